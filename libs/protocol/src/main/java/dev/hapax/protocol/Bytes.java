@@ -1,0 +1,60 @@
+package dev.hapax.protocol;
+
+import com.google.protobuf.ByteString;
+import com.google.protobuf.UnsafeByteOperations;
+import java.nio.ByteBuffer;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.security.SecureRandom;
+import java.util.HexFormat;
+
+/** Small operations on byte strings. */
+public final class Bytes {
+  private static final SecureRandom RANDOM = new SecureRandom();
+
+  private Bytes() {}
+
+  /** Takes the array over without a copy, so the caller must not change it afterwards. */
+  public static ByteString wrap(byte[] bytes) {
+    return UnsafeByteOperations.unsafeWrap(bytes);
+  }
+
+  /** A copy that does not keep alive the larger buffer that a parsed field points into. */
+  public static ByteString detach(ByteString bytes) {
+    return wrap(bytes.toByteArray());
+  }
+
+  public static ByteString random(int length) {
+    byte[] bytes = new byte[length];
+    RANDOM.nextBytes(bytes);
+    return wrap(bytes);
+  }
+
+  public static ByteString randomId() {
+    return random(Limits.ID_BYTES);
+  }
+
+  /** Big-endian, so that byte order is number order. */
+  public static ByteString of(long value) {
+    return wrap(ByteBuffer.allocate(Long.BYTES).putLong(value).array());
+  }
+
+  public static String hex(ByteString bytes) {
+    return HexFormat.of().formatHex(bytes.toByteArray());
+  }
+
+  public static ByteString sha256(ByteString bytes) {
+    try {
+      MessageDigest digest = MessageDigest.getInstance("SHA-256");
+      digest.update(bytes.asReadOnlyByteBuffer());
+      return wrap(digest.digest());
+    } catch (NoSuchAlgorithmException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  /** Compares secrets in a time that does not depend on where they differ. */
+  public static boolean sameSecret(ByteString one, ByteString other) {
+    return MessageDigest.isEqual(one.toByteArray(), other.toByteArray());
+  }
+}

@@ -1,0 +1,18 @@
+package dev.hapax.protocol;
+
+import com.google.protobuf.MessageLite;
+import com.google.protobuf.Parser;
+
+/** One enclave call. On the wire: the call header, the number, then the argument. */
+public record Call<A extends MessageLite, R extends MessageLite>(
+    int number, String name, Parser<A> argument, Parser<R> result) {
+
+  public byte[] encode(A value) {
+    return Format.ENCLAVE_CALL.encode(value, (byte) number);
+  }
+
+  /** Returns the result, or throws the enclave's refusal. */
+  public R invoke(Enclave enclave, A value) {
+    return Format.ENCLAVE_RESULT.decodeReply(enclave.call(encode(value)), result);
+  }
+}

@@ -1,0 +1,116 @@
+package dev.hapax.protocol;
+
+import dev.hapax.protocol.calls.Assemble;
+import dev.hapax.protocol.calls.Assembled;
+import dev.hapax.protocol.calls.BeginLookup;
+import dev.hapax.protocol.calls.BeginUpload;
+import dev.hapax.protocol.calls.Begun;
+import dev.hapax.protocol.calls.CheckToken;
+import dev.hapax.protocol.calls.CreateRoot;
+import dev.hapax.protocol.calls.CreateZone;
+import dev.hapax.protocol.calls.Description;
+import dev.hapax.protocol.calls.Fed;
+import dev.hapax.protocol.calls.Feed;
+import dev.hapax.protocol.calls.FinishLookup;
+import dev.hapax.protocol.calls.FinishUpload;
+import dev.hapax.protocol.calls.Finished;
+import dev.hapax.protocol.calls.Frame;
+import dev.hapax.protocol.calls.Handle;
+import dev.hapax.protocol.calls.IssueCredential;
+import dev.hapax.protocol.calls.IssuedCredential;
+import dev.hapax.protocol.calls.Lookup;
+import dev.hapax.protocol.calls.LookupResult;
+import dev.hapax.protocol.calls.None;
+import dev.hapax.protocol.calls.OpenObject;
+import dev.hapax.protocol.calls.OpenShard;
+import dev.hapax.protocol.calls.Opened;
+import dev.hapax.protocol.calls.Pack;
+import dev.hapax.protocol.calls.Packed;
+import dev.hapax.protocol.calls.Pages;
+import dev.hapax.protocol.calls.Plan;
+import dev.hapax.protocol.calls.PlanRead;
+import dev.hapax.protocol.calls.ReleaseKeys;
+import dev.hapax.protocol.calls.RotateEpoch;
+import dev.hapax.protocol.calls.SealWindow;
+import dev.hapax.protocol.calls.SealedRoot;
+import dev.hapax.protocol.calls.StartSession;
+import dev.hapax.protocol.keys.WrappedKey;
+import dev.hapax.protocol.shard.Epoch;
+
+/** Everything that a host can ask of an enclave. An enclave answers only its role's calls. */
+public final class Calls {
+  // Every role
+
+  public static final Call<None, Description> DESCRIBE =
+      new Call<>(1, "describe", None.parser(), Description.parser());
+
+  // Keymgr
+
+  public static final Call<CreateRoot, SealedRoot> CREATE_ROOT =
+      new Call<>(10, "create-root", CreateRoot.parser(), SealedRoot.parser());
+  public static final Call<SealedRoot, None> LOAD_ROOT =
+      new Call<>(11, "load-root", SealedRoot.parser(), None.parser());
+  public static final Call<CreateZone, WrappedKey> CREATE_ZONE =
+      new Call<>(12, "create-zone", CreateZone.parser(), WrappedKey.parser());
+
+  /** Takes the key of the tenant's zone. */
+  public static final Call<WrappedKey, WrappedKey> CREATE_TENANT =
+      new Call<>(13, "create-tenant", WrappedKey.parser(), WrappedKey.parser());
+
+  public static final Call<Frame, Frame> ACCEPT_SESSION =
+      new Call<>(14, "accept-session", Frame.parser(), Frame.parser());
+  public static final Call<Frame, None> ADMIT_SESSION =
+      new Call<>(15, "admit-session", Frame.parser(), None.parser());
+  public static final Call<ReleaseKeys, Frame> RELEASE_KEYS =
+      new Call<>(16, "release-keys", ReleaseKeys.parser(), Frame.parser());
+
+  // Ingest and dedup
+
+  public static final Call<StartSession, Frame> START_SESSION =
+      new Call<>(20, "start-session", StartSession.parser(), Frame.parser());
+  public static final Call<Frame, Frame> CONFIRM_SESSION =
+      new Call<>(21, "confirm-session", Frame.parser(), Frame.parser());
+  public static final Call<Frame, None> ACCEPT_KEYS =
+      new Call<>(22, "accept-keys", Frame.parser(), None.parser());
+
+  // Ingest
+
+  public static final Call<IssueCredential, IssuedCredential> ISSUE_CREDENTIAL =
+      new Call<>(30, "issue-credential", IssueCredential.parser(), IssuedCredential.parser());
+  public static final Call<CheckToken, None> CHECK_TOKEN =
+      new Call<>(31, "check-token", CheckToken.parser(), None.parser());
+  public static final Call<BeginUpload, Begun> BEGIN_UPLOAD =
+      new Call<>(32, "begin-upload", BeginUpload.parser(), Begun.parser());
+  public static final Call<Feed, Fed> FEED = new Call<>(33, "feed", Feed.parser(), Fed.parser());
+  public static final Call<Pack, Packed> PACK =
+      new Call<>(34, "pack", Pack.parser(), Packed.parser());
+  public static final Call<SealWindow, Pages> SEAL_WINDOW =
+      new Call<>(35, "seal-window", SealWindow.parser(), Pages.parser());
+  public static final Call<FinishUpload, Finished> FINISH_UPLOAD =
+      new Call<>(36, "finish-upload", FinishUpload.parser(), Finished.parser());
+  public static final Call<Handle, None> CLOSE_UPLOAD =
+      new Call<>(37, "close-upload", Handle.parser(), None.parser());
+  public static final Call<OpenObject, Opened> OPEN_OBJECT =
+      new Call<>(38, "open-object", OpenObject.parser(), Opened.parser());
+  public static final Call<PlanRead, Plan> PLAN_READ =
+      new Call<>(39, "plan-read", PlanRead.parser(), Plan.parser());
+  public static final Call<Assemble, Assembled> ASSEMBLE =
+      new Call<>(40, "assemble", Assemble.parser(), Assembled.parser());
+  public static final Call<Handle, None> CLOSE_READ =
+      new Call<>(41, "close-read", Handle.parser(), None.parser());
+
+  // Dedup
+
+  public static final Call<OpenShard, Handle> OPEN_SHARD =
+      new Call<>(50, "open-shard", OpenShard.parser(), Handle.parser());
+  public static final Call<BeginLookup, Lookup> BEGIN_LOOKUP =
+      new Call<>(51, "begin-lookup", BeginLookup.parser(), Lookup.parser());
+  public static final Call<FinishLookup, LookupResult> FINISH_LOOKUP =
+      new Call<>(52, "finish-lookup", FinishLookup.parser(), LookupResult.parser());
+  public static final Call<RotateEpoch, Epoch> ROTATE_EPOCH =
+      new Call<>(53, "rotate-epoch", RotateEpoch.parser(), Epoch.parser());
+  public static final Call<Handle, None> CLOSE_SHARD =
+      new Call<>(54, "close-shard", Handle.parser(), None.parser());
+
+  private Calls() {}
+}

@@ -1,0 +1,7 @@
+package dev.hapax.protocol;
+
+/** The whole enclave boundary: bytes in, bytes out. {@link Calls} lists what they can say. */
+public interface Enclave {
+  /** Safe to call from many threads. The caller gives the array away. */
+  byte[] call(byte[] request);
+}

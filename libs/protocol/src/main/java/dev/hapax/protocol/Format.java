@@ -1,0 +1,156 @@
+package dev.hapax.protocol;
+
+import com.google.protobuf.ByteString;
+import com.google.protobuf.CodedInputStream;
+import com.google.protobuf.CodedOutputStream;
+import com.google.protobuf.MessageLite;
+import com.google.protobuf.Parser;
+import com.google.protobuf.UnsafeByteOperations;
+import dev.hapax.protocol.failure.Failure;
+import dev.hapax.protocol.failure.Reason;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.Locale;
+
+/** Every stored or sent structure. Each starts with two bytes: its kind and its version. */
+public enum Format {
+  FAILURE(0x01),
+  ENCLAVE_CALL(0x02),
+  ENCLAVE_RESULT(0x03),
+  HELLO(0x04),
+
+  CHARTER(0x10),
+  SEALED_ROOT(0x11),
+  ZONE_DESCRIPTOR(0x12),
+  ZONE_SECRET(0x13),
+  TENANT_SECRET(0x14),
+  WRAPPED_KEY(0x15),
+  HANDSHAKE(0x16),
+  KEYMGR_PROOF(0x17),
+  MEMBER_PROOF(0x18),
+  KEY_RELEASE(0x19),
+  KEYMGR_REQUEST(0x1a),
+  KEYMGR_REPLY(0x1b),
+
+  SEGMENT(0x20),
+  MANIFEST(0x21),
+  PAGE(0x22),
+  REFERENCES(0x23),
+  HEADER(0x24),
+  CONTAINER(0x25),
+  DIRECTORY(0x26),
+
+  OFFER(0x30),
+  ANSWER(0x31),
+  RECEIPT(0x32),
+  SEGMENT_BATCH(0x33),
+  SHARD_COMMAND(0x34),
+  SHARD_REPLY(0x35),
+  SHARD_QUERY(0x36),
+  SHARD_RESULT(0x37),
+
+  POSITION(0x40),
+  INDEX_VALUE(0x41),
+  EPOCH_SECRET(0x42),
+  LOCATION(0x43),
+  CONTAINER_RECORD(0x44),
+  ZONE_RECORD(0x45),
+  SHARD_STATS(0x46),
+
+  CATALOG_COMMAND(0x50),
+  CATALOG_REPLY(0x51),
+  CATALOG_QUERY(0x52),
+  CATALOG_RESULT(0x53),
+
+  ZONE(0x60),
+  TENANT(0x61),
+  CREDENTIAL(0x62),
+  BUCKET(0x63),
+  RECIPE(0x64),
+  USAGE(0x65);
+
+  public static final int HEADER_BYTES = 2;
+
+  private final byte kind;
+  private final byte version;
+
+  Format(int kind) {
+    this.kind = (byte) kind;
+    this.version = 1;
+  }
+
+  public byte[] header() {
+    return new byte[] {kind, version};
+  }
+
+  /** Whether the bytes claim to be of this kind, in any version. */
+  public boolean isKindOf(ByteString bytes) {
+    return !bytes.isEmpty() && bytes.byteAt(0) == kind;
+  }
+
+  /** Returns what follows the header, or refuses another kind or an unknown version. */
+  public ByteString body(ByteString bytes) {
+    if (bytes.size() < HEADER_BYTES || !isKindOf(bytes)) {
+      throw Refusal.damaged("expected " + this + " but found something else");
+    }
+    if (bytes.byteAt(1) != version) {
+      throw new Refusal(
+          Reason.UNKNOWN_VERSION,
+          "%s has version %d, and this build reads version %d"
+              .formatted(this, Byte.toUnsignedInt(bytes.byteAt(1)), version));
+    }
+    return bytes.substring(HEADER_BYTES);
+  }
+
+  /** The header, then the prefix if any, then the message. */
+  public byte[] encode(MessageLite message, byte... prefix) {
+    int start = HEADER_BYTES + prefix.length;
+    byte[] bytes = new byte[start + message.getSerializedSize()];
+    bytes[0] = kind;
+    bytes[1] = version;
+    System.arraycopy(prefix, 0, bytes, HEADER_BYTES, prefix.length);
+    try {
+      message.writeTo(CodedOutputStream.newInstance(bytes, start, bytes.length - start));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return bytes;
+  }
+
+  /** The result shares the array, so the caller must not change it afterwards. */
+  public <T> T decode(byte[] bytes, Parser<T> parser) {
+    return decode(UnsafeByteOperations.unsafeWrap(bytes), parser);
+  }
+
+  public <T> T decode(ByteString bytes, Parser<T> parser) {
+    return parse(body(bytes), parser);
+  }
+
+  /** Like {@code decode}, but throws the refusal that the other side sent in place of a reply. */
+  public <T> T decodeReply(byte[] bytes, Parser<T> parser) {
+    ByteString reply = UnsafeByteOperations.unsafeWrap(bytes);
+    if (FAILURE.isKindOf(reply)) {
+      Failure failure = FAILURE.decode(reply, Failure.parser());
+      Reason reason = failure.getReason();
+      throw new Refusal(
+          reason == Reason.UNRECOGNIZED ? Reason.INTERNAL : reason, failure.getMessage());
+    }
+    return decode(reply, parser);
+  }
+
+  /** Parses a body whose header has been checked already, without copying its bulk bytes. */
+  public <T> T parse(ByteString body, Parser<T> parser) {
+    try {
+      CodedInputStream input = body.newCodedInput();
+      input.enableAliasing(true);
+      return parser.parseFrom(input);
+    } catch (IOException e) {
+      throw Refusal.damaged(this + " is malformed");
+    }
+  }
+
+  @Override
+  public String toString() {
+    return name().toLowerCase(Locale.ROOT).replace('_', ' ');
+  }
+}

@@ -1,0 +1,41 @@
+package dev.hapax.protocol;
+
+/** Sizes that hosts and enclaves must agree on. */
+public final class Limits {
+  /** Of a zone, tenant, segment, container, request or object version. */
+  public static final int ID_BYTES = 16;
+
+  public static final int SLOTS = 256;
+  public static final int MAX_KEY_BYTES = 1024;
+  public static final int MAX_METADATA_BYTES = 8 * 1024;
+  public static final long MAX_OBJECT_BYTES = 64L << 40;
+
+  /** Up to here an object lives in its catalog record. */
+  public static final int TINY_BYTES = 4 * 1024;
+
+  /** Up to here an upload is written whether known or not, so that its time tells nothing. */
+  public static final int SMALL_BYTES = 256 * 1024;
+
+  public static final int MAX_FEED_BYTES = 1 << 20;
+  public static final int WINDOW_BYTES = 16 << 20;
+
+  /** Closed but not yet sealed, for one upload. */
+  public static final int MAX_OPEN_WINDOWS = 4;
+
+  /** Of a stored segment or page. */
+  public static final int MAX_BODY_BYTES = 512 * 1024;
+
+  public static final int MAX_STEP_BYTES = 8 << 20;
+
+  /** Planned but not yet assembled, for one read. */
+  public static final int MAX_OPEN_STEPS = 4;
+
+  /** Uploads, and apart from them reads, in one enclave. */
+  public static final int MAX_TRANSFERS = 1024;
+
+  private Limits() {}
+
+  public static int shardOf(int slot, int shards) {
+    return slot % shards;
+  }
+}

@@ -1,0 +1,56 @@
+package dev.hapax.protocol;
+
+import dev.hapax.protocol.failure.Failure;
+import dev.hapax.protocol.failure.Reason;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An error with a cause that its receiver can act on. It crosses the enclave boundary, Kafka and
+ * HTTP unchanged, so its message must never hold content, metadata or keys.
+ */
+public final class Refusal extends RuntimeException {
+  private final Reason reason;
+
+  public Refusal(Reason reason, String message) {
+    this(reason, message, null);
+  }
+
+  public Refusal(Reason reason, String message, @Nullable Throwable cause) {
+    super(message, cause);
+    this.reason = reason;
+  }
+
+  public static Refusal invalid(String message) {
+    return new Refusal(Reason.INVALID, message);
+  }
+
+  public static Refusal damaged(String message) {
+    return new Refusal(Reason.DAMAGED, message);
+  }
+
+  public static Refusal unavailable(String message) {
+    return new Refusal(Reason.UNAVAILABLE, message);
+  }
+
+  /** Refuses as invalid unless the condition holds. */
+  public static void require(boolean condition, String message) {
+    if (!condition) {
+      throw invalid(message);
+    }
+  }
+
+  public Reason reason() {
+    return reason;
+  }
+
+  @Override
+  public String getMessage() {
+    return String.valueOf(super.getMessage());
+  }
+
+  /** The bytes to send in place of a reply. Decoding them as any format throws this again. */
+  public byte[] encode() {
+    return Format.FAILURE.encode(
+        Failure.newBuilder().setReason(reason).setMessage(getMessage()).build());
+  }
+}
