@@ -81,6 +81,7 @@
           <archive>
             <manifest>
               <mainClass>dev.hapax.standalone.Main</mainClass>
+              <addDefaultImplementationEntries>true</addDefaultImplementationEntries>
               <addClasspath>true</addClasspath>
               <classpathPrefix>lib/</classpathPrefix>
             </manifest>

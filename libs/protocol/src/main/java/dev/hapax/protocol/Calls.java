@@ -6,6 +6,7 @@ import dev.hapax.protocol.calls.BeginLookup;
 import dev.hapax.protocol.calls.BeginUpload;
 import dev.hapax.protocol.calls.Begun;
 import dev.hapax.protocol.calls.CheckToken;
+import dev.hapax.protocol.calls.Cluster;
 import dev.hapax.protocol.calls.CreateRoot;
 import dev.hapax.protocol.calls.CreateZone;
 import dev.hapax.protocol.calls.Description;
@@ -48,8 +49,8 @@ public final class Calls {
 
   public static final Call<CreateRoot, SealedRoot> CREATE_ROOT =
       new Call<>(10, "create-root", CreateRoot.parser(), SealedRoot.parser());
-  public static final Call<SealedRoot, None> LOAD_ROOT =
-      new Call<>(11, "load-root", SealedRoot.parser(), None.parser());
+  public static final Call<SealedRoot, Cluster> LOAD_ROOT =
+      new Call<>(11, "load-root", SealedRoot.parser(), Cluster.parser());
   public static final Call<CreateZone, WrappedKey> CREATE_ZONE =
       new Call<>(12, "create-zone", CreateZone.parser(), WrappedKey.parser());
 

@@ -18,6 +18,7 @@ public enum Format {
   ENCLAVE_CALL(0x02),
   ENCLAVE_RESULT(0x03),
   HELLO(0x04),
+  PARTITION_QUERY(0x05),
 
   CHARTER(0x10),
   SEALED_ROOT(0x11),

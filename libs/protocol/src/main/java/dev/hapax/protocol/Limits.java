@@ -8,6 +8,7 @@ public final class Limits {
   public static final int SLOTS = 256;
   public static final int MAX_KEY_BYTES = 1024;
   public static final int MAX_METADATA_BYTES = 8 * 1024;
+  public static final int MAX_LIST_ENTRIES = 1000;
   public static final long MAX_OBJECT_BYTES = 64L << 40;
 
   /** Up to here an object lives in its catalog record. */
@@ -25,13 +26,22 @@ public final class Limits {
   /** Of a stored segment or page. */
   public static final int MAX_BODY_BYTES = 512 * 1024;
 
+  /** Of all the uploads in one enclave. */
+  public static final long MAX_UPLOAD_MEMORY = 256L << 20;
+
   public static final int MAX_STEP_BYTES = 8 << 20;
+  public static final int MAX_STEP_SEGMENTS = 128;
 
   /** Planned but not yet assembled, for one read. */
   public static final int MAX_OPEN_STEPS = 4;
 
   /** Uploads, and apart from them reads, in one enclave. */
   public static final int MAX_TRANSFERS = 1024;
+
+  /** Entries of the top-k indexes in one enclave. */
+  public static final int MAX_TOP_K = 2 << 20;
+
+  public static final long MAX_EPOCH_SECONDS = 10L * 366 * 24 * 3600;
 
   private Limits() {}
 

@@ -1,0 +1,27 @@
+package dev.hapax.enclave.call;
+
+import dev.hapax.protocol.Refusal;
+
+/** Bytes that the host can make the enclave hold between calls. */
+public final class MemoryBudget {
+  private final String use;
+  private final long limit;
+  private long held;
+
+  public MemoryBudget(String use, long limit) {
+    this.use = use;
+    this.limit = limit;
+  }
+
+  public synchronized void take(long bytes) {
+    if (bytes > limit - held) {
+      throw Refusal.unavailable(
+          "the enclave's %d MiB for %s are in use".formatted(limit >> 20, use));
+    }
+    held += bytes;
+  }
+
+  public synchronized void giveBack(long bytes) {
+    held -= bytes;
+  }
+}

@@ -1,0 +1,128 @@
+package dev.hapax.enclave.keys;
+
+import com.google.protobuf.ByteString;
+import com.google.protobuf.MessageLite;
+import dev.hapax.crypto.Key;
+import dev.hapax.crypto.Signatures;
+import dev.hapax.protocol.Bytes;
+import dev.hapax.protocol.Format;
+import dev.hapax.protocol.Limits;
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.calls.CreateZone;
+import dev.hapax.protocol.keys.Charter;
+import dev.hapax.protocol.keys.Mode;
+import dev.hapax.protocol.keys.Privacy;
+import dev.hapax.protocol.keys.RootSecret;
+import dev.hapax.protocol.keys.TenantSecret;
+import dev.hapax.protocol.keys.WrappedKey;
+import dev.hapax.protocol.keys.ZoneDescriptor;
+import dev.hapax.protocol.keys.ZoneSecret;
+import java.util.List;
+
+/** The cluster's root key and identity: makes, wraps and unwraps zone and tenant secrets. */
+final class Root {
+  private static final int MAX_ZONE_NAME_CHARS = 63;
+
+  private final RootSecret secret;
+  private final Key wrappingKey;
+
+  Root(RootSecret secret) {
+    this.secret = secret;
+    wrappingKey = Key.of(secret.getRootKey());
+  }
+
+  static RootSecret generate(ByteString ingestCredentialHash) {
+    Signatures.Pair identity = Signatures.generate();
+    Charter charter = Charter.newBuilder().setIdentityKey(identity.publicKey()).build();
+    return RootSecret.newBuilder()
+        .setCharter(Bytes.wrap(Format.CHARTER.encode(charter)))
+        .setIdentityKey(identity.privateKey())
+        .setRootKey(newKey())
+        .setIngestCredentialHash(ingestCredentialHash)
+        .build();
+  }
+
+  ByteString charter() {
+    return secret.getCharter();
+  }
+
+  ByteString sign(ByteString reportData) {
+    return Signatures.sign(secret.getIdentityKey(), reportData);
+  }
+
+  boolean isIngestCredential(ByteString credential) {
+    return Bytes.sameSecret(Bytes.sha256(credential), secret.getIngestCredentialHash());
+  }
+
+  WrappedKey createZone(CreateZone request) {
+    Refusal.require(request.getName().length() <= MAX_ZONE_NAME_CHARS, "the name is too long");
+    ZoneDescriptor descriptor =
+        ZoneDescriptor.newBuilder()
+            .setName(request.getName())
+            .setNonce(Bytes.randomId())
+            .setPrivacy(understood(request.getPrivacy()))
+            .addAllModes(List.of(Mode.GATEWAY, Mode.SEALED, Mode.CLIENT_ENCRYPTED))
+            .build();
+    ZoneSecret zone =
+        ZoneSecret.newBuilder()
+            .setZoneDescriptor(Bytes.wrap(Format.ZONE_DESCRIPTOR.encode(descriptor)))
+            .setFingerprintKey(newKey())
+            .addDataKeys(newKey())
+            .setEpochKey(newKey())
+            .setExchangeKey(newKey())
+            .build();
+    return wrap(Format.ZONE_SECRET, ZoneKeys.idOf(zone), zone).build();
+  }
+
+  WrappedKey createTenant(WrappedKey zone) {
+    TenantSecret tenant =
+        TenantSecret.newBuilder()
+            .setTenantId(Bytes.randomId())
+            .setZoneId(ZoneKeys.idOf(unwrapZone(zone)))
+            .setSecret(newKey())
+            .build();
+    return wrap(Format.TENANT_SECRET, tenant.getTenantId(), tenant)
+        .setZoneId(tenant.getZoneId())
+        .build();
+  }
+
+  ZoneSecret unwrapZone(WrappedKey key) {
+    return wrappingKey
+        .sealer()
+        .open(Format.ZONE_SECRET, ZoneSecret.parser(), key.getBox(), key.getId());
+  }
+
+  TenantSecret unwrapTenant(WrappedKey key) {
+    return wrappingKey
+        .sealer()
+        .open(Format.TENANT_SECRET, TenantSecret.parser(), key.getBox(), key.getId());
+  }
+
+  private WrappedKey.Builder wrap(Format format, ByteString id, MessageLite content) {
+    return WrappedKey.newBuilder()
+        .setId(id)
+        .setBox(wrappingKey.sealer().seal(format, content.toByteArray(), id));
+  }
+
+  /** Copies field by field, so that a descriptor never binds what this build cannot enforce. */
+  private static Privacy understood(Privacy asked) {
+    return switch (asked.getPolicyCase()) {
+      case EXACT -> Privacy.newBuilder().setExact(Privacy.Exact.getDefaultInstance()).build();
+      case EPOCH -> {
+        long chunks = asked.getEpoch().getChunks();
+        long seconds = asked.getEpoch().getSeconds();
+        Refusal.require(
+            chunks > 0 && seconds > 0 && seconds <= Limits.MAX_EPOCH_SECONDS,
+            "an epoch needs a length in chunks and in seconds");
+        yield Privacy.newBuilder()
+            .setEpoch(Privacy.Epoch.newBuilder().setChunks(chunks).setSeconds(seconds))
+            .build();
+      }
+      case POLICY_NOT_SET -> throw Refusal.invalid("a zone needs a privacy policy");
+    };
+  }
+
+  private static ByteString newKey() {
+    return Bytes.random(Key.BYTES);
+  }
+}

@@ -1,0 +1,70 @@
+package dev.hapax.enclave.keys;
+
+import com.google.protobuf.ByteString;
+import dev.hapax.chunking.FastCdc;
+import dev.hapax.crypto.Key;
+import dev.hapax.crypto.Prf;
+import dev.hapax.protocol.Bytes;
+import dev.hapax.protocol.Format;
+import dev.hapax.protocol.Limits;
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.keys.Mode;
+import dev.hapax.protocol.keys.Privacy;
+import dev.hapax.protocol.keys.ZoneDescriptor;
+import dev.hapax.protocol.keys.ZoneSecret;
+
+/** A zone's descriptor and those of its keys that were released to this role. */
+public final class ZoneKeys {
+  private final ByteString id;
+  private final ZoneDescriptor descriptor;
+  private final ZoneSecret secret;
+
+  ZoneKeys(ZoneSecret secret) {
+    this.secret = secret;
+    id = idOf(secret);
+    descriptor = Format.ZONE_DESCRIPTOR.decode(secret.getZoneDescriptor(), ZoneDescriptor.parser());
+  }
+
+  static ByteString idOf(ZoneSecret secret) {
+    return Bytes.sha256(secret.getZoneDescriptor()).substring(0, Limits.ID_BYTES);
+  }
+
+  public ByteString id() {
+    return id;
+  }
+
+  public Privacy privacy() {
+    return descriptor.getPrivacy();
+  }
+
+  public boolean permits(Mode mode) {
+    return descriptor.getModesList().contains(mode);
+  }
+
+  public FastCdc chunker() {
+    return new FastCdc(Key.of(secret.getFingerprintKey()).expand(FastCdc.SECRET_BYTES, "gear"));
+  }
+
+  public Prf fingerprinter() {
+    return Key.of(secret.getFingerprintKey()).derive("fingerprint").prf();
+  }
+
+  public int dataGeneration() {
+    return secret.getDataKeysCount() - 1;
+  }
+
+  public Key dataKey(int generation) {
+    if (generation > dataGeneration()) {
+      throw Refusal.damaged("segment names data key " + generation + ", which its zone lacks");
+    }
+    return Key.of(secret.getDataKeys(generation));
+  }
+
+  public Key epochKey() {
+    return Key.of(secret.getEpochKey());
+  }
+
+  public Key exchangeKey() {
+    return Key.of(secret.getExchangeKey());
+  }
+}

@@ -1,0 +1,108 @@
+package dev.hapax.enclave.read;
+
+import com.google.protobuf.ByteString;
+import dev.hapax.enclave.keys.TenantKeys;
+import dev.hapax.enclave.keys.ZoneKeys;
+import dev.hapax.enclave.recipe.RecipeCodec;
+import dev.hapax.protocol.Limits;
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.calls.Assemble;
+import dev.hapax.protocol.calls.Assembled;
+import dev.hapax.protocol.calls.Plan;
+import dev.hapax.protocol.calls.PlanRead;
+import dev.hapax.protocol.recipe.Child;
+import dev.hapax.protocol.recipe.Header;
+import dev.hapax.protocol.recipe.Metadata;
+import dev.hapax.protocol.recipe.ObjectName;
+import dev.hapax.protocol.recipe.Page;
+import dev.hapax.protocol.recipe.Recipe;
+import dev.hapax.protocol.recipe.Segment;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.Map;
+
+/** One opened object: walks its page tree, asking the host for each page that it lacks. */
+final class Read {
+  /** A page and the range of the object that it covers. */
+  private record Node(Page page, long start, long size) {
+    boolean covers(long position) {
+      return position >= start && position - start < size;
+    }
+  }
+
+  private final ZoneKeys zone;
+  private final RecipeCodec codec;
+  private final Header header;
+  private final Deque<Node> path = new ArrayDeque<>();
+  private final Map<Long, ReadStep> planned = new HashMap<>();
+  private long nextStep;
+
+  Read(TenantKeys tenant, ObjectName name, Recipe recipe) {
+    zone = tenant.zone();
+    codec = new RecipeCodec(tenant, name.getMode());
+    header = codec.openHeader(name, recipe);
+    Segment root = recipe.getRoot();
+    Page page = codec.openPage(root.getId(), root.getBody(), header.getRootHash());
+    path.push(new Node(page, 0, header.getSize()));
+  }
+
+  Metadata metadata() {
+    return header.getMetadata();
+  }
+
+  synchronized Plan plan(PlanRead request) {
+    long position = request.getPosition();
+    int length = request.getLength();
+    Refusal.require(position >= 0 && position < header.getSize(), "the position is past the end");
+    Refusal.require(length > 0 && length <= Limits.MAX_STEP_BYTES, "a step is 1 byte to 8 MiB");
+    Refusal.require(planned.size() < Limits.MAX_OPEN_STEPS, "too many steps are unassembled");
+    while (!path.element().covers(position)) {
+      path.pop();
+    }
+    ByteString supplied = request.getPage();
+    while (path.element().page().hasChildren()) {
+      Node parent = path.element();
+      long start = parent.start();
+      Iterator<Child> children = parent.page().getChildren().getPagesList().iterator();
+      Child child = children.next();
+      while (position - start >= child.getSize()) {
+        start += child.getSize();
+        child = children.next();
+      }
+      if (supplied.isEmpty()) {
+        return Plan.newBuilder().setPageNeeded(child.getPage()).build();
+      }
+      Page page = codec.openPage(child.getPage().getId(), supplied, child.getHash());
+      path.push(new Node(page, start, child.getSize()));
+      supplied = ByteString.EMPTY;
+    }
+    ReadStep step = stepIn(path.element(), position, length);
+    planned.put(nextStep, step);
+    return Plan.newBuilder().setStep(step.describe(nextStep++)).build();
+  }
+
+  /** Decompresses outside the read's lock, so that steps assemble side by side. */
+  Assembled assemble(Assemble request) {
+    ByteString data = take(request.getStep()).assemble(zone, request.getBodiesList());
+    return Assembled.newBuilder().setData(data).build();
+  }
+
+  private synchronized ReadStep take(long id) {
+    ReadStep step = planned.remove(id);
+    if (step == null) {
+      throw Refusal.invalid("the read has no such step");
+    }
+    return step;
+  }
+
+  private static ReadStep stepIn(Node leaf, long position, int length) {
+    long offset = position - leaf.start();
+    if (leaf.page().hasLiteral()) {
+      int end = (int) Math.min(leaf.size(), offset + length);
+      return new ReadStep(leaf.page().getLiteral().substring((int) offset, end));
+    }
+    return new ReadStep(leaf.page().getExtents(), offset, length);
+  }
+}

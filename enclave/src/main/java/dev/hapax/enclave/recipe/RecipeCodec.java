@@ -1,0 +1,94 @@
+package dev.hapax.enclave.recipe;
+
+import com.google.protobuf.ByteString;
+import dev.hapax.crypto.Sealer;
+import dev.hapax.enclave.keys.TenantKeys;
+import dev.hapax.enclave.keys.ZoneKeys;
+import dev.hapax.enclave.segment.Address;
+import dev.hapax.enclave.segment.Exchange;
+import dev.hapax.enclave.segment.Packing;
+import dev.hapax.protocol.Bytes;
+import dev.hapax.protocol.Format;
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.keys.Mode;
+import dev.hapax.protocol.recipe.Child;
+import dev.hapax.protocol.recipe.Header;
+import dev.hapax.protocol.recipe.ObjectName;
+import dev.hapax.protocol.recipe.Page;
+import dev.hapax.protocol.recipe.Recipe;
+import dev.hapax.protocol.recipe.References;
+import dev.hapax.protocol.recipe.Segment;
+import java.nio.ByteBuffer;
+import java.util.Comparator;
+import java.util.Set;
+import java.util.TreeSet;
+
+/** Seals and opens the header and pages of a tenant's recipes. Not for two threads at once. */
+public final class RecipeCodec {
+  private static final Comparator<Address> BY_SEGMENT =
+      Comparator.comparing(Address::segmentId, ByteString.unsignedLexicographicalComparator())
+          .thenComparingInt(Address::ordinal);
+
+  private final ZoneKeys zone;
+  private final Sealer sealer;
+
+  public RecipeCodec(TenantKeys tenant, Mode mode) {
+    zone = tenant.zone();
+    sealer = tenant.pageKey(mode).sealer();
+  }
+
+  Segment sealPage(Page page) {
+    ByteString id = Bytes.randomId();
+    return Segment.newBuilder()
+        .setId(id)
+        .setBody(sealer.seal(Format.PAGE, Packing.pack(page.toByteArray()), id))
+        .setManifest(new Exchange(zone).sealReferences(id, referencesOf(page)))
+        .build();
+  }
+
+  /** Opens a page if it is the one that its parent or header names by hash. */
+  public Page openPage(ByteString id, ByteString body, ByteString hash) {
+    if (!Bytes.sha256(body).equals(hash)) {
+      throw Refusal.damaged("a page is not the one that its recipe names");
+    }
+    ByteBuffer page = Packing.unpack(sealer.open(Format.PAGE, body, id));
+    return Format.PAGE.parse(ByteString.copyFrom(page), Page.parser());
+  }
+
+  /** Gives the tree under the root a name, a new version and metadata. */
+  public Recipe sealRecipe(Header.Builder header, Segment root) {
+    header.setVersion(Bytes.randomId()).setRootHash(Bytes.sha256(root.getBody()));
+    return Recipe.newBuilder()
+        .setVersion(header.getVersion())
+        .setSize(header.getSize())
+        .setModifiedMillis(header.getModifiedMillis())
+        .setHeader(sealer.seal(Format.HEADER, Packing.padOnly(header.build().toByteArray())))
+        .setRoot(root)
+        .build();
+  }
+
+  public Header openHeader(ObjectName name, Recipe recipe) {
+    ByteBuffer plain = Packing.unpack(sealer.open(Format.HEADER, recipe.getHeader()));
+    Header header = Format.HEADER.parse(ByteString.copyFrom(plain), Header.parser());
+    if (!header.getName().equals(name)) {
+      throw Refusal.damaged("the recipe belongs to another object");
+    }
+    if (!header.getVersion().equals(recipe.getVersion())
+        || header.getSize() != recipe.getSize()
+        || header.getModifiedMillis() != recipe.getModifiedMillis()) {
+      throw Refusal.damaged("the catalog record disagrees with its sealed header");
+    }
+    return header;
+  }
+
+  private static References referencesOf(Page page) {
+    Set<Address> addresses = new TreeSet<>(BY_SEGMENT);
+    for (int row = 0; row < page.getExtents().getLengthsCount(); row++) {
+      addresses.add(Extent.at(page.getExtents(), row).address());
+    }
+    return References.newBuilder()
+        .setAddresses(Bytes.wrap(Address.encode(addresses)))
+        .addAllPages(page.getChildren().getPagesList().stream().map(Child::getPage).toList())
+        .build();
+  }
+}

@@ -1,0 +1,97 @@
+package dev.hapax.enclave.segment;
+
+import com.google.protobuf.ByteString;
+import dev.hapax.crypto.Prf;
+import dev.hapax.crypto.Sealer;
+import dev.hapax.enclave.keys.ZoneKeys;
+import dev.hapax.protocol.Bytes;
+import dev.hapax.protocol.Format;
+import dev.hapax.protocol.recipe.Manifest;
+import dev.hapax.protocol.recipe.References;
+import dev.hapax.protocol.shard.Answer;
+import dev.hapax.protocol.shard.Offer;
+import dev.hapax.protocol.shard.Receipt;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The boxes that ingest and dedup enclaves send each other. Not for two threads at once. */
+public final class Exchange {
+  private final ByteString zoneId;
+  private final Sealer sealer;
+
+  public Exchange(ZoneKeys zone) {
+    zoneId = zone.id();
+    sealer = zone.exchangeKey().sealer();
+  }
+
+  public static ByteString join(List<ByteString> fingerprints) {
+    ByteBuffer joined = ByteBuffer.allocate(fingerprints.size() * Prf.BYTES);
+    fingerprints.forEach(fingerprint -> fingerprint.copyTo(joined));
+    return Bytes.wrap(joined.array());
+  }
+
+  public static List<ByteString> split(ByteString fingerprints) {
+    List<ByteString> split = new ArrayList<>(fingerprints.size() / Prf.BYTES);
+    for (int at = 0; at < fingerprints.size(); at += Prf.BYTES) {
+      split.add(fingerprints.substring(at, at + Prf.BYTES));
+    }
+    return split;
+  }
+
+  public Offer sealOffer(List<ByteString> fingerprints) {
+    ByteString id = Bytes.randomId();
+    return Offer.newBuilder()
+        .setZoneId(zoneId)
+        .setId(id)
+        .setBox(sealer.seal(Format.OFFER, join(fingerprints).toByteArray(), id))
+        .build();
+  }
+
+  public List<ByteString> openOffer(Offer offer) {
+    return split(Bytes.wrap(sealer.open(Format.OFFER, offer.getBox(), offer.getId())));
+  }
+
+  public Answer sealAnswer(ByteString offerId, long generation, List<Address> addresses) {
+    return Answer.newBuilder()
+        .setGeneration(generation)
+        .setBox(
+            sealer.seal(Format.ANSWER, Address.encode(addresses), offerId, Bytes.of(generation)))
+        .build();
+  }
+
+  public List<Address> openAnswer(ByteString offerId, Answer answer) {
+    return Address.decode(
+        sealer.open(Format.ANSWER, answer.getBox(), offerId, Bytes.of(answer.getGeneration())));
+  }
+
+  public ByteString sealManifest(ByteString segmentId, Manifest manifest) {
+    return sealer.seal(Format.MANIFEST, manifest.toByteArray(), segmentId);
+  }
+
+  public Manifest openManifest(ByteString segmentId, ByteString box) {
+    return sealer.open(Format.MANIFEST, Manifest.parser(), box, segmentId);
+  }
+
+  public Receipt sealReceipt(ByteString segmentId, long generation, List<Address> addresses) {
+    return Receipt.newBuilder()
+        .setSegmentId(segmentId)
+        .setGeneration(generation)
+        .setBox(
+            sealer.seal(Format.RECEIPT, Address.encode(addresses), segmentId, Bytes.of(generation)))
+        .build();
+  }
+
+  public List<Address> openReceipt(Receipt receipt) {
+    return Address.decode(
+        sealer.open(
+            Format.RECEIPT,
+            receipt.getBox(),
+            receipt.getSegmentId(),
+            Bytes.of(receipt.getGeneration())));
+  }
+
+  public ByteString sealReferences(ByteString pageId, References references) {
+    return sealer.seal(Format.REFERENCES, Packing.pack(references.toByteArray()), pageId);
+  }
+}

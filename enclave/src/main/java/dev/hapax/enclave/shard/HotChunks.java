@@ -1,0 +1,48 @@
+package dev.hapax.enclave.shard;
+
+import com.google.protobuf.ByteString;
+import dev.hapax.enclave.segment.Address;
+
+/** The first phase: answers the most frequent chunks in here, so the host never sees them recur. */
+final class HotChunks {
+  private static final int COUNTERS_PER_ENTRY = 2;
+
+  /** Counts are halved this often, so that what was frequent long ago makes way. */
+  private static final int OCCURRENCES_PER_ENTRY = 32;
+
+  private final CountMinSketch sketch;
+  private final TopKIndex index;
+  private final long halvingPeriod;
+  private long occurrences;
+
+  HotChunks(int capacity) {
+    int width = sketchWidth(capacity);
+    sketch = new CountMinSketch(width);
+    index = new TopKIndex(capacity);
+    halvingPeriod = (long) width / COUNTERS_PER_ENTRY * OCCURRENCES_PER_ENTRY;
+  }
+
+  static long bytesFor(int capacity) {
+    return (long) capacity * TopKIndex.BYTES_PER_ENTRY
+        + (long) sketchWidth(capacity) * CountMinSketch.ROWS * Integer.BYTES;
+  }
+
+  /**
+   * Returns the address or {@link Address#NONE}. A second look at one occurrence is not counted.
+   */
+  Address find(ByteString fingerprint, boolean count) {
+    if (count && ++occurrences % halvingPeriod == 0) {
+      sketch.halve();
+      index.halve();
+    }
+    return index.find(fingerprint, count ? sketch.add(fingerprint) : 0);
+  }
+
+  void offer(ByteString fingerprint, Address address) {
+    index.offer(fingerprint, sketch.estimate(fingerprint), address);
+  }
+
+  private static int sketchWidth(int capacity) {
+    return Math.max(4096, COUNTERS_PER_ENTRY * capacity);
+  }
+}

@@ -1,0 +1,44 @@
+package dev.hapax.enclave.shard;
+
+import com.google.protobuf.ByteString;
+import dev.hapax.crypto.Key;
+import dev.hapax.crypto.Prf;
+import dev.hapax.crypto.Sealer;
+import dev.hapax.enclave.keys.ZoneKeys;
+import dev.hapax.enclave.segment.Address;
+import dev.hapax.protocol.Format;
+import dev.hapax.protocol.Refusal;
+import java.nio.ByteBuffer;
+
+/** The full index as the host sees it: tags, and values of one length that are bound to them. */
+final class IndexCodec {
+  static final int TAG_BYTES = 16;
+
+  private final Prf tagger;
+  private final Sealer sealer;
+
+  IndexCodec(ZoneKeys zone, Key tagKey) {
+    tagger = tagKey.prf();
+    sealer = zone.epochKey().derive("index value").sealer();
+  }
+
+  ByteString tag(ByteString fingerprint) {
+    return tagger.of(fingerprint).substring(0, TAG_BYTES);
+  }
+
+  /** The value holds the fingerprint, which is what a later epoch needs to tag it again. */
+  ByteString seal(ByteString tag, ByteString fingerprint, Address address) {
+    ByteBuffer plain = ByteBuffer.allocate(Prf.BYTES + Address.BYTES);
+    fingerprint.copyTo(plain);
+    address.write(plain);
+    return sealer.seal(Format.INDEX_VALUE, plain.array(), tag);
+  }
+
+  Address open(ByteString tag, ByteString fingerprint, ByteString value) {
+    ByteBuffer plain = ByteBuffer.wrap(sealer.open(Format.INDEX_VALUE, value, tag));
+    if (!ByteString.copyFrom(plain, Prf.BYTES).equals(fingerprint)) {
+      throw Refusal.damaged("index value is for another chunk");
+    }
+    return Address.read(plain);
+  }
+}

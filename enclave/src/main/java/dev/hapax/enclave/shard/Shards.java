@@ -1,0 +1,65 @@
+package dev.hapax.enclave.shard;
+
+import dev.hapax.enclave.call.Dispatcher;
+import dev.hapax.enclave.call.Handles;
+import dev.hapax.enclave.call.MemoryBudget;
+import dev.hapax.enclave.keys.Keyring;
+import dev.hapax.protocol.Calls;
+import dev.hapax.protocol.Limits;
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.calls.Handle;
+import dev.hapax.protocol.calls.OpenShard;
+
+/** The dedup role's calls. */
+public final class Shards {
+  private static final long TABLE_BYTES = 256L << 20;
+
+  private final Keyring keyring;
+
+  /** Twice the slots: a task may start again before its last run has closed. */
+  private final Handles<Shard> shards = new Handles<>("shard", 2 * Limits.SLOTS);
+
+  private final MemoryBudget memory = new MemoryBudget("sketches and top-k", TABLE_BYTES);
+
+  public Shards(Keyring keyring) {
+    this.keyring = keyring;
+  }
+
+  public void register(Dispatcher calls) {
+    calls.on(Calls.OPEN_SHARD, this::open);
+    calls.on(
+        Calls.BEGIN_LOOKUP,
+        request ->
+            shards.get(request.getShard()).begin(keyring.zone(request.getZoneId()), request));
+    calls.on(Calls.FINISH_LOOKUP, request -> shards.get(request.getShard()).finish(request));
+    calls.on(
+        Calls.ROTATE_EPOCH,
+        request ->
+            shards
+                .get(request.getShard())
+                .epochs(keyring.zone(request.getZoneId()))
+                .rotate(request.getEpoch(), request.getNowMillis()));
+    calls.accept(
+        Calls.CLOSE_SHARD,
+        handle ->
+            shards.remove(handle.getId()).ifPresent(shard -> memory.giveBack(shard.tableBytes())));
+  }
+
+  private Handle open(OpenShard request) {
+    Refusal.require(
+        request.getShard() >= 0
+            && request.getShard() < request.getShards()
+            && request.getShards() <= Limits.SLOTS,
+        "there are 1 to 256 shards, numbered from 0");
+    Refusal.require(
+        request.getTopK() >= 0 && request.getTopK() <= Limits.MAX_TOP_K, "top-k is too large");
+    long bytes = Shard.tableBytes(request);
+    memory.take(bytes);
+    try {
+      return Handle.newBuilder().setId(shards.add(new Shard(request))).build();
+    } catch (Refusal refusal) {
+      memory.giveBack(bytes);
+      throw refusal;
+    }
+  }
+}

@@ -1,0 +1,141 @@
+package dev.hapax.enclave.shard;
+
+import com.google.protobuf.ByteString;
+import dev.hapax.crypto.Prf;
+import dev.hapax.enclave.segment.Address;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+
+/**
+ * The addresses of the k most frequent chunks: a chained hash table under a min-heap of counts. It
+ * is all primitive arrays, so its size is fixed and the garbage collector has nothing to trace.
+ */
+final class TopKIndex {
+  private static final int RECORD_BYTES = Prf.BYTES + Address.BYTES;
+  static final int BYTES_PER_ENTRY = RECORD_BYTES + 5 * Integer.BYTES;
+  private static final int END = -1;
+
+  /** Fingerprint and address, by entry. */
+  private final byte[] records;
+
+  private final int[] counts;
+  private final int[] heap;
+  private final int[] heapPositions;
+  private final int[] buckets;
+  private final int[] nextInBucket;
+  private int size;
+
+  TopKIndex(int capacity) {
+    records = new byte[capacity * RECORD_BYTES];
+    counts = new int[capacity];
+    heap = new int[capacity];
+    heapPositions = new int[capacity];
+    buckets = new int[capacity];
+    nextInBucket = new int[capacity];
+    Arrays.fill(buckets, END);
+  }
+
+  /** Returns the chunk's address or {@link Address#NONE}, and raises the count of one it holds. */
+  Address find(ByteString fingerprint, int count) {
+    int entry = entryOf(fingerprint.toByteArray());
+    if (entry == END) {
+      return Address.NONE;
+    }
+    counts[entry] = Math.max(counts[entry], count);
+    siftDown(heapPositions[entry]);
+    return Address.read(ByteBuffer.wrap(records, entry * RECORD_BYTES + Prf.BYTES, Address.BYTES));
+  }
+
+  /** Keeps the chunk if there is room, or if it is more frequent than the least frequent one. */
+  void offer(ByteString fingerprint, int count, Address address) {
+    if (entryOf(fingerprint.toByteArray()) != END) {
+      return;
+    }
+    int entry;
+    if (size < heap.length) {
+      entry = size++;
+      place(entry, entry);
+    } else if (count > counts[heap[0]]) {
+      entry = heap[0];
+      unlink(entry);
+    } else {
+      return;
+    }
+    ByteBuffer record = ByteBuffer.wrap(records, entry * RECORD_BYTES, RECORD_BYTES);
+    fingerprint.copyTo(record);
+    address.write(record);
+    counts[entry] = count;
+    int bucket = bucketOf(records, entry * RECORD_BYTES);
+    nextInBucket[entry] = buckets[bucket];
+    buckets[bucket] = entry;
+    siftUp(heapPositions[entry]);
+    siftDown(heapPositions[entry]);
+  }
+
+  /** Halving every count keeps the heap in order. */
+  void halve() {
+    for (int entry = 0; entry < size; entry++) {
+      counts[entry] >>= 1;
+    }
+  }
+
+  private int entryOf(byte[] fingerprint) {
+    int entry = buckets[bucketOf(fingerprint, 0)];
+    while (entry != END) {
+      int at = entry * RECORD_BYTES;
+      if (Arrays.equals(records, at, at + Prf.BYTES, fingerprint, 0, Prf.BYTES)) {
+        break;
+      }
+      entry = nextInBucket[entry];
+    }
+    return entry;
+  }
+
+  /** From the fingerprint's last bytes, which neither the shard nor the sketch uses. */
+  private int bucketOf(byte[] bytes, int fingerprintAt) {
+    int hash = ByteBuffer.wrap(bytes).getInt(fingerprintAt + Prf.BYTES - Integer.BYTES);
+    return Math.floorMod(hash, buckets.length);
+  }
+
+  private void unlink(int entry) {
+    int bucket = bucketOf(records, entry * RECORD_BYTES);
+    if (buckets[bucket] == entry) {
+      buckets[bucket] = nextInBucket[entry];
+      return;
+    }
+    int before = buckets[bucket];
+    while (nextInBucket[before] != entry) {
+      before = nextInBucket[before];
+    }
+    nextInBucket[before] = nextInBucket[entry];
+  }
+
+  private void siftUp(int position) {
+    int entry = heap[position];
+    while (position > 0 && counts[heap[(position - 1) / 2]] > counts[entry]) {
+      place(heap[(position - 1) / 2], position);
+      position = (position - 1) / 2;
+    }
+    place(entry, position);
+  }
+
+  private void siftDown(int position) {
+    int entry = heap[position];
+    for (int child = 2 * position + 1; child < size; child = 2 * position + 1) {
+      if (child + 1 < size && counts[heap[child + 1]] < counts[heap[child]]) {
+        child++;
+      }
+      if (counts[heap[child]] >= counts[entry]) {
+        break;
+      }
+      place(heap[child], position);
+      position = child;
+    }
+    place(entry, position);
+  }
+
+  private void place(int entry, int position) {
+    heap[position] = entry;
+    heapPositions[entry] = position;
+  }
+}

@@ -1,0 +1,170 @@
+package dev.hapax.enclave.upload;
+
+import com.google.protobuf.ByteString;
+import dev.hapax.chunking.Cutter;
+import dev.hapax.chunking.FastCdc;
+import dev.hapax.crypto.Prf;
+import dev.hapax.enclave.call.MemoryBudget;
+import dev.hapax.enclave.keys.TenantKeys;
+import dev.hapax.enclave.keys.ZoneKeys;
+import dev.hapax.enclave.recipe.RecipeCodec;
+import dev.hapax.enclave.recipe.TreeBuilder;
+import dev.hapax.protocol.Limits;
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.calls.BeginUpload;
+import dev.hapax.protocol.calls.Fed;
+import dev.hapax.protocol.calls.Feed;
+import dev.hapax.protocol.calls.Finished;
+import dev.hapax.protocol.calls.Pack;
+import dev.hapax.protocol.calls.Packed;
+import dev.hapax.protocol.calls.Pages;
+import dev.hapax.protocol.calls.SealWindow;
+import dev.hapax.protocol.calls.Window;
+import dev.hapax.protocol.failure.Reason;
+import dev.hapax.protocol.recipe.Header;
+import dev.hapax.protocol.recipe.Page;
+import dev.hapax.protocol.recipe.Segment;
+import java.nio.ByteBuffer;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** One object on its way in: cuts it into windows of chunks, and builds its recipe. */
+final class Upload {
+  private final Header.Builder header;
+  private final ZoneKeys zone;
+  private final int shards;
+  private final MemoryBudget memory;
+  private final Cutter cutter;
+  private final Prf fingerprinter;
+  private final RecipeCodec recipes;
+  private final TreeBuilder tree;
+
+  /** The chunks of the windows not yet sealed. No shard can know these yet. */
+  private final Map<ByteString, Chunk> inFlight = new HashMap<>();
+
+  private final TreeMap<Long, ChunkWindow> closed = new TreeMap<>();
+  private ChunkWindow filling = new ChunkWindow();
+  private long nextWindow;
+  private long size;
+  private boolean fedAll;
+  private boolean over;
+
+  // Kept from the tree until the end, because it may turn out to be the root.
+  private @Nullable Page lastLeaf;
+  private long lastLeafSize;
+
+  Upload(BeginUpload request, TenantKeys tenant, MemoryBudget memory) {
+    header = Header.newBuilder().setName(request.getName()).setMetadata(request.getMetadata());
+    zone = tenant.zone();
+    shards = request.getShards();
+    this.memory = memory;
+    cutter = new Cutter(zone.chunker());
+    fingerprinter = zone.fingerprinter();
+    recipes = new RecipeCodec(tenant, request.getName().getMode());
+    tree = new TreeBuilder(recipes);
+  }
+
+  synchronized Fed feed(Feed request) {
+    ByteString data = request.getData();
+    Refusal.require(!fedAll && !over, "the upload has had its last block");
+    Refusal.require(data.size() <= Limits.MAX_FEED_BYTES, "a block is at most 1 MiB");
+    Refusal.require(closed.size() < Limits.MAX_OPEN_WINDOWS, "too many windows are unsealed");
+    if (size + data.size() > Limits.MAX_OBJECT_BYTES) {
+      throw new Refusal(Reason.TOO_LARGE, "an object is at most 64 TiB");
+    }
+    long mostHeld = (long) data.size() + FastCdc.MAX_BYTES;
+    memory.take(mostHeld);
+    size += data.size();
+    fedAll = request.getLast();
+    boolean tiny = fedAll && size <= Limits.TINY_BYTES;
+    if (tiny) {
+      lastLeaf = Page.newBuilder().setLiteral(ByteString.EMPTY).build();
+    }
+    int held =
+        cutter.feed(data.asReadOnlyByteBuffer(), fedAll, tiny ? this::inline : this::addChunk);
+    filling.hold(held);
+    memory.giveBack(mostHeld - held);
+
+    // What may yet turn out to be a small upload is never offered.
+    boolean small = size <= Limits.SMALL_BYTES;
+    boolean due = fedAll || filling.size() >= Limits.WINDOW_BYTES || (request.getFlush() && !small);
+    if (!due || filling.size() == 0) {
+      return Fed.getDefaultInstance();
+    }
+    Window.Builder window =
+        Window.newBuilder().setNumber(nextWindow).addAllParts(filling.close(zone, shards, !small));
+    closed.put(nextWindow++, filling);
+    filling = new ChunkWindow();
+    return Fed.newBuilder().setWindow(window).build();
+  }
+
+  /** Compresses outside the upload's lock, so that parts pack side by side while more is fed. */
+  Packed pack(Pack request) {
+    WindowPart part = window(request.getWindow()).part(request.getShard());
+    return Packed.newBuilder().addAllSegments(part.pack(request.getAnswer())).build();
+  }
+
+  synchronized Pages seal(SealWindow request) {
+    ChunkWindow window = window(request.getWindow());
+    Refusal.require(closed.firstKey() == request.getWindow(), "windows are sealed in order");
+    Page leaf = window.toPage(request.getReceiptsList());
+    closed.remove(request.getWindow());
+    for (Chunk chunk : window.ownChunks()) {
+      inFlight.remove(chunk.fingerprint());
+      chunk.forgetBytes();
+    }
+    memory.giveBack(window.heldBytes());
+    if (fedAll && closed.isEmpty()) {
+      lastLeaf = leaf;
+      lastLeafSize = window.size();
+    } else {
+      tree.addLeaf(leaf, window.size());
+    }
+    return Pages.newBuilder().addAllPages(tree.takePages()).build();
+  }
+
+  synchronized Finished finish(long modifiedMillis) {
+    Refusal.require(fedAll && closed.isEmpty() && !over, "the upload is not ready to finish");
+    close();
+    Segment root = tree.finish(lastLeaf, lastLeafSize);
+    return Finished.newBuilder()
+        .setRecipe(recipes.sealRecipe(header.setSize(size).setModifiedMillis(modifiedMillis), root))
+        .addAllPages(tree.takePages())
+        .build();
+  }
+
+  synchronized void close() {
+    if (!over) {
+      over = true;
+      memory.giveBack(filling.heldBytes());
+      closed.values().forEach(window -> memory.giveBack(window.heldBytes()));
+      closed.clear();
+    }
+  }
+
+  private void addChunk(byte[] buffer, int offset, int length) {
+    ByteString fingerprint = fingerprinter.of(buffer, offset, length);
+    Chunk chunk = inFlight.get(fingerprint);
+    boolean first = chunk == null;
+    if (chunk == null) {
+      chunk = new Chunk(fingerprint, ByteBuffer.wrap(buffer, offset, length));
+      inFlight.put(fingerprint, chunk);
+    }
+    filling.add(chunk, first);
+  }
+
+  /** A tiny object is no larger than the smallest chunk, so it arrives here whole. */
+  private void inline(byte[] buffer, int offset, int length) {
+    lastLeaf = Page.newBuilder().setLiteral(ByteString.copyFrom(buffer, offset, length)).build();
+  }
+
+  private synchronized ChunkWindow window(long number) {
+    ChunkWindow window = closed.get(number);
+    if (window == null) {
+      throw Refusal.invalid("the upload has no such open window");
+    }
+    return window;
+  }
+}

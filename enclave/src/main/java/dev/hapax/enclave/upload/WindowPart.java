@@ -1,0 +1,120 @@
+package dev.hapax.enclave.upload;
+
+import com.google.protobuf.ByteString;
+import dev.hapax.enclave.keys.ZoneKeys;
+import dev.hapax.enclave.segment.Address;
+import dev.hapax.enclave.segment.Exchange;
+import dev.hapax.enclave.segment.SegmentCodec;
+import dev.hapax.protocol.Bytes;
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.calls.Window;
+import dev.hapax.protocol.recipe.Manifest;
+import dev.hapax.protocol.recipe.Segment;
+import dev.hapax.protocol.shard.Answer;
+import dev.hapax.protocol.shard.Offer;
+import dev.hapax.protocol.shard.Receipt;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** One shard's chunks of a window, from the offer to the receipts. */
+final class WindowPart {
+  private final ZoneKeys zone;
+  private final List<Chunk> chunks;
+  private final @Nullable Offer offer;
+  private final Map<ByteString, List<Chunk>> awaitingReceipt = new HashMap<>();
+  private boolean packed;
+
+  WindowPart(ZoneKeys zone, List<Chunk> chunks, boolean offered) {
+    this.zone = zone;
+    this.chunks = chunks;
+    offer = offered ? new Exchange(zone).sealOffer(fingerprints(chunks)) : null;
+  }
+
+  Window.Part describe(int shard) {
+    Window.Part.Builder part = Window.Part.newBuilder().setShard(shard);
+    return (offer == null ? part : part.setOffer(offer)).build();
+  }
+
+  /** Notes where the known chunks are, and returns the others in segments. */
+  synchronized List<Segment> pack(Answer answer) {
+    Refusal.require(!packed, "this part of the window is packed already");
+    var exchange = new Exchange(zone);
+    List<Chunk> missing =
+        offer == null ? chunks : place(exchange.openAnswer(offer.getId(), answer));
+    List<Segment> segments = new ArrayList<>();
+    for (List<Chunk> run : runs(missing)) {
+      ByteString id = Bytes.randomId();
+      Manifest manifest =
+          Manifest.newBuilder()
+              .setFingerprints(Exchange.join(fingerprints(run)))
+              .setOffered(offer != null)
+              .build();
+      segments.add(
+          Segment.newBuilder()
+              .setId(id)
+              .setBody(SegmentCodec.seal(zone, id, run.stream().map(Chunk::bytes).toList()))
+              .setManifest(exchange.sealManifest(id, manifest))
+              .build());
+      awaitingReceipt.put(id, run);
+    }
+    packed = true;
+    return segments;
+  }
+
+  /** Takes the packed chunks' addresses from the receipts, which are keyed by segment id. */
+  synchronized void settle(Map<ByteString, Receipt> receipts) {
+    Refusal.require(packed, "a part of the window has not been packed");
+    var exchange = new Exchange(zone);
+    awaitingReceipt.forEach((id, run) -> {
+      Receipt receipt = receipts.get(id);
+      if (receipt == null) {
+        throw Refusal.invalid("a segment of the window has no receipt");
+      }
+      List<Address> addresses = exchange.openReceipt(receipt);
+      for (int i = 0; i < run.size(); i++) {
+        run.get(i).placeAt(addresses.get(i));
+      }
+    });
+  }
+
+  private List<Chunk> place(List<Address> answered) {
+    List<Chunk> missing = new ArrayList<>();
+    for (int i = 0; i < chunks.size(); i++) {
+      if (answered.get(i).exists()) {
+        chunks.get(i).placeAt(answered.get(i));
+      } else {
+        missing.add(chunks.get(i));
+      }
+    }
+    return missing;
+  }
+
+  /** Splits in stream order and about evenly, since a short last segment would compress badly. */
+  private static List<List<Chunk>> runs(List<Chunk> chunks) {
+    int left = chunks.stream().mapToInt(Chunk::length).sum();
+    List<List<Chunk>> runs = new ArrayList<>();
+    for (int next = 0; next < chunks.size(); ) {
+      int target = Math.ceilDiv(left, Math.ceilDiv(left, SegmentCodec.MAX_CHUNK_BYTES));
+      int first = next;
+      int size = 0;
+      while (next < chunks.size() && size < target) {
+        int length = chunks.get(next).length();
+        if (size + length > SegmentCodec.MAX_CHUNK_BYTES) {
+          break;
+        }
+        size += length;
+        next++;
+      }
+      runs.add(chunks.subList(first, next));
+      left -= size;
+    }
+    return runs;
+  }
+
+  private static List<ByteString> fingerprints(List<Chunk> chunks) {
+    return chunks.stream().map(Chunk::fingerprint).toList();
+  }
+}

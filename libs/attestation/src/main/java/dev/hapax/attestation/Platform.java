@@ -1,0 +1,22 @@
+package dev.hapax.attestation;
+
+import com.google.protobuf.ByteString;
+import dev.hapax.crypto.Key;
+import dev.hapax.protocol.keys.Evidence;
+
+/** What the machine under an enclave gives it. */
+public interface Platform {
+  /** Names the enclave's code. */
+  ByteString measurement();
+
+  boolean simulated();
+
+  /** Only this code on this machine can get it. It may change with a microcode update. */
+  Key sealingKey();
+
+  /** Proof that this code vouches for the report data. */
+  Evidence attest(ByteString reportData);
+
+  /** Returns the measurement of the code that vouches for the report data, or refuses. */
+  ByteString verify(Evidence evidence, ByteString reportData);
+}

@@ -1,0 +1,127 @@
+package dev.hapax.blobstore;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.protobuf.ByteString;
+import dev.hapax.protocol.Bytes;
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.failure.Reason;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** Blobs as files under one folder, which one process owns. */
+public final class FileBlobStore implements BlobStore {
+  private static final Pattern NAME = Pattern.compile("[a-z0-9-]{1,64}(/[a-z0-9-]{1,64}){0,7}");
+  private static final int MAX_WHOLE_READ_BYTES = 16 << 20;
+
+  private final Path root;
+
+  /** No blob can have this name. */
+  private final Path drafts;
+
+  private final Set<Path> durableFolders = ConcurrentHashMap.newKeySet();
+
+  /** Removes what a crash left half-written. */
+  public FileBlobStore(Path root) throws IOException {
+    this.root = root;
+    drafts = root.resolve(".drafts");
+    DurableFiles.createFolder(drafts);
+    try (Stream<Path> leftovers = Files.list(drafts)) {
+      for (Path leftover : leftovers.toList()) {
+        Files.delete(leftover);
+      }
+    }
+  }
+
+  @Override
+  public void put(String name, List<ByteString> parts) {
+    Path target = pathOf(name);
+    try {
+      prepare(requireNonNull(target.getParent()));
+      DurableFiles.write(drafts.resolve(Bytes.hex(Bytes.randomId())), target, parts);
+    } catch (IOException e) {
+      throw failure("write", name, e);
+    }
+  }
+
+  @Override
+  public ByteString read(String name, long offset, int length) {
+    try (FileChannel file = FileChannel.open(pathOf(name))) {
+      ByteBuffer bytes = ByteBuffer.allocate(length);
+      while (bytes.hasRemaining()) {
+        if (file.read(bytes, offset + bytes.position()) < 0) {
+          throw Refusal.damaged("the blob " + name + " is cut short");
+        }
+      }
+      return Bytes.wrap(bytes.array());
+    } catch (IOException e) {
+      throw failure("read", name, e);
+    }
+  }
+
+  @Override
+  public ByteString read(String name) {
+    try {
+      long size = Files.size(pathOf(name));
+      if (size > MAX_WHOLE_READ_BYTES) {
+        throw Refusal.damaged("the blob " + name + " is far larger than it should be");
+      }
+      return read(name, 0, (int) size);
+    } catch (IOException e) {
+      throw failure("read", name, e);
+    }
+  }
+
+  @Override
+  public boolean exists(String name) {
+    return Files.exists(pathOf(name));
+  }
+
+  @Override
+  public boolean isEmpty() {
+    try (Stream<Path> files = Files.walk(root)) {
+      return files.noneMatch(file -> Files.isRegularFile(file) && !file.startsWith(drafts));
+    } catch (IOException e) {
+      throw failure("list", "its folder", e);
+    }
+  }
+
+  private void prepare(Path folder) throws IOException {
+    if (!folder.equals(root) && !durableFolders.contains(folder)) {
+      prepare(requireNonNull(folder.getParent()));
+      DurableFiles.createFolder(folder);
+      durableFolders.add(folder);
+    }
+  }
+
+  private Path pathOf(String name) {
+    Refusal.require(NAME.matcher(name).matches(), "that is not a blob name");
+    return root.resolve(name);
+  }
+
+  private static Refusal failure(String action, String name, IOException cause) {
+    if (cause instanceof NoSuchFileException && action.equals("read")) {
+      return new Refusal(Reason.NOT_FOUND, "the blob " + name + " is missing");
+    }
+    // A file system's message may hold a path, which is the operator's business: it goes in the
+    // cause.
+    String why =
+        cause instanceof java.nio.file.FileSystemException problem
+            ? Objects.requireNonNullElse(problem.getReason(), cause.getClass().getSimpleName())
+            : cause.getMessage();
+    return new Refusal(
+        Reason.UNAVAILABLE,
+        "the blob store could not %s %s: %s".formatted(action, name, why),
+        cause);
+  }
+}

@@ -1,0 +1,91 @@
+package dev.hapax.bridge;
+
+import com.google.protobuf.ByteString;
+import com.google.protobuf.MessageLite;
+import dev.hapax.protocol.Call;
+import dev.hapax.protocol.Calls;
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.calls.Frame;
+import dev.hapax.protocol.calls.StartSession;
+import dev.hapax.protocol.failure.Reason;
+import dev.hapax.protocol.keymgr.KeymgrRequest;
+import java.util.OptionalLong;
+import java.util.concurrent.locks.ReentrantLock;
+
+/**
+ * Carries keys, unreadable to it, from keymgr to this host's enclave whenever a call lacks them.
+ */
+public final class KeyCourier {
+  private final EnclaveClient enclave;
+  private final KeymgrClient keymgr;
+  private final StartSession start;
+
+  /** Frames open only in order, so one fetch runs at a time. */
+  private final ReentrantLock fetching = new ReentrantLock();
+
+  private OptionalLong session = OptionalLong.empty();
+
+  /** The ingest credential is empty for the dedup role. */
+  public KeyCourier(
+      EnclaveClient enclave, KeymgrClient keymgr, ByteString clusterId, ByteString credential) {
+    this.enclave = enclave;
+    this.keymgr = keymgr;
+    start =
+        StartSession.newBuilder().setClusterId(clusterId).setIngestCredential(credential).build();
+  }
+
+  public <A extends MessageLite, R extends MessageLite> R callInZone(
+      ByteString zoneId, Call<A, R> call, A argument) {
+    return call(KeymgrRequest.Release.newBuilder().setZoneId(zoneId), call, argument);
+  }
+
+  public <A extends MessageLite, R extends MessageLite> R callAsTenant(
+      ByteString tenantId, Call<A, R> call, A argument) {
+    return call(KeymgrRequest.Release.newBuilder().setTenantId(tenantId), call, argument);
+  }
+
+  private <A extends MessageLite, R extends MessageLite> R call(
+      KeymgrRequest.Release.Builder owner, Call<A, R> call, A argument) {
+    try {
+      return enclave.call(call, argument);
+    } catch (Refusal refusal) {
+      if (refusal.reason() != Reason.KEYS_NEEDED) {
+        throw refusal;
+      }
+    }
+    fetching.lock();
+    try {
+      fetch(owner);
+    } catch (Refusal refusal) {
+      // Whatever keymgr said of us is no verdict on the client who is waiting.
+      Reason reason = refusal.reason() == Reason.DAMAGED ? Reason.DAMAGED : Reason.UNAVAILABLE;
+      throw new Refusal(reason, "keys could not be fetched: " + refusal.getMessage(), refusal);
+    } finally {
+      fetching.unlock();
+    }
+    return enclave.call(call, argument);
+  }
+
+  private void fetch(KeymgrRequest.Release.Builder owner) {
+    if (session.isPresent()) {
+      try {
+        release(owner.setSession(session.getAsLong()));
+        return;
+      } catch (Refusal stale) {
+        // Keymgr has restarted or a frame was lost. A new session mends both.
+        session = OptionalLong.empty();
+      }
+    }
+    Frame greeting = enclave.call(Calls.START_SESSION, start);
+    Frame reply = keymgr.ask(KeymgrRequest.newBuilder().setAcceptSession(greeting)).getFrame();
+    Frame proof = enclave.call(Calls.CONFIRM_SESSION, reply);
+    keymgr.ask(KeymgrRequest.newBuilder().setAdmitSession(proof));
+    release(owner.setSession(reply.getSession()));
+    session = OptionalLong.of(reply.getSession());
+  }
+
+  private void release(KeymgrRequest.Release.Builder owner) {
+    Frame keys = keymgr.ask(KeymgrRequest.newBuilder().setRelease(owner)).getFrame();
+    enclave.call(Calls.ACCEPT_KEYS, keys);
+  }
+}

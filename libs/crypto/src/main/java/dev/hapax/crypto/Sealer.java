@@ -1,0 +1,78 @@
+package dev.hapax.crypto;
+
+import com.google.protobuf.ByteString;
+import com.google.protobuf.Parser;
+import dev.hapax.protocol.Bytes;
+import dev.hapax.protocol.Format;
+import dev.hapax.protocol.Refusal;
+import java.nio.ByteBuffer;
+import java.security.GeneralSecurityException;
+import java.util.Arrays;
+import javax.crypto.AEADBadTagException;
+import javax.crypto.Cipher;
+
+/**
+ * Makes and opens boxes: format header, key generation (two bytes), nonce, ciphertext, tag. A box
+ * opens only as the same format and with the same context. Not for two threads at once.
+ */
+public final class Sealer {
+  private static final int PREFIX_BYTES = Format.HEADER_BYTES + Short.BYTES;
+  private static final int CIPHERTEXT_AT = PREFIX_BYTES + Xaes.NONCE_BYTES;
+  public static final int OVERHEAD = CIPHERTEXT_AT + Xaes.TAG_BYTES;
+
+  private final Xaes xaes;
+
+  Sealer(Xaes xaes) {
+    this.xaes = xaes;
+  }
+
+  /** Which generation of its key a box claims. Opening it checks the claim. */
+  public static int generationOf(Format format, ByteString box) {
+    ByteString body = format.body(box);
+    if (box.size() < OVERHEAD) {
+      throw Refusal.damaged(format + " is cut short");
+    }
+    return Short.toUnsignedInt(body.asReadOnlyByteBuffer().getShort());
+  }
+
+  public ByteString seal(Format format, byte[] plaintext, ByteString... context) {
+    return seal(format, 0, plaintext, context);
+  }
+
+  public ByteString seal(Format format, int generation, byte[] plaintext, ByteString... context) {
+    byte[] nonce = Bytes.random(Xaes.NONCE_BYTES).toByteArray();
+    byte[] box = new byte[OVERHEAD + plaintext.length];
+    ByteBuffer.wrap(box).put(format.header()).putShort((short) generation).put(nonce);
+    try {
+      start(Cipher.ENCRYPT_MODE, box, context)
+          .doFinal(plaintext, 0, plaintext.length, box, CIPHERTEXT_AT);
+    } catch (GeneralSecurityException e) {
+      throw new IllegalStateException(e);
+    }
+    return Bytes.wrap(box);
+  }
+
+  public byte[] open(Format format, ByteString box, ByteString... context) {
+    var _ = generationOf(format, box);
+    byte[] bytes = box.toByteArray();
+    try {
+      return start(Cipher.DECRYPT_MODE, bytes, context)
+          .doFinal(bytes, CIPHERTEXT_AT, bytes.length - CIPHERTEXT_AT);
+    } catch (AEADBadTagException e) {
+      throw Refusal.damaged(format + " fails its check: it was changed, or belongs elsewhere");
+    } catch (GeneralSecurityException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  /** Opens a box that holds one message. */
+  public <T> T open(Format format, Parser<T> parser, ByteString box, ByteString... context) {
+    return format.parse(Bytes.wrap(open(format, box, context)), parser);
+  }
+
+  private Cipher start(int mode, byte[] box, ByteString[] context) throws GeneralSecurityException {
+    Cipher gcm = xaes.start(mode, Arrays.copyOfRange(box, PREFIX_BYTES, CIPHERTEXT_AT));
+    gcm.updateAAD(Context.encode(ByteString.copyFrom(box, 0, PREFIX_BYTES), context));
+    return gcm;
+  }
+}

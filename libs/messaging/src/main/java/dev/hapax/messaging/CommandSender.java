@@ -1,0 +1,118 @@
+package dev.hapax.messaging;
+
+import com.google.protobuf.ByteString;
+import dev.hapax.protocol.Bytes;
+import dev.hapax.protocol.Refusal;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.stream.IntStream;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.WakeupException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Publishes a command under a random request id and waits for the reply with that key. Only
+ * committed replies are read, so a reply means that the command's effects are durable.
+ */
+public final class CommandSender implements AutoCloseable {
+  public static final Duration REPLY_TIMEOUT = Duration.ofSeconds(60);
+  private static final Logger LOG = LoggerFactory.getLogger(CommandSender.class);
+
+  private final KafkaProducer<byte[], byte[]> producer;
+  private final KafkaConsumer<byte[], byte[]> replies;
+  private final Map<ByteString, CompletableFuture<byte[]>> waiting = new ConcurrentHashMap<>();
+  private final Thread listener;
+
+  public CommandSender(Kafka kafka, Topics.Service service) {
+    producer = kafka.producer();
+    replies = kafka.consumer(Map.of(ConsumerConfig.ISOLATION_LEVEL_CONFIG, "read_committed"));
+    List<TopicPartition> partitions =
+        IntStream.range(0, service.partitions())
+            .mapToObj(partition -> new TopicPartition(service.replies(), partition))
+            .toList();
+    replies.assign(partitions);
+    replies.seekToEnd(partitions);
+    // The seek is lazy, and must have happened before the first command can be answered.
+    partitions.forEach(replies::position);
+    listener = Thread.ofPlatform().daemon().name(service.replies()).start(this::listen);
+  }
+
+  /** The future fails after {@link #REPLY_TIMEOUT}; the command may still take effect then. */
+  public CompletableFuture<byte[]> send(String topic, int partition, byte[] command) {
+    ByteString id = Bytes.randomId();
+    var reply = new CompletableFuture<byte[]>();
+    waiting.put(id, reply);
+    try {
+      var _ =
+          producer.send(
+              new ProducerRecord<>(topic, partition, id.toByteArray(), command),
+              (_, failure) -> {
+                if (failure != null) {
+                  reply.completeExceptionally(failure);
+                }
+              });
+    } catch (KafkaException | IllegalStateException e) {
+      reply.completeExceptionally(e);
+    }
+    return reply
+        .orTimeout(REPLY_TIMEOUT.toMillis(), TimeUnit.MILLISECONDS)
+        .handle((bytes, failure) -> {
+          waiting.remove(id);
+          if (failure != null) {
+            String why = failure instanceof TimeoutException ? "timed out" : failure.getMessage();
+            throw Refusal.unavailable("no reply from %s-%d: %s".formatted(topic, partition, why));
+          }
+          return bytes;
+        });
+  }
+
+  /** Waits for the result of {@link #send}, or of something that follows from it. */
+  public static <T> T reply(Future<T> pending) {
+    return Waiting.get(pending, REPLY_TIMEOUT.multipliedBy(2), "a reply");
+  }
+
+  private void listen() {
+    try (replies) {
+      while (true) {
+        try {
+          replies.poll(Duration.ofSeconds(10)).forEach(this::deliver);
+        } catch (WakeupException closing) {
+          return;
+        } catch (KafkaException e) {
+          LOG.warn("Could not read replies", e);
+          Waiting.pause(Duration.ofSeconds(1), "Kafka");
+        }
+      }
+    }
+  }
+
+  private void deliver(ConsumerRecord<byte[], byte[]> record) {
+    if (record.key() != null && record.value() != null) {
+      CompletableFuture<byte[]> reply = waiting.get(Bytes.wrap(record.key()));
+      if (reply != null) {
+        reply.complete(record.value());
+      }
+    }
+  }
+
+  @Override
+  public void close() {
+    replies.wakeup();
+    producer.close(Duration.ofSeconds(2));
+    Waiting.join(listener, Duration.ofSeconds(2));
+    waiting.values().forEach(reply -> reply.completeExceptionally(Refusal.unavailable("stopping")));
+  }
+}

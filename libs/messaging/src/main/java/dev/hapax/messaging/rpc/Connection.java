@@ -1,0 +1,52 @@
+package dev.hapax.messaging.rpc;
+
+import java.io.BufferedInputStream;
+import java.io.BufferedOutputStream;
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.net.Socket;
+import java.time.Duration;
+
+/** A TCP connection that carries frames: four bytes of length, then the bytes. */
+final class Connection implements AutoCloseable {
+  static final int MAX_FRAME_BYTES = 16 << 20;
+
+  private final Socket socket;
+  private final DataInputStream input;
+  private final DataOutputStream output;
+
+  Connection(Socket socket) throws IOException {
+    this.socket = socket;
+    socket.setTcpNoDelay(true);
+    input = new DataInputStream(new BufferedInputStream(socket.getInputStream()));
+    output = new DataOutputStream(new BufferedOutputStream(socket.getOutputStream()));
+  }
+
+  void send(byte[] frame) throws IOException {
+    output.writeInt(frame.length);
+    output.write(frame);
+    output.flush();
+  }
+
+  byte[] receive(int maxBytes, Duration patience) throws IOException {
+    socket.setSoTimeout((int) patience.toMillis());
+    int length = input.readInt();
+    if (length < 0 || length > maxBytes) {
+      throw new IOException(
+          "a frame of " + Integer.toUnsignedString(length) + " bytes is too large");
+    }
+    byte[] frame = new byte[length];
+    input.readFully(frame);
+    return frame;
+  }
+
+  @Override
+  public void close() {
+    try {
+      socket.close();
+    } catch (IOException e) {
+      // There is nothing more to do with it either way.
+    }
+  }
+}

@@ -1,0 +1,20 @@
+package dev.hapax.messaging.state;
+
+import com.google.protobuf.ByteString;
+import java.util.ArrayList;
+import java.util.List;
+
+/** What a command changes. Its changes and its replies commit together or not at all. */
+public interface State extends StateView {
+  void put(ByteString key, ByteString value);
+
+  void delete(ByteString key);
+
+  /** Deletes at most so many keys of a range, and returns them. */
+  default List<ByteString> deleteRange(ByteString from, ByteString to, int limit) {
+    List<ByteString> keys = new ArrayList<>();
+    scan(from, to, (key, _) -> keys.add(key) && keys.size() < limit);
+    keys.forEach(this::delete);
+    return keys;
+  }
+}

@@ -1,0 +1,100 @@
+package dev.hapax.messaging.streams;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.protobuf.ByteString;
+import dev.hapax.messaging.Topics;
+import dev.hapax.messaging.state.State;
+import dev.hapax.messaging.state.StateMachine;
+import dev.hapax.messaging.state.StateView;
+import dev.hapax.protocol.Bytes;
+import dev.hapax.protocol.Format;
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.failure.Reason;
+import dev.hapax.protocol.messaging.Position;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Objects;
+import org.apache.kafka.common.IsolationLevel;
+import org.apache.kafka.streams.processor.PunctuationType;
+import org.apache.kafka.streams.processor.api.Processor;
+import org.apache.kafka.streams.processor.api.ProcessorContext;
+import org.apache.kafka.streams.processor.api.Record;
+import org.apache.kafka.streams.state.KeyValueStore;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Runs a {@link StateMachine} as a Kafka Streams task. */
+final class MachineProcessor implements Processor<byte[], byte[], byte[], MachineProcessor.Reply> {
+  private static final Logger LOG = LoggerFactory.getLogger(MachineProcessor.class);
+  private static final Duration MAINTENANCE_PERIOD = Duration.ofMillis(500);
+
+  record Reply(int partition, byte[] bytes) {}
+
+  private record Running(
+      ProcessorContext<byte[], Reply> context, State state, StateView view, StateMachine machine) {}
+
+  private final StateMachine.Factory factory;
+  private final Map<Integer, StateView> committedViews;
+  private @Nullable Running running;
+
+  MachineProcessor(StateMachine.Factory factory, Map<Integer, StateView> committedViews) {
+    this.factory = factory;
+    this.committedViews = committedViews;
+  }
+
+  @Override
+  public void init(ProcessorContext<byte[], Reply> context) {
+    close();
+    KeyValueStore<byte[], byte[]> store = context.getStateStore(Topics.Service.STORE);
+    int partition = context.taskId().partition();
+    var state = new StoreState(store);
+    var view = new StoreView(store.readOnly(IsolationLevel.READ_COMMITTED));
+    running = new Running(context, state, view, factory.start(partition, state));
+    context.schedule(
+        MAINTENANCE_PERIOD,
+        PunctuationType.WALL_CLOCK_TIME,
+        _ -> requireNonNull(running).machine().maintain());
+    committedViews.put(partition, view);
+  }
+
+  @Override
+  public void process(Record<byte[], byte[]> record) {
+    Running task = requireNonNull(running);
+    long offset = task.context().recordMetadata().orElseThrow().offset();
+    if (offset < task.state().position()) {
+      // Only if the group's offsets were lost: the state knows better.
+      return;
+    }
+    int partition = task.context().taskId().partition();
+    StateMachine.Replies replies =
+        (id, reply) ->
+            task.context()
+                .forward(
+                    new Record<>(
+                        id.toByteArray(), new Reply(partition, reply), record.timestamp()));
+    ByteString id = record.key() == null ? ByteString.EMPTY : Bytes.wrap(record.key());
+    try {
+      task.machine().apply(id, Objects.requireNonNullElse(record.value(), new byte[0]), replies);
+    } catch (Refusal refusal) {
+      if (refusal.reason() == Reason.DAMAGED || refusal.reason() == Reason.UNKNOWN_VERSION) {
+        LOG.error(
+            "Refused command {} of partition {}: {}", offset, partition, refusal.getMessage());
+      }
+      replies.send(id, refusal.encode());
+    }
+    Position next = Position.newBuilder().setOffset(offset + 1).build();
+    task.state().put(StateView.POSITION_KEY, Bytes.wrap(Format.POSITION.encode(next)));
+  }
+
+  @Override
+  public void close() {
+    Running task = running;
+    running = null;
+    if (task != null) {
+      committedViews.remove(task.context().taskId().partition(), task.view());
+      task.machine().close();
+    }
+  }
+}

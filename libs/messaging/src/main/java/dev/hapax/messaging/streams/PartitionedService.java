@@ -1,0 +1,167 @@
+package dev.hapax.messaging.streams;
+
+import com.google.protobuf.ByteString;
+import dev.hapax.messaging.Kafka;
+import dev.hapax.messaging.LogTrimmer;
+import dev.hapax.messaging.Topics;
+import dev.hapax.messaging.Waiting;
+import dev.hapax.messaging.state.StateMachine;
+import dev.hapax.messaging.state.StateView;
+import dev.hapax.protocol.Format;
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.failure.Reason;
+import dev.hapax.protocol.messaging.PartitionQuery;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.clients.producer.ProducerConfig;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
+import org.apache.kafka.common.serialization.Serdes;
+import org.apache.kafka.streams.KafkaStreams;
+import org.apache.kafka.streams.StreamsConfig;
+import org.apache.kafka.streams.Topology;
+import org.apache.kafka.streams.errors.InvalidStateStoreException;
+import org.apache.kafka.streams.errors.StreamsUncaughtExceptionHandler.StreamThreadExceptionResponse;
+import org.apache.kafka.streams.state.Stores;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A state machine for each partition of a command topic, exactly once, with direct reads. */
+public final class PartitionedService implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(PartitionedService.class);
+  private static final Duration READ_TIMEOUT = Duration.ofSeconds(30);
+
+  /** The name stays the same across restarts, so that a node gets its partitions back at once. */
+  public record Node(String name, Path stateFolder) {}
+
+  /** Answers from committed state. */
+  public interface Queries {
+    byte[] answer(StateView state, ByteString query);
+  }
+
+  private final Topics.Service service;
+  private final Queries queries;
+  private final Map<Integer, StateView> committedViews = new ConcurrentHashMap<>();
+  private final Admin admin;
+  private final LogEnds logEnds;
+  private final LogTrimmer trimmer;
+  private final KafkaStreams streams;
+
+  public PartitionedService(
+      Kafka kafka,
+      Topics.Service service,
+      Node node,
+      StateMachine.Factory machines,
+      Queries queries) {
+    this.service = service;
+    this.queries = queries;
+    admin = kafka.admin();
+    logEnds = new LogEnds(admin, service.commands());
+    trimmer = new LogTrimmer(admin, service.name());
+    streams = new KafkaStreams(topology(machines), settings(kafka, service, node));
+    streams.setUncaughtExceptionHandler(failure -> {
+      LOG.error("A thread of {} failed and starts again", service.name(), failure);
+      Waiting.pause(Duration.ofSeconds(1), "the restart");
+      return StreamThreadExceptionResponse.REPLACE_THREAD;
+    });
+    streams.start();
+  }
+
+  public boolean isReady() {
+    return streams.state() == KafkaStreams.State.RUNNING && !committedViews.isEmpty();
+  }
+
+  /** The handler for this service's RPC server. */
+  public byte[] query(byte[] request) {
+    PartitionQuery query = Format.PARTITION_QUERY.decode(request, PartitionQuery.parser());
+    int partition = query.getPartition();
+    try {
+      StateView state = viewOf(partition);
+      if (query.getFresh()) {
+        // A node that has lost the partition cannot catch up, so it cannot answer from old state.
+        long end = Waiting.get(logEnds.endOf(partition), READ_TIMEOUT, "Kafka");
+        Waiting.until(() -> state.position() >= end, READ_TIMEOUT, service.name() + " to catch up");
+      }
+      return queries.answer(state, query.getQuery());
+    } catch (InvalidStateStoreException e) {
+      throw new Refusal(Reason.NOT_OWNER, "the partition has moved", e);
+    }
+  }
+
+  private StateView viewOf(int partition) {
+    StateView view = committedViews.get(partition);
+    if (view == null) {
+      throw new Refusal(Reason.NOT_OWNER, "this node does not hold the partition");
+    }
+    return view;
+  }
+
+  @SuppressWarnings("removal") // The partitioner's only abstract method is the deprecated one.
+  private Topology topology(StateMachine.Factory machines) {
+    return new Topology()
+        .addSource(
+            "commands",
+            new ByteArrayDeserializer(),
+            new ByteArrayDeserializer(),
+            service.commands())
+        .addProcessor("machine", () -> new MachineProcessor(machines, committedViews), "commands")
+        .addStateStore(
+            Stores.keyValueStoreBuilder(
+                Stores.persistentKeyValueStore(Topics.Service.STORE),
+                Serdes.ByteArray(),
+                Serdes.ByteArray()),
+            "machine")
+        .<byte[], MachineProcessor.Reply>addSink(
+            "replies",
+            service.replies(),
+            new ByteArraySerializer(),
+            (_, reply) -> reply.bytes(),
+            (_, _, reply, _) -> Optional.of(Set.of(reply.partition())),
+            "machine");
+  }
+
+  private static StreamsConfig settings(Kafka kafka, Topics.Service service, Node node) {
+    int threads =
+        Math.clamp(Runtime.getRuntime().availableProcessors() / 2, 1, service.partitions());
+    Map<String, Object> settings = kafka.settings();
+    settings.put(StreamsConfig.APPLICATION_ID_CONFIG, service.name());
+    settings.put(StreamsConfig.STATE_DIR_CONFIG, node.stateFolder().toString());
+    settings.put(StreamsConfig.NUM_STREAM_THREADS_CONFIG, threads);
+    settings.put(StreamsConfig.REPLICATION_FACTOR_CONFIG, (int) kafka.replicas());
+    settings.put(StreamsConfig.PROCESSING_GUARANTEE_CONFIG, StreamsConfig.EXACTLY_ONCE_V2);
+    // Keeps uncommitted writes out of RocksDB: reads can skip them, and a crash needs no full
+    // restore.
+    settings.put("enable.transactional.statestores", true);
+    // Every reply waits for a commit. With no interval at all, each command pays for its own.
+    settings.put(StreamsConfig.COMMIT_INTERVAL_MS_CONFIG, 10);
+    settings.put(StreamsConfig.POLL_MS_CONFIG, 5);
+    settings.put(StreamsConfig.STATESTORE_CACHE_MAX_BYTES_CONFIG, 0);
+    settings.put(StreamsConfig.BUFFERED_RECORDS_PER_PARTITION_CONFIG, 256);
+    settings.put(StreamsConfig.ROCKSDB_CONFIG_SETTER_CLASS_CONFIG, RocksDbTuning.class);
+    settings.put(
+        StreamsConfig.DEFAULT_TIMESTAMP_EXTRACTOR_CLASS_CONFIG,
+        org.apache.kafka.streams.processor.WallclockTimestampExtractor.class);
+    settings.put(
+        StreamsConfig.mainConsumerPrefix(ConsumerConfig.GROUP_INSTANCE_ID_CONFIG), node.name());
+    settings.put(
+        StreamsConfig.consumerPrefix(ConsumerConfig.SESSION_TIMEOUT_MS_CONFIG),
+        Kafka.SESSION_TIMEOUT_MILLIS);
+    settings.put(StreamsConfig.consumerPrefix(ConsumerConfig.HEARTBEAT_INTERVAL_MS_CONFIG), 1000);
+    settings.put(StreamsConfig.consumerPrefix(ConsumerConfig.FETCH_MAX_BYTES_CONFIG), 8 << 20);
+    settings.put(StreamsConfig.producerPrefix(ProducerConfig.BATCH_SIZE_CONFIG), 64 << 10);
+    return new StreamsConfig(settings);
+  }
+
+  @Override
+  public void close() {
+    trimmer.close();
+    streams.close(Duration.ofSeconds(20));
+    admin.close(Duration.ZERO);
+  }
+}

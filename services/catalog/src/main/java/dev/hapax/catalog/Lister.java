@@ -1,0 +1,91 @@
+package dev.hapax.catalog;
+
+import com.google.protobuf.ByteString;
+import dev.hapax.messaging.state.StateView;
+import dev.hapax.messaging.state.Table;
+import dev.hapax.protocol.Limits;
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.catalog.CatalogQuery;
+import dev.hapax.protocol.catalog.Listing;
+import dev.hapax.protocol.recipe.Recipe;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One page of a bucket's keys, in byte order. Keys that share a prefix up to the delimiter fold.
+ */
+final class Lister {
+  private final StateView state;
+  private final CatalogQuery.ListObjects query;
+  private final ByteString bucket;
+  private final Listing.Builder page = Listing.newBuilder();
+  private String last = "";
+
+  /** Where the next scan starts; null when there is no more to do. */
+  private @Nullable ByteString from;
+
+  Lister(StateView state, CatalogQuery.ListObjects query) {
+    Refusal.require(
+        query.getLimit() >= 1 && query.getLimit() <= Limits.MAX_LIST_ENTRIES, "limit is 1 to 1000");
+    CatalogTables.bucket(state, query.getTenantId(), query.getBucket());
+    this.state = state;
+    this.query = query;
+    bucket = CatalogTables.objectPrefix(query.getTenantId(), query.getBucket());
+  }
+
+  Listing list() {
+    ByteString prefix = bucket.concat(query.getPrefixBytes());
+    from =
+        Collections.max(List.of(prefix, start()), ByteString.unsignedLexicographicalComparator());
+    while (from != null) {
+      ByteString start = from;
+      from = null;
+      CatalogTables.OBJECTS.scan(state, prefix, start, this::visit);
+    }
+    return page.build();
+  }
+
+  /**
+   * A folded prefix at or before {@code after} was on an earlier page, with all that it stands for.
+   */
+  private ByteString start() {
+    String after = query.getAfter();
+    Optional<String> folded = after.startsWith(query.getPrefix()) ? fold(after) : Optional.empty();
+    return folded.map(this::past).orElseGet(() -> bucket.concat(CatalogTables.text(after + "\0")));
+  }
+
+  private boolean visit(ByteString fullKey, Recipe recipe) {
+    if (page.getObjectsCount() + page.getPrefixesCount() == query.getLimit()) {
+      page.setNext(last);
+      return false;
+    }
+    String key = fullKey.substring(bucket.size()).toStringUtf8();
+    Optional<String> folded = fold(key);
+    last = folded.orElse(key);
+    if (folded.isPresent()) {
+      // Jump, so that a folder of a million keys costs one step.
+      page.addPrefixes(last);
+      from = past(last);
+      return false;
+    }
+    page.addObjects(
+        Listing.Entry.newBuilder()
+            .setKey(key)
+            .setVersion(recipe.getVersion())
+            .setSize(recipe.getSize())
+            .setModifiedMillis(recipe.getModifiedMillis()));
+    return true;
+  }
+
+  private Optional<String> fold(String key) {
+    String delimiter = query.getDelimiter();
+    int at = delimiter.isEmpty() ? -1 : key.indexOf(delimiter, query.getPrefix().length());
+    return at < 0 ? Optional.empty() : Optional.of(key.substring(0, at + delimiter.length()));
+  }
+
+  private ByteString past(String prefix) {
+    return Table.pastAllWith(bucket.concat(CatalogTables.text(prefix)));
+  }
+}

@@ -1,0 +1,54 @@
+package dev.hapax.catalog;
+
+import dev.hapax.messaging.state.StateView;
+import dev.hapax.protocol.Preconditions;
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.catalog.Bucket;
+import dev.hapax.protocol.catalog.Conditions;
+import dev.hapax.protocol.catalog.Tenant;
+import dev.hapax.protocol.failure.Reason;
+import dev.hapax.protocol.recipe.ObjectName;
+import dev.hapax.protocol.recipe.Recipe;
+import java.util.Optional;
+import java.util.OptionalLong;
+
+/** A key in a bucket and what it holds now. Decides whether a write may go ahead. */
+record ObjectSlot(StateView state, ObjectName name, Bucket bucket, Optional<Recipe> current) {
+  static ObjectSlot of(StateView state, ObjectName name) {
+    return new ObjectSlot(
+        state,
+        name,
+        CatalogTables.bucket(state, name.getTenantId(), name.getBucket()),
+        CatalogTables.OBJECTS.find(state, CatalogTables.objectKey(name)));
+  }
+
+  Recipe existing() {
+    return current.orElseThrow(
+        () -> new Refusal(Reason.NO_SUCH_OBJECT, "the bucket has no object with this key"));
+  }
+
+  long size() {
+    return current.map(Recipe::getSize).orElse(0L);
+  }
+
+  void check(Conditions conditions) {
+    Preconditions.requireAll(conditions, current);
+  }
+
+  /** Returns the largest size that fits here. Only logical bytes count: they reveal nothing. */
+  OptionalLong checkQuota(long size) {
+    Tenant tenant = CatalogTables.tenant(state, name.getTenantId());
+    if (!tenant.hasQuotaBytes()) {
+      return OptionalLong.empty();
+    }
+    long used = CatalogTables.usage(state, tenant.getId()).getLogicalBytes();
+    long room = Math.max(0, tenant.getQuotaBytes() - (used - size()));
+    if (size > room) {
+      throw new Refusal(
+          Reason.QUOTA_EXCEEDED,
+          "the object has %d bytes, and the quota of %d leaves room for %d"
+              .formatted(size, tenant.getQuotaBytes(), room));
+    }
+    return OptionalLong.of(room);
+  }
+}

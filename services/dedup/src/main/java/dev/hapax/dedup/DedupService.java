@@ -1,0 +1,55 @@
+package dev.hapax.dedup;
+
+import dev.hapax.blobstore.BlobStore;
+import dev.hapax.dedup.container.ContainerWriter;
+import dev.hapax.dedup.shard.ShardMachine;
+import dev.hapax.dedup.shard.ShardQueries;
+import dev.hapax.messaging.Kafka;
+import dev.hapax.messaging.LogTrimmer;
+import dev.hapax.messaging.Topics;
+import dev.hapax.messaging.streams.PartitionedService;
+import java.time.Duration;
+import org.apache.kafka.clients.admin.Admin;
+
+/** A node of the dedup pool: its shards, and the writer of their containers. */
+public final class DedupService implements AutoCloseable {
+  private final PartitionedService shards;
+  private final ContainerWriter writer;
+  private final Admin admin;
+  private final LogTrimmer trimmer;
+
+  public DedupService(
+      Kafka kafka,
+      Topics topics,
+      PartitionedService.Node node,
+      ShardMachine.Shared shared,
+      BlobStore blobs) {
+    shards =
+        new PartitionedService(
+            kafka,
+            topics.dedup(),
+            node,
+            (shard, state) -> new ShardMachine(shared, shard, state),
+            ShardQueries::answer);
+    writer = new ContainerWriter(kafka, topics.dedup(), node.name(), blobs, shared.metrics());
+    admin = kafka.admin();
+    trimmer = new LogTrimmer(admin, Topics.CONTAINER_WRITERS);
+  }
+
+  public boolean isReady() {
+    return shards.isReady() && writer.isReady();
+  }
+
+  /** The handler for this service's RPC server. */
+  public byte[] query(byte[] request) {
+    return shards.query(request);
+  }
+
+  @Override
+  public void close() {
+    trimmer.close();
+    admin.close(Duration.ZERO);
+    writer.close();
+    shards.close();
+  }
+}

@@ -1,0 +1,218 @@
+package dev.hapax.dedup.container;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.protobuf.ByteString;
+import dev.hapax.blobstore.BlobStore;
+import dev.hapax.messaging.Kafka;
+import dev.hapax.messaging.Topics;
+import dev.hapax.messaging.Waiting;
+import dev.hapax.protocol.Bytes;
+import dev.hapax.protocol.Format;
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.shard.ContainerWritten;
+import dev.hapax.protocol.shard.SegmentBatch;
+import dev.hapax.protocol.shard.ShardCommand;
+import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Timer;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.stream.Collectors;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.clients.consumer.ConsumerRebalanceListener;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.ConsumerRecords;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.WakeupException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Moves segments from Kafka into containers and then tells their shards, so that no stream thread
+ * waits for the blob store. What arrives during one flush makes the next: containers grow with
+ * load.
+ */
+public final class ContainerWriter implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(ContainerWriter.class);
+  private static final int MAX_FLUSH_BYTES = 32 << 20;
+  private static final Duration LINGER = Duration.ofMillis(2);
+  private static final Duration MAX_GATHERING = Duration.ofMillis(50);
+  private static final Duration TIMEOUT = Duration.ofMinutes(2);
+
+  private final Topics.Service shards;
+  private final BlobStore blobs;
+  private final KafkaConsumer<byte[], byte[]> consumer;
+  private final KafkaProducer<byte[], byte[]> producer;
+  private final Timer writeTime;
+  private final Counter writtenBytes;
+  private final ExecutorService flushes = Executors.newVirtualThreadPerTaskExecutor();
+  private final Thread thread;
+  private volatile boolean assigned;
+
+  public ContainerWriter(
+      Kafka kafka, Topics.Service shards, String node, BlobStore blobs, MeterRegistry metrics) {
+    this.shards = shards;
+    this.blobs = blobs;
+    writeTime = metrics.timer("hapax.container.writes");
+    writtenBytes = metrics.counter("hapax.container.written.bytes");
+    producer = kafka.producer();
+    consumer =
+        kafka.consumer(
+            Map.of(
+                ConsumerConfig.GROUP_ID_CONFIG,
+                Topics.CONTAINER_WRITERS,
+                ConsumerConfig.GROUP_INSTANCE_ID_CONFIG,
+                node,
+                ConsumerConfig.SESSION_TIMEOUT_MS_CONFIG,
+                Kafka.SESSION_TIMEOUT_MILLIS,
+                ConsumerConfig.MAX_PARTITION_FETCH_BYTES_CONFIG,
+                8 << 20));
+    consumer.subscribe(List.of(Topics.SEGMENTS), new Assignment());
+    thread = Thread.ofPlatform().daemon().name("container-writer").start(this::run);
+  }
+
+  public boolean isReady() {
+    return assigned && thread.isAlive();
+  }
+
+  private void run() {
+    try (consumer) {
+      while (true) {
+        try {
+          flush(gather());
+        } catch (WakeupException closing) {
+          return;
+        } catch (RuntimeException e) {
+          // The uploads concerned time out. None was acknowledged, so nothing is lost.
+          LOG.error("Could not hand over segments", e);
+          Waiting.pause(Duration.ofSeconds(1), "Kafka");
+        }
+      }
+    }
+  }
+
+  private List<ConsumerRecord<byte[], byte[]>> gather() {
+    List<ConsumerRecord<byte[], byte[]>> gathered = new ArrayList<>();
+    ConsumerRecords<byte[], byte[]> polled = consumer.poll(Duration.ofSeconds(10));
+    long deadline = System.nanoTime() + MAX_GATHERING.toNanos();
+    long bytes = 0;
+    while (!polled.isEmpty()) {
+      for (ConsumerRecord<byte[], byte[]> record : polled) {
+        gathered.add(record);
+        bytes += record.serializedValueSize();
+      }
+      if (bytes >= MAX_FLUSH_BYTES || System.nanoTime() - deadline > 0) {
+        break;
+      }
+      polled = consumer.poll(LINGER);
+    }
+    return gathered;
+  }
+
+  private void flush(List<ConsumerRecord<byte[], byte[]>> records) {
+    if (records.isEmpty()) {
+      return;
+    }
+    List<Future<?>> written = new ArrayList<>();
+    records.stream()
+        .collect(Collectors.groupingBy(ConsumerRecord::partition))
+        .forEach((shard, own) -> written.add(flushes.submit(() -> write(shard, own))));
+    written.forEach(shard -> Waiting.get(shard, TIMEOUT, "the blob store"));
+    consumer.commitAsync();
+  }
+
+  private void write(int shard, List<ConsumerRecord<byte[], byte[]>> records) {
+    var container = new Container();
+    for (ConsumerRecord<byte[], byte[]> record : records) {
+      if (record.key() == null || record.value() == null) {
+        continue;
+      }
+      ByteString requestId = Bytes.wrap(record.key());
+      try {
+        container.add(
+            requestId, Format.SEGMENT_BATCH.decode(record.value(), SegmentBatch.parser()));
+      } catch (Refusal refusal) {
+        refuse(shard, List.of(requestId), refusal);
+      }
+      if (container.isFull()) {
+        store(shard, container);
+        container = new Container();
+      }
+    }
+    if (!container.requestIds().isEmpty()) {
+      store(shard, container);
+    }
+  }
+
+  private void store(int shard, Container container) {
+    ContainerWritten written;
+    try {
+      written = writeTime.record(() -> container.writeTo(blobs));
+    } catch (Refusal refusal) {
+      refuse(shard, container.requestIds(), refusal);
+      return;
+    }
+    writtenBytes.increment((double) requireNonNull(written).getSize());
+    ShardCommand command = ShardCommand.newBuilder().setContainerWritten(written).build();
+    publish(shards.commands(), shard, Bytes.randomId(), Format.SHARD_COMMAND.encode(command));
+  }
+
+  /** Tells the waiting uploads at once, and goes on: they are the ones who can try again. */
+  private void refuse(int shard, List<ByteString> requestIds, Refusal refusal) {
+    LOG.error("Could not store segments of shard {}", shard, refusal);
+    requestIds.forEach(id -> publish(shards.replies(), shard, id, refusal.encode()));
+  }
+
+  private void publish(String topic, int shard, ByteString key, byte[] value) {
+    var sent = producer.send(new ProducerRecord<>(topic, shard, key.toByteArray(), value));
+    Waiting.get(sent, TIMEOUT, "Kafka");
+  }
+
+  @Override
+  public void close() {
+    consumer.wakeup();
+    Waiting.join(thread, Duration.ofSeconds(10));
+    flushes.shutdown();
+    producer.close(Duration.ofSeconds(2));
+  }
+
+  /**
+   * The segments topic is not synced, so a power cut can leave it shorter than what we committed.
+   */
+  private final class Assignment implements ConsumerRebalanceListener {
+    @Override
+    public void onPartitionsAssigned(Collection<TopicPartition> partitions) {
+      Map<TopicPartition, OffsetAndMetadata> committed = consumer.committed(Set.copyOf(partitions));
+      Map<TopicPartition, OffsetAndMetadata> corrected = new HashMap<>();
+      consumer
+          .endOffsets(partitions)
+          .forEach((partition, end) -> {
+            OffsetAndMetadata offset = committed.get(partition);
+            if (offset != null && offset.offset() > end) {
+              consumer.seek(partition, end);
+              corrected.put(partition, new OffsetAndMetadata(end));
+            }
+          });
+      consumer.commitSync(corrected);
+      assigned = true;
+    }
+
+    @Override
+    public void onPartitionsRevoked(Collection<TopicPartition> partitions) {
+      // What was gathered is still written. If the next owner writes it too, the first copy counts.
+    }
+  }
+}

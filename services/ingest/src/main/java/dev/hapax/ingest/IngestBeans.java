@@ -1,0 +1,61 @@
+package dev.hapax.ingest;
+
+import dev.hapax.ingest.admin.AccountRoutes;
+import dev.hapax.ingest.admin.Accounts;
+import dev.hapax.ingest.admin.StatsRoutes;
+import dev.hapax.ingest.auth.Authenticator;
+import dev.hapax.ingest.cluster.CatalogClient;
+import dev.hapax.ingest.cluster.Cluster;
+import dev.hapax.ingest.cluster.ShardClient;
+import dev.hapax.ingest.download.Downloader;
+import dev.hapax.ingest.download.SegmentFetcher;
+import dev.hapax.ingest.http.HttpFront;
+import dev.hapax.ingest.http.Router;
+import dev.hapax.ingest.objects.BucketRoutes;
+import dev.hapax.ingest.objects.ObjectRoutes;
+import dev.hapax.ingest.s3.S3Port;
+import dev.hapax.ingest.status.StatusRoutes;
+import dev.hapax.ingest.transfer.TransferLimits;
+import dev.hapax.ingest.upload.Uploader;
+import org.springframework.boot.SpringBootConfiguration;
+import org.springframework.boot.web.server.reactive.ReactiveWebServerFactory;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Import;
+
+/**
+ * The parts of an ingest node. They are plain classes; Spring only connects them and runs Netty.
+ */
+@SpringBootConfiguration(proxyBeanMethods = false)
+@Import({
+  CatalogClient.class, ShardClient.class, Uploader.class, SegmentFetcher.class, Downloader.class,
+      Accounts.class,
+  ObjectRoutes.class, BucketRoutes.class, AccountRoutes.class, StatsRoutes.class, Router.class,
+      HttpFront.class
+})
+class IngestBeans {
+  @Bean
+  TransferLimits transferLimits() {
+    return new TransferLimits(Runtime.getRuntime().maxMemory());
+  }
+
+  @Bean
+  Authenticator authenticator(
+      IngestService.Settings settings, Cluster cluster, CatalogClient catalog) {
+    return new Authenticator(catalog, cluster.keys(), settings.adminTokenHash());
+  }
+
+  @Bean
+  StatusRoutes statusRoutes(IngestService.Settings settings, Cluster cluster) {
+    return new StatusRoutes(cluster, settings.ready());
+  }
+
+  @Bean
+  ReactiveWebServerFactory webServer(IngestService.Settings settings, HttpFront front) {
+    return front.serverAt(settings.rest());
+  }
+
+  @Bean
+  S3Port s3Port(IngestService.Settings settings) {
+    return new S3Port(settings.s3());
+  }
+}

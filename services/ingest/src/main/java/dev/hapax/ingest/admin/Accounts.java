@@ -1,0 +1,125 @@
+package dev.hapax.ingest.admin;
+
+import com.google.protobuf.ByteString;
+import dev.hapax.ingest.auth.Token;
+import dev.hapax.ingest.cluster.CatalogClient;
+import dev.hapax.ingest.cluster.Cluster;
+import dev.hapax.ingest.cluster.Route;
+import dev.hapax.protocol.Calls;
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.calls.IssueCredential;
+import dev.hapax.protocol.calls.IssuedCredential;
+import dev.hapax.protocol.catalog.CatalogCommand;
+import dev.hapax.protocol.catalog.CatalogQuery;
+import dev.hapax.protocol.catalog.CatalogResult;
+import dev.hapax.protocol.catalog.Credential;
+import dev.hapax.protocol.catalog.Tenant;
+import dev.hapax.protocol.catalog.Zone;
+import dev.hapax.protocol.failure.Reason;
+import dev.hapax.protocol.keys.Privacy;
+import java.util.Optional;
+import java.util.regex.Pattern;
+
+/** Makes zones, tenants and credentials: keys first, then the catalog record that names them. */
+public final class Accounts {
+  public static final String DEFAULT = "default";
+  private static final Pattern NAME = Pattern.compile("[A-Za-z0-9][A-Za-z0-9._-]{0,62}");
+
+  /** Shown once. Nothing stored can give the token back. */
+  public record Access(String name, String token, String accessKeyId, String secretAccessKey) {}
+
+  private record Issued(Credential credential, Access access) {}
+
+  private final Cluster cluster;
+  private final CatalogClient catalog;
+
+  public Accounts(Cluster cluster, CatalogClient catalog) {
+    this.cluster = cluster;
+    this.catalog = catalog;
+  }
+
+  /** Makes the default zone and tenant if they are missing, and a new credential in any case. */
+  public Access accessToDefaultTenant() {
+    if (findZone(DEFAULT).isEmpty()) {
+      createZone(DEFAULT, Policies.EXACT);
+    }
+    Optional<Tenant> tenant = findTenant(DEFAULT);
+    if (tenant.isEmpty()) {
+      return createTenant(DEFAULT, DEFAULT, Optional.empty());
+    }
+    Issued issued = issue(DEFAULT, tenant.get().getId());
+    catalog.run(
+        Route.of(DEFAULT), CatalogCommand.newBuilder().setAddCredential(issued.credential()));
+    return issued.access();
+  }
+
+  Zone createZone(String name, Privacy privacy) {
+    requireNew(findZone(checked(name)), "zone", name);
+    ByteString id = cluster.keymgr().createZone(name, privacy);
+    Zone zone = Zone.newBuilder().setName(name).setId(id).setPrivacy(privacy).build();
+    catalog.run(Route.of(name), CatalogCommand.newBuilder().setCreateZone(zone));
+    return zone;
+  }
+
+  Access createTenant(String name, String zone, Optional<Long> quotaBytes) {
+    requireNew(findTenant(checked(name)), "tenant", name);
+    ByteString id = cluster.keymgr().createTenant(zone(zone).getId());
+    Tenant.Builder tenant = Tenant.newBuilder().setName(name).setId(id).setZone(zone);
+    quotaBytes.ifPresent(tenant::setQuotaBytes);
+    Issued issued = issue(name, id);
+    CatalogCommand.CreateTenant.Builder create =
+        CatalogCommand.CreateTenant.newBuilder()
+            .setTenant(tenant)
+            .setCredential(issued.credential());
+    catalog.run(Route.of(name), CatalogCommand.newBuilder().setCreateTenant(create));
+    return issued.access();
+  }
+
+  Zone zone(String name) {
+    return findZone(checked(name))
+        .orElseThrow(() -> new Refusal(Reason.NO_SUCH_ZONE, "there is no zone " + name));
+  }
+
+  private Issued issue(String name, ByteString tenantId) {
+    String keyId = Token.newKeyId(Route.of(name));
+    IssueCredential request =
+        IssueCredential.newBuilder().setTenantId(tenantId).setKeyId(keyId).build();
+    IssuedCredential issued =
+        cluster.keys().callAsTenant(tenantId, Calls.ISSUE_CREDENTIAL, request);
+    return new Issued(
+        Credential.newBuilder()
+            .setKeyId(keyId)
+            .setTenantId(tenantId)
+            .setVerifier(issued.getVerifier())
+            .build(),
+        new Access(
+            name,
+            new Token(keyId, issued.getTokenSecret()).text(),
+            keyId,
+            issued.getSecretAccessKey()));
+  }
+
+  private Optional<Zone> findZone(String name) {
+    CatalogResult result = catalog.query(Route.of(name), CatalogQuery.newBuilder().setZone(name));
+    return result.hasZone() ? Optional.of(result.getZone()) : Optional.empty();
+  }
+
+  private Optional<Tenant> findTenant(String name) {
+    CatalogResult result = catalog.query(Route.of(name), CatalogQuery.newBuilder().setTenant(name));
+    return result.hasTenant() ? Optional.of(result.getTenant()) : Optional.empty();
+  }
+
+  /** The catalog decides; this only saves making keys that nothing would name. */
+  private static void requireNew(Optional<?> existing, String kind, String name) {
+    if (existing.isPresent()) {
+      throw new Refusal(Reason.ALREADY_EXISTS, "there is already a " + kind + " named " + name);
+    }
+  }
+
+  private static String checked(String name) {
+    Refusal.require(
+        NAME.matcher(name).matches(),
+        "a name has 1 to 63 letters, digits, '.', '_' and '-', and starts with a letter or digit");
+    return name;
+  }
+}

@@ -1,0 +1,18 @@
+package dev.hapax.ingest.cluster;
+
+import com.google.protobuf.ByteString;
+import dev.hapax.protocol.Bytes;
+
+/**
+ * Picks the catalog partition of a tenant or zone. It comes from the name, which is so kept unique.
+ */
+public record Route(int hash) {
+  public static Route of(String name) {
+    return new Route(
+        Bytes.sha256(ByteString.copyFromUtf8(name)).asReadOnlyByteBuffer().getShort() & 0xffff);
+  }
+
+  int partition(int partitions) {
+    return hash % partitions;
+  }
+}

@@ -1,0 +1,127 @@
+package dev.hapax.ingest.download;
+
+import com.google.protobuf.ByteString;
+import dev.hapax.ingest.transfer.TransferLimits;
+import dev.hapax.messaging.Waiting;
+import dev.hapax.protocol.Calls;
+import dev.hapax.protocol.Limits;
+import dev.hapax.protocol.calls.Assemble;
+import dev.hapax.protocol.calls.Opened;
+import dev.hapax.protocol.calls.Plan;
+import dev.hapax.protocol.calls.PlanRead;
+import dev.hapax.protocol.recipe.Metadata;
+import dev.hapax.protocol.recipe.Recipe;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.concurrent.Future;
+import java.util.concurrent.Semaphore;
+import java.util.function.Consumer;
+
+/** An object whose header the enclave has checked, ready to be read. */
+public final class Download implements AutoCloseable {
+  private static final Duration TIMEOUT = Duration.ofMinutes(5);
+  private static final int STEPS_AHEAD = 3;
+
+  private record Step(int length, int reserved, Future<ByteString> data) {}
+
+  private final Downloader.Tools tools;
+  private final Recipe recipe;
+  private final Opened opened;
+  private final TransferLimits.Turn turn;
+  private final Deque<Step> ahead = new ArrayDeque<>();
+
+  Download(Downloader.Tools tools, Recipe recipe, Opened opened, TransferLimits.Turn turn) {
+    this.tools = tools;
+    this.recipe = recipe;
+    this.opened = opened;
+    this.turn = turn;
+  }
+
+  public Recipe recipe() {
+    return recipe;
+  }
+
+  public Metadata metadata() {
+    return opened.getMetadata();
+  }
+
+  /** Gives the sink checked bytes only, in order, while the next ones are being assembled. */
+  public void read(long start, long length, Consumer<ByteString> sink) {
+    Semaphore memory = tools.limits().downloadBytes();
+    long position = start;
+    long end = start + length;
+    while (position < end || !ahead.isEmpty()) {
+      while (position < end && ahead.size() < STEPS_AHEAD) {
+        int wanted = (int) Math.min(end - position, Limits.MAX_STEP_BYTES);
+        if (memory.tryAcquire(wanted)) {
+          position += begin(position, wanted, wanted);
+        } else if (ahead.isEmpty()) {
+          // Slow clients hold the shared memory. Short steps keep this one moving without it.
+          position += begin(position, Math.min(wanted, TransferLimits.BASE_BYTES), 0);
+        } else {
+          break;
+        }
+      }
+      sink.accept(Waiting.get(ahead.element().data(), TIMEOUT, "a part of the object"));
+      Step sent = ahead.remove();
+      memory.release(sent.reserved());
+      tools.sentBytes().increment(sent.length());
+    }
+  }
+
+  /** Starts a step that owns the reserved memory, and returns its length. */
+  private int begin(long position, int wanted, int reserved) {
+    Plan.Step step;
+    try {
+      step = plan(position, wanted);
+    } catch (RuntimeException e) {
+      tools.limits().downloadBytes().release(reserved);
+      throw e;
+    }
+    var task =
+        new java.util.concurrent.FutureTask<>(() ->
+            tools.segments().withBodies(step.getSegmentsList(), bodies -> assemble(step, bodies)));
+    ahead.add(new Step(step.getLength(), reserved, task));
+    Thread.ofVirtual().start(task);
+    return step.getLength();
+  }
+
+  private Plan.Step plan(long position, int length) {
+    PlanRead.Builder request =
+        PlanRead.newBuilder().setRead(opened.getRead()).setPosition(position).setLength(length);
+    Plan plan = tools.enclave().call(Calls.PLAN_READ, request.build());
+    while (plan.hasPageNeeded()) {
+      plan =
+          tools
+              .segments()
+              .withBodies(
+                  List.of(plan.getPageNeeded()),
+                  page ->
+                      tools
+                          .enclave()
+                          .call(Calls.PLAN_READ, request.setPage(page.getFirst()).build()));
+    }
+    return plan.getStep();
+  }
+
+  private ByteString assemble(Plan.Step step, List<ByteString> bodies) {
+    Assemble request =
+        Assemble.newBuilder()
+            .setRead(opened.getRead())
+            .setStep(step.getId())
+            .addAllBodies(bodies)
+            .build();
+    return tools.enclave().call(Calls.ASSEMBLE, request).getData();
+  }
+
+  @Override
+  public void close() {
+    try (turn) {
+      ahead.forEach(step -> tools.limits().downloadBytes().release(step.reserved()));
+      ahead.clear();
+      tools.enclave().close(Calls.CLOSE_READ, opened.getRead());
+    }
+  }
+}

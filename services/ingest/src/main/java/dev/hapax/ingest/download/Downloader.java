@@ -1,0 +1,54 @@
+package dev.hapax.ingest.download;
+
+import dev.hapax.bridge.EnclaveClient;
+import dev.hapax.bridge.KeyCourier;
+import dev.hapax.ingest.auth.Caller;
+import dev.hapax.ingest.cluster.CatalogClient;
+import dev.hapax.ingest.cluster.Cluster;
+import dev.hapax.ingest.transfer.TransferLimits;
+import dev.hapax.protocol.Calls;
+import dev.hapax.protocol.calls.OpenObject;
+import dev.hapax.protocol.calls.Opened;
+import dev.hapax.protocol.catalog.CatalogQuery;
+import dev.hapax.protocol.catalog.CatalogResult;
+import dev.hapax.protocol.recipe.ObjectName;
+import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.MeterRegistry;
+
+/** Finds an object in the catalog and has the enclave open its recipe. */
+public final class Downloader {
+  record Tools(
+      EnclaveClient enclave, SegmentFetcher segments, TransferLimits limits, Counter sentBytes) {}
+
+  private final CatalogClient catalog;
+  private final KeyCourier keys;
+  private final Tools tools;
+
+  public Downloader(
+      Cluster cluster,
+      CatalogClient catalog,
+      SegmentFetcher segments,
+      TransferLimits limits,
+      MeterRegistry metrics) {
+    this.catalog = catalog;
+    keys = cluster.keys();
+    tools = new Tools(cluster.enclave(), segments, limits, metrics.counter("hapax.download.bytes"));
+  }
+
+  public Download open(Caller caller, ObjectName name) {
+    CatalogResult found = catalog.query(caller.route(), CatalogQuery.newBuilder().setObject(name));
+    OpenObject request =
+        OpenObject.newBuilder()
+            .setName(name.toBuilder().setMode(found.getBucket().getMode()))
+            .setRecipe(found.getRecipe())
+            .build();
+    TransferLimits.Turn turn = tools.limits().startDownload();
+    try {
+      Opened opened = keys.callAsTenant(caller.tenantId(), Calls.OPEN_OBJECT, request);
+      return new Download(tools, found.getRecipe(), opened, turn);
+    } catch (RuntimeException e) {
+      turn.close();
+      throw e;
+    }
+  }
+}

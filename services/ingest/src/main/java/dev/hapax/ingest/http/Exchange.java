@@ -1,0 +1,206 @@
+package dev.hapax.ingest.http;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.protobuf.ByteString;
+import dev.hapax.ingest.transfer.Source;
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.failure.Reason;
+import io.netty.buffer.Unpooled;
+import io.netty.handler.codec.http.HttpHeaders;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Set;
+import reactor.core.publisher.Mono;
+import reactor.netty.http.server.HttpServerRequest;
+import reactor.netty.http.server.HttpServerResponse;
+
+/** One request and its response, for a handler that blocks on its own virtual thread. */
+public final class Exchange implements AutoCloseable {
+  private static final int MAX_JSON_BYTES = 64 * 1024;
+  private static final int WRITE_BYTES = 512 * 1024;
+  private static final Duration WRITE_TIMEOUT = Duration.ofMinutes(10);
+  private static final Duration MAX_DRAIN = Duration.ofSeconds(2);
+
+  /** The client went away or stopped reading. Nobody is left to tell. */
+  static final class ClientGone extends RuntimeException {
+    ClientGone(Throwable cause) {
+      super(cause);
+    }
+  }
+
+  private final HttpServerRequest request;
+  private final HttpServerResponse response;
+  private final Target target;
+  private final RequestBody body;
+  private Map<String, String> variables = Map.of();
+  private boolean answered;
+
+  Exchange(HttpServerRequest request, HttpServerResponse response) {
+    this.request = request;
+    this.response = response;
+    target = Target.of(request.uri());
+    body = new RequestBody(request, contentLength());
+  }
+
+  public String method() {
+    return request.method().name();
+  }
+
+  Target target() {
+    return target;
+  }
+
+  void matched(Map<String, String> pathVariables) {
+    variables = pathVariables;
+  }
+
+  public String variable(String name) {
+    return Target.decode(requireNonNull(variables.get(name)));
+  }
+
+  public Optional<String> parameter(String name) {
+    return Optional.ofNullable(target.parameters().get(name));
+  }
+
+  public HttpHeaders headers() {
+    return request.requestHeaders();
+  }
+
+  /** A repeated header comes as one list. */
+  public Optional<String> header(String name) {
+    List<String> values = headers().getAll(name);
+    return values.isEmpty() ? Optional.empty() : Optional.of(String.join(", ", values));
+  }
+
+  /** Empty for a chunked body. */
+  public OptionalLong contentLength() {
+    return headers().contains("Transfer-Encoding")
+        ? OptionalLong.empty()
+        : OptionalLong.of(header("Content-Length").map(Long::parseLong).orElse(0L));
+  }
+
+  public Source body() {
+    return body;
+  }
+
+  /** An empty body counts as an empty object. */
+  public JsonObject json() {
+    byte[] bytes = new byte[MAX_JSON_BYTES + 1];
+    int length = 0;
+    for (int read = 0;
+        read >= 0;
+        read = body.read(bytes, length, bytes.length - length, MAX_DRAIN)) {
+      length += read;
+      if (length > MAX_JSON_BYTES) {
+        throw new Refusal(Reason.TOO_LARGE, "a JSON body is at most 64 KiB");
+      }
+    }
+    return JsonObject.parse(Arrays.copyOf(bytes, length));
+  }
+
+  public void setHeader(String name, Object value) {
+    response.header(name, value.toString());
+  }
+
+  public void send(int status) {
+    start(status);
+    flush(response.send());
+  }
+
+  public void sendJson(int status, Object value) {
+    send(status, "application/json", JsonObject.write(value));
+  }
+
+  public void send(int status, String contentType, byte[] content) {
+    setHeader("Content-Type", contentType);
+    setHeader("Content-Length", content.length);
+    start(status);
+    flush(
+        method().equals("HEAD")
+            ? response.send()
+            : response.sendByteArray(Mono.just(content)).then());
+  }
+
+  /** Sends the headers first, if it has not yet. Returns when the socket has taken the bytes. */
+  public void stream(int status, ByteString content) {
+    if (!answered) {
+      start(status);
+      flush(response.sendHeaders().then());
+    }
+    for (int at = 0; at < content.size(); at += WRITE_BYTES) {
+      ByteBuffer part =
+          content.substring(at, Math.min(content.size(), at + WRITE_BYTES)).asReadOnlyByteBuffer();
+      flush(response.send(Mono.just(Unpooled.wrappedBuffer(part))).then());
+    }
+  }
+
+  boolean isAnswered() {
+    return answered;
+  }
+
+  int status() {
+    return response.status().code();
+  }
+
+  /** Drops what a handler had set before it failed. */
+  void resetHeaders(Set<String> keep) {
+    HttpHeaders headers = response.responseHeaders();
+    List.copyOf(headers.names()).stream()
+        .filter(name -> !keep.contains(name))
+        .forEach(headers::remove);
+  }
+
+  /** The only way left to say that a response is incomplete: it stays short of its length. */
+  void abort() {
+    response.withConnection(connection -> connection.channel().close().isDone());
+  }
+
+  private void start(int status) {
+    answered = true;
+    // Stored content is a user's text, never a page of this origin.
+    setHeader("X-Content-Type-Options", "nosniff");
+    setHeader("Content-Security-Policy", "sandbox; default-src 'none'");
+    response.status(status);
+    if (contentLength().orElse(1) > 0 && !drained()) {
+      response.keepAlive(false);
+    }
+  }
+
+  /** Many clients read no answer until they have sent all. Give them a moment to finish. */
+  private boolean drained() {
+    if (!body.isStarted() && header("Expect").isPresent()) {
+      return false;
+    }
+    byte[] waste = new byte[8192];
+    long deadline = System.nanoTime() + MAX_DRAIN.toNanos();
+    try {
+      while (System.nanoTime() - deadline < 0) {
+        if (body.read(waste, 0, waste.length, Duration.ofMillis(100)) < 0) {
+          return true;
+        }
+      }
+      return false;
+    } catch (Refusal cutOff) {
+      return false;
+    }
+  }
+
+  private static void flush(Mono<Void> write) {
+    try {
+      write.block(WRITE_TIMEOUT);
+    } catch (RuntimeException e) {
+      throw new ClientGone(e);
+    }
+  }
+
+  @Override
+  public void close() {
+    body.close();
+  }
+}

@@ -1,0 +1,79 @@
+package dev.hapax.ingest.http;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.hapax.protocol.Refusal;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+import tools.jackson.core.JacksonException;
+import tools.jackson.core.StreamReadFeature;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
+
+/** A JSON object from a client, read strictly: a misspelt field is an error, never ignored. */
+public final class JsonObject {
+  private static final JsonMapper MAPPER =
+      JsonMapper.builder().enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION).build();
+
+  private final JsonNode node;
+
+  private JsonObject(JsonNode node) {
+    this.node = node;
+  }
+
+  static JsonObject parse(byte[] bytes) {
+    try {
+      JsonNode node = MAPPER.readTree(bytes);
+      Refusal.require(node.isObject() || node.isMissingNode(), "the body must be a JSON object");
+      return new JsonObject(node);
+    } catch (JacksonException e) {
+      throw Refusal.invalid("the body is not valid JSON: " + e.getOriginalMessage());
+    }
+  }
+
+  static byte[] write(Object value) {
+    return (MAPPER.writeValueAsString(value) + "\n").getBytes(UTF_8);
+  }
+
+  public JsonObject withOnly(String... fields) {
+    List<String> known = List.of(fields);
+    for (String name : node.propertyNames()) {
+      Refusal.require(known.contains(name), "unknown field " + name + "; known here are " + known);
+    }
+    return this;
+  }
+
+  public Optional<String> text(String field) {
+    return get(field, JsonNode::isString, "a string").map(JsonNode::stringValue);
+  }
+
+  public Optional<Boolean> flag(String field) {
+    return get(field, JsonNode::isBoolean, "true or false").map(JsonNode::booleanValue);
+  }
+
+  public Optional<JsonObject> object(String field) {
+    return get(field, JsonNode::isObject, "an object").map(JsonObject::new);
+  }
+
+  public Optional<Long> number(String field, long least, long most) {
+    return get(
+            field,
+            it ->
+                it.isIntegralNumber()
+                    && it.canConvertToLong()
+                    && it.longValue() >= least
+                    && it.longValue() <= most,
+            "a whole number from " + least + " to " + most)
+        .map(JsonNode::longValue);
+  }
+
+  private Optional<JsonNode> get(String field, Predicate<JsonNode> valid, String expected) {
+    JsonNode value = node.path(field);
+    if (value.isMissingNode() || value.isNull()) {
+      return Optional.empty();
+    }
+    Refusal.require(valid.test(value), field + " must be " + expected);
+    return Optional.of(value);
+  }
+}

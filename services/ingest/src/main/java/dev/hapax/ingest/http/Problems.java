@@ -1,0 +1,52 @@
+package dev.hapax.ingest.http;
+
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.failure.Reason;
+import java.util.Locale;
+import java.util.Set;
+import org.springframework.http.HttpStatus;
+
+/** Refusals as RFC 9457 problems. */
+final class Problems {
+  /** The headers that explain a refusal. */
+  private static final Set<String> KEPT = Set.of("Allow");
+
+  /** The type is the default one, so the title is the status's. The code tells causes apart. */
+  record Problem(String type, String title, int status, String detail, String code) {}
+
+  private Problems() {}
+
+  static void send(Exchange exchange, Refusal refusal) {
+    HttpStatus status = statusOf(refusal.reason());
+    exchange.resetHeaders(
+        status == HttpStatus.REQUESTED_RANGE_NOT_SATISFIABLE ? Set.of("Content-Range") : KEPT);
+    if (status == HttpStatus.UNAUTHORIZED) {
+      exchange.setHeader("WWW-Authenticate", "Bearer");
+    } else if (status == HttpStatus.SERVICE_UNAVAILABLE) {
+      exchange.setHeader("Retry-After", 1);
+    }
+    String code = refusal.reason().name().toLowerCase(Locale.ROOT).replace('_', '-');
+    var problem =
+        new Problem(
+            "about:blank", status.getReasonPhrase(), status.value(), refusal.getMessage(), code);
+    exchange.send(status.value(), "application/problem+json", JsonObject.write(problem));
+  }
+
+  static HttpStatus statusOf(Reason reason) {
+    return switch (reason) {
+      case INVALID -> HttpStatus.BAD_REQUEST;
+      case UNAUTHENTICATED -> HttpStatus.UNAUTHORIZED;
+      case FORBIDDEN, QUOTA_EXCEEDED -> HttpStatus.FORBIDDEN;
+      case NOT_FOUND, NO_SUCH_BUCKET, NO_SUCH_OBJECT, NO_SUCH_ZONE -> HttpStatus.NOT_FOUND;
+      case METHOD_NOT_ALLOWED -> HttpStatus.METHOD_NOT_ALLOWED;
+      case TIMEOUT -> HttpStatus.REQUEST_TIMEOUT;
+      case ALREADY_EXISTS, BUCKET_NOT_EMPTY -> HttpStatus.CONFLICT;
+      case PRECONDITION_FAILED -> HttpStatus.PRECONDITION_FAILED;
+      case TOO_LARGE -> HttpStatus.CONTENT_TOO_LARGE;
+      case RANGE_NOT_SATISFIABLE -> HttpStatus.REQUESTED_RANGE_NOT_SATISFIABLE;
+      case INTERNAL, DAMAGED, UNKNOWN_VERSION, UNRECOGNIZED -> HttpStatus.INTERNAL_SERVER_ERROR;
+      case NOT_IMPLEMENTED -> HttpStatus.NOT_IMPLEMENTED;
+      case UNAVAILABLE, KEYS_NEEDED, NOT_OWNER, NOT_READY -> HttpStatus.SERVICE_UNAVAILABLE;
+    };
+  }
+}

@@ -1,0 +1,141 @@
+package dev.hapax.ingest.objects;
+
+import dev.hapax.ingest.auth.Caller;
+import dev.hapax.ingest.cluster.CatalogClient;
+import dev.hapax.ingest.http.Exchange;
+import dev.hapax.ingest.http.Router;
+import dev.hapax.protocol.Limits;
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.catalog.Bucket;
+import dev.hapax.protocol.catalog.CatalogCommand;
+import dev.hapax.protocol.catalog.CatalogQuery;
+import dev.hapax.protocol.catalog.CatalogResult;
+import dev.hapax.protocol.catalog.Listing;
+import dev.hapax.protocol.catalog.Usage;
+import dev.hapax.protocol.failure.Reason;
+import dev.hapax.protocol.keys.Mode;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** A tenant's buckets, their listings and its usage. */
+public final class BucketRoutes implements Router.Routes {
+  record BucketSummary(String name, String mode, String created) {}
+
+  record ObjectPage(List<ObjectSummary> objects, List<String> prefixes, @Nullable String next) {}
+
+  record TenantUsage(long logicalBytes, long objects, long buckets, @Nullable Long quotaBytes) {}
+
+  private final CatalogClient catalog;
+
+  public BucketRoutes(CatalogClient catalog) {
+    this.catalog = catalog;
+  }
+
+  @Override
+  public void addTo(Router router) {
+    router.forTenant("GET /v1/buckets", this::buckets);
+    router.forTenant("PUT /v1/buckets/{bucket}", this::create);
+    router.forTenant("DELETE /v1/buckets/{bucket}", this::delete);
+    router.forTenant("GET /v1/buckets/{bucket}/objects?prefix&delimiter&after&limit", this::list);
+    router.forTenant("GET /v1/usage", this::usage);
+  }
+
+  private void buckets(Exchange exchange, Caller caller) {
+    List<BucketSummary> buckets = new ArrayList<>();
+    CatalogQuery.Builder query = CatalogQuery.newBuilder().setBuckets(caller.tenantId());
+    for (Bucket bucket : catalog.query(caller.route(), query).getBucketsList()) {
+      String created = Instant.ofEpochMilli(bucket.getCreatedMillis()).toString();
+      buckets.add(new BucketSummary(bucket.getName(), nameOf(bucket.getMode()), created));
+    }
+    exchange.sendJson(200, Map.of("buckets", buckets));
+  }
+
+  private void create(Exchange exchange, Caller caller) {
+    String name = Names.bucket(exchange);
+    Mode mode = mode(exchange.json().withOnly("mode").text("mode").orElse("gateway"));
+    CatalogCommand.CreateBucket.Builder create =
+        CatalogCommand.CreateBucket.newBuilder()
+            .setTenantId(caller.tenantId())
+            .setBucket(
+                Bucket.newBuilder()
+                    .setName(name)
+                    .setMode(mode)
+                    .setCreatedMillis(System.currentTimeMillis()));
+    boolean created =
+        catalog.run(caller.route(), CatalogCommand.newBuilder().setCreateBucket(create));
+    exchange.sendJson(
+        created ? 201 : 200, new TreeMap<>(Map.of("name", name, "mode", nameOf(mode))));
+  }
+
+  private void delete(Exchange exchange, Caller caller) {
+    CatalogCommand.DeleteBucket.Builder delete =
+        CatalogCommand.DeleteBucket.newBuilder()
+            .setTenantId(caller.tenantId())
+            .setBucket(Names.bucket(exchange));
+    catalog.run(caller.route(), CatalogCommand.newBuilder().setDeleteBucket(delete));
+    exchange.send(204);
+  }
+
+  private void list(Exchange exchange, Caller caller) {
+    CatalogQuery.ListObjects.Builder query =
+        CatalogQuery.ListObjects.newBuilder()
+            .setTenantId(caller.tenantId())
+            .setBucket(Names.bucket(exchange))
+            .setPrefix(keyPart(exchange, "prefix"))
+            .setDelimiter(keyPart(exchange, "delimiter"))
+            .setAfter(keyPart(exchange, "after"))
+            .setLimit(limit(exchange.parameter("limit").orElse("")));
+    Listing page =
+        catalog.query(caller.route(), CatalogQuery.newBuilder().setListObjects(query)).getListing();
+    List<ObjectSummary> objects =
+        page.getObjectsList().stream()
+            .map(it ->
+                new ObjectSummary(
+                    it.getKey(), it.getSize(), it.getVersion(), it.getModifiedMillis()))
+            .toList();
+    exchange.sendJson(
+        200,
+        new ObjectPage(objects, page.getPrefixesList(), page.hasNext() ? page.getNext() : null));
+  }
+
+  private void usage(Exchange exchange, Caller caller) {
+    CatalogResult result =
+        catalog.query(caller.route(), CatalogQuery.newBuilder().setUsage(caller.tenantId()));
+    Usage usage = result.getUsage();
+    Long quota = result.getTenant().hasQuotaBytes() ? result.getTenant().getQuotaBytes() : null;
+    exchange.sendJson(
+        200,
+        new TenantUsage(usage.getLogicalBytes(), usage.getObjects(), usage.getBuckets(), quota));
+  }
+
+  private static String keyPart(Exchange exchange, String parameter) {
+    return Names.keySized(exchange.parameter(parameter).orElse(""), parameter);
+  }
+
+  /** A larger limit gives a full page, which says where the rest starts. */
+  private static int limit(String text) {
+    if (text.isEmpty()) {
+      return Limits.MAX_LIST_ENTRIES;
+    }
+    Refusal.require(text.matches("0*[1-9]\\d{0,17}"), "limit must be a whole number from 1 up");
+    return (int) Math.min(Long.parseLong(text), Limits.MAX_LIST_ENTRIES);
+  }
+
+  private static Mode mode(String name) {
+    return switch (name) {
+      case "gateway" -> Mode.GATEWAY;
+      case "sealed", "client-encrypted" ->
+          throw new Refusal(Reason.NOT_IMPLEMENTED, name + " buckets are not implemented");
+      default -> throw Refusal.invalid("mode must be gateway, sealed or client-encrypted");
+    };
+  }
+
+  private static String nameOf(Mode mode) {
+    return mode.name().toLowerCase(Locale.ROOT).replace('_', '-');
+  }
+}

@@ -1,0 +1,83 @@
+package dev.hapax.ingest.objects;
+
+import com.google.protobuf.ByteString;
+import dev.hapax.ingest.http.Exchange;
+import dev.hapax.protocol.Bytes;
+import dev.hapax.protocol.Preconditions;
+import dev.hapax.protocol.catalog.Conditions;
+import dev.hapax.protocol.recipe.Recipe;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** An object's version and time as ETag and Last-Modified, and the conditions on them. */
+final class Validators {
+  /** Random, and unlike an MD5, so that no client checks content against it. */
+  private static final Pattern TAG = Pattern.compile("(W/)?\"?v([0-9a-f]{32})\"?");
+
+  private static final DateTimeFormatter HTTP_DATE =
+      DateTimeFormatter.ofPattern("EEE, dd MMM yyyy HH:mm:ss 'GMT'", Locale.US)
+          .withZone(ZoneOffset.UTC);
+
+  private Validators() {}
+
+  static String etag(ByteString version) {
+    return "\"v" + Bytes.hex(version) + "\"";
+  }
+
+  static String lastModified(Recipe recipe) {
+    return HTTP_DATE.format(Instant.ofEpochMilli(recipe.getModifiedMillis()));
+  }
+
+  static Conditions conditions(Exchange exchange) {
+    Conditions.Builder conditions = Conditions.newBuilder();
+    exchange.header("If-Match").ifPresent(it -> conditions.setMatch(versions(it, false)));
+    exchange.header("If-None-Match").ifPresent(it -> conditions.setNoneMatch(versions(it, true)));
+    seconds(exchange, "If-Unmodified-Since").ifPresent(conditions::setUnmodifiedSinceSeconds);
+    return conditions.build();
+  }
+
+  /**
+   * For a read: refuses if a precondition fails, and returns whether the client's copy is current.
+   */
+  static boolean isNotModified(Exchange exchange, Recipe recipe) {
+    Conditions conditions = conditions(exchange);
+    Preconditions.requireUnchanged(conditions, Optional.of(recipe));
+    if (conditions.hasNoneMatch()) {
+      return Preconditions.isAmong(conditions.getNoneMatch(), Optional.of(recipe));
+    }
+    return seconds(exchange, "If-Modified-Since")
+        .filter(it -> recipe.getModifiedMillis() / 1000 <= it)
+        .isPresent();
+  }
+
+  /** Only the ETag will do: two versions may share a second, and must not be spliced. */
+  static boolean rangeApplies(Exchange exchange, Recipe recipe) {
+    return exchange.header("If-Range").map(etag(recipe.getVersion())::equals).orElse(true);
+  }
+
+  /** A tag that is not ours matches nothing, so it is left out. */
+  private static Conditions.Versions versions(String header, boolean weakCounts) {
+    Conditions.Versions.Builder versions =
+        Conditions.Versions.newBuilder().setAny(header.strip().equals("*"));
+    for (String text : header.split(",", -1)) {
+      Matcher tag = TAG.matcher(text.strip());
+      if (tag.matches() && (weakCounts || tag.group(1) == null)) {
+        versions.addVersions(ByteString.fromHex(tag.group(2)));
+      }
+    }
+    return versions.build();
+  }
+
+  /** RFC 9110 has a server ignore a date that it cannot read. */
+  private static Optional<Long> seconds(Exchange exchange, String name) {
+    return exchange
+        .header(name)
+        .map(io.netty.handler.codec.DateFormatter::parseHttpDate)
+        .map(date -> date.toInstant().getEpochSecond());
+  }
+}

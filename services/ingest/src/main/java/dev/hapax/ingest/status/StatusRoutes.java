@@ -1,0 +1,71 @@
+package dev.hapax.ingest.status;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.hapax.ingest.cluster.Cluster;
+import dev.hapax.ingest.http.Exchange;
+import dev.hapax.ingest.http.Router;
+import dev.hapax.protocol.Bytes;
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.calls.Description;
+import dev.hapax.protocol.failure.Reason;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.util.Map;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/** What anyone may ask: health, what the enclave is, and the API's description. */
+public final class StatusRoutes implements Router.Routes {
+  public static final String SIMULATED_WARNING =
+      "The enclave is simulated: whoever is root on this machine can read keys and data.";
+
+  record Attestation(
+      boolean simulated, String measurement, String clusterId, @Nullable String warning) {}
+
+  private final Cluster cluster;
+  private final BooleanSupplier ready;
+
+  public StatusRoutes(Cluster cluster, BooleanSupplier ready) {
+    this.cluster = cluster;
+    this.ready = ready;
+  }
+
+  @Override
+  public void addTo(Router router) {
+    byte[] openApi = openApi();
+    router.forAnyone("GET /livez", exchange -> exchange.sendJson(200, Map.of("status", "alive")));
+    router.forAnyone("GET /readyz", this::readiness);
+    router.forAnyone("GET /v1/attestation", this::attestation);
+    router.forAnyone(
+        "GET /v1/openapi.json", exchange -> exchange.send(200, "application/json", openApi));
+  }
+
+  private void readiness(Exchange exchange) {
+    if (!ready.getAsBoolean()) {
+      throw new Refusal(Reason.NOT_READY, "the server is not ready yet");
+    }
+    exchange.sendJson(200, Map.of("status", "ready"));
+  }
+
+  private void attestation(Exchange exchange) {
+    Description enclave = cluster.enclave().describe();
+    exchange.sendJson(
+        200,
+        new Attestation(
+            enclave.getSimulated(),
+            Bytes.hex(enclave.getMeasurement()),
+            Bytes.hex(cluster.id()),
+            enclave.getSimulated() ? SIMULATED_WARNING : null));
+  }
+
+  private static byte[] openApi() {
+    try (InputStream file =
+        requireNonNull(StatusRoutes.class.getResourceAsStream("/openapi.json"))) {
+      return file.readAllBytes();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

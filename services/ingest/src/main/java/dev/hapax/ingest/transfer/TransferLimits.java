@@ -1,0 +1,62 @@
+package dev.hapax.ingest.transfer;
+
+import dev.hapax.messaging.Waiting;
+import dev.hapax.protocol.Limits;
+import java.time.Duration;
+import java.util.concurrent.Semaphore;
+
+/**
+ * What all uploads and downloads of a node share. Sizes follow the heap, so that no number of
+ * clients can exhaust it: past them a transfer slows down, waits, or is refused.
+ */
+public final class TransferLimits {
+  /** What one transfer may hold without asking. */
+  public static final int BASE_BYTES = 256 * 1024;
+
+  private static final Duration PATIENCE = Duration.ofSeconds(10);
+
+  private final Semaphore uploadBytes;
+  private final Semaphore downloadBytes;
+  private final Semaphore uploads;
+  private final Semaphore downloads;
+
+  public TransferLimits(long heapBytes) {
+    // The enclave holds a little more than it is fed, and has a limit of its own.
+    int share = Math.clamp(heapBytes / 8, 8 << 20, (int) (Limits.MAX_UPLOAD_MEMORY * 3 / 4));
+    // Half, so that uploads too small to flush can never hold all of the share between them.
+    int transfers = share / 2 / BASE_BYTES;
+    uploadBytes = new Semaphore(share, true);
+    downloadBytes = new Semaphore(share / 2);
+    uploads = new Semaphore(transfers, true);
+    downloads = new Semaphore(transfers, true);
+  }
+
+  /** A place among the running transfers. */
+  public interface Turn extends AutoCloseable {
+    @Override
+    void close();
+  }
+
+  public Turn startUpload() {
+    return turn(uploads, "other uploads to finish");
+  }
+
+  public Turn startDownload() {
+    return turn(downloads, "other downloads to finish");
+  }
+
+  /** Bytes fed to the enclave and not yet sealed into a page. */
+  public Semaphore uploadBytes() {
+    return uploadBytes;
+  }
+
+  /** Bytes read ahead of a client. */
+  public Semaphore downloadBytes() {
+    return downloadBytes;
+  }
+
+  private static Turn turn(Semaphore places, String what) {
+    Waiting.acquire(places, 1, PATIENCE, what);
+    return places::release;
+  }
+}

@@ -1,0 +1,113 @@
+package dev.hapax.standalone;
+
+import com.google.protobuf.ByteString;
+import dev.hapax.blobstore.BlobStore;
+import dev.hapax.blobstore.DurableFiles;
+import dev.hapax.crypto.Key;
+import dev.hapax.messaging.Topics;
+import dev.hapax.protocol.Bytes;
+import dev.hapax.protocol.Refusal;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.channels.FileLock;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.List;
+
+/** The folder of one server, locked for as long as its process lives. */
+final class DataFolder {
+  private final Path root;
+
+  // Keeps the lock's channel reachable: collecting it would release the lock.
+  @SuppressWarnings("unused")
+  private final FileLock lock;
+
+  private DataFolder(Path root, FileLock lock) {
+    this.root = root;
+    this.lock = lock;
+  }
+
+  static DataFolder lock(Path folder) throws IOException {
+    Path root = folder.toAbsolutePath().normalize();
+    Refusal.require(!Files.isRegularFile(root), root + " is a file; --data needs a folder");
+    // Kafka reads a comma as the end of a path.
+    Refusal.require(
+        !root.toString().contains(","), "the path of the data folder cannot have a comma: " + root);
+    DurableFiles.createFolder(root);
+    FileChannel file =
+        FileChannel.open(root.resolve("lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
+    FileLock lock = file.tryLock();
+    if (lock == null) {
+      file.close();
+      throw Refusal.invalid(
+          "another server is already using " + root + "; stop it, or choose another --data");
+    }
+    var locked = new DataFolder(root, lock);
+    for (Path part :
+        List.of(locked.blobs(), locked.kafka(), locked.state(), locked.keys(), locked.logs())) {
+      DurableFiles.createFolder(part);
+    }
+    return locked;
+  }
+
+  Path blobs() {
+    return root.resolve("blobs");
+  }
+
+  Path kafka() {
+    return root.resolve("kafka");
+  }
+
+  Path state() {
+    return root.resolve("state");
+  }
+
+  Path keys() {
+    return root.resolve("keys");
+  }
+
+  Path logs() {
+    return root.resolve("logs");
+  }
+
+  Path adminEnv() {
+    return root.resolve("admin.env");
+  }
+
+  Path tenantEnv() {
+    return root.resolve("tenant.env");
+  }
+
+  /** Starting with a part missing would make a new, empty one, and hide the data in the others. */
+  void requireWhole(BlobStore blobs) {
+    if (!blobs.isEmpty() && !EmbeddedBroker.isFormatted(kafka())) {
+      throw Refusal.invalid(
+          blobs()
+              + " holds data but "
+              + kafka()
+              + ", which holds its catalog, is missing: restore it from a backup");
+    }
+    if (blobs.isEmpty() && Files.exists(kafka().resolve(Topics.SEGMENTS + "-0"))) {
+      throw Refusal.invalid(
+          kafka() + " holds a catalog but " + blobs() + " is empty: is the right disk mounted?");
+    }
+  }
+
+  /** A random secret in the keys folder. It is made only for a store that holds nothing yet. */
+  ByteString secret(String name, BlobStore blobs) throws IOException {
+    Path file = keys().resolve(name);
+    if (!Files.exists(file)) {
+      Refusal.require(
+          blobs.isEmpty(),
+          "the blob store holds data but "
+              + file
+              + " is missing: restore the keys folder from a backup");
+      DurableFiles.write(file, Bytes.random(Key.BYTES));
+    }
+    byte[] secret = Files.readAllBytes(file);
+    Refusal.require(
+        secret.length == Key.BYTES, file + " is damaged: restore the keys folder from a backup");
+    return Bytes.wrap(secret);
+  }
+}

@@ -1,0 +1,78 @@
+package dev.hapax.standalone;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.protobuf.ByteString;
+import dev.hapax.blobstore.DurableFiles;
+import dev.hapax.ingest.admin.Accounts;
+import dev.hapax.protocol.Bytes;
+import dev.hapax.protocol.Refusal;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.function.Supplier;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * {@code admin.env} and {@code tenant.env}. Deleting one gets new credentials at the next start.
+ */
+final class EnvFiles {
+  private static final String ADMIN_TOKEN = "HAPAX_ADMIN_TOKEN";
+  private static final int SHORTEST_ADMIN_TOKEN = 16;
+  private static final Pattern URL_LINE = Pattern.compile("(?m)^HAPAX_URL=[^\\r\\n]*");
+
+  /** People edit these files: allow a byte order mark, {@code export}, quotes and CRLF. */
+  private static final Pattern ADMIN_LINE =
+      Pattern.compile(
+          "(?m)^\\uFEFF?\\h*(?:export\\h+)?" + ADMIN_TOKEN + "\\h*=\\h*['\"]?([^\\s'\"]+)");
+
+  private EnvFiles() {}
+
+  static String adminToken(Path file) throws IOException {
+    if (!Files.exists(file)) {
+      write(file, ADMIN_TOKEN + "=hpxadmin_" + Bytes.hex(Bytes.random(24)) + "\n");
+    }
+    Matcher line = ADMIN_LINE.matcher(read(file));
+    Refusal.require(
+        line.find() && line.group(1).length() >= SHORTEST_ADMIN_TOKEN,
+        file
+            + " has no "
+            + ADMIN_TOKEN
+            + " of 16 or more characters; delete the file to get a new one");
+    return line.group(1);
+  }
+
+  /** Writes the file if it is missing, and otherwise keeps its address up to date. */
+  static void keepTenant(Path file, String url, Supplier<Accounts.Access> newAccess)
+      throws IOException {
+    if (Files.exists(file)) {
+      String old = read(file);
+      String updated =
+          URL_LINE.matcher(old).replaceAll(Matcher.quoteReplacement("HAPAX_URL=" + url));
+      if (!updated.equals(old)) {
+        write(file, updated);
+      }
+      return;
+    }
+    Accounts.Access access = newAccess.get();
+    write(
+        file,
+        """
+        HAPAX_URL=%s
+        HAPAX_TOKEN=%s
+        AWS_ACCESS_KEY_ID=%s
+        AWS_SECRET_ACCESS_KEY=%s
+        HAPAX_ALLOW_SIMULATED=true
+        """
+            .formatted(url, access.token(), access.accessKeyId(), access.secretAccessKey()));
+  }
+
+  private static String read(Path file) throws IOException {
+    return new String(Files.readAllBytes(file), UTF_8);
+  }
+
+  private static void write(Path file, String text) throws IOException {
+    DurableFiles.write(file, ByteString.copyFromUtf8(text));
+  }
+}

@@ -1,0 +1,123 @@
+package dev.hapax.standalone;
+
+import dev.hapax.ingest.status.StatusRoutes;
+import dev.hapax.protocol.Limits;
+import dev.hapax.protocol.Refusal;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.nio.file.Path;
+import java.util.OptionalInt;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+/** {@code hapax serve}. */
+@Command(
+    name = "serve",
+    description = "Runs every service and a Kafka broker in one process.",
+    sortOptions = false)
+final class ServeCommand implements Callable<Integer> {
+  @Option(
+      names = "--data",
+      paramLabel = "DIR",
+      description = "Where everything is kept (default: ${DEFAULT-VALUE}).")
+  private Path data = Path.of("data");
+
+  @Option(
+      names = "--host",
+      paramLabel = "ADDRESS",
+      description = "The address to listen on (default: ${DEFAULT-VALUE}).")
+  private String host = "127.0.0.1";
+
+  @Option(
+      names = "--port",
+      paramLabel = "N",
+      description = "The REST port; 0 picks one (default: ${DEFAULT-VALUE}).")
+  private int port = 8080;
+
+  @Option(
+      names = "--s3-port",
+      paramLabel = "N",
+      description = "The S3 port; 0 picks one (default: ${DEFAULT-VALUE}).")
+  private int s3Port = 9000;
+
+  @Option(
+      names = "--shards",
+      paramLabel = "N",
+      description = "1 to 256, fixed at the first start (default: 4).")
+  private @Nullable Integer shards;
+
+  @Option(
+      names = "--top-k",
+      paramLabel = "N",
+      description =
+          "How many frequent chunks the enclave answers by itself; 0 for none (default: ${DEFAULT-VALUE}).")
+  private int topK = 512 * 1024;
+
+  @Option(
+      names = "--enclave",
+      paramLabel = "MODE",
+      description = "Only simulated is implemented (default: ${DEFAULT-VALUE}).")
+  private String enclave = "simulated";
+
+  @Override
+  public Integer call() throws InterruptedException {
+    try {
+      ServerOptions options = options();
+      DataFolder folder = DataFolder.lock(data);
+      options.requireFreePorts();
+      Logs.writeTo(folder.logs());
+      var server = new Standalone(options, folder);
+      Runtime.getRuntime().addShutdownHook(new Thread(server::close, "shutdown"));
+      server.start();
+      greet(server, folder);
+    } catch (Refusal refusal) {
+      System.err.println("hapax: " + refusal.getMessage());
+      return 1;
+    } catch (IOException e) {
+      System.err.println("hapax: cannot use " + data + ": " + e);
+      return 1;
+    }
+    Thread.currentThread().join();
+    return 0;
+  }
+
+  private ServerOptions options() {
+    Refusal.require(
+        enclave.equals("simulated"),
+        "--enclave " + enclave + " is not implemented; only simulated is");
+    Refusal.require(
+        shards == null || (shards >= 1 && shards <= Limits.SLOTS),
+        "--shards must be from 1 to 256");
+    Refusal.require(
+        topK >= 0 && topK <= Limits.MAX_TOP_K, "--top-k must be from 0 to " + Limits.MAX_TOP_K);
+    Refusal.require(port == 0 || port != s3Port, "--port and --s3-port must differ");
+    return new ServerOptions(
+        address(port, "--port"),
+        address(s3Port, "--s3-port"),
+        shards == null ? OptionalInt.empty() : OptionalInt.of(shards),
+        topK);
+  }
+
+  private InetSocketAddress address(int number, String flag) {
+    Refusal.require(number >= 0 && number <= 65535, flag + " must be from 0 to 65535");
+    var address = new InetSocketAddress(host, number);
+    Refusal.require(!address.isUnresolved(), "--host " + host + " is not a known address");
+    return address;
+  }
+
+  private static void greet(Standalone server, DataFolder folder) {
+    String tenantEnv = "'" + folder.tenantEnv().toString().replace("'", "'\\''") + "'";
+    System.out.printf(
+        """
+        %s
+        Hapax is ready at %s. Try:
+
+          . %s
+          curl -X PUT -H "Authorization: Bearer $HAPAX_TOKEN" "$HAPAX_URL/v1/buckets/demo"
+          echo hello | curl -T - -H "Authorization: Bearer $HAPAX_TOKEN" "$HAPAX_URL/v1/buckets/demo/objects/hello.txt"
+        """,
+        StatusRoutes.SIMULATED_WARNING, server.url(), tenantEnv);
+  }
+}

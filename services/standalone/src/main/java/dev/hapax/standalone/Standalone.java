@@ -1,0 +1,162 @@
+package dev.hapax.standalone;
+
+import com.google.protobuf.ByteString;
+import dev.hapax.blobstore.DurableFiles;
+import dev.hapax.blobstore.FileBlobStore;
+import dev.hapax.bridge.EnclaveClient;
+import dev.hapax.bridge.KeyCourier;
+import dev.hapax.bridge.KeymgrClient;
+import dev.hapax.catalog.CatalogService;
+import dev.hapax.dedup.DedupService;
+import dev.hapax.dedup.shard.ShardMachine;
+import dev.hapax.ingest.IngestService;
+import dev.hapax.ingest.auth.Authenticator;
+import dev.hapax.ingest.cluster.Cluster;
+import dev.hapax.keymgr.KeymgrService;
+import dev.hapax.messaging.Kafka;
+import dev.hapax.messaging.Topics;
+import dev.hapax.messaging.Waiting;
+import dev.hapax.messaging.rpc.QueryClient;
+import dev.hapax.messaging.rpc.RpcClient;
+import dev.hapax.messaging.rpc.RpcServer;
+import dev.hapax.messaging.streams.PartitionedService;
+import dev.hapax.protocol.Bytes;
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.keys.Role;
+import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
+import io.micrometer.core.instrument.binder.system.ProcessorMetrics;
+import io.micrometer.prometheusmetrics.PrometheusConfig;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.Deque;
+import java.util.List;
+import java.util.function.BooleanSupplier;
+import java.util.function.UnaryOperator;
+import org.apache.kafka.clients.admin.Admin;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The services of a cluster in one process. They talk through the same topics and sockets. */
+final class Standalone implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Standalone.class);
+  private static final int DEFAULT_SHARDS = 4;
+  private static final int CATALOG_PARTITIONS = 4;
+
+  /** Rebuilding a lost state folder from Kafka may take this long. */
+  private static final Duration START_TIMEOUT = Duration.ofHours(24);
+
+  private final ServerOptions options;
+  private final DataFolder folder;
+  private final PrometheusMeterRegistry metrics =
+      new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
+  private final ByteString hostSecret = Bytes.random(32);
+  private final Deque<AutoCloseable> running = new java.util.concurrent.ConcurrentLinkedDeque<>();
+  private volatile BooleanSupplier ready = () -> false;
+  private String url = "";
+
+  Standalone(ServerOptions options, DataFolder folder) {
+    this.options = options;
+    this.folder = folder;
+  }
+
+  void start() throws IOException {
+    var blobs = new FileBlobStore(folder.blobs());
+    folder.requireWhole(blobs);
+    if (!EmbeddedBroker.isFormatted(folder.kafka())) {
+      EmbeddedBroker.format(folder.kafka());
+    }
+    ByteString adminTokenHash = Authenticator.hashOf(EnvFiles.adminToken(folder.adminEnv()));
+    var enclaves = new SimulatedEnclaves(folder.secret("simulated-sealing.key", blobs), metrics);
+    ByteString credential = folder.secret("ingest.credential", blobs);
+    var keymgrService =
+        new KeymgrService(
+            enclaves.start(Role.KEYMGR), blobs, folder.keys(), Bytes.sha256(credential));
+    var keymgr = new KeymgrClient(serve(keymgrService::handle)::call);
+    ByteString clusterId = keymgrService.clusterId();
+
+    NativeRocksDb.load();
+    Kafka kafka = keep(new EmbeddedBroker(folder.kafka())).clients();
+    Topics topics = topics(kafka);
+    var node = new PartitionedService.Node("standalone", folder.state());
+    PartitionedService catalog = keep(CatalogService.start(kafka, topics, node));
+
+    EnclaveClient dedupEnclave = enclaves.start(Role.DEDUP);
+    var dedupKeys = new KeyCourier(dedupEnclave, keymgr, clusterId, ByteString.EMPTY);
+    var shared =
+        new ShardMachine.Shared(
+            dedupEnclave, dedupKeys, topics.shards(), options.topK(), Clock.systemUTC(), metrics);
+    DedupService dedup = keep(new DedupService(kafka, topics, node, shared, blobs));
+
+    EnclaveClient ingestEnclave = enclaves.start(Role.INGEST);
+    var cluster =
+        new Cluster(
+            kafka,
+            topics,
+            new QueryClient(List.of(serve(catalog::query))),
+            new QueryClient(List.of(serve(dedup::query))),
+            keymgr,
+            blobs,
+            ingestEnclave,
+            new KeyCourier(ingestEnclave, keymgr, clusterId, credential),
+            clusterId);
+    var settings =
+        new IngestService.Settings(
+            options.rest(), options.s3(), adminTokenHash, () -> ready.getAsBoolean());
+    IngestService ingest = keep(new IngestService(settings, cluster, metrics));
+    new JvmMemoryMetrics().bindTo(metrics);
+    new ProcessorMetrics().bindTo(metrics);
+
+    BooleanSupplier servicesReady = () -> catalog.isReady() && dedup.isReady();
+    Waiting.until(servicesReady, START_TIMEOUT, "the services to start");
+    // Kafka syncs its files, but not the folder that lists its partitions.
+    DurableFiles.sync(folder.kafka());
+    url = options.url(ingest.port());
+    EnvFiles.keepTenant(folder.tenantEnv(), url, ingest.accounts()::accessToDefaultTenant);
+    ready = servicesReady;
+  }
+
+  String url() {
+    return url;
+  }
+
+  private Topics topics(Kafka kafka) {
+    try (Admin admin = kafka.admin()) {
+      int shards = Topics.existingShards(admin).orElse(options.shards().orElse(DEFAULT_SHARDS));
+      Refusal.require(
+          shards == options.shards().orElse(shards),
+          "this store was made with " + shards + " shards, and --shards cannot change that");
+      var topics = new Topics(shards, CATALOG_PARTITIONS);
+      topics.create(admin, kafka.replicas());
+      return topics;
+    }
+  }
+
+  /** Puts a service on a loopback port, and returns its client. */
+  private RpcClient serve(UnaryOperator<byte[]> handler) throws IOException {
+    var anyPort = new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
+    return keep(
+        new RpcClient(keep(new RpcServer(anyPort, hostSecret, handler)).address(), hostSecret));
+  }
+
+  private <T extends AutoCloseable> T keep(T part) {
+    running.push(part);
+    return part;
+  }
+
+  /** Stops what has started, last first. Nothing depends on this: a kill loses nothing either. */
+  @Override
+  public void close() {
+    ready = () -> false;
+    for (AutoCloseable part = running.poll(); part != null; part = running.poll()) {
+      try {
+        part.close();
+      } catch (Exception e) {
+        LOG.warn("{} did not stop cleanly", part.getClass().getSimpleName(), e);
+      }
+    }
+  }
+}
