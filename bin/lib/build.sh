@@ -1,0 +1,79 @@
+# shellcheck shell=bash
+# Builds the server when its sources have changed.
+#
+# A JVM reads its jars for as long as it runs, and Maven rewrites them in place. So each build is
+# copied to a folder of its own under $BUILDS, which never changes afterwards:
+#   $JAR, lib/   what runs
+#   sources      the files that it was built from; dated when the build began
+#   in-use       every process that runs the build holds a shared lock on this
+
+source "$LIB/jdk.sh"
+
+BUILDS=$CACHE/builds
+JAR=hapax-standalone.jar
+
+# Sets BUILD to an up-to-date build, and keeps it from being pruned while this process lives.
+use_build() { with_lock build choose_build; }
+
+choose_build() {
+  build_is_fresh || build
+  BUILD=$BUILDS/$(readlink "$BUILDS/current")
+  exec 8>>"$BUILD/in-use"
+  lock 8 shared
+  prune_builds
+}
+
+# Starts from the poms, so that a large data folder in the checkout is never walked.
+list_sources() (
+  cd "$ROOT" || exit
+  for pom in pom.xml */pom.xml */*/pom.xml; do
+    [[ -f $pom ]] || continue
+    printf '%s\n' "$pom"
+    main=${pom%pom.xml}src/main
+    [[ ! -d $main ]] || find "$main" -type f
+  done | LC_ALL=C sort
+)
+
+build_is_fresh() {
+  local stamp=$BUILDS/current/sources
+  [[ -f $BUILDS/current/$JAR && -f $stamp && $(list_sources) == "$(<"$stamp")" ]] || return 1
+  # find, not [[ -nt ]]: old bash compares whole seconds.
+  # shellcheck disable=SC2016 # the inner shell expands these
+  [[ -z $(cd "$ROOT" && list_sources | tr '\n' '\0' |
+    xargs -0 sh -c 'find "$@" -newer "$0"' "$stamp") ]]
+}
+
+# source_was_deleted LIST: did the current build have a source that LIST lacks?
+source_was_deleted() {
+  [[ -f $BUILDS/current/sources && -n $(LC_ALL=C comm -23 "$BUILDS/current/sources" "$1") ]]
+}
+
+build() {
+  local target=$ROOT/services/standalone/target log=$CACHE/build.log goals=(package) new
+  use_java javac
+  say "building (the first time takes a few minutes)"
+  mkdir -p "$BUILDS"
+  new=$BUILDS/$(date +%Y%m%d-%H%M%S)-$$
+  mkdir "$new"
+  # Written first, so that a file edited during the build counts as newer.
+  list_sources >"$new/sources"
+  # Maven would keep a deleted resource in the jar.
+  if source_was_deleted "$new/sources"; then goals=(clean package); fi
+  if ! (cd "$ROOT" && ./mvnw -B -q -ntp -Dquick -Dmaven.test.skip=true "${goals[@]}") \
+    </dev/null >"$log" 2>&1; then
+    rm -rf "$new"
+    cat "$log" >&2
+    die "the build failed"
+  fi
+  cp -R "$target/$JAR" "$target/lib" "$new"
+  ln -sfn "${new##*/}" "$BUILDS/current"
+}
+
+# Removes every build that nothing runs, interrupted ones included.
+prune_builds() {
+  local old
+  for old in "$BUILDS"/*; do
+    [[ -d $old && ! -L $old && $old != "$BUILD" ]] || continue
+    if lock 7 try 7>>"$old/in-use"; then rm -rf "$old"; fi
+  done
+}
