@@ -1,0 +1,46 @@
+# shellcheck shell=bash
+# How the launcher starts the JVM.
+
+# shellcheck source=sandbox.sh
+source "$ROOT/bin/tests/sandbox.sh"
+make_sandbox
+fake_jdk "$TMP/jvms/jdk" 25.0.1
+
+# real_flag NAME [NAME=VALUE...]: the value that a real JVM ends up with. It stops at -version.
+real_flag() {
+  launch HAPAX_JAVA_HOME="$JAVA_HOME" "${@:2}" \
+    HAPAX_JAVA_OPTS="${OPTS:-} -XX:+PrintFlagsFinal -version"
+  awk -v name="$1" '$2 == name { print $4 }' out
+}
+
+test_launch_keeps_the_pid() {
+  exec_sandboxed "$REPO/bin/hapax" serve >out &
+  wait $!
+  assert_equal $! "$(reported pid)"
+}
+
+test_launch_through_symlinks_keeps_arguments_and_folder() {
+  mkdir "my bin" elsewhere
+  ln -s "../check out/bin/hapax" "my bin/relative"
+  ln -s "$TMP/my bin/relative" absolute
+  (cd elsewhere && exec_sandboxed ../absolute serve --data "my data" '' '*') >out
+  assert_equal "serve|--data|my data||*|" "$(reported arg | tr '\n' '|')"
+  assert_equal "$TMP/elsewhere" "$(reported cwd)"
+}
+
+test_launch_puts_own_options_last_and_unexpanded() {
+  touch ./-Da=file
+  launch HAPAX_JAVA_OPTS=' -Da=*  -Db=2'
+  assert_equal "-Da=*|-Db=2|" "$(reported flag | tail -n 2 | tr '\n' '|')"
+}
+
+test_launch_heap_is_one_gib_unless_chosen() {
+  assert_equal $((1024 << 20)) "$(real_flag MaxHeapSize)"
+  assert_equal $((256 << 20)) "$(real_flag MaxHeapSize JAVA_TOOL_OPTIONS=-Xmx256m)"
+  assert_equal $((384 << 20)) "$(real_flag MaxHeapSize JDK_JAVA_OPTIONS=-Xmx384m)"
+  assert_equal $((512 << 20)) "$(OPTS=-Xmx512m real_flag MaxHeapSize JAVA_TOOL_OPTIONS=-Xmx256m)"
+}
+
+test_launch_accepts_another_collector() {
+  assert_equal true "$(real_flag UseSerialGC JAVA_TOOL_OPTIONS=-XX:+UseSerialGC)"
+}
