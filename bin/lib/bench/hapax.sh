@@ -1,0 +1,33 @@
+# shellcheck shell=bash
+# Hapax in the benchmark: a fresh server, driven with curl. bin/bench describes these functions.
+
+source "$LIB/server.sh"
+
+declare -A TOKENS
+
+hapax_prepare() { prepare_server "$@"; }
+
+hapax_start() {
+  local admin
+  start_server
+  watch_kafka
+  admin=$(server_setting admin.env HAPAX_ADMIN_TOKEN)
+  TOKENS[first]=$(server_setting tenant.env HAPAX_TOKEN)
+  TOKENS[second]=$(create_tenant "$admin" second)
+  create_bucket "${TOKENS[first]}"
+  create_bucket "${TOKENS[second]}"
+}
+
+hapax_put() { put_object "${TOKENS[$1]}" "$2" "$3"; }
+
+hapax_get() { get_object "${TOKENS[$1]}" "$2"; }
+
+hapax_stored_bytes() { file_bytes "$DATA/blobs"; }
+
+hapax_server_cpu_ms() { process_cpu_ms "$SERVER_PID"; }
+
+hapax_finish() {
+  echo "hapax: CPU is the server's plus curl's; MiB added is the blob store's."
+  report_server | sed 's/^/  /'
+  kill_server
+}

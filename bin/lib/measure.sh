@@ -1,0 +1,41 @@
+# shellcheck shell=bash
+# Measures time, CPU, memory and disk. Linux only: it reads /proc.
+
+export LC_ALL=C # a decimal point, whatever the user's locale
+
+[[ -r /proc/self/stat ]] || die "this needs Linux: it reads CPU time and memory from /proc"
+
+now_ms() { date +%s%3N; }
+
+seconds() { awk -v ms="$1" 'BEGIN { printf "%.1f", ms / 1000 }'; }
+
+mib() { awk -v bytes="$1" 'BEGIN { printf "%.1f", bytes / 1048576 }'; }
+
+# process_cpu_ms PID: user and system time so far. The name before them may hold spaces.
+process_cpu_ms() {
+  sed 's/.*) //' "/proc/$1/stat" |
+    awk -v hz="$(getconf CLK_TCK)" '{ printf "%.0f", ($12 + $13 + $14 + $15) * 1000 / hz }'
+}
+
+peak_rss_bytes() { awk '$1 == "VmHWM:" { printf "%.0f", $2 * 1024 }' "/proc/$1/status"; }
+
+# file_bytes DIR: the sum of its files' lengths. Files may vanish under a running server.
+file_bytes() {
+  { find "$1" -type f -printf '%s\n' 2>/dev/null || true; } |
+    awk '{ sum += $1 } END { printf "%.0f\n", sum }'
+}
+
+# disk_bytes DIR: the blocks that it occupies. Kafka's index files are long but sparse.
+disk_bytes() {
+  { du -s -B1 "$1" 2>/dev/null || true; } | awk '{ sum += $1 } END { printf "%.0f\n", sum }'
+}
+
+# timed COMMAND...: sets WALL_MS, and CPU_MS for the command and its children.
+# shellcheck disable=SC2034 # read by the caller
+timed() {
+  local TIMEFORMAT='%3R %3U %3S' wall user system
+  { time "$@" 2>&3; } 3>&2 2>"$WORK/time" || return
+  read -r wall user system <"$WORK/time"
+  WALL_MS=$((10#${wall/./}))
+  CPU_MS=$((10#${user/./} + 10#${system/./}))
+}

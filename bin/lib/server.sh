@@ -1,0 +1,83 @@
+# shellcheck shell=bash
+# Runs a throwaway server in WORK and watches what it uses.
+
+source "$LIB/launch.sh"
+source "$LIB/measure.sh"
+source "$LIB/workdir.sh"
+source "$LIB/api.sh"
+
+# prepare_server [SERVE_ARGS...]: builds now, so that no start is charged for it and every start
+# runs the same code.
+prepare_server() {
+  have curl || die "this needs curl"
+  prepare_launch
+  SERVE_ARGS=("$@")
+  DATA=$WORK/data
+  choose_port
+  URL=http://127.0.0.1:$PORT
+}
+
+# Not --port 0: a restart should get its old port back, as it must in real use. The range lies
+# below the one from which the kernel picks.
+choose_port() {
+  PORT=$((20000 + $$ % 10000))
+  while grep -qs ":$(printf %04X "$PORT") " /proc/net/tcp /proc/net/tcp6; do PORT=$((PORT + 1)); done
+}
+
+# Returns at once; await_server waits.
+spawn_server() {
+  SPAWNED_MS=$(now_ms)
+  exec_hapax serve --data "$DATA" --port "$PORT" --s3-port 0 "${SERVE_ARGS[@]}" \
+    </dev/null >>"$WORK/server.log" 2>&1 &
+  SERVER_PID=$!
+}
+
+require_server_alive() { kill -0 "$SERVER_PID" 2>/dev/null || die "the server has exited by itself"; }
+
+# await_server SECONDS: sets READY_MS, the time since the spawn.
+await_server() {
+  local status
+  while :; do
+    require_server_alive
+    status=$(http --max-time 2 -o /dev/null -w '%{http_code}' "$URL/readyz" 2>/dev/null) || true
+    READY_MS=$(($(now_ms) - SPAWNED_MS))
+    ((READY_MS <= $1 * 1000)) || die "the server was not ready within $1 s"
+    [[ $status != 200 ]] || return 0
+    sleep 0.1
+  done
+}
+
+start_server() {
+  spawn_server
+  await_server 120
+}
+
+kill_server() {
+  require_server_alive
+  # Silenced, because bash announces a killed job.
+  {
+    kill -9 "$SERVER_PID"
+    wait "$SERVER_PID" || true
+  } 2>/dev/null
+}
+
+# server_setting FILE NAME: a value from DATA/FILE.
+server_setting() { sed -n "s/^$2=//p" "$DATA/$1" | grep . || die "no $2 in $DATA/$1"; }
+
+# Samples Kafka's folder for as long as this server runs.
+watch_kafka() {
+  while kill -0 "$SERVER_PID" 2>/dev/null; do
+    disk_bytes "$DATA/kafka"
+    sleep 0.5
+  done >>"$WORK/kafka-sizes" &
+}
+
+report_server() {
+  local final peak
+  require_server_alive
+  final=$(disk_bytes "$DATA/kafka")
+  peak=$(sort -n "$WORK/kafka-sizes" - <<<"$final" | tail -n 1)
+  echo "Server: peak RSS $(mib "$(peak_rss_bytes "$SERVER_PID")") MiB"
+  echo "Kafka on disk: peak $(mib "$peak") MiB (sampled twice a second), final $(mib "$final") MiB"
+  echo "State on disk: final $(mib "$(disk_bytes "$DATA/state")") MiB"
+}
