@@ -1,0 +1,124 @@
+# shellcheck shell=bash
+# kill -9 under load, again and again. What was acknowledged must read back; an upload that the
+# kill cut off must be whole or absent.
+
+UPLOADERS=4
+RESTART_LIMIT_SECONDS=20
+LONGEST_LOAD_MS=6000
+
+# soak_kill ROUNDS
+soak_kill() {
+  local round slowest_ms=0 acknowledged
+  RANDOM=$SEED
+
+  # Time a start in a folder that is then thrown away, so that kills can fall anywhere in one.
+  start_server
+  kill_server
+  rm -rf "$DATA"
+
+  echo "The very first start:"
+  kill_during_start
+  restart
+  TOKEN=$(server_setting tenant.env HAPAX_TOKEN)
+  create_bucket "$TOKEN"
+
+  for ((round = 1; round <= $1; round++)); do
+    echo "Round $round of $1:"
+    kill_during_uploads "$round"
+    if ((RANDOM % 3 == 0)); then kill_during_start; fi
+    restart
+    verify_uploads "$WORK/uploads-$round"
+  done
+
+  echo "All rounds again:" # a later kill may have damaged an earlier object
+  cat "$WORK"/uploads-* >"$WORK/all-uploads"
+  verify_uploads "$WORK/all-uploads"
+  acknowledged=$(grep -c '^acknowledged' "$WORK/all-uploads") ||
+    die "no upload was ever acknowledged, so nothing was tested"
+  echo "Passed: $acknowledged acknowledged objects; slowest restart $(seconds "$slowest_ms") s"
+}
+
+# sleep_up_to MS: sets SLEPT.
+sleep_up_to() {
+  local ms=$((RANDOM * $1 / 32768))
+  SLEPT=$((ms / 1000)).$(printf %03d $((ms % 1000)))
+  sleep "$SLEPT"
+}
+
+kill_during_start() {
+  spawn_server
+  sleep_up_to "$READY_MS"
+  kill_server
+  echo "  killed $SLEPT s into start-up"
+}
+
+restart() {
+  spawn_server
+  await_server "$RESTART_LIMIT_SECONDS"
+  slowest_ms=$((READY_MS > slowest_ms ? READY_MS : slowest_ms))
+  echo "  ready again in $(seconds "$READY_MS") s"
+}
+
+# kill_during_uploads ROUND
+kill_during_uploads() {
+  local uploader pids=() pid own_seed
+  rm -f "$WORK/killing"
+  for ((uploader = 0; uploader < UPLOADERS; uploader++)); do
+    own_seed=$RANDOM # drawn here: a background job would draw from a fresh sequence
+    upload_until_killed "$1-$uploader" "$own_seed" >>"$WORK/uploads-$1" &
+    pids+=($!)
+  done
+  sleep_up_to "$LONGEST_LOAD_MS"
+  touch "$WORK/killing"
+  kill_server
+  echo "  killed $SLEPT s into the uploads"
+  for pid in "${pids[@]}"; do wait "$pid" || die "an upload failed before the kill"; done
+}
+
+# Sets SIZE. Empty, tiny, small and large objects each take their own path through the server.
+choose_size() {
+  local limits=(0 4096 4096 $((256 << 10)) $((256 << 10)) $((4 * MIB)) $((4 * MIB)) $((50 * MIB)))
+  local limit=${limits[RANDOM % ${#limits[@]}]}
+  SIZE=$(((RANDOM << 15 | RANDOM) % (limit + 1)))
+}
+
+# upload_until_killed NAME SEED: prints "acknowledged|cut-off KEY SHA256" for each upload.
+upload_until_killed() {
+  local file=$WORK/body-$1 n key content hash from
+  RANDOM=$2
+  for ((n = 0; ; n++)); do
+    key=$1-$n
+    choose_size
+    # A third share their bytes with others, so a kill also meets deduplication.
+    content=$((RANDOM % 3 == 0 ? RANDOM % 4 : -1))
+    ((content >= 0)) || content=$key
+    generate "$SEED/$content" "$SIZE" >"$file"
+    hash=$(sha256 <"$file")
+    from=$file
+    ((RANDOM % 2)) || from=- # with no length given
+    # shellcheck disable=SC2094 # the file is only read
+    put_object "$TOKEN" "$key" "$from" <"$file" 2>"$file.error" || break
+    echo "acknowledged $key $hash"
+  done
+  if [[ ! -e $WORK/killing ]]; then
+    cat "$file.error" >&2
+    return 1
+  fi
+  echo "cut-off $key $hash"
+  rm "$file" "$file.error"
+}
+
+# verify_uploads LIST
+verify_uploads() {
+  local outcome key hash status count=0
+  while read -r outcome key hash; do
+    : >"$WORK/body" # curl may not touch the file for an empty object
+    if status=$(get_object "$TOKEN" "$key" -o "$WORK/body" -w '%{http_code}' 2>"$WORK/error"); then
+      [[ $(sha256 <"$WORK/body") == "$hash" ]] || die "$outcome object $key has the wrong bytes"
+      count=$((count + 1))
+    elif [[ $outcome != cut-off || $status != 404 ]]; then
+      die "$outcome object $key does not read back: $(<"$WORK/error")"
+    fi
+  done <"$1"
+  echo "  $count objects read back"
+}
