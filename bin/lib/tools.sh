@@ -1,0 +1,42 @@
+# shellcheck shell=bash
+# Installs the programs that the checks need, by whatever means the machine has.
+
+source "$LIB/conda.sh"
+
+# need_tool NAME [PYPI_PACKAGE]: puts NAME on PATH. Debian and conda-forge know it by that name.
+need_tool() {
+  have "$1" || use_cached_tool "$1" || apt_install "$1" ||
+    { conda_install "$1" "$1" && use_cached_tool "$1"; } ||
+    { [[ -n ${2:-} ]] && pip_install "$1" "$2" && use_cached_tool "$1"; } ||
+    die "$1 is missing and could not be installed. Install it (apt-get install $1," \
+      "dnf install $1, brew install $1) and run this again."
+}
+
+use_cached_tool() {
+  if conda_installed "$1"; then
+    PATH=$PATH:$CACHE/conda/$1/bin
+  elif [[ -x $CACHE/pip/$1/bin/$1 ]]; then
+    PATH=$PATH:$CACHE/pip/$1/bin
+  fi
+  have "$1"
+}
+
+# Only where that needs no password: the checks must never stop at a prompt.
+apt_install() {
+  local apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq)
+  have apt-get || return 1
+  if [[ $(id -u) != 0 ]]; then
+    sudo -n true 2>/dev/null || return 1
+    apt=(sudo -n "${apt[@]}")
+  fi
+  say "installing $1 with apt"
+  "${apt[@]}" update >&2 || true # one unreachable source need not stop the install
+  "${apt[@]}" install -y "$1" >&2
+}
+
+# pip_install NAME PACKAGE
+pip_install() {
+  python3 -m pip --version >/dev/null 2>&1 || return 1
+  say "installing $2 from PyPI into $CACHE/pip/$1"
+  python3 -m pip install -q --disable-pip-version-check --upgrade --target "$CACHE/pip/$1" "$2" >&2
+}
