@@ -16,6 +16,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
+import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.netty.http.server.HttpServerRequest;
 import reactor.netty.http.server.HttpServerResponse;
@@ -136,7 +137,8 @@ public final class Exchange implements AutoCloseable {
     for (int at = 0; at < content.size(); at += WRITE_BYTES) {
       ByteBuffer part =
           content.substring(at, Math.min(content.size(), at + WRITE_BYTES)).asReadOnlyByteBuffer();
-      flush(response.send(Mono.just(Unpooled.wrappedBuffer(part))).then());
+      // As a Mono it would count as the whole body, and be dropped for coming after the headers.
+      flush(response.send(Flux.just(Unpooled.wrappedBuffer(part))).then());
     }
   }
 
