@@ -6,6 +6,9 @@ JVM_FLAGS=(
   --sun-misc-unsafe-memory-access=allow
   -XX:+ExitOnOutOfMemoryError
   -XX:-HeapDumpOnOutOfMemoryError # a dump would put keys and plaintext on disk
+  -XX:G1HeapRegionSize=16m        # smaller regions make every buffer of a transfer humongous
+  # Kafka is a lot of code. Less inlining halves the time that the compiler takes from uploads.
+  -XX:FreqInlineSize=100 -XX:InlineSmallCode=1000 -XX:MaxInlineLevel=9
 )
 DEFAULT_HEAP=-Xmx1g
 DEFAULT_COLLECTOR=-XX:+UseG1GC
