@@ -1,0 +1,27 @@
+package dev.hapax.attestation.dcap;
+
+import com.google.protobuf.ByteString;
+
+/** The chain in a quote: the platform's provisioning certification key (PCK), its CA, the root. */
+record PckChain(CertificateChain chain, SgxExtension extension) {
+  static PckChain parse(ByteString pem) {
+    CertificateChain chain =
+        CertificateChain.parse(
+            pem,
+            "the quote's chain",
+            CertificateKind.PCK,
+            CertificateKind.PCK_CA,
+            CertificateKind.ROOT);
+    return new PckChain(chain, SgxExtension.parse(chain.leaf().sgxExtension()));
+  }
+
+  static PckCa kindOf(SgxCertificate ca) {
+    return ca.commonName().equals(CertificateKind.PROCESSOR_CA_NAME)
+        ? PckCa.PROCESSOR
+        : PckCa.PLATFORM;
+  }
+
+  Platform platform() {
+    return new Platform(extension.fmspc(), kindOf(chain.belowRoot()));
+  }
+}

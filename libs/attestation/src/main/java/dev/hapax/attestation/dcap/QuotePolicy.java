@@ -1,0 +1,37 @@
+package dev.hapax.attestation.dcap;
+
+import dev.hapax.protocol.Refusal;
+import java.util.Collections;
+import java.util.EnumSet;
+import java.util.Set;
+
+/**
+ * What a verifier accepts of a genuine quote.
+ *
+ * @param minimumEvaluationNumber the lowest {@code tcbEvaluationDataNumber} of collateral. Unlike
+ *     expiry, it holds against a host that lies about the time.
+ */
+public record QuotePolicy(Set<TcbStatus> allowedStatuses, int minimumEvaluationNumber) {
+  public static final QuotePolicy DEFAULT =
+      new QuotePolicy(Set.of(TcbStatus.UP_TO_DATE, TcbStatus.SW_HARDENING_NEEDED), 0);
+
+  public QuotePolicy {
+    allowedStatuses = Set.copyOf(allowedStatuses);
+    Refusal.require(!allowedStatuses.isEmpty(), "at least one TCB status must be allowed");
+    Refusal.require(
+        !allowedStatuses.contains(TcbStatus.REVOKED), "TCB status Revoked can never be allowed");
+    Refusal.require(
+        minimumEvaluationNumber >= 0, "the minimum TCB evaluation data number is negative");
+  }
+
+  /** This policy with further statuses allowed. */
+  public QuotePolicy allowing(TcbStatus... statuses) {
+    Set<TcbStatus> allowed = EnumSet.copyOf(allowedStatuses);
+    Collections.addAll(allowed, statuses);
+    return new QuotePolicy(allowed, minimumEvaluationNumber);
+  }
+
+  public QuotePolicy withMinimumEvaluationNumber(int minimum) {
+    return new QuotePolicy(allowedStatuses, minimum);
+  }
+}
