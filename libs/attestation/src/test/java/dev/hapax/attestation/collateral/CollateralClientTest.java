@@ -1,6 +1,7 @@
 package dev.hapax.attestation.collateral;
 
 import static dev.hapax.attestation.dcap.RefusalAssertions.assertRefused;
+import static dev.hapax.protocol.failure.Reason.INVALID;
 import static dev.hapax.protocol.failure.Reason.UNAVAILABLE;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -156,6 +157,16 @@ class CollateralClientTest {
           new CollateralClient(server.service(), ca.root(), http, Duration.ofMillis(300));
       assertRefused(
           UNAVAILABLE, "did not answer within 300 ms", () -> client.fetch(ca.platform(), NOW));
+    }
+  }
+
+  @Test
+  void refusesATimeOutOfZero() {
+    try (HttpClient http = HttpClient.newHttpClient()) {
+      assertRefused(
+          INVALID,
+          "must be positive",
+          () -> new CollateralClient(server.service(), ca.root(), http, Duration.ZERO));
     }
   }
 

@@ -87,6 +87,7 @@ class SingleFaultTest {
             s -> s.quote.chain = pem -> pem.concat(CertificateDraft.pem(s.quote.root))),
         invalid(
             "the quote's chain is malformed", s -> s.quote.chain = pem -> pem.substring(0, 200)),
+        invalid("has no extensions", s -> s.quote.pckCa.extensions.clear()),
         invalid("SGX extension is missing", s -> s.quote.sgxFields = all -> Arrays.copyOf(all, 0)),
         invalid("SGX extension lacks", s -> s.quote.sgxFields = all -> Arrays.copyOf(all, 3)),
         forbidden(
@@ -261,6 +262,9 @@ class SingleFaultTest {
                     c -> c.setTcbInfo(c.getTcbInfo().toBuilder().clearSignature())),
         forbidden(
             "is for FMSPC 00906ed50001", s -> s.collateral.tcbInfo.replace("D50000", "D50001")),
+        invalid(
+            "the TCB info is not a JSON object",
+            s -> s.signedCollateral = c -> c.setTcbInfo(signedAnew(c.getTcbInfo(), "[]"))),
         invalid("no valid fmspc", s -> s.collateral.tcbInfo.replace("D50000", "D5000G")),
         forbidden("another PCE id", s -> s.collateral.tcbInfo.replace("'0000'", "'0001'")),
         invalid("unknown tcbType", s -> s.collateral.tcbInfo.replace("'tcbType':0", "'tcbType':1")),
@@ -297,6 +301,11 @@ class SingleFaultTest {
           fault.accept(scenario);
           assertRefused(reason, cause, () -> scenario.verify(NOW));
         });
+  }
+
+  private static SignedJson signedAnew(SignedJson signed, String json) {
+    ByteString body = ByteString.copyFromUtf8(json);
+    return signed.toBuilder().setBody(body).setSignature(CA.key("tcb").signPlain(body)).build();
   }
 
   /** The same JSON value in other bytes. */
