@@ -29,6 +29,7 @@
     <module>services/dedup</module>
     <module>services/catalog</module>
     <module>services/ingest</module>
+    <module>clients/sdk</module>
     <module>services/standalone</module>
   </modules>
 
@@ -110,6 +111,22 @@
         <groupId>dev.hapax</groupId>
         <artifactId>hapax-ingest</artifactId>
         <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.hapax</groupId>
+        <artifactId>hapax-attestation</artifactId>
+        <version>${project.version}</version>
+        <type>test-jar</type>
+      </dependency>
+      <dependency>
+        <groupId>dev.hapax</groupId>
+        <artifactId>hapax-sdk</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>net.java.dev.jna</groupId>
+        <artifactId>jna</artifactId>
+        <version>5.19.1</version>
       </dependency>
       <dependency>
         <groupId>com.github.luben</groupId>

@@ -12,7 +12,7 @@
   </parent>
 
   <artifactId>hapax-bridge</artifactId>
-  <description>The list of enclave calls, and the host side of them.</description>
+  <description>The host side of the enclave calls: in process, or over loopback and shared memory.</description>
 
   <dependencies>
     <dependency>
@@ -22,6 +22,22 @@
     <dependency>
       <groupId>io.micrometer</groupId>
       <artifactId>micrometer-core</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.hapax</groupId>
+      <artifactId>hapax-attestation</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.hapax</groupId>
+      <artifactId>hapax-blobstore</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>net.java.dev.jna</groupId>
+      <artifactId>jna</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-api</artifactId>
     </dependency>
   </dependencies>
 </project>

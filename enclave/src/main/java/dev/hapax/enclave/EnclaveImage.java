@@ -1,17 +1,22 @@
 package dev.hapax.enclave;
 
+import com.google.protobuf.ByteString;
 import dev.hapax.attestation.Platform;
 import dev.hapax.enclave.call.Dispatcher;
+import dev.hapax.enclave.client.ClientSessions;
 import dev.hapax.enclave.keys.Credentials;
 import dev.hapax.enclave.keys.KeyManager;
 import dev.hapax.enclave.keys.KeySession;
 import dev.hapax.enclave.keys.Keyring;
+import dev.hapax.enclave.keys.RootKeeper;
 import dev.hapax.enclave.read.Reads;
 import dev.hapax.enclave.shard.Shards;
 import dev.hapax.enclave.upload.Uploads;
+import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Calls;
 import dev.hapax.protocol.Enclave;
 import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.attestation.Collateral;
 import dev.hapax.protocol.calls.Description;
 import dev.hapax.protocol.keys.Role;
 
@@ -21,24 +26,37 @@ public final class EnclaveImage {
 
   public static Enclave start(Role role, Platform platform) {
     var calls = new Dispatcher();
-    Description description =
-        Description.newBuilder()
-            .setRole(role)
-            .setMeasurement(platform.measurement())
-            .setSimulated(platform.simulated())
-            .build();
-    calls.on(Calls.DESCRIBE, _ -> description);
-    var keyring = new Keyring();
+    // Every session's report data ends in a hash, so evidence over zeros passes for none of them.
+    ByteString nothing = Bytes.wrap(new byte[64]);
+    calls.on(
+        Calls.DESCRIBE,
+        _ ->
+            Description.newBuilder()
+                .setRole(role)
+                .setMeasurement(platform.measurement())
+                .setSimulated(platform.simulated())
+                .setEvidence(platform.attest(nothing, Collateral.getDefaultInstance()))
+                .build());
     switch (role) {
-      case KEYMGR -> new KeyManager(platform).register(calls);
+      case KEYMGR -> {
+        var keeper = new RootKeeper(platform);
+        keeper.register(calls);
+        new KeySession(platform, role, keeper::acceptFromPeer).register(calls);
+        new KeyManager(platform, keeper).register(calls);
+      }
       case INGEST -> {
-        new KeySession(platform, role, keyring).register(calls);
+        var keyring = new Keyring();
+        var cluster = new KeySession(platform, role, keyring::add);
+        var clients = new ClientSessions(keyring, cluster);
+        cluster.register(calls);
+        clients.register(calls);
         new Credentials(keyring).register(calls);
-        new Uploads(keyring).register(calls);
-        new Reads(keyring).register(calls);
+        new Uploads(keyring, clients).register(calls);
+        new Reads(keyring, clients).register(calls);
       }
       case DEDUP -> {
-        new KeySession(platform, role, keyring).register(calls);
+        var keyring = new Keyring();
+        new KeySession(platform, role, keyring::add).register(calls);
         new Shards(keyring).register(calls);
       }
       case ROLE_UNSPECIFIED, UNRECOGNIZED -> throw Refusal.invalid("an enclave needs a role");

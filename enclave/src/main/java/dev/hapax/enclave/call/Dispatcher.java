@@ -6,6 +6,7 @@ import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Call;
 import dev.hapax.protocol.Enclave;
 import dev.hapax.protocol.Format;
+import dev.hapax.protocol.Lane;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.calls.None;
 import dev.hapax.protocol.failure.Reason;
@@ -37,6 +38,7 @@ public final class Dispatcher implements Enclave {
   @Override
   public byte[] call(byte[] request) {
     try {
+      Refusal.require(request.length <= Lane.MAX_MESSAGE_BYTES, "the call is too large");
       ByteString body = Format.ENCLAVE_CALL.body(Bytes.wrap(request));
       Refusal.require(!body.isEmpty(), "the call has no number");
       int number = Byte.toUnsignedInt(body.byteAt(0));

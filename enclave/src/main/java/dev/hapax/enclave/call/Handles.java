@@ -2,6 +2,7 @@ package dev.hapax.enclave.call;
 
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.failure.Reason;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -34,7 +35,8 @@ public final class Handles<T> {
   public synchronized T get(long id) {
     T value = open.get(id);
     if (value == null) {
-      throw Refusal.unavailable("the enclave has no such " + kind);
+      throw new Refusal(
+          Reason.NO_SUCH_HANDLE, "the enclave has no such " + kind + "; it may have restarted");
     }
     return value;
   }

@@ -1,136 +1,133 @@
 package dev.hapax.enclave.keys;
 
 import com.google.protobuf.ByteString;
+import dev.hapax.attestation.EvidenceVerifier;
 import dev.hapax.attestation.Platform;
+import dev.hapax.attestation.session.Sessions;
 import dev.hapax.crypto.Channel;
 import dev.hapax.crypto.Handshake;
-import dev.hapax.crypto.Sealer;
 import dev.hapax.enclave.call.Dispatcher;
 import dev.hapax.enclave.call.Handles;
+import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Calls;
 import dev.hapax.protocol.Format;
 import dev.hapax.protocol.Refusal;
-import dev.hapax.protocol.calls.Cluster;
-import dev.hapax.protocol.calls.CreateRoot;
 import dev.hapax.protocol.calls.Frame;
+import dev.hapax.protocol.calls.Greeting;
 import dev.hapax.protocol.calls.ReleaseKeys;
-import dev.hapax.protocol.calls.SealedRoot;
+import dev.hapax.protocol.calls.SharesNeeded;
+import dev.hapax.protocol.calls.SubmitShare;
 import dev.hapax.protocol.failure.Reason;
 import dev.hapax.protocol.keys.KeyRelease;
-import dev.hapax.protocol.keys.KeymgrProof;
-import dev.hapax.protocol.keys.MemberProof;
+import dev.hapax.protocol.keys.Proof;
+import dev.hapax.protocol.keys.RecoveryShare;
 import dev.hapax.protocol.keys.Role;
-import dev.hapax.protocol.keys.RootSecret;
 import dev.hapax.protocol.keys.TenantSecret;
-import dev.hapax.protocol.keys.ZoneSecret;
-import org.jspecify.annotations.Nullable;
 
-/** The keymgr role: holds the root, and releases keys to attested enclaves by their role. */
+/** The keymgr role: releases keys to attested enclaves, by their role. */
 public final class KeyManager {
   private static final int MAX_SESSIONS = 4096;
 
-  private record Member(Channel channel, Role role) {}
+  private record Member(Channel channel, Role role, ByteString endorsement) {}
 
   private final Platform platform;
+  private final RootKeeper keeper;
+
   // Apart, so that a flood of greetings cannot push out the admitted sessions.
   private final Recent<Long, Channel> greeted = new Recent<>(MAX_SESSIONS);
   private final Recent<Long, Member> admitted = new Recent<>(MAX_SESSIONS);
-  private @Nullable Root root;
 
-  public KeyManager(Platform platform) {
+  public KeyManager(Platform platform, RootKeeper keeper) {
     this.platform = platform;
+    this.keeper = keeper;
   }
 
   public void register(Dispatcher calls) {
-    calls.on(Calls.CREATE_ROOT, this::createRoot);
-    calls.on(Calls.LOAD_ROOT, this::loadRoot);
-    calls.on(Calls.CREATE_ZONE, request -> root().createZone(request));
-    calls.on(Calls.CREATE_TENANT, zone -> root().createTenant(zone));
+    calls.on(Calls.CREATE_ZONE, request -> keeper.root().createZone(request));
+    calls.on(Calls.CREATE_TENANT, zone -> keeper.root().createTenant(zone));
     calls.on(Calls.ACCEPT_SESSION, this::accept);
     calls.accept(Calls.ADMIT_SESSION, this::admit);
     calls.on(Calls.RELEASE_KEYS, this::release);
+    calls.on(Calls.SUBMIT_SHARE, this::submitShare);
   }
 
-  /** Does not put the root to use: the host does that once the result is safely stored. */
-  private SealedRoot createRoot(CreateRoot request) {
-    Refusal.require(request.getIngestCredentialHash().size() == 32, "a hash has 32 bytes");
-    byte[] secret = Root.generate(request.getIngestCredentialHash()).toByteArray();
-    return SealedRoot.newBuilder().setBox(sealer().seal(Format.SEALED_ROOT, secret)).build();
-  }
-
-  private synchronized Cluster loadRoot(SealedRoot sealed) {
-    Refusal.require(root == null, "this enclave already holds a root key");
-    root = new Root(sealer().open(Format.SEALED_ROOT, RootSecret.parser(), sealed.getBox()));
-    return Cluster.newBuilder().setCharter(root.charter()).build();
-  }
-
-  private Frame accept(Frame greeting) {
-    Root cluster = root();
+  /** Without its root, keymgr proves only its code. That is what a share holder needs to know. */
+  private Frame accept(Greeting greeting) {
     Handshake.Response response =
-        SessionProofs.handshake().respond(SessionProofs.content(greeting));
+        Sessions.respond(Sessions.Kind.KEYMGR, greeting.getFrame().getBytes());
     Channel channel = response.channel();
-    ByteString reportData = SessionProofs.reportData(channel, Role.KEYMGR);
-    KeymgrProof proof =
-        KeymgrProof.newBuilder()
-            .setCharter(cluster.charter())
-            .setSignature(cluster.sign(reportData))
-            .setEvidence(platform.attest(reportData))
-            .build();
+    Proof.Builder proof = Sessions.prove(platform, channel, Role.KEYMGR, greeting.getPapers());
+    keeper
+        .ifLoaded()
+        .ifPresent(root ->
+            proof.setCharter(root.charter().encoded()).setSignature(root.signSession(channel)));
     long session = Handles.newId();
     greeted.put(session, channel);
-    return SessionProofs.frame(
-        session, response.reply().concat(channel.send(Format.KEYMGR_PROOF.encode(proof))));
+    return Frame.newBuilder()
+        .setSession(session)
+        .setBytes(Sessions.reply(response, proof.build()))
+        .build();
   }
 
   private void admit(Frame frame) {
+    Root root = keeper.root();
     Channel channel = greeted.remove(frame.getSession()).orElseThrow(KeyManager::noSession);
-    MemberProof proof =
-        Format.MEMBER_PROOF.decode(
-            channel.receive(SessionProofs.content(frame)), MemberProof.parser());
+    Proof proof = Format.PROOF.decode(channel.receive(frame.getBytes()), Proof.parser());
     Role role = proof.getRole();
-    Refusal.require(role == Role.INGEST || role == Role.DEDUP, "keys go to ingest and dedup only");
-    SessionProofs.requireSameCode(
-        platform, proof.getEvidence(), SessionProofs.reportData(channel, role));
-    if (role == Role.INGEST && !root().isIngestCredential(proof.getIngestCredential())) {
-      throw new Refusal(Reason.FORBIDDEN, "the ingest credential is not this cluster's");
-    }
-    admitted.put(frame.getSession(), new Member(channel, role));
+    Refusal.require(
+        role != Role.ROLE_UNSPECIFIED && role != Role.UNRECOGNIZED, "the enclave has no role");
+    EvidenceVerifier.Attested member =
+        platform.verifier().verify(proof.getEvidence(), Sessions.reportData(channel, role));
+    root.charter().requireSameKind(member.simulated());
+    Refusal.forbidUnless(
+        member.measurement().equals(platform.measurement())
+            || root.charter().approves(member.measurement(), proof.getApproval()),
+        "the cluster's owner has not approved the build " + Bytes.hex(member.measurement()));
+    Refusal.forbidUnless(
+        role != Role.INGEST || root.isIngestCredential(proof.getIngestCredential()),
+        "the ingest credential is not this cluster's");
+    admitted.put(
+        frame.getSession(), new Member(channel, role, root.endorse(role, proof.getMemberKey())));
   }
 
   private Frame release(ReleaseKeys request) {
+    Root root = keeper.root();
     Member member = admitted.get(request.getSession()).orElseThrow(KeyManager::noSession);
-    ZoneSecret.Builder zone = root().unwrapZone(request.getZone()).toBuilder();
-    KeyRelease.Builder release = KeyRelease.newBuilder();
-    if (member.role() == Role.INGEST) {
-      release.setZone(zone.clearEpochKey());
-    } else {
-      release.setZone(zone.clearFingerprintKey().clearDataKeys());
+    Refusal.forbidUnless(
+        !request.hasTenant() || member.role() == Role.INGEST, "tenant keys go to ingest only");
+    KeyRelease.Builder release = KeyRelease.newBuilder().setEndorsement(member.endorsement());
+    switch (member.role()) {
+      case INGEST ->
+          release.setZone(root.unwrapZone(request.getZone()).toBuilder().clearEpochKey());
+      case DEDUP ->
+          release.setZone(
+              root.unwrapZone(request.getZone()).toBuilder().clearFingerprintKey().clearDataKeys());
+      case KEYMGR -> release.setRoot(root.secret());
+      case ROLE_UNSPECIFIED, UNRECOGNIZED ->
+          throw new IllegalStateException("admitted without a role");
     }
     if (request.hasTenant()) {
-      if (member.role() != Role.INGEST) {
-        throw new Refusal(Reason.FORBIDDEN, "tenant keys go to ingest only");
-      }
-      TenantSecret tenant = root().unwrapTenant(request.getTenant());
+      TenantSecret tenant = root.unwrapTenant(request.getTenant());
       Refusal.require(
           tenant.getZoneId().equals(request.getZone().getId()), "the tenant is in another zone");
       release.setTenant(tenant);
     }
-    return SessionProofs.frame(
-        request.getSession(), member.channel().send(Format.KEY_RELEASE.encode(release.build())));
+    return Frame.newBuilder()
+        .setSession(request.getSession())
+        .setBytes(member.channel().send(Format.KEY_RELEASE.encode(release.build())))
+        .build();
   }
 
-  private synchronized Root root() {
-    if (root == null) {
-      throw Refusal.unavailable("keymgr has not loaded its root key");
-    }
-    return root;
-  }
-
-  private Sealer sealer() {
-    return platform.sealingKey().derive("root seal").sealer();
+  private SharesNeeded submitShare(SubmitShare request) {
+    Channel channel =
+        greeted.remove(request.getFrame().getSession()).orElseThrow(KeyManager::noSession);
+    RecoveryShare share =
+        Format.RECOVERY_SHARE.decode(
+            channel.receive(request.getFrame().getBytes()), RecoveryShare.parser());
+    return SharesNeeded.newBuilder().setCount(keeper.submit(request, share)).build();
   }
 
   private static Refusal noSession() {
-    return new Refusal(Reason.UNAUTHENTICATED, "keymgr has no such session");
+    return new Refusal(Reason.NO_SUCH_HANDLE, "keymgr has no such session; it may have restarted");
   }
 }

@@ -1,40 +1,47 @@
 package dev.hapax.enclave.keys;
 
 import com.google.protobuf.ByteString;
+import dev.hapax.attestation.EvidenceVerifier;
 import dev.hapax.attestation.Platform;
+import dev.hapax.attestation.session.ClusterCharter;
+import dev.hapax.attestation.session.Sessions;
 import dev.hapax.crypto.Channel;
 import dev.hapax.crypto.Handshake;
 import dev.hapax.crypto.Signatures;
 import dev.hapax.enclave.call.Dispatcher;
-import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Calls;
 import dev.hapax.protocol.Format;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.calls.Frame;
 import dev.hapax.protocol.calls.StartSession;
 import dev.hapax.protocol.failure.Reason;
-import dev.hapax.protocol.keys.Charter;
+import dev.hapax.protocol.keys.KeyPair;
 import dev.hapax.protocol.keys.KeyRelease;
-import dev.hapax.protocol.keys.KeymgrProof;
-import dev.hapax.protocol.keys.MemberProof;
+import dev.hapax.protocol.keys.Papers;
+import dev.hapax.protocol.keys.Proof;
 import dev.hapax.protocol.keys.Role;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** An ingest or dedup enclave's end of its session with keymgr. */
+/**
+ * An enclave's end of its session with keymgr, and the membership of the cluster that it brings.
+ */
 public final class KeySession {
-  private record Starting(Handshake handshake, ByteString clusterId, ByteString credential) {}
+  private record Starting(Handshake handshake, StartSession request) {}
 
   private final Platform platform;
   private final Role role;
-  private final Keyring keyring;
+  private final Consumer<KeyRelease> receiver;
+  private final KeyPair memberKey = Signatures.generate();
   private @Nullable Starting starting;
   private @Nullable Channel channel;
-  private @Nullable ByteString joinedCluster;
+  private @Nullable ClusterCharter cluster;
+  private ByteString endorsement = ByteString.EMPTY;
 
-  public KeySession(Platform platform, Role role, Keyring keyring) {
+  public KeySession(Platform platform, Role role, Consumer<KeyRelease> receiver) {
     this.platform = platform;
     this.role = role;
-    this.keyring = keyring;
+    this.receiver = receiver;
   }
 
   public void register(Dispatcher calls) {
@@ -43,14 +50,32 @@ public final class KeySession {
     calls.accept(Calls.ACCEPT_KEYS, this::acceptKeys);
   }
 
-  private synchronized Frame start(StartSession request) {
-    if (joinedCluster != null && !joinedCluster.equals(request.getClusterId())) {
-      throw new Refusal(Reason.FORBIDDEN, "this enclave already serves another cluster");
+  /** Shows a client that this enclave runs the measured code and that keymgr has admitted it. */
+  public Proof.Builder proveTo(Channel client, Papers papers) {
+    return Sessions.prove(platform, client, role, papers)
+        .mergeFrom(membership())
+        .setSignature(ClusterCharter.signSession(memberKey.getPrivateKey(), client, role));
+  }
+
+  private synchronized Proof membership() {
+    if (cluster == null || endorsement.isEmpty()) {
+      throw new Refusal(Reason.KEYS_NEEDED, "the enclave has not joined a cluster");
     }
-    Handshake handshake = SessionProofs.handshake();
-    starting = new Starting(handshake, request.getClusterId(), request.getIngestCredential());
+    return Proof.newBuilder()
+        .setCharter(cluster.encoded())
+        .setMemberKey(memberKey.getPublicKey())
+        .setEndorsement(endorsement)
+        .build();
+  }
+
+  private synchronized Frame start(StartSession request) {
+    Refusal.forbidUnless(
+        cluster == null || cluster.id().equals(request.getClusterId()),
+        "this enclave already serves another cluster");
+    Handshake handshake = Sessions.Kind.KEYMGR.handshake();
+    starting = new Starting(handshake, request);
     channel = null;
-    return SessionProofs.frame(0, handshake.initiate());
+    return Frame.newBuilder().setBytes(Sessions.greeting(handshake)).build();
   }
 
   private synchronized Frame confirm(Frame reply) {
@@ -59,40 +84,38 @@ public final class KeySession {
     if (started == null) {
       throw Refusal.invalid("no session has been started");
     }
-    ByteString bytes = SessionProofs.content(reply);
-    Refusal.require(bytes.size() > Handshake.REPLY_BYTES, "keymgr's reply is cut short");
-    Channel opened = started.handshake().complete(bytes.substring(0, Handshake.REPLY_BYTES));
-    checkKeymgr(opened, bytes.substring(Handshake.REPLY_BYTES), started.clusterId());
-
-    MemberProof proof =
-        MemberProof.newBuilder()
-            .setRole(role)
-            .setIngestCredential(started.credential())
-            .setEvidence(platform.attest(SessionProofs.reportData(opened, role)))
+    Sessions.Reached keymgr = Sessions.complete(started.handshake(), reply.getBytes());
+    cluster = check(keymgr.channel(), keymgr.proof(), started.request().getClusterId());
+    channel = keymgr.channel();
+    Proof proof =
+        Sessions.prove(platform, channel, role, started.request().getPapers())
+            .setMemberKey(memberKey.getPublicKey())
+            .setIngestCredential(started.request().getIngestCredential())
             .build();
-    joinedCluster = started.clusterId();
-    channel = opened;
-    return SessionProofs.frame(reply.getSession(), opened.send(Format.MEMBER_PROOF.encode(proof)));
+    return reply.toBuilder().setBytes(channel.send(Format.PROOF.encode(proof))).build();
   }
 
-  private void checkKeymgr(Channel opened, ByteString frame, ByteString clusterId) {
-    KeymgrProof proof = Format.KEYMGR_PROOF.decode(opened.receive(frame), KeymgrProof.parser());
-    ByteString reportData = SessionProofs.reportData(opened, Role.KEYMGR);
-    SessionProofs.requireSameCode(platform, proof.getEvidence(), reportData);
-    if (!Bytes.sha256(proof.getCharter()).equals(clusterId)) {
-      throw new Refusal(Reason.FORBIDDEN, "keymgr belongs to another cluster");
+  private ClusterCharter check(Channel opened, Proof proof, ByteString clusterId) {
+    EvidenceVerifier.Attested keymgr =
+        platform.verifier().verify(proof.getEvidence(), Sessions.reportData(opened, Role.KEYMGR));
+    if (proof.getCharter().isEmpty()) {
+      throw Refusal.unavailable("keymgr does not have its root key");
     }
-    Charter charter = Format.CHARTER.decode(proof.getCharter(), Charter.parser());
-    if (!Signatures.verify(charter.getIdentityKey(), reportData, proof.getSignature())) {
-      throw new Refusal(Reason.FORBIDDEN, "keymgr does not hold the cluster's identity key");
-    }
+    ClusterCharter charter = ClusterCharter.parse(proof.getCharter());
+    Refusal.forbidUnless(charter.id().equals(clusterId), "keymgr belongs to another cluster");
+    charter.requireSameKind(platform.simulated());
+    charter.requireKnownBuild(keymgr, proof.getApproval());
+    charter.requireMember(opened, Role.KEYMGR, proof);
+    return charter;
   }
 
   private synchronized void acceptKeys(Frame frame) {
     if (channel == null) {
       throw Refusal.invalid("there is no session with keymgr");
     }
-    ByteString release = channel.receive(SessionProofs.content(frame));
-    keyring.add(Format.KEY_RELEASE.decode(release, KeyRelease.parser()));
+    KeyRelease release =
+        Format.KEY_RELEASE.decode(channel.receive(frame.getBytes()), KeyRelease.parser());
+    endorsement = release.getEndorsement();
+    receiver.accept(release);
   }
 }

@@ -18,7 +18,7 @@ public final class Keyring {
   private final Recent<ByteString, ZoneKeys> zones = new Recent<>(MAX_ZONES);
   private final Recent<ByteString, TenantEntry> tenants = new Recent<>(MAX_TENANTS);
 
-  void add(KeyRelease release) {
+  public void add(KeyRelease release) {
     var zone = new ZoneKeys(release.getZone());
     zones.put(zone.id(), zone);
     if (release.hasTenant()) {
@@ -35,7 +35,7 @@ public final class Keyring {
 
   public TenantKeys tenant(ByteString id) {
     TenantEntry tenant = tenants.get(id).orElseThrow(() -> needed("tenant"));
-    return new TenantKeys(tenant.secret(), zone(tenant.zoneId()));
+    return new TenantKeys(tenant.secret(), zone(tenant.zoneId()), null);
   }
 
   private static Refusal needed(String owner) {

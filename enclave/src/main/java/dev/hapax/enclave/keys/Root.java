@@ -2,6 +2,9 @@ package dev.hapax.enclave.keys;
 
 import com.google.protobuf.ByteString;
 import com.google.protobuf.MessageLite;
+import dev.hapax.attestation.Platform;
+import dev.hapax.attestation.session.ClusterCharter;
+import dev.hapax.crypto.Channel;
 import dev.hapax.crypto.Key;
 import dev.hapax.crypto.Signatures;
 import dev.hapax.protocol.Bytes;
@@ -9,45 +12,90 @@ import dev.hapax.protocol.Format;
 import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.calls.CreateZone;
+import dev.hapax.protocol.calls.Owners;
 import dev.hapax.protocol.keys.Charter;
+import dev.hapax.protocol.keys.KeyPair;
 import dev.hapax.protocol.keys.Mode;
 import dev.hapax.protocol.keys.Privacy;
+import dev.hapax.protocol.keys.Role;
 import dev.hapax.protocol.keys.RootSecret;
 import dev.hapax.protocol.keys.TenantSecret;
 import dev.hapax.protocol.keys.WrappedKey;
 import dev.hapax.protocol.keys.ZoneDescriptor;
 import dev.hapax.protocol.keys.ZoneSecret;
 import java.util.List;
+import java.util.Set;
 
 /** The cluster's root key and identity: makes, wraps and unwraps zone and tenant secrets. */
 final class Root {
   private static final int MAX_ZONE_NAME_CHARS = 63;
 
+  private static final List<Mode> OPEN_MODES =
+      List.of(Mode.GATEWAY, Mode.SEALED, Mode.CLIENT_ENCRYPTED);
+
+  /** The operator can write to any gateway bucket, and so could test guesses against the zone. */
+  private static final List<Mode> PRIVATE_MODES = List.of(Mode.SEALED);
+
   private final RootSecret secret;
+  private final ClusterCharter charter;
   private final Key wrappingKey;
 
   Root(RootSecret secret) {
     this.secret = secret;
+    charter = ClusterCharter.parse(secret.getCharter());
     wrappingKey = Key.of(secret.getRootKey());
+    // The charter is public, so a host could put a root of its own making beside it.
+    ByteString signature = Signatures.sign(secret.getIdentityKey(), "self-test");
+    if (!Signatures.verify(charter.fields().getIdentityKey(), signature, "self-test")) {
+      throw Refusal.damaged("the root's identity key is not the one in its charter");
+    }
   }
 
-  static RootSecret generate(ByteString ingestCredentialHash) {
-    Signatures.Pair identity = Signatures.generate();
-    Charter charter = Charter.newBuilder().setIdentityKey(identity.publicKey()).build();
+  static RootSecret generate(Platform platform, Owners owners, ByteString ingestCredentialHash) {
+    int shares = owners.getShareHoldersCount();
+    Refusal.require(
+        Signatures.isPublicKey(owners.getOwnerKey()), "the owner's key is not an Ed25519 key");
+    Refusal.require(
+        owners.getThreshold() >= 1
+            && owners.getThreshold() <= shares
+            && shares <= Limits.MAX_SHARES,
+        "there are 1 to "
+            + Limits.MAX_SHARES
+            + " shares, and the threshold is from 1 to their number");
+    Refusal.require(
+        Set.copyOf(owners.getShareHoldersList()).size() == shares, "two shares have one holder");
+    KeyPair identity = Signatures.generate();
+    Charter charter =
+        Charter.newBuilder()
+            .setIdentityKey(identity.getPublicKey())
+            .setOwnerKey(owners.getOwnerKey())
+            .addAllShareHolders(owners.getShareHoldersList())
+            .setThreshold(owners.getThreshold())
+            .setFirstMeasurement(platform.measurement())
+            .setSimulated(platform.simulated())
+            .build();
     return RootSecret.newBuilder()
         .setCharter(Bytes.wrap(Format.CHARTER.encode(charter)))
-        .setIdentityKey(identity.privateKey())
+        .setIdentityKey(identity.getPrivateKey())
         .setRootKey(newKey())
         .setIngestCredentialHash(ingestCredentialHash)
         .build();
   }
 
-  ByteString charter() {
-    return secret.getCharter();
+  RootSecret secret() {
+    return secret;
   }
 
-  ByteString sign(ByteString reportData) {
-    return Signatures.sign(secret.getIdentityKey(), reportData);
+  ClusterCharter charter() {
+    return charter;
+  }
+
+  ByteString signSession(Channel channel) {
+    return ClusterCharter.signSession(secret.getIdentityKey(), channel, Role.KEYMGR);
+  }
+
+  ByteString endorse(Role role, ByteString memberKey) {
+    return ClusterCharter.endorse(secret.getIdentityKey(), role, memberKey);
   }
 
   boolean isIngestCredential(ByteString credential) {
@@ -56,12 +104,17 @@ final class Root {
 
   WrappedKey createZone(CreateZone request) {
     Refusal.require(request.getName().length() <= MAX_ZONE_NAME_CHARS, "the name is too long");
+    ByteString signer = request.getMemberSigner();
+    Refusal.require(
+        signer.isEmpty() || Signatures.isPublicKey(signer),
+        "the zone's signer is not an Ed25519 key");
     ZoneDescriptor descriptor =
         ZoneDescriptor.newBuilder()
             .setName(request.getName())
             .setNonce(Bytes.randomId())
             .setPrivacy(understood(request.getPrivacy()))
-            .addAllModes(List.of(Mode.GATEWAY, Mode.SEALED, Mode.CLIENT_ENCRYPTED))
+            .addAllModes(signer.isEmpty() ? OPEN_MODES : PRIVATE_MODES)
+            .setMemberSigner(signer)
             .build();
     ZoneSecret zone =
         ZoneSecret.newBuilder()

@@ -1,12 +1,11 @@
 package dev.hapax.enclave.keys;
 
 import com.google.protobuf.ByteString;
+import dev.hapax.attestation.session.Memberships;
 import dev.hapax.chunking.FastCdc;
 import dev.hapax.crypto.Key;
 import dev.hapax.crypto.Prf;
-import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Format;
-import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.keys.Mode;
 import dev.hapax.protocol.keys.Privacy;
@@ -26,11 +25,20 @@ public final class ZoneKeys {
   }
 
   static ByteString idOf(ZoneSecret secret) {
-    return Bytes.sha256(secret.getZoneDescriptor()).substring(0, Limits.ID_BYTES);
+    return Memberships.zoneId(secret.getZoneDescriptor());
   }
 
   public ByteString id() {
     return id;
+  }
+
+  public ByteString encodedDescriptor() {
+    return secret.getZoneDescriptor();
+  }
+
+  /** Empty unless the zone is private. */
+  public ByteString memberSigner() {
+    return descriptor.getMemberSigner();
   }
 
   public Privacy privacy() {

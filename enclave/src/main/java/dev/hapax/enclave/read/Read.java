@@ -1,9 +1,12 @@
 package dev.hapax.enclave.read;
 
 import com.google.protobuf.ByteString;
+import dev.hapax.crypto.Key;
 import dev.hapax.enclave.keys.TenantKeys;
 import dev.hapax.enclave.keys.ZoneKeys;
 import dev.hapax.enclave.recipe.RecipeCodec;
+import dev.hapax.protocol.Bytes;
+import dev.hapax.protocol.Format;
 import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.calls.Assemble;
@@ -22,6 +25,7 @@ import java.util.Deque;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** One opened object: walks its page tree, asking the host for each page that it lacks. */
 final class Read {
@@ -32,14 +36,19 @@ final class Read {
     }
   }
 
+  private record Planned(ReadStep step, long position) {}
+
   private final ZoneKeys zone;
   private final RecipeCodec codec;
   private final Header header;
+  private final @Nullable Key dataKey;
   private final Deque<Node> path = new ArrayDeque<>();
-  private final Map<Long, ReadStep> planned = new HashMap<>();
+  private final Map<Long, Planned> planned = new HashMap<>();
   private long nextStep;
 
-  Read(TenantKeys tenant, ObjectName name, Recipe recipe) {
+  /** With a client's data key, nothing leaves this read but in boxes under it. */
+  Read(TenantKeys tenant, ObjectName name, Recipe recipe, @Nullable Key dataKey) {
+    this.dataKey = dataKey;
     zone = tenant.zone();
     codec = new RecipeCodec(tenant, name.getMode());
     header = codec.openHeader(name, recipe);
@@ -79,18 +88,24 @@ final class Read {
       supplied = ByteString.EMPTY;
     }
     ReadStep step = stepIn(path.element(), position, length);
-    planned.put(nextStep, step);
+    planned.put(nextStep, new Planned(step, position));
     return Plan.newBuilder().setStep(step.describe(nextStep++)).build();
   }
 
   /** Decompresses outside the read's lock, so that steps assemble side by side. */
   Assembled assemble(Assemble request) {
-    ByteString data = take(request.getStep()).assemble(zone, request.getBodiesList());
-    return Assembled.newBuilder().setData(data).build();
+    Planned next = take(request.getStep());
+    byte[] data = next.step().assemble(zone, request.getBodiesList());
+    return Assembled.newBuilder()
+        .setData(
+            dataKey == null
+                ? Bytes.wrap(data)
+                : dataKey.sealer().seal(Format.SEALED_DATA, data, Bytes.of(next.position())))
+        .build();
   }
 
-  private synchronized ReadStep take(long id) {
-    ReadStep step = planned.remove(id);
+  private synchronized Planned take(long id) {
+    Planned step = planned.remove(id);
     if (step == null) {
       throw Refusal.invalid("the read has no such step");
     }

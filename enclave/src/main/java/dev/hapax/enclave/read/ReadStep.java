@@ -4,7 +4,6 @@ import com.google.protobuf.ByteString;
 import dev.hapax.enclave.keys.ZoneKeys;
 import dev.hapax.enclave.recipe.Extent;
 import dev.hapax.enclave.segment.SegmentCodec;
-import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.calls.Plan;
@@ -68,10 +67,10 @@ final class ReadStep {
     return step.build();
   }
 
-  ByteString assemble(ZoneKeys zone, List<ByteString> bodies) {
+  byte[] assemble(ZoneKeys zone, List<ByteString> bodies) {
     Refusal.require(bodies.size() == bySegment.size(), "the step needs one body for each segment");
     if (bySegment.isEmpty()) {
-      return literal;
+      return literal.toByteArray();
     }
     byte[] data = new byte[length];
     Iterator<ByteString> body = bodies.iterator();
@@ -81,7 +80,7 @@ final class ReadStep {
         checked(piece.extent(), chunks).get(piece.skip(), data, piece.at(), piece.length());
       }
     });
-    return Bytes.wrap(data);
+    return data;
   }
 
   /** The seals keep the host out; this check keeps a fault in our own code from becoming data. */

@@ -1,25 +1,36 @@
 package dev.hapax.enclave.read;
 
+import com.google.protobuf.ByteString;
+import dev.hapax.crypto.Key;
 import dev.hapax.enclave.call.Dispatcher;
 import dev.hapax.enclave.call.Handles;
+import dev.hapax.enclave.client.ClientSession;
+import dev.hapax.enclave.client.ClientSessions;
 import dev.hapax.enclave.keys.Keyring;
+import dev.hapax.enclave.keys.TenantKeys;
+import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Calls;
 import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.calls.OpenObject;
 import dev.hapax.protocol.calls.Opened;
 import dev.hapax.protocol.recipe.ObjectName;
+import dev.hapax.protocol.sealed.EnclaveMessage;
 
 /** The read calls. None of them returns a chunk except through a recipe that opens. */
 public final class Reads {
   private final Keyring keyring;
+  private final ClientSessions clients;
   private final Handles<Read> reads = new Handles<>("read", Limits.MAX_TRANSFERS);
 
-  public Reads(Keyring keyring) {
+  public Reads(Keyring keyring, ClientSessions clients) {
     this.keyring = keyring;
+    this.clients = clients;
   }
 
   public void register(Dispatcher calls) {
-    calls.on(Calls.OPEN_OBJECT, this::open);
+    calls.on(
+        Calls.OPEN_OBJECT,
+        request -> request.hasRequest() ? openForClient(request) : open(request));
     calls.on(Calls.PLAN_READ, request -> reads.get(request.getRead()).plan(request));
     calls.on(Calls.ASSEMBLE, request -> reads.get(request.getRead()).assemble(request));
     calls.accept(Calls.CLOSE_READ, handle -> reads.remove(handle.getId()));
@@ -27,7 +38,26 @@ public final class Reads {
 
   private Opened open(OpenObject request) {
     ObjectName name = request.getName();
-    var read = new Read(keyring.tenant(name.getTenantId()), name, request.getRecipe());
+    var read = new Read(keyring.tenant(name.getTenantId()), name, request.getRecipe(), null);
     return Opened.newBuilder().setRead(reads.add(read)).setMetadata(read.metadata()).build();
+  }
+
+  /** The data gets a key of its own, so that steps can be sealed side by side and in any order. */
+  private Opened openForClient(OpenObject request) {
+    ClientSession client = clients.of(request.getRequest());
+    TenantKeys tenant = client.keys();
+    ByteString dataKey = Bytes.random(Key.BYTES);
+    Opened.Builder opened = Opened.newBuilder();
+    ByteString found =
+        client.get(
+            request.getName(),
+            request.getRequest().getBytes(),
+            request.getRecipe(),
+            () -> {
+              var read = new Read(tenant, request.getName(), request.getRecipe(), Key.of(dataKey));
+              opened.setRead(reads.add(read));
+              return EnclaveMessage.newBuilder().setMetadata(read.metadata()).setDataKey(dataKey);
+            });
+    return opened.setReply(found).build();
   }
 }

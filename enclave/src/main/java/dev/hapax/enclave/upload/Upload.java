@@ -11,7 +11,6 @@ import dev.hapax.enclave.recipe.RecipeCodec;
 import dev.hapax.enclave.recipe.TreeBuilder;
 import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Refusal;
-import dev.hapax.protocol.calls.BeginUpload;
 import dev.hapax.protocol.calls.Fed;
 import dev.hapax.protocol.calls.Feed;
 import dev.hapax.protocol.calls.Finished;
@@ -55,14 +54,14 @@ final class Upload {
   private @Nullable Page lastLeaf;
   private long lastLeafSize;
 
-  Upload(BeginUpload request, TenantKeys tenant, MemoryBudget memory) {
-    header = Header.newBuilder().setName(request.getName()).setMetadata(request.getMetadata());
+  Upload(Header named, int shards, TenantKeys tenant, MemoryBudget memory) {
+    header = named.toBuilder();
     zone = tenant.zone();
-    shards = request.getShards();
+    this.shards = shards;
     this.memory = memory;
     cutter = new Cutter(zone.chunker());
     fingerprinter = zone.fingerprinter();
-    recipes = new RecipeCodec(tenant, request.getName().getMode());
+    recipes = new RecipeCodec(tenant, named.getName().getMode());
     tree = new TreeBuilder(recipes);
   }
 
@@ -91,13 +90,13 @@ final class Upload {
     boolean small = size <= Limits.SMALL_BYTES;
     boolean due = fedAll || filling.size() >= Limits.WINDOW_BYTES || (request.getFlush() && !small);
     if (!due || filling.size() == 0) {
-      return Fed.getDefaultInstance();
+      return Fed.newBuilder().setSize(size).build();
     }
     Window.Builder window =
         Window.newBuilder().setNumber(nextWindow).addAllParts(filling.close(zone, shards, !small));
     closed.put(nextWindow++, filling);
     filling = new ChunkWindow();
-    return Fed.newBuilder().setWindow(window).build();
+    return Fed.newBuilder().setSize(size).setWindow(window).build();
   }
 
   /** Compresses outside the upload's lock, so that parts pack side by side while more is fed. */

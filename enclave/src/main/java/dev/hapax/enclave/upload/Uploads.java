@@ -1,50 +1,107 @@
 package dev.hapax.enclave.upload;
 
+import com.google.protobuf.ByteString;
 import dev.hapax.enclave.call.Dispatcher;
 import dev.hapax.enclave.call.Handles;
 import dev.hapax.enclave.call.MemoryBudget;
+import dev.hapax.enclave.client.ClientSession;
+import dev.hapax.enclave.client.ClientSessions;
 import dev.hapax.enclave.keys.Keyring;
 import dev.hapax.enclave.keys.TenantKeys;
 import dev.hapax.protocol.Calls;
+import dev.hapax.protocol.Format;
 import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.calls.BeginUpload;
 import dev.hapax.protocol.calls.Begun;
+import dev.hapax.protocol.calls.Fed;
+import dev.hapax.protocol.calls.Feed;
+import dev.hapax.protocol.calls.FinishUpload;
+import dev.hapax.protocol.calls.Finished;
+import dev.hapax.protocol.recipe.Header;
+import dev.hapax.protocol.recipe.Metadata;
+import dev.hapax.protocol.recipe.ObjectName;
+import org.jspecify.annotations.Nullable;
 
-/** The upload calls. */
+/**
+ * The upload calls. A sealed upload differs only in that its bytes come through a client's session.
+ */
 public final class Uploads {
-  private static final int MAX_BEGIN_BYTES = 2 * Limits.MAX_METADATA_BYTES + 8 * 1024;
+  private static final int MAX_HEADER_BYTES = 4 * Limits.MAX_METADATA_BYTES;
+
+  private record Open(Upload upload, @Nullable ClientSession client) {}
 
   private final Keyring keyring;
-  private final Handles<Upload> uploads = new Handles<>("upload", Limits.MAX_TRANSFERS);
+  private final ClientSessions clients;
+  private final Handles<Open> uploads = new Handles<>("upload", Limits.MAX_TRANSFERS);
   private final MemoryBudget memory = new MemoryBudget("uploads", Limits.MAX_UPLOAD_MEMORY);
 
-  public Uploads(Keyring keyring) {
+  public Uploads(Keyring keyring, ClientSessions clients) {
     this.keyring = keyring;
+    this.clients = clients;
   }
 
   public void register(Dispatcher calls) {
     calls.on(Calls.BEGIN_UPLOAD, this::begin);
-    calls.on(Calls.FEED, request -> uploads.get(request.getUpload()).feed(request));
-    calls.on(Calls.PACK, request -> uploads.get(request.getUpload()).pack(request));
-    calls.on(Calls.SEAL_WINDOW, request -> uploads.get(request.getUpload()).seal(request));
-    calls.on(
-        Calls.FINISH_UPLOAD,
-        request -> uploads.get(request.getUpload()).finish(request.getModifiedMillis()));
+    calls.on(Calls.FEED, this::feed);
+    calls.on(Calls.PACK, request -> uploads.get(request.getUpload()).upload().pack(request));
+    calls.on(Calls.SEAL_WINDOW, request -> uploads.get(request.getUpload()).upload().seal(request));
+    calls.on(Calls.FINISH_UPLOAD, this::finish);
     calls.accept(
-        Calls.CLOSE_UPLOAD, handle -> uploads.remove(handle.getId()).ifPresent(Upload::close));
+        Calls.CLOSE_UPLOAD,
+        handle -> uploads.remove(handle.getId()).ifPresent(it -> it.upload().close()));
   }
 
   private Begun begin(BeginUpload request) {
     Refusal.require(
         request.getShards() >= 1 && request.getShards() <= Limits.SLOTS,
         "there are 1 to 256 shards");
+    ObjectName name = request.getName();
+    ClientSession client = request.hasRequest() ? clients.of(request.getRequest()) : null;
+    TenantKeys tenant = client == null ? keyring.tenant(name.getTenantId()) : client.keys();
+    Metadata metadata =
+        client == null
+            ? request.getMetadata()
+            : client.beginPut(name, request.getRequest().getBytes());
+    Header header = Header.newBuilder().setName(name).setMetadata(metadata).build();
     Refusal.require(
-        request.getSerializedSize() <= MAX_BEGIN_BYTES, "the name and metadata are too large");
-    TenantKeys tenant = keyring.tenant(request.getName().getTenantId());
+        header.getSerializedSize() <= MAX_HEADER_BYTES, "the name and metadata are too large");
+    // Parsed again from its own bytes, so that it does not keep the whole call in memory.
+    Header own = Format.HEADER.parse(header.toByteString(), Header.parser());
     return Begun.newBuilder()
-        .setUpload(uploads.add(new Upload(request, tenant, memory)))
+        .setUpload(
+            uploads.add(new Open(new Upload(own, request.getShards(), tenant, memory), client)))
         .setZoneId(tenant.zone().id())
         .build();
+  }
+
+  private Fed feed(Feed request) {
+    Open open = uploads.get(request.getUpload());
+    ClientSession client = open.client();
+    boolean onlyFlush = request.getData().isEmpty() && !request.getLast();
+    if (client == null || onlyFlush) {
+      return open.upload().feed(request);
+    }
+    // One lock over both steps, or the host could have a block overtake or go missing.
+    synchronized (client) {
+      try {
+        ByteString block = client.nextBlock(request.getData(), request.getLast());
+        return open.upload().feed(request.toBuilder().setData(block).build());
+      } catch (RuntimeException e) {
+        // The frame is spent. Going on would leave a gap in the object.
+        open.upload().close();
+        client.fail();
+        throw e;
+      }
+    }
+  }
+
+  private Finished finish(FinishUpload request) {
+    Open open = uploads.get(request.getUpload());
+    Finished finished = open.upload().finish(request.getModifiedMillis());
+    ClientSession client = open.client();
+    return client == null
+        ? finished
+        : finished.toBuilder().setReply(client.stored(finished.getRecipe())).build();
   }
 }

@@ -2,6 +2,7 @@ package dev.hapax.attestation;
 
 import com.google.protobuf.ByteString;
 import dev.hapax.crypto.Key;
+import dev.hapax.protocol.attestation.Collateral;
 import dev.hapax.protocol.keys.Evidence;
 
 /** What the machine under an enclave gives it. */
@@ -14,9 +15,9 @@ public interface Platform {
   /** Only this code on this machine can get it. It may change with a microcode update. */
   Key sealingKey();
 
-  /** Proof that this code vouches for the report data. */
-  Evidence attest(ByteString reportData);
+  /** Proof that this code vouches for 64 bytes of report data. The host fetches the collateral. */
+  Evidence attest(ByteString reportData, Collateral collateral);
 
-  /** Returns the measurement of the code that vouches for the report data, or refuses. */
-  ByteString verify(Evidence evidence, ByteString reportData);
+  /** For the evidence of other enclaves. */
+  EvidenceVerifier verifier();
 }

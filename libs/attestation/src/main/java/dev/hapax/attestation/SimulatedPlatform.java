@@ -1,9 +1,10 @@
 package dev.hapax.attestation;
 
 import com.google.protobuf.ByteString;
+import dev.hapax.attestation.dcap.QuotePolicy;
+import dev.hapax.attestation.dcap.TrustRoot;
 import dev.hapax.crypto.Key;
-import dev.hapax.protocol.Refusal;
-import dev.hapax.protocol.failure.Reason;
+import dev.hapax.protocol.attestation.Collateral;
 import dev.hapax.protocol.keys.Evidence;
 
 /** Stands in for SGX with the same messages. It protects nothing from the machine's root. */
@@ -14,7 +15,7 @@ public record SimulatedPlatform(ByteString measurement, Key sealingKey) implemen
   }
 
   @Override
-  public Evidence attest(ByteString reportData) {
+  public Evidence attest(ByteString reportData, Collateral collateral) {
     return Evidence.newBuilder()
         .setSimulated(
             Evidence.Simulated.newBuilder().setMeasurement(measurement).setReportData(reportData))
@@ -22,10 +23,7 @@ public record SimulatedPlatform(ByteString measurement, Key sealingKey) implemen
   }
 
   @Override
-  public ByteString verify(Evidence evidence, ByteString reportData) {
-    if (!evidence.hasSimulated() || !evidence.getSimulated().getReportData().equals(reportData)) {
-      throw new Refusal(Reason.FORBIDDEN, "the evidence was not made for this session");
-    }
-    return evidence.getSimulated().getMeasurement();
+  public EvidenceVerifier verifier() {
+    return new EvidenceVerifier(TrustRoot.INTEL, QuotePolicy.DEFAULT, true);
   }
 }

@@ -7,7 +7,7 @@ import dev.hapax.protocol.Refusal;
 
 /** Where everything lies in the blob store. */
 public final class BlobNames {
-  public static final String CHARTER = "keys/charter";
+  public static final String CLUSTER = "keys/cluster";
 
   private BlobNames() {}
 
@@ -17,6 +17,11 @@ public final class BlobNames {
 
   public static String tenantKey(ByteString id) {
     return "keys/tenants/" + hex(id);
+  }
+
+  public static String approval(ByteString measurement) {
+    Refusal.require(measurement.size() == 32, "a measurement has 32 bytes");
+    return "keys/builds/" + Bytes.hex(measurement);
   }
 
   public static String container(ByteString id) {

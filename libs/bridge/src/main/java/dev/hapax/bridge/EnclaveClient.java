@@ -4,9 +4,11 @@ import com.google.protobuf.MessageLite;
 import dev.hapax.protocol.Call;
 import dev.hapax.protocol.Calls;
 import dev.hapax.protocol.Enclave;
+import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.calls.Description;
 import dev.hapax.protocol.calls.Handle;
 import dev.hapax.protocol.calls.None;
+import dev.hapax.protocol.failure.Reason;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
 import java.util.Locale;
@@ -18,17 +20,19 @@ import java.util.concurrent.TimeUnit;
 public final class EnclaveClient {
   private final Enclave enclave;
   private final MeterRegistry metrics;
+  private final Description description;
   private final String role;
   private final Map<Integer, Timer> timers = new ConcurrentHashMap<>();
 
   public EnclaveClient(Enclave enclave, MeterRegistry metrics) {
     this.enclave = enclave;
     this.metrics = metrics;
-    role = describe().getRole().name().toLowerCase(Locale.ROOT);
+    description = Calls.DESCRIBE.invoke(enclave, None.getDefaultInstance());
+    role = description.getRole().name().toLowerCase(Locale.ROOT);
   }
 
-  public Description describe() {
-    return Calls.DESCRIBE.invoke(enclave, None.getDefaultInstance());
+  public Description description() {
+    return description;
   }
 
   public <A extends MessageLite, R extends MessageLite> R call(Call<A, R> call, A argument) {
@@ -44,8 +48,14 @@ public final class EnclaveClient {
     }
   }
 
-  /** For the calls that close an upload, a read or a shard. */
+  /** For the calls that close a handle. If the enclave has died, that has closed it too. */
   public void close(Call<Handle, None> call, long handle) {
-    call(call, Handle.newBuilder().setId(handle).build());
+    try {
+      call(call, Handle.newBuilder().setId(handle).build());
+    } catch (Refusal refusal) {
+      if (refusal.reason() != Reason.UNAVAILABLE) {
+        throw refusal;
+      }
+    }
   }
 }

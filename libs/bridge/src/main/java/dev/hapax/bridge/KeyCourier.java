@@ -9,8 +9,10 @@ import dev.hapax.protocol.calls.Frame;
 import dev.hapax.protocol.calls.StartSession;
 import dev.hapax.protocol.failure.Reason;
 import dev.hapax.protocol.keymgr.KeymgrRequest;
+import dev.hapax.protocol.keys.Papers;
 import java.util.OptionalLong;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Supplier;
 
 /**
  * Carries keys, unreadable to it, from keymgr to this host's enclave whenever a call lacks them.
@@ -18,20 +20,36 @@ import java.util.concurrent.locks.ReentrantLock;
 public final class KeyCourier {
   private final EnclaveClient enclave;
   private final KeymgrClient keymgr;
-  private final StartSession start;
+  private final Supplier<ByteString> clusterId;
+  private final ByteString credential;
+  private final Supplier<Papers> papers;
 
   /** Frames open only in order, so one fetch runs at a time. */
   private final ReentrantLock fetching = new ReentrantLock();
 
   private OptionalLong session = OptionalLong.empty();
 
-  /** The ingest credential is empty for the dedup role. */
+  /** The ingest credential is empty for the other roles. */
   public KeyCourier(
-      EnclaveClient enclave, KeymgrClient keymgr, ByteString clusterId, ByteString credential) {
+      EnclaveClient enclave,
+      KeymgrClient keymgr,
+      Supplier<ByteString> clusterId,
+      ByteString credential,
+      Supplier<Papers> papers) {
     this.enclave = enclave;
     this.keymgr = keymgr;
-    start =
-        StartSession.newBuilder().setClusterId(clusterId).setIngestCredential(credential).build();
+    this.clusterId = clusterId;
+    this.credential = credential;
+    this.papers = papers;
+  }
+
+  public Papers papers() {
+    return papers.get();
+  }
+
+  /** For a keymgr enclave that lacks the root key. */
+  public void fetchRoot() {
+    fetch(KeymgrRequest.Release.newBuilder());
   }
 
   public <A extends MessageLite, R extends MessageLite> R callInZone(
@@ -72,10 +90,16 @@ public final class KeyCourier {
         release(owner.setSession(session.getAsLong()));
         return;
       } catch (Refusal stale) {
-        // Keymgr has restarted or a frame was lost. A new session mends both.
+        // Either enclave has restarted, or a frame was lost. A new session mends that.
         session = OptionalLong.empty();
       }
     }
+    StartSession start =
+        StartSession.newBuilder()
+            .setClusterId(clusterId.get())
+            .setIngestCredential(credential)
+            .setPapers(papers.get())
+            .build();
     Frame greeting = enclave.call(Calls.START_SESSION, start);
     Frame reply = keymgr.ask(KeymgrRequest.newBuilder().setAcceptSession(greeting)).getFrame();
     Frame proof = enclave.call(Calls.CONFIRM_SESSION, reply);

@@ -1,11 +1,17 @@
 package dev.hapax.bridge;
 
 import com.google.protobuf.ByteString;
+import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Format;
+import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.calls.CreateZone;
+import dev.hapax.protocol.calls.None;
+import dev.hapax.protocol.failure.Reason;
 import dev.hapax.protocol.keymgr.KeymgrReply;
 import dev.hapax.protocol.keymgr.KeymgrRequest;
-import dev.hapax.protocol.keys.Privacy;
+import dev.hapax.protocol.keymgr.OwnerReply;
+import dev.hapax.protocol.keymgr.OwnerRequest;
+import java.util.Optional;
 import java.util.function.UnaryOperator;
 
 /** Requests to keymgr's host, over any transport of bytes. */
@@ -17,14 +23,32 @@ public final class KeymgrClient {
   }
 
   /** Returns the zone's id. */
-  public ByteString createZone(String name, Privacy privacy) {
-    CreateZone zone = CreateZone.newBuilder().setName(name).setPrivacy(privacy).build();
+  public ByteString createZone(CreateZone zone) {
     return ask(KeymgrRequest.newBuilder().setCreateZone(zone)).getId();
   }
 
   /** Returns the tenant's id. */
   public ByteString createTenant(ByteString zoneId) {
     return ask(KeymgrRequest.newBuilder().setCreateTenant(zoneId)).getId();
+  }
+
+  public OwnerReply askAsOwner(OwnerRequest request) {
+    return ask(KeymgrRequest.newBuilder().setOwner(request)).getOwner();
+  }
+
+  /** Empty until the cluster has been initialised. */
+  public Optional<ByteString> clusterId() {
+    OwnerReply status =
+        askAsOwner(OwnerRequest.newBuilder().setStatus(None.getDefaultInstance()).build());
+    return status.hasRecovery()
+        ? Optional.of(Bytes.sha256(status.getRecovery().getCharter()))
+        : Optional.empty();
+  }
+
+  public ByteString requireClusterId() {
+    return clusterId()
+        .orElseThrow(() ->
+            new Refusal(Reason.NOT_READY, "the cluster has no root key yet: run hapax admin init"));
   }
 
   KeymgrReply ask(KeymgrRequest.Builder request) {

@@ -2,56 +2,50 @@ package dev.hapax.crypto;
 
 import com.google.protobuf.ByteString;
 import dev.hapax.protocol.Bytes;
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.keys.KeyPair;
 import java.security.GeneralSecurityException;
-import java.security.KeyFactory;
-import java.security.KeyPair;
-import java.security.KeyPairGenerator;
 import java.security.Signature;
-import java.security.spec.PKCS8EncodedKeySpec;
-import java.security.spec.X509EncodedKeySpec;
 
-/** Ed25519, with keys in their X.509 and PKCS #8 encodings. */
+/** Ed25519, with keys in their X.509 and PKCS #8 encodings. A signature is for one purpose only. */
 public final class Signatures {
   private static final String ALGORITHM = "Ed25519";
 
-  public record Pair(ByteString publicKey, ByteString privateKey) {}
-
   private Signatures() {}
 
-  public static Pair generate() {
-    try {
-      KeyPair pair = KeyPairGenerator.getInstance(ALGORITHM).generateKeyPair();
-      return new Pair(
-          Bytes.wrap(pair.getPublic().getEncoded()), Bytes.wrap(pair.getPrivate().getEncoded()));
-    } catch (GeneralSecurityException e) {
-      throw new IllegalStateException(e);
-    }
+  public static KeyPair generate() {
+    return EncodedKeys.generate(ALGORITHM);
   }
 
-  public static ByteString sign(ByteString privateKey, ByteString message) {
+  public static boolean isPublicKey(ByteString encoded) {
+    return EncodedKeys.isPublicKey(ALGORITHM, encoded);
+  }
+
+  public static ByteString sign(ByteString privateKey, String purpose, ByteString... fields) {
     try {
       Signature signer = Signature.getInstance(ALGORITHM);
-      signer.initSign(
-          KeyFactory.getInstance(ALGORITHM)
-              .generatePrivate(new PKCS8EncodedKeySpec(privateKey.toByteArray())));
-      signer.update(message.toByteArray());
+      signer.initSign(EncodedKeys.privateKey(ALGORITHM, privateKey));
+      signer.update(message(purpose, fields));
       return Bytes.wrap(signer.sign());
     } catch (GeneralSecurityException e) {
-      throw new IllegalStateException(e);
+      throw Refusal.invalid("that is not an Ed25519 private key");
     }
   }
 
   /** False also for a malformed key or signature. */
-  public static boolean verify(ByteString publicKey, ByteString message, ByteString signature) {
+  public static boolean verify(
+      ByteString publicKey, ByteString signature, String purpose, ByteString... fields) {
     try {
       Signature verifier = Signature.getInstance(ALGORITHM);
-      verifier.initVerify(
-          KeyFactory.getInstance(ALGORITHM)
-              .generatePublic(new X509EncodedKeySpec(publicKey.toByteArray())));
-      verifier.update(message.toByteArray());
+      verifier.initVerify(EncodedKeys.publicKey(ALGORITHM, publicKey));
+      verifier.update(message(purpose, fields));
       return verifier.verify(signature.toByteArray());
     } catch (GeneralSecurityException e) {
       return false;
     }
+  }
+
+  private static byte[] message(String purpose, ByteString[] fields) {
+    return Context.encode(ByteString.copyFromUtf8("hapax " + purpose), fields);
   }
 }

@@ -9,6 +9,7 @@ import dev.hapax.protocol.calls.CheckToken;
 import dev.hapax.protocol.calls.Cluster;
 import dev.hapax.protocol.calls.CreateRoot;
 import dev.hapax.protocol.calls.CreateZone;
+import dev.hapax.protocol.calls.CreatedRoot;
 import dev.hapax.protocol.calls.Description;
 import dev.hapax.protocol.calls.Fed;
 import dev.hapax.protocol.calls.Feed;
@@ -16,6 +17,7 @@ import dev.hapax.protocol.calls.FinishLookup;
 import dev.hapax.protocol.calls.FinishUpload;
 import dev.hapax.protocol.calls.Finished;
 import dev.hapax.protocol.calls.Frame;
+import dev.hapax.protocol.calls.Greeting;
 import dev.hapax.protocol.calls.Handle;
 import dev.hapax.protocol.calls.IssueCredential;
 import dev.hapax.protocol.calls.IssuedCredential;
@@ -34,7 +36,9 @@ import dev.hapax.protocol.calls.ReleaseKeys;
 import dev.hapax.protocol.calls.RotateEpoch;
 import dev.hapax.protocol.calls.SealWindow;
 import dev.hapax.protocol.calls.SealedRoot;
+import dev.hapax.protocol.calls.SharesNeeded;
 import dev.hapax.protocol.calls.StartSession;
+import dev.hapax.protocol.calls.SubmitShare;
 import dev.hapax.protocol.keys.WrappedKey;
 import dev.hapax.protocol.shard.Epoch;
 
@@ -45,10 +49,19 @@ public final class Calls {
   public static final Call<None, Description> DESCRIBE =
       new Call<>(1, "describe", None.parser(), Description.parser());
 
+  /** Towards keymgr. A keymgr replica does this too, to get the root key. */
+  public static final Call<StartSession, Frame> START_SESSION =
+      new Call<>(20, "start-session", StartSession.parser(), Frame.parser());
+
+  public static final Call<Frame, Frame> CONFIRM_SESSION =
+      new Call<>(21, "confirm-session", Frame.parser(), Frame.parser());
+  public static final Call<Frame, None> ACCEPT_KEYS =
+      new Call<>(22, "accept-keys", Frame.parser(), None.parser());
+
   // Keymgr
 
-  public static final Call<CreateRoot, SealedRoot> CREATE_ROOT =
-      new Call<>(10, "create-root", CreateRoot.parser(), SealedRoot.parser());
+  public static final Call<CreateRoot, CreatedRoot> CREATE_ROOT =
+      new Call<>(10, "create-root", CreateRoot.parser(), CreatedRoot.parser());
   public static final Call<SealedRoot, Cluster> LOAD_ROOT =
       new Call<>(11, "load-root", SealedRoot.parser(), Cluster.parser());
   public static final Call<CreateZone, WrappedKey> CREATE_ZONE =
@@ -58,24 +71,27 @@ public final class Calls {
   public static final Call<WrappedKey, WrappedKey> CREATE_TENANT =
       new Call<>(13, "create-tenant", WrappedKey.parser(), WrappedKey.parser());
 
-  public static final Call<Frame, Frame> ACCEPT_SESSION =
-      new Call<>(14, "accept-session", Frame.parser(), Frame.parser());
+  public static final Call<Greeting, Frame> ACCEPT_SESSION =
+      new Call<>(14, "accept-session", Greeting.parser(), Frame.parser());
   public static final Call<Frame, None> ADMIT_SESSION =
       new Call<>(15, "admit-session", Frame.parser(), None.parser());
   public static final Call<ReleaseKeys, Frame> RELEASE_KEYS =
       new Call<>(16, "release-keys", ReleaseKeys.parser(), Frame.parser());
+  public static final Call<SubmitShare, SharesNeeded> SUBMIT_SHARE =
+      new Call<>(17, "submit-share", SubmitShare.parser(), SharesNeeded.parser());
 
-  // Ingest and dedup
-
-  public static final Call<StartSession, Frame> START_SESSION =
-      new Call<>(20, "start-session", StartSession.parser(), Frame.parser());
-  public static final Call<Frame, Frame> CONFIRM_SESSION =
-      new Call<>(21, "confirm-session", Frame.parser(), Frame.parser());
-  public static final Call<Frame, None> ACCEPT_KEYS =
-      new Call<>(22, "accept-keys", Frame.parser(), None.parser());
+  /** After the root has come from shares or a peer. */
+  public static final Call<None, SealedRoot> SEAL_ROOT =
+      new Call<>(18, "seal-root", None.parser(), SealedRoot.parser());
 
   // Ingest
 
+  public static final Call<Greeting, Frame> ACCEPT_CLIENT =
+      new Call<>(27, "accept-client", Greeting.parser(), Frame.parser());
+  public static final Call<Frame, None> ADMIT_CLIENT =
+      new Call<>(28, "admit-client", Frame.parser(), None.parser());
+  public static final Call<Handle, None> CLOSE_CLIENT =
+      new Call<>(29, "close-client", Handle.parser(), None.parser());
   public static final Call<IssueCredential, IssuedCredential> ISSUE_CREDENTIAL =
       new Call<>(30, "issue-credential", IssueCredential.parser(), IssuedCredential.parser());
   public static final Call<CheckToken, None> CHECK_TOKEN =

@@ -6,6 +6,9 @@ public final class Limits {
   public static final int ID_BYTES = 16;
 
   public static final int SLOTS = 256;
+  public static final String BUCKET_NAME = "[a-z0-9][a-z0-9._-]{0,62}";
+  public static final String BUCKET_NAME_RULE =
+      "a bucket name has 1 to 63 of a-z, 0-9, '.', '_' and '-', and starts with a letter or digit";
   public static final int MAX_KEY_BYTES = 1024;
   public static final int MAX_METADATA_BYTES = 8 * 1024;
   public static final int MAX_LIST_ENTRIES = 1000;
@@ -16,6 +19,12 @@ public final class Limits {
 
   /** Up to here an upload is written whether known or not, so that its time tells nothing. */
   public static final int SMALL_BYTES = 256 * 1024;
+
+  /** Of every block but the last of a sealed upload. */
+  public static final int SEALED_BLOCK_BYTES = 256 * 1024;
+
+  public static final int MAX_CLIENT_SESSIONS = 4096;
+  public static final int MAX_SHARES = 16;
 
   public static final int MAX_FEED_BYTES = 1 << 20;
   public static final int WINDOW_BYTES = 16 << 20;

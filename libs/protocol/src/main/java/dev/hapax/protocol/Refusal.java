@@ -2,6 +2,7 @@ package dev.hapax.protocol;
 
 import dev.hapax.protocol.failure.Failure;
 import dev.hapax.protocol.failure.Reason;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,8 +40,21 @@ public final class Refusal extends RuntimeException {
     }
   }
 
+  /** Refuses as forbidden unless the condition holds. */
+  public static void forbidUnless(boolean condition, String message) {
+    if (!condition) {
+      throw new Refusal(Reason.FORBIDDEN, message);
+    }
+  }
+
   public Reason reason() {
     return reason;
+  }
+
+  /** Whether the operator should hear of it. The other refusals are the client's business. */
+  public boolean isFault() {
+    return Set.of(Reason.INTERNAL, Reason.DAMAGED, Reason.UNKNOWN_VERSION, Reason.UNAVAILABLE)
+        .contains(reason);
   }
 
   @Override

@@ -2,6 +2,7 @@ package dev.hapax.ingest;
 
 import dev.hapax.ingest.admin.AccountRoutes;
 import dev.hapax.ingest.admin.Accounts;
+import dev.hapax.ingest.admin.OwnerRoutes;
 import dev.hapax.ingest.admin.StatsRoutes;
 import dev.hapax.ingest.auth.Authenticator;
 import dev.hapax.ingest.cluster.CatalogClient;
@@ -14,6 +15,7 @@ import dev.hapax.ingest.http.Router;
 import dev.hapax.ingest.objects.BucketRoutes;
 import dev.hapax.ingest.objects.ObjectRoutes;
 import dev.hapax.ingest.s3.S3Port;
+import dev.hapax.ingest.sealed.SessionRoutes;
 import dev.hapax.ingest.status.StatusRoutes;
 import dev.hapax.ingest.transfer.TransferLimits;
 import dev.hapax.ingest.upload.Uploader;
@@ -27,10 +29,20 @@ import org.springframework.context.annotation.Import;
  */
 @SpringBootConfiguration(proxyBeanMethods = false)
 @Import({
-  CatalogClient.class, ShardClient.class, Uploader.class, SegmentFetcher.class, Downloader.class,
-      Accounts.class,
-  ObjectRoutes.class, BucketRoutes.class, AccountRoutes.class, StatsRoutes.class, Router.class,
-      HttpFront.class
+  CatalogClient.class,
+  ShardClient.class,
+  Uploader.class,
+  SegmentFetcher.class,
+  Downloader.class,
+  Accounts.class,
+  ObjectRoutes.class,
+  BucketRoutes.class,
+  AccountRoutes.class,
+  StatsRoutes.class,
+  OwnerRoutes.class,
+  SessionRoutes.class,
+  Router.class,
+  HttpFront.class
 })
 class IngestBeans {
   @Bean

@@ -4,38 +4,62 @@ import com.google.protobuf.ByteString;
 import dev.hapax.blobstore.BlobNames;
 import dev.hapax.blobstore.BlobStore;
 import dev.hapax.bridge.EnclaveClient;
+import dev.hapax.bridge.KeymgrClient;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Calls;
 import dev.hapax.protocol.Format;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.calls.Frame;
+import dev.hapax.protocol.calls.Greeting;
 import dev.hapax.protocol.calls.ReleaseKeys;
 import dev.hapax.protocol.failure.Reason;
+import dev.hapax.protocol.keymgr.KeyState;
 import dev.hapax.protocol.keymgr.KeymgrReply;
 import dev.hapax.protocol.keymgr.KeymgrRequest;
+import dev.hapax.protocol.keymgr.OwnerReply;
+import dev.hapax.protocol.keymgr.OwnerRequest;
+import dev.hapax.protocol.keys.Approval;
+import dev.hapax.protocol.keys.Papers;
 import dev.hapax.protocol.keys.WrappedKey;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Function;
+import java.util.function.Supplier;
 
 /** Keymgr's host: keeps wrapped keys in the blob store, and relays sessions to its enclave. */
 public final class KeymgrService {
   private final EnclaveClient enclave;
+  private final Supplier<Papers> papers;
   private final BlobStore blobs;
-  private final ByteString clusterId;
+  private final RootKeyHost root;
 
-  /** The hash of the ingest credential counts only on the first start, which binds it for good. */
+  /** The hash of the ingest credential counts when the root key is made or recovered. */
   public KeymgrService(
-      EnclaveClient enclave, BlobStore blobs, Path keyFolder, ByteString ingestCredentialHash)
+      EnclaveClient enclave,
+      Supplier<Papers> papers,
+      BlobStore blobs,
+      Path keyFolder,
+      ByteString ingestCredentialHash)
       throws IOException {
     this.enclave = enclave;
+    this.papers = papers;
     this.blobs = blobs;
-    clusterId = Bytes.sha256(new RootKeyFile(enclave, blobs, keyFolder).load(ingestCredentialHash));
+    root =
+        new RootKeyHost(enclave, papers, new RootKeyFile(blobs, keyFolder), ingestCredentialHash);
   }
 
-  public ByteString clusterId() {
-    return clusterId;
+  public KeyState state() {
+    return root.state();
+  }
+
+  public String whyLocked() {
+    return root.whyLocked();
+  }
+
+  /** Gets the root key from a running keymgr, by mutual attestation. */
+  public void join(KeymgrClient peer) throws IOException {
+    root.join(peer);
   }
 
   /** The handler for this service's RPC server. */
@@ -44,29 +68,72 @@ public final class KeymgrService {
     KeymgrReply.Builder reply = KeymgrReply.newBuilder();
     switch (request.getRequestCase()) {
       case ACCEPT_SESSION ->
-          reply.setFrame(enclave.call(Calls.ACCEPT_SESSION, request.getAcceptSession()));
-      case ADMIT_SESSION -> enclave.call(Calls.ADMIT_SESSION, request.getAdmitSession());
+          reply.setFrame(
+              root.callWithRoot(Calls.ACCEPT_SESSION, greeting(request.getAcceptSession())));
+      case ADMIT_SESSION -> root.callWithRoot(Calls.ADMIT_SESSION, request.getAdmitSession());
       case RELEASE -> reply.setFrame(release(request.getRelease()));
       case CREATE_ZONE ->
           reply.setId(
-              store(enclave.call(Calls.CREATE_ZONE, request.getCreateZone()), BlobNames::zoneKey));
+              store(
+                  root.callWithRoot(Calls.CREATE_ZONE, request.getCreateZone()),
+                  BlobNames::zoneKey));
       case CREATE_TENANT -> {
         WrappedKey zone = load(BlobNames.zoneKey(request.getCreateTenant()));
-        reply.setId(store(enclave.call(Calls.CREATE_TENANT, zone), BlobNames::tenantKey));
+        reply.setId(store(root.callWithRoot(Calls.CREATE_TENANT, zone), BlobNames::tenantKey));
       }
+      case OWNER -> reply.setOwner(forOwner(request.getOwner()));
       case REQUEST_NOT_SET -> throw new Refusal(Reason.NOT_IMPLEMENTED, "unknown keymgr request");
     }
     return Format.KEYMGR_REPLY.encode(reply.build());
   }
 
+  private OwnerReply forOwner(OwnerRequest request) {
+    OwnerReply.Builder reply = OwnerReply.newBuilder();
+    try {
+      switch (request.getRequestCase()) {
+        case STATUS -> {}
+        case INIT -> reply.setEvidence(root.create(request.getInit()));
+        case GREET -> {
+          root.requireLocked();
+          reply.setFrame(enclave.call(Calls.ACCEPT_SESSION, greeting(request.getGreet())));
+        }
+        case SUBMIT_SHARE -> reply.setSharesNeeded(root.submitShare(request.getSubmitShare()));
+        case APPROVE -> approve(request.getApprove());
+        case REQUEST_NOT_SET ->
+            throw new Refusal(Reason.NOT_IMPLEMENTED, "unknown owner's request");
+      }
+    } catch (IOException e) {
+      throw new Refusal(Reason.UNAVAILABLE, "keymgr could not write its sealed root key", e);
+    }
+    root.recovery().ifPresent(reply::setRecovery);
+    return reply.setState(root.state()).build();
+  }
+
+  /** Enclaves and clients check it again. Checking here tells the owner of a wrong key now. */
+  private void approve(Approval approval) {
+    Refusal.forbidUnless(
+        root.charter().approves(approval.getMeasurement(), approval),
+        "that is not the key of this cluster's owner");
+    blobs.put(
+        BlobNames.approval(approval.getMeasurement()),
+        List.of(Bytes.wrap(Format.APPROVAL.encode(approval))));
+  }
+
+  private Greeting greeting(Frame frame) {
+    return Greeting.newBuilder().setFrame(frame).setPapers(papers.get()).build();
+  }
+
   private Frame release(KeymgrRequest.Release request) {
     ReleaseKeys.Builder keys = ReleaseKeys.newBuilder().setSession(request.getSession());
-    ByteString zoneId = request.getZoneId();
-    if (request.hasTenantId()) {
-      keys.setTenant(load(BlobNames.tenantKey(request.getTenantId())));
-      zoneId = keys.getTenant().getZoneId();
+    switch (request.getOwnerCase()) {
+      case TENANT_ID -> {
+        keys.setTenant(load(BlobNames.tenantKey(request.getTenantId())));
+        keys.setZone(load(BlobNames.zoneKey(keys.getTenant().getZoneId())));
+      }
+      case ZONE_ID -> keys.setZone(load(BlobNames.zoneKey(request.getZoneId())));
+      case OWNER_NOT_SET -> {}
     }
-    return enclave.call(Calls.RELEASE_KEYS, keys.setZone(load(BlobNames.zoneKey(zoneId))).build());
+    return root.callWithRoot(Calls.RELEASE_KEYS, keys.build());
   }
 
   private ByteString store(WrappedKey key, Function<ByteString, String> naming) {

@@ -1,23 +1,25 @@
 package dev.hapax.keymgr;
 
-import com.google.protobuf.ByteString;
 import dev.hapax.blobstore.BlobNames;
 import dev.hapax.blobstore.BlobStore;
 import dev.hapax.blobstore.DurableFiles;
-import dev.hapax.bridge.EnclaveClient;
 import dev.hapax.protocol.Bytes;
-import dev.hapax.protocol.Calls;
+import dev.hapax.protocol.Format;
 import dev.hapax.protocol.Refusal;
-import dev.hapax.protocol.calls.CreateRoot;
+import dev.hapax.protocol.calls.CreatedRoot;
 import dev.hapax.protocol.calls.SealedRoot;
+import dev.hapax.protocol.keys.Recovery;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 
-/** Keeps the sealed root key on disk, and makes one only for a store that holds nothing. */
+/**
+ * The root key at rest: sealed in a file of this machine, and recoverable in the blob store. The
+ * file is only a cache, but the blob store's record says whether a cluster exists.
+ */
 final class RootKeyFile {
-  private final EnclaveClient enclave;
   private final BlobStore blobs;
   private final Path file;
 
@@ -26,60 +28,58 @@ final class RootKeyFile {
    */
   private final Path pending;
 
-  RootKeyFile(EnclaveClient enclave, BlobStore blobs, Path folder) {
-    this.enclave = enclave;
+  RootKeyFile(BlobStore blobs, Path folder) {
     this.blobs = blobs;
     file = folder.resolve("root.sealed");
     pending = folder.resolve("root.sealed.new");
   }
 
-  /** Loads the root into the enclave and returns the cluster's charter. */
-  ByteString load(ByteString ingestCredentialHash) throws IOException {
-    boolean first = !Files.exists(file);
-    if (first && !Files.exists(pending)) {
-      create(ingestCredentialHash);
+  /** Empty only for a store that holds nothing at all: with data and no record, it refuses. */
+  Optional<Recovery> recovery() {
+    if (blobs.exists(BlobNames.CLUSTER)) {
+      return Optional.of(Format.RECOVERY.decode(blobs.read(BlobNames.CLUSTER), Recovery.parser()));
     }
-    ByteString charter = unseal(first ? pending : file);
-    if (first && blobs.isEmpty()) {
-      blobs.put(BlobNames.CHARTER, List.of(charter));
-    }
-    if (!blobs.exists(BlobNames.CHARTER)) {
-      throw Refusal.invalid(
-          "there is a root key in %s but the blob store has no %s: is the right blob store in place?"
-              .formatted(file, BlobNames.CHARTER));
-    }
-    if (!blobs.read(BlobNames.CHARTER).equals(charter)) {
-      throw Refusal.invalid(
-          "the root key in " + file + " is not the one this blob store was made with");
-    }
-    if (first) {
+    Refusal.require(
+        !Files.exists(file),
+        "there is a root key in "
+            + file
+            + " but the blob store has no "
+            + BlobNames.CLUSTER
+            + ": is the right blob store in place?");
+    Refusal.require(
+        blobs.isEmpty(),
+        "the blob store holds data but no "
+            + BlobNames.CLUSTER
+            + ": restore that blob from a backup");
+    return Optional.empty();
+  }
+
+  void create(CreatedRoot root) throws IOException {
+    DurableFiles.write(pending, root.getSealed().getBox());
+    blobs.put(BlobNames.CLUSTER, List.of(Bytes.wrap(Format.RECOVERY.encode(root.getRecovery()))));
+    DurableFiles.rename(pending, file);
+  }
+
+  /** Only once the blob store has its record. */
+  SealedRoot read() throws IOException {
+    if (!Files.exists(file) && Files.exists(pending)) {
       DurableFiles.rename(pending, file);
     }
-    return charter;
+    Refusal.require(Files.exists(file), "it is missing");
+    return SealedRoot.newBuilder().setBox(Bytes.wrap(Files.readAllBytes(file))).build();
   }
 
-  private void create(ByteString ingestCredentialHash) throws IOException {
-    if (!blobs.isEmpty()) {
-      throw Refusal.invalid(
-          "the blob store holds data but "
-              + file
-              + " is missing: restore the keys folder from a backup");
+  /** Keeps the last one: it may be another build's, or another cluster's put here by mistake. */
+  void replace(SealedRoot sealed) throws IOException {
+    if (Files.exists(file)) {
+      DurableFiles.write(
+          file.resolveSibling("root.sealed.old"), Bytes.wrap(Files.readAllBytes(file)));
     }
-    CreateRoot request =
-        CreateRoot.newBuilder().setIngestCredentialHash(ingestCredentialHash).build();
-    DurableFiles.write(pending, enclave.call(Calls.CREATE_ROOT, request).getBox());
+    DurableFiles.write(file, sealed.getBox());
   }
 
-  private ByteString unseal(Path sealed) throws IOException {
-    SealedRoot box = SealedRoot.newBuilder().setBox(Bytes.wrap(Files.readAllBytes(sealed))).build();
-    try {
-      return enclave.call(Calls.LOAD_ROOT, box).getCharter();
-    } catch (Refusal refusal) {
-      throw new Refusal(
-          refusal.reason(),
-          "%s does not open with this machine's sealing key (%s): restore the keys folder from a backup"
-              .formatted(sealed, refusal.getMessage()),
-          refusal);
-    }
+  @Override
+  public String toString() {
+    return file.toString();
   }
 }

@@ -1,11 +1,8 @@
 package dev.hapax.standalone;
 
-import com.google.protobuf.ByteString;
 import dev.hapax.blobstore.BlobStore;
 import dev.hapax.blobstore.DurableFiles;
-import dev.hapax.crypto.Key;
 import dev.hapax.messaging.Topics;
-import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Refusal;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
@@ -67,6 +64,11 @@ final class DataFolder {
     return root.resolve("keys");
   }
 
+  /** The owner's key and the shares, until the operator moves them away. */
+  Path recovery() {
+    return root.resolve("recovery");
+  }
+
   Path logs() {
     return root.resolve("logs");
   }
@@ -92,22 +94,5 @@ final class DataFolder {
       throw Refusal.invalid(
           kafka() + " holds a catalog but " + blobs() + " is empty: is the right disk mounted?");
     }
-  }
-
-  /** A random secret in the keys folder. It is made only for a store that holds nothing yet. */
-  ByteString secret(String name, BlobStore blobs) throws IOException {
-    Path file = keys().resolve(name);
-    if (!Files.exists(file)) {
-      Refusal.require(
-          blobs.isEmpty(),
-          "the blob store holds data but "
-              + file
-              + " is missing: restore the keys folder from a backup");
-      DurableFiles.write(file, Bytes.random(Key.BYTES));
-    }
-    byte[] secret = Files.readAllBytes(file);
-    Refusal.require(
-        secret.length == Key.BYTES, file + " is damaged: restore the keys folder from a backup");
-    return Bytes.wrap(secret);
   }
 }

@@ -44,7 +44,8 @@ final class EnvFiles {
   }
 
   /** Writes the file if it is missing, and otherwise keeps its address up to date. */
-  static void keepTenant(Path file, String url, Supplier<Accounts.Access> newAccess)
+  static void keepTenant(
+      Path file, String url, String trustLine, Supplier<Accounts.Access> newAccess)
       throws IOException {
     if (Files.exists(file)) {
       String old = read(file);
@@ -63,9 +64,10 @@ final class EnvFiles {
         HAPAX_TOKEN=%s
         AWS_ACCESS_KEY_ID=%s
         AWS_SECRET_ACCESS_KEY=%s
-        HAPAX_ALLOW_SIMULATED=true
+        %s
         """
-            .formatted(url, access.token(), access.accessKeyId(), access.secretAccessKey()));
+            .formatted(
+                url, access.token(), access.accessKeyId(), access.secretAccessKey(), trustLine));
   }
 
   private static String read(Path file) throws IOException {

@@ -1,11 +1,15 @@
 package dev.hapax.standalone;
 
+import dev.hapax.attestation.collateral.CollateralService;
 import dev.hapax.ingest.status.StatusRoutes;
 import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Refusal;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.net.URI;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -58,8 +62,39 @@ final class ServeCommand implements Callable<Integer> {
   @Option(
       names = "--enclave",
       paramLabel = "MODE",
-      description = "Only simulated is implemented (default: ${DEFAULT-VALUE}).")
+      description =
+          "simulated, process, gramine-direct or gramine-sgx (default: ${DEFAULT-VALUE}).")
   private String enclave = "simulated";
+
+  @Option(
+      names = "--enclave-image",
+      paramLabel = "PATH",
+      description = "A folder from bin/enclave, or for process a jar (default: this build's).")
+  private @Nullable Path image;
+
+  @Option(
+      names = "--previous-enclave",
+      paramLabel = "PATH",
+      description =
+          "After an upgrade: the last image, which hands the root key to an approved one.")
+  private @Nullable Path previousImage;
+
+  @Option(
+      names = "--pccs",
+      paramLabel = "URL",
+      description = "Where SGX collateral comes from (default: Intel's service).")
+  private @Nullable URI pccs;
+
+  @Option(
+      names = "--manual-init",
+      description =
+          "On an empty store, wait for `hapax admin init`, so that this machine never sees the shares.")
+  private boolean manualInit;
+
+  @Option(
+      names = "--recover",
+      description = "If the root key does not unseal, wait for `hapax admin recover`.")
+  private boolean recover;
 
   @Override
   public Integer call() throws InterruptedException {
@@ -70,7 +105,7 @@ final class ServeCommand implements Callable<Integer> {
       Logs.writeTo(folder.logs());
       var server = new Standalone(options, folder);
       Runtime.getRuntime().addShutdownHook(new Thread(server::close, "shutdown"));
-      server.start();
+      server.start(System.out::println);
       greet(server, folder);
     } catch (Refusal refusal) {
       System.err.println("hapax: " + refusal.getMessage());
@@ -84,9 +119,18 @@ final class ServeCommand implements Callable<Integer> {
   }
 
   private ServerOptions options() {
+    EnclaveMode mode = EnclaveMode.named(enclave);
     Refusal.require(
-        enclave.equals("simulated"),
-        "--enclave " + enclave + " is not implemented; only simulated is");
+        mode != EnclaveMode.SIMULATED || (image == null && previousImage == null),
+        "a simulated enclave has no image to choose");
+    Path chosen =
+        Optional.ofNullable(image)
+            .orElseGet(() ->
+                mode.isGramine()
+                    ? Path.of(System.getenv().getOrDefault("HAPAX_ENCLAVE_IMAGE", "enclave-image"))
+                    : Enclaves.ownJar());
+    mode.requireAvailable(chosen);
+    Optional.ofNullable(previousImage).ifPresent(mode::requireAvailable);
     Refusal.require(
         shards == null || (shards >= 1 && shards <= Limits.SLOTS),
         "--shards must be from 1 to 256");
@@ -97,7 +141,13 @@ final class ServeCommand implements Callable<Integer> {
         address(port, "--port"),
         address(s3Port, "--s3-port"),
         shards == null ? OptionalInt.empty() : OptionalInt.of(shards),
-        topK);
+        topK,
+        mode,
+        chosen,
+        Optional.ofNullable(previousImage),
+        pccs == null ? CollateralService.INTEL.baseUrl() : pccs,
+        manualInit,
+        recover);
   }
 
   private InetSocketAddress address(int number, String flag) {
@@ -109,15 +159,23 @@ final class ServeCommand implements Callable<Integer> {
 
   private static void greet(Standalone server, DataFolder folder) {
     String tenantEnv = "'" + folder.tenantEnv().toString().replace("'", "'\\''") + "'";
+    if (server.isSimulated()) {
+      System.out.println(StatusRoutes.SIMULATED_WARNING);
+    }
+    if (Files.exists(folder.recovery())) {
+      System.out.println(
+          "Back up "
+              + folder.recovery()
+              + " and move it off this machine: its shares recover the root key.");
+    }
     System.out.printf(
         """
-        %s
         Hapax is ready at %s. Try:
 
           . %s
           curl -X PUT -H "Authorization: Bearer $HAPAX_TOKEN" "$HAPAX_URL/v1/buckets/demo"
           echo hello | curl -T - -H "Authorization: Bearer $HAPAX_TOKEN" "$HAPAX_URL/v1/buckets/demo/objects/hello.txt"
         """,
-        StatusRoutes.SIMULATED_WARNING, server.url(), tenantEnv);
+        server.url(), tenantEnv);
   }
 }

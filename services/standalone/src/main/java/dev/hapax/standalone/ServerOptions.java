@@ -5,10 +5,27 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
+import java.net.URI;
+import java.nio.file.Path;
+import java.util.Optional;
 import java.util.OptionalInt;
 
-/** The checked flags of {@code serve}. Without a shard count, a store keeps the one it has. */
-record ServerOptions(InetSocketAddress rest, InetSocketAddress s3, OptionalInt shards, int topK) {
+/**
+ * The checked flags of {@code serve}. Without a shard count, a store keeps the one it has.
+ *
+ * @param image the enclave's jar, or for Gramine its folder
+ */
+record ServerOptions(
+    InetSocketAddress rest,
+    InetSocketAddress s3,
+    OptionalInt shards,
+    int topK,
+    EnclaveMode enclave,
+    Path image,
+    Optional<Path> previousImage,
+    URI pccs,
+    boolean manualInit,
+    boolean recover) {
   /** Fails now, and not after the seconds that the broker takes to start. */
   void requireFreePorts() {
     requireFree(rest, "--port");

@@ -3,7 +3,6 @@ package dev.hapax.standalone;
 import com.google.protobuf.ByteString;
 import dev.hapax.blobstore.DurableFiles;
 import dev.hapax.blobstore.FileBlobStore;
-import dev.hapax.bridge.EnclaveClient;
 import dev.hapax.bridge.KeyCourier;
 import dev.hapax.bridge.KeymgrClient;
 import dev.hapax.catalog.CatalogService;
@@ -22,6 +21,7 @@ import dev.hapax.messaging.rpc.RpcServer;
 import dev.hapax.messaging.streams.PartitionedService;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.keymgr.KeyState;
 import dev.hapax.protocol.keys.Role;
 import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
 import io.micrometer.core.instrument.binder.system.ProcessorMetrics;
@@ -35,6 +35,7 @@ import java.time.Duration;
 import java.util.Deque;
 import java.util.List;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import org.apache.kafka.clients.admin.Admin;
 import org.slf4j.Logger;
@@ -46,8 +47,8 @@ final class Standalone implements AutoCloseable {
   private static final int DEFAULT_SHARDS = 4;
   private static final int CATALOG_PARTITIONS = 4;
 
-  /** Rebuilding a lost state folder from Kafka may take this long. */
-  private static final Duration START_TIMEOUT = Duration.ofHours(24);
+  /** Long: a start may have to rebuild a lost state folder, or wait for share holders. */
+  private static final Duration START_TIMEOUT = Duration.ofDays(30);
 
   private final ServerOptions options;
   private final DataFolder folder;
@@ -57,41 +58,50 @@ final class Standalone implements AutoCloseable {
   private final Deque<AutoCloseable> running = new java.util.concurrent.ConcurrentLinkedDeque<>();
   private volatile BooleanSupplier ready = () -> false;
   private String url = "";
+  private boolean simulated;
 
   Standalone(ServerOptions options, DataFolder folder) {
     this.options = options;
     this.folder = folder;
   }
 
-  void start() throws IOException {
+  /** The listener hears what the operator must do, if the start has to wait for a root key. */
+  void start(Consumer<String> listener) throws IOException {
     var blobs = new FileBlobStore(folder.blobs());
     folder.requireWhole(blobs);
     if (!EmbeddedBroker.isFormatted(folder.kafka())) {
       EmbeddedBroker.format(folder.kafka());
     }
     ByteString adminTokenHash = Authenticator.hashOf(EnvFiles.adminToken(folder.adminEnv()));
-    var enclaves = new SimulatedEnclaves(folder.secret("simulated-sealing.key", blobs), metrics);
-    ByteString credential = folder.secret("ingest.credential", blobs);
-    var keymgrService =
-        new KeymgrService(
-            enclaves.start(Role.KEYMGR), blobs, folder.keys(), Bytes.sha256(credential));
-    var keymgr = new KeymgrClient(serve(keymgrService::handle)::call);
-    ByteString clusterId = keymgrService.clusterId();
-
+    var setup = new RootKeySetup(options, folder, blobs, metrics);
+    Enclaves enclaves =
+        keep(setup.startEnclaves(options.image(), Role.KEYMGR, Role.DEDUP, Role.INGEST));
     NativeRocksDb.load();
-    Kafka kafka = keep(new EmbeddedBroker(folder.kafka())).clients();
+    // Beside the enclaves' start, since after a kill the broker spends seconds just waiting.
+    var broker =
+        new java.util.concurrent.FutureTask<>(() -> keep(new EmbeddedBroker(folder.kafka())));
+    Thread.ofPlatform().name("broker-start").start(broker);
+    KeymgrService keymgrService = setup.startKeymgr(enclaves);
+    var keymgr = new KeymgrClient(serve(keymgrService::handle)::call);
+
+    Kafka kafka = Waiting.get(broker, START_TIMEOUT, "the broker's start").clients();
     Topics topics = topics(kafka);
     var node = new PartitionedService.Node("standalone", folder.state());
     PartitionedService catalog = keep(CatalogService.start(kafka, topics, node));
 
-    EnclaveClient dedupEnclave = enclaves.start(Role.DEDUP);
-    var dedupKeys = new KeyCourier(dedupEnclave, keymgr, clusterId, ByteString.EMPTY);
+    Enclaves.Hosted forDedup = enclaves.get(Role.DEDUP, blobs);
     var shared =
         new ShardMachine.Shared(
-            dedupEnclave, dedupKeys, topics.shards(), options.topK(), Clock.systemUTC(), metrics);
+            forDedup.client(),
+            courier(forDedup, keymgr, ByteString.EMPTY),
+            topics.shards(),
+            options.topK(),
+            Clock.systemUTC(),
+            metrics);
     DedupService dedup = keep(new DedupService(kafka, topics, node, shared, blobs));
 
-    EnclaveClient ingestEnclave = enclaves.start(Role.INGEST);
+    Enclaves.Hosted forIngest = enclaves.get(Role.INGEST, blobs);
+    simulated = forIngest.client().description().getSimulated();
     var cluster =
         new Cluster(
             kafka,
@@ -100,27 +110,53 @@ final class Standalone implements AutoCloseable {
             new QueryClient(List.of(serve(dedup::query))),
             keymgr,
             blobs,
-            ingestEnclave,
-            new KeyCourier(ingestEnclave, keymgr, clusterId, credential),
-            clusterId);
+            forIngest.client(),
+            courier(forIngest, keymgr, setup.ingestCredential()));
     var settings =
         new IngestService.Settings(
             options.rest(), options.s3(), adminTokenHash, () -> ready.getAsBoolean());
     IngestService ingest = keep(new IngestService(settings, cluster, metrics));
     new JvmMemoryMetrics().bindTo(metrics);
     new ProcessorMetrics().bindTo(metrics);
+    url = options.url(ingest.port());
 
+    awaitRootKey(keymgrService, listener);
     BooleanSupplier servicesReady = () -> catalog.isReady() && dedup.isReady();
     Waiting.until(servicesReady, START_TIMEOUT, "the services to start");
     // Kafka syncs its files, but not the folder that lists its partitions.
     DurableFiles.sync(folder.kafka());
-    url = options.url(ingest.port());
-    EnvFiles.keepTenant(folder.tenantEnv(), url, ingest.accounts()::accessToDefaultTenant);
+    EnvFiles.keepTenant(
+        folder.tenantEnv(),
+        url,
+        simulated
+            ? "HAPAX_ALLOW_SIMULATED=true"
+            : "HAPAX_CLUSTER_ID=" + Bytes.hex(keymgr.requireClusterId()),
+        ingest.accounts()::accessToDefaultTenant);
     ready = servicesReady;
+  }
+
+  boolean isSimulated() {
+    return simulated;
   }
 
   String url() {
     return url;
+  }
+
+  private void awaitRootKey(KeymgrService keymgr, Consumer<String> listener) {
+    if (keymgr.state() != KeyState.READY) {
+      String command = keymgr.state() == KeyState.LOCKED ? "recover" : "init";
+      listener.accept(
+          "Waiting for the root key. Run `hapax admin %s` with HAPAX_URL=%s and the token in %s."
+              .formatted(command, url, folder.adminEnv()));
+      Waiting.until(() -> keymgr.state() == KeyState.READY, START_TIMEOUT, "the root key");
+    }
+  }
+
+  private static KeyCourier courier(
+      Enclaves.Hosted enclave, KeymgrClient keymgr, ByteString credential) {
+    return new KeyCourier(
+        enclave.client(), keymgr, keymgr::requireClusterId, credential, enclave.papers());
   }
 
   private Topics topics(Kafka kafka) {

@@ -1,10 +1,7 @@
 package dev.hapax.dedup.shard;
 
 import com.google.protobuf.ByteString;
-import dev.hapax.bridge.EnclaveClient;
-import dev.hapax.bridge.KeyCourier;
 import dev.hapax.messaging.state.State;
-import dev.hapax.protocol.Calls;
 import dev.hapax.protocol.calls.BeginLookup;
 import dev.hapax.protocol.calls.FinishLookup;
 import dev.hapax.protocol.calls.Lookup;
@@ -19,34 +16,25 @@ final class FingerprintIndex {
   private static final Logger LOG = LoggerFactory.getLogger(FingerprintIndex.class);
 
   private final State state;
-  private final EnclaveClient enclave;
-  private final KeyCourier keys;
+  private final ShardInEnclave enclave;
   private final ZoneEpochs epochs;
   private final ShardMetrics metrics;
 
-  FingerprintIndex(
-      State state,
-      EnclaveClient enclave,
-      KeyCourier keys,
-      ZoneEpochs epochs,
-      ShardMetrics metrics) {
+  FingerprintIndex(State state, ShardInEnclave enclave, ZoneEpochs epochs, ShardMetrics metrics) {
     this.state = state;
     this.enclave = enclave;
-    this.keys = keys;
+
     this.epochs = epochs;
     this.metrics = metrics;
   }
 
   LookupResult lookUp(BeginLookup.Builder request, long generation) {
     ByteString zoneId = request.getZoneId();
-    Lookup lookup =
-        keys.callInZone(
-            zoneId, Calls.BEGIN_LOOKUP, request.setEpoch(epochs.current(zoneId)).build());
+    Lookup lookup = enclave.begin(request.setEpoch(epochs.current(zoneId)));
     epochs.keep(zoneId, lookup.getEpoch());
 
     ByteString prefix = ShardTables.indexPrefix(zoneId, lookup.getEpoch().getNumber());
-    FinishLookup.Builder values =
-        FinishLookup.newBuilder().setShard(request.getShard()).setGeneration(generation);
+    FinishLookup.Builder values = FinishLookup.newBuilder().setGeneration(generation);
     Set<ByteString> present = new HashSet<>();
     for (ByteString tag : lookup.getTagsList()) {
       ByteString value = state.get(prefix.concat(tag));
@@ -55,7 +43,7 @@ final class FingerprintIndex {
         present.add(tag);
       }
     }
-    LookupResult result = enclave.call(Calls.FINISH_LOOKUP, values.build());
+    LookupResult result = enclave.finish(values);
 
     result.getEntriesList().forEach(it -> state.put(prefix.concat(it.getTag()), it.getValue()));
     long added =

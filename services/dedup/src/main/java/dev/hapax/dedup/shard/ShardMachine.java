@@ -5,11 +5,9 @@ import dev.hapax.bridge.EnclaveClient;
 import dev.hapax.bridge.KeyCourier;
 import dev.hapax.messaging.state.State;
 import dev.hapax.messaging.state.StateMachine;
-import dev.hapax.protocol.Calls;
 import dev.hapax.protocol.Format;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.calls.BeginLookup;
-import dev.hapax.protocol.calls.OpenShard;
 import dev.hapax.protocol.failure.Reason;
 import dev.hapax.protocol.shard.Answer;
 import dev.hapax.protocol.shard.ContainerRecord;
@@ -41,23 +39,17 @@ public final class ShardMachine implements StateMachine {
 
   private final Shared shared;
   private final State state;
-  private final long handle;
+  private final ShardInEnclave enclave;
   private final ZoneEpochs epochs;
   private final FingerprintIndex index;
 
   public ShardMachine(Shared shared, int shard, State state) {
     this.shared = shared;
     this.state = state;
-    OpenShard open =
-        OpenShard.newBuilder()
-            .setShard(shard)
-            .setShards(shared.shards())
-            .setTopK(Math.ceilDiv(shared.topK(), shared.shards()))
-            .build();
-    handle = shared.enclave().call(Calls.OPEN_SHARD, open).getId();
+    enclave = new ShardInEnclave(shared, shard);
     var metrics = new ShardMetrics(shared.metrics());
-    epochs = new ZoneEpochs(state, shared.keys(), handle, shared.clock(), metrics.epochs());
-    index = new FingerprintIndex(state, shared.enclave(), shared.keys(), epochs, metrics);
+    epochs = new ZoneEpochs(state, enclave, shared.clock(), metrics.epochs());
+    index = new FingerprintIndex(state, enclave, epochs, metrics);
   }
 
   @Override
@@ -86,7 +78,7 @@ public final class ShardMachine implements StateMachine {
 
   @Override
   public void close() {
-    shared.enclave().close(Calls.CLOSE_SHARD, handle);
+    enclave.close();
   }
 
   private void register(ContainerWritten container, Replies replies) {
@@ -154,10 +146,7 @@ public final class ShardMachine implements StateMachine {
   }
 
   private BeginLookup.Builder lookupIn(ByteString zoneId) {
-    return BeginLookup.newBuilder()
-        .setShard(handle)
-        .setZoneId(zoneId)
-        .setNowMillis(shared.clock().millis());
+    return BeginLookup.newBuilder().setZoneId(zoneId).setNowMillis(shared.clock().millis());
   }
 
   private static byte[] encode(ShardReply.Builder reply) {

@@ -1,9 +1,7 @@
 package dev.hapax.dedup.shard;
 
 import com.google.protobuf.ByteString;
-import dev.hapax.bridge.KeyCourier;
 import dev.hapax.messaging.state.State;
-import dev.hapax.protocol.Calls;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.calls.RotateEpoch;
 import dev.hapax.protocol.shard.Epoch;
@@ -22,18 +20,16 @@ final class ZoneEpochs {
   private static final int DROPS_PER_ROUND = 20_000;
 
   private final State state;
-  private final KeyCourier keys;
-  private final long shard;
+  private final ShardInEnclave enclave;
   private final Clock clock;
   private final Counter started;
 
   /** When a zone next needs a round. It spares an idle shard the scan of all zones. */
   private long nextRoundMillis;
 
-  ZoneEpochs(State state, KeyCourier keys, long shard, Clock clock, Counter started) {
+  ZoneEpochs(State state, ShardInEnclave enclave, Clock clock, Counter started) {
     this.state = state;
-    this.keys = keys;
-    this.shard = shard;
+    this.enclave = enclave;
     this.clock = clock;
     this.started = started;
   }
@@ -59,14 +55,12 @@ final class ZoneEpochs {
   }
 
   Epoch rotate(ByteString zoneId) {
-    RotateEpoch request =
+    RotateEpoch.Builder request =
         RotateEpoch.newBuilder()
-            .setShard(shard)
             .setZoneId(zoneId)
             .setEpoch(current(zoneId))
-            .setNowMillis(clock.millis())
-            .build();
-    Epoch epoch = keys.callInZone(zoneId, Calls.ROTATE_EPOCH, request);
+            .setNowMillis(clock.millis());
+    Epoch epoch = enclave.rotate(request);
     keep(zoneId, epoch);
     return epoch;
   }

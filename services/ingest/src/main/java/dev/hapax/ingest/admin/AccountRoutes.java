@@ -1,5 +1,6 @@
 package dev.hapax.ingest.admin;
 
+import com.google.protobuf.ByteString;
 import dev.hapax.ingest.cluster.ShardClient;
 import dev.hapax.ingest.http.Exchange;
 import dev.hapax.ingest.http.JsonObject;
@@ -21,6 +22,9 @@ import java.util.stream.IntStream;
 /** The operator's routes for zones and tenants. */
 public final class AccountRoutes implements Router.Routes {
   private static final Duration DROP_TIMEOUT = Duration.ofHours(1);
+
+  /** An Ed25519 key in its X.509 encoding. */
+  private static final int SIGNER_BYTES = 44;
 
   record ZoneSummary(String name, String id, Map<String, Object> privacy) {}
 
@@ -54,13 +58,16 @@ public final class AccountRoutes implements Router.Routes {
   }
 
   private void createZone(Exchange exchange) {
-    JsonObject json = exchange.json().withOnly("name", "privacy", "crossTenantClaims");
+    JsonObject json =
+        exchange.json().withOnly("name", "privacy", "memberSigner", "crossTenantClaims");
     if (json.flag("crossTenantClaims").orElse(false)) {
       throw new Refusal(Reason.NOT_IMPLEMENTED, "crossTenantClaims is not implemented");
     }
     Zone zone =
         accounts.createZone(
-            name(json), json.object("privacy").map(Policies::read).orElse(Policies.EXACT));
+            name(json),
+            json.object("privacy").map(Policies::read).orElse(Policies.EXACT),
+            json.hex("memberSigner", SIGNER_BYTES).orElse(ByteString.EMPTY));
     exchange.sendJson(
         201,
         new ZoneSummary(

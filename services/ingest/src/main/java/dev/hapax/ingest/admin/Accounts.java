@@ -7,6 +7,7 @@ import dev.hapax.ingest.cluster.Cluster;
 import dev.hapax.ingest.cluster.Route;
 import dev.hapax.protocol.Calls;
 import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.calls.CreateZone;
 import dev.hapax.protocol.calls.IssueCredential;
 import dev.hapax.protocol.calls.IssuedCredential;
 import dev.hapax.protocol.catalog.CatalogCommand;
@@ -41,7 +42,7 @@ public final class Accounts {
   /** Makes the default zone and tenant if they are missing, and a new credential in any case. */
   public Access accessToDefaultTenant() {
     if (findZone(DEFAULT).isEmpty()) {
-      createZone(DEFAULT, Policies.EXACT);
+      createZone(DEFAULT, Policies.EXACT, ByteString.EMPTY);
     }
     Optional<Tenant> tenant = findTenant(DEFAULT);
     if (tenant.isEmpty()) {
@@ -53,9 +54,18 @@ public final class Accounts {
     return issued.access();
   }
 
-  Zone createZone(String name, Privacy privacy) {
+  /** With a member signer, the zone is private. */
+  Zone createZone(String name, Privacy privacy, ByteString memberSigner) {
     requireNew(findZone(checked(name)), "zone", name);
-    ByteString id = cluster.keymgr().createZone(name, privacy);
+    ByteString id =
+        cluster
+            .keymgr()
+            .createZone(
+                CreateZone.newBuilder()
+                    .setName(name)
+                    .setPrivacy(privacy)
+                    .setMemberSigner(memberSigner)
+                    .build());
     Zone zone = Zone.newBuilder().setName(name).setId(id).setPrivacy(privacy).build();
     catalog.run(Route.of(name), CatalogCommand.newBuilder().setCreateZone(zone));
     return zone;

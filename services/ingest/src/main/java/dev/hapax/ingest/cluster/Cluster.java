@@ -1,6 +1,5 @@
 package dev.hapax.ingest.cluster;
 
-import com.google.protobuf.ByteString;
 import dev.hapax.blobstore.BlobStore;
 import dev.hapax.bridge.EnclaveClient;
 import dev.hapax.bridge.KeyCourier;
@@ -18,5 +17,4 @@ public record Cluster(
     KeymgrClient keymgr,
     BlobStore blobs,
     EnclaveClient enclave,
-    KeyCourier keys,
-    ByteString id) {}
+    KeyCourier keys) {}

@@ -47,6 +47,11 @@ public final class Download implements AutoCloseable {
     return opened.getMetadata();
   }
 
+  /** The enclave's frame for the client of a sealed bucket. */
+  public ByteString reply() {
+    return opened.getReply();
+  }
+
   /** Gives the sink checked bytes only, in order, while the next ones are being assembled. */
   public void read(long start, long length, Consumer<ByteString> sink) {
     Semaphore memory = tools.limits().downloadBytes();

@@ -7,6 +7,7 @@ import dev.hapax.ingest.cluster.CatalogClient;
 import dev.hapax.ingest.cluster.Cluster;
 import dev.hapax.ingest.transfer.TransferLimits;
 import dev.hapax.protocol.Calls;
+import dev.hapax.protocol.calls.Frame;
 import dev.hapax.protocol.calls.OpenObject;
 import dev.hapax.protocol.calls.Opened;
 import dev.hapax.protocol.catalog.CatalogQuery;
@@ -36,10 +37,18 @@ public final class Downloader {
   }
 
   public Download open(Caller caller, ObjectName name) {
+    return open(caller, name, OpenObject.newBuilder());
+  }
+
+  /** What is read from the result comes in boxes that only the client can open. */
+  public Download openSealed(Caller caller, ObjectName name, Frame clientRequest) {
+    return open(caller, name, OpenObject.newBuilder().setRequest(clientRequest));
+  }
+
+  private Download open(Caller caller, ObjectName name, OpenObject.Builder open) {
     CatalogResult found = catalog.query(caller.route(), CatalogQuery.newBuilder().setObject(name));
     OpenObject request =
-        OpenObject.newBuilder()
-            .setName(name.toBuilder().setMode(found.getBucket().getMode()))
+        open.setName(name.toBuilder().setMode(found.getBucket().getMode()))
             .setRecipe(found.getRecipe())
             .build();
     TransferLimits.Turn turn = tools.limits().startDownload();

@@ -16,10 +16,13 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.netty.http.server.HttpServerRequest;
 import reactor.netty.http.server.HttpServerResponse;
+import reactor.netty.http.server.WebsocketServerSpec;
 
 /** One request and its response, for a handler that blocks on its own virtual thread. */
 public final class Exchange implements AutoCloseable {
@@ -92,6 +95,10 @@ public final class Exchange implements AutoCloseable {
 
   /** An empty body counts as an empty object. */
   public JsonObject json() {
+    return JsonObject.parse(shortBody());
+  }
+
+  public byte[] shortBody() {
     byte[] bytes = new byte[MAX_JSON_BYTES + 1];
     int length = 0;
     for (int read = 0;
@@ -102,7 +109,7 @@ public final class Exchange implements AutoCloseable {
         throw new Refusal(Reason.TOO_LARGE, "a JSON body is at most 64 KiB");
       }
     }
-    return JsonObject.parse(Arrays.copyOf(bytes, length));
+    return Arrays.copyOf(bytes, length);
   }
 
   public void setHeader(String name, Object value) {
@@ -139,6 +146,33 @@ public final class Exchange implements AutoCloseable {
           content.substring(at, Math.min(content.size(), at + WRITE_BYTES)).asReadOnlyByteBuffer();
       // As a Mono it would count as the whole body, and be dropped for coming after the headers.
       flush(response.send(Flux.just(Unpooled.wrappedBuffer(part))).then());
+    }
+  }
+
+  /** Turns the connection into a WebSocket, which lasts as long as the handler runs. */
+  public void upgrade(int maxMessageBytes, Consumer<MessageSocket> handler) {
+    Refusal.require(
+        method().equals("GET")
+            && header("Upgrade").filter("websocket"::equalsIgnoreCase).isPresent()
+            && header("Sec-WebSocket-Key").isPresent(),
+        "this route is a WebSocket; a proxy in front of it must pass the Upgrade header on");
+    answered = true;
+    response.status(101);
+    var socket = new CompletableFuture<MessageSocket>();
+    var ended = new CompletableFuture<Boolean>();
+    response
+        .sendWebsocket(
+            (in, out) -> {
+              socket.complete(new MessageSocket(in, out, maxMessageBytes));
+              return Mono.fromFuture(ended).then();
+            },
+            WebsocketServerSpec.builder().maxFramePayloadLength(maxMessageBytes).build())
+        .subscribe(null, socket::completeExceptionally, () -> socket.cancel(false));
+    try {
+      flush(Mono.fromFuture(socket).then());
+      handler.accept(socket.resultNow());
+    } finally {
+      ended.complete(true);
     }
   }
 

@@ -47,6 +47,13 @@ final class HalfClose extends ChannelDuplexHandler {
 
   @Override
   public void write(ChannelHandlerContext context, Object message, ChannelPromise promise) {
+    if (message instanceof HttpResponse response && response.status().code() == 101) {
+      // It is no longer HTTP, and a WebSocket has its own way to close.
+      context
+          .channel()
+          .config()
+          .setOption(io.netty.channel.ChannelOption.ALLOW_HALF_CLOSURE, false);
+    }
     boolean interim = message instanceof HttpResponse response && response.status().code() < 200;
     ChannelPromise written = promise.unvoid();
     if (message instanceof LastHttpContent && !interim) {

@@ -8,7 +8,6 @@ import io.netty.channel.ChannelOption;
 import java.net.InetSocketAddress;
 import java.net.URI;
 import java.time.Duration;
-import java.util.Set;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.boot.reactor.netty.NettyReactiveWebServerFactory;
@@ -29,10 +28,6 @@ import reactor.netty.http.server.HttpServerResponse;
 public final class HttpFront implements HttpHandler {
   private static final Logger LOG = LoggerFactory.getLogger(HttpFront.class);
   private static final int MAX_CONNECTIONS = 10_000;
-
-  /** What the operator should hear of. The other refusals are the client's business. */
-  private static final Set<Reason> FAULTS =
-      Set.of(Reason.INTERNAL, Reason.DAMAGED, Reason.UNKNOWN_VERSION, Reason.UNAVAILABLE);
 
   private final Router router;
   private final MeterRegistry metrics;
@@ -82,7 +77,7 @@ public final class HttpFront implements HttpHandler {
     } catch (Exchange.ClientGone gone) {
       exchange.abort();
     } catch (Refusal refusal) {
-      if (FAULTS.contains(refusal.reason())) {
+      if (refusal.isFault()) {
         LOG.warn("{} failed: {}", route, refusal.getMessage());
       }
       refuse(exchange, refusal);

@@ -2,7 +2,10 @@ package dev.hapax.ingest.http;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.protobuf.ByteString;
+import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Refusal;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
@@ -46,6 +49,14 @@ public final class JsonObject {
 
   public Optional<String> text(String field) {
     return get(field, JsonNode::isString, "a string").map(JsonNode::stringValue);
+  }
+
+  public Optional<ByteString> hex(String field, int bytes) {
+    return get(
+            field,
+            it -> it.isString() && it.stringValue().matches("\\p{XDigit}{" + 2 * bytes + "}"),
+            2 * bytes + " hex digits")
+        .map(it -> Bytes.wrap(HexFormat.of().parseHex(it.stringValue())));
   }
 
   public Optional<Boolean> flag(String field) {

@@ -36,7 +36,7 @@ final class Problems {
     return switch (reason) {
       case INVALID -> HttpStatus.BAD_REQUEST;
       case UNAUTHENTICATED -> HttpStatus.UNAUTHORIZED;
-      case FORBIDDEN, QUOTA_EXCEEDED -> HttpStatus.FORBIDDEN;
+      case FORBIDDEN, QUOTA_EXCEEDED, UNTRUSTED -> HttpStatus.FORBIDDEN;
       case NOT_FOUND, NO_SUCH_BUCKET, NO_SUCH_OBJECT, NO_SUCH_ZONE -> HttpStatus.NOT_FOUND;
       case METHOD_NOT_ALLOWED -> HttpStatus.METHOD_NOT_ALLOWED;
       case TIMEOUT -> HttpStatus.REQUEST_TIMEOUT;
@@ -46,7 +46,8 @@ final class Problems {
       case RANGE_NOT_SATISFIABLE -> HttpStatus.REQUESTED_RANGE_NOT_SATISFIABLE;
       case INTERNAL, DAMAGED, UNKNOWN_VERSION, UNRECOGNIZED -> HttpStatus.INTERNAL_SERVER_ERROR;
       case NOT_IMPLEMENTED -> HttpStatus.NOT_IMPLEMENTED;
-      case UNAVAILABLE, KEYS_NEEDED, NOT_OWNER, NOT_READY -> HttpStatus.SERVICE_UNAVAILABLE;
+      case UNAVAILABLE, KEYS_NEEDED, NOT_OWNER, NOT_READY, NO_SUCH_HANDLE ->
+          HttpStatus.SERVICE_UNAVAILABLE;
     };
   }
 }

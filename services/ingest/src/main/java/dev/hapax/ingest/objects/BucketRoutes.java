@@ -1,9 +1,12 @@
 package dev.hapax.ingest.objects;
 
+import com.google.protobuf.ByteString;
 import dev.hapax.ingest.auth.Caller;
 import dev.hapax.ingest.cluster.CatalogClient;
 import dev.hapax.ingest.http.Exchange;
+import dev.hapax.ingest.http.JsonObject;
 import dev.hapax.ingest.http.Router;
+import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.catalog.Bucket;
@@ -19,12 +22,13 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** A tenant's buckets, their listings and its usage. */
 public final class BucketRoutes implements Router.Routes {
-  record BucketSummary(String name, String mode, String created) {}
+  record BucketSummary(String name, String mode, String created, @Nullable String keyId) {}
 
   record ObjectPage(List<ObjectSummary> objects, List<String> prefixes, @Nullable String next) {}
 
@@ -50,14 +54,22 @@ public final class BucketRoutes implements Router.Routes {
     CatalogQuery.Builder query = CatalogQuery.newBuilder().setBuckets(caller.tenantId());
     for (Bucket bucket : catalog.query(caller.route(), query).getBucketsList()) {
       String created = Instant.ofEpochMilli(bucket.getCreatedMillis()).toString();
-      buckets.add(new BucketSummary(bucket.getName(), nameOf(bucket.getMode()), created));
+      buckets.add(
+          new BucketSummary(
+              bucket.getName(),
+              nameOf(bucket.getMode()),
+              created,
+              bucket.getKeyId().isEmpty() ? null : Bytes.hex(bucket.getKeyId())));
     }
     exchange.sendJson(200, Map.of("buckets", buckets));
   }
 
   private void create(Exchange exchange, Caller caller) {
     String name = Names.bucket(exchange);
-    Mode mode = mode(exchange.json().withOnly("mode").text("mode").orElse("gateway"));
+    JsonObject json = exchange.json().withOnly("mode", "keyId");
+    Mode mode = mode(json.text("mode").orElse("gateway"));
+    Optional<ByteString> keyId = json.hex("keyId", Limits.ID_BYTES);
+    Refusal.require(keyId.isEmpty() || mode == Mode.SEALED, "only a sealed bucket has a keyId");
     CatalogCommand.CreateBucket.Builder create =
         CatalogCommand.CreateBucket.newBuilder()
             .setTenantId(caller.tenantId())
@@ -65,6 +77,7 @@ public final class BucketRoutes implements Router.Routes {
                 Bucket.newBuilder()
                     .setName(name)
                     .setMode(mode)
+                    .setKeyId(keyId.orElse(ByteString.EMPTY))
                     .setCreatedMillis(System.currentTimeMillis()));
     boolean created =
         catalog.run(caller.route(), CatalogCommand.newBuilder().setCreateBucket(create));
@@ -129,7 +142,8 @@ public final class BucketRoutes implements Router.Routes {
   private static Mode mode(String name) {
     return switch (name) {
       case "gateway" -> Mode.GATEWAY;
-      case "sealed", "client-encrypted" ->
+      case "sealed" -> Mode.SEALED;
+      case "client-encrypted" ->
           throw new Refusal(Reason.NOT_IMPLEMENTED, name + " buckets are not implemented");
       default -> throw Refusal.invalid("mode must be gateway, sealed or client-encrypted");
     };

@@ -10,23 +10,27 @@ import dev.hapax.protocol.recipe.ObjectName;
 import java.util.regex.Pattern;
 
 /** The rules for the names in a route. */
-final class Names {
-  private static final Pattern BUCKET = Pattern.compile("[a-z0-9][a-z0-9._-]{0,62}");
+public final class Names {
+  private static final Pattern BUCKET = Pattern.compile(Limits.BUCKET_NAME);
 
   private Names() {}
 
-  static String bucket(Exchange exchange) {
-    String name = exchange.variable("bucket");
-    Refusal.require(
-        BUCKET.matcher(name).matches(),
-        "a bucket name has 1 to 63 of a-z, 0-9, '.', '_' and '-', and starts with a letter or digit");
-    return name;
+  public static ObjectName object(Caller caller, String bucket, String key) {
+    Refusal.require(!key.isEmpty(), "the key is empty");
+    return caller.object(bucket(bucket), keySized(key, "the key"));
   }
 
   static ObjectName object(Exchange exchange, Caller caller) {
-    String key = exchange.variable("key");
-    Refusal.require(!key.isEmpty(), "the key is empty");
-    return caller.object(bucket(exchange), keySized(key, "the key"));
+    return object(caller, exchange.variable("bucket"), exchange.variable("key"));
+  }
+
+  static String bucket(Exchange exchange) {
+    return bucket(exchange.variable("bucket"));
+  }
+
+  private static String bucket(String name) {
+    Refusal.require(BUCKET.matcher(name).matches(), Limits.BUCKET_NAME_RULE);
+    return name;
   }
 
   static String keySized(String text, String what) {

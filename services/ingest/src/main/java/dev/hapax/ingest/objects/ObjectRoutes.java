@@ -7,6 +7,7 @@ import dev.hapax.ingest.download.Downloader;
 import dev.hapax.ingest.http.Exchange;
 import dev.hapax.ingest.http.Router;
 import dev.hapax.ingest.upload.Uploader;
+import dev.hapax.protocol.ETags;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.catalog.CatalogCommand;
 import dev.hapax.protocol.failure.Reason;
@@ -55,14 +56,11 @@ public final class ObjectRoutes implements Router.Routes {
     }
     var request =
         new Uploader.Request(
-            caller,
-            name,
-            MetadataHeaders.read(exchange),
-            Validators.conditions(exchange),
-            exchange.contentLength());
-    Uploader.Stored stored = uploader.put(request, exchange.body());
+            caller, name, Validators.conditions(exchange), exchange.contentLength());
+
+    Uploader.Stored stored = uploader.put(request, MetadataHeaders.read(exchange), exchange.body());
     Recipe recipe = stored.recipe();
-    exchange.setHeader("ETag", Validators.etag(recipe.getVersion()));
+    exchange.setHeader("ETag", ETags.of(recipe.getVersion()));
     exchange.sendJson(
         stored.created() ? 201 : 200,
         new ObjectSummary(
@@ -72,7 +70,7 @@ public final class ObjectRoutes implements Router.Routes {
   private void get(Exchange exchange, Caller caller) {
     try (Download object = downloader.open(caller, Names.object(exchange, caller))) {
       Recipe recipe = object.recipe();
-      exchange.setHeader("ETag", Validators.etag(recipe.getVersion()));
+      exchange.setHeader("ETag", ETags.of(recipe.getVersion()));
       exchange.setHeader("Last-Modified", Validators.lastModified(recipe));
       if (Validators.isNotModified(exchange, recipe)) {
         exchange.send(304);

@@ -1,8 +1,7 @@
 package dev.hapax.ingest.objects;
 
-import com.google.protobuf.ByteString;
 import dev.hapax.ingest.http.Exchange;
-import dev.hapax.protocol.Bytes;
+import dev.hapax.protocol.ETags;
 import dev.hapax.protocol.Preconditions;
 import dev.hapax.protocol.catalog.Conditions;
 import dev.hapax.protocol.recipe.Recipe;
@@ -11,23 +10,15 @@ import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.util.Locale;
 import java.util.Optional;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
 /** An object's version and time as ETag and Last-Modified, and the conditions on them. */
 final class Validators {
-  /** Random, and unlike an MD5, so that no client checks content against it. */
-  private static final Pattern TAG = Pattern.compile("(W/)?\"?v([0-9a-f]{32})\"?");
 
   private static final DateTimeFormatter HTTP_DATE =
       DateTimeFormatter.ofPattern("EEE, dd MMM yyyy HH:mm:ss 'GMT'", Locale.US)
           .withZone(ZoneOffset.UTC);
 
   private Validators() {}
-
-  static String etag(ByteString version) {
-    return "\"v" + Bytes.hex(version) + "\"";
-  }
 
   static String lastModified(Recipe recipe) {
     return HTTP_DATE.format(Instant.ofEpochMilli(recipe.getModifiedMillis()));
@@ -57,7 +48,7 @@ final class Validators {
 
   /** Only the ETag will do: two versions may share a second, and must not be spliced. */
   static boolean rangeApplies(Exchange exchange, Recipe recipe) {
-    return exchange.header("If-Range").map(etag(recipe.getVersion())::equals).orElse(true);
+    return exchange.header("If-Range").map(ETags.of(recipe.getVersion())::equals).orElse(true);
   }
 
   /** A tag that is not ours matches nothing, so it is left out. */
@@ -65,10 +56,9 @@ final class Validators {
     Conditions.Versions.Builder versions =
         Conditions.Versions.newBuilder().setAny(header.strip().equals("*"));
     for (String text : header.split(",", -1)) {
-      Matcher tag = TAG.matcher(text.strip());
-      if (tag.matches() && (weakCounts || tag.group(1) == null)) {
-        versions.addVersions(ByteString.fromHex(tag.group(2)));
-      }
+      String tag = text.strip();
+      ETags.parse(weakCounts && tag.startsWith("W/") ? tag.substring(2) : tag)
+          .ifPresent(versions::addVersions);
     }
     return versions.build();
   }

@@ -22,7 +22,10 @@ public final class StatusRoutes implements Router.Routes {
       "The enclave is simulated: whoever is root on this machine can read keys and data.";
 
   record Attestation(
-      boolean simulated, String measurement, String clusterId, @Nullable String warning) {}
+      boolean simulated,
+      String measurement,
+      @Nullable String clusterId,
+      @Nullable String warning) {}
 
   private final Cluster cluster;
   private final BooleanSupplier ready;
@@ -50,13 +53,13 @@ public final class StatusRoutes implements Router.Routes {
   }
 
   private void attestation(Exchange exchange) {
-    Description enclave = cluster.enclave().describe();
+    Description enclave = cluster.enclave().description();
     exchange.sendJson(
         200,
         new Attestation(
             enclave.getSimulated(),
             Bytes.hex(enclave.getMeasurement()),
-            Bytes.hex(cluster.id()),
+            cluster.keymgr().clusterId().map(Bytes::hex).orElse(null),
             enclave.getSimulated() ? SIMULATED_WARNING : null));
   }
 

@@ -19,6 +19,7 @@ public final class TransferLimits {
   private final Semaphore downloadBytes;
   private final Semaphore uploads;
   private final Semaphore downloads;
+  private final Semaphore sessions;
 
   public TransferLimits(long heapBytes) {
     // The enclave holds a little more than it is fed, and has a limit of its own.
@@ -29,6 +30,7 @@ public final class TransferLimits {
     downloadBytes = new Semaphore(share / 2);
     uploads = new Semaphore(transfers, true);
     downloads = new Semaphore(transfers, true);
+    sessions = new Semaphore(transfers, true);
   }
 
   /** A place among the running transfers. */
@@ -43,6 +45,11 @@ public final class TransferLimits {
 
   public Turn startDownload() {
     return turn(downloads, "other downloads to finish");
+  }
+
+  /** An attested session buffers a few blocks even between its transfers. */
+  public Turn startSession() {
+    return turn(sessions, "other sessions to end");
   }
 
   /** Bytes fed to the enclave and not yet sealed into a page. */

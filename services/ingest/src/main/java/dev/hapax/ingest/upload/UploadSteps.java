@@ -14,7 +14,6 @@ import dev.hapax.protocol.calls.Pack;
 import dev.hapax.protocol.calls.PageToStore;
 import dev.hapax.protocol.calls.SealWindow;
 import dev.hapax.protocol.calls.Window;
-import dev.hapax.protocol.recipe.Recipe;
 import dev.hapax.protocol.recipe.Segment;
 import dev.hapax.protocol.shard.Answer;
 import dev.hapax.protocol.shard.Receipt;
@@ -95,7 +94,7 @@ final class UploadSteps {
     receipts(stored);
   }
 
-  Recipe finish(long modifiedMillis) {
+  Finished finish(long modifiedMillis) {
     FinishUpload finish =
         FinishUpload.newBuilder()
             .setUpload(upload.getUpload())
@@ -103,7 +102,7 @@ final class UploadSteps {
             .build();
     Finished finished = enclave.call(Calls.FINISH_UPLOAD, finish);
     storePages(finished.getPagesList());
-    return finished.getRecipe();
+    return finished;
   }
 
   private List<Receipt> receipts(List<Future<ShardReply.Stored>> pending) {

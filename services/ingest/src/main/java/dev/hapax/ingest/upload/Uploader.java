@@ -1,17 +1,19 @@
 package dev.hapax.ingest.upload;
 
+import com.google.protobuf.ByteString;
 import dev.hapax.ingest.auth.Caller;
 import dev.hapax.ingest.cluster.CatalogClient;
 import dev.hapax.ingest.cluster.Cluster;
 import dev.hapax.ingest.cluster.ShardClient;
 import dev.hapax.ingest.transfer.Source;
 import dev.hapax.ingest.transfer.TransferLimits;
-import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Calls;
 import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.calls.BeginUpload;
 import dev.hapax.protocol.calls.Begun;
+import dev.hapax.protocol.calls.Finished;
+import dev.hapax.protocol.calls.Frame;
 import dev.hapax.protocol.catalog.CatalogCommand;
 import dev.hapax.protocol.catalog.CatalogQuery;
 import dev.hapax.protocol.catalog.CatalogResult;
@@ -22,24 +24,19 @@ import dev.hapax.protocol.recipe.ObjectName;
 import dev.hapax.protocol.recipe.Recipe;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
-import java.time.Duration;
 import java.util.OptionalLong;
+import java.util.function.Supplier;
 
 /**
  * Stores an object: chunks first, then pages, then the catalog record. A failure changes nothing.
  */
 public final class Uploader {
-  private static final Duration POLL = Duration.ofSeconds(1);
 
   /** The size is a hint that lets a hopeless upload be refused before its body is sent. */
-  public record Request(
-      Caller caller,
-      ObjectName name,
-      Metadata metadata,
-      Conditions conditions,
-      OptionalLong size) {}
+  public record Request(Caller caller, ObjectName name, Conditions conditions, OptionalLong size) {}
 
-  public record Stored(Recipe recipe, boolean created) {}
+  /** The reply is the enclave's frame for the client of a sealed bucket. */
+  public record Stored(Recipe recipe, boolean created, ByteString reply) {}
 
   private final Cluster cluster;
   private final CatalogClient catalog;
@@ -60,32 +57,41 @@ public final class Uploader {
     received = metrics.counter("hapax.upload.bytes");
   }
 
-  public Stored put(Request request, Source body) {
+  public Stored put(Request request, Metadata metadata, Source body) {
+    return put(
+        request,
+        BeginUpload.newBuilder().setMetadata(metadata),
+        () -> new BodyBlocks(body, request.size()));
+  }
+
+  /** The frames are asked for once the upload has been accepted. */
+  public Stored putSealed(Request request, Frame clientRequest, Supplier<Blocks> frames) {
+    return put(request, BeginUpload.newBuilder().setRequest(clientRequest), frames);
+  }
+
+  private Stored put(Request request, BeginUpload.Builder begin, Supplier<Blocks> content) {
     CatalogResult checked = check(request);
     ObjectName name = request.name().toBuilder().setMode(checked.getBucket().getMode()).build();
     CatalogCommand.PutObject.Builder commit =
         CatalogCommand.PutObject.newBuilder().setName(name).setConditions(request.conditions());
+    Finished finished;
     try (TransferLimits.Turn _ = limits.startUpload()) {
-      BeginUpload begin =
-          BeginUpload.newBuilder()
-              .setName(name)
-              .setMetadata(request.metadata())
-              .setShards(shards.count())
-              .build();
-      Begun upload = cluster.keys().callAsTenant(name.getTenantId(), Calls.BEGIN_UPLOAD, begin);
+      begin.setName(name).setShards(shards.count());
+      Begun upload =
+          cluster.keys().callAsTenant(name.getTenantId(), Calls.BEGIN_UPLOAD, begin.build());
       var steps = new UploadSteps(cluster.enclave(), shards, upload);
       try (var pipeline = new WindowPipeline(steps, limits.uploadBytes())) {
-        pump(
-            body, request.size(), checked.hasRoom() ? checked.getRoom() : Long.MAX_VALUE, pipeline);
-        commit.setRecipe(steps.finish(System.currentTimeMillis()));
+        pump(content.get(), checked.hasRoom() ? checked.getRoom() : Long.MAX_VALUE, pipeline);
+        finished = steps.finish(System.currentTimeMillis());
         steps.oldestGeneration().ifPresent(commit::setGeneration);
       } finally {
         cluster.enclave().close(Calls.CLOSE_UPLOAD, upload.getUpload());
       }
     }
+    commit.setRecipe(finished.getRecipe());
     boolean created =
         catalog.run(request.caller().route(), CatalogCommand.newBuilder().setPutObject(commit));
-    return new Stored(commit.getRecipe(), created);
+    return new Stored(finished.getRecipe(), created, finished.getReply());
   }
 
   private CatalogResult check(Request request) {
@@ -101,28 +107,17 @@ public final class Uploader {
     return catalog.query(request.caller().route(), CatalogQuery.newBuilder().setCheckPut(put));
   }
 
-  private void pump(Source body, OptionalLong size, long room, WindowPipeline pipeline) {
-    // One byte to spare, so that a short body and its end arrive in one block.
-    byte[] block =
-        new byte[Math.clamp(size.orElse(Integer.MAX_VALUE) + 1, 1, TransferLimits.BASE_BYTES)];
-    long total = 0;
-    for (boolean last = false; !last; ) {
-      int filled = 0;
-      while (filled < block.length && !last) {
-        int read = body.read(block, filled, block.length - filled, POLL);
-        last = read < 0;
-        filled += Math.max(read, 0);
-        pipeline.flushIfOld();
-      }
-      total += filled;
-      if (total > room) {
+  private void pump(Blocks content, long room, WindowPipeline pipeline) {
+    Blocks.Block block;
+    do {
+      block = content.next(pipeline::flushIfOld);
+      received.increment(block.data().size());
+      if (pipeline.feed(block.data(), block.last()) > room) {
         throw new Refusal(
             Reason.QUOTA_EXCEEDED,
             "the object is larger than the " + room + " bytes that the quota leaves");
       }
-      received.increment(filled);
-      pipeline.feed(Bytes.wrap(block).substring(0, filled), last);
-    }
+    } while (!block.last());
     pipeline.drain();
   }
 }

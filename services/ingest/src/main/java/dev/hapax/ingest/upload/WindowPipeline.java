@@ -37,7 +37,8 @@ final class WindowPipeline implements AutoCloseable {
     this.memory = memory;
   }
 
-  void feed(ByteString block, boolean last) {
+  /** Returns the size of the object so far. */
+  long feed(ByteString block, boolean last) {
     if (memory.hasQueuedThreads() || !memory.tryAcquire(block.size())) {
       // What this upload holds must be able to drain while it waits, or all could wait for ever.
       flush();
@@ -47,7 +48,7 @@ final class WindowPipeline implements AutoCloseable {
       unflushedSince = System.nanoTime();
     }
     unflushedBytes += block.size();
-    call(Feed.newBuilder().setData(block).setLast(last));
+    return call(Feed.newBuilder().setData(block).setLast(last));
   }
 
   /** Also reports a window that has failed meanwhile. */
@@ -69,13 +70,14 @@ final class WindowPipeline implements AutoCloseable {
     }
   }
 
-  private void call(Feed.Builder feed) {
+  private long call(Feed.Builder feed) {
     retire(Limits.MAX_OPEN_WINDOWS - 1);
     Fed fed = steps.feed(feed);
     if (fed.hasWindow()) {
       start(fed.getWindow(), unflushedBytes);
       unflushedBytes = 0;
     }
+    return fed.getSize();
   }
 
   private void start(Window window, int bytes) {

@@ -1,0 +1,7 @@
+package dev.hapax.sdk;
+
+import java.time.Instant;
+import java.util.Optional;
+
+/** A bucket as the server lists it. The key id is that of the client that made a sealed one. */
+public record BucketInfo(String name, BucketMode mode, Instant created, Optional<String> keyId) {}

@@ -1,0 +1,151 @@
+package dev.hapax.sdk;
+
+import com.google.protobuf.ByteString;
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.failure.Reason;
+import dev.hapax.sdk.transport.GatewayTransfers;
+import dev.hapax.sdk.transport.Json;
+import dev.hapax.sdk.transport.Rest;
+import dev.hapax.sdk.transport.SealedTransfers;
+import dev.hapax.sdk.transport.Transfers;
+import dev.hapax.sdk.trust.Keystore;
+import dev.hapax.sdk.trust.ServerTrust;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+
+/** Makes buckets, and decides how each is reached. A pin always wins over what the server says. */
+final class Buckets {
+  private final Rest rest;
+  private final ServerTrust trust;
+  private final Keystore keystore;
+  private final SealedTransfers sealed;
+  private final boolean sealedOnly;
+  private final Consumer<String> notices;
+  private final Map<String, Transfers> known = new ConcurrentHashMap<>();
+  private volatile boolean claimChecked;
+
+  Buckets(
+      Rest rest,
+      ServerTrust trust,
+      Keystore keystore,
+      SealedTransfers sealed,
+      boolean sealedOnly,
+      Consumer<String> notices) {
+    this.rest = rest;
+    this.trust = trust;
+    this.keystore = keystore;
+    this.sealed = sealed;
+    this.sealedOnly = sealedOnly;
+    this.notices = notices;
+  }
+
+  /**
+   * For requests outside a session. The host serves those, so its own word on the enclave will do.
+   */
+  Rest checkedRest() {
+    if (!claimChecked && !trust.allowsSimulated()) {
+      trust.requireAcceptable(rest.json("GET", "/v1/attestation", null).get("simulated").isTrue());
+    }
+    claimChecked = true;
+    return rest;
+  }
+
+  boolean create(String name, BucketMode mode) {
+    String path = Rest.bucketPath(name);
+    known.remove(name);
+    if (mode == BucketMode.GATEWAY) {
+      requireGatewayAllowed(name);
+      return checkedRest().status("PUT", path, Map.of("mode", mode.toString())) == 201;
+    }
+    // A key is made, and a bucket pinned, only once the enclave has passed.
+    ByteString zoneId = sealed.zoneId();
+    Optional<BucketInfo> existing = find(name).filter(bucket -> bucket.mode() == mode);
+    existing.ifPresent(this::requireOurKey);
+    String keyId = Keystore.idOf(keystore.keyOrNew(notices));
+    sealed.requireMembership();
+    boolean created =
+        rest.status("PUT", path, Map.of("mode", mode.toString(), "keyId", keyId)) == 201;
+    if (created || trust.pins().bucket(name, rest.tokenId()).isEmpty()) {
+      trust.pins().pinBucket(name, rest.tokenId(), zoneId);
+    }
+    return created;
+  }
+
+  void delete(String name) {
+    checkedRest().json("DELETE", Rest.bucketPath(name), null);
+    trust.pins().forgetBucket(name, rest.tokenId());
+    known.remove(name);
+  }
+
+  List<BucketInfo> list() {
+    return checkedRest().json("GET", "/v1/buckets", null).list("buckets").stream()
+        .map(bucket ->
+            new BucketInfo(
+                bucket.get("name").text(),
+                modeNamed(bucket.get("mode").text()),
+                bucket.get("created").instant(),
+                bucket.optional("keyId").map(Json::text)))
+        .toList();
+  }
+
+  Transfers transfersOf(String name) {
+    Transfers transfers = known.get(name);
+    if (transfers == null) {
+      transfers = choose(name);
+      known.put(name, transfers);
+    }
+    return transfers;
+  }
+
+  private Transfers choose(String name) {
+    BucketInfo bucket =
+        find(name)
+            .orElseThrow(() -> new Refusal(Reason.NO_SUCH_BUCKET, "there is no bucket " + name));
+    if (bucket.mode() == BucketMode.GATEWAY) {
+      requireGatewayAllowed(name);
+      return new GatewayTransfers(rest);
+    }
+    requireOurKey(bucket);
+    if (trust.pins().bucket(name, rest.tokenId()).isEmpty()) {
+      trust.pins().pinBucket(name, rest.tokenId(), sealed.zoneId());
+    }
+    return sealed;
+  }
+
+  private Optional<BucketInfo> find(String name) {
+    return list().stream().filter(bucket -> bucket.name().equals(name)).findFirst();
+  }
+
+  private void requireGatewayAllowed(String name) {
+    ServerTrust.demand(
+        !sealedOnly,
+        "the bucket " + name + " would be a gateway one, and HAPAX_SEALED_ONLY is set");
+    ServerTrust.demand(
+        trust.pins().bucket(name, rest.tokenId()).isEmpty(),
+        "the bucket "
+            + name
+            + " is pinned as sealed, and as a gateway bucket its content would reach the host");
+  }
+
+  private void requireOurKey(BucketInfo bucket) {
+    Optional<String> ours = keystore.key().map(Keystore::idOf);
+    Refusal.forbidUnless(
+        ours.isPresent() && bucket.keyId().orElse(ours.get()).equals(ours.get()),
+        "the bucket %s is sealed with the key %s, and this profile has %s; bring that key with hapax key export and import"
+            .formatted(
+                bucket.name(), bucket.keyId().orElse("of another client"), ours.orElse("none")));
+  }
+
+  private static BucketMode modeNamed(String name) {
+    return Stream.of(BucketMode.values())
+        .filter(mode -> mode.toString().equals(name))
+        .findFirst()
+        .orElseThrow(() ->
+            new Refusal(
+                Reason.UNKNOWN_VERSION, "this client does not know the bucket mode " + name));
+  }
+}

@@ -1,0 +1,170 @@
+package dev.hapax.sdk;
+
+import com.google.protobuf.ByteString;
+import dev.hapax.attestation.VerifierSettings;
+import dev.hapax.protocol.Bytes;
+import dev.hapax.protocol.Refusal;
+import dev.hapax.sdk.transport.Rest;
+import dev.hapax.sdk.transport.Retries;
+import dev.hapax.sdk.trust.Keystore;
+import dev.hapax.sdk.trust.ServerTrust;
+import java.net.URI;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** Where a server is, and what a client accepts of it. Each setting is named as its variable. */
+public final class ClientSettings {
+  private static final Pattern PROFILE = Pattern.compile("[A-Za-z0-9][A-Za-z0-9._-]{0,62}");
+
+  /** People edit these files: allow a byte order mark, {@code export}, quotes and a comment. */
+  private static final Pattern LINE =
+      Pattern.compile("\\uFEFF?\\h*(?:export\\h+)?(\\w+)\\h*=\\h*(['\"]?)(.*?)\\2(?:\\h+#.*)?\\h*");
+
+  private final Map<String, String> values;
+  private final Path folder;
+  private final Consumer<String> notices;
+
+  private ClientSettings(Map<String, String> values, Path folder, Consumer<String> notices) {
+    this.values = Map.copyOf(values);
+    this.folder = folder;
+    this.notices = notices;
+  }
+
+  public static ClientSettings fromEnvironment() {
+    return from(System.getenv());
+  }
+
+  /**
+   * Joins the variables with {@code settings.env} in the folder of the profile {@code
+   * HAPAX_PROFILE}. A profile that is named wins over the variables; the default one only fills
+   * their gaps.
+   */
+  public static ClientSettings from(Map<String, String> variables) {
+    return Retries.once(() -> {
+      String named = variables.getOrDefault("HAPAX_PROFILE", "");
+      Refusal.require(
+          named.isEmpty() || PROFILE.matcher(named).matches(),
+          "a profile's name has letters, digits, '.', '_' and '-'");
+      Path folder =
+          configHome(variables).resolve("hapax").resolve(named.isEmpty() ? "default" : named);
+      Map<String, String> saved = parse(folder.resolve("settings.env"));
+      Map<String, String> values = new HashMap<>(named.isEmpty() ? saved : variables);
+      values.putAll(named.isEmpty() ? variables : saved);
+      return new ClientSettings(values, folder, _ -> {});
+    });
+  }
+
+  public ClientSettings with(String name, String value) {
+    Map<String, String> changed = new HashMap<>(values);
+    changed.put(name, value);
+    return new ClientSettings(changed, folder, notices);
+  }
+
+  /** Hears of retries, new pins and a new key, each as a sentence for a person. */
+  public ClientSettings withNotices(Consumer<String> listener) {
+    return new ClientSettings(values, folder, listener);
+  }
+
+  /** The profile's folder, with its settings, key and pins. */
+  public Path folder() {
+    return folder;
+  }
+
+  public Optional<String> get(String name) {
+    return Optional.ofNullable(values.get(name))
+        .map(String::strip)
+        .filter(value -> !value.isEmpty());
+  }
+
+  Consumer<String> notices() {
+    return notices;
+  }
+
+  Rest rest(String tokenName) {
+    return new Rest(url(), require(tokenName));
+  }
+
+  Retries retries() {
+    String count = get("HAPAX_RETRIES").orElse("5");
+    Refusal.require(count.matches("\\d{1,4}"), "HAPAX_RETRIES must be a whole number");
+    return new Retries(Integer.parseInt(count), notices);
+  }
+
+  ServerTrust trust() {
+    List<ByteString> measurements =
+        get("HAPAX_MEASUREMENTS").stream()
+            .flatMap(list -> Stream.of(list.split("\\s*,\\s*", -1)))
+            .map(text -> hash(text, "each of HAPAX_MEASUREMENTS"))
+            .toList();
+    return new ServerTrust(
+        new Keystore(folder).pinsOf(url()),
+        VerifierSettings.read(values, flag("HAPAX_ALLOW_SIMULATED")),
+        get("HAPAX_CLUSTER_ID").map(text -> hash(text, "HAPAX_CLUSTER_ID")),
+        measurements,
+        notices);
+  }
+
+  String require(String name) {
+    return get(name)
+        .orElseThrow(() ->
+            Refusal.invalid(
+                name + " is not set, in the environment or in " + folder.resolve("settings.env")));
+  }
+
+  boolean flag(String name) {
+    String value = get(name).orElse("false").toLowerCase(Locale.ROOT);
+    Refusal.require(value.equals("true") || value.equals("false"), name + " must be true or false");
+    return value.equals("true");
+  }
+
+  static ByteString hash(String text, String what) {
+    Refusal.require(text.matches("\\p{XDigit}{64}"), what + " must be 64 hex digits");
+    return Bytes.wrap(HexFormat.of().parseHex(text));
+  }
+
+  private URI url() {
+    String url = require("HAPAX_URL").replaceAll("/+$", "");
+    try {
+      URI parsed = new URI(url);
+      if (url.matches("https?://[^?#]+") && parsed.getHost() != null) {
+        return parsed;
+      }
+    } catch (java.net.URISyntaxException e) {
+      // The message below says it better.
+    }
+    throw Refusal.invalid("HAPAX_URL must look like https://host:port, not " + url);
+  }
+
+  private static Path configHome(Map<String, String> variables) {
+    String home = variables.getOrDefault("XDG_CONFIG_HOME", "");
+    return home.isEmpty()
+        ? Path.of(variables.getOrDefault("HOME", System.getProperty("user.home")), ".config")
+        : Path.of(home);
+  }
+
+  private static Map<String, String> parse(Path file) {
+    Map<String, String> values = new HashMap<>();
+    List<String> lines =
+        Keystore.read(file).map(ByteString::toStringUtf8).orElse("").lines().toList();
+    for (int i = 0; i < lines.size(); i++) {
+      Matcher line = LINE.matcher(lines.get(i));
+      if (line.matches()) {
+        values.put(line.group(1), line.group(3));
+      } else {
+        Refusal.require(
+            lines.get(i).matches("\\uFEFF?\\h*(#.*)?"),
+            "line " + (i + 1) + " of " + file + " is not NAME=value");
+      }
+    }
+    return values;
+  }
+}

@@ -1,0 +1,150 @@
+package dev.hapax.sdk;
+
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.failure.Reason;
+import dev.hapax.sdk.transport.GatewayTransfers;
+import dev.hapax.sdk.transport.Json;
+import dev.hapax.sdk.transport.Rest;
+import dev.hapax.sdk.transport.Retries;
+import dev.hapax.sdk.transport.SealedTransfers;
+import dev.hapax.sdk.transport.UploadSource;
+import dev.hapax.sdk.trust.Keystore;
+import dev.hapax.sdk.trust.ServerTrust;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * A tenant's view of a server. Safe to share between threads.
+ *
+ * <pre>{@code
+ * try (var hapax = new HapaxClient(ClientSettings.fromEnvironment())) {
+ *   hapax.createBucket("backups", BucketMode.SEALED);
+ *   hapax.put("backups", "etc.tar", Content.ofFile(tar), PutOptions.NONE);
+ * }
+ * }</pre>
+ */
+public final class HapaxClient implements AutoCloseable {
+  private final Rest rest;
+  private final Retries retries;
+  private final ServerTrust trust;
+  private final SealedTransfers sealed;
+  private final Buckets buckets;
+
+  public HapaxClient(ClientSettings settings) {
+    try {
+      rest = settings.rest("HAPAX_TOKEN");
+      retries = settings.retries();
+      trust = settings.trust();
+      var keystore = new Keystore(settings.folder());
+      sealed = new SealedTransfers(rest, trust, keystore);
+      buckets =
+          new Buckets(
+              rest,
+              trust,
+              keystore,
+              sealed,
+              settings.flag("HAPAX_SEALED_ONLY"),
+              settings.notices());
+    } catch (Refusal refusal) {
+      throw new HapaxException(refusal);
+    }
+  }
+
+  /** Opens a session, checks the enclave at its other end, and pins the cluster if it is new. */
+  public Attestation attest() {
+    return retries.get(sealed::attest);
+  }
+
+  /** Drops this server's pins, for when it has rightly been replaced by another cluster. */
+  public void forgetServer() {
+    retries.run(() -> trust.pins().forgetAll());
+  }
+
+  /** Returns false if it was there already. The first sealed bucket makes the client's key. */
+  public boolean createBucket(String name, BucketMode mode) {
+    return retries.get(() -> buckets.create(name, mode));
+  }
+
+  /** It must be empty. */
+  public void deleteBucket(String name) {
+    retries.delete(() -> buckets.delete(name), Reason.NO_SUCH_BUCKET);
+  }
+
+  public List<BucketInfo> buckets() {
+    return retries.get(buckets::list);
+  }
+
+  public ObjectInfo put(String bucket, String key, Content content, PutOptions options) {
+    var source = new UploadSource(content);
+    return retries.get(
+        () -> source.attempt(() -> buckets.transfersOf(bucket).put(bucket, key, source, options)));
+  }
+
+  public ObjectStream get(String bucket, String key) {
+    return get(bucket, key, 0, Long.MAX_VALUE);
+  }
+
+  /** The range is cut to the object's size. */
+  public ObjectStream get(String bucket, String key, long start, long length) {
+    if (start < 0 || length < 0) {
+      throw new IllegalArgumentException("a range has no negative start or length");
+    }
+    return new ObjectStream(
+        from -> buckets.transfersOf(bucket).get(bucket, key, from, length - (from - start)),
+        retries,
+        start,
+        length);
+  }
+
+  public ObjectInfo head(String bucket, String key) {
+    try (ObjectStream nothing = get(bucket, key, 0, 0)) {
+      return nothing.info();
+    }
+  }
+
+  public void delete(String bucket, String key) {
+    retries.delete(
+        () -> buckets.checkedRest().json("DELETE", Rest.objectPath(bucket, key), null),
+        Reason.NO_SUCH_OBJECT);
+  }
+
+  /** One page of up to 1,000 entries. Empty strings mean no prefix, no delimiter and the start. */
+  public ObjectPage list(String bucket, String prefix, String delimiter, String after) {
+    String path =
+        "%s/objects?prefix=%s&delimiter=%s&after=%s"
+            .formatted(
+                Rest.bucketPath(bucket),
+                Rest.escape(prefix),
+                Rest.escape(delimiter),
+                Rest.escape(after));
+    return retries.get(() -> {
+      Json page = buckets.checkedRest().json("GET", path, null);
+      return new ObjectPage(
+          page.list("objects").stream().map(GatewayTransfers::summary).toList(),
+          page.list("prefixes").stream().map(Json::text).toList(),
+          page.optional("next").map(Json::text));
+    });
+  }
+
+  /** Every object under the prefix, fetched a page at a time. */
+  public Stream<ObjectInfo> listAll(String bucket, String prefix) {
+    return Stream.iterate(
+            Optional.of(list(bucket, prefix, "", "")),
+            Optional::isPresent,
+            page -> page.orElseThrow().next().map(after -> list(bucket, prefix, "", after)))
+        .flatMap(page -> page.orElseThrow().objects().stream());
+  }
+
+  /** The fields of {@code GET /v1/usage}. */
+  public Map<String, Object> usage() {
+    return retries.get(() -> buckets.checkedRest().json("GET", "/v1/usage", null).fields());
+  }
+
+  @Override
+  public void close() {
+    sealed.close();
+    rest.close();
+  }
+}

@@ -1,0 +1,181 @@
+package dev.hapax.sdk;
+
+import com.google.protobuf.ByteString;
+import dev.hapax.attestation.session.ClusterCharter;
+import dev.hapax.attestation.session.OwnerKeys;
+import dev.hapax.attestation.session.Sessions;
+import dev.hapax.crypto.Envelopes;
+import dev.hapax.crypto.Handshake;
+import dev.hapax.protocol.Armor;
+import dev.hapax.protocol.Bytes;
+import dev.hapax.protocol.Format;
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.calls.Frame;
+import dev.hapax.protocol.calls.None;
+import dev.hapax.protocol.calls.Owners;
+import dev.hapax.protocol.failure.Reason;
+import dev.hapax.protocol.keymgr.OwnerReply;
+import dev.hapax.protocol.keymgr.OwnerRequest;
+import dev.hapax.protocol.keys.Approval;
+import dev.hapax.protocol.keys.Charter;
+import dev.hapax.protocol.keys.KeyPair;
+import dev.hapax.protocol.keys.Recovery;
+import dev.hapax.protocol.keys.RecoveryShare;
+import dev.hapax.protocol.keys.Role;
+import dev.hapax.sdk.transport.Rest;
+import dev.hapax.sdk.transport.Retries;
+import dev.hapax.sdk.trust.Keystore;
+import dev.hapax.sdk.trust.ServerTrust;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Locale;
+import java.util.Optional;
+
+/**
+ * What a cluster's owner and share holders do, on their own machines. The admin token only admits
+ * them: private keys stay here, and a share goes only into an enclave that the charter accepts.
+ */
+public final class OwnerClient implements AutoCloseable {
+  /** The state is {@code uninitialised}, {@code locked} or {@code ready}. */
+  public record Status(String state, Optional<String> clusterId, int threshold, int shares) {}
+
+  private final Rest rest;
+  private final Retries retries;
+  private final ServerTrust trust;
+
+  public OwnerClient(ClientSettings settings) {
+    rest = Retries.once(() -> settings.rest("HAPAX_ADMIN_TOKEN"));
+    retries = Retries.once(settings::retries);
+    trust = Retries.once(settings::trust);
+  }
+
+  public Status status() {
+    return retries.get(() -> statusOf(current()));
+  }
+
+  /**
+   * Writes {@code owner.key} and the share files into a folder that holds none, and then has the
+   * enclave make the root key for them. In SGX it needs {@code HAPAX_MEASUREMENTS}.
+   */
+  public Status init(Path folder, int threshold, int shares) {
+    OwnerKeys keys = Retries.once(() -> OwnerKeys.generate(threshold, shares));
+    if (retries.get(this::current).hasRecovery()) {
+      throw new HapaxException(
+          new Refusal(Reason.ALREADY_EXISTS, "this cluster has its root key already"));
+    }
+    return Retries.once(() -> {
+      trust.requireReadyForFirstContact(
+          rest.json("GET", "/v1/attestation", null).get("simulated").isTrue());
+      write(keys, folder);
+      OwnerReply reply = ask(OwnerRequest.newBuilder().setInit(keys.publicPart()));
+      ClusterCharter charter = ClusterCharter.parse(reply.getRecovery().getCharter());
+      Charter made = charter.fields();
+      Owners asked = keys.publicPart();
+      ServerTrust.demand(
+          made.getOwnerKey().equals(asked.getOwnerKey())
+              && made.getShareHoldersList().equals(asked.getShareHoldersList())
+              && made.getThreshold() == threshold,
+          "the cluster was made for other keys than ours");
+      trust.check(
+          charter,
+          reply.getEvidence(),
+          Sessions.initReportData(charter.id()),
+          Approval.getDefaultInstance(),
+          () -> {});
+      return statusOf(reply);
+    });
+  }
+
+  /** Gives a locked keymgr one share, and returns how many more it needs. */
+  public int recover(byte[] shareFile) {
+    return retries.get(() -> {
+      KeyPair holder = Armor.decode(Format.SHARE_KEY, shareFile, KeyPair.parser());
+      Handshake handshake = Sessions.Kind.KEYMGR.handshake();
+      OwnerReply reply =
+          ask(
+              OwnerRequest.newBuilder()
+                  .setGreet(Frame.newBuilder().setBytes(Sessions.greeting(handshake))));
+      ClusterCharter charter = ClusterCharter.parse(reply.getRecovery().getCharter());
+      RecoveryShare share = open(reply.getRecovery(), charter, holder);
+      Sessions.Reached keymgr = Sessions.complete(handshake, reply.getFrame().getBytes());
+      // The share opened under this charter, so the charter is the one it was made for.
+      trust
+          .vouchedFor(charter)
+          .check(
+              charter,
+              keymgr.proof().getEvidence(),
+              Sessions.reportData(keymgr.channel(), Role.KEYMGR),
+              keymgr.proof().getApproval(),
+              () -> {});
+      Frame frame =
+          reply.getFrame().toBuilder()
+              .setBytes(keymgr.channel().send(Format.RECOVERY_SHARE.encode(share)))
+              .build();
+      return ask(OwnerRequest.newBuilder().setSubmitShare(frame)).getSharesNeeded();
+    });
+  }
+
+  /** Lets the build with this measurement have the cluster's keys, for good. */
+  public void approve(byte[] ownerKeyFile, String measurement) {
+    retries.run(() -> {
+      KeyPair owner = Armor.decode(Format.OWNER_KEY, ownerKeyFile, KeyPair.parser());
+      ByteString build = ClientSettings.hash(measurement, "a measurement");
+      OwnerReply status = current();
+      Refusal.require(status.hasRecovery(), "the cluster has no root key yet");
+      ClusterCharter charter = ClusterCharter.parse(status.getRecovery().getCharter());
+      Refusal.forbidUnless(
+          charter.fields().getOwnerKey().equals(owner.getPublicKey()),
+          "that is not the key of this cluster's owner");
+      ask(OwnerRequest.newBuilder().setApprove(charter.approve(owner.getPrivateKey(), build)));
+    });
+  }
+
+  private static RecoveryShare open(Recovery recovery, ClusterCharter charter, KeyPair holder) {
+    int index = charter.fields().getShareHoldersList().indexOf(holder.getPublicKey());
+    Refusal.forbidUnless(
+        index >= 0 && index < recovery.getSharesCount(), "that share is not one of this cluster's");
+    byte[] value =
+        Envelopes.open(
+            holder.getPrivateKey(), recovery.getShares(index).getEnvelope(), charter.id());
+    return RecoveryShare.newBuilder().setNumber(index + 1).setValue(Bytes.wrap(value)).build();
+  }
+
+  private static void write(OwnerKeys keys, Path folder) {
+    for (String name : keys.files().keySet()) {
+      Refusal.require(
+          !Files.exists(folder.resolve(name)),
+          folder.resolve(name) + " exists; choose an empty folder");
+    }
+    keys.files()
+        .forEach(
+            (name, text) -> Keystore.write(folder.resolve(name), ByteString.copyFromUtf8(text)));
+  }
+
+  private OwnerReply current() {
+    return ask(OwnerRequest.newBuilder().setStatus(None.getDefaultInstance()));
+  }
+
+  private OwnerReply ask(OwnerRequest.Builder request) {
+    return Format.OWNER_REPLY.decode(
+        rest.post("/v1/admin/keymgr", Format.OWNER_REQUEST.encode(request.build())),
+        OwnerReply.parser());
+  }
+
+  private static Status statusOf(OwnerReply reply) {
+    String state = reply.getState().name().toLowerCase(Locale.ROOT);
+    if (!reply.hasRecovery()) {
+      return new Status(state, Optional.empty(), 0, 0);
+    }
+    ClusterCharter charter = ClusterCharter.parse(reply.getRecovery().getCharter());
+    return new Status(
+        state,
+        Optional.of(Bytes.hex(charter.id())),
+        charter.fields().getThreshold(),
+        charter.fields().getShareHoldersCount());
+  }
+
+  @Override
+  public void close() {
+    rest.close();
+  }
+}

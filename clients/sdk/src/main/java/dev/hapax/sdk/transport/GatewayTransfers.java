@@ -1,0 +1,169 @@
+package dev.hapax.sdk.transport;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.hapax.protocol.ETags;
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.failure.Reason;
+import dev.hapax.sdk.ObjectInfo;
+import dev.hapax.sdk.PutOptions;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.http.HttpHeaders;
+import java.net.http.HttpRequest;
+import java.net.http.HttpRequest.BodyPublishers;
+import java.net.http.HttpResponse;
+import java.time.ZonedDateTime;
+import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeParseException;
+import java.util.HashMap;
+import java.util.Locale;
+import java.util.Map;
+
+/** Objects of gateway buckets, over plain REST. */
+public final class GatewayTransfers implements Transfers {
+  private static final String META = "x-hapax-meta-";
+
+  /** Above this, a round trip that may spare the whole body is worth its time. */
+  private static final long ASK_FIRST_BYTES = 1 << 20;
+
+  private final Rest rest;
+
+  public GatewayTransfers(Rest rest) {
+    this.rest = rest;
+  }
+
+  public static ObjectInfo summary(Json json) {
+    return new ObjectInfo(
+        json.get("key").text(),
+        json.get("size").number(),
+        json.get("etag").text(),
+        json.get("modified").instant(),
+        "",
+        Map.of());
+  }
+
+  @Override
+  public ObjectInfo put(String bucket, String key, UploadSource source, PutOptions options) {
+    Transfers.requireValid(options);
+    HttpRequest.Builder request = rest.request(Rest.objectPath(bucket, key));
+    if (!options.contentType().isEmpty()) {
+      request.header("Content-Type", options.contentType());
+    }
+    options.metadata().forEach((name, value) -> request.header(META + name, value));
+    options.ifMatch().ifPresent(etag -> request.header("If-Match", ETags.of(ETags.version(etag))));
+    if (options.onlyIfNew()) {
+      request.header("If-None-Match", "*");
+    }
+    try (UploadSource.Attempt body = source.open()) {
+      // Chunked even if the size is known: a file that grows must fail before the body is complete.
+      request
+          .expectContinue(source.size().orElse(Long.MAX_VALUE) > ASK_FIRST_BYTES)
+          .PUT(BodyPublishers.ofInputStream(() -> body));
+      ObjectInfo stored = summary(Json.parse(rest.bytesOf(rest.send(request))));
+      return new ObjectInfo(
+          key,
+          stored.size(),
+          stored.etag(),
+          stored.modified(),
+          options.contentType(),
+          options.metadata());
+    }
+  }
+
+  @Override
+  public Reading get(String bucket, String key, long start, long length) {
+    String path = Rest.objectPath(bucket, key);
+    HttpRequest.Builder request = rest.request(path).timeout(Rest.TIMEOUT);
+    if (start > 0 || length < Long.MAX_VALUE) {
+      // One byte even if none is wanted: the answer to a HEAD could not say why it failed.
+      long last = start + Math.clamp(length - 1, 0, Long.MAX_VALUE - start);
+      request.header("Range", "bytes=" + start + "-" + last);
+    }
+    try {
+      return new Body(key, rest.send(request));
+    } catch (Refusal refusal) {
+      if (refusal.reason() != Reason.RANGE_NOT_SATISFIABLE) {
+        throw refusal;
+      }
+      return new Body(key, rest.send(rest.request(path).timeout(Rest.TIMEOUT).HEAD()));
+    }
+  }
+
+  private final class Body implements Reading {
+    private final ObjectInfo info;
+    private final InputStream body;
+
+    Body(String key, HttpResponse<InputStream> response) {
+      body = response.body();
+      HttpHeaders headers = response.headers();
+      Map<String, String> metadata = new HashMap<>();
+      headers
+          .map()
+          .forEach((header, values) -> {
+            String name = header.toLowerCase(Locale.ROOT);
+            if (name.startsWith(META)) {
+              metadata.put(
+                  name.substring(META.length()),
+                  new String(values.getFirst().getBytes(ISO_8859_1), UTF_8));
+            }
+          });
+      try {
+        String size =
+            headers
+                .firstValue("Content-Range")
+                .map(it -> it.substring(it.indexOf('/') + 1))
+                .or(() -> headers.firstValue("Content-Length"))
+                .orElse("");
+        // A proxy that dropped the Range would have us put bytes in the wrong place.
+        if (response.request().headers().firstValue("Range").isPresent()
+            != (response.statusCode() == 206)) {
+          throw new NumberFormatException();
+        }
+        info =
+            new ObjectInfo(
+                key,
+                Long.parseLong(size),
+                headers.firstValue("ETag").orElse(""),
+                ZonedDateTime.parse(
+                        headers.firstValue("Last-Modified").orElse(""),
+                        DateTimeFormatter.RFC_1123_DATE_TIME)
+                    .toInstant(),
+                headers.firstValue("Content-Type").orElse(""),
+                metadata);
+      } catch (NumberFormatException | DateTimeParseException e) {
+        close();
+        throw Json.unexpected();
+      }
+    }
+
+    @Override
+    public ObjectInfo info() {
+      return info;
+    }
+
+    @Override
+    public int read(byte[] buffer, int offset, int length) {
+      try {
+        int read = body.read(buffer, offset, length);
+        if (read < 0) {
+          throw new EOFException("the object ended early");
+        }
+        return read;
+      } catch (IOException e) {
+        throw rest.unreachable(e);
+      }
+    }
+
+    @Override
+    public void close() {
+      try {
+        body.close();
+      } catch (IOException e) {
+        // Closing only gives up the connection.
+      }
+    }
+  }
+}

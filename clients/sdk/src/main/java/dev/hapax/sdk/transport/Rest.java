@@ -1,0 +1,161 @@
+package dev.hapax.sdk.transport;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.protobuf.ByteString;
+import dev.hapax.protocol.Bytes;
+import dev.hapax.protocol.Limits;
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.failure.Reason;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.URI;
+import java.net.URLEncoder;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpRequest.BodyPublishers;
+import java.net.http.HttpResponse;
+import java.net.http.WebSocket;
+import java.time.Duration;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** HTTP requests with a token. A problem from the server, or a failure on the way, is a refusal. */
+public final class Rest implements AutoCloseable {
+  static final Duration TIMEOUT = Duration.ofMinutes(5);
+  private static final int MAX_REPLY_BYTES = 16 << 20;
+
+  private final URI server;
+  private final String token;
+  private final HttpClient http;
+
+  public Rest(URI server, String token) {
+    Refusal.require(token.matches("\\p{Graph}+"), "the token has a character that no token has");
+    this.server = server;
+    this.token = token;
+    http =
+        HttpClient.newBuilder()
+            .version(HttpClient.Version.HTTP_1_1)
+            .connectTimeout(Duration.ofSeconds(10))
+            .build();
+  }
+
+  /** Dots too, so that no proxy takes a key for a relative path. */
+  public static String escape(String text) {
+    Refusal.require(UTF_8.newEncoder().canEncode(text), "a name is not valid Unicode");
+    return URLEncoder.encode(text, UTF_8).replace("+", "%20").replace(".", "%2E");
+  }
+
+  public static String bucketPath(String bucket) {
+    Refusal.require(bucket.matches(Limits.BUCKET_NAME), Limits.BUCKET_NAME_RULE);
+    return "/v1/buckets/" + bucket;
+  }
+
+  public static String objectPath(String bucket, String key) {
+    int bytes = key.getBytes(UTF_8).length;
+    Refusal.require(
+        bytes >= 1 && bytes <= Limits.MAX_KEY_BYTES,
+        "a key has 1 to " + Limits.MAX_KEY_BYTES + " bytes, not " + bytes);
+    return bucketPath(bucket) + "/objects/" + escape(key);
+  }
+
+  /** Tells tokens apart without giving one away. */
+  public String tokenId() {
+    return Bytes.hex(Bytes.sha256(ByteString.copyFromUtf8(token)).substring(0, 8));
+  }
+
+  public Json json(String method, String path, @Nullable Object body) {
+    return Json.parse(bytesOf(send(jsonRequest(method, path, body))));
+  }
+
+  public int status(String method, String path, Object body) {
+    HttpResponse<InputStream> response = send(jsonRequest(method, path, body));
+    bytesOf(response);
+    return response.statusCode();
+  }
+
+  public byte[] post(String path, byte[] body) {
+    return bytesOf(send(request(path).timeout(TIMEOUT).POST(BodyPublishers.ofByteArray(body))));
+  }
+
+  HttpRequest.Builder request(String path) {
+    return HttpRequest.newBuilder(URI.create(server + path))
+        .header("Authorization", "Bearer " + token);
+  }
+
+  HttpResponse<InputStream> send(HttpRequest.Builder request) {
+    HttpResponse<InputStream> response;
+    try {
+      response = http.send(request.build(), HttpResponse.BodyHandlers.ofInputStream());
+    } catch (IOException e) {
+      throw unreachable(e);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw unreachable(e);
+    }
+    if (response.statusCode() >= 300) {
+      throw problem(response.statusCode(), bytesOf(response));
+    }
+    return response;
+  }
+
+  CompletableFuture<WebSocket> openSocket(String path, WebSocket.Listener listener) {
+    return http.newWebSocketBuilder()
+        .header("Authorization", "Bearer " + token)
+        .connectTimeout(Duration.ofMinutes(1))
+        .buildAsync(
+            URI.create("ws" + server.toString().substring("http".length()) + path), listener);
+  }
+
+  byte[] bytesOf(HttpResponse<InputStream> response) {
+    try (InputStream body = response.body()) {
+      return body.readNBytes(MAX_REPLY_BYTES);
+    } catch (IOException e) {
+      throw unreachable(e);
+    }
+  }
+
+  Refusal unreachable(Throwable cause) {
+    String why =
+        cause instanceof java.net.ConnectException
+            ? "cannot connect"
+            : Objects.requireNonNullElse(cause.getMessage(), cause.getClass().getSimpleName());
+    // A certificate that is wrong now will be wrong in a moment too.
+    Reason reason =
+        cause instanceof javax.net.ssl.SSLHandshakeException
+            ? Reason.UNTRUSTED
+            : Reason.UNAVAILABLE;
+    return new Refusal(reason, "the connection to " + server + " failed: " + why, cause);
+  }
+
+  static Refusal problem(int status, byte[] body) {
+    try {
+      Json problem = Json.parse(body);
+      String code = problem.get("code").text().toUpperCase(Locale.ROOT).replace('-', '_');
+      return new Refusal(Reason.valueOf(code), problem.get("detail").text());
+    } catch (Refusal | IllegalArgumentException notOurs) {
+      // From a proxy, or from a newer server.
+      boolean passing = status == 429 || (status >= 502 && status <= 504);
+      return new Refusal(
+          passing ? Reason.UNAVAILABLE : Reason.INTERNAL,
+          "the server answered with status " + status);
+    }
+  }
+
+  private HttpRequest.Builder jsonRequest(String method, String path, @Nullable Object body) {
+    HttpRequest.Builder request =
+        path.endsWith("wait=true") ? request(path) : request(path).timeout(TIMEOUT);
+    return body == null
+        ? request.method(method, BodyPublishers.noBody())
+        : request
+            .header("Content-Type", "application/json")
+            .method(method, BodyPublishers.ofString(Json.write(body)));
+  }
+
+  @Override
+  public void close() {
+    http.shutdownNow();
+  }
+}

@@ -1,0 +1,72 @@
+package dev.hapax.sdk.transport;
+
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.failure.Reason;
+import dev.hapax.sdk.HapaxException;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+
+/** Tries again what may pass, with growing pauses, and turns refusals into the SDK's exception. */
+public record Retries(int retries, Consumer<String> notices) {
+  private static final long FIRST_PAUSE_MILLIS = 250;
+  private static final long LONGEST_PAUSE_MILLIS = 8000;
+  private static final Set<Reason> PASSING =
+      Set.of(
+          Reason.UNAVAILABLE,
+          Reason.NOT_READY,
+          Reason.NO_SUCH_HANDLE,
+          Reason.KEYS_NEEDED,
+          Reason.TIMEOUT);
+
+  public static <T> T once(Supplier<T> action) {
+    return new Retries(0, _ -> {}).get(action);
+  }
+
+  public <T> T get(Supplier<T> action) {
+    long pause = FIRST_PAUSE_MILLIS;
+    for (int failures = 0; ; failures++) {
+      try {
+        return action.get();
+      } catch (Refusal refusal) {
+        if (failures == retries || !PASSING.contains(refusal.reason())) {
+          throw new HapaxException(refusal);
+        }
+        notices.accept("Trying again: " + refusal.getMessage());
+        try {
+          // Jitter, so that clients that failed together do not return together.
+          Thread.sleep(
+              pause + java.util.concurrent.ThreadLocalRandom.current().nextLong(pause / 4));
+        } catch (InterruptedException e) {
+          Thread.currentThread().interrupt();
+          throw new HapaxException(refusal);
+        }
+        pause = Math.min(2 * pause, LONGEST_PAUSE_MILLIS);
+      }
+    }
+  }
+
+  public void run(Runnable action) {
+    var _ =
+        get(() -> {
+          action.run();
+          return true;
+        });
+  }
+
+  /** If a repeat finds the thing gone, the attempt whose answer was lost has deleted it. */
+  public void delete(Runnable action, Reason gone) {
+    var attempts = new AtomicInteger();
+    run(() -> {
+      boolean repeat = attempts.getAndIncrement() > 0;
+      try {
+        action.run();
+      } catch (Refusal refusal) {
+        if (!repeat || refusal.reason() != gone) {
+          throw refusal;
+        }
+      }
+    });
+  }
+}

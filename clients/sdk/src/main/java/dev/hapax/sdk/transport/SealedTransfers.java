@@ -1,0 +1,263 @@
+package dev.hapax.sdk.transport;
+
+import com.google.protobuf.ByteString;
+import dev.hapax.crypto.Key;
+import dev.hapax.crypto.Padme;
+import dev.hapax.crypto.Sealer;
+import dev.hapax.protocol.Bytes;
+import dev.hapax.protocol.ETags;
+import dev.hapax.protocol.Format;
+import dev.hapax.protocol.Limits;
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.catalog.Conditions;
+import dev.hapax.protocol.client.BucketPin;
+import dev.hapax.protocol.failure.Reason;
+import dev.hapax.protocol.recipe.Metadata;
+import dev.hapax.protocol.sealed.ClientMessage;
+import dev.hapax.protocol.sealed.EnclaveMessage;
+import dev.hapax.protocol.sealed.SessionMessage;
+import dev.hapax.sdk.Attestation;
+import dev.hapax.sdk.ObjectInfo;
+import dev.hapax.sdk.PutOptions;
+import dev.hapax.sdk.trust.Keystore;
+import dev.hapax.sdk.trust.ServerTrust;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.time.Instant;
+import java.util.Optional;
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.BlockingQueue;
+
+/**
+ * Objects of sealed buckets, over attested sessions. One that ends a request well is used again.
+ */
+public final class SealedTransfers implements Transfers, AutoCloseable {
+  private static final int MAX_IDLE_SESSIONS = 16;
+
+  private final Rest rest;
+  private final ServerTrust trust;
+  private final Keystore keystore;
+  private final BlockingQueue<EnclaveSession> idle = new ArrayBlockingQueue<>(MAX_IDLE_SESSIONS);
+
+  public SealedTransfers(Rest rest, ServerTrust trust, Keystore keystore) {
+    this.rest = rest;
+    this.trust = trust;
+    this.keystore = keystore;
+  }
+
+  public Attestation attest() {
+    try (var session = new EnclaveSession(rest, trust)) {
+      return session.attestation();
+    }
+  }
+
+  /** As the enclave gives it. */
+  public ByteString zoneId() {
+    return ByteString.fromHex(attest().zoneId());
+  }
+
+  /** Refuses if the zone is private and has not admitted this client's key. */
+  public void requireMembership() {
+    giveBack(open(Optional.empty()));
+  }
+
+  @Override
+  public ObjectInfo put(String bucket, String key, UploadSource source, PutOptions options) {
+    Transfers.requireValid(options);
+    var _ = Rest.objectPath(bucket, key);
+    Metadata metadata =
+        Metadata.newBuilder()
+            .setContentType(options.contentType())
+            .putAllUser(options.metadata())
+            .build();
+    SessionMessage.Put.Builder clear =
+        SessionMessage.Put.newBuilder()
+            .setBucket(bucket)
+            .setKey(key)
+            .setConditions(conditionsOf(options));
+    source.size().ifPresent(clear::setSize);
+    byte[] padding =
+        new byte[Padme.padded(metadata.getSerializedSize()) - metadata.getSerializedSize()];
+    ClientMessage.Put.Builder secret =
+        ClientMessage.Put.newBuilder()
+            .setBucket(bucket)
+            .setKey(key)
+            .setMetadata(metadata)
+            .setPadding(Bytes.wrap(padding));
+    EnclaveSession session = take(bucket);
+    try (UploadSource.Attempt body = source.open()) {
+      session.send(
+          SessionMessage.newBuilder().setPut(clear), ClientMessage.newBuilder().setPut(secret));
+      session.socket().receive();
+      sendBlocks(session, body);
+      EnclaveMessage stored = session.receive();
+      if (stored.getSize() != body.count()) {
+        throw Refusal.damaged(
+            "the enclave stored " + stored.getSize() + " bytes of " + body.count());
+      }
+      giveBack(session);
+      return infoOf(key, stored, metadata);
+    } catch (RuntimeException e) {
+      session.close();
+      throw e;
+    }
+  }
+
+  @Override
+  public Reading get(String bucket, String key, long start, long length) {
+    var _ = Rest.objectPath(bucket, key);
+    EnclaveSession session = take(bucket);
+    try {
+      session.send(
+          SessionMessage.newBuilder()
+              .setGet(
+                  SessionMessage.Get.newBuilder()
+                      .setBucket(bucket)
+                      .setKey(key)
+                      .setStart(start)
+                      .setLength(length)),
+          ClientMessage.newBuilder()
+              .setGet(ClientMessage.Get.newBuilder().setBucket(bucket).setKey(key)));
+      return new Boxes(session, key, session.receive(), start, length);
+    } catch (RuntimeException e) {
+      session.close();
+      throw e;
+    }
+  }
+
+  private static void sendBlocks(EnclaveSession session, InputStream body) {
+    byte[] block = new byte[Limits.SEALED_BLOCK_BYTES];
+    for (boolean last = false; !last; ) {
+      int length;
+      try {
+        length = body.readNBytes(block, 0, block.length);
+      } catch (IOException e) {
+        throw new Refusal(Reason.INVALID, "could not read the content: " + e.getMessage(), e);
+      }
+      last = length < block.length;
+      session.socket().requireSilence();
+      session.send(
+          SessionMessage.newBuilder().setLast(last),
+          ClientMessage.newBuilder()
+              .setBlock(
+                  ClientMessage.Block.newBuilder()
+                      .setData(Bytes.wrap(block).substring(0, length))
+                      .setLast(last)));
+    }
+  }
+
+  private EnclaveSession take(String bucket) {
+    ByteString pinned =
+        trust
+            .pins()
+            .bucket(bucket, rest.tokenId())
+            .map(BucketPin::getZoneId)
+            .orElseThrow(() ->
+                new Refusal(
+                    Reason.UNTRUSTED, "the pin of the bucket " + bucket + " has been removed"));
+    for (EnclaveSession session = idle.poll(); session != null; session = idle.poll()) {
+      if (session.socket().isSilent() && session.zoneId().equals(pinned)) {
+        return session;
+      }
+      session.close();
+    }
+    return open(Optional.of(pinned));
+  }
+
+  private EnclaveSession open(Optional<ByteString> pinnedZone) {
+    var session = new EnclaveSession(rest, trust);
+    try {
+      ServerTrust.demand(
+          pinnedZone.map(session.zoneId()::equals).orElse(true),
+          "the bucket is pinned to another zone than "
+              + session.attestation().zone()
+              + ", where the server now puts this tenant");
+      session.hello(keystore);
+      return session;
+    } catch (RuntimeException e) {
+      session.close();
+      throw e;
+    }
+  }
+
+  private void giveBack(EnclaveSession session) {
+    if (!idle.offer(session)) {
+      session.close();
+    }
+  }
+
+  private static Conditions conditionsOf(PutOptions options) {
+    Conditions.Builder conditions = Conditions.newBuilder();
+    options
+        .ifMatch()
+        .ifPresent(etag ->
+            conditions.setMatch(Conditions.Versions.newBuilder().addVersions(ETags.version(etag))));
+    if (options.onlyIfNew()) {
+      conditions.setNoneMatch(Conditions.Versions.newBuilder().setAny(true));
+    }
+    return conditions.build();
+  }
+
+  private static ObjectInfo infoOf(String key, EnclaveMessage object, Metadata metadata) {
+    return new ObjectInfo(
+        key,
+        object.getSize(),
+        ETags.of(object.getVersion()),
+        Instant.ofEpochMilli(object.getModifiedMillis()),
+        metadata.getContentType(),
+        metadata.getUserMap());
+  }
+
+  @Override
+  public void close() {
+    for (EnclaveSession session = idle.poll(); session != null; session = idle.poll()) {
+      session.close();
+    }
+  }
+
+  /** A box opens only at its own position, so the host cannot drop, repeat or reorder one. */
+  private final class Boxes implements Reading {
+    private final EnclaveSession session;
+    private final ObjectInfo info;
+    private final Sealer sealer;
+    private final long end;
+    private long received;
+    private ByteBuffer unread = ByteBuffer.allocate(0);
+
+    Boxes(EnclaveSession session, String key, EnclaveMessage found, long start, long length) {
+      this.session = session;
+      info = infoOf(key, found, found.getMetadata());
+      sealer = Key.of(found.getDataKey()).sealer();
+      received = start;
+      end = start + Math.clamp(found.getSize() - start, 0, length);
+    }
+
+    @Override
+    public ObjectInfo info() {
+      return info;
+    }
+
+    @Override
+    public int read(byte[] buffer, int offset, int length) {
+      if (!unread.hasRemaining()) {
+        unread =
+            ByteBuffer.wrap(
+                sealer.open(Format.SEALED_DATA, session.socket().receive(), Bytes.of(received)));
+        received += unread.remaining();
+      }
+      int taken = Math.min(length, unread.remaining());
+      unread.get(buffer, offset, taken);
+      return taken;
+    }
+
+    @Override
+    public void close() {
+      if (received == end) {
+        giveBack(session);
+      } else {
+        session.close();
+      }
+    }
+  }
+}

@@ -1,0 +1,134 @@
+package dev.hapax.sdk.transport;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.protobuf.ByteString;
+import dev.hapax.protocol.Format;
+import dev.hapax.protocol.Limits;
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.sealed.SessionMessage;
+import java.io.ByteArrayOutputStream;
+import java.io.EOFException;
+import java.net.http.WebSocket;
+import java.net.http.WebSocketHandshakeException;
+import java.nio.ByteBuffer;
+import java.util.Objects;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import org.jspecify.annotations.Nullable;
+
+/** The WebSocket under a session, for a thread that blocks. It reads one message ahead. */
+final class SessionSocket implements AutoCloseable {
+  private static final int MAX_MESSAGE_BYTES = Limits.MAX_STEP_BYTES + 1024;
+
+  private final Rest rest;
+
+  /** Messages, and last a failure. */
+  private final BlockingQueue<byte[]> arrivals = new LinkedBlockingQueue<>();
+
+  private final WebSocket socket;
+
+  SessionSocket(Rest rest) {
+    this.rest = rest;
+    socket = finish(rest.openSocket("/v1/session", new Listener()));
+  }
+
+  void send(SessionMessage.Builder message) {
+    try {
+      finish(
+          socket.sendBinary(ByteBuffer.wrap(Format.SESSION_MESSAGE.encode(message.build())), true));
+    } catch (Refusal broken) {
+      // The server may have said why.
+      requireSilence();
+      throw broken;
+    }
+  }
+
+  /** Returns the next frame, or throws what the server sent in its place. */
+  ByteString receive() {
+    try {
+      byte[] message = arrivals.poll(Rest.TIMEOUT.toMillis(), TimeUnit.MILLISECONDS);
+      if (message == null) {
+        throw rest.unreachable(new TimeoutException("no answer came in time"));
+      }
+      socket.request(1);
+      return Format.SESSION_MESSAGE.decodeReply(message, SessionMessage.parser()).getFrame();
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw rest.unreachable(e);
+    }
+  }
+
+  boolean isSilent() {
+    return arrivals.isEmpty();
+  }
+
+  /** While the client sends, all that the server may say is that it has failed. */
+  void requireSilence() {
+    if (!isSilent()) {
+      receive();
+      throw Refusal.damaged("the server spoke out of turn");
+    }
+  }
+
+  private WebSocket finish(CompletableFuture<WebSocket> step) {
+    try {
+      return step.get(2 * Rest.TIMEOUT.toMillis(), TimeUnit.MILLISECONDS);
+    } catch (ExecutionException e) {
+      if (e.getCause() instanceof WebSocketHandshakeException refused) {
+        throw Rest.problem(
+            refused.getResponse().statusCode(),
+            String.valueOf(refused.getResponse().body()).getBytes(UTF_8));
+      }
+      throw rest.unreachable(Objects.requireNonNullElse(e.getCause(), e));
+    } catch (TimeoutException e) {
+      throw rest.unreachable(e);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw rest.unreachable(e);
+    }
+  }
+
+  @Override
+  public void close() {
+    socket.abort();
+  }
+
+  private final class Listener implements WebSocket.Listener {
+    private final ByteArrayOutputStream message = new ByteArrayOutputStream();
+
+    @Override
+    public @Nullable CompletionStage<?> onBinary(WebSocket from, ByteBuffer part, boolean last) {
+      if (message.size() + part.remaining() > MAX_MESSAGE_BYTES) {
+        arrivals.add(Refusal.damaged("the server sent an oversized message").encode());
+        return null;
+      }
+      byte[] bytes = new byte[part.remaining()];
+      part.get(bytes);
+      message.writeBytes(bytes);
+      if (last) {
+        arrivals.add(message.toByteArray());
+        message.reset();
+      } else {
+        from.request(1);
+      }
+      return null;
+    }
+
+    @Override
+    public @Nullable CompletionStage<?> onClose(WebSocket from, int status, String reason) {
+      onError(from, new EOFException("the session was closed"));
+      return null;
+    }
+
+    @Override
+    public void onError(WebSocket from, Throwable cause) {
+      arrivals.add(rest.unreachable(cause).encode());
+    }
+  }
+}

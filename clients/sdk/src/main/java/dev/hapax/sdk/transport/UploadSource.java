@@ -1,0 +1,111 @@
+package dev.hapax.sdk.transport;
+
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.failure.Reason;
+import dev.hapax.sdk.Content;
+import dev.hapax.sdk.HapaxException;
+import dev.hapax.sdk.ObjectInfo;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.OptionalLong;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An upload's content across its attempts. Keeps a failure to read apart from a failure to send.
+ */
+public final class UploadSource {
+  private final Content content;
+  private volatile @Nullable Refusal lastFailure;
+  private volatile @Nullable Refusal readFailure;
+
+  public UploadSource(Content content) {
+    this.content = content;
+  }
+
+  public ObjectInfo attempt(Supplier<ObjectInfo> upload) {
+    try {
+      return upload.get();
+    } catch (Refusal refusal) {
+      lastFailure = refusal;
+      if (readFailure != null) {
+        throw new HapaxException(readFailure);
+      }
+      throw refusal;
+    }
+  }
+
+  OptionalLong size() {
+    return content.size();
+  }
+
+  /**
+   * The bytes of one attempt. They are opened by the first read, so a refusal before it costs none.
+   */
+  Attempt open() {
+    return new Attempt();
+  }
+
+  final class Attempt extends InputStream {
+    private @Nullable InputStream stream;
+    private volatile boolean closed;
+    private long count;
+
+    long count() {
+      return count;
+    }
+
+    @Override
+    public int read() throws IOException {
+      byte[] one = new byte[1];
+      return read(one, 0, 1) < 0 ? -1 : Byte.toUnsignedInt(one[0]);
+    }
+
+    @Override
+    public int read(byte[] buffer, int offset, int length) throws IOException {
+      if (closed) {
+        throw new IOException("the attempt is over");
+      }
+      try {
+        int read = opened().read(buffer, offset, length);
+        count += Math.max(read, 0);
+        long expected = content.size().orElse(count);
+        if (count > expected || (read < 0 && count < expected)) {
+          throw new IOException("its size changed while it was being read");
+        }
+        return read;
+      } catch (IOException e) {
+        if (!closed && readFailure == null) {
+          readFailure =
+              new Refusal(Reason.INVALID, "could not read the content: " + e.getMessage(), e);
+        }
+        throw e;
+      }
+    }
+
+    private synchronized InputStream opened() throws IOException {
+      if (stream == null) {
+        try {
+          stream = content.open();
+        } catch (IOException e) {
+          // A stream that cannot be had again: what ended the last attempt is the real cause.
+          readFailure = lastFailure;
+          throw e;
+        }
+      }
+      return stream;
+    }
+
+    @Override
+    public synchronized void close() {
+      closed = true;
+      try {
+        if (stream != null) {
+          stream.close();
+        }
+      } catch (IOException e) {
+        // All that was wanted of it has been read.
+      }
+    }
+  }
+}

@@ -1,0 +1,205 @@
+package dev.hapax.sdk.trust;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.protobuf.ByteString;
+import dev.hapax.attestation.session.Memberships;
+import dev.hapax.crypto.Key;
+import dev.hapax.crypto.Signatures;
+import dev.hapax.protocol.Armor;
+import dev.hapax.protocol.Bytes;
+import dev.hapax.protocol.Format;
+import dev.hapax.protocol.Limits;
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.client.ClientKey;
+import dev.hapax.protocol.client.KeyExport;
+import dev.hapax.protocol.client.Membership;
+import dev.hapax.protocol.failure.Reason;
+import java.io.File;
+import java.io.IOException;
+import java.net.URI;
+import java.nio.channels.FileChannel;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.FileAttribute;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** A profile's folder: the client's key, its memberships, and its pins. All of it is owner-only. */
+public final class Keystore {
+  private static final Pattern EXPORTED =
+      Pattern.compile("memberships/[0-9a-f]{32}|servers/[0-9a-f]{32}/[a-z0-9][\\w.@-]{0,127}");
+
+  private final Path folder;
+  private final Path keyFile;
+
+  public Keystore(Path folder) {
+    this.folder = folder;
+    keyFile = folder.resolve("client.key");
+  }
+
+  public static String idOf(ClientKey key) {
+    return Bytes.hex(Memberships.keyId(Key.of(key.getSecret())));
+  }
+
+  public Pins pinsOf(URI server) {
+    ByteString hash =
+        Bytes.sha256(ByteString.copyFromUtf8(server.toString().toLowerCase(Locale.ROOT)));
+    return new Pins(folder.resolve("servers").resolve(Bytes.hex(hash.substring(0, 16))));
+  }
+
+  public Optional<ClientKey> key() {
+    try {
+      return read(keyFile)
+          .map(text -> Armor.decode(Format.CLIENT_KEY, text.toByteArray(), ClientKey.parser()));
+    } catch (Refusal refusal) {
+      throw Refusal.invalid(keyFile + ": " + refusal.getMessage());
+    }
+  }
+
+  public ClientKey requireKey() {
+    return key().orElseThrow(() -> Refusal.invalid("there is no key in " + folder + " yet"));
+  }
+
+  public ClientKey keyOrNew(Consumer<String> notices) {
+    if (key().isEmpty()
+        && keepIfFirst(
+            ClientKey.newBuilder()
+                .setSecret(Bytes.random(Key.BYTES))
+                .setSigner(Signatures.generate())
+                .build())) {
+      notices.accept(
+          "Made the key "
+              + keyFile
+              + ". Back it up with `hapax key export`: without it, nobody can open what it seals.");
+    }
+    return requireKey();
+  }
+
+  public Optional<Membership> membership(ByteString zoneId) {
+    return read(membershipFile(zoneId))
+        .map(bytes -> Format.MEMBERSHIP.decode(bytes, Membership.parser()));
+  }
+
+  public void keep(Membership membership) {
+    Refusal.require(membership.getZoneId().size() == Limits.ID_BYTES, "a zone id has 16 bytes");
+    write(membershipFile(membership.getZoneId()), Bytes.wrap(Format.MEMBERSHIP.encode(membership)));
+  }
+
+  public KeyExport export() {
+    KeyExport.Builder export = KeyExport.newBuilder().setKey(requireKey());
+    try (Stream<Path> files = Files.walk(folder.toRealPath())) {
+      for (Path file : files.toList()) {
+        String name =
+            folder.toRealPath().relativize(file).toString().replace(File.separatorChar, '/');
+        if (EXPORTED.matcher(name).matches()) {
+          read(file).ifPresent(content -> export.putFiles(name, content));
+        }
+      }
+    } catch (IOException e) {
+      throw failure("read", folder, e);
+    }
+    return export.build();
+  }
+
+  /** Returns the key's id. */
+  public String importAll(KeyExport export) {
+    String id = idOf(export.getKey());
+    Refusal.require(
+        export.getFilesMap().keySet().stream().allMatch(EXPORTED.asMatchPredicate()),
+        "the export holds an unknown kind of file");
+    if (!keepIfFirst(export.getKey()) && !idOf(requireKey()).equals(id)) {
+      throw new Refusal(
+          Reason.ALREADY_EXISTS,
+          "this profile has the key "
+              + idOf(requireKey())
+              + ", and replacing it would lock its buckets; import into another profile");
+    }
+    export.getFilesMap().forEach((name, content) -> writeNew(folder.resolve(name), content));
+    return id;
+  }
+
+  public static Optional<ByteString> read(Path file) {
+    try {
+      return Optional.of(Bytes.wrap(Files.readAllBytes(file)));
+    } catch (NoSuchFileException e) {
+      return Optional.empty();
+    } catch (IOException e) {
+      throw failure("read", file, e);
+    }
+  }
+
+  public static void write(Path file, ByteString content) {
+    place(file, content, true);
+  }
+
+  /**
+   * Returns false, and changes nothing, if the file exists or another process wins the race to it.
+   */
+  static boolean writeNew(Path file, ByteString content) {
+    return place(file, content, false);
+  }
+
+  static Refusal failure(String action, Path path, IOException cause) {
+    return new Refusal(
+        Reason.INVALID,
+        "cannot " + action + " " + path + " (" + cause.getClass().getSimpleName() + ")",
+        cause);
+  }
+
+  private boolean keepIfFirst(ClientKey key) {
+    return writeNew(keyFile, ByteString.copyFromUtf8(Armor.encode(Format.CLIENT_KEY, key) + "\n"));
+  }
+
+  private Path membershipFile(ByteString zoneId) {
+    return folder.resolve("memberships").resolve(Bytes.hex(zoneId));
+  }
+
+  /** Synced, since a key that a power cut loses takes acknowledged data with it. */
+  private static boolean place(Path file, ByteString content, boolean replace) {
+    Path parent = requireNonNull(file.toAbsolutePath().getParent());
+    boolean posix = file.getFileSystem().supportedFileAttributeViews().contains("posix");
+    try {
+      Files.createDirectories(
+          parent,
+          posix
+              ? new FileAttribute<?>[] {
+                PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------"))
+              }
+              : new FileAttribute<?>[0]);
+      Path draft = Files.createTempFile(parent, ".", ".draft");
+      try {
+        Files.write(
+            draft, content.toByteArray(), StandardOpenOption.WRITE, StandardOpenOption.SYNC);
+        if (replace) {
+          Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
+        } else {
+          Files.createLink(file, draft);
+        }
+      } catch (FileAlreadyExistsException e) {
+        return false;
+      } finally {
+        Files.deleteIfExists(draft);
+      }
+      // The folders above may be new too.
+      for (Path above = parent;
+          posix && above != null && Files.isWritable(above);
+          above = above.getParent()) {
+        try (FileChannel names = FileChannel.open(above)) {
+          names.force(true);
+        }
+      }
+      return true;
+    } catch (IOException e) {
+      throw failure("write", file, e);
+    }
+  }
+}

@@ -1,0 +1,88 @@
+package dev.hapax.sdk.trust;
+
+import com.google.protobuf.ByteString;
+import dev.hapax.protocol.Bytes;
+import dev.hapax.protocol.Format;
+import dev.hapax.protocol.Limits;
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.client.BucketPin;
+import dev.hapax.protocol.client.ClusterPin;
+import dev.hapax.protocol.keys.Mode;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * What a client has settled about one server. Each pin is a file, so processes never share a write.
+ */
+public final class Pins {
+  private final Path folder;
+
+  Pins(Path folder) {
+    this.folder = folder;
+  }
+
+  Optional<ClusterPin> cluster() {
+    return Keystore.read(folder.resolve("cluster"))
+        .map(bytes -> Format.CLUSTER_PIN.decode(bytes, ClusterPin.parser()));
+  }
+
+  void pinCluster(ClusterPin pin) {
+    Keystore.write(folder.resolve("cluster"), Bytes.wrap(Format.CLUSTER_PIN.encode(pin)));
+  }
+
+  /**
+   * Bucket names are per tenant, so this token's own pin comes first. Without one, any other
+   * counts: the operator must not be able to shed a pin by handing out a new token.
+   */
+  public Optional<BucketPin> bucket(String name, String tokenId) {
+    Path own = fileOf(name, tokenId);
+    return Keystore.read(own)
+        .or(() ->
+            files().stream()
+                .filter(file -> String.valueOf(file.getFileName()).startsWith(name + "@"))
+                .findFirst()
+                .flatMap(Keystore::read))
+        .map(bytes -> Format.BUCKET_PIN.decode(bytes, BucketPin.parser()));
+  }
+
+  public void pinBucket(String name, String tokenId, ByteString zoneId) {
+    BucketPin pin = BucketPin.newBuilder().setMode(Mode.SEALED).setZoneId(zoneId).build();
+    Keystore.write(fileOf(name, tokenId), Bytes.wrap(Format.BUCKET_PIN.encode(pin)));
+  }
+
+  public void forgetBucket(String name, String tokenId) {
+    delete(fileOf(name, tokenId));
+  }
+
+  public void forgetAll() {
+    files().forEach(Pins::delete);
+  }
+
+  private Path fileOf(String bucket, String tokenId) {
+    Refusal.require(bucket.matches(Limits.BUCKET_NAME), Limits.BUCKET_NAME_RULE);
+    return folder.resolve(bucket + "@" + tokenId);
+  }
+
+  private List<Path> files() {
+    try (Stream<Path> files = Files.list(folder)) {
+      return files.sorted().toList();
+    } catch (NoSuchFileException e) {
+      return List.of();
+    } catch (IOException e) {
+      throw Keystore.failure("read", folder, e);
+    }
+  }
+
+  private static void delete(Path file) {
+    try {
+      Files.deleteIfExists(file);
+    } catch (IOException e) {
+      throw Keystore.failure("delete", file, e);
+    }
+  }
+}

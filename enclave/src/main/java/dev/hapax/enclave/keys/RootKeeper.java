@@ -1,0 +1,110 @@
+package dev.hapax.enclave.keys;
+
+import com.google.protobuf.ByteString;
+import dev.hapax.attestation.Platform;
+import dev.hapax.attestation.session.Sessions;
+import dev.hapax.crypto.Sealer;
+import dev.hapax.enclave.call.Dispatcher;
+import dev.hapax.protocol.Bytes;
+import dev.hapax.protocol.Calls;
+import dev.hapax.protocol.Format;
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.calls.Cluster;
+import dev.hapax.protocol.calls.CreateRoot;
+import dev.hapax.protocol.calls.CreatedRoot;
+import dev.hapax.protocol.calls.SealedRoot;
+import dev.hapax.protocol.calls.SubmitShare;
+import dev.hapax.protocol.failure.Reason;
+import dev.hapax.protocol.keys.KeyRelease;
+import dev.hapax.protocol.keys.RecoveryShare;
+import dev.hapax.protocol.keys.RootSecret;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Where keymgr's root comes from: it is made here, unsealed, recovered, or sent by a peer. */
+public final class RootKeeper {
+  private final Platform platform;
+  private final RootRecovery recovery = new RootRecovery();
+  private @Nullable Root root;
+
+  public RootKeeper(Platform platform) {
+    this.platform = platform;
+  }
+
+  public void register(Dispatcher calls) {
+    calls.on(Calls.CREATE_ROOT, this::create);
+    calls.on(Calls.LOAD_ROOT, this::load);
+    calls.on(Calls.SEAL_ROOT, _ -> seal(root().secret()));
+  }
+
+  public void acceptFromPeer(KeyRelease release) {
+    install(release.getRoot());
+  }
+
+  synchronized Optional<Root> ifLoaded() {
+    return Optional.ofNullable(root);
+  }
+
+  Root root() {
+    return ifLoaded()
+        .orElseThrow(() -> new Refusal(Reason.KEYS_NEEDED, "keymgr does not have its root key"));
+  }
+
+  /** Returns how many more shares it takes. */
+  synchronized int submit(SubmitShare request, RecoveryShare share) {
+    Refusal.require(root == null, "this keymgr has its root key already");
+    requireHash(request.getIngestCredentialHash());
+    int needed = recovery.add(request.getRecovery(), share);
+    if (needed == 0) {
+      install(
+          recovery.combine().toBuilder()
+              .setIngestCredentialHash(request.getIngestCredentialHash())
+              .build());
+    }
+    return needed;
+  }
+
+  /** Does not put the root to use: the host does that once the result is safely stored. */
+  private CreatedRoot create(CreateRoot request) {
+    requireHash(request.getIngestCredentialHash());
+    RootSecret secret =
+        Root.generate(platform, request.getOwners(), request.getIngestCredentialHash());
+    ByteString reportData = Sessions.initReportData(Bytes.sha256(secret.getCharter()));
+    return CreatedRoot.newBuilder()
+        .setSealed(seal(secret))
+        .setRecovery(RootRecovery.split(secret))
+        .setEvidence(platform.attest(reportData, request.getPapers().getCollateral()))
+        .build();
+  }
+
+  private Cluster load(SealedRoot sealed) {
+    RootSecret secret = sealer().open(Format.SEALED_ROOT, RootSecret.parser(), sealed.getBox());
+    install(secret);
+    return Cluster.newBuilder().setCharter(secret.getCharter()).build();
+  }
+
+  private synchronized void install(RootSecret secret) {
+    var arrived = new Root(secret);
+    arrived.charter().requireSameKind(platform.simulated());
+    Refusal.require(
+        root == null || root.charter().equals(arrived.charter()),
+        "this enclave holds another cluster's root key");
+    if (root == null) {
+      root = arrived;
+    }
+  }
+
+  private SealedRoot seal(RootSecret secret) {
+    return SealedRoot.newBuilder()
+        .setBox(sealer().seal(Format.SEALED_ROOT, secret.toByteArray()))
+        .build();
+  }
+
+  private Sealer sealer() {
+    return platform.sealingKey().derive("root seal").sealer();
+  }
+
+  private static void requireHash(ByteString hash) {
+    Refusal.require(hash.size() == 32, "a hash has 32 bytes");
+  }
+}

@@ -1,0 +1,112 @@
+package dev.hapax.enclave.keys;
+
+import com.google.protobuf.ByteString;
+import dev.hapax.attestation.session.ClusterCharter;
+import dev.hapax.crypto.Envelopes;
+import dev.hapax.crypto.Key;
+import dev.hapax.protocol.Bytes;
+import dev.hapax.protocol.Format;
+import dev.hapax.protocol.Limits;
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.keys.Recovery;
+import dev.hapax.protocol.keys.RecoveryShare;
+import dev.hapax.protocol.keys.RootSecret;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.bouncycastle.crypto.threshold.ShamirSecretSplitter;
+import org.bouncycastle.crypto.threshold.ShamirSplitSecret;
+import org.bouncycastle.crypto.threshold.ShamirSplitSecretShare;
+
+/** Splits the root among its share holders (Shamir, over GF(256)), and gathers it again. */
+final class RootRecovery {
+  private final Map<Integer, ByteString> gathered = new HashMap<>();
+  private Recovery gatheringFor = Recovery.getDefaultInstance();
+
+  static Recovery split(RootSecret root) {
+    ClusterCharter charter = ClusterCharter.parse(root.getCharter());
+    ByteString key = Bytes.random(Key.BYTES);
+    Recovery.Builder recovery =
+        Recovery.newBuilder()
+            .setCharter(charter.encoded())
+            .setRootBox(
+                Key.of(key)
+                    .sealer()
+                    .seal(Format.RECOVERABLE_ROOT, root.toByteArray(), charter.id()));
+    List<ByteString> holders = charter.fields().getShareHoldersList();
+    List<ByteString> shares = sharesOf(key, charter.fields().getThreshold(), holders.size());
+    for (int i = 0; i < holders.size(); i++) {
+      // The context keeps a holder from opening a share under a charter that the host made up.
+      recovery.addShares(
+          Recovery.Share.newBuilder()
+              .setEnvelope(
+                  Envelopes.seal(holders.get(i), shares.get(i).toByteArray(), charter.id()))
+              .setHash(Bytes.sha256(shares.get(i))));
+    }
+    return recovery.build();
+  }
+
+  /** Returns how many more shares it takes. */
+  int add(Recovery recovery, RecoveryShare share) {
+    int number = share.getNumber();
+    Refusal.require(
+        recovery.getSharesCount() <= Limits.MAX_SHARES
+            && number >= 1
+            && number <= recovery.getSharesCount()
+            && share.getValue().size() == Key.BYTES
+            && Bytes.sha256(share.getValue()).equals(recovery.getShares(number - 1).getHash()),
+        "that share is not one of this cluster's");
+    int threshold = ClusterCharter.parse(recovery.getCharter()).fields().getThreshold();
+    if (!recovery.equals(gatheringFor)) {
+      gathered.clear();
+      gatheringFor = recovery;
+    }
+    gathered.put(number, share.getValue());
+    return Math.max(0, threshold - gathered.size());
+  }
+
+  RootSecret combine() {
+    ShamirSplitSecretShare[] shares =
+        gathered.entrySet().stream()
+            .map(
+                share -> new ShamirSplitSecretShare(share.getValue().toByteArray(), share.getKey()))
+            .toArray(ShamirSplitSecretShare[]::new);
+    gathered.clear();
+    try {
+      byte[] key =
+          ShamirSplitSecret.getInstance(ShamirSecretSplitter.Algorithm.AES, shares).getSecret();
+      RootSecret root =
+          Key.of(Bytes.wrap(key))
+              .sealer()
+              .open(
+                  Format.RECOVERABLE_ROOT,
+                  RootSecret.parser(),
+                  gatheringFor.getRootBox(),
+                  Bytes.sha256(gatheringFor.getCharter()));
+      if (!root.getCharter().equals(gatheringFor.getCharter())) {
+        throw Refusal.damaged("the recovered root is of another cluster");
+      }
+      return root;
+    } catch (IOException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  private static List<ByteString> sharesOf(ByteString secret, int threshold, int count) {
+    var splitter =
+        ShamirSecretSplitter.getInstance(
+            ShamirSecretSplitter.Algorithm.AES, Key.BYTES, new java.security.SecureRandom());
+    List<ByteString> shares = new ArrayList<>();
+    try {
+      for (ShamirSplitSecretShare share :
+          splitter.resplit(secret.toByteArray(), threshold, count).getSecretShares()) {
+        shares.add(Bytes.wrap(share.getEncoded()));
+      }
+    } catch (IOException e) {
+      throw new IllegalStateException(e);
+    }
+    return shares;
+  }
+}

@@ -1,0 +1,93 @@
+package dev.hapax.attestation.session;
+
+import com.google.protobuf.ByteString;
+import dev.hapax.attestation.EvidenceVerifier;
+import dev.hapax.crypto.Channel;
+import dev.hapax.crypto.Signatures;
+import dev.hapax.protocol.Bytes;
+import dev.hapax.protocol.Format;
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.keys.Approval;
+import dev.hapax.protocol.keys.Charter;
+import dev.hapax.protocol.keys.Proof;
+import dev.hapax.protocol.keys.Role;
+
+/**
+ * A cluster's charter, and every statement that is checked against it. Evidence names code; these
+ * say that the code belongs to this cluster and that its owner wants it there.
+ */
+public record ClusterCharter(ByteString encoded, Charter fields) {
+  private static final String APPROVAL = "build approval";
+  private static final String ENDORSEMENT = "member endorsement";
+  private static final String SESSION = "session proof";
+
+  public static ClusterCharter parse(ByteString encoded) {
+    return new ClusterCharter(encoded, Format.CHARTER.decode(encoded, Charter.parser()));
+  }
+
+  public ByteString id() {
+    return Bytes.sha256(encoded);
+  }
+
+  public Approval approve(ByteString ownerPrivateKey, ByteString measurement) {
+    return Approval.newBuilder()
+        .setMeasurement(measurement)
+        .setSignature(Signatures.sign(ownerPrivateKey, APPROVAL, id(), measurement))
+        .build();
+  }
+
+  public boolean approves(ByteString measurement, Approval approval) {
+    return Signatures.verify(
+        fields.getOwnerKey(), approval.getSignature(), APPROVAL, id(), measurement);
+  }
+
+  public static ByteString endorse(ByteString identityPrivateKey, Role role, ByteString memberKey) {
+    return Signatures.sign(identityPrivateKey, ENDORSEMENT, Bytes.of(role.getNumber()), memberKey);
+  }
+
+  /** With the identity key in keymgr, and with its endorsed member key in another role. */
+  public static ByteString signSession(ByteString privateKey, Channel channel, Role role) {
+    return Signatures.sign(privateKey, SESSION, Sessions.reportData(channel, role));
+  }
+
+  /** Refuses unless the other end of the channel holds this cluster's keys for the role. */
+  public void requireMember(Channel channel, Role role, Proof proof) {
+    boolean keymgr = role == Role.KEYMGR;
+    ByteString signer = keymgr ? fields.getIdentityKey() : proof.getMemberKey();
+    boolean endorsed =
+        keymgr
+            || Signatures.verify(
+                fields.getIdentityKey(),
+                proof.getEndorsement(),
+                ENDORSEMENT,
+                Bytes.of(role.getNumber()),
+                signer);
+    Refusal.forbidUnless(
+        endorsed
+            && Signatures.verify(
+                signer, proof.getSignature(), SESSION, Sessions.reportData(channel, role)),
+        "the enclave cannot prove that it belongs to the cluster " + Bytes.hex(id()));
+  }
+
+  /**
+   * Refuses unless the enclave runs the cluster's first build or an approved one. A simulated
+   * measurement is only a claim, so in a simulated cluster there is nothing to check.
+   */
+  public void requireKnownBuild(EvidenceVerifier.Attested enclave, Approval approval) {
+    requireSameKind(enclave.simulated());
+    ByteString measurement = enclave.measurement();
+    Refusal.forbidUnless(
+        fields.getSimulated()
+            || measurement.equals(fields.getFirstMeasurement())
+            || approves(measurement, approval),
+        "the cluster's owner has not approved the build " + Bytes.hex(measurement));
+  }
+
+  public void requireSameKind(boolean simulated) {
+    Refusal.forbidUnless(
+        simulated == fields.getSimulated(),
+        simulated
+            ? "the cluster was made in SGX, and this enclave is simulated"
+            : "the cluster was made in a simulated enclave, so SGX could not make its keys secret again");
+  }
+}

@@ -1,0 +1,80 @@
+package dev.hapax.attestation.session;
+
+import com.google.protobuf.ByteString;
+import dev.hapax.attestation.Platform;
+import dev.hapax.crypto.Channel;
+import dev.hapax.crypto.Handshake;
+import dev.hapax.protocol.Bytes;
+import dev.hapax.protocol.Format;
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.keys.Papers;
+import dev.hapax.protocol.keys.Proof;
+import dev.hapax.protocol.keys.Role;
+import java.util.Locale;
+
+/** The handshake of an attested session, and what evidence and signatures in it are bound to. */
+public final class Sessions {
+  /** The prologue keeps a handshake for one purpose from completing as the other. */
+  public enum Kind {
+    KEYMGR,
+    CLIENT;
+
+    public Handshake handshake() {
+      return new Handshake("hapax " + name().toLowerCase(Locale.ROOT) + " session 1");
+    }
+  }
+
+  /** An initiator's channel, and the proof, not yet checked, of whoever is at its other end. */
+  public record Reached(Channel channel, Proof proof) {}
+
+  private Sessions() {}
+
+  public static ByteString greeting(Handshake handshake) {
+    return versioned(handshake.initiate());
+  }
+
+  public static Handshake.Response respond(Kind kind, ByteString greeting) {
+    return kind.handshake().respond(Format.HANDSHAKE.body(greeting));
+  }
+
+  /** The handshake's reply, then the responder's proof as its first frame. */
+  public static ByteString reply(Handshake.Response response, Proof proof) {
+    return versioned(response.reply().concat(response.channel().send(Format.PROOF.encode(proof))));
+  }
+
+  public static Reached complete(Handshake handshake, ByteString reply) {
+    ByteString bytes = Format.HANDSHAKE.body(reply);
+    Refusal.require(bytes.size() > Handshake.REPLY_BYTES, "the handshake's reply is cut short");
+    Channel channel = handshake.complete(bytes.substring(0, Handshake.REPLY_BYTES));
+    return new Reached(
+        channel,
+        Format.PROOF.decode(
+            channel.receive(bytes.substring(Handshake.REPLY_BYTES)), Proof.parser()));
+  }
+
+  /** The transcript, then a hash that names the speaker so that a proof cannot be reflected. */
+  public static ByteString reportData(Channel channel, Role speaker) {
+    return reportData(channel.transcript(), "role " + speaker.getNumber());
+  }
+
+  /** What keymgr vouches for when it has made a root key. */
+  public static ByteString initReportData(ByteString clusterId) {
+    return reportData(clusterId, "init");
+  }
+
+  /** A proof of the enclave's code, to which a member of a cluster adds its signature. */
+  public static Proof.Builder prove(Platform platform, Channel channel, Role role, Papers papers) {
+    return Proof.newBuilder()
+        .setRole(role)
+        .setEvidence(platform.attest(reportData(channel, role), papers.getCollateral()))
+        .setApproval(papers.getApproval());
+  }
+
+  private static ByteString reportData(ByteString hash, String meaning) {
+    return hash.concat(Bytes.sha256(ByteString.copyFromUtf8("hapax " + meaning)));
+  }
+
+  private static ByteString versioned(ByteString bytes) {
+    return Bytes.wrap(Format.HANDSHAKE.header()).concat(bytes);
+  }
+}

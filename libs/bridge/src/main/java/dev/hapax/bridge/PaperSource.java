@@ -1,0 +1,37 @@
+package dev.hapax.bridge;
+
+import dev.hapax.attestation.collateral.CollateralCache;
+import dev.hapax.blobstore.BlobNames;
+import dev.hapax.blobstore.BlobStore;
+import dev.hapax.protocol.Format;
+import dev.hapax.protocol.calls.Description;
+import dev.hapax.protocol.keys.Approval;
+import dev.hapax.protocol.keys.Papers;
+import java.util.function.Supplier;
+
+/** Fetches the public documents that an enclave shows with its evidence, since it does no I/O. */
+public final class PaperSource implements Supplier<Papers> {
+  private final Description enclave;
+  private final BlobStore blobs;
+  private final Supplier<CollateralCache> collateral;
+
+  /** The cache is asked for only by an enclave in SGX. */
+  public PaperSource(EnclaveClient enclave, BlobStore blobs, Supplier<CollateralCache> collateral) {
+    this.enclave = enclave.description();
+    this.blobs = blobs;
+    this.collateral = collateral;
+  }
+
+  @Override
+  public Papers get() {
+    Papers.Builder papers = Papers.newBuilder();
+    if (enclave.getEvidence().hasDcap()) {
+      papers.setCollateral(collateral.get().forQuote(enclave.getEvidence().getDcap().getQuote()));
+    }
+    String approval = BlobNames.approval(enclave.getMeasurement());
+    if (blobs.exists(approval)) {
+      papers.setApproval(Format.APPROVAL.decode(blobs.read(approval), Approval.parser()));
+    }
+    return papers.build();
+  }
+}

@@ -1,0 +1,52 @@
+package dev.hapax.crypto;
+
+import com.google.protobuf.ByteString;
+import dev.hapax.protocol.Bytes;
+import dev.hapax.protocol.Format;
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.keys.Envelope;
+import dev.hapax.protocol.keys.KeyPair;
+import java.security.GeneralSecurityException;
+import javax.crypto.KEM;
+
+/** A box for the holder of an X25519 key, under a key from the JDK's DHKEM (RFC 9180). */
+public final class Envelopes {
+  private static final String ALGORITHM = "X25519";
+
+  private Envelopes() {}
+
+  public static KeyPair generate() {
+    return EncodedKeys.generate(ALGORITHM);
+  }
+
+  public static Envelope seal(ByteString publicKey, byte[] plaintext, ByteString context) {
+    try {
+      KEM.Encapsulated sent =
+          KEM.getInstance("DHKEM")
+              .newEncapsulator(EncodedKeys.publicKey(ALGORITHM, publicKey))
+              .encapsulate();
+      return Envelope.newBuilder()
+          .setEncapsulation(Bytes.wrap(sent.encapsulation()))
+          .setBox(sealer(sent.key()).seal(Format.ENVELOPE, plaintext, context))
+          .build();
+    } catch (GeneralSecurityException | java.security.ProviderException e) {
+      throw Refusal.invalid("that is not a usable X25519 public key");
+    }
+  }
+
+  public static byte[] open(ByteString privateKey, Envelope envelope, ByteString context) {
+    try {
+      javax.crypto.SecretKey key =
+          KEM.getInstance("DHKEM")
+              .newDecapsulator(EncodedKeys.privateKey(ALGORITHM, privateKey))
+              .decapsulate(envelope.getEncapsulation().toByteArray());
+      return sealer(key).open(Format.ENVELOPE, envelope.getBox(), context);
+    } catch (GeneralSecurityException e) {
+      throw Refusal.damaged("the envelope does not open with this key");
+    }
+  }
+
+  private static Sealer sealer(javax.crypto.SecretKey shared) {
+    return Key.of(Bytes.wrap(shared.getEncoded())).derive("envelope").sealer();
+  }
+}

@@ -1,0 +1,64 @@
+package dev.hapax.protocol;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.protobuf.ByteString;
+import com.google.protobuf.MessageLite;
+import com.google.protobuf.Parser;
+import java.nio.charset.StandardCharsets;
+import java.util.HexFormat;
+import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * A key as one line of text that survives mail, editors and a printer: {@code hapax-KIND-HEX}. The
+ * hex ends in a checksum. White space, letter case and lines that start with # do not count.
+ */
+public final class Armor {
+  private static final int CHECKSUM_BYTES = 4;
+  private static final Pattern FORM = Pattern.compile("hapax-([a-z-]+)-([^-]*)");
+
+  private Armor() {}
+
+  public static String encode(Format format, MessageLite message) {
+    ByteString bytes = Bytes.wrap(format.encode(message));
+    return "hapax-" + label(format) + "-" + Bytes.hex(bytes.concat(checksum(bytes)));
+  }
+
+  /** Takes a file's bytes, in UTF-8 or, as some Windows tools save them, UTF-16. */
+  public static <T> T decode(Format format, byte[] file, Parser<T> parser) {
+    boolean wide = file.length >= 2 && (file[0] & 0xfe) == 0xfe && (file[1] & 0xfe) == 0xfe;
+    String text =
+        new String(file, wide ? StandardCharsets.UTF_16 : UTF_8)
+            .replace("\ufeff", "")
+            .replaceAll("(?m)^\\h*#.*$", "")
+            .replaceAll("[\\h\\v\"']", "")
+            .toLowerCase(Locale.ROOT);
+    Matcher parts = FORM.matcher(text);
+    Refusal.require(
+        parts.matches(),
+        "this is not a Hapax "
+            + format
+            + ": expected one line that starts with hapax-"
+            + label(format));
+    Refusal.require(
+        parts.group(1).equals(label(format)),
+        "expected a " + format + " but this is a " + parts.group(1).replace('-', ' '));
+    String damaged = "this " + format + " is cut short or has a typing error";
+    Refusal.require(
+        parts.group(2).matches("[0-9a-f]{10,}") && parts.group(2).length() % 2 == 0, damaged);
+    ByteString bytes = Bytes.wrap(HexFormat.of().parseHex(parts.group(2)));
+    ByteString content = bytes.substring(0, bytes.size() - CHECKSUM_BYTES);
+    Refusal.require(bytes.endsWith(checksum(content)), damaged);
+    return format.decode(content, parser);
+  }
+
+  private static String label(Format format) {
+    return format.toString().replace(' ', '-');
+  }
+
+  private static ByteString checksum(ByteString bytes) {
+    return Bytes.sha256(bytes).substring(0, CHECKSUM_BYTES);
+  }
+}

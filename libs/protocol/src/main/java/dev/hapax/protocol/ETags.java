@@ -1,0 +1,30 @@
+package dev.hapax.protocol;
+
+import com.google.protobuf.ByteString;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * An object's version as an ETag: random, and unlike an MD5, so that no client checks content by
+ * it.
+ */
+public final class ETags {
+  private static final Pattern FORM = Pattern.compile("\"?v([0-9a-f]{32})\"?");
+
+  private ETags() {}
+
+  public static String of(ByteString version) {
+    return "\"v" + Bytes.hex(version) + "\"";
+  }
+
+  /** Empty for a tag that is not ours. The quotes may be left out. */
+  public static Optional<ByteString> parse(String etag) {
+    Matcher tag = FORM.matcher(etag);
+    return tag.matches() ? Optional.of(ByteString.fromHex(tag.group(1))) : Optional.empty();
+  }
+
+  public static ByteString version(String etag) {
+    return parse(etag).orElseThrow(() -> Refusal.invalid("that is not an ETag of this store"));
+  }
+}

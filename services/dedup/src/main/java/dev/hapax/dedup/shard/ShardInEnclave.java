@@ -1,0 +1,66 @@
+package dev.hapax.dedup.shard;
+
+import dev.hapax.bridge.EnclaveClient;
+import dev.hapax.bridge.KeyCourier;
+import dev.hapax.protocol.Calls;
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.calls.BeginLookup;
+import dev.hapax.protocol.calls.FinishLookup;
+import dev.hapax.protocol.calls.Lookup;
+import dev.hapax.protocol.calls.LookupResult;
+import dev.hapax.protocol.calls.OpenShard;
+import dev.hapax.protocol.calls.RotateEpoch;
+import dev.hapax.protocol.failure.Reason;
+import dev.hapax.protocol.shard.Epoch;
+import java.util.function.Supplier;
+
+/** A shard's tables in the enclave. They are only a cache, so a restarted enclave gets new ones. */
+final class ShardInEnclave implements AutoCloseable {
+  private final EnclaveClient enclave;
+  private final KeyCourier keys;
+  private final OpenShard open;
+  private long handle;
+
+  ShardInEnclave(ShardMachine.Shared shared, int shard) {
+    enclave = shared.enclave();
+    keys = shared.keys();
+    open =
+        OpenShard.newBuilder()
+            .setShard(shard)
+            .setShards(shared.shards())
+            .setTopK(Math.ceilDiv(shared.topK(), shared.shards()))
+            .build();
+    handle = enclave.call(Calls.OPEN_SHARD, open).getId();
+  }
+
+  Lookup begin(BeginLookup.Builder request) {
+    return reopening(() ->
+        keys.callInZone(request.getZoneId(), Calls.BEGIN_LOOKUP, request.setShard(handle).build()));
+  }
+
+  LookupResult finish(FinishLookup.Builder request) {
+    return enclave.call(Calls.FINISH_LOOKUP, request.setShard(handle).build());
+  }
+
+  Epoch rotate(RotateEpoch.Builder request) {
+    return reopening(() ->
+        keys.callInZone(request.getZoneId(), Calls.ROTATE_EPOCH, request.setShard(handle).build()));
+  }
+
+  private <T> T reopening(Supplier<T> call) {
+    try {
+      return call.get();
+    } catch (Refusal refusal) {
+      if (refusal.reason() != Reason.NO_SUCH_HANDLE) {
+        throw refusal;
+      }
+    }
+    handle = enclave.call(Calls.OPEN_SHARD, open).getId();
+    return call.get();
+  }
+
+  @Override
+  public void close() {
+    enclave.close(Calls.CLOSE_SHARD, handle);
+  }
+}

@@ -1,0 +1,37 @@
+package dev.hapax.ingest.admin;
+
+import dev.hapax.bridge.KeymgrClient;
+import dev.hapax.ingest.cluster.Cluster;
+import dev.hapax.ingest.http.Exchange;
+import dev.hapax.ingest.http.Router;
+import dev.hapax.protocol.Format;
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.keymgr.OwnerRequest;
+
+/**
+ * Relays what the cluster's owner and share holders say to keymgr. Nothing in it is for this host.
+ */
+public final class OwnerRoutes implements Router.Routes {
+  private final KeymgrClient keymgr;
+
+  public OwnerRoutes(Cluster cluster) {
+    keymgr = cluster.keymgr();
+  }
+
+  @Override
+  public void addTo(Router router) {
+    router.forAdmin("POST /v1/admin/keymgr", this::relay);
+  }
+
+  private void relay(Exchange exchange) {
+    OwnerRequest request;
+    try {
+      request = Format.OWNER_REQUEST.decode(exchange.shortBody(), OwnerRequest.parser());
+    } catch (Refusal refusal) {
+      // Here it is the client's mistake, not damage in the store.
+      throw refusal.isFault() ? Refusal.invalid(refusal.getMessage()) : refusal;
+    }
+    exchange.send(
+        200, "application/octet-stream", Format.OWNER_REPLY.encode(keymgr.askAsOwner(request)));
+  }
+}

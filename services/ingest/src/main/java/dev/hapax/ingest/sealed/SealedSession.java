@@ -1,0 +1,155 @@
+package dev.hapax.ingest.sealed;
+
+import com.google.protobuf.ByteString;
+import dev.hapax.ingest.auth.Caller;
+import dev.hapax.ingest.download.Download;
+import dev.hapax.ingest.http.MessageSocket;
+import dev.hapax.ingest.objects.Names;
+import dev.hapax.ingest.upload.Blocks;
+import dev.hapax.ingest.upload.Uploader;
+import dev.hapax.protocol.Calls;
+import dev.hapax.protocol.Format;
+import dev.hapax.protocol.Limits;
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.calls.Frame;
+import dev.hapax.protocol.calls.Greeting;
+import dev.hapax.protocol.failure.Reason;
+import dev.hapax.protocol.recipe.ObjectName;
+import dev.hapax.protocol.sealed.SessionMessage;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Relays one client's attested session to the enclave. It sees names and sizes, and nothing else.
+ */
+final class SealedSession {
+  private static final Logger LOG = LoggerFactory.getLogger(SealedSession.class);
+  private static final Duration POLL = Duration.ofSeconds(1);
+  private static final Duration MAX_IDLE = Duration.ofMinutes(2);
+
+  /** Long, because the program at the other end of a pipe may pause. */
+  private static final Duration MAX_SILENCE = Duration.ofMinutes(10);
+
+  private static final Duration MAX_DRAIN = Duration.ofSeconds(5);
+
+  private final SessionRoutes.Tools tools;
+  private final MessageSocket socket;
+  private final Caller caller;
+  private long handle;
+
+  SealedSession(SessionRoutes.Tools tools, MessageSocket socket, Caller caller) {
+    this.tools = tools;
+    this.socket = socket;
+    this.caller = caller;
+  }
+
+  /** Any failure ends the session: a frame that was not opened leaves the two ends out of step. */
+  void run() {
+    try {
+      Frame reply = greet(receive(MAX_IDLE, () -> {}));
+      handle = reply.getSession();
+      try {
+        send(reply.getBytes());
+        tools.cluster().enclave().call(Calls.ADMIT_CLIENT, frameOf(receive(MAX_IDLE, () -> {})));
+        send(ByteString.EMPTY);
+        while (true) {
+          serve(receive(MAX_IDLE, () -> {}));
+        }
+      } finally {
+        tools.cluster().enclave().close(Calls.CLOSE_CLIENT, handle);
+      }
+    } catch (Refusal refusal) {
+      if (refusal.isFault()) {
+        LOG.warn("A sealed request failed: {}", refusal.getMessage());
+      }
+      socket.send(refusal.encode());
+      // Closing on unread bytes would reset the connection, and could lose the refusal on its way.
+      long deadline = System.nanoTime() + MAX_DRAIN.toNanos();
+      while (System.nanoTime() - deadline < 0) {
+        var _ = socket.receive(POLL);
+      }
+    }
+  }
+
+  private Frame greet(SessionMessage message) {
+    Greeting greeting =
+        Greeting.newBuilder()
+            .setFrame(frameOf(message))
+            .setTenantId(caller.tenantId())
+            .setPapers(tools.cluster().keys().papers())
+            .build();
+    return tools.cluster().keys().callAsTenant(caller.tenantId(), Calls.ACCEPT_CLIENT, greeting);
+  }
+
+  private void serve(SessionMessage message) {
+    switch (message.getRequestCase()) {
+      case PUT -> put(message.getPut(), frameOf(message));
+      case GET -> get(message.getGet(), frameOf(message));
+      case REQUEST_NOT_SET ->
+          throw new Refusal(Reason.NOT_IMPLEMENTED, "unknown request in a session");
+    }
+  }
+
+  private void put(SessionMessage.Put put, Frame frame) {
+    Refusal.require(put.getSize() >= 0, "the size is out of range");
+    var request =
+        new Uploader.Request(
+            caller,
+            Names.object(caller, put.getBucket(), put.getKey()),
+            put.getConditions(),
+            put.hasSize() ? OptionalLong.of(put.getSize()) : OptionalLong.empty());
+    Supplier<Blocks> goAhead =
+        () -> {
+          send(ByteString.EMPTY);
+          return this::nextBlock;
+        };
+    send(tools.uploader().putSealed(request, frame, goAhead).reply());
+  }
+
+  private Blocks.Block nextBlock(Runnable whileWaiting) {
+    SessionMessage message = receive(MAX_SILENCE, whileWaiting);
+    int size = message.getFrame().size();
+    Refusal.require(
+        size > 0 && size <= Limits.SEALED_BLOCK_BYTES + 64,
+        "a frame holds one block of up to 256 KiB");
+    whileWaiting.run();
+    return new Blocks.Block(message.getFrame(), message.getLast());
+  }
+
+  private void get(SessionMessage.Get get, Frame frame) {
+    Refusal.require(get.getStart() >= 0 && get.getLength() >= 0, "the range is out of range");
+    ObjectName name = Names.object(caller, get.getBucket(), get.getKey());
+    try (Download object = tools.downloader().openSealed(caller, name, frame)) {
+      send(object.reply());
+      long length = Math.min(get.getLength(), object.recipe().getSize() - get.getStart());
+      if (length > 0) {
+        object.read(get.getStart(), length, this::send);
+      }
+    }
+  }
+
+  private SessionMessage receive(Duration patience, Runnable whileWaiting) {
+    long deadline = System.nanoTime() + patience.toNanos();
+    while (System.nanoTime() - deadline < 0) {
+      Optional<byte[]> message = socket.receive(POLL);
+      if (message.isPresent()) {
+        return Format.SESSION_MESSAGE.decode(message.get(), SessionMessage.parser());
+      }
+      whileWaiting.run();
+    }
+    throw new Refusal(
+        Reason.TIMEOUT, "the session was silent for " + patience.toMinutes() + " minutes");
+  }
+
+  private void send(ByteString frame) {
+    socket.send(Format.SESSION_MESSAGE.encode(SessionMessage.newBuilder().setFrame(frame).build()));
+  }
+
+  private Frame frameOf(SessionMessage message) {
+    return Frame.newBuilder().setSession(handle).setBytes(message.getFrame()).build();
+  }
+}

@@ -1,0 +1,164 @@
+package dev.hapax.keymgr;
+
+import com.google.protobuf.ByteString;
+import com.google.protobuf.MessageLite;
+import dev.hapax.attestation.session.ClusterCharter;
+import dev.hapax.bridge.EnclaveClient;
+import dev.hapax.bridge.KeyCourier;
+import dev.hapax.bridge.KeymgrClient;
+import dev.hapax.protocol.Call;
+import dev.hapax.protocol.Calls;
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.calls.CreateRoot;
+import dev.hapax.protocol.calls.CreatedRoot;
+import dev.hapax.protocol.calls.Frame;
+import dev.hapax.protocol.calls.None;
+import dev.hapax.protocol.calls.Owners;
+import dev.hapax.protocol.calls.SealedRoot;
+import dev.hapax.protocol.calls.SubmitShare;
+import dev.hapax.protocol.failure.Reason;
+import dev.hapax.protocol.keymgr.KeyState;
+import dev.hapax.protocol.keys.Evidence;
+import dev.hapax.protocol.keys.Papers;
+import dev.hapax.protocol.keys.Recovery;
+import java.io.IOException;
+import java.util.Optional;
+import java.util.function.Supplier;
+
+/** Gets the root key into keymgr's enclave, and keeps it there across the enclave's restarts. */
+final class RootKeyHost {
+  private final EnclaveClient enclave;
+  private final Supplier<Papers> papers;
+  private final RootKeyFile file;
+  private final ByteString ingestCredentialHash;
+  private Optional<Recovery> recovery;
+  private Optional<SealedRoot> sealed = Optional.empty();
+  private String whyLocked = "";
+
+  RootKeyHost(
+      EnclaveClient enclave,
+      Supplier<Papers> papers,
+      RootKeyFile file,
+      ByteString ingestCredentialHash)
+      throws IOException {
+    this.enclave = enclave;
+    this.papers = papers;
+    this.file = file;
+    this.ingestCredentialHash = ingestCredentialHash;
+    recovery = file.recovery();
+    if (recovery.isPresent()) {
+      charter().requireSameKind(enclave.description().getSimulated());
+      unseal();
+    }
+  }
+
+  synchronized KeyState state() {
+    if (recovery.isEmpty()) {
+      return KeyState.UNINITIALISED;
+    }
+    return sealed.isPresent() ? KeyState.READY : KeyState.LOCKED;
+  }
+
+  synchronized String whyLocked() {
+    return whyLocked;
+  }
+
+  synchronized Optional<Recovery> recovery() {
+    return recovery;
+  }
+
+  synchronized ClusterCharter charter() {
+    return ClusterCharter.parse(recovery.orElseThrow(this::notReady).getCharter());
+  }
+
+  /** Loads the root again first if the enclave has restarted. Needs no attestation for that. */
+  <A extends MessageLite, R extends MessageLite> R callWithRoot(Call<A, R> call, A argument) {
+    enclave.call(Calls.LOAD_ROOT, sealedRoot());
+    return enclave.call(call, argument);
+  }
+
+  synchronized Evidence create(Owners owners) throws IOException {
+    if (file.recovery().isPresent()) {
+      throw new Refusal(Reason.ALREADY_EXISTS, "this cluster has its root key already");
+    }
+    CreatedRoot root =
+        enclave.call(
+            Calls.CREATE_ROOT,
+            CreateRoot.newBuilder()
+                .setOwners(owners)
+                .setIngestCredentialHash(ingestCredentialHash)
+                .setPapers(papers.get())
+                .build());
+    file.create(root);
+    recovery = Optional.of(root.getRecovery());
+    sealed = Optional.of(root.getSealed());
+    return root.getEvidence();
+  }
+
+  /** Returns how many more shares it takes. */
+  synchronized int submitShare(Frame frame) throws IOException {
+    requireLocked();
+    SubmitShare share =
+        SubmitShare.newBuilder()
+            .setFrame(frame)
+            .setRecovery(recovery.orElseThrow())
+            .setIngestCredentialHash(ingestCredentialHash)
+            .build();
+    int needed = enclave.call(Calls.SUBMIT_SHARE, share).getCount();
+    if (needed == 0) {
+      keep();
+    }
+    return needed;
+  }
+
+  synchronized void join(KeymgrClient peer) throws IOException {
+    requireLocked();
+    ByteString clusterId = charter().id();
+    new KeyCourier(enclave, peer, () -> clusterId, ByteString.EMPTY, papers).fetchRoot();
+    keep();
+  }
+
+  synchronized void requireLocked() {
+    if (state() != KeyState.LOCKED) {
+      throw recovery.isEmpty()
+          ? notReady()
+          : new Refusal(Reason.ALREADY_EXISTS, "keymgr has its root key already");
+    }
+  }
+
+  private void unseal() throws IOException {
+    try {
+      SealedRoot stored = file.read();
+      ByteString charter = enclave.call(Calls.LOAD_ROOT, stored).getCharter();
+      if (!charter.equals(charter().encoded())) {
+        throw new IOException(
+            "the root key in " + file + " is not the one this blob store was made with");
+      }
+      sealed = Optional.of(stored);
+    } catch (Refusal refusal) {
+      String why =
+          refusal.reason() == Reason.DAMAGED
+              ? "it is damaged, or was sealed by another enclave build, CPU or microcode"
+              : refusal.getMessage();
+      whyLocked = "the root key in " + file + " cannot be used: " + why;
+    }
+  }
+
+  private void keep() throws IOException {
+    SealedRoot fresh = enclave.call(Calls.SEAL_ROOT, None.getDefaultInstance());
+    file.replace(fresh);
+    sealed = Optional.of(fresh);
+  }
+
+  private synchronized SealedRoot sealedRoot() {
+    return sealed.orElseThrow(this::notReady);
+  }
+
+  private Refusal notReady() {
+    return new Refusal(
+        Reason.NOT_READY,
+        state() == KeyState.LOCKED
+            ? "keymgr waits for its root key: run hapax admin recover"
+            : "the cluster has no root key yet: run hapax admin init");
+  }
+}

@@ -1,0 +1,115 @@
+package dev.hapax.standalone;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.protobuf.ByteString;
+import dev.hapax.attestation.SimulatedPlatform;
+import dev.hapax.attestation.VerifierSettings;
+import dev.hapax.attestation.collateral.CollateralCache;
+import dev.hapax.attestation.collateral.CollateralClient;
+import dev.hapax.attestation.collateral.CollateralService;
+import dev.hapax.blobstore.BlobStore;
+import dev.hapax.bridge.EnclaveClient;
+import dev.hapax.bridge.PaperSource;
+import dev.hapax.bridge.process.EnclaveCommand;
+import dev.hapax.bridge.process.ProcessEnclave;
+import dev.hapax.crypto.Key;
+import dev.hapax.enclave.EnclaveImage;
+import dev.hapax.protocol.Bytes;
+import dev.hapax.protocol.Enclave;
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.calls.Launch;
+import dev.hapax.protocol.keys.Role;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.io.IOException;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The three enclaves of one image, started side by side. */
+final class Enclaves implements AutoCloseable {
+  /** An enclave, and where its papers come from. */
+  record Hosted(EnclaveClient client, PaperSource papers) {}
+
+  private final EnclaveMode mode;
+  private final URI pccs;
+  private final MeterRegistry metrics;
+  private final Map<Role, Enclave> started = new EnumMap<>(Role.class);
+  private @Nullable CollateralCache collateral;
+
+  /** The image is a jar, or for Gramine a folder. The sealing key is used only outside SGX. */
+  Enclaves(
+      ServerOptions options,
+      Path image,
+      List<Role> roles,
+      ByteString sealingKey,
+      MeterRegistry metrics)
+      throws IOException {
+    mode = options.enclave();
+    pccs = options.pccs();
+    this.metrics = metrics;
+    Path jar = mode.isGramine() ? image.resolve("enclave.jar") : image;
+    ByteString measurement = Bytes.sha256(Bytes.wrap(Files.readAllBytes(jar)));
+    for (Role role : roles) {
+      Launch.Builder launch = Launch.newBuilder().setRole(role);
+      if (mode != EnclaveMode.GRAMINE_SGX) {
+        launch.setSimulatedMeasurement(measurement).setSimulatedSealingKey(sealingKey);
+      }
+      started.put(
+          role,
+          switch (mode) {
+            case SIMULATED ->
+                EnclaveImage.start(role, new SimulatedPlatform(measurement, Key.of(sealingKey)));
+            case PROCESS -> new ProcessEnclave(EnclaveCommand.plainJvm(jar), launch.build());
+            case GRAMINE_DIRECT, GRAMINE_SGX ->
+                new ProcessEnclave(EnclaveCommand.gramine(mode.toString(), image), launch.build());
+          });
+    }
+  }
+
+  /** The jar that was built with this server. */
+  static Path ownJar() {
+    try {
+      return Path.of(EnclaveImage.class.getProtectionDomain().getCodeSource().getLocation().toURI())
+          .resolveSibling("hapax-enclave-image.jar");
+    } catch (java.net.URISyntaxException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  /** Waits until the enclave has started. */
+  Hosted get(Role role, BlobStore blobs) {
+    Enclave enclave = requireNonNull(started.get(role));
+    if (enclave instanceof ProcessEnclave process) {
+      process.awaitStart();
+    }
+    var client = new EnclaveClient(enclave, metrics);
+    Refusal.require(
+        mode != EnclaveMode.GRAMINE_SGX || !client.description().getSimulated(),
+        "the enclave did not start inside SGX");
+    return new Hosted(client, new PaperSource(client, blobs, this::collateral));
+  }
+
+  private synchronized CollateralCache collateral() {
+    if (collateral == null) {
+      var client =
+          new CollateralClient(
+              CollateralService.at(pccs), VerifierSettings.read(System.getenv(), false).root());
+      collateral = new CollateralCache(client, java.time.InstantSource.system());
+    }
+    return collateral;
+  }
+
+  @Override
+  public void close() {
+    for (Enclave enclave : started.values()) {
+      if (enclave instanceof ProcessEnclave process) {
+        process.close();
+      }
+    }
+  }
+}

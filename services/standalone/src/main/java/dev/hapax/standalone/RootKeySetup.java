@@ -1,0 +1,127 @@
+package dev.hapax.standalone;
+
+import com.google.protobuf.ByteString;
+import dev.hapax.attestation.session.OwnerKeys;
+import dev.hapax.blobstore.BlobStore;
+import dev.hapax.blobstore.DurableFiles;
+import dev.hapax.bridge.KeymgrClient;
+import dev.hapax.crypto.Key;
+import dev.hapax.keymgr.KeymgrService;
+import dev.hapax.protocol.Bytes;
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.keymgr.KeyState;
+import dev.hapax.protocol.keymgr.OwnerRequest;
+import dev.hapax.protocol.keys.Role;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Gives keymgr its root key at start, or says how to. A root key is made only for an empty store.
+ */
+final class RootKeySetup {
+  static final String HOW_TO_RECOVER =
+      "To recover it, start with --recover and run `hapax admin recover` with the share files";
+
+  private static final int THRESHOLD = 2;
+  private static final int SHARES = 3;
+
+  private final ServerOptions options;
+  private final DataFolder folder;
+  private final BlobStore blobs;
+  private final MeterRegistry metrics;
+  private final ByteString sealingKey;
+  private final ByteString ingestCredential;
+
+  RootKeySetup(ServerOptions options, DataFolder folder, BlobStore blobs, MeterRegistry metrics)
+      throws IOException {
+    this.options = options;
+    this.folder = folder;
+    this.blobs = blobs;
+    this.metrics = metrics;
+    ingestCredential = secret("ingest.credential");
+    sealingKey =
+        options.enclave() == EnclaveMode.GRAMINE_SGX
+            ? ByteString.EMPTY
+            : secret("simulated-sealing.key");
+  }
+
+  ByteString ingestCredential() {
+    return ingestCredential;
+  }
+
+  Enclaves startEnclaves(Path image, Role... roles) throws IOException {
+    return new Enclaves(options, image, List.of(roles), sealingKey, metrics);
+  }
+
+  /** The result lacks its key only if the operator asked to bring that by hand. */
+  KeymgrService startKeymgr(Enclaves enclaves) throws IOException {
+    KeymgrService keymgr = keymgrIn(enclaves);
+    if (keymgr.state() == KeyState.UNINITIALISED && !options.manualInit()) {
+      initialise(new KeymgrClient(keymgr::handle));
+    }
+    if (keymgr.state() == KeyState.LOCKED && options.previousImage().isPresent()) {
+      try (Enclaves previous = startEnclaves(options.previousImage().get(), Role.KEYMGR)) {
+        KeymgrService peer = keymgrIn(previous);
+        Refusal.require(
+            peer.state() == KeyState.READY, "for the previous enclave too, " + peer.whyLocked());
+        keymgr.join(new KeymgrClient(peer::handle));
+      }
+    }
+    Refusal.require(
+        keymgr.state() != KeyState.LOCKED || options.recover(),
+        keymgr.whyLocked()
+            + ". "
+            + HOW_TO_RECOVER
+            + "; after an upgrade, --previous-enclave will do");
+    return keymgr;
+  }
+
+  private KeymgrService keymgrIn(Enclaves enclaves) throws IOException {
+    Enclaves.Hosted hosted = enclaves.get(Role.KEYMGR, blobs);
+    return new KeymgrService(
+        hosted.client(), hosted.papers(), blobs, folder.keys(), Bytes.sha256(ingestCredential));
+  }
+
+  /** The files come first: a cluster whose shares were never written could not be recovered. */
+  private void initialise(KeymgrClient keymgr) throws IOException {
+    OwnerKeys keys = OwnerKeys.generate(THRESHOLD, SHARES);
+    if (Files.exists(folder.recovery())) {
+      // From a first start that was cut short, or from another store. Neither is ours to delete.
+      DurableFiles.rename(
+          folder.recovery(),
+          folder.recovery().resolveSibling("recovery.unused-" + Bytes.hex(Bytes.random(4))));
+    }
+    DurableFiles.createFolder(folder.recovery());
+    for (Map.Entry<String, String> file : keys.files().entrySet()) {
+      DurableFiles.write(
+          folder.recovery().resolve(file.getKey()), ByteString.copyFromUtf8(file.getValue()));
+    }
+    keymgr.askAsOwner(OwnerRequest.newBuilder().setInit(keys.publicPart()).build());
+  }
+
+  private ByteString secret(String name) throws IOException {
+    Path file = folder.keys().resolve(name);
+    if (Files.exists(file) && Files.size(file) == Key.BYTES) {
+      return Bytes.wrap(Files.readAllBytes(file));
+    }
+    Refusal.require(
+        blobs.isEmpty() || options.recover(),
+        "the blob store holds data but "
+            + file
+            + " is missing or damaged, and the root key needs it. "
+            + "Restore the keys folder from a backup. "
+            + HOW_TO_RECOVER);
+    Path sealed = folder.keys().resolve("root.sealed");
+    if (!blobs.isEmpty() && Files.exists(sealed)) {
+      // It is bound to the lost secret. Recovery binds the root key to the new one.
+      DurableFiles.rename(sealed, sealed.resolveSibling("root.sealed.old"));
+    }
+    ByteString secret = Bytes.random(Key.BYTES);
+    DurableFiles.write(file, secret);
+    return secret;
+  }
+}
