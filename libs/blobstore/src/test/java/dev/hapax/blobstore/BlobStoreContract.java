@@ -1,0 +1,81 @@
+package dev.hapax.blobstore;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.google.protobuf.ByteString;
+import dev.hapax.protocol.Bytes;
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.failure.Reason;
+import java.io.IOException;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** What every back end must do. Its test extends this. */
+public abstract class BlobStoreContract {
+  protected static final ByteString CONTENT = ByteString.copyFromUtf8("0123456789");
+
+  /** Opens the current test's store, which starts empty. A second call stands for a restart. */
+  protected abstract BlobStore open() throws IOException;
+
+  @Test
+  void partsBecomeOneBlobThatSurvivesARestart() throws IOException {
+    ByteString large = Bytes.random(3 << 20);
+    open().put("a/b/c", List.of(CONTENT, ByteString.EMPTY, large));
+    assertThat(open().read("a/b/c")).isEqualTo(CONTENT.concat(large));
+  }
+
+  @Test
+  void aRangeIsReturnedWholeOrRefused() throws IOException {
+    BlobStore store = open();
+    store.put("a", List.of(CONTENT));
+    assertThat(store.read("a", 3, 7)).isEqualTo(CONTENT.substring(3));
+    assertRefused(Reason.DAMAGED, () -> store.read("a", 3, 8));
+    assertRefused(Reason.DAMAGED, () -> store.read("a", 11, 1));
+  }
+
+  @Test
+  void aMissingBlobIsNotFound() throws IOException {
+    BlobStore store = open();
+    assertThat(store.exists("a/b")).isFalse();
+    assertRefused(Reason.NOT_FOUND, () -> store.read("a/b"));
+    assertRefused(Reason.NOT_FOUND, () -> store.read("a/b", 0, 1));
+  }
+
+  @Test
+  void anEmptyBlobCounts() throws IOException {
+    BlobStore store = open();
+    assertThat(store.isEmpty()).isTrue();
+    store.put("a/b", List.of());
+    assertThat(store.isEmpty()).isFalse();
+    assertThat(store.exists("a/b")).isTrue();
+    assertThat(store.read("a/b")).isEmpty();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"", "/a", "a/", "a//b", "../a", "a/./b", "A", "a b", ".drafts/a", "a\n"})
+  void aMalformedNameIsRefused(String name) throws IOException {
+    BlobStore store = open();
+    assertRefused(Reason.INVALID, () -> store.read(name));
+    assertRefused(Reason.INVALID, () -> store.exists(name));
+    assertRefused(Reason.INVALID, () -> store.put(name, List.of(CONTENT)));
+  }
+
+  @Test
+  void writersShareANewFolder() throws IOException {
+    BlobStore store = open();
+    IntStream.range(0, 16).parallel().forEach(i -> store.put("a/b/" + i, List.of(Bytes.of(i))));
+    for (int i = 0; i < 16; i++) {
+      assertThat(store.read("a/b/" + i)).isEqualTo(Bytes.of(i));
+    }
+  }
+
+  protected static void assertRefused(Reason reason, ThrowingCallable action) {
+    assertThatThrownBy(action)
+        .isInstanceOfSatisfying(Refusal.class, it -> assertThat(it.reason()).isEqualTo(reason));
+  }
+}
