@@ -7,11 +7,14 @@ import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.failure.Reason;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
+import java.nio.file.FileVisitOption;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
@@ -84,15 +87,25 @@ public final class FileBlobStore implements BlobStore {
 
   @Override
   public boolean exists(String name) {
-    return Files.exists(pathOf(name));
+    // Files.exists would call a blob missing whenever the disk fails to answer.
+    try {
+      return Files.readAttributes(pathOf(name), BasicFileAttributes.class).isRegularFile();
+    } catch (NoSuchFileException e) {
+      return false;
+    } catch (IOException e) {
+      throw failure("find", name, e);
+    }
   }
 
   @Override
   public boolean isEmpty() {
-    try (Stream<Path> files = Files.walk(root)) {
+    // The folder, or a part of it, may be a link to another disk.
+    try (Stream<Path> files = Files.walk(root, FileVisitOption.FOLLOW_LINKS)) {
       return files.noneMatch(file -> Files.isRegularFile(file) && !file.startsWith(drafts));
     } catch (IOException e) {
       throw failure("list", "its folder", e);
+    } catch (UncheckedIOException e) {
+      throw failure("list", "its folder", requireNonNull(e.getCause()));
     }
   }
 
