@@ -1,0 +1,150 @@
+package dev.hapax.enclave.rig;
+
+import com.google.protobuf.ByteString;
+import dev.hapax.protocol.Calls;
+import dev.hapax.protocol.Enclave;
+import dev.hapax.protocol.Limits;
+import dev.hapax.protocol.calls.BeginUpload;
+import dev.hapax.protocol.calls.Begun;
+import dev.hapax.protocol.calls.Fed;
+import dev.hapax.protocol.calls.Feed;
+import dev.hapax.protocol.calls.FinishUpload;
+import dev.hapax.protocol.calls.Finished;
+import dev.hapax.protocol.calls.Handle;
+import dev.hapax.protocol.calls.Pack;
+import dev.hapax.protocol.calls.PageToStore;
+import dev.hapax.protocol.calls.SealWindow;
+import dev.hapax.protocol.calls.Window;
+import dev.hapax.protocol.recipe.Metadata;
+import dev.hapax.protocol.recipe.ObjectName;
+import dev.hapax.protocol.recipe.Recipe;
+import dev.hapax.protocol.recipe.Segment;
+import dev.hapax.protocol.shard.Answer;
+import dev.hapax.protocol.shard.Receipt;
+import java.util.ArrayList;
+import java.util.List;
+
+/** One upload. {@link #send} does it all; the other methods are its steps, to call in any order. */
+public final class HostUpload implements AutoCloseable {
+  private final MemoryHost host;
+  private final Enclave ingest;
+  private final Begun begun;
+
+  public HostUpload(MemoryHost host, ObjectName name, Metadata metadata) {
+    this.host = host;
+    ingest = host.enclaves.ingest();
+    begun =
+        Calls.BEGIN_UPLOAD.invoke(
+            ingest,
+            BeginUpload.newBuilder()
+                .setName(name)
+                .setMetadata(metadata)
+                .setShards(host.shards.size())
+                .build());
+  }
+
+  /** Feeds the rest of the object, stores it and closes the upload. */
+  public Recipe send(ByteString rest) {
+    int at = 0;
+    do {
+      int end = Math.min(rest.size(), at + Limits.MAX_FEED_BYTES);
+      Fed fed = feed(rest.substring(at, end), false, end == rest.size());
+      if (fed.hasWindow()) {
+        complete(fed.getWindow());
+      }
+      at = end;
+    } while (at < rest.size());
+    Recipe recipe = finish();
+    close();
+    return recipe;
+  }
+
+  public Fed feed(ByteString data, boolean flush, boolean last) {
+    return Calls.FEED.invoke(
+        ingest,
+        Feed.newBuilder()
+            .setUpload(begun.getUpload())
+            .setData(data)
+            .setFlush(flush)
+            .setLast(last)
+            .build());
+  }
+
+  public Window flush(ByteString data) {
+    return feed(data, true, false).getWindow();
+  }
+
+  public Window feedLast(ByteString data) {
+    return feed(data, false, true).getWindow();
+  }
+
+  public Answer offer(Window.Part part) {
+    return part.hasOffer()
+        ? host.shards.get(part.getShard()).answer(part.getOffer())
+        : Answer.getDefaultInstance();
+  }
+
+  public List<Segment> pack(Window window, int shard, Answer answer) {
+    return Calls.PACK
+        .invoke(
+            ingest,
+            Pack.newBuilder()
+                .setUpload(begun.getUpload())
+                .setWindow(window.getNumber())
+                .setShard(shard)
+                .setAnswer(answer)
+                .build())
+        .getSegmentsList();
+  }
+
+  public List<Receipt> store(int shard, List<Segment> segments) {
+    segments.forEach(segment -> host.segments.put(segment.getId(), segment));
+    return segments.isEmpty()
+        ? List.of()
+        : host.shards.get(shard).register(begun.getZoneId(), segments);
+  }
+
+  /** Offers, packs and stores every part. */
+  public List<Receipt> store(Window window) {
+    List<Receipt> receipts = new ArrayList<>();
+    for (Window.Part part : window.getPartsList()) {
+      receipts.addAll(store(part.getShard(), pack(window, part.getShard(), offer(part))));
+    }
+    return receipts;
+  }
+
+  public void seal(Window window, List<Receipt> receipts) {
+    keep(
+        Calls.SEAL_WINDOW
+            .invoke(
+                ingest,
+                SealWindow.newBuilder()
+                    .setUpload(begun.getUpload())
+                    .setWindow(window.getNumber())
+                    .addAllReceipts(receipts)
+                    .build())
+            .getPagesList());
+  }
+
+  public void complete(Window window) {
+    seal(window, store(window));
+  }
+
+  public Recipe finish() {
+    Finished finished =
+        Calls.FINISH_UPLOAD.invoke(
+            ingest,
+            FinishUpload.newBuilder().setUpload(begun.getUpload()).setModifiedMillis(1).build());
+    keep(finished.getPagesList());
+    return finished.getRecipe();
+  }
+
+  @Override
+  public void close() {
+    Calls.CLOSE_UPLOAD.invoke(ingest, Handle.newBuilder().setId(begun.getUpload()).build());
+  }
+
+  private void keep(List<PageToStore> pages) {
+    pages.forEach(page -> host.pages.put(page.getSegment().getId(), page.getSegment()));
+  }
+}

@@ -1,0 +1,68 @@
+package dev.hapax.enclave.rig;
+
+import com.google.protobuf.ByteString;
+import dev.hapax.protocol.keys.Mode;
+import dev.hapax.protocol.recipe.Metadata;
+import dev.hapax.protocol.recipe.ObjectName;
+import dev.hapax.protocol.recipe.Recipe;
+import dev.hapax.protocol.recipe.Segment;
+import dev.hapax.protocol.recipe.SegmentRef;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Ingest's and dedup's hosts in memory, around real enclaves. Its stores are open to tests. */
+public final class MemoryHost {
+  public final KeyedEnclaves enclaves = new KeyedEnclaves();
+  public final List<MemoryShard> shards = new ArrayList<>();
+
+  /** Segments of chunks by id, in the order in which they were stored. */
+  public final Map<ByteString, Segment> segments = new LinkedHashMap<>();
+
+  /** Likewise. */
+  public final Map<ByteString, Segment> pages = new LinkedHashMap<>();
+
+  /** The top-k capacity is for each shard; 0 turns it off. */
+  public MemoryHost(int shardCount, int topK) {
+    for (int shard = 0; shard < shardCount; shard++) {
+      shards.add(new MemoryShard(enclaves.dedup(), shard, shardCount, topK));
+    }
+  }
+
+  /** Names an object of a new tenant of the zone. */
+  public ObjectName newName(ByteString zoneId) {
+    return ObjectName.newBuilder()
+        .setTenantId(enclaves.newTenant(zoneId))
+        .setBucket("bucket")
+        .setKey("key")
+        .setMode(Mode.GATEWAY)
+        .build();
+  }
+
+  public HostUpload begin(ObjectName name) {
+    return new HostUpload(this, name, Metadata.getDefaultInstance());
+  }
+
+  public Recipe put(ObjectName name, ByteString data) {
+    return begin(name).send(data);
+  }
+
+  public HostRead open(ObjectName name, Recipe recipe) {
+    return new HostRead(this, name, recipe);
+  }
+
+  public ByteString get(ObjectName name, Recipe recipe) {
+    try (HostRead read = open(name, recipe)) {
+      return read.range(0, (int) recipe.getSize());
+    }
+  }
+
+  public ByteString body(SegmentRef ref) {
+    return segments.getOrDefault(ref.getId(), pages.get(ref.getId())).getBody();
+  }
+
+  public long segmentBytes() {
+    return segments.values().stream().mapToLong(segment -> segment.getBody().size()).sum();
+  }
+}
