@@ -1,9 +1,11 @@
 package dev.hapax.enclave.shard;
 
 import com.google.protobuf.ByteString;
+import dev.hapax.enclave.call.MemoryBudget;
 import dev.hapax.enclave.keys.ZoneKeys;
 import dev.hapax.enclave.segment.Address;
 import dev.hapax.enclave.segment.Exchange;
+import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.calls.BeginLookup;
@@ -25,6 +27,9 @@ import org.jspecify.annotations.Nullable;
 final class Shard {
   private static final int MAX_LOOKUP_CHUNKS = 32 * 1024;
 
+  /** About what a look-up holds for a chunk: fingerprint, tag and two map entries. */
+  private static final long LOOKUP_BYTES_PER_CHUNK = 320;
+
   /** The fingerprints of an offer or of a written segment, under its id. */
   private record Group(ByteString id, List<ByteString> fingerprints, boolean uncounted) {}
 
@@ -35,9 +40,12 @@ final class Shard {
   private final int shards;
   private final long tableBytes;
   private final @Nullable HotChunks hot;
+  private final MemoryBudget lookupMemory;
   private @Nullable Pending pending;
+  private boolean closed;
 
-  Shard(OpenShard request) {
+  Shard(OpenShard request, MemoryBudget lookupMemory) {
+    this.lookupMemory = lookupMemory;
     number = request.getShard();
     shards = request.getShards();
     tableBytes = tableBytes(request);
@@ -53,7 +61,8 @@ final class Shard {
   }
 
   synchronized Lookup begin(ZoneKeys zone, BeginLookup request) {
-    pending = null;
+    Refusal.require(!closed, "the shard is closed");
+    dropPending();
     var exchange = new Exchange(zone);
     List<Group> groups = open(exchange, request);
     Refusal.require(chunksIn(groups.stream()) <= MAX_LOOKUP_CHUNKS, "the look-up is too large");
@@ -73,13 +82,14 @@ final class Shard {
         lookup.want(fingerprint, group.uncounted());
       }
     }
+    lookupMemory.take(bytesHeldFor(groups));
     pending = new Pending(exchange, request.hasOffer(), groups, lookup);
     return Lookup.newBuilder().setEpoch(current.epoch()).addAllTags(lookup.tags()).build();
   }
 
   synchronized LookupResult finish(FinishLookup request) {
     Pending begun = pending;
-    pending = null;
+    dropPending();
     if (begun == null) {
       throw Refusal.invalid("the shard has no look-up in progress");
     }
@@ -101,8 +111,24 @@ final class Shard {
     return result.addAllEntries(lookup.finish()).build();
   }
 
+  synchronized void close() {
+    closed = true;
+    dropPending();
+  }
+
   Epochs epochs(ZoneKeys zone) {
     return new Epochs(zone, number, shards);
+  }
+
+  private void dropPending() {
+    if (pending != null) {
+      lookupMemory.giveBack(bytesHeldFor(pending.groups()));
+      pending = null;
+    }
+  }
+
+  private static long bytesHeldFor(List<Group> groups) {
+    return chunksIn(groups.stream()) * LOOKUP_BYTES_PER_CHUNK;
   }
 
   private static List<Address> claim(IndexLookup lookup, Group segment) {
@@ -114,17 +140,18 @@ final class Shard {
     return addresses;
   }
 
+  /** The ids are copied, or they would keep the whole request alive. */
   private static List<Group> open(Exchange exchange, BeginLookup request) {
     if (request.hasOffer()) {
       Offer offer = request.getOffer();
-      return List.of(new Group(offer.getId(), exchange.openOffer(offer), true));
+      return List.of(new Group(Bytes.detach(offer.getId()), exchange.openOffer(offer), true));
     }
     List<Group> groups = new ArrayList<>();
     for (DirectoryEntry entry : request.getWritten().getEntriesList()) {
       Manifest manifest = exchange.openManifest(entry.getSegmentId(), entry.getManifest());
       groups.add(
           new Group(
-              entry.getSegmentId(),
+              Bytes.detach(entry.getSegmentId()),
               Exchange.split(manifest.getFingerprints()),
               !manifest.getOffered()));
     }

@@ -13,6 +13,7 @@ import dev.hapax.protocol.calls.OpenShard;
 /** The dedup role's calls. */
 public final class Shards {
   private static final long TABLE_BYTES = 256L << 20;
+  private static final long LOOKUP_BYTES = 64L << 20;
 
   private final Keyring keyring;
 
@@ -20,6 +21,7 @@ public final class Shards {
   private final Handles<Shard> shards = new Handles<>("shard", 2 * Limits.SLOTS);
 
   private final MemoryBudget memory = new MemoryBudget("sketches and top-k", TABLE_BYTES);
+  private final MemoryBudget lookupMemory = new MemoryBudget("look-ups", LOOKUP_BYTES);
 
   public Shards(Keyring keyring) {
     this.keyring = keyring;
@@ -39,10 +41,12 @@ public final class Shards {
                 .get(request.getShard())
                 .epochs(keyring.zone(request.getZoneId()))
                 .rotate(request.getEpoch(), request.getNowMillis()));
-    calls.accept(
-        Calls.CLOSE_SHARD,
-        handle ->
-            shards.remove(handle.getId()).ifPresent(shard -> memory.giveBack(shard.tableBytes())));
+    calls.accept(Calls.CLOSE_SHARD, handle -> shards.remove(handle.getId()).ifPresent(this::close));
+  }
+
+  private void close(Shard shard) {
+    shard.close();
+    memory.giveBack(shard.tableBytes());
   }
 
   private Handle open(OpenShard request) {
@@ -56,7 +60,7 @@ public final class Shards {
     long bytes = Shard.tableBytes(request);
     memory.take(bytes);
     try {
-      return Handle.newBuilder().setId(shards.add(new Shard(request))).build();
+      return Handle.newBuilder().setId(shards.add(new Shard(request, lookupMemory))).build();
     } catch (Refusal refusal) {
       memory.giveBack(bytes);
       throw refusal;
