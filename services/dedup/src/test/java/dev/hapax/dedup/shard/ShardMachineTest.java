@@ -1,0 +1,122 @@
+package dev.hapax.dedup.shard;
+
+import static dev.hapax.enclave.rig.Refusals.assertRefused;
+import static dev.hapax.enclave.rig.Samples.exact;
+import static dev.hapax.enclave.rig.Samples.flip;
+import static dev.hapax.enclave.rig.Samples.randomBytes;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.protobuf.ByteString;
+import dev.hapax.enclave.rig.HostUpload;
+import dev.hapax.protocol.Bytes;
+import dev.hapax.protocol.calls.Window;
+import dev.hapax.protocol.failure.Reason;
+import dev.hapax.protocol.recipe.Segment;
+import dev.hapax.protocol.shard.Answer;
+import dev.hapax.protocol.shard.Directory;
+import dev.hapax.protocol.shard.Location;
+import dev.hapax.protocol.shard.Receipt;
+import dev.hapax.protocol.shard.ShardCommand;
+import dev.hapax.protocol.shard.ShardQuery;
+import dev.hapax.protocol.shard.ShardStats;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+class ShardMachineTest {
+  private static final ByteString DATA = randomBytes(1, 100_000);
+
+  private final ShardPartition shard = new ShardPartition();
+  private final ByteString zone = shard.host.enclaves.newZone(exact());
+  private final ByteString container = Bytes.randomId();
+  private final Directory.Batch batch = ShardPartition.batch(zone, shard.segmentsOf(zone, DATA));
+
+  @Test
+  void aContainerRegisteredTwiceCountsOnceAndIsAnsweredTwice() {
+    shard.register(container, batch);
+    ShardStats once = shard.stats();
+    assertThat(receipts(shard.register(container, batch), batch)).hasSize(1);
+    assertThat(shard.stats()).isEqualTo(once);
+    assertThat(once.getStoredBytes()).isEqualTo(1000);
+    assertThat(shard.indexEntries()).isPositive();
+  }
+
+  @Test
+  void aSegmentWrittenTwiceKeepsItsFirstLocation() {
+    shard.register(container, batch);
+    ShardStats once = shard.stats();
+    assertThat(receipts(shard.register(Bytes.randomId(), batch), batch)).hasSize(1);
+    assertThat(locate(batch.getEntries(0).getSegmentId()))
+        .isEqualTo(
+            Location.newBuilder()
+                .setContainerId(container)
+                .setOffset(2)
+                .setLength(batch.getEntries(0).getLength())
+                .build());
+    assertThat(shard.stats())
+        .isEqualTo(once.toBuilder().setContainers(2).setStoredBytes(2000).build());
+    assertRefused(Reason.NOT_FOUND, () -> locate(Bytes.randomId()));
+  }
+
+  @Test
+  void aBadBatchDoesNotFailItsNeighbours() {
+    Segment segment = shard.segmentsOf(zone, DATA).getFirst();
+    Directory.Batch damaged =
+        ShardPartition.batch(
+            zone,
+            List.of(segment.toBuilder().setManifest(flip(segment.getManifest(), 40)).build()));
+    Directory.Batch homeless = ShardPartition.batch(Bytes.random(3), List.of(segment));
+    Map<ByteString, byte[]> replies = shard.register(container, damaged, homeless, batch);
+    assertRefused(Reason.DAMAGED, () -> receipts(replies, damaged));
+    assertRefused(Reason.UNAVAILABLE, () -> receipts(replies, homeless));
+    assertThat(receipts(replies, batch)).hasSize(1);
+  }
+
+  @Test
+  void aPageGetsALocationButNoReceipt() {
+    Segment page = shard.host.put(shard.host.newName(zone), DATA).getRoot();
+    Directory.Batch pages = ShardPartition.batch(zone, List.of(page));
+    assertThat(receipts(shard.register(container, pages), pages)).isEmpty();
+    assertThat(locate(page.getId()).getContainerId()).isEqualTo(container);
+  }
+
+  @Test
+  void storedChunksAreKnownAfterARestart() {
+    assertThat(offerAndStore()).isNotEmpty();
+    shard.restart();
+    assertThat(offerAndStore()).isEmpty();
+  }
+
+  @Test
+  void aReplacedIndexValueIsNotCountedAgain() {
+    shard.store(zone, DATA);
+    long entries = shard.indexEntries();
+    shard.state.entries.replaceAll((key, value) -> key.byteAt(0) == 'i' ? Bytes.of(0) : value);
+    shard.store(zone, DATA);
+    assertThat(shard.indexEntries()).isEqualTo(entries);
+    assertThat(shard.state.entries).doesNotContainValue(Bytes.of(0));
+  }
+
+  private List<Segment> offerAndStore() {
+    HostUpload upload = shard.host.begin(shard.host.newName(zone));
+    Window window = upload.feedLast(randomBytes(2, 600_000));
+    Answer answer =
+        shard.run(ShardCommand.newBuilder().setOffer(window.getParts(0).getOffer())).getAnswer();
+    List<Segment> missing = upload.pack(window, 0, answer);
+    Directory.Batch written = ShardPartition.batch(zone, missing);
+    upload.seal(window, receipts(shard.register(Bytes.randomId(), written), written));
+    return missing;
+  }
+
+  private Location locate(ByteString segmentId) {
+    return shard
+        .ask(
+            ShardQuery.newBuilder()
+                .setLocate(ShardQuery.Locate.newBuilder().addSegmentIds(segmentId)))
+        .getLocations(0);
+  }
+
+  private static List<Receipt> receipts(Map<ByteString, byte[]> replies, Directory.Batch of) {
+    return ShardPartition.decode(replies.get(of.getRequestId())).getStored().getReceiptsList();
+  }
+}

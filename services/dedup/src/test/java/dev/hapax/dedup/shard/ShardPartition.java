@@ -1,0 +1,117 @@
+package dev.hapax.dedup.shard;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.protobuf.ByteString;
+import dev.hapax.bridge.EnclaveClient;
+import dev.hapax.bridge.KeyCourier;
+import dev.hapax.bridge.KeymgrClient;
+import dev.hapax.enclave.rig.HostUpload;
+import dev.hapax.enclave.rig.MemoryHost;
+import dev.hapax.protocol.Bytes;
+import dev.hapax.protocol.Format;
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.recipe.Segment;
+import dev.hapax.protocol.shard.Answer;
+import dev.hapax.protocol.shard.ContainerWritten;
+import dev.hapax.protocol.shard.Directory;
+import dev.hapax.protocol.shard.DirectoryEntry;
+import dev.hapax.protocol.shard.ShardCommand;
+import dev.hapax.protocol.shard.ShardQuery;
+import dev.hapax.protocol.shard.ShardReply;
+import dev.hapax.protocol.shard.ShardResult;
+import dev.hapax.protocol.shard.ShardStats;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Drives the only shard of a cluster, with a real enclave, as its stream task does. */
+final class ShardPartition {
+  final MemoryHost host = new MemoryHost(1, 0);
+  final MemoryState state = new MemoryState();
+  final SettableClock clock = new SettableClock();
+  private ShardMachine machine = start();
+
+  /** A small upload's segments, which no shard has seen. */
+  List<Segment> segmentsOf(ByteString zoneId, ByteString data) {
+    try (HostUpload upload = host.begin(host.newName(zoneId))) {
+      return upload.pack(upload.feedLast(data), 0, Answer.getDefaultInstance());
+    }
+  }
+
+  static Directory.Batch batch(ByteString zoneId, List<Segment> segments) {
+    Directory.Batch.Builder batch =
+        Directory.Batch.newBuilder().setRequestId(Bytes.randomId()).setZoneId(zoneId);
+    segments.forEach(it ->
+        batch.addEntries(
+            DirectoryEntry.newBuilder()
+                .setSegmentId(it.getId())
+                .setOffset(2)
+                .setLength(it.getBody().size())
+                .setManifest(it.getManifest())));
+    return batch.build();
+  }
+
+  /** Registers a container of 1,000 bytes, and returns the replies by request id. */
+  Map<ByteString, byte[]> register(ByteString containerId, Directory.Batch... batches) {
+    Directory.Builder directory =
+        Directory.newBuilder().setContainerId(containerId).addAllBatches(List.of(batches));
+    return apply(
+        ShardCommand.newBuilder()
+            .setContainerWritten(
+                ContainerWritten.newBuilder().setDirectory(directory).setSize(1000)));
+  }
+
+  void store(ByteString zoneId, ByteString data) {
+    register(Bytes.randomId(), batch(zoneId, segmentsOf(zoneId, data)));
+  }
+
+  ShardReply run(ShardCommand.Builder command) {
+    return decode(apply(command).get(ByteString.EMPTY));
+  }
+
+  static ShardReply decode(byte[] reply) {
+    return Format.SHARD_REPLY.decodeReply(reply, ShardReply.parser());
+  }
+
+  ShardResult ask(ShardQuery.Builder query) {
+    byte[] result =
+        ShardQueries.answer(state, Bytes.wrap(Format.SHARD_QUERY.encode(query.build())));
+    return Format.SHARD_RESULT.decode(result, ShardResult.parser());
+  }
+
+  ShardStats stats() {
+    return ask(ShardQuery.newBuilder().setStats(ShardQuery.Stats.getDefaultInstance())).getStats();
+  }
+
+  /** As the statistics have it, which must be the truth. */
+  long indexEntries() {
+    assertThat(stats().getIndexEntries()).isEqualTo(state.countKeys('i'));
+    return stats().getIndexEntries();
+  }
+
+  void maintain() {
+    machine.maintain();
+  }
+
+  void restart() {
+    machine.close();
+    machine = start();
+  }
+
+  private Map<ByteString, byte[]> apply(ShardCommand.Builder command) {
+    Map<ByteString, byte[]> replies = new HashMap<>();
+    machine.apply(ByteString.EMPTY, Format.SHARD_COMMAND.encode(command.build()), replies::put);
+    return replies;
+  }
+
+  private ShardMachine start() {
+    var metrics = new SimpleMeterRegistry();
+    var enclave = new EnclaveClient(host.enclaves.dedup(), metrics);
+    // The enclave already holds every zone's keys.
+    var keymgr = new KeymgrClient(_ -> Refusal.unavailable("there is no keymgr").encode());
+    var keys = new KeyCourier(enclave, keymgr, ByteString.EMPTY, ByteString.EMPTY);
+    return new ShardMachine(new ShardMachine.Shared(enclave, keys, 1, 0, clock, metrics), 0, state);
+  }
+}

@@ -1,0 +1,75 @@
+package dev.hapax.dedup.shard;
+
+import static dev.hapax.enclave.rig.Samples.epochs;
+import static dev.hapax.enclave.rig.Samples.exact;
+import static dev.hapax.enclave.rig.Samples.randomBytes;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.protobuf.ByteString;
+import dev.hapax.protocol.Bytes;
+import dev.hapax.protocol.shard.ShardCommand;
+import dev.hapax.protocol.shard.ShardQuery;
+import dev.hapax.protocol.shard.ZoneRecord;
+import org.junit.jupiter.api.Test;
+
+class ZoneEpochsTest {
+  private static final ByteString DATA = randomBytes(1, 100_000);
+
+  private final ShardPartition shard = new ShardPartition();
+  private final ByteString zone = shard.host.enclaves.newZone(epochs(1_000_000, 60));
+
+  @Test
+  void pastEpochsAreDroppedInRoundsAndNothingElseIs() {
+    shard.store(shard.host.enclaves.newZone(exact()), DATA);
+    long others = shard.indexEntries();
+    shard.store(zone, DATA);
+    long chunks = shard.indexEntries() - others;
+    addEntries(1, 25_000);
+    rotate();
+    shard.store(zone, DATA);
+
+    shard.maintain();
+    assertThat(shard.indexEntries()).isEqualTo(others + 2 * chunks + 5000);
+    // Neither a restart nor a further epoch may lose the place.
+    shard.restart();
+    assertThat(rotate()).isEqualTo(3);
+    shard.store(zone, DATA);
+    shard.maintain();
+    assertThat(shard.indexEntries()).isEqualTo(others + chunks);
+    assertThat(record().getDropFrom()).isEmpty();
+  }
+
+  @Test
+  void anEpochEndsOnTimeWithoutTrafficAndAnIdleOneDoesNot() {
+    shard.store(zone, DATA);
+    shard.clock.nowMillis += 59_999;
+    shard.maintain();
+    assertThat(record().getEpoch().getNumber()).isEqualTo(1);
+    for (int round = 0; round < 5; round++) {
+      shard.clock.nowMillis += 60_000;
+      shard.maintain();
+    }
+    assertThat(record().getEpoch().getNumber()).isEqualTo(2);
+    assertThat(shard.indexEntries()).isZero();
+  }
+
+  private int rotate() {
+    return shard
+        .run(
+            ShardCommand.newBuilder()
+                .setRotateEpoch(ShardCommand.RotateEpoch.newBuilder().setZoneId(zone)))
+        .getEpoch();
+  }
+
+  private ZoneRecord record() {
+    return shard.ask(ShardQuery.newBuilder().setZone(zone)).getZone();
+  }
+
+  /** Real ones would take 200 MiB of uploads. */
+  private void addEntries(int epoch, int count) {
+    for (int i = 0; i < count; i++) {
+      shard.state.put(ShardTables.indexPrefix(zone, epoch).concat(Bytes.randomId()), Bytes.of(i));
+    }
+    ShardTables.updateStats(shard.state, it -> it.setIndexEntries(it.getIndexEntries() + count));
+  }
+}
