@@ -36,19 +36,22 @@ final class Epochs {
     Optional<EpochSecret> running = open(stored).filter(it -> occurrences == 0 || !isOver(it, now));
     EpochSecret secret = running.orElseGet(() -> fresh(now));
     Key tagKey = zone.epochKey().derive("tag", secret.getSalt());
-    if (running.isPresent() && (occurrences == 0 || !zone.privacy().hasEpoch())) {
+    // Chunks offered in the last epoch count nothing here, but their entries need the timer too.
+    boolean unchanged = occurrences == 0 && secret.getChunks() > 0;
+    if (running.isPresent() && (unchanged || !zone.privacy().hasEpoch())) {
       return new Current(stored, tagKey);
     }
     int number = stored.getNumber() + (running.isPresent() ? 0 : 1);
     EpochSecret counted = secret.toBuilder().setChunks(secret.getChunks() + occurrences).build();
-    return new Current(seal(number, counted), tagKey);
+    return new Current(seal(number, counted, zone.privacy().hasEpoch()), tagKey);
   }
 
   Epoch rotate(Epoch stored, long now) {
     if (!zone.privacy().hasEpoch()) {
       throw new Refusal(Reason.NOT_IMPLEMENTED, "only a zone with the policy epoch can rotate");
     }
-    return seal(stored.getNumber() + 1, fresh(now));
+    // An epoch that has seen no chunk has nothing to forget, so an idle zone needs no timer.
+    return seal(stored.getNumber() + 1, fresh(now), /* timed= */ false);
   }
 
   /** Fingerprints spread evenly, so each shard takes an equal share of the zone's chunk limit. */
@@ -66,9 +69,7 @@ final class Epochs {
     return EpochSecret.newBuilder().setSalt(Bytes.random(Key.BYTES)).setStartedMillis(now).build();
   }
 
-  private Epoch seal(int number, EpochSecret secret) {
-    // An epoch that has seen no chunk has nothing to forget, so an idle zone needs no timer.
-    boolean timed = zone.privacy().hasEpoch() && secret.getChunks() > 0;
+  private Epoch seal(int number, EpochSecret secret, boolean timed) {
     return Epoch.newBuilder()
         .setNumber(number)
         .setBox(
