@@ -2,6 +2,7 @@ package dev.hapax.enclave;
 
 import static dev.hapax.enclave.rig.Samples.exact;
 import static dev.hapax.enclave.rig.Samples.randomBytes;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.protobuf.ByteString;
@@ -115,7 +116,7 @@ class RoundTripTest {
         Metadata.newBuilder().setContentType("text/planted").putUser("a", "planted").build();
     Recipe recipe = new HostUpload(host, name, metadata).send(ByteString.copyFromUtf8("planted"));
     assertThat(host.open(name, recipe).metadata()).isEqualTo(metadata);
-    assertThat(recipe.toByteString().toStringUtf8()).doesNotContain("planted");
+    assertThat(new String(recipe.toByteArray(), ISO_8859_1)).doesNotContain("planted");
   }
 
   private void assertReadsBack(Recipe recipe, ByteString data) {
