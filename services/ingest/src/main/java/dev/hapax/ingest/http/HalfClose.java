@@ -5,6 +5,7 @@ import io.netty.channel.ChannelDuplexHandler;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelPromise;
 import io.netty.channel.socket.ChannelInputShutdownEvent;
+import io.netty.channel.socket.DuplexChannel;
 import io.netty.handler.codec.http.HttpRequest;
 import io.netty.handler.codec.http.HttpResponse;
 import io.netty.handler.codec.http.LastHttpContent;
@@ -43,6 +44,14 @@ final class HalfClose extends ChannelDuplexHandler {
       midRequest = false;
     }
     context.fireChannelRead(message);
+  }
+
+  /** Netty's epoll transport closes a channel that is asked to read past the end of its input. */
+  @Override
+  public void read(ChannelHandlerContext context) {
+    if (!((DuplexChannel) context.channel()).isInputShutdown()) {
+      context.read();
+    }
   }
 
   @Override
