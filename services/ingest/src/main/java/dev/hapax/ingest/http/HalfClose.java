@@ -36,6 +36,13 @@ final class HalfClose extends ChannelDuplexHandler {
 
   @Override
   public void channelRead(ChannelHandlerContext context, Object message) {
+    if (message instanceof LastHttpContent last && last.decoderResult().isFailure()) {
+      // A malformed chunk. The decoder drops all that follows, so the input ends here.
+      last.release();
+      inputEnded = true;
+      review(context.channel());
+      return;
+    }
     if (message instanceof HttpRequest) {
       midRequest = true;
       answersOwed++;

@@ -62,11 +62,11 @@ final class RequestBody extends BaseSubscriber<ByteBuf> implements Source, AutoC
       case Data(ByteBuf bytes) -> take(bytes, buffer, offset, length);
       case End end -> {
         if (end == End.CUT_OFF || received != announced.orElse(received)) {
-          String of =
+          String fault =
               announced.isPresent()
-                  ? "the " + announced.getAsLong() + " bytes announced"
-                  : "its last chunk";
-          throw Refusal.invalid("the body was cut off before " + of + "; nothing was stored");
+                  ? "cut off before the " + announced.getAsLong() + " bytes announced"
+                  : "malformed or cut off before its last chunk";
+          throw Refusal.invalid("the body was " + fault + "; nothing was stored");
         }
         yield -1;
       }
