@@ -76,6 +76,7 @@ public final class HttpFront implements HttpHandler {
     Timer.Sample sample = Timer.start();
     String route = "none";
     try {
+      MalformedHead.refuseIfSo(exchange);
       Router.Endpoint endpoint = router.match(exchange);
       route = exchange.method() + " " + endpoint.path();
       endpoint.serve(exchange);
@@ -116,7 +117,10 @@ public final class HttpFront implements HttpHandler {
         .maxConnections(MAX_CONNECTIONS)
         .childOption(ChannelOption.ALLOW_HALF_CLOSURE, true)
         .doOnChannelInit((_, channel, _) ->
-            channel.pipeline().addAfter(NettyPipeline.HttpCodec, "half-close", new HalfClose()));
+            channel
+                .pipeline()
+                .addAfter(NettyPipeline.HttpCodec, "malformed-head", new MalformedHead())
+                .addAfter("malformed-head", "half-close", new HalfClose()));
   }
 
   private static boolean isUri(String target) {
