@@ -1,0 +1,122 @@
+package dev.hapax.standalone;
+
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideOutsideOfPackages;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+
+/** Who may import what. */
+class ArchitectureTest {
+  private static final JavaClasses CLASSES =
+      new ClassFileImporter()
+          .withImportOption(new ImportOption.DoNotIncludeTests())
+          .importPackages("dev.hapax");
+
+  private static final List<String> SERVICES = List.of("ingest", "dedup", "catalog", "keymgr");
+  private static final String[] TRUSTED =
+      ours("enclave", "protocol", "crypto", "chunking", "attestation");
+
+  /** The enclave's own process entry, and what talks to the attestation device. */
+  private static final String[] TRUSTED_EDGE =
+      ours("enclave.launch", "attestation.sgx", "attestation.collateral");
+
+  @ParameterizedTest
+  @org.junit.jupiter.params.provider.FieldSource("SERVICES")
+  void onlyStandaloneImportsAService(String service) {
+    assertImportedOnlyBy(ours(service), ours(service, "standalone"));
+  }
+
+  @Test
+  void onlyStandaloneImportsTheEnclave() {
+    assertImportedOnlyBy(ours("enclave"), ours("enclave", "standalone"));
+  }
+
+  @Test
+  void nothingImportsStandalone() {
+    assertImportedOnlyBy(ours("standalone"), ours("standalone"));
+  }
+
+  @Test
+  void onlyIngestImportsSpring() {
+    assertImportedOnlyBy(new String[] {"org.springframework.."}, ours("ingest"));
+  }
+
+  /** A list of what is allowed also keeps out the library that nobody has thought of yet. */
+  @Test
+  void trustedCodeUsesNoOtherLibrary() {
+    noClasses()
+        .that()
+        .resideInAnyPackage(TRUSTED)
+        .and()
+        .resideOutsideOfPackages(TRUSTED_EDGE)
+        .should()
+        .dependOnClassesThat(
+            resideOutsideOfPackages(TRUSTED)
+                .and(
+                    resideOutsideOfPackages(
+                        "java..",
+                        "javax.crypto..",
+                        "com.google.protobuf..",
+                        "com.github.luben.zstd..",
+                        "org.bouncycastle..",
+                        "org.jspecify..")))
+        .check(CLASSES);
+  }
+
+  @Test
+  void trustedCodeTouchesNoFileNetworkOrLog() {
+    noClasses()
+        .that()
+        .resideInAnyPackage(TRUSTED)
+        .and()
+        .resideOutsideOfPackages(TRUSTED_EDGE)
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage(
+            "java.net..",
+            "java.nio.file..",
+            "java.nio.channels..",
+            "java.util.logging..",
+            "java.sql..",
+            "java.rmi..")
+        .orShould()
+        .dependOnClassesThat()
+        .haveNameMatching(
+            "java\\.io\\.(File.*|RandomAccessFile|Print.*|Console)|java\\.lang\\.(Process.*|IO|System\\$Logger.*)")
+        .check(CLASSES);
+  }
+
+  @Test
+  void shardAndCatalogLogicKnowNoKafka() {
+    noClasses()
+        .that()
+        .resideInAnyPackage(ours("dedup.shard", "catalog", "messaging.state"))
+        .and()
+        .doNotHaveSimpleName("CatalogService")
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage(
+            "org.apache.kafka..", "kafka..", "org.rocksdb..", "dev.hapax.messaging.streams..")
+        .check(CLASSES);
+  }
+
+  private static void assertImportedOnlyBy(String[] imported, String[] importers) {
+    noClasses()
+        .that()
+        .resideOutsideOfPackages(importers)
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage(imported)
+        .check(CLASSES);
+  }
+
+  private static String[] ours(String... packages) {
+    return Stream.of(packages).map(it -> "dev.hapax." + it + "..").toArray(String[]::new);
+  }
+}
