@@ -6,10 +6,10 @@ import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
-import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Who may import what. */
 class ArchitectureTest {
@@ -18,7 +18,6 @@ class ArchitectureTest {
           .withImportOption(new ImportOption.DoNotIncludeTests())
           .importPackages("dev.hapax");
 
-  private static final List<String> SERVICES = List.of("ingest", "dedup", "catalog", "keymgr");
   private static final String[] TRUSTED =
       ours("enclave", "protocol", "crypto", "chunking", "attestation");
 
@@ -27,7 +26,7 @@ class ArchitectureTest {
       ours("enclave.launch", "attestation.sgx", "attestation.collateral");
 
   @ParameterizedTest
-  @org.junit.jupiter.params.provider.FieldSource("SERVICES")
+  @ValueSource(strings = {"ingest", "dedup", "catalog", "keymgr"})
   void onlyStandaloneImportsAService(String service) {
     assertImportedOnlyBy(ours(service), ours(service, "standalone"));
   }

@@ -11,6 +11,7 @@ import dev.hapax.standalone.fixture.SharedServer;
 import dev.hapax.standalone.fixture.Tenant;
 import java.io.IOException;
 import java.util.List;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -29,7 +30,7 @@ class BadInputIT {
     tenant.put("key", "old").expect(201);
   }
 
-  @org.junit.jupiter.api.AfterEach
+  @AfterEach
   void theOldObjectStays() {
     assertThat(tenant.keys("")).containsExactly("key");
     tenant.assertHolds("key", "old");
