@@ -5,6 +5,7 @@ import io.netty.channel.ChannelDuplexHandler;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelPromise;
 import io.netty.channel.socket.ChannelInputShutdownEvent;
+import io.netty.channel.socket.DuplexChannel;
 import io.netty.handler.codec.http.HttpRequest;
 import io.netty.handler.codec.http.HttpResponse;
 import io.netty.handler.codec.http.LastHttpContent;
@@ -35,6 +36,13 @@ final class HalfClose extends ChannelDuplexHandler {
 
   @Override
   public void channelRead(ChannelHandlerContext context, Object message) {
+    if (message instanceof LastHttpContent last && last.decoderResult().isFailure()) {
+      // A malformed chunk. The decoder drops all that follows, so the input ends here.
+      last.release();
+      inputEnded = true;
+      review(context.channel());
+      return;
+    }
     if (message instanceof HttpRequest) {
       midRequest = true;
       answersOwed++;
@@ -43,6 +51,14 @@ final class HalfClose extends ChannelDuplexHandler {
       midRequest = false;
     }
     context.fireChannelRead(message);
+  }
+
+  /** Netty's epoll transport closes a channel that is asked to read past the end of its input. */
+  @Override
+  public void read(ChannelHandlerContext context) {
+    if (!((DuplexChannel) context.channel()).isInputShutdown()) {
+      context.read();
+    }
   }
 
   @Override
