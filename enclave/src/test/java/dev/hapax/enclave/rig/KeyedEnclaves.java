@@ -1,5 +1,7 @@
 package dev.hapax.enclave.rig;
 
+import dev.hapax.protocol.calls.Greeting;
+import dev.hapax.attestation.session.OwnerKeys;
 import com.google.protobuf.ByteString;
 import dev.hapax.attestation.Platform;
 import dev.hapax.attestation.SimulatedPlatform;
@@ -39,7 +41,7 @@ public final class KeyedEnclaves {
     root =
         Calls.CREATE_ROOT.invoke(
             keymgr,
-            CreateRoot.newBuilder().setIngestCredentialHash(Bytes.sha256(CREDENTIAL)).build());
+            CreateRoot.newBuilder().setIngestCredentialHash(Bytes.sha256(CREDENTIAL)).setOwners(OwnerKeys.generate(1, 1).publicPart()).build()).getSealed();
     ByteString clusterId = Bytes.sha256(Calls.LOAD_ROOT.invoke(keymgr, root).getCharter());
     ingestSession = join(ingest, clusterId, CREDENTIAL);
     dedupSession = join(dedup, clusterId, ByteString.EMPTY);
@@ -90,7 +92,7 @@ public final class KeyedEnclaves {
   private long join(Enclave member, ByteString clusterId, ByteString credential) {
     StartSession start =
         StartSession.newBuilder().setClusterId(clusterId).setIngestCredential(credential).build();
-    Frame reply = Calls.ACCEPT_SESSION.invoke(keymgr, Calls.START_SESSION.invoke(member, start));
+    Frame reply = Calls.ACCEPT_SESSION.invoke(keymgr, Greeting.newBuilder().setFrame(Calls.START_SESSION.invoke(member, start)).build());
     Calls.ADMIT_SESSION.invoke(keymgr, Calls.CONFIRM_SESSION.invoke(member, reply));
     return reply.getSession();
   }

@@ -1,5 +1,6 @@
 package dev.hapax.dedup.shard;
 
+import dev.hapax.protocol.keys.Papers;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.protobuf.ByteString;
@@ -111,7 +112,7 @@ final class ShardPartition {
     var enclave = new EnclaveClient(host.enclaves.dedup(), metrics);
     // The enclave already holds every zone's keys.
     var keymgr = new KeymgrClient(_ -> Refusal.unavailable("there is no keymgr").encode());
-    var keys = new KeyCourier(enclave, keymgr, ByteString.EMPTY, ByteString.EMPTY);
+    var keys = new KeyCourier(enclave, keymgr, keymgr::requireClusterId, ByteString.EMPTY, Papers::getDefaultInstance);
     return new ShardMachine(new ShardMachine.Shared(enclave, keys, 1, 0, clock, metrics), 0, state);
   }
 }
