@@ -56,7 +56,7 @@ class CallOrderTest {
     assertThat(host.get(name, upload.finish())).isEqualTo(DATA.concat(DATA));
     assertRefused(Reason.INVALID, upload::finish);
     upload.close();
-    assertRefused(Reason.UNAVAILABLE, upload::finish);
+    assertRefused(Reason.NO_SUCH_HANDLE, upload::finish);
   }
 
   @Test
@@ -79,7 +79,7 @@ class CallOrderTest {
     assertRefused(
         Reason.INVALID, () -> shard.finish(lookup.toBuilder().addTags(Bytes.randomId()).build()));
     shard.close();
-    assertRefused(Reason.UNAVAILABLE, () -> shard.answer(offer));
+    assertRefused(Reason.NO_SUCH_HANDLE, () -> shard.answer(offer));
   }
 
   @Test

@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  * The upload calls. A sealed upload differs only in that its bytes come through a client's session.
  */
 public final class Uploads {
-  private static final int MAX_HEADER_BYTES = 4 * Limits.MAX_METADATA_BYTES;
+  private static final int MAX_HEADER_BYTES = 3 * Limits.MAX_METADATA_BYTES;
 
   private record Open(Upload upload, @Nullable ClientSession client) {}
 

@@ -1,10 +1,9 @@
 package dev.hapax.enclave.rig;
 
-import dev.hapax.protocol.calls.Greeting;
-import dev.hapax.attestation.session.OwnerKeys;
 import com.google.protobuf.ByteString;
 import dev.hapax.attestation.Platform;
 import dev.hapax.attestation.SimulatedPlatform;
+import dev.hapax.attestation.session.OwnerKeys;
 import dev.hapax.crypto.Key;
 import dev.hapax.enclave.EnclaveImage;
 import dev.hapax.protocol.Bytes;
@@ -14,6 +13,7 @@ import dev.hapax.protocol.Format;
 import dev.hapax.protocol.calls.CreateRoot;
 import dev.hapax.protocol.calls.CreateZone;
 import dev.hapax.protocol.calls.Frame;
+import dev.hapax.protocol.calls.Greeting;
 import dev.hapax.protocol.calls.ReleaseKeys;
 import dev.hapax.protocol.calls.SealedRoot;
 import dev.hapax.protocol.calls.StartSession;
@@ -39,9 +39,14 @@ public final class KeyedEnclaves {
 
   public KeyedEnclaves() {
     root =
-        Calls.CREATE_ROOT.invoke(
-            keymgr,
-            CreateRoot.newBuilder().setIngestCredentialHash(Bytes.sha256(CREDENTIAL)).setOwners(OwnerKeys.generate(1, 1).publicPart()).build()).getSealed();
+        Calls.CREATE_ROOT
+            .invoke(
+                keymgr,
+                CreateRoot.newBuilder()
+                    .setIngestCredentialHash(Bytes.sha256(CREDENTIAL))
+                    .setOwners(OwnerKeys.generate(1, 1).publicPart())
+                    .build())
+            .getSealed();
     ByteString clusterId = Bytes.sha256(Calls.LOAD_ROOT.invoke(keymgr, root).getCharter());
     ingestSession = join(ingest, clusterId, CREDENTIAL);
     dedupSession = join(dedup, clusterId, ByteString.EMPTY);
@@ -92,7 +97,10 @@ public final class KeyedEnclaves {
   private long join(Enclave member, ByteString clusterId, ByteString credential) {
     StartSession start =
         StartSession.newBuilder().setClusterId(clusterId).setIngestCredential(credential).build();
-    Frame reply = Calls.ACCEPT_SESSION.invoke(keymgr, Greeting.newBuilder().setFrame(Calls.START_SESSION.invoke(member, start)).build());
+    Frame reply =
+        Calls.ACCEPT_SESSION.invoke(
+            keymgr,
+            Greeting.newBuilder().setFrame(Calls.START_SESSION.invoke(member, start)).build());
     Calls.ADMIT_SESSION.invoke(keymgr, Calls.CONFIRM_SESSION.invoke(member, reply));
     return reply.getSession();
   }

@@ -63,7 +63,7 @@ class ArchitectureTest {
                         "javax.crypto..",
                         "com.google.protobuf..",
                         "com.github.luben.zstd..",
-                        "org.bouncycastle..",
+                        "org.bouncycastle..", "tools.jackson.core..",
                         "org.jspecify..")))
         .check(CLASSES);
   }

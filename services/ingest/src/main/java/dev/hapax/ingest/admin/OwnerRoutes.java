@@ -12,10 +12,10 @@ import dev.hapax.protocol.keymgr.OwnerRequest;
  * Relays what the cluster's owner and share holders say to keymgr. Nothing in it is for this host.
  */
 public final class OwnerRoutes implements Router.Routes {
-  private final KeymgrClient keymgr;
+  private final Cluster cluster;
 
   public OwnerRoutes(Cluster cluster) {
-    keymgr = cluster.keymgr();
+    this.cluster = cluster;
   }
 
   @Override
@@ -32,6 +32,6 @@ public final class OwnerRoutes implements Router.Routes {
       throw refusal.isFault() ? Refusal.invalid(refusal.getMessage()) : refusal;
     }
     exchange.send(
-        200, "application/octet-stream", Format.OWNER_REPLY.encode(keymgr.askAsOwner(request)));
+        200, "application/octet-stream", Format.OWNER_REPLY.encode(cluster.keymgr().askAsOwner(request)));
   }
 }
