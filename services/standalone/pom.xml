@@ -137,7 +137,6 @@
             </goals>
             <configuration>
               <outputDirectory>${project.build.directory}/lib</outputDirectory>
-              <changeDetection>ALWAYS</changeDetection>
               <resources>
                 <resource>
                   <directory>../../enclave/target</directory>
@@ -159,8 +158,59 @@
               <goal>verify</goal>
             </goals>
           </execution>
+          <!-- The contract suite again, with each enclave in a process of its own. -->
+          <execution>
+            <id>process</id>
+            <goals>
+              <goal>integration-test</goal>
+            </goals>
+            <configuration>
+              <groups>contract</groups>
+              <reportNameSuffix>process</reportNameSuffix>
+              <systemPropertyVariables>
+                <hapax.enclave>process</hapax.enclave>
+              </systemPropertyVariables>
+            </configuration>
+          </execution>
         </executions>
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- And once more under Gramine, given an image. bin/check makes one where Gramine is installed. -->
+    <profile>
+      <id>gramine</id>
+      <activation>
+        <property>
+          <name>hapax.image</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-failsafe-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>gramine</id>
+                <goals>
+                  <goal>integration-test</goal>
+                </goals>
+                <configuration>
+                  <groups>contract</groups>
+                  <reportNameSuffix>gramine</reportNameSuffix>
+                  <systemPropertyVariables>
+                    <hapax.enclave>gramine-direct</hapax.enclave>
+                  </systemPropertyVariables>
+                  <environmentVariables>
+                    <HAPAX_ENCLAVE_IMAGE>${hapax.image}</HAPAX_ENCLAVE_IMAGE>
+                  </environmentVariables>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

@@ -1,5 +1,6 @@
 package dev.hapax.enclave.launch;
 
+import java.util.Locale;
 import com.google.protobuf.ByteString;
 import dev.hapax.attestation.Platform;
 import dev.hapax.attestation.SimulatedPlatform;
@@ -54,7 +55,9 @@ public final class EnclaveMain {
 
   /** Inside SGX the host has no say: it cannot have a real enclave act as a simulated one. */
   private static Platform platform(Launch launch) {
-    Path folder = Path.of(System.getenv().getOrDefault(ATTESTATION_FOLDER, "/dev/attestation"));
+    String standIn = System.getenv(ATTESTATION_FOLDER);
+    // These files belong to one process, so a stand-in for them has a folder for each role.
+    Path folder = standIn == null ? Path.of("/dev/attestation") : Path.of(standIn, launch.getRole().name().toLowerCase(Locale.ROOT));
     return SgxPlatform.isPresent(folder)
         ? new SgxPlatform(folder, VerifierSettings.read(System.getenv(), false))
         : new SimulatedPlatform(

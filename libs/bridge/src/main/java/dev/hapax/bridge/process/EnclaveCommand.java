@@ -1,5 +1,6 @@
 package dev.hapax.bridge.process;
 
+import static java.util.Objects.requireNonNull;
 import dev.hapax.protocol.Rendezvous;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -29,7 +30,7 @@ public record EnclaveCommand(List<String> arguments, Path folder) {
     arguments.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     arguments.addAll(JVM_FLAGS);
     arguments.addAll(List.of("-jar", jar.toAbsolutePath().toString()));
-    return new EnclaveCommand(arguments, Path.of("."));
+    return new EnclaveCommand(arguments, requireNonNull(jar.toAbsolutePath().getParent()));
   }
 
   /**
