@@ -77,7 +77,7 @@ public final class KeyManager {
     Refusal.require(
         role != Role.ROLE_UNSPECIFIED && role != Role.UNRECOGNIZED, "the enclave has no role");
     EvidenceVerifier.Attested member =
-        platform.verifier().verify(proof.getEvidence(), Sessions.reportData(channel, role));
+        platform.verifier().verify(proof.getEvidence(), Sessions.joinReportData(channel, role));
     root.charter().requireSameKind(member.simulated());
     Refusal.forbidUnless(
         member.measurement().equals(platform.measurement())

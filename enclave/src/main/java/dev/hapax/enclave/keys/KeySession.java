@@ -88,7 +88,7 @@ public final class KeySession {
     cluster = check(keymgr.channel(), keymgr.proof(), started.request().getClusterId());
     channel = keymgr.channel();
     Proof proof =
-        Sessions.prove(platform, channel, role, started.request().getPapers())
+        Sessions.proveToJoin(platform, channel, role, started.request().getPapers())
             .setMemberKey(memberKey.getPublicKey())
             .setIngestCredential(started.request().getIngestCredential())
             .build();

@@ -52,9 +52,17 @@ public final class Sessions {
             channel.receive(bytes.substring(Handshake.REPLY_BYTES)), Proof.parser()));
   }
 
-  /** The transcript, then a hash that names the speaker so that a proof cannot be reflected. */
+  /** What a responder vouches for: the transcript, then a hash that names its role. */
   public static ByteString reportData(Channel channel, Role speaker) {
     return reportData(channel.transcript(), "role " + speaker.getNumber());
+  }
+
+  /**
+   * What an enclave that asks for keys vouches for. A replica has keymgr's own role, so without
+   * this difference a host could send keymgr's evidence back to it and be given the root key.
+   */
+  public static ByteString joinReportData(Channel channel, Role joiner) {
+    return reportData(channel.transcript(), "join as role " + joiner.getNumber());
   }
 
   /** What keymgr vouches for when it has made a root key. */
@@ -62,11 +70,22 @@ public final class Sessions {
     return reportData(clusterId, "init");
   }
 
-  /** A proof of the enclave's code, to which a member of a cluster adds its signature. */
+  /** A responder's proof of its code, to which a member of a cluster adds its signature. */
   public static Proof.Builder prove(Platform platform, Channel channel, Role role, Papers papers) {
+    return proof(platform, reportData(channel, role), role, papers);
+  }
+
+  /** An initiator's proof of its code, for keymgr. */
+  public static Proof.Builder proveToJoin(
+      Platform platform, Channel channel, Role role, Papers papers) {
+    return proof(platform, joinReportData(channel, role), role, papers);
+  }
+
+  private static Proof.Builder proof(
+      Platform platform, ByteString reportData, Role role, Papers papers) {
     return Proof.newBuilder()
         .setRole(role)
-        .setEvidence(platform.attest(reportData(channel, role), papers.getCollateral()))
+        .setEvidence(platform.attest(reportData, papers.getCollateral()))
         .setApproval(papers.getApproval());
   }
 
