@@ -139,7 +139,10 @@ final class Upload {
       over = true;
       memory.giveBack(filling.heldBytes());
       closed.values().forEach(window -> memory.giveBack(window.heldBytes()));
+      // The handle may stay open, and must not hold what the budget no longer counts.
       closed.clear();
+      inFlight.clear();
+      filling = new ChunkWindow();
     }
   }
 
