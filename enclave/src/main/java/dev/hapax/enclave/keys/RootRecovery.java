@@ -63,7 +63,7 @@ final class RootRecovery {
       gathered.clear();
       gatheringFor = recovery;
     }
-    gathered.put(number, share.getValue());
+    gathered.put(number, Bytes.detach(share.getValue()));
     return Math.max(0, threshold - gathered.size());
   }
 
