@@ -6,6 +6,7 @@ import com.google.protobuf.ByteString;
 import dev.hapax.enclave.segment.Address;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.calls.LookupResult;
+import dev.hapax.protocol.failure.Reason;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.Iterator;
@@ -70,6 +71,10 @@ final class IndexLookup {
           wanted.address = codec.open(entry.getKey(), wanted.fingerprint, value);
         }
       } catch (Refusal refusal) {
+        // A later build's entry is not damage, and must not be replaced.
+        if (refusal.reason() != Reason.DAMAGED) {
+          throw refusal;
+        }
         damaged++;
       }
     }
