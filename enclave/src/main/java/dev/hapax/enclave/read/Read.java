@@ -2,6 +2,7 @@ package dev.hapax.enclave.read;
 
 import com.google.protobuf.ByteString;
 import dev.hapax.crypto.Key;
+import dev.hapax.enclave.call.MemoryBudget;
 import dev.hapax.enclave.keys.TenantKeys;
 import dev.hapax.enclave.keys.ZoneKeys;
 import dev.hapax.enclave.recipe.RecipeCodec;
@@ -29,10 +30,20 @@ import org.jspecify.annotations.Nullable;
 
 /** One opened object: walks its page tree, asking the host for each page that it lacks. */
 final class Read {
+  // About what parsing adds to a page's own bytes.
+  private static final long EXTENT_BYTES = 32;
+  private static final long CHILD_BYTES = 192;
+
   /** A page and the range of the object that it covers. */
   private record Node(Page page, long start, long size) {
     boolean covers(long position) {
       return position >= start && position - start < size;
+    }
+
+    long heldBytes() {
+      return page.getSerializedSize()
+          + EXTENT_BYTES * page.getExtents().getLengthsCount()
+          + CHILD_BYTES * page.getChildren().getPagesCount();
     }
   }
 
@@ -44,17 +55,23 @@ final class Read {
   private final @Nullable Key dataKey;
   private final Deque<Node> path = new ArrayDeque<>();
   private final Map<Long, Planned> planned = new HashMap<>();
+  private final MemoryBudget memory;
   private long nextStep;
+  private long heldBytes;
+  private boolean closed;
 
   /** With a client's data key, nothing leaves this read but in boxes under it. */
-  Read(TenantKeys tenant, ObjectName name, Recipe recipe, @Nullable Key dataKey) {
+  Read(TenantKeys tenant, ObjectName name, Recipe recipe, @Nullable Key dataKey, MemoryBudget memory) {
     this.dataKey = dataKey;
+    this.memory = memory;
     zone = tenant.zone();
     codec = new RecipeCodec(tenant, name.getMode());
     header = codec.openHeader(name, recipe);
     Segment root = recipe.getRoot();
     Page page = codec.openPage(root.getId(), root.getBody(), header.getRootHash());
-    path.push(new Node(page, 0, header.getSize()));
+    var top = new Node(page, 0, header.getSize());
+    hold(header.getSerializedSize() + top.heldBytes());
+    path.push(top);
   }
 
   Metadata metadata() {
@@ -64,11 +81,12 @@ final class Read {
   synchronized Plan plan(PlanRead request) {
     long position = request.getPosition();
     int length = request.getLength();
+    Refusal.require(!closed, "the read is closed");
     Refusal.require(position >= 0 && position < header.getSize(), "the position is past the end");
     Refusal.require(length > 0 && length <= Limits.MAX_STEP_BYTES, "a step is 1 byte to 8 MiB");
     Refusal.require(planned.size() < Limits.MAX_OPEN_STEPS, "too many steps are unassembled");
     while (!path.element().covers(position)) {
-      path.pop();
+      release(path.pop().heldBytes());
     }
     ByteString supplied = request.getPage();
     while (path.element().page().hasChildren()) {
@@ -84,10 +102,13 @@ final class Read {
         return Plan.newBuilder().setPageNeeded(child.getPage()).build();
       }
       Page page = codec.openPage(child.getPage().getId(), supplied, child.getHash());
-      path.push(new Node(page, start, child.getSize()));
+      var node = new Node(page, start, child.getSize());
+      hold(node.heldBytes());
+      path.push(node);
       supplied = ByteString.EMPTY;
     }
     ReadStep step = stepIn(path.element(), position, length);
+    hold(step.heldBytes());
     planned.put(nextStep, new Planned(step, position));
     return Plan.newBuilder().setStep(step.describe(nextStep++)).build();
   }
@@ -104,12 +125,29 @@ final class Read {
         .build();
   }
 
+  synchronized void close() {
+    closed = true;
+    planned.clear();
+    release(heldBytes);
+  }
+
   private synchronized Planned take(long id) {
     Planned step = planned.remove(id);
     if (step == null) {
       throw Refusal.invalid("the read has no such step");
     }
+    release(step.step().heldBytes());
     return step;
+  }
+
+  private void hold(long bytes) {
+    memory.take(bytes);
+    heldBytes += bytes;
+  }
+
+  private void release(long bytes) {
+    memory.giveBack(bytes);
+    heldBytes -= bytes;
   }
 
   private static ReadStep stepIn(Node leaf, long position, int length) {

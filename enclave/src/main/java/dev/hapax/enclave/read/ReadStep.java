@@ -21,6 +21,9 @@ final class ReadStep {
   /** The extent's bytes from {@code skip} on go to {@code at} in the result. */
   private record Piece(Extent extent, int skip, int at, int length) {}
 
+  /** About what a piece holds, with its extent, its address and its share of the map. */
+  private static final long PIECE_BYTES = 200;
+
   private final Map<ByteString, List<Piece>> bySegment = new LinkedHashMap<>();
   private final ByteString literal;
   private int length;
@@ -55,6 +58,10 @@ final class ReadStep {
       length += taken;
       skip = 0;
     }
+  }
+
+  long heldBytes() {
+    return literal.size() + PIECE_BYTES * bySegment.values().stream().mapToInt(List::size).sum();
   }
 
   Plan.Step describe(long id) {

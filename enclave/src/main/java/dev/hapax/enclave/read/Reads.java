@@ -4,6 +4,7 @@ import com.google.protobuf.ByteString;
 import dev.hapax.crypto.Key;
 import dev.hapax.enclave.call.Dispatcher;
 import dev.hapax.enclave.call.Handles;
+import dev.hapax.enclave.call.MemoryBudget;
 import dev.hapax.enclave.client.ClientSession;
 import dev.hapax.enclave.client.ClientSessions;
 import dev.hapax.enclave.keys.Keyring;
@@ -11,6 +12,7 @@ import dev.hapax.enclave.keys.TenantKeys;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Calls;
 import dev.hapax.protocol.Limits;
+import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.calls.OpenObject;
 import dev.hapax.protocol.calls.Opened;
 import dev.hapax.protocol.recipe.ObjectName;
@@ -18,9 +20,13 @@ import dev.hapax.protocol.sealed.EnclaveMessage;
 
 /** The read calls. None of them returns a chunk except through a recipe that opens. */
 public final class Reads {
+  /** For pages and plans. An honest host's 384 reads of the largest objects stay below it. */
+  private static final long MEMORY_BYTES = 192L << 20;
+
   private final Keyring keyring;
   private final ClientSessions clients;
   private final Handles<Read> reads = new Handles<>("read", Limits.MAX_TRANSFERS);
+  private final MemoryBudget memory = new MemoryBudget("reads", MEMORY_BYTES);
 
   public Reads(Keyring keyring, ClientSessions clients) {
     this.keyring = keyring;
@@ -33,13 +39,13 @@ public final class Reads {
         request -> request.hasRequest() ? openForClient(request) : open(request));
     calls.on(Calls.PLAN_READ, request -> reads.get(request.getRead()).plan(request));
     calls.on(Calls.ASSEMBLE, request -> reads.get(request.getRead()).assemble(request));
-    calls.accept(Calls.CLOSE_READ, handle -> reads.remove(handle.getId()));
+    calls.accept(Calls.CLOSE_READ, handle -> reads.remove(handle.getId()).ifPresent(Read::close));
   }
 
   private Opened open(OpenObject request) {
     ObjectName name = request.getName();
-    var read = new Read(keyring.tenant(name.getTenantId()), name, request.getRecipe(), null);
-    return Opened.newBuilder().setRead(reads.add(read)).setMetadata(read.metadata()).build();
+    var read = new Read(keyring.tenant(name.getTenantId()), name, request.getRecipe(), null, memory);
+    return Opened.newBuilder().setRead(add(read)).setMetadata(read.metadata()).build();
   }
 
   /** The data gets a key of its own, so that steps can be sealed side by side and in any order. */
@@ -54,10 +60,19 @@ public final class Reads {
             request.getRequest().getBytes(),
             request.getRecipe(),
             () -> {
-              var read = new Read(tenant, request.getName(), request.getRecipe(), Key.of(dataKey));
-              opened.setRead(reads.add(read));
+              var read = new Read(tenant, request.getName(), request.getRecipe(), Key.of(dataKey), memory);
+              opened.setRead(add(read));
               return EnclaveMessage.newBuilder().setMetadata(read.metadata()).setDataKey(dataKey);
             });
     return opened.setReply(found).build();
+  }
+
+  private long add(Read read) {
+    try {
+      return reads.add(read);
+    } catch (Refusal full) {
+      read.close();
+      throw full;
+    }
   }
 }

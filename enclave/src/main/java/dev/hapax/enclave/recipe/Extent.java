@@ -41,13 +41,13 @@ public record Extent(Address address, int offset, int length, int checksum) {
         .build();
   }
 
-  /** The extent in one row of the columns. */
+  /** The extent in one row of the columns. It does not keep their page in memory. */
   public static Extent at(Extents columns, int row) {
     int idAt = columns.getSegments(row) * Limits.ID_BYTES;
     var address =
         new Address(
             Byte.toUnsignedInt(columns.getSlots().byteAt(row)),
-            columns.getSegmentIds().substring(idAt, idAt + Limits.ID_BYTES),
+            Bytes.detach(columns.getSegmentIds().substring(idAt, idAt + Limits.ID_BYTES)),
             columns.getOrdinals(row));
     return new Extent(
         address, columns.getOffsets(row), columns.getLengths(row), columns.getChecksums(row));
