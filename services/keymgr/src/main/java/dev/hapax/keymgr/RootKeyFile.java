@@ -23,15 +23,9 @@ final class RootKeyFile {
   private final BlobStore blobs;
   private final Path file;
 
-  /**
-   * Holds a new key until the blob store names its cluster, so a crash between them is mendable.
-   */
-  private final Path pending;
-
   RootKeyFile(BlobStore blobs, Path folder) {
     this.blobs = blobs;
     file = folder.resolve("root.sealed");
-    pending = folder.resolve("root.sealed.new");
   }
 
   /** Empty only for a store that holds nothing at all: with data and no record, it refuses. */
@@ -55,13 +49,14 @@ final class RootKeyFile {
   }
 
   void create(CreatedRoot root) throws IOException {
+    Path pending = pendingFor(root.getRecovery());
     DurableFiles.write(pending, root.getSealed().getBox());
     blobs.put(BlobNames.CLUSTER, List.of(Bytes.wrap(Format.RECOVERY.encode(root.getRecovery()))));
     DurableFiles.rename(pending, file);
   }
 
-  /** Only once the blob store has its record. */
-  SealedRoot read() throws IOException {
+  SealedRoot read(Recovery cluster) throws IOException {
+    Path pending = pendingFor(cluster);
     if (!Files.exists(file) && Files.exists(pending)) {
       DurableFiles.rename(pending, file);
     }
@@ -76,6 +71,15 @@ final class RootKeyFile {
           file.resolveSibling("root.sealed.old"), Bytes.wrap(Files.readAllBytes(file)));
     }
     DurableFiles.write(file, sealed.getBox());
+  }
+
+  /**
+   * Holds a new key until the blob store names its cluster, so a crash between them is mendable.
+   * The name keeps the key of an init that never finished from being taken for a later one's.
+   */
+  private Path pendingFor(Recovery cluster) {
+    return file.resolveSibling(
+        "root.sealed.new-" + Bytes.hex(Bytes.sha256(cluster.getCharter()).substring(0, 8)));
   }
 
   @Override

@@ -128,7 +128,7 @@ final class RootKeyHost {
 
   private void unseal() throws IOException {
     try {
-      SealedRoot stored = file.read();
+      SealedRoot stored = file.read(recovery.orElseThrow());
       ByteString charter = enclave.call(Calls.LOAD_ROOT, stored).getCharter();
       if (!charter.equals(charter().encoded())) {
         throw new IOException(
