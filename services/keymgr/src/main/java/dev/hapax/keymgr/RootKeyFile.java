@@ -28,9 +28,13 @@ final class RootKeyFile {
     file = folder.resolve("root.sealed");
   }
 
+  boolean clusterExists() {
+    return blobs.exists(BlobNames.CLUSTER);
+  }
+
   /** Empty only for a store that holds nothing at all: with data and no record, it refuses. */
   Optional<Recovery> recovery() {
-    if (blobs.exists(BlobNames.CLUSTER)) {
+    if (clusterExists()) {
       return Optional.of(Format.RECOVERY.decode(blobs.read(BlobNames.CLUSTER), Recovery.parser()));
     }
     Refusal.require(

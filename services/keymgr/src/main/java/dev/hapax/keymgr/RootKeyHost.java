@@ -31,7 +31,7 @@ final class RootKeyHost {
   private final Supplier<Papers> papers;
   private final RootKeyFile file;
   private final ByteString ingestCredentialHash;
-  private Optional<Recovery> recovery;
+  private Optional<Recovery> recovery = Optional.empty();
   private Optional<SealedRoot> sealed = Optional.empty();
   private String whyLocked = "";
 
@@ -45,15 +45,11 @@ final class RootKeyHost {
     this.papers = papers;
     this.file = file;
     this.ingestCredentialHash = ingestCredentialHash;
-    recovery = file.recovery();
-    if (recovery.isPresent()) {
-      charter().requireSameKind(enclave.description().getSimulated());
-      unseal();
-    }
+    load();
   }
 
   synchronized KeyState state() {
-    if (recovery.isEmpty()) {
+    if (recovery().isEmpty()) {
       return KeyState.UNINITIALISED;
     }
     return sealed.isPresent() ? KeyState.READY : KeyState.LOCKED;
@@ -63,12 +59,20 @@ final class RootKeyHost {
     return whyLocked;
   }
 
+  /** Looks again while there is none: another replica, or an init that failed late, may make it. */
   synchronized Optional<Recovery> recovery() {
+    if (recovery.isEmpty() && file.clusterExists()) {
+      try {
+        load();
+      } catch (IOException e) {
+        throw new Refusal(Reason.UNAVAILABLE, "keymgr could not read its sealed root key", e);
+      }
+    }
     return recovery;
   }
 
   synchronized ClusterCharter charter() {
-    return ClusterCharter.parse(recovery.orElseThrow(this::notReady).getCharter());
+    return ClusterCharter.parse(recovery().orElseThrow(this::notReady).getCharter());
   }
 
   /** Loads the root again first if the enclave has restarted. Needs no attestation for that. */
@@ -123,6 +127,14 @@ final class RootKeyHost {
       throw recovery.isEmpty()
           ? notReady()
           : new Refusal(Reason.ALREADY_EXISTS, "keymgr has its root key already");
+    }
+  }
+
+  private void load() throws IOException {
+    recovery = file.recovery();
+    if (recovery.isPresent()) {
+      charter().requireSameKind(enclave.description().getSimulated());
+      unseal();
     }
   }
 
