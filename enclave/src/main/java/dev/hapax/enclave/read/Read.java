@@ -61,7 +61,12 @@ final class Read {
   private boolean closed;
 
   /** With a client's data key, nothing leaves this read but in boxes under it. */
-  Read(TenantKeys tenant, ObjectName name, Recipe recipe, @Nullable Key dataKey, MemoryBudget memory) {
+  Read(
+      TenantKeys tenant,
+      ObjectName name,
+      Recipe recipe,
+      @Nullable Key dataKey,
+      MemoryBudget memory) {
     this.dataKey = dataKey;
     this.memory = memory;
     zone = tenant.zone();

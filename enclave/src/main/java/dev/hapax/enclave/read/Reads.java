@@ -44,7 +44,8 @@ public final class Reads {
 
   private Opened open(OpenObject request) {
     ObjectName name = request.getName();
-    var read = new Read(keyring.tenant(name.getTenantId()), name, request.getRecipe(), null, memory);
+    var read =
+        new Read(keyring.tenant(name.getTenantId()), name, request.getRecipe(), null, memory);
     return Opened.newBuilder().setRead(add(read)).setMetadata(read.metadata()).build();
   }
 
@@ -60,7 +61,8 @@ public final class Reads {
             request.getRequest().getBytes(),
             request.getRecipe(),
             () -> {
-              var read = new Read(tenant, request.getName(), request.getRecipe(), Key.of(dataKey), memory);
+              var read =
+                  new Read(tenant, request.getName(), request.getRecipe(), Key.of(dataKey), memory);
               opened.setRead(add(read));
               return EnclaveMessage.newBuilder().setMetadata(read.metadata()).setDataKey(dataKey);
             });
