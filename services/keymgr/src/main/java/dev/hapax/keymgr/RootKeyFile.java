@@ -23,7 +23,8 @@ final class RootKeyFile {
   private final BlobStore blobs;
   private final Path file;
 
-  RootKeyFile(BlobStore blobs, Path folder) {
+  RootKeyFile(BlobStore blobs, Path folder) throws IOException {
+    DurableFiles.createFolder(folder);
     this.blobs = blobs;
     file = folder.resolve("root.sealed");
   }
