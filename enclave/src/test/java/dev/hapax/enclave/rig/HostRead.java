@@ -11,8 +11,6 @@ import dev.hapax.protocol.calls.Opened;
 import dev.hapax.protocol.calls.Plan;
 import dev.hapax.protocol.calls.PlanRead;
 import dev.hapax.protocol.recipe.Metadata;
-import dev.hapax.protocol.recipe.ObjectName;
-import dev.hapax.protocol.recipe.Recipe;
 import java.util.List;
 
 /** One opened object. */
@@ -22,16 +20,19 @@ public final class HostRead implements AutoCloseable {
   private final Opened opened;
   private int pagesFetched;
 
-  HostRead(MemoryHost host, ObjectName name, Recipe recipe) {
+  HostRead(MemoryHost host, OpenObject.Builder request) {
     this.host = host;
     ingest = host.enclaves.ingest();
-    opened =
-        Calls.OPEN_OBJECT.invoke(
-            ingest, OpenObject.newBuilder().setName(name).setRecipe(recipe).build());
+    opened = Calls.OPEN_OBJECT.invoke(ingest, request.build());
   }
 
   public Metadata metadata() {
     return opened.getMetadata();
+  }
+
+  /** The frame for a sealed bucket's client. */
+  public ByteString reply() {
+    return opened.getReply();
   }
 
   public int pagesFetched() {

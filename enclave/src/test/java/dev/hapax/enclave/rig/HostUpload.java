@@ -29,18 +29,16 @@ public final class HostUpload implements AutoCloseable {
   private final MemoryHost host;
   private final Enclave ingest;
   private final Begun begun;
+  private ByteString reply = ByteString.EMPTY;
 
   public HostUpload(MemoryHost host, ObjectName name, Metadata metadata) {
+    this(host, BeginUpload.newBuilder().setName(name).setMetadata(metadata));
+  }
+
+  HostUpload(MemoryHost host, BeginUpload.Builder request) {
     this.host = host;
     ingest = host.enclaves.ingest();
-    begun =
-        Calls.BEGIN_UPLOAD.invoke(
-            ingest,
-            BeginUpload.newBuilder()
-                .setName(name)
-                .setMetadata(metadata)
-                .setShards(host.shards.size())
-                .build());
+    begun = Calls.BEGIN_UPLOAD.invoke(ingest, request.setShards(host.shards.size()).build());
   }
 
   /** Feeds the rest of the object, stores it and closes the upload. */
@@ -136,7 +134,13 @@ public final class HostUpload implements AutoCloseable {
             ingest,
             FinishUpload.newBuilder().setUpload(begun.getUpload()).setModifiedMillis(1).build());
     keep(finished.getPagesList());
+    reply = finished.getReply();
     return finished.getRecipe();
+  }
+
+  /** Once finished, the frame for a sealed bucket's client. */
+  public ByteString reply() {
+    return reply;
   }
 
   @Override

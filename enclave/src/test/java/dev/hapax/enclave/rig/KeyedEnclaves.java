@@ -3,6 +3,7 @@ package dev.hapax.enclave.rig;
 import com.google.protobuf.ByteString;
 import dev.hapax.attestation.Platform;
 import dev.hapax.attestation.SimulatedPlatform;
+import dev.hapax.attestation.session.ClusterCharter;
 import dev.hapax.attestation.session.OwnerKeys;
 import dev.hapax.crypto.Key;
 import dev.hapax.enclave.EnclaveImage;
@@ -12,10 +13,10 @@ import dev.hapax.protocol.Enclave;
 import dev.hapax.protocol.Format;
 import dev.hapax.protocol.calls.CreateRoot;
 import dev.hapax.protocol.calls.CreateZone;
+import dev.hapax.protocol.calls.CreatedRoot;
 import dev.hapax.protocol.calls.Frame;
 import dev.hapax.protocol.calls.Greeting;
 import dev.hapax.protocol.calls.ReleaseKeys;
-import dev.hapax.protocol.calls.SealedRoot;
 import dev.hapax.protocol.calls.StartSession;
 import dev.hapax.protocol.keys.Privacy;
 import dev.hapax.protocol.keys.Role;
@@ -23,33 +24,80 @@ import dev.hapax.protocol.keys.RootSecret;
 import dev.hapax.protocol.keys.WrappedKey;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 
 /** An ingest and a dedup enclave, keyed by a keymgr enclave. All key set-up for tests is here. */
 public final class KeyedEnclaves {
-  private static final ByteString CREDENTIAL = ByteString.copyFromUtf8("ingest credential");
+  public static final ByteString CREDENTIAL = ByteString.copyFromUtf8("ingest credential");
 
-  private final Platform platform = new SimulatedPlatform(Bytes.random(32), Key.random());
-  private final Enclave keymgr = EnclaveImage.start(Role.KEYMGR, platform);
-  private final Enclave ingest = EnclaveImage.start(Role.INGEST, platform);
-  private final Enclave dedup = EnclaveImage.start(Role.DEDUP, platform);
+  public final Platform platform;
+  public final OwnerKeys owners;
+  public final CreatedRoot created;
+  public final ClusterCharter charter;
+  private final Tap tap;
+  private final Enclave keymgr;
+  private final Enclave ingest;
+  private final Enclave dedup;
   private final Map<ByteString, WrappedKey> wrapped = new HashMap<>();
-  private final SealedRoot root;
-  private final long ingestSession;
-  private final long dedupSession;
+  private long ingestSession;
+  private long dedupSession;
 
   public KeyedEnclaves() {
-    root =
-        Calls.CREATE_ROOT
-            .invoke(
-                keymgr,
-                CreateRoot.newBuilder()
-                    .setIngestCredentialHash(Bytes.sha256(CREDENTIAL))
-                    .setOwners(OwnerKeys.generate(1, 1).publicPart())
-                    .build())
-            .getSealed();
-    ByteString clusterId = Bytes.sha256(Calls.LOAD_ROOT.invoke(keymgr, root).getCharter());
-    ingestSession = join(ingest, clusterId, CREDENTIAL);
-    dedupSession = join(dedup, clusterId, ByteString.EMPTY);
+    this(Tap.NONE);
+  }
+
+  public KeyedEnclaves(Tap tap) {
+    this(tap, newBuild(), OwnerKeys.generate(2, 3), Optional.empty());
+  }
+
+  private KeyedEnclaves(
+      Tap tap, Platform platform, OwnerKeys owners, Optional<CreatedRoot> stored) {
+    this.tap = tap;
+    this.platform = platform;
+    this.owners = owners;
+    keymgr = start(Role.KEYMGR, platform);
+    ingest = start(Role.INGEST, platform);
+    dedup = start(Role.DEDUP, platform);
+    created = stored.orElseGet(() -> createRoot(keymgr, owners));
+    charter =
+        ClusterCharter.parse(Calls.LOAD_ROOT.invoke(keymgr, created.getSealed()).getCharter());
+    joinBoth();
+  }
+
+  /** Another measurement on another machine. */
+  public static Platform newBuild() {
+    return new SimulatedPlatform(Bytes.random(32), Key.random());
+  }
+
+  public static CreatedRoot createRoot(Enclave keymgr, OwnerKeys owners) {
+    return Calls.CREATE_ROOT.invoke(
+        keymgr,
+        CreateRoot.newBuilder()
+            .setIngestCredentialHash(Bytes.sha256(CREDENTIAL))
+            .setOwners(owners.publicPart())
+            .build());
+  }
+
+  /** Fresh enclaves, given everything that these ones' hosts have stored. */
+  public KeyedEnclaves twin(Tap twinTap) {
+    var twin = new KeyedEnclaves(twinTap, platform, owners, Optional.of(created));
+    twin.wrapped.putAll(wrapped);
+    wrapped.values().forEach(twin::load);
+    return twin;
+  }
+
+  /** Another cluster, which runs the same build on the same machine. */
+  public KeyedEnclaves neighbour() {
+    return new KeyedEnclaves(tap, platform, OwnerKeys.generate(2, 3), Optional.empty());
+  }
+
+  public Enclave start(Role role, Platform on) {
+    Enclave enclave = EnclaveImage.start(role, on);
+    return request -> tap.pass(role, enclave, request);
+  }
+
+  public Enclave keymgr() {
+    return keymgr;
   }
 
   public Enclave ingest() {
@@ -62,22 +110,24 @@ public final class KeyedEnclaves {
 
   /** Returns the id of a zone whose keys the dedup enclave holds. */
   public ByteString newZone(Privacy privacy) {
-    WrappedKey zone =
+    return newZone(privacy, ByteString.EMPTY);
+  }
+
+  /** With a signer, the zone is private. */
+  public ByteString newZone(Privacy privacy, ByteString signer) {
+    return load(
         Calls.CREATE_ZONE.invoke(
-            keymgr, CreateZone.newBuilder().setName("zone").setPrivacy(privacy).build());
-    release(dedup, ReleaseKeys.newBuilder().setSession(dedupSession).setZone(zone));
-    wrapped.put(zone.getId(), zone);
-    return zone.getId();
+            keymgr,
+            CreateZone.newBuilder()
+                .setName("zone")
+                .setPrivacy(privacy)
+                .setMemberSigner(signer)
+                .build()));
   }
 
   /** Returns the id of a tenant whose keys, and whose zone's, the ingest enclave holds. */
   public ByteString newTenant(ByteString zoneId) {
-    WrappedKey zone = wrapped.get(zoneId);
-    WrappedKey tenant = Calls.CREATE_TENANT.invoke(keymgr, zone);
-    release(
-        ingest, ReleaseKeys.newBuilder().setSession(ingestSession).setZone(zone).setTenant(tenant));
-    wrapped.put(tenant.getId(), tenant);
-    return tenant.getId();
+    return load(Calls.CREATE_TENANT.invoke(keymgr, wrapped.get(zoneId)));
   }
 
   public WrappedKey wrappedKey(ByteString zoneOrTenantId) {
@@ -90,22 +140,45 @@ public final class KeyedEnclaves {
         .sealingKey()
         .derive("root seal")
         .sealer()
-        .open(Format.SEALED_ROOT, RootSecret.parser(), root.getBox())
+        .open(Format.SEALED_ROOT, RootSecret.parser(), created.getSealed().getBox())
         .getRootKey();
   }
 
-  private long join(Enclave member, ByteString clusterId, ByteString credential) {
-    StartSession start =
-        StartSession.newBuilder().setClusterId(clusterId).setIngestCredential(credential).build();
+  /** Gives ingest and dedup new sessions with keymgr. */
+  public void joinBoth() {
+    ingestSession = join(ingest, joining().setIngestCredential(CREDENTIAL));
+    dedupSession = join(dedup, joining());
+  }
+
+  public StartSession.Builder joining() {
+    return StartSession.newBuilder().setClusterId(charter.id());
+  }
+
+  /** Returns the session in which keymgr has admitted the member. */
+  public long join(Enclave member, StartSession.Builder start) {
+    Frame greeting = Calls.START_SESSION.invoke(member, start.build());
     Frame reply =
-        Calls.ACCEPT_SESSION.invoke(
-            keymgr,
-            Greeting.newBuilder().setFrame(Calls.START_SESSION.invoke(member, start)).build());
+        Calls.ACCEPT_SESSION.invoke(keymgr, Greeting.newBuilder().setFrame(greeting).build());
     Calls.ADMIT_SESSION.invoke(keymgr, Calls.CONFIRM_SESSION.invoke(member, reply));
     return reply.getSession();
   }
 
-  private void release(Enclave member, ReleaseKeys.Builder keys) {
+  public void release(Enclave member, ReleaseKeys.Builder keys) {
     Calls.ACCEPT_KEYS.invoke(member, Calls.RELEASE_KEYS.invoke(keymgr, keys.build()));
+  }
+
+  private ByteString load(WrappedKey key) {
+    wrapped.put(key.getId(), key);
+    if (key.getZoneId().isEmpty()) {
+      release(dedup, ReleaseKeys.newBuilder().setSession(dedupSession).setZone(key));
+    } else {
+      release(
+          ingest,
+          ReleaseKeys.newBuilder()
+              .setSession(ingestSession)
+              .setZone(wrapped.get(key.getZoneId()))
+              .setTenant(key));
+    }
+    return key.getId();
   }
 }

@@ -1,6 +1,9 @@
 package dev.hapax.enclave.rig;
 
 import com.google.protobuf.ByteString;
+import dev.hapax.protocol.calls.BeginUpload;
+import dev.hapax.protocol.calls.Frame;
+import dev.hapax.protocol.calls.OpenObject;
 import dev.hapax.protocol.keys.Mode;
 import dev.hapax.protocol.recipe.Metadata;
 import dev.hapax.protocol.recipe.ObjectName;
@@ -14,7 +17,7 @@ import java.util.Map;
 
 /** Ingest's and dedup's hosts in memory, around real enclaves. Its stores are open to tests. */
 public final class MemoryHost {
-  public final KeyedEnclaves enclaves = new KeyedEnclaves();
+  public final KeyedEnclaves enclaves;
   public final List<MemoryShard> shards = new ArrayList<>();
 
   /** Segments of chunks by id, in the order in which they were stored. */
@@ -25,6 +28,11 @@ public final class MemoryHost {
 
   /** The top-k capacity is for each shard; 0 turns it off. */
   public MemoryHost(int shardCount, int topK) {
+    this(new KeyedEnclaves(), shardCount, topK);
+  }
+
+  public MemoryHost(KeyedEnclaves enclaves, int shardCount, int topK) {
+    this.enclaves = enclaves;
     for (int shard = 0; shard < shardCount; shard++) {
       shards.add(new MemoryShard(enclaves.dedup(), shard, shardCount, topK));
     }
@@ -40,6 +48,15 @@ public final class MemoryHost {
         .build();
   }
 
+  public ObjectName newSealedName(ByteString zoneId) {
+    return newName(zoneId).toBuilder().setMode(Mode.SEALED).build();
+  }
+
+  /** For a client's request. */
+  public HostUpload begin(ObjectName name, Frame request) {
+    return new HostUpload(this, BeginUpload.newBuilder().setName(name).setRequest(request));
+  }
+
   public HostUpload begin(ObjectName name) {
     return new HostUpload(this, name, Metadata.getDefaultInstance());
   }
@@ -49,7 +66,13 @@ public final class MemoryHost {
   }
 
   public HostRead open(ObjectName name, Recipe recipe) {
-    return new HostRead(this, name, recipe);
+    return new HostRead(this, OpenObject.newBuilder().setName(name).setRecipe(recipe));
+  }
+
+  /** For a client's request. */
+  public HostRead open(ObjectName name, Recipe recipe, Frame request) {
+    return new HostRead(
+        this, OpenObject.newBuilder().setName(name).setRecipe(recipe).setRequest(request));
   }
 
   public ByteString get(ObjectName name, Recipe recipe) {
