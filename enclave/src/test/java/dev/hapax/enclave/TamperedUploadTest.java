@@ -20,6 +20,7 @@ import dev.hapax.protocol.shard.Offer;
 import dev.hapax.protocol.shard.Receipt;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -103,5 +104,15 @@ class TamperedUploadTest {
     shard.damagedValues = 0;
     host.put(name, DATA);
     assertThat(shard.damagedValues).isZero();
+  }
+
+  @Test
+  void anIndexValueOfAnUnknownVersionIsRefusedAndKept() {
+    host.put(name, DATA);
+    MemoryShard shard = host.shards.getFirst();
+    shard.index.replaceAll((_, value) -> Samples.flip(value, 1));
+    Map<ByteString, ByteString> before = Map.copyOf(shard.index);
+    assertRefused(Reason.UNKNOWN_VERSION, () -> host.put(name, DATA));
+    assertThat(shard.index).isEqualTo(before);
   }
 }

@@ -1,0 +1,252 @@
+package dev.hapax.enclave.hostile;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.protobuf.ByteString;
+import com.google.protobuf.Message;
+import com.google.protobuf.MessageLite;
+import dev.hapax.crypto.Key;
+import dev.hapax.enclave.rig.HostUpload;
+import dev.hapax.enclave.rig.KeyedEnclaves;
+import dev.hapax.enclave.rig.KeymgrCaller;
+import dev.hapax.enclave.rig.MemoryHost;
+import dev.hapax.enclave.rig.MemoryShard;
+import dev.hapax.enclave.rig.Samples;
+import dev.hapax.enclave.rig.SealedClient;
+import dev.hapax.protocol.Bytes;
+import dev.hapax.protocol.Call;
+import dev.hapax.protocol.Calls;
+import dev.hapax.protocol.Enclave;
+import dev.hapax.protocol.Format;
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.calls.CheckToken;
+import dev.hapax.protocol.calls.Handle;
+import dev.hapax.protocol.calls.IssueCredential;
+import dev.hapax.protocol.calls.IssuedCredential;
+import dev.hapax.protocol.calls.None;
+import dev.hapax.protocol.failure.Reason;
+import dev.hapax.protocol.keys.Mode;
+import dev.hapax.protocol.keys.Proof;
+import dev.hapax.protocol.keys.Recovery;
+import dev.hapax.protocol.keys.Role;
+import dev.hapax.protocol.keys.RootSecret;
+import dev.hapax.protocol.recipe.ObjectName;
+import dev.hapax.protocol.sealed.ClientMessage;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.junit.jupiter.api.Test;
+
+/** Every call gives a result or a clean refusal. {@code -Dhapax.fuzz.rounds=N} runs longer. */
+class CallFuzzTest {
+  private static final int ROUNDS = Integer.getInteger("hapax.fuzz.rounds", 2);
+  private static final int MUTANTS = 40;
+  private static final ByteString CLIENT_KEY = Samples.randomBytes(1, Key.BYTES);
+  private static final ByteString DATA = Samples.randomBytes(2, 280_000);
+
+  private final Set<String> faults = new java.util.TreeSet<>();
+  private final List<Call<?, ?>> seen = new ArrayList<>();
+  private Mutator mutator = new Mutator(0);
+  private Optional<Call<?, ?>> target = Optional.empty();
+  private int skipped;
+  private int accepted;
+
+  @Test
+  void randomRequestsInEveryRole() {
+    var host = new MemoryHost(1, 0);
+    KeyedEnclaves cluster = host.enclaves;
+    for (Enclave enclave : List.of(cluster.keymgr(), cluster.ingest(), cluster.dedup())) {
+      for (Call<?, ?> call : EveryCall.all()) {
+        Message grown = (Message) Format.ENCLAVE_CALL.parse(ByteString.EMPTY, call.argument());
+        for (int i = 0; i < ROUNDS * 10; i++) {
+          grown = mutator.mutate(grown);
+          send(enclave, call, grown.toByteString());
+          send(enclave, call, mutator.noise());
+          check(
+              call.name(),
+              () ->
+                  Format.ENCLAVE_RESULT.decodeReply(
+                      enclave.call(mutator.noise().toByteArray()), None.parser()));
+        }
+      }
+    }
+    assertThat(faults).isEmpty();
+    keys(host);
+    transfers(host);
+  }
+
+  /** Mutants go in just before a real request, while the state that it needs is there. */
+  @Test
+  void mutantsOfLiveRequests() {
+    for (int round = 0; round < ROUNDS; round++) {
+      mutator = new Mutator(round);
+      var host = new MemoryHost(new KeyedEnclaves(this::interfere), 1, 0);
+      Set<Call<?, ?>> covered = new HashSet<>();
+      for (Consumer<MemoryHost> script :
+          List.<Consumer<MemoryHost>>of(CallFuzzTest::keys, CallFuzzTest::transfers)) {
+        seen.clear();
+        script.accept(host);
+        List<Call<?, ?>> made = List.copyOf(seen);
+        for (Call<?, ?> call : made) {
+          if (covered.add(call)) {
+            target = Optional.of(call);
+            skipped = mutator.below(Collections.frequency(made, call));
+            check("after " + call.name(), () -> script.accept(host));
+            assertThat(target).as("not reached").isEmpty();
+            host.enclaves.joinBoth();
+          }
+        }
+        script.accept(host);
+      }
+      assertThat(covered).as("the scripts must make every call").containsAll(EveryCall.all());
+    }
+    assertThat(faults).isEmpty();
+    assertThat(accepted).as("mutants that got past every check").isGreaterThan(100);
+  }
+
+  /** A host can open sessions of its own, so what is inside a frame is its to choose too. */
+  @Test
+  void mutantsInsideFrames() {
+    var host = new MemoryHost(1, 0);
+    KeyedEnclaves cluster = host.enclaves;
+    ObjectName name = host.newSealedName(cluster.newZone(Samples.exact()));
+    for (int i = 0; i < ROUNDS * MUTANTS; i++) {
+      KeymgrCaller caller = KeymgrCaller.greet(cluster.keymgr());
+      check(
+          "proof",
+          () ->
+              caller.show(
+                  (Proof) mutator.mutate(caller.proofAs(Role.INGEST, cluster.platform).build())));
+
+      RootSecret root = PlantedRoot.rootLike(cluster.charter.fields());
+      RootSecret changed = (RootSecret) mutator.mutate(root);
+      check(
+          "root",
+          () ->
+              PlantedRoot.of(changed.getCharter(), changed)
+                  .submitTo(cluster.start(Role.KEYMGR, cluster.platform)));
+
+      var message =
+          (ClientMessage) mutator.mutate(mutator.mutate(ClientMessage.getDefaultInstance()));
+      try (var client = new SealedClient(host, name.getTenantId())) {
+        check(
+            "client message",
+            () -> {
+              if (message.hasHello()) {
+                Calls.ADMIT_CLIENT.invoke(cluster.ingest(), client.frame(message.toBuilder()));
+                return;
+              }
+              client.hello(CLIENT_KEY, ByteString.EMPTY);
+              ObjectName named =
+                  name.toBuilder()
+                      .setBucket(message.getPut().getBucket())
+                      .setKey(message.getPut().getKey())
+                      .build();
+              try (HostUpload upload =
+                  message.hasBlock()
+                      ? client.begin(name)
+                      : host.begin(named, client.frame(message.toBuilder()))) {
+                upload.feedLast(client.frame(message.toBuilder()).getBytes());
+              }
+            });
+      }
+    }
+    assertThat(faults).isEmpty();
+    transfers(host);
+  }
+
+  private static void keys(MemoryHost host) {
+    KeyedEnclaves cluster = host.enclaves;
+    cluster.joinBoth();
+    Calls.DESCRIBE.invoke(cluster.keymgr(), None.getDefaultInstance());
+    Calls.LOAD_ROOT.invoke(
+        cluster.keymgr(), Calls.SEAL_ROOT.invoke(cluster.keymgr(), None.getDefaultInstance()));
+    ByteString tenant =
+        cluster.newTenant(
+            cluster.newZone(Samples.epochs(10, 10), cluster.owners.owner().getPublicKey()));
+    IssuedCredential issued =
+        Calls.ISSUE_CREDENTIAL.invoke(
+            cluster.ingest(), IssueCredential.newBuilder().setTenantId(tenant).build());
+    Calls.CHECK_TOKEN.invoke(
+        cluster.ingest(),
+        CheckToken.newBuilder()
+            .setTenantId(tenant)
+            .setTokenSecret(issued.getTokenSecret())
+            .setVerifier(issued.getVerifier())
+            .build());
+    Enclave locked = cluster.start(Role.KEYMGR, cluster.platform);
+    Recovery recovery = KeyedEnclaves.createRoot(locked, cluster.owners).getRecovery();
+    for (int number = 1; number <= 2; number++) {
+      assertThat(
+              KeymgrCaller.greet(locked)
+                  .submit(recovery, KeymgrCaller.openShare(recovery, cluster.owners, number)))
+          .isLessThan(2);
+    }
+  }
+
+  private static void transfers(MemoryHost old) {
+    var host = new MemoryHost(old.enclaves, 2, 16);
+    ByteString zone = host.enclaves.newZone(Samples.epochs(1000, 60));
+    ObjectName name = host.newName(zone);
+    assertThat(host.get(name, host.put(name, DATA))).isEqualTo(DATA);
+    ObjectName sealed = name.toBuilder().setMode(Mode.SEALED).build();
+    try (SealedClient client = SealedClient.admitted(host, sealed, CLIENT_KEY)) {
+      assertThat(client.get(sealed, client.put(sealed, DATA))).isEqualTo(DATA);
+    }
+    host.shards.getFirst().rotate(zone);
+    host.shards.forEach(MemoryShard::close);
+  }
+
+  private byte[] interfere(Role role, Enclave enclave, byte[] request) {
+    Call<?, ?> call = EveryCall.of(request);
+    seen.add(call);
+    if (!target.equals(Optional.of(call)) || skipped-- > 0) {
+      return enclave.call(request);
+    }
+    target = Optional.empty();
+    Message valid = EveryCall.argumentOf(request);
+    for (int i = 0; i < MUTANTS; i++) {
+      send(
+          enclave,
+          call,
+          switch (mutator.below(4)) {
+            case 0 -> mutator.mutate(valid.toByteString());
+            case 1 -> mutator.mutate(mutator.mutate(valid)).toByteString();
+            default -> mutator.mutate(valid).toByteString();
+          });
+    }
+    // The mutants may rightly have changed what the script would get.
+    throw Refusal.unavailable("the " + role + " enclave has had its mutants");
+  }
+
+  private void send(Enclave enclave, Call<?, ?> call, ByteString argument) {
+    byte[] request =
+        Bytes.wrap(Format.ENCLAVE_CALL.encode(None.getDefaultInstance(), (byte) call.number()))
+            .concat(argument)
+            .toByteArray();
+    check(
+        call.name(),
+        () -> {
+          MessageLite result =
+              Format.ENCLAVE_RESULT.decodeReply(enclave.call(request), call.result());
+          accepted++;
+          if (result instanceof Handle shard) {
+            Calls.CLOSE_SHARD.invoke(enclave, shard);
+          }
+        });
+  }
+
+  private void check(String what, Runnable action) {
+    try {
+      action.run();
+    } catch (Refusal refusal) {
+      if (refusal.reason() == Reason.INTERNAL) {
+        faults.add(what + ": " + refusal.getMessage());
+      }
+    }
+  }
+}
