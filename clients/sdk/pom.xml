@@ -19,5 +19,11 @@
       <groupId>dev.hapax</groupId>
       <artifactId>hapax-attestation</artifactId>
     </dependency>
+    <dependency>
+      <groupId>dev.hapax</groupId>
+      <artifactId>hapax-attestation</artifactId>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

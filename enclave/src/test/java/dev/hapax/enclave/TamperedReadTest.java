@@ -61,8 +61,7 @@ class TamperedReadTest {
     assertDamaged(name.toBuilder().setKey("other").build(), recipe.toBuilder());
     assertDamaged(name.toBuilder().setBucket("other").build(), recipe.toBuilder());
     assertRefused(
-        Reason.FORBIDDEN,
-        () -> host.get(name.toBuilder().setMode(Mode.SEALED).build(), recipe));
+        Reason.FORBIDDEN, () -> host.get(name.toBuilder().setMode(Mode.SEALED).build(), recipe));
   }
 
   @Test

@@ -63,6 +63,15 @@ final class Buckets {
     }
     // A key is made, and a bucket pinned, only once the enclave has passed.
     ByteString zoneId = sealed.zoneId();
+    ServerTrust.demand(
+        trust
+            .pins()
+            .ownBucket(name, rest.tokenId())
+            .map(pin -> pin.getZoneId().equals(zoneId))
+            .orElse(true),
+        "the bucket "
+            + name
+            + " is pinned to another zone than the one where the server now puts this tenant");
     Optional<BucketInfo> existing = find(name).filter(bucket -> bucket.mode() == mode);
     existing.ifPresent(this::requireOurKey);
     String keyId = Keystore.idOf(keystore.keyOrNew(notices));

@@ -1,6 +1,7 @@
 package dev.hapax.sdk;
 
 import com.google.protobuf.ByteString;
+import dev.hapax.attestation.EvidenceVerifier;
 import dev.hapax.attestation.session.ClusterCharter;
 import dev.hapax.attestation.session.OwnerKeys;
 import dev.hapax.attestation.session.Sessions;
@@ -76,12 +77,16 @@ public final class OwnerClient implements AutoCloseable {
               && made.getShareHoldersList().equals(asked.getShareHoldersList())
               && made.getThreshold() == threshold,
           "the cluster was made for other keys than ours");
-      trust.check(
-          charter,
-          reply.getEvidence(),
-          Sessions.initReportData(charter.id()),
-          Approval.getDefaultInstance(),
-          () -> {});
+      // Again, now by the evidence and not by the host's word.
+      trust.requireReadyForFirstContact(reply.getEvidence().hasSimulated());
+      EvidenceVerifier.Attested maker =
+          trust.check(
+              charter,
+              reply.getEvidence(),
+              Sessions.initReportData(charter.id()),
+              Approval.getDefaultInstance(),
+              () -> {});
+      trust.vouchedFor(charter).pin(charter, maker);
       return statusOf(reply);
     });
   }
@@ -98,15 +103,14 @@ public final class OwnerClient implements AutoCloseable {
       ClusterCharter charter = ClusterCharter.parse(reply.getRecovery().getCharter());
       RecoveryShare share = open(reply.getRecovery(), charter, holder);
       Sessions.Reached keymgr = Sessions.complete(handshake, reply.getFrame().getBytes());
-      // The share opened under this charter, so the charter is the one it was made for.
-      trust
-          .vouchedFor(charter)
-          .check(
-              charter,
-              keymgr.proof().getEvidence(),
-              Sessions.reportData(keymgr.channel(), Role.KEYMGR),
-              keymgr.proof().getApproval(),
-              () -> {});
+      // A real share opens only under its real charter. But anybody can seal a made-up one
+      // to a holder, so this proves nothing about the cluster, and nothing is pinned.
+      trust.check(
+          charter,
+          keymgr.proof().getEvidence(),
+          Sessions.reportData(keymgr.channel(), Role.KEYMGR),
+          keymgr.proof().getApproval(),
+          () -> {});
       Frame frame =
           reply.getFrame().toBuilder()
               .setBytes(keymgr.channel().send(Format.RECOVERY_SHARE.encode(share)))
@@ -123,6 +127,7 @@ public final class OwnerClient implements AutoCloseable {
       OwnerReply status = current();
       Refusal.require(status.hasRecovery(), "the cluster has no root key yet");
       ClusterCharter charter = ClusterCharter.parse(status.getRecovery().getCharter());
+      trust.requireExpected(charter);
       Refusal.forbidUnless(
           charter.fields().getOwnerKey().equals(owner.getPublicKey()),
           "that is not the key of this cluster's owner");

@@ -1,6 +1,5 @@
 package dev.hapax.enclave.launch;
 
-import java.util.Locale;
 import com.google.protobuf.ByteString;
 import dev.hapax.attestation.Platform;
 import dev.hapax.attestation.SimulatedPlatform;
@@ -23,6 +22,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.concurrent.Semaphore;
 
 /** An enclave as a process of its own: connects to its host and answers calls until that goes. */
@@ -57,7 +57,10 @@ public final class EnclaveMain {
   private static Platform platform(Launch launch) {
     String standIn = System.getenv(ATTESTATION_FOLDER);
     // These files belong to one process, so a stand-in for them has a folder for each role.
-    Path folder = standIn == null ? Path.of("/dev/attestation") : Path.of(standIn, launch.getRole().name().toLowerCase(Locale.ROOT));
+    Path folder =
+        standIn == null
+            ? Path.of("/dev/attestation")
+            : Path.of(standIn, launch.getRole().name().toLowerCase(Locale.ROOT));
     return SgxPlatform.isPresent(folder)
         ? new SgxPlatform(folder, VerifierSettings.read(System.getenv(), false))
         : new SimulatedPlatform(

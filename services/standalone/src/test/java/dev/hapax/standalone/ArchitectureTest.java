@@ -63,7 +63,8 @@ class ArchitectureTest {
                         "javax.crypto..",
                         "com.google.protobuf..",
                         "com.github.luben.zstd..",
-                        "org.bouncycastle..", "tools.jackson.core..",
+                        "org.bouncycastle..",
+                        "tools.jackson.core..",
                         "org.jspecify..")))
         .check(CLASSES);
   }

@@ -50,6 +50,7 @@ final class EnclaveSession implements AutoCloseable {
               Sessions.reportData(channel, Role.INGEST),
               proof.getApproval(),
               () -> charter.requireMember(reached.channel(), Role.INGEST, proof));
+      trust.pin(charter, enclave);
       zoneId = Memberships.zoneId(proof.getZoneDescriptor());
       zone = Format.ZONE_DESCRIPTOR.decode(proof.getZoneDescriptor(), ZoneDescriptor.parser());
       attestation =

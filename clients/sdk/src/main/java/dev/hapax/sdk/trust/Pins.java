@@ -40,14 +40,17 @@ public final class Pins {
    * counts: the operator must not be able to shed a pin by handing out a new token.
    */
   public Optional<BucketPin> bucket(String name, String tokenId) {
-    Path own = fileOf(name, tokenId);
-    return Keystore.read(own)
+    return ownBucket(name, tokenId)
         .or(() ->
             files().stream()
                 .filter(file -> String.valueOf(file.getFileName()).startsWith(name + "@"))
                 .findFirst()
-                .flatMap(Keystore::read))
-        .map(bytes -> Format.BUCKET_PIN.decode(bytes, BucketPin.parser()));
+                .flatMap(Pins::read));
+  }
+
+  /** This token's own pin, which no answer of the server may replace. */
+  public Optional<BucketPin> ownBucket(String name, String tokenId) {
+    return read(fileOf(name, tokenId));
   }
 
   public void pinBucket(String name, String tokenId, ByteString zoneId) {
@@ -61,6 +64,10 @@ public final class Pins {
 
   public void forgetAll() {
     files().forEach(Pins::delete);
+  }
+
+  private static Optional<BucketPin> read(Path file) {
+    return Keystore.read(file).map(bytes -> Format.BUCKET_PIN.decode(bytes, BucketPin.parser()));
   }
 
   private Path fileOf(String bucket, String tokenId) {

@@ -14,9 +14,9 @@ import java.util.Optional;
 import java.util.function.Consumer;
 
 /**
- * Decides whether an enclave may have a client's secrets. A quote shows only that some code runs in
- * SGX, so first contact needs a cluster id or a measurement from elsewhere. After that the pin
- * holds.
+ * Decides whether an enclave may have a client's secrets. A quote names only code, and the operator
+ * can run the right code in a cluster whose shares it holds. So first contact needs the cluster id
+ * from elsewhere, and after that the pin holds.
  */
 public record ServerTrust(
     Pins pins,
@@ -55,14 +55,15 @@ public record ServerTrust(
         "a cluster is pinned for this server; to replace it, run hapax attest --forget");
   }
 
-  /** For a caller that knows by other means that the charter is genuine. */
+  /** For the maker of a cluster, whose own fresh keys are in the charter. */
   public ServerTrust vouchedFor(ClusterCharter charter) {
     return new ServerTrust(
         pins, verifier, clusterId.or(() -> Optional.of(charter.id())), measurements, notices);
   }
 
   /**
-   * Refuses as untrusted unless all of it holds, the caller's further check included. Then it pins.
+   * Refuses as untrusted unless all of it holds, the caller's further check included. It pins
+   * nothing.
    */
   public EvidenceVerifier.Attested check(
       ClusterCharter charter,
@@ -79,41 +80,53 @@ public record ServerTrust(
     } catch (Refusal refusal) {
       throw new Refusal(Reason.UNTRUSTED, refusal.getMessage(), refusal);
     }
-    Optional<ClusterPin> pin = pins.cluster();
+    requireExpected(charter);
+    demand(
+        builds().isEmpty() || builds().contains(enclave.measurement()),
+        "the enclave runs the build "
+            + Bytes.hex(enclave.measurement())
+            + ", which is not one of HAPAX_MEASUREMENTS");
+    return enclave;
+  }
+
+  /** Refuses another cluster than the one that is set or pinned, if one is. */
+  public void requireExpected(ClusterCharter charter) {
     String id = Bytes.hex(charter.id());
     demand(
         clusterId.map(charter.id()::equals).orElse(true),
         "the server is the cluster " + id + ", not the one in HAPAX_CLUSTER_ID");
     demand(
-        pin.map(it -> it.getClusterId().equals(charter.id())).orElse(true),
+        pins.cluster().map(it -> it.getClusterId().equals(charter.id())).orElse(true),
         "the server is now the cluster "
             + id
             + ", not the pinned one; if you know that it was replaced, run hapax attest --forget");
-    List<ByteString> builds =
-        measurements.isEmpty()
-            ? pin.map(ClusterPin::getMeasurementsList).orElse(List.of())
-            : measurements;
-    String build = Bytes.hex(enclave.measurement());
-    demand(
-        builds.isEmpty() || builds.contains(enclave.measurement()),
-        "the enclave runs the build " + build + ", which is not one of HAPAX_MEASUREMENTS");
-    demand(
-        enclave.simulated() || pin.isPresent() || clusterId.isPresent() || !builds.isEmpty(),
-        "this is the first contact with the cluster %s, build %s; check either with a source you trust, and set it as HAPAX_CLUSTER_ID or HAPAX_MEASUREMENTS"
-            .formatted(id, build));
+  }
 
+  /** Settles on a cluster whose enclave has passed {@link #check}. */
+  public void pin(ClusterCharter charter, EvidenceVerifier.Attested enclave) {
+    Optional<ClusterPin> pin = pins.cluster();
+    String id = Bytes.hex(charter.id());
+    demand(
+        enclave.simulated() || pin.isPresent() || clusterId.isPresent(),
+        "this is the first contact with the cluster %s, build %s; check the id with the cluster's owner, and set it as HAPAX_CLUSTER_ID"
+            .formatted(id, Bytes.hex(enclave.measurement())));
     ClusterPin settled =
         ClusterPin.newBuilder()
             .setClusterId(charter.id())
             .setSgx(!enclave.simulated())
-            .addAllMeasurements(builds)
+            .addAllMeasurements(builds())
             .build();
     if (!pin.equals(Optional.of(settled))) {
       pins.pinCluster(settled);
       notices.accept(
           "Pinned the " + (enclave.simulated() ? "simulated " : "") + "cluster " + id + ".");
     }
-    return enclave;
+  }
+
+  private List<ByteString> builds() {
+    return measurements.isEmpty()
+        ? pins.cluster().map(ClusterPin::getMeasurementsList).orElse(List.of())
+        : measurements;
   }
 
   private boolean seenSgx() {

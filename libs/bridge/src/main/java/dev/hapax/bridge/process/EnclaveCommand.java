@@ -1,6 +1,7 @@
 package dev.hapax.bridge.process;
 
 import static java.util.Objects.requireNonNull;
+
 import dev.hapax.protocol.Rendezvous;
 import java.io.IOException;
 import java.nio.file.Path;

@@ -1,6 +1,5 @@
 package dev.hapax.dedup.shard;
 
-import dev.hapax.protocol.keys.Papers;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.protobuf.ByteString;
@@ -12,6 +11,7 @@ import dev.hapax.enclave.rig.MemoryHost;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Format;
 import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.keys.Papers;
 import dev.hapax.protocol.recipe.Segment;
 import dev.hapax.protocol.shard.Answer;
 import dev.hapax.protocol.shard.ContainerWritten;
@@ -112,7 +112,13 @@ final class ShardPartition {
     var enclave = new EnclaveClient(host.enclaves.dedup(), metrics);
     // The enclave already holds every zone's keys.
     var keymgr = new KeymgrClient(_ -> Refusal.unavailable("there is no keymgr").encode());
-    var keys = new KeyCourier(enclave, keymgr, keymgr::requireClusterId, ByteString.EMPTY, Papers::getDefaultInstance);
+    var keys =
+        new KeyCourier(
+            enclave,
+            keymgr,
+            keymgr::requireClusterId,
+            ByteString.EMPTY,
+            Papers::getDefaultInstance);
     return new ShardMachine(new ShardMachine.Shared(enclave, keys, 1, 0, clock, metrics), 0, state);
   }
 }

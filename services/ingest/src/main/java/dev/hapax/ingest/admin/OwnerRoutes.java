@@ -1,6 +1,5 @@
 package dev.hapax.ingest.admin;
 
-import dev.hapax.bridge.KeymgrClient;
 import dev.hapax.ingest.cluster.Cluster;
 import dev.hapax.ingest.http.Exchange;
 import dev.hapax.ingest.http.Router;
@@ -32,6 +31,8 @@ public final class OwnerRoutes implements Router.Routes {
       throw refusal.isFault() ? Refusal.invalid(refusal.getMessage()) : refusal;
     }
     exchange.send(
-        200, "application/octet-stream", Format.OWNER_REPLY.encode(cluster.keymgr().askAsOwner(request)));
+        200,
+        "application/octet-stream",
+        Format.OWNER_REPLY.encode(cluster.keymgr().askAsOwner(request)));
   }
 }

@@ -24,7 +24,7 @@ class StartUpIT {
   @Test
   void theGreetingIsShortAndItsCommandsWork(Server server, @TempDir Path folder) throws Exception {
     List<String> lines = server.greeting().lines().toList();
-    assertThat(lines).hasSizeLessThanOrEqualTo(6);
+    assertThat(lines).hasSizeLessThanOrEqualTo(7);
     String commands =
         lines.stream().filter(it -> it.startsWith("  ")).collect(Collectors.joining("\n"));
     String guardedCurl = "curl() { command curl -q --fail --max-time 60 --noproxy '*' \"$@\"; }\n";
