@@ -7,8 +7,10 @@ declare -A TOKENS
 
 hapax_prepare() { prepare_server "$@"; }
 
+# hapax_start [MORE_SERVE_ARGS...]
 hapax_start() {
-  local admin
+  local admin SERVE_ARGS=("${SERVE_ARGS[@]}" "$@")
+  rm -rf "$DATA"
   start_server
   watch_kafka
   admin=$(server_setting admin.env HAPAX_ADMIN_TOKEN)
@@ -24,7 +26,13 @@ hapax_get() { get_object "${TOKENS[$1]}" "$2"; }
 
 hapax_stored_bytes() { file_bytes "$DATA/blobs"; }
 
-hapax_server_cpu_ms() { process_cpu_ms "$SERVER_PID"; }
+# With its enclaves, if they are processes.
+hapax_server_cpu_ms() {
+  local pid total=0 children
+  children=$(ps -o pid= --ppid "$SERVER_PID" || true)
+  for pid in "$SERVER_PID" $children; do total=$((total + $(process_cpu_ms "$pid"))); done
+  echo "$total"
+}
 
 hapax_finish() {
   echo "hapax: CPU is the server's plus curl's; MiB added is the blob store's."

@@ -1,5 +1,5 @@
 # Lays results out side by side, with totals.
-# Input, tab-separated: store, step, wall ms, CPU ms, bytes added.
+# Input, tab-separated: store, step, wall ms, CPU ms, bytes added, the server's part of the CPU.
 
 BEGIN { FS = "\t"; width = length("total") }
 

@@ -15,6 +15,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class ArchitectureTest {
   private static final JavaClasses CLASSES =
       new ClassFileImporter()
+          .withImportOption(location -> !location.contains("-tests.jar"))
           .withImportOption(new ImportOption.DoNotIncludeTests())
           .importPackages("dev.hapax");
 
