@@ -15,12 +15,14 @@ import java.net.http.HttpHeaders;
 import java.net.http.HttpRequest;
 import java.net.http.HttpRequest.BodyPublishers;
 import java.net.http.HttpResponse;
+import java.time.Duration;
 import java.time.ZonedDateTime;
 import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeParseException;
 import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 
 /** Objects of gateway buckets, over plain REST. */
 public final class GatewayTransfers implements Transfers {
@@ -30,8 +32,14 @@ public final class GatewayTransfers implements Transfers {
   private static final long ASK_FIRST_BYTES = 1 << 20;
 
   private final Rest rest;
+  private final Duration patience;
 
   public GatewayTransfers(Rest rest) {
+    this(rest, Rest.TIMEOUT);
+  }
+
+  GatewayTransfers(Rest rest, Duration patience) {
+    this.patience = patience;
     this.rest = rest;
   }
 
@@ -57,12 +65,16 @@ public final class GatewayTransfers implements Transfers {
     if (options.onlyIfNew()) {
       request.header("If-None-Match", "*");
     }
-    try (UploadSource.Attempt body = source.open()) {
+    var sent = new CompletableFuture<CompletableFuture<HttpResponse<InputStream>>>();
+    try (var watchdog = new Watchdog(patience, () -> sent.join().cancel(true));
+        UploadSource.Attempt body = source.open()) {
       // Chunked even if the size is known: a file that grows must fail before the body is complete.
       request
           .expectContinue(source.size().orElse(Long.MAX_VALUE) > ASK_FIRST_BYTES)
-          .PUT(BodyPublishers.ofInputStream(() -> body));
-      ObjectInfo stored = summary(Json.parse(rest.bytesOf(rest.send(request))));
+          .PUT(BodyPublishers.ofInputStream(() -> watched(body, watchdog)));
+      watchdog.waiting();
+      sent.complete(rest.start(request));
+      ObjectInfo stored = summary(Json.parse(rest.bytesOf(rest.finish(sent.join()))));
       return new ObjectInfo(
           key,
           stored.size(),
@@ -92,12 +104,29 @@ public final class GatewayTransfers implements Transfers {
     }
   }
 
+  /** Time spent waiting for the content, which may be a pipe, is not the server's. */
+  private static InputStream watched(InputStream content, Watchdog watchdog) {
+    return new java.io.FilterInputStream(content) {
+      @Override
+      public int read(byte[] buffer, int offset, int length) throws IOException {
+        watchdog.resting();
+        try {
+          return content.read(buffer, offset, length);
+        } finally {
+          watchdog.waiting();
+        }
+      }
+    };
+  }
+
   private final class Body implements Reading {
     private final ObjectInfo info;
     private final InputStream body;
+    private final Watchdog watchdog;
 
     Body(String key, HttpResponse<InputStream> response) {
       body = response.body();
+      watchdog = new Watchdog(patience, this::close);
       HttpHeaders headers = response.headers();
       Map<String, String> metadata = new HashMap<>();
       headers
@@ -146,6 +175,7 @@ public final class GatewayTransfers implements Transfers {
 
     @Override
     public int read(byte[] buffer, int offset, int length) {
+      watchdog.waiting();
       try {
         int read = body.read(buffer, offset, length);
         if (read < 0) {
@@ -154,11 +184,14 @@ public final class GatewayTransfers implements Transfers {
         return read;
       } catch (IOException e) {
         throw rest.unreachable(e);
+      } finally {
+        watchdog.resting();
       }
     }
 
     @Override
     public void close() {
+      watchdog.close();
       try {
         body.close();
       } catch (IOException e) {

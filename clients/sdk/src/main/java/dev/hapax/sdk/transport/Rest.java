@@ -20,6 +20,8 @@ import java.time.Duration;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
 /** HTTP requests with a token. A problem from the server, or a failure on the way, is a refusal. */
@@ -86,12 +88,24 @@ public final class Rest implements AutoCloseable {
   }
 
   HttpResponse<InputStream> send(HttpRequest.Builder request) {
+    return finish(start(request));
+  }
+
+  /** Cancelling the result closes the connection. */
+  CompletableFuture<HttpResponse<InputStream>> start(HttpRequest.Builder request) {
+    return http.sendAsync(request.build(), HttpResponse.BodyHandlers.ofInputStream());
+  }
+
+  HttpResponse<InputStream> finish(CompletableFuture<HttpResponse<InputStream>> started) {
     HttpResponse<InputStream> response;
     try {
-      response = http.send(request.build(), HttpResponse.BodyHandlers.ofInputStream());
-    } catch (IOException e) {
-      throw unreachable(e);
+      response = started.get();
+    } catch (ExecutionException e) {
+      throw unreachable(Objects.requireNonNullElse(e.getCause(), e));
+    } catch (java.util.concurrent.CancellationException e) {
+      throw unreachable(new TimeoutException("the server stopped answering"));
     } catch (InterruptedException e) {
+      started.cancel(true);
       Thread.currentThread().interrupt();
       throw unreachable(e);
     }

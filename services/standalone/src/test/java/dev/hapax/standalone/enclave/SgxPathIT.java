@@ -1,5 +1,6 @@
 package dev.hapax.standalone.enclave;
 
+import dev.hapax.standalone.fixture.Folders;
 import static dev.hapax.standalone.fixture.Content.MIB;
 import static dev.hapax.standalone.fixture.Content.random;
 import static dev.hapax.standalone.fixture.SdkSettings.assertFails;
@@ -154,6 +155,22 @@ class SgxPathIT {
       assertThat(holder.recover(Files.readAllBytes(home.resolve("shares/share-3.key"))))
           .isEqualTo(1);
       assertThat(holder.recover(Files.readAllBytes(home.resolve("shares/share-1.key")))).isZero();
+    }
+    server.awaitReady();
+    assertStillReads();
+  }
+
+  @Test
+  @Order(8)
+  void theSharesAlsoMendALostKeysFolder() throws IOException {
+    server.kill();
+    Folders.delete(server.data().resolve("keys"));
+    server.startWithoutKey(flags(upgrade, "--recover"));
+    try (var holder = new OwnerClient(owner())) {
+      byte[] second = Files.readAllBytes(home.resolve("shares/share-2.key"));
+      assertThat(holder.recover(second)).isEqualTo(1);
+      assertThat(holder.recover(second)).isEqualTo(1);
+      assertThat(holder.recover(Files.readAllBytes(home.resolve("shares/share-3.key")))).isZero();
     }
     server.awaitReady();
     assertStillReads();
