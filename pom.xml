@@ -30,6 +30,7 @@
     <module>services/catalog</module>
     <module>services/ingest</module>
     <module>clients/sdk</module>
+    <module>clients/cli</module>
     <module>services/standalone</module>
   </modules>
 

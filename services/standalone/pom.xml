@@ -80,6 +80,13 @@
       <type>test-jar</type>
       <scope>test</scope>
     </dependency>
+    <!-- The system tests run its jar, so it must be built first. -->
+    <dependency>
+      <groupId>dev.hapax</groupId>
+      <artifactId>hapax-cli</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
     <dependency>
       <groupId>com.tngtech.archunit</groupId>
       <artifactId>archunit</artifactId>

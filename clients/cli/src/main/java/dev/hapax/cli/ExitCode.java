@@ -1,0 +1,41 @@
+package dev.hapax.cli;
+
+/** Scripts depend on these numbers. */
+enum ExitCode {
+  OK(0),
+  FAILED(1),
+  USAGE(2),
+  NOT_FOUND(3),
+  PRECONDITION(4),
+  UNTRUSTED(5),
+  UNAVAILABLE(6),
+  DENIED(7);
+
+  private final int number;
+
+  ExitCode(int number) {
+    this.number = number;
+  }
+
+  int number() {
+    return number;
+  }
+
+  static ExitCode ofProblem(String code) {
+    return switch (code) {
+      case "invalid", "not-implemented" -> USAGE;
+      case "not-found", "no-such-bucket", "no-such-object", "no-such-zone" -> NOT_FOUND;
+      case "precondition-failed", "already-exists", "bucket-not-empty" -> PRECONDITION;
+      case "untrusted" -> UNTRUSTED;
+      case "unavailable", "not-ready", "not-owner", "timeout", "keys-needed", "no-such-handle" ->
+          UNAVAILABLE;
+      case "unauthenticated", "forbidden", "quota-exceeded" -> DENIED;
+      default -> FAILED;
+    };
+  }
+
+  /** For a run with several results: a particular code only if every failure has it. */
+  ExitCode and(ExitCode failure) {
+    return this == OK || this == failure ? failure : FAILED;
+  }
+}

@@ -1,0 +1,93 @@
+package dev.hapax.cli;
+
+import dev.hapax.sdk.ClientKeys;
+import java.io.IOException;
+import java.nio.file.Path;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    name = "key",
+    description = "Manage the profile's key, which opens its sealed buckets.",
+    subcommands = {
+      KeyCommands.Show.class,
+      KeyCommands.Export.class,
+      KeyCommands.Import.class,
+      KeyCommands.Admit.class,
+      KeyCommands.Join.class
+    })
+final class KeyCommands {
+  @Command(
+      name = "show",
+      description = "Show the key's public parts. Makes the key if there is none.")
+  static final class Show implements Action {
+    @Override
+    public void runIn(Invocation invocation) {
+      var keys = new ClientKeys(invocation.localSettings());
+      invocation.output().table(Output.fields("keyId", keys.id(), "zoneSigner", keys.zoneSigner()));
+    }
+  }
+
+  @Command(
+      name = "export",
+      description = "Write the secret key, pins and memberships to a new file.")
+  static final class Export implements Action {
+    @Parameters(paramLabel = "FILE|-")
+    String file = "";
+
+    @Override
+    public void runIn(Invocation invocation) throws IOException {
+      String secret = new ClientKeys(invocation.settings()).export();
+      if (file.equals("-")) {
+        invocation.output().result(Output.fields("export", secret), secret);
+      } else {
+        SecretFiles.create(Path.of(file), secret + "\n");
+        invocation.output().confirm(Output.fields("file", file), "wrote the secret key to " + file);
+      }
+    }
+  }
+
+  @Command(name = "import", description = "Take an exported key. Never replaces another.")
+  static final class Import implements Action {
+    @Parameters(paramLabel = "FILE|-")
+    String file = "";
+
+    @Override
+    public void runIn(Invocation invocation) throws IOException {
+      String id = new ClientKeys(invocation.localSettings()).importFrom(SecretFiles.read(file));
+      invocation.output().confirm(Output.fields("keyId", id), "imported the key " + id);
+    }
+  }
+
+  @Command(
+      name = "admit",
+      description = "As a private zone's signer, print a membership for another key.")
+  static final class Admit implements Action {
+    @Parameters(index = "0", paramLabel = "ZONE_ID", description = "From hapax attest.")
+    String zoneId = "";
+
+    @Parameters(
+        index = "1",
+        paramLabel = "KEY_ID",
+        description = "From the newcomer's hapax key show.")
+    String keyId = "";
+
+    @Override
+    public void runIn(Invocation invocation) {
+      String membership = new ClientKeys(invocation.settings()).admit(zoneId, keyId);
+      invocation.output().result(Output.fields("membership", membership), membership);
+    }
+  }
+
+  @Command(name = "join", description = "Keep a membership that a zone's signer made for this key.")
+  static final class Join implements Action {
+    @Parameters(paramLabel = "FILE|-")
+    String file = "";
+
+    @Override
+    public void runIn(Invocation invocation) throws IOException {
+      String zoneId = new ClientKeys(invocation.settings()).join(SecretFiles.read(file));
+      invocation.output().confirm(Output.fields("zoneId", zoneId), "joined the zone " + zoneId);
+    }
+  }
+}

@@ -1,0 +1,84 @@
+package dev.hapax.cli;
+
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+import picocli.CommandLine;
+
+/** The client's {@code hapax} command. */
+public final class Main {
+  private static final List<Map.Entry<String, Supplier<Object>>> COMMANDS =
+      List.of(
+          Map.entry("mb", MakeBucketCommand::new), Map.entry("put", PutCommand::new),
+          Map.entry("get", GetCommand::new), Map.entry("ls", ListCommand::new),
+          Map.entry("rm", RemoveCommand::new), Map.entry("sync", SyncCommand::new),
+          Map.entry("usage", UsageCommand::new), Map.entry("attest", AttestCommand::new),
+          Map.entry("key", KeyCommands::new), Map.entry("profile", ProfileCommands::new),
+          Map.entry("admin", AdminCommands::new), Map.entry("completion", CompletionCommand::new));
+
+  private Main() {}
+
+  public static void main(String[] arguments) {
+    // System.out would swallow a failed write.
+    System.exit(
+        run(
+            System.getenv(),
+            new FileOutputStream(FileDescriptor.out),
+            new FileOutputStream(FileDescriptor.err),
+            arguments));
+  }
+
+  static int run(
+      Map<String, String> variables,
+      OutputStream stdout,
+      OutputStream stderr,
+      String... arguments) {
+    var invocation = new Invocation(variables, stdout, stderr);
+    Output output = invocation.output();
+    try {
+      requireDecoded(arguments);
+      CommandLine.ParseResult parsed = commandLine(invocation, arguments).parseArgs(arguments);
+      CommandLine chosen = parsed.asCommandLineList().getLast();
+      if (parsed.asCommandLineList().stream().anyMatch(CommandLine::isUsageHelpRequested)) {
+        output.verbatim(chosen.getUsageMessage(CommandLine.Help.Ansi.OFF));
+      } else if (parsed.isVersionHelpRequested()) {
+        output.line("hapax " + Main.class.getPackage().getImplementationVersion());
+      } else if (chosen.getCommand() instanceof Action action) {
+        action.runIn(invocation);
+      } else {
+        throw new CommandLine.ParameterException(
+            chosen, "choose a command: " + String.join(", ", chosen.getSubcommands().keySet()));
+      }
+    } catch (IOException | RuntimeException | OutOfMemoryError e) {
+      output.fail(Failure.of(e));
+    }
+    return output.finish().number();
+  }
+
+  /** Reflecting on every command would slow each start, so a command that comes first is alone. */
+  static CommandLine commandLine(Invocation invocation, String... arguments) {
+    String first = arguments.length == 0 ? "" : arguments[0];
+    boolean known = COMMANDS.stream().anyMatch(command -> command.getKey().equals(first));
+    var line = new CommandLine(invocation);
+    for (var command : COMMANDS) {
+      if (!known || command.getKey().equals(first)) {
+        line.addSubcommand(command.getKey(), command.getValue().get());
+      }
+    }
+    return line.setExpandAtFiles(false);
+  }
+
+  /**
+   * In another locale the JVM has already mangled such an argument, and would store a wrong key.
+   */
+  private static void requireDecoded(String[] arguments) {
+    if (!"UTF-8".equals(System.getProperty("sun.jnu.encoding"))
+        && String.join("", arguments).chars().anyMatch(c -> c > 127)) {
+      throw Failure.usage("names outside ASCII need a UTF-8 locale, such as LC_ALL=C.UTF-8");
+    }
+  }
+}

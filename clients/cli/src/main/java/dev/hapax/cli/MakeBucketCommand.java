@@ -1,0 +1,46 @@
+package dev.hapax.cli;
+
+import dev.hapax.sdk.BucketMode;
+import dev.hapax.sdk.HapaxClient;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(name = "mb", description = "Make a bucket.")
+final class MakeBucketCommand implements Action {
+  @Parameters(paramLabel = "BUCKET")
+  String name = "";
+
+  @Option(
+      names = "--mode",
+      paramLabel = "MODE",
+      description = "gateway (the default), or sealed: no host sees the content.")
+  String mode = "gateway";
+
+  @Override
+  public void runIn(Invocation invocation) {
+    Location bucket = Location.parse(name);
+    if (!bucket.key().isEmpty()) {
+      throw Failure.usage("a bucket's name has no /");
+    }
+    BucketMode chosen =
+        switch (mode) {
+          case "gateway" -> BucketMode.GATEWAY;
+          case "sealed" -> BucketMode.SEALED;
+          case "client-encrypted" ->
+              throw Failure.usage("client-encrypted buckets are not implemented");
+          default -> throw Failure.usage("--mode is gateway or sealed, not " + mode);
+        };
+    try (HapaxClient client = invocation.client()) {
+      boolean created = client.createBucket(bucket.bucket(), chosen);
+      invocation
+          .output()
+          .confirm(
+              Output.fields("bucket", bucket.bucket(), "mode", mode, "created", created),
+              (created ? "made the " : "there is already the ")
+                  + mode
+                  + " bucket "
+                  + bucket.bucket());
+    }
+  }
+}

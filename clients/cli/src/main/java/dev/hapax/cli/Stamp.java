@@ -1,0 +1,31 @@
+package dev.hapax.cli;
+
+import dev.hapax.sdk.ObjectInfo;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.time.DateTimeException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Optional;
+
+/** What sync compares. An edit that keeps the size still changes the time. */
+record Stamp(long size, Instant modified) {
+  static final String METADATA_NAME = "hapax-mtime";
+
+  /** The time of the file that an object was made from, if sync made it. */
+  static Optional<Instant> recordedIn(ObjectInfo object) {
+    try {
+      return Optional.ofNullable(object.metadata().get(METADATA_NAME)).map(Instant::parse);
+    } catch (DateTimeException e) {
+      return Optional.empty();
+    }
+  }
+
+  static Stamp of(BasicFileAttributes file) {
+    return new Stamp(file.size(), file.lastModifiedTime().toInstant());
+  }
+
+  /** On a file system that keeps whole seconds, a file this young can change and keep its time. */
+  boolean mayHideAnEdit(Instant now) {
+    return modified.getNano() == 0 && Duration.between(modified, now).abs().toSeconds() < 2;
+  }
+}
