@@ -1,9 +1,10 @@
 # shellcheck shell=bash
-# Builds the server when its sources have changed.
+# Builds the server and the client when their sources have changed.
 #
 # A JVM reads its jars for as long as it runs, and Maven rewrites them in place. So each build is
 # copied to a folder of its own under $BUILDS, which never changes afterwards:
-#   $JAR, lib/   what runs
+#   $JAR, lib/   the server
+#   cli/         the client, and what the launcher keeps to start it quickly
 #   sources      the files that it was built from; dated when the build began
 #   in-use       every process that runs the build holds a shared lock on this
 
@@ -11,9 +12,18 @@ source "$LIB/jdk.sh"
 
 BUILDS=$CACHE/builds
 JAR=hapax-standalone.jar
+CLIENT_JAR=cli/hapax-cli.jar
 
 # Sets BUILD to an up-to-date build, and keeps it from being pruned while this process lives.
 use_build() { with_lock build choose_build; }
+
+# As use_build, but fails instead of building. It takes no turn, so that the clients of a pipeline
+# do not wait for each other. The last test sees if the build was pruned before it was locked.
+use_fresh_build() {
+  build_is_fresh || return
+  BUILD=$BUILDS/$(readlink "$BUILDS/current")
+  exec 8>>"$BUILD/in-use" && lock 8 shared && [[ -f $BUILD/$CLIENT_JAR ]]
+}
 
 choose_build() {
   build_is_fresh || build
@@ -26,46 +36,45 @@ choose_build() {
 # Starts from the poms, so that a large data folder in the checkout is never walked.
 list_sources() (
   cd "$ROOT" || exit
+  starts=()
   for pom in pom.xml */pom.xml */*/pom.xml; do
     [[ -f $pom ]] || continue
-    printf '%s\n' "$pom"
+    starts+=("$pom")
     main=${pom%pom.xml}src/main
-    [[ ! -d $main ]] || find "$main" -type f
-  done | LC_ALL=C sort
+    [[ ! -d $main ]] || starts+=("$main")
+  done
+  find "${starts[@]}" -type f | LC_ALL=C sort
 )
 
 build_is_fresh() {
   local stamp=$BUILDS/current/sources
-  [[ -f $BUILDS/current/$JAR && -f $stamp && $(list_sources) == "$(<"$stamp")" ]] || return 1
+  [[ -f $BUILDS/current/$JAR && -f $BUILDS/current/$CLIENT_JAR ]] || return 1
+  [[ -f $stamp && $(list_sources) == "$(<"$stamp")" ]] || return 1
   # find, not [[ -nt ]]: old bash compares whole seconds.
   # shellcheck disable=SC2016 # the inner shell expands these
   [[ -z $(cd "$ROOT" && list_sources | tr '\n' '\0' |
     xargs -0 sh -c 'find "$@" -newer "$0"' "$stamp") ]]
 }
 
-# source_was_deleted LIST: did the current build have a source that LIST lacks?
-source_was_deleted() {
-  [[ -f $BUILDS/current/sources && -n $(LC_ALL=C comm -23 "$BUILDS/current/sources" "$1") ]]
-}
-
 build() {
-  local target=$ROOT/services/standalone/target log=$CACHE/build.log goals=(package) new
+  local target=$ROOT/services/standalone/target client=$ROOT/clients/cli/target
+  local log=$CACHE/build.log new
   use_java javac
   say "building (the first time takes a few minutes)"
   mkdir -p "$BUILDS"
   new=$BUILDS/$(date +%Y%m%d-%H%M%S)-$$
-  mkdir "$new"
+  mkdir "$new" "$new/cli"
   # Written first, so that a file edited during the build counts as newer.
   list_sources >"$new/sources"
-  # Maven would keep a deleted resource in the jar.
-  if source_was_deleted "$new/sources"; then goals=(clean package); fi
-  if ! (cd "$ROOT" && ./mvnw -B -q -ntp -Dquick -Dmaven.test.skip=true "${goals[@]}") \
+  # Without clean, Maven would keep deleted resources and stale generated sources.
+  if ! (cd "$ROOT" && ./mvnw -B -q -ntp -Dquick -Dmaven.test.skip=true clean package) \
     </dev/null >"$log" 2>&1; then
     rm -rf "$new"
     cat "$log" >&2
     die "the build failed"
   fi
   cp -R "$target/$JAR" "$target/lib" "$new"
+  cp -R "$client/${CLIENT_JAR##*/}" "$client/lib" "$new/cli"
   ln -sfn "${new##*/}" "$BUILDS/current"
 }
 

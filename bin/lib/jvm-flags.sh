@@ -1,7 +1,7 @@
 # shellcheck shell=bash
-# The server's JVM flags. Tune them here.
+# The JVM flags of the server and of the client. Tune them here.
 
-JVM_FLAGS=(
+SERVER_FLAGS=(
   --enable-native-access=ALL-UNNAMED
   --sun-misc-unsafe-memory-access=allow
   -XX:+ExitOnOutOfMemoryError
@@ -10,17 +10,29 @@ JVM_FLAGS=(
   # Kafka is a lot of code. Less inlining halves the time that the compiler takes from uploads.
   -XX:FreqInlineSize=100 -XX:InlineSmallCode=1000 -XX:MaxInlineLevel=9
 )
-DEFAULT_HEAP=-Xmx1g
-DEFAULT_COLLECTOR=-XX:+UseG1GC
 
-# Prints the flags, one a line. A default is left out when the user has chosen: the command line
-# would override the JVM's own variables, and two collectors are an error.
+# Both compilers stay: AES-GCM uses the CPU's instructions only under the second.
+CLIENT_FLAGS=(
+  --sun-misc-unsafe-memory-access=allow
+  -XX:-UsePerfData
+  # Stdout may be an object on its way into a pipe, and the JVM's own words go there by default.
+  -Xlog:disable -XX:+DisplayVMOutputToStderr
+)
+CLIENT_HEAP=-Xmx256m
+CLIENT_COLLECTOR=-XX:+UseSerialGC
+
+server_flags() { jvm_flags -Xmx1g -XX:+UseG1GC "${SERVER_FLAGS[@]}"; }
+client_flags() { jvm_flags "$CLIENT_HEAP" "$CLIENT_COLLECTOR" "${CLIENT_FLAGS[@]}"; }
+
+# jvm_flags HEAP COLLECTOR FLAGS...: prints them, one a line. The first two are left out when the
+# user has chosen: the command line would override the JVM's own variables, and two collectors are
+# an error.
 jvm_flags() {
   local chosen="${JAVA_TOOL_OPTIONS:-} ${JDK_JAVA_OPTIONS:-} ${HAPAX_JAVA_OPTS:-}"
   local heap='-Xmx|-XX:(MaxHeapSize|MaxRAMPercentage|MaxRAM)='
   local collector='-XX:\+Use(Serial|Parallel|G1|Z|Shenandoah)GC'
-  printf '%s\n' "${JVM_FLAGS[@]}"
-  [[ $chosen =~ $heap ]] || printf '%s\n' "$DEFAULT_HEAP"
-  [[ $chosen =~ $collector ]] || printf '%s\n' "$DEFAULT_COLLECTOR"
+  printf '%s\n' "${@:3}"
+  [[ $chosen =~ $heap ]] || printf '%s\n' "$1"
+  [[ $chosen =~ $collector ]] || printf '%s\n' "$2"
   printf '%s\n' "${HAPAX_JAVA_OPTS:-}" | tr -s '[:space:]' '\n'
 }

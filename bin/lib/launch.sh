@@ -11,9 +11,63 @@ prepare_launch() {
 
 # exec_hapax ARGS...: the JVM takes over this pid, so signals reach it directly.
 exec_hapax() {
+  export HAPAX_ENCLAVE_IMAGE=${HAPAX_ENCLAVE_IMAGE:-$CACHE/enclave}
+  exec_jar "$(server_flags)" "$BUILD/$JAR" "$@"
+}
+
+exec_client() {
+  local archive terminal=false
+  use_fresh_build || use_build
+  use_client_java
+  # The JVM decodes arguments and file names by the locale, except on macOS. The user's own may be
+  # C, or name one that is not installed.
+  [[ $OSTYPE == darwin* ]] || { export LC_ALL=C.UTF-8; } 2>/dev/null
+  # An archive fits one JDK only.
+  archive=$BUILD/cli/classes-$(cksum <"$JAVA_HOME/release")
+  archive=${archive% *}
+  [[ -e $archive.tried ]] || with_lock "class archive" make_archive "$archive"
+  [[ ! -t 2 ]] || terminal=true
+  exec_jar "$(
+    [[ ! -f $archive.aot ]] || printf '%s\n' "-XX:AOTCache=$archive.aot"
+    printf '%s\n' "-Dhapax.stderr.terminal=$terminal"
+    client_flags
+  )" "$BUILD/$CLIENT_JAR" "$@"
+}
+
+# exec_jar FLAGS JAR ARGS...: FLAGS has one a line.
+exec_jar() {
   local flags=() flag
   while IFS= read -r flag; do
     [[ -z $flag ]] || flags+=("$flag")
-  done <<<"$(jvm_flags)"
-  exec "$JAVA_HOME/bin/java" "${flags[@]}" -jar "$BUILD/$JAR" "$@"
+  done <<<"$1"
+  exec "$JAVA_HOME/bin/java" "${flags[@]}" -jar "${@:2}"
+}
+
+# A search starts the java on PATH to ask where it lives, so its result is kept with the build.
+use_client_java() {
+  local found=$BUILD/cli/java-home
+  if [[ -n ${HAPAX_JAVA_HOME:-} ]]; then
+    use_java java
+  elif [[ -n ${JAVA_HOME:-} ]] && java_fits "$JAVA_HOME" java; then
+    export_java_home "$JAVA_HOME"
+  elif java_fits "$found" java; then
+    export_java_home "$(readlink "$found")"
+  else
+    use_java java
+    ln -sfn "$JAVA_HOME" "$found" 2>/dev/null || true # another launcher may be doing the same
+  fi
+}
+
+# make_archive PATH: writes PATH.aot, the client's classes parsed and linked. It is only a
+# speed-up, so a failure is not tried again and stops nothing.
+make_archive() {
+  [[ ! -e $1.tried ]] || return 0
+  if JAVA_TOOL_OPTIONS='' JDK_JAVA_OPTIONS='' "$JAVA_HOME/bin/java" "$CLIENT_HEAP" \
+    "$CLIENT_COLLECTOR" "-XX:AOTCacheOutput=$1.new" -cp "$BUILD/$CLIENT_JAR" \
+    dev.hapax.cli.Rehearsal "$BUILD/cli" </dev/null >"$1.log" 2>&1 && [[ -s $1.new ]]; then
+    mv "$1.new" "$1.aot"
+  else
+    say "commands will start more slowly without a class archive; see $1.log"
+  fi
+  touch "$1.tried"
 }

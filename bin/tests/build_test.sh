@@ -42,11 +42,10 @@ test_build_follows_every_kind_of_change() {
   rm "$(reported jar)"
   launch
   assert_builds 5
-  assert_fails grep clean "$REPO/builds"
   rm "$SOURCES/B.java"
   launch
   assert_builds 6
-  assert_contains "$REPO/builds" "clean package"
+  assert_fails grep -v "clean package" "$REPO/builds"
 }
 
 test_build_notices_an_edit_made_while_it_ran() {

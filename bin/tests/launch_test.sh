@@ -44,3 +44,10 @@ test_launch_heap_is_one_gib_unless_chosen() {
 test_launch_accepts_another_collector() {
   assert_equal true "$(real_flag UseSerialGC JAVA_TOOL_OPTIONS=-XX:+UseSerialGC)"
 }
+
+test_launch_names_the_enclave_image_unless_set() {
+  launch
+  assert_equal "$REPO/.cache/enclave" "$(reported image)"
+  launch HAPAX_ENCLAVE_IMAGE=mine
+  assert_equal mine "$(reported image)"
+}

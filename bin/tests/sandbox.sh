@@ -12,7 +12,7 @@ make_sandbox() {
   touch "$REPO/pom.xml" "$REPO/libs/a/pom.xml" "$SOURCES/B.java" "$REPO/builds"
   echo one >"$SOURCES/A.java"
   ln -s "$BASH" "$TMP/path/bash"
-  for tool in cat comm cp curl cut date dirname find flock grep gzip ln mkdir mv perl readlink rm \
+  for tool in cat cksum cp curl cut date dirname find flock grep gzip ln mkdir mv perl readlink rm \
     sed sh sha256sum shasum sleep sort tar touch tr uname xargs; do
     if command -v "$tool" >/dev/null; then ln -s "$(command -v "$tool")" "$TMP/path"; fi
   done
