@@ -11,7 +11,6 @@ SERVER_FLAGS=(
   -XX:FreqInlineSize=100 -XX:InlineSmallCode=1000 -XX:MaxInlineLevel=9
 )
 
-# Both compilers stay: AES-GCM uses the CPU's instructions only under the second.
 CLIENT_FLAGS=(
   --sun-misc-unsafe-memory-access=allow
   -XX:-UsePerfData
@@ -22,7 +21,15 @@ CLIENT_HEAP=-Xmx256m
 CLIENT_COLLECTOR=-XX:+UseSerialGC
 
 server_flags() { jvm_flags -Xmx1g -XX:+UseG1GC "${SERVER_FLAGS[@]}"; }
-client_flags() { jvm_flags "$CLIENT_HEAP" "$CLIENT_COLLECTOR" "${CLIENT_FLAGS[@]}"; }
+
+# client_flags COMMAND: the second compiler costs a quarter of a short run, but AES-GCM uses the
+# CPU's instructions only under it. So it stays for whatever may move content.
+client_flags() {
+  case $1 in
+    ls | mb | rm | usage | attest | key | profile | admin) printf '%s\n' -XX:TieredStopAtLevel=1 ;;
+  esac
+  jvm_flags "$CLIENT_HEAP" "$CLIENT_COLLECTOR" "${CLIENT_FLAGS[@]}"
+}
 
 # jvm_flags HEAP COLLECTOR FLAGS...: prints them, one a line. The first two are left out when the
 # user has chosen: the command line would override the JVM's own variables, and two collectors are

@@ -30,7 +30,7 @@ exec_client() {
   exec_jar "$(
     [[ ! -f $archive.aot ]] || printf '%s\n' "-XX:AOTCache=$archive.aot"
     printf '%s\n' "-Dhapax.stderr.terminal=$terminal"
-    client_flags
+    client_flags "${1:-}"
   )" "$BUILD/$CLIENT_JAR" "$@"
 }
 

@@ -46,3 +46,10 @@ test_client_runs_without_an_archive() {
   assert_equal "" "$(archive_in out)"
   assert_equal archive "$(<archives)"
 }
+
+test_client_keeps_the_second_compiler_for_transfers() {
+  client
+  assert_contains out TieredStopAtLevel
+  (exec_sandboxed "$REPO/bin/hapax" put) >out
+  assert_fails grep TieredStopAtLevel out
+}
