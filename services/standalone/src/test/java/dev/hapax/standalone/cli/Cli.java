@@ -1,0 +1,83 @@
+package dev.hapax.standalone.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.hapax.standalone.fixture.Server;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import tools.jackson.databind.json.JsonMapper;
+
+/** The packaged client as a child process, with a folder and a config of its own. */
+final class Cli {
+  final Map<String, String> variables = new HashMap<>();
+  private final Path home;
+
+  Cli(Path home, Server server, String token) throws IOException {
+    this.home = Files.createDirectories(home);
+    variables.putAll(
+        Map.of(
+            "XDG_CONFIG_HOME",
+            home.resolve("config").toString(),
+            "LC_ALL",
+            "C.UTF-8",
+            "HAPAX_URL",
+            server.url().toString(),
+            "HAPAX_TOKEN",
+            token,
+            "HAPAX_ADMIN_TOKEN",
+            server.admin().token(),
+            "HAPAX_ALLOW_SIMULATED",
+            "true"));
+  }
+
+  /** Splits the command at spaces, expects the exit code, and returns stdout. */
+  String run(int exitCode, String command) throws Exception {
+    return new String(pipe(exitCode, new byte[0], command), UTF_8);
+  }
+
+  String field(String name, String command) throws Exception {
+    return JsonMapper.shared().readTree(run(0, command + " --json")).required(name).stringValue();
+  }
+
+  byte[] pipe(int exitCode, byte[] input, String command) throws Exception {
+    List<String> words =
+        new ArrayList<>(
+            List.of(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "-XX:TieredStopAtLevel=1",
+                "-XX:-UsePerfData",
+                "--sun-misc-unsafe-memory-access=allow",
+                "-jar",
+                Path.of("../../clients/cli/target/hapax-cli.jar").toAbsolutePath().toString()));
+    words.addAll(List.of(command.split(" ", -1)));
+    ProcessBuilder builder =
+        new ProcessBuilder(words)
+            .directory(home.toFile())
+            .redirectOutput(home.resolve("stdout").toFile())
+            .redirectError(home.resolve("stderr").toFile());
+    builder.environment().clear();
+    builder.environment().putAll(variables);
+    Process process = builder.start();
+    try {
+      try (OutputStream stdin = process.getOutputStream()) {
+        stdin.write(input);
+      }
+      assertThat(process.waitFor(Server.PATIENCE)).as(command + " ended").isTrue();
+    } finally {
+      process.destroyForcibly();
+    }
+    assertThat(process.exitValue()).as("%s, which said %s", command, errors()).isEqualTo(exitCode);
+    return Files.readAllBytes(home.resolve("stdout"));
+  }
+
+  String errors() throws IOException {
+    return Files.readString(home.resolve("stderr"));
+  }
+}
