@@ -5,6 +5,7 @@ import java.nio.file.attribute.BasicFileAttributes;
 import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.Optional;
 
 /** What sync compares. An edit that keeps the size still changes the time. */
@@ -26,6 +27,7 @@ record Stamp(long size, Instant modified) {
 
   /** On a file system that keeps whole seconds, a file this young can change and keep its time. */
   boolean mayHideAnEdit(Instant now) {
-    return modified.getNano() == 0 && Duration.between(modified, now).abs().toSeconds() < 2;
+    boolean whole = modified.equals(modified.truncatedTo(ChronoUnit.SECONDS));
+    return whole && Duration.between(modified, now).abs().toSeconds() < 2;
   }
 }
