@@ -16,12 +16,16 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpRequest.BodyPublishers;
 import java.net.http.HttpResponse;
 import java.net.http.WebSocket;
+import java.security.GeneralSecurityException;
 import java.time.Duration;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeoutException;
+import javax.net.ssl.KeyManager;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.TrustManager;
 import org.jspecify.annotations.Nullable;
 
 /** HTTP requests with a token. A problem from the server, or a failure on the way, is a refusal. */
@@ -37,11 +41,24 @@ public final class Rest implements AutoCloseable {
     Refusal.require(token.matches("\\p{Graph}+"), "the token has a character that no token has");
     this.server = server;
     this.token = token;
-    http =
+    HttpClient.Builder builder =
         HttpClient.newBuilder()
             .version(HttpClient.Version.HTTP_1_1)
-            .connectTimeout(Duration.ofSeconds(10))
+            .connectTimeout(Duration.ofSeconds(10));
+    http =
+        (server.getScheme().equals("http") ? builder.sslContext(trustingNobody()) : builder)
             .build();
+  }
+
+  /** For a server without TLS, where loading the trust store would only slow the start. */
+  private static SSLContext trustingNobody() {
+    try {
+      SSLContext context = SSLContext.getInstance("TLS");
+      context.init(new KeyManager[0], new TrustManager[0], null);
+      return context;
+    } catch (GeneralSecurityException e) {
+      throw new IllegalStateException(e);
+    }
   }
 
   /** Dots too, so that no proxy takes a key for a relative path. */

@@ -195,6 +195,15 @@ public final class ContainerWriter implements AutoCloseable {
   private final class Assignment implements ConsumerRebalanceListener {
     @Override
     public void onPartitionsAssigned(Collection<TopicPartition> partitions) {
+      // Also if the rest fails: Kafka keeps the assignment, and does not call again.
+      try {
+        rewindPastEnd(partitions);
+      } finally {
+        assigned = true;
+      }
+    }
+
+    private void rewindPastEnd(Collection<TopicPartition> partitions) {
       Map<TopicPartition, OffsetAndMetadata> committed = consumer.committed(Set.copyOf(partitions));
       Map<TopicPartition, OffsetAndMetadata> corrected = new HashMap<>();
       consumer
@@ -207,7 +216,6 @@ public final class ContainerWriter implements AutoCloseable {
             }
           });
       consumer.commitSync(corrected);
-      assigned = true;
     }
 
     @Override

@@ -1,6 +1,5 @@
 package dev.hapax.standalone.enclave;
 
-import dev.hapax.standalone.fixture.Folders;
 import static dev.hapax.standalone.fixture.Content.MIB;
 import static dev.hapax.standalone.fixture.Content.random;
 import static dev.hapax.standalone.fixture.SdkSettings.assertFails;
@@ -18,6 +17,7 @@ import dev.hapax.sdk.HapaxClient;
 import dev.hapax.sdk.OwnerClient;
 import dev.hapax.sdk.PutOptions;
 import dev.hapax.standalone.fixture.Client;
+import dev.hapax.standalone.fixture.Folders;
 import dev.hapax.standalone.fixture.SdkSettings;
 import dev.hapax.standalone.fixture.Server;
 import java.io.IOException;
