@@ -10,7 +10,7 @@ hapax_prepare() { prepare_server "$@"; }
 # hapax_start [MORE_SERVE_ARGS...]
 hapax_start() {
   local admin SERVE_ARGS=("${SERVE_ARGS[@]}" "$@")
-  rm -rf "$DATA"
+  rm -rf "$DATA" "$WORK/kafka-sizes"
   start_server
   watch_kafka
   admin=$(server_setting admin.env HAPAX_ADMIN_TOKEN)
@@ -37,5 +37,8 @@ hapax_server_cpu_ms() {
 hapax_finish() {
   echo "hapax: CPU is the server's plus curl's; MiB added is the blob store's."
   report_server | sed 's/^/  /'
+  kill_server
+  start_server
+  echo "  Ready again after kill -9: $(seconds "$READY_MS") s"
   kill_server
 }

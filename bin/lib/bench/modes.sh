@@ -25,6 +25,12 @@ sealed_stored_bytes() { hapax_stored_bytes; }
 sealed_server_cpu_ms() { hapax_server_cpu_ms; }
 
 sealed_finish() {
+  local run times=()
+  for run in 1 2 3 4 5; do
+    timed as_tenant first ls vault >/dev/null
+    times[run]=$WALL_MS
+  done
+  echo "hapax ls of a sealed bucket, launcher included: ${times[*]} ms."
   kill_server
   # Last, so that the other two have their results.
   awk -F '\t' '

@@ -3,32 +3,51 @@ package dev.hapax.standalone;
 import static java.util.Objects.requireNonNull;
 
 import dev.hapax.messaging.Kafka;
+import dev.hapax.messaging.Waiting;
 import dev.hapax.protocol.Bytes;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.PrintStream;
 import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.Properties;
+import java.util.concurrent.CompletableFuture;
+import kafka.server.BrokerServer;
+import kafka.server.ControllerServer;
 import kafka.server.KafkaConfig;
 import kafka.server.KafkaRaftServer;
+import kafka.server.SharedServer;
+import kafka.server.StandardFaultHandlerFactory;
 import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.errors.BrokerIdNotRegisteredException;
+import org.apache.kafka.common.message.RequestHeaderData;
+import org.apache.kafka.common.metrics.Metrics;
+import org.apache.kafka.common.security.auth.KafkaPrincipal;
 import org.apache.kafka.common.utils.Time;
+import org.apache.kafka.controller.ControllerRequestContext;
 import org.apache.kafka.metadata.storage.Formatter;
+import org.apache.kafka.server.ServerSocketFactory;
 import org.apache.kafka.server.common.Feature;
 import org.apache.kafka.server.common.MetadataVersion;
+import org.slf4j.LoggerFactory;
 
 /** A real one-node KRaft broker on loopback, behind a password that only this process knows. */
 final class EmbeddedBroker implements AutoCloseable {
   private static final int NODE = 1;
+  private static final Duration TIMEOUT = Duration.ofMinutes(2);
   private static final String LOGIN_MODULE =
       "org.apache.kafka.common.security.plain.PlainLoginModule";
 
-  private final KafkaRaftServer server;
+  private final ControllerServer controllerServer;
+  private final BrokerServer brokerServer;
   private final Kafka clients;
 
   /** Returns when the broker serves. The folder must have been formatted. */
@@ -39,10 +58,12 @@ final class EmbeddedBroker implements AutoCloseable {
             .formatted(LOGIN_MODULE, password, password);
     String broker;
     String controller;
+    InetSocketAddress voter;
     try (var one = freePort();
         var two = freePort()) {
       broker = "127.0.0.1:" + one.getLocalPort();
       controller = "127.0.0.1:" + two.getLocalPort();
+      voter = new InetSocketAddress(two.getInetAddress(), two.getLocalPort());
     }
     Properties settings = new Properties();
     try (InputStream file = requireNonNull(getClass().getResourceAsStream("/broker.properties"))) {
@@ -54,8 +75,26 @@ final class EmbeddedBroker implements AutoCloseable {
     settings.put("controller.quorum.voters", NODE + "@" + controller);
     settings.put("listener.name.broker.plain.sasl.jaas.config", login);
     settings.put("listener.name.controller.plain.sasl.jaas.config", login);
-    server = new KafkaRaftServer(new KafkaConfig(settings, false), Time.SYSTEM);
-    server.startup();
+    // As KafkaRaftServer does, but with a step between the two starts.
+    var config = new KafkaConfig(settings, false);
+    var stored =
+        KafkaRaftServer.initializeLogDirs(
+            config, LoggerFactory.getLogger(KafkaRaftServer.class), "");
+    var shared =
+        new SharedServer(
+            config,
+            stored._1(),
+            Time.SYSTEM,
+            new Metrics(),
+            CompletableFuture.completedFuture(Map.of(NODE, voter)),
+            List.of(),
+            new StandardFaultHandlerFactory(),
+            ServerSocketFactory.INSTANCE);
+    brokerServer = new BrokerServer(shared);
+    controllerServer = new ControllerServer(shared, KafkaRaftServer.configSchema(), stored._2());
+    controllerServer.startup();
+    forgetLastRun();
+    brokerServer.startup();
     clients =
         new Kafka(
             Map.of(
@@ -95,13 +134,40 @@ final class EmbeddedBroker implements AutoCloseable {
     return clients;
   }
 
+  /**
+   * A broker that starts on its last run's registration acts as leader until it is fenced. If it is
+   * finishing a transaction at that moment, Kafka 4.4 takes the leaderless partitions for deleted
+   * ones and skips their commit markers, and the transaction hangs for good. This also spares the
+   * wait for the old session to run out.
+   */
+  private void forgetLastRun() {
+    var context =
+        new ControllerRequestContext(
+            new RequestHeaderData(), KafkaPrincipal.ANONYMOUS, OptionalLong.empty());
+    Waiting.until(controllerServer.controller()::isActive, TIMEOUT, "Kafka's controller");
+    var unregistered =
+        controllerServer
+            .controller()
+            .unregisterBroker(context, NODE)
+            .exceptionallyCompose(failure ->
+                failure instanceof BrokerIdNotRegisteredException
+                    ? CompletableFuture.completedFuture(null)
+                    : CompletableFuture.failedFuture(failure));
+    Waiting.get(unregistered, TIMEOUT, "Kafka's controller");
+    Waiting.until(
+        () ->
+            !controllerServer.metadataCache().currentImage().cluster().brokers().containsKey(NODE),
+        TIMEOUT,
+        "Kafka's metadata");
+  }
+
   private static ServerSocket freePort() throws IOException {
     return new ServerSocket(0, 1, InetAddress.ofLiteral("127.0.0.1"));
   }
 
   @Override
   public void close() {
-    server.shutdown();
-    server.awaitShutdown();
+    brokerServer.shutdown();
+    controllerServer.shutdown();
   }
 }

@@ -77,7 +77,7 @@ final class Standalone implements AutoCloseable {
     Enclaves enclaves =
         keep(setup.startEnclaves(options.image(), Role.KEYMGR, Role.DEDUP, Role.INGEST));
     NativeRocksDb.load();
-    // Beside the enclaves' start, since after a kill the broker spends seconds just waiting.
+    // Beside the enclaves' start, since both take seconds.
     var broker =
         new java.util.concurrent.FutureTask<>(() -> keep(new EmbeddedBroker(folder.kafka())));
     Thread.ofPlatform().name("broker-start").start(broker);

@@ -138,6 +138,19 @@ class RestartIT {
     assertThat(server.variable("tenant.env", "HAPAX_URL")).isEqualTo(server.url().toString());
   }
 
+  /** Losing that role halfway through a commit is what makes Kafka skip the commit's markers. */
+  @Test
+  @Order(7)
+  void aRestartedBrokerNeverCoordinatesOnItsOldRegistration() throws IOException {
+    server.kill();
+    Path log = server.data().resolve("logs/hapax.log");
+    Files.delete(log);
+    server.start();
+    assertThat(Files.readAllLines(log))
+        .filteredOn(line -> line.contains("Elected as the txn coordinator"))
+        .hasSize(1);
+  }
+
   private static boolean killSoon() {
     await().atMost(Server.PATIENCE).until(() -> ACKNOWLEDGED.size() >= 40);
     server.kill();
