@@ -22,7 +22,6 @@ import dev.hapax.sdk.PutOptions;
 import dev.hapax.sdk.trust.Keystore;
 import dev.hapax.sdk.trust.ServerTrust;
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.time.Instant;
 import java.util.Optional;
@@ -126,7 +125,7 @@ public final class SealedTransfers implements Transfers, AutoCloseable {
     }
   }
 
-  private static void sendBlocks(EnclaveSession session, InputStream body) {
+  private static void sendBlocks(EnclaveSession session, UploadSource.Attempt body) {
     byte[] block = new byte[Limits.SEALED_BLOCK_BYTES];
     for (boolean last = false; !last; ) {
       int length;
@@ -136,6 +135,7 @@ public final class SealedTransfers implements Transfers, AutoCloseable {
         throw new Refusal(Reason.INVALID, "could not read the content: " + e.getMessage(), e);
       }
       last = length < block.length;
+      CipherWarmUp.forTransferOf(body.count());
       session.socket().requireSilence();
       session.send(
           SessionMessage.newBuilder().setLast(last),
@@ -231,6 +231,7 @@ public final class SealedTransfers implements Transfers, AutoCloseable {
       sealer = Key.of(found.getDataKey()).sealer();
       received = start;
       end = start + Math.clamp(found.getSize() - start, 0, length);
+      CipherWarmUp.forTransferOf(end - start);
     }
 
     @Override
