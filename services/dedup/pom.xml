@@ -42,10 +42,11 @@
           <execution>
             <id>default-testCompile</id>
             <configuration>
-              <!-- The enclave's test rig, as source: a test-jar is missing when tests are skipped. -->
+              <!-- The shared fakes, as source: a test-jar is missing when tests are skipped. -->
               <compileSourceRoots>
                 <root>${project.basedir}/src/test/java</root>
                 <root>${project.basedir}/../../enclave/src/test/java/dev/hapax/enclave/rig</root>
+                <root>${project.basedir}/../../libs/messaging/src/test/java/dev/hapax/messaging/state</root>
               </compileSourceRoots>
             </configuration>
           </execution>

@@ -3,6 +3,7 @@ package dev.hapax.catalog;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.protobuf.ByteString;
+import dev.hapax.messaging.state.MemoryState;
 import dev.hapax.messaging.state.StateView;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Format;

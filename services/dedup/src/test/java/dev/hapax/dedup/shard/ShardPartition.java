@@ -8,6 +8,7 @@ import dev.hapax.bridge.KeyCourier;
 import dev.hapax.bridge.KeymgrClient;
 import dev.hapax.enclave.rig.HostUpload;
 import dev.hapax.enclave.rig.MemoryHost;
+import dev.hapax.messaging.state.MemoryState;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Format;
 import dev.hapax.protocol.Refusal;

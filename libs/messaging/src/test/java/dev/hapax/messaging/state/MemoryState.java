@@ -1,15 +1,14 @@
-package dev.hapax.catalog;
+package dev.hapax.messaging.state;
 
 import com.google.protobuf.ByteString;
-import dev.hapax.messaging.state.State;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** The state of a partition, in a map. */
-final class MemoryState implements State {
-  final NavigableMap<ByteString, ByteString> entries =
+public final class MemoryState implements State {
+  public final NavigableMap<ByteString, ByteString> entries =
       new TreeMap<>(ByteString.unsignedLexicographicalComparator());
 
   @Override
@@ -37,7 +36,7 @@ final class MemoryState implements State {
     entries.remove(key);
   }
 
-  long countKeys(char letter) {
+  public long countKeys(char letter) {
     return entries.keySet().stream().filter(key -> key.byteAt(0) == letter).count();
   }
 }
