@@ -4,13 +4,17 @@ import com.google.protobuf.ByteString;
 import dev.hapax.attestation.Platform;
 import dev.hapax.enclave.call.Dispatcher;
 import dev.hapax.enclave.client.ClientSessions;
+import dev.hapax.enclave.compose.Compositions;
+import dev.hapax.enclave.keys.CheckpointBoxes;
 import dev.hapax.enclave.keys.Credentials;
 import dev.hapax.enclave.keys.KeyManager;
 import dev.hapax.enclave.keys.KeySession;
 import dev.hapax.enclave.keys.Keyring;
 import dev.hapax.enclave.keys.RootKeeper;
 import dev.hapax.enclave.read.Reads;
+import dev.hapax.enclave.segment.Inspector;
 import dev.hapax.enclave.shard.Shards;
+import dev.hapax.enclave.survey.Tracer;
 import dev.hapax.enclave.upload.Uploads;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Calls;
@@ -53,11 +57,15 @@ public final class EnclaveImage {
         new Credentials(keyring).register(calls);
         new Uploads(keyring, clients).register(calls);
         new Reads(keyring, clients).register(calls);
+        new Compositions(keyring, clients).register(calls);
+        new Tracer(keyring).register(calls);
+        new CheckpointBoxes(keyring).register(calls);
       }
       case DEDUP -> {
         var keyring = new Keyring();
         new KeySession(platform, role, keyring::add).register(calls);
         new Shards(keyring).register(calls);
+        new Inspector(keyring).register(calls);
       }
       case ROLE_UNSPECIFIED, UNRECOGNIZED -> throw Refusal.invalid("an enclave needs a role");
     }

@@ -25,11 +25,25 @@ import org.jspecify.annotations.Nullable;
  * stop one, but cannot give it another name, other bytes or an earlier end.
  */
 public final class ClientSession {
+  private static final int MAX_COMPOSE_BYTES = 4 * Limits.MAX_METADATA_BYTES;
+
+  /** What must come next. */
+  private enum Turn {
+    REQUEST,
+    BLOCKS,
+    REPLY
+  }
+
   private final Channel channel;
   private final ByteString tenantId;
   private final TenantKeys tenant;
   private @Nullable TenantKeys admitted;
-  private boolean uploading;
+  private Turn turn = Turn.REQUEST;
+
+  /** The ticket of the write that is under way. */
+  private @Nullable Object writing;
+
+  private @Nullable Recipe made;
   private boolean broken;
 
   ClientSession(Channel channel, ByteString tenantId, TenantKeys tenant) {
@@ -58,13 +72,24 @@ public final class ClientSession {
     return admitted;
   }
 
-  /** Returns the metadata that the client gave the object. */
-  public synchronized Metadata beginPut(ObjectName name, ByteString frame) {
+  /** Returns the metadata that the client gave the object. The ticket names this write later. */
+  public synchronized Metadata beginPut(ObjectName name, ByteString frame, Object ticket) {
     ClientMessage.Put put = receive(frame, ClientMessage.MessageCase.PUT).getPut();
-    requireName(name, put.getBucket(), put.getKey());
-    uploading = true;
-    broken = false;
+    requireName(
+        name,
+        named(put.getBucket(), put.getKey()).setUploadId(put.getUploadId()).setPart(put.getPart()));
+    begin(Turn.BLOCKS, ticket);
     return put.getMetadata();
+  }
+
+  public synchronized ClientMessage.Compose beginCompose(
+      ObjectName name, ByteString frame, Object ticket) {
+    ClientMessage.Compose compose = receive(frame, ClientMessage.MessageCase.COMPOSE).getCompose();
+    requireName(name, named(compose.getBucket(), compose.getKey()));
+    Refusal.require(
+        compose.getSerializedSize() <= MAX_COMPOSE_BYTES, "the names and metadata are too large");
+    begin(Turn.REPLY, ticket);
+    return compose;
   }
 
   /** The host says which block it takes for the last, and the client must agree. */
@@ -84,10 +109,19 @@ public final class ClientSession {
     broken = true;
   }
 
+  /** An earlier write's handle may still be open, and must not speak for this one. */
+  public synchronized void made(Object ticket, Recipe recipe) {
+    Refusal.require(ticket.equals(writing), "the session has gone on to another request");
+    made = recipe.toBuilder().clearHeader().clearRoot().build();
+  }
+
   /** Only now may the next request come, so a reply cannot be taken for that of another. */
-  public synchronized ByteString stored(Recipe recipe) {
-    Refusal.require(!broken, "the session has failed");
-    uploading = false;
+  synchronized ByteString confirm() {
+    Recipe recipe = made;
+    if (broken || recipe == null) {
+      throw Refusal.invalid("the session has stored nothing");
+    }
+    begin(Turn.REQUEST, null);
     return send(recipe, EnclaveMessage.newBuilder());
   }
 
@@ -95,7 +129,7 @@ public final class ClientSession {
   public synchronized ByteString get(
       ObjectName name, ByteString frame, Recipe recipe, Supplier<EnclaveMessage.Builder> opener) {
     ClientMessage.Get get = receive(frame, ClientMessage.MessageCase.GET).getGet();
-    requireName(name, get.getBucket(), get.getKey());
+    requireName(name, named(get.getBucket(), get.getKey()));
     ByteString found = send(recipe, opener.get());
     broken = false;
     return found;
@@ -108,7 +142,8 @@ public final class ClientSession {
     ClientMessage message =
         Format.CLIENT_MESSAGE.decode(channel.receive(frame), ClientMessage.parser());
     Refusal.require(
-        message.getMessageCase() == expected && uploading == message.hasBlock(),
+        message.getMessageCase() == expected
+            && turn == (message.hasBlock() ? Turn.BLOCKS : Turn.REQUEST),
         "the client's frame is out of turn");
     return message;
   }
@@ -124,15 +159,23 @@ public final class ClientSession {
     return channel.send(Format.ENCLAVE_MESSAGE.encode(message.build()));
   }
 
-  private void requireName(ObjectName name, String bucket, String key) {
-    ObjectName meant =
-        ObjectName.newBuilder()
-            .setTenantId(tenantId)
-            .setBucket(bucket)
-            .setKey(key)
-            .setMode(Mode.SEALED)
-            .build();
+  private void begin(Turn next, @Nullable Object ticket) {
+    turn = next;
+    writing = ticket;
+    made = null;
+    broken = false;
+  }
+
+  private ObjectName.Builder named(String bucket, String key) {
+    return ObjectName.newBuilder()
+        .setTenantId(tenantId)
+        .setBucket(bucket)
+        .setKey(key)
+        .setMode(Mode.SEALED);
+  }
+
+  private static void requireName(ObjectName name, ObjectName.Builder meant) {
     Refusal.forbidUnless(
-        name.equals(meant), "the host names another object or mode than the client");
+        name.equals(meant.build()), "the host names another object or mode than the client");
   }
 }

@@ -30,6 +30,9 @@ public final class ClientSessions {
   public void register(Dispatcher calls) {
     calls.on(Calls.ACCEPT_CLIENT, this::accept);
     calls.accept(Calls.ADMIT_CLIENT, hello -> of(hello).admit(hello.getBytes()));
+    calls.on(
+        Calls.CONFIRM_STORED,
+        handle -> Frame.newBuilder().setBytes(sessions.get(handle.getId()).confirm()).build());
     calls.accept(Calls.CLOSE_CLIENT, handle -> sessions.remove(handle.getId()));
   }
 

@@ -45,6 +45,7 @@ public final class KeyManager {
   public void register(Dispatcher calls) {
     calls.on(Calls.CREATE_ZONE, request -> keeper.root().createZone(request));
     calls.on(Calls.CREATE_TENANT, zone -> keeper.root().createTenant(zone));
+    calls.on(Calls.REWRAP, request -> keeper.root().rewrap(request));
     calls.on(Calls.ACCEPT_SESSION, this::accept);
     calls.accept(Calls.ADMIT_SESSION, this::admit);
     calls.on(Calls.RELEASE_KEYS, this::release);
@@ -97,11 +98,15 @@ public final class KeyManager {
         !request.hasTenant() || member.role() == Role.INGEST, "tenant keys go to ingest only");
     KeyRelease.Builder release = KeyRelease.newBuilder().setEndorsement(member.endorsement());
     switch (member.role()) {
-      case INGEST ->
+      case INGEST -> {
+        if (request.hasZone() || request.hasTenant()) {
           release.setZone(root.unwrapZone(request.getZone()).toBuilder().clearEpochKey());
+        } else {
+          release.addAllCheckpointKeys(root.secret().getCheckpointKeysList());
+        }
+      }
       case DEDUP ->
-          release.setZone(
-              root.unwrapZone(request.getZone()).toBuilder().clearFingerprintKey().clearDataKeys());
+          release.setZone(root.unwrapZone(request.getZone()).toBuilder().clearFingerprintKey());
       case KEYMGR -> release.setRoot(root.secret());
       case ROLE_UNSPECIFIED, UNRECOGNIZED ->
           throw new IllegalStateException("admitted without a role");

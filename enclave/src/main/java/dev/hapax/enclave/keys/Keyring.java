@@ -1,31 +1,46 @@
 package dev.hapax.enclave.keys;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.protobuf.ByteString;
-import dev.hapax.crypto.Key;
-import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.failure.Reason;
 import dev.hapax.protocol.keys.KeyRelease;
 import dev.hapax.protocol.keys.TenantSecret;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Supplier;
 
 /** The keys that keymgr has released to this enclave. The host fetches again what drops out. */
 public final class Keyring {
   private static final int MAX_ZONES = 10_000;
   private static final int MAX_TENANTS = 50_000;
 
-  private record TenantEntry(Key secret, ByteString zoneId) {}
-
+  /** Transfers that are under way share these, and so see a rotation. */
   private final Recent<ByteString, ZoneKeys> zones = new Recent<>(MAX_ZONES);
-  private final Recent<ByteString, TenantEntry> tenants = new Recent<>(MAX_TENANTS);
 
-  public void add(KeyRelease release) {
-    var zone = new ZoneKeys(release.getZone());
-    zones.put(zone.id(), zone);
+  private final Recent<ByteString, AtomicReference<TenantSecret>> tenants =
+      new Recent<>(MAX_TENANTS);
+  private volatile List<ByteString> checkpointKeys = List.of();
+
+  public synchronized void add(KeyRelease release) {
+    if (!release.hasZone()) {
+      checkpointKeys = release.getCheckpointKeysList();
+      return;
+    }
+    ByteString zoneId = ZoneKeys.idOf(release.getZone());
+    zones
+        .get(zoneId)
+        .ifPresentOrElse(
+            zone -> zone.update(release.getZone()),
+            () -> zones.put(zoneId, new ZoneKeys(release.getZone())));
     if (release.hasTenant()) {
       TenantSecret tenant = release.getTenant();
-      tenants.put(
-          Bytes.detach(tenant.getTenantId()),
-          new TenantEntry(Key.of(tenant.getSecret()), zone.id()));
+      tenants
+          .get(tenant.getTenantId())
+          .ifPresentOrElse(
+              known -> known.set(tenant),
+              () -> tenants.put(tenant.getTenantId(), new AtomicReference<>(tenant)));
     }
   }
 
@@ -34,8 +49,16 @@ public final class Keyring {
   }
 
   public TenantKeys tenant(ByteString id) {
-    TenantEntry tenant = tenants.get(id).orElseThrow(() -> needed("tenant"));
-    return new TenantKeys(tenant.secret(), zone(tenant.zoneId()), null);
+    AtomicReference<TenantSecret> held = tenants.get(id).orElseThrow(() -> needed("tenant"));
+    Supplier<TenantSecret> secret = () -> requireNonNull(held.get());
+    return new TenantKeys(secret, zone(secret.get().getZoneId()), null);
+  }
+
+  KeyGenerations checkpointKeys() {
+    if (checkpointKeys.isEmpty()) {
+      throw needed("checkpoint");
+    }
+    return new KeyGenerations("checkpoint key", checkpointKeys);
   }
 
   private static Refusal needed(String owner) {

@@ -2,6 +2,7 @@ package dev.hapax.enclave.keys;
 
 import com.google.protobuf.ByteString;
 import com.google.protobuf.MessageLite;
+import com.google.protobuf.Parser;
 import dev.hapax.attestation.Platform;
 import dev.hapax.attestation.session.ClusterCharter;
 import dev.hapax.crypto.Channel;
@@ -13,6 +14,8 @@ import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.calls.CreateZone;
 import dev.hapax.protocol.calls.Owners;
+import dev.hapax.protocol.calls.Rewrap;
+import dev.hapax.protocol.calls.Rewrapped;
 import dev.hapax.protocol.keys.Charter;
 import dev.hapax.protocol.keys.KeyPair;
 import dev.hapax.protocol.keys.Mode;
@@ -25,6 +28,7 @@ import dev.hapax.protocol.keys.ZoneDescriptor;
 import dev.hapax.protocol.keys.ZoneSecret;
 import java.util.List;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 
 /** The cluster's root key and identity: makes, wraps and unwraps zone and tenant secrets. */
 final class Root {
@@ -38,12 +42,12 @@ final class Root {
 
   private final RootSecret secret;
   private final ClusterCharter charter;
-  private final Key wrappingKey;
+  private final KeyGenerations rootKeys;
 
   Root(RootSecret secret) {
     this.secret = secret;
     charter = ClusterCharter.parse(secret.getCharter());
-    wrappingKey = Key.of(secret.getRootKey());
+    rootKeys = new KeyGenerations("root key", secret.getRootKeysList());
     // The charter is public, so a host could put a root of its own making beside it.
     ByteString signature = Signatures.sign(secret.getIdentityKey(), "self-test");
     if (!Signatures.verify(charter.fields().getIdentityKey(), signature, "self-test")) {
@@ -77,7 +81,8 @@ final class Root {
     return RootSecret.newBuilder()
         .setCharter(Bytes.wrap(Format.CHARTER.encode(charter)))
         .setIdentityKey(identity.getPrivateKey())
-        .setRootKey(newKey())
+        .addRootKeys(newKey())
+        .addCheckpointKeys(newKey())
         .setIngestCredentialHash(ingestCredentialHash)
         .build();
   }
@@ -133,6 +138,7 @@ final class Root {
             .setTenantId(Bytes.randomId())
             .setZoneId(ZoneKeys.idOf(unwrapZone(zone)))
             .setSecret(newKey())
+            .addPageSecrets(newKey())
             .build();
     return wrap(Format.TENANT_SECRET, tenant.getTenantId(), tenant)
         .setZoneId(tenant.getZoneId())
@@ -140,21 +146,61 @@ final class Root {
   }
 
   ZoneSecret unwrapZone(WrappedKey key) {
-    return wrappingKey
-        .sealer()
-        .open(Format.ZONE_SECRET, ZoneSecret.parser(), key.getBox(), key.getId());
+    return unwrap(Format.ZONE_SECRET, ZoneSecret.parser(), key);
   }
 
   TenantSecret unwrapTenant(WrappedKey key) {
-    return wrappingKey
-        .sealer()
-        .open(Format.TENANT_SECRET, TenantSecret.parser(), key.getBox(), key.getId());
+    return unwrap(Format.TENANT_SECRET, TenantSecret.parser(), key);
+  }
+
+  /** With one more root key. The identity stays, and with it the cluster id that clients pin. */
+  RootSecret rotated() {
+    return revised(rootKeys.rotated()).addCheckpointKeys(newKey()).build();
+  }
+
+  RootSecret withOldKeysRetired() {
+    return revised(rootKeys.retiredBelow(rootKeys.latest())).build();
+  }
+
+  Rewrapped rewrap(Rewrap request) {
+    WrappedKey key = request.getKey();
+    UnaryOperator<KeyGenerations> rotate = keys -> request.getRotate() ? keys.rotated() : keys;
+    if (Format.ZONE_SECRET.isKindOf(key.getBox())) {
+      ZoneSecret zone = unwrapZone(key);
+      KeyGenerations keys =
+          rotate.apply(ZoneKeys.dataKeys(zone)).retiredBelow(request.getRetireBelow());
+      ZoneSecret changed = zone.toBuilder().clearDataKeys().addAllDataKeys(keys.keys()).build();
+      return Rewrapped.newBuilder()
+          .setKey(wrap(Format.ZONE_SECRET, key.getId(), changed))
+          .setGeneration(keys.latest())
+          .build();
+    }
+    Refusal.require(request.getRetireBelow() == 0, "a tenant's keys cannot be retired");
+    TenantSecret tenant = unwrapTenant(key);
+    KeyGenerations keys = rotate.apply(TenantKeys.pageSecrets(tenant));
+    TenantSecret changed =
+        tenant.toBuilder().clearPageSecrets().addAllPageSecrets(keys.keys()).build();
+    return Rewrapped.newBuilder()
+        .setKey(wrap(Format.TENANT_SECRET, key.getId(), changed).setZoneId(tenant.getZoneId()))
+        .setGeneration(keys.latest())
+        .build();
+  }
+
+  private RootSecret.Builder revised(KeyGenerations keys) {
+    return secret.toBuilder()
+        .clearRootKeys()
+        .addAllRootKeys(keys.keys())
+        .setRevision(secret.getRevision() + 1);
+  }
+
+  private <T> T unwrap(Format format, Parser<T> parser, WrappedKey key) {
+    return format.parse(Bytes.wrap(rootKeys.open(format, key.getBox(), key.getId())), parser);
   }
 
   private WrappedKey.Builder wrap(Format format, ByteString id, MessageLite content) {
     return WrappedKey.newBuilder()
         .setId(id)
-        .setBox(wrappingKey.sealer().seal(format, content.toByteArray(), id));
+        .setBox(rootKeys.seal(format, content.toByteArray(), id));
   }
 
   /** Copies field by field, so that a descriptor never binds what this build cannot enforce. */

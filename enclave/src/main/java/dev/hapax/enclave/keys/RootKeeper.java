@@ -12,6 +12,7 @@ import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.calls.Cluster;
 import dev.hapax.protocol.calls.CreateRoot;
 import dev.hapax.protocol.calls.CreatedRoot;
+import dev.hapax.protocol.calls.RotateRoot;
 import dev.hapax.protocol.calls.SealedRoot;
 import dev.hapax.protocol.calls.SubmitShare;
 import dev.hapax.protocol.failure.Reason;
@@ -34,6 +35,7 @@ public final class RootKeeper {
   public void register(Dispatcher calls) {
     calls.on(Calls.CREATE_ROOT, this::create);
     calls.on(Calls.LOAD_ROOT, this::load);
+    calls.on(Calls.ROTATE_ROOT, this::rotate);
     calls.on(Calls.SEAL_ROOT, _ -> seal(root().secret()));
   }
 
@@ -52,7 +54,9 @@ public final class RootKeeper {
 
   /** Returns how many more shares it takes. */
   synchronized int submit(SubmitShare request, RecoveryShare share) {
-    Refusal.require(root == null, "this keymgr has its root key already");
+    Refusal.require(
+        root == null || root.secret().getRevision() < request.getRecovery().getRevision(),
+        "this keymgr has its root key already");
     requireHash(request.getIngestCredentialHash());
     int needed = recovery.add(request.getRecovery(), share);
     if (needed == 0) {
@@ -77,10 +81,22 @@ public final class RootKeeper {
         .build();
   }
 
+  /** Likewise. The shares are new, for the same holders. */
+  private CreatedRoot rotate(RotateRoot request) {
+    RootSecret secret = request.getRetire() ? root().withOldKeysRetired() : root().rotated();
+    return CreatedRoot.newBuilder()
+        .setSealed(seal(secret))
+        .setRecovery(RootRecovery.split(secret))
+        .build();
+  }
+
   private Cluster load(SealedRoot sealed) {
     RootSecret secret = sealer().open(Format.SEALED_ROOT, RootSecret.parser(), sealed.getBox());
     install(secret);
-    return Cluster.newBuilder().setCharter(secret.getCharter()).build();
+    return Cluster.newBuilder()
+        .setCharter(secret.getCharter())
+        .setRevision(secret.getRevision())
+        .build();
   }
 
   private synchronized void install(RootSecret secret) {
@@ -89,7 +105,7 @@ public final class RootKeeper {
     Refusal.require(
         root == null || root.charter().equals(arrived.charter()),
         "this enclave holds another cluster's root key");
-    if (root == null) {
+    if (root == null || root.secret().getRevision() < secret.getRevision()) {
       root = arrived;
     }
   }

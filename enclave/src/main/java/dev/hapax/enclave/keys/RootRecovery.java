@@ -31,6 +31,7 @@ final class RootRecovery {
     Recovery.Builder recovery =
         Recovery.newBuilder()
             .setCharter(charter.encoded())
+            .setRevision(root.getRevision())
             .setRootBox(
                 Key.of(key)
                     .sealer()

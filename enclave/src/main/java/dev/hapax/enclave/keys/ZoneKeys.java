@@ -6,7 +6,6 @@ import dev.hapax.chunking.FastCdc;
 import dev.hapax.crypto.Key;
 import dev.hapax.crypto.Prf;
 import dev.hapax.protocol.Format;
-import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.keys.Mode;
 import dev.hapax.protocol.keys.Privacy;
 import dev.hapax.protocol.keys.ZoneDescriptor;
@@ -16,7 +15,7 @@ import dev.hapax.protocol.keys.ZoneSecret;
 public final class ZoneKeys {
   private final ByteString id;
   private final ZoneDescriptor descriptor;
-  private final ZoneSecret secret;
+  private volatile ZoneSecret secret;
 
   ZoneKeys(ZoneSecret secret) {
     this.secret = secret;
@@ -26,6 +25,15 @@ public final class ZoneKeys {
 
   static ByteString idOf(ZoneSecret secret) {
     return Memberships.zoneId(secret.getZoneDescriptor());
+  }
+
+  static KeyGenerations dataKeys(ZoneSecret secret) {
+    return new KeyGenerations("data key", secret.getDataKeysList());
+  }
+
+  /** Only the data keys can differ. */
+  void update(ZoneSecret released) {
+    secret = released;
   }
 
   public ByteString id() {
@@ -58,14 +66,19 @@ public final class ZoneKeys {
   }
 
   public int dataGeneration() {
-    return secret.getDataKeysCount() - 1;
+    return dataKeys(secret).latest();
   }
 
   public Key dataKey(int generation) {
-    if (generation > dataGeneration()) {
-      throw Refusal.damaged("segment names data key " + generation + ", which its zone lacks");
-    }
-    return Key.of(secret.getDataKeys(generation));
+    return dataKeys(secret).get(generation);
+  }
+
+  public void requireDataGeneration(int generation) {
+    dataKeys(secret).requireKnown(generation);
+  }
+
+  public boolean isRetired(int generation) {
+    return dataKeys(secret).isRetired(generation);
   }
 
   public Key epochKey() {

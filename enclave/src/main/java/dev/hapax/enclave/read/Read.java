@@ -120,8 +120,10 @@ final class Read {
 
   /** Decompresses outside the read's lock, so that steps assemble side by side. */
   Assembled assemble(Assemble request) {
-    Planned next = take(request.getStep());
+    Planned next = planned(request.getStep());
     byte[] data = next.step().assemble(zone, request.getBodiesList());
+    // Not before: after a failure the host may have the segments repaired, and try again.
+    done(request.getStep());
     return Assembled.newBuilder()
         .setData(
             dataKey == null
@@ -136,12 +138,18 @@ final class Read {
     release(heldBytes);
   }
 
-  private synchronized Planned take(long id) {
+  private synchronized void done(long id) {
     Planned step = planned.remove(id);
+    if (step != null) {
+      release(step.step().heldBytes());
+    }
+  }
+
+  private synchronized Planned planned(long id) {
+    Planned step = planned.get(id);
     if (step == null) {
       throw Refusal.invalid("the read has no such step");
     }
-    release(step.step().heldBytes());
     return step;
   }
 

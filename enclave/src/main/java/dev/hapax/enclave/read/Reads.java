@@ -11,6 +11,7 @@ import dev.hapax.enclave.keys.Keyring;
 import dev.hapax.enclave.keys.TenantKeys;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Calls;
+import dev.hapax.protocol.Format;
 import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.calls.OpenObject;
@@ -53,6 +54,7 @@ public final class Reads {
   private Opened openForClient(OpenObject request) {
     ClientSession client = clients.of(request.getRequest());
     TenantKeys tenant = client.keys();
+    tenant.requirePageGeneration(Format.keyGenerationOf(request.getRecipe().getHeader()));
     ByteString dataKey = Bytes.random(Key.BYTES);
     Opened.Builder opened = Opened.newBuilder();
     ByteString found =

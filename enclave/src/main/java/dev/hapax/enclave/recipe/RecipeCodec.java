@@ -9,10 +9,12 @@ import dev.hapax.enclave.segment.Exchange;
 import dev.hapax.enclave.segment.Packing;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Format;
+import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.keys.Mode;
 import dev.hapax.protocol.recipe.Child;
 import dev.hapax.protocol.recipe.Header;
+import dev.hapax.protocol.recipe.Metadata;
 import dev.hapax.protocol.recipe.ObjectName;
 import dev.hapax.protocol.recipe.Page;
 import dev.hapax.protocol.recipe.Recipe;
@@ -23,26 +25,39 @@ import java.util.Comparator;
 import java.util.Set;
 import java.util.TreeSet;
 
-/** Seals and opens the header and pages of a tenant's recipes. Not for two threads at once. */
+/** Seals and opens the header and pages of a tenant's recipes. */
 public final class RecipeCodec {
+  private static final int MAX_HEADER_BYTES = 3 * Limits.MAX_METADATA_BYTES;
   private static final Comparator<Address> BY_SEGMENT =
       Comparator.comparing(Address::segmentId, ByteString.unsignedLexicographicalComparator())
           .thenComparingInt(Address::ordinal);
 
   private final ZoneKeys zone;
-  private final Sealer sealer;
+  private final TenantKeys tenant;
+  private final Mode mode;
 
   public RecipeCodec(TenantKeys tenant, Mode mode) {
+    tenant.requireMode(mode);
     zone = tenant.zone();
-    sealer = tenant.pageKey(mode).sealer();
+    this.tenant = tenant;
+    this.mode = mode;
   }
 
-  Segment sealPage(Page page) {
+  /** The result has bytes of its own, so that it does not keep the whole call in memory. */
+  public static Header newHeader(ObjectName name, Metadata metadata) {
+    Header header = Header.newBuilder().setName(name).setMetadata(metadata).build();
+    Refusal.require(
+        header.getSerializedSize() <= MAX_HEADER_BYTES, "the name and metadata are too large");
+    return Format.HEADER.parse(header.toByteString(), Header.parser());
+  }
+
+  public Segment sealPage(Page page) {
     ByteString id = Bytes.randomId();
+    ByteString body = seal(Format.PAGE, Packing.pack(page.toByteArray()), id);
     return Segment.newBuilder()
         .setId(id)
-        .setBody(sealer.seal(Format.PAGE, Packing.pack(page.toByteArray()), id))
-        .setManifest(new Exchange(zone).sealReferences(id, referencesOf(page)))
+        .setBody(body)
+        .setManifest(new Exchange(zone).sealReferences(id, referencesOf(page, body)))
         .build();
   }
 
@@ -51,24 +66,26 @@ public final class RecipeCodec {
     if (!Bytes.sha256(body).equals(hash)) {
       throw Refusal.damaged("a page is not the one that its recipe names");
     }
-    ByteBuffer page = Packing.unpack(sealer.open(Format.PAGE, body, id));
+    ByteBuffer page = Packing.unpack(open(Format.PAGE, body, id));
     return Format.PAGE.parse(ByteString.copyFrom(page), Page.parser());
   }
 
   /** Gives the tree under the root a name, a new version and metadata. */
   public Recipe sealRecipe(Header.Builder header, Segment root) {
     header.setVersion(Bytes.randomId()).setRootHash(Bytes.sha256(root.getBody()));
-    return Recipe.newBuilder()
-        .setVersion(header.getVersion())
-        .setSize(header.getSize())
-        .setModifiedMillis(header.getModifiedMillis())
-        .setHeader(sealer.seal(Format.HEADER, Packing.padOnly(header.build().toByteArray())))
-        .setRoot(root)
-        .build();
+    Recipe recipe =
+        Recipe.newBuilder()
+            .setVersion(header.getVersion())
+            .setSize(header.getSize())
+            .setModifiedMillis(header.getModifiedMillis())
+            .setHeader(seal(Format.HEADER, Packing.padOnly(header.build().toByteArray())))
+            .setRoot(root)
+            .build();
+    return recipe.toBuilder().setCheck(new RecipeChecks(zone).of(header.getName(), recipe)).build();
   }
 
   public Header openHeader(ObjectName name, Recipe recipe) {
-    ByteBuffer plain = Packing.unpack(sealer.open(Format.HEADER, recipe.getHeader()));
+    ByteBuffer plain = Packing.unpack(open(Format.HEADER, recipe.getHeader()));
     Header header = Format.HEADER.parse(ByteString.copyFrom(plain), Header.parser());
     if (!header.getName().equals(name)) {
       throw Refusal.damaged("the recipe belongs to another object");
@@ -81,12 +98,25 @@ public final class RecipeCodec {
     return header;
   }
 
-  private static References referencesOf(Page page) {
+  private ByteString seal(Format format, byte[] plaintext, ByteString... context) {
+    int generation = tenant.pageGeneration();
+    return tenant.pageKey(mode, generation).sealer().seal(format, generation, plaintext, context);
+  }
+
+  private byte[] open(Format format, ByteString box, ByteString... context) {
+    return tenant
+        .pageKey(mode, Sealer.generationOf(format, box))
+        .sealer()
+        .open(format, box, context);
+  }
+
+  private static References referencesOf(Page page, ByteString body) {
     Set<Address> addresses = new TreeSet<>(BY_SEGMENT);
     for (int row = 0; row < page.getExtents().getLengthsCount(); row++) {
       addresses.add(Extent.at(page.getExtents(), row).address());
     }
     return References.newBuilder()
+        .setBodyHash(Bytes.sha256(body))
         .setAddresses(Bytes.wrap(Address.encode(addresses)))
         .addAllPages(page.getChildren().getPagesList().stream().map(Child::getPage).toList())
         .build();

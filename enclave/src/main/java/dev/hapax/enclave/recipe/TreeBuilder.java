@@ -1,6 +1,8 @@
 package dev.hapax.enclave.recipe;
 
+import com.google.protobuf.ByteString;
 import dev.hapax.protocol.Bytes;
+import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.calls.PageToStore;
 import dev.hapax.protocol.recipe.Child;
 import dev.hapax.protocol.recipe.Children;
@@ -18,27 +20,52 @@ public final class TreeBuilder {
   /** The root lives in the catalog record. A larger one is stored, under a root of one child. */
   private static final int MAX_ROOT_BYTES = 4 * 1024;
 
+  /** The pages must be stored before a recipe with this root is committed. */
+  public record Tree(Segment root, List<PageToStore> pages) {}
+
   private final RecipeCodec codec;
   private final List<List<Child>> levels = new ArrayList<>();
-  private final List<PageToStore> unstored = new ArrayList<>();
 
   public TreeBuilder(RecipeCodec codec) {
     this.codec = codec;
   }
 
-  public void addLeaf(Page leaf, long size) {
-    add(0, codec.sealPage(leaf), size);
+  public static PageToStore toStore(Segment page) {
+    return PageToStore.newBuilder()
+        .setSlot(Limits.slotOfPage(page.getId()))
+        .setSegment(page)
+        .build();
   }
 
-  /** Returns the root over the leaves added so far and this last one, if there is one. */
-  public Segment finish(@Nullable Page lastLeaf, long lastSize) {
+  /** Adds a page that the host stores itself, and returns the new pages above it. */
+  public List<PageToStore> add(Segment page, long size) {
+    List<PageToStore> made = new ArrayList<>();
+    add(0, page, size, made);
+    return made;
+  }
+
+  /** The pages that have no parent yet. All others lie below them. */
+  public List<SegmentRef> tops() {
+    return levels.stream().flatMap(List::stream).map(Child::getPage).toList();
+  }
+
+  /** The tree of what was added and this last leaf, if any. The builder stays as it is. */
+  public Tree finish(@Nullable Page lastLeaf, long lastSize) {
+    var rest = new TreeBuilder(codec);
+    levels.forEach(level -> rest.levels.add(new ArrayList<>(level)));
+    List<PageToStore> made = new ArrayList<>();
     if (lastLeaf != null) {
       Segment sealed = codec.sealPage(lastLeaf);
       if (levels.isEmpty() && (lastLeaf.hasLiteral() || fitsCatalog(sealed))) {
-        return sealed;
+        return new Tree(sealed, made);
       }
-      add(0, sealed, lastSize);
+      made.add(toStore(sealed));
+      rest.add(0, sealed, lastSize, made);
     }
+    return new Tree(rest.root(made), made);
+  }
+
+  private Segment root(List<PageToStore> made) {
     for (int level = 0; ; level++) {
       if (levels.get(level).isEmpty()) {
         continue;
@@ -47,39 +74,32 @@ public final class TreeBuilder {
       if (level == levels.size() - 1 && fitsCatalog(page)) {
         return page;
       }
-      promote(level, page);
+      promote(level, page, made);
     }
   }
 
-  /** The pages sealed since the last call. All must be stored before the recipe is committed. */
-  public List<PageToStore> takePages() {
-    List<PageToStore> pages = List.copyOf(unstored);
-    unstored.clear();
-    return pages;
-  }
-
-  private void add(int level, Segment page, long size) {
-    int slot = Byte.toUnsignedInt(page.getId().byteAt(0));
-    unstored.add(PageToStore.newBuilder().setSlot(slot).setSegment(page).build());
+  private void add(int level, Segment page, long size, List<PageToStore> made) {
     if (level == levels.size()) {
       levels.add(new ArrayList<>());
     }
     List<Child> siblings = levels.get(level);
+    ByteString id = Bytes.detach(page.getId());
     siblings.add(
         Child.newBuilder()
-            .setPage(SegmentRef.newBuilder().setSlot(slot).setId(page.getId()))
+            .setPage(SegmentRef.newBuilder().setSlot(Limits.slotOfPage(id)).setId(id))
             .setHash(Bytes.sha256(page.getBody()))
             .setSize(size)
             .build());
     if (siblings.size() == FAN_OUT) {
-      promote(level, parentOf(siblings));
+      promote(level, parentOf(siblings), made);
     }
   }
 
-  private void promote(int level, Segment parent) {
+  private void promote(int level, Segment parent, List<PageToStore> made) {
     long size = levels.get(level).stream().mapToLong(Child::getSize).sum();
     levels.get(level).clear();
-    add(level + 1, parent, size);
+    made.add(toStore(parent));
+    add(level + 1, parent, size, made);
   }
 
   private Segment parentOf(List<Child> children) {

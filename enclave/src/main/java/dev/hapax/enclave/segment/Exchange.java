@@ -6,14 +6,17 @@ import dev.hapax.crypto.Sealer;
 import dev.hapax.enclave.keys.ZoneKeys;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Format;
+import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.recipe.Manifest;
 import dev.hapax.protocol.recipe.References;
 import dev.hapax.protocol.shard.Answer;
+import dev.hapax.protocol.shard.Marks;
 import dev.hapax.protocol.shard.Offer;
 import dev.hapax.protocol.shard.Receipt;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 
 /** The boxes that ingest and dedup enclaves send each other. Not for two threads at once. */
 public final class Exchange {
@@ -93,5 +96,29 @@ public final class Exchange {
 
   public ByteString sealReferences(ByteString pageId, References references) {
     return sealer.seal(Format.REFERENCES, Packing.pack(references.toByteArray()), pageId);
+  }
+
+  public References openReferences(ByteString pageId, ByteString box) {
+    ByteBuffer plain = Packing.unpack(sealer.open(Format.REFERENCES, box, pageId));
+    return Format.REFERENCES.parse(ByteString.copyFrom(plain), References.parser());
+  }
+
+  /** Takes the bits of each {@link AddressWord} by its key. */
+  public Marks sealMarks(Map<Long, Long> words) {
+    ByteBuffer plain = ByteBuffer.allocate(words.size() * Limits.SURVEY_SLOT_BYTES);
+    words.forEach((key, bits) -> plain.putLong(key).putLong(bits));
+    return Marks.newBuilder()
+        .setZoneId(zoneId)
+        .setBox(sealer.seal(Format.MARKS, Packing.padOnly(plain.array())))
+        .build();
+  }
+
+  public List<AddressWord> openMarks(ByteString box) {
+    List<AddressWord> words = new ArrayList<>();
+    for (ByteBuffer plain = Packing.unpack(sealer.open(Format.MARKS, box));
+        plain.hasRemaining(); ) {
+      words.add(new AddressWord(plain.getLong(), plain.getLong()));
+    }
+    return words;
   }
 }

@@ -2,6 +2,7 @@ package dev.hapax.enclave.shard;
 
 import com.google.protobuf.ByteString;
 import dev.hapax.enclave.segment.Address;
+import java.util.function.Predicate;
 
 /** The first phase: answers the most frequent chunks in here, so the host never sees them recur. */
 final class HotChunks {
@@ -40,6 +41,14 @@ final class HotChunks {
 
   void offer(ByteString fingerprint, Address address) {
     index.offer(fingerprint, sketch.estimate(fingerprint), address);
+  }
+
+  void forget(ByteString fingerprint) {
+    index.forget(fingerprint);
+  }
+
+  void forgetIf(Predicate<Address> isGone) {
+    index.forgetIf(isGone);
   }
 
   private static int sketchWidth(int capacity) {

@@ -19,7 +19,17 @@ final class IndexCodec {
 
   IndexCodec(ZoneKeys zone, Key tagKey) {
     tagger = tagKey.prf();
-    sealer = zone.epochKey().derive("index value").sealer();
+    sealer = valueSealer(zone);
+  }
+
+  /** The same in every epoch, so a sweep needs no tag key. */
+  static Sealer valueSealer(ZoneKeys zone) {
+    return zone.epochKey().derive("index value").sealer();
+  }
+
+  static Address addressIn(Sealer values, ByteString tag, ByteString value) {
+    return Address.read(
+        ByteBuffer.wrap(values.open(Format.INDEX_VALUE, value, tag), Prf.BYTES, Address.BYTES));
   }
 
   ByteString tag(ByteString fingerprint) {

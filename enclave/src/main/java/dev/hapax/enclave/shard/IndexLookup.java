@@ -7,13 +7,13 @@ import dev.hapax.enclave.segment.Address;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.calls.LookupResult;
 import dev.hapax.protocol.failure.Reason;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The second phase for one batch: asks the host's index for what the top-k index did not know. */
@@ -21,7 +21,7 @@ final class IndexLookup {
   private static final class Wanted {
     final ByteString fingerprint;
     Address address = Address.NONE;
-    boolean isNew;
+    boolean isChanged;
 
     Wanted(ByteString fingerprint) {
       this.fingerprint = fingerprint;
@@ -39,6 +39,13 @@ final class IndexLookup {
   IndexLookup(IndexCodec codec, @Nullable HotChunks hot) {
     this.codec = codec;
     this.hot = hot;
+  }
+
+  /** Before it is wanted: only the host's index can be corrected, so that must be asked. */
+  void distrustTopK(ByteString fingerprint) {
+    if (hot != null) {
+      hot.forget(fingerprint);
+    }
   }
 
   void want(ByteString fingerprint, boolean count) {
@@ -90,23 +97,36 @@ final class IndexLookup {
     Wanted wanted = requireNonNull(byFingerprint.get(fingerprint));
     if (!wanted.address.exists()) {
       wanted.address = stored;
-      wanted.isNew = true;
+      wanted.isChanged = true;
     }
     return wanted.address;
   }
 
-  /** Offers what was learnt to the top-k index, and returns the entries to add to the host's. */
-  List<LookupResult.Entry> finish() {
-    List<LookupResult.Entry> entries = new ArrayList<>();
+  /** The chunk is no longer at this address. */
+  void disown(ByteString fingerprint, Address lost) {
+    Wanted wanted = requireNonNull(byFingerprint.get(fingerprint));
+    if (wanted.address.equals(lost)) {
+      wanted.address = Address.NONE;
+      wanted.isChanged = true;
+    }
+  }
+
+  Stream<Address> addresses() {
+    return byFingerprint.values().stream().map(wanted -> wanted.address);
+  }
+
+  /** Offers what was learnt to the top-k index, and says what to change in the host's. */
+  void finish(LookupResult.Builder result) {
     byTag.forEach((tag, wanted) -> {
       if (hot != null && wanted.address.exists()) {
         hot.offer(wanted.fingerprint, wanted.address);
       }
-      if (wanted.isNew) {
+      if (wanted.isChanged && !wanted.address.exists()) {
+        result.addRemovedTags(tag);
+      } else if (wanted.isChanged) {
         ByteString value = codec.seal(tag, wanted.fingerprint, wanted.address);
-        entries.add(LookupResult.Entry.newBuilder().setTag(tag).setValue(value).build());
+        result.addEntries(LookupResult.Entry.newBuilder().setTag(tag).setValue(value));
       }
     });
-    return entries;
   }
 }

@@ -1,11 +1,10 @@
 package dev.hapax.enclave.shard;
 
-import com.google.protobuf.ByteString;
 import dev.hapax.enclave.call.MemoryBudget;
 import dev.hapax.enclave.keys.ZoneKeys;
 import dev.hapax.enclave.segment.Address;
 import dev.hapax.enclave.segment.Exchange;
-import dev.hapax.protocol.Bytes;
+import dev.hapax.enclave.survey.Survey;
 import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.calls.BeginLookup;
@@ -13,12 +12,10 @@ import dev.hapax.protocol.calls.FinishLookup;
 import dev.hapax.protocol.calls.Lookup;
 import dev.hapax.protocol.calls.LookupResult;
 import dev.hapax.protocol.calls.OpenShard;
-import dev.hapax.protocol.recipe.Manifest;
-import dev.hapax.protocol.shard.DirectoryEntry;
-import dev.hapax.protocol.shard.Offer;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.stream.Stream;
+import dev.hapax.protocol.calls.OpenSurvey;
+import dev.hapax.protocol.calls.SurveyOutput;
+import dev.hapax.protocol.failure.Reason;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,63 +24,52 @@ import org.jspecify.annotations.Nullable;
 final class Shard {
   private static final int MAX_LOOKUP_CHUNKS = 32 * 1024;
 
-  /** About what a look-up holds for a chunk: fingerprint, tag and two map entries. */
-  private static final long LOOKUP_BYTES_PER_CHUNK = 320;
+  /** About what a look-up holds for a chunk: fingerprint, address, tag and two map entries. */
+  private static final long LOOKUP_BYTES_PER_CHUNK = 384;
 
-  /** The fingerprints of an offer or of a written segment, under its id. */
-  private record Group(ByteString id, List<ByteString> fingerprints, boolean uncounted) {}
-
-  private record Pending(
-      Exchange exchange, boolean offer, List<Group> groups, IndexLookup lookup) {}
+  private record Pending(Exchange exchange, Subject subject, IndexLookup lookup) {}
 
   private final int number;
   private final int shards;
   private final long tableBytes;
   private final @Nullable HotChunks hot;
+  private final MemoryBudget tableMemory;
   private final MemoryBudget lookupMemory;
   private @Nullable Pending pending;
+  private @Nullable Survey survey;
   private boolean closed;
 
-  Shard(OpenShard request, MemoryBudget lookupMemory) {
+  Shard(OpenShard request, MemoryBudget tableMemory, MemoryBudget lookupMemory) {
+    this.tableMemory = tableMemory;
     this.lookupMemory = lookupMemory;
     number = request.getShard();
     shards = request.getShards();
-    tableBytes = tableBytes(request);
+    tableBytes = request.getTopK() == 0 ? 0 : HotChunks.bytesFor(request.getTopK());
+    tableMemory.take(tableBytes);
     hot = request.getTopK() == 0 ? null : new HotChunks(request.getTopK());
-  }
-
-  static long tableBytes(OpenShard request) {
-    return request.getTopK() == 0 ? 0 : HotChunks.bytesFor(request.getTopK());
-  }
-
-  long tableBytes() {
-    return tableBytes;
   }
 
   synchronized Lookup begin(ZoneKeys zone, BeginLookup request) {
     Refusal.require(!closed, "the shard is closed");
     dropPending();
     var exchange = new Exchange(zone);
-    List<Group> groups = open(exchange, request);
-    Refusal.require(chunksIn(groups.stream()) <= MAX_LOOKUP_CHUNKS, "the look-up is too large");
-    int occurrences = chunksIn(groups.stream().filter(Group::uncounted));
+    Subject subject = Subject.open(zone, exchange, request);
+    Refusal.require(subject.chunks() <= MAX_LOOKUP_CHUNKS, "the look-up is too large");
     Epochs.Current current =
-        epochs(zone).forLookup(request.getEpoch(), occurrences, request.getNowMillis());
-
+        epochs(zone).forLookup(request.getEpoch(), subject.occurrences(), request.getNowMillis());
     // Top-k would carry a chunk from one epoch into the next, so it serves exact zones only.
     var lookup =
         new IndexLookup(
             new IndexCodec(zone, current.tagKey()), zone.privacy().hasExact() ? hot : null);
-    for (Group group : groups) {
-      for (ByteString fingerprint : group.fingerprints()) {
-        Refusal.require(
-            Limits.shardOf(Address.slotOf(fingerprint), shards) == number,
-            "a chunk was sent to the wrong shard");
-        lookup.want(fingerprint, group.uncounted());
-      }
-    }
-    lookupMemory.take(bytesHeldFor(groups));
-    pending = new Pending(exchange, request.hasOffer(), groups, lookup);
+    subject.lost().forEach(chunk -> lookup.distrustTopK(chunk.fingerprint()));
+    subject.forEachFingerprint((fingerprint, count) -> {
+      Refusal.require(
+          Limits.shardOf(Address.slotOf(fingerprint), shards) == number,
+          "a chunk was sent to the wrong shard");
+      lookup.want(fingerprint, count);
+    });
+    lookupMemory.take(subject.chunks() * LOOKUP_BYTES_PER_CHUNK);
+    pending = new Pending(exchange, subject, lookup);
     return Lookup.newBuilder().setEpoch(current.epoch()).addAllTags(lookup.tags()).build();
   }
 
@@ -94,26 +80,56 @@ final class Shard {
       throw Refusal.invalid("the shard has no look-up in progress");
     }
     IndexLookup lookup = begun.lookup();
-    long generation = request.getGeneration();
     LookupResult.Builder result =
         LookupResult.newBuilder()
-            .setChunks(chunksIn(begun.groups().stream()))
+            .setChunks(begun.subject().chunks())
             .setDamagedValues(lookup.accept(request.getValuesList()));
-    for (Group group : begun.groups()) {
-      if (begun.offer()) {
-        List<Address> known = group.fingerprints().stream().map(lookup::addressOf).toList();
-        result.setAnswer(begun.exchange().sealAnswer(group.id(), generation, known));
-      } else {
-        result.addReceipts(
-            begun.exchange().sealReceipt(group.id(), generation, claim(lookup, group)));
-      }
+    begun.subject().answer(lookup, begun.exchange(), request.getGeneration(), result);
+    if (survey != null) {
+      // Whoever gets one of these addresses may commit it after marking has read the catalog.
+      lookup.addresses().forEach(survey::pin);
     }
-    return result.addAllEntries(lookup.finish()).build();
+    lookup.finish(result);
+    return result.build();
+  }
+
+  /** Ends the survey before it, whose generation can then sweep no more. */
+  synchronized void openSurvey(OpenSurvey request) {
+    Refusal.require(!closed, "the shard is closed");
+    closeSurvey();
+    tableMemory.take(Survey.bytesFor(request));
+    survey = new Survey(request);
+  }
+
+  synchronized SurveyOutput inSurvey(
+      long generation, BiConsumer<Survey, SurveyOutput.Builder> work) {
+    if (survey == null || survey.generation() != generation) {
+      throw new Refusal(
+          Reason.NO_SUCH_HANDLE, "the shard's enclave has no survey of this generation");
+    }
+    SurveyOutput.Builder output = SurveyOutput.newBuilder();
+    work.accept(survey, output);
+    return output.build();
+  }
+
+  synchronized void sweepTopK(Survey finished) {
+    if (hot != null) {
+      hot.forgetIf(finished::isDead);
+    }
+  }
+
+  synchronized void closeSurvey() {
+    if (survey != null) {
+      tableMemory.giveBack(survey.bytes());
+      survey = null;
+    }
   }
 
   synchronized void close() {
     closed = true;
     dropPending();
+    closeSurvey();
+    tableMemory.giveBack(tableBytes);
   }
 
   Epochs epochs(ZoneKeys zone) {
@@ -122,43 +138,8 @@ final class Shard {
 
   private void dropPending() {
     if (pending != null) {
-      lookupMemory.giveBack(bytesHeldFor(pending.groups()));
+      lookupMemory.giveBack(pending.subject().chunks() * LOOKUP_BYTES_PER_CHUNK);
       pending = null;
     }
-  }
-
-  private static long bytesHeldFor(List<Group> groups) {
-    return chunksIn(groups.stream()) * LOOKUP_BYTES_PER_CHUNK;
-  }
-
-  private static List<Address> claim(IndexLookup lookup, Group segment) {
-    List<Address> addresses = new ArrayList<>();
-    for (ByteString fingerprint : segment.fingerprints()) {
-      var stored = new Address(Address.slotOf(fingerprint), segment.id(), addresses.size());
-      addresses.add(lookup.claim(fingerprint, stored));
-    }
-    return addresses;
-  }
-
-  /** The ids are copied, or they would keep the whole request alive. */
-  private static List<Group> open(Exchange exchange, BeginLookup request) {
-    if (request.hasOffer()) {
-      Offer offer = request.getOffer();
-      return List.of(new Group(Bytes.detach(offer.getId()), exchange.openOffer(offer), true));
-    }
-    List<Group> groups = new ArrayList<>();
-    for (DirectoryEntry entry : request.getWritten().getEntriesList()) {
-      Manifest manifest = exchange.openManifest(entry.getSegmentId(), entry.getManifest());
-      groups.add(
-          new Group(
-              Bytes.detach(entry.getSegmentId()),
-              Exchange.split(manifest.getFingerprints()),
-              !manifest.getOffered()));
-    }
-    return groups;
-  }
-
-  private static int chunksIn(Stream<Group> groups) {
-    return groups.mapToInt(group -> group.fingerprints().size()).sum();
   }
 }

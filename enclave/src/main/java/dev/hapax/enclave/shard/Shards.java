@@ -20,7 +20,7 @@ public final class Shards {
   /** Twice the slots: a task may start again before its last run has closed. */
   private final Handles<Shard> shards = new Handles<>("shard", 2 * Limits.SLOTS);
 
-  private final MemoryBudget memory = new MemoryBudget("sketches and top-k", TABLE_BYTES);
+  private final MemoryBudget memory = new MemoryBudget("sketches, top-k and surveys", TABLE_BYTES);
   private final MemoryBudget lookupMemory = new MemoryBudget("look-ups", LOOKUP_BYTES);
 
   public Shards(Keyring keyring) {
@@ -41,12 +41,9 @@ public final class Shards {
                 .get(request.getShard())
                 .epochs(keyring.zone(request.getZoneId()))
                 .rotate(request.getEpoch(), request.getNowMillis()));
-    calls.accept(Calls.CLOSE_SHARD, handle -> shards.remove(handle.getId()).ifPresent(this::close));
-  }
-
-  private void close(Shard shard) {
-    shard.close();
-    memory.giveBack(shard.tableBytes());
+    new SurveyCalls(keyring, shards, calls).register();
+    calls.accept(
+        Calls.CLOSE_SHARD, handle -> shards.remove(handle.getId()).ifPresent(Shard::close));
   }
 
   private Handle open(OpenShard request) {
@@ -57,12 +54,11 @@ public final class Shards {
         "there are 1 to 256 shards, numbered from 0");
     Refusal.require(
         request.getTopK() >= 0 && request.getTopK() <= Limits.MAX_TOP_K, "top-k is too large");
-    long bytes = Shard.tableBytes(request);
-    memory.take(bytes);
+    var shard = new Shard(request, memory, lookupMemory);
     try {
-      return Handle.newBuilder().setId(shards.add(new Shard(request, lookupMemory))).build();
+      return Handle.newBuilder().setId(shards.add(shard)).build();
     } catch (Refusal refusal) {
-      memory.giveBack(bytes);
+      shard.close();
       throw refusal;
     }
   }

@@ -5,6 +5,7 @@ import dev.hapax.crypto.Prf;
 import dev.hapax.enclave.segment.Address;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.function.Predicate;
 
 /**
  * The addresses of the k most frequent chunks: a chained hash table under a min-heap of counts. It
@@ -43,15 +44,33 @@ final class TopKIndex {
     }
     counts[entry] = Math.max(counts[entry], count);
     siftDown(heapPositions[entry]);
-    return Address.read(ByteBuffer.wrap(records, entry * RECORD_BYTES + Prf.BYTES, Address.BYTES));
+    return Address.read(addressOf(entry));
+  }
+
+  void forget(ByteString fingerprint) {
+    int entry = entryOf(fingerprint.toByteArray());
+    if (entry != END) {
+      forget(entry);
+    }
+  }
+
+  void forgetIf(Predicate<Address> isGone) {
+    for (int entry = 0; entry < size; entry++) {
+      Address address = Address.read(addressOf(entry));
+      if (address.exists() && isGone.test(address)) {
+        forget(entry);
+      }
+    }
   }
 
   /** Keeps the chunk if there is room, or if it is more frequent than the least frequent one. */
   void offer(ByteString fingerprint, int count, Address address) {
-    if (entryOf(fingerprint.toByteArray()) != END) {
+    int entry = entryOf(fingerprint.toByteArray());
+    if (entry != END) {
+      // It may have been forgotten.
+      address.write(addressOf(entry));
       return;
     }
-    int entry;
     if (size < heap.length) {
       entry = size++;
       place(entry, entry);
@@ -77,6 +96,17 @@ final class TopKIndex {
     for (int entry = 0; entry < size; entry++) {
       counts[entry] >>= 1;
     }
+  }
+
+  /** The entry stays, without an address, and is the first to make way. */
+  private void forget(int entry) {
+    Address.NONE.write(addressOf(entry));
+    counts[entry] = 0;
+    siftUp(heapPositions[entry]);
+  }
+
+  private ByteBuffer addressOf(int entry) {
+    return ByteBuffer.wrap(records, entry * RECORD_BYTES + Prf.BYTES, Address.BYTES);
   }
 
   private int entryOf(byte[] fingerprint) {

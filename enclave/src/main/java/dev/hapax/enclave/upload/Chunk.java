@@ -3,6 +3,7 @@ package dev.hapax.enclave.upload;
 import com.google.protobuf.ByteString;
 import dev.hapax.enclave.recipe.Extent;
 import dev.hapax.enclave.segment.Address;
+import dev.hapax.protocol.Refusal;
 import java.nio.ByteBuffer;
 
 /** One distinct chunk of an upload. Its repeats share this object, and so its address. */
@@ -45,7 +46,7 @@ final class Chunk {
 
   Extent extent() {
     if (!address.exists()) {
-      throw new IllegalStateException("a chunk without an address reached a page");
+      throw Refusal.invalid("windows are sealed in order");
     }
     return new Extent(address, 0, length, checksum);
   }

@@ -8,6 +8,7 @@ import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.calls.Window;
 import dev.hapax.protocol.recipe.Page;
+import dev.hapax.protocol.recipe.Segment;
 import dev.hapax.protocol.shard.Receipt;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -15,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** A stretch of an upload that is offered together and becomes one leaf page. */
 final class ChunkWindow {
@@ -26,6 +28,9 @@ final class ChunkWindow {
   private final Map<Integer, WindowPart> parts = new TreeMap<>();
   private long size;
   private long heldBytes;
+  private boolean offered;
+  private boolean last;
+  private @Nullable Segment leaf;
 
   void add(Chunk chunk, boolean first) {
     inStreamOrder.add(chunk);
@@ -51,7 +56,29 @@ final class ChunkWindow {
     return own;
   }
 
-  List<Window.Part> close(ZoneKeys zone, int shards, boolean offered) {
+  void close(boolean isOffered, boolean isLast) {
+    offered = isOffered;
+    last = isLast;
+  }
+
+  boolean isLast() {
+    return last;
+  }
+
+  void keepLeaf(Segment sealed) {
+    leaf = sealed;
+  }
+
+  Segment leaf() {
+    if (leaf == null) {
+      throw Refusal.invalid("the window has no page of its own");
+    }
+    return leaf;
+  }
+
+  /** Makes the parts, or makes them anew. */
+  List<Window.Part> split(ZoneKeys zone, int shards) {
+    leaf = null;
     own.stream()
         .collect(
             Collectors.groupingBy(
@@ -68,7 +95,7 @@ final class ChunkWindow {
     return part;
   }
 
-  /** Every earlier window must have been turned into its page already. */
+  /** It may share chunks with an earlier window, which must have had its receipts. */
   Page toPage(List<Receipt> receipts) {
     Map<ByteString, Receipt> bySegment = new HashMap<>();
     receipts.forEach(receipt -> bySegment.put(receipt.getSegmentId(), receipt));

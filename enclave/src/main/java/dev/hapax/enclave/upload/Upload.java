@@ -16,8 +16,10 @@ import dev.hapax.protocol.calls.Feed;
 import dev.hapax.protocol.calls.Finished;
 import dev.hapax.protocol.calls.Pack;
 import dev.hapax.protocol.calls.Packed;
-import dev.hapax.protocol.calls.Pages;
+import dev.hapax.protocol.calls.PageToStore;
+import dev.hapax.protocol.calls.Released;
 import dev.hapax.protocol.calls.SealWindow;
+import dev.hapax.protocol.calls.SealedWindow;
 import dev.hapax.protocol.calls.Window;
 import dev.hapax.protocol.failure.Reason;
 import dev.hapax.protocol.recipe.Header;
@@ -25,6 +27,7 @@ import dev.hapax.protocol.recipe.Page;
 import dev.hapax.protocol.recipe.Segment;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
@@ -40,7 +43,7 @@ final class Upload {
   private final RecipeCodec recipes;
   private final TreeBuilder tree;
 
-  /** The chunks of the windows not yet sealed. No shard can know these yet. */
+  /** The chunks of the windows not yet released. A shard may not know these yet. */
   private final Map<ByteString, Chunk> inFlight = new HashMap<>();
 
   private final TreeMap<Long, ChunkWindow> closed = new TreeMap<>();
@@ -52,7 +55,6 @@ final class Upload {
 
   // Kept from the tree until the end, because it may turn out to be the root.
   private @Nullable Page lastLeaf;
-  private long lastLeafSize;
 
   Upload(Header named, int shards, TenantKeys tenant, MemoryBudget memory) {
     header = named.toBuilder();
@@ -69,7 +71,7 @@ final class Upload {
     ByteString data = request.getData();
     Refusal.require(!fedAll && !over, "the upload has had its last block");
     Refusal.require(data.size() <= Limits.MAX_FEED_BYTES, "a block is at most 1 MiB");
-    Refusal.require(closed.size() < Limits.MAX_OPEN_WINDOWS, "too many windows are unsealed");
+    Refusal.require(closed.size() < Limits.MAX_OPEN_WINDOWS, "too many windows are open");
     if (size + data.size() > Limits.MAX_OBJECT_BYTES) {
       throw new Refusal(Reason.TOO_LARGE, "an object is at most 64 TiB");
     }
@@ -92,8 +94,8 @@ final class Upload {
     if (!due || filling.size() == 0) {
       return Fed.newBuilder().setSize(size).build();
     }
-    Window.Builder window =
-        Window.newBuilder().setNumber(nextWindow).addAllParts(filling.close(zone, shards, !small));
+    filling.close(!small, fedAll);
+    Window window = offer(nextWindow, filling);
     closed.put(nextWindow++, filling);
     filling = new ChunkWindow();
     return Fed.newBuilder().setSize(size).setWindow(window).build();
@@ -105,32 +107,55 @@ final class Upload {
     return Packed.newBuilder().addAllSegments(part.pack(request.getAnswer())).build();
   }
 
-  synchronized Pages seal(SealWindow request) {
+  /**
+   * May be called again: after a reopening of this window, or of one that it shares chunks with.
+   */
+  synchronized SealedWindow seal(SealWindow request) {
     ChunkWindow window = window(request.getWindow());
-    Refusal.require(closed.firstKey() == request.getWindow(), "windows are sealed in order");
-    Page leaf = window.toPage(request.getReceiptsList());
-    closed.remove(request.getWindow());
+    Page page = window.toPage(request.getReceiptsList());
+    if (window.isLast()) {
+      lastLeaf = page;
+      return SealedWindow.getDefaultInstance();
+    }
+    Segment leaf = recipes.sealPage(page);
+    window.keepLeaf(leaf);
+    return SealedWindow.newBuilder().setLeaf(TreeBuilder.toStore(leaf)).build();
+  }
+
+  /** Its addresses may have been collected, so it starts again from its offers. */
+  synchronized Window reopen(long number) {
+    ChunkWindow window = window(number);
+    if (window.isLast()) {
+      lastLeaf = null;
+    }
+    return offer(number, window);
+  }
+
+  synchronized Released release(long number) {
+    ChunkWindow window = window(number);
+    Refusal.require(closed.firstKey() == number, "windows are released in order");
+    List<PageToStore> parents = tree.add(window.leaf(), window.size());
+    closed.remove(number);
     for (Chunk chunk : window.ownChunks()) {
       inFlight.remove(chunk.fingerprint());
       chunk.forgetBytes();
     }
     memory.giveBack(window.heldBytes());
-    if (fedAll && closed.isEmpty()) {
-      lastLeaf = leaf;
-      lastLeafSize = window.size();
-    } else {
-      tree.addLeaf(leaf, window.size());
-    }
-    return Pages.newBuilder().addAllPages(tree.takePages()).build();
+    return Released.newBuilder().addAllPages(parents).addAllTops(tree.tops()).build();
   }
 
+  /** Keeps the last window's bytes, so that it can be reopened and the upload finished again. */
   synchronized Finished finish(long modifiedMillis) {
-    Refusal.require(fedAll && closed.isEmpty() && !over, "the upload is not ready to finish");
-    close();
-    Segment root = tree.finish(lastLeaf, lastLeafSize);
+    boolean ready =
+        closed.values().stream().allMatch(window -> window.isLast() && lastLeaf != null);
+    Refusal.require(fedAll && ready && !over, "the upload is not ready to finish");
+    TreeBuilder.Tree whole =
+        tree.finish(lastLeaf, closed.values().stream().mapToLong(ChunkWindow::size).sum());
     return Finished.newBuilder()
-        .setRecipe(recipes.sealRecipe(header.setSize(size).setModifiedMillis(modifiedMillis), root))
-        .addAllPages(tree.takePages())
+        .setRecipe(
+            recipes.sealRecipe(
+                header.setSize(size).setModifiedMillis(modifiedMillis), whole.root()))
+        .addAllPages(whole.pages())
         .build();
   }
 
@@ -144,6 +169,14 @@ final class Upload {
       inFlight.clear();
       filling = new ChunkWindow();
     }
+  }
+
+  private Window offer(long number, ChunkWindow window) {
+    return Window.newBuilder()
+        .setNumber(number)
+        .addAllParts(window.split(zone, shards))
+        .setLast(window.isLast())
+        .build();
   }
 
   private void addChunk(byte[] buffer, int offset, int length) {

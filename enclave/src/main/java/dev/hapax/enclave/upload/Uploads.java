@@ -8,8 +8,8 @@ import dev.hapax.enclave.client.ClientSession;
 import dev.hapax.enclave.client.ClientSessions;
 import dev.hapax.enclave.keys.Keyring;
 import dev.hapax.enclave.keys.TenantKeys;
+import dev.hapax.enclave.recipe.RecipeCodec;
 import dev.hapax.protocol.Calls;
-import dev.hapax.protocol.Format;
 import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.calls.BeginUpload;
@@ -18,7 +18,6 @@ import dev.hapax.protocol.calls.Fed;
 import dev.hapax.protocol.calls.Feed;
 import dev.hapax.protocol.calls.FinishUpload;
 import dev.hapax.protocol.calls.Finished;
-import dev.hapax.protocol.recipe.Header;
 import dev.hapax.protocol.recipe.Metadata;
 import dev.hapax.protocol.recipe.ObjectName;
 import org.jspecify.annotations.Nullable;
@@ -27,9 +26,8 @@ import org.jspecify.annotations.Nullable;
  * The upload calls. A sealed upload differs only in that its bytes come through a client's session.
  */
 public final class Uploads {
-  private static final int MAX_HEADER_BYTES = 3 * Limits.MAX_METADATA_BYTES;
 
-  private record Open(Upload upload, @Nullable ClientSession client) {}
+  private record Open(Upload upload, @Nullable ClientSession client, Object ticket) {}
 
   private final Keyring keyring;
   private final ClientSessions clients;
@@ -46,6 +44,12 @@ public final class Uploads {
     calls.on(Calls.FEED, this::feed);
     calls.on(Calls.PACK, request -> uploads.get(request.getUpload()).upload().pack(request));
     calls.on(Calls.SEAL_WINDOW, request -> uploads.get(request.getUpload()).upload().seal(request));
+    calls.on(
+        Calls.REOPEN_WINDOW,
+        request -> uploads.get(request.getUpload()).upload().reopen(request.getWindow()));
+    calls.on(
+        Calls.RELEASE_WINDOW,
+        request -> uploads.get(request.getUpload()).upload().release(request.getWindow()));
     calls.on(Calls.FINISH_UPLOAD, this::finish);
     calls.accept(
         Calls.CLOSE_UPLOAD,
@@ -59,18 +63,16 @@ public final class Uploads {
     ObjectName name = request.getName();
     ClientSession client = request.hasRequest() ? clients.of(request.getRequest()) : null;
     TenantKeys tenant = client == null ? keyring.tenant(name.getTenantId()) : client.keys();
+    tenant.requirePageGeneration(request.getKeyGeneration());
+    var ticket = new Object();
     Metadata metadata =
         client == null
             ? request.getMetadata()
-            : client.beginPut(name, request.getRequest().getBytes());
-    Header header = Header.newBuilder().setName(name).setMetadata(metadata).build();
-    Refusal.require(
-        header.getSerializedSize() <= MAX_HEADER_BYTES, "the name and metadata are too large");
-    // Parsed again from its own bytes, so that it does not keep the whole call in memory.
-    Header own = Format.HEADER.parse(header.toByteString(), Header.parser());
+            : client.beginPut(name, request.getRequest().getBytes(), ticket);
+    var upload =
+        new Upload(RecipeCodec.newHeader(name, metadata), request.getShards(), tenant, memory);
     return Begun.newBuilder()
-        .setUpload(
-            uploads.add(new Open(new Upload(own, request.getShards(), tenant, memory), client)))
+        .setUpload(uploads.add(new Open(upload, client, ticket)))
         .setZoneId(tenant.zone().id())
         .build();
   }
@@ -99,9 +101,9 @@ public final class Uploads {
   private Finished finish(FinishUpload request) {
     Open open = uploads.get(request.getUpload());
     Finished finished = open.upload().finish(request.getModifiedMillis());
-    ClientSession client = open.client();
-    return client == null
-        ? finished
-        : finished.toBuilder().setReply(client.stored(finished.getRecipe())).build();
+    if (open.client() != null) {
+      open.client().made(open.ticket(), finished.getRecipe());
+    }
+    return finished;
   }
 }

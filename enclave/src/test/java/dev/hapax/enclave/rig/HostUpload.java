@@ -1,5 +1,7 @@
 package dev.hapax.enclave.rig;
 
+import dev.hapax.protocol.calls.SealedWindow;
+import dev.hapax.protocol.calls.WindowOfUpload;
 import com.google.protobuf.ByteString;
 import dev.hapax.protocol.Calls;
 import dev.hapax.protocol.Enclave;
@@ -29,6 +31,7 @@ public final class HostUpload implements AutoCloseable {
   private final MemoryHost host;
   private final Enclave ingest;
   private final Begun begun;
+  private final long session;
   private ByteString reply = ByteString.EMPTY;
 
   public HostUpload(MemoryHost host, ObjectName name, Metadata metadata) {
@@ -38,6 +41,7 @@ public final class HostUpload implements AutoCloseable {
   HostUpload(MemoryHost host, BeginUpload.Builder request) {
     this.host = host;
     ingest = host.enclaves.ingest();
+    session = request.getRequest().getSession();
     begun = Calls.BEGIN_UPLOAD.invoke(ingest, request.setShards(host.shards.size()).build());
   }
 
@@ -111,17 +115,32 @@ public final class HostUpload implements AutoCloseable {
     return receipts;
   }
 
+  /** Seals the window and, unless it is the last, releases it. */
   public void seal(Window window, List<Receipt> receipts) {
-    keep(
-        Calls.SEAL_WINDOW
+    sealOnly(window, receipts);
+    if (!window.getLast()) {
+      release(window);
+    }
+  }
+
+  public Window reopen(Window window) {
+    return Calls.REOPEN_WINDOW.invoke(ingest, named(window));
+  }
+
+  public void release(Window window) {
+    keep(Calls.RELEASE_WINDOW.invoke(ingest, named(window)).getPagesList());
+  }
+
+  public void sealOnly(Window window, List<Receipt> receipts) {
+    SealedWindow sealed = Calls.SEAL_WINDOW
             .invoke(
                 ingest,
                 SealWindow.newBuilder()
                     .setUpload(begun.getUpload())
                     .setWindow(window.getNumber())
                     .addAllReceipts(receipts)
-                    .build())
-            .getPagesList());
+                    .build());
+    keep(sealed.hasLeaf() ? List.of(sealed.getLeaf()) : List.of());
   }
 
   public void complete(Window window) {
@@ -134,7 +153,9 @@ public final class HostUpload implements AutoCloseable {
             ingest,
             FinishUpload.newBuilder().setUpload(begun.getUpload()).setModifiedMillis(1).build());
     keep(finished.getPagesList());
-    reply = finished.getReply();
+    if (session != 0) {
+ reply = Calls.CONFIRM_STORED.invoke(ingest, Handle.newBuilder().setId(session).build()).getBytes();
+}
     return finished.getRecipe();
   }
 
@@ -146,6 +167,10 @@ public final class HostUpload implements AutoCloseable {
   @Override
   public void close() {
     Calls.CLOSE_UPLOAD.invoke(ingest, Handle.newBuilder().setId(begun.getUpload()).build());
+  }
+
+  private WindowOfUpload named(Window window) {
+    return WindowOfUpload.newBuilder().setUpload(begun.getUpload()).setWindow(window.getNumber()).build();
   }
 
   private void keep(List<PageToStore> pages) {

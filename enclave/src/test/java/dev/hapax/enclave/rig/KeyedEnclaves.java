@@ -141,7 +141,7 @@ public final class KeyedEnclaves {
         .derive("root seal")
         .sealer()
         .open(Format.SEALED_ROOT, RootSecret.parser(), created.getSealed().getBox())
-        .getRootKey();
+        .getRootKeys(0);
   }
 
   /** Gives ingest and dedup new sessions with keymgr. */

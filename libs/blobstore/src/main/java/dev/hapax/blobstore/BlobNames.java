@@ -2,21 +2,41 @@ package dev.hapax.blobstore;
 
 import com.google.protobuf.ByteString;
 import dev.hapax.protocol.Bytes;
+import dev.hapax.protocol.ContainerIds;
 import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Refusal;
+import java.util.HexFormat;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** Where everything lies in the blob store. */
 public final class BlobNames {
   public static final String CLUSTER = "keys/cluster";
+  public static final String ZONE_KEYS = "keys/zones";
+  public static final String TENANT_KEYS = "keys/tenants";
+  public static final String CONTAINERS = "containers";
+
+  /** A checkpoint exists once its file is here. Its parts come first. */
+  public static final String CHECKPOINTS = "checkpoints/files";
+
+  public static final String CHECKPOINT_PARTS = "checkpoints/parts";
+
+  private static final Pattern CONTAINER =
+      Pattern.compile(CONTAINERS + "/[0-9a-f]{2}/[0-9a-f]{2}/([0-9a-f]{32})");
+  private static final Pattern OF_CHECKPOINT =
+      Pattern.compile("checkpoints/(?:files|parts)/(\\d{13})(?:-.*)?");
 
   private BlobNames() {}
 
   public static String zoneKey(ByteString id) {
-    return "keys/zones/" + hex(id);
+    return ZONE_KEYS + "/" + hex(id);
   }
 
   public static String tenantKey(ByteString id) {
-    return "keys/tenants/" + hex(id);
+    return TENANT_KEYS + "/" + hex(id);
   }
 
   public static String approval(ByteString measurement) {
@@ -24,9 +44,40 @@ public final class BlobNames {
     return "keys/builds/" + Bytes.hex(measurement);
   }
 
+  public static String containersOf(int shard) {
+    return CONTAINERS + "/" + HexFormat.of().toHexDigits((byte) shard);
+  }
+
+  /** The id's last byte is random, and spreads a shard's containers over folders. */
   public static String container(ByteString id) {
     String hex = hex(id);
-    return "containers/" + hex.substring(0, 2) + "/" + hex;
+    return containersOf(ContainerIds.shardOf(id))
+        + "/"
+        + hex.substring(hex.length() - 2)
+        + "/"
+        + hex;
+  }
+
+  /** Empty for a blob that no writer of containers would have named so. */
+  public static Optional<ByteString> containerId(String name) {
+    Matcher parts = CONTAINER.matcher(name);
+    return parts.matches()
+        ? Optional.of(ByteString.fromHex(parts.group(1))).filter(id -> container(id).equals(name))
+        : Optional.empty();
+  }
+
+  public static String checkpoint(long number) {
+    return String.format(Locale.ROOT, "%s/%013d", CHECKPOINTS, number);
+  }
+
+  public static String checkpointPart(long number, int partition, int part) {
+    return String.format(Locale.ROOT, "%s/%013d-%d-%d", CHECKPOINT_PARTS, number, partition, part);
+  }
+
+  /** Of a checkpoint's file or part. */
+  public static OptionalLong checkpointNumber(String name) {
+    Matcher parts = OF_CHECKPOINT.matcher(name);
+    return parts.matches() ? OptionalLong.of(Long.parseLong(parts.group(1))) : OptionalLong.empty();
   }
 
   private static String hex(ByteString id) {

@@ -5,9 +5,12 @@ import java.util.List;
 
 /**
  * Named byte strings. Names are slash-separated words of lower-case letters, digits and dashes. A
- * missing blob is refused as NOT_FOUND, and a store that fails as UNAVAILABLE.
+ * missing blob is refused as NOT_FOUND, a write to a full store as INSUFFICIENT_STORAGE, and
+ * anything else that fails as UNAVAILABLE.
  */
 public interface BlobStore {
+  record Listed(String name, long size) {}
+
   /** Stores the parts as one blob, whole or not at all. On return it survives a power cut. */
   void put(String name, List<ByteString> parts);
 
@@ -20,4 +23,10 @@ public interface BlobStore {
   boolean exists(String name);
 
   boolean isEmpty();
+
+  /** The first blobs at any depth below the folder whose names come after one, in name order. */
+  List<Listed> list(String folder, String after, int limit);
+
+  /** Deleting what is not there is no error. On return a power cut cannot bring it back. */
+  void delete(String name);
 }

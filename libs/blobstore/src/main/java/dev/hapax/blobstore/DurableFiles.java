@@ -56,7 +56,8 @@ public final class DurableFiles {
   /** Makes the folder and its missing parents, owner-only. */
   public static void createFolder(Path folder) throws IOException {
     if (!Files.isDirectory(folder)) {
-      if (!Files.isDirectory(parentOf(folder))) {
+      if (!Files.isDirectory(parentOf(folder))
+          && !parentOf(folder).equals(folder.toAbsolutePath())) {
         createFolder(parentOf(folder));
       }
       Files.createDirectories(
@@ -64,8 +65,29 @@ public final class DurableFiles {
           PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
     }
     // Also if it was there: whoever made it may have died, or still be running, before this sync.
-    if (Files.isReadable(parentOf(folder))) {
-      sync(parentOf(folder));
+    syncIfAllowed(parentOf(folder));
+  }
+
+  /** Makes a folder's own name durable, and those of all the folders above it. */
+  public static void syncAncestors(Path folder) throws IOException {
+    for (Path above = folder.toAbsolutePath().getParent();
+        above != null;
+        above = above.getParent()) {
+      syncIfAllowed(above);
+    }
+  }
+
+  /**
+   * A folder above ours may be closed to us, or on a read-only file system. Then we made nothing in
+   * it.
+   */
+  private static void syncIfAllowed(Path folder) throws IOException {
+    try {
+      sync(folder);
+    } catch (IOException e) {
+      if (!Files.exists(folder) || (Files.isReadable(folder) && Files.isWritable(folder))) {
+        throw e;
+      }
     }
   }
 

@@ -27,12 +27,22 @@ public final class FileBlobStore implements BlobStore {
   private static final Pattern NAME = Pattern.compile("[a-z0-9-]{1,64}(/[a-z0-9-]{1,64}){0,7}");
   private static final int MAX_WHOLE_READ_BYTES = 16 << 20;
 
+  /** Deep enough for keys and checkpoints. A container counts only once its write has returned. */
+  private static final int SYNCED_DEPTH = 2;
+
   private final Path root;
 
   /** No blob can have this name. */
   private final Path drafts;
 
   private final Set<Path> durableFolders = ConcurrentHashMap.newKeySet();
+
+  /**
+   * Writers share it. Removing an empty folder takes it alone, since a writer may be about to use
+   * it.
+   */
+  private final java.util.concurrent.locks.ReadWriteLock folders =
+      new java.util.concurrent.locks.ReentrantReadWriteLock();
 
   /** Removes what a crash left half-written. */
   public FileBlobStore(Path root) throws IOException {
@@ -44,16 +54,21 @@ public final class FileBlobStore implements BlobStore {
         Files.delete(leftover);
       }
     }
+    DurableFiles.syncAncestors(root);
+    syncFolders(root, SYNCED_DEPTH);
   }
 
   @Override
   public void put(String name, List<ByteString> parts) {
     Path target = pathOf(name);
+    folders.readLock().lock();
     try {
       prepare(requireNonNull(target.getParent()));
       DurableFiles.write(drafts.resolve(Bytes.hex(Bytes.randomId())), target, parts);
     } catch (IOException e) {
       throw failure("write", name, e);
+    } finally {
+      folders.readLock().unlock();
     }
   }
 
@@ -109,6 +124,70 @@ public final class FileBlobStore implements BlobStore {
     }
   }
 
+  @Override
+  public List<Listed> list(String folder, String after, int limit) {
+    try {
+      return new FolderListing(after, limit, NAME.asMatchPredicate()).of(pathOf(folder), folder);
+    } catch (IOException e) {
+      throw failure("list", folder, e);
+    }
+  }
+
+  @Override
+  public void delete(String name) {
+    Path file = pathOf(name);
+    Path folder = requireNonNull(file.getParent());
+    try {
+      Files.deleteIfExists(file);
+      DurableFiles.sync(folder);
+      removeIfEmpty(folder);
+    } catch (NoSuchFileException gone) {
+      // Its folder is gone too.
+    } catch (IOException e) {
+      throw failure("delete", name, e);
+    }
+  }
+
+  /** A thousand empty folders take megabytes. */
+  private void removeIfEmpty(Path folder) throws IOException {
+    if (folder.equals(root) || Files.isSymbolicLink(folder) || hasEntries(folder)) {
+      return;
+    }
+    folders.writeLock().lock();
+    try {
+      durableFolders.remove(folder);
+      Files.delete(folder);
+    } catch (java.nio.file.FileSystemException inUse) {
+      // A writer came first, or it is a mount point.
+    } finally {
+      folders.writeLock().unlock();
+    }
+  }
+
+  private static boolean hasEntries(Path folder) throws IOException {
+    try (Stream<Path> entries = Files.list(folder)) {
+      return entries.findAny().isPresent();
+    }
+  }
+
+  /** A killed process may have left a name that can be read but would not survive a power cut. */
+  private static void syncFolders(Path folder, int depth) throws IOException {
+    DurableFiles.sync(folder);
+    if (depth > 0) {
+      try (Stream<Path> entries = Files.list(folder)) {
+        for (Path inner :
+            entries
+                .filter(it ->
+                    NAME.matcher(String.valueOf(it.getFileName())).matches()
+                        && Files.isDirectory(it))
+                .sorted()
+                .toList()) {
+          syncFolders(inner, depth - 1);
+        }
+      }
+    }
+  }
+
   private void prepare(Path folder) throws IOException {
     if (!folder.equals(root) && !durableFolders.contains(folder)) {
       prepare(requireNonNull(folder.getParent()));
@@ -132,8 +211,10 @@ public final class FileBlobStore implements BlobStore {
         cause instanceof java.nio.file.FileSystemException problem
             ? Objects.requireNonNullElse(problem.getReason(), cause.getClass().getSimpleName())
             : cause.getMessage();
+    // Java has no exception for a full disk.
+    boolean full = why != null && (why.contains("No space left") || why.contains("quota exceeded"));
     return new Refusal(
-        Reason.UNAVAILABLE,
+        full ? Reason.INSUFFICIENT_STORAGE : Reason.UNAVAILABLE,
         "the blob store could not %s %s: %s".formatted(action, name, why),
         cause);
   }

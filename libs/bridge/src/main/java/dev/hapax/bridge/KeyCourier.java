@@ -52,6 +52,20 @@ public final class KeyCourier {
     fetch(KeymgrRequest.Release.newBuilder());
   }
 
+  /** After a rotation of the zone's data key. */
+  public void refreshZone(ByteString zoneId) {
+    refresh(KeymgrRequest.Release.newBuilder().setZoneId(zoneId));
+  }
+
+  public void refreshCheckpointKeys() {
+    refresh(KeymgrRequest.Release.newBuilder());
+  }
+
+  public <A extends MessageLite, R extends MessageLite> R callForCheckpoint(
+      Call<A, R> call, A argument) {
+    return call(KeymgrRequest.Release.newBuilder(), call, argument);
+  }
+
   public <A extends MessageLite, R extends MessageLite> R callInZone(
       ByteString zoneId, Call<A, R> call, A argument) {
     return call(KeymgrRequest.Release.newBuilder().setZoneId(zoneId), call, argument);
@@ -67,10 +81,19 @@ public final class KeyCourier {
     try {
       return enclave.call(call, argument);
     } catch (Refusal refusal) {
-      if (refusal.reason() != Reason.KEYS_NEEDED) {
+      if (refusal.reason() != Reason.KEYS_NEEDED && refusal.reason() != Reason.NEWER_KEY) {
         throw refusal;
       }
     }
+    refresh(owner);
+    try {
+      return enclave.call(call, argument);
+    } catch (Refusal refusal) {
+      throw refusal.reason() == Reason.NEWER_KEY ? Refusal.damaged(refusal.getMessage()) : refusal;
+    }
+  }
+
+  private void refresh(KeymgrRequest.Release.Builder owner) {
     fetching.lock();
     try {
       fetch(owner);
@@ -81,7 +104,6 @@ public final class KeyCourier {
     } finally {
       fetching.unlock();
     }
-    return enclave.call(call, argument);
   }
 
   private void fetch(KeymgrRequest.Release.Builder owner) {

@@ -32,6 +32,45 @@ public final class KeymgrClient {
     return ask(KeymgrRequest.newBuilder().setCreateTenant(zoneId)).getId();
   }
 
+  /** Adds a data key, and returns its generation. */
+  public int rotateZone(ByteString zoneId) {
+    return ask(KeymgrRequest.newBuilder().setRotateZone(zoneId)).getGeneration();
+  }
+
+  /** The generation of the zone's latest data key. */
+  public int dataKeyOf(ByteString zoneId) {
+    return ask(KeymgrRequest.newBuilder().setDescribeZone(zoneId)).getGeneration();
+  }
+
+  /** Whatever is still under one of them is lost. */
+  public void retireDataKeys(ByteString zoneId, int below) {
+    ask(
+        KeymgrRequest.newBuilder()
+            .setRetireDataKeys(
+                KeymgrRequest.RetireDataKeys.newBuilder().setZoneId(zoneId).setBelow(below)));
+  }
+
+  /** Adds a page secret, and returns its generation. */
+  public int rotateTenant(ByteString tenantId) {
+    return ask(KeymgrRequest.newBuilder().setRotateTenant(tenantId)).getGeneration();
+  }
+
+  /** Destroys the tenant's keys. */
+  public void removeTenant(ByteString tenantId) {
+    ask(KeymgrRequest.newBuilder().setRemoveTenant(tenantId));
+  }
+
+  /** Empty if the tenant has been removed. */
+  public Optional<ByteString> zoneOf(ByteString tenantId) {
+    KeymgrReply tenant = ask(KeymgrRequest.newBuilder().setDescribeTenant(tenantId));
+    return tenant.getRemoved() ? Optional.empty() : Optional.of(tenant.getId());
+  }
+
+  /** Starts a rotation of the root key, or takes it a step further. */
+  public KeymgrReply rotateRoot(boolean start) {
+    return ask(KeymgrRequest.newBuilder().setRotateRoot(start));
+  }
+
   public OwnerReply askAsOwner(OwnerRequest request) {
     return ask(KeymgrRequest.newBuilder().setOwner(request)).getOwner();
   }

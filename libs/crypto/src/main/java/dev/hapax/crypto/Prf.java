@@ -26,6 +26,11 @@ public final class Prf {
     return Bytes.wrap(mac.doFinal());
   }
 
+  /** No two lists of fields give the same input. */
+  public ByteString ofFields(ByteString first, ByteString... rest) {
+    return Bytes.wrap(mac.doFinal(Context.encode(first, rest)));
+  }
+
   public ByteString of(ByteString bytes) {
     return Bytes.wrap(mac.doFinal(bytes.toByteArray()));
   }

@@ -28,11 +28,11 @@ public final class Sealer {
 
   /** Which generation of its key a box claims. Opening it checks the claim. */
   public static int generationOf(Format format, ByteString box) {
-    ByteString body = format.body(box);
+    var _ = format.body(box);
     if (box.size() < OVERHEAD) {
       throw Refusal.damaged(format + " is cut short");
     }
-    return Short.toUnsignedInt(body.asReadOnlyByteBuffer().getShort());
+    return Format.keyGenerationOf(box);
   }
 
   public ByteString seal(Format format, byte[] plaintext, ByteString... context) {

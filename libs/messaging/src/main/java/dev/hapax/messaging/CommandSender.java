@@ -27,7 +27,7 @@ import org.slf4j.LoggerFactory;
  * Publishes a command under a random request id and waits for the reply with that key. Only
  * committed replies are read, so a reply means that the command's effects are durable.
  */
-public final class CommandSender implements AutoCloseable {
+public final class CommandSender implements Commands, AutoCloseable {
   public static final Duration REPLY_TIMEOUT = Duration.ofSeconds(60);
   private static final Logger LOG = LoggerFactory.getLogger(CommandSender.class);
 
@@ -51,6 +51,7 @@ public final class CommandSender implements AutoCloseable {
   }
 
   /** The future fails after {@link #REPLY_TIMEOUT}; the command may still take effect then. */
+  @Override
   public CompletableFuture<byte[]> send(String topic, int partition, byte[] command) {
     ByteString id = Bytes.randomId();
     var reply = new CompletableFuture<byte[]>();

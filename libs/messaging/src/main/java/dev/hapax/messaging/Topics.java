@@ -58,9 +58,11 @@ public record Topics(int shards, int catalogPartitions) {
   }
 
   /** Makes those that are missing. */
-  public void create(Admin admin, short replicas) {
+  public void create(Admin admin, short replicas, long diskBytes) {
+    // What Kafka keeps at rest must not crowd a small disk.
+    int share = Math.clamp(diskBytes / 128, MIB, 64 * MIB);
     // First and alone, because the shard count is read from it.
-    Map<String, String> segments = consumed(logFileBytes(64 * MIB, shards));
+    Map<String, String> segments = consumed(logFileBytes(share, shards));
     // Nothing is acknowledged while it is only here, so it need not survive a power cut.
     segments.put(TopicConfig.FLUSH_MESSAGES_INTERVAL_CONFIG, Long.toString(Long.MAX_VALUE));
     create(admin, List.of(new NewTopic(SEGMENTS, shards, replicas).configs(segments)));
@@ -68,14 +70,14 @@ public record Topics(int shards, int catalogPartitions) {
     List<NewTopic> topics = new ArrayList<>();
     for (Service service : List.of(dedup(), catalog())) {
       int partitions = service.partitions();
-      int fileBytes = logFileBytes(8 * MIB, partitions);
+      int fileBytes = logFileBytes(share / 8, partitions);
       topics.add(
           new NewTopic(service.commands(), partitions, replicas).configs(consumed(fileBytes)));
       topics.add(
           new NewTopic(service.replies(), partitions, replicas).configs(fleeting(fileBytes)));
       topics.add(
           new NewTopic(service.changelog(), partitions, replicas)
-              .configs(compacted(logFileBytes(32 * MIB, partitions))));
+              .configs(compacted(logFileBytes(share / 2, partitions))));
     }
     create(admin, topics);
   }

@@ -39,6 +39,19 @@ public final class Bytes {
     return wrap(ByteBuffer.allocate(Long.BYTES).putLong(value).array());
   }
 
+  public static ByteString ofInt(int value) {
+    return wrap(ByteBuffer.allocate(Integer.BYTES).putInt(value).array());
+  }
+
+  /** The first key after this one in byte order. */
+  public static ByteString successor(ByteString key) {
+    return key.concat(wrap(new byte[1]));
+  }
+
+  public static int compare(ByteString one, ByteString other) {
+    return ByteString.unsignedLexicographicalComparator().compare(one, other);
+  }
+
   public static String hex(ByteString bytes) {
     return HexFormat.of().formatHex(bytes.toByteArray());
   }

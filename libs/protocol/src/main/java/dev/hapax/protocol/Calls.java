@@ -1,11 +1,14 @@
 package dev.hapax.protocol;
 
+import dev.hapax.protocol.calls.AddParts;
 import dev.hapax.protocol.calls.Assemble;
 import dev.hapax.protocol.calls.Assembled;
+import dev.hapax.protocol.calls.BeginCompose;
 import dev.hapax.protocol.calls.BeginLookup;
 import dev.hapax.protocol.calls.BeginUpload;
 import dev.hapax.protocol.calls.Begun;
 import dev.hapax.protocol.calls.CheckToken;
+import dev.hapax.protocol.calls.CheckpointBox;
 import dev.hapax.protocol.calls.Cluster;
 import dev.hapax.protocol.calls.CreateRoot;
 import dev.hapax.protocol.calls.CreateZone;
@@ -13,12 +16,15 @@ import dev.hapax.protocol.calls.CreatedRoot;
 import dev.hapax.protocol.calls.Description;
 import dev.hapax.protocol.calls.Fed;
 import dev.hapax.protocol.calls.Feed;
+import dev.hapax.protocol.calls.FinishCompose;
 import dev.hapax.protocol.calls.FinishLookup;
 import dev.hapax.protocol.calls.FinishUpload;
 import dev.hapax.protocol.calls.Finished;
 import dev.hapax.protocol.calls.Frame;
 import dev.hapax.protocol.calls.Greeting;
 import dev.hapax.protocol.calls.Handle;
+import dev.hapax.protocol.calls.Inspect;
+import dev.hapax.protocol.calls.Inspected;
 import dev.hapax.protocol.calls.IssueCredential;
 import dev.hapax.protocol.calls.IssuedCredential;
 import dev.hapax.protocol.calls.Lookup;
@@ -26,6 +32,7 @@ import dev.hapax.protocol.calls.LookupResult;
 import dev.hapax.protocol.calls.None;
 import dev.hapax.protocol.calls.OpenObject;
 import dev.hapax.protocol.calls.OpenShard;
+import dev.hapax.protocol.calls.OpenSurvey;
 import dev.hapax.protocol.calls.Opened;
 import dev.hapax.protocol.calls.Pack;
 import dev.hapax.protocol.calls.Packed;
@@ -33,12 +40,23 @@ import dev.hapax.protocol.calls.Pages;
 import dev.hapax.protocol.calls.Plan;
 import dev.hapax.protocol.calls.PlanRead;
 import dev.hapax.protocol.calls.ReleaseKeys;
+import dev.hapax.protocol.calls.Released;
+import dev.hapax.protocol.calls.Rewrap;
+import dev.hapax.protocol.calls.Rewrapped;
 import dev.hapax.protocol.calls.RotateEpoch;
+import dev.hapax.protocol.calls.RotateRoot;
 import dev.hapax.protocol.calls.SealWindow;
 import dev.hapax.protocol.calls.SealedRoot;
+import dev.hapax.protocol.calls.SealedWindow;
 import dev.hapax.protocol.calls.SharesNeeded;
 import dev.hapax.protocol.calls.StartSession;
 import dev.hapax.protocol.calls.SubmitShare;
+import dev.hapax.protocol.calls.SurveyInput;
+import dev.hapax.protocol.calls.SurveyOutput;
+import dev.hapax.protocol.calls.Trace;
+import dev.hapax.protocol.calls.Traced;
+import dev.hapax.protocol.calls.Window;
+import dev.hapax.protocol.calls.WindowOfUpload;
 import dev.hapax.protocol.keys.WrappedKey;
 import dev.hapax.protocol.shard.Epoch;
 
@@ -84,6 +102,12 @@ public final class Calls {
   public static final Call<None, SealedRoot> SEAL_ROOT =
       new Call<>(18, "seal-root", None.parser(), SealedRoot.parser());
 
+  public static final Call<RotateRoot, CreatedRoot> ROTATE_ROOT =
+      new Call<>(19, "rotate-root", RotateRoot.parser(), CreatedRoot.parser());
+
+  public static final Call<Rewrap, Rewrapped> REWRAP =
+      new Call<>(23, "rewrap", Rewrap.parser(), Rewrapped.parser());
+
   // Ingest
 
   public static final Call<Greeting, Frame> ACCEPT_CLIENT =
@@ -101,8 +125,17 @@ public final class Calls {
   public static final Call<Feed, Fed> FEED = new Call<>(33, "feed", Feed.parser(), Fed.parser());
   public static final Call<Pack, Packed> PACK =
       new Call<>(34, "pack", Pack.parser(), Packed.parser());
-  public static final Call<SealWindow, Pages> SEAL_WINDOW =
-      new Call<>(35, "seal-window", SealWindow.parser(), Pages.parser());
+  public static final Call<SealWindow, SealedWindow> SEAL_WINDOW =
+      new Call<>(35, "seal-window", SealWindow.parser(), SealedWindow.parser());
+
+  /** When the catalog has refused its page: the window is offered again. */
+  public static final Call<WindowOfUpload, Window> REOPEN_WINDOW =
+      new Call<>(42, "reopen-window", WindowOfUpload.parser(), Window.parser());
+
+  /** When the catalog holds its page: the window's bytes go. */
+  public static final Call<WindowOfUpload, Released> RELEASE_WINDOW =
+      new Call<>(43, "release-window", WindowOfUpload.parser(), Released.parser());
+
   public static final Call<FinishUpload, Finished> FINISH_UPLOAD =
       new Call<>(36, "finish-upload", FinishUpload.parser(), Finished.parser());
   public static final Call<Handle, None> CLOSE_UPLOAD =
@@ -116,6 +149,31 @@ public final class Calls {
   public static final Call<Handle, None> CLOSE_READ =
       new Call<>(41, "close-read", Handle.parser(), None.parser());
 
+  /** Once the catalog has the recipe: the frame that tells a session's client so. */
+  public static final Call<Handle, Frame> CONFIRM_STORED =
+      new Call<>(26, "confirm-stored", Handle.parser(), Frame.parser());
+
+  public static final Call<BeginCompose, Begun> BEGIN_COMPOSE =
+      new Call<>(44, "begin-compose", BeginCompose.parser(), Begun.parser());
+
+  public static final Call<AddParts, Pages> ADD_PARTS =
+      new Call<>(45, "add-parts", AddParts.parser(), Pages.parser());
+
+  public static final Call<FinishCompose, Finished> FINISH_COMPOSE =
+      new Call<>(46, "finish-compose", FinishCompose.parser(), Finished.parser());
+
+  public static final Call<Handle, None> CLOSE_COMPOSE =
+      new Call<>(47, "close-compose", Handle.parser(), None.parser());
+
+  public static final Call<Trace, Traced> TRACE =
+      new Call<>(48, "trace", Trace.parser(), Traced.parser());
+
+  public static final Call<CheckpointBox, CheckpointBox> SEAL_CHECKPOINT =
+      new Call<>(24, "seal-checkpoint", CheckpointBox.parser(), CheckpointBox.parser());
+
+  public static final Call<CheckpointBox, CheckpointBox> OPEN_CHECKPOINT =
+      new Call<>(25, "open-checkpoint", CheckpointBox.parser(), CheckpointBox.parser());
+
   // Dedup
 
   public static final Call<OpenShard, Handle> OPEN_SHARD =
@@ -128,6 +186,36 @@ public final class Calls {
       new Call<>(53, "rotate-epoch", RotateEpoch.parser(), Epoch.parser());
   public static final Call<Handle, None> CLOSE_SHARD =
       new Call<>(54, "close-shard", Handle.parser(), None.parser());
+
+  public static final Call<OpenSurvey, None> OPEN_SURVEY =
+      new Call<>(55, "open-survey", OpenSurvey.parser(), None.parser());
+
+  public static final Call<SurveyInput, SurveyOutput> MARK =
+      new Call<>(56, "mark", SurveyInput.parser(), SurveyOutput.parser());
+
+  public static final Call<SurveyInput, SurveyOutput> PIN_PAGES =
+      new Call<>(57, "pin-pages", SurveyInput.parser(), SurveyOutput.parser());
+
+  public static final Call<SurveyInput, SurveyOutput> MARK_SOUND =
+      new Call<>(58, "mark-sound", SurveyInput.parser(), SurveyOutput.parser());
+
+  public static final Call<SurveyInput, SurveyOutput> CHECK_MARKS =
+      new Call<>(59, "check-marks", SurveyInput.parser(), SurveyOutput.parser());
+
+  public static final Call<SurveyInput, SurveyOutput> SWEEP_TOP_K =
+      new Call<>(60, "sweep-top-k", SurveyInput.parser(), SurveyOutput.parser());
+
+  public static final Call<SurveyInput, SurveyOutput> SWEEP_INDEX =
+      new Call<>(61, "sweep-index", SurveyInput.parser(), SurveyOutput.parser());
+
+  public static final Call<SurveyInput, SurveyOutput> SWEEP_SEGMENTS =
+      new Call<>(62, "sweep-segments", SurveyInput.parser(), SurveyOutput.parser());
+
+  public static final Call<SurveyInput, SurveyOutput> CLOSE_SURVEY =
+      new Call<>(63, "close-survey", SurveyInput.parser(), SurveyOutput.parser());
+
+  public static final Call<Inspect, Inspected> INSPECT =
+      new Call<>(64, "inspect", Inspect.parser(), Inspected.parser());
 
   private Calls() {}
 }

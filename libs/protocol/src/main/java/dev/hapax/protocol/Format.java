@@ -45,6 +45,10 @@ public enum Format {
   HEADER(0x24),
   CONTAINER(0x25),
   DIRECTORY(0x26),
+  CHECKPOINT_FILE(0x27),
+  CHECKPOINT_BOX(0x28),
+  CHECKPOINT(0x29),
+  CHECKPOINT_PART(0x2a),
 
   OFFER(0x30),
   ANSWER(0x31),
@@ -54,14 +58,17 @@ public enum Format {
   SHARD_REPLY(0x35),
   SHARD_QUERY(0x36),
   SHARD_RESULT(0x37),
+  MARKS(0x38),
 
   POSITION(0x40),
   INDEX_VALUE(0x41),
   EPOCH_SECRET(0x42),
-  LOCATION(0x43),
+  SEGMENT_RECORD(0x43),
   CONTAINER_RECORD(0x44),
   ZONE_RECORD(0x45),
   SHARD_STATS(0x46),
+  GENERATIONS(0x47),
+  DAMAGED_SEGMENT(0x48),
 
   CATALOG_COMMAND(0x50),
   CATALOG_REPLY(0x51),
@@ -74,6 +81,14 @@ public enum Format {
   BUCKET(0x63),
   RECIPE(0x64),
   USAGE(0x65),
+  MULTIPART(0x66),
+  HOLD(0x67),
+  PARTITION(0x68),
+  SHADOW(0x69),
+  PURGE(0x6a),
+  LEDGER(0x6b),
+  JOB(0x6c),
+  DAMAGED_OBJECT(0x6d),
 
   SESSION_MESSAGE(0x70),
   CLIENT_MESSAGE(0x71),
@@ -102,6 +117,13 @@ public enum Format {
 
   public byte[] header() {
     return new byte[] {kind, version};
+  }
+
+  /** Which generation of its key a box claims, unchecked; 0 if it is too short to claim one. */
+  public static int keyGenerationOf(ByteString box) {
+    return box.size() < HEADER_BYTES + Short.BYTES
+        ? 0
+        : Short.toUnsignedInt(box.substring(HEADER_BYTES).asReadOnlyByteBuffer().getShort());
   }
 
   /** Whether the bytes claim to be of this kind, in any version. */

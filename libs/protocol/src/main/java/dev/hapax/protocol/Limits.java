@@ -1,5 +1,7 @@
 package dev.hapax.protocol;
 
+import com.google.protobuf.ByteString;
+
 /** Sizes that hosts and enclaves must agree on. */
 public final class Limits {
   /** Of a zone, tenant, segment, container, request or object version. */
@@ -29,7 +31,7 @@ public final class Limits {
   public static final int MAX_FEED_BYTES = 1 << 20;
   public static final int WINDOW_BYTES = 16 << 20;
 
-  /** Closed but not yet sealed, for one upload. */
+  /** Closed but not yet released, for one upload. */
   public static final int MAX_OPEN_WINDOWS = 4;
 
   /** Of a stored segment or page. */
@@ -52,9 +54,28 @@ public final class Limits {
 
   public static final long MAX_EPOCH_SECONDS = 10L * 366 * 24 * 3600;
 
+  /** Of a multipart upload. */
+  public static final int MAX_PARTS = 10_000;
+
+  /** Of the root key, of a zone's data key and of a tenant's page secret. */
+  public static final int MAX_KEY_GENERATIONS = 4096;
+
+  /** A survey covers the segment ids from one point to another, between 0 and this. */
+  public static final long SURVEY_END = 1L << 53;
+
+  /** Of one survey slot, which holds up to 64 chunks of a segment. */
+  public static final int SURVEY_SLOT_BYTES = 16;
+
+  /** For one rebuild of a damaged segment. */
+  public static final int MAX_DONORS = 32;
+
   private Limits() {}
 
   public static int shardOf(int slot, int shards) {
     return slot % shards;
+  }
+
+  public static int slotOfPage(ByteString pageId) {
+    return Byte.toUnsignedInt(pageId.byteAt(0));
   }
 }

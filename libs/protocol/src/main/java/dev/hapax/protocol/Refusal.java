@@ -33,6 +33,10 @@ public final class Refusal extends RuntimeException {
     return new Refusal(Reason.UNAVAILABLE, message);
   }
 
+  public static Refusal outdated(String message) {
+    return new Refusal(Reason.OUTDATED, message);
+  }
+
   /** Refuses as invalid unless the condition holds. */
   public static void require(boolean condition, String message) {
     if (!condition) {
@@ -55,6 +59,15 @@ public final class Refusal extends RuntimeException {
   public boolean isFault() {
     return Set.of(Reason.INTERNAL, Reason.DAMAGED, Reason.UNKNOWN_VERSION, Reason.UNAVAILABLE)
         .contains(reason);
+  }
+
+  /**
+   * For the read of something that should be there: whether it is missing or not as it was written.
+   */
+  public boolean isDamage() {
+    return reason == Reason.DAMAGED
+        || reason == Reason.NOT_FOUND
+        || reason == Reason.UNKNOWN_VERSION;
   }
 
   @Override

@@ -14,6 +14,6 @@ public final class CatalogService {
         topics.catalog(),
         node,
         (_, state) -> new CatalogMachine(state),
-        CatalogQueries::answer);
+        (_, state, query) -> CatalogQueries.answer(state, query));
   }
 }

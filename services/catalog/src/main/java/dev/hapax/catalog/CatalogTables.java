@@ -4,20 +4,34 @@ import com.google.protobuf.ByteString;
 import dev.hapax.messaging.state.State;
 import dev.hapax.messaging.state.StateView;
 import dev.hapax.messaging.state.Table;
+import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Format;
 import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.catalog.Bucket;
 import dev.hapax.protocol.catalog.Credential;
+import dev.hapax.protocol.catalog.Hold;
+import dev.hapax.protocol.catalog.Multipart;
+import dev.hapax.protocol.catalog.Partition;
+import dev.hapax.protocol.catalog.Purge;
+import dev.hapax.protocol.catalog.Shadow;
 import dev.hapax.protocol.catalog.Tenant;
 import dev.hapax.protocol.catalog.Usage;
+import dev.hapax.protocol.catalog.UsageOrBuilder;
 import dev.hapax.protocol.catalog.Zone;
 import dev.hapax.protocol.failure.Reason;
+import dev.hapax.protocol.jobs.DamagedObjects;
+import dev.hapax.protocol.jobs.Job;
+import dev.hapax.protocol.jobs.Ledger;
 import dev.hapax.protocol.recipe.ObjectName;
 import dev.hapax.protocol.recipe.Recipe;
 import java.util.List;
+import java.util.Optional;
 
-/** Everything in a catalog partition's state, apart from {@link AppliedCommands}. */
+/**
+ * Everything in a catalog partition's state, apart from {@link AppliedCommands}. A checkpoint holds
+ * the tables from b to z.
+ */
 final class CatalogTables {
   /** By name. */
   static final Table<Zone> ZONES = new Table<>('z', Format.ZONE, Zone.parser());
@@ -41,7 +55,77 @@ final class CatalogTables {
   /** By {@link #objectPrefix} and key. */
   static final Table<Recipe> OBJECTS = new Table<>('o', Format.RECIPE, Recipe.parser());
 
+  /** The credentials again, by tenant id and key id. */
+  static final Table<Credential> TENANT_CREDENTIALS =
+      new Table<>('i', Format.CREDENTIAL, Credential.parser());
+
+  /** By tenant id and the hold's own. */
+  static final Table<Hold> HOLDS = new Table<>('l', Format.HOLD, Hold.parser());
+
+  /** By {@link #uploadKey}. */
+  static final Table<Multipart> MULTIPARTS = new Table<>('m', Format.MULTIPART, Multipart.parser());
+
+  /** By {@link #partKey}. */
+  static final Table<Recipe> PARTS = new Table<>('p', Format.RECIPE, Recipe.parser());
+
+  /** By the prefix that is being deleted. */
+  static final Table<Purge> PURGES = new Table<>('g', Format.PURGE, Purge.parser());
+
+  /** Under the empty key. */
+  static final Table<Partition> PARTITION = new Table<>('P', Format.PARTITION, Partition.parser());
+
+  /** By snapshot number and the state's key. */
+  static final Table<Shadow> SHADOWS = new Table<>('S', Format.SHADOW, Shadow.parser());
+
+  /** Under the empty key. */
+  static final Table<Ledger> LEDGER = new Table<>('L', Format.LEDGER, Ledger.parser());
+
+  /** By id. */
+  static final Table<Job> JOBS = new Table<>('J', Format.JOB, Job.parser());
+
+  /** By the scrub's id, tenant, bucket and key. */
+  static final Table<DamagedObjects.Entry> DAMAGED =
+      new Table<>('D', Format.DAMAGED_OBJECT, DamagedObjects.Entry.parser());
+
+  /** The tables whose keys start with a tenant's id. */
+  static final List<Table<?>> BY_TENANT =
+      List.of(TENANT_CREDENTIALS, BUCKETS, HOLDS, MULTIPARTS, PARTS, OBJECTS);
+
+  static final ByteString FIRST_CHECKPOINTED = text("b");
+  static final ByteString PAST_CHECKPOINTED = text("{");
+
   private CatalogTables() {}
+
+  static boolean isCheckpointed(ByteString stateKey) {
+    return !stateKey.isEmpty()
+        && stateKey.byteAt(0) >= FIRST_CHECKPOINTED.byteAt(0)
+        && stateKey.byteAt(0) < PAST_CHECKPOINTED.byteAt(0);
+  }
+
+  /** Whose recipe or hold lies under a key of the state, if it is one of those. */
+  static Optional<ObjectName> ownerOf(ByteString stateKey) {
+    int letter = stateKey.byteAt(0);
+    if (letter != OBJECTS.letter() && letter != PARTS.letter() && letter != HOLDS.letter()) {
+      return Optional.empty();
+    }
+    int bucketAt = 1 + Limits.ID_BYTES;
+    ObjectName.Builder name = ObjectName.newBuilder().setTenantId(stateKey.substring(1, bucketAt));
+    if (letter == HOLDS.letter()) {
+      return Optional.of(name.build());
+    }
+    int bucketEnd = bucketAt;
+    while (stateKey.byteAt(bucketEnd) != 0) {
+      bucketEnd++;
+    }
+    name.setBucket(stateKey.substring(bucketAt, bucketEnd).toStringUtf8());
+    ByteString rest = stateKey.substring(bucketEnd + 1);
+    return Optional.of(
+        letter == OBJECTS.letter()
+            ? name.setKey(rest.toStringUtf8()).build()
+            : name.setUploadId(rest.substring(0, Limits.ID_BYTES))
+                .setPart(partNumberIn(rest))
+                .build());
+  }
 
   static ByteString text(String text) {
     return ByteString.copyFromUtf8(text);
@@ -62,13 +146,52 @@ final class CatalogTables {
     return objectPrefix(name.getTenantId(), name.getBucket()).concat(name.getKeyBytes());
   }
 
+  static ByteString uploadKey(ObjectName name) {
+    Refusal.require(name.getUploadId().size() == Limits.ID_BYTES, "an upload id has 16 bytes");
+    return objectPrefix(name.getTenantId(), name.getBucket()).concat(name.getUploadId());
+  }
+
+  static ByteString partKey(ObjectName name) {
+    return uploadKey(name).concat(Bytes.ofInt(name.getPart()));
+  }
+
+  static int partNumberIn(ByteString partKey) {
+    return partKey.substring(partKey.size() - Integer.BYTES).asReadOnlyByteBuffer().getInt();
+  }
+
+  static Partition partition(StateView state) {
+    return PARTITION.find(state, ByteString.EMPTY).orElse(Partition.getDefaultInstance());
+  }
+
+  static void requireServing(Partition partition) {
+    if (partition.getRestoring()) {
+      throw new Refusal(Reason.NOT_READY, "the cluster waits for hapax admin restore");
+    }
+  }
+
+  static Ledger ledger(StateView state) {
+    return LEDGER.find(state, ByteString.EMPTY).orElse(Ledger.getDefaultInstance());
+  }
+
+  static Multipart multipart(StateView state, ObjectName name) {
+    return MULTIPARTS
+        .find(state, uploadKey(name))
+        .orElseThrow(() ->
+            new Refusal(
+                Reason.NO_SUCH_UPLOAD,
+                "the bucket has no such upload: it may have been completed, aborted or abandoned"));
+  }
+
+  /** Every request of a tenant passes here, so a removal holds at once. */
   static Tenant tenant(StateView state, ByteString id) {
     return TENANTS
         .find(state, id)
-        .orElseThrow(() -> new Refusal(Reason.NOT_FOUND, "no such tenant"));
+        .filter(tenant -> !tenant.getRemoved())
+        .orElseThrow(() -> new Refusal(Reason.UNAUTHENTICATED, "the tenant has been removed"));
   }
 
   static Bucket bucket(StateView state, ByteString tenantId, String name) {
+    tenant(state, tenantId);
     return BUCKETS
         .find(state, bucketKey(tenantId, name))
         .orElseThrow(() -> new Refusal(Reason.NO_SUCH_BUCKET, "there is no bucket " + name));
@@ -78,16 +201,32 @@ final class CatalogTables {
     return USAGE.find(state, tenantId).orElse(Usage.getDefaultInstance());
   }
 
-  static void addUsage(State state, ByteString tenantId, long bytes, int objects, int buckets) {
+  static void removeUsage(State state, ByteString tenantId) {
+    Usage used = usage(state, tenantId);
+    addUsage(
+        state,
+        tenantId,
+        Usage.newBuilder()
+            .setLogicalBytes(-used.getLogicalBytes())
+            .setObjects(-used.getObjects())
+            .setBuckets(-used.getBuckets())
+            .setUploads(-used.getUploads())
+            .setPartBytes(-used.getPartBytes()));
+    USAGE.delete(state, tenantId);
+  }
+
+  static void addUsage(State state, ByteString tenantId, UsageOrBuilder change) {
     for (ByteString key : List.of(tenantId, ByteString.EMPTY)) {
       Usage old = usage(state, key);
       USAGE.put(
           state,
           key,
           Usage.newBuilder()
-              .setLogicalBytes(old.getLogicalBytes() + bytes)
-              .setObjects(old.getObjects() + objects)
-              .setBuckets(old.getBuckets() + buckets)
+              .setLogicalBytes(old.getLogicalBytes() + change.getLogicalBytes())
+              .setObjects(old.getObjects() + change.getObjects())
+              .setBuckets(old.getBuckets() + change.getBuckets())
+              .setUploads(old.getUploads() + change.getUploads())
+              .setPartBytes(old.getPartBytes() + change.getPartBytes())
               .build());
     }
   }

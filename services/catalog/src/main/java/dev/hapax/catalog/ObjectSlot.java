@@ -1,25 +1,40 @@
 package dev.hapax.catalog;
 
 import dev.hapax.messaging.state.StateView;
+import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Preconditions;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.catalog.Bucket;
 import dev.hapax.protocol.catalog.Conditions;
 import dev.hapax.protocol.catalog.Tenant;
+import dev.hapax.protocol.catalog.Usage;
 import dev.hapax.protocol.failure.Reason;
 import dev.hapax.protocol.recipe.ObjectName;
 import dev.hapax.protocol.recipe.Recipe;
 import java.util.Optional;
 import java.util.OptionalLong;
 
-/** A key in a bucket and what it holds now. Decides whether a write may go ahead. */
+/**
+ * A key in a bucket, or a part of an upload, and what it holds now. Decides whether a write may go
+ * ahead.
+ */
 record ObjectSlot(StateView state, ObjectName name, Bucket bucket, Optional<Recipe> current) {
   static ObjectSlot of(StateView state, ObjectName name) {
+    Bucket bucket = CatalogTables.bucket(state, name.getTenantId(), name.getBucket());
+    if (name.getUploadId().isEmpty()) {
+      return new ObjectSlot(
+          state, name, bucket, CatalogTables.OBJECTS.find(state, CatalogTables.objectKey(name)));
+    }
+    Refusal.require(
+        name.getPart() >= 1 && name.getPart() <= Limits.MAX_PARTS,
+        "parts are numbered from 1 to " + Limits.MAX_PARTS);
+    CatalogTables.multipart(state, name);
     return new ObjectSlot(
-        state,
-        name,
-        CatalogTables.bucket(state, name.getTenantId(), name.getBucket()),
-        CatalogTables.OBJECTS.find(state, CatalogTables.objectKey(name)));
+        state, name, bucket, CatalogTables.PARTS.find(state, CatalogTables.partKey(name)));
+  }
+
+  boolean isPart() {
+    return !name.getUploadId().isEmpty();
   }
 
   Recipe existing() {
@@ -41,7 +56,8 @@ record ObjectSlot(StateView state, ObjectName name, Bucket bucket, Optional<Reci
     if (!tenant.hasQuotaBytes()) {
       return OptionalLong.empty();
     }
-    long used = CatalogTables.usage(state, tenant.getId()).getLogicalBytes();
+    Usage usage = CatalogTables.usage(state, tenant.getId());
+    long used = usage.getLogicalBytes() + usage.getPartBytes();
     long room = Math.max(0, tenant.getQuotaBytes() - (used - size()));
     if (size > room) {
       throw new Refusal(

@@ -1,9 +1,10 @@
 package dev.hapax.dedup;
 
 import dev.hapax.blobstore.BlobStore;
+import dev.hapax.blobstore.Room;
 import dev.hapax.dedup.container.ContainerWriter;
 import dev.hapax.dedup.shard.ShardMachine;
-import dev.hapax.dedup.shard.ShardQueries;
+import dev.hapax.dedup.upkeep.ShardUpkeep;
 import dev.hapax.messaging.Kafka;
 import dev.hapax.messaging.LogTrimmer;
 import dev.hapax.messaging.Topics;
@@ -23,14 +24,15 @@ public final class DedupService implements AutoCloseable {
       Topics topics,
       PartitionedService.Node node,
       ShardMachine.Shared shared,
-      BlobStore blobs) {
+      BlobStore blobs,
+      Room room) {
     shards =
         new PartitionedService(
             kafka,
             topics.dedup(),
             node,
             (shard, state) -> new ShardMachine(shared, shard, state),
-            ShardQueries::answer);
+            new ShardQueries(new ShardUpkeep(shared.keys(), blobs, room))::answer);
     writer = new ContainerWriter(kafka, topics.dedup(), node.name(), blobs, shared.metrics());
     admin = kafka.admin();
     trimmer = new LogTrimmer(admin, Topics.CONTAINER_WRITERS);

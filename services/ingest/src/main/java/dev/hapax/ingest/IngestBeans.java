@@ -2,18 +2,37 @@ package dev.hapax.ingest;
 
 import dev.hapax.ingest.admin.AccountRoutes;
 import dev.hapax.ingest.admin.Accounts;
+import dev.hapax.ingest.admin.KeyRotation;
+import dev.hapax.ingest.admin.KeyRoutes;
 import dev.hapax.ingest.admin.OwnerRoutes;
+import dev.hapax.ingest.admin.Schedule;
 import dev.hapax.ingest.admin.StatsRoutes;
+import dev.hapax.ingest.admin.UpkeepRoutes;
+import dev.hapax.ingest.admin.UpkeepSettings;
 import dev.hapax.ingest.auth.Authenticator;
+import dev.hapax.ingest.checkpoint.CheckpointStore;
+import dev.hapax.ingest.checkpoint.Checkpointer;
+import dev.hapax.ingest.checkpoint.Restorer;
 import dev.hapax.ingest.cluster.CatalogClient;
 import dev.hapax.ingest.cluster.Cluster;
 import dev.hapax.ingest.cluster.ShardClient;
+import dev.hapax.ingest.collection.Collector;
+import dev.hapax.ingest.collection.Scrubber;
+import dev.hapax.ingest.compose.Copier;
+import dev.hapax.ingest.compose.Multiparts;
 import dev.hapax.ingest.download.Downloader;
 import dev.hapax.ingest.download.SegmentFetcher;
 import dev.hapax.ingest.http.HttpFront;
 import dev.hapax.ingest.http.Router;
+import dev.hapax.ingest.jobs.JobAnswers;
+import dev.hapax.ingest.jobs.JobBook;
+import dev.hapax.ingest.jobs.JobRunner;
 import dev.hapax.ingest.objects.BucketRoutes;
 import dev.hapax.ingest.objects.ObjectRoutes;
+import dev.hapax.ingest.objects.UploadRoutes;
+import dev.hapax.ingest.repair.BackgroundMender;
+import dev.hapax.ingest.repair.Mender;
+import dev.hapax.ingest.repair.ShardWork;
 import dev.hapax.ingest.s3.S3Port;
 import dev.hapax.ingest.sealed.SessionRoutes;
 import dev.hapax.ingest.status.StatusRoutes;
@@ -34,9 +53,27 @@ import org.springframework.context.annotation.Import;
   Uploader.class,
   SegmentFetcher.class,
   Downloader.class,
+  Copier.class,
+  Multiparts.class,
+  JobBook.class,
+  JobRunner.class,
+  JobAnswers.class,
+  ShardWork.class,
+  Mender.class,
+  BackgroundMender.class,
+  CheckpointStore.class,
+  Checkpointer.class,
+  Restorer.class,
+  Collector.class,
+  Scrubber.class,
+  KeyRotation.class,
+  Schedule.class,
   Accounts.class,
   ObjectRoutes.class,
+  UploadRoutes.class,
   BucketRoutes.class,
+  UpkeepRoutes.class,
+  KeyRoutes.class,
   AccountRoutes.class,
   StatsRoutes.class,
   OwnerRoutes.class,
@@ -48,6 +85,11 @@ class IngestBeans {
   @Bean
   TransferLimits transferLimits() {
     return new TransferLimits(Runtime.getRuntime().maxMemory());
+  }
+
+  @Bean
+  UpkeepSettings upkeepSettings(IngestService.Settings settings) {
+    return settings.upkeep();
   }
 
   @Bean

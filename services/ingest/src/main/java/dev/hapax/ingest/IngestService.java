@@ -4,6 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.protobuf.ByteString;
 import dev.hapax.ingest.admin.Accounts;
+import dev.hapax.ingest.admin.Schedule;
+import dev.hapax.ingest.admin.UpkeepSettings;
+import dev.hapax.ingest.checkpoint.Restorer;
 import dev.hapax.ingest.cluster.Cluster;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.net.InetSocketAddress;
@@ -20,6 +23,7 @@ public final class IngestService implements AutoCloseable {
       InetSocketAddress rest,
       InetSocketAddress s3,
       ByteString adminTokenHash,
+      UpkeepSettings upkeep,
       BooleanSupplier ready) {}
 
   private final ConfigurableApplicationContext context;
@@ -49,8 +53,20 @@ public final class IngestService implements AutoCloseable {
     return context.getBean(Accounts.class);
   }
 
+  public Restorer restorer() {
+    return context.getBean(Restorer.class);
+  }
+
+  /** Once the cluster serves. */
+  public void startSchedule() {
+    context.getBean(Schedule.class).start();
+  }
+
+  /** The port closes first, so that the last checkpoint has every write that was acknowledged. */
   @Override
   public void close() {
+    Schedule schedule = context.getBean(Schedule.class);
     context.close();
+    schedule.stop();
   }
 }

@@ -11,7 +11,6 @@ import dev.hapax.protocol.Format;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.calls.Frame;
 import dev.hapax.protocol.calls.Greeting;
-import dev.hapax.protocol.calls.ReleaseKeys;
 import dev.hapax.protocol.failure.Reason;
 import dev.hapax.protocol.keymgr.KeyState;
 import dev.hapax.protocol.keymgr.KeymgrReply;
@@ -20,11 +19,9 @@ import dev.hapax.protocol.keymgr.OwnerReply;
 import dev.hapax.protocol.keymgr.OwnerRequest;
 import dev.hapax.protocol.keys.Approval;
 import dev.hapax.protocol.keys.Papers;
-import dev.hapax.protocol.keys.WrappedKey;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.function.Function;
 import java.util.function.Supplier;
 
 /** Keymgr's host: keeps wrapped keys in the blob store, and relays sessions to its enclave. */
@@ -33,6 +30,7 @@ public final class KeymgrService {
   private final Supplier<Papers> papers;
   private final BlobStore blobs;
   private final RootKeyHost root;
+  private final WrappedKeys keys;
 
   /** The hash of the ingest credential counts when the root key is made or recovered. */
   public KeymgrService(
@@ -47,6 +45,7 @@ public final class KeymgrService {
     this.blobs = blobs;
     root =
         new RootKeyHost(enclave, papers, new RootKeyFile(blobs, keyFolder), ingestCredentialHash);
+    keys = new WrappedKeys(blobs, root);
   }
 
   public KeyState state() {
@@ -67,22 +66,14 @@ public final class KeymgrService {
     KeymgrRequest request = Format.KEYMGR_REQUEST.decode(bytes, KeymgrRequest.parser());
     KeymgrReply.Builder reply = KeymgrReply.newBuilder();
     switch (request.getRequestCase()) {
-      case ACCEPT_SESSION ->
-          reply.setFrame(
-              root.callWithRoot(Calls.ACCEPT_SESSION, greeting(request.getAcceptSession())));
-      case ADMIT_SESSION -> root.callWithRoot(Calls.ADMIT_SESSION, request.getAdmitSession());
-      case RELEASE -> reply.setFrame(release(request.getRelease()));
-      case CREATE_ZONE ->
-          reply.setId(
-              store(
-                  root.callWithRoot(Calls.CREATE_ZONE, request.getCreateZone()),
-                  BlobNames::zoneKey));
-      case CREATE_TENANT -> {
-        WrappedKey zone = load(BlobNames.zoneKey(request.getCreateTenant()));
-        reply.setId(store(root.callWithRoot(Calls.CREATE_TENANT, zone), BlobNames::tenantKey));
+      case ACCEPT_SESSION -> {
+        // An enclave without its root would accept the session all the same, as if for a share.
+        root.reload();
+        reply.setFrame(enclave.call(Calls.ACCEPT_SESSION, greeting(request.getAcceptSession())));
       }
+      case ADMIT_SESSION -> root.callWithRoot(Calls.ADMIT_SESSION, request.getAdmitSession());
       case OWNER -> reply.setOwner(forOwner(request.getOwner()));
-      case REQUEST_NOT_SET -> throw new Refusal(Reason.NOT_IMPLEMENTED, "unknown keymgr request");
+      default -> reply = keys.handle(request);
     }
     return Format.KEYMGR_REPLY.encode(reply.build());
   }
@@ -121,27 +112,5 @@ public final class KeymgrService {
 
   private Greeting greeting(Frame frame) {
     return Greeting.newBuilder().setFrame(frame).setPapers(papers.get()).build();
-  }
-
-  private Frame release(KeymgrRequest.Release request) {
-    ReleaseKeys.Builder keys = ReleaseKeys.newBuilder().setSession(request.getSession());
-    switch (request.getOwnerCase()) {
-      case TENANT_ID -> {
-        keys.setTenant(load(BlobNames.tenantKey(request.getTenantId())));
-        keys.setZone(load(BlobNames.zoneKey(keys.getTenant().getZoneId())));
-      }
-      case ZONE_ID -> keys.setZone(load(BlobNames.zoneKey(request.getZoneId())));
-      case OWNER_NOT_SET -> {}
-    }
-    return root.callWithRoot(Calls.RELEASE_KEYS, keys.build());
-  }
-
-  private ByteString store(WrappedKey key, Function<ByteString, String> naming) {
-    blobs.put(naming.apply(key.getId()), List.of(Bytes.wrap(Format.WRAPPED_KEY.encode(key))));
-    return key.getId();
-  }
-
-  private WrappedKey load(String name) {
-    return Format.WRAPPED_KEY.decode(blobs.read(name), WrappedKey.parser());
   }
 }

@@ -53,17 +53,18 @@ final class RootKeyFile {
     return Optional.empty();
   }
 
-  void create(CreatedRoot root) throws IOException {
+  /** A new cluster's root, or a rotated one. */
+  void write(CreatedRoot root) throws IOException {
     Path pending = pendingFor(root.getRecovery());
     DurableFiles.write(pending, root.getSealed().getBox());
     blobs.put(BlobNames.CLUSTER, List.of(Bytes.wrap(Format.RECOVERY.encode(root.getRecovery()))));
-    DurableFiles.rename(pending, file);
+    adopt(pending);
   }
 
   SealedRoot read(Recovery cluster) throws IOException {
     Path pending = pendingFor(cluster);
-    if (!Files.exists(file) && Files.exists(pending)) {
-      DurableFiles.rename(pending, file);
+    if (Files.exists(pending)) {
+      adopt(pending);
     }
     Refusal.require(Files.exists(file), "it is missing");
     return SealedRoot.newBuilder().setBox(Bytes.wrap(Files.readAllBytes(file))).build();
@@ -78,13 +79,20 @@ final class RootKeyFile {
     DurableFiles.write(file, sealed.getBox());
   }
 
+  /** No earlier root key of this cluster may stay behind, or retiring it would gain nothing. */
+  private void adopt(Path pending) throws IOException {
+    DurableFiles.rename(pending, file);
+    Files.deleteIfExists(file.resolveSibling("root.sealed.old"));
+  }
+
   /**
-   * Holds a new key until the blob store names its cluster, so a crash between them is mendable.
-   * The name keeps the key of an init that never finished from being taken for a later one's.
+   * Holds a new key until the blob store has its record, so a crash between them is mendable. The
+   * name keeps the key of an init or rotation that never finished from being taken for a later
+   * one's.
    */
   private Path pendingFor(Recovery cluster) {
     return file.resolveSibling(
-        "root.sealed.new-" + Bytes.hex(Bytes.sha256(cluster.getCharter()).substring(0, 8)));
+        "root.sealed.new-" + Bytes.hex(Bytes.sha256(cluster.getRootBox()).substring(0, 8)));
   }
 
   @Override

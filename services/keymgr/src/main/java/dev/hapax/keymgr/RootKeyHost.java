@@ -9,11 +9,13 @@ import dev.hapax.bridge.KeymgrClient;
 import dev.hapax.protocol.Call;
 import dev.hapax.protocol.Calls;
 import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.calls.Cluster;
 import dev.hapax.protocol.calls.CreateRoot;
 import dev.hapax.protocol.calls.CreatedRoot;
 import dev.hapax.protocol.calls.Frame;
 import dev.hapax.protocol.calls.None;
 import dev.hapax.protocol.calls.Owners;
+import dev.hapax.protocol.calls.RotateRoot;
 import dev.hapax.protocol.calls.SealedRoot;
 import dev.hapax.protocol.calls.SubmitShare;
 import dev.hapax.protocol.failure.Reason;
@@ -75,10 +77,33 @@ final class RootKeyHost {
     return ClusterCharter.parse(recovery().orElseThrow(this::notReady).getCharter());
   }
 
-  /** Loads the root again first if the enclave has restarted. Needs no attestation for that. */
+  /** Loads the root again if the enclave has restarted. Needs no attestation for that. */
   <A extends MessageLite, R extends MessageLite> R callWithRoot(Call<A, R> call, A argument) {
-    enclave.call(Calls.LOAD_ROOT, sealedRoot());
+    var _ = sealedRoot();
+    try {
+      return enclave.call(call, argument);
+    } catch (Refusal refusal) {
+      // Only a wrapped key that was changed names a root key that was never made.
+      if (refusal.reason() == Reason.NEWER_KEY) {
+        throw Refusal.damaged(refusal.getMessage());
+      }
+      if (refusal.reason() != Reason.KEYS_NEEDED) {
+        throw refusal;
+      }
+    }
+    reload();
     return enclave.call(call, argument);
+  }
+
+  void reload() {
+    enclave.call(Calls.LOAD_ROOT, sealedRoot());
+  }
+
+  /** Adds a root key, or drops all but the last. Either way the shares are new. */
+  synchronized void rotate(boolean retire) throws IOException {
+    reload();
+    adopt(enclave.call(Calls.ROTATE_ROOT, RotateRoot.newBuilder().setRetire(retire).build()));
+    reload();
   }
 
   synchronized Evidence create(Owners owners) throws IOException {
@@ -93,9 +118,7 @@ final class RootKeyHost {
                 .setIngestCredentialHash(ingestCredentialHash)
                 .setPapers(papers.get())
                 .build());
-    file.create(root);
-    recovery = Optional.of(root.getRecovery());
-    sealed = Optional.of(root.getSealed());
+    adopt(root);
     return root.getEvidence();
   }
 
@@ -130,6 +153,12 @@ final class RootKeyHost {
     }
   }
 
+  private void adopt(CreatedRoot root) throws IOException {
+    file.write(root);
+    recovery = Optional.of(root.getRecovery());
+    sealed = Optional.of(root.getSealed());
+  }
+
   private void load() throws IOException {
     recovery = file.recovery();
     if (recovery.isPresent()) {
@@ -141,11 +170,14 @@ final class RootKeyHost {
   private void unseal() throws IOException {
     try {
       SealedRoot stored = file.read(recovery.orElseThrow());
-      ByteString charter = enclave.call(Calls.LOAD_ROOT, stored).getCharter();
-      if (!charter.equals(charter().encoded())) {
+      Cluster loaded = enclave.call(Calls.LOAD_ROOT, stored);
+      if (!loaded.getCharter().equals(charter().encoded())) {
         throw new IOException(
             "the root key in " + file + " is not the one this blob store was made with");
       }
+      Refusal.require(
+          loaded.getRevision() >= recovery.orElseThrow().getRevision(),
+          "it is from before the root key was last rotated");
       sealed = Optional.of(stored);
     } catch (Refusal refusal) {
       String why =

@@ -11,6 +11,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** The folder of one server, locked for as long as its process lives. */
 final class DataFolder {
@@ -82,13 +83,25 @@ final class DataFolder {
   }
 
   /** Starting with a part missing would make a new, empty one, and hide the data in the others. */
-  void requireWhole(BlobStore blobs) {
-    if (!blobs.isEmpty() && !EmbeddedBroker.isFormatted(kafka())) {
+  void requireWhole(BlobStore blobs, boolean restore) throws IOException {
+    Refusal.require(
+        !restore || !blobs.isEmpty(),
+        "--restore needs the blob store in " + blobs() + ", which is empty");
+    if (restore && !EmbeddedBroker.isFormatted(kafka())) {
+      // What is left of the old cluster's state belongs to logs that are gone.
+      for (Path part : List.of(kafka(), state())) {
+        try (Stream<Path> files = Files.list(part)) {
+          Refusal.require(
+              files.allMatch(file -> file.endsWith("lost+found")),
+              "--restore starts from the blob store alone: move what is in " + part + " away");
+        }
+      }
+    } else if (!blobs.isEmpty() && !EmbeddedBroker.isFormatted(kafka())) {
       throw Refusal.invalid(
           blobs()
               + " holds data but "
               + kafka()
-              + ", which holds its catalog, is missing: restore it from a backup");
+              + ", which holds its catalog, is missing: put it back, or start with --restore and run `hapax admin restore`");
     }
     if (blobs.isEmpty() && Files.exists(kafka().resolve(Topics.SEGMENTS + "-0"))) {
       throw Refusal.invalid(

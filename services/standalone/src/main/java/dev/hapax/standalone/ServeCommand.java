@@ -96,6 +96,13 @@ final class ServeCommand implements Callable<Integer> {
       description = "If the root key does not unseal, wait for `hapax admin recover`.")
   private boolean recover;
 
+  @Option(
+      names = "--restore",
+      description = "With nothing left but the blob store, wait for `hapax admin restore`.")
+  private boolean restore;
+
+  @picocli.CommandLine.Mixin private UpkeepFlags upkeep = new UpkeepFlags();
+
   @Override
   public Integer call() throws InterruptedException {
     try {
@@ -147,7 +154,11 @@ final class ServeCommand implements Callable<Integer> {
         Optional.ofNullable(previousImage),
         pccs == null ? CollateralService.INTEL.baseUrl() : pccs,
         manualInit,
-        recover);
+        recover || restore,
+        restore,
+        upkeep.settings(),
+        upkeep.surveySlots(),
+        upkeep.reserve());
   }
 
   private InetSocketAddress address(int number, String flag) {

@@ -1,5 +1,6 @@
 package dev.hapax.standalone;
 
+import dev.hapax.ingest.admin.UpkeepSettings;
 import dev.hapax.protocol.Refusal;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -9,6 +10,7 @@ import java.net.URI;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.OptionalLong;
 
 /**
  * The checked flags of {@code serve}. Without a shard count, a store keeps the one it has.
@@ -25,7 +27,11 @@ record ServerOptions(
     Optional<Path> previousImage,
     URI pccs,
     boolean manualInit,
-    boolean recover) {
+    boolean recover,
+    boolean restore,
+    UpkeepSettings upkeep,
+    int surveySlots,
+    OptionalLong reserve) {
   /** Fails now, and not after the seconds that the broker takes to start. */
   void requireFreePorts() {
     requireFree(rest, "--port");

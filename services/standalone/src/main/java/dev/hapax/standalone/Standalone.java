@@ -1,8 +1,10 @@
 package dev.hapax.standalone;
 
 import com.google.protobuf.ByteString;
+import dev.hapax.blobstore.BlobStore;
 import dev.hapax.blobstore.DurableFiles;
 import dev.hapax.blobstore.FileBlobStore;
+import dev.hapax.blobstore.Room;
 import dev.hapax.bridge.KeyCourier;
 import dev.hapax.bridge.KeymgrClient;
 import dev.hapax.catalog.CatalogService;
@@ -10,9 +12,13 @@ import dev.hapax.dedup.DedupService;
 import dev.hapax.dedup.shard.ShardMachine;
 import dev.hapax.ingest.IngestService;
 import dev.hapax.ingest.auth.Authenticator;
+import dev.hapax.ingest.checkpoint.CheckpointStore;
+import dev.hapax.ingest.checkpoint.Restorer;
 import dev.hapax.ingest.cluster.Cluster;
 import dev.hapax.keymgr.KeymgrService;
+import dev.hapax.messaging.CommandSender;
 import dev.hapax.messaging.Kafka;
+import dev.hapax.messaging.Time;
 import dev.hapax.messaging.Topics;
 import dev.hapax.messaging.Waiting;
 import dev.hapax.messaging.rpc.QueryClient;
@@ -21,6 +27,7 @@ import dev.hapax.messaging.rpc.RpcServer;
 import dev.hapax.messaging.streams.PartitionedService;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.jobs.Node;
 import dev.hapax.protocol.keymgr.KeyState;
 import dev.hapax.protocol.keys.Role;
 import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
@@ -68,7 +75,9 @@ final class Standalone implements AutoCloseable {
   /** The listener hears what the operator must do, if the start has to wait for a root key. */
   void start(Consumer<String> listener) throws IOException {
     var blobs = new FileBlobStore(folder.blobs());
-    folder.requireWhole(blobs);
+    folder.requireWhole(blobs, options.restore());
+    var disks = new Disks(folder);
+    Room room = disks.room(options.reserve(), metrics);
     if (!EmbeddedBroker.isFormatted(folder.kafka())) {
       EmbeddedBroker.format(folder.kafka());
     }
@@ -85,7 +94,7 @@ final class Standalone implements AutoCloseable {
     var keymgr = new KeymgrClient(serve(keymgrService::handle)::call);
 
     Kafka kafka = Waiting.get(broker, START_TIMEOUT, "the broker's start").clients();
-    Topics topics = topics(kafka);
+    Topics topics = topics(kafka, blobs, disks);
     var node = new PartitionedService.Node("standalone", folder.state());
     PartitionedService catalog = keep(CatalogService.start(kafka, topics, node));
 
@@ -96,33 +105,44 @@ final class Standalone implements AutoCloseable {
             courier(forDedup, keymgr, ByteString.EMPTY),
             topics.shards(),
             options.topK(),
+            options.surveySlots(),
             Clock.systemUTC(),
             metrics);
-    DedupService dedup = keep(new DedupService(kafka, topics, node, shared, blobs));
+    DedupService dedup = keep(new DedupService(kafka, topics, node, shared, blobs, room));
 
     Enclaves.Hosted forIngest = enclaves.get(Role.INGEST, blobs);
     simulated = forIngest.client().description().getSimulated();
     var cluster =
         new Cluster(
-            kafka,
+            Node.newBuilder().setName(node.name()).setRun(Bytes.randomId()).build(),
             topics,
-            new QueryClient(List.of(serve(catalog::query))),
-            new QueryClient(List.of(serve(dedup::query))),
+            way(kafka, topics.catalog(), catalog::query),
+            way(kafka, topics.dedup(), dedup::query),
             keymgr,
             blobs,
+            room,
             forIngest.client(),
-            courier(forIngest, keymgr, setup.ingestCredential()));
+            courier(forIngest, keymgr, setup.ingestCredential()),
+            Time.SYSTEM);
     var settings =
         new IngestService.Settings(
-            options.rest(), options.s3(), adminTokenHash, () -> ready.getAsBoolean());
+            options.rest(),
+            options.s3(),
+            adminTokenHash,
+            options.upkeep(),
+            () -> ready.getAsBoolean());
     IngestService ingest = keep(new IngestService(settings, cluster, metrics));
     new JvmMemoryMetrics().bindTo(metrics);
     new ProcessorMetrics().bindTo(metrics);
     url = options.url(ingest.port());
 
-    awaitRootKey(keymgrService, listener);
     BooleanSupplier servicesReady = () -> catalog.isReady() && dedup.isReady();
     Waiting.until(servicesReady, START_TIMEOUT, "the services to start");
+    if (!ingest.restorer().establishOrWait()) {
+      announce("Waiting for the catalog to be restored.", "restore", listener);
+      awaitRestore(ingest.restorer());
+    }
+    awaitRootKey(keymgrService, listener);
     // Kafka syncs its files, but not the folder that lists its partitions.
     DurableFiles.sync(folder.kafka());
     EnvFiles.keepTenant(
@@ -132,6 +152,7 @@ final class Standalone implements AutoCloseable {
             ? "HAPAX_ALLOW_SIMULATED=true"
             : "HAPAX_CLUSTER_ID=" + Bytes.hex(keymgr.requireClusterId()),
         ingest.accounts()::accessToDefaultTenant);
+    ingest.startSchedule();
     ready = servicesReady;
   }
 
@@ -146,11 +167,27 @@ final class Standalone implements AutoCloseable {
   private void awaitRootKey(KeymgrService keymgr, Consumer<String> listener) {
     if (keymgr.state() != KeyState.READY) {
       String command = keymgr.state() == KeyState.LOCKED ? "recover" : "init";
-      listener.accept(
-          "Waiting for the root key. Run `hapax admin %s` with HAPAX_URL=%s and the token in %s."
-              .formatted(command, url, folder.adminEnv()));
+      announce("Waiting for the root key.", command, listener);
       Waiting.until(() -> keymgr.state() == KeyState.READY, START_TIMEOUT, "the root key");
     }
+  }
+
+  private static void awaitRestore(Restorer restorer) {
+    while (!restorer.isEstablished()) {
+      Waiting.pause(Duration.ofMillis(250), "the restore");
+    }
+  }
+
+  private void announce(String what, String command, Consumer<String> listener) {
+    listener.accept(
+        "%s Run `hapax admin %s` with HAPAX_URL=%s and the token in %s."
+            .formatted(what, command, url, folder.adminEnv()));
+  }
+
+  private Cluster.Service way(Kafka kafka, Topics.Service service, UnaryOperator<byte[]> queries)
+      throws IOException {
+    return new Cluster.Service(
+        keep(new CommandSender(kafka, service)), new QueryClient(List.of(serve(queries))));
   }
 
   private static KeyCourier courier(
@@ -159,14 +196,17 @@ final class Standalone implements AutoCloseable {
         enclave.client(), keymgr, keymgr::requireClusterId, credential, enclave.papers());
   }
 
-  private Topics topics(Kafka kafka) {
+  private Topics topics(Kafka kafka, BlobStore blobs, Disks disks) {
     try (Admin admin = kafka.admin()) {
-      int shards = Topics.existingShards(admin).orElse(options.shards().orElse(DEFAULT_SHARDS));
+      int shards =
+          Topics.existingShards(admin)
+              .orElseGet(() ->
+                  CheckpointStore.shardsIn(blobs).orElse(options.shards().orElse(DEFAULT_SHARDS)));
       Refusal.require(
           shards == options.shards().orElse(shards),
           "this store was made with " + shards + " shards, and --shards cannot change that");
       var topics = new Topics(shards, CATALOG_PARTITIONS);
-      topics.create(admin, kafka.replicas());
+      topics.create(admin, kafka.replicas(), disks.smallestBytes());
       return topics;
     }
   }

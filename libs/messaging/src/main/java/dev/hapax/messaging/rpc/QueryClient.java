@@ -1,5 +1,6 @@
 package dev.hapax.messaging.rpc;
 
+import dev.hapax.messaging.Queries;
 import dev.hapax.messaging.Waiting;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Format;
@@ -13,7 +14,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 
 /** Sends a query to whichever of a service's nodes holds the partition. */
-public final class QueryClient {
+public final class QueryClient implements Queries {
   private static final Duration MOVE_TIMEOUT = Duration.ofSeconds(30);
 
   private final List<RpcClient> nodes;
@@ -23,7 +24,7 @@ public final class QueryClient {
     this.nodes = List.copyOf(nodes);
   }
 
-  /** A fresh query sees every command that was answered before it began. */
+  @Override
   public <T> T ask(int partition, boolean fresh, byte[] query, Function<byte[], T> decoder) {
     byte[] request =
         Format.PARTITION_QUERY.encode(

@@ -5,6 +5,8 @@ import com.google.protobuf.MessageLite;
 import com.google.protobuf.Parser;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Format;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import java.util.Optional;
 
 /** The records of one kind in a partition: the keys that start with one letter. */
@@ -33,6 +35,13 @@ public record Table<T extends MessageLite>(char letter, Format format, Parser<T>
         (key, value) -> visitor.test(key.substring(1), format.decode(value, parser)));
   }
 
+  /** The first records from a key on, in order. */
+  public Map<ByteString, T> page(StateView state, ByteString prefix, ByteString from, int limit) {
+    Map<ByteString, T> page = new LinkedHashMap<>();
+    scan(state, prefix, from, (key, value) -> page.put(key, value) == null && page.size() < limit);
+    return page;
+  }
+
   /** The first key after all that start with the prefix, which must have a byte below 0xff. */
   public static ByteString pastAllWith(ByteString prefix) {
     int last = prefix.size() - 1;
@@ -44,7 +53,8 @@ public record Table<T extends MessageLite>(char letter, Format format, Parser<T>
     return Bytes.wrap(bound);
   }
 
-  private ByteString keyOf(ByteString key) {
+  /** The key in the state. */
+  public ByteString keyOf(ByteString key) {
     return ByteString.copyFrom(new byte[] {(byte) letter}).concat(key);
   }
 }

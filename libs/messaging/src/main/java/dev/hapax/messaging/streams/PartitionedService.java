@@ -41,12 +41,12 @@ public final class PartitionedService implements AutoCloseable {
   public record Node(String name, Path stateFolder) {}
 
   /** Answers from committed state. */
-  public interface Queries {
-    byte[] answer(StateView state, ByteString query);
+  public interface Answers {
+    byte[] answer(int partition, StateView state, ByteString query);
   }
 
   private final Topics.Service service;
-  private final Queries queries;
+  private final Answers queries;
   private final Map<Integer, StateView> committedViews = new ConcurrentHashMap<>();
   private final Admin admin;
   private final LogEnds logEnds;
@@ -58,7 +58,7 @@ public final class PartitionedService implements AutoCloseable {
       Topics.Service service,
       Node node,
       StateMachine.Factory machines,
-      Queries queries) {
+      Answers queries) {
     this.service = service;
     this.queries = queries;
     admin = kafka.admin();
@@ -88,7 +88,7 @@ public final class PartitionedService implements AutoCloseable {
         long end = Waiting.get(logEnds.endOf(partition), READ_TIMEOUT, "Kafka");
         Waiting.until(() -> state.position() >= end, READ_TIMEOUT, service.name() + " to catch up");
       }
-      return queries.answer(state, query.getQuery());
+      return queries.answer(partition, state, query.getQuery());
     } catch (InvalidStateStoreException e) {
       throw new Refusal(Reason.NOT_OWNER, "the partition has moved", e);
     }

@@ -3,8 +3,11 @@ package dev.hapax.dedup.container;
 import com.google.protobuf.ByteString;
 import dev.hapax.blobstore.BlobNames;
 import dev.hapax.blobstore.BlobStore;
+import dev.hapax.messaging.Kafka;
 import dev.hapax.protocol.Bytes;
+import dev.hapax.protocol.ContainerIds;
 import dev.hapax.protocol.Format;
+import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.recipe.Segment;
 import dev.hapax.protocol.shard.ContainerWritten;
 import dev.hapax.protocol.shard.Directory;
@@ -19,50 +22,73 @@ import java.util.zip.CRC32C;
  * A container being filled. As a blob: format header, segment bodies, directory, then the
  * directory's length and CRC-32C. The directory lets index and locations be rebuilt from it.
  */
-final class Container {
+public final class Container {
   private static final int MAX_BYTES = 8 << 20;
 
   /** The directory is also a Kafka record. */
   private static final int MAX_DIRECTORY_BYTES = 512 * 1024;
 
-  private final Directory.Builder directory =
-      Directory.newBuilder().setContainerId(Bytes.randomId());
+  private static final int TRAILER_BYTES = 2 * Integer.BYTES;
+
+  /** A directory as it was read back, and whether it and the header passed their checks. */
+  public record Frame(Directory directory, boolean sound) {}
+
+  private final Directory.Builder directory = Directory.newBuilder();
   private final List<ByteString> parts =
       new ArrayList<>(List.of(Bytes.wrap(Format.CONTAINER.header())));
   private int size = Format.HEADER_BYTES;
   private int directoryBytes;
+  private long generation;
 
   /** It passes its limits by at most the last batch. */
   boolean isFull() {
     return size >= MAX_BYTES || directoryBytes >= MAX_DIRECTORY_BYTES;
   }
 
-  void add(ByteString requestId, SegmentBatch segments) {
+  public boolean isEmpty() {
+    return directory.getBatchesCount() == 0;
+  }
+
+  public int size() {
+    return size + directoryBytes;
+  }
+
+  /** The request id is empty, and the revision above 0, for a segment that moves here. */
+  public void add(ByteString requestId, SegmentBatch segments, int revision) {
     Directory.Batch.Builder batch =
-        Directory.Batch.newBuilder().setRequestId(requestId).setZoneId(segments.getZoneId());
+        Directory.Batch.newBuilder()
+            .setRequestId(requestId)
+            .setZoneId(segments.getZoneId())
+            .setGeneration(segments.getGeneration());
     for (Segment segment : segments.getSegmentsList()) {
-      batch.addEntries(
+      DirectoryEntry.Builder entry =
           DirectoryEntry.newBuilder()
               .setSegmentId(segment.getId())
               .setOffset(size)
               .setLength(segment.getBody().size())
-              .setManifest(segment.getManifest()));
+              .setManifest(segment.getManifest())
+              .setRevision(revision);
+      batch.addEntries(
+          Format.SEGMENT.isKindOf(segment.getBody())
+              ? entry.setDataKey(Format.keyGenerationOf(segment.getBody()))
+              : entry);
       parts.add(segment.getBody());
       size += segment.getBody().size();
     }
     directory.addBatches(batch);
     directoryBytes += batch.build().getSerializedSize();
+    generation = Math.max(generation, segments.getGeneration());
   }
 
-  ContainerWritten writeTo(BlobStore blobs) {
-    byte[] encoded = Format.DIRECTORY.encode(directory.build());
-    var crc = new CRC32C();
-    crc.update(encoded);
+  public ContainerWritten writeTo(BlobStore blobs, int shard) {
+    byte[] encoded =
+        Format.DIRECTORY.encode(
+            directory.setContainerId(ContainerIds.draw(shard, generation)).build());
     byte[] end =
-        ByteBuffer.allocate(encoded.length + 2 * Integer.BYTES)
+        ByteBuffer.allocate(encoded.length + TRAILER_BYTES)
             .put(encoded)
             .putInt(encoded.length)
-            .putInt((int) crc.getValue())
+            .putInt(crcOf(Bytes.wrap(encoded)))
             .array();
     parts.add(Bytes.wrap(end));
     blobs.put(BlobNames.container(directory.getContainerId()), parts);
@@ -72,7 +98,38 @@ final class Container {
         .build();
   }
 
+  /**
+   * A directory that fails its checksum but parses is returned: each entry has checks of its own.
+   */
+  public static Frame readFrame(BlobStore blobs, ByteString id, long size) {
+    String name = BlobNames.container(id);
+    if (size < Format.HEADER_BYTES + TRAILER_BYTES) {
+      throw Refusal.damaged("the container " + name + " is cut short");
+    }
+    ByteBuffer trailer =
+        blobs.read(name, size - TRAILER_BYTES, TRAILER_BYTES).asReadOnlyByteBuffer();
+    int length = trailer.getInt();
+    if (length < 0 || length > Math.min(size - TRAILER_BYTES, Kafka.MAX_RECORD_BYTES)) {
+      throw Refusal.damaged("the container " + name + " does not end in a directory");
+    }
+    ByteString encoded = blobs.read(name, size - TRAILER_BYTES - length, length);
+    boolean sound =
+        crcOf(encoded) == trailer.getInt()
+            && blobs
+                .read(name, 0, Format.HEADER_BYTES)
+                .equals(Bytes.wrap(Format.CONTAINER.header()));
+    return new Frame(
+        Format.DIRECTORY.decode(encoded, Directory.parser()).toBuilder().setContainerId(id).build(),
+        sound);
+  }
+
   List<ByteString> requestIds() {
     return directory.getBatchesList().stream().map(Directory.Batch::getRequestId).toList();
+  }
+
+  private static int crcOf(ByteString bytes) {
+    var crc = new CRC32C();
+    crc.update(bytes.asReadOnlyByteBuffer());
+    return (int) crc.getValue();
   }
 }

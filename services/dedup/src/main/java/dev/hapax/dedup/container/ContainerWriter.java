@@ -1,21 +1,12 @@
 package dev.hapax.dedup.container;
 
-import static java.util.Objects.requireNonNull;
-
 import com.google.protobuf.ByteString;
 import dev.hapax.blobstore.BlobStore;
 import dev.hapax.messaging.Kafka;
 import dev.hapax.messaging.Topics;
 import dev.hapax.messaging.Waiting;
 import dev.hapax.protocol.Bytes;
-import dev.hapax.protocol.Format;
-import dev.hapax.protocol.Refusal;
-import dev.hapax.protocol.shard.ContainerWritten;
-import dev.hapax.protocol.shard.SegmentBatch;
-import dev.hapax.protocol.shard.ShardCommand;
-import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
-import io.micrometer.core.instrument.Timer;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -52,22 +43,17 @@ public final class ContainerWriter implements AutoCloseable {
   private static final Duration MAX_GATHERING = Duration.ofMillis(50);
   private static final Duration TIMEOUT = Duration.ofMinutes(2);
 
-  private final Topics.Service shards;
-  private final BlobStore blobs;
+  private final ContainerPacker packer;
   private final KafkaConsumer<byte[], byte[]> consumer;
   private final KafkaProducer<byte[], byte[]> producer;
-  private final Timer writeTime;
-  private final Counter writtenBytes;
+
   private final ExecutorService flushes = Executors.newVirtualThreadPerTaskExecutor();
   private final Thread thread;
   private volatile boolean assigned;
 
   public ContainerWriter(
       Kafka kafka, Topics.Service shards, String node, BlobStore blobs, MeterRegistry metrics) {
-    this.shards = shards;
-    this.blobs = blobs;
-    writeTime = metrics.timer("hapax.container.writes");
-    writtenBytes = metrics.counter("hapax.container.written.bytes");
+    packer = new ContainerPacker(shards, blobs, this::publish, metrics);
     producer = kafka.producer();
     consumer =
         kafka.consumer(
@@ -135,45 +121,12 @@ public final class ContainerWriter implements AutoCloseable {
   }
 
   private void write(int shard, List<ConsumerRecord<byte[], byte[]>> records) {
-    var container = new Container();
-    for (ConsumerRecord<byte[], byte[]> record : records) {
-      if (record.key() == null || record.value() == null) {
-        continue;
-      }
-      ByteString requestId = Bytes.wrap(record.key());
-      try {
-        container.add(
-            requestId, Format.SEGMENT_BATCH.decode(record.value(), SegmentBatch.parser()));
-      } catch (Refusal refusal) {
-        refuse(shard, List.of(requestId), refusal);
-      }
-      if (container.isFull()) {
-        store(shard, container);
-        container = new Container();
-      }
-    }
-    if (!container.requestIds().isEmpty()) {
-      store(shard, container);
-    }
-  }
-
-  private void store(int shard, Container container) {
-    ContainerWritten written;
-    try {
-      written = writeTime.record(() -> container.writeTo(blobs));
-    } catch (Refusal refusal) {
-      refuse(shard, container.requestIds(), refusal);
-      return;
-    }
-    writtenBytes.increment((double) requireNonNull(written).getSize());
-    ShardCommand command = ShardCommand.newBuilder().setContainerWritten(written).build();
-    publish(shards.commands(), shard, Bytes.randomId(), Format.SHARD_COMMAND.encode(command));
-  }
-
-  /** Tells the waiting uploads at once, and goes on: they are the ones who can try again. */
-  private void refuse(int shard, List<ByteString> requestIds, Refusal refusal) {
-    LOG.error("Could not store segments of shard {}", shard, refusal);
-    requestIds.forEach(id -> publish(shards.replies(), shard, id, refusal.encode()));
+    packer.write(
+        shard,
+        records.stream()
+            .filter(record -> record.key() != null && record.value() != null)
+            .map(record -> new ContainerPacker.Sent(Bytes.wrap(record.key()), record.value()))
+            .toList());
   }
 
   private void publish(String topic, int shard, ByteString key, byte[] value) {

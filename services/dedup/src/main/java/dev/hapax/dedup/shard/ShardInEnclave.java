@@ -2,6 +2,7 @@ package dev.hapax.dedup.shard;
 
 import dev.hapax.bridge.EnclaveClient;
 import dev.hapax.bridge.KeyCourier;
+import dev.hapax.protocol.Call;
 import dev.hapax.protocol.Calls;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.calls.BeginLookup;
@@ -9,7 +10,10 @@ import dev.hapax.protocol.calls.FinishLookup;
 import dev.hapax.protocol.calls.Lookup;
 import dev.hapax.protocol.calls.LookupResult;
 import dev.hapax.protocol.calls.OpenShard;
+import dev.hapax.protocol.calls.OpenSurvey;
 import dev.hapax.protocol.calls.RotateEpoch;
+import dev.hapax.protocol.calls.SurveyInput;
+import dev.hapax.protocol.calls.SurveyOutput;
 import dev.hapax.protocol.failure.Reason;
 import dev.hapax.protocol.shard.Epoch;
 import java.util.function.Supplier;
@@ -19,11 +23,13 @@ final class ShardInEnclave implements AutoCloseable {
   private final EnclaveClient enclave;
   private final KeyCourier keys;
   private final OpenShard open;
+  private final int surveySlots;
   private long handle;
 
   ShardInEnclave(ShardMachine.Shared shared, int shard) {
     enclave = shared.enclave();
     keys = shared.keys();
+    surveySlots = Math.ceilDiv(shared.surveySlots(), shared.shards());
     open =
         OpenShard.newBuilder()
             .setShard(shard)
@@ -45,6 +51,17 @@ final class ShardInEnclave implements AutoCloseable {
   Epoch rotate(RotateEpoch.Builder request) {
     return reopening(() ->
         keys.callInZone(request.getZoneId(), Calls.ROTATE_EPOCH, request.setShard(handle).build()));
+  }
+
+  void openSurvey(long generation, long from) {
+    OpenSurvey.Builder request =
+        OpenSurvey.newBuilder().setGeneration(generation).setFrom(from).setSlots(surveySlots);
+    var _ = reopening(() -> enclave.call(Calls.OPEN_SURVEY, request.setShard(handle).build()));
+  }
+
+  /** Never reopens: a new enclave would not have the survey. */
+  SurveyOutput inSurvey(Call<SurveyInput, SurveyOutput> call, SurveyInput.Builder input) {
+    return keys.callInZone(input.getZoneId(), call, input.setShard(handle).build());
   }
 
   private <T> T reopening(Supplier<T> call) {

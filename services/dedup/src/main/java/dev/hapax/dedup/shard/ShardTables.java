@@ -6,24 +6,38 @@ import dev.hapax.messaging.state.StateView;
 import dev.hapax.messaging.state.Table;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Format;
+import dev.hapax.protocol.calls.None;
 import dev.hapax.protocol.shard.ContainerRecord;
-import dev.hapax.protocol.shard.Location;
+import dev.hapax.protocol.shard.Generations;
+import dev.hapax.protocol.shard.SegmentRecord;
 import dev.hapax.protocol.shard.ShardStats;
 import dev.hapax.protocol.shard.ZoneRecord;
-import java.nio.ByteBuffer;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
 import java.util.function.UnaryOperator;
 
 /** Everything in a shard's state. */
-final class ShardTables {
+public final class ShardTables {
   /** By segment id. */
-  static final Table<Location> LOCATIONS = new Table<>('l', Format.LOCATION, Location.parser());
+  public static final Table<SegmentRecord> SEGMENTS =
+      new Table<>('l', Format.SEGMENT_RECORD, SegmentRecord.parser());
 
   /** By container id. */
-  static final Table<ContainerRecord> CONTAINERS =
+  public static final Table<ContainerRecord> CONTAINERS =
       new Table<>('c', Format.CONTAINER_RECORD, ContainerRecord.parser());
+
+  /** The ids of the segments whose record says that they are damaged. */
+  public static final Table<None> DAMAGED = new Table<>('d', Format.DAMAGED_SEGMENT, None.parser());
 
   /** By zone id. */
   static final Table<ZoneRecord> ZONES = new Table<>('z', Format.ZONE_RECORD, ZoneRecord.parser());
+
+  static final Table<Generations> GENERATIONS =
+      new Table<>('g', Format.GENERATIONS, Generations.parser());
+
+  /** What every index key starts with. */
+  static final ByteString INDEX = ByteString.copyFromUtf8("i");
 
   private static final Table<ShardStats> STATS =
       new Table<>('s', Format.SHARD_STATS, ShardStats.parser());
@@ -35,16 +49,44 @@ final class ShardTables {
 
   /** An index key is this and a tag, so each epoch's entries lie together and older ones first. */
   static ByteString indexPrefix(ByteString zoneId, int epoch) {
-    ByteBuffer prefix = ByteBuffer.allocate(1 + ZONE_PREFIX_BYTES + Integer.BYTES).put((byte) 'i');
-    zoneId.substring(0, ZONE_PREFIX_BYTES).copyTo(prefix);
-    return Bytes.wrap(prefix.putInt(epoch).array());
+    return Bytes.detach(
+        INDEX.concat(zoneId.substring(0, ZONE_PREFIX_BYTES)).concat(Bytes.ofInt(epoch)));
   }
 
-  static ZoneRecord zone(StateView state, ByteString zoneId) {
+  static ByteString prefixOf(ByteString indexKey) {
+    return indexKey.substring(
+        0, Math.min(indexKey.size(), INDEX.size() + ZONE_PREFIX_BYTES + Integer.BYTES));
+  }
+
+  static Optional<ByteString> zoneOf(StateView state, ByteString indexPrefix) {
+    ByteString start =
+        indexPrefix.substring(
+            INDEX.size(), Math.min(indexPrefix.size(), INDEX.size() + ZONE_PREFIX_BYTES));
+    return ZONES.page(state, start, start, 1).keySet().stream().findFirst();
+  }
+
+  public static ZoneRecord zone(StateView state, ByteString zoneId) {
     return ZONES.find(state, zoneId).orElse(ZoneRecord.getDefaultInstance());
   }
 
-  static ShardStats stats(StateView state) {
+  public static Generations generations(StateView state) {
+    return GENERATIONS.find(state, ByteString.EMPTY).orElse(Generations.getDefaultInstance());
+  }
+
+  /** The segments that lie in a container now, in its order. */
+  public static Map<ByteString, SegmentRecord> segmentsIn(
+      StateView state, ByteString containerId, ContainerRecord container) {
+    Map<ByteString, SegmentRecord> located = new LinkedHashMap<>();
+    for (ByteString id : container.getSegmentIdsList()) {
+      SEGMENTS
+          .find(state, id)
+          .filter(it -> it.getLocation().getContainerId().equals(containerId))
+          .ifPresent(it -> located.put(id, it));
+    }
+    return located;
+  }
+
+  public static ShardStats stats(StateView state) {
     return STATS.find(state, ByteString.EMPTY).orElse(ShardStats.getDefaultInstance());
   }
 

@@ -1,5 +1,6 @@
 package dev.hapax.dedup.shard;
 
+import dev.hapax.dedup.ShardQueries;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.protobuf.ByteString;
@@ -79,7 +80,7 @@ final class ShardPartition {
 
   ShardResult ask(ShardQuery.Builder query) {
     byte[] result =
-        ShardQueries.answer(state, Bytes.wrap(Format.SHARD_QUERY.encode(query.build())));
+        new ShardQueries(null).answer(0, state, Bytes.wrap(Format.SHARD_QUERY.encode(query.build())));
     return Format.SHARD_RESULT.decode(result, ShardResult.parser());
   }
 
@@ -120,6 +121,6 @@ final class ShardPartition {
             keymgr::requireClusterId,
             ByteString.EMPTY,
             Papers::getDefaultInstance);
-    return new ShardMachine(new ShardMachine.Shared(enclave, keys, 1, 0, clock, metrics), 0, state);
+    return new ShardMachine(new ShardMachine.Shared(enclave, keys, 1, 0, 1024, clock, metrics), 0, state);
   }
 }

@@ -5,12 +5,14 @@ import dev.hapax.ingest.cluster.ShardClient;
 import dev.hapax.ingest.http.Exchange;
 import dev.hapax.ingest.http.JsonObject;
 import dev.hapax.ingest.http.Router;
+import dev.hapax.ingest.jobs.JobAnswers;
 import dev.hapax.messaging.CommandSender;
 import dev.hapax.messaging.Waiting;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.catalog.Zone;
 import dev.hapax.protocol.failure.Reason;
+import dev.hapax.protocol.shard.ShardCommand;
 import dev.hapax.protocol.shard.ShardQuery;
 import dev.hapax.protocol.shard.ShardReply;
 import java.time.Duration;
@@ -42,6 +44,7 @@ public final class AccountRoutes implements Router.Routes {
   @Override
   public void addTo(Router router) {
     router.forAdmin("POST /v1/admin/tenants", this::createTenant);
+    router.forAdmin("DELETE /v1/admin/tenants/{tenant}", this::removeTenant);
     router.forAdmin("POST /v1/admin/zones", this::createZone);
     router.forAdmin("POST /v1/admin/zones/{zone}/rotate-epoch?wait", this::rotateEpoch);
   }
@@ -55,6 +58,11 @@ public final class AccountRoutes implements Router.Routes {
             json.number("quotaBytes", 0, Long.MAX_VALUE));
     exchange.setHeader("Cache-Control", "no-store");
     exchange.sendJson(201, access);
+  }
+
+  private void removeTenant(Exchange exchange) {
+    accounts.remove(accounts.tenant(exchange.variable("tenant")));
+    exchange.send(204);
   }
 
   private void createZone(Exchange exchange) {
@@ -78,16 +86,20 @@ public final class AccountRoutes implements Router.Routes {
    * Every shard has its new epoch when this answers. Waiting adds the dropping of the old entries.
    */
   private void rotateEpoch(Exchange exchange) {
-    String wait = exchange.parameter("wait").orElse("false");
-    Refusal.require(wait.equals("true") || wait.equals("false"), "wait must be true or false");
+    boolean wait = JobAnswers.waits(exchange);
     Zone zone = accounts.zone(exchange.variable("zone"));
     List<Future<ShardReply>> rotations =
         IntStream.range(0, shards.count())
-            .mapToObj(shard -> shards.rotateEpoch(shard, zone.getId()))
+            .mapToObj(shard ->
+                shards.send(
+                    shard,
+                    ShardCommand.newBuilder()
+                        .setRotateEpoch(
+                            ShardCommand.RotateEpoch.newBuilder().setZoneId(zone.getId()))))
             .toList();
     List<Integer> epochs =
         rotations.stream().map(it -> CommandSender.reply(it).getEpoch()).toList();
-    if (wait.equals("false")) {
+    if (!wait) {
       exchange.sendJson(202, new Rotation(zone.getName(), "running", epochs));
       return;
     }

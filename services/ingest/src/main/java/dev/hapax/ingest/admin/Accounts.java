@@ -5,6 +5,7 @@ import dev.hapax.ingest.auth.Token;
 import dev.hapax.ingest.cluster.CatalogClient;
 import dev.hapax.ingest.cluster.Cluster;
 import dev.hapax.ingest.cluster.Route;
+import dev.hapax.ingest.jobs.JobBook;
 import dev.hapax.protocol.Calls;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.calls.CreateZone;
@@ -17,11 +18,12 @@ import dev.hapax.protocol.catalog.Credential;
 import dev.hapax.protocol.catalog.Tenant;
 import dev.hapax.protocol.catalog.Zone;
 import dev.hapax.protocol.failure.Reason;
+import dev.hapax.protocol.jobs.JobCommand;
 import dev.hapax.protocol.keys.Privacy;
 import java.util.Optional;
 import java.util.regex.Pattern;
 
-/** Makes zones, tenants and credentials: keys first, then the catalog record that names them. */
+/** Zones, tenants and credentials. Keys are made first, then the catalog record that names them. */
 public final class Accounts {
   public static final String DEFAULT = "default";
   private static final Pattern NAME = Pattern.compile("[A-Za-z0-9][A-Za-z0-9._-]{0,62}");
@@ -33,10 +35,12 @@ public final class Accounts {
 
   private final Cluster cluster;
   private final CatalogClient catalog;
+  private final JobBook book;
 
-  public Accounts(Cluster cluster, CatalogClient catalog) {
+  public Accounts(Cluster cluster, CatalogClient catalog, JobBook book) {
     this.cluster = cluster;
     this.catalog = catalog;
+    this.book = book;
   }
 
   /** Makes the default zone and tenant if they are missing, and a new credential in any case. */
@@ -55,7 +59,7 @@ public final class Accounts {
   }
 
   /** With a member signer, the zone is private. */
-  Zone createZone(String name, Privacy privacy, ByteString memberSigner) {
+  public Zone createZone(String name, Privacy privacy, ByteString memberSigner) {
     requireNew(findZone(checked(name)), "zone", name);
     ByteString id =
         cluster
@@ -71,7 +75,7 @@ public final class Accounts {
     return zone;
   }
 
-  Access createTenant(String name, String zone, Optional<Long> quotaBytes) {
+  public Access createTenant(String name, String zone, Optional<Long> quotaBytes) {
     requireNew(findTenant(checked(name)), "tenant", name);
     ByteString id = cluster.keymgr().createTenant(zone(zone).getId());
     Tenant.Builder tenant = Tenant.newBuilder().setName(name).setId(id).setZone(zone);
@@ -85,7 +89,23 @@ public final class Accounts {
     return issued.access();
   }
 
-  Zone zone(String name) {
+  /**
+   * Access ends first, then the keys, then the records. If this fails it can be asked for again.
+   */
+  public void remove(Tenant tenant) {
+    Route route = Route.of(tenant.getName());
+    catalog.run(route, CatalogCommand.newBuilder().setRemoveTenant(tenant.getId()));
+    cluster.keymgr().removeTenant(tenant.getId());
+    book.run(JobCommand.newBuilder().setNoteRemoval(JobBook.nothing()));
+    catalog.run(route, CatalogCommand.newBuilder().setForgetTenant(tenant.getId()));
+  }
+
+  public Tenant tenant(String name) {
+    return findTenant(checked(name))
+        .orElseThrow(() -> new Refusal(Reason.NOT_FOUND, "there is no tenant " + name));
+  }
+
+  public Zone zone(String name) {
     return findZone(checked(name))
         .orElseThrow(() -> new Refusal(Reason.NO_SUCH_ZONE, "there is no zone " + name));
   }

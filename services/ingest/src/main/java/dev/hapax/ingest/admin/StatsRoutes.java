@@ -6,7 +6,6 @@ import dev.hapax.ingest.cluster.CatalogClient;
 import dev.hapax.ingest.cluster.ShardClient;
 import dev.hapax.ingest.http.Router;
 import dev.hapax.protocol.catalog.Usage;
-import dev.hapax.protocol.shard.ShardQuery;
 import dev.hapax.protocol.shard.ShardStats;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.util.List;
@@ -16,7 +15,8 @@ import java.util.stream.IntStream;
  * The operator's view of the whole store. No tenant may see it: it shows what others have stored.
  */
 public final class StatsRoutes implements Router.Routes {
-  record ShardSummary(long storedBytes, long containers, long segments, long indexEntries) {}
+  record ShardSummary(
+      long storedBytes, long containers, long segments, long indexEntries, long damagedSegments) {}
 
   record Stats(
       long logicalBytes,
@@ -24,6 +24,7 @@ public final class StatsRoutes implements Router.Routes {
       long objects,
       long buckets,
       long indexEntries,
+      long damagedSegments,
       List<ShardSummary> shards) {}
 
   private final CatalogClient catalog;
@@ -47,7 +48,7 @@ public final class StatsRoutes implements Router.Routes {
   }
 
   private Stats stats() {
-    List<Usage> usage = catalog.totals();
+    List<Usage> usage = catalog.usage();
     List<ShardSummary> perShard =
         IntStream.range(0, shards.count()).mapToObj(this::summary).toList();
     return new Stats(
@@ -56,17 +57,17 @@ public final class StatsRoutes implements Router.Routes {
         usage.stream().mapToLong(Usage::getObjects).sum(),
         usage.stream().mapToLong(Usage::getBuckets).sum(),
         perShard.stream().mapToLong(ShardSummary::indexEntries).sum(),
+        perShard.stream().mapToLong(ShardSummary::damagedSegments).sum(),
         perShard);
   }
 
   private ShardSummary summary(int shard) {
-    ShardQuery.Builder query =
-        ShardQuery.newBuilder().setStats(ShardQuery.Stats.getDefaultInstance());
-    ShardStats stats = shards.query(shard, true, query).getStats();
+    ShardStats stats = shards.stats(shard);
     return new ShardSummary(
         stats.getStoredBytes(),
         stats.getContainers(),
         stats.getSegments(),
-        stats.getIndexEntries());
+        stats.getIndexEntries(),
+        stats.getDamagedSegments());
   }
 }

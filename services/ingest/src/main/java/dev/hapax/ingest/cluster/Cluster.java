@@ -1,20 +1,28 @@
 package dev.hapax.ingest.cluster;
 
 import dev.hapax.blobstore.BlobStore;
+import dev.hapax.blobstore.Room;
 import dev.hapax.bridge.EnclaveClient;
 import dev.hapax.bridge.KeyCourier;
 import dev.hapax.bridge.KeymgrClient;
-import dev.hapax.messaging.Kafka;
+import dev.hapax.messaging.Commands;
+import dev.hapax.messaging.Queries;
+import dev.hapax.messaging.Time;
 import dev.hapax.messaging.Topics;
-import dev.hapax.messaging.rpc.QueryClient;
+import dev.hapax.protocol.jobs.Node;
 
 /** How an ingest node reaches its enclave and the other services. */
 public record Cluster(
-    Kafka kafka,
+    Node node,
     Topics topics,
-    QueryClient catalog,
-    QueryClient shards,
+    Service catalog,
+    Service shards,
     KeymgrClient keymgr,
     BlobStore blobs,
+    Room room,
     EnclaveClient enclave,
-    KeyCourier keys) {}
+    KeyCourier keys,
+    Time time) {
+  /** Commands go through Kafka, and reads straight to a partition's owner. */
+  public record Service(Commands commands, Queries queries) {}
+}

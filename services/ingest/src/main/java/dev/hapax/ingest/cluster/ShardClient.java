@@ -2,40 +2,54 @@ package dev.hapax.ingest.cluster;
 
 import com.google.protobuf.ByteString;
 import dev.hapax.messaging.CommandSender;
+import dev.hapax.messaging.Commands;
+import dev.hapax.messaging.Queries;
 import dev.hapax.messaging.Topics;
-import dev.hapax.messaging.rpc.QueryClient;
 import dev.hapax.protocol.Format;
+import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.recipe.Segment;
+import dev.hapax.protocol.recipe.SegmentRef;
 import dev.hapax.protocol.shard.Answer;
+import dev.hapax.protocol.shard.Ids;
 import dev.hapax.protocol.shard.Offer;
 import dev.hapax.protocol.shard.SegmentBatch;
+import dev.hapax.protocol.shard.SegmentRecord;
 import dev.hapax.protocol.shard.ShardCommand;
 import dev.hapax.protocol.shard.ShardQuery;
 import dev.hapax.protocol.shard.ShardReply;
 import dev.hapax.protocol.shard.ShardResult;
+import dev.hapax.protocol.shard.ShardStats;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /** Offers and segments to the shards through Kafka, and reads straight from a shard's owner. */
-public final class ShardClient implements AutoCloseable {
+public final class ShardClient {
   /** Kafka's cost per byte falls with the size of its records. */
   private static final int BATCH_BYTES = 1 << 20;
 
+  /** A batch's manifests go into one directory, which must fit in a Kafka record. */
+  private static final int BATCH_SEGMENTS = 100;
+
   private final Topics.Service service;
-  private final CommandSender commands;
-  private final QueryClient queries;
+  private final Commands commands;
+  private final Queries queries;
   private final Timer offerTime;
   private final Timer storeTime;
 
   public ShardClient(Cluster cluster, MeterRegistry metrics) {
     service = cluster.topics().dedup();
-    commands = new CommandSender(cluster.kafka(), service);
-    queries = cluster.shards();
+    commands = cluster.shards().commands();
+    queries = cluster.shards().queries();
     offerTime = metrics.timer("hapax.shard.offers");
     storeTime = metrics.timer("hapax.shard.stores");
   }
@@ -52,12 +66,12 @@ public final class ShardClient implements AutoCloseable {
   }
 
   /** Each future completes when its batch of the segments is durable and registered. */
-  public List<Future<ShardReply.Stored>> store(
-      int shard, ByteString zoneId, List<Segment> segments) {
+  List<Future<ShardReply.Stored>> store(int shard, SegmentBatch empty, List<Segment> segments) {
     List<Future<ShardReply.Stored>> replies = new ArrayList<>();
     for (Iterator<Segment> next = segments.iterator(); next.hasNext(); ) {
-      SegmentBatch.Builder batch = SegmentBatch.newBuilder().setZoneId(zoneId);
-      for (int size = 0; size < BATCH_BYTES && next.hasNext(); ) {
+      SegmentBatch.Builder batch = empty.toBuilder();
+      for (int size = 0;
+          size < BATCH_BYTES && batch.getSegmentsCount() < BATCH_SEGMENTS && next.hasNext(); ) {
         Segment segment = next.next();
         batch.addSegments(segment);
         size += segment.getSerializedSize();
@@ -72,11 +86,48 @@ public final class ShardClient implements AutoCloseable {
     return replies;
   }
 
-  public Future<ShardReply> rotateEpoch(int shard, ByteString zoneId) {
-    return command(
-        shard,
-        ShardCommand.newBuilder()
-            .setRotateEpoch(ShardCommand.RotateEpoch.newBuilder().setZoneId(zoneId)));
+  public Future<ShardReply> send(int shard, ShardCommand.Builder command) {
+    return command(shard, command);
+  }
+
+  public ShardReply run(int shard, ShardCommand.Builder command) {
+    return CommandSender.reply(command(shard, command));
+  }
+
+  public ShardStats stats(int shard) {
+    return query(
+            shard, true, ShardQuery.newBuilder().setStats(ShardQuery.Stats.getDefaultInstance()))
+        .getStats();
+  }
+
+  public long sum(java.util.function.ToLongFunction<ShardStats> figure) {
+    return IntStream.range(0, count()).mapToObj(this::stats).mapToLong(figure).sum();
+  }
+
+  public Map<Integer, List<ByteString>> idsByShard(List<SegmentRef> segments) {
+    return segments.stream()
+        .collect(
+            Collectors.groupingBy(
+                segment -> Limits.shardOf(segment.getSlot(), count()),
+                TreeMap::new,
+                Collectors.mapping(SegmentRef::getId, Collectors.toList())));
+  }
+
+  /** By id. A segment that its shard does not know is refused as NOT_FOUND. */
+  public Map<ByteString, SegmentRecord> records(List<SegmentRef> segments) {
+    Map<ByteString, SegmentRecord> records = new HashMap<>();
+    idsByShard(segments)
+        .forEach((shard, ids) -> {
+          Iterator<SegmentRecord> found =
+              query(
+                      shard,
+                      true,
+                      ShardQuery.newBuilder().setSegments(Ids.newBuilder().addAllIds(ids)))
+                  .getSegmentsList()
+                  .iterator();
+          ids.forEach(id -> records.put(id, found.next()));
+        });
+    return records;
   }
 
   public ShardResult query(int shard, boolean fresh, ShardQuery.Builder query) {
@@ -95,10 +146,5 @@ public final class ShardClient implements AutoCloseable {
 
   private static ShardReply decode(byte[] reply) {
     return Format.SHARD_REPLY.decodeReply(reply, ShardReply.parser());
-  }
-
-  @Override
-  public void close() {
-    commands.close();
   }
 }

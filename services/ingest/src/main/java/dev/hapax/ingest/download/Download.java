@@ -27,13 +27,20 @@ public final class Download implements AutoCloseable {
   private record Step(int length, int reserved, Future<ByteString> data) {}
 
   private final Downloader.Tools tools;
+  private final ByteString tenantId;
   private final Recipe recipe;
   private final Opened opened;
   private final TransferLimits.Turn turn;
   private final Deque<Step> ahead = new ArrayDeque<>();
 
-  Download(Downloader.Tools tools, Recipe recipe, Opened opened, TransferLimits.Turn turn) {
+  Download(
+      Downloader.Tools tools,
+      ByteString tenantId,
+      Recipe recipe,
+      Opened opened,
+      TransferLimits.Turn turn) {
     this.tools = tools;
+    this.tenantId = tenantId;
     this.recipe = recipe;
     this.opened = opened;
     this.turn = turn;
@@ -118,7 +125,8 @@ public final class Download implements AutoCloseable {
             .setStep(step.getId())
             .addAllBodies(bodies)
             .build();
-    return tools.enclave().call(Calls.ASSEMBLE, request).getData();
+    // A segment may have come under a new data key since the object was opened.
+    return tools.keys().callAsTenant(tenantId, Calls.ASSEMBLE, request).getData();
   }
 
   @Override

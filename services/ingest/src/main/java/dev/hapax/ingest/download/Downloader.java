@@ -19,7 +19,11 @@ import io.micrometer.core.instrument.MeterRegistry;
 /** Finds an object in the catalog and has the enclave open its recipe. */
 public final class Downloader {
   record Tools(
-      EnclaveClient enclave, SegmentFetcher segments, TransferLimits limits, Counter sentBytes) {}
+      EnclaveClient enclave,
+      KeyCourier keys,
+      SegmentFetcher segments,
+      TransferLimits limits,
+      Counter sentBytes) {}
 
   private final CatalogClient catalog;
   private final KeyCourier keys;
@@ -33,7 +37,9 @@ public final class Downloader {
       MeterRegistry metrics) {
     this.catalog = catalog;
     keys = cluster.keys();
-    tools = new Tools(cluster.enclave(), segments, limits, metrics.counter("hapax.download.bytes"));
+    tools =
+        new Tools(
+            cluster.enclave(), keys, segments, limits, metrics.counter("hapax.download.bytes"));
   }
 
   public Download open(Caller caller, ObjectName name) {
@@ -54,7 +60,7 @@ public final class Downloader {
     TransferLimits.Turn turn = tools.limits().startDownload();
     try {
       Opened opened = keys.callAsTenant(caller.tenantId(), Calls.OPEN_OBJECT, request);
-      return new Download(tools, found.getRecipe(), opened, turn);
+      return new Download(tools, caller.tenantId(), found.getRecipe(), opened, turn);
     } catch (RuntimeException e) {
       turn.close();
       throw e;

@@ -7,8 +7,10 @@ import dev.hapax.blobstore.BlobNames;
 import dev.hapax.blobstore.BlobStore;
 import dev.hapax.ingest.cluster.Cluster;
 import dev.hapax.ingest.cluster.ShardClient;
+import dev.hapax.ingest.repair.Mender;
 import dev.hapax.messaging.Waiting;
 import dev.hapax.protocol.Limits;
+import dev.hapax.protocol.Locations;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.failure.Reason;
 import dev.hapax.protocol.recipe.SegmentRef;
@@ -23,13 +25,16 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Semaphore;
 import java.util.function.Function;
-import java.util.stream.Collectors;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Asks the shards where segments lie, and reads their sealed bodies from the blob store. */
 public final class SegmentFetcher {
+  private static final Logger LOG = LoggerFactory.getLogger(SegmentFetcher.class);
   private static final Duration TIMEOUT = Duration.ofMinutes(1);
 
   private final ShardClient shards;
+  private final Mender mender;
   private final BlobStore blobs;
   private final Timer readTime;
   private final Counter readBytes;
@@ -38,7 +43,8 @@ public final class SegmentFetcher {
   private final Semaphore memory =
       new Semaphore(Limits.MAX_STEP_SEGMENTS * Limits.MAX_BODY_BYTES, true);
 
-  public SegmentFetcher(Cluster cluster, ShardClient shards, MeterRegistry metrics) {
+  public SegmentFetcher(Cluster cluster, ShardClient shards, Mender mender, MeterRegistry metrics) {
+    this.mender = mender;
     this.shards = shards;
     blobs = cluster.blobs();
     readTime = metrics.timer("hapax.container.reads");
@@ -47,19 +53,42 @@ public final class SegmentFetcher {
 
   /** Lends the bodies, in the order of the references, to a function that must not keep them. */
   <T> T withBodies(List<SegmentRef> segments, Function<List<ByteString>, T> use) {
+    Refusal failure;
     try {
       return withBodies(segments, false, use);
     } catch (Refusal refusal) {
-      if (refusal.reason() != Reason.NOT_FOUND) {
-        throw refusal;
+      failure = requireDamage(refusal);
+    }
+    // The segment may be newer than what its shard had committed, or have moved since. If not, its
+    // shard must hear of the damage, and may have the chunks from a later upload.
+    for (int attempt = 0; attempt < 3; attempt++) {
+      try {
+        if (attempt == 1) {
+          mend(segments);
+        }
+        return withBodies(segments, true, use);
+      } catch (Refusal refusal) {
+        failure = requireDamage(refusal);
       }
     }
-    // The segment is newer than what its shard had committed, or its container has gone since.
+    throw failure.reason() == Reason.NOT_FOUND ? Refusal.damaged(failure.getMessage()) : failure;
+  }
+
+  private void mend(List<SegmentRef> segments) {
     try {
-      return withBodies(segments, true, use);
+      mender.mend(segments);
     } catch (Refusal refusal) {
-      throw refusal.reason() == Reason.NOT_FOUND ? Refusal.damaged(refusal.getMessage()) : refusal;
+      // The reader needs to hear of the damage, not of this.
+
+      LOG.warn("Damage could not be examined: {}", refusal.getMessage());
     }
+  }
+
+  private static Refusal requireDamage(Refusal refusal) {
+    if (!refusal.isDamage()) {
+      throw refusal;
+    }
+    return refusal;
   }
 
   private <T> T withBodies(
@@ -76,32 +105,22 @@ public final class SegmentFetcher {
   }
 
   private Map<ByteString, Location> locate(List<SegmentRef> segments, boolean fresh) {
-    Map<Integer, List<ByteString>> byShard =
-        segments.stream()
-            .collect(
-                Collectors.groupingBy(
-                    segment -> Limits.shardOf(segment.getSlot(), shards.count()),
-                    Collectors.mapping(SegmentRef::getId, Collectors.toList())));
     Map<ByteString, Location> locations = new HashMap<>();
-    byShard.forEach((shard, ids) -> {
-      ShardQuery.Builder query =
-          ShardQuery.newBuilder().setLocate(ShardQuery.Locate.newBuilder().addAllSegmentIds(ids));
-      List<Location> found = shards.query(shard, fresh, query).getLocationsList();
-      if (found.size() != ids.size() || !found.stream().allMatch(SegmentFetcher::isPlausible)) {
-        throw Refusal.damaged("shard " + shard + " gave an impossible location");
-      }
-      for (int i = 0; i < ids.size(); i++) {
-        locations.put(ids.get(i), found.get(i));
-      }
-    });
+    shards
+        .idsByShard(segments)
+        .forEach((shard, ids) -> {
+          ShardQuery.Builder query =
+              ShardQuery.newBuilder()
+                  .setLocate(ShardQuery.Locate.newBuilder().addAllSegmentIds(ids));
+          List<Location> found = shards.query(shard, fresh, query).getLocationsList();
+          if (found.size() != ids.size() || !found.stream().allMatch(Locations::isPlausible)) {
+            throw Refusal.damaged("shard " + shard + " gave an impossible location");
+          }
+          for (int i = 0; i < ids.size(); i++) {
+            locations.put(ids.get(i), found.get(i));
+          }
+        });
     return locations;
-  }
-
-  private static boolean isPlausible(Location location) {
-    return location.getContainerId().size() == Limits.ID_BYTES
-        && location.getOffset() >= 0
-        && location.getLength() > 0
-        && location.getLength() <= Limits.MAX_BODY_BYTES;
   }
 
   private ByteString read(Location location) {

@@ -68,6 +68,11 @@ public final class Exchange implements AutoCloseable {
     return Target.decode(requireNonNull(variables.get(name)));
   }
 
+  /** For a name in a header, which is encoded as in a URL. */
+  public static String percentDecoded(String text) {
+    return Target.decode(text);
+  }
+
   public Optional<String> parameter(String name) {
     return Optional.ofNullable(target.parameters().get(name));
   }
@@ -95,18 +100,27 @@ public final class Exchange implements AutoCloseable {
 
   /** An empty body counts as an empty object. */
   public JsonObject json() {
-    return JsonObject.parse(shortBody());
+    return json(MAX_JSON_BYTES);
+  }
+
+  public JsonObject json(int maxBytes) {
+    return JsonObject.parse(shortBody(maxBytes));
   }
 
   public byte[] shortBody() {
-    byte[] bytes = new byte[MAX_JSON_BYTES + 1];
+    return shortBody(MAX_JSON_BYTES);
+  }
+
+  private byte[] shortBody(int maxBytes) {
+    byte[] bytes = new byte[Math.clamp(contentLength().orElse(maxBytes), 0, maxBytes) + 1];
     int length = 0;
     for (int read = 0;
         read >= 0;
         read = body.read(bytes, length, bytes.length - length, MAX_DRAIN)) {
       length += read;
-      if (length > MAX_JSON_BYTES) {
-        throw new Refusal(Reason.TOO_LARGE, "a JSON body is at most 64 KiB");
+      if (length > maxBytes) {
+        throw new Refusal(
+            Reason.TOO_LARGE, "this JSON body is at most " + maxBytes / 1024 + " KiB");
       }
     }
     return Arrays.copyOf(bytes, length);

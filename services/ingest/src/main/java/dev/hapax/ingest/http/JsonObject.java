@@ -7,8 +7,10 @@ import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Refusal;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.StreamReadFeature;
 import tools.jackson.databind.JsonNode;
@@ -48,7 +50,12 @@ public final class JsonObject {
   }
 
   public Optional<String> text(String field) {
-    return get(field, JsonNode::isString, "a string").map(JsonNode::stringValue);
+    // An escape can make half of a surrogate pair, which would be stored as a question mark.
+    return get(
+            field,
+            it -> it.isString() && UTF_8.newEncoder().canEncode(it.stringValue()),
+            "a string")
+        .map(JsonNode::stringValue);
   }
 
   public Optional<ByteString> hex(String field, int bytes) {
@@ -65,6 +72,29 @@ public final class JsonObject {
 
   public Optional<JsonObject> object(String field) {
     return get(field, JsonNode::isObject, "an object").map(JsonObject::new);
+  }
+
+  /** Empty if the field is missing. */
+  public List<JsonObject> objects(String field) {
+    return get(
+            field,
+            it -> it.isArray() && it.valueStream().allMatch(JsonNode::isObject),
+            "a list of objects")
+        .stream()
+        .flatMap(JsonNode::valueStream)
+        .map(JsonObject::new)
+        .toList();
+  }
+
+  public Optional<Map<String, String>> texts(String field) {
+    return get(
+            field,
+            it -> it.isObject() && it.valueStream().allMatch(JsonNode::isString),
+            "an object of strings")
+        .map(it ->
+            it.propertyStream()
+                .collect(
+                    Collectors.toMap(Map.Entry::getKey, entry -> entry.getValue().stringValue())));
   }
 
   public Optional<Long> number(String field, long least, long most) {

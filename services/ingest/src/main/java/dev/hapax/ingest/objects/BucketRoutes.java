@@ -32,7 +32,13 @@ public final class BucketRoutes implements Router.Routes {
 
   record ObjectPage(List<ObjectSummary> objects, List<String> prefixes, @Nullable String next) {}
 
-  record TenantUsage(long logicalBytes, long objects, long buckets, @Nullable Long quotaBytes) {}
+  record TenantUsage(
+      long logicalBytes,
+      long objects,
+      long buckets,
+      long uploads,
+      long uploadBytes,
+      @Nullable Long quotaBytes) {}
 
   private final CatalogClient catalog;
 
@@ -80,7 +86,9 @@ public final class BucketRoutes implements Router.Routes {
                     .setKeyId(keyId.orElse(ByteString.EMPTY))
                     .setCreatedMillis(System.currentTimeMillis()));
     boolean created =
-        catalog.run(caller.route(), CatalogCommand.newBuilder().setCreateBucket(create));
+        catalog
+            .run(caller.route(), CatalogCommand.newBuilder().setCreateBucket(create))
+            .getCreated();
     exchange.sendJson(
         created ? 201 : 200, new TreeMap<>(Map.of("name", name, "mode", nameOf(mode))));
   }
@@ -102,7 +110,7 @@ public final class BucketRoutes implements Router.Routes {
             .setPrefix(keyPart(exchange, "prefix"))
             .setDelimiter(keyPart(exchange, "delimiter"))
             .setAfter(keyPart(exchange, "after"))
-            .setLimit(limit(exchange.parameter("limit").orElse("")));
+            .setLimit(Names.limit(exchange));
     Listing page =
         catalog.query(caller.route(), CatalogQuery.newBuilder().setListObjects(query)).getListing();
     List<ObjectSummary> objects =
@@ -123,20 +131,17 @@ public final class BucketRoutes implements Router.Routes {
     Long quota = result.getTenant().hasQuotaBytes() ? result.getTenant().getQuotaBytes() : null;
     exchange.sendJson(
         200,
-        new TenantUsage(usage.getLogicalBytes(), usage.getObjects(), usage.getBuckets(), quota));
+        new TenantUsage(
+            usage.getLogicalBytes(),
+            usage.getObjects(),
+            usage.getBuckets(),
+            usage.getUploads(),
+            usage.getPartBytes(),
+            quota));
   }
 
   private static String keyPart(Exchange exchange, String parameter) {
     return Names.keySized(exchange.parameter(parameter).orElse(""), parameter);
-  }
-
-  /** A larger limit gives a full page, which says where the rest starts. */
-  private static int limit(String text) {
-    if (text.isEmpty()) {
-      return Limits.MAX_LIST_ENTRIES;
-    }
-    Refusal.require(text.matches("0*[1-9]\\d{0,17}"), "limit must be a whole number from 1 up");
-    return (int) Math.min(Long.parseLong(text), Limits.MAX_LIST_ENTRIES);
   }
 
   private static Mode mode(String name) {

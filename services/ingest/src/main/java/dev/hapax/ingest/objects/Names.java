@@ -2,6 +2,7 @@ package dev.hapax.ingest.objects;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.protobuf.ByteString;
 import dev.hapax.ingest.auth.Caller;
 import dev.hapax.ingest.http.Exchange;
 import dev.hapax.protocol.Limits;
@@ -28,9 +29,31 @@ public final class Names {
     return bucket(exchange.variable("bucket"));
   }
 
-  private static String bucket(String name) {
+  public static String bucket(String name) {
     Refusal.require(BUCKET.matcher(name).matches(), Limits.BUCKET_NAME_RULE);
     return name;
+  }
+
+  /** A larger limit gives a full page, which says where the rest starts. */
+  static int limit(Exchange exchange) {
+    String text = exchange.parameter("limit").orElse("");
+    if (text.isEmpty()) {
+      return Limits.MAX_LIST_ENTRIES;
+    }
+    Refusal.require(text.matches("0*[1-9]\\d{0,17}"), "limit must be a whole number from 1 up");
+    return (int) Math.min(Long.parseLong(text), Limits.MAX_LIST_ENTRIES);
+  }
+
+  static ByteString uploadId(String text) {
+    Refusal.require(text.matches("[0-9a-f]{32}"), "an upload's id has 32 hex digits");
+    return ByteString.fromHex(text);
+  }
+
+  static int partNumber(String text) {
+    Refusal.require(
+        text.matches("[1-9]\\d{0,4}") && Integer.parseInt(text) <= Limits.MAX_PARTS,
+        "parts are numbered from 1 to " + Limits.MAX_PARTS);
+    return Integer.parseInt(text);
   }
 
   static String keySized(String text, String what) {

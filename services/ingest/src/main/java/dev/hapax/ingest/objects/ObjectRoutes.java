@@ -2,6 +2,7 @@ package dev.hapax.ingest.objects;
 
 import dev.hapax.ingest.auth.Caller;
 import dev.hapax.ingest.cluster.CatalogClient;
+import dev.hapax.ingest.compose.Copier;
 import dev.hapax.ingest.download.Download;
 import dev.hapax.ingest.download.Downloader;
 import dev.hapax.ingest.http.Exchange;
@@ -9,26 +10,25 @@ import dev.hapax.ingest.http.Router;
 import dev.hapax.ingest.upload.Uploader;
 import dev.hapax.protocol.ETags;
 import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.calls.BeginCompose;
 import dev.hapax.protocol.catalog.CatalogCommand;
 import dev.hapax.protocol.failure.Reason;
 import dev.hapax.protocol.recipe.ObjectName;
 import dev.hapax.protocol.recipe.Recipe;
-import java.util.List;
 import java.util.Optional;
 
-/** Writing, reading and deleting one object. */
+/** Writing, copying, reading and deleting one object. */
 public final class ObjectRoutes implements Router.Routes {
   private static final String PATH = "/v1/buckets/{bucket}/objects/{key}";
 
-  /** Ignoring one of these would store something else than the client means, or skip its check. */
-  private static final List<String> UNSUPPORTED =
-      List.of("Content-Range", "Content-MD5", "Content-Digest", "Repr-Digest", "Content-Encoding");
-
   private final Uploader uploader;
+  private final Copier copier;
   private final Downloader downloader;
   private final CatalogClient catalog;
 
-  public ObjectRoutes(Uploader uploader, Downloader downloader, CatalogClient catalog) {
+  public ObjectRoutes(
+      Uploader uploader, Copier copier, Downloader downloader, CatalogClient catalog) {
+    this.copier = copier;
     this.uploader = uploader;
     this.downloader = downloader;
     this.catalog = catalog;
@@ -43,28 +43,31 @@ public final class ObjectRoutes implements Router.Routes {
 
   private void put(Exchange exchange, Caller caller) {
     ObjectName name = Names.object(exchange, caller);
-    for (String header : UNSUPPORTED) {
-      if (exchange.header(header).filter(value -> !value.equals("identity")).isPresent()) {
-        throw new Refusal(Reason.NOT_IMPLEMENTED, "an upload with " + header + " is not supported");
-      }
-    }
-    if (exchange
-        .header("Transfer-Encoding")
-        .filter(it -> !it.equalsIgnoreCase("chunked"))
-        .isPresent()) {
-      throw new Refusal(Reason.NOT_IMPLEMENTED, "the only transfer encoding supported is chunked");
-    }
+    UploadHeaders.requirePlainBody(exchange);
     var request =
         new Uploader.Request(
             caller, name, Validators.conditions(exchange), exchange.contentLength());
+    if (exchange.header(UploadHeaders.COPY_SOURCE).isPresent()) {
+      ObjectSummary.send(exchange, name.getKey(), copy(exchange, request));
+      return;
+    }
+    UploadHeaders.requireNoCopy(exchange);
+    ObjectSummary.send(
+        exchange,
+        name.getKey(),
+        uploader.put(request, MetadataHeaders.read(exchange), exchange.body()));
+  }
 
-    Uploader.Stored stored = uploader.put(request, MetadataHeaders.read(exchange), exchange.body());
-    Recipe recipe = stored.recipe();
-    exchange.setHeader("ETag", ETags.of(recipe.getVersion()));
-    exchange.sendJson(
-        stored.created() ? 201 : 200,
-        new ObjectSummary(
-            name.getKey(), recipe.getSize(), recipe.getVersion(), recipe.getModifiedMillis()));
+  private Uploader.Stored copy(Exchange exchange, Uploader.Request target) {
+    Refusal.require(
+        target.size().orElse(0) == 0 && exchange.shortBody().length == 0, "a copy has no body");
+    BeginCompose.Builder begin = BeginCompose.newBuilder();
+    UploadHeaders.copyMetadata(exchange).ifPresent(begin::setMetadata);
+    return copier.copy(
+        target,
+        UploadHeaders.copySource(exchange, target.caller()),
+        Validators.ofCopySource(exchange),
+        begin);
   }
 
   private void get(Exchange exchange, Caller caller) {

@@ -32,6 +32,14 @@ final class Validators {
     return conditions.build();
   }
 
+  static Conditions ofCopySource(Exchange exchange) {
+    Conditions.Builder conditions = Conditions.newBuilder();
+    exchange
+        .header(UploadHeaders.COPY_SOURCE_MATCH)
+        .ifPresent(it -> conditions.setMatch(versions(it, false)));
+    return conditions.build();
+  }
+
   /**
    * For a read: refuses if a precondition fails, and returns whether the client's copy is current.
    */

@@ -2,6 +2,7 @@ package dev.hapax.ingest.sealed;
 
 import com.google.protobuf.ByteString;
 import dev.hapax.ingest.auth.Caller;
+import dev.hapax.ingest.compose.Multiparts;
 import dev.hapax.ingest.download.Download;
 import dev.hapax.ingest.http.MessageSocket;
 import dev.hapax.ingest.objects.Names;
@@ -11,8 +12,10 @@ import dev.hapax.protocol.Calls;
 import dev.hapax.protocol.Format;
 import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.calls.BeginCompose;
 import dev.hapax.protocol.calls.Frame;
 import dev.hapax.protocol.calls.Greeting;
+import dev.hapax.protocol.calls.Handle;
 import dev.hapax.protocol.failure.Reason;
 import dev.hapax.protocol.recipe.ObjectName;
 import dev.hapax.protocol.sealed.SessionMessage;
@@ -89,6 +92,8 @@ final class SealedSession {
     switch (message.getRequestCase()) {
       case PUT -> put(message.getPut(), frameOf(message));
       case GET -> get(message.getGet(), frameOf(message));
+      case COPY -> copy(message.getCopy(), frameOf(message));
+      case COMPLETE -> complete(message.getComplete(), frameOf(message));
       case REQUEST_NOT_SET ->
           throw new Refusal(Reason.NOT_IMPLEMENTED, "unknown request in a session");
     }
@@ -99,7 +104,9 @@ final class SealedSession {
     var request =
         new Uploader.Request(
             caller,
-            Names.object(caller, put.getBucket(), put.getKey()),
+            put.getUploadId().isEmpty()
+                ? Names.object(caller, put.getBucket(), put.getKey())
+                : upload(put.getBucket(), put.getUploadId()).part(put.getPart()),
             put.getConditions(),
             put.hasSize() ? OptionalLong.of(put.getSize()) : OptionalLong.empty());
     Supplier<Blocks> goAhead =
@@ -107,7 +114,50 @@ final class SealedSession {
           send(ByteString.EMPTY);
           return this::nextBlock;
         };
-    send(tools.uploader().putSealed(request, frame, goAhead).reply());
+    tools.uploader().putSealed(request, frame, goAhead);
+    confirm();
+  }
+
+  private void copy(SessionMessage.Copy copy, Frame frame) {
+    var target =
+        new Uploader.Request(
+            caller,
+            Names.object(caller, copy.getBucket(), copy.getKey()),
+            copy.getConditions(),
+            OptionalLong.empty());
+    ObjectName source = Names.object(caller, copy.getSourceBucket(), copy.getSourceKey());
+    tools
+        .copier()
+        .copy(
+            target,
+            source,
+            copy.getSourceConditions(),
+            BeginCompose.newBuilder().setRequest(frame));
+    confirm();
+  }
+
+  private void complete(SessionMessage.Complete complete, Frame frame) {
+    tools
+        .multiparts()
+        .complete(
+            upload(complete.getBucket(), complete.getUploadId()),
+            complete.getPartsList(),
+            complete.getConditions(),
+            BeginCompose.newBuilder().setRequest(frame));
+    confirm();
+  }
+
+  private Multiparts.Handle upload(String bucket, ByteString id) {
+    return new Multiparts.Handle(caller, Names.bucket(bucket), id);
+  }
+
+  private void confirm() {
+    send(
+        tools
+            .cluster()
+            .enclave()
+            .call(Calls.CONFIRM_STORED, Handle.newBuilder().setId(handle).build())
+            .getBytes());
   }
 
   private Blocks.Block nextBlock(Runnable whileWaiting) {

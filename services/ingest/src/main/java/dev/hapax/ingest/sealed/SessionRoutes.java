@@ -2,6 +2,8 @@ package dev.hapax.ingest.sealed;
 
 import dev.hapax.ingest.auth.Caller;
 import dev.hapax.ingest.cluster.Cluster;
+import dev.hapax.ingest.compose.Copier;
+import dev.hapax.ingest.compose.Multiparts;
 import dev.hapax.ingest.download.Downloader;
 import dev.hapax.ingest.http.Exchange;
 import dev.hapax.ingest.http.Router;
@@ -11,16 +13,27 @@ import dev.hapax.protocol.Limits;
 
 /** An attested session is one WebSocket, so it stays on its node behind any load balancer. */
 public final class SessionRoutes implements Router.Routes {
-  private static final int MAX_MESSAGE_BYTES = Limits.SEALED_BLOCK_BYTES + 1024;
+  /** A block, or a list of 10,000 parts with a frame of metadata. */
+  private static final int MAX_MESSAGE_BYTES = Limits.SEALED_BLOCK_BYTES + 64 * 1024;
 
-  record Tools(Cluster cluster, Uploader uploader, Downloader downloader) {}
+  record Tools(
+      Cluster cluster,
+      Uploader uploader,
+      Downloader downloader,
+      Copier copier,
+      Multiparts multiparts) {}
 
   private final Tools tools;
   private final TransferLimits limits;
 
   public SessionRoutes(
-      Cluster cluster, Uploader uploader, Downloader downloader, TransferLimits limits) {
-    tools = new Tools(cluster, uploader, downloader);
+      Cluster cluster,
+      Uploader uploader,
+      Downloader downloader,
+      Copier copier,
+      Multiparts multiparts,
+      TransferLimits limits) {
+    tools = new Tools(cluster, uploader, downloader, copier, multiparts);
     this.limits = limits;
   }
 

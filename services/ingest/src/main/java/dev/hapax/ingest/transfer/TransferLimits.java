@@ -20,12 +20,13 @@ public final class TransferLimits {
   private final Semaphore uploads;
   private final Semaphore downloads;
   private final Semaphore sessions;
+  private final int transfers;
 
   public TransferLimits(long heapBytes) {
     // The enclave holds a little more than it is fed, and has a limit of its own.
     int share = Math.clamp(heapBytes / 8, 8 << 20, (int) (Limits.MAX_UPLOAD_MEMORY * 3 / 4));
     // Half, so that uploads too small to flush can never hold all of the share between them.
-    int transfers = share / 2 / BASE_BYTES;
+    transfers = share / 2 / BASE_BYTES;
     uploadBytes = new Semaphore(share, true);
     downloadBytes = new Semaphore(share / 2);
     uploads = new Semaphore(transfers, true);
@@ -50,6 +51,11 @@ public final class TransferLimits {
   /** An attested session buffers a few blocks even between its transfers. */
   public Turn startSession() {
     return turn(sessions, "other sessions to end");
+  }
+
+  /** Whether tenants are moving data, so that jobs should hold back. */
+  public boolean isBusy() {
+    return uploads.availablePermits() < transfers || downloads.availablePermits() < transfers;
   }
 
   /** Bytes fed to the enclave and not yet sealed into a page. */

@@ -1,9 +1,11 @@
 package dev.hapax.ingest.upload;
 
-import com.google.protobuf.ByteString;
 import dev.hapax.ingest.auth.Caller;
+import dev.hapax.ingest.cluster.Attempts;
 import dev.hapax.ingest.cluster.CatalogClient;
 import dev.hapax.ingest.cluster.Cluster;
+import dev.hapax.ingest.cluster.Route;
+import dev.hapax.ingest.cluster.SegmentSender;
 import dev.hapax.ingest.cluster.ShardClient;
 import dev.hapax.ingest.transfer.Source;
 import dev.hapax.ingest.transfer.TransferLimits;
@@ -12,31 +14,34 @@ import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.calls.BeginUpload;
 import dev.hapax.protocol.calls.Begun;
+import dev.hapax.protocol.calls.Feed;
+import dev.hapax.protocol.calls.FinishUpload;
 import dev.hapax.protocol.calls.Finished;
 import dev.hapax.protocol.calls.Frame;
 import dev.hapax.protocol.catalog.CatalogCommand;
 import dev.hapax.protocol.catalog.CatalogQuery;
 import dev.hapax.protocol.catalog.CatalogResult;
 import dev.hapax.protocol.catalog.Conditions;
+import dev.hapax.protocol.catalog.Tenant;
 import dev.hapax.protocol.failure.Reason;
 import dev.hapax.protocol.recipe.Metadata;
 import dev.hapax.protocol.recipe.ObjectName;
 import dev.hapax.protocol.recipe.Recipe;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.Supplier;
 
 /**
- * Stores an object: chunks first, then pages, then the catalog record. A failure changes nothing.
+ * Stores an object or a part: chunks first, then pages, then the catalog record. A failure changes
+ * nothing.
  */
 public final class Uploader {
-
   /** The size is a hint that lets a hopeless upload be refused before its body is sent. */
   public record Request(Caller caller, ObjectName name, Conditions conditions, OptionalLong size) {}
 
-  /** The reply is the enclave's frame for the client of a sealed bucket. */
-  public record Stored(Recipe recipe, boolean created, ByteString reply) {}
+  public record Stored(Recipe recipe, boolean created) {}
 
   private final Cluster cluster;
   private final CatalogClient catalog;
@@ -69,32 +74,8 @@ public final class Uploader {
     return put(request, BeginUpload.newBuilder().setRequest(clientRequest), frames);
   }
 
-  private Stored put(Request request, BeginUpload.Builder begin, Supplier<Blocks> content) {
-    CatalogResult checked = check(request);
-    ObjectName name = request.name().toBuilder().setMode(checked.getBucket().getMode()).build();
-    CatalogCommand.PutObject.Builder commit =
-        CatalogCommand.PutObject.newBuilder().setName(name).setConditions(request.conditions());
-    Finished finished;
-    try (TransferLimits.Turn _ = limits.startUpload()) {
-      begin.setName(name).setShards(shards.count());
-      Begun upload =
-          cluster.keys().callAsTenant(name.getTenantId(), Calls.BEGIN_UPLOAD, begin.build());
-      var steps = new UploadSteps(cluster.enclave(), shards, upload);
-      try (var pipeline = new WindowPipeline(steps, limits.uploadBytes())) {
-        pump(content.get(), checked.hasRoom() ? checked.getRoom() : Long.MAX_VALUE, pipeline);
-        finished = steps.finish(System.currentTimeMillis());
-        steps.oldestGeneration().ifPresent(commit::setGeneration);
-      } finally {
-        cluster.enclave().close(Calls.CLOSE_UPLOAD, upload.getUpload());
-      }
-    }
-    commit.setRecipe(finished.getRecipe());
-    boolean created =
-        catalog.run(request.caller().route(), CatalogCommand.newBuilder().setPutObject(commit));
-    return new Stored(finished.getRecipe(), created, finished.getReply());
-  }
-
-  private CatalogResult check(Request request) {
+  /** Refuses a write that cannot succeed, and returns its bucket, tenant and partition. */
+  public CatalogResult check(Request request) {
     long size = request.size().orElse(0);
     if (size > Limits.MAX_OBJECT_BYTES) {
       throw new Refusal(Reason.TOO_LARGE, "an object is at most 64 TiB");
@@ -104,7 +85,92 @@ public final class Uploader {
             .setName(request.name())
             .setConditions(request.conditions())
             .setSize(size);
-    return catalog.query(request.caller().route(), CatalogQuery.newBuilder().setCheckPut(put));
+    CatalogResult checked =
+        catalog.query(request.caller().route(), CatalogQuery.newBuilder().setCheckPut(put));
+    cluster.room().require();
+    return checked;
+  }
+
+  /** A recipe of no bytes, which keeps metadata where only the enclave can read it. */
+  public Recipe sealMetadata(ObjectName name, Metadata metadata, Tenant tenant) {
+    long upload = begin(BeginUpload.newBuilder().setMetadata(metadata), name, tenant).getUpload();
+    try {
+      cluster.enclave().call(Calls.FEED, Feed.newBuilder().setUpload(upload).setLast(true).build());
+      return finish(upload).getRecipe();
+    } finally {
+      cluster.enclave().close(Calls.CLOSE_UPLOAD, upload);
+    }
+  }
+
+  private Stored put(Request request, BeginUpload.Builder begin, Supplier<Blocks> content) {
+    CatalogResult checked = check(request);
+    Route route = request.caller().route();
+    ObjectName name = request.name().toBuilder().setMode(checked.getBucket().getMode()).build();
+    try (TransferLimits.Turn _ = limits.startUpload();
+        var hold = new UploadHold(cluster, catalog, request.caller())) {
+      Begun upload = begin(begin, name, checked.getTenant());
+      var segments =
+          new SegmentSender(
+              cluster,
+              catalog,
+              shards,
+              route,
+              upload.getZoneId(),
+              checked.getPartition().getGeneration());
+      var tools =
+          new OpenWindow.Tools(
+              cluster.enclave(), upload.getUpload(), shards, segments, cluster.room());
+      try (var pipeline = new WindowPipeline(tools, hold, limits.uploadBytes(), cluster.time())) {
+        pump(content.get(), checked.hasRoom() ? checked.getRoom() : Long.MAX_VALUE, pipeline);
+        Optional<OpenWindow> last = pipeline.drain();
+        CatalogCommand.PutObject.Builder put =
+            CatalogCommand.PutObject.newBuilder()
+                .setName(name)
+                .setConditions(request.conditions())
+                .setHoldId(hold.id());
+        Stored stored =
+            Attempts.whileOutdated(
+                () -> commit(route, put, tools, last),
+                () -> {
+                  last.ifPresent(OpenWindow::storeAgain);
+                  last.ifPresent(OpenWindow::seal);
+                });
+        hold.committed();
+        return stored;
+      } finally {
+        cluster.enclave().close(Calls.CLOSE_UPLOAD, upload.getUpload());
+      }
+    }
+  }
+
+  private Stored commit(
+      Route route,
+      CatalogCommand.PutObject.Builder put,
+      OpenWindow.Tools tools,
+      Optional<OpenWindow> last) {
+    Finished finished = finish(tools.upload());
+    long ofPages = tools.segments().storePages(finished.getPagesList());
+    put.setRecipe(finished.getRecipe())
+        .setGeneration(Math.min(ofPages, last.map(OpenWindow::generation).orElse(ofPages)));
+    return new Stored(
+        finished.getRecipe(),
+        catalog.run(route, CatalogCommand.newBuilder().setPutObject(put)).getCreated());
+  }
+
+  private Begun begin(BeginUpload.Builder begin, ObjectName name, Tenant tenant) {
+    begin.setName(name).setShards(shards.count()).setKeyGeneration(tenant.getKeyGeneration());
+    return cluster.keys().callAsTenant(name.getTenantId(), Calls.BEGIN_UPLOAD, begin.build());
+  }
+
+  private Finished finish(long upload) {
+    return cluster
+        .enclave()
+        .call(
+            Calls.FINISH_UPLOAD,
+            FinishUpload.newBuilder()
+                .setUpload(upload)
+                .setModifiedMillis(cluster.time().millis())
+                .build());
   }
 
   private void pump(Blocks content, long room, WindowPipeline pipeline) {
@@ -118,6 +184,5 @@ public final class Uploader {
             "the object is larger than the " + room + " bytes that the quota leaves");
       }
     } while (!block.last());
-    pipeline.drain();
   }
 }

@@ -1,18 +1,16 @@
 package dev.hapax.ingest.upload;
 
 import com.google.protobuf.ByteString;
+import dev.hapax.messaging.Time;
 import dev.hapax.messaging.Waiting;
+import dev.hapax.protocol.Calls;
 import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.calls.Fed;
 import dev.hapax.protocol.calls.Feed;
-import dev.hapax.protocol.calls.PageToStore;
-import dev.hapax.protocol.calls.Window;
-import dev.hapax.protocol.shard.Receipt;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import java.util.List;
-import java.util.concurrent.CompletableFuture;
+import java.util.Optional;
 import java.util.concurrent.Future;
 import java.util.concurrent.Semaphore;
 
@@ -20,48 +18,58 @@ import java.util.concurrent.Semaphore;
  * Feeds one upload to the enclave and keeps several of its windows in flight, within the budget.
  */
 final class WindowPipeline implements AutoCloseable {
-  private static final Duration TIMEOUT = Duration.ofMinutes(5);
+  private static final Duration TIMEOUT = Duration.ofMinutes(10);
 
   /** A slow client's bytes move on after this long, so that it does not sit on shared memory. */
   private static final Duration MAX_WINDOW_AGE = Duration.ofSeconds(2);
 
-  private final UploadSteps steps;
+  private final OpenWindow.Tools tools;
+  private final WindowCommitter committer;
   private final Semaphore memory;
+  private final Time time;
   private final Deque<Future<?>> inFlight = new ArrayDeque<>();
-  private Future<?> previousSealed = CompletableFuture.completedFuture(null);
+  private WindowCommitter.Stages previous = WindowCommitter.Stages.passed();
+  private Optional<OpenWindow> last = Optional.empty();
   private int unflushedBytes;
   private long unflushedSince;
 
-  WindowPipeline(UploadSteps steps, Semaphore memory) {
-    this.steps = steps;
+  WindowPipeline(OpenWindow.Tools tools, UploadHold hold, Semaphore memory, Time time) {
+    this.tools = tools;
     this.memory = memory;
+    this.time = time;
+    committer = new WindowCommitter(tools.segments(), hold);
   }
 
   /** Returns the size of the object so far. */
-  long feed(ByteString block, boolean last) {
+  long feed(ByteString block, boolean isLast) {
     if (memory.hasQueuedThreads() || !memory.tryAcquire(block.size())) {
       // What this upload holds must be able to drain while it waits, or all could wait for ever.
       flush();
       Waiting.acquire(memory, block.size(), TIMEOUT, "memory for uploads");
     }
     if (unflushedBytes == 0) {
-      unflushedSince = System.nanoTime();
+      unflushedSince = time.nanos();
     }
     unflushedBytes += block.size();
-    return call(Feed.newBuilder().setData(block).setLast(last));
+    return call(Feed.newBuilder().setData(block).setLast(isLast));
   }
 
   /** Also reports a window that has failed meanwhile. */
   void flushIfOld() {
     retire(Limits.MAX_OPEN_WINDOWS);
-    if (System.nanoTime() - unflushedSince > MAX_WINDOW_AGE.toNanos()) {
+    if (time.nanos() - unflushedSince > MAX_WINDOW_AGE.toNanos()) {
       flush();
     }
   }
 
-  /** Waits until every window is stored. */
-  void drain() {
+  /**
+   * Commits every window but the last, which it returns sealed: the object's commit covers that.
+   */
+  Optional<OpenWindow> drain() {
+    last.ifPresent(OpenWindow::store);
     retire(0);
+    last.ifPresent(OpenWindow::seal);
+    return last;
   }
 
   private void flush() {
@@ -72,32 +80,31 @@ final class WindowPipeline implements AutoCloseable {
 
   private long call(Feed.Builder feed) {
     retire(Limits.MAX_OPEN_WINDOWS - 1);
-    Fed fed = steps.feed(feed);
+    Fed fed = tools.enclave().call(Calls.FEED, feed.setUpload(tools.upload()).build());
     if (fed.hasWindow()) {
-      start(fed.getWindow(), unflushedBytes);
-      unflushedBytes = 0;
+      var window = new OpenWindow(tools, fed.getWindow(), unflushedBytes);
+      if (fed.getWindow().getLast()) {
+        last = Optional.of(window);
+      } else {
+        start(window, unflushedBytes);
+        unflushedBytes = 0;
+      }
     }
     return fed.getSize();
   }
 
-  private void start(Window window, int bytes) {
-    Future<?> before = previousSealed;
-    var sealed = new CompletableFuture<List<PageToStore>>();
-    previousSealed = sealed;
+  private void start(OpenWindow window, int bytes) {
+    WindowCommitter.Stages before = previous;
+    var own = new WindowCommitter.Stages();
+    previous = own;
     var task =
         new java.util.concurrent.FutureTask<>(
             () -> {
               try {
-                List<Receipt> receipts = steps.store(window);
-                Waiting.get(before, TIMEOUT, "an earlier part of the upload");
-                sealed.complete(steps.seal(window, receipts));
-              } catch (RuntimeException e) {
-                sealed.completeExceptionally(e);
-                throw e;
+                committer.commit(window, before, own);
               } finally {
                 memory.release(bytes);
               }
-              steps.storePages(sealed.resultNow());
             },
             true);
     inFlight.add(task);

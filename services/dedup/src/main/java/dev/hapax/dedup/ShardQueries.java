@@ -1,20 +1,26 @@
-package dev.hapax.dedup.shard;
+package dev.hapax.dedup;
 
 import com.google.protobuf.ByteString;
+import dev.hapax.dedup.shard.ShardTables;
+import dev.hapax.dedup.upkeep.ShardUpkeep;
 import dev.hapax.messaging.state.StateView;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Format;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.failure.Reason;
-import dev.hapax.protocol.shard.Location;
+import dev.hapax.protocol.shard.SegmentRecord;
 import dev.hapax.protocol.shard.ShardQuery;
 import dev.hapax.protocol.shard.ShardResult;
 
-/** Reads of a shard's committed state. */
+/** What a shard's owner answers directly, from committed state. */
 public final class ShardQueries {
-  private ShardQueries() {}
+  private final ShardUpkeep upkeep;
 
-  public static byte[] answer(StateView state, ByteString bytes) {
+  public ShardQueries(ShardUpkeep upkeep) {
+    this.upkeep = upkeep;
+  }
+
+  public byte[] answer(int shard, StateView state, ByteString bytes) {
     ShardQuery query = Format.SHARD_QUERY.decode(bytes, ShardQuery.parser());
     ShardResult.Builder result = ShardResult.newBuilder();
     switch (query.getQueryCase()) {
@@ -22,16 +28,19 @@ public final class ShardQueries {
           query
               .getLocate()
               .getSegmentIdsList()
-              .forEach(id -> result.addLocations(locate(state, id)));
+              .forEach(id -> result.addLocations(segment(state, id).getLocation()));
+      case SEGMENTS ->
+          query.getSegments().getIdsList().forEach(id -> result.addSegments(segment(state, id)));
       case STATS -> result.setStats(ShardTables.stats(state));
       case ZONE -> result.setZone(ShardTables.zone(state, query.getZone()));
+      case UPKEEP -> result.setUpkeep(upkeep.step(shard, state, query.getUpkeep()));
       case QUERY_NOT_SET -> throw new Refusal(Reason.NOT_IMPLEMENTED, "unknown shard query");
     }
     return Format.SHARD_RESULT.encode(result.build());
   }
 
-  private static Location locate(StateView state, ByteString id) {
-    return ShardTables.LOCATIONS
+  private static SegmentRecord segment(StateView state, ByteString id) {
+    return ShardTables.SEGMENTS
         .find(state, id)
         .orElseThrow(
             () -> new Refusal(Reason.NOT_FOUND, "segment " + Bytes.hex(id) + " has no location"));

@@ -1,0 +1,146 @@
+package dev.hapax.enclave.compose;
+
+import com.google.protobuf.ByteString;
+import dev.hapax.enclave.keys.TenantKeys;
+import dev.hapax.enclave.recipe.RecipeCodec;
+import dev.hapax.enclave.recipe.TreeBuilder;
+import dev.hapax.protocol.Bytes;
+import dev.hapax.protocol.Format;
+import dev.hapax.protocol.Limits;
+import dev.hapax.protocol.PartLists;
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.calls.Finished;
+import dev.hapax.protocol.calls.NamedRecipe;
+import dev.hapax.protocol.calls.PageToStore;
+import dev.hapax.protocol.calls.Pages;
+import dev.hapax.protocol.failure.Reason;
+import dev.hapax.protocol.recipe.Header;
+import dev.hapax.protocol.recipe.Metadata;
+import dev.hapax.protocol.recipe.ObjectName;
+import dev.hapax.protocol.recipe.Page;
+import dev.hapax.protocol.recipe.Recipe;
+import dev.hapax.protocol.recipe.Segment;
+import dev.hapax.protocol.sealed.ClientMessage;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** A new header over pages that exist: those of another object, or those of an upload's parts. */
+final class Composition {
+  private final ObjectName name;
+  private final TenantKeys tenant;
+  private final RecipeCodec codec;
+  private final TreeBuilder tree;
+
+  /** What a sealed bucket's client asked for. The host chooses nothing but the moment. */
+  private final ClientMessage.@Nullable Compose asked;
+
+  private @Nullable Metadata metadata;
+  private ByteString uploadId = ByteString.EMPTY;
+  private ByteString partsDigest = PartLists.empty();
+  private int lastPart = -1;
+  private long size;
+  private boolean spoilt;
+
+  Composition(
+      ObjectName name,
+      TenantKeys tenant,
+      @Nullable Metadata metadata,
+      ClientMessage.@Nullable Compose asked) {
+    this.name = name;
+    this.tenant = tenant;
+    this.metadata = metadata;
+    this.asked = asked;
+    codec = new RecipeCodec(tenant, name.getMode());
+    tree = new TreeBuilder(codec);
+  }
+
+  /** The host stores the parts' roots itself, beside the pages that this returns. */
+  synchronized Pages add(List<NamedRecipe> parts) {
+    Refusal.require(!spoilt, "the composition has failed");
+    parts.forEach(
+        part -> tenant.requirePageGeneration(Format.keyGenerationOf(part.getRecipe().getHeader())));
+    spoilt = true;
+    Pages.Builder pages = Pages.newBuilder();
+    parts.forEach(part -> pages.addAllPages(add(part.getName(), part.getRecipe())));
+    spoilt = false;
+    return pages.build();
+  }
+
+  /** May be called again, if the catalog has refused the result. */
+  synchronized Finished join(long modifiedMillis) {
+    Refusal.require(!spoilt && lastPart > 0, "an upload needs at least one part");
+    Refusal.forbidUnless(
+        asked == null
+            || (asked.getUploadId().equals(uploadId) && asked.getPartsDigest().equals(partsDigest)),
+        "the host names other parts than the client");
+    TreeBuilder.Tree joined =
+        tree.finish(size == 0 ? Page.newBuilder().setLiteral(ByteString.EMPTY).build() : null, 0);
+    Recipe recipe = seal(Metadata.getDefaultInstance(), size, modifiedMillis, joined.root());
+    return Finished.newBuilder().setRecipe(recipe).addAllPages(joined.pages()).build();
+  }
+
+  /** Likewise. */
+  synchronized Finished copy(NamedRecipe source, long modifiedMillis) {
+    ObjectName from = source.getName();
+    Recipe recipe = source.getRecipe();
+    Refusal.require(from.getUploadId().isEmpty(), "a part cannot be copied");
+    Refusal.forbidUnless(
+        asked == null
+            || (asked.getUploadId().isEmpty()
+                && from.getBucket().equals(asked.getSourceBucket())
+                && from.getKey().equals(asked.getSourceKey())
+                && (asked.getSourceVersion().isEmpty()
+                    || asked.getSourceVersion().equals(recipe.getVersion()))),
+        "the host names another source than the client");
+    Header header = open(from, recipe);
+    return Finished.newBuilder()
+        .setRecipe(seal(header.getMetadata(), header.getSize(), modifiedMillis, recipe.getRoot()))
+        .build();
+  }
+
+  private List<PageToStore> add(ObjectName part, Recipe recipe) {
+    Header header = open(part, recipe);
+    if (lastPart < 0) {
+      uploadId = Bytes.detach(part.getUploadId());
+    }
+    Refusal.require(
+        !uploadId.isEmpty()
+            && uploadId.equals(part.getUploadId())
+            && part.getBucket().equals(name.getBucket()),
+        "the part belongs to another upload");
+    Refusal.require(
+        part.getPart() > lastPart && part.getPart() <= Limits.MAX_PARTS,
+        "parts go in rising order");
+    lastPart = part.getPart();
+    if (lastPart == 0) {
+      Refusal.forbidUnless(asked == null, "a sealed upload's metadata comes from its client");
+      metadata = Objects.requireNonNullElse(metadata, header.getMetadata());
+      return List.of();
+    }
+    if (header.getSize() > Limits.MAX_OBJECT_BYTES - size) {
+      throw new Refusal(Reason.TOO_LARGE, "an object is at most 64 TiB");
+    }
+    size += header.getSize();
+    partsDigest = PartLists.extend(partsDigest, lastPart, header.getVersion());
+    return header.getSize() == 0 ? List.of() : tree.add(recipe.getRoot(), header.getSize());
+  }
+
+  /** The page key tells tenants, modes and clients apart, so another's recipe does not open. */
+  private Header open(ObjectName source, Recipe recipe) {
+    Header header = codec.openHeader(source, recipe);
+    Segment root = recipe.getRoot();
+    var _ = codec.openPage(root.getId(), root.getBody(), header.getRootHash());
+    return header;
+  }
+
+  private Recipe seal(Metadata otherwise, long bytes, long modifiedMillis, Segment root) {
+    return codec.sealRecipe(
+        Header.newBuilder()
+            .setName(name)
+            .setMetadata(Objects.requireNonNullElse(metadata, otherwise))
+            .setSize(bytes)
+            .setModifiedMillis(modifiedMillis),
+        root);
+  }
+}

@@ -1,0 +1,63 @@
+package dev.hapax.enclave.segment;
+
+import com.google.protobuf.ByteString;
+import dev.hapax.protocol.Bytes;
+import dev.hapax.protocol.recipe.Manifest;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * A segment's manifest, chunk by chunk. It leaves out the chunks that collection has dropped.
+ *
+ * @param isComplete whether the manifest is still the one that the upload sealed
+ */
+public record Contents(
+    ByteString segmentId, List<Entry> chunks, boolean offered, boolean isComplete) {
+  /** A lost chunk is still needed, but the body does not yield it. */
+  public record Entry(ByteString fingerprint, Address address, boolean lost) {
+    public Entry withLost(boolean isLost) {
+      return new Entry(fingerprint, address, isLost);
+    }
+  }
+
+  public static Contents open(Exchange exchange, ByteString segmentId, ByteString box) {
+    Manifest manifest = exchange.openManifest(segmentId, box);
+    // A copy, or it would keep the whole request alive.
+    ByteString id = Bytes.detach(segmentId);
+    Set<Integer> lost = Set.copyOf(manifest.getLostList());
+    List<Entry> chunks = new ArrayList<>();
+    for (ByteString fingerprint : Exchange.split(manifest.getFingerprints())) {
+      int ordinal =
+          manifest.getOrdinalsCount() == 0 ? chunks.size() : manifest.getOrdinals(chunks.size());
+      chunks.add(
+          new Entry(
+              fingerprint,
+              new Address(Address.slotOf(fingerprint), id, ordinal),
+              lost.contains(ordinal)));
+    }
+    return new Contents(id, chunks, manifest.getOffered(), manifest.getOrdinalsCount() == 0);
+  }
+
+  public Contents with(List<Entry> others) {
+    return new Contents(segmentId, others, offered, isComplete);
+  }
+
+  public boolean isDamaged() {
+    return chunks.stream().anyMatch(Entry::lost);
+  }
+
+  public ByteString seal(Exchange exchange) {
+    Manifest.Builder manifest =
+        Manifest.newBuilder()
+            .setFingerprints(Exchange.join(chunks.stream().map(Entry::fingerprint).toList()))
+            .setOffered(offered);
+    for (Entry chunk : chunks) {
+      manifest.addOrdinals(chunk.address().ordinal());
+      if (chunk.lost()) {
+        manifest.addLost(chunk.address().ordinal());
+      }
+    }
+    return exchange.sealManifest(segmentId, manifest.build());
+  }
+}

@@ -1,0 +1,9 @@
+package dev.hapax.messaging;
+
+import java.util.concurrent.CompletableFuture;
+
+/** The way to a service's command topics. */
+public interface Commands {
+  /** Completes with the committed reply. If it fails, the command may still take effect. */
+  CompletableFuture<byte[]> send(String topic, int partition, byte[] command);
+}

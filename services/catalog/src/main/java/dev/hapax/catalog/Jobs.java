@@ -1,0 +1,219 @@
+package dev.hapax.catalog;
+
+import com.google.protobuf.ByteString;
+import dev.hapax.messaging.state.State;
+import dev.hapax.messaging.state.StateView;
+import dev.hapax.protocol.Bytes;
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.catalog.CatalogReply;
+import dev.hapax.protocol.failure.Reason;
+import dev.hapax.protocol.jobs.DamagedObjects;
+import dev.hapax.protocol.jobs.Job;
+import dev.hapax.protocol.jobs.JobCommand;
+import dev.hapax.protocol.jobs.Ledger;
+import dev.hapax.protocol.jobs.Node;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
+
+/**
+ * The cluster's jobs and ledger. Jobs that would get in each other's way run one at a time. Safety
+ * does not rest on that: generations and snapshots fence a job that was wrongly given up for dead.
+ */
+final class Jobs {
+  private static final int KEPT_OF_EACH_KIND = 10;
+  private static final Duration MAX_SILENCE = Duration.ofMinutes(3);
+  private static final Set<Job.Kind> ON_CONTAINERS =
+      Set.of(Job.Kind.GC, Job.Kind.SCRUB, Job.Kind.REENCRYPT);
+
+  private final State state;
+  private final Purges purges;
+
+  Jobs(State state, Purges purges) {
+    this.state = state;
+    this.purges = purges;
+  }
+
+  static boolean isEarlierRun(Node other, Node current) {
+    return other.getName().equals(current.getName()) && !other.getRun().equals(current.getRun());
+  }
+
+  /** Oldest first. */
+  static List<Job> all(StateView state) {
+    return List.copyOf(
+        CatalogTables.JOBS
+            .page(state, ByteString.EMPTY, ByteString.EMPTY, Integer.MAX_VALUE)
+            .values());
+  }
+
+  CatalogReply.Builder run(JobCommand command) {
+    CatalogReply.Builder reply = CatalogReply.newBuilder();
+    switch (command.getCommandCase()) {
+      case START -> reply.setJob(start(command.getStart()));
+      case UPDATE -> reply.setJob(update(command.getUpdate()));
+      case CANCEL -> reply.setJob(fail(running(command.getCancel()), "it was cancelled"));
+      case DRAW_NUMBER -> reply.setNumber(drawNumber());
+      case NODE_STARTED -> giveUp(job -> isEarlierRun(job.getNode(), command.getNodeStarted()));
+      case ESTABLISH ->
+          change(it ->
+              it.getEstablishedMillis() == 0
+                  ? it.setEstablishedMillis(command.getEstablish())
+                  : it);
+      case COLLECTION_ON -> change(it -> it.setCollectionOff(!command.getCollectionOn()));
+      case NOTE_REMOVAL -> change(it -> it.setRemovals(it.getRemovals() + 1));
+      case NOTE_ERASED ->
+          change(it ->
+              it.setRemovalsErased(Math.max(it.getRemovalsErased(), command.getNoteErased())));
+      case REPORT -> reply.setCount(report(command.getReport()));
+      case RESTORE -> noteRestore(command.getRestore());
+      case COMMAND_NOT_SET -> throw new Refusal(Reason.NOT_IMPLEMENTED, "unknown job command");
+    }
+    return reply;
+  }
+
+  private Job start(Job asked) {
+    requireAllowed(asked.getKind());
+    long silentSince = asked.getStartedMillis() - MAX_SILENCE.toMillis();
+    giveUp(job ->
+        collide(job, asked)
+            && (isEarlierRun(job.getNode(), asked.getNode())
+                || job.getUpdatedMillis() < silentSince));
+    for (Job other : all(state)) {
+      if (other.getState() == Job.State.RUNNING && collide(other, asked)) {
+        throw new Refusal(
+            Reason.BUSY,
+            "job %d (%s) is running".formatted(other.getId(), nameOf(other.getKind())));
+      }
+    }
+    List<Job> sameKind =
+        all(state).stream().filter(job -> job.getKind() == asked.getKind()).toList();
+    if (sameKind.size() >= KEPT_OF_EACH_KIND) {
+      CatalogTables.JOBS.delete(state, Bytes.of(sameKind.getFirst().getId()));
+    }
+    Job job =
+        keep(
+            asked.toBuilder()
+                .setId(drawNumber())
+                .setUpdatedMillis(asked.getStartedMillis())
+                .build());
+    if (job.getKind() == Job.Kind.SCRUB) {
+      purges.purge(
+          CatalogTables.DAMAGED.keyOf(Bytes.of(CatalogTables.ledger(state).getReportingScrub())));
+      change(it -> it.setReportingScrub(job.getId()));
+    }
+    return job;
+  }
+
+  private Job update(Job job) {
+    running(job.getId());
+    if (job.getState() == Job.State.RUNNING) {
+      requireCollectionOnFor(job.getKind());
+    }
+    return keep(job);
+  }
+
+  private void requireAllowed(Job.Kind kind) {
+    boolean established = CatalogTables.ledger(state).getEstablishedMillis() != 0;
+    if (kind == Job.Kind.RESTORE && established) {
+      throw new Refusal(
+          Reason.CONFLICT,
+          "this cluster has its catalog; only one that was started on a blob store alone can be restored");
+    }
+    if (kind != Job.Kind.RESTORE && !established) {
+      throw new Refusal(
+          Reason.NOT_READY, "the cluster is starting, or waits for hapax admin restore");
+    }
+    requireCollectionOnFor(kind);
+  }
+
+  private void requireCollectionOnFor(Job.Kind kind) {
+    if ((kind == Job.Kind.GC || kind == Job.Kind.REENCRYPT)
+        && CatalogTables.ledger(state).getCollectionOff()) {
+      throw new Refusal(
+          Reason.CONFLICT,
+          "collection is off, as it is after a restore; turn it on with hapax admin collection on");
+    }
+  }
+
+  private int report(JobCommand.Report report) {
+    running(report.getScrub());
+    int added = 0;
+    for (DamagedObjects.Entry object : report.getObjects().getEntriesList()) {
+      ByteString key =
+          Bytes.of(report.getScrub())
+              .concat(
+                  CatalogTables.text(
+                      String.join("\0", object.getTenant(), object.getBucket(), object.getKey())));
+      added += CatalogTables.DAMAGED.find(state, key).isEmpty() ? 1 : 0;
+      CatalogTables.DAMAGED.put(state, key, object);
+    }
+    return added;
+  }
+
+  /** The first cluster may still be alive on the same blob store, so nothing is deleted unasked. */
+  private void noteRestore(JobCommand.Restore restore) {
+    Ledger ledger = CatalogTables.ledger(state);
+    requireAllowed(Job.Kind.RESTORE);
+    if (ledger.getRestoredFrom() != 0 && ledger.getRestoredFrom() != restore.getCheckpoint()) {
+      throw new Refusal(
+          Reason.CONFLICT,
+          "a restore from checkpoint "
+              + ledger.getRestoredFrom()
+              + " has begun; finish it, or start again on empty topics");
+    }
+    change(it ->
+        it.setRestoredFrom(restore.getCheckpoint())
+            .setLastNumber(Math.max(it.getLastNumber(), restore.getLastNumber()))
+            .setCollectionOff(true));
+  }
+
+  private Job running(long id) {
+    Job job =
+        CatalogTables.JOBS
+            .find(state, Bytes.of(id))
+            .orElseThrow(() -> new Refusal(Reason.NOT_FOUND, "there is no job " + id));
+    if (job.getState() != Job.State.RUNNING) {
+      throw new Refusal(
+          Reason.CONFLICT,
+          "job " + id + " has ended" + (job.getError().isEmpty() ? "" : ": " + job.getError()));
+    }
+    return job;
+  }
+
+  private void giveUp(Predicate<Job> isDead) {
+    all(state).stream()
+        .filter(job -> job.getState() == Job.State.RUNNING && isDead.test(job))
+        .forEach(job -> fail(job, "the server that ran it stopped"));
+  }
+
+  private Job fail(Job job, String why) {
+    return keep(job.toBuilder().setState(Job.State.FAILED).setError(why).build());
+  }
+
+  private Job keep(Job job) {
+    CatalogTables.JOBS.put(state, Bytes.of(job.getId()), job);
+    return job;
+  }
+
+  private long drawNumber() {
+    return change(it -> it.setLastNumber(it.getLastNumber() + 1)).getLastNumber();
+  }
+
+  private Ledger change(UnaryOperator<Ledger.Builder> change) {
+    Ledger ledger = change.apply(CatalogTables.ledger(state).toBuilder()).build();
+    CatalogTables.LEDGER.put(state, ByteString.EMPTY, ledger);
+    return ledger;
+  }
+
+  private static boolean collide(Job one, Job other) {
+    return one.getKind() == other.getKind()
+        || (ON_CONTAINERS.contains(one.getKind()) && ON_CONTAINERS.contains(other.getKind()));
+  }
+
+  private static String nameOf(Job.Kind kind) {
+    return kind.name().toLowerCase(Locale.ROOT).replace('_', '-');
+  }
+}

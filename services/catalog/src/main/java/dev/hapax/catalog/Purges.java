@@ -1,0 +1,65 @@
+package dev.hapax.catalog;
+
+import com.google.protobuf.ByteString;
+import dev.hapax.messaging.state.State;
+import dev.hapax.messaging.state.Table;
+import dev.hapax.protocol.catalog.Purge;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Deletes all keys with a prefix that is never used again: at once if they are few, or else in
+ * rounds.
+ */
+final class Purges {
+  private static final int DELETES_PER_ROUND = 12_000;
+
+  private final State state;
+  private int budget = DELETES_PER_ROUND;
+
+  /** Spares an idle partition the scan. */
+  private boolean mayHaveWork = true;
+
+  Purges(State state) {
+    this.state = state;
+  }
+
+  void purge(ByteString prefix) {
+    goOn(prefix, prefix);
+  }
+
+  /** A restore may have brought unfinished ones. */
+  void lookAgain() {
+    mayHaveWork = true;
+  }
+
+  void maintain() {
+    budget = DELETES_PER_ROUND;
+    if (mayHaveWork) {
+      Map<ByteString, Purge> waiting =
+          CatalogTables.PURGES.page(state, ByteString.EMPTY, ByteString.EMPTY, 100);
+      mayHaveWork = !waiting.isEmpty();
+      waiting.forEach((prefix, purge) -> {
+        if (goOn(prefix, purge.getFrom())) {
+          CatalogTables.PURGES.delete(state, prefix);
+        }
+      });
+    }
+  }
+
+  /** Returns whether it has finished. */
+  private boolean goOn(ByteString prefix, ByteString from) {
+    List<ByteString> deleted =
+        budget == 0 ? List.of() : state.deleteRange(from, Table.pastAllWith(prefix), budget);
+    budget -= deleted.size();
+    if (budget > 0) {
+      return true;
+    }
+    mayHaveWork = true;
+    CatalogTables.PURGES.put(
+        state,
+        prefix,
+        Purge.newBuilder().setFrom(deleted.isEmpty() ? from : deleted.getLast()).build());
+    return false;
+  }
+}

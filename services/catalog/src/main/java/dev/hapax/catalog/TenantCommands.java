@@ -1,0 +1,89 @@
+package dev.hapax.catalog;
+
+import com.google.protobuf.ByteString;
+import dev.hapax.messaging.state.State;
+import dev.hapax.messaging.state.Table;
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.catalog.CatalogCommand;
+import dev.hapax.protocol.catalog.Credential;
+import dev.hapax.protocol.catalog.Tenant;
+import dev.hapax.protocol.catalog.Zone;
+import dev.hapax.protocol.failure.Reason;
+import java.util.Optional;
+
+/** The commands on zones, tenants and credentials. */
+final class TenantCommands {
+  private final State state;
+  private final Purges purges;
+
+  TenantCommands(State state, Purges purges) {
+    this.state = state;
+    this.purges = purges;
+  }
+
+  void createZone(Zone zone) {
+    requireFree(CatalogTables.ZONES, zone.getName(), "zone");
+    CatalogTables.ZONES.put(state, zone.getNameBytes(), zone);
+  }
+
+  void createTenant(CatalogCommand.CreateTenant command) {
+    requireFree(CatalogTables.TENANT_NAMES, command.getTenant().getName(), "tenant");
+    requireFree(CatalogTables.CREDENTIALS, command.getCredential().getKeyId(), "key");
+    keep(command.getTenant());
+    keep(command.getCredential());
+  }
+
+  void addCredential(Credential credential) {
+    CatalogTables.tenant(state, credential.getTenantId());
+    requireFree(CatalogTables.CREDENTIALS, credential.getKeyId(), "key");
+    keep(credential);
+  }
+
+  void requireKey(CatalogCommand.RequireTenantKey command) {
+    Tenant tenant = CatalogTables.tenant(state, command.getTenantId());
+    keep(
+        tenant.toBuilder()
+            .setKeyGeneration(Math.max(tenant.getKeyGeneration(), command.getGeneration()))
+            .build());
+  }
+
+  /** Its name stays taken, so that a removal that fails after this can be asked for again. */
+  void remove(ByteString id) {
+    CatalogTables.TENANTS
+        .find(state, id)
+        .ifPresent(tenant -> keep(tenant.toBuilder().setRemoved(true).build()));
+  }
+
+  void forget(ByteString id) {
+    Optional<Tenant> found = CatalogTables.TENANTS.find(state, id);
+    if (found.isEmpty()) {
+      return;
+    }
+    Refusal.require(found.get().getRemoved(), "the tenant has not been removed");
+    CatalogTables.TENANTS.delete(state, id);
+    CatalogTables.TENANT_NAMES.delete(state, found.get().getNameBytes());
+    CatalogTables.TENANT_CREDENTIALS
+        .page(state, id, id, Integer.MAX_VALUE)
+        .values()
+        .forEach(credential -> CatalogTables.CREDENTIALS.delete(state, credential.getKeyIdBytes()));
+    CatalogTables.removeUsage(state, id);
+    CatalogTables.BY_TENANT.forEach(table -> purges.purge(table.keyOf(id)));
+  }
+
+  private void keep(Tenant tenant) {
+    CatalogTables.TENANT_NAMES.put(state, tenant.getNameBytes(), tenant);
+    CatalogTables.TENANTS.put(state, tenant.getId(), tenant);
+  }
+
+  private void keep(Credential credential) {
+    CatalogTables.CREDENTIALS.put(state, credential.getKeyIdBytes(), credential);
+    CatalogTables.TENANT_CREDENTIALS.put(
+        state, credential.getTenantId().concat(credential.getKeyIdBytes()), credential);
+  }
+
+  private void requireFree(Table<?> table, String name, String kind) {
+    if (table.find(state, CatalogTables.text(name)).isPresent()) {
+      throw new Refusal(Reason.ALREADY_EXISTS, "there is already a " + kind + " named " + name);
+    }
+  }
+}

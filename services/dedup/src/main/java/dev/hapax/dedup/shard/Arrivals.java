@@ -1,0 +1,108 @@
+package dev.hapax.dedup.shard;
+
+import com.google.protobuf.ByteString;
+import dev.hapax.messaging.state.State;
+import dev.hapax.messaging.state.StateMachine;
+import dev.hapax.messaging.state.StateView;
+import dev.hapax.protocol.Format;
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.shard.ContainerWritten;
+import dev.hapax.protocol.shard.Directory;
+import dev.hapax.protocol.shard.DirectoryEntry;
+import dev.hapax.protocol.shard.Generations;
+import dev.hapax.protocol.shard.SegmentRecord;
+import dev.hapax.protocol.shard.ShardReply;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Registers the containers that uploads have filled, and answers those uploads. */
+final class Arrivals {
+  private final State state;
+  private final Holdings holdings;
+  private final FingerprintIndex index;
+  private final Surveys surveys;
+
+  Arrivals(State state, Holdings holdings, FingerprintIndex index, Surveys surveys) {
+    this.state = state;
+    this.holdings = holdings;
+    this.index = index;
+    this.surveys = surveys;
+  }
+
+  /** A repeat gets no reply: the first one committed with its effects. */
+  void register(ContainerWritten container, StateMachine.Replies replies) {
+    ByteString id = container.getDirectory().getContainerId();
+    List<Directory.Batch> batches = container.getDirectory().getBatchesList();
+    if (holdings.isTooLate(id)) {
+      batches.forEach(batch -> replies.send(batch.getRequestId(), tooLate().encode()));
+      return;
+    }
+    if (!holdings.addContainer(container)) {
+      return;
+    }
+    for (Directory.Batch batch : batches) {
+      try {
+        accept(id, batch)
+            .map(stored ->
+                Format.SHARD_REPLY.encode(ShardReply.newBuilder().setStored(stored).build()))
+            .ifPresent(reply -> replies.send(batch.getRequestId(), reply));
+      } catch (Refusal refusal) {
+        // The container holds other uploads' segments too.
+        replies.send(batch.getRequestId(), refusal.encode());
+      }
+    }
+  }
+
+  private Optional<ShardReply.Stored> accept(ByteString containerId, Directory.Batch batch) {
+    Generations generations = ShardTables.generations(state);
+    // Also keeps a late copy from bringing back a segment that has been collected.
+    if (batch.getGeneration() < generations.getFloor()) {
+      throw tooLate();
+    }
+    List<DirectoryEntry> ofChunks = new ArrayList<>();
+    List<ByteString> pageIds = new ArrayList<>();
+    Map<ByteString, SegmentRecord> added = new LinkedHashMap<>();
+    for (DirectoryEntry entry : batch.getEntriesList()) {
+      boolean known = holdings.segment(entry.getSegmentId()).isPresent();
+      if (Format.REFERENCES.isKindOf(entry.getManifest())) {
+        // A page is stored again when its commit was refused. It only needs a new pin.
+        pageIds.add(entry.getSegmentId());
+      } else if (known) {
+        // A writer that died before committing its offsets writes a batch twice. Indexing it again
+        // would point at chunks that may have been dropped since.
+        return Optional.empty();
+      } else {
+        requireCurrentKey(state, batch.getZoneId(), entry);
+        ofChunks.add(entry);
+      }
+      if (!known) {
+        added.put(
+            entry.getSegmentId(), Holdings.recordOf(containerId, batch.getZoneId(), entry).build());
+      }
+    }
+    // Locations first, so that whatever happens next no index entry points at nothing.
+    holdings.add(added);
+    surveys.pinPages(pageIds);
+    ShardReply.Stored.Builder stored =
+        ShardReply.Stored.newBuilder().setGeneration(generations.getCurrent());
+    if (!ofChunks.isEmpty()) {
+      stored.addAllReceipts(
+          index.enter(batch.getZoneId(), ofChunks, /* again= */ false).getReceiptsList());
+    }
+    return Optional.of(stored.build());
+  }
+
+  /** Once a key is required, no segment comes to lie under an older one, so that can be retired. */
+  static void requireCurrentKey(StateView state, ByteString zoneId, DirectoryEntry entry) {
+    if (entry.hasDataKey() && entry.getDataKey() < ShardTables.zone(state, zoneId).getDataKey()) {
+      throw Refusal.outdated("the zone's data key was rotated meanwhile");
+    }
+  }
+
+  static Refusal tooLate() {
+    return Refusal.outdated("a collection passed while the container was being written");
+  }
+}

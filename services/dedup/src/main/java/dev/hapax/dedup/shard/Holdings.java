@@ -1,0 +1,153 @@
+package dev.hapax.dedup.shard;
+
+import com.google.protobuf.ByteString;
+import dev.hapax.messaging.state.State;
+import dev.hapax.protocol.ContainerIds;
+import dev.hapax.protocol.calls.None;
+import dev.hapax.protocol.shard.ContainerRecord;
+import dev.hapax.protocol.shard.ContainerWritten;
+import dev.hapax.protocol.shard.DataKey;
+import dev.hapax.protocol.shard.Directory;
+import dev.hapax.protocol.shard.DirectoryEntry;
+import dev.hapax.protocol.shard.Location;
+import dev.hapax.protocol.shard.SegmentRecord;
+import dev.hapax.protocol.shard.ShardReply;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** A shard's records of its containers and segments, and the statistics that follow them. */
+final class Holdings {
+  private final State state;
+
+  Holdings(State state) {
+    this.state = state;
+  }
+
+  /** Returns false for a container that is registered already. */
+  boolean addContainer(ContainerWritten written) {
+    ByteString id = written.getDirectory().getContainerId();
+    if (ShardTables.CONTAINERS.find(state, id).isPresent()) {
+      return false;
+    }
+    ContainerRecord.Builder record = ContainerRecord.newBuilder().setSize(written.getSize());
+    Map<ByteString, Integer> oldestKeys = new LinkedHashMap<>();
+    for (Directory.Batch batch : written.getDirectory().getBatchesList()) {
+      for (DirectoryEntry entry : batch.getEntriesList()) {
+        record
+            .addSegmentIds(entry.getSegmentId())
+            .setBodyBytes(record.getBodyBytes() + entry.getLength());
+        if (entry.hasDataKey()) {
+          oldestKeys.merge(batch.getZoneId(), entry.getDataKey(), Math::min);
+        }
+      }
+    }
+    oldestKeys.forEach(
+        (zone, key) -> record.addDataKeys(DataKey.newBuilder().setZoneId(zone).setGeneration(key)));
+    ShardTables.CONTAINERS.put(state, id, record.build());
+    count(written.getSize(), 1);
+    return true;
+  }
+
+  /** Whether collection has passed the container's generation, so that its blob may be gone. */
+  boolean isTooLate(ByteString containerId) {
+    return ContainerIds.generationOf(containerId) < ShardTables.generations(state).getFloor();
+  }
+
+  /**
+   * Returns those of the containers that hold nothing and can never be registered again. Kafka
+   * cannot fence the deletion of a blob, so only this committed answer permits one.
+   */
+  ShardReply.Condemned condemn(List<ByteString> containerIds) {
+    ShardReply.Condemned.Builder condemned = ShardReply.Condemned.newBuilder();
+    for (ByteString id : containerIds) {
+      Optional<ContainerRecord> record = ShardTables.CONTAINERS.find(state, id);
+      if (isTooLate(id) && (record.isEmpty() || !isInUse(id, record.get()))) {
+        record.ifPresent(it -> {
+          ShardTables.CONTAINERS.delete(state, id);
+          count(-it.getSize(), -1);
+          condemned.setBytes(condemned.getBytes() + it.getSize());
+        });
+        condemned.addContainerIds(id);
+      }
+    }
+    return condemned.build();
+  }
+
+  static SegmentRecord.Builder recordOf(
+      ByteString containerId, ByteString zoneId, DirectoryEntry entry) {
+    SegmentRecord.Builder record =
+        SegmentRecord.newBuilder()
+            .setLocation(
+                Location.newBuilder()
+                    .setContainerId(containerId)
+                    .setOffset(entry.getOffset())
+                    .setLength(entry.getLength()))
+            .setZoneId(zoneId)
+            .setManifest(entry.getManifest())
+            .setRevision(entry.getRevision());
+    return entry.hasDataKey() ? record.setDataKey(entry.getDataKey()) : record;
+  }
+
+  static DirectoryEntry entryOf(ByteString id, SegmentRecord record) {
+    return DirectoryEntry.newBuilder()
+        .setSegmentId(id)
+        .setManifest(record.getManifest())
+        .setDataKey(record.getDataKey())
+        .build();
+  }
+
+  Optional<SegmentRecord> segment(ByteString id) {
+    return ShardTables.SEGMENTS.find(state, id);
+  }
+
+  void add(Map<ByteString, SegmentRecord> segments) {
+    segments.forEach((id, record) -> ShardTables.SEGMENTS.put(state, id, record));
+    ShardTables.updateStats(state, it -> it.setSegments(it.getSegments() + segments.size()));
+  }
+
+  /** The revision rises, so whatever was prepared for the old record no longer applies. */
+  SegmentRecord change(ByteString id, SegmentRecord old, SegmentRecord.Builder changed) {
+    changed.setRevision(Math.max(changed.getRevision(), old.getRevision() + 1));
+    SegmentRecord record = (changed.getDamaged() ? changed : changed.clearOriginal()).build();
+    ShardTables.SEGMENTS.put(state, id, record);
+    noteDamage(id, old.getDamaged(), record.getDamaged());
+    return record;
+  }
+
+  void remove(ByteString id, SegmentRecord old) {
+    ShardTables.SEGMENTS.delete(state, id);
+    noteDamage(id, old.getDamaged(), false);
+    ShardTables.updateStats(state, it -> it.setSegments(it.getSegments() - 1));
+  }
+
+  private boolean isInUse(ByteString containerId, ContainerRecord container) {
+    return container.getSegmentIdsList().stream()
+        .flatMap(id -> segment(id).stream())
+        .anyMatch(it ->
+            it.getLocation().getContainerId().equals(containerId)
+                || it.getOriginal().getContainerId().equals(containerId));
+  }
+
+  private void noteDamage(ByteString id, boolean was, boolean is) {
+    if (was == is) {
+      return;
+    }
+    if (is) {
+      ShardTables.DAMAGED.put(state, id, None.getDefaultInstance());
+    } else {
+      ShardTables.DAMAGED.delete(state, id);
+    }
+    ShardTables.updateStats(
+        state, it -> it.setDamagedSegments(it.getDamagedSegments() + (is ? 1 : -1)));
+  }
+
+  private void count(long bytes, int containers) {
+    ShardTables.updateStats(
+        state,
+        it ->
+            it.setStoredBytes(it.getStoredBytes() + bytes)
+                .setContainers(it.getContainers() + containers));
+  }
+}

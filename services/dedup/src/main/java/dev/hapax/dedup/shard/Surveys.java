@@ -1,0 +1,238 @@
+package dev.hapax.dedup.shard;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.protobuf.ByteString;
+import dev.hapax.messaging.state.State;
+import dev.hapax.messaging.state.Table;
+import dev.hapax.protocol.Bytes;
+import dev.hapax.protocol.Call;
+import dev.hapax.protocol.Calls;
+import dev.hapax.protocol.Format;
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.calls.LookupResult;
+import dev.hapax.protocol.calls.SurveyInput;
+import dev.hapax.protocol.calls.SurveyOutput;
+import dev.hapax.protocol.failure.Reason;
+import dev.hapax.protocol.shard.Generations;
+import dev.hapax.protocol.shard.Marks;
+import dev.hapax.protocol.shard.SegmentRecord;
+import dev.hapax.protocol.shard.SurveyCommand;
+import dev.hapax.protocol.shard.SurveyReply;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+
+/**
+ * A shard's part in a collection or a scrub. The survey lives only in memory and in the enclave,
+ * and a generation opens only once. So after a restart, a rebalance or an aborted transaction,
+ * which lose its pins, every later step of that cycle is refused.
+ */
+final class Surveys {
+  private static final int INDEX_ENTRIES_PER_STEP = 4000;
+  private static final int SEGMENTS_PER_STEP = 400;
+
+  /** The order of a sweep: once nothing hands a dead address out, its bytes may go. */
+  private enum Stage {
+    TOP_K,
+    INDEX,
+    SEGMENTS,
+    DONE
+  }
+
+  private final State state;
+  private final ShardInEnclave enclave;
+  private final Holdings holdings;
+  private long open;
+  private Stage stage = Stage.DONE;
+  private ByteString cursor = ByteString.EMPTY;
+
+  Surveys(State state, ShardInEnclave enclave, Holdings holdings) {
+    this.state = state;
+    this.enclave = enclave;
+    this.holdings = holdings;
+  }
+
+  static Collection<Map<ByteString, SegmentRecord>> byZone(
+      Map<ByteString, SegmentRecord> segments) {
+    Map<ByteString, Map<ByteString, SegmentRecord>> zones = new LinkedHashMap<>();
+    segments.forEach((id, record) ->
+        zones.computeIfAbsent(record.getZoneId(), _ -> new LinkedHashMap<>()).put(id, record));
+    return zones.values();
+  }
+
+  SurveyReply run(SurveyCommand command) {
+    if (!command.hasOpen() && (open == 0 || command.getGeneration() != open)) {
+      throw Refusal.unavailable(
+          "the shard has restarted, moved or begun another cycle since this one began");
+    }
+    SurveyReply.Builder reply = SurveyReply.newBuilder();
+    switch (command.getCommandCase()) {
+      case OPEN -> open(command.getGeneration(), command.getOpen());
+      case MARK -> call(Calls.MARK, inputOf(command.getMark()));
+      case CHECK ->
+          reply.setMissing(call(Calls.CHECK_MARKS, inputOf(command.getCheck())).getMissing());
+      case SWEEP -> sweep(reply);
+      case MARK_SOUND -> markSound(reply);
+      case CLOSE -> {
+        reply.setReached(call(Calls.CLOSE_SURVEY, SurveyInput.newBuilder()).getReached());
+        open = 0;
+      }
+      case COMMAND_NOT_SET -> throw new Refusal(Reason.NOT_IMPLEMENTED, "unknown survey command");
+    }
+    return reply.setDone(stage == Stage.DONE).build();
+  }
+
+  /** The enclave pins chunks by itself. A pin that fails ends the survey, and not the upload. */
+  void pinPages(List<ByteString> ids) {
+    if (open != 0 && !ids.isEmpty()) {
+      try {
+        call(Calls.PIN_PAGES, SurveyInput.newBuilder().addAllPageIds(ids));
+      } catch (Refusal refusal) {
+        open = 0;
+      }
+    }
+  }
+
+  private void open(long generation, long from) {
+    Generations generations = ShardTables.generations(state);
+    if (generation <= generations.getCurrent()) {
+      throw new Refusal(Reason.CONFLICT, "the shard has opened this or a later generation already");
+    }
+    open = 0;
+    ShardTables.GENERATIONS.put(
+        state, ByteString.EMPTY, generations.toBuilder().setCurrent(generation).build());
+    enclave.openSurvey(generation, from);
+    open = generation;
+    goTo(Stage.TOP_K);
+  }
+
+  private void sweep(SurveyReply.Builder reply) {
+    switch (stage) {
+      case TOP_K -> {
+        call(Calls.SWEEP_TOP_K, SurveyInput.newBuilder());
+        // The catalog has closed the older generations, so no upload that rests on one can commit.
+        ShardTables.GENERATIONS.put(
+            state,
+            ByteString.EMPTY,
+            Generations.newBuilder().setCurrent(open).setFloor(open).build());
+        goTo(Stage.INDEX);
+      }
+      case INDEX -> sweepIndex();
+      case SEGMENTS -> eachZoneOfNextSegments(reply, segments -> sweepSegments(segments, reply));
+      case DONE -> {}
+    }
+  }
+
+  private void sweepIndex() {
+    Map<ByteString, SurveyInput.Builder> byPrefix = new LinkedHashMap<>();
+    List<ByteString> keys = new ArrayList<>();
+    state.scan(
+        cursor.isEmpty() ? ShardTables.INDEX : cursor,
+        Table.pastAllWith(ShardTables.INDEX),
+        (key, value) -> {
+          ByteString prefix = ShardTables.prefixOf(key);
+          byPrefix
+              .computeIfAbsent(prefix, _ -> SurveyInput.newBuilder())
+              .addIndexEntries(
+                  LookupResult.Entry.newBuilder()
+                      .setTag(key.substring(prefix.size()))
+                      .setValue(value));
+          return keys.add(key) && keys.size() < INDEX_ENTRIES_PER_STEP;
+        });
+    byPrefix.forEach((prefix, entries) -> {
+      List<ByteString> dead =
+          ShardTables.zoneOf(state, prefix)
+              .map(zoneId -> call(Calls.SWEEP_INDEX, entries.setZoneId(zoneId)).getDeadTagsList())
+              .orElseGet(() ->
+                  entries.getIndexEntriesList().stream().map(LookupResult.Entry::getTag).toList());
+      dead.forEach(tag -> state.delete(prefix.concat(tag)));
+      ShardTables.updateStats(state, it -> it.setIndexEntries(it.getIndexEntries() - dead.size()));
+    });
+    if (keys.size() < INDEX_ENTRIES_PER_STEP) {
+      goTo(Stage.SEGMENTS);
+    } else {
+      cursor = Bytes.successor(keys.getLast());
+    }
+  }
+
+  /**
+   * The verdict goes into the manifest, so compaction needs no survey and a restart undoes nothing.
+   */
+  private void sweepSegments(Map<ByteString, SegmentRecord> segments, SurveyReply.Builder reply) {
+    for (SurveyOutput.Verdict verdict :
+        call(Calls.SWEEP_SEGMENTS, inputOf(segments, _ -> true)).getVerdictsList()) {
+      ByteString id = verdict.getSegmentId();
+      SegmentRecord old = requireNonNull(segments.get(id));
+      reply.setChunksDropped(reply.getChunksDropped() + verdict.getDropped());
+      if (verdict.getKept() == 0) {
+        holdings.remove(id, old);
+        continue;
+      }
+      long live = (long) old.getLocation().getLength() - old.getGarbageBytes();
+      int garbage =
+          (int) Math.ceilDiv(live * verdict.getDropped(), verdict.getKept() + verdict.getDropped());
+      holdings.change(
+          id,
+          old,
+          old.toBuilder()
+              .setManifest(verdict.getManifest())
+              .setDamaged(verdict.getDamaged())
+              .setGarbageBytes(old.getGarbageBytes() + garbage));
+    }
+  }
+
+  /**
+   * A damaged segment's manifest says which of its chunks are left. A damaged page has nothing
+   * left.
+   */
+  private void markSound(SurveyReply.Builder reply) {
+    Predicate<SegmentRecord> yields =
+        it -> !it.getDamaged() || !Format.REFERENCES.isKindOf(it.getManifest());
+    if (stage != Stage.DONE) {
+      eachZoneOfNextSegments(reply, segments -> call(Calls.MARK_SOUND, inputOf(segments, yields)));
+    }
+  }
+
+  private void eachZoneOfNextSegments(
+      SurveyReply.Builder reply, Consumer<Map<ByteString, SegmentRecord>> work) {
+    Map<ByteString, SegmentRecord> page =
+        ShardTables.SEGMENTS.page(state, ByteString.EMPTY, cursor, SEGMENTS_PER_STEP);
+    byZone(page).forEach(work);
+    reply.setSegmentsSeen(page.size());
+    if (page.size() < SEGMENTS_PER_STEP) {
+      goTo(Stage.DONE);
+    } else {
+      cursor = Bytes.successor(List.copyOf(page.keySet()).getLast());
+    }
+  }
+
+  private void goTo(Stage next) {
+    stage = next;
+    cursor = ByteString.EMPTY;
+  }
+
+  private SurveyOutput call(Call<SurveyInput, SurveyOutput> call, SurveyInput.Builder input) {
+    return enclave.inSurvey(call, input.setGeneration(open));
+  }
+
+  private static SurveyInput.Builder inputOf(Marks marks) {
+    return SurveyInput.newBuilder().setZoneId(marks.getZoneId()).setMarksBox(marks.getBox());
+  }
+
+  private static SurveyInput.Builder inputOf(
+      Map<ByteString, SegmentRecord> ofZone, Predicate<SegmentRecord> wanted) {
+    SurveyInput.Builder input = SurveyInput.newBuilder();
+    ofZone.forEach((id, record) -> {
+      input.setZoneId(record.getZoneId());
+      if (wanted.test(record)) {
+        input.addSegments(Holdings.entryOf(id, record));
+      }
+    });
+    return input;
+  }
+}

@@ -1,0 +1,105 @@
+package dev.hapax.dedup.upkeep;
+
+import com.google.protobuf.ByteString;
+import dev.hapax.dedup.container.Container;
+import dev.hapax.dedup.shard.ShardTables;
+import dev.hapax.protocol.Bytes;
+import dev.hapax.protocol.Limits;
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.recipe.Segment;
+import dev.hapax.protocol.shard.ContainerRecord;
+import dev.hapax.protocol.shard.Cursor;
+import dev.hapax.protocol.shard.SegmentRecord;
+import dev.hapax.protocol.shard.Wound;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * Finds damage in a shard's containers, and rebuilds a damaged segment from other copies of its
+ * chunks.
+ */
+final class Repair {
+  private static final long BYTES_PER_STEP = 8 << 20;
+  private static final int CONTAINERS_PER_STEP = 100;
+  private static final int DAMAGED_PER_STEP = 64;
+
+  private final Step step;
+
+  Repair(Step step) {
+    this.step = step;
+  }
+
+  void verify(Cursor cursor) {
+    Map<ByteString, ContainerRecord> page =
+        ShardTables.CONTAINERS.page(
+            step.state, ByteString.EMPTY, Bytes.successor(cursor.getAfter()), CONTAINERS_PER_STEP);
+    int segmentsSeen = 0;
+    for (Map.Entry<ByteString, ContainerRecord> container : page.entrySet()) {
+      ByteString id = container.getKey();
+      Map<ByteString, SegmentRecord> segments =
+          ShardTables.segmentsIn(step.state, id, container.getValue());
+      boolean sound = segments.isEmpty() || hasSoundFrame(id, container.getValue());
+      // Reads need no directory, but a restore does. The shard's records make a new one.
+      segments.forEach(sound ? step::examine : step::move);
+      step.result
+          .setContainersSeen(step.result.getContainersSeen() + 1)
+          .setContainersFound(sound ? 0 : 1);
+      step.goOnAfter(id);
+      segmentsSeen += segments.size();
+      // The findings and the new directory must each fit in a Kafka record.
+      if (!sound || step.result.getBytesRead() >= BYTES_PER_STEP || segmentsSeen >= 256) {
+        return;
+      }
+    }
+  }
+
+  void examine(List<ByteString> segmentIds) {
+    Refusal.require(
+        segmentIds.size() <= Limits.MAX_STEP_SEGMENTS,
+        "that is too many segments to examine at once");
+    segmentIds.forEach(id ->
+        ShardTables.SEGMENTS.find(step.state, id).ifPresent(record -> step.examine(id, record)));
+  }
+
+  void examineDamaged(Cursor cursor) {
+    Set<ByteString> ids =
+        ShardTables.DAMAGED
+            .page(
+                step.state, ByteString.EMPTY, Bytes.successor(cursor.getAfter()), DAMAGED_PER_STEP)
+            .keySet();
+    examine(List.copyOf(ids));
+    ids.forEach(step::goOnAfter);
+  }
+
+  /** The segment keeps its id and ordinals, so this heals every recipe that names it. */
+  void rebuild(Wound wound) {
+    ByteString id = wound.getSegmentId();
+    SegmentRecord record =
+        ShardTables.SEGMENTS.find(step.state, id).filter(SegmentRecord::getDamaged).orElse(null);
+    if (record == null) {
+      return;
+    }
+    List<Segment> donors = new ArrayList<>();
+    int newestKey = 0;
+    for (ByteString donorId : wound.getDonorIdsList()) {
+      SegmentRecord donor = ShardTables.SEGMENTS.find(step.state, donorId).orElse(null);
+      if (donor != null && donor.getZoneId().equals(record.getZoneId())) {
+        donors.add(
+            step.read(
+                donorId, donor, donorId.equals(id) ? donor.getOriginal() : donor.getLocation()));
+        newestKey = Math.max(newestKey, donor.getDataKey());
+      }
+    }
+    if (!donors.isEmpty()) {
+      step.rebuild(id, record, donors, newestKey);
+    }
+  }
+
+  private boolean hasSoundFrame(ByteString id, ContainerRecord container) {
+    return step.unlessDamaged(() -> Container.readFrame(step.blobs, id, container.getSize()))
+        .filter(Container.Frame::sound)
+        .isPresent();
+  }
+}

@@ -1,0 +1,123 @@
+package dev.hapax.ingest.admin;
+
+import dev.hapax.bridge.KeymgrClient;
+import dev.hapax.ingest.cluster.CatalogClient;
+import dev.hapax.ingest.cluster.Cluster;
+import dev.hapax.ingest.cluster.Route;
+import dev.hapax.ingest.cluster.ShardClient;
+import dev.hapax.ingest.collection.Collector;
+import dev.hapax.ingest.jobs.JobRunner;
+import dev.hapax.ingest.repair.ShardWork;
+import dev.hapax.messaging.CommandSender;
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.catalog.CatalogCommand;
+import dev.hapax.protocol.catalog.Tenant;
+import dev.hapax.protocol.catalog.Zone;
+import dev.hapax.protocol.failure.Reason;
+import dev.hapax.protocol.jobs.Job;
+import dev.hapax.protocol.keymgr.KeymgrReply;
+import dev.hapax.protocol.shard.DataKey;
+import dev.hapax.protocol.shard.ShardCommand;
+import dev.hapax.protocol.shard.Upkeep;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.IntStream;
+
+/** Rotates the root, tenant and data keys while the cluster serves, and retires old data keys. */
+public final class KeyRotation {
+  private final KeymgrClient keymgr;
+  private final CatalogClient catalog;
+  private final ShardClient shards;
+  private final ShardWork work;
+  private final Collector collector;
+
+  public KeyRotation(
+      Cluster cluster,
+      CatalogClient catalog,
+      ShardClient shards,
+      ShardWork work,
+      Collector collector) {
+    keymgr = cluster.keymgr();
+    this.catalog = catalog;
+    this.shards = shards;
+    this.work = work;
+    this.collector = collector;
+  }
+
+  /** Rewraps every zone's and tenant's key. No stored data changes. */
+  public JobRunner.Work rotateRoot() {
+    return new JobRunner.Work(
+        Job.Kind.ROTATE_ROOT,
+        0,
+        progress -> {
+          progress.phase("rewrap", 0);
+          KeymgrReply reply = keymgr.rotateRoot(true);
+          while (!reply.getDone()) {
+            reply = progress.step(() -> keymgr.rotateRoot(false));
+            progress.advance(reply.getRewrapped());
+            progress.add("keysRewrapped", reply.getRewrapped());
+          }
+        });
+  }
+
+  /** Returns the generation that recipes are sealed under from now on. */
+  public int rotate(Tenant tenant) {
+    int generation = keymgr.rotateTenant(tenant.getId());
+    catalog.run(
+        Route.of(tenant.getName()),
+        CatalogCommand.newBuilder()
+            .setRequireTenantKey(
+                CatalogCommand.RequireTenantKey.newBuilder()
+                    .setTenantId(tenant.getId())
+                    .setGeneration(generation)));
+    return generation;
+  }
+
+  /** Returns the generation that segments are sealed under from now on. */
+  public int rotate(Zone zone) {
+    return require(zone, keymgr.rotateZone(zone.getId())).getGeneration();
+  }
+
+  /**
+   * Runs a cycle that rewrites what is under the zone's older data keys, and then destroys those.
+   */
+  public JobRunner.Work reencrypt(Zone zone, Collector.Policy policy) {
+    return new JobRunner.Work(
+        Job.Kind.REENCRYPT,
+        policy.bytesPerSecond(),
+        progress -> {
+          DataKey latest = require(zone, keymgr.dataKeyOf(zone.getId()));
+          Refusal.require(
+              latest.getGeneration() > 0,
+              "the zone has only its first data key; rotate that first");
+          collector.collect(policy, latest, progress);
+          progress.phase("retire", 0);
+          var left = new AtomicLong();
+          work.everywhere(
+              Upkeep.newBuilder().setCountOlder(latest).build(),
+              progress,
+              it -> left.addAndGet(it.result().getContainersFound()));
+          if (left.get() > 0) {
+            throw new Refusal(
+                Reason.CONFLICT,
+                "the old keys are kept, because "
+                    + left
+                    + " containers still need them; run a scrub, heal or delete what it names, and try again");
+          }
+          keymgr.retireDataKeys(zone.getId(), latest.getGeneration());
+          progress.add("retiredBelow", latest.getGeneration());
+        });
+  }
+
+  /**
+   * The shards refuse older segments from here on, which is how every ingest node learns of the
+   * key.
+   */
+  private DataKey require(Zone zone, int generation) {
+    DataKey key = DataKey.newBuilder().setZoneId(zone.getId()).setGeneration(generation).build();
+    IntStream.range(0, shards.count())
+        .mapToObj(shard -> shards.send(shard, ShardCommand.newBuilder().setRequireDataKey(key)))
+        .toList()
+        .forEach(CommandSender::reply);
+    return key;
+  }
+}

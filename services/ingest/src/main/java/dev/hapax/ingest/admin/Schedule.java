@@ -1,0 +1,143 @@
+package dev.hapax.ingest.admin;
+
+import dev.hapax.ingest.checkpoint.Checkpointer;
+import dev.hapax.ingest.cluster.Cluster;
+import dev.hapax.ingest.collection.Collector;
+import dev.hapax.ingest.collection.Scrubber;
+import dev.hapax.ingest.jobs.JobBook;
+import dev.hapax.ingest.jobs.JobRunner;
+import dev.hapax.ingest.repair.BackgroundMender;
+import dev.hapax.messaging.Time;
+import dev.hapax.messaging.Waiting;
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.failure.Reason;
+import dev.hapax.protocol.jobs.Job;
+import dev.hapax.protocol.jobs.Ledger;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Starts the jobs that are due. When each last ran is in the catalog, so restarts do not put them
+ * off.
+ */
+public final class Schedule {
+  private static final Logger LOG = LoggerFactory.getLogger(Schedule.class);
+  private static final Duration LONGEST_TICK = Duration.ofSeconds(15);
+  private static final Duration RETRY_AFTER = Duration.ofMinutes(30);
+  private static final Duration STOP_TIMEOUT = Duration.ofSeconds(10);
+
+  private final UpkeepSettings settings;
+  private final Time time;
+  private final JobBook book;
+  private final JobRunner runner;
+  private final Collector collector;
+  private final Scrubber scrubber;
+  private final Checkpointer checkpointer;
+  private final BackgroundMender mender;
+  private final Thread thread = Thread.ofVirtual().unstarted(this::run);
+
+  public Schedule(
+      UpkeepSettings settings,
+      Cluster cluster,
+      JobBook book,
+      JobRunner runner,
+      Collector collector,
+      Scrubber scrubber,
+      Checkpointer checkpointer,
+      BackgroundMender mender) {
+    this.settings = settings;
+    time = cluster.time();
+    this.book = book;
+    this.runner = runner;
+    this.collector = collector;
+    this.scrubber = scrubber;
+    this.checkpointer = checkpointer;
+    this.mender = mender;
+  }
+
+  /**
+   * A cluster's first checkpoint is written before this returns, so that it can always be restored.
+   */
+  public void start() {
+    if (book.jobs().stream()
+        .noneMatch(
+            job -> job.getKind() == Job.Kind.CHECKPOINT && job.getState() == Job.State.DONE)) {
+      attempt(() -> runner.runInTurn(checkpointer.checkpoint(), () -> {}));
+    }
+    thread.start();
+  }
+
+  /** For a clean stop, once no more requests come: ends the jobs, and writes a last checkpoint. */
+  public void stop() {
+    boolean started = thread.isAlive();
+    thread.interrupt();
+    attempt(() -> Waiting.until(runner::stopAll, STOP_TIMEOUT, "the jobs to stop"));
+    if (started) {
+      attempt(() -> {
+        if (checkpointer.isBehind()) {
+          runner.start(checkpointer.checkpoint()).await();
+        }
+      });
+    }
+  }
+
+  private void run() {
+    Duration tick =
+        Stream.of(
+                LONGEST_TICK, settings.checkpointEvery(), settings.gcEvery(), settings.scrubEvery())
+            .filter(Duration::isPositive)
+            .min(Comparator.naturalOrder())
+            .orElseThrow();
+    while (!Thread.currentThread().isInterrupted()) {
+      attempt(() -> {
+        time.pause(tick);
+        startWhatIsDue();
+        mender.step();
+      });
+    }
+  }
+
+  private void startWhatIsDue() {
+    Ledger ledger = book.ledger();
+    List<Job> jobs = book.jobs();
+    if (isDue(Job.Kind.CHECKPOINT, settings.checkpointEvery(), ledger, jobs)
+        && checkpointer.isBehind()) {
+      attempt(() -> runner.start(checkpointer.checkpoint()));
+    }
+    // The rarer one first, or frequent cycles could keep it out for good.
+    if (isDue(Job.Kind.SCRUB, settings.scrubEvery(), ledger, jobs)) {
+      attempt(() -> runner.start(scrubber.scrub(settings.policy().bytesPerSecond())));
+    }
+    if (isDue(Job.Kind.GC, settings.gcEvery(), ledger, jobs) && !ledger.getCollectionOff()) {
+      attempt(() -> runner.start(collector.cycle(settings.policy())));
+    }
+  }
+
+  /** From the end of the last one. A clock that was set far back does not put it off. */
+  private boolean isDue(Job.Kind kind, Duration every, Ledger ledger, List<Job> jobs) {
+    Optional<Job> last = jobs.reversed().stream().filter(job -> job.getKind() == kind).findFirst();
+    boolean unfinished = last.filter(job -> job.getState() != Job.State.DONE).isPresent();
+    long wait = Math.min(every.toMillis(), unfinished ? RETRY_AFTER.toMillis() : Long.MAX_VALUE);
+    return every.isPositive()
+        && Math.abs(
+                time.millis()
+                    - last.map(Job::getUpdatedMillis).orElse(ledger.getEstablishedMillis()))
+            >= wait;
+  }
+
+  private static void attempt(Runnable work) {
+    try {
+      work.run();
+    } catch (RuntimeException e) {
+      boolean busy = e instanceof Refusal refusal && refusal.reason() == Reason.BUSY;
+      if (!busy && !Thread.currentThread().isInterrupted()) {
+        LOG.warn("Scheduled work failed: {}", e.getMessage(), e instanceof Refusal ? null : e);
+      }
+    }
+  }
+}

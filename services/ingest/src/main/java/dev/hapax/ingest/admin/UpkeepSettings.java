@@ -1,0 +1,11 @@
+package dev.hapax.ingest.admin;
+
+import dev.hapax.ingest.collection.Collector;
+import java.time.Duration;
+
+/**
+ * How often this node starts its jobs, and how a cycle runs unless a request says otherwise. Zero
+ * is never.
+ */
+public record UpkeepSettings(
+    Duration checkpointEvery, Duration gcEvery, Duration scrubEvery, Collector.Policy policy) {}

@@ -1,0 +1,173 @@
+package dev.hapax.ingest.checkpoint;
+
+import dev.hapax.ingest.cluster.CatalogClient;
+import dev.hapax.ingest.cluster.Cluster;
+import dev.hapax.ingest.cluster.Route;
+import dev.hapax.ingest.jobs.JobBook;
+import dev.hapax.ingest.jobs.JobRunner;
+import dev.hapax.ingest.jobs.Progress;
+import dev.hapax.protocol.Bytes;
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.catalog.CatalogCommand;
+import dev.hapax.protocol.catalog.CatalogQuery;
+import dev.hapax.protocol.catalog.Checkpoint;
+import dev.hapax.protocol.catalog.Records;
+import dev.hapax.protocol.failure.Reason;
+import dev.hapax.protocol.jobs.Job;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/**
+ * Writes a checkpoint of the catalog while it serves, and drops the ones that are no longer wanted.
+ */
+public final class Checkpointer {
+  /** Each is a whole copy of the catalog, and keeps what it names from being collected. */
+  private static final int MAX_KEPT = 7;
+
+  private final Cluster cluster;
+  private final CatalogClient catalog;
+  private final CheckpointStore store;
+  private final JobBook book;
+  private final JobRunner jobs;
+
+  public Checkpointer(
+      Cluster cluster, CatalogClient catalog, CheckpointStore store, JobBook book, JobRunner jobs) {
+    this.cluster = cluster;
+    this.catalog = catalog;
+    this.store = store;
+    this.book = book;
+    this.jobs = jobs;
+  }
+
+  public JobRunner.Work checkpoint() {
+    return new JobRunner.Work(
+        Job.Kind.CHECKPOINT,
+        0,
+        progress -> write(progress, older -> mayDrop() ? thinned(older) : older));
+  }
+
+  /**
+   * Returns the cycle's roots, newest first. Any other checkpoint is gone or will never be used.
+   */
+  public List<Checkpoint> writeForCycle(Duration grace, Progress cycle) {
+    List<Checkpoint> roots = new ArrayList<>();
+    long since = grace.isZero() ? Long.MAX_VALUE : cluster.time().millis() - grace.toMillis();
+    UnaryOperator<List<Checkpoint>> young =
+        older -> thinned(older.stream().filter(it -> it.getTakenMillis() > since).toList());
+    jobs.runInTurn(
+        new JobRunner.Work(
+            Job.Kind.CHECKPOINT,
+            0,
+            progress -> roots.addAll(write(progress, young, cycle::report))),
+        cycle::report);
+    return roots;
+  }
+
+  /** Whether the catalog has changed since the newest checkpoint. */
+  public boolean isBehind() {
+    long newest = store.numbers().stream().findFirst().orElse(Long.MAX_VALUE);
+    return catalog.partitions().stream()
+        .map(route -> catalog.totals(route).getPartition())
+        .anyMatch(
+            partition -> partition.getSnapshot() < newest || partition.getChangedAfter() >= newest);
+  }
+
+  private void write(Progress progress, UnaryOperator<List<Checkpoint>> keep) {
+    write(progress, keep, () -> {});
+  }
+
+  private List<Checkpoint> write(
+      Progress progress, UnaryOperator<List<Checkpoint>> keep, Runnable betweenParts) {
+    long number = progress.jobId();
+    if (store.numbers().stream().anyMatch(other -> other >= number)) {
+      throw new Refusal(
+          Reason.CONFLICT,
+          "the blob store has a later checkpoint than this catalog knows: is another cluster using it, or is Kafka's folder an old copy?");
+    }
+    cluster.keys().refreshCheckpointKeys();
+    Checkpoint.Builder draft =
+        Checkpoint.newBuilder()
+            .setNumber(number)
+            .setId(Bytes.randomId())
+            .setTakenMillis(cluster.time().millis());
+    progress.phase("write", 0);
+    catalog.runEverywhere(CatalogCommand.newBuilder().setOpenSnapshot(number));
+    for (Route route : catalog.partitions()) {
+      draft.addParts(writePartition(draft, route, progress, betweenParts));
+    }
+    List<Checkpoint> kept =
+        keep.apply(store.usable().stream().filter(it -> it.getNumber() < number).toList());
+    Checkpoint checkpoint =
+        draft.addAllKept(kept.stream().map(Checkpoint::getNumber).toList()).build();
+    store.write(checkpoint);
+    // Refused if a later checkpoint has begun. That one may not have seen this, which so drops
+    // nothing.
+    catalog.runEverywhere(CatalogCommand.newBuilder().setCloseSnapshot(number));
+    store.deleteOlderUnlessKept(checkpoint);
+    progress.add("checkpoint", number);
+    progress.add("completeUpToMillis", checkpoint.getTakenMillis());
+    return Stream.concat(Stream.of(checkpoint), kept.stream()).toList();
+  }
+
+  /** Returns the number of parts. */
+  private int writePartition(
+      Checkpoint.Builder checkpoint, Route route, Progress progress, Runnable betweenParts) {
+    CatalogQuery.Scan.Builder scan =
+        CatalogQuery.Scan.newBuilder().setSnapshot(checkpoint.getNumber());
+    var parts = new AtomicInteger();
+    do {
+      Records page =
+          progress.step(() -> {
+            Records records =
+                catalog.query(route, CatalogQuery.newBuilder().setScan(scan)).getRecords();
+            if (records.getEntriesCount() > 0) {
+              store.writePart(
+                  checkpoint,
+                  checkpoint.getPartsCount(),
+                  parts.getAndIncrement(),
+                  records.toBuilder().clearNext().build());
+            }
+            return records;
+          });
+      progress.advance(page.getEntriesCount());
+      betweenParts.run();
+      scan.setFrom(page.getNext());
+    } while (!scan.getFrom().isEmpty());
+    return parts.get();
+  }
+
+  /** Not while deleting is off, or while another job may be reading them. */
+  private boolean mayDrop() {
+    return !book.ledger().getCollectionOff()
+        && book.jobs().stream()
+            .noneMatch(
+                job -> job.getState() == Job.State.RUNNING && job.getKind() != Job.Kind.CHECKPOINT);
+  }
+
+  /**
+   * Drops the one whose neighbours lie closest for its age, so that the gaps grow towards the past.
+   */
+  private List<Checkpoint> thinned(List<Checkpoint> newestFirst) {
+    List<Checkpoint> kept = new ArrayList<>(newestFirst);
+    long now = cluster.time().millis();
+    while (kept.size() > MAX_KEPT) {
+      java.util.function.ToDoubleFunction<Integer> gap =
+          at ->
+              (kept.get(at - 1).getTakenMillis() - kept.get(at + 1).getTakenMillis())
+                  / (1.0 + (double) Math.abs(now - kept.get(at).getTakenMillis()));
+      kept.remove(
+          (int)
+              IntStream.range(1, kept.size() - 1)
+                  .boxed()
+                  .min(Comparator.comparingDouble(gap))
+                  .orElseThrow());
+    }
+    return kept;
+  }
+}

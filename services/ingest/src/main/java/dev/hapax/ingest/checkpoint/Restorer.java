@@ -1,0 +1,196 @@
+package dev.hapax.ingest.checkpoint;
+
+import com.google.protobuf.ByteString;
+import dev.hapax.blobstore.BlobNames;
+import dev.hapax.ingest.cluster.CatalogClient;
+import dev.hapax.ingest.cluster.Cluster;
+import dev.hapax.ingest.cluster.Route;
+import dev.hapax.ingest.cluster.ShardClient;
+import dev.hapax.ingest.jobs.JobBook;
+import dev.hapax.ingest.jobs.JobRunner;
+import dev.hapax.ingest.jobs.Progress;
+import dev.hapax.ingest.repair.ShardWork;
+import dev.hapax.protocol.Bytes;
+import dev.hapax.protocol.Format;
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.catalog.CatalogCommand;
+import dev.hapax.protocol.catalog.Checkpoint;
+import dev.hapax.protocol.catalog.Records;
+import dev.hapax.protocol.catalog.Tenant;
+import dev.hapax.protocol.catalog.Usage;
+import dev.hapax.protocol.failure.Reason;
+import dev.hapax.protocol.jobs.Job;
+import dev.hapax.protocol.jobs.JobCommand;
+import dev.hapax.protocol.shard.ShardCommand;
+import dev.hapax.protocol.shard.Upkeep;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Stream;
+
+/** Brings up a cluster from a blob store alone. A restore that was cut short can be run again. */
+public final class Restorer {
+  private final Cluster cluster;
+  private final CatalogClient catalog;
+  private final ShardClient shards;
+  private final ShardWork work;
+  private final CheckpointStore store;
+  private final JobBook book;
+
+  public Restorer(
+      Cluster cluster,
+      CatalogClient catalog,
+      ShardClient shards,
+      ShardWork work,
+      CheckpointStore store,
+      JobBook book) {
+    this.cluster = cluster;
+    this.catalog = catalog;
+    this.shards = shards;
+    this.work = work;
+    this.store = store;
+    this.book = book;
+  }
+
+  /**
+   * For a node's start. A new catalog beside a blob store that holds data must neither serve nor
+   * collect, so it is made to wait for a restore. Returns whether the cluster serves.
+   */
+  public boolean establishOrWait() {
+    book.run(JobCommand.newBuilder().setNodeStarted(cluster.node()));
+    if (isEstablished()) {
+      return true;
+    }
+    boolean fresh =
+        Stream.of(BlobNames.CHECKPOINTS, BlobNames.CONTAINERS)
+            .allMatch(folder -> cluster.blobs().list(folder, "", 1).isEmpty());
+    if (fresh) {
+      establish();
+    } else {
+      catalog.runEverywhere(CatalogCommand.newBuilder().setRestoring(true));
+    }
+    return fresh;
+  }
+
+  public boolean isEstablished() {
+    return book.ledger().getEstablishedMillis() != 0;
+  }
+
+  /** From the given checkpoint, or else from the newest that is whole. */
+  public JobRunner.Work restore(Optional<Long> number) {
+    return new JobRunner.Work(
+        Job.Kind.RESTORE, 0, progress -> restore(choose(number, progress), progress));
+  }
+
+  private Checkpoint choose(Optional<Long> asked, Progress progress) {
+    progress.phase("choose", 0);
+    Optional<Long> number =
+        asked.or(() -> Optional.of(book.ledger().getRestoredFrom()).filter(begun -> begun != 0));
+    List<Checkpoint> usable = store.usable();
+    Checkpoint chosen =
+        usable.stream()
+            .filter(it ->
+                it.getNumber() == number.orElse(it.getNumber())
+                    && store.isWhole(it.getNumber(), progress))
+            .findFirst()
+            .orElseThrow(() ->
+                new Refusal(
+                    Reason.NOT_FOUND,
+                    number
+                            .map(it -> "checkpoint " + it + " is missing or damaged")
+                            .orElse("no checkpoint is whole")
+                        + "; the blob store has "
+                        + usable.stream().map(Checkpoint::getNumber).toList()));
+    Refusal.require(
+        chosen.getPartsCount() == catalog.partitions().size(),
+        "the checkpoint is of a catalog with " + chosen.getPartsCount() + " partitions");
+    Refusal.require(
+        store.shardsOf(chosen) == shards.count(),
+        "the checkpoint is of a cluster with " + store.shardsOf(chosen) + " shards");
+    progress.add(
+        "newerCheckpoints",
+        store.numbers().stream().filter(other -> other > chosen.getNumber()).count());
+    return chosen;
+  }
+
+  /** The shards come first, so that no object is visible before it can be read. */
+  private void restore(Checkpoint checkpoint, Progress progress) {
+    catalog.runEverywhere(CatalogCommand.newBuilder().setRestoring(true));
+    var lastNumber = new AtomicLong(store.highestNumber());
+    progress.phase("containers", 0);
+    work.everywhere(
+        Upkeep.newBuilder().setRestore(ShardWork.all()).build(),
+        progress,
+        outcome -> {
+          lastNumber.accumulateAndGet(outcome.result().getGeneration(), Math::max);
+          progress.add("containers", outcome.result().getContainersSeen());
+          progress.add("unreadableContainers", outcome.result().getContainersFound());
+        });
+    book.run(
+        JobCommand.newBuilder()
+            .setRestore(
+                JobCommand.Restore.newBuilder()
+                    .setCheckpoint(checkpoint.getNumber())
+                    .setLastNumber(lastNumber.get())));
+    progress.phase("index", 0);
+    progress.forEachShard(shards.count(), shard -> reindex(shard, progress));
+    progress.phase("catalog", 0);
+    for (int partition = 0; partition < checkpoint.getPartsCount(); partition++) {
+      load(checkpoint, partition, progress);
+    }
+    progress.add("objects", catalog.usage().stream().mapToLong(Usage::getObjects).sum());
+    progress.add("checkpoint", checkpoint.getNumber());
+    progress.add("completeUpToMillis", checkpoint.getTakenMillis());
+    catalog.runEverywhere(CatalogCommand.newBuilder().setRestoring(false));
+    establish();
+  }
+
+  private void reindex(int shard, Progress progress) {
+    ShardCommand.Builder next = ShardCommand.newBuilder().setReindex(ByteString.EMPTY);
+    do {
+      next.setReindex(progress.step(() -> shards.run(shard, next)).getNext());
+    } while (!next.getReindex().isEmpty());
+  }
+
+  private void load(Checkpoint checkpoint, int partition, Progress progress) {
+    Route route = catalog.partitions().get(partition);
+    if (catalog.totals(route).getPartition().getRestored()) {
+      return;
+    }
+    Set<ByteString> removed = new LinkedHashSet<>();
+    for (int part = 0; part < checkpoint.getParts(partition); part++) {
+      Records records = store.readPart(checkpoint, partition, part);
+      progress.step(() -> catalog.run(route, CatalogCommand.newBuilder().setRestore(records)));
+      progress.advance(records.getEntriesCount());
+      records.getEntriesList().stream()
+          .filter(entry -> Format.TENANT.isKindOf(entry.getValue()))
+          .map(entry ->
+              Bytes.detach(Format.TENANT.decode(entry.getValue(), Tenant.parser()).getId()))
+          .filter(this::isRemoved)
+          .forEach(removed::add);
+    }
+    // A tenant that was removed after the checkpoint stays removed.
+    for (ByteString id : removed) {
+      catalog.run(route, CatalogCommand.newBuilder().setRemoveTenant(id));
+      catalog.run(route, CatalogCommand.newBuilder().setForgetTenant(id));
+    }
+  }
+
+  /** A tenant whose key is lost or damaged keeps its records: a backup may have the key. */
+  private boolean isRemoved(ByteString tenantId) {
+    try {
+      return cluster.keymgr().zoneOf(tenantId).isEmpty();
+    } catch (Refusal refusal) {
+      if (!refusal.isDamage()) {
+        throw refusal;
+      }
+      return false;
+    }
+  }
+
+  private void establish() {
+    book.run(JobCommand.newBuilder().setEstablish(Math.max(1, cluster.time().millis())));
+  }
+}

@@ -1,0 +1,27 @@
+package dev.hapax.ingest.cluster;
+
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.failure.Reason;
+import java.util.function.Supplier;
+
+/** Does work again that a collection or a key's rotation has overtaken. */
+public final class Attempts {
+  /** Only cycles that follow each other without a break could use these up. */
+  private static final int LIMIT = 20;
+
+  private Attempts() {}
+
+  /** The second argument runs between two attempts. */
+  public static <T> T whileOutdated(Supplier<T> attempt, Runnable renew) {
+    for (int tried = 1; ; tried++) {
+      try {
+        return attempt.get();
+      } catch (Refusal refusal) {
+        if (refusal.reason() != Reason.OUTDATED || tried == LIMIT) {
+          throw refusal;
+        }
+      }
+      renew.run();
+    }
+  }
+}

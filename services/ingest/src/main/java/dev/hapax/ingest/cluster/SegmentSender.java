@@ -1,0 +1,87 @@
+package dev.hapax.ingest.cluster;
+
+import com.google.protobuf.ByteString;
+import dev.hapax.messaging.CommandSender;
+import dev.hapax.protocol.Limits;
+import dev.hapax.protocol.calls.PageToStore;
+import dev.hapax.protocol.recipe.Segment;
+import dev.hapax.protocol.shard.SegmentBatch;
+import dev.hapax.protocol.shard.ShardReply;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicLong;
+
+/**
+ * Stores one write's segments and pages, and keeps up with the generations that the shards accept.
+ */
+public final class SegmentSender {
+  /** Stands for "nothing on a shard", and is later than every generation. */
+  public static final long NO_GENERATION = Long.MAX_VALUE;
+
+  private final Cluster cluster;
+  private final CatalogClient catalog;
+  private final ShardClient shards;
+  private final Route route;
+  private final ByteString zoneId;
+  private final AtomicLong latest;
+
+  public SegmentSender(
+      Cluster cluster,
+      CatalogClient catalog,
+      ShardClient shards,
+      Route route,
+      ByteString zoneId,
+      long generation) {
+    this.cluster = cluster;
+    this.catalog = catalog;
+    this.shards = shards;
+    this.route = route;
+    this.zoneId = zoneId;
+    latest = new AtomicLong(generation);
+  }
+
+  public void saw(long generation) {
+    latest.accumulateAndGet(generation, Math::max);
+  }
+
+  /** After a shard has refused something as outdated. */
+  public void catchUp() {
+    saw(catalog.totals(route).getPartition().getGeneration());
+    cluster.keys().refreshZone(zoneId);
+  }
+
+  public List<Future<ShardReply.Stored>> send(int shard, List<Segment> segments) {
+    return shards.store(
+        shard,
+        SegmentBatch.newBuilder().setZoneId(zoneId).setGeneration(latest.get()).build(),
+        segments);
+  }
+
+  /** Returns the oldest generation in which one of them was pinned. */
+  public long storePages(List<PageToStore> pages) {
+    Map<Integer, List<Segment>> byShard = new TreeMap<>();
+    pages.forEach(page ->
+        byShard
+            .computeIfAbsent(Limits.shardOf(page.getSlot(), shards.count()), _ -> new ArrayList<>())
+            .add(page.getSegment()));
+    return Attempts.whileOutdated(
+        () -> {
+          List<Future<ShardReply.Stored>> pending = new ArrayList<>();
+          byShard.forEach((shard, own) -> pending.addAll(send(shard, own)));
+          return pending.stream()
+              .mapToLong(it -> await(it).getGeneration())
+              .min()
+              .orElse(NO_GENERATION);
+        },
+        this::catchUp);
+  }
+
+  public ShardReply.Stored await(Future<ShardReply.Stored> pending) {
+    ShardReply.Stored stored = CommandSender.reply(pending);
+    saw(stored.getGeneration());
+    return stored;
+  }
+}

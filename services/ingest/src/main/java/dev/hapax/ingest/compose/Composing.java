@@ -1,0 +1,85 @@
+package dev.hapax.ingest.compose;
+
+import com.google.protobuf.ByteString;
+import com.google.protobuf.MessageLite;
+import dev.hapax.ingest.cluster.CatalogClient;
+import dev.hapax.ingest.cluster.Cluster;
+import dev.hapax.ingest.upload.Uploader;
+import dev.hapax.protocol.Call;
+import dev.hapax.protocol.Calls;
+import dev.hapax.protocol.calls.AddParts;
+import dev.hapax.protocol.calls.BeginCompose;
+import dev.hapax.protocol.calls.Begun;
+import dev.hapax.protocol.calls.FinishCompose;
+import dev.hapax.protocol.calls.Finished;
+import dev.hapax.protocol.calls.NamedRecipe;
+import dev.hapax.protocol.calls.PageToStore;
+import dev.hapax.protocol.catalog.CatalogCommand;
+import dev.hapax.protocol.catalog.CatalogResult;
+import dev.hapax.protocol.recipe.ObjectName;
+import dev.hapax.protocol.recipe.Recipe;
+import java.util.List;
+
+/** One copy or completion, from its opening in the enclave to its commit. */
+final class Composing implements AutoCloseable {
+  private final Cluster cluster;
+  private final CatalogClient catalog;
+  private final Uploader.Request target;
+  private final ObjectName name;
+  private final Begun begun;
+
+  /** The request brings the metadata or the client's frame. */
+  Composing(
+      Cluster cluster,
+      CatalogClient catalog,
+      Uploader.Request target,
+      CatalogResult checked,
+      BeginCompose.Builder request) {
+    this.cluster = cluster;
+    this.catalog = catalog;
+    this.target = target;
+    name = target.name().toBuilder().setMode(checked.getBucket().getMode()).build();
+    begun =
+        call(
+            Calls.BEGIN_COMPOSE,
+            request.setName(name).setKeyGeneration(checked.getTenant().getKeyGeneration()).build());
+  }
+
+  ByteString zoneId() {
+    return begun.getZoneId();
+  }
+
+  List<PageToStore> add(List<NamedRecipe> parts) {
+    return call(
+            Calls.ADD_PARTS,
+            AddParts.newBuilder().setComposition(begun.getUpload()).addAllParts(parts).build())
+        .getPagesList();
+  }
+
+  Finished finish(FinishCompose.Builder request) {
+    return call(
+        Calls.FINISH_COMPOSE,
+        request
+            .setComposition(begun.getUpload())
+            .setModifiedMillis(cluster.time().millis())
+            .build());
+  }
+
+  Uploader.Stored commit(Recipe recipe, CatalogCommand.PutObject.Builder put) {
+    put.setName(name).setConditions(target.conditions()).setRecipe(recipe);
+    return new Uploader.Stored(
+        recipe,
+        catalog
+            .run(target.caller().route(), CatalogCommand.newBuilder().setPutObject(put))
+            .getCreated());
+  }
+
+  private <A extends MessageLite, R extends MessageLite> R call(Call<A, R> call, A argument) {
+    return cluster.keys().callAsTenant(target.caller().tenantId(), call, argument);
+  }
+
+  @Override
+  public void close() {
+    cluster.enclave().close(Calls.CLOSE_COMPOSE, begun.getUpload());
+  }
+}

@@ -1,0 +1,68 @@
+package dev.hapax.ingest.compose;
+
+import dev.hapax.ingest.cluster.Attempts;
+import dev.hapax.ingest.cluster.CatalogClient;
+import dev.hapax.ingest.cluster.Cluster;
+import dev.hapax.ingest.transfer.TransferLimits;
+import dev.hapax.ingest.upload.Uploader;
+import dev.hapax.protocol.Preconditions;
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.calls.BeginCompose;
+import dev.hapax.protocol.calls.FinishCompose;
+import dev.hapax.protocol.calls.NamedRecipe;
+import dev.hapax.protocol.catalog.Bucket;
+import dev.hapax.protocol.catalog.CatalogCommand;
+import dev.hapax.protocol.catalog.CatalogQuery;
+import dev.hapax.protocol.catalog.CatalogResult;
+import dev.hapax.protocol.catalog.Conditions;
+import dev.hapax.protocol.recipe.ObjectName;
+import java.util.Optional;
+
+/** Copies an object by sealing a new header over its pages. No chunk is read or written. */
+public final class Copier {
+  private final Cluster cluster;
+  private final CatalogClient catalog;
+  private final Uploader uploader;
+  private final TransferLimits limits;
+
+  public Copier(Cluster cluster, CatalogClient catalog, Uploader uploader, TransferLimits limits) {
+    this.cluster = cluster;
+    this.catalog = catalog;
+    this.uploader = uploader;
+    this.limits = limits;
+  }
+
+  /** The last argument brings new metadata or a sealed bucket's frame, or neither. */
+  public Uploader.Stored copy(
+      Uploader.Request target, ObjectName source, Conditions ofSource, BeginCompose.Builder begin) {
+    CatalogResult checked = uploader.check(target);
+    try (TransferLimits.Turn _ = limits.startUpload();
+        var composing = new Composing(cluster, catalog, target, checked, begin)) {
+      return Attempts.whileOutdated(
+          () -> {
+            CatalogResult found =
+                catalog.query(target.caller().route(), CatalogQuery.newBuilder().setObject(source));
+            requireSameKeys(found.getBucket(), checked.getBucket());
+            Preconditions.requireAll(ofSource, Optional.of(found.getRecipe()));
+            NamedRecipe.Builder named =
+                NamedRecipe.newBuilder()
+                    .setName(source.toBuilder().setMode(found.getBucket().getMode()))
+                    .setRecipe(found.getRecipe());
+            return composing.commit(
+                composing.finish(FinishCompose.newBuilder().setSource(named)).getRecipe(),
+                CatalogCommand.PutObject.newBuilder()
+                    .setSource(
+                        CatalogCommand.Source.newBuilder()
+                            .setName(source)
+                            .setVersion(found.getRecipe().getVersion())));
+          },
+          () -> {});
+    }
+  }
+
+  private static void requireSameKeys(Bucket source, Bucket target) {
+    Refusal.require(
+        source.getMode() == target.getMode() && source.getKeyId().equals(target.getKeyId()),
+        "a copy needs two buckets of the same mode and key; download the object and upload it instead");
+  }
+}

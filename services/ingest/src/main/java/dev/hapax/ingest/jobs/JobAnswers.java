@@ -1,0 +1,98 @@
+package dev.hapax.ingest.jobs;
+
+import com.google.protobuf.ByteString;
+import dev.hapax.ingest.http.Exchange;
+import dev.hapax.protocol.Bytes;
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.jobs.DamagedObjects;
+import dev.hapax.protocol.jobs.Job;
+import java.time.Instant;
+import java.util.LinkedHashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** Starts a job for a request, and shows jobs as JSON. */
+public final class JobAnswers {
+  private static final String TIME_SUFFIX = "Millis";
+
+  private final JobRunner runner;
+  private final JobBook book;
+
+  public JobAnswers(JobRunner runner, JobBook book) {
+    this.runner = runner;
+    this.book = book;
+  }
+
+  public static boolean waits(Exchange exchange) {
+    String wait = exchange.parameter("wait").orElse("false");
+    Refusal.require(wait.equals("true") || wait.equals("false"), "wait must be true or false");
+    return wait.equals("true");
+  }
+
+  /** With wait, the request also waits for a job that is in the way. */
+  public void run(Exchange exchange, JobRunner.Work work) {
+    if (waits(exchange)) {
+      exchange.sendJson(200, describe(runner.runInTurn(work, () -> {})));
+    } else {
+      Job job = runner.start(work).job();
+      exchange.setHeader("Location", "/v1/admin/jobs/" + job.getId());
+      exchange.sendJson(202, describe(job));
+    }
+  }
+
+  /** The last scrub comes with the first page of the objects that it found damaged. */
+  public Map<String, Object> describe(Job job) {
+    Map<String, Object> json = summarise(job);
+    if (job.getKind() == Job.Kind.SCRUB && book.ledger().getReportingScrub() == job.getId()) {
+      json.putAll(damaged(ByteString.EMPTY));
+    }
+    return json;
+  }
+
+  public static Map<String, Object> summarise(Job job) {
+    Map<String, Object> json = new LinkedHashMap<>();
+    json.put("id", job.getId());
+    json.put("kind", job.getKind().name().toLowerCase(Locale.ROOT).replace('_', '-'));
+    json.put("state", job.getState().name().toLowerCase(Locale.ROOT));
+    json.put("started", Instant.ofEpochMilli(job.getStartedMillis()).toString());
+    json.put("updated", Instant.ofEpochMilli(job.getUpdatedMillis()).toString());
+    if (job.getState() != Job.State.DONE) {
+      json.put("progress", new Phase(job.getPhase(), job.getDone(), job.getTotal()));
+    }
+    if (job.getState() == Job.State.FAILED) {
+      json.put("error", job.getError());
+    }
+    Map<String, Object> figures = new TreeMap<>();
+    job.getFiguresMap()
+        .forEach((name, value) -> {
+          if (name.endsWith(TIME_SUFFIX)) {
+            figures.put(
+                name.substring(0, name.length() - TIME_SUFFIX.length()),
+                Instant.ofEpochMilli(value).toString());
+          } else {
+            figures.put(name, value);
+          }
+        });
+    json.put("figures", figures);
+    return json;
+  }
+
+  public Map<String, Object> damaged(ByteString from) {
+    DamagedObjects page = book.damaged(from);
+    Map<String, Object> json = new LinkedHashMap<>();
+    json.put(
+        "damaged",
+        page.getEntriesList().stream()
+            .map(it -> new Damaged(it.getTenant(), it.getBucket(), it.getKey()))
+            .toList());
+    if (!page.getNext().isEmpty()) {
+      json.put("next", Bytes.hex(page.getNext()));
+    }
+    return json;
+  }
+
+  record Phase(String phase, long done, long total) {}
+
+  record Damaged(String tenant, String bucket, String key) {}
+}

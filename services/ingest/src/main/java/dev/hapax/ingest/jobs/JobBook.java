@@ -1,0 +1,57 @@
+package dev.hapax.ingest.jobs;
+
+import com.google.protobuf.ByteString;
+import dev.hapax.ingest.cluster.CatalogClient;
+import dev.hapax.ingest.cluster.Route;
+import dev.hapax.protocol.catalog.CatalogCommand;
+import dev.hapax.protocol.catalog.CatalogQuery;
+import dev.hapax.protocol.catalog.CatalogReply;
+import dev.hapax.protocol.catalog.CatalogResult;
+import dev.hapax.protocol.jobs.DamagedObjects;
+import dev.hapax.protocol.jobs.Job;
+import dev.hapax.protocol.jobs.JobCommand;
+import dev.hapax.protocol.jobs.Ledger;
+import java.util.List;
+
+/** The catalog's record of the cluster's jobs, and its ledger. */
+public final class JobBook {
+  private static final Route ROUTE = new Route(0);
+
+  private final CatalogClient catalog;
+
+  public JobBook(CatalogClient catalog) {
+    this.catalog = catalog;
+  }
+
+  public static JobCommand.Nothing nothing() {
+    return JobCommand.Nothing.getDefaultInstance();
+  }
+
+  public CatalogReply run(JobCommand.Builder command) {
+    return catalog.run(ROUTE, CatalogCommand.newBuilder().setJob(command));
+  }
+
+  public Ledger ledger() {
+    return read().getLedger();
+  }
+
+  /** The last ten of each kind, oldest first. */
+  public List<Job> jobs() {
+    return read().getJobsList();
+  }
+
+  /** Higher than any before it. */
+  public long drawNumber() {
+    return run(JobCommand.newBuilder().setDrawNumber(nothing())).getNumber();
+  }
+
+  /** What the last scrub has found so far. */
+  public DamagedObjects damaged(ByteString from) {
+    return catalog.query(ROUTE, CatalogQuery.newBuilder().setDamaged(from)).getDamaged();
+  }
+
+  private CatalogResult read() {
+    return catalog.query(
+        ROUTE, CatalogQuery.newBuilder().setJobs(CatalogQuery.Totals.getDefaultInstance()));
+  }
+}

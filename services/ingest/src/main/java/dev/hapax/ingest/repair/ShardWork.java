@@ -1,0 +1,96 @@
+package dev.hapax.ingest.repair;
+
+import com.google.protobuf.ByteString;
+import dev.hapax.blobstore.BlobNames;
+import dev.hapax.blobstore.BlobStore;
+import dev.hapax.ingest.cluster.Cluster;
+import dev.hapax.ingest.cluster.ShardClient;
+import dev.hapax.ingest.jobs.Progress;
+import dev.hapax.messaging.CommandSender;
+import dev.hapax.protocol.Limits;
+import dev.hapax.protocol.shard.ShardCommand;
+import dev.hapax.protocol.shard.ShardQuery;
+import dev.hapax.protocol.shard.ShardReply;
+import dev.hapax.protocol.shard.Upkeep;
+import dev.hapax.protocol.shard.UpkeepResult;
+import dev.hapax.protocol.shard.Wound;
+import java.util.List;
+import java.util.function.Consumer;
+
+/**
+ * Has a shard's owner prepare steps of work on its blobs, and sees each step's commands through.
+ */
+public final class ShardWork {
+  /** A step's result, the blobs that it freed, and the segments that it rebuilt. */
+  public record Outcome(
+      UpkeepResult result, int containersDeleted, long bytesDeleted, int rebuilt) {}
+
+  private final ShardClient shards;
+  private final BlobStore blobs;
+
+  public ShardWork(Cluster cluster, ShardClient shards) {
+    this.shards = shards;
+    blobs = cluster.blobs();
+  }
+
+  public static Upkeep.All all() {
+    return Upkeep.All.getDefaultInstance();
+  }
+
+  /** Takes the work to its end on every shard. */
+  public void everywhere(Upkeep work, Progress progress, Consumer<Outcome> listener) {
+    progress.forEachShard(
+        shards.count(),
+        shard -> {
+          Upkeep.Builder next = work.toBuilder();
+          Outcome outcome;
+          do {
+            outcome =
+                progress.step(
+                    () -> step(shard, next.build()),
+                    it -> it.result().getBytesRead() + it.result().getBytesWritten());
+            progress.advance(outcome.result().getContainersSeen());
+            listener.accept(outcome);
+            next.setCursor(outcome.result().getNext());
+          } while (outcome.result().hasNext());
+        });
+  }
+
+  public Outcome step(int shard, Upkeep work) {
+    UpkeepResult result =
+        shards.query(shard, true, ShardQuery.newBuilder().setUpkeep(work)).getUpkeep();
+    if (work.hasRestore()) {
+      // Their order does not matter, and there may be millions.
+      result.getCommandsList().stream()
+          .map(it -> shards.send(shard, it.toBuilder()))
+          .toList()
+          .forEach(CommandSender::reply);
+      return new Outcome(result, 0, 0, 0);
+    }
+    ShardReply.Condemned.Builder condemned = ShardReply.Condemned.newBuilder();
+    int rebuilt = 0;
+    for (ShardCommand command : result.getCommandsList()) {
+      ShardReply reply = shards.run(shard, command.toBuilder());
+      condemned.mergeFrom(reply.getCondemned());
+      for (Wound wound : reply.getWounds().getWoundsList()) {
+        rebuilt += rebuild(shard, wound) ? 1 : 0;
+      }
+    }
+    condemned.getContainerIdsList().forEach(id -> blobs.delete(BlobNames.container(id)));
+    return new Outcome(result, condemned.getContainerIdsCount(), condemned.getBytes(), rebuilt);
+  }
+
+  private boolean rebuild(int shard, Wound wound) {
+    boolean written = false;
+    List<ByteString> donors = wound.getDonorIdsList();
+    for (int at = 0; at < donors.size(); at += Limits.MAX_DONORS) {
+      Wound.Builder some =
+          wound.toBuilder()
+              .clearDonorIds()
+              .addAllDonorIds(donors.subList(at, Math.min(donors.size(), at + Limits.MAX_DONORS)));
+      written |=
+          step(shard, Upkeep.newBuilder().setRebuild(some).build()).result().getBytesWritten() > 0;
+    }
+    return written;
+  }
+}

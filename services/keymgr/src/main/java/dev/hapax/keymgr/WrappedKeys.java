@@ -1,0 +1,178 @@
+package dev.hapax.keymgr;
+
+import com.google.protobuf.ByteString;
+import dev.hapax.blobstore.BlobNames;
+import dev.hapax.blobstore.BlobStore;
+import dev.hapax.protocol.Bytes;
+import dev.hapax.protocol.Calls;
+import dev.hapax.protocol.Format;
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.calls.Frame;
+import dev.hapax.protocol.calls.ReleaseKeys;
+import dev.hapax.protocol.calls.Rewrap;
+import dev.hapax.protocol.calls.Rewrapped;
+import dev.hapax.protocol.failure.Reason;
+import dev.hapax.protocol.keymgr.KeymgrReply;
+import dev.hapax.protocol.keymgr.KeymgrRequest;
+import dev.hapax.protocol.keys.WrappedKey;
+import java.io.IOException;
+import java.util.List;
+import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The zones' and tenants' keys in the blob store. One request runs at a time, so no key is released
+ * before it is durable, and none is written under a root key that is being retired.
+ */
+final class WrappedKeys {
+  private static final int REWRAPS_PER_STEP = 50;
+
+  private final BlobStore blobs;
+  private final RootKeyHost root;
+  private final ReentrantLock lock = new ReentrantLock(true);
+
+  /** The name of the last key that the running rotation has rewrapped; null if none runs. */
+  private @Nullable String rewrappedTo;
+
+  WrappedKeys(BlobStore blobs, RootKeyHost root) {
+    this.blobs = blobs;
+    this.root = root;
+  }
+
+  KeymgrReply.Builder handle(KeymgrRequest request) {
+    lock.lock();
+    try {
+      return run(request, KeymgrReply.newBuilder());
+    } catch (IOException e) {
+      throw new Refusal(Reason.UNAVAILABLE, "keymgr could not write its sealed root key", e);
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  private KeymgrReply.Builder run(KeymgrRequest request, KeymgrReply.Builder reply)
+      throws IOException {
+    Rewrap.Builder rewrap = Rewrap.newBuilder();
+    return switch (request.getRequestCase()) {
+      case RELEASE -> reply.setFrame(release(request.getRelease()));
+      case CREATE_ZONE ->
+          reply.setId(store(root.callWithRoot(Calls.CREATE_ZONE, request.getCreateZone())));
+      case CREATE_TENANT ->
+          reply.setId(
+              store(root.callWithRoot(Calls.CREATE_TENANT, zone(request.getCreateTenant()))));
+      case ROTATE_ZONE ->
+          reply.setGeneration(change(rewrap.setKey(zone(request.getRotateZone())).setRotate(true)));
+      case ROTATE_TENANT ->
+          reply.setGeneration(
+              change(rewrap.setKey(tenant(request.getRotateTenant())).setRotate(true)));
+      case RETIRE_DATA_KEYS -> {
+        KeymgrRequest.RetireDataKeys retire = request.getRetireDataKeys();
+        yield reply.setGeneration(
+            change(rewrap.setKey(zone(retire.getZoneId())).setRetireBelow(retire.getBelow())));
+      }
+      case DESCRIBE_ZONE ->
+          reply.setGeneration(
+              root.callWithRoot(
+                      Calls.REWRAP, rewrap.setKey(zone(request.getDescribeZone())).build())
+                  .getGeneration());
+      case DESCRIBE_TENANT -> {
+        WrappedKey tenant = load(BlobNames.tenantKey(request.getDescribeTenant()));
+        yield reply.setId(tenant.getZoneId()).setRemoved(tenant.getRemoved());
+      }
+      case REMOVE_TENANT -> {
+        // The blob stays, so that a restore can tell a removed tenant from a lost key.
+        ByteString id = request.getRemoveTenant();
+        put(BlobNames.tenantKey(id), WrappedKey.newBuilder().setId(id).setRemoved(true).build());
+        yield reply;
+      }
+      case ROTATE_ROOT -> request.getRotateRoot() ? startRotation(reply) : goOnRotating(reply);
+      case ACCEPT_SESSION, ADMIT_SESSION, OWNER, REQUEST_NOT_SET ->
+          throw new Refusal(Reason.NOT_IMPLEMENTED, "unknown keymgr request");
+    };
+  }
+
+  private KeymgrReply.Builder startRotation(KeymgrReply.Builder reply) throws IOException {
+    rewrappedTo = null;
+    root.rotate(/* retire= */ false);
+    rewrappedTo = "";
+    return reply;
+  }
+
+  /** The old root keys go only once every key has been rewrapped. Until then both open. */
+  private KeymgrReply.Builder goOnRotating(KeymgrReply.Builder reply) throws IOException {
+    if (rewrappedTo == null) {
+      throw Refusal.unavailable("keymgr has restarted, or finished another rotation; rotate again");
+    }
+    // Tenants' names sort before zones'.
+    List<BlobStore.Listed> next = blobs.list(BlobNames.TENANT_KEYS, rewrappedTo, REWRAPS_PER_STEP);
+    if (next.isEmpty()) {
+      next = blobs.list(BlobNames.ZONE_KEYS, rewrappedTo, REWRAPS_PER_STEP);
+    }
+    for (BlobStore.Listed blob : next) {
+      rewrap(blob.name());
+      rewrappedTo = blob.name();
+    }
+    if (next.isEmpty()) {
+      rewrappedTo = null;
+      root.rotate(/* retire= */ true);
+    }
+    return reply.setRewrapped(next.size()).setDone(next.isEmpty());
+  }
+
+  private void rewrap(String name) {
+    try {
+      WrappedKey key = load(name);
+      if (!key.getRemoved()) {
+        put(
+            name,
+            root.callWithRoot(Calls.REWRAP, Rewrap.newBuilder().setKey(key).build()).getKey());
+      }
+    } catch (Refusal refusal) {
+      throw new Refusal(
+          refusal.reason(), name + " could not be rewrapped: " + refusal.getMessage(), refusal);
+    }
+  }
+
+  private Frame release(KeymgrRequest.Release request) {
+    ReleaseKeys.Builder keys = ReleaseKeys.newBuilder().setSession(request.getSession());
+    switch (request.getOwnerCase()) {
+      case TENANT_ID ->
+          keys.setTenant(tenant(request.getTenantId())).setZone(zone(keys.getTenant().getZoneId()));
+      case ZONE_ID -> keys.setZone(zone(request.getZoneId()));
+      case OWNER_NOT_SET -> {}
+    }
+    return root.callWithRoot(Calls.RELEASE_KEYS, keys.build());
+  }
+
+  private int change(Rewrap.Builder request) {
+    Rewrapped changed = root.callWithRoot(Calls.REWRAP, request.build());
+    store(changed.getKey());
+    return changed.getGeneration();
+  }
+
+  private WrappedKey zone(ByteString id) {
+    return load(BlobNames.zoneKey(id));
+  }
+
+  private WrappedKey tenant(ByteString id) {
+    WrappedKey key = load(BlobNames.tenantKey(id));
+    if (key.getRemoved()) {
+      throw new Refusal(Reason.NOT_FOUND, "the tenant has been removed");
+    }
+    return key;
+  }
+
+  private ByteString store(WrappedKey key) {
+    ByteString id = key.getId();
+    put(key.getZoneId().isEmpty() ? BlobNames.zoneKey(id) : BlobNames.tenantKey(id), key);
+    return id;
+  }
+
+  private void put(String name, WrappedKey key) {
+    blobs.put(name, List.of(Bytes.wrap(Format.WRAPPED_KEY.encode(key))));
+  }
+
+  private WrappedKey load(String name) {
+    return Format.WRAPPED_KEY.decode(blobs.read(name), WrappedKey.parser());
+  }
+}
