@@ -1,7 +1,8 @@
 package dev.hapax.standalone.simulation.world;
 
 import java.util.ArrayList;
-import java.util.Iterator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -22,10 +23,12 @@ final class DiskTree {
     }
   }
 
-  private final DiskFolder root = new DiskFolder();
-
   /** The edits of one change, such as a rename, survive a cut together or not at all. */
-  private final List<List<Edit>> unsynced = new ArrayList<>();
+  private record Unsynced(long change, Edit edit) {}
+
+  private final DiskFolder root = new DiskFolder();
+  private final Map<DiskFolder, List<Unsynced>> unsynced = new LinkedHashMap<>();
+  private long changes;
 
   @Nullable DiskNode find(List<String> names) {
     DiskNode node = root;
@@ -36,32 +39,30 @@ final class DiskTree {
   }
 
   void change(Edit... edits) {
+    changes++;
     for (Edit edit : edits) {
       edit.applyTo(edit.folder().visible);
+      unsynced
+          .computeIfAbsent(edit.folder(), _ -> new ArrayList<>())
+          .add(new Unsynced(changes, edit));
     }
-    unsynced.add(new ArrayList<>(List.of(edits)));
   }
 
   /** Covers this folder only: a file that was moved here may come back under its old name too. */
   void sync(DiskFolder folder) {
-    for (List<Edit> change : unsynced) {
-      for (Iterator<Edit> edits = change.iterator(); edits.hasNext(); ) {
-        Edit edit = edits.next();
-        if (edit.folder().equals(folder)) {
-          edit.applyTo(folder.durable);
-          edits.remove();
-        }
-      }
-    }
-    unsynced.removeIf(List::isEmpty);
+    unsynced.getOrDefault(folder, List.of()).forEach(it -> it.edit().applyTo(folder.durable));
+    unsynced.remove(folder);
   }
 
   void cutPower(RandomGenerator random, double survivalRate) {
-    for (List<Edit> change : unsynced) {
-      if (random.nextDouble() < survivalRate) {
-        change.forEach(edit -> edit.applyTo(edit.folder().durable));
+    Map<Long, Boolean> survives = new HashMap<>();
+    unsynced.forEach((folder, edits) -> {
+      for (Unsynced it : edits) {
+        if (survives.computeIfAbsent(it.change(), _ -> random.nextDouble() < survivalRate)) {
+          it.edit().applyTo(folder.durable);
+        }
       }
-    }
+    });
     unsynced.clear();
     recover(root, random, survivalRate);
   }
