@@ -4,14 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.protobuf.ByteString;
 import dev.hapax.messaging.Topics;
-import dev.hapax.messaging.state.State;
 import dev.hapax.messaging.state.StateMachine;
 import dev.hapax.messaging.state.StateView;
 import dev.hapax.protocol.Bytes;
-import dev.hapax.protocol.Format;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.failure.Reason;
-import dev.hapax.protocol.messaging.Position;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Objects;
@@ -33,14 +30,23 @@ final class MachineProcessor implements Processor<byte[], byte[], byte[], Machin
   record Reply(int partition, byte[] bytes) {}
 
   private record Running(
-      ProcessorContext<byte[], Reply> context, State state, StateView view, StateMachine machine) {}
+      ProcessorContext<byte[], Reply> context,
+      StoreHealth health,
+      StoreState state,
+      CommittedView view,
+      StateMachine machine) {}
 
   private final StateMachine.Factory factory;
+  private final RecoveringStores stores;
   private final Map<Integer, StateView> committedViews;
   private @Nullable Running running;
 
-  MachineProcessor(StateMachine.Factory factory, Map<Integer, StateView> committedViews) {
+  MachineProcessor(
+      StateMachine.Factory factory,
+      RecoveringStores stores,
+      Map<Integer, StateView> committedViews) {
     this.factory = factory;
+    this.stores = stores;
     this.committedViews = committedViews;
   }
 
@@ -49,13 +55,11 @@ final class MachineProcessor implements Processor<byte[], byte[], byte[], Machin
     close();
     KeyValueStore<byte[], byte[]> store = context.getStateStore(Topics.Service.STORE);
     int partition = context.taskId().partition();
-    var state = new StoreState(store);
-    var view = new StoreView(store.readOnly(IsolationLevel.READ_COMMITTED));
-    running = new Running(context, state, view, factory.start(partition, state));
-    context.schedule(
-        MAINTENANCE_PERIOD,
-        PunctuationType.WALL_CLOCK_TIME,
-        _ -> requireNonNull(running).machine().maintain());
+    StoreHealth health = stores.healthOf(partition);
+    var view = new CommittedView(store.readOnly(IsolationLevel.READ_COMMITTED), health);
+    var state = new StoreState(store, view, health);
+    running = new Running(context, health, state, view, factory.start(partition, state));
+    context.schedule(MAINTENANCE_PERIOD, PunctuationType.WALL_CLOCK_TIME, _ -> maintain());
     committedViews.put(partition, view);
   }
 
@@ -84,8 +88,16 @@ final class MachineProcessor implements Processor<byte[], byte[], byte[], Machin
       }
       replies.send(id, refusal.encode());
     }
-    Position next = Position.newBuilder().setOffset(offset + 1).build();
-    task.state().put(StateView.POSITION_KEY, Bytes.wrap(Format.POSITION.encode(next)));
+    task.state().putPosition(offset + 1);
+  }
+
+  private void maintain() {
+    Running task = requireNonNull(running);
+    // A query may have met damage. Failing the thread aborts the transaction and reopens the
+    // store; on a TaskCorruptedException, Streams would commit it for the thread's other tasks.
+    task.health().requireSound();
+    task.machine().maintain();
+    task.state().endWithPosition();
   }
 
   @Override
@@ -94,6 +106,7 @@ final class MachineProcessor implements Processor<byte[], byte[], byte[], Machin
     running = null;
     if (task != null) {
       committedViews.remove(task.context().taskId().partition(), task.view());
+      task.view().close();
       task.machine().close();
     }
   }

@@ -51,6 +51,7 @@ public final class PartitionedService implements AutoCloseable {
   private final Admin admin;
   private final LogEnds logEnds;
   private final LogTrimmer trimmer;
+  private final RecoveringStores stores;
   private final KafkaStreams streams;
 
   public PartitionedService(
@@ -64,9 +65,12 @@ public final class PartitionedService implements AutoCloseable {
     admin = kafka.admin();
     logEnds = new LogEnds(admin, service.commands());
     trimmer = new LogTrimmer(admin, service.name());
+    stores = new RecoveringStores(kafka, service);
     streams = new KafkaStreams(topology(machines), settings(kafka, service, node));
     streams.setUncaughtExceptionHandler(failure -> {
-      LOG.error("A thread of {} failed and starts again", service.name(), failure);
+      if (!StoreHealth.explains(failure)) {
+        LOG.error("A thread of {} failed and starts again", service.name(), failure);
+      }
       Waiting.pause(Duration.ofSeconds(1), "the restart");
       return StreamThreadExceptionResponse.REPLACE_THREAD;
     });
@@ -110,13 +114,10 @@ public final class PartitionedService implements AutoCloseable {
             new ByteArrayDeserializer(),
             new ByteArrayDeserializer(),
             service.commands())
-        .addProcessor("machine", () -> new MachineProcessor(machines, committedViews), "commands")
+        .addProcessor(
+            "machine", () -> new MachineProcessor(machines, stores, committedViews), "commands")
         .addStateStore(
-            Stores.keyValueStoreBuilder(
-                Stores.persistentKeyValueStore(Topics.Service.STORE),
-                Serdes.ByteArray(),
-                Serdes.ByteArray()),
-            "machine")
+            Stores.keyValueStoreBuilder(stores, Serdes.ByteArray(), Serdes.ByteArray()), "machine")
         .<byte[], MachineProcessor.Reply>addSink(
             "replies",
             service.replies(),
@@ -162,6 +163,7 @@ public final class PartitionedService implements AutoCloseable {
   public void close() {
     trimmer.close();
     streams.close(Duration.ofSeconds(20));
+    stores.close();
     admin.close(Duration.ZERO);
   }
 }

@@ -2,25 +2,92 @@ package dev.hapax.messaging.streams;
 
 import com.google.protobuf.ByteString;
 import dev.hapax.messaging.state.State;
+import dev.hapax.protocol.Bytes;
+import dev.hapax.protocol.Format;
+import dev.hapax.protocol.messaging.Position;
+import org.apache.kafka.streams.KeyValue;
+import org.apache.kafka.streams.errors.ProcessorStateException;
+import org.apache.kafka.streams.state.KeyValueIterator;
 import org.apache.kafka.streams.state.KeyValueStore;
+import org.jspecify.annotations.Nullable;
 
-/** Changes a Kafka Streams store, inside its task's open transaction. */
-final class StoreState extends StoreView implements State {
+/** Reads and changes a Kafka Streams store, inside its task's open transaction. */
+final class StoreState implements State {
   private final KeyValueStore<byte[], byte[]> store;
+  private final CommittedView committed;
+  private final StoreHealth health;
+  private boolean changedSincePosition;
 
-  StoreState(KeyValueStore<byte[], byte[]> store) {
-    super(store);
+  StoreState(KeyValueStore<byte[], byte[]> store, CommittedView committed, StoreHealth health) {
     this.store = store;
+    this.committed = committed;
+    this.health = health;
+  }
+
+  @Override
+  public @Nullable ByteString get(ByteString key) {
+    try {
+      byte[] value = store.get(key.toByteArray());
+      return value == null ? null : Bytes.wrap(value);
+    } catch (ProcessorStateException e) {
+      throw health.diagnose(e);
+    }
+  }
+
+  @Override
+  public void scan(ByteString from, ByteString to, Visitor visitor) {
+    if (CommittedView.precedes(from, to)) {
+      ByteString reached = visit(from, to, visitor);
+      // The transaction's own writes can hide that RocksDB's part of the scan broke off.
+      committed.scan(from, reached, (_, _) -> true);
+    }
   }
 
   @Override
   public void put(ByteString key, ByteString value) {
+    if (!CommittedView.precedes(key, CommittedView.END_MARKER)) {
+      throw new IllegalArgumentException("keys that start with 0xff are taken");
+    }
+    changedSincePosition = true;
     store.put(key.toByteArray(), value.toByteArray());
   }
 
   @Override
   @SuppressWarnings("NullAway") // Unlike delete, putting null does not read the old value first.
   public void delete(ByteString key) {
+    changedSincePosition = true;
     store.put(key.toByteArray(), null);
+  }
+
+  void putPosition(long offset) {
+    Position position = Position.newBuilder().setOffset(offset).build();
+    put(POSITION_KEY, Bytes.wrap(Format.POSITION.encode(position)));
+    changedSincePosition = false;
+  }
+
+  /** {@link Changelog} relies on every transaction ending with the position. */
+  void endWithPosition() {
+    if (changedSincePosition) {
+      putPosition(position());
+    }
+  }
+
+  /** Returns the first key that the visitor's result does not depend on. */
+  private ByteString visit(ByteString from, ByteString to, Visitor visitor) {
+    try (KeyValueIterator<byte[], byte[]> range =
+        store.range(from.toByteArray(), to.toByteArray())) {
+      while (range.hasNext()) {
+        KeyValue<byte[], byte[]> entry = range.next();
+        ByteString key = Bytes.wrap(entry.key);
+        // Streams includes the upper bound.
+        if (key.equals(to) || key.equals(CommittedView.END_MARKER)) {
+          break;
+        }
+        if (!visitor.visit(key, Bytes.wrap(entry.value))) {
+          return key.concat(ByteString.copyFrom(new byte[1]));
+        }
+      }
+      return to;
+    }
   }
 }

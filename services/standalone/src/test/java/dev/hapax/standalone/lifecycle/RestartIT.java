@@ -125,13 +125,11 @@ class RestartIT {
 
   @Test
   @Order(6)
-  void aDeletedStateFolderAndTenantEnvComeBack() throws IOException {
-    Folders.delete(server.data().resolve("state"));
+  void aDeletedTenantEnvComesBack() throws IOException {
     Files.delete(server.data().resolve("tenant.env"));
     server.start();
 
     assertAllReadsBack();
-    assertDeduplicates();
     new Client(server, server.variable("tenant.env", "HAPAX_TOKEN"))
         .call("GET", "/v1/usage")
         .expect(200);

@@ -1,0 +1,131 @@
+package dev.hapax.messaging.streams;
+
+import dev.hapax.messaging.Topics;
+import dev.hapax.messaging.state.StateView;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.IntFunction;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.utils.Bytes;
+import org.apache.kafka.common.utils.Utils;
+import org.apache.kafka.streams.KeyValue;
+import org.apache.kafka.streams.errors.ProcessorStateException;
+import org.apache.kafka.streams.errors.TaskCorruptedException;
+import org.apache.kafka.streams.processor.StateStore;
+import org.apache.kafka.streams.processor.StateStoreContext;
+import org.apache.kafka.streams.state.KeyValueIterator;
+import org.apache.kafka.streams.state.internals.RocksDBStore;
+import org.jspecify.annotations.Nullable;
+import org.rocksdb.RocksDBException;
+import org.rocksdb.WriteBatch;
+import org.rocksdb.WriteBatchInterface;
+
+/** A task's RocksDB. If its files cannot be trusted it opens empty, and Streams restores it. */
+final class RecoveringStore extends RocksDBStore {
+  private final IntFunction<StoreHealth> healthOf;
+  private final Changelog changelog;
+  private int partition;
+
+  RecoveringStore(IntFunction<StoreHealth> healthOf, Changelog changelog) {
+    super(Topics.Service.STORE, RecoveringStores.METRICS_SCOPE);
+    this.healthOf = healthOf;
+    this.changelog = changelog;
+  }
+
+  @Override
+  public void init(StateStoreContext context, StateStore root) {
+    partition = context.taskId().partition();
+    try {
+      open(context, root);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    try {
+      writeEndMarker();
+      requireResumable();
+    } catch (RuntimeException e) {
+      RuntimeException failure = health().diagnose(e);
+      // The store is registered by now, so Streams must close it and open it again.
+      throw health().isDamaged() ? new TaskCorruptedException(Set.of(context.taskId())) : failure;
+    }
+  }
+
+  /** A compaction that meets damage in the background makes every later write fail. */
+  @Override
+  public synchronized void commit(Map<TopicPartition, Long> changelogOffsets) {
+    try {
+      super.commit(changelogOffsets);
+    } catch (RuntimeException e) {
+      throw health().diagnose(e);
+    }
+  }
+
+  @Override
+  public void write(WriteBatchInterface batch) {
+    try {
+      super.write(batch);
+    } catch (RocksDBException e) {
+      throw health().diagnose(new ProcessorStateException(e));
+    }
+  }
+
+  private void open(StateStoreContext context, StateStore root) throws IOException {
+    Path folder = context.stateDir().toPath();
+    // Offsets live inside RocksDB. Streams would let this file of older versions override them.
+    Files.deleteIfExists(folder.resolve(".checkpoint"));
+    if (!health().isDamaged()) {
+      try {
+        super.init(context, root);
+        return;
+      } catch (ProcessorStateException e) {
+        RuntimeException failure = health().diagnose(e);
+        if (!health().isDamaged()) {
+          throw failure;
+        }
+      }
+    }
+    Utils.delete(folder.resolve("rocksdb").toFile());
+    health().wiped();
+    super.init(context, root);
+  }
+
+  /** Straight into RocksDB: readers of committed state need it at once, and Kafka never. */
+  private void writeEndMarker() {
+    try (var batch = new WriteBatch()) {
+      addToBatch(KeyValue.pair(CommittedView.END_MARKER.toByteArray(), new byte[0]), batch);
+      write(batch);
+    } catch (RocksDBException e) {
+      throw new ProcessorStateException(e);
+    }
+  }
+
+  private void requireResumable() {
+    TopicPartition log = changelog.partition(partition);
+    @Nullable Long offset = committedOffset(log);
+    if (offset == null || offset < 0) {
+      if (!isEmpty()) {
+        throw health().report("it has data but no place in its changelog");
+      }
+      return;
+    }
+    byte[] position = get(Bytes.wrap(StateView.POSITION_KEY.toByteArray()));
+    if (position == null || !changelog.holdsPosition(log, offset, position)) {
+      throw health().report("it ends on a record that its changelog no longer has");
+    }
+  }
+
+  private boolean isEmpty() {
+    try (KeyValueIterator<Bytes, byte[]> all = all()) {
+      return all.hasNext()
+          && all.next().key.equals(Bytes.wrap(CommittedView.END_MARKER.toByteArray()));
+    }
+  }
+
+  private StoreHealth health() {
+    return healthOf.apply(partition);
+  }
+}
