@@ -40,7 +40,7 @@ class KeyReleaseTest {
     KeymgrCaller host = KeymgrCaller.greet(cluster.keymgr());
     assertRefused(Reason.FORBIDDEN, () -> host.show(host.proof()));
     assertRefused(Reason.NO_SUCH_HANDLE, () -> host.ask(ReleaseKeys.newBuilder()));
-    assertThat(admitted(Role.KEYMGR).ask(ReleaseKeys.newBuilder()).getRoot().getRootKey())
+    assertThat(admitted(Role.KEYMGR).ask(ReleaseKeys.newBuilder()).getRoot().getRootKeys(0))
         .isEqualTo(cluster.rootKey());
   }
 

@@ -38,7 +38,7 @@ record PlantedRoot(Recovery recovery, RecoveryShare share) {
     return RootSecret.newBuilder()
         .setCharter(Bytes.wrap(Format.CHARTER.encode(charter)))
         .setIdentityKey(identity.getPrivateKey())
-        .setRootKey(Bytes.random(Key.BYTES))
+        .addRootKeys(Bytes.random(Key.BYTES))
         .build();
   }
 

@@ -1,7 +1,5 @@
 package dev.hapax.enclave.rig;
 
-import dev.hapax.protocol.calls.SealedWindow;
-import dev.hapax.protocol.calls.WindowOfUpload;
 import com.google.protobuf.ByteString;
 import dev.hapax.protocol.Calls;
 import dev.hapax.protocol.Enclave;
@@ -16,7 +14,9 @@ import dev.hapax.protocol.calls.Handle;
 import dev.hapax.protocol.calls.Pack;
 import dev.hapax.protocol.calls.PageToStore;
 import dev.hapax.protocol.calls.SealWindow;
+import dev.hapax.protocol.calls.SealedWindow;
 import dev.hapax.protocol.calls.Window;
+import dev.hapax.protocol.calls.WindowOfUpload;
 import dev.hapax.protocol.recipe.Metadata;
 import dev.hapax.protocol.recipe.ObjectName;
 import dev.hapax.protocol.recipe.Recipe;
@@ -132,14 +132,14 @@ public final class HostUpload implements AutoCloseable {
   }
 
   public void sealOnly(Window window, List<Receipt> receipts) {
-    SealedWindow sealed = Calls.SEAL_WINDOW
-            .invoke(
-                ingest,
-                SealWindow.newBuilder()
-                    .setUpload(begun.getUpload())
-                    .setWindow(window.getNumber())
-                    .addAllReceipts(receipts)
-                    .build());
+    SealedWindow sealed =
+        Calls.SEAL_WINDOW.invoke(
+            ingest,
+            SealWindow.newBuilder()
+                .setUpload(begun.getUpload())
+                .setWindow(window.getNumber())
+                .addAllReceipts(receipts)
+                .build());
     keep(sealed.hasLeaf() ? List.of(sealed.getLeaf()) : List.of());
   }
 
@@ -154,8 +154,11 @@ public final class HostUpload implements AutoCloseable {
             FinishUpload.newBuilder().setUpload(begun.getUpload()).setModifiedMillis(1).build());
     keep(finished.getPagesList());
     if (session != 0) {
- reply = Calls.CONFIRM_STORED.invoke(ingest, Handle.newBuilder().setId(session).build()).getBytes();
-}
+      reply =
+          Calls.CONFIRM_STORED
+              .invoke(ingest, Handle.newBuilder().setId(session).build())
+              .getBytes();
+    }
     return finished.getRecipe();
   }
 
@@ -170,7 +173,10 @@ public final class HostUpload implements AutoCloseable {
   }
 
   private WindowOfUpload named(Window window) {
-    return WindowOfUpload.newBuilder().setUpload(begun.getUpload()).setWindow(window.getNumber()).build();
+    return WindowOfUpload.newBuilder()
+        .setUpload(begun.getUpload())
+        .setWindow(window.getNumber())
+        .build();
   }
 
   private void keep(List<PageToStore> pages) {

@@ -145,5 +145,15 @@ class InitTest {
     public boolean isEmpty() {
       return real.isEmpty();
     }
+
+    @Override
+    public List<Listed> list(String folder, String after, int limit) {
+      return real.list(folder, after, limit);
+    }
+
+    @Override
+    public void delete(String name) {
+      real.delete(name);
+    }
   }
 }

@@ -1,12 +1,12 @@
 package dev.hapax.dedup.shard;
 
-import dev.hapax.dedup.ShardQueries;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.protobuf.ByteString;
 import dev.hapax.bridge.EnclaveClient;
 import dev.hapax.bridge.KeyCourier;
 import dev.hapax.bridge.KeymgrClient;
+import dev.hapax.dedup.ShardQueries;
 import dev.hapax.enclave.rig.HostUpload;
 import dev.hapax.enclave.rig.MemoryHost;
 import dev.hapax.messaging.state.MemoryState;
@@ -80,7 +80,8 @@ final class ShardPartition {
 
   ShardResult ask(ShardQuery.Builder query) {
     byte[] result =
-        new ShardQueries(null).answer(0, state, Bytes.wrap(Format.SHARD_QUERY.encode(query.build())));
+        new ShardQueries(null)
+            .answer(0, state, Bytes.wrap(Format.SHARD_QUERY.encode(query.build())));
     return Format.SHARD_RESULT.decode(result, ShardResult.parser());
   }
 
@@ -121,6 +122,7 @@ final class ShardPartition {
             keymgr::requireClusterId,
             ByteString.EMPTY,
             Papers::getDefaultInstance);
-    return new ShardMachine(new ShardMachine.Shared(enclave, keys, 1, 0, 1024, clock, metrics), 0, state);
+    return new ShardMachine(
+        new ShardMachine.Shared(enclave, keys, 1, 0, 1024, clock, metrics), 0, state);
   }
 }

@@ -1,6 +1,5 @@
 package dev.hapax.ingest.admin;
 
-import dev.hapax.ingest.collection.Collector;
 import dev.hapax.ingest.http.Exchange;
 import dev.hapax.ingest.http.Router;
 import dev.hapax.ingest.jobs.JobAnswers;
@@ -14,14 +13,14 @@ public final class KeyRoutes implements Router.Routes {
   private final Accounts accounts;
   private final KeyRotation rotation;
   private final JobAnswers answers;
-  private final Collector.Policy defaults;
+  private final UpkeepSettings settings;
 
   public KeyRoutes(
       Accounts accounts, KeyRotation rotation, JobAnswers answers, UpkeepSettings settings) {
     this.accounts = accounts;
     this.rotation = rotation;
     this.answers = answers;
-    defaults = settings.policy();
+    this.settings = settings;
   }
 
   @Override
@@ -53,6 +52,7 @@ public final class KeyRoutes implements Router.Routes {
     answers.run(
         exchange,
         rotation.reencrypt(
-            accounts.zone(exchange.variable("zone")), UpkeepRoutes.policy(exchange, defaults)));
+            accounts.zone(exchange.variable("zone")),
+            UpkeepRoutes.policy(exchange, settings.policy())));
   }
 }

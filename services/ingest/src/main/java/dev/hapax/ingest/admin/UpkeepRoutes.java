@@ -28,7 +28,7 @@ public final class UpkeepRoutes implements Router.Routes {
 
   record CheckpointSummary(long number, String completeUpTo) {}
 
-  private final Collector.Policy defaults;
+  private final UpkeepSettings settings;
   private final JobAnswers answers;
   private final JobBook book;
   private final Collector collector;
@@ -46,7 +46,7 @@ public final class UpkeepRoutes implements Router.Routes {
       Checkpointer checkpointer,
       CheckpointStore checkpoints,
       Restorer restorer) {
-    defaults = settings.policy();
+    this.settings = settings;
     this.answers = answers;
     this.book = book;
     this.collector = collector;
@@ -86,7 +86,7 @@ public final class UpkeepRoutes implements Router.Routes {
   public void addTo(Router router) {
     router.forAdmin(
         "POST /v1/admin/gc?wait",
-        exchange -> answers.run(exchange, collector.cycle(policy(exchange, defaults))));
+        exchange -> answers.run(exchange, collector.cycle(policy(exchange, settings.policy()))));
     router.forAdmin("GET /v1/admin/collection", this::sendCollection);
     router.forAdmin("PUT /v1/admin/collection", this::switchCollection);
     router.forAdmin("POST /v1/admin/scrub?wait", this::scrub);
@@ -120,7 +120,7 @@ public final class UpkeepRoutes implements Router.Routes {
     answers.run(
         exchange,
         scrubber.scrub(
-            rate(exchange.json().withOnly("bytesPerSecond"), defaults.bytesPerSecond())));
+            rate(exchange.json().withOnly("bytesPerSecond"), settings.policy().bytesPerSecond())));
   }
 
   private void damaged(Exchange exchange) {

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.protobuf.ByteString;
 import dev.hapax.protocol.Format;
 import dev.hapax.protocol.recipe.Recipe;
-import dev.hapax.protocol.shard.Location;
+import dev.hapax.protocol.shard.SegmentRecord;
 import dev.hapax.standalone.fixture.Admin;
 import dev.hapax.standalone.fixture.Content;
 import dev.hapax.standalone.fixture.Server;
@@ -138,13 +138,14 @@ class StateTamperingIT {
       throws RocksDBException {
     List<StateStores.Entry> locations =
         state.entriesUnder("hapax.dedup").stream()
-            .filter(it -> it.key().byteAt(0) == 'l' && Format.LOCATION.isKindOf(it.value()))
+            .filter(it -> it.key().byteAt(0) == 'l' && Format.SEGMENT_RECORD.isKindOf(it.value()))
             .filter(it -> {
               String id =
                   HexFormat.of()
                       .formatHex(
-                          Format.LOCATION
-                              .decode(it.value(), Location.parser())
+                          Format.SEGMENT_RECORD
+                              .decode(it.value(), SegmentRecord.parser())
+                              .getLocation()
                               .getContainerId()
                               .toByteArray());
               return containers.stream().anyMatch(container -> container.endsWith(id));
