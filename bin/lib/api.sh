@@ -20,9 +20,9 @@ api_call() {
   printf '%s\n' "${reply%$'\n'*}"
 }
 
-# create_tenant ADMIN_TOKEN NAME: prints its token.
+# create_tenant ADMIN_TOKEN NAME [ZONE]: prints its token.
 create_tenant() {
-  api_call "$1" /v1/admin/tenants -H 'Content-Type: application/json' -d "{\"name\":\"$2\"}" |
+  api_call "$1" /v1/admin/tenants -d "{\"name\":\"$2\",\"zone\":\"${3:-default}\"}" |
     sed -n 's/.*"token" *: *"\([^"]*\)".*/\1/p' | grep .
 }
 
@@ -31,6 +31,17 @@ create_bucket() { api_call "$1" "/v1/buckets/$BUCKET" -X PUT >/dev/null; }
 
 # put_object TOKEN KEY FILE|-
 put_object() { api_call "$1" "/v1/buckets/$BUCKET/objects/$2" -T "$3" >/dev/null; }
+
+# copy_object TOKEN KEY SOURCE_KEY
+copy_object() {
+  api_call "$1" "/v1/buckets/$BUCKET/objects/$2" -X PUT -H "X-Hapax-Copy-Source: $BUCKET/$3" >/dev/null
+}
+
+# delete_object TOKEN KEY
+delete_object() { api_call "$1" "/v1/buckets/$BUCKET/objects/$2" -X DELETE >/dev/null; }
+
+# run_job ADMIN_TOKEN ROUTE JSON: waits for its end, and prints it.
+run_job() { api_call "$1" "/v1/admin/$2?wait=true" -d "$3" --speed-time 3600; }
 
 # get_object TOKEN KEY [CURL_ARGS...]
 get_object() { api "$1" "/v1/buckets/$BUCKET/objects/$2" -f "${@:3}"; }

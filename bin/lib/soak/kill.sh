@@ -1,14 +1,14 @@
 # shellcheck shell=bash
-# kill -9 under load, again and again. What was acknowledged must read back; an upload that the
+# kill -9 under load and collection, again and again. What was acknowledged must read back; an upload that the
 # kill cut off must be whole or absent.
 
 UPLOADERS=4
 RESTART_LIMIT_SECONDS=20
-LONGEST_LOAD_MS=6000
+LONGEST_LOAD_MS=10000
 
 # soak_kill ROUNDS
 soak_kill() {
-  local round slowest_ms=0 acknowledged
+  local round slowest_ms=0 acknowledged cycles
   RANDOM=$SEED
 
   # Time a start in a folder that is then thrown away, so that kills can fall anywhere in one.
@@ -20,6 +20,7 @@ soak_kill() {
   kill_during_start
   restart
   TOKEN=$(server_setting tenant.env HAPAX_TOKEN)
+  ADMIN=$(server_setting admin.env HAPAX_ADMIN_TOKEN)
   create_bucket "$TOKEN"
 
   for ((round = 1; round <= $1; round++)); do
@@ -35,7 +36,25 @@ soak_kill() {
   verify_uploads "$WORK/all-uploads"
   acknowledged=$(grep -c '^acknowledged' "$WORK/all-uploads") ||
     die "no upload was ever acknowledged, so nothing was tested"
-  echo "Passed: $acknowledged acknowledged objects; slowest restart $(seconds "$slowest_ms") s"
+  cycles=$(grep -c . "$WORK/cycles") || die "no cycle ever finished, so collection was not tested"
+  verify_nothing_stays "$WORK/all-uploads"
+  echo "Passed: $acknowledged acknowledged objects, $cycles finished cycles;" \
+    "slowest restart $(seconds "$slowest_ms") s"
+}
+
+# verify_nothing_stays LIST
+verify_nothing_stays() {
+  local key
+  run_job "$ADMIN" scrub '{}' | grep -q '"damagedObjects":0,"damagedSegments":0' ||
+    die "a scrub found damage"
+  while read -r _ key _; do delete_object "$TOKEN" "$key" 2>/dev/null || true; done <"$1"
+  run_job "$ADMIN" gc '{"graceSeconds":0}' >/dev/null
+  (($(file_bytes "$DATA/blobs") < MIB)) || die "deleting everything left 1 MiB or more"
+}
+
+collect_until_killed() {
+  while run_job "$ADMIN" gc '{"graceSeconds":0}' 2>"$WORK/cycle.error"; do :; done >>"$WORK/cycles"
+  [[ -e $WORK/killing ]] || { cat "$WORK/cycle.error" >&2 && return 1; }
 }
 
 # sleep_up_to MS: sets SLEPT.
@@ -68,11 +87,13 @@ kill_during_uploads() {
     upload_until_killed "$1-$uploader" "$own_seed" >>"$WORK/uploads-$1" &
     pids+=($!)
   done
+  collect_until_killed &
+  pids+=($!)
   sleep_up_to "$LONGEST_LOAD_MS"
   touch "$WORK/killing"
   kill_server
   echo "  killed $SLEPT s into the uploads"
-  for pid in "${pids[@]}"; do wait "$pid" || die "an upload failed before the kill"; done
+  for pid in "${pids[@]}"; do wait "$pid" || die "an upload or a cycle failed before the kill"; done
 }
 
 # Sets SIZE. Empty, tiny, small and large objects each take their own path through the server.
@@ -82,7 +103,8 @@ choose_size() {
   SIZE=$(((RANDOM << 15 | RANDOM) % (limit + 1)))
 }
 
-# upload_until_killed NAME SEED: prints "acknowledged|cut-off KEY SHA256" for each upload.
+# upload_until_killed NAME SEED: prints "acknowledged|cut-off KEY SHA256" for each object that
+# must or may be there.
 upload_until_killed() {
   local file=$WORK/body-$1 n key content hash from
   RANDOM=$2
@@ -98,7 +120,17 @@ upload_until_killed() {
     ((RANDOM % 2)) || from=- # with no length given
     # shellcheck disable=SC2094 # the file is only read
     put_object "$TOKEN" "$key" "$from" <"$file" 2>"$file.error" || break
-    echo "acknowledged $key $hash"
+    # Half are deleted, so that cycles have work and uploads meet chunks that are being collected.
+    case $((RANDOM % 4)) in
+      0 | 1) delete_object "$TOKEN" "$key" 2>"$file.error" || break ;;
+      2) echo "acknowledged $key $hash" ;;
+      3)
+        echo "cut-off $key-copy $hash"
+        copy_object "$TOKEN" "$key-copy" "$key" 2>"$file.error" || break
+        echo "acknowledged $key-copy $hash"
+        delete_object "$TOKEN" "$key" 2>"$file.error" || break
+        ;;
+    esac
   done
   if [[ ! -e $WORK/killing ]]; then
     cat "$file.error" >&2

@@ -52,9 +52,13 @@ class CallOrderTest {
     upload.complete(first);
     assertRefused(Reason.INVALID, upload::finish);
     upload.seal(second, receipts);
-    assertRefused(Reason.INVALID, () -> upload.seal(second, receipts));
+    assertRefused(Reason.INVALID, () -> upload.release(second));
+    assertRefused(Reason.INVALID, () -> upload.reopen(first));
     assertThat(host.get(name, upload.finish())).isEqualTo(DATA.concat(DATA));
+    Window again = upload.reopen(second);
     assertRefused(Reason.INVALID, upload::finish);
+    upload.complete(again);
+    assertThat(host.get(name, upload.finish())).isEqualTo(DATA.concat(DATA));
     upload.close();
     assertRefused(Reason.NO_SUCH_HANDLE, upload::finish);
   }

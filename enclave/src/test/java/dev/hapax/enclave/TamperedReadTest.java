@@ -9,6 +9,7 @@ import com.google.protobuf.ByteString;
 import dev.hapax.enclave.rig.HostRead;
 import dev.hapax.enclave.rig.HostUpload;
 import dev.hapax.enclave.rig.MemoryHost;
+import dev.hapax.enclave.rig.Refusals;
 import dev.hapax.enclave.rig.Samples;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.calls.Plan;
@@ -100,7 +101,7 @@ class TamperedReadTest {
   }
 
   private void assertDamaged(ObjectName as, Recipe.Builder changed) {
-    assertRefused(Reason.DAMAGED, () -> host.get(as, changed.build()));
+    Refusals.assertRefusedAsChanged(() -> host.get(as, changed.build()));
   }
 
   private Recipe putWithTwoLeaves() {

@@ -87,7 +87,8 @@ class CallFuzzTest {
       var host = new MemoryHost(new KeyedEnclaves(this::interfere), 1, 0);
       Set<Call<?, ?>> covered = new HashSet<>();
       for (Consumer<MemoryHost> script :
-          List.<Consumer<MemoryHost>>of(CallFuzzTest::keys, CallFuzzTest::transfers)) {
+          List.<Consumer<MemoryHost>>of(
+              CallFuzzTest::keys, CallFuzzTest::transfers, UpkeepScript::run)) {
         seen.clear();
         script.accept(host);
         List<Call<?, ?>> made = List.copyOf(seen);

@@ -109,7 +109,10 @@ class KeyReleaseTest {
     KeyRelease forDedup = dedup.ask(ReleaseKeys.newBuilder().setZone(zone));
     assertThat(fieldsOf(forDedup)).containsExactlyInAnyOrder("zone", "endorsement");
     assertThat(fieldsOf(forDedup.getZone()))
-        .containsExactlyInAnyOrder("zone_descriptor", "epoch_key", "exchange_key");
+        .containsExactlyInAnyOrder("zone_descriptor", "epoch_key", "exchange_key", "data_keys");
+    assertRefused(Reason.DAMAGED, () -> dedup.ask(ReleaseKeys.newBuilder()));
+    assertThat(fieldsOf(admitted(Role.INGEST).ask(ReleaseKeys.newBuilder())))
+        .containsExactlyInAnyOrder("checkpoint_keys", "endorsement");
 
     KeyRelease forIngest =
         admitted(Role.INGEST).ask(ReleaseKeys.newBuilder().setZone(zone).setTenant(tenant));

@@ -9,6 +9,7 @@ import dev.hapax.crypto.Key;
 import dev.hapax.crypto.Signatures;
 import dev.hapax.enclave.rig.KeyedEnclaves;
 import dev.hapax.enclave.rig.MemoryHost;
+import dev.hapax.enclave.rig.Refusals;
 import dev.hapax.enclave.rig.Samples;
 import dev.hapax.enclave.rig.SealedClient;
 import dev.hapax.protocol.Format;
@@ -52,8 +53,7 @@ class ZoneTest {
         Reason.DAMAGED,
         () -> cluster.release(cluster.ingest(), keys.setZone(weak.toBuilder().setId(zone))));
     for (ByteString box : Samples.damaged(strict.getBox())) {
-      assertRefused(
-          Reason.DAMAGED,
+      Refusals.assertRefusedAsChanged(
           () -> cluster.release(cluster.ingest(), keys.setZone(strict.toBuilder().setBox(box))));
     }
     cluster.release(cluster.ingest(), keys.setZone(strict));

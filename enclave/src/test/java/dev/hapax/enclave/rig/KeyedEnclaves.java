@@ -17,6 +17,7 @@ import dev.hapax.protocol.calls.CreatedRoot;
 import dev.hapax.protocol.calls.Frame;
 import dev.hapax.protocol.calls.Greeting;
 import dev.hapax.protocol.calls.ReleaseKeys;
+import dev.hapax.protocol.calls.Rewrap;
 import dev.hapax.protocol.calls.StartSession;
 import dev.hapax.protocol.keys.Privacy;
 import dev.hapax.protocol.keys.Role;
@@ -128,6 +129,19 @@ public final class KeyedEnclaves {
   /** Returns the id of a tenant whose keys, and whose zone's, the ingest enclave holds. */
   public ByteString newTenant(ByteString zoneId) {
     return load(Calls.CREATE_TENANT.invoke(keymgr, wrapped.get(zoneId)));
+  }
+
+  /** Changes a zone's or tenant's keys, and gives the enclaves the result. */
+  public void rewrap(ByteString id, Rewrap.Builder change) {
+    load(Calls.REWRAP.invoke(keymgr, change.setKey(wrapped.get(id)).build()).getKey());
+    wrapped.values().stream()
+        .filter(key -> key.getZoneId().equals(id))
+        .toList()
+        .forEach(this::load);
+  }
+
+  public void releaseCheckpointKeys() {
+    release(ingest, ReleaseKeys.newBuilder().setSession(ingestSession));
   }
 
   public WrappedKey wrappedKey(ByteString zoneOrTenantId) {

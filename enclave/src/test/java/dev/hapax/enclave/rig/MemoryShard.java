@@ -3,6 +3,7 @@ package dev.hapax.enclave.rig;
 import com.google.protobuf.ByteString;
 import dev.hapax.protocol.Calls;
 import dev.hapax.protocol.Enclave;
+import dev.hapax.protocol.Format;
 import dev.hapax.protocol.calls.BeginLookup;
 import dev.hapax.protocol.calls.FinishLookup;
 import dev.hapax.protocol.calls.Handle;
@@ -59,7 +60,10 @@ public final class MemoryShard {
     BeginLookup.Written.Builder written = BeginLookup.Written.newBuilder();
     segments.forEach(it ->
         written.addEntries(
-            DirectoryEntry.newBuilder().setSegmentId(it.getId()).setManifest(it.getManifest())));
+            DirectoryEntry.newBuilder()
+                .setSegmentId(it.getId())
+                .setManifest(it.getManifest())
+                .setDataKey(Format.keyGenerationOf(it.getBody()))));
     return BeginLookup.newBuilder().setWritten(written);
   }
 
@@ -93,6 +97,7 @@ public final class MemoryShard {
         .forEach(tag -> values.addValues(index.getOrDefault(tag, ByteString.EMPTY)));
     LookupResult result = Calls.FINISH_LOOKUP.invoke(dedup, values.build());
     result.getEntriesList().forEach(entry -> index.put(entry.getTag(), entry.getValue()));
+    result.getRemovedTagsList().forEach(index::remove);
     entriesWritten += result.getEntriesCount();
     damagedValues += result.getDamagedValues();
     return result;

@@ -82,6 +82,8 @@ public final class SealedClient implements AutoCloseable {
                 ClientMessage.Put.newBuilder()
                     .setBucket(name.getBucket())
                     .setKey(name.getKey())
+                    .setUploadId(name.getUploadId())
+                    .setPart(name.getPart())
                     .setMetadata(metadata)));
   }
 

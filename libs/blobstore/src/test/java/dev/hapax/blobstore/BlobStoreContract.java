@@ -10,6 +10,7 @@ import dev.hapax.protocol.failure.Reason;
 import java.io.IOException;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -27,6 +28,40 @@ public abstract class BlobStoreContract {
     ByteString large = Bytes.random(3 << 20);
     open().put("a/b/c", List.of(CONTENT, ByteString.EMPTY, large));
     assertThat(open().read("a/b/c")).isEqualTo(CONTENT.concat(large));
+  }
+
+  @Test
+  void aListingGoesOnFromAnyNameInOrder() throws IOException {
+    BlobStore store = open();
+    List<String> names = List.of("a/b-c", "a/b/0", "a/b/c/d", "a/b0", "a/c/a", "a/d", "a/e/e");
+    Stream.concat(names.reversed().stream(), Stream.of("a-b/x", "b", "a/b/gone/x"))
+        .forEach(name -> store.put(name, List.of(CONTENT)));
+    store.delete("a/b/gone/x");
+    for (int limit = 1; limit <= 8; limit++) {
+      for (String after :
+          Stream.concat(names.stream(), Stream.of("", "a/b", "a/b/", "a/bz", "b")).toList()) {
+        assertThat(store.list("a", after, limit))
+            .as("%d after %s", limit, after)
+            .isEqualTo(
+                names.stream()
+                    .filter(it -> it.compareTo(after) > 0)
+                    .limit(limit)
+                    .map(it -> new BlobStore.Listed(it, 10))
+                    .toList());
+      }
+    }
+    assertThat(store.list("nothing/here", "", 10)).isEmpty();
+  }
+
+  @Test
+  void aDeleteLastsAndMayBeRepeated() throws IOException {
+    BlobStore store = open();
+    store.put("a/b/c", List.of(CONTENT));
+    store.delete("a/b/c");
+    store.delete("a/b/c");
+    assertThat(open().isEmpty()).isTrue();
+    store.put("a/b/d", List.of(CONTENT));
+    assertThat(store.read("a/b/d")).isEqualTo(CONTENT);
   }
 
   @Test

@@ -167,7 +167,7 @@ final class Jobs {
     change(it ->
         it.setRestoredFrom(restore.getCheckpoint())
             .setLastNumber(Math.max(it.getLastNumber(), restore.getLastNumber()))
-            .setCollectionOff(true));
+            .setInheritedUpTo(restore.getLastNumber()).setCollectionOff(true));
   }
 
   private Job running(long id) {

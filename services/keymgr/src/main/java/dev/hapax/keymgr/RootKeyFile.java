@@ -1,5 +1,6 @@
 package dev.hapax.keymgr;
 
+import static java.util.Objects.requireNonNull;
 import dev.hapax.blobstore.BlobNames;
 import dev.hapax.blobstore.BlobStore;
 import dev.hapax.blobstore.DurableFiles;
@@ -82,7 +83,13 @@ final class RootKeyFile {
   /** No earlier root key of this cluster may stay behind, or retiring it would gain nothing. */
   private void adopt(Path pending) throws IOException {
     DurableFiles.rename(pending, file);
-    Files.deleteIfExists(file.resolveSibling("root.sealed.old"));
+    try (java.nio.file.DirectoryStream<Path> others = Files.newDirectoryStream(requireNonNull(file.getParent()))) {
+      for (Path other : others) {
+        if (String.valueOf(other.getFileName()).startsWith("root.sealed.")) {
+          Files.delete(other);
+        }
+      }
+    }
   }
 
   /**

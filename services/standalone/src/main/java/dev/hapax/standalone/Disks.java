@@ -2,18 +2,14 @@ package dev.hapax.standalone;
 
 import dev.hapax.blobstore.DiskReserve;
 import dev.hapax.blobstore.Room;
-import dev.hapax.protocol.Refusal;
-import dev.hapax.protocol.failure.Reason;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
-import java.io.IOException;
-import java.nio.file.Files;
+import java.io.File;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.OptionalLong;
-import java.util.Set;
+import java.util.stream.Stream;
 
 /**
  * The file systems that a server writes to. They are one unless a folder is linked or mounted
@@ -29,20 +25,18 @@ final class Disks {
    */
   private static final Duration TRIM_TIME = Duration.ofSeconds(3);
 
-  private final Set<java.nio.file.FileStore> stores = new LinkedHashSet<>();
+  // Not file stores: finding those fails where the mount table does not list the folder.
+  private final List<File> folders;
   private final long smallestBytes;
 
-  Disks(DataFolder folder) throws IOException {
-    long smallest = Long.MAX_VALUE;
-    for (Path part : List.of(folder.blobs(), folder.kafka(), folder.state())) {
-      java.nio.file.FileStore store = Files.getFileStore(part);
-      // Some network file systems give no size, and so cannot be watched.
-      if (store.getTotalSpace() > 0) {
-        stores.add(store);
-        smallest = Math.min(smallest, store.getTotalSpace());
-      }
-    }
-    smallestBytes = smallest;
+  Disks(DataFolder folder) {
+    // Some network file systems give no size, and so cannot be watched.
+    folders =
+        Stream.of(folder.blobs(), folder.kafka(), folder.state())
+            .map(Path::toFile)
+            .filter(it -> it.getTotalSpace() > 0)
+            .toList();
+    smallestBytes = folders.stream().mapToLong(File::getTotalSpace).min().orElse(Long.MAX_VALUE);
   }
 
   long smallestBytes() {
@@ -56,14 +50,6 @@ final class Disks {
   }
 
   private long freeBytes() {
-    long least = Long.MAX_VALUE;
-    for (java.nio.file.FileStore store : stores) {
-      try {
-        least = Math.min(least, store.getUsableSpace());
-      } catch (IOException e) {
-        throw new Refusal(Reason.UNAVAILABLE, "the disk does not say how full it is", e);
-      }
-    }
-    return least;
+    return folders.stream().mapToLong(File::getUsableSpace).min().orElse(Long.MAX_VALUE);
   }
 }

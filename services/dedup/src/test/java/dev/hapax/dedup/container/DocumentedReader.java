@@ -47,7 +47,7 @@ final class DocumentedReader {
             unwrap(blobs.resolve("keys/zones"), rootKey, 0x13, tenant.getZoneId()));
     pageKey =
         DocumentedCrypto.expand(
-            tenant.getSecret(), 32, "hapax page", ByteString.fromHex("0000000000000001"));
+            tenant.getPageSecrets(0), 32, "hapax page", ByteString.fromHex("0000000000000001"));
     try (Stream<Path> files = Files.walk(blobs.resolve("containers"))) {
       for (Path file : files.filter(Files::isRegularFile).toList()) {
         scan(ByteString.copyFrom(Files.readAllBytes(file)));

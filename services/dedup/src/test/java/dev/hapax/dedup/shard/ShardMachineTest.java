@@ -32,10 +32,10 @@ class ShardMachineTest {
   private final Directory.Batch batch = ShardPartition.batch(zone, shard.segmentsOf(zone, DATA));
 
   @Test
-  void aContainerRegisteredTwiceCountsOnceAndIsAnsweredTwice() {
+  void aContainerRegisteredTwiceCountsAndIsAnsweredOnce() {
     shard.register(container, batch);
     ShardStats once = shard.stats();
-    assertThat(receipts(shard.register(container, batch), batch)).hasSize(1);
+    assertThat(shard.register(container, batch)).isEmpty();
     assertThat(shard.stats()).isEqualTo(once);
     assertThat(once.getStoredBytes()).isEqualTo(1000);
     assertThat(shard.indexEntries()).isPositive();
@@ -45,7 +45,7 @@ class ShardMachineTest {
   void aSegmentWrittenTwiceKeepsItsFirstLocation() {
     shard.register(container, batch);
     ShardStats once = shard.stats();
-    assertThat(receipts(shard.register(Bytes.randomId(), batch), batch)).hasSize(1);
+    assertThat(shard.register(Bytes.randomId(), batch)).isEmpty();
     assertThat(locate(batch.getEntries(0).getSegmentId()))
         .isEqualTo(
             Location.newBuilder()
@@ -65,7 +65,7 @@ class ShardMachineTest {
         ShardPartition.batch(
             zone,
             List.of(segment.toBuilder().setManifest(flip(segment.getManifest(), 40)).build()));
-    Directory.Batch homeless = ShardPartition.batch(Bytes.random(3), List.of(segment));
+    Directory.Batch homeless = ShardPartition.batch(Bytes.random(3), shard.segmentsOf(zone, DATA));
     Map<ByteString, byte[]> replies = shard.register(container, damaged, homeless, batch);
     assertRefused(Reason.DAMAGED, () -> receipts(replies, damaged));
     assertRefused(Reason.UNAVAILABLE, () -> receipts(replies, homeless));

@@ -62,7 +62,7 @@ public final class StatsRoutes implements Router.Routes {
   }
 
   private ShardSummary summary(int shard) {
-    ShardStats stats = shards.stats(shard);
+    ShardStats stats = shards.stats(shard, true);
     return new ShardSummary(
         stats.getStoredBytes(),
         stats.getContainers(),

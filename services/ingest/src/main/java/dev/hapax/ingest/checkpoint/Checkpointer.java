@@ -49,7 +49,7 @@ public final class Checkpointer {
     return new JobRunner.Work(
         Job.Kind.CHECKPOINT,
         0,
-        progress -> write(progress, older -> mayDrop() ? thinned(older) : older));
+        progress -> write(progress, older -> mayDrop() ? thinned(older) : older, () -> {}));
   }
 
   /**
@@ -69,6 +69,20 @@ public final class Checkpointer {
     return roots;
   }
 
+  /**
+   * Every cycle writes a checkpoint before it deletes. So one that this catalog never began means that
+   * the index may point at containers that are gone, and that what looks like garbage may be data.
+   */
+  void requireNoForeignCheckpoint() {
+    long newest = store.numbers().stream().findFirst().orElse(0L);
+    long begun = catalog.totals(catalog.partitions().getFirst()).getPartition().getSnapshot();
+    if (newest > Math.max(begun, book.ledger().getInheritedUpTo())) {
+      throw new Refusal(
+          Reason.CONFLICT,
+          "the blob store has checkpoint " + newest + ", which is later than this catalog: Kafka's data is an old copy, or another cluster uses the blob store. Restore from the blob store alone instead");
+    }
+  }
+
   /** Whether the catalog has changed since the newest checkpoint. */
   public boolean isBehind() {
     long newest = store.numbers().stream().findFirst().orElse(Long.MAX_VALUE);
@@ -78,18 +92,12 @@ public final class Checkpointer {
             partition -> partition.getSnapshot() < newest || partition.getChangedAfter() >= newest);
   }
 
-  private void write(Progress progress, UnaryOperator<List<Checkpoint>> keep) {
-    write(progress, keep, () -> {});
-  }
+
 
   private List<Checkpoint> write(
       Progress progress, UnaryOperator<List<Checkpoint>> keep, Runnable betweenParts) {
     long number = progress.jobId();
-    if (store.numbers().stream().anyMatch(other -> other >= number)) {
-      throw new Refusal(
-          Reason.CONFLICT,
-          "the blob store has a later checkpoint than this catalog knows: is another cluster using it, or is Kafka's folder an old copy?");
-    }
+    requireNoForeignCheckpoint();
     cluster.keys().refreshCheckpointKeys();
     Checkpoint.Builder draft =
         Checkpoint.newBuilder()

@@ -37,6 +37,7 @@ public final class Restorer {
   private final ShardClient shards;
   private final ShardWork work;
   private final CheckpointStore store;
+  private final Checkpointer checkpointer;
   private final JobBook book;
 
   public Restorer(
@@ -44,8 +45,8 @@ public final class Restorer {
       CatalogClient catalog,
       ShardClient shards,
       ShardWork work,
-      CheckpointStore store,
-      JobBook book) {
+      CheckpointStore store, Checkpointer checkpointer, JobBook book) {
+ this.checkpointer = checkpointer;
     this.cluster = cluster;
     this.catalog = catalog;
     this.shards = shards;
@@ -61,6 +62,7 @@ public final class Restorer {
   public boolean establishOrWait() {
     book.run(JobCommand.newBuilder().setNodeStarted(cluster.node()));
     if (isEstablished()) {
+      checkpointer.requireNoForeignCheckpoint();
       return true;
     }
     boolean fresh =

@@ -1,5 +1,6 @@
 package dev.hapax.ingest.cluster;
 
+import java.util.concurrent.Future;
 import dev.hapax.messaging.CommandSender;
 import dev.hapax.messaging.Time;
 import dev.hapax.messaging.Topics;
@@ -60,17 +61,11 @@ public final class CatalogClient {
   }
 
   public CatalogReply run(Route route, CatalogCommand.Builder command) {
-    byte[] bytes = Format.CATALOG_COMMAND.encode(command.setBasis(basis(route)).build());
-    Timer.Sample sample = Timer.start();
-    byte[] reply =
-        CommandSender.reply(
-            way.commands().send(service.commands(), route.partition(service.partitions()), bytes));
-    sample.stop(commandTime);
-    return Format.CATALOG_REPLY.decodeReply(reply, CatalogReply.parser());
+    return CommandSender.reply(send(route, command));
   }
 
   public void runEverywhere(CatalogCommand.Builder command) {
-    partitions().forEach(route -> run(route, command));
+    partitions().stream().map(route -> send(route, command)).toList().forEach(CommandSender::reply);
   }
 
   /** The usage of all the partition's tenants, and what it knows of itself. */
@@ -82,6 +77,14 @@ public final class CatalogClient {
   /** By partition. */
   public List<Usage> usage() {
     return partitions().stream().map(route -> totals(route).getUsage()).toList();
+  }
+
+  private Future<CatalogReply> send(Route route, CatalogCommand.Builder command) {
+    byte[] bytes = Format.CATALOG_COMMAND.encode(command.setBasis(basis(route)).build());
+    Timer.Sample sample = Timer.start();
+    return way.commands().send(service.commands(), route.partition(service.partitions()), bytes)
+        .whenComplete((_, _) -> sample.stop(commandTime))
+        .thenApply(reply -> Format.CATALOG_REPLY.decodeReply(reply, CatalogReply.parser()));
   }
 
   private long basis(Route route) {

@@ -94,14 +94,13 @@ public final class ShardClient {
     return CommandSender.reply(command(shard, command));
   }
 
-  public ShardStats stats(int shard) {
-    return query(
-            shard, true, ShardQuery.newBuilder().setStats(ShardQuery.Stats.getDefaultInstance()))
+  public ShardStats stats(int shard, boolean fresh) {
+    return query(shard, fresh, ShardQuery.newBuilder().setStats(ShardQuery.Stats.getDefaultInstance()))
         .getStats();
   }
 
   public long sum(java.util.function.ToLongFunction<ShardStats> figure) {
-    return IntStream.range(0, count()).mapToObj(this::stats).mapToLong(figure).sum();
+    return IntStream.range(0, count()).mapToObj(shard -> stats(shard, true)).mapToLong(figure).sum();
   }
 
   public Map<Integer, List<ByteString>> idsByShard(List<SegmentRef> segments) {

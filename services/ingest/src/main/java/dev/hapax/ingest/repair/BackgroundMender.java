@@ -26,7 +26,7 @@ public final class BackgroundMender {
   public void step() {
     for (int shard = 0; shard < shards.count(); shard++) {
       if (!passes.containsKey(shard)) {
-        ShardStats stats = shards.stats(shard);
+        ShardStats stats = shards.stats(shard, false);
         if (stats.getDamagedSegments() == 0 || stats.equals(passedAt.put(shard, stats))) {
           continue;
         }

@@ -1,0 +1,71 @@
+package dev.hapax.enclave.rig;
+
+import com.google.protobuf.ByteString;
+import dev.hapax.protocol.Calls;
+import dev.hapax.protocol.Enclave;
+import dev.hapax.protocol.calls.AddParts;
+import dev.hapax.protocol.calls.BeginCompose;
+import dev.hapax.protocol.calls.FinishCompose;
+import dev.hapax.protocol.calls.Finished;
+import dev.hapax.protocol.calls.Handle;
+import dev.hapax.protocol.calls.NamedRecipe;
+import dev.hapax.protocol.calls.PageToStore;
+import dev.hapax.protocol.recipe.ObjectName;
+import dev.hapax.protocol.recipe.Recipe;
+import java.util.List;
+
+/** One copy or completion. */
+public final class HostCompose implements AutoCloseable {
+  private final MemoryHost host;
+  private final Enclave ingest;
+  private final long handle;
+
+  public HostCompose(MemoryHost host, ObjectName name) {
+    this(host, BeginCompose.newBuilder().setName(name));
+  }
+
+  public HostCompose(MemoryHost host, BeginCompose.Builder request) {
+    this.host = host;
+    ingest = host.enclaves.ingest();
+    handle = Calls.BEGIN_COMPOSE.invoke(ingest, request.build()).getUpload();
+  }
+
+  public static ObjectName part(ObjectName object, ByteString uploadId, int number) {
+    return object.toBuilder().clearKey().setUploadId(uploadId).setPart(number).build();
+  }
+
+  public HostCompose add(ObjectName part, Recipe recipe) {
+    AddParts request =
+        AddParts.newBuilder().setComposition(handle).addParts(named(part, recipe)).build();
+    keep(Calls.ADD_PARTS.invoke(ingest, request).getPagesList());
+    host.pages.put(recipe.getRoot().getId(), recipe.getRoot());
+    return this;
+  }
+
+  public Recipe join() {
+    return finish(FinishCompose.newBuilder());
+  }
+
+  public Recipe copy(ObjectName source, Recipe recipe) {
+    return finish(FinishCompose.newBuilder().setSource(named(source, recipe)));
+  }
+
+  @Override
+  public void close() {
+    Calls.CLOSE_COMPOSE.invoke(ingest, Handle.newBuilder().setId(handle).build());
+  }
+
+  private Recipe finish(FinishCompose.Builder request) {
+    Finished finished = Calls.FINISH_COMPOSE.invoke(ingest, request.setComposition(handle).build());
+    keep(finished.getPagesList());
+    return finished.getRecipe();
+  }
+
+  private void keep(List<PageToStore> pages) {
+    pages.forEach(page -> host.pages.put(page.getSegment().getId(), page.getSegment()));
+  }
+
+  private static NamedRecipe named(ObjectName name, Recipe recipe) {
+    return NamedRecipe.newBuilder().setName(name).setRecipe(recipe).build();
+  }
+}

@@ -1,0 +1,95 @@
+package dev.hapax.standalone.upkeep;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.hapax.standalone.fixture.Admin;
+import dev.hapax.standalone.fixture.Content;
+import dev.hapax.standalone.fixture.Folders;
+import dev.hapax.standalone.fixture.Reply;
+import dev.hapax.standalone.fixture.Server;
+import dev.hapax.standalone.fixture.Tenant;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.extension.AfterEachCallback;
+import org.junit.jupiter.api.extension.ExtensionContext;
+import org.junit.jupiter.api.extension.ParameterContext;
+import org.junit.jupiter.api.extension.ParameterResolver;
+
+/**
+ * One server for the tests of jobs, which act on the whole store. Each test starts with an empty
+ * one: afterwards its tenants are removed, and one cycle must then leave nothing.
+ */
+final class UpkeepServer implements ParameterResolver, AfterEachCallback {
+  /** The server of one test. */
+  record Store(Server server, Admin admin, Admin.Zone zone, List<Tenant> tenants) {
+    /** They all share the zone. */
+    Tenant newTenant() {
+      tenants.add(admin.newTenant(zone));
+      return tenants.getLast();
+    }
+
+    Reply remove(Tenant tenant) {
+      return admin.call("DELETE", "/v1/admin/tenants/" + Admin.nameOf(tenant));
+    }
+
+    long storedBytes() throws IOException {
+      long bytes = server.containers().stream().mapToLong(it -> it.toFile().length()).sum();
+      assertThat(admin.stat("storedBytes")).isEqualTo(bytes);
+      return bytes;
+    }
+  }
+
+  private record Running(Path home, Server server) implements AutoCloseable {
+    @Override
+    public void close() throws IOException {
+      server.close();
+      Folders.delete(home);
+    }
+  }
+
+  @Override
+  public boolean supportsParameter(ParameterContext parameter, ExtensionContext context) {
+    return parameter.getParameter().getType() == Store.class;
+  }
+
+  @Override
+  public Object resolveParameter(ParameterContext parameter, ExtensionContext context) {
+    Server server =
+        context
+            .getRoot()
+            .getStore(ExtensionContext.Namespace.GLOBAL)
+            .computeIfAbsent(Running.class, _ -> start(), Running.class)
+            .server();
+    var store = new Store(server, server.admin(), server.admin().newZone(), new ArrayList<>());
+    context.getStore(ExtensionContext.Namespace.GLOBAL).put(Store.class, store);
+    return store;
+  }
+
+  @Override
+  public void afterEach(ExtensionContext context) throws IOException {
+    Store store = context.getStore(ExtensionContext.Namespace.GLOBAL).get(Store.class, Store.class);
+    store.tenants().forEach(store::remove);
+    store.admin().collect();
+    assertThat(store.server().containers()).isEmpty();
+    assertThat(
+            Stream.of("storedBytes", "logicalBytes", "objects", "indexEntries", "damagedSegments")
+                .map(store.admin()::stat))
+        .containsOnly(0L);
+    assertThat(store.server().blobBytes()).isLessThan(Content.MIB);
+  }
+
+  private static Running start() {
+    try {
+      Path home = Files.createTempDirectory("hapax-test");
+      // So that no checkpoint comes between a test's steps.
+      return new Running(home, new Server(home).start("--checkpoint-every", "0"));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}
