@@ -167,7 +167,8 @@ final class Jobs {
     change(it ->
         it.setRestoredFrom(restore.getCheckpoint())
             .setLastNumber(Math.max(it.getLastNumber(), restore.getLastNumber()))
-            .setInheritedUpTo(restore.getLastNumber()).setCollectionOff(true));
+            .setInheritedUpTo(restore.getLastNumber())
+            .setCollectionOff(true));
   }
 
   private Job running(long id) {

@@ -1,6 +1,7 @@
 package dev.hapax.keymgr;
 
 import static java.util.Objects.requireNonNull;
+
 import dev.hapax.blobstore.BlobNames;
 import dev.hapax.blobstore.BlobStore;
 import dev.hapax.blobstore.DurableFiles;
@@ -83,7 +84,8 @@ final class RootKeyFile {
   /** No earlier root key of this cluster may stay behind, or retiring it would gain nothing. */
   private void adopt(Path pending) throws IOException {
     DurableFiles.rename(pending, file);
-    try (java.nio.file.DirectoryStream<Path> others = Files.newDirectoryStream(requireNonNull(file.getParent()))) {
+    try (java.nio.file.DirectoryStream<Path> others =
+        Files.newDirectoryStream(requireNonNull(file.getParent()))) {
       for (Path other : others) {
         if (String.valueOf(other.getFileName()).startsWith("root.sealed.")) {
           Files.delete(other);

@@ -70,8 +70,9 @@ public final class Checkpointer {
   }
 
   /**
-   * Every cycle writes a checkpoint before it deletes. So one that this catalog never began means that
-   * the index may point at containers that are gone, and that what looks like garbage may be data.
+   * Every cycle writes a checkpoint before it deletes. So one that this catalog never began means
+   * that the index may point at containers that are gone, and that what looks like garbage may be
+   * data.
    */
   void requireNoForeignCheckpoint() {
     long newest = store.numbers().stream().findFirst().orElse(0L);
@@ -79,7 +80,9 @@ public final class Checkpointer {
     if (newest > Math.max(begun, book.ledger().getInheritedUpTo())) {
       throw new Refusal(
           Reason.CONFLICT,
-          "the blob store has checkpoint " + newest + ", which is later than this catalog: Kafka's data is an old copy, or another cluster uses the blob store. Restore from the blob store alone instead");
+          "the blob store has checkpoint "
+              + newest
+              + ", which is later than this catalog: Kafka's data is an old copy, or another cluster uses the blob store. Restore from the blob store alone instead");
     }
   }
 
@@ -91,8 +94,6 @@ public final class Checkpointer {
         .anyMatch(
             partition -> partition.getSnapshot() < newest || partition.getChangedAfter() >= newest);
   }
-
-
 
   private List<Checkpoint> write(
       Progress progress, UnaryOperator<List<Checkpoint>> keep, Runnable betweenParts) {

@@ -45,8 +45,10 @@ public final class Restorer {
       CatalogClient catalog,
       ShardClient shards,
       ShardWork work,
-      CheckpointStore store, Checkpointer checkpointer, JobBook book) {
- this.checkpointer = checkpointer;
+      CheckpointStore store,
+      Checkpointer checkpointer,
+      JobBook book) {
+    this.checkpointer = checkpointer;
     this.cluster = cluster;
     this.catalog = catalog;
     this.shards = shards;

@@ -1,6 +1,5 @@
 package dev.hapax.ingest.cluster;
 
-import java.util.concurrent.Future;
 import dev.hapax.messaging.CommandSender;
 import dev.hapax.messaging.Time;
 import dev.hapax.messaging.Topics;
@@ -16,6 +15,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Future;
 import java.util.stream.IntStream;
 
 /** The catalog's commands and queries. */
@@ -82,7 +82,8 @@ public final class CatalogClient {
   private Future<CatalogReply> send(Route route, CatalogCommand.Builder command) {
     byte[] bytes = Format.CATALOG_COMMAND.encode(command.setBasis(basis(route)).build());
     Timer.Sample sample = Timer.start();
-    return way.commands().send(service.commands(), route.partition(service.partitions()), bytes)
+    return way.commands()
+        .send(service.commands(), route.partition(service.partitions()), bytes)
         .whenComplete((_, _) -> sample.stop(commandTime))
         .thenApply(reply -> Format.CATALOG_REPLY.decodeReply(reply, CatalogReply.parser()));
   }

@@ -95,12 +95,16 @@ public final class ShardClient {
   }
 
   public ShardStats stats(int shard, boolean fresh) {
-    return query(shard, fresh, ShardQuery.newBuilder().setStats(ShardQuery.Stats.getDefaultInstance()))
+    return query(
+            shard, fresh, ShardQuery.newBuilder().setStats(ShardQuery.Stats.getDefaultInstance()))
         .getStats();
   }
 
   public long sum(java.util.function.ToLongFunction<ShardStats> figure) {
-    return IntStream.range(0, count()).mapToObj(shard -> stats(shard, true)).mapToLong(figure).sum();
+    return IntStream.range(0, count())
+        .mapToObj(shard -> stats(shard, true))
+        .mapToLong(figure)
+        .sum();
   }
 
   public Map<Integer, List<ByteString>> idsByShard(List<SegmentRef> segments) {

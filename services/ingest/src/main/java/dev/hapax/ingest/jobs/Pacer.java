@@ -14,7 +14,10 @@ final class Pacer {
   /** A step that took longer was waiting for something, not working. */
   private static final Duration LONGEST_STEP = Duration.ofSeconds(2);
 
-  /** A small store's cycle is a few dozen steps that only wait for Kafka. Spacing those spares nobody. */
+  /**
+   * A small store's cycle is a few dozen steps that only wait for Kafka. Spacing those spares
+   * nobody.
+   */
   static final int FREE_LIGHT_STEPS = 64;
 
   private static final long LIGHT_STEP_BYTES = 1 << 20;
@@ -36,7 +39,9 @@ final class Pacer {
   /** Returns when the next step may start. Steps that run side by side share the one allowance. */
   synchronized long charge(long startedNanos, long bytes) {
     boolean free = bytes < LIGHT_STEP_BYTES && ++lightSteps <= FREE_LIGHT_STEPS;
-    long forTime = !free && busy.getAsBoolean() ? SLOWDOWN_WHEN_BUSY * Math.min(time.nanos() - startedNanos, LONGEST_STEP.toNanos())
+    long forTime =
+        !free && busy.getAsBoolean()
+            ? SLOWDOWN_WHEN_BUSY * Math.min(time.nanos() - startedNanos, LONGEST_STEP.toNanos())
             : 0;
     long forBytes =
         bytesPerSecond == 0 ? 0 : (long) (1e9 * (double) bytes / (double) bytesPerSecond);
