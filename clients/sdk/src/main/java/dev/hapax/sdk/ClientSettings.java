@@ -6,6 +6,7 @@ import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.sdk.transport.Rest;
 import dev.hapax.sdk.transport.Retries;
+import dev.hapax.sdk.transport.Sizes;
 import dev.hapax.sdk.trust.Keystore;
 import dev.hapax.sdk.trust.ServerTrust;
 import java.net.URI;
@@ -97,6 +98,12 @@ public final class ClientSettings {
     String count = get("HAPAX_RETRIES").orElse("5");
     Refusal.require(count.matches("\\d{1,4}"), "HAPAX_RETRIES must be a whole number");
     return new Retries(Integer.parseInt(count), notices);
+  }
+
+  long partBytes() {
+    long bytes = Sizes.parse(get("HAPAX_PART_SIZE").orElse("256M")).orElse(0);
+    Refusal.require(bytes >= 1 << 20, "HAPAX_PART_SIZE must be a size of 1M or more, such as 256M");
+    return bytes;
   }
 
   ServerTrust trust() {

@@ -2,17 +2,25 @@ package dev.hapax.sdk;
 
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.failure.Reason;
+import dev.hapax.sdk.resume.FilePuts;
+import dev.hapax.sdk.resume.Journals;
 import dev.hapax.sdk.transport.GatewayTransfers;
 import dev.hapax.sdk.transport.Json;
 import dev.hapax.sdk.transport.Rest;
 import dev.hapax.sdk.transport.Retries;
 import dev.hapax.sdk.transport.SealedTransfers;
+import dev.hapax.sdk.transport.Transfers;
 import dev.hapax.sdk.transport.UploadSource;
 import dev.hapax.sdk.trust.Keystore;
 import dev.hapax.sdk.trust.ServerTrust;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.LongConsumer;
 import java.util.stream.Stream;
 
 /**
@@ -21,7 +29,7 @@ import java.util.stream.Stream;
  * <pre>{@code
  * try (var hapax = new HapaxClient(ClientSettings.fromEnvironment())) {
  *   hapax.createBucket("backups", BucketMode.SEALED);
- *   hapax.put("backups", "etc.tar", Content.ofFile(tar), PutOptions.NONE);
+ *   hapax.putFile("backups", "etc.tar", tar, PutOptions.NONE);
  * }
  * }</pre>
  */
@@ -31,6 +39,8 @@ public final class HapaxClient implements AutoCloseable {
   private final ServerTrust trust;
   private final SealedTransfers sealed;
   private final Buckets buckets;
+  private final Uploads uploads;
+  private final FilePuts filePuts;
 
   public HapaxClient(ClientSettings settings) {
     try {
@@ -47,6 +57,10 @@ public final class HapaxClient implements AutoCloseable {
               sealed,
               settings.flag("HAPAX_SEALED_ONLY"),
               settings.notices());
+      var journals = new Journals(settings.folder(), rest.tokenId(), settings.notices());
+      uploads = new Uploads(buckets, retries, journals);
+      filePuts =
+          new FilePuts(this, this::modeOf, journals, settings.partBytes(), settings.notices());
     } catch (Refusal refusal) {
       throw new HapaxException(refusal);
     }
@@ -76,10 +90,66 @@ public final class HapaxClient implements AutoCloseable {
     return retries.get(buckets::list);
   }
 
+  /** In one request. For a file that may be large, see {@link #putFile}. */
   public ObjectInfo put(String bucket, String key, Content content, PutOptions options) {
     var source = new UploadSource(content);
     return retries.get(
         () -> source.attempt(() -> buckets.transfersOf(bucket).put(bucket, key, source, options)));
+  }
+
+  /**
+   * A file larger than {@code HAPAX_PART_SIZE} goes in parts. If that is cut short, the same call,
+   * in any process with this profile, sends only what is missing or has changed. A pipe or a device
+   * goes as a stream.
+   *
+   * @throws IOException if the file or its journal cannot be used, or the file changes meanwhile
+   */
+  public ObjectInfo putFile(String bucket, String key, Path file, PutOptions options)
+      throws IOException {
+    return putFile(bucket, key, file, options, _ -> {});
+  }
+
+  /** The listener hears, on any thread, how far into the file the upload has got. */
+  public ObjectInfo putFile(
+      String bucket, String key, Path file, PutOptions options, LongConsumer progress)
+      throws IOException {
+    // Files of /proc and /sys claim to be empty.
+    if (!Files.isRegularFile(file) || Files.size(file) == 0) {
+      return put(bucket, key, Content.ofFile(file), options);
+    }
+    try (FileChannel channel = FileChannel.open(file)) {
+      return putFile(bucket, key, channel, options, progress);
+    }
+  }
+
+  /** For a regular file that the caller has opened, and closes. */
+  public ObjectInfo putFile(
+      String bucket, String key, FileChannel file, PutOptions options, LongConsumer progress)
+      throws IOException {
+    try {
+      return filePuts.put(bucket, key, file, options, progress);
+    } catch (Refusal refusal) {
+      throw new HapaxException(refusal);
+    }
+  }
+
+  /**
+   * Copies on the server, between buckets of one mode, and moves no content. The result has content
+   * type and metadata only if they were replaced.
+   */
+  public ObjectInfo copy(
+      String sourceBucket, String sourceKey, String bucket, String key, CopyOptions options) {
+    return retries.get(() -> {
+      Transfers transfers = buckets.transfersOf(bucket);
+      Refusal.require(
+          buckets.transfersOf(sourceBucket).mode() == transfers.mode(),
+          "a copy needs two buckets of the same mode; download the object and upload it instead");
+      return transfers.copy(sourceBucket, sourceKey, bucket, key, options);
+    });
+  }
+
+  public Uploads uploads() {
+    return uploads;
   }
 
   public ObjectStream get(String bucket, String key) {
@@ -140,6 +210,10 @@ public final class HapaxClient implements AutoCloseable {
   /** The fields of {@code GET /v1/usage}. */
   public Map<String, Object> usage() {
     return retries.get(() -> buckets.checkedRest().json("GET", "/v1/usage", null).fields());
+  }
+
+  private BucketMode modeOf(String bucket) {
+    return retries.get(() -> buckets.transfersOf(bucket).mode());
   }
 
   @Override

@@ -6,8 +6,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.hapax.protocol.ETags;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.failure.Reason;
+import dev.hapax.sdk.BucketMode;
+import dev.hapax.sdk.CopyOptions;
+import dev.hapax.sdk.MultipartUpload;
 import dev.hapax.sdk.ObjectInfo;
 import dev.hapax.sdk.PutOptions;
+import dev.hapax.sdk.StoredPart;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -20,6 +24,7 @@ import java.time.ZonedDateTime;
 import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeParseException;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -54,35 +59,59 @@ public final class GatewayTransfers implements Transfers {
   }
 
   @Override
+  public BucketMode mode() {
+    return BucketMode.GATEWAY;
+  }
+
+  @Override
   public ObjectInfo put(String bucket, String key, UploadSource source, PutOptions options) {
+    return stored(key, send(writeRequest(bucket, key, options), source), options);
+  }
+
+  @Override
+  public ObjectInfo copy(
+      String sourceBucket, String sourceKey, String bucket, String key, CopyOptions options) {
+    var _ = Rest.objectPath(sourceBucket, sourceKey);
+    HttpRequest.Builder request =
+        writeRequest(bucket, key, options.target())
+            .header("X-Hapax-Copy-Source", sourceBucket + "/" + Rest.escape(sourceKey))
+            .header("X-Hapax-Copy-Metadata", options.replacesMetadata() ? "replace" : "keep");
+    options
+        .ifSourceMatch()
+        .ifPresent(etag -> request.header("X-Hapax-Copy-Source-If-Match", quoted(etag)));
+    return stored(
+        key,
+        rest.json(request.timeout(Rest.TIMEOUT).PUT(BodyPublishers.noBody())),
+        options.target());
+  }
+
+  @Override
+  public String createUpload(String bucket, String key, PutOptions options) {
     Transfers.requireValid(options);
-    HttpRequest.Builder request = rest.request(Rest.objectPath(bucket, key));
-    if (!options.contentType().isEmpty()) {
-      request.header("Content-Type", options.contentType());
-    }
-    options.metadata().forEach((name, value) -> request.header(META + name, value));
-    options.ifMatch().ifPresent(etag -> request.header("If-Match", ETags.of(ETags.version(etag))));
-    if (options.onlyIfNew()) {
-      request.header("If-None-Match", "*");
-    }
-    var sent = new CompletableFuture<CompletableFuture<HttpResponse<InputStream>>>();
-    try (var watchdog = new Watchdog(patience, () -> sent.join().cancel(true));
-        UploadSource.Attempt body = source.open()) {
-      // Chunked even if the size is known: a file that grows must fail before the body is complete.
-      request
-          .expectContinue(source.size().orElse(Long.MAX_VALUE) > ASK_FIRST_BYTES)
-          .PUT(BodyPublishers.ofInputStream(() -> watched(body, watchdog)));
-      watchdog.waiting();
-      sent.complete(rest.start(request));
-      ObjectInfo stored = summary(Json.parse(rest.bytesOf(rest.finish(sent.join()))));
-      return new ObjectInfo(
-          key,
-          stored.size(),
-          stored.etag(),
-          stored.modified(),
-          options.contentType(),
-          options.metadata());
-    }
+    var _ = Rest.objectPath(bucket, key);
+    Map<String, Object> body =
+        Map.of("key", key, "contentType", options.contentType(), "metadata", options.metadata());
+    return rest.json("POST", Rest.bucketPath(bucket) + "/uploads", body).get("id").text();
+  }
+
+  @Override
+  public StoredPart putPart(MultipartUpload upload, int number, UploadSource source) {
+    String path = Rest.uploadPath(upload.bucket(), upload.id()) + "/parts/" + number;
+    Json part = send(rest.request(path), source);
+    return new StoredPart(number, part.get("size").number(), part.get("etag").text());
+  }
+
+  @Override
+  public ObjectInfo complete(MultipartUpload upload, List<StoredPart> parts) {
+    List<?> listed =
+        parts.stream().map(part -> Map.of("number", part.number(), "etag", part.etag())).toList();
+    HttpRequest.Builder request =
+        rest.jsonRequest(
+            "POST",
+            Rest.uploadPath(upload.bucket(), upload.id()) + "/complete",
+            Map.of("parts", listed));
+    return stored(
+        upload.key(), rest.json(withConditions(request, upload.options())), upload.options());
   }
 
   @Override
@@ -102,6 +131,51 @@ public final class GatewayTransfers implements Transfers {
       }
       return new Body(key, rest.send(rest.request(path).timeout(Rest.TIMEOUT).HEAD()));
     }
+  }
+
+  private HttpRequest.Builder writeRequest(String bucket, String key, PutOptions options) {
+    Transfers.requireValid(options);
+    HttpRequest.Builder request = rest.request(Rest.objectPath(bucket, key));
+    if (!options.contentType().isEmpty()) {
+      request.header("Content-Type", options.contentType());
+    }
+    options.metadata().forEach((name, value) -> request.header(META + name, value));
+    return withConditions(request, options);
+  }
+
+  private static HttpRequest.Builder withConditions(
+      HttpRequest.Builder request, PutOptions options) {
+    options.ifMatch().ifPresent(etag -> request.header("If-Match", quoted(etag)));
+    return options.onlyIfNew() ? request.header("If-None-Match", "*") : request;
+  }
+
+  private static String quoted(String etag) {
+    return ETags.of(ETags.version(etag));
+  }
+
+  private Json send(HttpRequest.Builder request, UploadSource source) {
+    var sent = new CompletableFuture<CompletableFuture<HttpResponse<InputStream>>>();
+    try (var watchdog = new Watchdog(patience, () -> sent.join().cancel(true));
+        UploadSource.Attempt body = source.open()) {
+      // Chunked even if the size is known: a file that grows must fail before the body is complete.
+      request
+          .expectContinue(source.size().orElse(Long.MAX_VALUE) > ASK_FIRST_BYTES)
+          .PUT(BodyPublishers.ofInputStream(() -> watched(body, watchdog)));
+      watchdog.waiting();
+      sent.complete(rest.start(request));
+      return Json.parse(rest.bytesOf(rest.finish(sent.join())));
+    }
+  }
+
+  private static ObjectInfo stored(String key, Json answer, PutOptions options) {
+    ObjectInfo stored = summary(answer);
+    return new ObjectInfo(
+        key,
+        stored.size(),
+        stored.etag(),
+        stored.modified(),
+        options.contentType(),
+        options.metadata());
   }
 
   /** Time spent waiting for the content, which may be a pipe, is not the server's. */

@@ -25,7 +25,7 @@ import tools.jackson.core.json.JsonFactory;
 public record Json(Object value) {
   private static final JsonFactory FACTORY = new JsonFactory();
 
-  static Json parse(byte[] bytes) {
+  public static Json parse(byte[] bytes) {
     try (JsonParser parser = FACTORY.createParser(ObjectReadContext.empty(), bytes)) {
       return new Json(parser.nextToken() == null ? Map.of() : read(parser));
     } catch (JacksonException e) {

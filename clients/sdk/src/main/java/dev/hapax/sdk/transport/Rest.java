@@ -80,13 +80,22 @@ public final class Rest implements AutoCloseable {
     return bucketPath(bucket) + "/objects/" + escape(key);
   }
 
+  public static String uploadPath(String bucket, String id) {
+    Refusal.require(id.matches("[0-9a-f]{32}"), "an upload's id has 32 hex digits");
+    return bucketPath(bucket) + "/uploads/" + id;
+  }
+
   /** Tells tokens apart without giving one away. */
   public String tokenId() {
     return Bytes.hex(Bytes.sha256(ByteString.copyFromUtf8(token)).substring(0, 8));
   }
 
   public Json json(String method, String path, @Nullable Object body) {
-    return Json.parse(bytesOf(send(jsonRequest(method, path, body))));
+    return json(jsonRequest(method, path, body));
+  }
+
+  Json json(HttpRequest.Builder request) {
+    return Json.parse(bytesOf(send(request)));
   }
 
   public int status(String method, String path, Object body) {
@@ -175,7 +184,7 @@ public final class Rest implements AutoCloseable {
     }
   }
 
-  private HttpRequest.Builder jsonRequest(String method, String path, @Nullable Object body) {
+  HttpRequest.Builder jsonRequest(String method, String path, @Nullable Object body) {
     HttpRequest.Builder request =
         path.endsWith("wait=true") ? request(path) : request(path).timeout(TIMEOUT);
     return body == null

@@ -2,14 +2,12 @@ package dev.hapax.sdk.transport;
 
 import com.google.protobuf.ByteString;
 import dev.hapax.crypto.Key;
-import dev.hapax.crypto.Padme;
 import dev.hapax.crypto.Sealer;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.ETags;
 import dev.hapax.protocol.Format;
 import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Refusal;
-import dev.hapax.protocol.catalog.Conditions;
 import dev.hapax.protocol.client.BucketPin;
 import dev.hapax.protocol.failure.Reason;
 import dev.hapax.protocol.recipe.Metadata;
@@ -17,13 +15,19 @@ import dev.hapax.protocol.sealed.ClientMessage;
 import dev.hapax.protocol.sealed.EnclaveMessage;
 import dev.hapax.protocol.sealed.SessionMessage;
 import dev.hapax.sdk.Attestation;
+import dev.hapax.sdk.BucketMode;
+import dev.hapax.sdk.CopyOptions;
+import dev.hapax.sdk.MultipartUpload;
 import dev.hapax.sdk.ObjectInfo;
 import dev.hapax.sdk.PutOptions;
+import dev.hapax.sdk.StoredPart;
 import dev.hapax.sdk.trust.Keystore;
 import dev.hapax.sdk.trust.ServerTrust;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.time.Instant;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
@@ -62,45 +66,52 @@ public final class SealedTransfers implements Transfers, AutoCloseable {
   }
 
   @Override
+  public BucketMode mode() {
+    return BucketMode.SEALED;
+  }
+
+  @Override
   public ObjectInfo put(String bucket, String key, UploadSource source, PutOptions options) {
+    var _ = Rest.objectPath(bucket, key);
+    EnclaveMessage stored =
+        upload(bucket, SealedRequest.put(bucket, key, source.size(), options), source);
+    return infoOf(key, stored, SealedRequest.metadataOf(options));
+  }
+
+  @Override
+  public ObjectInfo copy(
+      String sourceBucket, String sourceKey, String bucket, String key, CopyOptions options) {
+    var _ = Rest.objectPath(sourceBucket, sourceKey);
+    var _ = Rest.objectPath(bucket, key);
+    ServerTrust.demand(
+        pinnedZone(sourceBucket).equals(pinnedZone(bucket)),
+        "the buckets " + sourceBucket + " and " + bucket + " are pinned to different zones");
+    EnclaveMessage stored =
+        compose(bucket, SealedRequest.copy(sourceBucket, sourceKey, bucket, key, options));
+    return infoOf(key, stored, SealedRequest.metadataOf(options.target()));
+  }
+
+  /** The host gets only the key. The metadata goes to the enclave, with the completion. */
+  @Override
+  public String createUpload(String bucket, String key, PutOptions options) {
     Transfers.requireValid(options);
     var _ = Rest.objectPath(bucket, key);
-    Metadata metadata =
-        Metadata.newBuilder()
-            .setContentType(options.contentType())
-            .putAllUser(options.metadata())
-            .build();
-    SessionMessage.Put.Builder clear =
-        SessionMessage.Put.newBuilder()
-            .setBucket(bucket)
-            .setKey(key)
-            .setConditions(conditionsOf(options));
-    source.size().ifPresent(clear::setSize);
-    byte[] padding =
-        new byte[Padme.padded(metadata.getSerializedSize()) - metadata.getSerializedSize()];
-    ClientMessage.Put.Builder secret =
-        ClientMessage.Put.newBuilder()
-            .setBucket(bucket)
-            .setKey(key)
-            .setMetadata(metadata)
-            .setPadding(Bytes.wrap(padding));
-    EnclaveSession session = take(bucket);
-    try (UploadSource.Attempt body = source.open()) {
-      session.send(
-          SessionMessage.newBuilder().setPut(clear), ClientMessage.newBuilder().setPut(secret));
-      session.socket().receive();
-      sendBlocks(session, body);
-      EnclaveMessage stored = session.receive();
-      if (stored.getSize() != body.count()) {
-        throw Refusal.damaged(
-            "the enclave stored " + stored.getSize() + " bytes of " + body.count());
-      }
-      giveBack(session);
-      return infoOf(key, stored, metadata);
-    } catch (RuntimeException e) {
-      session.close();
-      throw e;
-    }
+    return rest.json("POST", Rest.bucketPath(bucket) + "/uploads", Map.of("key", key))
+        .get("id")
+        .text();
+  }
+
+  @Override
+  public StoredPart putPart(MultipartUpload upload, int number, UploadSource source) {
+    EnclaveMessage stored =
+        upload(upload.bucket(), SealedRequest.part(upload, number, source.size()), source);
+    return new StoredPart(number, stored.getSize(), ETags.of(stored.getVersion()));
+  }
+
+  @Override
+  public ObjectInfo complete(MultipartUpload upload, List<StoredPart> parts) {
+    EnclaveMessage stored = compose(upload.bucket(), SealedRequest.complete(upload, parts));
+    return infoOf(upload.key(), stored, SealedRequest.metadataOf(upload.options()));
   }
 
   @Override
@@ -119,6 +130,38 @@ public final class SealedTransfers implements Transfers, AutoCloseable {
           ClientMessage.newBuilder()
               .setGet(ClientMessage.Get.newBuilder().setBucket(bucket).setKey(key)));
       return new Boxes(session, key, session.receive(), start, length);
+    } catch (RuntimeException e) {
+      session.close();
+      throw e;
+    }
+  }
+
+  private EnclaveMessage upload(String bucket, SealedRequest request, UploadSource source) {
+    EnclaveSession session = take(bucket);
+    try (UploadSource.Attempt body = source.open()) {
+      session.send(request.clear(), request.secret());
+      session.socket().receive();
+      sendBlocks(session, body);
+      EnclaveMessage stored = session.receive();
+      if (stored.getSize() != body.count()) {
+        throw Refusal.damaged(
+            "the enclave stored " + stored.getSize() + " bytes of " + body.count());
+      }
+      giveBack(session);
+      return stored;
+    } catch (RuntimeException e) {
+      session.close();
+      throw e;
+    }
+  }
+
+  private EnclaveMessage compose(String bucket, SealedRequest request) {
+    EnclaveSession session = take(bucket);
+    try {
+      session.send(request.clear(), request.secret());
+      EnclaveMessage stored = session.receive();
+      giveBack(session);
+      return stored;
     } catch (RuntimeException e) {
       session.close();
       throw e;
@@ -147,15 +190,17 @@ public final class SealedTransfers implements Transfers, AutoCloseable {
     }
   }
 
+  private ByteString pinnedZone(String bucket) {
+    return trust
+        .pins()
+        .bucket(bucket, rest.tokenId())
+        .map(BucketPin::getZoneId)
+        .orElseThrow(() ->
+            new Refusal(Reason.UNTRUSTED, "the pin of the bucket " + bucket + " has been removed"));
+  }
+
   private EnclaveSession take(String bucket) {
-    ByteString pinned =
-        trust
-            .pins()
-            .bucket(bucket, rest.tokenId())
-            .map(BucketPin::getZoneId)
-            .orElseThrow(() ->
-                new Refusal(
-                    Reason.UNTRUSTED, "the pin of the bucket " + bucket + " has been removed"));
+    ByteString pinned = pinnedZone(bucket);
     for (EnclaveSession session = idle.poll(); session != null; session = idle.poll()) {
       if (session.socket().isSilent() && session.zoneId().equals(pinned)) {
         return session;
@@ -185,18 +230,6 @@ public final class SealedTransfers implements Transfers, AutoCloseable {
     if (!idle.offer(session)) {
       session.close();
     }
-  }
-
-  private static Conditions conditionsOf(PutOptions options) {
-    Conditions.Builder conditions = Conditions.newBuilder();
-    options
-        .ifMatch()
-        .ifPresent(etag ->
-            conditions.setMatch(Conditions.Versions.newBuilder().addVersions(ETags.version(etag))));
-    if (options.onlyIfNew()) {
-      conditions.setNoneMatch(Conditions.Versions.newBuilder().setAny(true));
-    }
-    return conditions.build();
   }
 
   private static ObjectInfo infoOf(String key, EnclaveMessage object, Metadata metadata) {

@@ -4,7 +4,6 @@ import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.failure.Reason;
 import dev.hapax.sdk.Content;
 import dev.hapax.sdk.HapaxException;
-import dev.hapax.sdk.ObjectInfo;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.OptionalLong;
@@ -23,7 +22,7 @@ public final class UploadSource {
     this.content = content;
   }
 
-  public ObjectInfo attempt(Supplier<ObjectInfo> upload) {
+  public <T> T attempt(Supplier<T> upload) {
     try {
       return upload.get();
     } catch (Refusal refusal) {

@@ -1,0 +1,64 @@
+package dev.hapax.sdk.resume;
+
+import dev.hapax.sdk.BucketMode;
+import dev.hapax.sdk.HapaxClient;
+import dev.hapax.sdk.HapaxException;
+import dev.hapax.sdk.ObjectInfo;
+import dev.hapax.sdk.PutOptions;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.LongConsumer;
+
+/**
+ * Stores files: a small one in one request, and a large one in parts, under a journal.
+ *
+ * @param modes gives a bucket's mode, once the bucket has passed the client's checks
+ */
+public record FilePuts(
+    HapaxClient client,
+    Function<String, BucketMode> modes,
+    Journals journals,
+    long partBytes,
+    Consumer<String> notices) {
+  private static final Set<String> GONE = Set.of("no-such-upload", "no-such-bucket");
+
+  public ObjectInfo put(
+      String bucket, String key, FileChannel channel, PutOptions options, LongConsumer progress)
+      throws IOException {
+    var file = new PartedFile(channel, partBytes);
+    if (file.parts() == 1) {
+      // First, since its parts may take the quota that this put needs.
+      journals.discard(bucket, key, this::tryAbort);
+      return client.put(bucket, key, file.part(1, progress), options);
+    }
+    var target = new Target(client, bucket, key, modes.apply(bucket), options);
+    try (Journal journal = journals.open(bucket, key)) {
+      journals.discardStale(this::tryAbort);
+      return new ResumableUpload(this, target, file, journal, progress).run();
+    }
+  }
+
+  void abort(Journal.Upload upload) {
+    try {
+      client.uploads().abort(upload.bucket(), upload.id());
+    } catch (HapaxException e) {
+      if (!GONE.contains(e.code())) {
+        throw e;
+      }
+    }
+  }
+
+  /** Returns whether the upload is gone. */
+  boolean tryAbort(Journal.Upload upload) {
+    try {
+      abort(upload);
+      return true;
+    } catch (HapaxException e) {
+      notices.accept("Could not abort the upload " + upload.id() + ": " + e.getMessage());
+      return false;
+    }
+  }
+}

@@ -1,0 +1,153 @@
+package dev.hapax.sdk.resume;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.failure.Reason;
+import dev.hapax.sdk.StoredPart;
+import dev.hapax.sdk.transport.Json;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
+
+/**
+ * What the server has confirmed of one upload: a line of JSON for the upload, and one for each
+ * part. A line that a crash has torn is dropped, which only means that its part is sent again.
+ */
+final class Journal implements AutoCloseable {
+  private static final long VERSION = 1;
+
+  /** The terms are a digest of all that must be the same for the upload to be of use. */
+  record Upload(String bucket, String id, String terms) {}
+
+  /** The digest is of the content, so it must never leave this machine. */
+  record Entry(StoredPart part, String digest) {}
+
+  private final LockedFile file;
+  private final FileChannel channel;
+  private final SortedMap<Integer, Entry> entries = new TreeMap<>();
+  private Optional<Upload> upload = Optional.empty();
+
+  Journal(LockedFile file) throws IOException {
+    this.file = file;
+    channel = file.channel();
+    try {
+      load();
+    } catch (IOException | RuntimeException e) {
+      file.close();
+      throw e;
+    }
+  }
+
+  Optional<Upload> upload() {
+    return upload;
+  }
+
+  Optional<Entry> entry(int number) {
+    return Optional.ofNullable(entries.get(number));
+  }
+
+  List<StoredPart> parts() {
+    return entries.values().stream().map(Entry::part).toList();
+  }
+
+  void begin(Upload begun) throws IOException {
+    clear();
+    append(
+        Map.of(
+            "version", VERSION,
+            "bucket", begun.bucket(),
+            "upload", begun.id(),
+            "terms", begun.terms()));
+    upload = Optional.of(begun);
+  }
+
+  void add(StoredPart part, String digest) throws IOException {
+    append(
+        Map.of("part", part.number(), "size", part.size(), "etag", part.etag(), "sha256", digest));
+    entries.put(part.number(), new Entry(part, digest));
+  }
+
+  void clear() throws IOException {
+    channel.truncate(0);
+    entries.clear();
+    upload = Optional.empty();
+  }
+
+  /** Removes the file, unless there is an upload to come back to. */
+  @Override
+  public void close() throws IOException {
+    try (file) {
+      if (upload.isEmpty()) {
+        file.delete();
+      }
+    }
+  }
+
+  private void append(Map<String, ?> fields) throws IOException {
+    ByteBuffer line = ByteBuffer.wrap((Json.write(fields) + "\n").getBytes(UTF_8));
+    while (line.hasRemaining()) {
+      channel.write(line);
+    }
+    channel.force(false);
+  }
+
+  private void load() throws IOException {
+    byte[] bytes = Channels.newInputStream(channel).readAllBytes();
+    int whole = 0;
+    for (int at = 0; at < bytes.length; at++) {
+      if (bytes[at] == '\n') {
+        if (!accept(java.util.Arrays.copyOfRange(bytes, whole, at))) {
+          break;
+        }
+        whole = at + 1;
+      }
+    }
+    if (whole < bytes.length) {
+      channel.truncate(whole);
+    }
+  }
+
+  private boolean accept(byte[] line) {
+    try {
+      Json json = Json.parse(line);
+      if (upload.isEmpty()) {
+        requireKnown(json.get("version").number());
+        upload =
+            Optional.of(
+                new Upload(
+                    json.get("bucket").text(),
+                    json.get("upload").text(),
+                    json.get("terms").text()));
+      } else {
+        var part =
+            new StoredPart(
+                (int) json.get("part").number(),
+                json.get("size").number(),
+                json.get("etag").text());
+        entries.put(part.number(), new Entry(part, json.get("sha256").text()));
+      }
+      return true;
+    } catch (Refusal refusal) {
+      if (refusal.reason() == Reason.UNKNOWN_VERSION) {
+        throw refusal;
+      }
+      return false;
+    }
+  }
+
+  private void requireKnown(long version) {
+    if (version != VERSION) {
+      throw new Refusal(
+          Reason.UNKNOWN_VERSION,
+          "the upload journal %s has version %d; use a newer client, or delete it"
+              .formatted(file.path(), version));
+    }
+  }
+}

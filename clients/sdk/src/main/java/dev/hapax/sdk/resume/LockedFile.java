@@ -1,0 +1,68 @@
+package dev.hapax.sdk.resume;
+
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.READ;
+import static java.nio.file.StandardOpenOption.WRITE;
+
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.FileAttribute;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** An owner-only file that one thread of one process holds. A kill lets go of it. */
+record LockedFile(Path path, FileChannel channel) implements AutoCloseable {
+  /** Closing any channel to a file drops the whole process's lock, so no second one is opened. */
+  private static final Set<Path> HELD = ConcurrentHashMap.newKeySet();
+
+  /** Makes the file if it is missing. Empty if somebody holds it. */
+  static Optional<LockedFile> tryOpen(Path folder, String name) throws IOException {
+    if (!Files.isDirectory(folder)) {
+      Files.createDirectories(folder, permissions(folder, "rwx------"));
+    }
+    Path path = folder.toRealPath().resolve(name);
+    if (!HELD.add(path)) {
+      return Optional.empty();
+    }
+    FileChannel channel = null;
+    boolean locked = false;
+    try {
+      channel = FileChannel.open(path, Set.of(CREATE, READ, WRITE), permissions(path, "rw-------"));
+      // Its last holder may have deleted it since it was opened.
+      locked = channel.tryLock() != null && Files.exists(path);
+      return locked ? Optional.of(new LockedFile(path, channel)) : Optional.empty();
+    } finally {
+      if (!locked) {
+        if (channel != null) {
+          channel.close();
+        }
+        HELD.remove(path);
+      }
+    }
+  }
+
+  void delete() throws IOException {
+    Files.deleteIfExists(path);
+  }
+
+  @Override
+  public void close() throws IOException {
+    try {
+      channel.close();
+    } finally {
+      HELD.remove(path);
+    }
+  }
+
+  private static FileAttribute<?>[] permissions(Path path, String text) {
+    return path.getFileSystem().supportedFileAttributeViews().contains("posix")
+        ? new FileAttribute<?>[] {
+          PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString(text))
+        }
+        : new FileAttribute<?>[0];
+  }
+}

@@ -1,0 +1,149 @@
+package dev.hapax.sdk.resume;
+
+import dev.hapax.protocol.Limits;
+import dev.hapax.sdk.Content;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.HexFormat;
+import java.util.OptionalLong;
+import java.util.function.LongConsumer;
+import org.jspecify.annotations.Nullable;
+
+/** An open file, cut into parts that are numbered from 1. */
+final class PartedFile {
+  private static final int BUFFER_BYTES = 256 * 1024;
+
+  private final FileChannel channel;
+  private final long size;
+  private final long partBytes;
+
+  PartedFile(FileChannel channel, long leastPartBytes) throws IOException {
+    this.channel = channel;
+    size = channel.size();
+    partBytes = Math.max(leastPartBytes, Math.ceilDiv(size, Limits.MAX_PARTS));
+  }
+
+  long size() {
+    return size;
+  }
+
+  long partBytes() {
+    return partBytes;
+  }
+
+  int parts() {
+    return Math.toIntExact(Math.max(1, Math.ceilDiv(size, partBytes)));
+  }
+
+  long endOf(int number) {
+    return Math.min(size, number * partBytes);
+  }
+
+  /** The listener hears how far into the file the reading has got. */
+  Part part(int number, LongConsumer progress) {
+    return new Part(number, progress);
+  }
+
+  /** Of the part as it is now. */
+  String digestOf(int number) throws IOException {
+    Part part = part(number, _ -> {});
+    try (InputStream bytes = part.open()) {
+      byte[] buffer = new byte[BUFFER_BYTES];
+      while (bytes.read(buffer) >= 0) {
+        // Reading feeds the digest.
+      }
+    }
+    return part.digest();
+  }
+
+  /** Of as many of the stream's next bytes as the part has. */
+  String digestOf(int number, InputStream other) throws IOException {
+    MessageDigest digest = sha256();
+    byte[] buffer = new byte[BUFFER_BYTES];
+    for (long left = endOf(number) - endOf(number - 1); left > 0; left -= BUFFER_BYTES) {
+      digest.update(buffer, 0, other.readNBytes(buffer, 0, (int) Math.min(left, BUFFER_BYTES)));
+    }
+    return HexFormat.of().formatHex(digest.digest());
+  }
+
+  private static MessageDigest sha256() {
+    try {
+      return MessageDigest.getInstance("SHA-256");
+    } catch (NoSuchAlgorithmException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  final class Part implements Content {
+    private final int number;
+    private final LongConsumer progress;
+    private volatile @Nullable MessageDigest lastReading;
+
+    private Part(int number, LongConsumer progress) {
+      this.number = number;
+      this.progress = progress;
+    }
+
+    @Override
+    public InputStream open() {
+      // A file of one part is never resumed, and need not pay for a digest.
+      MessageDigest digest = parts() > 1 ? sha256() : null;
+      lastReading = digest;
+      // The last part runs to the file's end, wherever that is now, so that growth shows.
+      return new Slice(
+          endOf(number - 1), number == parts() ? Long.MAX_VALUE : endOf(number), digest, progress);
+    }
+
+    @Override
+    public OptionalLong size() {
+      return OptionalLong.of(endOf(number) - endOf(number - 1));
+    }
+
+    /** Of the very bytes that the last attempt read. */
+    String digest() {
+      return HexFormat.of().formatHex(java.util.Objects.requireNonNull(lastReading).digest());
+    }
+  }
+
+  private final class Slice extends InputStream {
+    private final long end;
+    private final @Nullable MessageDigest digest;
+    private final LongConsumer progress;
+    private long position;
+
+    Slice(long start, long end, @Nullable MessageDigest digest, LongConsumer progress) {
+      position = start;
+      this.end = end;
+      this.digest = digest;
+      this.progress = progress;
+    }
+
+    @Override
+    public int read() throws IOException {
+      byte[] one = new byte[1];
+      return read(one, 0, 1) < 0 ? -1 : Byte.toUnsignedInt(one[0]);
+    }
+
+    @Override
+    public int read(byte[] buffer, int offset, int length) throws IOException {
+      if (position == end) {
+        return length == 0 ? 0 : -1;
+      }
+      int read =
+          channel.read(
+              ByteBuffer.wrap(buffer, offset, (int) Math.min(length, end - position)), position);
+      if (read > 0) {
+        if (digest != null) {
+          digest.update(buffer, offset, read);
+        }
+        position += read;
+        progress.accept(position);
+      }
+      return read;
+    }
+  }
+}

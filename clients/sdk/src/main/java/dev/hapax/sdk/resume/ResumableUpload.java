@@ -1,0 +1,153 @@
+package dev.hapax.sdk.resume;
+
+import static java.util.stream.Collectors.toSet;
+
+import dev.hapax.sdk.HapaxException;
+import dev.hapax.sdk.MultipartUpload;
+import dev.hapax.sdk.ObjectInfo;
+import dev.hapax.sdk.StoredPart;
+import dev.hapax.sdk.Uploads;
+import java.io.IOException;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.LongConsumer;
+
+/**
+ * One put of a file in parts. It joins only parts that are in the journal, that is, whose upload
+ * was confirmed to this client. The host's listing can only make it send one again.
+ */
+final class ResumableUpload {
+  private static final int MAX_ROUNDS = 3;
+
+  /** Running it again would fail again, and meanwhile the parts would take up the quota. */
+  private static final Set<String> HOPELESS =
+      Set.of("precondition-failed", "quota-exceeded", "too-large", "no-such-bucket");
+
+  private final FilePuts puts;
+  private final Uploads uploads;
+  private final Target target;
+  private final PartedFile file;
+  private final Journal journal;
+  private final LongConsumer progress;
+
+  ResumableUpload(
+      FilePuts puts, Target target, PartedFile file, Journal journal, LongConsumer progress) {
+    this.puts = puts;
+    uploads = puts.client().uploads();
+    this.target = target;
+    this.file = file;
+    this.journal = journal;
+    this.progress = progress;
+  }
+
+  ObjectInfo run() throws IOException {
+    Optional<Journal.Upload> useless =
+        journal.upload().filter(upload -> !upload.terms().equals(target.termsFor(file)));
+    if (useless.isPresent()) {
+      puts.abort(useless.get());
+      journal.clear();
+    }
+    for (int round = 1; ; round++) {
+      try {
+        ObjectInfo stored = round();
+        journal.clear();
+        return stored;
+      } catch (HapaxException e) {
+        if (round < MAX_ROUNDS && isOutOfStep(e)) {
+          continue;
+        }
+        if (HOPELESS.contains(e.code()) && journal.upload().filter(puts::tryAbort).isPresent()) {
+          journal.clear();
+        }
+        throw e;
+      }
+    }
+  }
+
+  private ObjectInfo round() throws IOException {
+    Optional<Set<StoredPart>> listed = listedParts();
+    if (listed.isEmpty() && journal.upload().isPresent()) {
+      Optional<ObjectInfo> completed = hasEveryPart() ? target.ifItHolds(file) : Optional.empty();
+      if (completed.isPresent()) {
+        return completed.get();
+      }
+      puts.notices().accept("The server has dropped the earlier upload; starting afresh.");
+      journal.clear();
+    }
+    target.requireConditions();
+    if (journal.upload().isEmpty()) {
+      String id = uploads.create(target.bucket(), target.key(), target.options()).id();
+      journal.begin(new Journal.Upload(target.bucket(), id, target.termsFor(file)));
+    } else {
+      puts.notices()
+          .accept(
+              "Resuming %s/%s: %d of %d parts were sent before."
+                  .formatted(target.bucket(), target.key(), journal.parts().size(), file.parts()));
+    }
+    MultipartUpload upload = target.upload(journal.upload().orElseThrow().id());
+    sendMissing(upload, listed.orElse(Set.of()));
+    requireUnchanged();
+    return uploads.complete(upload, journal.parts());
+  }
+
+  private void sendMissing(MultipartUpload upload, Set<StoredPart> listed) throws IOException {
+    for (int number = 1; number <= file.parts(); number++) {
+      boolean there = journal.entry(number).filter(it -> listed.contains(it.part())).isPresent();
+      if (there && isAsSent(number)) {
+        progress.accept(file.endOf(number));
+      } else {
+        PartedFile.Part part = file.part(number, progress);
+        StoredPart stored = uploads.putPart(upload, number, part);
+        journal.add(stored, part.digest());
+      }
+    }
+  }
+
+  /** After the last part has been read, so that all of them were in the file at one moment. */
+  private void requireUnchanged() throws IOException {
+    for (int number = 1; number <= file.parts(); number++) {
+      if (!isAsSent(number)) {
+        throw new IOException("the file changed while it was being read; put it again");
+      }
+    }
+  }
+
+  private boolean isAsSent(int number) throws IOException {
+    return journal.entry(number).orElseThrow().digest().equals(file.digestOf(number));
+  }
+
+  private boolean hasEveryPart() {
+    return journal.parts().size() == file.parts();
+  }
+
+  /**
+   * Whether the upload has gone or changed under us. An attempt that was given up may still have
+   * replaced a part, or completed the upload and so failed the next attempt's condition.
+   */
+  private boolean isOutOfStep(HapaxException failure) {
+    return switch (failure.code()) {
+      case "no-such-upload" -> true;
+      case "invalid", "precondition-failed" ->
+          hasEveryPart()
+              && !listedParts().map(listed -> listed.containsAll(journal.parts())).orElse(false);
+      default -> false;
+    };
+  }
+
+  /** Empty if there is no upload, or the server has it no more. */
+  private Optional<Set<StoredPart>> listedParts() {
+    try {
+      return journal
+          .upload()
+          .map(upload ->
+              uploads.parts(upload.bucket(), upload.id()).stream()
+                  .map(part -> new StoredPart(part.number(), part.size(), part.etag()))
+                  .collect(toSet()));
+    } catch (HapaxException e) {
+      if (e.code().equals("no-such-upload")) {
+        return Optional.empty();
+      }
+      throw e;
+    }
+  }
+}

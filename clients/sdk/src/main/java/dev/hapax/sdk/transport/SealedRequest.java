@@ -1,0 +1,139 @@
+package dev.hapax.sdk.transport;
+
+import com.google.protobuf.ByteString;
+import dev.hapax.crypto.Padme;
+import dev.hapax.protocol.Bytes;
+import dev.hapax.protocol.ETags;
+import dev.hapax.protocol.PartLists;
+import dev.hapax.protocol.catalog.Conditions;
+import dev.hapax.protocol.recipe.Metadata;
+import dev.hapax.protocol.recipe.PartVersion;
+import dev.hapax.protocol.sealed.ClientMessage;
+import dev.hapax.protocol.sealed.SessionMessage;
+import dev.hapax.sdk.CopyOptions;
+import dev.hapax.sdk.MultipartUpload;
+import dev.hapax.sdk.PutOptions;
+import dev.hapax.sdk.StoredPart;
+import java.util.List;
+import java.util.OptionalLong;
+
+/** A write in a session: what the host reads, and what the enclave holds the host to. */
+record SealedRequest(SessionMessage.Builder clear, ClientMessage.Builder secret) {
+  static SealedRequest put(String bucket, String key, OptionalLong size, PutOptions options) {
+    Metadata metadata = metadataOf(options);
+    return put(
+        SessionMessage.Put.newBuilder()
+            .setBucket(bucket)
+            .setKey(key)
+            .setConditions(conditionsOf(options)),
+        size,
+        ClientMessage.Put.newBuilder()
+            .setBucket(bucket)
+            .setKey(key)
+            .setMetadata(metadata)
+            .setPadding(paddingFor(metadata)));
+  }
+
+  static SealedRequest part(MultipartUpload upload, int number, OptionalLong size) {
+    ByteString id = idOf(upload);
+    return put(
+        SessionMessage.Put.newBuilder().setBucket(upload.bucket()).setUploadId(id).setPart(number),
+        size,
+        ClientMessage.Put.newBuilder().setBucket(upload.bucket()).setUploadId(id).setPart(number));
+  }
+
+  static SealedRequest complete(MultipartUpload upload, List<StoredPart> parts) {
+    List<PartVersion> versions =
+        parts.stream()
+            .map(part ->
+                PartVersion.newBuilder()
+                    .setNumber(part.number())
+                    .setVersion(ETags.version(part.etag()))
+                    .build())
+            .toList();
+    Metadata metadata = metadataOf(upload.options());
+    return new SealedRequest(
+        SessionMessage.newBuilder()
+            .setComplete(
+                SessionMessage.Complete.newBuilder()
+                    .setBucket(upload.bucket())
+                    .setUploadId(idOf(upload))
+                    .setConditions(conditionsOf(upload.options()))
+                    .addAllParts(versions)),
+        ClientMessage.newBuilder()
+            .setCompose(
+                ClientMessage.Compose.newBuilder()
+                    .setBucket(upload.bucket())
+                    .setKey(upload.key())
+                    .setMetadata(metadata)
+                    .setPadding(paddingFor(metadata))
+                    .setUploadId(idOf(upload))
+                    .setPartsDigest(PartLists.digest(versions))));
+  }
+
+  static SealedRequest copy(
+      String sourceBucket, String sourceKey, String bucket, String key, CopyOptions options) {
+    SessionMessage.Copy.Builder clear =
+        SessionMessage.Copy.newBuilder()
+            .setBucket(bucket)
+            .setKey(key)
+            .setConditions(conditionsOf(options.target()))
+            .setSourceBucket(sourceBucket)
+            .setSourceKey(sourceKey);
+    ClientMessage.Compose.Builder secret =
+        ClientMessage.Compose.newBuilder()
+            .setBucket(bucket)
+            .setKey(key)
+            .setSourceBucket(sourceBucket)
+            .setSourceKey(sourceKey);
+    options
+        .ifSourceMatch()
+        .ifPresent(etag -> {
+          clear.setSourceConditions(conditionsOf(PutOptions.NONE.ifMatch(etag)));
+          secret.setSourceVersion(ETags.version(etag));
+        });
+    if (options.replacesMetadata()) {
+      Metadata metadata = metadataOf(options.target());
+      secret.setMetadata(metadata).setPadding(paddingFor(metadata));
+    }
+    return new SealedRequest(
+        SessionMessage.newBuilder().setCopy(clear), ClientMessage.newBuilder().setCompose(secret));
+  }
+
+  static Metadata metadataOf(PutOptions options) {
+    Transfers.requireValid(options);
+    return Metadata.newBuilder()
+        .setContentType(options.contentType())
+        .putAllUser(options.metadata())
+        .build();
+  }
+
+  private static SealedRequest put(
+      SessionMessage.Put.Builder clear, OptionalLong size, ClientMessage.Put.Builder secret) {
+    size.ifPresent(clear::setSize);
+    return new SealedRequest(
+        SessionMessage.newBuilder().setPut(clear), ClientMessage.newBuilder().setPut(secret));
+  }
+
+  private static ByteString idOf(MultipartUpload upload) {
+    var _ = Rest.uploadPath(upload.bucket(), upload.id());
+    return ByteString.fromHex(upload.id());
+  }
+
+  private static ByteString paddingFor(Metadata metadata) {
+    int size = metadata.getSerializedSize();
+    return Bytes.wrap(new byte[Padme.padded(size) - size]);
+  }
+
+  private static Conditions conditionsOf(PutOptions options) {
+    Conditions.Builder conditions = Conditions.newBuilder();
+    options
+        .ifMatch()
+        .ifPresent(etag ->
+            conditions.setMatch(Conditions.Versions.newBuilder().addVersions(ETags.version(etag))));
+    if (options.onlyIfNew()) {
+      conditions.setNoneMatch(Conditions.Versions.newBuilder().setAny(true));
+    }
+    return conditions.build();
+  }
+}
