@@ -20,16 +20,34 @@ import picocli.CommandLine.Parameters;
       AdminCommands.Tenants.class,
       AdminCommands.Zones.class,
       AdminCommands.RotateEpoch.class,
-      AdminCommands.Stats.class
+      AdminCommands.Stats.class,
+      UpkeepCommands.Gc.class,
+      UpkeepCommands.Collection.class,
+      ScrubCommands.Scrub.class,
+      ScrubCommands.Damaged.class,
+      UpkeepCommands.Checkpoint.class,
+      UpkeepCommands.Checkpoints.class,
+      RestoreCommand.class,
+      UpkeepCommands.ListJobs.class,
+      UpkeepCommands.Cancel.class,
+      RotationCommands.Root.class,
+      RotationCommands.Reencrypt.class
     })
 final class AdminCommands {
-  @Command(name = "tenant", description = "Manage tenants.", subcommands = CreateTenant.class)
+  @Command(
+      name = "tenant",
+      description = "Manage tenants.",
+      subcommands = {
+        CreateTenant.class,
+        RotationCommands.TenantKey.class,
+        RemoveTenantCommand.class
+      })
   static final class Tenants {}
 
   @Command(
       name = "zone",
       description = "Manage zones, within which data is deduplicated.",
-      subcommands = CreateZone.class)
+      subcommands = {CreateZone.class, RotationCommands.ZoneKey.class})
   static final class Zones {}
 
   @Command(name = "create", description = "Make a tenant, and show its secrets this once.")

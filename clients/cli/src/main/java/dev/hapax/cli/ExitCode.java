@@ -24,10 +24,18 @@ enum ExitCode {
   static ExitCode ofProblem(String code) {
     return switch (code) {
       case "invalid", "not-implemented" -> USAGE;
-      case "not-found", "no-such-bucket", "no-such-object", "no-such-zone" -> NOT_FOUND;
-      case "precondition-failed", "already-exists", "bucket-not-empty" -> PRECONDITION;
+      case "not-found", "no-such-bucket", "no-such-object", "no-such-zone", "no-such-upload" ->
+          NOT_FOUND;
+      case "precondition-failed", "already-exists", "bucket-not-empty", "conflict", "busy" ->
+          PRECONDITION;
       case "untrusted" -> UNTRUSTED;
-      case "unavailable", "not-ready", "not-owner", "timeout", "keys-needed", "no-such-handle" ->
+      case "unavailable",
+          "not-ready",
+          "not-owner",
+          "timeout",
+          "keys-needed",
+          "no-such-handle",
+          "outdated" ->
           UNAVAILABLE;
       case "unauthenticated", "forbidden", "quota-exceeded" -> DENIED;
       default -> FAILED;

@@ -14,6 +14,19 @@ import picocli.CommandLine.Parameters;
 final class OwnerCommands {
   private OwnerCommands() {}
 
+  /** Returns how many more are needed. */
+  static int submitShares(OwnerClient owner, List<String> files) throws IOException {
+    int needed = 1;
+    for (int i = 0; i < files.size() && needed > 0; i++) {
+      try {
+        needed = owner.recover(SecretFiles.read(files.get(i)));
+      } catch (HapaxException e) {
+        throw Failure.of(e).about(files.get(i));
+      }
+    }
+    return needed;
+  }
+
   private static void print(Output output, OwnerClient.Status status) {
     output.table(
         Output.fields(
@@ -76,14 +89,7 @@ final class OwnerCommands {
     @Override
     public void runIn(Invocation invocation) throws IOException {
       try (var owner = new OwnerClient(invocation.settings())) {
-        int needed = 1;
-        for (int i = 0; i < files.size() && needed > 0; i++) {
-          try {
-            needed = owner.recover(SecretFiles.read(files.get(i)));
-          } catch (HapaxException e) {
-            throw Failure.of(e).about(files.get(i));
-          }
-        }
+        int needed = submitShares(owner, files);
         invocation
             .output()
             .result(

@@ -5,6 +5,7 @@ import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.LongConsumer;
 
 /** A bar on stderr for the bytes that a command moves, in however many streams. */
 final class Progress {
@@ -26,6 +27,14 @@ final class Progress {
   /** For bytes that turned out not to need moving. */
   synchronized void skip(long bytes) {
     total -= bytes;
+  }
+
+  /** Is told positions in the file. */
+  LongConsumer ofOneFile() {
+    var counted = new AtomicLong();
+    return output.wantsProgress()
+        ? position -> advance(position - counted.getAndSet(position))
+        : _ -> {};
   }
 
   Content watch(Content content) {

@@ -7,15 +7,13 @@ import dev.hapax.sdk.PutOptions;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.LinkedHashMap;
-import java.util.Map;
-import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Option;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "put", description = "Store a file or standard input.")
+@Command(
+    name = "put",
+    description = "Store a file or standard input. Run it again to resume a large file.")
 final class PutCommand implements Action {
   @Parameters(index = "0", paramLabel = "FILE|-")
   String source = "";
@@ -26,48 +24,44 @@ final class PutCommand implements Action {
       description = "A key that is empty or ends in / gets the file's name.")
   String target = "";
 
-  @Option(names = "--content-type", paramLabel = "TYPE", description = "The media type to store.")
-  String contentType = "";
-
-  @Option(names = "--meta", paramLabel = "NAME=VALUE", description = "Metadata; may be repeated.")
-  Map<String, String> metadata = new LinkedHashMap<>();
-
-  @Option(names = "--if-match", paramLabel = "ETAG", description = "Only if the key has this ETag.")
-  @Nullable String ifMatch;
-
-  @Option(names = "--if-new", description = "Only if the key does not exist.")
-  boolean ifNew;
+  @Mixin WriteOptions write = new WriteOptions();
 
   @Override
   public void runIn(Invocation invocation) throws IOException {
     Location object = location();
-    PutOptions options = options();
-    Content content =
-        source.equals("-") ? Content.ofStream(System.in) : Content.ofFile(Path.of(source));
-    var progress = new Progress(invocation.output(), content.size().orElse(0));
+    PutOptions options = write.toPutOptions();
+    Output output = invocation.output();
+    Path file = Path.of(source);
+    long size = source.equals("-") ? 0 : Files.size(file);
+    var progress = new Progress(output, size);
     try (HapaxClient client = invocation.client()) {
-      ObjectInfo stored =
-          client.put(object.bucket(), object.key(), progress.watch(content), options);
-      invocation
-          .output()
-          .confirm(
-              Output.fields(
-                  "bucket",
-                  object.bucket(),
-                  "key",
-                  object.key(),
-                  "size",
-                  stored.size(),
-                  "etag",
-                  stored.etag()),
-              "stored "
-                  + object
-                  + " ("
-                  + Text.size(stored.size())
-                  + ", ETag "
-                  + stored.etag()
-                  + ")");
+      if (size > 0) {
+        confirm(
+            output,
+            object,
+            client.putFile(object.bucket(), object.key(), file, options, progress.ofOneFile()));
+      } else {
+        Content stream = source.equals("-") ? Content.ofStream(System.in) : Content.ofFile(file);
+        confirm(
+            output,
+            object,
+            client.put(object.bucket(), object.key(), progress.watch(stream), options));
+      }
     }
+  }
+
+  static void confirm(Output output, Location object, ObjectInfo stored) {
+    output.confirm(
+        Output.fields(
+            "bucket",
+            object.bucket(),
+            "key",
+            object.key(),
+            "size",
+            stored.size(),
+            "etag",
+            stored.etag()),
+        "stored %s (%s, ETag %s)".formatted(object, Text.size(stored.size()), stored.etag()));
   }
 
   private Location location() {
@@ -82,16 +76,5 @@ final class PutCommand implements Action {
       throw Failure.usage(source + " is a folder; use hapax sync");
     }
     return given.isFolder() ? given.child(String.valueOf(Path.of(source).getFileName())) : given;
-  }
-
-  private PutOptions options() {
-    if (ifNew && ifMatch != null) {
-      throw Failure.usage("--if-new and --if-match exclude each other");
-    }
-    var options = new PutOptions(contentType, Map.of(), Optional.ofNullable(ifMatch), ifNew);
-    for (Map.Entry<String, String> entry : metadata.entrySet()) {
-      options = options.withMetadata(entry.getKey(), entry.getValue());
-    }
-    return options;
   }
 }

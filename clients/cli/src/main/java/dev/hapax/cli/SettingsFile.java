@@ -22,6 +22,7 @@ final class SettingsFile {
           "HAPAX_CLUSTER_ID",
           "HAPAX_MEASUREMENTS",
           "HAPAX_RETRIES",
+          "HAPAX_PART_SIZE",
           "HAPAX_SGX_ROOT",
           "HAPAX_SGX_TCB_STATUSES",
           "HAPAX_SGX_MIN_EVALUATION");

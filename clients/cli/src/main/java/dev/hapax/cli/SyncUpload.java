@@ -3,16 +3,16 @@ package dev.hapax.cli;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static java.util.Objects.requireNonNull;
 
-import dev.hapax.sdk.Content;
 import dev.hapax.sdk.HapaxClient;
 import dev.hapax.sdk.PutOptions;
 import java.io.IOException;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.time.Instant;
 import java.util.Optional;
-import java.util.OptionalLong;
 import java.util.SortedMap;
 
 /** From a folder to a bucket. */
@@ -50,11 +50,10 @@ record SyncUpload(
         before.mayHideAnEdit(Instant.now())
             ? PutOptions.NONE
             : PutOptions.NONE.withMetadata(Stamp.METADATA_NAME, before.modified().toString());
-    Content content =
-        Content.of(
-            () -> Files.newInputStream(file, NOFOLLOW_LINKS), OptionalLong.of(before.size()));
     Location object = sides.remote().child(name);
-    client.put(object.bucket(), object.key(), progress.watch(content), options);
+    try (FileChannel channel = FileChannel.open(file, StandardOpenOption.READ, NOFOLLOW_LINKS)) {
+      client.putFile(object.bucket(), object.key(), channel, options, progress.ofOneFile());
+    }
     if (!stampOf(file).equals(before)) {
       throw Failure.failed("it changed while it was being read; sync again");
     }
