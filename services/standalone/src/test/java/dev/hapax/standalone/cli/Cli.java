@@ -46,7 +46,8 @@ final class Cli {
     return JsonMapper.shared().readTree(run(0, command + " --json")).required(name).stringValue();
   }
 
-  byte[] pipe(int exitCode, byte[] input, String command) throws Exception {
+  /** For a command that runs beside others. It prints to NAME.out and NAME.err. */
+  Process start(String command, String name) throws IOException {
     List<String> words =
         new ArrayList<>(
             List.of(
@@ -60,11 +61,15 @@ final class Cli {
     ProcessBuilder builder =
         new ProcessBuilder(words)
             .directory(home.toFile())
-            .redirectOutput(home.resolve("stdout").toFile())
-            .redirectError(home.resolve("stderr").toFile());
+            .redirectOutput(home.resolve(name + ".out").toFile())
+            .redirectError(home.resolve(name + ".err").toFile());
     builder.environment().clear();
     builder.environment().putAll(variables);
-    Process process = builder.start();
+    return builder.start();
+  }
+
+  byte[] pipe(int exitCode, byte[] input, String command) throws Exception {
+    Process process = start(command, "last");
     try {
       try (OutputStream stdin = process.getOutputStream()) {
         stdin.write(input);
@@ -74,10 +79,10 @@ final class Cli {
       process.destroyForcibly();
     }
     assertThat(process.exitValue()).as("%s, which said %s", command, errors()).isEqualTo(exitCode);
-    return Files.readAllBytes(home.resolve("stdout"));
+    return Files.readAllBytes(home.resolve("last.out"));
   }
 
   String errors() throws IOException {
-    return Files.readString(home.resolve("stderr"));
+    return Files.readString(home.resolve("last.err"));
   }
 }

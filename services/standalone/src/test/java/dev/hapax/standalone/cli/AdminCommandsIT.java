@@ -1,0 +1,43 @@
+package dev.hapax.standalone.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.hapax.standalone.fixture.Server;
+import dev.hapax.standalone.fixture.SharedServer;
+import java.io.IOException;
+import java.nio.file.Path;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.api.io.TempDir;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
+
+/** Those that leave other tests alone. {@link DisasterRecoveryIT} runs the rest. */
+@ExtendWith(SharedServer.class)
+final class AdminCommandsIT {
+  private Cli cli;
+
+  @BeforeEach
+  void connect(Server server, @TempDir Path home) throws IOException {
+    cli = new Cli(home, server, "none");
+  }
+
+  @Test
+  void aCheckpointShowsAmongTheJobsAndCheckpoints() throws Exception {
+    JsonNode job = JsonMapper.shared().readTree(cli.run(0, "admin checkpoint --json"));
+    assertThat(cli.run(0, "admin checkpoints"))
+        .contains(job.at("/figures/checkpoint") + "  complete up to");
+    assertThat(cli.run(0, "admin jobs"))
+        .containsPattern(job.required("id") + "  \\S+  checkpoint +done");
+    cli.run(4, "admin cancel " + job.required("id"));
+  }
+
+  @Test
+  void whatCouldDoHarmIsRefused() throws Exception {
+    cli.run(2, "admin tenant remove nobody");
+    assertThat(cli.errors()).contains("--yes");
+    cli.run(2, "admin gc --grace 7");
+    cli.run(4, "admin restore");
+  }
+}
