@@ -1,0 +1,166 @@
+package dev.hapax.standalone.simulation;
+
+import dev.hapax.ingest.collection.Collector;
+import dev.hapax.ingest.jobs.JobRunner;
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.catalog.CatalogQuery;
+import dev.hapax.protocol.catalog.Zone;
+import dev.hapax.protocol.jobs.Job;
+import dev.hapax.protocol.jobs.JobCommand;
+import dev.hapax.protocol.shard.ShardCommand;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Function;
+
+/** Starts jobs, rotations and removals, and checks what they report. */
+final class Operator {
+  /** Keeps nothing that is not in the catalog now. */
+  static final Collector.Policy THOROUGH = new Collector.Policy(Duration.ZERO, Duration.ZERO, 0, 0);
+
+  private final Run run;
+  private final Deployment deployment;
+  private final Model model;
+  private int jobsRunning;
+
+  Operator(Run run, Deployment deployment, Model model) {
+    this.run = run;
+    this.deployment = deployment;
+    this.model = model;
+  }
+
+  /** Returns whether it was a job. */
+  boolean doAnything() {
+    int choice = run.random.nextInt(24);
+    switch (choice) {
+      case 0, 1 -> act("end an epoch", Event.EPOCH, this::endEpoch);
+      case 2 -> rotateTenant(run.pick(model.activeAccounts()));
+      case 3 -> act("rotate a data key", Event.ZONE_ROTATION, node -> node.rotation.rotate(run.pick(model.zones)));
+      case 4 -> removeSomeTenant();
+      case 5 -> job(Event.ROOT_ROTATION, node -> node.rotation.rotateRoot());
+      case 6, 7 -> reencrypt(run.pick(model.zones));
+      case 8, 9 -> checkpoint();
+      case 10, 11 -> scrub();
+      default -> collect(drawPolicy());
+    }
+    return choice >= 5;
+  }
+
+  void checkpoint() {
+    job(Event.CHECKPOINT, node -> node.checkpointer.checkpoint());
+  }
+
+  void collect(Collector.Policy policy) {
+    job(Event.CYCLE, node -> node.collector.cycle(policy)).ifPresent(job -> {
+      run.tally.countIf(job.getFiguresOrDefault("rounds", 0) > 1, Event.SEVERAL_ROUNDS);
+      run.tally.countIf(job.getFiguresOrDefault("bytesWritten", 0) > 0, Event.COMPACTION);
+    });
+  }
+
+  void scrub() {
+    job(Event.SCRUB, node -> node.scrubber.scrub(0)).ifPresent(job ->
+        Run.check(run.damaged || job.getFiguresOrDefault("damagedObjects", 0) + job.getFiguresOrDefault("damagedSegments", 0) == 0,
+            "a scrub found damage where there is none: %s", job.getFiguresMap()));
+  }
+
+  /** A job that is cancelled runs on until it next reports, so its successor overlaps it. */
+  void cancelJobs() {
+    Excuses.attempt(run, "cancel all jobs", () -> deployment.onAnyNode(node ->
+        node.book.jobs().stream().filter(job -> job.getState() == Job.State.RUNNING)
+            .forEach(job -> node.book.run(JobCommand.newBuilder().setCancel(job.getId())))));
+  }
+
+  void finishRemovals() {
+    model.accounts.stream().filter(account -> account.standing == Account.Standing.BEING_REMOVED).forEach(this::remove);
+  }
+
+  /** Also ends the holds and multipart uploads that were left behind. */
+  void collectThoroughly() {
+    run.scheduler.clock().jumpWallClock(Duration.ofDays(100));
+    Run.check(job(Event.CYCLE, node -> node.collector.cycle(THOROUGH)).isPresent(), "a cycle failed on a quiet cluster");
+  }
+
+  private Collector.Policy drawPolicy() {
+    Duration grace = run.pick(List.of(Duration.ZERO, Duration.ZERO, Duration.ZERO, run.setup.pace().multipliedBy(4), Duration.ofDays(1)));
+    return new Collector.Policy(grace, Duration.ofDays(1), run.pick(List.of(0, 30, 100)), 0);
+  }
+
+  private void endEpoch(IngestNode node) {
+    ShardCommand.RotateEpoch.Builder rotate = ShardCommand.RotateEpoch.newBuilder().setZoneId(model.zones.getLast().getId());
+    node.shards.run(run.random.nextInt(run.setup.shards()), ShardCommand.newBuilder().setRotateEpoch(rotate));
+  }
+
+  private void rotateTenant(Account account) {
+    boolean done = Excuses.attempt(run, "rotate the key of " + account.name(), () -> deployment.onAnyNode(node -> node.rotation.rotate(account.tenant)), _ -> !account.isActive());
+    run.tally.countIf(done, Event.TENANT_ROTATION);
+  }
+
+  private void reencrypt(Zone zone) {
+    if (act("rotate a data key", Event.ZONE_ROTATION, node -> node.rotation.rotate(zone))) {
+      job(Event.REENCRYPTION, node -> node.rotation.reencrypt(zone, drawPolicy()));
+    }
+  }
+
+  private void removeSomeTenant() {
+    if (model.activeAccounts().size() > 1) {
+      remove(run.pick(model.activeAccounts()));
+    }
+  }
+
+  private void remove(Account account) {
+    account.standing = Account.Standing.BEING_REMOVED;
+    if (act("remove " + account.name(), Event.TENANT_REMOVAL, node -> node.accounts.remove(account.tenant))) {
+      account.standing = Account.Standing.REMOVED;
+    }
+  }
+
+  private boolean act(String what, Event event, Consumer<IngestNode> work) {
+    boolean done = Excuses.attempt(run, what, () -> deployment.onAnyNode(work));
+    run.tally.countIf(done, event);
+    return done;
+  }
+
+  private Optional<Job> job(Event event, Function<IngestNode, JobRunner.Work> work) {
+    List<Job> ended = new ArrayList<>();
+    List<Job> started = new ArrayList<>();
+    Excuses.attempt(run, "job " + event, () -> deployment.onAnyNode(node -> {
+      JobRunner.Started job = node.jobs.start(work.apply(node));
+      started.add(job.job());
+      if (isOnContainers(job.job())) {
+        run.tally.countIf(jobsRunning++ > 0, Event.OVERLAPPING_JOBS);
+      }
+      ended.add(job.await());
+    }), refusal -> isExplained(refusal, started));
+    jobsRunning -= (int) started.stream().filter(Operator::isOnContainers).count();
+    run.tally.add(event, ended.size());
+    return ended.stream().findFirst();
+  }
+
+  private boolean isExplained(Refusal refusal, List<Job> started) {
+    return switch (refusal.reason()) {
+      case BUSY -> started.isEmpty();
+      // Damaged containers keep their old keys.
+      case CONFLICT -> run.damaged;
+      // Its successor may have removed what it was reading.
+      case DAMAGED, NOT_FOUND -> run.stormy && started.stream().anyMatch(this::wasSucceeded);
+      default -> false;
+    };
+  }
+
+  private boolean wasSucceeded(Job job) {
+    return deployment.peek(0, CatalogQuery.newBuilder().setJobs(CatalogQuery.Totals.getDefaultInstance())).getJobsList().stream()
+        .anyMatch(other -> other.getId() > job.getId() && (isOnContainers(other) || other.getKind() == Job.Kind.CHECKPOINT)
+            && (isOnContainers(other) || wasGivenUp(job)));
+  }
+
+  private boolean wasGivenUp(Job job) {
+    return deployment.peek(0, CatalogQuery.newBuilder().setJobs(CatalogQuery.Totals.getDefaultInstance())).getJobsList().stream()
+        .anyMatch(it -> it.getId() == job.getId() && (it.getError().contains("cancelled") || it.getError().contains("stopped")));
+  }
+
+  private static boolean isOnContainers(Job job) {
+    return job.getKind() == Job.Kind.GC || job.getKind() == Job.Kind.SCRUB || job.getKind() == Job.Kind.REENCRYPT;
+  }
+}

@@ -1,0 +1,76 @@
+package dev.hapax.standalone.simulation;
+
+import ch.qos.logback.classic.Level;
+import ch.qos.logback.classic.Logger;
+import dev.hapax.standalone.simulation.world.Scheduler;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import org.slf4j.LoggerFactory;
+
+/** One seed's run of the real services against the model. */
+public final class Simulation {
+  /** Two runs of a seed have the same fingerprint. */
+  record Outcome(Tally tally, long fingerprint) {}
+
+  private static final int SPELLS = 2;
+
+  static {
+    // Faults make the services log a great deal.
+    ((Logger) LoggerFactory.getLogger("dev.hapax")).setLevel(Level.OFF);
+  }
+
+  private Simulation() {}
+
+  /** Throws an AssertionError if the seed fails. */
+  public static void check(long seed) {
+    var _ = run(seed, _ -> {});
+  }
+
+  static Outcome run(long seed, Consumer<String> trace) {
+    try (var scheduler = new Scheduler(seed)) {
+      var run = new Run(scheduler, trace);
+      run.note(run.setup.toString());
+      var cast = new Cast(run);
+      CompletableFuture<Boolean> end = scheduler.spawn("plot", () -> play(cast));
+      scheduler.runUntil(() -> {
+        cast.watch.afterStep();
+        return end.isDone();
+      });
+      var _ = scheduler.await(end);
+      return new Outcome(run.tally, scheduler.fingerprint());
+    } catch (AssertionError | RuntimeException failure) {
+      throw new AssertionError("%s%nReplay it with: bin/soak simulate --seed %d".formatted(failure, seed), failure);
+    }
+  }
+
+  private static boolean play(Cast cast) {
+    Founding.found(cast);
+    for (int spell = 0; spell < SPELLS; spell++) {
+      var traffic = new Traffic(cast);
+      traffic.start();
+      if (cast.run.oneIn(6)) {
+        new Disaster(cast).strike(traffic);
+        continue;
+      }
+      traffic.awaitEnd();
+      cast.quieten();
+      if (cast.run.oneIn(6)) {
+        damage(cast);
+      }
+    }
+    new FinalChecks(cast).run();
+    return true;
+  }
+
+  private static void damage(Cast cast) {
+    var damage = new Damage(cast);
+    damage.inflict();
+    if (cast.run.oneIn(3)) {
+      var traffic = new Traffic(cast);
+      traffic.start();
+      traffic.awaitEnd();
+      cast.quieten();
+    }
+    damage.repair();
+  }
+}
