@@ -42,7 +42,10 @@ final class Compaction {
   static void countOlder(Step step, DataKey key, Cursor cursor) {
     Map<ByteString, ContainerRecord> page = next(step, cursor);
     step.result.setContainersFound(
-        (int) page.values().stream().filter(it -> isOlder(it, key)).count());
+        (int)
+            page.entrySet().stream()
+                .filter(it -> needsOlder(step, it.getKey(), it.getValue(), key))
+                .count());
     page.keySet().forEach(step::goOnAfter);
   }
 
@@ -136,6 +139,19 @@ final class Compaction {
           return page.size() < CONTAINERS_PER_STEP && segments[0] < SEGMENTS_PER_STEP;
         });
     return page;
+  }
+
+  /** An upload that was refused for its old key leaves bytes in a container, but no segment. */
+  private static boolean needsOlder(
+      Step step, ByteString id, ContainerRecord container, DataKey key) {
+    return isOlder(container, key)
+        && container.getSegmentIdsList().stream()
+            .flatMap(segment -> ShardTables.SEGMENTS.find(step.state, segment).stream())
+            .filter(it -> it.hasDataKey() && it.getZoneId().equals(key.getZoneId()))
+            .anyMatch(
+                it ->
+                    it.getDataKey() < key.getGeneration()
+                        || it.getOriginal().getContainerId().equals(id));
   }
 
   private static boolean isOlder(ContainerRecord container, DataKey key) {
