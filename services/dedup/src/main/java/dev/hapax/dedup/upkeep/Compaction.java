@@ -148,10 +148,9 @@ final class Compaction {
         && container.getSegmentIdsList().stream()
             .flatMap(segment -> ShardTables.SEGMENTS.find(step.state, segment).stream())
             .filter(it -> it.hasDataKey() && it.getZoneId().equals(key.getZoneId()))
-            .anyMatch(
-                it ->
-                    it.getDataKey() < key.getGeneration()
-                        || it.getOriginal().getContainerId().equals(id));
+            .anyMatch(it ->
+                it.getDataKey() < key.getGeneration()
+                    || it.getOriginal().getContainerId().equals(id));
   }
 
   private static boolean isOlder(ContainerRecord container, DataKey key) {

@@ -11,7 +11,11 @@ import java.util.stream.Stream;
 final class Account {
   static final String BUCKET = "bucket";
 
-  enum Standing { ACTIVE, BEING_REMOVED, REMOVED }
+  enum Standing {
+    ACTIVE,
+    BEING_REMOVED,
+    REMOVED
+  }
 
   final Tenant tenant;
   final List<KeyHistory> keys;
@@ -23,7 +27,10 @@ final class Account {
 
   Account(Tenant tenant, int keyCount, Ticks ticks) {
     this.tenant = tenant;
-    keys = IntStream.range(0, keyCount).mapToObj(number -> new KeyHistory(this, "key-" + number, ticks)).toList();
+    keys =
+        IntStream.range(0, keyCount)
+            .mapToObj(number -> new KeyHistory(this, "key-" + number, ticks))
+            .toList();
     spare = new KeyHistory(this, "spare", ticks);
   }
 

@@ -29,7 +29,9 @@ final class Cast {
     reader = new Reader(run, requests, model, watch);
     writer = new Writer(run, requests);
     operator = new Operator(run, deployment, model);
-    weather = new Weather(run, deployment, () -> recoveries.add(run.scheduler.spawn("recovery", this::recover)));
+    weather =
+        new Weather(
+            run, deployment, () -> recoveries.add(run.scheduler.spawn("recovery", this::recover)));
   }
 
   /** Ends the faults and all that they left unfinished. From here on nothing has their excuse. */
@@ -53,7 +55,10 @@ final class Cast {
 
   private List<KeyHistory> recover() {
     for (IngestNode node : List.copyOf(deployment.ingest)) {
-      Excuses.attempt(run, "announce " + node.process, () -> run.runIn(node.process, node.restorer::establishOrWait));
+      Excuses.attempt(
+          run,
+          "announce " + node.process,
+          () -> run.runIn(node.process, node.restorer::establishOrWait));
     }
     return reader.readAll();
   }

@@ -10,8 +10,8 @@ import java.util.stream.Stream;
 /** A few contents made of fewer blocks, so that uploads share all, some or none of their chunks. */
 final class ContentPool {
   private static final int BLOCKS = 7;
-  private static final int SMALL = 7;
-  private static final int LARGE = 2;
+  private static final int SMALL = 5;
+  private static final int LARGE = 1;
 
   private final Run run;
   private final List<ByteString> blocks;
@@ -20,15 +20,18 @@ final class ContentPool {
 
   ContentPool(Run run) {
     this.run = run;
-    blocks = Stream.generate(() -> Bytes.random(run.random.nextInt(Limits.TINY_BYTES + 1, 24_000))).limit(BLOCKS).toList();
+    blocks =
+        Stream.generate(() -> Bytes.random(run.random.nextInt(Limits.TINY_BYTES + 1, 20_000)))
+            .limit(BLOCKS)
+            .toList();
     small = Stream.generate(() -> join(run.random.nextInt(1, 3))).limit(SMALL).toList();
     large = Stream.generate(this::makeLarge).limit(LARGE).toList();
   }
 
   ByteString draw() {
-    return switch (run.random.nextInt(12)) {
+    return switch (run.random.nextInt(9)) {
       case 0 -> run.pick(blocks).substring(0, run.pick(List.of(0, 1, 700, Limits.TINY_BYTES)));
-      case 1, 2 -> run.pick(large);
+      case 1 -> run.pick(large);
       default -> run.pick(small);
     };
   }
@@ -45,7 +48,8 @@ final class ContentPool {
   /** Repeats itself, which is cheap and makes its windows share chunks. Its end differs. */
   private ByteString makeLarge() {
     ByteString period = join(2);
-    ByteString start = ByteString.copyFrom(Collections.nCopies(Limits.SMALL_BYTES / period.size() + 1, period));
+    ByteString start =
+        ByteString.copyFrom(Collections.nCopies(Limits.SMALL_BYTES / period.size() + 1, period));
     return flat(start.concat(join(run.random.nextInt(1, 6))));
   }
 

@@ -53,7 +53,11 @@ final class Damage {
     }
     List<String> named = scrub();
     List<KeyHistory> unreadable = cast.reader.readAll();
-    Run.check(named.equals(unreadable.stream().map(KeyHistory::toString).sorted().toList()), "the scrub names %s, but %s cannot be read", named, unreadable);
+    Run.check(
+        named.equals(unreadable.stream().map(KeyHistory::toString).sorted().toList()),
+        "the scrub names %s, but %s cannot be read",
+        named,
+        unreadable);
     run.tally.add(Event.DAMAGE_NAMED, named.size());
     for (KeyHistory key : unreadable) {
       if (heal(key)) {
@@ -71,14 +75,27 @@ final class Damage {
   private List<String> scrub() {
     return cast.deployment.askAnyNode(node -> {
       node.jobs.start(node.scrubber.scrub(0)).await();
-      return node.book.damaged(ByteString.EMPTY).getEntriesList().stream().map(entry -> entry.getTenant() + "/" + entry.getKey()).sorted().toList();
+      return node.book.damaged(ByteString.EMPTY).getEntriesList().stream()
+          .map(entry -> entry.getTenant() + "/" + entry.getKey())
+          .sorted()
+          .toList();
     });
   }
 
   /** Any tenant of the zone can do it. */
   private boolean heal(KeyHistory key) {
-    KeyHistory spare = run.pick(cast.model.activeAccounts().stream().filter(other -> other.tenant.getZone().equals(key.account.tenant.getZone())).toList()).spare;
-    List<ByteString> parts = key.visibleNow().stream().flatMap(write -> write.possibleContents().stream()).flatMap(content -> content.parts().stream()).distinct().toList();
+    KeyHistory spare =
+        run.pick(
+                cast.model.activeAccounts().stream()
+                    .filter(other -> other.tenant.getZone().equals(key.account.tenant.getZone()))
+                    .toList())
+            .spare;
+    List<ByteString> parts =
+        key.visibleNow().stream()
+            .flatMap(write -> write.possibleContents().stream())
+            .flatMap(content -> content.parts().stream())
+            .distinct()
+            .toList();
     int attempts = key.account.tenant.getZone().equals("exact") ? 1 : HEALING_ATTEMPTS;
     for (int attempt = 0; attempt < attempts; attempt++) {
       for (ByteString part : parts) {
@@ -106,6 +123,8 @@ final class Damage {
   }
 
   private static Optional<ByteString> idOf(String file) {
-    return file.startsWith(Storage.ROOT) ? BlobNames.containerId(file.substring(Storage.ROOT.length() + 1)) : Optional.empty();
+    return file.startsWith(Storage.ROOT)
+        ? BlobNames.containerId(file.substring(Storage.ROOT.length() + 1))
+        : Optional.empty();
   }
 }

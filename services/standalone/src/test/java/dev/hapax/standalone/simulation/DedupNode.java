@@ -29,7 +29,15 @@ final class DedupNode {
     enclave = new RestartableEnclave(run, Role.DEDUP);
     KeyCourier keys = enclave.courier(keymgr);
     Setup setup = run.setup;
-    shared = new ShardMachine.Shared(enclave.client, keys, setup.shards(), setup.topK(), setup.surveySlots(), run.scheduler.clock().withZone(ZoneOffset.UTC), run.metrics);
+    shared =
+        new ShardMachine.Shared(
+            enclave.client,
+            keys,
+            setup.shards(),
+            setup.topK(),
+            setup.surveySlots(),
+            run.scheduler.clock().withZone(ZoneOffset.UTC),
+            run.metrics);
     queries = new ShardQueries(new ShardUpkeep(keys, blobs, Room.UNLIMITED));
   }
 
@@ -38,6 +46,8 @@ final class DedupNode {
   }
 
   byte[] answer(SimulatedLog log, int shard, boolean fresh, byte[] query) {
-    return run.callIn(process, () -> log.ask(shard, fresh, state -> queries.answer(shard, state, Bytes.wrap(query))));
+    return run.callIn(
+        process,
+        () -> log.ask(shard, fresh, state -> queries.answer(shard, state, Bytes.wrap(query))));
   }
 }

@@ -37,8 +37,15 @@ final class Deployment {
     this.run = run;
     wires = new Wires(run, this);
     Setup setup = run.setup;
-    catalog = new SimulatedLog(run.scheduler, "catalog", setup.catalogPartitions(), (_, state) -> new CatalogMachine(state));
-    shards = new SimulatedLog(run.scheduler, "shards", setup.shards(), (shard, state) -> dedup.machine(shard, state));
+    catalog =
+        new SimulatedLog(
+            run.scheduler,
+            "catalog",
+            setup.catalogPartitions(),
+            (_, state) -> new CatalogMachine(state));
+    shards =
+        new SimulatedLog(
+            run.scheduler, "shards", setup.shards(), (shard, state) -> dedup.machine(shard, state));
     for (SimulatedLog log : logs()) {
       log.setMaintenancePeriod(Duration.ofSeconds(10));
       log.faults().setLongDelay(run.oneIn(2) ? Run.LONGEST_DELAY : setup.pace().multipliedBy(10));
@@ -67,7 +74,9 @@ final class Deployment {
 
   /** Reads committed state without a step, so without any effect on the run. */
   CatalogResult peek(int partition, CatalogQuery.Builder query) {
-    byte[] answer = CatalogQueries.answer(catalog.committed(partition), Bytes.wrap(Format.CATALOG_QUERY.encode(query.build())));
+    byte[] answer =
+        CatalogQueries.answer(
+            catalog.committed(partition), Bytes.wrap(Format.CATALOG_QUERY.encode(query.build())));
     return Format.CATALOG_RESULT.decodeReply(answer, CatalogResult.parser());
   }
 

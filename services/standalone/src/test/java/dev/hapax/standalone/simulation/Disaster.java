@@ -21,7 +21,7 @@ final class Disaster {
   }
 
   void strike(Traffic traffic) {
-    run.pauseUpTo(run.setup.pace().multipliedBy(12));
+    run.pauseUpTo(run.setup.pace().multipliedBy(8));
     traffic.stop();
     run.note("disaster");
     run.stormy = true;
@@ -34,10 +34,13 @@ final class Disaster {
   }
 
   private void restore() {
-    Run.check(!deployment.askAnyNode(node -> node.restorer.establishOrWait()), "an empty catalog serves beside a full blob store");
+    Run.check(
+        !deployment.askAnyNode(node -> node.restorer.establishOrWait()),
+        "an empty catalog serves beside a full blob store");
     List<Checkpoint> usable = deployment.askAnyNode(node -> node.checkpoints.usable());
     Run.check(!usable.isEmpty(), "no checkpoint is usable");
-    Optional<Long> asked = run.oneIn(2) ? Optional.empty() : Optional.of(run.pick(usable).getNumber());
+    Optional<Long> asked =
+        run.oneIn(2) ? Optional.empty() : Optional.of(run.pick(usable).getNumber());
     long expected = asked.orElse(usable.getFirst().getNumber());
     run.note("restore " + expected + " of " + usable.stream().map(Checkpoint::getNumber).toList());
     if (run.setup.faulty()) {
@@ -47,7 +50,11 @@ final class Disaster {
       restoreFrom(asked);
     }
     Ledger ledger = deployment.askAnyNode(node -> node.book.ledger());
-    Run.check(ledger.getRestoredFrom() == expected && ledger.getCollectionOff(), "after a restore from %d the ledger is %s", expected, ledger);
+    Run.check(
+        ledger.getRestoredFrom() == expected && ledger.getCollectionOff(),
+        "after a restore from %d the ledger is %s",
+        expected,
+        ledger);
     run.tally.count(Event.RESTORE);
     run.tally.countIf(expected != usable.getFirst().getNumber(), Event.RESTORE_OF_OLDER);
 
@@ -55,14 +62,18 @@ final class Disaster {
     run.lost = false;
     cast.watch.compareAll();
     cast.operator.finishRemovals();
-    cast.model.accounts.stream().filter(account -> !account.isActive()).forEach(account -> cast.reader.read(account.spare));
+    cast.model.accounts.stream()
+        .filter(account -> !account.isActive())
+        .forEach(account -> cast.reader.read(account.spare));
     cast.reader.readAll();
     deployment.onAnyNode(node -> node.book.run(JobCommand.newBuilder().setCollectionOn(true)));
   }
 
   private void restoreInStorm(Optional<Long> asked) {
     cast.weather.storm();
-    CompletableFuture<Boolean> attempt = run.scheduler.spawn("restore", () -> Excuses.attempt(run, "restore", () -> restoreFrom(asked)));
+    CompletableFuture<Boolean> attempt =
+        run.scheduler.spawn(
+            "restore", () -> Excuses.attempt(run, "restore", () -> restoreFrom(asked)));
     if (run.oneIn(2)) {
       run.pauseUpTo(Duration.ofMillis(150));
       run.note("the power fails");

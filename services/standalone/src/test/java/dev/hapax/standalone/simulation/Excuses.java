@@ -9,7 +9,14 @@ import java.util.function.Predicate;
 /** Decides which refusals are in order. Any other ends the run. */
 final class Excuses {
   private static final Set<Reason> OF_FAULTS =
-      EnumSet.of(Reason.UNAVAILABLE, Reason.NO_SUCH_HANDLE, Reason.KEYS_NEEDED, Reason.TIMEOUT, Reason.CONFLICT, Reason.OUTDATED, Reason.NO_SUCH_UPLOAD);
+      EnumSet.of(
+          Reason.UNAVAILABLE,
+          Reason.NO_SUCH_HANDLE,
+          Reason.KEYS_NEEDED,
+          Reason.TIMEOUT,
+          Reason.CONFLICT,
+          Reason.OUTDATED,
+          Reason.NO_SUCH_UPLOAD);
 
   private Excuses() {}
 
@@ -33,11 +40,13 @@ final class Excuses {
       if (explained.test(refusal) || (run.lost && run.stormy && isOfEmptyCatalog(refusal))) {
         return false;
       }
-      if ((run.stormy && OF_FAULTS.contains(refusal.reason())) || (run.damaged && refusal.reason() == Reason.DAMAGED)) {
+      if ((run.stormy && OF_FAULTS.contains(refusal.reason()))
+          || (run.damaged && refusal.reason() == Reason.DAMAGED)) {
         run.tally.count(Event.EXCUSED_FAILURE);
         return false;
       }
-      throw new AssertionError(what + " was refused as " + refusal.reason() + ": " + refusal.getMessage(), refusal);
+      throw new AssertionError(
+          what + " was refused as " + refusal.reason() + ": " + refusal.getMessage(), refusal);
     }
   }
 }

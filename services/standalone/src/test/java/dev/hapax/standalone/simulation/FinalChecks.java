@@ -25,7 +25,8 @@ record FinalChecks(Cast cast) {
     requireEmptyCatalog();
     for (SimulatedLog log : cast.deployment.logs()) {
       Run.check(log.machineFailures().isEmpty(), "a machine threw %s", log.machineFailures());
-      Arrays.stream(LogFault.values()).forEach(fault -> cast.run.tally.add(Event.LOG_FAULT, log.faults().count(fault)));
+      Arrays.stream(LogFault.values())
+          .forEach(fault -> cast.run.tally.add(Event.LOG_FAULT, log.faults().count(fault)));
     }
   }
 
@@ -46,22 +47,32 @@ record FinalChecks(Cast cast) {
     for (int shard = 0; shard < cast.run.setup.shards(); shard++) {
       StateView state = cast.deployment.shards.committed(shard);
       ShardStats stats = ShardTables.stats(state);
-      Run.check(stats.equals(ShardStats.getDefaultInstance()), "shard %d still counts %s", shard, stats);
+      Run.check(
+          stats.equals(ShardStats.getDefaultInstance()), "shard %d still counts %s", shard, stats);
       // Containers, damaged segments, index entries and locations.
       for (String table : List.of("c", "d", "i", "l")) {
         ByteString prefix = ByteString.copyFromUtf8(table);
-        state.scan(prefix, Table.pastAllWith(prefix), (_, _) -> {
-          throw new AssertionError("a shard still has a record in the table " + table);
-        });
+        state.scan(
+            prefix,
+            Table.pastAllWith(prefix),
+            (_, _) -> {
+              throw new AssertionError("a shard still has a record in the table " + table);
+            });
       }
     }
-    List<String> left = cast.deployment.disk.files().stream().filter(file -> file.contains(BlobNames.CONTAINERS)).toList();
+    List<String> left =
+        cast.deployment.disk.files().stream()
+            .filter(file -> file.contains(BlobNames.CONTAINERS))
+            .toList();
     Run.check(left.isEmpty(), "the blob store still has %s", left);
   }
 
   private void requireEmptyCatalog() {
     for (Usage usage : cast.deployment.askAnyNode(node -> node.catalog.usage())) {
-      Run.check(usage.toBuilder().clearBuckets().build().equals(Usage.getDefaultInstance()), "the catalog still counts %s", usage);
+      Run.check(
+          usage.toBuilder().clearBuckets().build().equals(Usage.getDefaultInstance()),
+          "the catalog still counts %s",
+          usage);
     }
   }
 }

@@ -22,9 +22,14 @@ final class Founding {
     cast.deployment.onAnyNode(node -> {
       Run.check(node.restorer.establishOrWait(), "a new cluster waits for a restore");
       Privacy exact = Privacy.newBuilder().setExact(Privacy.Exact.getDefaultInstance()).build();
-      Privacy.Epoch.Builder epoch = Privacy.Epoch.newBuilder().setChunks(run.pick(List.of(150, 1_000_000))).setSeconds(Duration.ofDays(1).toSeconds());
+      Privacy.Epoch.Builder epoch =
+          Privacy.Epoch.newBuilder()
+              .setChunks(run.pick(List.of(150, 1_000_000)))
+              .setSeconds(Duration.ofDays(1).toSeconds());
       cast.model.zones.add(node.accounts.createZone("exact", exact, ByteString.EMPTY));
-      cast.model.zones.add(node.accounts.createZone("epoch", Privacy.newBuilder().setEpoch(epoch).build(), ByteString.EMPTY));
+      cast.model.zones.add(
+          node.accounts.createZone(
+              "epoch", Privacy.newBuilder().setEpoch(epoch).build(), ByteString.EMPTY));
       for (int number = 0; number < run.setup.tenants(); number++) {
         Zone zone = cast.model.zones.get(run.oneIn(3) ? 1 : 0);
         Tenant tenant = addTenant(node, "tenant-" + number, zone);
@@ -37,8 +42,10 @@ final class Founding {
   private static Tenant addTenant(IngestNode node, String name, Zone zone) {
     node.accounts.createTenant(name, zone.getName(), Optional.empty());
     Tenant tenant = node.accounts.tenant(name);
-    CatalogCommand.CreateBucket.Builder bucket = CatalogCommand.CreateBucket.newBuilder().setTenantId(tenant.getId())
-        .setBucket(Bucket.newBuilder().setName(Account.BUCKET).setMode(Mode.GATEWAY));
+    CatalogCommand.CreateBucket.Builder bucket =
+        CatalogCommand.CreateBucket.newBuilder()
+            .setTenantId(tenant.getId())
+            .setBucket(Bucket.newBuilder().setName(Account.BUCKET).setMode(Mode.GATEWAY));
     node.catalog.run(Route.of(name), CatalogCommand.newBuilder().setCreateBucket(bucket));
     return tenant;
   }

@@ -53,10 +53,18 @@ final class IngestNode {
   IngestNode(Run run, String name, Wires wires, KeymgrClient keymgr, BlobStore blobs) {
     process = run.scheduler.newProcess(name);
     enclave = new RestartableEnclave(run, Role.INGEST);
-    var cluster = new Cluster(
-        Node.newBuilder().setName(name).setRun(Bytes.randomId()).build(),
-        run.setup.topics(), wires.toCatalog(), wires.toShards(), keymgr, blobs, Room.UNLIMITED,
-        enclave.client, enclave.courier(keymgr), new SimulatedTime(run));
+    var cluster =
+        new Cluster(
+            Node.newBuilder().setName(name).setRun(Bytes.randomId()).build(),
+            run.setup.topics(),
+            wires.toCatalog(),
+            wires.toShards(),
+            keymgr,
+            blobs,
+            Room.UNLIMITED,
+            enclave.client,
+            enclave.courier(keymgr),
+            new SimulatedTime(run));
     var limits = new TransferLimits(1 << 30);
     catalog = new CatalogClient(cluster, run.metrics);
     shards = new ShardClient(cluster, run.metrics);

@@ -40,7 +40,11 @@ final class KeyHistory {
   }
 
   void acknowledge(Write write, ByteString version) {
-    Run.check(write.version.isEmpty() || write.version.equals(version), "%s of %s has two versions", write, this);
+    Run.check(
+        write.version.isEmpty() || write.version.equals(version),
+        "%s of %s has two versions",
+        write,
+        this);
     write.version = version;
     narrow(write.began, List.of(write));
   }
@@ -61,8 +65,13 @@ final class KeyHistory {
   /** A listing has no label, so a write that is not yet acknowledged goes by its size. */
   void observeListed(ByteString version, long size) {
     boolean known = writes.stream().anyMatch(write -> write.version.equals(version));
-    List<Write> matches = observe(ticks.next(), "of " + size + " bytes",
-        write -> write.version.equals(known ? version : ByteString.EMPTY) && write.possibleContents().stream().anyMatch(it -> it.size() == size));
+    List<Write> matches =
+        observe(
+            ticks.next(),
+            "of " + size + " bytes",
+            write ->
+                write.version.equals(known ? version : ByteString.EMPTY)
+                    && write.possibleContents().stream().anyMatch(it -> it.size() == size));
     if (matches.size() == 1) {
       matches.getFirst().version = version;
     }

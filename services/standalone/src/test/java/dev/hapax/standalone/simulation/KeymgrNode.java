@@ -26,13 +26,20 @@ final class KeymgrNode {
   KeymgrNode(Run run, PowerCutDisk disk, Storage storage) throws IOException {
     process = run.scheduler.newProcess("keymgr");
     enclave = new RestartableEnclave(run, Role.KEYMGR);
-    service = new KeymgrService(enclave.client, Papers::getDefaultInstance, storage.direct(), disk.path("/keys"), Bytes.sha256(RestartableEnclave.INGEST_CREDENTIAL));
+    service =
+        new KeymgrService(
+            enclave.client,
+            Papers::getDefaultInstance,
+            storage.direct(),
+            disk.path("/keys"),
+            Bytes.sha256(RestartableEnclave.INGEST_CREDENTIAL));
     Run.check(service.state() != KeyState.LOCKED, "keymgr is locked: %s", service.whyLocked());
     client = new KeymgrClient(request -> run.callIn(process, () -> handle(request)));
   }
 
   void initialise() {
-    client.askAsOwner(OwnerRequest.newBuilder().setInit(OwnerKeys.generate(1, 1).publicPart()).build());
+    client.askAsOwner(
+        OwnerRequest.newBuilder().setInit(OwnerKeys.generate(1, 1).publicPart()).build());
   }
 
   private byte[] handle(byte[] request) {

@@ -24,7 +24,10 @@ final class Model {
   }
 
   void noteSnapshot(long number, Account account) {
-    account.allKeys().forEach(key -> snapshots.computeIfAbsent(number, _ -> new HashMap<>()).put(key, key.visibleNow()));
+    account
+        .allKeys()
+        .forEach(key ->
+            snapshots.computeIfAbsent(number, _ -> new HashMap<>()).put(key, key.visibleNow()));
   }
 
   void revertTo(long checkpoint) {

@@ -17,7 +17,9 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 
-/** One multipart upload: parts, some of them replaced, and then a completion, an abort or nothing. */
+/**
+ * One multipart upload: parts, some of them replaced, and then a completion, an abort or nothing.
+ */
 final class MultipartUpload {
   private record Part(ByteString version, ByteString bytes) {}
 
@@ -36,7 +38,8 @@ final class MultipartUpload {
     this.key = key;
     write = key.beginPut();
     Caller caller = key.account.caller();
-    Multipart created = node.multiparts.create(caller, key.name(), Optional.of(Writer.labelOf(write)));
+    Multipart created =
+        node.multiparts.create(caller, key.name(), Optional.of(Writer.labelOf(write)));
     handle = new Multiparts.Handle(caller, Account.BUCKET, created.getId());
   }
 
@@ -61,16 +64,27 @@ final class MultipartUpload {
   private Part upload(int number) {
     ByteString bytes = pool.draw();
     var source = new SlowSource(run, bytes, run.oneIn(2));
-    Uploader.Stored stored = node.uploader.put(Writer.request(key.account, handle.part(number), source.sizeHint()), Metadata.getDefaultInstance(), source);
+    Uploader.Stored stored =
+        node.uploader.put(
+            Writer.request(key.account, handle.part(number), source.sizeHint()),
+            Metadata.getDefaultInstance(),
+            source);
     return new Part(stored.recipe().getVersion(), bytes);
   }
 
   private void complete() {
     write.content = new Content(parts.values().stream().map(Part::bytes).toList());
-    List<PartVersion> listed = parts.entrySet().stream()
-        .map(part -> PartVersion.newBuilder().setNumber(part.getKey()).setVersion(part.getValue().version()).build())
-        .toList();
-    Uploader.Stored stored = node.multiparts.complete(handle, listed, Conditions.getDefaultInstance(), BeginCompose.newBuilder());
+    List<PartVersion> listed =
+        parts.entrySet().stream()
+            .map(part ->
+                PartVersion.newBuilder()
+                    .setNumber(part.getKey())
+                    .setVersion(part.getValue().version())
+                    .build())
+            .toList();
+    Uploader.Stored stored =
+        node.multiparts.complete(
+            handle, listed, Conditions.getDefaultInstance(), BeginCompose.newBuilder());
     key.acknowledge(write, stored.recipe().getVersion());
     run.tally.count(Event.COMPLETION);
   }
@@ -78,8 +92,16 @@ final class MultipartUpload {
   /** Whichever commits second is refused. */
   private void completeDuringRetry() {
     int number = parts.keySet().iterator().next();
-    CompletableFuture<Boolean> retry = run.scheduler.spawn("retry", () ->
-        Excuses.attempt(run, "retry a part of " + key, () -> upload(number), refusal -> refusal.reason() == Reason.NO_SUCH_UPLOAD || !key.account.isActive()));
+    CompletableFuture<Boolean> retry =
+        run.scheduler.spawn(
+            "retry",
+            () ->
+                Excuses.attempt(
+                    run,
+                    "retry a part of " + key,
+                    () -> upload(number),
+                    refusal ->
+                        refusal.reason() == Reason.NO_SUCH_UPLOAD || !key.account.isActive()));
     try {
       complete();
     } catch (Refusal refusal) {

@@ -37,7 +37,11 @@ final class Operator {
     switch (choice) {
       case 0, 1 -> act("end an epoch", Event.EPOCH, this::endEpoch);
       case 2 -> rotateTenant(run.pick(model.activeAccounts()));
-      case 3 -> act("rotate a data key", Event.ZONE_ROTATION, node -> node.rotation.rotate(run.pick(model.zones)));
+      case 3 ->
+          act(
+              "rotate a data key",
+              Event.ZONE_ROTATION,
+              node -> node.rotation.rotate(run.pick(model.zones)));
       case 4 -> removeSomeTenant();
       case 5 -> job(Event.ROOT_ROTATION, node -> node.rotation.rotateRoot());
       case 6, 7 -> reencrypt(run.pick(model.zones));
@@ -48,52 +52,87 @@ final class Operator {
     return choice >= 5;
   }
 
+  boolean isCollectingOrScrubbing() {
+    return jobsRunning > 0;
+  }
+
   void checkpoint() {
     job(Event.CHECKPOINT, node -> node.checkpointer.checkpoint());
   }
 
   void collect(Collector.Policy policy) {
-    job(Event.CYCLE, node -> node.collector.cycle(policy)).ifPresent(job -> {
-      run.tally.countIf(job.getFiguresOrDefault("rounds", 0) > 1, Event.SEVERAL_ROUNDS);
-      run.tally.countIf(job.getFiguresOrDefault("bytesWritten", 0) > 0, Event.COMPACTION);
-    });
+    job(Event.CYCLE, node -> node.collector.cycle(policy))
+        .ifPresent(job -> {
+          run.tally.countIf(job.getFiguresOrDefault("rounds", 0) > 1, Event.SEVERAL_ROUNDS);
+          run.tally.countIf(job.getFiguresOrDefault("bytesWritten", 0) > 0, Event.COMPACTION);
+        });
   }
 
   void scrub() {
-    job(Event.SCRUB, node -> node.scrubber.scrub(0)).ifPresent(job ->
-        Run.check(run.damaged || job.getFiguresOrDefault("damagedObjects", 0) + job.getFiguresOrDefault("damagedSegments", 0) == 0,
-            "a scrub found damage where there is none: %s", job.getFiguresMap()));
+    job(Event.SCRUB, node -> node.scrubber.scrub(0))
+        .ifPresent(job ->
+            Run.check(
+                run.damaged
+                    || job.getFiguresOrDefault("damagedObjects", 0)
+                            + job.getFiguresOrDefault("damagedSegments", 0)
+                        == 0,
+                "a scrub found damage where there is none: %s",
+                job.getFiguresMap()));
   }
 
   /** A job that is cancelled runs on until it next reports, so its successor overlaps it. */
   void cancelJobs() {
-    Excuses.attempt(run, "cancel all jobs", () -> deployment.onAnyNode(node ->
-        node.book.jobs().stream().filter(job -> job.getState() == Job.State.RUNNING)
-            .forEach(job -> node.book.run(JobCommand.newBuilder().setCancel(job.getId())))));
+    Excuses.attempt(
+        run,
+        "cancel all jobs",
+        () ->
+            deployment.onAnyNode(node ->
+                node.book.jobs().stream()
+                    .filter(job -> job.getState() == Job.State.RUNNING)
+                    .forEach(
+                        job -> node.book.run(JobCommand.newBuilder().setCancel(job.getId())))));
   }
 
   void finishRemovals() {
-    model.accounts.stream().filter(account -> account.standing == Account.Standing.BEING_REMOVED).forEach(this::remove);
+    model.accounts.stream()
+        .filter(account -> account.standing == Account.Standing.BEING_REMOVED)
+        .forEach(this::remove);
   }
 
   /** Also ends the holds and multipart uploads that were left behind. */
   void collectThoroughly() {
     run.scheduler.clock().jumpWallClock(Duration.ofDays(100));
-    Run.check(job(Event.CYCLE, node -> node.collector.cycle(THOROUGH)).isPresent(), "a cycle failed on a quiet cluster");
+    Run.check(
+        job(Event.CYCLE, node -> node.collector.cycle(THOROUGH)).isPresent(),
+        "a cycle failed on a quiet cluster");
   }
 
   private Collector.Policy drawPolicy() {
-    Duration grace = run.pick(List.of(Duration.ZERO, Duration.ZERO, Duration.ZERO, run.setup.pace().multipliedBy(4), Duration.ofDays(1)));
+    Duration grace =
+        run.pick(
+            List.of(
+                Duration.ZERO,
+                Duration.ZERO,
+                Duration.ZERO,
+                run.setup.pace().multipliedBy(4),
+                Duration.ofDays(1)));
     return new Collector.Policy(grace, Duration.ofDays(1), run.pick(List.of(0, 30, 100)), 0);
   }
 
   private void endEpoch(IngestNode node) {
-    ShardCommand.RotateEpoch.Builder rotate = ShardCommand.RotateEpoch.newBuilder().setZoneId(model.zones.getLast().getId());
-    node.shards.run(run.random.nextInt(run.setup.shards()), ShardCommand.newBuilder().setRotateEpoch(rotate));
+    ShardCommand.RotateEpoch.Builder rotate =
+        ShardCommand.RotateEpoch.newBuilder().setZoneId(model.zones.getLast().getId());
+    node.shards.run(
+        run.random.nextInt(run.setup.shards()), ShardCommand.newBuilder().setRotateEpoch(rotate));
   }
 
   private void rotateTenant(Account account) {
-    boolean done = Excuses.attempt(run, "rotate the key of " + account.name(), () -> deployment.onAnyNode(node -> node.rotation.rotate(account.tenant)), _ -> !account.isActive());
+    boolean done =
+        Excuses.attempt(
+            run,
+            "rotate the key of " + account.name(),
+            () -> deployment.onAnyNode(node -> node.rotation.rotate(account.tenant)),
+            _ -> !account.isActive());
     run.tally.countIf(done, Event.TENANT_ROTATION);
   }
 
@@ -111,7 +150,10 @@ final class Operator {
 
   private void remove(Account account) {
     account.standing = Account.Standing.BEING_REMOVED;
-    if (act("remove " + account.name(), Event.TENANT_REMOVAL, node -> node.accounts.remove(account.tenant))) {
+    if (act(
+        "remove " + account.name(),
+        Event.TENANT_REMOVAL,
+        node -> node.accounts.remove(account.tenant))) {
       account.standing = Account.Standing.REMOVED;
     }
   }
@@ -125,14 +167,19 @@ final class Operator {
   private Optional<Job> job(Event event, Function<IngestNode, JobRunner.Work> work) {
     List<Job> ended = new ArrayList<>();
     List<Job> started = new ArrayList<>();
-    Excuses.attempt(run, "job " + event, () -> deployment.onAnyNode(node -> {
-      JobRunner.Started job = node.jobs.start(work.apply(node));
-      started.add(job.job());
-      if (isOnContainers(job.job())) {
-        run.tally.countIf(jobsRunning++ > 0, Event.OVERLAPPING_JOBS);
-      }
-      ended.add(job.await());
-    }), refusal -> isExplained(refusal, started));
+    Excuses.attempt(
+        run,
+        "job " + event,
+        () ->
+            deployment.onAnyNode(node -> {
+              JobRunner.Started job = node.jobs.start(work.apply(node));
+              started.add(job.job());
+              if (isOnContainers(job.job())) {
+                run.tally.countIf(jobsRunning++ > 0, Event.OVERLAPPING_JOBS);
+              }
+              ended.add(job.await());
+            }),
+        refusal -> isExplained(refusal, started));
     jobsRunning -= (int) started.stream().filter(Operator::isOnContainers).count();
     run.tally.add(event, ended.size());
     return ended.stream().findFirst();
@@ -144,23 +191,25 @@ final class Operator {
       // Damaged containers keep their old keys.
       case CONFLICT -> run.damaged;
       // Its successor may have removed what it was reading.
-      case DAMAGED, NOT_FOUND -> run.stormy && started.stream().anyMatch(this::wasSucceeded);
+      case DAMAGED, NOT_FOUND -> run.stormy && started.stream().anyMatch(this::wasGivenUp);
       default -> false;
     };
   }
 
-  private boolean wasSucceeded(Job job) {
-    return deployment.peek(0, CatalogQuery.newBuilder().setJobs(CatalogQuery.Totals.getDefaultInstance())).getJobsList().stream()
-        .anyMatch(other -> other.getId() > job.getId() && (isOnContainers(other) || other.getKind() == Job.Kind.CHECKPOINT)
-            && (isOnContainers(other) || wasGivenUp(job)));
-  }
-
   private boolean wasGivenUp(Job job) {
-    return deployment.peek(0, CatalogQuery.newBuilder().setJobs(CatalogQuery.Totals.getDefaultInstance())).getJobsList().stream()
-        .anyMatch(it -> it.getId() == job.getId() && (it.getError().contains("cancelled") || it.getError().contains("stopped")));
+
+    return deployment
+        .peek(0, CatalogQuery.newBuilder().setJobs(CatalogQuery.Totals.getDefaultInstance()))
+        .getJobsList()
+        .stream()
+        .anyMatch(it ->
+            it.getId() == job.getId()
+                && (it.getError().contains("cancelled") || it.getError().contains("stopped")));
   }
 
   private static boolean isOnContainers(Job job) {
-    return job.getKind() == Job.Kind.GC || job.getKind() == Job.Kind.SCRUB || job.getKind() == Job.Kind.REENCRYPT;
+    return job.getKind() == Job.Kind.GC
+        || job.getKind() == Job.Kind.SCRUB
+        || job.getKind() == Job.Kind.REENCRYPT;
   }
 }

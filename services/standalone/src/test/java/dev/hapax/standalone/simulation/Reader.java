@@ -5,6 +5,7 @@ import dev.hapax.ingest.download.Download;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.failure.Reason;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 
 /** Reads objects and checks every byte against the model. */
@@ -55,6 +56,11 @@ final class Reader {
     }
   }
 
+  private static boolean same(ByteString one, ByteString other) {
+    // Much faster than their own comparison, which goes byte by byte.
+    return Arrays.equals(one.toByteArray(), other.toByteArray());
+  }
+
   private void compare(KeyHistory key, Write write, Download download, boolean whole) {
     int size = Math.toIntExact(download.recipe().getSize());
     int start = whole ? 0 : run.random.nextInt(size + 1);
@@ -64,15 +70,20 @@ final class Reader {
       download.read(start, end - start, pieces::add);
     } catch (Refusal refusal) {
       // A read is no root: an object that has been replaced may be collected under it.
-      if (refusal.reason() == Reason.DAMAGED && key.account.isActive() && !watch.versionOf(key).equals(download.recipe().getVersion())) {
+      if (refusal.reason() == Reason.DAMAGED
+          && key.account.isActive()
+          && !watch.versionOf(key).equals(download.recipe().getVersion())) {
         return;
       }
       throw refusal;
     }
     ByteString got = ByteString.copyFrom(pieces);
-    List<Content> matches = write.possibleContents().stream().filter(it -> it.size() == size && it.bytes().substring(start, end).equals(got)).toList();
+    List<Content> matches =
+        write.possibleContents().stream()
+            .filter(it -> it.size() == size && same(it.bytes().substring(start, end), got))
+            .toList();
     Run.check(!matches.isEmpty(), "%s of %s has wrong bytes from %d to %d", write, key, start, end);
-    if (whole && matches.stream().distinct().count() == 1) {
+    if (whole && matches.size() == 1) {
       write.content = matches.getFirst();
     }
     run.tally.count(whole ? Event.READ : Event.RANGE_READ);

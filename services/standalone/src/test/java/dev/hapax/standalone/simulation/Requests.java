@@ -8,7 +8,12 @@ record Requests(Run run, Deployment deployment) {
   /** Returns whether it succeeded. */
   boolean attempt(String verb, KeyHistory key, Consumer<IngestNode> work) {
     boolean removed = key.account.standing == Account.Standing.REMOVED;
-    boolean done = Excuses.attempt(run, verb + " " + key, () -> deployment.onAnyNode(work), refusal -> !key.account.isActive() && refusal.reason() != Reason.INTERNAL);
+    boolean done =
+        Excuses.attempt(
+            run,
+            verb + " " + key,
+            () -> deployment.onAnyNode(work),
+            refusal -> !key.account.isActive() && refusal.reason() != Reason.INTERNAL);
     Run.check(!(done && removed), "%s was served after its removal", key.account.name());
     return done;
   }

@@ -17,7 +17,9 @@ final class RestartableEnclave {
   static final ByteString INGEST_CREDENTIAL = Bytes.sha256(ByteString.copyFromUtf8("credential"));
 
   private static final SimulatedPlatform PLATFORM =
-      new SimulatedPlatform(Bytes.sha256(ByteString.copyFromUtf8("build")), Key.of(Bytes.sha256(ByteString.copyFromUtf8("sealing"))));
+      new SimulatedPlatform(
+          Bytes.sha256(ByteString.copyFromUtf8("build")),
+          Key.of(Bytes.sha256(ByteString.copyFromUtf8("sealing"))));
 
   final EnclaveClient client;
   private final Role role;
@@ -35,6 +37,7 @@ final class RestartableEnclave {
 
   KeyCourier courier(KeymgrClient keymgr) {
     ByteString credential = role == Role.INGEST ? INGEST_CREDENTIAL : ByteString.EMPTY;
-    return new KeyCourier(client, keymgr, keymgr::requireClusterId, credential, Papers::getDefaultInstance);
+    return new KeyCourier(
+        client, keymgr, keymgr::requireClusterId, credential, Papers::getDefaultInstance);
   }
 }

@@ -8,6 +8,7 @@ import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -32,6 +33,9 @@ final class Run {
 
   /** From the loss of the catalog until its restore. */
   boolean lost;
+
+  /** Present during traffic. */
+  Optional<Overtaker> overtaker = Optional.empty();
 
   private final Consumer<String> trace;
 
@@ -77,10 +81,13 @@ final class Run {
   }
 
   void runIn(SimulatedProcess process, Runnable work) {
-    var _ = callIn(process, () -> {
-      work.run();
-      return true;
-    });
+    var _ =
+        callIn(
+            process,
+            () -> {
+              work.run();
+              return true;
+            });
   }
 
   void note(String what) {

@@ -12,7 +12,9 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 
-/** Stands in for the topic of segments, which is not synced, and for the consumer that packs them. */
+/**
+ * Stands in for the topic of segments, which is not synced, and for the consumer that packs them.
+ */
 final class SegmentTopic {
   private static final Duration MAX_GATHERING = Duration.ofMillis(10);
 
@@ -79,6 +81,7 @@ final class SegmentTopic {
   private void publish(String topic, int shard, ByteString key, byte[] value) {
     Run.check(topic.equals(run.setup.topics().dedup().commands()), "a container was refused");
     run.maybeStall();
+    run.overtaker.ifPresent(Overtaker::beforeRegistration);
     shards.send(shard, key, value);
   }
 }

@@ -5,7 +5,19 @@ import java.time.Duration;
 import java.util.random.RandomGenerator;
 
 /** What a seed draws before it starts. The rates are all zero in a seed without faults. */
-record Setup(int shards, int catalogPartitions, int topK, int surveySlots, int ingestNodes, int tenants, int clients, int keysPerTenant, Duration pace, boolean faulty, double logFaultRate, double stallRate) {
+record Setup(
+    int shards,
+    int catalogPartitions,
+    int topK,
+    int surveySlots,
+    int ingestNodes,
+    int tenants,
+    int clients,
+    int keysPerTenant,
+    Duration pace,
+    boolean faulty,
+    double logFaultRate,
+    double stallRate) {
   static Setup draw(RandomGenerator random) {
     int shards = random.nextInt(1, 4);
     boolean faulty = random.nextInt(5) > 0;

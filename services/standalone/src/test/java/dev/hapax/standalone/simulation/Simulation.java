@@ -12,11 +12,10 @@ public final class Simulation {
   /** Two runs of a seed have the same fingerprint. */
   record Outcome(Tally tally, long fingerprint) {}
 
-  private static final int SPELLS = 2;
-
   static {
     // Faults make the services log a great deal.
     ((Logger) LoggerFactory.getLogger("dev.hapax")).setLevel(Level.OFF);
+    CheapSignatures.install();
   }
 
   private Simulation() {}
@@ -39,22 +38,24 @@ public final class Simulation {
       var _ = scheduler.await(end);
       return new Outcome(run.tally, scheduler.fingerprint());
     } catch (AssertionError | RuntimeException failure) {
-      throw new AssertionError("%s%nReplay it with: bin/soak simulate --seed %d".formatted(failure, seed), failure);
+      throw new AssertionError(
+          "%s%nReplay it with: bin/soak simulate --seed %d".formatted(failure, seed), failure);
     }
   }
 
   private static boolean play(Cast cast) {
     Founding.found(cast);
-    for (int spell = 0; spell < SPELLS; spell++) {
+    for (int spellsLeft = cast.run.oneIn(4) ? 2 : 1; spellsLeft > 0; spellsLeft--) {
       var traffic = new Traffic(cast);
       traffic.start();
-      if (cast.run.oneIn(6)) {
+      if (cast.run.oneIn(5)) {
         new Disaster(cast).strike(traffic);
-        continue;
+        traffic = new Traffic(cast);
+        traffic.start();
       }
       traffic.awaitEnd();
       cast.quieten();
-      if (cast.run.oneIn(6)) {
+      if (cast.run.oneIn(5)) {
         damage(cast);
       }
     }

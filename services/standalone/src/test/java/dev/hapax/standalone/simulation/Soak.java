@@ -1,6 +1,7 @@
 package dev.hapax.standalone.simulation;
 
 import dev.hapax.standalone.simulation.world.SeededRandomness;
+import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
@@ -18,7 +19,7 @@ public final class Soak {
     var tally = new Tally();
     List<Long> failed = new ArrayList<>();
     long fingerprint = 0;
-    long start = System.nanoTime();
+
     for (long seed = first; seed < first + count; seed++) {
       try {
         Simulation.Outcome outcome = Simulation.run(seed, trace);
@@ -32,8 +33,14 @@ public final class Soak {
         }
       }
     }
-    System.out.printf("Seeds %d to %d: %d failed %s, %d ms a seed, fingerprint %016x%n%s%n",
-        first, first + count - 1, failed.size(), failed, (System.nanoTime() - start) / 1_000_000 / count, fingerprint, tally);
+    System.out.printf(
+        "Seeds %d to %d: %d failed %s, %d ms of CPU a seed, fingerprint %016x%n%s%n",
+        first, first + count - 1, failed.size(), failed, cpuMillis() / count, fingerprint, tally);
     System.exit(failed.isEmpty() ? 0 : 1);
+  }
+
+  /** Of this thread, which carries all the simulated ones. */
+  private static long cpuMillis() {
+    return ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime() / 1_000_000;
   }
 }

@@ -72,12 +72,14 @@ final class Storage implements BlobStore {
   }
 
   private void change(String what, Runnable change) {
-    run.runIn(process, () -> {
-      if (run.oneIn(4)) {
-        run.maybeStall();
-      }
-      change.run();
-      run.note(what);
-    });
+    run.runIn(
+        process,
+        () -> {
+          if (run.oneIn(4)) {
+            run.maybeStall();
+          }
+          change.run();
+          run.note(what);
+        });
   }
 }

@@ -44,7 +44,11 @@ final class Weather {
       case 2 -> restartEnclave("an ingest", run.pick(deployment.ingest).enclave);
       case 3 -> restartEnclave("the dedup", deployment.dedup.enclave);
       case 4 -> restartEnclave("the keymgr", deployment.keymgr.enclave);
-      case 5 -> crash(Event.KILL, "an ingest node is killed", () -> deployment.restartIngest(run.random.nextInt(run.setup.ingestNodes())));
+      case 5 ->
+          crash(
+              Event.KILL,
+              "an ingest node is killed",
+              () -> deployment.restartIngest(run.random.nextInt(run.setup.ingestNodes())));
       case 6 -> crash(Event.KILL, "dedup is killed", deployment::restartDedup);
       case 7 -> crash(Event.KILL, "the catalog is killed", deployment.catalog::crash);
       case 8 -> crash(Event.KILL, "all are killed", deployment::restartAll);
@@ -81,7 +85,8 @@ final class Weather {
       return;
     }
     if (changesUntilCut > 0 && --changesUntilCut == 0) {
-      outside.start("power cut", () -> crash(Event.POWER_CUT, "the power fails", deployment::cutPower));
+      outside.start(
+          "power cut", () -> crash(Event.POWER_CUT, "the power fails", deployment::cutPower));
       new CompletableFuture<Void>().join();
     }
     run.scheduler.yieldNow();

@@ -8,8 +8,9 @@ import dev.hapax.messaging.Queries;
 import dev.hapax.messaging.Topics;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Format;
-import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.catalog.CatalogCommand;
+import dev.hapax.protocol.catalog.CatalogQuery;
+import dev.hapax.protocol.failure.Failure;
 import dev.hapax.protocol.failure.Reason;
 import dev.hapax.protocol.shard.ShardCommand;
 import dev.hapax.protocol.shard.ShardReply;
@@ -25,8 +26,8 @@ final class Wires {
   private final Run run;
   private final Deployment deployment;
 
-  /** Of the objects whose commit was refused as outdated. */
-  private final Set<ByteString> refusedVersions = new HashSet<>();
+  /** Those whose last commit was refused as outdated. */
+  private final Set<Thread> refusedSenders = new HashSet<>();
 
   Wires(Run run, Deployment deployment) {
     this.run = run;
@@ -38,15 +39,26 @@ final class Wires {
         (_, partition, command) -> sendToCatalog(partition, command),
         new Queries() {
           @Override
-          public <T> T ask(int partition, boolean fresh, byte[] query, Function<byte[], T> decoder) {
-            return decoder.apply(deployment.catalog.ask(partition, fresh, state -> CatalogQueries.answer(state, Bytes.wrap(query))));
+          public <T> T ask(
+              int partition, boolean fresh, byte[] query, Function<byte[], T> decoder) {
+            if (Format.CATALOG_QUERY.decode(query, CatalogQuery.parser()).hasScan()
+                && run.oneIn(3)) {
+              // Lets writes pass between a snapshot and its reading.
+              run.pauseUpTo(run.setup.pace());
+            }
+            return decoder.apply(
+                deployment.catalog.ask(
+                    partition, fresh, state -> CatalogQueries.answer(state, Bytes.wrap(query))));
           }
         });
   }
 
   Cluster.Service toShards() {
     return new Cluster.Service(
-        (topic, shard, command) -> topic.equals(Topics.SEGMENTS) ? sendSegments(shard, command) : sendToShard(shard, command),
+        (topic, shard, command) ->
+            topic.equals(Topics.SEGMENTS)
+                ? sendSegments(shard, command)
+                : sendToShard(shard, command),
         new Queries() {
           @Override
           public <T> T ask(int shard, boolean fresh, byte[] query, Function<byte[], T> decoder) {
@@ -61,50 +73,58 @@ final class Wires {
     if (!command.hasPutObject() && !command.hasPutHold()) {
       return deployment.catalog.send(partition, bytes);
     }
-    // A whole cycle between the last pin and the commit is what generations are for.
     run.maybeStall();
-    ByteString version = command.getPutObject().getRecipe().getVersion();
-    return deployment.catalog.send(partition, bytes).thenApply(reply -> countCommit(version, reply));
+    run.overtaker.ifPresent(overtaker -> overtaker.beforeCommit(command));
+    Thread sender = Thread.currentThread();
+    return deployment.catalog.send(partition, bytes).thenApply(reply -> countCommit(sender, reply));
   }
 
-  private byte[] countCommit(ByteString version, byte[] reply) {
+  private byte[] countCommit(Thread sender, byte[] reply) {
     Optional<Reason> refused = reasonIn(reply);
     if (refused.equals(Optional.of(Reason.OUTDATED))) {
       run.tally.count(Event.OUTDATED_COMMIT);
-      refusedVersions.add(version);
-    } else if (refused.isEmpty() && !version.isEmpty()) {
-      run.tally.countIf(refusedVersions.remove(version), Event.REDONE_COMMIT);
+      refusedSenders.add(sender);
+    } else if (refused.isEmpty()) {
+      run.tally.countIf(refusedSenders.remove(sender), Event.REDONE_COMMIT);
     }
     return reply;
   }
 
   private CompletableFuture<byte[]> sendSegments(int shard, byte[] batch) {
-    return deployment.segments.send(shard, batch).thenApply(reply -> {
-      run.tally.countIf(reasonIn(reply).equals(Optional.of(Reason.OUTDATED)), Event.LATE_CONTAINER);
-      return reply;
-    });
+    return deployment
+        .segments
+        .send(shard, batch)
+        .thenApply(reply -> {
+          run.tally.countIf(
+              reasonIn(reply).equals(Optional.of(Reason.OUTDATED)), Event.LATE_CONTAINER);
+          return reply;
+        });
   }
 
   private CompletableFuture<byte[]> sendToShard(int shard, byte[] bytes) {
     List<ByteString> orphans =
         Format.SHARD_COMMAND.decode(bytes, ShardCommand.parser()).getCondemn().getIdsList().stream()
-            .filter(id -> ShardTables.CONTAINERS.find(deployment.shards.committed(shard), id).isEmpty())
+            .filter(
+                id -> ShardTables.CONTAINERS.find(deployment.shards.committed(shard), id).isEmpty())
             .toList();
-    return deployment.shards.send(shard, bytes).thenApply(reply -> {
-      if (!orphans.isEmpty() && reasonIn(reply).isEmpty()) {
-        ShardReply.Condemned condemned = Format.SHARD_REPLY.decodeReply(reply, ShardReply.parser()).getCondemned();
-        run.tally.countIf(condemned.getContainerIdsList().stream().anyMatch(orphans::contains), Event.ORPHAN_DELETED);
-      }
-      return reply;
-    });
+    return deployment
+        .shards
+        .send(shard, bytes)
+        .thenApply(reply -> {
+          if (!orphans.isEmpty() && reasonIn(reply).isEmpty()) {
+            ShardReply.Condemned condemned =
+                Format.SHARD_REPLY.decodeReply(reply, ShardReply.parser()).getCondemned();
+            run.tally.countIf(
+                condemned.getContainerIdsList().stream().anyMatch(orphans::contains),
+                Event.ORPHAN_DELETED);
+          }
+          return reply;
+        });
   }
 
   private static Optional<Reason> reasonIn(byte[] reply) {
-    try {
-      var _ = Format.FAILURE.isKindOf(Bytes.wrap(reply)) ? Format.SHARD_REPLY.decodeReply(reply, ShardReply.parser()) : null;
-      return Optional.empty();
-    } catch (Refusal refusal) {
-      return Optional.of(refusal.reason());
-    }
+    return Optional.of(Bytes.wrap(reply))
+        .filter(Format.FAILURE::isKindOf)
+        .map(failure -> Format.FAILURE.decode(failure, Failure.parser()).getReason());
   }
 }

@@ -1,0 +1,62 @@
+# shellcheck shell=bash
+# The seeded simulation, with one JVM for each core.
+
+source "$LIB/jdk.sh"
+
+SIMULATION_FLAGS=(
+  -Xmx1g -XX:+UseSerialGC --enable-native-access=ALL-UNNAMED
+  --sun-misc-unsafe-memory-access=allow --add-opens java.base/java.lang=ALL-UNNAMED
+  -Djdk.trackAllThreads=false
+)
+
+# soak_simulate [--seeds N] [--from N] [--seed N]
+soak_simulate() {
+  local seeds=20000 from=1
+  while (($# > 0)); do
+    case $1 in
+      --seeds) seeds=$(number "$1" "${2:-}") ;;
+      --from) from=$(number "$1" "${2:-}") ;;
+      --seed) from=$(number "$1" "${2:-}") seeds=1 ;;
+      *) usage >&2 && exit 2 ;;
+    esac
+    shift 2
+  done
+  use_java javac
+  with_lock build build_simulation
+  run_seeds "$from" "$seeds"
+}
+
+# Sets SIMULATION_PATH.
+build_simulation() {
+  local target=$ROOT/services/standalone/target log=$CACHE/simulation-build.log
+  say "building the simulation"
+  if ! (cd "$ROOT" && ./mvnw -B -q -ntp -Dquick -DskipTests -pl services/standalone -am package) \
+    </dev/null >"$log" 2>&1; then
+    cat "$log" >&2
+    die "the build failed"
+  fi
+  SIMULATION_PATH="$target/test-classes:$target/lib/*"
+}
+
+# run_seeds FIRST COUNT
+run_seeds() {
+  local next=$1 left=$2 jvms share pid status=0
+  SIMULATION_PIDS=()
+  # Background jobs of a script ignore Ctrl-C.
+  trap 'kill "${SIMULATION_PIDS[@]}" 2>/dev/null; exit 130' INT TERM
+  jvms=$(nproc 2>/dev/null || getconf _NPROCESSORS_ONLN)
+  # A JVM takes a few hundred seeds to warm up.
+  ((jvms <= left / 200)) || jvms=$((left < 200 ? 1 : left / 200))
+  for (( ; jvms > 0; jvms--)); do
+    share=$((left / jvms))
+    "$JAVA_HOME/bin/java" "${SIMULATION_FLAGS[@]}" -cp "$SIMULATION_PATH" \
+      dev.hapax.standalone.simulation.Soak "$next" "$share" &
+    SIMULATION_PIDS+=($!)
+    next=$((next + share)) left=$((left - share))
+  done
+  for pid in "${SIMULATION_PIDS[@]}"; do
+    wait "$pid" || status=1
+  done
+  ((status == 0)) || die "some seeds failed"
+  echo "All $2 seeds passed."
+}
