@@ -41,7 +41,7 @@ final class Cast {
     operator.cancelJobs();
     operator.finishRemovals();
     model.activeKeys().forEach(KeyHistory::settle);
-    watch.compareAll();
+    watch.compareAll(); deployment.onAnyNode(node -> new CheckpointCheck(model, node.checkpoints).run());
   }
 
   void awaitRecoveries() {

@@ -46,7 +46,8 @@ final class Run {
     setup = Setup.draw(random);
   }
 
-  static void check(boolean condition, String format, Object... arguments) {
+  @SuppressWarnings("AnnotateFormatMethod") // Its annotation is only a transitive dependency.
+ static void check(boolean condition, String format, Object... arguments) {
     if (!condition) {
       throw new AssertionError(String.format(Locale.ROOT, format, arguments));
     }

@@ -14,7 +14,7 @@ public final class Simulation {
 
   static {
     // Faults make the services log a great deal.
-    ((Logger) LoggerFactory.getLogger("dev.hapax")).setLevel(Level.OFF);
+    ((Logger) LoggerFactory.getLogger(Logger.ROOT_LOGGER_NAME)).setLevel(Level.OFF);
     CheapSignatures.install();
   }
 
@@ -29,10 +29,10 @@ public final class Simulation {
     try (var scheduler = new Scheduler(seed)) {
       var run = new Run(scheduler, trace);
       run.note(run.setup.toString());
-      var cast = new Cast(run);
+      var cast = new Cast(run); var containers = new ContainerWatch(run, cast.deployment);
       CompletableFuture<Boolean> end = scheduler.spawn("plot", () -> play(cast));
       scheduler.runUntil(() -> {
-        cast.watch.afterStep();
+        cast.watch.afterStep(); containers.afterStep();
         return end.isDone();
       });
       var _ = scheduler.await(end);
@@ -64,7 +64,7 @@ public final class Simulation {
   }
 
   private static void damage(Cast cast) {
-    var damage = new Damage(cast);
+    cast.reader.readAll(); var damage = new Damage(cast);
     damage.inflict();
     if (cast.run.oneIn(3)) {
       var traffic = new Traffic(cast);
