@@ -41,7 +41,8 @@ final class Cast {
     operator.cancelJobs();
     operator.finishRemovals();
     model.activeKeys().forEach(KeyHistory::settle);
-    watch.compareAll(); deployment.onAnyNode(node -> new CheckpointCheck(model, node.checkpoints).run());
+    watch.compareAll();
+    deployment.onAnyNode(node -> new CheckpointCheck(model, node.checkpoints).run());
   }
 
   void awaitRecoveries() {

@@ -22,9 +22,16 @@ record CheckpointCheck(Model model, CheckpointStore store) {
   private void compare(Checkpoint checkpoint) {
     Map<ObjectName, ByteString> roots = rootsIn(checkpoint);
     for (KeyHistory key : model.activeKeys()) {
-      Optional<ByteString> version = Optional.ofNullable(roots.get(key.name())).map(value -> Format.RECIPE.decode(value, Recipe.parser()).getVersion());
+      Optional<ByteString> version =
+          Optional.ofNullable(roots.get(key.name()))
+              .map(value -> Format.RECIPE.decode(value, Recipe.parser()).getVersion());
       List<Write> allowed = model.asOf(checkpoint.getNumber(), key);
-      Run.check(allowed.stream().anyMatch(write -> fits(write, version)), "in checkpoint %d, %s is none of %s", checkpoint.getNumber(), key, allowed);
+      Run.check(
+          allowed.stream().anyMatch(write -> fits(write, version)),
+          "in checkpoint %d, %s is none of %s",
+          checkpoint.getNumber(),
+          key,
+          allowed);
     }
   }
 
@@ -32,13 +39,18 @@ record CheckpointCheck(Model model, CheckpointStore store) {
     Map<ObjectName, ByteString> roots = new HashMap<>();
     for (int partition = 0; partition < checkpoint.getPartsCount(); partition++) {
       for (int part = 0; part < checkpoint.getParts(partition); part++) {
-        store.readPart(checkpoint, partition, part).getEntriesList().forEach(entry -> roots.put(entry.getOwner(), entry.getValue()));
+        store
+            .readPart(checkpoint, partition, part)
+            .getEntriesList()
+            .forEach(entry -> roots.put(entry.getOwner(), entry.getValue()));
       }
     }
     return roots;
   }
 
   private static boolean fits(Write write, Optional<ByteString> version) {
-    return version.map(it -> !write.isDelete() && (write.version.isEmpty() || write.version.equals(it))).orElse(write.isDelete());
+    return version
+        .map(it -> !write.isDelete() && (write.version.isEmpty() || write.version.equals(it)))
+        .orElse(write.isDelete());
   }
 }

@@ -15,27 +15,40 @@ import java.util.Objects;
 final class ContainerWatch {
   private final Run run;
   private final Deployment deployment;
-  private final ShardStats[] checked; private final ByteString[] positions;
+  private final ShardStats[] checked;
+  private final ByteString[] positions;
 
   ContainerWatch(Run run, Deployment deployment) {
     this.run = run;
     this.deployment = deployment;
-    checked = new ShardStats[run.setup.shards()]; positions = new ByteString[checked.length];
+    checked = new ShardStats[run.setup.shards()];
+    positions = new ByteString[checked.length];
   }
 
   void afterStep() {
     for (int shard = 0; shard < checked.length && !run.damaged; shard++) {
       StateView state = deployment.shards.committed(shard);
-      ByteString position = state.get(StateView.POSITION_KEY); if (Objects.equals(position, positions[shard])) { continue; } positions[shard] = position; ShardStats stats = ShardTables.stats(state);
+      ByteString position = state.get(StateView.POSITION_KEY);
+      if (Objects.equals(position, positions[shard])) {
+        continue;
+      }
+      positions[shard] = position;
+      ShardStats stats = ShardTables.stats(state);
       if (!stats.equals(checked[shard])) {
         checked[shard] = stats;
-        ShardTables.CONTAINERS.page(state, ByteString.EMPTY, ByteString.EMPTY, Integer.MAX_VALUE).keySet().forEach(this::requireOnDisk);
+        ShardTables.CONTAINERS
+            .page(state, ByteString.EMPTY, ByteString.EMPTY, Integer.MAX_VALUE)
+            .keySet()
+            .forEach(this::requireOnDisk);
       }
     }
   }
 
   private void requireOnDisk(ByteString id) {
     String name = BlobNames.container(id);
-    Run.check(Files.exists(deployment.disk.path(Storage.ROOT + "/" + name)), "%s is registered, but gone", name);
+    Run.check(
+        Files.exists(deployment.disk.path(Storage.ROOT + "/" + name)),
+        "%s is registered, but gone",
+        name);
   }
 }

@@ -32,8 +32,8 @@ final class ContentPool {
     return switch (run.random.nextInt(10)) {
       case 0 -> run.pick(blocks).substring(0, run.pick(List.of(0, 1, 700, Limits.TINY_BYTES)));
       case 1 -> run.pick(large);
- // Nothing else keeps its chunks alive by luck.
- case 2, 3 -> Bytes.random(Limits.TINY_BYTES + 1);
+      // Nothing else keeps its chunks alive by luck.
+      case 2, 3 -> Bytes.random(Limits.TINY_BYTES + 1);
       default -> run.pick(small);
     };
   }

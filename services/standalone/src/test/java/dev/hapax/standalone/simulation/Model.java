@@ -30,9 +30,11 @@ final class Model {
             snapshots.computeIfAbsent(number, _ -> new HashMap<>()).put(key, key.visibleNow()));
   }
 
-  List<Write> asOf(long checkpoint, KeyHistory key) { return snapshots.get(checkpoint).get(key); }
+  List<Write> asOf(long checkpoint, KeyHistory key) {
+    return snapshots.get(checkpoint).get(key);
+  }
 
- void revertTo(long checkpoint) {
+  void revertTo(long checkpoint) {
     activeKeys().forEach(key -> key.revertTo(asOf(checkpoint, key)));
   }
 }

@@ -167,6 +167,7 @@ final class Operator {
   private Optional<Job> job(Event event, Function<IngestNode, JobRunner.Work> work) {
     List<Job> ended = new ArrayList<>();
     List<Job> started = new ArrayList<>();
+    long overlaps = run.tally.of(Event.OVERLAPPING_JOBS);
     Excuses.attempt(
         run,
         "job " + event,
@@ -179,19 +180,20 @@ final class Operator {
               }
               ended.add(job.await());
             }),
-        refusal -> isExplained(refusal, started));
+        refusal -> isExplained(refusal, started, run.tally.of(Event.OVERLAPPING_JOBS) > overlaps));
     jobsRunning -= (int) started.stream().filter(Operator::isOnContainers).count();
     run.tally.add(event, ended.size());
     return ended.stream().findFirst();
   }
 
-  private boolean isExplained(Refusal refusal, List<Job> started) {
+  private boolean isExplained(Refusal refusal, List<Job> started, boolean overlapped) {
     return switch (refusal.reason()) {
       case BUSY -> started.isEmpty();
       // Damaged containers keep their old keys.
       case CONFLICT -> run.damaged;
-      // Its successor may have removed what it was reading.
-      case DAMAGED, NOT_FOUND -> run.stormy && started.stream().anyMatch(this::wasGivenUp);
+      // After a takeover either job may remove what the other is reading.
+      case DAMAGED, NOT_FOUND ->
+          run.stormy && (overlapped || started.stream().anyMatch(this::wasGivenUp));
       default -> false;
     };
   }

@@ -47,7 +47,7 @@ final class Run {
   }
 
   @SuppressWarnings("AnnotateFormatMethod") // Its annotation is only a transitive dependency.
- static void check(boolean condition, String format, Object... arguments) {
+  static void check(boolean condition, String format, Object... arguments) {
     if (!condition) {
       throw new AssertionError(String.format(Locale.ROOT, format, arguments));
     }

@@ -29,10 +29,12 @@ public final class Simulation {
     try (var scheduler = new Scheduler(seed)) {
       var run = new Run(scheduler, trace);
       run.note(run.setup.toString());
-      var cast = new Cast(run); var containers = new ContainerWatch(run, cast.deployment);
+      var cast = new Cast(run);
+      var containers = new ContainerWatch(run, cast.deployment);
       CompletableFuture<Boolean> end = scheduler.spawn("plot", () -> play(cast));
       scheduler.runUntil(() -> {
-        cast.watch.afterStep(); containers.afterStep();
+        cast.watch.afterStep();
+        containers.afterStep();
         return end.isDone();
       });
       var _ = scheduler.await(end);
@@ -64,7 +66,8 @@ public final class Simulation {
   }
 
   private static void damage(Cast cast) {
-    cast.reader.readAll(); var damage = new Damage(cast);
+    cast.reader.readAll();
+    var damage = new Damage(cast);
     damage.inflict();
     if (cast.run.oneIn(3)) {
       var traffic = new Traffic(cast);

@@ -108,7 +108,10 @@ final class Traffic {
     KeyHistory key = run.pick(account.keys);
     switch (run.random.nextInt(16)) {
       case 0, 1, 2, 3 -> cast.writer.delete(key);
-      case 4, 5 -> { cast.writer.copy(run.pick(account.keys), key); cast.reader.read(key); }
+      case 4, 5 -> {
+        cast.writer.copy(run.pick(account.keys), key);
+        cast.reader.read(key);
+      }
       case 6, 7 ->
           cast.requests.attempt(
               "upload in parts", key, node -> new MultipartUpload(run, cast.pool, node, key).run());
