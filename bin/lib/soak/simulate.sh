@@ -30,12 +30,13 @@ soak_simulate() {
 build_simulation() {
   local target=$ROOT/services/standalone/target log=$CACHE/simulation-build.log
   say "building the simulation"
-  if ! (cd "$ROOT" && ./mvnw -B -q -ntp -Dquick -DskipTests -pl services/standalone -am package) \
+  if ! (cd "$ROOT" && ./mvnw -B -q -ntp -Dquick -DskipTests -pl services/standalone -am package \
+    dependency:build-classpath -Dmdep.outputFile=target/test.classpath) \
     </dev/null >"$log" 2>&1; then
     cat "$log" >&2
     die "the build failed"
   fi
-  SIMULATION_PATH="$target/test-classes:$target/lib/*"
+  SIMULATION_PATH="$target/test-classes:$(<"$target/test.classpath")"
 }
 
 # run_seeds FIRST COUNT
