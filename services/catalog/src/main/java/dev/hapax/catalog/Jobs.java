@@ -76,11 +76,12 @@ final class Jobs {
 
   private Job start(Job asked) {
     requireAllowed(asked.getKind());
-    long silentSince = asked.getStartedMillis() - MAX_SILENCE.toMillis();
+    // Either way, or a clock that was set back would keep a dead job in the way.
+    Predicate<Job> isSilent = job -> Math.abs(asked.getStartedMillis() - job.getUpdatedMillis()) > MAX_SILENCE.toMillis();
     giveUp(job ->
         collide(job, asked)
             && (isEarlierRun(job.getNode(), asked.getNode())
-                || job.getUpdatedMillis() < silentSince));
+                || isSilent.test(job)));
     for (Job other : all(state)) {
       if (other.getState() == Job.State.RUNNING && collide(other, asked)) {
         throw new Refusal(

@@ -99,8 +99,10 @@ public final class CheckpointStore {
           call(Calls.OPEN_CHECKPOINT, contextOf(checkpoint.getId(), partition, part), box),
           Records.parser());
     } catch (Refusal refusal) {
-      throw refusal.isDamage()
-          ? Refusal.damaged(
+      if (refusal.isDamage() && !blobs.exists(BlobNames.checkpoint(checkpoint.getNumber()))) {
+        throw new Refusal(Reason.CONFLICT, "another job has dropped checkpoint " + checkpoint.getNumber());
+      }
+      throw refusal.isDamage() ? Refusal.damaged(
               "checkpoint " + checkpoint.getNumber() + " cannot be read: " + refusal.getMessage())
           : refusal;
     }
