@@ -77,11 +77,11 @@ final class Jobs {
   private Job start(Job asked) {
     requireAllowed(asked.getKind());
     // Either way, or a clock that was set back would keep a dead job in the way.
-    Predicate<Job> isSilent = job -> Math.abs(asked.getStartedMillis() - job.getUpdatedMillis()) > MAX_SILENCE.toMillis();
+    Predicate<Job> isSilent =
+        job -> Math.abs(asked.getStartedMillis() - job.getUpdatedMillis()) > MAX_SILENCE.toMillis();
     giveUp(job ->
         collide(job, asked)
-            && (isEarlierRun(job.getNode(), asked.getNode())
-                || isSilent.test(job)));
+            && (isEarlierRun(job.getNode(), asked.getNode()) || isSilent.test(job)));
     for (Job other : all(state)) {
       if (other.getState() == Job.State.RUNNING && collide(other, asked)) {
         throw new Refusal(

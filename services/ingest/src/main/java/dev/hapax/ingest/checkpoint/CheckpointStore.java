@@ -100,9 +100,11 @@ public final class CheckpointStore {
           Records.parser());
     } catch (Refusal refusal) {
       if (refusal.isDamage() && !blobs.exists(BlobNames.checkpoint(checkpoint.getNumber()))) {
-        throw new Refusal(Reason.CONFLICT, "another job has dropped checkpoint " + checkpoint.getNumber());
+        throw new Refusal(
+            Reason.CONFLICT, "another job has dropped checkpoint " + checkpoint.getNumber());
       }
-      throw refusal.isDamage() ? Refusal.damaged(
+      throw refusal.isDamage()
+          ? Refusal.damaged(
               "checkpoint " + checkpoint.getNumber() + " cannot be read: " + refusal.getMessage())
           : refusal;
     }
