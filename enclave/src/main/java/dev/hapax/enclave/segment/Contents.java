@@ -8,12 +8,11 @@ import java.util.List;
 import java.util.Set;
 
 /**
- * A segment's manifest, chunk by chunk. It leaves out the chunks that collection has dropped.
- *
- * @param isComplete whether the manifest is still the one that the upload sealed
+ * A segment's manifest, chunk by chunk. Once thinned, it leaves out the chunks that collection
+ * dropped.
  */
 public record Contents(
-    ByteString segmentId, List<Entry> chunks, boolean offered, boolean isComplete) {
+    ByteString segmentId, List<Entry> chunks, boolean offered, boolean sealed, boolean thinned) {
   /** A lost chunk is still needed, but the body does not yield it. */
   public record Entry(ByteString fingerprint, Address address, boolean lost) {
     public Entry withLost(boolean isLost) {
@@ -36,11 +35,18 @@ public record Contents(
               new Address(Address.slotOf(fingerprint), id, ordinal),
               lost.contains(ordinal)));
     }
-    return new Contents(id, chunks, manifest.getOffered(), manifest.getOrdinalsCount() == 0);
+    return new Contents(
+        id, chunks, manifest.getOffered(), manifest.getSealed(), manifest.getThinned());
   }
 
   public Contents with(List<Entry> others) {
-    return new Contents(segmentId, others, offered, isComplete);
+    return new Contents(
+        segmentId, others, offered, sealed, thinned || others.size() < chunks.size());
+  }
+
+  /** Whether it has every chunk that its upload put in it. */
+  public boolean isWhole() {
+    return !thinned && !isDamaged();
   }
 
   public boolean isDamaged() {
@@ -51,7 +57,9 @@ public record Contents(
     Manifest.Builder manifest =
         Manifest.newBuilder()
             .setFingerprints(Exchange.join(chunks.stream().map(Entry::fingerprint).toList()))
-            .setOffered(offered);
+            .setOffered(offered)
+            .setSealed(sealed)
+            .setThinned(thinned);
     for (Entry chunk : chunks) {
       manifest.addOrdinals(chunk.address().ordinal());
       if (chunk.lost()) {

@@ -66,7 +66,10 @@ public final class Inspector {
     }
     // Donors that had nothing to give are no reason to write.
     if (request.getRewrite() && found.size() > (request.getDonorsCount() == 0 ? 0 : own)) {
-      result.setBody(SegmentCodec.seal(zone, stored.segmentId(), byOrdinal(stored, found)));
+      // The host chooses which chunks are left. The size of any two compressed together would tell
+      // it whether they share text.
+      boolean apart = now.sealed() && !now.isWhole();
+      result.setBody(SegmentCodec.seal(zone, stored.segmentId(), byOrdinal(stored, found), apart));
     }
     return result.build();
   }

@@ -4,7 +4,9 @@ import com.github.luben.zstd.Zstd;
 import dev.hapax.crypto.Padme;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.failure.Reason;
+import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
+import java.util.Arrays;
 
 /** Compresses and pads before sealing: codec, unpacked length, payload length, payload, zeros. */
 public final class Packing {
@@ -16,7 +18,23 @@ public final class Packing {
   private Packing() {}
 
   public static byte[] pack(byte[] data) {
-    byte[] compressed = Zstd.compress(data, LEVEL);
+    return smallerOf(data, Zstd.compress(data, LEVEL));
+  }
+
+  /** One frame for each piece of the data, so that no piece's size depends on another's content. */
+  static byte[] packApart(byte[] data, int[] pieceLengths) {
+    var frames = new ByteArrayOutputStream();
+    int at = 0;
+    for (int length : pieceLengths) {
+      if (length > 0) {
+        frames.writeBytes(Zstd.compress(Arrays.copyOfRange(data, at, at + length), LEVEL));
+      }
+      at += length;
+    }
+    return smallerOf(data, frames.toByteArray());
+  }
+
+  private static byte[] smallerOf(byte[] data, byte[] compressed) {
     return compressed.length < data.length ? pad(ZSTD, data.length, compressed) : padOnly(data);
   }
 

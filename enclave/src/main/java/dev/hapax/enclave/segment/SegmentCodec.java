@@ -7,6 +7,7 @@ import dev.hapax.protocol.Format;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /** A segment's body: the number of chunks, their lengths and their bytes, packed and sealed. */
 public final class SegmentCodec {
@@ -18,7 +19,9 @@ public final class SegmentCodec {
 
   private SegmentCodec() {}
 
-  public static ByteString seal(ZoneKeys zone, ByteString segmentId, List<ByteBuffer> chunks) {
+  /** If apart, each chunk is compressed on its own, which takes about a third more space. */
+  public static ByteString seal(
+      ZoneKeys zone, ByteString segmentId, List<ByteBuffer> chunks, boolean apart) {
     int size = Short.BYTES;
     for (ByteBuffer chunk : chunks) {
       size += Integer.BYTES + chunk.remaining();
@@ -26,10 +29,17 @@ public final class SegmentCodec {
     ByteBuffer plain = ByteBuffer.allocate(size).putShort((short) chunks.size());
     chunks.forEach(chunk -> plain.putInt(chunk.remaining()));
     chunks.forEach(chunk -> plain.put(chunk.duplicate()));
+    byte[] packed =
+        apart
+            ? Packing.packApart(
+                plain.array(),
+                IntStream.concat(
+                        IntStream.of(Short.BYTES + chunks.size() * Integer.BYTES),
+                        chunks.stream().mapToInt(ByteBuffer::remaining))
+                    .toArray())
+            : Packing.pack(plain.array());
     int generation = zone.dataGeneration();
-    return zone.dataKey(generation)
-        .sealer()
-        .seal(Format.SEGMENT, generation, Packing.pack(plain.array()), segmentId);
+    return zone.dataKey(generation).sealer().seal(Format.SEGMENT, generation, packed, segmentId);
   }
 
   /** Returns the chunks by ordinal. */

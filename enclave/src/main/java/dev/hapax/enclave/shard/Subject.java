@@ -113,7 +113,7 @@ sealed interface Subject {
                 .map(chunk -> lookup.claim(chunk.fingerprint(), chunk.address()))
                 .toList();
         // An upload takes a receipt's addresses by position, so it must have one for every chunk.
-        if (!again && !segment.isDamaged() && segment.isComplete()) {
+        if (!again && segment.isWhole()) {
           result.addReceipts(exchange.sealReceipt(segment.segmentId(), generation, addresses));
         }
       }

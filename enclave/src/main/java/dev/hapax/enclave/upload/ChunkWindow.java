@@ -77,13 +77,15 @@ final class ChunkWindow {
   }
 
   /** Makes the parts, or makes them anew. */
-  List<Window.Part> split(ZoneKeys zone, int shards) {
+  List<Window.Part> split(ZoneKeys zone, int shards, boolean sealed) {
     leaf = null;
+    boolean reopened = !parts.isEmpty();
     own.stream()
         .collect(
             Collectors.groupingBy(
                 chunk -> Limits.shardOf(Address.slotOf(chunk.fingerprint()), shards)))
-        .forEach((shard, chunks) -> parts.put(shard, new WindowPart(zone, chunks, offered)));
+        .forEach((shard, chunks) ->
+            parts.put(shard, new WindowPart(zone, chunks, offered, sealed, reopened)));
     return parts.entrySet().stream().map(part -> part.getValue().describe(part.getKey())).toList();
   }
 

@@ -22,6 +22,7 @@ import dev.hapax.protocol.calls.SealWindow;
 import dev.hapax.protocol.calls.SealedWindow;
 import dev.hapax.protocol.calls.Window;
 import dev.hapax.protocol.failure.Reason;
+import dev.hapax.protocol.keys.Mode;
 import dev.hapax.protocol.recipe.Header;
 import dev.hapax.protocol.recipe.Page;
 import dev.hapax.protocol.recipe.Segment;
@@ -174,7 +175,7 @@ final class Upload {
   private Window offer(long number, ChunkWindow window) {
     return Window.newBuilder()
         .setNumber(number)
-        .addAllParts(window.split(zone, shards))
+        .addAllParts(window.split(zone, shards, header.getName().getMode() == Mode.SEALED))
         .setLast(window.isLast())
         .build();
   }

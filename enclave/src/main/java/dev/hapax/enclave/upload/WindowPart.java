@@ -15,8 +15,10 @@ import dev.hapax.protocol.shard.Offer;
 import dev.hapax.protocol.shard.Receipt;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** One shard's chunks of a window, from the offer to the receipts. */
@@ -25,9 +27,13 @@ final class WindowPart {
   private final List<Chunk> chunks;
   private final @Nullable Offer offer;
   private final Map<ByteString, List<Chunk>> awaitingReceipt = new HashMap<>();
+  private final boolean sealed;
+  private final boolean reopened;
   private boolean packed;
 
-  WindowPart(ZoneKeys zone, List<Chunk> chunks, boolean offered) {
+  WindowPart(ZoneKeys zone, List<Chunk> chunks, boolean offered, boolean sealed, boolean reopened) {
+    this.sealed = sealed;
+    this.reopened = reopened;
     this.zone = zone;
     this.chunks = chunks;
     offer = offered ? new Exchange(zone).sealOffer(fingerprints(chunks)) : null;
@@ -45,17 +51,20 @@ final class WindowPart {
     List<Chunk> missing =
         offer == null ? chunks : place(exchange.openAnswer(offer.getId(), answer));
     List<Segment> segments = new ArrayList<>();
-    for (List<Chunk> run : runs(missing)) {
+    for (List<Chunk> run : reopened ? runsWithAnyOf(missing) : runs(missing)) {
       ByteString id = Bytes.randomId();
       Manifest manifest =
           Manifest.newBuilder()
               .setFingerprints(Exchange.join(fingerprints(run)))
               .setOffered(offer != null)
+              .setSealed(sealed)
               .build();
       segments.add(
           Segment.newBuilder()
               .setId(id)
-              .setBody(SegmentCodec.seal(zone, id, run.stream().map(Chunk::bytes).toList()))
+              .setBody(
+                  SegmentCodec.seal(
+                      zone, id, run.stream().map(Chunk::bytes).toList(), /* apart= */ false))
               .setManifest(exchange.sealManifest(id, manifest))
               .build());
       awaitingReceipt.put(id, run);
@@ -90,6 +99,15 @@ final class WindowPart {
       }
     }
     return missing;
+  }
+
+  /**
+   * The same runs whatever is missing. The host can reopen a window at will and make any chunks
+   * seem missing, and must not get to compare the compressed sizes of its choices.
+   */
+  private List<List<Chunk>> runsWithAnyOf(List<Chunk> missing) {
+    Set<Chunk> wanted = new HashSet<>(missing);
+    return runs(chunks).stream().filter(run -> run.stream().anyMatch(wanted::contains)).toList();
   }
 
   /** Splits in stream order and about evenly, since a short last segment would compress badly. */

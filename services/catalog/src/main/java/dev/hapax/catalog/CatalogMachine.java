@@ -18,6 +18,7 @@ public final class CatalogMachine implements StateMachine {
   private static final Set<CatalogCommand.CommandCase> WHILE_RESTORING =
       Set.of(
           CatalogCommand.CommandCase.JOB,
+          CatalogCommand.CommandCase.CLOSE_BELOW,
           CatalogCommand.CommandCase.RESTORING,
           CatalogCommand.CommandCase.RESTORE,
           CatalogCommand.CommandCase.REMOVE_TENANT,

@@ -62,7 +62,10 @@ final class Jobs {
               it.getEstablishedMillis() == 0
                   ? it.setEstablishedMillis(command.getEstablish())
                   : it);
-      case COLLECTION_ON -> change(it -> it.setCollectionOff(!command.getCollectionOn()));
+      case COLLECTION_ON ->
+          change(it ->
+              it.setOffSince(it.getCollectionOff() ? it.getOffSince() : it.getLastNumber())
+                  .setCollectionOff(!command.getCollectionOn()));
       case NOTE_REMOVAL -> change(it -> it.setRemovals(it.getRemovals() + 1));
       case NOTE_ERASED ->
           change(it ->
@@ -169,6 +172,7 @@ final class Jobs {
         it.setRestoredFrom(restore.getCheckpoint())
             .setLastNumber(Math.max(it.getLastNumber(), restore.getLastNumber()))
             .setInheritedUpTo(restore.getLastNumber())
+            .setOffSince(restore.getLastNumber())
             .setCollectionOff(true));
   }
 

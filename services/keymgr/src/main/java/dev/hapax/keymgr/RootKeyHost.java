@@ -175,8 +175,14 @@ final class RootKeyHost {
         throw new IOException(
             "the root key in " + file + " is not the one this blob store was made with");
       }
+      if (loaded.getRevision() > recovery.orElseThrow().getRevision()) {
+        throw new IOException(
+            "the root key in "
+                + file
+                + " was rotated after this copy of the blob store was made; move its folder away, and recover from the shares");
+      }
       Refusal.require(
-          loaded.getRevision() >= recovery.orElseThrow().getRevision(),
+          loaded.getRevision() == recovery.orElseThrow().getRevision(),
           "it is from before the root key was last rotated");
       sealed = Optional.of(stored);
     } catch (Refusal refusal) {

@@ -120,6 +120,14 @@ class RootRotationTest {
   }
 
   @Test
+  void aSealedKeyIsNotUsedWithABlobStoreFromBeforeItsRotation() {
+    ByteString backup = blobs.read(BlobNames.CLUSTER);
+    rotate();
+    blobs.put(BlobNames.CLUSTER, List.of(backup));
+    assertThatThrownBy(machine::restart).hasMessageContaining("move its folder away");
+  }
+
+  @Test
   void aRemovedTenantsKeysAreGone() {
     machine.client().removeTenant(tenant);
     rotate();

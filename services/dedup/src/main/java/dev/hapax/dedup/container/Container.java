@@ -53,8 +53,12 @@ public final class Container {
     return size + directoryBytes;
   }
 
-  /** The request id is empty, and the revision above 0, for a segment that moves here. */
-  public void add(ByteString requestId, SegmentBatch segments, int revision) {
+  public void add(ByteString requestId, SegmentBatch segments) {
+    add(requestId, segments, DirectoryEntry.getDefaultInstance());
+  }
+
+  /** For segments that move here. Their entries start from the given one. */
+  public void add(ByteString requestId, SegmentBatch segments, DirectoryEntry history) {
     Directory.Batch.Builder batch =
         Directory.Batch.newBuilder()
             .setRequestId(requestId)
@@ -62,12 +66,11 @@ public final class Container {
             .setGeneration(segments.getGeneration());
     for (Segment segment : segments.getSegmentsList()) {
       DirectoryEntry.Builder entry =
-          DirectoryEntry.newBuilder()
+          history.toBuilder()
               .setSegmentId(segment.getId())
               .setOffset(size)
               .setLength(segment.getBody().size())
-              .setManifest(segment.getManifest())
-              .setRevision(revision);
+              .setManifest(segment.getManifest());
       batch.addEntries(
           Format.SEGMENT.isKindOf(segment.getBody())
               ? entry.setDataKey(Format.keyGenerationOf(segment.getBody()))

@@ -50,9 +50,7 @@ public final class ContainerPacker {
     for (Sent record : records) {
       try {
         container.add(
-            record.requestId(),
-            Format.SEGMENT_BATCH.decode(record.batch(), SegmentBatch.parser()),
-            0);
+            record.requestId(), Format.SEGMENT_BATCH.decode(record.batch(), SegmentBatch.parser()));
       } catch (Refusal refusal) {
         refuse(shard, List.of(record.requestId()), refusal);
       }

@@ -63,7 +63,12 @@ final class Holdings {
     ShardReply.Condemned.Builder condemned = ShardReply.Condemned.newBuilder();
     for (ByteString id : containerIds) {
       Optional<ContainerRecord> record = ShardTables.CONTAINERS.find(state, id);
-      if (isTooLate(id) && (record.isEmpty() || !isInUse(id, record.get()))) {
+      if (isTooLate(id)
+          && !ShardTables.awaitsAdoption(state, id)
+          && (record.isEmpty() || !isInUse(id, record.get()))) {
+        if (ContainerIds.generationOf(id) < ShardTables.generations(state).getInheritedBelow()) {
+          ShardTables.CONDEMNED.put(state, id, None.getDefaultInstance());
+        }
         record.ifPresent(it -> {
           ShardTables.CONTAINERS.delete(state, id);
           count(-it.getSize(), -1);
@@ -87,6 +92,9 @@ final class Holdings {
             .setZoneId(zoneId)
             .setManifest(entry.getManifest())
             .setRevision(entry.getRevision());
+    if (entry.hasOriginal()) {
+      record.setDamaged(true).setOriginal(entry.getOriginal());
+    }
     return entry.hasDataKey() ? record.setDataKey(entry.getDataKey()) : record;
   }
 
@@ -103,7 +111,10 @@ final class Holdings {
   }
 
   void add(Map<ByteString, SegmentRecord> segments) {
-    segments.forEach((id, record) -> ShardTables.SEGMENTS.put(state, id, record));
+    segments.forEach((id, record) -> {
+      ShardTables.SEGMENTS.put(state, id, record);
+      noteDamage(id, false, record.getDamaged());
+    });
     ShardTables.updateStats(state, it -> it.setSegments(it.getSegments() + segments.size()));
   }
 

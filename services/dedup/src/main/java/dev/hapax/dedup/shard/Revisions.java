@@ -1,13 +1,8 @@
 package dev.hapax.dedup.shard;
 
-import static java.util.Objects.requireNonNull;
-
 import com.google.protobuf.ByteString;
 import dev.hapax.messaging.state.State;
-import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Format;
-import dev.hapax.protocol.Refusal;
-import dev.hapax.protocol.failure.Reason;
 import dev.hapax.protocol.shard.ContainerWritten;
 import dev.hapax.protocol.shard.Directory;
 import dev.hapax.protocol.shard.DirectoryEntry;
@@ -15,16 +10,11 @@ import dev.hapax.protocol.shard.SegmentRecord;
 import dev.hapax.protocol.shard.ShardCommand;
 import dev.hapax.protocol.shard.ShardReply;
 import dev.hapax.protocol.shard.Wound;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import org.slf4j.LoggerFactory;
 
-/** Applies what the work on a shard's blobs has prepared: findings, moves and a restore. */
+/** Applies what the work on a shard's blobs has prepared: findings and moves. */
 final class Revisions {
-  /** Their chunks must fit in one look-up. */
-  private static final int SEGMENTS_PER_REINDEX = 200;
 
   private final State state;
   private final Holdings holdings;
@@ -62,8 +52,8 @@ final class Revisions {
     return wounds.build();
   }
 
-  void relocate(ShardCommand.Relocate command) {
-    Directory directory = command.getContainer().getDirectory();
+  void relocate(ContainerWritten container) {
+    Directory directory = container.getDirectory();
     if (holdings.isTooLate(directory.getContainerId())) {
       throw Arrivals.tooLate();
     }
@@ -72,7 +62,7 @@ final class Revisions {
           .getEntriesList()
           .forEach(entry -> Arrivals.requireCurrentKey(state, batch.getZoneId(), entry));
     }
-    if (!holdings.addContainer(command.getContainer())) {
+    if (!holdings.addContainer(container)) {
       return;
     }
     for (Directory.Batch batch : directory.getBatchesList()) {
@@ -84,81 +74,15 @@ final class Revisions {
                 .filter(it -> it.getRevision() + 1 == entry.getRevision())
                 .orElse(null);
         if (old != null) {
-          SegmentRecord.Builder moved =
-              Holdings.recordOf(directory.getContainerId(), batch.getZoneId(), entry);
-          moved
-              .setDamaged(command.getDamagedIdsList().contains(id))
-              .setOriginal(old.hasOriginal() ? old.getOriginal() : old.getLocation());
-          holdings.change(id, old, moved);
+          holdings.change(
+              id, old, Holdings.recordOf(directory.getContainerId(), batch.getZoneId(), entry));
         }
       }
     }
   }
 
-  /** Of two copies of a segment the later counts. The index comes afterwards, from that one. */
-  void restore(ContainerWritten container) {
-    if (ShardTables.generations(state).getCurrent() > 0) {
-      throw new Refusal(Reason.CONFLICT, "the shard is in service, and cannot be restored");
-    }
-    if (!holdings.addContainer(container)) {
-      return;
-    }
-    Map<ByteString, SegmentRecord> added = new LinkedHashMap<>();
-    for (Directory.Batch batch : container.getDirectory().getBatchesList()) {
-      for (DirectoryEntry entry : batch.getEntriesList()) {
-        SegmentRecord.Builder record =
-            Holdings.recordOf(container.getDirectory().getContainerId(), batch.getZoneId(), entry);
-        Optional<SegmentRecord> other = holdings.segment(entry.getSegmentId());
-        if (other.isEmpty()) {
-          added.put(entry.getSegmentId(), record.build());
-        } else if (other.get().getRevision() < entry.getRevision()) {
-          holdings.change(entry.getSegmentId(), other.get(), record);
-        }
-      }
-    }
-    holdings.add(added);
-  }
-
-  /** Returns where to go on, or nothing at the end. */
-  ByteString reindex(ByteString from) {
-    Map<ByteString, SegmentRecord> page =
-        ShardTables.SEGMENTS.page(state, ByteString.EMPTY, from, SEGMENTS_PER_REINDEX);
-    for (Map<ByteString, SegmentRecord> ofZone : Surveys.byZone(page)) {
-      try {
-        reindex(ofZone);
-      } catch (Refusal refusal) {
-        if (refusal.reason() != Reason.DAMAGED) {
-          throw refusal;
-        }
-        ofZone.forEach(this::reindexAlone);
-      }
-    }
-    return page.size() < SEGMENTS_PER_REINDEX
-        ? ByteString.EMPTY
-        : Bytes.successor(List.copyOf(page.keySet()).getLast());
-  }
-
-  private void reindex(Map<ByteString, SegmentRecord> ofZone) {
-    for (Wound wound : enter(ofZone)) {
-      SegmentRecord record = requireNonNull(ofZone.get(wound.getSegmentId()));
-      holdings.change(wound.getSegmentId(), record, record.toBuilder().setDamaged(true));
-    }
-  }
-
-  /** A segment whose manifest is damaged can still be read. It only stays out of the index. */
-  private void reindexAlone(ByteString id, SegmentRecord record) {
-    try {
-      reindex(Map.of(id, record));
-    } catch (Refusal refusal) {
-      if (refusal.reason() != Reason.DAMAGED) {
-        throw refusal;
-      }
-      LoggerFactory.getLogger(Revisions.class)
-          .warn("Segment {} is not indexed: {}", Bytes.hex(id), refusal.getMessage());
-    }
-  }
-
-  private List<Wound> enter(Map<ByteString, SegmentRecord> ofZone) {
+  /** Makes the index agree with the manifests of some segments of one zone. */
+  List<Wound> enter(Map<ByteString, SegmentRecord> ofZone) {
     List<DirectoryEntry> ofChunks =
         ofZone.entrySet().stream()
             .filter(it -> !Format.REFERENCES.isKindOf(it.getValue().getManifest()))

@@ -38,6 +38,7 @@ public final class ShardMachine implements StateMachine {
   private final Surveys surveys;
   private final Arrivals arrivals;
   private final Revisions revisions;
+  private final Inheritance inheritance;
 
   public ShardMachine(Shared shared, int shard, State state) {
     this.state = state;
@@ -49,6 +50,7 @@ public final class ShardMachine implements StateMachine {
     surveys = new Surveys(state, enclave, holdings);
     arrivals = new Arrivals(state, holdings, index, surveys);
     revisions = new Revisions(state, holdings, index);
+    inheritance = new Inheritance(state, holdings, revisions);
   }
 
   @Override
@@ -69,8 +71,9 @@ public final class ShardMachine implements StateMachine {
       case REVISE -> reply.setWounds(revisions.revise(command.getRevise()));
       case RELOCATE -> revisions.relocate(command.getRelocate());
       case REQUIRE_DATA_KEY -> requireDataKey(command.getRequireDataKey());
-      case RESTORE -> revisions.restore(command.getRestore());
-      case REINDEX -> reply.setNext(revisions.reindex(command.getReindex()));
+      case RESTORE -> inheritance.adopt(command.getRestore());
+      case INHERIT_BELOW -> inheritance.inheritBelow(command.getInheritBelow());
+      case REINDEX -> reply.setNext(inheritance.reindex(command.getReindex()));
       case COMMAND_NOT_SET -> throw new Refusal(Reason.NOT_IMPLEMENTED, "unknown shard command");
     }
     replies.send(requestId, Format.SHARD_REPLY.encode(reply.build()));

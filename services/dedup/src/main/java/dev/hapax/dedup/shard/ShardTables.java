@@ -5,6 +5,7 @@ import dev.hapax.messaging.state.State;
 import dev.hapax.messaging.state.StateView;
 import dev.hapax.messaging.state.Table;
 import dev.hapax.protocol.Bytes;
+import dev.hapax.protocol.ContainerIds;
 import dev.hapax.protocol.Format;
 import dev.hapax.protocol.calls.None;
 import dev.hapax.protocol.shard.ContainerRecord;
@@ -28,7 +29,13 @@ public final class ShardTables {
       new Table<>('c', Format.CONTAINER_RECORD, ContainerRecord.parser());
 
   /** The ids of the segments whose record says that they are damaged. */
-  public static final Table<None> DAMAGED = new Table<>('d', Format.DAMAGED_SEGMENT, None.parser());
+  public static final Table<None> DAMAGED = new Table<>('d', Format.FLAG, None.parser());
+
+  /**
+   * The ids of the earlier cluster's containers that have been condemned. The floor speaks for the
+   * rest.
+   */
+  static final Table<None> CONDEMNED = new Table<>('x', Format.FLAG, None.parser());
 
   /** By zone id. */
   static final Table<ZoneRecord> ZONES = new Table<>('z', Format.ZONE_RECORD, ZoneRecord.parser());
@@ -71,6 +78,16 @@ public final class ShardTables {
 
   public static Generations generations(StateView state) {
     return GENERATIONS.find(state, ByteString.EMPTY).orElse(Generations.getDefaultInstance());
+  }
+
+  /**
+   * An earlier cluster's container that is not registered may hold data that a restore could not
+   * read.
+   */
+  public static boolean awaitsAdoption(StateView state, ByteString containerId) {
+    return ContainerIds.generationOf(containerId) < generations(state).getInheritedBelow()
+        && CONTAINERS.find(state, containerId).isEmpty()
+        && CONDEMNED.find(state, containerId).isEmpty();
   }
 
   /** The segments that lie in a container now, in its order. */

@@ -119,7 +119,7 @@ final class Surveys {
         ShardTables.GENERATIONS.put(
             state,
             ByteString.EMPTY,
-            Generations.newBuilder().setCurrent(open).setFloor(open).build());
+            ShardTables.generations(state).toBuilder().setFloor(open).build());
         goTo(Stage.INDEX);
       }
       case INDEX -> sweepIndex();

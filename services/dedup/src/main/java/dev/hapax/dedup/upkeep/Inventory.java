@@ -10,8 +10,8 @@ import dev.hapax.protocol.shard.ContainerWritten;
 import dev.hapax.protocol.shard.Cursor;
 import dev.hapax.protocol.shard.ShardCommand;
 import dev.hapax.protocol.shard.UpkeepResult;
-import java.util.List;
 import java.util.Optional;
+import java.util.function.BiConsumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -29,24 +29,21 @@ final class Inventory {
   }
 
   /** Left by a crash between a write and its record, or between a condemnation and its delete. */
-  void findOrphans(Cursor cursor) {
-    for (BlobStore.Listed blob : list(cursor, NAMES_PER_STEP)) {
-      BlobNames.containerId(blob.name())
-          .filter(id -> ShardTables.CONTAINERS.find(step.state, id).isEmpty())
-          .ifPresent(step::condemn);
-      step.goOnAfter(ByteString.copyFromUtf8(blob.name()));
-    }
+  void findOrphans(Cursor cursor, boolean condemn) {
+    forEach(
+        cursor,
+        NAMES_PER_STEP,
+        (id, blob) -> {
+          if (ShardTables.awaitsAdoption(step.state, id)) {
+            restore(id, blob);
+          } else if (condemn && ShardTables.CONTAINERS.find(step.state, id).isEmpty()) {
+            step.condemn(id);
+          }
+        });
   }
 
   void restore(Cursor cursor) {
-    UpkeepResult.Builder result = step.result;
-    for (BlobStore.Listed blob : list(cursor, DIRECTORIES_PER_STEP)) {
-      BlobNames.containerId(blob.name()).ifPresent(id -> restore(id, blob));
-      step.goOnAfter(ByteString.copyFromUtf8(blob.name()));
-      if (result.getBytesRead() >= DIRECTORY_BYTES_PER_STEP) {
-        return;
-      }
-    }
+    forEach(cursor, DIRECTORIES_PER_STEP, this::restore);
   }
 
   private void restore(ByteString id, BlobStore.Listed blob) {
@@ -58,7 +55,8 @@ final class Inventory {
         step.unlessDamaged(() -> Container.readFrame(step.blobs, id, blob.size()));
     if (frame.isEmpty()) {
       LOG.error(
-          "The directory of {} cannot be read, so its segments are not restored", blob.name());
+          "The directory of {} cannot be read, so it is left as it is. Put a whole copy there and scrub, or delete it",
+          blob.name());
       result.setContainersFound(result.getContainersFound() + 1);
       return;
     }
@@ -72,8 +70,16 @@ final class Inventory {
         .addCommands(ShardCommand.newBuilder().setRestore(written));
   }
 
-  private List<BlobStore.Listed> list(Cursor cursor, int limit) {
-    return step.blobs.list(
-        BlobNames.containersOf(step.shard), cursor.getAfter().toStringUtf8(), limit);
+  private void forEach(Cursor cursor, int limit, BiConsumer<ByteString, BlobStore.Listed> work) {
+    for (BlobStore.Listed blob :
+        step.blobs.list(
+            BlobNames.containersOf(step.shard), cursor.getAfter().toStringUtf8(), limit)) {
+      BlobNames.containerId(blob.name()).ifPresent(id -> work.accept(id, blob));
+      step.goOnAfter(ByteString.copyFromUtf8(blob.name()));
+      if (step.result.getBytesRead() >= DIRECTORY_BYTES_PER_STEP
+          || step.result.getContainersSeen() >= DIRECTORIES_PER_STEP) {
+        return;
+      }
+    }
   }
 }

@@ -30,7 +30,7 @@ public final class ShardUpkeep {
       case EXAMINE -> new Repair(step).examine(request.getExamine().getIdsList());
       case EXAMINE_DAMAGED -> new Repair(step).examineDamaged(cursor);
       case REBUILD -> new Repair(step).rebuild(request.getRebuild());
-      case FIND_ORPHANS -> new Inventory(step).findOrphans(cursor);
+      case FIND_ORPHANS -> new Inventory(step).findOrphans(cursor, request.getFindOrphans());
       case RESTORE -> new Inventory(step).restore(cursor);
       case WORK_NOT_SET -> throw new Refusal(Reason.NOT_IMPLEMENTED, "unknown upkeep");
     }

@@ -15,6 +15,7 @@ import dev.hapax.protocol.calls.Inspected;
 import dev.hapax.protocol.failure.Reason;
 import dev.hapax.protocol.recipe.Segment;
 import dev.hapax.protocol.shard.ContainerWritten;
+import dev.hapax.protocol.shard.DirectoryEntry;
 import dev.hapax.protocol.shard.Ids;
 import dev.hapax.protocol.shard.Location;
 import dev.hapax.protocol.shard.SegmentBatch;
@@ -38,7 +39,7 @@ final class Step {
 
   private final ShardUpkeep.Tools tools;
   private final Container moved = new Container();
-  private final ShardCommand.Relocate.Builder relocate = ShardCommand.Relocate.newBuilder();
+
   private final ShardCommand.Revise.Builder revise = ShardCommand.Revise.newBuilder();
   private final Ids.Builder condemn = Ids.newBuilder();
 
@@ -133,7 +134,7 @@ final class Step {
       ContainerWritten written = moved.writeTo(blobs, shard);
       result
           .setBytesWritten(written.getSize())
-          .addCommands(ShardCommand.newBuilder().setRelocate(relocate.setContainer(written)));
+          .addCommands(ShardCommand.newBuilder().setRelocate(written));
     }
     if (revise.getFindingsCount() > 0) {
       result.addCommands(ShardCommand.newBuilder().setRevise(revise));
@@ -152,10 +153,12 @@ final class Step {
             .setGeneration(ShardTables.generations(state).getCurrent())
             .addSegments(found.getBody().isEmpty() ? segment : segment.setBody(found.getBody()))
             .build();
-    moved.add(ByteString.EMPTY, batch, record.getRevision() + 1);
+    DirectoryEntry.Builder history =
+        DirectoryEntry.newBuilder().setRevision(record.getRevision() + 1);
     if (found.getDamaged()) {
-      relocate.addDamagedIds(stored.getId());
+      history.setOriginal(record.hasOriginal() ? record.getOriginal() : record.getLocation());
     }
+    moved.add(ByteString.EMPTY, batch, history.build());
   }
 
   /** Also for damage that is known: the reply names the donors that have arrived since. */

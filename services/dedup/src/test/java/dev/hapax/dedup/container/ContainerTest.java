@@ -28,8 +28,8 @@ class ContainerTest {
   @Test
   void isHeaderBodiesDirectoryLengthAndChecksum(@TempDir Path folder) throws IOException {
     List<Segment> segments = List.of(segment(100, 10), segment(300, 20), segment(7, 30));
-    container.add(Bytes.of(1), batch(segments.subList(0, 2)), 0);
-    container.add(Bytes.of(2), batch(segments.subList(2, 3)), 0);
+    container.add(Bytes.of(1), batch(segments.subList(0, 2)));
+    container.add(Bytes.of(2), batch(segments.subList(2, 3)));
     var blobs = new FileBlobStore(folder);
     ContainerWritten written = container.writeTo(blobs, 0);
 
@@ -53,9 +53,9 @@ class ContainerTest {
   @ParameterizedTest
   @CsvSource({"4194304, 0", "0, 262144"})
   void fillsUpByItsBodiesOrByItsDirectory(int bodyBytes, int manifestBytes) {
-    container.add(Bytes.of(1), batch(List.of(segment(bodyBytes, manifestBytes))), 0);
+    container.add(Bytes.of(1), batch(List.of(segment(bodyBytes, manifestBytes))));
     assertThat(container.isFull()).isFalse();
-    container.add(Bytes.of(2), batch(List.of(segment(bodyBytes, manifestBytes))), 0);
+    container.add(Bytes.of(2), batch(List.of(segment(bodyBytes, manifestBytes))));
     assertThat(container.isFull()).isTrue();
   }
 

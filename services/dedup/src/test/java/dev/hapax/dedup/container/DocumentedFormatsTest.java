@@ -60,8 +60,7 @@ class DocumentedFormatsTest {
       var container = new Container();
       container.add(
           Bytes.randomId(),
-          SegmentBatch.newBuilder().setZoneId(zone).addAllSegments(store.values()).build(),
-          0);
+          SegmentBatch.newBuilder().setZoneId(zone).addAllSegments(store.values()).build());
       container.writeTo(blobs, 0);
     }
   }

@@ -66,6 +66,17 @@ final class ShardPartition {
                 ContainerWritten.newBuilder().setDirectory(directory).setSize(1000)));
   }
 
+  /** A container of the cluster before this one. */
+  void restore(ByteString containerId, Directory.Batch batch) {
+    run(
+        ShardCommand.newBuilder()
+            .setRestore(
+                ContainerWritten.newBuilder()
+                    .setSize(1000)
+                    .setDirectory(
+                        Directory.newBuilder().setContainerId(containerId).addBatches(batch))));
+  }
+
   void store(ByteString zoneId, ByteString data) {
     register(Bytes.randomId(), batch(zoneId, segmentsOf(zoneId, data)));
   }

@@ -73,6 +73,10 @@ public final class CheckpointStore {
     return usable;
   }
 
+  public boolean exists(long number) {
+    return blobs.exists(BlobNames.checkpoint(number));
+  }
+
   public boolean isWhole(long number, Progress progress) {
     Optional<Checkpoint> checkpoint = read(number);
     try {
@@ -85,7 +89,9 @@ public final class CheckpointStore {
         }
       }
     } catch (Refusal refusal) {
-      requireDamage(number, refusal);
+      if (refusal.reason() != Reason.CONFLICT || exists(number)) {
+        requireDamage(number, refusal);
+      }
       return false;
     }
     return checkpoint.isPresent();
@@ -99,7 +105,7 @@ public final class CheckpointStore {
           call(Calls.OPEN_CHECKPOINT, contextOf(checkpoint.getId(), partition, part), box),
           Records.parser());
     } catch (Refusal refusal) {
-      if (refusal.isDamage() && !blobs.exists(BlobNames.checkpoint(checkpoint.getNumber()))) {
+      if (refusal.isDamage() && !exists(checkpoint.getNumber())) {
         throw new Refusal(
             Reason.CONFLICT, "another job has dropped checkpoint " + checkpoint.getNumber());
       }
@@ -132,13 +138,15 @@ public final class CheckpointStore {
   }
 
   /** The files go first, so that no checkpoint is left without its parts. */
-  void deleteOlderUnlessKept(Checkpoint newest) {
+  void deleteOlderUnlessKept(Checkpoint newest, long sparedUpTo) {
     for (String folder : List.of(BlobNames.CHECKPOINTS, BlobNames.CHECKPOINT_PARTS)) {
       forEachIn(
           blobs,
           folder,
           (name, number) -> {
-            if (number < newest.getNumber() && !newest.getKeptList().contains(number)) {
+            if (number > sparedUpTo
+                && number < newest.getNumber()
+                && !newest.getKeptList().contains(number)) {
               blobs.delete(name);
             }
           });

@@ -14,12 +14,14 @@ import dev.hapax.protocol.catalog.Checkpoint;
 import dev.hapax.protocol.catalog.Records;
 import dev.hapax.protocol.failure.Reason;
 import dev.hapax.protocol.jobs.Job;
+import dev.hapax.protocol.jobs.Ledger;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.UnaryOperator;
+import java.util.function.LongSupplier;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -47,9 +49,7 @@ public final class Checkpointer {
 
   public JobRunner.Work checkpoint() {
     return new JobRunner.Work(
-        Job.Kind.CHECKPOINT,
-        0,
-        progress -> write(progress, older -> mayDrop() ? thinned(older) : older, () -> {}));
+        Job.Kind.CHECKPOINT, 0, progress -> write(progress, _ -> true, this::spared, () -> {}));
   }
 
   /**
@@ -58,13 +58,14 @@ public final class Checkpointer {
   public List<Checkpoint> writeForCycle(Duration grace, Progress cycle) {
     List<Checkpoint> roots = new ArrayList<>();
     long since = grace.isZero() ? Long.MAX_VALUE : cluster.time().millis() - grace.toMillis();
-    UnaryOperator<List<Checkpoint>> young =
-        older -> thinned(older.stream().filter(it -> it.getTakenMillis() > since).toList());
+
     jobs.runInTurn(
         new JobRunner.Work(
             Job.Kind.CHECKPOINT,
             0,
-            progress -> roots.addAll(write(progress, young, cycle::report))),
+            progress ->
+                roots.addAll(
+                    write(progress, it -> it.getTakenMillis() > since, () -> 0, cycle::report))),
         cycle::report);
     return roots;
   }
@@ -96,7 +97,7 @@ public final class Checkpointer {
   }
 
   private List<Checkpoint> write(
-      Progress progress, UnaryOperator<List<Checkpoint>> keep, Runnable betweenParts) {
+      Progress progress, Predicate<Checkpoint> wanted, LongSupplier spared, Runnable betweenParts) {
     long number = progress.jobId();
     requireNoForeignCheckpoint();
     cluster.keys().refreshCheckpointKeys();
@@ -110,15 +111,19 @@ public final class Checkpointer {
     for (Route route : catalog.partitions()) {
       draft.addParts(writePartition(draft, route, progress, betweenParts));
     }
+    List<Checkpoint> older =
+        store.usable().stream().filter(it -> it.getNumber() < number).filter(wanted).toList();
+    long sparedUpTo = spared.getAsLong();
     List<Checkpoint> kept =
-        keep.apply(store.usable().stream().filter(it -> it.getNumber() < number).toList());
+        thinned(older.stream().filter(it -> it.getNumber() > sparedUpTo).toList());
+    older.stream().filter(it -> it.getNumber() <= sparedUpTo).forEach(kept::add);
     Checkpoint checkpoint =
         draft.addAllKept(kept.stream().map(Checkpoint::getNumber).toList()).build();
     store.write(checkpoint);
     // Refused if a later checkpoint has begun. That one may not have seen this, which so drops
     // nothing.
     catalog.runEverywhere(CatalogCommand.newBuilder().setCloseSnapshot(number));
-    store.deleteOlderUnlessKept(checkpoint);
+    store.deleteOlderUnlessKept(checkpoint, sparedUpTo);
     progress.add("checkpoint", number);
     progress.add("completeUpToMillis", checkpoint.getTakenMillis());
     return Stream.concat(Stream.of(checkpoint), kept.stream()).toList();
@@ -151,12 +156,18 @@ public final class Checkpointer {
     return parts.get();
   }
 
-  /** Not while deleting is off, or while another job may be reading them. */
-  private boolean mayDrop() {
-    return !book.ledger().getCollectionOff()
-        && book.jobs().stream()
-            .noneMatch(
-                job -> job.getState() == Job.State.RUNNING && job.getKind() != Job.Kind.CHECKPOINT);
+  /**
+   * Up to which number none may go: a cycle reads them all, and an operator may be copying the
+   * store.
+   */
+  private long spared() {
+    boolean inCycle =
+        book.jobs().stream()
+            .anyMatch(job ->
+                job.getState() == Job.State.RUNNING
+                    && (job.getKind() == Job.Kind.GC || job.getKind() == Job.Kind.REENCRYPT));
+    Ledger ledger = book.ledger();
+    return inCycle ? Long.MAX_VALUE : ledger.getCollectionOff() ? ledger.getOffSince() : 0;
   }
 
   /**

@@ -138,6 +138,14 @@ public final class Restorer {
                 JobCommand.Restore.newBuilder()
                     .setCheckpoint(checkpoint.getNumber())
                     .setLastNumber(lastNumber.get())));
+    // So that the new cluster's containers can be told from the old one's by their names.
+    long generation = book.drawNumber();
+    progress.forEachShard(
+        shards.count(),
+        shard -> shards.run(shard, ShardCommand.newBuilder().setInheritBelow(generation)));
+    catalog.runEverywhere(CatalogCommand.newBuilder().setCloseBelow(generation));
+    // The ledger that knew whether a removed tenant had been erased is gone.
+    book.run(JobCommand.newBuilder().setNoteRemoval(JobBook.nothing()));
     progress.phase("index", 0);
     progress.forEachShard(shards.count(), shard -> reindex(shard, progress));
     progress.phase("catalog", 0);

@@ -101,7 +101,7 @@ public final class Collector {
         };
     // Before compaction, which needs room.
     progress.phase("orphans", 0);
-    work.everywhere(Upkeep.newBuilder().setFindOrphans(ShardWork.all()).build(), progress, tally);
+    work.everywhere(Upkeep.newBuilder().setFindOrphans(true).build(), progress, tally);
     progress.phase("compact", shards.sum(ShardStats::getContainers));
     work.everywhere(Upkeep.newBuilder().setCompact(compact).build(), progress, tally);
     if (erase) {

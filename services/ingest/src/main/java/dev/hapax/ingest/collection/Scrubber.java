@@ -55,6 +55,11 @@ public final class Scrubber {
   }
 
   private void scrub(Progress progress) {
+    progress.phase("adopt", 0);
+    work.everywhere(
+        Upkeep.newBuilder().setFindOrphans(false).build(),
+        progress,
+        it -> progress.add("unreadableContainers", it.result().getContainersFound()));
     progress.phase("containers", shards.sum(ShardStats::getContainers));
     work.everywhere(
         Upkeep.newBuilder().setVerify(ShardWork.all()).build(),
@@ -71,7 +76,7 @@ public final class Scrubber {
     progress.add(
         "damagedCheckpoints",
         checkpoints.numbers().stream()
-            .filter(number -> !checkpoints.isWhole(number, progress))
+            .filter(number -> !checkpoints.isWhole(number, progress) && checkpoints.exists(number))
             .count());
   }
 

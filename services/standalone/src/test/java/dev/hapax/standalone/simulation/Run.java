@@ -1,5 +1,6 @@
 package dev.hapax.standalone.simulation;
 
+import com.google.protobuf.MessageLite;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.standalone.simulation.world.Scheduler;
 import dev.hapax.standalone.simulation.world.SimulatedProcess;
@@ -36,6 +37,9 @@ final class Run {
 
   /** Present during traffic. */
   Optional<Overtaker> overtaker = Optional.empty();
+
+  /** Lets a script hold up a command. */
+  Consumer<MessageLite> beforeSending = _ -> {};
 
   private final Consumer<String> trace;
 

@@ -5,6 +5,7 @@ import ch.qos.logback.classic.Logger;
 import dev.hapax.standalone.simulation.world.Scheduler;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.slf4j.LoggerFactory;
 
 /** One seed's run of the real services against the model. */
@@ -26,12 +27,16 @@ public final class Simulation {
   }
 
   static Outcome run(long seed, Consumer<String> trace) {
+    return run(seed, trace, Simulation::play);
+  }
+
+  static Outcome run(long seed, Consumer<String> trace, Predicate<Cast> plot) {
     try (var scheduler = new Scheduler(seed)) {
       var run = new Run(scheduler, trace);
       run.note(run.setup.toString());
       var cast = new Cast(run);
       var containers = new ContainerWatch(run, cast.deployment);
-      CompletableFuture<Boolean> end = scheduler.spawn("plot", () -> play(cast));
+      CompletableFuture<Boolean> end = scheduler.spawn("plot", () -> plot.test(cast));
       scheduler.runUntil(() -> {
         cast.watch.afterStep();
         containers.afterStep();

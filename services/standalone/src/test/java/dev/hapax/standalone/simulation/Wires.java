@@ -69,6 +69,7 @@ final class Wires {
 
   private CompletableFuture<byte[]> sendToCatalog(int partition, byte[] bytes) {
     CatalogCommand command = Format.CATALOG_COMMAND.decode(bytes, CatalogCommand.parser());
+    run.beforeSending.accept(command);
     run.tally.countIf(command.getPutHold().hasHold(), Event.HOLD);
     if (!command.hasPutObject() && !command.hasPutHold()) {
       return deployment.catalog.send(partition, bytes);
@@ -102,8 +103,10 @@ final class Wires {
   }
 
   private CompletableFuture<byte[]> sendToShard(int shard, byte[] bytes) {
+    ShardCommand command = Format.SHARD_COMMAND.decode(bytes, ShardCommand.parser());
+    run.beforeSending.accept(command);
     List<ByteString> orphans =
-        Format.SHARD_COMMAND.decode(bytes, ShardCommand.parser()).getCondemn().getIdsList().stream()
+        command.getCondemn().getIdsList().stream()
             .filter(
                 id -> ShardTables.CONTAINERS.find(deployment.shards.committed(shard), id).isEmpty())
             .toList();

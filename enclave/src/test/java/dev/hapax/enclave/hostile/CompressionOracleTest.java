@@ -1,0 +1,73 @@
+package dev.hapax.enclave.hostile;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.protobuf.ByteString;
+import dev.hapax.crypto.Key;
+import dev.hapax.enclave.rig.HostCollection;
+import dev.hapax.enclave.rig.HostUpload;
+import dev.hapax.enclave.rig.MemoryHost;
+import dev.hapax.enclave.rig.Samples;
+import dev.hapax.enclave.rig.SealedClient;
+import dev.hapax.protocol.calls.Window;
+import dev.hapax.protocol.recipe.ObjectName;
+import dev.hapax.protocol.recipe.Recipe;
+import dev.hapax.protocol.recipe.Segment;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+/** A host that chooses chunks, to learn from their compressed size whether they share text. */
+class CompressionOracleTest {
+  /** Whatever its chunks are, they shrink to almost nothing together and hardly at all apart. */
+  private static final ByteString ALIKE = alike();
+
+  private final MemoryHost host = new MemoryHost(1, 0);
+  private final ByteString zone = host.enclaves.newZone(Samples.exact());
+
+  @Test
+  void whatIsLeftOfASealedSegmentIsCompressedChunkByChunk() {
+    ObjectName name = host.newSealedName(zone);
+    SealedClient client = SealedClient.admitted(host, name, Samples.randomBytes(1, Key.BYTES));
+    client.put(name, ALIKE);
+    ByteString id = host.segments.keySet().iterator().next();
+    var collection = new HostCollection(host, zone);
+    assertThat(collection.rewrite(id, List.of()).getBody().size()).isLessThan(15_000);
+
+    Recipe kept = client.put(name, ALIKE.substring(0, 120_000));
+    collection.open();
+    collection.mark(name, kept);
+    collection.sweepAndCompact();
+    assertThat(host.segments.get(id).getBody().size()).isGreaterThan(25_000);
+    assertThat(client.get(name, kept)).isEqualTo(ALIKE.substring(0, 120_000));
+  }
+
+  @Test
+  void aReopenedWindowPacksTheSameChunksWhicheverSeemMissing() {
+    ObjectName name = host.newName(zone);
+    HostUpload upload = host.begin(name);
+    ByteString data = Samples.randomBytes(2, 300_000);
+    Window window = upload.feedLast(data);
+    upload.complete(window);
+    Set<Integer> sizes = new HashSet<>();
+    for (ByteString tag : List.copyOf(host.shards.getFirst().index.keySet())) {
+      host.shards.getFirst().index.remove(tag);
+      Window again = upload.reopen(window);
+      List<Segment> packed = upload.pack(again, 0, upload.offer(again.getParts(0)));
+      packed.forEach(segment -> sizes.add(segment.getBody().size()));
+      upload.seal(again, upload.store(0, packed));
+    }
+    assertThat(sizes).hasSizeBetween(1, 2).allMatch(size -> size > 100_000);
+    assertThat(host.get(name, upload.finish())).isEqualTo(data);
+  }
+
+  private static ByteString alike() {
+    ByteString unit = Samples.randomBytes(3, 4000);
+    return ByteString.copyFrom(
+        IntStream.range(0, 60)
+            .mapToObj(i -> unit.concat(Samples.randomBytes(100L + i, 20)))
+            .toList());
+  }
+}

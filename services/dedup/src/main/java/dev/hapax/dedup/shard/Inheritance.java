@@ -1,0 +1,116 @@
+package dev.hapax.dedup.shard;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.protobuf.ByteString;
+import dev.hapax.messaging.state.State;
+import dev.hapax.protocol.Bytes;
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.failure.Reason;
+import dev.hapax.protocol.shard.ContainerWritten;
+import dev.hapax.protocol.shard.Directory;
+import dev.hapax.protocol.shard.DirectoryEntry;
+import dev.hapax.protocol.shard.Generations;
+import dev.hapax.protocol.shard.SegmentRecord;
+import dev.hapax.protocol.shard.Wound;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Takes over the containers of an earlier cluster: in a restore, or whenever one turns up after it.
+ */
+final class Inheritance {
+  private static final Logger LOG = LoggerFactory.getLogger(Inheritance.class);
+
+  /** Their chunks must fit in one look-up. */
+  private static final int SEGMENTS_PER_REINDEX = 200;
+
+  private final State state;
+  private final Holdings holdings;
+  private final Revisions revisions;
+
+  Inheritance(State state, Holdings holdings, Revisions revisions) {
+    this.state = state;
+    this.holdings = holdings;
+    this.revisions = revisions;
+  }
+
+  void adopt(ContainerWritten container) {
+    ByteString containerId = container.getDirectory().getContainerId();
+    boolean restoring = ShardTables.generations(state).getCurrent() == 0;
+    if (!(restoring || ShardTables.awaitsAdoption(state, containerId))
+        || !holdings.addContainer(container)) {
+      return;
+    }
+    Map<ByteString, SegmentRecord> added = new LinkedHashMap<>();
+    for (Directory.Batch batch : container.getDirectory().getBatchesList()) {
+      for (DirectoryEntry entry : batch.getEntriesList()) {
+        ByteString id = entry.getSegmentId();
+        SegmentRecord.Builder record = Holdings.recordOf(containerId, batch.getZoneId(), entry);
+        SegmentRecord other = holdings.segment(id).orElse(null);
+        if (other == null) {
+          added.put(id, record.build());
+        } else if (restoring && other.getRevision() < entry.getRevision()) {
+          // Only while there is no index, which could point at chunks that this copy has dropped.
+          holdings.change(id, other, record);
+        } else if (other.getDamaged() && !other.hasOriginal()) {
+          holdings.change(id, other, other.toBuilder().setOriginal(record.getLocation()));
+        }
+      }
+    }
+    holdings.add(added);
+    if (!restoring) {
+      index(added);
+    }
+  }
+
+  /** Once all containers are there. Returns where to go on, or nothing at the end. */
+  ByteString reindex(ByteString from) {
+
+    Map<ByteString, SegmentRecord> page =
+        ShardTables.SEGMENTS.page(state, ByteString.EMPTY, from, SEGMENTS_PER_REINDEX);
+    index(page);
+    return page.size() < SEGMENTS_PER_REINDEX
+        ? ByteString.EMPTY
+        : Bytes.successor(List.copyOf(page.keySet()).getLast());
+  }
+
+  /** Before the index is made: from here on no copy of a segment replaces another. */
+  void inheritBelow(long generation) {
+    Generations.Builder generations = ShardTables.generations(state).toBuilder();
+    generations
+        .setCurrent(Math.max(generations.getCurrent(), generation))
+        .setFloor(Math.max(generations.getFloor(), generation))
+        .setInheritedBelow(Math.max(generations.getInheritedBelow(), generation));
+    ShardTables.GENERATIONS.put(state, ByteString.EMPTY, generations.build());
+  }
+
+  private void index(Map<ByteString, SegmentRecord> segments) {
+    Surveys.byZone(segments).forEach(this::indexZone);
+  }
+
+  /** A segment whose manifest is damaged can still be read. It only stays out of the index. */
+  private void indexZone(Map<ByteString, SegmentRecord> ofZone) {
+    try {
+      for (Wound wound : revisions.enter(ofZone)) {
+        SegmentRecord record = requireNonNull(ofZone.get(wound.getSegmentId()));
+        holdings.change(wound.getSegmentId(), record, record.toBuilder().setDamaged(true));
+      }
+    } catch (Refusal refusal) {
+      if (refusal.reason() != Reason.DAMAGED) {
+        throw refusal;
+      }
+      if (ofZone.size() == 1) {
+        LOG.warn(
+            "Segment {} is not indexed: {}",
+            Bytes.hex(ofZone.keySet().iterator().next()),
+            refusal.getMessage());
+      } else {
+        ofZone.forEach((id, record) -> indexZone(Map.of(id, record)));
+      }
+    }
+  }
+}
