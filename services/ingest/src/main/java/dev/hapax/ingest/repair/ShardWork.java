@@ -1,5 +1,6 @@
 package dev.hapax.ingest.repair;
 
+import dev.hapax.ingest.cluster.Attempts;
 import com.google.protobuf.ByteString;
 import dev.hapax.blobstore.BlobNames;
 import dev.hapax.blobstore.BlobStore;
@@ -56,7 +57,12 @@ public final class ShardWork {
         });
   }
 
+  /** A step whose container is refused, say for a key that was rotated meanwhile, is prepared again. */
   public Outcome step(int shard, Upkeep work) {
+    return Attempts.whileOutdated(() -> attempt(shard, work), () -> {});
+  }
+
+  private Outcome attempt(int shard, Upkeep work) {
     UpkeepResult result =
         shards.query(shard, true, ShardQuery.newBuilder().setUpkeep(work)).getUpkeep();
     if (work.hasRestore()) {
