@@ -1,9 +1,9 @@
 package dev.hapax.ingest.repair;
 
-import dev.hapax.ingest.cluster.Attempts;
 import com.google.protobuf.ByteString;
 import dev.hapax.blobstore.BlobNames;
 import dev.hapax.blobstore.BlobStore;
+import dev.hapax.ingest.cluster.Attempts;
 import dev.hapax.ingest.cluster.Cluster;
 import dev.hapax.ingest.cluster.ShardClient;
 import dev.hapax.ingest.jobs.Progress;
@@ -57,7 +57,9 @@ public final class ShardWork {
         });
   }
 
-  /** A step whose container is refused, say for a key that was rotated meanwhile, is prepared again. */
+  /**
+   * A step whose container is refused, say for a key that was rotated meanwhile, is prepared again.
+   */
   public Outcome step(int shard, Upkeep work) {
     return Attempts.whileOutdated(() -> attempt(shard, work), () -> {});
   }

@@ -38,7 +38,9 @@ class KillDuringCollectionIT {
       var random = new Random(1);
       for (int kill = 0; kill < KILLS; kill++) {
         Duration delay = Duration.ofMillis(random.nextInt(3000));
-        Concurrently.run(4, number -> number == 0 ? killAfterACycle(server, delay) : churn(tenant));
+        String state = kill == 0 ? "done" : "running";
+        Concurrently.run(
+            3, number -> number == 0 ? killOnceACycleIs(state, server, delay) : churn(tenant));
         server.start(FLAGS);
         acknowledged.forEach((key, content) -> tenant.assertHolds(key, content(content)));
       }
@@ -50,7 +52,7 @@ class KillDuringCollectionIT {
     }
   }
 
-  private static boolean killAfterACycle(Server server, Duration delay)
+  private static boolean killOnceACycleIs(String state, Server server, Duration delay)
       throws InterruptedException {
     await()
         .atMost(Server.PATIENCE)
@@ -58,9 +60,13 @@ class KillDuringCollectionIT {
         .until(() ->
             server
                 .admin()
-                .call("GET", "/actuator/prometheus")
-                .text()
-                .contains("kind=\"gc\",state=\"done\""));
+                .call("GET", "/v1/admin/jobs")
+                .json()
+                .required("jobs")
+                .valueStream()
+                .anyMatch(job ->
+                    job.required("kind").stringValue().equals("gc")
+                        && job.required("state").stringValue().equals(state)));
     Thread.sleep(delay);
     server.kill();
     return true;
