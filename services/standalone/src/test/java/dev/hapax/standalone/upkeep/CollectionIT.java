@@ -17,7 +17,6 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import tools.jackson.databind.JsonNode;
@@ -26,7 +25,6 @@ import tools.jackson.databind.JsonNode;
 class CollectionIT {
   private static final byte[] X = Content.random(1, 3 * MIB);
 
-  @Tag("contract")
   @Test
   void deletedChunksGoFromTheMiddleOfSegmentsOnceNoCheckpointNamesThem(UpkeepServer.Store store)
       throws IOException {

@@ -16,7 +16,6 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 
@@ -24,7 +23,6 @@ import org.junit.jupiter.api.extension.ExtendWith;
 class DamageIT {
   private static final byte[] X = Content.random(1, 4 * MIB);
 
-  @Tag("contract")
   @Test
   void aScrubNamesTheObjectsOfAFlippedByteAndAnUploadHealsThemForEveryTenant(
       UpkeepServer.Store store) throws IOException {
