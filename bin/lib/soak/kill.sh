@@ -5,6 +5,7 @@
 UPLOADERS=4
 RESTART_LIMIT_SECONDS=20
 LONGEST_LOAD_MS=10000
+LONGEST_CYCLE_MS=600000
 
 # soak_kill ROUNDS
 soak_kill() {
@@ -78,6 +79,19 @@ restart() {
   echo "  ready again in $(seconds "$READY_MS") s"
 }
 
+# Waits for one more cycle to finish, and sets CYCLE_MS.
+await_cycle() {
+  local finished started
+  finished=$(wc -l <"$WORK/cycles")
+  started=$(now_ms)
+  while (($(wc -l <"$WORK/cycles") == finished)); do
+    (($(now_ms) - started < LONGEST_CYCLE_MS)) || die "no cycle finished: $(<"$WORK/cycle.error")"
+    sleep 0.2
+  done
+  CYCLE_MS=$(($(now_ms) - started))
+  echo "  a cycle finished after $(seconds "$CYCLE_MS") s"
+}
+
 # kill_during_uploads ROUND
 kill_during_uploads() {
   local uploader pids=() pid own_seed
@@ -87,9 +101,13 @@ kill_during_uploads() {
     upload_until_killed "$1-$uploader" "$own_seed" >>"$WORK/uploads-$1" &
     pids+=($!)
   done
+  : >>"$WORK/cycles"
   collect_until_killed &
   pids+=($!)
-  sleep_up_to "$LONGEST_LOAD_MS"
+  # A cold server's first cycle outlasts a short round, whose kill would never meet a sweep.
+  CYCLE_MS=$LONGEST_LOAD_MS
+  if (($1 % 2 == 1)); then await_cycle; fi
+  sleep_up_to "$CYCLE_MS"
   touch "$WORK/killing"
   kill_server
   echo "  killed $SLEPT s into the uploads"
