@@ -1,5 +1,6 @@
 package dev.hapax.sdk;
 
+import dev.hapax.protocol.Enums;
 import dev.hapax.protocol.Refusal;
 import java.util.Locale;
 
@@ -9,7 +10,7 @@ public final class HapaxException extends RuntimeException {
 
   public HapaxException(Refusal cause) {
     super(cause.getMessage(), cause);
-    code = cause.reason().name().toLowerCase(Locale.ROOT).replace('_', '-');
+    code = Enums.dashed(cause.reason());
   }
 
   /**

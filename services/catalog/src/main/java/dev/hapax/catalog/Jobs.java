@@ -1,5 +1,6 @@
 package dev.hapax.catalog;
 
+import dev.hapax.protocol.Enums;
 import com.google.protobuf.ByteString;
 import dev.hapax.messaging.state.State;
 import dev.hapax.messaging.state.StateView;
@@ -89,7 +90,7 @@ final class Jobs {
       if (other.getState() == Job.State.RUNNING && collide(other, asked)) {
         throw new Refusal(
             Reason.BUSY,
-            "job %d (%s) is running".formatted(other.getId(), nameOf(other.getKind())));
+            "job %d (%s) is running".formatted(other.getId(), Enums.dashed(other.getKind())));
       }
     }
     List<Job> sameKind =
@@ -217,9 +218,5 @@ final class Jobs {
   private static boolean collide(Job one, Job other) {
     return one.getKind() == other.getKind()
         || (ON_CONTAINERS.contains(one.getKind()) && ON_CONTAINERS.contains(other.getKind()));
-  }
-
-  private static String nameOf(Job.Kind kind) {
-    return kind.name().toLowerCase(Locale.ROOT).replace('_', '-');
   }
 }

@@ -1,5 +1,6 @@
 package dev.hapax.standalone;
 
+import dev.hapax.protocol.Enums;
 import dev.hapax.protocol.Refusal;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -51,6 +52,6 @@ enum EnclaveMode {
 
   @Override
   public String toString() {
-    return name().toLowerCase(Locale.ROOT).replace('_', '-');
+    return Enums.dashed(this);
   }
 }

@@ -1,5 +1,6 @@
 package dev.hapax.sdk.transport;
 
+import dev.hapax.protocol.Enums;
 import com.google.protobuf.ByteString;
 import dev.hapax.attestation.EvidenceVerifier;
 import dev.hapax.attestation.dcap.VerifiedQuote;
@@ -62,7 +63,7 @@ final class EnclaveSession implements AutoCloseable {
               enclave.quote().map(VerifiedQuote::advisoryIds).orElse(List.of()),
               zone.getName(),
               Bytes.hex(zoneId),
-              zone.getPrivacy().getPolicyCase().name().toLowerCase(Locale.ROOT),
+              Enums.dashed(zone.getPrivacy().getPolicyCase()),
               Optional.of(zone.getMemberSigner())
                   .filter(signer -> !signer.isEmpty())
                   .map(Bytes::hex));

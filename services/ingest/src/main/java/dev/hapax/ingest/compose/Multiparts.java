@@ -48,6 +48,8 @@ public final class Multiparts {
     }
   }
 
+  public record Completed(String key, Uploader.Stored stored) {}
+
   private final Cluster cluster;
   private final CatalogClient catalog;
   private final ShardClient shards;
@@ -114,7 +116,7 @@ public final class Multiparts {
   }
 
   /** Parts that are not listed are dropped. The last argument brings a sealed bucket's frame. */
-  public Uploader.Stored complete(
+  public Completed complete(
       Handle upload, List<PartVersion> parts, Conditions conditions, BeginCompose.Builder begin) {
     requireRising(parts);
     CatalogResult first = parts(upload, 0, 1);
@@ -149,7 +151,7 @@ public final class Multiparts {
                 upload,
                 parts,
                 batch -> oldest.accumulateAndGet(segments.storePages(rootsOf(batch)), Math::min));
-            return composing.commit(finished.getRecipe(), put.setGeneration(oldest.get()));
+            return new Completed(object.getKey(), composing.commit(finished.getRecipe(), put.setGeneration(oldest.get())));
           },
           () -> {});
     }

@@ -1,5 +1,6 @@
 package dev.hapax.ingest.http;
 
+import dev.hapax.protocol.Enums;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.failure.Reason;
 import java.util.Locale;
@@ -25,7 +26,7 @@ final class Problems {
     } else if (status == HttpStatus.SERVICE_UNAVAILABLE) {
       exchange.setHeader("Retry-After", 1);
     }
-    String code = refusal.reason().name().toLowerCase(Locale.ROOT).replace('_', '-');
+    String code = Enums.dashed(refusal.reason());
     var problem =
         new Problem(
             "about:blank", status.getReasonPhrase(), status.value(), refusal.getMessage(), code);

@@ -1,5 +1,6 @@
 package dev.hapax.ingest.jobs;
 
+import dev.hapax.protocol.Enums;
 import com.google.protobuf.ByteString;
 import dev.hapax.ingest.http.Exchange;
 import dev.hapax.protocol.Bytes;
@@ -53,7 +54,7 @@ public final class JobAnswers {
   public static Map<String, Object> summarise(Job job) {
     Map<String, Object> json = new LinkedHashMap<>();
     json.put("id", job.getId());
-    json.put("kind", job.getKind().name().toLowerCase(Locale.ROOT).replace('_', '-'));
+    json.put("kind", Enums.dashed(job.getKind()));
     json.put("state", job.getState().name().toLowerCase(Locale.ROOT));
     json.put("started", Instant.ofEpochMilli(job.getStartedMillis()).toString());
     json.put("updated", Instant.ofEpochMilli(job.getUpdatedMillis()).toString());

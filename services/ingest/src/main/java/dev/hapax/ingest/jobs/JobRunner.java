@@ -1,5 +1,6 @@
 package dev.hapax.ingest.jobs;
 
+import dev.hapax.protocol.Enums;
 import dev.hapax.ingest.cluster.Cluster;
 import dev.hapax.ingest.transfer.TransferLimits;
 import dev.hapax.messaging.Waiting;
@@ -93,7 +94,7 @@ public final class JobRunner {
   }
 
   private Job run(Work work, Progress progress) {
-    String kind = work.kind().name().toLowerCase(Locale.ROOT).replace('_', '-');
+    String kind = Enums.dashed(work.kind());
     try {
       work.body().accept(progress);
       Job done = progress.end(Job.State.DONE, "");

@@ -1,5 +1,6 @@
 package dev.hapax.ingest.objects;
 
+import dev.hapax.protocol.Enums;
 import com.google.protobuf.ByteString;
 import dev.hapax.ingest.auth.Caller;
 import dev.hapax.ingest.cluster.CatalogClient;
@@ -63,7 +64,7 @@ public final class BucketRoutes implements Router.Routes {
       buckets.add(
           new BucketSummary(
               bucket.getName(),
-              nameOf(bucket.getMode()),
+              Enums.dashed(bucket.getMode()),
               created,
               bucket.getKeyId().isEmpty() ? null : Bytes.hex(bucket.getKeyId())));
     }
@@ -90,7 +91,7 @@ public final class BucketRoutes implements Router.Routes {
             .run(caller.route(), CatalogCommand.newBuilder().setCreateBucket(create))
             .getCreated();
     exchange.sendJson(
-        created ? 201 : 200, new TreeMap<>(Map.of("name", name, "mode", nameOf(mode))));
+        created ? 201 : 200, new TreeMap<>(Map.of("name", name, "mode", Enums.dashed(mode))));
   }
 
   private void delete(Exchange exchange, Caller caller) {
@@ -107,9 +108,9 @@ public final class BucketRoutes implements Router.Routes {
         CatalogQuery.ListObjects.newBuilder()
             .setTenantId(caller.tenantId())
             .setBucket(Names.bucket(exchange))
-            .setPrefix(keyPart(exchange, "prefix"))
-            .setDelimiter(keyPart(exchange, "delimiter"))
-            .setAfter(keyPart(exchange, "after"))
+            .setPrefix(Names.keyPart(exchange, "prefix"))
+            .setDelimiter(Names.keyPart(exchange, "delimiter"))
+            .setAfter(Names.keyPart(exchange, "after"))
             .setLimit(Names.limit(exchange));
     Listing page =
         catalog.query(caller.route(), CatalogQuery.newBuilder().setListObjects(query)).getListing();
@@ -140,10 +141,6 @@ public final class BucketRoutes implements Router.Routes {
             quota));
   }
 
-  private static String keyPart(Exchange exchange, String parameter) {
-    return Names.keySized(exchange.parameter(parameter).orElse(""), parameter);
-  }
-
   private static Mode mode(String name) {
     return switch (name) {
       case "gateway" -> Mode.GATEWAY;
@@ -152,9 +149,5 @@ public final class BucketRoutes implements Router.Routes {
           throw new Refusal(Reason.NOT_IMPLEMENTED, name + " buckets are not implemented");
       default -> throw Refusal.invalid("mode must be gateway, sealed or client-encrypted");
     };
-  }
-
-  private static String nameOf(Mode mode) {
-    return mode.name().toLowerCase(Locale.ROOT).replace('_', '-');
   }
 }

@@ -63,4 +63,9 @@ public final class Names {
         what + " has " + bytes + " bytes; the limit is " + Limits.MAX_KEY_BYTES);
     return text;
   }
+
+  /** A query parameter that is compared with keys; empty if it is missing. */
+  static String keyPart(Exchange exchange, String parameter) {
+    return keySized(exchange.parameter(parameter).orElse(""), parameter);
+  }
 }

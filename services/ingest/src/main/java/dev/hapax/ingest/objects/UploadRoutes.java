@@ -91,7 +91,7 @@ public final class UploadRoutes implements Router.Routes {
         CatalogQuery.ListUploads.newBuilder()
             .setTenantId(caller.tenantId())
             .setBucket(Names.bucket(exchange))
-            .setPrefix(Names.keySized(exchange.parameter("prefix").orElse(""), "prefix"))
+            .setPrefix(Names.keyPart(exchange, "prefix"))
             .setAfter(exchange.parameter("after").map(Names::uploadId).orElse(ByteString.EMPTY))
             .setLimit(Names.limit(exchange));
     CatalogResult page =
@@ -147,12 +147,8 @@ public final class UploadRoutes implements Router.Routes {
         exchange.json(MAX_COMPLETE_BYTES).withOnly("parts").objects("parts").stream()
             .map(UploadRoutes::part)
             .toList();
-    String key = multiparts.parts(upload, 0, 1).getUploads(0).getKey();
-    ObjectSummary.send(
-        exchange,
-        key,
-        multiparts.complete(
-            upload, parts, Validators.conditions(exchange), BeginCompose.newBuilder()));
+    Multiparts.Completed done = multiparts.complete(upload, parts, Validators.conditions(exchange), BeginCompose.newBuilder());
+ObjectSummary.send(exchange, done.key(), done.stored());
   }
 
   /** It takes a part as the listing gives it, too. */

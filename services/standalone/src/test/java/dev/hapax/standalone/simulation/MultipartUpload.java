@@ -84,7 +84,7 @@ final class MultipartUpload {
             .toList();
     Uploader.Stored stored =
         node.multiparts.complete(
-            handle, listed, Conditions.getDefaultInstance(), BeginCompose.newBuilder());
+            handle, listed, Conditions.getDefaultInstance(), BeginCompose.newBuilder()).stored();
     key.acknowledge(write, stored.recipe().getVersion());
     run.tally.count(Event.COMPLETION);
   }
