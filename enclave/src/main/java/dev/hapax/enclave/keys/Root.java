@@ -11,6 +11,7 @@ import dev.hapax.crypto.Signatures;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Format;
 import dev.hapax.protocol.Limits;
+import dev.hapax.protocol.Privacies;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.calls.CreateZone;
 import dev.hapax.protocol.calls.Owners;
@@ -19,7 +20,6 @@ import dev.hapax.protocol.calls.Rewrapped;
 import dev.hapax.protocol.keys.Charter;
 import dev.hapax.protocol.keys.KeyPair;
 import dev.hapax.protocol.keys.Mode;
-import dev.hapax.protocol.keys.Privacy;
 import dev.hapax.protocol.keys.Role;
 import dev.hapax.protocol.keys.RootSecret;
 import dev.hapax.protocol.keys.TenantSecret;
@@ -117,7 +117,7 @@ final class Root {
         ZoneDescriptor.newBuilder()
             .setName(request.getName())
             .setNonce(Bytes.randomId())
-            .setPrivacy(understood(request.getPrivacy()))
+            .setPrivacy(Privacies.checked(request.getPrivacy()))
             .addAllModes(signer.isEmpty() ? OPEN_MODES : PRIVATE_MODES)
             .setMemberSigner(signer)
             .build();
@@ -201,24 +201,6 @@ final class Root {
     return WrappedKey.newBuilder()
         .setId(id)
         .setBox(rootKeys.seal(format, content.toByteArray(), id));
-  }
-
-  /** Copies field by field, so that a descriptor never binds what this build cannot enforce. */
-  private static Privacy understood(Privacy asked) {
-    return switch (asked.getPolicyCase()) {
-      case EXACT -> Privacy.newBuilder().setExact(Privacy.Exact.getDefaultInstance()).build();
-      case EPOCH -> {
-        long chunks = asked.getEpoch().getChunks();
-        long seconds = asked.getEpoch().getSeconds();
-        Refusal.require(
-            chunks > 0 && seconds > 0 && seconds <= Limits.MAX_EPOCH_SECONDS,
-            "an epoch needs a length in chunks and in seconds");
-        yield Privacy.newBuilder()
-            .setEpoch(Privacy.Epoch.newBuilder().setChunks(chunks).setSeconds(seconds))
-            .build();
-      }
-      case POLICY_NOT_SET -> throw Refusal.invalid("a zone needs a privacy policy");
-    };
   }
 
   private static ByteString newKey() {

@@ -3,6 +3,7 @@ package dev.hapax.enclave.shard;
 import static java.util.Objects.requireNonNull;
 
 import com.google.protobuf.ByteString;
+import dev.hapax.enclave.privacy.HotChunks;
 import dev.hapax.enclave.segment.Address;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.calls.LookupResult;

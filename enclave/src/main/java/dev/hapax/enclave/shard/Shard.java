@@ -2,6 +2,7 @@ package dev.hapax.enclave.shard;
 
 import dev.hapax.enclave.call.MemoryBudget;
 import dev.hapax.enclave.keys.ZoneKeys;
+import dev.hapax.enclave.privacy.HotChunks;
 import dev.hapax.enclave.segment.Address;
 import dev.hapax.enclave.segment.Exchange;
 import dev.hapax.enclave.survey.Survey;

@@ -52,8 +52,6 @@ public final class Limits {
   /** Entries of the top-k indexes in one enclave. */
   public static final int MAX_TOP_K = 2 << 20;
 
-  public static final long MAX_EPOCH_SECONDS = 10L * 366 * 24 * 3600;
-
   /** Of a multipart upload. */
   public static final int MAX_PARTS = 10_000;
 

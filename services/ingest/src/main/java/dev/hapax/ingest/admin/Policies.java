@@ -1,5 +1,6 @@
 package dev.hapax.ingest.admin;
 
+import dev.hapax.protocol.Privacies;
 import dev.hapax.ingest.http.JsonObject;
 import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Refusal;
@@ -35,7 +36,7 @@ final class Policies {
                     .setChunks(
                         json.number("epochChunks", 1, Long.MAX_VALUE).orElse(DEFAULT_EPOCH_CHUNKS))
                     .setSeconds(
-                        json.number("epochSeconds", 1, Limits.MAX_EPOCH_SECONDS)
+                        json.number("epochSeconds", 1, Privacies.MAX_EPOCH_SECONDS)
                             .orElse(DEFAULT_EPOCH_SECONDS)))
             .build();
       }

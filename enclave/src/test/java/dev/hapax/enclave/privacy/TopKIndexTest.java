@@ -1,4 +1,4 @@
-package dev.hapax.enclave.shard;
+package dev.hapax.enclave.privacy;
 
 import static dev.hapax.enclave.rig.Samples.randomBytes;
 import static org.assertj.core.api.Assertions.assertThat;

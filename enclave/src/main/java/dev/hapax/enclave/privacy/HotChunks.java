@@ -1,11 +1,11 @@
-package dev.hapax.enclave.shard;
+package dev.hapax.enclave.privacy;
 
 import com.google.protobuf.ByteString;
 import dev.hapax.enclave.segment.Address;
 import java.util.function.Predicate;
 
 /** The first phase: answers the most frequent chunks in here, so the host never sees them recur. */
-final class HotChunks {
+public final class HotChunks {
   private static final int COUNTERS_PER_ENTRY = 2;
 
   /** Counts are halved this often, so that what was frequent long ago makes way. */
@@ -16,22 +16,22 @@ final class HotChunks {
   private final long halvingPeriod;
   private long occurrences;
 
-  HotChunks(int capacity) {
+  public HotChunks(int capacity) {
     int width = sketchWidth(capacity);
     sketch = new CountMinSketch(width);
     index = new TopKIndex(capacity);
     halvingPeriod = (long) width / COUNTERS_PER_ENTRY * OCCURRENCES_PER_ENTRY;
   }
 
-  static long bytesFor(int capacity) {
+  public static long bytesFor(int capacity) {
     return (long) capacity * TopKIndex.BYTES_PER_ENTRY
-        + (long) sketchWidth(capacity) * CountMinSketch.ROWS * Integer.BYTES;
+        + CountMinSketch.bytesFor(sketchWidth(capacity));
   }
 
   /**
    * Returns the address or {@link Address#NONE}. A second look at one occurrence is not counted.
    */
-  Address find(ByteString fingerprint, boolean count) {
+  public Address find(ByteString fingerprint, boolean count) {
     if (count && ++occurrences % halvingPeriod == 0) {
       sketch.halve();
       index.halve();
@@ -39,15 +39,15 @@ final class HotChunks {
     return index.find(fingerprint, count ? sketch.add(fingerprint) : 0);
   }
 
-  void offer(ByteString fingerprint, Address address) {
+  public void offer(ByteString fingerprint, Address address) {
     index.offer(fingerprint, sketch.estimate(fingerprint), address);
   }
 
-  void forget(ByteString fingerprint) {
+  public void forget(ByteString fingerprint) {
     index.forget(fingerprint);
   }
 
-  void forgetIf(Predicate<Address> isGone) {
+  public void forgetIf(Predicate<Address> isGone) {
     index.forgetIf(isGone);
   }
 

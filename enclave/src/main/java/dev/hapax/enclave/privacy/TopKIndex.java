@@ -1,4 +1,4 @@
-package dev.hapax.enclave.shard;
+package dev.hapax.enclave.privacy;
 
 import com.google.protobuf.ByteString;
 import dev.hapax.crypto.Prf;

@@ -1,0 +1,71 @@
+package dev.hapax.enclave.privacy;
+
+import com.google.protobuf.ByteString;
+import java.nio.ByteBuffer;
+import java.nio.IntBuffer;
+import java.nio.LongBuffer;
+
+/**
+ * A count for each of a fixed number of chunks. It knows a chunk by 64 bits of its fingerprint: two
+ * that share them count together, which is never too low for either.
+ */
+final class CountTable {
+  private static final int KEY_AT = 8;
+
+  private final int capacity;
+  private final LongBuffer keys;
+
+  /** 0 in a free slot. After the slots comes the number in use. */
+  private final IntBuffer counts;
+
+  CountTable(ByteBuffer memory, int capacity) {
+    this.capacity = capacity;
+    long slots = slotsFor(capacity);
+    keys = Memory.take(memory, slots * Long.BYTES).asLongBuffer();
+    counts = Memory.take(memory, (slots + 1) * Integer.BYTES).asIntBuffer();
+  }
+
+  static long bytesFor(int capacity) {
+    return slotsFor(capacity) * (Long.BYTES + Integer.BYTES) + Integer.BYTES;
+  }
+
+  /** Returns the new count, or 0 for a new chunk that finds no room. */
+  int add(ByteString fingerprint) {
+    long key = Memory.longAt(fingerprint, KEY_AT);
+    int slot = slotOf(key);
+    if (counts.get(slot) == 0) {
+      if (room() == 0) {
+        return 0;
+      }
+      keys.put(slot, key);
+      raise(keys.capacity());
+    }
+    return raise(slot);
+  }
+
+  int get(ByteString fingerprint) {
+    return counts.get(slotOf(Memory.longAt(fingerprint, KEY_AT)));
+  }
+
+  int room() {
+    return capacity - counts.get(keys.capacity());
+  }
+
+  private int raise(int at) {
+    counts.put(at, Math.incrementExact(counts.get(at)));
+    return counts.get(at);
+  }
+
+  /** The key's slot, or the free one where it belongs. */
+  private int slotOf(long key) {
+    int slot = (int) Math.unsignedMultiplyHigh(key, keys.capacity());
+    while (counts.get(slot) != 0 && keys.get(slot) != key) {
+      slot = (slot + 1) % keys.capacity();
+    }
+    return slot;
+  }
+
+  private static long slotsFor(int capacity) {
+    return capacity + capacity / 3L + 1;
+  }
+}

@@ -1,0 +1,40 @@
+package dev.hapax.enclave.privacy;
+
+import com.google.protobuf.ByteString;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.Arrays;
+
+/** Tables are laid out one after another in plain bytes, so that saving them is copying those. */
+public final class Memory {
+  private Memory() {}
+
+  public static ByteBuffer allocate(long bytes) {
+    return ByteBuffer.allocate(Math.toIntExact(bytes));
+  }
+
+  /** The next bytes. Numbers in them are little-endian, as the processor has them. */
+  static ByteBuffer take(ByteBuffer memory, long bytes) {
+    ByteBuffer taken = memory.slice(memory.position(), Math.toIntExact(bytes));
+    memory.position(memory.position() + taken.capacity());
+    return taken.order(ByteOrder.LITTLE_ENDIAN);
+  }
+
+  static void clear(ByteBuffer memory) {
+    Arrays.fill(
+        memory.array(), memory.arrayOffset(), memory.arrayOffset() + memory.capacity(), (byte) 0);
+  }
+
+  static int intAt(ByteString fingerprint, int at) {
+    int value = 0;
+    for (int i = 0; i < Integer.BYTES; i++) {
+      value = value << Byte.SIZE | Byte.toUnsignedInt(fingerprint.byteAt(at + i));
+    }
+    return value;
+  }
+
+  static long longAt(ByteString fingerprint, int at) {
+    return (long) intAt(fingerprint, at) << Integer.SIZE
+        | Integer.toUnsignedLong(intAt(fingerprint, at + Integer.BYTES));
+  }
+}

@@ -1,0 +1,119 @@
+package dev.hapax.enclave.privacy;
+
+import com.google.protobuf.ByteString;
+import java.nio.ByteBuffer;
+import java.nio.LongBuffer;
+import java.util.random.RandomGenerator;
+
+/** The state of {@link TunedPolicy}. */
+final class TunedCounters implements PrivacyPolicy.Counters {
+  /** t is solved again after this many writes, and more often at first. */
+  private static final int WRITES_PER_SOLVING = 1024;
+
+  // The figures that last for the epoch.
+  private static final int WRITES = 0;
+  private static final int THRESHOLD = 1;
+  private static final int EXTRA_COPIES_ALLOWED = 2;
+  private static final int EXTRA_COPIES_MADE = 3;
+  private static final int EXTRA_COPIES_BEFORE_CLEARING = 4;
+  private static final int FIGURE_BYTES = 5 * Long.BYTES;
+
+  private final double blowup;
+  private final int width;
+  private final RandomGenerator random;
+  private final LongBuffer figures;
+  private final DistinctCount distinct;
+
+  /** Holds the three tables below. */
+  private final ByteBuffer clearable;
+
+  private final Frequencies frequencies;
+  private final CountMinSketch sketch;
+
+  /** Of the chunks that have more than one. Exact, or a collision would make copies unbooked. */
+  private final CountTable extraCopies;
+
+  TunedCounters(ByteBuffer memory, double blowup, int width, RandomGenerator random) {
+    this.blowup = blowup;
+    this.width = width;
+    this.random = random;
+    figures = Memory.take(memory, FIGURE_BYTES).asLongBuffer();
+    distinct = new DistinctCount(memory);
+    clearable = memory.slice();
+    frequencies = new Frequencies(memory);
+    sketch = new CountMinSketch(memory, width);
+    extraCopies = new CountTable(memory, splitChunks(blowup, width));
+  }
+
+  static long bytesFor(double blowup, int width) {
+    return FIGURE_BYTES
+        + DistinctCount.BYTES
+        + Frequencies.BYTES
+        + CountMinSketch.bytesFor(width)
+        + CountTable.bytesFor(splitChunks(blowup, width));
+  }
+
+  @Override
+  public int copyFor(ByteString fingerprint) {
+    if (frequencies.chunks() >= width
+        || extraCopies.room() == 0
+        || sketch.highest() == Integer.MAX_VALUE) {
+      clear();
+    }
+    int count = sketch.add(fingerprint);
+    frequencies.reached(count);
+    distinct.add(fingerprint);
+    long writes = raise(WRITES);
+    if (writes % Math.min(WRITES_PER_SOLVING, Math.max(1, Long.highestOneBit(writes) / 8)) == 0) {
+      solve();
+    }
+    int extra = extraCopies.get(fingerprint);
+    if (count > (extra + 1) * figures.get(THRESHOLD)
+        && figures.get(EXTRA_COPIES_MADE) < figures.get(EXTRA_COPIES_ALLOWED)) {
+      raise(EXTRA_COPIES_MADE);
+      return extraCopies.add(fingerprint);
+    }
+    return extra == 0 ? 0 : random.nextInt(extra + 1);
+  }
+
+  @Override
+  public int newestCopy(ByteString fingerprint) {
+    return extraCopies.get(fingerprint);
+  }
+
+  @Override
+  public boolean haveRoomFor(int writes) {
+    return true;
+  }
+
+  private void solve() {
+    long allowed = extraCopiesFor(blowup, Math.max(frequencies.chunks(), distinct.atLeast()));
+    figures.put(EXTRA_COPIES_ALLOWED, allowed);
+    figures.put(
+        THRESHOLD, frequencies.threshold(allowed - figures.get(EXTRA_COPIES_BEFORE_CLEARING)));
+  }
+
+  /** The slack keeps 20 times (1.05 - 1) from falling short of 1. */
+  static long extraCopiesFor(double blowup, long chunks) {
+    return (long) ((blowup - 1) * chunks + 1e-6);
+  }
+
+  /**
+   * A crowded sketch would take every chunk for a frequent one. Counting starts again, while the
+   * epoch, its index and the copies booked all stay: a new epoch would store everything again.
+   */
+  private void clear() {
+    Memory.clear(clearable);
+    figures.put(EXTRA_COPIES_BEFORE_CLEARING, figures.get(EXTRA_COPIES_MADE));
+  }
+
+  private long raise(int figure) {
+    figures.put(figure, figures.get(figure) + 1);
+    return figures.get(figure);
+  }
+
+  /** As many as the blowup allows before the sketch is crowded, up to half of all. */
+  private static int splitChunks(double blowup, int width) {
+    return (int) (Math.min(blowup - 1, 0.5) * width) + 64;
+  }
+}
