@@ -1,10 +1,11 @@
 # shellcheck shell=bash
-# kill -9 under load and collection, again and again. What was acknowledged must read back; an upload that the
-# kill cut off must be whole or absent.
+# kill -9 under load and collection, again and again. What was acknowledged must read back; an
+# upload that the kill cut off must be whole or absent.
 
 UPLOADERS=4
 RESTART_LIMIT_SECONDS=20
-LONGEST_LOAD_MS=10000
+FULL_LOAD_MS=4000
+ROUNDS_PER_WHOLE_CYCLE=5
 LONGEST_CYCLE_MS=600000
 
 # soak_kill ROUNDS
@@ -41,6 +42,8 @@ soak_kill() {
   verify_nothing_stays "$WORK/all-uploads"
   echo "Passed: $acknowledged acknowledged objects, $cycles finished cycles;" \
     "slowest restart $(seconds "$slowest_ms") s"
+  echo "The kills met cycles in these phases:"
+  sort "$WORK/phases" | uniq -c
 }
 
 # verify_nothing_stays LIST
@@ -94,8 +97,8 @@ await_cycle() {
 
 # kill_during_uploads ROUND
 kill_during_uploads() {
-  local uploader pids=() pid own_seed
-  rm -f "$WORK/killing"
+  local uploader pids=() pid own_seed phase
+  rm -f "$WORK/killing" "$WORK/full-load"
   for ((uploader = 0; uploader < UPLOADERS; uploader++)); do
     own_seed=$RANDOM # drawn here: a background job would draw from a fresh sequence
     upload_until_killed "$1-$uploader" "$own_seed" >>"$WORK/uploads-$1" &
@@ -104,13 +107,17 @@ kill_during_uploads() {
   : >>"$WORK/cycles"
   collect_until_killed &
   pids+=($!)
-  # A cold server's first cycle outlasts a short round, whose kill would never meet a sweep.
-  CYCLE_MS=$LONGEST_LOAD_MS
-  if (($1 % 2 == 1)); then await_cycle; fi
-  sleep_up_to "$CYCLE_MS"
+  # Some rounds let a cycle finish, so that the others know how long a kill may wait to meet any
+  # phase. Full load comes last: all the time, it would fill the store faster than cycles can end.
+  if (($1 % ROUNDS_PER_WHOLE_CYCLE == 1)); then await_cycle; else sleep_up_to "$CYCLE_MS"; fi
+  touch "$WORK/full-load"
+  sleep_up_to "$FULL_LOAD_MS"
+  phase=$(api_call "$ADMIN" /v1/admin/jobs | tr '{' '\n' | grep -A 1 '"gc","state":"running"' |
+    sed -n 's/^"phase":"\([^"]*\)".*/\1/p' || true)
   touch "$WORK/killing"
   kill_server
-  echo "  killed $SLEPT s into the uploads"
+  echo "${phase:-starting}" >>"$WORK/phases"
+  echo "  killed $SLEPT s into the full load, in the phase ${phase:-starting}"
   for pid in "${pids[@]}"; do wait "$pid" || die "an upload or a cycle failed before the kill"; done
 }
 
@@ -118,6 +125,7 @@ kill_during_uploads() {
 choose_size() {
   local limits=(0 4096 4096 $((256 << 10)) $((256 << 10)) $((4 * MIB)) $((4 * MIB)) $((50 * MIB)))
   local limit=${limits[RANDOM % ${#limits[@]}]}
+  [[ -e $WORK/full-load ]] || limit=$((limit < 4 * MIB ? limit : MIB))
   SIZE=$(((RANDOM << 15 | RANDOM) % (limit + 1)))
 }
 
@@ -128,6 +136,7 @@ upload_until_killed() {
   RANDOM=$2
   for ((n = 0; ; n++)); do
     key=$1-$n
+    for _ in {1..10}; do [[ -e $WORK/full-load ]] || sleep 0.1; done
     choose_size
     # A third share their bytes with others, so a kill also meets deduplication.
     content=$((RANDOM % 3 == 0 ? RANDOM % 4 : -1))
