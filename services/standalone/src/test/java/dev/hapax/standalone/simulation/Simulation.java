@@ -2,6 +2,7 @@ package dev.hapax.standalone.simulation;
 
 import ch.qos.logback.classic.Level;
 import ch.qos.logback.classic.Logger;
+import dev.hapax.enclave.segment.Packing;
 import dev.hapax.standalone.simulation.world.Scheduler;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
@@ -17,6 +18,8 @@ public final class Simulation {
     // Faults make the services log a great deal.
     ((Logger) LoggerFactory.getLogger(Logger.ROOT_LOGGER_NAME)).setLevel(Level.OFF);
     CheapSignatures.install();
+    // Loading zstd names a file at random. In a first run, that would shift all the seed's keys.
+    var _ = Packing.pack(new byte[1]);
   }
 
   private Simulation() {}
