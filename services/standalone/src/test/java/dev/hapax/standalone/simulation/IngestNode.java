@@ -33,6 +33,7 @@ import dev.hapax.standalone.simulation.world.SimulatedProcess;
 final class IngestNode {
   final SimulatedProcess process;
   final RestartableEnclave enclave;
+  final BlobStore blobs;
   final CatalogClient catalog;
   final ShardClient shards;
   final Uploader uploader;
@@ -52,6 +53,7 @@ final class IngestNode {
 
   IngestNode(Run run, String name, Wires wires, KeymgrClient keymgr, BlobStore blobs) {
     process = run.scheduler.newProcess(name);
+    this.blobs = blobs;
     enclave = new RestartableEnclave(run, Role.INGEST);
     var cluster =
         new Cluster(

@@ -4,14 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.hapax.standalone.fixture.Admin;
 import dev.hapax.standalone.fixture.Content;
-import dev.hapax.standalone.fixture.Folders;
+import dev.hapax.standalone.fixture.LastingServer;
 import dev.hapax.standalone.fixture.Reply;
 import dev.hapax.standalone.fixture.Server;
 import dev.hapax.standalone.fixture.Tenant;
 import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -44,14 +41,6 @@ final class UpkeepServer implements ParameterResolver, AfterEachCallback {
     }
   }
 
-  private record Running(Path home, Server server) implements AutoCloseable {
-    @Override
-    public void close() throws IOException {
-      server.close();
-      Folders.delete(home);
-    }
-  }
-
   @Override
   public boolean supportsParameter(ParameterContext parameter, ExtensionContext context) {
     return parameter.getParameter().getType() == Store.class;
@@ -60,11 +49,9 @@ final class UpkeepServer implements ParameterResolver, AfterEachCallback {
   @Override
   public Object resolveParameter(ParameterContext parameter, ExtensionContext context) {
     Server server =
-        context
-            .getRoot()
-            .getStore(ExtensionContext.Namespace.GLOBAL)
-            .computeIfAbsent(Running.class, _ -> start(), Running.class)
-            .server();
+        // So that no checkpoint comes between a test's steps.
+        LastingServer.of(
+            UpkeepServer.class, context, home -> new Server(home).start("--checkpoint-every", "0"));
     var store = new Store(server, server.admin(), server.admin().newZone(), new ArrayList<>());
     context.getStore(ExtensionContext.Namespace.GLOBAL).put(Store.class, store);
     return store;
@@ -81,15 +68,5 @@ final class UpkeepServer implements ParameterResolver, AfterEachCallback {
                 .map(store.admin()::stat))
         .containsOnly(0L);
     assertThat(store.server().blobBytes()).isLessThan(Content.MIB);
-  }
-
-  private static Running start() {
-    try {
-      Path home = Files.createTempDirectory("hapax-test");
-      // So that no checkpoint comes between a test's steps.
-      return new Running(home, new Server(home).start("--checkpoint-every", "0"));
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
   }
 }
