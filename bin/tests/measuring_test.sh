@@ -21,6 +21,12 @@ test_table_puts_stores_side_by_side_with_totals() {
   assert_contains table "total | 1.5 2.1 3073.0 | 4.2 5.3 6.0"
 }
 
+test_timing_compares_every_known_upload_with_every_new_one() {
+  printf '%s\n' "new 0.010" "new 0.030" "known 0.010" "known 0.020" |
+    LC_ALL=C awk -f "$LIB/bench/timing.awk" >summary
+  assert_contains summary "new 20 ms, known 15 ms; the known one is faster in 62% of pairs"
+}
+
 test_generated_data_has_the_size_asked_and_follows_its_seed() {
   local size
   for size in 0 1 $((32 * MIB + 7)); do

@@ -1,8 +1,6 @@
 # shellcheck shell=bash
 # What collection gives back, and what it costs in upload speed and memory.
 
-source "$LIB/soak/generate.sh"
-
 FEWER_OBJECTS=${HAPAX_BENCH_OBJECTS:-10000}
 SPEED_ROUNDS=3
 
@@ -12,21 +10,7 @@ bench_collection() {
   collection_memory
 }
 
-percent() { awk -v part="$1" -v whole="$2" 'BEGIN { printf "%.0f%%", 100 * part / whole }'; }
-
-median() { printf '%s\n' "$@" | sort -n | sed -n "$((($# + 1) / 2))p"; }
-
 collect_now() { run_job "$ADMIN" gc '{"graceSeconds":0}' >/dev/null; }
-
-collection_start() {
-  hapax_start --gc-every 0
-  ADMIN=$(server_setting admin.env HAPAX_ADMIN_TOKEN)
-}
-
-put_tars() {
-  local i
-  for i in "${!TARS[@]}"; do hapax_put first "tar-$i" "${TARS[i]}"; done
-}
 
 delete_older_tars() {
   local i
@@ -36,12 +20,12 @@ delete_older_tars() {
 collection_space() {
   local last=$((${#TARS[@]} - 1)) alone before after
   say "space: the last tar alone, then all of them"
-  collection_start
+  start_as_admin
   hapax_put first alone "${TARS[last]}"
   alone=$(hapax_stored_bytes)
   kill_server
 
-  collection_start
+  start_as_admin
   put_tars
   before=$(hapax_stored_bytes)
   delete_older_tars
@@ -83,16 +67,8 @@ collection_speed() {
   kill_server
 }
 
-# upload_to_new_zone NAME: sets WALL_MS.
-upload_to_new_zone() {
-  api_call "$ADMIN" /v1/admin/zones -d "{\"name\":\"$1\"}" >/dev/null
-  TOKENS[$1]=$(create_tenant "$ADMIN" "$1" "$1")
-  create_bucket "${TOKENS[$1]}"
-  timed hapax_put "$1" tar "${TARS[0]}"
-}
-
 collection_memory() {
-  collection_start
+  start_as_admin
   noise objects $((10 * FEWER_OBJECTS * 5000)) >"$WORK/noise"
   put_small_objects 0 "$FEWER_OBJECTS"
   measure_cycle "$FEWER_OBJECTS"

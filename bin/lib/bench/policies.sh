@@ -1,0 +1,110 @@
+# shellcheck shell=bash
+# What the privacy policies cost in speed and memory, what a rotation costs, and what upload time tells.
+
+POLICY_ROUNDS=3
+TIMING_PAIRS=60
+
+# The first is the one that the others are compared with.
+PRIVACIES=(
+  '{"policy":"exact"}'
+  '{"policy":"epoch"}'
+  '{"policy":"estimated"}'
+  '{"policy":"epoch-exact"}'
+  '{"policy":"tuned"}'
+  '{"policy":"exact","dummyPercent":100}'
+  '{"policy":"exact","alwaysWrite":true}'
+)
+
+bench_policies() {
+  start_as_admin
+  policy_speed
+  upload_timing
+  kill_server
+  rotation
+}
+
+# metric NAME
+metric() { api_call "$ADMIN" /actuator/prometheus | awk -v name="$1" '$1 == name { printf "%.0f\n", $2 }'; }
+
+# Each round starts at another policy, so that a drift of the machine favours none.
+policy_speed() {
+  local round turn i times=() tables=0 held exact own
+  upload_to_new_zone warm-up
+  for ((round = 0; round < POLICY_ROUNDS; round++)); do
+    say "policies: round $((round + 1)) of $POLICY_ROUNDS"
+    for turn in "${!PRIVACIES[@]}"; do
+      i=$(((turn + 2 * round) % ${#PRIVACIES[@]}))
+      upload_to_new_zone "speed-$round-$i" "${PRIVACIES[i]}"
+      times[i]+=" $WALL_MS"
+      held=$(metric hapax_dedup_table_bytes)
+      tables=$((held > tables ? held : tables))
+    done
+  done
+  echo "A new tar (medians of $POLICY_ROUNDS):"
+  for i in "${!PRIVACIES[@]}"; do
+    # shellcheck disable=SC2086 # a list of numbers
+    own=$(median ${times[i]})
+    exact=${exact:-$own}
+    echo "  ${PRIVACIES[i]}: $(seconds "$own") s, $(percent "$exact" "$own") of the first's speed (ms:${times[i]})"
+  done
+  echo "The enclave's tables held at most $(mib "$tables") MiB after an upload;" \
+    "the server's peak RSS was $(mib "$(peak_rss_bytes "$SERVER_PID")") MiB."
+}
+
+upload_timing() {
+  local size always
+  echo "Upload time, for $TIMING_PAIRS new and $TIMING_PAIRS known files of random bytes (50% is chance):"
+  for always in false true; do
+    open_zone "timing-$always" "{\"policy\":\"exact\",\"alwaysWrite\":$always}"
+    for size in 128K 1M 16M; do
+      say "timing: $size, alwaysWrite $always"
+      time_new_and_known "timing-$always" "$size" >"$WORK/timings"
+      echo "  $size, alwaysWrite $always: $(awk -f "$LIB/bench/timing.awk" "$WORK/timings")"
+    done
+  done
+}
+
+# time_new_and_known TENANT SIZE: prints "new|known SECONDS". A known file was new a turn before.
+time_new_and_known() {
+  local pair kinds kind bytes
+  bytes=$(parse_size "$2")
+  noise "$2/first" "$bytes" >"$WORK/known"
+  hapax_put "$1" first "$WORK/known"
+  for ((pair = 0; pair < TIMING_PAIRS; pair++)); do
+    noise "$2/$pair" "$bytes" >"$WORK/new"
+    kinds=(new known)
+    ((pair % 2)) || kinds=(known new)
+    for kind in "${kinds[@]}"; do
+      api "${TOKENS[$1]}" "/v1/buckets/$BUCKET/objects/$2-$kind-$pair" -f -T "$WORK/$kind" \
+        -o /dev/null -w "$kind %{time_total}\n"
+    done
+    mv "$WORK/new" "$WORK/known"
+  done
+}
+
+rotate_default_zone() { api_call "$ADMIN" "/v1/admin/zones/default/rotate-epoch?wait=$1" -X POST --speed-time 3600; }
+
+# With top-k off, only the index can know a chunk.
+rotation() {
+  local entries before added idle rotating
+  say "rotation"
+  start_as_admin --top-k 0
+  put_tars
+  entries=$(api_call "$ADMIN" /v1/admin/stats | sed 's/"shards".*//; s/.*"indexEntries":\([0-9]*\).*/\1/')
+  timed rotate_default_zone true >/dev/null
+  echo "Rotating an exact zone of $entries entries takes $(seconds "$WALL_MS") s on an idle server."
+  before=$(hapax_stored_bytes)
+  hapax_put second again "${TARS[0]}"
+  added=$(($(hapax_stored_bytes) - before))
+  echo "The first tar again, with top-k off, then adds $(mib "$added") MiB:" \
+    "$(awk -v a="$added" -v s="$(wc -c <"${TARS[0]}")" 'BEGIN { printf "%.2f%%", 100 * a / s }') of its size."
+  upload_to_new_zone idle
+  idle=$WALL_MS
+  rotate_default_zone false >/dev/null
+  upload_to_new_zone rotating
+  rotating=$(api_call "$ADMIN" /v1/admin/zones/default | grep -o '"rotating":true' | wc -l || true)
+  echo "A new tar takes $(seconds "$idle") s, and $(seconds "$WALL_MS") s during a rotation" \
+    "($rotating shards were still at it afterwards)."
+  verify second again "${TARS[0]}"
+  kill_server
+}
