@@ -1,8 +1,6 @@
 package dev.hapax.enclave;
 
-import static dev.hapax.enclave.rig.Refusals.assertRefused;
 import static dev.hapax.enclave.rig.Samples.epochs;
-import static dev.hapax.enclave.rig.Samples.exact;
 import static dev.hapax.enclave.rig.Samples.flip;
 import static dev.hapax.enclave.rig.Samples.randomBytes;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -10,7 +8,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.protobuf.ByteString;
 import dev.hapax.enclave.rig.MemoryHost;
 import dev.hapax.enclave.rig.MemoryShard;
-import dev.hapax.protocol.failure.Reason;
 import dev.hapax.protocol.recipe.ObjectName;
 import dev.hapax.protocol.recipe.Recipe;
 import dev.hapax.protocol.shard.Epoch;
@@ -72,10 +69,5 @@ class EpochTest {
     shard.epochs.put(zone, epoch.toBuilder().setBox(flip(epoch.getBox(), 30)).build());
     assertThat(host.get(name, host.put(name, DATA))).isEqualTo(DATA);
     assertThat(shard.epoch(zone).getNumber()).isEqualTo(2);
-  }
-
-  @Test
-  void anExactZoneDoesNotRotate() {
-    assertRefused(Reason.NOT_IMPLEMENTED, () -> shard.rotate(host.enclaves.newZone(exact())));
   }
 }

@@ -38,6 +38,12 @@ public final class AdminClient implements AutoCloseable {
     return Retries.once(() -> rest.json("POST", "/v1/admin/zones", fields).fields());
   }
 
+  /** Its policy, and its epoch on each shard. */
+  public Map<String, Object> zone(String zone) {
+    return retries.get(
+        () -> rest.json("GET", "/v1/admin/zones/" + Rest.escape(zone), null).fields());
+  }
+
   public Map<String, Object> rotateEpoch(String zone, boolean wait) {
     String path = "/v1/admin/zones/" + Rest.escape(zone) + "/rotate-epoch?wait=" + wait;
     return retries.get(() -> rest.json("POST", path, null).fields());

@@ -2,7 +2,6 @@ package dev.hapax.sdk;
 
 import dev.hapax.protocol.Enums;
 import dev.hapax.protocol.Refusal;
-import java.util.Locale;
 
 /** Anything that went wrong with a request, on the server, on the way or in the client's checks. */
 public final class HapaxException extends RuntimeException {

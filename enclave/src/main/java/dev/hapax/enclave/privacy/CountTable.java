@@ -1,6 +1,7 @@
 package dev.hapax.enclave.privacy;
 
 import com.google.protobuf.ByteString;
+import dev.hapax.protocol.Refusal;
 import java.nio.ByteBuffer;
 import java.nio.IntBuffer;
 import java.nio.LongBuffer;
@@ -59,7 +60,10 @@ final class CountTable {
   /** The key's slot, or the free one where it belongs. */
   private int slotOf(long key) {
     int slot = (int) Math.unsignedMultiplyHigh(key, keys.capacity());
-    while (counts.get(slot) != 0 && keys.get(slot) != key) {
+    for (int probes = 1; counts.get(slot) != 0 && keys.get(slot) != key; probes++) {
+      if (probes == keys.capacity()) {
+        throw Refusal.damaged("the counters were put together from different copies");
+      }
       slot = (slot + 1) % keys.capacity();
     }
     return slot;

@@ -3,52 +3,76 @@ package dev.hapax.enclave.privacy;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.random.RandomGenerator;
 
 /**
  * Dummy look-ups. A made-up tag would give itself away, since it is never found and never written.
- * So these are real tags of the epoch, drawn from an even sample of it, and a few of them far more
- * often than the rest: to a host that counts, they look like the most frequent chunks.
+ * So these are real tags of the epoch, drawn from a sample of it with a long tail. Its head changes
+ * slowly and passes for the most frequent chunks. Every other new tag spends a while in its tail,
+ * so that no count can be taken for true.
  */
 public final class Decoys<T> {
-  private static final int SAMPLE_SIZE = 2048;
+  private static final int TAGS_PER_ZONE = 256 * 1024;
+  private static final int MOST_TAGS_PER_SHARD = 64 * 1024;
+  private static final int TAIL_PER_HEAD = 32;
 
-  /** For tags of 16 bytes in byte strings. */
-  public static final int BYTES = SAMPLE_SIZE * 72;
+  /** For 16 bytes in a byte string. */
+  private static final int BYTES_PER_TAG = 72;
+
+  /** Draws that may meet a tag which is taken, for each dummy. */
+  private static final int DRAWS_PER_DUMMY = 8;
 
   private final int percent;
+  private final int capacity;
   private final RandomGenerator random;
   private final List<T> sample = new ArrayList<>();
+
+  /** The last batch's dummies, and their places. */
+  private Map<T, Integer> drawn = Map.of();
+
   private long seen;
 
-  public Decoys(int percent, RandomGenerator random) {
+  public Decoys(int percent, int shards, RandomGenerator random) {
     this.percent = percent;
     this.random = random;
+    capacity = capacityFor(shards);
+  }
+
+  public static long bytesFor(int shards) {
+    return (long) capacityFor(shards) * BYTES_PER_TAG;
   }
 
   /**
    * Returns the dummies for a batch of so many writes, none of them among its real tags. There are
-   * fewer than asked for while the epoch has too few tags.
+   * fewer than asked for while the sample is small.
    */
   public Set<T> mixInto(Collection<T> realTags, int writes) {
     int wanted = (int) (((long) writes * percent + random.nextInt(100)) / 100);
-    Set<T> taken = new HashSet<>(realTags);
-    Set<T> dummies = new HashSet<>();
-    int untried = 0;
-    while (dummies.size() < wanted && untried < sample.size()) {
-      // Place i is drawn in proportion to 1 / i. One that is taken yields to the first free one.
-      T tag = sample.get((int) Math.pow(sample.size() + 1, random.nextDouble()) - 1);
-      while (taken.contains(tag) && untried < sample.size()) {
-        tag = sample.get(untried++);
-      }
-      if (taken.add(tag)) {
-        dummies.add(tag);
+    Set<T> real = new HashSet<>(realTags);
+    drawn = new HashMap<>();
+    for (int draws = DRAWS_PER_DUMMY * Math.min(wanted, sample.size());
+        draws > 0 && drawn.size() < wanted;
+        draws--) {
+      // Place i is drawn in proportion to 1 / i.
+      int place = (int) StrictMath.pow(sample.size() + 1, random.nextDouble()) - 1;
+      if (!real.contains(sample.get(place))) {
+        drawn.put(sample.get(place), place);
       }
     }
-    return dummies;
+    return drawn.keySet();
+  }
+
+  /** A dummy that was not found has been collected, and would stand out if it came again. */
+  public void missed(T dummy) {
+    Integer place = drawn.get(dummy);
+    if (place != null) {
+      sample.set(place, sample.get(random.nextInt(sample.size())));
+    }
   }
 
   /**
@@ -56,15 +80,21 @@ public final class Decoys<T> {
    * favour the chunks that are frequent already.
    */
   public void saw(T tag, boolean isNew) {
-    if (!isNew && sample.size() == SAMPLE_SIZE) {
+    if (!isNew && sample.size() == capacity) {
       return;
     }
+    // The head is an even sample of all that was seen.
     long place = random.nextLong(++seen);
-    if (sample.size() < SAMPLE_SIZE) {
+    int head = capacity / TAIL_PER_HEAD;
+    if (sample.size() < capacity) {
       sample.add(tag);
       Collections.swap(sample, (int) place, sample.size() - 1);
-    } else if (place < SAMPLE_SIZE) {
-      sample.set((int) place, tag);
+    } else {
+      sample.set(place < head ? (int) place : random.nextInt(head, capacity), tag);
     }
+  }
+
+  private static int capacityFor(int shards) {
+    return Math.min(MOST_TAGS_PER_SHARD, TAGS_PER_ZONE / shards);
   }
 }

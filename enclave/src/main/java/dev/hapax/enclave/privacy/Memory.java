@@ -1,9 +1,9 @@
 package dev.hapax.enclave.privacy;
 
 import com.google.protobuf.ByteString;
+import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.util.Arrays;
 
 /** Tables are laid out one after another in plain bytes, so that saving them is copying those. */
 public final class Memory {
@@ -21,8 +21,7 @@ public final class Memory {
   }
 
   static void clear(ByteBuffer memory) {
-    Arrays.fill(
-        memory.array(), memory.arrayOffset(), memory.arrayOffset() + memory.capacity(), (byte) 0);
+    MemorySegment.ofBuffer(memory).fill((byte) 0);
   }
 
   static int intAt(ByteString fingerprint, int at) {

@@ -12,11 +12,20 @@ import java.util.Set;
  * dropped.
  */
 public record Contents(
-    ByteString segmentId, List<Entry> chunks, boolean offered, boolean sealed, boolean thinned) {
+    ByteString segmentId,
+    List<Entry> chunks,
+    boolean offered,
+    boolean sealed,
+    boolean thinned,
+    long countedIn) {
   /** A lost chunk is still needed, but the body does not yield it. */
-  public record Entry(ByteString fingerprint, Address address, boolean lost) {
+  public record Entry(ByteString fingerprint, int copy, Address address, boolean lost) {
     public Entry withLost(boolean isLost) {
-      return new Entry(fingerprint, address, isLost);
+      return new Entry(fingerprint, copy, address, isLost);
+    }
+
+    public Entry withCopy(int number) {
+      return new Entry(fingerprint, number, address, lost);
     }
   }
 
@@ -32,16 +41,27 @@ public record Contents(
       chunks.add(
           new Entry(
               fingerprint,
+              manifest.getCountedIn() == 0 ? 0 : manifest.getCopies(chunks.size()),
               new Address(Address.slotOf(fingerprint), id, ordinal),
               lost.contains(ordinal)));
     }
     return new Contents(
-        id, chunks, manifest.getOffered(), manifest.getSealed(), manifest.getThinned());
+        id,
+        chunks,
+        manifest.getOffered(),
+        manifest.getSealed(),
+        manifest.getThinned(),
+        manifest.getCountedIn());
   }
 
   public Contents with(List<Entry> others) {
     return new Contents(
-        segmentId, others, offered, sealed, thinned || others.size() < chunks.size());
+        segmentId, others, offered, sealed, thinned || others.size() < chunks.size(), countedIn);
+  }
+
+  /** Its chunks with the copies that they got in the epoch of this mark. */
+  public Contents counted(long mark, List<Entry> withCopies) {
+    return new Contents(segmentId, withCopies, offered, sealed, thinned, mark);
   }
 
   /** Whether it has every chunk that its upload put in it. */
@@ -59,9 +79,13 @@ public record Contents(
             .setFingerprints(Exchange.join(chunks.stream().map(Entry::fingerprint).toList()))
             .setOffered(offered)
             .setSealed(sealed)
-            .setThinned(thinned);
+            .setThinned(thinned)
+            .setCountedIn(countedIn);
     for (Entry chunk : chunks) {
       manifest.addOrdinals(chunk.address().ordinal());
+      if (countedIn != 0) {
+        manifest.addCopies(chunk.copy());
+      }
       if (chunk.lost()) {
         manifest.addLost(chunk.address().ordinal());
       }

@@ -55,16 +55,15 @@ public final class Exchange {
     return split(Bytes.wrap(sealer.open(Format.OFFER, offer.getBox(), offer.getId())));
   }
 
-  public Answer sealAnswer(ByteString offerId, long generation, List<Address> addresses) {
+  public Answer sealAnswer(ByteString offerId, long generation, Answered answered) {
     return Answer.newBuilder()
         .setGeneration(generation)
-        .setBox(
-            sealer.seal(Format.ANSWER, Address.encode(addresses), offerId, Bytes.of(generation)))
+        .setBox(sealer.seal(Format.ANSWER, answered.encode(), offerId, Bytes.of(generation)))
         .build();
   }
 
-  public List<Address> openAnswer(ByteString offerId, Answer answer) {
-    return Address.decode(
+  public Answered openAnswer(ByteString offerId, Answer answer) {
+    return Answered.decode(
         sealer.open(Format.ANSWER, answer.getBox(), offerId, Bytes.of(answer.getGeneration())));
   }
 

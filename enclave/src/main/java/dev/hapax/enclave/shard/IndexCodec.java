@@ -6,8 +6,10 @@ import dev.hapax.crypto.Prf;
 import dev.hapax.crypto.Sealer;
 import dev.hapax.enclave.keys.ZoneKeys;
 import dev.hapax.enclave.segment.Address;
+import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Format;
 import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.calls.LookupResult;
 import java.nio.ByteBuffer;
 
 /** The full index as the host sees it: tags, and values of one length that are bound to them. */
@@ -32,8 +34,26 @@ final class IndexCodec {
         ByteBuffer.wrap(values.open(Format.INDEX_VALUE, value, tag), Prf.BYTES, Address.BYTES));
   }
 
-  ByteString tag(ByteString fingerprint) {
-    return tagger.of(fingerprint).substring(0, TAG_BYTES);
+  ByteString tag(Copy copy) {
+    return Bytes.detach(
+        tagger.of(copy.fingerprint().concat(Bytes.ofInt(copy.number()))).substring(0, TAG_BYTES));
+  }
+
+  /**
+   * An entry of the epoch before, under this one's tag, in a zone with one copy of a chunk. One
+   * that no look-up could reach counts as damaged: it may have outlived its chunk.
+   */
+  LookupResult.Entry retag(IndexCodec before, LookupResult.Entry old) {
+    byte[] plain = sealer.open(Format.INDEX_VALUE, old.getValue(), old.getTag());
+    var copy = new Copy(ByteString.copyFrom(plain, 0, Prf.BYTES), 0);
+    if (!before.tag(copy).equals(old.getTag())) {
+      throw Refusal.damaged("index value is of another epoch");
+    }
+    ByteString tag = tag(copy);
+    return LookupResult.Entry.newBuilder()
+        .setTag(tag)
+        .setValue(sealer.seal(Format.INDEX_VALUE, plain, tag))
+        .build();
   }
 
   /** The value holds the fingerprint, which is what a later epoch needs to tag it again. */

@@ -3,6 +3,7 @@ package dev.hapax.enclave.shard;
 import static java.util.Objects.requireNonNull;
 
 import com.google.protobuf.ByteString;
+import dev.hapax.enclave.privacy.Decoys;
 import dev.hapax.enclave.privacy.HotChunks;
 import dev.hapax.enclave.segment.Address;
 import dev.hapax.protocol.Refusal;
@@ -13,7 +14,8 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.TreeMap;
+import java.util.SortedSet;
+import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -31,11 +33,15 @@ final class IndexLookup {
 
   private final IndexCodec codec;
   private final @Nullable HotChunks hot;
-  private final Map<ByteString, Wanted> byFingerprint = new HashMap<>();
+  private final Map<Copy, Wanted> byCopy = new HashMap<>();
+  private final Map<ByteString, Wanted> byTag = new HashMap<>();
 
-  /** In tag order, so that the host cannot tell which chunk followed which. */
-  private final Map<ByteString, Wanted> byTag =
-      new TreeMap<>(ByteString.unsignedLexicographicalComparator());
+  /** Real and dummy, in tag order, so that the host cannot tell which chunk followed which. */
+  private final SortedSet<ByteString> tags =
+      new TreeSet<>(ByteString.unsignedLexicographicalComparator());
+
+  private @Nullable Decoys<ByteString> decoys;
+  private int changes;
 
   IndexLookup(IndexCodec codec, @Nullable HotChunks hot) {
     this.codec = codec;
@@ -49,17 +55,28 @@ final class IndexLookup {
     }
   }
 
-  void want(ByteString fingerprint, boolean count) {
-    Address known = hot == null ? Address.NONE : hot.find(fingerprint, count);
-    var wanted = new Wanted(fingerprint);
-    wanted.address = known;
-    if (byFingerprint.putIfAbsent(fingerprint, wanted) == null && !known.exists()) {
-      byTag.put(codec.tag(fingerprint), wanted);
+  void want(Copy copy, boolean count) {
+    var wanted = new Wanted(copy.fingerprint());
+    wanted.address = hot == null ? Address.NONE : hot.find(copy.fingerprint(), count);
+    if (byCopy.putIfAbsent(copy, wanted) == null && !wanted.address.exists()) {
+      ByteString tag = codec.tag(copy);
+      byTag.put(tag, wanted);
+      tags.add(tag);
     }
   }
 
+  /** After all that is wanted. */
+  void mixIn(Decoys<ByteString> from, int writes) {
+    decoys = from;
+    tags.addAll(from.mixInto(byTag.keySet(), writes));
+  }
+
   Set<ByteString> tags() {
-    return byTag.keySet();
+    return tags;
+  }
+
+  int realTags() {
+    return byTag.size();
   }
 
   /**
@@ -68,15 +85,24 @@ final class IndexLookup {
    * good.
    */
   int accept(List<ByteString> values) {
-    Refusal.require(values.size() == byTag.size(), "the look-up needs one value for each tag");
+    Refusal.require(values.size() == tags.size(), "the look-up needs one value for each tag");
     int damaged = 0;
     Iterator<ByteString> next = values.iterator();
-    for (Map.Entry<ByteString, Wanted> entry : byTag.entrySet()) {
+    for (ByteString tag : tags) {
       ByteString value = next.next();
-      Wanted wanted = entry.getValue();
+      Wanted wanted = byTag.get(tag);
+      if (wanted == null) {
+        if (value.isEmpty()) {
+          requireNonNull(decoys).missed(tag);
+        }
+        continue;
+      }
+      if (decoys != null) {
+        decoys.saw(tag, value.isEmpty());
+      }
       try {
         if (!value.isEmpty()) {
-          wanted.address = codec.open(entry.getKey(), wanted.fingerprint, value);
+          wanted.address = codec.open(tag, wanted.fingerprint, value);
         }
       } catch (Refusal refusal) {
         // A later build's entry is not damage, and must not be replaced.
@@ -89,36 +115,42 @@ final class IndexLookup {
     return damaged;
   }
 
-  Address addressOf(ByteString fingerprint) {
-    return requireNonNull(byFingerprint.get(fingerprint)).address;
+  Address addressOf(Copy copy) {
+    return requireNonNull(byCopy.get(copy)).address;
   }
 
-  /** Returns the chunk's address: the one it had, or else this one, which the index will get. */
-  Address claim(ByteString fingerprint, Address stored) {
-    Wanted wanted = requireNonNull(byFingerprint.get(fingerprint));
+  /** Returns the copy's address: the one it had, or else this one, which the index will get. */
+  Address claim(Copy copy, Address stored) {
+    Wanted wanted = requireNonNull(byCopy.get(copy));
     if (!wanted.address.exists()) {
-      wanted.address = stored;
-      wanted.isChanged = true;
+      change(wanted, stored);
     }
     return wanted.address;
   }
 
-  /** The chunk is no longer at this address. */
-  void disown(ByteString fingerprint, Address lost) {
-    Wanted wanted = requireNonNull(byFingerprint.get(fingerprint));
+  /** The copy is no longer at this address. */
+  void disown(Copy copy, Address lost) {
+    Wanted wanted = requireNonNull(byCopy.get(copy));
     if (wanted.address.equals(lost)) {
-      wanted.address = Address.NONE;
-      wanted.isChanged = true;
+      change(wanted, Address.NONE);
     }
   }
 
+  int changes() {
+    return changes;
+  }
+
   Stream<Address> addresses() {
-    return byFingerprint.values().stream().map(wanted -> wanted.address);
+    return byCopy.values().stream().map(wanted -> wanted.address);
   }
 
   /** Offers what was learnt to the top-k index, and says what to change in the host's. */
   void finish(LookupResult.Builder result) {
-    byTag.forEach((tag, wanted) -> {
+    for (ByteString tag : tags) {
+      Wanted wanted = byTag.get(tag);
+      if (wanted == null) {
+        continue;
+      }
       if (hot != null && wanted.address.exists()) {
         hot.offer(wanted.fingerprint, wanted.address);
       }
@@ -128,6 +160,12 @@ final class IndexLookup {
         ByteString value = codec.seal(tag, wanted.fingerprint, wanted.address);
         result.addEntries(LookupResult.Entry.newBuilder().setTag(tag).setValue(value));
       }
-    });
+    }
+  }
+
+  private void change(Wanted wanted, Address address) {
+    changes += wanted.isChanged ? 0 : 1;
+    wanted.address = address;
+    wanted.isChanged = true;
   }
 }

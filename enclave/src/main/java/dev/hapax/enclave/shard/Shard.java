@@ -2,6 +2,7 @@ package dev.hapax.enclave.shard;
 
 import dev.hapax.enclave.call.MemoryBudget;
 import dev.hapax.enclave.keys.ZoneKeys;
+import dev.hapax.enclave.privacy.Decoys;
 import dev.hapax.enclave.privacy.HotChunks;
 import dev.hapax.enclave.segment.Address;
 import dev.hapax.enclave.segment.Exchange;
@@ -16,7 +17,9 @@ import dev.hapax.protocol.calls.OpenShard;
 import dev.hapax.protocol.calls.OpenSurvey;
 import dev.hapax.protocol.calls.SurveyOutput;
 import dev.hapax.protocol.failure.Reason;
+import dev.hapax.protocol.shard.Epoch;
 import java.util.function.BiConsumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,53 +28,56 @@ import org.jspecify.annotations.Nullable;
 final class Shard {
   private static final int MAX_LOOKUP_CHUNKS = 32 * 1024;
 
-  /** About what a look-up holds for a chunk: fingerprint, address, tag and two map entries. */
+  /** About what a look-up holds for a chunk: fingerprint, address, tag and three map entries. */
   private static final long LOOKUP_BYTES_PER_CHUNK = 384;
 
-  private record Pending(Exchange exchange, Subject subject, IndexLookup lookup) {}
+  private static final long LOOKUP_BYTES_PER_DUMMY = 112;
+  private static final int DONORS_PER_LOST_CHUNK = 4;
+
+  private record Pending(Subject subject, IndexLookup lookup, long bytes) {}
 
   private final int number;
   private final int shards;
-  private final long tableBytes;
+  private final long topKBytes;
   private final @Nullable HotChunks hot;
-  private final MemoryBudget tableMemory;
+  private final TableMemory tableMemory;
   private final MemoryBudget lookupMemory;
   private @Nullable Pending pending;
   private @Nullable Survey survey;
   private boolean closed;
 
-  Shard(OpenShard request, MemoryBudget tableMemory, MemoryBudget lookupMemory) {
+  Shard(OpenShard request, TableMemory tableMemory, MemoryBudget lookupMemory) {
     this.tableMemory = tableMemory;
     this.lookupMemory = lookupMemory;
     number = request.getShard();
     shards = request.getShards();
-    tableBytes = request.getTopK() == 0 ? 0 : HotChunks.bytesFor(request.getTopK());
-    tableMemory.take(tableBytes);
+    topKBytes = request.getTopK() == 0 ? 0 : HotChunks.bytesFor(request.getTopK());
+    tableMemory.take(topKBytes);
     hot = request.getTopK() == 0 ? null : new HotChunks(request.getTopK());
   }
 
   synchronized Lookup begin(ZoneKeys zone, BeginLookup request) {
     Refusal.require(!closed, "the shard is closed");
     dropPending();
-    var exchange = new Exchange(zone);
-    Subject subject = Subject.open(zone, exchange, request);
+    Subject subject = Subject.open(zone, new Exchange(zone), request);
     Refusal.require(subject.chunks() <= MAX_LOOKUP_CHUNKS, "the look-up is too large");
-    Epochs.Current current =
-        epochs(zone).forLookup(request.getEpoch(), subject.occurrences(), request.getNowMillis());
-    // Top-k would carry a chunk from one epoch into the next, so it serves exact zones only.
-    var lookup =
-        new IndexLookup(
-            new IndexCodec(zone, current.tagKey()), zone.privacy().hasExact() ? hot : null);
-    subject.lost().forEach(chunk -> lookup.distrustTopK(chunk.fingerprint()));
-    subject.forEachFingerprint((fingerprint, count) -> {
-      Refusal.require(
-          Limits.shardOf(Address.slotOf(fingerprint), shards) == number,
-          "a chunk was sent to the wrong shard");
-      lookup.want(fingerprint, count);
-    });
-    lookupMemory.take(subject.chunks() * LOOKUP_BYTES_PER_CHUNK);
-    pending = new Pending(exchange, subject, lookup);
-    return Lookup.newBuilder().setEpoch(current.epoch()).addAllTags(lookup.tags()).build();
+    Refusal.require(
+        subject.fingerprints().allMatch(it -> Limits.shardOf(Address.slotOf(it), shards) == number),
+        "a chunk was sent to the wrong shard");
+    ZoneEpoch epoch = epoch(zone, request.getEpoch(), request.getNowMillis());
+    // Segments whose chunks were counted with their offer go in under the epoch as it is.
+    int writes = subject.writes(epoch.countedIn());
+    if (writes > 0) {
+      epoch.endIfOver(request.getIndexEntries());
+    }
+    if (!ZoneTables.areNeededFor(epoch) || writes + subject.lostChunks() == 0) {
+      return ask(subject, epoch, null);
+    }
+    try (TableMemory.Lease lease = tableMemory.lease(this, epoch)) {
+      return lease.tables.joinOrEnd(epoch, writes, request.getCountersLoaded())
+          ? ask(subject, epoch, lease.tables)
+          : Lookup.newBuilder().setCountersNeeded(true).build();
+    }
   }
 
   synchronized LookupResult finish(FinishLookup request) {
@@ -85,13 +91,25 @@ final class Shard {
         LookupResult.newBuilder()
             .setChunks(begun.subject().chunks())
             .setDamagedValues(lookup.accept(request.getValuesList()));
-    begun.subject().answer(lookup, begun.exchange(), request.getGeneration(), result);
+    begun.subject().answer(lookup, request.getGeneration(), result);
     if (survey != null) {
       // Whoever gets one of these addresses may commit it after marking has read the catalog.
       lookup.addresses().forEach(survey::pin);
     }
     lookup.finish(result);
     return result.build();
+  }
+
+  ZoneEpoch epoch(ZoneKeys zone, Epoch stored, long now) {
+    return new ZoneEpoch(zone, number, shards, stored, now);
+  }
+
+  synchronized <T> T withSavedCounters(ZoneEpoch epoch, Function<ZoneTables, T> work) {
+    Refusal.require(!closed, "the shard is closed");
+    Refusal.require(epoch.policy().savesCounters(), "the zone's policy saves no counters");
+    try (TableMemory.Lease lease = tableMemory.lease(this, epoch)) {
+      return work.apply(lease.tables);
+    }
   }
 
   /** Ends the survey before it, whose generation can then sweep no more. */
@@ -130,16 +148,47 @@ final class Shard {
     closed = true;
     dropPending();
     closeSurvey();
-    tableMemory.giveBack(tableBytes);
+    tableMemory.dropAllOf(this);
+    tableMemory.giveBack(topKBytes);
   }
 
-  Epochs epochs(ZoneKeys zone) {
-    return new Epochs(zone, number, shards);
+  private Lookup ask(Subject subject, ZoneEpoch epoch, @Nullable ZoneTables tables) {
+    // Top-k would carry a chunk from one epoch or copy into the next.
+    var lookup = new IndexLookup(epoch.index(), epoch.policy().keepsIndex() ? hot : null);
+    long bytes = bytesFor(subject, epoch);
+    // Before anything is counted, so that a refusal leaves the counters as the epoch has them.
+    lookupMemory.take(bytes);
+    pending = new Pending(subject, lookup, bytes);
+
+    var tally = new Tally(epoch.countedIn(), tables);
+    subject.ask(lookup, tally);
+    int writes = tally.writes().size();
+    epoch.note(writes, lookup.realTags());
+    Lookup.Builder begun = Lookup.newBuilder().setEpoch(epoch.seal());
+    if (tables != null && epoch.zone().privacy().getDummyPercent() > 0 && writes > 0) {
+      lookup.mixIn(tables.decoys(), writes);
+    }
+    if (tables != null && epoch.policy().savesCounters() && writes > 0) {
+      begun
+          .setCounterRecord(tables.sealBatch(epoch, tally.writes()))
+          .setCounterBytes(epoch.policy().counterBytes());
+    }
+    return begun.addAllTags(lookup.tags()).setTableBytesHeld(tableMemory.held()).build();
+  }
+
+  private static long bytesFor(Subject subject, ZoneEpoch epoch) {
+    int donors = epoch.countedIn() == 0 ? 0 : DONORS_PER_LOST_CHUNK * subject.lostChunks();
+    long percent = epoch.zone().privacy().getDummyPercent();
+    return (subject.chunks() + donors) * LOOKUP_BYTES_PER_CHUNK
+        + (percent == 0
+            ? 0
+            : Decoys.bytesFor(epoch.shards())
+                + subject.chunks() * percent / 100 * LOOKUP_BYTES_PER_DUMMY);
   }
 
   private void dropPending() {
     if (pending != null) {
-      lookupMemory.giveBack(pending.subject().chunks() * LOOKUP_BYTES_PER_CHUNK);
+      lookupMemory.giveBack(pending.bytes());
       pending = null;
     }
   }

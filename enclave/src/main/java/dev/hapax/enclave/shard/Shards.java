@@ -12,7 +12,6 @@ import dev.hapax.protocol.calls.OpenShard;
 
 /** The dedup role's calls. */
 public final class Shards {
-  private static final long TABLE_BYTES = 256L << 20;
   private static final long LOOKUP_BYTES = 64L << 20;
 
   private final Keyring keyring;
@@ -20,7 +19,7 @@ public final class Shards {
   /** Twice the slots: a task may start again before its last run has closed. */
   private final Handles<Shard> shards = new Handles<>("shard", 2 * Limits.SLOTS);
 
-  private final MemoryBudget memory = new MemoryBudget("sketches, top-k and surveys", TABLE_BYTES);
+  private final TableMemory memory = new TableMemory();
   private final MemoryBudget lookupMemory = new MemoryBudget("look-ups", LOOKUP_BYTES);
 
   public Shards(Keyring keyring) {
@@ -34,13 +33,7 @@ public final class Shards {
         request ->
             shards.get(request.getShard()).begin(keyring.zone(request.getZoneId()), request));
     calls.on(Calls.FINISH_LOOKUP, request -> shards.get(request.getShard()).finish(request));
-    calls.on(
-        Calls.ROTATE_EPOCH,
-        request ->
-            shards
-                .get(request.getShard())
-                .epochs(keyring.zone(request.getZoneId()))
-                .rotate(request.getEpoch(), request.getNowMillis()));
+    new EpochCalls(keyring, shards).register(calls);
     new SurveyCalls(keyring, shards, calls).register();
     calls.accept(
         Calls.CLOSE_SHARD, handle -> shards.remove(handle.getId()).ifPresent(Shard::close));
@@ -54,6 +47,8 @@ public final class Shards {
         "there are 1 to 256 shards, numbered from 0");
     Refusal.require(
         request.getTopK() >= 0 && request.getTopK() <= Limits.MAX_TOP_K, "top-k is too large");
+    memory.setLimit(
+        request.getTableBytes() == 0 ? Limits.DEFAULT_TABLE_BYTES : request.getTableBytes());
     var shard = new Shard(request, memory, lookupMemory);
     try {
       return Handle.newBuilder().setId(shards.add(shard)).build();

@@ -95,7 +95,7 @@ final class Upload {
     if (!due || filling.size() == 0) {
       return Fed.newBuilder().setSize(size).build();
     }
-    filling.close(!small, fedAll);
+    filling.close(!small && !zone.privacy().getAlwaysWrite(), fedAll);
     Window window = offer(nextWindow, filling);
     closed.put(nextWindow++, filling);
     filling = new ChunkWindow();

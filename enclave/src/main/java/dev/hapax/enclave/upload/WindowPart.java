@@ -1,8 +1,11 @@
 package dev.hapax.enclave.upload;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.protobuf.ByteString;
 import dev.hapax.enclave.keys.ZoneKeys;
 import dev.hapax.enclave.segment.Address;
+import dev.hapax.enclave.segment.Answered;
 import dev.hapax.enclave.segment.Exchange;
 import dev.hapax.enclave.segment.SegmentCodec;
 import dev.hapax.protocol.Bytes;
@@ -27,9 +30,11 @@ final class WindowPart {
   private final List<Chunk> chunks;
   private final @Nullable Offer offer;
   private final Map<ByteString, List<Chunk>> awaitingReceipt = new HashMap<>();
+  private final Map<Chunk, Integer> copies = new HashMap<>();
   private final boolean sealed;
   private final boolean reopened;
   private boolean packed;
+  private long countedIn;
 
   WindowPart(ZoneKeys zone, List<Chunk> chunks, boolean offered, boolean sealed, boolean reopened) {
     this.sealed = sealed;
@@ -53,19 +58,22 @@ final class WindowPart {
     List<Segment> segments = new ArrayList<>();
     for (List<Chunk> run : reopened ? runsWithAnyOf(missing) : runs(missing)) {
       ByteString id = Bytes.randomId();
-      Manifest manifest =
+      Manifest.Builder manifest =
           Manifest.newBuilder()
               .setFingerprints(Exchange.join(fingerprints(run)))
               .setOffered(offer != null)
               .setSealed(sealed)
-              .build();
+              .setCountedIn(countedIn);
+      if (countedIn != 0) {
+        run.forEach(chunk -> manifest.addCopies(requireNonNull(copies.get(chunk))));
+      }
       segments.add(
           Segment.newBuilder()
               .setId(id)
               .setBody(
                   SegmentCodec.seal(
                       zone, id, run.stream().map(Chunk::bytes).toList(), /* apart= */ false))
-              .setManifest(exchange.sealManifest(id, manifest))
+              .setManifest(exchange.sealManifest(id, manifest.build()))
               .build());
       awaitingReceipt.put(id, run);
     }
@@ -89,11 +97,14 @@ final class WindowPart {
     });
   }
 
-  private List<Chunk> place(List<Address> answered) {
+  private List<Chunk> place(Answered answered) {
+    countedIn = answered.countedIn();
     List<Chunk> missing = new ArrayList<>();
     for (int i = 0; i < chunks.size(); i++) {
-      if (answered.get(i).exists()) {
-        chunks.get(i).placeAt(answered.get(i));
+      Answered.Place place = answered.places().get(i);
+      copies.put(chunks.get(i), place.copy());
+      if (place.address().exists()) {
+        chunks.get(i).placeAt(place.address());
       } else {
         missing.add(chunks.get(i));
       }

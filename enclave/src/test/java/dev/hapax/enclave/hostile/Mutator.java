@@ -98,7 +98,8 @@ final class Mutator {
       case BYTE_STRING -> mutate((ByteString) value);
       case ENUM -> field.getEnumType().findValueByNumberCreatingIfUnknown(below(6) - 1);
       case MESSAGE -> mutate((Message) value);
-      case FLOAT, DOUBLE -> throw new AssertionError("no mutation for " + field);
+      case DOUBLE -> Double.valueOf(random.nextBoolean() ? Double.NaN : number / 100.0);
+      case FLOAT -> throw new AssertionError("no mutation for " + field);
     };
   }
 

@@ -12,6 +12,7 @@ import dev.hapax.enclave.rig.MemoryShard;
 import dev.hapax.enclave.rig.Samples;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Calls;
+import dev.hapax.protocol.Privacies;
 import dev.hapax.protocol.calls.CheckpointBox;
 import dev.hapax.protocol.calls.Rewrap;
 import dev.hapax.protocol.calls.RotateRoot;
@@ -20,7 +21,8 @@ import dev.hapax.protocol.recipe.Recipe;
 import java.util.List;
 
 /**
- * An honest host that makes every call of multipart uploads, collection, rotation and checkpoints.
+ * An honest host that makes every call of multipart uploads, collection, epochs, rotation and
+ * checkpoints.
  */
 final class UpkeepScript {
   private static final ByteString DATA = Samples.randomBytes(3, 280_000);
@@ -31,6 +33,7 @@ final class UpkeepScript {
     var host = new MemoryHost(old.enclaves, 1, 16);
     try {
       objects(host);
+      epochs(host);
       keys(host.enclaves);
     } finally {
       // A mutant may have opened a survey that takes all the memory.
@@ -58,6 +61,21 @@ final class UpkeepScript {
     ByteString segment = host.segments.keySet().iterator().next();
     collection.rewrite(segment, List.of(host.segments.get(segment)));
     assertThat(host.get(name, joined)).isEqualTo(DATA);
+  }
+
+  private static void epochs(MemoryHost host) {
+    MemoryShard shard = host.shards.getFirst();
+    ByteString exact = host.enclaves.newZone(Samples.exact());
+    host.put(host.newName(exact), DATA);
+    shard.rotate(exact);
+    ByteString tuned =
+        host.enclaves.newZone(Privacies.tuned(1.5, 1000).toBuilder().setDummyPercent(50).build());
+    ObjectName name = host.newName(tuned);
+    host.put(name, DATA);
+    shard.saveCounters(tuned);
+    host.put(name, DATA);
+    shard.restart();
+    assertThat(host.get(name, host.put(name, DATA))).isEqualTo(DATA);
   }
 
   private static void keys(KeyedEnclaves cluster) {

@@ -4,13 +4,16 @@ import com.google.protobuf.ByteString;
 import dev.hapax.protocol.Calls;
 import dev.hapax.protocol.Enclave;
 import dev.hapax.protocol.Format;
+import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.calls.BeginLookup;
+import dev.hapax.protocol.calls.CounterPage;
 import dev.hapax.protocol.calls.FinishLookup;
 import dev.hapax.protocol.calls.Handle;
+import dev.hapax.protocol.calls.InEpoch;
 import dev.hapax.protocol.calls.Lookup;
 import dev.hapax.protocol.calls.LookupResult;
 import dev.hapax.protocol.calls.OpenShard;
-import dev.hapax.protocol.calls.RotateEpoch;
+import dev.hapax.protocol.failure.Reason;
 import dev.hapax.protocol.recipe.Segment;
 import dev.hapax.protocol.shard.Answer;
 import dev.hapax.protocol.shard.DirectoryEntry;
@@ -24,7 +27,7 @@ import java.util.Map;
 
 /** A shard's host in memory. Its fields are open, so that a test can watch and tamper. */
 public final class MemoryShard {
-  public final long handle;
+  public long handle;
 
   /** Values by tag. Old epochs' entries stay. */
   public final Map<ByteString, ByteString> index = new HashMap<>();
@@ -32,20 +35,32 @@ public final class MemoryShard {
   /** By zone id. */
   public final Map<ByteString, Epoch> epochs = new HashMap<>();
 
+  /** By zone id: a whole copy of its counters, if one was saved, and the batches since. */
+  public final Map<ByteString, List<ByteString>> counters = new HashMap<>();
+
   public final List<Lookup> lookups = new ArrayList<>();
   public long nowMillis = 1_000_000;
   public int entriesWritten;
   public int damagedValues;
   private final Enclave dedup;
+  private final OpenShard open;
 
   public MemoryShard(Enclave dedup, int shard, int shards, int topK) {
+    this(dedup, OpenShard.newBuilder().setShard(shard).setShards(shards).setTopK(topK).build());
+  }
+
+  public MemoryShard(Enclave dedup, OpenShard open) {
     this.dedup = dedup;
-    handle =
-        Calls.OPEN_SHARD
-            .invoke(
-                dedup,
-                OpenShard.newBuilder().setShard(shard).setShards(shards).setTopK(topK).build())
-            .getId();
+    this.open = open;
+    handle = Calls.OPEN_SHARD.invoke(dedup, open).getId();
+  }
+
+  /**
+   * As after a restart or a rebalance: the enclave's tables are gone, and the host's state is not.
+   */
+  public void restart() {
+    close();
+    handle = Calls.OPEN_SHARD.invoke(dedup, open).getId();
   }
 
   public Answer answer(Offer offer) {
@@ -67,15 +82,39 @@ public final class MemoryShard {
     return BeginLookup.newBuilder().setWritten(written);
   }
 
+  /** Tags the index again where the policy asks for it, in one batch. */
   public void rotate(ByteString zoneId) {
-    RotateEpoch request =
-        RotateEpoch.newBuilder()
-            .setShard(handle)
-            .setZoneId(zoneId)
-            .setEpoch(epoch(zoneId))
-            .setNowMillis(nowMillis)
-            .build();
-    epochs.put(zoneId, Calls.ROTATE_EPOCH.invoke(dedup, request));
+    keep(zoneId, Calls.ROTATE_EPOCH.invoke(dedup, inEpoch(zoneId).build()));
+    if (epoch(zoneId).getRetagging()) {
+      InEpoch.Builder all = inEpoch(zoneId);
+      index.forEach((tag, value) -> all.addEntriesBuilder().setTag(tag).setValue(value));
+      Calls.RETAG
+          .invoke(dedup, all.build())
+          .getEntriesList()
+          .forEach(entry -> index.put(entry.getTag(), entry.getValue()));
+      keep(zoneId, Calls.SWITCH_EPOCH.invoke(dedup, inEpoch(zoneId).build()));
+    }
+  }
+
+  /** Replaces the zone's counter records with a whole copy. */
+  public void saveCounters(ByteString zoneId) {
+    List<ByteString> pages = new ArrayList<>();
+    long position = 0;
+    do {
+      CounterPage page =
+          Calls.SAVE_COUNTERS.invoke(dedup, inEpoch(zoneId).setPosition(position).build());
+      pages.add(page.getRecord());
+      position = page.getNext();
+    } while (position != 0);
+    counters.put(zoneId, pages);
+  }
+
+  public InEpoch.Builder inEpoch(ByteString zoneId) {
+    return InEpoch.newBuilder()
+        .setShard(handle)
+        .setZoneId(zoneId)
+        .setEpoch(epoch(zoneId))
+        .setNowMillis(nowMillis);
   }
 
   public Epoch epoch(ByteString zoneId) {
@@ -85,7 +124,14 @@ public final class MemoryShard {
   public Lookup begin(ByteString zoneId, BeginLookup.Builder subject) {
     subject.setShard(handle).setZoneId(zoneId).setEpoch(epoch(zoneId)).setNowMillis(nowMillis);
     Lookup lookup = Calls.BEGIN_LOOKUP.invoke(dedup, subject.build());
-    epochs.put(zoneId, lookup.getEpoch());
+    if (lookup.getCountersNeeded()) {
+      loadCounters(zoneId);
+      lookup = Calls.BEGIN_LOOKUP.invoke(dedup, subject.setCountersLoaded(true).build());
+    }
+    keep(zoneId, lookup.getEpoch());
+    if (!lookup.getCounterRecord().isEmpty()) {
+      counters.computeIfAbsent(zoneId, _ -> new ArrayList<>()).add(lookup.getCounterRecord());
+    }
     lookups.add(lookup);
     return lookup;
   }
@@ -105,5 +151,24 @@ public final class MemoryShard {
 
   public void close() {
     Calls.CLOSE_SHARD.invoke(dedup, Handle.newBuilder().setId(handle).build());
+  }
+
+  private void keep(ByteString zoneId, Epoch epoch) {
+    if (epoch.getNumber() != epoch(zoneId).getNumber()) {
+      counters.remove(zoneId);
+    }
+    epochs.put(zoneId, epoch);
+  }
+
+  private void loadCounters(ByteString zoneId) {
+    try {
+      Calls.LOAD_COUNTERS.invoke(
+          dedup,
+          inEpoch(zoneId).addAllCounterRecords(counters.getOrDefault(zoneId, List.of())).build());
+    } catch (Refusal refusal) {
+      if (refusal.reason() != Reason.DAMAGED) {
+        throw refusal;
+      }
+    }
   }
 }

@@ -2,6 +2,7 @@ package dev.hapax.enclave.rig;
 
 import com.google.protobuf.ByteString;
 import dev.hapax.protocol.Bytes;
+import dev.hapax.protocol.Privacies;
 import dev.hapax.protocol.keys.Privacy;
 import java.util.List;
 import java.util.Random;
@@ -40,12 +41,10 @@ public final class Samples {
   }
 
   public static Privacy exact() {
-    return Privacy.newBuilder().setExact(Privacy.Exact.getDefaultInstance()).build();
+    return Privacies.exact();
   }
 
   public static Privacy epochs(long chunks, long seconds) {
-    return Privacy.newBuilder()
-        .setEpoch(Privacy.Epoch.newBuilder().setChunks(chunks).setSeconds(seconds))
-        .build();
+    return Privacies.epoch(chunks, seconds);
   }
 }

@@ -7,6 +7,7 @@ import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.security.SecureRandom;
 import java.util.HexFormat;
+import java.util.random.RandomGenerator;
 
 /** Small operations on byte strings. */
 public final class Bytes {
@@ -28,6 +29,11 @@ public final class Bytes {
     byte[] bytes = new byte[length];
     RANDOM.nextBytes(bytes);
     return wrap(bytes);
+  }
+
+  /** For choices that nobody may foresee. */
+  public static RandomGenerator randomness() {
+    return RANDOM;
   }
 
   public static ByteString randomId() {

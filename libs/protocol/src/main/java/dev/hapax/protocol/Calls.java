@@ -10,6 +10,7 @@ import dev.hapax.protocol.calls.Begun;
 import dev.hapax.protocol.calls.CheckToken;
 import dev.hapax.protocol.calls.CheckpointBox;
 import dev.hapax.protocol.calls.Cluster;
+import dev.hapax.protocol.calls.CounterPage;
 import dev.hapax.protocol.calls.CreateRoot;
 import dev.hapax.protocol.calls.CreateZone;
 import dev.hapax.protocol.calls.CreatedRoot;
@@ -23,6 +24,7 @@ import dev.hapax.protocol.calls.Finished;
 import dev.hapax.protocol.calls.Frame;
 import dev.hapax.protocol.calls.Greeting;
 import dev.hapax.protocol.calls.Handle;
+import dev.hapax.protocol.calls.InEpoch;
 import dev.hapax.protocol.calls.Inspect;
 import dev.hapax.protocol.calls.Inspected;
 import dev.hapax.protocol.calls.IssueCredential;
@@ -41,9 +43,9 @@ import dev.hapax.protocol.calls.Plan;
 import dev.hapax.protocol.calls.PlanRead;
 import dev.hapax.protocol.calls.ReleaseKeys;
 import dev.hapax.protocol.calls.Released;
+import dev.hapax.protocol.calls.Retagged;
 import dev.hapax.protocol.calls.Rewrap;
 import dev.hapax.protocol.calls.Rewrapped;
-import dev.hapax.protocol.calls.RotateEpoch;
 import dev.hapax.protocol.calls.RotateRoot;
 import dev.hapax.protocol.calls.SealWindow;
 import dev.hapax.protocol.calls.SealedRoot;
@@ -182,8 +184,22 @@ public final class Calls {
       new Call<>(51, "begin-lookup", BeginLookup.parser(), Lookup.parser());
   public static final Call<FinishLookup, LookupResult> FINISH_LOOKUP =
       new Call<>(52, "finish-lookup", FinishLookup.parser(), LookupResult.parser());
-  public static final Call<RotateEpoch, Epoch> ROTATE_EPOCH =
-      new Call<>(53, "rotate-epoch", RotateEpoch.parser(), Epoch.parser());
+
+  /** Starts an epoch or, where the index is kept, draws the key of the next one anew. */
+  public static final Call<InEpoch, Epoch> ROTATE_EPOCH =
+      new Call<>(53, "rotate-epoch", InEpoch.parser(), Epoch.parser());
+
+  public static final Call<InEpoch, Retagged> RETAG =
+      new Call<>(65, "retag", InEpoch.parser(), Retagged.parser());
+
+  /** Once the whole index has been tagged again. */
+  public static final Call<InEpoch, Epoch> SWITCH_EPOCH =
+      new Call<>(66, "switch-epoch", InEpoch.parser(), Epoch.parser());
+
+  public static final Call<InEpoch, CounterPage> SAVE_COUNTERS =
+      new Call<>(67, "save-counters", InEpoch.parser(), CounterPage.parser());
+  public static final Call<InEpoch, None> LOAD_COUNTERS =
+      new Call<>(68, "load-counters", InEpoch.parser(), None.parser());
   public static final Call<Handle, None> CLOSE_SHARD =
       new Call<>(54, "close-shard", Handle.parser(), None.parser());
 

@@ -52,6 +52,14 @@ public final class Limits {
   /** Entries of the top-k indexes in one enclave. */
   public static final int MAX_TOP_K = 2 << 20;
 
+  /** For top-k, surveys and the policies' counters in one enclave. */
+  public static final long DEFAULT_TABLE_BYTES = 256L << 20;
+
+  public static final long MAX_TABLE_BYTES = 512L << 20;
+
+  /** Index entries that are tagged again together. A last batch may have up to twice as many. */
+  public static final int RETAG_BATCH = 16 * 1024;
+
   /** Of a multipart upload. */
   public static final int MAX_PARTS = 10_000;
 

@@ -18,10 +18,11 @@ public final class Privacies {
   public static final double MAX_BLOWUP = 10;
   public static final int MAX_DUMMY_PERCENT = 400;
 
-  /**
-   * Of a sketch's width and a table's entries. It keeps a zone's tables on a shard under 49 MiB.
-   */
+  /** Of a sketch's width and a table's entries. */
   public static final int MAX_COUNTERS_PER_SHARD = 1 << 21;
+
+  /** What a zone's counters and decoys then take on one shard, at most. */
+  public static final long MAX_COUNTER_BYTES = 54L << 20;
 
   private Privacies() {}
 

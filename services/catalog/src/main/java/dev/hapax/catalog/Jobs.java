@@ -1,10 +1,10 @@
 package dev.hapax.catalog;
 
-import dev.hapax.protocol.Enums;
 import com.google.protobuf.ByteString;
 import dev.hapax.messaging.state.State;
 import dev.hapax.messaging.state.StateView;
 import dev.hapax.protocol.Bytes;
+import dev.hapax.protocol.Enums;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.catalog.CatalogReply;
 import dev.hapax.protocol.failure.Reason;
@@ -15,7 +15,6 @@ import dev.hapax.protocol.jobs.Ledger;
 import dev.hapax.protocol.jobs.Node;
 import java.time.Duration;
 import java.util.List;
-import java.util.Locale;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;

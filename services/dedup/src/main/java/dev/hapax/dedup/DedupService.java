@@ -33,7 +33,8 @@ public final class DedupService implements AutoCloseable {
             node,
             (shard, state) -> new ShardMachine(shared, shard, state),
             new ShardQueries(new ShardUpkeep(shared.keys(), blobs, room))::answer);
-    writer = new ContainerWriter(kafka, topics.dedup(), node.name(), blobs, shared.metrics());
+    writer =
+        new ContainerWriter(kafka, topics.dedup(), node.name(), blobs, shared.metrics().registry());
     admin = kafka.admin();
     trimmer = new LogTrimmer(admin, Topics.CONTAINER_WRITERS);
   }

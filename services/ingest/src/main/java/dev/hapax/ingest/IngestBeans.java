@@ -9,6 +9,7 @@ import dev.hapax.ingest.admin.Schedule;
 import dev.hapax.ingest.admin.StatsRoutes;
 import dev.hapax.ingest.admin.UpkeepRoutes;
 import dev.hapax.ingest.admin.UpkeepSettings;
+import dev.hapax.ingest.admin.ZoneRoutes;
 import dev.hapax.ingest.auth.Authenticator;
 import dev.hapax.ingest.checkpoint.CheckpointStore;
 import dev.hapax.ingest.checkpoint.Checkpointer;
@@ -75,6 +76,7 @@ import org.springframework.context.annotation.Import;
   UpkeepRoutes.class,
   KeyRoutes.class,
   AccountRoutes.class,
+  ZoneRoutes.class,
   StatsRoutes.class,
   OwnerRoutes.class,
   SessionRoutes.class,

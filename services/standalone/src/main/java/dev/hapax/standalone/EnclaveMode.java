@@ -5,7 +5,6 @@ import dev.hapax.protocol.Refusal;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Locale;
 import java.util.stream.Stream;
 
 /** Where the enclave jar runs. */

@@ -1,8 +1,11 @@
 package dev.hapax.standalone;
 
 import dev.hapax.attestation.collateral.CollateralService;
+import dev.hapax.dedup.shard.ShardMachine;
+import dev.hapax.enclave.privacy.HotChunks;
 import dev.hapax.ingest.status.StatusRoutes;
 import dev.hapax.protocol.Limits;
+import dev.hapax.protocol.Privacies;
 import dev.hapax.protocol.Refusal;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -58,6 +61,13 @@ final class ServeCommand implements Callable<Integer> {
       description =
           "How many frequent chunks the enclave answers by itself; 0 for none (default: ${DEFAULT-VALUE}).")
   private int topK = 512 * 1024;
+
+  @Option(
+      names = "--table-memory",
+      paramLabel = "SIZE",
+      description =
+          "The enclave's memory for top-k, marks and the policies' counters, up to 512M (default: ${DEFAULT-VALUE}).")
+  private String tableMemory = (Limits.DEFAULT_TABLE_BYTES >> 20) + "M";
 
   @Option(
       names = "--enclave",
@@ -141,14 +151,13 @@ final class ServeCommand implements Callable<Integer> {
     Refusal.require(
         shards == null || (shards >= 1 && shards <= Limits.SLOTS),
         "--shards must be from 1 to 256");
-    Refusal.require(
-        topK >= 0 && topK <= Limits.MAX_TOP_K, "--top-k must be from 0 to " + Limits.MAX_TOP_K);
+
     Refusal.require(port == 0 || port != s3Port, "--port and --s3-port must differ");
     return new ServerOptions(
         address(port, "--port"),
         address(s3Port, "--s3-port"),
         shards == null ? OptionalInt.empty() : OptionalInt.of(shards),
-        topK,
+        shardSizes(),
         mode,
         chosen,
         Optional.ofNullable(previousImage),
@@ -157,8 +166,20 @@ final class ServeCommand implements Callable<Integer> {
         recover || restore,
         restore,
         upkeep.settings(),
-        upkeep.surveySlots(),
         upkeep.reserve());
+  }
+
+  private ShardMachine.Sizes shardSizes() {
+    Refusal.require(
+        topK >= 0 && topK <= Limits.MAX_TOP_K, "--top-k must be from 0 to " + Limits.MAX_TOP_K);
+    long budget = Quantities.size(tableMemory, "--table-memory");
+    Refusal.require(budget <= Limits.MAX_TABLE_BYTES, "--table-memory is at most 512M");
+    long fixed = HotChunks.bytesFor(topK) + (long) upkeep.surveySlots() * Limits.SURVEY_SLOT_BYTES;
+    Refusal.require(
+        fixed + Privacies.MAX_COUNTER_BYTES <= budget,
+        "--table-memory must be at least %dM, to hold --top-k, --gc-memory and any zone's counters"
+            .formatted(Math.ceilDiv(fixed + Privacies.MAX_COUNTER_BYTES, 1 << 20)));
+    return new ShardMachine.Sizes(topK, upkeep.surveySlots(), budget, Limits.RETAG_BATCH);
   }
 
   private InetSocketAddress address(int number, String flag) {

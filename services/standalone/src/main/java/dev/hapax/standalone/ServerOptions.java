@@ -1,5 +1,6 @@
 package dev.hapax.standalone;
 
+import dev.hapax.dedup.shard.ShardMachine;
 import dev.hapax.ingest.admin.UpkeepSettings;
 import dev.hapax.protocol.Refusal;
 import java.io.IOException;
@@ -21,7 +22,7 @@ record ServerOptions(
     InetSocketAddress rest,
     InetSocketAddress s3,
     OptionalInt shards,
-    int topK,
+    ShardMachine.Sizes shardSizes,
     EnclaveMode enclave,
     Path image,
     Optional<Path> previousImage,
@@ -30,7 +31,6 @@ record ServerOptions(
     boolean recover,
     boolean restore,
     UpkeepSettings upkeep,
-    int surveySlots,
     OptionalLong reserve) {
   /** Fails now, and not after the seconds that the broker takes to start. */
   void requireFreePorts() {

@@ -104,8 +104,7 @@ final class Standalone implements AutoCloseable {
             forDedup.client(),
             courier(forDedup, keymgr, ByteString.EMPTY),
             topics.shards(),
-            options.topK(),
-            options.surveySlots(),
+            options.shardSizes(),
             Clock.systemUTC(),
             metrics);
     DedupService dedup = keep(new DedupService(kafka, topics, node, shared, blobs, room));

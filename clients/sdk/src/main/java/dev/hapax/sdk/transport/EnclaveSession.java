@@ -1,6 +1,5 @@
 package dev.hapax.sdk.transport;
 
-import dev.hapax.protocol.Enums;
 import com.google.protobuf.ByteString;
 import dev.hapax.attestation.EvidenceVerifier;
 import dev.hapax.attestation.dcap.VerifiedQuote;
@@ -11,6 +10,7 @@ import dev.hapax.crypto.Channel;
 import dev.hapax.crypto.Handshake;
 import dev.hapax.crypto.Key;
 import dev.hapax.protocol.Bytes;
+import dev.hapax.protocol.Enums;
 import dev.hapax.protocol.Format;
 import dev.hapax.protocol.client.ClientKey;
 import dev.hapax.protocol.client.Membership;
@@ -24,7 +24,6 @@ import dev.hapax.sdk.Attestation;
 import dev.hapax.sdk.trust.Keystore;
 import dev.hapax.sdk.trust.ServerTrust;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
 
 /** An attested session that ends inside an ingest enclave. Nothing is sent before it has passed. */

@@ -1,11 +1,14 @@
 package dev.hapax.dedup.shard;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.protobuf.ByteString;
 import dev.hapax.messaging.state.State;
 import dev.hapax.messaging.state.StateMachine;
 import dev.hapax.messaging.state.StateView;
 import dev.hapax.protocol.Format;
 import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.calls.LookupResult;
 import dev.hapax.protocol.shard.ContainerWritten;
 import dev.hapax.protocol.shard.Directory;
 import dev.hapax.protocol.shard.DirectoryEntry;
@@ -89,8 +92,13 @@ final class Arrivals {
     ShardReply.Stored.Builder stored =
         ShardReply.Stored.newBuilder().setGeneration(generations.getCurrent());
     if (!ofChunks.isEmpty()) {
-      stored.addAllReceipts(
-          index.enter(batch.getZoneId(), ofChunks, /* again= */ false).getReceiptsList());
+      LookupResult entered = index.enter(batch.getZoneId(), ofChunks, /* again= */ false);
+      for (DirectoryEntry counted : entered.getManifestsList()) {
+        SegmentRecord record = requireNonNull(added.get(counted.getSegmentId()));
+        holdings.change(
+            counted.getSegmentId(), record, record.toBuilder().setManifest(counted.getManifest()));
+      }
+      stored.addAllReceipts(entered.getReceiptsList());
     }
     return Optional.of(stored.build());
   }

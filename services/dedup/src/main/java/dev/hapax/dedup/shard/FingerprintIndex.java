@@ -2,6 +2,7 @@ package dev.hapax.dedup.shard;
 
 import com.google.protobuf.ByteString;
 import dev.hapax.messaging.state.State;
+import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.calls.BeginLookup;
 import dev.hapax.protocol.calls.FinishLookup;
 import dev.hapax.protocol.calls.Lookup;
@@ -9,6 +10,7 @@ import dev.hapax.protocol.calls.LookupResult;
 import dev.hapax.protocol.shard.Answer;
 import dev.hapax.protocol.shard.DirectoryEntry;
 import dev.hapax.protocol.shard.Offer;
+import dev.hapax.protocol.shard.ZoneRecord;
 import java.time.Clock;
 import java.util.HashSet;
 import java.util.List;
@@ -23,17 +25,41 @@ final class FingerprintIndex {
   private final State state;
   private final ShardInEnclave enclave;
   private final ZoneEpochs epochs;
+  private final CounterStore counters;
   private final Clock clock;
   private final ShardMetrics metrics;
 
   FingerprintIndex(
-      State state, ShardInEnclave enclave, ZoneEpochs epochs, Clock clock, ShardMetrics metrics) {
+      State state,
+      ShardInEnclave enclave,
+      ZoneEpochs epochs,
+      CounterStore counters,
+      Clock clock,
+      ShardMetrics metrics) {
     this.state = state;
     this.enclave = enclave;
-
     this.epochs = epochs;
+    this.counters = counters;
     this.clock = clock;
     this.metrics = metrics;
+  }
+
+  /** Removes entries of any of the zone's epochs that point at nothing worth keeping. */
+  static void remove(State state, ByteString zoneId, ByteString prefix, List<ByteString> tags) {
+    if (tags.isEmpty()) {
+      return;
+    }
+    tags.forEach(tag -> state.delete(prefix.concat(tag)));
+    ShardTables.countEntries(state, -tags.size());
+    ZoneRecord.Builder zone = ShardTables.zone(state, zoneId).toBuilder();
+    int epoch = zone.getEpoch().getNumber();
+    if (prefix.equals(ShardTables.indexPrefix(zoneId, epoch))) {
+      zone.setEntries(Math.max(0, zone.getEntries() - tags.size()));
+    } else if (prefix.equals(ShardTables.indexPrefix(zoneId, epoch + 1))) {
+      zone.getRetaggingBuilder()
+          .setEntries(Math.max(0, zone.getRetagging().getEntries() - tags.size()));
+    }
+    ShardTables.ZONES.put(state, zoneId, zone.build());
   }
 
   Answer answer(Offer offer) {
@@ -51,10 +77,7 @@ final class FingerprintIndex {
 
   private LookupResult lookUp(BeginLookup.Builder request) {
     ByteString zoneId = request.getZoneId();
-    Lookup lookup =
-        enclave.begin(request.setEpoch(epochs.current(zoneId)).setNowMillis(clock.millis()));
-    epochs.keep(zoneId, lookup.getEpoch());
-
+    Lookup lookup = begin(request);
     ByteString prefix = ShardTables.indexPrefix(zoneId, lookup.getEpoch().getNumber());
     FinishLookup.Builder values =
         FinishLookup.newBuilder().setGeneration(ShardTables.generations(state).getCurrent());
@@ -67,18 +90,15 @@ final class FingerprintIndex {
       }
     }
     LookupResult result = enclave.finish(values);
+    store(zoneId, prefix, result.getEntriesList(), present);
+    remove(state, zoneId, prefix, result.getRemovedTagsList());
+    idle(result.getIdleWrites());
+    counters.condense(zoneId, lookup);
 
-    result.getEntriesList().forEach(it -> state.put(prefix.concat(it.getTag()), it.getValue()));
-    result.getRemovedTagsList().forEach(tag -> state.delete(prefix.concat(tag)));
-    long added =
-        result.getEntriesList().stream().filter(it -> !present.contains(it.getTag())).count()
-            - result.getRemovedTagsCount();
-    if (added != 0) {
-      ShardTables.updateStats(state, it -> it.setIndexEntries(it.getIndexEntries() + added));
-    }
     metrics.chunks().increment(result.getChunks());
     metrics.lookups().increment(lookup.getTagsCount());
     metrics.hits().increment(present.size());
+    metrics.tableBytes().set(lookup.getTableBytesHeld());
     if (result.getDamagedValues() > 0) {
       metrics.damagedValues().increment(result.getDamagedValues());
       LOG.error(
@@ -86,5 +106,48 @@ final class FingerprintIndex {
           result.getDamagedValues());
     }
     return result;
+  }
+
+  private Lookup begin(BeginLookup.Builder request) {
+    ByteString zoneId = request.getZoneId();
+    ZoneRecord zone = ShardTables.zone(state, zoneId);
+    request
+        .setEpoch(zone.getEpoch())
+        .setIndexEntries(zone.getEntries())
+        .setNowMillis(clock.millis());
+    Lookup lookup = enclave.begin(request);
+    if (lookup.getCountersNeeded()) {
+      counters.load(zoneId);
+      lookup = enclave.begin(request.setCountersLoaded(true));
+    }
+    epochs.keep(zoneId, lookup.getEpoch());
+    counters.append(zoneId, lookup);
+    return lookup;
+  }
+
+  private void store(
+      ByteString zoneId,
+      ByteString prefix,
+      List<LookupResult.Entry> entries,
+      Set<ByteString> present) {
+    if (entries.isEmpty()) {
+      return;
+    }
+    entries.forEach(it -> state.put(prefix.concat(it.getTag()), it.getValue()));
+    long added = entries.stream().filter(it -> !present.contains(it.getTag())).count();
+    ShardTables.countEntries(state, added);
+    ZoneRecord zone = ShardTables.zone(state, zoneId);
+    Retagger.noteWritten(state, zoneId, zone, entries);
+    ShardTables.ZONES.put(
+        state, zoneId, zone.toBuilder().setEntries(zone.getEntries() + added).build());
+  }
+
+  /** Deleting a key that was never there costs about what an entry does, and leaves nothing. */
+  private void idle(int writes) {
+    for (int i = 0; i < writes; i++) {
+      ByteString key = ShardTables.NEVER_STORED.concat(Bytes.randomId());
+      var _ = state.get(key);
+      state.delete(key);
+    }
   }
 }

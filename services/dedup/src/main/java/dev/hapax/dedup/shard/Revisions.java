@@ -40,12 +40,16 @@ final class Revisions {
       }
       SegmentRecord.Builder found =
           record.toBuilder().setDamaged(finding.getDamaged()).setManifest(finding.getManifest());
+      boolean isNews = !found.build().equals(record);
+      if (isNews && finding.getDamaged()) {
+        Retagger.noteLoss(state, record.getZoneId());
+      }
       // Before the record changes: if this fails, the next check must find the same and try again.
       for (Wound wound : enter(Map.of(id, found.build()))) {
         // Its own id stands for the original body.
         wounds.addWounds(record.hasOriginal() ? wound.toBuilder().addDonorIds(id).build() : wound);
       }
-      if (!found.build().equals(record)) {
+      if (isNews) {
         holdings.change(id, record, found);
       }
     }

@@ -1,5 +1,7 @@
 package dev.hapax.dedup.shard;
 
+import com.google.protobuf.ByteString;
+import com.google.protobuf.MessageLite;
 import dev.hapax.bridge.EnclaveClient;
 import dev.hapax.bridge.KeyCourier;
 import dev.hapax.protocol.Call;
@@ -7,18 +9,18 @@ import dev.hapax.protocol.Calls;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.calls.BeginLookup;
 import dev.hapax.protocol.calls.FinishLookup;
+import dev.hapax.protocol.calls.InEpoch;
 import dev.hapax.protocol.calls.Lookup;
 import dev.hapax.protocol.calls.LookupResult;
 import dev.hapax.protocol.calls.OpenShard;
 import dev.hapax.protocol.calls.OpenSurvey;
-import dev.hapax.protocol.calls.RotateEpoch;
 import dev.hapax.protocol.calls.SurveyInput;
 import dev.hapax.protocol.calls.SurveyOutput;
 import dev.hapax.protocol.failure.Reason;
 import dev.hapax.protocol.shard.Epoch;
 import java.util.function.Supplier;
 
-/** A shard's tables in the enclave. They are only a cache, so a restarted enclave gets new ones. */
+/** A shard's tables in the enclave. A restarted enclave gets new ones. */
 final class ShardInEnclave implements AutoCloseable {
   private final EnclaveClient enclave;
   private final KeyCourier keys;
@@ -29,12 +31,13 @@ final class ShardInEnclave implements AutoCloseable {
   ShardInEnclave(ShardMachine.Shared shared, int shard) {
     enclave = shared.enclave();
     keys = shared.keys();
-    surveySlots = Math.ceilDiv(shared.surveySlots(), shared.shards());
+    surveySlots = Math.ceilDiv(shared.sizes().surveySlots(), shared.shards());
     open =
         OpenShard.newBuilder()
             .setShard(shard)
             .setShards(shared.shards())
-            .setTopK(Math.ceilDiv(shared.topK(), shared.shards()))
+            .setTopK(Math.ceilDiv(shared.sizes().topK(), shared.shards()))
+            .setTableBytes(shared.sizes().tableBytes())
             .build();
     handle = enclave.call(Calls.OPEN_SHARD, open).getId();
   }
@@ -48,9 +51,10 @@ final class ShardInEnclave implements AutoCloseable {
     return enclave.call(Calls.FINISH_LOOKUP, request.setShard(handle).build());
   }
 
-  Epoch rotate(RotateEpoch.Builder request) {
-    return reopening(() ->
-        keys.callInZone(request.getZoneId(), Calls.ROTATE_EPOCH, request.setShard(handle).build()));
+  <R extends MessageLite> R inEpoch(
+      Call<InEpoch, R> call, ByteString zoneId, Epoch epoch, InEpoch.Builder request) {
+    request.setZoneId(zoneId).setEpoch(epoch);
+    return reopening(() -> keys.callInZone(zoneId, call, request.setShard(handle).build()));
   }
 
   void openSurvey(long generation, long from) {

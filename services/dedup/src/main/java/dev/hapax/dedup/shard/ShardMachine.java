@@ -11,24 +11,43 @@ import dev.hapax.protocol.failure.Reason;
 import dev.hapax.protocol.shard.DataKey;
 import dev.hapax.protocol.shard.ShardCommand;
 import dev.hapax.protocol.shard.ShardReply;
-import dev.hapax.protocol.shard.ZoneRecord;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Clock;
 
 /** The commands of one shard. */
 public final class ShardMachine implements StateMachine {
   /**
-   * What the shards of a process share. The top-k entries and the survey's slots are split evenly
-   * among the shards.
+   * The top-k entries and the survey's slots are split evenly among the shards. They and the
+   * policies' counters all come out of the table bytes.
    */
+  public record Sizes(int topK, int surveySlots, long tableBytes, int retagBatch) {}
+
+  /** What the shards of a process share. */
   public record Shared(
       EnclaveClient enclave,
       KeyCourier keys,
       int shards,
-      int topK,
-      int surveySlots,
+      Sizes sizes,
       Clock clock,
-      MeterRegistry metrics) {}
+      ShardMetrics metrics,
+      BackgroundPace pace) {
+    public Shared(
+        EnclaveClient enclave,
+        KeyCourier keys,
+        int shards,
+        Sizes sizes,
+        Clock clock,
+        MeterRegistry metrics) {
+      this(
+          enclave,
+          keys,
+          shards,
+          sizes,
+          clock,
+          new ShardMetrics(metrics),
+          new BackgroundPace(clock));
+    }
+  }
 
   private final State state;
   private final ShardInEnclave enclave;
@@ -43,9 +62,10 @@ public final class ShardMachine implements StateMachine {
   public ShardMachine(Shared shared, int shard, State state) {
     this.state = state;
     enclave = new ShardInEnclave(shared, shard);
-    var metrics = new ShardMetrics(shared.metrics());
-    epochs = new ZoneEpochs(state, enclave, shared.clock(), metrics.epochs());
-    index = new FingerprintIndex(state, enclave, epochs, shared.clock(), metrics);
+    ShardMetrics metrics = shared.metrics();
+    var counters = new CounterStore(state, enclave, metrics.counterLoads());
+    epochs = new ZoneEpochs(state, enclave, counters, shared);
+    index = new FingerprintIndex(state, enclave, epochs, counters, shared.clock(), metrics);
     holdings = new Holdings(state);
     surveys = new Surveys(state, enclave, holdings);
     arrivals = new Arrivals(state, holdings, index, surveys);
@@ -64,8 +84,7 @@ public final class ShardMachine implements StateMachine {
         arrivals.register(command.getContainerWritten(), replies);
         return;
       }
-      case ROTATE_EPOCH ->
-          reply.setEpoch(epochs.rotate(command.getRotateEpoch().getZoneId()).getNumber());
+      case ROTATE_EPOCH -> reply.setEpoch(epochs.rotate(command.getRotateEpoch().getZoneId()));
       case SURVEY -> reply.setSurvey(surveys.run(command.getSurvey()));
       case CONDEMN -> reply.setCondemned(holdings.condemn(command.getCondemn().getIdsList()));
       case REVISE -> reply.setWounds(revisions.revise(command.getRevise()));
@@ -90,10 +109,9 @@ public final class ShardMachine implements StateMachine {
   }
 
   private void requireDataKey(DataKey key) {
-    ZoneRecord zone = ShardTables.zone(state, key.getZoneId());
-    ShardTables.ZONES.put(
+    ShardTables.updateZone(
         state,
         key.getZoneId(),
-        zone.toBuilder().setDataKey(Math.max(zone.getDataKey(), key.getGeneration())).build());
+        zone -> zone.setDataKey(Math.max(zone.getDataKey(), key.getGeneration())));
   }
 }

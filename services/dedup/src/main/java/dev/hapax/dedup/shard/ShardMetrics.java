@@ -1,17 +1,34 @@
 package dev.hapax.dedup.shard;
 
 import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
+import java.util.concurrent.atomic.AtomicLong;
 
 /** What the shards of this process have done. Work in an aborted transaction counts too. */
-record ShardMetrics(
-    Counter chunks, Counter lookups, Counter hits, Counter damagedValues, Counter epochs) {
+public record ShardMetrics(
+    MeterRegistry registry,
+    Counter chunks,
+    Counter lookups,
+    Counter hits,
+    Counter damagedValues,
+    Counter epochs,
+    Counter retagged,
+    Counter counterLoads,
+    AtomicLong tableBytes) {
   ShardMetrics(MeterRegistry metrics) {
     this(
+        metrics,
         metrics.counter("hapax.dedup.chunks"),
         metrics.counter("hapax.dedup.index.lookups"),
         metrics.counter("hapax.dedup.index.hits"),
         metrics.counter("hapax.dedup.index.damaged"),
-        metrics.counter("hapax.dedup.epochs"));
+        metrics.counter("hapax.dedup.epochs"),
+        metrics.counter("hapax.dedup.index.retagged"),
+        metrics.counter("hapax.dedup.counter.loads"),
+        new AtomicLong());
+    Gauge.builder("hapax.dedup.table.bytes", tableBytes, AtomicLong::get)
+        .strongReference(true)
+        .register(metrics);
   }
 }

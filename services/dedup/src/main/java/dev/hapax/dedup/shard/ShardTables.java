@@ -43,6 +43,15 @@ public final class ShardTables {
   static final Table<Generations> GENERATIONS =
       new Table<>('g', Format.GENERATIONS, Generations.parser());
 
+  /** By zone id and tag: the entries that came after the tagging for the next epoch had passed. */
+  static final Table<None> LATE_TAGS = new Table<>('t', Format.FLAG, None.parser());
+
+  /** With a zone id and a position, the key of a box of that zone's counters. */
+  static final ByteString COUNTERS = ByteString.copyFromUtf8("n");
+
+  /** What the keys of idle writes start with. No scan ends just before their tombstones. */
+  static final ByteString NEVER_STORED = ByteString.copyFromUtf8("h");
+
   /** What every index key starts with. */
   static final ByteString INDEX = ByteString.copyFromUtf8("i");
 
@@ -105,6 +114,16 @@ public final class ShardTables {
 
   public static ShardStats stats(StateView state) {
     return STATS.find(state, ByteString.EMPTY).orElse(ShardStats.getDefaultInstance());
+  }
+
+  static void updateZone(State state, ByteString zoneId, UnaryOperator<ZoneRecord.Builder> change) {
+    ZONES.put(state, zoneId, change.apply(zone(state, zoneId).toBuilder()).build());
+  }
+
+  static void countEntries(State state, long added) {
+    if (added != 0) {
+      updateStats(state, it -> it.setIndexEntries(it.getIndexEntries() + added));
+    }
   }
 
   static void updateStats(State state, UnaryOperator<ShardStats.Builder> change) {

@@ -144,19 +144,34 @@ final class Surveys {
                       .setValue(value));
           return keys.add(key) && keys.size() < INDEX_ENTRIES_PER_STEP;
         });
-    byPrefix.forEach((prefix, entries) -> {
-      List<ByteString> dead =
-          ShardTables.zoneOf(state, prefix)
-              .map(zoneId -> call(Calls.SWEEP_INDEX, entries.setZoneId(zoneId)).getDeadTagsList())
-              .orElseGet(() ->
-                  entries.getIndexEntriesList().stream().map(LookupResult.Entry::getTag).toList());
-      dead.forEach(tag -> state.delete(prefix.concat(tag)));
-      ShardTables.updateStats(state, it -> it.setIndexEntries(it.getIndexEntries() - dead.size()));
-    });
+    byPrefix.forEach(this::sweepEntries);
     if (keys.size() < INDEX_ENTRIES_PER_STEP) {
       goTo(Stage.SEGMENTS);
     } else {
       cursor = Bytes.successor(keys.getLast());
+    }
+  }
+
+  /**
+   * Of one epoch of one zone. Those of a past epoch all go: removing only the dead ones would show
+   * which of the next epoch's are the same.
+   */
+  private void sweepEntries(ByteString prefix, SurveyInput.Builder entries) {
+    ByteString zoneId = ShardTables.zoneOf(state, prefix).orElse(null);
+    if (zoneId == null
+        || Bytes.compare(
+                prefix,
+                ShardTables.indexPrefix(
+                    zoneId, ShardTables.zone(state, zoneId).getEpoch().getNumber()))
+            < 0) {
+      entries.getIndexEntriesList().forEach(it -> state.delete(prefix.concat(it.getTag())));
+      ShardTables.countEntries(state, -entries.getIndexEntriesCount());
+    } else {
+      FingerprintIndex.remove(
+          state,
+          zoneId,
+          prefix,
+          call(Calls.SWEEP_INDEX, entries.setZoneId(zoneId)).getDeadTagsList());
     }
   }
 

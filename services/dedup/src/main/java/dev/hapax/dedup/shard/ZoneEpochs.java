@@ -2,50 +2,61 @@ package dev.hapax.dedup.shard;
 
 import com.google.protobuf.ByteString;
 import dev.hapax.messaging.state.State;
+import dev.hapax.protocol.Call;
+import dev.hapax.protocol.Calls;
 import dev.hapax.protocol.Refusal;
-import dev.hapax.protocol.calls.RotateEpoch;
+import dev.hapax.protocol.calls.InEpoch;
 import dev.hapax.protocol.shard.Epoch;
 import dev.hapax.protocol.shard.ZoneRecord;
 import io.micrometer.core.instrument.Counter;
 import java.time.Clock;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Stores each zone's epoch, ends those whose time is up, and drops the entries of past ones. */
+/**
+ * Stores each zone's epoch and sees to what follows from it: ends it when its time is up, has the
+ * index tagged for the next, and drops the entries of past ones.
+ */
 final class ZoneEpochs {
   private static final Logger LOG = LoggerFactory.getLogger(ZoneEpochs.class);
-  private static final int DROPS_PER_ROUND = 20_000;
+  private static final int ENTRIES_PER_ROUND = 20_000;
+  private static final long RETRY_MILLIS = 5000;
 
   private final State state;
   private final ShardInEnclave enclave;
+  private final CounterStore counters;
+  private final Retagger retagger;
   private final Clock clock;
+  private final BackgroundPace pace;
   private final Counter started;
 
   /** When a zone next needs a round. It spares an idle shard the scan of all zones. */
   private long nextRoundMillis;
 
-  ZoneEpochs(State state, ShardInEnclave enclave, Clock clock, Counter started) {
+  /** Or fast uploads could add entries for ever as quickly as they are copied. */
+  private boolean mustNotRest;
+
+  ZoneEpochs(
+      State state, ShardInEnclave enclave, CounterStore counters, ShardMachine.Shared shared) {
     this.state = state;
     this.enclave = enclave;
-    this.clock = clock;
-    this.started = started;
-  }
-
-  Epoch current(ByteString zoneId) {
-    return ShardTables.zone(state, zoneId).getEpoch();
+    this.counters = counters;
+    retagger =
+        new Retagger(state, enclave, shared.sizes().retagBatch(), shared.metrics().retagged());
+    clock = shared.clock();
+    pace = shared.pace();
+    started = shared.metrics().epochs();
   }
 
   void keep(ByteString zoneId, Epoch epoch) {
     ZoneRecord old = ShardTables.zone(state, zoneId);
-    if (epoch.equals(old.getEpoch())) {
-      return;
-    }
     ZoneRecord.Builder zone = old.toBuilder().setEpoch(epoch);
     if (old.hasEpoch() && epoch.getNumber() != old.getEpoch().getNumber()) {
       started.increment();
+      counters.forget(zoneId, old.getCounters());
+      zone.clearCounters().setEntries(old.getRetagging().getEntries()).clearRetagging();
       if (old.getDropFrom().isEmpty()) {
         zone.setDropFrom(ShardTables.indexPrefix(zoneId, old.getEpoch().getNumber()));
       }
@@ -54,55 +65,90 @@ final class ZoneEpochs {
     nextRoundMillis = Math.min(nextRoundMillis, nextRound(zone.build()));
   }
 
-  Epoch rotate(ByteString zoneId) {
-    RotateEpoch.Builder request =
-        RotateEpoch.newBuilder()
-            .setZoneId(zoneId)
-            .setEpoch(current(zoneId))
-            .setNowMillis(clock.millis());
-    Epoch epoch = enclave.rotate(request);
-    keep(zoneId, epoch);
-    return epoch;
+  /** Returns the number of the epoch that has begun, or that the index is being tagged for. */
+  int rotate(ByteString zoneId) {
+    Epoch epoch = ShardTables.zone(state, zoneId).getEpoch();
+    if (!epoch.getRetagging()) {
+      epoch = change(Calls.ROTATE_EPOCH, zoneId);
+    }
+    return epoch.getNumber() + (epoch.getRetagging() ? 1 : 0);
   }
 
   void maintain() {
     long now = clock.millis();
-    if (now < nextRoundMillis) {
+    if (now < nextRoundMillis || pace.isResting()) {
       return;
     }
-    Map<ByteString, ZoneRecord> zones = new HashMap<>();
-    ShardTables.ZONES.scan(
-        state, ByteString.EMPTY, ByteString.EMPTY, (id, zone) -> zones.put(id, zone) == null);
+    Map<ByteString, ZoneRecord> zones =
+        ShardTables.ZONES.page(state, ByteString.EMPTY, ByteString.EMPTY, Integer.MAX_VALUE);
     nextRoundMillis =
         zones.values().stream().mapToLong(ZoneEpochs::nextRound).min().orElse(Long.MAX_VALUE);
-    int drops = DROPS_PER_ROUND;
+    int room = ENTRIES_PER_ROUND;
+    boolean failed = false;
+    mustNotRest = false;
     for (Map.Entry<ByteString, ZoneRecord> zone : zones.entrySet()) {
-      if (drops > 0 && nextRound(zone.getValue()) <= now) {
-        drops -= tend(zone.getKey(), zone.getValue(), drops);
+      try {
+        if (room > 0 && nextRound(zone.getValue()) <= now) {
+          room -= tend(zone.getKey(), zone.getValue(), room);
+        }
+      } catch (Refusal refusal) {
+        LOG.warn("An epoch is due but could not end yet: {}", refusal.getMessage());
+        failed = true;
       }
+    }
+    if (failed && room == ENTRIES_PER_ROUND) {
+      nextRoundMillis = now + RETRY_MILLIS;
+    }
+    if (!mustNotRest) {
+      pace.charge(now);
     }
   }
 
-  /** Returns how many entries it dropped. */
-  private int tend(ByteString zoneId, ZoneRecord zone, int limit) {
-    if (zone.getDropFrom().isEmpty()) {
-      try {
-        rotate(zoneId);
-      } catch (Refusal refusal) {
-        LOG.warn("An epoch is due but could not end yet: {}", refusal.getMessage());
-      }
+  /** Takes one step, and returns how many entries that moved or dropped. */
+  private int tend(ByteString zoneId, ZoneRecord zone, int room) {
+    if (!zone.getDropFrom().isEmpty()) {
+      return dropPast(zoneId, zone, room);
+    }
+    if (!zone.getEpoch().getRetagging()) {
+      change(Calls.ROTATE_EPOCH, zoneId);
       return 0;
     }
+    if (zone.getRetagging().getSpoilt()) {
+      int dropped = retagger.undo(zoneId, zone, room);
+      if (dropped < room) {
+        // Under a new key, or the host would see which entries the second attempt lacks.
+        change(Calls.ROTATE_EPOCH, zoneId);
+        ShardTables.updateZone(state, zoneId, ZoneRecord.Builder::clearRetagging);
+      }
+      return dropped;
+    }
+    Retagger.Step step = retagger.step(zoneId, zone);
+    if (step.wasLast()) {
+      change(Calls.SWITCH_EPOCH, zoneId);
+    }
+    mustNotRest |= step.isChasingUploads();
+    return step.entries();
+  }
+
+  private int dropPast(ByteString zoneId, ZoneRecord zone, int limit) {
     ByteString current = ShardTables.indexPrefix(zoneId, zone.getEpoch().getNumber());
     List<ByteString> dropped = state.deleteRange(zone.getDropFrom(), current, limit);
     ByteString next = dropped.size() < limit ? ByteString.EMPTY : dropped.getLast();
     ShardTables.ZONES.put(state, zoneId, zone.toBuilder().setDropFrom(next).build());
-    ShardTables.updateStats(state, it -> it.setIndexEntries(it.getIndexEntries() - dropped.size()));
+    ShardTables.countEntries(state, -dropped.size());
     return dropped.size();
   }
 
+  private Epoch change(Call<InEpoch, Epoch> call, ByteString zoneId) {
+    InEpoch.Builder request = InEpoch.newBuilder().setNowMillis(clock.millis());
+    Epoch epoch =
+        enclave.inEpoch(call, zoneId, ShardTables.zone(state, zoneId).getEpoch(), request);
+    keep(zoneId, epoch);
+    return epoch;
+  }
+
   private static long nextRound(ZoneRecord zone) {
-    if (!zone.getDropFrom().isEmpty()) {
+    if (!zone.getDropFrom().isEmpty() || zone.getEpoch().getRetagging()) {
       return 0;
     }
     long due = zone.getEpoch().getDueMillis();

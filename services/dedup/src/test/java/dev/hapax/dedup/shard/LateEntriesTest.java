@@ -22,9 +22,7 @@ class LateEntriesTest {
     Window window = upload.feedLast(randomBytes(1, 600_000));
     Answer answer =
         shard.run(ShardCommand.newBuilder().setOffer(window.getParts(0).getOffer())).getAnswer();
-    shard.run(
-        ShardCommand.newBuilder()
-            .setRotateEpoch(ShardCommand.RotateEpoch.newBuilder().setZoneId(zone)));
+    shard.rotate(zone);
     shard.register(Bytes.randomId(), ShardPartition.batch(zone, upload.pack(window, 0, answer)));
     assertThat(shard.indexEntries()).isPositive();
 

@@ -8,10 +8,12 @@ import dev.hapax.bridge.KeyCourier;
 import dev.hapax.bridge.KeymgrClient;
 import dev.hapax.dedup.ShardQueries;
 import dev.hapax.enclave.rig.HostUpload;
+import dev.hapax.enclave.rig.KeyedEnclaves;
 import dev.hapax.enclave.rig.MemoryHost;
 import dev.hapax.messaging.state.MemoryState;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Format;
+import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.keys.Papers;
 import dev.hapax.protocol.recipe.Segment;
@@ -24,6 +26,7 @@ import dev.hapax.protocol.shard.ShardQuery;
 import dev.hapax.protocol.shard.ShardReply;
 import dev.hapax.protocol.shard.ShardResult;
 import dev.hapax.protocol.shard.ShardStats;
+import dev.hapax.protocol.shard.ZoneRecord;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.util.HashMap;
 import java.util.List;
@@ -31,10 +34,21 @@ import java.util.Map;
 
 /** Drives the only shard of a cluster, with a real enclave, as its stream task does. */
 final class ShardPartition {
-  final MemoryHost host = new MemoryHost(1, 0);
+  final HostView seen = new HostView();
+  final MemoryHost host = new MemoryHost(new KeyedEnclaves(seen), 1, 0);
   final MemoryState state = new MemoryState();
   final SettableClock clock = new SettableClock();
-  private ShardMachine machine = start();
+  private final ShardMachine.Sizes sizes;
+  private ShardMachine machine;
+
+  ShardPartition() {
+    this(new ShardMachine.Sizes(0, 1024, 0, Limits.RETAG_BATCH));
+  }
+
+  ShardPartition(ShardMachine.Sizes sizes) {
+    this.sizes = sizes;
+    machine = start();
+  }
 
   /** A small upload's segments, which no shard has seen. */
   List<Segment> segmentsOf(ByteString zoneId, ByteString data) {
@@ -106,6 +120,26 @@ final class ShardPartition {
     return stats().getIndexEntries();
   }
 
+  ZoneRecord zone(ByteString zoneId) {
+    return ask(ShardQuery.newBuilder().setZone(zoneId)).getZone();
+  }
+
+  int rotate(ByteString zoneId) {
+    return run(ShardCommand.newBuilder()
+            .setRotateEpoch(ShardCommand.RotateEpoch.newBuilder().setZoneId(zoneId)))
+        .getEpoch();
+  }
+
+  /** Until no epoch is on its way in or out. */
+  void settle(ByteString zoneId) {
+    for (int round = 0;
+        zone(zoneId).getEpoch().getRetagging() || !zone(zoneId).getDropFrom().isEmpty();
+        round++) {
+      assertThat(round).as("rounds").isLessThan(1000);
+      maintain();
+    }
+  }
+
   void maintain() {
     machine.maintain();
   }
@@ -134,6 +168,6 @@ final class ShardPartition {
             ByteString.EMPTY,
             Papers::getDefaultInstance);
     return new ShardMachine(
-        new ShardMachine.Shared(enclave, keys, 1, 0, 1024, clock, metrics), 0, state);
+        new ShardMachine.Shared(enclave, keys, 1, sizes, clock, metrics), 0, state);
   }
 }

@@ -7,9 +7,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.protobuf.ByteString;
 import dev.hapax.protocol.Bytes;
-import dev.hapax.protocol.shard.ShardCommand;
-import dev.hapax.protocol.shard.ShardQuery;
-import dev.hapax.protocol.shard.ZoneRecord;
 import org.junit.jupiter.api.Test;
 
 class ZoneEpochsTest {
@@ -25,18 +22,18 @@ class ZoneEpochsTest {
     shard.store(zone, DATA);
     long chunks = shard.indexEntries() - others;
     addEntries(1, 25_000);
-    rotate();
+    shard.rotate(zone);
     shard.store(zone, DATA);
 
     shard.maintain();
     assertThat(shard.indexEntries()).isEqualTo(others + 2 * chunks + 5000);
     // Neither a restart nor a further epoch may lose the place.
     shard.restart();
-    assertThat(rotate()).isEqualTo(3);
+    assertThat(shard.rotate(zone)).isEqualTo(3);
     shard.store(zone, DATA);
     shard.maintain();
     assertThat(shard.indexEntries()).isEqualTo(others + chunks);
-    assertThat(record().getDropFrom()).isEmpty();
+    assertThat(shard.zone(zone).getDropFrom()).isEmpty();
   }
 
   @Test
@@ -44,25 +41,13 @@ class ZoneEpochsTest {
     shard.store(zone, DATA);
     shard.clock.nowMillis += 59_999;
     shard.maintain();
-    assertThat(record().getEpoch().getNumber()).isEqualTo(1);
+    assertThat(shard.zone(zone).getEpoch().getNumber()).isEqualTo(1);
     for (int round = 0; round < 5; round++) {
       shard.clock.nowMillis += 60_000;
       shard.maintain();
     }
-    assertThat(record().getEpoch().getNumber()).isEqualTo(2);
+    assertThat(shard.zone(zone).getEpoch().getNumber()).isEqualTo(2);
     assertThat(shard.indexEntries()).isZero();
-  }
-
-  private int rotate() {
-    return shard
-        .run(
-            ShardCommand.newBuilder()
-                .setRotateEpoch(ShardCommand.RotateEpoch.newBuilder().setZoneId(zone)))
-        .getEpoch();
-  }
-
-  private ZoneRecord record() {
-    return shard.ask(ShardQuery.newBuilder().setZone(zone)).getZone();
   }
 
   /** Real ones would take 200 MiB of uploads. */

@@ -7,6 +7,7 @@ import dev.hapax.ingest.cluster.Cluster;
 import dev.hapax.ingest.cluster.Route;
 import dev.hapax.ingest.jobs.JobBook;
 import dev.hapax.protocol.Calls;
+import dev.hapax.protocol.Privacies;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.calls.CreateZone;
 import dev.hapax.protocol.calls.IssueCredential;
@@ -46,7 +47,7 @@ public final class Accounts {
   /** Makes the default zone and tenant if they are missing, and a new credential in any case. */
   public Access accessToDefaultTenant() {
     if (findZone(DEFAULT).isEmpty()) {
-      createZone(DEFAULT, Policies.EXACT, ByteString.EMPTY);
+      createZone(DEFAULT, Privacies.exact(), ByteString.EMPTY);
     }
     Optional<Tenant> tenant = findTenant(DEFAULT);
     if (tenant.isEmpty()) {

@@ -151,7 +151,9 @@ public final class Multiparts {
                 upload,
                 parts,
                 batch -> oldest.accumulateAndGet(segments.storePages(rootsOf(batch)), Math::min));
-            return new Completed(object.getKey(), composing.commit(finished.getRecipe(), put.setGeneration(oldest.get())));
+            return new Completed(
+                object.getKey(),
+                composing.commit(finished.getRecipe(), put.setGeneration(oldest.get())));
           },
           () -> {});
     }

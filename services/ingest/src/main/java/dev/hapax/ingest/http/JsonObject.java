@@ -109,6 +109,17 @@ public final class JsonObject {
         .map(JsonNode::longValue);
   }
 
+  public Optional<Double> decimal(String field, double least, double most) {
+    return get(
+            field,
+            it ->
+                it.isNumber()
+                    && it.asDouble(Double.NaN) >= least
+                    && it.asDouble(Double.NaN) <= most,
+            "a number from " + least + " to " + most)
+        .map(JsonNode::asDouble);
+  }
+
   private Optional<JsonNode> get(String field, Predicate<JsonNode> valid, String expected) {
     JsonNode value = node.path(field);
     if (value.isMissingNode() || value.isNull()) {

@@ -3,7 +3,6 @@ package dev.hapax.ingest.http;
 import dev.hapax.protocol.Enums;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.failure.Reason;
-import java.util.Locale;
 import java.util.Set;
 import org.springframework.http.HttpStatus;
 

@@ -1,9 +1,9 @@
 package dev.hapax.ingest.jobs;
 
-import dev.hapax.protocol.Enums;
 import com.google.protobuf.ByteString;
 import dev.hapax.ingest.http.Exchange;
 import dev.hapax.protocol.Bytes;
+import dev.hapax.protocol.Enums;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.jobs.DamagedObjects;
 import dev.hapax.protocol.jobs.Job;

@@ -1,6 +1,5 @@
 package dev.hapax.ingest.objects;
 
-import dev.hapax.protocol.Enums;
 import com.google.protobuf.ByteString;
 import dev.hapax.ingest.auth.Caller;
 import dev.hapax.ingest.cluster.CatalogClient;
@@ -8,6 +7,7 @@ import dev.hapax.ingest.http.Exchange;
 import dev.hapax.ingest.http.JsonObject;
 import dev.hapax.ingest.http.Router;
 import dev.hapax.protocol.Bytes;
+import dev.hapax.protocol.Enums;
 import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.catalog.Bucket;
@@ -21,7 +21,6 @@ import dev.hapax.protocol.keys.Mode;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;

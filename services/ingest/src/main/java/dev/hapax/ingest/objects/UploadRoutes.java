@@ -147,8 +147,10 @@ public final class UploadRoutes implements Router.Routes {
         exchange.json(MAX_COMPLETE_BYTES).withOnly("parts").objects("parts").stream()
             .map(UploadRoutes::part)
             .toList();
-    Multiparts.Completed done = multiparts.complete(upload, parts, Validators.conditions(exchange), BeginCompose.newBuilder());
-ObjectSummary.send(exchange, done.key(), done.stored());
+    Multiparts.Completed done =
+        multiparts.complete(
+            upload, parts, Validators.conditions(exchange), BeginCompose.newBuilder());
+    ObjectSummary.send(exchange, done.key(), done.stored());
   }
 
   /** It takes a part as the listing gives it, too. */

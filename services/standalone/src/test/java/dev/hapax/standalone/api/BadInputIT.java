@@ -135,6 +135,13 @@ class BadInputIT {
         "tenants | {'name':'a/b'} | 400 | invalid | a name has",
         "tenants | {'name':'a','zone':'nowhere'} | 404 | no-such-zone | nowhere",
         "tenants | {'name':'default'} | 409 | already-exists | default",
+        "zones | {'name':'a','privacy':{'policy':'tuned','blowup':0.9}} | 400 | invalid | blowup",
+        "zones | {'name':'a','privacy':{'policy':'tuned','blowup':'1.1'}} | 400 | invalid | blowup",
+        "zones | {'name':'a','privacy':{'policy':'tuned','blowup':1e999}} | 400 | invalid | blowup",
+        "zones | {'name':'a','privacy':{'policy':'tuned','threshold':2}} | 400 | invalid | threshold",
+        "zones | {'name':'a','privacy':{'policy':'estimated','threshold':0}} | 400 | invalid | threshold",
+        "zones | {'name':'a','privacy':{'policy':'estimated','sketchWidth':8388609}} | 400 | invalid | 8388608",
+        "zones | {'name':'a','privacy':{'policy':'exact','dummyPercent':401}} | 400 | invalid | dummyPercent",
         "zones | {'name':'a','privacy':{'policy':'magic'}} | 400 | invalid | policy",
         "zones | {'name':'a','privacy':{'policy':'exact','epochChunks':1}} | 400 | invalid | epochChunks",
         "zones | {'name':'a','crossTenantClaims':true} | 501 | not-implemented | crossTenantClaims"

@@ -34,6 +34,21 @@ final class AdminCommandsIT {
   }
 
   @Test
+  void aZoneGetsThePolicyThatItsOptionsName() throws Exception {
+    cli.run(
+        0,
+        "admin zone create cli-tuned --policy tuned --blowup 1.1 --dummy-percent 20 --always-write");
+    assertThat(
+            JsonMapper.shared()
+                .readTree(cli.run(0, "admin zone show cli-tuned --json"))
+                .required("privacy"))
+        .hasToString(
+            "{\"policy\":\"tuned\",\"blowup\":1.1,\"sketchWidth\":2097152,\"dummyPercent\":20,\"alwaysWrite\":true}");
+    cli.run(2, "admin zone create other --sketch-width 5");
+    assertThat(cli.errors()).contains("--sketch-width needs --policy estimated or tuned");
+  }
+
+  @Test
   void whatCouldDoHarmIsRefused() throws Exception {
     cli.run(2, "admin tenant remove nobody");
     assertThat(cli.errors()).contains("--yes");

@@ -72,8 +72,24 @@ class EpochIT {
   }
 
   @Test
-  void anExactZoneHasNoEpochsToEnd() {
-    rotate(admin.newZone()).expectProblem(501, "not-implemented", "policy epoch");
+  void anExactZoneKeepsItsEntriesUnderNewTags() {
+    Admin.Zone zone = admin.newZone();
+    admin.newTenant(zone).put("old", content).expect(201);
+    long entries = entries();
+    long retagged = admin.metric("hapax_dedup_index_retagged_total");
+
+    rotate(zone).expect(200);
+
+    assertThat(admin.metric("hapax_dedup_index_retagged_total") - retagged).isEqualTo(entries);
+    assertThat(entries()).isEqualTo(entries);
+    JsonNode shards =
+        admin.call("GET", "/v1/admin/zones/" + zone.name()).expect(200).json().required("shards");
+    assertThat(shards)
+        .extracting(it -> it.required("epoch").intValue())
+        .containsExactly(2, 2, 2, 2);
+    assertThat(shards).extracting(it -> it.required("rotating").booleanValue()).containsOnly(false);
+    assertThat(shards.valueStream().mapToLong(it -> it.required("indexEntries").longValue()).sum())
+        .isEqualTo(entries);
   }
 
   private Reply rotate(Admin.Zone zone) {

@@ -18,6 +18,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -44,6 +45,7 @@ class RestartIT {
   private static Server server;
   private static Admin.Zone zone;
   private static Tenant tenant;
+  private static Tenant counted;
 
   @BeforeAll
   static void start(@TempDir Path home) throws IOException {
@@ -52,6 +54,9 @@ class RestartIT {
     tenant = server.admin().newTenant(zone);
     tenant.put("large", LARGE).expect(201);
     tenant.put("replaced", "0123456789").expect(201);
+    counted =
+        server.admin().newTenant(server.admin().newZone("{'policy':'estimated','threshold':3}"));
+    counted.put("large", LARGE).expect(201);
   }
 
   @AfterAll
@@ -86,6 +91,19 @@ class RestartIT {
     assertThat(server.admin().metric("hapax_dedup_index_hits_total"))
         .isGreaterThanOrEqualTo(LARGE.length / (16 * KIB));
     assertThat(server.admin().stats().required("shards")).hasSize(1);
+  }
+
+  @Test
+  @Order(2)
+  void aPolicysCountersOutlastTheKill() {
+    List<Boolean> storedAgain = new ArrayList<>();
+    for (int upload = 2; upload <= 4; upload++) {
+      long before = server.admin().stat("storedBytes");
+      counted.put("large", LARGE).expect(200);
+      storedAgain.add(server.admin().stat("storedBytes") - before > LARGE.length / 2);
+    }
+    assertThat(storedAgain).containsExactly(false, false, true);
+    assertThat(server.admin().metric("hapax_dedup_counter_loads_total")).isEqualTo(1);
   }
 
   @Test

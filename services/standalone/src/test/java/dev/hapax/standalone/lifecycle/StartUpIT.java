@@ -68,7 +68,13 @@ class StartUpIT {
   }
 
   @ParameterizedTest
-  @CsvSource({"--shards, 0", "--shards, 257", "--top-k, -1", "--port, 65536"})
+  @CsvSource({
+    "--shards, 0",
+    "--shards, 257",
+    "--top-k, -1",
+    "--table-memory, 64M",
+    "--port, 65536"
+  })
   void aFlagOutOfRangeIsRefused(String flag, String value, @TempDir Path home) throws IOException {
     assertThat(new Server(home).refusedStart(flag, value))
         .hasLineCount(1)

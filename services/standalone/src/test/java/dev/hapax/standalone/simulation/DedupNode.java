@@ -34,8 +34,7 @@ final class DedupNode {
             enclave.client,
             keys,
             setup.shards(),
-            setup.topK(),
-            setup.surveySlots(),
+            new ShardMachine.Sizes(setup.topK(), setup.surveySlots(), 0, setup.retagBatch()),
             run.scheduler.clock().withZone(ZoneOffset.UTC),
             run.metrics);
     queries = new ShardQueries(new ShardUpkeep(keys, blobs, Room.UNLIMITED));

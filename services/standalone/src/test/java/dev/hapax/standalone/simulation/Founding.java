@@ -2,6 +2,7 @@ package dev.hapax.standalone.simulation;
 
 import com.google.protobuf.ByteString;
 import dev.hapax.ingest.cluster.Route;
+import dev.hapax.protocol.Privacies;
 import dev.hapax.protocol.catalog.Bucket;
 import dev.hapax.protocol.catalog.CatalogCommand;
 import dev.hapax.protocol.catalog.Tenant;
@@ -12,7 +13,9 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 
-/** Makes the root key, an exact and an epoch zone, the tenants and a first checkpoint. */
+/**
+ * Makes the root key, an exact zone and one of another policy, the tenants and a first checkpoint.
+ */
 final class Founding {
   private Founding() {}
 
@@ -21,22 +24,34 @@ final class Founding {
     cast.deployment.keymgr.initialise();
     cast.deployment.onAnyNode(node -> {
       Run.check(node.restorer.establishOrWait(), "a new cluster waits for a restore");
-      Privacy exact = Privacy.newBuilder().setExact(Privacy.Exact.getDefaultInstance()).build();
-      Privacy.Epoch.Builder epoch =
-          Privacy.Epoch.newBuilder()
-              .setChunks(run.pick(List.of(150, 1_000_000)))
-              .setSeconds(Duration.ofDays(1).toSeconds());
-      cast.model.zones.add(node.accounts.createZone("exact", exact, ByteString.EMPTY));
-      cast.model.zones.add(
-          node.accounts.createZone(
-              "epoch", Privacy.newBuilder().setEpoch(epoch).build(), ByteString.EMPTY));
+      for (Privacy privacy : List.of(exact(run), other(run))) {
+        Privacy.Builder settings =
+            privacy.toBuilder().setDummyPercent(run.oneIn(4) ? 50 : 0).setAlwaysWrite(run.oneIn(8));
+        String name = privacy.hasExact() ? "exact" : "other";
+        cast.model.zones.add(node.accounts.createZone(name, settings.build(), ByteString.EMPTY));
+      }
       for (int number = 0; number < run.setup.tenants(); number++) {
-        Zone zone = cast.model.zones.get(run.oneIn(3) ? 1 : 0);
+        Zone zone = cast.model.zones.get(run.random.nextInt(2));
         Tenant tenant = addTenant(node, "tenant-" + number, zone);
         cast.model.accounts.add(new Account(tenant, run.setup.keysPerTenant(), cast.model.ticks));
       }
     });
     cast.operator.checkpoint();
+  }
+
+  private static Privacy exact(Run run) {
+    return run.oneIn(2) ? Privacies.exact() : Privacies.exact(200, 1);
+  }
+
+  private static Privacy other(Run run) {
+    int threshold = run.pick(List.of(1, 3, 15));
+    int counters = run.pick(List.of(100, 3000));
+    return run.pick(
+        List.of(
+            Privacies.epoch(run.pick(List.of(150, 1_000_000)), Duration.ofDays(1).toSeconds()),
+            Privacies.estimated(threshold, counters),
+            Privacies.epochExact(threshold, counters),
+            Privacies.tuned(1.5, counters)));
   }
 
   private static Tenant addTenant(IngestNode node, String name, Zone zone) {

@@ -83,8 +83,9 @@ final class MultipartUpload {
                     .build())
             .toList();
     Uploader.Stored stored =
-        node.multiparts.complete(
-            handle, listed, Conditions.getDefaultInstance(), BeginCompose.newBuilder()).stored();
+        node.multiparts
+            .complete(handle, listed, Conditions.getDefaultInstance(), BeginCompose.newBuilder())
+            .stored();
     key.acknowledge(write, stored.recipe().getVersion());
     run.tally.count(Event.COMPLETION);
   }

@@ -121,7 +121,7 @@ final class Operator {
 
   private void endEpoch(IngestNode node) {
     ShardCommand.RotateEpoch.Builder rotate =
-        ShardCommand.RotateEpoch.newBuilder().setZoneId(model.zones.getLast().getId());
+        ShardCommand.RotateEpoch.newBuilder().setZoneId(run.pick(model.zones).getId());
     node.shards.run(
         run.random.nextInt(run.setup.shards()), ShardCommand.newBuilder().setRotateEpoch(rotate));
   }

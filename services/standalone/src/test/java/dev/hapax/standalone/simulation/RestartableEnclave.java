@@ -8,7 +8,9 @@ import dev.hapax.bridge.KeymgrClient;
 import dev.hapax.crypto.Key;
 import dev.hapax.enclave.EnclaveImage;
 import dev.hapax.protocol.Bytes;
+import dev.hapax.protocol.Calls;
 import dev.hapax.protocol.Enclave;
+import dev.hapax.protocol.Format;
 import dev.hapax.protocol.keys.Papers;
 import dev.hapax.protocol.keys.Role;
 
@@ -28,7 +30,16 @@ final class RestartableEnclave {
   RestartableEnclave(Run run, Role role) {
     this.role = role;
     running = EnclaveImage.start(role, PLATFORM);
-    client = new EnclaveClient(request -> running.call(request), run.metrics);
+    client =
+        new EnclaveClient(
+            request -> {
+              int call = request[Format.HEADER_BYTES];
+              run.tally.countIf(call == Calls.RETAG.number(), Event.RETAGGING);
+              run.tally.countIf(call == Calls.SAVE_COUNTERS.number(), Event.COUNTERS_SAVED);
+              run.tally.countIf(call == Calls.LOAD_COUNTERS.number(), Event.COUNTERS_LOADED);
+              return running.call(request);
+            },
+            run.metrics);
   }
 
   void restart() {

@@ -1,0 +1,86 @@
+package dev.hapax.cli;
+
+import dev.hapax.sdk.AdminClient;
+import dev.hapax.sdk.ClientKeys;
+import dev.hapax.sdk.ClientSettings;
+import java.util.Map;
+import java.util.Optional;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    name = "zone",
+    description = "Manage zones, within which data is deduplicated.",
+    subcommands = {
+      ZoneCommands.Create.class,
+      ZoneCommands.Show.class,
+      RotationCommands.ZoneKey.class
+    })
+final class ZoneCommands {
+  @Command(
+      name = "create",
+      description = "Make a zone. Its terms never change.",
+      sortOptions = false)
+  static final class Create implements Action {
+    @Parameters(paramLabel = "NAME")
+    String name = "";
+
+    @Mixin PrivacyOptions privacy = new PrivacyOptions();
+
+    @Option(
+        names = "--member-signer",
+        paramLabel = "HEX",
+        description = "Make it private to this signer, from hapax key show.")
+    Optional<String> memberSigner = Optional.empty();
+
+    @Option(names = "--private", description = "Make it private to this profile's signer.")
+    boolean ownSigner;
+
+    @Override
+    public void runIn(Invocation invocation) {
+      if (ownSigner && memberSigner.isPresent()) {
+        throw Failure.usage("--private and --member-signer exclude each other");
+      }
+      Map<String, Object> request = Output.fields("name", name, "privacy", privacy.fields());
+      memberSigner.ifPresent(value -> request.put("memberSigner", value));
+      ClientSettings settings = invocation.settings();
+      try (var admin = new AdminClient(settings)) {
+        if (ownSigner) {
+          request.put("memberSigner", new ClientKeys(settings).zoneSigner());
+        }
+        invocation.output().table(admin.createZone(request));
+      }
+    }
+  }
+
+  @Command(name = "show", description = "Show a zone's policy, and its epoch on each shard.")
+  static final class Show implements Action {
+    @Parameters(paramLabel = "ZONE")
+    String zone = "";
+
+    @Override
+    public void runIn(Invocation invocation) {
+      try (var admin = new AdminClient(invocation.settings())) {
+        invocation.output().table(admin.zone(zone));
+      }
+    }
+  }
+
+  @Command(name = "rotate-epoch", description = "Start a new epoch in a zone.")
+  static final class RotateEpoch implements Action {
+    @Parameters(paramLabel = "ZONE")
+    String zone = "";
+
+    @Option(names = "--wait", description = "Return when the old entries are gone.")
+    boolean untilDone;
+
+    @Override
+    public void runIn(Invocation invocation) {
+      try (var admin = new AdminClient(invocation.settings())) {
+        invocation.output().table(admin.rotateEpoch(zone, untilDone));
+      }
+    }
+  }
+}

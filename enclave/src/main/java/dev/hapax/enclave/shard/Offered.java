@@ -1,0 +1,59 @@
+package dev.hapax.enclave.shard;
+
+import com.google.protobuf.ByteString;
+import dev.hapax.enclave.segment.Answered;
+import dev.hapax.enclave.segment.Exchange;
+import dev.hapax.protocol.Bytes;
+import dev.hapax.protocol.calls.LookupResult;
+import dev.hapax.protocol.shard.Offer;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** The chunks that an upload asks about before it sends any. */
+final class Offered implements Subject {
+  private final Exchange exchange;
+  private final ByteString id;
+  private final List<ByteString> fingerprints;
+  private List<Copy> copies = List.of();
+  private long countedIn;
+
+  Offered(Exchange exchange, Offer offer) {
+    this.exchange = exchange;
+    id = Bytes.detach(offer.getId());
+    fingerprints = exchange.openOffer(offer);
+  }
+
+  @Override
+  public int chunks() {
+    return fingerprints.size();
+  }
+
+  @Override
+  public Stream<ByteString> fingerprints() {
+    return fingerprints.stream();
+  }
+
+  @Override
+  public int writes(long mark) {
+    return chunks();
+  }
+
+  @Override
+  public int lostChunks() {
+    return 0;
+  }
+
+  @Override
+  public void ask(IndexLookup lookup, Tally tally) {
+    countedIn = tally.countedIn();
+    copies = fingerprints.stream().map(tally::count).toList();
+    copies.forEach(copy -> lookup.want(copy, true));
+  }
+
+  @Override
+  public void answer(IndexLookup lookup, long generation, LookupResult.Builder result) {
+    List<Answered.Place> places =
+        copies.stream().map(it -> new Answered.Place(it.number(), lookup.addressOf(it))).toList();
+    result.setAnswer(exchange.sealAnswer(id, generation, new Answered(countedIn, places)));
+  }
+}

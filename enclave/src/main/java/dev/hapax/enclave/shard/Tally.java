@@ -1,0 +1,42 @@
+package dev.hapax.enclave.shard;
+
+import com.google.protobuf.ByteString;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Gives the writes of one batch their copies, and remembers them for the counters' record. */
+final class Tally {
+  private final long countedIn;
+  private final @Nullable ZoneTables tables;
+  private final List<ByteString> writes = new ArrayList<>();
+
+  /** Without tables, every chunk has the one copy 0. */
+  Tally(long countedIn, @Nullable ZoneTables tables) {
+    this.countedIn = countedIn;
+    this.tables = tables;
+  }
+
+  long countedIn() {
+    return countedIn;
+  }
+
+  List<ByteString> writes() {
+    return writes;
+  }
+
+  Copy count(ByteString fingerprint) {
+    writes.add(fingerprint);
+    return new Copy(fingerprint, tables == null ? 0 : tables.copyFor(fingerprint));
+  }
+
+  /** The copies of a lost chunk that an upload since is likely to have stored or found. */
+  List<Copy> donorsFor(Copy lost) {
+    int newest = tables == null ? 0 : tables.newestCopy(lost.fingerprint());
+    return IntStream.of(lost.number(), newest, Math.max(0, newest - 1), 0, countedIn == 0 ? 0 : 1)
+        .distinct()
+        .mapToObj(number -> new Copy(lost.fingerprint(), number))
+        .toList();
+  }
+}

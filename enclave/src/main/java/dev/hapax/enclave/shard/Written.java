@@ -1,0 +1,151 @@
+package dev.hapax.enclave.shard;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.protobuf.ByteString;
+import dev.hapax.enclave.keys.ZoneKeys;
+import dev.hapax.enclave.segment.Address;
+import dev.hapax.enclave.segment.Contents;
+import dev.hapax.enclave.segment.Exchange;
+import dev.hapax.protocol.calls.BeginLookup;
+import dev.hapax.protocol.calls.LookupResult;
+import dev.hapax.protocol.shard.DirectoryEntry;
+import dev.hapax.protocol.shard.Wound;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** The index gets the chunks that these segments yield, and loses those that they no longer do. */
+final class Written implements Subject {
+  private final Exchange exchange;
+  private final boolean again;
+  private final boolean takesFixedTime;
+  private final List<Contents> segments = new ArrayList<>();
+
+  /** Their manifests must say which copies they hold, or damage could not find their entries. */
+  private final List<Contents> givenCopies = new ArrayList<>();
+
+  private final Map<Copy, List<Copy>> donors = new HashMap<>();
+
+  Written(ZoneKeys zone, Exchange exchange, BeginLookup.Written request) {
+    this.exchange = exchange;
+    again = request.getAgain();
+    takesFixedTime = !again && zone.privacy().getAlwaysWrite();
+    for (DirectoryEntry entry : request.getEntriesList()) {
+      Contents contents = Contents.open(exchange, entry.getSegmentId(), entry.getManifest());
+      // A restore may come upon garbage under a retired key. No upload may be pointed at that.
+      segments.add(
+          zone.isRetired(entry.getDataKey())
+              ? contents.with(contents.chunks().stream().map(it -> it.withLost(true)).toList())
+              : contents);
+    }
+  }
+
+  @Override
+  public int chunks() {
+    return segments.stream().mapToInt(it -> it.chunks().size()).sum();
+  }
+
+  @Override
+  public Stream<ByteString> fingerprints() {
+    return entries().map(Contents.Entry::fingerprint);
+  }
+
+  @Override
+  public int writes(long countedIn) {
+    return segments.stream()
+        .filter(it -> isUncounted(it, countedIn))
+        .mapToInt(it -> it.chunks().size())
+        .sum();
+  }
+
+  @Override
+  public int lostChunks() {
+    return (int) lost().count();
+  }
+
+  @Override
+  public void ask(IndexLookup lookup, Tally tally) {
+    lost().forEach(chunk -> lookup.distrustTopK(chunk.fingerprint()));
+    for (int i = 0; i < segments.size(); i++) {
+      boolean counts = isUncounted(segments.get(i), tally.countedIn());
+      if (counts) {
+        segments.set(i, count(segments.get(i), tally));
+      }
+      segments.get(i).chunks().forEach(chunk -> lookup.want(Copy.of(chunk), counts));
+    }
+    lost().forEach(chunk -> donors.computeIfAbsent(Copy.of(chunk), tally::donorsFor));
+    donors.values().forEach(copies -> copies.forEach(copy -> lookup.want(copy, false)));
+  }
+
+  @Override
+  public void answer(IndexLookup lookup, long generation, LookupResult.Builder result) {
+    lost().forEach(chunk -> lookup.disown(Copy.of(chunk), chunk.address()));
+    for (Contents segment : segments) {
+      List<Address> addresses =
+          segment.chunks().stream()
+              .filter(chunk -> !chunk.lost())
+              .map(chunk -> lookup.claim(Copy.of(chunk), chunk.address()))
+              .toList();
+      // An upload takes a receipt's addresses by position, so it must have one for every chunk.
+      if (!again && segment.isWhole()) {
+        result.addReceipts(exchange.sealReceipt(segment.segmentId(), generation, addresses));
+      }
+    }
+    segments.stream()
+        .filter(Contents::isDamaged)
+        .forEach(segment -> result.addWounds(wound(lookup, segment)));
+    for (Contents segment : givenCopies) {
+      result
+          .addManifestsBuilder()
+          .setSegmentId(segment.segmentId())
+          .setManifest(segment.seal(exchange));
+    }
+    if (takesFixedTime) {
+      result.setIdleWrites(Math.max(0, chunks() - lookup.changes()));
+    }
+  }
+
+  /** A copy that was given in an earlier epoch is no copy of this one. */
+  private boolean isUncounted(Contents segment, long countedIn) {
+    return !again && (!segment.offered() || segment.countedIn() != countedIn);
+  }
+
+  private Contents count(Contents segment, Tally tally) {
+    Contents counted =
+        segment.counted(
+            tally.countedIn(),
+            segment.chunks().stream()
+                .map(chunk -> chunk.withCopy(tally.count(chunk.fingerprint()).number()))
+                .toList());
+    if (tally.countedIn() != 0) {
+      givenCopies.add(counted);
+    }
+    return counted;
+  }
+
+  private Stream<Contents.Entry> entries() {
+    return segments.stream().flatMap(it -> it.chunks().stream());
+  }
+
+  private Stream<Contents.Entry> lost() {
+    return entries().filter(Contents.Entry::lost);
+  }
+
+  private Wound wound(IndexLookup lookup, Contents segment) {
+    List<ByteString> donorIds =
+        segment.chunks().stream()
+            .filter(Contents.Entry::lost)
+            .flatMap(chunk ->
+                requireNonNull(donors.get(Copy.of(chunk))).stream()
+                    .map(lookup::addressOf)
+                    .filter(Address::exists))
+            .map(Address::segmentId)
+            .distinct()
+            .sorted(ByteString.unsignedLexicographicalComparator())
+            .toList();
+    return Wound.newBuilder().setSegmentId(segment.segmentId()).addAllDonorIds(donorIds).build();
+  }
+}

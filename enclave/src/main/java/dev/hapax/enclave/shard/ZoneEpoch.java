@@ -1,0 +1,173 @@
+package dev.hapax.enclave.shard;
+
+import com.google.protobuf.ByteString;
+import dev.hapax.crypto.Key;
+import dev.hapax.crypto.Sealer;
+import dev.hapax.enclave.keys.ZoneKeys;
+import dev.hapax.enclave.privacy.PrivacyPolicy;
+import dev.hapax.protocol.Bytes;
+import dev.hapax.protocol.Format;
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.failure.Reason;
+import dev.hapax.protocol.shard.Epoch;
+import dev.hapax.protocol.shard.EpochSecret;
+import java.util.Optional;
+
+/**
+ * A zone's epoch on one shard, for the length of a call. The host stores it sealed and may lose it
+ * or roll it back. That costs savings or privacy, never data: an epoch only decides under which
+ * tags the index is kept.
+ */
+final class ZoneEpoch {
+  private final ZoneKeys zone;
+  private final int shard;
+  private final int shards;
+  private final PrivacyPolicy policy;
+  private final Sealer sealer;
+  private final long now;
+  private int number;
+  private EpochSecret.Builder secret;
+  private boolean isNew;
+
+  /** If the stored one is missing or damaged, the next begins: that keeps the zone writable. */
+  ZoneEpoch(ZoneKeys zone, int shard, int shards, Epoch stored, long now) {
+    this.zone = zone;
+    this.shard = shard;
+    this.shards = shards;
+    this.now = now;
+    policy = PrivacyPolicy.of(zone.privacy(), shards);
+    sealer = zone.epochKey().derive("epoch secret").sealer();
+    Optional<EpochSecret> opened = open(sealer, shard, stored);
+    isNew = opened.isEmpty();
+    number = stored.getNumber() + (isNew ? 1 : 0);
+    secret =
+        opened.map(EpochSecret::toBuilder).orElseGet(() -> fresh(Bytes.random(Key.BYTES), now));
+  }
+
+  ZoneKeys zone() {
+    return zone;
+  }
+
+  PrivacyPolicy policy() {
+    return policy;
+  }
+
+  long mark() {
+    return secret.getMark();
+  }
+
+  /** What a manifest says if its chunks need no counting in this epoch. */
+  long countedIn() {
+    return policy.counterBytes() == 0 ? 0 : mark();
+  }
+
+  long chunks() {
+    return secret.getChunks();
+  }
+
+  IndexCodec index() {
+    return indexUnder(secret.getSalt());
+  }
+
+  IndexCodec nextIndex() {
+    return indexUnder(nextSalt());
+  }
+
+  int shards() {
+    return shards;
+  }
+
+  /** The number of shards decides how the counters are laid out. */
+  Sealer counterSealer() {
+    return zone.epochKey().derive("counters", secret.getSalt(), Bytes.of(shards)).sealer();
+  }
+
+  /** Before a batch is counted. Where the index is kept, this only begins the way to the next. */
+  void endIfOver(long indexEntries) {
+    var age =
+        new PrivacyPolicy.Age(
+            secret.getChunks(), secret.getLookups(), indexEntries, now - secret.getStartedMillis());
+    if (secret.getNextSalt().isEmpty() && policy.isOver(age)) {
+      rotate();
+    }
+  }
+
+  void rotate() {
+    if (isNew) {
+      return;
+    }
+    if (policy.keepsIndex()) {
+      secret.setNextSalt(Bytes.random(Key.BYTES));
+    } else {
+      begin(Bytes.random(Key.BYTES));
+    }
+  }
+
+  void switchToNext() {
+    begin(nextSalt());
+  }
+
+  void note(int writes, int lookups) {
+    secret.setChunks(secret.getChunks() + writes).setLookups(secret.getLookups() + lookups);
+  }
+
+  Epoch seal() {
+    // An epoch that has seen no chunk has nothing to forget, so an idle zone needs no timer.
+    boolean timed = policy.lifeMillis() > 0 && secret.getLookups() > 0;
+    return Epoch.newBuilder()
+        .setNumber(number)
+        .setBox(
+            sealer.seal(
+                Format.EPOCH_SECRET,
+                secret.build().toByteArray(),
+                Bytes.of(shard),
+                Bytes.of(number)))
+        .setDueMillis(timed ? secret.getStartedMillis() + policy.lifeMillis() : 0)
+        .setRetagging(!secret.getNextSalt().isEmpty())
+        .build();
+  }
+
+  private void begin(ByteString salt) {
+    number++;
+    secret = fresh(salt, now);
+    isNew = true;
+  }
+
+  private ByteString nextSalt() {
+    if (secret.getNextSalt().isEmpty()) {
+      throw Refusal.damaged("the epoch is damaged, or no next one has been drawn");
+    }
+    return secret.getNextSalt();
+  }
+
+  private IndexCodec indexUnder(ByteString salt) {
+    return new IndexCodec(zone, zone.epochKey().derive("tag", salt));
+  }
+
+  private static EpochSecret.Builder fresh(ByteString salt, long now) {
+    return EpochSecret.newBuilder()
+        .setSalt(salt)
+        .setMark(Bytes.randomness().nextLong() | 1)
+        .setStartedMillis(now);
+  }
+
+  private static Optional<EpochSecret> open(Sealer sealer, int shard, Epoch stored) {
+    if (stored.getBox().isEmpty()) {
+      return Optional.empty();
+    }
+    try {
+      return Optional.of(
+          sealer.open(
+              Format.EPOCH_SECRET,
+              EpochSecret.parser(),
+              stored.getBox(),
+              Bytes.of(shard),
+              Bytes.of(stored.getNumber())));
+    } catch (Refusal refusal) {
+      if (refusal.reason() != Reason.DAMAGED) {
+        throw refusal;
+      }
+      return Optional.empty();
+    }
+  }
+}

@@ -1,0 +1,202 @@
+package dev.hapax.enclave.shard;
+
+import com.google.protobuf.ByteString;
+import dev.hapax.crypto.Sealer;
+import dev.hapax.enclave.privacy.Decoys;
+import dev.hapax.enclave.privacy.PrivacyPolicy;
+import dev.hapax.enclave.segment.Exchange;
+import dev.hapax.protocol.Bytes;
+import dev.hapax.protocol.Format;
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.calls.CounterPage;
+import dev.hapax.protocol.shard.CounterRecord;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.lang.ref.Cleaner;
+import java.util.List;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A zone's counters and decoys on one shard. The counters are only ever used when they have counted
+ * exactly the writes that the epoch has, so they never undercount.
+ */
+final class ZoneTables {
+  private static final Cleaner CLEANER = Cleaner.create();
+  private static final int PAGE_BYTES = 256 * 1024;
+  private static final long OVERHEAD_BYTES = 1024;
+  private static final long UNUSABLE = -1;
+
+  private final long bytes;
+  private final Supplier<Decoys<ByteString>> newDecoys;
+
+  /** Off the heap: it is gone the moment that it is dropped, and takes no more than its size. */
+  private final MemorySegment memory;
+
+  private final Cleaner.Cleanable freeing;
+  private final PrivacyPolicy.@Nullable Counters counters;
+  private Decoys<ByteString> decoys;
+
+  /** Of the epoch that the tables belong to; 0 for none yet. */
+  private long mark;
+
+  private long counted;
+  private long loadedBytes;
+
+  @SuppressWarnings("MustBeClosedChecker") // The arena is closed by free, or else by the cleaner.
+  ZoneTables(ZoneEpoch epoch) {
+    bytes = bytesFor(epoch);
+    int percent = epoch.zone().privacy().getDummyPercent();
+    int shards = epoch.shards();
+    newDecoys = () -> new Decoys<>(percent, shards, Bytes.randomness());
+    decoys = newDecoys.get();
+    Arena arena = Arena.ofShared();
+    memory = arena.allocate(epoch.policy().counterBytes(), Long.BYTES);
+    counters =
+        memory.byteSize() == 0
+            ? null
+            : epoch.policy().countIn(memory.asByteBuffer(), Bytes.randomness());
+    freeing = CLEANER.register(this, arena::close);
+  }
+
+  static boolean areNeededFor(ZoneEpoch epoch) {
+    return bytesFor(epoch) > OVERHEAD_BYTES;
+  }
+
+  static long bytesFor(ZoneEpoch epoch) {
+    return OVERHEAD_BYTES
+        + epoch.policy().counterBytes()
+        + (epoch.zone().privacy().getDummyPercent() > 0 ? Decoys.bytesFor(epoch.shards()) : 0);
+  }
+
+  long bytes() {
+    return bytes;
+  }
+
+  void free() {
+    freeing.clean();
+  }
+
+  /** A look-up may keep these past the lease, and then pays for them itself. */
+  Decoys<ByteString> decoys() {
+    return decoys;
+  }
+
+  /**
+   * Makes the tables the epoch's, or else the epoch a new one. Returns false, and does neither, if
+   * the host should first load the counters that it keeps.
+   */
+  boolean joinOrEnd(ZoneEpoch epoch, int writes, boolean loaded) {
+    boolean lost = counters != null && !match(epoch) && epoch.chunks() > 0;
+    if (lost && epoch.policy().savesCounters()) {
+      if (!loaded) {
+        return false;
+      }
+      requireStillHere(epoch);
+    }
+    if (lost || (counters != null && match(epoch) && !counters.haveRoomFor(writes))) {
+      epoch.rotate();
+    }
+    if (counters == null ? mark != epoch.mark() : !match(epoch)) {
+      reset(epoch);
+    }
+    return true;
+  }
+
+  int copyFor(ByteString fingerprint) {
+    counted++;
+    return counters == null ? 0 : counters.copyFor(fingerprint);
+  }
+
+  int newestCopy(ByteString fingerprint) {
+    return counters == null ? 0 : counters.newestCopy(fingerprint);
+  }
+
+  /** For the batch that was counted last. */
+  ByteString sealBatch(ZoneEpoch epoch, List<ByteString> fingerprints) {
+    return seal(epoch, CounterRecord.newBuilder().setFingerprints(Exchange.join(fingerprints)));
+  }
+
+  /** Every page is saved, changed or not: which ones change would show which chunks recur. */
+  CounterPage save(ZoneEpoch epoch, long offset) {
+    requireStillHere(epoch);
+    Refusal.require(
+        match(epoch) && offset >= 0 && offset < memory.byteSize(),
+        "the enclave has no such counters to save");
+    MemorySegment page = memory.asSlice(offset, Math.min(PAGE_BYTES, memory.byteSize() - offset));
+    CounterRecord.Builder record =
+        CounterRecord.newBuilder()
+            .setOffset(offset)
+            .setPage(ByteString.copyFrom(page.asByteBuffer()));
+    return CounterPage.newBuilder()
+        .setRecord(seal(epoch, record))
+        .setNext((offset + page.byteSize()) % memory.byteSize())
+        .build();
+  }
+
+  /** Takes a whole copy, if there is one, and then the batches since, all in order. */
+  void load(ZoneEpoch epoch, boolean first, List<ByteString> boxes) {
+    if (first) {
+      reset(epoch);
+    }
+    requireStillHere(epoch);
+    Sealer sealer = epoch.counterSealer();
+    for (ByteString box : boxes) {
+      CounterRecord record = sealer.open(Format.COUNTER_RECORD, CounterRecord.parser(), box);
+      if (record.getPage().isEmpty()) {
+        countAgain(record);
+      } else {
+        loadPage(record);
+      }
+    }
+  }
+
+  private void countAgain(CounterRecord batch) {
+    List<ByteString> fingerprints = Exchange.split(batch.getFingerprints());
+    requireInOrder(counted >= 0 && counted + fingerprints.size() == batch.getChunks());
+    fingerprints.forEach(this::copyFor);
+  }
+
+  /** Until the last page, the count is kept below zero, which tells the copy that they are of. */
+  private void loadPage(CounterRecord record) {
+    long whileLoading = UNUSABLE - record.getChunks();
+    requireInOrder(
+        record.getOffset() == loadedBytes && (loadedBytes == 0 || counted == whileLoading));
+    record.getPage().copyTo(memory.asSlice(loadedBytes).asByteBuffer());
+    loadedBytes += record.getPage().size();
+    counted = loadedBytes == memory.byteSize() ? record.getChunks() : whileLoading;
+  }
+
+  private ByteString seal(ZoneEpoch epoch, CounterRecord.Builder record) {
+    return epoch
+        .counterSealer()
+        .seal(Format.COUNTER_RECORD, record.setChunks(counted).build().toByteArray());
+  }
+
+  private boolean match(ZoneEpoch epoch) {
+    return mark == epoch.mark() && counted == epoch.chunks();
+  }
+
+  private void reset(ZoneEpoch epoch) {
+    if (mark != 0) {
+      memory.fill((byte) 0);
+    }
+    decoys = newDecoys.get();
+    mark = epoch.mark();
+    counted = 0;
+    loadedBytes = 0;
+  }
+
+  /** Having just made way for another zone's is no reason to end an epoch. */
+  private void requireStillHere(ZoneEpoch epoch) {
+    if (mark != epoch.mark()) {
+      throw Refusal.unavailable("the zone's counters have just made way for other tables");
+    }
+  }
+
+  private static void requireInOrder(boolean inOrder) {
+    if (!inOrder) {
+      throw Refusal.damaged("a record of the zone's counters is missing or out of order");
+    }
+  }
+}

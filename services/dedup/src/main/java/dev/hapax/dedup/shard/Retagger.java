@@ -1,0 +1,164 @@
+package dev.hapax.dedup.shard;
+
+import com.google.protobuf.ByteString;
+import dev.hapax.messaging.state.State;
+import dev.hapax.messaging.state.Table;
+import dev.hapax.protocol.Bytes;
+import dev.hapax.protocol.Calls;
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.calls.InEpoch;
+import dev.hapax.protocol.calls.LookupResult;
+import dev.hapax.protocol.calls.None;
+import dev.hapax.protocol.failure.Reason;
+import dev.hapax.protocol.shard.Retagging;
+import dev.hapax.protocol.shard.ZoneRecord;
+import io.micrometer.core.instrument.Counter;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Copies a zone's index into its next epoch, a large batch at a time, while look-ups go on in the
+ * current one. No look-up touches the copy, since that would show an old tag beside its new one.
+ */
+final class Retagger {
+  private static final Logger LOG = LoggerFactory.getLogger(Retagger.class);
+
+  /** After the last, the copy is complete until the next look-up. */
+  record Step(int entries, boolean wasLast, boolean isChasingUploads) {}
+
+  private final State state;
+  private final ShardInEnclave enclave;
+  private final int batchSize;
+  private final Counter retagged;
+
+  Retagger(State state, ShardInEnclave enclave, int batchSize, Counter retagged) {
+    this.state = state;
+    this.enclave = enclave;
+    this.batchSize = batchSize;
+    this.retagged = retagged;
+  }
+
+  /** An entry that is written where the copying has passed waits for a later batch. */
+  static void noteWritten(
+      State state, ByteString zoneId, ZoneRecord zone, List<LookupResult.Entry> entries) {
+    if (isCopying(zone)) {
+      entries.stream()
+          .map(LookupResult.Entry::getTag)
+          .filter(tag -> Bytes.compare(tag, zone.getRetagging().getCursor()) < 0)
+          .forEach(tag ->
+              ShardTables.LATE_TAGS.put(state, zoneId.concat(tag), None.getDefaultInstance()));
+    }
+  }
+
+  /**
+   * Spoils the copy, which would go on handing out the lost chunks' addresses. A sweep needs no
+   * such note: it reaches the copy after the index, and before any segment.
+   */
+  static void noteLoss(State state, ByteString zoneId) {
+    if (isCopying(ShardTables.zone(state, zoneId))) {
+      LOG.warn("The rotation of zone {} starts again, because of damage", Bytes.hex(zoneId));
+      ShardTables.updateZone(
+          state,
+          zoneId,
+          zone -> zone.setRetagging(zone.getRetagging().toBuilder().setSpoilt(true).clearCursor()));
+    }
+  }
+
+  /** A batch is never small unless the whole index is: the last takes up to two batches' worth. */
+  Step step(ByteString zoneId, ZoneRecord zone) {
+    ByteString prefix = ShardTables.indexPrefix(zoneId, zone.getEpoch().getNumber());
+    Map<ByteString, ByteString> ahead = new LinkedHashMap<>();
+    state.scan(
+        prefix.concat(zone.getRetagging().getCursor()),
+        Table.pastAllWith(prefix),
+        (key, value) ->
+            ahead.put(key.substring(prefix.size()), value) == null && ahead.size() < 2 * batchSize);
+    List<ByteString> late = lateTags(zoneId, 2 * batchSize - ahead.size());
+    boolean isLast = ahead.size() + late.size() < 2 * batchSize;
+    int size = isLast ? ahead.size() + late.size() : batchSize;
+    List<ByteString> takenAhead = ahead.keySet().stream().limit(size).toList();
+    List<ByteString> takenLate = late.subList(0, size - takenAhead.size());
+
+    InEpoch.Builder batch = InEpoch.newBuilder();
+    takenAhead.forEach(tag -> add(batch, tag, ahead.get(tag)));
+    takenLate.forEach(tag -> add(batch, tag, state.get(prefix.concat(tag))));
+    int added = store(zoneId, zone, retag(zoneId, zone, batch));
+
+    takenLate.forEach(tag -> ShardTables.LATE_TAGS.delete(state, zoneId.concat(tag)));
+    Retagging.Builder progress = zone.getRetagging().toBuilder();
+    if (!takenAhead.isEmpty()) {
+      progress.setCursor(Bytes.successor(takenAhead.getLast()));
+    }
+    progress.setEntries(progress.getEntries() + added);
+    ShardTables.ZONES.put(state, zoneId, zone.toBuilder().setRetagging(progress).build());
+    retagged.increment(size);
+    return new Step(size, isLast, !isLast && !takenLate.isEmpty());
+  }
+
+  /**
+   * Drops at most so much of a spoilt copy, and returns how much. Less means that it is all gone.
+   */
+  int undo(ByteString zoneId, ZoneRecord zone, int limit) {
+    ByteString prefix = ShardTables.indexPrefix(zoneId, zone.getEpoch().getNumber() + 1);
+    List<ByteString> dropped =
+        state.deleteRange(
+            prefix.concat(zone.getRetagging().getCursor()), Table.pastAllWith(prefix), limit);
+    ShardTables.countEntries(state, -dropped.size());
+    Retagging.Builder progress = zone.getRetagging().toBuilder().clearEntries();
+    if (!dropped.isEmpty()) {
+      progress.setCursor(dropped.getLast().substring(prefix.size()));
+    }
+    ShardTables.ZONES.put(state, zoneId, zone.toBuilder().setRetagging(progress).build());
+    List<ByteString> late = lateTags(zoneId, limit - dropped.size());
+    late.forEach(tag -> ShardTables.LATE_TAGS.delete(state, zoneId.concat(tag)));
+    return dropped.size() + late.size();
+  }
+
+  private List<LookupResult.Entry> retag(
+      ByteString zoneId, ZoneRecord zone, InEpoch.Builder batch) {
+    try {
+      return enclave.inEpoch(Calls.RETAG, zoneId, zone.getEpoch(), batch).getEntriesList();
+    } catch (Refusal refusal) {
+      if (refusal.reason() == Reason.DAMAGED) {
+        // The epoch itself is. Starting again replaces it.
+        noteLoss(state, zoneId);
+      }
+      throw refusal;
+    }
+  }
+
+  /** Returns how many are new. */
+  private int store(ByteString zoneId, ZoneRecord zone, List<LookupResult.Entry> entries) {
+    ByteString prefix = ShardTables.indexPrefix(zoneId, zone.getEpoch().getNumber() + 1);
+    int added = 0;
+    for (LookupResult.Entry entry : entries) {
+      ByteString key = prefix.concat(entry.getTag());
+      added += state.get(key) == null ? 1 : 0;
+      state.put(key, entry.getValue());
+    }
+    ShardTables.countEntries(state, added);
+    return added;
+  }
+
+  private List<ByteString> lateTags(ByteString zoneId, int limit) {
+    return limit == 0
+        ? List.of()
+        : ShardTables.LATE_TAGS.page(state, zoneId, zoneId, limit).keySet().stream()
+            .map(key -> key.substring(zoneId.size()))
+            .toList();
+  }
+
+  private static void add(InEpoch.Builder batch, ByteString tag, @Nullable ByteString value) {
+    if (value != null) {
+      batch.addEntriesBuilder().setTag(tag).setValue(value);
+    }
+  }
+
+  private static boolean isCopying(ZoneRecord zone) {
+    return zone.getEpoch().getRetagging() && !zone.getRetagging().getSpoilt();
+  }
+}

@@ -1,0 +1,126 @@
+package dev.hapax.ingest.admin;
+
+import com.google.protobuf.ByteString;
+import dev.hapax.ingest.cluster.ShardClient;
+import dev.hapax.ingest.http.Exchange;
+import dev.hapax.ingest.http.JsonObject;
+import dev.hapax.ingest.http.Router;
+import dev.hapax.ingest.jobs.JobAnswers;
+import dev.hapax.messaging.CommandSender;
+import dev.hapax.messaging.Waiting;
+import dev.hapax.protocol.Bytes;
+import dev.hapax.protocol.Privacies;
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.catalog.Zone;
+import dev.hapax.protocol.failure.Reason;
+import dev.hapax.protocol.shard.ShardCommand;
+import dev.hapax.protocol.shard.ShardQuery;
+import dev.hapax.protocol.shard.ShardReply;
+import dev.hapax.protocol.shard.ZoneRecord;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Future;
+import java.util.stream.IntStream;
+
+/** The operator's routes for zones and their epochs. */
+public final class ZoneRoutes implements Router.Routes {
+  private static final Duration ROTATION_TIMEOUT = Duration.ofDays(1);
+
+  /** An Ed25519 key in its X.509 encoding. */
+  private static final int SIGNER_BYTES = 44;
+
+  record ZoneSummary(String name, String id, Map<String, Object> privacy) {}
+
+  record ZoneState(String name, String id, Map<String, Object> privacy, List<OnShard> shards) {}
+
+  /** It is rotating until the next epoch has its entries and the last one's are gone. */
+  record OnShard(int epoch, long indexEntries, boolean rotating, long retaggedEntries) {}
+
+  /** The epochs are by shard: each counts its own. */
+  record Rotation(String zone, String state, List<Integer> epochs) {}
+
+  private final Accounts accounts;
+  private final ShardClient shards;
+
+  public ZoneRoutes(Accounts accounts, ShardClient shards) {
+    this.accounts = accounts;
+    this.shards = shards;
+  }
+
+  @Override
+  public void addTo(Router router) {
+    router.forAdmin("POST /v1/admin/zones", this::create);
+    router.forAdmin("GET /v1/admin/zones/{zone}", this::describe);
+    router.forAdmin("POST /v1/admin/zones/{zone}/rotate-epoch?wait", this::rotateEpoch);
+  }
+
+  private void create(Exchange exchange) {
+    JsonObject json =
+        exchange.json().withOnly("name", "privacy", "memberSigner", "crossTenantClaims");
+    if (json.flag("crossTenantClaims").orElse(false)) {
+      throw new Refusal(Reason.NOT_IMPLEMENTED, "crossTenantClaims is not implemented");
+    }
+    Zone zone =
+        accounts.createZone(
+            AccountRoutes.name(json),
+            json.object("privacy")
+                .map(it -> Policies.read(it, shards.count()))
+                .orElse(Privacies.exact()),
+            json.hex("memberSigner", SIGNER_BYTES).orElse(ByteString.EMPTY));
+    exchange.sendJson(
+        201,
+        new ZoneSummary(
+            zone.getName(), Bytes.hex(zone.getId()), Policies.write(zone.getPrivacy())));
+  }
+
+  private void describe(Exchange exchange) {
+    Zone zone = accounts.zone(exchange.variable("zone"));
+    List<OnShard> onShards =
+        IntStream.range(0, shards.count())
+            .mapToObj(shard -> record(zone, shard))
+            .map(it ->
+                new OnShard(
+                    it.getEpoch().getNumber(),
+                    it.getEntries(),
+                    it.getEpoch().getRetagging() || !it.getDropFrom().isEmpty(),
+                    it.getRetagging().getEntries()))
+            .toList();
+    exchange.sendJson(
+        200,
+        new ZoneState(
+            zone.getName(), Bytes.hex(zone.getId()), Policies.write(zone.getPrivacy()), onShards));
+  }
+
+  /** The shards see it through by themselves, whatever becomes of this request or this node. */
+  private void rotateEpoch(Exchange exchange) {
+    boolean wait = JobAnswers.waits(exchange);
+    Zone zone = accounts.zone(exchange.variable("zone"));
+    ShardCommand.Builder rotate =
+        ShardCommand.newBuilder()
+            .setRotateEpoch(ShardCommand.RotateEpoch.newBuilder().setZoneId(zone.getId()));
+    List<Future<ShardReply>> rotations =
+        IntStream.range(0, shards.count()).mapToObj(shard -> shards.send(shard, rotate)).toList();
+    List<Integer> epochs =
+        rotations.stream().map(it -> CommandSender.reply(it).getEpoch()).toList();
+    if (!wait) {
+      exchange.sendJson(202, new Rotation(zone.getName(), "running", epochs));
+      return;
+    }
+    IntStream.range(0, shards.count())
+        .forEach(shard ->
+            Waiting.until(
+                () -> hasOnlyFrom(record(zone, shard), epochs.get(shard)),
+                ROTATION_TIMEOUT,
+                "the old epoch's entries to be dropped"));
+    exchange.sendJson(200, new Rotation(zone.getName(), "done", epochs));
+  }
+
+  private ZoneRecord record(Zone zone, int shard) {
+    return shards.query(shard, true, ShardQuery.newBuilder().setZone(zone.getId())).getZone();
+  }
+
+  private static boolean hasOnlyFrom(ZoneRecord zone, int epoch) {
+    return zone.getEpoch().getNumber() >= epoch && zone.getDropFrom().isEmpty();
+  }
+}
