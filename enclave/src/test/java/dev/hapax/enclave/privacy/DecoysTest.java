@@ -27,6 +27,9 @@ class DecoysTest {
     }
 
     assertThat(dummyLookups).as("tags with a false count").hasSizeGreaterThan(batches * BATCH / 6);
+    assertThat(dummyLookups.keySet().stream().filter(tag -> tag > batches / 2 * BATCH))
+        .as("that came when the sample was long full")
+        .hasSizeGreaterThan(10_000);
     assertThat(dummyLookups.values().stream().filter(it -> it > batches / 4))
         .as("that look frequent")
         .hasSizeBetween(10, 500);
