@@ -31,6 +31,7 @@
     <module>services/ingest</module>
     <module>clients/sdk</module>
     <module>clients/cli</module>
+    <module>lab</module>
     <module>services/standalone</module>
   </modules>
 
@@ -148,6 +149,11 @@
         <groupId>info.picocli</groupId>
         <artifactId>picocli</artifactId>
         <version>4.7.7</version>
+      </dependency>
+      <dependency>
+        <groupId>it.unimi.dsi</groupId>
+        <artifactId>fastutil-core</artifactId>
+        <version>8.5.18</version>
       </dependency>
       <dependency>
         <groupId>com.tngtech.archunit</groupId>

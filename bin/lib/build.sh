@@ -1,10 +1,11 @@
 # shellcheck shell=bash
-# Builds the server and the client when their sources have changed.
+# Builds the server, the client and the lab when their sources have changed.
 #
 # A JVM reads its jars for as long as it runs, and Maven rewrites them in place. So each build is
 # copied to a folder of its own under $BUILDS, which never changes afterwards:
 #   $JAR, lib/   the server
 #   cli/         the client, and what the launcher keeps to start it quickly
+#   lab/         the lab
 #   sources      the files that it was built from; dated when the build began
 #   in-use       every process that runs the build holds a shared lock on this
 
@@ -13,6 +14,7 @@ source "$LIB/jdk.sh"
 BUILDS=$CACHE/builds
 JAR=hapax-standalone.jar
 CLIENT_JAR=cli/hapax-cli.jar
+LAB_JAR=lab/hapax-lab.jar
 
 # Sets BUILD to an up-to-date build, and keeps it from being pruned while this process lives.
 use_build() { with_lock build choose_build; }
@@ -49,6 +51,7 @@ list_sources() (
 build_is_fresh() {
   local stamp=$BUILDS/current/sources
   [[ -f $BUILDS/current/$JAR && -f $BUILDS/current/$CLIENT_JAR ]] || return 1
+  [[ -f $BUILDS/current/$LAB_JAR ]] || return 1
   [[ -f $stamp && $(list_sources) == "$(<"$stamp")" ]] || return 1
   # find, not [[ -nt ]]: old bash compares whole seconds.
   # shellcheck disable=SC2016 # the inner shell expands these
@@ -58,12 +61,12 @@ build_is_fresh() {
 
 build() {
   local target=$ROOT/services/standalone/target client=$ROOT/clients/cli/target
-  local log=$CACHE/build.log new
+  local lab=$ROOT/lab/target log=$CACHE/build.log new
   use_java javac
   say "building (the first time takes a few minutes)"
   mkdir -p "$BUILDS"
   new=$BUILDS/$(date +%Y%m%d-%H%M%S)-$$
-  mkdir "$new" "$new/cli"
+  mkdir "$new" "$new/cli" "$new/lab"
   # Written first, so that a file edited during the build counts as newer.
   list_sources >"$new/sources"
   # Without clean, Maven would keep deleted resources and stale generated sources.
@@ -75,6 +78,7 @@ build() {
   fi
   cp -R "$target/$JAR" "$target/lib" "$new"
   cp -R "$client/${CLIENT_JAR##*/}" "$client/lib" "$new/cli"
+  cp -R "$lab/${LAB_JAR##*/}" "$lab/lib" "$new/lab"
   ln -sfn "${new##*/}" "$BUILDS/current"
 }
 

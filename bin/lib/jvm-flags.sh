@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# The JVM flags of the server and of the client. Tune them here.
+# The JVM flags of the server, the client and the lab. Tune them here.
 
 SERVER_FLAGS=(
   --enable-native-access=ALL-UNNAMED
@@ -21,6 +21,9 @@ CLIENT_HEAP=-Xmx256m
 CLIENT_COLLECTOR=-XX:+UseSerialGC
 
 server_flags() { jvm_flags -Xmx1g -XX:+UseG1GC "${SERVER_FLAGS[@]}"; }
+
+# The lab holds its whole input's fingerprints, so it may take what a machine can spare.
+lab_flags() { jvm_flags -XX:MaxRAMPercentage=50 "$CLIENT_COLLECTOR" "${CLIENT_FLAGS[@]}"; }
 
 # client_flags COMMAND: the second compiler costs a quarter of a short run, but AES-GCM uses the
 # CPU's instructions only under it. So it stays for whatever may move content.

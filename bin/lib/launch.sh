@@ -16,22 +16,36 @@ exec_hapax() {
 }
 
 exec_client() {
-  local archive terminal=false
+  local archive
+  prepare_command
+  # An archive fits one JDK only.
+  archive=$BUILD/cli/classes-$(cksum <"$JAVA_HOME/release")
+  archive=${archive% *}
+  [[ -e $archive.tried ]] || with_lock "class archive" make_archive "$archive"
+  exec_jar "$(
+    [[ ! -f $archive.aot ]] || printf '%s\n' "-XX:AOTCache=$archive.aot"
+    terminal_flag
+    client_flags "${1:-}"
+  )" "$BUILD/$CLIENT_JAR" "$@"
+}
+
+exec_lab() {
+  prepare_command
+  exec_jar "$(terminal_flag && lab_flags)" "$BUILD/$LAB_JAR" "$@"
+}
+
+prepare_command() {
   use_fresh_build || use_build
   use_client_java
   # The JVM decodes arguments and file names by the locale, except on macOS. The user's own may be
   # C, or name one that is not installed.
   [[ $OSTYPE == darwin* ]] || { export LC_ALL=C.UTF-8; } 2>/dev/null
-  # An archive fits one JDK only.
-  archive=$BUILD/cli/classes-$(cksum <"$JAVA_HOME/release")
-  archive=${archive% *}
-  [[ -e $archive.tried ]] || with_lock "class archive" make_archive "$archive"
+}
+
+terminal_flag() {
+  local terminal=false
   [[ ! -t 2 ]] || terminal=true
-  exec_jar "$(
-    [[ ! -f $archive.aot ]] || printf '%s\n' "-XX:AOTCache=$archive.aot"
-    printf '%s\n' "-Dhapax.stderr.terminal=$terminal"
-    client_flags "${1:-}"
-  )" "$BUILD/$CLIENT_JAR" "$@"
+  printf '%s\n' "-Dhapax.stderr.terminal=$terminal"
 }
 
 # exec_jar FLAGS JAR ARGS...: FLAGS has one a line.

@@ -11,7 +11,7 @@ client() { (exec_sandboxed "$@" "$REPO/bin/hapax" ls "my bucket") >out 2>err; }
 
 archive_in() { reported flag "$1" | sed -n 's/^-XX:AOTCache=//p'; }
 
-test_client_gets_every_command_but_serve() {
+test_client_gets_every_command_but_serve_and_lab() {
   client LANG=C
   assert_equal client "$(reported code)"
   assert_equal "ls|my bucket|" "$(reported arg | tr '\n' '|')"

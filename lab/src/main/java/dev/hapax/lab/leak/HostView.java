@@ -1,0 +1,45 @@
+package dev.hapax.lab.leak;
+
+import dev.hapax.lab.scheme.Scheme;
+import dev.hapax.lab.workload.Version;
+import it.unimi.dsi.fastutil.ints.IntArrayList;
+import java.util.Arrays;
+import java.util.List;
+
+/**
+ * What a host saw.
+ *
+ * @param counts the look-ups of each tag, over all uploads
+ * @param lastUpload its tags, in order
+ */
+public record HostView(int[] counts, int[] lastUpload) {
+  public static HostView watch(Scheme scheme, List<Version> versions) {
+    int[] counts = new int[0];
+    var seen = new IntArrayList();
+    for (Version version : versions) {
+      seen.clear();
+      scheme.upload(version.chunks(), (tag, _, _) -> seen.add(tag));
+      counts = Arrays.copyOf(counts, scheme.ledger().tags());
+      for (int at = 0; at < seen.size(); at++) {
+        counts[seen.getInt(at)]++;
+      }
+    }
+    return new HostView(counts, seen.toIntArray());
+  }
+
+  public long lookups() {
+    return Arrays.stream(counts).asLongStream().sum();
+  }
+
+  public int mostLookups() {
+    return Arrays.stream(counts).max().orElse(0);
+  }
+
+  /** Kullback-Leibler divergence of the counts from uniform ones, in bits: TED's equation 5. */
+  public double divergence() {
+    double lookups = (double) lookups();
+    double mean = lookups / counts.length;
+    double sum = Arrays.stream(counts).mapToDouble(it -> it * StrictMath.log(it / mean)).sum();
+    return Math.max(0, sum / lookups / StrictMath.log(2));
+  }
+}

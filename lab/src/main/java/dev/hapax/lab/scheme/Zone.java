@@ -1,0 +1,79 @@
+package dev.hapax.lab.scheme;
+
+import dev.hapax.enclave.privacy.PrivacyPolicy;
+import dev.hapax.lab.workload.Chunks;
+import dev.hapax.protocol.Limits;
+import dev.hapax.protocol.keys.Privacy;
+import it.unimi.dsi.fastutil.ints.IntArrayList;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.SplittableRandom;
+
+/** A zone of the server, under the enclave's own policy code. */
+public final class Zone implements Scheme {
+  private final Chunks chunks;
+  private final Server server;
+  private final Ledger ledger;
+  private final List<ZoneShard> shards = new ArrayList<>();
+  private final List<IntArrayList> batches = new ArrayList<>();
+
+  public Zone(Chunks chunks, Server server, Privacy privacy, long seed) {
+    this.chunks = chunks;
+    this.server = server;
+    ledger = new Ledger(chunks);
+    var random = new SplittableRandom(seed);
+    for (int shard = 0; shard < server.shards(); shard++) {
+      shards.add(
+          new ZoneShard(
+              chunks,
+              ledger,
+              PrivacyPolicy.of(privacy, server.shards()),
+              privacy.hasExact() ? server.topKPerShard() : 0,
+              privacy.getDummyPercent(),
+              random.split()));
+      batches.add(new IntArrayList());
+    }
+  }
+
+  /** Whether top-k has room for every chunk, so that it never has to choose. */
+  public static boolean fitsInTopK(Chunks chunks, Server server) {
+    int[] held = new int[server.shards()];
+    for (int chunk = 0; chunk < chunks.count(); chunk++) {
+      if (++held[Limits.shardOf(chunks.slot(chunk), held.length)] > server.topKPerShard()) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  @Override
+  public void upload(int[] version, Host host) {
+    Windows.forEach(
+        version,
+        server.window(),
+        (offered, window) -> {
+          for (int at = 0; at < offered.size(); at++) {
+            int chunk = offered.getInt(at);
+            batches.get(Limits.shardOf(chunks.slot(chunk), shards.size())).add(chunk);
+          }
+          for (int shard = 0; shard < shards.size(); shard++) {
+            IntArrayList batch = batches.get(shard);
+            if (!batch.isEmpty()) {
+              for (int tag : shards.get(shard).write(batch)) {
+                host.lookUp(tag, window, shard);
+              }
+              batch.clear();
+            }
+          }
+        });
+  }
+
+  public void rotate() {
+    shards.forEach(ZoneShard::startEpoch);
+  }
+
+  @Override
+  public Ledger ledger() {
+    return ledger;
+  }
+}

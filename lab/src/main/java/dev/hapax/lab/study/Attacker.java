@@ -1,0 +1,53 @@
+package dev.hapax.lab.study;
+
+import dev.hapax.lab.leak.Attack;
+import dev.hapax.lab.leak.HostView;
+import dev.hapax.lab.leak.Tally;
+import dev.hapax.lab.scheme.Ledger;
+import dev.hapax.lab.scheme.Windows;
+import dev.hapax.lab.workload.Version;
+import dev.hapax.lab.workload.Workload;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.SplittableRandom;
+
+/** Holds one version in plaintext, and watches the upload of the last. */
+final class Attacker {
+  record Recovered(int byFrequency, int byLocality) {}
+
+  private final Version known;
+  private final int chunks;
+  private final BitSet wanted;
+  private final long seed;
+  private final Map<Integer, Tally> knownByWindow = new HashMap<>();
+
+  Attacker(Workload workload, Version known, long seed) {
+    this.known = known;
+    this.seed = seed;
+    chunks = workload.chunks().count();
+    wanted = workload.last().distinct();
+  }
+
+  Results.Target target() {
+    BitSet shared = known.distinct();
+    shared.and(wanted);
+    return new Results.Target(known.name(), wanted.cardinality(), shared.cardinality());
+  }
+
+  /** It knows the window, and merges the repeats in its own version as ingest would. */
+  Recovered attack(HostView view, Ledger ledger, int window) {
+    Tally plain =
+        knownByWindow.computeIfAbsent(
+            window,
+            _ ->
+                new Tally(
+                    Windows.merged(known.chunks(), window),
+                    chunks,
+                    new SplittableRandom(seed + 1)));
+    var seen = new Tally(view.lastUpload(), ledger.tags(), new SplittableRandom(seed + 2));
+    return new Recovered(
+        Attack.byFrequency(seen, plain).recovered(ledger::chunkOf, wanted),
+        Attack.byLocality(seen, plain).recovered(ledger::chunkOf, wanted));
+  }
+}
