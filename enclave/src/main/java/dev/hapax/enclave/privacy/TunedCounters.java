@@ -10,13 +10,19 @@ final class TunedCounters implements PrivacyPolicy.Counters {
   /** t is solved again after this many writes, and more often at first. */
   private static final int WRITES_PER_SOLVING = 1024;
 
+  /** So that a write may always go to any copy. */
+  private static final int LEAST_SPREAD_PERCENT = 10;
+
   // The figures that last for the epoch.
   private static final int WRITES = 0;
   private static final int THRESHOLD = 1;
   private static final int EXTRA_COPIES_ALLOWED = 2;
   private static final int EXTRA_COPIES_MADE = 3;
   private static final int EXTRA_COPIES_BEFORE_CLEARING = 4;
-  private static final int FIGURE_BYTES = 5 * Long.BYTES;
+  private static final int WRITES_AT_MARK = 5;
+  private static final int THRESHOLD_AT_MARK = 6;
+  private static final int SPREAD_PERCENT = 7;
+  private static final int FIGURE_BYTES = 8 * Long.BYTES;
 
   private final double blowup;
   private final int width;
@@ -68,12 +74,12 @@ final class TunedCounters implements PrivacyPolicy.Counters {
       solve();
     }
     int extra = extraCopies.get(fingerprint);
-    if (count > (extra + 1) * figures.get(THRESHOLD)
-        && figures.get(EXTRA_COPIES_MADE) < figures.get(EXTRA_COPIES_ALLOWED)) {
+    boolean areFull = count > (extra + 1) * figures.get(THRESHOLD);
+    if (areFull && figures.get(EXTRA_COPIES_MADE) < figures.get(EXTRA_COPIES_ALLOWED)) {
       raise(EXTRA_COPIES_MADE);
       return extraCopies.add(fingerprint);
     }
-    return extra == 0 ? 0 : random.nextInt(extra + 1);
+    return extra == 0 ? 0 : anyCopyUpTo(extra, areFull);
   }
 
   @Override
@@ -86,11 +92,37 @@ final class TunedCounters implements PrivacyPolicy.Counters {
     return true;
   }
 
+  /**
+   * An even choice would leave the oldest copies far more frequent than the newest. So it gets only
+   * the share of writes that lets the old copies keep up with t. The rest go to the newest: to
+   * several, since a step in t makes a hot chunk's copies come in a burst.
+   */
+  private int anyCopyUpTo(int newest, boolean areFull) {
+    boolean spread = areFull || random.nextInt(100) < figures.get(SPREAD_PERCENT);
+    int reach = spread ? newest : Math.max(Math.min(4, newest / 4), newest / 32);
+    return newest - random.nextInt(reach + 1);
+  }
+
   private void solve() {
     long allowed = extraCopiesFor(blowup, Math.max(frequencies.chunks(), distinct.atLeast()));
     figures.put(EXTRA_COPIES_ALLOWED, allowed);
     figures.put(
         THRESHOLD, frequencies.threshold(allowed - figures.get(EXTRA_COPIES_BEFORE_CLEARING)));
+    if (figures.get(WRITES) > figures.get(WRITES_AT_MARK) * 1.25) {
+      markGrowth();
+    }
+  }
+
+  /** If t grows as fast as the writes, no copies are being made and the old ones take them all. */
+  private void markGrowth() {
+    double share = growth(THRESHOLD, THRESHOLD_AT_MARK) / growth(WRITES, WRITES_AT_MARK);
+    figures.put(SPREAD_PERCENT, Math.clamp((long) (100 * share), LEAST_SPREAD_PERCENT, 100));
+    figures.put(WRITES_AT_MARK, figures.get(WRITES));
+    figures.put(THRESHOLD_AT_MARK, figures.get(THRESHOLD));
+  }
+
+  private double growth(int figure, int atMark) {
+    return 1 - (double) figures.get(atMark) / figures.get(figure);
   }
 
   /** The slack keeps 20 times (1.05 - 1) from falling short of 1. */
