@@ -71,11 +71,12 @@ record Section(
         1,
         results.rows().stream().map(row -> cells(row, target)),
         "A row with * is a baseline, which the server does not offer. Space is a multiple of exact"
-            + " deduplication's. KL is the divergence from uniform of the look-ups of each tag.",
+            + " deduplication's. KL is the divergence from uniform of the look-ups of each tag."
+            + " Dummy look-ups are uneven on purpose, so they may raise it while they foil an attack.",
         target == null
             ? "The attacks need two inputs: a version that the attacker knows, and a later one."
             : ("The attacks know %s, and count what they recover of the last version's %s distinct"
-                    + " chunks. The two versions share %s.")
+                    + " chunks. The two versions share %s. Blind guessing gets about one right.")
                 .formatted(
                     target.known(),
                     count(target.chunks()),

@@ -13,8 +13,8 @@ final class TraceReader {
   private static final int MIN_HASH_BYTES = 4;
   private static final int MAX_QUOTED = 40;
   private static final Pattern HASH = Pattern.compile("(?:\\p{XDigit}{2}:?){4,64}");
-  private static final Pattern SIZE = Pattern.compile("0*[1-9]\\d{0,8}");
-  private static final Pattern RATIO = Pattern.compile("\\d+");
+  private static final Pattern SIZE = Pattern.compile("0*[1-9]\\d{0,8}(\\.0)?");
+  private static final Pattern RATIO = Pattern.compile("\\d+(\\.0)?");
   private static final Pattern HEADER =
       Pattern.compile("(?i)\\W*(chunk.?)?(hash|fingerprint)\\W+(chunk.?)?size.*");
 
@@ -102,7 +102,7 @@ final class TraceReader {
     }
     columns = fields.size();
     hashBytes = hash.length;
-    recorder.addTraced(hash, Integer.parseInt(fields.get(1)));
+    recorder.addTraced(hash, Integer.parseInt(fields.get(1).replace(".0", "")));
   }
 
   private static boolean isChunk(List<String> fields) {
