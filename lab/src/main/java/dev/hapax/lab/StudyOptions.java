@@ -19,6 +19,7 @@ import picocli.CommandLine.Option;
 final class StudyOptions {
   private static final String LINKING = "linking";
   private static final int SERVER_WINDOW = 2048;
+  private static final int SERVER_SHARDS = 4;
 
   /** The tables of one shard must fit in an array. */
   private static final int MAX_COUNTERS = 1 << 26;
@@ -44,8 +45,11 @@ final class StudyOptions {
       description = "Chunks that are offered together (" + SERVER_WINDOW + "; 1 with --zipf).")
   Optional<Integer> window = Optional.empty();
 
-  @Option(names = "--shards", paramLabel = "N", description = "As the server's (${DEFAULT-VALUE}).")
-  int shards = 4;
+  @Option(
+      names = "--shards",
+      paramLabel = "N",
+      description = "As the server's (" + SERVER_SHARDS + "; 1 with --zipf).")
+  Optional<Integer> shardCount = Optional.empty();
 
   @Option(names = "--top-k", paramLabel = "N", description = "As the server's (${DEFAULT-VALUE}).")
   int topK = 512 * 1024;
@@ -98,9 +102,10 @@ final class StudyOptions {
       description = "The same seed gives the same result (${DEFAULT-VALUE}).")
   long seed = 1;
 
-  /** TED has no windows, so its workload gets none unless asked. */
+  /** TED has no windows or shards, so its workload gets none unless asked. */
   Settings settings(boolean isZipf) {
     int chunks = window.orElse(isZipf ? 1 : SERVER_WINDOW);
+    int shards = shardCount.orElse(isZipf ? 1 : SERVER_SHARDS);
     within("--window", chunks, 1, Integer.MAX_VALUE);
     within("--shards", shards, 1, Limits.SLOTS);
     within("--top-k", topK, 0, Limits.MAX_TOP_K);

@@ -28,36 +28,24 @@ final class Frequencies {
   }
 
   /**
-   * The least t that needs no more extra copies than these. TED's formula lets a chunk have a
-   * fraction of a copy. This counts whole ones, as they will be stored.
+   * TED's equation 8: the least t at which the writes beyond each chunk's first t fill no more than
+   * so many extra copies of t writes each.
    */
   int threshold(long extraCopies) {
-    int last = BUCKETS - 1;
-    while (last > 1 && reached.get(last) == 0) {
-      last--;
-    }
-    int low = 1;
-    for (int high = highestIn(last); low < high; ) {
-      int middle = low + (high - low) / 2;
-      if (extraCopiesAt(middle, last) <= extraCopies) {
-        high = middle;
-      } else {
-        low = middle + 1;
-      }
-    }
-    return low;
-  }
-
-  /** A chunk gets a new copy on reaching t + 1, 2t + 1 and so on. */
-  private double extraCopiesAt(int threshold, int lastBucket) {
-    double copies = 0;
-    for (int bucket = Math.max(2, bucketOf(threshold)); bucket <= lastBucket; bucket++) {
+    double beyond = 0;
+    for (int bucket = BUCKETS - 1; bucket > 1; bucket--) {
       int below = highestIn(bucket - 1);
       int highest = highestIn(bucket);
-      int steps = (highest - 1) / threshold - (below - 1) / threshold;
-      copies += (double) reached.get(bucket) * steps / (highest - below);
+      double inBucket = reached.get(bucket);
+      if (beyond + inBucket > (double) Math.max(0, extraCopies) * below) {
+        // Within a bucket, each count is taken to have been reached equally often.
+        double each = inBucket / (highest - below);
+        double exact = (beyond + each * highest) / (Math.max(0, extraCopies) + each);
+        return (int) Math.min(highest, Math.ceil(exact));
+      }
+      beyond += inBucket;
     }
-    return copies;
+    return 1;
   }
 
   private static int bucketOf(int count) {

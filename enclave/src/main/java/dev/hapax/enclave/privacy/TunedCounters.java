@@ -104,10 +104,12 @@ final class TunedCounters implements PrivacyPolicy.Counters {
   }
 
   private void solve() {
-    long allowed = extraCopiesFor(blowup, Math.max(frequencies.chunks(), distinct.atLeast()));
-    figures.put(EXTRA_COPIES_ALLOWED, allowed);
+    long chunks = Math.max(frequencies.chunks(), distinct.atLeast());
+    figures.put(EXTRA_COPIES_ALLOWED, extraCopiesFor(ceilingFor(blowup), chunks));
     figures.put(
-        THRESHOLD, frequencies.threshold(allowed - figures.get(EXTRA_COPIES_BEFORE_CLEARING)));
+        THRESHOLD,
+        frequencies.threshold(
+            extraCopiesFor(blowup, chunks) - figures.get(EXTRA_COPIES_BEFORE_CLEARING)));
     if (figures.get(WRITES) > figures.get(WRITES_AT_MARK) * 1.25) {
       markGrowth();
     }
@@ -123,6 +125,14 @@ final class TunedCounters implements PrivacyPolicy.Counters {
 
   private double growth(int figure, int atMark) {
     return 1 - (double) figures.get(atMark) / figures.get(figure);
+  }
+
+  /**
+   * TED solves t as if a chunk could have a fraction of a copy, and t lags behind the data. Whole
+   * copies so take more than b, but never more than this.
+   */
+  static double ceilingFor(double blowup) {
+    return blowup + Math.min(0.015, 0.3 * (blowup - 1));
   }
 
   /** The slack keeps 20 times (1.05 - 1) from falling short of 1. */
@@ -146,6 +156,6 @@ final class TunedCounters implements PrivacyPolicy.Counters {
 
   /** As many as the blowup allows before the sketch is crowded, up to half of all. */
   private static int splitChunks(double blowup, int width) {
-    return (int) (Math.min(blowup - 1, 0.5) * width) + 64;
+    return (int) (Math.min(ceilingFor(blowup) - 1, 0.5) * width) + 64;
   }
 }

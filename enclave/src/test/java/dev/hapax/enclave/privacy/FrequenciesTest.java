@@ -24,7 +24,7 @@ class FrequenciesTest {
     assertThat(of().threshold(0)).isEqualTo(1);
   }
 
-  /** Counts above 127 share buckets, so there the copies are only nearly counted. */
+  /** Counts above 127 share buckets, so there the writes are only nearly counted. */
   @ParameterizedTest
   @CsvSource({"127, 0", "20000, 0.03"})
   void theThresholdIsTheLeastThatFits(int highest, double slack) {
@@ -39,7 +39,9 @@ class FrequenciesTest {
   }
 
   private static double extraCopies(int[] counts, int threshold) {
-    return IntStream.of(counts).map(count -> Math.ceilDiv(count, threshold) - 1).sum();
+    return IntStream.of(counts)
+        .mapToDouble(count -> Math.max(0, (double) count / threshold - 1))
+        .sum();
   }
 
   private static Frequencies of(int... counts) {

@@ -28,6 +28,7 @@ public final class Zone implements Scheme {
               chunks,
               ledger,
               PrivacyPolicy.of(privacy, server.shards()),
+              server.shards(),
               privacy.hasExact() ? server.topKPerShard() : 0,
               privacy.getDummyPercent(),
               random.split()));

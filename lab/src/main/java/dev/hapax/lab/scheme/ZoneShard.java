@@ -27,6 +27,7 @@ final class ZoneShard {
   private final Ledger ledger;
   private final PrivacyPolicy policy;
   private final @Nullable HotChunks hot;
+  private final int shards;
   private final int dummyPercent;
   private final RandomGenerator random;
   private final long orderKey;
@@ -46,12 +47,14 @@ final class ZoneShard {
       Chunks chunks,
       Ledger ledger,
       PrivacyPolicy policy,
+      int shards,
       int topK,
       int dummyPercent,
       RandomGenerator random) {
     this.chunks = chunks;
     this.ledger = ledger;
     this.policy = policy;
+    this.shards = shards;
     this.dummyPercent = dummyPercent;
     this.random = random;
     hot = topK == 0 ? null : new HotChunks(topK);
@@ -71,7 +74,7 @@ final class ZoneShard {
       counters = policy.countIn(Memory.allocate(policy.counterBytes()), random);
     }
     if (dummyPercent > 0) {
-      decoys = new Decoys<>(dummyPercent, random);
+      decoys = new Decoys<>(dummyPercent, shards, random);
     }
   }
 
