@@ -32,6 +32,7 @@ public final class Scheduler implements AutoCloseable {
   private final SimulatedClock clock = new SimulatedClock();
   private final List<SimulatedProcess> processes = new ArrayList<>();
   private final List<Actor> runnable = new ArrayList<>();
+  private final List<Thread> abandoned = new ArrayList<>();
   private final SimulatedProcess main;
   private @Nullable Actor running;
   private volatile @Nullable Throwable failure;
@@ -160,6 +161,7 @@ public final class Scheduler implements AutoCloseable {
       process.abandonThreads();
       forget(process);
     }
+    cancelAbandonedTimeouts();
   }
 
   SimulatedProcess mainProcess() {
@@ -190,10 +192,20 @@ public final class Scheduler implements AutoCloseable {
     clock.cancelAllOf(process);
   }
 
+  /** Only the driver may cancel a timeout: that takes a real lock, on which an actor would park. */
+  void abandon(Thread thread) {
+    abandoned.add(thread);
+  }
+
   void fail(Throwable cause) {
     if (failure == null) {
       failure = cause;
     }
+  }
+
+  private void cancelAbandonedTimeouts() {
+    abandoned.forEach(VirtualThreads::cancelTimeout);
+    abandoned.clear();
   }
 
   private Actor takeAnyRunnable() {
@@ -209,6 +221,7 @@ public final class Scheduler implements AutoCloseable {
     running = actor;
     actor.continuation().run();
     running = null;
+    cancelAbandonedTimeouts();
     if (!actor.thread().isAlive()) {
       actor.process().ended(actor);
     }

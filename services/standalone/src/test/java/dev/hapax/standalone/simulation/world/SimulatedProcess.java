@@ -78,7 +78,7 @@ public final class SimulatedProcess {
   /** Leaves them to the garbage collector. Interrupts would not end a join or a lock's wait. */
   void abandonThreads() {
     alive = false;
-    actors.values().forEach(actor -> VirtualThreads.cancelTimeout(actor.thread()));
+    actors.values().forEach(actor -> scheduler.abandon(actor.thread()));
     actors.clear();
   }
 
