@@ -173,11 +173,11 @@ final class ServeCommand implements Callable<Integer> {
     Refusal.require(
         topK >= 0 && topK <= Limits.MAX_TOP_K, "--top-k must be from 0 to " + Limits.MAX_TOP_K);
     long budget = Quantities.size(tableMemory, "--table-memory");
-    Refusal.require(budget <= Limits.MAX_TABLE_BYTES, "--table-memory is at most 512M");
+
     long fixed = HotChunks.bytesFor(topK) + (long) upkeep.surveySlots() * Limits.SURVEY_SLOT_BYTES;
     Refusal.require(
-        fixed + Privacies.MAX_COUNTER_BYTES <= budget,
-        "--table-memory must be at least %dM, to hold --top-k, --gc-memory and any zone's counters"
+        fixed + Privacies.MAX_COUNTER_BYTES <= budget && budget <= Limits.MAX_TABLE_BYTES,
+        "--table-memory must be from %dM to 512M; it holds --top-k, --gc-memory and any zone's counters"
             .formatted(Math.ceilDiv(fixed + Privacies.MAX_COUNTER_BYTES, 1 << 20)));
     return new ShardMachine.Sizes(topK, upkeep.surveySlots(), budget, Limits.RETAG_BATCH);
   }
