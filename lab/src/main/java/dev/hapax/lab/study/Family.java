@@ -1,7 +1,7 @@
 package dev.hapax.lab.study;
 
 import com.fasterxml.jackson.annotation.JsonValue;
-import java.util.Locale;
+import dev.hapax.protocol.Enums;
 
 /** The kinds of row, in the order of the table. */
 public enum Family {
@@ -29,7 +29,7 @@ public enum Family {
   /** As options and JSON spell it. */
   @JsonValue
   public String id() {
-    return name().toLowerCase(Locale.ROOT).replace('_', '-');
+    return Enums.dashed(this);
   }
 
   /** For comparison only: the server does not offer it. */
