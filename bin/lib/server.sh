@@ -64,6 +64,9 @@ kill_server() {
 # server_setting FILE NAME: a value from DATA/FILE.
 server_setting() { sed -n "s/^$2=//p" "$DATA/$1" | grep . || die "no $2 in $DATA/$1"; }
 
+# server_jcmd COMMAND...
+server_jcmd() { "$(dirname "$(readlink "/proc/$SERVER_PID/exe")")/jcmd" "$SERVER_PID" "$@"; }
+
 # Samples Kafka's folder for as long as this server runs.
 watch_kafka() {
   while kill -0 "$SERVER_PID" 2>/dev/null; do

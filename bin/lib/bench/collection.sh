@@ -1,10 +1,10 @@
 # shellcheck shell=bash
 # What collection gives back, and what it costs in upload speed and memory.
 
-FEWER_OBJECTS=${HAPAX_BENCH_OBJECTS:-10000}
-SPEED_ROUNDS=3
+needs_collection() { load_corpus; }
 
 bench_collection() {
+  heading Collection
   collection_space
   collection_speed
   collection_memory
@@ -46,34 +46,34 @@ collection_space() {
 # without a break, and have the older tars' garbage to compact.
 collection_speed() {
   local round idle=() during=() cycles
-  for ((round = 1; round <= SPEED_ROUNDS; round++)); do
-    say "speed: round $round of $SPEED_ROUNDS"
+  for ((round = 1; round <= ROUNDS; round++)); do
+    say "speed: round $round of $ROUNDS"
     put_tars
     delete_older_tars
     upload_to_new_zone "idle-$round"
     idle+=("$WALL_MS")
-    rm -f "$WORK/uploaded"
-    until [[ -e $WORK/uploaded ]]; do collect_now || exit; done &
+    rm -f "$SCRATCH/uploaded"
+    until [[ -e $SCRATCH/uploaded ]]; do collect_now || exit; done &
     cycles=$!
     upload_to_new_zone "during-$round"
     during+=("$WALL_MS")
-    touch "$WORK/uploaded"
+    touch "$SCRATCH/uploaded"
     wait "$cycles" || die "a cycle failed during the upload"
   done
   echo "A new tar takes $(seconds "$(median "${idle[@]}")") s, and" \
     "$(seconds "$(median "${during[@]}")") s during a cycle:" \
     "$(percent "$(median "${idle[@]}")" "$(median "${during[@]}")") of the speed" \
-    "(medians of $SPEED_ROUNDS)."
+    "(medians of $ROUNDS)."
   kill_server
 }
 
 collection_memory() {
   start_as_admin
-  noise objects $((10 * FEWER_OBJECTS * 5000)) >"$WORK/noise"
-  put_small_objects 0 "$FEWER_OBJECTS"
-  measure_cycle "$FEWER_OBJECTS"
-  put_small_objects "$FEWER_OBJECTS" $((10 * FEWER_OBJECTS))
-  measure_cycle $((10 * FEWER_OBJECTS))
+  noise objects $((10 * OBJECTS * 5000)) >"$SCRATCH/noise"
+  put_small_objects 0 "$OBJECTS"
+  measure_cycle "$OBJECTS"
+  put_small_objects "$OBJECTS" $((10 * OBJECTS))
+  measure_cycle $((10 * OBJECTS))
   kill_server
 }
 
@@ -83,19 +83,18 @@ put_small_objects() {
   say "memory: storing objects up to $2"
   for ((from = $1; from < $2; from += count)); do
     count=$(($2 - from < count ? $2 - from : count))
-    rm -rf "$WORK/small" && mkdir "$WORK/small"
-    dd if="$WORK/noise" bs=5000 skip="$from" count="$count" status=none |
-      split -b 5000 -d -a 4 - "$WORK/small/$from-"
+    rm -rf "$SCRATCH/small" && mkdir "$SCRATCH/small"
+    dd if="$SCRATCH/noise" bs=5000 skip="$from" count="$count" status=none |
+      split -b 5000 -d -a 4 - "$SCRATCH/small/$from-"
     api "${TOKENS[first]}" "/v1/buckets/$BUCKET/objects/" -f --no-progress-meter -Z \
       --parallel-immediate --parallel-max 64 \
-      -T "$WORK/small/$from-[0000-$(printf %04d $((count - 1)))]" >/dev/null
+      -T "$SCRATCH/small/$from-[0000-$(printf %04d $((count - 1)))]" >/dev/null
   done
 }
 
 # What is still in use after a full collection of the JVM's heap.
 live_heap_bytes() {
-  "$(dirname "$(readlink "/proc/$SERVER_PID/exe")")/jcmd" "$SERVER_PID" GC.class_histogram |
-    awk '$1 == "Total" { print $3 }'
+  server_jcmd GC.class_histogram | awk '$1 == "Total" { print $3 }'
 }
 
 # measure_cycle OBJECTS

@@ -1,23 +1,34 @@
 # shellcheck shell=bash
-# Hapax in the benchmark: a fresh server, driven with curl. bin/bench describes these functions.
+# Hapax in the benchmark: a server of its own, driven with curl. steps.sh describes these functions.
 
 source "$LIB/server.sh"
 
 declare -A TOKENS
+RENEWALS=0
 
 hapax_prepare() { prepare_server "$@"; }
 
-# hapax_start [MORE_SERVE_ARGS...]
+# hapax_start [MORE_SERVE_ARGS...]: sets ADMIN.
 hapax_start() {
-  local admin SERVE_ARGS=("${SERVE_ARGS[@]}" "$@")
+  local SERVE_ARGS=("${SERVE_ARGS[@]}" "$@")
   rm -rf "$DATA" "$WORK/kafka-sizes"
   start_server
   watch_kafka
-  admin=$(server_setting admin.env HAPAX_ADMIN_TOKEN)
+  ADMIN=$(server_setting admin.env HAPAX_ADMIN_TOKEN)
   TOKENS[first]=$(server_setting tenant.env HAPAX_TOKEN)
-  TOKENS[second]=$(create_tenant "$admin" second)
+  TOKENS[second]=$(create_tenant "$ADMIN" second)
   create_bucket "${TOKENS[first]}"
   create_bucket "${TOKENS[second]}"
+}
+
+# Zones share no chunks, so a new one is an empty store on a warm server.
+hapax_renew() {
+  local zone=round-$((++RENEWALS)) tenant
+  api_call "$ADMIN" /v1/admin/zones -d "{\"name\":\"$zone\"}" >/dev/null
+  for tenant in first second; do
+    TOKENS[$tenant]=$(create_tenant "$ADMIN" "$zone-$tenant" "$zone")
+    create_bucket "${TOKENS[$tenant]}"
+  done
 }
 
 hapax_put() { put_object "${TOKENS[$1]}" "$2" "$3"; }
@@ -41,4 +52,14 @@ hapax_finish() {
   start_server
   echo "  Ready again after kill -9: $(seconds "$READY_MS") s"
   kill_server
+}
+
+# metric NAME: 0 until the server has first counted it.
+metric() {
+  api_call "$ADMIN" /actuator/prometheus |
+    awk -v name="$1" '$1 == name { value = $2 } END { printf "%.0f\n", value }'
+}
+
+index_entries() {
+  api_call "$ADMIN" /v1/admin/stats | sed 's/"shards".*//; s/.*"indexEntries":\([0-9]*\).*/\1/'
 }

@@ -1,17 +1,33 @@
 # shellcheck shell=bash
-# Two more ways to run Hapax, as stores of the benchmark. bin/bench describes these functions.
+# Two more ways to run Hapax, as stores of the benchmark. steps.sh describes their functions.
 #   process   the enclaves in processes of their own, driven with curl
 #   sealed    sealed buckets, driven with the hapax command
 
-process_prepare() { :; }
+needs_modes() { needs_tars; }
+
+# One run each from a cold start, and one store at a time, since three of them need a server.
+# shellcheck disable=SC2034 # read by step
+bench_modes() {
+  local store STORES ROUND=1
+  for store in hapax process sealed restic; do
+    STORES=("$store")
+    "${store}_start"
+    store_tars
+    repeat_and_read_tars
+    "${store}_finish" >>"$SCRATCH/notes"
+  done
+  heading "Enclave and bucket modes: one run each, on a cold server"
+  awk -f "$LIB/bench/table.awk" "$SCRATCH/results"
+  echo
+  cat "$SCRATCH/notes"
+}
+
 process_start() { hapax_start --enclave process; }
 process_put() { hapax_put "$@"; }
 process_get() { hapax_get "$@"; }
 process_stored_bytes() { hapax_stored_bytes; }
 process_server_cpu_ms() { hapax_server_cpu_ms; }
 process_finish() { kill_server; }
-
-sealed_prepare() { :; }
 
 sealed_start() {
   hapax_start
@@ -41,11 +57,11 @@ sealed_finish() {
         100 * wall["hapax"] / wall["process"], 100 * read["hapax"] / read["process"]
       printf "sealed against hapax, by server CPU (%.1f s and %.1f s): uploads at %.0f%% of the speed.\n",
         server["sealed"] / 1000, server["hapax"] / 1000, 100 * server["hapax"] / server["sealed"]
-    }' "$WORK/results"
+    }' "$SCRATCH/results"
 }
 
 # as_tenant TENANT ARGS...: runs the hapax command.
 as_tenant() (
-  export XDG_CONFIG_HOME=$WORK/config-$1 HAPAX_URL=$URL HAPAX_TOKEN=${TOKENS[$1]} HAPAX_ALLOW_SIMULATED=true
+  export XDG_CONFIG_HOME=$SCRATCH/config-$1 HAPAX_URL=$URL HAPAX_TOKEN=${TOKENS[$1]} HAPAX_ALLOW_SIMULATED=true
   "$ROOT/bin/hapax" --quiet "${@:2}"
 )

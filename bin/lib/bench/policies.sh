@@ -1,7 +1,6 @@
 # shellcheck shell=bash
 # What the privacy policies cost in speed and memory, what a rotation costs, and what upload time tells.
 
-POLICY_ROUNDS=3
 TIMING_PAIRS=60
 
 # The first is the one that the others are compared with.
@@ -15,7 +14,10 @@ PRIVACIES=(
   '{"policy":"exact","alwaysWrite":true}'
 )
 
+needs_policies() { load_corpus; }
+
 bench_policies() {
+  heading "Privacy policies"
   start_as_admin
   policy_speed
   upload_timing
@@ -23,15 +25,12 @@ bench_policies() {
   rotation
 }
 
-# metric NAME
-metric() { api_call "$ADMIN" /actuator/prometheus | awk -v name="$1" '$1 == name { printf "%.0f\n", $2 }'; }
-
 # Each round starts at another policy, so that a drift of the machine favours none.
 policy_speed() {
   local round turn i times=() tables=0 held exact own
   upload_to_new_zone warm-up
-  for ((round = 0; round < POLICY_ROUNDS; round++)); do
-    say "policies: round $((round + 1)) of $POLICY_ROUNDS"
+  for ((round = 0; round < ROUNDS; round++)); do
+    say "policies: round $((round + 1)) of $ROUNDS"
     for turn in "${!PRIVACIES[@]}"; do
       i=$(((turn + 2 * round) % ${#PRIVACIES[@]}))
       upload_to_new_zone "speed-$round-$i" "${PRIVACIES[i]}"
@@ -40,7 +39,7 @@ policy_speed() {
       tables=$((held > tables ? held : tables))
     done
   done
-  echo "A new tar (medians of $POLICY_ROUNDS):"
+  echo "A new tar (medians of $ROUNDS):"
   for i in "${!PRIVACIES[@]}"; do
     # shellcheck disable=SC2086 # a list of numbers
     own=$(median ${times[i]})
@@ -58,8 +57,8 @@ upload_timing() {
     open_zone "timing-$always" "{\"policy\":\"exact\",\"alwaysWrite\":$always}"
     for size in 128K 1M 16M; do
       say "timing: $size, alwaysWrite $always"
-      time_new_and_known "timing-$always" "$size" >"$WORK/timings"
-      echo "  $size, alwaysWrite $always: $(awk -f "$LIB/bench/timing.awk" "$WORK/timings")"
+      time_new_and_known "timing-$always" "$size" >"$SCRATCH/timings"
+      echo "  $size, alwaysWrite $always: $(awk -f "$LIB/bench/timing.awk" "$SCRATCH/timings")"
     done
   done
 }
@@ -68,17 +67,17 @@ upload_timing() {
 time_new_and_known() {
   local pair kinds kind bytes
   bytes=$(parse_size "$2")
-  noise "$2/first" "$bytes" >"$WORK/known"
-  hapax_put "$1" first "$WORK/known"
+  noise "$2/first" "$bytes" >"$SCRATCH/known"
+  hapax_put "$1" first "$SCRATCH/known"
   for ((pair = 0; pair < TIMING_PAIRS; pair++)); do
-    noise "$2/$pair" "$bytes" >"$WORK/new"
+    noise "$2/$pair" "$bytes" >"$SCRATCH/new"
     kinds=(new known)
     ((pair % 2)) || kinds=(known new)
     for kind in "${kinds[@]}"; do
-      api "${TOKENS[$1]}" "/v1/buckets/$BUCKET/objects/$2-$kind-$pair" -f -T "$WORK/$kind" \
+      api "${TOKENS[$1]}" "/v1/buckets/$BUCKET/objects/$2-$kind-$pair" -f -T "$SCRATCH/$kind" \
         -o /dev/null -w "$kind %{time_total}\n"
     done
-    mv "$WORK/new" "$WORK/known"
+    mv "$SCRATCH/new" "$SCRATCH/known"
   done
 }
 
@@ -90,7 +89,7 @@ rotation() {
   say "rotation"
   start_as_admin --top-k 0
   put_tars
-  entries=$(api_call "$ADMIN" /v1/admin/stats | sed 's/"shards".*//; s/.*"indexEntries":\([0-9]*\).*/\1/')
+  entries=$(index_entries)
   timed rotate_default_zone true >/dev/null
   echo "Rotating an exact zone of $entries entries takes $(seconds "$WALL_MS") s on an idle server."
   before=$(hapax_stored_bytes)

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# restic in the benchmark: a fresh local repository. bin/bench describes these functions.
+# restic in the benchmark: a fresh local repository. steps.sh describes these functions.
 
 source "$LIB/conda.sh"
 
@@ -20,16 +20,21 @@ restic_prepare() {
 # An empty environment, so that the user's own repository and settings play no part.
 run_restic() {
   env -i PATH="$PATH" TMPDIR="$WORK" RESTIC_PASSWORD=bench \
-    "$RESTIC" --quiet --repo "$WORK/restic" --cache-dir "$WORK/restic-cache" "$@"
+    "$RESTIC" --quiet --repo "$SCRATCH/restic" --cache-dir "$SCRATCH/restic-cache" "$@"
 }
 
 restic_start() { run_restic init >/dev/null; }
+
+restic_renew() {
+  rm -rf "$SCRATCH/restic" "$SCRATCH/restic-cache"
+  restic_start
+}
 
 restic_put() { run_restic backup --host "$1" --stdin --stdin-filename "$2" <"$3"; }
 
 restic_get() { run_restic dump --host "$1" --path "/$2" latest "/$2"; }
 
-restic_stored_bytes() { file_bytes "$WORK/restic"; }
+restic_stored_bytes() { file_bytes "$SCRATCH/restic"; }
 
 restic_server_cpu_ms() { echo 0; }
 

@@ -1,17 +1,8 @@
 # shellcheck shell=bash
-# What the benchmarks of collection and of the policies share.
+# Zones and uploads that several parts share.
 
-source "$LIB/soak/generate.sh"
-
-percent() { awk -v part="$1" -v whole="$2" 'BEGIN { printf "%.0f%%", 100 * part / whole }'; }
-
-median() { printf '%s\n' "$@" | sort -n | sed -n "$((($# + 1) / 2))p"; }
-
-# start_as_admin [MORE_SERVE_ARGS...]: sets ADMIN.
-start_as_admin() {
-  hapax_start --gc-every 0 "$@"
-  ADMIN=$(server_setting admin.env HAPAX_ADMIN_TOKEN)
-}
+# start_as_admin [MORE_SERVE_ARGS...]: no cycle runs but those that the caller starts.
+start_as_admin() { hapax_start --gc-every 0 "$@"; }
 
 put_tars() {
   local i

@@ -1,0 +1,30 @@
+# shellcheck shell=bash
+# The benchmark's rounds and sizes. HAPAX_BENCH_NAME overrides each NAME here.
+
+source "$LIB/soak/generate.sh"
+
+# shellcheck disable=SC2034 # read by the parts
+read_settings() {
+  ROUNDS=$(count_setting ROUNDS 3)       # measured, after one that warms up
+  OBJECTS=$(count_setting OBJECTS 10000) # the smaller store of --collection
+  RANDOM_BYTES=$(size_setting RANDOM_BYTES 2G)
+  RANGES=$(count_setting RANGES 300) # in each object
+  RANGE_OBJECT_BYTES=$(size_setting RANGE_OBJECT_BYTES 1G)
+}
+
+# count_setting NAME DEFAULT
+count_setting() {
+  local variable=HAPAX_BENCH_$1
+  local value=${!variable:-$2}
+  [[ $value =~ ^[1-9][0-9]{0,11}$ ]] || die "$variable is '$value', which is not a count of 1 or more"
+  echo "$value"
+}
+
+# size_setting NAME DEFAULT: prints bytes.
+size_setting() {
+  local variable=HAPAX_BENCH_$1 bytes
+  local value=${!variable:-$2}
+  bytes=$(parse_size "$value" 2>/dev/null) || bytes=0
+  ((bytes >= MIB)) || die "$variable is '$value', which is not a size of 1M or more, such as 64M or 2G"
+  echo "$bytes"
+}

@@ -1,0 +1,101 @@
+# shellcheck shell=bash
+# Measures stores step by step, and compares Hapax with restic.
+#
+# A store is a file in lib/bench that defines:
+#   STORE_start                   make an empty store, with the tenants `first` and `second`
+#   STORE_renew                   give both a new start, where nothing stored so far helps them
+#   STORE_put TENANT KEY FILE
+#   STORE_get TENANT KEY          to stdout
+#   STORE_stored_bytes
+#   STORE_server_cpu_ms           CPU used so far by processes that put and get do not start
+#   STORE_finish                  stop, and print notes for below the table
+
+STORES=(hapax)   # unless a part compares several
+QUIET_CPU_MS=100 # in one second; an idle broker and its clients still poll
+MAX_SETTLE_SECONDS=120
+
+# settle CPU_COMMAND...: waits for a quiet second, then for the disk. Sets SETTLED_CPU_MS to what
+# the command printed before that second, so that the wait itself is charged to nobody.
+settle() {
+  local second now
+  SETTLED_CPU_MS=$("$@")
+  for ((second = 1; SETTLED_CPU_MS > 0; second++)); do
+    sleep 1
+    now=$("$@")
+    ((now - SETTLED_CPU_MS > QUIET_CPU_MS)) || break
+    SETTLED_CPU_MS=$now
+    if ((second == MAX_SETTLE_SECONDS)); then
+      echo "Warning: the server was still busy after $second s, which may disturb the next figure."
+      break
+    fi
+  done
+  sync -f "$WORK"
+}
+
+settle_hapax() { settle hapax_server_cpu_ms; }
+
+# each_round COMMAND...: runs it with ROUND from 0, the warm-up, to ROUNDS.
+# shellcheck disable=SC2153 # ROUNDS is a setting
+each_round() {
+  for ((ROUND = 0; ROUND <= ROUNDS; ROUND++)); do
+    if ((ROUND == 0)); then say "warming up"; else say "round $ROUND of $ROUNDS"; fi
+    "$@"
+  done
+}
+
+# step LABEL put|get ARGS...: measures each of STORES in turn, so that the machine's noise hits all.
+# CPU and bytes run on until the store has settled: work put off until after a reply still counts.
+step() {
+  local store cpu bytes
+  [[ $2 != put ]] || cat "$5" >/dev/null # or the first store would warm the page cache for the others
+  for store in "${STORES[@]}"; do
+    cpu=$("${store}_server_cpu_ms")
+    bytes=$("${store}_stored_bytes")
+    timed "${store}_$2" "${@:3}" >/dev/null || die "$store failed at: $1"
+    settle "${store}_server_cpu_ms"
+    cpu=$((SETTLED_CPU_MS - cpu))
+    bytes=$(($("${store}_stored_bytes") - bytes))
+    say "$store: $1: $(seconds "$WALL_MS") s"
+    printf '%s\t%s\t%d\t%d\t%d\t%d\t%d\n' "$store" "$1" "$WALL_MS" $((CPU_MS + cpu)) "$bytes" \
+      "$cpu" "$ROUND" >>"$SCRATCH/results"
+  done
+}
+
+# add_up LABEL: one more row, the sum of this round's so far.
+add_up() {
+  local sums
+  sums=$(awk -F '\t' -v OFS='\t' -v label="$1" -v round="$ROUND" '
+    $7 == round { stores[$1]; for (i = 3; i <= 6; i++) sum[$1, i] += $i }
+    END {
+      for (s in stores) print s, label, sum[s, 3], sum[s, 4], sprintf("%.0f", sum[s, 5]), sum[s, 6], round
+    }' "$SCRATCH/results")
+  echo "$sums" >>"$SCRATCH/results"
+}
+
+# verify TENANT KEY FILE
+verify() {
+  local store
+  for store in "${STORES[@]}"; do
+    "${store}_get" "$1" "$2" | cmp - "$3" >&2 || die "$store did not give back $3"
+  done
+}
+
+# target LABEL speed|space FACTOR: at least FACTOR times restic's speed, or at most that of its space.
+target() { printf '%s\t%s\t%s\n' "$@" >>"$SCRATCH/targets"; }
+
+# against_restic ROUND_COMMAND [MORE_SERVE_ARGS...]: one server for all rounds, which is left running.
+against_restic() {
+  local STORES=(hapax restic)
+  : >"$SCRATCH/results"
+  hapax_start "${@:2}"
+  each_round round_from_scratch "$1"
+}
+
+round_from_scratch() {
+  local store
+  for store in "${STORES[@]}"; do "${store}_renew"; done
+  settle_hapax
+  "$1"
+}
+
+print_comparison() { awk -f "$LIB/bench/comparison.awk" "$SCRATCH/targets" "$SCRATCH/results"; }
