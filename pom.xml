@@ -236,6 +236,18 @@
   </build>
 
   <profiles>
+    <!-- Left out of the launcher's -Dquick build; bin/bench asks for it by name. -->
+    <profile>
+      <id>bench</id>
+      <activation>
+        <property>
+          <name>!quick</name>
+        </property>
+      </activation>
+      <modules>
+        <module>load-tests/bench</module>
+      </modules>
+    </profile>
     <!-- On unless -Dquick is given, as bin/hapax does: running the server needs no linter. -->
     <profile>
       <id>lint</id>

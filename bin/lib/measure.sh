@@ -17,6 +17,18 @@ process_cpu_ms() {
     awk -v hz="$(getconf CLK_TCK)" '{ printf "%.0f", ($12 + $13 + $14 + $15) * 1000 / hz }'
 }
 
+# thread_cpu_ms PID: a line for each thread, with its id, name and CPU so far between tabs.
+thread_cpu_ms() {
+  { cat "/proc/$1"/task/*/stat 2>/dev/null || true; } | awk -v hz="$(getconf CLK_TCK)" '{
+    id = $1
+    name = $0
+    sub(/^[^(]*\(/, "", name)
+    sub(/\) [^)]*$/, "", name)
+    sub(/.*\) /, "")
+    printf "%s\t%s\t%.0f\n", id, name, ($12 + $13) * 1000 / hz
+  }'
+}
+
 peak_rss_bytes() { awk '$1 == "VmHWM:" { printf "%.0f", $2 * 1024 }' "/proc/$1/status"; }
 
 # file_bytes DIR: the sum of its files' lengths. Files may vanish under a running server.

@@ -19,9 +19,13 @@ prepare_server() {
 
 # Not --port 0: a restart should get its old port back, as it must in real use. The range lies
 # below the one from which the kernel picks.
-choose_port() {
-  PORT=$((20000 + $$ % 10000))
-  while grep -qs ":$(printf %04X "$PORT") " /proc/net/tcp /proc/net/tcp6; do PORT=$((PORT + 1)); done
+choose_port() { PORT=$(free_port $((20000 + $$ % 10000))); }
+
+# free_port FROM
+free_port() {
+  local port=$1
+  while grep -qs ":$(printf %04X "$port") " /proc/net/tcp /proc/net/tcp6; do port=$((port + 1)); done
+  echo "$port"
 }
 
 # Returns at once; await_server waits.
@@ -54,10 +58,14 @@ start_server() {
 
 kill_server() {
   require_server_alive
-  # Silenced, because bash announces a killed job.
+  kill_and_wait "$SERVER_PID"
+}
+
+# kill_and_wait PID: silenced, because bash announces a killed job.
+kill_and_wait() {
   {
-    kill -9 "$SERVER_PID"
-    wait "$SERVER_PID" || true
+    kill -9 "$1"
+    wait "$1" || true
   } 2>/dev/null
 }
 

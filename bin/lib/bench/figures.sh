@@ -15,3 +15,25 @@ mib_per_second() { awk -v bytes="$1" -v ms="$2" 'BEGIN { printf "%.0f", bytes / 
 
 # verdict CONDITION: an arithmetic expression.
 verdict() { if (($1)); then echo met; else echo MISSED; fi; }
+
+# record SERIES VALUE: unless this is the warm-up round.
+record() { ((ROUND == 0)) || echo "$2" >>"$SCRATCH/series-$1"; }
+
+recorded() { paste -sd ' ' "$SCRATCH/series-$1"; }
+
+# shellcheck disable=SC2046 # a list of numbers
+recorded_median() { median $(recorded "$1"); }
+
+# report_speed TITLE SERIES BYTES: for a series of milliseconds.
+report_speed() {
+  echo "$1: $(mib_per_second "$3" "$(recorded_median "$2")") MiB/s (ms: $(recorded "$2"))"
+}
+
+# report_speed_kept SERIES BASE_SERIES TARGET_PERCENT
+report_speed_kept() {
+  local ms base
+  ms=$(recorded_median "$1")
+  base=$(recorded_median "$2")
+  echo "  That keeps $(percent "$base" "$ms") of the speed." \
+    "Target at least $3%: $(verdict "100 * $base >= $3 * $ms")."
+}

@@ -18,10 +18,10 @@ bench_random() {
 
 # compare_random TITLE [MORE_SERVE_ARGS...]
 compare_random() {
-  against_restic random_round "${@:2}"
+  hapax_start "${@:2}"
+  against_restic random_round
   heading "$(mib "$RANDOM_BYTES") MiB of random bytes, $1: medians of $ROUNDS, on a warm server"
   print_comparison
-  echo
   report_server
   kill_server
 }

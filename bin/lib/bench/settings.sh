@@ -10,6 +10,12 @@ read_settings() {
   RANDOM_BYTES=$(size_setting RANDOM_BYTES 2G)
   RANGES=$(count_setting RANGES 300) # in each object
   RANGE_OBJECT_BYTES=$(size_setting RANGE_OBJECT_BYTES 1G)
+  SMALL_OBJECTS=$(count_setting SMALL_OBJECTS 20000) # in each round
+  FEW_ENTRIES=$(count_setting FEW_ENTRIES 2000000)
+  MANY_ENTRIES=$(count_setting MANY_ENTRIES 20000000)
+  INDEX_UPLOAD_BYTES=$(size_setting INDEX_UPLOAD_BYTES 512M)
+  VERSIONS=$(count_setting VERSIONS 30)
+  VERSION_BYTES=$(size_setting VERSION_BYTES 512M)
 }
 
 # count_setting NAME DEFAULT

@@ -10,22 +10,34 @@
 #   STORE_server_cpu_ms           CPU used so far by processes that put and get do not start
 #   STORE_finish                  stop, and print notes for below the table
 
-STORES=(hapax)   # unless a part compares several
-QUIET_CPU_MS=100 # in one second; an idle broker and its clients still poll
+STORES=(hapax) # unless a part compares several
+
+# CPU in one second. An idle broker and its clients still poll, and the more so with more shards.
+QUIET_CPU_MS=150
+CALM_CPU_MS=400
+CALM_SECONDS=4
 MAX_SETTLE_SECONDS=120
 
-# settle CPU_COMMAND...: waits for a quiet second, then for the disk. Sets SETTLED_CPU_MS to what
-# the command printed before that second, so that the wait itself is charged to nobody.
+# settle CPU_COMMAND...: waits for a quiet second or several calm ones, then for the disk. Sets
+# SETTLED_CPU_MS to what the command printed after the last busy one: the wait is charged to nobody.
 settle() {
-  local second now
-  SETTLED_CPU_MS=$("$@")
-  for ((second = 1; SETTLED_CPU_MS > 0; second++)); do
+  local second before now calm=0
+  now=$("$@")
+  SETTLED_CPU_MS=$now
+  for ((second = 1; now > 0 && calm < CALM_SECONDS; second++)); do
+    before=$now
     sleep 1
     now=$("$@")
-    ((now - SETTLED_CPU_MS > QUIET_CPU_MS)) || break
-    SETTLED_CPU_MS=$now
-    if ((second == MAX_SETTLE_SECONDS)); then
+    if ((now - before <= QUIET_CPU_MS)); then
+      SETTLED_CPU_MS=$before
+      break
+    elif ((now - before <= CALM_CPU_MS)); then
+      calm=$((calm + 1))
+    elif ((second < MAX_SETTLE_SECONDS)); then
+      calm=0 SETTLED_CPU_MS=$now
+    else
       echo "Warning: the server was still busy after $second s, which may disturb the next figure."
+      SETTLED_CPU_MS=$now
       break
     fi
   done
@@ -83,19 +95,28 @@ verify() {
 # target LABEL speed|space FACTOR: at least FACTOR times restic's speed, or at most that of its space.
 target() { printf '%s\t%s\t%s\n' "$@" >>"$SCRATCH/targets"; }
 
-# against_restic ROUND_COMMAND [MORE_SERVE_ARGS...]: one server for all rounds, which is left running.
+# against_restic COMMAND...: runs it in each round, on the running server and restic, both renewed.
 against_restic() {
   local STORES=(hapax restic)
   : >"$SCRATCH/results"
-  hapax_start "${@:2}"
-  each_round round_from_scratch "$1"
+  each_round round_from_scratch "$@"
 }
 
 round_from_scratch() {
   local store
   for store in "${STORES[@]}"; do "${store}_renew"; done
   settle_hapax
-  "$1"
+  "$@"
 }
 
-print_comparison() { awk -f "$LIB/bench/comparison.awk" "$SCRATCH/targets" "$SCRATCH/results"; }
+# The server cannot be paused while restic runs, since its broker would time out. So this says what
+# its polling took from restic.
+print_comparison() {
+  local cpu
+  awk -f "$LIB/bench/comparison.awk" "$SCRATCH/targets" "$SCRATCH/results"
+  settle_hapax
+  cpu=$(hapax_server_cpu_ms)
+  sleep 3
+  echo
+  echo "Idle, as while restic ran, the server uses $(percent $(($(hapax_server_cpu_ms) - cpu)) 3000) of a core."
+}

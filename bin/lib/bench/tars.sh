@@ -17,11 +17,11 @@ bench_tars() {
   target "$STORED_STEP" space 0.5
   target "$AGAIN_STEP" speed 1
   target "$READ_STEP" speed 1.3
+  hapax_start
   against_restic tars_round
 
   heading "Source tars: medians of $ROUNDS, on a warm server"
   print_comparison
-  echo
   read -r -a cold < <(head -n 1 "$SCRATCH/results" | cut -f 3,4)
   echo "On the cold server, the first tar took $(seconds "${cold[0]}") s and $(seconds "${cold[1]}") s of CPU."
   hapax_finish

@@ -1,0 +1,82 @@
+package dev.hapax.bench;
+
+import dev.hapax.bench.data.Edits;
+import dev.hapax.bench.data.MemberTar;
+import dev.hapax.bench.data.Text;
+import dev.hapax.bench.load.ObjectLoad;
+import dev.hapax.bench.stages.Profile;
+import java.io.BufferedOutputStream;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.PrintStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+
+/** What bin/bench cannot do quickly enough in the shell. */
+public final class Main {
+  private static final String USAGE =
+      """
+      expected one of
+        text SEED BYTES                  text that compresses but does not repeat
+        members SEED COUNT               a tar of distinct small members
+        edit SEED PLACES FILE            the file, slightly changed
+        put|get URL TOKEN SEED OBJECTS BYTES CONNECTIONS
+                                         prints the milliseconds taken; {} in URL is an object's number
+        stages RECORDING WINDOWS         CPU per stage in each window of a JFR recording\
+      """;
+
+  private Main() {}
+
+  public static void main(String[] args) throws InterruptedException {
+    // Not System.out, which hides a closed pipe.
+    try (var out = new BufferedOutputStream(new FileOutputStream(FileDescriptor.out), 1 << 16)) {
+      run(args, out);
+    } catch (IllegalArgumentException e) {
+      System.err.println("hapax-bench: " + e.getMessage());
+      System.exit(2);
+    } catch (IOException e) {
+      System.err.println("hapax-bench: " + e);
+      System.exit(1);
+    }
+  }
+
+  private static void run(String[] args, OutputStream out)
+      throws IOException, InterruptedException {
+    switch (args.length == 0 ? "" : args[0] + "/" + (args.length - 1)) {
+      case "text/2" -> Text.write(number(args[1]), number(args[2]), out);
+      case "members/2" -> MemberTar.write(number(args[1]), number(args[2]), out);
+      case "edit/3" -> {
+        Path file = Path.of(args[3]);
+        try (InputStream in = Files.newInputStream(file)) {
+          Edits.apply(number(args[1]), count(args[2]), in, Files.size(file), out);
+        }
+      }
+      case "put/6", "get/6" -> {
+        var load =
+            new ObjectLoad(
+                args[1], args[2], number(args[3]), count(args[4]), count(args[5]), count(args[6]));
+        new PrintStream(out).println((args[0].equals("put") ? load.put() : load.get()).toMillis());
+      }
+      case "stages/2" -> Profile.summarize(Path.of(args[1]), Path.of(args[2]), out);
+      default -> throw new IllegalArgumentException(USAGE);
+    }
+  }
+
+  private static long number(String text) {
+    if (!text.matches("[0-9]{1,18}")) {
+      throw new IllegalArgumentException("'" + text + "' is not a whole number");
+    }
+    return Long.parseLong(text);
+  }
+
+  private static int count(String text) {
+    long number = number(text);
+    if (number < 1 || number > Integer.MAX_VALUE) {
+      throw new IllegalArgumentException(text + " is not between 1 and " + Integer.MAX_VALUE);
+    }
+    return (int) number;
+  }
+}
