@@ -36,24 +36,25 @@ small_round() {
 
 # small_step STORE put|get URL TOKEN: the client times itself, leaving out its own start.
 small_step() {
-  local ms cpu rate
+  local cost cpu rate
   cpu=$("$1_server_cpu_ms")
-  ms=$(tool "${@:2}" "$ROUND" "$SMALL_OBJECTS" "$SMALL_BYTES" "$SMALL_CONNECTIONS") ||
+  cost=$(tool "${@:2}" "$ROUND" "$SMALL_OBJECTS" "$SMALL_BYTES" "$SMALL_CONNECTIONS") ||
     die "$1 failed to $2 small objects"
   settle "$1_server_cpu_ms"
-  rate=$((1000 * SMALL_OBJECTS / ms))
+  rate=$((1000 * SMALL_OBJECTS / ${cost% *}))
   say "$1: $rate ${2^^}/s"
   record "$1-$2-rate" "$rate"
   record "$1-$2-cpu" $((1000 * (SETTLED_CPU_MS - cpu) / SMALL_OBJECTS))
+  record "$1-$2-client-cpu" $((1000 * ${cost#* } / SMALL_OBJECTS))
 }
 
 # report_small put|get TARGET
 report_small() {
   local store ours theirs
   for store in hapax seaweedfs; do
-    printf '%s %-9s %6d a second (%s), at %d microseconds of server CPU each\n' "${1^^}" "$store" \
-      "$(recorded_median "$store-$1-rate")" "$(recorded "$store-$1-rate")" \
-      "$(recorded_median "$store-$1-cpu")"
+    printf '%s %-9s %6d a second (%s); microseconds of CPU each: server %d, client %d\n' \
+      "${1^^}" "$store" "$(recorded_median "$store-$1-rate")" "$(recorded "$store-$1-rate")" \
+      "$(recorded_median "$store-$1-cpu")" "$(recorded_median "$store-$1-client-cpu")"
   done
   ours=$(recorded_median "hapax-$1-rate")
   theirs=$(recorded_median "seaweedfs-$1-rate")

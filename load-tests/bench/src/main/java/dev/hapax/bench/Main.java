@@ -24,7 +24,7 @@ public final class Main {
         members SEED COUNT               a tar of distinct small members
         edit SEED PLACES FILE            the file, slightly changed
         put|get URL TOKEN SEED OBJECTS BYTES CONNECTIONS
-                                         prints the milliseconds taken; {} in URL is an object's number
+                                         prints wall and CPU ms; {} in URL is an object's number
         stages RECORDING WINDOWS         CPU per stage in each window of a JFR recording\
       """;
 
@@ -58,7 +58,8 @@ public final class Main {
         var load =
             new ObjectLoad(
                 args[1], args[2], number(args[3]), count(args[4]), count(args[5]), count(args[6]));
-        new PrintStream(out).println((args[0].equals("put") ? load.put() : load.get()).toMillis());
+        ObjectLoad.Cost cost = args[0].equals("put") ? load.put() : load.get();
+        new PrintStream(out).println(cost.wall().toMillis() + " " + cost.cpu().toMillis());
       }
       case "stages/2" -> Profile.summarize(Path.of(args[1]), Path.of(args[2]), out);
       default -> throw new IllegalArgumentException(USAGE);

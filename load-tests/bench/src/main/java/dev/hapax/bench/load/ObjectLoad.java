@@ -21,6 +21,9 @@ import java.util.concurrent.atomic.AtomicInteger;
 public final class ObjectLoad {
   private static final String NUMBER = "{}";
 
+  /** The CPU is this client's own. */
+  public record Cost(Duration wall, Duration cpu) {}
+
   private record Item(String target, byte[] content) {}
 
   private interface Request {
@@ -51,12 +54,12 @@ public final class ObjectLoad {
     }
   }
 
-  public Duration put() throws IOException, InterruptedException {
+  public Cost put() throws IOException, InterruptedException {
     return run(Connection::put);
   }
 
   /** Fails unless every object is what {@link #put} stores for the same seed. */
-  public Duration get() throws IOException, InterruptedException {
+  public Cost get() throws IOException, InterruptedException {
     // Reads in the order of the writes would flatter a store that caches their neighbours.
     Collections.shuffle(items, new SplittableRandom(0));
     return run((connection, target, content) -> {
@@ -66,7 +69,7 @@ public final class ObjectLoad {
     });
   }
 
-  private Duration run(Request request) throws IOException, InterruptedException {
+  private Cost run(Request request) throws IOException, InterruptedException {
     var next = new AtomicInteger();
     Callable<Boolean> worker =
         () -> {
@@ -80,13 +83,18 @@ public final class ObjectLoad {
           }
         };
     try (ExecutorService threads = Executors.newFixedThreadPool(connections)) {
+      Duration cpuBefore = cpuSoFar();
       long start = System.nanoTime();
       for (Future<Boolean> done : threads.invokeAll(Collections.nCopies(connections, worker))) {
         done.get();
       }
-      return Duration.ofNanos(System.nanoTime() - start);
+      return new Cost(Duration.ofNanos(System.nanoTime() - start), cpuSoFar().minus(cpuBefore));
     } catch (ExecutionException e) {
       throw e.getCause() instanceof IOException failure ? failure : new IOException(e.getCause());
     }
+  }
+
+  private static Duration cpuSoFar() {
+    return ProcessHandle.current().info().totalCpuDuration().orElseThrow();
   }
 }
