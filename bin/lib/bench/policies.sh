@@ -1,8 +1,6 @@
 # shellcheck shell=bash
 # What the privacy policies cost in speed and memory, what a rotation costs, and what upload time tells.
 
-TIMING_PAIRS=60
-
 # The first is the one that the others are compared with.
 PRIVACIES=(
   '{"policy":"exact"}'
