@@ -30,6 +30,17 @@ final class ZoneCommands {
     @Mixin PrivacyOptions privacy = new PrivacyOptions();
 
     @Option(
+        names = "--compression-level",
+        paramLabel = "N",
+        description = "zstd's level, up to 19; 0 for none (default: 2).")
+    Optional<Integer> compressionLevel = Optional.empty();
+
+    @Option(
+        names = "--no-tar-aware",
+        description = "Cut tar archives like any other data, which hides their members' sizes.")
+    boolean notTarAware;
+
+    @Option(
         names = "--member-signer",
         paramLabel = "HEX",
         description = "Make it private to this signer, from hapax key show.")
@@ -44,7 +55,9 @@ final class ZoneCommands {
         throw Failure.usage("--private and --member-signer exclude each other");
       }
       Map<String, Object> request = Output.fields("name", name, "privacy", privacy.fields());
-      memberSigner.ifPresent(value -> request.put("memberSigner", value));
+      compressionLevel.ifPresent(level -> request.put("compressionLevel", level));
+if (notTarAware) {request.put("tarAware", false);}
+memberSigner.ifPresent(value -> request.put("memberSigner", value));
       ClientSettings settings = invocation.settings();
       try (var admin = new AdminClient(settings)) {
         if (ownSigner) {

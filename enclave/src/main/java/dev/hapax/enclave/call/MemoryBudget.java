@@ -13,12 +13,19 @@ public final class MemoryBudget {
     this.limit = limit;
   }
 
-  public synchronized void take(long bytes) {
-    if (bytes > limit - held) {
+  public void take(long bytes) {
+    if (!tryTake(bytes)) {
       throw Refusal.unavailable(
           "the enclave's %d MiB for %s are in use".formatted(limit >> 20, use));
     }
+  }
+
+  public synchronized boolean tryTake(long bytes) {
+    if (bytes > limit - held) {
+      return false;
+    }
     held += bytes;
+    return true;
   }
 
   public synchronized void giveBack(long bytes) {

@@ -13,6 +13,7 @@ import dev.hapax.protocol.Format;
 import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Privacies;
 import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.Storages;
 import dev.hapax.protocol.calls.CreateZone;
 import dev.hapax.protocol.calls.Owners;
 import dev.hapax.protocol.calls.Rewrap;
@@ -120,6 +121,8 @@ final class Root {
             .setPrivacy(Privacies.checked(request.getPrivacy()))
             .addAllModes(signer.isEmpty() ? OPEN_MODES : PRIVATE_MODES)
             .setMemberSigner(signer)
+            .setStorage(
+                request.hasStorage() ? Storages.checked(request.getStorage()) : Storages.defaults())
             .build();
     ZoneSecret zone =
         ZoneSecret.newBuilder()

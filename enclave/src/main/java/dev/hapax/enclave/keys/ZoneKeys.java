@@ -8,14 +8,17 @@ import dev.hapax.crypto.Prf;
 import dev.hapax.protocol.Format;
 import dev.hapax.protocol.keys.Mode;
 import dev.hapax.protocol.keys.Privacy;
+import dev.hapax.protocol.keys.Storage;
 import dev.hapax.protocol.keys.ZoneDescriptor;
 import dev.hapax.protocol.keys.ZoneSecret;
+import org.jspecify.annotations.Nullable;
 
 /** A zone's descriptor and those of its keys that were released to this role. */
 public final class ZoneKeys {
   private final ByteString id;
   private final ZoneDescriptor descriptor;
   private volatile ZoneSecret secret;
+  private volatile @Nullable FastCdc chunker;
 
   ZoneKeys(ZoneSecret secret) {
     this.secret = secret;
@@ -53,12 +56,22 @@ public final class ZoneKeys {
     return descriptor.getPrivacy();
   }
 
+  public Storage storage() {
+    return descriptor.getStorage();
+  }
+
   public boolean permits(Mode mode) {
     return descriptor.getModesList().contains(mode);
   }
 
+  /** Kept, because deriving its table costs more than the rest of a small upload. */
   public FastCdc chunker() {
-    return new FastCdc(Key.of(secret.getFingerprintKey()).expand(FastCdc.SECRET_BYTES, "gear"));
+    FastCdc known = chunker;
+    if (known == null) {
+      known = new FastCdc(Key.of(secret.getFingerprintKey()).expand(FastCdc.SECRET_BYTES, "gear"));
+      chunker = known;
+    }
+    return known;
   }
 
   public Prf fingerprinter() {

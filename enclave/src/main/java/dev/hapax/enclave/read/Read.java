@@ -4,7 +4,6 @@ import com.google.protobuf.ByteString;
 import dev.hapax.crypto.Key;
 import dev.hapax.enclave.call.MemoryBudget;
 import dev.hapax.enclave.keys.TenantKeys;
-import dev.hapax.enclave.keys.ZoneKeys;
 import dev.hapax.enclave.recipe.RecipeCodec;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Format;
@@ -49,7 +48,7 @@ final class Read {
 
   private record Planned(ReadStep step, long position) {}
 
-  private final ZoneKeys zone;
+  private final OpenedSegments segments;
   private final RecipeCodec codec;
   private final Header header;
   private final @Nullable Key dataKey;
@@ -66,10 +65,11 @@ final class Read {
       ObjectName name,
       Recipe recipe,
       @Nullable Key dataKey,
-      MemoryBudget memory) {
+      MemoryBudget memory,
+      MemoryBudget cache) {
     this.dataKey = dataKey;
     this.memory = memory;
-    zone = tenant.zone();
+    segments = new OpenedSegments(tenant.zone(), cache);
     codec = new RecipeCodec(tenant, name.getMode());
     header = codec.openHeader(name, recipe);
     Segment root = recipe.getRoot();
@@ -121,20 +121,23 @@ final class Read {
   /** Decompresses outside the read's lock, so that steps assemble side by side. */
   Assembled assemble(Assemble request) {
     Planned next = planned(request.getStep());
-    byte[] data = next.step().assemble(zone, request.getBodiesList());
+    ByteString data = next.step().assemble(segments, request.getBodiesList());
     // Not before: after a failure the host may have the segments repaired, and try again.
     done(request.getStep());
     return Assembled.newBuilder()
         .setData(
             dataKey == null
-                ? Bytes.wrap(data)
-                : dataKey.sealer().seal(Format.SEALED_DATA, data, Bytes.of(next.position())))
+                ? data
+                : dataKey
+                    .sealer()
+                    .seal(Format.SEALED_DATA, data.toByteArray(), Bytes.of(next.position())))
         .build();
   }
 
   synchronized void close() {
     closed = true;
     planned.clear();
+    segments.close();
     release(heldBytes);
   }
 

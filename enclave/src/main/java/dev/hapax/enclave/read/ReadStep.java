@@ -1,9 +1,9 @@
 package dev.hapax.enclave.read;
 
 import com.google.protobuf.ByteString;
-import dev.hapax.enclave.keys.ZoneKeys;
+import com.google.protobuf.UnsafeByteOperations;
 import dev.hapax.enclave.recipe.Extent;
-import dev.hapax.enclave.segment.SegmentCodec;
+import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.calls.Plan;
@@ -18,13 +18,19 @@ import java.util.Map;
 
 /** A stretch of an object, and the segments that must be opened to assemble it. */
 final class ReadStep {
-  /** The extent's bytes from {@code skip} on go to {@code at} in the result. */
-  private record Piece(Extent extent, int skip, int at, int length) {}
+  /** The extent's bytes from {@code skip} on. */
+  private record Piece(Extent extent, int skip, int length) {}
 
   /** About what a piece holds, with its extent, its address and its share of the map. */
   private static final long PIECE_BYTES = 200;
 
-  private final Map<ByteString, List<Piece>> bySegment = new LinkedHashMap<>();
+  private static final ByteString ZEROS = Bytes.wrap(new byte[64 * 1024]);
+
+  private final List<Piece> pieces = new ArrayList<>();
+
+  /** Positions in {@link #pieces}. */
+  private final Map<ByteString, List<Integer>> bySegment = new LinkedHashMap<>();
+
   private final ByteString literal;
   private int length;
 
@@ -48,56 +54,71 @@ final class ReadStep {
     for (; row < leaf.getLengthsCount() && length < wanted; row++) {
       Extent extent = Extent.at(leaf, row);
       ByteString segment = extent.address().segmentId();
-      if (bySegment.size() == maxSegments && !bySegment.containsKey(segment)) {
-        break;
+      if (!extent.isZeros()) {
+        if (bySegment.size() == maxSegments && !bySegment.containsKey(segment)) {
+          break;
+        }
+        bySegment.computeIfAbsent(segment, _ -> new ArrayList<>()).add(pieces.size());
       }
       int taken = Math.min(extent.length() - (int) skip, wanted - length);
-      bySegment
-          .computeIfAbsent(segment, _ -> new ArrayList<>())
-          .add(new Piece(extent, (int) skip, length, taken));
+      pieces.add(new Piece(extent, (int) skip, taken));
       length += taken;
       skip = 0;
     }
   }
 
   long heldBytes() {
-    return literal.size() + PIECE_BYTES * bySegment.values().stream().mapToInt(List::size).sum();
+    return literal.size() + PIECE_BYTES * pieces.size();
   }
 
   Plan.Step describe(long id) {
     Plan.Step.Builder step = Plan.Step.newBuilder().setId(id).setLength(length);
-    bySegment.forEach((segment, pieces) ->
+    bySegment.forEach((segment, own) ->
         step.addSegments(
             SegmentRef.newBuilder()
-                .setSlot(pieces.getFirst().extent().address().slot())
+                .setSlot(pieces.get(own.getFirst()).extent().address().slot())
                 .setId(segment)));
     return step.build();
   }
 
-  byte[] assemble(ZoneKeys zone, List<ByteString> bodies) {
+  /** The result points into the opened segments, so the reply is the only copy. */
+  ByteString assemble(OpenedSegments segments, List<ByteString> bodies) {
     Refusal.require(bodies.size() == bySegment.size(), "the step needs one body for each segment");
-    if (bySegment.isEmpty()) {
-      return literal.toByteArray();
-    }
-    byte[] data = new byte[length];
+    ByteString[] found = new ByteString[pieces.size()];
     Iterator<ByteString> body = bodies.iterator();
-    bySegment.forEach((segment, pieces) -> {
-      List<ByteBuffer> chunks = SegmentCodec.open(zone, segment, body.next());
-      for (Piece piece : pieces) {
-        checked(piece.extent(), chunks).get(piece.skip(), data, piece.at(), piece.length());
+    bySegment.forEach((id, own) -> {
+      int taken = own.stream().mapToInt(it -> pieces.get(it).length()).sum();
+      List<ByteBuffer> chunks = segments.open(id, body.next(), taken);
+      try {
+        own.forEach(it -> found[it] = checked(pieces.get(it), chunks));
+      } catch (Refusal damaged) {
+        segments.forget(id);
+        throw damaged;
       }
     });
-    return data;
+    List<ByteString> data = new ArrayList<>(List.of(literal));
+    for (int i = 0; i < found.length; i++) {
+      if (!pieces.get(i).extent().isZeros()) {
+        data.add(found[i]);
+        continue;
+      }
+      for (int left = pieces.get(i).length(); left > 0; left -= ZEROS.size()) {
+        data.add(ZEROS.substring(0, Math.min(left, ZEROS.size())));
+      }
+    }
+    return ByteString.copyFrom(data);
   }
 
   /** The seals keep the host out; this check keeps a fault in our own code from becoming data. */
-  private static ByteBuffer checked(Extent extent, List<ByteBuffer> chunks) {
+  private static ByteString checked(Piece piece, List<ByteBuffer> chunks) {
+    Extent extent = piece.extent();
     int ordinal = extent.address().ordinal();
     if (ordinal < chunks.size()
         && extent.offset() + extent.length() <= chunks.get(ordinal).remaining()) {
       ByteBuffer bytes = chunks.get(ordinal).slice(extent.offset(), extent.length());
       if (Extent.checksumOf(bytes) == extent.checksum()) {
-        return bytes;
+        return UnsafeByteOperations.unsafeWrap(
+            bytes.array(), bytes.arrayOffset() + piece.skip(), piece.length());
       }
     }
     throw Refusal.damaged("a chunk is not the one that its page describes");

@@ -24,10 +24,13 @@ public final class Reads {
   /** For pages and plans. An honest host's 384 reads of the largest objects stay below it. */
   private static final long MEMORY_BYTES = 192L << 20;
 
+  private static final long CACHE_BYTES = 64L << 20;
+
   private final Keyring keyring;
   private final ClientSessions clients;
   private final Handles<Read> reads = new Handles<>("read", Limits.MAX_TRANSFERS);
   private final MemoryBudget memory = new MemoryBudget("reads", MEMORY_BYTES);
+  private final MemoryBudget cache = new MemoryBudget("opened segments", CACHE_BYTES);
 
   public Reads(Keyring keyring, ClientSessions clients) {
     this.keyring = keyring;
@@ -46,7 +49,8 @@ public final class Reads {
   private Opened open(OpenObject request) {
     ObjectName name = request.getName();
     var read =
-        new Read(keyring.tenant(name.getTenantId()), name, request.getRecipe(), null, memory);
+        new Read(
+            keyring.tenant(name.getTenantId()), name, request.getRecipe(), null, memory, cache);
     return Opened.newBuilder().setRead(add(read)).setMetadata(read.metadata()).build();
   }
 
@@ -64,7 +68,13 @@ public final class Reads {
             request.getRecipe(),
             () -> {
               var read =
-                  new Read(tenant, request.getName(), request.getRecipe(), Key.of(dataKey), memory);
+                  new Read(
+                      tenant,
+                      request.getName(),
+                      request.getRecipe(),
+                      Key.of(dataKey),
+                      memory,
+                      cache);
               opened.setRead(add(read));
               return EnclaveMessage.newBuilder().setMetadata(read.metadata()).setDataKey(dataKey);
             });

@@ -21,16 +21,10 @@ import dev.hapax.protocol.recipe.Recipe;
 import dev.hapax.protocol.recipe.References;
 import dev.hapax.protocol.recipe.Segment;
 import java.nio.ByteBuffer;
-import java.util.Comparator;
-import java.util.Set;
-import java.util.TreeSet;
 
 /** Seals and opens the header and pages of a tenant's recipes. */
 public final class RecipeCodec {
   private static final int MAX_HEADER_BYTES = 3 * Limits.MAX_METADATA_BYTES;
-  private static final Comparator<Address> BY_SEGMENT =
-      Comparator.comparing(Address::segmentId, ByteString.unsignedLexicographicalComparator())
-          .thenComparingInt(Address::ordinal);
 
   private final ZoneKeys zone;
   private final TenantKeys tenant;
@@ -111,13 +105,9 @@ public final class RecipeCodec {
   }
 
   private static References referencesOf(Page page, ByteString body) {
-    Set<Address> addresses = new TreeSet<>(BY_SEGMENT);
-    for (int row = 0; row < page.getExtents().getLengthsCount(); row++) {
-      addresses.add(Extent.at(page.getExtents(), row).address());
-    }
     return References.newBuilder()
         .setBodyHash(Bytes.sha256(body))
-        .setAddresses(Bytes.wrap(Address.encode(addresses)))
+        .setAddresses(Bytes.wrap(Address.encode(Extent.addressesIn(page.getExtents()))))
         .addAllPages(page.getChildren().getPagesList().stream().map(Child::getPage).toList())
         .build();
   }

@@ -1,55 +1,83 @@
 package dev.hapax.enclave.segment;
 
-import com.github.luben.zstd.Zstd;
 import dev.hapax.crypto.Padme;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.failure.Reason;
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
-import java.util.Arrays;
+import java.util.List;
 
 /** Compresses and pads before sealing: codec, unpacked length, payload length, payload, zeros. */
 public final class Packing {
   private static final byte RAW = 0;
   private static final byte ZSTD = 1;
-  private static final int LEVEL = 3;
+  private static final int LEVEL_FOR_RECORDS = 1;
   private static final int HEADER_BYTES = 1 + 2 * Integer.BYTES;
 
   private Packing() {}
 
   public static byte[] pack(byte[] data) {
-    return smallerOf(data, Zstd.compress(data, LEVEL));
+    return pack(List.of(ByteBuffer.wrap(data)), LEVEL_FOR_RECORDS);
   }
 
-  /** One frame for each piece of the data, so that no piece's size depends on another's content. */
-  static byte[] packApart(byte[] data, int[] pieceLengths) {
-    var frames = new ByteArrayOutputStream();
-    int at = 0;
-    for (int length : pieceLengths) {
-      if (length > 0) {
-        frames.writeBytes(Zstd.compress(Arrays.copyOfRange(data, at, at + length), LEVEL));
-      }
-      at += length;
+  /** Packs the pieces as one. Level 0 does not compress. */
+  static byte[] pack(List<ByteBuffer> pieces, int level) {
+    int length = lengthOf(pieces);
+    byte[] raw = pad(RAW, length, pieces);
+    if (level == 0 || Compressor.looksLikeNoise(raw, HEADER_BYTES, length)) {
+      return raw;
     }
-    return smallerOf(data, frames.toByteArray());
+    try (Compressor zstd = Compressor.borrow()) {
+      ByteBuffer frame = zstd.compress(raw, HEADER_BYTES, length, level);
+      return frame.remaining() < length ? pad(ZSTD, length, List.of(frame)) : raw;
+    }
   }
 
-  private static byte[] smallerOf(byte[] data, byte[] compressed) {
-    return compressed.length < data.length ? pad(ZSTD, data.length, compressed) : padOnly(data);
+  /** One frame for each piece, so that no piece's size depends on another's content. */
+  static byte[] packApart(List<ByteBuffer> pieces, int level) {
+    int length = lengthOf(pieces);
+    byte[] raw = pad(RAW, length, pieces);
+    if (level == 0) {
+      return raw;
+    }
+    var frames = new ByteArrayOutputStream();
+    try (Compressor zstd = Compressor.borrow()) {
+      int at = HEADER_BYTES;
+      for (ByteBuffer piece : pieces) {
+        if (piece.hasRemaining()) {
+          ByteBuffer frame = zstd.compress(raw, at, piece.remaining(), level);
+          frames.write(frame.array(), frame.arrayOffset(), frame.remaining());
+        }
+        at += piece.remaining();
+      }
+    }
+    return frames.size() < length
+        ? pad(ZSTD, length, List.of(ByteBuffer.wrap(frames.toByteArray())))
+        : raw;
   }
 
   /** For secrets that lie beside text the host knows, where compression would compare the two. */
   public static byte[] padOnly(byte[] data) {
-    return pad(RAW, data.length, data);
+    return pad(RAW, data.length, List.of(ByteBuffer.wrap(data)));
   }
 
-  private static byte[] pad(byte codec, int length, byte[] payload) {
-    return ByteBuffer.allocate(Padme.padded(HEADER_BYTES + payload.length))
-        .put(codec)
-        .putInt(length)
-        .putInt(payload.length)
-        .put(payload)
-        .array();
+  private static byte[] pad(byte codec, int length, List<ByteBuffer> payload) {
+    int payloadLength = lengthOf(payload);
+    ByteBuffer packed =
+        ByteBuffer.allocate(Padme.padded(HEADER_BYTES + payloadLength))
+            .put(codec)
+            .putInt(length)
+            .putInt(payloadLength);
+    payload.forEach(piece -> packed.put(piece.duplicate()));
+    return packed.array();
+  }
+
+  private static int lengthOf(List<ByteBuffer> pieces) {
+    int length = 0;
+    for (ByteBuffer piece : pieces) {
+      length += piece.remaining();
+    }
+    return length;
   }
 
   /** Only for bytes that came out of a box: they were written by an enclave. */
@@ -65,8 +93,10 @@ public final class Packing {
       throw new Refusal(Reason.UNKNOWN_VERSION, "this build does not know codec " + codec);
     }
     byte[] data = new byte[length];
-    if (Zstd.decompressByteArray(data, 0, length, packed, HEADER_BYTES, payloadLength) != length) {
-      throw Refusal.damaged("compressed data has the wrong length");
+    try (Compressor zstd = Compressor.borrow()) {
+      if (zstd.decompress(packed, HEADER_BYTES, payloadLength, data) != length) {
+        throw Refusal.damaged("compressed data has the wrong length");
+      }
     }
     return ByteBuffer.wrap(data);
   }

@@ -7,37 +7,29 @@ import dev.hapax.protocol.Format;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.IntStream;
 
 /** A segment's body: the number of chunks, their lengths and their bytes, packed and sealed. */
 public final class SegmentCodec {
-  /**
-   * Of chunk bytes. With the lengths in front, an incompressible segment still fits in 256 KiB and
-   * so needs little padding.
-   */
+  /** Of chunks and their lengths, so that an incompressible segment pads to at most 256 KiB. */
   public static final int MAX_CHUNK_BYTES = 255 * 1024;
 
   private SegmentCodec() {}
 
+  /** What a chunk takes of {@link #MAX_CHUNK_BYTES}. */
+  public static int roomFor(int chunkLength) {
+    return Integer.BYTES + chunkLength;
+  }
+
   /** If apart, each chunk is compressed on its own, which takes about a third more space. */
   public static ByteString seal(
       ZoneKeys zone, ByteString segmentId, List<ByteBuffer> chunks, boolean apart) {
-    int size = Short.BYTES;
-    for (ByteBuffer chunk : chunks) {
-      size += Integer.BYTES + chunk.remaining();
-    }
-    ByteBuffer plain = ByteBuffer.allocate(size).putShort((short) chunks.size());
-    chunks.forEach(chunk -> plain.putInt(chunk.remaining()));
-    chunks.forEach(chunk -> plain.put(chunk.duplicate()));
-    byte[] packed =
-        apart
-            ? Packing.packApart(
-                plain.array(),
-                IntStream.concat(
-                        IntStream.of(Short.BYTES + chunks.size() * Integer.BYTES),
-                        chunks.stream().mapToInt(ByteBuffer::remaining))
-                    .toArray())
-            : Packing.pack(plain.array());
+    ByteBuffer lengths = ByteBuffer.allocate(Short.BYTES + chunks.size() * Integer.BYTES);
+    lengths.putShort((short) chunks.size());
+    chunks.forEach(chunk -> lengths.putInt(chunk.remaining()));
+    List<ByteBuffer> plain = new ArrayList<>(List.of(lengths.flip()));
+    plain.addAll(chunks);
+    int level = zone.storage().getCompressionLevel();
+    byte[] packed = apart ? Packing.packApart(plain, level) : Packing.pack(plain, level);
     int generation = zone.dataGeneration();
     return zone.dataKey(generation).sealer().seal(Format.SEGMENT, generation, packed, segmentId);
   }

@@ -1,7 +1,7 @@
 package dev.hapax.enclave.upload;
 
 import com.google.protobuf.ByteString;
-import dev.hapax.enclave.recipe.Extent;
+import dev.hapax.crypto.Prf;
 import dev.hapax.enclave.segment.Address;
 import dev.hapax.protocol.Refusal;
 import java.nio.ByteBuffer;
@@ -12,15 +12,15 @@ final class Chunk {
 
   private final ByteString fingerprint;
   private final int length;
-  private final int checksum;
+  private final boolean isFraming;
   private volatile ByteBuffer bytes;
   private volatile Address address = Address.NONE;
 
-  Chunk(ByteString fingerprint, ByteBuffer bytes) {
-    this.fingerprint = fingerprint;
+  Chunk(Prf fingerprinter, ByteBuffer bytes, boolean isFraming) {
     this.bytes = bytes;
+    this.isFraming = isFraming;
     length = bytes.remaining();
-    checksum = Extent.checksumOf(bytes);
+    fingerprint = fingerprinter.of(bytes.array(), bytes.arrayOffset() + bytes.position(), length);
   }
 
   ByteString fingerprint() {
@@ -35,6 +35,11 @@ final class Chunk {
     return length;
   }
 
+  /** Whether it holds a tar's headers. */
+  boolean isFraming() {
+    return isFraming;
+  }
+
   /** A later window may still point here, and must not keep this one's memory alive. */
   void forgetBytes() {
     bytes = NO_BYTES;
@@ -44,10 +49,10 @@ final class Chunk {
     address = found;
   }
 
-  Extent extent() {
+  Address address() {
     if (!address.exists()) {
       throw Refusal.invalid("windows are sealed in order");
     }
-    return new Extent(address, 0, length, checksum);
+    return address;
   }
 }

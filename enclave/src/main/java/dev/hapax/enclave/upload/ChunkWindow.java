@@ -1,6 +1,7 @@
 package dev.hapax.enclave.upload;
 
 import com.google.protobuf.ByteString;
+import dev.hapax.chunking.FastCdc;
 import dev.hapax.enclave.keys.ZoneKeys;
 import dev.hapax.enclave.recipe.Extent;
 import dev.hapax.enclave.segment.Address;
@@ -18,30 +19,32 @@ import java.util.TreeMap;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** A stretch of an upload that is offered together and becomes one leaf page. */
+/**
+ * A stretch of an upload that is offered together and becomes one leaf page. Only {@link #hash}
+ * runs without the upload's lock.
+ */
 final class ChunkWindow {
-  private final List<Chunk> inStreamOrder = new ArrayList<>();
+  private final long size;
+  private final long heldBytes;
+  private final boolean offered;
+  private final boolean last;
 
   /** Those that no open window had before. */
   private final List<Chunk> own = new ArrayList<>();
 
   private final Map<Integer, WindowPart> parts = new TreeMap<>();
-  private long size;
-  private long heldBytes;
-  private boolean offered;
-  private boolean last;
+  private @Nullable Cuts unhashed;
+  private List<Stretch> stretches = List.of();
+  private boolean isMerged;
+  private boolean isSplit;
   private @Nullable Segment leaf;
 
-  void add(Chunk chunk, boolean first) {
-    inStreamOrder.add(chunk);
-    size += chunk.length();
-    if (first) {
-      own.add(chunk);
-    }
-  }
-
-  void hold(long bytes) {
-    heldBytes += bytes;
+  ChunkWindow(Cuts cuts, long heldBytes, boolean offered, boolean last) {
+    unhashed = cuts;
+    size = cuts.size();
+    this.heldBytes = heldBytes;
+    this.offered = offered;
+    this.last = last;
   }
 
   long heldBytes() {
@@ -56,13 +59,35 @@ final class ChunkWindow {
     return own;
   }
 
-  void close(boolean isOffered, boolean isLast) {
-    offered = isOffered;
-    last = isLast;
-  }
-
   boolean isLast() {
     return last;
+  }
+
+  /** Once; a second caller waits for the first. */
+  synchronized void hash(FastCdc chunker, ZoneKeys zone) {
+    if (unhashed != null) {
+      stretches = unhashed.hash(chunker, zone.fingerprinter());
+      unhashed = null;
+    }
+  }
+
+  /** Once hashed, and after all earlier windows: shares what is in flight, and adds the rest. */
+  void merge(Map<ByteString, Chunk> inFlight) {
+    if (isMerged) {
+      return;
+    }
+    isMerged = true;
+    stretches.replaceAll(stretch -> {
+      Chunk chunk = stretch.chunk();
+      if (chunk == null) {
+        return stretch;
+      }
+      Chunk first = inFlight.putIfAbsent(chunk.fingerprint(), chunk);
+      if (first == null) {
+        own.add(chunk);
+      }
+      return first == null ? stretch : stretch.in(first);
+    });
   }
 
   void keepLeaf(Segment sealed) {
@@ -79,7 +104,8 @@ final class ChunkWindow {
   /** Makes the parts, or makes them anew. */
   List<Window.Part> split(ZoneKeys zone, int shards, boolean sealed) {
     leaf = null;
-    boolean reopened = !parts.isEmpty();
+    boolean reopened = isSplit;
+    isSplit = true;
     own.stream()
         .collect(
             Collectors.groupingBy(
@@ -99,11 +125,12 @@ final class ChunkWindow {
 
   /** It may share chunks with an earlier window, which must have had its receipts. */
   Page toPage(List<Receipt> receipts) {
+    Refusal.require(isSplit, "the window has not been offered");
     Map<ByteString, Receipt> bySegment = new HashMap<>();
     receipts.forEach(receipt -> bySegment.put(receipt.getSegmentId(), receipt));
     parts.values().forEach(part -> part.settle(bySegment));
     return Page.newBuilder()
-        .setExtents(Extent.toColumns(inStreamOrder.stream().map(Chunk::extent).toList()))
+        .setExtents(Extent.toColumns(stretches.stream().map(Stretch::extent).toList()))
         .build();
   }
 }

@@ -2,13 +2,12 @@ package dev.hapax.enclave.upload;
 
 import com.google.protobuf.ByteString;
 import dev.hapax.chunking.Cutter;
-import dev.hapax.chunking.FastCdc;
-import dev.hapax.crypto.Prf;
 import dev.hapax.enclave.call.MemoryBudget;
 import dev.hapax.enclave.keys.TenantKeys;
 import dev.hapax.enclave.keys.ZoneKeys;
 import dev.hapax.enclave.recipe.RecipeCodec;
 import dev.hapax.enclave.recipe.TreeBuilder;
+import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.calls.Fed;
@@ -35,12 +34,18 @@ import org.jspecify.annotations.Nullable;
 
 /** One object on its way in: cuts it into windows of chunks, and builds its recipe. */
 final class Upload {
+  /** Keeps a page near 200 KiB at most, however small the members of a tar are. */
+  private static final int WINDOW_PIECES = 12 * 1024;
+
+  /** The block itself, a copy of its tar headers, and the notes on its pieces. */
+  private static final int HELD_PER_BYTE = 3;
+
   private final Header.Builder header;
   private final ZoneKeys zone;
   private final int shards;
   private final MemoryBudget memory;
   private final Cutter cutter;
-  private final Prf fingerprinter;
+
   private final RecipeCodec recipes;
   private final TreeBuilder tree;
 
@@ -48,7 +53,12 @@ final class Upload {
   private final Map<ByteString, Chunk> inFlight = new HashMap<>();
 
   private final TreeMap<Long, ChunkWindow> closed = new TreeMap<>();
-  private ChunkWindow filling = new ChunkWindow();
+  private Cuts filling = new Cuts();
+  private long fillingBytes;
+
+  /** All that was fed, while the object may yet live in its catalog record. */
+  private ByteString tiny = ByteString.EMPTY;
+
   private long nextWindow;
   private long size;
   private boolean fedAll;
@@ -62,8 +72,8 @@ final class Upload {
     zone = tenant.zone();
     this.shards = shards;
     this.memory = memory;
-    cutter = new Cutter(zone.chunker());
-    fingerprinter = zone.fingerprinter();
+    cutter = new Cutter(zone.chunker(), zone.storage().getTarAware());
+
     recipes = new RecipeCodec(tenant, named.getName().getMode());
     tree = new TreeBuilder(recipes);
   }
@@ -76,30 +86,42 @@ final class Upload {
     if (size + data.size() > Limits.MAX_OBJECT_BYTES) {
       throw new Refusal(Reason.TOO_LARGE, "an object is at most 64 TiB");
     }
-    long mostHeld = (long) data.size() + FastCdc.MAX_BYTES;
-    memory.take(mostHeld);
-    size += data.size();
-    fedAll = request.getLast();
-    boolean tiny = fedAll && size <= Limits.TINY_BYTES;
-    if (tiny) {
-      lastLeaf = Page.newBuilder().setLiteral(ByteString.EMPTY).build();
-    }
-    int held =
-        cutter.feed(data.asReadOnlyByteBuffer(), fedAll, tiny ? this::inline : this::addChunk);
-    filling.hold(held);
-    memory.giveBack(mostHeld - held);
+    long held = cut(data, request.getLast());
 
     // What may yet turn out to be a small upload is never offered.
     boolean small = size <= Limits.SMALL_BYTES;
-    boolean due = fedAll || filling.size() >= Limits.WINDOW_BYTES || (request.getFlush() && !small);
-    if (!due || filling.size() == 0) {
-      return Fed.newBuilder().setSize(size).build();
+    boolean full = filling.size() >= Limits.WINDOW_BYTES || filling.count() >= WINDOW_PIECES;
+    Fed.Builder fed = Fed.newBuilder().setSize(size).setHeldBytes((int) held);
+    if ((fedAll || full || (request.getFlush() && !small)) && filling.size() > 0) {
+      boolean offered = !small && !zone.privacy().getAlwaysWrite();
+      closed.put(nextWindow, new ChunkWindow(filling, fillingBytes, offered, fedAll));
+      fed.getWindowBuilder().setNumber(nextWindow++).setLast(fedAll);
+      filling = new Cuts();
+      fillingBytes = 0;
     }
-    filling.close(!small && !zone.privacy().getAlwaysWrite(), fedAll);
-    Window window = offer(nextWindow, filling);
-    closed.put(nextWindow++, filling);
-    filling = new ChunkWindow();
-    return Fed.newBuilder().setSize(size).setWindow(window).build();
+    return fed.build();
+  }
+
+  /**
+   * Hashes outside the upload's lock, so that windows do so side by side while more is fed. A
+   * window whose addresses may have been collected is offered again.
+   */
+  Window offer(long number) {
+    List<ChunkWindow> upToIt = windowsUpTo(number);
+    // Its own first: the earlier ones are most likely being hashed by their own calls.
+    upToIt.reversed().forEach(window -> window.hash(zone.chunker(), zone));
+    synchronized (this) {
+      ChunkWindow window = window(number);
+      upToIt.forEach(it -> it.merge(inFlight));
+      if (window.isLast()) {
+        lastLeaf = null;
+      }
+      return Window.newBuilder()
+          .setNumber(number)
+          .addAllParts(window.split(zone, shards, header.getName().getMode() == Mode.SEALED))
+          .setLast(window.isLast())
+          .build();
+    }
   }
 
   /** Compresses outside the upload's lock, so that parts pack side by side while more is fed. */
@@ -121,15 +143,6 @@ final class Upload {
     Segment leaf = recipes.sealPage(page);
     window.keepLeaf(leaf);
     return SealedWindow.newBuilder().setLeaf(TreeBuilder.toStore(leaf)).build();
-  }
-
-  /** Its addresses may have been collected, so it starts again from its offers. */
-  synchronized Window reopen(long number) {
-    ChunkWindow window = window(number);
-    if (window.isLast()) {
-      lastLeaf = null;
-    }
-    return offer(number, window);
   }
 
   synchronized Released release(long number) {
@@ -163,37 +176,40 @@ final class Upload {
   synchronized void close() {
     if (!over) {
       over = true;
-      memory.giveBack(filling.heldBytes());
+      memory.giveBack(fillingBytes);
       closed.values().forEach(window -> memory.giveBack(window.heldBytes()));
       // The handle may stay open, and must not hold what the budget no longer counts.
       closed.clear();
       inFlight.clear();
-      filling = new ChunkWindow();
+      filling = new Cuts();
     }
   }
 
-  private Window offer(long number, ChunkWindow window) {
-    return Window.newBuilder()
-        .setNumber(number)
-        .addAllParts(window.split(zone, shards, header.getName().getMode() == Mode.SEALED))
-        .setLast(window.isLast())
-        .build();
-  }
-
-  private void addChunk(byte[] buffer, int offset, int length) {
-    ByteString fingerprint = fingerprinter.of(buffer, offset, length);
-    Chunk chunk = inFlight.get(fingerprint);
-    boolean first = chunk == null;
-    if (chunk == null) {
-      chunk = new Chunk(fingerprint, ByteBuffer.wrap(buffer, offset, length));
-      inFlight.put(fingerprint, chunk);
+  /** Returns how many more bytes the upload holds. */
+private long cut(ByteString data, boolean last) {
+    long mostHeld = (long) HELD_PER_BYTE * (data.size() + Cutter.MAX_COPIED_BYTES);
+    memory.take(mostHeld);
+    size += data.size();
+    fedAll = last;
+    tiny = size <= Limits.TINY_BYTES ? tiny.concat(Bytes.detach(data)) : ByteString.EMPTY;
+    long held = 0;
+    if (last && size <= Limits.TINY_BYTES) {
+      lastLeaf = Page.newBuilder().setLiteral(tiny).build();
+    } else {
+      ByteBuffer block = Bytes.adopt(data);
+      long before = filling.ownBytes();
+      int at = block.arrayOffset() + block.position();
+      held = cutter.feed(block.array(), at, block.remaining(), last, filling);
+      held += filling.ownBytes() - before;
     }
-    filling.add(chunk, first);
+    fillingBytes += held;
+    memory.giveBack(mostHeld - held);
+return held;
   }
 
-  /** A tiny object is no larger than the smallest chunk, so it arrives here whole. */
-  private void inline(byte[] buffer, int offset, int length) {
-    lastLeaf = Page.newBuilder().setLiteral(ByteString.copyFrom(buffer, offset, length)).build();
+  private synchronized List<ChunkWindow> windowsUpTo(long number) {
+    var _ = window(number);
+    return List.copyOf(closed.headMap(number, true).values());
   }
 
   private synchronized ChunkWindow window(long number) {

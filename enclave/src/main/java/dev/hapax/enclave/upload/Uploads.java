@@ -45,8 +45,8 @@ public final class Uploads {
     calls.on(Calls.PACK, request -> uploads.get(request.getUpload()).upload().pack(request));
     calls.on(Calls.SEAL_WINDOW, request -> uploads.get(request.getUpload()).upload().seal(request));
     calls.on(
-        Calls.REOPEN_WINDOW,
-        request -> uploads.get(request.getUpload()).upload().reopen(request.getWindow()));
+        Calls.OFFER_WINDOW,
+        request -> uploads.get(request.getUpload()).upload().offer(request.getWindow()));
     calls.on(
         Calls.RELEASE_WINDOW,
         request -> uploads.get(request.getUpload()).upload().release(request.getWindow()));

@@ -22,6 +22,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** One shard's chunks of a window, from the offer to the receipts. */
@@ -102,7 +103,9 @@ final class WindowPart {
     List<Chunk> missing = new ArrayList<>();
     for (int i = 0; i < chunks.size(); i++) {
       Answered.Place place = answered.places().get(i);
-      copies.put(chunks.get(i), place.copy());
+      if (countedIn != 0) {
+        copies.put(chunks.get(i), place.copy());
+      }
       if (place.address().exists()) {
         chunks.get(i).placeAt(place.address());
       } else {
@@ -121,16 +124,25 @@ final class WindowPart {
     return runs(chunks).stream().filter(run -> run.stream().anyMatch(wanted::contains)).toList();
   }
 
-  /** Splits in stream order and about evenly, since a short last segment would compress badly. */
+  /**
+   * A tar's headers get segments of their own: they die with their version, and its files do not.
+   */
   private static List<List<Chunk>> runs(List<Chunk> chunks) {
-    int left = chunks.stream().mapToInt(Chunk::length).sum();
+    return chunks.stream().collect(Collectors.partitioningBy(Chunk::isFraming)).values().stream()
+        .flatMap(alike -> evenRuns(alike).stream())
+        .toList();
+  }
+
+  /** Splits in stream order and about evenly, since a short last segment would compress badly. */
+  private static List<List<Chunk>> evenRuns(List<Chunk> chunks) {
+    int left = chunks.stream().mapToInt(it -> SegmentCodec.roomFor(it.length())).sum();
     List<List<Chunk>> runs = new ArrayList<>();
     for (int next = 0; next < chunks.size(); ) {
       int target = Math.ceilDiv(left, Math.ceilDiv(left, SegmentCodec.MAX_CHUNK_BYTES));
       int first = next;
       int size = 0;
       while (next < chunks.size() && size < target) {
-        int length = chunks.get(next).length();
+        int length = SegmentCodec.roomFor(chunks.get(next).length());
         if (size + length > SegmentCodec.MAX_CHUNK_BYTES) {
           break;
         }

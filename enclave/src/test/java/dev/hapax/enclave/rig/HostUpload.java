@@ -61,7 +61,13 @@ public final class HostUpload implements AutoCloseable {
     return recipe;
   }
 
+  /** A window that it closes comes with its parts. */
   public Fed feed(ByteString data, boolean flush, boolean last) {
+    Fed fed = feedOnly(data, flush, last);
+    return fed.hasWindow() ? fed.toBuilder().setWindow(reopen(fed.getWindow())).build() : fed;
+  }
+
+  public Fed feedOnly(ByteString data, boolean flush, boolean last) {
     return Calls.FEED.invoke(
         ingest,
         Feed.newBuilder()
@@ -124,7 +130,7 @@ public final class HostUpload implements AutoCloseable {
   }
 
   public Window reopen(Window window) {
-    return Calls.REOPEN_WINDOW.invoke(ingest, named(window));
+    return Calls.OFFER_WINDOW.invoke(ingest, named(window));
   }
 
   public void release(Window window) {

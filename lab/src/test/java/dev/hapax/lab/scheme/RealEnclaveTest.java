@@ -1,5 +1,6 @@
 package dev.hapax.lab.scheme;
 
+import java.util.Arrays;
 import static dev.hapax.lab.Workloads.join;
 import static dev.hapax.lab.Workloads.range;
 import static java.util.stream.Collectors.counting;
@@ -75,9 +76,10 @@ class RealEnclaveTest {
         .flatMap(lookup -> lookup.getTagsList().stream());
   }
 
-  /** A number and then zeros. The chunker does not look at the start of a chunk. */
+  /** A number and then one byte repeated. The chunker does not look at the start of a chunk. */
   private static ByteString blocks(int[] numbers) {
     ByteBuffer data = ByteBuffer.allocate(numbers.length * FastCdc.MAX_BYTES);
+    Arrays.fill(data.array(), (byte) 1);
     for (int block = 0; block < numbers.length; block++) {
       data.putInt(block * FastCdc.MAX_BYTES, numbers[block]);
     }

@@ -44,7 +44,7 @@ public final class Sealer {
     byte[] box = new byte[OVERHEAD + plaintext.length];
     ByteBuffer.wrap(box).put(format.header()).putShort((short) generation).put(nonce);
     try {
-      start(Cipher.ENCRYPT_MODE, box, context)
+      start(Cipher.ENCRYPT_MODE, box, 0, context)
           .doFinal(plaintext, 0, plaintext.length, box, CIPHERTEXT_AT);
     } catch (GeneralSecurityException e) {
       throw new IllegalStateException(e);
@@ -54,10 +54,11 @@ public final class Sealer {
 
   public byte[] open(Format format, ByteString box, ByteString... context) {
     var _ = generationOf(format, box);
-    byte[] bytes = box.toByteArray();
+    ByteBuffer bytes = Bytes.viewOf(box);
+    int at = bytes.arrayOffset() + bytes.position();
     try {
-      return start(Cipher.DECRYPT_MODE, bytes, context)
-          .doFinal(bytes, CIPHERTEXT_AT, bytes.length - CIPHERTEXT_AT);
+      return start(Cipher.DECRYPT_MODE, bytes.array(), at, context)
+          .doFinal(bytes.array(), at + CIPHERTEXT_AT, box.size() - CIPHERTEXT_AT);
     } catch (AEADBadTagException e) {
       throw Refusal.damaged(format + " fails its check: it was changed, or belongs elsewhere");
     } catch (GeneralSecurityException e) {
@@ -70,9 +71,10 @@ public final class Sealer {
     return format.parse(Bytes.wrap(open(format, box, context)), parser);
   }
 
-  private Cipher start(int mode, byte[] box, ByteString[] context) throws GeneralSecurityException {
-    Cipher gcm = xaes.start(mode, Arrays.copyOfRange(box, PREFIX_BYTES, CIPHERTEXT_AT));
-    gcm.updateAAD(Context.encode(ByteString.copyFrom(box, 0, PREFIX_BYTES), context));
+  private Cipher start(int mode, byte[] box, int at, ByteString[] context)
+      throws GeneralSecurityException {
+    Cipher gcm = xaes.start(mode, Arrays.copyOfRange(box, at + PREFIX_BYTES, at + CIPHERTEXT_AT));
+    gcm.updateAAD(Context.encode(ByteString.copyFrom(box, at, PREFIX_BYTES), context));
     return gcm;
   }
 }

@@ -2,6 +2,8 @@ package dev.hapax.protocol;
 
 import com.google.protobuf.ByteString;
 import com.google.protobuf.UnsafeByteOperations;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
@@ -13,6 +15,9 @@ import java.util.random.RandomGenerator;
 public final class Bytes {
   private static final SecureRandom RANDOM = new SecureRandom();
 
+  /** A call's or a frame's own fields. */
+  private static final int MAX_SPARE_BYTES = 64;
+
   private Bytes() {}
 
   /** Takes the array over without a copy, so the caller must not change it afterwards. */
@@ -23,6 +28,25 @@ public final class Bytes {
   /** A copy that does not keep alive the larger buffer that a parsed field points into. */
   public static ByteString detach(ByteString bytes) {
     return wrap(bytes.toByteArray());
+  }
+
+  /** The array under the bytes, to read from, or a copy if they lie in several. */
+  public static ByteBuffer viewOf(ByteString bytes) {
+    var view = new ArrayView();
+    try {
+      UnsafeByteOperations.unsafeWriteTo(bytes, view);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return view.ofLength(bytes.size()).orElseGet(() -> ByteBuffer.wrap(bytes.toByteArray()));
+  }
+
+  /** A view that is safe to keep: a copy, if the array holds much besides these bytes. */
+  public static ByteBuffer adopt(ByteString bytes) {
+    ByteBuffer view = viewOf(bytes);
+    return view.capacity() - view.remaining() <= MAX_SPARE_BYTES
+        ? view
+        : ByteBuffer.wrap(bytes.toByteArray());
   }
 
   public static ByteString random(int length) {

@@ -130,9 +130,9 @@ public final class Calls {
   public static final Call<SealWindow, SealedWindow> SEAL_WINDOW =
       new Call<>(35, "seal-window", SealWindow.parser(), SealedWindow.parser());
 
-  /** When the catalog has refused its page: the window is offered again. */
-  public static final Call<WindowOfUpload, Window> REOPEN_WINDOW =
-      new Call<>(42, "reopen-window", WindowOfUpload.parser(), Window.parser());
+  /** Hashes a closed window. If the catalog refuses its page, this starts it again. */
+  public static final Call<WindowOfUpload, Window> OFFER_WINDOW =
+      new Call<>(42, "offer-window", WindowOfUpload.parser(), Window.parser());
 
   /** When the catalog holds its page: the window's bytes go. */
   public static final Call<WindowOfUpload, Released> RELEASE_WINDOW =

@@ -29,16 +29,18 @@ public final class Limits {
   public static final int MAX_SHARES = 16;
 
   public static final int MAX_FEED_BYTES = 1 << 20;
-  public static final int WINDOW_BYTES = 16 << 20;
+  
+  /** A window costs four Kafka transactions, whatever its size. */
+  public static final int WINDOW_BYTES = 32 << 20;
 
   /** Closed but not yet released, for one upload. */
-  public static final int MAX_OPEN_WINDOWS = 4;
+  public static final int MAX_OPEN_WINDOWS = 6;
 
   /** Of a stored segment or page. */
   public static final int MAX_BODY_BYTES = 512 * 1024;
 
   /** Of all the uploads in one enclave. */
-  public static final long MAX_UPLOAD_MEMORY = 256L << 20;
+  public static final long MAX_UPLOAD_MEMORY = 384L << 20;
 
   public static final int MAX_STEP_BYTES = 8 << 20;
   public static final int MAX_STEP_SEGMENTS = 128;

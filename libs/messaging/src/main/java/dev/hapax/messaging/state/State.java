@@ -1,5 +1,6 @@
 package dev.hapax.messaging.state;
 
+import java.util.Objects;
 import com.google.protobuf.ByteString;
 import java.util.ArrayList;
 import java.util.List;
@@ -9,6 +10,14 @@ public interface State extends StateView {
   void put(ByteString key, ByteString value);
 
   void delete(ByteString key);
+
+  /**
+   * Several gets at a fraction of their cost, for values that only save work: one that is
+   * unreadable may come back empty, as a missing one does.
+   */
+  default List<ByteString> getHints(List<ByteString> keys) {
+    return keys.stream().map(key -> Objects.requireNonNullElse(get(key), ByteString.EMPTY)).toList();
+  }
 
   /** Deletes at most so many keys of a range, and returns them. */
   default List<ByteString> deleteRange(ByteString from, ByteString to, int limit) {

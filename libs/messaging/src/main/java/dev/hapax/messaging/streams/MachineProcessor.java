@@ -57,7 +57,7 @@ final class MachineProcessor implements Processor<byte[], byte[], byte[], Machin
     int partition = context.taskId().partition();
     StoreHealth health = stores.healthOf(partition);
     var view = new CommittedView(store.readOnly(IsolationLevel.READ_COMMITTED), health);
-    var state = new StoreState(store, view, health);
+    var state = new StoreState(store, stores.of(partition), view, health);
     running = new Running(context, health, state, view, factory.start(partition, state));
     context.schedule(MAINTENANCE_PERIOD, PunctuationType.WALL_CLOCK_TIME, _ -> maintain());
     committedViews.put(partition, view);

@@ -1,5 +1,7 @@
 package dev.hapax.messaging.streams;
 
+import java.util.HashSet;
+import java.util.List;
 import dev.hapax.messaging.Topics;
 import dev.hapax.messaging.state.StateView;
 import java.io.IOException;
@@ -20,18 +22,31 @@ import org.apache.kafka.streams.processor.StateStoreContext;
 import org.apache.kafka.streams.state.KeyValueIterator;
 import org.apache.kafka.streams.state.internals.RocksDBStore;
 import org.jspecify.annotations.Nullable;
+import org.rocksdb.RocksDB;
 import org.rocksdb.RocksDBException;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.util.function.ObjIntConsumer;
 import org.rocksdb.WriteBatch;
 import org.rocksdb.WriteBatchInterface;
 
 /** A task's RocksDB. If its files cannot be trusted it opens empty, and Streams restores it. */
 final class RecoveringStore extends RocksDBStore {
+  /** Streams has no batched read, and does not share its handle. */
+  private static final VarHandle DATABASE = databaseField();
+
   private final IntFunction<StoreHealth> healthOf;
   private final Changelog changelog;
+
+  /** Written in the open transaction, so RocksDB does not have them yet. */
+  private final Set<Bytes> staged = new HashSet<>();
+
+  private final ObjIntConsumer<RecoveringStore> opened;
   private int partition;
 
-  RecoveringStore(IntFunction<StoreHealth> healthOf, Changelog changelog) {
-    super(Topics.Service.STORE, RecoveringStores.METRICS_SCOPE);
+  RecoveringStore(IntFunction<StoreHealth> healthOf, Changelog changelog, ObjIntConsumer<RecoveringStore> opened) {
+super(Topics.Service.STORE, RecoveringStores.METRICS_SCOPE);
+this.opened = opened;
     this.healthOf = healthOf;
     this.changelog = changelog;
   }
@@ -47,6 +62,7 @@ final class RecoveringStore extends RocksDBStore {
     try {
       writeEndMarker();
       requireResumable();
+opened.accept(this, partition);
     } catch (RuntimeException e) {
       RuntimeException failure = health().diagnose(e);
       // The store is registered by now, so Streams must close it and open it again.
@@ -54,11 +70,38 @@ final class RecoveringStore extends RocksDBStore {
     }
   }
 
+  @Override
+  public synchronized void put(Bytes key, byte @Nullable [] value) {
+    staged.add(key);
+    super.put(key, value);
+  }
+
+  /**
+   * One call into RocksDB, which checks its Bloom filters for all the keys together. A single get
+   * throws a C++ exception for each miss. This one gives null for a miss and for an error alike.
+   */
+  synchronized List<byte @Nullable []> getAll(List<byte[]> keys) {
+    List<byte @Nullable []> values;
+    try {
+      values = ((RocksDB) DATABASE.get(this)).multiGetAsList(keys);
+    } catch (RocksDBException e) {
+      throw health().diagnose(new ProcessorStateException(e));
+    }
+    for (int i = 0; i < keys.size() && !staged.isEmpty(); i++) {
+      Bytes key = Bytes.wrap(keys.get(i));
+      if (staged.contains(key)) {
+        values.set(i, get(key));
+      }
+    }
+    return values;
+  }
+
   /** A compaction that meets damage in the background makes every later write fail. */
   @Override
   public synchronized void commit(Map<TopicPartition, Long> changelogOffsets) {
     try {
       super.commit(changelogOffsets);
+staged.clear();
     } catch (RuntimeException e) {
       throw health().diagnose(e);
     }
@@ -122,6 +165,15 @@ final class RecoveringStore extends RocksDBStore {
     try (KeyValueIterator<Bytes, byte[]> all = all()) {
       return all.hasNext()
           && all.next().key.equals(Bytes.wrap(CommittedView.END_MARKER.toByteArray()));
+    }
+  }
+
+  private static VarHandle databaseField() {
+    try {
+      return MethodHandles.privateLookupIn(RocksDBStore.class, MethodHandles.lookup())
+          .findVarHandle(RocksDBStore.class, "db", RocksDB.class);
+    } catch (ReflectiveOperationException e) {
+      throw new LinkageError("this version of Kafka Streams keeps its RocksDB elsewhere", e);
     }
   }
 

@@ -1,5 +1,6 @@
 package dev.hapax.messaging.streams;
 
+import static java.util.Objects.requireNonNull;
 import dev.hapax.messaging.Kafka;
 import dev.hapax.messaging.Topics;
 import java.util.Map;
@@ -16,6 +17,8 @@ final class RecoveringStores implements KeyValueBytesStoreSupplier, AutoCloseabl
   private final Changelog changelog;
   private final Map<Integer, StoreHealth> health = new ConcurrentHashMap<>();
 
+  private final Map<Integer, RecoveringStore> latest = new ConcurrentHashMap<>();
+
   RecoveringStores(Kafka kafka, Topics.Service service) {
     this.service = service.name();
     changelog = new Changelog(kafka, service);
@@ -25,6 +28,11 @@ final class RecoveringStores implements KeyValueBytesStoreSupplier, AutoCloseabl
     return health.computeIfAbsent(partition, _ -> new StoreHealth(service, partition));
   }
 
+  /** The one below the wrappers that Streams hands a task. */
+  RecoveringStore of(int partition) {
+    return requireNonNull(latest.get(partition));
+  }
+
   @Override
   public String name() {
     return Topics.Service.STORE;
@@ -32,7 +40,7 @@ final class RecoveringStores implements KeyValueBytesStoreSupplier, AutoCloseabl
 
   @Override
   public KeyValueStore<Bytes, byte[]> get() {
-    return new RecoveringStore(this::healthOf, changelog);
+    return new RecoveringStore(this::healthOf, changelog, (store, partition) -> latest.put(partition, store));
   }
 
   @Override

@@ -1,5 +1,6 @@
 package dev.hapax.messaging.streams;
 
+import java.util.List;
 import com.google.protobuf.ByteString;
 import dev.hapax.messaging.state.State;
 import dev.hapax.protocol.Bytes;
@@ -14,11 +15,13 @@ import org.jspecify.annotations.Nullable;
 /** Reads and changes a Kafka Streams store, inside its task's open transaction. */
 final class StoreState implements State {
   private final KeyValueStore<byte[], byte[]> store;
+  private final RecoveringStore rocksDb;
   private final CommittedView committed;
   private final StoreHealth health;
   private boolean changedSincePosition;
 
-  StoreState(KeyValueStore<byte[], byte[]> store, CommittedView committed, StoreHealth health) {
+  StoreState(KeyValueStore<byte[], byte[]> store, RecoveringStore rocksDb, CommittedView committed, StoreHealth health) {
+this.rocksDb = rocksDb;
     this.store = store;
     this.committed = committed;
     this.health = health;
@@ -32,6 +35,16 @@ final class StoreState implements State {
     } catch (ProcessorStateException e) {
       throw health.diagnose(e);
     }
+  }
+
+  @Override
+  public List<ByteString> getHints(List<ByteString> keys) {
+    if (keys.isEmpty()) {
+      return List.of();
+    }
+    return rocksDb.getAll(keys.stream().map(ByteString::toByteArray).toList()).stream()
+        .map(value -> value == null ? ByteString.EMPTY : Bytes.wrap(value))
+        .toList();
   }
 
   @Override

@@ -1,5 +1,6 @@
 package dev.hapax.dedup.shard;
 
+import static java.util.Objects.requireNonNullElse;
 import com.google.protobuf.ByteString;
 import dev.hapax.messaging.state.State;
 import dev.hapax.protocol.Bytes;
@@ -82,11 +83,11 @@ final class FingerprintIndex {
     FinishLookup.Builder values =
         FinishLookup.newBuilder().setGeneration(ShardTables.generations(state).getCurrent());
     Set<ByteString> present = new HashSet<>();
-    for (ByteString tag : lookup.getTagsList()) {
-      ByteString value = state.get(prefix.concat(tag));
-      values.addValues(value == null ? ByteString.EMPTY : value);
-      if (value != null) {
-        present.add(tag);
+    values.addAllValues(
+        read(lookup.getTagsList().stream().map(prefix::concat).toList(), request.getWritten().getAgain()));
+    for (int i = 0; i < lookup.getTagsCount(); i++) {
+      if (!values.getValues(i).isEmpty()) {
+        present.add(lookup.getTags(i));
       }
     }
     LookupResult result = enclave.finish(values);
@@ -106,6 +107,13 @@ final class FingerprintIndex {
           result.getDamagedValues());
     }
     return result;
+  }
+
+  /** A false miss costs an upload some space. But an entry that must go has to be found. */
+  private List<ByteString> read(List<ByteString> keys, boolean mayRemove) {
+    return mayRemove
+        ? keys.stream().map(key -> requireNonNullElse(state.get(key), ByteString.EMPTY)).toList()
+        : state.getHints(keys);
   }
 
   private Lookup begin(BeginLookup.Builder request) {

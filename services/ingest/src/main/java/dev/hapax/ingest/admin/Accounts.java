@@ -1,5 +1,6 @@
 package dev.hapax.ingest.admin;
 
+import dev.hapax.protocol.Storages;
 import com.google.protobuf.ByteString;
 import dev.hapax.ingest.auth.Token;
 import dev.hapax.ingest.cluster.CatalogClient;
@@ -21,6 +22,7 @@ import dev.hapax.protocol.catalog.Zone;
 import dev.hapax.protocol.failure.Reason;
 import dev.hapax.protocol.jobs.JobCommand;
 import dev.hapax.protocol.keys.Privacy;
+import dev.hapax.protocol.keys.Storage;
 import java.util.Optional;
 import java.util.regex.Pattern;
 
@@ -47,7 +49,7 @@ public final class Accounts {
   /** Makes the default zone and tenant if they are missing, and a new credential in any case. */
   public Access accessToDefaultTenant() {
     if (findZone(DEFAULT).isEmpty()) {
-      createZone(DEFAULT, Privacies.exact(), ByteString.EMPTY);
+      createZone(DEFAULT, Privacies.exact(), Storages.defaults(), ByteString.EMPTY);
     }
     Optional<Tenant> tenant = findTenant(DEFAULT);
     if (tenant.isEmpty()) {
@@ -60,7 +62,7 @@ public final class Accounts {
   }
 
   /** With a member signer, the zone is private. */
-  public Zone createZone(String name, Privacy privacy, ByteString memberSigner) {
+  public Zone createZone(String name, Privacy privacy, Storage storage, ByteString memberSigner) {
     requireNew(findZone(checked(name)), "zone", name);
     ByteString id =
         cluster
@@ -69,9 +71,9 @@ public final class Accounts {
                 CreateZone.newBuilder()
                     .setName(name)
                     .setPrivacy(privacy)
-                    .setMemberSigner(memberSigner)
+                    .setStorage(storage).setMemberSigner(memberSigner)
                     .build());
-    Zone zone = Zone.newBuilder().setName(name).setId(id).setPrivacy(privacy).build();
+    Zone zone = Zone.newBuilder().setName(name).setId(id).setPrivacy(privacy).setStorage(storage).build();
     catalog.run(Route.of(name), CatalogCommand.newBuilder().setCreateZone(zone));
     return zone;
   }

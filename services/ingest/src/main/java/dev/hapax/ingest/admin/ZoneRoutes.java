@@ -1,5 +1,6 @@
 package dev.hapax.ingest.admin;
 
+import dev.hapax.protocol.Storages;
 import com.google.protobuf.ByteString;
 import dev.hapax.ingest.cluster.ShardClient;
 import dev.hapax.ingest.http.Exchange;
@@ -30,9 +31,9 @@ public final class ZoneRoutes implements Router.Routes {
   /** An Ed25519 key in its X.509 encoding. */
   private static final int SIGNER_BYTES = 44;
 
-  record ZoneSummary(String name, String id, Map<String, Object> privacy) {}
+  record ZoneSummary(String name, String id, Map<String, Object> privacy, int compressionLevel, boolean tarAware) {}
 
-  record ZoneState(String name, String id, Map<String, Object> privacy, List<OnShard> shards) {}
+  record ZoneState(String name, String id, Map<String, Object> privacy, int compressionLevel, boolean tarAware, List<OnShard> shards) {}
 
   /** It is rotating until the next epoch has its entries and the last one's are gone. */
   record OnShard(int epoch, long indexEntries, boolean rotating, long retaggedEntries) {}
@@ -57,7 +58,7 @@ public final class ZoneRoutes implements Router.Routes {
 
   private void create(Exchange exchange) {
     JsonObject json =
-        exchange.json().withOnly("name", "privacy", "memberSigner", "crossTenantClaims");
+        exchange.json().withOnly("name", "privacy", "compressionLevel", "tarAware", "memberSigner", "crossTenantClaims");
     if (json.flag("crossTenantClaims").orElse(false)) {
       throw new Refusal(Reason.NOT_IMPLEMENTED, "crossTenantClaims is not implemented");
     }
@@ -67,11 +68,12 @@ public final class ZoneRoutes implements Router.Routes {
             json.object("privacy")
                 .map(it -> Policies.read(it, shards.count()))
                 .orElse(Privacies.exact()),
-            json.hex("memberSigner", SIGNER_BYTES).orElse(ByteString.EMPTY));
+            Storages.of(json.number("compressionLevel", 0, Storages.MAX_COMPRESSION_LEVEL).map(Long::intValue).orElse(Storages.DEFAULT_COMPRESSION_LEVEL), json.flag("tarAware").orElse(true)),
+json.hex("memberSigner", SIGNER_BYTES).orElse(ByteString.EMPTY));
     exchange.sendJson(
         201,
         new ZoneSummary(
-            zone.getName(), Bytes.hex(zone.getId()), Policies.write(zone.getPrivacy())));
+            zone.getName(), Bytes.hex(zone.getId()), Policies.write(zone.getPrivacy()), zone.getStorage().getCompressionLevel(), zone.getStorage().getTarAware()));
   }
 
   private void describe(Exchange exchange) {
@@ -89,7 +91,7 @@ public final class ZoneRoutes implements Router.Routes {
     exchange.sendJson(
         200,
         new ZoneState(
-            zone.getName(), Bytes.hex(zone.getId()), Policies.write(zone.getPrivacy()), onShards));
+            zone.getName(), Bytes.hex(zone.getId()), Policies.write(zone.getPrivacy()), zone.getStorage().getCompressionLevel(), zone.getStorage().getTarAware(), onShards));
   }
 
   /** The shards see it through by themselves, whatever becomes of this request or this node. */

@@ -23,12 +23,12 @@ public final class TransferLimits {
   private final int transfers;
 
   public TransferLimits(long heapBytes) {
-    // The enclave holds a little more than it is fed, and has a limit of its own.
-    int share = Math.clamp(heapBytes / 8, 8 << 20, (int) (Limits.MAX_UPLOAD_MEMORY * 3 / 4));
-    // Half, so that uploads too small to flush can never hold all of the share between them.
-    transfers = share / 2 / BASE_BYTES;
+    // The enclave has a limit of its own, and each upload's last block may run ahead of this one.
+    int share = Math.clamp(heapBytes / 4, 16 << 20, (int) (Limits.MAX_UPLOAD_MEMORY * 2 / 3));
+    // A quarter, so that uploads too small to flush can never hold all of the share between them.
+    transfers = share / 4 / BASE_BYTES;
     uploadBytes = new Semaphore(share, true);
-    downloadBytes = new Semaphore(share / 2);
+    downloadBytes = new Semaphore(share / 4);
     uploads = new Semaphore(transfers, true);
     downloads = new Semaphore(transfers, true);
     sessions = new Semaphore(transfers, true);

@@ -47,24 +47,17 @@ final class OpenWindow {
     return generation;
   }
 
-  /** Offers its chunks, and stores those that the shards lack. */
+  /** Offers its chunks, and stores those that the shards lack. It may be called again. */
   void store() {
     // For all its bytes, known or not, so that a refusal says nothing of what others have stored.
     try (Room.Claim _ = tools.room().claim(bytes)) {
       receipts =
           Attempts.whileOutdated(
               this::offerAndSend,
-              () -> {
-                tools.segments().catchUp();
-                reopen();
-              });
+    tools.segments()::catchUp);
     }
   }
 
-  void storeAgain() {
-    reopen();
-    store();
-  }
 
   /** The last window has no page of its own. */
   PageToStore seal() {
@@ -81,11 +74,9 @@ final class OpenWindow {
     return tools.enclave().call(Calls.RELEASE_WINDOW, name());
   }
 
-  private void reopen() {
-    window = tools.enclave().call(Calls.REOPEN_WINDOW, name());
-  }
 
   private List<Receipt> offerAndSend() {
+    window = tools.enclave().call(Calls.OFFER_WINDOW, name());
     generation = SegmentSender.NO_GENERATION;
     Map<Integer, Future<Answer>> answers = new HashMap<>();
     for (Window.Part part : window.getPartsList()) {

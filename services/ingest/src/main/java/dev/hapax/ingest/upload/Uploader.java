@@ -132,7 +132,7 @@ public final class Uploader {
             Attempts.whileOutdated(
                 () -> commit(route, put, tools, last),
                 () -> {
-                  last.ifPresent(OpenWindow::storeAgain);
+                  last.ifPresent(OpenWindow::store);
                   last.ifPresent(OpenWindow::seal);
                 });
         hold.committed();

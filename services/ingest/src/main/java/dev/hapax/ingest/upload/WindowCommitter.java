@@ -78,7 +78,7 @@ final class WindowCommitter {
           return leaf;
         },
         () -> {
-          window.storeAgain();
+          window.store();
           PageToStore page = window.seal();
           storedAgain.incrementAndGet();
           latest.set(store(window, page));

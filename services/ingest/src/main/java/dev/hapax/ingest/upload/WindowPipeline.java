@@ -33,6 +33,9 @@ final class WindowPipeline implements AutoCloseable {
   private int unflushedBytes;
   private long unflushedSince;
 
+  /** What the enclave holds of the last block beyond its size, such as a copy of tar headers. */
+  private int owedBytes;
+
   WindowPipeline(OpenWindow.Tools tools, UploadHold hold, Semaphore memory, Time time) {
     this.tools = tools;
     this.memory = memory;
@@ -42,16 +45,19 @@ final class WindowPipeline implements AutoCloseable {
 
   /** Returns the size of the object so far. */
   long feed(ByteString block, boolean isLast) {
-    if (memory.hasQueuedThreads() || !memory.tryAcquire(block.size())) {
+    int bytes = block.size() + owedBytes;
+    if (memory.hasQueuedThreads() || !memory.tryAcquire(bytes)) {
       // What this upload holds must be able to drain while it waits, or all could wait for ever.
       flush();
-      Waiting.acquire(memory, block.size(), TIMEOUT, "memory for uploads");
+      Waiting.acquire(memory, bytes, TIMEOUT, "memory for uploads");
     }
     if (unflushedBytes == 0) {
       unflushedSince = time.nanos();
     }
-    unflushedBytes += block.size();
-    return call(Feed.newBuilder().setData(block).setLast(isLast));
+    unflushedBytes += bytes;
+    Fed fed = call(Feed.newBuilder().setData(block).setLast(isLast));
+    owedBytes = Math.max(0, fed.getHeldBytes() - block.size());
+    return fed.getSize();
   }
 
   /** Also reports a window that has failed meanwhile. */
@@ -74,11 +80,11 @@ final class WindowPipeline implements AutoCloseable {
 
   private void flush() {
     if (unflushedBytes > 0) {
-      call(Feed.newBuilder().setFlush(true));
+      var _ = call(Feed.newBuilder().setFlush(true));
     }
   }
 
-  private long call(Feed.Builder feed) {
+  private Fed call(Feed.Builder feed) {
     retire(Limits.MAX_OPEN_WINDOWS - 1);
     Fed fed = tools.enclave().call(Calls.FEED, feed.setUpload(tools.upload()).build());
     if (fed.hasWindow()) {
@@ -90,7 +96,7 @@ final class WindowPipeline implements AutoCloseable {
         unflushedBytes = 0;
       }
     }
-    return fed.getSize();
+    return fed;
   }
 
   private void start(OpenWindow window, int bytes) {

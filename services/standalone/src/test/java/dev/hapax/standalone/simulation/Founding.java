@@ -1,5 +1,6 @@
 package dev.hapax.standalone.simulation;
 
+import dev.hapax.protocol.Storages;
 import com.google.protobuf.ByteString;
 import dev.hapax.ingest.cluster.Route;
 import dev.hapax.protocol.Privacies;
@@ -28,7 +29,7 @@ final class Founding {
         Privacy.Builder settings =
             privacy.toBuilder().setDummyPercent(run.oneIn(4) ? 50 : 0).setAlwaysWrite(run.oneIn(8));
         String name = privacy.hasExact() ? "exact" : "other";
-        cast.model.zones.add(node.accounts.createZone(name, settings.build(), ByteString.EMPTY));
+        cast.model.zones.add(node.accounts.createZone(name, settings.build(), Storages.defaults(), ByteString.EMPTY));
       }
       for (int number = 0; number < run.setup.tenants(); number++) {
         Zone zone = cast.model.zones.get(run.random.nextInt(2));

@@ -1,0 +1,76 @@
+package dev.hapax.enclave.segment;
+
+import com.github.luben.zstd.Zstd;
+import com.github.luben.zstd.ZstdCompressCtx;
+import com.github.luben.zstd.ZstdDecompressCtx;
+import java.nio.ByteBuffer;
+import java.util.Queue;
+import java.util.concurrent.ArrayBlockingQueue;
+
+/** zstd with its tables and an output buffer, which are worth keeping between calls. */
+final class Compressor implements AutoCloseable {
+  /** More are made while more threads need one, and dropped afterwards. */
+  private static final Queue<Compressor> IDLE = new ArrayBlockingQueue<>(8);
+
+  /** Odd and prime, so that records of a fixed width are sampled in all their fields. */
+  private static final int SAMPLE_STRIDE = 61;
+
+  /** With fewer samples noise cannot be told from data that compresses a little. */
+  private static final int MIN_SAMPLES = 1024;
+
+  /** Chi-squared over 256 values: noise gives 255 ± 23, and a twentieth of text in it over 300. */
+  private static final int NOISE_LIMIT = 320;
+
+  private final ZstdCompressCtx packer = new ZstdCompressCtx();
+  private final ZstdDecompressCtx unpacker = new ZstdDecompressCtx();
+  private byte[] output = new byte[0];
+
+  private Compressor() {}
+
+  /** Closing gives it back. */
+  static Compressor borrow() {
+    Compressor idle = IDLE.poll();
+    return idle == null ? new Compressor() : idle;
+  }
+
+  /** Whether a sample is as even as encrypted or compressed data, on which zstd gains nothing. */
+  static boolean looksLikeNoise(byte[] data, int offset, int length) {
+    int samples = Math.ceilDiv(length, SAMPLE_STRIDE);
+    if (samples < MIN_SAMPLES) {
+      return false;
+    }
+    int[] counts = new int[256];
+    for (int at = offset; at < offset + length; at += SAMPLE_STRIDE) {
+      counts[data[at] & 0xff]++;
+    }
+    long squares = 0;
+    for (int count : counts) {
+      squares += (long) count * count;
+    }
+    return squares * counts.length / samples - samples < NOISE_LIMIT;
+  }
+
+  /** One frame, valid until the next call. */
+  ByteBuffer compress(byte[] data, int offset, int length, int level) {
+    int bound = (int) Zstd.compressBound(length);
+    if (output.length < bound) {
+      output = new byte[bound];
+    }
+    packer.setLevel(level);
+    return ByteBuffer.wrap(
+        output, 0, packer.compressByteArray(output, 0, bound, data, offset, length));
+  }
+
+  /** Returns how many bytes the frames held. */
+  int decompress(byte[] frames, int offset, int length, byte[] into) {
+    return unpacker.decompressByteArray(into, 0, into.length, frames, offset, length);
+  }
+
+  @Override
+  public void close() {
+    if (!IDLE.offer(this)) {
+      packer.close();
+      unpacker.close();
+    }
+  }
+}

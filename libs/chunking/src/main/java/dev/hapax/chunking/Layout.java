@@ -1,0 +1,109 @@
+package dev.hapax.chunking;
+
+/**
+ * Decides what the next bytes of a stream are: a chunk, tar headers or zeros. It follows a tar from
+ * header to header, and also looks for headers in all other data. So it finds its way into an
+ * archive that starts midway, is damaged, or lies inside another.
+ */
+final class Layout {
+  /** What {@link #next} must be shown, unless the stream ends sooner. */
+  static final int LOOKAHEAD = FastCdc.MAX_BYTES + Landmarks.MIN_ZEROS + TarHeader.BYTES;
+
+  /** A smaller member costs less beside its header than in the index. */
+  private static final int MIN_MEMBER_BYTES = 128;
+
+  /** Longer names or pax records are cut like content. */
+  private static final int MAX_DESCRIPTION_BYTES = 1 << 20;
+
+  private static final long NO_MEMBER = Long.MAX_VALUE;
+
+  private final FastCdc chunker;
+  private final boolean tars;
+
+  // What is still to come of the current tar entry, in this order.
+  private boolean inSparseMap;
+  private long contentLeft = NO_MEMBER;
+  private long framingLeft;
+
+  private boolean headerIsDue;
+  private long paxSize = TarHeader.NO_SIZE;
+  private boolean inZeros;
+
+  Layout(FastCdc chunker, boolean tars) {
+    this.chunker = chunker;
+    this.tars = tars;
+    headerIsDue = tars;
+  }
+
+  /** Hands the sink at least one byte, and returns how many. */
+  int next(byte[] data, int at, int end, Cutter.Sink sink) {
+    int available = end - at;
+    if (inSparseMap) {
+      inSparseMap = available >= TarHeader.BYTES && TarHeader.sparseMapGoesOn(data, at);
+      return framing(data, at, Math.min(available, TarHeader.BYTES), sink);
+    }
+    if (contentLeft == NO_MEMBER && framingLeft > 0) {
+      int length = (int) Math.min(framingLeft, available);
+      framingLeft -= length;
+      return framing(data, at, length, sink);
+    }
+    if (contentLeft == NO_MEMBER && headerIsDue) {
+      // The search below would miss a link.
+      if (available >= TarHeader.BYTES && TarHeader.isAt(data, at)) {
+        return header(data, at, end, sink);
+      }
+      headerIsDue = false;
+      paxSize = TarHeader.NO_SIZE;
+    }
+    // A member is cut as if it were a stream of its own, so it matches the same file elsewhere.
+    int limit = at + (int) Math.min(contentLeft, available);
+    int zerosEnd = Landmarks.endOfZeros(data, at, limit);
+    if (zerosEnd > at && (inZeros || zerosEnd - at >= Landmarks.MIN_ZEROS || zerosEnd == limit)) {
+      sink.zeros(zerosEnd - at);
+      inZeros = true;
+      return content(zerosEnd - at);
+    }
+    inZeros = false;
+    int cut = Landmarks.first(data, at, at + chunker.cut(data, at, limit - at), limit, tars);
+    if (cut == at) {
+      return header(data, at, end, sink);
+    }
+    sink.chunk(data, at, cut - at);
+    return content(cut - at);
+  }
+
+  private int header(byte[] data, int at, int end, Cutter.Sink sink) {
+    long size = TarHeader.size(data, at);
+    boolean isContent;
+    if (TarHeader.describesOthers(data, at)) {
+      isContent = size > MAX_DESCRIPTION_BYTES;
+      int records = at + TarHeader.BYTES;
+      // No more than is always in sight, or the cuts would depend on the sizes of the blocks.
+      if (TarHeader.isPax(data, at) && size <= Math.min(FastCdc.MAX_BYTES, end - records)) {
+        paxSize = TarHeader.paxSize(data, records, records + (int) size);
+      }
+    } else {
+      size = !TarHeader.hasContent(data, at) ? 0 : paxSize == TarHeader.NO_SIZE ? size : paxSize;
+      paxSize = TarHeader.NO_SIZE;
+      isContent = size >= MIN_MEMBER_BYTES;
+    }
+    inSparseMap = TarHeader.hasSparseMap(data, at);
+    contentLeft = isContent ? size : NO_MEMBER;
+    framingLeft = (isContent ? 0 : size) + TarHeader.paddingAfter(size);
+    headerIsDue = true;
+    return framing(data, at, TarHeader.BYTES, sink);
+  }
+
+  private int framing(byte[] data, int at, int length, Cutter.Sink sink) {
+    inZeros = false;
+    sink.framing(data, at, length);
+    return length;
+  }
+
+  private int content(int length) {
+    if (contentLeft != NO_MEMBER) {
+      contentLeft = contentLeft == length ? NO_MEMBER : contentLeft - length;
+    }
+    return length;
+  }
+}
