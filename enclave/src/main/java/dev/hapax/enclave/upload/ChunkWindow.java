@@ -21,11 +21,12 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A stretch of an upload that is offered together and becomes one leaf page. Only {@link #hash}
- * runs without the upload's lock.
+ * and a part's packing run without the upload's lock.
  */
 final class ChunkWindow {
   private final long size;
   private final long heldBytes;
+private final Slabs slabs;
   private final boolean offered;
   private final boolean last;
 
@@ -37,12 +38,15 @@ final class ChunkWindow {
   private List<Stretch> stretches = List.of();
   private boolean isMerged;
   private boolean isSplit;
+private boolean isDiscarded;
+private int partsBeingPacked;
   private @Nullable Segment leaf;
 
-  ChunkWindow(Cuts cuts, long heldBytes, boolean offered, boolean last) {
+  ChunkWindow(Cuts cuts, boolean offered, boolean last) {
     unhashed = cuts;
     size = cuts.size();
-    this.heldBytes = heldBytes;
+    heldBytes = cuts.heldBytes();
+slabs = cuts.slabs();
     this.offered = offered;
     this.last = last;
   }
@@ -64,9 +68,9 @@ final class ChunkWindow {
   }
 
   /** Once; a second caller waits for the first. */
-  synchronized void hash(FastCdc chunker, ZoneKeys zone) {
+  synchronized void hash(ZoneKeys zone) {
     if (unhashed != null) {
-      stretches = unhashed.hash(chunker, zone.fingerprinter());
+      stretches = unhashed.hash(zone.fingerprinter());
       unhashed = null;
     }
   }
@@ -115,12 +119,36 @@ final class ChunkWindow {
     return parts.entrySet().stream().map(part -> part.getValue().describe(part.getKey())).toList();
   }
 
-  WindowPart part(int shard) {
+  /** {@link #endPacking} must follow. */
+  WindowPart beginPacking(int shard) {
     WindowPart part = parts.get(shard);
     if (part == null) {
       throw Refusal.invalid("the window has no chunks for that shard");
     }
+    partsBeingPacked++;
     return part;
+  }
+
+  void endPacking() {
+    partsBeingPacked--;
+recycleIfUnused();
+  }
+
+  /**
+   * Once the upload has forgotten the window, so that no packing can begin. It waits for a hashing;
+   * the slabs go after the last packing.
+   */
+  synchronized void discard() {
+    unhashed = null;
+    isDiscarded = true;
+    recycleIfUnused();
+  }
+
+  private void recycleIfUnused() {
+    if (isDiscarded && partsBeingPacked == 0) {
+      own.forEach(Chunk::forgetBytes);
+      slabs.recycle();
+    }
   }
 
   /** It may share chunks with an earlier window, which must have had its receipts. */

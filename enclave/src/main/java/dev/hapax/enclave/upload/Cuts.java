@@ -23,12 +23,21 @@ final class Cuts implements Cutter.Sink {
   private record Zeros(int length) implements Piece {}
 
   private final List<Piece> pieces = new ArrayList<>();
-  private final Framing framing = new Framing();
+  private final List<ByteBuffer> ofFraming = new ArrayList<>();
+  private final Slabs slabs;
+  private final Framing framing;
   private long size;
+
+  Cuts(FastCdc chunker, Slabs slabs) {
+    this.slabs = slabs;
+    framing =
+        new Framing(
+            chunker, (buffer, offset, length) -> ofFraming.add(slabs.keep(buffer, offset, length)));
+  }
 
   @Override
   public void chunk(byte[] buffer, int offset, int length) {
-    pieces.add(new Content(ByteBuffer.wrap(buffer, offset, length)));
+    pieces.add(new Content(slabs.keep(buffer, offset, length)));
     size += length;
   }
 
@@ -61,15 +70,23 @@ final class Cuts implements Cutter.Sink {
     return pieces.size();
   }
 
-  /** What {@link #hash} will hold on top of the buffers that came in. */
-  long ownBytes() {
-    return framing.size() + (long) PIECE_BYTES * pieces.size();
+  Slabs slabs() {
+    return slabs;
+  }
+
+  long heldBytes() {
+    return slabs.heldBytes() + (long) PIECE_BYTES * pieces.size();
+  }
+
+  /** After the last piece. */
+  void close() {
+    framing.flush();
   }
 
   /** In stream order. */
-  List<Stretch> hash(FastCdc chunker, Prf fingerprinter) {
+  List<Stretch> hash(Prf fingerprinter) {
     Iterator<Chunk> framingChunks =
-        framing.chunks(chunker).stream().map(it -> new Chunk(fingerprinter, it, true)).iterator();
+        ofFraming.stream().map(it -> new Chunk(fingerprinter, it, true)).iterator();
     Chunk current = null;
     int used = 0;
     List<Stretch> stretches = new ArrayList<>(pieces.size());

@@ -37,13 +37,11 @@ final class Upload {
   /** Keeps a page near 200 KiB at most, however small the members of a tar are. */
   private static final int WINDOW_PIECES = 12 * 1024;
 
-  /** The block itself, a copy of its tar headers, and the notes on its pieces. */
-  private static final int HELD_PER_BYTE = 3;
-
   private final Header.Builder header;
   private final ZoneKeys zone;
   private final int shards;
   private final MemoryBudget memory;
+private final Slabs.Pool pool;
   private final Cutter cutter;
 
   private final RecipeCodec recipes;
@@ -53,8 +51,8 @@ final class Upload {
   private final Map<ByteString, Chunk> inFlight = new HashMap<>();
 
   private final TreeMap<Long, ChunkWindow> closed = new TreeMap<>();
-  private Cuts filling = new Cuts();
-  private long fillingBytes;
+  private Cuts filling;
+  
 
   /** All that was fed, while the object may yet live in its catalog record. */
   private ByteString tiny = ByteString.EMPTY;
@@ -67,11 +65,13 @@ final class Upload {
   // Kept from the tree until the end, because it may turn out to be the root.
   private @Nullable Page lastLeaf;
 
-  Upload(Header named, int shards, TenantKeys tenant, MemoryBudget memory) {
+  Upload(Header named, int shards, TenantKeys tenant, MemoryBudget memory, Slabs.Pool pool) {
     header = named.toBuilder();
     zone = tenant.zone();
     this.shards = shards;
     this.memory = memory;
+this.pool = pool;
+filling = newCuts();
     cutter = new Cutter(zone.chunker(), zone.storage().getTarAware());
 
     recipes = new RecipeCodec(tenant, named.getName().getMode());
@@ -86,19 +86,24 @@ final class Upload {
     if (size + data.size() > Limits.MAX_OBJECT_BYTES) {
       throw new Refusal(Reason.TOO_LARGE, "an object is at most 64 TiB");
     }
-    long held = cut(data, request.getLast());
-
+    // Waste in slabs and the notes on tiny pieces can add to the bytes themselves.
+    long mostHeld = 2L * (data.size() + Cutter.MAX_UNCUT_BYTES + Slabs.SLAB_BYTES);
+    memory.take(mostHeld);
+    Cuts cuts = filling;
+    long before = cuts.heldBytes();
+    cut(data, request.getLast());
+    Fed.Builder fed = Fed.newBuilder().setSize(size);
     // What may yet turn out to be a small upload is never offered.
     boolean small = size <= Limits.SMALL_BYTES;
-    boolean full = filling.size() >= Limits.WINDOW_BYTES || filling.count() >= WINDOW_PIECES;
-    Fed.Builder fed = Fed.newBuilder().setSize(size).setHeldBytes((int) held);
-    if ((fedAll || full || (request.getFlush() && !small)) && filling.size() > 0) {
+    boolean full = cuts.size() >= Limits.WINDOW_BYTES || cuts.count() >= WINDOW_PIECES;
+    if ((fedAll || full || (request.getFlush() && !small)) && cuts.size() > 0) {
+      cuts.close();
       boolean offered = !small && !zone.privacy().getAlwaysWrite();
-      closed.put(nextWindow, new ChunkWindow(filling, fillingBytes, offered, fedAll));
+      closed.put(nextWindow, new ChunkWindow(cuts, offered, fedAll));
       fed.getWindowBuilder().setNumber(nextWindow++).setLast(fedAll);
-      filling = new Cuts();
-      fillingBytes = 0;
+      filling = newCuts();
     }
+    memory.giveBack(mostHeld - (cuts.heldBytes() - before));
     return fed.build();
   }
 
@@ -109,7 +114,7 @@ final class Upload {
   Window offer(long number) {
     List<ChunkWindow> upToIt = windowsUpTo(number);
     // Its own first: the earlier ones are most likely being hashed by their own calls.
-    upToIt.reversed().forEach(window -> window.hash(zone.chunker(), zone));
+    upToIt.reversed().forEach(window -> window.hash(zone));
     synchronized (this) {
       ChunkWindow window = window(number);
       upToIt.forEach(it -> it.merge(inFlight));
@@ -126,8 +131,19 @@ final class Upload {
 
   /** Compresses outside the upload's lock, so that parts pack side by side while more is fed. */
   Packed pack(Pack request) {
-    WindowPart part = window(request.getWindow()).part(request.getShard());
-    return Packed.newBuilder().addAllSegments(part.pack(request.getAnswer())).build();
+    ChunkWindow window;
+    WindowPart part;
+    synchronized (this) {
+      window = window(request.getWindow());
+      part = window.beginPacking(request.getShard());
+    }
+    try {
+      return Packed.newBuilder().addAllSegments(part.pack(request.getAnswer())).build();
+    } finally {
+      synchronized (this) {
+        window.endPacking();
+      }
+    }
   }
 
   /**
@@ -150,10 +166,8 @@ final class Upload {
     Refusal.require(closed.firstKey() == number, "windows are released in order");
     List<PageToStore> parents = tree.add(window.leaf(), window.size());
     closed.remove(number);
-    for (Chunk chunk : window.ownChunks()) {
-      inFlight.remove(chunk.fingerprint());
-      chunk.forgetBytes();
-    }
+    window.ownChunks().forEach(chunk -> inFlight.remove(chunk.fingerprint()));
+    window.discard();
     memory.giveBack(window.heldBytes());
     return Released.newBuilder().addAllPages(parents).addAllTops(tree.tops()).build();
   }
@@ -176,35 +190,30 @@ final class Upload {
   synchronized void close() {
     if (!over) {
       over = true;
-      memory.giveBack(fillingBytes);
+      memory.giveBack(filling.heldBytes());
       closed.values().forEach(window -> memory.giveBack(window.heldBytes()));
       // The handle may stay open, and must not hold what the budget no longer counts.
-      closed.clear();
+      closed.values().forEach(ChunkWindow::discard);
+closed.clear();
       inFlight.clear();
-      filling = new Cuts();
+      filling = newCuts();
     }
   }
 
-  /** Returns how many more bytes the upload holds. */
-private long cut(ByteString data, boolean last) {
-    long mostHeld = (long) HELD_PER_BYTE * (data.size() + Cutter.MAX_COPIED_BYTES);
-    memory.take(mostHeld);
+    private void cut(ByteString data, boolean last) {
     size += data.size();
     fedAll = last;
     tiny = size <= Limits.TINY_BYTES ? tiny.concat(Bytes.detach(data)) : ByteString.EMPTY;
-    long held = 0;
     if (last && size <= Limits.TINY_BYTES) {
       lastLeaf = Page.newBuilder().setLiteral(tiny).build();
     } else {
-      ByteBuffer block = Bytes.adopt(data);
-      long before = filling.ownBytes();
-      int at = block.arrayOffset() + block.position();
-      held = cutter.feed(block.array(), at, block.remaining(), last, filling);
-      held += filling.ownBytes() - before;
+      ByteBuffer block = Bytes.viewOf(data);
+      cutter.feed(block.array(), block.position(), block.remaining(), last, filling);
     }
-    fillingBytes += held;
-    memory.giveBack(mostHeld - held);
-return held;
+  }
+
+  private Cuts newCuts() {
+    return new Cuts(zone.chunker(), new Slabs(pool));
   }
 
   private synchronized List<ChunkWindow> windowsUpTo(long number) {

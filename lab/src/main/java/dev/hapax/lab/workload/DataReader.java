@@ -10,21 +10,26 @@ import dev.hapax.protocol.Limits;
 final class DataReader implements Cutter.Sink {
   private final FastCdc chunker;
   private final Recorder recorder;
-  private Framing framing = new Framing();
+private final byte[] block = new byte[Limits.MAX_FEED_BYTES];
+  private final Framing framing;
 
   DataReader(FastCdc chunker, Recorder recorder) {
     this.chunker = chunker;
     this.recorder = recorder;
+framing = new Framing(chunker, recorder::addContent);
   }
 
   void read(InputStream data) throws IOException {
     var cutter = new Cutter(chunker, true);
+    long size = 0;
     for (boolean last = false; !last; ) {
-      byte[] window = data.readNBytes(Limits.WINDOW_BYTES);
-      last = window.length < Limits.WINDOW_BYTES;
-      cutter.feed(window, 0, window.length, last, this);
-      framing.chunks(chunker).forEach(it -> chunk(it.array(), it.arrayOffset(), it.remaining()));
-      framing = new Framing();
+      int length = data.readNBytes(block, 0, block.length);
+      size += length;
+      last = length < block.length;
+      cutter.feed(block, 0, length, last, this);
+      if (last || size % Limits.WINDOW_BYTES == 0) {
+        framing.flush();
+      }
     }
   }
 

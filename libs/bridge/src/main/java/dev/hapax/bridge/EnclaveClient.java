@@ -36,13 +36,17 @@ public final class EnclaveClient {
   }
 
   public <A extends MessageLite, R extends MessageLite> R call(Call<A, R> call, A argument) {
+    return send(call, call.encode(argument));
+  }
+
+  public <R extends MessageLite> R send(Call<?, R> call, byte[] request) {
     Timer timer =
         timers.computeIfAbsent(
             call.number(),
             _ -> metrics.timer("hapax.enclave.calls", "role", role, "call", call.name()));
     long start = System.nanoTime();
     try {
-      return call.invoke(enclave, argument);
+      return call.send(enclave, request);
     } finally {
       timer.record(System.nanoTime() - start, TimeUnit.NANOSECONDS);
     }

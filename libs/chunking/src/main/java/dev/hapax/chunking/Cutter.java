@@ -1,12 +1,10 @@
 package dev.hapax.chunking;
 
-import java.util.Arrays;
-
 /** Cuts a stream that arrives in blocks. The cuts do not depend on the sizes of the blocks. */
 public final class Cutter {
   /**
-   * Gets every byte once, in order, and may keep the buffers. Zeros or framing may come in several
-   * calls in a row.
+   * Gets every byte once, in order, and must copy what it keeps. Zeros or framing may come in
+   * several calls in a row.
    */
   public interface Sink {
     void chunk(byte[] buffer, int offset, int length);
@@ -17,37 +15,34 @@ public final class Cutter {
     void zeros(int length);
   }
 
-  /** What one feed may copy, besides its block. */
-  public static final int MAX_COPIED_BYTES = 2 * Layout.LOOKAHEAD;
+  /** What may wait for the next block before it is cut. */
+  public static final int MAX_UNCUT_BYTES = Layout.LOOKAHEAD;
 
   private final Layout layout;
-  private byte[] uncut = new byte[0];
+
+  /** The uncut end of the last block, with room for enough of the next one to cut it. */
+  private byte[] seam = new byte[0];
+
+  private int uncut;
 
   /** Without {@code tars}, an archive is cut like any other data. */
   public Cutter(FastCdc chunker, boolean tars) {
     layout = new Layout(chunker, tars);
   }
 
-  /**
-   * Shows the sink the block itself, and a copy of its seam with the block before.
-   *
-   * @return the size of those of the two that the sink was shown
-   */
-  public int feed(byte[] block, int offset, int length, boolean last, Sink sink) {
-    int head = Math.min(length, Layout.LOOKAHEAD);
-    int before = uncut.length;
-    byte[] seam = Arrays.copyOf(uncut, before + head);
-    System.arraycopy(block, offset, seam, before, head);
-    int inSeam = cut(seam, 0, seam.length, last && head == length, sink);
-    int shown = inSeam == 0 ? 0 : seam.length;
-    if (head == length) {
-      uncut = Arrays.copyOfRange(seam, inSeam, seam.length);
-      return shown;
+  public void feed(byte[] block, int offset, int length, boolean last, Sink sink) {
+    int start = offset;
+    if (uncut > 0) {
+      int head = Math.min(length, Layout.LOOKAHEAD);
+      System.arraycopy(block, offset, seam, uncut, head);
+      int reached = cut(seam, 0, uncut + head, last && head == length, sink);
+      if (head == length) {
+        keep(seam, reached, uncut + head);
+        return;
+      }
+      start += reached - uncut;
     }
-    int start = offset + inSeam - before;
-    int reached = cut(block, start, offset + length, last, sink);
-    uncut = Arrays.copyOfRange(block, reached, offset + length);
-    return shown + (reached == start ? 0 : length);
+    keep(block, cut(block, start, offset + length, last, sink), offset + length);
   }
 
   private int cut(byte[] data, int from, int end, boolean last, Sink sink) {
@@ -56,5 +51,13 @@ public final class Cutter {
       at += layout.next(data, at, end, sink);
     }
     return at;
+  }
+
+  private void keep(byte[] data, int from, int to) {
+    uncut = to - from;
+    if (uncut > 0 && seam.length == 0) {
+      seam = new byte[2 * Layout.LOOKAHEAD];
+    }
+    System.arraycopy(data, from, seam, 0, uncut);
   }
 }

@@ -1,47 +1,51 @@
 package dev.hapax.chunking;
 
-import java.nio.ByteBuffer;
-import java.util.ArrayList;
-import java.util.List;
-
 /**
- * Gathers the framing of a stretch of a tar, and cuts it as a stream of its own. Headers change
- * with every version; together they compress well, and leave their members' chunks as they were.
+ * Cuts a tar's framing as a stream of its own. Headers change with every version; together they
+ * compress well, and leave their members' chunks as they were.
  */
 public final class Framing {
-  @SuppressWarnings("ArrayRecordComponent") // Never compared or printed.
-  private record Piece(byte[] buffer, int offset, int length) {
-    boolean endsAt(byte[] other, int at) {
-      return buffer == other && offset + length == at;
-    }
+  /** Must copy what it keeps. */
+  public interface Sink {
+    void chunk(byte[] buffer, int offset, int length);
   }
 
-  private final List<Piece> pieces = new ArrayList<>();
+  private final FastCdc chunker;
+  private final Sink sink;
+  private byte[] pending = new byte[0];
   private int size;
 
-  /** Keeps the buffer. */
+  public Framing(FastCdc chunker, Sink sink) {
+    this.chunker = chunker;
+    this.sink = sink;
+  }
+
   public void add(byte[] buffer, int offset, int length) {
-    if (!pieces.isEmpty() && pieces.getLast().endsAt(buffer, offset)) {
-      Piece before = pieces.removeLast();
-      pieces.add(new Piece(buffer, before.offset(), before.length() + length));
-    } else {
-      pieces.add(new Piece(buffer, offset, length));
+    if (pending.length == 0) {
+      pending = new byte[FastCdc.MAX_BYTES];
     }
-    size += length;
+    for (int done = 0; done < length; ) {
+      int taken = Math.min(length - done, pending.length - size);
+      System.arraycopy(buffer, offset + done, pending, size, taken);
+      done += taken;
+      size += taken;
+      if (size == pending.length) {
+        cutOne();
+      }
+    }
   }
 
-  public int size() {
-    return size;
+  /** Cuts all that was added. */
+  public void flush() {
+    while (size > 0) {
+      cutOne();
+    }
   }
 
-  /** Slices of one new array. */
-  public List<ByteBuffer> chunks(FastCdc chunker) {
-    ByteBuffer all = ByteBuffer.allocate(size);
-    pieces.forEach(piece -> all.put(piece.buffer(), piece.offset(), piece.length()));
-    List<ByteBuffer> chunks = new ArrayList<>();
-    for (int at = 0; at < size; at += chunks.getLast().remaining()) {
-      chunks.add(all.slice(at, chunker.cut(all.array(), at, size - at)));
-    }
-    return chunks;
+  private void cutOne() {
+    int length = chunker.cut(pending, 0, size);
+    sink.chunk(pending, 0, length);
+    size -= length;
+    System.arraycopy(pending, length, pending, 0, size);
   }
 }

@@ -15,9 +15,6 @@ import java.util.random.RandomGenerator;
 public final class Bytes {
   private static final SecureRandom RANDOM = new SecureRandom();
 
-  /** A call's or a frame's own fields. */
-  private static final int MAX_SPARE_BYTES = 64;
-
   private Bytes() {}
 
   /** Takes the array over without a copy, so the caller must not change it afterwards. */
@@ -39,14 +36,6 @@ public final class Bytes {
       throw new UncheckedIOException(e);
     }
     return view.ofLength(bytes.size()).orElseGet(() -> ByteBuffer.wrap(bytes.toByteArray()));
-  }
-
-  /** A view that is safe to keep: a copy, if the array holds much besides these bytes. */
-  public static ByteBuffer adopt(ByteString bytes) {
-    ByteBuffer view = viewOf(bytes);
-    return view.capacity() - view.remaining() <= MAX_SPARE_BYTES
-        ? view
-        : ByteBuffer.wrap(bytes.toByteArray());
   }
 
   public static ByteString random(int length) {

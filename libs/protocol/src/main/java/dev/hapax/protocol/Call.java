@@ -11,8 +11,18 @@ public record Call<A extends MessageLite, R extends MessageLite>(
     return Format.ENCLAVE_CALL.encode(value, (byte) number);
   }
 
+  /** Saves an array, if the spare one is a request of the same length. */
+  public byte[] encode(A value, byte[] spare) {
+    return Format.ENCLAVE_CALL.encodeInto(spare, value, (byte) number);
+  }
+
   /** Returns the result, or throws the enclave's refusal. */
   public R invoke(Enclave enclave, A value) {
-    return Format.ENCLAVE_RESULT.decodeReply(enclave.call(encode(value)), result);
+    return send(enclave, encode(value));
+  }
+
+  /** As {@link #invoke}, for a request that is encoded already. */
+  public R send(Enclave enclave, byte[] request) {
+    return Format.ENCLAVE_RESULT.decodeReply(enclave.call(request), result);
   }
 }

@@ -108,6 +108,8 @@ public enum Format {
 
   public static final int HEADER_BYTES = 2;
 
+private static final byte[] NO_BYTES = new byte[0];
+
   private final byte kind;
   private final byte version;
 
@@ -148,8 +150,14 @@ public enum Format {
 
   /** The header, then the prefix if any, then the message. */
   public byte[] encode(MessageLite message, byte... prefix) {
+    return encodeInto(NO_BYTES, message, prefix);
+  }
+
+  /** Writes over the array and returns it if it has the right length, and else a new one. */
+  byte[] encodeInto(byte[] spare, MessageLite message, byte... prefix) {
     int start = HEADER_BYTES + prefix.length;
-    byte[] bytes = new byte[start + message.getSerializedSize()];
+    int length = start + message.getSerializedSize();
+    byte[] bytes = spare.length == length ? spare : new byte[length];
     bytes[0] = kind;
     bytes[1] = version;
     System.arraycopy(prefix, 0, bytes, HEADER_BYTES, prefix.length);

@@ -23,12 +23,12 @@ public final class TransferLimits {
   private final int transfers;
 
   public TransferLimits(long heapBytes) {
-    // The enclave has a limit of its own, and each upload's last block may run ahead of this one.
-    int share = Math.clamp(heapBytes / 4, 16 << 20, (int) (Limits.MAX_UPLOAD_MEMORY * 2 / 3));
-    // A quarter, so that uploads too small to flush can never hold all of the share between them.
-    transfers = share / 4 / BASE_BYTES;
+    // The enclave has a limit of its own, and may hold half as much again as it is fed.
+    int share = Math.clamp(heapBytes / 5, 8 << 20, (int) (Limits.MAX_UPLOAD_MEMORY * 5 / 8));
+    // So that uploads too small to flush can never hold all of the share between them.
+    transfers = share / 3 / BASE_BYTES;
     uploadBytes = new Semaphore(share, true);
-    downloadBytes = new Semaphore(share / 4);
+    downloadBytes = new Semaphore(share / 3);
     uploads = new Semaphore(transfers, true);
     downloads = new Semaphore(transfers, true);
     sessions = new Semaphore(transfers, true);

@@ -33,8 +33,8 @@ final class WindowPipeline implements AutoCloseable {
   private int unflushedBytes;
   private long unflushedSince;
 
-  /** What the enclave holds of the last block beyond its size, such as a copy of tar headers. */
-  private int owedBytes;
+  /** Used again for each block, so that it stays in the processor's cache. */
+  private byte[] request = new byte[0];
 
   WindowPipeline(OpenWindow.Tools tools, UploadHold hold, Semaphore memory, Time time) {
     this.tools = tools;
@@ -45,19 +45,16 @@ final class WindowPipeline implements AutoCloseable {
 
   /** Returns the size of the object so far. */
   long feed(ByteString block, boolean isLast) {
-    int bytes = block.size() + owedBytes;
-    if (memory.hasQueuedThreads() || !memory.tryAcquire(bytes)) {
+    if (memory.hasQueuedThreads() || !memory.tryAcquire(block.size())) {
       // What this upload holds must be able to drain while it waits, or all could wait for ever.
       flush();
-      Waiting.acquire(memory, bytes, TIMEOUT, "memory for uploads");
+      Waiting.acquire(memory, block.size(), TIMEOUT, "memory for uploads");
     }
     if (unflushedBytes == 0) {
       unflushedSince = time.nanos();
     }
-    unflushedBytes += bytes;
-    Fed fed = call(Feed.newBuilder().setData(block).setLast(isLast));
-    owedBytes = Math.max(0, fed.getHeldBytes() - block.size());
-    return fed.getSize();
+    unflushedBytes += block.size();
+    return call(Feed.newBuilder().setData(block).setLast(isLast));
   }
 
   /** Also reports a window that has failed meanwhile. */
@@ -80,13 +77,14 @@ final class WindowPipeline implements AutoCloseable {
 
   private void flush() {
     if (unflushedBytes > 0) {
-      var _ = call(Feed.newBuilder().setFlush(true));
+      call(Feed.newBuilder().setFlush(true));
     }
   }
 
-  private Fed call(Feed.Builder feed) {
+  private long call(Feed.Builder feed) {
     retire(Limits.MAX_OPEN_WINDOWS - 1);
-    Fed fed = tools.enclave().call(Calls.FEED, feed.setUpload(tools.upload()).build());
+    request = Calls.FEED.encode(feed.setUpload(tools.upload()).build(), request);
+    Fed fed = tools.enclave().send(Calls.FEED, request);
     if (fed.hasWindow()) {
       var window = new OpenWindow(tools, fed.getWindow(), unflushedBytes);
       if (fed.getWindow().getLast()) {
@@ -96,7 +94,7 @@ final class WindowPipeline implements AutoCloseable {
         unflushedBytes = 0;
       }
     }
-    return fed;
+    return fed.getSize();
   }
 
   private void start(OpenWindow window, int bytes) {
