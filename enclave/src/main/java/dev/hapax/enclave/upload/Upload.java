@@ -2,13 +2,12 @@ package dev.hapax.enclave.upload;
 
 import com.google.protobuf.ByteString;
 import dev.hapax.chunking.Cutter;
-import dev.hapax.chunking.FastCdc;
-import dev.hapax.crypto.Prf;
 import dev.hapax.enclave.call.MemoryBudget;
 import dev.hapax.enclave.keys.TenantKeys;
 import dev.hapax.enclave.keys.ZoneKeys;
 import dev.hapax.enclave.recipe.RecipeCodec;
 import dev.hapax.enclave.recipe.TreeBuilder;
+import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.calls.Fed;
@@ -35,12 +34,16 @@ import org.jspecify.annotations.Nullable;
 
 /** One object on its way in: cuts it into windows of chunks, and builds its recipe. */
 final class Upload {
+  /** Keeps a page near 200 KiB at most, however small the members of a tar are. */
+  private static final int WINDOW_PIECES = 12 * 1024;
+
   private final Header.Builder header;
   private final ZoneKeys zone;
   private final int shards;
   private final MemoryBudget memory;
+private final Slabs.Pool pool;
   private final Cutter cutter;
-  private final Prf fingerprinter;
+
   private final RecipeCodec recipes;
   private final TreeBuilder tree;
 
@@ -48,7 +51,12 @@ final class Upload {
   private final Map<ByteString, Chunk> inFlight = new HashMap<>();
 
   private final TreeMap<Long, ChunkWindow> closed = new TreeMap<>();
-  private ChunkWindow filling = new ChunkWindow();
+  private Cuts filling;
+  
+
+  /** All that was fed, while the object may yet live in its catalog record. */
+  private ByteString tiny = ByteString.EMPTY;
+
   private long nextWindow;
   private long size;
   private boolean fedAll;
@@ -57,13 +65,15 @@ final class Upload {
   // Kept from the tree until the end, because it may turn out to be the root.
   private @Nullable Page lastLeaf;
 
-  Upload(Header named, int shards, TenantKeys tenant, MemoryBudget memory) {
+  Upload(Header named, int shards, TenantKeys tenant, MemoryBudget memory, Slabs.Pool pool) {
     header = named.toBuilder();
     zone = tenant.zone();
     this.shards = shards;
     this.memory = memory;
-    cutter = new Cutter(zone.chunker());
-    fingerprinter = zone.fingerprinter();
+this.pool = pool;
+filling = newCuts();
+    cutter = new Cutter(zone.chunker(), zone.storage().getTarAware());
+
     recipes = new RecipeCodec(tenant, named.getName().getMode());
     tree = new TreeBuilder(recipes);
   }
@@ -76,36 +86,64 @@ final class Upload {
     if (size + data.size() > Limits.MAX_OBJECT_BYTES) {
       throw new Refusal(Reason.TOO_LARGE, "an object is at most 64 TiB");
     }
-    long mostHeld = (long) data.size() + FastCdc.MAX_BYTES;
+    // Waste in slabs and the notes on tiny pieces can add to the bytes themselves.
+    long mostHeld = 2L * (data.size() + Cutter.MAX_UNCUT_BYTES + Slabs.SLAB_BYTES);
     memory.take(mostHeld);
-    size += data.size();
-    fedAll = request.getLast();
-    boolean tiny = fedAll && size <= Limits.TINY_BYTES;
-    if (tiny) {
-      lastLeaf = Page.newBuilder().setLiteral(ByteString.EMPTY).build();
-    }
-    int held =
-        cutter.feed(data.asReadOnlyByteBuffer(), fedAll, tiny ? this::inline : this::addChunk);
-    filling.hold(held);
-    memory.giveBack(mostHeld - held);
-
+    Cuts cuts = filling;
+    long before = cuts.heldBytes();
+    cut(data, request.getLast());
+    Fed.Builder fed = Fed.newBuilder().setSize(size);
     // What may yet turn out to be a small upload is never offered.
     boolean small = size <= Limits.SMALL_BYTES;
-    boolean due = fedAll || filling.size() >= Limits.WINDOW_BYTES || (request.getFlush() && !small);
-    if (!due || filling.size() == 0) {
-      return Fed.newBuilder().setSize(size).build();
+    boolean full = cuts.size() >= Limits.WINDOW_BYTES || cuts.count() >= WINDOW_PIECES;
+    if ((fedAll || full || (request.getFlush() && !small)) && cuts.size() > 0) {
+      cuts.close();
+      boolean offered = !small && !zone.privacy().getAlwaysWrite();
+      closed.put(nextWindow, new ChunkWindow(cuts, offered, fedAll));
+      fed.getWindowBuilder().setNumber(nextWindow++).setLast(fedAll);
+      filling = newCuts();
     }
-    filling.close(!small && !zone.privacy().getAlwaysWrite(), fedAll);
-    Window window = offer(nextWindow, filling);
-    closed.put(nextWindow++, filling);
-    filling = new ChunkWindow();
-    return Fed.newBuilder().setSize(size).setWindow(window).build();
+    memory.giveBack(mostHeld - (cuts.heldBytes() - before));
+    return fed.build();
+  }
+
+  /**
+   * Hashes outside the upload's lock, so that windows do so side by side while more is fed. A
+   * window whose addresses may have been collected is offered again.
+   */
+  Window offer(long number) {
+    List<ChunkWindow> upToIt = windowsUpTo(number);
+    // Its own first: the earlier ones are most likely being hashed by their own calls.
+    upToIt.reversed().forEach(window -> window.hash(zone));
+    synchronized (this) {
+      ChunkWindow window = window(number);
+      upToIt.forEach(it -> it.merge(inFlight));
+      if (window.isLast()) {
+        lastLeaf = null;
+      }
+      return Window.newBuilder()
+          .setNumber(number)
+          .addAllParts(window.split(zone, shards, header.getName().getMode() == Mode.SEALED))
+          .setLast(window.isLast())
+          .build();
+    }
   }
 
   /** Compresses outside the upload's lock, so that parts pack side by side while more is fed. */
   Packed pack(Pack request) {
-    WindowPart part = window(request.getWindow()).part(request.getShard());
-    return Packed.newBuilder().addAllSegments(part.pack(request.getAnswer())).build();
+    ChunkWindow window;
+    WindowPart part;
+    synchronized (this) {
+      window = window(request.getWindow());
+      part = window.beginPacking(request.getShard());
+    }
+    try {
+      return Packed.newBuilder().addAllSegments(part.pack(request.getAnswer())).build();
+    } finally {
+      synchronized (this) {
+        window.endPacking();
+      }
+    }
   }
 
   /**
@@ -123,24 +161,13 @@ final class Upload {
     return SealedWindow.newBuilder().setLeaf(TreeBuilder.toStore(leaf)).build();
   }
 
-  /** Its addresses may have been collected, so it starts again from its offers. */
-  synchronized Window reopen(long number) {
-    ChunkWindow window = window(number);
-    if (window.isLast()) {
-      lastLeaf = null;
-    }
-    return offer(number, window);
-  }
-
   synchronized Released release(long number) {
     ChunkWindow window = window(number);
     Refusal.require(closed.firstKey() == number, "windows are released in order");
     List<PageToStore> parents = tree.add(window.leaf(), window.size());
     closed.remove(number);
-    for (Chunk chunk : window.ownChunks()) {
-      inFlight.remove(chunk.fingerprint());
-      chunk.forgetBytes();
-    }
+    window.ownChunks().forEach(chunk -> inFlight.remove(chunk.fingerprint()));
+    window.discard();
     memory.giveBack(window.heldBytes());
     return Released.newBuilder().addAllPages(parents).addAllTops(tree.tops()).build();
   }
@@ -166,34 +193,32 @@ final class Upload {
       memory.giveBack(filling.heldBytes());
       closed.values().forEach(window -> memory.giveBack(window.heldBytes()));
       // The handle may stay open, and must not hold what the budget no longer counts.
-      closed.clear();
+      closed.values().forEach(ChunkWindow::discard);
+closed.clear();
       inFlight.clear();
-      filling = new ChunkWindow();
+      filling = newCuts();
     }
   }
 
-  private Window offer(long number, ChunkWindow window) {
-    return Window.newBuilder()
-        .setNumber(number)
-        .addAllParts(window.split(zone, shards, header.getName().getMode() == Mode.SEALED))
-        .setLast(window.isLast())
-        .build();
-  }
-
-  private void addChunk(byte[] buffer, int offset, int length) {
-    ByteString fingerprint = fingerprinter.of(buffer, offset, length);
-    Chunk chunk = inFlight.get(fingerprint);
-    boolean first = chunk == null;
-    if (chunk == null) {
-      chunk = new Chunk(fingerprint, ByteBuffer.wrap(buffer, offset, length));
-      inFlight.put(fingerprint, chunk);
+    private void cut(ByteString data, boolean last) {
+    size += data.size();
+    fedAll = last;
+    tiny = size <= Limits.TINY_BYTES ? tiny.concat(Bytes.detach(data)) : ByteString.EMPTY;
+    if (last && size <= Limits.TINY_BYTES) {
+      lastLeaf = Page.newBuilder().setLiteral(tiny).build();
+    } else {
+      ByteBuffer block = Bytes.viewOf(data);
+      cutter.feed(block.array(), block.position(), block.remaining(), last, filling);
     }
-    filling.add(chunk, first);
   }
 
-  /** A tiny object is no larger than the smallest chunk, so it arrives here whole. */
-  private void inline(byte[] buffer, int offset, int length) {
-    lastLeaf = Page.newBuilder().setLiteral(ByteString.copyFrom(buffer, offset, length)).build();
+  private Cuts newCuts() {
+    return new Cuts(zone.chunker(), new Slabs(pool));
+  }
+
+  private synchronized List<ChunkWindow> windowsUpTo(long number) {
+    var _ = window(number);
+    return List.copyOf(closed.headMap(number, true).values());
   }
 
   private synchronized ChunkWindow window(long number) {

@@ -2,28 +2,49 @@ package dev.hapax.lab.workload;
 
 import dev.hapax.chunking.Cutter;
 import dev.hapax.chunking.FastCdc;
-import dev.hapax.protocol.Limits;
+import dev.hapax.chunking.Framing;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.ByteBuffer;
-
+import dev.hapax.protocol.Limits;
 /** Cuts plain data as the server does. */
-final class DataReader {
+final class DataReader implements Cutter.Sink {
   private final FastCdc chunker;
   private final Recorder recorder;
-  private final byte[] block = new byte[Limits.MAX_FEED_BYTES];
+private final byte[] block = new byte[Limits.MAX_FEED_BYTES];
+  private final Framing framing;
 
   DataReader(FastCdc chunker, Recorder recorder) {
     this.chunker = chunker;
     this.recorder = recorder;
+framing = new Framing(chunker, recorder::addContent);
   }
 
   void read(InputStream data) throws IOException {
-    var cutter = new Cutter(chunker);
+    var cutter = new Cutter(chunker, true);
+    long size = 0;
     for (boolean last = false; !last; ) {
       int length = data.readNBytes(block, 0, block.length);
+      size += length;
       last = length < block.length;
-      cutter.feed(ByteBuffer.wrap(block, 0, length), last, recorder::addContent);
+      cutter.feed(block, 0, length, last, this);
+      if (last || size % Limits.WINDOW_BYTES == 0) {
+        framing.flush();
+      }
     }
+  }
+
+  @Override
+  public void chunk(byte[] buffer, int offset, int length) {
+    recorder.addContent(buffer, offset, length);
+  }
+
+  @Override
+  public void framing(byte[] buffer, int offset, int length) {
+    framing.add(buffer, offset, length);
+  }
+
+  @Override
+  public void zeros(int length) {
+    // They reach no shard.
   }
 }

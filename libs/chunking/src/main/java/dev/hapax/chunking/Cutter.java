@@ -1,34 +1,63 @@
 package dev.hapax.chunking;
 
-import java.nio.ByteBuffer;
-import java.util.Arrays;
-
 /** Cuts a stream that arrives in blocks. The cuts do not depend on the sizes of the blocks. */
 public final class Cutter {
-  /** May keep the buffer: nothing writes to it again. */
+  /**
+   * Gets every byte once, in order, and must copy what it keeps. Zeros or framing may come in
+   * several calls in a row.
+   */
   public interface Sink {
     void chunk(byte[] buffer, int offset, int length);
+
+    /** What lies between a tar's members: headers, long names, padding and tiny members. */
+    void framing(byte[] buffer, int offset, int length);
+
+    void zeros(int length);
   }
 
-  private final FastCdc chunker;
-  private byte[] uncut = new byte[0];
+  /** What may wait for the next block before it is cut. */
+  public static final int MAX_UNCUT_BYTES = Layout.LOOKAHEAD;
 
-  public Cutter(FastCdc chunker) {
-    this.chunker = chunker;
+  private final Layout layout;
+
+  /** The uncut end of the last block, with room for enough of the next one to cut it. */
+  private byte[] seam = new byte[0];
+
+  private int uncut;
+
+  /** Without {@code tars}, an archive is cut like any other data. */
+  public Cutter(FastCdc chunker, boolean tars) {
+    layout = new Layout(chunker, tars);
   }
 
-  /** Returns the size of the buffer that the sink was shown, or 0 if it got no chunk. */
-  public int feed(ByteBuffer block, boolean last, Sink sink) {
-    byte[] buffer = Arrays.copyOf(uncut, uncut.length + block.remaining());
-    block.get(buffer, uncut.length, block.remaining());
-    int needed = last ? 1 : FastCdc.MAX_BYTES;
-    int offset = 0;
-    while (buffer.length - offset >= needed) {
-      int length = chunker.cut(buffer, offset, buffer.length - offset);
-      sink.chunk(buffer, offset, length);
-      offset += length;
+  public void feed(byte[] block, int offset, int length, boolean last, Sink sink) {
+    int start = offset;
+    if (uncut > 0) {
+      int head = Math.min(length, Layout.LOOKAHEAD);
+      System.arraycopy(block, offset, seam, uncut, head);
+      int reached = cut(seam, 0, uncut + head, last && head == length, sink);
+      if (head == length) {
+        keep(seam, reached, uncut + head);
+        return;
+      }
+      start += reached - uncut;
     }
-    uncut = Arrays.copyOfRange(buffer, offset, buffer.length);
-    return offset == 0 ? 0 : buffer.length;
+    keep(block, cut(block, start, offset + length, last, sink), offset + length);
+  }
+
+  private int cut(byte[] data, int from, int end, boolean last, Sink sink) {
+    int at = from;
+    while (end - at >= (last ? 1 : Layout.LOOKAHEAD)) {
+      at += layout.next(data, at, end, sink);
+    }
+    return at;
+  }
+
+  private void keep(byte[] data, int from, int to) {
+    uncut = to - from;
+    if (uncut > 0 && seam.length == 0) {
+      seam = new byte[2 * Layout.LOOKAHEAD];
+    }
+    System.arraycopy(data, from, seam, 0, uncut);
   }
 }

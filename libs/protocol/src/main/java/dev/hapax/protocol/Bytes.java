@@ -2,6 +2,8 @@ package dev.hapax.protocol;
 
 import com.google.protobuf.ByteString;
 import com.google.protobuf.UnsafeByteOperations;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
@@ -23,6 +25,17 @@ public final class Bytes {
   /** A copy that does not keep alive the larger buffer that a parsed field points into. */
   public static ByteString detach(ByteString bytes) {
     return wrap(bytes.toByteArray());
+  }
+
+  /** The array under the bytes, to read from, or a copy if they lie in several. */
+  public static ByteBuffer viewOf(ByteString bytes) {
+    var view = new ArrayView();
+    try {
+      UnsafeByteOperations.unsafeWriteTo(bytes, view);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return view.ofLength(bytes.size()).orElseGet(() -> ByteBuffer.wrap(bytes.toByteArray()));
   }
 
   public static ByteString random(int length) {

@@ -33,6 +33,9 @@ final class WindowPipeline implements AutoCloseable {
   private int unflushedBytes;
   private long unflushedSince;
 
+  /** Used again for each block, so that it stays in the processor's cache. */
+  private byte[] request = new byte[0];
+
   WindowPipeline(OpenWindow.Tools tools, UploadHold hold, Semaphore memory, Time time) {
     this.tools = tools;
     this.memory = memory;
@@ -80,7 +83,8 @@ final class WindowPipeline implements AutoCloseable {
 
   private long call(Feed.Builder feed) {
     retire(Limits.MAX_OPEN_WINDOWS - 1);
-    Fed fed = tools.enclave().call(Calls.FEED, feed.setUpload(tools.upload()).build());
+    request = Calls.FEED.encode(feed.setUpload(tools.upload()).build(), request);
+    Fed fed = tools.enclave().send(Calls.FEED, request);
     if (fed.hasWindow()) {
       var window = new OpenWindow(tools, fed.getWindow(), unflushedBytes);
       if (fed.getWindow().getLast()) {
