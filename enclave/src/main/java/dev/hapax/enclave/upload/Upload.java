@@ -1,5 +1,6 @@
 package dev.hapax.enclave.upload;
 
+import dev.hapax.chunking.FastCdc;
 import com.google.protobuf.ByteString;
 import dev.hapax.chunking.Cutter;
 import dev.hapax.enclave.call.MemoryBudget;
@@ -37,6 +38,9 @@ final class Upload {
   /** Keeps a page near 200 KiB at most, however small the members of a tar are. */
   private static final int WINDOW_PIECES = 12 * 1024;
 
+  /** The cutter's buffer and the framing's, which an upload of one block hardly needs. */
+  private static final int BUFFER_BYTES = 2 * Cutter.MAX_UNCUT_BYTES + FastCdc.MAX_BYTES;
+
   private final Header.Builder header;
   private final ZoneKeys zone;
   private final int shards;
@@ -59,6 +63,7 @@ private final Slabs.Pool pool;
 
   private long nextWindow;
   private long size;
+private int bufferBytes;
   private boolean fedAll;
   private boolean over;
 
@@ -88,7 +93,9 @@ filling = newCuts();
     }
     // Waste in slabs and the notes on tiny pieces can add to the bytes themselves.
     long mostHeld = 2L * (data.size() + Cutter.MAX_UNCUT_BYTES + Slabs.SLAB_BYTES);
-    memory.take(mostHeld);
+    int buffers = request.getLast() ? 0 : BUFFER_BYTES - bufferBytes;
+    memory.take(mostHeld + buffers);
+    bufferBytes += buffers;
     Cuts cuts = filling;
     long before = cuts.heldBytes();
     cut(data, request.getLast());
@@ -190,7 +197,7 @@ filling = newCuts();
   synchronized void close() {
     if (!over) {
       over = true;
-      memory.giveBack(filling.heldBytes());
+      memory.giveBack(filling.heldBytes() + bufferBytes);
       closed.values().forEach(window -> memory.giveBack(window.heldBytes()));
       // The handle may stay open, and must not hold what the budget no longer counts.
       closed.values().forEach(ChunkWindow::discard);

@@ -15,7 +15,7 @@ public final class Cutter {
     void zeros(int length);
   }
 
-  /** What may wait for the next block before it is cut. */
+  /** What may wait for the next block before it is cut. Its buffer is twice as large. */
   public static final int MAX_UNCUT_BYTES = Layout.LOOKAHEAD;
 
   private final Layout layout;

@@ -40,6 +40,7 @@ public final class Framing {
     while (size > 0) {
       cutOne();
     }
+    pending = new byte[0];
   }
 
   private void cutOne() {

@@ -70,6 +70,11 @@ final class ServeCommand implements Callable<Integer> {
   private String tableMemory = (Limits.DEFAULT_TABLE_BYTES >> 20) + "M";
 
   @Option(
+      names = "--direct-containers",
+      description = "Let ingest write large uploads' containers itself, instead of through Kafka.")
+  private boolean directContainers;
+
+  @Option(
       names = "--enclave",
       paramLabel = "MODE",
       description =
@@ -158,6 +163,7 @@ final class ServeCommand implements Callable<Integer> {
         address(s3Port, "--s3-port"),
         shards == null ? OptionalInt.empty() : OptionalInt.of(shards),
         shardSizes(),
+directContainers,
         mode,
         chosen,
         Optional.ofNullable(previousImage),

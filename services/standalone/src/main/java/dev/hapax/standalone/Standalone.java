@@ -1,5 +1,6 @@
 package dev.hapax.standalone;
 
+import java.util.OptionalInt;
 import com.google.protobuf.ByteString;
 import dev.hapax.blobstore.BlobStore;
 import dev.hapax.blobstore.DurableFiles;
@@ -53,6 +54,9 @@ final class Standalone implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Standalone.class);
   private static final int DEFAULT_SHARDS = 4;
   private static final int CATALOG_PARTITIONS = 4;
+
+/** Less than this is better off sharing a container with other uploads. */
+private static final int DIRECT_CONTAINER_BYTES = 1 << 20;
 
   /** Long: a start may have to rebuild a lost state folder, or wait for share holders. */
   private static final Duration START_TIMEOUT = Duration.ofDays(30);
@@ -120,6 +124,7 @@ final class Standalone implements AutoCloseable {
             keymgr,
             blobs,
             room,
+options.directContainers() ? OptionalInt.of(DIRECT_CONTAINER_BYTES) : OptionalInt.empty(),
             forIngest.client(),
             courier(forIngest, keymgr, setup.ingestCredential()),
             Time.SYSTEM);

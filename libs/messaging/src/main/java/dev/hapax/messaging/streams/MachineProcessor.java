@@ -1,5 +1,6 @@
 package dev.hapax.messaging.streams;
 
+import java.time.Instant;
 import static java.util.Objects.requireNonNull;
 
 import com.google.protobuf.ByteString;
@@ -59,7 +60,8 @@ final class MachineProcessor implements Processor<byte[], byte[], byte[], Machin
     var view = new CommittedView(store.readOnly(IsolationLevel.READ_COMMITTED), health);
     var state = new StoreState(store, stores.of(partition), view, health);
     running = new Running(context, health, state, view, factory.start(partition, state));
-    context.schedule(MAINTENANCE_PERIOD, PunctuationType.WALL_CLOCK_TIME, _ -> maintain());
+    // Each round costs a transaction, so all of a thread's tasks have theirs together.
+context.schedule(Instant.EPOCH, MAINTENANCE_PERIOD, PunctuationType.WALL_CLOCK_TIME, _ -> maintain());
     committedViews.put(partition, view);
   }
 

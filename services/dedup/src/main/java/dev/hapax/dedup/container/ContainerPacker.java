@@ -2,6 +2,7 @@ package dev.hapax.dedup.container;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.hapax.blobstore.Container;
 import com.google.protobuf.ByteString;
 import dev.hapax.blobstore.BlobStore;
 import dev.hapax.messaging.Topics;

@@ -36,7 +36,9 @@ final class Arrivals {
   }
 
   /** A repeat gets no reply: the first one committed with its effects. */
-  void register(ContainerWritten container, StateMachine.Replies replies) {
+  void register(ByteString requestId, ContainerWritten container, StateMachine.Replies to) {
+    // An ingest node that wrote the container itself waits under the command's own id.
+    StateMachine.Replies replies = (id, reply) -> to.send(id.isEmpty() ? requestId : id, reply);
     ByteString id = container.getDirectory().getContainerId();
     List<Directory.Batch> batches = container.getDirectory().getBatchesList();
     if (holdings.isTooLate(id)) {

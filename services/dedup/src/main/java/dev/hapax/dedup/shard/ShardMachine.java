@@ -80,8 +80,8 @@ public final class ShardMachine implements StateMachine {
     switch (command.getCommandCase()) {
       case OFFER -> reply.setAnswer(index.answer(command.getOffer()));
       case CONTAINER_WRITTEN -> {
-        // Nobody waits for this record itself.
-        arrivals.register(command.getContainerWritten(), replies);
+        // Each of its batches gets a reply of its own.
+        arrivals.register(requestId, command.getContainerWritten(), replies);
         return;
       }
       case ROTATE_EPOCH -> reply.setEpoch(epochs.rotate(command.getRotateEpoch().getZoneId()));

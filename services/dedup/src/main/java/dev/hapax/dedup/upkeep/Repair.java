@@ -1,7 +1,7 @@
 package dev.hapax.dedup.upkeep;
 
 import com.google.protobuf.ByteString;
-import dev.hapax.dedup.container.Container;
+import dev.hapax.blobstore.Container;
 import dev.hapax.dedup.shard.ShardTables;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Limits;

@@ -3,7 +3,7 @@ package dev.hapax.dedup.upkeep;
 import com.google.protobuf.ByteString;
 import dev.hapax.blobstore.BlobNames;
 import dev.hapax.blobstore.BlobStore;
-import dev.hapax.dedup.container.Container;
+import dev.hapax.blobstore.Container;
 import dev.hapax.dedup.shard.ShardTables;
 import dev.hapax.messaging.state.StateView;
 import dev.hapax.protocol.Bytes;

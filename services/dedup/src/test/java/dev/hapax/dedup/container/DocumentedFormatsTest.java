@@ -4,6 +4,7 @@ import static dev.hapax.enclave.rig.Samples.exact;
 import static dev.hapax.enclave.rig.Samples.randomBytes;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.hapax.blobstore.Container;
 import com.google.protobuf.ByteString;
 import dev.hapax.blobstore.BlobNames;
 import dev.hapax.blobstore.FileBlobStore;

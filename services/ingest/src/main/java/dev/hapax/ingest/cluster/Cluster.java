@@ -1,5 +1,6 @@
 package dev.hapax.ingest.cluster;
 
+import java.util.OptionalInt;
 import dev.hapax.blobstore.BlobStore;
 import dev.hapax.blobstore.Room;
 import dev.hapax.bridge.EnclaveClient;
@@ -11,7 +12,11 @@ import dev.hapax.messaging.Time;
 import dev.hapax.messaging.Topics;
 import dev.hapax.protocol.jobs.Node;
 
-/** How an ingest node reaches its enclave and the other services. */
+/**
+ * How an ingest node reaches its enclave and the other services.
+ *
+ * @param directBytes from this size on, it writes a shard's new segments to the blob store itself
+ */
 public record Cluster(
     Node node,
     Topics topics,
@@ -20,6 +25,7 @@ public record Cluster(
     KeymgrClient keymgr,
     BlobStore blobs,
     Room room,
+OptionalInt directBytes,
     EnclaveClient enclave,
     KeyCourier keys,
     Time time) {

@@ -1,5 +1,10 @@
 package dev.hapax.ingest.cluster;
 
+import dev.hapax.blobstore.BlobStore;
+import dev.hapax.blobstore.Container;
+import dev.hapax.protocol.shard.ContainerWritten;
+import io.micrometer.core.instrument.Counter;
+import java.util.OptionalInt;
 import com.google.protobuf.ByteString;
 import dev.hapax.messaging.CommandSender;
 import dev.hapax.messaging.Commands;
@@ -43,6 +48,10 @@ public final class ShardClient {
   private final Topics.Service service;
   private final Commands commands;
   private final Queries queries;
+  private final BlobStore blobs;
+ private final OptionalInt directBytes;
+ private final Timer writeTime;
+ private final Counter writtenBytes;
   private final Timer offerTime;
   private final Timer storeTime;
 
@@ -50,6 +59,10 @@ public final class ShardClient {
     service = cluster.topics().dedup();
     commands = cluster.shards().commands();
     queries = cluster.shards().queries();
+    blobs = cluster.blobs();
+    directBytes = cluster.directBytes();
+    writeTime = metrics.timer("hapax.container.writes");
+    writtenBytes = metrics.counter("hapax.container.written.bytes");
     offerTime = metrics.timer("hapax.shard.offers");
     storeTime = metrics.timer("hapax.shard.stores");
   }
@@ -67,21 +80,25 @@ public final class ShardClient {
 
   /** Each future completes when its batch of the segments is durable and registered. */
   List<Future<ShardReply.Stored>> store(int shard, SegmentBatch empty, List<Segment> segments) {
+    int bytes = segments.stream().mapToInt(Segment::getSerializedSize).sum();
+    boolean direct = directBytes.isPresent() && bytes >= directBytes.getAsInt();
+    // Evenly, or a little more than one container's worth would leave a tiny second one.
+    int batchBytes =
+        direct ? Math.ceilDiv(bytes, Math.max(1, bytes / Container.MAX_BYTES)) : BATCH_BYTES;
     List<Future<ShardReply.Stored>> replies = new ArrayList<>();
     for (Iterator<Segment> next = segments.iterator(); next.hasNext(); ) {
       SegmentBatch.Builder batch = empty.toBuilder();
       for (int size = 0;
-          size < BATCH_BYTES && batch.getSegmentsCount() < BATCH_SEGMENTS && next.hasNext(); ) {
+          size < batchBytes && batch.getSegmentsCount() < BATCH_SEGMENTS && next.hasNext(); ) {
         Segment segment = next.next();
         batch.addSegments(segment);
         size += segment.getSerializedSize();
       }
       Timer.Sample sample = Timer.start();
       replies.add(
-          commands
-              .send(Topics.SEGMENTS, shard, Format.SEGMENT_BATCH.encode(batch.build()))
+          (direct ? writeContainer(shard, batch.build()) : publish(shard, batch.build()))
               .whenComplete((_, _) -> sample.stop(storeTime))
-              .thenApply(reply -> decode(reply).getStored()));
+              .thenApply(ShardReply::getStored));
     }
     return replies;
   }
@@ -139,6 +156,23 @@ public final class ShardClient {
         fresh,
         Format.SHARD_QUERY.encode(query.build()),
         reply -> Format.SHARD_RESULT.decodeReply(reply, ShardResult.parser()));
+  }
+
+  private CompletableFuture<ShardReply> publish(int shard, SegmentBatch batch) {
+    return commands
+        .send(Topics.SEGMENTS, shard, Format.SEGMENT_BATCH.encode(batch))
+        .thenApply(ShardClient::decode);
+  }
+
+  /** Spares Kafka the bytes. As a writer's container does, it counts only once it is registered. */
+  private CompletableFuture<ShardReply> writeContainer(int shard, SegmentBatch batch) {
+    var container = new Container();
+    container.add(ByteString.EMPTY, batch);
+    Timer.Sample sample = Timer.start();
+    ContainerWritten written = container.writeTo(blobs, shard);
+    sample.stop(writeTime);
+    writtenBytes.increment((double) written.getSize());
+    return command(shard, ShardCommand.newBuilder().setContainerWritten(written));
   }
 
   private CompletableFuture<ShardReply> command(int shard, ShardCommand.Builder command) {

@@ -24,6 +24,10 @@ public final class Download implements AutoCloseable {
   private static final Duration TIMEOUT = Duration.ofMinutes(5);
   private static final int STEPS_AHEAD = 3;
 
+  /** Below half a region of G1, which would otherwise start a marking cycle every few steps. */
+  private static final int STEP_BYTES = Limits.MAX_STEP_BYTES / 2;
+
+
   private record Step(int length, int reserved, Future<ByteString> data) {}
 
   private final Downloader.Tools tools;
@@ -66,7 +70,7 @@ public final class Download implements AutoCloseable {
     long end = start + length;
     while (position < end || !ahead.isEmpty()) {
       while (position < end && ahead.size() < STEPS_AHEAD) {
-        int wanted = (int) Math.min(end - position, Limits.MAX_STEP_BYTES);
+        int wanted = (int) Math.min(end - position, STEP_BYTES);
         if (memory.tryAcquire(wanted)) {
           position += begin(position, wanted, wanted);
         } else if (ahead.isEmpty()) {

@@ -4,6 +4,7 @@ import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.failure.Reason;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
+import io.netty.channel.AdaptiveRecvByteBufAllocator;
 import io.netty.channel.ChannelOption;
 import java.net.InetSocketAddress;
 import java.net.URI;
@@ -28,6 +29,9 @@ import reactor.netty.http.server.HttpServerResponse;
 public final class HttpFront implements HttpHandler {
   private static final Logger LOG = LoggerFactory.getLogger(HttpFront.class);
   private static final int MAX_CONNECTIONS = 10_000;
+
+/** Each read of a body costs a hand-over to its handler. */
+private static final int MAX_READ_BYTES = 256 * 1024;
 
   private final Router router;
   private final MeterRegistry metrics;
@@ -111,6 +115,7 @@ public final class HttpFront implements HttpHandler {
         .idleTimeout(Duration.ofMinutes(2))
         .maxConnections(MAX_CONNECTIONS)
         .childOption(ChannelOption.ALLOW_HALF_CLOSURE, true)
+.childOption(ChannelOption.RECVBUF_ALLOCATOR, new AdaptiveRecvByteBufAllocator(64, 2048, MAX_READ_BYTES))
         .doOnChannelInit((_, channel, _) ->
             channel
                 .pipeline()

@@ -21,7 +21,7 @@ final class RequestBody extends BaseSubscriber<ByteBuf> implements Source, AutoC
   /** Long, because the program at the other end of a pipe may pause. */
   private static final Duration MAX_SILENCE = Duration.ofMinutes(10);
 
-  private static final int BUFFERS_AHEAD = 8;
+  private static final int BUFFERS_AHEAD = 4;
 
   private sealed interface Arrival {}
 

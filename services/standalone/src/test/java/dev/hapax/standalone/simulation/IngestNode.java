@@ -1,5 +1,6 @@
 package dev.hapax.standalone.simulation;
 
+import java.util.OptionalInt;
 import dev.hapax.blobstore.BlobStore;
 import dev.hapax.blobstore.Room;
 import dev.hapax.bridge.KeymgrClient;
@@ -64,6 +65,7 @@ final class IngestNode {
             keymgr,
             blobs,
             Room.UNLIMITED,
+run.setup.directContainers() ? OptionalInt.of(1) : OptionalInt.empty(),
             enclave.client,
             enclave.courier(keymgr),
             new SimulatedTime(run));

@@ -1,9 +1,6 @@
-package dev.hapax.dedup.container;
+package dev.hapax.blobstore;
 
 import com.google.protobuf.ByteString;
-import dev.hapax.blobstore.BlobNames;
-import dev.hapax.blobstore.BlobStore;
-import dev.hapax.messaging.Kafka;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.ContainerIds;
 import dev.hapax.protocol.Format;
@@ -23,10 +20,13 @@ import java.util.zip.CRC32C;
  * directory's length and CRC-32C. The directory lets index and locations be rebuilt from it.
  */
 public final class Container {
-  private static final int MAX_BYTES = 8 << 20;
+  public static final int MAX_BYTES = 8 << 20;
 
   /** The directory is also a Kafka record. */
   private static final int MAX_DIRECTORY_BYTES = 512 * 1024;
+
+  /** With its last batch, it still fitted in one. */
+  private static final int MAX_READ_DIRECTORY_BYTES = 2 << 20;
 
   private static final int TRAILER_BYTES = 2 * Integer.BYTES;
 
@@ -41,7 +41,7 @@ public final class Container {
   private long generation;
 
   /** It passes its limits by at most the last batch. */
-  boolean isFull() {
+  public boolean isFull() {
     return size >= MAX_BYTES || directoryBytes >= MAX_DIRECTORY_BYTES;
   }
 
@@ -112,7 +112,7 @@ public final class Container {
     ByteBuffer trailer =
         blobs.read(name, size - TRAILER_BYTES, TRAILER_BYTES).asReadOnlyByteBuffer();
     int length = trailer.getInt();
-    if (length < 0 || length > Math.min(size - TRAILER_BYTES, Kafka.MAX_RECORD_BYTES)) {
+    if (length < 0 || length > Math.min(size - TRAILER_BYTES, MAX_READ_DIRECTORY_BYTES)) {
       throw Refusal.damaged("the container " + name + " does not end in a directory");
     }
     ByteString encoded = blobs.read(name, size - TRAILER_BYTES - length, length);
@@ -126,7 +126,7 @@ public final class Container {
         sound);
   }
 
-  List<ByteString> requestIds() {
+  public List<ByteString> requestIds() {
     return directory.getBatchesList().stream().map(Directory.Batch::getRequestId).toList();
   }
 
