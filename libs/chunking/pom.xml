@@ -12,5 +12,13 @@
   </parent>
 
   <artifactId>hapax-chunking</artifactId>
-  <description>Keyed content-defined chunking.</description>
+  <description>Keyed content-defined chunking that knows tar archives and runs of zeros.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>org.apache.commons</groupId>
+      <artifactId>commons-compress</artifactId>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
 </project>

@@ -38,14 +38,15 @@ class RoundTripTest {
         16_383,
         16_384,
         16_385,
+        65_537,
         262_143,
         262_144,
         262_145,
         1 << 20,
         (1 << 20) + 1,
-        (16 << 20) - 1,
-        16 << 20,
-        (17 << 20) + 1
+        (32 << 20) - 1,
+        32 << 20,
+        (33 << 20) + 1
       })
   void everySizeBoundaryReadsBack(int size) {
     ByteString data = randomBytes(size, size);
@@ -57,7 +58,7 @@ class RoundTripTest {
   @CsvSource({"2, 1", "100, 2", "255, 2", "256, 2", "257, 2", "513, 2"})
   void earlyFlushesBuildATree(int leaves, int pagesBelowRoot) {
     int first = Limits.SMALL_BYTES + 1;
-    int block = 17_000;
+    int block = 70_000;
     ByteString data = randomBytes(leaves, first + (leaves - 1) * block);
     HostUpload upload = host.begin(name);
     int at = 0;
@@ -93,12 +94,11 @@ class RoundTripTest {
 
   @Test
   void theEndMayComeWithNothingLeftToCut() {
-    // Zeros are cut at the maximum, unless the zone's gear table happens to cut them sooner.
     ByteString zeros = Bytes.wrap(new byte[1 << 20]);
     HostUpload upload = host.begin(name);
     upload.complete(upload.flush(zeros));
     assertReadsBack(upload.send(ByteString.EMPTY), zeros);
-    assertThat(host.segmentBytes()).isLessThan(1024);
+    assertThat(host.segments).isEmpty();
   }
 
   @ParameterizedTest

@@ -1,7 +1,6 @@
 package dev.hapax.enclave.upload;
 
 import com.google.protobuf.ByteString;
-import dev.hapax.chunking.FastCdc;
 import dev.hapax.enclave.keys.ZoneKeys;
 import dev.hapax.enclave.recipe.Extent;
 import dev.hapax.enclave.segment.Address;
@@ -20,13 +19,13 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A stretch of an upload that is offered together and becomes one leaf page. Only {@link #hash}
- * and a part's packing run without the upload's lock.
+ * A stretch of an upload that is offered together and becomes one leaf page. Only {@link #hash} and
+ * a part's packing run without the upload's lock.
  */
 final class ChunkWindow {
   private final long size;
   private final long heldBytes;
-private final Slabs slabs;
+  private final Slabs slabs;
   private final boolean offered;
   private final boolean last;
 
@@ -38,15 +37,15 @@ private final Slabs slabs;
   private List<Stretch> stretches = List.of();
   private boolean isMerged;
   private boolean isSplit;
-private boolean isDiscarded;
-private int partsBeingPacked;
+  private boolean isDiscarded;
+  private int partsBeingPacked;
   private @Nullable Segment leaf;
 
   ChunkWindow(Cuts cuts, boolean offered, boolean last) {
     unhashed = cuts;
     size = cuts.size();
     heldBytes = cuts.heldBytes();
-slabs = cuts.slabs();
+    slabs = cuts.slabs();
     this.offered = offered;
     this.last = last;
   }
@@ -131,7 +130,7 @@ slabs = cuts.slabs();
 
   void endPacking() {
     partsBeingPacked--;
-recycleIfUnused();
+    recycleIfUnused();
   }
 
   /**

@@ -1,14 +1,14 @@
 package dev.hapax.enclave.upload;
 
+import dev.hapax.protocol.Limits;
+import java.lang.ref.WeakReference;
+import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.nio.ByteBuffer;
 import java.util.Deque;
-import dev.hapax.protocol.Limits;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import java.lang.ref.WeakReference;
 
 /**
  * The memory that holds one window's chunks. Windows live long enough for the garbage collector to

@@ -1,8 +1,8 @@
 package dev.hapax.enclave.upload;
 
-import dev.hapax.chunking.FastCdc;
 import com.google.protobuf.ByteString;
 import dev.hapax.chunking.Cutter;
+import dev.hapax.chunking.FastCdc;
 import dev.hapax.enclave.call.MemoryBudget;
 import dev.hapax.enclave.keys.TenantKeys;
 import dev.hapax.enclave.keys.ZoneKeys;
@@ -45,7 +45,7 @@ final class Upload {
   private final ZoneKeys zone;
   private final int shards;
   private final MemoryBudget memory;
-private final Slabs.Pool pool;
+  private final Slabs.Pool pool;
   private final Cutter cutter;
 
   private final RecipeCodec recipes;
@@ -56,14 +56,13 @@ private final Slabs.Pool pool;
 
   private final TreeMap<Long, ChunkWindow> closed = new TreeMap<>();
   private Cuts filling;
-  
 
   /** All that was fed, while the object may yet live in its catalog record. */
   private ByteString tiny = ByteString.EMPTY;
 
   private long nextWindow;
   private long size;
-private int bufferBytes;
+  private int bufferBytes;
   private boolean fedAll;
   private boolean over;
 
@@ -75,8 +74,8 @@ private int bufferBytes;
     zone = tenant.zone();
     this.shards = shards;
     this.memory = memory;
-this.pool = pool;
-filling = newCuts();
+    this.pool = pool;
+    filling = newCuts();
     cutter = new Cutter(zone.chunker(), zone.storage().getTarAware());
 
     recipes = new RecipeCodec(tenant, named.getName().getMode());
@@ -201,13 +200,13 @@ filling = newCuts();
       closed.values().forEach(window -> memory.giveBack(window.heldBytes()));
       // The handle may stay open, and must not hold what the budget no longer counts.
       closed.values().forEach(ChunkWindow::discard);
-closed.clear();
+      closed.clear();
       inFlight.clear();
       filling = newCuts();
     }
   }
 
-    private void cut(ByteString data, boolean last) {
+  private void cut(ByteString data, boolean last) {
     size += data.size();
     fedAll = last;
     tiny = size <= Limits.TINY_BYTES ? tiny.concat(Bytes.detach(data)) : ByteString.EMPTY;

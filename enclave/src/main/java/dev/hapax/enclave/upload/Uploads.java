@@ -33,7 +33,7 @@ public final class Uploads {
   private final ClientSessions clients;
   private final Handles<Open> uploads = new Handles<>("upload", Limits.MAX_TRANSFERS);
   private final MemoryBudget memory = new MemoryBudget("uploads", Limits.MAX_UPLOAD_MEMORY);
-private final Slabs.Pool slabs = new Slabs.Pool();
+  private final Slabs.Pool slabs = new Slabs.Pool();
 
   public Uploads(Keyring keyring, ClientSessions clients) {
     this.keyring = keyring;
@@ -71,7 +71,8 @@ private final Slabs.Pool slabs = new Slabs.Pool();
             ? request.getMetadata()
             : client.beginPut(name, request.getRequest().getBytes(), ticket);
     var upload =
-        new Upload(RecipeCodec.newHeader(name, metadata), request.getShards(), tenant, memory, slabs);
+        new Upload(
+            RecipeCodec.newHeader(name, metadata), request.getShards(), tenant, memory, slabs);
     return Begun.newBuilder()
         .setUpload(uploads.add(new Open(upload, client, ticket)))
         .setZoneId(tenant.zone().id())

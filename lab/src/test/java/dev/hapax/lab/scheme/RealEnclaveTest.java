@@ -1,6 +1,5 @@
 package dev.hapax.lab.scheme;
 
-import java.util.Arrays;
 import static dev.hapax.lab.Workloads.join;
 import static dev.hapax.lab.Workloads.range;
 import static java.util.stream.Collectors.counting;
@@ -19,6 +18,7 @@ import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Privacies;
 import dev.hapax.protocol.recipe.ObjectName;
 import java.nio.ByteBuffer;
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;

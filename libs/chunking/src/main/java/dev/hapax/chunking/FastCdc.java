@@ -1,6 +1,7 @@
 package dev.hapax.chunking;
 
 import java.nio.ByteBuffer;
+
 /**
  * FastCDC (Xia et al., USENIX ATC 2016) without normalisation: skipping the minimum does its work,
  * and leaves only a third of the bytes to hash. The gear table comes from a secret, so that nobody

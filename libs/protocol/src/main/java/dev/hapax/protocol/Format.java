@@ -108,7 +108,7 @@ public enum Format {
 
   public static final int HEADER_BYTES = 2;
 
-private static final byte[] NO_BYTES = new byte[0];
+  private static final byte[] NO_BYTES = new byte[0];
 
   private final byte kind;
   private final byte version;

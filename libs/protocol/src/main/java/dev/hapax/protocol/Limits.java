@@ -29,7 +29,7 @@ public final class Limits {
   public static final int MAX_SHARES = 16;
 
   public static final int MAX_FEED_BYTES = 1 << 20;
-  
+
   /** A window costs four Kafka transactions, whatever its size. */
   public static final int WINDOW_BYTES = 32 << 20;
 

@@ -1,9 +1,9 @@
 package dev.hapax.messaging.state;
 
-import java.util.Objects;
 import com.google.protobuf.ByteString;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 
 /** What a command changes. Its changes and its replies commit together or not at all. */
 public interface State extends StateView {
@@ -16,7 +16,9 @@ public interface State extends StateView {
    * unreadable may come back empty, as a missing one does.
    */
   default List<ByteString> getHints(List<ByteString> keys) {
-    return keys.stream().map(key -> Objects.requireNonNullElse(get(key), ByteString.EMPTY)).toList();
+    return keys.stream()
+        .map(key -> Objects.requireNonNullElse(get(key), ByteString.EMPTY))
+        .toList();
   }
 
   /** Deletes at most so many keys of a range, and returns them. */

@@ -1,6 +1,5 @@
 package dev.hapax.messaging.streams;
 
-import java.time.Instant;
 import static java.util.Objects.requireNonNull;
 
 import com.google.protobuf.ByteString;
@@ -11,6 +10,7 @@ import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.failure.Reason;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Map;
 import java.util.Objects;
 import org.apache.kafka.common.IsolationLevel;
@@ -61,7 +61,8 @@ final class MachineProcessor implements Processor<byte[], byte[], byte[], Machin
     var state = new StoreState(store, stores.of(partition), view, health);
     running = new Running(context, health, state, view, factory.start(partition, state));
     // Each round costs a transaction, so all of a thread's tasks have theirs together.
-context.schedule(Instant.EPOCH, MAINTENANCE_PERIOD, PunctuationType.WALL_CLOCK_TIME, _ -> maintain());
+    context.schedule(
+        Instant.EPOCH, MAINTENANCE_PERIOD, PunctuationType.WALL_CLOCK_TIME, _ -> maintain());
     committedViews.put(partition, view);
   }
 

@@ -1,16 +1,19 @@
 package dev.hapax.messaging.streams;
 
-import java.util.HashSet;
-import java.util.List;
 import dev.hapax.messaging.Topics;
 import dev.hapax.messaging.state.StateView;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.IntFunction;
+import java.util.function.ObjIntConsumer;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.utils.Bytes;
 import org.apache.kafka.common.utils.Utils;
@@ -24,9 +27,6 @@ import org.apache.kafka.streams.state.internals.RocksDBStore;
 import org.jspecify.annotations.Nullable;
 import org.rocksdb.RocksDB;
 import org.rocksdb.RocksDBException;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
-import java.util.function.ObjIntConsumer;
 import org.rocksdb.WriteBatch;
 import org.rocksdb.WriteBatchInterface;
 
@@ -44,9 +44,12 @@ final class RecoveringStore extends RocksDBStore {
   private final ObjIntConsumer<RecoveringStore> opened;
   private int partition;
 
-  RecoveringStore(IntFunction<StoreHealth> healthOf, Changelog changelog, ObjIntConsumer<RecoveringStore> opened) {
-super(Topics.Service.STORE, RecoveringStores.METRICS_SCOPE);
-this.opened = opened;
+  RecoveringStore(
+      IntFunction<StoreHealth> healthOf,
+      Changelog changelog,
+      ObjIntConsumer<RecoveringStore> opened) {
+    super(Topics.Service.STORE, RecoveringStores.METRICS_SCOPE);
+    this.opened = opened;
     this.healthOf = healthOf;
     this.changelog = changelog;
   }
@@ -62,7 +65,7 @@ this.opened = opened;
     try {
       writeEndMarker();
       requireResumable();
-opened.accept(this, partition);
+      opened.accept(this, partition);
     } catch (RuntimeException e) {
       RuntimeException failure = health().diagnose(e);
       // The store is registered by now, so Streams must close it and open it again.
@@ -101,7 +104,7 @@ opened.accept(this, partition);
   public synchronized void commit(Map<TopicPartition, Long> changelogOffsets) {
     try {
       super.commit(changelogOffsets);
-staged.clear();
+      staged.clear();
     } catch (RuntimeException e) {
       throw health().diagnose(e);
     }

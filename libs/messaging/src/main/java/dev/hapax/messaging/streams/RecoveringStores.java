@@ -1,6 +1,7 @@
 package dev.hapax.messaging.streams;
 
 import static java.util.Objects.requireNonNull;
+
 import dev.hapax.messaging.Kafka;
 import dev.hapax.messaging.Topics;
 import java.util.Map;
@@ -40,7 +41,8 @@ final class RecoveringStores implements KeyValueBytesStoreSupplier, AutoCloseabl
 
   @Override
   public KeyValueStore<Bytes, byte[]> get() {
-    return new RecoveringStore(this::healthOf, changelog, (store, partition) -> latest.put(partition, store));
+    return new RecoveringStore(
+        this::healthOf, changelog, (store, partition) -> latest.put(partition, store));
   }
 
   @Override

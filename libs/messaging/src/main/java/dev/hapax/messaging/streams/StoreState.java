@@ -1,11 +1,11 @@
 package dev.hapax.messaging.streams;
 
-import java.util.List;
 import com.google.protobuf.ByteString;
 import dev.hapax.messaging.state.State;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Format;
 import dev.hapax.protocol.messaging.Position;
+import java.util.List;
 import org.apache.kafka.streams.KeyValue;
 import org.apache.kafka.streams.errors.ProcessorStateException;
 import org.apache.kafka.streams.state.KeyValueIterator;
@@ -20,8 +20,12 @@ final class StoreState implements State {
   private final StoreHealth health;
   private boolean changedSincePosition;
 
-  StoreState(KeyValueStore<byte[], byte[]> store, RecoveringStore rocksDb, CommittedView committed, StoreHealth health) {
-this.rocksDb = rocksDb;
+  StoreState(
+      KeyValueStore<byte[], byte[]> store,
+      RecoveringStore rocksDb,
+      CommittedView committed,
+      StoreHealth health) {
+    this.rocksDb = rocksDb;
     this.store = store;
     this.committed = committed;
     this.health = health;

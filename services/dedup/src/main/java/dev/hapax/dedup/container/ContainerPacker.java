@@ -2,9 +2,9 @@ package dev.hapax.dedup.container;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.hapax.blobstore.Container;
 import com.google.protobuf.ByteString;
 import dev.hapax.blobstore.BlobStore;
+import dev.hapax.blobstore.Container;
 import dev.hapax.messaging.Topics;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Format;

@@ -1,6 +1,7 @@
 package dev.hapax.dedup.shard;
 
 import static java.util.Objects.requireNonNullElse;
+
 import com.google.protobuf.ByteString;
 import dev.hapax.messaging.state.State;
 import dev.hapax.protocol.Bytes;
@@ -84,7 +85,9 @@ final class FingerprintIndex {
         FinishLookup.newBuilder().setGeneration(ShardTables.generations(state).getCurrent());
     Set<ByteString> present = new HashSet<>();
     values.addAllValues(
-        read(lookup.getTagsList().stream().map(prefix::concat).toList(), request.getWritten().getAgain()));
+        read(
+            lookup.getTagsList().stream().map(prefix::concat).toList(),
+            request.getWritten().getAgain()));
     for (int i = 0; i < lookup.getTagsCount(); i++) {
       if (!values.getValues(i).isEmpty()) {
         present.add(lookup.getTags(i));

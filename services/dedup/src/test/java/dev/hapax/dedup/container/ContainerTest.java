@@ -3,8 +3,8 @@ package dev.hapax.dedup.container;
 import static dev.hapax.enclave.rig.Samples.randomBytes;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.hapax.blobstore.Container;
 import dev.hapax.blobstore.BlobNames;
+import dev.hapax.blobstore.Container;
 import dev.hapax.blobstore.FileBlobStore;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Format;

@@ -4,9 +4,9 @@ import static dev.hapax.enclave.rig.Samples.exact;
 import static dev.hapax.enclave.rig.Samples.randomBytes;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.hapax.blobstore.Container;
 import com.google.protobuf.ByteString;
 import dev.hapax.blobstore.BlobNames;
+import dev.hapax.blobstore.Container;
 import dev.hapax.blobstore.FileBlobStore;
 import dev.hapax.enclave.rig.HostUpload;
 import dev.hapax.enclave.rig.MemoryHost;

@@ -1,6 +1,5 @@
 package dev.hapax.ingest.admin;
 
-import dev.hapax.protocol.Storages;
 import com.google.protobuf.ByteString;
 import dev.hapax.ingest.auth.Token;
 import dev.hapax.ingest.cluster.CatalogClient;
@@ -10,6 +9,7 @@ import dev.hapax.ingest.jobs.JobBook;
 import dev.hapax.protocol.Calls;
 import dev.hapax.protocol.Privacies;
 import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.Storages;
 import dev.hapax.protocol.calls.CreateZone;
 import dev.hapax.protocol.calls.IssueCredential;
 import dev.hapax.protocol.calls.IssuedCredential;
@@ -71,9 +71,11 @@ public final class Accounts {
                 CreateZone.newBuilder()
                     .setName(name)
                     .setPrivacy(privacy)
-                    .setStorage(storage).setMemberSigner(memberSigner)
+                    .setStorage(storage)
+                    .setMemberSigner(memberSigner)
                     .build());
-    Zone zone = Zone.newBuilder().setName(name).setId(id).setPrivacy(privacy).setStorage(storage).build();
+    Zone zone =
+        Zone.newBuilder().setName(name).setId(id).setPrivacy(privacy).setStorage(storage).build();
     catalog.run(Route.of(name), CatalogCommand.newBuilder().setCreateZone(zone));
     return zone;
   }

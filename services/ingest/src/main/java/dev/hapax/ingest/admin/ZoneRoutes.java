@@ -1,6 +1,5 @@
 package dev.hapax.ingest.admin;
 
-import dev.hapax.protocol.Storages;
 import com.google.protobuf.ByteString;
 import dev.hapax.ingest.cluster.ShardClient;
 import dev.hapax.ingest.http.Exchange;
@@ -12,6 +11,7 @@ import dev.hapax.messaging.Waiting;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Privacies;
 import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.Storages;
 import dev.hapax.protocol.catalog.Zone;
 import dev.hapax.protocol.failure.Reason;
 import dev.hapax.protocol.shard.ShardCommand;
@@ -31,9 +31,20 @@ public final class ZoneRoutes implements Router.Routes {
   /** An Ed25519 key in its X.509 encoding. */
   private static final int SIGNER_BYTES = 44;
 
-  record ZoneSummary(String name, String id, Map<String, Object> privacy, int compressionLevel, boolean tarAware) {}
+  record ZoneSummary(
+      String name,
+      String id,
+      Map<String, Object> privacy,
+      int compressionLevel,
+      boolean tarAware) {}
 
-  record ZoneState(String name, String id, Map<String, Object> privacy, int compressionLevel, boolean tarAware, List<OnShard> shards) {}
+  record ZoneState(
+      String name,
+      String id,
+      Map<String, Object> privacy,
+      int compressionLevel,
+      boolean tarAware,
+      List<OnShard> shards) {}
 
   /** It is rotating until the next epoch has its entries and the last one's are gone. */
   record OnShard(int epoch, long indexEntries, boolean rotating, long retaggedEntries) {}
@@ -58,7 +69,15 @@ public final class ZoneRoutes implements Router.Routes {
 
   private void create(Exchange exchange) {
     JsonObject json =
-        exchange.json().withOnly("name", "privacy", "compressionLevel", "tarAware", "memberSigner", "crossTenantClaims");
+        exchange
+            .json()
+            .withOnly(
+                "name",
+                "privacy",
+                "compressionLevel",
+                "tarAware",
+                "memberSigner",
+                "crossTenantClaims");
     if (json.flag("crossTenantClaims").orElse(false)) {
       throw new Refusal(Reason.NOT_IMPLEMENTED, "crossTenantClaims is not implemented");
     }
@@ -68,12 +87,20 @@ public final class ZoneRoutes implements Router.Routes {
             json.object("privacy")
                 .map(it -> Policies.read(it, shards.count()))
                 .orElse(Privacies.exact()),
-            Storages.of(json.number("compressionLevel", 0, Storages.MAX_COMPRESSION_LEVEL).map(Long::intValue).orElse(Storages.DEFAULT_COMPRESSION_LEVEL), json.flag("tarAware").orElse(true)),
-json.hex("memberSigner", SIGNER_BYTES).orElse(ByteString.EMPTY));
+            Storages.of(
+                json.number("compressionLevel", 0, Storages.MAX_COMPRESSION_LEVEL)
+                    .map(Long::intValue)
+                    .orElse(Storages.DEFAULT_COMPRESSION_LEVEL),
+                json.flag("tarAware").orElse(true)),
+            json.hex("memberSigner", SIGNER_BYTES).orElse(ByteString.EMPTY));
     exchange.sendJson(
         201,
         new ZoneSummary(
-            zone.getName(), Bytes.hex(zone.getId()), Policies.write(zone.getPrivacy()), zone.getStorage().getCompressionLevel(), zone.getStorage().getTarAware()));
+            zone.getName(),
+            Bytes.hex(zone.getId()),
+            Policies.write(zone.getPrivacy()),
+            zone.getStorage().getCompressionLevel(),
+            zone.getStorage().getTarAware()));
   }
 
   private void describe(Exchange exchange) {
@@ -91,7 +118,12 @@ json.hex("memberSigner", SIGNER_BYTES).orElse(ByteString.EMPTY));
     exchange.sendJson(
         200,
         new ZoneState(
-            zone.getName(), Bytes.hex(zone.getId()), Policies.write(zone.getPrivacy()), zone.getStorage().getCompressionLevel(), zone.getStorage().getTarAware(), onShards));
+            zone.getName(),
+            Bytes.hex(zone.getId()),
+            Policies.write(zone.getPrivacy()),
+            zone.getStorage().getCompressionLevel(),
+            zone.getStorage().getTarAware(),
+            onShards));
   }
 
   /** The shards see it through by themselves, whatever becomes of this request or this node. */

@@ -1,6 +1,5 @@
 package dev.hapax.ingest.cluster;
 
-import java.util.OptionalInt;
 import dev.hapax.blobstore.BlobStore;
 import dev.hapax.blobstore.Room;
 import dev.hapax.bridge.EnclaveClient;
@@ -11,6 +10,7 @@ import dev.hapax.messaging.Queries;
 import dev.hapax.messaging.Time;
 import dev.hapax.messaging.Topics;
 import dev.hapax.protocol.jobs.Node;
+import java.util.OptionalInt;
 
 /**
  * How an ingest node reaches its enclave and the other services.
@@ -25,7 +25,7 @@ public record Cluster(
     KeymgrClient keymgr,
     BlobStore blobs,
     Room room,
-OptionalInt directBytes,
+    OptionalInt directBytes,
     EnclaveClient enclave,
     KeyCourier keys,
     Time time) {

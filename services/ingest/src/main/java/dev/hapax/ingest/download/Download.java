@@ -27,7 +27,6 @@ public final class Download implements AutoCloseable {
   /** Below half a region of G1, which would otherwise start a marking cycle every few steps. */
   private static final int STEP_BYTES = Limits.MAX_STEP_BYTES / 2;
 
-
   private record Step(int length, int reserved, Future<ByteString> data) {}
 
   private final Downloader.Tools tools;

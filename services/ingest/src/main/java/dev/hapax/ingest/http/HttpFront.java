@@ -30,8 +30,8 @@ public final class HttpFront implements HttpHandler {
   private static final Logger LOG = LoggerFactory.getLogger(HttpFront.class);
   private static final int MAX_CONNECTIONS = 10_000;
 
-/** Each read of a body costs a hand-over to its handler. */
-private static final int MAX_READ_BYTES = 256 * 1024;
+  /** Each read of a body costs a hand-over to its handler. */
+  private static final int MAX_READ_BYTES = 256 * 1024;
 
   private final Router router;
   private final MeterRegistry metrics;
@@ -115,7 +115,9 @@ private static final int MAX_READ_BYTES = 256 * 1024;
         .idleTimeout(Duration.ofMinutes(2))
         .maxConnections(MAX_CONNECTIONS)
         .childOption(ChannelOption.ALLOW_HALF_CLOSURE, true)
-.childOption(ChannelOption.RECVBUF_ALLOCATOR, new AdaptiveRecvByteBufAllocator(64, 2048, MAX_READ_BYTES))
+        .childOption(
+            ChannelOption.RECVBUF_ALLOCATOR,
+            new AdaptiveRecvByteBufAllocator(64, 2048, MAX_READ_BYTES))
         .doOnChannelInit((_, channel, _) ->
             channel
                 .pipeline()

@@ -51,13 +51,9 @@ final class OpenWindow {
   void store() {
     // For all its bytes, known or not, so that a refusal says nothing of what others have stored.
     try (Room.Claim _ = tools.room().claim(bytes)) {
-      receipts =
-          Attempts.whileOutdated(
-              this::offerAndSend,
-    tools.segments()::catchUp);
+      receipts = Attempts.whileOutdated(this::offerAndSend, tools.segments()::catchUp);
     }
   }
-
 
   /** The last window has no page of its own. */
   PageToStore seal() {
@@ -73,7 +69,6 @@ final class OpenWindow {
   Released release() {
     return tools.enclave().call(Calls.RELEASE_WINDOW, name());
   }
-
 
   private List<Receipt> offerAndSend() {
     window = tools.enclave().call(Calls.OFFER_WINDOW, name());
