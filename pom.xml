@@ -40,6 +40,7 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
     <bouncycastle.version>1.87</bouncycastle.version>
+    <jmh.version>1.37</jmh.version>
     <protoc.version>4.36.2</protoc.version>
     <!-- Off: records here carry byte arrays and are never compared; protobuf trips the finalizer check. -->
     <errorprone.flags>-Xplugin:ErrorProne -XepExcludedPaths:.*/generated-sources/.* -XepOpt:NullAway:AnnotatedPackages=dev.hapax -Xep:ArrayRecordComponent:OFF -Xep:UnsafeFinalization:OFF</errorprone.flags>

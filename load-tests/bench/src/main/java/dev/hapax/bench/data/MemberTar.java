@@ -10,7 +10,10 @@ import java.util.Arrays;
 /** A ustar archive of small members, all distinct: the most index entries for the fewest bytes. */
 public final class MemberTar {
   static final int MEMBER_BYTES = 160;
-  static final int BLOCK_BYTES = 512;
+  private static final int BLOCK_BYTES = 512;
+
+  /** A member with its header and padding. */
+  public static final int ENTRY_BYTES = 2 * BLOCK_BYTES;
 
   private static final int NAME_DIGITS = 12;
   private static final int CHECKSUM_AT = 148;
