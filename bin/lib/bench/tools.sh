@@ -8,7 +8,7 @@ build_tools() {
   local target=$ROOT/load-tests/bench/target
   use_java javac
   say "building load-tests/bench"
-  rm -rf "${target:?}/lib"
+  rm -rf "$target" # Maven would keep stale jars, and benchmarks that are gone
   if ! (cd "$ROOT" && ./mvnw -B -q -ntp -Dquick -Dmaven.test.skip=true -Pbench \
     -pl load-tests/bench -am package) </dev/null >"$WORK/tools.log" 2>&1; then
     cat "$WORK/tools.log" >&2
