@@ -8,12 +8,7 @@ bench_random() {
   target up speed 1
   target down speed 1
   compare_random "default settings"
-  if [[ $(exec_hapax serve --help) == *--direct-containers* ]]; then
-    compare_random --direct-containers --direct-containers
-  else
-    echo
-    echo "Not measured with --direct-containers: this server refuses that flag."
-  fi
+  compare_random "with --direct-containers" --direct-containers
 }
 
 # compare_random TITLE [MORE_SERVE_ARGS...]

@@ -1,7 +1,6 @@
 package dev.hapax.bench.loops;
 
 import com.google.protobuf.ByteString;
-import dev.hapax.chunking.FastCdc;
 import dev.hapax.crypto.Key;
 import dev.hapax.crypto.Sealer;
 import dev.hapax.enclave.keys.ThrowawayZone;
@@ -23,7 +22,7 @@ import org.openjdk.jmh.infra.Blackhole;
 @OperationsPerInvocation(Segments.MIBS)
 public class Segments extends Loop {
   static final int MIBS = 31;
-  private static final int CHUNK_BYTES = FastCdc.NORMAL_BYTES;
+  private static final int CHUNK_BYTES = 8192;
   private static final int SEGMENT_BYTES = 31 * CHUNK_BYTES;
   private static final ByteString ID = ByteString.copyFrom(new byte[Limits.ID_BYTES]);
 
