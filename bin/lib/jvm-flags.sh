@@ -6,7 +6,7 @@ SERVER_FLAGS=(
   --sun-misc-unsafe-memory-access=allow
   -XX:+ExitOnOutOfMemoryError
   -XX:-HeapDumpOnOutOfMemoryError # a dump would put keys and plaintext on disk
-  -XX:G1HeapRegionSize=16m        # smaller regions make every buffer of a transfer humongous
+  -XX:G1HeapRegionSize=16m        # if G1 is chosen: in smaller regions, transfer buffers are humongous
   # Kafka is a lot of code. Less inlining halves the time that the compiler takes from uploads.
   -XX:FreqInlineSize=100 -XX:InlineSmallCode=1000 -XX:MaxInlineLevel=9
 )
@@ -20,7 +20,8 @@ CLIENT_FLAGS=(
 CLIENT_HEAP=-Xmx256m
 CLIENT_COLLECTOR=-XX:+UseSerialGC
 
-server_flags() { jvm_flags -Xmx1g -XX:+UseG1GC "${SERVER_FLAGS[@]}"; }
+# G1 spends a tenth of a transfer's CPU on barriers and marking. Its short pauses pay on a larger heap.
+server_flags() { jvm_flags -Xmx1g -XX:+UseParallelGC "${SERVER_FLAGS[@]}"; }
 
 # The lab holds its whole input's fingerprints, so it may take what a machine can spare.
 lab_flags() { jvm_flags -XX:MaxRAMPercentage=50 "$CLIENT_COLLECTOR" "${CLIENT_FLAGS[@]}"; }

@@ -41,6 +41,19 @@ test_launch_heap_is_one_gib_unless_chosen() {
   assert_equal $((512 << 20)) "$(OPTS=-Xmx512m real_flag MaxHeapSize JAVA_TOOL_OPTIONS=-Xmx256m)"
 }
 
+test_launch_uses_a_cache_only_for_the_jdk_that_made_it() {
+  local cache
+  launch
+  cache=$(echo "$REPO"/.cache/builds/2*)/server-$(cksum <"$TMP/jvms/jdk/release" | cut -d ' ' -f 1).aot
+  assert_equal "" "$(reported flag | grep AOTCache || true)"
+  touch "$cache"
+  launch
+  assert_equal "-XX:AOTCache=$cache" "$(reported flag | grep AOTCache)"
+  fake_jdk "$TMP/jvms/jdk" 25.0.2
+  launch
+  assert_equal "" "$(reported flag | grep AOTCache || true)"
+}
+
 test_launch_accepts_another_collector() {
   assert_equal true "$(real_flag UseSerialGC JAVA_TOOL_OPTIONS=-XX:+UseSerialGC)"
 }

@@ -106,7 +106,7 @@ class DeduplicationTest {
 
   @Test
   void segmentsAndPagesArePadded() {
-    host.put(name, randomBytes(4, 6 << 20));
+    host.put(name, randomBytes(4, 16 << 20));
     assertThat(host.pages).isNotEmpty();
     assertThat(
             Stream.concat(host.segments.values().stream(), host.pages.values().stream())

@@ -2,6 +2,7 @@ package dev.hapax.enclave;
 
 import static dev.hapax.enclave.rig.Refusals.assertRefused;
 import static dev.hapax.enclave.rig.Samples.exact;
+import static dev.hapax.enclave.rig.Samples.randomBytes;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.protobuf.ByteString;
@@ -18,6 +19,7 @@ import dev.hapax.protocol.failure.Reason;
 import dev.hapax.protocol.recipe.Metadata;
 import dev.hapax.protocol.recipe.ObjectName;
 import dev.hapax.protocol.recipe.Recipe;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -70,18 +72,32 @@ class LimitsTest {
 
   @Test
   void uploadMemoryRunsOutAndComesBackOnSealAndClose() {
+    ByteString block = randomBytes(1, Limits.MAX_FEED_BYTES);
     HostUpload sealing = host.begin(name);
-    Window window = sealing.flush(ZEROS);
+    sealing.feed(block, false, false);
+    Window window = sealing.flush(block);
     // One block each, so that only the shared budget can refuse.
-    List<HostUpload> holders = Stream.generate(() -> host.begin(name)).limit(254).toList();
-    holders.forEach(upload -> upload.feed(ZEROS, false, false));
-    HostUpload waiting = host.begin(name);
-    assertRefused(Reason.UNAVAILABLE, () -> waiting.flush(ZEROS));
+    List<HostUpload> holders = fillUploadMemory(block);
+    assertThat((long) holders.size() * block.size())
+        .isBetween(Limits.MAX_UPLOAD_MEMORY * 2 / 3, Limits.MAX_UPLOAD_MEMORY);
     sealing.complete(window);
-    waiting.flush(ZEROS);
-    assertRefused(Reason.UNAVAILABLE, () -> waiting.flush(ZEROS));
-    holders.getFirst().close();
-    assertThat(waiting.flush(ZEROS).getNumber()).isEqualTo(1);
+    assertThat(fillUploadMemory(block)).isNotEmpty();
+    holders.forEach(HostUpload::close);
+    assertThat(fillUploadMemory(block)).hasSizeBetween(holders.size() - 1, holders.size() + 1);
+  }
+
+  private List<HostUpload> fillUploadMemory(ByteString block) {
+    List<HostUpload> holders = new ArrayList<>();
+    assertRefused(
+        Reason.UNAVAILABLE,
+        () -> {
+          while (true) {
+            HostUpload upload = host.begin(name);
+            upload.feed(block, false, false);
+            holders.add(upload);
+          }
+        });
+    return holders;
   }
 
   @Test

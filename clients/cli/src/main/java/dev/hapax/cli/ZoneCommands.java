@@ -56,8 +56,10 @@ final class ZoneCommands {
       }
       Map<String, Object> request = Output.fields("name", name, "privacy", privacy.fields());
       compressionLevel.ifPresent(level -> request.put("compressionLevel", level));
-if (notTarAware) {request.put("tarAware", false);}
-memberSigner.ifPresent(value -> request.put("memberSigner", value));
+      if (notTarAware) {
+        request.put("tarAware", false);
+      }
+      memberSigner.ifPresent(value -> request.put("memberSigner", value));
       ClientSettings settings = invocation.settings();
       try (var admin = new AdminClient(settings)) {
         if (ownSigner) {

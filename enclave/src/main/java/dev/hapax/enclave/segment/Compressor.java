@@ -21,6 +21,8 @@ final class Compressor implements AutoCloseable {
   /** Chi-squared over 256 values: noise gives 255 ± 23, and a twentieth of text in it over 300. */
   private static final int NOISE_LIMIT = 320;
 
+  private static final int QUICK_LEVEL = -7;
+
   private final ZstdCompressCtx packer = new ZstdCompressCtx();
   private final ZstdDecompressCtx unpacker = new ZstdDecompressCtx();
   private byte[] output = new byte[0];
@@ -33,8 +35,13 @@ final class Compressor implements AutoCloseable {
     return idle == null ? new Compressor() : idle;
   }
 
-  /** Whether a sample is as even as encrypted or compressed data, on which zstd gains nothing. */
-  static boolean looksLikeNoise(byte[] data, int offset, int length) {
+  /** Whether it is as even as encrypted or compressed data, and a quick pass finds no repeats. */
+  boolean gainsNothingOn(byte[] data, int offset, int length) {
+    return looksLikeNoise(data, offset, length)
+        && compress(data, offset, length, QUICK_LEVEL).remaining() >= length;
+  }
+
+  private static boolean looksLikeNoise(byte[] data, int offset, int length) {
     int samples = Math.ceilDiv(length, SAMPLE_STRIDE);
     if (samples < MIN_SAMPLES) {
       return false;

@@ -24,10 +24,13 @@ public final class Packing {
   static byte[] pack(List<ByteBuffer> pieces, int level) {
     int length = lengthOf(pieces);
     byte[] raw = pad(RAW, length, pieces);
-    if (level == 0 || Compressor.looksLikeNoise(raw, HEADER_BYTES, length)) {
+    if (level == 0) {
       return raw;
     }
     try (Compressor zstd = Compressor.borrow()) {
+      if (zstd.gainsNothingOn(raw, HEADER_BYTES, length)) {
+        return raw;
+      }
       ByteBuffer frame = zstd.compress(raw, HEADER_BYTES, length, level);
       return frame.remaining() < length ? pad(ZSTD, length, List.of(frame)) : raw;
     }

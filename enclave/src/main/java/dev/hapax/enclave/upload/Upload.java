@@ -214,7 +214,8 @@ final class Upload {
       lastLeaf = Page.newBuilder().setLiteral(tiny).build();
     } else {
       ByteBuffer block = Bytes.viewOf(data);
-      cutter.feed(block.array(), block.position(), block.remaining(), last, filling);
+      int at = block.arrayOffset() + block.position();
+      cutter.feed(block.array(), at, block.remaining(), last, filling);
     }
   }
 

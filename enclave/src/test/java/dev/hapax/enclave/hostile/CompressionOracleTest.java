@@ -34,14 +34,14 @@ class CompressionOracleTest {
     client.put(name, ALIKE);
     ByteString id = host.segments.keySet().iterator().next();
     var collection = new HostCollection(host, zone);
-    assertThat(collection.rewrite(id, List.of()).getBody().size()).isLessThan(15_000);
+    assertThat(collection.rewrite(id, List.of()).getBody().size()).isLessThan(16_000);
 
-    Recipe kept = client.put(name, ALIKE.substring(0, 120_000));
+    Recipe kept = client.put(name, ALIKE.substring(0, 200_000));
     collection.open();
     collection.mark(name, kept);
     collection.sweepAndCompact();
-    assertThat(host.segments.get(id).getBody().size()).isGreaterThan(25_000);
-    assertThat(client.get(name, kept)).isEqualTo(ALIKE.substring(0, 120_000));
+    assertThat(host.segments.get(id).getBody().size()).isGreaterThan(35_000);
+    assertThat(client.get(name, kept)).isEqualTo(ALIKE.substring(0, 200_000));
   }
 
   @Test
@@ -59,14 +59,14 @@ class CompressionOracleTest {
       packed.forEach(segment -> sizes.add(segment.getBody().size()));
       upload.seal(again, upload.store(0, packed));
     }
-    assertThat(sizes).hasSizeBetween(1, 2).allMatch(size -> size > 100_000);
+    assertThat(sizes).hasSizeBetween(1, 2).allMatch(size -> size > 80_000);
     assertThat(host.get(name, upload.finish())).isEqualTo(data);
   }
 
   private static ByteString alike() {
-    ByteString unit = Samples.randomBytes(3, 4000);
+    ByteString unit = Samples.randomBytes(3, 12_000);
     return ByteString.copyFrom(
-        IntStream.range(0, 60)
+        IntStream.range(0, 21)
             .mapToObj(i -> unit.concat(Samples.randomBytes(100L + i, 20)))
             .toList());
   }

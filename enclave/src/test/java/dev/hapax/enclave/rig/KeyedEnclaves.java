@@ -22,6 +22,7 @@ import dev.hapax.protocol.calls.StartSession;
 import dev.hapax.protocol.keys.Privacy;
 import dev.hapax.protocol.keys.Role;
 import dev.hapax.protocol.keys.RootSecret;
+import dev.hapax.protocol.keys.Storage;
 import dev.hapax.protocol.keys.WrappedKey;
 import java.util.HashMap;
 import java.util.Map;
@@ -124,6 +125,11 @@ public final class KeyedEnclaves {
                 .setPrivacy(privacy)
                 .setMemberSigner(signer)
                 .build()));
+  }
+
+  public ByteString newZone(Storage storage) {
+    CreateZone.Builder zone = CreateZone.newBuilder().setName("zone").setPrivacy(Samples.exact());
+    return load(Calls.CREATE_ZONE.invoke(keymgr, zone.setStorage(storage).build()));
   }
 
   /** Returns the id of a tenant whose keys, and whose zone's, the ingest enclave holds. */

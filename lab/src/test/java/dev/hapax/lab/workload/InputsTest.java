@@ -107,7 +107,7 @@ class InputsTest {
     Workload workload =
         read(Form.AUTO, write("a", DATA), write("a.gz", gzip(DATA)), write("b", longer));
     int[] first = workload.versions().getFirst().chunks();
-    assertThat(first).hasSizeBetween(100, 200);
+    assertThat(first).hasSizeBetween(35, 65);
     assertThat(workload.known().orElseThrow().chunks()).isEqualTo(first);
     assertThat(workload.known().orElseThrow().readAs()).endsWith("after gunzip");
     assertThat(workload.chunks().count() - first.length).isBetween(1, 5);

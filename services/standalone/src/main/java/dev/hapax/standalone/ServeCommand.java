@@ -163,7 +163,7 @@ final class ServeCommand implements Callable<Integer> {
         address(s3Port, "--s3-port"),
         shards == null ? OptionalInt.empty() : OptionalInt.of(shards),
         shardSizes(),
-directContainers,
+        directContainers,
         mode,
         chosen,
         Optional.ofNullable(previousImage),

@@ -23,7 +23,7 @@ record ServerOptions(
     InetSocketAddress s3,
     OptionalInt shards,
     ShardMachine.Sizes shardSizes,
-boolean directContainers,
+    boolean directContainers,
     EnclaveMode enclave,
     Path image,
     Optional<Path> previousImage,

@@ -1,6 +1,5 @@
 package dev.hapax.standalone;
 
-import java.util.OptionalInt;
 import com.google.protobuf.ByteString;
 import dev.hapax.blobstore.BlobStore;
 import dev.hapax.blobstore.DurableFiles;
@@ -42,6 +41,7 @@ import java.time.Clock;
 import java.time.Duration;
 import java.util.Deque;
 import java.util.List;
+import java.util.OptionalInt;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
@@ -55,8 +55,8 @@ final class Standalone implements AutoCloseable {
   private static final int DEFAULT_SHARDS = 4;
   private static final int CATALOG_PARTITIONS = 4;
 
-/** Less than this is better off sharing a container with other uploads. */
-private static final int DIRECT_CONTAINER_BYTES = 1 << 20;
+  /** Less than this is better off sharing a container with other uploads. */
+  private static final int DIRECT_CONTAINER_BYTES = 1 << 20;
 
   /** Long: a start may have to rebuild a lost state folder, or wait for share holders. */
   private static final Duration START_TIMEOUT = Duration.ofDays(30);
@@ -124,7 +124,9 @@ private static final int DIRECT_CONTAINER_BYTES = 1 << 20;
             keymgr,
             blobs,
             room,
-options.directContainers() ? OptionalInt.of(DIRECT_CONTAINER_BYTES) : OptionalInt.empty(),
+            options.directContainers()
+                ? OptionalInt.of(DIRECT_CONTAINER_BYTES)
+                : OptionalInt.empty(),
             forIngest.client(),
             courier(forIngest, keymgr, setup.ingestCredential()),
             Time.SYSTEM);

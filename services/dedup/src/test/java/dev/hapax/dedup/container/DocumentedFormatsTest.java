@@ -10,6 +10,7 @@ import dev.hapax.blobstore.Container;
 import dev.hapax.blobstore.FileBlobStore;
 import dev.hapax.enclave.rig.HostUpload;
 import dev.hapax.enclave.rig.MemoryHost;
+import dev.hapax.enclave.rig.Tars;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Format;
 import dev.hapax.protocol.recipe.ObjectName;
@@ -21,6 +22,7 @@ import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -51,6 +53,17 @@ class DocumentedFormatsTest {
     assertThat(reader.read(Bytes.wrap(Format.RECIPE.encode(recipe)))).isEqualTo(data);
     assertThat(reader.storedFingerprints())
         .isEqualTo(size <= 4096 ? List.of() : reader.fingerprintsOf(data));
+  }
+
+  @Test
+  void anIndependentReaderGetsATarWithZerosBack() throws IOException, GeneralSecurityException {
+    ByteString sparse = randomBytes(1, 700).concat(Bytes.wrap(new byte[9000]));
+    ByteString tar = Tars.of(1, List.of(sparse, randomBytes(2, 90), randomBytes(3, 90_000)));
+    Recipe recipe = host.put(name, tar);
+    writeBlobs();
+
+    var reader = new DocumentedReader(folder, host.enclaves.rootKey(), name.getTenantId());
+    assertThat(reader.read(Bytes.wrap(Format.RECIPE.encode(recipe)))).isEqualTo(tar);
   }
 
   private void writeBlobs() throws IOException {

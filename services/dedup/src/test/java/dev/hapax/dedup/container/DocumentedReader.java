@@ -79,9 +79,9 @@ final class DocumentedReader {
     int start = 0;
     for (int end = 1; end <= bytes.length; end++) {
       int length = end - start;
-      hash = length <= 4096 ? 0 : (hash << 1) + gear.getLong(8 * (bytes[end - 1] & 0xff));
-      boolean cut = length > 4096 && Long.numberOfLeadingZeros(hash) >= (length <= 8192 ? 15 : 11);
-      if (cut || length == 16_384 || end == bytes.length) {
+      hash = length <= 16_384 ? 0 : (hash << 1) + gear.getLong(8 * (bytes[end - 1] & 0xff));
+      boolean cut = length > 16_384 && Long.numberOfLeadingZeros(hash) >= 13;
+      if (cut || length == 65_536 || end == bytes.length) {
         found.add(DocumentedCrypto.hmac(key, data.substring(start, end)));
         start = end;
       }
@@ -104,6 +104,10 @@ final class DocumentedReader {
     for (int i = 0; i < extents.getLengthsCount(); i++) {
       ByteString id =
           extents.getSegmentIds().substring(16 * extents.getSegments(i)).substring(0, 16);
+      if (id.equals(ByteString.copyFrom(new byte[16]))) {
+        data = data.concat(ByteString.copyFrom(new byte[extents.getLengths(i)]));
+        continue;
+      }
       ByteString bytes =
           chunk(segments.get(id), extents.getOrdinals(i))
               .substring(extents.getOffsets(i))

@@ -71,7 +71,7 @@ class CountersTest {
     assertThat(writer.put(DATA)).isEqualTo(entries);
     assertThat(shard.zone(writer.zone).getEpoch().getNumber()).isEqualTo(2);
 
-    writer.put(randomBytes(3, 900_000));
+    writer.put(randomBytes(3, 2_700_000));
     assertThat(shard.zone(writer.zone).getEpoch().getNumber()).isEqualTo(3);
     assertThat(shard.state.countKeys('n')).isZero();
   }

@@ -17,7 +17,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** The epochs of an exact zone, with top-k off. */
 class RetaggingTest {
   private static final int BATCH = 16;
-  private static final ByteString DATA = randomBytes(1, 1 << 20);
+  private static final ByteString DATA = randomBytes(1, 2_750_000);
 
   private final ShardPartition shard =
       new ShardPartition(new ShardMachine.Sizes(0, 1024, 0, BATCH));
@@ -31,7 +31,7 @@ class RetaggingTest {
 
     assertThat(shard.rotate(zone)).isEqualTo(2);
     for (int seed = 2; shard.zone(zone).getEpoch().getNumber() == 1; seed++) {
-      contents.add(randomBytes(seed, 60_000));
+      contents.add(randomBytes(seed, 150_000));
       entries += writer.put(contents.getLast());
       assertThat(writer.put(DATA)).isZero();
       assertThat(shard.rotate(zone)).as("asked again").isEqualTo(2);

@@ -1,9 +1,9 @@
 package dev.hapax.standalone.simulation;
 
-import dev.hapax.protocol.Storages;
 import com.google.protobuf.ByteString;
 import dev.hapax.ingest.cluster.Route;
 import dev.hapax.protocol.Privacies;
+import dev.hapax.protocol.Storages;
 import dev.hapax.protocol.catalog.Bucket;
 import dev.hapax.protocol.catalog.CatalogCommand;
 import dev.hapax.protocol.catalog.Tenant;
@@ -29,7 +29,9 @@ final class Founding {
         Privacy.Builder settings =
             privacy.toBuilder().setDummyPercent(run.oneIn(4) ? 50 : 0).setAlwaysWrite(run.oneIn(8));
         String name = privacy.hasExact() ? "exact" : "other";
-        cast.model.zones.add(node.accounts.createZone(name, settings.build(), Storages.defaults(), ByteString.EMPTY));
+        cast.model.zones.add(
+            node.accounts.createZone(
+                name, settings.build(), Storages.defaults(), ByteString.EMPTY));
       }
       for (int number = 0; number < run.setup.tenants(); number++) {
         Zone zone = cast.model.zones.get(run.random.nextInt(2));

@@ -1,6 +1,5 @@
 package dev.hapax.standalone.simulation;
 
-import java.util.OptionalInt;
 import dev.hapax.blobstore.BlobStore;
 import dev.hapax.blobstore.Room;
 import dev.hapax.bridge.KeymgrClient;
@@ -29,6 +28,7 @@ import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.jobs.Node;
 import dev.hapax.protocol.keys.Role;
 import dev.hapax.standalone.simulation.world.SimulatedProcess;
+import java.util.OptionalInt;
 
 /** One run of an ingest node, wired as in production but for HTTP and the schedule. */
 final class IngestNode {
@@ -65,7 +65,7 @@ final class IngestNode {
             keymgr,
             blobs,
             Room.UNLIMITED,
-run.setup.directContainers() ? OptionalInt.of(1) : OptionalInt.empty(),
+            run.setup.directContainers() ? OptionalInt.of(1) : OptionalInt.empty(),
             enclave.client,
             enclave.courier(keymgr),
             new SimulatedTime(run));

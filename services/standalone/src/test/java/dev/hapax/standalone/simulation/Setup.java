@@ -18,7 +18,8 @@ record Setup(
     Duration pace,
     boolean faulty,
     double logFaultRate,
-    double stallRate, boolean directContainers) {
+    double stallRate,
+    boolean directContainers) {
   static Setup draw(RandomGenerator random) {
     int shards = random.nextInt(1, 4);
     boolean faulty = random.nextInt(5) > 0;
@@ -35,7 +36,8 @@ record Setup(
         Duration.ofMillis(oneOf(random, 50, 300, 1500)),
         faulty,
         faulty ? oneOf(random, 0, 1, 3, 10) / 1000.0 : 0,
-        faulty ? oneOf(random, 0, 3, 15) / 100.0 : 0, random.nextInt(4) == 0);
+        faulty ? oneOf(random, 0, 3, 15) / 100.0 : 0,
+        random.nextInt(4) == 0);
   }
 
   Topics topics() {
