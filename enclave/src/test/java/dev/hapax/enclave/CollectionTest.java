@@ -56,9 +56,9 @@ class CollectionTest {
     assertThat(collection.examine(id)).isEmpty();
     assertThat(lacksAnyOf(recipe)).isTrue();
 
-    host.put(host.newName(zone), DATA.substring(0, 150_000));
+    host.put(host.newName(zone), DATA.substring(0, 100_000));
     assertThat(collection.rewrite(id, collection.examine(id)).getDamaged()).isTrue();
-    assertThat(host.open(name, recipe).range(0, 130_000)).isEqualTo(DATA.substring(0, 130_000));
+    assertThat(host.open(name, recipe).range(0, 30_000)).isEqualTo(DATA.substring(0, 30_000));
     assertRefused(Reason.DAMAGED, () -> host.get(name, recipe));
 
     host.put(host.newName(zone), DATA);

@@ -10,6 +10,7 @@ import dev.hapax.enclave.rig.HostUpload;
 import dev.hapax.enclave.rig.MemoryHost;
 import dev.hapax.enclave.rig.Tars;
 import dev.hapax.protocol.Bytes;
+import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Storages;
 import dev.hapax.protocol.calls.Fed;
 import dev.hapax.protocol.calls.Plan;
@@ -67,6 +68,9 @@ class StorageTest {
     long largestPage =
         host.pages.values().stream().mapToLong(it -> it.getBody().size()).max().orElseThrow();
     assertThat(largestPage).isLessThan(128 * 1024);
+    assertThat(host.segments.values())
+        .as("a restore looks up the chunks of 200 manifests at once")
+        .allMatch(it -> it.getManifest().size() < 32 * Limits.MAX_SEGMENT_CHUNKS + 100);
     var random = new Random(4);
     try (HostRead read = host.open(name, recipe)) {
       for (int i = 0; i < 100; i++) {

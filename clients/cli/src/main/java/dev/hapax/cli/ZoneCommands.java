@@ -70,7 +70,7 @@ final class ZoneCommands {
     }
   }
 
-  @Command(name = "show", description = "Show a zone's policy, and its epoch on each shard.")
+  @Command(name = "show", description = "Show a zone's settings, and its epoch on each shard.")
   static final class Show implements Action {
     @Parameters(paramLabel = "ZONE")
     String zone = "";

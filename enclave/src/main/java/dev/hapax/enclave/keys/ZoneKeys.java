@@ -6,6 +6,7 @@ import dev.hapax.chunking.FastCdc;
 import dev.hapax.crypto.Key;
 import dev.hapax.crypto.Prf;
 import dev.hapax.protocol.Format;
+import dev.hapax.protocol.Storages;
 import dev.hapax.protocol.keys.Mode;
 import dev.hapax.protocol.keys.Privacy;
 import dev.hapax.protocol.keys.Storage;
@@ -57,7 +58,7 @@ public final class ZoneKeys {
   }
 
   public Storage storage() {
-    return descriptor.getStorage();
+    return descriptor.hasStorage() ? descriptor.getStorage() : Storages.defaults();
   }
 
   public boolean permits(Mode mode) {

@@ -90,7 +90,12 @@ final class ReadStep {
       int taken = own.stream().mapToInt(it -> pieces.get(it).length()).sum();
       List<ByteBuffer> chunks = segments.open(id, body.next(), taken);
       try {
-        own.forEach(it -> found[it] = checked(pieces.get(it), chunks));
+        // Scraps are copied, or a scattered step would hold many times its length.
+        boolean scraps = 2 * taken < chunks.stream().mapToInt(ByteBuffer::remaining).sum();
+        for (int piece : own) {
+          ByteString bytes = checked(pieces.get(piece), chunks);
+          found[piece] = scraps ? Bytes.detach(bytes) : bytes;
+        }
       } catch (Refusal damaged) {
         segments.forget(id);
         throw damaged;

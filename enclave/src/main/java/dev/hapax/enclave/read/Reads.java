@@ -21,7 +21,7 @@ import dev.hapax.protocol.sealed.EnclaveMessage;
 
 /** The read calls. None of them returns a chunk except through a recipe that opens. */
 public final class Reads {
-  /** For pages and plans. An honest host's 384 reads of the largest objects stay below it. */
+  /** For pages and plans. An honest host's 256 reads of the largest objects stay below it. */
   private static final long MEMORY_BYTES = 192L << 20;
 
   private static final long CACHE_BYTES = 64L << 20;

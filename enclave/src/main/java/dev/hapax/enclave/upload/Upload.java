@@ -46,7 +46,6 @@ final class Upload {
   private final int shards;
   private final MemoryBudget memory;
   private final Slabs.Pool pool;
-  private final Cutter cutter;
 
   private final RecipeCodec recipes;
   private final TreeBuilder tree;
@@ -55,6 +54,7 @@ final class Upload {
   private final Map<ByteString, Chunk> inFlight = new HashMap<>();
 
   private final TreeMap<Long, ChunkWindow> closed = new TreeMap<>();
+  private Cutter cutter;
   private Cuts filling;
 
   /** All that was fed, while the object may yet live in its catalog record. */
@@ -76,7 +76,7 @@ final class Upload {
     this.memory = memory;
     this.pool = pool;
     filling = newCuts();
-    cutter = new Cutter(zone.chunker(), zone.storage().getTarAware());
+    cutter = newCutter();
 
     recipes = new RecipeCodec(tenant, named.getName().getMode());
     tree = new TreeBuilder(recipes);
@@ -202,6 +202,7 @@ final class Upload {
       closed.values().forEach(ChunkWindow::discard);
       closed.clear();
       inFlight.clear();
+      cutter = newCutter();
       filling = newCuts();
     }
   }
@@ -217,6 +218,10 @@ final class Upload {
       int at = block.arrayOffset() + block.position();
       cutter.feed(block.array(), at, block.remaining(), last, filling);
     }
+  }
+
+  private Cutter newCutter() {
+    return new Cutter(zone.chunker(), zone.storage().getTarAware());
   }
 
   private Cuts newCuts() {

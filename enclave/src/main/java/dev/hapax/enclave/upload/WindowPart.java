@@ -9,6 +9,7 @@ import dev.hapax.enclave.segment.Answered;
 import dev.hapax.enclave.segment.Exchange;
 import dev.hapax.enclave.segment.SegmentCodec;
 import dev.hapax.protocol.Bytes;
+import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.calls.Window;
 import dev.hapax.protocol.recipe.Manifest;
@@ -141,7 +142,7 @@ final class WindowPart {
       int target = Math.ceilDiv(left, Math.ceilDiv(left, SegmentCodec.MAX_CHUNK_BYTES));
       int first = next;
       int size = 0;
-      while (next < chunks.size() && size < target) {
+      while (next < chunks.size() && size < target && next - first < Limits.MAX_SEGMENT_CHUNKS) {
         int length = SegmentCodec.roomFor(chunks.get(next).length());
         if (size + length > SegmentCodec.MAX_CHUNK_BYTES) {
           break;

@@ -9,7 +9,7 @@ public final class Cutter {
   public interface Sink {
     void chunk(byte[] buffer, int offset, int length);
 
-    /** What lies between a tar's members: headers, long names, padding and tiny members. */
+    /** What lies between a tar's members: headers, long names, padding; and tiny scraps. */
     void framing(byte[] buffer, int offset, int length);
 
     void zeros(int length);

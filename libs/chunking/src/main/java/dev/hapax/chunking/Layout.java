@@ -9,7 +9,7 @@ final class Layout {
   /** What {@link #next} must be shown, unless the stream ends sooner. */
   static final int LOOKAHEAD = FastCdc.MAX_BYTES + Landmarks.MIN_ZEROS + TarHeader.BYTES;
 
-  /** A smaller member costs less beside its header than in the index. */
+  /** A smaller member, or scrap before a landmark, costs less in the framing than in the index. */
   private static final int MIN_MEMBER_BYTES = 128;
 
   /** Longer names or pax records are cut like content. */
@@ -64,12 +64,25 @@ final class Layout {
       return content(zerosEnd - at);
     }
     inZeros = false;
-    int cut = Landmarks.first(data, at, at + chunker.cut(data, at, limit - at), limit, tars);
+    int cut = nextCut(data, at, limit);
     if (cut == at) {
       return header(data, at, end, sink);
     }
-    sink.chunk(data, at, cut - at);
+    if (cut - at < MIN_MEMBER_BYTES && cut < limit) {
+      sink.framing(data, at, cut - at);
+    } else {
+      sink.chunk(data, at, cut - at);
+    }
     return content(cut - at);
+  }
+
+  private int nextCut(byte[] data, int at, int limit) {
+    // Near ones first, or each of many landmarks would cost a whole chunk's hashing.
+    int near = Math.min(limit, at + FastCdc.MIN_BYTES);
+    int cut = Landmarks.first(data, at, near, limit, tars);
+    return cut < near || near == limit
+        ? cut
+        : Landmarks.first(data, at, at + chunker.cut(data, at, limit - at), limit, tars);
   }
 
   private int header(byte[] data, int at, int end, Cutter.Sink sink) {

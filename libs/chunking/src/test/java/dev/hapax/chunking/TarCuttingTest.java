@@ -122,7 +122,8 @@ class TarCuttingTest {
   void randomDamagedAndCutOffTarsComeBackWhateverTheBlocks() {
     for (int seed = 0; seed < 600; seed++) {
       var random = new Random(seed);
-      byte[] tar = Tars.of(Dialect.values()[seed % 3], seed, Tars.files(seed, 1 + seed % 12));
+      byte[] tar =
+          Tars.of(List.of(Dialect.values()).get(seed % 3), seed, Tars.files(seed, 1 + seed % 12));
       for (int i = random.nextInt(5); i > 0 && tar.length > 0; i--) {
         tar = damaged(tar, random);
       }

@@ -39,6 +39,9 @@ public final class Limits {
   /** Of a stored segment or page. */
   public static final int MAX_BODY_BYTES = 512 * 1024;
 
+  /** Restores, repairs and sweeps take hundreds of segments' manifests at a time. */
+  public static final int MAX_SEGMENT_CHUNKS = 128;
+
   /** Of all the uploads in one enclave. */
   public static final long MAX_UPLOAD_MEMORY = 384L << 20;
 

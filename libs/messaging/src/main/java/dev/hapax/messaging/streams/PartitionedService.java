@@ -155,7 +155,10 @@ public final class PartitionedService implements AutoCloseable {
         Kafka.SESSION_TIMEOUT_MILLIS);
     settings.put(StreamsConfig.consumerPrefix(ConsumerConfig.HEARTBEAT_INTERVAL_MS_CONFIG), 1000);
     settings.put(StreamsConfig.consumerPrefix(ConsumerConfig.FETCH_MAX_BYTES_CONFIG), 8 << 20);
-    settings.put(StreamsConfig.producerPrefix(ProducerConfig.BATCH_SIZE_CONFIG), 64 << 10);
+    // Each batch is a sync of the changelog. Those of all partitions share the producer's 32 MiB.
+    settings.put(
+        StreamsConfig.producerPrefix(ProducerConfig.BATCH_SIZE_CONFIG),
+        Math.clamp((4 << 20) / service.partitions(), 64 << 10, 512 << 10));
     return new StreamsConfig(settings);
   }
 

@@ -17,6 +17,7 @@ import java.time.Clock;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -155,10 +156,11 @@ final class FingerprintIndex {
 
   /** Deleting a key that was never there costs about what an entry does, and leaves nothing. */
   private void idle(int writes) {
-    for (int i = 0; i < writes; i++) {
-      ByteString key = ShardTables.NEVER_STORED.concat(Bytes.randomId());
-      var _ = state.get(key);
-      state.delete(key);
-    }
+    List<ByteString> keys =
+        Stream.generate(() -> ShardTables.NEVER_STORED.concat(Bytes.randomId()))
+            .limit(writes)
+            .toList();
+    var _ = state.getHints(keys);
+    keys.forEach(state::delete);
   }
 }

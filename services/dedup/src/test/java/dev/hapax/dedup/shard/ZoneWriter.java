@@ -6,6 +6,7 @@ import com.google.protobuf.ByteString;
 import dev.hapax.enclave.rig.HostUpload;
 import dev.hapax.protocol.Calls;
 import dev.hapax.protocol.ContainerIds;
+import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.calls.Inspect;
 import dev.hapax.protocol.calls.Window;
 import dev.hapax.protocol.keys.Privacy;
@@ -38,7 +39,7 @@ final class ZoneWriter {
     name = shard.host.newName(zone);
   }
 
-  /** Up to 1 MiB. Returns how many index entries it added. */
+  /** Up to one window. Returns how many index entries it added. */
   long put(ByteString data) {
     long before = shard.indexEntries();
     finish(start(data));
@@ -47,7 +48,11 @@ final class ZoneWriter {
 
   Started start(ByteString data) {
     HostUpload upload = shard.host.begin(name);
-    Window window = upload.feedLast(data);
+    ByteString rest = data;
+    for (; rest.size() > Limits.MAX_FEED_BYTES; rest = rest.substring(Limits.MAX_FEED_BYTES)) {
+      upload.feed(rest.substring(0, Limits.MAX_FEED_BYTES), false, false);
+    }
+    Window window = upload.feedLast(rest);
     Window.Part part = window.getParts(0);
     Answer answer =
         part.hasOffer()

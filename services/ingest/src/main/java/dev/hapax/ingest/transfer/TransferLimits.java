@@ -23,8 +23,8 @@ public final class TransferLimits {
   private final int transfers;
 
   public TransferLimits(long heapBytes) {
-    // The enclave has a limit of its own, and may hold half as much again as it is fed.
-    int share = Math.clamp(heapBytes / 5, 8 << 20, (int) (Limits.MAX_UPLOAD_MEMORY * 5 / 8));
+    // The enclave has a limit of its own, and holds up to 1.7 times a tar of tiny files.
+    int share = Math.clamp(heapBytes / 5, 8 << 20, (int) (Limits.MAX_UPLOAD_MEMORY / 2));
     // So that uploads too small to flush can never hold all of the share between them.
     transfers = share / 3 / BASE_BYTES;
     uploadBytes = new Semaphore(share, true);
