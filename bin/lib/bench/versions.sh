@@ -1,8 +1,8 @@
 # shellcheck shell=bash
 # What fragmentation costs: the newest of many versions has its chunks among those of all the others.
 
-# With chunks of about 10 KiB, that is one in a hundred.
-BYTES_PER_EDIT=$((1 << 20))
+# With chunks of about 24 KiB, that is one in a hundred.
+BYTES_PER_EDIT=$((100 * 24 * 1024))
 
 needs_versions() {
   tools_prepare
@@ -15,8 +15,8 @@ bench_versions() {
   # would be cut in another way and share little with the first.
   head -c "$VERSION_BYTES" <(tar -xOf "${TARS[0]}" 2>/dev/null) >"$first"
   bytes=$(wc -c <"$first")
-  edits=$((bytes / BYTES_PER_EDIT))
-  ((edits > 0)) || die "${TARS[0]} holds less than 1 MiB"
+  ((bytes > 0)) || die "tar finds no content in ${TARS[0]}"
+  edits=$((1 + bytes / BYTES_PER_EDIT))
   hapax_start
   hapax_put first version-1 "$first"
   base=$(hapax_stored_bytes)

@@ -10,7 +10,7 @@ import org.openjdk.jmh.infra.Blackhole;
 
 /** An operation is one MiB. Small chunks show the fixed cost of each HMAC. */
 public class Fingerprinting extends Loop {
-  @Param({"256", "8192"})
+  @Param({"256", "24576"})
   public int chunkBytes;
 
   private final Prf fingerprinter = ThrowawayZone.keys().fingerprinter();

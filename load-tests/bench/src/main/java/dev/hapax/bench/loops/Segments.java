@@ -22,8 +22,8 @@ import org.openjdk.jmh.infra.Blackhole;
 @OperationsPerInvocation(Segments.MIBS)
 public class Segments extends Loop {
   static final int MIBS = 31;
-  private static final int CHUNK_BYTES = 8192;
-  private static final int SEGMENT_BYTES = 31 * CHUNK_BYTES;
+  private static final int CHUNK_BYTES = 31 * 1024;
+  private static final int SEGMENT_BYTES = 8 * CHUNK_BYTES;
   private static final ByteString ID = ByteString.copyFrom(new byte[Limits.ID_BYTES]);
 
   @Param({"TEXT", "RANDOM"})
@@ -56,7 +56,7 @@ public class Segments extends Loop {
    */
   private static void warmUpCipher() {
     Sealer sealer = Key.random().sealer();
-    byte[] bytes = new byte[CHUNK_BYTES + 1];
+    byte[] bytes = new byte[8193];
     for (int i = 0; i < 30_000; i++) {
       sealer.open(Format.SEGMENT, sealer.seal(Format.SEGMENT, bytes, ID), ID);
     }
