@@ -40,7 +40,7 @@ list_sources() (
   cd "$ROOT" || exit
   starts=()
   for pom in pom.xml */pom.xml */*/pom.xml; do
-    [[ -f $pom ]] || continue
+    [[ -f $pom && $pom != load-tests/* ]] || continue
     starts+=("$pom")
     main=${pom%pom.xml}src/main
     [[ ! -d $main ]] || starts+=("$main")

@@ -1,6 +1,7 @@
 package dev.hapax.enclave.read;
 
 import com.google.protobuf.ByteString;
+import dev.hapax.crypto.CipherWarmUp;
 import dev.hapax.crypto.Key;
 import dev.hapax.enclave.call.MemoryBudget;
 import dev.hapax.enclave.keys.TenantKeys;
@@ -121,6 +122,7 @@ final class Read {
   /** Decompresses outside the read's lock, so that steps assemble side by side. */
   Assembled assemble(Assemble request) {
     Planned next = planned(request.getStep());
+    CipherWarmUp.beforeTransferOf(next.position());
     ByteString data = next.step().assemble(segments, request.getBodiesList());
     // Not before: after a failure the host may have the segments repaired, and try again.
     done(request.getStep());

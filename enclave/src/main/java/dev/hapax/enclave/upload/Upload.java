@@ -3,6 +3,7 @@ package dev.hapax.enclave.upload;
 import com.google.protobuf.ByteString;
 import dev.hapax.chunking.Cutter;
 import dev.hapax.chunking.FastCdc;
+import dev.hapax.crypto.CipherWarmUp;
 import dev.hapax.enclave.call.MemoryBudget;
 import dev.hapax.enclave.keys.TenantKeys;
 import dev.hapax.enclave.keys.ZoneKeys;
@@ -119,6 +120,7 @@ final class Upload {
    */
   Window offer(long number) {
     List<ChunkWindow> upToIt = windowsUpTo(number);
+    CipherWarmUp.beforeTransferOf(upToIt.getLast().size());
     // Its own first: the earlier ones are most likely being hashed by their own calls.
     upToIt.reversed().forEach(window -> window.hash(zone));
     synchronized (this) {

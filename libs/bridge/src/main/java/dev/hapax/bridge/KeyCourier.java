@@ -57,6 +57,10 @@ public final class KeyCourier {
     refresh(KeymgrRequest.Release.newBuilder().setZoneId(zoneId));
   }
 
+  public void refreshTenant(ByteString tenantId) {
+    refresh(KeymgrRequest.Release.newBuilder().setTenantId(tenantId));
+  }
+
   public void refreshCheckpointKeys() {
     refresh(KeymgrRequest.Release.newBuilder());
   }

@@ -1,6 +1,8 @@
 package dev.hapax.crypto;
 
 import java.security.GeneralSecurityException;
+import java.security.Provider;
+import java.security.Security;
 import javax.crypto.Cipher;
 import javax.crypto.spec.GCMParameterSpec;
 import javax.crypto.spec.SecretKeySpec;
@@ -16,6 +18,9 @@ final class Xaes {
   private static final int BLOCK = 16;
   private static final int HALF = NONCE_BYTES / 2;
 
+  /** Naming it saves a search of all providers for each new key. */
+  private static final Provider PROVIDER = Security.getProvider("SunJCE");
+
   private final Cipher block;
   private final Cipher gcm;
   private final byte[] cmacSubkey = new byte[BLOCK];
@@ -23,9 +28,9 @@ final class Xaes {
   Xaes(SecretKeySpec key) {
     byte[] encryptedZero;
     try {
-      block = Cipher.getInstance("AES/ECB/NoPadding");
+      block = Cipher.getInstance("AES/ECB/NoPadding", PROVIDER);
       block.init(Cipher.ENCRYPT_MODE, key);
-      gcm = Cipher.getInstance("AES/GCM/NoPadding");
+      gcm = Cipher.getInstance("AES/GCM/NoPadding", PROVIDER);
       encryptedZero = block.doFinal(new byte[BLOCK]);
     } catch (GeneralSecurityException e) {
       throw new IllegalStateException(e);

@@ -65,6 +65,11 @@ final class ObjectCommands {
     if (slot.bucket().getMode() != name.getMode()) {
       throw new Refusal(Reason.NO_SUCH_BUCKET, "the bucket was replaced during the upload");
     }
+    if (command.hasKeyGeneration()
+        && command.getKeyGeneration()
+            < CatalogTables.tenant(state, name.getTenantId()).getKeyGeneration()) {
+      throw Refusal.outdated("the tenant's key was rotated before the upload");
+    }
     slot.check(command.getConditions());
     long freed =
         command.hasParts() ? uploads.checkParts(name, command.getParts()).getPartBytes() : 0;

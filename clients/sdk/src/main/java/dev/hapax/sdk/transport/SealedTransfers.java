@@ -1,6 +1,7 @@
 package dev.hapax.sdk.transport;
 
 import com.google.protobuf.ByteString;
+import dev.hapax.crypto.CipherWarmUp;
 import dev.hapax.crypto.Key;
 import dev.hapax.crypto.Sealer;
 import dev.hapax.protocol.Bytes;

@@ -11,11 +11,8 @@ public interface State extends StateView {
 
   void delete(ByteString key);
 
-  /**
-   * Several gets at a fraction of their cost, for values that only save work: one that is
-   * unreadable may come back empty, as a missing one does.
-   */
-  default List<ByteString> getHints(List<ByteString> keys) {
+  /** Several gets of short keys, at a fraction of their cost. A missing value comes back empty. */
+  default List<ByteString> getAll(List<ByteString> keys) {
     return keys.stream()
         .map(key -> Objects.requireNonNullElse(get(key), ByteString.EMPTY))
         .toList();

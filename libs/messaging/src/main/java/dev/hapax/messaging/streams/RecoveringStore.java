@@ -42,6 +42,7 @@ final class RecoveringStore extends RocksDBStore {
   private final Set<Bytes> staged = new HashSet<>();
 
   private final ObjIntConsumer<RecoveringStore> opened;
+  private final BatchReader batches = new BatchReader();
   private int partition;
 
   RecoveringStore(
@@ -79,14 +80,11 @@ final class RecoveringStore extends RocksDBStore {
     super.put(key, value);
   }
 
-  /**
-   * One call into RocksDB, which checks its Bloom filters for all the keys together. A single get
-   * throws a C++ exception for each miss. This one gives null for a miss and for an error alike.
-   */
+  /** Null for a key that is missing. */
   synchronized List<byte @Nullable []> getAll(List<byte[]> keys) {
     List<byte @Nullable []> values;
     try {
-      values = ((RocksDB) DATABASE.get(this)).multiGetAsList(keys);
+      values = batches.read((RocksDB) DATABASE.get(this), keys, key -> get(Bytes.wrap(key)));
     } catch (RocksDBException e) {
       throw health().diagnose(new ProcessorStateException(e));
     }

@@ -6,6 +6,7 @@ import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Format;
 import dev.hapax.protocol.messaging.Position;
 import java.util.List;
+import java.util.Optional;
 import org.apache.kafka.streams.KeyValue;
 import org.apache.kafka.streams.errors.ProcessorStateException;
 import org.apache.kafka.streams.state.KeyValueIterator;
@@ -18,6 +19,7 @@ final class StoreState implements State {
   private final RecoveringStore rocksDb;
   private final CommittedView committed;
   private final StoreHealth health;
+  private final CommandCache cache = new CommandCache();
   private boolean changedSincePosition;
 
   StoreState(
@@ -33,19 +35,15 @@ final class StoreState implements State {
 
   @Override
   public @Nullable ByteString get(ByteString key) {
-    try {
-      byte[] value = store.get(key.toByteArray());
-      return value == null ? null : Bytes.wrap(value);
-    } catch (ProcessorStateException e) {
-      throw health.diagnose(e);
-    }
+    return cache.get(key, this::read).orElse(null);
   }
 
   @Override
-  public List<ByteString> getHints(List<ByteString> keys) {
-    if (keys.isEmpty()) {
-      return List.of();
+  public List<ByteString> getAll(List<ByteString> keys) {
+    if (keys.stream().anyMatch(key -> key.size() > BatchReader.MAX_KEY_BYTES)) {
+      return State.super.getAll(keys);
     }
+    flush();
     return rocksDb.getAll(keys.stream().map(ByteString::toByteArray).toList()).stream()
         .map(value -> value == null ? ByteString.EMPTY : Bytes.wrap(value))
         .toList();
@@ -54,6 +52,7 @@ final class StoreState implements State {
   @Override
   public void scan(ByteString from, ByteString to, Visitor visitor) {
     if (CommittedView.precedes(from, to)) {
+      flush();
       ByteString reached = visit(from, to, visitor);
       // The transaction's own writes can hide that RocksDB's part of the scan broke off.
       committed.scan(from, reached, (_, _) -> true);
@@ -66,19 +65,19 @@ final class StoreState implements State {
       throw new IllegalArgumentException("keys that start with 0xff are taken");
     }
     changedSincePosition = true;
-    store.put(key.toByteArray(), value.toByteArray());
+    cache.put(key, Optional.of(value));
   }
 
   @Override
-  @SuppressWarnings("NullAway") // Unlike delete, putting null does not read the old value first.
   public void delete(ByteString key) {
     changedSincePosition = true;
-    store.put(key.toByteArray(), null);
+    cache.put(key, Optional.empty());
   }
 
   void putPosition(long offset) {
     Position position = Position.newBuilder().setOffset(offset).build();
     put(POSITION_KEY, Bytes.wrap(Format.POSITION.encode(position)));
+    flush();
     changedSincePosition = false;
   }
 
@@ -87,6 +86,20 @@ final class StoreState implements State {
     if (changedSincePosition) {
       putPosition(position());
     }
+  }
+
+  private Optional<ByteString> read(ByteString key) {
+    try {
+      return Optional.ofNullable(store.get(key.toByteArray())).map(Bytes::wrap);
+    } catch (ProcessorStateException e) {
+      throw health.diagnose(e);
+    }
+  }
+
+  @SuppressWarnings("NullAway") // Unlike delete, putting null does not read the old value first.
+  private void flush() {
+    cache.flush((key, value) ->
+        store.put(key.toByteArray(), value.map(ByteString::toByteArray).orElse(null)));
   }
 
   /** Returns the first key that the visitor's result does not depend on. */

@@ -1,7 +1,5 @@
 package dev.hapax.dedup.shard;
 
-import static java.util.Objects.requireNonNullElse;
-
 import com.google.protobuf.ByteString;
 import dev.hapax.messaging.state.State;
 import dev.hapax.protocol.Bytes;
@@ -85,10 +83,7 @@ final class FingerprintIndex {
     FinishLookup.Builder values =
         FinishLookup.newBuilder().setGeneration(ShardTables.generations(state).getCurrent());
     Set<ByteString> present = new HashSet<>();
-    values.addAllValues(
-        read(
-            lookup.getTagsList().stream().map(prefix::concat).toList(),
-            request.getWritten().getAgain()));
+    values.addAllValues(state.getAll(lookup.getTagsList().stream().map(prefix::concat).toList()));
     for (int i = 0; i < lookup.getTagsCount(); i++) {
       if (!values.getValues(i).isEmpty()) {
         present.add(lookup.getTags(i));
@@ -111,13 +106,6 @@ final class FingerprintIndex {
           result.getDamagedValues());
     }
     return result;
-  }
-
-  /** A false miss costs an upload some space. But an entry that must go has to be found. */
-  private List<ByteString> read(List<ByteString> keys, boolean mayRemove) {
-    return mayRemove
-        ? keys.stream().map(key -> requireNonNullElse(state.get(key), ByteString.EMPTY)).toList()
-        : state.getHints(keys);
   }
 
   private Lookup begin(BeginLookup.Builder request) {
@@ -160,7 +148,7 @@ final class FingerprintIndex {
         Stream.generate(() -> ShardTables.NEVER_STORED.concat(Bytes.randomId()))
             .limit(writes)
             .toList();
-    var _ = state.getHints(keys);
+    var _ = state.getAll(keys);
     keys.forEach(state::delete);
   }
 }

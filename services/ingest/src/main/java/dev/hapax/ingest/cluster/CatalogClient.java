@@ -46,13 +46,22 @@ public final class CatalogClient {
 
   /** Sees every command that was answered before it began. */
   public CatalogResult query(Route route, CatalogQuery.Builder query) {
+    return query(route, query, true);
+  }
+
+  /** Does not wait for commands in flight, and may miss one that has just been answered. */
+  public CatalogResult glance(Route route, CatalogQuery.Builder query) {
+    return query(route, query, false);
+  }
+
+  private CatalogResult query(Route route, CatalogQuery.Builder query, boolean fresh) {
     int partition = route.partition(service.partitions());
     Timer.Sample sample = Timer.start();
     CatalogResult result =
         way.queries()
             .ask(
                 partition,
-                true,
+                fresh,
                 Format.CATALOG_QUERY.encode(query.build()),
                 reply -> Format.CATALOG_RESULT.decodeReply(reply, CatalogResult.parser()));
     sample.stop(queryTime);

@@ -153,6 +153,16 @@ public final class Exchange implements AutoCloseable {
   public void stream(int status, ByteString content) {
     if (!answered) {
       start(status);
+      if (content.size() <= WRITE_BYTES
+          && Integer.toString(content.size())
+              .equals(response.responseHeaders().get("Content-Length"))) {
+        // All of a short body goes in one write with the headers.
+        flush(
+            response
+                .send(Mono.just(Unpooled.wrappedBuffer(content.asReadOnlyByteBuffer())))
+                .then());
+        return;
+      }
       flush(response.sendHeaders().then());
     }
     for (int at = 0; at < content.size(); at += WRITE_BYTES) {

@@ -24,6 +24,7 @@ import dev.hapax.protocol.catalog.CatalogResult;
 import dev.hapax.protocol.catalog.Conditions;
 import dev.hapax.protocol.catalog.Tenant;
 import dev.hapax.protocol.failure.Reason;
+import dev.hapax.protocol.keys.Mode;
 import dev.hapax.protocol.recipe.Metadata;
 import dev.hapax.protocol.recipe.ObjectName;
 import dev.hapax.protocol.recipe.Recipe;
@@ -80,13 +81,7 @@ public final class Uploader {
     if (size > Limits.MAX_OBJECT_BYTES) {
       throw new Refusal(Reason.TOO_LARGE, "an object is at most 64 TiB");
     }
-    CatalogQuery.CheckPut.Builder put =
-        CatalogQuery.CheckPut.newBuilder()
-            .setName(request.name())
-            .setConditions(request.conditions())
-            .setSize(size);
-    CatalogResult checked =
-        catalog.query(request.caller().route(), CatalogQuery.newBuilder().setCheckPut(put));
+    CatalogResult checked = catalog.query(request.caller().route(), checkOf(request));
     cluster.room().require();
     return checked;
   }
@@ -103,7 +98,8 @@ public final class Uploader {
   }
 
   private Stored put(Request request, BeginUpload.Builder begin, Supplier<Blocks> content) {
-    CatalogResult checked = check(request);
+    Optional<CatalogResult> glanced = begin.hasRequest() ? Optional.empty() : glance(request);
+    CatalogResult checked = glanced.orElseGet(() -> check(request));
     Route route = request.caller().route();
     ObjectName name = request.name().toBuilder().setMode(checked.getBucket().getMode()).build();
     try (TransferLimits.Turn _ = limits.startUpload();
@@ -128,10 +124,15 @@ public final class Uploader {
                 .setName(name)
                 .setConditions(request.conditions())
                 .setHoldId(hold.id());
+        glanced.ifPresent(it -> put.setKeyGeneration(it.getTenant().getKeyGeneration()));
         Stored stored =
             Attempts.whileOutdated(
                 () -> commit(route, put, tools, last),
                 () -> {
+                  if (put.hasKeyGeneration()) {
+                    cluster.keys().refreshTenant(name.getTenantId());
+                    put.clearKeyGeneration();
+                  }
                   last.ifPresent(OpenWindow::store);
                   last.ifPresent(OpenWindow::seal);
                 });
@@ -141,6 +142,32 @@ public final class Uploader {
         cluster.enclave().close(Calls.CLOSE_UPLOAD, upload.getUpload());
       }
     }
+  }
+
+  /**
+   * Waiting for the commands in flight would be a third of a small upload's time. The commit checks
+   * everything again, so only a refusal has to be up to date.
+   */
+  private Optional<CatalogResult> glance(Request request) {
+    if (request.size().orElse(Long.MAX_VALUE) > Limits.SMALL_BYTES) {
+      return Optional.empty();
+    }
+    try {
+      CatalogResult seen = catalog.glance(request.caller().route(), checkOf(request));
+      cluster.room().require();
+      return Optional.of(seen).filter(it -> it.getBucket().getMode() == Mode.GATEWAY);
+    } catch (Refusal perhapsOutOfDate) {
+      return Optional.empty();
+    }
+  }
+
+  private static CatalogQuery.Builder checkOf(Request request) {
+    return CatalogQuery.newBuilder()
+        .setCheckPut(
+            CatalogQuery.CheckPut.newBuilder()
+                .setName(request.name())
+                .setConditions(request.conditions())
+                .setSize(request.size().orElse(0)));
   }
 
   private Stored commit(

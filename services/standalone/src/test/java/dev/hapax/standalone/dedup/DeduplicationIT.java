@@ -39,7 +39,7 @@ class DeduplicationIT {
     tenants.getFirst().put("again", content).expect(201);
     long chunks = admin.metric(CHUNKS) - offeredBefore;
 
-    assertThat(chunks).isBetween((long) SIZE / (16 * KIB), (long) SIZE / (4 * KIB));
+    assertThat(chunks).isBetween((long) SIZE / (64 * KIB), (long) SIZE / (16 * KIB));
     assertThat(admin.stat("indexEntries") - entriesBefore).isEqualTo(chunks);
     assertThat(entriesByShard(admin)).hasSize(4).isEqualTo(after);
     for (int shard = 0; shard < 4; shard++) {

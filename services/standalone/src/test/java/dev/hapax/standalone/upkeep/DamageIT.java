@@ -100,10 +100,12 @@ class DamageIT {
     Tenant tenant = store.newTenant();
     tenant.put("garbage", Content.random(2, MIB)).expect(201);
     tenant.delete("garbage").expect(204);
-    tenant.put("x", X).expect(201);
+    // So large that its page does not fit in the catalog.
+    byte[] large = Content.random(3, 16 * MIB);
+    tenant.put("x", large).expect(201);
     // The same again stores no chunk, so all that it writes is its recipe.
     flip(
-        largest(store.server().containersWrittenBy(() -> tenant.put("broken", X).expect(201))),
+        largest(store.server().containersWrittenBy(() -> tenant.put("broken", large).expect(201))),
         100);
     List<Path> containers = store.server().containers();
     long entries = store.admin().stat("indexEntries");

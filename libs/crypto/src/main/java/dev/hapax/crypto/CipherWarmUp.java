@@ -1,7 +1,5 @@
-package dev.hapax.sdk.transport;
+package dev.hapax.crypto;
 
-import dev.hapax.crypto.Key;
-import dev.hapax.crypto.Sealer;
 import dev.hapax.protocol.Format;
 import java.util.concurrent.atomic.AtomicBoolean;
 
@@ -9,7 +7,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
  * Gets the JDK's AES-GCM compiled. It uses the CPU's instructions only after thousands of calls,
  * which a transfer in large pieces never makes; until then it is some twenty times slower.
  */
-final class CipherWarmUp {
+public final class CipherWarmUp {
   /** Below this, the warm-up would cost more than it saves. */
   private static final long WORTHWHILE_BYTES = 8 << 20;
 
@@ -19,10 +17,21 @@ final class CipherWarmUp {
   private CipherWarmUp() {}
 
   /** Runs once in a process, beside the transfer. */
-  static void forTransferOf(long bytes) {
-    if (bytes >= WORTHWHILE_BYTES && !STARTED.getAndSet(true)) {
+  public static void forTransferOf(long bytes) {
+    if (isDue(bytes)) {
       Thread.ofPlatform().daemon().name("cipher-warm-up").start(CipherWarmUp::run);
     }
+  }
+
+  /** The same on the caller's thread, for an enclave, which starts none. */
+  public static void beforeTransferOf(long bytes) {
+    if (isDue(bytes)) {
+      run();
+    }
+  }
+
+  private static boolean isDue(long bytes) {
+    return bytes >= WORTHWHILE_BYTES && !STARTED.getAndSet(true);
   }
 
   private static void run() {
