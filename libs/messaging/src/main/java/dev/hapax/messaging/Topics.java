@@ -22,7 +22,7 @@ public record Topics(int shards, int catalogPartitions) {
   private static final Duration TIMEOUT = Duration.ofSeconds(60);
   private static final int MIB = 1 << 20;
 
-  /** A service on Kafka Streams. Partition n of its commands is answered on n of its replies. */
+  /** A service on Kafka Streams. Senders read all partitions of its replies. */
   public record Service(String name, int partitions) {
     public static final String STORE = "state";
 

@@ -46,6 +46,20 @@ class CatalogNamesTest {
   }
 
   @Test
+  void anUploadThatMissedARotationOfItsTenantsKeyMustTryAgain() {
+    catalog.run(Commands.createBucket(tenant, "b", Mode.GATEWAY));
+    catalog.run(
+        CatalogCommand.newBuilder()
+            .setRequireTenantKey(
+                CatalogCommand.RequireTenantKey.newBuilder().setTenantId(tenant).setGeneration(1)));
+    CatalogCommand.Builder put = Commands.put(Commands.name(tenant, "b", "k"));
+    put.getPutObjectBuilder().setKeyGeneration(0);
+    assertThat(catalog.run(put)).isEqualTo("OUTDATED");
+    put.getPutObjectBuilder().setKeyGeneration(1);
+    assertThat(catalog.run(put)).isEqualTo(CatalogPartition.CREATED);
+  }
+
+  @Test
   void bucketsAreBoundedAndNamedWithoutAZeroByte() {
     assertThat(catalog.run(Commands.createBucket(tenant, "a\0b", Mode.GATEWAY)))
         .isEqualTo("INVALID");

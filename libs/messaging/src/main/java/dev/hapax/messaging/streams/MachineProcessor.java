@@ -12,7 +12,9 @@ import dev.hapax.protocol.failure.Reason;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;
+import java.util.NavigableSet;
 import java.util.Objects;
+import java.util.concurrent.ConcurrentSkipListSet;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.streams.processor.PunctuationType;
 import org.apache.kafka.streams.processor.api.Processor;
@@ -28,6 +30,13 @@ final class MachineProcessor implements Processor<byte[], byte[], byte[], Machin
   private static final Logger LOG = LoggerFactory.getLogger(MachineProcessor.class);
   private static final Duration MAINTENANCE_PERIOD = Duration.ofMillis(500);
 
+  /**
+   * The partitions whose tasks share this thread, and so its transaction. All answer on the lowest:
+   * each partition in a transaction costs three syncs, and no other thread's replies wait there.
+   */
+  private static final ThreadLocal<NavigableSet<Integer>> ON_THREAD =
+      ThreadLocal.withInitial(ConcurrentSkipListSet::new);
+
   record Reply(int partition, byte[] bytes) {}
 
   private record Running(
@@ -35,7 +44,8 @@ final class MachineProcessor implements Processor<byte[], byte[], byte[], Machin
       StoreHealth health,
       StoreState state,
       CommittedView view,
-      StateMachine machine) {}
+      StateMachine machine,
+      NavigableSet<Integer> neighbours) {}
 
   private final StateMachine.Factory factory;
   private final RecoveringStores stores;
@@ -59,7 +69,9 @@ final class MachineProcessor implements Processor<byte[], byte[], byte[], Machin
     StoreHealth health = stores.healthOf(partition);
     var view = new CommittedView(store.readOnly(IsolationLevel.READ_COMMITTED), health);
     var state = new StoreState(store, stores.of(partition), view, health);
-    running = new Running(context, health, state, view, factory.start(partition, state));
+    running =
+        new Running(context, health, state, view, factory.start(partition, state), ON_THREAD.get());
+    running.neighbours().add(partition);
     // Each round costs a transaction, so all of a thread's tasks have theirs together.
     context.schedule(
         Instant.EPOCH, MAINTENANCE_PERIOD, PunctuationType.WALL_CLOCK_TIME, _ -> maintain());
@@ -80,7 +92,9 @@ final class MachineProcessor implements Processor<byte[], byte[], byte[], Machin
             task.context()
                 .forward(
                     new Record<>(
-                        id.toByteArray(), new Reply(partition, reply), record.timestamp()));
+                        id.toByteArray(),
+                        new Reply(task.neighbours().first(), reply),
+                        record.timestamp()));
     ByteString id = record.key() == null ? ByteString.EMPTY : Bytes.wrap(record.key());
     try {
       task.machine().apply(id, Objects.requireNonNullElse(record.value(), new byte[0]), replies);
@@ -109,6 +123,7 @@ final class MachineProcessor implements Processor<byte[], byte[], byte[], Machin
     running = null;
     if (task != null) {
       committedViews.remove(task.context().taskId().partition(), task.view());
+      task.neighbours().remove(task.context().taskId().partition());
       task.view().close();
       task.machine().close();
     }
