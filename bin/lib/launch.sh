@@ -12,17 +12,19 @@ prepare_launch() {
 # exec_hapax ARGS...: the JVM takes over this pid, so signals reach it directly.
 exec_hapax() {
   export HAPAX_ENCLAVE_IMAGE=${HAPAX_ENCLAVE_IMAGE:-$CACHE/enclave}
-  exec_jar "$(server_cache_flag && server_flags)" "$BUILD/$JAR" "$@"
+  exec_jar "$(server_cache_flags && server_flags)" "$BUILD/$JAR" "$@"
 }
 
 # Where bin/train leaves its AOT cache, which fits one build and one JDK only.
 server_cache() { echo "$BUILD/server-$(cksum <"$JAVA_HOME/release" | cut -d ' ' -f 1).aot"; }
 
-server_cache_flag() {
+server_cache_flags() {
   if [[ -n ${TRAINING_OUTPUT:-} ]]; then
     echo "-XX:AOTCacheOutput=$TRAINING_OUTPUT"
   elif [[ -f $(server_cache) ]]; then
     echo "-XX:AOTCache=$(server_cache)"
+    # JDK 25 warns on stdout that some of the cached adapters do not link.
+    printf '%s\n' -XX:+UnlockDiagnosticVMOptions -XX:-AOTAdapterCaching
   fi
 }
 
