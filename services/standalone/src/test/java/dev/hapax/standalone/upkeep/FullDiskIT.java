@@ -35,11 +35,12 @@ class FullDiskIT {
               .sorted()
               .toList();
       assertThat(stored.size()).as("MiB stored").isGreaterThan(120);
-      try (RawConnection large = tenant.connect().beginPut("large", 20 * MIB)) {
-        large
-            .send(Content.random(1, 20 * MIB))
-            .reply()
-            .expectProblem(507, "insufficient-storage", "full");
+      // The refusal comes before the body or during it, as the last small upload left room or not.
+      try (RawConnection large = tenant.connect()) {
+        Reply early = large.announcePut("large", 20 * MIB).reply();
+        Reply last =
+            early.status() == 100 ? large.send(Content.random(1, 20 * MIB)).reply() : early;
+        last.expectProblem(507, "insufficient-storage", "full");
       }
 
       server.kill();
