@@ -20,6 +20,11 @@
       <artifactId>hapax-enclave</artifactId>
     </dependency>
     <dependency>
+      <!-- For the server's own version of RocksDB. -->
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>kafka-streams</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.openjdk.jmh</groupId>
       <artifactId>jmh-core</artifactId>
       <version>${jmh.version}</version>

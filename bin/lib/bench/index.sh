@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# What a large index costs in upload speed and memory. It is filled through ordinary uploads.
+# What a large index costs in upload speed and memory.
 
 MAX_FILL_MEMBERS=500000 # in one tar
 MEMORY_CAP_BYTES=$((2 << 30))
@@ -11,12 +11,13 @@ needs_index() {
 }
 
 bench_index() {
-  local level kind peak SEED=0
+  local level kind peak SEED=0 ADDED_DIRECTLY=0
   local -A goal=([few]=$FEW_ENTRIES [many]=$MANY_ENTRIES) entries
   hapax_start
   for level in few many; do
-    fill_index "${goal[$level]}"
-    entries[$level]=$(index_entries)
+    fill_by_uploads $((goal[$level] < UPLOADED_ENTRIES ? goal[$level] : UPLOADED_ENTRIES))
+    fill_directly "${goal[$level]}"
+    entries[$level]=$(($(index_entries) + ADDED_DIRECTLY))
     each_round index_round "$level"
   done
 
@@ -35,8 +36,32 @@ bench_index() {
   kill_server
 }
 
-# fill_index ENTRIES: each member of these tars is a chunk of its own.
-fill_index() {
+# fill_directly ENTRIES: writes what is missing into the stopped server's RocksDB, which is twenty
+# times as quick as uploads. The server's own count does not include these.
+fill_directly() {
+  local store stores=("$DATA"/state/hapax.dedup/*/rocksdb/state) missing each held total=0
+  missing=$(($1 - $(index_entries) - ADDED_DIRECTLY))
+  ((missing > 0)) || return 0
+  each=$((missing / ${#stores[@]} + 1))
+  # Not killed: the fill takes its shape from an entry in RocksDB's files.
+  kill "$SERVER_PID"
+  wait "$SERVER_PID" || true
+  for store in "${stores[@]}"; do
+    SEED=$((SEED + 1))
+    held=$(tool index "$store" "$SEED" "$each") || die "could not fill $store"
+    total=$((total + held))
+    say "a shard's index has $held entries"
+  done
+  ((total >= $1)) || die "the index has only $total of $1 entries"
+  ADDED_DIRECTLY=$((ADDED_DIRECTLY + each * ${#stores[@]}))
+  start_server
+  watch_kafka
+  # A server that distrusts a store makes it anew from Kafka, and would be measured with few.
+  (($(file_bytes "$DATA/state") > 100 * ADDED_DIRECTLY)) || die "the server has dropped the entries"
+}
+
+# fill_by_uploads ENTRIES: each member of these tars is a chunk of its own.
+fill_by_uploads() {
   local entries before members=0
   entries=$(index_entries)
   while ((entries < $1)); do

@@ -14,6 +14,7 @@ read_settings() {
   SMALL_OBJECTS=$(count_setting SMALL_OBJECTS 20000) # in each round
   FEW_ENTRIES=$(count_setting FEW_ENTRIES 2000000)
   MANY_ENTRIES=$(count_setting MANY_ENTRIES 20000000)
+  UPLOADED_ENTRIES=$(count_setting UPLOADED_ENTRIES 200000) # of those; the rest skip Kafka
   INDEX_UPLOAD_BYTES=$(size_setting INDEX_UPLOAD_BYTES 512M)
   VERSIONS=$(count_setting VERSIONS 30)
   VERSION_BYTES=$(size_setting VERSION_BYTES 512M)

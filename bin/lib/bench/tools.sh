@@ -21,5 +21,5 @@ build_tools() {
 # tool COMMAND ARGS...: see its Main. The second compiler would take CPU from the server.
 tool() {
   "$JAVA_HOME/bin/java" -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:MaxRAMPercentage=50 \
-    -cp "$WORK/tools/*" dev.hapax.bench.Main "$@"
+    --enable-native-access=ALL-UNNAMED -cp "$WORK/tools/*" dev.hapax.bench.Main "$@"
 }

@@ -3,6 +3,7 @@ package dev.hapax.bench;
 import dev.hapax.bench.data.Edits;
 import dev.hapax.bench.data.MemberTar;
 import dev.hapax.bench.data.Text;
+import dev.hapax.bench.index.IndexFill;
 import dev.hapax.bench.load.ObjectLoad;
 import dev.hapax.bench.stages.Profile;
 import java.io.BufferedOutputStream;
@@ -25,6 +26,7 @@ public final class Main {
         edit SEED PLACES FILE            the file, slightly changed
         put|get URL TOKEN SEED OBJECTS BYTES CONNECTIONS
                                          prints wall and CPU ms; {} in URL is an object's number
+        index STORE SEED ENTRIES         adds noise to a stopped shard's index; prints its size
         stages RECORDING WINDOWS         CPU per stage in each window of a JFR recording\
       """;
 
@@ -61,6 +63,9 @@ public final class Main {
         ObjectLoad.Cost cost = args[0].equals("put") ? load.put() : load.get();
         new PrintStream(out).println(cost.wall().toMillis() + " " + cost.cpu().toMillis());
       }
+      case "index/3" ->
+          new PrintStream(out)
+              .println(IndexFill.add(Path.of(args[1]), number(args[2]), number(args[3])));
       case "stages/2" -> Profile.summarize(Path.of(args[1]), Path.of(args[2]), out);
       default -> throw new IllegalArgumentException(USAGE);
     }
