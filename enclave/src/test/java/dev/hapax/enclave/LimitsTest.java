@@ -13,6 +13,7 @@ import dev.hapax.enclave.rig.MemoryShard;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Enclave;
 import dev.hapax.protocol.Limits;
+import dev.hapax.protocol.calls.Fed;
 import dev.hapax.protocol.calls.Plan;
 import dev.hapax.protocol.calls.Window;
 import dev.hapax.protocol.failure.Reason;
@@ -57,6 +58,21 @@ class LimitsTest {
     assertRefused(Reason.INVALID, () -> upload.flush(ZEROS));
     upload.complete(open.getFirst());
     assertThat(upload.flush(ZEROS).getNumber()).isEqualTo(Limits.MAX_OPEN_WINDOWS);
+  }
+
+  @Test
+  void aLongUploadsWindowsGrowOnce() {
+    HostUpload upload = host.begin(name);
+    List<Integer> closedAtMib = new ArrayList<>();
+    for (int mib = 1; mib <= 270; mib++) {
+      Fed fed = upload.feed(ZEROS, false, false);
+      if (fed.hasWindow()) {
+        upload.complete(fed.getWindow());
+        closedAtMib.add(mib);
+      }
+    }
+
+    assertThat(closedAtMib).containsExactly(32, 64, 96, 128, 192, 256);
   }
 
   @Test

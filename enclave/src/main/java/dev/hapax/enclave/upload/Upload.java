@@ -62,6 +62,7 @@ final class Upload {
   private ByteString tiny = ByteString.EMPTY;
 
   private long nextWindow;
+  private long windowStart;
   private long size;
   private int bufferBytes;
   private boolean fedAll;
@@ -102,12 +103,14 @@ final class Upload {
     Fed.Builder fed = Fed.newBuilder().setSize(size);
     // What may yet turn out to be a small upload is never offered.
     boolean small = size <= Limits.SMALL_BYTES;
-    boolean full = cuts.size() >= Limits.WINDOW_BYTES || cuts.count() >= WINDOW_PIECES;
+    boolean full =
+        cuts.size() >= Limits.windowBytesFrom(windowStart) || cuts.count() >= WINDOW_PIECES;
     if ((fedAll || full || (request.getFlush() && !small)) && cuts.size() > 0) {
       cuts.close();
       boolean offered = !small && !zone.privacy().getAlwaysWrite();
       closed.put(nextWindow, new ChunkWindow(cuts, offered, fedAll));
       fed.getWindowBuilder().setNumber(nextWindow++).setLast(fedAll);
+      windowStart += cuts.size();
       filling = newCuts();
     }
     memory.giveBack(mostHeld - (cuts.heldBytes() - before));

@@ -23,13 +23,15 @@ final class DataReader implements Cutter.Sink {
   void read(InputStream data) throws IOException {
     var cutter = new Cutter(chunker, true);
     long size = 0;
+    long windowStart = 0;
     for (boolean last = false; !last; ) {
       int length = data.readNBytes(block, 0, block.length);
       size += length;
       last = length < block.length;
       cutter.feed(block, 0, length, last, this);
-      if (last || size % Limits.WINDOW_BYTES == 0) {
+      if (last || size - windowStart >= Limits.windowBytesFrom(windowStart)) {
         framing.flush();
+        windowStart = size;
       }
     }
   }

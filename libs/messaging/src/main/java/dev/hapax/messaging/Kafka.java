@@ -46,8 +46,9 @@ public final class Kafka {
 
   public KafkaProducer<byte[], byte[]> producer() {
     Map<String, Object> settings = settings();
-    // Each request is a sync. What is sent during one goes into the next, without a wait when idle.
-    settings.put(ProducerConfig.LINGER_MS_CONFIG, 0);
+    // Each request is a sync, and what is sent during one goes into the next. The short wait keeps
+    // a window's offers together, so that the shards answer them in one transaction.
+    settings.put(ProducerConfig.LINGER_MS_CONFIG, 1);
     settings.put(ProducerConfig.MAX_IN_FLIGHT_REQUESTS_PER_CONNECTION, 1);
     settings.put(ProducerConfig.BATCH_SIZE_CONFIG, 128 << 10);
     settings.put(ProducerConfig.MAX_REQUEST_SIZE_CONFIG, 2 * MAX_RECORD_BYTES);

@@ -30,7 +30,7 @@ public final class Limits {
 
   public static final int MAX_FEED_BYTES = 1 << 20;
 
-  /** A window costs four Kafka transactions, whatever its size. */
+  /** Of an upload's first windows. See {@link #windowBytesFrom}. */
   public static final int WINDOW_BYTES = 32 << 20;
 
   /** Closed but not yet released, for one upload. */
@@ -81,6 +81,14 @@ public final class Limits {
   public static final int MAX_DONORS = 32;
 
   private Limits() {}
+
+  /**
+   * A window costs four Kafka transactions, whatever its size, so those of a long upload are
+   * larger. A short one gains more from having several windows to work on at once.
+   */
+  public static int windowBytesFrom(long position) {
+    return position < 4L * WINDOW_BYTES ? WINDOW_BYTES : 2 * WINDOW_BYTES;
+  }
 
   public static int shardOf(int slot, int shards) {
     return slot % shards;

@@ -18,6 +18,7 @@ final class AppliedCommands {
 
   private final State state;
   private long droppedBelow;
+  private boolean isBehind;
 
   AppliedCommands(State state) {
     this.state = state;
@@ -43,11 +44,16 @@ final class AppliedCommands {
     if (limit > droppedBelow) {
       List<ByteString> dropped =
           state.deleteRange(firstKeyOf(droppedBelow), firstKeyOf(limit), DROPS_PER_ROUND);
+      isBehind = dropped.size() == DROPS_PER_ROUND;
       droppedBelow =
-          dropped.size() < DROPS_PER_ROUND
-              ? limit
-              : dropped.getLast().substring(PREFIX.size()).asReadOnlyByteBuffer().getLong();
+          isBehind
+              ? dropped.getLast().substring(PREFIX.size()).asReadOnlyByteBuffer().getLong()
+              : limit;
     }
+  }
+
+  boolean isBehind() {
+    return isBehind;
   }
 
   private static ByteString firstKeyOf(long basis) {

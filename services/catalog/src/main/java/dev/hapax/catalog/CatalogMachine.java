@@ -56,6 +56,11 @@ public final class CatalogMachine implements StateMachine {
     }
   }
 
+  @Override
+  public boolean isBehind() {
+    return purges.mayHaveWork() || applied.isBehind();
+  }
+
   private byte[] reply(CatalogCommand command) {
     try {
       if (!WHILE_RESTORING.contains(command.getCommandCase())) {

@@ -33,6 +33,10 @@ final class Purges {
     mayHaveWork = true;
   }
 
+  boolean mayHaveWork() {
+    return mayHaveWork;
+  }
+
   void maintain() {
     budget = DELETES_PER_ROUND;
     if (mayHaveWork) {

@@ -63,7 +63,9 @@ class AppliedCommandsTest {
     catalog.moveTo(2 * AppliedCommands.WINDOW);
     catalog.maintain();
     assertThat(catalog.state.countKeys('a')).isEqualTo(5001);
+    assertThat(catalog.isBehind()).isTrue();
     catalog.maintain();
     assertThat(catalog.state.countKeys('a')).isZero();
+    assertThat(catalog.isBehind()).isFalse();
   }
 }

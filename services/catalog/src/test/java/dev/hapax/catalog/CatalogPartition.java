@@ -61,6 +61,10 @@ final class CatalogPartition {
     machine.maintain();
   }
 
+  boolean isBehind() {
+    return machine.isBehind();
+  }
+
   void restart() {
     machine = new CatalogMachine(state);
   }

@@ -13,8 +13,13 @@ public interface StateMachine extends AutoCloseable {
    */
   void apply(ByteString requestId, byte[] command, Replies replies);
 
-  /** Runs about twice a second, and does a bounded amount of work. */
+  /** Does a bounded amount of work: every two seconds, and twice a second while it is behind. */
   void maintain();
+
+  /** Whether {@link #maintain} has work waiting. It is asked after every command. */
+  default boolean isBehind() {
+    return false;
+  }
 
   @Override
   default void close() {}

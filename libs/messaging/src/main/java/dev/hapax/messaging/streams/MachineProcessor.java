@@ -16,6 +16,7 @@ import java.util.NavigableSet;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentSkipListSet;
 import org.apache.kafka.common.IsolationLevel;
+import org.apache.kafka.streams.processor.Cancellable;
 import org.apache.kafka.streams.processor.PunctuationType;
 import org.apache.kafka.streams.processor.api.Processor;
 import org.apache.kafka.streams.processor.api.ProcessorContext;
@@ -28,7 +29,11 @@ import org.slf4j.LoggerFactory;
 /** Runs a {@link StateMachine} as a Kafka Streams task. */
 final class MachineProcessor implements Processor<byte[], byte[], byte[], MachineProcessor.Reply> {
   private static final Logger LOG = LoggerFactory.getLogger(MachineProcessor.class);
-  private static final Duration MAINTENANCE_PERIOD = Duration.ofMillis(500);
+
+  /** A round costs a transaction, even if it finds nothing to do. */
+  private static final Duration IDLE_PERIOD = Duration.ofSeconds(2);
+
+  private static final Duration BUSY_PERIOD = Duration.ofMillis(500);
 
   /**
    * The partitions whose tasks share this thread, and so its transaction. All answer on the lowest:
@@ -51,6 +56,8 @@ final class MachineProcessor implements Processor<byte[], byte[], byte[], Machin
   private final RecoveringStores stores;
   private final Map<Integer, StateView> committedViews;
   private @Nullable Running running;
+  private @Nullable Cancellable rounds;
+  private boolean hurrying;
 
   MachineProcessor(
       StateMachine.Factory factory,
@@ -72,9 +79,7 @@ final class MachineProcessor implements Processor<byte[], byte[], byte[], Machin
     running =
         new Running(context, health, state, view, factory.start(partition, state), ON_THREAD.get());
     running.neighbours().add(partition);
-    // Each round costs a transaction, so all of a thread's tasks have theirs together.
-    context.schedule(
-        Instant.EPOCH, MAINTENANCE_PERIOD, PunctuationType.WALL_CLOCK_TIME, _ -> maintain());
+    scheduleRounds(running);
     committedViews.put(partition, view);
   }
 
@@ -106,6 +111,7 @@ final class MachineProcessor implements Processor<byte[], byte[], byte[], Machin
       replies.send(id, refusal.encode());
     }
     task.state().putPosition(offset + 1);
+    scheduleRounds(task);
   }
 
   private void maintain() {
@@ -115,12 +121,39 @@ final class MachineProcessor implements Processor<byte[], byte[], byte[], Machin
     task.health().requireSound();
     task.machine().maintain();
     task.state().endWithPosition();
+    scheduleRounds(task);
+  }
+
+  private void scheduleRounds(Running task) {
+    if (rounds != null && hurrying == task.machine().isBehind()) {
+      return;
+    }
+    stopRounds();
+    hurrying = task.machine().isBehind();
+    Duration period = hurrying ? BUSY_PERIOD : IDLE_PERIOD;
+    // On the clock's own beat, so that all of a thread's tasks share their rounds' transaction.
+    long beat = task.context().currentSystemTimeMs() / period.toMillis() + 1;
+    rounds =
+        task.context()
+            .schedule(
+                Instant.ofEpochMilli(beat * period.toMillis()),
+                period,
+                PunctuationType.WALL_CLOCK_TIME,
+                _ -> maintain());
+  }
+
+  private void stopRounds() {
+    if (rounds != null) {
+      rounds.cancel();
+      rounds = null;
+    }
   }
 
   @Override
   public void close() {
     Running task = running;
     running = null;
+    stopRounds();
     if (task != null) {
       committedViews.remove(task.context().taskId().partition(), task.view());
       task.neighbours().remove(task.context().taskId().partition());

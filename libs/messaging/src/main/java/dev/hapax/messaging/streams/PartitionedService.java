@@ -66,7 +66,8 @@ public final class PartitionedService implements AutoCloseable {
     logEnds = new LogEnds(admin, service.commands());
     trimmer = new LogTrimmer(admin, service.name());
     stores = new RecoveringStores(kafka, service);
-    streams = new KafkaStreams(topology(machines), settings(kafka, service, node));
+    streams =
+        new KafkaStreams(topology(machines), settings(kafka, service, node), new RestingClients());
     streams.setUncaughtExceptionHandler(failure -> {
       if (!StoreHealth.explains(failure)) {
         LOG.error("A thread of {} failed and starts again", service.name(), failure);
@@ -139,8 +140,8 @@ public final class PartitionedService implements AutoCloseable {
     // Keeps uncommitted writes out of RocksDB: reads can skip them, and a crash needs no full
     // restore.
     settings.put("enable.transactional.statestores", true);
-    // Every reply waits for a commit. With no interval at all, each command pays for its own.
-    settings.put(StreamsConfig.COMMIT_INTERVAL_MS_CONFIG, 10);
+    // Under load this is how long commands gather, to share a commit's twenty or so syncs.
+    settings.put(StreamsConfig.COMMIT_INTERVAL_MS_CONFIG, 25);
     settings.put(StreamsConfig.POLL_MS_CONFIG, 5);
     settings.put(StreamsConfig.STATESTORE_CACHE_MAX_BYTES_CONFIG, 0);
     settings.put(StreamsConfig.BUFFERED_RECORDS_PER_PARTITION_CONFIG, 256);

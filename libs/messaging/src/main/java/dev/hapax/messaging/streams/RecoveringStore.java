@@ -35,6 +35,9 @@ final class RecoveringStore extends RocksDBStore {
   /** Streams has no batched read, and does not share its handle. */
   private static final VarHandle DATABASE = databaseField();
 
+  /** A thread's stores share its transaction, and every command writes to one. */
+  private static final ThreadLocal<Boolean> UNCOMMITTED = ThreadLocal.withInitial(() -> false);
+
   private final IntFunction<StoreHealth> healthOf;
   private final Changelog changelog;
 
@@ -53,6 +56,10 @@ final class RecoveringStore extends RocksDBStore {
     this.opened = opened;
     this.healthOf = healthOf;
     this.changelog = changelog;
+  }
+
+  static boolean threadHasUncommitted() {
+    return UNCOMMITTED.get();
   }
 
   @Override
@@ -77,6 +84,7 @@ final class RecoveringStore extends RocksDBStore {
   @Override
   public synchronized void put(Bytes key, byte @Nullable [] value) {
     staged.add(key);
+    UNCOMMITTED.set(true);
     super.put(key, value);
   }
 
@@ -103,6 +111,7 @@ final class RecoveringStore extends RocksDBStore {
     try {
       super.commit(changelogOffsets);
       staged.clear();
+      UNCOMMITTED.set(false);
     } catch (RuntimeException e) {
       throw health().diagnose(e);
     }

@@ -26,7 +26,7 @@ public final class ContainerPacker {
   /** A record of the segments topic. */
   public record Sent(ByteString requestId, byte[] batch) {}
 
-  /** Returns once the log has the record. */
+  /** The records that were written count as consumed only once the log has these. */
   public interface Publisher {
     void publish(String topic, int shard, ByteString key, byte[] value);
   }
@@ -78,7 +78,7 @@ public final class ContainerPacker {
     log.publish(shards.commands(), shard, Bytes.randomId(), Format.SHARD_COMMAND.encode(command));
   }
 
-  /** Tells the waiting uploads at once, and goes on: they are the ones who can try again. */
+  /** Tells the waiting uploads, and goes on: they are the ones who can try again. */
   private void refuse(int shard, List<ByteString> requestIds, Refusal refusal) {
     LOG.error("Could not store segments of shard {}", shard, refusal);
     requestIds.forEach(id -> log.publish(shards.replies(), shard, id, refusal.encode()));

@@ -13,7 +13,9 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Queue;
 import java.util.Set;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
@@ -48,12 +50,13 @@ public final class ContainerWriter implements AutoCloseable {
   private final KafkaProducer<byte[], byte[]> producer;
 
   private final ExecutorService flushes = Executors.newVirtualThreadPerTaskExecutor();
+  private final Queue<ProducerRecord<byte[], byte[]>> kept = new ConcurrentLinkedQueue<>();
   private final Thread thread;
   private volatile boolean assigned;
 
   public ContainerWriter(
       Kafka kafka, Topics.Service shards, String node, BlobStore blobs, MeterRegistry metrics) {
-    packer = new ContainerPacker(shards, blobs, this::publish, metrics);
+    packer = new ContainerPacker(shards, blobs, this::keep, metrics);
     producer = kafka.producer();
     consumer =
         kafka.consumer(
@@ -116,7 +119,11 @@ public final class ContainerWriter implements AutoCloseable {
     records.stream()
         .collect(Collectors.groupingBy(ConsumerRecord::partition))
         .forEach((shard, own) -> written.add(flushes.submit(() -> write(shard, own))));
-    written.forEach(shard -> Waiting.get(shard, TIMEOUT, "the blob store"));
+    try {
+      written.forEach(shard -> Waiting.get(shard, TIMEOUT, "the blob store"));
+    } finally {
+      publishKept();
+    }
     consumer.commitAsync();
   }
 
@@ -129,9 +136,17 @@ public final class ContainerWriter implements AutoCloseable {
             .toList());
   }
 
-  private void publish(String topic, int shard, ByteString key, byte[] value) {
-    var sent = producer.send(new ProducerRecord<>(topic, shard, key.toByteArray(), value));
-    Waiting.get(sent, TIMEOUT, "Kafka");
+  private void keep(String topic, int shard, ByteString key, byte[] value) {
+    kept.add(new ProducerRecord<>(topic, shard, key.toByteArray(), value));
+  }
+
+  /** Together, so that the shards register a flush's containers in one transaction. */
+  private void publishKept() {
+    List<Future<?>> sent = new ArrayList<>();
+    for (var record = kept.poll(); record != null; record = kept.poll()) {
+      sent.add(producer.send(record));
+    }
+    sent.forEach(it -> Waiting.get(it, TIMEOUT, "Kafka"));
   }
 
   @Override

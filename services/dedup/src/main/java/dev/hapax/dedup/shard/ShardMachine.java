@@ -104,6 +104,11 @@ public final class ShardMachine implements StateMachine {
   }
 
   @Override
+  public boolean isBehind() {
+    return epochs.isBehind();
+  }
+
+  @Override
   public void close() {
     enclave.close();
   }

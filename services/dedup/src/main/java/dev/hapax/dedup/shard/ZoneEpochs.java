@@ -74,6 +74,10 @@ final class ZoneEpochs {
     return epoch.getNumber() + (epoch.getRetagging() ? 1 : 0);
   }
 
+  boolean isBehind() {
+    return nextRoundMillis <= clock.millis();
+  }
+
   void maintain() {
     long now = clock.millis();
     if (now < nextRoundMillis || pace.isResting()) {

@@ -144,6 +144,10 @@ final class ShardPartition {
     machine.maintain();
   }
 
+  boolean isBehind() {
+    return machine.isBehind();
+  }
+
   void restart() {
     machine.close();
     machine = start();

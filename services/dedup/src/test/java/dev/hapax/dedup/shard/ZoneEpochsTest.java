@@ -27,6 +27,7 @@ class ZoneEpochsTest {
 
     shard.maintain();
     assertThat(shard.indexEntries()).isEqualTo(others + 2 * chunks + 5000);
+    assertThat(shard.isBehind()).isTrue();
     // Neither a restart nor a further epoch may lose the place.
     shard.restart();
     assertThat(shard.rotate(zone)).isEqualTo(3);
@@ -42,6 +43,7 @@ class ZoneEpochsTest {
     shard.clock.nowMillis += 59_999;
     shard.maintain();
     assertThat(shard.zone(zone).getEpoch().getNumber()).isEqualTo(1);
+    assertThat(shard.isBehind()).isFalse();
     for (int round = 0; round < 5; round++) {
       shard.clock.nowMillis += 60_000;
       shard.maintain();

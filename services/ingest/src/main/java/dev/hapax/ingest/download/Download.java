@@ -24,7 +24,7 @@ public final class Download implements AutoCloseable {
   private static final Duration TIMEOUT = Duration.ofMinutes(5);
   private static final int STEPS_AHEAD = 3;
 
-  /** Below half a region of G1, which would otherwise start a marking cycle every few steps. */
+  /** Three of them, with their segments, are what a young collection has to copy. */
   private static final int STEP_BYTES = Limits.MAX_STEP_BYTES / 2;
 
   private record Step(int length, int reserved, Future<ByteString> data) {}

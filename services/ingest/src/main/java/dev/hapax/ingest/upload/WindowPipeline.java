@@ -45,11 +45,7 @@ final class WindowPipeline implements AutoCloseable {
 
   /** Returns the size of the object so far. */
   long feed(ByteString block, boolean isLast) {
-    if (memory.hasQueuedThreads() || !memory.tryAcquire(block.size())) {
-      // What this upload holds must be able to drain while it waits, or all could wait for ever.
-      flush();
-      Waiting.acquire(memory, block.size(), TIMEOUT, "memory for uploads");
-    }
+    reserve(block.size());
     if (unflushedBytes == 0) {
       unflushedSince = time.nanos();
     }
@@ -73,6 +69,22 @@ final class WindowPipeline implements AutoCloseable {
     retire(0);
     last.ifPresent(OpenWindow::seal);
     return last;
+  }
+
+  private void reserve(int bytes) {
+    while (memory.hasQueuedThreads() || !memory.tryAcquire(bytes)) {
+      if (inFlight.isEmpty()) {
+        // What this upload holds must be able to drain while it waits, or all could wait for ever.
+        flush();
+        Waiting.acquire(memory, bytes, TIMEOUT, "memory for uploads");
+        return;
+      }
+      // Its own windows give memory back, so the open one need not be cut short. That time is the
+      // server's, and does not make the client a slow one.
+      long began = time.nanos();
+      retire(inFlight.size() - 1);
+      unflushedSince += time.nanos() - began;
+    }
   }
 
   private void flush() {

@@ -49,6 +49,15 @@ final class AdminCommandsIT {
   }
 
   @Test
+  void aZoneStoresAsItsOptionsSay() throws Exception {
+    cli.run(0, "admin zone create cli-dense --compression-level 9 --no-tar-aware");
+
+    JsonNode zone = JsonMapper.shared().readTree(cli.run(0, "admin zone show cli-dense --json"));
+    assertThat(zone.required("compressionLevel").intValue()).isEqualTo(9);
+    assertThat(zone.required("tarAware").booleanValue()).isFalse();
+  }
+
+  @Test
   void whatCouldDoHarmIsRefused() throws Exception {
     cli.run(2, "admin tenant remove nobody");
     assertThat(cli.errors()).contains("--yes");
