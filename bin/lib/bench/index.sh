@@ -36,8 +36,8 @@ bench_index() {
   kill_server
 }
 
-# fill_directly ENTRIES: writes what is missing into the stopped server's RocksDB, which is twenty
-# times as quick as uploads. The server's own count does not include these.
+# fill_directly ENTRIES: writes what is missing into the stopped server's RocksDB, which is far
+# quicker than uploads. The server's own count does not include these.
 fill_directly() {
   local store stores=("$DATA"/state/hapax.dedup/*/rocksdb/state) missing each held total=0
   missing=$(($1 - $(index_entries) - ADDED_DIRECTLY))
