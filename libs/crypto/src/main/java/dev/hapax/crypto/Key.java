@@ -35,7 +35,7 @@ public final class Key {
   public byte[] expand(int length, String purpose, ByteString... context) {
     byte[] info = Context.encode(ByteString.copyFromUtf8("hapax " + purpose), context);
     try {
-      return KDF.getInstance("HKDF-SHA256")
+      return KDF.getInstance("HKDF-SHA256", Xaes.PROVIDER)
           .deriveData(HKDFParameterSpec.expandOnly(spec("Generic"), info, length));
     } catch (GeneralSecurityException e) {
       throw new IllegalStateException(e);

@@ -19,7 +19,7 @@ final class Xaes {
   private static final int HALF = NONCE_BYTES / 2;
 
   /** Naming it saves a search of all providers for each new key. */
-  private static final Provider PROVIDER = Security.getProvider("SunJCE");
+  static final Provider PROVIDER = Security.getProvider("SunJCE");
 
   private final Cipher block;
   private final Cipher gcm;

@@ -4,6 +4,7 @@ import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.failure.Reason;
 import java.time.Duration;
 import java.util.Objects;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.Semaphore;
@@ -60,6 +61,15 @@ public final class Waiting {
       Thread.sleep(time);
     } catch (InterruptedException e) {
       throw interrupted(what);
+    }
+  }
+
+  /** Goes on after the limit, whether the latch has opened or not. */
+  public static void atMost(CountDownLatch latch, Duration limit) {
+    try {
+      var _ = latch.await(limit.toMillis(), TimeUnit.MILLISECONDS);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
     }
   }
 

@@ -125,11 +125,12 @@ final class MachineProcessor implements Processor<byte[], byte[], byte[], Machin
   }
 
   private void scheduleRounds(Running task) {
-    if (rounds != null && hurrying == task.machine().isBehind()) {
+    boolean behind = task.machine().isBehind();
+    if (rounds != null && hurrying == behind) {
       return;
     }
     stopRounds();
-    hurrying = task.machine().isBehind();
+    hurrying = behind;
     Duration period = hurrying ? BUSY_PERIOD : IDLE_PERIOD;
     // On the clock's own beat, so that all of a thread's tasks share their rounds' transaction.
     long beat = task.context().currentSystemTimeMs() / period.toMillis() + 1;

@@ -1,6 +1,5 @@
 package dev.hapax.dedup.container;
 
-import com.google.protobuf.ByteString;
 import dev.hapax.blobstore.BlobStore;
 import dev.hapax.messaging.Kafka;
 import dev.hapax.messaging.Topics;
@@ -13,9 +12,8 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Queue;
 import java.util.Set;
-import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
@@ -42,7 +40,16 @@ public final class ContainerWriter implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(ContainerWriter.class);
   private static final int MAX_FLUSH_BYTES = 32 << 20;
   private static final Duration LINGER = Duration.ofMillis(2);
+
+  /** Waiting longer for a crowd of small uploads halves the containers, but saves no CPU. */
   private static final Duration MAX_GATHERING = Duration.ofMillis(50);
+
+  /** Shards that are told together register their containers in one transaction. */
+  private static final Duration MAX_WAIT_FOR_OTHERS = Duration.ofMillis(250);
+
+  /** Each commit is a sync. What it has not covered is written again after a crash, to no harm. */
+  private static final Duration COMMIT_PERIOD = Duration.ofMillis(250);
+
   private static final Duration TIMEOUT = Duration.ofMinutes(2);
 
   private final ContainerPacker packer;
@@ -50,13 +57,14 @@ public final class ContainerWriter implements AutoCloseable {
   private final KafkaProducer<byte[], byte[]> producer;
 
   private final ExecutorService flushes = Executors.newVirtualThreadPerTaskExecutor();
-  private final Queue<ProducerRecord<byte[], byte[]>> kept = new ConcurrentLinkedQueue<>();
   private final Thread thread;
   private volatile boolean assigned;
+  private boolean hasUncommitted;
+  private long committedAt = System.nanoTime();
 
   public ContainerWriter(
       Kafka kafka, Topics.Service shards, String node, BlobStore blobs, MeterRegistry metrics) {
-    packer = new ContainerPacker(shards, blobs, this::keep, metrics);
+    packer = new ContainerPacker(shards, blobs, metrics);
     producer = kafka.producer();
     consumer =
         kafka.consumer(
@@ -82,6 +90,7 @@ public final class ContainerWriter implements AutoCloseable {
       while (true) {
         try {
           flush(gather());
+          commitIfDue();
         } catch (WakeupException closing) {
           return;
         } catch (RuntimeException e) {
@@ -95,7 +104,8 @@ public final class ContainerWriter implements AutoCloseable {
 
   private List<ConsumerRecord<byte[], byte[]>> gather() {
     List<ConsumerRecord<byte[], byte[]>> gathered = new ArrayList<>();
-    ConsumerRecords<byte[], byte[]> polled = consumer.poll(Duration.ofSeconds(10));
+    ConsumerRecords<byte[], byte[]> polled =
+        consumer.poll(hasUncommitted ? COMMIT_PERIOD : Duration.ofSeconds(10));
     long deadline = System.nanoTime() + MAX_GATHERING.toNanos();
     long bytes = 0;
     while (!polled.isEmpty()) {
@@ -115,38 +125,44 @@ public final class ContainerWriter implements AutoCloseable {
     if (records.isEmpty()) {
       return;
     }
-    List<Future<?>> written = new ArrayList<>();
-    records.stream()
-        .collect(Collectors.groupingBy(ConsumerRecord::partition))
-        .forEach((shard, own) -> written.add(flushes.submit(() -> write(shard, own))));
+    Map<Integer, List<ConsumerRecord<byte[], byte[]>>> byShard =
+        records.stream().collect(Collectors.groupingBy(ConsumerRecord::partition));
+    var writing = new CountDownLatch(byShard.size());
+    List<Future<?>> done = new ArrayList<>();
+    byShard.forEach((shard, own) -> done.add(flushes.submit(() -> flush(shard, own, writing))));
+    done.forEach(shard -> Waiting.get(shard, TIMEOUT, "the blob store"));
+    hasUncommitted = true;
+  }
+
+  private void flush(
+      int shard, List<ConsumerRecord<byte[], byte[]>> records, CountDownLatch writing) {
+    List<ContainerPacker.Notice> notices;
     try {
-      written.forEach(shard -> Waiting.get(shard, TIMEOUT, "the blob store"));
+      notices =
+          packer.write(
+              shard,
+              records.stream()
+                  .filter(record -> record.key() != null && record.value() != null)
+                  .map(record -> new ContainerPacker.Sent(Bytes.wrap(record.key()), record.value()))
+                  .toList());
     } finally {
-      publishKept();
+      writing.countDown();
     }
-    consumer.commitAsync();
+    Waiting.atMost(writing, MAX_WAIT_FOR_OTHERS);
+    notices.stream()
+        .map(it ->
+            producer.send(
+                new ProducerRecord<>(it.topic(), shard, it.key().toByteArray(), it.value())))
+        .toList()
+        .forEach(it -> Waiting.get(it, TIMEOUT, "Kafka"));
   }
 
-  private void write(int shard, List<ConsumerRecord<byte[], byte[]>> records) {
-    packer.write(
-        shard,
-        records.stream()
-            .filter(record -> record.key() != null && record.value() != null)
-            .map(record -> new ContainerPacker.Sent(Bytes.wrap(record.key()), record.value()))
-            .toList());
-  }
-
-  private void keep(String topic, int shard, ByteString key, byte[] value) {
-    kept.add(new ProducerRecord<>(topic, shard, key.toByteArray(), value));
-  }
-
-  /** Together, so that the shards register a flush's containers in one transaction. */
-  private void publishKept() {
-    List<Future<?>> sent = new ArrayList<>();
-    for (var record = kept.poll(); record != null; record = kept.poll()) {
-      sent.add(producer.send(record));
+  private void commitIfDue() {
+    if (hasUncommitted && System.nanoTime() - committedAt >= COMMIT_PERIOD.toNanos()) {
+      consumer.commitAsync();
+      hasUncommitted = false;
+      committedAt = System.nanoTime();
     }
-    sent.forEach(it -> Waiting.get(it, TIMEOUT, "Kafka"));
   }
 
   @Override

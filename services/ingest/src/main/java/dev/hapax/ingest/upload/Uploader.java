@@ -152,13 +152,14 @@ public final class Uploader {
     if (request.size().orElse(Long.MAX_VALUE) > Limits.SMALL_BYTES) {
       return Optional.empty();
     }
+    CatalogResult seen;
     try {
-      CatalogResult seen = catalog.glance(request.caller().route(), checkOf(request));
-      cluster.room().require();
-      return Optional.of(seen).filter(it -> it.getBucket().getMode() == Mode.GATEWAY);
+      seen = catalog.glance(request.caller().route(), checkOf(request));
     } catch (Refusal perhapsOutOfDate) {
       return Optional.empty();
     }
+    cluster.room().require();
+    return Optional.of(seen).filter(it -> it.getBucket().getMode() == Mode.GATEWAY);
   }
 
   private static CatalogQuery.Builder checkOf(Request request) {

@@ -79,11 +79,8 @@ final class WindowPipeline implements AutoCloseable {
         Waiting.acquire(memory, bytes, TIMEOUT, "memory for uploads");
         return;
       }
-      // Its own windows give memory back, so the open one need not be cut short. That time is the
-      // server's, and does not make the client a slow one.
-      long began = time.nanos();
+      // Its own windows give memory back, so the open one need not be cut short.
       retire(inFlight.size() - 1);
-      unflushedSince += time.nanos() - began;
     }
   }
 
@@ -128,9 +125,12 @@ final class WindowPipeline implements AutoCloseable {
   }
 
   private void retire(int mayRemain) {
+    long began = time.nanos();
     while (inFlight.size() > mayRemain || (!inFlight.isEmpty() && inFlight.element().isDone())) {
       Waiting.get(inFlight.remove(), TIMEOUT, "a part of the upload");
     }
+    // That time is the server's, and does not make the client a slow one.
+    unflushedSince += time.nanos() - began;
   }
 
   /** Windows still in flight fail at their next enclave call, and give back their own memory. */

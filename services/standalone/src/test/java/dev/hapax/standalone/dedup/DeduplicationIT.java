@@ -35,10 +35,11 @@ class DeduplicationIT {
     List<Long> after = entriesByShard(admin);
 
     // Random content repeats no chunk, so one upload offers each chunk of it exactly once.
-    long offeredBefore = admin.metric(CHUNKS);
-    tenants.getFirst().put("again", content).expect(201);
-    long chunks = admin.metric(CHUNKS) - offeredBefore;
+    long storedBefore = admin.stat("storedBytes");
+    // An offer counts twice if its transaction is aborted, so the smallest count is the true one.
+    long chunks = tenants.stream().mapToLong(it -> chunksOffered(admin, it)).min().orElseThrow();
 
+    assertThat(admin.stat("storedBytes") - storedBefore).isLessThan(SIZE / 20);
     assertThat(chunks).isBetween((long) SIZE / (64 * KIB), (long) SIZE / (16 * KIB));
     assertThat(admin.stat("indexEntries") - entriesBefore).isEqualTo(chunks);
     assertThat(entriesByShard(admin)).hasSize(4).isEqualTo(after);
@@ -75,6 +76,12 @@ class DeduplicationIT {
     assertThat(warm).isGreaterThan(cold);
     assertThat(admin.metric(CHUNKS)).isGreaterThan(offered);
     assertThat(admin.metric(LOOKUPS)).isEqualTo(warm);
+  }
+
+  private long chunksOffered(Admin admin, Tenant tenant) {
+    long before = admin.metric(CHUNKS);
+    tenant.put("again", content).expect(201);
+    return admin.metric(CHUNKS) - before;
   }
 
   private static long bytesAdded(Admin admin, Tenant tenant, byte[] body) {

@@ -45,7 +45,7 @@ final class SegmentTopic {
 
   void consumeIn(SimulatedProcess process, BlobStore blobs) {
     consumer = process;
-    packer = new ContainerPacker(run.setup.topics().dedup(), blobs, this::publish, run.metrics);
+    packer = new ContainerPacker(run.setup.topics().dedup(), blobs, run.metrics);
     unread.addAll(0, uncommitted);
     uncommitted.clear();
     IntStream.range(0, run.setup.shards()).forEach(this::poll);
@@ -70,18 +70,23 @@ final class SegmentTopic {
     unread.removeAll(gathered);
     uncommitted.addAll(gathered);
     List<ContainerPacker.Sent> records = gathered.stream().map(Batch::sent).toList();
-    packer.write(shard, records);
+    write(shard, records);
     if (run.stormy && run.scheduler.chance(run.setup.stallRate())) {
       run.pauseUpTo(run.setup.pace().multipliedBy(10));
-      packer.write(shard, records);
+      write(shard, records);
     }
     uncommitted.removeAll(gathered);
   }
 
-  private void publish(String topic, int shard, ByteString key, byte[] value) {
-    Run.check(topic.equals(run.setup.topics().dedup().commands()), "a container was refused");
+  private void write(int shard, List<ContainerPacker.Sent> records) {
+    packer.write(shard, records).forEach(notice -> publish(shard, notice));
+  }
+
+  private void publish(int shard, ContainerPacker.Notice notice) {
+    Run.check(
+        notice.topic().equals(run.setup.topics().dedup().commands()), "a container was refused");
     run.maybeStall();
     run.overtaker.ifPresent(Overtaker::beforeRegistration);
-    shards.send(shard, key, value);
+    shards.send(shard, notice.key(), notice.value());
   }
 }
