@@ -24,6 +24,8 @@
     <module>libs/bridge</module>
     <module>libs/blobstore</module>
     <module>libs/messaging</module>
+    <module>libs/http</module>
+    <module>libs/s3</module>
     <module>enclave</module>
     <module>services/keymgr</module>
     <module>services/dedup</module>
@@ -88,6 +90,16 @@
       <dependency>
         <groupId>dev.hapax</groupId>
         <artifactId>hapax-messaging</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.hapax</groupId>
+        <artifactId>hapax-http</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.hapax</groupId>
+        <artifactId>hapax-s3</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

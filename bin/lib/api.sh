@@ -20,10 +20,12 @@ api_call() {
   printf '%s\n' "${reply%$'\n'*}"
 }
 
+# json_text FIELD: a string of the JSON on standard input.
+json_text() { sed -n "s/.*\"$1\" *: *\"\([^\"]*\)\".*/\1/p" | grep .; }
+
 # create_tenant ADMIN_TOKEN NAME [ZONE]: prints its token.
 create_tenant() {
-  api_call "$1" /v1/admin/tenants -d "{\"name\":\"$2\",\"zone\":\"${3:-default}\"}" |
-    sed -n 's/.*"token" *: *"\([^"]*\)".*/\1/p' | grep .
+  api_call "$1" /v1/admin/tenants -d "{\"name\":\"$2\",\"zone\":\"${3:-default}\"}" | json_text token
 }
 
 # create_bucket TOKEN

@@ -30,7 +30,7 @@ lab_flags() { jvm_flags -XX:MaxRAMPercentage=50 "$CLIENT_COLLECTOR" "${CLIENT_FL
 # CPU's instructions only under it. So it stays for whatever may move content.
 client_flags() {
   case $1 in
-    ls | mb | rm | usage | attest | key | profile | admin) printf '%s\n' -XX:TieredStopAtLevel=1 ;;
+    ls | mb | rm | usage | attest | key | access | profile | admin) printf '%s\n' -XX:TieredStopAtLevel=1 ;;
   esac
   jvm_flags "$CLIENT_HEAP" "$CLIENT_COLLECTOR" "${CLIENT_FLAGS[@]}"
 }

@@ -12,6 +12,7 @@ import dev.hapax.enclave.keys.KeySession;
 import dev.hapax.enclave.keys.Keyring;
 import dev.hapax.enclave.keys.RootKeeper;
 import dev.hapax.enclave.read.Reads;
+import dev.hapax.enclave.recipe.NoteBoxes;
 import dev.hapax.enclave.segment.Inspector;
 import dev.hapax.enclave.shard.Shards;
 import dev.hapax.enclave.survey.Tracer;
@@ -58,6 +59,7 @@ public final class EnclaveImage {
         new Uploads(keyring, clients).register(calls);
         new Reads(keyring, clients).register(calls);
         new Compositions(keyring, clients).register(calls);
+        new NoteBoxes(keyring).register(calls);
         new Tracer(keyring).register(calls);
         new CheckpointBoxes(keyring).register(calls);
       }

@@ -23,6 +23,7 @@ import picocli.CommandLine.Parameters;
       UpkeepCommands.Collection.class,
       ScrubCommands.Scrub.class,
       ScrubCommands.Damaged.class,
+      UpkeepCommands.Lifecycle.class,
       UpkeepCommands.Checkpoint.class,
       UpkeepCommands.Checkpoints.class,
       RestoreCommand.class,

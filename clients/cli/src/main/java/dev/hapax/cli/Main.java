@@ -13,13 +13,22 @@ import picocli.CommandLine;
 public final class Main {
   private static final List<Map.Entry<String, Supplier<Object>>> COMMANDS =
       List.of(
-          Map.entry("mb", MakeBucketCommand::new), Map.entry("put", PutCommand::new),
-          Map.entry("get", GetCommand::new), Map.entry("ls", ListCommand::new),
-          Map.entry("rm", RemoveCommand::new), Map.entry("sync", SyncCommand::new),
-          Map.entry("cp", CopyCommand::new), Map.entry("uploads", UploadCommands::new),
-          Map.entry("usage", UsageCommand::new), Map.entry("attest", AttestCommand::new),
-          Map.entry("key", KeyCommands::new), Map.entry("profile", ProfileCommands::new),
-          Map.entry("admin", AdminCommands::new), Map.entry("completion", CompletionCommand::new));
+          Map.entry("mb", MakeBucketCommand::new),
+          Map.entry("put", PutCommand::new),
+          Map.entry("get", GetCommand::new),
+          Map.entry("ls", ListCommand::new),
+          Map.entry("rm", RemoveCommand::new),
+          Map.entry("sync", SyncCommand::new),
+          Map.entry("cp", CopyCommand::new),
+          Map.entry("uploads", UploadCommands::new),
+          Map.entry("usage", UsageCommand::new),
+          Map.entry("attest", AttestCommand::new),
+          Map.entry("key", KeyCommands::new),
+          Map.entry("profile", ProfileCommands::new),
+          Map.entry("access", AccessCommands::new),
+          Map.entry("proxy", ProxyCommand::new),
+          Map.entry("admin", AdminCommands::new),
+          Map.entry("completion", CompletionCommand::new));
 
   private Main() {}
 

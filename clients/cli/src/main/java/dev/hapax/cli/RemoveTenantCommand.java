@@ -14,12 +14,17 @@ final class RemoveTenantCommand implements AdminAction {
   @Option(names = "--yes", description = "Do not ask.")
   boolean yes;
 
+  @Option(
+      names = "--bypass-governance",
+      description = "Also if it has legal holds, or versions retained in governance mode.")
+  boolean bypassGovernance;
+
   @Override
   public void runWith(AdminClient admin, Output output) {
     if (!yes) {
       requireConfirmation();
     }
-    admin.removeTenant(name);
+    admin.removeTenant(name, bypassGovernance);
     output.confirm(Output.fields("name", name), "removed the tenant " + name);
   }
 

@@ -39,6 +39,16 @@ final class UpkeepCommands {
     }
   }
 
+  @Command(name = "lifecycle", description = "Apply the buckets' lifecycle rules now.")
+  static final class Lifecycle implements AdminAction {
+    @Mixin JobWatch watch = new JobWatch();
+
+    @Override
+    public void runWith(AdminClient admin, Output output) {
+      watch.runAndPrint(admin, output, admin::startLifecycle);
+    }
+  }
+
   @Command(name = "checkpoint", description = "Write the catalog to the blob store now.")
   static final class Checkpoint implements AdminAction {
     @Mixin JobWatch watch = new JobWatch();

@@ -55,8 +55,22 @@ public final class AdminClient implements AutoCloseable {
 
   /** For good: its key is destroyed, so no restore brings it back. */
   public void removeTenant(String tenant) {
+    removeTenant(tenant, false);
+  }
+
+  /**
+   * Locked versions are in the way. Those in governance mode or under a legal hold can be bypassed.
+   */
+  public void removeTenant(String tenant, boolean bypassGovernance) {
     retries.delete(
-        () -> rest.json("DELETE", "/v1/admin/tenants/" + Rest.escape(tenant), null),
+        () ->
+            rest.json(
+                "DELETE",
+                "/v1/admin/tenants/"
+                    + Rest.escape(tenant)
+                    + "?bypassGovernance="
+                    + bypassGovernance,
+                null),
         Reason.NOT_FOUND);
   }
 
@@ -98,6 +112,10 @@ public final class AdminClient implements AutoCloseable {
   /** Takes {@code bytesPerSecond}. */
   public JobInfo startScrub(Map<String, ?> fields) {
     return start("scrub", fields);
+  }
+
+  public JobInfo startLifecycle() {
+    return start("lifecycle", Map.of());
   }
 
   public JobInfo startCheckpoint() {

@@ -148,6 +148,10 @@ public final class HapaxClient implements AutoCloseable {
     });
   }
 
+  public AccessKeys accessKeys() {
+    return new AccessKeys(buckets, retries);
+  }
+
   public Uploads uploads() {
     return uploads;
   }

@@ -46,7 +46,10 @@ public final class Compositions {
     Refusal.require(
         name.getUploadId().isEmpty() && name.getPart() == 0, "a part cannot be composed");
     ClientSession client = request.hasRequest() ? clients.of(request.getRequest()) : null;
-    TenantKeys tenant = client == null ? keyring.tenant(name.getTenantId()) : client.keys();
+    TenantKeys tenant =
+        client == null
+            ? keyring.tenant(name.getTenantId()).forCustomer(request.getCustomerKey())
+            : client.keys();
     tenant.requirePageGeneration(request.getKeyGeneration());
     var ticket = new Object();
     ClientMessage.Compose asked =

@@ -10,7 +10,10 @@ import dev.hapax.protocol.calls.IssueCredential;
 import dev.hapax.protocol.calls.IssuedCredential;
 import dev.hapax.protocol.failure.Reason;
 
-/** Makes and checks a tenant's tokens. The catalog holds only a keyed hash of each. */
+/**
+ * Makes and checks a tenant's tokens. The catalog holds only a keyed hash of each, and a scope that
+ * is widened there makes it fail.
+ */
 public final class Credentials {
   private static final int TOKEN_SECRET_BYTES = 24;
   private static final int SECRET_ACCESS_KEY_BYTES = 20;
@@ -29,23 +32,26 @@ public final class Credentials {
   private IssuedCredential issue(IssueCredential request) {
     TenantKeys tenant = keyring.tenant(request.getTenantId());
     String secret = Bytes.hex(Bytes.random(TOKEN_SECRET_BYTES));
-    byte[] accessKey = tenant.secretAccessKey(request.getKeyId(), SECRET_ACCESS_KEY_BYTES);
+    byte[] accessKey =
+        tenant.secretAccessKey(request.getKeyId(), request.getScope(), SECRET_ACCESS_KEY_BYTES);
     return IssuedCredential.newBuilder()
         .setTokenSecret(secret)
-        .setVerifier(verifier(tenant, request.getKeyId(), secret))
+        .setVerifier(verifier(tenant, request.getKeyId(), request.getScope(), secret))
         .setSecretAccessKey(Bytes.hex(Bytes.wrap(accessKey)))
         .build();
   }
 
   private void check(CheckToken request) {
     TenantKeys tenant = keyring.tenant(request.getTenantId());
-    ByteString expected = verifier(tenant, request.getKeyId(), request.getTokenSecret());
+    ByteString expected =
+        verifier(tenant, request.getKeyId(), request.getScope(), request.getTokenSecret());
     if (!Bytes.sameSecret(expected, request.getVerifier())) {
       throw new Refusal(Reason.UNAUTHENTICATED, "the token is not valid");
     }
   }
 
-  private static ByteString verifier(TenantKeys tenant, String keyId, String secret) {
-    return tenant.tokenKey(keyId).prf().of(ByteString.copyFromUtf8(secret));
+  private static ByteString verifier(
+      TenantKeys tenant, String keyId, ByteString scope, String secret) {
+    return tenant.tokenKey(keyId, scope).prf().of(ByteString.copyFromUtf8(secret));
   }
 }

@@ -15,8 +15,18 @@ public final class TenantKeys {
   private final Supplier<TenantSecret> secret;
   private final ZoneKeys zone;
   private final @Nullable ByteString clientKey;
+  private final ByteString customerKey;
 
   TenantKeys(Supplier<TenantSecret> secret, ZoneKeys zone, @Nullable ByteString clientKey) {
+    this(secret, zone, clientKey, ByteString.EMPTY);
+  }
+
+  private TenantKeys(
+      Supplier<TenantSecret> secret,
+      ZoneKeys zone,
+      @Nullable ByteString clientKey,
+      ByteString customerKey) {
+    this.customerKey = customerKey;
     this.secret = secret;
     this.zone = zone;
     this.clientKey = clientKey;
@@ -33,6 +43,12 @@ public final class TenantKeys {
   /** The tenant as one of its clients, whose key came through an attested session. */
   public TenantKeys forClient(ByteString key) {
     return new TenantKeys(secret, zone, key);
+  }
+
+  /** The tenant with a key that came through the host, as S3's SSE-C sends it. Empty is none. */
+  public TenantKeys forCustomer(ByteString key) {
+    Refusal.require(key.isEmpty() || key.size() == Key.BYTES, "a customer's key has 32 bytes");
+    return new TenantKeys(secret, zone, null, Bytes.detach(key));
   }
 
   public int pageGeneration() {
@@ -60,23 +76,23 @@ public final class TenantKeys {
     }
   }
 
-  /**
-   * Opens the tenant's recipes of one mode, and in a sealed bucket only those of one client key.
-   */
+  /** Opens the tenant's recipes of one mode and of one client's or customer's key, if any. */
   public Key pageKey(Mode mode, int generation) {
     requireMode(mode);
     Key pageSecret = pageSecrets(secret.get()).get(generation);
-    return clientKey == null
+    // The mode keeps the two kinds of key apart: only a session has a sealed one.
+    ByteString own = clientKey == null ? customerKey : clientKey;
+    return own.isEmpty()
         ? pageSecret.derive("page", Bytes.of(mode.getNumber()))
-        : pageSecret.derive("page", Bytes.of(mode.getNumber()), clientKey);
+        : pageSecret.derive("page", Bytes.of(mode.getNumber()), own);
   }
 
-  public Key tokenKey(String keyId) {
-    return Key.of(secret.get().getSecret()).derive("token", ByteString.copyFromUtf8(keyId));
+  public Key tokenKey(String keyId, ByteString scope) {
+    return Key.of(secret.get().getSecret()).derive("token", ByteString.copyFromUtf8(keyId), scope);
   }
 
-  public byte[] secretAccessKey(String keyId, int length) {
+  public byte[] secretAccessKey(String keyId, ByteString scope, int length) {
     return Key.of(secret.get().getSecret())
-        .expand(length, "secret access key", ByteString.copyFromUtf8(keyId));
+        .expand(length, "secret access key", ByteString.copyFromUtf8(keyId), scope);
   }
 }

@@ -50,7 +50,12 @@ public final class Reads {
     ObjectName name = request.getName();
     var read =
         new Read(
-            keyring.tenant(name.getTenantId()), name, request.getRecipe(), null, memory, cache);
+            keyring.tenant(name.getTenantId()).forCustomer(request.getCustomerKey()),
+            name,
+            request.getRecipe(),
+            null,
+            memory,
+            cache);
     return Opened.newBuilder().setRead(add(read)).setMetadata(read.metadata()).build();
   }
 

@@ -63,7 +63,10 @@ public final class Uploads {
         "there are 1 to 256 shards");
     ObjectName name = request.getName();
     ClientSession client = request.hasRequest() ? clients.of(request.getRequest()) : null;
-    TenantKeys tenant = client == null ? keyring.tenant(name.getTenantId()) : client.keys();
+    TenantKeys tenant =
+        client == null
+            ? keyring.tenant(name.getTenantId()).forCustomer(request.getCustomerKey())
+            : client.keys();
     tenant.requirePageGeneration(request.getKeyGeneration());
     var ticket = new Object();
     Metadata metadata =

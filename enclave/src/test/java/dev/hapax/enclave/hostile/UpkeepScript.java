@@ -14,6 +14,7 @@ import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Calls;
 import dev.hapax.protocol.Privacies;
 import dev.hapax.protocol.calls.CheckpointBox;
+import dev.hapax.protocol.calls.Notes;
 import dev.hapax.protocol.calls.Rewrap;
 import dev.hapax.protocol.calls.RotateRoot;
 import dev.hapax.protocol.recipe.ObjectName;
@@ -21,8 +22,8 @@ import dev.hapax.protocol.recipe.Recipe;
 import java.util.List;
 
 /**
- * An honest host that makes every call of multipart uploads, collection, epochs, rotation and
- * checkpoints.
+ * An honest host that makes every call of multipart uploads, notes, collection, epochs, rotation
+ * and checkpoints.
  */
 final class UpkeepScript {
   private static final ByteString DATA = Samples.randomBytes(3, 280_000);
@@ -33,6 +34,7 @@ final class UpkeepScript {
     var host = new MemoryHost(old.enclaves, 1, 16);
     try {
       objects(host);
+      notes(host);
       epochs(host);
       keys(host.enclaves);
     } finally {
@@ -61,6 +63,20 @@ final class UpkeepScript {
     ByteString segment = host.segments.keySet().iterator().next();
     collection.rewrite(segment, List.of(host.segments.get(segment)));
     assertThat(host.get(name, joined)).isEqualTo(DATA);
+  }
+
+  private static void notes(MemoryHost host) {
+    Notes plain =
+        Notes.newBuilder()
+            .setTenantId(host.newName(host.enclaves.newZone(Samples.exact())).getTenantId())
+            .setCustomerKey(DATA.substring(0, 32))
+            .addNotes(Notes.Note.newBuilder().setContent(DATA.substring(32, 100)))
+            .build();
+    Notes sealed = Calls.SEAL_NOTES.invoke(host.enclaves.ingest(), plain);
+    Notes opened =
+        Calls.OPEN_NOTES.invoke(
+            host.enclaves.ingest(), plain.toBuilder().setNotes(0, sealed.getNotes(0)).build());
+    assertThat(opened.getNotesList()).isEqualTo(plain.getNotesList());
   }
 
   private static void epochs(MemoryHost host) {

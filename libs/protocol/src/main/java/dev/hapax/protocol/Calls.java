@@ -32,6 +32,7 @@ import dev.hapax.protocol.calls.IssuedCredential;
 import dev.hapax.protocol.calls.Lookup;
 import dev.hapax.protocol.calls.LookupResult;
 import dev.hapax.protocol.calls.None;
+import dev.hapax.protocol.calls.Notes;
 import dev.hapax.protocol.calls.OpenObject;
 import dev.hapax.protocol.calls.OpenShard;
 import dev.hapax.protocol.calls.OpenSurvey;
@@ -122,6 +123,10 @@ public final class Calls {
       new Call<>(30, "issue-credential", IssueCredential.parser(), IssuedCredential.parser());
   public static final Call<CheckToken, None> CHECK_TOKEN =
       new Call<>(31, "check-token", CheckToken.parser(), None.parser());
+  public static final Call<Notes, Notes> SEAL_NOTES =
+      new Call<>(70, "seal-notes", Notes.parser(), Notes.parser());
+  public static final Call<Notes, Notes> OPEN_NOTES =
+      new Call<>(71, "open-notes", Notes.parser(), Notes.parser());
   public static final Call<BeginUpload, Begun> BEGIN_UPLOAD =
       new Call<>(32, "begin-upload", BeginUpload.parser(), Begun.parser());
   public static final Call<Feed, Fed> FEED = new Call<>(33, "feed", Feed.parser(), Fed.parser());

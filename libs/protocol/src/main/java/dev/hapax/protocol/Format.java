@@ -49,6 +49,7 @@ public enum Format {
   CHECKPOINT_BOX(0x28),
   CHECKPOINT(0x29),
   CHECKPOINT_PART(0x2a),
+  NOTE(0x2b),
 
   OFFER(0x30),
   ANSWER(0x31),
@@ -90,6 +91,8 @@ public enum Format {
   LEDGER(0x6b),
   JOB(0x6c),
   DAMAGED_OBJECT(0x6d),
+  BUCKET_SETTINGS(0x6e),
+  VERSION_ID(0x6f),
 
   SESSION_MESSAGE(0x70),
   CLIENT_MESSAGE(0x71),

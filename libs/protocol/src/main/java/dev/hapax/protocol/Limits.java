@@ -1,6 +1,7 @@
 package dev.hapax.protocol;
 
 import com.google.protobuf.ByteString;
+import java.util.List;
 
 /** Sizes that hosts and enclaves must agree on. */
 public final class Limits {
@@ -13,6 +14,16 @@ public final class Limits {
       "a bucket name has 1 to 63 of a-z, 0-9, '.', '_' and '-', and starts with a letter or digit";
   public static final int MAX_KEY_BYTES = 1024;
   public static final int MAX_METADATA_BYTES = 8 * 1024;
+
+  /** What S3 keeps with an object besides its content type and metadata. */
+  public static final List<String> STORED_HEADERS =
+      List.of(
+          "cache-control",
+          "content-disposition",
+          "content-encoding",
+          "content-language",
+          "expires");
+
   public static final int MAX_LIST_ENTRIES = 1000;
   public static final long MAX_OBJECT_BYTES = 64L << 40;
 

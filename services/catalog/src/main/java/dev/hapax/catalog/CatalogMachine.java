@@ -29,6 +29,7 @@ public final class CatalogMachine implements StateMachine {
   private final Purges purges;
   private final TenantCommands tenants;
   private final UploadCommands uploads;
+  private final BucketCommands buckets;
   private final ObjectCommands objects;
   private final Jobs jobs;
 
@@ -38,6 +39,7 @@ public final class CatalogMachine implements StateMachine {
     purges = new Purges(state);
     tenants = new TenantCommands(state, purges);
     uploads = new UploadCommands(state, purges);
+    buckets = new BucketCommands(state, uploads);
     objects = new ObjectCommands(state, uploads);
     jobs = new Jobs(state, purges);
   }
@@ -74,18 +76,23 @@ public final class CatalogMachine implements StateMachine {
 
   private CatalogReply.Builder run(CatalogCommand command) {
     CatalogReply.Builder reply = CatalogReply.newBuilder();
+    var moment = new Locks.Moment(command.getNowMillis(), command.getBypass());
     switch (command.getCommandCase()) {
       case CREATE_ZONE -> created(reply, () -> tenants.createZone(command.getCreateZone()));
       case CREATE_TENANT -> created(reply, () -> tenants.createTenant(command.getCreateTenant()));
       case ADD_CREDENTIAL ->
-          created(reply, () -> tenants.addCredential(command.getAddCredential()));
+          created(
+              reply, () -> tenants.addCredential(command.getAddCredential(), command.getAskedBy()));
+      case REVOKE_CREDENTIAL -> tenants.revoke(command.getRevokeCredential(), command.getAskedBy());
       case REQUIRE_TENANT_KEY -> tenants.requireKey(command.getRequireTenantKey());
-      case REMOVE_TENANT -> tenants.remove(command.getRemoveTenant());
+      case REMOVE_TENANT -> tenants.remove(command.getRemoveTenant(), moment);
       case FORGET_TENANT -> tenants.forget(command.getForgetTenant());
-      case CREATE_BUCKET -> reply.setCreated(objects.createBucket(command.getCreateBucket()));
-      case DELETE_BUCKET -> objects.deleteBucket(command.getDeleteBucket());
-      case PUT_OBJECT -> reply.setCreated(objects.put(command.getPutObject()));
-      case DELETE_OBJECT -> objects.delete(command.getDeleteObject());
+      case CREATE_BUCKET -> reply.setCreated(buckets.create(command.getCreateBucket()));
+      case DELETE_BUCKET -> buckets.delete(command.getDeleteBucket());
+      case CONFIGURE_BUCKET -> buckets.configure(command.getConfigureBucket());
+      case PUT_OBJECT -> reply = objects.put(command.getPutObject());
+      case DELETE_OBJECT -> reply = objects.delete(command.getDeleteObject(), moment);
+      case AMEND_VERSION -> objects.amend(command.getAmendVersion(), moment);
       case PUT_HOLD -> uploads.hold(command.getPutHold());
       case CREATE_MULTIPART -> created(reply, () -> uploads.create(command.getCreateMultipart()));
       case ABORT_MULTIPART -> uploads.abort(command.getAbortMultipart());

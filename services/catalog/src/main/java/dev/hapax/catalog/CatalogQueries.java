@@ -12,8 +12,10 @@ import dev.hapax.protocol.catalog.CatalogResult;
 import dev.hapax.protocol.catalog.Partition;
 import dev.hapax.protocol.failure.Reason;
 import dev.hapax.protocol.jobs.DamagedObjects;
+import dev.hapax.protocol.recipe.ObjectName;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
 
 /** Reads of a catalog partition's committed state. A named record that is missing stays unset. */
 public final class CatalogQueries {
@@ -36,12 +38,11 @@ public final class CatalogQueries {
       case CREDENTIAL ->
           CatalogTables.CREDENTIALS
               .find(state, query.getCredentialBytes())
-              .filter(it ->
+              .ifPresent(it ->
                   CatalogTables.TENANTS
                       .find(state, it.getTenantId())
                       .filter(tenant -> !tenant.getRemoved())
-                      .isPresent())
-              .ifPresent(result::setCredential);
+                      .ifPresent(tenant -> result.setTenant(tenant).setCredential(it)));
       case TENANT_ID ->
           CatalogTables.TENANTS.find(state, query.getTenantId()).ifPresent(result::setTenant);
       case USAGE ->
@@ -53,12 +54,25 @@ public final class CatalogQueries {
         ObjectSlot slot = ObjectSlot.of(state, query.getObject());
         result.setBucket(slot.bucket()).setRecipe(slot.existing());
       }
+      case FIND_VERSION -> findVersion(state, query.getFindVersion(), result);
+      case LIST_VERSIONS ->
+          result.setListing(new VersionLister(state, query.getListVersions()).list());
+      case SETTINGS -> settings(state, query.getSettings(), result);
+      case EXPIRING -> nextExpiring(state, query.getExpiring(), result);
+      case CREDENTIALS -> {
+        ByteString id = CatalogTables.tenant(state, query.getCredentials()).getId();
+        result.addAllCredentials(
+            CatalogTables.TENANT_CREDENTIALS.page(state, id, id, Integer.MAX_VALUE).values());
+      }
       case LIST_OBJECTS -> result.setListing(new Lister(state, query.getListObjects()).list());
       case CHECK_PUT -> {
         CatalogQuery.CheckPut put = query.getCheckPut();
         ObjectSlot slot = ObjectSlot.of(state, put.getName());
         slot.check(put.getConditions());
         slot.checkQuota(put.getSize()).ifPresent(result::setRoom);
+        if (slot.isPart()) {
+          result.addUploads(CatalogTables.multipart(state, put.getName()));
+        }
         result
             .setBucket(slot.bucket())
             .setTenant(CatalogTables.tenant(state, put.getName().getTenantId()));
@@ -72,6 +86,48 @@ public final class CatalogQueries {
       case QUERY_NOT_SET -> throw new Refusal(Reason.NOT_IMPLEMENTED, "unknown catalog query");
     }
     return Format.CATALOG_RESULT.encode(result.build());
+  }
+
+  private static void findVersion(
+      StateView state, CatalogQuery.FindVersion query, CatalogResult.Builder result) {
+    ObjectName name = query.getName();
+    result
+        .setTenant(CatalogTables.tenant(state, name.getTenantId()))
+        .setBucket(CatalogTables.bucket(state, name.getTenantId(), name.getBucket()));
+    var history = new History(state, name);
+    (query.hasVersion() ? history.find(query.getVersion()) : history.latest())
+        .ifPresent(result::setRecipe);
+  }
+
+  private static void settings(StateView state, ObjectName name, CatalogResult.Builder result) {
+    result.setBucket(CatalogTables.bucket(state, name.getTenantId(), name.getBucket()));
+    CatalogTables.SETTINGS
+        .find(state, CatalogTables.bucketKey(name.getTenantId(), name.getBucket()))
+        .ifPresent(result::setSettings);
+  }
+
+  /** It may find none and still say where to go on. */
+  private static void nextExpiring(StateView state, ByteString from, CatalogResult.Builder result) {
+    var seen = new AtomicInteger();
+    CatalogTables.SETTINGS.scan(
+        state,
+        ByteString.EMPTY,
+        from,
+        (key, settings) -> {
+          if (settings.getLifecycle().getRulesCount() > 0) {
+            CatalogTables.TENANTS
+                .find(state, key.substring(0, Limits.ID_BYTES))
+                .filter(tenant -> !tenant.getRemoved())
+                .ifPresent(result::setTenant);
+          }
+          if (result.hasTenant()) {
+            CatalogTables.BUCKETS.find(state, key).ifPresent(result::setBucket);
+          } else if (seen.incrementAndGet() < Limits.MAX_LIST_ENTRIES) {
+            return true;
+          }
+          result.setNext(Bytes.successor(key));
+          return false;
+        });
   }
 
   private static DamagedObjects damaged(StateView state, ByteString from) {

@@ -8,6 +8,8 @@ import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Format;
 import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.bucket.BucketSettings;
+import dev.hapax.protocol.calls.None;
 import dev.hapax.protocol.catalog.Bucket;
 import dev.hapax.protocol.catalog.Credential;
 import dev.hapax.protocol.catalog.Hold;
@@ -23,6 +25,7 @@ import dev.hapax.protocol.failure.Reason;
 import dev.hapax.protocol.jobs.DamagedObjects;
 import dev.hapax.protocol.jobs.Job;
 import dev.hapax.protocol.jobs.Ledger;
+import dev.hapax.protocol.object.VersionId;
 import dev.hapax.protocol.recipe.ObjectName;
 import dev.hapax.protocol.recipe.Recipe;
 import java.util.List;
@@ -52,8 +55,26 @@ final class CatalogTables {
   /** By tenant id and name. */
   static final Table<Bucket> BUCKETS = new Table<>('b', Format.BUCKET, Bucket.parser());
 
-  /** By {@link #objectPrefix} and key. */
+  /** By {@link #objectPrefix} and key: the current version, unless that is a delete marker. */
   static final Table<Recipe> OBJECTS = new Table<>('o', Format.RECIPE, Recipe.parser());
+
+  /**
+   * By {@link VersionKeys}: delete markers, and each version that has ever been noncurrent. One
+   * that becomes current again stays here too, so a reader that looks at the objects first misses
+   * none.
+   */
+  static final Table<Recipe> VERSIONS = new Table<>('v', Format.RECIPE, Recipe.parser());
+
+  /** By the object's key: which of the above is its null version. */
+  static final Table<VersionId> NULL_VERSIONS =
+      new Table<>('w', Format.VERSION_ID, VersionId.parser());
+
+  /** By tenant id, kind, end and version: see {@link Locks}. */
+  static final Table<None> LOCKS = new Table<>('r', Format.FLAG, None.parser());
+
+  /** By the bucket's key. */
+  static final Table<BucketSettings> SETTINGS =
+      new Table<>('c', Format.BUCKET_SETTINGS, BucketSettings.parser());
 
   /** The credentials again, by tenant id and key id. */
   static final Table<Credential> TENANT_CREDENTIALS =
@@ -89,7 +110,17 @@ final class CatalogTables {
 
   /** The tables whose keys start with a tenant's id. */
   static final List<Table<?>> BY_TENANT =
-      List.of(TENANT_CREDENTIALS, BUCKETS, HOLDS, MULTIPARTS, PARTS, OBJECTS);
+      List.of(
+          TENANT_CREDENTIALS,
+          BUCKETS,
+          SETTINGS,
+          HOLDS,
+          MULTIPARTS,
+          PARTS,
+          OBJECTS,
+          VERSIONS,
+          NULL_VERSIONS,
+          LOCKS);
 
   static final ByteString FIRST_CHECKPOINTED = text("b");
   static final ByteString PAST_CHECKPOINTED = text("{");
@@ -103,9 +134,13 @@ final class CatalogTables {
   }
 
   /** Whose recipe or hold lies under a key of the state, if it is one of those. */
-  static Optional<ObjectName> ownerOf(ByteString stateKey) {
+  static Optional<ObjectName> ownerOf(ByteString stateKey, ByteString value) {
     int letter = stateKey.byteAt(0);
-    if (letter != OBJECTS.letter() && letter != PARTS.letter() && letter != HOLDS.letter()) {
+    boolean isVersion = letter == VERSIONS.letter() && !isMarker(value);
+    if (!isVersion
+        && letter != OBJECTS.letter()
+        && letter != PARTS.letter()
+        && letter != HOLDS.letter()) {
       return Optional.empty();
     }
     int bucketAt = 1 + Limits.ID_BYTES;
@@ -119,12 +154,25 @@ final class CatalogTables {
     }
     name.setBucket(stateKey.substring(bucketAt, bucketEnd).toStringUtf8());
     ByteString rest = stateKey.substring(bucketEnd + 1);
+    if (isVersion) {
+      return Optional.of(name.setKey(VersionKeys.keyIn(rest)).build());
+    }
     return Optional.of(
         letter == OBJECTS.letter()
             ? name.setKey(rest.toStringUtf8()).build()
             : name.setUploadId(rest.substring(0, Limits.ID_BYTES))
                 .setPart(partNumberIn(rest))
                 .build());
+  }
+
+  /** A record that cannot be read counts as a root, so that collection stops at it. */
+  private static boolean isMarker(ByteString value) {
+    try {
+      Recipe recipe = Format.RECIPE.decode(value, Recipe.parser());
+      return recipe.getStanding().getMarker() && !recipe.hasRoot();
+    } catch (Refusal unreadable) {
+      return false;
+    }
   }
 
   static ByteString text(String text) {

@@ -134,7 +134,7 @@ final class Jobs {
   }
 
   private void requireCollectionOnFor(Job.Kind kind) {
-    if ((kind == Job.Kind.GC || kind == Job.Kind.REENCRYPT)
+    if (Set.of(Job.Kind.GC, Job.Kind.REENCRYPT, Job.Kind.LIFECYCLE).contains(kind)
         && CatalogTables.ledger(state).getCollectionOff()) {
       throw new Refusal(
           Reason.CONFLICT,

@@ -52,7 +52,8 @@ final class Lister {
    */
   private ByteString start() {
     String after = query.getAfter();
-    Optional<String> folded = after.startsWith(query.getPrefix()) ? fold(after) : Optional.empty();
+    Optional<String> folded =
+        after.startsWith(query.getPrefix()) ? fold(query, after) : Optional.empty();
     return folded.map(this::past).orElseGet(() -> bucket.concat(CatalogTables.text(after + "\0")));
   }
 
@@ -62,7 +63,7 @@ final class Lister {
       return false;
     }
     String key = fullKey.substring(bucket.size()).toStringUtf8();
-    Optional<String> folded = fold(key);
+    Optional<String> folded = fold(query, key);
     last = folded.orElse(key);
     if (folded.isPresent()) {
       // Jump, so that a folder of a million keys costs one step.
@@ -70,16 +71,21 @@ final class Lister {
       from = past(last);
       return false;
     }
-    page.addObjects(
-        Listing.Entry.newBuilder()
-            .setKey(key)
-            .setVersion(recipe.getVersion())
-            .setSize(recipe.getSize())
-            .setModifiedMillis(recipe.getModifiedMillis()));
+    page.addObjects(entryOf(key, recipe));
     return true;
   }
 
-  private Optional<String> fold(String key) {
+  static Listing.Entry.Builder entryOf(String key, Recipe recipe) {
+    return Listing.Entry.newBuilder()
+        .setKey(key)
+        .setVersion(recipe.getVersion())
+        .setSize(recipe.getSize())
+        .setModifiedMillis(recipe.getModifiedMillis())
+        .setDigests(recipe.getCustomerKeyed() ? ByteString.EMPTY : recipe.getDigests());
+  }
+
+  /** The prefix that stands for a key, if any. */
+  static Optional<String> fold(CatalogQuery.ListObjects query, String key) {
     String delimiter = query.getDelimiter();
     int at = delimiter.isEmpty() ? -1 : key.indexOf(delimiter, query.getPrefix().length());
     return at < 0 ? Optional.empty() : Optional.of(key.substring(0, at + delimiter.length()));

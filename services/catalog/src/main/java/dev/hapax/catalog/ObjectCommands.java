@@ -1,22 +1,22 @@
 package dev.hapax.catalog;
 
-import com.google.protobuf.ByteString;
 import dev.hapax.messaging.state.State;
+import dev.hapax.protocol.Limits;
+import dev.hapax.protocol.Preconditions;
 import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.bucket.Versioning;
 import dev.hapax.protocol.catalog.Bucket;
 import dev.hapax.protocol.catalog.CatalogCommand;
-import dev.hapax.protocol.catalog.Usage;
+import dev.hapax.protocol.catalog.CatalogReply;
 import dev.hapax.protocol.failure.Reason;
+import dev.hapax.protocol.object.Standing;
+import dev.hapax.protocol.object.VersionId;
 import dev.hapax.protocol.recipe.ObjectName;
 import dev.hapax.protocol.recipe.Recipe;
 import java.util.Optional;
 
-/**
- * The commands on buckets and objects. Those that return a flag say whether they made something
- * new.
- */
+/** The commands on objects and their versions. */
 final class ObjectCommands {
-  static final int MAX_BUCKETS = 10_000;
 
   private final State state;
   private final UploadCommands uploads;
@@ -26,39 +26,7 @@ final class ObjectCommands {
     this.uploads = uploads;
   }
 
-  boolean createBucket(CatalogCommand.CreateBucket command) {
-    ByteString tenantId = CatalogTables.tenant(state, command.getTenantId()).getId();
-    Bucket bucket = command.getBucket();
-    ByteString key = CatalogTables.bucketKey(tenantId, bucket.getName());
-    Optional<Bucket> existing = CatalogTables.BUCKETS.find(state, key);
-    if (existing.isPresent()) {
-      if (existing.get().getMode() != bucket.getMode()) {
-        throw new Refusal(Reason.ALREADY_EXISTS, "the bucket exists, with another mode");
-      }
-      return false;
-    }
-    if (CatalogTables.usage(state, tenantId).getBuckets() >= MAX_BUCKETS) {
-      throw new Refusal(Reason.QUOTA_EXCEEDED, "a tenant has at most " + MAX_BUCKETS + " buckets");
-    }
-    CatalogTables.BUCKETS.put(state, key, bucket);
-    CatalogTables.addUsage(state, tenantId, Usage.newBuilder().setBuckets(1));
-    return true;
-  }
-
-  /** Its unfinished uploads go with it. */
-  void deleteBucket(CatalogCommand.DeleteBucket command) {
-    ByteString tenantId = command.getTenantId();
-    String name = CatalogTables.bucket(state, tenantId, command.getBucket()).getName();
-    ByteString contents = CatalogTables.objectPrefix(tenantId, name);
-    if (!CatalogTables.OBJECTS.page(state, contents, contents, 1).isEmpty()) {
-      throw new Refusal(Reason.BUCKET_NOT_EMPTY, "the bucket " + name + " still holds objects");
-    }
-    uploads.dropAllIn(contents);
-    CatalogTables.BUCKETS.delete(state, CatalogTables.bucketKey(tenantId, name));
-    CatalogTables.addUsage(state, tenantId, Usage.newBuilder().setBuckets(-1));
-  }
-
-  boolean put(CatalogCommand.PutObject command) {
+  CatalogReply.Builder put(CatalogCommand.PutObject command) {
     ObjectName name = command.getName();
     Recipe recipe = command.getRecipe();
     ObjectSlot slot = ObjectSlot.of(state, name);
@@ -75,34 +43,90 @@ final class ObjectCommands {
         command.hasParts() ? uploads.checkParts(name, command.getParts()).getPartBytes() : 0;
     slot.checkQuota(recipe.getSize() - freed);
     requirePagesKept(command);
+    Standing standing = Locks.ofNew(recipe, slot.bucket());
     if (command.hasParts()) {
       uploads.abort(name.toBuilder().setUploadId(command.getParts().getUploadId()).build());
     }
     uploads.letGo(name.getTenantId(), command.getHoldId());
-    boolean created = slot.current().isEmpty();
+    CatalogReply.Builder reply = CatalogReply.newBuilder().setCreated(slot.current().isEmpty());
     if (slot.isPart()) {
       uploads.putPart(name, recipe, recipe.getSize() - slot.size());
-    } else {
-      CatalogTables.OBJECTS.put(state, CatalogTables.objectKey(name), recipe);
-      CatalogTables.addUsage(
-          state,
-          name.getTenantId(),
-          Usage.newBuilder()
-              .setLogicalBytes(recipe.getSize() - slot.size())
-              .setObjects(created ? 1 : 0));
+      return reply;
     }
-    return created;
+    Recipe locked =
+        recipe.toBuilder()
+            .setStanding(standing.toBuilder().setUploadId(command.getParts().getUploadId()))
+            .build();
+    return describe(
+        reply, new HistoryWriter(state, name).add(locked, slot.bucket().getVersioning()));
   }
 
-  void delete(CatalogCommand.DeleteObject command) {
+  CatalogReply.Builder delete(CatalogCommand.DeleteObject command, Locks.Moment moment) {
     ObjectName name = command.getName();
     ObjectSlot slot = ObjectSlot.of(state, name);
     Refusal.require(!slot.isPart(), "a part goes with its upload");
-    slot.check(command.getConditions());
-    long size = slot.existing().getSize();
-    CatalogTables.OBJECTS.delete(state, CatalogTables.objectKey(name));
-    CatalogTables.addUsage(
-        state, name.getTenantId(), Usage.newBuilder().setLogicalBytes(-size).setObjects(-1));
+    var history = new History(state, name);
+    Optional<Recipe> target =
+        command.hasVersion() ? history.find(command.getVersion()) : slot.current();
+    Preconditions.requireAll(command.getConditions(), target);
+    if (target.isEmpty() && !command.getMayBeMissing()) {
+      throw History.missing(command.hasVersion());
+    }
+    CatalogReply.Builder reply = CatalogReply.newBuilder();
+    Versioning versioning = slot.bucket().getVersioning();
+    if (!command.hasVersion() && versioning != Versioning.OFF) {
+      Refusal.require(
+          command.getMarkerVersion().size() == Limits.ID_BYTES, "a version has 16 bytes");
+      Recipe marker =
+          Recipe.newBuilder()
+              .setVersion(command.getMarkerVersion())
+              .setModifiedMillis(moment.millis())
+              .setStanding(Standing.newBuilder().setMarker(true))
+              .build();
+      return describe(reply, new HistoryWriter(state, name).add(marker, versioning));
+    }
+    if (target.isEmpty()) {
+      return reply;
+    }
+    history.requirePlace(target.get(), command.getPlace());
+    Locks.requireRemovable(target.get().getStanding(), moment);
+    new HistoryWriter(state, name).remove(target.get(), versioning);
+    return describe(reply, target.get());
+  }
+
+  void amend(CatalogCommand.AmendVersion command, Locks.Moment moment) {
+    ObjectName name = command.getName();
+    Bucket bucket = CatalogTables.bucket(state, name.getTenantId(), name.getBucket());
+    Recipe old =
+        new History(state, name)
+            .find(command.getVersion())
+            .orElseThrow(() -> History.missing(true));
+    if (old.getStanding().getMarker()) {
+      throw new Refusal(Reason.METHOD_NOT_ALLOWED, "that version is a delete marker");
+    }
+    Standing.Builder standing = old.getStanding().toBuilder();
+    switch (command.getChangeCase()) {
+      case TAGS -> standing.setTags(command.getTags());
+      case RETENTION -> {
+        Locks.requireEnabled(bucket);
+        Locks.requireChangeable(standing.getRetention(), command.getRetention(), moment);
+        standing.setRetention(command.getRetention());
+      }
+      case LEGAL_HOLD -> {
+        Locks.requireEnabled(bucket);
+        standing.setLegalHold(command.getLegalHold());
+      }
+      case CHANGE_NOT_SET ->
+          throw new Refusal(Reason.NOT_IMPLEMENTED, "unknown change of a version");
+    }
+    new HistoryWriter(state, name).replace(old, old.toBuilder().setStanding(standing).build());
+  }
+
+  /** Replies are kept for a while, so the tags stay out. */
+  private static CatalogReply.Builder describe(CatalogReply.Builder reply, Recipe version) {
+    return reply
+        .setVersion(version.getVersion())
+        .setStanding(version.getStanding().toBuilder().clearTags());
   }
 
   /**
@@ -118,11 +142,13 @@ final class ObjectCommands {
     }
     if (command.hasSource()) {
       CatalogCommand.Source source = command.getSource();
-      Optional<ByteString> version =
-          CatalogTables.OBJECTS
-              .find(state, CatalogTables.objectKey(source.getName()))
-              .map(Recipe::getVersion);
-      if (!version.equals(Optional.of(source.getVersion()))) {
+      VersionId version =
+          VersionId.newBuilder()
+              .setSequence(source.getSequence())
+              .setVersion(source.getVersion())
+              .build();
+      if (version.getVersion().isEmpty()
+          || new History(state, source.getName()).find(version).isEmpty()) {
         throw Refusal.outdated("the source changed while it was being copied");
       }
     }

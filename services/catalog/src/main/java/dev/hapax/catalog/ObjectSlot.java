@@ -4,11 +4,13 @@ import dev.hapax.messaging.state.StateView;
 import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Preconditions;
 import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.bucket.Versioning;
 import dev.hapax.protocol.catalog.Bucket;
 import dev.hapax.protocol.catalog.Conditions;
 import dev.hapax.protocol.catalog.Tenant;
 import dev.hapax.protocol.catalog.Usage;
 import dev.hapax.protocol.failure.Reason;
+import dev.hapax.protocol.object.VersionId;
 import dev.hapax.protocol.recipe.ObjectName;
 import dev.hapax.protocol.recipe.Recipe;
 import java.util.Optional;
@@ -42,8 +44,15 @@ record ObjectSlot(StateView state, ObjectName name, Bucket bucket, Optional<Reci
         () -> new Refusal(Reason.NO_SUCH_OBJECT, "the bucket has no object with this key"));
   }
 
+  /** What a write here gives back. A version that is kept goes on counting. */
   long size() {
-    return current.map(Recipe::getSize).orElse(0L);
+    Optional<Recipe> replaced =
+        switch (isPart() ? Versioning.OFF : bucket.getVersioning()) {
+          case OFF -> current;
+          case SUSPENDED -> new History(state, name).find(VersionId.getDefaultInstance());
+          case ENABLED, UNRECOGNIZED -> Optional.empty();
+        };
+    return replaced.map(Recipe::getSize).orElse(0L);
   }
 
   void check(Conditions conditions) {

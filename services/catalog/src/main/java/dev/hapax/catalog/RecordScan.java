@@ -34,10 +34,7 @@ final class RecordScan {
 
   static Records answer(StateView state, CatalogQuery.Scan query) {
     if (query.getSnapshot() == 0) {
-      ByteString objects = CatalogTables.OBJECTS.keyOf(ByteString.EMPTY);
-      return new RecordScan(state, objects, Table.pastAllWith(objects), query.getFrom())
-          .readCurrent()
-          .result();
+      return objectsThenVersions(state, query.getFrom());
     }
     var scan =
         new RecordScan(
@@ -49,6 +46,17 @@ final class RecordScan {
     scan.readCurrent().undoChangesSince(query.getSnapshot());
     Snapshots.requireOpen(CatalogTables.partition(state), query.getSnapshot());
     return scan.result();
+  }
+
+  private static Records objectsThenVersions(StateView state, ByteString from) {
+    ByteString versions = CatalogTables.VERSIONS.keyOf(ByteString.EMPTY);
+    boolean inVersions = from.startsWith(versions);
+    ByteString table = inVersions ? versions : CatalogTables.OBJECTS.keyOf(ByteString.EMPTY);
+    Records page =
+        new RecordScan(state, table, Table.pastAllWith(table), from).readCurrent().result();
+    return inVersions || !page.getNext().isEmpty()
+        ? page
+        : page.toBuilder().setNext(versions).build();
   }
 
   private RecordScan readCurrent() {
@@ -91,7 +99,7 @@ final class RecordScan {
     page.headMap(next)
         .forEach((key, value) -> {
           Records.Entry.Builder entry = Records.Entry.newBuilder().setKey(key).setValue(value);
-          CatalogTables.ownerOf(key).ifPresent(entry::setOwner);
+          CatalogTables.ownerOf(key, value).ifPresent(entry::setOwner);
           result.addEntries(entry);
         });
     return result.build();

@@ -13,6 +13,8 @@ import java.util.Optional;
 
 /** The commands on zones, tenants and credentials. */
 final class TenantCommands {
+  static final int MAX_KEYS = 1000;
+
   private final State state;
   private final Purges purges;
 
@@ -33,10 +35,33 @@ final class TenantCommands {
     keep(command.getCredential());
   }
 
-  void addCredential(Credential credential) {
-    CatalogTables.tenant(state, credential.getTenantId());
+  void addCredential(Credential credential, String askedBy) {
+    ByteString tenantId = CatalogTables.tenant(state, credential.getTenantId()).getId();
+    if (!askedBy.isEmpty()) {
+      requireStanding(askedBy);
+      if (CatalogTables.TENANT_CREDENTIALS.page(state, tenantId, tenantId, MAX_KEYS).size()
+          == MAX_KEYS) {
+        throw new Refusal(
+            Reason.QUOTA_EXCEEDED,
+            "a tenant has at most " + MAX_KEYS + " keys; revoke those that have expired");
+      }
+    }
     requireFree(CatalogTables.CREDENTIALS, credential.getKeyId(), "key");
     keep(credential);
+  }
+
+  /** The key that asks remains, so a tenant cannot lock itself out. */
+  void revoke(CatalogCommand.RevokeCredential command, String askedBy) {
+    requireStanding(askedBy);
+    if (askedBy.equals(command.getKeyId())) {
+      throw new Refusal(Reason.CONFLICT, "a key cannot revoke itself; make another and use that");
+    }
+    ByteString key = command.getTenantId().concat(command.getKeyIdBytes());
+    if (CatalogTables.TENANT_CREDENTIALS.find(state, key).isEmpty()) {
+      throw new Refusal(Reason.NOT_FOUND, "the tenant has no such key");
+    }
+    CatalogTables.TENANT_CREDENTIALS.delete(state, key);
+    CatalogTables.CREDENTIALS.delete(state, command.getKeyIdBytes());
   }
 
   void requireKey(CatalogCommand.RequireTenantKey command) {
@@ -48,10 +73,14 @@ final class TenantCommands {
   }
 
   /** Its name stays taken, so that a removal that fails after this can be asked for again. */
-  void remove(ByteString id) {
+  void remove(ByteString id, Locks.Moment moment) {
     CatalogTables.TENANTS
         .find(state, id)
-        .ifPresent(tenant -> keep(tenant.toBuilder().setRemoved(true).build()));
+        .filter(tenant -> !tenant.getRemoved())
+        .ifPresent(tenant -> {
+          Locks.requireNoneOf(state, id, moment);
+          keep(tenant.toBuilder().setRemoved(true).build());
+        });
   }
 
   void forget(ByteString id) {
@@ -79,6 +108,12 @@ final class TenantCommands {
     CatalogTables.CREDENTIALS.put(state, credential.getKeyIdBytes(), credential);
     CatalogTables.TENANT_CREDENTIALS.put(
         state, credential.getTenantId().concat(credential.getKeyIdBytes()), credential);
+  }
+
+  private void requireStanding(String keyId) {
+    if (CatalogTables.CREDENTIALS.find(state, CatalogTables.text(keyId)).isEmpty()) {
+      throw new Refusal(Reason.UNAUTHENTICATED, "the key has been revoked");
+    }
   }
 
   private void requireFree(Table<?> table, String name, String kind) {

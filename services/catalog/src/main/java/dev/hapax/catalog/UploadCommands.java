@@ -6,6 +6,7 @@ import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Format;
 import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.catalog.Bucket;
 import dev.hapax.protocol.catalog.CatalogCommand;
 import dev.hapax.protocol.catalog.CatalogReply;
 import dev.hapax.protocol.catalog.Hold;
@@ -70,9 +71,11 @@ final class UploadCommands {
 
   void create(CatalogCommand.CreateMultipart command) {
     ByteString tenantId = command.getTenantId();
-    if (CatalogTables.bucket(state, tenantId, command.getBucket()).getMode() != command.getMode()) {
+    Bucket bucket = CatalogTables.bucket(state, tenantId, command.getBucket());
+    if (bucket.getMode() != command.getMode()) {
       throw new Refusal(Reason.NO_SUCH_BUCKET, "the bucket was replaced meanwhile");
     }
+    Locks.requireEnabledFor(command.getMetadata().getStanding(), bucket);
     if (CatalogTables.usage(state, tenantId).getUploads() >= MAX_UPLOADS) {
       throw new Refusal(
           Reason.QUOTA_EXCEEDED, "a tenant has at most " + MAX_UPLOADS + " unfinished uploads");

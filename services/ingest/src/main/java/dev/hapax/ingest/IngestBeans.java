@@ -10,6 +10,7 @@ import dev.hapax.ingest.admin.StatsRoutes;
 import dev.hapax.ingest.admin.UpkeepRoutes;
 import dev.hapax.ingest.admin.UpkeepSettings;
 import dev.hapax.ingest.admin.ZoneRoutes;
+import dev.hapax.ingest.auth.AccessKeyRoutes;
 import dev.hapax.ingest.auth.Authenticator;
 import dev.hapax.ingest.checkpoint.CheckpointStore;
 import dev.hapax.ingest.checkpoint.Checkpointer;
@@ -23,22 +24,29 @@ import dev.hapax.ingest.compose.Copier;
 import dev.hapax.ingest.compose.Multiparts;
 import dev.hapax.ingest.download.Downloader;
 import dev.hapax.ingest.download.SegmentFetcher;
+import dev.hapax.ingest.expiry.LifecycleJob;
 import dev.hapax.ingest.http.HttpFront;
 import dev.hapax.ingest.http.Router;
 import dev.hapax.ingest.jobs.JobAnswers;
 import dev.hapax.ingest.jobs.JobBook;
 import dev.hapax.ingest.jobs.JobRunner;
 import dev.hapax.ingest.objects.BucketRoutes;
+import dev.hapax.ingest.objects.Buckets;
+import dev.hapax.ingest.objects.Deleter;
 import dev.hapax.ingest.objects.ObjectRoutes;
 import dev.hapax.ingest.objects.UploadRoutes;
 import dev.hapax.ingest.repair.BackgroundMender;
 import dev.hapax.ingest.repair.Mender;
 import dev.hapax.ingest.repair.ShardWork;
-import dev.hapax.ingest.s3.S3Port;
+import dev.hapax.ingest.s3.ClusterKeys;
+import dev.hapax.ingest.s3.S3Watch;
 import dev.hapax.ingest.sealed.SessionRoutes;
 import dev.hapax.ingest.status.StatusRoutes;
 import dev.hapax.ingest.transfer.TransferLimits;
 import dev.hapax.ingest.upload.Uploader;
+import dev.hapax.s3.S3Server;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.time.Clock;
 import org.springframework.boot.SpringBootConfiguration;
 import org.springframework.boot.web.server.reactive.ReactiveWebServerFactory;
 import org.springframework.context.annotation.Bean;
@@ -56,6 +64,11 @@ import org.springframework.context.annotation.Import;
   Downloader.class,
   Copier.class,
   Multiparts.class,
+  Buckets.class,
+  Deleter.class,
+  LifecycleJob.class,
+  ClusterKeys.class,
+  AccessKeyRoutes.class,
   JobBook.class,
   JobRunner.class,
   JobAnswers.class,
@@ -97,7 +110,7 @@ class IngestBeans {
   @Bean
   Authenticator authenticator(
       IngestService.Settings settings, Cluster cluster, CatalogClient catalog) {
-    return new Authenticator(catalog, cluster.keys(), settings.adminTokenHash());
+    return new Authenticator(catalog, cluster, settings.adminTokenHash());
   }
 
   @Bean
@@ -111,7 +124,8 @@ class IngestBeans {
   }
 
   @Bean
-  S3Port s3Port(IngestService.Settings settings) {
-    return new S3Port(settings.s3());
+  S3Server s3Server(IngestService.Settings settings, ClusterKeys keys, MeterRegistry metrics) {
+    return new S3Server(
+        settings.s3(), settings.s3Domains(), keys, Clock.systemUTC(), new S3Watch(metrics));
   }
 }

@@ -8,8 +8,10 @@ import dev.hapax.ingest.admin.Schedule;
 import dev.hapax.ingest.admin.UpkeepSettings;
 import dev.hapax.ingest.checkpoint.Restorer;
 import dev.hapax.ingest.cluster.Cluster;
+import dev.hapax.s3.S3Server;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.net.InetSocketAddress;
+import java.util.List;
 import java.util.function.BooleanSupplier;
 import org.springframework.boot.Banner;
 import org.springframework.boot.WebApplicationType;
@@ -22,6 +24,7 @@ public final class IngestService implements AutoCloseable {
   public record Settings(
       InetSocketAddress rest,
       InetSocketAddress s3,
+      List<String> s3Domains,
       ByteString adminTokenHash,
       UpkeepSettings upkeep,
       BooleanSupplier ready) {}
@@ -49,6 +52,10 @@ public final class IngestService implements AutoCloseable {
     return requireNonNull(((WebServerApplicationContext) context).getWebServer()).getPort();
   }
 
+  public int s3Port() {
+    return context.getBean(S3Server.class).port();
+  }
+
   public Accounts accounts() {
     return context.getBean(Accounts.class);
   }
@@ -62,7 +69,7 @@ public final class IngestService implements AutoCloseable {
     context.getBean(Schedule.class).start();
   }
 
-  /** The port closes first, so that the last checkpoint has every write that was acknowledged. */
+  /** The ports close first, so that the last checkpoint has every write that was acknowledged. */
   @Override
   public void close() {
     Schedule schedule = context.getBean(Schedule.class);

@@ -20,7 +20,6 @@ import java.util.regex.Pattern;
 final class EnvFiles {
   private static final String ADMIN_TOKEN = "HAPAX_ADMIN_TOKEN";
   private static final int SHORTEST_ADMIN_TOKEN = 16;
-  private static final Pattern URL_LINE = Pattern.compile("(?m)^HAPAX_URL=[^\\r\\n]*");
 
   /** People edit these files: allow a byte order mark, {@code export}, quotes and CRLF. */
   private static final Pattern ADMIN_LINE =
@@ -43,14 +42,13 @@ final class EnvFiles {
     return line.group(1);
   }
 
-  /** Writes the file if it is missing, and otherwise keeps its address up to date. */
+  /** Writes the file if it is missing, and otherwise keeps its addresses up to date. */
   static void keepTenant(
-      Path file, String url, String trustLine, Supplier<Accounts.Access> newAccess)
+      Path file, String url, String s3Url, String trustLine, Supplier<Accounts.Access> newAccess)
       throws IOException {
     if (Files.exists(file)) {
       String old = read(file);
-      String updated =
-          URL_LINE.matcher(old).replaceAll(Matcher.quoteReplacement("HAPAX_URL=" + url));
+      String updated = withValue(withValue(old, "HAPAX_URL", url), "AWS_ENDPOINT_URL", s3Url);
       if (!updated.equals(old)) {
         write(file, updated);
       }
@@ -62,12 +60,23 @@ final class EnvFiles {
         """
         HAPAX_URL=%s
         HAPAX_TOKEN=%s
+        AWS_ENDPOINT_URL=%s
         AWS_ACCESS_KEY_ID=%s
         AWS_SECRET_ACCESS_KEY=%s
         %s
         """
             .formatted(
-                url, access.token(), access.accessKeyId(), access.secretAccessKey(), trustLine));
+                url,
+                access.token(),
+                s3Url,
+                access.accessKeyId(),
+                access.secretAccessKey(),
+                trustLine));
+  }
+
+  private static String withValue(String text, String name, String value) {
+    return text.replaceAll(
+        "(?m)^" + name + "=[^\\r\\n]*", Matcher.quoteReplacement(name + "=" + value));
   }
 
   private static String read(Path file) throws IOException {

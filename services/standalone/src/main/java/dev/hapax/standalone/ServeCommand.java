@@ -12,9 +12,12 @@ import java.net.InetSocketAddress;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.concurrent.Callable;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -48,6 +51,13 @@ final class ServeCommand implements Callable<Integer> {
       paramLabel = "N",
       description = "The S3 port; 0 picks one (default: ${DEFAULT-VALUE}).")
   private int s3Port = 9000;
+
+  @Option(
+      names = "--s3-domain",
+      paramLabel = "NAME",
+      description =
+          "S3 takes the host BUCKET.NAME for that bucket; may be repeated (always: localhost).")
+  private List<String> s3Domains = new ArrayList<>();
 
   @Option(
       names = "--shards",
@@ -158,9 +168,13 @@ final class ServeCommand implements Callable<Integer> {
         "--shards must be from 1 to 256");
 
     Refusal.require(port == 0 || port != s3Port, "--port and --s3-port must differ");
+    Refusal.require(
+        s3Domains.stream().allMatch(it -> it.matches("[A-Za-z0-9-]+(\\.[A-Za-z0-9-]+)*")),
+        "--s3-domain must be a host name, without scheme or port");
     return new ServerOptions(
         address(port, "--port"),
         address(s3Port, "--s3-port"),
+        Stream.concat(s3Domains.stream(), Stream.of("localhost")).toList(),
         shards == null ? OptionalInt.empty() : OptionalInt.of(shards),
         shardSizes(),
         directContainers,
@@ -208,12 +222,12 @@ final class ServeCommand implements Callable<Integer> {
     }
     System.out.printf(
         """
-        Hapax is ready at %s. Try:
+        Hapax is ready at %s. S3 is at %s. Try:
 
           . %s
           curl -X PUT -H "Authorization: Bearer $HAPAX_TOKEN" "$HAPAX_URL/v1/buckets/demo"
           echo hello | curl -T - -H "Authorization: Bearer $HAPAX_TOKEN" "$HAPAX_URL/v1/buckets/demo/objects/hello.txt"
         """,
-        server.url(), tenantEnv);
+        server.url(), server.s3Url(), tenantEnv);
   }
 }

@@ -9,6 +9,7 @@ import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.URI;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.OptionalLong;
@@ -21,6 +22,7 @@ import java.util.OptionalLong;
 record ServerOptions(
     InetSocketAddress rest,
     InetSocketAddress s3,
+    List<String> s3Domains,
     OptionalInt shards,
     ShardMachine.Sizes shardSizes,
     boolean directContainers,
@@ -39,7 +41,7 @@ record ServerOptions(
     requireFree(s3, "--s3-port");
   }
 
-  /** Where a client on this machine finds the REST port. */
+  /** Where a client on this machine finds a port. */
   String url(int port) {
     InetAddress host = rest.getAddress();
     String name = host.isAnyLocalAddress() ? "127.0.0.1" : rest.getHostString();

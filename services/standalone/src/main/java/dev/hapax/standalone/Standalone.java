@@ -69,6 +69,7 @@ final class Standalone implements AutoCloseable {
   private final Deque<AutoCloseable> running = new java.util.concurrent.ConcurrentLinkedDeque<>();
   private volatile BooleanSupplier ready = () -> false;
   private String url = "";
+  private String s3Url = "";
   private boolean simulated;
 
   Standalone(ServerOptions options, DataFolder folder) {
@@ -134,6 +135,7 @@ final class Standalone implements AutoCloseable {
         new IngestService.Settings(
             options.rest(),
             options.s3(),
+            options.s3Domains(),
             adminTokenHash,
             options.upkeep(),
             () -> ready.getAsBoolean());
@@ -141,6 +143,7 @@ final class Standalone implements AutoCloseable {
     new JvmMemoryMetrics().bindTo(metrics);
     new ProcessorMetrics().bindTo(metrics);
     url = options.url(ingest.port());
+    s3Url = options.url(ingest.s3Port());
 
     BooleanSupplier servicesReady = () -> catalog.isReady() && dedup.isReady();
     Waiting.until(servicesReady, START_TIMEOUT, "the services to start");
@@ -154,6 +157,7 @@ final class Standalone implements AutoCloseable {
     EnvFiles.keepTenant(
         folder.tenantEnv(),
         url,
+        s3Url,
         simulated
             ? "HAPAX_ALLOW_SIMULATED=true"
             : "HAPAX_CLUSTER_ID=" + Bytes.hex(keymgr.requireClusterId()),
@@ -164,6 +168,10 @@ final class Standalone implements AutoCloseable {
 
   boolean isSimulated() {
     return simulated;
+  }
+
+  String s3Url() {
+    return s3Url;
   }
 
   String url() {

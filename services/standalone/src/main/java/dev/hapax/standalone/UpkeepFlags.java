@@ -49,6 +49,13 @@ final class UpkeepFlags {
   private String scrubEvery = "30d";
 
   @Option(
+      names = "--lifecycle-every",
+      paramLabel = "TIME",
+      description =
+          "How often to apply the buckets' lifecycle rules; 0 for never (default: ${DEFAULT-VALUE}).")
+  private String lifecycleEvery = "6h";
+
+  @Option(
       names = "--checkpoint-every",
       paramLabel = "TIME",
       description =
@@ -70,6 +77,7 @@ final class UpkeepFlags {
         Quantities.duration(checkpointEvery, "--checkpoint-every"),
         Quantities.duration(gcEvery, "--gc-every"),
         Quantities.duration(scrubEvery, "--scrub-every"),
+        Quantities.duration(lifecycleEvery, "--lifecycle-every"),
         new Collector.Policy(
             Quantities.duration(grace, "--gc-grace"),
             ABANDONED_AFTER,

@@ -50,6 +50,7 @@ class EnvFilesTest {
     EnvFiles.keepTenant(
         file,
         "http://127.0.0.1:2",
+        "http://127.0.0.1:3",
         "HAPAX_ALLOW_SIMULATED=true",
         () -> {
           throw new AssertionError("asked for a new credential");

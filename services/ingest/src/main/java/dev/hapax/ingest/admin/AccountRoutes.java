@@ -1,9 +1,10 @@
 package dev.hapax.ingest.admin;
 
-import dev.hapax.ingest.http.Exchange;
-import dev.hapax.ingest.http.JsonObject;
+import dev.hapax.http.Exchange;
+import dev.hapax.http.JsonObject;
 import dev.hapax.ingest.http.Router;
 import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.catalog.CatalogCommand;
 
 /** The operator's routes for tenants. */
 public final class AccountRoutes implements Router.Routes {
@@ -16,7 +17,7 @@ public final class AccountRoutes implements Router.Routes {
   @Override
   public void addTo(Router router) {
     router.forAdmin("POST /v1/admin/tenants", this::createTenant);
-    router.forAdmin("DELETE /v1/admin/tenants/{tenant}", this::removeTenant);
+    router.forAdmin("DELETE /v1/admin/tenants/{tenant}?bypassGovernance", this::removeTenant);
   }
 
   private void createTenant(Exchange exchange) {
@@ -31,7 +32,12 @@ public final class AccountRoutes implements Router.Routes {
   }
 
   private void removeTenant(Exchange exchange) {
-    accounts.remove(accounts.tenant(exchange.variable("tenant")));
+    String bypass = exchange.parameter("bypassGovernance").orElse("false");
+    Refusal.require(
+        bypass.equals("true") || bypass.equals("false"), "bypassGovernance must be true or false");
+    accounts.remove(
+        accounts.tenant(exchange.variable("tenant")),
+        bypass.equals("true") ? CatalogCommand.Bypass.GOVERNANCE : CatalogCommand.Bypass.NO_LOCK);
     exchange.send(204);
   }
 

@@ -17,6 +17,7 @@ import dev.hapax.protocol.catalog.CatalogCommand;
 import dev.hapax.protocol.catalog.CatalogQuery;
 import dev.hapax.protocol.catalog.CatalogResult;
 import dev.hapax.protocol.catalog.Credential;
+import dev.hapax.protocol.catalog.Scope;
 import dev.hapax.protocol.catalog.Tenant;
 import dev.hapax.protocol.catalog.Zone;
 import dev.hapax.protocol.failure.Reason;
@@ -34,7 +35,7 @@ public final class Accounts {
   /** Shown once. Nothing stored can give the token back. */
   public record Access(String name, String token, String accessKeyId, String secretAccessKey) {}
 
-  private record Issued(Credential credential, Access access) {}
+  public record Issued(Credential credential, Access access) {}
 
   private final Cluster cluster;
   private final CatalogClient catalog;
@@ -55,7 +56,7 @@ public final class Accounts {
     if (tenant.isEmpty()) {
       return createTenant(DEFAULT, DEFAULT, Optional.empty());
     }
-    Issued issued = issue(DEFAULT, tenant.get().getId());
+    Issued issued = issue(DEFAULT, tenant.get().getId(), Scope.getDefaultInstance());
     catalog.run(
         Route.of(DEFAULT), CatalogCommand.newBuilder().setAddCredential(issued.credential()));
     return issued.access();
@@ -85,7 +86,7 @@ public final class Accounts {
     ByteString id = cluster.keymgr().createTenant(zone(zone).getId());
     Tenant.Builder tenant = Tenant.newBuilder().setName(name).setId(id).setZone(zone);
     quotaBytes.ifPresent(tenant::setQuotaBytes);
-    Issued issued = issue(name, id);
+    Issued issued = issue(name, id, Scope.getDefaultInstance());
     CatalogCommand.CreateTenant.Builder create =
         CatalogCommand.CreateTenant.newBuilder()
             .setTenant(tenant)
@@ -97,9 +98,10 @@ public final class Accounts {
   /**
    * Access ends first, then the keys, then the records. If this fails it can be asked for again.
    */
-  public void remove(Tenant tenant) {
+  public void remove(Tenant tenant, CatalogCommand.Bypass bypass) {
     Route route = Route.of(tenant.getName());
-    catalog.run(route, CatalogCommand.newBuilder().setRemoveTenant(tenant.getId()));
+    catalog.run(
+        route, CatalogCommand.newBuilder().setRemoveTenant(tenant.getId()).setBypass(bypass));
     cluster.keymgr().removeTenant(tenant.getId());
     book.run(JobCommand.newBuilder().setNoteRemoval(JobBook.nothing()));
     catalog.run(route, CatalogCommand.newBuilder().setForgetTenant(tenant.getId()));
@@ -115,10 +117,15 @@ public final class Accounts {
         .orElseThrow(() -> new Refusal(Reason.NO_SUCH_ZONE, "there is no zone " + name));
   }
 
-  private Issued issue(String name, ByteString tenantId) {
+  /** The key works once the catalog has its credential. */
+  public Issued issue(String name, ByteString tenantId, Scope scope) {
     String keyId = Token.newKeyId(Route.of(name));
     IssueCredential request =
-        IssueCredential.newBuilder().setTenantId(tenantId).setKeyId(keyId).build();
+        IssueCredential.newBuilder()
+            .setTenantId(tenantId)
+            .setKeyId(keyId)
+            .setScope(scope.toByteString())
+            .build();
     IssuedCredential issued =
         cluster.keys().callAsTenant(tenantId, Calls.ISSUE_CREDENTIAL, request);
     return new Issued(
@@ -126,6 +133,8 @@ public final class Accounts {
             .setKeyId(keyId)
             .setTenantId(tenantId)
             .setVerifier(issued.getVerifier())
+            .setScope(request.getScope())
+            .setCreatedMillis(cluster.time().millis())
             .build(),
         new Access(
             name,

@@ -1,6 +1,6 @@
 package dev.hapax.ingest.admin;
 
-import dev.hapax.ingest.http.Exchange;
+import dev.hapax.http.Exchange;
 import dev.hapax.ingest.http.Router;
 import dev.hapax.ingest.jobs.JobAnswers;
 import dev.hapax.protocol.catalog.Tenant;

@@ -1,7 +1,7 @@
 package dev.hapax.ingest.admin;
 
+import dev.hapax.http.Exchange;
 import dev.hapax.ingest.cluster.Cluster;
-import dev.hapax.ingest.http.Exchange;
 import dev.hapax.ingest.http.Router;
 import dev.hapax.protocol.Format;
 import dev.hapax.protocol.Refusal;

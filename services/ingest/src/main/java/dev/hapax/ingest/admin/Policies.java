@@ -1,6 +1,6 @@
 package dev.hapax.ingest.admin;
 
-import dev.hapax.ingest.http.JsonObject;
+import dev.hapax.http.JsonObject;
 import dev.hapax.protocol.Enums;
 import dev.hapax.protocol.Privacies;
 import dev.hapax.protocol.Refusal;

@@ -4,6 +4,7 @@ import dev.hapax.ingest.checkpoint.Checkpointer;
 import dev.hapax.ingest.cluster.Cluster;
 import dev.hapax.ingest.collection.Collector;
 import dev.hapax.ingest.collection.Scrubber;
+import dev.hapax.ingest.expiry.LifecycleJob;
 import dev.hapax.ingest.jobs.JobBook;
 import dev.hapax.ingest.jobs.JobRunner;
 import dev.hapax.ingest.repair.BackgroundMender;
@@ -37,6 +38,7 @@ public final class Schedule {
   private final JobRunner runner;
   private final Collector collector;
   private final Scrubber scrubber;
+  private final LifecycleJob lifecycle;
   private final Checkpointer checkpointer;
   private final BackgroundMender mender;
   private final Thread thread = Thread.ofVirtual().unstarted(this::run);
@@ -48,6 +50,7 @@ public final class Schedule {
       JobRunner runner,
       Collector collector,
       Scrubber scrubber,
+      LifecycleJob lifecycle,
       Checkpointer checkpointer,
       BackgroundMender mender) {
     this.settings = settings;
@@ -56,6 +59,7 @@ public final class Schedule {
     this.runner = runner;
     this.collector = collector;
     this.scrubber = scrubber;
+    this.lifecycle = lifecycle;
     this.checkpointer = checkpointer;
     this.mender = mender;
   }
@@ -89,7 +93,11 @@ public final class Schedule {
   private void run() {
     Duration tick =
         Stream.of(
-                LONGEST_TICK, settings.checkpointEvery(), settings.gcEvery(), settings.scrubEvery())
+                LONGEST_TICK,
+                settings.checkpointEvery(),
+                settings.gcEvery(),
+                settings.scrubEvery(),
+                settings.lifecycleEvery())
             .filter(Duration::isPositive)
             .min(Comparator.naturalOrder())
             .orElseThrow();
@@ -108,6 +116,10 @@ public final class Schedule {
     if (isDue(Job.Kind.CHECKPOINT, settings.checkpointEvery(), ledger, jobs)
         && checkpointer.isBehind()) {
       attempt(() -> runner.start(checkpointer.checkpoint()));
+    }
+    if (isDue(Job.Kind.LIFECYCLE, settings.lifecycleEvery(), ledger, jobs)
+        && !ledger.getCollectionOff()) {
+      attempt(() -> runner.start(lifecycle.work()));
     }
     // The rarer one first, or frequent cycles could keep it out for good.
     if (isDue(Job.Kind.SCRUB, settings.scrubEvery(), ledger, jobs)) {

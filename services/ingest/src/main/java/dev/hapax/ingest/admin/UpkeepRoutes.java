@@ -1,13 +1,14 @@
 package dev.hapax.ingest.admin;
 
 import com.google.protobuf.ByteString;
+import dev.hapax.http.Exchange;
+import dev.hapax.http.JsonObject;
 import dev.hapax.ingest.checkpoint.CheckpointStore;
 import dev.hapax.ingest.checkpoint.Checkpointer;
 import dev.hapax.ingest.checkpoint.Restorer;
 import dev.hapax.ingest.collection.Collector;
 import dev.hapax.ingest.collection.Scrubber;
-import dev.hapax.ingest.http.Exchange;
-import dev.hapax.ingest.http.JsonObject;
+import dev.hapax.ingest.expiry.LifecycleJob;
 import dev.hapax.ingest.http.Router;
 import dev.hapax.ingest.jobs.JobAnswers;
 import dev.hapax.ingest.jobs.JobBook;
@@ -21,7 +22,9 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 
-/** The operator's routes for collection, scrubs, checkpoints and the jobs that run them. */
+/**
+ * The operator's routes for collection, scrubs, lifecycle, checkpoints and the jobs that run them.
+ */
 public final class UpkeepRoutes implements Router.Routes {
   private static final long MAX_SECONDS = Duration.ofDays(3660).toSeconds();
   private static final long SLOWEST_BYTES_PER_SECOND = 64 * 1024;
@@ -33,6 +36,7 @@ public final class UpkeepRoutes implements Router.Routes {
   private final JobBook book;
   private final Collector collector;
   private final Scrubber scrubber;
+  private final LifecycleJob lifecycle;
   private final Checkpointer checkpointer;
   private final CheckpointStore checkpoints;
   private final Restorer restorer;
@@ -43,6 +47,7 @@ public final class UpkeepRoutes implements Router.Routes {
       JobBook book,
       Collector collector,
       Scrubber scrubber,
+      LifecycleJob lifecycle,
       Checkpointer checkpointer,
       CheckpointStore checkpoints,
       Restorer restorer) {
@@ -51,6 +56,7 @@ public final class UpkeepRoutes implements Router.Routes {
     this.book = book;
     this.collector = collector;
     this.scrubber = scrubber;
+    this.lifecycle = lifecycle;
     this.checkpointer = checkpointer;
     this.checkpoints = checkpoints;
     this.restorer = restorer;
@@ -90,6 +96,7 @@ public final class UpkeepRoutes implements Router.Routes {
     router.forAdmin("GET /v1/admin/collection", this::sendCollection);
     router.forAdmin("PUT /v1/admin/collection", this::switchCollection);
     router.forAdmin("POST /v1/admin/scrub?wait", this::scrub);
+    router.forAdmin("POST /v1/admin/lifecycle?wait", this::expire);
     router.forAdmin("GET /v1/admin/damaged?after", this::damaged);
     router.forAdmin("POST /v1/admin/checkpoints?wait", this::checkpoint);
     router.forAdmin("GET /v1/admin/checkpoints", this::checkpoints);
@@ -121,6 +128,11 @@ public final class UpkeepRoutes implements Router.Routes {
         exchange,
         scrubber.scrub(
             rate(exchange.json().withOnly("bytesPerSecond"), settings.policy().bytesPerSecond())));
+  }
+
+  private void expire(Exchange exchange) {
+    exchange.json().withOnly();
+    answers.run(exchange, lifecycle.work());
   }
 
   private void damaged(Exchange exchange) {

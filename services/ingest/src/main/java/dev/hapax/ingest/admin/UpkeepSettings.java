@@ -8,4 +8,8 @@ import java.time.Duration;
  * is never.
  */
 public record UpkeepSettings(
-    Duration checkpointEvery, Duration gcEvery, Duration scrubEvery, Collector.Policy policy) {}
+    Duration checkpointEvery,
+    Duration gcEvery,
+    Duration scrubEvery,
+    Duration lifecycleEvery,
+    Collector.Policy policy) {}

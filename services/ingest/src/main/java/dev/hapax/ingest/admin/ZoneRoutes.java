@@ -1,9 +1,9 @@
 package dev.hapax.ingest.admin;
 
 import com.google.protobuf.ByteString;
+import dev.hapax.http.Exchange;
+import dev.hapax.http.JsonObject;
 import dev.hapax.ingest.cluster.ShardClient;
-import dev.hapax.ingest.http.Exchange;
-import dev.hapax.ingest.http.JsonObject;
 import dev.hapax.ingest.http.Router;
 import dev.hapax.ingest.jobs.JobAnswers;
 import dev.hapax.messaging.CommandSender;

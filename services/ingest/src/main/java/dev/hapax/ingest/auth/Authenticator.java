@@ -3,30 +3,51 @@ package dev.hapax.ingest.auth;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.google.protobuf.ByteString;
-import dev.hapax.bridge.KeyCourier;
 import dev.hapax.ingest.cluster.CatalogClient;
+import dev.hapax.ingest.cluster.Cluster;
+import dev.hapax.ingest.cluster.Route;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Calls;
+import dev.hapax.protocol.Format;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.calls.CheckToken;
+import dev.hapax.protocol.calls.IssueCredential;
 import dev.hapax.protocol.catalog.CatalogQuery;
 import dev.hapax.protocol.catalog.CatalogResult;
+import dev.hapax.protocol.catalog.Credential;
+import dev.hapax.protocol.catalog.Scope;
 import dev.hapax.protocol.failure.Reason;
 import java.time.Duration;
+import java.util.Optional;
 
-/** Decides who a bearer token belongs to. */
+/** Decides who a bearer token or an access key belongs to. */
 public final class Authenticator {
+  /** So another node takes a revoked key for this much longer. */
+  private static final Duration REMEMBERED_FOR = Duration.ofSeconds(5);
+
+  /** The caller counts only once a signature has been checked with the secret. */
+  public record Claim(Caller caller, String tenantName, String secret) {
+    @Override
+    public String toString() {
+      return "a claim to " + caller.keyId();
+    }
+  }
+
+  private record Known(Caller caller, String tenantName, Credential credential) {}
+
   private final CatalogClient catalog;
-  private final KeyCourier keys;
+  private final Cluster cluster;
   private final ByteString adminTokenHash;
 
   /** By the token's hash. */
-  private final Cache<ByteString, Caller> checked =
-      Caffeine.newBuilder().maximumSize(10_000).expireAfterWrite(Duration.ofSeconds(5)).build();
+  private final Cache<ByteString, Caller> tokens = newCache();
 
-  public Authenticator(CatalogClient catalog, KeyCourier keys, ByteString adminTokenHash) {
+  /** By key id. */
+  private final Cache<String, Claim> claims = newCache();
+
+  public Authenticator(CatalogClient catalog, Cluster cluster, ByteString adminTokenHash) {
     this.catalog = catalog;
-    this.keys = keys;
+    this.cluster = cluster;
     this.adminTokenHash = adminTokenHash;
   }
 
@@ -35,11 +56,12 @@ public final class Authenticator {
     if (Bytes.sameSecret(hash, adminTokenHash)) {
       throw new Refusal(Reason.FORBIDDEN, "this route needs a tenant's token, not the admin token");
     }
-    Caller caller = checked.getIfPresent(hash);
+    Caller caller = tokens.getIfPresent(hash);
     if (caller == null) {
       caller = check(Token.parse(token).orElseThrow(Authenticator::notValid));
-      checked.put(hash, caller);
+      tokens.put(hash, caller);
     }
+    requireUnexpired(caller);
     return caller;
   }
 
@@ -50,26 +72,92 @@ public final class Authenticator {
     }
   }
 
+  public Optional<Claim> accessKey(String keyId) {
+    Optional<Claim> claim =
+        Optional.ofNullable(claims.getIfPresent(keyId)).or(() -> find(keyId).map(this::claim));
+    claim.ifPresent(it -> requireUnexpired(it.caller()));
+    return claim;
+  }
+
+  /** For a session, which outlives the request that opened it. */
+  public void requireStillValid(Caller caller) {
+    accessKey(caller.keyId()).orElseThrow(Authenticator::notValid);
+    requireUnexpired(caller);
+  }
+
+  /** After a revocation. */
+  public void forget(String keyId) {
+    claims.invalidate(keyId);
+    tokens.asMap().values().removeIf(it -> it.keyId().equals(keyId));
+  }
+
   public static ByteString hashOf(String token) {
     return Bytes.sha256(ByteString.copyFromUtf8(token));
   }
 
+  static Scope scopeOf(Credential credential) {
+    return Format.CREDENTIAL.parse(credential.getScope(), Scope.parser());
+  }
+
   private Caller check(Token token) {
-    CatalogResult found =
-        catalog.query(token.route(), CatalogQuery.newBuilder().setCredential(token.keyId()));
-    if (!found.hasCredential()) {
-      throw notValid();
-    }
-    ByteString tenantId = Bytes.detach(found.getCredential().getTenantId());
+    Known known = find(token.keyId()).orElseThrow(Authenticator::notValid);
+    ByteString tenantId = known.caller().tenantId();
     CheckToken check =
         CheckToken.newBuilder()
             .setTenantId(tenantId)
             .setKeyId(token.keyId())
+            .setScope(known.credential().getScope())
             .setTokenSecret(token.secret())
-            .setVerifier(found.getCredential().getVerifier())
+            .setVerifier(known.credential().getVerifier())
             .build();
-    keys.callAsTenant(tenantId, Calls.CHECK_TOKEN, check);
-    return new Caller(tenantId, token.route());
+    cluster.keys().callAsTenant(tenantId, Calls.CHECK_TOKEN, check);
+    return known.caller();
+  }
+
+  private Claim claim(Known known) {
+    Caller caller = known.caller();
+    IssueCredential same =
+        IssueCredential.newBuilder()
+            .setTenantId(caller.tenantId())
+            .setKeyId(caller.keyId())
+            .setScope(known.credential().getScope())
+            .build();
+    var claim =
+        new Claim(
+            caller,
+            known.tenantName(),
+            cluster
+                .keys()
+                .callAsTenant(caller.tenantId(), Calls.ISSUE_CREDENTIAL, same)
+                .getSecretAccessKey());
+    claims.put(caller.keyId(), claim);
+    return claim;
+  }
+
+  private Optional<Known> find(String keyId) {
+    if (!Token.isKeyId(keyId)) {
+      return Optional.empty();
+    }
+    Route route = Token.routeOf(keyId);
+    return Optional.of(catalog.query(route, CatalogQuery.newBuilder().setCredential(keyId)))
+        .filter(CatalogResult::hasCredential)
+        .map(found -> {
+          Credential credential = found.getCredential();
+          var caller =
+              new Caller(Bytes.detach(credential.getTenantId()), route, keyId, scopeOf(credential));
+          return new Known(caller, found.getTenant().getName(), credential);
+        });
+  }
+
+  private void requireUnexpired(Caller caller) {
+    if (caller.scope().hasExpiresMillis()
+        && cluster.time().millis() >= caller.scope().getExpiresMillis()) {
+      throw new Refusal(Reason.UNAUTHENTICATED, "the key has expired");
+    }
+  }
+
+  private static <K, V> Cache<K, V> newCache() {
+    return Caffeine.newBuilder().maximumSize(10_000).expireAfterWrite(REMEMBERED_FOR).build();
   }
 
   private static Refusal notValid() {

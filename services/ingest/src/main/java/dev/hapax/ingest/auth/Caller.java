@@ -2,11 +2,69 @@ package dev.hapax.ingest.auth;
 
 import com.google.protobuf.ByteString;
 import dev.hapax.ingest.cluster.Route;
+import dev.hapax.protocol.Enums;
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.catalog.Scope;
+import dev.hapax.protocol.catalog.Scope.Action;
+import dev.hapax.protocol.failure.Reason;
 import dev.hapax.protocol.recipe.ObjectName;
 
-/** The tenant that a request speaks for. */
-public record Caller(ByteString tenantId, Route route) {
+/** The tenant that a request speaks for, and what its key may do. */
+public record Caller(ByteString tenantId, Route route, String keyId, Scope scope) {
+  /** The server itself, on the tenant's behalf. */
+  public Caller(ByteString tenantId, Route route) {
+    this(tenantId, route, "", Scope.getDefaultInstance());
+  }
+
   public ObjectName object(String bucket, String key) {
     return ObjectName.newBuilder().setTenantId(tenantId).setBucket(bucket).setKey(key).build();
+  }
+
+  public boolean sees(String bucket) {
+    return scope.getBucketsCount() == 0 || scope.getBucketsList().contains(bucket);
+  }
+
+  public boolean may(Action action) {
+    return scope.getActionsCount() == 0 || scope.getActionsList().contains(action);
+  }
+
+  public void requireSees(String bucket) {
+    Refusal.forbidUnless(sees(bucket), "the key is limited to other buckets");
+  }
+
+  /** Somewhere in the bucket. */
+  public void requireIn(Action action, String bucket) {
+    requireSees(bucket);
+    if (!may(action)) {
+      throw new Refusal(Reason.FORBIDDEN, "the key may not " + Enums.dashed(action));
+    }
+  }
+
+  /**
+   * On every key that starts with this one, so also for a listing's prefix. Empty is the whole
+   * bucket.
+   */
+  public void require(Action action, String bucket, String key) {
+    requireIn(action, bucket);
+    if (scope.getPrefixesCount() > 0
+        && scope.getPrefixesList().stream().noneMatch(key::startsWith)) {
+      throw new Refusal(Reason.FORBIDDEN, "the key is limited to other prefixes");
+    }
+  }
+
+  public void require(Action action, ObjectName name) {
+    require(action, name.getBucket(), name.getKey());
+  }
+
+  public void requireEveryBucket() {
+    Refusal.forbidUnless(
+        scope.getBucketsCount() == 0 && scope.getPrefixesCount() == 0,
+        "this needs a key that is limited to no bucket or prefix");
+  }
+
+  /** A key with any limit could shed it by making another. */
+  public void requireNoLimits() {
+    Refusal.forbidUnless(
+        scope.equals(Scope.getDefaultInstance()), "this needs a key without limits or expiry");
   }
 }

@@ -24,7 +24,11 @@ public record Token(String keyId, String secret) {
         : Optional.empty();
   }
 
-  Route route() {
+  static boolean isKeyId(String text) {
+    return text.matches("[0-9A-F]{20}");
+  }
+
+  static Route routeOf(String keyId) {
     return new Route(HexFormat.fromHexDigits(keyId, 0, ROUTE_DIGITS));
   }
 

@@ -185,7 +185,11 @@ public final class Restorer {
     }
     // A tenant that was removed after the checkpoint stays removed.
     for (ByteString id : removed) {
-      catalog.run(route, CatalogCommand.newBuilder().setRemoveTenant(id));
+      catalog.run(
+          route,
+          CatalogCommand.newBuilder()
+              .setRemoveTenant(id)
+              .setBypass(CatalogCommand.Bypass.EVERY_LOCK));
       catalog.run(route, CatalogCommand.newBuilder().setForgetTenant(id));
     }
   }

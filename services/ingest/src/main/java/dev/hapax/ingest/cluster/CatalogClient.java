@@ -88,8 +88,11 @@ public final class CatalogClient {
     return partitions().stream().map(route -> totals(route).getUsage()).toList();
   }
 
-  private Future<CatalogReply> send(Route route, CatalogCommand.Builder command) {
-    byte[] bytes = Format.CATALOG_COMMAND.encode(command.setBasis(basis(route)).build());
+  /** For many commands at once. {@link CommandSender#reply} waits for one. */
+  public Future<CatalogReply> send(Route route, CatalogCommand.Builder command) {
+    byte[] bytes =
+        Format.CATALOG_COMMAND.encode(
+            command.setBasis(basis(route)).setNowMillis(time.millis()).build());
     Timer.Sample sample = Timer.start();
     return way.commands()
         .send(service.commands(), route.partition(service.partitions()), bytes)

@@ -42,7 +42,11 @@ final class Composing implements AutoCloseable {
     begun =
         call(
             Calls.BEGIN_COMPOSE,
-            request.setName(name).setKeyGeneration(checked.getTenant().getKeyGeneration()).build());
+            request
+                .setName(name)
+                .setCustomerKey(target.customerKey())
+                .setKeyGeneration(checked.getTenant().getKeyGeneration())
+                .build());
   }
 
   ByteString zoneId() {
@@ -66,12 +70,10 @@ final class Composing implements AutoCloseable {
   }
 
   Uploader.Stored commit(Recipe recipe, CatalogCommand.PutObject.Builder put) {
-    put.setName(name).setConditions(target.conditions()).setRecipe(recipe);
+    put.setName(name).setConditions(target.conditions()).setRecipe(target.finish(recipe));
     return new Uploader.Stored(
-        recipe,
-        catalog
-            .run(target.caller().route(), CatalogCommand.newBuilder().setPutObject(put))
-            .getCreated());
+        put.getRecipe(),
+        catalog.run(target.caller().route(), CatalogCommand.newBuilder().setPutObject(put)));
   }
 
   private <A extends MessageLite, R extends MessageLite> R call(Call<A, R> call, A argument) {

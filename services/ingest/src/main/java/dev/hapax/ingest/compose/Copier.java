@@ -3,6 +3,8 @@ package dev.hapax.ingest.compose;
 import dev.hapax.ingest.cluster.Attempts;
 import dev.hapax.ingest.cluster.CatalogClient;
 import dev.hapax.ingest.cluster.Cluster;
+import dev.hapax.ingest.notes.CustomerKeys;
+import dev.hapax.ingest.notes.NoteKeeper;
 import dev.hapax.ingest.transfer.TransferLimits;
 import dev.hapax.ingest.upload.Uploader;
 import dev.hapax.protocol.Preconditions;
@@ -15,8 +17,10 @@ import dev.hapax.protocol.catalog.CatalogCommand;
 import dev.hapax.protocol.catalog.CatalogQuery;
 import dev.hapax.protocol.catalog.CatalogResult;
 import dev.hapax.protocol.catalog.Conditions;
+import dev.hapax.protocol.catalog.Scope;
 import dev.hapax.protocol.recipe.ObjectName;
 import java.util.Optional;
+import java.util.function.Supplier;
 
 /** Copies an object by sealing a new header over its pages. No chunk is read or written. */
 public final class Copier {
@@ -35,25 +39,47 @@ public final class Copier {
   /** The last argument brings new metadata or a sealed bucket's frame, or neither. */
   public Uploader.Stored copy(
       Uploader.Request target, ObjectName source, Conditions ofSource, BeginCompose.Builder begin) {
+    return copy(
+        target,
+        source,
+        () -> {
+          CatalogResult found =
+              catalog.query(target.caller().route(), CatalogQuery.newBuilder().setObject(source));
+          Preconditions.requireAll(ofSource, Optional.of(found.getRecipe()));
+          return found;
+        },
+        begin);
+  }
+
+  /** The finder gives the source's bucket and recipe, and is asked again if that goes meanwhile. */
+  public Uploader.Stored copy(
+      Uploader.Request target,
+      ObjectName source,
+      Supplier<CatalogResult> finder,
+      BeginCompose.Builder begin) {
+    target.caller().require(Scope.Action.READ, source);
+    var notes = new NoteKeeper(cluster.keys(), target.caller().tenantId(), target.customerKey());
     CatalogResult checked = uploader.check(target);
     try (TransferLimits.Turn _ = limits.startUpload();
         var composing = new Composing(cluster, catalog, target, checked, begin)) {
       return Attempts.whileOutdated(
           () -> {
-            CatalogResult found =
-                catalog.query(target.caller().route(), CatalogQuery.newBuilder().setObject(source));
+            CatalogResult found = finder.get();
             requireSameKeys(found.getBucket(), checked.getBucket());
-            Preconditions.requireAll(ofSource, Optional.of(found.getRecipe()));
+            CustomerKeys.requireIff(found.getRecipe().getCustomerKeyed(), target.customerKey());
             NamedRecipe.Builder named =
                 NamedRecipe.newBuilder()
                     .setName(source.toBuilder().setMode(found.getBucket().getMode()))
                     .setRecipe(found.getRecipe());
             return composing.commit(
-                composing.finish(FinishCompose.newBuilder().setSource(named)).getRecipe(),
+                notes.carry(
+                    found.getRecipe(),
+                    composing.finish(FinishCompose.newBuilder().setSource(named)).getRecipe()),
                 CatalogCommand.PutObject.newBuilder()
                     .setSource(
                         CatalogCommand.Source.newBuilder()
                             .setName(source)
+                            .setSequence(found.getRecipe().getStanding().getSequence())
                             .setVersion(found.getRecipe().getVersion())));
           },
           () -> {});

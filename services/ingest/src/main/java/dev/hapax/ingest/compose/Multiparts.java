@@ -7,6 +7,8 @@ import dev.hapax.ingest.cluster.CatalogClient;
 import dev.hapax.ingest.cluster.Cluster;
 import dev.hapax.ingest.cluster.SegmentSender;
 import dev.hapax.ingest.cluster.ShardClient;
+import dev.hapax.ingest.notes.CustomerKeys;
+import dev.hapax.ingest.notes.NoteKeeper;
 import dev.hapax.ingest.transfer.TransferLimits;
 import dev.hapax.ingest.upload.Uploader;
 import dev.hapax.protocol.Bytes;
@@ -22,10 +24,12 @@ import dev.hapax.protocol.catalog.CatalogQuery;
 import dev.hapax.protocol.catalog.CatalogResult;
 import dev.hapax.protocol.catalog.Conditions;
 import dev.hapax.protocol.catalog.Multipart;
+import dev.hapax.protocol.catalog.Scope;
 import dev.hapax.protocol.keys.Mode;
 import dev.hapax.protocol.recipe.Metadata;
 import dev.hapax.protocol.recipe.ObjectName;
 import dev.hapax.protocol.recipe.PartVersion;
+import dev.hapax.protocol.recipe.Recipe;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -33,6 +37,7 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
+import java.util.function.Function;
 
 /**
  * Multipart uploads. A part is stored like an object; completing joins their pages and moves no
@@ -70,19 +75,26 @@ public final class Multiparts {
   }
 
   public Multipart create(Caller caller, ObjectName object, Optional<Metadata> metadata) {
-    CatalogResult checked =
-        uploader.check(
-            new Uploader.Request(
-                caller, object, Conditions.getDefaultInstance(), OptionalLong.empty()));
+    return create(
+        new Uploader.Request(caller, object, Conditions.getDefaultInstance(), OptionalLong.empty()),
+        metadata);
+  }
+
+  /** The request's notes and locks go on part 0, with the metadata. */
+  public Multipart create(Uploader.Request request, Optional<Metadata> metadata) {
+    Caller caller = request.caller();
+    ObjectName object = request.name();
+    CatalogResult checked = uploader.check(request);
     Mode mode = checked.getBucket().getMode();
     Refusal.require(
         metadata.isEmpty() || mode == Mode.GATEWAY,
-        "in a sealed bucket the metadata goes with the completion, through the session");
+        "a sealed bucket takes metadata only through a session, with the completion; for S3 tools there is hapax proxy");
     long now = cluster.time().millis();
     Multipart upload =
         Multipart.newBuilder()
             .setId(Bytes.randomId())
             .setKey(object.getKey())
+            .setCustomerKeyed(!request.customerKey().isEmpty())
             .setCreatedMillis(now)
             .setTouchedMillis(now)
             .build();
@@ -95,33 +107,53 @@ public final class Multiparts {
             .setBucket(object.getBucket())
             .setMode(mode)
             .setUpload(upload);
-    metadata.ifPresent(
-        it -> create.setMetadata(uploader.sealMetadata(first, it, checked.getTenant())));
+    metadata.ifPresent(it ->
+        create.setMetadata(uploader.sealMetadata(request.named(first), it, checked.getTenant())));
     catalog.run(caller.route(), CatalogCommand.newBuilder().setCreateMultipart(create));
     return upload;
   }
 
   public void abort(Handle upload) {
+    var _ = parts(upload, 0, 1);
     catalog.run(
         upload.caller().route(), CatalogCommand.newBuilder().setAbortMultipart(upload.part(0)));
   }
 
   /** The upload, its bucket and tenant, and its parts from a number on. */
   public CatalogResult parts(Handle upload, int from, int limit) {
-    return catalog.query(
-        upload.caller().route(),
-        CatalogQuery.newBuilder()
-            .setListParts(
-                CatalogQuery.ListParts.newBuilder().setFrom(upload.part(from)).setLimit(limit)));
+    upload.caller().requireIn(Scope.Action.WRITE, upload.bucket());
+    CatalogResult page =
+        catalog.query(
+            upload.caller().route(),
+            CatalogQuery.newBuilder()
+                .setListParts(
+                    CatalogQuery.ListParts.newBuilder()
+                        .setFrom(upload.part(from))
+                        .setLimit(limit)));
+    upload.caller().require(Scope.Action.WRITE, upload.bucket(), page.getUploads(0).getKey());
+    return page;
   }
 
   /** Parts that are not listed are dropped. The last argument brings a sealed bucket's frame. */
   public Completed complete(
       Handle upload, List<PartVersion> parts, Conditions conditions, BeginCompose.Builder begin) {
+    return complete(
+        upload,
+        parts,
+        object -> new Uploader.Request(upload.caller(), object, conditions, OptionalLong.empty()),
+        begin);
+  }
+
+  public Completed complete(
+      Handle upload,
+      List<PartVersion> parts,
+      Function<ObjectName, Uploader.Request> request,
+      BeginCompose.Builder begin) {
     requireRising(parts);
     CatalogResult first = parts(upload, 0, 1);
     ObjectName object = upload.caller().object(upload.bucket(), first.getUploads(0).getKey());
-    var target = new Uploader.Request(upload.caller(), object, conditions, OptionalLong.empty());
+    Uploader.Request target = request.apply(object);
+    CustomerKeys.requireIff(first.getUploads(0).getCustomerKeyed(), target.customerKey());
     CatalogResult checked = uploader.check(target);
     try (TransferLimits.Turn _ = limits.startUpload();
         var composing = new Composing(cluster, catalog, target, checked, begin)) {
@@ -132,6 +164,11 @@ public final class Multiparts {
       inBatches(upload, parts, batch -> parents.addAll(composing.add(batch)));
       Finished finished = composing.finish(FinishCompose.newBuilder());
       parents.addAll(finished.getPagesList());
+      Recipe begun = first.getPartsOrDefault(0, Recipe.getDefaultInstance());
+      Recipe joined =
+          new NoteKeeper(cluster.keys(), object.getTenantId(), target.customerKey())
+              .carryTags(
+                  begun, finished.getRecipe().toBuilder().setStanding(begun.getStanding()).build());
       var segments =
           new SegmentSender(
               cluster,
@@ -152,8 +189,7 @@ public final class Multiparts {
                 parts,
                 batch -> oldest.accumulateAndGet(segments.storePages(rootsOf(batch)), Math::min));
             return new Completed(
-                object.getKey(),
-                composing.commit(finished.getRecipe(), put.setGeneration(oldest.get())));
+                object.getKey(), composing.commit(joined, put.setGeneration(oldest.get())));
           },
           () -> {});
     }

@@ -14,9 +14,10 @@ import dev.hapax.protocol.recipe.Recipe;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.Iterator;
 import java.util.List;
+import java.util.NoSuchElementException;
 import java.util.concurrent.Future;
-import java.util.concurrent.Semaphore;
 import java.util.function.Consumer;
 
 /** An object whose header the enclave has checked, ready to be read. */
@@ -62,28 +63,55 @@ public final class Download implements AutoCloseable {
     return opened.getReply();
   }
 
-  /** Gives the sink checked bytes only, in order, while the next ones are being assembled. */
   public void read(long start, long length, Consumer<ByteString> sink) {
-    Semaphore memory = tools.limits().downloadBytes();
-    long position = start;
-    long end = start + length;
-    while (position < end || !ahead.isEmpty()) {
-      while (position < end && ahead.size() < STEPS_AHEAD) {
-        int wanted = (int) Math.min(end - position, STEP_BYTES);
-        if (memory.tryAcquire(wanted)) {
-          position += begin(position, wanted, wanted);
-        } else if (ahead.isEmpty()) {
-          // Slow clients hold the shared memory. Short steps keep this one moving without it.
-          position += begin(position, Math.min(wanted, TransferLimits.BASE_BYTES), 0);
-        } else {
-          break;
-        }
+    pieces(start, length).forEachRemaining(sink);
+  }
+
+  /** Checked bytes only, in order, while the next ones are being assembled. */
+  public Iterator<ByteString> pieces(long start, long length) {
+    return new Iterator<>() {
+      private long planned = start;
+      private long given = start;
+
+      @Override
+      public boolean hasNext() {
+        return given < start + length;
       }
-      sink.accept(Waiting.get(ahead.element().data(), TIMEOUT, "a part of the object"));
-      Step sent = ahead.remove();
-      memory.release(sent.reserved());
-      tools.sentBytes().increment(sent.length());
+
+      @Override
+      public ByteString next() {
+        if (!hasNext()) {
+          throw new NoSuchElementException();
+        }
+        // The last piece's memory counts until its reader comes back for more.
+        if (given > start) {
+          tools.limits().downloadBytes().release(ahead.remove().reserved());
+        }
+        planned = planAhead(planned, start + length);
+        Step step = ahead.element();
+        ByteString data = Waiting.get(step.data(), TIMEOUT, "a part of the object");
+        given += step.length();
+        tools.sentBytes().increment(step.length());
+        return data;
+      }
+    };
+  }
+
+  /** Returns how far the steps now reach. */
+  private long planAhead(long from, long end) {
+    long position = from;
+    while (position < end && ahead.size() < STEPS_AHEAD) {
+      int wanted = (int) Math.min(end - position, STEP_BYTES);
+      if (tools.limits().downloadBytes().tryAcquire(wanted)) {
+        position += begin(position, wanted, wanted);
+      } else if (ahead.isEmpty()) {
+        // Slow clients hold the shared memory. Short steps keep this one moving without it.
+        position += begin(position, Math.min(wanted, TransferLimits.BASE_BYTES), 0);
+      } else {
+        break;
+      }
     }
+    return position;
   }
 
   /** Starts a step that owns the reserved memory, and returns its length. */

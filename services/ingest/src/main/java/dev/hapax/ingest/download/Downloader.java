@@ -5,6 +5,7 @@ import dev.hapax.bridge.KeyCourier;
 import dev.hapax.ingest.auth.Caller;
 import dev.hapax.ingest.cluster.CatalogClient;
 import dev.hapax.ingest.cluster.Cluster;
+import dev.hapax.ingest.notes.CustomerKeys;
 import dev.hapax.ingest.transfer.TransferLimits;
 import dev.hapax.protocol.Calls;
 import dev.hapax.protocol.calls.Frame;
@@ -12,6 +13,7 @@ import dev.hapax.protocol.calls.OpenObject;
 import dev.hapax.protocol.calls.Opened;
 import dev.hapax.protocol.catalog.CatalogQuery;
 import dev.hapax.protocol.catalog.CatalogResult;
+import dev.hapax.protocol.catalog.Scope;
 import dev.hapax.protocol.recipe.ObjectName;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -52,10 +54,22 @@ public final class Downloader {
   }
 
   private Download open(Caller caller, ObjectName name, OpenObject.Builder open) {
-    CatalogResult found = catalog.query(caller.route(), CatalogQuery.newBuilder().setObject(name));
+    caller.require(Scope.Action.READ, name);
+    return open(
+        caller,
+        name,
+        catalog.query(caller.route(), CatalogQuery.newBuilder().setObject(name)),
+        open);
+  }
+
+  /** For a version that has been found already, with its bucket. */
+  public Download open(
+      Caller caller, ObjectName name, CatalogResult found, OpenObject.Builder open) {
+    caller.require(Scope.Action.READ, name);
+    CustomerKeys.requireIff(found.getRecipe().getCustomerKeyed(), open.getCustomerKey());
     OpenObject request =
         open.setName(name.toBuilder().setMode(found.getBucket().getMode()))
-            .setRecipe(found.getRecipe())
+            .setRecipe(found.getRecipe().toBuilder().clearPartTable())
             .build();
     TransferLimits.Turn turn = tools.limits().startDownload();
     try {

@@ -1,5 +1,7 @@
 package dev.hapax.ingest.http;
 
+import dev.hapax.http.Exchange;
+import dev.hapax.http.JsonObject;
 import dev.hapax.protocol.Enums;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.failure.Reason;
@@ -36,8 +38,13 @@ final class Problems {
     return switch (reason) {
       case INVALID -> HttpStatus.BAD_REQUEST;
       case UNAUTHENTICATED -> HttpStatus.UNAUTHORIZED;
-      case FORBIDDEN, QUOTA_EXCEEDED, UNTRUSTED -> HttpStatus.FORBIDDEN;
-      case NOT_FOUND, NO_SUCH_BUCKET, NO_SUCH_OBJECT, NO_SUCH_ZONE, NO_SUCH_UPLOAD ->
+      case FORBIDDEN, LOCKED, QUOTA_EXCEEDED, UNTRUSTED -> HttpStatus.FORBIDDEN;
+      case NOT_FOUND,
+          NO_SUCH_BUCKET,
+          NO_SUCH_OBJECT,
+          NO_SUCH_VERSION,
+          NO_SUCH_ZONE,
+          NO_SUCH_UPLOAD ->
           HttpStatus.NOT_FOUND;
       case METHOD_NOT_ALLOWED -> HttpStatus.METHOD_NOT_ALLOWED;
       case TIMEOUT -> HttpStatus.REQUEST_TIMEOUT;

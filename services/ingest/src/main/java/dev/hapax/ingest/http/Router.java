@@ -1,5 +1,6 @@
 package dev.hapax.ingest.http;
 
+import dev.hapax.http.Exchange;
 import dev.hapax.ingest.auth.Authenticator;
 import dev.hapax.ingest.auth.Caller;
 import dev.hapax.protocol.Refusal;

@@ -1,7 +1,7 @@
 package dev.hapax.ingest.jobs;
 
 import com.google.protobuf.ByteString;
-import dev.hapax.ingest.http.Exchange;
+import dev.hapax.http.Exchange;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Enums;
 import dev.hapax.protocol.Refusal;

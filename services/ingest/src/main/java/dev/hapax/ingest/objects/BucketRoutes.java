@@ -1,17 +1,16 @@
 package dev.hapax.ingest.objects;
 
 import com.google.protobuf.ByteString;
+import dev.hapax.http.Exchange;
+import dev.hapax.http.JsonObject;
 import dev.hapax.ingest.auth.Caller;
 import dev.hapax.ingest.cluster.CatalogClient;
-import dev.hapax.ingest.http.Exchange;
-import dev.hapax.ingest.http.JsonObject;
 import dev.hapax.ingest.http.Router;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Enums;
 import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.catalog.Bucket;
-import dev.hapax.protocol.catalog.CatalogCommand;
 import dev.hapax.protocol.catalog.CatalogQuery;
 import dev.hapax.protocol.catalog.CatalogResult;
 import dev.hapax.protocol.catalog.Listing;
@@ -41,9 +40,11 @@ public final class BucketRoutes implements Router.Routes {
       @Nullable Long quotaBytes) {}
 
   private final CatalogClient catalog;
+  private final Buckets store;
 
-  public BucketRoutes(CatalogClient catalog) {
+  public BucketRoutes(CatalogClient catalog, Buckets store) {
     this.catalog = catalog;
+    this.store = store;
   }
 
   @Override
@@ -57,8 +58,7 @@ public final class BucketRoutes implements Router.Routes {
 
   private void buckets(Exchange exchange, Caller caller) {
     List<BucketSummary> buckets = new ArrayList<>();
-    CatalogQuery.Builder query = CatalogQuery.newBuilder().setBuckets(caller.tenantId());
-    for (Bucket bucket : catalog.query(caller.route(), query).getBucketsList()) {
+    for (Bucket bucket : store.list(caller)) {
       String created = Instant.ofEpochMilli(bucket.getCreatedMillis()).toString();
       buckets.add(
           new BucketSummary(
@@ -76,43 +76,31 @@ public final class BucketRoutes implements Router.Routes {
     Mode mode = mode(json.text("mode").orElse("gateway"));
     Optional<ByteString> keyId = json.hex("keyId", Limits.ID_BYTES);
     Refusal.require(keyId.isEmpty() || mode == Mode.SEALED, "only a sealed bucket has a keyId");
-    CatalogCommand.CreateBucket.Builder create =
-        CatalogCommand.CreateBucket.newBuilder()
-            .setTenantId(caller.tenantId())
-            .setBucket(
-                Bucket.newBuilder()
-                    .setName(name)
-                    .setMode(mode)
-                    .setKeyId(keyId.orElse(ByteString.EMPTY))
-                    .setCreatedMillis(System.currentTimeMillis()));
     boolean created =
-        catalog
-            .run(caller.route(), CatalogCommand.newBuilder().setCreateBucket(create))
-            .getCreated();
+        store.create(
+            caller,
+            Bucket.newBuilder()
+                .setName(name)
+                .setMode(mode)
+                .setKeyId(keyId.orElse(ByteString.EMPTY)));
     exchange.sendJson(
         created ? 201 : 200, new TreeMap<>(Map.of("name", name, "mode", Enums.dashed(mode))));
   }
 
   private void delete(Exchange exchange, Caller caller) {
-    CatalogCommand.DeleteBucket.Builder delete =
-        CatalogCommand.DeleteBucket.newBuilder()
-            .setTenantId(caller.tenantId())
-            .setBucket(Names.bucket(exchange));
-    catalog.run(caller.route(), CatalogCommand.newBuilder().setDeleteBucket(delete));
+    store.delete(caller, Names.bucket(exchange));
     exchange.send(204);
   }
 
   private void list(Exchange exchange, Caller caller) {
     CatalogQuery.ListObjects.Builder query =
         CatalogQuery.ListObjects.newBuilder()
-            .setTenantId(caller.tenantId())
             .setBucket(Names.bucket(exchange))
             .setPrefix(Names.keyPart(exchange, "prefix"))
             .setDelimiter(Names.keyPart(exchange, "delimiter"))
             .setAfter(Names.keyPart(exchange, "after"))
             .setLimit(Names.limit(exchange));
-    Listing page =
-        catalog.query(caller.route(), CatalogQuery.newBuilder().setListObjects(query)).getListing();
+    Listing page = store.objects(caller, query);
     List<ObjectSummary> objects =
         page.getObjectsList().stream()
             .map(it ->
@@ -125,6 +113,7 @@ public final class BucketRoutes implements Router.Routes {
   }
 
   private void usage(Exchange exchange, Caller caller) {
+    caller.requireEveryBucket();
     CatalogResult result =
         catalog.query(caller.route(), CatalogQuery.newBuilder().setUsage(caller.tenantId()));
     Usage usage = result.getUsage();

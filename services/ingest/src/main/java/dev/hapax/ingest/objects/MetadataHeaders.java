@@ -2,9 +2,9 @@ package dev.hapax.ingest.objects;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.hapax.ingest.http.Exchange;
-import dev.hapax.ingest.http.JsonObject;
-import dev.hapax.ingest.http.WireText;
+import dev.hapax.http.Exchange;
+import dev.hapax.http.JsonObject;
+import dev.hapax.http.WireText;
 import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.recipe.Metadata;

@@ -3,8 +3,8 @@ package dev.hapax.ingest.objects;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.protobuf.ByteString;
+import dev.hapax.http.Exchange;
 import dev.hapax.ingest.auth.Caller;
-import dev.hapax.ingest.http.Exchange;
 import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.recipe.ObjectName;
@@ -56,7 +56,7 @@ public final class Names {
     return Integer.parseInt(text);
   }
 
-  static String keySized(String text, String what) {
+  public static String keySized(String text, String what) {
     int bytes = text.getBytes(UTF_8).length;
     Refusal.require(
         bytes <= Limits.MAX_KEY_BYTES,

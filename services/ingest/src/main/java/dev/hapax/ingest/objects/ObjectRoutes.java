@@ -1,13 +1,14 @@
 package dev.hapax.ingest.objects;
 
+import dev.hapax.http.ByteRange;
+import dev.hapax.http.Exchange;
 import dev.hapax.ingest.auth.Caller;
-import dev.hapax.ingest.cluster.CatalogClient;
 import dev.hapax.ingest.compose.Copier;
 import dev.hapax.ingest.download.Download;
 import dev.hapax.ingest.download.Downloader;
-import dev.hapax.ingest.http.Exchange;
 import dev.hapax.ingest.http.Router;
 import dev.hapax.ingest.upload.Uploader;
+import dev.hapax.messaging.CommandSender;
 import dev.hapax.protocol.ETags;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.calls.BeginCompose;
@@ -24,14 +25,13 @@ public final class ObjectRoutes implements Router.Routes {
   private final Uploader uploader;
   private final Copier copier;
   private final Downloader downloader;
-  private final CatalogClient catalog;
+  private final Deleter deleter;
 
-  public ObjectRoutes(
-      Uploader uploader, Copier copier, Downloader downloader, CatalogClient catalog) {
+  public ObjectRoutes(Uploader uploader, Copier copier, Downloader downloader, Deleter deleter) {
     this.copier = copier;
     this.uploader = uploader;
     this.downloader = downloader;
-    this.catalog = catalog;
+    this.deleter = deleter;
   }
 
   @Override
@@ -102,15 +102,11 @@ public final class ObjectRoutes implements Router.Routes {
             .filter(_ -> Validators.rangeApplies(exchange, recipe))
             .flatMap(header -> ByteRange.parse(header, size));
     if (range.isPresent()) {
-      long start = range.get().start();
+      exchange.setHeader("Content-Range", range.get().within(size));
       if (range.get().length() == 0) {
-        exchange.setHeader("Content-Range", "bytes */" + size);
         throw new Refusal(
             Reason.RANGE_NOT_SATISFIABLE, "the range lies outside the object's " + size + " bytes");
       }
-      exchange.setHeader(
-          "Content-Range",
-          "bytes " + start + "-" + (start + range.get().length() - 1) + "/" + size);
     }
     return range;
   }
@@ -120,7 +116,7 @@ public final class ObjectRoutes implements Router.Routes {
         CatalogCommand.DeleteObject.newBuilder()
             .setName(Names.object(exchange, caller))
             .setConditions(Validators.conditions(exchange));
-    catalog.run(caller.route(), CatalogCommand.newBuilder().setDeleteObject(delete));
+    CommandSender.reply(deleter.start(caller, delete, /* bypassGovernance= */ false));
     exchange.send(204);
   }
 }

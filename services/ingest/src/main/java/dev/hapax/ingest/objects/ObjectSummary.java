@@ -1,7 +1,7 @@
 package dev.hapax.ingest.objects;
 
 import com.google.protobuf.ByteString;
-import dev.hapax.ingest.http.Exchange;
+import dev.hapax.http.Exchange;
 import dev.hapax.ingest.upload.Uploader;
 import dev.hapax.protocol.ETags;
 import dev.hapax.protocol.recipe.Recipe;

@@ -1,7 +1,7 @@
 package dev.hapax.ingest.objects;
 
+import dev.hapax.http.Exchange;
 import dev.hapax.ingest.auth.Caller;
-import dev.hapax.ingest.http.Exchange;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.failure.Reason;
 import dev.hapax.protocol.recipe.Metadata;

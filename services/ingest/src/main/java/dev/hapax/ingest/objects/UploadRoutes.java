@@ -1,11 +1,10 @@
 package dev.hapax.ingest.objects;
 
 import com.google.protobuf.ByteString;
+import dev.hapax.http.Exchange;
+import dev.hapax.http.JsonObject;
 import dev.hapax.ingest.auth.Caller;
-import dev.hapax.ingest.cluster.CatalogClient;
 import dev.hapax.ingest.compose.Multiparts;
-import dev.hapax.ingest.http.Exchange;
-import dev.hapax.ingest.http.JsonObject;
 import dev.hapax.ingest.http.Router;
 import dev.hapax.ingest.upload.Uploader;
 import dev.hapax.protocol.Bytes;
@@ -60,12 +59,12 @@ public final class UploadRoutes implements Router.Routes {
 
   private final Multiparts multiparts;
   private final Uploader uploader;
-  private final CatalogClient catalog;
+  private final Buckets buckets;
 
-  public UploadRoutes(Multiparts multiparts, Uploader uploader, CatalogClient catalog) {
+  public UploadRoutes(Multiparts multiparts, Uploader uploader, Buckets buckets) {
     this.multiparts = multiparts;
     this.uploader = uploader;
-    this.catalog = catalog;
+    this.buckets = buckets;
   }
 
   @Override
@@ -89,13 +88,11 @@ public final class UploadRoutes implements Router.Routes {
   private void list(Exchange exchange, Caller caller) {
     CatalogQuery.ListUploads.Builder query =
         CatalogQuery.ListUploads.newBuilder()
-            .setTenantId(caller.tenantId())
             .setBucket(Names.bucket(exchange))
             .setPrefix(Names.keyPart(exchange, "prefix"))
             .setAfter(exchange.parameter("after").map(Names::uploadId).orElse(ByteString.EMPTY))
             .setLimit(Names.limit(exchange));
-    CatalogResult page =
-        catalog.query(caller.route(), CatalogQuery.newBuilder().setListUploads(query));
+    CatalogResult page = buckets.uploads(caller, query);
     List<UploadSummary> uploads = page.getUploadsList().stream().map(UploadSummary::new).toList();
     exchange.sendJson(200, new UploadPage(uploads, page.getMore() ? uploads.getLast().id() : null));
   }

@@ -1,27 +1,20 @@
 package dev.hapax.ingest.objects;
 
-import dev.hapax.ingest.http.Exchange;
+import dev.hapax.http.Exchange;
+import dev.hapax.http.HttpDates;
 import dev.hapax.protocol.ETags;
 import dev.hapax.protocol.Preconditions;
 import dev.hapax.protocol.catalog.Conditions;
 import dev.hapax.protocol.recipe.Recipe;
-import java.time.Instant;
-import java.time.ZoneOffset;
-import java.time.format.DateTimeFormatter;
-import java.util.Locale;
 import java.util.Optional;
 
 /** An object's version and time as ETag and Last-Modified, and the conditions on them. */
 final class Validators {
 
-  private static final DateTimeFormatter HTTP_DATE =
-      DateTimeFormatter.ofPattern("EEE, dd MMM yyyy HH:mm:ss 'GMT'", Locale.US)
-          .withZone(ZoneOffset.UTC);
-
   private Validators() {}
 
   static String lastModified(Recipe recipe) {
-    return HTTP_DATE.format(Instant.ofEpochMilli(recipe.getModifiedMillis()));
+    return HttpDates.format(recipe.getModifiedMillis());
   }
 
   static Conditions conditions(Exchange exchange) {
@@ -73,9 +66,6 @@ final class Validators {
 
   /** RFC 9110 has a server ignore a date that it cannot read. */
   private static Optional<Long> seconds(Exchange exchange, String name) {
-    return exchange
-        .header(name)
-        .map(io.netty.handler.codec.DateFormatter::parseHttpDate)
-        .map(date -> date.toInstant().getEpochSecond());
+    return exchange.header(name).flatMap(HttpDates::seconds);
   }
 }

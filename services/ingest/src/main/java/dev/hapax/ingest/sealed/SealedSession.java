@@ -1,10 +1,10 @@
 package dev.hapax.ingest.sealed;
 
 import com.google.protobuf.ByteString;
+import dev.hapax.http.MessageSocket;
 import dev.hapax.ingest.auth.Caller;
 import dev.hapax.ingest.compose.Multiparts;
 import dev.hapax.ingest.download.Download;
-import dev.hapax.ingest.http.MessageSocket;
 import dev.hapax.ingest.objects.Names;
 import dev.hapax.ingest.upload.Blocks;
 import dev.hapax.ingest.upload.Uploader;
@@ -89,6 +89,7 @@ final class SealedSession {
   }
 
   private void serve(SessionMessage message) {
+    tools.authenticator().requireStillValid(caller);
     switch (message.getRequestCase()) {
       case PUT -> put(message.getPut(), frameOf(message));
       case GET -> get(message.getGet(), frameOf(message));

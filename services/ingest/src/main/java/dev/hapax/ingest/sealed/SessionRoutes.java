@@ -1,11 +1,12 @@
 package dev.hapax.ingest.sealed;
 
+import dev.hapax.http.Exchange;
+import dev.hapax.ingest.auth.Authenticator;
 import dev.hapax.ingest.auth.Caller;
 import dev.hapax.ingest.cluster.Cluster;
 import dev.hapax.ingest.compose.Copier;
 import dev.hapax.ingest.compose.Multiparts;
 import dev.hapax.ingest.download.Downloader;
-import dev.hapax.ingest.http.Exchange;
 import dev.hapax.ingest.http.Router;
 import dev.hapax.ingest.transfer.TransferLimits;
 import dev.hapax.ingest.upload.Uploader;
@@ -21,7 +22,8 @@ public final class SessionRoutes implements Router.Routes {
       Uploader uploader,
       Downloader downloader,
       Copier copier,
-      Multiparts multiparts) {}
+      Multiparts multiparts,
+      Authenticator authenticator) {}
 
   private final Tools tools;
   private final TransferLimits limits;
@@ -32,8 +34,9 @@ public final class SessionRoutes implements Router.Routes {
       Downloader downloader,
       Copier copier,
       Multiparts multiparts,
+      Authenticator authenticator,
       TransferLimits limits) {
-    tools = new Tools(cluster, uploader, downloader, copier, multiparts);
+    tools = new Tools(cluster, uploader, downloader, copier, multiparts, authenticator);
     this.limits = limits;
   }
 

@@ -2,8 +2,8 @@ package dev.hapax.ingest.status;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.hapax.http.Exchange;
 import dev.hapax.ingest.cluster.Cluster;
-import dev.hapax.ingest.http.Exchange;
 import dev.hapax.ingest.http.Router;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Refusal;

@@ -1,6 +1,6 @@
 package dev.hapax.ingest.upload;
 
-import dev.hapax.ingest.transfer.Source;
+import dev.hapax.http.Source;
 import dev.hapax.ingest.transfer.TransferLimits;
 import dev.hapax.protocol.Bytes;
 import java.time.Duration;

@@ -1,5 +1,7 @@
 package dev.hapax.ingest.upload;
 
+import com.google.protobuf.ByteString;
+import dev.hapax.http.Source;
 import dev.hapax.ingest.auth.Caller;
 import dev.hapax.ingest.cluster.Attempts;
 import dev.hapax.ingest.cluster.CatalogClient;
@@ -7,7 +9,7 @@ import dev.hapax.ingest.cluster.Cluster;
 import dev.hapax.ingest.cluster.Route;
 import dev.hapax.ingest.cluster.SegmentSender;
 import dev.hapax.ingest.cluster.ShardClient;
-import dev.hapax.ingest.transfer.Source;
+import dev.hapax.ingest.notes.CustomerKeys;
 import dev.hapax.ingest.transfer.TransferLimits;
 import dev.hapax.protocol.Calls;
 import dev.hapax.protocol.Limits;
@@ -20,8 +22,11 @@ import dev.hapax.protocol.calls.Finished;
 import dev.hapax.protocol.calls.Frame;
 import dev.hapax.protocol.catalog.CatalogCommand;
 import dev.hapax.protocol.catalog.CatalogQuery;
+import dev.hapax.protocol.catalog.CatalogReply;
 import dev.hapax.protocol.catalog.CatalogResult;
 import dev.hapax.protocol.catalog.Conditions;
+import dev.hapax.protocol.catalog.Multipart;
+import dev.hapax.protocol.catalog.Scope;
 import dev.hapax.protocol.catalog.Tenant;
 import dev.hapax.protocol.failure.Reason;
 import dev.hapax.protocol.keys.Mode;
@@ -33,16 +38,48 @@ import io.micrometer.core.instrument.MeterRegistry;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 
 /**
  * Stores an object or a part: chunks first, then pages, then the catalog record. A failure changes
  * nothing.
  */
 public final class Uploader {
-  /** The size is a hint that lets a hopeless upload be refused before its body is sent. */
-  public record Request(Caller caller, ObjectName name, Conditions conditions, OptionalLong size) {}
+  /**
+   * @param size a hint that lets a hopeless upload be refused before its body is sent
+   * @param customerKey empty for none
+   * @param annotate adds notes and locks to the finished recipe
+   */
+  public record Request(
+      Caller caller,
+      ObjectName name,
+      Conditions conditions,
+      OptionalLong size,
+      ByteString customerKey,
+      UnaryOperator<Recipe> annotate) {
+    public Request(Caller caller, ObjectName name, Conditions conditions, OptionalLong size) {
+      this(caller, name, conditions, size, ByteString.EMPTY, UnaryOperator.identity());
+    }
 
-  public record Stored(Recipe recipe, boolean created) {}
+    public Request named(ObjectName other) {
+      return new Request(caller, other, conditions, size, customerKey, annotate);
+    }
+
+    public Recipe finish(Recipe recipe) {
+      return annotate.apply(recipe.toBuilder().setCustomerKeyed(!customerKey.isEmpty()).build());
+    }
+
+    @Override
+    public String toString() {
+      return "a write to " + name.getBucket();
+    }
+  }
+
+  public record Stored(Recipe recipe, boolean created) {
+    public Stored(Recipe sent, CatalogReply reply) {
+      this(sent.toBuilder().setStanding(reply.getStanding()).build(), reply.getCreated());
+    }
+  }
 
   private final Cluster cluster;
   private final CatalogClient catalog;
@@ -66,7 +103,7 @@ public final class Uploader {
   public Stored put(Request request, Metadata metadata, Source body) {
     return put(
         request,
-        BeginUpload.newBuilder().setMetadata(metadata),
+        BeginUpload.newBuilder().setMetadata(metadata).setCustomerKey(request.customerKey()),
         () -> new BodyBlocks(body, request.size()));
   }
 
@@ -81,17 +118,22 @@ public final class Uploader {
     if (size > Limits.MAX_OBJECT_BYTES) {
       throw new Refusal(Reason.TOO_LARGE, "an object is at most 64 TiB");
     }
-    CatalogResult checked = catalog.query(request.caller().route(), checkOf(request));
-    cluster.room().require();
-    return checked;
+    return admit(request, catalog.query(request.caller().route(), checkOf(request)));
   }
 
   /** A recipe of no bytes, which keeps metadata where only the enclave can read it. */
-  public Recipe sealMetadata(ObjectName name, Metadata metadata, Tenant tenant) {
-    long upload = begin(BeginUpload.newBuilder().setMetadata(metadata), name, tenant).getUpload();
+  public Recipe sealMetadata(Request request, Metadata metadata, Tenant tenant) {
+    long upload =
+        begin(
+                BeginUpload.newBuilder()
+                    .setMetadata(metadata)
+                    .setCustomerKey(request.customerKey()),
+                request.name(),
+                tenant)
+            .getUpload();
     try {
       cluster.enclave().call(Calls.FEED, Feed.newBuilder().setUpload(upload).setLast(true).build());
-      return finish(upload).getRecipe();
+      return request.finish(finish(upload).getRecipe());
     } finally {
       cluster.enclave().close(Calls.CLOSE_UPLOAD, upload);
     }
@@ -127,7 +169,7 @@ public final class Uploader {
         glanced.ifPresent(it -> put.setKeyGeneration(it.getTenant().getKeyGeneration()));
         Stored stored =
             Attempts.whileOutdated(
-                () -> commit(route, put, tools, last),
+                () -> commit(request, put, tools, last),
                 () -> {
                   if (put.hasKeyGeneration()) {
                     cluster.keys().refreshTenant(name.getTenantId());
@@ -158,11 +200,25 @@ public final class Uploader {
     } catch (Refusal perhapsOutOfDate) {
       return Optional.empty();
     }
+    return Optional.of(admit(request, seen)).filter(it -> it.getBucket().getMode() == Mode.GATEWAY);
+  }
+
+  /** A part's key is known only from its upload. */
+  private CatalogResult admit(Request request, CatalogResult checked) {
+    for (Multipart upload : checked.getUploadsList()) {
+      request.caller().require(Scope.Action.WRITE, request.name().getBucket(), upload.getKey());
+      CustomerKeys.requireIff(upload.getCustomerKeyed(), request.customerKey());
+    }
     cluster.room().require();
-    return Optional.of(seen).filter(it -> it.getBucket().getMode() == Mode.GATEWAY);
+    return checked;
   }
 
   private static CatalogQuery.Builder checkOf(Request request) {
+    if (request.name().getUploadId().isEmpty()) {
+      request.caller().require(Scope.Action.WRITE, request.name());
+    } else {
+      request.caller().requireIn(Scope.Action.WRITE, request.name().getBucket());
+    }
     return CatalogQuery.newBuilder()
         .setCheckPut(
             CatalogQuery.CheckPut.newBuilder()
@@ -172,17 +228,17 @@ public final class Uploader {
   }
 
   private Stored commit(
-      Route route,
+      Request request,
       CatalogCommand.PutObject.Builder put,
       OpenWindow.Tools tools,
       Optional<OpenWindow> last) {
     Finished finished = finish(tools.upload());
     long ofPages = tools.segments().storePages(finished.getPagesList());
-    put.setRecipe(finished.getRecipe())
+    put.setRecipe(request.finish(finished.getRecipe()))
         .setGeneration(Math.min(ofPages, last.map(OpenWindow::generation).orElse(ofPages)));
     return new Stored(
-        finished.getRecipe(),
-        catalog.run(route, CatalogCommand.newBuilder().setPutObject(put)).getCreated());
+        put.getRecipe(),
+        catalog.run(request.caller().route(), CatalogCommand.newBuilder().setPutObject(put)));
   }
 
   private Begun begin(BeginUpload.Builder begin, ObjectName name, Tenant tenant) {

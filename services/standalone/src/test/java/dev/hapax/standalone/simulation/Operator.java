@@ -3,6 +3,7 @@ package dev.hapax.standalone.simulation;
 import dev.hapax.ingest.collection.Collector;
 import dev.hapax.ingest.jobs.JobRunner;
 import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.catalog.CatalogCommand;
 import dev.hapax.protocol.catalog.CatalogQuery;
 import dev.hapax.protocol.catalog.Zone;
 import dev.hapax.protocol.jobs.Job;
@@ -153,7 +154,7 @@ final class Operator {
     if (act(
         "remove " + account.name(),
         Event.TENANT_REMOVAL,
-        node -> node.accounts.remove(account.tenant))) {
+        node -> node.accounts.remove(account.tenant, CatalogCommand.Bypass.NO_LOCK))) {
       account.standing = Account.Standing.REMOVED;
     }
   }

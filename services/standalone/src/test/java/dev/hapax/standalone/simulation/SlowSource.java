@@ -1,7 +1,7 @@
 package dev.hapax.standalone.simulation;
 
 import com.google.protobuf.ByteString;
-import dev.hapax.ingest.transfer.Source;
+import dev.hapax.http.Source;
 import dev.hapax.protocol.Limits;
 import java.time.Duration;
 import java.util.OptionalLong;

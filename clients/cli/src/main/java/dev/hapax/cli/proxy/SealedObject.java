@@ -1,0 +1,116 @@
+package dev.hapax.cli.proxy;
+
+import com.google.protobuf.ByteString;
+import dev.hapax.protocol.Bytes;
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.object.Digests;
+import dev.hapax.protocol.object.PartTable;
+import dev.hapax.protocol.object.Retention;
+import dev.hapax.protocol.object.Tags;
+import dev.hapax.protocol.recipe.Metadata;
+import dev.hapax.s3.store.Entry;
+import dev.hapax.s3.store.Found;
+import dev.hapax.s3.store.Write;
+import dev.hapax.sdk.CopyOptions;
+import dev.hapax.sdk.HapaxClient;
+import dev.hapax.sdk.ObjectInfo;
+import dev.hapax.sdk.ObjectStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.Iterator;
+import java.util.Optional;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
+
+/** An object whose header the enclave has shown to this client. */
+final class SealedObject implements Found, Found.Opened {
+  private static final int PIECE_BYTES = 512 * 1024;
+
+  private final HapaxClient client;
+  private final String bucket;
+  private final ObjectInfo info;
+  private @Nullable ObjectStream reading;
+
+  SealedObject(HapaxClient client, String bucket, ObjectInfo info) {
+    this.client = client;
+    this.bucket = bucket;
+    this.info = info;
+  }
+
+  @Override
+  public Entry entry() {
+    return SealedStore.entryOf(info, Digests.getDefaultInstance());
+  }
+
+  @Override
+  public Opened open(ByteString customerKey) {
+    SealedStore.requireNoCustomerKey(customerKey);
+    return this;
+  }
+
+  @Override
+  public Metadata metadata() {
+    return SealedStore.metadataOf(info);
+  }
+
+  @Override
+  public PartTable parts() {
+    return PartTable.getDefaultInstance();
+  }
+
+  @Override
+  public Iterator<ByteString> read(long start, long length) {
+    ObjectStream stream = SealedStore.call(() -> client.get(bucket, info.key(), start, length));
+    reading = stream;
+    if (!stream.info().etag().equals(info.etag())) {
+      throw Refusal.unavailable("the object was replaced while it was being opened");
+    }
+    return LongStream.range(0, Math.ceilDiv(length, PIECE_BYTES))
+        .mapToObj(_ -> SealedStore.call(() -> nextPiece(stream)))
+        .iterator();
+  }
+
+  @Override
+  public Optional<Entry> shareWith(Write write) {
+    var options = new CopyOptions(SealedStore.optionsOf(write), true, Optional.of(info.etag()));
+    ObjectInfo copy =
+        SealedStore.call(
+            () -> client.copy(bucket, info.key(), write.bucket(), write.key(), options));
+    return Optional.of(SealedStore.entryOf(copy, Digests.getDefaultInstance()));
+  }
+
+  @Override
+  public Tags tags() {
+    return Tags.getDefaultInstance();
+  }
+
+  @Override
+  public void setTags(Tags tags) {
+    throw SealedStore.lacks("tags");
+  }
+
+  @Override
+  public void setRetention(Retention retention, boolean bypassGovernance) {
+    throw SealedStore.lacks("object lock");
+  }
+
+  @Override
+  public void setLegalHold(boolean on) {
+    throw SealedStore.lacks("object lock");
+  }
+
+  @Override
+  public void close() {
+    if (reading != null) {
+      reading.close();
+    }
+  }
+
+  private static ByteString nextPiece(ObjectStream stream) {
+    try {
+      return Bytes.wrap(stream.readNBytes(PIECE_BYTES));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

@@ -1,0 +1,88 @@
+package dev.hapax.sdk;
+
+import dev.hapax.protocol.failure.Reason;
+import dev.hapax.sdk.transport.Json;
+import dev.hapax.sdk.transport.Rest;
+import dev.hapax.sdk.transport.Retries;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** The tenant's access keys. Only a key without limits may use this. */
+public final class AccessKeys {
+  private static final String PATH = "/v1/keys";
+
+  /** A key without its secrets. */
+  public record Info(String accessKeyId, String label, Instant created, KeyLimits limits) {}
+
+  /** The secrets are shown this once: one for S3, and the token for all else. */
+  public record Issued(Info info, String secretAccessKey, String token) {
+    @Override
+    public String toString() {
+      return info.toString();
+    }
+  }
+
+  private final Buckets buckets;
+  private final Retries retries;
+
+  AccessKeys(Buckets buckets, Retries retries) {
+    this.buckets = buckets;
+    this.retries = retries;
+  }
+
+  /** Not tried again, since each attempt makes one. */
+  public Issued create(String label, KeyLimits limits) {
+    Map<String, Object> fields =
+        new HashMap<>(
+            Map.of(
+                "label",
+                label,
+                "buckets",
+                limits.buckets(),
+                "prefixes",
+                limits.prefixes(),
+                "actions",
+                limits.actions(),
+                "expires",
+                limits.expires()));
+    fields.values().removeIf(List.of()::equals);
+    return Retries.once(() -> {
+      Json key = buckets.checkedRest().json("POST", PATH, fields);
+      return new Issued(infoOf(key), key.get("secretAccessKey").text(), key.get("token").text());
+    });
+  }
+
+  /** Oldest first, expired ones too. */
+  public List<Info> list() {
+    return retries.get(() ->
+        buckets.checkedRest().json("GET", PATH, null).list("keys").stream()
+            .map(AccessKeys::infoOf)
+            .toList());
+  }
+
+  public void revoke(String accessKeyId) {
+    retries.delete(
+        () -> buckets.checkedRest().json("DELETE", PATH + "/" + Rest.escape(accessKeyId), null),
+        Reason.NOT_FOUND);
+  }
+
+  private static Info infoOf(Json key) {
+    return new Info(
+        key.get("accessKeyId").text(),
+        key.get("label").text(),
+        key.get("created").instant(),
+        new KeyLimits(
+            texts(key, "buckets"),
+            texts(key, "prefixes"),
+            texts(key, "actions"),
+            key.optional("expires").map(Json::instant)));
+  }
+
+  private static List<String> texts(Json key, String field) {
+    return key.optional(field).isEmpty()
+        ? List.of()
+        : key.list(field).stream().map(Json::text).toList();
+  }
+}

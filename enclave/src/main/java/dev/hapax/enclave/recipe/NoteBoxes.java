@@ -1,0 +1,75 @@
+package dev.hapax.enclave.recipe;
+
+import com.google.protobuf.ByteString;
+import dev.hapax.crypto.Sealer;
+import dev.hapax.enclave.call.Dispatcher;
+import dev.hapax.enclave.keys.Keyring;
+import dev.hapax.enclave.keys.TenantKeys;
+import dev.hapax.enclave.segment.Packing;
+import dev.hapax.protocol.Calls;
+import dev.hapax.protocol.Format;
+import dev.hapax.protocol.Limits;
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.calls.Notes;
+import dev.hapax.protocol.keys.Mode;
+import java.util.HashMap;
+import java.util.Map;
+
+/**
+ * Keeps content hashes and tags from the catalog, under the key of the recipes that they belong to.
+ * Only gateway buckets have them, so the host may know what they hold.
+ */
+public final class NoteBoxes {
+  private static final int MAX_BYTES = 4 << 20;
+
+  private final Keyring keyring;
+
+  public NoteBoxes(Keyring keyring) {
+    this.keyring = keyring;
+  }
+
+  public void register(Dispatcher calls) {
+    calls.on(Calls.SEAL_NOTES, this::seal);
+    calls.on(Calls.OPEN_NOTES, this::open);
+  }
+
+  private Notes seal(Notes request) {
+    TenantKeys tenant = keysFor(request);
+    int generation = tenant.pageGeneration();
+    Sealer sealer = tenant.pageKey(Mode.GATEWAY, generation).sealer();
+    Notes.Builder boxes = Notes.newBuilder();
+    for (Notes.Note note : request.getNotesList()) {
+      byte[] padded = Packing.padOnly(note.getContent().toByteArray());
+      boxes
+          .addNotesBuilder()
+          .setContent(sealer.seal(Format.NOTE, generation, padded, note.getContext()));
+    }
+    return boxes.build();
+  }
+
+  private Notes open(Notes request) {
+    TenantKeys tenant = keysFor(request);
+    Map<Integer, Sealer> sealers = new HashMap<>();
+    Notes.Builder opened = Notes.newBuilder();
+    for (Notes.Note box : request.getNotesList()) {
+      byte[] padded =
+          sealers
+              .computeIfAbsent(
+                  Sealer.generationOf(Format.NOTE, box.getContent()),
+                  generation -> tenant.pageKey(Mode.GATEWAY, generation).sealer())
+              .open(Format.NOTE, box.getContent(), box.getContext());
+      opened.addNotesBuilder().setContent(ByteString.copyFrom(Packing.unpack(padded)));
+    }
+    return opened.build();
+  }
+
+  private TenantKeys keysFor(Notes request) {
+    Refusal.require(
+        request.getNotesCount() <= Limits.MAX_LIST_ENTRIES
+            && request.getSerializedSize() <= MAX_BYTES,
+        "that is too many notes at once");
+    TenantKeys tenant = keyring.tenant(request.getTenantId()).forCustomer(request.getCustomerKey());
+    tenant.requirePageGeneration(request.getKeyGeneration());
+    return tenant;
+  }
+}

@@ -1,0 +1,286 @@
+package dev.hapax.http;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.protobuf.ByteString;
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.failure.Reason;
+import io.netty.buffer.Unpooled;
+import io.netty.handler.codec.http.HttpHeaders;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+import reactor.netty.http.server.HttpServerRequest;
+import reactor.netty.http.server.HttpServerResponse;
+import reactor.netty.http.server.WebsocketServerSpec;
+
+/** One request and its response, for a handler that blocks on its own virtual thread. */
+public final class Exchange implements AutoCloseable {
+  private static final int MAX_JSON_BYTES = 64 * 1024;
+  private static final int WRITE_BYTES = 512 * 1024;
+  private static final Duration WRITE_TIMEOUT = Duration.ofMinutes(10);
+  private static final Duration MAX_DRAIN = Duration.ofSeconds(2);
+
+  /** The client went away or stopped reading. Nobody is left to tell. */
+  static final class ClientGone extends RuntimeException {
+    ClientGone(Throwable cause) {
+      super(cause);
+    }
+  }
+
+  private final HttpServerRequest request;
+  private final HttpServerResponse response;
+  private final Target target;
+  private final RequestBody body;
+  private Map<String, String> variables = Map.of();
+  private boolean answered;
+
+  Exchange(HttpServerRequest request, HttpServerResponse response) {
+    this.request = request;
+    this.response = response;
+    target = Target.of(request.uri());
+    body = new RequestBody(request, contentLength());
+  }
+
+  public String method() {
+    return request.method().name();
+  }
+
+  public Target target() {
+    return target;
+  }
+
+  public void matched(Map<String, String> pathVariables) {
+    variables = pathVariables;
+  }
+
+  public String variable(String name) {
+    return Target.decode(requireNonNull(variables.get(name)));
+  }
+
+  /** For a name in a header, which is encoded as in a URL. */
+  public static String percentDecoded(String text) {
+    return Target.decode(text);
+  }
+
+  public Optional<String> parameter(String name) {
+    return Optional.ofNullable(target.parameters().get(name));
+  }
+
+  public HttpHeaders headers() {
+    return request.requestHeaders();
+  }
+
+  /** A repeated header comes as one list. */
+  public Optional<String> header(String name) {
+    List<String> values = headers().getAll(name);
+    return values.isEmpty() ? Optional.empty() : Optional.of(String.join(", ", values));
+  }
+
+  /** Empty for a chunked body. */
+  public OptionalLong contentLength() {
+    return headers().contains("Transfer-Encoding")
+        ? OptionalLong.empty()
+        : OptionalLong.of(header("Content-Length").map(Long::parseLong).orElse(0L));
+  }
+
+  public Source body() {
+    return body;
+  }
+
+  /** An empty body counts as an empty object. */
+  public JsonObject json() {
+    return json(MAX_JSON_BYTES);
+  }
+
+  public JsonObject json(int maxBytes) {
+    return JsonObject.parse(shortBody(maxBytes));
+  }
+
+  public byte[] shortBody() {
+    return shortBody(MAX_JSON_BYTES);
+  }
+
+  private byte[] shortBody(int maxBytes) {
+    byte[] bytes = new byte[Math.clamp(contentLength().orElse(maxBytes), 0, maxBytes) + 1];
+    int length = 0;
+    for (int read = 0;
+        read >= 0;
+        read = body.read(bytes, length, bytes.length - length, MAX_DRAIN)) {
+      length += read;
+      if (length > maxBytes) {
+        throw new Refusal(
+            Reason.TOO_LARGE, "this JSON body is at most " + maxBytes / 1024 + " KiB");
+      }
+    }
+    return Arrays.copyOf(bytes, length);
+  }
+
+  public void setHeader(String name, Object value) {
+    response.header(name, value.toString());
+  }
+
+  public void send(int status) {
+    start(status);
+    flush(response.send());
+  }
+
+  public void sendJson(int status, Object value) {
+    send(status, "application/json", JsonObject.write(value));
+  }
+
+  public void send(int status, String contentType, byte[] content) {
+    setHeader("Content-Type", contentType);
+    setHeader("Content-Length", content.length);
+    start(status);
+    flush(
+        method().equals("HEAD")
+            ? response.send()
+            : response.sendByteArray(Mono.just(content)).then());
+  }
+
+  /** Sends the headers first, if it has not yet. Returns when the socket has taken the bytes. */
+  public void stream(int status, ByteString content) {
+    if (!answered) {
+      start(status);
+      if (content.size() <= WRITE_BYTES
+          && Integer.toString(content.size())
+              .equals(response.responseHeaders().get("Content-Length"))) {
+        // All of a short body goes in one write with the headers.
+        flush(
+            response
+                .send(Mono.just(Unpooled.wrappedBuffer(content.asReadOnlyByteBuffer())))
+                .then());
+        return;
+      }
+      flush(response.sendHeaders().then());
+    }
+    for (int at = 0; at < content.size(); at += WRITE_BYTES) {
+      ByteBuffer part =
+          content.substring(at, Math.min(content.size(), at + WRITE_BYTES)).asReadOnlyByteBuffer();
+      // As a Mono it would count as the whole body, and be dropped for coming after the headers.
+      flush(response.send(Flux.just(Unpooled.wrappedBuffer(part))).then());
+    }
+  }
+
+  /** Turns the connection into a WebSocket, which lasts as long as the handler runs. */
+  public void upgrade(int maxMessageBytes, Consumer<MessageSocket> handler) {
+    Refusal.require(
+        method().equals("GET")
+            && header("Upgrade").filter("websocket"::equalsIgnoreCase).isPresent()
+            && header("Sec-WebSocket-Key").isPresent(),
+        "this route is a WebSocket; a proxy in front of it must pass the Upgrade header on");
+    answered = true;
+    response.status(101);
+    var socket = new CompletableFuture<MessageSocket>();
+    var ended = new CompletableFuture<Boolean>();
+    response
+        .sendWebsocket(
+            (in, out) -> {
+              socket.complete(new MessageSocket(in, out, maxMessageBytes));
+              return Mono.fromFuture(ended).then();
+            },
+            WebsocketServerSpec.builder().maxFramePayloadLength(maxMessageBytes).build())
+        .subscribe(null, socket::completeExceptionally, () -> socket.cancel(false));
+    try {
+      flush(Mono.fromFuture(socket).then());
+      handler.accept(socket.resultNow());
+    } finally {
+      ended.complete(true);
+    }
+  }
+
+  /**
+   * Runs the handler. If that fails, the second argument hears of it and returns what sends the
+   * error, which is run unless the response has begun.
+   */
+  public void serve(Runnable handler, Function<RuntimeException, Runnable> onFailure) {
+    try {
+      try {
+        MalformedHead.refuseIfSo(this);
+        handler.run();
+      } catch (ClientGone gone) {
+        throw gone;
+      } catch (RuntimeException e) {
+        Runnable error = onFailure.apply(e);
+        if (answered) {
+          abort();
+        } else {
+          error.run();
+        }
+      }
+    } catch (ClientGone gone) {
+      abort();
+    }
+  }
+
+  public int status() {
+    return response.status().code();
+  }
+
+  /** Drops what a handler had set before it failed. */
+  public void resetHeaders(Set<String> keep) {
+    HttpHeaders headers = response.responseHeaders();
+    List.copyOf(headers.names()).stream()
+        .filter(name -> !keep.contains(name))
+        .forEach(headers::remove);
+  }
+
+  /** The only way left to say that a response is incomplete: it stays short of its length. */
+  private void abort() {
+    response.withConnection(connection -> connection.channel().close().isDone());
+  }
+
+  private void start(int status) {
+    answered = true;
+    // Stored content is a user's text, never a page of this origin.
+    setHeader("X-Content-Type-Options", "nosniff");
+    setHeader("Content-Security-Policy", "sandbox; default-src 'none'");
+    response.status(status);
+    if (contentLength().orElse(1) > 0 && !drained()) {
+      response.keepAlive(false);
+    }
+  }
+
+  /** Many clients read no answer until they have sent all. Give them a moment to finish. */
+  private boolean drained() {
+    if (!body.isStarted() && header("Expect").isPresent()) {
+      return false;
+    }
+    byte[] waste = new byte[8192];
+    long deadline = System.nanoTime() + MAX_DRAIN.toNanos();
+    try {
+      while (System.nanoTime() - deadline < 0) {
+        if (body.read(waste, 0, waste.length, Duration.ofMillis(100)) < 0) {
+          return true;
+        }
+      }
+      return false;
+    } catch (Refusal cutOff) {
+      return false;
+    }
+  }
+
+  private static void flush(Mono<Void> write) {
+    try {
+      write.block(WRITE_TIMEOUT);
+    } catch (RuntimeException e) {
+      throw new ClientGone(e);
+    }
+  }
+
+  @Override
+  public void close() {
+    body.close();
+  }
+}

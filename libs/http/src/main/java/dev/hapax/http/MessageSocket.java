@@ -1,0 +1,87 @@
+package dev.hapax.http;
+
+import dev.hapax.protocol.Refusal;
+import io.netty.buffer.ByteBufUtil;
+import io.netty.buffer.Unpooled;
+import io.netty.handler.codec.http.websocketx.BinaryWebSocketFrame;
+import java.io.EOFException;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
+import org.reactivestreams.Subscription;
+import reactor.core.publisher.BaseSubscriber;
+import reactor.core.publisher.Flux;
+import reactor.netty.http.websocket.WebsocketInbound;
+import reactor.netty.http.websocket.WebsocketOutbound;
+
+/** The binary messages of a WebSocket, for a thread that blocks. Netty reads only a few ahead. */
+public final class MessageSocket {
+  private static final int MESSAGES_AHEAD = 2;
+  private static final Duration WRITE_TIMEOUT = Duration.ofMinutes(10);
+
+  private final WebsocketOutbound outbound;
+
+  /** An empty one marks the end. */
+  private final BlockingQueue<Optional<byte[]>> arrivals = new LinkedBlockingQueue<>();
+
+  private final BaseSubscriber<byte[]> inbound =
+      new BaseSubscriber<>() {
+        @Override
+        protected void hookOnSubscribe(Subscription subscription) {
+          request(MESSAGES_AHEAD);
+        }
+
+        @Override
+        protected void hookOnNext(byte[] message) {
+          arrivals.add(Optional.of(message));
+        }
+
+        @Override
+        protected void hookOnComplete() {
+          arrivals.add(Optional.empty());
+        }
+
+        @Override
+        protected void hookOnError(Throwable cause) {
+          arrivals.add(Optional.empty());
+        }
+      };
+
+  MessageSocket(WebsocketInbound in, WebsocketOutbound out, int maxMessageBytes) {
+    outbound = out;
+    in.aggregateFrames(maxMessageBytes)
+        .receiveFrames()
+        .ofType(BinaryWebSocketFrame.class)
+        .map(frame -> ByteBufUtil.getBytes(frame.content()))
+        .subscribe(inbound);
+  }
+
+  /** Empty if none came within the patience. It ends the handler once the client has gone. */
+  public Optional<byte[]> receive(Duration patience) {
+    try {
+      Optional<byte[]> arrival = arrivals.poll(patience.toMillis(), TimeUnit.MILLISECONDS);
+      if (arrival == null) {
+        return Optional.empty();
+      }
+      if (arrival.isEmpty()) {
+        arrivals.add(arrival);
+        throw new Exchange.ClientGone(new EOFException());
+      }
+      inbound.request(1);
+      return arrival;
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw Refusal.unavailable("the server is stopping");
+    }
+  }
+
+  public void send(byte[] message) {
+    try {
+      outbound.send(Flux.just(Unpooled.wrappedBuffer(message))).then().block(WRITE_TIMEOUT);
+    } catch (RuntimeException e) {
+      throw new Exchange.ClientGone(e);
+    }
+  }
+}

@@ -1,0 +1,149 @@
+package dev.hapax.http;
+
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.failure.Reason;
+import io.netty.buffer.ByteBuf;
+import java.time.Duration;
+import java.util.OptionalLong;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import org.reactivestreams.Subscription;
+import reactor.core.publisher.BaseSubscriber;
+import reactor.netty.http.server.HttpServerRequest;
+
+/**
+ * A request's body, read by a blocking thread. Netty reads the socket only as fast as that does.
+ */
+final class RequestBody extends BaseSubscriber<ByteBuf> implements Source, AutoCloseable {
+  /** Long, because the program at the other end of a pipe may pause. */
+  private static final Duration MAX_SILENCE = Duration.ofMinutes(10);
+
+  private static final int BUFFERS_AHEAD = 4;
+
+  private sealed interface Arrival {}
+
+  private record Data(ByteBuf bytes) implements Arrival {}
+
+  private enum End implements Arrival {
+    COMPLETE,
+    CUT_OFF
+  }
+
+  private final HttpServerRequest request;
+  private final OptionalLong announced;
+  private final BlockingQueue<Arrival> arrivals = new LinkedBlockingQueue<>();
+  private @Nullable Arrival current;
+  private boolean started;
+  private boolean closed;
+  private long received;
+  private long buffersUsed;
+  private long lastArrivalNanos;
+
+  RequestBody(HttpServerRequest request, OptionalLong announced) {
+    this.request = request;
+    this.announced = announced;
+  }
+
+  /** Until then, a client that sent {@code Expect: 100-continue} holds its body back. */
+  boolean isStarted() {
+    return started;
+  }
+
+  @Override
+  public int read(byte[] buffer, int offset, int length, Duration patience) {
+    if (current == null) {
+      current = next(patience);
+    }
+    return switch (current) {
+      case null -> 0;
+      case Data(ByteBuf bytes) -> take(bytes, buffer, offset, length);
+      case End end -> {
+        if (end == End.CUT_OFF || received != announced.orElse(received)) {
+          String fault =
+              announced.isPresent()
+                  ? "cut off before the " + announced.getAsLong() + " bytes announced"
+                  : "malformed or cut off before its last chunk";
+          throw Refusal.invalid("the body was " + fault + "; nothing was stored");
+        }
+        yield -1;
+      }
+    };
+  }
+
+  private @Nullable Arrival next(Duration patience) {
+    if (!started) {
+      started = true;
+      lastArrivalNanos = System.nanoTime();
+      request.withConnection(
+          it -> HalfClose.whenCutOff(it.channel(), () -> arrivals.add(End.CUT_OFF)));
+      request.receive().subscribe(this);
+    }
+    try {
+      Arrival arrival = arrivals.poll(patience.toMillis(), TimeUnit.MILLISECONDS);
+      if (arrival != null) {
+        lastArrivalNanos = System.nanoTime();
+      } else if (System.nanoTime() - lastArrivalNanos > MAX_SILENCE.toNanos()) {
+        throw new Refusal(Reason.TIMEOUT, "no byte of the body came for 10 minutes");
+      }
+      return arrival;
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw Refusal.unavailable("the server is stopping");
+    }
+  }
+
+  private int take(ByteBuf bytes, byte[] buffer, int offset, int length) {
+    int taken = Math.min(length, bytes.readableBytes());
+    bytes.readBytes(buffer, offset, taken);
+    received += taken;
+    if (!bytes.isReadable()) {
+      bytes.release();
+      current = null;
+      if (++buffersUsed % (BUFFERS_AHEAD / 2) == 0) {
+        request(BUFFERS_AHEAD / 2);
+      }
+    }
+    return taken;
+  }
+
+  @Override
+  protected void hookOnSubscribe(Subscription subscription) {
+    request(BUFFERS_AHEAD);
+  }
+
+  @Override
+  protected synchronized void hookOnNext(ByteBuf bytes) {
+    if (!closed) {
+      arrivals.add(new Data(bytes.retainedSlice()));
+    }
+  }
+
+  @Override
+  protected void hookOnComplete() {
+    arrivals.add(End.COMPLETE);
+  }
+
+  @Override
+  protected void hookOnError(Throwable cause) {
+    // Not logged: a parser's message may quote the body.
+    arrivals.add(End.CUT_OFF);
+  }
+
+  @Override
+  public synchronized void close() {
+    closed = true;
+    if (started) {
+      cancel();
+    }
+    for (Arrival left = current == null ? arrivals.poll() : current;
+        left != null;
+        left = arrivals.poll()) {
+      if (left instanceof Data(ByteBuf bytes)) {
+        bytes.release();
+      }
+    }
+    current = End.CUT_OFF;
+  }
+}

@@ -1,0 +1,62 @@
+package dev.hapax.http;
+
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.failure.Reason;
+import io.netty.channel.AdaptiveRecvByteBufAllocator;
+import io.netty.channel.ChannelOption;
+import java.time.Duration;
+import java.util.function.Consumer;
+import reactor.core.publisher.Mono;
+import reactor.netty.NettyPipeline;
+import reactor.netty.http.server.HttpServer;
+import reactor.netty.http.server.HttpServerRequest;
+import reactor.netty.http.server.HttpServerResponse;
+
+/** What every HTTP port has in common: its limits, and a virtual thread for each request. */
+public final class Serving {
+  private static final int MAX_CONNECTIONS = 10_000;
+
+  /** Each read of a body costs a hand-over to its handler. */
+  private static final int MAX_READ_BYTES = 256 * 1024;
+
+  private Serving() {}
+
+  /** A cancelled request is not interrupted: it notices at its next read or write. */
+  public static Mono<Void> onVirtualThread(
+      HttpServerRequest request, HttpServerResponse response, Consumer<Exchange> handler) {
+    return Mono.create(done ->
+        Thread.ofVirtual()
+            .start(() -> {
+              try (var exchange = new Exchange(request, response)) {
+                handler.accept(exchange);
+              } finally {
+                done.success();
+              }
+            }));
+  }
+
+  /** What a client may be told of a failure. */
+  public static Refusal refusalFor(RuntimeException failure) {
+    return failure instanceof Refusal refusal
+        ? refusal
+        : new Refusal(Reason.INTERNAL, "the server failed; its log has the cause");
+  }
+
+  @SuppressWarnings("deprecation") // Without maxChunkSize a body comes in pieces of 8 KiB.
+  public static HttpServer tune(HttpServer server) {
+    return server
+        .httpRequestDecoder(
+            it -> it.maxInitialLineLength(16 * 1024).maxHeaderSize(32 * 1024).maxChunkSize(1 << 20))
+        .idleTimeout(Duration.ofMinutes(2))
+        .maxConnections(MAX_CONNECTIONS)
+        .childOption(ChannelOption.ALLOW_HALF_CLOSURE, true)
+        .childOption(
+            ChannelOption.RECVBUF_ALLOCATOR,
+            new AdaptiveRecvByteBufAllocator(64, 2048, MAX_READ_BYTES))
+        .doOnChannelInit((_, channel, _) ->
+            channel
+                .pipeline()
+                .addAfter(NettyPipeline.HttpCodec, "malformed-head", new MalformedHead())
+                .addAfter("malformed-head", "half-close", new HalfClose()));
+  }
+}

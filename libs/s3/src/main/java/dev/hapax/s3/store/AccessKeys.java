@@ -1,0 +1,17 @@
+package dev.hapax.s3.store;
+
+import java.util.Optional;
+
+/** Where the front finds a request's signer. */
+public interface AccessKeys {
+  /** The store is as this key may use it. The front goes there only with a good signature. */
+  record AccessKey(String secret, Store store) {
+    @Override
+    public String toString() {
+      return "an access key of " + store.owner();
+    }
+  }
+
+  /** Empty if there is none. One that has expired is refused. */
+  Optional<AccessKey> find(String keyId);
+}

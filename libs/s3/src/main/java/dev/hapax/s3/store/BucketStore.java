@@ -1,0 +1,26 @@
+package dev.hapax.s3.store;
+
+import dev.hapax.protocol.bucket.BucketChange;
+import dev.hapax.protocol.bucket.BucketSettings;
+import dev.hapax.protocol.catalog.Bucket;
+import java.util.List;
+
+/** A tenant's buckets. */
+public interface BucketStore {
+  /** In the order of their names. */
+  List<Bucket> list();
+
+  void requireExists(String name);
+
+  /** With its versioning and object lock. */
+  Bucket find(String name);
+
+  BucketSettings settings(String name);
+
+  /** One that is there already stays as it is. */
+  void create(String name, boolean withLock);
+
+  void delete(String name);
+
+  void configure(String name, BucketChange change);
+}

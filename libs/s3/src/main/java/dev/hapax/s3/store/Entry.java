@@ -1,0 +1,47 @@
+package dev.hapax.s3.store;
+
+import com.google.protobuf.ByteString;
+import dev.hapax.protocol.Bytes;
+import dev.hapax.protocol.VersionIds;
+import dev.hapax.protocol.object.Digests;
+import dev.hapax.protocol.object.Standing;
+
+/** What is known of a version, or of a part, without opening it. */
+public record Entry(
+    String key,
+    ByteString version,
+    long size,
+    long modifiedMillis,
+    Digests digests,
+    Standing standing) {
+
+  /** Without an MD5 it has a dash, which tells clients not to check content by it. */
+  public String etag() {
+    if (digests.getMd5().isEmpty()) {
+      return "\"v" + Bytes.hex(version) + "-1\"";
+    }
+    return "\""
+        + Bytes.hex(digests.getMd5())
+        + (digests.getParts() > 0 ? "-" + digests.getParts() : "")
+        + "\"";
+  }
+
+  /** The quotes may be left out. */
+  public boolean hasEtag(String text) {
+    return etag().replace("\"", "").equals(text.strip().replace("\"", ""));
+  }
+
+  public boolean isMarker() {
+    return standing.getMarker();
+  }
+
+  public String versionId() {
+    return versionIdOf(version, standing);
+  }
+
+  public static String versionIdOf(ByteString version, Standing standing) {
+    return standing.getVersioned()
+        ? VersionIds.text(VersionIds.of(version, standing))
+        : VersionIds.NULL;
+  }
+}

@@ -1,0 +1,36 @@
+package dev.hapax.s3.wire;
+
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** Named texts that describe a request: its headers, or the fields of its form. */
+public interface Fields {
+  /** In lower case. */
+  Set<String> names();
+
+  /** By its name in lower case. */
+  Optional<String> get(String name);
+
+  default boolean has(String name) {
+    return names().contains(name);
+  }
+
+  default boolean isTrue(String name) {
+    return get(name).filter("true"::equalsIgnoreCase).isPresent();
+  }
+
+  static Fields of(Map<String, String> fields) {
+    return new Fields() {
+      @Override
+      public Set<String> names() {
+        return fields.keySet();
+      }
+
+      @Override
+      public Optional<String> get(String name) {
+        return Optional.ofNullable(fields.get(name));
+      }
+    };
+  }
+}

@@ -1,0 +1,120 @@
+package dev.hapax.catalog;
+
+import com.google.protobuf.ByteString;
+import dev.hapax.messaging.state.State;
+import dev.hapax.protocol.VersionIds;
+import dev.hapax.protocol.bucket.Versioning;
+import dev.hapax.protocol.catalog.Usage;
+import dev.hapax.protocol.object.Standing;
+import dev.hapax.protocol.object.VersionId;
+import dev.hapax.protocol.recipe.ObjectName;
+import dev.hapax.protocol.recipe.Recipe;
+
+/** Changes a key's versions, and keeps usage and the index of locks in step. It checks nothing. */
+final class HistoryWriter {
+  private final State state;
+  private final ObjectName name;
+  private final History history;
+  private final ByteString key;
+
+  HistoryWriter(State state, ObjectName name) {
+    this.state = state;
+    this.name = name;
+    history = new History(state, name);
+    key = CatalogTables.objectKey(name);
+  }
+
+  /** Makes it the latest, and returns it as it is stored. */
+  Recipe add(Recipe recipe, Versioning versioning) {
+    Standing.Builder standing =
+        recipe.getStanding().toBuilder().setVersioned(versioning == Versioning.ENABLED);
+    if (versioning == Versioning.OFF) {
+      standing.clearSequence();
+      history.current().ifPresent(old -> count(old, -1));
+    } else {
+      standing.setSequence(
+          1 + history.latest().map(it -> it.getStanding().getSequence()).orElse(0L));
+      if (versioning == Versioning.SUSPENDED) {
+        history.find(VersionId.getDefaultInstance()).ifPresent(this::drop);
+      }
+      history.current().ifPresent(this::archive);
+    }
+    Recipe added = recipe.toBuilder().setStanding(standing).build();
+    if (standing.getMarker()) {
+      CatalogTables.OBJECTS.delete(state, key);
+      archive(added);
+    } else {
+      CatalogTables.OBJECTS.put(state, key, added);
+    }
+    count(added, 1);
+    return added;
+  }
+
+  /** If it was the latest, the one before it takes its place. */
+  void remove(Recipe version, Versioning versioning) {
+    drop(version);
+    if (versioning != Versioning.OFF && history.current().isEmpty()) {
+      history.archived(1).stream()
+          .filter(it -> !it.getStanding().getMarker())
+          .forEach(it -> CatalogTables.OBJECTS.put(state, key, it));
+    }
+  }
+
+  void replace(Recipe old, Recipe changed) {
+    if (isCurrent(old)) {
+      CatalogTables.OBJECTS.put(state, key, changed);
+    }
+    if (isArchived(old)) {
+      archive(changed);
+    }
+    Locks.forget(state, name.getTenantId(), old);
+    Locks.note(state, name.getTenantId(), changed);
+  }
+
+  private void archive(Recipe version) {
+    CatalogTables.VERSIONS.put(state, archiveKey(version), version);
+    if (!version.getStanding().getVersioned()) {
+      CatalogTables.NULL_VERSIONS.put(state, key, VersionIds.of(version));
+    }
+  }
+
+  private void drop(Recipe version) {
+    if (isCurrent(version)) {
+      CatalogTables.OBJECTS.delete(state, key);
+    }
+    if (isArchived(version)) {
+      CatalogTables.VERSIONS.delete(state, archiveKey(version));
+      if (!version.getStanding().getVersioned()) {
+        CatalogTables.NULL_VERSIONS.delete(state, key);
+      }
+    }
+    count(version, -1);
+  }
+
+  private void count(Recipe version, int sign) {
+    if (version.getStanding().getMarker()) {
+      return;
+    }
+    CatalogTables.addUsage(
+        state,
+        name.getTenantId(),
+        Usage.newBuilder().setLogicalBytes(sign * version.getSize()).setObjects(sign));
+    if (sign > 0) {
+      Locks.note(state, name.getTenantId(), version);
+    } else {
+      Locks.forget(state, name.getTenantId(), version);
+    }
+  }
+
+  private boolean isCurrent(Recipe version) {
+    return history.current().filter(it -> it.getVersion().equals(version.getVersion())).isPresent();
+  }
+
+  private boolean isArchived(Recipe version) {
+    return CatalogTables.VERSIONS.find(state, archiveKey(version)).isPresent();
+  }
+
+  private ByteString archiveKey(Recipe version) {
+    return history.archiveKey(version.getStanding().getSequence());
+  }
+}

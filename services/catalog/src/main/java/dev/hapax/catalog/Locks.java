@@ -1,0 +1,140 @@
+package dev.hapax.catalog;
+
+import com.google.protobuf.ByteString;
+import dev.hapax.messaging.state.State;
+import dev.hapax.messaging.state.StateView;
+import dev.hapax.protocol.Bytes;
+import dev.hapax.protocol.Enums;
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.bucket.ObjectLock;
+import dev.hapax.protocol.calls.None;
+import dev.hapax.protocol.catalog.Bucket;
+import dev.hapax.protocol.catalog.CatalogCommand.Bypass;
+import dev.hapax.protocol.failure.Reason;
+import dev.hapax.protocol.object.Retention;
+import dev.hapax.protocol.object.Standing;
+import dev.hapax.protocol.recipe.Recipe;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * The rules of object lock. Each lock is also noted under its tenant and its end, so that the
+ * removal of a tenant finds one that holds without reading every object.
+ */
+final class Locks {
+  private static final ByteString COMPLIANCE = CatalogTables.text("c");
+  private static final ByteString GOVERNANCE = CatalogTables.text("g");
+  private static final ByteString LEGAL_HOLD = CatalogTables.text("h");
+
+  /** When a command was sent, and which locks its sender may pass. */
+  record Moment(long millis, Bypass bypass) {
+    boolean isBoundBy(Retention retention) {
+      return retention.getMode() != Retention.Mode.NONE
+          && retention.getUntilMillis() > millis
+          && (retention.getMode() != Retention.Mode.GOVERNANCE || bypass != Bypass.GOVERNANCE);
+    }
+  }
+
+  private Locks() {}
+
+  static void requireEnabled(Bucket bucket) {
+    Refusal.require(bucket.hasLock(), "the bucket does not have object lock");
+  }
+
+  static void requireEnabledFor(Standing standing, Bucket bucket) {
+    if (standing.hasRetention() || standing.getLegalHold()) {
+      requireEnabled(bucket);
+    }
+  }
+
+  /** The standing of a new version, with the bucket's retention unless it has its own. */
+  static Standing ofNew(Recipe recipe, Bucket bucket) {
+    Standing asked = recipe.getStanding();
+    requireEnabledFor(asked, bucket);
+    ObjectLock lock = bucket.getLock();
+    if (asked.hasRetention() || lock.getMode() == Retention.Mode.NONE) {
+      return asked;
+    }
+    Instant until =
+        Instant.ofEpochMilli(recipe.getModifiedMillis())
+            .atOffset(ZoneOffset.UTC)
+            .plusYears(lock.getYears())
+            .plusDays(lock.getDays())
+            .toInstant();
+    return asked.toBuilder()
+        .setRetention(
+            Retention.newBuilder().setMode(lock.getMode()).setUntilMillis(until.toEpochMilli()))
+        .build();
+  }
+
+  static void requireRemovable(Standing standing, Moment moment) {
+    if (standing.getLegalHold()) {
+      throw new Refusal(Reason.LOCKED, "the version is under a legal hold");
+    }
+    if (moment.isBoundBy(standing.getRetention())) {
+      throw retained(standing.getRetention());
+    }
+  }
+
+  /** A retention that binds can only be made longer. */
+  static void requireChangeable(Retention old, Retention next, Moment moment) {
+    if (moment.isBoundBy(old)
+        && (next.getMode() != old.getMode() || next.getUntilMillis() < old.getUntilMillis())) {
+      throw retained(old);
+    }
+  }
+
+  static void requireNoneOf(StateView state, ByteString tenantId, Moment moment) {
+    if (moment.bypass() != Bypass.EVERY_LOCK
+        && holdsAny(state, tenantId.concat(COMPLIANCE), moment)) {
+      throw new Refusal(
+          Reason.LOCKED, "the tenant has versions that are retained in compliance mode");
+    }
+    if (moment.bypass() == Bypass.NO_LOCK
+        && (holdsAny(state, tenantId.concat(GOVERNANCE), moment)
+            || holdsAny(state, tenantId.concat(LEGAL_HOLD), moment))) {
+      throw new Refusal(
+          Reason.LOCKED,
+          "the tenant has versions under a legal hold or retained in governance mode; the removal can be told to bypass those");
+    }
+  }
+
+  static void note(State state, ByteString tenantId, Recipe version) {
+    keysOf(tenantId, version)
+        .forEach(key -> CatalogTables.LOCKS.put(state, key, None.getDefaultInstance()));
+  }
+
+  static void forget(State state, ByteString tenantId, Recipe version) {
+    keysOf(tenantId, version).forEach(key -> CatalogTables.LOCKS.delete(state, key));
+  }
+
+  private static boolean holdsAny(StateView state, ByteString kind, Moment moment) {
+    return !CatalogTables.LOCKS
+        .page(state, kind, kind.concat(Bytes.of(Math.max(0, moment.millis()) + 1)), 1)
+        .isEmpty();
+  }
+
+  private static List<ByteString> keysOf(ByteString tenantId, Recipe version) {
+    List<ByteString> locks = new ArrayList<>();
+    Retention retention = version.getStanding().getRetention();
+    if (retention.getMode() != Retention.Mode.NONE) {
+      ByteString kind = retention.getMode() == Retention.Mode.GOVERNANCE ? GOVERNANCE : COMPLIANCE;
+      locks.add(kind.concat(Bytes.of(Math.max(0, retention.getUntilMillis()))));
+    }
+    if (version.getStanding().getLegalHold()) {
+      locks.add(LEGAL_HOLD.concat(Bytes.of(Long.MAX_VALUE)));
+    }
+    return locks.stream().map(lock -> tenantId.concat(lock).concat(version.getVersion())).toList();
+  }
+
+  private static Refusal retained(Retention retention) {
+    return new Refusal(
+        Reason.LOCKED,
+        "the version is retained in %s mode until %s"
+            .formatted(
+                Enums.dashed(retention.getMode()),
+                Instant.ofEpochMilli(retention.getUntilMillis())));
+  }
+}

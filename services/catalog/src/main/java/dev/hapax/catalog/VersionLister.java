@@ -1,0 +1,156 @@
+package dev.hapax.catalog;
+
+import com.google.protobuf.ByteString;
+import dev.hapax.messaging.state.StateView;
+import dev.hapax.messaging.state.Table;
+import dev.hapax.protocol.Bytes;
+import dev.hapax.protocol.Limits;
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.VersionIds;
+import dev.hapax.protocol.catalog.CatalogQuery;
+import dev.hapax.protocol.catalog.Listing;
+import dev.hapax.protocol.object.Standing;
+import dev.hapax.protocol.object.VersionId;
+import dev.hapax.protocol.recipe.ObjectName;
+import dev.hapax.protocol.recipe.Recipe;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** One page of a bucket's versions: the current objects, merged with the archived ones. */
+final class VersionLister {
+  /** A version, or with no entry a folded prefix. They sort by key, and then the newest first. */
+  private record Item(String key, Listing.@Nullable Entry entry) {}
+
+  private final StateView state;
+  private final CatalogQuery.ListVersions query;
+  private final CatalogQuery.ListObjects range;
+  private final ByteString bucket;
+  private final NavigableMap<ByteString, Item> items = new TreeMap<>(Bytes::compare);
+
+  /** Items up to this one were on earlier pages. */
+  private final ByteString passed;
+
+  VersionLister(StateView state, CatalogQuery.ListVersions query) {
+    range = query.getRange();
+    Refusal.require(
+        range.getLimit() >= 1 && range.getLimit() <= Limits.MAX_LIST_ENTRIES, "limit is 1 to 1000");
+    CatalogTables.bucket(state, range.getTenantId(), range.getBucket());
+    this.state = state;
+    this.query = query;
+    bucket = CatalogTables.objectPrefix(range.getTenantId(), range.getBucket());
+    passed =
+        VersionKeys.of(
+            range.getAfter(), query.hasAfterVersion() ? sequenceOf(query.getAfterVersion()) : 0);
+  }
+
+  Listing list() {
+    Optional<String> folded =
+        range.getAfter().startsWith(range.getPrefix())
+            ? Lister.fold(range, range.getAfter())
+            : Optional.empty();
+    // In this order, so that a version that is being archived is seen twice and not missed.
+    collect(
+        CatalogTables.OBJECTS,
+        CatalogTables::text,
+        ByteString::toStringUtf8,
+        folded,
+        range.getAfterBytes());
+    collect(CatalogTables.VERSIONS, VersionKeys::ofPrefix, VersionKeys::keyIn, folded, passed);
+    Listing.Builder page = Listing.newBuilder();
+    Item last = null;
+    for (Item item : items.values()) {
+      if (last != null && page.getObjectsCount() + page.getPrefixesCount() == range.getLimit()) {
+        page.setNext(last.key());
+        if (last.entry() != null) {
+          page.setNextVersion(VersionIds.of(last.entry().getVersion(), last.entry().getStanding()));
+        }
+        break;
+      }
+      Listing.Entry entry = item.entry();
+      if (entry == null) {
+        page.addPrefixes(item.key());
+      } else {
+        boolean first = last == null || last.entry() == null || !last.key().equals(item.key());
+        page.addObjects(entry.toBuilder().setLatest(first && isLatestOfFirst(entry)));
+      }
+      last = item;
+    }
+    return page.build();
+  }
+
+  /** Takes one more than a page holds from a table, jumping over what folds. */
+  private void collect(
+      Table<Recipe> table,
+      Function<String, ByteString> encode,
+      Function<ByteString, String> decode,
+      Optional<String> foldedAfter,
+      ByteString after) {
+    Function<String, ByteString> past =
+        prefix -> Table.pastAllWith(bucket.concat(encode.apply(prefix)));
+    ByteString prefix = bucket.concat(encode.apply(range.getPrefix()));
+    ByteString start = foldedAfter.map(past).orElse(bucket.concat(after));
+    Deque<ByteString> starts =
+        new ArrayDeque<>(List.of(Bytes.compare(start, prefix) > 0 ? start : prefix));
+    var room = new AtomicInteger(range.getLimit() + 1);
+    while (!starts.isEmpty() && room.get() > 0) {
+      table.scan(
+          state,
+          prefix,
+          starts.remove(),
+          (fullKey, recipe) -> {
+            String key = decode.apply(fullKey.substring(bucket.size()));
+            Optional<String> folded = Lister.fold(range, key);
+            if (folded.isPresent()) {
+              items.put(VersionKeys.ofKey(folded.get()), new Item(folded.get(), null));
+              starts.add(past.apply(folded.get()));
+              room.decrementAndGet();
+              return false;
+            }
+            return !add(key, recipe) || room.decrementAndGet() > 0;
+          });
+    }
+  }
+
+  private boolean add(String key, Recipe recipe) {
+    ByteString place = VersionKeys.of(key, recipe.getStanding().getSequence());
+    if (Bytes.compare(place, passed) <= 0) {
+      return false;
+    }
+    Standing.Builder standing = recipe.getStanding().toBuilder();
+    Listing.Entry.Builder entry =
+        Lister.entryOf(key, recipe)
+            .setStanding(query.getWithTags() ? standing : standing.clearTags());
+    items.put(place, new Item(key, entry.build()));
+    return true;
+  }
+
+  /** A key's first on this page is its latest, unless the page starts within that key. */
+  private boolean isLatestOfFirst(Listing.Entry entry) {
+    return !entry.getKey().equals(range.getAfter())
+        || history().latest().filter(it -> it.getVersion().equals(entry.getVersion())).isPresent();
+  }
+
+  /** If the null version has gone its place is unknown, and the key's versions start again. */
+  private long sequenceOf(VersionId id) {
+    return id.getVersion().isEmpty()
+        ? history().find(id).map(it -> it.getStanding().getSequence()).orElse(Long.MAX_VALUE)
+        : id.getSequence();
+  }
+
+  private History history() {
+    return new History(
+        state,
+        ObjectName.newBuilder()
+            .setTenantId(range.getTenantId())
+            .setBucket(range.getBucket())
+            .setKey(range.getAfter())
+            .build());
+  }
+}

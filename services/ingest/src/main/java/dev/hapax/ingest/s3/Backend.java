@@ -1,0 +1,75 @@
+package dev.hapax.ingest.s3;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.protobuf.ByteString;
+import dev.hapax.bridge.KeyCourier;
+import dev.hapax.ingest.auth.Caller;
+import dev.hapax.ingest.cluster.CatalogClient;
+import dev.hapax.ingest.compose.Copier;
+import dev.hapax.ingest.compose.Multiparts;
+import dev.hapax.ingest.download.Downloader;
+import dev.hapax.ingest.notes.NoteKeeper;
+import dev.hapax.ingest.objects.Buckets;
+import dev.hapax.ingest.objects.Deleter;
+import dev.hapax.ingest.objects.Names;
+import dev.hapax.ingest.upload.Uploader;
+import dev.hapax.protocol.Limits;
+import dev.hapax.protocol.object.Digests;
+import dev.hapax.protocol.recipe.ObjectName;
+import dev.hapax.protocol.recipe.Recipe;
+import dev.hapax.s3.store.Entry;
+import dev.hapax.s3.store.Write;
+import dev.hapax.s3.wire.S3Error;
+import java.util.OptionalLong;
+import java.util.function.UnaryOperator;
+
+/** The parts of ingest that REST uses too, and the translations that S3 needs around them. */
+record Backend(
+    KeyCourier keys,
+    CatalogClient catalog,
+    Buckets buckets,
+    Uploader uploader,
+    Downloader downloader,
+    Copier copier,
+    Multiparts multiparts,
+    Deleter deleter) {
+
+  NoteKeeper notes(Caller caller, ByteString customerKey) {
+    return new NoteKeeper(keys, caller.tenantId(), customerKey);
+  }
+
+  /** The recipe gets the write's locks and tags, after whatever the last argument adds. */
+  Uploader.Request request(
+      Caller caller, Write write, OptionalLong size, UnaryOperator<Recipe> annotate) {
+    return new Uploader.Request(
+        caller,
+        name(caller, write.bucket(), write.key()),
+        write.conditions(),
+        size,
+        write.customerKey(),
+        recipe ->
+            notes(caller, write.customerKey())
+                .withTags(
+                    annotate.apply(recipe).toBuilder().setStanding(write.lock()).build(),
+                    write.tags()));
+  }
+
+  static ObjectName name(Caller caller, String bucket, String key) {
+    if (key.getBytes(UTF_8).length > Limits.MAX_KEY_BYTES) {
+      throw new S3Error(
+          400, "KeyTooLongError", "a key has at most " + Limits.MAX_KEY_BYTES + " bytes");
+    }
+    return Names.object(caller, bucket, key);
+  }
+
+  static Entry entry(String key, Recipe recipe, Digests digests) {
+    return new Entry(
+        key,
+        recipe.getVersion(),
+        recipe.getSize(),
+        recipe.getModifiedMillis(),
+        digests,
+        recipe.getStanding());
+  }
+}

@@ -1,0 +1,53 @@
+package dev.hapax.ingest.s3;
+
+import dev.hapax.ingest.auth.Authenticator;
+import dev.hapax.ingest.auth.Caller;
+import dev.hapax.ingest.cluster.CatalogClient;
+import dev.hapax.ingest.cluster.Cluster;
+import dev.hapax.ingest.compose.Copier;
+import dev.hapax.ingest.compose.Multiparts;
+import dev.hapax.ingest.download.Downloader;
+import dev.hapax.ingest.objects.Buckets;
+import dev.hapax.ingest.objects.Deleter;
+import dev.hapax.ingest.upload.Uploader;
+import dev.hapax.s3.store.AccessKeys;
+import dev.hapax.s3.store.Store;
+import java.util.Optional;
+
+/** Gives the S3 front each access key's secret, and the cluster as that key may use it. */
+public final class ClusterKeys implements AccessKeys {
+  private final Authenticator authenticator;
+  private final Backend backend;
+
+  public ClusterKeys(
+      Authenticator authenticator,
+      Cluster cluster,
+      CatalogClient catalog,
+      Buckets buckets,
+      Uploader uploader,
+      Downloader downloader,
+      Copier copier,
+      Multiparts multiparts,
+      Deleter deleter) {
+    this.authenticator = authenticator;
+    backend =
+        new Backend(
+            cluster.keys(), catalog, buckets, uploader, downloader, copier, multiparts, deleter);
+  }
+
+  @Override
+  public Optional<AccessKey> find(String keyId) {
+    return authenticator
+        .accessKey(keyId)
+        .map(claim -> {
+          Caller caller = claim.caller();
+          return new AccessKey(
+              claim.secret(),
+              new Store(
+                  claim.tenantName(),
+                  new ClusterBuckets(backend.buckets(), caller),
+                  new ClusterObjects(backend, caller),
+                  new ClusterUploads(backend, caller)));
+        });
+  }
+}
