@@ -12,6 +12,19 @@ need_tool() {
       "dnf install $1, brew install $1) and run this again."
 }
 
+# The tools that the S3 tests drive. Those of conda-forge are the most recent, and stay off PATH
+# because they bring a Python of their own.
+need_s3_clients() {
+  if conda_installed s3-clients || conda_install s3-clients 'awscli>=2' rclone s3cmd restic; then
+    export HAPAX_S3_CLIENTS=$CACHE/conda/s3-clients/bin
+    return
+  fi
+  have aws || apt_install awscli || die "aws is missing and could not be installed. Install the AWS CLI."
+  need_tool rclone
+  need_tool s3cmd
+  need_tool restic
+}
+
 use_cached_tool() {
   if conda_installed "$1"; then
     PATH=$PATH:$CACHE/conda/$1/bin

@@ -5,16 +5,25 @@ source "$LIB/conda.sh"
 
 WEED=$CACHE/conda/seaweedfs/bin/weed
 
+SEAWEEDFS_KEY=benchmark
+
 seaweedfs_prepare() {
   conda_installed seaweedfs || conda_install seaweedfs seaweedfs ||
     die "this needs micromamba, mamba or conda on PATH, to install SeaweedFS"
 }
 
-# Sets SEAWEEDFS_URL, the filer's. Its own folder, HOME and environment keep the user's settings out.
+# seaweedfs_start filer-only|with-s3: sets SEAWEEDFS_URL, the filer's, and SEAWEEDFS_S3_URL. Its own folder,
+# HOME and environment keep the user's settings out.
 seaweedfs_start() {
-  local folder=$SCRATCH/seaweedfs port=${URL##*:} service flags=()
+  local folder=$SCRATCH/seaweedfs port=${URL##*:} service flags=() services=(master volume filer)
   local -A url
-  for service in master volume filer; do
+  if [[ $1 == with-s3 ]]; then
+    services+=(s3)
+    # Each bucket takes seven volumes.
+    flags+=(-s3 -s3.ip.bind=127.0.0.1 -s3.port.iceberg=0 -s3.localSocket=s3.sock -volume.max=100
+      -master.volumeSizeLimitMB=1024)
+  fi
+  for service in "${services[@]}"; do
     port=$(free_port $((port + 1)))
     flags+=("-$service.port.grpc=$port")
     SEAWEEDFS_SOCKETS+=("/tmp/seaweedfs-$service-grpc-$port.sock") # no flag moves these
@@ -23,8 +32,11 @@ seaweedfs_start() {
     url[$service]=http://127.0.0.1:$port
   done
   SEAWEEDFS_URL=${url[filer]}
+  # shellcheck disable=SC2034 # read by s3.sh
+  SEAWEEDFS_S3_URL=${url[s3]:-}
   mkdir "$folder"
-  env -i -C "$folder" HOME="$folder" TMPDIR="$folder" "$WEED" server -dir=. -filer \
+  env -i -C "$folder" HOME="$folder" TMPDIR="$folder" AWS_ACCESS_KEY_ID="$SEAWEEDFS_KEY" \
+    AWS_SECRET_ACCESS_KEY="$SEAWEEDFS_KEY" "$WEED" server -dir=. -filer \
     -ip=127.0.0.1 -ip.bind=127.0.0.1 "${flags[@]}" -filer.localSocket=filer.sock \
     -master.telemetry=false </dev/null >"$SCRATCH/seaweedfs.log" 2>&1 &
   SEAWEEDFS_PID=$!
@@ -47,9 +59,9 @@ await_seaweedfs() {
 
 seaweedfs_server_cpu_ms() { process_cpu_ms "$SEAWEEDFS_PID"; }
 
+# seaweedfs_finish HOW: how it was used.
 seaweedfs_finish() {
-  echo "SeaweedFS $("$WEED" version 2>/dev/null | awk 'NR == 1 { print $3 }'): through its filer," \
-    "with fsync=true on each PUT, and without authentication or encryption."
+  echo "SeaweedFS $("$WEED" version 2>/dev/null | awk 'NR == 1 { print $3 }'): $1."
   kill_and_wait "$SEAWEEDFS_PID"
   rm -f "${SEAWEEDFS_SOCKETS[@]}"
 }

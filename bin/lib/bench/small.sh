@@ -13,7 +13,7 @@ needs_small() {
 
 bench_small() {
   hapax_start
-  seaweedfs_start
+  seaweedfs_start filer-only
   settle_hapax
   settle seaweedfs_server_cpu_ms
   each_round small_round
@@ -22,7 +22,7 @@ bench_small() {
   report_small put 1000
   report_small get 2000
   echo
-  seaweedfs_finish
+  seaweedfs_finish "through its filer, with fsync=true on each PUT, and without authentication or encryption"
   kill_server
 }
 

@@ -84,7 +84,7 @@ final class AccessCommands {
     @Override
     public void runIn(Invocation invocation) {
       try (HapaxClient client = invocation.client()) {
-        for (AccessKeys.Info key : client.accessKeys().list()) {
+        for (AccessKeys.Listed key : client.accessKeys().list()) {
           KeyLimits limits = key.limits();
           invocation
               .output()
@@ -122,7 +122,7 @@ final class AccessCommands {
     }
   }
 
-  private static Map<String, Object> fieldsOf(AccessKeys.Info key) {
+  private static Map<String, Object> fieldsOf(AccessKeys.Listed key) {
     KeyLimits limits = key.limits();
     return Output.fields(
         "accessKeyId",

@@ -37,7 +37,7 @@ enum ExitCode {
           "no-such-handle",
           "outdated" ->
           UNAVAILABLE;
-      case "unauthenticated", "forbidden", "quota-exceeded" -> DENIED;
+      case "unauthenticated", "forbidden", "locked", "quota-exceeded" -> DENIED;
       default -> FAILED;
     };
   }

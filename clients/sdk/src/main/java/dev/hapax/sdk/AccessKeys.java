@@ -14,10 +14,10 @@ public final class AccessKeys {
   private static final String PATH = "/v1/keys";
 
   /** A key without its secrets. */
-  public record Info(String accessKeyId, String label, Instant created, KeyLimits limits) {}
+  public record Listed(String accessKeyId, String label, Instant created, KeyLimits limits) {}
 
   /** The secrets are shown this once: one for S3, and the token for all else. */
-  public record Issued(Info info, String secretAccessKey, String token) {
+  public record Issued(Listed info, String secretAccessKey, String token) {
     @Override
     public String toString() {
       return info.toString();
@@ -55,7 +55,7 @@ public final class AccessKeys {
   }
 
   /** Oldest first, expired ones too. */
-  public List<Info> list() {
+  public List<Listed> list() {
     return retries.get(() ->
         buckets.checkedRest().json("GET", PATH, null).list("keys").stream()
             .map(AccessKeys::infoOf)
@@ -68,8 +68,8 @@ public final class AccessKeys {
         Reason.NOT_FOUND);
   }
 
-  private static Info infoOf(Json key) {
-    return new Info(
+  private static Listed infoOf(Json key) {
+    return new Listed(
         key.get("accessKeyId").text(),
         key.get("label").text(),
         key.get("created").instant(),

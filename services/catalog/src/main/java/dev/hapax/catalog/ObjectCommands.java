@@ -72,6 +72,10 @@ final class ObjectCommands {
     if (target.isEmpty() && !command.getMayBeMissing()) {
       throw History.missing(command.hasVersion());
     }
+    if (command.hasTags()
+        && !target.map(it -> it.getStanding().getTags()).equals(Optional.of(command.getTags()))) {
+      throw new Refusal(Reason.PRECONDITION_FAILED, "the version's tags have changed");
+    }
     CatalogReply.Builder reply = CatalogReply.newBuilder();
     Versioning versioning = slot.bucket().getVersioning();
     if (!command.hasVersion() && versioning != Versioning.OFF) {

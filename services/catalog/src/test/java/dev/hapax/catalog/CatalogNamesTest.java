@@ -63,7 +63,7 @@ class CatalogNamesTest {
   void bucketsAreBoundedAndNamedWithoutAZeroByte() {
     assertThat(catalog.run(Commands.createBucket(tenant, "a\0b", Mode.GATEWAY)))
         .isEqualTo("INVALID");
-    for (int i = 0; i < ObjectCommands.MAX_BUCKETS; i++) {
+    for (int i = 0; i < BucketCommands.MAX_BUCKETS; i++) {
       assertThat(catalog.run(Commands.createBucket(tenant, "b" + i, Mode.GATEWAY)))
           .isEqualTo(CatalogPartition.CREATED);
     }

@@ -13,7 +13,9 @@ import dev.hapax.protocol.catalog.CatalogQuery;
 import dev.hapax.protocol.catalog.CatalogReply;
 import dev.hapax.protocol.catalog.CatalogResult;
 import dev.hapax.protocol.messaging.Position;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 
 /** Drives a catalog machine as its stream task does, through bytes. */
@@ -43,6 +45,17 @@ final class CatalogPartition {
     } finally {
       moveTo(state.position() + 1);
     }
+  }
+
+  /** Throws what the catalog refuses. */
+  CatalogReply reply(CatalogCommand.Builder command) {
+    List<byte[]> replies = new ArrayList<>();
+    machine.apply(
+        Bytes.randomId(),
+        Format.CATALOG_COMMAND.encode(command.setBasis(state.position()).build()),
+        (_, reply) -> replies.add(reply));
+    moveTo(state.position() + 1);
+    return Format.CATALOG_REPLY.decodeReply(replies.getFirst(), CatalogReply.parser());
   }
 
   CatalogResult ask(CatalogQuery.Builder query) {

@@ -3,6 +3,7 @@ package dev.hapax.cli.proxy;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.bucket.BucketChange;
 import dev.hapax.protocol.bucket.BucketSettings;
+import dev.hapax.protocol.bucket.Cors;
 import dev.hapax.protocol.catalog.Bucket;
 import dev.hapax.protocol.failure.Reason;
 import dev.hapax.s3.store.BucketStore;
@@ -39,6 +40,11 @@ record SealedBuckets(HapaxClient client) implements BucketStore {
   @Override
   public BucketSettings settings(String name) {
     throw noSettings();
+  }
+
+  @Override
+  public Cors cors(String name) {
+    return Cors.getDefaultInstance();
   }
 
   @Override

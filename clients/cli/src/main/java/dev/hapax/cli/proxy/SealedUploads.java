@@ -22,9 +22,11 @@ import dev.hapax.sdk.ObjectInfo;
 import dev.hapax.sdk.PutOptions;
 import dev.hapax.sdk.StoredPart;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
@@ -48,7 +50,7 @@ final class SealedUploads implements UploadStore {
   @Override
   public ByteString create(Write write, Checksum checksum) {
     PutOptions options = SealedStore.optionsOf(write);
-    requireRoom(running.size() < MAX_UPLOADS);
+    requireRoom(MAX_UPLOADS);
     MultipartUpload upload =
         SealedStore.call(() -> client.uploads().create(write.bucket(), write.key(), options));
     ByteString id = ByteString.fromHex(upload.id());
@@ -88,8 +90,25 @@ final class SealedUploads implements UploadStore {
             .toList());
   }
 
-  private static void requireRoom(boolean isThere) {
-    if (!isThere) {
+  private boolean isFull(int uploadLimit) {
+    return running.size() >= uploadLimit
+        || running.values().stream().mapToInt(it -> it.parts.size()).sum() >= MAX_PARTS_IN_ALL;
+  }
+
+  /** Others may have aborted them, or deleted their bucket. */
+  private void dropEnded() {
+    Set<ByteString> ended = new HashSet<>(running.keySet());
+    new SealedBuckets(client)
+        .list()
+        .forEach(bucket -> list(bucket.getName(), "").forEach(it -> ended.remove(it.getId())));
+    running.keySet().removeAll(ended);
+  }
+
+  private void requireRoom(int uploadLimit) {
+    if (isFull(uploadLimit)) {
+      dropEnded();
+    }
+    if (isFull(uploadLimit)) {
       throw new Refusal(
           Reason.QUOTA_EXCEEDED,
           "the proxy holds at most %d unfinished uploads with %d parts; abort some"
@@ -116,8 +135,7 @@ final class SealedUploads implements UploadStore {
     @Override
     public Entry putPart(int number, Content content) {
       requireOurs();
-      requireRoom(
-          running.values().stream().mapToInt(it -> it.parts.size()).sum() < MAX_PARTS_IN_ALL);
+      requireRoom(Integer.MAX_VALUE);
       StoredPart stored =
           SealedStore.call(
               () -> client.uploads().putPart(upload, number, SealedStore.streamOf(content)));

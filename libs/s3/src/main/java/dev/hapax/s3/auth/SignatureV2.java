@@ -34,6 +34,8 @@ final class SignatureV2 {
           "acl|attributes|cors|delete|encryption|legal-hold|lifecycle|location|logging|object-lock|partNumber|policy"
               + "|requestPayment|retention|tagging|uploadId|uploads|versionId|versioning|versions|website|response-.*");
 
+  private static final Pattern SWALLOWED = Pattern.compile("&(" + SIGNED_PARAMETER + ")(=|&|$)");
+
   private final Function<String, AccessKeys.AccessKey> keys;
   private final Clock clock;
 
@@ -113,6 +115,11 @@ final class SignatureV2 {
   }
 
   private static String signedQuery(S3Request request) {
+    // Values are signed unescaped, so one could swallow the parameter after it.
+    if (request.parameters().values().stream().anyMatch(it -> SWALLOWED.matcher(it).find())) {
+      throw S3Error.badArgument(
+          "a parameter's value looks like another parameter; sign this with version 4");
+    }
     String query =
         new TreeMap<>(request.parameters())
             .entrySet().stream()

@@ -134,6 +134,10 @@ final class SignatureV4 {
       throw malformed("the credential is for another day than the request");
     }
     List<String> signed = List.of(signedHeaders.split(";", -1));
+    if (Set.copyOf(signed).size() < signed.size()) {
+      // Each repeat would add the header's whole value to the text that is signed.
+      throw malformed("SignedHeaders names a header twice");
+    }
     requireSigned(request, Set.copyOf(signed));
     String context = stamp + "\n" + signing.scope();
     String query = canonicalQuery(request);

@@ -59,6 +59,8 @@ public final class Payload implements Content {
   }
 
   /**
+   * A request's body, without its framing.
+   *
    * @param checks the request's headers that speak of its body's checksum
    * @param required the algorithm that the upload was begun with, or none
    */

@@ -27,10 +27,7 @@ public final class CorsRules {
     }
     try {
       return ruleFor(
-              store.buckets().settings(request.bucket()).getCors(),
-              origin.get(),
-              request.method(),
-              List.of())
+              store.buckets().cors(request.bucket()), origin.get(), request.method(), List.of())
           .map(rule -> headersOf(rule, origin.get(), request.method()))
           .orElse(Map.of("Vary", VARY));
     } catch (Refusal noRules) {
@@ -60,10 +57,7 @@ public final class CorsRules {
         owner.isEmpty()
             ? Cors.Rule.newBuilder().addOrigins("*").build()
             : ruleFor(
-                    owner.get().buckets().settings(request.bucket()).getCors(),
-                    origin.get(),
-                    method.get(),
-                    asked)
+                    owner.get().buckets().cors(request.bucket()), origin.get(), method.get(), asked)
                 .orElseThrow(() ->
                     new S3Error(
                         403, "AccessForbidden", "no CORS rule of the bucket allows this request"));

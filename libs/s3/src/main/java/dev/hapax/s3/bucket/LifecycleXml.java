@@ -95,7 +95,12 @@ final class LifecycleXml {
     if (filter.children().size() > 1) {
       throw S3Error.badXml("a Filter holds one test; join several with And");
     }
-    XmlIn tests = filter.child("And").orElse(filter).withOnly(TESTS);
+    XmlIn tests =
+        filter
+            .child("And")
+            .map(_ -> filter.withOnly("And").required("And"))
+            .orElse(filter)
+            .withOnly(TESTS);
     rule.setPrefix(tests.textOf("Prefix").orElse(""))
         .addAllTags(TagSets.of(tests.all("Tag"), MAX_FILTER_TAGS).getTagsList());
     tests.child("ObjectSizeGreaterThan").ifPresent(it -> rule.setLargerThan(size(it)));

@@ -15,7 +15,6 @@ import dev.hapax.s3.wire.XmlIn;
 import dev.hapax.s3.wire.XmlOut;
 import java.io.ByteArrayOutputStream;
 import java.time.Duration;
-import java.util.Map;
 import java.util.concurrent.Semaphore;
 
 /** A request whose signature is good, and the store as its signer may use it. */
@@ -23,6 +22,7 @@ public final class Call implements AutoCloseable {
   /** Of a setting or a set of tags. */
   public static final int SHORT_XML_BYTES = 64 * 1024;
 
+  private static final int FREE_XML_BYTES = 4096;
   private static final Duration MAX_XML_TIME = Duration.ofMinutes(2);
   private static final Duration POLL = Duration.ofSeconds(1);
 
@@ -31,7 +31,7 @@ public final class Call implements AutoCloseable {
   private final Semaphore xmlMemory;
   private int heldBytes;
 
-  /** All calls share the memory, in bytes, for documents that are not short. */
+  /** All calls share the memory, in bytes, for all but the shortest documents. */
   public Call(S3Request request, Signatures.Signer signer, Semaphore xmlMemory) {
     this.request = request;
     this.signer = signer;
@@ -84,7 +84,7 @@ public final class Call implements AutoCloseable {
   public byte[] body(Fields checks, int maxBytes) {
     Payload payload = Payload.of(request, checks, signer.chunks(), Checksum.Algorithm.NONE);
     var body = new ByteArrayOutputStream();
-    byte[] buffer = new byte[8192];
+    byte[] buffer = new byte[FREE_XML_BYTES];
     long deadline = System.nanoTime() + MAX_XML_TIME.toNanos();
     for (int read = 0; read >= 0; read = payload.read(buffer, 0, buffer.length, POLL)) {
       if (Math.max(payload.size().orElse(0), (long) body.size() + read) > maxBytes) {
@@ -96,7 +96,7 @@ public final class Call implements AutoCloseable {
       if (System.nanoTime() - deadline > 0) {
         throw new S3Error(400, "RequestTimeout", "a request's XML must come within two minutes");
       }
-      hold(body.size() > SHORT_XML_BYTES ? read : 0);
+      hold(body.size() + read > FREE_XML_BYTES ? read : 0);
       body.write(buffer, 0, read);
     }
     return body.toByteArray();
@@ -115,8 +115,7 @@ public final class Call implements AutoCloseable {
 
   private void hold(int bytes) {
     if (!xmlMemory.tryAcquire(bytes)) {
-      throw new S3Error(
-          503, "SlowDown", "too many large XML bodies are being read", Map.of("Retry-After", "1"));
+      throw S3Error.slowDown("too many XML bodies are being read");
     }
     heldBytes += bytes;
   }

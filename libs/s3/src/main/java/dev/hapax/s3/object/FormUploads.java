@@ -3,6 +3,7 @@ package dev.hapax.s3.object;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.hapax.http.Exchange;
+import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.object.Tags;
 import dev.hapax.s3.auth.Signatures;
 import dev.hapax.s3.body.Form;
@@ -21,10 +22,15 @@ import java.time.Clock;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.Semaphore;
 import java.util.function.Consumer;
 
 /** PostObject: an upload from a browser's form, under a policy that the key's holder has signed. */
 public final class FormUploads {
+  /** Each holds its fields in memory before anyone is known. */
+  private static final int MAX_FORMS = 256;
+
+  private final Semaphore places = new Semaphore(MAX_FORMS);
   private final Signatures signatures;
   private final Clock clock;
 
@@ -42,16 +48,23 @@ public final class FormUploads {
 
   /** The callback hears whose form it is, as soon as that is known. */
   public void post(S3Request request, Consumer<Store> onSigned) {
+    if (!places.tryAcquire()) {
+      throw S3Error.slowDown("too many forms are being read");
+    }
+    try {
+      store(request, onSigned);
+    } finally {
+      places.release();
+    }
+  }
+
+  private void store(S3Request request, Consumer<Store> onSigned) {
     var form = new Form(request.get("content-type").orElse(""), request.exchange().body());
     Map<String, String> values = new HashMap<>(form.fields());
     Fields fields = Fields.of(values);
     Store store = signatures.ofForm(fields);
     onSigned.accept(store);
-    String key =
-        fields
-            .get("key")
-            .orElseThrow(() -> S3Error.badArgument("the form needs the field key"))
-            .replace("${filename}", form.fileName());
+    String key = keyOf(fields, form.fileName());
     values.put("key", key);
     values.put("bucket", request.bucket());
     var policy = new FormPolicy(fields, clock);
@@ -74,6 +87,16 @@ public final class FormUploads {
             .put(write.withTags(tags), Payload.ofForm(policy.limited(form.file()), fields));
     ObjectHeaders.sendStored(request.exchange(), stored, write.customerKey());
     answer(request, stored, redirect, fields.get("success_action_status").orElse(""));
+  }
+
+  private static String keyOf(Fields form, String fileName) {
+    String key =
+        form.get("key").orElseThrow(() -> S3Error.badArgument("the form needs the field key"));
+    // Before the one is put into the other, perhaps many times.
+    if (key.length() > Limits.MAX_KEY_BYTES || fileName.length() > Limits.MAX_KEY_BYTES) {
+      throw S3Error.keyTooLong();
+    }
+    return key.replace("${filename}", fileName);
   }
 
   private static void answer(

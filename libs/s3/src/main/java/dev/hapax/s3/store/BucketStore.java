@@ -2,6 +2,7 @@ package dev.hapax.s3.store;
 
 import dev.hapax.protocol.bucket.BucketChange;
 import dev.hapax.protocol.bucket.BucketSettings;
+import dev.hapax.protocol.bucket.Cors;
 import dev.hapax.protocol.catalog.Bucket;
 import java.util.List;
 
@@ -16,6 +17,9 @@ public interface BucketStore {
   Bucket find(String name);
 
   BucketSettings settings(String name);
+
+  /** Unlike the other settings, for any key that may use the bucket. */
+  Cors cors(String name);
 
   /** One that is there already stays as it is. */
   void create(String name, boolean withLock);

@@ -18,7 +18,7 @@ public record Entry(
   /** Without an MD5 it has a dash, which tells clients not to check content by it. */
   public String etag() {
     if (digests.getMd5().isEmpty()) {
-      return "\"v" + Bytes.hex(version) + "-1\"";
+      return versionEtag();
     }
     return "\""
         + Bytes.hex(digests.getMd5())
@@ -26,9 +26,14 @@ public record Entry(
         + "\"";
   }
 
-  /** The quotes may be left out. */
+  /** The quotes may be left out. A listing that could not open the MD5 has shown the other form. */
   public boolean hasEtag(String text) {
-    return etag().replace("\"", "").equals(text.strip().replace("\"", ""));
+    String quoted = "\"" + text.strip().replace("\"", "") + "\"";
+    return quoted.equals(etag()) || quoted.equals(versionEtag());
+  }
+
+  private String versionEtag() {
+    return "\"v" + Bytes.hex(version) + "-1\"";
   }
 
   public boolean isMarker() {

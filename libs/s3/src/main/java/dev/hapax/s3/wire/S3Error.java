@@ -1,6 +1,7 @@
 package dev.hapax.s3.wire;
 
 import dev.hapax.http.Serving;
+import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Refusal;
 import java.util.Map;
 
@@ -71,6 +72,15 @@ public final class S3Error extends RuntimeException {
 
   public static S3Error unmet(String why) {
     return new S3Error(412, "PreconditionFailed", why);
+  }
+
+  public static S3Error keyTooLong() {
+    return new S3Error(
+        400, "KeyTooLongError", "a key has at most " + Limits.MAX_KEY_BYTES + " bytes");
+  }
+
+  public static S3Error slowDown(String why) {
+    return new S3Error(503, "SlowDown", why, Map.of("Retry-After", "1"));
   }
 
   public static S3Error notImplemented(String what) {

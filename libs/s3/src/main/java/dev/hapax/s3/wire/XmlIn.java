@@ -44,8 +44,11 @@ public record XmlIn(String name, String text, List<XmlIn> children) {
     }
   }
 
-  /** Refuses any other child, so that none is ignored. */
+  /** Refuses any other child, and text beside children, so that nothing is ignored. */
   public XmlIn withOnly(String... known) {
+    if (known.length > 0 && !text.isBlank()) {
+      throw S3Error.badXml(name + " holds elements, and no text of its own");
+    }
     for (XmlIn child : children) {
       if (!List.of(known).contains(child.name)) {
         throw S3Error.badXml(name + " cannot hold " + child.name);

@@ -81,7 +81,7 @@ public final class Authenticator {
 
   /** For a session, which outlives the request that opened it. */
   public void requireStillValid(Caller caller) {
-    accessKey(caller.keyId()).orElseThrow(Authenticator::notValid);
+    var _ = accessKey(caller.keyId()).orElseThrow(Authenticator::notValid);
     requireUnexpired(caller);
   }
 

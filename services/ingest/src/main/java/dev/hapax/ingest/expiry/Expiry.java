@@ -31,7 +31,9 @@ final class Expiry {
     this.tagsOf = tagsOf;
   }
 
-  /** The command has no name yet. It holds only if the version is still where it was seen. */
+  /**
+   * The command has no name yet. It holds only if the version is still as and where it was seen.
+   */
   Optional<DeleteObject.Builder> decide(Lifecycle lifecycle, Listing.Entry version) {
     boolean follows = successor.getKey().equals(version.getKey());
     long noncurrentSince = successor.getModifiedMillis();
@@ -40,7 +42,8 @@ final class Expiry {
     successor = version;
     newerNoncurrent = version.getLatest() || marker ? newer : newer + 1;
     Predicate<Lifecycle.Rule> isDue;
-    DeleteObject.Builder delete = DeleteObject.newBuilder();
+    DeleteObject.Builder delete =
+        DeleteObject.newBuilder().setTags(version.getStanding().getTags());
     VersionId id = VersionIds.of(version.getVersion(), version.getStanding());
     if (!version.getLatest()) {
       isDue =

@@ -40,7 +40,7 @@ public final class NoteKeeper {
   }
 
   /**
-   * With a customer's key the MD5 is dropped: a listing has no key, and must show the same ETag.
+   * An object under a customer's key has no MD5: a listing lacks the key, and must show the same ETag.
    */
   public Digests kept(Digests digests) {
     return customerKey.isEmpty() ? digests : digests.toBuilder().clearMd5().build();
@@ -48,7 +48,7 @@ public final class NoteKeeper {
 
   public Recipe withDigests(Recipe recipe, Digests digests) {
     return recipe.toBuilder()
-        .setDigests(seal(DIGESTS, recipe.getVersion(), kept(digests), 0))
+        .setDigests(seal(DIGESTS, recipe.getVersion(), digests, 0))
         .build();
   }
 

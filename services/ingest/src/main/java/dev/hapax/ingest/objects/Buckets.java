@@ -50,6 +50,9 @@ public final class Buckets {
    */
   public boolean create(Caller caller, Bucket.Builder bucket) {
     caller.requireIn(Action.WRITE, bucket.getName());
+    if (bucket.hasLock()) {
+      caller.require(Action.MANAGE, bucket.getName(), "");
+    }
     CatalogCommand.CreateBucket.Builder create =
         CatalogCommand.CreateBucket.newBuilder()
             .setTenantId(caller.tenantId())

@@ -57,8 +57,7 @@ record Backend(
 
   static ObjectName name(Caller caller, String bucket, String key) {
     if (key.getBytes(UTF_8).length > Limits.MAX_KEY_BYTES) {
-      throw new S3Error(
-          400, "KeyTooLongError", "a key has at most " + Limits.MAX_KEY_BYTES + " bytes");
+      throw S3Error.keyTooLong();
     }
     return Names.object(caller, bucket, key);
   }

@@ -4,8 +4,10 @@ import dev.hapax.ingest.auth.Caller;
 import dev.hapax.ingest.objects.Buckets;
 import dev.hapax.protocol.bucket.BucketChange;
 import dev.hapax.protocol.bucket.BucketSettings;
+import dev.hapax.protocol.bucket.Cors;
 import dev.hapax.protocol.bucket.ObjectLock;
 import dev.hapax.protocol.catalog.Bucket;
+import dev.hapax.protocol.catalog.Scope;
 import dev.hapax.protocol.keys.Mode;
 import dev.hapax.s3.store.BucketStore;
 import java.util.List;
@@ -29,7 +31,14 @@ record ClusterBuckets(Buckets buckets, Caller caller) implements BucketStore {
 
   @Override
   public BucketSettings settings(String name) {
+    caller.require(
+        caller.may(Scope.Action.MANAGE) ? Scope.Action.MANAGE : Scope.Action.READ, name, "");
     return buckets.find(caller, name).getSettings();
+  }
+
+  @Override
+  public Cors cors(String name) {
+    return buckets.find(caller, name).getSettings().getCors();
   }
 
   @Override

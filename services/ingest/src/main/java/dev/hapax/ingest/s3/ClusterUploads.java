@@ -93,7 +93,7 @@ record ClusterUploads(Backend backend, Caller caller) implements UploadStore {
       return Backend.entry(
           upload.getKey(),
           uploader.put(request, Metadata.getDefaultInstance(), content).recipe(),
-          notes.kept(content.digests()));
+          content.digests());
     }
 
     @Override
@@ -136,7 +136,7 @@ record ClusterUploads(Backend backend, Caller caller) implements UploadStore {
                       conditions,
                       OptionalLong.empty(),
                       customerKey,
-                      recipe -> notes.withParts(notes.withDigests(recipe, digests), table)),
+                      recipe -> notes.withParts(notes.withDigests(recipe, notes.kept(digests)), table)),
               BeginCompose.newBuilder());
       return Backend.entry(done.key(), done.stored().recipe(), notes.kept(digests));
     }

@@ -46,6 +46,8 @@ import java.util.function.UnaryOperator;
  */
 public final class Uploader {
   /**
+   * A write, apart from its metadata and content.
+   *
    * @param size a hint that lets a hopeless upload be refused before its body is sent
    * @param customerKey empty for none
    * @param annotate adds notes and locks to the finished recipe

@@ -15,11 +15,11 @@ import java.util.Map;
 import tools.jackson.databind.json.JsonMapper;
 
 /** The packaged client as a child process, with a folder and a config of its own. */
-final class Cli {
+public final class Cli {
   final Map<String, String> variables = new HashMap<>();
   private final Path home;
 
-  Cli(Path home, Server server, String token) throws IOException {
+  public Cli(Path home, Server server, String token) throws IOException {
     this.home = Files.createDirectories(home);
     variables.putAll(
         Map.of(
@@ -38,7 +38,7 @@ final class Cli {
   }
 
   /** Splits the command at spaces, expects the exit code, and returns stdout. */
-  String run(int exitCode, String command) throws Exception {
+  public String run(int exitCode, String command) throws Exception {
     return new String(pipe(exitCode, new byte[0], command), UTF_8);
   }
 
@@ -47,7 +47,7 @@ final class Cli {
   }
 
   /** For a command that runs beside others. It prints to NAME.out and NAME.err. */
-  Process start(String command, String name) throws IOException {
+  public Process start(String command, String name) throws IOException {
     List<String> words =
         new ArrayList<>(
             List.of(

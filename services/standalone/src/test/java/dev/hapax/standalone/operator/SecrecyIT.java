@@ -1,5 +1,6 @@
 package dev.hapax.standalone.operator;
 
+import dev.hapax.standalone.fixture.S3;
 import static dev.hapax.standalone.fixture.Content.KIB;
 import static dev.hapax.standalone.fixture.Content.MIB;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
@@ -34,17 +35,21 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import software.amazon.awssdk.core.sync.RequestBody;
 
 /** Searches all that an operator can see for what tenants have entrusted to the server. */
 class SecrecyIT {
   private static final String PLANTED = "Planted7Qx4Zebra9Kumquat2Vw";
   private static final String VISIBLE_KEY = "a-key-that-the-operator-may-see";
 
+  private static final byte[] CUSTOMER_KEY = Content.random(99, 32);
+
   /** By place, with one char for each byte. */
   private static final Map<String, String> SEEN = new TreeMap<>();
 
   private static final List<byte[]> CONTENTS = new ArrayList<>();
   private static String ownToken;
+  private static String s3Secret;
   private static String defaultToken;
   private static String adminToken;
 
@@ -57,6 +62,7 @@ class SecrecyIT {
       adminToken = server.admin().token();
       new Client(server, defaultToken).call("PUT", Tenant.BUCKET).expect(201);
       plant(tenant);
+      plantOverS3(S3.of(tenant));
       sendMalformed(tenant);
       server.stop();
 
@@ -117,6 +123,12 @@ class SecrecyIT {
     assertThat(placesWith(secretOf(adminToken))).containsExactly("data/admin.env");
   }
 
+  @Test
+  void theKeysOfS3AreNowhere() {
+    assertNowhere(HexFormat.of().parseHex(s3Secret));
+    assertNowhere(CUSTOMER_KEY);
+  }
+
   private static void plant(Tenant tenant) {
     byte[] planted = PLANTED.getBytes(UTF_8);
     CONTENTS.add(planted);
@@ -138,6 +150,26 @@ class SecrecyIT {
           .expect(201);
       tenant.assertHolds(VISIBLE_KEY + content.length, content);
     }
+  }
+
+  private static void plantOverS3(S3 s3) {
+    s3Secret = s3.secret();
+    for (byte[] content : CONTENTS) {
+      String key = "s3-" + content.length;
+      s3.sdk()
+          .putObject(
+              it ->
+                  it.bucket(S3.BUCKET)
+                      .key(key)
+                      .tagging(PLANTED + "=" + PLANTED)
+                      .cacheControl(PLANTED)
+                      .metadata(Map.of("note", PLANTED))
+                      .checksumAlgorithm("SHA256"),
+              RequestBody.fromBytes(content));
+      s3.assertHolds(key, content);
+    }
+    s3.send("PUT", "/files/own-key", CONTENTS.getFirst(), S3.customerKey(CUSTOMER_KEY)).expect(200);
+    s3.send("PUT", "/files?tagging", "<" + PLANTED).expect(400);
   }
 
   /** Parsers like to quote what they could not read. */

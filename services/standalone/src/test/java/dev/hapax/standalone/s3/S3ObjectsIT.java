@@ -1,0 +1,196 @@
+package dev.hapax.standalone.s3;
+
+import dev.hapax.standalone.fixture.S3;
+import static dev.hapax.standalone.fixture.Content.MIB;
+import static dev.hapax.standalone.fixture.S3.BUCKET;
+import static dev.hapax.standalone.fixture.S3.assertError;
+import static dev.hapax.standalone.fixture.S3.assertFails;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.hapax.standalone.fixture.Admin;
+import dev.hapax.standalone.fixture.Concurrently;
+import dev.hapax.standalone.fixture.Content;
+import dev.hapax.standalone.fixture.SharedServer;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+import software.amazon.awssdk.core.sync.RequestBody;
+import software.amazon.awssdk.services.s3.model.CompletedPart;
+import software.amazon.awssdk.services.s3.model.ObjectIdentifier;
+import software.amazon.awssdk.services.s3.model.S3Object;
+
+@ExtendWith(SharedServer.class)
+class S3ObjectsIT {
+  @Test
+  void keysAreNoPathsAndListInByteOrder(S3 s3) {
+    List<String> keys =
+        List.of(
+            "/a",
+            "<b>&\"\r",
+            "a",
+            "a/",
+            "a/../c",
+            "a//b",
+            "a/b",
+            "obj+",
+            "obj/",
+            "obj1",
+            "\uE000",
+            "\uD800\uDC00");
+    Concurrently.run(keys.size(), i -> String.valueOf(s3.put(keys.get(i), "body " + i)));
+
+    assertThat(
+            s3.sdk().listObjectsV2Paginator(it -> it.bucket(BUCKET).maxKeys(5)).contents().stream()
+                .map(S3Object::key))
+        .isEqualTo(keys);
+    for (int i = 0; i < keys.size(); i++) {
+      s3.assertHolds(keys.get(i), "body " + i);
+      s3.rest().assertHolds(keys.get(i), "body " + i);
+    }
+    s3.sdk()
+        .deleteObjects(it ->
+            it.bucket(BUCKET)
+                .delete(all ->
+                    all.objects(
+                        keys.stream()
+                            .map(key -> ObjectIdentifier.builder().key(key).build())
+                            .toList())));
+    assertThat(s3.rest().keys("")).isEmpty();
+  }
+
+  @Test
+  void aListingIsEncodedOnlyIfAsked(S3 s3) {
+    Stream.of("a b", "a+b", "100%", "é/x").forEach(key -> s3.put(key, ""));
+
+    assertThat(S3.texts(s3.send("GET", "/files?encoding-type=url&list-type=2", ""), "Key"))
+        .containsExactly("100%25", "a%20b", "a%2Bb", "%C3%A9/x");
+    assertThat(S3.texts(s3.send("GET", "/files", ""), "Key"))
+        .containsExactly("100%", "a b", "a+b", "é/x");
+  }
+
+  @Test
+  void oneOfSixteenCreatesTheKey(S3 s3) {
+    List<Integer> statuses =
+        Concurrently.run(
+            16, i -> s3.send("PUT", "/files/key", "body " + i, "if-none-match", "*").status());
+
+    assertThat(statuses).containsOnlyOnce(200).isSubsetOf(200, 409, 412);
+    s3.assertHolds("key", "body " + statuses.indexOf(200));
+  }
+
+  @Test
+  void rangesFollowHttp(S3 s3) {
+    s3.put("digits", "0123456789");
+    s3.put("empty", "");
+
+    assertThat(
+            Stream.of("5-15", "-3", "-99", "7-2", "junk")
+                .map(it -> s3.send("GET", "/files/digits", "", "range", "bytes=" + it))
+                .map(it -> it.status() + " " + it.text()))
+        .containsExactly(
+            "206 56789", "206 789", "206 0123456789", "200 0123456789", "200 0123456789");
+    assertError(s3.send("GET", "/files/digits", "", "range", "bytes=10-"), 416, "InvalidRange");
+    assertError(s3.send("GET", "/files/empty", "", "range", "bytes=0-"), 416, "InvalidRange");
+  }
+
+  @Test
+  void anObjectFromRestHasAnETagThatPassesForNoMd5AndWorksInConditions(S3 s3) {
+    s3.rest().put("key", "hello", "X-Hapax-Meta-Note", "kept").expect(201);
+    var head = s3.sdk().headObject(it -> it.bucket(BUCKET).key("key"));
+
+    assertThat(head.eTag()).matches("\"v\\p{XDigit}{32}-1\"");
+    assertThat(head.metadata()).isEqualTo(Map.of("note", "kept"));
+    s3.send("PUT", "/files/key", "next", "if-match", head.eTag()).expect(200);
+    assertError(
+        s3.send("PUT", "/files/key", "late", "if-match", head.eTag()), 412, "PreconditionFailed");
+    assertError(
+        s3.send("DELETE", "/files/key", "", "if-match", head.eTag()), 412, "PreconditionFailed");
+    s3.assertHolds("key", "next");
+  }
+
+  @Test
+  void copiesKeepHashesHeadersAndTagsAndPartsCanBeCopied(S3 s3) {
+    byte[] content = Content.random(1, 6 * MIB);
+    String etag =
+        s3.sdk()
+            .putObject(
+                it -> it.bucket(BUCKET).key("a").tagging("k=v").cacheControl("no-store"),
+                RequestBody.fromBytes(content))
+            .eTag();
+    s3.sdk()
+        .copyObject(it ->
+            it.sourceBucket(BUCKET).sourceKey("a").destinationBucket(BUCKET).destinationKey("b"));
+    s3.rest().copy("c", "b").expect(201);
+    String id = s3.sdk().createMultipartUpload(it -> it.bucket(BUCKET).key("turned")).uploadId();
+    List<CompletedPart> parts = new ArrayList<>();
+    for (String range : List.of("bytes=1000-" + (content.length - 1), "bytes=0-999")) {
+      int number = parts.size() + 1;
+      var copied =
+          s3.sdk()
+              .uploadPartCopy(it ->
+                  it.sourceBucket(BUCKET)
+                      .sourceKey("c")
+                      .copySourceRange(range)
+                      .destinationBucket(BUCKET)
+                      .destinationKey("turned")
+                      .uploadId(id)
+                      .partNumber(number));
+      parts.add(
+          CompletedPart.builder().partNumber(number).eTag(copied.copyPartResult().eTag()).build());
+    }
+    s3.sdk()
+        .completeMultipartUpload(it ->
+            it.bucket(BUCKET).key("turned").uploadId(id).multipartUpload(all -> all.parts(parts)));
+
+    var head = s3.sdk().headObject(it -> it.bucket(BUCKET).key("c"));
+    assertThat(List.of(head.eTag(), head.cacheControl())).containsExactly(etag, "no-store");
+    assertThat(
+            s3.sdk().getObjectTagging(it -> it.bucket(BUCKET).key("c")).tagSet().getFirst().value())
+        .isEqualTo("v");
+    s3.assertHolds(
+        "turned",
+        Content.joined(
+            Arrays.copyOfRange(content, 1000, content.length), Arrays.copyOf(content, 1000)));
+  }
+
+  @Test
+  void objectsUnderCustomersKeysOpenOnlyWithThemAndStillDeduplicate(Admin admin, S3 s3) {
+    byte[] content = Content.random(2, 4 * MIB);
+    String[] one = S3.customerKey(Content.random(1, 32));
+    String[] other = S3.customerKey(Content.random(2, 32));
+    s3.send("PUT", "/files/one", content, one).expect(200);
+    long before = admin.stat("storedBytes");
+    s3.send("PUT", "/files/other", content, other).expect(200);
+
+    assertThat(admin.stat("storedBytes") - before).isLessThan(content.length / 100);
+    s3.send("GET", "/files/other", "", other).expect(200).expectBody(content);
+    assertError(s3.send("GET", "/files/other", "", one), 400, "InvalidRequest");
+    assertError(s3.send("GET", "/files/other", ""), 400, "InvalidRequest");
+    s3.rest().get("other").expectProblem(400, "invalid", "customer's key");
+    s3.rest().copy("plain", "other").expectProblem(400, "invalid", "customer's key");
+  }
+
+  @Test
+  void whatIsNotImplementedIsRefused(S3 s3) throws IOException {
+    s3.send("PUT", "/files/key", "old", "x-amz-acl", "private").expect(200);
+
+    for (String header :
+        List.of(
+            "x-amz-acl public-read",
+            "x-amz-server-side-encryption aws:kms",
+            "x-amz-write-offset-bytes 3",
+            "x-amz-storage-class GLACIER")) {
+      assertError(s3.send("PUT", "/files/key", "new", header.split(" ", 2)), 501, "NotImplemented");
+    }
+    assertError(s3.send("DELETE", "/files/key?somethingNew", ""), 501, "NotImplemented");
+    assertError(s3.sendUnsigned("GET", "/files/key", "", "Host: localhost"), 501, "NotImplemented");
+    assertFails(
+        "NotImplemented", () -> s3.sdk().putBucketPolicy(it -> it.bucket(BUCKET).policy("{}")));
+    s3.assertHolds("key", "old");
+  }
+}
