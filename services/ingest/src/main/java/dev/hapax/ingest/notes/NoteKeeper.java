@@ -40,16 +40,15 @@ public final class NoteKeeper {
   }
 
   /**
-   * An object under a customer's key has no MD5: a listing lacks the key, and must show the same ETag.
+   * An object under a customer's key has no MD5: a listing lacks the key, and must show the same
+   * ETag.
    */
   public Digests kept(Digests digests) {
     return customerKey.isEmpty() ? digests : digests.toBuilder().clearMd5().build();
   }
 
   public Recipe withDigests(Recipe recipe, Digests digests) {
-    return recipe.toBuilder()
-        .setDigests(seal(DIGESTS, recipe.getVersion(), digests, 0))
-        .build();
+    return recipe.toBuilder().setDigests(seal(DIGESTS, recipe.getVersion(), digests, 0)).build();
   }
 
   public Recipe withParts(Recipe recipe, PartTable parts) {

@@ -58,7 +58,10 @@ record ClusterObjects(Backend backend, Caller caller) implements ObjectStore {
     NoteKeeper notes = backend.notes(caller, write.customerKey());
     Uploader.Request request =
         backend.request(
-            caller, write, content.size(), recipe -> notes.withDigests(recipe, notes.kept(content.digests())));
+            caller,
+            write,
+            content.size(),
+            recipe -> notes.withDigests(recipe, notes.kept(content.digests())));
     Recipe stored = backend.uploader().put(request, write.metadata(), content).recipe();
     return Backend.entry(write.key(), stored, notes.kept(content.digests()));
   }

@@ -136,7 +136,8 @@ record ClusterUploads(Backend backend, Caller caller) implements UploadStore {
                       conditions,
                       OptionalLong.empty(),
                       customerKey,
-                      recipe -> notes.withParts(notes.withDigests(recipe, notes.kept(digests)), table)),
+                      recipe ->
+                          notes.withParts(notes.withDigests(recipe, notes.kept(digests)), table)),
               BeginCompose.newBuilder());
       return Backend.entry(done.key(), done.stored().recipe(), notes.kept(digests));
     }

@@ -1,6 +1,5 @@
 package dev.hapax.standalone.operator;
 
-import dev.hapax.standalone.fixture.S3;
 import static dev.hapax.standalone.fixture.Content.KIB;
 import static dev.hapax.standalone.fixture.Content.MIB;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
@@ -12,6 +11,7 @@ import dev.hapax.standalone.fixture.Content;
 import dev.hapax.standalone.fixture.Folders;
 import dev.hapax.standalone.fixture.RawConnection;
 import dev.hapax.standalone.fixture.Reply;
+import dev.hapax.standalone.fixture.S3;
 import dev.hapax.standalone.fixture.Server;
 import dev.hapax.standalone.fixture.StateStores;
 import dev.hapax.standalone.fixture.Tenant;

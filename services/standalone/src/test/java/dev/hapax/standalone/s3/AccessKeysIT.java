@@ -1,6 +1,5 @@
 package dev.hapax.standalone.s3;
 
-import dev.hapax.standalone.fixture.S3;
 import static dev.hapax.standalone.fixture.S3.assertError;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -10,6 +9,7 @@ import dev.hapax.sdk.BucketMode;
 import dev.hapax.sdk.Content;
 import dev.hapax.sdk.HapaxClient;
 import dev.hapax.sdk.PutOptions;
+import dev.hapax.standalone.fixture.S3;
 import dev.hapax.standalone.fixture.SdkSettings;
 import dev.hapax.standalone.fixture.Server;
 import dev.hapax.standalone.fixture.SharedServer;

@@ -1,6 +1,5 @@
 package dev.hapax.standalone.s3;
 
-import dev.hapax.standalone.fixture.S3;
 import static dev.hapax.standalone.fixture.Content.MIB;
 import static dev.hapax.standalone.fixture.S3.BUCKET;
 import static dev.hapax.standalone.fixture.S3.assertError;
@@ -10,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.hapax.standalone.fixture.Admin;
 import dev.hapax.standalone.fixture.Concurrently;
 import dev.hapax.standalone.fixture.Content;
+import dev.hapax.standalone.fixture.S3;
 import dev.hapax.standalone.fixture.SharedServer;
 import java.io.IOException;
 import java.util.ArrayList;

@@ -1,6 +1,5 @@
 package dev.hapax.standalone.s3;
 
-import dev.hapax.standalone.fixture.S3;
 import static dev.hapax.standalone.fixture.S3.BUCKET;
 import static dev.hapax.standalone.fixture.S3.assertError;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -8,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.hapax.standalone.fixture.Reply;
+import dev.hapax.standalone.fixture.S3;
 import dev.hapax.standalone.fixture.Server;
 import dev.hapax.standalone.fixture.SharedServer;
 import java.io.IOException;

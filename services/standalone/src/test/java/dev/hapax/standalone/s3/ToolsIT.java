@@ -1,6 +1,5 @@
 package dev.hapax.standalone.s3;
 
-import dev.hapax.standalone.fixture.S3;
 import static dev.hapax.standalone.fixture.Content.MIB;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -8,6 +7,7 @@ import static org.awaitility.Awaitility.await;
 import dev.hapax.standalone.cli.Cli;
 import dev.hapax.standalone.fixture.Content;
 import dev.hapax.standalone.fixture.Folders;
+import dev.hapax.standalone.fixture.S3;
 import dev.hapax.standalone.fixture.Server;
 import dev.hapax.standalone.fixture.SharedServer;
 import java.io.IOException;

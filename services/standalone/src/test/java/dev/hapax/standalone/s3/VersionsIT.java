@@ -1,6 +1,5 @@
 package dev.hapax.standalone.s3;
 
-import dev.hapax.standalone.fixture.S3;
 import static dev.hapax.standalone.fixture.Content.MIB;
 import static dev.hapax.standalone.fixture.S3.assertError;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -8,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.hapax.standalone.fixture.Admin;
 import dev.hapax.standalone.fixture.Content;
 import dev.hapax.standalone.fixture.RawConnection;
+import dev.hapax.standalone.fixture.S3;
 import dev.hapax.standalone.fixture.Server;
 import dev.hapax.standalone.fixture.Tenant;
 import java.io.IOException;
