@@ -73,16 +73,16 @@ verify_s3_files() { diff -rq "$SCRATCH/back" "$SCRATCH/files" >&2; }
 
 # s3_tool STORE TOOL ARGS...: with none of the user's own settings.
 s3_tool() {
-  local url=$SEAWEEDFS_S3_URL id=$SEAWEEDFS_KEY secret=$SEAWEEDFS_KEY option=()
+  local endpoint=$SEAWEEDFS_S3_URL id=$SEAWEEDFS_KEY secret=$SEAWEEDFS_KEY option=()
   if [[ $1 == hapax ]]; then
-    url=$(server_setting tenant.env AWS_ENDPOINT_URL)
+    endpoint=$(server_setting tenant.env AWS_ENDPOINT_URL)
     id=$(json_text accessKeyId <<<"$S3_KEY")
     secret=$(json_text secretAccessKey <<<"$S3_KEY")
   fi
-  if [[ $2 == aws ]]; then option=(--endpoint-url "$url"); else option=(--log-level ERROR); fi
+  if [[ $2 == aws ]]; then option=(--endpoint-url "$endpoint"); else option=(--log-level ERROR); fi
   env -i PATH="$PATH" HOME="$SCRATCH" AWS_ACCESS_KEY_ID="$id" AWS_SECRET_ACCESS_KEY="$secret" \
     AWS_DEFAULT_REGION=us-east-1 AWS_EC2_METADATA_DISABLED=true \
-    RCLONE_CONFIG_STORE_TYPE=s3 RCLONE_CONFIG_STORE_PROVIDER=Other RCLONE_CONFIG_STORE_ENDPOINT="$url" \
+    RCLONE_CONFIG_STORE_TYPE=s3 RCLONE_CONFIG_STORE_PROVIDER=Other RCLONE_CONFIG_STORE_ENDPOINT="$endpoint" \
     RCLONE_CONFIG_STORE_ACCESS_KEY_ID="$id" RCLONE_CONFIG_STORE_SECRET_ACCESS_KEY="$secret" \
     "${HAPAX_S3_CLIENTS:+$HAPAX_S3_CLIENTS/}$2" "${option[@]}" "${@:3}"
 }
