@@ -3,6 +3,7 @@ package dev.hapax.catalog;
 import com.google.protobuf.ByteString;
 import dev.hapax.messaging.state.StateView;
 import dev.hapax.messaging.state.Table;
+import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.catalog.CatalogQuery;
@@ -75,13 +76,15 @@ final class Lister {
     return true;
   }
 
+  /** With bytes of its own: a page must not keep a thousand whole records in memory. */
   static Listing.Entry.Builder entryOf(String key, Recipe recipe) {
     return Listing.Entry.newBuilder()
         .setKey(key)
-        .setVersion(recipe.getVersion())
+        .setVersion(Bytes.detach(recipe.getVersion()))
         .setSize(recipe.getSize())
         .setModifiedMillis(recipe.getModifiedMillis())
-        .setDigests(recipe.getCustomerKeyed() ? ByteString.EMPTY : recipe.getDigests());
+        .setDigests(
+            recipe.getCustomerKeyed() ? ByteString.EMPTY : Bytes.detach(recipe.getDigests()));
   }
 
   /** The prefix that stands for a key, if any. */

@@ -123,11 +123,9 @@ final class VersionLister {
     if (Bytes.compare(place, passed) <= 0) {
       return false;
     }
-    Standing.Builder standing = recipe.getStanding().toBuilder();
-    Listing.Entry.Builder entry =
-        Lister.entryOf(key, recipe)
-            .setStanding(query.getWithTags() ? standing : standing.clearTags());
-    items.put(place, new Item(key, entry.build()));
+    Standing.Builder standing = recipe.getStanding().toBuilder().clearUploadId();
+    standing.setTags(query.getWithTags() ? Bytes.detach(standing.getTags()) : ByteString.EMPTY);
+    items.put(place, new Item(key, Lister.entryOf(key, recipe).setStanding(standing).build()));
     return true;
   }
 

@@ -11,6 +11,7 @@ import dev.hapax.protocol.catalog.CatalogQuery;
 import dev.hapax.protocol.catalog.Conditions;
 import dev.hapax.protocol.catalog.Usage;
 import dev.hapax.protocol.keys.Mode;
+import dev.hapax.protocol.object.Standing;
 import dev.hapax.protocol.recipe.ObjectName;
 import dev.hapax.protocol.recipe.Recipe;
 import java.util.HashMap;
@@ -152,7 +153,9 @@ class CatalogModelTest {
                 .toList());
     CatalogQuery.Builder get = CatalogQuery.newBuilder().setObject(name);
     if (objects.containsKey(name)) {
-      assertThat(catalog.ask(get).getRecipe()).isEqualTo(objects.get(name));
+      assertThat(catalog.ask(get).getRecipe())
+          .isEqualTo(
+              objects.get(name).toBuilder().setStanding(Standing.getDefaultInstance()).build());
       assertThat(
               catalog
                   .ask(

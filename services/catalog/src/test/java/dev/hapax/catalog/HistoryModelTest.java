@@ -76,7 +76,10 @@ class HistoryModelTest {
     Usage usage = catalog.ask(CatalogQuery.newBuilder().setUsage(tenant)).getUsage();
     assertThat(usage.getObjects()).isEqualTo(real.size());
     assertThat(usage.getLogicalBytes()).isEqualTo(real.stream().mapToLong(Version::size).sum());
-    assertThat(roots()).isEqualTo(real.stream().map(Version::id).collect(Collectors.toSet()));
+    catalog.reply(CatalogCommand.newBuilder().setOpenSnapshot(1));
+    assertThat(roots(0))
+        .isEqualTo(roots(1))
+        .isEqualTo(real.stream().map(Version::id).collect(Collectors.toSet()));
   }
 
   private void setVersioning(Versioning next) {
@@ -200,14 +203,16 @@ class HistoryModelTest {
     assertThat(prefixes).containsExactlyElementsOf(folded);
   }
 
-  /** What a checkpoint would give collection to keep. */
-  private Set<ByteString> roots() {
-    catalog.reply(CatalogCommand.newBuilder().setOpenSnapshot(1));
-    return catalog
-        .ask(CatalogQuery.newBuilder().setScan(CatalogQuery.Scan.newBuilder().setSnapshot(1)))
-        .getRecords()
-        .getEntriesList()
-        .stream()
+  /** What a scrub checks, or with a snapshot what a checkpoint gives collection to keep. */
+  private Set<ByteString> roots(int snapshot) {
+    List<Records.Entry> entries = new ArrayList<>();
+    CatalogQuery.Scan.Builder scan = CatalogQuery.Scan.newBuilder().setSnapshot(snapshot);
+    do {
+      Records page = catalog.ask(CatalogQuery.newBuilder().setScan(scan)).getRecords();
+      entries.addAll(page.getEntriesList());
+      scan.setFrom(page.getNext());
+    } while (!scan.getFrom().isEmpty());
+    return entries.stream()
         .filter(Records.Entry::hasOwner)
         .map(entry -> {
           ByteString id = Format.RECIPE.decode(entry.getValue(), Recipe.parser()).getVersion();

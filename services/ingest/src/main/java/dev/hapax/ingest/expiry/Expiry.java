@@ -8,6 +8,7 @@ import dev.hapax.protocol.catalog.Multipart;
 import dev.hapax.protocol.object.Tag;
 import dev.hapax.protocol.object.VersionId;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
@@ -64,9 +65,28 @@ final class Expiry {
             rulesFor(lifecycle, version.getKey()).anyMatch(isDue.and(rule -> fits(rule, version))));
   }
 
+  /** What all keys start with whose versions the rules can delete. Empty if they delete none. */
+  static Optional<String> reach(Lifecycle lifecycle) {
+    return lifecycle.getRulesList().stream()
+        .filter(Lifecycle.Rule::getEnabled)
+        .filter(it ->
+            it.getDays() > 0
+                || it.hasDateMillis()
+                || it.getLoneMarkers()
+                || it.getNoncurrentDays() > 0)
+        .map(Lifecycle.Rule::getPrefix)
+        .reduce(Expiry::commonStart);
+  }
+
   boolean abandons(Lifecycle lifecycle, Multipart upload) {
     return rulesFor(lifecycle, upload.getKey())
         .anyMatch(rule -> hasPassed(rule.getUploadDays(), upload.getCreatedMillis()));
+  }
+
+  private static String commonStart(String one, String other) {
+    int[] characters = one.codePoints().toArray();
+    int differs = Arrays.mismatch(characters, other.codePoints().toArray());
+    return differs < 0 ? one : new String(characters, 0, differs);
   }
 
   private static Stream<Lifecycle.Rule> rulesFor(Lifecycle lifecycle, String key) {

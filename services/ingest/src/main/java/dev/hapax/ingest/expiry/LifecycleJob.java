@@ -25,6 +25,7 @@ import dev.hapax.protocol.jobs.Job;
 import dev.hapax.protocol.object.Tag;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Future;
 import java.util.function.Supplier;
@@ -109,8 +110,9 @@ public final class LifecycleJob {
     }
     CatalogQuery.ListVersions.Builder query =
         CatalogQuery.ListVersions.newBuilder().setWithTags(true);
-    query.getRangeBuilder().setBucket(bucket).setLimit(PAGE);
-    for (boolean more = true; more; ) {
+    Optional<String> reach = Expiry.reach(first);
+    query.getRangeBuilder().setBucket(bucket).setPrefix(reach.orElse("")).setLimit(PAGE);
+    for (boolean more = reach.isPresent(); more; ) {
       Listing page =
           progress.step(() -> {
             Listing listed = buckets.versions(tenant, query);

@@ -90,6 +90,20 @@ class ExpiryTest {
         .containsExactly(true, false, false);
   }
 
+  @Test
+  void onlyKeysThatARuleCanDeleteAreListed() {
+    Lifecycle.Builder rules =
+        Lifecycle.newBuilder()
+            .addRules(rule().setUploadDays(1))
+            .addRules(rule().setDays(1).setEnabled(false));
+    assertThat(Expiry.reach(rules.build())).isEmpty();
+
+    rules
+        .addRules(rule().setDays(1).setPrefix("logs/\uD800\uDC00"))
+        .addRules(rule().setNoncurrentDays(1).setPrefix("logs/\uD800\uDC01"));
+    assertThat(Expiry.reach(rules.build())).contains("logs/");
+  }
+
   private static List<String> decisions(
       Lifecycle.Rule.Builder rule, Listing.Entry.Builder... versions) {
     var expiry = new Expiry(NOW, _ -> List.of(Tag.newBuilder().setKey("k").setValue("v").build()));

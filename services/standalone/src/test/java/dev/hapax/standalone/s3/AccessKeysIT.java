@@ -9,6 +9,7 @@ import dev.hapax.sdk.BucketMode;
 import dev.hapax.sdk.Content;
 import dev.hapax.sdk.HapaxClient;
 import dev.hapax.sdk.PutOptions;
+import dev.hapax.standalone.cli.Cli;
 import dev.hapax.standalone.fixture.S3;
 import dev.hapax.standalone.fixture.SdkSettings;
 import dev.hapax.standalone.fixture.Server;
@@ -149,6 +150,29 @@ class AccessKeysIT {
         .untilAsserted(
             () -> brief.rest().get("key").expectProblem(401, "unauthenticated", "expired"));
     assertError(brief.send("GET", "/files/key", ""), 403, "AccessDenied");
+  }
+
+  @Test
+  void theCommandLineMakesListsAndRevokesKeys(Tenant tenant, @TempDir Path home) throws Exception {
+    var cli = new Cli(home, tenant.server(), tenant.token());
+
+    List<String> values =
+        cli.run(
+                0,
+                "access create --label nightly --bucket files --prefix in/ --allow read,write --expires-in 1h")
+            .lines()
+            .map(it -> it.split("=", 2)[1])
+            .toList();
+
+    var limited = new Tenant(tenant.server(), values.get(0));
+    limited.put("in/a", "hello").expect(201);
+    limited.delete("in/a").expect(403);
+    assertThat(cli.run(0, "access list"))
+        .contains(
+            values.get(1) + "  buckets: files  prefixes: in/  actions: read,write  expires: 20",
+            "nightly");
+    cli.run(0, "access revoke " + values.get(1));
+    limited.get("in/a").expect(401);
   }
 
   @ParameterizedTest

@@ -59,6 +59,10 @@ final class Tools {
 
   /** Splits the command at spaces, expects it to succeed, and returns all that it printed. */
   String run(String command) throws Exception {
+    return run(true, command);
+  }
+
+  String run(boolean succeeds, String command) throws Exception {
     List<String> words = new ArrayList<>(List.of(command.split(" ", -1)));
     switch (words.getFirst()) {
       case "aws" -> words.add(1, "--endpoint-url=" + url);
@@ -89,7 +93,9 @@ final class Tools {
       process.destroyForcibly();
     }
     String output = Files.readString(printed);
-    assertThat(process.exitValue()).as("%s, which said %s", command, output).isZero();
+    assertThat(process.exitValue() == 0)
+        .as("success of %s, which said %s", command, output)
+        .isEqualTo(succeeds);
     return output;
   }
 }

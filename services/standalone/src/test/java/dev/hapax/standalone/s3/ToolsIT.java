@@ -101,6 +101,12 @@ class ToolsIT {
       tools.run("aws s3 cp tree/large s3://vault/second --cache-control no-store");
       tools.run("rclone deletefile hapax:vault/large");
       tools.run("rclone moveto hapax:vault/second hapax:vault/large");
+      assertThat(
+              tools.run(
+                  false,
+                  "aws s3api put-object --bucket vault --key empty --body tree/large --content-md5 "
+                      + S3.hash("MD5", new byte[1])))
+          .contains("BadDigest");
       tools.run("rclone copy hapax:vault back");
 
       assertSameTree("back");
