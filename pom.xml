@@ -27,6 +27,8 @@
     <module>libs/http</module>
     <module>libs/s3</module>
     <module>enclave</module>
+    <module>libs/host</module>
+    <module>services</module>
     <module>services/keymgr</module>
     <module>services/dedup</module>
     <module>services/catalog</module>
@@ -41,6 +43,7 @@
     <maven.compiler.release>25</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
+    <aws.version>2.59.7</aws.version>
     <bouncycastle.version>1.87</bouncycastle.version>
     <jmh.version>1.37</jmh.version>
     <protoc.version>4.36.2</protoc.version>
@@ -141,13 +144,33 @@
       <dependency>
         <groupId>software.amazon.awssdk</groupId>
         <artifactId>s3</artifactId>
-        <version>2.59.7</version>
+        <version>${aws.version}</version>
         <exclusions>
           <exclusion>
             <groupId>software.amazon.awssdk</groupId>
             <artifactId>netty-nio-client</artifactId>
           </exclusion>
         </exclusions>
+      </dependency>
+      <dependency>
+        <groupId>dev.hapax</groupId>
+        <artifactId>hapax-host</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>software.amazon.awssdk</groupId>
+        <artifactId>apache5-client</artifactId>
+        <version>${aws.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>com.bucket4j</groupId>
+        <artifactId>bucket4j_jdk17-core</artifactId>
+        <version>8.21.0</version>
+      </dependency>
+      <dependency>
+        <groupId>com.nimbusds</groupId>
+        <artifactId>nimbus-jose-jwt</artifactId>
+        <version>10.10</version>
       </dependency>
       <dependency>
         <groupId>net.java.dev.jna</groupId>

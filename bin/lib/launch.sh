@@ -15,6 +15,17 @@ exec_hapax() {
   exec_jar "$(server_cache_flags && server_flags)" "$BUILD/$JAR" "$@"
 }
 
+# exec_service NAME ARGS...: its jar in lib/ has no libraries beside it, so it borrows the server's.
+exec_service() {
+  local flags=() flag class
+  export HAPAX_ENCLAVE_IMAGE=${HAPAX_ENCLAVE_IMAGE:-$CACHE/enclave}
+  while IFS= read -r flag; do
+    [[ -z $flag ]] || flags+=("$flag")
+  done <<<"$(server_flags)"
+  class=dev.hapax.$1.$(tr '[:lower:]' '[:upper:]' <<<"${1:0:1}")${1:1}Program
+  exec "$JAVA_HOME/bin/java" "${flags[@]}" -cp "$BUILD/$JAR" "$class" "${@:2}"
+}
+
 # Where bin/train leaves its AOT cache, which fits one build and one JDK only.
 server_cache() { echo "$BUILD/server-$(cksum <"$JAVA_HOME/release" | cut -d ' ' -f 1).aot"; }
 

@@ -25,6 +25,19 @@ need_s3_clients() {
   need_tool restic
 }
 
+# Sets HAPAX_SEAWEEDFS. No distribution packages it.
+need_seaweedfs() {
+  if [[ -n ${HAPAX_SEAWEEDFS:-} ]]; then
+    return
+  elif conda_installed seaweedfs || conda_install seaweedfs seaweedfs; then
+    export HAPAX_SEAWEEDFS=$CACHE/conda/seaweedfs/bin/weed
+  else
+    HAPAX_SEAWEEDFS=$(command -v weed) ||
+      die "SeaweedFS is missing. Put its weed on PATH, or micromamba, mamba or conda to install it."
+    export HAPAX_SEAWEEDFS
+  fi
+}
+
 use_cached_tool() {
   if conda_installed "$1"; then
     PATH=$PATH:$CACHE/conda/$1/bin

@@ -19,5 +19,13 @@
       <groupId>dev.hapax</groupId>
       <artifactId>hapax-protocol</artifactId>
     </dependency>
+  <dependency>
+      <groupId>software.amazon.awssdk</groupId>
+      <artifactId>s3</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>software.amazon.awssdk</groupId>
+      <artifactId>apache5-client</artifactId>
+    </dependency>
   </dependencies>
 </project>

@@ -6,13 +6,17 @@
 
   <parent>
     <groupId>dev.hapax</groupId>
-    <artifactId>hapax</artifactId>
+    <artifactId>hapax-services</artifactId>
     <version>0.1.0-SNAPSHOT</version>
-    <relativePath>../../pom.xml</relativePath>
+    <relativePath>../pom.xml</relativePath>
   </parent>
 
   <artifactId>hapax-catalog</artifactId>
   <description>Tenants, zones, buckets and objects.</description>
+
+  <properties>
+    <main.class>dev.hapax.catalog.CatalogProgram</main.class>
+  </properties>
 
   <dependencies>
     <dependency>

@@ -6,13 +6,17 @@
 
   <parent>
     <groupId>dev.hapax</groupId>
-    <artifactId>hapax</artifactId>
+    <artifactId>hapax-services</artifactId>
     <version>0.1.0-SNAPSHOT</version>
-    <relativePath>../../pom.xml</relativePath>
+    <relativePath>../pom.xml</relativePath>
   </parent>
 
   <artifactId>hapax-ingest</artifactId>
   <description>The stateless HTTP front.</description>
+
+  <properties>
+    <main.class>dev.hapax.ingest.IngestProgram</main.class>
+  </properties>
 
   <dependencies>
     <dependency>
@@ -50,8 +54,12 @@
       <artifactId>caffeine</artifactId>
     </dependency>
     <dependency>
-      <groupId>io.micrometer</groupId>
-      <artifactId>micrometer-registry-prometheus</artifactId>
+      <groupId>com.bucket4j</groupId>
+      <artifactId>bucket4j_jdk17-core</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.nimbusds</groupId>
+      <artifactId>nimbus-jose-jwt</artifactId>
     </dependency>
   </dependencies>
 </project>

@@ -6,13 +6,17 @@
 
   <parent>
     <groupId>dev.hapax</groupId>
-    <artifactId>hapax</artifactId>
+    <artifactId>hapax-services</artifactId>
     <version>0.1.0-SNAPSHOT</version>
-    <relativePath>../../pom.xml</relativePath>
+    <relativePath>../pom.xml</relativePath>
   </parent>
 
   <artifactId>hapax-keymgr</artifactId>
   <description>Hosts the root key and releases zone and tenant keys to attested enclaves.</description>
+
+  <properties>
+    <main.class>dev.hapax.keymgr.KeymgrProgram</main.class>
+  </properties>
 
   <dependencies>
     <dependency>
@@ -26,11 +30,6 @@
     <dependency>
       <groupId>dev.hapax</groupId>
       <artifactId>hapax-messaging</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>dev.hapax</groupId>
-      <artifactId>hapax-enclave</artifactId>
-      <scope>test</scope>
     </dependency>
   </dependencies>
 </project>

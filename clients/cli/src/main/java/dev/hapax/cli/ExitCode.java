@@ -35,9 +35,9 @@ enum ExitCode {
           "timeout",
           "keys-needed",
           "no-such-handle",
-          "outdated" ->
+          "outdated", "rate-limited" ->
           UNAVAILABLE;
-      case "unauthenticated", "forbidden", "locked", "quota-exceeded" -> DENIED;
+      case "unauthenticated", "forbidden", "locked", "quota-exceeded", "suspended" -> DENIED;
       default -> FAILED;
     };
   }

@@ -49,6 +49,19 @@ final class UpkeepCommands {
     }
   }
 
+  @Command(name = "split", description = "Raise the shard count while the cluster serves. It cannot be undone.")
+  static final class Split implements AdminAction {
+    @Parameters(paramLabel = "SHARDS", description = "A multiple of the present count, up to 256.")
+    int shards;
+
+    @Mixin JobWatch watch = new JobWatch();
+
+    @Override
+    public void runWith(AdminClient admin, Output output) {
+      watch.runAndPrint(admin, output, () -> admin.startSplit(shards));
+    }
+  }
+
   @Command(name = "checkpoint", description = "Write the catalog to the blob store now.")
   static final class Checkpoint implements AdminAction {
     @Mixin JobWatch watch = new JobWatch();

@@ -34,6 +34,21 @@ public final class AdminClient implements AutoCloseable {
     return Retries.once(() -> rest.json("POST", "/v1/admin/tenants", fields).fields());
   }
 
+  /** Its limits, its usage and its meter. */
+  public Map<String, Object> tenant(String tenant) {
+    return retries.get(() -> rest.json("GET", "/v1/admin/tenants/" + Rest.escape(tenant), null).fields());
+  }
+
+  /** All of them by name, fetched a page at a time. */
+  public Stream<Map<String, Object>> tenants() {
+    return Pages.of(retries, after -> rest.json("GET", Pages.from("/v1/admin/tenants", after), null), "tenants", Json::fields);
+  }
+
+  /** Changes the given fields only. An empty optional lifts a limit. */
+  public Map<String, Object> changeTenant(String tenant, Map<String, ?> fields) {
+    return retries.get(() -> rest.json("PATCH", "/v1/admin/tenants/" + Rest.escape(tenant), fields).fields());
+  }
+
   public Map<String, Object> createZone(Map<String, ?> fields) {
     return Retries.once(() -> rest.json("POST", "/v1/admin/zones", fields).fields());
   }
@@ -112,6 +127,11 @@ public final class AdminClient implements AutoCloseable {
   /** Takes {@code bytesPerSecond}. */
   public JobInfo startScrub(Map<String, ?> fields) {
     return start("scrub", fields);
+  }
+
+  /** To a multiple of the present count. It cannot be undone. */
+  public JobInfo startSplit(int shards) {
+    return start("split", Map.of("shards", shards));
   }
 
   public JobInfo startLifecycle() {

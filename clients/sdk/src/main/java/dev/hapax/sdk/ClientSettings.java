@@ -91,7 +91,7 @@ public final class ClientSettings {
   }
 
   Rest rest(String tokenName) {
-    return new Rest(url(), require(tokenName));
+    return new Rest(url(), require(tokenName), get("HAPAX_CA_FILE").map(Path::of));
   }
 
   Retries retries() {

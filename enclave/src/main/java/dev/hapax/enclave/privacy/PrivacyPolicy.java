@@ -45,6 +45,11 @@ public interface PrivacyPolicy {
     return false;
   }
 
+  /** Whether it forgets its chunks as a matter of course, and not only when asked to. */
+  default boolean hasShortEpochs() {
+    return !keepsIndex() && !savesCounters();
+  }
+
   default boolean isOver(Age age) {
     return false;
   }

@@ -35,7 +35,7 @@ final class OpenedSegments {
 
   private final ZoneKeys zone;
   private final MemoryBudget memory;
-  private final LinkedHashMap<ByteString, Opened> byLastUse = new LinkedHashMap<>();
+  private final LinkedHashMap<HeldSegment, Opened> byLastUse = new LinkedHashMap<>();
   private long heldBytes;
   private boolean closed;
 
@@ -46,20 +46,20 @@ final class OpenedSegments {
   }
 
   /** The chunks by ordinal, for a step that takes so many bytes of them. */
-  List<ByteBuffer> open(ByteString id, ByteString body, int taken) {
-    List<ByteBuffer> known = take(id, taken);
+  List<ByteBuffer> open(HeldSegment segment, ByteString body, int taken) {
+    List<ByteBuffer> known = take(segment, taken);
     if (known != null) {
       return known;
     }
-    var opened = new Opened(SegmentCodec.open(zone, id, body));
+    var opened = new Opened(SegmentCodec.open(zone, segment.id(), body));
     opened.unreadBytes -= taken;
-    keep(id, opened);
+    keep(segment, opened);
     return opened.chunks;
   }
 
   /** After a failed check: the host may have the segment repaired, and bring it again. */
-  synchronized void forget(ByteString id) {
-    Opened gone = byLastUse.remove(id);
+  synchronized void forget(HeldSegment segment) {
+    Opened gone = byLastUse.remove(segment);
     if (gone != null) {
       heldBytes -= gone.heldBytes;
       memory.giveBack(gone.heldBytes);
@@ -71,22 +71,22 @@ final class OpenedSegments {
     List.copyOf(byLastUse.keySet()).forEach(this::forget);
   }
 
-  private synchronized @Nullable List<ByteBuffer> take(ByteString id, int taken) {
-    Opened opened = byLastUse.get(id);
+  private synchronized @Nullable List<ByteBuffer> take(HeldSegment segment, int taken) {
+    Opened opened = byLastUse.get(segment);
     if (opened == null) {
       return null;
     }
     opened.unreadBytes -= taken;
     if (opened.unreadBytes > 0) {
-      byLastUse.putLast(id, opened);
+      byLastUse.putLast(segment, opened);
     } else {
-      forget(id);
+      forget(segment);
     }
     return opened.chunks;
   }
 
-  private synchronized void keep(ByteString id, Opened opened) {
-    if (closed || opened.unreadBytes <= 0 || byLastUse.containsKey(id)) {
+  private synchronized void keep(HeldSegment segment, Opened opened) {
+    if (closed || opened.unreadBytes <= 0 || byLastUse.containsKey(segment)) {
       return;
     }
     while (heldBytes + opened.heldBytes > MAX_BYTES || !memory.tryTake(opened.heldBytes)) {
@@ -96,6 +96,6 @@ final class OpenedSegments {
       forget(byLastUse.firstEntry().getKey());
     }
     heldBytes += opened.heldBytes;
-    byLastUse.put(id, opened);
+    byLastUse.put(segment, opened);
   }
 }

@@ -1,5 +1,7 @@
 package dev.hapax.enclave.read;
 
+import java.util.List;
+
 import com.google.protobuf.ByteString;
 import dev.hapax.crypto.CipherWarmUp;
 import dev.hapax.crypto.Key;
@@ -90,6 +92,11 @@ final class Read {
     Refusal.require(!closed, "the read is closed");
     Refusal.require(position >= 0 && position < header.getSize(), "the position is past the end");
     Refusal.require(length > 0 && length <= Limits.MAX_STEP_BYTES, "a step is 1 byte to 8 MiB");
+    Refusal.require(
+        request.getShards() >= 0 && request.getShards() <= Limits.SLOTS, "there are 1 to 256 shards");
+    if (request.getAnew()) {
+      List.copyOf(planned.keySet()).forEach(this::done);
+    }
     Refusal.require(planned.size() < Limits.MAX_OPEN_STEPS, "too many steps are unassembled");
     while (!path.element().covers(position)) {
       release(path.pop().heldBytes());
@@ -113,7 +120,7 @@ final class Read {
       path.push(node);
       supplied = ByteString.EMPTY;
     }
-    ReadStep step = stepIn(path.element(), position, length);
+    ReadStep step = stepIn(path.element(), position, length, Math.max(1, request.getShards()));
     hold(step.heldBytes());
     planned.put(nextStep, new Planned(step, position));
     return Plan.newBuilder().setStep(step.describe(nextStep++)).build();
@@ -168,12 +175,12 @@ final class Read {
     heldBytes -= bytes;
   }
 
-  private static ReadStep stepIn(Node leaf, long position, int length) {
+  private static ReadStep stepIn(Node leaf, long position, int length, int shards) {
     long offset = position - leaf.start();
     if (leaf.page().hasLiteral()) {
       int end = (int) Math.min(leaf.size(), offset + length);
       return new ReadStep(leaf.page().getLiteral().substring((int) offset, end));
     }
-    return new ReadStep(leaf.page().getExtents(), offset, length);
+    return new ReadStep(leaf.page().getExtents(), offset, length, shards);
   }
 }

@@ -29,7 +29,7 @@ final class ReadStep {
   private final List<Piece> pieces = new ArrayList<>();
 
   /** Positions in {@link #pieces}. */
-  private final Map<ByteString, List<Integer>> bySegment = new LinkedHashMap<>();
+  private final Map<HeldSegment, List<Integer>> bySegment = new LinkedHashMap<>();
 
   private final ByteString literal;
   private int length;
@@ -42,7 +42,7 @@ final class ReadStep {
   /**
    * Takes extents from an offset in a leaf, up to the wanted length or a fair number of segments.
    */
-  ReadStep(Extents leaf, long offset, int wanted) {
+  ReadStep(Extents leaf, long offset, int wanted, int shards) {
     literal = ByteString.EMPTY;
     // Without a cap, a short step through scattered chunks could need a segment for each.
     int maxSegments = Math.clamp(wanted / (32 * 1024), 8, Limits.MAX_STEP_SEGMENTS);
@@ -53,7 +53,7 @@ final class ReadStep {
     }
     for (; row < leaf.getLengthsCount() && length < wanted; row++) {
       Extent extent = Extent.at(leaf, row);
-      ByteString segment = extent.address().segmentId();
+      HeldSegment segment = HeldSegment.with(extent.address(), shards);
       if (!extent.isZeros()) {
         if (bySegment.size() == maxSegments && !bySegment.containsKey(segment)) {
           break;
@@ -77,7 +77,7 @@ final class ReadStep {
         step.addSegments(
             SegmentRef.newBuilder()
                 .setSlot(pieces.get(own.getFirst()).extent().address().slot())
-                .setId(segment)));
+                .setId(segment.id())));
     return step.build();
   }
 
@@ -86,9 +86,9 @@ final class ReadStep {
     Refusal.require(bodies.size() == bySegment.size(), "the step needs one body for each segment");
     ByteString[] found = new ByteString[pieces.size()];
     Iterator<ByteString> body = bodies.iterator();
-    bySegment.forEach((id, own) -> {
+    bySegment.forEach((segment, own) -> {
       int taken = own.stream().mapToInt(it -> pieces.get(it).length()).sum();
-      List<ByteBuffer> chunks = segments.open(id, body.next(), taken);
+      List<ByteBuffer> chunks = segments.open(segment, body.next(), taken);
       try {
         // Scraps are copied, or a scattered step would hold many times its length.
         boolean scraps = 2 * taken < chunks.stream().mapToInt(ByteBuffer::remaining).sum();
@@ -97,7 +97,7 @@ final class ReadStep {
           found[piece] = scraps ? Bytes.detach(bytes) : bytes;
         }
       } catch (Refusal damaged) {
-        segments.forget(id);
+        segments.forget(segment);
         throw damaged;
       }
     });

@@ -1,5 +1,7 @@
 package dev.hapax.enclave.shard;
 
+import com.google.protobuf.ByteString;
+
 import dev.hapax.enclave.call.MemoryBudget;
 import dev.hapax.enclave.keys.ZoneKeys;
 import dev.hapax.enclave.privacy.Decoys;
@@ -59,10 +61,10 @@ final class Shard {
   synchronized Lookup begin(ZoneKeys zone, BeginLookup request) {
     Refusal.require(!closed, "the shard is closed");
     dropPending();
-    Subject subject = Subject.open(zone, new Exchange(zone), request);
+    Subject subject = Subject.open(zone, new Exchange(zone), request, this::isOwn);
     Refusal.require(subject.chunks() <= MAX_LOOKUP_CHUNKS, "the look-up is too large");
     Refusal.require(
-        subject.fingerprints().allMatch(it -> Limits.shardOf(Address.slotOf(it), shards) == number),
+        subject.fingerprints().allMatch(this::isOwn),
         "a chunk was sent to the wrong shard");
     ZoneEpoch epoch = epoch(zone, request.getEpoch(), request.getNowMillis());
     // Segments whose chunks were counted with their offer go in under the epoch as it is.
@@ -150,6 +152,10 @@ final class Shard {
     closeSurvey();
     tableMemory.dropAllOf(this);
     tableMemory.giveBack(topKBytes);
+  }
+
+  private boolean isOwn(ByteString fingerprint) {
+    return Limits.shardOf(Address.slotOf(fingerprint), shards) == number;
   }
 
   private Lookup ask(Subject subject, ZoneEpoch epoch, @Nullable ZoneTables tables) {

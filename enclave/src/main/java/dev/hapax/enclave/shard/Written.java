@@ -1,5 +1,8 @@
 package dev.hapax.enclave.shard;
 
+import java.util.function.Predicate;
+import dev.hapax.enclave.privacy.PrivacyPolicy;
+
 import static java.util.Objects.requireNonNull;
 
 import com.google.protobuf.ByteString;
@@ -29,12 +32,20 @@ final class Written implements Subject {
 
   private final Map<Copy, List<Copy>> donors = new HashMap<>();
 
-  Written(ZoneKeys zone, Exchange exchange, BeginLookup.Written request) {
+  Written(ZoneKeys zone, Exchange exchange, BeginLookup.Written request, Predicate<ByteString> isOwn) {
     this.exchange = exchange;
     again = request.getAgain();
     takesFixedTime = !again && zone.privacy().getAlwaysWrite();
+    if (request.getInherited() && PrivacyPolicy.of(zone.privacy(), 1).hasShortEpochs()) {
+      // Indexing them would link their epochs to the new shard's first.
+      return;
+    }
     for (DirectoryEntry entry : request.getEntriesList()) {
       Contents contents = Contents.open(exchange, entry.getSegmentId(), entry.getManifest());
+      if (again) {
+        // From before a split, it may also hold chunks that are now another shard's.
+        contents = contents.with(contents.chunks().stream().filter(it -> isOwn.test(it.fingerprint())).toList());
+      }
       // A restore may come upon garbage under a retired key. No upload may be pointed at that.
       segments.add(
           zone.isRetired(entry.getDataKey())

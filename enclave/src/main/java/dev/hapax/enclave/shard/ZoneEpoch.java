@@ -23,6 +23,7 @@ final class ZoneEpoch {
   private final int shard;
   private final int shards;
   private final PrivacyPolicy policy;
+  private final PrivacyPolicy limits;
   private final Sealer sealer;
   private final long now;
   private int number;
@@ -33,11 +34,12 @@ final class ZoneEpoch {
   ZoneEpoch(ZoneKeys zone, int shard, int shards, Epoch stored, long now) {
     this.zone = zone;
     this.shard = shard;
-    this.shards = shards;
     this.now = now;
-    policy = PrivacyPolicy.of(zone.privacy(), shards);
     sealer = zone.epochKey().derive("epoch secret").sealer();
     Optional<EpochSecret> opened = open(sealer, shard, stored);
+    this.shards = opened.map(EpochSecret::getShards).filter(it -> it > 0).orElse(shards);
+    policy = PrivacyPolicy.of(zone.privacy(), this.shards);
+    limits = PrivacyPolicy.of(zone.privacy(), shards);
     isNew = opened.isEmpty();
     number = stored.getNumber() + (isNew ? 1 : 0);
     secret =
@@ -87,7 +89,7 @@ final class ZoneEpoch {
     var age =
         new PrivacyPolicy.Age(
             secret.getChunks(), secret.getLookups(), indexEntries, now - secret.getStartedMillis());
-    if (secret.getNextSalt().isEmpty() && policy.isOver(age)) {
+    if (secret.getNextSalt().isEmpty() && limits.isOver(age)) {
       rotate();
     }
   }
@@ -119,7 +121,7 @@ final class ZoneEpoch {
         .setBox(
             sealer.seal(
                 Format.EPOCH_SECRET,
-                secret.build().toByteArray(),
+                secret.setShards(shards).build().toByteArray(),
                 Bytes.of(shard),
                 Bytes.of(number)))
         .setDueMillis(timed ? secret.getStartedMillis() + policy.lifeMillis() : 0)

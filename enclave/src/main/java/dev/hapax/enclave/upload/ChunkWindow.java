@@ -108,7 +108,7 @@ final class ChunkWindow {
   List<Window.Part> split(ZoneKeys zone, int shards, boolean sealed) {
     leaf = null;
     boolean reopened = isSplit;
-    isSplit = true;
+    isSplit = true; parts.clear();
     own.stream()
         .collect(
             Collectors.groupingBy(

@@ -121,7 +121,8 @@ final class Upload {
    * Hashes outside the upload's lock, so that windows do so side by side while more is fed. A
    * window whose addresses may have been collected is offered again.
    */
-  Window offer(long number) {
+  Window offer(long number, int shardsNow) {
+    Refusal.require(shardsNow >= 0 && shardsNow <= Limits.SLOTS, "there are 1 to 256 shards");
     List<ChunkWindow> upToIt = windowsUpTo(number);
     CipherWarmUp.beforeTransferOf(upToIt.getLast().size());
     // Its own first: the earlier ones are most likely being hashed by their own calls.
@@ -134,7 +135,7 @@ final class Upload {
       }
       return Window.newBuilder()
           .setNumber(number)
-          .addAllParts(window.split(zone, shards, header.getName().getMode() == Mode.SEALED))
+          .addAllParts(window.split(zone, Math.max(shards, shardsNow), header.getName().getMode() == Mode.SEALED))
           .setLast(window.isLast())
           .build();
     }

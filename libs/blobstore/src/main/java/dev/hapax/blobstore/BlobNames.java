@@ -24,12 +24,29 @@ public final class BlobNames {
 
   public static final String CHECKPOINT_PARTS = "checkpoints/parts";
 
+  /** Once a cluster has been split: an empty blob for each shard count that it has had. */
+  public static final String SHARD_COUNTS = "shard-counts";
+
+  private static final Pattern NAME = Pattern.compile("[a-z0-9-]{1,64}(/[a-z0-9-]{1,64}){0,7}");
   private static final Pattern CONTAINER =
       Pattern.compile(CONTAINERS + "/[0-9a-f]{2}/[0-9a-f]{2}/([0-9a-f]{32})");
   private static final Pattern OF_CHECKPOINT =
       Pattern.compile("checkpoints/(?:files|parts)/(\\d{13})(?:-.*)?");
 
   private BlobNames() {}
+
+  static boolean isValid(String name) {
+    return NAME.matcher(name).matches();
+  }
+
+  static String checked(String name) {
+    Refusal.require(isValid(name), "that is not a blob name");
+    return name;
+  }
+
+  public static String shardCount(int count) {
+    return String.format(Locale.ROOT, "%s/%03d", SHARD_COUNTS, count);
+  }
 
   public static String zoneKey(ByteString id) {
     return ZONE_KEYS + "/" + hex(id);

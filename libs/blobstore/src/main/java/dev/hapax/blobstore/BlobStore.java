@@ -1,5 +1,9 @@
 package dev.hapax.blobstore;
 
+import java.util.Optional;
+import dev.hapax.protocol.failure.Reason;
+import dev.hapax.protocol.Refusal;
+
 import com.google.protobuf.ByteString;
 import java.util.List;
 
@@ -9,10 +13,27 @@ import java.util.List;
  * anything else that fails as UNAVAILABLE.
  */
 public interface BlobStore {
+  int MAX_WHOLE_READ_BYTES = 16 << 20;
+
   record Listed(String name, long size) {}
 
   /** Stores the parts as one blob, whole or not at all. On return it survives a power cut. */
   void put(String name, List<ByteString> parts);
+
+  /**
+   * Puts a small blob only if it still has the old content, or without that is still missing.
+   * Otherwise it refuses as CONFLICT. A store that several writers use must do this in one step.
+   */
+  default void replace(String name, Optional<ByteString> old, ByteString content) {
+    if (!old.equals(exists(name) ? Optional.of(read(name)) : Optional.empty())) {
+      throw changedMeanwhile(name);
+    }
+    put(name, List.of(content));
+  }
+
+  static Refusal changedMeanwhile(String name) {
+    return new Refusal(Reason.CONFLICT, "the blob " + name + " was changed meanwhile");
+  }
 
   /** Returns exactly so many bytes, or refuses the blob as DAMAGED if it ends before them. */
   ByteString read(String name, long offset, int length);

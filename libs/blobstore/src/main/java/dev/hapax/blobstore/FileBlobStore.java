@@ -1,5 +1,8 @@
 package dev.hapax.blobstore;
 
+import java.util.Optional;
+import java.util.concurrent.locks.ReentrantLock;
+
 import static java.util.Objects.requireNonNull;
 
 import com.google.protobuf.ByteString;
@@ -24,8 +27,7 @@ import java.util.stream.Stream;
 
 /** Blobs as files under one folder, which one process owns. */
 public final class FileBlobStore implements BlobStore {
-  private static final Pattern NAME = Pattern.compile("[a-z0-9-]{1,64}(/[a-z0-9-]{1,64}){0,7}");
-  private static final int MAX_WHOLE_READ_BYTES = 16 << 20;
+  
 
   /** Deep enough for keys and checkpoints. A container counts only once its write has returned. */
   private static final int SYNCED_DEPTH = 2;
@@ -35,6 +37,7 @@ public final class FileBlobStore implements BlobStore {
   /** No blob can have this name. */
   private final Path drafts;
 
+  private final ReentrantLock replacing = new ReentrantLock();
   private final Set<Path> durableFolders = ConcurrentHashMap.newKeySet();
 
   /**
@@ -69,6 +72,16 @@ public final class FileBlobStore implements BlobStore {
       throw failure("write", name, e);
     } finally {
       folders.readLock().unlock();
+    }
+  }
+
+  @Override
+  public void replace(String name, Optional<ByteString> old, ByteString content) {
+    replacing.lock();
+    try {
+      BlobStore.super.replace(name, old, content);
+    } finally {
+      replacing.unlock();
     }
   }
 
@@ -127,7 +140,7 @@ public final class FileBlobStore implements BlobStore {
   @Override
   public List<Listed> list(String folder, String after, int limit) {
     try {
-      return new FolderListing(after, limit, NAME.asMatchPredicate()).of(pathOf(folder), folder);
+      return new FolderListing(after, limit, BlobNames::isValid).of(pathOf(folder), folder);
     } catch (IOException e) {
       throw failure("list", folder, e);
     }
@@ -178,7 +191,7 @@ public final class FileBlobStore implements BlobStore {
         for (Path inner :
             entries
                 .filter(it ->
-                    NAME.matcher(String.valueOf(it.getFileName())).matches()
+                    BlobNames.isValid(String.valueOf(it.getFileName()))
                         && Files.isDirectory(it))
                 .sorted()
                 .toList()) {
@@ -197,8 +210,7 @@ public final class FileBlobStore implements BlobStore {
   }
 
   private Path pathOf(String name) {
-    Refusal.require(NAME.matcher(name).matches(), "that is not a blob name");
-    return root.resolve(name);
+    return root.resolve(BlobNames.checked(name));
   }
 
   private static Refusal failure(String action, String name, IOException cause) {

@@ -18,6 +18,9 @@ import java.util.function.UnaryOperator;
 public final class KeymgrClient {
   private final UnaryOperator<byte[]> transport;
 
+  /** It never changes. */
+  private volatile Optional<ByteString> clusterId = Optional.empty();
+
   public KeymgrClient(UnaryOperator<byte[]> transport) {
     this.transport = transport;
   }
@@ -77,11 +80,13 @@ public final class KeymgrClient {
 
   /** Empty until the cluster has been initialised. */
   public Optional<ByteString> clusterId() {
-    OwnerReply status =
-        askAsOwner(OwnerRequest.newBuilder().setStatus(None.getDefaultInstance()).build());
-    return status.hasRecovery()
-        ? Optional.of(Bytes.sha256(status.getRecovery().getCharter()))
-        : Optional.empty();
+    if (clusterId.isEmpty()) {
+      OwnerReply status = askAsOwner(OwnerRequest.newBuilder().setStatus(None.getDefaultInstance()).build());
+      if (status.hasRecovery()) {
+        clusterId = Optional.of(Bytes.sha256(status.getRecovery().getCharter()));
+      }
+    }
+    return clusterId;
   }
 
   public ByteString requireClusterId() {

@@ -1,5 +1,11 @@
 package dev.hapax.http;
 
+import java.util.ArrayDeque;
+import java.util.function.BooleanSupplier;
+import java.util.Deque;
+import java.net.InetSocketAddress;
+import java.util.LinkedHashMap;
+
 import static java.util.Objects.requireNonNull;
 
 import com.google.protobuf.ByteString;
@@ -44,6 +50,10 @@ public final class Exchange implements AutoCloseable {
   private final RequestBody body;
   private Map<String, String> variables = Map.of();
   private boolean answered;
+  private Traffic traffic = Traffic.UNWATCHED;
+  private final Map<String, String> notes = new LinkedHashMap<>();
+  private final Deque<Runnable> atEnd = new ArrayDeque<>();
+  private BooleanSupplier isLast = () -> false;
 
   Exchange(HttpServerRequest request, HttpServerResponse response) {
     this.request = request;
@@ -95,7 +105,40 @@ public final class Exchange implements AutoCloseable {
   }
 
   public Source body() {
-    return body;
+    return (buffer, offset, length, patience) -> {
+      int read = body.read(buffer, offset, length, patience);
+      traffic.received(Math.max(0, read));
+      return read;
+    };
+  }
+
+  /** The address of the client, or of its proxy. */
+  public String peer() {
+    InetSocketAddress address = request.remoteAddress();
+    return address == null ? "" : address.getAddress().getHostAddress();
+  }
+
+  /** For the audit log: never content or a secret. */
+  public void note(String name, String value) {
+    notes.put(name, value);
+  }
+
+  public Map<String, String> notes() {
+    return notes;
+  }
+
+  public void watch(Traffic watcher) {
+    traffic = watcher;
+  }
+
+  /** Runs once the request is over, however it ends; the last one first. */
+  public void atEnd(Runnable action) {
+    atEnd.push(action);
+  }
+
+  /** If this holds when the answer begins, the client is told to use another connection next. */
+  public void closeConnectionIf(BooleanSupplier condition) {
+    isLast = condition;
   }
 
   /** An empty body counts as an empty object. */
@@ -142,6 +185,7 @@ public final class Exchange implements AutoCloseable {
   public void send(int status, String contentType, byte[] content) {
     setHeader("Content-Type", contentType);
     setHeader("Content-Length", content.length);
+    traffic.sending(method().equals("HEAD") ? 0 : content.length);
     start(status);
     flush(
         method().equals("HEAD")
@@ -156,6 +200,7 @@ public final class Exchange implements AutoCloseable {
       if (content.size() <= WRITE_BYTES
           && Integer.toString(content.size())
               .equals(response.responseHeaders().get("Content-Length"))) {
+        traffic.sending(content.size());
         // All of a short body goes in one write with the headers.
         flush(
             response
@@ -168,6 +213,7 @@ public final class Exchange implements AutoCloseable {
     for (int at = 0; at < content.size(); at += WRITE_BYTES) {
       ByteBuffer part =
           content.substring(at, Math.min(content.size(), at + WRITE_BYTES)).asReadOnlyByteBuffer();
+      traffic.sending(part.remaining());
       // As a Mono it would count as the whole body, and be dropped for coming after the headers.
       flush(response.send(Flux.just(Unpooled.wrappedBuffer(part))).then());
     }
@@ -187,7 +233,7 @@ public final class Exchange implements AutoCloseable {
     response
         .sendWebsocket(
             (in, out) -> {
-              socket.complete(new MessageSocket(in, out, maxMessageBytes));
+              socket.complete(new MessageSocket(in, out, maxMessageBytes, traffic));
               return Mono.fromFuture(ended).then();
             },
             WebsocketServerSpec.builder().maxFramePayloadLength(maxMessageBytes).build())
@@ -247,7 +293,7 @@ public final class Exchange implements AutoCloseable {
     setHeader("X-Content-Type-Options", "nosniff");
     setHeader("Content-Security-Policy", "sandbox; default-src 'none'");
     response.status(status);
-    if (contentLength().orElse(1) > 0 && !drained()) {
+    if ((contentLength().orElse(1) > 0 && !drained()) || isLast.getAsBoolean()) {
       response.keepAlive(false);
     }
   }
@@ -282,5 +328,6 @@ public final class Exchange implements AutoCloseable {
   @Override
   public void close() {
     body.close();
+    atEnd.forEach(Runnable::run);
   }
 }

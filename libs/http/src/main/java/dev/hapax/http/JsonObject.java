@@ -49,6 +49,11 @@ public final class JsonObject {
     return this;
   }
 
+  /** Also if it is null, which the other methods take for missing. */
+  public boolean has(String field) {
+    return node.has(field);
+  }
+
   public Optional<String> text(String field) {
     return get(field, JsonObject::isText, "a string").map(JsonNode::stringValue);
   }

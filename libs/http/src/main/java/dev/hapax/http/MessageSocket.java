@@ -21,7 +21,7 @@ public final class MessageSocket {
   private static final int MESSAGES_AHEAD = 2;
   private static final Duration WRITE_TIMEOUT = Duration.ofMinutes(10);
 
-  private final WebsocketOutbound outbound;
+  private final WebsocketOutbound outbound; private final Traffic traffic;
 
   /** An empty one marks the end. */
   private final BlockingQueue<Optional<byte[]>> arrivals = new LinkedBlockingQueue<>();
@@ -49,7 +49,8 @@ public final class MessageSocket {
         }
       };
 
-  MessageSocket(WebsocketInbound in, WebsocketOutbound out, int maxMessageBytes) {
+  MessageSocket(WebsocketInbound in, WebsocketOutbound out, int maxMessageBytes, Traffic traffic) {
+    this.traffic = traffic;
     outbound = out;
     in.aggregateFrames(maxMessageBytes)
         .receiveFrames()
@@ -69,6 +70,7 @@ public final class MessageSocket {
         arrivals.add(arrival);
         throw new Exchange.ClientGone(new EOFException());
       }
+      traffic.received(arrival.get().length);
       inbound.request(1);
       return arrival;
     } catch (InterruptedException e) {
@@ -77,7 +79,7 @@ public final class MessageSocket {
     }
   }
 
-  public void send(byte[] message) {
+  public void send(byte[] message) { traffic.sending(message.length);
     try {
       outbound.send(Flux.just(Unpooled.wrappedBuffer(message))).then().block(WRITE_TIMEOUT);
     } catch (RuntimeException e) {

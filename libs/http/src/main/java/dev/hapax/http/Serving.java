@@ -1,5 +1,11 @@
 package dev.hapax.http;
 
+import javax.net.ssl.KeyManager;
+import java.util.Optional;
+import javax.net.ssl.SSLException;
+
+import io.netty.handler.ssl.SslContextBuilder;
+
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.failure.Reason;
 import io.netty.channel.AdaptiveRecvByteBufAllocator;
@@ -42,8 +48,21 @@ public final class Serving {
         : new Refusal(Reason.INTERNAL, "the server failed; its log has the cause");
   }
 
+  /** With a key manager, the port speaks TLS only. */
+  public static HttpServer tune(HttpServer server, Optional<KeyManager> tls) {
+    if (tls.isEmpty()) {
+      return tune(server);
+    }
+    try {
+      var context = SslContextBuilder.forServer(tls.get()).protocols("TLSv1.3", "TLSv1.2").build();
+      return tune(server).secure(it -> it.sslContext(context));
+    } catch (SSLException e) {
+      throw new Refusal(Reason.INVALID, "TLS cannot be set up: " + e.getMessage(), e);
+    }
+  }
+
   @SuppressWarnings("deprecation") // Without maxChunkSize a body comes in pieces of 8 KiB.
-  public static HttpServer tune(HttpServer server) {
+  private static HttpServer tune(HttpServer server) {
     return server
         .httpRequestDecoder(
             it -> it.maxInitialLineLength(16 * 1024).maxHeaderSize(32 * 1024).maxChunkSize(1 << 20))

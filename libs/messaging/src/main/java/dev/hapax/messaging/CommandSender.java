@@ -1,5 +1,9 @@
 package dev.hapax.messaging;
 
+import dev.hapax.protocol.failure.Reason;
+
+import java.util.concurrent.atomic.AtomicInteger;
+
 import com.google.protobuf.ByteString;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Refusal;
@@ -35,18 +39,29 @@ public final class CommandSender implements Commands, AutoCloseable {
   private final KafkaConsumer<byte[], byte[]> replies;
   private final Map<ByteString, CompletableFuture<byte[]>> waiting = new ConcurrentHashMap<>();
   private final Thread listener;
+  private final String repliesTopic;
+
+  /** It rises with a split. A reply never comes on a higher partition than its command's. */
+  private final AtomicInteger partitionsInUse;
+
+  private volatile boolean closing;
 
   public CommandSender(Kafka kafka, Topics.Service service) {
     producer = kafka.producer();
     replies = kafka.consumer(Map.of(ConsumerConfig.ISOLATION_LEVEL_CONFIG, "read_committed"));
-    List<TopicPartition> partitions =
-        IntStream.range(0, service.partitions())
-            .mapToObj(partition -> new TopicPartition(service.replies(), partition))
-            .toList();
+    repliesTopic = service.replies();
+    partitionsInUse = new AtomicInteger(service.partitions());
+    List<TopicPartition> partitions = partitions();
     replies.assign(partitions);
     replies.seekToEnd(partitions);
     // The seek is lazy, and must have happened before the first command can be answered.
-    partitions.forEach(replies::position);
+    try {
+      partitions.forEach(replies::position);
+    } catch (KafkaException e) {
+      replies.close();
+      producer.close(Duration.ZERO);
+      throw new Refusal(Reason.UNAVAILABLE, "could not find the end of " + repliesTopic + ": " + e.getMessage(), e);
+    }
     listener = Thread.ofPlatform().daemon().name(service.replies()).start(this::listen);
   }
 
@@ -56,10 +71,13 @@ public final class CommandSender implements Commands, AutoCloseable {
     ByteString id = Bytes.randomId();
     var reply = new CompletableFuture<byte[]>();
     waiting.put(id, reply);
+    if (partitionsInUse.getAndAccumulate(partition + 1, Math::max) <= partition) {
+      replies.wakeup();
+    }
     try {
       var _ =
           producer.send(
-              new ProducerRecord<>(topic, partition, id.toByteArray(), command),
+              new ProducerRecord<>(topic, partition, id.toByteArray(), command, RequestIds.headers()),
               (_, failure) -> {
                 if (failure != null) {
                   reply.completeExceptionally(failure);
@@ -87,17 +105,25 @@ public final class CommandSender implements Commands, AutoCloseable {
 
   private void listen() {
     try (replies) {
-      while (true) {
+      while (!closing) {
         try {
+          if (replies.assignment().size() < partitionsInUse.get()) {
+            // The new ones are read from their start.
+            replies.assign(partitions());
+          }
           replies.poll(Duration.ofSeconds(10)).forEach(this::deliver);
-        } catch (WakeupException closing) {
-          return;
+        } catch (WakeupException news) {
+          // The sender is closing, or has met a new partition.
         } catch (KafkaException e) {
           LOG.warn("Could not read replies", e);
           Waiting.pause(Duration.ofSeconds(1), "Kafka");
         }
       }
     }
+  }
+
+  private List<TopicPartition> partitions() {
+    return IntStream.range(0, partitionsInUse.get()).mapToObj(it -> new TopicPartition(repliesTopic, it)).toList();
   }
 
   private void deliver(ConsumerRecord<byte[], byte[]> record) {
@@ -110,7 +136,7 @@ public final class CommandSender implements Commands, AutoCloseable {
   }
 
   @Override
-  public void close() {
+  public void close() { closing = true;
     replies.wakeup();
     producer.close(Duration.ofSeconds(2));
     Waiting.join(listener, Duration.ofSeconds(2));

@@ -17,6 +17,9 @@ public final class Kafka {
   /** A member that died without a word keeps its partitions this long, unless it comes back. */
   public static final int SESSION_TIMEOUT_MILLIS = 10_000;
 
+  /** How soon a group's members see the partitions that a split has added. */
+  public static final int METADATA_AGE_MILLIS = 5000;
+
   private final Map<String, Object> connection;
   private final short replicas;
 

@@ -1,5 +1,14 @@
 package dev.hapax.messaging;
 
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.Collectors;
+import java.util.function.IntSupplier;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+import org.apache.kafka.clients.admin.NewPartitions;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.hapax.protocol.Refusal;
@@ -34,6 +43,10 @@ public record Topics(int shards, int catalogPartitions) {
       return name + ".replies";
     }
 
+    List<String> topics() {
+      return List.of(commands(), replies(), changelog());
+    }
+
     String changelog() {
       return name + "-" + STORE + "-changelog";
     }
@@ -47,18 +60,68 @@ public record Topics(int shards, int catalogPartitions) {
     return new Service("hapax.catalog", catalogPartitions);
   }
 
-  /** How many shards the cluster was made with, if it has been made. */
-  public static OptionalInt existingShards(Admin admin) {
-    if (!Waiting.get(admin.listTopics().names(), TIMEOUT, "Kafka").contains(SEGMENTS)) {
-      return OptionalInt.empty();
-    }
-    Map<String, TopicDescription> topics =
-        Waiting.get(admin.describeTopics(List.of(SEGMENTS)).allTopicNames(), TIMEOUT, "Kafka");
-    return OptionalInt.of(requireNonNull(topics.get(SEGMENTS)).partitions().size());
+  /** With the partitions that they have now. Empty until all have been made. */
+  public static Optional<Topics> existing(Admin admin) {
+    var any = new Topics(1, 1);
+    Map<String, Integer> counts = partitionCounts(admin, any.names());
+    return counts.size() < any.names().size()
+        ? Optional.empty()
+        : Optional.of(new Topics(fewest(counts, any.ofShards()), fewest(counts, any.catalog().topics())));
   }
 
-  /** Makes those that are missing. */
-  public void create(Admin admin, short replicas, long diskBytes) {
+  /** Makes those that are missing. The counts are asked for only where no topic tells them. */
+  public static Topics establish(Admin admin, IntSupplier shards, int catalogPartitions, short replicas, long diskBytes) {
+    String ofCatalog = new Topics(1, 1).catalog().commands();
+    Map<String, Integer> counts = partitionCounts(admin, List.of(SEGMENTS, ofCatalog));
+    new Topics(counts.containsKey(SEGMENTS) ? counts.get(SEGMENTS) : shards.getAsInt(), counts.getOrDefault(ofCatalog, catalogPartitions))
+        .create(admin, replicas, diskBytes);
+    // Another node may have come first, and not every broker knows of a new topic at once.
+    var made = new AtomicReference<Topics>();
+    Waiting.until(() -> {
+      existing(admin).ifPresent(made::set);
+      return made.get() != null;
+    }, TIMEOUT, "the new topics");
+    return requireNonNull(made.get());
+  }
+
+  /** For a split. In one request, since Kafka Streams wants as many changelogs as command logs. */
+  public void growShards(Kafka kafka, int count) {
+    try (Admin admin = kafka.admin()) {
+      growShards(admin, count);
+    }
+  }
+
+  private void growShards(Admin admin, int count) {
+    Map<String, NewPartitions> growth = new HashMap<>();
+    partitionCounts(admin, ofShards()).forEach((topic, partitions) -> {
+      if (partitions < count) {
+        growth.put(topic, NewPartitions.increaseTo(count));
+      }
+    });
+    if (!growth.isEmpty()) {
+      Waiting.get(admin.createPartitions(growth).all(), TIMEOUT, "Kafka to add partitions");
+    }
+  }
+
+  List<String> names() {
+    return Stream.concat(ofShards().stream(), catalog().topics().stream()).toList();
+  }
+
+  private List<String> ofShards() {
+    return Stream.concat(Stream.of(SEGMENTS), dedup().topics().stream()).toList();
+  }
+
+  private static int fewest(Map<String, Integer> counts, List<String> topics) {
+    return topics.stream().mapToInt(it -> counts.getOrDefault(it, 0)).min().orElseThrow();
+  }
+
+  /** Leaves out those that do not exist. */
+  private static Map<String, Integer> partitionCounts(Admin admin, List<String> topics) {
+    Set<String> all = Waiting.get(admin.listTopics().names(), TIMEOUT, "Kafka");
+    return Waiting.get(admin.describeTopics(topics.stream().filter(all::contains).toList()).allTopicNames(), TIMEOUT, "Kafka")
+        .values().stream().collect(Collectors.toMap(TopicDescription::name, it -> it.partitions().size()));
+  }
+  private void create(Admin admin, short replicas, long diskBytes) {
     // What Kafka keeps at rest must not crowd a small disk.
     int share = Math.clamp(diskBytes / 128, MIB, 64 * MIB);
     // First and alone, because the shard count is read from it.
@@ -83,6 +146,9 @@ public record Topics(int shards, int catalogPartitions) {
   }
 
   private static void create(Admin admin, List<NewTopic> topics) {
+    for (NewTopic topic : topics) {
+      topic.configs().put(TopicConfig.MIN_IN_SYNC_REPLICAS_CONFIG, Integer.toString(topic.replicationFactor() / 2 + 1));
+    }
     for (var made : admin.createTopics(topics).values().values()) {
       try {
         Waiting.get(made, TIMEOUT, "Kafka to make a topic");
@@ -104,6 +170,7 @@ public record Topics(int shards, int catalogPartitions) {
   private static Map<String, String> consumed(int fileBytes) {
     Map<String, String> settings = common(fileBytes);
     settings.put(TopicConfig.RETENTION_MS_CONFIG, "-1");
+    settings.put(TopicConfig.RETENTION_BYTES_CONFIG, "-1");
     return settings;
   }
 
@@ -130,6 +197,8 @@ public record Topics(int shards, int catalogPartitions) {
             Integer.toString(Kafka.MAX_RECORD_BYTES),
             TopicConfig.FILE_DELETE_DELAY_MS_CONFIG,
             "500",
+   TopicConfig.CLEANUP_POLICY_CONFIG, TopicConfig.CLEANUP_POLICY_DELETE,
+   TopicConfig.UNCLEAN_LEADER_ELECTION_ENABLE_CONFIG, "false",
             // Retention must not depend on the senders' clocks.
             TopicConfig.MESSAGE_TIMESTAMP_TYPE_CONFIG,
             "LogAppendTime"));

@@ -1,5 +1,9 @@
 package dev.hapax.s3;
 
+import javax.net.ssl.KeyManager;
+import java.util.Optional;
+import dev.hapax.s3.store.Store;
+
 import dev.hapax.http.Exchange;
 import dev.hapax.http.HttpDates;
 import dev.hapax.http.Serving;
@@ -45,7 +49,12 @@ public final class S3Server implements AutoCloseable {
     /** Of every failure that did not arise in the protocol itself. */
     void failed(String operation, RuntimeException failure);
 
-    default void served(String operation, int status, Duration time) {}
+    /** Returns the request's id. It is called first, and may refuse. */
+    default String began(Exchange exchange) {
+      return Bytes.hex(Bytes.of(ThreadLocalRandom.current().nextLong()));
+    }
+
+    default void served(String operation, Exchange exchange, Duration time) {}
   }
 
   private final List<String> domains;
@@ -58,7 +67,7 @@ public final class S3Server implements AutoCloseable {
 
   /** A host of the form BUCKET.DOMAIN, for one of the domains, names a bucket. */
   public S3Server(
-      InetSocketAddress address,
+      InetSocketAddress address, Optional<KeyManager> tls,
       List<String> domains,
       AccessKeys keys,
       Clock clock,
@@ -78,7 +87,7 @@ public final class S3Server implements AutoCloseable {
     new VersionOperations(clock).addTo(operations);
     new MultipartOperations(clock).addTo(operations);
     server =
-        Serving.tune(HttpServer.create())
+        Serving.tune(HttpServer.create(), tls)
             .bindAddress(() -> address)
             .handle((request, response) ->
                 Serving.onVirtualThread(request, response, it -> new Served(it).run()))
@@ -101,7 +110,7 @@ public final class S3Server implements AutoCloseable {
     /** What even an error carries. */
     private final Map<String, String> headers = new HashMap<>();
 
-    private final String id = Bytes.hex(Bytes.of(ThreadLocalRandom.current().nextLong()));
+    private String id = "";
     private String operation = "none";
 
     Served(Exchange exchange) {
@@ -110,22 +119,24 @@ public final class S3Server implements AutoCloseable {
 
     void run() {
       long began = System.nanoTime();
-      keep(Map.of("x-amz-request-id", id, "Date", HttpDates.format(System.currentTimeMillis())));
+      keep(Map.of("Date", HttpDates.format(System.currentTimeMillis())));
       exchange.serve(this::dispatch, this::explain);
-      listener.served(operation, exchange.status(), Duration.ofNanos(System.nanoTime() - began));
+      listener.served(operation, exchange, Duration.ofNanos(System.nanoTime() - began));
     }
 
     private void dispatch() {
+      id = listener.began(exchange);
+      keep(Map.of("x-amz-request-id", id));
       var request = new S3Request(exchange, domains);
       if (request.method().equals("OPTIONS")) {
         operation = "Preflight";
         CorsRules.preflight(request, signatures.claimedBy(request));
       } else if (FormUploads.isOne(request)) {
         operation = "PostObject";
-        forms.post(request, store -> keep(CorsRules.headersFor(request, store)));
+        forms.post(request, store -> admit(request, store));
       } else {
         Signatures.Signer signer = signatures.ofRequest(request);
-        keep(CorsRules.headersFor(request, signer.store()));
+        admit(request, signer.store());
         Operations.Operation chosen = operations.match(request);
         operation = chosen.name();
         Unsupported.refuseIn(request);
@@ -139,6 +150,12 @@ public final class S3Server implements AutoCloseable {
           chosen.handler().accept(call);
         }
       }
+    }
+
+    private void admit(S3Request request, Store store) {
+      exchange.note("bucket", request.bucket());
+      store.admission().accept(exchange);
+      keep(CorsRules.headersFor(request, store));
     }
 
     private Runnable explain(RuntimeException failure) {

@@ -1,5 +1,7 @@
 package dev.hapax.catalog;
 
+import java.util.Optional;
+
 import com.google.protobuf.ByteString;
 import dev.hapax.messaging.state.State;
 import dev.hapax.messaging.state.StateMachine;
@@ -77,7 +79,10 @@ public final class CatalogMachine implements StateMachine {
   private CatalogReply.Builder run(CatalogCommand command) {
     CatalogReply.Builder reply = CatalogReply.newBuilder();
     var moment = new Locks.Moment(command.getNowMillis(), command.getBypass());
+    tenantWhoseBytesMayChange(command).ifPresent(id -> Meters.advance(state, id, command.getNowMillis()));
     switch (command.getCommandCase()) {
+      case CHANGE_TENANT -> tenants.change(command.getChangeTenant());
+      case ADD_TRAFFIC -> Meters.add(state, command.getAddTraffic());
       case CREATE_ZONE -> created(reply, () -> tenants.createZone(command.getCreateZone()));
       case CREATE_TENANT -> created(reply, () -> tenants.createTenant(command.getCreateTenant()));
       case ADD_CREDENTIAL ->
@@ -96,7 +101,7 @@ public final class CatalogMachine implements StateMachine {
       case PUT_HOLD -> uploads.hold(command.getPutHold());
       case CREATE_MULTIPART -> created(reply, () -> uploads.create(command.getCreateMultipart()));
       case ABORT_MULTIPART -> uploads.abort(command.getAbortMultipart());
-      case EXPIRE -> reply = uploads.expire(command.getExpire());
+      case EXPIRE -> reply = uploads.expire(command.getExpire(), command.getNowMillis());
       case CLOSE_BELOW ->
           state.update(
               it -> it.setGeneration(Math.max(it.getGeneration(), command.getCloseBelow())));
@@ -108,6 +113,16 @@ public final class CatalogMachine implements StateMachine {
       case COMMAND_NOT_SET -> throw new Refusal(Reason.NOT_IMPLEMENTED, "unknown catalog command");
     }
     return reply;
+  }
+
+  private static Optional<ByteString> tenantWhoseBytesMayChange(CatalogCommand command) {
+    return switch (command.getCommandCase()) {
+      case PUT_OBJECT -> Optional.of(command.getPutObject().getName().getTenantId());
+      case DELETE_OBJECT -> Optional.of(command.getDeleteObject().getName().getTenantId());
+      case ABORT_MULTIPART -> Optional.of(command.getAbortMultipart().getTenantId());
+      case DELETE_BUCKET -> Optional.of(command.getDeleteBucket().getTenantId());
+      default -> Optional.empty();
+    };
   }
 
   private static void created(CatalogReply.Builder reply, Runnable creation) {

@@ -1,5 +1,9 @@
 package dev.hapax.catalog;
 
+import dev.hapax.protocol.catalog.Tenant;
+
+import dev.hapax.protocol.catalog.Account;
+
 import com.google.protobuf.ByteString;
 import dev.hapax.messaging.state.StateView;
 import dev.hapax.protocol.Bytes;
@@ -77,6 +81,7 @@ public final class CatalogQueries {
             .setBucket(slot.bucket())
             .setTenant(CatalogTables.tenant(state, put.getName().getTenantId()));
       }
+      case ACCOUNTS -> accounts(state, query.getAccounts(), result);
       case TOTALS -> result.setUsage(CatalogTables.usage(state, ByteString.EMPTY));
       case LIST_UPLOADS -> UploadQueries.uploads(state, query.getListUploads(), result);
       case LIST_PARTS -> UploadQueries.parts(state, query.getListParts(), result);
@@ -86,6 +91,15 @@ public final class CatalogQueries {
       case QUERY_NOT_SET -> throw new Refusal(Reason.NOT_IMPLEMENTED, "unknown catalog query");
     }
     return Format.CATALOG_RESULT.encode(result.build());
+  }
+
+  private static void accounts(StateView state, CatalogQuery.ListAccounts query, CatalogResult.Builder result) {
+    for (Tenant tenant : CatalogTables.TENANT_NAMES.page(state, ByteString.EMPTY, query.getFrom(), query.getLimit()).values()) {
+      result.addAccounts(Account.newBuilder()
+          .setTenant(tenant)
+          .setUsage(CatalogTables.usage(state, tenant.getId()))
+          .setMeter(Meters.read(state, tenant.getId(), query.getNowMillis())));
+    }
   }
 
   private static void findVersion(

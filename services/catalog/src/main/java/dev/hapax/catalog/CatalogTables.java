@@ -1,5 +1,7 @@
 package dev.hapax.catalog;
 
+import dev.hapax.protocol.catalog.Meter;
+
 import com.google.protobuf.ByteString;
 import dev.hapax.messaging.state.State;
 import dev.hapax.messaging.state.StateView;
@@ -51,6 +53,9 @@ final class CatalogTables {
 
   /** By tenant id; the empty key has the partition's sum. */
   static final Table<Usage> USAGE = new Table<>('u', Format.USAGE, Usage.parser());
+
+  /** By tenant id. */
+  static final Table<Meter> METERS = new Table<>('e', Format.METER, Meter.parser());
 
   /** By tenant id and name. */
   static final Table<Bucket> BUCKETS = new Table<>('b', Format.BUCKET, Bucket.parser());
@@ -261,6 +266,7 @@ final class CatalogTables {
             .setUploads(-used.getUploads())
             .setPartBytes(-used.getPartBytes()));
     USAGE.delete(state, tenantId);
+    METERS.delete(state, tenantId);
   }
 
   static void addUsage(State state, ByteString tenantId, UsageOrBuilder change) {

@@ -1,5 +1,7 @@
 package dev.hapax.catalog;
 
+import dev.hapax.protocol.jobs.Layout;
+
 import com.google.protobuf.ByteString;
 import dev.hapax.messaging.state.State;
 import dev.hapax.messaging.state.StateView;
@@ -27,7 +29,7 @@ final class Jobs {
   private static final int KEPT_OF_EACH_KIND = 10;
   private static final Duration MAX_SILENCE = Duration.ofMinutes(3);
   private static final Set<Job.Kind> ON_CONTAINERS =
-      Set.of(Job.Kind.GC, Job.Kind.SCRUB, Job.Kind.REENCRYPT);
+      Set.of(Job.Kind.GC, Job.Kind.SCRUB, Job.Kind.REENCRYPT, Job.Kind.SPLIT);
 
   private final State state;
   private final Purges purges;
@@ -72,6 +74,7 @@ final class Jobs {
               it.setRemovalsErased(Math.max(it.getRemovalsErased(), command.getNoteErased())));
       case REPORT -> reply.setCount(report(command.getReport()));
       case RESTORE -> noteRestore(command.getRestore());
+      case CHANGE_LAYOUT -> changeLayout(command.getChangeLayout());
       case COMMAND_NOT_SET -> throw new Refusal(Reason.NOT_IMPLEMENTED, "unknown job command");
     }
     return reply;
@@ -130,11 +133,23 @@ final class Jobs {
       throw new Refusal(
           Reason.NOT_READY, "the cluster is starting, or waits for hapax admin restore");
     }
+    int splittingTo = CatalogTables.ledger(state).getLayout().getNext();
+    if (splittingTo != 0 && kind != Job.Kind.SPLIT && ON_CONTAINERS.contains(kind)) {
+      throw new Refusal(Reason.BUSY, "the split into " + splittingTo + " shards has to finish first");
+    }
     requireCollectionOnFor(kind);
   }
 
+  private void changeLayout(JobCommand.ChangeLayout command) {
+    Layout now = CatalogTables.ledger(state).getLayout();
+    if (!now.equals(command.getFrom()) && !now.equals(command.getTo())) {
+      throw new Refusal(Reason.CONFLICT, "another job has taken the split further");
+    }
+    change(it -> it.setLayout(command.getTo()));
+  }
+
   private void requireCollectionOnFor(Job.Kind kind) {
-    if (Set.of(Job.Kind.GC, Job.Kind.REENCRYPT, Job.Kind.LIFECYCLE).contains(kind)
+    if (Set.of(Job.Kind.GC, Job.Kind.REENCRYPT, Job.Kind.LIFECYCLE, Job.Kind.SPLIT).contains(kind)
         && CatalogTables.ledger(state).getCollectionOff()) {
       throw new Refusal(
           Reason.CONFLICT,

@@ -46,13 +46,15 @@ record ObjectSlot(StateView state, ObjectName name, Bucket bucket, Optional<Reci
 
   /** What a write here gives back. A version that is kept goes on counting. */
   long size() {
-    Optional<Recipe> replaced =
-        switch (isPart() ? Versioning.OFF : bucket.getVersioning()) {
-          case OFF -> current;
-          case SUSPENDED -> new History(state, name).find(VersionId.getDefaultInstance());
-          case ENABLED, UNRECOGNIZED -> Optional.empty();
-        };
-    return replaced.map(Recipe::getSize).orElse(0L);
+    return replaced().map(Recipe::getSize).orElse(0L);
+  }
+
+  private Optional<Recipe> replaced() {
+    return switch (isPart() ? Versioning.OFF : bucket.getVersioning()) {
+      case OFF -> current;
+      case SUSPENDED -> new History(state, name).find(VersionId.getDefaultInstance());
+      case ENABLED, UNRECOGNIZED -> Optional.empty();
+    };
   }
 
   void check(Conditions conditions) {
@@ -62,6 +64,15 @@ record ObjectSlot(StateView state, ObjectName name, Bucket bucket, Optional<Reci
   /** Returns the largest size that fits here. Only logical bytes count: they reveal nothing. */
   OptionalLong checkQuota(long size) {
     Tenant tenant = CatalogTables.tenant(state, name.getTenantId());
+    if (tenant.getSuspended()) {
+      throw new Refusal(Reason.SUSPENDED, "the tenant is suspended");
+    }
+    if (tenant.hasQuotaObjects()
+        && !isPart()
+        && replaced().filter(it -> !it.getStanding().getMarker()).isEmpty()
+        && CatalogTables.usage(state, tenant.getId()).getObjects() >= tenant.getQuotaObjects()) {
+      throw new Refusal(Reason.QUOTA_EXCEEDED, "the quota of " + tenant.getQuotaObjects() + " objects is used up");
+    }
     if (!tenant.hasQuotaBytes()) {
       return OptionalLong.empty();
     }

@@ -1,5 +1,10 @@
 package dev.hapax.catalog;
 
+import dev.hapax.protocol.Limits;
+import java.util.Set;
+
+import com.google.protobuf.Descriptors;
+
 import com.google.protobuf.ByteString;
 import dev.hapax.messaging.state.State;
 import dev.hapax.messaging.state.Table;
@@ -14,6 +19,10 @@ import java.util.Optional;
 /** The commands on zones, tenants and credentials. */
 final class TenantCommands {
   static final int MAX_KEYS = 1000;
+
+  private static final Set<Integer> CHANGEABLE = Set.of(
+      Tenant.QUOTA_BYTES_FIELD_NUMBER, Tenant.QUOTA_OBJECTS_FIELD_NUMBER, Tenant.REQUESTS_PER_SECOND_FIELD_NUMBER,
+      Tenant.BYTES_PER_SECOND_FIELD_NUMBER, Tenant.CONCURRENT_REQUESTS_FIELD_NUMBER, Tenant.SUSPENDED_FIELD_NUMBER);
 
   private final State state;
   private final Purges purges;
@@ -64,6 +73,18 @@ final class TenantCommands {
     CatalogTables.CREDENTIALS.delete(state, command.getKeyIdBytes());
   }
 
+  /** Only the named fields, so that two changes at once both count. */
+  void change(CatalogCommand.ChangeTenant command) {
+    Tenant given = command.getTenant();
+    Tenant.Builder tenant = CatalogTables.tenant(state, given.getId()).toBuilder();
+    for (int number : command.getFieldNumbersList()) {
+      Refusal.require(CHANGEABLE.contains(number), "that field of a tenant cannot be changed");
+      Descriptors.FieldDescriptor field = Tenant.getDescriptor().findFieldByNumber(number);
+      tenant = given.hasField(field) ? tenant.setField(field, given.getField(field)) : tenant.clearField(field);
+    }
+    keep(tenant.build());
+  }
+
   void requireKey(CatalogCommand.RequireTenantKey command) {
     Tenant tenant = CatalogTables.tenant(state, command.getTenantId());
     keep(
@@ -111,7 +132,7 @@ final class TenantCommands {
   }
 
   private void requireStanding(String keyId) {
-    if (CatalogTables.CREDENTIALS.find(state, CatalogTables.text(keyId)).isEmpty()) {
+    if (!keyId.startsWith(Limits.OIDC_PREFIX) && CatalogTables.CREDENTIALS.find(state, CatalogTables.text(keyId)).isEmpty()) {
       throw new Refusal(Reason.UNAUTHENTICATED, "the key has been revoked");
     }
   }

@@ -134,7 +134,7 @@ final class UploadCommands {
   }
 
   /** The cursor is a key of the state: the holds' table lies just before the uploads'. */
-  CatalogReply.Builder expire(CatalogCommand.Expire command) {
+  CatalogReply.Builder expire(CatalogCommand.Expire command, long nowMillis) {
     Map<ByteString, ByteString> page = new LinkedHashMap<>();
     state.scan(
         command.getFrom().isEmpty()
@@ -147,7 +147,7 @@ final class UploadCommands {
       boolean expired =
           Format.HOLD.isKindOf(value)
               ? expireHold(command, key, value)
-              : expireUpload(command, key, value);
+              : expireUpload(command, key, value, nowMillis);
       reply.setCount(reply.getCount() + (expired ? 1 : 0)).setNext(Bytes.successor(key));
     });
     return page.size() < EXPIRY_PAGE ? reply.clearNext() : reply;
@@ -164,7 +164,7 @@ final class UploadCommands {
     return abandoned;
   }
 
-  private boolean expireUpload(CatalogCommand.Expire command, ByteString key, ByteString value) {
+  private boolean expireUpload(CatalogCommand.Expire command, ByteString key, ByteString value, long nowMillis) {
     Multipart upload = Format.MULTIPART.decode(value, Multipart.parser());
     ByteString uploadKey = key.substring(1);
     // A forgotten tenant's uploads are being purged, and its usage is gone.
@@ -174,6 +174,7 @@ final class UploadCommands {
                 .find(state, uploadKey.substring(0, Limits.ID_BYTES))
                 .isPresent();
     if (abandoned) {
+      Meters.advance(state, uploadKey.substring(0, Limits.ID_BYTES), nowMillis);
       drop(uploadKey, upload);
     }
     return abandoned;

@@ -1,5 +1,8 @@
 package dev.hapax.dedup;
 
+import java.util.function.BooleanSupplier;
+import io.micrometer.core.instrument.MeterRegistry;
+
 import dev.hapax.blobstore.BlobStore;
 import dev.hapax.blobstore.Room;
 import dev.hapax.dedup.container.ContainerWriter;
@@ -25,7 +28,7 @@ public final class DedupService implements AutoCloseable {
       PartitionedService.Node node,
       ShardMachine.Shared shared,
       BlobStore blobs,
-      Room room) {
+      BooleanSupplier blobsAreUp, Room room) {
     shards =
         new PartitionedService(
             kafka,
@@ -34,13 +37,17 @@ public final class DedupService implements AutoCloseable {
             (shard, state) -> new ShardMachine(shared, shard, state),
             new ShardQueries(new ShardUpkeep(shared.keys(), blobs, room))::answer);
     writer =
-        new ContainerWriter(kafka, topics.dedup(), node.name(), blobs, shared.metrics().registry());
+        new ContainerWriter(kafka, topics.dedup(), node, blobs, blobsAreUp, shared.metrics().registry());
     admin = kafka.admin();
     trimmer = new LogTrimmer(admin, Topics.CONTAINER_WRITERS);
   }
 
   public boolean isReady() {
     return shards.isReady() && writer.isReady();
+  }
+
+  void reportTo(MeterRegistry metrics) {
+    shards.reportTo(metrics);
   }
 
   /** The handler for this service's RPC server. */

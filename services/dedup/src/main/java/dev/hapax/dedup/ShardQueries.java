@@ -1,5 +1,7 @@
 package dev.hapax.dedup;
 
+import dev.hapax.dedup.shard.Shares;
+
 import com.google.protobuf.ByteString;
 import dev.hapax.dedup.shard.ShardTables;
 import dev.hapax.dedup.upkeep.ShardUpkeep;
@@ -24,11 +26,13 @@ public final class ShardQueries {
     ShardQuery query = Format.SHARD_QUERY.decode(bytes, ShardQuery.parser());
     ShardResult.Builder result = ShardResult.newBuilder();
     switch (query.getQueryCase()) {
-      case LOCATE ->
-          query
-              .getLocate()
-              .getSegmentIdsList()
-              .forEach(id -> result.addLocations(segment(state, id).getLocation()));
+      case LOCATE -> locate(state, query.getLocate(), result);
+      case NEEDS -> {
+        Shares.requireSettledAt(state, query.getNeeds().getShards());
+        query.getNeeds().getContainerIdsList().stream()
+            .filter(id -> ShardTables.needs(state, shard, id))
+            .forEach(result::addNeededIds);
+      }
       case SEGMENTS ->
           query.getSegments().getIdsList().forEach(id -> result.addSegments(segment(state, id)));
       case STATS -> result.setStats(ShardTables.stats(state));
@@ -37,6 +41,15 @@ public final class ShardQueries {
       case QUERY_NOT_SET -> throw new Refusal(Reason.NOT_IMPLEMENTED, "unknown shard query");
     }
     return Format.SHARD_RESULT.encode(result.build());
+  }
+
+  private static void locate(StateView state, ShardQuery.Locate query, ShardResult.Builder result) {
+    for (ByteString id : query.getSegmentIdsList()) {
+      SegmentRecord record = query.getMayBeMissing()
+          ? ShardTables.SEGMENTS.find(state, id).orElse(SegmentRecord.getDefaultInstance())
+          : segment(state, id);
+      result.addLocations(record.getLocation());
+    }
   }
 
   private static SegmentRecord segment(StateView state, ByteString id) {

@@ -1,5 +1,13 @@
 package dev.hapax.ingest;
 
+import dev.hapax.ingest.tenancy.Admission;
+import dev.hapax.ingest.tenancy.AuditLog;
+import dev.hapax.ingest.status.ClusterGauges;
+import dev.hapax.ingest.http.Requests;
+import dev.hapax.ingest.split.SplitRoutes;
+import dev.hapax.ingest.split.Splitter;
+import dev.hapax.ingest.tenancy.TenancyRoutes;
+
 import dev.hapax.ingest.admin.AccountRoutes;
 import dev.hapax.ingest.admin.Accounts;
 import dev.hapax.ingest.admin.KeyRotation;
@@ -93,7 +101,7 @@ import org.springframework.context.annotation.Import;
   StatsRoutes.class,
   OwnerRoutes.class,
   SessionRoutes.class,
-  Router.class,
+  Splitter.class, SplitRoutes.class, Admission.class, TenancyRoutes.class, ClusterGauges.class, Requests.class, S3Watch.class, Router.class,
   HttpFront.class
 })
 class IngestBeans {
@@ -109,23 +117,28 @@ class IngestBeans {
 
   @Bean
   Authenticator authenticator(
-      IngestService.Settings settings, Cluster cluster, CatalogClient catalog) {
-    return new Authenticator(catalog, cluster, settings.adminTokenHash());
+      IngestService.Settings settings, IngestService.Host host, Cluster cluster, CatalogClient catalog) {
+    return new Authenticator(catalog, cluster, host.adminTokenHash(), settings.oidc());
   }
 
   @Bean
-  StatusRoutes statusRoutes(IngestService.Settings settings, Cluster cluster) {
-    return new StatusRoutes(cluster, settings.ready());
+  AuditLog auditLog(IngestService.Settings settings, Cluster cluster) {
+    return new AuditLog(settings.auditsAll(), cluster.time());
+  }
+
+  @Bean
+  StatusRoutes statusRoutes(IngestService.Host host, Cluster cluster) {
+    return new StatusRoutes(cluster, host.ready());
   }
 
   @Bean
   ReactiveWebServerFactory webServer(IngestService.Settings settings, HttpFront front) {
-    return front.serverAt(settings.rest());
+    return front.serverAt(settings.rest(), settings.tls());
   }
 
   @Bean
-  S3Server s3Server(IngestService.Settings settings, ClusterKeys keys, MeterRegistry metrics) {
+  S3Server s3Server(IngestService.Settings settings, ClusterKeys keys, S3Watch watch) {
     return new S3Server(
-        settings.s3(), settings.s3Domains(), keys, Clock.systemUTC(), new S3Watch(metrics));
+        settings.s3(), settings.tls(), settings.s3Domains(), keys, Clock.systemUTC(), watch);
   }
 }

@@ -1,5 +1,20 @@
 package dev.hapax.ingest;
 
+import dev.hapax.ingest.tenancy.Admission;
+import dev.hapax.ingest.status.ClusterGauges;
+import java.time.Duration;
+import java.io.IOException;
+import javax.net.ssl.KeyManager;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import dev.hapax.ingest.auth.OidcTokens;
+import java.util.Optional;
+import java.util.OptionalInt;
+import dev.hapax.host.Parts;
+import dev.hapax.protocol.Refusal;
+import dev.hapax.ingest.http.Requests;
+import java.net.ServerSocket;
+
 import static java.util.Objects.requireNonNull;
 
 import com.google.protobuf.ByteString;
@@ -21,17 +36,50 @@ import org.springframework.context.ConfigurableApplicationContext;
 
 /** An ingest node. It keeps nothing between requests, so any node can serve any of them. */
 public final class IngestService implements AutoCloseable {
+  private static final Duration REPORT_EVERY = Duration.ofSeconds(15);
+
+  private static final Logger LOG = LoggerFactory.getLogger(IngestService.class);
+
+  /** The checked {@link IngestFlags}. */
   public record Settings(
-      InetSocketAddress rest,
-      InetSocketAddress s3,
-      List<String> s3Domains,
-      ByteString adminTokenHash,
-      UpkeepSettings upkeep,
-      BooleanSupplier ready) {}
+      InetSocketAddress rest, InetSocketAddress s3, Optional<KeyManager> tls, List<String> s3Domains,
+      Optional<OidcTokens.Provider> oidc, boolean auditsAll, OptionalInt directBytes, UpkeepSettings upkeep) {
+    /** Fails now, and not after the seconds that a start takes. */
+    public void requireFreePorts() {
+      requireFree(rest, "--port");
+      requireFree(s3, "--s3-port");
+    }
+
+    /** Where a client on this machine finds a port. */
+    public String url(int port) {
+      String name = rest.getAddress().isAnyLocalAddress() ? "127.0.0.1" : rest.getHostString();
+      return (tls.isPresent() ? "https://" : "http://") + (name.contains(":") ? "[" + name + "]" : name) + ":" + port;
+    }
+
+    private static void requireFree(InetSocketAddress address, String flag) {
+      try (var probe = new ServerSocket()) {
+        probe.bind(address);
+      } catch (IOException e) {
+        throw Refusal.invalid("cannot listen on port %d of %s (%s); choose another with %s"
+            .formatted(address.getPort(), address.getHostString(), e.getMessage(), flag));
+      }
+    }
+  }
+
+  /**
+   * What the process around the node gives it.
+   *
+   * @param isAlone whether the whole cluster stops with it
+   */
+  public record Host(ByteString adminTokenHash, BooleanSupplier ready, boolean isAlone) {}
+
+  private final Host host;
+  private final Parts reports = new Parts();
 
   private final ConfigurableApplicationContext context;
 
-  public IngestService(Settings settings, Cluster cluster, PrometheusMeterRegistry metrics) {
+  public IngestService(Settings settings, Host host, Cluster cluster, PrometheusMeterRegistry metrics) {
+    this.host = host;
     context =
         new SpringApplicationBuilder(IngestBeans.class)
             .web(WebApplicationType.REACTIVE)
@@ -42,7 +90,7 @@ public final class IngestService implements AutoCloseable {
             .properties("spring.config.location=optional:classpath:/hapax-ingest.properties")
             .initializers(starting -> {
               starting.getBeanFactory().registerSingleton("settings", settings);
-              starting.getBeanFactory().registerSingleton("cluster", cluster);
+              starting.getBeanFactory().registerSingleton("host", host); starting.getBeanFactory().registerSingleton("cluster", cluster);
               starting.getBeanFactory().registerSingleton("metrics", metrics);
             })
             .run();
@@ -67,13 +115,30 @@ public final class IngestService implements AutoCloseable {
   /** Once the cluster serves. */
   public void startSchedule() {
     context.getBean(Schedule.class).start();
+    reports.repeat(REPORT_EVERY, context.getBean(Admission.class)::report);
+    ClusterGauges gauges = context.getBean(ClusterGauges.class);
+    reports.repeat(REPORT_EVERY, () -> {
+      try {
+        gauges.refresh();
+      } catch (Refusal refusal) {
+        LOG.info("The cluster's figures could not be read: {}", refusal.getMessage());
+      }
+    });
+  }
+
+  /** See {@link Requests#drain}. */
+  public void drain(Duration delay, Duration limit) {
+    context.getBean(Requests.class).drain(delay, limit);
   }
 
   /** The ports close first, so that the last checkpoint has every write that was acknowledged. */
   @Override
   public void close() {
     Schedule schedule = context.getBean(Schedule.class);
+    Admission admission = context.getBean(Admission.class);
+    reports.close();
     context.close();
-    schedule.stop();
+    admission.report();
+    schedule.stop(host.isAlone());
   }
 }

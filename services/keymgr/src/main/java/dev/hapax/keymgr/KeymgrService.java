@@ -68,6 +68,7 @@ public final class KeymgrService {
     switch (request.getRequestCase()) {
       case ACCEPT_SESSION -> {
         // An enclave without its root would accept the session all the same, as if for a share.
+        var _ = root.revision();
         root.reload();
         reply.setFrame(enclave.call(Calls.ACCEPT_SESSION, greeting(request.getAcceptSession())));
       }
@@ -89,7 +90,10 @@ public final class KeymgrService {
           reply.setFrame(enclave.call(Calls.ACCEPT_SESSION, greeting(request.getGreet())));
         }
         case SUBMIT_SHARE -> reply.setSharesNeeded(root.submitShare(request.getSubmitShare()));
-        case APPROVE -> approve(request.getApprove());
+        case APPROVE -> {
+          var _ = root.revision();
+          approve(request.getApprove());
+        }
         case REQUEST_NOT_SET ->
             throw new Refusal(Reason.NOT_IMPLEMENTED, "unknown owner's request");
       }

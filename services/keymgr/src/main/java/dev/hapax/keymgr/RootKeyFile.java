@@ -1,5 +1,7 @@
 package dev.hapax.keymgr;
 
+import com.google.protobuf.ByteString;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.hapax.blobstore.BlobNames;
@@ -35,6 +37,13 @@ final class RootKeyFile {
     return blobs.exists(BlobNames.CLUSTER);
   }
 
+  /** Whether a root key has been made or rotated since this record. */
+  boolean isPast(Optional<Recovery> known) {
+    return known.isEmpty()
+        ? clusterExists()
+        : Format.RECOVERY.decode(blobs.read(BlobNames.CLUSTER), Recovery.parser()).getRevision() > known.get().getRevision();
+  }
+
   /** Empty only for a store that holds nothing at all: with data and no record, it refuses. */
   Optional<Recovery> recovery() {
     if (clusterExists()) {
@@ -55,11 +64,15 @@ final class RootKeyFile {
     return Optional.empty();
   }
 
-  /** A new cluster's root, or a rotated one. */
-  void write(CreatedRoot root) throws IOException {
+  /** A new cluster's root, or a rotated one. Of two replicas that start from the same record, one is refused. */
+  void write(CreatedRoot root, Optional<Recovery> before) throws IOException {
+    Optional<ByteString> stored = before.map(_ -> blobs.read(BlobNames.CLUSTER));
+    if (!stored.map(it -> Format.RECOVERY.decode(it, Recovery.parser())).equals(before)) {
+      throw BlobStore.changedMeanwhile(BlobNames.CLUSTER);
+    }
     Path pending = pendingFor(root.getRecovery());
     DurableFiles.write(pending, root.getSealed().getBox());
-    blobs.put(BlobNames.CLUSTER, List.of(Bytes.wrap(Format.RECOVERY.encode(root.getRecovery()))));
+    blobs.replace(BlobNames.CLUSTER, stored, Bytes.wrap(Format.RECOVERY.encode(root.getRecovery())));
     adopt(pending);
   }
 
@@ -81,9 +94,13 @@ final class RootKeyFile {
     DurableFiles.write(file, sealed.getBox());
   }
 
-  /** No earlier root key of this cluster may stay behind, or retiring it would gain nothing. */
   private void adopt(Path pending) throws IOException {
     DurableFiles.rename(pending, file);
+    dropOthers();
+  }
+
+  /** No earlier root key of this cluster may stay behind, or retiring it would gain nothing. */
+  void dropOthers() throws IOException {
     try (java.nio.file.DirectoryStream<Path> others =
         Files.newDirectoryStream(requireNonNull(file.getParent()))) {
       for (Path other : others) {

@@ -1,5 +1,8 @@
 package dev.hapax.keymgr;
 
+import dev.hapax.blobstore.BlobNames;
+import dev.hapax.blobstore.BlobStore;
+
 import com.google.protobuf.ByteString;
 import com.google.protobuf.MessageLite;
 import dev.hapax.attestation.session.ClusterCharter;
@@ -36,6 +39,7 @@ final class RootKeyHost {
   private Optional<Recovery> recovery = Optional.empty();
   private Optional<SealedRoot> sealed = Optional.empty();
   private String whyLocked = "";
+  private boolean hasOutdatedFile;
 
   RootKeyHost(
       EnclaveClient enclave,
@@ -61,9 +65,9 @@ final class RootKeyHost {
     return whyLocked;
   }
 
-  /** Looks again while there is none: another replica, or an init that failed late, may make it. */
+  /** Looks again each time: another replica, or a write that failed late, may have made a newer one. */
   synchronized Optional<Recovery> recovery() {
-    if (recovery.isEmpty() && file.clusterExists()) {
+    if (file.isPast(recovery)) {
       try {
         load();
       } catch (IOException e) {
@@ -73,8 +77,13 @@ final class RootKeyHost {
     return recovery;
   }
 
+  /** Of the root key that the blob store's record names now. It rises with each rotation. */
+  synchronized long revision() {
+    return recovery().orElseThrow(this::notReady).getRevision();
+  }
+
   synchronized ClusterCharter charter() {
-    return ClusterCharter.parse(recovery().orElseThrow(this::notReady).getCharter());
+    return ClusterCharter.parse(recovery.orElseThrow(this::notReady).getCharter());
   }
 
   /** Loads the root again if the enclave has restarted. Needs no attestation for that. */
@@ -99,11 +108,15 @@ final class RootKeyHost {
     enclave.call(Calls.LOAD_ROOT, sealedRoot());
   }
 
-  /** Adds a root key, or drops all but the last. Either way the shares are new. */
-  synchronized void rotate(boolean retire) throws IOException {
+  /** Adds a root key, or drops all but the last. Either way the shares are new. Returns the new revision. */
+  synchronized long rotate(long from, boolean retire) throws IOException {
+    if (recovery.orElseThrow(this::notReady).getRevision() != from) {
+      throw BlobStore.changedMeanwhile(BlobNames.CLUSTER);
+    }
     reload();
     adopt(enclave.call(Calls.ROTATE_ROOT, RotateRoot.newBuilder().setRetire(retire).build()));
     reload();
+    return recovery.orElseThrow().getRevision();
   }
 
   synchronized Evidence create(Owners owners) throws IOException {
@@ -138,10 +151,19 @@ final class RootKeyHost {
     return needed;
   }
 
-  synchronized void join(KeymgrClient peer) throws IOException {
+  /** It holds no lock while it waits for the peer, which may be this replica or be asking it. */
+  void join(KeymgrClient peer) throws IOException {
     requireLocked();
     ByteString clusterId = charter().id();
     new KeyCourier(enclave, peer, () -> clusterId, ByteString.EMPTY, papers).fetchRoot();
+    keepIfCurrent();
+  }
+
+  private synchronized void keepIfCurrent() throws IOException {
+    SealedRoot received = enclave.call(Calls.SEAL_ROOT, None.getDefaultInstance());
+    if (enclave.call(Calls.LOAD_ROOT, received).getRevision() != revision()) {
+      throw Refusal.unavailable("the root key was rotated while it was on its way");
+    }
     keep();
   }
 
@@ -154,13 +176,14 @@ final class RootKeyHost {
   }
 
   private void adopt(CreatedRoot root) throws IOException {
-    file.write(root);
+    file.write(root, recovery);
     recovery = Optional.of(root.getRecovery());
     sealed = Optional.of(root.getSealed());
   }
 
   private void load() throws IOException {
     recovery = file.recovery();
+    sealed = Optional.empty();
     if (recovery.isPresent()) {
       charter().requireSameKind(enclave.description().getSimulated());
       unseal();
@@ -181,8 +204,8 @@ final class RootKeyHost {
                 + file
                 + " was rotated after this copy of the blob store was made; move its folder away, and recover from the shares");
       }
-      Refusal.require(
-          loaded.getRevision() == recovery.orElseThrow().getRevision(),
+      hasOutdatedFile = loaded.getRevision() < recovery.orElseThrow().getRevision();
+      Refusal.require(!hasOutdatedFile,
           "it is from before the root key was last rotated");
       sealed = Optional.of(stored);
     } catch (Refusal refusal) {
@@ -197,6 +220,9 @@ final class RootKeyHost {
   private void keep() throws IOException {
     SealedRoot fresh = enclave.call(Calls.SEAL_ROOT, None.getDefaultInstance());
     file.replace(fresh);
+    if (hasOutdatedFile) {
+      file.dropOthers();
+    }
     sealed = Optional.of(fresh);
   }
 

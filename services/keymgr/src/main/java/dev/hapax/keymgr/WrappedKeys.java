@@ -1,5 +1,7 @@
 package dev.hapax.keymgr;
 
+import java.util.Optional;
+
 import com.google.protobuf.ByteString;
 import dev.hapax.blobstore.BlobNames;
 import dev.hapax.blobstore.BlobStore;
@@ -21,8 +23,8 @@ import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The zones' and tenants' keys in the blob store. One request runs at a time, so no key is released
- * before it is durable, and none is written under a root key that is being retired.
+ * The zones' and tenants' keys in the blob store. No key is released before it is durable. A change is made only to the
+ * blob as it was read, so replicas cannot undo each other's, or put a key back under a root key that is being retired.
  */
 final class WrappedKeys {
   private static final int REWRAPS_PER_STEP = 50;
@@ -34,6 +36,9 @@ final class WrappedKeys {
   /** The name of the last key that the running rotation has rewrapped; null if none runs. */
   private @Nullable String rewrappedTo;
 
+  /** The root key's revision that the running rotation made. */
+  private long rotatedTo;
+
   WrappedKeys(BlobStore blobs, RootKeyHost root) {
     this.blobs = blobs;
     this.root = root;
@@ -42,7 +47,9 @@ final class WrappedKeys {
   KeymgrReply.Builder handle(KeymgrRequest request) {
     lock.lock();
     try {
-      return run(request, KeymgrReply.newBuilder());
+      return run(request, root.revision(), KeymgrReply.newBuilder());
+    } catch (Refusal refusal) {
+      throw refusal.reason() == Reason.CONFLICT ? Refusal.unavailable("another keymgr came first: " + refusal.getMessage()) : refusal;
     } catch (IOException e) {
       throw new Refusal(Reason.UNAVAILABLE, "keymgr could not write its sealed root key", e);
     } finally {
@@ -50,16 +57,16 @@ final class WrappedKeys {
     }
   }
 
-  private KeymgrReply.Builder run(KeymgrRequest request, KeymgrReply.Builder reply)
+  private KeymgrReply.Builder run(KeymgrRequest request, long revision, KeymgrReply.Builder reply)
       throws IOException {
     Rewrap.Builder rewrap = Rewrap.newBuilder();
     return switch (request.getRequestCase()) {
       case RELEASE -> reply.setFrame(release(request.getRelease()));
       case CREATE_ZONE ->
-          reply.setId(store(root.callWithRoot(Calls.CREATE_ZONE, request.getCreateZone())));
+          reply.setId(create(revision, root.callWithRoot(Calls.CREATE_ZONE, request.getCreateZone())));
       case CREATE_TENANT ->
           reply.setId(
-              store(root.callWithRoot(Calls.CREATE_TENANT, zone(request.getCreateTenant()))));
+              create(revision, root.callWithRoot(Calls.CREATE_TENANT, zone(request.getCreateTenant()))));
       case ROTATE_ZONE ->
           reply.setGeneration(change(rewrap.setKey(zone(request.getRotateZone())).setRotate(true)));
       case ROTATE_TENANT ->
@@ -82,25 +89,25 @@ final class WrappedKeys {
       case REMOVE_TENANT -> {
         // The blob stays, so that a restore can tell a removed tenant from a lost key.
         ByteString id = request.getRemoveTenant();
-        put(BlobNames.tenantKey(id), WrappedKey.newBuilder().setId(id).setRemoved(true).build());
+        blobs.put(BlobNames.tenantKey(id), List.of(encode(WrappedKey.newBuilder().setId(id).setRemoved(true).build())));
         yield reply;
       }
-      case ROTATE_ROOT -> request.getRotateRoot() ? startRotation(reply) : goOnRotating(reply);
+      case ROTATE_ROOT -> request.getRotateRoot() ? startRotation(revision, reply) : goOnRotating(revision, reply);
       case ACCEPT_SESSION, ADMIT_SESSION, OWNER, REQUEST_NOT_SET ->
           throw new Refusal(Reason.NOT_IMPLEMENTED, "unknown keymgr request");
     };
   }
 
-  private KeymgrReply.Builder startRotation(KeymgrReply.Builder reply) throws IOException {
+  private KeymgrReply.Builder startRotation(long revision, KeymgrReply.Builder reply) throws IOException {
     rewrappedTo = null;
-    root.rotate(/* retire= */ false);
+    rotatedTo = root.rotate(revision, /* retire= */ false);
     rewrappedTo = "";
     return reply;
   }
 
   /** The old root keys go only once every key has been rewrapped. Until then both open. */
-  private KeymgrReply.Builder goOnRotating(KeymgrReply.Builder reply) throws IOException {
-    if (rewrappedTo == null) {
+  private KeymgrReply.Builder goOnRotating(long revision, KeymgrReply.Builder reply) throws IOException {
+    if (rewrappedTo == null || revision != rotatedTo) {
       throw Refusal.unavailable("keymgr has restarted, or finished another rotation; rotate again");
     }
     // Tenants' names sort before zones'.
@@ -114,7 +121,7 @@ final class WrappedKeys {
     }
     if (next.isEmpty()) {
       rewrappedTo = null;
-      root.rotate(/* retire= */ true);
+      var _ = root.rotate(rotatedTo, /* retire= */ true);
     }
     return reply.setRewrapped(next.size()).setDone(next.isEmpty());
   }
@@ -123,9 +130,7 @@ final class WrappedKeys {
     try {
       WrappedKey key = load(name);
       if (!key.getRemoved()) {
-        put(
-            name,
-            root.callWithRoot(Calls.REWRAP, Rewrap.newBuilder().setKey(key).build()).getKey());
+        replace(name, key, root.callWithRoot(Calls.REWRAP, Rewrap.newBuilder().setKey(key).build()).getKey());
       }
     } catch (Refusal refusal) {
       throw new Refusal(
@@ -146,7 +151,7 @@ final class WrappedKeys {
 
   private int change(Rewrap.Builder request) {
     Rewrapped changed = root.callWithRoot(Calls.REWRAP, request.build());
-    store(changed.getKey());
+    replace(nameOf(changed.getKey()), request.getKey(), changed.getKey());
     return changed.getGeneration();
   }
 
@@ -162,14 +167,30 @@ final class WrappedKeys {
     return key;
   }
 
-  private ByteString store(WrappedKey key) {
-    ByteString id = key.getId();
-    put(key.getZoneId().isEmpty() ? BlobNames.zoneKey(id) : BlobNames.tenantKey(id), key);
-    return id;
+  /** Another replica's rotation may have listed the keys before this one was there. */
+  private ByteString create(long revision, WrappedKey key) {
+    blobs.replace(nameOf(key), Optional.empty(), encode(key));
+    if (root.revision() != revision) {
+      blobs.delete(nameOf(key));
+      throw BlobStore.changedMeanwhile(BlobNames.CLUSTER);
+    }
+    return key.getId();
   }
 
-  private void put(String name, WrappedKey key) {
-    blobs.put(name, List.of(Bytes.wrap(Format.WRAPPED_KEY.encode(key))));
+  private void replace(String name, WrappedKey old, WrappedKey key) {
+    ByteString stored = blobs.read(name);
+    if (!Format.WRAPPED_KEY.decode(stored, WrappedKey.parser()).equals(old)) {
+      throw BlobStore.changedMeanwhile(name);
+    }
+    blobs.replace(name, Optional.of(stored), encode(key));
+  }
+
+  private static String nameOf(WrappedKey key) {
+    return key.getZoneId().isEmpty() ? BlobNames.zoneKey(key.getId()) : BlobNames.tenantKey(key.getId());
+  }
+
+  private static ByteString encode(WrappedKey key) {
+    return Bytes.wrap(Format.WRAPPED_KEY.encode(key));
   }
 
   private WrappedKey load(String name) {

@@ -17,7 +17,7 @@ import java.util.regex.Pattern;
 /**
  * {@code admin.env} and {@code tenant.env}. Deleting one gets new credentials at the next start.
  */
-final class EnvFiles {
+public final class EnvFiles {
   private static final String ADMIN_TOKEN = "HAPAX_ADMIN_TOKEN";
   private static final int SHORTEST_ADMIN_TOKEN = 16;
 
@@ -27,6 +27,11 @@ final class EnvFiles {
           "(?m)^\\uFEFF?\\h*(?:export\\h+)?" + ADMIN_TOKEN + "\\h*=\\h*['\"]?([^\\s'\"]+)");
 
   private EnvFiles() {}
+
+  /** For a shell. */
+  public static String quoted(Path path) {
+    return "'" + path.toString().replace("'", "'\\''") + "'";
+  }
 
   static String adminToken(Path file) throws IOException {
     if (!Files.exists(file)) {

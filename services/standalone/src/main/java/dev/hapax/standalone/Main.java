@@ -1,5 +1,9 @@
 package dev.hapax.standalone;
 
+import dev.hapax.standalone.cluster.ClusterCommand;
+
+import dev.hapax.host.Jvm;
+
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 
@@ -10,16 +14,12 @@ import picocli.CommandLine.Command;
     mixinStandardHelpOptions = true,
     scope = CommandLine.ScopeType.INHERIT,
     versionProvider = Main.Version.class,
-    subcommands = ServeCommand.class)
+    subcommands = {ServeCommand.class, ClusterCommand.class})
 public final class Main {
   private Main() {}
 
   public static void main(String[] arguments) {
-    // Virtual threads here compress and sync files, which holds their carriers. With only one
-    // carrier for each core, short requests would queue behind them.
-    int carriers = Math.max(16, 2 * Runtime.getRuntime().availableProcessors());
-    System.getProperties()
-        .putIfAbsent("jdk.virtualThreadScheduler.parallelism", Integer.toString(carriers));
+    Jvm.prepare();
     System.exit(new CommandLine(new Main()).execute(arguments));
   }
 

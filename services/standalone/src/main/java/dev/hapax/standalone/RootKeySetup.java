@@ -1,5 +1,8 @@
 package dev.hapax.standalone;
 
+import dev.hapax.host.EnclaveMode;
+import dev.hapax.host.Enclaves;
+
 import com.google.protobuf.ByteString;
 import dev.hapax.attestation.session.OwnerKeys;
 import dev.hapax.blobstore.BlobStore;
@@ -22,7 +25,7 @@ import java.util.Map;
 /**
  * Gives keymgr its root key at start, or says how to. A root key is made only for an empty store.
  */
-final class RootKeySetup {
+public final class RootKeySetup {
   static final String HOW_TO_RECOVER =
       "To recover it, start with --recover and run `hapax admin recover` with the share files";
 
@@ -44,7 +47,7 @@ final class RootKeySetup {
     this.metrics = metrics;
     ingestCredential = secret("ingest.credential");
     sealingKey =
-        options.enclave() == EnclaveMode.GRAMINE_SGX
+        options.enclave().mode() == EnclaveMode.GRAMINE_SGX
             ? ByteString.EMPTY
             : secret("simulated-sealing.key");
   }
@@ -54,14 +57,14 @@ final class RootKeySetup {
   }
 
   Enclaves startEnclaves(Path image, Role... roles) throws IOException {
-    return new Enclaves(options, image, List.of(roles), sealingKey, metrics);
+    return new Enclaves(options.enclave().withImage(image), List.of(roles), sealingKey, metrics);
   }
 
   /** The result lacks its key only if the operator asked to bring that by hand. */
   KeymgrService startKeymgr(Enclaves enclaves) throws IOException {
     KeymgrService keymgr = keymgrIn(enclaves);
     if (keymgr.state() == KeyState.UNINITIALISED && !options.manualInit()) {
-      initialise(new KeymgrClient(keymgr::handle));
+      initialise(new KeymgrClient(keymgr::handle), folder.recovery());
     }
     if (keymgr.state() == KeyState.LOCKED && options.previousImage().isPresent()) {
       try (Enclaves previous = startEnclaves(options.previousImage().get(), Role.KEYMGR)) {
@@ -87,18 +90,15 @@ final class RootKeySetup {
   }
 
   /** The files come first: a cluster whose shares were never written could not be recovered. */
-  private void initialise(KeymgrClient keymgr) throws IOException {
+  public static void initialise(KeymgrClient keymgr, Path recovery) throws IOException {
     OwnerKeys keys = OwnerKeys.generate(THRESHOLD, SHARES);
-    if (Files.exists(folder.recovery())) {
+    if (Files.exists(recovery)) {
       // From a first start that was cut short, or from another store. Neither is ours to delete.
-      DurableFiles.rename(
-          folder.recovery(),
-          folder.recovery().resolveSibling("recovery.unused-" + Bytes.hex(Bytes.random(4))));
+      DurableFiles.rename(recovery, recovery.resolveSibling("recovery.unused-" + Bytes.hex(Bytes.random(4))));
     }
-    DurableFiles.createFolder(folder.recovery());
+    DurableFiles.createFolder(recovery);
     for (Map.Entry<String, String> file : keys.files().entrySet()) {
-      DurableFiles.write(
-          folder.recovery().resolve(file.getKey()), ByteString.copyFromUtf8(file.getValue()));
+      DurableFiles.write(recovery.resolve(file.getKey()), ByteString.copyFromUtf8(file.getValue()));
     }
     keymgr.askAsOwner(OwnerRequest.newBuilder().setInit(keys.publicPart()).build());
   }

@@ -1,5 +1,15 @@
 package dev.hapax.standalone;
 
+import dev.hapax.messaging.rpc.AnyReplica;
+import dev.hapax.host.Enclaves;
+import dev.hapax.messaging.rpc.HostAuth;
+import dev.hapax.host.Jvm;
+import dev.hapax.host.NativeRocksDb;
+import java.util.Optional;
+import dev.hapax.host.Parts;
+import dev.hapax.messaging.rpc.Peers;
+import dev.hapax.ingest.split.ShardCounts;
+
 import com.google.protobuf.ByteString;
 import dev.hapax.blobstore.BlobStore;
 import dev.hapax.blobstore.DurableFiles;
@@ -51,12 +61,11 @@ import org.slf4j.LoggerFactory;
 
 /** The services of a cluster in one process. They talk through the same topics and sockets. */
 final class Standalone implements AutoCloseable {
-  private static final Logger LOG = LoggerFactory.getLogger(Standalone.class);
+  
   private static final int DEFAULT_SHARDS = 4;
   private static final int CATALOG_PARTITIONS = 4;
 
-  /** Less than this is better off sharing a container with other uploads. */
-  private static final int DIRECT_CONTAINER_BYTES = 1 << 20;
+  
 
   /** Long: a start may have to rebuild a lost state folder, or wait for share holders. */
   private static final Duration START_TIMEOUT = Duration.ofDays(30);
@@ -64,9 +73,9 @@ final class Standalone implements AutoCloseable {
   private final ServerOptions options;
   private final DataFolder folder;
   private final PrometheusMeterRegistry metrics =
-      new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
-  private final ByteString hostSecret = Bytes.random(32);
-  private final Deque<AutoCloseable> running = new java.util.concurrent.ConcurrentLinkedDeque<>();
+      Jvm.newMetrics();
+  private final HostAuth auth = new HostAuth(Bytes.random(32), Optional.empty());
+  private final Parts parts = new Parts();
   private volatile BooleanSupplier ready = () -> false;
   private String url = "";
   private String s3Url = "";
@@ -89,30 +98,30 @@ final class Standalone implements AutoCloseable {
     ByteString adminTokenHash = Authenticator.hashOf(EnvFiles.adminToken(folder.adminEnv()));
     var setup = new RootKeySetup(options, folder, blobs, metrics);
     Enclaves enclaves =
-        keep(setup.startEnclaves(options.image(), Role.KEYMGR, Role.DEDUP, Role.INGEST));
+        keep(setup.startEnclaves(options.enclave().image(), Role.KEYMGR, Role.DEDUP, Role.INGEST));
     NativeRocksDb.load();
     // Beside the enclaves' start, since both take seconds.
     var broker =
         new java.util.concurrent.FutureTask<>(() -> keep(new EmbeddedBroker(folder.kafka())));
     Thread.ofPlatform().name("broker-start").start(broker);
     KeymgrService keymgrService = setup.startKeymgr(enclaves);
-    var keymgr = new KeymgrClient(serve(keymgrService::handle)::call);
+    var keymgr = new KeymgrClient(new AnyReplica(serve("keymgr", keymgrService::handle)));
 
     Kafka kafka = Waiting.get(broker, START_TIMEOUT, "the broker's start").clients();
     Topics topics = topics(kafka, blobs, disks);
-    var node = new PartitionedService.Node("standalone", folder.state());
+    var node = new PartitionedService.Node("standalone", folder.state(), 0, /* isAlone= */ true);
     PartitionedService catalog = keep(CatalogService.start(kafka, topics, node));
 
     Enclaves.Hosted forDedup = enclaves.get(Role.DEDUP, blobs);
     var shared =
         new ShardMachine.Shared(
             forDedup.client(),
-            courier(forDedup, keymgr, ByteString.EMPTY),
+            forDedup.courier(keymgr, ByteString.EMPTY),
             topics.shards(),
             options.shardSizes(),
             Clock.systemUTC(),
             metrics);
-    DedupService dedup = keep(new DedupService(kafka, topics, node, shared, blobs, room));
+    DedupService dedup = keep(new DedupService(kafka, topics, node, shared, blobs, () -> true, room));
 
     Enclaves.Hosted forIngest = enclaves.get(Role.INGEST, blobs);
     simulated = forIngest.client().description().getSimulated();
@@ -120,30 +129,19 @@ final class Standalone implements AutoCloseable {
         new Cluster(
             Node.newBuilder().setName(node.name()).setRun(Bytes.randomId()).build(),
             topics,
-            way(kafka, topics.catalog(), catalog::query),
+            count -> topics.growShards(kafka, count), way(kafka, topics.catalog(), catalog::query),
             way(kafka, topics.dedup(), dedup::query),
             keymgr,
             blobs,
             room,
-            options.directContainers()
-                ? OptionalInt.of(DIRECT_CONTAINER_BYTES)
-                : OptionalInt.empty(),
+            options.ingest().directBytes(),
             forIngest.client(),
-            courier(forIngest, keymgr, setup.ingestCredential()),
+            forIngest.courier(keymgr, setup.ingestCredential()),
             Time.SYSTEM);
-    var settings =
-        new IngestService.Settings(
-            options.rest(),
-            options.s3(),
-            options.s3Domains(),
-            adminTokenHash,
-            options.upkeep(),
-            () -> ready.getAsBoolean());
-    IngestService ingest = keep(new IngestService(settings, cluster, metrics));
-    new JvmMemoryMetrics().bindTo(metrics);
-    new ProcessorMetrics().bindTo(metrics);
-    url = options.url(ingest.port());
-    s3Url = options.url(ingest.s3Port());
+    var host = new IngestService.Host(adminTokenHash, () -> ready.getAsBoolean(), /* isAlone= */ true);
+    IngestService ingest = keep(new IngestService(options.ingest(), host, cluster, metrics));
+    url = options.ingest().url(ingest.port());
+    s3Url = options.ingest().url(ingest.s3Port());
 
     BooleanSupplier servicesReady = () -> catalog.isReady() && dedup.isReady();
     Waiting.until(servicesReady, START_TIMEOUT, "the services to start");
@@ -201,52 +199,37 @@ final class Standalone implements AutoCloseable {
   private Cluster.Service way(Kafka kafka, Topics.Service service, UnaryOperator<byte[]> queries)
       throws IOException {
     return new Cluster.Service(
-        keep(new CommandSender(kafka, service)), new QueryClient(List.of(serve(queries))));
+        keep(new CommandSender(kafka, service)), new QueryClient(serve(service.name(), queries)));
   }
 
-  private static KeyCourier courier(
-      Enclaves.Hosted enclave, KeymgrClient keymgr, ByteString credential) {
-    return new KeyCourier(
-        enclave.client(), keymgr, keymgr::requireClusterId, credential, enclave.papers());
-  }
+  
 
   private Topics topics(Kafka kafka, BlobStore blobs, Disks disks) {
     try (Admin admin = kafka.admin()) {
-      int shards =
-          Topics.existingShards(admin)
-              .orElseGet(() ->
-                  CheckpointStore.shardsIn(blobs).orElse(options.shards().orElse(DEFAULT_SHARDS)));
-      Refusal.require(
-          shards == options.shards().orElse(shards),
-          "this store was made with " + shards + " shards, and --shards cannot change that");
-      var topics = new Topics(shards, CATALOG_PARTITIONS);
-      topics.create(admin, kafka.replicas(), disks.smallestBytes());
+      Topics topics = Topics.establish(admin, () -> CheckpointStore.shardsIn(blobs).orElse(options.shards().orElse(DEFAULT_SHARDS)),
+          CATALOG_PARTITIONS, kafka.replicas(), disks.smallestBytes());
+      // A start script goes on naming the first count after a split.
+      int asked = options.shards().orElse(topics.shards());
+      Refusal.require(asked == topics.shards() || ShardCounts.in(blobs).contains(asked),
+          "this store was made with " + topics.shards() + " shards, and --shards cannot change that; `hapax admin split` can");
       return topics;
     }
   }
 
   /** Puts a service on a loopback port, and returns its client. */
-  private RpcClient serve(UnaryOperator<byte[]> handler) throws IOException {
+  private Peers serve(String name, UnaryOperator<byte[]> handler) throws IOException {
     var anyPort = new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
-    return keep(
-        new RpcClient(keep(new RpcServer(anyPort, hostSecret, handler)).address(), hostSecret));
+    return keep(new Peers(name, List.of(keep(new RpcServer(anyPort, auth, handler)).address()), auth));
   }
 
   private <T extends AutoCloseable> T keep(T part) {
-    running.push(part);
-    return part;
+    return parts.keep(part);
   }
 
-  /** Stops what has started, last first. Nothing depends on this: a kill loses nothing either. */
+  
   @Override
   public void close() {
     ready = () -> false;
-    for (AutoCloseable part = running.poll(); part != null; part = running.poll()) {
-      try {
-        part.close();
-      } catch (Exception e) {
-        LOG.warn("{} did not stop cleanly", part.getClass().getSimpleName(), e);
-      }
-    }
+    parts.close();
   }
 }

@@ -33,8 +33,8 @@ class ArchitectureTest {
   }
 
   @Test
-  void onlyStandaloneImportsTheEnclave() {
-    assertImportedOnlyBy(ours("enclave"), ours("enclave", "standalone"));
+  void onlyWhatStartsTheEnclaveImportsIt() {
+    assertImportedOnlyBy(ours("enclave"), ours("enclave", "host"));
   }
 
   @Test
@@ -99,7 +99,7 @@ class ArchitectureTest {
         .that()
         .resideInAnyPackage(ours("dedup.shard", "catalog", "messaging.state"))
         .and()
-        .doNotHaveSimpleName("CatalogService")
+        .haveNameNotMatching(".*\\.Catalog(Service|Program)")
         .should()
         .dependOnClassesThat()
         .resideInAnyPackage(

@@ -1,5 +1,12 @@
 package dev.hapax.sdk.transport;
 
+import java.security.cert.CertificateFactory;
+import java.nio.file.Files;
+import java.security.KeyStore;
+import java.util.Optional;
+import java.nio.file.Path;
+import javax.net.ssl.TrustManagerFactory;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.protobuf.ByteString;
@@ -37,7 +44,8 @@ public final class Rest implements AutoCloseable {
   private final String token;
   private final HttpClient http;
 
-  public Rest(URI server, String token) {
+  /** With a file of certificate authorities, it trusts only those. */
+  public Rest(URI server, String token, Optional<Path> authorities) {
     Refusal.require(token.matches("\\p{Graph}+"), "the token has a character that no token has");
     this.server = server;
     this.token = token;
@@ -45,9 +53,30 @@ public final class Rest implements AutoCloseable {
         HttpClient.newBuilder()
             .version(HttpClient.Version.HTTP_1_1)
             .connectTimeout(Duration.ofSeconds(10));
-    http =
-        (server.getScheme().equals("http") ? builder.sslContext(trustingNobody()) : builder)
-            .build();
+    if (server.getScheme().equals("http")) {
+      builder.sslContext(trustingNobody());
+    } else {
+      authorities.map(Rest::trusting).ifPresent(builder::sslContext);
+    }
+    http = builder.build();
+  }
+
+  private static SSLContext trusting(Path authorities) {
+    try (InputStream file = Files.newInputStream(authorities)) {
+      KeyStore store = KeyStore.getInstance("JKS");
+      store.load(null, null);
+      for (var certificate : CertificateFactory.getInstance("X.509").generateCertificates(file)) {
+        store.setCertificateEntry("ca-" + store.size(), certificate);
+      }
+      Refusal.require(store.size() > 0, "HAPAX_CA_FILE " + authorities + " holds no certificate");
+      TrustManagerFactory trust = TrustManagerFactory.getInstance("PKIX");
+      trust.init(store);
+      SSLContext context = SSLContext.getInstance("TLS");
+      context.init(new KeyManager[0], trust.getTrustManagers(), null);
+      return context;
+    } catch (IOException | GeneralSecurityException e) {
+      throw Refusal.invalid("HAPAX_CA_FILE " + authorities + " cannot be read: " + e);
+    }
   }
 
   /** For a server without TLS, where loading the trust store would only slow the start. */

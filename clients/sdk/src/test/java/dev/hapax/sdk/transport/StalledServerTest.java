@@ -1,5 +1,7 @@
 package dev.hapax.sdk.transport;
 
+import java.util.Optional;
+
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -32,7 +34,7 @@ class StalledServerTest {
   @BeforeEach
   void listen() throws IOException {
     server = new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
-    rest = new Rest(URI.create("http://127.0.0.1:" + server.getLocalPort()), "token");
+    rest = new Rest(URI.create("http://127.0.0.1:" + server.getLocalPort()), "token", Optional.empty());
     transfers = new GatewayTransfers(rest, Duration.ofMillis(500));
   }
 

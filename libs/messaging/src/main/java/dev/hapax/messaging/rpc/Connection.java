@@ -1,5 +1,7 @@
 package dev.hapax.messaging.rpc;
 
+import java.net.SocketTimeoutException;
+
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
 import java.io.DataInputStream;
@@ -29,6 +31,19 @@ final class Connection implements AutoCloseable {
     output.flush();
   }
 
+  /** Whether the next frame begins, or the connection ends, within the patience. */
+  boolean hasNews(Duration patience) throws IOException {
+    socket.setSoTimeout((int) patience.toMillis());
+    input.mark(1);
+    try {
+      var _ = input.read();
+      input.reset();
+      return true;
+    } catch (SocketTimeoutException silent) {
+      return false;
+    }
+  }
+
   byte[] receive(int maxBytes, Duration patience) throws IOException {
     socket.setSoTimeout((int) patience.toMillis());
     int length = input.readInt();
@@ -44,6 +59,8 @@ final class Connection implements AutoCloseable {
   @Override
   public void close() {
     try {
+      // Or TLS would wait for a frozen peer's goodbye.
+      socket.setSoTimeout(1);
       socket.close();
     } catch (IOException e) {
       // There is nothing more to do with it either way.

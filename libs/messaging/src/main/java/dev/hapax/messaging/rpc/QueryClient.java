@@ -1,5 +1,7 @@
 package dev.hapax.messaging.rpc;
 
+import java.io.IOException;
+
 import dev.hapax.messaging.Queries;
 import dev.hapax.messaging.Waiting;
 import dev.hapax.protocol.Bytes;
@@ -17,11 +19,11 @@ import java.util.function.Function;
 public final class QueryClient implements Queries {
   private static final Duration MOVE_TIMEOUT = Duration.ofSeconds(30);
 
-  private final List<RpcClient> nodes;
-  private final Map<Integer, Integer> lastOwners = new ConcurrentHashMap<>();
+  private final Peers peers;
+  private final Map<Integer, RpcClient> lastOwners = new ConcurrentHashMap<>();
 
-  public QueryClient(List<RpcClient> nodes) {
-    this.nodes = List.copyOf(nodes);
+  public QueryClient(Peers peers) {
+    this.peers = peers;
   }
 
   @Override
@@ -34,22 +36,27 @@ public final class QueryClient implements Queries {
                 .setQuery(Bytes.wrap(query))
                 .build());
     long deadline = System.nanoTime() + MOVE_TIMEOUT.toNanos();
-    int first = lastOwners.getOrDefault(partition, 0);
-    for (int attempt = 0; System.nanoTime() - deadline < 0; attempt++) {
-      if (attempt >= nodes.size()) {
-        Waiting.pause(Duration.ofMillis(50), "a partition to find its owner");
-      }
-      int node = (first + attempt) % nodes.size();
-      try {
-        T result = decoder.apply(nodes.get(node).call(request));
-        lastOwners.put(partition, node);
-        return result;
-      } catch (Refusal refusal) {
-        if (refusal.reason() != Reason.NOT_OWNER) {
-          throw refusal;
+    String trouble = "";
+    while (System.nanoTime() - deadline < 0) {
+      List<RpcClient> nodes = peers.nodes();
+      RpcClient last = lastOwners.get(partition);
+      int first = last == null ? 0 : Math.max(0, nodes.indexOf(last));
+      for (int i = 0; i < nodes.size(); i++) {
+        RpcClient node = nodes.get((first + i) % nodes.size());
+        try {
+          T result = decoder.apply(node.call(request));
+          lastOwners.put(partition, node);
+          return result;
+        } catch (IOException e) {
+          trouble = "; one did not answer: " + e.getMessage();
+        } catch (Refusal refusal) {
+          if (refusal.reason() != Reason.NOT_OWNER) {
+            throw refusal;
+          }
         }
       }
+      Waiting.pause(Duration.ofMillis(100), "a partition to find its owner");
     }
-    throw Refusal.unavailable("no node holds partition " + partition);
+    throw Refusal.unavailable("no %s node holds partition %d%s".formatted(peers.service(), partition, trouble));
   }
 }

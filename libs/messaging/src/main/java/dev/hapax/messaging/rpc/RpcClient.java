@@ -1,49 +1,59 @@
 package dev.hapax.messaging.rpc;
 
-import com.google.protobuf.ByteString;
-import dev.hapax.messaging.Waiting;
-import dev.hapax.protocol.Format;
-import dev.hapax.protocol.Refusal;
-import dev.hapax.protocol.failure.Reason;
-import dev.hapax.protocol.messaging.Hello;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.time.Duration;
 import java.io.EOFException;
+import dev.hapax.protocol.Format;
+import dev.hapax.protocol.messaging.Hello;
 import java.io.IOException;
 import java.net.InetSocketAddress;
-import java.net.Socket;
-import java.time.Duration;
 import java.util.Queue;
-import java.util.concurrent.ConcurrentLinkedQueue;
+import dev.hapax.protocol.Refusal;
+import javax.net.ssl.SSLException;
 import java.util.concurrent.Semaphore;
+import java.net.Socket;
+import java.net.SocketException;
+import java.net.SocketTimeoutException;
+import dev.hapax.messaging.Waiting;
 
 /** Calls one {@link RpcServer} over a pool of connections. A request must be safe to repeat. */
 public final class RpcClient implements AutoCloseable {
   private static final int MAX_CONNECTIONS = 256;
   private static final Duration TIMEOUT = Duration.ofSeconds(40);
 
+  /** After this long without an answer, a second connection tells a slow server from a frozen one. */
+  private static final Duration MAX_SILENCE = Duration.ofSeconds(2);
+
+  private static final Duration GREETING_TIMEOUT = Duration.ofSeconds(3);
+
   private final InetSocketAddress address;
-  private final byte[] hello;
+  private final HostAuth auth;
   private final Semaphore calls = new Semaphore(MAX_CONNECTIONS, true);
   private final Queue<Connection> idle = new ConcurrentLinkedQueue<>();
+  private volatile long heardNanos = System.nanoTime();
 
-  public RpcClient(InetSocketAddress address, ByteString secret) {
+  public RpcClient(InetSocketAddress address, HostAuth auth) {
     this.address = address;
-    hello = Format.HELLO.encode(Hello.newBuilder().setSecret(secret).build());
+    this.auth = auth;
   }
 
-  public byte[] call(byte[] request) {
+  public InetSocketAddress address() {
+    return address;
+  }
+
+  /** Throws if the server is gone or frozen. A refusal of the server's is a reply like any other. */
+  public byte[] call(byte[] request) throws IOException {
     Waiting.acquire(calls, 1, TIMEOUT, "a connection to another service");
     try {
       Connection pooled = idle.poll();
       if (pooled != null) {
         try {
           return exchange(pooled, request);
-        } catch (EOFException | java.net.SocketException stale) {
+        } catch (EOFException | SocketException | SSLException stale) {
           // The server has dropped it while it lay idle.
         }
       }
       return exchange(connect(), request);
-    } catch (IOException e) {
-      throw new Refusal(Reason.UNAVAILABLE, "another service did not answer: " + e.getMessage(), e);
     } finally {
       calls.release();
     }
@@ -52,7 +62,17 @@ public final class RpcClient implements AutoCloseable {
   private byte[] exchange(Connection connection, byte[] request) throws IOException {
     try {
       connection.send(request);
-      byte[] reply = connection.receive(Connection.MAX_FRAME_BYTES, TIMEOUT);
+      long deadline = System.nanoTime() + TIMEOUT.toNanos();
+      while (!connection.hasNews(MAX_SILENCE)) {
+        if (System.nanoTime() - deadline > 0) {
+          throw new SocketTimeoutException("no answer within " + TIMEOUT.toSeconds() + " s");
+        }
+        if (System.nanoTime() - heardNanos >= MAX_SILENCE.toNanos()) {
+          connect().close();
+        }
+      }
+      byte[] reply = connection.receive(Connection.MAX_FRAME_BYTES, MAX_SILENCE.plus(GREETING_TIMEOUT));
+      heardNanos = System.nanoTime();
       idle.add(connection);
       return reply;
     } catch (IOException e) {
@@ -62,16 +82,18 @@ public final class RpcClient implements AutoCloseable {
   }
 
   private Connection connect() throws IOException {
-    var socket = new Socket();
+    Socket socket = auth.newSocket();
     try {
-      socket.connect(address, 5_000);
+      socket.setSoTimeout((int) GREETING_TIMEOUT.toMillis());
+      socket.connect(address, (int) GREETING_TIMEOUT.toMillis());
       var connection = new Connection(socket);
-      connection.send(hello);
-      Format.HELLO.decodeReply(connection.receive(1024, TIMEOUT), Hello.parser());
+      connection.send(Format.HELLO.encode(Hello.newBuilder().setSecret(auth.secret()).build()));
+      Format.HELLO.decodeReply(connection.receive(1024, GREETING_TIMEOUT), Hello.parser());
+      heardNanos = System.nanoTime();
       return connection;
     } catch (IOException | Refusal e) {
       socket.close();
-      throw e;
+      throw e instanceof IOException failure ? failure : new IOException(e.getMessage(), e);
     }
   }
 

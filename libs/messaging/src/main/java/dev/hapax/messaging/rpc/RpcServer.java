@@ -24,14 +24,15 @@ public final class RpcServer implements AutoCloseable {
   private static final int MAX_HELLO_BYTES = 256;
   private static final int MAX_REQUEST_BYTES = 1 << 20;
 
-  private final ServerSocket listener = new ServerSocket();
+  private final ServerSocket listener;
   private final Set<Connection> connections = ConcurrentHashMap.newKeySet();
   private final ByteString secret;
   private final UnaryOperator<byte[]> handler;
 
-  public RpcServer(InetSocketAddress address, ByteString secret, UnaryOperator<byte[]> handler)
+  public RpcServer(InetSocketAddress address, HostAuth auth, UnaryOperator<byte[]> handler)
       throws IOException {
-    this.secret = secret;
+    secret = auth.secret();
+    listener = auth.newListener();
     this.handler = handler;
     listener.bind(address, 256);
     Thread.ofVirtual().start(this::accept);

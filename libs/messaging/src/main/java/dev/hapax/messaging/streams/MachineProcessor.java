@@ -1,5 +1,9 @@
 package dev.hapax.messaging.streams;
 
+import java.util.Optional;
+import dev.hapax.messaging.RequestIds;
+import java.util.stream.Stream;
+
 import static java.util.Objects.requireNonNull;
 
 import com.google.protobuf.ByteString;
@@ -54,7 +58,7 @@ final class MachineProcessor implements Processor<byte[], byte[], byte[], Machin
 
   private final StateMachine.Factory factory;
   private final RecoveringStores stores;
-  private final Map<Integer, StateView> committedViews;
+  private final Map<Integer, CommittedView> committedViews;
   private @Nullable Running running;
   private @Nullable Cancellable rounds;
   private boolean hurrying;
@@ -62,7 +66,7 @@ final class MachineProcessor implements Processor<byte[], byte[], byte[], Machin
   MachineProcessor(
       StateMachine.Factory factory,
       RecoveringStores stores,
-      Map<Integer, StateView> committedViews) {
+      Map<Integer, CommittedView> committedViews) {
     this.factory = factory;
     this.stores = stores;
     this.committedViews = committedViews;
@@ -101,6 +105,8 @@ final class MachineProcessor implements Processor<byte[], byte[], byte[], Machin
                         new Reply(task.neighbours().first(), reply),
                         record.timestamp()));
     ByteString id = record.key() == null ? ByteString.EMPTY : Bytes.wrap(record.key());
+    RequestIds.setFrom(Stream.of(record.headers()));
+    LOG.debug("Applying command {} of {} partition {}", offset, task.context().applicationId(), partition);
     try {
       task.machine().apply(id, Objects.requireNonNullElse(record.value(), new byte[0]), replies);
     } catch (Refusal refusal) {
@@ -110,7 +116,9 @@ final class MachineProcessor implements Processor<byte[], byte[], byte[], Machin
       }
       replies.send(id, refusal.encode());
     }
+    RequestIds.set(Optional.empty());
     task.state().putPosition(offset + 1);
+    task.view().noteApplied(offset + 1);
     scheduleRounds(task);
   }
 

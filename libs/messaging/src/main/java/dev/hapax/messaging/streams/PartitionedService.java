@@ -1,5 +1,11 @@
 package dev.hapax.messaging.streams;
 
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.MeterRegistry;
+
+import org.apache.kafka.streams.CloseOptions;
+import org.apache.kafka.streams.ThreadMetadata;
+
 import com.google.protobuf.ByteString;
 import dev.hapax.messaging.Kafka;
 import dev.hapax.messaging.LogTrimmer;
@@ -37,8 +43,13 @@ public final class PartitionedService implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(PartitionedService.class);
   private static final Duration READ_TIMEOUT = Duration.ofSeconds(30);
 
-  /** The name stays the same across restarts, so that a node gets its partitions back at once. */
-  public record Node(String name, Path stateFolder) {}
+  /**
+   * The name stays the same across restarts, so that a node gets its partitions back at once.
+   *
+   * @param standbys how many other nodes keep a copy of each partition's state
+   * @param isAlone if not, it may hold no partition, and hands its own over when it stops
+   */
+  public record Node(String name, Path stateFolder, int standbys, boolean isAlone) {}
 
   /** Answers from committed state. */
   public interface Answers {
@@ -46,8 +57,8 @@ public final class PartitionedService implements AutoCloseable {
   }
 
   private final Topics.Service service;
-  private final Answers queries;
-  private final Map<Integer, StateView> committedViews = new ConcurrentHashMap<>();
+  private final Answers queries; private final Node node;
+  private final Map<Integer, CommittedView> committedViews = new ConcurrentHashMap<>();
   private final Admin admin;
   private final LogEnds logEnds;
   private final LogTrimmer trimmer;
@@ -61,7 +72,7 @@ public final class PartitionedService implements AutoCloseable {
       StateMachine.Factory machines,
       Answers queries) {
     this.service = service;
-    this.queries = queries;
+    this.queries = queries; this.node = node;
     admin = kafka.admin();
     logEnds = new LogEnds(admin, service.commands());
     trimmer = new LogTrimmer(admin, service.name());
@@ -79,7 +90,32 @@ public final class PartitionedService implements AutoCloseable {
   }
 
   public boolean isReady() {
-    return streams.state() == KafkaStreams.State.RUNNING && !committedViews.isEmpty();
+    return streams.state() == KafkaStreams.State.RUNNING && !(node.isAlone() && committedViews.isEmpty());
+  }
+
+  /** For a process with one such service. */
+  public void reportTo(MeterRegistry metrics) {
+    Gauge.builder("hapax.partitions.owned", committedViews::size).register(metrics);
+    Gauge.builder("hapax.partitions.standby", this::standbyCount).register(metrics);
+    Gauge.builder("hapax.partitions", this::partitionCount).register(metrics);
+    Gauge.builder("hapax.command.lag", this::lag).register(metrics);
+  }
+
+  private int standbyCount() {
+    return streams.metadataForLocalThreads().stream().map(ThreadMetadata::standbyTasks).mapToInt(Set::size).sum();
+  }
+
+  /** A split adds some. */
+  private int partitionCount() {
+    return !streams.state().isRunningOrRebalancing() ? service.partitions()
+        : Math.max(service.partitions(), streams.metadataForAllStreamsClients().stream().mapToInt(it -> it.topicPartitions().size()).sum());
+  }
+
+  private double lag() {
+    return streams.metrics().entrySet().stream()
+        .filter(it -> it.getKey().name().equals("records-lag") && it.getKey().tags().getOrDefault("topic", "").endsWith("commands"))
+        .mapToDouble(it -> it.getValue().metricValue() instanceof Double lag && !lag.isNaN() ? lag : 0)
+        .max().orElse(0);
   }
 
   /** The handler for this service's RPC server. */
@@ -87,10 +123,11 @@ public final class PartitionedService implements AutoCloseable {
     PartitionQuery query = Format.PARTITION_QUERY.decode(request, PartitionQuery.parser());
     int partition = query.getPartition();
     try {
-      StateView state = viewOf(partition);
+      CommittedView state = viewOf(partition);
       if (query.getFresh()) {
         // A node that has lost the partition cannot catch up, so it cannot answer from old state.
-        long end = Waiting.get(logEnds.endOf(partition), READ_TIMEOUT, "Kafka");
+        // What it has applied counts too, in case a broker that has lost the lead names an old end.
+        long end = Math.max(state.appliedPosition(), Waiting.get(logEnds.endOf(partition), READ_TIMEOUT, "Kafka"));
         Waiting.until(() -> state.position() >= end, READ_TIMEOUT, service.name() + " to catch up");
       }
       return queries.answer(partition, state, query.getQuery());
@@ -99,8 +136,8 @@ public final class PartitionedService implements AutoCloseable {
     }
   }
 
-  private StateView viewOf(int partition) {
-    StateView view = committedViews.get(partition);
+  private CommittedView viewOf(int partition) {
+    CommittedView view = committedViews.get(partition);
     if (view == null) {
       throw new Refusal(Reason.NOT_OWNER, "this node does not hold the partition");
     }
@@ -136,6 +173,10 @@ public final class PartitionedService implements AutoCloseable {
     settings.put(StreamsConfig.STATE_DIR_CONFIG, node.stateFolder().toString());
     settings.put(StreamsConfig.NUM_STREAM_THREADS_CONFIG, threads);
     settings.put(StreamsConfig.REPLICATION_FACTOR_CONFIG, (int) kafka.replicas());
+    settings.put(StreamsConfig.NUM_STANDBY_REPLICAS_CONFIG, node.standbys());
+    // The shortest that Streams allows: how soon a node that has caught up gets its share.
+    settings.put(StreamsConfig.PROBING_REBALANCE_INTERVAL_MS_CONFIG, 60_000);
+    settings.put(StreamsConfig.mainConsumerPrefix(ConsumerConfig.METADATA_MAX_AGE_CONFIG), Kafka.METADATA_AGE_MILLIS);
     settings.put(StreamsConfig.PROCESSING_GUARANTEE_CONFIG, StreamsConfig.EXACTLY_ONCE_V2);
     // Keeps uncommitted writes out of RocksDB: reads can skip them, and a crash needs no full
     // restore.
@@ -166,7 +207,8 @@ public final class PartitionedService implements AutoCloseable {
   @Override
   public void close() {
     trimmer.close();
-    streams.close(Duration.ofSeconds(20));
+    streams.close(CloseOptions.timeout(Duration.ofSeconds(20)).withGroupMembershipOperation(
+        node.isAlone() ? CloseOptions.GroupMembershipOperation.REMAIN_IN_GROUP : CloseOptions.GroupMembershipOperation.LEAVE_GROUP));
     stores.close();
     admin.close(Duration.ZERO);
   }

@@ -1,4 +1,11 @@
 package dev.hapax.s3.store;
 
-/** What the S3 front stands on. Its parts check the key's rights, and throw refusals. */
-public record Store(String owner, BucketStore buckets, ObjectStore objects, UploadStore uploads) {}
+import java.util.function.Consumer;
+import dev.hapax.http.Exchange;
+
+/**
+ * What the S3 front stands on. Its parts check the key's rights, and throw refusals.
+ *
+ * @param admission gets each request whose signature is good, and may refuse it
+ */
+public record Store(String owner, Consumer<Exchange> admission, BucketStore buckets, ObjectStore objects, UploadStore uploads) {}

@@ -32,6 +32,8 @@ public final class S3Error extends RuntimeException {
       case INVALID -> badRequest(why);
       case UNAUTHENTICATED, FORBIDDEN, UNTRUSTED, LOCKED -> denied(why);
       case QUOTA_EXCEEDED -> new S3Error(403, "QuotaExceeded", why);
+      case SUSPENDED -> new S3Error(403, "AccountProblem", why);
+      case RATE_LIMITED -> slowDown(why);
       case NO_SUCH_BUCKET -> new S3Error(404, "NoSuchBucket", why);
       case NO_SUCH_OBJECT -> new S3Error(404, "NoSuchKey", why);
       case NO_SUCH_VERSION -> new S3Error(404, "NoSuchVersion", why);

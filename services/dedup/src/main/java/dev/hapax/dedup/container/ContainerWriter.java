@@ -1,5 +1,11 @@
 package dev.hapax.dedup.container;
 
+import java.util.function.BooleanSupplier;
+import dev.hapax.messaging.streams.PartitionedService;
+import dev.hapax.messaging.RequestIds;
+
+import org.apache.kafka.clients.consumer.CloseOptions;
+
 import dev.hapax.blobstore.BlobStore;
 import dev.hapax.messaging.Kafka;
 import dev.hapax.messaging.Topics;
@@ -58,12 +64,17 @@ public final class ContainerWriter implements AutoCloseable {
 
   private final ExecutorService flushes = Executors.newVirtualThreadPerTaskExecutor();
   private final Thread thread;
+  private final BooleanSupplier mayWrite;
+  private final boolean isAlone;
   private volatile boolean assigned;
+  private volatile boolean closing;
   private boolean hasUncommitted;
   private long committedAt = System.nanoTime();
 
-  public ContainerWriter(
-      Kafka kafka, Topics.Service shards, String node, BlobStore blobs, MeterRegistry metrics) {
+  /** While it may not write, it leaves its shards' segments to the other nodes. */
+  public ContainerWriter(Kafka kafka, Topics.Service shards, PartitionedService.Node node, BlobStore blobs, BooleanSupplier mayWrite, MeterRegistry metrics) {
+    this.mayWrite = mayWrite;
+    isAlone = node.isAlone();
     packer = new ContainerPacker(shards, blobs, metrics);
     producer = kafka.producer();
     consumer =
@@ -72,12 +83,14 @@ public final class ContainerWriter implements AutoCloseable {
                 ConsumerConfig.GROUP_ID_CONFIG,
                 Topics.CONTAINER_WRITERS,
                 ConsumerConfig.GROUP_INSTANCE_ID_CONFIG,
-                node,
-                ConsumerConfig.SESSION_TIMEOUT_MS_CONFIG,
+                node.name(),
+  ConsumerConfig.HEARTBEAT_INTERVAL_MS_CONFIG, 1000,
+  ConsumerConfig.METADATA_MAX_AGE_CONFIG, Kafka.METADATA_AGE_MILLIS,
+ConsumerConfig.SESSION_TIMEOUT_MS_CONFIG,
                 Kafka.SESSION_TIMEOUT_MILLIS,
                 ConsumerConfig.MAX_PARTITION_FETCH_BYTES_CONFIG,
                 8 << 20));
-    consumer.subscribe(List.of(Topics.SEGMENTS), new Assignment());
+    
     thread = Thread.ofPlatform().daemon().name("container-writer").start(this::run);
   }
 
@@ -86,26 +99,38 @@ public final class ContainerWriter implements AutoCloseable {
   }
 
   private void run() {
-    try (consumer) {
-      while (true) {
-        try {
-          flush(gather());
-          commitIfDue();
-        } catch (WakeupException closing) {
-          return;
-        } catch (RuntimeException e) {
-          // The uploads concerned time out. None was acknowledged, so nothing is lost.
-          LOG.error("Could not hand over segments", e);
-          Waiting.pause(Duration.ofSeconds(1), "Kafka");
+    while (!closing) {
+      try {
+        if (mayWrite.getAsBoolean()) {
+          write();
+        } else {
+          consumer.unsubscribe();
+          Waiting.pause(COMMIT_PERIOD, "the blob store");
         }
+      } catch (WakeupException stopping) {
+        break;
+      } catch (RuntimeException e) {
+        // The uploads concerned time out. None was acknowledged, so nothing is lost.
+        LOG.error("Could not hand over segments", e);
+        Waiting.pause(Duration.ofSeconds(1), "Kafka");
       }
     }
+    consumer.close(CloseOptions.timeout(Duration.ofSeconds(5)).withGroupMembershipOperation(
+        isAlone ? CloseOptions.GroupMembershipOperation.REMAIN_IN_GROUP : CloseOptions.GroupMembershipOperation.LEAVE_GROUP));
+  }
+
+  private void write() {
+    if (consumer.subscription().isEmpty()) {
+      consumer.subscribe(List.of(Topics.SEGMENTS), new Assignment());
+    }
+    flush(gather());
+    commitIfDue();
   }
 
   private List<ConsumerRecord<byte[], byte[]>> gather() {
     List<ConsumerRecord<byte[], byte[]>> gathered = new ArrayList<>();
     ConsumerRecords<byte[], byte[]> polled =
-        consumer.poll(hasUncommitted ? COMMIT_PERIOD : Duration.ofSeconds(10));
+        consumer.poll(hasUncommitted ? COMMIT_PERIOD : Duration.ofSeconds(1));
     long deadline = System.nanoTime() + MAX_GATHERING.toNanos();
     long bytes = 0;
     while (!polled.isEmpty()) {
@@ -136,6 +161,8 @@ public final class ContainerWriter implements AutoCloseable {
 
   private void flush(
       int shard, List<ConsumerRecord<byte[], byte[]>> records, CountDownLatch writing) {
+    RequestIds.setFrom(records.stream().map(ConsumerRecord::headers));
+    LOG.debug("Writing {} batches of shard {}", records.size(), shard);
     List<ContainerPacker.Notice> notices;
     try {
       notices =
@@ -152,7 +179,7 @@ public final class ContainerWriter implements AutoCloseable {
     notices.stream()
         .map(it ->
             producer.send(
-                new ProducerRecord<>(it.topic(), shard, it.key().toByteArray(), it.value())))
+                new ProducerRecord<>(it.topic(), shard, it.key().toByteArray(), it.value(), RequestIds.headers())))
         .toList()
         .forEach(it -> Waiting.get(it, TIMEOUT, "Kafka"));
   }
@@ -167,7 +194,7 @@ public final class ContainerWriter implements AutoCloseable {
 
   @Override
   public void close() {
-    consumer.wakeup();
+    closing = true; consumer.wakeup();
     Waiting.join(thread, Duration.ofSeconds(10));
     flushes.shutdown();
     producer.close(Duration.ofSeconds(2));

@@ -26,9 +26,10 @@ final class Arrivals {
   private final State state;
   private final Holdings holdings;
   private final FingerprintIndex index;
-  private final Surveys surveys;
+  private final Surveys surveys; private final Shares shares;
 
-  Arrivals(State state, Holdings holdings, FingerprintIndex index, Surveys surveys) {
+  Arrivals(State state, Holdings holdings, FingerprintIndex index, Surveys surveys, Shares shares) {
+    this.shares = shares;
     this.state = state;
     this.holdings = holdings;
     this.index = index;
@@ -67,6 +68,7 @@ final class Arrivals {
     if (batch.getGeneration() < generations.getFloor()) {
       throw tooLate();
     }
+    shares.requireCurrent(batch.getShards());
     List<DirectoryEntry> ofChunks = new ArrayList<>();
     List<ByteString> pageIds = new ArrayList<>();
     Map<ByteString, SegmentRecord> added = new LinkedHashMap<>();
@@ -94,7 +96,7 @@ final class Arrivals {
     ShardReply.Stored.Builder stored =
         ShardReply.Stored.newBuilder().setGeneration(generations.getCurrent());
     if (!ofChunks.isEmpty()) {
-      LookupResult entered = index.enter(batch.getZoneId(), ofChunks, /* again= */ false);
+      LookupResult entered = index.enter(batch.getZoneId(), ofChunks, FingerprintIndex.Origin.UPLOAD);
       for (DirectoryEntry counted : entered.getManifestsList()) {
         SegmentRecord record = requireNonNull(added.get(counted.getSegmentId()));
         holdings.change(

@@ -23,6 +23,9 @@ import org.slf4j.LoggerFactory;
 final class FingerprintIndex {
   private static final Logger LOG = LoggerFactory.getLogger(FingerprintIndex.class);
 
+  /** How the shard came by some segments. Only an upload's count as writes. */
+  enum Origin { UPLOAD, OWN_RECORDS, PARENT }
+
   private final State state;
   private final ShardInEnclave enclave;
   private final ZoneEpochs epochs;
@@ -69,11 +72,11 @@ final class FingerprintIndex {
   }
 
   /** Makes the index agree with the manifests of segments that are located. */
-  LookupResult enter(ByteString zoneId, List<DirectoryEntry> segments, boolean again) {
+  LookupResult enter(ByteString zoneId, List<DirectoryEntry> segments, Origin origin) {
     return lookUp(
         BeginLookup.newBuilder()
             .setZoneId(zoneId)
-            .setWritten(BeginLookup.Written.newBuilder().addAllEntries(segments).setAgain(again)));
+            .setWritten(BeginLookup.Written.newBuilder().addAllEntries(segments).setAgain(origin != Origin.UPLOAD).setInherited(origin == Origin.PARENT)));
   }
 
   private LookupResult lookUp(BeginLookup.Builder request) {

@@ -21,16 +21,16 @@ import java.util.Optional;
 final class Holdings {
   private final State state;
 
-  Holdings(State state) {
+  private final int shard;
+
+  Holdings(State state, int shard) {
+    this.shard = shard;
     this.state = state;
   }
 
   /** Returns false for a container that is registered already. */
   boolean addContainer(ContainerWritten written) {
-    ByteString id = written.getDirectory().getContainerId();
-    if (ShardTables.CONTAINERS.find(state, id).isPresent()) {
-      return false;
-    }
+    
     ContainerRecord.Builder record = ContainerRecord.newBuilder().setSize(written.getSize());
     Map<ByteString, Integer> oldestKeys = new LinkedHashMap<>();
     for (Directory.Batch batch : written.getDirectory().getBatchesList()) {
@@ -45,8 +45,15 @@ final class Holdings {
     }
     oldestKeys.forEach(
         (zone, key) -> record.addDataKeys(DataKey.newBuilder().setZoneId(zone).setGeneration(key)));
-    ShardTables.CONTAINERS.put(state, id, record.build());
-    count(written.getSize(), 1);
+    return addContainer(written.getDirectory().getContainerId(), record.build());
+  }
+
+  boolean addContainer(ByteString id, ContainerRecord record) {
+    if (ShardTables.CONTAINERS.find(state, id).isPresent()) {
+      return false;
+    }
+    ShardTables.CONTAINERS.put(state, id, record);
+    count(ownBytes(id, record), 1);
     return true;
   }
 
@@ -71,8 +78,8 @@ final class Holdings {
         }
         record.ifPresent(it -> {
           ShardTables.CONTAINERS.delete(state, id);
-          count(-it.getSize(), -1);
-          condemned.setBytes(condemned.getBytes() + it.getSize());
+          count(-ownBytes(id, it), -1);
+          condemned.setBytes(condemned.getBytes() + ownBytes(id, it));
         });
         condemned.addContainerIds(id);
       }
@@ -131,6 +138,11 @@ final class Holdings {
     ShardTables.SEGMENTS.delete(state, id);
     noteDamage(id, old.getDamaged(), false);
     ShardTables.updateStats(state, it -> it.setSegments(it.getSegments() - 1));
+  }
+
+  /** A container that a split has left with several shards counts for the one that wrote it. */
+  private long ownBytes(ByteString id, ContainerRecord container) {
+    return ContainerIds.shardOf(id) == shard ? container.getSize() : 0;
   }
 
   private boolean isInUse(ByteString containerId, ContainerRecord container) {

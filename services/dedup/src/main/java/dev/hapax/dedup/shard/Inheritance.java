@@ -1,5 +1,11 @@
 package dev.hapax.dedup.shard;
 
+import java.util.ArrayList;
+import dev.hapax.protocol.shard.Bequest;
+import dev.hapax.protocol.ContainerIds;
+import dev.hapax.protocol.Limits;
+import java.util.Optional;
+
 import static java.util.Objects.requireNonNull;
 
 import com.google.protobuf.ByteString;
@@ -20,7 +26,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Takes over the containers of an earlier cluster: in a restore, or whenever one turns up after it.
+ * Takes over containers that others wrote: a parent's in a split, and an earlier cluster's in a restore or whenever one turns up after it.
  */
 final class Inheritance {
   private static final Logger LOG = LoggerFactory.getLogger(Inheritance.class);
@@ -28,14 +34,38 @@ final class Inheritance {
   /** Their chunks must fit in one look-up. */
   private static final int SEGMENTS_PER_REINDEX = 200;
 
-  private final State state;
+  private final State state; private final int shard;
   private final Holdings holdings;
   private final Revisions revisions;
 
-  Inheritance(State state, Holdings holdings, Revisions revisions) {
+  Inheritance(State state, int shard, Holdings holdings, Revisions revisions) {
+    this.shard = shard;
     this.state = state;
     this.holdings = holdings;
     this.revisions = revisions;
+  }
+
+  /** The containers come last, so that a bequest which fails on the way can be sent again. */
+  void accept(Bequest bequest) {
+    Map<ByteString, SegmentRecord> added = new LinkedHashMap<>();
+    List<Map.Entry<ByteString, SegmentRecord>> unindexed = new ArrayList<>();
+    for (Bequest.Segment segment : bequest.getSegmentsList()) {
+      Optional<SegmentRecord> known = holdings.segment(segment.getId());
+      if (known.isEmpty()) {
+        added.put(segment.getId(), segment.getRecord());
+      }
+      SegmentRecord record = known.orElse(segment.getRecord());
+      if (ShardTables.CONTAINERS.find(state, record.getLocation().getContainerId()).isEmpty()) {
+        unindexed.add(Map.entry(segment.getId(), record));
+      }
+    }
+    holdings.add(added);
+    for (int at = 0; at < unindexed.size(); at += SEGMENTS_PER_REINDEX) {
+      Map<ByteString, SegmentRecord> some = new LinkedHashMap<>();
+      unindexed.stream().skip(at).limit(SEGMENTS_PER_REINDEX).forEach(it -> some.put(it.getKey(), it.getValue()));
+      index(some, FingerprintIndex.Origin.PARENT);
+    }
+    bequest.getContainersList().forEach(it -> holdings.addContainer(it.getId(), it.getRecord()));
   }
 
   void adopt(ContainerWritten container) {
@@ -47,6 +77,9 @@ final class Inheritance {
     }
     Map<ByteString, SegmentRecord> added = new LinkedHashMap<>();
     for (Directory.Batch batch : container.getDirectory().getBatchesList()) {
+      if (!isForThisShard(containerId, batch)) {
+        continue;
+      }
       for (DirectoryEntry entry : batch.getEntriesList()) {
         ByteString id = entry.getSegmentId();
         SegmentRecord.Builder record = Holdings.recordOf(containerId, batch.getZoneId(), entry);
@@ -63,7 +96,7 @@ final class Inheritance {
     }
     holdings.add(added);
     if (!restoring) {
-      index(added);
+      index(added, FingerprintIndex.Origin.OWN_RECORDS);
     }
   }
 
@@ -72,7 +105,7 @@ final class Inheritance {
 
     Map<ByteString, SegmentRecord> page =
         ShardTables.SEGMENTS.page(state, ByteString.EMPTY, from, SEGMENTS_PER_REINDEX);
-    index(page);
+    index(page, FingerprintIndex.Origin.OWN_RECORDS);
     return page.size() < SEGMENTS_PER_REINDEX
         ? ByteString.EMPTY
         : Bytes.successor(List.copyOf(page.keySet()).getLast());
@@ -88,14 +121,19 @@ final class Inheritance {
     ShardTables.GENERATIONS.put(state, ByteString.EMPTY, generations.build());
   }
 
-  private void index(Map<ByteString, SegmentRecord> segments) {
-    Surveys.byZone(segments).forEach(this::indexZone);
+  /** What a forebear wrote after the split has the same segment ids, but only its own chunks. */
+  private boolean isForThisShard(ByteString containerId, Directory.Batch batch) {
+    return batch.getShards() == 0 || Limits.shardOf(shard, batch.getShards()) == ContainerIds.shardOf(containerId);
+  }
+
+  private void index(Map<ByteString, SegmentRecord> segments, FingerprintIndex.Origin origin) {
+    Surveys.byZone(segments).forEach(ofZone -> indexZone(ofZone, origin));
   }
 
   /** A segment whose manifest is damaged can still be read. It only stays out of the index. */
-  private void indexZone(Map<ByteString, SegmentRecord> ofZone) {
+  private void indexZone(Map<ByteString, SegmentRecord> ofZone, FingerprintIndex.Origin origin) {
     try {
-      for (Wound wound : revisions.enter(ofZone)) {
+      for (Wound wound : revisions.enter(ofZone, origin)) {
         SegmentRecord record = requireNonNull(ofZone.get(wound.getSegmentId()));
         holdings.change(wound.getSegmentId(), record, record.toBuilder().setDamaged(true));
       }
@@ -109,7 +147,7 @@ final class Inheritance {
             Bytes.hex(ofZone.keySet().iterator().next()),
             refusal.getMessage());
       } else {
-        ofZone.forEach((id, record) -> indexZone(Map.of(id, record)));
+        ofZone.forEach((id, record) -> indexZone(Map.of(id, record), origin));
       }
     }
   }

@@ -45,7 +45,7 @@ final class Revisions {
         Retagger.noteLoss(state, record.getZoneId());
       }
       // Before the record changes: if this fails, the next check must find the same and try again.
-      for (Wound wound : enter(Map.of(id, found.build()))) {
+      for (Wound wound : enter(Map.of(id, found.build()), FingerprintIndex.Origin.OWN_RECORDS)) {
         // Its own id stands for the original body.
         wounds.addWounds(record.hasOriginal() ? wound.toBuilder().addDonorIds(id).build() : wound);
       }
@@ -86,7 +86,7 @@ final class Revisions {
   }
 
   /** Makes the index agree with the manifests of some segments of one zone. */
-  List<Wound> enter(Map<ByteString, SegmentRecord> ofZone) {
+  List<Wound> enter(Map<ByteString, SegmentRecord> ofZone, FingerprintIndex.Origin origin) {
     List<DirectoryEntry> ofChunks =
         ofZone.entrySet().stream()
             .filter(it -> !Format.REFERENCES.isKindOf(it.getValue().getManifest()))
@@ -95,7 +95,7 @@ final class Revisions {
     return ofChunks.isEmpty()
         ? List.of()
         : index
-            .enter(ofZone.values().iterator().next().getZoneId(), ofChunks, /* again= */ true)
+            .enter(ofZone.values().iterator().next().getZoneId(), ofChunks, origin)
             .getWoundsList();
   }
 }

@@ -1,5 +1,7 @@
 package dev.hapax.dedup.shard;
 
+import dev.hapax.protocol.shard.Share;
+
 import com.google.protobuf.ByteString;
 import com.google.protobuf.MessageLite;
 import dev.hapax.bridge.EnclaveClient;
@@ -22,24 +24,40 @@ import java.util.function.Supplier;
 
 /** A shard's tables in the enclave. A restarted enclave gets new ones. */
 final class ShardInEnclave implements AutoCloseable {
+  private static final int FEWEST_SURVEY_SLOTS = 8;
+
   private final EnclaveClient enclave;
   private final KeyCourier keys;
-  private final OpenShard open;
-  private final int surveySlots;
+  private final ShardMachine.Sizes sizes;
+  private final int shard;
+  private OpenShard open = OpenShard.getDefaultInstance();
+  private int surveySlots;
+
+  /** None until the first call, which so finds that it must open the shard. */
   private long handle;
 
   ShardInEnclave(ShardMachine.Shared shared, int shard) {
     enclave = shared.enclave();
     keys = shared.keys();
-    surveySlots = Math.ceilDiv(shared.sizes().surveySlots(), shared.shards());
-    open =
+    sizes = shared.sizes();
+    this.shard = shard;
+  }
+
+  /** The tables start anew if the share has changed. */
+  void serve(Share share) {
+    int among = Math.max(share.getShards(), share.getNext());
+    surveySlots = Math.max(FEWEST_SURVEY_SLOTS, Math.ceilDiv(sizes.surveySlots(), among));
+    OpenShard wanted =
         OpenShard.newBuilder()
             .setShard(shard)
-            .setShards(shared.shards())
-            .setTopK(Math.ceilDiv(shared.sizes().topK(), shared.shards()))
-            .setTableBytes(shared.sizes().tableBytes())
+            .setShards(share.getShards())
+            .setTopK(Math.ceilDiv(sizes.topK(), among))
+            .setTableBytes(sizes.tableBytes())
             .build();
-    handle = enclave.call(Calls.OPEN_SHARD, open).getId();
+    if (!wanted.equals(open)) {
+      close();
+      open = wanted;
+    }
   }
 
   Lookup begin(BeginLookup.Builder request) {
@@ -82,6 +100,9 @@ final class ShardInEnclave implements AutoCloseable {
 
   @Override
   public void close() {
-    enclave.close(Calls.CLOSE_SHARD, handle);
+    if (handle != 0) {
+      enclave.close(Calls.CLOSE_SHARD, handle);
+      handle = 0;
+    }
   }
 }

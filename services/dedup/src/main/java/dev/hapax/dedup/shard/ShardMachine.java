@@ -1,5 +1,7 @@
 package dev.hapax.dedup.shard;
 
+import java.util.Set;
+
 import com.google.protobuf.ByteString;
 import dev.hapax.bridge.EnclaveClient;
 import dev.hapax.bridge.KeyCourier;
@@ -22,7 +24,7 @@ public final class ShardMachine implements StateMachine {
    */
   public record Sizes(int topK, int surveySlots, long tableBytes, int retagBatch) {}
 
-  /** What the shards of a process share. */
+  /** What the shards of a process share. The count is that of the topics when it started. */
   public record Shared(
       EnclaveClient enclave,
       KeyCourier keys,
@@ -49,7 +51,13 @@ public final class ShardMachine implements StateMachine {
     }
   }
 
+  /** They drop, move or bind what a split's heirs may have copied already. */
+  private static final Set<ShardCommand.CommandCase> NOT_DURING_A_SPLIT =
+      Set.of(ShardCommand.CommandCase.SURVEY, ShardCommand.CommandCase.CONDEMN, ShardCommand.CommandCase.REVISE,
+          ShardCommand.CommandCase.RELOCATE, ShardCommand.CommandCase.REQUIRE_DATA_KEY, ShardCommand.CommandCase.RESTORE);
+
   private final State state;
+  private final Shares shares;
   private final ShardInEnclave enclave;
   private final ZoneEpochs epochs;
   private final FingerprintIndex index;
@@ -62,21 +70,26 @@ public final class ShardMachine implements StateMachine {
   public ShardMachine(Shared shared, int shard, State state) {
     this.state = state;
     enclave = new ShardInEnclave(shared, shard);
+    shares = new Shares(state, shared.shards(), enclave);
     ShardMetrics metrics = shared.metrics();
     var counters = new CounterStore(state, enclave, metrics.counterLoads());
     epochs = new ZoneEpochs(state, enclave, counters, shared);
     index = new FingerprintIndex(state, enclave, epochs, counters, shared.clock(), metrics);
-    holdings = new Holdings(state);
+    holdings = new Holdings(state, shard);
     surveys = new Surveys(state, enclave, holdings);
-    arrivals = new Arrivals(state, holdings, index, surveys);
+    arrivals = new Arrivals(state, holdings, index, surveys, shares);
     revisions = new Revisions(state, holdings, index);
-    inheritance = new Inheritance(state, holdings, revisions);
+    inheritance = new Inheritance(state, shard, holdings, revisions);
   }
 
   @Override
   public void apply(ByteString requestId, byte[] bytes, Replies replies) {
     ShardCommand command = Format.SHARD_COMMAND.decode(bytes, ShardCommand.parser());
     ShardReply.Builder reply = ShardReply.newBuilder();
+    shares.requireCurrent(command.getShards());
+    if (NOT_DURING_A_SPLIT.contains(command.getCommandCase())) {
+      shares.requireNoSplit();
+    }
     switch (command.getCommandCase()) {
       case OFFER -> reply.setAnswer(index.answer(command.getOffer()));
       case CONTAINER_WRITTEN -> {
@@ -91,7 +104,15 @@ public final class ShardMachine implements StateMachine {
       case RELOCATE -> revisions.relocate(command.getRelocate());
       case REQUIRE_DATA_KEY -> requireDataKey(command.getRequireDataKey());
       case RESTORE -> inheritance.adopt(command.getRestore());
-      case INHERIT_BELOW -> inheritance.inheritBelow(command.getInheritBelow());
+      case INHERIT_BELOW -> {
+        shares.record();
+        inheritance.inheritBelow(command.getInheritBelow());
+      }
+      case SPLIT -> reply.setBirthright(shares.take(command.getSplit()));
+      case BEQUEST -> {
+        shares.requireSplitTo(command.getShards());
+        inheritance.accept(command.getBequest());
+      }
       case REINDEX -> reply.setNext(inheritance.reindex(command.getReindex()));
       case COMMAND_NOT_SET -> throw new Refusal(Reason.NOT_IMPLEMENTED, "unknown shard command");
     }

@@ -1,5 +1,7 @@
 package dev.hapax.dedup.shard;
 
+import dev.hapax.protocol.shard.Share;
+
 import com.google.protobuf.ByteString;
 import dev.hapax.messaging.state.State;
 import dev.hapax.messaging.state.StateView;
@@ -43,6 +45,9 @@ public final class ShardTables {
   static final Table<Generations> GENERATIONS =
       new Table<>('g', Format.GENERATIONS, Generations.parser());
 
+  /** Under the empty key, from the shard's first split or restore on. */
+  static final Table<Share> SHARE = new Table<>('p', Format.SHARE, Share.parser());
+
   /** By zone id and tag: the entries that came after the tagging for the next epoch had passed. */
   static final Table<None> LATE_TAGS = new Table<>('t', Format.FLAG, None.parser());
 
@@ -83,6 +88,19 @@ public final class ShardTables {
 
   public static ZoneRecord zone(StateView state, ByteString zoneId) {
     return ZONES.find(state, zoneId).orElse(ZoneRecord.getDefaultInstance());
+  }
+
+  /** The default one for a shard that has the share that its cluster was made with. */
+  public static Share share(StateView state) {
+    return SHARE.find(state, ByteString.EMPTY).orElse(Share.getDefaultInstance());
+  }
+
+  /** Whether the shard has the container, or may yet register it. */
+  public static boolean needs(StateView state, int shard, ByteString containerId) {
+    return CONTAINERS.find(state, containerId).isPresent()
+        || awaitsAdoption(state, containerId)
+        || (ContainerIds.shardOf(containerId) == shard
+            && ContainerIds.generationOf(containerId) >= generations(state).getFloor());
   }
 
   public static Generations generations(StateView state) {

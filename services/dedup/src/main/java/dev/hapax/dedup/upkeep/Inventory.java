@@ -1,5 +1,7 @@
 package dev.hapax.dedup.upkeep;
 
+import dev.hapax.protocol.shard.Upkeep;
+
 import com.google.protobuf.ByteString;
 import dev.hapax.blobstore.BlobNames;
 import dev.hapax.blobstore.BlobStore;
@@ -24,7 +26,11 @@ final class Inventory {
 
   private final Step step;
 
-  Inventory(Step step) {
+  /** The shard whose containers are listed. */
+  private final int writer;
+
+  Inventory(Step step, Upkeep request) {
+    writer = request.hasForebear() ? request.getForebear() : step.shard;
     this.step = step;
   }
 
@@ -36,7 +42,7 @@ final class Inventory {
         (id, blob) -> {
           if (ShardTables.awaitsAdoption(step.state, id)) {
             restore(id, blob);
-          } else if (condemn && ShardTables.CONTAINERS.find(step.state, id).isEmpty()) {
+          } else if (condemn && writer == step.shard && ShardTables.CONTAINERS.find(step.state, id).isEmpty()) {
             step.condemn(id);
           }
         });
@@ -73,7 +79,7 @@ final class Inventory {
   private void forEach(Cursor cursor, int limit, BiConsumer<ByteString, BlobStore.Listed> work) {
     for (BlobStore.Listed blob :
         step.blobs.list(
-            BlobNames.containersOf(step.shard), cursor.getAfter().toStringUtf8(), limit)) {
+            BlobNames.containersOf(writer), cursor.getAfter().toStringUtf8(), limit)) {
       BlobNames.containerId(blob.name()).ifPresent(id -> work.accept(id, blob));
       step.goOnAfter(ByteString.copyFromUtf8(blob.name()));
       if (step.result.getBytesRead() >= DIRECTORY_BYTES_PER_STEP

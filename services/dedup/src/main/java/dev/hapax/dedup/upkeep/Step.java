@@ -150,7 +150,7 @@ final class Step {
     SegmentBatch batch =
         SegmentBatch.newBuilder()
             .setZoneId(record.getZoneId())
-            .setGeneration(ShardTables.generations(state).getCurrent())
+            .setGeneration(ShardTables.generations(state).getCurrent()).setShards(ShardTables.share(state).getShards())
             .addSegments(found.getBody().isEmpty() ? segment : segment.setBody(found.getBody()))
             .build();
     DirectoryEntry.Builder history =

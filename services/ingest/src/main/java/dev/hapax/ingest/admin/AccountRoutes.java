@@ -1,5 +1,8 @@
 package dev.hapax.ingest.admin;
 
+import dev.hapax.protocol.catalog.Tenant;
+import dev.hapax.ingest.tenancy.TenantSettings;
+
 import dev.hapax.http.Exchange;
 import dev.hapax.http.JsonObject;
 import dev.hapax.ingest.http.Router;
@@ -21,12 +24,11 @@ public final class AccountRoutes implements Router.Routes {
   }
 
   private void createTenant(Exchange exchange) {
-    JsonObject json = exchange.json().withOnly("name", "zone", "quotaBytes");
-    Accounts.Access access =
-        accounts.createTenant(
-            name(json),
-            json.text("zone").orElse(Accounts.DEFAULT),
-            json.number("quotaBytes", 0, Long.MAX_VALUE));
+    JsonObject json = exchange.json();
+    Tenant settings = TenantSettings.read(json, "name", "zone").getTenant();
+    Accounts.Access access = accounts.createTenant(name(json), json.text("zone").orElse(Accounts.DEFAULT), settings);
+    exchange.note("created", access.name());
+    exchange.note("settings", TenantSettings.write(settings).toString());
     exchange.setHeader("Cache-Control", "no-store");
     exchange.sendJson(201, access);
   }

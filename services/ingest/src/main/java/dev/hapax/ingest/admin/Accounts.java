@@ -54,7 +54,7 @@ public final class Accounts {
     }
     Optional<Tenant> tenant = findTenant(DEFAULT);
     if (tenant.isEmpty()) {
-      return createTenant(DEFAULT, DEFAULT, Optional.empty());
+      return createTenant(DEFAULT, DEFAULT, Tenant.getDefaultInstance());
     }
     Issued issued = issue(DEFAULT, tenant.get().getId(), Scope.getDefaultInstance());
     catalog.run(
@@ -81,11 +81,11 @@ public final class Accounts {
     return zone;
   }
 
-  public Access createTenant(String name, String zone, Optional<Long> quotaBytes) {
+  /** The settings are its quotas and limits. */
+  public Access createTenant(String name, String zone, Tenant settings) {
     requireNew(findTenant(checked(name)), "tenant", name);
     ByteString id = cluster.keymgr().createTenant(zone(zone).getId());
-    Tenant.Builder tenant = Tenant.newBuilder().setName(name).setId(id).setZone(zone);
-    quotaBytes.ifPresent(tenant::setQuotaBytes);
+    Tenant.Builder tenant = settings.toBuilder().setName(name).setId(id).setZone(zone);
     Issued issued = issue(name, id, Scope.getDefaultInstance());
     CatalogCommand.CreateTenant.Builder create =
         CatalogCommand.CreateTenant.newBuilder()

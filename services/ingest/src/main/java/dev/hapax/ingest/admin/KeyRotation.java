@@ -1,5 +1,7 @@
 package dev.hapax.ingest.admin;
 
+import dev.hapax.ingest.cluster.ShardLayout;
+
 import dev.hapax.bridge.KeymgrClient;
 import dev.hapax.ingest.cluster.CatalogClient;
 import dev.hapax.ingest.cluster.Cluster;
@@ -85,6 +87,7 @@ public final class KeyRotation {
         Job.Kind.REENCRYPT,
         policy.bytesPerSecond(),
         progress -> {
+          ShardLayout layout = shards.refreshLayout();
           DataKey latest = require(zone, keymgr.dataKeyOf(zone.getId()));
           Refusal.require(
               latest.getGeneration() > 0,
@@ -103,6 +106,9 @@ public final class KeyRotation {
                     + left
                     + " containers still need them; run a scrub, heal or delete what it names, and try again");
           }
+          if (!shards.refreshLayout().equals(layout)) {
+            throw Refusal.outdated("the old keys are kept, because the shards were split meanwhile");
+          }
           keymgr.retireDataKeys(zone.getId(), latest.getGeneration());
           progress.add("retiredBelow", latest.getGeneration());
         });
@@ -114,10 +120,7 @@ public final class KeyRotation {
    */
   private DataKey require(Zone zone, int generation) {
     DataKey key = DataKey.newBuilder().setZoneId(zone.getId()).setGeneration(generation).build();
-    IntStream.range(0, shards.count())
-        .mapToObj(shard -> shards.send(shard, ShardCommand.newBuilder().setRequireDataKey(key)))
-        .toList()
-        .forEach(CommandSender::reply);
+    shards.runEverywhere(ShardCommand.newBuilder().setRequireDataKey(key));
     return key;
   }
 }

@@ -1,5 +1,7 @@
 package dev.hapax.ingest.admin;
 
+import dev.hapax.ingest.split.Splitter;
+
 import dev.hapax.ingest.checkpoint.Checkpointer;
 import dev.hapax.ingest.cluster.Cluster;
 import dev.hapax.ingest.collection.Collector;
@@ -40,7 +42,7 @@ public final class Schedule {
   private final Scrubber scrubber;
   private final LifecycleJob lifecycle;
   private final Checkpointer checkpointer;
-  private final BackgroundMender mender;
+  private final Splitter splitter; private final BackgroundMender mender;
   private final Thread thread = Thread.ofVirtual().unstarted(this::run);
 
   public Schedule(
@@ -52,7 +54,8 @@ public final class Schedule {
       Scrubber scrubber,
       LifecycleJob lifecycle,
       Checkpointer checkpointer,
-      BackgroundMender mender) {
+      Splitter splitter, BackgroundMender mender) {
+    this.splitter = splitter;
     this.settings = settings;
     time = cluster.time();
     this.book = book;
@@ -76,12 +79,12 @@ public final class Schedule {
     thread.start();
   }
 
-  /** For a clean stop, once no more requests come: ends the jobs, and writes a last checkpoint. */
-  public void stop() {
+  /** For a clean stop, once no more requests come: ends the jobs. The cluster's last node also writes a checkpoint. */
+  public void stop(boolean isLastNode) {
     boolean started = thread.isAlive();
     thread.interrupt();
     attempt(() -> Waiting.until(runner::stopAll, STOP_TIMEOUT, "the jobs to stop"));
-    if (started) {
+    if (started && isLastNode) {
       attempt(() -> {
         if (checkpointer.isBehind()) {
           runner.start(checkpointer.checkpoint()).await();
@@ -120,6 +123,10 @@ public final class Schedule {
     if (isDue(Job.Kind.LIFECYCLE, settings.lifecycleEvery(), ledger, jobs)
         && !ledger.getCollectionOff()) {
       attempt(() -> runner.start(lifecycle.work()));
+    }
+    int splittingTo = ledger.getLayout().getNext();
+    if (splittingTo != 0 && !ledger.getCollectionOff() && isDue(Job.Kind.SPLIT, LONGEST_TICK, ledger, jobs)) {
+      attempt(() -> runner.start(splitter.splitInto(splittingTo)));
     }
     // The rarer one first, or frequent cycles could keep it out for good.
     if (isDue(Job.Kind.SCRUB, settings.scrubEvery(), ledger, jobs)) {

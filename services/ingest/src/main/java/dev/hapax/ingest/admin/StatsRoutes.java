@@ -50,7 +50,7 @@ public final class StatsRoutes implements Router.Routes {
   private Stats stats() {
     List<Usage> usage = catalog.usage();
     List<ShardSummary> perShard =
-        IntStream.range(0, shards.count()).mapToObj(this::summary).toList();
+        IntStream.range(0, shards.refreshLayout().count()).mapToObj(this::summary).toList();
     return new Stats(
         usage.stream().mapToLong(Usage::getLogicalBytes).sum(),
         perShard.stream().mapToLong(ShardSummary::storedBytes).sum(),

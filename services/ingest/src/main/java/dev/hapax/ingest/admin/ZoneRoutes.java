@@ -93,6 +93,7 @@ public final class ZoneRoutes implements Router.Routes {
                     .orElse(Storages.DEFAULT_COMPRESSION_LEVEL),
                 json.flag("tarAware").orElse(true)),
             json.hex("memberSigner", SIGNER_BYTES).orElse(ByteString.EMPTY));
+    exchange.note("created", zone.getName());
     exchange.sendJson(
         201,
         new ZoneSummary(
@@ -105,8 +106,7 @@ public final class ZoneRoutes implements Router.Routes {
 
   private void describe(Exchange exchange) {
     Zone zone = accounts.zone(exchange.variable("zone"));
-    List<OnShard> onShards =
-        IntStream.range(0, shards.count())
+    List<OnShard> onShards = IntStream.range(0, shards.refreshLayout().count())
             .mapToObj(shard -> record(zone, shard))
             .map(it ->
                 new OnShard(
@@ -133,16 +133,12 @@ public final class ZoneRoutes implements Router.Routes {
     ShardCommand.Builder rotate =
         ShardCommand.newBuilder()
             .setRotateEpoch(ShardCommand.RotateEpoch.newBuilder().setZoneId(zone.getId()));
-    List<Future<ShardReply>> rotations =
-        IntStream.range(0, shards.count()).mapToObj(shard -> shards.send(shard, rotate)).toList();
-    List<Integer> epochs =
-        rotations.stream().map(it -> CommandSender.reply(it).getEpoch()).toList();
+    List<Integer> epochs = shards.runEverywhere(rotate).stream().map(ShardReply::getEpoch).toList();
     if (!wait) {
       exchange.sendJson(202, new Rotation(zone.getName(), "running", epochs));
       return;
     }
-    IntStream.range(0, shards.count())
-        .forEach(shard ->
+    IntStream.range(0, epochs.size()).forEach(shard ->
             Waiting.until(
                 () -> hasOnlyFrom(record(zone, shard), epochs.get(shard)),
                 ROTATION_TIMEOUT,

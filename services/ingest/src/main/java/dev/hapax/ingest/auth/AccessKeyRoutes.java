@@ -66,6 +66,7 @@ public final class AccessKeyRoutes implements Router.Routes {
     catalog.run(
         caller.route(),
         CatalogCommand.newBuilder().setAddCredential(credential).setAskedBy(caller.keyId()));
+    exchange.note("created", credential.getKeyId());
     Map<String, Object> answer = describe(credential);
     answer.put("secretAccessKey", issued.access().secretAccessKey());
     answer.put("token", issued.access().token());

@@ -1,5 +1,7 @@
 package dev.hapax.ingest.auth;
 
+import dev.hapax.protocol.Limits;
+
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.google.protobuf.ByteString;
@@ -45,7 +47,10 @@ public final class Authenticator {
   /** By key id. */
   private final Cache<String, Claim> claims = newCache();
 
-  public Authenticator(CatalogClient catalog, Cluster cluster, ByteString adminTokenHash) {
+  private final Optional<OidcTokens> oidc;
+
+  public Authenticator(CatalogClient catalog, Cluster cluster, ByteString adminTokenHash, Optional<OidcTokens.Provider> provider) {
+    oidc = provider.map(OidcTokens::new);
     this.catalog = catalog;
     this.cluster = cluster;
     this.adminTokenHash = adminTokenHash;
@@ -58,18 +63,26 @@ public final class Authenticator {
     }
     Caller caller = tokens.getIfPresent(hash);
     if (caller == null) {
-      caller = check(Token.parse(token).orElseThrow(Authenticator::notValid));
+      caller = identityIn(token).map(this::callerOf).orElseGet(() -> check(Token.parse(token).orElseThrow(Authenticator::notValid)));
       tokens.put(hash, caller);
     }
     requireUnexpired(caller);
     return caller;
   }
 
-  public void admin(String token) {
-    if (!Bytes.sameSecret(hashOf(token), adminTokenHash)) {
-      var _ = tenant(token);
-      throw new Refusal(Reason.FORBIDDEN, "this route needs the admin token");
+  /** Returns who it is, for the audit log. */
+  public String admin(String token) {
+    if (Bytes.sameSecret(hashOf(token), adminTokenHash)) {
+      return "admin";
     }
+    Optional<OidcTokens.Identity> identity = identityIn(token);
+    if (identity.isEmpty()) {
+      var _ = tenant(token);
+    } else if (identity.get().isAdmin()) {
+      requireUnexpired(identity.get().expiresMillis());
+      return Limits.OIDC_PREFIX + identity.get().subject();
+    }
+    throw new Refusal(Reason.FORBIDDEN, "this route needs the admin token");
   }
 
   public Optional<Claim> accessKey(String keyId) {
@@ -81,7 +94,9 @@ public final class Authenticator {
 
   /** For a session, which outlives the request that opened it. */
   public void requireStillValid(Caller caller) {
-    var _ = accessKey(caller.keyId()).orElseThrow(Authenticator::notValid);
+    if (!caller.isFederated()) {
+      var _ = accessKey(caller.keyId()).orElseThrow(Authenticator::notValid);
+    }
     requireUnexpired(caller);
   }
 
@@ -97,6 +112,18 @@ public final class Authenticator {
 
   static Scope scopeOf(Credential credential) {
     return Format.CREDENTIAL.parse(credential.getScope(), Scope.parser());
+  }
+
+  private Optional<OidcTokens.Identity> identityIn(String token) {
+    return oidc.filter(_ -> OidcTokens.isOne(token)).map(it -> it.check(token));
+  }
+
+  private Caller callerOf(OidcTokens.Identity identity) {
+    String name = identity.tenant().orElseThrow(() -> new Refusal(Reason.FORBIDDEN, "the token has no claim " + oidc.orElseThrow().tenantClaim()));
+    CatalogResult found = catalog.query(Route.of(name), CatalogQuery.newBuilder().setTenant(name));
+    Refusal.forbidUnless(found.hasTenant() && !found.getTenant().getRemoved(), "the token names no tenant of this cluster");
+    return new Caller(Bytes.detach(found.getTenant().getId()), Route.of(name), Limits.OIDC_PREFIX + identity.subject(),
+        Scope.newBuilder().setExpiresMillis(identity.expiresMillis()).build());
   }
 
   private Caller check(Token token) {
@@ -150,8 +177,13 @@ public final class Authenticator {
   }
 
   private void requireUnexpired(Caller caller) {
-    if (caller.scope().hasExpiresMillis()
-        && cluster.time().millis() >= caller.scope().getExpiresMillis()) {
+    if (caller.scope().hasExpiresMillis()) {
+      requireUnexpired(caller.scope().getExpiresMillis());
+    }
+  }
+
+  private void requireUnexpired(long expiresMillis) {
+    if (cluster.time().millis() >= expiresMillis) {
       throw new Refusal(Reason.UNAUTHENTICATED, "the key has expired");
     }
   }

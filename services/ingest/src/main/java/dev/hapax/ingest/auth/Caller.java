@@ -1,5 +1,7 @@
 package dev.hapax.ingest.auth;
 
+import dev.hapax.protocol.Limits;
+
 import com.google.protobuf.ByteString;
 import dev.hapax.ingest.cluster.Route;
 import dev.hapax.protocol.Enums;
@@ -14,6 +16,16 @@ public record Caller(ByteString tenantId, Route route, String keyId, Scope scope
   /** The server itself, on the tenant's behalf. */
   public Caller(ByteString tenantId, Route route) {
     this(tenantId, route, "", Scope.getDefaultInstance());
+  }
+
+  /** Whether an identity provider vouches for it. Its key id is then its subject, after a prefix. */
+  public boolean isFederated() {
+    return keyId.startsWith(Limits.OIDC_PREFIX);
+  }
+
+  /** For the audit log. */
+  public String actor() {
+    return isFederated() ? keyId : "key:" + keyId;
   }
 
   public ObjectName object(String bucket, String key) {
@@ -65,6 +77,6 @@ public record Caller(ByteString tenantId, Route route, String keyId, Scope scope
   /** A key with any limit could shed it by making another. */
   public void requireNoLimits() {
     Refusal.forbidUnless(
-        scope.equals(Scope.getDefaultInstance()), "this needs a key without limits or expiry");
+        isFederated() || scope.equals(Scope.getDefaultInstance()), "this needs a key without limits or expiry");
   }
 }

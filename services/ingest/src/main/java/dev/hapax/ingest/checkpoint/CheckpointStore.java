@@ -1,5 +1,7 @@
 package dev.hapax.ingest.checkpoint;
 
+import dev.hapax.ingest.split.ShardCounts;
+
 import com.google.protobuf.ByteString;
 import dev.hapax.blobstore.BlobNames;
 import dev.hapax.blobstore.BlobStore;
@@ -41,6 +43,10 @@ public final class CheckpointStore {
 
   /** The shard count of the cluster that wrote the blob store's checkpoints. Needs no key. */
   public static OptionalInt shardsIn(BlobStore blobs) {
+    List<Integer> counts = ShardCounts.in(blobs);
+    if (!counts.isEmpty()) {
+      return OptionalInt.of(counts.getLast());
+    }
     for (long number : numbersIn(blobs)) {
       try {
         int shards = fileOf(blobs, number).getShards();

@@ -1,5 +1,9 @@
 package dev.hapax.ingest.checkpoint;
 
+import dev.hapax.protocol.jobs.Layout;
+import dev.hapax.ingest.split.ShardCounts;
+import dev.hapax.ingest.cluster.ShardLayout;
+
 import com.google.protobuf.ByteString;
 import dev.hapax.blobstore.BlobNames;
 import dev.hapax.ingest.cluster.CatalogClient;
@@ -72,10 +76,12 @@ public final class Restorer {
             .allMatch(folder -> cluster.blobs().list(folder, "", 1).isEmpty());
     if (fresh) {
       establish();
-    } else {
+    } else if (!isEstablished()) {
+      // Asked again, since another node may have established the cluster and written those blobs.
       catalog.runEverywhere(CatalogCommand.newBuilder().setRestoring(true));
+      return false;
     }
-    return fresh;
+    return true;
   }
 
   public boolean isEstablished() {
@@ -110,9 +116,9 @@ public final class Restorer {
     Refusal.require(
         chosen.getPartsCount() == catalog.partitions().size(),
         "the checkpoint is of a catalog with " + chosen.getPartsCount() + " partitions");
-    Refusal.require(
-        store.shardsOf(chosen) == shards.count(),
-        "the checkpoint is of a cluster with " + store.shardsOf(chosen) + " shards");
+    ShardLayout layout = storedLayout();
+    int made = layout.counts().contains(store.shardsOf(chosen)) ? layout.count() : store.shardsOf(chosen);
+    Refusal.require(made == cluster.topics().shards(), "the checkpoint is of a cluster with " + made + " shards");
     progress.add(
         "newerCheckpoints",
         store.numbers().stream().filter(other -> other > chosen.getNumber()).count());
@@ -122,6 +128,7 @@ public final class Restorer {
   /** The shards come first, so that no object is visible before it can be read. */
   private void restore(Checkpoint checkpoint, Progress progress) {
     catalog.runEverywhere(CatalogCommand.newBuilder().setRestoring(true));
+    book.changeLayout(ShardLayout.of(Layout.getDefaultInstance(), cluster.topics().shards()), storedLayout());
     var lastNumber = new AtomicLong(store.highestNumber());
     progress.phase("containers", 0);
     work.everywhere(
@@ -157,6 +164,11 @@ public final class Restorer {
     progress.add("completeUpToMillis", checkpoint.getTakenMillis());
     catalog.runEverywhere(CatalogCommand.newBuilder().setRestoring(false));
     establish();
+  }
+
+  /** The latest, whatever the checkpoint's age: containers have been rewritten by it. */
+  private ShardLayout storedLayout() {
+    return ShardLayout.of(Layout.newBuilder().addAllCounts(ShardCounts.in(cluster.blobs())).build(), cluster.topics().shards());
   }
 
   private void reindex(int shard, Progress progress) {

@@ -44,6 +44,10 @@ public final class CatalogClient {
     return IntStream.range(0, service.partitions()).mapToObj(Route::new).toList();
   }
 
+  public int partitionOf(Route route) {
+    return route.partition(service.partitions());
+  }
+
   /** Sees every command that was answered before it began. */
   public CatalogResult query(Route route, CatalogQuery.Builder query) {
     return query(route, query, true);
@@ -81,6 +85,11 @@ public final class CatalogClient {
   public CatalogResult totals(Route route) {
     return query(
         route, CatalogQuery.newBuilder().setTotals(CatalogQuery.Totals.getDefaultInstance()));
+  }
+
+  /** The ledger and the jobs, which lie in the first partition. */
+  public CatalogResult jobs() {
+    return query(new Route(0), CatalogQuery.newBuilder().setJobs(CatalogQuery.Totals.getDefaultInstance()));
   }
 
   /** By partition. */

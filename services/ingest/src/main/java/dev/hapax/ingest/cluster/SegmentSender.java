@@ -50,33 +50,29 @@ public final class SegmentSender {
   /** After a shard has refused something as outdated. */
   public void catchUp() {
     saw(catalog.totals(route).getPartition().getGeneration());
+    shards.refreshLayout();
     cluster.keys().refreshZone(zoneId);
   }
 
-  public List<Future<ShardReply.Stored>> send(int shard, List<Segment> segments) {
+  public List<Future<ShardReply.Stored>> send(int shard, int count, List<Segment> segments) {
     return shards.store(
         shard,
-        SegmentBatch.newBuilder().setZoneId(zoneId).setGeneration(latest.get()).build(),
+        SegmentBatch.newBuilder().setZoneId(zoneId).setGeneration(latest.get()).setShards(count).build(),
         segments);
   }
 
   /** Returns the oldest generation in which one of them was pinned. */
   public long storePages(List<PageToStore> pages) {
+    return pages.isEmpty() ? NO_GENERATION : Attempts.whileOutdated(() -> sendPages(pages), this::catchUp);
+  }
+
+  private long sendPages(List<PageToStore> pages) {
+    int count = shards.count();
     Map<Integer, List<Segment>> byShard = new TreeMap<>();
-    pages.forEach(page ->
-        byShard
-            .computeIfAbsent(Limits.shardOf(page.getSlot(), shards.count()), _ -> new ArrayList<>())
-            .add(page.getSegment()));
-    return Attempts.whileOutdated(
-        () -> {
-          List<Future<ShardReply.Stored>> pending = new ArrayList<>();
-          byShard.forEach((shard, own) -> pending.addAll(send(shard, own)));
-          return pending.stream()
-              .mapToLong(it -> await(it).getGeneration())
-              .min()
-              .orElse(NO_GENERATION);
-        },
-        this::catchUp);
+    pages.forEach(page -> byShard.computeIfAbsent(Limits.shardOf(page.getSlot(), count), _ -> new ArrayList<>()).add(page.getSegment()));
+    List<Future<ShardReply.Stored>> pending = new ArrayList<>();
+    byShard.forEach((shard, own) -> pending.addAll(send(shard, count, own)));
+    return pending.stream().mapToLong(it -> await(it).getGeneration()).min().orElseThrow();
   }
 
   public ShardReply.Stored await(Future<ShardReply.Stored> pending) {

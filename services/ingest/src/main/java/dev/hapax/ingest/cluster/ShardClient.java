@@ -1,5 +1,9 @@
 package dev.hapax.ingest.cluster;
 
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+import static java.util.Objects.requireNonNull;
+
 import com.google.protobuf.ByteString;
 import dev.hapax.blobstore.BlobStore;
 import dev.hapax.blobstore.Container;
@@ -55,7 +59,11 @@ public final class ShardClient {
   private final Timer offerTime;
   private final Timer storeTime;
 
-  public ShardClient(Cluster cluster, MeterRegistry metrics) {
+  private final CatalogClient catalog;
+  private final AtomicReference<@Nullable ShardLayout> known = new AtomicReference<>();
+
+  public ShardClient(Cluster cluster, CatalogClient catalog, MeterRegistry metrics) {
+    this.catalog = catalog;
     service = cluster.topics().dedup();
     commands = cluster.shards().commands();
     queries = cluster.shards().queries();
@@ -67,13 +75,25 @@ public final class ShardClient {
     storeTime = metrics.timer("hapax.shard.stores");
   }
 
-  public int count() {
-    return service.partitions();
+  /** As last seen. A shard refuses a write that goes by an old one, and a read by it fails its checks. */
+  public ShardLayout layout() {
+    ShardLayout layout = known.get();
+    return layout == null ? refreshLayout() : layout;
   }
 
-  public Future<Answer> offer(int shard, Offer offer) {
+  public ShardLayout refreshLayout() {
+    ShardLayout read = ShardLayout.of(catalog.jobs().getLedger().getLayout(), service.partitions());
+    return requireNonNull(known.updateAndGet(old -> old == null || old.progress() < read.progress() ? read : old));
+  }
+
+  public int count() {
+    return layout().count();
+  }
+
+  /** The count is the one by which the chunks were sorted. */
+  public Future<Answer> offer(int shard, int count, Offer offer) {
     Timer.Sample sample = Timer.start();
-    return command(shard, ShardCommand.newBuilder().setOffer(offer))
+    return command(shard, ShardCommand.newBuilder().setOffer(offer).setShards(count))
         .whenComplete((_, _) -> sample.stop(offerTime))
         .thenApply(ShardReply::getAnswer);
   }
@@ -111,6 +131,13 @@ public final class ShardClient {
     return CommandSender.reply(command(shard, command));
   }
 
+  /** The replies are by shard. It fails rather than miss a shard that a split has added. */
+  public List<ShardReply> runEverywhere(ShardCommand.Builder command) {
+    int count = refreshLayout().count();
+    command.setShards(count);
+    return IntStream.range(0, count).mapToObj(shard -> send(shard, command)).toList().stream().map(CommandSender::reply).toList();
+  }
+
   public ShardStats stats(int shard, boolean fresh) {
     return query(
             shard, fresh, ShardQuery.newBuilder().setStats(ShardQuery.Stats.getDefaultInstance()))
@@ -125,10 +152,11 @@ public final class ShardClient {
   }
 
   public Map<Integer, List<ByteString>> idsByShard(List<SegmentRef> segments) {
+    int count = count();
     return segments.stream()
         .collect(
             Collectors.groupingBy(
-                segment -> Limits.shardOf(segment.getSlot(), count()),
+                segment -> Limits.shardOf(segment.getSlot(), count),
                 TreeMap::new,
                 Collectors.mapping(SegmentRef::getId, Collectors.toList())));
   }

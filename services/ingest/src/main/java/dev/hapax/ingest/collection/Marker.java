@@ -36,7 +36,7 @@ final class Marker implements RootWalker.Listener {
     this.survey = survey;
     this.tenants = tenants;
     this.progress = progress;
-    walker = new RootWalker(cluster, shards, progress, this);
+    walker = new RootWalker(cluster, shards, survey.shardCount(), progress, this);
   }
 
   /** Newest first. Of an older one, only what differs from the one before it is walked. */

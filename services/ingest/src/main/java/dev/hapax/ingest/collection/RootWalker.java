@@ -51,7 +51,7 @@ final class RootWalker {
   }
 
   private final Cluster cluster;
-  private final ShardClient shards;
+  private final ShardClient shards; private final int shardCount;
   private final Progress progress;
   private final Listener listener;
   private final java.util.SequencedSet<ByteString> walked = new LinkedHashSet<>();
@@ -61,7 +61,8 @@ final class RootWalker {
   private Optional<ByteString> tenantsZone = Optional.empty();
   private ByteString zoneId = ByteString.EMPTY;
 
-  RootWalker(Cluster cluster, ShardClient shards, Progress progress, Listener listener) {
+  RootWalker(Cluster cluster, ShardClient shards, int shardCount, Progress progress, Listener listener) {
+    this.shardCount = shardCount;
     this.cluster = cluster;
     this.shards = shards;
     this.progress = progress;
@@ -191,7 +192,7 @@ final class RootWalker {
         cluster
             .keys()
             .callInZone(
-                zoneId, Calls.TRACE, request.setZoneId(zoneId).setShards(shards.count()).build());
+                zoneId, Calls.TRACE, request.setZoneId(zoneId).setShards(shardCount).build());
     listener.found(traced.getMarksMap());
     return traced.getChildrenList();
   }

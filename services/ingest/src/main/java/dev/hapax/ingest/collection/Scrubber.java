@@ -88,7 +88,7 @@ public final class Scrubber {
     survey.markSound(progress);
     progress.phase("objects", catalog.usage().stream().mapToLong(Usage::getObjects).sum());
     var findings = new Findings(survey, progress);
-    var walker = new RootWalker(cluster, shards, progress, findings);
+    var walker = new RootWalker(cluster, shards, survey.shardCount(), progress, findings);
     for (Route route : catalog.partitions()) {
       CatalogQuery.Scan.Builder scan = CatalogQuery.Scan.newBuilder();
       do {

@@ -38,7 +38,7 @@ final class ShardSurvey implements AutoCloseable {
   /** A survey has fixed memory. If a shard has more than fits, further rounds take the rest. */
   static void inRounds(
       ShardClient shards, JobBook book, Progress progress, Consumer<ShardSurvey> round) {
-    List<Long> from = Collections.nCopies(shards.count(), 0L);
+    List<Long> from = Collections.nCopies(shards.refreshLayout().count(), 0L);
     while (from.stream().anyMatch(point -> point < Limits.SURVEY_END)) {
       try (var survey = new ShardSurvey(shards, book.drawNumber(), from)) {
         survey.onEveryShard(shard -> SurveyCommand.newBuilder().setOpen(survey.from.get(shard)));
@@ -50,6 +50,11 @@ final class ShardSurvey implements AutoCloseable {
       }
       progress.add("rounds", 1);
     }
+  }
+
+  /** Marks must be sorted by this. A shard refuses the survey once it has another. */
+  int shardCount() {
+    return from.size();
   }
 
   long generation() {
@@ -79,7 +84,7 @@ final class ShardSurvey implements AutoCloseable {
   @Override
   public void close() {
     if (!closed) {
-      IntStream.range(0, shards.count())
+      IntStream.range(0, shardCount())
           .forEach(shard -> {
             var _ = send(shard, SurveyCommand.newBuilder().setClose(step()));
           });
@@ -95,7 +100,7 @@ final class ShardSurvey implements AutoCloseable {
 
   private void untilDone(SurveyCommand command, Progress progress, Consumer<SurveyReply> listener) {
     progress.forEachShard(
-        shards.count(),
+        shardCount(),
         shard -> {
           for (boolean done = !covers(shard); !done; ) {
             SurveyReply reply =
@@ -120,12 +125,12 @@ final class ShardSurvey implements AutoCloseable {
 
   private List<SurveyReply> onEveryShard(IntFunction<SurveyCommand.Builder> command) {
     return await(
-        IntStream.range(0, shards.count()).mapToObj(shard -> send(shard, command.apply(shard))));
+        IntStream.range(0, shardCount()).mapToObj(shard -> send(shard, command.apply(shard))));
   }
 
   private Future<ShardReply> send(int shard, SurveyCommand.Builder command) {
     return shards.send(
-        shard, ShardCommand.newBuilder().setSurvey(command.setGeneration(generation)));
+        shard, ShardCommand.newBuilder().setSurvey(command.setGeneration(generation)).setShards(shardCount()));
   }
 
   private boolean covers(int shard) {

@@ -1,5 +1,9 @@
 package dev.hapax.ingest.download;
 
+import dev.hapax.ingest.cluster.Attempts;
+import org.jspecify.annotations.Nullable;
+import dev.hapax.ingest.cluster.ShardLayout;
+
 import com.google.protobuf.ByteString;
 import dev.hapax.ingest.transfer.TransferLimits;
 import dev.hapax.messaging.Waiting;
@@ -36,6 +40,11 @@ public final class Download implements AutoCloseable {
   private final Opened opened;
   private final TransferLimits.Turn turn;
   private final Deque<Step> ahead = new ArrayDeque<>();
+
+  /** The one that the steps ahead were planned by. */
+  private @Nullable ShardLayout layout;
+
+  private boolean plansAnew;
 
   Download(
       Downloader.Tools tools,
@@ -87,11 +96,18 @@ public final class Download implements AutoCloseable {
         if (given > start) {
           tools.limits().downloadBytes().release(ahead.remove().reserved());
         }
-        planned = planAhead(planned, start + length);
-        Step step = ahead.element();
-        ByteString data = Waiting.get(step.data(), TIMEOUT, "a part of the object");
-        given += step.length();
-        tools.sentBytes().increment(step.length());
+        ByteString data =
+            Attempts.whileOutdated(
+                () -> {
+                  planned = planAhead(planned, start + length);
+                  return Waiting.get(ahead.element().data(), TIMEOUT, "a part of the object");
+                },
+                () -> {
+                  dropSteps();
+                  planned = given;
+                });
+        given += ahead.element().length();
+        tools.sentBytes().increment(ahead.element().length());
         return data;
       }
     };
@@ -116,31 +132,35 @@ public final class Download implements AutoCloseable {
 
   /** Starts a step that owns the reserved memory, and returns its length. */
   private int begin(long position, int wanted, int reserved) {
+    ShardLayout by;
     Plan.Step step;
     try {
-      step = plan(position, wanted);
+      by = layout == null ? tools.segments().layout() : layout;
+      layout = by;
+      step = plan(by, position, wanted);
     } catch (RuntimeException e) {
       tools.limits().downloadBytes().release(reserved);
       throw e;
     }
     var task =
         new java.util.concurrent.FutureTask<>(() ->
-            tools.segments().withBodies(step.getSegmentsList(), bodies -> assemble(step, bodies)));
+            tools.segments().withBodies(by, step.getSegmentsList(), bodies -> assemble(step, bodies)));
     ahead.add(new Step(step.getLength(), reserved, task));
     Thread.ofVirtual().start(task);
     return step.getLength();
   }
 
-  private Plan.Step plan(long position, int length) {
+  private Plan.Step plan(ShardLayout by, long position, int length) {
     PlanRead.Builder request =
-        PlanRead.newBuilder().setRead(opened.getRead()).setPosition(position).setLength(length);
-    Plan plan = tools.enclave().call(Calls.PLAN_READ, request.build());
+        PlanRead.newBuilder().setRead(opened.getRead()).setPosition(position).setLength(length).setShards(by.count());
+    Plan plan = tools.enclave().call(Calls.PLAN_READ, request.clone().setAnew(plansAnew).build());
+    plansAnew = false;
     while (plan.hasPageNeeded()) {
       plan =
           tools
               .segments()
               .withBodies(
-                  List.of(plan.getPageNeeded()),
+                  by, List.of(plan.getPageNeeded()),
                   page ->
                       tools
                           .enclave()
@@ -160,11 +180,17 @@ public final class Download implements AutoCloseable {
     return tools.keys().callAsTenant(tenantId, Calls.ASSEMBLE, request).getData();
   }
 
+  private void dropSteps() {
+    ahead.forEach(step -> tools.limits().downloadBytes().release(step.reserved()));
+    ahead.clear();
+    layout = null;
+    plansAnew = true;
+  }
+
   @Override
   public void close() {
     try (turn) {
-      ahead.forEach(step -> tools.limits().downloadBytes().release(step.reserved()));
-      ahead.clear();
+      dropSteps();
       tools.enclave().close(Calls.CLOSE_READ, opened.getRead());
     }
   }

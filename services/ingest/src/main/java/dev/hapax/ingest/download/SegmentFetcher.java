@@ -1,5 +1,9 @@
 package dev.hapax.ingest.download;
 
+import java.util.stream.Collectors;
+import dev.hapax.ingest.cluster.ShardLayout;
+import java.util.TreeMap;
+
 import static java.util.Objects.requireNonNull;
 
 import com.google.protobuf.ByteString;
@@ -51,27 +55,35 @@ public final class SegmentFetcher {
     readBytes = metrics.counter("hapax.container.read.bytes");
   }
 
-  /** Lends the bodies, in the order of the references, to a function that must not keep them. */
-  <T> T withBodies(List<SegmentRef> segments, Function<List<ByteString>, T> use) {
-    Refusal failure;
-    try {
-      return withBodies(segments, false, use);
-    } catch (Refusal refusal) {
-      failure = requireDamage(refusal);
-    }
+  ShardLayout layout() {
+    return shards.layout();
+  }
+
+  /**
+   * Lends the bodies, in the order of the references, to a function that must not keep them. It refuses as OUTDATED if
+   * the layout that they were chosen by is to blame for a failure.
+   */
+  <T> T withBodies(ShardLayout layout, List<SegmentRef> segments, Function<List<ByteString>, T> use) {
     // The segment may be newer than what its shard had committed, or have moved since. If not, its
     // shard must hear of the damage, and may have the chunks from a later upload.
-    for (int attempt = 0; attempt < 3; attempt++) {
+    for (int attempt = 0; ; attempt++) {
       try {
-        if (attempt == 1) {
+        if (attempt == 2) {
           mend(segments);
         }
-        return withBodies(segments, true, use);
+        return withBodiesAt(locate(layout, segments, /* fresh= */ attempt > 0), use);
       } catch (Refusal refusal) {
-        failure = requireDamage(refusal);
+        if (!refusal.isDamage()) {
+          throw refusal;
+        }
+        if (attempt > 0 && !shards.refreshLayout().equals(layout)) {
+          throw Refusal.outdated("the shards have been split meanwhile");
+        }
+        if (attempt == 3) {
+          throw refusal.reason() == Reason.NOT_FOUND ? Refusal.damaged(refusal.getMessage()) : refusal;
+        }
       }
     }
-    throw failure.reason() == Reason.NOT_FOUND ? Refusal.damaged(failure.getMessage()) : failure;
   }
 
   private void mend(List<SegmentRef> segments) {
@@ -84,40 +96,39 @@ public final class SegmentFetcher {
     }
   }
 
-  private static Refusal requireDamage(Refusal refusal) {
-    if (!refusal.isDamage()) {
-      throw refusal;
-    }
-    return refusal;
-  }
-
-  private <T> T withBodies(
-      List<SegmentRef> segments, boolean fresh, Function<List<ByteString>, T> use) {
-    Map<ByteString, Location> locations = locate(segments, fresh);
-    int bytes = locations.values().stream().mapToInt(Location::getLength).sum();
+  private <T> T withBodiesAt(List<Location> locations, Function<List<ByteString>, T> use) {
+    // Until they compact it, the shards of a split have a segment at the same place.
+    int bytes = locations.stream().distinct().mapToInt(Location::getLength).sum();
     Waiting.acquire(memory, bytes, TIMEOUT, "memory for reads");
     try {
-      return use.apply(
-          segments.stream().map(it -> read(requireNonNull(locations.get(it.getId())))).toList());
+      Map<Location, ByteString> bodies = new HashMap<>();
+      return use.apply(locations.stream().map(it -> bodies.computeIfAbsent(it, this::read)).toList());
     } finally {
       memory.release(bytes);
     }
   }
 
-  private Map<ByteString, Location> locate(List<SegmentRef> segments, boolean fresh) {
-    Map<ByteString, Location> locations = new HashMap<>();
-    shards
-        .idsByShard(segments)
-        .forEach((shard, ids) -> {
-          ShardQuery.Builder query =
-              ShardQuery.newBuilder()
-                  .setLocate(ShardQuery.Locate.newBuilder().addAllSegmentIds(ids));
-          List<Location> found = shards.query(shard, fresh, query).getLocationsList();
-          if (found.size() != ids.size() || !found.stream().allMatch(Locations::isPlausible)) {
-            throw Refusal.damaged("shard " + shard + " gave an impossible location");
-          }
-          for (int i = 0; i < ids.size(); i++) {
-            locations.put(ids.get(i), found.get(i));
+  private List<Location> locate(ShardLayout layout, List<SegmentRef> segments, boolean fresh) {
+    Map<SegmentRef, Location> found = ask(layout.count(), segments, fresh, layout.former().isPresent());
+    layout.former().ifPresent(count ->
+        found.putAll(ask(count, segments.stream().filter(it -> !found.containsKey(it)).toList(), fresh, /* mayBeMissing= */ false)));
+    return segments.stream().map(it -> requireNonNull(found.get(it))).toList();
+  }
+
+  private Map<SegmentRef, Location> ask(int count, List<SegmentRef> segments, boolean fresh, boolean mayBeMissing) {
+    Map<SegmentRef, Location> locations = new HashMap<>();
+    segments.stream()
+        .collect(Collectors.groupingBy(it -> Limits.shardOf(it.getSlot(), count), TreeMap::new, Collectors.toList()))
+        .forEach((shard, own) -> {
+          ShardQuery.Locate.Builder locate = ShardQuery.Locate.newBuilder().setMayBeMissing(mayBeMissing);
+          own.forEach(it -> locate.addSegmentIds(it.getId()));
+          List<Location> found = shards.query(shard, fresh, ShardQuery.newBuilder().setLocate(locate)).getLocationsList();
+          for (int i = 0; i < own.size(); i++) {
+            if (found.size() == own.size() && Locations.isPlausible(found.get(i))) {
+              locations.put(own.get(i), found.get(i));
+            } else if (!mayBeMissing) {
+              throw Refusal.damaged("shard " + shard + " gave an impossible location");
+            }
           }
         });
     return locations;

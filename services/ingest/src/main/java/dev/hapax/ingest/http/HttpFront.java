@@ -1,5 +1,10 @@
 package dev.hapax.ingest.http;
 
+import dev.hapax.ingest.tenancy.AuditLog;
+import java.time.Duration;
+import javax.net.ssl.KeyManager;
+import java.util.Optional;
+
 import dev.hapax.http.Exchange;
 import dev.hapax.http.Serving;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -23,17 +28,21 @@ import reactor.netty.http.server.HttpServerResponse;
 public final class HttpFront implements HttpHandler {
 
   private final Router router;
-  private final MeterRegistry metrics;
+  private final Requests requests;
+  private final AuditLog audit;
+  private final RequestTimes times;
 
-  public HttpFront(Router router, MeterRegistry metrics) {
+  public HttpFront(Router router, Requests requests, AuditLog audit, MeterRegistry metrics) {
     this.router = router;
-    this.metrics = metrics;
+    this.requests = requests;
+    this.audit = audit;
+    times = new RequestTimes(metrics, "hapax.http.requests", "route");
   }
 
-  public NettyReactiveWebServerFactory serverAt(InetSocketAddress address) {
+  public NettyReactiveWebServerFactory serverAt(InetSocketAddress address, Optional<KeyManager> tls) {
     var factory = new NettyReactiveWebServerFactory(address.getPort());
     factory.setAddress(address.getAddress());
-    factory.addServerCustomizers(Serving::tune);
+    factory.addServerCustomizers(server -> Serving.tune(server, tls));
     // Spring would answer a target that is no URI with an empty 400. These get our own answer.
     factory.addRouteProviders(
         routes -> routes.route(request -> !isUri(request.uri()), this::serve));
@@ -52,10 +61,11 @@ public final class HttpFront implements HttpHandler {
   }
 
   private void serve(Exchange exchange) {
-    Timer.Sample sample = Timer.start();
+    long began = System.nanoTime();
     var route = new AtomicReference<>("none");
     exchange.serve(
         () -> {
+          requests.begin(exchange);
           Router.Endpoint endpoint = router.match(exchange);
           route.set(exchange.method() + " " + endpoint.path());
           endpoint.serve(exchange);
@@ -64,13 +74,8 @@ public final class HttpFront implements HttpHandler {
           Faults.log(route.toString(), failure);
           return () -> Problems.send(exchange, Serving.refusalFor(failure));
         });
-    sample.stop(
-        metrics.timer(
-            "hapax.http.requests",
-            "route",
-            route.toString(),
-            "status",
-            Integer.toString(exchange.status())));
+    times.record(route.toString(), exchange.status(), Duration.ofNanos(System.nanoTime() - began));
+    audit.record(route.toString(), exchange);
   }
 
   private static boolean isUri(String target) {

@@ -11,7 +11,7 @@ import org.springframework.http.HttpStatus;
 /** Refusals as RFC 9457 problems. */
 final class Problems {
   /** The headers that explain a refusal. */
-  private static final Set<String> KEPT = Set.of("Allow");
+  private static final Set<String> KEPT = Set.of("Allow", Requests.ID_HEADER);
 
   /** The type is the default one, so the title is the status's. The code tells causes apart. */
   record Problem(String type, String title, int status, String detail, String code) {}
@@ -21,10 +21,10 @@ final class Problems {
   static void send(Exchange exchange, Refusal refusal) {
     HttpStatus status = statusOf(refusal.reason());
     exchange.resetHeaders(
-        status == HttpStatus.REQUESTED_RANGE_NOT_SATISFIABLE ? Set.of("Content-Range") : KEPT);
+        status == HttpStatus.REQUESTED_RANGE_NOT_SATISFIABLE ? Set.of("Content-Range", Requests.ID_HEADER) : KEPT);
     if (status == HttpStatus.UNAUTHORIZED) {
       exchange.setHeader("WWW-Authenticate", "Bearer");
-    } else if (status == HttpStatus.SERVICE_UNAVAILABLE) {
+    } else if (status == HttpStatus.SERVICE_UNAVAILABLE || status == HttpStatus.TOO_MANY_REQUESTS) {
       exchange.setHeader("Retry-After", 1);
     }
     String code = Enums.dashed(refusal.reason());
@@ -38,7 +38,8 @@ final class Problems {
     return switch (reason) {
       case INVALID -> HttpStatus.BAD_REQUEST;
       case UNAUTHENTICATED -> HttpStatus.UNAUTHORIZED;
-      case FORBIDDEN, LOCKED, QUOTA_EXCEEDED, UNTRUSTED -> HttpStatus.FORBIDDEN;
+      case FORBIDDEN, LOCKED, QUOTA_EXCEEDED, SUSPENDED, UNTRUSTED -> HttpStatus.FORBIDDEN;
+      case RATE_LIMITED -> HttpStatus.TOO_MANY_REQUESTS;
       case NOT_FOUND,
           NO_SUCH_BUCKET,
           NO_SUCH_OBJECT,

@@ -1,5 +1,7 @@
 package dev.hapax.ingest.http;
 
+import dev.hapax.ingest.tenancy.Admission;
+
 import dev.hapax.http.Exchange;
 import dev.hapax.ingest.auth.Authenticator;
 import dev.hapax.ingest.auth.Caller;
@@ -49,10 +51,11 @@ public final class Router {
     }
   }
 
-  private final Authenticator tokens;
+  private final Authenticator tokens; private final Admission admission;
   private final List<Endpoint> endpoints = new ArrayList<>();
 
-  public Router(Authenticator tokens, List<Routes> features) {
+  public Router(Authenticator tokens, Admission admission, List<Routes> features) {
+    this.admission = admission;
     this.tokens = tokens;
     features.forEach(feature -> feature.addTo(this));
   }
@@ -65,7 +68,7 @@ public final class Router {
     add(
         route,
         exchange -> {
-          Caller caller = tokens.tenant(bearer(exchange));
+          Caller caller = tokens.tenant(bearer(exchange)); admission.admit(exchange, caller);
           return () -> handler.accept(exchange, caller);
         });
   }
@@ -74,7 +77,7 @@ public final class Router {
     add(
         route,
         exchange -> {
-          tokens.admin(bearer(exchange));
+          exchange.note("actor", tokens.admin(bearer(exchange)));
           return () -> handler.accept(exchange);
         });
   }

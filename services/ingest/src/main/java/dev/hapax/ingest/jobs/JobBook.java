@@ -1,5 +1,7 @@
 package dev.hapax.ingest.jobs;
 
+import dev.hapax.ingest.cluster.ShardLayout;
+
 import com.google.protobuf.ByteString;
 import dev.hapax.ingest.cluster.CatalogClient;
 import dev.hapax.ingest.cluster.Route;
@@ -32,12 +34,17 @@ public final class JobBook {
   }
 
   public Ledger ledger() {
-    return read().getLedger();
+    return catalog.jobs().getLedger();
   }
 
   /** The last ten of each kind, oldest first. */
   public List<Job> jobs() {
-    return read().getJobsList();
+    return catalog.jobs().getJobsList();
+  }
+
+  /** Refused as a conflict if the ledger has neither. */
+  public void changeLayout(ShardLayout from, ShardLayout to) {
+    run(JobCommand.newBuilder().setChangeLayout(JobCommand.ChangeLayout.newBuilder().setFrom(from.toStored()).setTo(to.toStored())));
   }
 
   /** Higher than any before it. */
@@ -50,8 +57,5 @@ public final class JobBook {
     return catalog.query(ROUTE, CatalogQuery.newBuilder().setDamaged(from)).getDamaged();
   }
 
-  private CatalogResult read() {
-    return catalog.query(
-        ROUTE, CatalogQuery.newBuilder().setJobs(CatalogQuery.Totals.getDefaultInstance()));
-  }
+  
 }

@@ -31,19 +31,10 @@ public final class BucketRoutes implements Router.Routes {
 
   record ObjectPage(List<ObjectSummary> objects, List<String> prefixes, @Nullable String next) {}
 
-  record TenantUsage(
-      long logicalBytes,
-      long objects,
-      long buckets,
-      long uploads,
-      long uploadBytes,
-      @Nullable Long quotaBytes) {}
-
-  private final CatalogClient catalog;
+  
   private final Buckets store;
 
-  public BucketRoutes(CatalogClient catalog, Buckets store) {
-    this.catalog = catalog;
+  public BucketRoutes(Buckets store) {
     this.store = store;
   }
 
@@ -53,7 +44,7 @@ public final class BucketRoutes implements Router.Routes {
     router.forTenant("PUT /v1/buckets/{bucket}", this::create);
     router.forTenant("DELETE /v1/buckets/{bucket}", this::delete);
     router.forTenant("GET /v1/buckets/{bucket}/objects?prefix&delimiter&after&limit", this::list);
-    router.forTenant("GET /v1/usage", this::usage);
+    
   }
 
   private void buckets(Exchange exchange, Caller caller) {
@@ -110,23 +101,6 @@ public final class BucketRoutes implements Router.Routes {
     exchange.sendJson(
         200,
         new ObjectPage(objects, page.getPrefixesList(), page.hasNext() ? page.getNext() : null));
-  }
-
-  private void usage(Exchange exchange, Caller caller) {
-    caller.requireEveryBucket();
-    CatalogResult result =
-        catalog.query(caller.route(), CatalogQuery.newBuilder().setUsage(caller.tenantId()));
-    Usage usage = result.getUsage();
-    Long quota = result.getTenant().hasQuotaBytes() ? result.getTenant().getQuotaBytes() : null;
-    exchange.sendJson(
-        200,
-        new TenantUsage(
-            usage.getLogicalBytes(),
-            usage.getObjects(),
-            usage.getBuckets(),
-            usage.getUploads(),
-            usage.getPartBytes(),
-            quota));
   }
 
   private static Mode mode(String name) {

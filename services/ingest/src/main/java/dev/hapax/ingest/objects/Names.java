@@ -35,7 +35,7 @@ public final class Names {
   }
 
   /** A larger limit gives a full page, which says where the rest starts. */
-  static int limit(Exchange exchange) {
+  public static int limit(Exchange exchange) {
     String text = exchange.parameter("limit").orElse("");
     if (text.isEmpty()) {
       return Limits.MAX_LIST_ENTRIES;

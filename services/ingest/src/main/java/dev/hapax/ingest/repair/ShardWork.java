@@ -1,5 +1,12 @@
 package dev.hapax.ingest.repair;
 
+import java.util.stream.Collectors;
+import dev.hapax.protocol.ContainerIds;
+import java.util.HashSet;
+import java.util.Set;
+import dev.hapax.ingest.cluster.ShardLayout;
+import java.util.TreeMap;
+
 import com.google.protobuf.ByteString;
 import dev.hapax.blobstore.BlobNames;
 import dev.hapax.blobstore.BlobStore;
@@ -40,21 +47,26 @@ public final class ShardWork {
 
   /** Takes the work to its end on every shard. */
   public void everywhere(Upkeep work, Progress progress, Consumer<Outcome> listener) {
+    ShardLayout layout = shards.refreshLayout();
     progress.forEachShard(
-        shards.count(),
+        layout.count(),
         shard -> {
-          Upkeep.Builder next = work.toBuilder();
-          Outcome outcome;
-          do {
-            outcome =
-                progress.step(
-                    () -> step(shard, next.build()),
-                    it -> it.result().getBytesRead() + it.result().getBytesWritten());
-            progress.advance(outcome.result().getContainersSeen());
-            listener.accept(outcome);
-            next.setCursor(outcome.result().getNext());
-          } while (outcome.result().hasNext());
+          toItsEnd(shard, work.toBuilder(), progress, listener);
+          // Only a restore, or the scrub after one, looks for containers to adopt.
+          if (work.hasRestore() || (work.hasFindOrphans() && !work.getFindOrphans())) {
+            layout.forebearsOf(shard).forEach(it -> toItsEnd(shard, work.toBuilder().setForebear(it), progress, listener));
+          }
         });
+  }
+
+  private void toItsEnd(int shard, Upkeep.Builder work, Progress progress, Consumer<Outcome> listener) {
+    Outcome outcome;
+    do {
+      outcome = progress.step(() -> step(shard, work.build()), it -> it.result().getBytesRead() + it.result().getBytesWritten());
+      progress.advance(outcome.result().getContainersSeen());
+      listener.accept(outcome);
+      work.setCursor(outcome.result().getNext());
+    } while (outcome.result().hasNext());
   }
 
   /**
@@ -84,8 +96,30 @@ public final class ShardWork {
         rebuilt += rebuild(shard, wound) ? 1 : 0;
       }
     }
-    condemned.getContainerIdsList().forEach(id -> blobs.delete(BlobNames.container(id)));
-    return new Outcome(result, condemned.getContainerIdsCount(), condemned.getBytes(), rebuilt);
+    List<ByteString> unneeded = unneededByOthers(shard, condemned.getContainerIdsList());
+    unneeded.forEach(id -> blobs.delete(BlobNames.container(id)));
+    return new Outcome(result, unneeded.size(), condemned.getBytes(), rebuilt);
+  }
+
+  /**
+   * A split leaves a container with several shards. Each asks the others after its own condemnation has committed, so the last one deletes it.
+   */
+  private List<ByteString> unneededByOthers(int shard, List<ByteString> condemned) {
+    if (condemned.isEmpty()) {
+      return condemned;
+    }
+    ShardLayout layout = shards.refreshLayout();
+    Set<ByteString> needed = new HashSet<>();
+    condemned.stream()
+        .collect(Collectors.groupingBy(ContainerIds::shardOf, TreeMap::new, Collectors.toList()))
+        .forEach((writer, ids) -> {
+          ShardQuery.Builder needs = ShardQuery.newBuilder().setNeeds(
+              ShardQuery.Needs.newBuilder().addAllContainerIds(ids).setShards(layout.count()));
+          layout.heirsOf(writer).stream()
+              .filter(other -> other != shard)
+              .forEach(other -> needed.addAll(shards.query(other, true, needs).getNeededIdsList()));
+        });
+    return condemned.stream().filter(id -> !needed.contains(id)).toList();
   }
 
   private boolean rebuild(int shard, Wound wound) {

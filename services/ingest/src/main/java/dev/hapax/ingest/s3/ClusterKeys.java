@@ -1,5 +1,7 @@
 package dev.hapax.ingest.s3;
 
+import dev.hapax.ingest.tenancy.Admission;
+
 import dev.hapax.ingest.auth.Authenticator;
 import dev.hapax.ingest.auth.Caller;
 import dev.hapax.ingest.cluster.CatalogClient;
@@ -17,11 +19,10 @@ import java.util.Optional;
 /** Gives the S3 front each access key's secret, and the cluster as that key may use it. */
 public final class ClusterKeys implements AccessKeys {
   private final Authenticator authenticator;
-  private final Backend backend;
+  private final Admission admission; private final Backend backend;
 
   public ClusterKeys(
-      Authenticator authenticator,
-      Cluster cluster,
+      Authenticator authenticator, Admission admission, Cluster cluster,
       CatalogClient catalog,
       Buckets buckets,
       Uploader uploader,
@@ -29,7 +30,7 @@ public final class ClusterKeys implements AccessKeys {
       Copier copier,
       Multiparts multiparts,
       Deleter deleter) {
-    this.authenticator = authenticator;
+    this.authenticator = authenticator; this.admission = admission;
     backend =
         new Backend(
             cluster.keys(), catalog, buckets, uploader, downloader, copier, multiparts, deleter);
@@ -44,7 +45,7 @@ public final class ClusterKeys implements AccessKeys {
           return new AccessKey(
               claim.secret(),
               new Store(
-                  claim.tenantName(),
+                  claim.tenantName(), exchange -> admission.admit(exchange, caller),
                   new ClusterBuckets(backend.buckets(), caller),
                   new ClusterObjects(backend, caller),
                   new ClusterUploads(backend, caller)));

@@ -1,21 +1,39 @@
 package dev.hapax.ingest.s3;
 
-import dev.hapax.ingest.http.Faults;
-import dev.hapax.s3.S3Server;
-import io.micrometer.core.instrument.MeterRegistry;
+import dev.hapax.ingest.tenancy.AuditLog;
 import java.time.Duration;
+import dev.hapax.http.Exchange;
+import dev.hapax.ingest.http.Faults;
+import io.micrometer.core.instrument.MeterRegistry;
+import dev.hapax.ingest.http.RequestTimes;
+import dev.hapax.ingest.http.Requests;
+import dev.hapax.s3.S3Server;
 
-/** Puts S3's requests in the metrics, and its faults in the log. */
-public record S3Watch(MeterRegistry metrics) implements S3Server.Listener {
+/** Puts S3's requests among the node's, in the metrics and in the logs. */
+public final class S3Watch implements S3Server.Listener {
+  private final Requests requests;
+  private final AuditLog audit;
+  private final RequestTimes times;
+
+  public S3Watch(Requests requests, AuditLog audit, MeterRegistry metrics) {
+    this.requests = requests;
+    this.audit = audit;
+    times = new RequestTimes(metrics, "hapax.s3.requests", "operation");
+  }
+
+  @Override
+  public String began(Exchange exchange) {
+    return requests.begin(exchange);
+  }
+
   @Override
   public void failed(String operation, RuntimeException failure) {
     Faults.log("S3 " + operation, failure);
   }
 
   @Override
-  public void served(String operation, int status, Duration time) {
-    metrics
-        .timer("hapax.s3.requests", "operation", operation, "status", Integer.toString(status))
-        .record(time);
+  public void served(String operation, Exchange exchange, Duration time) {
+    times.record(operation, exchange.status(), time);
+    audit.record(operation, exchange);
   }
 }

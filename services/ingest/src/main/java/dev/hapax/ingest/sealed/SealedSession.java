@@ -60,7 +60,7 @@ final class SealedSession {
         tools.cluster().enclave().call(Calls.ADMIT_CLIENT, frameOf(receive(MAX_IDLE, () -> {})));
         send(ByteString.EMPTY);
         while (true) {
-          serve(receive(MAX_IDLE, () -> {}));
+          serve(receive(MAX_IDLE, this::requireNoStop));
         }
       } finally {
         tools.cluster().enclave().close(Calls.CLOSE_CLIENT, handle);
@@ -78,6 +78,12 @@ final class SealedSession {
     }
   }
 
+  private void requireNoStop() {
+    if (tools.requests().isDraining()) {
+      throw new Refusal(Reason.NOT_READY, "this node is stopping");
+    }
+  }
+
   private Frame greet(SessionMessage message) {
     Greeting greeting =
         Greeting.newBuilder()
@@ -89,7 +95,9 @@ final class SealedSession {
   }
 
   private void serve(SessionMessage message) {
+    requireNoStop();
     tools.authenticator().requireStillValid(caller);
+    tools.admission().admitNext(caller);
     switch (message.getRequestCase()) {
       case PUT -> put(message.getPut(), frameOf(message));
       case GET -> get(message.getGet(), frameOf(message));

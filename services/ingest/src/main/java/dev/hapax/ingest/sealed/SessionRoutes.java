@@ -1,5 +1,8 @@
 package dev.hapax.ingest.sealed;
 
+import dev.hapax.ingest.tenancy.Admission;
+import dev.hapax.ingest.http.Requests;
+
 import dev.hapax.http.Exchange;
 import dev.hapax.ingest.auth.Authenticator;
 import dev.hapax.ingest.auth.Caller;
@@ -23,7 +26,7 @@ public final class SessionRoutes implements Router.Routes {
       Downloader downloader,
       Copier copier,
       Multiparts multiparts,
-      Authenticator authenticator) {}
+      Authenticator authenticator, Admission admission, Requests requests) {}
 
   private final Tools tools;
   private final TransferLimits limits;
@@ -35,8 +38,8 @@ public final class SessionRoutes implements Router.Routes {
       Copier copier,
       Multiparts multiparts,
       Authenticator authenticator,
-      TransferLimits limits) {
-    tools = new Tools(cluster, uploader, downloader, copier, multiparts, authenticator);
+      Admission admission, Requests requests, TransferLimits limits) {
+    tools = new Tools(cluster, uploader, downloader, copier, multiparts, authenticator, admission, requests);
     this.limits = limits;
   }
 

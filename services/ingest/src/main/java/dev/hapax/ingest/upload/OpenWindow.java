@@ -71,12 +71,13 @@ final class OpenWindow {
   }
 
   private List<Receipt> offerAndSend() {
-    window = tools.enclave().call(Calls.OFFER_WINDOW, name());
+    int count = tools.shards().count();
+    window = tools.enclave().call(Calls.OFFER_WINDOW, name().toBuilder().setShards(count).build());
     generation = SegmentSender.NO_GENERATION;
     Map<Integer, Future<Answer>> answers = new HashMap<>();
     for (Window.Part part : window.getPartsList()) {
       if (part.hasOffer()) {
-        answers.put(part.getShard(), tools.shards().offer(part.getShard(), part.getOffer()));
+        answers.put(part.getShard(), tools.shards().offer(part.getShard(), count, part.getOffer()));
       }
     }
     List<Future<ShardReply.Stored>> sent = new ArrayList<>();
@@ -95,8 +96,7 @@ final class OpenWindow {
       sent.addAll(
           tools
               .segments()
-              .send(
-                  part.getShard(),
+              .send(part.getShard(), count,
                   tools.enclave().call(Calls.PACK, pack.build()).getSegmentsList()));
     }
     List<Receipt> all = new ArrayList<>();

@@ -51,7 +51,7 @@ class OpenApiTest {
 
     assertThat(described)
         .isNotEmpty()
-        .containsExactlyInAnyOrderElementsOf(new Router(null, allFeatures()).routes());
+        .containsExactlyInAnyOrderElementsOf(new Router(null, null, allFeatures()).routes());
   }
 
   /**

@@ -21,12 +21,12 @@ final class ContainerWatch {
   ContainerWatch(Run run, Deployment deployment) {
     this.run = run;
     this.deployment = deployment;
-    checked = new ShardStats[run.setup.shards()];
+    checked = new ShardStats[Operator.MAX_SHARDS];
     positions = new ByteString[checked.length];
   }
 
   void afterStep() {
-    for (int shard = 0; shard < checked.length && !run.damaged; shard++) {
+    for (int shard = 0; shard < deployment.shards.partitions() && !run.damaged; shard++) {
       StateView state = deployment.shards.committed(shard);
       ByteString position = state.get(StateView.POSITION_KEY);
       if (Objects.equals(position, positions[shard])) {

@@ -23,7 +23,7 @@ final class DedupNode {
   private final ShardMachine.Shared shared;
   private final ShardQueries queries;
 
-  DedupNode(Run run, KeymgrClient keymgr, BlobStore blobs) {
+  DedupNode(Run run, int partitions, KeymgrClient keymgr, BlobStore blobs) {
     this.run = run;
     process = run.scheduler.newProcess("dedup");
     enclave = new RestartableEnclave(run, Role.DEDUP);
@@ -33,7 +33,7 @@ final class DedupNode {
         new ShardMachine.Shared(
             enclave.client,
             keys,
-            setup.shards(),
+            partitions,
             new ShardMachine.Sizes(setup.topK(), setup.surveySlots(), 0, setup.retagBatch()),
             run.scheduler.clock().withZone(ZoneOffset.UTC),
             run.metrics);

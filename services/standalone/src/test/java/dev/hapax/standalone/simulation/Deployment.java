@@ -1,5 +1,7 @@
 package dev.hapax.standalone.simulation;
 
+import dev.hapax.ingest.split.ShardCounts;
+
 import dev.hapax.catalog.CatalogMachine;
 import dev.hapax.catalog.CatalogQueries;
 import dev.hapax.protocol.Bytes;
@@ -107,6 +109,8 @@ final class Deployment {
   void loseAllButBlobsAndKeys() {
     logs().forEach(SimulatedLog::wipe);
     segments.loseAll();
+    // New topics get the count that the blob store tells.
+    ShardCounts.in(storage.direct()).forEach(shards::grow);
     cutPower();
   }
 
@@ -131,7 +135,7 @@ final class Deployment {
   }
 
   private void startDedup() {
-    dedup = new DedupNode(run, keymgr.client, storage);
+    dedup = new DedupNode(run, shards.partitions(), keymgr.client, storage);
     segments.consumeIn(dedup.process, storage);
   }
 

@@ -56,6 +56,7 @@ final class Disaster {
         expected,
         ledger);
     run.tally.count(Event.RESTORE);
+    run.tally.countIf(ledger.hasLayout(), Event.RESTORE_AFTER_SPLIT);
     run.tally.countIf(expected != usable.getFirst().getNumber(), Event.RESTORE_OF_OLDER);
 
     cast.model.revertTo(expected);

@@ -44,7 +44,7 @@ record FinalChecks(Cast cast) {
   }
 
   private void requireEmptyShards() {
-    for (int shard = 0; shard < cast.run.setup.shards(); shard++) {
+    for (int shard = 0; shard < cast.deployment.shards.partitions(); shard++) {
       StateView state = cast.deployment.shards.committed(shard);
       ShardStats stats = ShardTables.stats(state);
       Run.check(

@@ -58,7 +58,7 @@ final class Founding {
   }
 
   private static Tenant addTenant(IngestNode node, String name, Zone zone) {
-    node.accounts.createTenant(name, zone.getName(), Optional.empty());
+    node.accounts.createTenant(name, zone.getName(), Tenant.getDefaultInstance());
     Tenant tenant = node.accounts.tenant(name);
     CatalogCommand.CreateBucket.Builder bucket =
         CatalogCommand.CreateBucket.newBuilder()

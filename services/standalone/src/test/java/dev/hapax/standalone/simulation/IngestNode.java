@@ -1,5 +1,8 @@
 package dev.hapax.standalone.simulation;
 
+import dev.hapax.ingest.split.Splitter;
+import dev.hapax.messaging.Topics;
+
 import dev.hapax.blobstore.BlobStore;
 import dev.hapax.blobstore.Room;
 import dev.hapax.bridge.KeymgrClient;
@@ -49,7 +52,7 @@ final class IngestNode {
   final Restorer restorer;
   final Collector collector;
   final Scrubber scrubber;
-  final KeyRotation rotation;
+  final KeyRotation rotation; final Splitter splitter;
   final BackgroundMender backgroundMender;
 
   IngestNode(Run run, String name, Wires wires, KeymgrClient keymgr, BlobStore blobs) {
@@ -59,7 +62,7 @@ final class IngestNode {
     var cluster =
         new Cluster(
             Node.newBuilder().setName(name).setRun(Bytes.randomId()).build(),
-            run.setup.topics(),
+            new Topics(wires.shardPartitions(), run.setup.catalogPartitions()), wires::addPartitions,
             wires.toCatalog(),
             wires.toShards(),
             keymgr,
@@ -71,7 +74,7 @@ final class IngestNode {
             new SimulatedTime(run));
     var limits = new TransferLimits(1 << 30);
     catalog = new CatalogClient(cluster, run.metrics);
-    shards = new ShardClient(cluster, run.metrics);
+    shards = new ShardClient(cluster, catalog, run.metrics);
     var work = new ShardWork(cluster, shards);
     var mender = new Mender(work, shards);
     backgroundMender = new BackgroundMender(mender, shards);
@@ -88,6 +91,6 @@ final class IngestNode {
     restorer = new Restorer(cluster, catalog, shards, work, checkpoints, checkpointer, book);
     collector = new Collector(cluster, catalog, shards, work, book, checkpointer, checkpoints);
     scrubber = new Scrubber(cluster, catalog, shards, work, book, checkpoints);
-    rotation = new KeyRotation(cluster, catalog, shards, work, collector);
+    splitter = new Splitter(cluster, shards, book); rotation = new KeyRotation(cluster, catalog, shards, work, collector);
   }
 }

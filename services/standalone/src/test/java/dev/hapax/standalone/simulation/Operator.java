@@ -1,5 +1,8 @@
 package dev.hapax.standalone.simulation;
 
+import dev.hapax.protocol.jobs.Layout;
+import dev.hapax.ingest.cluster.ShardLayout;
+
 import dev.hapax.ingest.collection.Collector;
 import dev.hapax.ingest.jobs.JobRunner;
 import dev.hapax.protocol.Refusal;
@@ -21,6 +24,8 @@ final class Operator {
   /** Keeps nothing that is not in the catalog now. */
   static final Collector.Policy THOROUGH = new Collector.Policy(Duration.ZERO, Duration.ZERO, 0, 0);
 
+  static final int MAX_SHARDS = 8;
+
   private final Run run;
   private final Deployment deployment;
   private final Model model;
@@ -34,7 +39,7 @@ final class Operator {
 
   /** Returns whether it was a job. */
   boolean doAnything() {
-    int choice = run.random.nextInt(24);
+    int choice = run.random.nextInt(26);
     switch (choice) {
       case 0, 1 -> act("end an epoch", Event.EPOCH, this::endEpoch);
       case 2 -> rotateTenant(run.pick(model.activeAccounts()));
@@ -48,6 +53,7 @@ final class Operator {
       case 6, 7 -> reencrypt(run.pick(model.zones));
       case 8, 9 -> checkpoint();
       case 10, 11 -> scrub();
+      case 12, 13 -> split();
       default -> collect(drawPolicy());
     }
     return choice >= 5;
@@ -94,6 +100,33 @@ final class Operator {
                         job -> node.book.run(JobCommand.newBuilder().setCancel(job.getId())))));
   }
 
+  /** Goes on with one that a fault has cut short, or else starts one. */
+  private void split() {
+    Layout layout = layout();
+    int count = ShardLayout.of(layout, run.setup.shards()).count();
+    int to = layout.getNext() != 0 ? layout.getNext() : count * run.random.nextInt(2, 4);
+    if (to <= MAX_SHARDS && job(Event.SPLIT, node -> node.splitter.splitInto(to)).isPresent()) {
+      run.tally.countIf(layout().getCountsCount() > 2, Event.SECOND_SPLIT);
+    }
+  }
+
+  /** As the schedule would. */
+  void finishSplit() {
+    if (layout().getNext() != 0) {
+      split();
+    }
+  }
+
+  private Layout layout() {
+    return deployment.peek(0, CatalogQuery.newBuilder().setJobs(CatalogQuery.Totals.getDefaultInstance())).getLedger().getLayout();
+  }
+
+  /** Two operators may ask for different counts, and a key's rotation has to wait for a split. */
+  private boolean isDueToASplit(Refusal refusal) {
+    return !layout().equals(Layout.getDefaultInstance())
+        && (refusal.getMessage().contains("split") || refusal.getMessage().contains("a multiple of"));
+  }
+
   void finishRemovals() {
     model.accounts.stream()
         .filter(account -> account.standing == Account.Standing.BEING_REMOVED)
@@ -103,6 +136,7 @@ final class Operator {
   /** Also ends the holds and multipart uploads that were left behind. */
   void collectThoroughly() {
     run.scheduler.clock().jumpWallClock(Duration.ofDays(100));
+    finishSplit();
     Run.check(
         job(Event.CYCLE, node -> node.collector.cycle(THOROUGH)).isPresent(),
         "a cycle failed on a quiet cluster");
@@ -160,7 +194,7 @@ final class Operator {
   }
 
   private boolean act(String what, Event event, Consumer<IngestNode> work) {
-    boolean done = Excuses.attempt(run, what, () -> deployment.onAnyNode(work));
+    boolean done = Excuses.attempt(run, what, () -> deployment.onAnyNode(work), this::isDueToASplit);
     run.tally.countIf(done, event);
     return done;
   }
@@ -188,7 +222,7 @@ final class Operator {
   }
 
   private boolean isExplained(Refusal refusal, List<Job> started, boolean overlapped) {
-    return switch (refusal.reason()) {
+    return isDueToASplit(refusal) || switch (refusal.reason()) {
       case BUSY -> started.isEmpty();
       // Damaged containers keep their old keys.
       case CONFLICT -> run.damaged;
@@ -213,6 +247,6 @@ final class Operator {
   private static boolean isOnContainers(Job job) {
     return job.getKind() == Job.Kind.GC
         || job.getKind() == Job.Kind.SCRUB
-        || job.getKind() == Job.Kind.REENCRYPT;
+        || job.getKind() == Job.Kind.REENCRYPT || job.getKind() == Job.Kind.SPLIT;
   }
 }

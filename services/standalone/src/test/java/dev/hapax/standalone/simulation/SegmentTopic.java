@@ -48,7 +48,7 @@ final class SegmentTopic {
     packer = new ContainerPacker(run.setup.topics().dedup(), blobs, run.metrics);
     unread.addAll(0, uncommitted);
     uncommitted.clear();
-    IntStream.range(0, run.setup.shards()).forEach(this::poll);
+    IntStream.range(0, shards.partitions()).forEach(this::poll);
   }
 
   void loseSome() {

@@ -34,6 +34,14 @@ final class Wires {
     this.deployment = deployment;
   }
 
+  int shardPartitions() {
+    return deployment.shards.partitions();
+  }
+
+  void addPartitions(int count) {
+    deployment.shards.grow(count);
+  }
+
   Cluster.Service toCatalog() {
     return new Cluster.Service(
         (_, partition, command) -> sendToCatalog(partition, command),

@@ -51,7 +51,7 @@ final class UpkeepServer implements ParameterResolver, AfterEachCallback {
     Server server =
         // So that no checkpoint comes between a test's steps.
         LastingServer.of(
-            UpkeepServer.class, context, home -> new Server(home).start("--checkpoint-every", "0"));
+            UpkeepServer.class, home -> new Server(home).start("--checkpoint-every", "0"));
     var store = new Store(server, server.admin(), server.admin().newZone(), new ArrayList<>());
     context.getStore(ExtensionContext.Namespace.GLOBAL).put(Store.class, store);
     return store;

@@ -81,6 +81,18 @@ public final class SimulatedLog {
     return partitions.get(partition).committed;
   }
 
+  public int partitions() {
+    return partitions.size();
+  }
+
+  /** Adds empty partitions until there are so many. */
+  public void grow(int count) {
+    while (partitions.size() < count) {
+      partitions.add(new LogPartition(scheduler, partitions.size()));
+      PartitionOwner.start(this, scheduler, machines, partitions.getLast());
+    }
+  }
+
   public LogFaults faults() {
     return faults;
   }

@@ -1,4 +1,4 @@
-package dev.hapax.standalone;
+package dev.hapax.host;
 
 import dev.hapax.protocol.Enums;
 import dev.hapax.protocol.Refusal;
@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** Where the enclave jar runs. */
-enum EnclaveMode {
+public enum EnclaveMode {
   SIMULATED,
   PROCESS,
   GRAMINE_DIRECT,
@@ -26,7 +26,7 @@ enum EnclaveMode {
   }
 
   /** Says what is missing. There is no falling back to a weaker mode. */
-  void requireAvailable(Path image) {
+  public void requireAvailable(Path image) {
     if (!isGramine()) {
       Refusal.require(Files.isRegularFile(image), "the enclave jar " + image + " is missing");
       return;

@@ -1,4 +1,4 @@
-package dev.hapax.standalone;
+package dev.hapax.host;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -10,10 +10,10 @@ import org.rocksdb.RocksDB;
 /**
  * Loads RocksDB's library. Left to itself, each killed process leaves a copy in the temp folder.
  */
-final class NativeRocksDb {
+public final class NativeRocksDb {
   private NativeRocksDb() {}
 
-  static void load() throws IOException {
+  public static void load() throws IOException {
     Path folder = Files.createTempDirectory("hapax-rocksdb");
     try {
       NativeLibraryLoader.getInstance().loadLibrary(folder.toString());

@@ -1,4 +1,6 @@
-package dev.hapax.standalone;
+package dev.hapax.ingest;
+
+import dev.hapax.host.Quantities;
 
 import dev.hapax.ingest.admin.UpkeepSettings;
 import dev.hapax.ingest.collection.Collector;
@@ -9,7 +11,7 @@ import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** The flags of {@code serve} for collection, scrubs, checkpoints and the disk's reserve. */
+/** The flags for collection, scrubs, lifecycle and checkpoints. */
 final class UpkeepFlags {
   private static final Duration ABANDONED_AFTER = Duration.ofDays(7);
   private static final int MAX_GARBAGE_PERCENT = 5;
@@ -35,12 +37,7 @@ final class UpkeepFlags {
           "Bytes a second that a cycle or scrub may read and write, as 50M; 0 for no limit (default: ${DEFAULT-VALUE}).")
   private String rate = "0";
 
-  @Option(
-      names = "--gc-memory",
-      paramLabel = "SIZE",
-      description =
-          "The enclave's memory for marks, 64K to 128M; with less, a large store takes more rounds (default: ${DEFAULT-VALUE}).")
-  private String memory = "32M";
+  
 
   @Option(
       names = "--scrub-every",
@@ -59,15 +56,10 @@ final class UpkeepFlags {
       names = "--checkpoint-every",
       paramLabel = "TIME",
       description =
-          "How often to copy a changed catalog to the blob store; 0 for only at a stop and in a cycle (default: ${DEFAULT-VALUE}).")
+          "How often to copy a changed catalog to the blob store; 0 for only in a cycle, and when standalone stops (default: ${DEFAULT-VALUE}).")
   private String checkpointEvery = "15m";
 
-  @Option(
-      names = "--reserve",
-      paramLabel = "SIZE",
-      description =
-          "Free disk space that uploads may not use (default: 5%% of the disk, from 64M to 2G).")
-  private @Nullable String reserve;
+  
 
   UpkeepSettings settings() {
     long bytesPerSecond = Quantities.size(rate, "--gc-rate");
@@ -85,16 +77,5 @@ final class UpkeepFlags {
             bytesPerSecond));
   }
 
-  int surveySlots() {
-    long bytes = Quantities.size(memory, "--gc-memory");
-    Refusal.require(
-        bytes >= 64 << 10 && bytes <= 128 << 20, "--gc-memory must be from 64K to 128M");
-    return (int) (bytes / Limits.SURVEY_SLOT_BYTES);
-  }
-
-  OptionalLong reserve() {
-    return reserve == null
-        ? OptionalLong.empty()
-        : OptionalLong.of(Quantities.size(reserve, "--reserve"));
-  }
+  
 }

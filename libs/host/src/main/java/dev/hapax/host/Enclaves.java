@@ -1,4 +1,9 @@
-package dev.hapax.standalone;
+package dev.hapax.host;
+
+import io.micrometer.core.instrument.Gauge;
+import dev.hapax.enclave.privacy.HotChunks;
+import dev.hapax.bridge.KeyCourier;
+import dev.hapax.bridge.KeymgrClient;
 
 import static java.util.Objects.requireNonNull;
 
@@ -30,10 +35,22 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** The three enclaves of one image, started side by side. */
-final class Enclaves implements AutoCloseable {
+/** A process's enclaves, all of one image and started side by side. */
+public final class Enclaves implements AutoCloseable {
   /** An enclave, and where its papers come from. */
-  record Hosted(EnclaveClient client, PaperSource papers) {}
+  public record Hosted(EnclaveClient client, PaperSource papers) {
+    /** The credential is empty except for ingest. */
+    public KeyCourier courier(KeymgrClient keymgr, ByteString credential) {
+      return new KeyCourier(client, keymgr, keymgr::requireClusterId, credential, papers);
+    }
+  }
+
+  /** The image is a jar, or for Gramine a folder. */
+  public record Choice(EnclaveMode mode, Path image, URI pccs) {
+    public Choice withImage(Path other) {
+      return new Choice(mode, other, pccs);
+    }
+  }
 
   private final EnclaveMode mode;
   private final URI pccs;
@@ -41,16 +58,12 @@ final class Enclaves implements AutoCloseable {
   private final Map<Role, Enclave> started = new EnumMap<>(Role.class);
   private @Nullable CollateralCache collateral;
 
-  /** The image is a jar, or for Gramine a folder. The sealing key is used only outside SGX. */
-  Enclaves(
-      ServerOptions options,
-      Path image,
-      List<Role> roles,
-      ByteString sealingKey,
-      MeterRegistry metrics)
-      throws IOException {
-    mode = options.enclave();
-    pccs = options.pccs();
+  /** The sealing key is used only outside SGX. */
+  public Enclaves(Choice choice, List<Role> roles, ByteString sealingKey, MeterRegistry metrics) throws IOException {
+    Path image = choice.image();
+    mode = choice.mode();
+    pccs = choice.pccs();
+    Gauge.builder("hapax.enclave.simulated", () -> choice.mode() == EnclaveMode.GRAMINE_SGX ? 0 : 1).register(metrics);
     this.metrics = metrics;
     Path jar = mode.isGramine() ? image.resolve("enclave.jar") : image;
     ByteString measurement = Bytes.sha256(Bytes.wrap(Files.readAllBytes(jar)));
@@ -81,8 +94,12 @@ final class Enclaves implements AutoCloseable {
     }
   }
 
+  public static long topKBytes(int entries) {
+    return HotChunks.bytesFor(entries);
+  }
+
   /** Waits until the enclave has started. */
-  Hosted get(Role role, BlobStore blobs) {
+  public Hosted get(Role role, BlobStore blobs) {
     Enclave enclave = requireNonNull(started.get(role));
     if (enclave instanceof ProcessEnclave process) {
       process.awaitStart();

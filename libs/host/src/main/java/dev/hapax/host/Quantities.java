@@ -1,4 +1,4 @@
-package dev.hapax.standalone;
+package dev.hapax.host;
 
 import dev.hapax.protocol.Refusal;
 import java.time.Duration;
@@ -7,13 +7,13 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Times and sizes as flags spell them. */
-final class Quantities {
+public final class Quantities {
   private static final Pattern DURATION = Pattern.compile("(\\d{1,6})([smhd])");
   private static final Pattern SIZE = Pattern.compile("(?i)(\\d{1,6})([kmgt])(?:i?b)?");
 
   private Quantities() {}
 
-  static Duration duration(String text, String flag) {
+  public static Duration duration(String text, String flag) {
     if (text.equals("0")) {
       return Duration.ZERO;
     }
@@ -25,7 +25,7 @@ final class Quantities {
         Long.parseLong(parts.group(1)) * seconds["smhd".indexOf(parts.group(2))]);
   }
 
-  static long size(String text, String flag) {
+  public static long size(String text, String flag) {
     if (text.equals("0")) {
       return 0;
     }

@@ -1,0 +1,46 @@
+package dev.hapax.host;
+
+import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.Deque;
+import java.time.Duration;
+import java.util.concurrent.Executors;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+
+/** What a process has started. They stop last first. Nothing depends on that: a kill loses nothing either. */
+public final class Parts implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Parts.class);
+
+  private final Deque<AutoCloseable> running = new ConcurrentLinkedDeque<>();
+
+  public <T extends AutoCloseable> T keep(T part) {
+    running.push(part);
+    return part;
+  }
+
+  /** Runs the step until the parts stop, with a pause after each run. */
+  public void repeat(Duration pause, Runnable step) {
+    ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor(Thread.ofVirtual().factory());
+    var _ = timer.scheduleWithFixedDelay(() -> {
+      try {
+        step.run();
+      } catch (RuntimeException e) {
+        LOG.error("A periodic step failed", e);
+      }
+    }, 0, pause.toMillis(), TimeUnit.MILLISECONDS);
+    running.push(timer::shutdownNow);
+  }
+
+  @Override
+  public void close() {
+    for (AutoCloseable part = running.poll(); part != null; part = running.poll()) {
+      try {
+        part.close();
+      } catch (Exception e) {
+        LOG.warn("{} did not stop cleanly", part.getClass().getSimpleName(), e);
+      }
+    }
+  }
+}

@@ -1,0 +1,110 @@
+package dev.hapax.messaging;
+
+import static java.util.Objects.requireNonNull;
+
+import org.apache.kafka.clients.admin.Admin;
+import java.util.ArrayList;
+import java.time.Duration;
+import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import java.util.Map;
+import java.util.Optional;
+import dev.hapax.protocol.Refusal;
+import org.apache.kafka.common.config.TopicConfig;
+import org.apache.kafka.clients.admin.TopicDescription;
+
+import org.apache.kafka.clients.admin.Config;
+import org.apache.kafka.clients.admin.ConfigEntry;
+import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.common.errors.AuthorizationException;
+
+/** Finds the settings of an existing Kafka under which Hapax would lose data. */
+public final class TopicCheck {
+  private static final Logger LOG = LoggerFactory.getLogger(TopicCheck.class);
+  private static final Duration TIMEOUT = Duration.ofSeconds(60);
+  private static final int SAFE_REPLICAS = 3;
+  private static final int SAFE_IN_SYNC = 2;
+
+  private final Admin admin;
+  private final boolean wantsReplicas;
+  private final List<String> faults = new ArrayList<>();
+
+  private TopicCheck(Admin admin, boolean wantsReplicas) {
+    this.admin = admin;
+    this.wantsReplicas = wantsReplicas;
+  }
+
+  /** Refuses, naming each one. Only the want of replicas can be excused. */
+  public static void require(Admin admin, Topics topics, boolean wantsReplicas) {
+    var check = new TopicCheck(admin, wantsReplicas);
+    check.topics(topics);
+    if (wantsReplicas) {
+      check.broker();
+    }
+    Refusal.require(check.faults.isEmpty(), "Kafka's settings are unsafe: " + String.join("; ", check.faults));
+  }
+
+  private void topics(Topics topics) {
+    Map<String, TopicDescription> described = Waiting.get(admin.describeTopics(topics.names()).allTopicNames(), TIMEOUT, "Kafka");
+    for (String name : topics.names()) {
+      Config config = configOf(new ConfigResource(ConfigResource.Type.TOPIC, name));
+      boolean isChangelog = name.endsWith("-changelog");
+      expect(name, config, TopicConfig.UNCLEAN_LEADER_ELECTION_ENABLE_CONFIG, "false");
+      expect(name, config, TopicConfig.CLEANUP_POLICY_CONFIG, isChangelog ? "compact" : "delete");
+      atLeast(name, config, TopicConfig.MAX_MESSAGE_BYTES_CONFIG, Kafka.MAX_RECORD_BYTES);
+      if (!isChangelog && !name.endsWith(".replies")) {
+        expect(name, config, TopicConfig.RETENTION_MS_CONFIG, "-1");
+        expect(name, config, TopicConfig.RETENTION_BYTES_CONFIG, "-1");
+      }
+      if (wantsReplicas) {
+        atLeast(name, config, TopicConfig.MIN_IN_SYNC_REPLICAS_CONFIG, SAFE_IN_SYNC);
+        int replicas = requireNonNull(described.get(name)).partitions().stream().mapToInt(it -> it.replicas().size()).min().orElse(0);
+        atLeast(name, "the replication factor", replicas, SAFE_REPLICAS);
+      }
+    }
+  }
+
+  /** Kafka's own topics decide which transactions have committed. */
+  private void broker() {
+    String id = Waiting.get(admin.describeCluster().nodes(), TIMEOUT, "Kafka").iterator().next().idString();
+    Config config;
+    try {
+      config = configOf(new ConfigResource(ConfigResource.Type.BROKER, id));
+    } catch (Refusal refusal) {
+      if (refusal.getCause() == null || !(refusal.getCause().getCause() instanceof AuthorizationException)) {
+        throw refusal;
+      }
+      LOG.warn("This user may not read the brokers' settings, so the replicas of Kafka's own topics are not checked");
+      return;
+    }
+    atLeast("broker " + id, config, "transaction.state.log.replication.factor", SAFE_REPLICAS);
+    atLeast("broker " + id, config, "transaction.state.log.min.isr", SAFE_IN_SYNC);
+    atLeast("broker " + id, config, "offsets.topic.replication.factor", SAFE_REPLICAS);
+    expect("broker " + id, config, TopicConfig.UNCLEAN_LEADER_ELECTION_ENABLE_CONFIG, "false");
+  }
+
+  private Config configOf(ConfigResource resource) {
+    return requireNonNull(Waiting.get(admin.describeConfigs(List.of(resource)).all(), TIMEOUT, "Kafka").get(resource));
+  }
+
+  private void expect(String where, Config config, String setting, String wanted) {
+    valueOf(config, setting).filter(it -> !it.equals(wanted))
+        .ifPresent(it -> faults.add("%s of %s is %s and must be %s".formatted(setting, where, it, wanted)));
+  }
+
+  private void atLeast(String where, Config config, String setting, int least) {
+    valueOf(config, setting).ifPresent(it -> atLeast(where, setting, Long.parseLong(it), least));
+  }
+
+  private void atLeast(String where, String what, long value, int least) {
+    if (value < least) {
+      faults.add("%s of %s is %d and must be at least %d".formatted(what, where, value, least));
+    }
+  }
+
+  /** A hosted Kafka may not show it. */
+  private static Optional<String> valueOf(Config config, String setting) {
+    return Optional.ofNullable(config.get(setting)).map(ConfigEntry::value);
+  }
+}

@@ -1,0 +1,57 @@
+package dev.hapax.ingest.tenancy;
+
+import dev.hapax.http.Exchange;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import dev.hapax.host.log.Logs;
+import java.util.regex.Pattern;
+import java.util.Set;
+import dev.hapax.messaging.Time;
+
+import org.slf4j.spi.LoggingEventBuilder;
+
+/** Logs who did what, once it is known how the request ended. It holds names, but no content, metadata or secret. */
+public final class AuditLog {
+  private static final Logger LOG = LoggerFactory.getLogger(Logs.AUDIT);
+
+  /** Anyone can cause these, and must not be able to push the rest out of the log. */
+  private static final int ANONYMOUS_PER_SECOND = 10;
+
+  /** Object data, as opposed to what governs it. */
+  private static final Pattern ON_DATA =
+      Pattern.compile("\\w+ /v1/buckets/\\{bucket}/.*|(Put|Post|Copy|Delete)Objects?(Tagging)?|\\w*(MultipartUpload|UploadPart)\\w*");
+
+  private static final Set<String> READING = Set.of("GET", "HEAD", "OPTIONS");
+
+  private final boolean wantsAll;
+  private final Allowance anonymous;
+
+  /** Otherwise only changes to tenants, keys, buckets, locks and the cluster, and whatever is denied. */
+  public AuditLog(boolean wantsAll, Time time) {
+    this.wantsAll = wantsAll;
+    anonymous = new Allowance(ANONYMOUS_PER_SECOND, time);
+  }
+
+  /** The action is a route, or one of S3's operations. */
+  public void record(String action, Exchange exchange) {
+    boolean denied = exchange.status() == 401 || exchange.status() == 403;
+    boolean wanted = exchange.notes().containsKey("actor")
+        ? exchange.status() != 429 && (wantsAll || denied || isChange(action, exchange))
+        : denied && anonymous.tryTakeOne();
+    if (wanted) {
+      // Not the query, which may hold a signature.
+      LoggingEventBuilder event = LOG.atInfo()
+          .addKeyValue("path", exchange.target().path())
+          .addKeyValue("status", exchange.status())
+          .addKeyValue("peer", exchange.peer());
+      exchange.header("X-Forwarded-For").map(it -> it.substring(Math.max(0, it.length() - 200))).ifPresent(it -> event.addKeyValue("forwardedFor", it));
+      exchange.notes().forEach(event::addKeyValue);
+      event.log(action);
+    }
+  }
+
+  private static boolean isChange(String action, Exchange exchange) {
+    return !READING.contains(exchange.method()) && !action.equals("none")
+        && (!ON_DATA.matcher(action).matches() || exchange.header("x-amz-bypass-governance-retention").isPresent());
+  }
+}
