@@ -277,6 +277,7 @@
       </activation>
       <modules>
         <module>load-tests/bench</module>
+        <module>load-tests/gatling</module>
       </modules>
     </profile>
     <!-- On unless -Dquick is given, as bin/hapax does: running the server needs no linter. -->

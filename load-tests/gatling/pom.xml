@@ -1,0 +1,120 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0"
+         xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>dev.hapax</groupId>
+    <artifactId>hapax</artifactId>
+    <version>0.1.0-SNAPSHOT</version>
+    <relativePath>../../pom.xml</relativePath>
+  </parent>
+
+  <artifactId>hapax-gatling</artifactId>
+  <description>The Gatling simulations of bin/load. They know Hapax by its REST API alone.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.gatling.highcharts</groupId>
+      <artifactId>gatling-charts-highcharts</artifactId>
+      <version>3.15.1</version>
+      <!-- Gatling's protocols are not used: see Step. -->
+      <exclusions>
+        <exclusion>
+          <groupId>io.gatling</groupId>
+          <artifactId>gatling-recorder</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>io.gatling</groupId>
+          <artifactId>gatling-http</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>io.gatling</groupId>
+          <artifactId>gatling-http-java</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>io.gatling</groupId>
+          <artifactId>gatling-jms</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>io.gatling</groupId>
+          <artifactId>gatling-jms-java</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>io.gatling</groupId>
+          <artifactId>gatling-jdbc</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>io.gatling</groupId>
+          <artifactId>gatling-jdbc-java</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>io.gatling</groupId>
+          <artifactId>gatling-redis</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>io.gatling</groupId>
+          <artifactId>gatling-redis-java</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-databind</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>info.picocli</groupId>
+      <artifactId>picocli</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.hdrhistogram</groupId>
+      <artifactId>HdrHistogram</artifactId>
+      <version>2.2.2</version>
+    </dependency>
+  </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <argLine>-Xmx512m --enable-native-access=ALL-UNNAMED -XX:+UseSerialGC -XX:TieredStopAtLevel=1 --add-opens java.base/java.lang=ALL-UNNAMED</argLine>
+          <redirectTestOutputToFile>true</redirectTestOutputToFile>
+        </configuration>
+      </plugin>
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <configuration>
+          <archive>
+            <manifest>
+              <mainClass>dev.hapax.load.Main</mainClass>
+              <addClasspath>true</addClasspath>
+              <classpathPrefix>lib/</classpathPrefix>
+            </manifest>
+            <manifestEntries>
+              <!-- Gatling's log writer reads the bytes of strings. -->
+              <Add-Opens>java.base/java.lang</Add-Opens>
+              <Enable-Native-Access>ALL-UNNAMED</Enable-Native-Access>
+            </manifestEntries>
+          </archive>
+        </configuration>
+      </plugin>
+      <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+        <executions>
+          <execution>
+            <phase>package</phase>
+            <goals>
+              <goal>copy-dependencies</goal>
+            </goals>
+            <configuration>
+              <includeScope>runtime</includeScope>
+              <outputDirectory>${project.build.directory}/lib</outputDirectory>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
+</project>
