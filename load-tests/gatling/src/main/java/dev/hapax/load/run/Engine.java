@@ -19,7 +19,7 @@ import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 
-/** Runs Gatling in this process. Its own launcher always asks the internet for a newer version. */
+/** Runs Gatling in this process, with the report as a step of its own and no version check. */
 final class Engine {
   // Gatling makes a simulation from its class, on the calling thread, with no arguments.
   private static final ScopedValue<Supplier<List<PopulationBuilder>>> USERS =
