@@ -77,7 +77,8 @@ class SimulationsTest {
   @Test
   void aFloodThatSlowsTheQuietTenantFailsTheRun() throws IOException {
     server.delayWhileFlooded = Duration.ofMillis(800);
-    JsonNode summary = run(1, "noisy --warm-up 0s --rounds 1 --duration 2s --flood 40 --max-ratio 1.2");
+    JsonNode summary =
+        run(1, "noisy --warm-up 0s --rounds 1 --duration 2s --flood 40 --max-ratio 1.2");
     assertThat(summary.get("p99FloodedMillis").asInt()).isGreaterThanOrEqualTo(800);
     assertThat(summary.get("refused").asInt()).isEqualTo(20);
     assertThat(summary.get("faults")).singleElement().asString().contains("multiplied");
