@@ -1,5 +1,7 @@
 package dev.hapax.blobstore;
 
+import dev.hapax.blobstore.contract.BlobStoreContract;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.hapax.protocol.Bytes;

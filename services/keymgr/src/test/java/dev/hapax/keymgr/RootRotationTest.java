@@ -46,7 +46,7 @@ class RootRotationTest {
                 getClass().getClassLoader(),
                 new Class<?>[] {BlobStore.class},
                 (_, method, arguments) -> {
-                  boolean fails = method.getName().equals("put") && writesLeft-- == 0;
+                  boolean fails = method.getName().matches("put|replace") && writesLeft-- == 0;
                   Object result =
                       fails && !failsAfterWriting ? null : method.invoke(real, arguments);
                   if (fails) {

@@ -1,4 +1,8 @@
-package dev.hapax.blobstore;
+package dev.hapax.blobstore.contract;
+
+import dev.hapax.blobstore.BlobStore;
+import java.util.stream.Gatherers;
+import java.util.Optional;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -18,7 +22,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** What every back end must do. Its test extends this. */
 public abstract class BlobStoreContract {
-  protected static final ByteString CONTENT = ByteString.copyFromUtf8("0123456789");
+  public static final ByteString CONTENT = ByteString.copyFromUtf8("0123456789");
 
   /** Opens the current test's store, which starts empty. A second call stands for a restart. */
   protected abstract BlobStore open() throws IOException;
@@ -62,6 +66,31 @@ public abstract class BlobStoreContract {
     assertThat(open().isEmpty()).isTrue();
     store.put("a/b/d", List.of(CONTENT));
     assertThat(store.read("a/b/d")).isEqualTo(CONTENT);
+  }
+
+  @Test
+  void aReplacementNeedsWhatIsThere() throws IOException {
+    BlobStore store = open();
+    assertRefused(Reason.CONFLICT, () -> store.replace("a", Optional.of(CONTENT), Bytes.of(1)));
+    store.replace("a", Optional.empty(), CONTENT);
+    assertRefused(Reason.CONFLICT, () -> store.replace("a", Optional.empty(), Bytes.of(2)));
+    assertRefused(Reason.CONFLICT, () -> store.replace("a", Optional.of(Bytes.of(1)), Bytes.of(3)));
+    store.replace("a", Optional.of(CONTENT), Bytes.of(4));
+
+    assertThat(open().read("a")).isEqualTo(Bytes.of(4));
+  }
+
+  @Test
+  void ofSeveralReplacementsAtOnceOneCounts() throws IOException {
+    BlobStore store = open();
+    for (int round = 0; round < 5; round++) {
+      Optional<ByteString> old = round == 0 ? Optional.empty() : Optional.of(store.read("a"));
+      List<ByteString> winners = Stream.generate(Bytes::randomId).limit(8)
+          .gather(Gatherers.mapConcurrent(8, content -> tryReplace(store, old, content)))
+          .flatMap(Optional::stream).toList();
+
+      assertThat(winners).containsExactly(store.read("a"));
+    }
   }
 
   @Test
@@ -109,7 +138,17 @@ public abstract class BlobStoreContract {
     }
   }
 
-  protected static void assertRefused(Reason reason, ThrowingCallable action) {
+  private static Optional<ByteString> tryReplace(BlobStore store, Optional<ByteString> old, ByteString content) {
+    try {
+      store.replace("a", old, content);
+      return Optional.of(content);
+    } catch (Refusal refusal) {
+      assertThat(refusal.reason()).isEqualTo(Reason.CONFLICT);
+      return Optional.empty();
+    }
+  }
+
+  public static void assertRefused(Reason reason, ThrowingCallable action) {
     assertThatThrownBy(action)
         .isInstanceOfSatisfying(Refusal.class, it -> assertThat(it.reason()).isEqualTo(reason));
   }
