@@ -94,6 +94,21 @@
   <build>
     <plugins>
       <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>default-testCompile</id>
+            <configuration>
+              <!-- The blob stores' contract, as source: a test-jar is missing when tests are skipped. -->
+              <compileSourceRoots>
+                <root>${project.basedir}/src/test/java</root>
+                <root>${project.basedir}/../../libs/blobstore/src/test/java/dev/hapax/blobstore/contract</root>
+              </compileSourceRoots>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <executions>
           <execution>
@@ -128,6 +143,20 @@
               <goal>integration-test</goal>
               <goal>verify</goal>
             </goals>
+            <configuration>
+              <excludedGroups>cluster</excludedGroups>
+            </configuration>
+          </execution>
+          <!-- Alone: its dozen processes need both cores to keep within their time-outs. -->
+          <execution>
+            <id>cluster</id>
+            <goals>
+              <goal>integration-test</goal>
+            </goals>
+            <configuration>
+              <groups>cluster</groups>
+              <forkCount>1</forkCount>
+            </configuration>
           </execution>
           <!-- The contract suite again, with each enclave in a process of its own. -->
           <execution>
@@ -149,6 +178,29 @@
   </build>
 
   <profiles>
+    <!-- ClusterIT runs its jar, so it must be built first. -->
+    <profile>
+      <id>bench</id>
+      <activation>
+        <property>
+          <name>!quick</name>
+        </property>
+      </activation>
+      <dependencies>
+        <dependency>
+          <groupId>dev.hapax</groupId>
+          <artifactId>hapax-gatling</artifactId>
+          <version>${project.version}</version>
+          <scope>test</scope>
+          <exclusions>
+            <exclusion>
+              <groupId>*</groupId>
+              <artifactId>*</artifactId>
+            </exclusion>
+          </exclusions>
+        </dependency>
+      </dependencies>
+    </profile>
     <!-- -Dtest overrides includes and excludes, and would run each chosen test in both JVMs. -->
     <profile>
       <id>chosen-tests</id>

@@ -81,6 +81,8 @@ public abstract class Program implements Callable<Integer> {
 
   protected static void run(Supplier<Program> program, String... arguments) {
     Jvm.prepare();
+    // Until the flags have been read, or a library's first words would come in Logback's own form.
+    Logs.toStandardOutput("warn", "json", Map.of());
     System.exit(new CommandLine(program.get()).execute(arguments));
   }
 

@@ -77,10 +77,10 @@ public final class KeymgrProgram extends Program {
     var keymgr = new KeymgrService(hosted.client(), hosted.papers(), blobs, folder, Bytes.sha256(credential));
     serve(port, keymgr::handle);
     Gauge.builder("hapax.keymgr.has.root", () -> state == KeyState.READY ? 1 : 0).register(metrics);
+    state = patiently("the blob store", keymgr::state);
     parts.repeat(Duration.ofSeconds(1), () -> keepUp(keymgr, peers));
     // A locked replica is not ready, so that a rolling update stops before the last that has the key.
     readyWhen(() -> blobs.isUp() && state != KeyState.LOCKED);
-    state = keymgr.state();
   }
 
   private void keepUp(KeymgrService keymgr, Peers peers) {
