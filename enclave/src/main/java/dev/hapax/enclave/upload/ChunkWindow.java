@@ -36,7 +36,8 @@ final class ChunkWindow {
   private @Nullable Cuts unhashed;
   private List<Stretch> stretches = List.of();
   private boolean isMerged;
-  private boolean isSplit;
+  /** Of its first offer; 0 before that. */
+  private int firstShards;
   private boolean isDiscarded;
   private int partsBeingPacked;
   private @Nullable Segment leaf;
@@ -107,14 +108,16 @@ final class ChunkWindow {
   /** Makes the parts, or makes them anew. */
   List<Window.Part> split(ZoneKeys zone, int shards, boolean sealed) {
     leaf = null;
-    boolean reopened = isSplit;
-    isSplit = true; parts.clear();
+    WindowPart.Attempt attempt = firstShards == 0 ? WindowPart.Attempt.FIRST : firstShards == shards ? WindowPart.Attempt.REOPENED : WindowPart.Attempt.REGROUPED;
+    if (firstShards == 0) {
+      firstShards = shards;
+    } parts.clear();
     own.stream()
         .collect(
             Collectors.groupingBy(
                 chunk -> Limits.shardOf(Address.slotOf(chunk.fingerprint()), shards)))
         .forEach((shard, chunks) ->
-            parts.put(shard, new WindowPart(zone, chunks, offered, sealed, reopened)));
+            parts.put(shard, new WindowPart(zone, chunks, offered, sealed, attempt)));
     return parts.entrySet().stream().map(part -> part.getValue().describe(part.getKey())).toList();
   }
 
@@ -152,7 +155,7 @@ final class ChunkWindow {
 
   /** It may share chunks with an earlier window, which must have had its receipts. */
   Page toPage(List<Receipt> receipts) {
-    Refusal.require(isSplit, "the window has not been offered");
+    Refusal.require(firstShards != 0, "the window has not been offered");
     Map<ByteString, Receipt> bySegment = new HashMap<>();
     receipts.forEach(receipt -> bySegment.put(receipt.getSegmentId(), receipt));
     parts.values().forEach(part -> part.settle(bySegment));

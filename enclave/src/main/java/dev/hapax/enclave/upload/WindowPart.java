@@ -28,19 +28,22 @@ import org.jspecify.annotations.Nullable;
 
 /** One shard's chunks of a window, from the offer to the receipts. */
 final class WindowPart {
+  /** A regrouped window is one that has been reopened with another shard count than its first. */
+  enum Attempt { FIRST, REOPENED, REGROUPED }
+
   private final ZoneKeys zone;
   private final List<Chunk> chunks;
   private final @Nullable Offer offer;
   private final Map<ByteString, List<Chunk>> awaitingReceipt = new HashMap<>();
   private final Map<Chunk, Integer> copies = new HashMap<>();
   private final boolean sealed;
-  private final boolean reopened;
+  private final Attempt attempt;
   private boolean packed;
   private long countedIn;
 
-  WindowPart(ZoneKeys zone, List<Chunk> chunks, boolean offered, boolean sealed, boolean reopened) {
+  WindowPart(ZoneKeys zone, List<Chunk> chunks, boolean offered, boolean sealed, Attempt attempt) {
     this.sealed = sealed;
-    this.reopened = reopened;
+    this.attempt = attempt;
     this.zone = zone;
     this.chunks = chunks;
     offer = offered ? new Exchange(zone).sealOffer(fingerprints(chunks)) : null;
@@ -58,7 +61,9 @@ final class WindowPart {
     List<Chunk> missing =
         offer == null ? chunks : place(exchange.openAnswer(offer.getId(), answer));
     List<Segment> segments = new ArrayList<>();
-    for (List<Chunk> run : reopened ? runsWithAnyOf(missing) : runs(missing)) {
+    // The host names the count, and with each one could have other chunks compressed together.
+    boolean apart = sealed && attempt == Attempt.REGROUPED;
+    for (List<Chunk> run : attempt == Attempt.FIRST ? runs(missing) : runsWithAnyOf(missing)) {
       ByteString id = Bytes.randomId();
       Manifest.Builder manifest =
           Manifest.newBuilder()
@@ -74,7 +79,7 @@ final class WindowPart {
               .setId(id)
               .setBody(
                   SegmentCodec.seal(
-                      zone, id, run.stream().map(Chunk::bytes).toList(), /* apart= */ false))
+                      zone, id, run.stream().map(Chunk::bytes).toList(), apart))
               .setManifest(exchange.sealManifest(id, manifest.build()))
               .build());
       awaitingReceipt.put(id, run);

@@ -1,5 +1,8 @@
 package dev.hapax.enclave.hostile;
 
+import dev.hapax.protocol.shard.Answer;
+import java.util.function.ToIntFunction;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.protobuf.ByteString;
@@ -61,6 +64,20 @@ class CompressionOracleTest {
     }
     assertThat(sizes).hasSizeBetween(1, 2).allMatch(size -> size > 80_000);
     assertThat(host.get(name, upload.finish())).isEqualTo(data);
+  }
+
+  @Test
+  void aSealedWindowThatIsRegroupedIsCompressedChunkByChunk() {
+    ObjectName name = host.newSealedName(zone);
+    SealedClient client = SealedClient.admitted(host, name, Samples.randomBytes(1, Key.BYTES));
+    HostUpload upload = client.begin(name);
+    Window window = upload.feedLast(client.block(ALIKE, true));
+    ToIntFunction<Window> packedBytes = it -> it.getPartsList().stream()
+        .flatMap(part -> upload.pack(it, part.getShard(), Answer.getDefaultInstance()).stream())
+        .mapToInt(segment -> segment.getBody().size()).sum();
+
+    assertThat(packedBytes.applyAsInt(window)).isLessThan(16_000);
+    assertThat(packedBytes.applyAsInt(upload.regroup(window, 2))).isGreaterThan(35_000);
   }
 
   private static ByteString alike() {

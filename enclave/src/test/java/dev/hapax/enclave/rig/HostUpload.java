@@ -133,6 +133,11 @@ public final class HostUpload implements AutoCloseable {
     return Calls.OFFER_WINDOW.invoke(ingest, named(window));
   }
 
+  /** As after a split. */
+  public Window regroup(Window window, int shards) {
+    return Calls.OFFER_WINDOW.invoke(ingest, named(window).toBuilder().setShards(shards).build());
+  }
+
   public void release(Window window) {
     keep(Calls.RELEASE_WINDOW.invoke(ingest, named(window)).getPagesList());
   }

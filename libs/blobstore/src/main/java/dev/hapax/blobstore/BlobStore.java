@@ -45,7 +45,10 @@ public interface BlobStore {
 
   boolean isEmpty();
 
-  /** The first blobs at any depth below the folder whose names come after one, in name order. */
+  /**
+   * The first blobs at any depth below the folder whose names come after one, in name order. Stores differ on the order of b/c and
+   * b-c, so {@link BlobNames} never puts such a pair in one folder.
+   */
   List<Listed> list(String folder, String after, int limit);
 
   /** Deleting what is not there is no error. On return a power cut cannot bring it back. */

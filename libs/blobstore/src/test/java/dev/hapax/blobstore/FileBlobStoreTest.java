@@ -30,6 +30,14 @@ class FileBlobStoreTest extends BlobStoreContract {
   }
 
   @Test
+  void aDashSortsBeforeASlash() throws IOException {
+    BlobStore store = open();
+    List.of("a/b/c", "a/b-c").forEach(name -> store.put(name, List.of(CONTENT)));
+
+    assertThat(store.list("a", "", 9)).extracting(BlobStore.Listed::name).containsExactly("a/b-c", "a/b/c");
+  }
+
+  @Test
   void aFailedWriteLeavesNoDraft() throws IOException {
     BlobStore store = open();
     store.put("a/b", List.of(CONTENT));

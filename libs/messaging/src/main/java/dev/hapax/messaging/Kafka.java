@@ -44,7 +44,10 @@ public final class Kafka {
   }
 
   public Admin admin() {
-    return Admin.create(settings());
+    Map<String, Object> settings = settings();
+    // Otherwise it spins on a whole core while no broker answers.
+    settings.put("metadata.recovery.strategy", "none");
+    return Admin.create(settings);
   }
 
   public KafkaProducer<byte[], byte[]> producer() {

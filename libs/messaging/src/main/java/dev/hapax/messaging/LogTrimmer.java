@@ -23,10 +23,10 @@ public final class LogTrimmer implements AutoCloseable {
       Executors.newSingleThreadScheduledExecutor(Thread.ofVirtual().factory());
   private final Map<TopicPartition, Long> trimmedTo = new HashMap<>();
 
-  public LogTrimmer(Admin admin, String group) {
+  public LogTrimmer(Admin admin, String group, Duration period) {
     this.admin = admin;
     this.group = group;
-    var _ = timer.scheduleWithFixedDelay(this::trim, 5, 1, TimeUnit.SECONDS);
+    var _ = timer.scheduleWithFixedDelay(this::trim, 5, period.toSeconds(), TimeUnit.SECONDS);
   }
 
   private void trim() {

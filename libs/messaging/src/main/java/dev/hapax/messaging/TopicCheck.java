@@ -53,7 +53,9 @@ public final class TopicCheck {
       expect(name, config, TopicConfig.UNCLEAN_LEADER_ELECTION_ENABLE_CONFIG, "false");
       expect(name, config, TopicConfig.CLEANUP_POLICY_CONFIG, isChangelog ? "compact" : "delete");
       atLeast(name, config, TopicConfig.MAX_MESSAGE_BYTES_CONFIG, Kafka.MAX_RECORD_BYTES);
-      if (!isChangelog && !name.endsWith(".replies")) {
+      if (isChangelog) {
+        atLeast(name, config, TopicConfig.DELETE_RETENTION_MS_CONFIG, (int) Topics.DELETIONS_KEPT.toMillis());
+      } else if (!name.endsWith(".replies")) {
         expect(name, config, TopicConfig.RETENTION_MS_CONFIG, "-1");
         expect(name, config, TopicConfig.RETENTION_BYTES_CONFIG, "-1");
       }

@@ -28,6 +28,9 @@ import org.apache.kafka.common.errors.TopicExistsException;
 public record Topics(int shards, int catalogPartitions) {
   public static final String SEGMENTS = "hapax.dedup.segments";
   public static final String CONTAINER_WRITERS = "hapax.dedup.writers";
+  /** In a changelog, after compaction has seen them. */
+  public static final Duration DELETIONS_KEPT = Duration.ofDays(1);
+
   private static final Duration TIMEOUT = Duration.ofSeconds(60);
   private static final int MIB = 1 << 20;
 
@@ -185,6 +188,7 @@ public record Topics(int shards, int catalogPartitions) {
   private static Map<String, String> compacted(int fileBytes) {
     Map<String, String> settings = common(fileBytes);
     settings.put(TopicConfig.CLEANUP_POLICY_CONFIG, TopicConfig.CLEANUP_POLICY_COMPACT);
+    settings.put(TopicConfig.DELETE_RETENTION_MS_CONFIG, Long.toString(DELETIONS_KEPT.toMillis()));
     return settings;
   }
 

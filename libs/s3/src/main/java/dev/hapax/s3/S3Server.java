@@ -61,7 +61,7 @@ public final class S3Server implements AutoCloseable {
   private final Signatures signatures;
   private final Listener listener;
   private final FormUploads forms;
-  private final Operations operations = new Operations();
+  private final Operations operations;
   private final Semaphore xmlMemory = new Semaphore(XML_MEMORY_BYTES);
   private final DisposableServer server;
 
@@ -76,6 +76,18 @@ public final class S3Server implements AutoCloseable {
     this.listener = listener;
     signatures = new Signatures(keys, clock);
     forms = new FormUploads(signatures, clock);
+    operations = operations(clock);
+    server =
+        Serving.tune(HttpServer.create(), tls)
+            .bindAddress(() -> address)
+            .handle((request, response) ->
+                Serving.onVirtualThread(request, response, it -> new Served(it).run()))
+            .bindNow();
+  }
+
+  /** All but forms and preflights. */
+  public static Operations operations(Clock clock) {
+    var operations = new Operations();
     BucketOperations.addTo(operations);
     SettingOperations.addTo(operations);
     ListOperations.addTo(operations);
@@ -86,12 +98,7 @@ public final class S3Server implements AutoCloseable {
     new WriteOperations(clock).addTo(operations);
     new VersionOperations(clock).addTo(operations);
     new MultipartOperations(clock).addTo(operations);
-    server =
-        Serving.tune(HttpServer.create(), tls)
-            .bindAddress(() -> address)
-            .handle((request, response) ->
-                Serving.onVirtualThread(request, response, it -> new Served(it).run()))
-            .bindNow();
+    return operations;
   }
 
   public int port() {
@@ -153,7 +160,8 @@ public final class S3Server implements AutoCloseable {
     }
 
     private void admit(S3Request request, Store store) {
-      exchange.note("bucket", request.bucket());
+      // A host name may have given it, which the path then lacks.
+      exchange.note("bucket", request.bucket().substring(0, Math.min(request.bucket().length(), 64)));
       store.admission().accept(exchange);
       keep(CorsRules.headersFor(request, store));
     }

@@ -39,7 +39,7 @@ public final class DedupService implements AutoCloseable {
     writer =
         new ContainerWriter(kafka, topics.dedup(), node, blobs, blobsAreUp, shared.metrics().registry());
     admin = kafka.admin();
-    trimmer = new LogTrimmer(admin, Topics.CONTAINER_WRITERS);
+    trimmer = new LogTrimmer(admin, Topics.CONTAINER_WRITERS, node.trimPeriod());
   }
 
   public boolean isReady() {

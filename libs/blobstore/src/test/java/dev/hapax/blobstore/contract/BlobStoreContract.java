@@ -37,7 +37,7 @@ public abstract class BlobStoreContract {
   @Test
   void aListingGoesOnFromAnyNameInOrder() throws IOException {
     BlobStore store = open();
-    List<String> names = List.of("a/b-c", "a/b/0", "a/b/c/d", "a/b0", "a/c/a", "a/d", "a/e/e");
+    List<String> names = List.of("a/a-c", "a/b/0", "a/b/c/d", "a/b0", "a/c/a", "a/d", "a/e/e");
     Stream.concat(names.reversed().stream(), Stream.of("a-b/x", "b", "a/b/gone/x"))
         .forEach(name -> store.put(name, List.of(CONTENT)));
     store.delete("a/b/gone/x");

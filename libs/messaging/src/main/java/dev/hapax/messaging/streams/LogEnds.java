@@ -1,58 +1,77 @@
 package dev.hapax.messaging.streams;
 
+import java.util.concurrent.CompletableFuture;
+import java.time.Duration;
+import java.util.HashMap;
+import dev.hapax.messaging.Kafka;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.common.TopicPartition;
+import dev.hapax.messaging.Waiting;
 import static java.util.Objects.requireNonNull;
 
-import java.util.HashMap;
-import java.util.Map;
-import java.util.concurrent.CompletableFuture;
-import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.clients.admin.OffsetSpec;
-import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.common.errors.InterruptException;
 
 /**
- * Asks Kafka where a topic's partitions end. Callers who arrive while one request is out share the
- * next, so many reads cost one check and none gets an answer older than its question.
+ * Asks Kafka where a topic's partitions end. Callers who arrive while one request is out share the next, so many reads cost one check
+ * and none gets an answer older than its question. It uses a consumer, since an admin client goes on asking a frozen leader for a minute.
  */
-final class LogEnds {
-  private final Admin admin;
-  private final String topic;
-  private Map<Integer, CompletableFuture<Long>> next = new HashMap<>();
-  private boolean asking;
+final class LogEnds implements AutoCloseable {
+  private static final Duration TIMEOUT = Duration.ofSeconds(30);
 
-  LogEnds(Admin admin, String topic) {
-    this.admin = admin;
+  private final Consumer<byte[], byte[]> consumer;
+  private final String topic;
+  private final Thread thread;
+  private Map<TopicPartition, CompletableFuture<Long>> next = new HashMap<>();
+
+  LogEnds(Kafka kafka, String topic) {
     this.topic = topic;
+    consumer = kafka.consumer(Map.of());
+    // It never polls. This only keeps the topic's leaders in its memory.
+    consumer.assign(List.of(new TopicPartition(topic, 0)));
+    thread = Thread.ofPlatform().daemon().name(topic + "-ends").start(this::run);
   }
 
   synchronized CompletableFuture<Long> endOf(int partition) {
-    CompletableFuture<Long> end = next.computeIfAbsent(partition, _ -> new CompletableFuture<>());
-    if (!asking) {
-      ask();
-    }
-    return end;
+    notifyAll();
+    return next.computeIfAbsent(new TopicPartition(topic, partition), _ -> new CompletableFuture<>());
   }
 
-  private synchronized void ask() {
-    Map<Integer, CompletableFuture<Long>> batch = next;
-    next = new HashMap<>();
-    asking = !batch.isEmpty();
-    if (!asking) {
-      return;
+  private void run() {
+    try {
+      while (true) {
+        answer(takeNext());
+      }
+    } catch (InterruptedException closing) {
+      consumer.close();
     }
-    Map<TopicPartition, OffsetSpec> request = new HashMap<>();
-    batch.keySet().forEach(it -> request.put(new TopicPartition(topic, it), OffsetSpec.latest()));
-    var _ =
-        admin
-            .listOffsets(request)
-            .all()
-            .whenComplete((ends, failure) -> {
-              if (failure == null) {
-                ends.forEach((partition, end) ->
-                    requireNonNull(batch.get(partition.partition())).complete(end.offset()));
-              } else {
-                batch.values().forEach(end -> end.completeExceptionally(failure));
-              }
-              ask();
-            });
+  }
+
+  private synchronized Map<TopicPartition, CompletableFuture<Long>> takeNext() throws InterruptedException {
+    if (Thread.interrupted()) {
+      throw new InterruptedException();
+    }
+    while (next.isEmpty()) {
+      wait();
+    }
+    Map<TopicPartition, CompletableFuture<Long>> batch = next;
+    next = new HashMap<>();
+    return batch;
+  }
+
+  private void answer(Map<TopicPartition, CompletableFuture<Long>> batch) {
+    try {
+      Map<TopicPartition, Long> ends = consumer.endOffsets(batch.keySet(), TIMEOUT);
+      batch.forEach((partition, end) -> end.complete(requireNonNull(ends.get(partition))));
+    } catch (RuntimeException e) {
+      batch.values().forEach(end -> end.completeExceptionally(e));
+    }
+  }
+
+  @Override
+  public void close() {
+    thread.interrupt();
+    Waiting.join(thread, Duration.ofSeconds(2));
   }
 }

@@ -49,7 +49,12 @@ public final class PartitionedService implements AutoCloseable {
    * @param standbys how many other nodes keep a copy of each partition's state
    * @param isAlone if not, it may hold no partition, and hands its own over when it stops
    */
-  public record Node(String name, Path stateFolder, int standbys, boolean isAlone) {}
+  public record Node(String name, Path stateFolder, int standbys, boolean isAlone) {
+    /** A trim costs every broker a sync. Only standalone shares its disk with the data. */
+    public Duration trimPeriod() {
+      return Duration.ofSeconds(isAlone ? 1 : 15);
+    }
+  }
 
   /** Answers from committed state. */
   public interface Answers {
@@ -74,8 +79,8 @@ public final class PartitionedService implements AutoCloseable {
     this.service = service;
     this.queries = queries; this.node = node;
     admin = kafka.admin();
-    logEnds = new LogEnds(admin, service.commands());
-    trimmer = new LogTrimmer(admin, service.name());
+    logEnds = new LogEnds(kafka, service.commands());
+    trimmer = new LogTrimmer(admin, service.name(), node.trimPeriod());
     stores = new RecoveringStores(kafka, service);
     streams =
         new KafkaStreams(topology(machines), settings(kafka, service, node), new RestingClients());
@@ -211,7 +216,7 @@ public final class PartitionedService implements AutoCloseable {
     trimmer.close();
     streams.close(CloseOptions.timeout(Duration.ofSeconds(20)).withGroupMembershipOperation(
         node.isAlone() ? CloseOptions.GroupMembershipOperation.REMAIN_IN_GROUP : CloseOptions.GroupMembershipOperation.LEAVE_GROUP));
-    stores.close();
+    logEnds.close(); stores.close();
     admin.close(Duration.ZERO);
   }
 }

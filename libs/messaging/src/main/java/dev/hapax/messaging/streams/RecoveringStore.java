@@ -1,5 +1,7 @@
 package dev.hapax.messaging.streams;
 
+import java.time.Duration;
+
 import dev.hapax.messaging.Topics;
 import dev.hapax.messaging.state.StateView;
 import java.io.IOException;
@@ -35,6 +37,9 @@ final class RecoveringStore extends RocksDBStore {
   /** Streams has no batched read, and does not share its handle. */
   private static final VarHandle DATABASE = databaseField();
 
+  /** Well within the time for which the changelog keeps deletions. */
+  private static final Duration MAX_UNCHECKED_GAP = Topics.DELETIONS_KEPT.dividedBy(4);
+
   /** A thread's stores share its transaction, and every command writes to one. */
   private static final ThreadLocal<Boolean> UNCOMMITTED = ThreadLocal.withInitial(() -> false);
 
@@ -47,6 +52,9 @@ final class RecoveringStore extends RocksDBStore {
   private final ObjIntConsumer<RecoveringStore> opened;
   private final BatchReader batches = new BatchReader();
   private int partition;
+
+  /** When it was last known to follow its changelog without a gap. */
+  private volatile long followedMillis = System.currentTimeMillis();
 
   RecoveringStore(
       IntFunction<StoreHealth> healthOf,
@@ -65,6 +73,7 @@ final class RecoveringStore extends RocksDBStore {
   @Override
   public void init(StateStoreContext context, StateStore root) {
     partition = context.taskId().partition();
+    followedMillis = System.currentTimeMillis();
     try {
       open(context, root);
     } catch (IOException e) {
@@ -119,11 +128,21 @@ final class RecoveringStore extends RocksDBStore {
 
   @Override
   public void write(WriteBatchInterface batch) {
+    long gap = Math.abs(System.currentTimeMillis() - followedMillis);
+    followedMillis = System.currentTimeMillis();
+    if (gap > MAX_UNCHECKED_GAP.toMillis() && isOnlyFollowing()) {
+      // A standby stays open while it is cut off, so no check at its start would see what it has missed.
+      requireResumable();
+    }
     try {
       super.write(batch);
     } catch (RocksDBException e) {
       throw health().diagnose(new ProcessorStateException(e));
     }
+  }
+
+  private synchronized boolean isOnlyFollowing() {
+    return staged.isEmpty();
   }
 
   private void open(StateStoreContext context, StateStore root) throws IOException {

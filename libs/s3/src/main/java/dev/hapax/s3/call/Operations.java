@@ -41,6 +41,10 @@ public final class Operations {
             handler));
   }
 
+  public List<Operation> all() {
+    return List.copyOf(operations);
+  }
+
   /** An unknown parameter may pick an operation that is unknown here, so it is never ignored. */
   public Operation match(S3Request request) {
     String target =

@@ -1,5 +1,7 @@
 package dev.hapax.dedup.shard;
 
+import dev.hapax.protocol.calls.None;
+
 import java.util.ArrayList;
 import dev.hapax.protocol.shard.Bequest;
 import dev.hapax.protocol.ContainerIds;
@@ -65,6 +67,7 @@ final class Inheritance {
       unindexed.stream().skip(at).limit(SEGMENTS_PER_REINDEX).forEach(it -> some.put(it.getKey(), it.getValue()));
       index(some, FingerprintIndex.Origin.PARENT);
     }
+    bequest.getCondemnedIdsList().forEach(id -> ShardTables.CONDEMNED.put(state, id, None.getDefaultInstance()));
     bequest.getContainersList().forEach(it -> holdings.addContainer(it.getId(), it.getRecord()));
   }
 

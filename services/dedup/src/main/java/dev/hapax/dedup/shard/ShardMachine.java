@@ -54,7 +54,7 @@ public final class ShardMachine implements StateMachine {
   /** They drop, move or bind what a split's heirs may have copied already. */
   private static final Set<ShardCommand.CommandCase> NOT_DURING_A_SPLIT =
       Set.of(ShardCommand.CommandCase.SURVEY, ShardCommand.CommandCase.CONDEMN, ShardCommand.CommandCase.REVISE,
-          ShardCommand.CommandCase.RELOCATE, ShardCommand.CommandCase.REQUIRE_DATA_KEY, ShardCommand.CommandCase.RESTORE);
+          ShardCommand.CommandCase.RELOCATE, ShardCommand.CommandCase.REQUIRE_DATA_KEY, ShardCommand.CommandCase.RESTORE, ShardCommand.CommandCase.INHERIT_BELOW);
 
   private final State state;
   private final Shares shares;
@@ -110,8 +110,9 @@ public final class ShardMachine implements StateMachine {
       }
       case SPLIT -> reply.setBirthright(shares.take(command.getSplit()));
       case BEQUEST -> {
-        shares.requireSplitTo(command.getShards());
-        inheritance.accept(command.getBequest());
+        if (shares.awaitsBequests(command.getShards())) {
+          inheritance.accept(command.getBequest());
+        }
       }
       case REINDEX -> reply.setNext(inheritance.reindex(command.getReindex()));
       case COMMAND_NOT_SET -> throw new Refusal(Reason.NOT_IMPLEMENTED, "unknown shard command");

@@ -37,7 +37,7 @@ public final class ShardTables {
    * The ids of the earlier cluster's containers that have been condemned. The floor speaks for the
    * rest.
    */
-  static final Table<None> CONDEMNED = new Table<>('x', Format.FLAG, None.parser());
+  public static final Table<None> CONDEMNED = new Table<>('x', Format.FLAG, None.parser());
 
   /** By zone id. */
   static final Table<ZoneRecord> ZONES = new Table<>('z', Format.ZONE_RECORD, ZoneRecord.parser());

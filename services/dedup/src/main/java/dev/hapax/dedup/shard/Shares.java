@@ -48,11 +48,9 @@ public final class Shares {
     requireNoSplit(share());
   }
 
-  /** A bequest that comes late must not bring back what has been collected since. */
-  void requireSplitTo(int shards) {
-    if (shards == 0 || share().getNext() != shards) {
-      throw new Refusal(Reason.CONFLICT, "that split is over");
-    }
+  /** Once it has finished, the shard has had every bequest. One that comes again must not bring back what has been collected since. */
+  boolean awaitsBequests(int shards) {
+    return shards != 0 && share().getNext() == shards;
   }
 
   /** After a restore: its later containers must say which count they were written by. */
@@ -84,9 +82,7 @@ public final class Shares {
     boolean isNew = split.hasBirthright();
     keep(Share.newBuilder().setShards(isNew ? split.getTo() : split.getFrom()).setNext(split.getTo()));
     if (isNew) {
-      // It adopts nothing of an earlier cluster: it does not know what its parent has condemned.
-      ShardTables.GENERATIONS.put(
-          state, ByteString.EMPTY, split.getBirthright().getGenerations().toBuilder().clearInheritedBelow().build());
+      ShardTables.GENERATIONS.put(state, ByteString.EMPTY, split.getBirthright().getGenerations());
       for (DataKey key : split.getBirthright().getDataKeysList()) {
         ShardTables.updateZone(state, key.getZoneId(), zone -> zone.setDataKey(key.getGeneration()));
       }

@@ -1,5 +1,10 @@
 package dev.hapax.dedup.upkeep;
 
+import dev.hapax.protocol.failure.Reason;
+import dev.hapax.protocol.Refusal;
+import java.util.Set;
+import dev.hapax.protocol.shard.Upkeep;
+
 import dev.hapax.protocol.shard.Bequest;
 import com.google.protobuf.ByteString;
 import dev.hapax.protocol.Bytes;
@@ -20,9 +25,25 @@ final class Bequests {
 
   private Bequests() {}
 
-  /** No container below the floor can have been registered since the split began. */
-  static void make(Step step, Cursor cursor, boolean onlyRecent) {
-    long oldest = onlyRecent ? ShardTables.generations(step.state).getFloor() : 0;
+  static void make(Step step, Cursor cursor, Upkeep.Estate estate) {
+    switch (estate) {
+      case CONTAINERS -> ofContainers(step, cursor, 0);
+      // No container below the floor can have been registered since the split began.
+      case RECENT_CONTAINERS -> ofContainers(step, cursor, ShardTables.generations(step.state).getFloor());
+      case CONDEMNATIONS -> ofCondemnations(step, cursor);
+      case UNRECOGNIZED -> throw new Refusal(Reason.NOT_IMPLEMENTED, "unknown bequest");
+    }
+  }
+
+  private static void ofCondemnations(Step step, Cursor cursor) {
+    Set<ByteString> ids = ShardTables.CONDEMNED.page(step.state, ByteString.EMPTY, Bytes.successor(cursor.getAfter()), CONTAINERS_PER_STEP).keySet();
+    if (!ids.isEmpty()) {
+      step.result.addCommandsBuilder().getBequestBuilder().addAllCondemnedIds(ids);
+      ids.forEach(step::goOnAfter);
+    }
+  }
+
+  private static void ofContainers(Step step, Cursor cursor, long oldest) {
     Bequest.Builder bequest = Bequest.newBuilder();
     int pendingBytes = 0;
     for (Map.Entry<ByteString, ContainerRecord> container :

@@ -1,5 +1,7 @@
 package dev.hapax.dedup.shard;
 
+import dev.hapax.protocol.ContainerIds;
+
 import static dev.hapax.enclave.rig.Refusals.assertRefused;
 import static dev.hapax.enclave.rig.Samples.exact;
 import static dev.hapax.enclave.rig.Samples.flip;
@@ -28,7 +30,7 @@ class ShardMachineTest {
 
   private final ShardPartition shard = new ShardPartition();
   private final ByteString zone = shard.host.enclaves.newZone(exact());
-  private final ByteString container = Bytes.randomId();
+  private final ByteString container = ContainerIds.draw(0, 0);
   private final Directory.Batch batch = ShardPartition.batch(zone, shard.segmentsOf(zone, DATA));
 
   @Test
@@ -45,7 +47,7 @@ class ShardMachineTest {
   void aSegmentWrittenTwiceKeepsItsFirstLocation() {
     shard.register(container, batch);
     ShardStats once = shard.stats();
-    assertThat(shard.register(Bytes.randomId(), batch)).isEmpty();
+    assertThat(shard.register(ContainerIds.draw(0, 0), batch)).isEmpty();
     assertThat(locate(batch.getEntries(0).getSegmentId()))
         .isEqualTo(
             Location.newBuilder()

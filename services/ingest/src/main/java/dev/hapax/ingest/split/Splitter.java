@@ -1,5 +1,7 @@
 package dev.hapax.ingest.split;
 
+import dev.hapax.protocol.Enums;
+
 import dev.hapax.protocol.shard.Birthright;
 import dev.hapax.ingest.cluster.Cluster;
 import dev.hapax.messaging.CommandSender;
@@ -59,13 +61,14 @@ public final class Splitter {
       layout = change(layout, layout.counts(), to);
       begin(layout.count(), to, progress);
       // Before any write goes to the new shards, so that none stores a chunk again.
-      bequeath(layout.count(), to, /* onlyRecent= */ false, progress);
+      bequeath(layout.count(), to, Upkeep.Estate.CONDEMNATIONS, progress);
+      bequeath(layout.count(), to, Upkeep.Estate.CONTAINERS, progress);
       layout = change(layout, Stream.concat(layout.counts().stream(), Stream.of(to)).toList(), to);
     }
     if (layout.former().isPresent()) {
       int from = layout.former().getAsInt();
       takeStep(Split.Step.NARROW, from, to, progress);
-      bequeath(from, to, /* onlyRecent= */ true, progress);
+      bequeath(from, to, Upkeep.Estate.RECENT_CONTAINERS, progress);
       takeStep(Split.Step.FINISH, from, to, progress);
       change(layout, layout.counts(), 0);
     }
@@ -85,10 +88,10 @@ public final class Splitter {
     }
   }
 
-  private void bequeath(int from, int to, boolean onlyRecent, Progress progress) {
-    progress.phase(onlyRecent ? "catch-up" : "copy", IntStream.range(0, from).mapToLong(it -> shards.stats(it, true).getContainers()).sum());
+  private void bequeath(int from, int to, Upkeep.Estate estate, Progress progress) {
+    progress.phase(Enums.dashed(estate), IntStream.range(0, from).mapToLong(it -> shards.stats(it, true).getContainers()).sum());
     progress.forEachShard(from, parent -> {
-      Upkeep.Builder work = Upkeep.newBuilder().setBequeath(onlyRecent);
+      Upkeep.Builder work = Upkeep.newBuilder().setBequeath(estate);
       UpkeepResult result;
       do {
         result = shards.query(parent, true, ShardQuery.newBuilder().setUpkeep(work)).getUpkeep();

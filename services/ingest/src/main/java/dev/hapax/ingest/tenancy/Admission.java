@@ -29,12 +29,14 @@ import java.util.TreeMap;
 public final class Admission {
   private static final Logger LOG = LoggerFactory.getLogger(Admission.class);
 
-  /** So a change of limits, or a suspension, takes this long to reach the other nodes. */
-  private static final Duration REMEMBERED_FOR = Duration.ofSeconds(2);
+  private static final Duration READ_AGAIN_AFTER = Duration.ofSeconds(2);
+
+  /** So a change of limits, or a suspension, takes at most this long to reach the other nodes. */
+  private static final Duration TRUSTED_FOR = Duration.ofSeconds(5);
 
   private static final int TENANTS_PER_REPORT = 1000;
 
-  private record Known(TenantGate gate, AtomicLong readNanos) {}
+  private record Known(TenantGate gate, AtomicLong readNanos, ReentrantLock reading) {}
 
   private final CatalogClient catalog;
   private final Time time;
@@ -65,7 +67,10 @@ public final class Admission {
 
   /** After a change that this node has made. */
   void follow(Tenant tenant) {
-    Optional.ofNullable(tenants.get(tenant.getId())).ifPresent(it -> it.gate().follow(tenant));
+    Optional.ofNullable(tenants.get(tenant.getId())).ifPresent(it -> {
+      it.readNanos().set(time.nanos());
+      it.gate().follow(tenant);
+    });
   }
 
   /** Traffic whose report fails is not sent again, since it may have arrived: a tenant is never billed twice. */
@@ -95,18 +100,33 @@ public final class Admission {
     }
   }
 
-  /** One request reads the limits again when they are due, while the others go by the old ones. */
+  /** One request reads the limits again when they are due. The others go by the old ones, unless those are too old. */
   private TenantGate gateOf(Caller caller) {
     Known known = tenants.get(caller.tenantId());
+    long now = time.nanos();
     if (known == null) {
       Tenant tenant = read(caller);
-      return tenants.computeIfAbsent(caller.tenantId(), _ -> new Known(new TenantGate(tenant, time, metrics), new AtomicLong(time.nanos()))).gate();
+      return tenants.computeIfAbsent(caller.tenantId(), _ -> new Known(new TenantGate(tenant, time, metrics), new AtomicLong(now), new ReentrantLock())).gate();
     }
-    long readAt = known.readNanos().get();
-    if (time.nanos() - readAt > REMEMBERED_FOR.toNanos() && known.readNanos().compareAndSet(readAt, time.nanos())) {
-      known.gate().follow(read(caller));
+    long age = now - known.readNanos().get();
+    if (age > READ_AGAIN_AFTER.toNanos() && known.reading().tryLock()) {
+      try {
+        readAgain(caller, known, now);
+      } finally {
+        known.reading().unlock();
+      }
+    } else if (age > TRUSTED_FOR.toNanos()) {
+      readAgain(caller, known, now);
     }
     return known.gate();
+  }
+
+  private void readAgain(Caller caller, Known known, long now) {
+    Tenant tenant = read(caller);
+    // An answer that was overtaken must not undo a later one.
+    if (known.readNanos().getAndAccumulate(now, (old, own) -> own - old > 0 ? own : old) - now <= 0) {
+      known.gate().follow(tenant);
+    }
   }
 
   private Tenant read(Caller caller) {

@@ -14,8 +14,10 @@ import org.slf4j.spi.LoggingEventBuilder;
 public final class AuditLog {
   private static final Logger LOG = LoggerFactory.getLogger(Logs.AUDIT);
 
-  /** Anyone can cause these, and must not be able to push the rest out of the log. */
-  private static final int ANONYMOUS_PER_SECOND = 10;
+  /** Anyone can cause denials, and should not push the rest out of the log with them. */
+  private static final int DENIALS_PER_SECOND = 5;
+
+  private static final int MAX_DENIED_PATH = 200;
 
   /** Object data, as opposed to what governs it. */
   private static final Pattern ON_DATA =
@@ -24,24 +26,28 @@ public final class AuditLog {
   private static final Set<String> READING = Set.of("GET", "HEAD", "OPTIONS");
 
   private final boolean wantsAll;
-  private final Allowance anonymous;
+  private final Allowance ofStrangers;
+  private final Allowance ofTenants;
 
   /** Otherwise only changes to tenants, keys, buckets, locks and the cluster, and whatever is denied. */
   public AuditLog(boolean wantsAll, Time time) {
     this.wantsAll = wantsAll;
-    anonymous = new Allowance(ANONYMOUS_PER_SECOND, time);
+    ofStrangers = new Allowance(DENIALS_PER_SECOND, time);
+    ofTenants = new Allowance(DENIALS_PER_SECOND, time);
   }
 
   /** The action is a route, or one of S3's operations. */
   public void record(String action, Exchange exchange) {
     boolean denied = exchange.status() == 401 || exchange.status() == 403;
-    boolean wanted = exchange.notes().containsKey("actor")
-        ? exchange.status() != 429 && (wantsAll || denied || isChange(action, exchange))
-        : denied && anonymous.tryTakeOne();
+    boolean isKnown = exchange.notes().containsKey("actor");
+    boolean wanted = denied
+        ? (isKnown && wantsAll) || (isKnown ? ofTenants : ofStrangers).tryTakeOne()
+        : isKnown && exchange.status() != 429 && (wantsAll || isChange(action, exchange));
     if (wanted) {
+      String path = exchange.target().path();
       // Not the query, which may hold a signature.
       LoggingEventBuilder event = LOG.atInfo()
-          .addKeyValue("path", exchange.target().path())
+          .addKeyValue("path", denied ? path.substring(0, Math.min(path.length(), MAX_DENIED_PATH)) : path)
           .addKeyValue("status", exchange.status())
           .addKeyValue("peer", exchange.peer());
       exchange.header("X-Forwarded-For").map(it -> it.substring(Math.max(0, it.length() - 200))).ifPresent(it -> event.addKeyValue("forwardedFor", it));

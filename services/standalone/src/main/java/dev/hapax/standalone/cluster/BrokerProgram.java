@@ -1,5 +1,8 @@
 package dev.hapax.standalone.cluster;
 
+import java.io.OutputStream;
+import java.io.PrintStream;
+
 import java.nio.ByteBuffer;
 import com.google.protobuf.ByteString;
 import dev.hapax.protocol.Bytes;
@@ -57,7 +60,7 @@ public final class BrokerProgram {
   private static void format(ClusterFolder folder, int node, Path data) throws Exception {
     ByteBuffer id = Bytes.sha256(ByteString.copyFromUtf8(folder.secret("kafka-cluster"))).asReadOnlyByteBuffer();
     new Formatter()
-        .setPrintStream(System.out)
+        .setPrintStream(new PrintStream(OutputStream.nullOutputStream()))
         .setSupportedFeatures(Feature.PRODUCTION_FEATURES)
         .setReleaseVersion(MetadataVersion.latestProduction())
         .setNodeId(node)

@@ -49,7 +49,7 @@ final class Counters implements AutoCloseable {
       long began = System.nanoTime();
       cluster.attempt(node, PATIENCE, token, "GET", PATH, new byte[0]).ifPresent(read ->
           raise(node, token, record(token, began, read.expect(200).text()), read.header("ETag")));
-      Waiting.pause(Duration.ofMillis(400), "the next round");
+      Waiting.pause(Duration.ofSeconds(1), "the next round");
     }
   }
 

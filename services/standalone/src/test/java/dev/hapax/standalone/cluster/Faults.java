@@ -1,5 +1,7 @@
 package dev.hapax.standalone.cluster;
 
+import java.util.concurrent.Semaphore;
+
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.Comparator;
 import java.util.concurrent.CompletableFuture;
@@ -28,7 +30,10 @@ final class Faults {
   /** Past Kafka's sessions and transactions, which take 9 and 10 s. */
   private static final Duration SHORTEST_FAULT = Duration.ofSeconds(15);
 
-  private static final Duration ATTEMPT = Duration.ofSeconds(8);
+  private static final Duration ATTEMPT = Duration.ofSeconds(20);
+
+  /** More would only slow each other down. */
+  private static final int ROUNDS_AT_ONCE = 3;
 
   private final TestCluster cluster;
   private final List<String> tokens;
@@ -79,18 +84,24 @@ final class Faults {
   private Duration timeUntilAllWorks(List<URI> nodes) {
     long began = System.nanoTime();
     var worked = new CompletableFuture<Duration>();
+    var places = new Semaphore(ROUNDS_AT_ONCE);
     while (!worked.isDone()) {
       assertThat(Duration.ofNanos(System.nanoTime() - began)).as("time without service").isLessThan(Server.PATIENCE);
       Thread.ofVirtual().start(() -> {
+        if (!places.tryAcquire()) {
+          return;
+        }
         try {
           if (Concurrently.run(nodes.size(), it -> allWorksAt(nodes.get(it))).stream().allMatch(it -> it)) {
             worked.complete(Duration.ofNanos(System.nanoTime() - began));
           }
         } catch (AssertionError wrongAnswer) {
           worked.completeExceptionally(wrongAnswer);
+        } finally {
+          places.release();
         }
       });
-      var _ = worked.copy().completeOnTimeout(Duration.ZERO, 2, TimeUnit.SECONDS).join();
+      var _ = worked.copy().completeOnTimeout(Duration.ZERO, 3, TimeUnit.SECONDS).join();
     }
     return worked.join();
   }

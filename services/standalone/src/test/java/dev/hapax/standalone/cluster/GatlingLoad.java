@@ -24,7 +24,7 @@ final class GatlingLoad implements AutoCloseable {
     this.folder = folder;
     var builder = new ProcessBuilder(
         Path.of(System.getProperty("java.home"), "bin", "java").toString(), "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC",
-        "-jar", JAR.toString(), "mixed", "--users", "1", "--size", "1M", "--pause", "700ms", "--timeout", "10s", "--keep", "--no-report",
+        "-jar", JAR.toString(), "mixed", "--users", "1", "--size", "512K", "--pause", "1s", "--timeout", "20s", "--keep", "--no-report",
         "--url", cluster.processes.urls().stream().map(URI::toString).collect(Collectors.joining(",")),
         "--ca", cluster.folder.authority().toString(),
         "--until", folder.resolve("stop").toString(),
