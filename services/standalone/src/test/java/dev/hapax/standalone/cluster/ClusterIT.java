@@ -136,7 +136,7 @@ class ClusterIT {
 
   @Test
   void aRequestsIdIsInTheLogsOfEveryServiceThatItsUploadPasses() throws IOException {
-    Reply put = cluster.call(tenants.getFirst(), "PUT", OBJECTS + "traced", oneMebibyte(), "X-Request-Id", "follow-me");
+    Reply put = cluster.call(tenants.getFirst(), "PUT", OBJECTS + "traced", Content.random(-3, Content.MIB), "X-Request-Id", "follow-me");
 
     assertThat(put.header("X-Request-Id")).isEqualTo("follow-me");
     Set<String> seen = new TreeSet<>();
