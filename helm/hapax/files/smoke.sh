@@ -30,8 +30,8 @@ echo "ok: ingest attests a cluster"
 as admin-token /v1/admin/stats >/dev/null || fail "the catalog or a shard does not answer"
 echo "ok: the catalog and the shards answer"
 
-status=$(curl "${options[@]}" --output /dev/null --write-out '%{http_code}' "$origin:$S3_PORT/") || true
-[[ $status == 403 ]] || fail "S3 answered an unsigned request with $status"
+refusal=$(curl "${options[@]}" "$origin:$S3_PORT/") || fail "the S3 port does not answer"
+[[ $refusal == *'<Error>'* ]] || fail "S3 answered an unsigned request with: $refusal"
 echo "ok: S3 refuses an unsigned request"
 
 if [[ ! -f $secrets/tenant-token ]]; then

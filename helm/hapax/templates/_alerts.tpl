@@ -117,6 +117,9 @@ rules:
       time() - max(hapax_job_last_done_timestamp_seconds{ {{- $ours }},kind="{{ $kind }}"}) > {{ add (mul 2 .) 3600 }}
       {{- if has $kind (list "gc" "lifecycle") }}
       and on () min(hapax_collection_on{ {{- $ours }}}) == 1
+      {{- else if eq $kind "checkpoint" }}
+      {{- /* An idle catalog gets none, so one is owed only for a change that is a period old. */}}
+      and on () max(changes(hapax_logical_bytes{ {{- $ours }}}[{{ add . 1800 }}s] offset {{ add . 1800 }}s)) > 0
       {{- end }}
     for: 15m
     labels: {severity: warning, kind: {{ $kind }}}
