@@ -8,11 +8,9 @@ start_backends() {
   secret kafka >/dev/null
   secret bucket >/dev/null
   start_kafka >"$WORK/logs/kafka" 2>&1 &
-  RUNNING["kafka"]=$!
+  keep_running kafka $!
   start_seaweedfs >"$WORK/logs/seaweedfs" 2>&1 &
-  RUNNING["seaweedfs"]=$!
-  "$ROOT/bin/images" stage "$WORK/images" --no-build >"$WORK/logs/images" 2>&1 &
-  STAGING_PID=$!
+  keep_running seaweedfs $!
 }
 
 kafka_java() { "$JAVA_HOME/bin/java" "${SMALL_JVM[@]}" -cp "$ROOT/services/standalone/target/lib/*" "$@"; }

@@ -26,6 +26,12 @@ leave_harness() {
   leave_workdir
 }
 
+# keep_running NAME PID
+keep_running() { RUNNING[$1]=$2; }
+
+# let_go NAME
+let_go() { unset "RUNNING[$1]"; }
+
 # check CLAIM FUNCTION
 check() {
   CHECKING=$1
@@ -40,7 +46,7 @@ same() { [[ $2 == "$3" ]] || die "$1: expected '$2', got '$3'"; }
 # eventually SECONDS WHAT COMMAND...
 eventually() {
   local deadline=$((SECONDS + $1)) name
-  until "${@:3}" >"$WORK/attempt" 2>&1; do
+  until ("${@:3}") >"$WORK/attempt" 2>&1; do
     for name in "${!RUNNING[@]}"; do
       kill -0 "${RUNNING[$name]}" 2>/dev/null || die "$name has exited: $(tail -n 5 "$WORK/logs/$name")"
     done

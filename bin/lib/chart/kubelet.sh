@@ -12,6 +12,14 @@ make_network() {
   ip link set pods up
 }
 
+# Returns at once; await_images waits.
+stage_images() {
+  "$ROOT/bin/images" stage "$WORK/images" --no-build >"$WORK/logs/images" 2>&1 &
+  STAGING_PID=$!
+}
+
+await_images() { wait "$STAGING_PID" || die "$(cat "$WORK/logs/images")"; }
+
 # pod NAME JQ_ARGS...
 pod() { jq "${@:2}" "$WORK/pods/$1/pod.json"; }
 
@@ -76,3 +84,5 @@ probe() {
   http --max-time 5 --fail "http://${POD_IP[$1]}:$(pod "$1" -r --arg probe "$2" '.spec.containers[0]
     | .[$probe].httpGet as $get | "\(.ports[] | select(.name == $get.port).containerPort)\($get.path)"')"
 }
+
+has_exited() { ! kill -0 "${POD_PID[$1]}"; }

@@ -27,7 +27,7 @@ END
     --token-auth-file "$WORK/tokens.csv" --authorization-mode RBAC --service-cluster-ip-range 10.96.0.0/16 \
     --service-account-issuer test --service-account-key-file "$tls/tls.crt" \
     --service-account-signing-key-file "$tls/tls.key" >"$WORK/logs/kube-apiserver" 2>&1 &
-  RUNNING["kube-apiserver"]=$!
+  keep_running kube-apiserver $!
 }
 
 await_kubernetes() {

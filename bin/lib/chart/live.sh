@@ -6,7 +6,7 @@ URL=https://hapax.test:8080
 # The pods that run cannot have them all: those of OIDC and SGX, for instance.
 test_flags_exist() {
   local service flags known
-  wait "$STAGING_PID" || die "$(cat "$WORK/logs/images")"
+  await_images
   for service in ingest dedup catalog keymgr; do
     known=$(HAPAX_JAVA_OPTS=-XX:TieredStopAtLevel=1 "$WORK/images/$service/bin/start" --help | grep -oE -- '--[a-z0-9-]+' | sort -u)
     flags=$(jq -r --arg service "$service" '.[].spec.containers[] | select(.name == $service).args[] | split("=")[0]' \
@@ -25,7 +25,7 @@ test_pods_start() {
   INGEST_IP=$(awk '$2 == "hapax.live.svc" { print $1 }' "$WORK/hosts")
   for name in "${PODS[@]}"; do
     start_pod "$name"
-    RUNNING["pod-$name"]=${POD_PID[$name]}
+    keep_running "pod-$name" "${POD_PID[$name]}"
   done
   for kind in startupProbe readinessProbe livenessProbe; do
     for name in "${PODS[@]}"; do eventually 180 "the $kind of $name" probe "$name" "$kind"; done
@@ -102,13 +102,13 @@ test_connections_are_allowed() {
   same "connections that would be dropped" '' "$(comm -23 - <(allowed_connections production) <<<"$made")"
 }
 
-has_exited() { ! kill -0 "${POD_PID[$1]}"; }
-
 # All at once, as when the release is uninstalled.
 test_pods_stop() {
   local name status
-  RUNNING=()
-  for name in "${PODS[@]}"; do kill -TERM "${POD_PID[$name]}"; done
+  for name in "${PODS[@]}"; do
+    let_go "pod-$name"
+    kill -TERM "${POD_PID[$name]}"
+  done
   for name in "${PODS[@]}"; do
     eventually "$(pod "$name" .spec.terminationGracePeriodSeconds)" "$name to stop" has_exited "$name"
     status=0
