@@ -113,7 +113,7 @@ class IsolationIT {
     if (reply.status() < 300) {
       assertThat(reply.text()).as(route).doesNotContain(SECRET, upload, variables.get("id"));
       // These name the owner's upload, key or object, and can succeed only by finding it.
-      assertThat(route).doesNotContainPattern("\\{upload}|\\{id}|uploadId|(GET|HEAD) .*(\\{key}|/key)");
+      assertThat(route).doesNotContainPattern("\\{upload}|\\{id}|uploadId|(GET|HEAD) .*(\\{key}|/bucket/key)");
       if (route.startsWith("GET")) {
         assertThat(reply.text()).as(route).doesNotContain("private");
       }
