@@ -1,5 +1,9 @@
 package dev.hapax.host;
 
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
+import dev.hapax.messaging.Waiting;
+
 import dev.hapax.blobstore.BlobNames;
 import dev.hapax.blobstore.BlobStore;
 import com.google.protobuf.ByteString;
@@ -24,6 +28,8 @@ public final class WatchedBlobStore implements BlobStore {
 
   private static final Logger LOG = LoggerFactory.getLogger(WatchedBlobStore.class);
   private static final Duration MAX_PROBE_TIME = Duration.ofSeconds(6);
+
+  private static final Duration LOOK_EVERY = Duration.ofMillis(250);
 
   private final BlobStore store;
   private final MeterRegistry metrics;
@@ -128,9 +134,18 @@ public final class WatchedBlobStore implements BlobStore {
     });
   }
 
+  /** Gives up as soon as the probe has, where the request itself would use up all its attempts. */
   private <T> T call(String operation, Supplier<T> request) {
     requireUp();
-    return timed(operation, request);
+    var done = new CountDownLatch(1);
+    CompletableFuture<T> answer = CompletableFuture.supplyAsync(() -> timed(operation, request), Thread.ofVirtual()::start);
+    var _ = answer.whenComplete((_, _) -> done.countDown());
+    Waiting.atMost(done, LOOK_EVERY);
+    while (!answer.isDone() && !Thread.currentThread().isInterrupted()) {
+      requireUp();
+      Waiting.atMost(done, LOOK_EVERY);
+    }
+    return Waiting.get(answer, LOOK_EVERY, "the blob store");
   }
 
   private <T> T timed(String operation, Supplier<T> request) {

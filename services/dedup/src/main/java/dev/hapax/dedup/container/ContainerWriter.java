@@ -104,7 +104,9 @@ ConsumerConfig.SESSION_TIMEOUT_MS_CONFIG,
         if (mayWrite.getAsBoolean()) {
           write();
         } else {
-          consumer.unsubscribe();
+          if (!consumer.subscription().isEmpty()) {
+            consumer.unsubscribe();
+          }
           Waiting.pause(COMMIT_PERIOD, "the blob store");
         }
       } catch (WakeupException stopping) {

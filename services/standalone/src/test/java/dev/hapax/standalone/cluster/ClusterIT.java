@@ -101,7 +101,9 @@ class ClusterIT {
             it.stop();
             it.start().awaitReady();
           });
-      job("gc", "{'graceSeconds':0}");
+      if (IS_SOAK) {
+        job("gc", "{'graceSeconds':0}");
+      }
       counters.finish();
       summary = load.finish();
 
@@ -111,6 +113,7 @@ class ClusterIT {
     }
 
     assertThat(summary.required("verified").longValue()).isPositive().isEqualTo(summary.required("acknowledged").longValue());
+    job("gc", "{'graceSeconds':0}");
     assertThat(job("scrub", "").required("damaged")).isEmpty();
     cluster.call(tenants.getFirst(), "GET", OBJECTS + "early", NONE).expect(200).expectBody(early);
     long stored = storedBytes();

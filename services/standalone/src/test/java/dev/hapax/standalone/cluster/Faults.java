@@ -27,7 +27,7 @@ final class Faults {
   /** From the fault, and from its end, to the end of the first round of requests in which all succeeded. */
   record Outcome(Kind kind, String node, Duration afterFault, Duration afterHealing) {}
 
-  /** Past Kafka's sessions and transactions, which take 9 and 10 s. */
+  /** Past Kafka's sessions and transactions, which take up to 10 s. */
   private static final Duration SHORTEST_FAULT = Duration.ofSeconds(15);
 
   private static final Duration ATTEMPT = Duration.ofSeconds(20);
