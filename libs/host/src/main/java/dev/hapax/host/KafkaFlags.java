@@ -36,7 +36,9 @@ public final class KafkaFlags {
 
   /** Kafka's own 30 s is how long a frozen broker would hold everything up. */
   private static final Map<String, Object> TIMEOUTS =
-      Map.of("request.timeout.ms", "5000", "socket.connection.setup.timeout.ms", "3000", "socket.connection.setup.timeout.max.ms", "6000");
+      Map.of("request.timeout.ms", "5000", "socket.connection.setup.timeout.ms", "3000", "socket.connection.setup.timeout.max.ms", "6000",
+          // For Kafka Streams' admin client, which looks for a partition's new leader only once a call has failed.
+          "admin.default.api.timeout.ms", "5000");
 
   @Option(names = "--kafka", required = true, paramLabel = "HOST:PORT[,...]", description = "The bootstrap servers.")
   private String servers = "";

@@ -1,5 +1,7 @@
 package dev.hapax.ingest;
 
+import dev.hapax.messaging.Waiting;
+
 import dev.hapax.ingest.tenancy.Admission;
 import dev.hapax.ingest.status.ClusterGauges;
 import java.time.Duration;
@@ -38,6 +40,7 @@ import org.springframework.context.ConfigurableApplicationContext;
 public final class IngestService implements AutoCloseable {
   private static final Duration REPORT_EVERY = Duration.ofSeconds(15);
 
+  private static final Duration LAST_REPORT_TIMEOUT = Duration.ofSeconds(5);
   private static final Logger LOG = LoggerFactory.getLogger(IngestService.class);
 
   /** The checked {@link IngestFlags}. */
@@ -138,7 +141,8 @@ public final class IngestService implements AutoCloseable {
     Admission admission = context.getBean(Admission.class);
     reports.close();
     context.close();
-    admission.report();
+    // The catalog may have stopped first.
+    Waiting.join(Thread.ofVirtual().start(admission::report), LAST_REPORT_TIMEOUT);
     schedule.stop(host.isAlone());
   }
 }

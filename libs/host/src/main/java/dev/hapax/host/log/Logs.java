@@ -46,6 +46,8 @@ public final class Logs {
     context.getLogger(AUDIT).setLevel(Level.INFO);
     // Its messages about a malformed request quote the request, which may be content or metadata.
     context.getLogger("reactor.netty").setLevel(Level.OFF);
+    // It warns of a setting for global stores, of which there are none.
+    context.getLogger("org.apache.kafka.streams.StreamsConfig").setLevel(Level.ERROR);
   }
 
   /** For standalone. Our own events also go to the terminal, and the audit log to files of its own. */

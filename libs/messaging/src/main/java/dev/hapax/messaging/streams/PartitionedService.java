@@ -186,8 +186,7 @@ public final class PartitionedService implements AutoCloseable {
     // Keeps uncommitted writes out of RocksDB: reads can skip them, and a crash needs no full
     // restore.
     settings.put("enable.transactional.statestores", true);
-    // There is no global store. Without this, Streams warns at every start.
-    settings.put("processing.exception.handler.global.enabled", true);
+    
     // Under load this is how long commands gather, to share a commit's twenty or so syncs.
     settings.put(StreamsConfig.COMMIT_INTERVAL_MS_CONFIG, 25);
     settings.put(StreamsConfig.POLL_MS_CONFIG, 5);

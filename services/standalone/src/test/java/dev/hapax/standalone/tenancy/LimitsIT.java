@@ -1,5 +1,7 @@
 package dev.hapax.standalone.tenancy;
 
+import dev.hapax.host.Parts;
+
 import dev.hapax.standalone.fixture.Admin;
 import java.util.ArrayList;
 import dev.hapax.sdk.BucketMode;
@@ -67,6 +69,21 @@ class LimitsIT {
     }
 
     await().atMost(Server.PATIENCE).until(() -> tenant.call("GET", "/v1/buckets").status() == 200);
+  }
+
+  @Test
+  void aNodeThatIsFullSaysSoAndRecovers(Tenant tenant) throws IOException {
+    try (var stalled = new Parts()) {
+      for (int i = 0; i < 4200; i++) {
+        stalled.keep(tenant.connect()).request("POST", "/v1/keys", "Content-Length: 2");
+      }
+
+      Reply full = await().atMost(Server.PATIENCE).until(() -> tenant.call("GET", "/v1/buckets"), it -> it.status() != 200);
+
+      assertThat(full.expectProblem(503, "not-ready", "4096 requests").header("Retry-After")).isEqualTo("1");
+    }
+    await().atMost(Server.PATIENCE).until(() -> tenant.call("GET", "/v1/buckets").status() == 200);
+    await().atMost(Server.PATIENCE).until(() -> tenant.server().admin().metric("hapax_requests_in_flight") == 1);
   }
 
   @Test
