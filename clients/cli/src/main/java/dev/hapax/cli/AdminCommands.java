@@ -1,11 +1,7 @@
 package dev.hapax.cli;
 
 import dev.hapax.sdk.AdminClient;
-import java.util.Map;
-import java.util.Optional;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Option;
-import picocli.CommandLine.Parameters;
 
 @Command(
     name = "admin",
@@ -23,7 +19,8 @@ import picocli.CommandLine.Parameters;
       UpkeepCommands.Collection.class,
       ScrubCommands.Scrub.class,
       ScrubCommands.Damaged.class,
-      UpkeepCommands.Lifecycle.class, UpkeepCommands.Split.class,
+      UpkeepCommands.Lifecycle.class,
+      UpkeepCommands.Split.class,
       UpkeepCommands.Checkpoint.class,
       UpkeepCommands.Checkpoints.class,
       RestoreCommand.class,

@@ -35,7 +35,8 @@ enum ExitCode {
           "timeout",
           "keys-needed",
           "no-such-handle",
-          "outdated", "rate-limited" ->
+          "outdated",
+          "rate-limited" ->
           UNAVAILABLE;
       case "unauthenticated", "forbidden", "locked", "quota-exceeded", "suspended" -> DENIED;
       default -> FAILED;

@@ -73,7 +73,8 @@ final class ProxyCommand implements Action {
     try {
       return new S3Server(
           new InetSocketAddress(InetAddress.ofLiteral("127.0.0.1"), port),
-          Optional.empty(), List.of("localhost"),
+          Optional.empty(),
+          List.of("localhost"),
           keys,
           Clock.systemUTC(),
           new Warnings(output));

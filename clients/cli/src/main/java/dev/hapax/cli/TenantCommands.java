@@ -1,54 +1,79 @@
 package dev.hapax.cli;
 
 import dev.hapax.sdk.AdminClient;
-import picocli.CommandLine.Command;
+import dev.hapax.sdk.transport.Sizes;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
-import picocli.CommandLine.Option;
 import java.util.Optional;
 import java.util.OptionalLong;
-import picocli.CommandLine.Parameters;
-import dev.hapax.sdk.transport.Sizes;
-
+import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
 
 @Command(
     name = "tenant",
     description = "Manage tenants.",
     subcommands = {
-      TenantCommands.Create.class, TenantCommands.Show.class, TenantCommands.ListAll.class, TenantCommands.Change.class,
-      RotationCommands.TenantKey.class, RemoveTenantCommand.class
+      TenantCommands.Create.class,
+      TenantCommands.Show.class,
+      TenantCommands.ListAll.class,
+      TenantCommands.Change.class,
+      RotationCommands.TenantKey.class,
+      RemoveTenantCommand.class
     })
 final class TenantCommands {
   static final class LimitOptions {
-    @Option(names = "--quota-bytes", paramLabel = "SIZE", description = "Logical bytes, as 500G; or none.")
+    @Option(
+        names = "--quota-bytes",
+        paramLabel = "SIZE",
+        description = "Logical bytes, as 500G; or none.")
     Optional<String> quotaBytes = Optional.empty();
 
-    @Option(names = "--quota-objects", paramLabel = "N", description = "Objects and kept versions; or none.")
+    @Option(
+        names = "--quota-objects",
+        paramLabel = "N",
+        description = "Objects and kept versions; or none.")
     Optional<String> quotaObjects = Optional.empty();
 
-    @Option(names = "--requests-per-second", paramLabel = "N", description = "On each ingest node; or none.")
+    @Option(
+        names = "--requests-per-second",
+        paramLabel = "N",
+        description = "On each ingest node; or none.")
     Optional<String> requests = Optional.empty();
 
-    @Option(names = "--bytes-per-second", paramLabel = "SIZE", description = "In and out together, on each ingest node; or none.")
+    @Option(
+        names = "--bytes-per-second",
+        paramLabel = "SIZE",
+        description = "In and out together, on each ingest node; or none.")
     Optional<String> bytes = Optional.empty();
 
-    @Option(names = "--concurrent-requests", paramLabel = "N", description = "On each ingest node; or none.")
+    @Option(
+        names = "--concurrent-requests",
+        paramLabel = "N",
+        description = "On each ingest node; or none.")
     Optional<String> concurrent = Optional.empty();
 
     Map<String, Object> fields() {
       Map<String, Object> fields = new LinkedHashMap<>();
-      quotaBytes.ifPresent(it -> fields.put("quotaBytes", limit(it, "--quota-bytes", Sizes.parse(it))));
-      quotaObjects.ifPresent(it -> fields.put("quotaObjects", limit(it, "--quota-objects", count(it))));
-      requests.ifPresent(it -> fields.put("requestsPerSecond", limit(it, "--requests-per-second", count(it))));
-      bytes.ifPresent(it -> fields.put("bytesPerSecond", limit(it, "--bytes-per-second", Sizes.parse(it))));
-      concurrent.ifPresent(it -> fields.put("concurrentRequests", limit(it, "--concurrent-requests", count(it))));
+      quotaBytes.ifPresent(
+          it -> fields.put("quotaBytes", limit(it, "--quota-bytes", Sizes.parse(it))));
+      quotaObjects.ifPresent(
+          it -> fields.put("quotaObjects", limit(it, "--quota-objects", count(it))));
+      requests.ifPresent(
+          it -> fields.put("requestsPerSecond", limit(it, "--requests-per-second", count(it))));
+      bytes.ifPresent(
+          it -> fields.put("bytesPerSecond", limit(it, "--bytes-per-second", Sizes.parse(it))));
+      concurrent.ifPresent(
+          it -> fields.put("concurrentRequests", limit(it, "--concurrent-requests", count(it))));
       return fields;
     }
 
     private static OptionalLong count(String text) {
-      return text.matches("\\d{1,18}") ? OptionalLong.of(Long.parseLong(text)) : OptionalLong.empty();
+      return text.matches("\\d{1,18}")
+          ? OptionalLong.of(Long.parseLong(text))
+          : OptionalLong.empty();
     }
 
     private static Optional<Long> limit(String text, String flag, OptionalLong parsed) {
@@ -89,12 +114,23 @@ final class TenantCommands {
     }
   }
 
-  @Command(name = "list", description = "List the tenants; with --json, also their limits and meters.")
+  @Command(
+      name = "list",
+      description = "List the tenants; with --json, also their limits and meters.")
   static final class ListAll implements AdminAction {
     @Override
     public void runWith(AdminClient admin, Output output) {
-      admin.tenants().forEach(it -> output.result(it, "%16s bytes %12s objects  %s%s".formatted(
-          it.get("logicalBytes"), it.get("objects"), it.get("name"), Objects.equals(it.get("suspended"), true) ? " (suspended)" : "")));
+      admin
+          .tenants()
+          .forEach(it ->
+              output.result(
+                  it,
+                  "%16s bytes %12s objects  %s%s"
+                      .formatted(
+                          it.get("logicalBytes"),
+                          it.get("objects"),
+                          it.get("name"),
+                          Objects.equals(it.get("suspended"), true) ? " (suspended)" : "")));
     }
   }
 
@@ -103,7 +139,11 @@ final class TenantCommands {
     @Parameters(paramLabel = "NAME")
     String name = "";
 
-    @Option(names = "--suspended", arity = "1", paramLabel = "true|false", description = "A suspended tenant keeps its data, and can reach none of it.")
+    @Option(
+        names = "--suspended",
+        arity = "1",
+        paramLabel = "true|false",
+        description = "A suspended tenant keeps its data, and can reach none of it.")
     Optional<Boolean> suspended = Optional.empty();
 
     @Mixin LimitOptions limits = new LimitOptions();

@@ -49,7 +49,9 @@ final class UpkeepCommands {
     }
   }
 
-  @Command(name = "split", description = "Raise the shard count while the cluster serves. It cannot be undone.")
+  @Command(
+      name = "split",
+      description = "Raise the shard count while the cluster serves. It cannot be undone.")
   static final class Split implements AdminAction {
     @Parameters(paramLabel = "SHARDS", description = "A multiple of the present count, up to 256.")
     int shards;

@@ -36,17 +36,23 @@ public final class AdminClient implements AutoCloseable {
 
   /** Its limits, its usage and its meter. */
   public Map<String, Object> tenant(String tenant) {
-    return retries.get(() -> rest.json("GET", "/v1/admin/tenants/" + Rest.escape(tenant), null).fields());
+    return retries.get(
+        () -> rest.json("GET", "/v1/admin/tenants/" + Rest.escape(tenant), null).fields());
   }
 
   /** All of them by name, fetched a page at a time. */
   public Stream<Map<String, Object>> tenants() {
-    return Pages.of(retries, after -> rest.json("GET", Pages.from("/v1/admin/tenants", after), null), "tenants", Json::fields);
+    return Pages.of(
+        retries,
+        after -> rest.json("GET", Pages.from("/v1/admin/tenants", after), null),
+        "tenants",
+        Json::fields);
   }
 
   /** Changes the given fields only. An empty optional lifts a limit. */
   public Map<String, Object> changeTenant(String tenant, Map<String, ?> fields) {
-    return retries.get(() -> rest.json("PATCH", "/v1/admin/tenants/" + Rest.escape(tenant), fields).fields());
+    return retries.get(
+        () -> rest.json("PATCH", "/v1/admin/tenants/" + Rest.escape(tenant), fields).fields());
   }
 
   public Map<String, Object> createZone(Map<String, ?> fields) {

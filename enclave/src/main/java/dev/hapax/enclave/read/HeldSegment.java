@@ -1,7 +1,7 @@
 package dev.hapax.enclave.read;
 
-import dev.hapax.enclave.segment.Address;
 import com.google.protobuf.ByteString;
+import dev.hapax.enclave.segment.Address;
 import dev.hapax.protocol.Limits;
 
 /** A segment as one shard holds it. After a split, each has only the chunks of its own slots. */

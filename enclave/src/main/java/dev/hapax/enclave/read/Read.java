@@ -1,7 +1,5 @@
 package dev.hapax.enclave.read;
 
-import java.util.List;
-
 import com.google.protobuf.ByteString;
 import dev.hapax.crypto.CipherWarmUp;
 import dev.hapax.crypto.Key;
@@ -27,6 +25,7 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.Iterator;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -93,7 +92,8 @@ final class Read {
     Refusal.require(position >= 0 && position < header.getSize(), "the position is past the end");
     Refusal.require(length > 0 && length <= Limits.MAX_STEP_BYTES, "a step is 1 byte to 8 MiB");
     Refusal.require(
-        request.getShards() >= 0 && request.getShards() <= Limits.SLOTS, "there are 1 to 256 shards");
+        request.getShards() >= 0 && request.getShards() <= Limits.SLOTS,
+        "there are 1 to 256 shards");
     if (request.getAnew()) {
       List.copyOf(planned.keySet()).forEach(this::done);
     }

@@ -1,7 +1,6 @@
 package dev.hapax.enclave.shard;
 
 import com.google.protobuf.ByteString;
-
 import dev.hapax.enclave.call.MemoryBudget;
 import dev.hapax.enclave.keys.ZoneKeys;
 import dev.hapax.enclave.privacy.Decoys;
@@ -64,8 +63,7 @@ final class Shard {
     Subject subject = Subject.open(zone, new Exchange(zone), request, this::isOwn);
     Refusal.require(subject.chunks() <= MAX_LOOKUP_CHUNKS, "the look-up is too large");
     Refusal.require(
-        subject.fingerprints().allMatch(this::isOwn),
-        "a chunk was sent to the wrong shard");
+        subject.fingerprints().allMatch(this::isOwn), "a chunk was sent to the wrong shard");
     ZoneEpoch epoch = epoch(zone, request.getEpoch(), request.getNowMillis());
     // Segments whose chunks were counted with their offer go in under the epoch as it is.
     int writes = subject.writes(epoch.countedIn());

@@ -1,12 +1,10 @@
 package dev.hapax.enclave.shard;
 
-import java.util.function.Predicate;
-import dev.hapax.enclave.privacy.PrivacyPolicy;
-
 import static java.util.Objects.requireNonNull;
 
 import com.google.protobuf.ByteString;
 import dev.hapax.enclave.keys.ZoneKeys;
+import dev.hapax.enclave.privacy.PrivacyPolicy;
 import dev.hapax.enclave.segment.Address;
 import dev.hapax.enclave.segment.Contents;
 import dev.hapax.enclave.segment.Exchange;
@@ -18,6 +16,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** The index gets the chunks that these segments yield, and loses those that they no longer do. */
@@ -32,7 +31,8 @@ final class Written implements Subject {
 
   private final Map<Copy, List<Copy>> donors = new HashMap<>();
 
-  Written(ZoneKeys zone, Exchange exchange, BeginLookup.Written request, Predicate<ByteString> isOwn) {
+  Written(
+      ZoneKeys zone, Exchange exchange, BeginLookup.Written request, Predicate<ByteString> isOwn) {
     this.exchange = exchange;
     again = request.getAgain();
     takesFixedTime = !again && zone.privacy().getAlwaysWrite();
@@ -44,7 +44,9 @@ final class Written implements Subject {
       Contents contents = Contents.open(exchange, entry.getSegmentId(), entry.getManifest());
       if (again) {
         // From before a split, it may also hold chunks that are now another shard's.
-        contents = contents.with(contents.chunks().stream().filter(it -> isOwn.test(it.fingerprint())).toList());
+        contents =
+            contents.with(
+                contents.chunks().stream().filter(it -> isOwn.test(it.fingerprint())).toList());
       }
       // A restore may come upon garbage under a retired key. No upload may be pointed at that.
       segments.add(

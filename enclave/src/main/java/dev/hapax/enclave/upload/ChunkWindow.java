@@ -36,8 +36,10 @@ final class ChunkWindow {
   private @Nullable Cuts unhashed;
   private List<Stretch> stretches = List.of();
   private boolean isMerged;
+
   /** Of its first offer; 0 before that. */
   private int firstShards;
+
   private boolean isDiscarded;
   private int partsBeingPacked;
   private @Nullable Segment leaf;
@@ -108,10 +110,14 @@ final class ChunkWindow {
   /** Makes the parts, or makes them anew. */
   List<Window.Part> split(ZoneKeys zone, int shards, boolean sealed) {
     leaf = null;
-    WindowPart.Attempt attempt = firstShards == 0 ? WindowPart.Attempt.FIRST : firstShards == shards ? WindowPart.Attempt.REOPENED : WindowPart.Attempt.REGROUPED;
+    WindowPart.Attempt attempt =
+        firstShards == 0
+            ? WindowPart.Attempt.FIRST
+            : firstShards == shards ? WindowPart.Attempt.REOPENED : WindowPart.Attempt.REGROUPED;
     if (firstShards == 0) {
       firstShards = shards;
-    } parts.clear();
+    }
+    parts.clear();
     own.stream()
         .collect(
             Collectors.groupingBy(

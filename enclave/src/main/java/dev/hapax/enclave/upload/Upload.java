@@ -135,7 +135,9 @@ final class Upload {
       }
       return Window.newBuilder()
           .setNumber(number)
-          .addAllParts(window.split(zone, Math.max(shards, shardsNow), header.getName().getMode() == Mode.SEALED))
+          .addAllParts(
+              window.split(
+                  zone, Math.max(shards, shardsNow), header.getName().getMode() == Mode.SEALED))
           .setLast(window.isLast())
           .build();
     }

@@ -47,7 +47,11 @@ public final class Uploads {
     calls.on(Calls.SEAL_WINDOW, request -> uploads.get(request.getUpload()).upload().seal(request));
     calls.on(
         Calls.OFFER_WINDOW,
-        request -> uploads.get(request.getUpload()).upload().offer(request.getWindow(), request.getShards()));
+        request ->
+            uploads
+                .get(request.getUpload())
+                .upload()
+                .offer(request.getWindow(), request.getShards()));
     calls.on(
         Calls.RELEASE_WINDOW,
         request -> uploads.get(request.getUpload()).upload().release(request.getWindow()));

@@ -29,7 +29,11 @@ import org.jspecify.annotations.Nullable;
 /** One shard's chunks of a window, from the offer to the receipts. */
 final class WindowPart {
   /** A regrouped window is one that has been reopened with another shard count than its first. */
-  enum Attempt { FIRST, REOPENED, REGROUPED }
+  enum Attempt {
+    FIRST,
+    REOPENED,
+    REGROUPED
+  }
 
   private final ZoneKeys zone;
   private final List<Chunk> chunks;
@@ -77,9 +81,7 @@ final class WindowPart {
       segments.add(
           Segment.newBuilder()
               .setId(id)
-              .setBody(
-                  SegmentCodec.seal(
-                      zone, id, run.stream().map(Chunk::bytes).toList(), apart))
+              .setBody(SegmentCodec.seal(zone, id, run.stream().map(Chunk::bytes).toList(), apart))
               .setManifest(exchange.sealManifest(id, manifest.build()))
               .build());
       awaitingReceipt.put(id, run);

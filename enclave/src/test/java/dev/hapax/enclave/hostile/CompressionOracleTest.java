@@ -1,8 +1,5 @@
 package dev.hapax.enclave.hostile;
 
-import dev.hapax.protocol.shard.Answer;
-import java.util.function.ToIntFunction;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.protobuf.ByteString;
@@ -16,9 +13,11 @@ import dev.hapax.protocol.calls.Window;
 import dev.hapax.protocol.recipe.ObjectName;
 import dev.hapax.protocol.recipe.Recipe;
 import dev.hapax.protocol.recipe.Segment;
+import dev.hapax.protocol.shard.Answer;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.ToIntFunction;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
@@ -72,9 +71,13 @@ class CompressionOracleTest {
     SealedClient client = SealedClient.admitted(host, name, Samples.randomBytes(1, Key.BYTES));
     HostUpload upload = client.begin(name);
     Window window = upload.feedLast(client.block(ALIKE, true));
-    ToIntFunction<Window> packedBytes = it -> it.getPartsList().stream()
-        .flatMap(part -> upload.pack(it, part.getShard(), Answer.getDefaultInstance()).stream())
-        .mapToInt(segment -> segment.getBody().size()).sum();
+    ToIntFunction<Window> packedBytes =
+        it ->
+            it.getPartsList().stream()
+                .flatMap(
+                    part -> upload.pack(it, part.getShard(), Answer.getDefaultInstance()).stream())
+                .mapToInt(segment -> segment.getBody().size())
+                .sum();
 
     assertThat(packedBytes.applyAsInt(window)).isLessThan(16_000);
     assertThat(packedBytes.applyAsInt(upload.regroup(window, 2))).isGreaterThan(35_000);

@@ -1,11 +1,10 @@
 package dev.hapax.blobstore;
 
-import java.util.Optional;
-import dev.hapax.protocol.failure.Reason;
-import dev.hapax.protocol.Refusal;
-
 import com.google.protobuf.ByteString;
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.failure.Reason;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * Named byte strings. Names are slash-separated words of lower-case letters, digits and dashes. A
@@ -46,8 +45,8 @@ public interface BlobStore {
   boolean isEmpty();
 
   /**
-   * The first blobs at any depth below the folder whose names come after one, in name order. Stores differ on the order of b/c and
-   * b-c, so {@link BlobNames} never puts such a pair in one folder.
+   * The first blobs at any depth below the folder whose names come after one, in name order. Stores
+   * differ on the order of b/c and b-c, so {@link BlobNames} never puts such a pair in one folder.
    */
   List<Listed> list(String folder, String after, int limit);
 

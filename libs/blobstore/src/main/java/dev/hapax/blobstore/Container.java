@@ -63,7 +63,8 @@ public final class Container {
         Directory.Batch.newBuilder()
             .setRequestId(requestId)
             .setZoneId(segments.getZoneId())
-            .setGeneration(segments.getGeneration()).setShards(segments.getShards());
+            .setGeneration(segments.getGeneration())
+            .setShards(segments.getShards());
     for (Segment segment : segments.getSegmentsList()) {
       DirectoryEntry.Builder entry =
           history.toBuilder()

@@ -1,8 +1,5 @@
 package dev.hapax.blobstore;
 
-import java.util.Optional;
-import java.util.concurrent.locks.ReentrantLock;
-
 import static java.util.Objects.requireNonNull;
 
 import com.google.protobuf.ByteString;
@@ -20,14 +17,14 @@ import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.regex.Pattern;
+import java.util.concurrent.locks.ReentrantLock;
 import java.util.stream.Stream;
 
 /** Blobs as files under one folder, which one process owns. */
 public final class FileBlobStore implements BlobStore {
-  
 
   /** Deep enough for keys and checkpoints. A container counts only once its write has returned. */
   private static final int SYNCED_DEPTH = 2;
@@ -191,8 +188,7 @@ public final class FileBlobStore implements BlobStore {
         for (Path inner :
             entries
                 .filter(it ->
-                    BlobNames.isValid(String.valueOf(it.getFileName()))
-                        && Files.isDirectory(it))
+                    BlobNames.isValid(String.valueOf(it.getFileName())) && Files.isDirectory(it))
                 .sorted()
                 .toList()) {
           syncFolders(inner, depth - 1);

@@ -1,21 +1,20 @@
 package dev.hapax.blobstore;
 
-import java.util.ArrayList;
-import java.util.Base64;
 import com.google.protobuf.ByteString;
 import dev.hapax.protocol.Bytes;
-import java.util.function.Consumer;
-import java.util.Iterator;
-import java.util.List;
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.failure.Reason;
+import java.io.UncheckedIOException;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.Iterator;
+import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
-import dev.hapax.protocol.failure.Reason;
-import dev.hapax.protocol.Refusal;
 import java.util.function.Supplier;
-import java.io.UncheckedIOException;
-
 import software.amazon.awssdk.core.ResponseBytes;
 import software.amazon.awssdk.core.exception.SdkException;
 import software.amazon.awssdk.core.sync.RequestBody;
@@ -54,12 +53,15 @@ public final class S3BlobStore implements BlobStore, AutoCloseable {
               upload(name, Bytes.randomId(), _ -> {});
               try {
                 return !uploadIf(name, Bytes.randomId(), it -> it.ifNoneMatch("*"))
-                    && !uploadIf(name, Bytes.randomId(), it -> it.ifMatch('"' + "0".repeat(32) + '"'));
+                    && !uploadIf(
+                        name, Bytes.randomId(), it -> it.ifMatch('"' + "0".repeat(32) + '"'));
               } finally {
                 s3.deleteObject(it -> it.bucket(bucket).key(prefix + name));
               }
             });
-    Refusal.require(enforced, "the object store ignores If-Match or If-None-Match on writes, so keys would not be safe in it");
+    Refusal.require(
+        enforced,
+        "the object store ignores If-Match or If-None-Match on writes, so keys would not be safe in it");
   }
 
   @Override
@@ -69,17 +71,23 @@ public final class S3BlobStore implements BlobStore, AutoCloseable {
 
   @Override
   public void replace(String name, Optional<ByteString> old, ByteString content) {
-    boolean written = call("write", BlobNames.checked(name), () -> {
-      Optional<ResponseBytes<GetObjectResponse>> now = find(name);
-      if (!old.equals(now.map(S3BlobStore::bytesOf))) {
-        return false;
-      }
-      Consumer<PutObjectRequest.Builder> unchanged =
-          now.isEmpty() ? it -> it.ifNoneMatch("*") : it -> it.ifMatch(now.get().response().eTag());
-      // If its answer was lost, the SDK's repeat has failed on our own write.
-      return uploadIf(name, content, unchanged)
-          || find(name).map(S3BlobStore::bytesOf).equals(Optional.of(content));
-    });
+    boolean written =
+        call(
+            "write",
+            BlobNames.checked(name),
+            () -> {
+              Optional<ResponseBytes<GetObjectResponse>> now = find(name);
+              if (!old.equals(now.map(S3BlobStore::bytesOf))) {
+                return false;
+              }
+              Consumer<PutObjectRequest.Builder> unchanged =
+                  now.isEmpty()
+                      ? it -> it.ifNoneMatch("*")
+                      : it -> it.ifMatch(now.get().response().eTag());
+              // If its answer was lost, the SDK's repeat has failed on our own write.
+              return uploadIf(name, content, unchanged)
+                  || find(name).map(S3BlobStore::bytesOf).equals(Optional.of(content));
+            });
     if (!written) {
       throw BlobStore.changedMeanwhile(name);
     }
@@ -105,14 +113,17 @@ public final class S3BlobStore implements BlobStore, AutoCloseable {
   @Override
   public boolean exists(String name) {
     // Not HEAD, whose 404 does not tell a missing object from a missing bucket.
-    return call("find", BlobNames.checked(name), () -> {
-      try {
-        range(name, 0, 1);
-        return true;
-      } catch (NoSuchKeyException missing) {
-        return false;
-      }
-    });
+    return call(
+        "find",
+        BlobNames.checked(name),
+        () -> {
+          try {
+            range(name, 0, 1);
+            return true;
+          } catch (NoSuchKeyException missing) {
+            return false;
+          }
+        });
   }
 
   @Override
@@ -131,7 +142,10 @@ public final class S3BlobStore implements BlobStore, AutoCloseable {
 
   @Override
   public void delete(String name) {
-    call("delete", BlobNames.checked(name), () -> s3.deleteObject(it -> it.bucket(bucket).key(prefix + name)));
+    call(
+        "delete",
+        BlobNames.checked(name),
+        () -> s3.deleteObject(it -> it.bucket(bucket).key(prefix + name)));
   }
 
   @Override
@@ -154,8 +168,10 @@ public final class S3BlobStore implements BlobStore, AutoCloseable {
   private ByteString range(String name, long offset, int length) {
     try {
       return bytesOf(
-          s3.getObjectAsBytes(
-              it -> it.bucket(bucket).key(prefix + name).range("bytes=" + offset + "-" + (offset + length - 1))));
+          s3.getObjectAsBytes(it ->
+              it.bucket(bucket)
+                  .key(prefix + name)
+                  .range("bytes=" + offset + "-" + (offset + length - 1))));
     } catch (S3Exception e) {
       if (e.statusCode() != 416) {
         throw e;
@@ -173,29 +189,33 @@ public final class S3BlobStore implements BlobStore, AutoCloseable {
   }
 
   private List<Listed> firstKeys(String start, String after, int limit, Predicate<String> wanted) {
-    return call("list", start.isEmpty() ? "its bucket" : start, () -> {
-      List<Listed> found = new ArrayList<>();
-      Iterator<S3Object> objects =
-          s3.listObjectsV2Paginator(
-                  it -> it.bucket(bucket)
-                      .prefix(prefix + start)
-                      .startAfter(after.isEmpty() ? null : prefix + after)
-                      .maxKeys(Math.min(limit, MAX_KEYS_PER_PAGE)))
-              .contents()
-              .iterator();
-      while (found.size() < limit && objects.hasNext()) {
-        S3Object object = objects.next();
-        String name = object.key().substring(prefix.length());
-        // Some stores list their empty folders.
-        if (!object.key().endsWith("/") && wanted.test(name)) {
-          found.add(new Listed(name, object.size()));
-        }
-      }
-      return found;
-    });
+    return call(
+        "list",
+        start.isEmpty() ? "its bucket" : start,
+        () -> {
+          List<Listed> found = new ArrayList<>();
+          Iterator<S3Object> objects =
+              s3.listObjectsV2Paginator(it ->
+                      it.bucket(bucket)
+                          .prefix(prefix + start)
+                          .startAfter(after.isEmpty() ? null : prefix + after)
+                          .maxKeys(Math.min(limit, MAX_KEYS_PER_PAGE)))
+                  .contents()
+                  .iterator();
+          while (found.size() < limit && objects.hasNext()) {
+            S3Object object = objects.next();
+            String name = object.key().substring(prefix.length());
+            // Some stores list their empty folders.
+            if (!object.key().endsWith("/") && wanted.test(name)) {
+              found.add(new Listed(name, object.size()));
+            }
+          }
+          return found;
+        });
   }
 
-  private boolean uploadIf(String name, ByteString content, Consumer<PutObjectRequest.Builder> condition) {
+  private boolean uploadIf(
+      String name, ByteString content, Consumer<PutObjectRequest.Builder> condition) {
     try {
       upload(name, content, condition);
       return true;
@@ -209,10 +229,14 @@ public final class S3BlobStore implements BlobStore, AutoCloseable {
 
   /** Content-MD5 is the one check on the way that every store makes. */
   private String upload(String name, ByteString content, Consumer<PutObjectRequest.Builder> more) {
-    PutObjectRequest.Builder request = PutObjectRequest.builder().bucket(bucket).key(prefix + name).contentMD5(md5Of(content));
+    PutObjectRequest.Builder request =
+        PutObjectRequest.builder().bucket(bucket).key(prefix + name).contentMD5(md5Of(content));
     more.accept(request);
-    return s3.putObject(request.build(),
-        RequestBody.fromContentProvider(content::newInput, content.size(), "application/octet-stream")).eTag();
+    return s3.putObject(
+            request.build(),
+            RequestBody.fromContentProvider(
+                content::newInput, content.size(), "application/octet-stream"))
+        .eTag();
   }
 
   private static String md5Of(ByteString content) {
@@ -237,12 +261,15 @@ public final class S3BlobStore implements BlobStore, AutoCloseable {
         throw new Refusal(Reason.NOT_FOUND, "the blob " + name + " is missing");
       }
       // The SDK's message names hosts, which are the operator's business: it goes in the cause.
-      String why = e instanceof S3Exception refused
-          ? "status " + refused.statusCode() + ", " + refused.awsErrorDetails().errorCode()
-          : "it did not answer";
+      String why =
+          e instanceof S3Exception refused
+              ? "status " + refused.statusCode() + ", " + refused.awsErrorDetails().errorCode()
+              : "it did not answer";
       boolean full = why.contains("status 507") || why.contains("QuotaExceeded");
-      throw new Refusal(full ? Reason.INSUFFICIENT_STORAGE : Reason.UNAVAILABLE,
-          "the blob store could not %s %s: %s".formatted(action, name, why), e);
+      throw new Refusal(
+          full ? Reason.INSUFFICIENT_STORAGE : Reason.UNAVAILABLE,
+          "the blob store could not %s %s: %s".formatted(action, name, why),
+          e);
     }
   }
 }

@@ -1,11 +1,10 @@
 package dev.hapax.blobstore;
 
+import java.net.URI;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import javax.net.ssl.TrustManager;
-import java.net.URI;
-
 import software.amazon.awssdk.auth.credentials.AwsCredentialsProvider;
 import software.amazon.awssdk.awscore.retry.AwsRetryStrategy;
 import software.amazon.awssdk.core.checksums.RequestChecksumCalculation;
@@ -23,8 +22,12 @@ import software.amazon.awssdk.services.s3.S3ClientBuilder;
  * @param trust empty for the Java runtime's certificate authorities
  */
 public record S3Bucket(
-    String name, String prefix, Optional<URI> endpoint, String region,
-    AwsCredentialsProvider credentials, List<TrustManager> trust) {
+    String name,
+    String prefix,
+    Optional<URI> endpoint,
+    String region,
+    AwsCredentialsProvider credentials,
+    List<TrustManager> trust) {
   private static final int ATTEMPTS = 4;
   private static final int MAX_CONNECTIONS = 256;
 
@@ -52,9 +55,12 @@ public record S3Bucket(
             .requestChecksumCalculation(RequestChecksumCalculation.WHEN_REQUIRED)
             .responseChecksumValidation(ResponseChecksumValidation.WHEN_REQUIRED)
             .serviceConfiguration(it -> it.chunkedEncodingEnabled(false))
-            .overrideConfiguration(
-                it -> it.apiCallTimeout(MAX_CALL)
-                    .retryStrategy(AwsRetryStrategy.standardRetryStrategy().toBuilder().maxAttempts(ATTEMPTS).build()));
+            .overrideConfiguration(it ->
+                it.apiCallTimeout(MAX_CALL)
+                    .retryStrategy(
+                        AwsRetryStrategy.standardRetryStrategy().toBuilder()
+                            .maxAttempts(ATTEMPTS)
+                            .build()));
     endpoint.ifPresent(url -> client.endpointOverride(url).forcePathStyle(true));
     return client.build();
   }

@@ -1,9 +1,8 @@
 package dev.hapax.blobstore;
 
-import dev.hapax.blobstore.contract.BlobStoreContract;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.hapax.blobstore.contract.BlobStoreContract;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.failure.Reason;
 import java.io.IOException;

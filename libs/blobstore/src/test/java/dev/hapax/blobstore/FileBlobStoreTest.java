@@ -1,9 +1,8 @@
 package dev.hapax.blobstore;
 
-import dev.hapax.blobstore.contract.BlobStoreContract;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.hapax.blobstore.contract.BlobStoreContract;
 import dev.hapax.protocol.failure.Reason;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -34,7 +33,9 @@ class FileBlobStoreTest extends BlobStoreContract {
     BlobStore store = open();
     List.of("a/b/c", "a/b-c").forEach(name -> store.put(name, List.of(CONTENT)));
 
-    assertThat(store.list("a", "", 9)).extracting(BlobStore.Listed::name).containsExactly("a/b-c", "a/b/c");
+    assertThat(store.list("a", "", 9))
+        .extracting(BlobStore.Listed::name)
+        .containsExactly("a/b-c", "a/b/c");
   }
 
   @Test

@@ -81,7 +81,8 @@ public final class KeymgrClient {
   /** Empty until the cluster has been initialised. */
   public Optional<ByteString> clusterId() {
     if (clusterId.isEmpty()) {
-      OwnerReply status = askAsOwner(OwnerRequest.newBuilder().setStatus(None.getDefaultInstance()).build());
+      OwnerReply status =
+          askAsOwner(OwnerRequest.newBuilder().setStatus(None.getDefaultInstance()).build());
       if (status.hasRecovery()) {
         clusterId = Optional.of(Bytes.sha256(status.getRecovery().getCharter()));
       }

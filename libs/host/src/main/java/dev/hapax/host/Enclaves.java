@@ -1,10 +1,5 @@
 package dev.hapax.host;
 
-import io.micrometer.core.instrument.Gauge;
-import dev.hapax.enclave.privacy.HotChunks;
-import dev.hapax.bridge.KeyCourier;
-import dev.hapax.bridge.KeymgrClient;
-
 import static java.util.Objects.requireNonNull;
 
 import com.google.protobuf.ByteString;
@@ -15,16 +10,20 @@ import dev.hapax.attestation.collateral.CollateralClient;
 import dev.hapax.attestation.collateral.CollateralService;
 import dev.hapax.blobstore.BlobStore;
 import dev.hapax.bridge.EnclaveClient;
+import dev.hapax.bridge.KeyCourier;
+import dev.hapax.bridge.KeymgrClient;
 import dev.hapax.bridge.PaperSource;
 import dev.hapax.bridge.process.EnclaveCommand;
 import dev.hapax.bridge.process.ProcessEnclave;
 import dev.hapax.crypto.Key;
 import dev.hapax.enclave.EnclaveImage;
+import dev.hapax.enclave.privacy.HotChunks;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Enclave;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.calls.Launch;
 import dev.hapax.protocol.keys.Role;
+import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.io.IOException;
 import java.net.URI;
@@ -59,11 +58,13 @@ public final class Enclaves implements AutoCloseable {
   private @Nullable CollateralCache collateral;
 
   /** The sealing key is used only outside SGX. */
-  public Enclaves(Choice choice, List<Role> roles, ByteString sealingKey, MeterRegistry metrics) throws IOException {
+  public Enclaves(Choice choice, List<Role> roles, ByteString sealingKey, MeterRegistry metrics)
+      throws IOException {
     Path image = choice.image();
     mode = choice.mode();
     pccs = choice.pccs();
-    Gauge.builder("hapax.enclave.simulated", () -> choice.mode() == EnclaveMode.GRAMINE_SGX ? 0 : 1).register(metrics);
+    Gauge.builder("hapax.enclave.simulated", () -> choice.mode() == EnclaveMode.GRAMINE_SGX ? 0 : 1)
+        .register(metrics);
     this.metrics = metrics;
     Path jar = mode.isGramine() ? image.resolve("enclave.jar") : image;
     ByteString measurement = Bytes.sha256(Bytes.wrap(Files.readAllBytes(jar)));

@@ -1,12 +1,11 @@
 package dev.hapax.host;
 
-import java.net.InetSocketAddress;
-import io.micrometer.prometheusmetrics.PrometheusConfig;
-import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import dev.hapax.protocol.Refusal;
-
 import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
 import io.micrometer.core.instrument.binder.system.ProcessorMetrics;
+import io.micrometer.prometheusmetrics.PrometheusConfig;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import java.net.InetSocketAddress;
 import java.security.Security;
 
 /** What every server's process sets up first. */
@@ -18,7 +17,8 @@ public final class Jvm {
     // Virtual threads here compress and sync files, which holds their carriers. With only one
     // carrier for each core, short requests would queue behind them.
     int carriers = Math.max(16, 2 * Runtime.getRuntime().availableProcessors());
-    System.getProperties().putIfAbsent("jdk.virtualThreadScheduler.parallelism", Integer.toString(carriers));
+    System.getProperties()
+        .putIfAbsent("jdk.virtualThreadScheduler.parallelism", Integer.toString(carriers));
     // A pod that is replaced has another address.
     Security.setProperty("networkaddress.cache.ttl", "2");
     Security.setProperty("networkaddress.cache.negative.ttl", "1");

@@ -1,55 +1,76 @@
 package dev.hapax.host;
 
-import org.apache.kafka.clients.admin.Admin;
-import java.nio.file.Files;
-import java.util.function.Function;
-import java.util.HashMap;
-import java.io.IOException;
-import java.util.function.IntSupplier;
-import dev.hapax.messaging.Kafka;
-import org.apache.kafka.common.KafkaException;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Option;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
 import dev.hapax.host.tls.Pem;
-import java.util.Properties;
-import dev.hapax.protocol.Refusal;
-import java.io.StringReader;
+import dev.hapax.messaging.Kafka;
 import dev.hapax.messaging.TopicCheck;
 import dev.hapax.messaging.Topics;
-
+import dev.hapax.protocol.Refusal;
+import java.io.IOException;
+import java.io.StringReader;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import java.util.function.Function;
+import java.util.function.IntSupplier;
+import java.util.regex.Pattern;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.errors.AuthenticationException;
 import org.apache.kafka.common.errors.AuthorizationException;
-import org.apache.kafka.common.errors.InvalidReplicationFactorException;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
 
 /** How a program reaches Kafka, and its checks of what it finds there. */
 public final class KafkaFlags {
-  private static final List<String> PROTOCOLS = List.of("SASL_SSL", "SSL", "SASL_PLAINTEXT", "PLAINTEXT");
+  private static final List<String> PROTOCOLS =
+      List.of("SASL_SSL", "SSL", "SASL_PLAINTEXT", "PLAINTEXT");
   private static final List<String> MECHANISMS = List.of("SCRAM-SHA-512", "SCRAM-SHA-256", "PLAIN");
 
   /** Others, such as acks or the isolation level, could undo what safety rests on. */
   private static final Pattern CONNECTION_SETTING =
-      Pattern.compile("(ssl|sasl|security|socket|reconnect|connections)\\..*|client\\.(rack|dns\\.lookup)|request\\.timeout\\.ms");
+      Pattern.compile(
+          "(ssl|sasl|security|socket|reconnect|connections)\\..*|client\\.(rack|dns\\.lookup)|request\\.timeout\\.ms");
 
   /** Kafka's own 30 s is how long a frozen broker would hold everything up. */
   private static final Map<String, Object> TIMEOUTS =
-      Map.of("request.timeout.ms", "5000", "socket.connection.setup.timeout.ms", "3000", "socket.connection.setup.timeout.max.ms", "6000",
-          // For Kafka Streams' admin client, which looks for a partition's new leader only once a call has failed.
-          "admin.default.api.timeout.ms", "5000");
+      Map.of(
+          "request.timeout.ms",
+          "5000",
+          "socket.connection.setup.timeout.ms",
+          "3000",
+          "socket.connection.setup.timeout.max.ms",
+          "6000",
+          // For Kafka Streams' admin client, which looks for a partition's new leader only once a
+          // call has failed.
+          "admin.default.api.timeout.ms",
+          "5000");
 
-  @Option(names = "--kafka", required = true, paramLabel = "HOST:PORT[,...]", description = "The bootstrap servers.")
+  @Option(
+      names = "--kafka",
+      required = true,
+      paramLabel = "HOST:PORT[,...]",
+      description = "The bootstrap servers.")
   private String servers = "";
 
-  @Option(names = "--kafka-security", paramLabel = "PROTOCOL", description = "SASL_SSL, SSL, SASL_PLAINTEXT or PLAINTEXT.")
+  @Option(
+      names = "--kafka-security",
+      paramLabel = "PROTOCOL",
+      description = "SASL_SSL, SSL, SASL_PLAINTEXT or PLAINTEXT.")
   private String protocol = "SASL_SSL";
 
-  @Option(names = "--kafka-ca", paramLabel = "FILE", description = "The brokers' certificate authorities, in PEM.")
+  @Option(
+      names = "--kafka-ca",
+      paramLabel = "FILE",
+      description = "The brokers' certificate authorities, in PEM.")
   private @Nullable Path authorities;
 
-  @Option(names = "--kafka-mechanism", paramLabel = "NAME", description = "SCRAM-SHA-512, SCRAM-SHA-256 or PLAIN.")
+  @Option(
+      names = "--kafka-mechanism",
+      paramLabel = "NAME",
+      description = "SCRAM-SHA-512, SCRAM-SHA-256 or PLAIN.")
   private String mechanism = "SCRAM-SHA-512";
 
   @Option(names = "--kafka-user", paramLabel = "NAME", description = "For SASL.")
@@ -58,10 +79,16 @@ public final class KafkaFlags {
   @Option(names = "--kafka-password-file", paramLabel = "FILE", description = "For SASL.")
   private @Nullable Path password;
 
-  @Option(names = "--kafka-config", paramLabel = "FILE", description = "More ssl.*, sasl.* and connection properties.")
+  @Option(
+      names = "--kafka-config",
+      paramLabel = "FILE",
+      description = "More ssl.*, sasl.* and connection properties.")
   private @Nullable Path more;
 
-  @Option(names = "--kafka-allow-unsafe", description = "For a trial: accept fewer than three replicas, and a Kafka that lets anyone in.")
+  @Option(
+      names = "--kafka-allow-unsafe",
+      description =
+          "For a trial: accept fewer than three replicas, and a Kafka that lets anyone in.")
   private boolean allowUnsafe;
 
   /** The replicas count for topics that this program makes. */
@@ -76,11 +103,16 @@ public final class KafkaFlags {
       settings.put("ssl.truststore.location", authorities.toString());
     }
     if (user != null && password != null) {
-      Refusal.require(MECHANISMS.contains(mechanism), "--kafka-mechanism must be one of " + MECHANISMS);
+      Refusal.require(
+          MECHANISMS.contains(mechanism), "--kafka-mechanism must be one of " + MECHANISMS);
       settings.put("sasl.mechanism", mechanism);
-      settings.put("sasl.jaas.config", "org.apache.kafka.common.security.%s required username=%s password=%s;".formatted(
-          mechanism.equals("PLAIN") ? "plain.PlainLoginModule" : "scram.ScramLoginModule",
-          quoted(user), quoted(SecretFile.read(password, "--kafka-password-file"))));
+      settings.put(
+          "sasl.jaas.config",
+          "org.apache.kafka.common.security.%s required username=%s password=%s;"
+              .formatted(
+                  mechanism.equals("PLAIN") ? "plain.PlainLoginModule" : "scram.ScramLoginModule",
+                  quoted(user),
+                  quoted(SecretFile.read(password, "--kafka-password-file"))));
     }
     if (more != null) {
       settings.putAll(read(more));
@@ -91,24 +123,35 @@ public final class KafkaFlags {
 
   /** For dedup and catalog, which find the topics that ingest makes. */
   public Topics awaitTopics(Kafka kafka) {
-    return checked(kafka, admin -> Topics.existing(admin).orElseThrow(() -> Refusal.unavailable("ingest has not made the topics yet")));
+    return checked(
+        kafka,
+        admin ->
+            Topics.existing(admin)
+                .orElseThrow(() -> Refusal.unavailable("ingest has not made the topics yet")));
   }
 
   public Topics establishTopics(Kafka kafka, IntSupplier shards, int catalogPartitions) {
-    Refusal.require(kafka.replicas() >= (allowUnsafe ? 1 : 3), "--kafka-replicas must be 3 or more; a trial may add --kafka-allow-unsafe");
-    return checked(kafka, admin -> Topics.establish(admin, shards, catalogPartitions, kafka.replicas(), Long.MAX_VALUE));
+    Refusal.require(
+        kafka.replicas() >= (allowUnsafe ? 1 : 3),
+        "--kafka-replicas must be 3 or more; a trial may add --kafka-allow-unsafe");
+    return checked(
+        kafka,
+        admin ->
+            Topics.establish(admin, shards, catalogPartitions, kafka.replicas(), Long.MAX_VALUE));
   }
 
   private Topics checked(Kafka kafka, Function<Admin, Topics> find) {
-    return Program.patiently("Kafka", () -> {
-      try (Admin admin = kafka.admin()) {
-        Topics topics = find.apply(admin);
-        TopicCheck.require(admin, topics, !allowUnsafe);
-        return topics;
-      } catch (Refusal | KafkaException e) {
-        throw explained(e);
-      }
-    });
+    return Program.patiently(
+        "Kafka",
+        () -> {
+          try (Admin admin = kafka.admin()) {
+            Topics topics = find.apply(admin);
+            TopicCheck.require(admin, topics, !allowUnsafe);
+            return topics;
+          } catch (Refusal | KafkaException e) {
+            throw explained(e);
+          }
+        });
   }
 
   /** Waiting mends neither a wrong password nor a missing right. */
@@ -116,7 +159,8 @@ public final class KafkaFlags {
     Throwable root = failure;
     for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
       if (cause instanceof AuthenticationException || cause instanceof AuthorizationException) {
-        return Refusal.invalid("Kafka refused this program, or its certificate is not trusted: " + cause.getMessage());
+        return Refusal.invalid(
+            "Kafka refused this program, or its certificate is not trusted: " + cause.getMessage());
       }
       root = cause;
     }
@@ -125,14 +169,22 @@ public final class KafkaFlags {
     }
     // A name may have no address yet.
     String why = String.valueOf(root.getMessage());
-    return why.contains("resolvable") ? Refusal.unavailable(why) : Refusal.invalid("Kafka's settings are wrong: " + why);
+    return why.contains("resolvable")
+        ? Refusal.unavailable(why)
+        : Refusal.invalid("Kafka's settings are wrong: " + why);
   }
 
   private void requireLogin(Map<String, Object> settings) {
     String chosen = String.valueOf(settings.get("security.protocol"));
-    Refusal.require(!chosen.startsWith("SASL") || settings.containsKey("sasl.jaas.config"), chosen + " needs --kafka-user and --kafka-password-file");
-    boolean hasLogin = chosen.startsWith("SASL") || (chosen.equals("SSL") && settings.keySet().stream().anyMatch(it -> it.startsWith("ssl.keystore.")));
-    Refusal.require(hasLogin || allowUnsafe,
+    Refusal.require(
+        !chosen.startsWith("SASL") || settings.containsKey("sasl.jaas.config"),
+        chosen + " needs --kafka-user and --kafka-password-file");
+    boolean hasLogin =
+        chosen.startsWith("SASL")
+            || (chosen.equals("SSL")
+                && settings.keySet().stream().anyMatch(it -> it.startsWith("ssl.keystore.")));
+    Refusal.require(
+        hasLogin || allowUnsafe,
         "whoever reaches a Kafka without a login can delete every object; use SASL or a client certificate, or for a trial --kafka-allow-unsafe");
   }
 
@@ -141,11 +193,14 @@ public final class KafkaFlags {
     try {
       properties.load(new StringReader(Files.readString(file).replace("\uFEFF", "")));
     } catch (IOException | IllegalArgumentException e) {
-      throw Refusal.invalid("--kafka-config " + file + " cannot be read: " + e.getClass().getSimpleName());
+      throw Refusal.invalid(
+          "--kafka-config " + file + " cannot be read: " + e.getClass().getSimpleName());
     }
     Map<String, Object> settings = new HashMap<>();
     for (String name : properties.stringPropertyNames()) {
-      Refusal.require(CONNECTION_SETTING.matcher(name).matches(), "--kafka-config may set only security and connection properties, not " + name);
+      Refusal.require(
+          CONNECTION_SETTING.matcher(name).matches(),
+          "--kafka-config may set only security and connection properties, not " + name);
       settings.put(name, properties.getProperty(name).strip());
     }
     return settings;

@@ -1,26 +1,34 @@
 package dev.hapax.host;
 
-import java.util.function.BooleanSupplier;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.google.protobuf.ByteString;
+import com.sun.net.httpserver.HttpExchange;
+import com.sun.net.httpserver.HttpServer;
 import dev.hapax.protocol.Bytes;
-import java.util.concurrent.Executors;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.util.Objects;
-import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.concurrent.Executors;
+import java.util.function.BooleanSupplier;
 
-import com.sun.net.httpserver.HttpExchange;
-import com.sun.net.httpserver.HttpServer;
-
-/** A program's port for probes, which tell only whether it serves, and for metrics, which need a token. */
+/**
+ * A program's port for probes, which tell only whether it serves, and for metrics, which need a
+ * token.
+ */
 final class OpsServer implements AutoCloseable {
   private final HttpServer server;
   private final ByteString authorization;
   private final BooleanSupplier ready;
   private final PrometheusMeterRegistry metrics;
 
-  OpsServer(InetSocketAddress address, ByteString token, BooleanSupplier ready, PrometheusMeterRegistry metrics) throws IOException {
+  OpsServer(
+      InetSocketAddress address,
+      ByteString token,
+      BooleanSupplier ready,
+      PrometheusMeterRegistry metrics)
+      throws IOException {
     authorization = Bytes.sha256(ByteString.copyFromUtf8("Bearer ").concat(token));
     this.ready = ready;
     this.metrics = metrics;
@@ -47,7 +55,8 @@ final class OpsServer implements AutoCloseable {
   }
 
   private void sendMetrics(HttpExchange exchange) throws IOException {
-    String given = Objects.requireNonNullElse(exchange.getRequestHeaders().getFirst("Authorization"), "");
+    String given =
+        Objects.requireNonNullElse(exchange.getRequestHeaders().getFirst("Authorization"), "");
     if (Bytes.sameSecret(Bytes.sha256(ByteString.copyFromUtf8(given)), authorization)) {
       send(exchange, 200, metrics.scrape());
     } else {

@@ -1,15 +1,18 @@
 package dev.hapax.host;
 
-import java.util.concurrent.ConcurrentLinkedDeque;
-import java.util.Deque;
 import java.time.Duration;
+import java.util.Deque;
+import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.Executors;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
-/** What a process has started. They stop last first. Nothing depends on that: a kill loses nothing either. */
+/**
+ * What a process has started. They stop last first. Nothing depends on that: a kill loses nothing
+ * either.
+ */
 public final class Parts implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Parts.class);
 
@@ -22,14 +25,20 @@ public final class Parts implements AutoCloseable {
 
   /** Runs the step until the parts stop, with a pause after each run. */
   public void repeat(Duration pause, Runnable step) {
-    ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor(Thread.ofVirtual().factory());
-    var _ = timer.scheduleWithFixedDelay(() -> {
-      try {
-        step.run();
-      } catch (RuntimeException e) {
-        LOG.error("A periodic step failed", e);
-      }
-    }, 0, pause.toMillis(), TimeUnit.MILLISECONDS);
+    ScheduledExecutorService timer =
+        Executors.newSingleThreadScheduledExecutor(Thread.ofVirtual().factory());
+    var _ =
+        timer.scheduleWithFixedDelay(
+            () -> {
+              try {
+                step.run();
+              } catch (RuntimeException e) {
+                LOG.error("A periodic step failed", e);
+              }
+            },
+            0,
+            pause.toMillis(),
+            TimeUnit.MILLISECONDS);
     running.push(timer::shutdownNow);
   }
 

@@ -1,18 +1,27 @@
 package dev.hapax.host;
 
 import dev.hapax.blobstore.DurableFiles;
-import java.io.IOException;
-import picocli.CommandLine.Option;
 import dev.hapax.messaging.streams.PartitionedService;
-import java.nio.file.Path;
 import dev.hapax.protocol.Refusal;
+import java.io.IOException;
+import java.nio.file.Path;
+import picocli.CommandLine.Option;
 
-/** Where a node of dedup or the catalog keeps its partitions, and how many copies of them there are. */
+/**
+ * Where a node of dedup or the catalog keeps its partitions, and how many copies of them there are.
+ */
 public final class StateFlags {
-  @Option(names = "--state", required = true, paramLabel = "DIR", description = "For RocksDB. If it is lost, it is rebuilt from Kafka.")
+  @Option(
+      names = "--state",
+      required = true,
+      paramLabel = "DIR",
+      description = "For RocksDB. If it is lost, it is rebuilt from Kafka.")
   private Path folder = Path.of("");
 
-  @Option(names = "--standbys", paramLabel = "N", description = "How many other nodes keep each partition's state, ready to take over.")
+  @Option(
+      names = "--standbys",
+      paramLabel = "N",
+      description = "How many other nodes keep each partition's state, ready to take over.")
   private int standbys = 1;
 
   public PartitionedService.Node node(String name) throws IOException {

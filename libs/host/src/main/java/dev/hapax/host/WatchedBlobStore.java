@@ -1,28 +1,29 @@
 package dev.hapax.host;
 
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CountDownLatch;
-import dev.hapax.messaging.Waiting;
-
+import com.google.protobuf.ByteString;
 import dev.hapax.blobstore.BlobNames;
 import dev.hapax.blobstore.BlobStore;
-import com.google.protobuf.ByteString;
-import java.time.Duration;
+import dev.hapax.blobstore.Room;
+import dev.hapax.messaging.Waiting;
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.failure.Reason;
 import io.micrometer.core.instrument.Gauge;
-import java.util.List;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Timer;
+import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
-import dev.hapax.protocol.failure.Reason;
-import dev.hapax.protocol.Refusal;
-import dev.hapax.blobstore.Room;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
 import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
-import io.micrometer.core.instrument.Timer;
-
-/** Times a remote store's requests, and refuses at once while it is out of reach, so that work moves to other nodes. */
+/**
+ * Times a remote store's requests, and refuses at once while it is out of reach, so that work moves
+ * to other nodes.
+ */
 public final class WatchedBlobStore implements BlobStore {
   static final Duration PROBE_EVERY = Duration.ofSeconds(2);
 
@@ -43,7 +44,9 @@ public final class WatchedBlobStore implements BlobStore {
   }
 
   public boolean isUp() {
-    return answered && probingSince.stream().noneMatch(since -> System.nanoTime() - since > MAX_PROBE_TIME.toNanos());
+    return answered
+        && probingSince.stream()
+            .noneMatch(since -> System.nanoTime() - since > MAX_PROBE_TIME.toNanos());
   }
 
   /** A bucket has no size to watch. But an upload that cannot be stored should not fill Kafka. */
@@ -128,17 +131,21 @@ public final class WatchedBlobStore implements BlobStore {
   }
 
   private void change(String operation, Runnable request) {
-    var _ = call(operation, () -> {
-      request.run();
-      return true;
-    });
+    var _ =
+        call(
+            operation,
+            () -> {
+              request.run();
+              return true;
+            });
   }
 
   /** Gives up as soon as the probe has, where the request itself would use up all its attempts. */
   private <T> T call(String operation, Supplier<T> request) {
     requireUp();
     var done = new CountDownLatch(1);
-    CompletableFuture<T> answer = CompletableFuture.supplyAsync(() -> timed(operation, request), Thread.ofVirtual()::start);
+    CompletableFuture<T> answer =
+        CompletableFuture.supplyAsync(() -> timed(operation, request), Thread.ofVirtual()::start);
     var _ = answer.whenComplete((_, _) -> done.countDown());
     Waiting.atMost(done, LOOK_EVERY);
     while (!answer.isDone() && !Thread.currentThread().isInterrupted()) {

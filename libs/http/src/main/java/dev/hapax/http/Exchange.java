@@ -1,11 +1,5 @@
 package dev.hapax.http;
 
-import java.util.ArrayDeque;
-import java.util.function.BooleanSupplier;
-import java.util.Deque;
-import java.net.InetSocketAddress;
-import java.util.LinkedHashMap;
-
 import static java.util.Objects.requireNonNull;
 
 import com.google.protobuf.ByteString;
@@ -13,15 +7,20 @@ import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.failure.Reason;
 import io.netty.buffer.Unpooled;
 import io.netty.handler.codec.http.HttpHeaders;
+import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.time.Duration;
+import java.util.ArrayDeque;
 import java.util.Arrays;
+import java.util.Deque;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import reactor.core.publisher.Flux;

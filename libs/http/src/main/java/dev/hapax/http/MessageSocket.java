@@ -21,7 +21,8 @@ public final class MessageSocket {
   private static final int MESSAGES_AHEAD = 2;
   private static final Duration WRITE_TIMEOUT = Duration.ofMinutes(10);
 
-  private final WebsocketOutbound outbound; private final Traffic traffic;
+  private final WebsocketOutbound outbound;
+  private final Traffic traffic;
 
   /** An empty one marks the end. */
   private final BlockingQueue<Optional<byte[]>> arrivals = new LinkedBlockingQueue<>();
@@ -79,7 +80,8 @@ public final class MessageSocket {
     }
   }
 
-  public void send(byte[] message) { traffic.sending(message.length);
+  public void send(byte[] message) {
+    traffic.sending(message.length);
     try {
       outbound.send(Flux.just(Unpooled.wrappedBuffer(message))).then().block(WRITE_TIMEOUT);
     } catch (RuntimeException e) {

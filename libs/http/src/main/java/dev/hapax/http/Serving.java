@@ -1,17 +1,15 @@
 package dev.hapax.http;
 
-import javax.net.ssl.KeyManager;
-import java.util.Optional;
-import javax.net.ssl.SSLException;
-
-import io.netty.handler.ssl.SslContextBuilder;
-
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.failure.Reason;
 import io.netty.channel.AdaptiveRecvByteBufAllocator;
 import io.netty.channel.ChannelOption;
+import io.netty.handler.ssl.SslContextBuilder;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.function.Consumer;
+import javax.net.ssl.KeyManager;
+import javax.net.ssl.SSLException;
 import reactor.core.publisher.Mono;
 import reactor.netty.NettyPipeline;
 import reactor.netty.http.server.HttpServer;

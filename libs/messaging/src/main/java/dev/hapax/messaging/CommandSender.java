@@ -1,12 +1,9 @@
 package dev.hapax.messaging;
 
-import dev.hapax.protocol.failure.Reason;
-
-import java.util.concurrent.atomic.AtomicInteger;
-
 import com.google.protobuf.ByteString;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.failure.Reason;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -15,6 +12,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -60,7 +58,10 @@ public final class CommandSender implements Commands, AutoCloseable {
     } catch (KafkaException e) {
       replies.close();
       producer.close(Duration.ZERO);
-      throw new Refusal(Reason.UNAVAILABLE, "could not find the end of " + repliesTopic + ": " + e.getMessage(), e);
+      throw new Refusal(
+          Reason.UNAVAILABLE,
+          "could not find the end of " + repliesTopic + ": " + e.getMessage(),
+          e);
     }
     listener = Thread.ofPlatform().daemon().name(service.replies()).start(this::listen);
   }
@@ -77,7 +78,8 @@ public final class CommandSender implements Commands, AutoCloseable {
     try {
       var _ =
           producer.send(
-              new ProducerRecord<>(topic, partition, id.toByteArray(), command, RequestIds.headers()),
+              new ProducerRecord<>(
+                  topic, partition, id.toByteArray(), command, RequestIds.headers()),
               (_, failure) -> {
                 if (failure != null) {
                   reply.completeExceptionally(failure);
@@ -123,7 +125,9 @@ public final class CommandSender implements Commands, AutoCloseable {
   }
 
   private List<TopicPartition> partitions() {
-    return IntStream.range(0, partitionsInUse.get()).mapToObj(it -> new TopicPartition(repliesTopic, it)).toList();
+    return IntStream.range(0, partitionsInUse.get())
+        .mapToObj(it -> new TopicPartition(repliesTopic, it))
+        .toList();
   }
 
   private void deliver(ConsumerRecord<byte[], byte[]> record) {
@@ -136,7 +140,8 @@ public final class CommandSender implements Commands, AutoCloseable {
   }
 
   @Override
-  public void close() { closing = true;
+  public void close() {
+    closing = true;
     replies.wakeup();
     producer.close(Duration.ofSeconds(2));
     Waiting.join(listener, Duration.ofSeconds(2));

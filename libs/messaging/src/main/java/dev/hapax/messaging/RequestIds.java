@@ -1,17 +1,20 @@
 package dev.hapax.messaging;
 
-import java.util.stream.Collectors;
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import static java.nio.charset.StandardCharsets.US_ASCII;
-
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.header.internals.RecordHeader;
 
-/** The id of the client's request that a thread works for. It travels in a Kafka header, and ends up in the logs. */
+/**
+ * The id of the client's request that a thread works for. It travels in a Kafka header, and ends up
+ * in the logs.
+ */
 public final class RequestIds {
   private static final String HEADER = "request-id";
   private static final Pattern FORM = Pattern.compile("[A-Za-z0-9._:,-]{1,1024}");
@@ -34,14 +37,20 @@ public final class RequestIds {
 
   /** For work on these records: the first few of their ids, with commas between them. */
   public static void setFrom(Stream<Headers> records) {
-    String ids = records.map(it -> it.lastHeader(HEADER))
-        .filter(it -> it != null && it.value() != null)
-        .map(it -> new String(it.value(), US_ASCII))
-        .distinct().limit(MAX_JOINED).collect(Collectors.joining(","));
+    String ids =
+        records
+            .map(it -> it.lastHeader(HEADER))
+            .filter(it -> it != null && it.value() != null)
+            .map(it -> new String(it.value(), US_ASCII))
+            .distinct()
+            .limit(MAX_JOINED)
+            .collect(Collectors.joining(","));
     set(Optional.of(ids).filter(FORM.asMatchPredicate()));
   }
 
   public static List<Header> headers() {
-    return current().stream().<Header>map(id -> new RecordHeader(HEADER, id.getBytes(US_ASCII))).toList();
+    return current().stream()
+        .<Header>map(id -> new RecordHeader(HEADER, id.getBytes(US_ASCII)))
+        .toList();
   }
 }

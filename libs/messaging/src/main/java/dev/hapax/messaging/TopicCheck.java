@@ -2,22 +2,21 @@ package dev.hapax.messaging;
 
 import static java.util.Objects.requireNonNull;
 
-import org.apache.kafka.clients.admin.Admin;
-import java.util.ArrayList;
+import dev.hapax.protocol.Refusal;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import java.util.Map;
 import java.util.Optional;
-import dev.hapax.protocol.Refusal;
-import org.apache.kafka.common.config.TopicConfig;
-import org.apache.kafka.clients.admin.TopicDescription;
-
+import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.Config;
 import org.apache.kafka.clients.admin.ConfigEntry;
+import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.common.config.TopicConfig;
 import org.apache.kafka.common.errors.AuthorizationException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Finds the settings of an existing Kafka under which Hapax would lose data. */
 public final class TopicCheck {
@@ -42,11 +41,13 @@ public final class TopicCheck {
     if (wantsReplicas) {
       check.broker();
     }
-    Refusal.require(check.faults.isEmpty(), "Kafka's settings are unsafe: " + String.join("; ", check.faults));
+    Refusal.require(
+        check.faults.isEmpty(), "Kafka's settings are unsafe: " + String.join("; ", check.faults));
   }
 
   private void topics(Topics topics) {
-    Map<String, TopicDescription> described = Waiting.get(admin.describeTopics(topics.names()).allTopicNames(), TIMEOUT, "Kafka");
+    Map<String, TopicDescription> described =
+        Waiting.get(admin.describeTopics(topics.names()).allTopicNames(), TIMEOUT, "Kafka");
     for (String name : topics.names()) {
       Config config = configOf(new ConfigResource(ConfigResource.Type.TOPIC, name));
       boolean isChangelog = name.endsWith("-changelog");
@@ -54,14 +55,22 @@ public final class TopicCheck {
       expect(name, config, TopicConfig.CLEANUP_POLICY_CONFIG, isChangelog ? "compact" : "delete");
       atLeast(name, config, TopicConfig.MAX_MESSAGE_BYTES_CONFIG, Kafka.MAX_RECORD_BYTES);
       if (isChangelog) {
-        atLeast(name, config, TopicConfig.DELETE_RETENTION_MS_CONFIG, (int) Topics.DELETIONS_KEPT.toMillis());
+        atLeast(
+            name,
+            config,
+            TopicConfig.DELETE_RETENTION_MS_CONFIG,
+            (int) Topics.DELETIONS_KEPT.toMillis());
       } else if (!name.endsWith(".replies")) {
         expect(name, config, TopicConfig.RETENTION_MS_CONFIG, "-1");
         expect(name, config, TopicConfig.RETENTION_BYTES_CONFIG, "-1");
       }
       if (wantsReplicas) {
         atLeast(name, config, TopicConfig.MIN_IN_SYNC_REPLICAS_CONFIG, SAFE_IN_SYNC);
-        int replicas = requireNonNull(described.get(name)).partitions().stream().mapToInt(it -> it.replicas().size()).min().orElse(0);
+        int replicas =
+            requireNonNull(described.get(name)).partitions().stream()
+                .mapToInt(it -> it.replicas().size())
+                .min()
+                .orElse(0);
         atLeast(name, "the replication factor", replicas, SAFE_REPLICAS);
       }
     }
@@ -69,15 +78,18 @@ public final class TopicCheck {
 
   /** Kafka's own topics decide which transactions have committed. */
   private void broker() {
-    String id = Waiting.get(admin.describeCluster().nodes(), TIMEOUT, "Kafka").iterator().next().idString();
+    String id =
+        Waiting.get(admin.describeCluster().nodes(), TIMEOUT, "Kafka").iterator().next().idString();
     Config config;
     try {
       config = configOf(new ConfigResource(ConfigResource.Type.BROKER, id));
     } catch (Refusal refusal) {
-      if (refusal.getCause() == null || !(refusal.getCause().getCause() instanceof AuthorizationException)) {
+      if (refusal.getCause() == null
+          || !(refusal.getCause().getCause() instanceof AuthorizationException)) {
         throw refusal;
       }
-      LOG.warn("This user may not read the brokers' settings, so the replicas of Kafka's own topics are not checked");
+      LOG.warn(
+          "This user may not read the brokers' settings, so the replicas of Kafka's own topics are not checked");
       return;
     }
     atLeast("broker " + id, config, "transaction.state.log.replication.factor", SAFE_REPLICAS);
@@ -87,12 +99,16 @@ public final class TopicCheck {
   }
 
   private Config configOf(ConfigResource resource) {
-    return requireNonNull(Waiting.get(admin.describeConfigs(List.of(resource)).all(), TIMEOUT, "Kafka").get(resource));
+    return requireNonNull(
+        Waiting.get(admin.describeConfigs(List.of(resource)).all(), TIMEOUT, "Kafka")
+            .get(resource));
   }
 
   private void expect(String where, Config config, String setting, String wanted) {
-    valueOf(config, setting).filter(it -> !it.equals(wanted))
-        .ifPresent(it -> faults.add("%s of %s is %s and must be %s".formatted(setting, where, it, wanted)));
+    valueOf(config, setting)
+        .filter(it -> !it.equals(wanted))
+        .ifPresent(it ->
+            faults.add("%s of %s is %s and must be %s".formatted(setting, where, it, wanted)));
   }
 
   private void atLeast(String where, Config config, String setting, int least) {

@@ -1,14 +1,5 @@
 package dev.hapax.messaging;
 
-import java.util.concurrent.atomic.AtomicReference;
-import java.util.stream.Collectors;
-import java.util.function.IntSupplier;
-import java.util.Optional;
-import java.util.Set;
-import java.util.stream.Stream;
-
-import org.apache.kafka.clients.admin.NewPartitions;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.hapax.protocol.Refusal;
@@ -17,8 +8,14 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.OptionalInt;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.IntSupplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.common.config.TopicConfig;
@@ -28,6 +25,7 @@ import org.apache.kafka.common.errors.TopicExistsException;
 public record Topics(int shards, int catalogPartitions) {
   public static final String SEGMENTS = "hapax.dedup.segments";
   public static final String CONTAINER_WRITERS = "hapax.dedup.writers";
+
   /** In a changelog, after compaction has seen them. */
   public static final Duration DELETIONS_KEPT = Duration.ofDays(1);
 
@@ -69,21 +67,28 @@ public record Topics(int shards, int catalogPartitions) {
     Map<String, Integer> counts = partitionCounts(admin, any.names());
     return counts.size() < any.names().size()
         ? Optional.empty()
-        : Optional.of(new Topics(fewest(counts, any.ofShards()), fewest(counts, any.catalog().topics())));
+        : Optional.of(
+            new Topics(fewest(counts, any.ofShards()), fewest(counts, any.catalog().topics())));
   }
 
   /** Makes those that are missing. The counts are asked for only where no topic tells them. */
-  public static Topics establish(Admin admin, IntSupplier shards, int catalogPartitions, short replicas, long diskBytes) {
+  public static Topics establish(
+      Admin admin, IntSupplier shards, int catalogPartitions, short replicas, long diskBytes) {
     String ofCatalog = new Topics(1, 1).catalog().commands();
     Map<String, Integer> counts = partitionCounts(admin, List.of(SEGMENTS, ofCatalog));
-    new Topics(counts.containsKey(SEGMENTS) ? counts.get(SEGMENTS) : shards.getAsInt(), counts.getOrDefault(ofCatalog, catalogPartitions))
+    new Topics(
+            counts.containsKey(SEGMENTS) ? counts.get(SEGMENTS) : shards.getAsInt(),
+            counts.getOrDefault(ofCatalog, catalogPartitions))
         .create(admin, replicas, diskBytes);
     // Another node may have come first, and not every broker knows of a new topic at once.
     var made = new AtomicReference<Topics>();
-    Waiting.until(() -> {
-      existing(admin).ifPresent(made::set);
-      return made.get() != null;
-    }, TIMEOUT, "the new topics");
+    Waiting.until(
+        () -> {
+          existing(admin).ifPresent(made::set);
+          return made.get() != null;
+        },
+        TIMEOUT,
+        "the new topics");
     return requireNonNull(made.get());
   }
 
@@ -96,11 +101,12 @@ public record Topics(int shards, int catalogPartitions) {
 
   private void growShards(Admin admin, int count) {
     Map<String, NewPartitions> growth = new HashMap<>();
-    partitionCounts(admin, ofShards()).forEach((topic, partitions) -> {
-      if (partitions < count) {
-        growth.put(topic, NewPartitions.increaseTo(count));
-      }
-    });
+    partitionCounts(admin, ofShards())
+        .forEach((topic, partitions) -> {
+          if (partitions < count) {
+            growth.put(topic, NewPartitions.increaseTo(count));
+          }
+        });
     if (!growth.isEmpty()) {
       Waiting.get(admin.createPartitions(growth).all(), TIMEOUT, "Kafka to add partitions");
     }
@@ -121,9 +127,15 @@ public record Topics(int shards, int catalogPartitions) {
   /** Leaves out those that do not exist. */
   private static Map<String, Integer> partitionCounts(Admin admin, List<String> topics) {
     Set<String> all = Waiting.get(admin.listTopics().names(), TIMEOUT, "Kafka");
-    return Waiting.get(admin.describeTopics(topics.stream().filter(all::contains).toList()).allTopicNames(), TIMEOUT, "Kafka")
-        .values().stream().collect(Collectors.toMap(TopicDescription::name, it -> it.partitions().size()));
+    return Waiting.get(
+            admin.describeTopics(topics.stream().filter(all::contains).toList()).allTopicNames(),
+            TIMEOUT,
+            "Kafka")
+        .values()
+        .stream()
+        .collect(Collectors.toMap(TopicDescription::name, it -> it.partitions().size()));
   }
+
   private void create(Admin admin, short replicas, long diskBytes) {
     // What Kafka keeps at rest must not crowd a small disk.
     int share = Math.clamp(diskBytes / 128, MIB, 64 * MIB);
@@ -150,7 +162,11 @@ public record Topics(int shards, int catalogPartitions) {
 
   private static void create(Admin admin, List<NewTopic> topics) {
     for (NewTopic topic : topics) {
-      topic.configs().put(TopicConfig.MIN_IN_SYNC_REPLICAS_CONFIG, Integer.toString(topic.replicationFactor() / 2 + 1));
+      topic
+          .configs()
+          .put(
+              TopicConfig.MIN_IN_SYNC_REPLICAS_CONFIG,
+              Integer.toString(topic.replicationFactor() / 2 + 1));
     }
     for (var made : admin.createTopics(topics).values().values()) {
       try {
@@ -201,8 +217,10 @@ public record Topics(int shards, int catalogPartitions) {
             Integer.toString(Kafka.MAX_RECORD_BYTES),
             TopicConfig.FILE_DELETE_DELAY_MS_CONFIG,
             "500",
-   TopicConfig.CLEANUP_POLICY_CONFIG, TopicConfig.CLEANUP_POLICY_DELETE,
-   TopicConfig.UNCLEAN_LEADER_ELECTION_ENABLE_CONFIG, "false",
+            TopicConfig.CLEANUP_POLICY_CONFIG,
+            TopicConfig.CLEANUP_POLICY_DELETE,
+            TopicConfig.UNCLEAN_LEADER_ELECTION_ENABLE_CONFIG,
+            "false",
             // Retention must not depend on the senders' clocks.
             TopicConfig.MESSAGE_TIMESTAMP_TYPE_CONFIG,
             "LogAppendTime"));

@@ -12,6 +12,7 @@ public final class Limits {
 
   /** Stands where a key's id would, before the subject of an OIDC token. */
   public static final String OIDC_PREFIX = "oidc:";
+
   public static final String BUCKET_NAME = "[a-z0-9][a-z0-9._-]{0,62}";
   public static final String BUCKET_NAME_RULE =
       "a bucket name has 1 to 63 of a-z, 0-9, '.', '_' and '-', and starts with a letter or digit";

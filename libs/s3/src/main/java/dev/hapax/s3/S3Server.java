@@ -1,9 +1,5 @@
 package dev.hapax.s3;
 
-import javax.net.ssl.KeyManager;
-import java.util.Optional;
-import dev.hapax.s3.store.Store;
-
 import dev.hapax.http.Exchange;
 import dev.hapax.http.HttpDates;
 import dev.hapax.http.Serving;
@@ -24,6 +20,7 @@ import dev.hapax.s3.object.UploadListings;
 import dev.hapax.s3.object.VersionOperations;
 import dev.hapax.s3.object.WriteOperations;
 import dev.hapax.s3.store.AccessKeys;
+import dev.hapax.s3.store.Store;
 import dev.hapax.s3.wire.S3Error;
 import dev.hapax.s3.wire.S3Request;
 import dev.hapax.s3.wire.Unsupported;
@@ -34,9 +31,11 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.ThreadLocalRandom;
+import javax.net.ssl.KeyManager;
 import reactor.netty.DisposableServer;
 import reactor.netty.http.server.HttpServer;
 
@@ -67,7 +66,8 @@ public final class S3Server implements AutoCloseable {
 
   /** A host of the form BUCKET.DOMAIN, for one of the domains, names a bucket. */
   public S3Server(
-      InetSocketAddress address, Optional<KeyManager> tls,
+      InetSocketAddress address,
+      Optional<KeyManager> tls,
       List<String> domains,
       AccessKeys keys,
       Clock clock,
@@ -161,7 +161,8 @@ public final class S3Server implements AutoCloseable {
 
     private void admit(S3Request request, Store store) {
       // A host name may have given it, which the path then lacks.
-      exchange.note("bucket", request.bucket().substring(0, Math.min(request.bucket().length(), 64)));
+      exchange.note(
+          "bucket", request.bucket().substring(0, Math.min(request.bucket().length(), 64)));
       store.admission().accept(exchange);
       keep(CorsRules.headersFor(request, store));
     }

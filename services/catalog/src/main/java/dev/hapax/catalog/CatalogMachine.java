@@ -1,7 +1,5 @@
 package dev.hapax.catalog;
 
-import java.util.Optional;
-
 import com.google.protobuf.ByteString;
 import dev.hapax.messaging.state.State;
 import dev.hapax.messaging.state.StateMachine;
@@ -12,6 +10,7 @@ import dev.hapax.protocol.catalog.CatalogReply;
 import dev.hapax.protocol.catalog.Partition;
 import dev.hapax.protocol.catalog.Records;
 import dev.hapax.protocol.failure.Reason;
+import java.util.Optional;
 import java.util.Set;
 
 /** The commands of one catalog partition. Each checks everything before it changes anything. */
@@ -79,7 +78,8 @@ public final class CatalogMachine implements StateMachine {
   private CatalogReply.Builder run(CatalogCommand command) {
     CatalogReply.Builder reply = CatalogReply.newBuilder();
     var moment = new Locks.Moment(command.getNowMillis(), command.getBypass());
-    tenantWhoseBytesMayChange(command).ifPresent(id -> Meters.advance(state, id, command.getNowMillis()));
+    tenantWhoseBytesMayChange(command)
+        .ifPresent(id -> Meters.advance(state, id, command.getNowMillis()));
     switch (command.getCommandCase()) {
       case CHANGE_TENANT -> tenants.change(command.getChangeTenant());
       case ADD_TRAFFIC -> Meters.add(state, command.getAddTraffic());

@@ -1,15 +1,14 @@
 package dev.hapax.catalog;
 
-import picocli.CommandLine.Command;
-import java.io.IOException;
-import dev.hapax.messaging.Kafka;
 import dev.hapax.host.KafkaFlags;
-import picocli.CommandLine.Option;
-import dev.hapax.messaging.streams.PartitionedService;
 import dev.hapax.host.Program;
 import dev.hapax.host.StateFlags;
-
+import dev.hapax.messaging.Kafka;
+import dev.hapax.messaging.streams.PartitionedService;
+import java.io.IOException;
+import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 
 /** The catalog as a program of its own. */
 @Command(name = "hapax catalog", description = "Runs a node of a cluster's catalog.")
@@ -32,7 +31,8 @@ public final class CatalogProgram extends Program {
   protected void start() throws IOException {
     Kafka kafka = kafkaFlags.clients(-1);
     PartitionedService.Node node = state.node(node());
-    PartitionedService catalog = parts.keep(CatalogService.start(kafka, kafkaFlags.awaitTopics(kafka), node));
+    PartitionedService catalog =
+        parts.keep(CatalogService.start(kafka, kafkaFlags.awaitTopics(kafka), node));
     catalog.reportTo(metrics);
     serve(port, catalog::query);
     readyWhen(catalog::isReady);

@@ -1,19 +1,17 @@
 package dev.hapax.catalog;
 
-import dev.hapax.protocol.catalog.Tenant;
-
-import dev.hapax.protocol.catalog.Account;
-
 import com.google.protobuf.ByteString;
 import dev.hapax.messaging.state.StateView;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Format;
 import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.catalog.Account;
 import dev.hapax.protocol.catalog.Bucket;
 import dev.hapax.protocol.catalog.CatalogQuery;
 import dev.hapax.protocol.catalog.CatalogResult;
 import dev.hapax.protocol.catalog.Partition;
+import dev.hapax.protocol.catalog.Tenant;
 import dev.hapax.protocol.failure.Reason;
 import dev.hapax.protocol.jobs.DamagedObjects;
 import dev.hapax.protocol.recipe.ObjectName;
@@ -93,12 +91,17 @@ public final class CatalogQueries {
     return Format.CATALOG_RESULT.encode(result.build());
   }
 
-  private static void accounts(StateView state, CatalogQuery.ListAccounts query, CatalogResult.Builder result) {
-    for (Tenant tenant : CatalogTables.TENANT_NAMES.page(state, ByteString.EMPTY, query.getFrom(), query.getLimit()).values()) {
-      result.addAccounts(Account.newBuilder()
-          .setTenant(tenant)
-          .setUsage(CatalogTables.usage(state, tenant.getId()))
-          .setMeter(Meters.read(state, tenant.getId(), query.getNowMillis())));
+  private static void accounts(
+      StateView state, CatalogQuery.ListAccounts query, CatalogResult.Builder result) {
+    for (Tenant tenant :
+        CatalogTables.TENANT_NAMES
+            .page(state, ByteString.EMPTY, query.getFrom(), query.getLimit())
+            .values()) {
+      result.addAccounts(
+          Account.newBuilder()
+              .setTenant(tenant)
+              .setUsage(CatalogTables.usage(state, tenant.getId()))
+              .setMeter(Meters.read(state, tenant.getId(), query.getNowMillis())));
     }
   }
 

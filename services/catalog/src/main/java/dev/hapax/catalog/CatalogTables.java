@@ -1,7 +1,5 @@
 package dev.hapax.catalog;
 
-import dev.hapax.protocol.catalog.Meter;
-
 import com.google.protobuf.ByteString;
 import dev.hapax.messaging.state.State;
 import dev.hapax.messaging.state.StateView;
@@ -15,6 +13,7 @@ import dev.hapax.protocol.calls.None;
 import dev.hapax.protocol.catalog.Bucket;
 import dev.hapax.protocol.catalog.Credential;
 import dev.hapax.protocol.catalog.Hold;
+import dev.hapax.protocol.catalog.Meter;
 import dev.hapax.protocol.catalog.Multipart;
 import dev.hapax.protocol.catalog.Partition;
 import dev.hapax.protocol.catalog.Purge;

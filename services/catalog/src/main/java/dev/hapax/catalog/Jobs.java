@@ -1,7 +1,5 @@
 package dev.hapax.catalog;
 
-import dev.hapax.protocol.jobs.Layout;
-
 import com.google.protobuf.ByteString;
 import dev.hapax.messaging.state.State;
 import dev.hapax.messaging.state.StateView;
@@ -13,6 +11,7 @@ import dev.hapax.protocol.failure.Reason;
 import dev.hapax.protocol.jobs.DamagedObjects;
 import dev.hapax.protocol.jobs.Job;
 import dev.hapax.protocol.jobs.JobCommand;
+import dev.hapax.protocol.jobs.Layout;
 import dev.hapax.protocol.jobs.Ledger;
 import dev.hapax.protocol.jobs.Node;
 import java.time.Duration;
@@ -135,7 +134,8 @@ final class Jobs {
     }
     int splittingTo = CatalogTables.ledger(state).getLayout().getNext();
     if (splittingTo != 0 && kind != Job.Kind.SPLIT && ON_CONTAINERS.contains(kind)) {
-      throw new Refusal(Reason.BUSY, "the split into " + splittingTo + " shards has to finish first");
+      throw new Refusal(
+          Reason.BUSY, "the split into " + splittingTo + " shards has to finish first");
     }
     requireCollectionOnFor(kind);
   }

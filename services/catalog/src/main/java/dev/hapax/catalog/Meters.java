@@ -1,17 +1,22 @@
 package dev.hapax.catalog;
 
 import com.google.protobuf.ByteString;
-import dev.hapax.protocol.catalog.CatalogCommand;
-import dev.hapax.protocol.catalog.Meter;
 import dev.hapax.messaging.state.State;
 import dev.hapax.messaging.state.StateView;
+import dev.hapax.protocol.catalog.CatalogCommand;
+import dev.hapax.protocol.catalog.Meter;
 import dev.hapax.protocol.catalog.Usage;
 
-/** What tenants have used, for billing. The meters are never reset: a period's use is the difference of two readings. */
+/**
+ * What tenants have used, for billing. The meters are never reset: a period's use is the difference
+ * of two readings.
+ */
 final class Meters {
   private static final double MILLIS_PER_HOUR = 3_600_000;
 
-  /** Spares a busy tenant a write for each object. A change so counts from up to this much earlier. */
+  /**
+   * Spares a busy tenant a write for each object. A change so counts from up to this much earlier.
+   */
   private static final long RESOLUTION_MILLIS = 1000;
 
   private Meters() {}
@@ -23,16 +28,22 @@ final class Meters {
       return meter;
     }
     Usage usage = CatalogTables.usage(state, tenantId);
-    double hours = meter.getCountedMillis() == 0 ? 0 : (nowMillis - meter.getCountedMillis()) / MILLIS_PER_HOUR;
+    double hours =
+        meter.getCountedMillis() == 0
+            ? 0
+            : (nowMillis - meter.getCountedMillis()) / MILLIS_PER_HOUR;
     return meter.toBuilder()
-        .setByteHours(meter.getByteHours() + hours * (double) (usage.getLogicalBytes() + usage.getPartBytes()))
+        .setByteHours(
+            meter.getByteHours()
+                + hours * (double) (usage.getLogicalBytes() + usage.getPartBytes()))
         .setCountedMillis(nowMillis)
         .build();
   }
 
   /** Before the tenant's bytes change. */
   static void advance(State state, ByteString tenantId, long nowMillis) {
-    if (nowMillis - stored(state, tenantId).getCountedMillis() >= RESOLUTION_MILLIS && exists(state, tenantId)) {
+    if (nowMillis - stored(state, tenantId).getCountedMillis() >= RESOLUTION_MILLIS
+        && exists(state, tenantId)) {
       CatalogTables.METERS.put(state, tenantId, read(state, tenantId, nowMillis));
     }
   }
@@ -42,11 +53,14 @@ final class Meters {
       if (exists(state, entry.getTenantId())) {
         Meter meter = stored(state, entry.getTenantId());
         Meter more = entry.getTraffic();
-        CatalogTables.METERS.put(state, entry.getTenantId(), meter.toBuilder()
-            .setRequests(meter.getRequests() + more.getRequests())
-            .setBytesIn(meter.getBytesIn() + more.getBytesIn())
-            .setBytesOut(meter.getBytesOut() + more.getBytesOut())
-            .build());
+        CatalogTables.METERS.put(
+            state,
+            entry.getTenantId(),
+            meter.toBuilder()
+                .setRequests(meter.getRequests() + more.getRequests())
+                .setBytesIn(meter.getBytesIn() + more.getBytesIn())
+                .setBytesOut(meter.getBytesOut() + more.getBytesOut())
+                .build());
       }
     }
   }

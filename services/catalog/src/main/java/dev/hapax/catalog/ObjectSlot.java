@@ -71,7 +71,9 @@ record ObjectSlot(StateView state, ObjectName name, Bucket bucket, Optional<Reci
         && !isPart()
         && replaced().filter(it -> !it.getStanding().getMarker()).isEmpty()
         && CatalogTables.usage(state, tenant.getId()).getObjects() >= tenant.getQuotaObjects()) {
-      throw new Refusal(Reason.QUOTA_EXCEEDED, "the quota of " + tenant.getQuotaObjects() + " objects is used up");
+      throw new Refusal(
+          Reason.QUOTA_EXCEEDED,
+          "the quota of " + tenant.getQuotaObjects() + " objects is used up");
     }
     if (!tenant.hasQuotaBytes()) {
       return OptionalLong.empty();

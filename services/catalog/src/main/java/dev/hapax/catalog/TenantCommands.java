@@ -1,13 +1,10 @@
 package dev.hapax.catalog;
 
-import dev.hapax.protocol.Limits;
-import java.util.Set;
-
-import com.google.protobuf.Descriptors;
-
 import com.google.protobuf.ByteString;
+import com.google.protobuf.Descriptors;
 import dev.hapax.messaging.state.State;
 import dev.hapax.messaging.state.Table;
+import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.catalog.CatalogCommand;
 import dev.hapax.protocol.catalog.Credential;
@@ -15,14 +12,20 @@ import dev.hapax.protocol.catalog.Tenant;
 import dev.hapax.protocol.catalog.Zone;
 import dev.hapax.protocol.failure.Reason;
 import java.util.Optional;
+import java.util.Set;
 
 /** The commands on zones, tenants and credentials. */
 final class TenantCommands {
   static final int MAX_KEYS = 1000;
 
-  private static final Set<Integer> CHANGEABLE = Set.of(
-      Tenant.QUOTA_BYTES_FIELD_NUMBER, Tenant.QUOTA_OBJECTS_FIELD_NUMBER, Tenant.REQUESTS_PER_SECOND_FIELD_NUMBER,
-      Tenant.BYTES_PER_SECOND_FIELD_NUMBER, Tenant.CONCURRENT_REQUESTS_FIELD_NUMBER, Tenant.SUSPENDED_FIELD_NUMBER);
+  private static final Set<Integer> CHANGEABLE =
+      Set.of(
+          Tenant.QUOTA_BYTES_FIELD_NUMBER,
+          Tenant.QUOTA_OBJECTS_FIELD_NUMBER,
+          Tenant.REQUESTS_PER_SECOND_FIELD_NUMBER,
+          Tenant.BYTES_PER_SECOND_FIELD_NUMBER,
+          Tenant.CONCURRENT_REQUESTS_FIELD_NUMBER,
+          Tenant.SUSPENDED_FIELD_NUMBER);
 
   private final State state;
   private final Purges purges;
@@ -80,7 +83,10 @@ final class TenantCommands {
     for (int number : command.getFieldNumbersList()) {
       Refusal.require(CHANGEABLE.contains(number), "that field of a tenant cannot be changed");
       Descriptors.FieldDescriptor field = Tenant.getDescriptor().findFieldByNumber(number);
-      tenant = given.hasField(field) ? tenant.setField(field, given.getField(field)) : tenant.clearField(field);
+      tenant =
+          given.hasField(field)
+              ? tenant.setField(field, given.getField(field))
+              : tenant.clearField(field);
     }
     keep(tenant.build());
   }
@@ -132,7 +138,8 @@ final class TenantCommands {
   }
 
   private void requireStanding(String keyId) {
-    if (!keyId.startsWith(Limits.OIDC_PREFIX) && CatalogTables.CREDENTIALS.find(state, CatalogTables.text(keyId)).isEmpty()) {
+    if (!keyId.startsWith(Limits.OIDC_PREFIX)
+        && CatalogTables.CREDENTIALS.find(state, CatalogTables.text(keyId)).isEmpty()) {
       throw new Refusal(Reason.UNAUTHENTICATED, "the key has been revoked");
     }
   }

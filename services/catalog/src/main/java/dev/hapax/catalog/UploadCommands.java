@@ -164,7 +164,8 @@ final class UploadCommands {
     return abandoned;
   }
 
-  private boolean expireUpload(CatalogCommand.Expire command, ByteString key, ByteString value, long nowMillis) {
+  private boolean expireUpload(
+      CatalogCommand.Expire command, ByteString key, ByteString value, long nowMillis) {
     Multipart upload = Format.MULTIPART.decode(value, Multipart.parser());
     ByteString uploadKey = key.substring(1);
     // A forgotten tenant's uploads are being purged, and its usage is gone.

@@ -1,30 +1,29 @@
 package dev.hapax.dedup;
 
-import dev.hapax.messaging.rpc.AnyReplica;
-import java.util.ArrayList;
-import dev.hapax.host.BlobFlags;
 import com.google.protobuf.ByteString;
-import dev.hapax.protocol.Bytes;
-import java.time.Clock;
-import picocli.CommandLine.Command;
+import dev.hapax.bridge.KeymgrClient;
+import dev.hapax.crypto.Key;
+import dev.hapax.dedup.shard.ShardMachine;
+import dev.hapax.host.BlobFlags;
 import dev.hapax.host.EnclaveFlags;
 import dev.hapax.host.Enclaves;
-import java.io.IOException;
-import dev.hapax.messaging.Kafka;
 import dev.hapax.host.KafkaFlags;
-import dev.hapax.crypto.Key;
-import dev.hapax.bridge.KeymgrClient;
-import java.util.List;
-import picocli.CommandLine.Option;
-import dev.hapax.messaging.streams.PartitionedService;
 import dev.hapax.host.Program;
-import dev.hapax.protocol.keys.Role;
-import dev.hapax.dedup.shard.ShardMachine;
 import dev.hapax.host.StateFlags;
-import dev.hapax.messaging.Topics;
 import dev.hapax.host.WatchedBlobStore;
-
+import dev.hapax.messaging.Kafka;
+import dev.hapax.messaging.Topics;
+import dev.hapax.messaging.rpc.AnyReplica;
+import dev.hapax.messaging.streams.PartitionedService;
+import dev.hapax.protocol.Bytes;
+import dev.hapax.protocol.keys.Role;
+import java.io.IOException;
+import java.time.Clock;
+import java.util.ArrayList;
+import java.util.List;
+import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 
 /** Dedup as a program of its own. */
 @Command(name = "hapax dedup", description = "Runs a node of a cluster's dedup pool.")
@@ -32,7 +31,12 @@ public final class DedupProgram extends Program {
   @Option(names = "--port", paramLabel = "N", description = "For the other services.")
   private int port = 7102;
 
-  @Option(names = "--keymgr", required = true, split = ",", paramLabel = "HOST:PORT", description = "Its nodes.")
+  @Option(
+      names = "--keymgr",
+      required = true,
+      split = ",",
+      paramLabel = "HOST:PORT",
+      description = "Its nodes.")
   private List<String> keymgrs = new ArrayList<>();
 
   @Mixin private StateFlags state = new StateFlags();
@@ -56,12 +60,22 @@ public final class DedupProgram extends Program {
     var keymgr = new KeymgrClient(new AnyReplica(peers("keymgr", keymgrs, "--keymgr")));
     PartitionedService.Node node = state.node(node());
     // It seals nothing.
-    Enclaves enclaves = parts.keep(new Enclaves(enclave.choice(), List.of(Role.DEDUP), Bytes.random(Key.BYTES), metrics));
+    Enclaves enclaves =
+        parts.keep(
+            new Enclaves(enclave.choice(), List.of(Role.DEDUP), Bytes.random(Key.BYTES), metrics));
     WatchedBlobStore blobs = blobFlags.open(parts, metrics, /* holdsKeys= */ false);
     Topics topics = kafkaFlags.awaitTopics(kafka);
     Enclaves.Hosted hosted = enclaves.get(Role.DEDUP, blobs);
-    var shared = new ShardMachine.Shared(hosted.client(), hosted.courier(keymgr, ByteString.EMPTY), topics.shards(), sizes, Clock.systemUTC(), metrics);
-    DedupService dedup = parts.keep(new DedupService(kafka, topics, node, shared, blobs, blobs::isUp, blobs.room()));
+    var shared =
+        new ShardMachine.Shared(
+            hosted.client(),
+            hosted.courier(keymgr, ByteString.EMPTY),
+            topics.shards(),
+            sizes,
+            Clock.systemUTC(),
+            metrics);
+    DedupService dedup =
+        parts.keep(new DedupService(kafka, topics, node, shared, blobs, blobs::isUp, blobs.room()));
     dedup.reportTo(metrics);
     serve(port, dedup::query);
     readyWhen(() -> dedup.isReady() && blobs.isUp());

@@ -1,8 +1,5 @@
 package dev.hapax.dedup;
 
-import java.util.function.BooleanSupplier;
-import io.micrometer.core.instrument.MeterRegistry;
-
 import dev.hapax.blobstore.BlobStore;
 import dev.hapax.blobstore.Room;
 import dev.hapax.dedup.container.ContainerWriter;
@@ -12,7 +9,9 @@ import dev.hapax.messaging.Kafka;
 import dev.hapax.messaging.LogTrimmer;
 import dev.hapax.messaging.Topics;
 import dev.hapax.messaging.streams.PartitionedService;
+import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
+import java.util.function.BooleanSupplier;
 import org.apache.kafka.clients.admin.Admin;
 
 /** A node of the dedup pool: its shards, and the writer of their containers. */
@@ -28,7 +27,8 @@ public final class DedupService implements AutoCloseable {
       PartitionedService.Node node,
       ShardMachine.Shared shared,
       BlobStore blobs,
-      BooleanSupplier blobsAreUp, Room room) {
+      BooleanSupplier blobsAreUp,
+      Room room) {
     shards =
         new PartitionedService(
             kafka,
@@ -37,7 +37,8 @@ public final class DedupService implements AutoCloseable {
             (shard, state) -> new ShardMachine(shared, shard, state),
             new ShardQueries(new ShardUpkeep(shared.keys(), blobs, room))::answer);
     writer =
-        new ContainerWriter(kafka, topics.dedup(), node, blobs, blobsAreUp, shared.metrics().registry());
+        new ContainerWriter(
+            kafka, topics.dedup(), node, blobs, blobsAreUp, shared.metrics().registry());
     admin = kafka.admin();
     trimmer = new LogTrimmer(admin, Topics.CONTAINER_WRITERS, node.trimPeriod());
   }

@@ -1,9 +1,8 @@
 package dev.hapax.dedup;
 
-import dev.hapax.dedup.shard.Shares;
-
 import com.google.protobuf.ByteString;
 import dev.hapax.dedup.shard.ShardTables;
+import dev.hapax.dedup.shard.Shares;
 import dev.hapax.dedup.upkeep.ShardUpkeep;
 import dev.hapax.messaging.state.StateView;
 import dev.hapax.protocol.Bytes;
@@ -45,9 +44,10 @@ public final class ShardQueries {
 
   private static void locate(StateView state, ShardQuery.Locate query, ShardResult.Builder result) {
     for (ByteString id : query.getSegmentIdsList()) {
-      SegmentRecord record = query.getMayBeMissing()
-          ? ShardTables.SEGMENTS.find(state, id).orElse(SegmentRecord.getDefaultInstance())
-          : segment(state, id);
+      SegmentRecord record =
+          query.getMayBeMissing()
+              ? ShardTables.SEGMENTS.find(state, id).orElse(SegmentRecord.getDefaultInstance())
+              : segment(state, id);
       result.addLocations(record.getLocation());
     }
   }

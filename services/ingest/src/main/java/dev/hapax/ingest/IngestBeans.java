@@ -1,13 +1,5 @@
 package dev.hapax.ingest;
 
-import dev.hapax.ingest.tenancy.Admission;
-import dev.hapax.ingest.tenancy.AuditLog;
-import dev.hapax.ingest.status.ClusterGauges;
-import dev.hapax.ingest.http.Requests;
-import dev.hapax.ingest.split.SplitRoutes;
-import dev.hapax.ingest.split.Splitter;
-import dev.hapax.ingest.tenancy.TenancyRoutes;
-
 import dev.hapax.ingest.admin.AccountRoutes;
 import dev.hapax.ingest.admin.Accounts;
 import dev.hapax.ingest.admin.KeyRotation;
@@ -34,6 +26,7 @@ import dev.hapax.ingest.download.Downloader;
 import dev.hapax.ingest.download.SegmentFetcher;
 import dev.hapax.ingest.expiry.LifecycleJob;
 import dev.hapax.ingest.http.HttpFront;
+import dev.hapax.ingest.http.Requests;
 import dev.hapax.ingest.http.Router;
 import dev.hapax.ingest.jobs.JobAnswers;
 import dev.hapax.ingest.jobs.JobBook;
@@ -49,11 +42,16 @@ import dev.hapax.ingest.repair.ShardWork;
 import dev.hapax.ingest.s3.ClusterKeys;
 import dev.hapax.ingest.s3.S3Watch;
 import dev.hapax.ingest.sealed.SessionRoutes;
+import dev.hapax.ingest.split.SplitRoutes;
+import dev.hapax.ingest.split.Splitter;
+import dev.hapax.ingest.status.ClusterGauges;
 import dev.hapax.ingest.status.StatusRoutes;
+import dev.hapax.ingest.tenancy.Admission;
+import dev.hapax.ingest.tenancy.AuditLog;
+import dev.hapax.ingest.tenancy.TenancyRoutes;
 import dev.hapax.ingest.transfer.TransferLimits;
 import dev.hapax.ingest.upload.Uploader;
 import dev.hapax.s3.S3Server;
-import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Clock;
 import org.springframework.boot.SpringBootConfiguration;
 import org.springframework.boot.web.server.reactive.ReactiveWebServerFactory;
@@ -101,7 +99,14 @@ import org.springframework.context.annotation.Import;
   StatsRoutes.class,
   OwnerRoutes.class,
   SessionRoutes.class,
-  Splitter.class, SplitRoutes.class, Admission.class, TenancyRoutes.class, ClusterGauges.class, Requests.class, S3Watch.class, Router.class,
+  Splitter.class,
+  SplitRoutes.class,
+  Admission.class,
+  TenancyRoutes.class,
+  ClusterGauges.class,
+  Requests.class,
+  S3Watch.class,
+  Router.class,
   HttpFront.class
 })
 class IngestBeans {
@@ -117,7 +122,10 @@ class IngestBeans {
 
   @Bean
   Authenticator authenticator(
-      IngestService.Settings settings, IngestService.Host host, Cluster cluster, CatalogClient catalog) {
+      IngestService.Settings settings,
+      IngestService.Host host,
+      Cluster cluster,
+      CatalogClient catalog) {
     return new Authenticator(catalog, cluster, host.adminTokenHash(), settings.oidc());
   }
 

@@ -1,79 +1,109 @@
 package dev.hapax.ingest;
 
-import dev.hapax.messaging.rpc.AnyReplica;
-import java.util.ArrayList;
-import dev.hapax.host.BlobFlags;
 import com.google.protobuf.ByteString;
-import dev.hapax.protocol.Bytes;
-import dev.hapax.ingest.checkpoint.CheckpointStore;
-import dev.hapax.ingest.cluster.Cluster;
-import picocli.CommandLine.Command;
-import dev.hapax.messaging.CommandSender;
-import java.time.Duration;
+import dev.hapax.bridge.KeymgrClient;
+import dev.hapax.crypto.Key;
+import dev.hapax.host.BlobFlags;
 import dev.hapax.host.EnclaveFlags;
 import dev.hapax.host.Enclaves;
-import java.io.IOException;
-import dev.hapax.messaging.Kafka;
 import dev.hapax.host.KafkaFlags;
-import dev.hapax.crypto.Key;
-import dev.hapax.bridge.KeymgrClient;
-import dev.hapax.protocol.Limits;
-import java.util.List;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import picocli.CommandLine.Option;
-import java.util.Optional;
-import java.nio.file.Path;
-import dev.hapax.messaging.rpc.Peers;
 import dev.hapax.host.Program;
 import dev.hapax.host.Quantities;
-import dev.hapax.messaging.rpc.QueryClient;
-import dev.hapax.protocol.failure.Reason;
-import dev.hapax.protocol.Refusal;
-import dev.hapax.protocol.keys.Role;
 import dev.hapax.host.SecretFile;
+import dev.hapax.host.WatchedBlobStore;
+import dev.hapax.ingest.checkpoint.CheckpointStore;
+import dev.hapax.ingest.cluster.Cluster;
 import dev.hapax.ingest.status.StatusRoutes;
+import dev.hapax.messaging.CommandSender;
+import dev.hapax.messaging.Kafka;
 import dev.hapax.messaging.Time;
 import dev.hapax.messaging.Topics;
-import dev.hapax.host.WatchedBlobStore;
-
+import dev.hapax.messaging.rpc.AnyReplica;
+import dev.hapax.messaging.rpc.Peers;
+import dev.hapax.messaging.rpc.QueryClient;
+import dev.hapax.protocol.Bytes;
+import dev.hapax.protocol.Limits;
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.failure.Reason;
 import dev.hapax.protocol.jobs.Node;
-import org.apache.kafka.clients.admin.Admin;
+import dev.hapax.protocol.keys.Role;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 
 /** Ingest as a program of its own. It also makes a new cluster's topics. */
 @Command(name = "hapax ingest", description = "Runs an ingest node of a cluster.")
 public final class IngestProgram extends Program {
   private static final Logger LOG = LoggerFactory.getLogger(IngestProgram.class);
 
-  @Option(names = "--dedup", required = true, split = ",", paramLabel = "HOST:PORT", description = "Its nodes.")
+  @Option(
+      names = "--dedup",
+      required = true,
+      split = ",",
+      paramLabel = "HOST:PORT",
+      description = "Its nodes.")
   private List<String> dedups = new ArrayList<>();
 
-  @Option(names = "--catalog", required = true, split = ",", paramLabel = "HOST:PORT", description = "Its nodes.")
+  @Option(
+      names = "--catalog",
+      required = true,
+      split = ",",
+      paramLabel = "HOST:PORT",
+      description = "Its nodes.")
   private List<String> catalogs = new ArrayList<>();
 
-  @Option(names = "--keymgr", required = true, split = ",", paramLabel = "HOST:PORT", description = "Its nodes.")
+  @Option(
+      names = "--keymgr",
+      required = true,
+      split = ",",
+      paramLabel = "HOST:PORT",
+      description = "Its nodes.")
   private List<String> keymgrs = new ArrayList<>();
 
-  @Option(names = "--admin-token-file", required = true, paramLabel = "FILE", description = "The operator's bearer token.")
+  @Option(
+      names = "--admin-token-file",
+      required = true,
+      paramLabel = "FILE",
+      description = "The operator's bearer token.")
   private Path adminToken = Path.of("");
 
-  @Option(names = "--ingest-credential-file", required = true, paramLabel = "FILE", description = "What keymgr admits this enclave by.")
+  @Option(
+      names = "--ingest-credential-file",
+      required = true,
+      paramLabel = "FILE",
+      description = "What keymgr admits this enclave by.")
   private Path ingestCredential = Path.of("");
 
   @Option(names = "--shards", paramLabel = "N", description = "For a new cluster: 1 to 256.")
   private int shards = 4;
 
-  @Option(names = "--catalog-partitions", paramLabel = "N", description = "For a new cluster: 1 to 256. It never changes.")
+  @Option(
+      names = "--catalog-partitions",
+      paramLabel = "N",
+      description = "For a new cluster: 1 to 256. It never changes.")
   private int catalogPartitions = 4;
 
   @Option(names = "--kafka-replicas", paramLabel = "N", description = "For a new cluster's topics.")
   private int replicas = 3;
 
-  @Option(names = "--drain-delay", paramLabel = "TIME", description = "How long it serves on after SIGTERM has made it unready.")
+  @Option(
+      names = "--drain-delay",
+      paramLabel = "TIME",
+      description = "How long it serves on after SIGTERM has made it unready.")
   private String drainDelay = "5s";
 
-  @Option(names = "--drain-timeout", paramLabel = "TIME", description = "How long it then waits for running requests.")
+  @Option(
+      names = "--drain-timeout",
+      paramLabel = "TIME",
+      description = "How long it then waits for running requests.")
   private String drainTimeout = "60s";
 
   @Mixin private IngestFlags flags = new IngestFlags();
@@ -92,16 +122,24 @@ public final class IngestProgram extends Program {
   @Override
   protected void start() throws IOException {
     Refusal.require(shards >= 1 && shards <= Limits.SLOTS, "--shards must be from 1 to 256");
-    Refusal.require(catalogPartitions >= 1 && catalogPartitions <= 256, "--catalog-partitions must be from 1 to 256");
+    Refusal.require(
+        catalogPartitions >= 1 && catalogPartitions <= 256,
+        "--catalog-partitions must be from 1 to 256");
     Duration delay = Quantities.duration(drainDelay, "--drain-delay");
     Duration limit = Quantities.duration(drainTimeout, "--drain-timeout");
     IngestService.Settings settings = flags.settings(host());
     settings.requireFreePorts();
-    var self = new IngestService.Host(Bytes.sha256(SecretFile.readStrong(adminToken, "--admin-token-file")), this::isReady, /* isAlone= */ false);
+    var self =
+        new IngestService.Host(
+            Bytes.sha256(SecretFile.readStrong(adminToken, "--admin-token-file")),
+            this::isReady,
+            /* isAlone= */ false);
     ByteString credential = SecretFile.readStrong(ingestCredential, "--ingest-credential-file");
     Kafka kafka = kafkaFlags.clients(replicas);
     // It seals nothing.
-    Enclaves enclaves = parts.keep(new Enclaves(enclave.choice(), List.of(Role.INGEST), Bytes.random(Key.BYTES), metrics));
+    Enclaves enclaves =
+        parts.keep(
+            new Enclaves(enclave.choice(), List.of(Role.INGEST), Bytes.random(Key.BYTES), metrics));
     WatchedBlobStore blobs = blobFlags.open(parts, metrics, /* holdsKeys= */ false);
     Cluster cluster = reach(kafka, blobs, enclaves.get(Role.INGEST, blobs), credential, settings);
 
@@ -115,26 +153,52 @@ public final class IngestProgram extends Program {
     }
     patiently("the root key", cluster.keymgr()::requireClusterId);
     if (!serves) {
-      patiently("the restore", () -> Optional.of(ingest.restorer().isEstablished()).filter(it -> it)
-          .orElseThrow(() -> new Refusal(Reason.NOT_READY, "the bucket holds data that this catalog lacks: run hapax admin restore")));
+      patiently(
+          "the restore",
+          () ->
+              Optional.of(ingest.restorer().isEstablished())
+                  .filter(it -> it)
+                  .orElseThrow(() ->
+                      new Refusal(
+                          Reason.NOT_READY,
+                          "the bucket holds data that this catalog lacks: run hapax admin restore")));
     }
-    patiently("the first checkpoint", () -> {
-      ingest.startSchedule();
-      return ingest;
-    });
+    patiently(
+        "the first checkpoint",
+        () -> {
+          ingest.startSchedule();
+          return ingest;
+        });
   }
 
-  private Cluster reach(Kafka kafka, WatchedBlobStore blobs, Enclaves.Hosted hosted, ByteString credential, IngestService.Settings settings) {
+  private Cluster reach(
+      Kafka kafka,
+      WatchedBlobStore blobs,
+      Enclaves.Hosted hosted,
+      ByteString credential,
+      IngestService.Settings settings) {
     var keymgr = new KeymgrClient(new AnyReplica(peers("keymgr", keymgrs, "--keymgr")));
     Peers catalog = peers("catalog", catalogs, "--catalog");
     Peers dedup = peers("dedup", dedups, "--dedup");
-    Topics topics = kafkaFlags.establishTopics(kafka, () -> CheckpointStore.shardsIn(blobs).orElse(shards), catalogPartitions);
+    Topics topics =
+        kafkaFlags.establishTopics(
+            kafka, () -> CheckpointStore.shardsIn(blobs).orElse(shards), catalogPartitions);
     return new Cluster(
         Node.newBuilder().setName(node()).setRun(Bytes.randomId()).build(),
         topics,
         count -> topics.growShards(kafka, count),
-        new Cluster.Service(parts.keep(patiently("Kafka", () -> new CommandSender(kafka, topics.catalog()))), new QueryClient(catalog)),
-        new Cluster.Service(parts.keep(patiently("Kafka", () -> new CommandSender(kafka, topics.dedup()))), new QueryClient(dedup)),
-        keymgr, blobs, blobs.room(), settings.directBytes(), hosted.client(), hosted.courier(keymgr, credential), Time.SYSTEM);
+        new Cluster.Service(
+            parts.keep(patiently("Kafka", () -> new CommandSender(kafka, topics.catalog()))),
+            new QueryClient(catalog)),
+        new Cluster.Service(
+            parts.keep(patiently("Kafka", () -> new CommandSender(kafka, topics.dedup()))),
+            new QueryClient(dedup)),
+        keymgr,
+        blobs,
+        blobs.room(),
+        settings.directBytes(),
+        hosted.client(),
+        hosted.courier(keymgr, credential),
+        Time.SYSTEM);
   }
 }

@@ -1,35 +1,33 @@
 package dev.hapax.ingest;
 
-import dev.hapax.messaging.Waiting;
-
-import dev.hapax.ingest.tenancy.Admission;
-import dev.hapax.ingest.status.ClusterGauges;
-import java.time.Duration;
-import java.io.IOException;
-import javax.net.ssl.KeyManager;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import dev.hapax.ingest.auth.OidcTokens;
-import java.util.Optional;
-import java.util.OptionalInt;
-import dev.hapax.host.Parts;
-import dev.hapax.protocol.Refusal;
-import dev.hapax.ingest.http.Requests;
-import java.net.ServerSocket;
-
 import static java.util.Objects.requireNonNull;
 
 import com.google.protobuf.ByteString;
+import dev.hapax.host.Parts;
 import dev.hapax.ingest.admin.Accounts;
 import dev.hapax.ingest.admin.Schedule;
 import dev.hapax.ingest.admin.UpkeepSettings;
+import dev.hapax.ingest.auth.OidcTokens;
 import dev.hapax.ingest.checkpoint.Restorer;
 import dev.hapax.ingest.cluster.Cluster;
+import dev.hapax.ingest.http.Requests;
+import dev.hapax.ingest.status.ClusterGauges;
+import dev.hapax.ingest.tenancy.Admission;
+import dev.hapax.messaging.Waiting;
+import dev.hapax.protocol.Refusal;
 import dev.hapax.s3.S3Server;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.net.ServerSocket;
+import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.function.BooleanSupplier;
+import javax.net.ssl.KeyManager;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import org.springframework.boot.Banner;
 import org.springframework.boot.WebApplicationType;
 import org.springframework.boot.builder.SpringApplicationBuilder;
@@ -45,8 +43,14 @@ public final class IngestService implements AutoCloseable {
 
   /** The checked {@link IngestFlags}. */
   public record Settings(
-      InetSocketAddress rest, InetSocketAddress s3, Optional<KeyManager> tls, List<String> s3Domains,
-      Optional<OidcTokens.Provider> oidc, boolean auditsAll, OptionalInt directBytes, UpkeepSettings upkeep) {
+      InetSocketAddress rest,
+      InetSocketAddress s3,
+      Optional<KeyManager> tls,
+      List<String> s3Domains,
+      Optional<OidcTokens.Provider> oidc,
+      boolean auditsAll,
+      OptionalInt directBytes,
+      UpkeepSettings upkeep) {
     /** Fails now, and not after the seconds that a start takes. */
     public void requireFreePorts() {
       requireFree(rest, "--port");
@@ -56,15 +60,19 @@ public final class IngestService implements AutoCloseable {
     /** Where a client on this machine finds a port. */
     public String url(int port) {
       String name = rest.getAddress().isAnyLocalAddress() ? "127.0.0.1" : rest.getHostString();
-      return (tls.isPresent() ? "https://" : "http://") + (name.contains(":") ? "[" + name + "]" : name) + ":" + port;
+      return (tls.isPresent() ? "https://" : "http://")
+          + (name.contains(":") ? "[" + name + "]" : name)
+          + ":"
+          + port;
     }
 
     private static void requireFree(InetSocketAddress address, String flag) {
       try (var probe = new ServerSocket()) {
         probe.bind(address);
       } catch (IOException e) {
-        throw Refusal.invalid("cannot listen on port %d of %s (%s); choose another with %s"
-            .formatted(address.getPort(), address.getHostString(), e.getMessage(), flag));
+        throw Refusal.invalid(
+            "cannot listen on port %d of %s (%s); choose another with %s"
+                .formatted(address.getPort(), address.getHostString(), e.getMessage(), flag));
       }
     }
   }
@@ -81,7 +89,8 @@ public final class IngestService implements AutoCloseable {
 
   private final ConfigurableApplicationContext context;
 
-  public IngestService(Settings settings, Host host, Cluster cluster, PrometheusMeterRegistry metrics) {
+  public IngestService(
+      Settings settings, Host host, Cluster cluster, PrometheusMeterRegistry metrics) {
     this.host = host;
     context =
         new SpringApplicationBuilder(IngestBeans.class)
@@ -93,7 +102,8 @@ public final class IngestService implements AutoCloseable {
             .properties("spring.config.location=optional:classpath:/hapax-ingest.properties")
             .initializers(starting -> {
               starting.getBeanFactory().registerSingleton("settings", settings);
-              starting.getBeanFactory().registerSingleton("host", host); starting.getBeanFactory().registerSingleton("cluster", cluster);
+              starting.getBeanFactory().registerSingleton("host", host);
+              starting.getBeanFactory().registerSingleton("cluster", cluster);
               starting.getBeanFactory().registerSingleton("metrics", metrics);
             })
             .run();
@@ -120,13 +130,15 @@ public final class IngestService implements AutoCloseable {
     context.getBean(Schedule.class).start();
     reports.repeat(REPORT_EVERY, context.getBean(Admission.class)::report);
     ClusterGauges gauges = context.getBean(ClusterGauges.class);
-    reports.repeat(REPORT_EVERY, () -> {
-      try {
-        gauges.refresh();
-      } catch (Refusal refusal) {
-        LOG.info("The cluster's figures could not be read: {}", refusal.getMessage());
-      }
-    });
+    reports.repeat(
+        REPORT_EVERY,
+        () -> {
+          try {
+            gauges.refresh();
+          } catch (Refusal refusal) {
+            LOG.info("The cluster's figures could not be read: {}", refusal.getMessage());
+          }
+        });
   }
 
   /** See {@link Requests#drain}. */

@@ -1,14 +1,10 @@
 package dev.hapax.ingest;
 
 import dev.hapax.host.Quantities;
-
 import dev.hapax.ingest.admin.UpkeepSettings;
 import dev.hapax.ingest.collection.Collector;
-import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Refusal;
 import java.time.Duration;
-import java.util.OptionalLong;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** The flags for collection, scrubs, lifecycle and checkpoints. */
@@ -37,8 +33,6 @@ final class UpkeepFlags {
           "Bytes a second that a cycle or scrub may read and write, as 50M; 0 for no limit (default: ${DEFAULT-VALUE}).")
   private String rate = "0";
 
-  
-
   @Option(
       names = "--scrub-every",
       paramLabel = "TIME",
@@ -59,8 +53,6 @@ final class UpkeepFlags {
           "How often to copy a changed catalog to the blob store; 0 for only in a cycle, and when standalone stops (default: ${DEFAULT-VALUE}).")
   private String checkpointEvery = "15m";
 
-  
-
   UpkeepSettings settings() {
     long bytesPerSecond = Quantities.size(rate, "--gc-rate");
     Refusal.require(
@@ -76,6 +68,4 @@ final class UpkeepFlags {
             MAX_GARBAGE_PERCENT,
             bytesPerSecond));
   }
-
-  
 }

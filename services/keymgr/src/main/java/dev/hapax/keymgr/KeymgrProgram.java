@@ -1,39 +1,40 @@
 package dev.hapax.keymgr;
 
-import java.util.ArrayList;
-import dev.hapax.host.BlobFlags;
 import com.google.protobuf.ByteString;
-import dev.hapax.protocol.Bytes;
-import picocli.CommandLine.Command;
 import dev.hapax.blobstore.DurableFiles;
-import java.time.Duration;
+import dev.hapax.bridge.KeymgrClient;
+import dev.hapax.crypto.Key;
+import dev.hapax.host.BlobFlags;
 import dev.hapax.host.EnclaveFlags;
 import dev.hapax.host.EnclaveMode;
 import dev.hapax.host.Enclaves;
-import java.nio.file.Files;
+import dev.hapax.host.Program;
+import dev.hapax.host.SecretFile;
+import dev.hapax.host.WatchedBlobStore;
+import dev.hapax.messaging.rpc.Peers;
+import dev.hapax.messaging.rpc.RpcClient;
+import dev.hapax.protocol.Bytes;
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.failure.Reason;
+import dev.hapax.protocol.keymgr.KeyState;
+import dev.hapax.protocol.keys.Role;
 import io.micrometer.core.instrument.Gauge;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Iterator;
-import dev.hapax.crypto.Key;
-import dev.hapax.protocol.keymgr.KeyState;
-import dev.hapax.bridge.KeymgrClient;
 import java.util.List;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import picocli.CommandLine.Option;
-import java.nio.file.Path;
-import dev.hapax.messaging.rpc.Peers;
-import dev.hapax.host.Program;
-import dev.hapax.protocol.failure.Reason;
-import dev.hapax.protocol.Refusal;
-import dev.hapax.protocol.keys.Role;
-import dev.hapax.messaging.rpc.RpcClient;
-import dev.hapax.host.SecretFile;
-import dev.hapax.host.WatchedBlobStore;
-
+import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 
-/** Keymgr as a program of its own. A replica that lacks the root key keeps asking its peers for it. */
+/**
+ * Keymgr as a program of its own. A replica that lacks the root key keeps asking its peers for it.
+ */
 @Command(name = "hapax keymgr", description = "Runs a replica of a cluster's key manager.")
 public final class KeymgrProgram extends Program {
   private static final Logger LOG = LoggerFactory.getLogger(KeymgrProgram.class);
@@ -41,13 +42,26 @@ public final class KeymgrProgram extends Program {
   @Option(names = "--port", paramLabel = "N", description = "For the other services.")
   private int port = 7104;
 
-  @Option(names = "--peers", split = ",", paramLabel = "HOST:PORT", description = "The replicas; this one may be among them.")
+  @Option(
+      names = "--peers",
+      split = ",",
+      paramLabel = "HOST:PORT",
+      description = "The replicas; this one may be among them.")
   private List<String> replicas = new ArrayList<>();
 
-  @Option(names = "--state", required = true, paramLabel = "DIR", description = "For the sealed root key.")
+  @Option(
+      names = "--state",
+      required = true,
+      paramLabel = "DIR",
+      description = "For the sealed root key.")
   private Path folder = Path.of("");
 
-  @Option(names = "--ingest-credential-file", required = true, paramLabel = "FILE", description = "What admits an ingest enclave. It is bound to the root key when that is made or recovered.")
+  @Option(
+      names = "--ingest-credential-file",
+      required = true,
+      paramLabel = "FILE",
+      description =
+          "What admits an ingest enclave. It is bound to the root key when that is made or recovered.")
   private Path ingestCredential = Path.of("");
 
   @Mixin private EnclaveFlags enclave = new EnclaveFlags();
@@ -71,15 +85,19 @@ public final class KeymgrProgram extends Program {
     ByteString credential = SecretFile.readStrong(ingestCredential, "--ingest-credential-file");
     Peers peers = peers("keymgr", replicas, "--peers");
     Enclaves.Choice choice = enclave.choice();
-    Enclaves enclaves = parts.keep(new Enclaves(choice, List.of(Role.KEYMGR), sealingKey(choice), metrics));
+    Enclaves enclaves =
+        parts.keep(new Enclaves(choice, List.of(Role.KEYMGR), sealingKey(choice), metrics));
     WatchedBlobStore blobs = blobFlags.open(parts, metrics, /* holdsKeys= */ true);
     Enclaves.Hosted hosted = enclaves.get(Role.KEYMGR, blobs);
-    var keymgr = new KeymgrService(hosted.client(), hosted.papers(), blobs, folder, Bytes.sha256(credential));
+    var keymgr =
+        new KeymgrService(
+            hosted.client(), hosted.papers(), blobs, folder, Bytes.sha256(credential));
     serve(port, keymgr::handle);
     Gauge.builder("hapax.keymgr.has.root", () -> state == KeyState.READY ? 1 : 0).register(metrics);
     state = patiently("the blob store", keymgr::state);
     parts.repeat(Duration.ofSeconds(1), () -> keepUp(keymgr, peers));
-    // A locked replica is not ready, so that a rolling update stops before the last that has the key.
+    // A locked replica is not ready, so that a rolling update stops before the last that has the
+    // key.
     readyWhen(() -> blobs.isUp() && state != KeyState.LOCKED);
   }
 
@@ -87,7 +105,8 @@ public final class KeymgrProgram extends Program {
     try {
       state = keymgr.state();
       String why = "no peer has it";
-      for (Iterator<RpcClient> next = peers.nodes().iterator(); state == KeyState.LOCKED && next.hasNext(); ) {
+      for (Iterator<RpcClient> next = peers.nodes().iterator();
+          state == KeyState.LOCKED && next.hasNext(); ) {
         try {
           keymgr.join(clientOf(next.next()));
           state = keymgr.state();
@@ -99,7 +118,10 @@ public final class KeymgrProgram extends Program {
           }
         }
       }
-      warn(state == KeyState.LOCKED ? keymgr.whyLocked() + "; " + why + ". If no replica has it, run hapax admin recover" : "");
+      warn(
+          state == KeyState.LOCKED
+              ? keymgr.whyLocked() + "; " + why + ". If no replica has it, run hapax admin recover"
+              : "");
     } catch (Refusal refusal) {
       warn(refusal.getMessage());
     }

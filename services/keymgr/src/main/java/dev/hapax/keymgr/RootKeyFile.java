@@ -1,9 +1,8 @@
 package dev.hapax.keymgr;
 
-import com.google.protobuf.ByteString;
-
 import static java.util.Objects.requireNonNull;
 
+import com.google.protobuf.ByteString;
 import dev.hapax.blobstore.BlobNames;
 import dev.hapax.blobstore.BlobStore;
 import dev.hapax.blobstore.DurableFiles;
@@ -16,7 +15,6 @@ import dev.hapax.protocol.keys.Recovery;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.Optional;
 
 /**
@@ -41,7 +39,8 @@ final class RootKeyFile {
   boolean isPast(Optional<Recovery> known) {
     return known.isEmpty()
         ? clusterExists()
-        : Format.RECOVERY.decode(blobs.read(BlobNames.CLUSTER), Recovery.parser()).getRevision() > known.get().getRevision();
+        : Format.RECOVERY.decode(blobs.read(BlobNames.CLUSTER), Recovery.parser()).getRevision()
+            > known.get().getRevision();
   }
 
   /** Empty only for a store that holds nothing at all: with data and no record, it refuses. */
@@ -64,7 +63,10 @@ final class RootKeyFile {
     return Optional.empty();
   }
 
-  /** A new cluster's root, or a rotated one. Of two replicas that start from the same record, one is refused. */
+  /**
+   * A new cluster's root, or a rotated one. Of two replicas that start from the same record, one is
+   * refused.
+   */
   void write(CreatedRoot root, Optional<Recovery> before) throws IOException {
     Optional<ByteString> stored = before.map(_ -> blobs.read(BlobNames.CLUSTER));
     if (!stored.map(it -> Format.RECOVERY.decode(it, Recovery.parser())).equals(before)) {
@@ -72,7 +74,8 @@ final class RootKeyFile {
     }
     Path pending = pendingFor(root.getRecovery());
     DurableFiles.write(pending, root.getSealed().getBox());
-    blobs.replace(BlobNames.CLUSTER, stored, Bytes.wrap(Format.RECOVERY.encode(root.getRecovery())));
+    blobs.replace(
+        BlobNames.CLUSTER, stored, Bytes.wrap(Format.RECOVERY.encode(root.getRecovery())));
     adopt(pending);
   }
 

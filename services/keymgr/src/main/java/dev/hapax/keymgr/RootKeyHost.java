@@ -1,11 +1,10 @@
 package dev.hapax.keymgr;
 
-import dev.hapax.blobstore.BlobNames;
-import dev.hapax.blobstore.BlobStore;
-
 import com.google.protobuf.ByteString;
 import com.google.protobuf.MessageLite;
 import dev.hapax.attestation.session.ClusterCharter;
+import dev.hapax.blobstore.BlobNames;
+import dev.hapax.blobstore.BlobStore;
 import dev.hapax.bridge.EnclaveClient;
 import dev.hapax.bridge.KeyCourier;
 import dev.hapax.bridge.KeymgrClient;
@@ -65,7 +64,9 @@ final class RootKeyHost {
     return whyLocked;
   }
 
-  /** Looks again each time: another replica, or a write that failed late, may have made a newer one. */
+  /**
+   * Looks again each time: another replica, or a write that failed late, may have made a newer one.
+   */
   synchronized Optional<Recovery> recovery() {
     if (file.isPast(recovery)) {
       try {
@@ -108,7 +109,10 @@ final class RootKeyHost {
     enclave.call(Calls.LOAD_ROOT, sealedRoot());
   }
 
-  /** Adds a root key, or drops all but the last. Either way the shares are new. Returns the new revision. */
+  /**
+   * Adds a root key, or drops all but the last. Either way the shares are new. Returns the new
+   * revision.
+   */
   synchronized long rotate(long from, boolean retire) throws IOException {
     if (recovery.orElseThrow(this::notReady).getRevision() != from) {
       throw BlobStore.changedMeanwhile(BlobNames.CLUSTER);
@@ -205,8 +209,7 @@ final class RootKeyHost {
                 + " was rotated after this copy of the blob store was made; move its folder away, and recover from the shares");
       }
       hasOutdatedFile = loaded.getRevision() < recovery.orElseThrow().getRevision();
-      Refusal.require(!hasOutdatedFile,
-          "it is from before the root key was last rotated");
+      Refusal.require(!hasOutdatedFile, "it is from before the root key was last rotated");
       sealed = Optional.of(stored);
     } catch (Refusal refusal) {
       String why =

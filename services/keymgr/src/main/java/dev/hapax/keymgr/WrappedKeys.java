@@ -1,7 +1,5 @@
 package dev.hapax.keymgr;
 
-import java.util.Optional;
-
 import com.google.protobuf.ByteString;
 import dev.hapax.blobstore.BlobNames;
 import dev.hapax.blobstore.BlobStore;
@@ -19,12 +17,14 @@ import dev.hapax.protocol.keymgr.KeymgrRequest;
 import dev.hapax.protocol.keys.WrappedKey;
 import java.io.IOException;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The zones' and tenants' keys in the blob store. No key is released before it is durable. A change is made only to the
- * blob as it was read, so replicas cannot undo each other's, or put a key back under a root key that is being retired.
+ * The zones' and tenants' keys in the blob store. No key is released before it is durable. A change
+ * is made only to the blob as it was read, so replicas cannot undo each other's, or put a key back
+ * under a root key that is being retired.
  */
 final class WrappedKeys {
   private static final int REWRAPS_PER_STEP = 50;
@@ -49,7 +49,9 @@ final class WrappedKeys {
     try {
       return run(request, root.revision(), KeymgrReply.newBuilder());
     } catch (Refusal refusal) {
-      throw refusal.reason() == Reason.CONFLICT ? Refusal.unavailable("another keymgr came first: " + refusal.getMessage()) : refusal;
+      throw refusal.reason() == Reason.CONFLICT
+          ? Refusal.unavailable("another keymgr came first: " + refusal.getMessage())
+          : refusal;
     } catch (IOException e) {
       throw new Refusal(Reason.UNAVAILABLE, "keymgr could not write its sealed root key", e);
     } finally {
@@ -63,10 +65,13 @@ final class WrappedKeys {
     return switch (request.getRequestCase()) {
       case RELEASE -> reply.setFrame(release(request.getRelease()));
       case CREATE_ZONE ->
-          reply.setId(create(revision, root.callWithRoot(Calls.CREATE_ZONE, request.getCreateZone())));
+          reply.setId(
+              create(revision, root.callWithRoot(Calls.CREATE_ZONE, request.getCreateZone())));
       case CREATE_TENANT ->
           reply.setId(
-              create(revision, root.callWithRoot(Calls.CREATE_TENANT, zone(request.getCreateTenant()))));
+              create(
+                  revision,
+                  root.callWithRoot(Calls.CREATE_TENANT, zone(request.getCreateTenant()))));
       case ROTATE_ZONE ->
           reply.setGeneration(change(rewrap.setKey(zone(request.getRotateZone())).setRotate(true)));
       case ROTATE_TENANT ->
@@ -89,16 +94,20 @@ final class WrappedKeys {
       case REMOVE_TENANT -> {
         // The blob stays, so that a restore can tell a removed tenant from a lost key.
         ByteString id = request.getRemoveTenant();
-        blobs.put(BlobNames.tenantKey(id), List.of(encode(WrappedKey.newBuilder().setId(id).setRemoved(true).build())));
+        blobs.put(
+            BlobNames.tenantKey(id),
+            List.of(encode(WrappedKey.newBuilder().setId(id).setRemoved(true).build())));
         yield reply;
       }
-      case ROTATE_ROOT -> request.getRotateRoot() ? startRotation(revision, reply) : goOnRotating(revision, reply);
+      case ROTATE_ROOT ->
+          request.getRotateRoot() ? startRotation(revision, reply) : goOnRotating(revision, reply);
       case ACCEPT_SESSION, ADMIT_SESSION, OWNER, REQUEST_NOT_SET ->
           throw new Refusal(Reason.NOT_IMPLEMENTED, "unknown keymgr request");
     };
   }
 
-  private KeymgrReply.Builder startRotation(long revision, KeymgrReply.Builder reply) throws IOException {
+  private KeymgrReply.Builder startRotation(long revision, KeymgrReply.Builder reply)
+      throws IOException {
     rewrappedTo = null;
     rotatedTo = root.rotate(revision, /* retire= */ false);
     rewrappedTo = "";
@@ -106,7 +115,8 @@ final class WrappedKeys {
   }
 
   /** The old root keys go only once every key has been rewrapped. Until then both open. */
-  private KeymgrReply.Builder goOnRotating(long revision, KeymgrReply.Builder reply) throws IOException {
+  private KeymgrReply.Builder goOnRotating(long revision, KeymgrReply.Builder reply)
+      throws IOException {
     if (rewrappedTo == null || revision != rotatedTo) {
       throw Refusal.unavailable("keymgr has restarted, or finished another rotation; rotate again");
     }
@@ -130,7 +140,10 @@ final class WrappedKeys {
     try {
       WrappedKey key = load(name);
       if (!key.getRemoved()) {
-        replace(name, key, root.callWithRoot(Calls.REWRAP, Rewrap.newBuilder().setKey(key).build()).getKey());
+        replace(
+            name,
+            key,
+            root.callWithRoot(Calls.REWRAP, Rewrap.newBuilder().setKey(key).build()).getKey());
       }
     } catch (Refusal refusal) {
       throw new Refusal(
@@ -186,7 +199,9 @@ final class WrappedKeys {
   }
 
   private static String nameOf(WrappedKey key) {
-    return key.getZoneId().isEmpty() ? BlobNames.zoneKey(key.getId()) : BlobNames.tenantKey(key.getId());
+    return key.getZoneId().isEmpty()
+        ? BlobNames.zoneKey(key.getId())
+        : BlobNames.tenantKey(key.getId());
   }
 
   private static ByteString encode(WrappedKey key) {

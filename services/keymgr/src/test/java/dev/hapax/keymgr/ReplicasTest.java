@@ -1,25 +1,25 @@
 package dev.hapax.keymgr;
 
-import java.util.ArrayDeque;
-import org.junit.jupiter.api.BeforeEach;
-import dev.hapax.blobstore.BlobNames;
-import dev.hapax.blobstore.BlobStore;
-import com.google.protobuf.ByteString;
-import dev.hapax.protocol.Bytes;
-import java.util.Deque;
-import dev.hapax.blobstore.FileBlobStore;
-import java.io.IOException;
-import dev.hapax.protocol.keymgr.KeymgrReply;
-import dev.hapax.attestation.session.OwnerKeys;
-import java.nio.file.Path;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.google.protobuf.ByteString;
+import dev.hapax.attestation.session.OwnerKeys;
+import dev.hapax.blobstore.BlobNames;
+import dev.hapax.blobstore.BlobStore;
+import dev.hapax.blobstore.FileBlobStore;
+import dev.hapax.protocol.Bytes;
+import dev.hapax.protocol.keymgr.KeymgrReply;
+import java.io.IOException;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** Two keymgrs on one blob store. The second can be overtaken just before a write. */
 class ReplicasTest {
@@ -33,16 +33,21 @@ class ReplicasTest {
   @BeforeEach
   void start(@TempDir Path folder) throws IOException {
     blobs = new FileBlobStore(folder.resolve("blobs"));
-    var overtaken = (BlobStore) Proxy.newProxyInstance(getClass().getClassLoader(), new Class<?>[] {BlobStore.class}, (_, method, arguments) -> {
-      if (method.getName().equals("replace") && !beforeSecondWrites.isEmpty()) {
-        beforeSecondWrites.remove().run();
-      }
-      try {
-        return method.invoke(blobs, arguments);
-      } catch (InvocationTargetException e) {
-        throw e.getCause();
-      }
-    });
+    var overtaken =
+        (BlobStore)
+            Proxy.newProxyInstance(
+                getClass().getClassLoader(),
+                new Class<?>[] {BlobStore.class},
+                (_, method, arguments) -> {
+                  if (method.getName().equals("replace") && !beforeSecondWrites.isEmpty()) {
+                    beforeSecondWrites.remove().run();
+                  }
+                  try {
+                    return method.invoke(blobs, arguments);
+                  } catch (InvocationTargetException e) {
+                    throw e.getCause();
+                  }
+                });
     first = new Machine(blobs, folder.resolve("first"), build);
     second = new Machine(overtaken, folder.resolve("second"), build);
   }
@@ -51,7 +56,8 @@ class ReplicasTest {
   void ofTwoInitsAtOnceOneMakesTheCluster() throws IOException {
     beforeSecondWrites.add(() -> first.init(owners));
 
-    assertThatThrownBy(() -> second.init(OwnerKeys.generate(1, 1))).hasMessageContaining("changed meanwhile");
+    assertThatThrownBy(() -> second.init(OwnerKeys.generate(1, 1)))
+        .hasMessageContaining("changed meanwhile");
 
     second.service().join(first.client());
     ByteString tenant = second.newTenant();
@@ -87,7 +93,8 @@ class ReplicasTest {
     ByteString zone = first.client().zoneOf(first.newTenant()).orElseThrow();
     beforeSecondWrites.add(() -> assertThat(first.client().rotateZone(zone)).isEqualTo(1));
 
-    assertThatThrownBy(() -> second.client().rotateZone(zone)).hasMessageContaining("another keymgr came first");
+    assertThatThrownBy(() -> second.client().rotateZone(zone))
+        .hasMessageContaining("another keymgr came first");
 
     assertThat(second.client().rotateZone(zone)).isEqualTo(2);
   }
@@ -115,6 +122,10 @@ class ReplicasTest {
 
   private static void rotateRoot(Machine machine) {
     machine.client().rotateRoot(true);
-    assertThat(Stream.generate(() -> machine.client().rotateRoot(false)).limit(10).anyMatch(KeymgrReply::getDone)).isTrue();
+    assertThat(
+            Stream.generate(() -> machine.client().rotateRoot(false))
+                .limit(10)
+                .anyMatch(KeymgrReply::getDone))
+        .isTrue();
   }
 }

@@ -1,9 +1,7 @@
 package dev.hapax.standalone;
 
-import dev.hapax.standalone.cluster.ClusterCommand;
-
 import dev.hapax.host.Jvm;
-
+import dev.hapax.standalone.cluster.ClusterCommand;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 

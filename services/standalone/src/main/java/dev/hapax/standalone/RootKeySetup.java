@@ -1,14 +1,13 @@
 package dev.hapax.standalone;
 
-import dev.hapax.host.EnclaveMode;
-import dev.hapax.host.Enclaves;
-
 import com.google.protobuf.ByteString;
 import dev.hapax.attestation.session.OwnerKeys;
 import dev.hapax.blobstore.BlobStore;
 import dev.hapax.blobstore.DurableFiles;
 import dev.hapax.bridge.KeymgrClient;
 import dev.hapax.crypto.Key;
+import dev.hapax.host.EnclaveMode;
+import dev.hapax.host.Enclaves;
 import dev.hapax.keymgr.KeymgrService;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Refusal;
@@ -94,7 +93,8 @@ public final class RootKeySetup {
     OwnerKeys keys = OwnerKeys.generate(THRESHOLD, SHARES);
     if (Files.exists(recovery)) {
       // From a first start that was cut short, or from another store. Neither is ours to delete.
-      DurableFiles.rename(recovery, recovery.resolveSibling("recovery.unused-" + Bytes.hex(Bytes.random(4))));
+      DurableFiles.rename(
+          recovery, recovery.resolveSibling("recovery.unused-" + Bytes.hex(Bytes.random(4))));
     }
     DurableFiles.createFolder(recovery);
     for (Map.Entry<String, String> file : keys.files().entrySet()) {

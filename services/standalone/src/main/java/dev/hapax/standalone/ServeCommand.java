@@ -1,36 +1,25 @@
 package dev.hapax.standalone;
 
+import dev.hapax.dedup.ShardFlags;
 import dev.hapax.host.EnclaveFlags;
 import dev.hapax.host.EnclaveMode;
 import dev.hapax.host.Enclaves;
-import dev.hapax.ingest.IngestFlags;
-import dev.hapax.host.log.Logs;
-import java.util.OptionalLong;
 import dev.hapax.host.Quantities;
-import dev.hapax.dedup.ShardFlags;
-
-import picocli.CommandLine.Mixin;
-
-import dev.hapax.attestation.collateral.CollateralService;
-import dev.hapax.dedup.shard.ShardMachine;
-import dev.hapax.enclave.privacy.HotChunks;
+import dev.hapax.host.log.Logs;
+import dev.hapax.ingest.IngestFlags;
 import dev.hapax.ingest.status.StatusRoutes;
 import dev.hapax.protocol.Limits;
-import dev.hapax.protocol.Privacies;
 import dev.hapax.protocol.Refusal;
 import java.io.IOException;
-import java.net.InetSocketAddress;
-import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.OptionalLong;
 import java.util.concurrent.Callable;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** {@code hapax serve}. */
@@ -69,8 +58,6 @@ final class ServeCommand implements Callable<Integer> {
           "After an upgrade: the last image, which hands the root key to an approved one.")
   private @Nullable Path previousImage;
 
-  
-
   @Option(
       names = "--manual-init",
       description =
@@ -87,7 +74,11 @@ final class ServeCommand implements Callable<Integer> {
       description = "With nothing left but the blob store, wait for `hapax admin restore`.")
   private boolean restore;
 
-  @Option(names = "--reserve", paramLabel = "SIZE", description = "Free disk space that uploads may not use (default: 5%% of the disk, from 64M to 2G).")
+  @Option(
+      names = "--reserve",
+      paramLabel = "SIZE",
+      description =
+          "Free disk space that uploads may not use (default: 5%% of the disk, from 64M to 2G).")
   private @Nullable String reserve;
 
   @Override
@@ -114,13 +105,25 @@ final class ServeCommand implements Callable<Integer> {
 
   private ServerOptions options() {
     Enclaves.Choice choice = enclave.choiceOrSimulated();
-    Refusal.require(choice.mode() != EnclaveMode.SIMULATED || previousImage == null, "a simulated enclave has no image to choose");
+    Refusal.require(
+        choice.mode() != EnclaveMode.SIMULATED || previousImage == null,
+        "a simulated enclave has no image to choose");
     Optional.ofNullable(previousImage).ifPresent(choice.mode()::requireAvailable);
-    Refusal.require(shards == null || (shards >= 1 && shards <= Limits.SLOTS), "--shards must be from 1 to 256");
+    Refusal.require(
+        shards == null || (shards >= 1 && shards <= Limits.SLOTS),
+        "--shards must be from 1 to 256");
     return new ServerOptions(
-        ingest.settings(host), shards == null ? OptionalInt.empty() : OptionalInt.of(shards), tables.sizes(), choice,
-        Optional.ofNullable(previousImage), manualInit, recover || restore, restore,
-        reserve == null ? OptionalLong.empty() : OptionalLong.of(Quantities.size(reserve, "--reserve")));
+        ingest.settings(host),
+        shards == null ? OptionalInt.empty() : OptionalInt.of(shards),
+        tables.sizes(),
+        choice,
+        Optional.ofNullable(previousImage),
+        manualInit,
+        recover || restore,
+        restore,
+        reserve == null
+            ? OptionalLong.empty()
+            : OptionalLong.of(Quantities.size(reserve, "--reserve")));
   }
 
   private static void greet(Standalone server, DataFolder folder) {

@@ -1,38 +1,34 @@
 package dev.hapax.standalone;
 
-import dev.hapax.messaging.rpc.AnyReplica;
-import dev.hapax.host.Enclaves;
-import dev.hapax.messaging.rpc.HostAuth;
-import dev.hapax.host.Jvm;
-import dev.hapax.host.NativeRocksDb;
-import java.util.Optional;
-import dev.hapax.host.Parts;
-import dev.hapax.messaging.rpc.Peers;
-import dev.hapax.ingest.split.ShardCounts;
-
 import com.google.protobuf.ByteString;
 import dev.hapax.blobstore.BlobStore;
 import dev.hapax.blobstore.DurableFiles;
 import dev.hapax.blobstore.FileBlobStore;
 import dev.hapax.blobstore.Room;
-import dev.hapax.bridge.KeyCourier;
 import dev.hapax.bridge.KeymgrClient;
 import dev.hapax.catalog.CatalogService;
 import dev.hapax.dedup.DedupService;
 import dev.hapax.dedup.shard.ShardMachine;
+import dev.hapax.host.Enclaves;
+import dev.hapax.host.Jvm;
+import dev.hapax.host.NativeRocksDb;
+import dev.hapax.host.Parts;
 import dev.hapax.ingest.IngestService;
 import dev.hapax.ingest.auth.Authenticator;
 import dev.hapax.ingest.checkpoint.CheckpointStore;
 import dev.hapax.ingest.checkpoint.Restorer;
 import dev.hapax.ingest.cluster.Cluster;
+import dev.hapax.ingest.split.ShardCounts;
 import dev.hapax.keymgr.KeymgrService;
 import dev.hapax.messaging.CommandSender;
 import dev.hapax.messaging.Kafka;
 import dev.hapax.messaging.Time;
 import dev.hapax.messaging.Topics;
 import dev.hapax.messaging.Waiting;
+import dev.hapax.messaging.rpc.AnyReplica;
+import dev.hapax.messaging.rpc.HostAuth;
+import dev.hapax.messaging.rpc.Peers;
 import dev.hapax.messaging.rpc.QueryClient;
-import dev.hapax.messaging.rpc.RpcClient;
 import dev.hapax.messaging.rpc.RpcServer;
 import dev.hapax.messaging.streams.PartitionedService;
 import dev.hapax.protocol.Bytes;
@@ -40,40 +36,31 @@ import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.jobs.Node;
 import dev.hapax.protocol.keymgr.KeyState;
 import dev.hapax.protocol.keys.Role;
-import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
-import io.micrometer.core.instrument.binder.system.ProcessorMetrics;
-import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.time.Clock;
 import java.time.Duration;
-import java.util.Deque;
 import java.util.List;
-import java.util.OptionalInt;
+import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import org.apache.kafka.clients.admin.Admin;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** The services of a cluster in one process. They talk through the same topics and sockets. */
 final class Standalone implements AutoCloseable {
-  
+
   private static final int DEFAULT_SHARDS = 4;
   private static final int CATALOG_PARTITIONS = 4;
-
-  
 
   /** Long: a start may have to rebuild a lost state folder, or wait for share holders. */
   private static final Duration START_TIMEOUT = Duration.ofDays(30);
 
   private final ServerOptions options;
   private final DataFolder folder;
-  private final PrometheusMeterRegistry metrics =
-      Jvm.newMetrics();
+  private final PrometheusMeterRegistry metrics = Jvm.newMetrics();
   private final HostAuth auth = new HostAuth(Bytes.random(32), Optional.empty());
   private final Parts parts = new Parts();
   private volatile BooleanSupplier ready = () -> false;
@@ -121,7 +108,8 @@ final class Standalone implements AutoCloseable {
             options.shardSizes(),
             Clock.systemUTC(),
             metrics);
-    DedupService dedup = keep(new DedupService(kafka, topics, node, shared, blobs, () -> true, room));
+    DedupService dedup =
+        keep(new DedupService(kafka, topics, node, shared, blobs, () -> true, room));
 
     Enclaves.Hosted forIngest = enclaves.get(Role.INGEST, blobs);
     simulated = forIngest.client().description().getSimulated();
@@ -129,7 +117,8 @@ final class Standalone implements AutoCloseable {
         new Cluster(
             Node.newBuilder().setName(node.name()).setRun(Bytes.randomId()).build(),
             topics,
-            count -> topics.growShards(kafka, count), way(kafka, topics.catalog(), catalog::query),
+            count -> topics.growShards(kafka, count),
+            way(kafka, topics.catalog(), catalog::query),
             way(kafka, topics.dedup(), dedup::query),
             keymgr,
             blobs,
@@ -138,7 +127,8 @@ final class Standalone implements AutoCloseable {
             forIngest.client(),
             forIngest.courier(keymgr, setup.ingestCredential()),
             Time.SYSTEM);
-    var host = new IngestService.Host(adminTokenHash, () -> ready.getAsBoolean(), /* isAlone= */ true);
+    var host =
+        new IngestService.Host(adminTokenHash, () -> ready.getAsBoolean(), /* isAlone= */ true);
     IngestService ingest = keep(new IngestService(options.ingest(), host, cluster, metrics));
     url = options.ingest().url(ingest.port());
     s3Url = options.ingest().url(ingest.s3Port());
@@ -202,16 +192,22 @@ final class Standalone implements AutoCloseable {
         keep(new CommandSender(kafka, service)), new QueryClient(serve(service.name(), queries)));
   }
 
-  
-
   private Topics topics(Kafka kafka, BlobStore blobs, Disks disks) {
     try (Admin admin = kafka.admin()) {
-      Topics topics = Topics.establish(admin, () -> CheckpointStore.shardsIn(blobs).orElse(options.shards().orElse(DEFAULT_SHARDS)),
-          CATALOG_PARTITIONS, kafka.replicas(), disks.smallestBytes());
+      Topics topics =
+          Topics.establish(
+              admin,
+              () -> CheckpointStore.shardsIn(blobs).orElse(options.shards().orElse(DEFAULT_SHARDS)),
+              CATALOG_PARTITIONS,
+              kafka.replicas(),
+              disks.smallestBytes());
       // A start script goes on naming the first count after a split.
       int asked = options.shards().orElse(topics.shards());
-      Refusal.require(asked == topics.shards() || ShardCounts.in(blobs).contains(asked),
-          "this store was made with " + topics.shards() + " shards, and --shards cannot change that; `hapax admin split` can");
+      Refusal.require(
+          asked == topics.shards() || ShardCounts.in(blobs).contains(asked),
+          "this store was made with "
+              + topics.shards()
+              + " shards, and --shards cannot change that; `hapax admin split` can");
       return topics;
     }
   }
@@ -219,14 +215,14 @@ final class Standalone implements AutoCloseable {
   /** Puts a service on a loopback port, and returns its client. */
   private Peers serve(String name, UnaryOperator<byte[]> handler) throws IOException {
     var anyPort = new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
-    return keep(new Peers(name, List.of(keep(new RpcServer(anyPort, auth, handler)).address()), auth));
+    return keep(
+        new Peers(name, List.of(keep(new RpcServer(anyPort, auth, handler)).address()), auth));
   }
 
   private <T extends AutoCloseable> T keep(T part) {
     return parts.keep(part);
   }
 
-  
   @Override
   public void close() {
     ready = () -> false;

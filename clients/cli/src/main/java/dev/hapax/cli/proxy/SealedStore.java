@@ -35,7 +35,11 @@ public final class SealedStore {
 
   public static Store of(HapaxClient client) {
     return new Store(
-        "proxy", _ -> {}, new SealedBuckets(client), new SealedObjects(client), new SealedUploads(client));
+        "proxy",
+        _ -> {},
+        new SealedBuckets(client),
+        new SealedObjects(client),
+        new SealedUploads(client));
   }
 
   /** The front words refusals, which the SDK wraps. */

@@ -18,7 +18,8 @@ public record Retries(int retries, Consumer<String> notices) {
           Reason.NOT_READY,
           Reason.NO_SUCH_HANDLE,
           Reason.KEYS_NEEDED,
-          Reason.OUTDATED, Reason.RATE_LIMITED,
+          Reason.OUTDATED,
+          Reason.RATE_LIMITED,
           Reason.TIMEOUT);
 
   public static <T> T once(Supplier<T> action) {

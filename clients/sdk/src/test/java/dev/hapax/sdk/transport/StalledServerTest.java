@@ -1,7 +1,5 @@
 package dev.hapax.sdk.transport;
 
-import java.util.Optional;
-
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -18,6 +16,7 @@ import java.net.Socket;
 import java.net.URI;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -34,7 +33,9 @@ class StalledServerTest {
   @BeforeEach
   void listen() throws IOException {
     server = new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
-    rest = new Rest(URI.create("http://127.0.0.1:" + server.getLocalPort()), "token", Optional.empty());
+    rest =
+        new Rest(
+            URI.create("http://127.0.0.1:" + server.getLocalPort()), "token", Optional.empty());
     transfers = new GatewayTransfers(rest, Duration.ofMillis(500));
   }
 

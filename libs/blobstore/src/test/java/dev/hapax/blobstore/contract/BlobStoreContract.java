@@ -1,18 +1,17 @@
 package dev.hapax.blobstore.contract;
 
-import dev.hapax.blobstore.BlobStore;
-import java.util.stream.Gatherers;
-import java.util.Optional;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.protobuf.ByteString;
+import dev.hapax.blobstore.BlobStore;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.failure.Reason;
 import java.io.IOException;
 import java.util.List;
+import java.util.Optional;
+import java.util.stream.Gatherers;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
@@ -85,9 +84,12 @@ public abstract class BlobStoreContract {
     BlobStore store = open();
     for (int round = 0; round < 5; round++) {
       Optional<ByteString> old = round == 0 ? Optional.empty() : Optional.of(store.read("a"));
-      List<ByteString> winners = Stream.generate(Bytes::randomId).limit(8)
-          .gather(Gatherers.mapConcurrent(8, content -> tryReplace(store, old, content)))
-          .flatMap(Optional::stream).toList();
+      List<ByteString> winners =
+          Stream.generate(Bytes::randomId)
+              .limit(8)
+              .gather(Gatherers.mapConcurrent(8, content -> tryReplace(store, old, content)))
+              .flatMap(Optional::stream)
+              .toList();
 
       assertThat(winners).containsExactly(store.read("a"));
     }
@@ -138,7 +140,8 @@ public abstract class BlobStoreContract {
     }
   }
 
-  private static Optional<ByteString> tryReplace(BlobStore store, Optional<ByteString> old, ByteString content) {
+  private static Optional<ByteString> tryReplace(
+      BlobStore store, Optional<ByteString> old, ByteString content) {
     try {
       store.replace("a", old, content);
       return Optional.of(content);

@@ -1,12 +1,5 @@
 package dev.hapax.host.log;
 
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import java.util.Map;
-import java.nio.file.Path;
-import dev.hapax.protocol.Refusal;
-import dev.hapax.messaging.RequestIds;
-import java.util.Set;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import ch.qos.logback.classic.Level;
@@ -22,6 +15,13 @@ import ch.qos.logback.core.rolling.FixedWindowRollingPolicy;
 import ch.qos.logback.core.rolling.RollingFileAppender;
 import ch.qos.logback.core.rolling.SizeBasedTriggeringPolicy;
 import ch.qos.logback.core.util.FileSize;
+import dev.hapax.messaging.RequestIds;
+import dev.hapax.protocol.Refusal;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.Set;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import org.slf4j.bridge.SLF4JBridgeHandler;
 
 /** Where a process's logs go. */
@@ -50,7 +50,9 @@ public final class Logs {
     context.getLogger("org.apache.kafka.streams.StreamsConfig").setLevel(Level.ERROR);
   }
 
-  /** For standalone. Our own events also go to the terminal, and the audit log to files of its own. */
+  /**
+   * For standalone. Our own events also go to the terminal, and the audit log to files of its own.
+   */
   public static void toFolder(Path folder) {
     Level level = "info".equalsIgnoreCase(System.getenv("HAPAX_LOG")) ? Level.INFO : Level.WARN;
     var logs = new Logs(level, level);
@@ -62,20 +64,29 @@ public final class Logs {
 
   /** For a cluster's programs. With debug, Kafka's clients also tell of their rebalances. */
   public static void toStandardOutput(String level, String format, Map<String, String> constants) {
-    Refusal.require(Set.of("warn", "info", "debug").contains(level), "--log-level must be warn, info or debug");
+    Refusal.require(
+        Set.of("warn", "info", "debug").contains(level), "--log-level must be warn, info or debug");
     Refusal.require(Set.of("json", "text").contains(format), "--log-format must be json or text");
     new Logs(Level.toLevel(level), level.equals("debug") ? Level.INFO : Level.WARN)
-        .attach(Logger.ROOT_LOGGER_NAME, console("System.out"), format.equals("json") ? new JsonLines(constants) : text());
+        .attach(
+            Logger.ROOT_LOGGER_NAME,
+            console("System.out"),
+            format.equals("json") ? new JsonLines(constants) : text());
   }
 
   private static Layout<ILoggingEvent> text() {
     var layout = new PatternLayout();
-    layout.getInstanceConverterMap().put("request", () -> new ClassicConverter() {
-      @Override
-      public String convert(ILoggingEvent event) {
-        return RequestIds.current().map(id -> " (request " + id + ")").orElse("");
-      }
-    });
+    layout
+        .getInstanceConverterMap()
+        .put(
+            "request",
+            () ->
+                new ClassicConverter() {
+                  @Override
+                  public String convert(ILoggingEvent event) {
+                    return RequestIds.current().map(id -> " (request " + id + ")").orElse("");
+                  }
+                });
     layout.setPattern(PATTERN);
     return layout;
   }
@@ -95,7 +106,8 @@ public final class Logs {
     var older = new FixedWindowRollingPolicy();
     older.setContext(context);
     older.setParent(files);
-    older.setFileNamePattern(folder.toString().replaceAll("[%()]", "\\\\$0") + "/" + name + ".%i.log");
+    older.setFileNamePattern(
+        folder.toString().replaceAll("[%()]", "\\\\$0") + "/" + name + ".%i.log");
     older.setMaxIndex(olderFiles);
     older.start();
     files.setRollingPolicy(older);
@@ -108,7 +120,8 @@ public final class Logs {
     return files;
   }
 
-  private void attach(String logger, OutputStreamAppender<ILoggingEvent> appender, Layout<ILoggingEvent> layout) {
+  private void attach(
+      String logger, OutputStreamAppender<ILoggingEvent> appender, Layout<ILoggingEvent> layout) {
     layout.setContext(context);
     layout.start();
     var encoder = new LayoutWrappingEncoder<ILoggingEvent>();

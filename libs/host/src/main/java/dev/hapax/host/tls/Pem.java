@@ -1,23 +1,23 @@
 package dev.hapax.host.tls;
 
-import java.security.cert.CertificateFactory;
-import java.nio.file.Files;
-import java.security.GeneralSecurityException;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import dev.hapax.protocol.Refusal;
 import java.io.IOException;
 import java.io.InputStream;
-import javax.net.ssl.KeyManagerFactory;
-import java.security.KeyStore;
-import java.util.List;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.security.KeyStore;
 import java.security.PrivateKey;
-import dev.hapax.protocol.Refusal;
+import java.security.Signature;
+import java.security.cert.Certificate;
+import java.security.cert.CertificateFactory;
+import java.util.List;
+import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.TrustManager;
 import javax.net.ssl.TrustManagerFactory;
 import javax.net.ssl.X509ExtendedKeyManager;
-
-import java.security.cert.Certificate;
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import java.security.Signature;
 import org.bouncycastle.asn1.pkcs.PrivateKeyInfo;
 import org.bouncycastle.asn1.x9.X9ObjectIdentifiers;
 import org.bouncycastle.openssl.PEMKeyPair;
@@ -49,7 +49,9 @@ public final class Pem {
     try {
       List<? extends Certificate> chain = certificates(chainFile);
       PrivateKey key = privateKey(keyFile);
-      Refusal.require(belongTogether(key, chain.getFirst()), keyFile + " is not the key of the first certificate in " + chainFile);
+      Refusal.require(
+          belongTogether(key, chain.getFirst()),
+          keyFile + " is not the key of the first certificate in " + chainFile);
       KeyStore store = emptyStore();
       store.setKeyEntry("own", key, NO_PASSWORD, chain.toArray(Certificate[]::new));
       KeyManagerFactory factory = KeyManagerFactory.getInstance("SunX509");
@@ -60,16 +62,19 @@ public final class Pem {
     }
   }
 
-  private static List<? extends Certificate> certificates(Path file) throws IOException, GeneralSecurityException {
+  private static List<? extends Certificate> certificates(Path file)
+      throws IOException, GeneralSecurityException {
     try (InputStream input = Files.newInputStream(file)) {
-      List<? extends Certificate> all = List.copyOf(CertificateFactory.getInstance("X.509").generateCertificates(input));
+      List<? extends Certificate> all =
+          List.copyOf(CertificateFactory.getInstance("X.509").generateCertificates(input));
       Refusal.require(!all.isEmpty(), file + " holds no certificate");
       return all;
     }
   }
 
   private static PrivateKey privateKey(Path file) throws IOException {
-    JcaPEMKeyConverter converter = new JcaPEMKeyConverter().setAlgorithmMapping(X9ObjectIdentifiers.id_ecPublicKey, "EC");
+    JcaPEMKeyConverter converter =
+        new JcaPEMKeyConverter().setAlgorithmMapping(X9ObjectIdentifiers.id_ecPublicKey, "EC");
     try (var parser = new PEMParser(Files.newBufferedReader(file, ISO_8859_1))) {
       for (Object item = parser.readObject(); item != null; item = parser.readObject()) {
         if (item instanceof PEMKeyPair pair) {
@@ -83,13 +88,15 @@ public final class Pem {
   }
 
   /** A renewal that writes one file after the other is not taken half-way. */
-  private static boolean belongTogether(PrivateKey key, Certificate certificate) throws GeneralSecurityException {
-    Signature signature = Signature.getInstance(
-        switch (key.getAlgorithm()) {
-          case "RSA" -> "SHA256withRSA";
-          case "EC" -> "SHA256withECDSA";
-          default -> key.getAlgorithm();
-        });
+  private static boolean belongTogether(PrivateKey key, Certificate certificate)
+      throws GeneralSecurityException {
+    Signature signature =
+        Signature.getInstance(
+            switch (key.getAlgorithm()) {
+              case "RSA" -> "SHA256withRSA";
+              case "EC" -> "SHA256withECDSA";
+              default -> key.getAlgorithm();
+            });
     signature.initSign(key);
     byte[] signed = signature.sign();
     signature.initVerify(certificate.getPublicKey());

@@ -1,23 +1,25 @@
 package dev.hapax.host.tls;
 
-import java.time.Duration;
-import java.security.GeneralSecurityException;
-import javax.net.ssl.KeyManager;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import java.nio.file.Path;
-import java.security.PrivateKey;
 import dev.hapax.protocol.Refusal;
+import java.net.Socket;
+import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.security.Principal;
+import java.security.PrivateKey;
+import java.security.cert.X509Certificate;
+import java.time.Duration;
+import javax.net.ssl.KeyManager;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLEngine;
-import java.net.Socket;
 import javax.net.ssl.TrustManager;
-import java.security.cert.X509Certificate;
 import javax.net.ssl.X509ExtendedKeyManager;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
-import java.security.Principal;
-
-/** The certificate and key in a folder's tls.crt and tls.key. New connections get a renewed pair without a restart. */
+/**
+ * The certificate and key in a folder's tls.crt and tls.key. New connections get a renewed pair
+ * without a restart.
+ */
 public final class TlsFolder extends X509ExtendedKeyManager {
   private static final Logger LOG = LoggerFactory.getLogger(TlsFolder.class);
   private static final Duration LOOK_EVERY = Duration.ofSeconds(2);
@@ -35,11 +37,16 @@ public final class TlsFolder extends X509ExtendedKeyManager {
     current = Pem.identity(chain, key);
   }
 
-  /** For both ends of a connection between hosts. Any certificate from the folder's ca.crt will do. */
+  /**
+   * For both ends of a connection between hosts. Any certificate from the folder's ca.crt will do.
+   */
   public static SSLContext mutual(Path folder) {
     try {
       SSLContext context = SSLContext.getInstance("TLSv1.3");
-      context.init(new KeyManager[] {new TlsFolder(folder)}, Pem.trusting(folder.resolve("ca.crt")).toArray(TrustManager[]::new), null);
+      context.init(
+          new KeyManager[] {new TlsFolder(folder)},
+          Pem.trusting(folder.resolve("ca.crt")).toArray(TrustManager[]::new),
+          null);
       return context;
     } catch (GeneralSecurityException e) {
       throw new IllegalStateException(e);

@@ -1,21 +1,24 @@
 package dev.hapax.messaging.rpc;
 
 import com.google.protobuf.ByteString;
-import dev.hapax.protocol.Bytes;
-import java.util.Comparator;
-import java.util.concurrent.ConcurrentHashMap;
-import java.time.Duration;
-import dev.hapax.protocol.failure.Failure;
-import dev.hapax.protocol.Format;
-import java.io.IOException;
-import java.util.Map;
-import dev.hapax.protocol.failure.Reason;
-import dev.hapax.protocol.Refusal;
-import java.util.Set;
-import java.util.function.UnaryOperator;
 import dev.hapax.messaging.Waiting;
+import dev.hapax.protocol.Bytes;
+import dev.hapax.protocol.Format;
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.failure.Failure;
+import dev.hapax.protocol.failure.Reason;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.UnaryOperator;
 
-/** Sends a request to the first of a service's replicas that can serve it. So all hosts use the same one while it lasts. */
+/**
+ * Sends a request to the first of a service's replicas that can serve it. So all hosts use the same
+ * one while it lasts.
+ */
 public final class AnyReplica implements UnaryOperator<byte[]> {
   /** Trying a frozen one takes seconds. */
   private static final Duration SHUNNED_FOR = Duration.ofSeconds(30);
@@ -37,7 +40,8 @@ public final class AnyReplica implements UnaryOperator<byte[]> {
     for (int round = 0; round < ROUNDS; round++) {
       byte[] refusal = null;
       Set<RpcClient> shunned = Set.copyOf(failedAt.keySet());
-      for (RpcClient node : peers.nodes().stream().sorted(Comparator.comparing(shunned::contains)).toList()) {
+      for (RpcClient node :
+          peers.nodes().stream().sorted(Comparator.comparing(shunned::contains)).toList()) {
         try {
           byte[] reply = node.call(request);
           if (!isForAnother(Bytes.wrap(reply))) {
@@ -59,6 +63,7 @@ public final class AnyReplica implements UnaryOperator<byte[]> {
   }
 
   private static boolean isForAnother(ByteString reply) {
-    return Format.FAILURE.isKindOf(reply) && TRY_ANOTHER.contains(Format.FAILURE.decode(reply, Failure.parser()).getReason());
+    return Format.FAILURE.isKindOf(reply)
+        && TRY_ANOTHER.contains(Format.FAILURE.decode(reply, Failure.parser()).getReason());
   }
 }

@@ -1,13 +1,12 @@
 package dev.hapax.messaging.rpc;
 
-import java.net.SocketTimeoutException;
-
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
 import java.net.Socket;
+import java.net.SocketTimeoutException;
 import java.time.Duration;
 
 /** A TCP connection that carries frames: four bytes of length, then the bytes. */

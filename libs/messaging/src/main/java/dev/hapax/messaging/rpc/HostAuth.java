@@ -2,13 +2,16 @@ package dev.hapax.messaging.rpc;
 
 import com.google.protobuf.ByteString;
 import java.io.IOException;
+import java.net.ServerSocket;
+import java.net.Socket;
 import java.util.Optional;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLServerSocket;
-import java.net.ServerSocket;
-import java.net.Socket;
 
-/** How hosts know each other: by a shared secret, and with a context also by certificates, which hides that secret on the wire. */
+/**
+ * How hosts know each other: by a shared secret, and with a context also by certificates, which
+ * hides that secret on the wire.
+ */
 public record HostAuth(ByteString secret, Optional<SSLContext> tls) {
   ServerSocket newListener() throws IOException {
     if (tls.isEmpty()) {

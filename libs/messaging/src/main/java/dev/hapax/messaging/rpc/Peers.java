@@ -1,13 +1,13 @@
 package dev.hapax.messaging.rpc;
 
-import java.util.Comparator;
-import java.time.Duration;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.UnknownHostException;
+import java.time.Duration;
+import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.stream.Stream;
-import java.net.UnknownHostException;
 
 /** The nodes of one service. A host name stands for all its addresses, which may change. */
 public final class Peers implements AutoCloseable {
@@ -45,23 +45,34 @@ public final class Peers implements AutoCloseable {
   }
 
   private void lookUp() {
-    List<InetSocketAddress> addresses = names.stream().flatMap(Peers::resolve).distinct()
-        .sorted(Comparator.comparing((InetSocketAddress it) -> it.getAddress().getHostAddress()).thenComparing(InetSocketAddress::getPort))
-        .toList();
+    List<InetSocketAddress> addresses =
+        names.stream()
+            .flatMap(Peers::resolve)
+            .distinct()
+            .sorted(
+                Comparator.comparing((InetSocketAddress it) -> it.getAddress().getHostAddress())
+                    .thenComparing(InetSocketAddress::getPort))
+            .toList();
     // An outage of the name service is no reason to forget them.
     if (addresses.isEmpty()) {
       return;
     }
     List<RpcClient> old = nodes;
-    nodes = addresses.stream()
-        .map(address -> old.stream().filter(it -> it.address().equals(address)).findFirst().orElseGet(() -> new RpcClient(address, auth)))
-        .toList();
+    nodes =
+        addresses.stream()
+            .map(address ->
+                old.stream()
+                    .filter(it -> it.address().equals(address))
+                    .findFirst()
+                    .orElseGet(() -> new RpcClient(address, auth)))
+            .toList();
     old.stream().filter(it -> !nodes.contains(it)).forEach(RpcClient::close);
   }
 
   private static Stream<InetSocketAddress> resolve(InetSocketAddress name) {
     try {
-      return Stream.of(InetAddress.getAllByName(name.getHostString())).map(it -> new InetSocketAddress(it, name.getPort()));
+      return Stream.of(InetAddress.getAllByName(name.getHostString()))
+          .map(it -> new InetSocketAddress(it, name.getPort()));
     } catch (UnknownHostException e) {
       return Stream.empty();
     }

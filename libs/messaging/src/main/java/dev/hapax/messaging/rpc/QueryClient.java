@@ -1,7 +1,5 @@
 package dev.hapax.messaging.rpc;
 
-import java.io.IOException;
-
 import dev.hapax.messaging.Queries;
 import dev.hapax.messaging.Waiting;
 import dev.hapax.protocol.Bytes;
@@ -9,6 +7,7 @@ import dev.hapax.protocol.Format;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.failure.Reason;
 import dev.hapax.protocol.messaging.PartitionQuery;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -57,6 +56,7 @@ public final class QueryClient implements Queries {
       }
       Waiting.pause(Duration.ofMillis(100), "a partition to find its owner");
     }
-    throw Refusal.unavailable("no %s node holds partition %d%s".formatted(peers.service(), partition, trouble));
+    throw Refusal.unavailable(
+        "no %s node holds partition %d%s".formatted(peers.service(), partition, trouble));
   }
 }

@@ -1,27 +1,29 @@
 package dev.hapax.messaging.rpc;
 
-import java.util.concurrent.ConcurrentLinkedQueue;
-import java.time.Duration;
-import java.io.EOFException;
+import dev.hapax.messaging.Waiting;
 import dev.hapax.protocol.Format;
+import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.messaging.Hello;
+import java.io.EOFException;
 import java.io.IOException;
 import java.net.InetSocketAddress;
-import java.util.Queue;
-import dev.hapax.protocol.Refusal;
-import javax.net.ssl.SSLException;
-import java.util.concurrent.Semaphore;
 import java.net.Socket;
 import java.net.SocketException;
 import java.net.SocketTimeoutException;
-import dev.hapax.messaging.Waiting;
+import java.time.Duration;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.Semaphore;
+import javax.net.ssl.SSLException;
 
 /** Calls one {@link RpcServer} over a pool of connections. A request must be safe to repeat. */
 public final class RpcClient implements AutoCloseable {
   private static final int MAX_CONNECTIONS = 256;
   private static final Duration TIMEOUT = Duration.ofSeconds(40);
 
-  /** After this long without an answer, a second connection tells a slow server from a frozen one. */
+  /**
+   * After this long without an answer, a second connection tells a slow server from a frozen one.
+   */
   private static final Duration MAX_SILENCE = Duration.ofSeconds(2);
 
   private static final Duration GREETING_TIMEOUT = Duration.ofSeconds(3);
@@ -41,7 +43,9 @@ public final class RpcClient implements AutoCloseable {
     return address;
   }
 
-  /** Throws if the server is gone or frozen. A refusal of the server's is a reply like any other. */
+  /**
+   * Throws if the server is gone or frozen. A refusal of the server's is a reply like any other.
+   */
   public byte[] call(byte[] request) throws IOException {
     Waiting.acquire(calls, 1, TIMEOUT, "a connection to another service");
     try {
@@ -71,7 +75,8 @@ public final class RpcClient implements AutoCloseable {
           connect().close();
         }
       }
-      byte[] reply = connection.receive(Connection.MAX_FRAME_BYTES, MAX_SILENCE.plus(GREETING_TIMEOUT));
+      byte[] reply =
+          connection.receive(Connection.MAX_FRAME_BYTES, MAX_SILENCE.plus(GREETING_TIMEOUT));
       heardNanos = System.nanoTime();
       idle.add(connection);
       return reply;

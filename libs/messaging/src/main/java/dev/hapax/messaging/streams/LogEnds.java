@@ -1,21 +1,21 @@
 package dev.hapax.messaging.streams;
 
-import java.util.concurrent.CompletableFuture;
-import java.time.Duration;
-import java.util.HashMap;
-import dev.hapax.messaging.Kafka;
-import java.util.List;
-import java.util.Map;
-import org.apache.kafka.common.TopicPartition;
-import dev.hapax.messaging.Waiting;
 import static java.util.Objects.requireNonNull;
 
+import dev.hapax.messaging.Kafka;
+import dev.hapax.messaging.Waiting;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import org.apache.kafka.clients.consumer.Consumer;
-import org.apache.kafka.common.errors.InterruptException;
+import org.apache.kafka.common.TopicPartition;
 
 /**
- * Asks Kafka where a topic's partitions end. Callers who arrive while one request is out share the next, so many reads cost one check
- * and none gets an answer older than its question. It uses a consumer, since an admin client goes on asking a frozen leader for a minute.
+ * Asks Kafka where a topic's partitions end. Callers who arrive while one request is out share the
+ * next, so many reads cost one check and none gets an answer older than its question. It uses a
+ * consumer, since an admin client goes on asking a frozen leader for a minute.
  */
 final class LogEnds implements AutoCloseable {
   private static final Duration TIMEOUT = Duration.ofSeconds(30);
@@ -35,7 +35,8 @@ final class LogEnds implements AutoCloseable {
 
   synchronized CompletableFuture<Long> endOf(int partition) {
     notifyAll();
-    return next.computeIfAbsent(new TopicPartition(topic, partition), _ -> new CompletableFuture<>());
+    return next.computeIfAbsent(
+        new TopicPartition(topic, partition), _ -> new CompletableFuture<>());
   }
 
   private void run() {
@@ -48,7 +49,8 @@ final class LogEnds implements AutoCloseable {
     }
   }
 
-  private synchronized Map<TopicPartition, CompletableFuture<Long>> takeNext() throws InterruptedException {
+  private synchronized Map<TopicPartition, CompletableFuture<Long>> takeNext()
+      throws InterruptedException {
     if (Thread.interrupted()) {
       throw new InterruptedException();
     }

@@ -1,15 +1,11 @@
 package dev.hapax.messaging.streams;
 
-import java.util.Optional;
-import dev.hapax.messaging.RequestIds;
-import java.util.stream.Stream;
-
 import static java.util.Objects.requireNonNull;
 
 import com.google.protobuf.ByteString;
+import dev.hapax.messaging.RequestIds;
 import dev.hapax.messaging.Topics;
 import dev.hapax.messaging.state.StateMachine;
-import dev.hapax.messaging.state.StateView;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.failure.Reason;
@@ -18,7 +14,9 @@ import java.time.Instant;
 import java.util.Map;
 import java.util.NavigableSet;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentSkipListSet;
+import java.util.stream.Stream;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.streams.processor.Cancellable;
 import org.apache.kafka.streams.processor.PunctuationType;
@@ -106,7 +104,11 @@ final class MachineProcessor implements Processor<byte[], byte[], byte[], Machin
                         record.timestamp()));
     ByteString id = record.key() == null ? ByteString.EMPTY : Bytes.wrap(record.key());
     RequestIds.setFrom(Stream.of(record.headers()));
-    LOG.debug("Applying command {} of {} partition {}", offset, task.context().applicationId(), partition);
+    LOG.debug(
+        "Applying command {} of {} partition {}",
+        offset,
+        task.context().applicationId(),
+        partition);
     try {
       task.machine().apply(id, Objects.requireNonNullElse(record.value(), new byte[0]), replies);
     } catch (Refusal refusal) {

@@ -1,11 +1,5 @@
 package dev.hapax.messaging.streams;
 
-import io.micrometer.core.instrument.Gauge;
-import io.micrometer.core.instrument.MeterRegistry;
-
-import org.apache.kafka.streams.CloseOptions;
-import org.apache.kafka.streams.ThreadMetadata;
-
 import com.google.protobuf.ByteString;
 import dev.hapax.messaging.Kafka;
 import dev.hapax.messaging.LogTrimmer;
@@ -17,6 +11,8 @@ import dev.hapax.protocol.Format;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.failure.Reason;
 import dev.hapax.protocol.messaging.PartitionQuery;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.MeterRegistry;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
@@ -29,8 +25,10 @@ import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.apache.kafka.common.serialization.Serdes;
+import org.apache.kafka.streams.CloseOptions;
 import org.apache.kafka.streams.KafkaStreams;
 import org.apache.kafka.streams.StreamsConfig;
+import org.apache.kafka.streams.ThreadMetadata;
 import org.apache.kafka.streams.Topology;
 import org.apache.kafka.streams.errors.InvalidStateStoreException;
 import org.apache.kafka.streams.errors.StreamsUncaughtExceptionHandler.StreamThreadExceptionResponse;
@@ -62,7 +60,8 @@ public final class PartitionedService implements AutoCloseable {
   }
 
   private final Topics.Service service;
-  private final Answers queries; private final Node node;
+  private final Answers queries;
+  private final Node node;
   private final Map<Integer, CommittedView> committedViews = new ConcurrentHashMap<>();
   private final Admin admin;
   private final LogEnds logEnds;
@@ -77,7 +76,8 @@ public final class PartitionedService implements AutoCloseable {
       StateMachine.Factory machines,
       Answers queries) {
     this.service = service;
-    this.queries = queries; this.node = node;
+    this.queries = queries;
+    this.node = node;
     admin = kafka.admin();
     logEnds = new LogEnds(kafka, service.commands());
     trimmer = new LogTrimmer(admin, service.name(), node.trimPeriod());
@@ -95,7 +95,8 @@ public final class PartitionedService implements AutoCloseable {
   }
 
   public boolean isReady() {
-    return streams.state() == KafkaStreams.State.RUNNING && !(node.isAlone() && committedViews.isEmpty());
+    return streams.state() == KafkaStreams.State.RUNNING
+        && !(node.isAlone() && committedViews.isEmpty());
   }
 
   /** For a process with one such service. */
@@ -107,20 +108,32 @@ public final class PartitionedService implements AutoCloseable {
   }
 
   private int standbyCount() {
-    return streams.metadataForLocalThreads().stream().map(ThreadMetadata::standbyTasks).mapToInt(Set::size).sum();
+    return streams.metadataForLocalThreads().stream()
+        .map(ThreadMetadata::standbyTasks)
+        .mapToInt(Set::size)
+        .sum();
   }
 
   /** A split adds some. */
   private int partitionCount() {
-    return !streams.state().isRunningOrRebalancing() ? service.partitions()
-        : Math.max(service.partitions(), streams.metadataForAllStreamsClients().stream().mapToInt(it -> it.topicPartitions().size()).sum());
+    return !streams.state().isRunningOrRebalancing()
+        ? service.partitions()
+        : Math.max(
+            service.partitions(),
+            streams.metadataForAllStreamsClients().stream()
+                .mapToInt(it -> it.topicPartitions().size())
+                .sum());
   }
 
   private double lag() {
     return streams.metrics().entrySet().stream()
-        .filter(it -> it.getKey().name().equals("records-lag") && it.getKey().tags().getOrDefault("topic", "").endsWith("commands"))
-        .mapToDouble(it -> it.getValue().metricValue() instanceof Double lag && !lag.isNaN() ? lag : 0)
-        .max().orElse(0);
+        .filter(it ->
+            it.getKey().name().equals("records-lag")
+                && it.getKey().tags().getOrDefault("topic", "").endsWith("commands"))
+        .mapToDouble(
+            it -> it.getValue().metricValue() instanceof Double lag && !lag.isNaN() ? lag : 0)
+        .max()
+        .orElse(0);
   }
 
   /** The handler for this service's RPC server. */
@@ -132,7 +145,10 @@ public final class PartitionedService implements AutoCloseable {
       if (query.getFresh()) {
         // A node that has lost the partition cannot catch up, so it cannot answer from old state.
         // What it has applied counts too, in case a broker that has lost the lead names an old end.
-        long end = Math.max(state.appliedPosition(), Waiting.get(logEnds.endOf(partition), READ_TIMEOUT, "Kafka"));
+        long end =
+            Math.max(
+                state.appliedPosition(),
+                Waiting.get(logEnds.endOf(partition), READ_TIMEOUT, "Kafka"));
         Waiting.until(() -> state.position() >= end, READ_TIMEOUT, service.name() + " to catch up");
       }
       return queries.answer(partition, state, query.getQuery());
@@ -181,12 +197,14 @@ public final class PartitionedService implements AutoCloseable {
     settings.put(StreamsConfig.NUM_STANDBY_REPLICAS_CONFIG, node.standbys());
     // The shortest that Streams allows: how soon a node that has caught up gets its share.
     settings.put(StreamsConfig.PROBING_REBALANCE_INTERVAL_MS_CONFIG, 60_000);
-    settings.put(StreamsConfig.mainConsumerPrefix(ConsumerConfig.METADATA_MAX_AGE_CONFIG), Kafka.METADATA_AGE_MILLIS);
+    settings.put(
+        StreamsConfig.mainConsumerPrefix(ConsumerConfig.METADATA_MAX_AGE_CONFIG),
+        Kafka.METADATA_AGE_MILLIS);
     settings.put(StreamsConfig.PROCESSING_GUARANTEE_CONFIG, StreamsConfig.EXACTLY_ONCE_V2);
     // Keeps uncommitted writes out of RocksDB: reads can skip them, and a crash needs no full
     // restore.
     settings.put("enable.transactional.statestores", true);
-    
+
     // Under load this is how long commands gather, to share a commit's twenty or so syncs.
     settings.put(StreamsConfig.COMMIT_INTERVAL_MS_CONFIG, 25);
     settings.put(StreamsConfig.POLL_MS_CONFIG, 5);
@@ -213,9 +231,14 @@ public final class PartitionedService implements AutoCloseable {
   @Override
   public void close() {
     trimmer.close();
-    streams.close(CloseOptions.timeout(Duration.ofSeconds(20)).withGroupMembershipOperation(
-        node.isAlone() ? CloseOptions.GroupMembershipOperation.REMAIN_IN_GROUP : CloseOptions.GroupMembershipOperation.LEAVE_GROUP));
-    logEnds.close(); stores.close();
+    streams.close(
+        CloseOptions.timeout(Duration.ofSeconds(20))
+            .withGroupMembershipOperation(
+                node.isAlone()
+                    ? CloseOptions.GroupMembershipOperation.REMAIN_IN_GROUP
+                    : CloseOptions.GroupMembershipOperation.LEAVE_GROUP));
+    logEnds.close();
+    stores.close();
     admin.close(Duration.ZERO);
   }
 }

@@ -1,7 +1,5 @@
 package dev.hapax.messaging.streams;
 
-import java.time.Duration;
-
 import dev.hapax.messaging.Topics;
 import dev.hapax.messaging.state.StateView;
 import java.io.IOException;
@@ -10,6 +8,7 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -131,7 +130,8 @@ final class RecoveringStore extends RocksDBStore {
     long gap = Math.abs(System.currentTimeMillis() - followedMillis);
     followedMillis = System.currentTimeMillis();
     if (gap > MAX_UNCHECKED_GAP.toMillis() && isOnlyFollowing()) {
-      // A standby stays open while it is cut off, so no check at its start would see what it has missed.
+      // A standby stays open while it is cut off, so no check at its start would see what it has
+      // missed.
       requireResumable();
     }
     try {

@@ -1,15 +1,11 @@
 package dev.hapax.dedup.container;
 
-import java.util.function.BooleanSupplier;
-import dev.hapax.messaging.streams.PartitionedService;
-import dev.hapax.messaging.RequestIds;
-
-import org.apache.kafka.clients.consumer.CloseOptions;
-
 import dev.hapax.blobstore.BlobStore;
 import dev.hapax.messaging.Kafka;
+import dev.hapax.messaging.RequestIds;
 import dev.hapax.messaging.Topics;
 import dev.hapax.messaging.Waiting;
+import dev.hapax.messaging.streams.PartitionedService;
 import dev.hapax.protocol.Bytes;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
@@ -23,7 +19,9 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
+import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.ConsumerRebalanceListener;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -72,7 +70,13 @@ public final class ContainerWriter implements AutoCloseable {
   private long committedAt = System.nanoTime();
 
   /** While it may not write, it leaves its shards' segments to the other nodes. */
-  public ContainerWriter(Kafka kafka, Topics.Service shards, PartitionedService.Node node, BlobStore blobs, BooleanSupplier mayWrite, MeterRegistry metrics) {
+  public ContainerWriter(
+      Kafka kafka,
+      Topics.Service shards,
+      PartitionedService.Node node,
+      BlobStore blobs,
+      BooleanSupplier mayWrite,
+      MeterRegistry metrics) {
     this.mayWrite = mayWrite;
     isAlone = node.isAlone();
     packer = new ContainerPacker(shards, blobs, metrics);
@@ -84,13 +88,15 @@ public final class ContainerWriter implements AutoCloseable {
                 Topics.CONTAINER_WRITERS,
                 ConsumerConfig.GROUP_INSTANCE_ID_CONFIG,
                 node.name(),
-  ConsumerConfig.HEARTBEAT_INTERVAL_MS_CONFIG, 1000,
-  ConsumerConfig.METADATA_MAX_AGE_CONFIG, Kafka.METADATA_AGE_MILLIS,
-ConsumerConfig.SESSION_TIMEOUT_MS_CONFIG,
+                ConsumerConfig.HEARTBEAT_INTERVAL_MS_CONFIG,
+                1000,
+                ConsumerConfig.METADATA_MAX_AGE_CONFIG,
+                Kafka.METADATA_AGE_MILLIS,
+                ConsumerConfig.SESSION_TIMEOUT_MS_CONFIG,
                 Kafka.SESSION_TIMEOUT_MILLIS,
                 ConsumerConfig.MAX_PARTITION_FETCH_BYTES_CONFIG,
                 8 << 20));
-    
+
     thread = Thread.ofPlatform().daemon().name("container-writer").start(this::run);
   }
 
@@ -117,8 +123,12 @@ ConsumerConfig.SESSION_TIMEOUT_MS_CONFIG,
         Waiting.pause(Duration.ofSeconds(1), "Kafka");
       }
     }
-    consumer.close(CloseOptions.timeout(Duration.ofSeconds(5)).withGroupMembershipOperation(
-        isAlone ? CloseOptions.GroupMembershipOperation.REMAIN_IN_GROUP : CloseOptions.GroupMembershipOperation.LEAVE_GROUP));
+    consumer.close(
+        CloseOptions.timeout(Duration.ofSeconds(5))
+            .withGroupMembershipOperation(
+                isAlone
+                    ? CloseOptions.GroupMembershipOperation.REMAIN_IN_GROUP
+                    : CloseOptions.GroupMembershipOperation.LEAVE_GROUP));
   }
 
   private void write() {
@@ -181,7 +191,8 @@ ConsumerConfig.SESSION_TIMEOUT_MS_CONFIG,
     notices.stream()
         .map(it ->
             producer.send(
-                new ProducerRecord<>(it.topic(), shard, it.key().toByteArray(), it.value(), RequestIds.headers())))
+                new ProducerRecord<>(
+                    it.topic(), shard, it.key().toByteArray(), it.value(), RequestIds.headers())))
         .toList()
         .forEach(it -> Waiting.get(it, TIMEOUT, "Kafka"));
   }
@@ -196,7 +207,8 @@ ConsumerConfig.SESSION_TIMEOUT_MS_CONFIG,
 
   @Override
   public void close() {
-    closing = true; consumer.wakeup();
+    closing = true;
+    consumer.wakeup();
     Waiting.join(thread, Duration.ofSeconds(10));
     flushes.shutdown();
     producer.close(Duration.ofSeconds(2));

@@ -26,7 +26,8 @@ final class Arrivals {
   private final State state;
   private final Holdings holdings;
   private final FingerprintIndex index;
-  private final Surveys surveys; private final Shares shares;
+  private final Surveys surveys;
+  private final Shares shares;
 
   Arrivals(State state, Holdings holdings, FingerprintIndex index, Surveys surveys, Shares shares) {
     this.shares = shares;
@@ -96,7 +97,8 @@ final class Arrivals {
     ShardReply.Stored.Builder stored =
         ShardReply.Stored.newBuilder().setGeneration(generations.getCurrent());
     if (!ofChunks.isEmpty()) {
-      LookupResult entered = index.enter(batch.getZoneId(), ofChunks, FingerprintIndex.Origin.UPLOAD);
+      LookupResult entered =
+          index.enter(batch.getZoneId(), ofChunks, FingerprintIndex.Origin.UPLOAD);
       for (DirectoryEntry counted : entered.getManifestsList()) {
         SegmentRecord record = requireNonNull(added.get(counted.getSegmentId()));
         holdings.change(

@@ -24,7 +24,11 @@ final class FingerprintIndex {
   private static final Logger LOG = LoggerFactory.getLogger(FingerprintIndex.class);
 
   /** How the shard came by some segments. Only an upload's count as writes. */
-  enum Origin { UPLOAD, OWN_RECORDS, PARENT }
+  enum Origin {
+    UPLOAD,
+    OWN_RECORDS,
+    PARENT
+  }
 
   private final State state;
   private final ShardInEnclave enclave;
@@ -76,7 +80,11 @@ final class FingerprintIndex {
     return lookUp(
         BeginLookup.newBuilder()
             .setZoneId(zoneId)
-            .setWritten(BeginLookup.Written.newBuilder().addAllEntries(segments).setAgain(origin != Origin.UPLOAD).setInherited(origin == Origin.PARENT)));
+            .setWritten(
+                BeginLookup.Written.newBuilder()
+                    .addAllEntries(segments)
+                    .setAgain(origin != Origin.UPLOAD)
+                    .setInherited(origin == Origin.PARENT)));
   }
 
   private LookupResult lookUp(BeginLookup.Builder request) {

@@ -30,7 +30,7 @@ final class Holdings {
 
   /** Returns false for a container that is registered already. */
   boolean addContainer(ContainerWritten written) {
-    
+
     ContainerRecord.Builder record = ContainerRecord.newBuilder().setSize(written.getSize());
     Map<ByteString, Integer> oldestKeys = new LinkedHashMap<>();
     for (Directory.Batch batch : written.getDirectory().getBatchesList()) {

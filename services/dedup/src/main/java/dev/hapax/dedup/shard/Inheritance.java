@@ -1,34 +1,33 @@
 package dev.hapax.dedup.shard;
 
-import dev.hapax.protocol.calls.None;
-
-import java.util.ArrayList;
-import dev.hapax.protocol.shard.Bequest;
-import dev.hapax.protocol.ContainerIds;
-import dev.hapax.protocol.Limits;
-import java.util.Optional;
-
 import static java.util.Objects.requireNonNull;
 
 import com.google.protobuf.ByteString;
 import dev.hapax.messaging.state.State;
 import dev.hapax.protocol.Bytes;
+import dev.hapax.protocol.ContainerIds;
+import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.calls.None;
 import dev.hapax.protocol.failure.Reason;
+import dev.hapax.protocol.shard.Bequest;
 import dev.hapax.protocol.shard.ContainerWritten;
 import dev.hapax.protocol.shard.Directory;
 import dev.hapax.protocol.shard.DirectoryEntry;
 import dev.hapax.protocol.shard.Generations;
 import dev.hapax.protocol.shard.SegmentRecord;
 import dev.hapax.protocol.shard.Wound;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Takes over containers that others wrote: a parent's in a split, and an earlier cluster's in a restore or whenever one turns up after it.
+ * Takes over containers that others wrote: a parent's in a split, and an earlier cluster's in a
+ * restore or whenever one turns up after it.
  */
 final class Inheritance {
   private static final Logger LOG = LoggerFactory.getLogger(Inheritance.class);
@@ -36,7 +35,8 @@ final class Inheritance {
   /** Their chunks must fit in one look-up. */
   private static final int SEGMENTS_PER_REINDEX = 200;
 
-  private final State state; private final int shard;
+  private final State state;
+  private final int shard;
   private final Holdings holdings;
   private final Revisions revisions;
 
@@ -64,10 +64,15 @@ final class Inheritance {
     holdings.add(added);
     for (int at = 0; at < unindexed.size(); at += SEGMENTS_PER_REINDEX) {
       Map<ByteString, SegmentRecord> some = new LinkedHashMap<>();
-      unindexed.stream().skip(at).limit(SEGMENTS_PER_REINDEX).forEach(it -> some.put(it.getKey(), it.getValue()));
+      unindexed.stream()
+          .skip(at)
+          .limit(SEGMENTS_PER_REINDEX)
+          .forEach(it -> some.put(it.getKey(), it.getValue()));
       index(some, FingerprintIndex.Origin.PARENT);
     }
-    bequest.getCondemnedIdsList().forEach(id -> ShardTables.CONDEMNED.put(state, id, None.getDefaultInstance()));
+    bequest
+        .getCondemnedIdsList()
+        .forEach(id -> ShardTables.CONDEMNED.put(state, id, None.getDefaultInstance()));
     bequest.getContainersList().forEach(it -> holdings.addContainer(it.getId(), it.getRecord()));
   }
 
@@ -126,7 +131,8 @@ final class Inheritance {
 
   /** What a forebear wrote after the split has the same segment ids, but only its own chunks. */
   private boolean isForThisShard(ByteString containerId, Directory.Batch batch) {
-    return batch.getShards() == 0 || Limits.shardOf(shard, batch.getShards()) == ContainerIds.shardOf(containerId);
+    return batch.getShards() == 0
+        || Limits.shardOf(shard, batch.getShards()) == ContainerIds.shardOf(containerId);
   }
 
   private void index(Map<ByteString, SegmentRecord> segments, FingerprintIndex.Origin origin) {

@@ -1,7 +1,5 @@
 package dev.hapax.dedup.shard;
 
-import dev.hapax.protocol.shard.Share;
-
 import com.google.protobuf.ByteString;
 import com.google.protobuf.MessageLite;
 import dev.hapax.bridge.EnclaveClient;
@@ -20,6 +18,7 @@ import dev.hapax.protocol.calls.SurveyInput;
 import dev.hapax.protocol.calls.SurveyOutput;
 import dev.hapax.protocol.failure.Reason;
 import dev.hapax.protocol.shard.Epoch;
+import dev.hapax.protocol.shard.Share;
 import java.util.function.Supplier;
 
 /** A shard's tables in the enclave. A restarted enclave gets new ones. */

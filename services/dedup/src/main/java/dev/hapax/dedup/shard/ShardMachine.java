@@ -1,7 +1,5 @@
 package dev.hapax.dedup.shard;
 
-import java.util.Set;
-
 import com.google.protobuf.ByteString;
 import dev.hapax.bridge.EnclaveClient;
 import dev.hapax.bridge.KeyCourier;
@@ -15,6 +13,7 @@ import dev.hapax.protocol.shard.ShardCommand;
 import dev.hapax.protocol.shard.ShardReply;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Clock;
+import java.util.Set;
 
 /** The commands of one shard. */
 public final class ShardMachine implements StateMachine {
@@ -53,8 +52,14 @@ public final class ShardMachine implements StateMachine {
 
   /** They drop, move or bind what a split's heirs may have copied already. */
   private static final Set<ShardCommand.CommandCase> NOT_DURING_A_SPLIT =
-      Set.of(ShardCommand.CommandCase.SURVEY, ShardCommand.CommandCase.CONDEMN, ShardCommand.CommandCase.REVISE,
-          ShardCommand.CommandCase.RELOCATE, ShardCommand.CommandCase.REQUIRE_DATA_KEY, ShardCommand.CommandCase.RESTORE, ShardCommand.CommandCase.INHERIT_BELOW);
+      Set.of(
+          ShardCommand.CommandCase.SURVEY,
+          ShardCommand.CommandCase.CONDEMN,
+          ShardCommand.CommandCase.REVISE,
+          ShardCommand.CommandCase.RELOCATE,
+          ShardCommand.CommandCase.REQUIRE_DATA_KEY,
+          ShardCommand.CommandCase.RESTORE,
+          ShardCommand.CommandCase.INHERIT_BELOW);
 
   private final State state;
   private final Shares shares;

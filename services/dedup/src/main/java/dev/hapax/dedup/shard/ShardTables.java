@@ -1,7 +1,5 @@
 package dev.hapax.dedup.shard;
 
-import dev.hapax.protocol.shard.Share;
-
 import com.google.protobuf.ByteString;
 import dev.hapax.messaging.state.State;
 import dev.hapax.messaging.state.StateView;
@@ -14,6 +12,7 @@ import dev.hapax.protocol.shard.ContainerRecord;
 import dev.hapax.protocol.shard.Generations;
 import dev.hapax.protocol.shard.SegmentRecord;
 import dev.hapax.protocol.shard.ShardStats;
+import dev.hapax.protocol.shard.Share;
 import dev.hapax.protocol.shard.ZoneRecord;
 import java.util.LinkedHashMap;
 import java.util.Map;

@@ -1,18 +1,18 @@
 package dev.hapax.dedup.shard;
 
-import dev.hapax.protocol.shard.Birthright;
 import com.google.protobuf.ByteString;
-import dev.hapax.protocol.shard.DataKey;
-import dev.hapax.protocol.failure.Reason;
-import dev.hapax.protocol.Refusal;
-import dev.hapax.protocol.shard.Share;
-import dev.hapax.protocol.shard.Split;
 import dev.hapax.messaging.state.State;
 import dev.hapax.messaging.state.StateView;
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.failure.Reason;
+import dev.hapax.protocol.shard.Birthright;
+import dev.hapax.protocol.shard.DataKey;
+import dev.hapax.protocol.shard.Share;
+import dev.hapax.protocol.shard.Split;
 
 /**
- * Which slots a shard answers for, and its steps through a split. From the first step to the last it
- * drops and moves nothing, so whatever its heirs copy stays true.
+ * Which slots a shard answers for, and its steps through a split. From the first step to the last
+ * it drops and moves nothing, so whatever its heirs copy stays true.
  */
 public final class Shares {
   private final State state;
@@ -48,7 +48,10 @@ public final class Shares {
     requireNoSplit(share());
   }
 
-  /** Once it has finished, the shard has had every bequest. One that comes again must not bring back what has been collected since. */
+  /**
+   * Once it has finished, the shard has had every bequest. One that comes again must not bring back
+   * what has been collected since.
+   */
   boolean awaitsBequests(int shards) {
     return shards != 0 && share().getNext() == shards;
   }
@@ -69,7 +72,10 @@ public final class Shares {
       }
       case NARROW, FINISH -> {
         if (share().getNext() == to) {
-          keep(Share.newBuilder().setShards(to).setNext(split.getStep() == Split.Step.NARROW ? to : 0));
+          keep(
+              Share.newBuilder()
+                  .setShards(to)
+                  .setNext(split.getStep() == Split.Step.NARROW ? to : 0));
         }
         Refusal.require(share().getShards() >= to, "the shard has not begun that split");
       }
@@ -80,23 +86,32 @@ public final class Shares {
 
   private void begin(Split split) {
     boolean isNew = split.hasBirthright();
-    keep(Share.newBuilder().setShards(isNew ? split.getTo() : split.getFrom()).setNext(split.getTo()));
+    keep(
+        Share.newBuilder()
+            .setShards(isNew ? split.getTo() : split.getFrom())
+            .setNext(split.getTo()));
     if (isNew) {
       ShardTables.GENERATIONS.put(state, ByteString.EMPTY, split.getBirthright().getGenerations());
       for (DataKey key : split.getBirthright().getDataKeysList()) {
-        ShardTables.updateZone(state, key.getZoneId(), zone -> zone.setDataKey(key.getGeneration()));
+        ShardTables.updateZone(
+            state, key.getZoneId(), zone -> zone.setDataKey(key.getGeneration()));
       }
     }
   }
 
   private Birthright birthright() {
-    Birthright.Builder birthright = Birthright.newBuilder().setGenerations(ShardTables.generations(state));
-    ShardTables.ZONES.scan(state, ByteString.EMPTY, ByteString.EMPTY, (id, zone) -> {
-      if (zone.getDataKey() > 0) {
-        birthright.addDataKeysBuilder().setZoneId(id).setGeneration(zone.getDataKey());
-      }
-      return true;
-    });
+    Birthright.Builder birthright =
+        Birthright.newBuilder().setGenerations(ShardTables.generations(state));
+    ShardTables.ZONES.scan(
+        state,
+        ByteString.EMPTY,
+        ByteString.EMPTY,
+        (id, zone) -> {
+          if (zone.getDataKey() > 0) {
+            birthright.addDataKeysBuilder().setZoneId(id).setGeneration(zone.getDataKey());
+          }
+          return true;
+        });
     return birthright.build();
   }
 

@@ -1,19 +1,18 @@
 package dev.hapax.dedup.upkeep;
 
-import dev.hapax.protocol.failure.Reason;
-import dev.hapax.protocol.Refusal;
-import java.util.Set;
-import dev.hapax.protocol.shard.Upkeep;
-
-import dev.hapax.protocol.shard.Bequest;
 import com.google.protobuf.ByteString;
+import dev.hapax.dedup.shard.ShardTables;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.ContainerIds;
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.failure.Reason;
+import dev.hapax.protocol.shard.Bequest;
 import dev.hapax.protocol.shard.ContainerRecord;
 import dev.hapax.protocol.shard.Cursor;
-import java.util.Map;
 import dev.hapax.protocol.shard.ShardCommand;
-import dev.hapax.dedup.shard.ShardTables;
+import dev.hapax.protocol.shard.Upkeep;
+import java.util.Map;
+import java.util.Set;
 
 /** Copies a shard's records into commands for the shards that a split makes from it. */
 final class Bequests {
@@ -29,14 +28,22 @@ final class Bequests {
     switch (estate) {
       case CONTAINERS -> ofContainers(step, cursor, 0);
       // No container below the floor can have been registered since the split began.
-      case RECENT_CONTAINERS -> ofContainers(step, cursor, ShardTables.generations(step.state).getFloor());
+      case RECENT_CONTAINERS ->
+          ofContainers(step, cursor, ShardTables.generations(step.state).getFloor());
       case CONDEMNATIONS -> ofCondemnations(step, cursor);
       case UNRECOGNIZED -> throw new Refusal(Reason.NOT_IMPLEMENTED, "unknown bequest");
     }
   }
 
   private static void ofCondemnations(Step step, Cursor cursor) {
-    Set<ByteString> ids = ShardTables.CONDEMNED.page(step.state, ByteString.EMPTY, Bytes.successor(cursor.getAfter()), CONTAINERS_PER_STEP).keySet();
+    Set<ByteString> ids =
+        ShardTables.CONDEMNED
+            .page(
+                step.state,
+                ByteString.EMPTY,
+                Bytes.successor(cursor.getAfter()),
+                CONTAINERS_PER_STEP)
+            .keySet();
     if (!ids.isEmpty()) {
       step.result.addCommandsBuilder().getBequestBuilder().addAllCondemnedIds(ids);
       ids.forEach(step::goOnAfter);
@@ -47,7 +54,13 @@ final class Bequests {
     Bequest.Builder bequest = Bequest.newBuilder();
     int pendingBytes = 0;
     for (Map.Entry<ByteString, ContainerRecord> container :
-        ShardTables.CONTAINERS.page(step.state, ByteString.EMPTY, Bytes.successor(cursor.getAfter()), CONTAINERS_PER_STEP).entrySet()) {
+        ShardTables.CONTAINERS
+            .page(
+                step.state,
+                ByteString.EMPTY,
+                Bytes.successor(cursor.getAfter()),
+                CONTAINERS_PER_STEP)
+            .entrySet()) {
       if (step.result.getBytesRead() >= BYTES_PER_STEP) {
         break;
       }
@@ -74,7 +87,8 @@ final class Bequests {
     Bequest.Builder bequest = Bequest.newBuilder();
     bequest.addContainersBuilder().setId(id).setRecord(container);
     ShardTables.segmentsIn(step.state, id, container)
-        .forEach((segment, record) -> bequest.addSegmentsBuilder().setId(segment).setRecord(record));
+        .forEach(
+            (segment, record) -> bequest.addSegmentsBuilder().setId(segment).setRecord(record));
     return bequest.build();
   }
 }

@@ -1,7 +1,5 @@
 package dev.hapax.dedup.upkeep;
 
-import dev.hapax.protocol.shard.Upkeep;
-
 import com.google.protobuf.ByteString;
 import dev.hapax.blobstore.BlobNames;
 import dev.hapax.blobstore.BlobStore;
@@ -11,6 +9,7 @@ import dev.hapax.protocol.ContainerIds;
 import dev.hapax.protocol.shard.ContainerWritten;
 import dev.hapax.protocol.shard.Cursor;
 import dev.hapax.protocol.shard.ShardCommand;
+import dev.hapax.protocol.shard.Upkeep;
 import dev.hapax.protocol.shard.UpkeepResult;
 import java.util.Optional;
 import java.util.function.BiConsumer;
@@ -42,7 +41,9 @@ final class Inventory {
         (id, blob) -> {
           if (ShardTables.awaitsAdoption(step.state, id)) {
             restore(id, blob);
-          } else if (condemn && writer == step.shard && ShardTables.CONTAINERS.find(step.state, id).isEmpty()) {
+          } else if (condemn
+              && writer == step.shard
+              && ShardTables.CONTAINERS.find(step.state, id).isEmpty()) {
             step.condemn(id);
           }
         });
@@ -78,8 +79,7 @@ final class Inventory {
 
   private void forEach(Cursor cursor, int limit, BiConsumer<ByteString, BlobStore.Listed> work) {
     for (BlobStore.Listed blob :
-        step.blobs.list(
-            BlobNames.containersOf(writer), cursor.getAfter().toStringUtf8(), limit)) {
+        step.blobs.list(BlobNames.containersOf(writer), cursor.getAfter().toStringUtf8(), limit)) {
       BlobNames.containerId(blob.name()).ifPresent(id -> work.accept(id, blob));
       step.goOnAfter(ByteString.copyFromUtf8(blob.name()));
       if (step.result.getBytesRead() >= DIRECTORY_BYTES_PER_STEP

@@ -30,7 +30,8 @@ public final class ShardUpkeep {
       case EXAMINE -> new Repair(step).examine(request.getExamine().getIdsList());
       case EXAMINE_DAMAGED -> new Repair(step).examineDamaged(cursor);
       case REBUILD -> new Repair(step).rebuild(request.getRebuild());
-      case FIND_ORPHANS -> new Inventory(step, request).findOrphans(cursor, request.getFindOrphans());
+      case FIND_ORPHANS ->
+          new Inventory(step, request).findOrphans(cursor, request.getFindOrphans());
       case RESTORE -> new Inventory(step, request).restore(cursor);
       case BEQUEATH -> Bequests.make(step, cursor, request.getBequeath());
       case WORK_NOT_SET -> throw new Refusal(Reason.NOT_IMPLEMENTED, "unknown upkeep");

@@ -150,7 +150,8 @@ final class Step {
     SegmentBatch batch =
         SegmentBatch.newBuilder()
             .setZoneId(record.getZoneId())
-            .setGeneration(ShardTables.generations(state).getCurrent()).setShards(ShardTables.share(state).getShards())
+            .setGeneration(ShardTables.generations(state).getCurrent())
+            .setShards(ShardTables.share(state).getShards())
             .addSegments(found.getBody().isEmpty() ? segment : segment.setBody(found.getBody()))
             .build();
     DirectoryEntry.Builder history =

@@ -1,7 +1,5 @@
 package dev.hapax.dedup.shard;
 
-import dev.hapax.protocol.ContainerIds;
-
 import static dev.hapax.enclave.rig.Refusals.assertRefused;
 import static dev.hapax.enclave.rig.Samples.exact;
 import static dev.hapax.enclave.rig.Samples.flip;
@@ -11,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.protobuf.ByteString;
 import dev.hapax.enclave.rig.HostUpload;
 import dev.hapax.protocol.Bytes;
+import dev.hapax.protocol.ContainerIds;
 import dev.hapax.protocol.calls.Window;
 import dev.hapax.protocol.failure.Reason;
 import dev.hapax.protocol.recipe.Segment;

@@ -1,13 +1,12 @@
 package dev.hapax.ingest.admin;
 
-import dev.hapax.protocol.catalog.Tenant;
-import dev.hapax.ingest.tenancy.TenantSettings;
-
 import dev.hapax.http.Exchange;
 import dev.hapax.http.JsonObject;
 import dev.hapax.ingest.http.Router;
+import dev.hapax.ingest.tenancy.TenantSettings;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.catalog.CatalogCommand;
+import dev.hapax.protocol.catalog.Tenant;
 
 /** The operator's routes for tenants. */
 public final class AccountRoutes implements Router.Routes {
@@ -26,7 +25,8 @@ public final class AccountRoutes implements Router.Routes {
   private void createTenant(Exchange exchange) {
     JsonObject json = exchange.json();
     Tenant settings = TenantSettings.read(json, "name", "zone").getTenant();
-    Accounts.Access access = accounts.createTenant(name(json), json.text("zone").orElse(Accounts.DEFAULT), settings);
+    Accounts.Access access =
+        accounts.createTenant(name(json), json.text("zone").orElse(Accounts.DEFAULT), settings);
     exchange.note("created", access.name());
     exchange.note("settings", TenantSettings.write(settings).toString());
     exchange.setHeader("Cache-Control", "no-store");

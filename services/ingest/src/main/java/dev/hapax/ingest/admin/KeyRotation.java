@@ -1,16 +1,14 @@
 package dev.hapax.ingest.admin;
 
-import dev.hapax.ingest.cluster.ShardLayout;
-
 import dev.hapax.bridge.KeymgrClient;
 import dev.hapax.ingest.cluster.CatalogClient;
 import dev.hapax.ingest.cluster.Cluster;
 import dev.hapax.ingest.cluster.Route;
 import dev.hapax.ingest.cluster.ShardClient;
+import dev.hapax.ingest.cluster.ShardLayout;
 import dev.hapax.ingest.collection.Collector;
 import dev.hapax.ingest.jobs.JobRunner;
 import dev.hapax.ingest.repair.ShardWork;
-import dev.hapax.messaging.CommandSender;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.catalog.CatalogCommand;
 import dev.hapax.protocol.catalog.Tenant;
@@ -22,7 +20,6 @@ import dev.hapax.protocol.shard.DataKey;
 import dev.hapax.protocol.shard.ShardCommand;
 import dev.hapax.protocol.shard.Upkeep;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.stream.IntStream;
 
 /** Rotates the root, tenant and data keys while the cluster serves, and retires old data keys. */
 public final class KeyRotation {
@@ -107,7 +104,8 @@ public final class KeyRotation {
                     + " containers still need them; run a scrub, heal or delete what it names, and try again");
           }
           if (!shards.refreshLayout().equals(layout)) {
-            throw Refusal.outdated("the old keys are kept, because the shards were split meanwhile");
+            throw Refusal.outdated(
+                "the old keys are kept, because the shards were split meanwhile");
           }
           keymgr.retireDataKeys(zone.getId(), latest.getGeneration());
           progress.add("retiredBelow", latest.getGeneration());

@@ -1,7 +1,5 @@
 package dev.hapax.ingest.admin;
 
-import dev.hapax.ingest.split.Splitter;
-
 import dev.hapax.ingest.checkpoint.Checkpointer;
 import dev.hapax.ingest.cluster.Cluster;
 import dev.hapax.ingest.collection.Collector;
@@ -10,6 +8,7 @@ import dev.hapax.ingest.expiry.LifecycleJob;
 import dev.hapax.ingest.jobs.JobBook;
 import dev.hapax.ingest.jobs.JobRunner;
 import dev.hapax.ingest.repair.BackgroundMender;
+import dev.hapax.ingest.split.Splitter;
 import dev.hapax.messaging.Time;
 import dev.hapax.messaging.Waiting;
 import dev.hapax.protocol.Refusal;
@@ -42,7 +41,8 @@ public final class Schedule {
   private final Scrubber scrubber;
   private final LifecycleJob lifecycle;
   private final Checkpointer checkpointer;
-  private final Splitter splitter; private final BackgroundMender mender;
+  private final Splitter splitter;
+  private final BackgroundMender mender;
   private final Thread thread = Thread.ofVirtual().unstarted(this::run);
 
   public Schedule(
@@ -54,7 +54,8 @@ public final class Schedule {
       Scrubber scrubber,
       LifecycleJob lifecycle,
       Checkpointer checkpointer,
-      Splitter splitter, BackgroundMender mender) {
+      Splitter splitter,
+      BackgroundMender mender) {
     this.splitter = splitter;
     this.settings = settings;
     time = cluster.time();
@@ -79,7 +80,10 @@ public final class Schedule {
     thread.start();
   }
 
-  /** For a clean stop, once no more requests come: ends the jobs. The cluster's last node also writes a checkpoint. */
+  /**
+   * For a clean stop, once no more requests come: ends the jobs. The cluster's last node also
+   * writes a checkpoint.
+   */
   public void stop(boolean isLastNode) {
     boolean started = thread.isAlive();
     thread.interrupt();
@@ -125,7 +129,9 @@ public final class Schedule {
       attempt(() -> runner.start(lifecycle.work()));
     }
     int splittingTo = ledger.getLayout().getNext();
-    if (splittingTo != 0 && !ledger.getCollectionOff() && isDue(Job.Kind.SPLIT, LONGEST_TICK, ledger, jobs)) {
+    if (splittingTo != 0
+        && !ledger.getCollectionOff()
+        && isDue(Job.Kind.SPLIT, LONGEST_TICK, ledger, jobs)) {
       attempt(() -> runner.start(splitter.splitInto(splittingTo)));
     }
     // The rarer one first, or frequent cycles could keep it out for good.

@@ -6,7 +6,6 @@ import dev.hapax.http.JsonObject;
 import dev.hapax.ingest.cluster.ShardClient;
 import dev.hapax.ingest.http.Router;
 import dev.hapax.ingest.jobs.JobAnswers;
-import dev.hapax.messaging.CommandSender;
 import dev.hapax.messaging.Waiting;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Privacies;
@@ -21,7 +20,6 @@ import dev.hapax.protocol.shard.ZoneRecord;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.Future;
 import java.util.stream.IntStream;
 
 /** The operator's routes for zones and their epochs. */
@@ -106,7 +104,8 @@ public final class ZoneRoutes implements Router.Routes {
 
   private void describe(Exchange exchange) {
     Zone zone = accounts.zone(exchange.variable("zone"));
-    List<OnShard> onShards = IntStream.range(0, shards.refreshLayout().count())
+    List<OnShard> onShards =
+        IntStream.range(0, shards.refreshLayout().count())
             .mapToObj(shard -> record(zone, shard))
             .map(it ->
                 new OnShard(
@@ -138,7 +137,8 @@ public final class ZoneRoutes implements Router.Routes {
       exchange.sendJson(202, new Rotation(zone.getName(), "running", epochs));
       return;
     }
-    IntStream.range(0, epochs.size()).forEach(shard ->
+    IntStream.range(0, epochs.size())
+        .forEach(shard ->
             Waiting.until(
                 () -> hasOnlyFrom(record(zone, shard), epochs.get(shard)),
                 ROTATION_TIMEOUT,

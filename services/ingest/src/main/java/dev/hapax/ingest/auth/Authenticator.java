@@ -1,7 +1,5 @@
 package dev.hapax.ingest.auth;
 
-import dev.hapax.protocol.Limits;
-
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.google.protobuf.ByteString;
@@ -11,6 +9,7 @@ import dev.hapax.ingest.cluster.Route;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Calls;
 import dev.hapax.protocol.Format;
+import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.calls.CheckToken;
 import dev.hapax.protocol.calls.IssueCredential;
@@ -49,7 +48,11 @@ public final class Authenticator {
 
   private final Optional<OidcTokens> oidc;
 
-  public Authenticator(CatalogClient catalog, Cluster cluster, ByteString adminTokenHash, Optional<OidcTokens.Provider> provider) {
+  public Authenticator(
+      CatalogClient catalog,
+      Cluster cluster,
+      ByteString adminTokenHash,
+      Optional<OidcTokens.Provider> provider) {
     oidc = provider.map(OidcTokens::new);
     this.catalog = catalog;
     this.cluster = cluster;
@@ -63,7 +66,10 @@ public final class Authenticator {
     }
     Caller caller = tokens.getIfPresent(hash);
     if (caller == null) {
-      caller = identityIn(token).map(this::callerOf).orElseGet(() -> check(Token.parse(token).orElseThrow(Authenticator::notValid)));
+      caller =
+          identityIn(token)
+              .map(this::callerOf)
+              .orElseGet(() -> check(Token.parse(token).orElseThrow(Authenticator::notValid)));
       tokens.put(hash, caller);
     }
     requireUnexpired(caller);
@@ -119,10 +125,21 @@ public final class Authenticator {
   }
 
   private Caller callerOf(OidcTokens.Identity identity) {
-    String name = identity.tenant().orElseThrow(() -> new Refusal(Reason.FORBIDDEN, "the token has no claim " + oidc.orElseThrow().tenantClaim()));
+    String name =
+        identity
+            .tenant()
+            .orElseThrow(() ->
+                new Refusal(
+                    Reason.FORBIDDEN,
+                    "the token has no claim " + oidc.orElseThrow().tenantClaim()));
     CatalogResult found = catalog.query(Route.of(name), CatalogQuery.newBuilder().setTenant(name));
-    Refusal.forbidUnless(found.hasTenant() && !found.getTenant().getRemoved(), "the token names no tenant of this cluster");
-    return new Caller(Bytes.detach(found.getTenant().getId()), Route.of(name), Limits.OIDC_PREFIX + identity.subject(),
+    Refusal.forbidUnless(
+        found.hasTenant() && !found.getTenant().getRemoved(),
+        "the token names no tenant of this cluster");
+    return new Caller(
+        Bytes.detach(found.getTenant().getId()),
+        Route.of(name),
+        Limits.OIDC_PREFIX + identity.subject(),
         Scope.newBuilder().setExpiresMillis(identity.expiresMillis()).build());
   }
 

@@ -1,10 +1,9 @@
 package dev.hapax.ingest.auth;
 
-import dev.hapax.protocol.Limits;
-
 import com.google.protobuf.ByteString;
 import dev.hapax.ingest.cluster.Route;
 import dev.hapax.protocol.Enums;
+import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.catalog.Scope;
 import dev.hapax.protocol.catalog.Scope.Action;
@@ -18,7 +17,9 @@ public record Caller(ByteString tenantId, Route route, String keyId, Scope scope
     this(tenantId, route, "", Scope.getDefaultInstance());
   }
 
-  /** Whether an identity provider vouches for it. Its key id is then its subject, after a prefix. */
+  /**
+   * Whether an identity provider vouches for it. Its key id is then its subject, after a prefix.
+   */
   public boolean isFederated() {
     return keyId.startsWith(Limits.OIDC_PREFIX);
   }
@@ -77,6 +78,7 @@ public record Caller(ByteString tenantId, Route route, String keyId, Scope scope
   /** A key with any limit could shed it by making another. */
   public void requireNoLimits() {
     Refusal.forbidUnless(
-        isFederated() || scope.equals(Scope.getDefaultInstance()), "this needs a key without limits or expiry");
+        isFederated() || scope.equals(Scope.getDefaultInstance()),
+        "this needs a key without limits or expiry");
   }
 }

@@ -1,20 +1,5 @@
 package dev.hapax.ingest.auth;
 
-import java.time.Duration;
-import java.util.HashSet;
-import java.io.IOException;
-import java.util.List;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import java.util.regex.Pattern;
-import dev.hapax.protocol.failure.Reason;
-import dev.hapax.protocol.Refusal;
-import java.util.Set;
-import java.net.URI;
-
 import com.nimbusds.jose.JOSEException;
 import com.nimbusds.jose.JOSEObjectType;
 import com.nimbusds.jose.JWSAlgorithm;
@@ -32,9 +17,26 @@ import com.nimbusds.jose.util.ResourceRetriever;
 import com.nimbusds.jwt.JWTClaimsSet;
 import com.nimbusds.jwt.proc.DefaultJWTClaimsVerifier;
 import com.nimbusds.jwt.proc.DefaultJWTProcessor;
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.failure.Reason;
+import java.io.IOException;
+import java.net.URI;
 import java.text.ParseException;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
-/** Checks the signed tokens of one OpenID Connect provider. Its keys are fetched at the first one, so that a node starts without it. */
+/**
+ * Checks the signed tokens of one OpenID Connect provider. Its keys are fetched at the first one,
+ * so that a node starts without it.
+ */
 public final class OidcTokens {
   private static final Logger LOG = LoggerFactory.getLogger(OidcTokens.class);
   private static final Pattern FORM = Pattern.compile("[\\w-]+\\.[\\w-]+\\.[\\w-]*");
@@ -49,7 +51,12 @@ public final class OidcTokens {
    * @param tenantClaim holds the name of a tenant
    * @param adminRole if the roles claim has it, the token does for the admin token
    */
-  public record Provider(URI issuer, String audience, String tenantClaim, String rolesClaim, Optional<String> adminRole) {
+  public record Provider(
+      URI issuer,
+      String audience,
+      String tenantClaim,
+      String rolesClaim,
+      Optional<String> adminRole) {
     public Provider {
       requireProtected(issuer, "--oidc-issuer");
     }
@@ -84,13 +91,21 @@ public final class OidcTokens {
       throw notValid(String.valueOf(e.getMessage()));
     }
     String subject = claims.getSubject();
-    if (subject == null || subject.length() > MAX_SUBJECT_LENGTH || claims.getExpirationTime() == null) {
-      throw notValid("it needs an expiry, and a subject of at most " + MAX_SUBJECT_LENGTH + " characters");
+    if (subject == null
+        || subject.length() > MAX_SUBJECT_LENGTH
+        || claims.getExpirationTime() == null) {
+      throw notValid(
+          "it needs an expiry, and a subject of at most " + MAX_SUBJECT_LENGTH + " characters");
     }
     return new Identity(
         subject,
-        claims.getClaim(provider.tenantClaim()) instanceof String name ? Optional.of(name) : Optional.empty(),
-        provider.adminRole().filter(role -> holds(claims.getClaim(provider.rolesClaim()), role)).isPresent(),
+        claims.getClaim(provider.tenantClaim()) instanceof String name
+            ? Optional.of(name)
+            : Optional.empty(),
+        provider
+            .adminRole()
+            .filter(role -> holds(claims.getClaim(provider.rolesClaim()), role))
+            .isPresent(),
         claims.getExpirationTime().toInstant().toEpochMilli());
   }
 
@@ -121,7 +136,8 @@ public final class OidcTokens {
   private JWKSource<SecurityContext> discoverKeys() throws IOException, ParseException {
     String issuer = provider.issuer().toString();
     URI address = URI.create(issuer.replaceAll("/$", "") + "/.well-known/openid-configuration");
-    Map<String, Object> document = JSONObjectUtils.parse(fetcher.retrieveResource(address.toURL()).getContent());
+    Map<String, Object> document =
+        JSONObjectUtils.parse(fetcher.retrieveResource(address.toURL()).getContent());
     URI keys = JSONObjectUtils.getURI(document, "jwks_uri");
     if (keys == null || !issuer.equals(document.get("issuer"))) {
       throw new IOException(address + " names another issuer, or no jwks_uri");
@@ -140,15 +156,22 @@ public final class OidcTokens {
     algorithms.addAll(List.of(JWSAlgorithm.ES256, JWSAlgorithm.ES384, JWSAlgorithm.ES512));
     var made = new DefaultJWTProcessor<SecurityContext>();
     made.setJWSKeySelector(new JWSVerificationKeySelector<>(algorithms, keys));
-    made.setJWSTypeVerifier(new DefaultJOSEObjectTypeVerifier<>(JOSEObjectType.JWT, new JOSEObjectType("at+jwt"), null));
-    made.setJWTClaimsSetVerifier(new DefaultJWTClaimsVerifier<>(
-        provider.audience(), new JWTClaimsSet.Builder().issuer(provider.issuer().toString()).build(), Set.of("sub", "exp")));
+    made.setJWSTypeVerifier(
+        new DefaultJOSEObjectTypeVerifier<>(
+            JOSEObjectType.JWT, new JOSEObjectType("at+jwt"), null));
+    made.setJWTClaimsSetVerifier(
+        new DefaultJWTClaimsVerifier<>(
+            provider.audience(),
+            new JWTClaimsSet.Builder().issuer(provider.issuer().toString()).build(),
+            Set.of("sub", "exp")));
     return made;
   }
 
   private static void requireProtected(URI url, String what) {
-    Refusal.require(url.getHost() != null
-        && ("https".equals(url.getScheme()) || ("http".equals(url.getScheme()) && LOOPBACK.matcher(url.getHost()).matches())),
+    Refusal.require(
+        url.getHost() != null
+            && ("https".equals(url.getScheme())
+                || ("http".equals(url.getScheme()) && LOOPBACK.matcher(url.getHost()).matches())),
         what + " must be an https URL, except on loopback");
   }
 

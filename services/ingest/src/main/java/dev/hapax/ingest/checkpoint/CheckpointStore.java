@@ -1,12 +1,11 @@
 package dev.hapax.ingest.checkpoint;
 
-import dev.hapax.ingest.split.ShardCounts;
-
 import com.google.protobuf.ByteString;
 import dev.hapax.blobstore.BlobNames;
 import dev.hapax.blobstore.BlobStore;
 import dev.hapax.ingest.cluster.Cluster;
 import dev.hapax.ingest.jobs.Progress;
+import dev.hapax.ingest.split.ShardCounts;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Call;
 import dev.hapax.protocol.Calls;

@@ -1,19 +1,17 @@
 package dev.hapax.ingest.checkpoint;
 
-import dev.hapax.protocol.jobs.Layout;
-import dev.hapax.ingest.split.ShardCounts;
-import dev.hapax.ingest.cluster.ShardLayout;
-
 import com.google.protobuf.ByteString;
 import dev.hapax.blobstore.BlobNames;
 import dev.hapax.ingest.cluster.CatalogClient;
 import dev.hapax.ingest.cluster.Cluster;
 import dev.hapax.ingest.cluster.Route;
 import dev.hapax.ingest.cluster.ShardClient;
+import dev.hapax.ingest.cluster.ShardLayout;
 import dev.hapax.ingest.jobs.JobBook;
 import dev.hapax.ingest.jobs.JobRunner;
 import dev.hapax.ingest.jobs.Progress;
 import dev.hapax.ingest.repair.ShardWork;
+import dev.hapax.ingest.split.ShardCounts;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Format;
 import dev.hapax.protocol.Refusal;
@@ -25,6 +23,7 @@ import dev.hapax.protocol.catalog.Usage;
 import dev.hapax.protocol.failure.Reason;
 import dev.hapax.protocol.jobs.Job;
 import dev.hapax.protocol.jobs.JobCommand;
+import dev.hapax.protocol.jobs.Layout;
 import dev.hapax.protocol.shard.ShardCommand;
 import dev.hapax.protocol.shard.Upkeep;
 import java.util.LinkedHashSet;
@@ -117,8 +116,11 @@ public final class Restorer {
         chosen.getPartsCount() == catalog.partitions().size(),
         "the checkpoint is of a catalog with " + chosen.getPartsCount() + " partitions");
     ShardLayout layout = storedLayout();
-    int made = layout.counts().contains(store.shardsOf(chosen)) ? layout.count() : store.shardsOf(chosen);
-    Refusal.require(made == cluster.topics().shards(), "the checkpoint is of a cluster with " + made + " shards");
+    int made =
+        layout.counts().contains(store.shardsOf(chosen)) ? layout.count() : store.shardsOf(chosen);
+    Refusal.require(
+        made == cluster.topics().shards(),
+        "the checkpoint is of a cluster with " + made + " shards");
     progress.add(
         "newerCheckpoints",
         store.numbers().stream().filter(other -> other > chosen.getNumber()).count());
@@ -128,7 +130,8 @@ public final class Restorer {
   /** The shards come first, so that no object is visible before it can be read. */
   private void restore(Checkpoint checkpoint, Progress progress) {
     catalog.runEverywhere(CatalogCommand.newBuilder().setRestoring(true));
-    book.changeLayout(ShardLayout.of(Layout.getDefaultInstance(), cluster.topics().shards()), storedLayout());
+    book.changeLayout(
+        ShardLayout.of(Layout.getDefaultInstance(), cluster.topics().shards()), storedLayout());
     var lastNumber = new AtomicLong(store.highestNumber());
     progress.phase("containers", 0);
     work.everywhere(
@@ -168,7 +171,9 @@ public final class Restorer {
 
   /** The latest, whatever the checkpoint's age: containers have been rewritten by it. */
   private ShardLayout storedLayout() {
-    return ShardLayout.of(Layout.newBuilder().addAllCounts(ShardCounts.in(cluster.blobs())).build(), cluster.topics().shards());
+    return ShardLayout.of(
+        Layout.newBuilder().addAllCounts(ShardCounts.in(cluster.blobs())).build(),
+        cluster.topics().shards());
   }
 
   private void reindex(int shard, Progress progress) {

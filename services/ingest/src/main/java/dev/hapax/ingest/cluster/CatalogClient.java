@@ -89,7 +89,8 @@ public final class CatalogClient {
 
   /** The ledger and the jobs, which lie in the first partition. */
   public CatalogResult jobs() {
-    return query(new Route(0), CatalogQuery.newBuilder().setJobs(CatalogQuery.Totals.getDefaultInstance()));
+    return query(
+        new Route(0), CatalogQuery.newBuilder().setJobs(CatalogQuery.Totals.getDefaultInstance()));
   }
 
   /** By partition. */

@@ -1,7 +1,5 @@
 package dev.hapax.ingest.cluster;
 
-import java.util.function.IntConsumer;
-
 import dev.hapax.blobstore.BlobStore;
 import dev.hapax.blobstore.Room;
 import dev.hapax.bridge.EnclaveClient;
@@ -13,6 +11,7 @@ import dev.hapax.messaging.Time;
 import dev.hapax.messaging.Topics;
 import dev.hapax.protocol.jobs.Node;
 import java.util.OptionalInt;
+import java.util.function.IntConsumer;
 
 /**
  * How an ingest node reaches its enclave and the other services.
@@ -23,7 +22,8 @@ import java.util.OptionalInt;
  */
 public record Cluster(
     Node node,
-    Topics topics, IntConsumer addPartitions,
+    Topics topics,
+    IntConsumer addPartitions,
     Service catalog,
     Service shards,
     KeymgrClient keymgr,

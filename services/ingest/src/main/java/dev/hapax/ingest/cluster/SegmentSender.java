@@ -57,19 +57,28 @@ public final class SegmentSender {
   public List<Future<ShardReply.Stored>> send(int shard, int count, List<Segment> segments) {
     return shards.store(
         shard,
-        SegmentBatch.newBuilder().setZoneId(zoneId).setGeneration(latest.get()).setShards(count).build(),
+        SegmentBatch.newBuilder()
+            .setZoneId(zoneId)
+            .setGeneration(latest.get())
+            .setShards(count)
+            .build(),
         segments);
   }
 
   /** Returns the oldest generation in which one of them was pinned. */
   public long storePages(List<PageToStore> pages) {
-    return pages.isEmpty() ? NO_GENERATION : Attempts.whileOutdated(() -> sendPages(pages), this::catchUp);
+    return pages.isEmpty()
+        ? NO_GENERATION
+        : Attempts.whileOutdated(() -> sendPages(pages), this::catchUp);
   }
 
   private long sendPages(List<PageToStore> pages) {
     int count = shards.count();
     Map<Integer, List<Segment>> byShard = new TreeMap<>();
-    pages.forEach(page -> byShard.computeIfAbsent(Limits.shardOf(page.getSlot(), count), _ -> new ArrayList<>()).add(page.getSegment()));
+    pages.forEach(page ->
+        byShard
+            .computeIfAbsent(Limits.shardOf(page.getSlot(), count), _ -> new ArrayList<>())
+            .add(page.getSegment()));
     List<Future<ShardReply.Stored>> pending = new ArrayList<>();
     byShard.forEach((shard, own) -> pending.addAll(send(shard, count, own)));
     return pending.stream().mapToLong(it -> await(it).getGeneration()).min().orElseThrow();

@@ -1,7 +1,5 @@
 package dev.hapax.ingest.cluster;
 
-import java.util.concurrent.atomic.AtomicReference;
-import org.jspecify.annotations.Nullable;
 import static java.util.Objects.requireNonNull;
 
 import com.google.protobuf.ByteString;
@@ -38,8 +36,10 @@ import java.util.OptionalInt;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Offers and segments to the shards through Kafka, and reads straight from a shard's owner. */
 public final class ShardClient {
@@ -75,7 +75,10 @@ public final class ShardClient {
     storeTime = metrics.timer("hapax.shard.stores");
   }
 
-  /** As last seen. A shard refuses a write that goes by an old one, and a read by it fails its checks. */
+  /**
+   * As last seen. A shard refuses a write that goes by an old one, and a read by it fails its
+   * checks.
+   */
   public ShardLayout layout() {
     ShardLayout layout = known.get();
     return layout == null ? refreshLayout() : layout;
@@ -83,7 +86,8 @@ public final class ShardClient {
 
   public ShardLayout refreshLayout() {
     ShardLayout read = ShardLayout.of(catalog.jobs().getLedger().getLayout(), service.partitions());
-    return requireNonNull(known.updateAndGet(old -> old == null || old.progress() < read.progress() ? read : old));
+    return requireNonNull(
+        known.updateAndGet(old -> old == null || old.progress() < read.progress() ? read : old));
   }
 
   public int count() {
@@ -135,7 +139,9 @@ public final class ShardClient {
   public List<ShardReply> runEverywhere(ShardCommand.Builder command) {
     int count = refreshLayout().count();
     command.setShards(count);
-    return IntStream.range(0, count).mapToObj(shard -> send(shard, command)).toList().stream().map(CommandSender::reply).toList();
+    return IntStream.range(0, count).mapToObj(shard -> send(shard, command)).toList().stream()
+        .map(CommandSender::reply)
+        .toList();
   }
 
   public ShardStats stats(int shard, boolean fresh) {

@@ -1,13 +1,14 @@
 package dev.hapax.ingest.cluster;
 
-import java.util.stream.IntStream;
-import dev.hapax.protocol.jobs.Layout;
 import dev.hapax.protocol.Limits;
+import dev.hapax.protocol.jobs.Layout;
 import java.util.List;
 import java.util.OptionalInt;
+import java.util.stream.IntStream;
 
 /**
- * Which shard answers for which slot. A split multiplies the count, so each new shard takes its slots from one parent.
+ * Which shard answers for which slot. A split multiplies the count, so each new shard takes its
+ * slots from one parent.
  *
  * @param counts every count that the cluster has had, the one in use last
  * @param next the count that an unfinished split leads to, or 0
@@ -15,30 +16,43 @@ import java.util.OptionalInt;
 public record ShardLayout(List<Integer> counts, int next) {
   /** The first count is for a cluster that has never been split, whose ledger has no layout. */
   public static ShardLayout of(Layout stored, int firstCount) {
-    return new ShardLayout(stored.getCountsCount() == 0 ? List.of(firstCount) : List.copyOf(stored.getCountsList()), stored.getNext());
+    return new ShardLayout(
+        stored.getCountsCount() == 0 ? List.of(firstCount) : List.copyOf(stored.getCountsList()),
+        stored.getNext());
   }
 
   public Layout toStored() {
-    return counts.size() == 1 && next == 0 ? Layout.getDefaultInstance() : Layout.newBuilder().addAllCounts(counts).setNext(next).build();
+    return counts.size() == 1 && next == 0
+        ? Layout.getDefaultInstance()
+        : Layout.newBuilder().addAllCounts(counts).setNext(next).build();
   }
 
   public int count() {
     return counts.getLast();
   }
 
-  /** While new shards take writes but may still lack some of their parents' segments: the old count. */
+  /**
+   * While new shards take writes but may still lack some of their parents' segments: the old count.
+   */
   public OptionalInt former() {
     return next == count() ? OptionalInt.of(counts.get(counts.size() - 2)) : OptionalInt.empty();
   }
 
   /** The other shards whose containers this one may have inherited. */
   public List<Integer> forebearsOf(int shard) {
-    return counts.stream().map(count -> Limits.shardOf(shard, count)).filter(it -> it != shard).distinct().toList();
+    return counts.stream()
+        .map(count -> Limits.shardOf(shard, count))
+        .filter(it -> it != shard)
+        .distinct()
+        .toList();
   }
 
   /** The shards that may need a container of this writer, itself among them. */
   public List<Integer> heirsOf(int writer) {
-    return IntStream.range(0, count()).filter(it -> it == writer || forebearsOf(it).contains(writer)).boxed().toList();
+    return IntStream.range(0, count())
+        .filter(it -> it == writer || forebearsOf(it).contains(writer))
+        .boxed()
+        .toList();
   }
 
   /** Rises with each step of each split. */

@@ -51,7 +51,8 @@ final class RootWalker {
   }
 
   private final Cluster cluster;
-  private final ShardClient shards; private final int shardCount;
+  private final ShardClient shards;
+  private final int shardCount;
   private final Progress progress;
   private final Listener listener;
   private final java.util.SequencedSet<ByteString> walked = new LinkedHashSet<>();
@@ -61,7 +62,8 @@ final class RootWalker {
   private Optional<ByteString> tenantsZone = Optional.empty();
   private ByteString zoneId = ByteString.EMPTY;
 
-  RootWalker(Cluster cluster, ShardClient shards, int shardCount, Progress progress, Listener listener) {
+  RootWalker(
+      Cluster cluster, ShardClient shards, int shardCount, Progress progress, Listener listener) {
     this.shardCount = shardCount;
     this.cluster = cluster;
     this.shards = shards;

@@ -130,7 +130,10 @@ final class ShardSurvey implements AutoCloseable {
 
   private Future<ShardReply> send(int shard, SurveyCommand.Builder command) {
     return shards.send(
-        shard, ShardCommand.newBuilder().setSurvey(command.setGeneration(generation)).setShards(shardCount()));
+        shard,
+        ShardCommand.newBuilder()
+            .setSurvey(command.setGeneration(generation))
+            .setShards(shardCount()));
   }
 
   private boolean covers(int shard) {

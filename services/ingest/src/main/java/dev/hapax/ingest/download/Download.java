@@ -1,10 +1,8 @@
 package dev.hapax.ingest.download;
 
-import dev.hapax.ingest.cluster.Attempts;
-import org.jspecify.annotations.Nullable;
-import dev.hapax.ingest.cluster.ShardLayout;
-
 import com.google.protobuf.ByteString;
+import dev.hapax.ingest.cluster.Attempts;
+import dev.hapax.ingest.cluster.ShardLayout;
 import dev.hapax.ingest.transfer.TransferLimits;
 import dev.hapax.messaging.Waiting;
 import dev.hapax.protocol.Calls;
@@ -23,6 +21,7 @@ import java.util.List;
 import java.util.NoSuchElementException;
 import java.util.concurrent.Future;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** An object whose header the enclave has checked, ready to be read. */
 public final class Download implements AutoCloseable {
@@ -144,7 +143,9 @@ public final class Download implements AutoCloseable {
     }
     var task =
         new java.util.concurrent.FutureTask<>(() ->
-            tools.segments().withBodies(by, step.getSegmentsList(), bodies -> assemble(step, bodies)));
+            tools
+                .segments()
+                .withBodies(by, step.getSegmentsList(), bodies -> assemble(step, bodies)));
     ahead.add(new Step(step.getLength(), reserved, task));
     Thread.ofVirtual().start(task);
     return step.getLength();
@@ -152,7 +153,11 @@ public final class Download implements AutoCloseable {
 
   private Plan.Step plan(ShardLayout by, long position, int length) {
     PlanRead.Builder request =
-        PlanRead.newBuilder().setRead(opened.getRead()).setPosition(position).setLength(length).setShards(by.count());
+        PlanRead.newBuilder()
+            .setRead(opened.getRead())
+            .setPosition(position)
+            .setLength(length)
+            .setShards(by.count());
     Plan plan = tools.enclave().call(Calls.PLAN_READ, request.clone().setAnew(plansAnew).build());
     plansAnew = false;
     while (plan.hasPageNeeded()) {
@@ -160,7 +165,8 @@ public final class Download implements AutoCloseable {
           tools
               .segments()
               .withBodies(
-                  by, List.of(plan.getPageNeeded()),
+                  by,
+                  List.of(plan.getPageNeeded()),
                   page ->
                       tools
                           .enclave()

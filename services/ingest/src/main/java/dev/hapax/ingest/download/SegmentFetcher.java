@@ -1,9 +1,5 @@
 package dev.hapax.ingest.download;
 
-import java.util.stream.Collectors;
-import dev.hapax.ingest.cluster.ShardLayout;
-import java.util.TreeMap;
-
 import static java.util.Objects.requireNonNull;
 
 import com.google.protobuf.ByteString;
@@ -11,6 +7,7 @@ import dev.hapax.blobstore.BlobNames;
 import dev.hapax.blobstore.BlobStore;
 import dev.hapax.ingest.cluster.Cluster;
 import dev.hapax.ingest.cluster.ShardClient;
+import dev.hapax.ingest.cluster.ShardLayout;
 import dev.hapax.ingest.repair.Mender;
 import dev.hapax.messaging.Waiting;
 import dev.hapax.protocol.Limits;
@@ -27,8 +24,10 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.concurrent.Semaphore;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -60,10 +59,11 @@ public final class SegmentFetcher {
   }
 
   /**
-   * Lends the bodies, in the order of the references, to a function that must not keep them. It refuses as OUTDATED if
-   * the layout that they were chosen by is to blame for a failure.
+   * Lends the bodies, in the order of the references, to a function that must not keep them. It
+   * refuses as OUTDATED if the layout that they were chosen by is to blame for a failure.
    */
-  <T> T withBodies(ShardLayout layout, List<SegmentRef> segments, Function<List<ByteString>, T> use) {
+  <T> T withBodies(
+      ShardLayout layout, List<SegmentRef> segments, Function<List<ByteString>, T> use) {
     // The segment may be newer than what its shard had committed, or have moved since. If not, its
     // shard must hear of the damage, and may have the chunks from a later upload.
     for (int attempt = 0; ; attempt++) {
@@ -80,7 +80,9 @@ public final class SegmentFetcher {
           throw Refusal.outdated("the shards have been split meanwhile");
         }
         if (attempt == 3) {
-          throw refusal.reason() == Reason.NOT_FOUND ? Refusal.damaged(refusal.getMessage()) : refusal;
+          throw refusal.reason() == Reason.NOT_FOUND
+              ? Refusal.damaged(refusal.getMessage())
+              : refusal;
         }
       }
     }
@@ -102,27 +104,43 @@ public final class SegmentFetcher {
     Waiting.acquire(memory, bytes, TIMEOUT, "memory for reads");
     try {
       Map<Location, ByteString> bodies = new HashMap<>();
-      return use.apply(locations.stream().map(it -> bodies.computeIfAbsent(it, this::read)).toList());
+      return use.apply(
+          locations.stream().map(it -> bodies.computeIfAbsent(it, this::read)).toList());
     } finally {
       memory.release(bytes);
     }
   }
 
   private List<Location> locate(ShardLayout layout, List<SegmentRef> segments, boolean fresh) {
-    Map<SegmentRef, Location> found = ask(layout.count(), segments, fresh, layout.former().isPresent());
-    layout.former().ifPresent(count ->
-        found.putAll(ask(count, segments.stream().filter(it -> !found.containsKey(it)).toList(), fresh, /* mayBeMissing= */ false)));
+    Map<SegmentRef, Location> found =
+        ask(layout.count(), segments, fresh, layout.former().isPresent());
+    layout
+        .former()
+        .ifPresent(count ->
+            found.putAll(
+                ask(
+                    count,
+                    segments.stream().filter(it -> !found.containsKey(it)).toList(),
+                    fresh,
+                    /* mayBeMissing= */ false)));
     return segments.stream().map(it -> requireNonNull(found.get(it))).toList();
   }
 
-  private Map<SegmentRef, Location> ask(int count, List<SegmentRef> segments, boolean fresh, boolean mayBeMissing) {
+  private Map<SegmentRef, Location> ask(
+      int count, List<SegmentRef> segments, boolean fresh, boolean mayBeMissing) {
     Map<SegmentRef, Location> locations = new HashMap<>();
     segments.stream()
-        .collect(Collectors.groupingBy(it -> Limits.shardOf(it.getSlot(), count), TreeMap::new, Collectors.toList()))
+        .collect(
+            Collectors.groupingBy(
+                it -> Limits.shardOf(it.getSlot(), count), TreeMap::new, Collectors.toList()))
         .forEach((shard, own) -> {
-          ShardQuery.Locate.Builder locate = ShardQuery.Locate.newBuilder().setMayBeMissing(mayBeMissing);
+          ShardQuery.Locate.Builder locate =
+              ShardQuery.Locate.newBuilder().setMayBeMissing(mayBeMissing);
           own.forEach(it -> locate.addSegmentIds(it.getId()));
-          List<Location> found = shards.query(shard, fresh, ShardQuery.newBuilder().setLocate(locate)).getLocationsList();
+          List<Location> found =
+              shards
+                  .query(shard, fresh, ShardQuery.newBuilder().setLocate(locate))
+                  .getLocationsList();
           for (int i = 0; i < own.size(); i++) {
             if (found.size() == own.size() && Locations.isPlausible(found.get(i))) {
               locations.put(own.get(i), found.get(i));

@@ -1,17 +1,15 @@
 package dev.hapax.ingest.http;
 
-import dev.hapax.ingest.tenancy.AuditLog;
-import java.time.Duration;
-import javax.net.ssl.KeyManager;
-import java.util.Optional;
-
 import dev.hapax.http.Exchange;
 import dev.hapax.http.Serving;
+import dev.hapax.ingest.tenancy.AuditLog;
 import io.micrometer.core.instrument.MeterRegistry;
-import io.micrometer.core.instrument.Timer;
 import java.net.InetSocketAddress;
 import java.net.URI;
+import java.time.Duration;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
+import javax.net.ssl.KeyManager;
 import org.springframework.boot.reactor.netty.NettyReactiveWebServerFactory;
 import org.springframework.http.server.reactive.HttpHandler;
 import org.springframework.http.server.reactive.ServerHttpRequest;
@@ -39,7 +37,8 @@ public final class HttpFront implements HttpHandler {
     times = new RequestTimes(metrics, "hapax.http.requests", "route");
   }
 
-  public NettyReactiveWebServerFactory serverAt(InetSocketAddress address, Optional<KeyManager> tls) {
+  public NettyReactiveWebServerFactory serverAt(
+      InetSocketAddress address, Optional<KeyManager> tls) {
     var factory = new NettyReactiveWebServerFactory(address.getPort());
     factory.setAddress(address.getAddress());
     factory.addServerCustomizers(server -> Serving.tune(server, tls));

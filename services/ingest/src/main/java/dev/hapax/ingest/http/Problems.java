@@ -21,7 +21,9 @@ final class Problems {
   static void send(Exchange exchange, Refusal refusal) {
     HttpStatus status = statusOf(refusal.reason());
     exchange.resetHeaders(
-        status == HttpStatus.REQUESTED_RANGE_NOT_SATISFIABLE ? Set.of("Content-Range", Requests.ID_HEADER) : KEPT);
+        status == HttpStatus.REQUESTED_RANGE_NOT_SATISFIABLE
+            ? Set.of("Content-Range", Requests.ID_HEADER)
+            : KEPT);
     if (status == HttpStatus.UNAUTHORIZED) {
       exchange.setHeader("WWW-Authenticate", "Bearer");
     } else if (status == HttpStatus.SERVICE_UNAVAILABLE || status == HttpStatus.TOO_MANY_REQUESTS) {

@@ -1,23 +1,26 @@
 package dev.hapax.ingest.http;
 
-import java.util.concurrent.atomic.AtomicInteger;
-import dev.hapax.protocol.Bytes;
-import io.micrometer.core.instrument.Counter;
-import java.time.Duration;
 import dev.hapax.http.Exchange;
+import dev.hapax.messaging.RequestIds;
+import dev.hapax.messaging.Waiting;
+import dev.hapax.protocol.Bytes;
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.failure.Reason;
+import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.regex.Pattern;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import io.micrometer.core.instrument.MeterRegistry;
-import java.util.Optional;
-import java.util.regex.Pattern;
-import dev.hapax.protocol.failure.Reason;
-import dev.hapax.protocol.Refusal;
-import dev.hapax.messaging.RequestIds;
-import java.util.concurrent.ThreadLocalRandom;
-import dev.hapax.messaging.Waiting;
 
-/** The requests that a node has running on both ports: it names them, bounds them, and lets them finish before a stop. */
+/**
+ * The requests that a node has running on both ports: it names them, bounds them, and lets them
+ * finish before a stop.
+ */
 public final class Requests {
   public static final String ID_HEADER = "X-Request-Id";
 
@@ -36,8 +39,11 @@ public final class Requests {
 
   /** Returns the id, which the client or its proxy may have chosen. */
   public String begin(Exchange exchange) {
-    String id = exchange.header(ID_HEADER).filter(CLIENTS_ID.asMatchPredicate())
-        .orElseGet(() -> Bytes.hex(Bytes.of(ThreadLocalRandom.current().nextLong())));
+    String id =
+        exchange
+            .header(ID_HEADER)
+            .filter(CLIENTS_ID.asMatchPredicate())
+            .orElseGet(() -> Bytes.hex(Bytes.of(ThreadLocalRandom.current().nextLong())));
     RequestIds.set(Optional.of(id));
     exchange.setHeader(ID_HEADER, id);
     exchange.closeConnectionIf(this::isDraining);
@@ -45,7 +51,8 @@ public final class Requests {
     LOG.debug("Serving a {} request", exchange.method());
     if (running.incrementAndGet() > MAX_RUNNING) {
       overloads.increment();
-      throw new Refusal(Reason.NOT_READY, "this node is serving " + MAX_RUNNING + " requests already");
+      throw new Refusal(
+          Reason.NOT_READY, "this node is serving " + MAX_RUNNING + " requests already");
     }
     return id;
   }
@@ -54,7 +61,10 @@ public final class Requests {
     return draining;
   }
 
-  /** Serves on for the delay, in which load balancers learn of the stop, and then until all is done or the limit is up. */
+  /**
+   * Serves on for the delay, in which load balancers learn of the stop, and then until all is done
+   * or the limit is up.
+   */
   public void drain(Duration delay, Duration limit) {
     draining = true;
     Waiting.pause(delay, "load balancers");

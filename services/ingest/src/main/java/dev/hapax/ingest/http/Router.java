@@ -1,10 +1,9 @@
 package dev.hapax.ingest.http;
 
-import dev.hapax.ingest.tenancy.Admission;
-
 import dev.hapax.http.Exchange;
 import dev.hapax.ingest.auth.Authenticator;
 import dev.hapax.ingest.auth.Caller;
+import dev.hapax.ingest.tenancy.Admission;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.failure.Reason;
 import java.util.ArrayList;
@@ -51,7 +50,8 @@ public final class Router {
     }
   }
 
-  private final Authenticator tokens; private final Admission admission;
+  private final Authenticator tokens;
+  private final Admission admission;
   private final List<Endpoint> endpoints = new ArrayList<>();
 
   public Router(Authenticator tokens, Admission admission, List<Routes> features) {
@@ -68,7 +68,8 @@ public final class Router {
     add(
         route,
         exchange -> {
-          Caller caller = tokens.tenant(bearer(exchange)); admission.admit(exchange, caller);
+          Caller caller = tokens.tenant(bearer(exchange));
+          admission.admit(exchange, caller);
           return () -> handler.accept(exchange, caller);
         });
   }

@@ -1,14 +1,12 @@
 package dev.hapax.ingest.jobs;
 
-import dev.hapax.ingest.cluster.ShardLayout;
-
 import com.google.protobuf.ByteString;
 import dev.hapax.ingest.cluster.CatalogClient;
 import dev.hapax.ingest.cluster.Route;
+import dev.hapax.ingest.cluster.ShardLayout;
 import dev.hapax.protocol.catalog.CatalogCommand;
 import dev.hapax.protocol.catalog.CatalogQuery;
 import dev.hapax.protocol.catalog.CatalogReply;
-import dev.hapax.protocol.catalog.CatalogResult;
 import dev.hapax.protocol.jobs.DamagedObjects;
 import dev.hapax.protocol.jobs.Job;
 import dev.hapax.protocol.jobs.JobCommand;
@@ -44,7 +42,12 @@ public final class JobBook {
 
   /** Refused as a conflict if the ledger has neither. */
   public void changeLayout(ShardLayout from, ShardLayout to) {
-    run(JobCommand.newBuilder().setChangeLayout(JobCommand.ChangeLayout.newBuilder().setFrom(from.toStored()).setTo(to.toStored())));
+    run(
+        JobCommand.newBuilder()
+            .setChangeLayout(
+                JobCommand.ChangeLayout.newBuilder()
+                    .setFrom(from.toStored())
+                    .setTo(to.toStored())));
   }
 
   /** Higher than any before it. */
@@ -56,6 +59,4 @@ public final class JobBook {
   public DamagedObjects damaged(ByteString from) {
     return catalog.query(ROUTE, CatalogQuery.newBuilder().setDamaged(from)).getDamaged();
   }
-
-  
 }

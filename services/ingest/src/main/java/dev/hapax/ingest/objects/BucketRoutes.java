@@ -4,7 +4,6 @@ import com.google.protobuf.ByteString;
 import dev.hapax.http.Exchange;
 import dev.hapax.http.JsonObject;
 import dev.hapax.ingest.auth.Caller;
-import dev.hapax.ingest.cluster.CatalogClient;
 import dev.hapax.ingest.http.Router;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Enums;
@@ -12,9 +11,7 @@ import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.catalog.Bucket;
 import dev.hapax.protocol.catalog.CatalogQuery;
-import dev.hapax.protocol.catalog.CatalogResult;
 import dev.hapax.protocol.catalog.Listing;
-import dev.hapax.protocol.catalog.Usage;
 import dev.hapax.protocol.failure.Reason;
 import dev.hapax.protocol.keys.Mode;
 import java.time.Instant;
@@ -31,7 +28,6 @@ public final class BucketRoutes implements Router.Routes {
 
   record ObjectPage(List<ObjectSummary> objects, List<String> prefixes, @Nullable String next) {}
 
-  
   private final Buckets store;
 
   public BucketRoutes(Buckets store) {
@@ -44,7 +40,6 @@ public final class BucketRoutes implements Router.Routes {
     router.forTenant("PUT /v1/buckets/{bucket}", this::create);
     router.forTenant("DELETE /v1/buckets/{bucket}", this::delete);
     router.forTenant("GET /v1/buckets/{bucket}/objects?prefix&delimiter&after&limit", this::list);
-    
   }
 
   private void buckets(Exchange exchange, Caller caller) {

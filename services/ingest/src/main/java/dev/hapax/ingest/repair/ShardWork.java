@@ -1,20 +1,15 @@
 package dev.hapax.ingest.repair;
 
-import java.util.stream.Collectors;
-import dev.hapax.protocol.ContainerIds;
-import java.util.HashSet;
-import java.util.Set;
-import dev.hapax.ingest.cluster.ShardLayout;
-import java.util.TreeMap;
-
 import com.google.protobuf.ByteString;
 import dev.hapax.blobstore.BlobNames;
 import dev.hapax.blobstore.BlobStore;
 import dev.hapax.ingest.cluster.Attempts;
 import dev.hapax.ingest.cluster.Cluster;
 import dev.hapax.ingest.cluster.ShardClient;
+import dev.hapax.ingest.cluster.ShardLayout;
 import dev.hapax.ingest.jobs.Progress;
 import dev.hapax.messaging.CommandSender;
+import dev.hapax.protocol.ContainerIds;
 import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.shard.ShardCommand;
 import dev.hapax.protocol.shard.ShardQuery;
@@ -22,8 +17,12 @@ import dev.hapax.protocol.shard.ShardReply;
 import dev.hapax.protocol.shard.Upkeep;
 import dev.hapax.protocol.shard.UpkeepResult;
 import dev.hapax.protocol.shard.Wound;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 
 /**
  * Has a shard's owner prepare steps of work on its blobs, and sees each step's commands through.
@@ -54,15 +53,22 @@ public final class ShardWork {
           toItsEnd(shard, work.toBuilder(), progress, listener);
           // Only a restore, or the scrub after one, looks for containers to adopt.
           if (work.hasRestore() || (work.hasFindOrphans() && !work.getFindOrphans())) {
-            layout.forebearsOf(shard).forEach(it -> toItsEnd(shard, work.toBuilder().setForebear(it), progress, listener));
+            layout
+                .forebearsOf(shard)
+                .forEach(
+                    it -> toItsEnd(shard, work.toBuilder().setForebear(it), progress, listener));
           }
         });
   }
 
-  private void toItsEnd(int shard, Upkeep.Builder work, Progress progress, Consumer<Outcome> listener) {
+  private void toItsEnd(
+      int shard, Upkeep.Builder work, Progress progress, Consumer<Outcome> listener) {
     Outcome outcome;
     do {
-      outcome = progress.step(() -> step(shard, work.build()), it -> it.result().getBytesRead() + it.result().getBytesWritten());
+      outcome =
+          progress.step(
+              () -> step(shard, work.build()),
+              it -> it.result().getBytesRead() + it.result().getBytesWritten());
       progress.advance(outcome.result().getContainersSeen());
       listener.accept(outcome);
       work.setCursor(outcome.result().getNext());
@@ -102,7 +108,8 @@ public final class ShardWork {
   }
 
   /**
-   * A split leaves a container with several shards. Each asks the others after its own condemnation has committed, so the last one deletes it.
+   * A split leaves a container with several shards. Each asks the others after its own condemnation
+   * has committed, so the last one deletes it.
    */
   private List<ByteString> unneededByOthers(int shard, List<ByteString> condemned) {
     if (condemned.isEmpty()) {
@@ -113,8 +120,12 @@ public final class ShardWork {
     condemned.stream()
         .collect(Collectors.groupingBy(ContainerIds::shardOf, TreeMap::new, Collectors.toList()))
         .forEach((writer, ids) -> {
-          ShardQuery.Builder needs = ShardQuery.newBuilder().setNeeds(
-              ShardQuery.Needs.newBuilder().addAllContainerIds(ids).setShards(layout.count()));
+          ShardQuery.Builder needs =
+              ShardQuery.newBuilder()
+                  .setNeeds(
+                      ShardQuery.Needs.newBuilder()
+                          .addAllContainerIds(ids)
+                          .setShards(layout.count()));
           layout.heirsOf(writer).stream()
               .filter(other -> other != shard)
               .forEach(other -> needed.addAll(shards.query(other, true, needs).getNeededIdsList()));

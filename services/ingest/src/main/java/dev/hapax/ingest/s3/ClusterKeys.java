@@ -1,7 +1,5 @@
 package dev.hapax.ingest.s3;
 
-import dev.hapax.ingest.tenancy.Admission;
-
 import dev.hapax.ingest.auth.Authenticator;
 import dev.hapax.ingest.auth.Caller;
 import dev.hapax.ingest.cluster.CatalogClient;
@@ -11,6 +9,7 @@ import dev.hapax.ingest.compose.Multiparts;
 import dev.hapax.ingest.download.Downloader;
 import dev.hapax.ingest.objects.Buckets;
 import dev.hapax.ingest.objects.Deleter;
+import dev.hapax.ingest.tenancy.Admission;
 import dev.hapax.ingest.upload.Uploader;
 import dev.hapax.s3.store.AccessKeys;
 import dev.hapax.s3.store.Store;
@@ -19,10 +18,13 @@ import java.util.Optional;
 /** Gives the S3 front each access key's secret, and the cluster as that key may use it. */
 public final class ClusterKeys implements AccessKeys {
   private final Authenticator authenticator;
-  private final Admission admission; private final Backend backend;
+  private final Admission admission;
+  private final Backend backend;
 
   public ClusterKeys(
-      Authenticator authenticator, Admission admission, Cluster cluster,
+      Authenticator authenticator,
+      Admission admission,
+      Cluster cluster,
       CatalogClient catalog,
       Buckets buckets,
       Uploader uploader,
@@ -30,7 +32,8 @@ public final class ClusterKeys implements AccessKeys {
       Copier copier,
       Multiparts multiparts,
       Deleter deleter) {
-    this.authenticator = authenticator; this.admission = admission;
+    this.authenticator = authenticator;
+    this.admission = admission;
     backend =
         new Backend(
             cluster.keys(), catalog, buckets, uploader, downloader, copier, multiparts, deleter);
@@ -45,7 +48,8 @@ public final class ClusterKeys implements AccessKeys {
           return new AccessKey(
               claim.secret(),
               new Store(
-                  claim.tenantName(), exchange -> admission.admit(exchange, caller),
+                  claim.tenantName(),
+                  exchange -> admission.admit(exchange, caller),
                   new ClusterBuckets(backend.buckets(), caller),
                   new ClusterObjects(backend, caller),
                   new ClusterUploads(backend, caller)));

@@ -1,13 +1,13 @@
 package dev.hapax.ingest.s3;
 
-import dev.hapax.ingest.tenancy.AuditLog;
-import java.time.Duration;
 import dev.hapax.http.Exchange;
 import dev.hapax.ingest.http.Faults;
-import io.micrometer.core.instrument.MeterRegistry;
 import dev.hapax.ingest.http.RequestTimes;
 import dev.hapax.ingest.http.Requests;
+import dev.hapax.ingest.tenancy.AuditLog;
 import dev.hapax.s3.S3Server;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.time.Duration;
 
 /** Puts S3's requests among the node's, in the metrics and in the logs. */
 public final class S3Watch implements S3Server.Listener {

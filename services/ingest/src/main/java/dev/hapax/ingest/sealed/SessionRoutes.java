@@ -1,8 +1,5 @@
 package dev.hapax.ingest.sealed;
 
-import dev.hapax.ingest.tenancy.Admission;
-import dev.hapax.ingest.http.Requests;
-
 import dev.hapax.http.Exchange;
 import dev.hapax.ingest.auth.Authenticator;
 import dev.hapax.ingest.auth.Caller;
@@ -10,7 +7,9 @@ import dev.hapax.ingest.cluster.Cluster;
 import dev.hapax.ingest.compose.Copier;
 import dev.hapax.ingest.compose.Multiparts;
 import dev.hapax.ingest.download.Downloader;
+import dev.hapax.ingest.http.Requests;
 import dev.hapax.ingest.http.Router;
+import dev.hapax.ingest.tenancy.Admission;
 import dev.hapax.ingest.transfer.TransferLimits;
 import dev.hapax.ingest.upload.Uploader;
 import dev.hapax.protocol.Limits;
@@ -26,7 +25,9 @@ public final class SessionRoutes implements Router.Routes {
       Downloader downloader,
       Copier copier,
       Multiparts multiparts,
-      Authenticator authenticator, Admission admission, Requests requests) {}
+      Authenticator authenticator,
+      Admission admission,
+      Requests requests) {}
 
   private final Tools tools;
   private final TransferLimits limits;
@@ -38,8 +39,12 @@ public final class SessionRoutes implements Router.Routes {
       Copier copier,
       Multiparts multiparts,
       Authenticator authenticator,
-      Admission admission, Requests requests, TransferLimits limits) {
-    tools = new Tools(cluster, uploader, downloader, copier, multiparts, authenticator, admission, requests);
+      Admission admission,
+      Requests requests,
+      TransferLimits limits) {
+    tools =
+        new Tools(
+            cluster, uploader, downloader, copier, multiparts, authenticator, admission, requests);
     this.limits = limits;
   }
 

@@ -1,10 +1,10 @@
 package dev.hapax.ingest.split;
 
 import dev.hapax.http.Exchange;
+import dev.hapax.ingest.http.Router;
 import dev.hapax.ingest.jobs.JobAnswers;
 import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Refusal;
-import dev.hapax.ingest.http.Router;
 
 /** The operator's route to more shards. */
 public final class SplitRoutes implements Router.Routes {
@@ -22,8 +22,12 @@ public final class SplitRoutes implements Router.Routes {
   }
 
   private void split(Exchange exchange) {
-    long count = exchange.json().withOnly("shards").number("shards", 1, Limits.SLOTS)
-        .orElseThrow(() -> Refusal.invalid("the body needs shards, the new count"));
+    long count =
+        exchange
+            .json()
+            .withOnly("shards")
+            .number("shards", 1, Limits.SLOTS)
+            .orElseThrow(() -> Refusal.invalid("the body needs shards, the new count"));
     answers.run(exchange, splitter.splitInto((int) count));
   }
 }

@@ -1,32 +1,32 @@
 package dev.hapax.ingest.split;
 
-import dev.hapax.protocol.Enums;
-
-import dev.hapax.protocol.shard.Birthright;
 import dev.hapax.ingest.cluster.Cluster;
-import dev.hapax.messaging.CommandSender;
-import java.util.stream.IntStream;
-import dev.hapax.protocol.jobs.Job;
+import dev.hapax.ingest.cluster.ShardClient;
+import dev.hapax.ingest.cluster.ShardLayout;
 import dev.hapax.ingest.jobs.JobBook;
 import dev.hapax.ingest.jobs.JobRunner;
-import dev.hapax.protocol.Limits;
-import java.util.List;
 import dev.hapax.ingest.jobs.Progress;
-import dev.hapax.protocol.failure.Reason;
+import dev.hapax.messaging.CommandSender;
+import dev.hapax.protocol.Enums;
+import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Refusal;
-import dev.hapax.ingest.cluster.ShardClient;
+import dev.hapax.protocol.failure.Reason;
+import dev.hapax.protocol.jobs.Job;
+import dev.hapax.protocol.shard.Birthright;
 import dev.hapax.protocol.shard.ShardCommand;
-import dev.hapax.ingest.cluster.ShardLayout;
 import dev.hapax.protocol.shard.ShardQuery;
 import dev.hapax.protocol.shard.ShardReply;
 import dev.hapax.protocol.shard.Split;
-import java.util.stream.Stream;
 import dev.hapax.protocol.shard.Upkeep;
 import dev.hapax.protocol.shard.UpkeepResult;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
- * Raises the shard count while the cluster serves. No bytes move: each new shard copies its parent's records, and the next
- * collection sorts the chunks out. The cluster serves at every step, and any node can go on from the ledger.
+ * Raises the shard count while the cluster serves. No bytes move: each new shard copies its
+ * parent's records, and the next collection sorts the chunks out. The cluster serves at every step,
+ * and any node can go on from the ledger.
  */
 public final class Splitter {
   private final Cluster cluster;
@@ -47,11 +47,13 @@ public final class Splitter {
 
   private static void requirePossible(ShardLayout layout, int to) {
     if (layout.next() != 0 && layout.next() != to) {
-      throw new Refusal(Reason.CONFLICT, "the split into " + layout.next() + " shards has to finish first");
+      throw new Refusal(
+          Reason.CONFLICT, "the split into " + layout.next() + " shards has to finish first");
     }
     Refusal.require(
         to >= layout.count() && to <= Limits.SLOTS && to % layout.count() == 0,
-        "the count must be a multiple of the present %d, and at most %d".formatted(layout.count(), Limits.SLOTS));
+        "the count must be a multiple of the present %d, and at most %d"
+            .formatted(layout.count(), Limits.SLOTS));
   }
 
   private void split(int to, Progress progress) {
@@ -81,31 +83,45 @@ public final class Splitter {
     ShardCounts.add(cluster.blobs(), from);
     ShardCounts.add(cluster.blobs(), to);
     Split begin = Split.newBuilder().setStep(Split.Step.BEGIN).setFrom(from).setTo(to).build();
-    List<Birthright> birthrights = IntStream.range(0, from).mapToObj(parent -> run(parent, begin, progress).getBirthright()).toList();
+    List<Birthright> birthrights =
+        IntStream.range(0, from)
+            .mapToObj(parent -> run(parent, begin, progress).getBirthright())
+            .toList();
     cluster.addPartitions().accept(to);
     for (int heir = from; heir < to; heir++) {
-      run(heir, begin.toBuilder().setBirthright(birthrights.get(Limits.shardOf(heir, from))).build(), progress);
+      run(
+          heir,
+          begin.toBuilder().setBirthright(birthrights.get(Limits.shardOf(heir, from))).build(),
+          progress);
     }
   }
 
   private void bequeath(int from, int to, Upkeep.Estate estate, Progress progress) {
-    progress.phase(Enums.dashed(estate), IntStream.range(0, from).mapToLong(it -> shards.stats(it, true).getContainers()).sum());
-    progress.forEachShard(from, parent -> {
-      Upkeep.Builder work = Upkeep.newBuilder().setBequeath(estate);
-      UpkeepResult result;
-      do {
-        result = shards.query(parent, true, ShardQuery.newBuilder().setUpkeep(work)).getUpkeep();
-        for (ShardCommand bequest : result.getCommandsList()) {
-          progress.step(() ->
-              IntStream.iterate(parent + from, heir -> heir < to, heir -> heir + from)
-                  .mapToObj(heir -> shards.send(heir, bequest.toBuilder().setShards(to)))
-                  .toList().stream().map(CommandSender::reply).toList());
-        }
-        progress.advance(result.getContainersSeen());
-        progress.report();
-        work.setCursor(result.getNext());
-      } while (result.hasNext());
-    });
+    progress.phase(
+        Enums.dashed(estate),
+        IntStream.range(0, from).mapToLong(it -> shards.stats(it, true).getContainers()).sum());
+    progress.forEachShard(
+        from,
+        parent -> {
+          Upkeep.Builder work = Upkeep.newBuilder().setBequeath(estate);
+          UpkeepResult result;
+          do {
+            result =
+                shards.query(parent, true, ShardQuery.newBuilder().setUpkeep(work)).getUpkeep();
+            for (ShardCommand bequest : result.getCommandsList()) {
+              progress.step(() ->
+                  IntStream.iterate(parent + from, heir -> heir < to, heir -> heir + from)
+                      .mapToObj(heir -> shards.send(heir, bequest.toBuilder().setShards(to)))
+                      .toList()
+                      .stream()
+                      .map(CommandSender::reply)
+                      .toList());
+            }
+            progress.advance(result.getContainersSeen());
+            progress.report();
+            work.setCursor(result.getNext());
+          } while (result.hasNext());
+        });
   }
 
   private void takeStep(Split.Step step, int from, int to, Progress progress) {

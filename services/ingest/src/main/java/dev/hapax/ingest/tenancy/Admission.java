@@ -1,29 +1,29 @@
 package dev.hapax.ingest.tenancy;
 
-import java.util.concurrent.atomic.AtomicLong;
 import com.google.protobuf.ByteString;
+import dev.hapax.http.Exchange;
 import dev.hapax.ingest.auth.Caller;
 import dev.hapax.ingest.cluster.CatalogClient;
+import dev.hapax.ingest.cluster.Cluster;
+import dev.hapax.ingest.cluster.Route;
+import dev.hapax.messaging.Time;
+import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.catalog.CatalogCommand;
 import dev.hapax.protocol.catalog.CatalogQuery;
-import dev.hapax.ingest.cluster.Cluster;
-import java.util.concurrent.ConcurrentHashMap;
+import dev.hapax.protocol.catalog.Meter;
+import dev.hapax.protocol.catalog.Tenant;
+import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
-import dev.hapax.http.Exchange;
-import java.util.stream.Gatherers;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.stream.Gatherers;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import java.util.Map;
-import dev.hapax.protocol.catalog.Meter;
-import io.micrometer.core.instrument.MeterRegistry;
-import java.util.Optional;
-import java.util.concurrent.locks.ReentrantLock;
-import dev.hapax.protocol.Refusal;
-import dev.hapax.ingest.cluster.Route;
-import dev.hapax.protocol.catalog.Tenant;
-import dev.hapax.messaging.Time;
-import java.util.TreeMap;
 
 /** Holds each tenant's requests to its limits, and reports their traffic to the catalog. */
 public final class Admission {
@@ -67,13 +67,17 @@ public final class Admission {
 
   /** After a change that this node has made. */
   void follow(Tenant tenant) {
-    Optional.ofNullable(tenants.get(tenant.getId())).ifPresent(it -> {
-      it.readNanos().set(time.nanos());
-      it.gate().follow(tenant);
-    });
+    Optional.ofNullable(tenants.get(tenant.getId()))
+        .ifPresent(it -> {
+          it.readNanos().set(time.nanos());
+          it.gate().follow(tenant);
+        });
   }
 
-  /** Traffic whose report fails is not sent again, since it may have arrived: a tenant is never billed twice. */
+  /**
+   * Traffic whose report fails is not sent again, since it may have arrived: a tenant is never
+   * billed twice.
+   */
   public void report() {
     reporting.lock();
     try {
@@ -81,12 +85,19 @@ public final class Admission {
       tenants.forEach((id, known) -> {
         Meter traffic = known.gate().takeUnreported();
         if (!traffic.equals(Meter.getDefaultInstance())) {
-          byPartition.computeIfAbsent(catalog.partitionOf(Route.of(known.gate().tenant().getName())), _ -> CatalogCommand.AddTraffic.newBuilder())
-              .addEntriesBuilder().setTenantId(id).setTraffic(traffic);
+          byPartition
+              .computeIfAbsent(
+                  catalog.partitionOf(Route.of(known.gate().tenant().getName())),
+                  _ -> CatalogCommand.AddTraffic.newBuilder())
+              .addEntriesBuilder()
+              .setTenantId(id)
+              .setTraffic(traffic);
         }
       });
       byPartition.forEach((partition, all) ->
-          all.getEntriesList().stream().gather(Gatherers.windowFixed(TENANTS_PER_REPORT)).forEach(some -> send(partition, some)));
+          all.getEntriesList().stream()
+              .gather(Gatherers.windowFixed(TENANTS_PER_REPORT))
+              .forEach(some -> send(partition, some)));
     } finally {
       reporting.unlock();
     }
@@ -94,19 +105,36 @@ public final class Admission {
 
   private void send(int partition, List<CatalogCommand.AddTraffic.Entry> entries) {
     try {
-      catalog.run(new Route(partition), CatalogCommand.newBuilder().setAddTraffic(CatalogCommand.AddTraffic.newBuilder().addAllEntries(entries)));
+      catalog.run(
+          new Route(partition),
+          CatalogCommand.newBuilder()
+              .setAddTraffic(CatalogCommand.AddTraffic.newBuilder().addAllEntries(entries)));
     } catch (Refusal refusal) {
-      LOG.warn("The last traffic of {} tenants may not have been counted: {}", entries.size(), refusal.getMessage());
+      LOG.warn(
+          "The last traffic of {} tenants may not have been counted: {}",
+          entries.size(),
+          refusal.getMessage());
     }
   }
 
-  /** One request reads the limits again when they are due. The others go by the old ones, unless those are too old. */
+  /**
+   * One request reads the limits again when they are due. The others go by the old ones, unless
+   * those are too old.
+   */
   private TenantGate gateOf(Caller caller) {
     Known known = tenants.get(caller.tenantId());
     long now = time.nanos();
     if (known == null) {
       Tenant tenant = read(caller);
-      return tenants.computeIfAbsent(caller.tenantId(), _ -> new Known(new TenantGate(tenant, time, metrics), new AtomicLong(now), new ReentrantLock())).gate();
+      return tenants
+          .computeIfAbsent(
+              caller.tenantId(),
+              _ ->
+                  new Known(
+                      new TenantGate(tenant, time, metrics),
+                      new AtomicLong(now),
+                      new ReentrantLock()))
+          .gate();
     }
     long age = now - known.readNanos().get();
     if (age > READ_AGAIN_AFTER.toNanos() && known.reading().tryLock()) {
@@ -124,12 +152,15 @@ public final class Admission {
   private void readAgain(Caller caller, Known known, long now) {
     Tenant tenant = read(caller);
     // An answer that was overtaken must not undo a later one.
-    if (known.readNanos().getAndAccumulate(now, (old, own) -> own - old > 0 ? own : old) - now <= 0) {
+    if (known.readNanos().getAndAccumulate(now, (old, own) -> own - old > 0 ? own : old) - now
+        <= 0) {
       known.gate().follow(tenant);
     }
   }
 
   private Tenant read(Caller caller) {
-    return catalog.query(caller.route(), CatalogQuery.newBuilder().setUsage(caller.tenantId())).getTenant();
+    return catalog
+        .query(caller.route(), CatalogQuery.newBuilder().setUsage(caller.tenantId()))
+        .getTenant();
   }
 }

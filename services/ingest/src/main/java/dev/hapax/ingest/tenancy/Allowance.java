@@ -1,10 +1,9 @@
 package dev.hapax.ingest.tenancy;
 
-import java.time.Duration;
 import dev.hapax.messaging.Time;
-
 import io.github.bucket4j.Bucket;
 import io.github.bucket4j.TimeMeter;
+import java.time.Duration;
 
 /** A rate with a burst of one second's worth. */
 final class Allowance {
@@ -13,20 +12,23 @@ final class Allowance {
 
   Allowance(long perSecond, Time time) {
     this.perSecond = perSecond;
-    bucket = Bucket.builder()
-        .addLimit(limit -> limit.capacity(perSecond).refillGreedy(perSecond, Duration.ofSeconds(1)))
-        .withCustomTimePrecision(new TimeMeter() {
-          @Override
-          public long currentTimeNanos() {
-            return time.nanos();
-          }
+    bucket =
+        Bucket.builder()
+            .addLimit(
+                limit -> limit.capacity(perSecond).refillGreedy(perSecond, Duration.ofSeconds(1)))
+            .withCustomTimePrecision(
+                new TimeMeter() {
+                  @Override
+                  public long currentTimeNanos() {
+                    return time.nanos();
+                  }
 
-          @Override
-          public boolean isWallClockBased() {
-            return false;
-          }
-        })
-        .build();
+                  @Override
+                  public boolean isWallClockBased() {
+                    return false;
+                  }
+                })
+            .build();
   }
 
   long perSecond() {

@@ -1,16 +1,18 @@
 package dev.hapax.ingest.tenancy;
 
+import dev.hapax.host.log.Logs;
 import dev.hapax.http.Exchange;
+import dev.hapax.messaging.Time;
+import java.util.Set;
+import java.util.regex.Pattern;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import dev.hapax.host.log.Logs;
-import java.util.regex.Pattern;
-import java.util.Set;
-import dev.hapax.messaging.Time;
-
 import org.slf4j.spi.LoggingEventBuilder;
 
-/** Logs who did what, once it is known how the request ended. It holds names, but no content, metadata or secret. */
+/**
+ * Logs who did what, once it is known how the request ended. It holds names, but no content,
+ * metadata or secret.
+ */
 public final class AuditLog {
   private static final Logger LOG = LoggerFactory.getLogger(Logs.AUDIT);
 
@@ -21,7 +23,8 @@ public final class AuditLog {
 
   /** Object data, as opposed to what governs it. */
   private static final Pattern ON_DATA =
-      Pattern.compile("\\w+ /v1/buckets/\\{bucket}/.*|(Put|Post|Copy|Delete)Objects?(Tagging)?|\\w*(MultipartUpload|UploadPart)\\w*");
+      Pattern.compile(
+          "\\w+ /v1/buckets/\\{bucket}/.*|(Put|Post|Copy|Delete)Objects?(Tagging)?|\\w*(MultipartUpload|UploadPart)\\w*");
 
   private static final Set<String> READING = Set.of("GET", "HEAD", "OPTIONS");
 
@@ -29,7 +32,10 @@ public final class AuditLog {
   private final Allowance ofStrangers;
   private final Allowance ofTenants;
 
-  /** Otherwise only changes to tenants, keys, buckets, locks and the cluster, and whatever is denied. */
+  /**
+   * Otherwise only changes to tenants, keys, buckets, locks and the cluster, and whatever is
+   * denied.
+   */
   public AuditLog(boolean wantsAll, Time time) {
     this.wantsAll = wantsAll;
     ofStrangers = new Allowance(DENIALS_PER_SECOND, time);
@@ -40,24 +46,33 @@ public final class AuditLog {
   public void record(String action, Exchange exchange) {
     boolean denied = exchange.status() == 401 || exchange.status() == 403;
     boolean isKnown = exchange.notes().containsKey("actor");
-    boolean wanted = denied
-        ? (isKnown && wantsAll) || (isKnown ? ofTenants : ofStrangers).tryTakeOne()
-        : isKnown && exchange.status() != 429 && (wantsAll || isChange(action, exchange));
+    boolean wanted =
+        denied
+            ? (isKnown && wantsAll) || (isKnown ? ofTenants : ofStrangers).tryTakeOne()
+            : isKnown && exchange.status() != 429 && (wantsAll || isChange(action, exchange));
     if (wanted) {
       String path = exchange.target().path();
       // Not the query, which may hold a signature.
-      LoggingEventBuilder event = LOG.atInfo()
-          .addKeyValue("path", denied ? path.substring(0, Math.min(path.length(), MAX_DENIED_PATH)) : path)
-          .addKeyValue("status", exchange.status())
-          .addKeyValue("peer", exchange.peer());
-      exchange.header("X-Forwarded-For").map(it -> it.substring(Math.max(0, it.length() - 200))).ifPresent(it -> event.addKeyValue("forwardedFor", it));
+      LoggingEventBuilder event =
+          LOG.atInfo()
+              .addKeyValue(
+                  "path",
+                  denied ? path.substring(0, Math.min(path.length(), MAX_DENIED_PATH)) : path)
+              .addKeyValue("status", exchange.status())
+              .addKeyValue("peer", exchange.peer());
+      exchange
+          .header("X-Forwarded-For")
+          .map(it -> it.substring(Math.max(0, it.length() - 200)))
+          .ifPresent(it -> event.addKeyValue("forwardedFor", it));
       exchange.notes().forEach(event::addKeyValue);
       event.log(action);
     }
   }
 
   private static boolean isChange(String action, Exchange exchange) {
-    return !READING.contains(exchange.method()) && !action.equals("none")
-        && (!ON_DATA.matcher(action).matches() || exchange.header("x-amz-bypass-governance-retention").isPresent());
+    return !READING.contains(exchange.method())
+        && !action.equals("none")
+        && (!ON_DATA.matcher(action).matches()
+            || exchange.header("x-amz-bypass-governance-retention").isPresent());
   }
 }

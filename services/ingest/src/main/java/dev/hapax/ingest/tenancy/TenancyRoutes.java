@@ -1,29 +1,28 @@
 package dev.hapax.ingest.tenancy;
 
-import dev.hapax.ingest.admin.Accounts;
 import com.google.protobuf.ByteString;
-import dev.hapax.protocol.Bytes;
+import dev.hapax.http.Exchange;
+import dev.hapax.ingest.admin.Accounts;
 import dev.hapax.ingest.auth.Caller;
 import dev.hapax.ingest.cluster.CatalogClient;
+import dev.hapax.ingest.cluster.Cluster;
+import dev.hapax.ingest.cluster.Route;
+import dev.hapax.ingest.http.Router;
+import dev.hapax.ingest.objects.Names;
+import dev.hapax.protocol.Bytes;
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.catalog.Account;
 import dev.hapax.protocol.catalog.CatalogCommand;
 import dev.hapax.protocol.catalog.CatalogQuery;
-import dev.hapax.ingest.cluster.Cluster;
+import dev.hapax.protocol.catalog.Meter;
+import dev.hapax.protocol.catalog.Tenant;
+import dev.hapax.protocol.catalog.Usage;
+import dev.hapax.protocol.failure.Reason;
 import java.util.Comparator;
-import dev.hapax.http.Exchange;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import dev.hapax.protocol.catalog.Meter;
-import dev.hapax.ingest.objects.Names;
 import org.jspecify.annotations.Nullable;
-import dev.hapax.protocol.failure.Reason;
-import dev.hapax.protocol.Refusal;
-import dev.hapax.ingest.cluster.Route;
-import dev.hapax.ingest.http.Router;
-import dev.hapax.protocol.catalog.Tenant;
-import dev.hapax.protocol.catalog.Usage;
-
-import dev.hapax.protocol.catalog.Account;
 
 /** Tenants' limits and usage: all of them for the operator, and its own for each. */
 public final class TenancyRoutes implements Router.Routes {
@@ -32,7 +31,8 @@ public final class TenancyRoutes implements Router.Routes {
   private final Accounts accounts;
   private final Admission admission;
 
-  public TenancyRoutes(Cluster cluster, CatalogClient catalog, Accounts accounts, Admission admission) {
+  public TenancyRoutes(
+      Cluster cluster, CatalogClient catalog, Accounts accounts, Admission admission) {
     this.cluster = cluster;
     this.catalog = catalog;
     this.accounts = accounts;
@@ -49,7 +49,10 @@ public final class TenancyRoutes implements Router.Routes {
 
   private void ownUsage(Exchange exchange, Caller caller) {
     caller.requireEveryBucket();
-    Tenant tenant = catalog.query(caller.route(), CatalogQuery.newBuilder().setUsage(caller.tenantId())).getTenant();
+    Tenant tenant =
+        catalog
+            .query(caller.route(), CatalogQuery.newBuilder().setUsage(caller.tenantId()))
+            .getTenant();
     exchange.sendJson(200, usageOf(account(tenant)));
   }
 
@@ -57,10 +60,13 @@ public final class TenancyRoutes implements Router.Routes {
     int limit = Names.limit(exchange);
     String after = exchange.parameter("after").orElse("");
     admission.report();
-    List<Account> found = catalog.partitions().stream()
-        .flatMap(route -> accounts(route, Bytes.successor(ByteString.copyFromUtf8(after)), limit + 1).stream())
-        .sorted(Comparator.comparing(it -> it.getTenant().getName()))
-        .toList();
+    List<Account> found =
+        catalog.partitions().stream()
+            .flatMap(route ->
+                accounts(route, Bytes.successor(ByteString.copyFromUtf8(after)), limit + 1)
+                    .stream())
+            .sorted(Comparator.comparing(it -> it.getTenant().getName()))
+            .toList();
     Map<String, @Nullable Object> page = new LinkedHashMap<>();
     page.put("tenants", found.stream().limit(limit).map(TenancyRoutes::describe).toList());
     page.put("next", found.size() > limit ? found.get(limit - 1).getTenant().getName() : null);
@@ -92,7 +98,11 @@ public final class TenancyRoutes implements Router.Routes {
   }
 
   private List<Account> accounts(Route route, ByteString from, int limit) {
-    CatalogQuery.ListAccounts.Builder query = CatalogQuery.ListAccounts.newBuilder().setFrom(from).setLimit(limit).setNowMillis(cluster.time().millis());
+    CatalogQuery.ListAccounts.Builder query =
+        CatalogQuery.ListAccounts.newBuilder()
+            .setFrom(from)
+            .setLimit(limit)
+            .setNowMillis(cluster.time().millis());
     return catalog.query(route, CatalogQuery.newBuilder().setAccounts(query)).getAccountsList();
   }
 

@@ -1,19 +1,22 @@
 package dev.hapax.ingest.tenancy;
 
-import java.util.concurrent.atomic.AtomicLong;
-import io.micrometer.core.instrument.Counter;
-import java.time.Duration;
-import dev.hapax.protocol.catalog.Meter;
-import io.micrometer.core.instrument.MeterRegistry;
-import java.util.Optional;
-import dev.hapax.protocol.failure.Reason;
-import dev.hapax.protocol.Refusal;
-import java.util.function.Supplier;
-import dev.hapax.protocol.catalog.Tenant;
-import dev.hapax.messaging.Time;
 import dev.hapax.http.Traffic;
+import dev.hapax.messaging.Time;
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.catalog.Meter;
+import dev.hapax.protocol.catalog.Tenant;
+import dev.hapax.protocol.failure.Reason;
+import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
 
-/** One tenant on this node: its limits, the requests that it has running, and the traffic that the catalog has yet to hear of. */
+/**
+ * One tenant on this node: its limits, the requests that it has running, and the traffic that the
+ * catalog has yet to hear of.
+ */
 final class TenantGate implements Traffic {
   /** The bucket's unit, as it cannot fill faster than one in a nanosecond. */
   private static final int KIB = 1024;
@@ -46,7 +49,8 @@ final class TenantGate implements Traffic {
     this.metrics = metrics;
     admitted = outcome(metrics, tenant, "admitted");
     bytesIn = metrics.counter("hapax.tenant.bytes", "tenant", tenant.getName(), "direction", "in");
-    bytesOut = metrics.counter("hapax.tenant.bytes", "tenant", tenant.getName(), "direction", "out");
+    bytesOut =
+        metrics.counter("hapax.tenant.bytes", "tenant", tenant.getName(), "direction", "out");
     quickRefusals = new Allowance(QUICK_REFUSALS_PER_SECOND, time);
     follow(tenant);
   }
@@ -67,7 +71,10 @@ final class TenantGate implements Traffic {
     Tenant limits = tenant;
     long most = limits.hasConcurrentRequests() ? limits.getConcurrentRequests() : Long.MAX_VALUE;
     if (running.getAndUpdate(it -> it < most ? it + 1 : it) >= most) {
-      throw refuse("concurrency", Reason.RATE_LIMITED, "the tenant may have %d requests running at once".formatted(most));
+      throw refuse(
+          "concurrency",
+          Reason.RATE_LIMITED,
+          "the tenant may have %d requests running at once".formatted(most));
     }
     Optional<Supplier<Refusal>> refusal = findRefusal();
     if (refusal.isPresent()) {
@@ -83,9 +90,10 @@ final class TenantGate implements Traffic {
 
   /** For a further request in a session that has entered. */
   void pass() {
-    findRefusal().ifPresent(refusal -> {
-      throw refusal.get();
-    });
+    findRefusal()
+        .ifPresent(refusal -> {
+          throw refusal.get();
+        });
     count();
   }
 
@@ -122,10 +130,18 @@ final class TenantGate implements Traffic {
       return Optional.of(() -> refuse("suspended", Reason.SUSPENDED, "the tenant is suspended"));
     }
     if (kibibytes.filter(it -> it.debt().compareTo(MAX_BYTE_DEBT) > 0).isPresent()) {
-      return Optional.of(() -> refuse("rate", Reason.RATE_LIMITED, "the tenant may move %d bytes a second".formatted(limits.getBytesPerSecond())));
+      return Optional.of(() ->
+          refuse(
+              "rate",
+              Reason.RATE_LIMITED,
+              "the tenant may move %d bytes a second".formatted(limits.getBytesPerSecond())));
     }
     if (requests.filter(it -> !it.tryTakeOne()).isPresent()) {
-      return Optional.of(() -> refuse("rate", Reason.RATE_LIMITED, "the tenant may make %d requests a second".formatted(limits.getRequestsPerSecond())));
+      return Optional.of(() ->
+          refuse(
+              "rate",
+              Reason.RATE_LIMITED,
+              "the tenant may make %d requests a second".formatted(limits.getRequestsPerSecond())));
     }
     return Optional.empty();
   }
@@ -145,11 +161,17 @@ final class TenantGate implements Traffic {
 
   private void pace(int bytes) {
     if (bytes > 0) {
-      kibibytes.map(it -> it.take(Math.ceilDiv(bytes, KIB))).filter(Duration::isPositive).ifPresent(time::pause);
+      kibibytes
+          .map(it -> it.take(Math.ceilDiv(bytes, KIB)))
+          .filter(Duration::isPositive)
+          .ifPresent(time::pause);
     }
   }
 
   private Optional<Allowance> adjusted(Optional<Allowance> old, long perSecond) {
-    return perSecond == 0 ? Optional.empty() : old.filter(it -> it.perSecond() == perSecond).or(() -> Optional.of(new Allowance(perSecond, time)));
+    return perSecond == 0
+        ? Optional.empty()
+        : old.filter(it -> it.perSecond() == perSecond)
+            .or(() -> Optional.of(new Allowance(perSecond, time)));
   }
 }

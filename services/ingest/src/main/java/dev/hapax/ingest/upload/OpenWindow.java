@@ -96,7 +96,9 @@ final class OpenWindow {
       sent.addAll(
           tools
               .segments()
-              .send(part.getShard(), count,
+              .send(
+                  part.getShard(),
+                  count,
                   tools.enclave().call(Calls.PACK, pack.build()).getSegmentsList()));
     }
     List<Receipt> all = new ArrayList<>();

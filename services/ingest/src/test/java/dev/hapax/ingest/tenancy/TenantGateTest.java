@@ -1,15 +1,16 @@
 package dev.hapax.ingest.tenancy;
 
-import java.time.Duration;
-import java.util.List;
-import dev.hapax.protocol.failure.Reason;
-import dev.hapax.protocol.Refusal;
-import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
-import dev.hapax.protocol.catalog.Tenant;
-import org.junit.jupiter.api.Test;
-import dev.hapax.messaging.Time;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.hapax.messaging.Time;
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.catalog.Tenant;
+import dev.hapax.protocol.failure.Reason;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import java.time.Duration;
+import java.util.List;
+import org.junit.jupiter.api.Test;
 
 class TenantGateTest {
   /** A pause moves the clock. */
@@ -52,7 +53,8 @@ class TenantGateTest {
   @Test
   void aRefusalHoldsNoPlaceAndAnEndFreesOne() {
     TenantGate gate = gate(Tenant.newBuilder().setConcurrentRequests(2).setRequestsPerSecond(1));
-    assertThat(List.of(enters(gate), enters(gate), enters(gate))).containsExactly(true, false, false);
+    assertThat(List.of(enters(gate), enters(gate), enters(gate)))
+        .containsExactly(true, false, false);
     time.pause(Duration.ofSeconds(1));
     assertThat(enters(gate)).isTrue();
     time.pause(Duration.ofSeconds(1));

@@ -1,23 +1,22 @@
 package dev.hapax.standalone.cluster;
 
-import java.io.OutputStream;
-import java.io.PrintStream;
-
-import java.nio.ByteBuffer;
-import com.google.protobuf.ByteString;
-import dev.hapax.protocol.Bytes;
-import java.util.stream.Collectors;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.io.InputStream;
-import java.util.stream.IntStream;
-import java.util.List;
-import dev.hapax.host.log.Logs;
-import java.util.Map;
-import java.nio.file.Path;
-import java.util.Properties;
 import static java.util.Objects.requireNonNull;
 
+import com.google.protobuf.ByteString;
+import dev.hapax.host.log.Logs;
+import dev.hapax.protocol.Bytes;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.PrintStream;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import kafka.server.KafkaConfig;
 import kafka.server.KafkaRaftServer;
 import org.apache.kafka.common.Uuid;
@@ -26,7 +25,9 @@ import org.apache.kafka.metadata.storage.Formatter;
 import org.apache.kafka.server.common.Feature;
 import org.apache.kafka.server.common.MetadataVersion;
 
-/** One of a local cluster's three Kafka nodes, each both broker and controller, with TLS and SASL. */
+/**
+ * One of a local cluster's three Kafka nodes, each both broker and controller, with TLS and SASL.
+ */
 public final class BrokerProgram {
   static final int NODES = 3;
   static final String USER = "hapax";
@@ -43,7 +44,8 @@ public final class BrokerProgram {
     if (!Files.exists(data.resolve("meta.properties"))) {
       format(folder, node, data);
     }
-    var server = new KafkaRaftServer(new KafkaConfig(settings(folder, node, data), false), Time.SYSTEM);
+    var server =
+        new KafkaRaftServer(new KafkaConfig(settings(folder, node, data), false), Time.SYSTEM);
     Runtime.getRuntime().addShutdownHook(new Thread(server::shutdown));
     server.startup();
     server.awaitShutdown();
@@ -58,7 +60,9 @@ public final class BrokerProgram {
   }
 
   private static void format(ClusterFolder folder, int node, Path data) throws Exception {
-    ByteBuffer id = Bytes.sha256(ByteString.copyFromUtf8(folder.secret("kafka-cluster"))).asReadOnlyByteBuffer();
+    ByteBuffer id =
+        Bytes.sha256(ByteString.copyFromUtf8(folder.secret("kafka-cluster")))
+            .asReadOnlyByteBuffer();
     new Formatter()
         .setPrintStream(new PrintStream(OutputStream.nullOutputStream()))
         .setSupportedFeatures(Feature.PRODUCTION_FEATURES)
@@ -66,7 +70,10 @@ public final class BrokerProgram {
         .setNodeId(node)
         .setClusterId(new Uuid(id.getLong(), id.getLong()).toString())
         .setControllerListenerName("CONTROLLER")
-        .setScramArguments(List.of("%s=[name=%s,password=%s]".formatted(MECHANISM, USER, folder.secret("kafka-password"))))
+        .setScramArguments(
+            List.of(
+                "%s=[name=%s,password=%s]"
+                    .formatted(MECHANISM, USER, folder.secret("kafka-password"))))
         .setMetadataLogDirectory(data.toString())
         .addDirectory(data.toString())
         .run();
@@ -74,20 +81,34 @@ public final class BrokerProgram {
 
   private static Properties settings(ClusterFolder folder, int node, Path data) throws IOException {
     var settings = new Properties();
-    try (InputStream file = requireNonNull(BrokerProgram.class.getResourceAsStream("/cluster-broker.properties"))) {
+    try (InputStream file =
+        requireNonNull(BrokerProgram.class.getResourceAsStream("/cluster-broker.properties"))) {
       settings.load(file);
     }
     settings.put("node.id", Integer.toString(node));
     settings.put("log.dirs", data.toString());
-    settings.put("listeners", "BROKER://" + folder.address(name(node)) + ",CONTROLLER://" + folder.address(controller(node)));
-    settings.put("controller.quorum.voters",
-        IntStream.rangeClosed(1, NODES).mapToObj(it -> it + "@" + folder.address(controller(it))).collect(Collectors.joining(",")));
+    settings.put(
+        "listeners",
+        "BROKER://"
+            + folder.address(name(node))
+            + ",CONTROLLER://"
+            + folder.address(controller(node)));
+    settings.put(
+        "controller.quorum.voters",
+        IntStream.rangeClosed(1, NODES)
+            .mapToObj(it -> it + "@" + folder.address(controller(it)))
+            .collect(Collectors.joining(",")));
     settings.put("ssl.keystore.location", folder.tls().resolve("both.pem").toString());
     settings.put("ssl.truststore.location", folder.authority().toString());
-    String login = "required username=\"%s\" password=\"%s\"".formatted(USER, folder.secret("kafka-password"));
-    settings.put("listener.name.broker.scram-sha-512.sasl.jaas.config", "org.apache.kafka.common.security.scram.ScramLoginModule " + login + ";");
-    settings.put("listener.name.controller.plain.sasl.jaas.config",
-        "org.apache.kafka.common.security.plain.PlainLoginModule %s user_%s=\"%s\";".formatted(login, USER, folder.secret("kafka-password")));
+    String login =
+        "required username=\"%s\" password=\"%s\"".formatted(USER, folder.secret("kafka-password"));
+    settings.put(
+        "listener.name.broker.scram-sha-512.sasl.jaas.config",
+        "org.apache.kafka.common.security.scram.ScramLoginModule " + login + ";");
+    settings.put(
+        "listener.name.controller.plain.sasl.jaas.config",
+        "org.apache.kafka.common.security.plain.PlainLoginModule %s user_%s=\"%s\";"
+            .formatted(login, USER, folder.secret("kafka-password")));
     return settings;
   }
 }

@@ -1,19 +1,18 @@
 package dev.hapax.standalone.cluster;
 
-import java.util.Base64;
-import java.math.BigInteger;
 import com.google.protobuf.ByteString;
-import dev.hapax.protocol.Bytes;
 import dev.hapax.blobstore.DurableFiles;
-import java.time.Duration;
-import java.security.GeneralSecurityException;
+import dev.hapax.protocol.Bytes;
 import java.io.IOException;
-import java.time.Instant;
+import java.math.BigInteger;
+import java.nio.file.Path;
+import java.security.GeneralSecurityException;
 import java.security.KeyPair;
 import java.security.KeyPairGenerator;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Base64;
 import java.util.Map;
-import java.nio.file.Path;
-
 import org.bouncycastle.asn1.x500.X500Name;
 import org.bouncycastle.asn1.x509.BasicConstraints;
 import org.bouncycastle.asn1.x509.Extension;
@@ -41,17 +40,45 @@ public final class Certificates {
       KeyPair authority = generator.generateKeyPair();
       KeyPair own = generator.generateKeyPair();
       var ids = new JcaX509ExtensionUtils();
-      String ca = sign(authority, draft(AUTHORITY, authority)
-          .addExtension(Extension.basicConstraints, true, new BasicConstraints(0))
-          .addExtension(Extension.keyUsage, true, new KeyUsage(KeyUsage.keyCertSign))
-          .addExtension(Extension.subjectKeyIdentifier, false, ids.createSubjectKeyIdentifier(authority.getPublic())));
-      String certificate = sign(authority, draft(new X500Name("CN=localhost"), own)
-          .addExtension(Extension.authorityKeyIdentifier, false, ids.createAuthorityKeyIdentifier(authority.getPublic()))
-          .addExtension(Extension.subjectAlternativeName, false, new GeneralNames(new GeneralName[] {
-              new GeneralName(GeneralName.dNSName, "localhost"), new GeneralName(GeneralName.iPAddress, "127.0.0.1")})));
+      String ca =
+          sign(
+              authority,
+              draft(AUTHORITY, authority)
+                  .addExtension(Extension.basicConstraints, true, new BasicConstraints(0))
+                  .addExtension(Extension.keyUsage, true, new KeyUsage(KeyUsage.keyCertSign))
+                  .addExtension(
+                      Extension.subjectKeyIdentifier,
+                      false,
+                      ids.createSubjectKeyIdentifier(authority.getPublic())));
+      String certificate =
+          sign(
+              authority,
+              draft(new X500Name("CN=localhost"), own)
+                  .addExtension(
+                      Extension.authorityKeyIdentifier,
+                      false,
+                      ids.createAuthorityKeyIdentifier(authority.getPublic()))
+                  .addExtension(
+                      Extension.subjectAlternativeName,
+                      false,
+                      new GeneralNames(
+                          new GeneralName[] {
+                            new GeneralName(GeneralName.dNSName, "localhost"),
+                            new GeneralName(GeneralName.iPAddress, "127.0.0.1")
+                          })));
       String key = pem("PRIVATE KEY", own.getPrivate().getEncoded());
       DurableFiles.createFolder(folder);
-      for (var file : Map.of("tls.key", key, "tls.crt", certificate, "both.pem", key + certificate, "ca.crt", ca).entrySet()) {
+      for (var file :
+          Map.of(
+                  "tls.key",
+                  key,
+                  "tls.crt",
+                  certificate,
+                  "both.pem",
+                  key + certificate,
+                  "ca.crt",
+                  ca)
+              .entrySet()) {
         DurableFiles.write(folder.resolve(file.getKey()), ByteString.copyFromUtf8(file.getValue()));
       }
     } catch (GeneralSecurityException | OperatorCreationException e) {
@@ -63,14 +90,30 @@ public final class Certificates {
   private static X509v3CertificateBuilder draft(X500Name subject, KeyPair key) {
     Instant from = Instant.now().minus(Duration.ofHours(1));
     return new JcaX509v3CertificateBuilder(
-        AUTHORITY, new BigInteger(1, Bytes.randomId().toByteArray()), java.util.Date.from(from), java.util.Date.from(from.plus(LIFE)), subject, key.getPublic());
+        AUTHORITY,
+        new BigInteger(1, Bytes.randomId().toByteArray()),
+        java.util.Date.from(from),
+        java.util.Date.from(from.plus(LIFE)),
+        subject,
+        key.getPublic());
   }
 
-  private static String sign(KeyPair authority, X509v3CertificateBuilder draft) throws IOException, OperatorCreationException {
-    return pem("CERTIFICATE", draft.build(new JcaContentSignerBuilder("SHA256withECDSA").build(authority.getPrivate())).getEncoded());
+  private static String sign(KeyPair authority, X509v3CertificateBuilder draft)
+      throws IOException, OperatorCreationException {
+    return pem(
+        "CERTIFICATE",
+        draft
+            .build(new JcaContentSignerBuilder("SHA256withECDSA").build(authority.getPrivate()))
+            .getEncoded());
   }
 
   private static String pem(String kind, byte[] content) {
-    return "-----BEGIN " + kind + "-----\n" + Base64.getMimeEncoder(64, new byte[] {'\n'}).encodeToString(content) + "\n-----END " + kind + "-----\n";
+    return "-----BEGIN "
+        + kind
+        + "-----\n"
+        + Base64.getMimeEncoder(64, new byte[] {'\n'}).encodeToString(content)
+        + "\n-----END "
+        + kind
+        + "-----\n";
   }
 }

@@ -1,33 +1,42 @@
 package dev.hapax.standalone.cluster;
 
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.Callable;
-import picocli.CommandLine.Command;
-import java.time.Duration;
-import dev.hapax.standalone.EnvFiles;
-import java.nio.channels.FileChannel;
-import java.io.IOException;
-import java.util.List;
 import dev.hapax.host.log.Logs;
-import java.util.Map;
-import picocli.CommandLine.Option;
-import java.nio.file.Path;
-import dev.hapax.protocol.Refusal;
-import java.nio.file.StandardOpenOption;
 import dev.hapax.ingest.status.StatusRoutes;
-import java.util.stream.Stream;
-import java.io.UncheckedIOException;
 import dev.hapax.messaging.Waiting;
-
+import dev.hapax.protocol.Refusal;
+import dev.hapax.standalone.EnvFiles;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.lang.management.ManagementFactory;
+import java.nio.channels.FileChannel;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Stream;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
 
 /** {@code hapax cluster}. */
-@Command(name = "cluster", description = "Runs a cluster on this machine: three brokers, SeaweedFS, and two of each service.", sortOptions = false)
+@Command(
+    name = "cluster",
+    description =
+        "Runs a cluster on this machine: three brokers, SeaweedFS, and two of each service.",
+    sortOptions = false)
 public final class ClusterCommand implements Callable<Integer> {
-  @Option(names = "--data", paramLabel = "DIR", description = "Where everything is kept (default: ${DEFAULT-VALUE}).")
+  @Option(
+      names = "--data",
+      paramLabel = "DIR",
+      description = "Where everything is kept (default: ${DEFAULT-VALUE}).")
   private Path data = Path.of("cluster-data");
 
-  @Option(names = "--seaweedfs", paramLabel = "PROGRAM", description = "SeaweedFS's weed (default: the one that the launcher found or installed).")
+  @Option(
+      names = "--seaweedfs",
+      paramLabel = "PROGRAM",
+      description = "SeaweedFS's weed (default: the one that the launcher found or installed).")
   private Path seaweedFs = Path.of(System.getenv().getOrDefault("HAPAX_SEAWEEDFS", "weed"));
 
   @Override
@@ -35,9 +44,14 @@ public final class ClusterCommand implements Callable<Integer> {
     try {
       Logs.toStandardOutput("warn", "text", Map.of());
       var folder = new ClusterFolder(data);
-      try (FileChannel lock = FileChannel.open(folder.root().resolve("lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE)) {
-        Refusal.require(lock.tryLock() != null, "another cluster is already using " + folder.root());
-        run(new LocalCluster(folder, new LocalCluster.Options(seaweedFs, _ -> jvmFlags(), _ -> Map.of())));
+      try (FileChannel lock =
+          FileChannel.open(
+              folder.root().resolve("lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE)) {
+        Refusal.require(
+            lock.tryLock() != null, "another cluster is already using " + folder.root());
+        run(
+            new LocalCluster(
+                folder, new LocalCluster.Options(seaweedFs, _ -> jvmFlags(), _ -> Map.of())));
       }
     } catch (Refusal refusal) {
       System.err.println("hapax: " + refusal.getMessage());
@@ -50,31 +64,46 @@ public final class ClusterCommand implements Callable<Integer> {
   /** A process that ends is started again, as an orchestrator would. */
   private static void run(LocalCluster cluster) throws IOException {
     var stopping = new AtomicBoolean();
-    Runtime.getRuntime().addShutdownHook(new Thread(() -> {
-      synchronized (stopping) {
-        stopping.set(true);
-      }
-      cluster.stop();
-    }));
-    System.out.println("Starting " + cluster.members().size() + " processes. Their logs are in " + cluster.folder().root().resolve("logs") + ".");
+    Runtime.getRuntime()
+        .addShutdownHook(
+            new Thread(() -> {
+              synchronized (stopping) {
+                stopping.set(true);
+              }
+              cluster.stop();
+            }));
+    System.out.println(
+        "Starting "
+            + cluster.members().size()
+            + " processes. Their logs are in "
+            + cluster.folder().root().resolve("logs")
+            + ".");
     cluster.start();
     FirstUse.prepare(cluster);
     cluster.members().forEach(it -> System.out.printf("  %-10s pid %d%n", it.name(), it.pid()));
     System.out.println(StatusRoutes.SIMULATED_WARNING);
-    System.out.printf("The cluster is ready at %s. S3 is at %s. Try:%n  set -a; . %s; set +a%n  bin/hapax mb demo%n",
-        cluster.urls(), cluster.s3Urls(), EnvFiles.quoted(cluster.folder().root().resolve("tenant.env")));
+    System.out.printf(
+        "The cluster is ready at %s. S3 is at %s. Try:%n  set -a; . %s; set +a%n  bin/hapax mb demo%n",
+        cluster.urls(),
+        cluster.s3Urls(),
+        EnvFiles.quoted(cluster.folder().root().resolve("tenant.env")));
     while (true) {
       Waiting.pause(Duration.ofSeconds(5), "the cluster");
       synchronized (stopping) {
         cluster.members().stream()
             .filter(it -> !stopping.get() && !it.isAlive())
-            .forEach(it -> System.out.println(it.name() + " had ended, and starts again as pid " + it.start().pid()));
+            .forEach(it ->
+                System.out.println(
+                    it.name() + " had ended, and starts again as pid " + it.start().pid()));
       }
     }
   }
 
   /** The launcher's, so that HAPAX_JAVA_OPTS reaches every process. */
   private static List<String> jvmFlags() {
-    return Stream.concat(ManagementFactory.getRuntimeMXBean().getInputArguments().stream(), Stream.of("-cp", System.getProperty("java.class.path"))).toList();
+    return Stream.concat(
+            ManagementFactory.getRuntimeMXBean().getInputArguments().stream(),
+            Stream.of("-cp", System.getProperty("java.class.path")))
+        .toList();
   }
 }

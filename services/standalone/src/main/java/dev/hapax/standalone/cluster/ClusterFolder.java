@@ -1,25 +1,31 @@
 package dev.hapax.standalone.cluster;
 
 import com.google.protobuf.ByteString;
-import dev.hapax.protocol.Bytes;
-import java.util.stream.Collectors;
 import dev.hapax.blobstore.DurableFiles;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.net.InetAddress;
-import java.util.List;
-import java.nio.file.Path;
-import dev.hapax.protocol.Refusal;
 import dev.hapax.host.SecretFile;
-import java.net.ServerSocket;
-import java.util.Set;
-import java.util.stream.Stream;
-import java.util.function.Supplier;
+import dev.hapax.protocol.Bytes;
+import dev.hapax.protocol.Refusal;
+import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
-/** A local cluster's files: its secrets, its ports, and a folder for each process. All stay the same from one start to the next. */
+/**
+ * A local cluster's files: its secrets, its ports, and a folder for each process. All stay the same
+ * from one start to the next.
+ */
 public final class ClusterFolder {
-  /** Below the range from which the kernel picks, or a connection could take the port of a process that is restarting. */
+  /**
+   * Below the range from which the kernel picks, or a connection could take the port of a process
+   * that is restarting.
+   */
   private static final int FIRST_PORT = 10_000;
 
   private static final int PORTS = 10_000;
@@ -28,8 +34,11 @@ public final class ClusterFolder {
 
   public ClusterFolder(Path folder) throws IOException {
     root = folder.toAbsolutePath().normalize();
-    Refusal.require(!root.toString().contains(","), "the path of the data folder cannot have a comma: " + root);
-    Refusal.require(!Files.exists(root.resolve("blobs")), root + " is the folder of a standalone server; choose another with --data");
+    Refusal.require(
+        !root.toString().contains(","), "the path of the data folder cannot have a comma: " + root);
+    Refusal.require(
+        !Files.exists(root.resolve("blobs")),
+        root + " is the folder of a standalone server; choose another with --data");
     for (String part : List.of("secrets", "ports", "logs")) {
       DurableFiles.createFolder(root.resolve(part));
     }
@@ -63,7 +72,9 @@ public final class ClusterFolder {
   }
 
   public synchronized int port(String name) {
-    return Integer.parseInt(SecretFile.read(remembered(root.resolve("ports").resolve(name), this::freePort), "the port"));
+    return Integer.parseInt(
+        SecretFile.read(
+            remembered(root.resolve("ports").resolve(name), this::freePort), "the port"));
   }
 
   public String address(String name) {
@@ -72,8 +83,10 @@ public final class ClusterFolder {
 
   private String freePort() {
     try (Stream<Path> files = Files.list(root.resolve("ports"))) {
-      Set<String> taken = files.map(it -> SecretFile.read(it, "the port")).collect(Collectors.toSet());
-      return Bytes.randomness().ints(PORTS, FIRST_PORT, FIRST_PORT + PORTS)
+      Set<String> taken =
+          files.map(it -> SecretFile.read(it, "the port")).collect(Collectors.toSet());
+      return Bytes.randomness()
+          .ints(PORTS, FIRST_PORT, FIRST_PORT + PORTS)
           .filter(port -> !taken.contains(Integer.toString(port)) && isFree(port))
           .mapToObj(Integer::toString)
           .findFirst()

@@ -1,32 +1,35 @@
 package dev.hapax.standalone.cluster;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.google.protobuf.ByteString;
 import dev.hapax.blobstore.DurableFiles;
-import java.time.Duration;
-import dev.hapax.standalone.EnvFiles;
-import java.nio.file.Files;
-import dev.hapax.protocol.Format;
-import java.io.IOException;
 import dev.hapax.bridge.KeymgrClient;
+import dev.hapax.host.Program;
+import dev.hapax.host.tls.TlsFolder;
+import dev.hapax.messaging.Waiting;
+import dev.hapax.protocol.Format;
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.failure.Reason;
 import dev.hapax.protocol.keymgr.KeymgrReply;
 import dev.hapax.protocol.keymgr.KeymgrRequest;
 import dev.hapax.protocol.keymgr.OwnerReply;
 import dev.hapax.protocol.keymgr.OwnerRequest;
-import dev.hapax.host.Program;
-import dev.hapax.protocol.failure.Reason;
-import dev.hapax.protocol.Refusal;
+import dev.hapax.standalone.EnvFiles;
 import dev.hapax.standalone.RootKeySetup;
-import dev.hapax.host.tls.TlsFolder;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import dev.hapax.messaging.Waiting;
-
+import java.io.IOException;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.nio.file.Files;
+import java.time.Duration;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
-/** Does for a new local cluster what its owner and operator would: the root key, and a default zone and tenant. */
+/**
+ * Does for a new local cluster what its owner and operator would: the root key, and a default zone
+ * and tenant.
+ */
 public final class FirstUse {
   private final LocalCluster cluster;
   private final ClusterFolder folder;
@@ -35,11 +38,18 @@ public final class FirstUse {
   private FirstUse(LocalCluster cluster) {
     this.cluster = cluster;
     folder = cluster.folder();
-    http = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).proxy(HttpClient.Builder.NO_PROXY)
-        .sslContext(TlsFolder.mutual(folder.tls())).build();
+    http =
+        HttpClient.newBuilder()
+            .version(HttpClient.Version.HTTP_1_1)
+            .proxy(HttpClient.Builder.NO_PROXY)
+            .sslContext(TlsFolder.mutual(folder.tls()))
+            .build();
   }
 
-  /** Each step is skipped if it has been done. It leaves admin.env, tenant.env and the shares in the cluster's folder. */
+  /**
+   * Each step is skipped if it has been done. It leaves admin.env, tenant.env and the shares in the
+   * cluster's folder.
+   */
   public static void prepare(LocalCluster cluster) throws IOException {
     var first = new FirstUse(cluster);
     try (HttpClient _ = first.http) {
@@ -49,11 +59,16 @@ public final class FirstUse {
   }
 
   private void makeRootKey() throws IOException {
-    var keymgr = new KeymgrClient(request -> {
-      OwnerRequest owners = Format.KEYMGR_REQUEST.decode(request, KeymgrRequest.parser()).getOwner();
-      byte[] reply = post("keymgr", Format.OWNER_REQUEST.encode(owners));
-      return Format.KEYMGR_REPLY.encode(KeymgrReply.newBuilder().setOwner(Format.OWNER_REPLY.decode(reply, OwnerReply.parser())).build());
-    });
+    var keymgr =
+        new KeymgrClient(request -> {
+          OwnerRequest owners =
+              Format.KEYMGR_REQUEST.decode(request, KeymgrRequest.parser()).getOwner();
+          byte[] reply = post("keymgr", Format.OWNER_REQUEST.encode(owners));
+          return Format.KEYMGR_REPLY.encode(
+              KeymgrReply.newBuilder()
+                  .setOwner(Format.OWNER_REPLY.decode(reply, OwnerReply.parser()))
+                  .build());
+        });
     if (Program.patiently("keymgr", keymgr::clusterId).isEmpty()) {
       RootKeySetup.initialise(keymgr, folder.root().resolve("recovery"));
     }
@@ -72,30 +87,47 @@ public final class FirstUse {
         throw refusal;
       }
     }
-    JsonNode access = JsonMapper.shared().readTree(Program.patiently("the tenant", () -> post("tenants", named)));
-    write("tenant.env", "HAPAX_TOKEN=%s\nAWS_ENDPOINT_URL=%s\nAWS_ACCESS_KEY_ID=%s\nAWS_SECRET_ACCESS_KEY=%s\nAWS_CA_BUNDLE=%s\n".formatted(
-        access.required("token").stringValue(), cluster.s3Urls().getFirst(), access.required("accessKeyId").stringValue(),
-        access.required("secretAccessKey").stringValue(), EnvFiles.quoted(folder.authority())));
+    JsonNode access =
+        JsonMapper.shared().readTree(Program.patiently("the tenant", () -> post("tenants", named)));
+    write(
+        "tenant.env",
+        "HAPAX_TOKEN=%s\nAWS_ENDPOINT_URL=%s\nAWS_ACCESS_KEY_ID=%s\nAWS_SECRET_ACCESS_KEY=%s\nAWS_CA_BUNDLE=%s\n"
+            .formatted(
+                access.required("token").stringValue(),
+                cluster.s3Urls().getFirst(),
+                access.required("accessKeyId").stringValue(),
+                access.required("secretAccessKey").stringValue(),
+                EnvFiles.quoted(folder.authority())));
   }
 
   private void write(String name, String lines) throws IOException {
-    DurableFiles.write(folder.root().resolve(name), ByteString.copyFromUtf8(
-        "HAPAX_URL=%s\nHAPAX_CA_FILE=%s\nHAPAX_ALLOW_SIMULATED=true\n%s".formatted(cluster.urls().getFirst(), EnvFiles.quoted(folder.authority()), lines)));
+    DurableFiles.write(
+        folder.root().resolve(name),
+        ByteString.copyFromUtf8(
+            "HAPAX_URL=%s\nHAPAX_CA_FILE=%s\nHAPAX_ALLOW_SIMULATED=true\n%s"
+                .formatted(cluster.urls().getFirst(), EnvFiles.quoted(folder.authority()), lines)));
   }
 
   private byte[] post(String route, byte[] body) {
-    HttpRequest request = HttpRequest.newBuilder(cluster.urls().getFirst().resolve("/v1/admin/" + route))
-        .header("Authorization", "Bearer " + folder.secret("admin-token"))
-        .POST(HttpRequest.BodyPublishers.ofByteArray(body))
-        .build();
-    HttpResponse<byte[]> response = Waiting.get(http.sendAsync(request, HttpResponse.BodyHandlers.ofByteArray()), Duration.ofMinutes(2), "ingest");
+    HttpRequest request =
+        HttpRequest.newBuilder(cluster.urls().getFirst().resolve("/v1/admin/" + route))
+            .header("Authorization", "Bearer " + folder.secret("admin-token"))
+            .POST(HttpRequest.BodyPublishers.ofByteArray(body))
+            .build();
+    HttpResponse<byte[]> response =
+        Waiting.get(
+            http.sendAsync(request, HttpResponse.BodyHandlers.ofByteArray()),
+            Duration.ofMinutes(2),
+            "ingest");
     if (response.statusCode() / 100 != 2) {
-      Reason reason = switch (response.statusCode()) {
-        case 409 -> Reason.ALREADY_EXISTS;
-        case 503 -> Reason.UNAVAILABLE;
-        default -> Reason.INTERNAL;
-      };
-      throw new Refusal(reason, JsonMapper.shared().readTree(response.body()).path("detail").asString());
+      Reason reason =
+          switch (response.statusCode()) {
+            case 409 -> Reason.ALREADY_EXISTS;
+            case 503 -> Reason.UNAVAILABLE;
+            default -> Reason.INTERNAL;
+          };
+      throw new Refusal(
+          reason, JsonMapper.shared().readTree(response.body()).path("detail").asString());
     }
     return response.body();
   }

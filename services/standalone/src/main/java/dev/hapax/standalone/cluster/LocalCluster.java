@@ -1,27 +1,27 @@
 package dev.hapax.standalone.cluster;
 
-import java.util.ArrayList;
-import java.util.function.BiConsumer;
-import java.util.Collection;
-import java.util.stream.Collectors;
-import java.util.concurrent.CompletableFuture;
-import dev.hapax.dedup.DedupProgram;
-import java.util.function.Function;
-import java.io.IOException;
-import dev.hapax.ingest.IngestProgram;
-import java.util.stream.IntStream;
-import dev.hapax.keymgr.KeymgrProgram;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
-import java.nio.file.Path;
-import java.util.SequencedMap;
-import java.util.Set;
-import java.net.URI;
 import static java.util.Objects.requireNonNull;
 
 import dev.hapax.catalog.CatalogProgram;
+import dev.hapax.dedup.DedupProgram;
+import dev.hapax.ingest.IngestProgram;
+import dev.hapax.keymgr.KeymgrProgram;
+import java.io.IOException;
+import java.net.URI;
 import java.net.http.HttpRequest;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.SequencedMap;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /** Three brokers, SeaweedFS and two of each service, as processes of this machine. */
 public final class LocalCluster implements AutoCloseable {
@@ -33,7 +33,10 @@ public final class LocalCluster implements AutoCloseable {
    * @param jvmFlags for each Java process, by its name
    * @param moreFlags for each service's process, by its name; they replace the cluster's own
    */
-  public record Options(Path seaweedFs, Function<String, List<String>> jvmFlags, Function<String, Map<String, String>> moreFlags) {}
+  public record Options(
+      Path seaweedFs,
+      Function<String, List<String>> jvmFlags,
+      Function<String, Map<String, String>> moreFlags) {}
 
   private final ClusterFolder folder;
   private final Options options;
@@ -77,11 +80,15 @@ public final class LocalCluster implements AutoCloseable {
   }
 
   public List<URI> urls() {
-    return REPLICAS.stream().map(it -> URI.create("https://" + folder.address("ingest-" + it))).toList();
+    return REPLICAS.stream()
+        .map(it -> URI.create("https://" + folder.address("ingest-" + it)))
+        .toList();
   }
 
   public List<URI> s3Urls() {
-    return REPLICAS.stream().map(it -> URI.create("https://" + folder.address("ingest-" + it + "-s3"))).toList();
+    return REPLICAS.stream()
+        .map(it -> URI.create("https://" + folder.address("ingest-" + it + "-s3")))
+        .toList();
   }
 
   /** Each kind at once, and before what it depends on. */
@@ -110,11 +117,20 @@ public final class LocalCluster implements AutoCloseable {
     int port = folder.port(name);
     folder.port(BrokerProgram.controller(node));
     List.of("kafka-cluster", "kafka-password").forEach(folder::secretFile);
-    members.put(name, new Member(name, java(name, BrokerProgram.class, List.of(folder.root().toString(), Integer.toString(node))),
-        folder.logOf(name), () -> Probes.listensOn(port)));
+    members.put(
+        name,
+        new Member(
+            name,
+            java(
+                name,
+                BrokerProgram.class,
+                List.of(folder.root().toString(), Integer.toString(node))),
+            folder.logOf(name),
+            () -> Probes.listensOn(port)));
   }
 
-  private void add(String name, Class<?> program, BiConsumer<String, Map<String, Object>> ownFlags) {
+  private void add(
+      String name, Class<?> program, BiConsumer<String, Map<String, Object>> ownFlags) {
     Map<String, Object> flags = new LinkedHashMap<>();
     flags.put("--node", name);
     flags.put("--port", folder.port(name));
@@ -125,8 +141,16 @@ public final class LocalCluster implements AutoCloseable {
     ownFlags.accept(name, flags);
     flags.putAll(options.moreFlags().apply(name));
     URI readiness = URI.create("http://" + folder.address(name + "-ops") + "/readyz");
-    members.put(name, new Member(name, java(name, program, flags.entrySet().stream().map(it -> it.getKey() + "=" + it.getValue()).toList()),
-        folder.logOf(name), () -> Probes.succeeds(HttpRequest.newBuilder(readiness))));
+    members.put(
+        name,
+        new Member(
+            name,
+            java(
+                name,
+                program,
+                flags.entrySet().stream().map(it -> it.getKey() + "=" + it.getValue()).toList()),
+            folder.logOf(name),
+            () -> Probes.succeeds(HttpRequest.newBuilder(readiness))));
   }
 
   private void keymgrFlags(String name, Map<String, Object> flags) {
@@ -151,7 +175,8 @@ public final class LocalCluster implements AutoCloseable {
   private void ingestFlags(String name, Map<String, Object> flags) {
     flags.put("--s3-port", folder.port(name + "-s3"));
     flags.put("--tls", folder.tls());
-    List.of("dedup", "catalog", "keymgr").forEach(service -> flags.put("--" + service, nodesOf(service)));
+    List.of("dedup", "catalog", "keymgr")
+        .forEach(service -> flags.put("--" + service, nodesOf(service)));
     flags.put("--admin-token-file", folder.secretFile("admin-token"));
     flags.put("--ingest-credential-file", folder.secretFile("ingest-credential"));
     flags.put("--drain-delay", "1s");
@@ -160,7 +185,11 @@ public final class LocalCluster implements AutoCloseable {
   }
 
   private void addKafka(Map<String, Object> flags) {
-    flags.put("--kafka", IntStream.rangeClosed(1, BrokerProgram.NODES).mapToObj(it -> folder.address(BrokerProgram.name(it))).collect(Collectors.joining(",")));
+    flags.put(
+        "--kafka",
+        IntStream.rangeClosed(1, BrokerProgram.NODES)
+            .mapToObj(it -> folder.address(BrokerProgram.name(it)))
+            .collect(Collectors.joining(",")));
     flags.put("--kafka-ca", folder.authority());
     flags.put("--kafka-mechanism", BrokerProgram.MECHANISM);
     flags.put("--kafka-user", BrokerProgram.USER);
@@ -177,11 +206,15 @@ public final class LocalCluster implements AutoCloseable {
   }
 
   private String nodesOf(String service) {
-    return REPLICAS.stream().map(it -> folder.address(service + "-" + it)).collect(Collectors.joining(","));
+    return REPLICAS.stream()
+        .map(it -> folder.address(service + "-" + it))
+        .collect(Collectors.joining(","));
   }
 
   private ProcessBuilder java(String name, Class<?> program, List<String> arguments) {
-    List<String> command = new ArrayList<>(List.of(Path.of(System.getProperty("java.home"), "bin", "java").toString()));
+    List<String> command =
+        new ArrayList<>(
+            List.of(Path.of(System.getProperty("java.home"), "bin", "java").toString()));
     command.addAll(options.jvmFlags().apply(name));
     command.add(program.getName());
     command.addAll(arguments);

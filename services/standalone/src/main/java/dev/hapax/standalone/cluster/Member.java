@@ -1,15 +1,16 @@
 package dev.hapax.standalone.cluster;
 
-import java.util.function.BooleanSupplier;
-import java.time.Duration;
-import java.io.IOException;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
-import dev.hapax.protocol.Refusal;
-import java.util.concurrent.TimeUnit;
-import dev.hapax.messaging.Waiting;
 import static java.util.Objects.requireNonNull;
+
+import dev.hapax.messaging.Waiting;
+import dev.hapax.protocol.Refusal;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
 
 /** One process of a local cluster. It can be started again after it has ended. */
 public final class Member implements AutoCloseable {
@@ -24,7 +25,10 @@ public final class Member implements AutoCloseable {
 
   Member(String name, ProcessBuilder builder, Path log, BooleanSupplier serves) {
     this.name = name;
-    this.builder = builder.redirectErrorStream(true).redirectOutput(ProcessBuilder.Redirect.appendTo(log.toFile()));
+    this.builder =
+        builder
+            .redirectErrorStream(true)
+            .redirectOutput(ProcessBuilder.Redirect.appendTo(log.toFile()));
     this.log = log;
     this.serves = serves;
   }
@@ -60,11 +64,14 @@ public final class Member implements AutoCloseable {
   }
 
   public void awaitReady() {
-    Waiting.until(() -> {
-      Refusal.require(isAlive(), name + " has ended; see " + log);
-      Waiting.pause(Duration.ofMillis(200), name);
-      return serves.getAsBoolean();
-    }, START_TIMEOUT, name + ", whose log is " + log);
+    Waiting.until(
+        () -> {
+          Refusal.require(isAlive(), name + " has ended; see " + log);
+          Waiting.pause(Duration.ofMillis(200), name);
+          return serves.getAsBoolean();
+        },
+        START_TIMEOUT,
+        name + ", whose log is " + log);
   }
 
   /** Sends SIGTERM, and SIGKILL if that takes too long. */
@@ -72,7 +79,11 @@ public final class Member implements AutoCloseable {
     Process running = process;
     if (running != null) {
       running.destroy();
-      var _ = running.onExit().completeOnTimeout(running, STOP_TIMEOUT.toSeconds(), TimeUnit.SECONDS).join();
+      var _ =
+          running
+              .onExit()
+              .completeOnTimeout(running, STOP_TIMEOUT.toSeconds(), TimeUnit.SECONDS)
+              .join();
     }
     close();
   }

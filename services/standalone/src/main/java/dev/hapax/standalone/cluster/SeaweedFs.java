@@ -1,23 +1,25 @@
 package dev.hapax.standalone.cluster;
 
-import java.util.ArrayList;
 import dev.hapax.blobstore.DurableFiles;
+import dev.hapax.blobstore.S3BlobStore;
+import dev.hapax.blobstore.S3Bucket;
+import dev.hapax.protocol.Refusal;
 import java.io.File;
-import java.net.http.HttpRequest;
 import java.io.IOException;
+import java.net.URI;
+import java.net.http.HttpRequest;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.nio.file.Path;
-import dev.hapax.protocol.Refusal;
-import dev.hapax.blobstore.S3BlobStore;
-import dev.hapax.blobstore.S3Bucket;
-import java.net.URI;
-
 import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
 import software.amazon.awssdk.auth.credentials.StaticCredentialsProvider;
 
-/** SeaweedFS as a local cluster's object store: master, volume server, filer and S3 in one process, on loopback. */
+/**
+ * SeaweedFS as a local cluster's object store: master, volume server, filer and S3 in one process,
+ * on loopback.
+ */
 public final class SeaweedFs {
   public static final String BUCKET = "hapax";
 
@@ -30,10 +32,24 @@ public final class SeaweedFs {
     this.folder = folder;
     Path home = folder.root().resolve("seaweedfs");
     DurableFiles.createFolder(home);
-    List<String> command = new ArrayList<>(List.of(
-        program.toString(), "server", "-dir=.", "-filer", "-s3", "-ip=127.0.0.1", "-ip.bind=127.0.0.1", "-s3.ip.bind=127.0.0.1",
-        "-s3.port.iceberg=0", "-s3.localSocket=s3.sock", "-filer.localSocket=filer.sock", "-master.telemetry=false",
-        "-volume.max=1000", "-master.volumeSizeLimitMB=1024", "-volume.preStopSeconds=0"));
+    List<String> command =
+        new ArrayList<>(
+            List.of(
+                program.toString(),
+                "server",
+                "-dir=.",
+                "-filer",
+                "-s3",
+                "-ip=127.0.0.1",
+                "-ip.bind=127.0.0.1",
+                "-s3.ip.bind=127.0.0.1",
+                "-s3.port.iceberg=0",
+                "-s3.localSocket=s3.sock",
+                "-filer.localSocket=filer.sock",
+                "-master.telemetry=false",
+                "-volume.max=1000",
+                "-master.volumeSizeLimitMB=1024",
+                "-volume.preStopSeconds=0"));
     for (String part : PARTS) {
       command.add("-" + part + ".port=" + folder.port("seaweedfs-" + part));
       command.add("-" + part + ".port.grpc=" + folder.port("seaweedfs-" + part + "-grpc"));
@@ -41,9 +57,18 @@ public final class SeaweedFs {
     var builder = new ProcessBuilder(command).directory(home.toFile());
     // An environment of its own keeps the user's settings out.
     builder.environment().clear();
-    builder.environment().putAll(Map.of(
-        "HOME", home.toString(), "TMPDIR", home.toString(),
-        "AWS_ACCESS_KEY_ID", folder.secret("blob-access-key"), "AWS_SECRET_ACCESS_KEY", folder.secret("blob-secret-key")));
+    builder
+        .environment()
+        .putAll(
+            Map.of(
+                "HOME",
+                home.toString(),
+                "TMPDIR",
+                home.toString(),
+                "AWS_ACCESS_KEY_ID",
+                folder.secret("blob-access-key"),
+                "AWS_SECRET_ACCESS_KEY",
+                folder.secret("blob-secret-key")));
     member = new Member("seaweedfs", builder, folder.logOf("seaweedfs"), this::hasBucket);
   }
 
@@ -56,21 +81,46 @@ public final class SeaweedFs {
   }
 
   public S3Bucket bucket(String prefix) {
-    return new S3Bucket(BUCKET, prefix, Optional.of(url()), "us-east-1",
-        StaticCredentialsProvider.create(AwsBasicCredentials.create(folder.secret("blob-access-key"), folder.secret("blob-secret-key"))), List.of());
+    return new S3Bucket(
+        BUCKET,
+        prefix,
+        Optional.of(url()),
+        "us-east-1",
+        StaticCredentialsProvider.create(
+            AwsBasicCredentials.create(
+                folder.secret("blob-access-key"), folder.secret("blob-secret-key"))),
+        List.of());
   }
 
   /** It leaves sockets in /tmp, which no flag moves. */
   public void tidyUp() {
     for (String part : PARTS) {
-      var _ = new File("/tmp/seaweedfs-" + part + "-grpc-" + folder.port("seaweedfs-" + part + "-grpc") + ".sock").delete();
+      var _ =
+          new File(
+                  "/tmp/seaweedfs-"
+                      + part
+                      + "-grpc-"
+                      + folder.port("seaweedfs-" + part + "-grpc")
+                      + ".sock")
+              .delete();
     }
   }
 
-  /** A folder under /buckets is a bucket. Its first write makes the master add volumes, and fails until it has. */
+  /**
+   * A folder under /buckets is a bucket. Its first write makes the master add volumes, and fails
+   * until it has.
+   */
   private boolean hasBucket() {
-    URI trial = URI.create("http://" + folder.address("seaweedfs-filer") + "/buckets/" + BUCKET + "/ready?fsync=true");
-    if (!Probes.succeeds(HttpRequest.newBuilder(trial).PUT(HttpRequest.BodyPublishers.ofByteArray(new byte[4096])))) {
+    URI trial =
+        URI.create(
+            "http://"
+                + folder.address("seaweedfs-filer")
+                + "/buckets/"
+                + BUCKET
+                + "/ready?fsync=true");
+    if (!Probes.succeeds(
+        HttpRequest.newBuilder(trial)
+            .PUT(HttpRequest.BodyPublishers.ofByteArray(new byte[4096])))) {
       return false;
     }
     try (var store = new S3BlobStore(bucket(""))) {

@@ -1,9 +1,8 @@
 package dev.hapax.standalone.cli;
 
-import dev.hapax.standalone.fixture.Admin;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.hapax.standalone.fixture.Admin;
 import dev.hapax.standalone.fixture.Server;
 import dev.hapax.standalone.fixture.SharedServer;
 import java.io.IOException;
@@ -61,11 +60,15 @@ final class AdminCommandsIT {
 
   @Test
   void aTenantsLimitsAreSetShownAndLifted(Admin admin) throws Exception {
-    cli.run(0, "admin tenant create cli-limited --quota-bytes 2G --requests-per-second 50 --zone " + admin.newZone().name());
+    cli.run(
+        0,
+        "admin tenant create cli-limited --quota-bytes 2G --requests-per-second 50 --zone "
+            + admin.newZone().name());
     cli.run(0, "admin tenant set cli-limited --requests-per-second none --suspended true");
 
     assertThat(cli.run(0, "admin tenant show cli-limited --json"))
-        .contains("\"quotaBytes\":2147483648", "\"suspended\":true").doesNotContain("requestsPerSecond");
+        .contains("\"quotaBytes\":2147483648", "\"suspended\":true")
+        .doesNotContain("requestsPerSecond");
     assertThat(cli.run(0, "admin tenant list")).contains("cli-limited (suspended)");
     cli.run(2, "admin split 7");
   }

@@ -7,7 +7,8 @@ import java.net.Socket;
 
 /** A port in front of another, which can swallow all that passes, as a broken network does. */
 final class Cable implements AutoCloseable {
-  private final ServerSocket listener = new ServerSocket(0, 256, InetAddress.ofLiteral("127.0.0.1"));
+  private final ServerSocket listener =
+      new ServerSocket(0, 256, InetAddress.ofLiteral("127.0.0.1"));
   private final int target;
   private volatile boolean cut;
 
@@ -40,7 +41,8 @@ final class Cable implements AutoCloseable {
   }
 
   private void connect(Socket client) {
-    try (client; var server = new Socket(InetAddress.ofLiteral("127.0.0.1"), target)) {
+    try (client;
+        var server = new Socket(InetAddress.ofLiteral("127.0.0.1"), target)) {
       Thread.ofVirtual().start(() -> pump(server, client));
       pump(client, server);
     } catch (IOException e) {
@@ -51,9 +53,12 @@ final class Cable implements AutoCloseable {
   /** What is held up arrives late, as TCP would bring it. */
   private void pump(Socket from, Socket to) {
     byte[] buffer = new byte[64 * 1024];
-    try (from; to) {
+    try (from;
+        to) {
       to.setTcpNoDelay(true);
-      for (int length = from.getInputStream().read(buffer); length >= 0; length = from.getInputStream().read(buffer)) {
+      for (int length = from.getInputStream().read(buffer);
+          length >= 0;
+          length = from.getInputStream().read(buffer)) {
         while (cut && !listener.isClosed()) {
           Thread.sleep(50);
         }

@@ -1,54 +1,55 @@
 package dev.hapax.standalone.cluster;
 
-import dev.hapax.sdk.PutOptions;
-
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
-import java.util.ArrayList;
-import dev.hapax.sdk.BucketMode;
 import com.google.protobuf.ByteString;
-import dev.hapax.protocol.Bytes;
-import dev.hapax.sdk.ClientSettings;
-import org.apache.kafka.clients.admin.ConfigEntry;
-import org.apache.kafka.common.config.ConfigResource;
-import java.time.Duration;
-import java.util.concurrent.ExecutionException;
-import java.nio.file.Files;
-import dev.hapax.standalone.fixture.Folders;
-import dev.hapax.sdk.HapaxClient;
+import dev.hapax.host.tls.TlsFolder;
+import dev.hapax.ingest.cluster.Route;
 import dev.hapax.messaging.rpc.HostAuth;
+import dev.hapax.messaging.rpc.RpcClient;
+import dev.hapax.protocol.Bytes;
+import dev.hapax.sdk.BucketMode;
+import dev.hapax.sdk.ClientSettings;
+import dev.hapax.sdk.HapaxClient;
+import dev.hapax.sdk.PutOptions;
+import dev.hapax.standalone.fixture.Content;
+import dev.hapax.standalone.fixture.Folders;
+import dev.hapax.standalone.fixture.Reply;
+import dev.hapax.standalone.fixture.SdkSettings;
+import dev.hapax.standalone.fixture.Server;
 import java.io.IOException;
 import java.net.InetSocketAddress;
-import java.util.stream.IntStream;
-import tools.jackson.databind.json.JsonMapper;
-import tools.jackson.databind.JsonNode;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.nio.file.Path;
-import dev.hapax.standalone.fixture.Reply;
-import dev.hapax.messaging.rpc.RpcClient;
-import javax.net.ssl.SSLContext;
-import dev.hapax.standalone.fixture.SdkSettings;
 import java.util.Set;
-import java.nio.file.StandardCopyOption;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import dev.hapax.host.tls.TlsFolder;
 import java.util.TreeSet;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
-import dev.hapax.standalone.fixture.Content;
-import dev.hapax.standalone.fixture.Server;
+import java.util.concurrent.ExecutionException;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import javax.net.ssl.SSLContext;
+import org.apache.kafka.clients.admin.AlterConfigOp;
+import org.apache.kafka.clients.admin.ConfigEntry;
+import org.apache.kafka.common.config.ConfigResource;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
-import org.apache.kafka.clients.admin.AlterConfigOp;
-import dev.hapax.ingest.cluster.Route;
-import static org.awaitility.Awaitility.await;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
 
-/** The services as programs of their own, on three brokers and SeaweedFS. bin/soak cluster runs the long form. */
+/**
+ * The services as programs of their own, on three brokers and SeaweedFS. bin/soak cluster runs the
+ * long form.
+ */
 @Tag("cluster")
 class ClusterIT {
   private static final boolean IS_SOAK = Boolean.getBoolean("hapax.soak");
@@ -70,11 +71,16 @@ class ClusterIT {
     }
     cluster = new TestCluster(home);
     cluster.start();
-    tenants = IntStream.range(0, 2)
-        .mapToObj(partition -> IntStream.iterate(0, it -> it + 1).mapToObj(it -> "tenant-" + it)
-            .filter(name -> Route.of(name).hash() % 2 == partition).findFirst().orElseThrow())
-        .map(name -> cluster.newTenant(name, "default"))
-        .toList();
+    tenants =
+        IntStream.range(0, 2)
+            .mapToObj(partition ->
+                IntStream.iterate(0, it -> it + 1)
+                    .mapToObj(it -> "tenant-" + it)
+                    .filter(name -> Route.of(name).hash() % 2 == partition)
+                    .findFirst()
+                    .orElseThrow())
+            .map(name -> cluster.newTenant(name, "default"))
+            .toList();
   }
 
   @AfterAll
@@ -88,7 +94,8 @@ class ClusterIT {
     cluster.call(tenants.getFirst(), "PUT", OBJECTS + "early", early);
     List<Faults.Outcome> outcomes = new ArrayList<>();
     JsonNode summary;
-    try (var load = new GatlingLoad(cluster, results); var counters = new Counters(cluster, tenants)) {
+    try (var load = new GatlingLoad(cluster, results);
+        var counters = new Counters(cluster, tenants)) {
       var faults = new Faults(cluster, tenants);
       for (Map.Entry<Faults.Kind, String> fault : plan()) {
         outcomes.add(faults.strike(fault.getKey(), fault.getValue()));
@@ -112,15 +119,22 @@ class ClusterIT {
       System.out.printf("%d reads and conditional writes; %s%n", counters.history.size(), summary);
     }
 
-    assertThat(summary.required("verified").longValue()).isPositive().isEqualTo(summary.required("acknowledged").longValue());
+    assertThat(summary.required("verified").longValue())
+        .isPositive()
+        .isEqualTo(summary.required("acknowledged").longValue());
     job("gc", "{'graceSeconds':0}");
     assertThat(job("scrub", "").required("damaged")).isEmpty();
     cluster.call(tenants.getFirst(), "GET", OBJECTS + "early", NONE).expect(200).expectBody(early);
     long stored = storedBytes();
     cluster.call(tenants.getLast(), "PUT", OBJECTS + "again", early);
-    assertThat(storedBytes() - stored).as("added by what was stored before the split").isLessThan(early.length / 10);
+    assertThat(storedBytes() - stored)
+        .as("added by what was stored before the split")
+        .isLessThan(early.length / 10);
     if (IS_SOAK) {
-      assertThat(outcomes).allSatisfy(it -> assertThat(List.of(it.afterFault(), it.afterHealing())).allMatch(time -> time.compareTo(MAX_OUTAGE) <= 0));
+      assertThat(outcomes)
+          .allSatisfy(it ->
+              assertThat(List.of(it.afterFault(), it.afterHealing()))
+                  .allMatch(time -> time.compareTo(MAX_OUTAGE) <= 0));
     }
   }
 
@@ -139,30 +153,54 @@ class ClusterIT {
 
   @Test
   void aRequestsIdIsInTheLogsOfEveryServiceThatItsUploadPasses() throws IOException {
-    Reply put = cluster.call(tenants.getFirst(), "PUT", OBJECTS + "traced", Content.random(-3, Content.MIB), "X-Request-Id", "follow-me");
+    Reply put =
+        cluster.call(
+            tenants.getFirst(),
+            "PUT",
+            OBJECTS + "traced",
+            Content.random(-3, Content.MIB),
+            "X-Request-Id",
+            "follow-me");
 
     assertThat(put.header("X-Request-Id")).isEqualTo("follow-me");
     Set<String> seen = new TreeSet<>();
-    for (String node : List.of("ingest-1", "ingest-2", "dedup-1", "dedup-2", "catalog-1", "catalog-2")) {
-      cluster.logOf(node).lines().filter(it -> it.contains("follow-me")).map(JsonMapper.shared()::readTree)
-          .forEach(it -> seen.add(it.required("service").stringValue() + " " + it.required("message").stringValue().split(" ", 2)[0]));
+    for (String node :
+        List.of("ingest-1", "ingest-2", "dedup-1", "dedup-2", "catalog-1", "catalog-2")) {
+      cluster
+          .logOf(node)
+          .lines()
+          .filter(it -> it.contains("follow-me"))
+          .map(JsonMapper.shared()::readTree)
+          .forEach(it ->
+              seen.add(
+                  it.required("service").stringValue()
+                      + " "
+                      + it.required("message").stringValue().split(" ", 2)[0]));
     }
-    assertThat(seen).contains("ingest Serving", "dedup Applying", "dedup Writing", "catalog Applying");
+    assertThat(seen)
+        .contains("ingest Serving", "dedup Applying", "dedup Writing", "catalog Applying");
   }
 
   @Test
   void noInternalPortAnswersAStranger(@TempDir Path other) throws IOException {
     Certificates.writeTo(other);
-    Files.copy(cluster.folder.authority(), other.resolve("ca.crt"), StandardCopyOption.REPLACE_EXISTING);
-    ByteString secret = Bytes.sha256(ByteString.copyFromUtf8(cluster.folder.secret("cluster-secret")));
+    Files.copy(
+        cluster.folder.authority(), other.resolve("ca.crt"), StandardCopyOption.REPLACE_EXISTING);
+    ByteString secret =
+        Bytes.sha256(ByteString.copyFromUtf8(cluster.folder.secret("cluster-secret")));
     Optional<SSLContext> member = Optional.of(TlsFolder.mutual(cluster.folder.tls()));
     for (String node : List.of("dedup-1", "catalog-1", "keymgr-1")) {
       var address = new InetSocketAddress("127.0.0.1", cluster.folder.port(node));
       try (var client = new RpcClient(address, new HostAuth(secret, member))) {
         assertThat(client.call(NONE)).isNotEmpty();
       }
-      for (HostAuth stranger : List.of(new HostAuth(Bytes.random(32), member), new HostAuth(secret, Optional.empty()), new HostAuth(secret, Optional.of(TlsFolder.mutual(other))))) {
-        assertThatThrownBy(() -> new RpcClient(address, stranger).call(NONE)).isInstanceOf(IOException.class);
+      for (HostAuth stranger :
+          List.of(
+              new HostAuth(Bytes.random(32), member),
+              new HostAuth(secret, Optional.empty()),
+              new HostAuth(secret, Optional.of(TlsFolder.mutual(other))))) {
+        assertThatThrownBy(() -> new RpcClient(address, stranger).call(NONE))
+            .isInstanceOf(IOException.class);
       }
       cluster.askOps(node, cluster.adminToken(), "/metrics").orElseThrow().expect(401);
     }
@@ -170,9 +208,20 @@ class ClusterIT {
 
   @Test
   void aSealedObjectPassesOverTls(@TempDir Path config) {
-    try (var hapax = new HapaxClient(ClientSettings.from(Map.of(
-        "XDG_CONFIG_HOME", config.toString(), "HAPAX_URL", cluster.nextUrl().toString(), "HAPAX_TOKEN", tenants.getFirst(),
-        "HAPAX_CA_FILE", cluster.folder.authority().toString(), "HAPAX_ALLOW_SIMULATED", "true")))) {
+    try (var hapax =
+        new HapaxClient(
+            ClientSettings.from(
+                Map.of(
+                    "XDG_CONFIG_HOME",
+                    config.toString(),
+                    "HAPAX_URL",
+                    cluster.nextUrl().toString(),
+                    "HAPAX_TOKEN",
+                    tenants.getFirst(),
+                    "HAPAX_CA_FILE",
+                    cluster.folder.authority().toString(),
+                    "HAPAX_ALLOW_SIMULATED",
+                    "true")))) {
       hapax.createBucket("sealed", BucketMode.SEALED);
       hapax.put("sealed", "key", dev.hapax.sdk.Content.ofBytes(oneMebibyte()), PutOptions.NONE);
 
@@ -183,27 +232,37 @@ class ClusterIT {
   @Test
   void aProgramRefusesAWrongPasswordAndAnUnsafeTopic(@TempDir Path folder) throws Exception {
     Path wrong = Files.writeString(folder.resolve("wrong"), "not the password");
-    assertThat(refusalOfCatalog(folder, "--kafka-password-file=" + wrong)).contains("Kafka refused this program");
+    assertThat(refusalOfCatalog(folder, "--kafka-password-file=" + wrong))
+        .contains("Kafka refused this program");
     assertThat(refusalOfCatalog(folder, "--kafka-security=PLAINTEXT")).contains("without a login");
 
     setRetentionOfCommands("86400000");
     try {
-      assertThat(refusalOfCatalog(folder, "--log-level=warn")).contains("retention.ms of hapax.catalog.commands is 86400000 and must be -1");
+      assertThat(refusalOfCatalog(folder, "--log-level=warn"))
+          .contains("retention.ms of hapax.catalog.commands is 86400000 and must be -1");
     } finally {
       setRetentionOfCommands("-1");
     }
   }
 
-  /** The short form has each service, a broker, and each kind of fault once or more. Only three services use the blob store. */
+  /**
+   * The short form has each service, a broker, and each kind of fault once or more. Only three
+   * services use the blob store.
+   */
   private static List<Map.Entry<Faults.Kind, String>> plan() {
     if (!IS_SOAK) {
       return List.of(
-          Map.entry(Faults.Kind.FREEZE, "catalog"), Map.entry(Faults.Kind.CUT_OFF, "dedup"), Map.entry(Faults.Kind.KILL, "keymgr"),
-          Map.entry(Faults.Kind.KILL, "ingest"), Map.entry(Faults.Kind.FREEZE, "broker-1"));
+          Map.entry(Faults.Kind.FREEZE, "catalog"),
+          Map.entry(Faults.Kind.CUT_OFF, "dedup"),
+          Map.entry(Faults.Kind.KILL, "keymgr"),
+          Map.entry(Faults.Kind.KILL, "ingest"),
+          Map.entry(Faults.Kind.FREEZE, "broker-1"));
     }
     return Stream.of(Faults.Kind.values())
-        .flatMap(kind -> Stream.of("ingest", "dedup", "keymgr", "catalog", "broker-1", "broker-2", "broker-3")
-            .limit(kind == Faults.Kind.CUT_OFF ? 3 : 7).map(service -> Map.entry(kind, service)))
+        .flatMap(kind ->
+            Stream.of("ingest", "dedup", "keymgr", "catalog", "broker-1", "broker-2", "broker-3")
+                .limit(kind == Faults.Kind.CUT_OFF ? 3 : 7)
+                .map(service -> Map.entry(kind, service)))
         .toList();
   }
 
@@ -212,7 +271,10 @@ class ClusterIT {
   }
 
   private static long transfersOfTheRoot() throws IOException {
-    return (cluster.logOf("keymgr-1") + cluster.logOf("keymgr-2")).lines().filter(it -> it.contains("A peer has sent the root key")).count();
+    return (cluster.logOf("keymgr-1") + cluster.logOf("keymgr-2"))
+        .lines()
+        .filter(it -> it.contains("A peer has sent the root key"))
+        .count();
   }
 
   private static JsonNode job(String route, String json) {
@@ -225,14 +287,23 @@ class ClusterIT {
 
   /** Starts a third catalog node with one flag changed. */
   private static String refusalOfCatalog(Path folder, String flag) throws IOException {
-    List<String> own = List.of(flag, "--node=third", "--port=0", "--ops-port=0", "--state=" + folder.resolve("state"));
+    List<String> own =
+        List.of(
+            flag, "--node=third", "--port=0", "--ops-port=0", "--state=" + folder.resolve("state"));
     List<String> command = new ArrayList<>(cluster.processes.member("catalog-1").command());
-    command.removeIf(it -> own.stream().anyMatch(mine -> it.startsWith(mine.substring(0, mine.indexOf('=') + 1))));
+    command.removeIf(it ->
+        own.stream().anyMatch(mine -> it.startsWith(mine.substring(0, mine.indexOf('=') + 1))));
     command.addAll(own);
     Path output = folder.resolve("output.txt");
-    Process process = new ProcessBuilder(command).redirectErrorStream(true).redirectOutput(output.toFile()).start();
+    Process process =
+        new ProcessBuilder(command)
+            .redirectErrorStream(true)
+            .redirectOutput(output.toFile())
+            .start();
     try {
-      await().atMost(Server.PATIENCE).until(() -> !process.isAlive() || Files.readString(output).contains("has started"));
+      await()
+          .atMost(Server.PATIENCE)
+          .until(() -> !process.isAlive() || Files.readString(output).contains("has started"));
       assertThat(process.isAlive()).as("it started").isFalse();
       return Files.readString(output);
     } finally {
@@ -240,15 +311,33 @@ class ClusterIT {
     }
   }
 
-  private static void setRetentionOfCommands(String millis) throws ExecutionException, InterruptedException {
-    try (var admin = org.apache.kafka.clients.admin.Admin.create(Map.of(
-        "bootstrap.servers", cluster.folder.address("broker-1"), "security.protocol", "SASL_SSL",
-        "ssl.truststore.type", "PEM", "ssl.truststore.location", cluster.folder.authority().toString(),
-        "sasl.mechanism", BrokerProgram.MECHANISM,
-        "sasl.jaas.config", "org.apache.kafka.common.security.scram.ScramLoginModule required username=\"%s\" password=\"%s\";"
-            .formatted(BrokerProgram.USER, cluster.folder.secret("kafka-password"))))) {
-      admin.incrementalAlterConfigs(Map.of(new ConfigResource(ConfigResource.Type.TOPIC, "hapax.catalog.commands"),
-          List.of(new AlterConfigOp(new ConfigEntry("retention.ms", millis), AlterConfigOp.OpType.SET)))).all().get();
+  private static void setRetentionOfCommands(String millis)
+      throws ExecutionException, InterruptedException {
+    try (var admin =
+        org.apache.kafka.clients.admin.Admin.create(
+            Map.of(
+                "bootstrap.servers",
+                cluster.folder.address("broker-1"),
+                "security.protocol",
+                "SASL_SSL",
+                "ssl.truststore.type",
+                "PEM",
+                "ssl.truststore.location",
+                cluster.folder.authority().toString(),
+                "sasl.mechanism",
+                BrokerProgram.MECHANISM,
+                "sasl.jaas.config",
+                "org.apache.kafka.common.security.scram.ScramLoginModule required username=\"%s\" password=\"%s\";"
+                    .formatted(BrokerProgram.USER, cluster.folder.secret("kafka-password"))))) {
+      admin
+          .incrementalAlterConfigs(
+              Map.of(
+                  new ConfigResource(ConfigResource.Type.TOPIC, "hapax.catalog.commands"),
+                  List.of(
+                      new AlterConfigOp(
+                          new ConfigEntry("retention.ms", millis), AlterConfigOp.OpType.SET))))
+          .all()
+          .get();
     }
   }
 }

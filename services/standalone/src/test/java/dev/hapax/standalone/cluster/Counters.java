@@ -1,16 +1,17 @@
 package dev.hapax.standalone.cluster;
 
-import java.util.ArrayList;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.hapax.messaging.Waiting;
+import java.net.URI;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.UUID;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
-import java.util.List;
-import java.net.URI;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import java.util.UUID;
-import dev.hapax.messaging.Waiting;
 
 /** Clients that race to raise counters, each through one ingest node, and record what they see. */
 final class Counters implements AutoCloseable {
@@ -31,7 +32,10 @@ final class Counters implements AutoCloseable {
     this.tokens = tokens;
     for (String token : tokens) {
       cluster.call(token, "PUT", PATH, "0 first".getBytes(UTF_8));
-      cluster.processes.urls().forEach(node -> clients.add(threads.submit(() -> race(node, token))));
+      cluster
+          .processes
+          .urls()
+          .forEach(node -> clients.add(threads.submit(() -> race(node, token))));
     }
   }
 
@@ -41,14 +45,21 @@ final class Counters implements AutoCloseable {
     for (Future<?> client : clients) {
       client.get();
     }
-    tokens.forEach(token -> record(token, System.nanoTime(), cluster.call(token, "GET", PATH, new byte[0]).expect(200).text()));
+    tokens.forEach(token ->
+        record(
+            token,
+            System.nanoTime(),
+            cluster.call(token, "GET", PATH, new byte[0]).expect(200).text()));
   }
 
   private void race(URI node, String token) {
     while (!stopping) {
       long began = System.nanoTime();
-      cluster.attempt(node, PATIENCE, token, "GET", PATH, new byte[0]).ifPresent(read ->
-          raise(node, token, record(token, began, read.expect(200).text()), read.header("ETag")));
+      cluster
+          .attempt(node, PATIENCE, token, "GET", PATH, new byte[0])
+          .ifPresent(read ->
+              raise(
+                  node, token, record(token, began, read.expect(200).text()), read.header("ETag")));
       Waiting.pause(Duration.ofSeconds(1), "the next round");
     }
   }
@@ -57,7 +68,8 @@ final class Counters implements AutoCloseable {
   private void raise(URI node, String token, long number, String etag) {
     String value = (number + 1) + " " + UUID.randomUUID();
     long began = System.nanoTime();
-    cluster.attempt(node, PATIENCE, token, "PUT", PATH, value.getBytes(UTF_8), "If-Match", etag)
+    cluster
+        .attempt(node, PATIENCE, token, "PUT", PATH, value.getBytes(UTF_8), "If-Match", etag)
         .filter(it -> it.status() != 412)
         .ifPresent(reply -> {
           reply.expect(200);
@@ -68,7 +80,9 @@ final class Counters implements AutoCloseable {
   private long record(String token, long began, String value) {
     String[] parts = value.split(" ", 2);
     long number = Long.parseLong(parts[0]);
-    history.add(new History.Sighting("tenant " + tokens.indexOf(token), began, System.nanoTime(), number, parts[1]));
+    history.add(
+        new History.Sighting(
+            "tenant " + tokens.indexOf(token), began, System.nanoTime(), number, parts[1]));
     return number;
   }
 

@@ -1,7 +1,8 @@
 package dev.hapax.standalone.cluster;
 
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import org.junit.jupiter.api.Test;
 
 class HistoryTest {
   private final History history = new History();

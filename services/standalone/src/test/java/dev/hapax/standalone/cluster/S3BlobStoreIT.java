@@ -1,26 +1,26 @@
 package dev.hapax.standalone.cluster;
 
-import dev.hapax.blobstore.BlobStore;
-import dev.hapax.protocol.Bytes;
-import java.util.concurrent.CompletableFuture;
-import java.io.IOException;
-import java.util.List;
-import java.util.Optional;
-import dev.hapax.host.Parts;
-import java.nio.file.Path;
-import dev.hapax.protocol.failure.Reason;
-import dev.hapax.blobstore.S3BlobStore;
-import dev.hapax.blobstore.S3Bucket;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import java.util.concurrent.TimeUnit;
-import java.net.URI;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.hapax.blobstore.BlobStore;
+import dev.hapax.blobstore.S3BlobStore;
+import dev.hapax.blobstore.S3Bucket;
 import dev.hapax.blobstore.contract.BlobStoreContract;
+import dev.hapax.host.Parts;
+import dev.hapax.protocol.Bytes;
+import dev.hapax.protocol.failure.Reason;
+import java.io.IOException;
+import java.net.URI;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** Against a real SeaweedFS. Each test has a prefix of its own. */
 class S3BlobStoreIT extends BlobStoreContract {
@@ -73,12 +73,23 @@ class S3BlobStoreIT extends BlobStoreContract {
     open().put("a", List.of(CONTENT));
     Cable cable = opened.keep(new Cable(seaweedFs.url().getPort()));
     cable.cut();
-    var _ = CompletableFuture.runAsync(cable::mend, CompletableFuture.delayedExecutor(7, TimeUnit.SECONDS));
+    var _ =
+        CompletableFuture.runAsync(
+            cable::mend, CompletableFuture.delayedExecutor(7, TimeUnit.SECONDS));
 
-    assertThat(at(bucket.name(), URI.create(cable.url())).read("a", 1, 2)).isEqualTo(CONTENT.substring(1, 3));
+    assertThat(at(bucket.name(), URI.create(cable.url())).read("a", 1, 2))
+        .isEqualTo(CONTENT.substring(1, 3));
   }
 
   private BlobStore at(String name, URI url) {
-    return opened.keep(new S3BlobStore(new S3Bucket(name, bucket.prefix(), Optional.of(url), bucket.region(), bucket.credentials(), List.of())));
+    return opened.keep(
+        new S3BlobStore(
+            new S3Bucket(
+                name,
+                bucket.prefix(),
+                Optional.of(url),
+                bucket.region(),
+                bucket.credentials(),
+                List.of())));
   }
 }

@@ -1,30 +1,29 @@
 package dev.hapax.standalone.cluster;
 
-import java.util.concurrent.atomic.AtomicInteger;
-import java.time.Duration;
-import java.util.concurrent.ExecutionException;
-import java.nio.file.Files;
-import java.util.HashMap;
-import java.io.IOException;
-import java.util.List;
-import java.util.Map;
-import java.util.Optional;
-import java.nio.file.Path;
-import dev.hapax.standalone.fixture.Reply;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
-import dev.hapax.host.tls.TlsFolder;
-import java.net.URI;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import java.io.UncheckedIOException;
 import static org.assertj.core.api.Assertions.assertThat;
-
 import static org.awaitility.Awaitility.await;
 
+import dev.hapax.host.tls.TlsFolder;
+import dev.hapax.standalone.fixture.Reply;
 import dev.hapax.standalone.fixture.Server;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicInteger;
 
 /** A local cluster in which each service reaches the blob store through a cable of its own. */
 final class TestCluster implements AutoCloseable {
@@ -39,15 +38,23 @@ final class TestCluster implements AutoCloseable {
   TestCluster(Path home) throws IOException {
     folder = new ClusterFolder(home);
     List<String> jvm = Server.jvmFlagsWithClassPath();
-    processes = new LocalCluster(folder, new LocalCluster.Options(seaweedFs(), _ -> jvm, this::flagsOf));
-    http = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).proxy(HttpClient.Builder.NO_PROXY)
-        .sslContext(TlsFolder.mutual(folder.tls())).build();
+    processes =
+        new LocalCluster(folder, new LocalCluster.Options(seaweedFs(), _ -> jvm, this::flagsOf));
+    http =
+        HttpClient.newBuilder()
+            .version(HttpClient.Version.HTTP_1_1)
+            .proxy(HttpClient.Builder.NO_PROXY)
+            .sslContext(TlsFolder.mutual(folder.tls()))
+            .build();
     // An interrupted build must not leave them behind.
     Runtime.getRuntime().addShutdownHook(new Thread(processes::close));
   }
 
   static Path seaweedFs() {
-    return Path.of(System.getenv().getOrDefault("HAPAX_SEAWEEDFS", "../../.cache/conda/seaweedfs/bin/weed")).toAbsolutePath();
+    return Path.of(
+            System.getenv()
+                .getOrDefault("HAPAX_SEAWEEDFS", "../../.cache/conda/seaweedfs/bin/weed"))
+        .toAbsolutePath();
   }
 
   void start() throws IOException {
@@ -67,7 +74,12 @@ final class TestCluster implements AutoCloseable {
   String newTenant(String name, String zone) {
     // A first attempt whose answer was lost has taken the name.
     for (int attempt = 0; ; attempt++) {
-      Reply made = admin("POST", "tenants", "{'name':'%s%s','zone':'%s'}".formatted(name, attempt == 0 ? "" : "-" + attempt, zone));
+      Reply made =
+          admin(
+              "POST",
+              "tenants",
+              "{'name':'%s%s','zone':'%s'}"
+                  .formatted(name, attempt == 0 ? "" : "-" + attempt, zone));
       if (made.status() != 409) {
         String token = made.expect(201).json().required("token").stringValue();
         assertThat(call(token, "PUT", "/v1/buckets/files", new byte[0]).status()).isIn(200, 201);
@@ -78,7 +90,12 @@ final class TestCluster implements AutoCloseable {
 
   /** Single quotes in the JSON stand for double ones. */
   Reply admin(String method, String route, String json) {
-    return persist(Server.PATIENCE, adminToken(), method, "/v1/admin/" + route, json.replace('\'', '"').getBytes(UTF_8));
+    return persist(
+        Server.PATIENCE,
+        adminToken(),
+        method,
+        "/v1/admin/" + route,
+        json.replace('\'', '"').getBytes(UTF_8));
   }
 
   /** As a client that tries again, on one node after the other. */
@@ -91,17 +108,27 @@ final class TestCluster implements AutoCloseable {
   }
 
   /** Empty if no answer came in time, or one that says to try again. */
-  Optional<Reply> attempt(URI node, Duration patience, String token, String method, String target, byte[] body, String... headers) {
-    HttpRequest.Builder request = HttpRequest.newBuilder(node.resolve(target))
-        .method(method, HttpRequest.BodyPublishers.ofByteArray(body))
-        .header("Authorization", "Bearer " + token);
+  Optional<Reply> attempt(
+      URI node,
+      Duration patience,
+      String token,
+      String method,
+      String target,
+      byte[] body,
+      String... headers) {
+    HttpRequest.Builder request =
+        HttpRequest.newBuilder(node.resolve(target))
+            .method(method, HttpRequest.BodyPublishers.ofByteArray(body))
+            .header("Authorization", "Bearer " + token);
     if (headers.length > 0) {
       request.headers(headers);
     }
     var answer = http.sendAsync(request.build(), HttpResponse.BodyHandlers.ofByteArray());
     try {
       HttpResponse<byte[]> response = answer.get(patience.toMillis(), TimeUnit.MILLISECONDS);
-      return Optional.of(new Reply(response.statusCode(), response.headers().map(), response.body())).filter(it -> it.status() != 503);
+      return Optional.of(
+              new Reply(response.statusCode(), response.headers().map(), response.body()))
+          .filter(it -> it.status() != 503);
     } catch (ExecutionException | TimeoutException e) {
       answer.cancel(true);
       return Optional.empty();
@@ -111,7 +138,13 @@ final class TestCluster implements AutoCloseable {
   }
 
   Optional<Reply> askOps(String node, String token, String path) {
-    return attempt(URI.create("http://" + folder.address(node + "-ops")), ATTEMPT, token, "GET", path, new byte[0]);
+    return attempt(
+        URI.create("http://" + folder.address(node + "-ops")),
+        ATTEMPT,
+        token,
+        "GET",
+        path,
+        new byte[0]);
   }
 
   /** Of one without labels; 0 if the node does not answer. */
@@ -127,9 +160,21 @@ final class TestCluster implements AutoCloseable {
     return new String(Files.readAllBytes(folder.logOf(node)), UTF_8);
   }
 
-  private Reply persist(Duration patience, String token, String method, String target, byte[] body, String... headers) {
-    return await(method + " " + target).atMost(Server.PATIENCE).pollDelay(Duration.ZERO).pollInterval(Duration.ofMillis(200)).pollInSameThread()
-        .until(() -> attempt(nextUrl(), patience, token, method, target, body, headers), Optional::isPresent)
+  private Reply persist(
+      Duration patience,
+      String token,
+      String method,
+      String target,
+      byte[] body,
+      String... headers) {
+    return await(method + " " + target)
+        .atMost(Server.PATIENCE)
+        .pollDelay(Duration.ZERO)
+        .pollInterval(Duration.ofMillis(200))
+        .pollInSameThread()
+        .until(
+            () -> attempt(nextUrl(), patience, token, method, target, body, headers),
+            Optional::isPresent)
         .orElseThrow();
   }
 

@@ -1,19 +1,19 @@
 package dev.hapax.standalone.dedup;
 
-import dev.hapax.standalone.fixture.Admin;
-import java.util.Arrays;
-import java.io.IOException;
-import java.util.List;
-import java.nio.file.Path;
-import dev.hapax.standalone.fixture.RawConnection;
-import dev.hapax.standalone.fixture.Server;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.io.TempDir;
-import dev.hapax.standalone.fixture.Tenant;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.hapax.standalone.fixture.Admin;
 import dev.hapax.standalone.fixture.Content;
+import dev.hapax.standalone.fixture.RawConnection;
+import dev.hapax.standalone.fixture.Server;
+import dev.hapax.standalone.fixture.Tenant;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class SplitIT {
   private static final byte[] EARLY = Content.random(1, 12 * Content.MIB);
@@ -22,15 +22,25 @@ class SplitIT {
   void twoSplitsKeepEveryByteAndEverySaving(@TempDir Path home) throws IOException {
     try (Server server = new Server(home).start("--shards", "2")) {
       Admin admin = server.admin();
-      List<Tenant> tenants = Stream.of("{'policy':'exact'}", "{'policy':'tuned','blowup':1}", "{'policy':'estimated','threshold':100}")
-          .map(it -> admin.newTenant(admin.newZone(it))).toList();
+      List<Tenant> tenants =
+          Stream.of(
+                  "{'policy':'exact'}",
+                  "{'policy':'tuned','blowup':1}",
+                  "{'policy':'estimated','threshold':100}")
+              .map(it -> admin.newTenant(admin.newZone(it)))
+              .toList();
       tenants.forEach(it -> it.put("early", EARLY).expect(201));
       long stored = server.blobBytes();
-      admin.call("POST", "/v1/admin/split", "{'shards':3}").expectProblem(400, "invalid", "multiple of the present 2");
+      admin
+          .call("POST", "/v1/admin/split", "{'shards':3}")
+          .expectProblem(400, "invalid", "multiple of the present 2");
 
       // Both begin under two shards and end under twelve.
-      try (RawConnection upload = tenants.getFirst().connect(); RawConnection download = tenants.getFirst().connect()) {
-        upload.request("PUT", Tenant.path("across"), "Content-Length: " + EARLY.length).send(Arrays.copyOf(EARLY, EARLY.length / 2));
+      try (RawConnection upload = tenants.getFirst().connect();
+          RawConnection download = tenants.getFirst().connect()) {
+        upload
+            .request("PUT", Tenant.path("across"), "Content-Length: " + EARLY.length)
+            .send(Arrays.copyOf(EARLY, EARLY.length / 2));
         download.request("GET", Tenant.path("early"));
         admin.job("split", "{'shards':4}");
         admin.job("split", "{'shards':12}");
@@ -41,8 +51,12 @@ class SplitIT {
         download.reply().expect(200).expectBody(EARLY);
       }
 
-      assertThat(admin.stats().required("shards")).hasSize(12).allMatch(it -> it.required("storedBytes").longValue() > stored / 24);
-      assertThat(server.blobBytes()).as("once each shard has its own chunks").isLessThan(stored + stored / 10);
+      assertThat(admin.stats().required("shards"))
+          .hasSize(12)
+          .allMatch(it -> it.required("storedBytes").longValue() > stored / 24);
+      assertThat(server.blobBytes())
+          .as("once each shard has its own chunks")
+          .isLessThan(stored + stored / 10);
       server.kill();
       server.start("--shards", "2");
       assertThat(admin.scrub()).isEmpty();

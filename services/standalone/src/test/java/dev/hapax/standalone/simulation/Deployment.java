@@ -1,9 +1,8 @@
 package dev.hapax.standalone.simulation;
 
-import dev.hapax.ingest.split.ShardCounts;
-
 import dev.hapax.catalog.CatalogMachine;
 import dev.hapax.catalog.CatalogQueries;
+import dev.hapax.ingest.split.ShardCounts;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Format;
 import dev.hapax.protocol.catalog.CatalogQuery;

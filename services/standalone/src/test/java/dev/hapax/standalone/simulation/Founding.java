@@ -12,7 +12,6 @@ import dev.hapax.protocol.keys.Mode;
 import dev.hapax.protocol.keys.Privacy;
 import java.time.Duration;
 import java.util.List;
-import java.util.Optional;
 
 /**
  * Makes the root key, an exact zone and one of another policy, the tenants and a first checkpoint.

@@ -1,8 +1,5 @@
 package dev.hapax.standalone.simulation;
 
-import dev.hapax.ingest.split.Splitter;
-import dev.hapax.messaging.Topics;
-
 import dev.hapax.blobstore.BlobStore;
 import dev.hapax.blobstore.Room;
 import dev.hapax.bridge.KeymgrClient;
@@ -25,8 +22,10 @@ import dev.hapax.ingest.jobs.JobRunner;
 import dev.hapax.ingest.repair.BackgroundMender;
 import dev.hapax.ingest.repair.Mender;
 import dev.hapax.ingest.repair.ShardWork;
+import dev.hapax.ingest.split.Splitter;
 import dev.hapax.ingest.transfer.TransferLimits;
 import dev.hapax.ingest.upload.Uploader;
+import dev.hapax.messaging.Topics;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.jobs.Node;
 import dev.hapax.protocol.keys.Role;
@@ -52,7 +51,8 @@ final class IngestNode {
   final Restorer restorer;
   final Collector collector;
   final Scrubber scrubber;
-  final KeyRotation rotation; final Splitter splitter;
+  final KeyRotation rotation;
+  final Splitter splitter;
   final BackgroundMender backgroundMender;
 
   IngestNode(Run run, String name, Wires wires, KeymgrClient keymgr, BlobStore blobs) {
@@ -62,7 +62,8 @@ final class IngestNode {
     var cluster =
         new Cluster(
             Node.newBuilder().setName(name).setRun(Bytes.randomId()).build(),
-            new Topics(wires.shardPartitions(), run.setup.catalogPartitions()), wires::addPartitions,
+            new Topics(wires.shardPartitions(), run.setup.catalogPartitions()),
+            wires::addPartitions,
             wires.toCatalog(),
             wires.toShards(),
             keymgr,
@@ -91,6 +92,7 @@ final class IngestNode {
     restorer = new Restorer(cluster, catalog, shards, work, checkpoints, checkpointer, book);
     collector = new Collector(cluster, catalog, shards, work, book, checkpointer, checkpoints);
     scrubber = new Scrubber(cluster, catalog, shards, work, book, checkpoints);
-    splitter = new Splitter(cluster, shards, book); rotation = new KeyRotation(cluster, catalog, shards, work, collector);
+    splitter = new Splitter(cluster, shards, book);
+    rotation = new KeyRotation(cluster, catalog, shards, work, collector);
   }
 }

@@ -30,9 +30,20 @@ enum Mutation {
       new Edit("services/catalog", "catalog/ObjectCommands", "command.hasSource()", "false")),
   HOLD(new Edit("services/ingest", "ingest/upload/UploadHold", ".addAllPages(pages)", "")),
   TOP_K_SWEEP(new Edit("enclave", "enclave/shard/Shard", "hot.forgetIf(finished::isDead);", "")),
-  HEIRS_CHECK(new Edit("services/ingest", "ingest/repair/ShardWork", "!needed.contains(id)", "true")),
-  SPLIT_FENCE(new Edit("services/dedup", "dedup/shard/Arrivals", "shares.requireCurrent(batch.getShards());", "")),
-  RESTORE_BY_SHARE(new Edit("services/dedup", "dedup/shard/Inheritance", "!isForThisShard(containerId, batch)", "false")),
+  HEIRS_CHECK(
+      new Edit("services/ingest", "ingest/repair/ShardWork", "!needed.contains(id)", "true")),
+  SPLIT_FENCE(
+      new Edit(
+          "services/dedup",
+          "dedup/shard/Arrivals",
+          "shares.requireCurrent(batch.getShards());",
+          "")),
+  RESTORE_BY_SHARE(
+      new Edit(
+          "services/dedup",
+          "dedup/shard/Inheritance",
+          "!isForThisShard(containerId, batch)",
+          "false")),
   SNAPSHOT_SHADOWS(
       new Edit(
           "services/catalog", "catalog/RecordScan", ".undoChangesSince(query.getSnapshot())", ""));

@@ -1,8 +1,6 @@
 package dev.hapax.standalone.simulation;
 
-import dev.hapax.protocol.jobs.Layout;
 import dev.hapax.ingest.cluster.ShardLayout;
-
 import dev.hapax.ingest.collection.Collector;
 import dev.hapax.ingest.jobs.JobRunner;
 import dev.hapax.protocol.Refusal;
@@ -11,6 +9,7 @@ import dev.hapax.protocol.catalog.CatalogQuery;
 import dev.hapax.protocol.catalog.Zone;
 import dev.hapax.protocol.jobs.Job;
 import dev.hapax.protocol.jobs.JobCommand;
+import dev.hapax.protocol.jobs.Layout;
 import dev.hapax.protocol.shard.ShardCommand;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -118,13 +117,17 @@ final class Operator {
   }
 
   private Layout layout() {
-    return deployment.peek(0, CatalogQuery.newBuilder().setJobs(CatalogQuery.Totals.getDefaultInstance())).getLedger().getLayout();
+    return deployment
+        .peek(0, CatalogQuery.newBuilder().setJobs(CatalogQuery.Totals.getDefaultInstance()))
+        .getLedger()
+        .getLayout();
   }
 
   /** Two operators may ask for different counts, and a key's rotation has to wait for a split. */
   private boolean isDueToASplit(Refusal refusal) {
     return !layout().equals(Layout.getDefaultInstance())
-        && (refusal.getMessage().contains("split") || refusal.getMessage().contains("a multiple of"));
+        && (refusal.getMessage().contains("split")
+            || refusal.getMessage().contains("a multiple of"));
   }
 
   void finishRemovals() {
@@ -194,7 +197,8 @@ final class Operator {
   }
 
   private boolean act(String what, Event event, Consumer<IngestNode> work) {
-    boolean done = Excuses.attempt(run, what, () -> deployment.onAnyNode(work), this::isDueToASplit);
+    boolean done =
+        Excuses.attempt(run, what, () -> deployment.onAnyNode(work), this::isDueToASplit);
     run.tally.countIf(done, event);
     return done;
   }
@@ -222,15 +226,16 @@ final class Operator {
   }
 
   private boolean isExplained(Refusal refusal, List<Job> started, boolean overlapped) {
-    return isDueToASplit(refusal) || switch (refusal.reason()) {
-      case BUSY -> started.isEmpty();
-      // Damaged containers keep their old keys.
-      case CONFLICT -> run.damaged;
-      // After a takeover either job may remove what the other is reading.
-      case DAMAGED, NOT_FOUND ->
-          run.stormy && (overlapped || started.stream().anyMatch(this::wasGivenUp));
-      default -> false;
-    };
+    return isDueToASplit(refusal)
+        || switch (refusal.reason()) {
+          case BUSY -> started.isEmpty();
+          // Damaged containers keep their old keys.
+          case CONFLICT -> run.damaged;
+          // After a takeover either job may remove what the other is reading.
+          case DAMAGED, NOT_FOUND ->
+              run.stormy && (overlapped || started.stream().anyMatch(this::wasGivenUp));
+          default -> false;
+        };
   }
 
   private boolean wasGivenUp(Job job) {
@@ -247,6 +252,7 @@ final class Operator {
   private static boolean isOnContainers(Job job) {
     return job.getKind() == Job.Kind.GC
         || job.getKind() == Job.Kind.SCRUB
-        || job.getKind() == Job.Kind.REENCRYPT || job.getKind() == Job.Kind.SPLIT;
+        || job.getKind() == Job.Kind.REENCRYPT
+        || job.getKind() == Job.Kind.SPLIT;
   }
 }

@@ -1,48 +1,75 @@
 package dev.hapax.standalone.tenancy;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
 import dev.hapax.standalone.fixture.Admin;
-import org.junit.jupiter.api.extension.ExtendWith;
-import java.nio.file.Files;
-import java.io.IOException;
-import tools.jackson.databind.json.JsonMapper;
-import tools.jackson.databind.JsonNode;
-import java.util.List;
 import dev.hapax.standalone.fixture.S3;
 import dev.hapax.standalone.fixture.Server;
 import dev.hapax.standalone.fixture.SharedServer;
-import java.util.stream.Stream;
 import dev.hapax.standalone.fixture.Tenant;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import static org.awaitility.Awaitility.await;
+import org.junit.jupiter.api.extension.ExtendWith;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
 
 @ExtendWith(SharedServer.class)
 class AuditIT {
   @Test
-  void changesAndDenialsAreLoggedWithTheirActorsAndNoSecret(Server server, Admin admin, Tenant tenant) throws IOException {
+  void changesAndDenialsAreLoggedWithTheirActorsAndNoSecret(
+      Server server, Admin admin, Tenant tenant) throws IOException {
     String name = Admin.nameOf(tenant);
     S3 reader = S3.limited(tenant, "{'actions':['read']}");
     tenant.put("ordinary", "data").expect(201);
-    S3.of(tenant).send("PUT", "/files?versioning", "<VersioningConfiguration><Status>Enabled</Status></VersioningConfiguration>").expect(200);
-    String denied = reader.rest().put("a\n{\"actor\":\"admin\"}", "x").expect(403).header("X-Request-Id");
+    S3.of(tenant)
+        .send(
+            "PUT",
+            "/files?versioning",
+            "<VersioningConfiguration><Status>Enabled</Status></VersioningConfiguration>")
+        .expect(200);
+    String denied =
+        reader.rest().put("a\n{\"actor\":\"admin\"}", "x").expect(403).header("X-Request-Id");
     admin.call("PATCH", "/v1/admin/tenants/" + name, "{'suspended':true}").expect(200);
 
-    await().atMost(Server.PATIENCE).untilAsserted(() -> assertThat(eventsOf(server, name))
-        .extracting(it -> it.required("message").stringValue() + " " + it.required("status").stringValue() + " " + it.required("actor").stringValue().replaceAll(":.*", ""))
-        .containsExactlyInAnyOrder(
-            "POST /v1/admin/tenants 201 admin", "PUT /v1/buckets/{bucket} 201 key", "POST /v1/keys 201 key", "POST /v1/keys 201 key",
-            "PutBucketVersioning 200 key", "PUT /v1/buckets/{bucket}/objects/{key} 403 key", "PATCH /v1/admin/tenants/{tenant} 200 admin"));
+    await()
+        .atMost(Server.PATIENCE)
+        .untilAsserted(() ->
+            assertThat(eventsOf(server, name))
+                .extracting(it ->
+                    it.required("message").stringValue()
+                        + " "
+                        + it.required("status").stringValue()
+                        + " "
+                        + it.required("actor").stringValue().replaceAll(":.*", ""))
+                .containsExactlyInAnyOrder(
+                    "POST /v1/admin/tenants 201 admin",
+                    "PUT /v1/buckets/{bucket} 201 key",
+                    "POST /v1/keys 201 key",
+                    "POST /v1/keys 201 key",
+                    "PutBucketVersioning 200 key",
+                    "PUT /v1/buckets/{bucket}/objects/{key} 403 key",
+                    "PATCH /v1/admin/tenants/{tenant} 200 admin"));
 
-    assertThat(eventsOf(server, name)).filteredOn(it -> it.required("request").stringValue().equals(denied))
-        .singleElement().satisfies(it -> assertThat(it.required("actor").stringValue()).isEqualTo("key:" + reader.keyId()));
-    assertThat(Files.readString(server.data().resolve("logs/audit.log"))).doesNotContain(tenant.token(), admin.token(), reader.secret(), reader.rest().token());
+    assertThat(eventsOf(server, name))
+        .filteredOn(it -> it.required("request").stringValue().equals(denied))
+        .singleElement()
+        .satisfies(it ->
+            assertThat(it.required("actor").stringValue()).isEqualTo("key:" + reader.keyId()));
+    assertThat(Files.readString(server.data().resolve("logs/audit.log")))
+        .doesNotContain(tenant.token(), admin.token(), reader.secret(), reader.rest().token());
   }
 
   private static List<JsonNode> eventsOf(Server server, String tenant) throws IOException {
     return Files.readAllLines(server.data().resolve("logs/audit.log")).stream()
         .map(JsonMapper.shared()::readTree)
-        .filter(it -> Stream.of("tenant", "created").anyMatch(field -> it.path(field).asString().equals(tenant)) || it.required("path").stringValue().endsWith("/" + tenant))
+        .filter(it ->
+            Stream.of("tenant", "created")
+                    .anyMatch(field -> it.path(field).asString().equals(tenant))
+                || it.required("path").stringValue().endsWith("/" + tenant))
         .toList();
   }
 }

@@ -1,40 +1,40 @@
 package dev.hapax.standalone.tenancy;
 
-import dev.hapax.standalone.fixture.Admin;
-import org.junit.jupiter.api.AfterEach;
-import java.util.ArrayList;
-import org.junit.jupiter.api.BeforeEach;
-import java.time.Clock;
-import java.util.stream.Collectors;
-import org.junit.jupiter.api.extension.ExtendWith;
-import java.io.IOException;
-import tools.jackson.databind.JsonNode;
-import java.util.List;
-import java.util.Locale;
-import java.util.Map;
-import dev.hapax.s3.call.Operations;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.regex.Pattern;
-import dev.hapax.standalone.fixture.Reply;
-import dev.hapax.standalone.fixture.S3;
-import dev.hapax.standalone.fixture.Server;
-import dev.hapax.standalone.fixture.SharedServer;
-import java.util.stream.Stream;
-import dev.hapax.standalone.fixture.Tenant;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import org.junit.jupiter.params.provider.ValueSource;
 import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.hapax.s3.S3Server;
-import java.net.http.HttpRequest.BodyPublishers;
+import dev.hapax.s3.call.Operations;
+import dev.hapax.standalone.fixture.Admin;
+import dev.hapax.standalone.fixture.Reply;
+import dev.hapax.standalone.fixture.S3;
+import dev.hapax.standalone.fixture.Server;
+import dev.hapax.standalone.fixture.SharedServer;
+import dev.hapax.standalone.fixture.Tenant;
+import java.io.IOException;
+import java.time.Clock;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import tools.jackson.databind.JsonNode;
 
-/** Aims every route of both ports at one tenant's things, with a neighbour's credentials and with none. */
+/**
+ * Aims every route of both ports at one tenant's things, with a neighbour's credentials and with
+ * none.
+ */
 @ExtendWith(SharedServer.class)
 class IsolationIT {
   private static final String SECRET = "what only its owner may read";
-
-  
 
   private Server server;
   private Admin admin;
@@ -55,8 +55,24 @@ class IsolationIT {
     String path = owner.beginUpload("{'key':'private'}");
     owner.putPart(path, 1, SECRET.getBytes(UTF_8));
     upload = path.substring(path.lastIndexOf('/') + 1);
-    variables = Map.of("bucket", "files", "key", "private", "upload", upload, "number", "1", "id", S3.of(owner).keyId(),
-        "tenant", Admin.nameOf(owner), "zone", zone.name(), "job", "1");
+    variables =
+        Map.of(
+            "bucket",
+            "files",
+            "key",
+            "private",
+            "upload",
+            upload,
+            "number",
+            "1",
+            "id",
+            S3.of(owner).keyId(),
+            "tenant",
+            Admin.nameOf(owner),
+            "zone",
+            zone.name(),
+            "job",
+            "1");
     before = ownersThings();
   }
 
@@ -71,21 +87,25 @@ class IsolationIT {
   void rest(boolean hasTheBucket) {
     JsonNode paths = server.anonymous().call("GET", "/v1/openapi.json").json().required("paths");
     List<String> tried = new ArrayList<>();
-    paths.forEachEntry((path, operations) -> operations.forEachEntry((name, operation) -> {
-      if (name.equals("parameters") || operation.required("security").isEmpty()) {
-        return;
-      }
-      String method = name.toUpperCase(Locale.ROOT);
-      String target = Pattern.compile("\\{(\\w+)}").matcher(path).replaceAll(it -> requireNonNull(variables.get(it.group(1)), it.group()));
-      server.anonymous().call(method, target).expect(401);
-      reset(hasTheBucket);
-      Reply reply = neighbour.call(method, target, method.equals("POST") ? bodyFor(path) : "");
-      if (operation.required("security").required(0).has("admin")) {
-        reply.expect(403);
-      }
-      assertShowsNothing(method + " " + path, reply);
-      tried.add(method + " " + path);
-    }));
+    paths.forEachEntry((path, operations) ->
+        operations.forEachEntry((name, operation) -> {
+          if (name.equals("parameters") || operation.required("security").isEmpty()) {
+            return;
+          }
+          String method = name.toUpperCase(Locale.ROOT);
+          String target =
+              Pattern.compile("\\{(\\w+)}")
+                  .matcher(path)
+                  .replaceAll(it -> requireNonNull(variables.get(it.group(1)), it.group()));
+          server.anonymous().call(method, target).expect(401);
+          reset(hasTheBucket);
+          Reply reply = neighbour.call(method, target, method.equals("POST") ? bodyFor(path) : "");
+          if (operation.required("security").required(0).has("admin")) {
+            reply.expect(403);
+          }
+          assertShowsNothing(method + " " + path, reply);
+          tried.add(method + " " + path);
+        }));
     reset(hasTheBucket);
     neighbour.copy("stolen", "private").expect(404);
     assertThat(tried).hasSizeGreaterThan(35);
@@ -98,10 +118,19 @@ class IsolationIT {
     List<Operations.Operation> all = S3Server.operations(Clock.systemUTC()).all();
     for (Operations.Operation operation : all) {
       String method = operation.target().split(" ", 2)[0];
-      String target = operation.target().split(" ", 2)[1].replace("bucket", "files").replace("key", "private") + queryOf(operation);
-      assertThat(signer.sendUnsigned(method, target, "", "Host: localhost", "Connection: close").status()).as(operation.name()).isEqualTo(501);
+      String target =
+          operation.target().split(" ", 2)[1].replace("bucket", "files").replace("key", "private")
+              + queryOf(operation);
+      assertThat(
+              signer
+                  .sendUnsigned(method, target, "", "Host: localhost", "Connection: close")
+                  .status())
+          .as(operation.name())
+          .isEqualTo(501);
       reset(hasTheBucket);
-      assertShowsNothing(operation.target() + queryOf(operation), signer.send(method, target, "", "connection", "close"));
+      assertShowsNothing(
+          operation.target() + queryOf(operation),
+          signer.send(method, target, "", "connection", "close"));
     }
     reset(hasTheBucket);
     signer.send("PUT", "/files/stolen", "", "x-amz-copy-source", "files/private").expect(404);
@@ -113,7 +142,8 @@ class IsolationIT {
     if (reply.status() < 300) {
       assertThat(reply.text()).as(route).doesNotContain(SECRET, upload, variables.get("id"));
       // These name the owner's upload, key or object, and can succeed only by finding it.
-      assertThat(route).doesNotContainPattern("\\{upload}|\\{id}|uploadId|(GET|HEAD) .*(\\{key}|/bucket/key)");
+      assertThat(route)
+          .doesNotContainPattern("\\{upload}|\\{id}|uploadId|(GET|HEAD) .*(\\{key}|/bucket/key)");
       if (route.startsWith("GET")) {
         assertThat(reply.text()).as(route).doesNotContain("private");
       }
@@ -132,18 +162,28 @@ class IsolationIT {
   private String queryOf(Operations.Operation operation) {
     return switch (operation.picker()) {
       case "" -> "";
-      case "uploadId" -> (operation.parameters().contains("partNumber") ? "?partNumber=1&" : "?") + "uploadId=" + upload;
+      case "uploadId" ->
+          (operation.parameters().contains("partNumber") ? "?partNumber=1&" : "?")
+              + "uploadId="
+              + upload;
       case "list-type" -> "?list-type=2";
       default -> "?" + operation.picker();
     };
   }
 
   private static String bodyFor(String path) {
-    return path.endsWith("/uploads") ? "{'key':'private'}" : path.endsWith("/complete") ? "{'parts':[]}" : "{}";
+    return path.endsWith("/uploads")
+        ? "{'key':'private'}"
+        : path.endsWith("/complete") ? "{'parts':[]}" : "{}";
   }
 
   private String ownersThings() {
-    return Stream.of(Tenant.path("private"), Tenant.OBJECTS, Tenant.BUCKET + "/uploads", "/v1/buckets", "/v1/keys")
+    return Stream.of(
+            Tenant.path("private"),
+            Tenant.OBJECTS,
+            Tenant.BUCKET + "/uploads",
+            "/v1/buckets",
+            "/v1/keys")
         .map(it -> owner.call("GET", it).expect(200).text())
         .collect(Collectors.joining());
   }

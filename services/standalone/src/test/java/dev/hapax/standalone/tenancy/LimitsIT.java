@@ -1,33 +1,32 @@
 package dev.hapax.standalone.tenancy;
 
-import dev.hapax.host.Parts;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
-import dev.hapax.standalone.fixture.Admin;
-import java.util.ArrayList;
+import dev.hapax.host.Parts;
 import dev.hapax.sdk.BucketMode;
-import dev.hapax.standalone.fixture.Concurrently;
-import org.junit.jupiter.api.extension.ExtendWith;
 import dev.hapax.sdk.HapaxClient;
-import java.io.IOException;
-import tools.jackson.databind.JsonNode;
-import java.util.List;
-import java.nio.file.Path;
 import dev.hapax.sdk.PutOptions;
+import dev.hapax.standalone.fixture.Admin;
+import dev.hapax.standalone.fixture.Concurrently;
+import dev.hapax.standalone.fixture.Content;
 import dev.hapax.standalone.fixture.RawConnection;
 import dev.hapax.standalone.fixture.Reply;
 import dev.hapax.standalone.fixture.S3;
 import dev.hapax.standalone.fixture.SdkSettings;
 import dev.hapax.standalone.fixture.Server;
 import dev.hapax.standalone.fixture.SharedServer;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.io.TempDir;
 import dev.hapax.standalone.fixture.Tenant;
-import org.junit.jupiter.api.Test;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.function.ToLongFunction;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import static org.awaitility.Awaitility.await;
-import dev.hapax.standalone.fixture.Content;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.api.io.TempDir;
+import tools.jackson.databind.JsonNode;
 
 @ExtendWith(SharedServer.class)
 class LimitsIT {
@@ -38,24 +37,40 @@ class LimitsIT {
     List<Integer> statuses = Concurrently.run(24, it -> tenant.put("key-" + it, "x").status());
 
     assertThat(statuses).containsOnly(201, 403).filteredOn(it -> it == 201).hasSize(5);
-    tenant.copy("copy", tenant.keys("").getFirst()).expectProblem(403, "quota-exceeded", "5 objects");
-    assertThat(set(admin, tenant, "{'quotaObjects':null}").required("quotaObjects").isNull()).isTrue();
+    tenant
+        .copy("copy", tenant.keys("").getFirst())
+        .expectProblem(403, "quota-exceeded", "5 objects");
+    assertThat(set(admin, tenant, "{'quotaObjects':null}").required("quotaObjects").isNull())
+        .isTrue();
     tenant.put("more", "x").expect(201);
   }
 
   @Test
-  void pastItsRateATenantIsToldToWaitOnBothPortsAndOthersAreNot(Admin admin, Tenant tenant, Tenant other) {
+  void pastItsRateATenantIsToldToWaitOnBothPortsAndOthersAreNot(
+      Admin admin, Tenant tenant, Tenant other) {
     S3 s3 = S3.of(tenant);
     set(admin, tenant, "{'requestsPerSecond':1}");
 
     List<Reply> rest = Concurrently.run(8, _ -> s3.rest().call("GET", "/v1/buckets"));
     List<Reply> signed = Concurrently.run(8, _ -> s3.send("GET", "/files", ""));
 
-    assertThat(rest).filteredOn(it -> it.status() != 200).isNotEmpty()
-        .allSatisfy(it -> assertThat(it.expectProblem(429, "rate-limited", "1 requests a second").header("Retry-After")).isEqualTo("1"));
-    assertThat(signed).filteredOn(it -> it.status() != 200).isNotEmpty()
-        .allSatisfy(it -> assertThat(it.expect(503).text() + it.header("Retry-After")).contains("SlowDown").endsWith("1"));
-    assertThat(Concurrently.run(8, _ -> other.call("GET", "/v1/buckets").status())).containsOnly(200);
+    assertThat(rest)
+        .filteredOn(it -> it.status() != 200)
+        .isNotEmpty()
+        .allSatisfy(it ->
+            assertThat(
+                    it.expectProblem(429, "rate-limited", "1 requests a second")
+                        .header("Retry-After"))
+                .isEqualTo("1"));
+    assertThat(signed)
+        .filteredOn(it -> it.status() != 200)
+        .isNotEmpty()
+        .allSatisfy(it ->
+            assertThat(it.expect(503).text() + it.header("Retry-After"))
+                .contains("SlowDown")
+                .endsWith("1"));
+    assertThat(Concurrently.run(8, _ -> other.call("GET", "/v1/buckets").status()))
+        .containsOnly(200);
   }
 
   @Test
@@ -64,7 +79,9 @@ class LimitsIT {
 
     try (RawConnection stalled = tenant.connect()) {
       stalled.request("PUT", Tenant.path("key"), "Content-Length: 100");
-      await().atMost(Server.PATIENCE).until(() -> show(admin, tenant).required("requests").longValue() == 2);
+      await()
+          .atMost(Server.PATIENCE)
+          .until(() -> show(admin, tenant).required("requests").longValue() == 2);
       tenant.call("GET", "/v1/buckets").expectProblem(429, "rate-limited", "running at once");
     }
 
@@ -78,16 +95,23 @@ class LimitsIT {
         stalled.keep(tenant.connect()).request("POST", "/v1/keys", "Content-Length: 2");
       }
 
-      Reply full = await().atMost(Server.PATIENCE).until(() -> tenant.call("GET", "/v1/buckets"), it -> it.status() != 200);
+      Reply full =
+          await()
+              .atMost(Server.PATIENCE)
+              .until(() -> tenant.call("GET", "/v1/buckets"), it -> it.status() != 200);
 
-      assertThat(full.expectProblem(503, "not-ready", "4096 requests").header("Retry-After")).isEqualTo("1");
+      assertThat(full.expectProblem(503, "not-ready", "4096 requests").header("Retry-After"))
+          .isEqualTo("1");
     }
     await().atMost(Server.PATIENCE).until(() -> tenant.call("GET", "/v1/buckets").status() == 200);
-    await().atMost(Server.PATIENCE).until(() -> tenant.server().admin().metric("hapax_requests_in_flight") == 1);
+    await()
+        .atMost(Server.PATIENCE)
+        .until(() -> tenant.server().admin().metric("hapax_requests_in_flight") == 1);
   }
 
   @Test
-  void aSuspendedTenantReachesNothingAndKeepsEverything(Admin admin, Tenant tenant, @TempDir Path config) {
+  void aSuspendedTenantReachesNothingAndKeepsEverything(
+      Admin admin, Tenant tenant, @TempDir Path config) {
     S3 s3 = S3.of(tenant);
     tenant.put("key", "kept").expect(201);
     try (var hapax = new HapaxClient(SdkSettings.of(tenant, config))) {
@@ -96,7 +120,8 @@ class LimitsIT {
 
       set(admin, tenant, "{'suspended':true}");
 
-      SdkSettings.assertFails("suspended", "suspended", () -> SdkSettings.read(hapax, "sealed", "key"));
+      SdkSettings.assertFails(
+          "suspended", "suspended", () -> SdkSettings.read(hapax, "sealed", "key"));
     }
     tenant.get("key").expectProblem(403, "suspended", "suspended");
     tenant.delete("key").expect(403);
@@ -115,7 +140,8 @@ class LimitsIT {
     tenant.assertHolds("one", content);
 
     JsonNode after = show(admin, tenant);
-    ToLongFunction<String> growth = field -> after.required(field).longValue() - before.required(field).longValue();
+    ToLongFunction<String> growth =
+        field -> after.required(field).longValue() - before.required(field).longValue();
     assertThat(growth.applyAsLong("requests")).isEqualTo(3);
     assertThat(growth.applyAsLong("bytesIn")).isEqualTo(800_000);
     assertThat(growth.applyAsLong("bytesOut")).isBetween(400_000L, 401_000L);
@@ -125,11 +151,13 @@ class LimitsIT {
 
   @Test
   void theListOfTenantsGoesOnAcrossPartitions(Admin admin) {
-    List<String> made = Stream.generate(() -> Admin.nameOf(admin.newTenantWithQuota(7))).limit(5).sorted().toList();
+    List<String> made =
+        Stream.generate(() -> Admin.nameOf(admin.newTenantWithQuota(7))).limit(5).sorted().toList();
     List<String> listed = new ArrayList<>();
 
     for (String after = ""; after != null; ) {
-      JsonNode page = admin.call("GET", "/v1/admin/tenants?limit=3&after=" + after).expect(200).json();
+      JsonNode page =
+          admin.call("GET", "/v1/admin/tenants?limit=3&after=" + after).expect(200).json();
       page.required("tenants").forEach(it -> listed.add(it.required("name").stringValue()));
       after = page.required("next").stringValue(null);
     }
@@ -141,15 +169,22 @@ class LimitsIT {
   void aBadLimitChangesNothing(Admin admin, Tenant tenant) {
     String path = "/v1/admin/tenants/" + Admin.nameOf(tenant);
 
-    admin.call("PATCH", path, "{'suspended':true,'bytesPerSecond':5}").expectProblem(400, "invalid", "bytesPerSecond");
-    admin.call("PATCH", path, "{'zone':'other'}").expectProblem(400, "invalid", "unknown field zone");
+    admin
+        .call("PATCH", path, "{'suspended':true,'bytesPerSecond':5}")
+        .expectProblem(400, "invalid", "bytesPerSecond");
+    admin
+        .call("PATCH", path, "{'zone':'other'}")
+        .expectProblem(400, "invalid", "unknown field zone");
     admin.call("PATCH", "/v1/admin/tenants/nobody", "{}").expectProblem(404, "not-found", "nobody");
 
     tenant.put("key", "still here").expect(201);
   }
 
   private static JsonNode set(Admin admin, Tenant tenant, String json) {
-    return admin.call("PATCH", "/v1/admin/tenants/" + Admin.nameOf(tenant), json).expect(200).json();
+    return admin
+        .call("PATCH", "/v1/admin/tenants/" + Admin.nameOf(tenant), json)
+        .expect(200)
+        .json();
   }
 
   private static JsonNode show(Admin admin, Tenant tenant) {
