@@ -51,7 +51,7 @@ public final class Peers implements AutoCloseable {
             .distinct()
             .sorted(
                 Comparator.comparing((InetSocketAddress it) -> it.getAddress().getHostAddress())
-                    .thenComparing(InetSocketAddress::getPort))
+                    .thenComparingInt(InetSocketAddress::getPort))
             .toList();
     // An outage of the name service is no reason to forget them.
     if (addresses.isEmpty()) {

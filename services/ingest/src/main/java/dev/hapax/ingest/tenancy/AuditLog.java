@@ -3,6 +3,8 @@ package dev.hapax.ingest.tenancy;
 import dev.hapax.host.log.Logs;
 import dev.hapax.http.Exchange;
 import dev.hapax.messaging.Time;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
 import org.slf4j.Logger;
@@ -20,6 +22,9 @@ public final class AuditLog {
   private static final int DENIALS_PER_SECOND = 5;
 
   private static final int MAX_DENIED_PATH = 200;
+
+  /** Its end is what the operator's own proxies added. */
+  private static final int MAX_FORWARDED_FOR = 200;
 
   /** Object data, as opposed to what governs it. */
   private static final Pattern ON_DATA =
@@ -52,19 +57,21 @@ public final class AuditLog {
             : isKnown && exchange.status() != 429 && (wantsAll || isChange(action, exchange));
     if (wanted) {
       String path = exchange.target().path();
+      Map<String, String> fields = new LinkedHashMap<>(exchange.notes());
       // Not the query, which may hold a signature.
-      LoggingEventBuilder event =
-          LOG.atInfo()
-              .addKeyValue(
-                  "path",
-                  denied ? path.substring(0, Math.min(path.length(), MAX_DENIED_PATH)) : path)
-              .addKeyValue("status", exchange.status())
-              .addKeyValue("peer", exchange.peer());
+      fields.put(
+          "path", denied ? path.substring(0, Math.min(path.length(), MAX_DENIED_PATH)) : path);
+      fields.put("status", Integer.toString(exchange.status()));
+      fields.put("peer", exchange.peer());
       exchange
           .header("X-Forwarded-For")
-          .map(it -> it.substring(Math.max(0, it.length() - 200)))
-          .ifPresent(it -> event.addKeyValue("forwardedFor", it));
-      exchange.notes().forEach(event::addKeyValue);
+          .ifPresent(it ->
+              fields.put(
+                  "forwardedFor", it.substring(Math.max(0, it.length() - MAX_FORWARDED_FOR))));
+      LoggingEventBuilder event = LOG.atInfo();
+      for (Map.Entry<String, String> field : fields.entrySet()) {
+        event = event.addKeyValue(field.getKey(), field.getValue());
+      }
       event.log(action);
     }
   }

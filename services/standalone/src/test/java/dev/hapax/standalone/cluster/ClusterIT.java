@@ -20,6 +20,7 @@ import dev.hapax.standalone.fixture.Reply;
 import dev.hapax.standalone.fixture.SdkSettings;
 import dev.hapax.standalone.fixture.Server;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -190,7 +191,8 @@ class ClusterIT {
         Bytes.sha256(ByteString.copyFromUtf8(cluster.folder.secret("cluster-secret")));
     Optional<SSLContext> member = Optional.of(TlsFolder.mutual(cluster.folder.tls()));
     for (String node : List.of("dedup-1", "catalog-1", "keymgr-1")) {
-      var address = new InetSocketAddress("127.0.0.1", cluster.folder.port(node));
+      var address =
+          new InetSocketAddress(InetAddress.ofLiteral("127.0.0.1"), cluster.folder.port(node));
       try (var client = new RpcClient(address, new HostAuth(secret, member))) {
         assertThat(client.call(NONE)).isNotEmpty();
       }
