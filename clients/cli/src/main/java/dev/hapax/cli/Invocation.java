@@ -18,7 +18,7 @@ import picocli.CommandLine.ScopeType;
     description = "Storage that keeps each piece of data once, and that its operator cannot read.",
     footer = {
       "",
-      "`hapax serve` runs a server; see `hapax serve --help`.",
+      "`hapax serve` runs a server, and `hapax cluster` a local cluster; see their --help.",
       "`hapax lab` compares the privacy policies on your data; see `hapax lab --help`.",
       "",
       "Exit codes: 0 all done, 1 failed, 2 usage, 3 not found, 4 precondition,",
