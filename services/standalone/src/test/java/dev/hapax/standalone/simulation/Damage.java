@@ -51,6 +51,7 @@ final class Damage {
     if (run.oneIn(2)) {
       cast.reader.readAll();
     }
+    cast.operator.finishSplit();
     List<String> named = scrub();
     List<KeyHistory> unreadable = cast.reader.readAll();
     Run.check(
