@@ -62,6 +62,25 @@ class InheritanceTest {
     assertThat(isCondemned(old)).isFalse();
   }
 
+  @Test
+  void anHeirIsNotRestoredFromWhatItsParentCompactedAfterTheSplit() {
+    var heir = new ShardPartition(1);
+    ByteString heirsZone = heir.host.enclaves.newZone(Samples.exact());
+    Directory.Batch.Builder shared =
+        ShardPartition.batch(heirsZone, heir.segmentsOf(heirsZone, Samples.randomBytes(1, 100_000)))
+            .toBuilder();
+    heir.restore(old, shared.setShards(1).build());
+    shared.setShards(2).getEntriesBuilder(0).setRevision(2);
+    heir.restore(ContainerIds.draw(0, 6), shared.build());
+    assertThat(
+            ShardTables.SEGMENTS
+                .find(heir.state, shared.getEntries(0).getSegmentId())
+                .orElseThrow()
+                .getLocation()
+                .getContainerId())
+        .isEqualTo(old);
+  }
+
   private void endRestore() {
     shard.run(ShardCommand.newBuilder().setInheritBelow(10));
     shard.run(ShardCommand.newBuilder().setReindex(ByteString.EMPTY));

@@ -32,21 +32,31 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Drives the only shard of a cluster, with a real enclave, as its stream task does. */
+/** Drives the last shard of a cluster, with a real enclave, as its stream task does. */
 final class ShardPartition {
   final HostView seen = new HostView();
   final MemoryHost host = new MemoryHost(new KeyedEnclaves(seen), 1, 0);
   final MemoryState state = new MemoryState();
   final SettableClock clock = new SettableClock();
   private final ShardMachine.Sizes sizes;
+  private final int number;
   private ShardMachine machine;
 
   ShardPartition() {
-    this(new ShardMachine.Sizes(0, 1024, 0, Limits.RETAG_BATCH));
+    this(0);
+  }
+
+  ShardPartition(int number) {
+    this(new ShardMachine.Sizes(0, 1024, 0, Limits.RETAG_BATCH), number);
   }
 
   ShardPartition(ShardMachine.Sizes sizes) {
+    this(sizes, 0);
+  }
+
+  private ShardPartition(ShardMachine.Sizes sizes, int number) {
     this.sizes = sizes;
+    this.number = number;
     machine = start();
   }
 
@@ -172,6 +182,6 @@ final class ShardPartition {
             ByteString.EMPTY,
             Papers::getDefaultInstance);
     return new ShardMachine(
-        new ShardMachine.Shared(enclave, keys, 1, sizes, clock, metrics), 0, state);
+        new ShardMachine.Shared(enclave, keys, number + 1, sizes, clock, metrics), number, state);
   }
 }

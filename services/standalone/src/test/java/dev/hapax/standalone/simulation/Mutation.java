@@ -38,12 +38,6 @@ enum Mutation {
           "dedup/shard/Arrivals",
           "shares.requireCurrent(batch.getShards());",
           "")),
-  RESTORE_BY_SHARE(
-      new Edit(
-          "services/dedup",
-          "dedup/shard/Inheritance",
-          "!isForThisShard(containerId, batch)",
-          "false")),
   SNAPSHOT_SHADOWS(
       new Edit(
           "services/catalog", "catalog/RecordScan", ".undoChangesSince(query.getSnapshot())", ""));
