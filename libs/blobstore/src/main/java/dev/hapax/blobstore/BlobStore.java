@@ -47,6 +47,8 @@ public interface BlobStore {
   /**
    * The first blobs at any depth below the folder whose names come after one, in name order. Stores
    * differ on the order of b/c and b-c, so {@link BlobNames} never puts such a pair in one folder.
+   *
+   * @param after empty, or a blob's name: given a folder's, SeaweedFS skips what is in it
    */
   List<Listed> list(String folder, String after, int limit);
 

@@ -34,7 +34,7 @@ public abstract class BlobStoreContract {
   }
 
   @Test
-  void aListingGoesOnFromAnyNameInOrder() throws IOException {
+  void aListingGoesOnInOrderFromAnyBlobEvenADeletedOne() throws IOException {
     BlobStore store = open();
     List<String> names = List.of("a/a-c", "a/b/0", "a/b/c/d", "a/b0", "a/c/a", "a/d", "a/e/e");
     Stream.concat(names.reversed().stream(), Stream.of("a-b/x", "b", "a/b/gone/x"))
@@ -42,7 +42,7 @@ public abstract class BlobStoreContract {
     store.delete("a/b/gone/x");
     for (int limit = 1; limit <= 8; limit++) {
       for (String after :
-          Stream.concat(names.stream(), Stream.of("", "a/b", "a/b/", "a/bz", "b")).toList()) {
+          Stream.concat(names.stream(), Stream.of("", "a/b/gone/x", "a/bz", "b")).toList()) {
         assertThat(store.list("a", after, limit))
             .as("%d after %s", limit, after)
             .isEqualTo(

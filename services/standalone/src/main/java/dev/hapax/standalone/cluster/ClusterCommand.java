@@ -8,6 +8,7 @@ import dev.hapax.standalone.EnvFiles;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.management.ManagementFactory;
+import java.net.URI;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
@@ -16,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -84,8 +86,8 @@ public final class ClusterCommand implements Callable<Integer> {
     System.out.println(StatusRoutes.SIMULATED_WARNING);
     System.out.printf(
         "The cluster is ready at %s. S3 is at %s. Try:%n  set -a; . %s; set +a%n  bin/hapax mb demo%n",
-        cluster.urls(),
-        cluster.s3Urls(),
+        both(cluster.urls()),
+        both(cluster.s3Urls()),
         EnvFiles.quoted(cluster.folder().root().resolve("tenant.env")));
     while (true) {
       Waiting.pause(Duration.ofSeconds(5), "the cluster");
@@ -105,5 +107,9 @@ public final class ClusterCommand implements Callable<Integer> {
             ManagementFactory.getRuntimeMXBean().getInputArguments().stream(),
             Stream.of("-cp", System.getProperty("java.class.path")))
         .toList();
+  }
+
+  private static String both(List<URI> urls) {
+    return urls.stream().map(URI::toString).collect(Collectors.joining(" and "));
   }
 }
