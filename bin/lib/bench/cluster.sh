@@ -57,7 +57,8 @@ cluster_round() {
 cluster_read() { hapax_get first new | cmp - "$SCRATCH/data"; }
 
 cluster_small() {
-  api "${TOKENS[first]}" "/v1/buckets/$BUCKET/objects/small-[1-4000]" -f --parallel --parallel-max 64 "$@" >/dev/null
+  api "${TOKENS[first]}" "/v1/buckets/$BUCKET/objects/small-[1-4000]" -f --no-progress-meter \
+    --parallel --parallel-max 64 "$@" >/dev/null
 }
 
 cluster_load() {

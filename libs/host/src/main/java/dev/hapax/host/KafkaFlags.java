@@ -46,7 +46,10 @@ public final class KafkaFlags {
           // For Kafka Streams' admin client, which looks for a partition's new leader only once a
           // call has failed.
           "admin.default.api.timeout.ms",
-          "5000");
+          "5000",
+          // It calls during a rebalance, which the other members give up on after their 5 s.
+          "admin.request.timeout.ms",
+          "2000");
 
   @Option(
       names = "--kafka",

@@ -15,11 +15,14 @@ import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.MemberToRemove;
+import org.apache.kafka.clients.admin.RemoveMembersFromConsumerGroupOptions;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
@@ -89,9 +92,25 @@ public final class PartitionedService implements AutoCloseable {
         LOG.error("A thread of {} failed and starts again", service.name(), failure);
       }
       Waiting.pause(Duration.ofSeconds(1), "the restart");
+      if (!node.isAlone()) {
+        removeThisThreadFromItsGroup();
+      }
       return StreamThreadExceptionResponse.REPLACE_THREAD;
     });
     streams.start();
+  }
+
+  /**
+   * Its successor joins under another name, and would wait for this one's session to end. If the
+   * call fails, it does. Streams ends both a thread's name and its member's with its number.
+   */
+  private void removeThisThreadFromItsGroup() {
+    String thread = Thread.currentThread().getName();
+    var member =
+        new MemberToRemove(node.name() + "-" + thread.substring(thread.lastIndexOf('-') + 1));
+    var _ =
+        admin.removeMembersFromConsumerGroup(
+            service.name(), new RemoveMembersFromConsumerGroupOptions(List.of(member)));
   }
 
   public boolean isReady() {
