@@ -24,15 +24,28 @@ bench_cluster() {
   heading "A quiet tenant beside a noisy one"
   cluster_load noisy --rate 10 --flood 100 --limit 2 --limit-concurrent 2 --duration 120s || true
   grep -E '"(p99Alone|p99Flooded|ratio|refused|admitted|wrong|lost)' "$SCRATCH/summary.json"
-  kill "$CLUSTER_PID"
+  stop_cluster
+  trap leave_workdir EXIT
+}
+
+stop_cluster() {
+  kill "$CLUSTER_PID" 2>/dev/null || true
   wait "$CLUSTER_PID" || true
+}
+
+# The kill in leave_workdir would leave the cluster's processes behind.
+leave_cluster() {
+  local status=$?
+  stop_cluster
+  set +e
+  (exit "$status")
+  leave_workdir
 }
 
 start_cluster() {
   exec_hapax cluster --data "$DATA" </dev/null >"$WORK/server.log" 2>&1 &
   CLUSTER_PID=$!
-  # A kill would leave its processes behind.
-  trap 'kill "$CLUSTER_PID" 2>/dev/null && wait "$CLUSTER_PID"; leave_workdir' EXIT
+  trap leave_cluster EXIT
   until grep -q 'is ready' "$WORK/server.log"; do
     kill -0 "$CLUSTER_PID" 2>/dev/null || die "the cluster did not start"
     sleep 1
