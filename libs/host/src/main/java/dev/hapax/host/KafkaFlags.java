@@ -34,20 +34,23 @@ public final class KafkaFlags {
       Pattern.compile(
           "(ssl|sasl|security|socket|reconnect|connections)\\..*|client\\.(rack|dns\\.lookup)|request\\.timeout\\.ms");
 
-  /** Kafka's own 30 s is how long a frozen broker would hold everything up. */
+  /**
+   * Kafka's own 30 s is how long a frozen broker would hold everything up. One transaction can wait
+   * for it in three roles in turn (leader, and both coordinators), and must end within 10 s.
+   */
   private static final Map<String, Object> TIMEOUTS =
       Map.of(
           "request.timeout.ms",
-          "5000",
-          "socket.connection.setup.timeout.ms",
           "3000",
+          "socket.connection.setup.timeout.ms",
+          "2000",
           "socket.connection.setup.timeout.max.ms",
-          "6000",
+          "3000",
           // For Kafka Streams' admin client, which looks for a partition's new leader only once a
           // call has failed.
           "admin.default.api.timeout.ms",
           "5000",
-          // It calls during a rebalance, which the other members give up on after their 5 s.
+          // It calls during a rebalance, which the other members give up on after their 3 s.
           "admin.request.timeout.ms",
           "2000");
 
