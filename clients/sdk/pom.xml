@@ -15,6 +15,25 @@
   <description>The Java client.</description>
 
   <dependencies>
+    <!-- The prover is a role of the enclave, which the bridge can start as a process. -->
+    <dependency>
+      <groupId>dev.hapax</groupId>
+      <artifactId>hapax-enclave</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.hapax</groupId>
+      <artifactId>hapax-bridge</artifactId>
+      <exclusions>
+        <exclusion>
+          <groupId>dev.hapax</groupId>
+          <artifactId>hapax-blobstore</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>io.micrometer</groupId>
+          <artifactId>micrometer-core</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
     <dependency>
       <groupId>dev.hapax</groupId>
       <artifactId>hapax-attestation</artifactId>

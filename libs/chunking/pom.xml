@@ -12,9 +12,17 @@
   </parent>
 
   <artifactId>hapax-chunking</artifactId>
-  <description>Keyed content-defined chunking that knows tar archives and runs of zeros.</description>
+  <description>Keyed content-defined chunking that knows tar archives and runs of zeros, and compression.</description>
 
   <dependencies>
+    <dependency>
+      <groupId>dev.hapax</groupId>
+      <artifactId>hapax-crypto</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.github.luben</groupId>
+      <artifactId>zstd-jni</artifactId>
+    </dependency>
     <dependency>
       <groupId>org.apache.commons</groupId>
       <artifactId>commons-compress</artifactId>

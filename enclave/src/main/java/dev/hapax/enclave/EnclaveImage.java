@@ -3,6 +3,7 @@ package dev.hapax.enclave;
 import com.google.protobuf.ByteString;
 import dev.hapax.attestation.Platform;
 import dev.hapax.enclave.call.Dispatcher;
+import dev.hapax.enclave.chunkkeys.ChunkKeys;
 import dev.hapax.enclave.client.ClientSessions;
 import dev.hapax.enclave.compose.Compositions;
 import dev.hapax.enclave.keys.CheckpointBoxes;
@@ -11,6 +12,8 @@ import dev.hapax.enclave.keys.KeyManager;
 import dev.hapax.enclave.keys.KeySession;
 import dev.hapax.enclave.keys.Keyring;
 import dev.hapax.enclave.keys.RootKeeper;
+import dev.hapax.enclave.prover.Passes;
+import dev.hapax.enclave.prover.Prover;
 import dev.hapax.enclave.read.Reads;
 import dev.hapax.enclave.recipe.NoteBoxes;
 import dev.hapax.enclave.segment.Inspector;
@@ -25,7 +28,7 @@ import dev.hapax.protocol.attestation.Collateral;
 import dev.hapax.protocol.calls.Description;
 import dev.hapax.protocol.keys.Role;
 
-/** The enclave's one entry point: one image, started in one of three roles. */
+/** The enclave's one entry point: one image, started in one of four roles. */
 public final class EnclaveImage {
   private EnclaveImage() {}
 
@@ -48,6 +51,7 @@ public final class EnclaveImage {
         keeper.register(calls);
         new KeySession(platform, role, keeper::acceptFromPeer).register(calls);
         new KeyManager(platform, keeper).register(calls);
+        new ChunkKeys(keeper).register(calls);
       }
       case INGEST -> {
         var keyring = new Keyring();
@@ -56,7 +60,9 @@ public final class EnclaveImage {
         cluster.register(calls);
         clients.register(calls);
         new Credentials(keyring).register(calls);
-        new Uploads(keyring, clients).register(calls);
+        var passes = new Passes(platform, clients);
+        passes.register(calls);
+        new Uploads(keyring, clients, passes).register(calls);
         new Reads(keyring, clients).register(calls);
         new Compositions(keyring, clients).register(calls);
         new NoteBoxes(keyring).register(calls);
@@ -69,6 +75,7 @@ public final class EnclaveImage {
         new Shards(keyring).register(calls);
         new Inspector(keyring).register(calls);
       }
+      case PROVER -> new Prover(platform).register(calls);
       case ROLE_UNSPECIFIED, UNRECOGNIZED -> throw Refusal.invalid("an enclave needs a role");
     }
     return calls;

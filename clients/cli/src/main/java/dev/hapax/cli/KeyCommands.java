@@ -1,20 +1,26 @@
 package dev.hapax.cli;
 
 import dev.hapax.sdk.ClientKeys;
+import dev.hapax.sdk.KeyGroups;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(
     name = "key",
-    description = "Manage the profile's key, which opens its sealed buckets.",
+    description = "Manage the profile's key, which opens its sealed and client-encrypted buckets.",
     subcommands = {
       KeyCommands.Show.class,
       KeyCommands.Export.class,
       KeyCommands.Import.class,
       KeyCommands.Admit.class,
-      KeyCommands.Join.class
+      KeyCommands.Join.class,
+      KeyCommands.Group.class
     })
 final class KeyCommands {
   @Command(
@@ -88,6 +94,30 @@ final class KeyCommands {
     public void runIn(Invocation invocation) throws IOException {
       String zoneId = new ClientKeys(invocation.settings()).join(SecretFiles.read(file));
       invocation.output().confirm(Output.fields("zoneId", zoneId), "joined the zone " + zoneId);
+    }
+  }
+
+  @Command(
+      name = "group",
+      description = "Form a group of key managers, and print it for HAPAX_KEY_GROUP.")
+  static final class Group implements Action {
+    @Parameters(
+        arity = "1..*",
+        paramLabel = "PROFILE",
+        description = "One for each key manager's server.")
+    List<String> profiles = new ArrayList<>();
+
+    @Option(
+        names = "--quorum",
+        paramLabel = "N",
+        description = "How many of them make a key (default: all).")
+    Optional<Integer> quorum = Optional.empty();
+
+    @Override
+    public void runIn(Invocation invocation) {
+      String group =
+          KeyGroups.form(invocation.localSettings(), profiles, quorum.orElse(profiles.size()));
+      invocation.output().result(Output.fields("group", group), group);
     }
   }
 }

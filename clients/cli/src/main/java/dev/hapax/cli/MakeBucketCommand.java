@@ -14,7 +14,8 @@ final class MakeBucketCommand implements Action {
   @Option(
       names = "--mode",
       paramLabel = "MODE",
-      description = "gateway (the default), or sealed: no host sees the content.")
+      description =
+          "gateway (the default); sealed: no host sees the content; or client-encrypted: no enclave does, and only what is new is sent.")
   String mode = "gateway";
 
   @Override
@@ -27,9 +28,9 @@ final class MakeBucketCommand implements Action {
         switch (mode) {
           case "gateway" -> BucketMode.GATEWAY;
           case "sealed" -> BucketMode.SEALED;
-          case "client-encrypted" ->
-              throw Failure.usage("client-encrypted buckets are not implemented");
-          default -> throw Failure.usage("--mode is gateway or sealed, not " + mode);
+          case "client-encrypted" -> BucketMode.CLIENT_ENCRYPTED;
+          default ->
+              throw Failure.usage("--mode is gateway, sealed or client-encrypted, not " + mode);
         };
     try (HapaxClient client = invocation.client()) {
       boolean created = client.createBucket(bucket.bucket(), chosen);

@@ -23,6 +23,11 @@ final class SettingsFile {
           "HAPAX_MEASUREMENTS",
           "HAPAX_RETRIES",
           "HAPAX_PART_SIZE",
+          "HAPAX_KEY_GROUP",
+          "HAPAX_KEY_MANAGERS",
+          "HAPAX_PROVER",
+          "HAPAX_PROVER_IMAGE",
+          "HAPAX_PCCS",
           "HAPAX_SGX_ROOT",
           "HAPAX_SGX_TCB_STATUSES",
           "HAPAX_SGX_MIN_EVALUATION");

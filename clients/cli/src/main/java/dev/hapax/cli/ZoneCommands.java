@@ -41,6 +41,18 @@ final class ZoneCommands {
     boolean notTarAware;
 
     @Option(
+        names = "--cross-tenant-claims",
+        description =
+            "Let a client that proves it has a chunk skip it if any tenant has stored it, and so learn that one has.")
+    boolean crossTenantClaims;
+
+    @Option(
+        names = "--keys-per-second",
+        paramLabel = "N",
+        description = "Chunk keys for each client of client-encrypted buckets (default: 100000).")
+    Optional<Integer> keysPerSecond = Optional.empty();
+
+    @Option(
         names = "--member-signer",
         paramLabel = "HEX",
         description = "Make it private to this signer, from hapax key show.")
@@ -59,6 +71,10 @@ final class ZoneCommands {
       if (notTarAware) {
         request.put("tarAware", false);
       }
+      if (crossTenantClaims) {
+        request.put("crossTenantClaims", true);
+      }
+      keysPerSecond.ifPresent(rate -> request.put("keysPerSecond", rate));
       memberSigner.ifPresent(value -> request.put("memberSigner", value));
       ClientSettings settings = invocation.settings();
       try (var admin = new AdminClient(settings)) {

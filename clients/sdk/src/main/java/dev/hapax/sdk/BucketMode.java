@@ -1,16 +1,20 @@
 package dev.hapax.sdk;
 
-import java.util.Locale;
+import dev.hapax.protocol.Enums;
 
 /** Who must be trusted with a bucket's content. */
 public enum BucketMode {
   /** The ingest host sees content on its way in and out. */
   GATEWAY,
+
   /** Only this client and the enclave see it. */
-  SEALED;
+  SEALED,
+
+  /** It is encrypted before it leaves this client, which sends only what the server lacks. */
+  CLIENT_ENCRYPTED;
 
   @Override
   public String toString() {
-    return name().toLowerCase(Locale.ROOT);
+    return Enums.dashed(this);
   }
 }

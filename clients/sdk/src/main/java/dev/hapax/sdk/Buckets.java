@@ -1,12 +1,15 @@
 package dev.hapax.sdk;
 
 import com.google.protobuf.ByteString;
+import dev.hapax.protocol.Enums;
 import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.client.BucketPin;
 import dev.hapax.protocol.failure.Reason;
+import dev.hapax.protocol.keys.Mode;
 import dev.hapax.sdk.transport.GatewayTransfers;
 import dev.hapax.sdk.transport.Json;
 import dev.hapax.sdk.transport.Rest;
-import dev.hapax.sdk.transport.SealedTransfers;
+import dev.hapax.sdk.transport.SessionPool;
 import dev.hapax.sdk.transport.Transfers;
 import dev.hapax.sdk.trust.Keystore;
 import dev.hapax.sdk.trust.ServerTrust;
@@ -15,6 +18,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** Makes buckets, and decides how each is reached. A pin always wins over what the server says. */
@@ -22,7 +26,8 @@ final class Buckets {
   private final Rest rest;
   private final ServerTrust trust;
   private final Keystore keystore;
-  private final SealedTransfers sealed;
+  private final SessionPool sessions;
+  private final Function<BucketMode, Transfers> inSessions;
   private final boolean sealedOnly;
   private final Consumer<String> notices;
   private final Map<String, Transfers> known = new ConcurrentHashMap<>();
@@ -32,13 +37,15 @@ final class Buckets {
       Rest rest,
       ServerTrust trust,
       Keystore keystore,
-      SealedTransfers sealed,
+      SessionPool sessions,
+      Function<BucketMode, Transfers> inSessions,
       boolean sealedOnly,
       Consumer<String> notices) {
     this.rest = rest;
     this.trust = trust;
     this.keystore = keystore;
-    this.sealed = sealed;
+    this.sessions = sessions;
+    this.inSessions = inSessions;
     this.sealedOnly = sealedOnly;
     this.notices = notices;
   }
@@ -62,7 +69,7 @@ final class Buckets {
       return checkedRest().status("PUT", path, Map.of("mode", mode.toString())) == 201;
     }
     // A key is made, and a bucket pinned, only once the enclave has passed.
-    ByteString zoneId = sealed.zoneId();
+    ByteString zoneId = sessions.attest().zoneId();
     ServerTrust.demand(
         trust
             .pins()
@@ -72,14 +79,15 @@ final class Buckets {
         "the bucket "
             + name
             + " is pinned to another zone than the one where the server now puts this tenant");
+    trust.pins().ownBucket(name, rest.tokenId()).ifPresent(pin -> requirePinnedAs(pin, name, mode));
     Optional<BucketInfo> existing = find(name).filter(bucket -> bucket.mode() == mode);
     existing.ifPresent(this::requireOurKey);
     String keyId = Keystore.idOf(keystore.keyOrNew(notices));
-    sealed.requireMembership();
+    sessions.requireMembership();
     boolean created =
         rest.status("PUT", path, Map.of("mode", mode.toString(), "keyId", keyId)) == 201;
     if (created || trust.pins().bucket(name, rest.tokenId()).isEmpty()) {
-      trust.pins().pinBucket(name, rest.tokenId(), zoneId);
+      trust.pins().pinBucket(name, rest.tokenId(), onWire(mode), zoneId);
     }
     return created;
   }
@@ -119,10 +127,28 @@ final class Buckets {
       return new GatewayTransfers(rest);
     }
     requireOurKey(bucket);
-    if (trust.pins().bucket(name, rest.tokenId()).isEmpty()) {
-      trust.pins().pinBucket(name, rest.tokenId(), sealed.zoneId());
-    }
-    return sealed;
+    trust
+        .pins()
+        .bucket(name, rest.tokenId())
+        .ifPresentOrElse(
+            pin -> requirePinnedAs(pin, name, bucket.mode()),
+            () ->
+                trust
+                    .pins()
+                    .pinBucket(
+                        name, rest.tokenId(), onWire(bucket.mode()), sessions.attest().zoneId()));
+    return inSessions.apply(bucket.mode());
+  }
+
+  /** As a sealed one, a client-encrypted bucket's content would reach the enclave. */
+  private static void requirePinnedAs(BucketPin pin, String name, BucketMode mode) {
+    ServerTrust.demand(
+        pin.getMode() == onWire(mode),
+        "the bucket " + name + " is pinned as " + Enums.dashed(pin.getMode()) + ", not as " + mode);
+  }
+
+  private static Mode onWire(BucketMode mode) {
+    return Mode.valueOf(mode.name());
   }
 
   private Optional<BucketInfo> find(String name) {
@@ -133,11 +159,15 @@ final class Buckets {
     ServerTrust.demand(
         !sealedOnly,
         "the bucket " + name + " would be a gateway one, and HAPAX_SEALED_ONLY is set");
-    ServerTrust.demand(
-        trust.pins().bucket(name, rest.tokenId()).isEmpty(),
-        "the bucket "
-            + name
-            + " is pinned as sealed, and as a gateway bucket its content would reach the host");
+    trust
+        .pins()
+        .bucket(name, rest.tokenId())
+        .ifPresent(pin -> {
+          throw new Refusal(
+              Reason.UNTRUSTED,
+              "the bucket %s is pinned as %s, and as a gateway bucket its content would reach the host"
+                  .formatted(name, Enums.dashed(pin.getMode())));
+        });
   }
 
   private void requireOurKey(BucketInfo bucket) {

@@ -4,6 +4,7 @@ import com.google.protobuf.ByteString;
 import dev.hapax.attestation.VerifierSettings;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Refusal;
+import dev.hapax.sdk.prover.ProverLauncher;
 import dev.hapax.sdk.transport.Rest;
 import dev.hapax.sdk.transport.Retries;
 import dev.hapax.sdk.transport.Sizes;
@@ -52,11 +53,11 @@ public final class ClientSettings {
   public static ClientSettings from(Map<String, String> variables) {
     return Retries.once(() -> {
       String named = variables.getOrDefault("HAPAX_PROFILE", "");
-      Refusal.require(
-          named.isEmpty() || PROFILE.matcher(named).matches(),
-          "a profile's name has letters, digits, '.', '_' and '-'");
+
       Path folder =
-          configHome(variables).resolve("hapax").resolve(named.isEmpty() ? "default" : named);
+          configHome(variables)
+              .resolve("hapax")
+              .resolve(named.isEmpty() ? "default" : checkedProfile(named));
       Map<String, String> saved = parse(folder.resolve("settings.env"));
       Map<String, String> values = new HashMap<>(named.isEmpty() ? saved : variables);
       values.putAll(named.isEmpty() ? variables : saved);
@@ -84,6 +85,19 @@ public final class ClientSettings {
     return Optional.ofNullable(values.get(name))
         .map(String::strip)
         .filter(value -> !value.isEmpty());
+  }
+
+  /** Another profile's own settings. No variable joins them: it is for another server. */
+  ClientSettings ofProfile(String name) {
+    Path other = folder.resolveSibling(checkedProfile(name));
+    return new ClientSettings(parse(other.resolve("settings.env")), other, notices);
+  }
+
+  ProverLauncher prover() {
+    return new ProverLauncher(
+        get("HAPAX_PROVER").map(ProverLauncher.Kind::named),
+        get("HAPAX_PROVER_IMAGE").map(Path::of),
+        get("HAPAX_PCCS"));
   }
 
   Consumer<String> notices() {
@@ -136,6 +150,12 @@ public final class ClientSettings {
   static ByteString hash(String text, String what) {
     Refusal.require(text.matches("\\p{XDigit}{64}"), what + " must be 64 hex digits");
     return Bytes.wrap(HexFormat.of().parseHex(text));
+  }
+
+  private static String checkedProfile(String name) {
+    Refusal.require(
+        PROFILE.matcher(name).matches(), "a profile's name has letters, digits, '.', '_' and '-'");
+    return name;
   }
 
   private URI url() {

@@ -2,6 +2,8 @@ package dev.hapax.sdk;
 
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.failure.Reason;
+import dev.hapax.sdk.encrypted.EncryptedTransfers;
+import dev.hapax.sdk.prover.ClientProver;
 import dev.hapax.sdk.resume.FilePuts;
 import dev.hapax.sdk.resume.Journals;
 import dev.hapax.sdk.transport.GatewayTransfers;
@@ -9,6 +11,7 @@ import dev.hapax.sdk.transport.Json;
 import dev.hapax.sdk.transport.Rest;
 import dev.hapax.sdk.transport.Retries;
 import dev.hapax.sdk.transport.SealedTransfers;
+import dev.hapax.sdk.transport.SessionPool;
 import dev.hapax.sdk.transport.Transfers;
 import dev.hapax.sdk.transport.UploadSource;
 import dev.hapax.sdk.trust.Keystore;
@@ -37,7 +40,8 @@ public final class HapaxClient implements AutoCloseable {
   private final Rest rest;
   private final Retries retries;
   private final ServerTrust trust;
-  private final SealedTransfers sealed;
+  private final SessionPool sealedSessions;
+  private final EncryptedTransfers encrypted;
   private final Buckets buckets;
   private final Uploads uploads;
   private final FilePuts filePuts;
@@ -48,13 +52,22 @@ public final class HapaxClient implements AutoCloseable {
       retries = settings.retries();
       trust = settings.trust();
       var keystore = new Keystore(settings.folder());
-      sealed = new SealedTransfers(rest, trust, keystore);
+      sealedSessions = new SessionPool(rest, trust, keystore, BucketMode.SEALED);
+      var sealed = new SealedTransfers(rest, sealedSessions);
+      encrypted =
+          new EncryptedTransfers(
+              rest,
+              new SessionPool(rest, trust, keystore, BucketMode.CLIENT_ENCRYPTED),
+              keystore,
+              () -> KeyGroups.managersOf(settings),
+              new ClientProver(settings.prover(), trust, rest.tokenId()));
       buckets =
           new Buckets(
               rest,
               trust,
               keystore,
-              sealed,
+              sealedSessions,
+              mode -> mode == BucketMode.SEALED ? sealed : encrypted,
               settings.flag("HAPAX_SEALED_ONLY"),
               settings.notices());
       var journals = new Journals(settings.folder(), rest.tokenId(), settings.notices());
@@ -68,7 +81,7 @@ public final class HapaxClient implements AutoCloseable {
 
   /** Opens a session, checks the enclave at its other end, and pins the cluster if it is new. */
   public Attestation attest() {
-    return retries.get(sealed::attest);
+    return retries.get(() -> sealedSessions.attest().describe());
   }
 
   /** Drops this server's pins, for when it has rightly been replaced by another cluster. */
@@ -76,7 +89,10 @@ public final class HapaxClient implements AutoCloseable {
     retries.run(() -> trust.pins().forgetAll());
   }
 
-  /** Returns false if it was there already. The first sealed bucket makes the client's key. */
+  /**
+   * Returns false if it was there already. The first that is no gateway bucket makes the client's
+   * key.
+   */
   public boolean createBucket(String name, BucketMode mode) {
     return retries.get(() -> buckets.create(name, mode));
   }
@@ -222,7 +238,8 @@ public final class HapaxClient implements AutoCloseable {
 
   @Override
   public void close() {
-    sealed.close();
+    sealedSessions.close();
+    encrypted.close();
     rest.close();
   }
 }

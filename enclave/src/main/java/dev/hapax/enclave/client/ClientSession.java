@@ -1,22 +1,24 @@
 package dev.hapax.enclave.client;
 
 import com.google.protobuf.ByteString;
-import dev.hapax.attestation.session.Memberships;
 import dev.hapax.crypto.Channel;
-import dev.hapax.crypto.Key;
 import dev.hapax.crypto.Padme;
 import dev.hapax.enclave.keys.TenantKeys;
-import dev.hapax.enclave.keys.ZoneKeys;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Format;
 import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.encrypted.ProverKey;
+import dev.hapax.protocol.encrypted.ProverPass;
+import dev.hapax.protocol.encrypted.Wanted;
 import dev.hapax.protocol.keys.Mode;
 import dev.hapax.protocol.recipe.Metadata;
 import dev.hapax.protocol.recipe.ObjectName;
 import dev.hapax.protocol.recipe.Recipe;
 import dev.hapax.protocol.sealed.ClientMessage;
 import dev.hapax.protocol.sealed.EnclaveMessage;
+import java.util.List;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -31,6 +33,7 @@ public final class ClientSession {
   private enum Turn {
     REQUEST,
     BLOCKS,
+    CLAIMS,
     REPLY
   }
 
@@ -38,6 +41,7 @@ public final class ClientSession {
   private final ByteString tenantId;
   private final TenantKeys tenant;
   private @Nullable TenantKeys admitted;
+  private Mode mode = Mode.SEALED;
   private Turn turn = Turn.REQUEST;
 
   /** The ticket of the write that is under way. */
@@ -55,13 +59,9 @@ public final class ClientSession {
   synchronized void admit(ByteString frame) {
     Refusal.require(admitted == null, "the session has had its hello");
     ClientMessage.Hello hello = receive(frame, ClientMessage.MessageCase.HELLO).getHello();
-    ByteString keyId = Memberships.keyId(Key.of(hello.getClientKey()));
-    ZoneKeys zone = tenant.zone();
-    Refusal.forbidUnless(
-        zone.memberSigner().isEmpty()
-            || Memberships.admits(zone.memberSigner(), hello.getMembership(), zone.id(), keyId),
-        "the zone is private, and its signer has not admitted the key " + Bytes.hex(keyId));
-    admitted = tenant.forClient(Bytes.detach(hello.getClientKey()));
+    tenant.zone().requireMember(hello.getClientKey(), hello.getMembership());
+    mode = hello.getClientEncrypted() ? Mode.CLIENT_ENCRYPTED : Mode.SEALED;
+    admitted = tenant.forClient(hello.getClientKey(), mode);
     broken = false;
   }
 
@@ -78,7 +78,7 @@ public final class ClientSession {
     requireName(
         name,
         named(put.getBucket(), put.getKey()).setUploadId(put.getUploadId()).setPart(put.getPart()));
-    begin(Turn.BLOCKS, ticket);
+    begin(mode == Mode.SEALED ? Turn.BLOCKS : Turn.CLAIMS, ticket);
     return put.getMetadata();
   }
 
@@ -105,13 +105,38 @@ public final class ClientSession {
     return block.getData();
   }
 
+  /** Of a client-encrypted upload. */
+  public synchronized ClientMessage nextClaimOrSupply(ByteString frame, Object ticket) {
+    requireWriting(ticket);
+    ClientMessage message =
+        receive(frame, ClientMessage.MessageCase.CLAIM, ClientMessage.MessageCase.SUPPLY);
+    broken = false;
+    return message;
+  }
+
+  public synchronized ByteString ask(Wanted wanted, Object ticket) {
+    requireWriting(ticket);
+    return channel.send(
+        Format.ENCLAVE_MESSAGE.encode(EnclaveMessage.newBuilder().setWanted(wanted).build()));
+  }
+
+  public synchronized ByteString enrol(ByteString frame, Function<ProverKey, ProverPass> issuer) {
+    ProverPass pass = issuer.apply(receive(frame, ClientMessage.MessageCase.ENROL).getEnrol());
+    broken = false;
+    return channel.send(
+        Format.ENCLAVE_MESSAGE.encode(EnclaveMessage.newBuilder().setPass(pass).build()));
+  }
+
+  public ByteString transcript() {
+    return channel.transcript();
+  }
+
   public synchronized void fail() {
     broken = true;
   }
 
-  /** An earlier write's handle may still be open, and must not speak for this one. */
   public synchronized void made(Object ticket, Recipe recipe) {
-    Refusal.require(ticket.equals(writing), "the session has gone on to another request");
+    requireWriting(ticket);
     made = recipe.toBuilder().clearHeader().clearRoot().build();
   }
 
@@ -135,15 +160,23 @@ public final class ClientSession {
     return found;
   }
 
+  /** An earlier write's handle may still be open, and must not speak for this one. */
+  private void requireWriting(Object ticket) {
+    Refusal.require(ticket.equals(writing), "the session has gone on to another request");
+  }
+
   /** Leaves the session broken until the caller has seen the message through. */
-  private ClientMessage receive(ByteString frame, ClientMessage.MessageCase expected) {
+  private ClientMessage receive(ByteString frame, ClientMessage.MessageCase... expected) {
     Refusal.require(!broken, "the session has failed");
     broken = true;
     ClientMessage message =
         Format.CLIENT_MESSAGE.decode(channel.receive(frame), ClientMessage.parser());
+    Turn due =
+        message.hasBlock()
+            ? Turn.BLOCKS
+            : message.hasClaim() || message.hasSupply() ? Turn.CLAIMS : Turn.REQUEST;
     Refusal.require(
-        message.getMessageCase() == expected
-            && turn == (message.hasBlock() ? Turn.BLOCKS : Turn.REQUEST),
+        List.of(expected).contains(message.getMessageCase()) && turn == due,
         "the client's frame is out of turn");
     return message;
   }
@@ -171,7 +204,7 @@ public final class ClientSession {
         .setTenantId(tenantId)
         .setBucket(bucket)
         .setKey(key)
-        .setMode(Mode.SEALED);
+        .setMode(mode);
   }
 
   private static void requireName(ObjectName name, ObjectName.Builder meant) {

@@ -1,8 +1,8 @@
 package dev.hapax.enclave.keys;
 
 import com.google.protobuf.ByteString;
+import dev.hapax.chunking.Packing;
 import dev.hapax.enclave.call.Dispatcher;
-import dev.hapax.enclave.segment.Packing;
 import dev.hapax.protocol.Calls;
 import dev.hapax.protocol.Format;
 import dev.hapax.protocol.Refusal;

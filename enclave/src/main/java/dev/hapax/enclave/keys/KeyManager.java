@@ -52,16 +52,11 @@ public final class KeyManager {
     calls.on(Calls.SUBMIT_SHARE, this::submitShare);
   }
 
-  /** Without its root, keymgr proves only its code. That is what a share holder needs to know. */
   private Frame accept(Greeting greeting) {
     Handshake.Response response =
         Sessions.respond(Sessions.Kind.KEYMGR, greeting.getFrame().getBytes());
     Channel channel = response.channel();
-    Proof.Builder proof = Sessions.prove(platform, channel, Role.KEYMGR, greeting.getPapers());
-    keeper
-        .ifLoaded()
-        .ifPresent(root ->
-            proof.setCharter(root.charter().encoded()).setSignature(root.signSession(channel)));
+    Proof.Builder proof = keeper.proveTo(channel, greeting.getPapers());
     long session = Handles.newId();
     greeted.put(session, channel);
     return Frame.newBuilder()
@@ -76,7 +71,8 @@ public final class KeyManager {
     Proof proof = Format.PROOF.decode(channel.receive(frame.getBytes()), Proof.parser());
     Role role = proof.getRole();
     Refusal.require(
-        role != Role.ROLE_UNSPECIFIED && role != Role.UNRECOGNIZED, "the enclave has no role");
+        role == Role.INGEST || role == Role.DEDUP || role == Role.KEYMGR,
+        "the enclave has no role in a cluster");
     EvidenceVerifier.Attested member =
         platform.verifier().verify(proof.getEvidence(), Sessions.joinReportData(channel, role));
     root.charter().requireSameKind(member.simulated());
@@ -100,15 +96,19 @@ public final class KeyManager {
     switch (member.role()) {
       case INGEST -> {
         if (request.hasZone() || request.hasTenant()) {
-          release.setZone(root.unwrapZone(request.getZone()).toBuilder().clearEpochKey());
+          release.setZone(
+              root.unwrapZone(request.getZone()).toBuilder().clearEpochKey().clearSubSecret());
         } else {
           release.addAllCheckpointKeys(root.secret().getCheckpointKeysList());
         }
       }
       case DEDUP ->
-          release.setZone(root.unwrapZone(request.getZone()).toBuilder().clearFingerprintKey());
+          release.setZone(
+              root.unwrapZone(request.getZone()).toBuilder()
+                  .clearFingerprintKey()
+                  .clearSubSecret());
       case KEYMGR -> release.setRoot(root.secret());
-      case ROLE_UNSPECIFIED, UNRECOGNIZED ->
+      case PROVER, ROLE_UNSPECIFIED, UNRECOGNIZED ->
           throw new IllegalStateException("admitted without a role");
     }
     if (request.hasTenant()) {

@@ -51,7 +51,7 @@ public final class Keyring {
   public TenantKeys tenant(ByteString id) {
     AtomicReference<TenantSecret> held = tenants.get(id).orElseThrow(() -> needed("tenant"));
     Supplier<TenantSecret> secret = () -> requireNonNull(held.get());
-    return new TenantKeys(secret, zone(secret.get().getZoneId()), null);
+    return new TenantKeys(secret, zone(secret.get().getZoneId()));
   }
 
   KeyGenerations checkpointKeys() {

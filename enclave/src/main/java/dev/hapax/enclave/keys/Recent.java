@@ -4,26 +4,26 @@ import java.util.LinkedHashMap;
 import java.util.Optional;
 
 /** A map that forgets its least recently used entry when it is full. */
-final class Recent<K, V> {
+public final class Recent<K, V> {
   private final LinkedHashMap<K, V> entries = new LinkedHashMap<>(16, 0.75f, true);
   private final int limit;
 
-  Recent(int limit) {
+  public Recent(int limit) {
     this.limit = limit;
   }
 
-  synchronized void put(K key, V value) {
+  public synchronized void put(K key, V value) {
     entries.put(key, value);
     if (entries.size() > limit) {
       entries.pollFirstEntry();
     }
   }
 
-  synchronized Optional<V> get(K key) {
+  public synchronized Optional<V> get(K key) {
     return Optional.ofNullable(entries.get(key));
   }
 
-  synchronized Optional<V> remove(K key) {
+  public synchronized Optional<V> remove(K key) {
     return Optional.ofNullable(entries.remove(key));
   }
 }

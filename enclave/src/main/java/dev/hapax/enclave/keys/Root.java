@@ -13,11 +13,13 @@ import dev.hapax.protocol.Format;
 import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Privacies;
 import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.SourceLimits;
 import dev.hapax.protocol.Storages;
 import dev.hapax.protocol.calls.CreateZone;
 import dev.hapax.protocol.calls.Owners;
 import dev.hapax.protocol.calls.Rewrap;
 import dev.hapax.protocol.calls.Rewrapped;
+import dev.hapax.protocol.calls.ServeKeys;
 import dev.hapax.protocol.keys.Charter;
 import dev.hapax.protocol.keys.KeyPair;
 import dev.hapax.protocol.keys.Mode;
@@ -39,7 +41,7 @@ final class Root {
       List.of(Mode.GATEWAY, Mode.SEALED, Mode.CLIENT_ENCRYPTED);
 
   /** The operator can write to any gateway bucket, and so could test guesses against the zone. */
-  private static final List<Mode> PRIVATE_MODES = List.of(Mode.SEALED);
+  private static final List<Mode> PRIVATE_MODES = List.of(Mode.SEALED, Mode.CLIENT_ENCRYPTED);
 
   private final RootSecret secret;
   private final ClusterCharter charter;
@@ -114,6 +116,9 @@ final class Root {
     Refusal.require(
         signer.isEmpty() || Signatures.isPublicKey(signer),
         "the zone's signer is not an Ed25519 key");
+    Refusal.require(
+        !request.getSource().getCrossTenantClaims() || !request.getPrivacy().getAlwaysWrite(),
+        "a zone that always writes matches no claims, so it cannot have crossTenantClaims");
     ZoneDescriptor descriptor =
         ZoneDescriptor.newBuilder()
             .setName(request.getName())
@@ -121,6 +126,7 @@ final class Root {
             .setPrivacy(Privacies.checked(request.getPrivacy()))
             .addAllModes(signer.isEmpty() ? OPEN_MODES : PRIVATE_MODES)
             .setMemberSigner(signer)
+            .setSource(SourceLimits.checked(request.getSource()))
             .setStorage(
                 request.hasStorage() ? Storages.checked(request.getStorage()) : Storages.defaults())
             .build();
@@ -131,6 +137,7 @@ final class Root {
             .addDataKeys(newKey())
             .setEpochKey(newKey())
             .setExchangeKey(newKey())
+            .setSubSecret(newKey())
             .build();
     return wrap(Format.ZONE_SECRET, ZoneKeys.idOf(zone), zone).build();
   }
@@ -154,6 +161,21 @@ final class Root {
 
   TenantSecret unwrapTenant(WrappedKey key) {
     return unwrap(Format.TENANT_SECRET, TenantSecret.parser(), key);
+  }
+
+  ChunkSecret chunkSecretOf(ServeKeys request) {
+    Refusal.forbidUnless(
+        isIngestCredential(request.getIngestCredential()),
+        "keymgr's ingest credential is not this cluster's");
+    TenantSecret tenant = unwrapTenant(request.getTenant());
+    ZoneSecret zone = unwrapZone(request.getZone());
+    Refusal.require(
+        tenant.getTenantId().equals(request.getTenantId())
+            && tenant.getZoneId().equals(ZoneKeys.idOf(zone)),
+        "those keys are another tenant's");
+    return new ChunkSecret(
+        new ZoneKeys(ZoneSecret.newBuilder().setZoneDescriptor(zone.getZoneDescriptor()).build()),
+        Key.of(zone.getSubSecret()).derive("chunk secret", request.getIngestCredential()));
   }
 
   /** With one more root key. The identity stays, and with it the cluster id that clients pin. */

@@ -3,6 +3,7 @@ package dev.hapax.enclave.keys;
 import com.google.protobuf.ByteString;
 import dev.hapax.attestation.Platform;
 import dev.hapax.attestation.session.Sessions;
+import dev.hapax.crypto.Channel;
 import dev.hapax.crypto.Sealer;
 import dev.hapax.enclave.call.Dispatcher;
 import dev.hapax.protocol.Bytes;
@@ -14,10 +15,14 @@ import dev.hapax.protocol.calls.CreateRoot;
 import dev.hapax.protocol.calls.CreatedRoot;
 import dev.hapax.protocol.calls.RotateRoot;
 import dev.hapax.protocol.calls.SealedRoot;
+import dev.hapax.protocol.calls.ServeKeys;
 import dev.hapax.protocol.calls.SubmitShare;
 import dev.hapax.protocol.failure.Reason;
 import dev.hapax.protocol.keys.KeyRelease;
+import dev.hapax.protocol.keys.Papers;
+import dev.hapax.protocol.keys.Proof;
 import dev.hapax.protocol.keys.RecoveryShare;
+import dev.hapax.protocol.keys.Role;
 import dev.hapax.protocol.keys.RootSecret;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -43,7 +48,23 @@ public final class RootKeeper {
     install(release.getRoot());
   }
 
-  synchronized Optional<Root> ifLoaded() {
+  /** Without its root, keymgr proves only its code. That is what a share holder needs to know. */
+  public Proof.Builder proveTo(Channel channel, Papers papers) {
+    Proof.Builder proof = Sessions.prove(platform, channel, Role.KEYMGR, papers);
+    ifLoaded()
+        .ifPresent(
+            it -> proof.setCharter(it.charter().encoded()).setSignature(it.signSession(channel)));
+    return proof;
+  }
+
+  public ChunkSecret chunkSecretOf(ServeKeys request) {
+    if (!request.hasZone()) {
+      throw new Refusal(Reason.KEYS_NEEDED, "keymgr needs the tenant's and the zone's keys");
+    }
+    return root().chunkSecretOf(request);
+  }
+
+  private synchronized Optional<Root> ifLoaded() {
     return Optional.ofNullable(root);
   }
 

@@ -3,33 +3,33 @@ package dev.hapax.enclave.keys;
 import com.google.protobuf.ByteString;
 import dev.hapax.crypto.Key;
 import dev.hapax.protocol.Bytes;
+import dev.hapax.protocol.Enums;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.failure.Reason;
 import dev.hapax.protocol.keys.Mode;
 import dev.hapax.protocol.keys.TenantSecret;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 
 /** The keys that derive from a tenant's secrets, and those of its zone. */
 public final class TenantKeys {
   private final Supplier<TenantSecret> secret;
   private final ZoneKeys zone;
-  private final @Nullable ByteString clientKey;
-  private final ByteString customerKey;
 
-  TenantKeys(Supplier<TenantSecret> secret, ZoneKeys zone, @Nullable ByteString clientKey) {
-    this(secret, zone, clientKey, ByteString.EMPTY);
+  /** Only an attested session has another than the gateway one. */
+  private final Mode served;
+
+  /** A client's or a customer's, or empty. */
+  private final ByteString ownKey;
+
+  TenantKeys(Supplier<TenantSecret> secret, ZoneKeys zone) {
+    this(secret, zone, Mode.GATEWAY, ByteString.EMPTY);
   }
 
-  private TenantKeys(
-      Supplier<TenantSecret> secret,
-      ZoneKeys zone,
-      @Nullable ByteString clientKey,
-      ByteString customerKey) {
-    this.customerKey = customerKey;
+  private TenantKeys(Supplier<TenantSecret> secret, ZoneKeys zone, Mode served, ByteString ownKey) {
     this.secret = secret;
     this.zone = zone;
-    this.clientKey = clientKey;
+    this.served = served;
+    this.ownKey = ownKey;
   }
 
   static KeyGenerations pageSecrets(TenantSecret tenant) {
@@ -41,14 +41,15 @@ public final class TenantKeys {
   }
 
   /** The tenant as one of its clients, whose key came through an attested session. */
-  public TenantKeys forClient(ByteString key) {
-    return new TenantKeys(secret, zone, key);
+  public TenantKeys forClient(ByteString key, Mode mode) {
+    Refusal.require(key.size() == Key.BYTES, "a client's key has 32 bytes");
+    return new TenantKeys(secret, zone, mode, Bytes.detach(key));
   }
 
   /** The tenant with a key that came through the host, as S3's SSE-C sends it. Empty is none. */
   public TenantKeys forCustomer(ByteString key) {
     Refusal.require(key.isEmpty() || key.size() == Key.BYTES, "a customer's key has 32 bytes");
-    return new TenantKeys(secret, zone, null, Bytes.detach(key));
+    return new TenantKeys(secret, zone, Mode.GATEWAY, Bytes.detach(key));
   }
 
   public int pageGeneration() {
@@ -61,18 +62,19 @@ public final class TenantKeys {
   }
 
   public void requireMode(Mode mode) {
-    if (mode != Mode.GATEWAY && mode != Mode.SEALED) {
-      throw new Refusal(Reason.NOT_IMPLEMENTED, "only gateway and sealed buckets are implemented");
-    }
+    Refusal.require(
+        mode != Mode.MODE_UNSPECIFIED && mode != Mode.UNRECOGNIZED, "the bucket has no mode");
     Refusal.forbidUnless(
-        zone.permits(mode), "the tenant's zone is private, and takes sealed buckets only");
-    if (clientKey == null) {
-      Refusal.forbidUnless(
-          mode == Mode.GATEWAY,
-          "a sealed bucket opens only through an attested session; use the hapax command or the SDK");
-    } else {
-      // Or the host could have a client's upload sealed under a key that it may use itself.
-      Refusal.forbidUnless(mode == Mode.SEALED, "an attested session serves sealed buckets only");
+        zone.permits(mode), "the tenant's zone is private, and takes no gateway buckets");
+    // Or the host could have a client's upload sealed under a key that it may use itself.
+    if (mode != served) {
+      throw new Refusal(
+          Reason.FORBIDDEN,
+          served == Mode.GATEWAY
+              ? "a "
+                  + Enums.dashed(mode)
+                  + " bucket opens only through an attested session; use the hapax command or the SDK"
+              : "this attested session serves " + Enums.dashed(served) + " buckets only");
     }
   }
 
@@ -80,11 +82,10 @@ public final class TenantKeys {
   public Key pageKey(Mode mode, int generation) {
     requireMode(mode);
     Key pageSecret = pageSecrets(secret.get()).get(generation);
-    // The mode keeps the two kinds of key apart: only a session has a sealed one.
-    ByteString own = clientKey == null ? customerKey : clientKey;
-    return own.isEmpty()
+    // The mode keeps a customer's key apart from a client's.
+    return ownKey.isEmpty()
         ? pageSecret.derive("page", Bytes.of(mode.getNumber()))
-        : pageSecret.derive("page", Bytes.of(mode.getNumber()), own);
+        : pageSecret.derive("page", Bytes.of(mode.getNumber()), ownKey);
   }
 
   public Key tokenKey(String keyId, ByteString scope) {
@@ -94,5 +95,9 @@ public final class TenantKeys {
   public byte[] secretAccessKey(String keyId, ByteString scope, int length) {
     return Key.of(secret.get().getSecret())
         .expand(length, "secret access key", ByteString.copyFromUtf8(keyId), scope);
+  }
+
+  public Key proverPassKey() {
+    return Key.of(secret.get().getSecret()).derive("prover pass");
   }
 }

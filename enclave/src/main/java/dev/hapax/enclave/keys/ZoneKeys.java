@@ -5,10 +5,14 @@ import dev.hapax.attestation.session.Memberships;
 import dev.hapax.chunking.FastCdc;
 import dev.hapax.crypto.Key;
 import dev.hapax.crypto.Prf;
+import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Format;
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.SourceLimits;
 import dev.hapax.protocol.Storages;
 import dev.hapax.protocol.keys.Mode;
 import dev.hapax.protocol.keys.Privacy;
+import dev.hapax.protocol.keys.SourceTerms;
 import dev.hapax.protocol.keys.Storage;
 import dev.hapax.protocol.keys.ZoneDescriptor;
 import dev.hapax.protocol.keys.ZoneSecret;
@@ -48,9 +52,19 @@ public final class ZoneKeys {
     return secret.getZoneDescriptor();
   }
 
-  /** Empty unless the zone is private. */
-  public ByteString memberSigner() {
-    return descriptor.getMemberSigner();
+  /** Any client will do, unless the zone is private. */
+  public void requireMember(ByteString clientKey, ByteString membership) {
+    ByteString signer = descriptor.getMemberSigner();
+    if (!signer.isEmpty()) {
+      ByteString keyId = Memberships.keyId(Key.of(clientKey));
+      Refusal.forbidUnless(
+          Memberships.admits(signer, membership, id, keyId),
+          "the zone is private, and its signer has not admitted the key " + Bytes.hex(keyId));
+    }
+  }
+
+  public SourceTerms source() {
+    return SourceLimits.checked(descriptor.getSource());
   }
 
   public Privacy privacy() {
@@ -77,6 +91,11 @@ public final class ZoneKeys {
 
   public Prf fingerprinter() {
     return Key.of(secret.getFingerprintKey()).derive("fingerprint").prf();
+  }
+
+  /** A namespace of its own, so that no ciphertext from a client can pass for a plain chunk. */
+  public Prf claimFingerprinter() {
+    return Key.of(secret.getFingerprintKey()).derive("claimed fingerprint").prf();
   }
 
   public int dataGeneration() {

@@ -61,6 +61,9 @@ final class TunedCounters implements PrivacyPolicy.Counters {
 
   @Override
   public int copyFor(ByteString fingerprint) {
+    if (TunedAtSource.isMarked(fingerprint)) {
+      return 0;
+    }
     if (frequencies.chunks() >= width
         || extraCopies.room() == 0
         || sketch.highest() == Integer.MAX_VALUE) {

@@ -43,12 +43,14 @@ final class Read {
 
     long heldBytes() {
       return page.getSerializedSize()
-          + EXTENT_BYTES * page.getExtents().getLengthsCount()
-          + CHILD_BYTES * page.getChildren().getPagesCount();
+          + EXTENT_BYTES
+              * (page.getExtents().getLengthsCount()
+                  + page.getStrips().getChunks().getLengthsCount())
+          + CHILD_BYTES * (page.getChildren().getPagesCount() + page.getStrips().getStripsCount());
     }
   }
 
-  private record Planned(ReadStep step, long position) {}
+  private record Planned(Step step, long position) {}
 
   private final OpenedSegments segments;
   private final RecipeCodec codec;
@@ -120,7 +122,7 @@ final class Read {
       path.push(node);
       supplied = ByteString.EMPTY;
     }
-    ReadStep step = stepIn(path.element(), position, length, Math.max(1, request.getShards()));
+    Step step = stepIn(path.element(), position, length, Math.max(1, request.getShards()));
     hold(step.heldBytes());
     planned.put(nextStep, new Planned(step, position));
     return Plan.newBuilder().setStep(step.describe(nextStep++)).build();
@@ -175,7 +177,10 @@ final class Read {
     heldBytes -= bytes;
   }
 
-  private static ReadStep stepIn(Node leaf, long position, int length, int shards) {
+  private static Step stepIn(Node leaf, long position, int length, int shards) {
+    if (leaf.page().hasStrips()) {
+      return new StripStep(leaf.page().getStrips(), leaf.start(), position, length, shards);
+    }
     long offset = position - leaf.start();
     if (leaf.page().hasLiteral()) {
       int end = (int) Math.min(leaf.size(), offset + length);

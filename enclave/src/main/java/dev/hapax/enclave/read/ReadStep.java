@@ -16,8 +16,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** A stretch of an object, and the segments that must be opened to assemble it. */
-final class ReadStep {
+/** Extents, and the segments that must be opened to join them. */
+final class ReadStep implements Step {
   /** The extent's bytes from {@code skip} on. */
   private record Piece(Extent extent, int skip, int length) {}
 
@@ -32,10 +32,12 @@ final class ReadStep {
   private final Map<HeldSegment, List<Integer>> bySegment = new LinkedHashMap<>();
 
   private final ByteString literal;
+  private final boolean hasChecksums;
   private int length;
 
   ReadStep(ByteString literal) {
     this.literal = literal;
+    hasChecksums = true;
     length = literal.size();
   }
 
@@ -44,8 +46,8 @@ final class ReadStep {
    */
   ReadStep(Extents leaf, long offset, int wanted, int shards) {
     literal = ByteString.EMPTY;
-    // Without a cap, a short step through scattered chunks could need a segment for each.
-    int maxSegments = Math.clamp(wanted / (32 * 1024), 8, Limits.MAX_STEP_SEGMENTS);
+    hasChecksums = true;
+    int maxSegments = maxSegmentsFor(wanted);
     int row = 0;
     long skip = offset;
     while (skip >= leaf.getLengths(row)) {
@@ -53,25 +55,48 @@ final class ReadStep {
     }
     for (; row < leaf.getLengthsCount() && length < wanted; row++) {
       Extent extent = Extent.at(leaf, row);
-      HeldSegment segment = HeldSegment.with(extent.address(), shards);
-      if (!extent.isZeros()) {
-        if (bySegment.size() == maxSegments && !bySegment.containsKey(segment)) {
-          break;
-        }
-        bySegment.computeIfAbsent(segment, _ -> new ArrayList<>()).add(pieces.size());
+      if (!extent.isZeros()
+          && bySegment.size() == maxSegments
+          && !bySegment.containsKey(HeldSegment.with(extent.address(), shards))) {
+        break;
       }
-      int taken = Math.min(extent.length() - (int) skip, wanted - length);
-      pieces.add(new Piece(extent, (int) skip, taken));
-      length += taken;
+      add(
+          new Piece(extent, (int) skip, Math.min(extent.length() - (int) skip, wanted - length)),
+          shards);
       skip = 0;
     }
   }
 
-  long heldBytes() {
+  /** Whole chunks that a client has encrypted, and checks itself. */
+  ReadStep(List<Extent> ciphertexts, int shards) {
+    literal = ByteString.EMPTY;
+    hasChecksums = false;
+    ciphertexts.forEach(extent -> add(new Piece(extent, 0, extent.length()), shards));
+  }
+
+  /** Without a cap, a short step through scattered chunks could need a segment for each. */
+  static int maxSegmentsFor(int wanted) {
+    return Math.clamp(wanted / (32 * 1024), 8, Limits.MAX_STEP_SEGMENTS);
+  }
+
+  private void add(Piece piece, int shards) {
+    if (!piece.extent().isZeros()) {
+      bySegment
+          .computeIfAbsent(
+              HeldSegment.with(piece.extent().address(), shards), _ -> new ArrayList<>())
+          .add(pieces.size());
+    }
+    pieces.add(piece);
+    length += piece.length();
+  }
+
+  @Override
+  public long heldBytes() {
     return literal.size() + PIECE_BYTES * pieces.size();
   }
 
-  Plan.Step describe(long id) {
+  @Override
+  public Plan.Step describe(long id) {
     Plan.Step.Builder step = Plan.Step.newBuilder().setId(id).setLength(length);
     bySegment.forEach((segment, own) ->
         step.addSegments(
@@ -82,7 +107,8 @@ final class ReadStep {
   }
 
   /** The result points into the opened segments, so the reply is the only copy. */
-  ByteString assemble(OpenedSegments segments, List<ByteString> bodies) {
+  @Override
+  public ByteString assemble(OpenedSegments segments, List<ByteString> bodies) {
     Refusal.require(bodies.size() == bySegment.size(), "the step needs one body for each segment");
     ByteString[] found = new ByteString[pieces.size()];
     Iterator<ByteString> body = bodies.iterator();
@@ -115,13 +141,13 @@ final class ReadStep {
   }
 
   /** The seals keep the host out; this check keeps a fault in our own code from becoming data. */
-  private static ByteString checked(Piece piece, List<ByteBuffer> chunks) {
+  private ByteString checked(Piece piece, List<ByteBuffer> chunks) {
     Extent extent = piece.extent();
     int ordinal = extent.address().ordinal();
     if (ordinal < chunks.size()
         && extent.offset() + extent.length() <= chunks.get(ordinal).remaining()) {
       ByteBuffer bytes = chunks.get(ordinal).slice(extent.offset(), extent.length());
-      if (Extent.checksumOf(bytes) == extent.checksum()) {
+      if (!hasChecksums || Extent.checksumOf(bytes) == extent.checksum()) {
         return UnsafeByteOperations.unsafeWrap(
             bytes.array(), bytes.arrayOffset() + piece.skip(), piece.length());
       }

@@ -1,11 +1,11 @@
 package dev.hapax.enclave.recipe;
 
 import com.google.protobuf.ByteString;
+import dev.hapax.chunking.Packing;
 import dev.hapax.crypto.Sealer;
 import dev.hapax.enclave.call.Dispatcher;
 import dev.hapax.enclave.keys.Keyring;
 import dev.hapax.enclave.keys.TenantKeys;
-import dev.hapax.enclave.segment.Packing;
 import dev.hapax.protocol.Calls;
 import dev.hapax.protocol.Format;
 import dev.hapax.protocol.Limits;

@@ -1,18 +1,19 @@
 package dev.hapax.enclave.recipe;
 
 import com.google.protobuf.ByteString;
+import dev.hapax.chunking.Packing;
 import dev.hapax.crypto.Sealer;
 import dev.hapax.enclave.keys.TenantKeys;
 import dev.hapax.enclave.keys.ZoneKeys;
 import dev.hapax.enclave.segment.Address;
 import dev.hapax.enclave.segment.Exchange;
-import dev.hapax.enclave.segment.Packing;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Format;
 import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.keys.Mode;
 import dev.hapax.protocol.recipe.Child;
+import dev.hapax.protocol.recipe.Extents;
 import dev.hapax.protocol.recipe.Header;
 import dev.hapax.protocol.recipe.Metadata;
 import dev.hapax.protocol.recipe.ObjectName;
@@ -105,9 +106,10 @@ public final class RecipeCodec {
   }
 
   private static References referencesOf(Page page, ByteString body) {
+    Extents extents = page.hasStrips() ? page.getStrips().getChunks() : page.getExtents();
     return References.newBuilder()
         .setBodyHash(Bytes.sha256(body))
-        .setAddresses(Bytes.wrap(Address.encode(Extent.addressesIn(page.getExtents()))))
+        .setAddresses(Bytes.wrap(Address.encode(Extent.addressesIn(extents))))
         .addAllPages(page.getChildren().getPagesList().stream().map(Child::getPage).toList())
         .build();
   }

@@ -1,6 +1,7 @@
 package dev.hapax.enclave.segment;
 
 import com.google.protobuf.ByteString;
+import dev.hapax.crypto.Prf;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.recipe.Manifest;
 import java.util.ArrayList;
@@ -35,7 +36,7 @@ public record Contents(
     ByteString id = Bytes.detach(segmentId);
     Set<Integer> lost = Set.copyOf(manifest.getLostList());
     List<Entry> chunks = new ArrayList<>();
-    for (ByteString fingerprint : Exchange.split(manifest.getFingerprints())) {
+    for (ByteString fingerprint : Bytes.split(manifest.getFingerprints(), Prf.BYTES)) {
       int ordinal =
           manifest.getOrdinalsCount() == 0 ? chunks.size() : manifest.getOrdinals(chunks.size());
       chunks.add(
@@ -76,7 +77,7 @@ public record Contents(
   public ByteString seal(Exchange exchange) {
     Manifest.Builder manifest =
         Manifest.newBuilder()
-            .setFingerprints(Exchange.join(chunks.stream().map(Entry::fingerprint).toList()))
+            .setFingerprints(Bytes.join(chunks.stream().map(Entry::fingerprint).toList()))
             .setOffered(offered)
             .setSealed(sealed)
             .setThinned(thinned)

@@ -1,6 +1,7 @@
 package dev.hapax.enclave.segment;
 
 import com.google.protobuf.ByteString;
+import dev.hapax.chunking.Packing;
 import dev.hapax.crypto.Prf;
 import dev.hapax.crypto.Sealer;
 import dev.hapax.enclave.keys.ZoneKeys;
@@ -28,31 +29,18 @@ public final class Exchange {
     sealer = zone.exchangeKey().sealer();
   }
 
-  public static ByteString join(List<ByteString> fingerprints) {
-    ByteBuffer joined = ByteBuffer.allocate(fingerprints.size() * Prf.BYTES);
-    fingerprints.forEach(fingerprint -> fingerprint.copyTo(joined));
-    return Bytes.wrap(joined.array());
-  }
-
-  public static List<ByteString> split(ByteString fingerprints) {
-    List<ByteString> split = new ArrayList<>(fingerprints.size() / Prf.BYTES);
-    for (int at = 0; at < fingerprints.size(); at += Prf.BYTES) {
-      split.add(fingerprints.substring(at, at + Prf.BYTES));
-    }
-    return split;
-  }
-
   public Offer sealOffer(List<ByteString> fingerprints) {
     ByteString id = Bytes.randomId();
     return Offer.newBuilder()
         .setZoneId(zoneId)
         .setId(id)
-        .setBox(sealer.seal(Format.OFFER, join(fingerprints).toByteArray(), id))
+        .setBox(sealer.seal(Format.OFFER, Bytes.join(fingerprints).toByteArray(), id))
         .build();
   }
 
   public List<ByteString> openOffer(Offer offer) {
-    return split(Bytes.wrap(sealer.open(Format.OFFER, offer.getBox(), offer.getId())));
+    return Bytes.split(
+        Bytes.wrap(sealer.open(Format.OFFER, offer.getBox(), offer.getId())), Prf.BYTES);
   }
 
   public Answer sealAnswer(ByteString offerId, long generation, Answered answered) {

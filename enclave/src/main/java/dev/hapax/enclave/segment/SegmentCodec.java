@@ -1,6 +1,7 @@
 package dev.hapax.enclave.segment;
 
 import com.google.protobuf.ByteString;
+import dev.hapax.chunking.Packing;
 import dev.hapax.crypto.Sealer;
 import dev.hapax.enclave.keys.ZoneKeys;
 import dev.hapax.protocol.Format;

@@ -1,10 +1,10 @@
 package dev.hapax.enclave.shard;
 
 import com.google.protobuf.ByteString;
+import dev.hapax.crypto.Prf;
 import dev.hapax.crypto.Sealer;
 import dev.hapax.enclave.privacy.Decoys;
 import dev.hapax.enclave.privacy.PrivacyPolicy;
-import dev.hapax.enclave.segment.Exchange;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Format;
 import dev.hapax.protocol.Refusal;
@@ -114,7 +114,7 @@ final class ZoneTables {
 
   /** For the batch that was counted last. */
   ByteString sealBatch(ZoneEpoch epoch, List<ByteString> fingerprints) {
-    return seal(epoch, CounterRecord.newBuilder().setFingerprints(Exchange.join(fingerprints)));
+    return seal(epoch, CounterRecord.newBuilder().setFingerprints(Bytes.join(fingerprints)));
   }
 
   /** Every page is saved, changed or not: which ones change would show which chunks recur. */
@@ -152,7 +152,7 @@ final class ZoneTables {
   }
 
   private void countAgain(CounterRecord batch) {
-    List<ByteString> fingerprints = Exchange.split(batch.getFingerprints());
+    List<ByteString> fingerprints = Bytes.split(batch.getFingerprints(), Prf.BYTES);
     requireInOrder(counted >= 0 && counted + fingerprints.size() == batch.getChunks());
     fingerprints.forEach(this::copyFor);
   }

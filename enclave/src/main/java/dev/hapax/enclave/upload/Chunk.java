@@ -12,15 +12,32 @@ final class Chunk {
 
   private final ByteString fingerprint;
   private final int length;
-  private final boolean isFraming;
+  private final boolean isApart;
   private volatile ByteBuffer bytes;
   private volatile Address address = Address.NONE;
 
-  Chunk(Prf fingerprinter, ByteBuffer bytes, boolean isFraming) {
+  Chunk(Prf fingerprinter, ByteBuffer bytes, boolean isApart) {
+    this(
+        fingerprinter.of(bytes.array(), bytes.arrayOffset() + bytes.position(), bytes.remaining()),
+        bytes.remaining(),
+        isApart);
     this.bytes = bytes;
-    this.isFraming = isFraming;
-    length = bytes.remaining();
-    fingerprint = fingerprinter.of(bytes.array(), bytes.arrayOffset() + bytes.position(), length);
+  }
+
+  /** One whose bytes may come later. */
+  Chunk(ByteString fingerprint, int length, boolean isApart) {
+    this.fingerprint = fingerprint;
+    this.length = length;
+    this.isApart = isApart;
+    bytes = NO_BYTES;
+  }
+
+  void fill(ByteBuffer supplied) {
+    bytes = supplied;
+  }
+
+  boolean hasBytes() {
+    return bytes.hasRemaining();
   }
 
   ByteString fingerprint() {
@@ -35,9 +52,9 @@ final class Chunk {
     return length;
   }
 
-  /** Whether it holds a tar's headers. */
-  boolean isFraming() {
-    return isFraming;
+  /** Whether it is a tar's headers or a deed, which die sooner than the chunks beside them. */
+  boolean isApart() {
+    return isApart;
   }
 
   /** A later window may still point here, and must not keep this one's memory alive. */

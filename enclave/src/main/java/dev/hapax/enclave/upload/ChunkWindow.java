@@ -3,36 +3,25 @@ package dev.hapax.enclave.upload;
 import com.google.protobuf.ByteString;
 import dev.hapax.enclave.keys.ZoneKeys;
 import dev.hapax.enclave.recipe.Extent;
-import dev.hapax.enclave.segment.Address;
-import dev.hapax.protocol.Limits;
-import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.calls.Window;
 import dev.hapax.protocol.recipe.Page;
-import dev.hapax.protocol.recipe.Segment;
-import dev.hapax.protocol.shard.Receipt;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A stretch of an upload that is offered together and becomes one leaf page. Only {@link #hash} and
- * a part's packing run without the upload's lock.
+ * A window that the enclave has cut. Only {@link #hash} and a part's packing run without the
+ * upload's lock.
  */
-final class ChunkWindow {
-  private final long size;
+final class ChunkWindow extends UploadWindow {
   private final long heldBytes;
   private final Slabs slabs;
   private final boolean offered;
-  private final boolean last;
 
   /** Those that no open window had before. */
   private final List<Chunk> own = new ArrayList<>();
 
-  private final Map<Integer, WindowPart> parts = new TreeMap<>();
   private @Nullable Cuts unhashed;
   private List<Stretch> stretches = List.of();
   private boolean isMerged;
@@ -42,31 +31,22 @@ final class ChunkWindow {
 
   private boolean isDiscarded;
   private int partsBeingPacked;
-  private @Nullable Segment leaf;
 
   ChunkWindow(Cuts cuts, boolean offered, boolean last) {
+    super(cuts.size(), last);
     unhashed = cuts;
-    size = cuts.size();
     heldBytes = cuts.heldBytes();
     slabs = cuts.slabs();
     this.offered = offered;
-    this.last = last;
   }
 
+  @Override
   long heldBytes() {
     return heldBytes;
   }
 
-  long size() {
-    return size;
-  }
-
   List<Chunk> ownChunks() {
     return own;
-  }
-
-  boolean isLast() {
-    return last;
   }
 
   /** Once; a second caller waits for the first. */
@@ -96,20 +76,7 @@ final class ChunkWindow {
     });
   }
 
-  void keepLeaf(Segment sealed) {
-    leaf = sealed;
-  }
-
-  Segment leaf() {
-    if (leaf == null) {
-      throw Refusal.invalid("the window has no page of its own");
-    }
-    return leaf;
-  }
-
-  /** Makes the parts, or makes them anew. */
-  List<Window.Part> split(ZoneKeys zone, int shards, boolean sealed) {
-    leaf = null;
+  List<Window.Part> offer(ZoneKeys zone, int shards, boolean sealed) {
     WindowPart.Attempt attempt =
         firstShards == 0
             ? WindowPart.Attempt.FIRST
@@ -117,22 +84,12 @@ final class ChunkWindow {
     if (firstShards == 0) {
       firstShards = shards;
     }
-    parts.clear();
-    own.stream()
-        .collect(
-            Collectors.groupingBy(
-                chunk -> Limits.shardOf(Address.slotOf(chunk.fingerprint()), shards)))
-        .forEach((shard, chunks) ->
-            parts.put(shard, new WindowPart(zone, chunks, offered, sealed, attempt)));
-    return parts.entrySet().stream().map(part -> part.getValue().describe(part.getKey())).toList();
+    return split(own, shards, chunks -> new WindowPart(zone, chunks, offered, sealed, attempt));
   }
 
   /** {@link #endPacking} must follow. */
   WindowPart beginPacking(int shard) {
-    WindowPart part = parts.get(shard);
-    if (part == null) {
-      throw Refusal.invalid("the window has no chunks for that shard");
-    }
+    WindowPart part = part(shard);
     partsBeingPacked++;
     return part;
   }
@@ -142,10 +99,8 @@ final class ChunkWindow {
     recycleIfUnused();
   }
 
-  /**
-   * Once the upload has forgotten the window, so that no packing can begin. It waits for a hashing;
-   * the slabs go after the last packing.
-   */
+  /** No packing can begin now. It waits for a hashing; the slabs go after the last packing. */
+  @Override
   synchronized void discard() {
     unhashed = null;
     isDiscarded = true;
@@ -159,12 +114,8 @@ final class ChunkWindow {
     }
   }
 
-  /** It may share chunks with an earlier window, which must have had its receipts. */
-  Page toPage(List<Receipt> receipts) {
-    Refusal.require(firstShards != 0, "the window has not been offered");
-    Map<ByteString, Receipt> bySegment = new HashMap<>();
-    receipts.forEach(receipt -> bySegment.put(receipt.getSegmentId(), receipt));
-    parts.values().forEach(part -> part.settle(bySegment));
+  @Override
+  Page page() {
     return Page.newBuilder()
         .setExtents(Extent.toColumns(stretches.stream().map(Stretch::extent).toList()))
         .build();

@@ -1,6 +1,7 @@
 package dev.hapax.enclave.upload;
 
-import com.google.protobuf.ByteString;
+import static java.util.Objects.requireNonNull;
+
 import dev.hapax.enclave.call.Dispatcher;
 import dev.hapax.enclave.call.Handles;
 import dev.hapax.enclave.call.MemoryBudget;
@@ -8,34 +9,40 @@ import dev.hapax.enclave.client.ClientSession;
 import dev.hapax.enclave.client.ClientSessions;
 import dev.hapax.enclave.keys.Keyring;
 import dev.hapax.enclave.keys.TenantKeys;
+import dev.hapax.enclave.prover.Passes;
 import dev.hapax.enclave.recipe.RecipeCodec;
 import dev.hapax.protocol.Calls;
 import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.calls.AskClient;
+import dev.hapax.protocol.calls.Asked;
 import dev.hapax.protocol.calls.BeginUpload;
 import dev.hapax.protocol.calls.Begun;
 import dev.hapax.protocol.calls.Fed;
 import dev.hapax.protocol.calls.Feed;
 import dev.hapax.protocol.calls.FinishUpload;
 import dev.hapax.protocol.calls.Finished;
+import dev.hapax.protocol.keys.Mode;
+import dev.hapax.protocol.recipe.Header;
 import dev.hapax.protocol.recipe.Metadata;
 import dev.hapax.protocol.recipe.ObjectName;
+import dev.hapax.protocol.sealed.ClientMessage;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The upload calls. A sealed upload differs only in that its bytes come through a client's session.
- */
+/** The upload calls. Outside gateway buckets, what is fed are the frames of a client's session. */
 public final class Uploads {
 
-  private record Open(Upload upload, @Nullable ClientSession client, Object ticket) {}
+  private record Open(Upload<?> upload, @Nullable ClientSession client, Object ticket) {}
 
   private final Keyring keyring;
   private final ClientSessions clients;
+  private final Passes passes;
   private final Handles<Open> uploads = new Handles<>("upload", Limits.MAX_TRANSFERS);
   private final MemoryBudget memory = new MemoryBudget("uploads", Limits.MAX_UPLOAD_MEMORY);
   private final Slabs.Pool slabs = new Slabs.Pool();
 
-  public Uploads(Keyring keyring, ClientSessions clients) {
+  public Uploads(Keyring keyring, ClientSessions clients, Passes passes) {
+    this.passes = passes;
     this.keyring = keyring;
     this.clients = clients;
   }
@@ -43,6 +50,7 @@ public final class Uploads {
   public void register(Dispatcher calls) {
     calls.on(Calls.BEGIN_UPLOAD, this::begin);
     calls.on(Calls.FEED, this::feed);
+    calls.on(Calls.ASK_CLIENT, this::ask);
     calls.on(Calls.PACK, request -> uploads.get(request.getUpload()).upload().pack(request));
     calls.on(Calls.SEAL_WINDOW, request -> uploads.get(request.getUpload()).upload().seal(request));
     calls.on(
@@ -77,9 +85,11 @@ public final class Uploads {
         client == null
             ? request.getMetadata()
             : client.beginPut(name, request.getRequest().getBytes(), ticket);
-    var upload =
-        new Upload(
-            RecipeCodec.newHeader(name, metadata), request.getShards(), tenant, memory, slabs);
+    Header header = RecipeCodec.newHeader(name, metadata);
+    Upload<?> upload =
+        name.getMode() == Mode.CLIENT_ENCRYPTED
+            ? new ClaimedUpload(header, request.getShards(), tenant, memory)
+            : new StreamedUpload(header, request.getShards(), tenant, memory, slabs);
     return Begun.newBuilder()
         .setUpload(uploads.add(new Open(upload, client, ticket)))
         .setZoneId(tenant.zone().id())
@@ -90,14 +100,13 @@ public final class Uploads {
     Open open = uploads.get(request.getUpload());
     ClientSession client = open.client();
     boolean onlyFlush = request.getData().isEmpty() && !request.getLast();
-    if (client == null || onlyFlush) {
-      return open.upload().feed(request);
+    if (open.upload() instanceof StreamedUpload upload && (client == null || onlyFlush)) {
+      return upload.feed(request);
     }
     // One lock over both steps, or the host could have a block overtake or go missing.
-    synchronized (client) {
+    synchronized (requireNonNull(client)) {
       try {
-        ByteString block = client.nextBlock(request.getData(), request.getLast());
-        return open.upload().feed(request.toBuilder().setData(block).build());
+        return feedFrame(open, client, request);
       } catch (RuntimeException e) {
         // The frame is spent. Going on would leave a gap in the object.
         open.upload().close();
@@ -105,6 +114,30 @@ public final class Uploads {
         throw e;
       }
     }
+  }
+
+  private Fed feedFrame(Open open, ClientSession client, Feed request) {
+    return switch (open.upload()) {
+      case StreamedUpload upload ->
+          upload.feed(
+              request.toBuilder()
+                  .setData(client.nextBlock(request.getData(), request.getLast()))
+                  .build());
+      case ClaimedUpload upload -> {
+        ClientMessage message = client.nextClaimOrSupply(request.getData(), open.ticket());
+        yield message.hasClaim()
+            ? upload.claim(message.getClaim(), passes.proves(client, message.getClaim()))
+            : upload.supply(message.getSupply());
+      }
+    };
+  }
+
+  private Asked ask(AskClient request) {
+    Open open = uploads.get(request.getUpload());
+    if (!(open.upload() instanceof ClaimedUpload upload)) {
+      throw Refusal.invalid("the upload is not a client-encrypted one");
+    }
+    return upload.ask(request, wanted -> requireNonNull(open.client()).ask(wanted, open.ticket()));
   }
 
   private Finished finish(FinishUpload request) {

@@ -18,6 +18,7 @@ import dev.hapax.protocol.shard.Answer;
 import dev.hapax.protocol.shard.Offer;
 import dev.hapax.protocol.shard.Receipt;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -58,20 +59,28 @@ final class WindowPart {
     return (offer == null ? part : part.setOffer(offer)).build();
   }
 
-  /** Notes where the known chunks are, and returns the others in segments. */
-  synchronized List<Segment> pack(Answer answer) {
+  /** Notes where the known chunks are, and returns the others. */
+  synchronized List<Chunk> learn(Answer answer) {
+    Refusal.require(!packed, "this part of the window is packed already");
+    return offer == null ? chunks : place(new Exchange(zone).openAnswer(offer.getId(), answer));
+  }
+
+  /** Returns, in segments, those of its chunks that are among the given ones. */
+  synchronized List<Segment> pack(Collection<Chunk> among) {
     Refusal.require(!packed, "this part of the window is packed already");
     var exchange = new Exchange(zone);
-    List<Chunk> missing =
-        offer == null ? chunks : place(exchange.openAnswer(offer.getId(), answer));
+    Set<Chunk> missing = new HashSet<>(among);
     List<Segment> segments = new ArrayList<>();
     // The host names the count, and with each one could have other chunks compressed together.
     boolean apart = sealed && attempt == Attempt.REGROUPED;
-    for (List<Chunk> run : attempt == Attempt.FIRST ? runs(missing) : runsWithAnyOf(missing)) {
+    for (List<Chunk> run :
+        attempt == Attempt.FIRST
+            ? runs(chunks.stream().filter(missing::contains).toList())
+            : runsWithAnyOf(missing)) {
       ByteString id = Bytes.randomId();
       Manifest.Builder manifest =
           Manifest.newBuilder()
-              .setFingerprints(Exchange.join(fingerprints(run)))
+              .setFingerprints(Bytes.join(fingerprints(run)))
               .setOffered(offer != null)
               .setSealed(sealed)
               .setCountedIn(countedIn);
@@ -127,16 +136,13 @@ final class WindowPart {
    * The same runs whatever is missing. The host can reopen a window at will and make any chunks
    * seem missing, and must not get to compare the compressed sizes of its choices.
    */
-  private List<List<Chunk>> runsWithAnyOf(List<Chunk> missing) {
-    Set<Chunk> wanted = new HashSet<>(missing);
+  private List<List<Chunk>> runsWithAnyOf(Set<Chunk> wanted) {
     return runs(chunks).stream().filter(run -> run.stream().anyMatch(wanted::contains)).toList();
   }
 
-  /**
-   * A tar's headers get segments of their own: they die with their version, and its files do not.
-   */
+  /** Those that die sooner get segments of their own, which then go without compaction. */
   private static List<List<Chunk>> runs(List<Chunk> chunks) {
-    return chunks.stream().collect(Collectors.partitioningBy(Chunk::isFraming)).values().stream()
+    return chunks.stream().collect(Collectors.partitioningBy(Chunk::isApart)).values().stream()
         .flatMap(alike -> evenRuns(alike).stream())
         .toList();
   }

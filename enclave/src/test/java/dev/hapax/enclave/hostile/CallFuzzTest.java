@@ -6,7 +6,9 @@ import com.google.protobuf.ByteString;
 import com.google.protobuf.Message;
 import com.google.protobuf.MessageLite;
 import dev.hapax.crypto.Key;
+import dev.hapax.enclave.rig.ClaimingClient;
 import dev.hapax.enclave.rig.HostUpload;
+import dev.hapax.enclave.rig.KeyClient;
 import dev.hapax.enclave.rig.KeyedEnclaves;
 import dev.hapax.enclave.rig.KeymgrCaller;
 import dev.hapax.enclave.rig.MemoryHost;
@@ -18,18 +20,25 @@ import dev.hapax.protocol.Call;
 import dev.hapax.protocol.Calls;
 import dev.hapax.protocol.Enclave;
 import dev.hapax.protocol.Format;
+import dev.hapax.protocol.Privacies;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.calls.CheckToken;
 import dev.hapax.protocol.calls.Handle;
 import dev.hapax.protocol.calls.IssueCredential;
 import dev.hapax.protocol.calls.IssuedCredential;
 import dev.hapax.protocol.calls.None;
+import dev.hapax.protocol.chunkkeys.Entry;
+import dev.hapax.protocol.chunkkeys.KeyGroup;
+import dev.hapax.protocol.chunkkeys.KeyQuery;
+import dev.hapax.protocol.chunkkeys.Roster;
+import dev.hapax.protocol.encrypted.Claim;
 import dev.hapax.protocol.failure.Reason;
 import dev.hapax.protocol.keys.Mode;
 import dev.hapax.protocol.keys.Proof;
 import dev.hapax.protocol.keys.Recovery;
 import dev.hapax.protocol.keys.Role;
 import dev.hapax.protocol.keys.RootSecret;
+import dev.hapax.protocol.keys.SourceTerms;
 import dev.hapax.protocol.recipe.ObjectName;
 import dev.hapax.protocol.sealed.ClientMessage;
 import java.util.ArrayList;
@@ -59,7 +68,12 @@ class CallFuzzTest {
   void randomRequestsInEveryRole() {
     var host = new MemoryHost(1, 0);
     KeyedEnclaves cluster = host.enclaves;
-    for (Enclave enclave : List.of(cluster.keymgr(), cluster.ingest(), cluster.dedup())) {
+    for (Enclave enclave :
+        List.of(
+            cluster.keymgr(),
+            cluster.ingest(),
+            cluster.dedup(),
+            cluster.start(Role.PROVER, cluster.platform))) {
       for (Call<?, ?> call : EveryCall.all()) {
         Message grown = (Message) Format.ENCLAVE_CALL.parse(ByteString.EMPTY, call.argument());
         for (int i = 0; i < ROUNDS * 10; i++) {
@@ -88,7 +102,10 @@ class CallFuzzTest {
       Set<Call<?, ?>> covered = new HashSet<>();
       for (Consumer<MemoryHost> script :
           List.<Consumer<MemoryHost>>of(
-              CallFuzzTest::keys, CallFuzzTest::transfers, UpkeepScript::run)) {
+              CallFuzzTest::keys,
+              CallFuzzTest::transfers,
+              CallFuzzTest::claims,
+              UpkeepScript::run)) {
         seen.clear();
         script.accept(host);
         List<Call<?, ?>> made = List.copyOf(seen);
@@ -158,6 +175,50 @@ class CallFuzzTest {
     }
     assertThat(faults).isEmpty();
     transfers(host);
+  }
+
+  @Test
+  void mutantsOfClaimsAndKeyQueries() {
+    var host = new MemoryHost(1, 0);
+    ByteString zone =
+        host.enclaves.newZone(
+            Privacies.tuned(1.5, 100), SourceTerms.newBuilder().setCrossTenantClaims(true));
+    ObjectName name = new ClaimingClient(host, zone).name;
+    KeyClient keys = KeyClient.in(host.enclaves, zone);
+    Roster roster =
+        Roster.newBuilder().setQuorum(1).addMembers(keys.welcome.getMemberKey()).build();
+    List<ByteString> chunks = ClaimingClient.chunks(1).subList(0, 2);
+    for (int i = 0; i < ROUNDS * MUTANTS; i++) {
+      try (var client = new ClaimingClient(host, name)) {
+        var claim = (Claim) mutator.mutate(ClaimingClient.claimOf(chunks).build());
+        check("claim", () -> client.get(client.put(claim.toBuilder(), chunks)));
+      }
+      var query = (KeyQuery) mutator.mutate(KeyClient.queryFor(i, 1).addThetas(i).build());
+      check("query", () -> keys.ask(query.toBuilder()));
+      var group = (KeyGroup) mutator.mutate(KeyGroup.newBuilder().setRoster(roster).build());
+      check(
+          "entry",
+          () ->
+              keys.enter(
+                  Entry.newBuilder()
+                      .setDealFor(group.getRoster())
+                      .setGroup(Bytes.wrap(Format.KEY_GROUP.encode(group)))));
+    }
+    assertThat(faults).isEmpty();
+  }
+
+  private static void claims(MemoryHost old) {
+    var host = new MemoryHost(old.enclaves, 1, 0);
+    ByteString zone =
+        host.enclaves.newZone(Samples.exact(), SourceTerms.newBuilder().setCrossTenantClaims(true));
+    KeyClient keys = KeyClient.in(host.enclaves, zone);
+    keys.ask(KeyClient.queryFor(1, 3));
+    keys.prepareMasks();
+    List<ByteString> chunks = ClaimingClient.chunks(1).subList(0, 2);
+    try (var client = new ClaimingClient(host, zone)) {
+      assertThat(client.get(client.put(client.provenClaimOf(chunks), chunks))).isEqualTo(chunks);
+    }
+    host.shards.forEach(MemoryShard::close);
   }
 
   private static void keys(MemoryHost host) {

@@ -4,6 +4,8 @@ import com.google.protobuf.ByteString;
 import dev.hapax.protocol.Calls;
 import dev.hapax.protocol.Enclave;
 import dev.hapax.protocol.Limits;
+import dev.hapax.protocol.calls.AskClient;
+import dev.hapax.protocol.calls.Asked;
 import dev.hapax.protocol.calls.BeginUpload;
 import dev.hapax.protocol.calls.Begun;
 import dev.hapax.protocol.calls.Fed;
@@ -90,6 +92,23 @@ public final class HostUpload implements AutoCloseable {
     return part.hasOffer()
         ? host.shards.get(part.getShard()).answer(part.getOffer())
         : Answer.getDefaultInstance();
+  }
+
+  /** Offers every part of a claimed window. */
+  public Asked ask(Window window) {
+    AskClient.Builder ask =
+        AskClient.newBuilder().setUpload(begun.getUpload()).setWindow(window.getNumber());
+    window.getPartsList().forEach(part -> ask.putAnswers(part.getShard(), offer(part)));
+    return Calls.ASK_CLIENT.invoke(ingest, ask.build());
+  }
+
+  /** Packs and stores every part of a claimed window. */
+  public List<Receipt> storeSupplied(Window window) {
+    return window.getPartsList().stream()
+        .flatMap(part ->
+            store(part.getShard(), pack(window, part.getShard(), Answer.getDefaultInstance()))
+                .stream())
+        .toList();
   }
 
   public List<Segment> pack(Window window, int shard, Answer answer) {

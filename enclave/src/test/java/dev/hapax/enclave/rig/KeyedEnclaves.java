@@ -22,6 +22,7 @@ import dev.hapax.protocol.calls.StartSession;
 import dev.hapax.protocol.keys.Privacy;
 import dev.hapax.protocol.keys.Role;
 import dev.hapax.protocol.keys.RootSecret;
+import dev.hapax.protocol.keys.SourceTerms;
 import dev.hapax.protocol.keys.Storage;
 import dev.hapax.protocol.keys.WrappedKey;
 import java.util.HashMap;
@@ -130,6 +131,13 @@ public final class KeyedEnclaves {
   public ByteString newZone(Storage storage) {
     CreateZone.Builder zone = CreateZone.newBuilder().setName("zone").setPrivacy(Samples.exact());
     return load(Calls.CREATE_ZONE.invoke(keymgr, zone.setStorage(storage).build()));
+  }
+
+  public ByteString newZone(Privacy privacy, SourceTerms.Builder source) {
+    return load(
+        Calls.CREATE_ZONE.invoke(
+            keymgr,
+            CreateZone.newBuilder().setName("zone").setPrivacy(privacy).setSource(source).build()));
   }
 
   /** Returns the id of a tenant whose keys, and whose zone's, the ingest enclave holds. */

@@ -6,6 +6,8 @@ import dev.hapax.protocol.Format;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.calls.CreateZone;
 import dev.hapax.protocol.calls.None;
+import dev.hapax.protocol.calls.ServeKeys;
+import dev.hapax.protocol.chunkkeys.KeyReply;
 import dev.hapax.protocol.failure.Reason;
 import dev.hapax.protocol.keymgr.KeymgrReply;
 import dev.hapax.protocol.keymgr.KeymgrRequest;
@@ -72,6 +74,10 @@ public final class KeymgrClient {
   /** Starts a rotation of the root key, or takes it a step further. */
   public KeymgrReply rotateRoot(boolean start) {
     return ask(KeymgrRequest.newBuilder().setRotateRoot(start));
+  }
+
+  public KeyReply serveKeys(ServeKeys request) {
+    return ask(KeymgrRequest.newBuilder().setServeKeys(request)).getChunkKeys();
   }
 
   public OwnerReply askAsOwner(OwnerRequest request) {

@@ -12,6 +12,8 @@ import javax.crypto.KEM;
 /** A box for the holder of an X25519 key, under a key from the JDK's DHKEM (RFC 9180). */
 public final class Envelopes {
   private static final String ALGORITHM = "X25519";
+  private static final ByteString PKCS8_PREFIX =
+      ByteString.fromHex("302e020100300506032b656e04220420");
 
   private Envelopes() {}
 
@@ -48,5 +50,14 @@ public final class Envelopes {
 
   private static Sealer sealer(javax.crypto.SecretKey shared) {
     return Key.of(Bytes.wrap(shared.getEncoded())).derive("envelope").sealer();
+  }
+
+  /** The same pair for the same seed. */
+  public static KeyPair derive(Key seed) {
+    ByteString privateKey = PKCS8_PREFIX.concat(Bytes.wrap(seed.expand(Key.BYTES, "envelope key")));
+    return KeyPair.newBuilder()
+        .setPublicKey(ExchangeKey.publicKeyOf(privateKey))
+        .setPrivateKey(privateKey)
+        .build();
   }
 }

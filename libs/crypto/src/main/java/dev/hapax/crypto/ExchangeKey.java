@@ -7,6 +7,7 @@ import java.security.GeneralSecurityException;
 import java.security.KeyFactory;
 import java.security.KeyPair;
 import java.security.KeyPairGenerator;
+import java.security.PrivateKey;
 import java.security.spec.X509EncodedKeySpec;
 import javax.crypto.KeyAgreement;
 
@@ -30,10 +31,26 @@ final class ExchangeKey {
     return Bytes.wrap(pair.getPublic().getEncoded()).substring(X509_PREFIX.size());
   }
 
+  /** Both are encoded. By RFC 7748, it is what the private key agrees on with the base point. */
+  static ByteString publicKeyOf(ByteString privateKey) {
+    byte[] basePoint = new byte[BYTES];
+    basePoint[0] = 9;
+    try {
+      return X509_PREFIX.concat(
+          Bytes.wrap(agree(EncodedKeys.privateKey(ALGORITHM, privateKey), Bytes.wrap(basePoint))));
+    } catch (GeneralSecurityException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
   byte[] agree(ByteString peer) {
+    return agree(pair.getPrivate(), peer);
+  }
+
+  private static byte[] agree(PrivateKey own, ByteString peer) {
     try {
       KeyAgreement agreement = KeyAgreement.getInstance(ALGORITHM);
-      agreement.init(pair.getPrivate());
+      agreement.init(own);
       agreement.doPhase(
           KeyFactory.getInstance(ALGORITHM)
               .generatePublic(new X509EncodedKeySpec(X509_PREFIX.concat(peer).toByteArray())),

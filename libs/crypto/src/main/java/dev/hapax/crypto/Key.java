@@ -50,7 +50,7 @@ public final class Key {
     return new Sealer(new Xaes(spec("AES")));
   }
 
-  private SecretKeySpec spec(String algorithm) {
+  SecretKeySpec spec(String algorithm) {
     return new SecretKeySpec(bytes, algorithm);
   }
 }

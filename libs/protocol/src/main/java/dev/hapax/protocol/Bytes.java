@@ -8,7 +8,9 @@ import java.nio.ByteBuffer;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.security.SecureRandom;
+import java.util.ArrayList;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.random.RandomGenerator;
 
 /** Small operations on byte strings. */
@@ -88,5 +90,29 @@ public final class Bytes {
   /** Compares secrets in a time that does not depend on where they differ. */
   public static boolean sameSecret(ByteString one, ByteString other) {
     return MessageDigest.isEqual(one.toByteArray(), other.toByteArray());
+  }
+
+  /** Changes the target, which is no longer than the source. */
+  public static void xorInto(byte[] target, byte[] source) {
+    for (int i = 0; i < target.length; i++) {
+      target[i] ^= source[i];
+    }
+  }
+
+  /** Into pieces of one length, which share the bytes. */
+  public static List<ByteString> split(ByteString joined, int each) {
+    Refusal.require(joined.size() % each == 0, "a list of hashes or keys is cut short");
+    List<ByteString> pieces = new ArrayList<>(joined.size() / each);
+    for (int at = 0; at < joined.size(); at += each) {
+      pieces.add(joined.substring(at, at + each));
+    }
+    return pieces;
+  }
+
+  /** Into one array. */
+  public static ByteString join(List<ByteString> pieces) {
+    ByteBuffer joined = ByteBuffer.allocate(pieces.stream().mapToInt(ByteString::size).sum());
+    pieces.forEach(piece -> piece.copyTo(joined));
+    return wrap(joined.array());
   }
 }

@@ -1,6 +1,8 @@
 package dev.hapax.protocol;
 
 import dev.hapax.protocol.calls.AddParts;
+import dev.hapax.protocol.calls.AskClient;
+import dev.hapax.protocol.calls.Asked;
 import dev.hapax.protocol.calls.Assemble;
 import dev.hapax.protocol.calls.Assembled;
 import dev.hapax.protocol.calls.BeginCompose;
@@ -42,6 +44,7 @@ import dev.hapax.protocol.calls.Packed;
 import dev.hapax.protocol.calls.Pages;
 import dev.hapax.protocol.calls.Plan;
 import dev.hapax.protocol.calls.PlanRead;
+import dev.hapax.protocol.calls.PrepareMasks;
 import dev.hapax.protocol.calls.ReleaseKeys;
 import dev.hapax.protocol.calls.Released;
 import dev.hapax.protocol.calls.Retagged;
@@ -51,6 +54,7 @@ import dev.hapax.protocol.calls.RotateRoot;
 import dev.hapax.protocol.calls.SealWindow;
 import dev.hapax.protocol.calls.SealedRoot;
 import dev.hapax.protocol.calls.SealedWindow;
+import dev.hapax.protocol.calls.ServeKeys;
 import dev.hapax.protocol.calls.SharesNeeded;
 import dev.hapax.protocol.calls.StartSession;
 import dev.hapax.protocol.calls.SubmitShare;
@@ -60,6 +64,11 @@ import dev.hapax.protocol.calls.Trace;
 import dev.hapax.protocol.calls.Traced;
 import dev.hapax.protocol.calls.Window;
 import dev.hapax.protocol.calls.WindowOfUpload;
+import dev.hapax.protocol.chunkkeys.KeyReply;
+import dev.hapax.protocol.encrypted.ProverKey;
+import dev.hapax.protocol.encrypted.Vouch;
+import dev.hapax.protocol.encrypted.Vouched;
+import dev.hapax.protocol.keys.Papers;
 import dev.hapax.protocol.keys.WrappedKey;
 import dev.hapax.protocol.shard.Epoch;
 
@@ -111,6 +120,11 @@ public final class Calls {
   public static final Call<Rewrap, Rewrapped> REWRAP =
       new Call<>(23, "rewrap", Rewrap.parser(), Rewrapped.parser());
 
+  public static final Call<ServeKeys, KeyReply> SERVE_KEYS =
+      new Call<>(72, "serve-keys", ServeKeys.parser(), KeyReply.parser());
+  public static final Call<PrepareMasks, None> PREPARE_MASKS =
+      new Call<>(73, "prepare-masks", PrepareMasks.parser(), None.parser());
+
   // Ingest
 
   public static final Call<Greeting, Frame> ACCEPT_CLIENT =
@@ -130,6 +144,10 @@ public final class Calls {
   public static final Call<BeginUpload, Begun> BEGIN_UPLOAD =
       new Call<>(32, "begin-upload", BeginUpload.parser(), Begun.parser());
   public static final Call<Feed, Fed> FEED = new Call<>(33, "feed", Feed.parser(), Fed.parser());
+  public static final Call<AskClient, Asked> ASK_CLIENT =
+      new Call<>(74, "ask-client", AskClient.parser(), Asked.parser());
+  public static final Call<Frame, Frame> ENROL_PROVER =
+      new Call<>(75, "enrol-prover", Frame.parser(), Frame.parser());
   public static final Call<Pack, Packed> PACK =
       new Call<>(34, "pack", Pack.parser(), Packed.parser());
   public static final Call<SealWindow, SealedWindow> SEAL_WINDOW =
@@ -237,6 +255,12 @@ public final class Calls {
 
   public static final Call<Inspect, Inspected> INSPECT =
       new Call<>(64, "inspect", Inspect.parser(), Inspected.parser());
+
+  // Prover
+  public static final Call<Papers, ProverKey> MAKE_PROVER_KEY =
+      new Call<>(76, "make-prover-key", Papers.parser(), ProverKey.parser());
+  public static final Call<Vouch, Vouched> VOUCH =
+      new Call<>(77, "vouch", Vouch.parser(), Vouched.parser());
 
   private Calls() {}
 }

@@ -102,6 +102,16 @@ public enum Format {
   SEALED_DATA(0x73),
   OWNER_REQUEST(0x74),
   OWNER_REPLY(0x75),
+  KEY_REQUEST(0x76),
+  KEY_REPLY(0x77),
+  WELCOME(0x78),
+  KEY_ENTRY(0x79),
+  KEY_ACCESS(0x7a),
+  ENTRY_TICKET(0x7b),
+  BATCH_TICKET(0x7c),
+  KEY_QUERY(0x7d),
+  KEY_ANSWER(0x7e),
+  SERVED_STRIPS(0x7f),
 
   OWNER_KEY(0x80),
   SHARE_KEY(0x81),
@@ -109,7 +119,13 @@ public enum Format {
   MEMBERSHIP(0x83),
   CLUSTER_PIN(0x84),
   BUCKET_PIN(0x85),
-  KEY_EXPORT(0x86);
+  KEY_EXPORT(0x86),
+  KEY_GROUP(0x87),
+  PROVER_KEY(0x88),
+  SAVED_PROVER(0x89),
+  CLIENT_CHUNK(0x8a),
+  KEY_RECIPE(0x8b),
+  LABEL(0x8c);
 
   public static final int HEADER_BYTES = 2;
 

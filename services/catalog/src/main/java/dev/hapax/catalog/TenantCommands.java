@@ -74,6 +74,8 @@ final class TenantCommands {
     }
     CatalogTables.TENANT_CREDENTIALS.delete(state, key);
     CatalogTables.CREDENTIALS.delete(state, command.getKeyIdBytes());
+    Tenant tenant = CatalogTables.tenant(state, command.getTenantId());
+    keep(tenant.toBuilder().setRevocations(tenant.getRevocations() + 1).build());
   }
 
   /** Only the named fields, so that two changes at once both count. */

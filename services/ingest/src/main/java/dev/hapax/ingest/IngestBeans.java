@@ -41,6 +41,7 @@ import dev.hapax.ingest.repair.Mender;
 import dev.hapax.ingest.repair.ShardWork;
 import dev.hapax.ingest.s3.ClusterKeys;
 import dev.hapax.ingest.s3.S3Watch;
+import dev.hapax.ingest.sealed.ChunkKeyRoutes;
 import dev.hapax.ingest.sealed.SessionRoutes;
 import dev.hapax.ingest.split.SplitRoutes;
 import dev.hapax.ingest.split.Splitter;
@@ -99,6 +100,7 @@ import org.springframework.context.annotation.Import;
   StatsRoutes.class,
   OwnerRoutes.class,
   SessionRoutes.class,
+  ChunkKeyRoutes.class,
   Splitter.class,
   SplitRoutes.class,
   Admission.class,

@@ -64,6 +64,12 @@ public final class KeymgrProgram extends Program {
           "What admits an ingest enclave. It is bound to the root key when that is made or recovered.")
   private Path ingestCredential = Path.of("");
 
+  @Option(
+      names = "--precompute-masks",
+      description =
+          "Compute the masks for a client's next chunk keys ahead. It pays only without AES-NI.")
+  private boolean precomputeMasks;
+
   @Mixin private EnclaveFlags enclave = new EnclaveFlags();
   @Mixin private BlobFlags blobFlags = new BlobFlags();
 
@@ -89,9 +95,10 @@ public final class KeymgrProgram extends Program {
         parts.keep(new Enclaves(choice, List.of(Role.KEYMGR), sealingKey(choice), metrics));
     WatchedBlobStore blobs = blobFlags.open(parts, metrics, /* holdsKeys= */ true);
     Enclaves.Hosted hosted = enclaves.get(Role.KEYMGR, blobs);
-    var keymgr =
-        new KeymgrService(
-            hosted.client(), hosted.papers(), blobs, folder, Bytes.sha256(credential));
+    var keymgr = new KeymgrService(hosted.client(), hosted.papers(), blobs, folder, credential);
+    if (precomputeMasks) {
+      keymgr.precomputeMasks();
+    }
     serve(port, keymgr::handle);
     Gauge.builder("hapax.keymgr.has.root", () -> state == KeyState.READY ? 1 : 0).register(metrics);
     state = patiently("the blob store", keymgr::state);

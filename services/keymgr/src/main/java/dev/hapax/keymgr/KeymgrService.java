@@ -31,21 +31,34 @@ public final class KeymgrService {
   private final BlobStore blobs;
   private final RootKeyHost root;
   private final WrappedKeys keys;
+  private final ChunkKeyRelay chunkKeys;
 
-  /** The hash of the ingest credential counts when the root key is made or recovered. */
+  /**
+   * The ingest credential is bound to the root key when that is made or recovered, and is the
+   * operator's part of every chunk key.
+   */
   public KeymgrService(
       EnclaveClient enclave,
       Supplier<Papers> papers,
       BlobStore blobs,
       Path keyFolder,
-      ByteString ingestCredentialHash)
+      ByteString ingestCredential)
       throws IOException {
     this.enclave = enclave;
     this.papers = papers;
     this.blobs = blobs;
     root =
-        new RootKeyHost(enclave, papers, new RootKeyFile(blobs, keyFolder), ingestCredentialHash);
+        new RootKeyHost(
+            enclave, papers, new RootKeyFile(blobs, keyFolder), Bytes.sha256(ingestCredential));
     keys = new WrappedKeys(blobs, root);
+    chunkKeys = new ChunkKeyRelay(enclave, papers, root, keys, ingestCredential);
+  }
+
+  /**
+   * From now on, the masks for a client's next batch of chunk keys are computed while it is away.
+   */
+  public void precomputeMasks() {
+    chunkKeys.precomputeMasks();
   }
 
   public KeyState state() {
@@ -73,6 +86,7 @@ public final class KeymgrService {
         reply.setFrame(enclave.call(Calls.ACCEPT_SESSION, greeting(request.getAcceptSession())));
       }
       case ADMIT_SESSION -> root.callWithRoot(Calls.ADMIT_SESSION, request.getAdmitSession());
+      case SERVE_KEYS -> reply.setChunkKeys(chunkKeys.serve(request.getServeKeys()));
       case OWNER -> reply.setOwner(forOwner(request.getOwner()));
       default -> reply = keys.handle(request);
     }

@@ -101,7 +101,7 @@ final class WrappedKeys {
       }
       case ROTATE_ROOT ->
           request.getRotateRoot() ? startRotation(revision, reply) : goOnRotating(revision, reply);
-      case ACCEPT_SESSION, ADMIT_SESSION, OWNER, REQUEST_NOT_SET ->
+      case ACCEPT_SESSION, ADMIT_SESSION, OWNER, SERVE_KEYS, REQUEST_NOT_SET ->
           throw new Refusal(Reason.NOT_IMPLEMENTED, "unknown keymgr request");
     };
   }
@@ -168,11 +168,11 @@ final class WrappedKeys {
     return changed.getGeneration();
   }
 
-  private WrappedKey zone(ByteString id) {
+  WrappedKey zone(ByteString id) {
     return load(BlobNames.zoneKey(id));
   }
 
-  private WrappedKey tenant(ByteString id) {
+  WrappedKey tenant(ByteString id) {
     WrappedKey key = load(BlobNames.tenantKey(id));
     if (key.getRemoved()) {
       throw new Refusal(Reason.NOT_FOUND, "the tenant has been removed");

@@ -67,7 +67,7 @@ final class Machine {
             },
             new SimpleMeterRegistry());
     calls.clear();
-    service = new KeymgrService(client, papersOf(client), blobs, folder, Bytes.sha256(CREDENTIAL));
+    service = new KeymgrService(client, papersOf(client), blobs, folder, CREDENTIAL);
   }
 
   void restartEnclave() {

@@ -85,7 +85,7 @@ public final class RootKeySetup {
   private KeymgrService keymgrIn(Enclaves enclaves) throws IOException {
     Enclaves.Hosted hosted = enclaves.get(Role.KEYMGR, blobs);
     return new KeymgrService(
-        hosted.client(), hosted.papers(), blobs, folder.keys(), Bytes.sha256(ingestCredential));
+        hosted.client(), hosted.papers(), blobs, folder.keys(), ingestCredential);
   }
 
   /** The files come first: a cluster whose shares were never written could not be recovered. */

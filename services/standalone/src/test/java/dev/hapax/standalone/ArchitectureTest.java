@@ -34,7 +34,7 @@ class ArchitectureTest {
 
   @Test
   void onlyWhatStartsTheEnclaveImportsIt() {
-    assertImportedOnlyBy(ours("enclave"), ours("enclave", "host"));
+    assertImportedOnlyBy(ours("enclave"), ours("enclave", "host", "sdk.prover"));
   }
 
   @Test

@@ -11,12 +11,12 @@ import dev.hapax.sdk.BucketMode;
 import dev.hapax.sdk.HapaxClient;
 import java.util.List;
 
-/** The tenant's sealed buckets. The proxy shows and touches no others. */
+/** The tenant's sealed and client-encrypted buckets. The proxy shows and touches no others. */
 record SealedBuckets(HapaxClient client) implements BucketStore {
   @Override
   public List<Bucket> list() {
     return SealedStore.call(client::buckets).stream()
-        .filter(it -> it.mode() == BucketMode.SEALED)
+        .filter(it -> it.mode() != BucketMode.GATEWAY)
         .map(it ->
             Bucket.newBuilder()
                 .setName(it.name())
@@ -28,7 +28,8 @@ record SealedBuckets(HapaxClient client) implements BucketStore {
   @Override
   public void requireExists(String name) {
     if (list().stream().noneMatch(it -> it.getName().equals(name))) {
-      throw new Refusal(Reason.NO_SUCH_BUCKET, "there is no sealed bucket " + name);
+      throw new Refusal(
+          Reason.NO_SUCH_BUCKET, "there is no sealed or client-encrypted bucket " + name);
     }
   }
 
@@ -52,7 +53,10 @@ record SealedBuckets(HapaxClient client) implements BucketStore {
     if (withLock) {
       throw noSettings();
     }
-    SealedStore.call(() -> client.createBucket(name, BucketMode.SEALED));
+    // Tools ask before each upload.
+    if (list().stream().noneMatch(it -> it.getName().equals(name))) {
+      SealedStore.call(() -> client.createBucket(name, BucketMode.SEALED));
+    }
   }
 
   @Override

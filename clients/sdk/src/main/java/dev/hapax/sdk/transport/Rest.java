@@ -133,7 +133,11 @@ public final class Rest implements AutoCloseable {
   }
 
   public byte[] post(String path, byte[] body) {
-    return bytesOf(send(request(path).timeout(TIMEOUT).POST(BodyPublishers.ofByteArray(body))));
+    return post(path, body, TIMEOUT);
+  }
+
+  public byte[] post(String path, byte[] body, Duration patience) {
+    return bytesOf(send(request(path).timeout(patience).POST(BodyPublishers.ofByteArray(body))));
   }
 
   HttpRequest.Builder request(String path) {

@@ -18,20 +18,16 @@ import java.util.List;
 import java.util.OptionalLong;
 
 /** A write in a session: what the host reads, and what the enclave holds the host to. */
-record SealedRequest(SessionMessage.Builder clear, ClientMessage.Builder secret) {
+public record SealedRequest(SessionMessage.Builder clear, ClientMessage.Builder secret) {
   static SealedRequest put(String bucket, String key, OptionalLong size, PutOptions options) {
-    Metadata metadata = metadataOf(options);
+
     return put(
         SessionMessage.Put.newBuilder()
             .setBucket(bucket)
             .setKey(key)
             .setConditions(conditionsOf(options)),
         size,
-        ClientMessage.Put.newBuilder()
-            .setBucket(bucket)
-            .setKey(key)
-            .setMetadata(metadata)
-            .setPadding(paddingFor(metadata)));
+        ClientMessage.Put.newBuilder().setBucket(bucket).setKey(key));
   }
 
   static SealedRequest part(MultipartUpload upload, int number, OptionalLong size) {
@@ -51,7 +47,7 @@ record SealedRequest(SessionMessage.Builder clear, ClientMessage.Builder secret)
                     .setVersion(ETags.version(part.etag()))
                     .build())
             .toList();
-    Metadata metadata = metadataOf(upload.options());
+
     return new SealedRequest(
         SessionMessage.newBuilder()
             .setComplete(
@@ -65,8 +61,6 @@ record SealedRequest(SessionMessage.Builder clear, ClientMessage.Builder secret)
                 ClientMessage.Compose.newBuilder()
                     .setBucket(upload.bucket())
                     .setKey(upload.key())
-                    .setMetadata(metadata)
-                    .setPadding(paddingFor(metadata))
                     .setUploadId(idOf(upload))
                     .setPartsDigest(PartLists.digest(versions))));
   }
@@ -92,12 +86,21 @@ record SealedRequest(SessionMessage.Builder clear, ClientMessage.Builder secret)
           clear.setSourceConditions(conditionsOf(PutOptions.NONE.ifMatch(etag)));
           secret.setSourceVersion(ETags.version(etag));
         });
-    if (options.replacesMetadata()) {
-      Metadata metadata = metadataOf(options.target());
-      secret.setMetadata(metadata).setPadding(paddingFor(metadata));
+    var request =
+        new SealedRequest(
+            SessionMessage.newBuilder().setCopy(clear),
+            ClientMessage.newBuilder().setCompose(secret));
+    return options.replacesMetadata() ? request.with(metadataOf(options.target())) : request;
+  }
+
+  /** Changes this request. */
+  public SealedRequest with(Metadata metadata) {
+    if (secret.hasPut()) {
+      secret.getPutBuilder().setMetadata(metadata).setPadding(paddingFor(metadata));
+    } else {
+      secret.getComposeBuilder().setMetadata(metadata).setPadding(paddingFor(metadata));
     }
-    return new SealedRequest(
-        SessionMessage.newBuilder().setCopy(clear), ClientMessage.newBuilder().setCompose(secret));
+    return this;
   }
 
   static Metadata metadataOf(PutOptions options) {
@@ -115,7 +118,7 @@ record SealedRequest(SessionMessage.Builder clear, ClientMessage.Builder secret)
         SessionMessage.newBuilder().setPut(clear), ClientMessage.newBuilder().setPut(secret));
   }
 
-  private static ByteString idOf(MultipartUpload upload) {
+  static ByteString idOf(MultipartUpload upload) {
     var _ = Rest.uploadPath(upload.bucket(), upload.id());
     return ByteString.fromHex(upload.id());
   }

@@ -3,6 +3,7 @@ package dev.hapax.sdk.transport;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.protobuf.ByteString;
+import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Format;
 import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Refusal;
@@ -44,7 +45,9 @@ final class SessionSocket implements AutoCloseable {
           socket.sendBinary(ByteBuffer.wrap(Format.SESSION_MESSAGE.encode(message.build())), true));
     } catch (Refusal broken) {
       // The server may have said why.
-      requireSilence();
+      while (!isSilent()) {
+        receive();
+      }
       throw broken;
     }
   }
@@ -56,7 +59,12 @@ final class SessionSocket implements AutoCloseable {
       if (message == null) {
         throw rest.unreachable(new TimeoutException("no answer came in time"));
       }
-      socket.request(1);
+      if (Format.FAILURE.isKindOf(Bytes.wrap(message))) {
+        // It stays, for a second thread that waits.
+        arrivals.add(message);
+      } else {
+        socket.request(1);
+      }
       return Format.SESSION_MESSAGE.decodeReply(message, SessionMessage.parser()).getFrame();
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
@@ -97,6 +105,7 @@ final class SessionSocket implements AutoCloseable {
   @Override
   public void close() {
     socket.abort();
+    arrivals.add(Refusal.unavailable("the session was closed").encode());
   }
 
   private final class Listener implements WebSocket.Listener {

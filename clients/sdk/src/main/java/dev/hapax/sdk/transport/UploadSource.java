@@ -45,13 +45,22 @@ public final class UploadSource {
     return new Attempt();
   }
 
-  final class Attempt extends InputStream {
+  public final class Attempt extends InputStream {
     private @Nullable InputStream stream;
     private volatile boolean closed;
     private long count;
 
-    long count() {
+    public long count() {
       return count;
+    }
+
+    /** Returns less than the block's length only at the end. */
+    public int fill(byte[] block) {
+      try {
+        return readNBytes(block, 0, block.length);
+      } catch (IOException e) {
+        throw new Refusal(Reason.INVALID, "could not read the content: " + e.getMessage(), e);
+      }
     }
 
     @Override

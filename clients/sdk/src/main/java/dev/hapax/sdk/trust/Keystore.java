@@ -75,6 +75,7 @@ public final class Keystore {
             ClientKey.newBuilder()
                 .setSecret(Bytes.random(Key.BYTES))
                 .setSigner(Signatures.generate())
+                .setRecipeSecret(Bytes.random(Key.BYTES))
                 .build())) {
       notices.accept(
           "Made the key "

@@ -7,6 +7,7 @@ import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.client.BucketPin;
 import dev.hapax.protocol.client.ClusterPin;
+import dev.hapax.protocol.encrypted.SavedProver;
 import dev.hapax.protocol.keys.Mode;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -53,13 +54,22 @@ public final class Pins {
     return read(fileOf(name, tokenId));
   }
 
-  public void pinBucket(String name, String tokenId, ByteString zoneId) {
-    BucketPin pin = BucketPin.newBuilder().setMode(Mode.SEALED).setZoneId(zoneId).build();
+  public void pinBucket(String name, String tokenId, Mode mode, ByteString zoneId) {
+    BucketPin pin = BucketPin.newBuilder().setMode(mode).setZoneId(zoneId).build();
     Keystore.write(fileOf(name, tokenId), Bytes.wrap(Format.BUCKET_PIN.encode(pin)));
   }
 
   public void forgetBucket(String name, String tokenId) {
     delete(fileOf(name, tokenId));
+  }
+
+  public Optional<SavedProver> prover(String tokenId) {
+    return Keystore.read(proverFile(tokenId))
+        .map(bytes -> Format.SAVED_PROVER.decode(bytes, SavedProver.parser()));
+  }
+
+  public void keepProver(String tokenId, SavedProver prover) {
+    Keystore.write(proverFile(tokenId), Bytes.wrap(Format.SAVED_PROVER.encode(prover)));
   }
 
   public void forgetAll() {
@@ -73,6 +83,11 @@ public final class Pins {
   private Path fileOf(String bucket, String tokenId) {
     Refusal.require(bucket.matches(Limits.BUCKET_NAME), Limits.BUCKET_NAME_RULE);
     return folder.resolve(bucket + "@" + tokenId);
+  }
+
+  /** Its name keeps it out of an export: it is sealed to this machine. */
+  private Path proverFile(String tokenId) {
+    return folder.resolve("_prover-" + tokenId);
   }
 
   private List<Path> files() {

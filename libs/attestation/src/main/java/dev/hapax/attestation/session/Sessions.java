@@ -17,7 +17,8 @@ public final class Sessions {
   /** The prologue keeps a handshake for one purpose from completing as the other. */
   public enum Kind {
     KEYMGR,
-    CLIENT;
+    CLIENT,
+    CHUNK_KEYS;
 
     public Handshake handshake() {
       return new Handshake("hapax " + name().toLowerCase(Locale.ROOT) + " session 1");
@@ -68,6 +69,11 @@ public final class Sessions {
   /** What keymgr vouches for when it has made a root key. */
   public static ByteString initReportData(ByteString clusterId) {
     return reportData(clusterId, "init");
+  }
+
+  /** What a prover vouches for when it has made its key. */
+  public static ByteString proverReportData(ByteString publicKey) {
+    return reportData(Bytes.sha256(publicKey), "prover");
   }
 
   /** A responder's proof of its code, to which a member of a cluster adds its signature. */

@@ -48,7 +48,7 @@ public final class ProcessEnclave implements Enclave, AutoCloseable {
         switch (launch.getRole()) {
           case INGEST -> Math.clamp(2L * cores, 8, Rendezvous.MAX_LANES / 2);
           case DEDUP -> Math.clamp(cores / 2, 2, Rendezvous.MAX_LANES / 4);
-          case KEYMGR, ROLE_UNSPECIFIED, UNRECOGNIZED -> 2;
+          case KEYMGR, PROVER, ROLE_UNSPECIFIED, UNRECOGNIZED -> 2;
         };
     Thread.ofPlatform().daemon().name(role + "-enclave").start(this::supervise);
   }

@@ -9,6 +9,7 @@ import dev.hapax.ingest.jobs.JobBook;
 import dev.hapax.protocol.Calls;
 import dev.hapax.protocol.Privacies;
 import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.SourceLimits;
 import dev.hapax.protocol.Storages;
 import dev.hapax.protocol.calls.CreateZone;
 import dev.hapax.protocol.calls.IssueCredential;
@@ -22,8 +23,6 @@ import dev.hapax.protocol.catalog.Tenant;
 import dev.hapax.protocol.catalog.Zone;
 import dev.hapax.protocol.failure.Reason;
 import dev.hapax.protocol.jobs.JobCommand;
-import dev.hapax.protocol.keys.Privacy;
-import dev.hapax.protocol.keys.Storage;
 import java.util.Optional;
 import java.util.regex.Pattern;
 
@@ -50,7 +49,12 @@ public final class Accounts {
   /** Makes the default zone and tenant if they are missing, and a new credential in any case. */
   public Access accessToDefaultTenant() {
     if (findZone(DEFAULT).isEmpty()) {
-      createZone(DEFAULT, Privacies.exact(), Storages.defaults(), ByteString.EMPTY);
+      createZone(
+          CreateZone.newBuilder()
+              .setName(DEFAULT)
+              .setPrivacy(Privacies.exact())
+              .setStorage(Storages.defaults())
+              .build());
     }
     Optional<Tenant> tenant = findTenant(DEFAULT);
     if (tenant.isEmpty()) {
@@ -63,20 +67,17 @@ public final class Accounts {
   }
 
   /** With a member signer, the zone is private. */
-  public Zone createZone(String name, Privacy privacy, Storage storage, ByteString memberSigner) {
-    requireNew(findZone(checked(name)), "zone", name);
-    ByteString id =
-        cluster
-            .keymgr()
-            .createZone(
-                CreateZone.newBuilder()
-                    .setName(name)
-                    .setPrivacy(privacy)
-                    .setStorage(storage)
-                    .setMemberSigner(memberSigner)
-                    .build());
+  public Zone createZone(CreateZone asked) {
+    String name = checked(asked.getName());
+    requireNew(findZone(name), "zone", name);
     Zone zone =
-        Zone.newBuilder().setName(name).setId(id).setPrivacy(privacy).setStorage(storage).build();
+        Zone.newBuilder()
+            .setName(name)
+            .setId(cluster.keymgr().createZone(asked))
+            .setPrivacy(asked.getPrivacy())
+            .setStorage(asked.getStorage())
+            .setSource(SourceLimits.checked(asked.getSource()))
+            .build();
     catalog.run(Route.of(name), CatalogCommand.newBuilder().setCreateZone(zone));
     return zone;
   }

@@ -9,10 +9,10 @@ import dev.hapax.ingest.jobs.JobAnswers;
 import dev.hapax.messaging.Waiting;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Privacies;
-import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.SourceLimits;
 import dev.hapax.protocol.Storages;
+import dev.hapax.protocol.calls.CreateZone;
 import dev.hapax.protocol.catalog.Zone;
-import dev.hapax.protocol.failure.Reason;
 import dev.hapax.protocol.shard.ShardCommand;
 import dev.hapax.protocol.shard.ShardQuery;
 import dev.hapax.protocol.shard.ShardReply;
@@ -34,7 +34,9 @@ public final class ZoneRoutes implements Router.Routes {
       String id,
       Map<String, Object> privacy,
       int compressionLevel,
-      boolean tarAware) {}
+      boolean tarAware,
+      boolean crossTenantClaims,
+      int keysPerSecond) {}
 
   record ZoneState(
       String name,
@@ -42,6 +44,8 @@ public final class ZoneRoutes implements Router.Routes {
       Map<String, Object> privacy,
       int compressionLevel,
       boolean tarAware,
+      boolean crossTenantClaims,
+      int keysPerSecond,
       List<OnShard> shards) {}
 
   /** It is rotating until the next epoch has its entries and the last one's are gone. */
@@ -75,22 +79,30 @@ public final class ZoneRoutes implements Router.Routes {
                 "compressionLevel",
                 "tarAware",
                 "memberSigner",
-                "crossTenantClaims");
-    if (json.flag("crossTenantClaims").orElse(false)) {
-      throw new Refusal(Reason.NOT_IMPLEMENTED, "crossTenantClaims is not implemented");
-    }
-    Zone zone =
-        accounts.createZone(
-            AccountRoutes.name(json),
-            json.object("privacy")
-                .map(it -> Policies.read(it, shards.count()))
-                .orElse(Privacies.exact()),
-            Storages.of(
-                json.number("compressionLevel", 0, Storages.MAX_COMPRESSION_LEVEL)
-                    .map(Long::intValue)
-                    .orElse(Storages.DEFAULT_COMPRESSION_LEVEL),
-                json.flag("tarAware").orElse(true)),
-            json.hex("memberSigner", SIGNER_BYTES).orElse(ByteString.EMPTY));
+                "crossTenantClaims",
+                "keysPerSecond");
+    CreateZone.Builder asked =
+        CreateZone.newBuilder()
+            .setName(AccountRoutes.name(json))
+            .setPrivacy(
+                json.object("privacy")
+                    .map(it -> Policies.read(it, shards.count()))
+                    .orElse(Privacies.exact()))
+            .setStorage(
+                Storages.of(
+                    json.number("compressionLevel", 0, Storages.MAX_COMPRESSION_LEVEL)
+                        .map(Long::intValue)
+                        .orElse(Storages.DEFAULT_COMPRESSION_LEVEL),
+                    json.flag("tarAware").orElse(true)))
+            .setMemberSigner(json.hex("memberSigner", SIGNER_BYTES).orElse(ByteString.EMPTY));
+    asked
+        .getSourceBuilder()
+        .setCrossTenantClaims(json.flag("crossTenantClaims").orElse(false))
+        .setKeysPerSecond(
+            json.number("keysPerSecond", 1, SourceLimits.MAX_KEYS_PER_SECOND)
+                .orElse(0L)
+                .intValue());
+    Zone zone = accounts.createZone(asked.build());
     exchange.note("created", zone.getName());
     exchange.sendJson(
         201,
@@ -99,7 +111,9 @@ public final class ZoneRoutes implements Router.Routes {
             Bytes.hex(zone.getId()),
             Policies.write(zone.getPrivacy()),
             zone.getStorage().getCompressionLevel(),
-            zone.getStorage().getTarAware()));
+            zone.getStorage().getTarAware(),
+            zone.getSource().getCrossTenantClaims(),
+            zone.getSource().getKeysPerSecond()));
   }
 
   private void describe(Exchange exchange) {
@@ -122,6 +136,8 @@ public final class ZoneRoutes implements Router.Routes {
             Policies.write(zone.getPrivacy()),
             zone.getStorage().getCompressionLevel(),
             zone.getStorage().getTarAware(),
+            zone.getSource().getCrossTenantClaims(),
+            zone.getSource().getKeysPerSecond(),
             onShards));
   }
 

@@ -17,6 +17,7 @@ import dev.hapax.protocol.catalog.CatalogQuery;
 import dev.hapax.protocol.catalog.CatalogResult;
 import dev.hapax.protocol.catalog.Credential;
 import dev.hapax.protocol.catalog.Scope;
+import dev.hapax.protocol.catalog.Tenant;
 import dev.hapax.protocol.failure.Reason;
 import java.time.Duration;
 import java.util.Optional;
@@ -104,6 +105,21 @@ public final class Authenticator {
       var _ = accessKey(caller.keyId()).orElseThrow(Authenticator::notValid);
     }
     requireUnexpired(caller);
+  }
+
+  /** The caller's tenant as of one moment at which its key stood. Nothing remembered counts. */
+  public Tenant checkAfresh(Caller caller) {
+    CatalogQuery.Builder query = CatalogQuery.newBuilder();
+    CatalogResult found =
+        catalog.query(
+            caller.route(),
+            caller.isFederated()
+                ? query.setUsage(caller.tenantId())
+                : query.setCredential(caller.keyId()));
+    if (!found.hasTenant()) {
+      throw notValid();
+    }
+    return found.getTenant();
   }
 
   /** After a revocation. */

@@ -12,7 +12,6 @@ import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.catalog.Bucket;
 import dev.hapax.protocol.catalog.CatalogQuery;
 import dev.hapax.protocol.catalog.Listing;
-import dev.hapax.protocol.failure.Reason;
 import dev.hapax.protocol.keys.Mode;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -61,7 +60,7 @@ public final class BucketRoutes implements Router.Routes {
     JsonObject json = exchange.json().withOnly("mode", "keyId");
     Mode mode = mode(json.text("mode").orElse("gateway"));
     Optional<ByteString> keyId = json.hex("keyId", Limits.ID_BYTES);
-    Refusal.require(keyId.isEmpty() || mode == Mode.SEALED, "only a sealed bucket has a keyId");
+    Refusal.require(keyId.isEmpty() || mode != Mode.GATEWAY, "a gateway bucket has no keyId");
     boolean created =
         store.create(
             caller,
@@ -102,8 +101,7 @@ public final class BucketRoutes implements Router.Routes {
     return switch (name) {
       case "gateway" -> Mode.GATEWAY;
       case "sealed" -> Mode.SEALED;
-      case "client-encrypted" ->
-          throw new Refusal(Reason.NOT_IMPLEMENTED, name + " buckets are not implemented");
+      case "client-encrypted" -> Mode.CLIENT_ENCRYPTED;
       default -> throw Refusal.invalid("mode must be gateway, sealed or client-encrypted");
     };
   }

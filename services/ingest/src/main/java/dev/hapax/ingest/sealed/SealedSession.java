@@ -7,6 +7,7 @@ import dev.hapax.ingest.compose.Multiparts;
 import dev.hapax.ingest.download.Download;
 import dev.hapax.ingest.objects.Names;
 import dev.hapax.ingest.upload.Blocks;
+import dev.hapax.ingest.upload.ClientFrames;
 import dev.hapax.ingest.upload.Uploader;
 import dev.hapax.protocol.Calls;
 import dev.hapax.protocol.Format;
@@ -22,14 +23,13 @@ import dev.hapax.protocol.sealed.SessionMessage;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.OptionalLong;
-import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
  * Relays one client's attested session to the enclave. It sees names and sizes, and nothing else.
  */
-final class SealedSession {
+final class SealedSession implements ClientFrames {
   private static final Logger LOG = LoggerFactory.getLogger(SealedSession.class);
   private static final Duration POLL = Duration.ofSeconds(1);
   private static final Duration MAX_IDLE = Duration.ofMinutes(2);
@@ -103,6 +103,8 @@ final class SealedSession {
       case GET -> get(message.getGet(), frameOf(message));
       case COPY -> copy(message.getCopy(), frameOf(message));
       case COMPLETE -> complete(message.getComplete(), frameOf(message));
+      case ENROL ->
+          send(tools.cluster().enclave().call(Calls.ENROL_PROVER, frameOf(message)).getBytes());
       case REQUEST_NOT_SET ->
           throw new Refusal(Reason.NOT_IMPLEMENTED, "unknown request in a session");
     }
@@ -118,12 +120,7 @@ final class SealedSession {
                 : upload(put.getBucket(), put.getUploadId()).part(put.getPart()),
             put.getConditions(),
             put.hasSize() ? OptionalLong.of(put.getSize()) : OptionalLong.empty());
-    Supplier<Blocks> goAhead =
-        () -> {
-          send(ByteString.EMPTY);
-          return this::nextBlock;
-        };
-    tools.uploader().putSealed(request, frame, goAhead);
+    tools.uploader().putInSession(request, frame, this);
     confirm();
   }
 
@@ -169,14 +166,29 @@ final class SealedSession {
             .getBytes());
   }
 
-  private Blocks.Block nextBlock(Runnable whileWaiting) {
+  @Override
+  public Blocks.Block next(Runnable whileWaiting) {
     SessionMessage message = receive(MAX_SILENCE, whileWaiting);
+    whileWaiting.run();
+    return new Blocks.Block(contentOf(message), message.getLast());
+  }
+
+  @Override
+  public Optional<ByteString> poll() {
+    return arrival().map(SealedSession::contentOf);
+  }
+
+  private static ByteString contentOf(SessionMessage message) {
     int size = message.getFrame().size();
     Refusal.require(
-        size > 0 && size <= Limits.SEALED_BLOCK_BYTES + 64,
-        "a frame holds one block of up to 256 KiB");
-    whileWaiting.run();
-    return new Blocks.Block(message.getFrame(), message.getLast());
+        size > 0 && size <= Limits.SEALED_BLOCK_BYTES + 64, "a frame holds up to 256 KiB");
+    return message.getFrame();
+  }
+
+  private Optional<SessionMessage> arrival() {
+    return socket
+        .receive(POLL)
+        .map(it -> Format.SESSION_MESSAGE.decode(it, SessionMessage.parser()));
   }
 
   private void get(SessionMessage.Get get, Frame frame) {
@@ -194,9 +206,9 @@ final class SealedSession {
   private SessionMessage receive(Duration patience, Runnable whileWaiting) {
     long deadline = System.nanoTime() + patience.toNanos();
     while (System.nanoTime() - deadline < 0) {
-      Optional<byte[]> message = socket.receive(POLL);
+      Optional<SessionMessage> message = arrival();
       if (message.isPresent()) {
-        return Format.SESSION_MESSAGE.decode(message.get(), SessionMessage.parser());
+        return message.get();
       }
       whileWaiting.run();
     }
@@ -204,7 +216,8 @@ final class SealedSession {
         Reason.TIMEOUT, "the session was silent for " + patience.toMinutes() + " minutes");
   }
 
-  private void send(ByteString frame) {
+  @Override
+  public void send(ByteString frame) {
     socket.send(Format.SESSION_MESSAGE.encode(SessionMessage.newBuilder().setFrame(frame).build()));
   }
 

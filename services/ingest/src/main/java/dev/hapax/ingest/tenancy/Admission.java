@@ -65,6 +65,11 @@ public final class Admission {
     gateOf(caller).pass();
   }
 
+  /** As it was up to five seconds ago. */
+  public Tenant tenantOf(Caller caller) {
+    return gateOf(caller).tenant();
+  }
+
   /** After a change that this node has made. */
   void follow(Tenant tenant) {
     Optional.ofNullable(tenants.get(tenant.getId()))

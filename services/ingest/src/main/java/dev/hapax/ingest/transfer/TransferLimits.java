@@ -2,6 +2,7 @@ package dev.hapax.ingest.transfer;
 
 import dev.hapax.messaging.Waiting;
 import dev.hapax.protocol.Limits;
+import dev.hapax.protocol.SourceLimits;
 import java.time.Duration;
 import java.util.concurrent.Semaphore;
 
@@ -16,6 +17,7 @@ public final class TransferLimits {
   private static final Duration PATIENCE = Duration.ofSeconds(10);
 
   private final Semaphore uploadBytes;
+  private final Semaphore claimedBytes;
   private final Semaphore downloadBytes;
   private final Semaphore uploads;
   private final Semaphore downloads;
@@ -28,6 +30,7 @@ public final class TransferLimits {
     // So that uploads too small to flush can never hold all of the share between them.
     transfers = share / 3 / BASE_BYTES;
     uploadBytes = new Semaphore(share, true);
+    claimedBytes = new Semaphore(Math.max(share / 2, SourceLimits.MAX_CLAIM_BYTES), true);
     downloadBytes = new Semaphore(share / 3);
     uploads = new Semaphore(transfers, true);
     downloads = new Semaphore(transfers, true);
@@ -61,6 +64,11 @@ public final class TransferLimits {
   /** Bytes fed to the enclave and not yet sealed into a page. */
   public Semaphore uploadBytes() {
     return uploadBytes;
+  }
+
+  /** The part of those that clients may be asked for. Slow ones cannot hold the rest. */
+  public Semaphore claimedBytes() {
+    return claimedBytes;
   }
 
   /** Bytes read ahead of a client. */

@@ -16,11 +16,14 @@ import dev.hapax.protocol.calls.WindowOfUpload;
 import dev.hapax.protocol.shard.Answer;
 import dev.hapax.protocol.shard.Receipt;
 import dev.hapax.protocol.shard.ShardReply;
+import io.micrometer.core.instrument.Counter;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.Future;
+import java.util.stream.Collectors;
 
 /**
  * A window whose bytes the enclave still has. Until the catalog has accepted its page a collection
@@ -28,15 +31,27 @@ import java.util.concurrent.Future;
  */
 final class OpenWindow {
   record Tools(
-      EnclaveClient enclave, long upload, ShardClient shards, SegmentSender segments, Room room) {}
+      EnclaveClient enclave,
+      long upload,
+      ShardClient shards,
+      SegmentSender segments,
+      Room room,
+      Counter received) {}
+
+  /** Gets the chunks that a client has only claimed, given the shards' answers. */
+  interface Asker {
+    void obtain(Map<Integer, Answer> answers);
+  }
 
   private final Tools tools;
   private final int bytes;
+  private final Optional<Asker> asker;
   private Window window;
   private List<Receipt> receipts = List.of();
   private long generation = SegmentSender.NO_GENERATION;
 
-  OpenWindow(Tools tools, Window window, int bytes) {
+  OpenWindow(Tools tools, Window window, int bytes, Optional<Asker> asker) {
+    this.asker = asker;
     this.tools = tools;
     this.window = window;
     this.bytes = bytes;
@@ -80,6 +95,12 @@ final class OpenWindow {
         answers.put(part.getShard(), tools.shards().offer(part.getShard(), count, part.getOffer()));
       }
     }
+    asker.ifPresent(it ->
+        it.obtain(
+            answers.entrySet().stream()
+                .collect(
+                    Collectors.toMap(
+                        Map.Entry::getKey, answer -> CommandSender.reply(answer.getValue())))));
     List<Future<ShardReply.Stored>> sent = new ArrayList<>();
     for (Window.Part part : window.getPartsList()) {
       Pack.Builder pack =

@@ -37,7 +37,6 @@ import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.util.Optional;
 import java.util.OptionalLong;
-import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 
 /**
@@ -83,6 +82,10 @@ public final class Uploader {
     }
   }
 
+  private interface Opener {
+    Intake open(Mode mode, OpenWindow.Tools tools, UploadHold hold);
+  }
+
   private final Cluster cluster;
   private final CatalogClient catalog;
   private final ShardClient shards;
@@ -106,12 +109,20 @@ public final class Uploader {
     return put(
         request,
         BeginUpload.newBuilder().setMetadata(metadata).setCustomerKey(request.customerKey()),
-        () -> new BodyBlocks(body, request.size()));
+        (_, tools, hold) -> streamed(tools, hold, new BodyBlocks(body, request.size())));
   }
 
-  /** The frames are asked for once the upload has been accepted. */
-  public Stored putSealed(Request request, Frame clientRequest, Supplier<Blocks> frames) {
-    return put(request, BeginUpload.newBuilder().setRequest(clientRequest), frames);
+  /** The client is told to go ahead once the upload has been accepted. */
+  public Stored putInSession(Request request, Frame clientRequest, ClientFrames client) {
+    return put(
+        request,
+        BeginUpload.newBuilder().setRequest(clientRequest),
+        (mode, tools, hold) -> {
+          client.send(ByteString.EMPTY);
+          return mode == Mode.CLIENT_ENCRYPTED
+              ? new ClaimPipeline(tools, hold, client, limits)
+              : streamed(tools, hold, client);
+        });
   }
 
   /** Refuses a write that cannot succeed, and returns its bucket, tenant and partition. */
@@ -141,7 +152,7 @@ public final class Uploader {
     }
   }
 
-  private Stored put(Request request, BeginUpload.Builder begin, Supplier<Blocks> content) {
+  private Stored put(Request request, BeginUpload.Builder begin, Opener content) {
     Optional<CatalogResult> glanced = begin.hasRequest() ? Optional.empty() : glance(request);
     CatalogResult checked = glanced.orElseGet(() -> check(request));
     Route route = request.caller().route();
@@ -159,10 +170,10 @@ public final class Uploader {
               checked.getPartition().getGeneration());
       var tools =
           new OpenWindow.Tools(
-              cluster.enclave(), upload.getUpload(), shards, segments, cluster.room());
-      try (var pipeline = new WindowPipeline(tools, hold, limits.uploadBytes(), cluster.time())) {
-        pump(content.get(), checked.hasRoom() ? checked.getRoom() : Long.MAX_VALUE, pipeline);
-        Optional<OpenWindow> last = pipeline.drain();
+              cluster.enclave(), upload.getUpload(), shards, segments, cluster.room(), received);
+      try (Intake intake = content.open(name.getMode(), tools, hold)) {
+        Optional<OpenWindow> last =
+            intake.takeAll(checked.hasRoom() ? checked.getRoom() : Long.MAX_VALUE);
         CatalogCommand.PutObject.Builder put =
             CatalogCommand.PutObject.newBuilder()
                 .setName(name)
@@ -259,16 +270,7 @@ public final class Uploader {
                 .build());
   }
 
-  private void pump(Blocks content, long room, WindowPipeline pipeline) {
-    Blocks.Block block;
-    do {
-      block = content.next(pipeline::flushIfOld);
-      received.increment(block.data().size());
-      if (pipeline.feed(block.data(), block.last()) > room) {
-        throw new Refusal(
-            Reason.QUOTA_EXCEEDED,
-            "the object is larger than the " + room + " bytes that the quota leaves");
-      }
-    } while (!block.last());
+  private Intake streamed(OpenWindow.Tools tools, UploadHold hold, Blocks content) {
+    return new WindowPipeline(tools, hold, content, limits.uploadBytes(), cluster.time());
   }
 }

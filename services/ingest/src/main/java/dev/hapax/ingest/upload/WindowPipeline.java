@@ -17,7 +17,7 @@ import java.util.concurrent.Semaphore;
 /**
  * Feeds one upload to the enclave and keeps several of its windows in flight, within the budget.
  */
-final class WindowPipeline implements AutoCloseable {
+final class WindowPipeline implements Intake {
   private static final Duration TIMEOUT = Duration.ofMinutes(10);
 
   /** A slow client's bytes move on after this long, so that it does not sit on shared memory. */
@@ -25,6 +25,7 @@ final class WindowPipeline implements AutoCloseable {
 
   private final OpenWindow.Tools tools;
   private final WindowCommitter committer;
+  private final Blocks content;
   private final Semaphore memory;
   private final Time time;
   private final Deque<Future<?>> inFlight = new ArrayDeque<>();
@@ -36,15 +37,31 @@ final class WindowPipeline implements AutoCloseable {
   /** Used again for each block, so that it stays in the processor's cache. */
   private byte[] request = new byte[0];
 
-  WindowPipeline(OpenWindow.Tools tools, UploadHold hold, Semaphore memory, Time time) {
+  WindowPipeline(
+      OpenWindow.Tools tools, UploadHold hold, Blocks content, Semaphore memory, Time time) {
+    this.content = content;
     this.tools = tools;
     this.memory = memory;
     this.time = time;
     committer = new WindowCommitter(tools.segments(), hold);
   }
 
+  @Override
+  public Optional<OpenWindow> takeAll(long room) {
+    Blocks.Block block;
+    do {
+      block = content.next(this::flushIfOld);
+      Intake.requireWithin(room, feed(block.data(), block.last()));
+    } while (!block.last());
+    last.ifPresent(OpenWindow::store);
+    retire(0);
+    last.ifPresent(OpenWindow::seal);
+    return last;
+  }
+
   /** Returns the size of the object so far. */
-  long feed(ByteString block, boolean isLast) {
+  private long feed(ByteString block, boolean isLast) {
+    tools.received().increment(block.size());
     reserve(block.size());
     if (unflushedBytes == 0) {
       unflushedSince = time.nanos();
@@ -54,21 +71,11 @@ final class WindowPipeline implements AutoCloseable {
   }
 
   /** Also reports a window that has failed meanwhile. */
-  void flushIfOld() {
+  private void flushIfOld() {
     retire(Limits.MAX_OPEN_WINDOWS);
     if (time.nanos() - unflushedSince > MAX_WINDOW_AGE.toNanos()) {
       flush();
     }
-  }
-
-  /**
-   * Commits every window but the last, which it returns sealed: the object's commit covers that.
-   */
-  Optional<OpenWindow> drain() {
-    last.ifPresent(OpenWindow::store);
-    retire(0);
-    last.ifPresent(OpenWindow::seal);
-    return last;
   }
 
   private void reserve(int bytes) {
@@ -95,7 +102,7 @@ final class WindowPipeline implements AutoCloseable {
     request = Calls.FEED.encode(feed.setUpload(tools.upload()).build(), request);
     Fed fed = tools.enclave().send(Calls.FEED, request);
     if (fed.hasWindow()) {
-      var window = new OpenWindow(tools, fed.getWindow(), unflushedBytes);
+      var window = new OpenWindow(tools, fed.getWindow(), unflushedBytes, Optional.empty());
       if (fed.getWindow().getLast()) {
         last = Optional.of(window);
       } else {
@@ -133,7 +140,6 @@ final class WindowPipeline implements AutoCloseable {
     unflushedSince += time.nanos() - began;
   }
 
-  /** Windows still in flight fail at their next enclave call, and give back their own memory. */
   @Override
   public void close() {
     memory.release(unflushedBytes);

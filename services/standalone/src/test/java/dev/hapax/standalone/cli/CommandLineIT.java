@@ -77,7 +77,7 @@ final class CommandLineIT {
   void exitCodesTellFailuresApart() throws Exception {
     tenant.put("a/b", "x");
     tenant.put("ab", "x");
-    cli.run(2, "mb b --mode client-encrypted");
+    cli.run(2, "mb b --mode plain");
     cli.run(3, "get files/absent file");
     assertThat(cli.errors()).hasLineCount(1);
     cli.run(0, "rm -r files/a");

@@ -1,9 +1,9 @@
 package dev.hapax.standalone.simulation;
 
-import com.google.protobuf.ByteString;
 import dev.hapax.ingest.cluster.Route;
 import dev.hapax.protocol.Privacies;
 import dev.hapax.protocol.Storages;
+import dev.hapax.protocol.calls.CreateZone;
 import dev.hapax.protocol.catalog.Bucket;
 import dev.hapax.protocol.catalog.CatalogCommand;
 import dev.hapax.protocol.catalog.Tenant;
@@ -30,7 +30,11 @@ final class Founding {
         String name = privacy.hasExact() ? "exact" : "other";
         cast.model.zones.add(
             node.accounts.createZone(
-                name, settings.build(), Storages.defaults(), ByteString.EMPTY));
+                CreateZone.newBuilder()
+                    .setName(name)
+                    .setPrivacy(settings)
+                    .setStorage(Storages.defaults())
+                    .build()));
       }
       for (int number = 0; number < run.setup.tenants(); number++) {
         Zone zone = cast.model.zones.get(run.random.nextInt(2));

@@ -3,7 +3,6 @@ package dev.hapax.standalone.simulation;
 import dev.hapax.attestation.session.OwnerKeys;
 import dev.hapax.bridge.KeymgrClient;
 import dev.hapax.keymgr.KeymgrService;
-import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.keymgr.KeyState;
 import dev.hapax.protocol.keymgr.OwnerRequest;
 import dev.hapax.protocol.keys.Papers;
@@ -32,7 +31,7 @@ final class KeymgrNode {
             Papers::getDefaultInstance,
             storage.direct(),
             disk.path("/keys"),
-            Bytes.sha256(RestartableEnclave.INGEST_CREDENTIAL));
+            RestartableEnclave.INGEST_CREDENTIAL);
     Run.check(service.state() != KeyState.LOCKED, "keymgr is locked: %s", service.whyLocked());
     client = new KeymgrClient(request -> run.callIn(process, () -> handle(request)));
   }

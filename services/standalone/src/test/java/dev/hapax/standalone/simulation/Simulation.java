@@ -2,7 +2,7 @@ package dev.hapax.standalone.simulation;
 
 import ch.qos.logback.classic.Level;
 import ch.qos.logback.classic.Logger;
-import dev.hapax.enclave.segment.Packing;
+import dev.hapax.chunking.Packing;
 import dev.hapax.standalone.simulation.world.Scheduler;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;

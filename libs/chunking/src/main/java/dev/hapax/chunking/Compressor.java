@@ -1,4 +1,4 @@
-package dev.hapax.enclave.segment;
+package dev.hapax.chunking;
 
 import com.github.luben.zstd.Zstd;
 import com.github.luben.zstd.ZstdCompressCtx;

@@ -1,6 +1,5 @@
-package dev.hapax.enclave.segment;
+package dev.hapax.chunking;
 
-import static dev.hapax.enclave.rig.Samples.randomBytes;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.protobuf.ByteString;
@@ -35,5 +34,9 @@ class CompressorTest {
     try (Compressor zstd = Compressor.borrow()) {
       return zstd.gainsNothingOn(data.toByteArray(), 0, data.size());
     }
+  }
+
+  private static ByteString randomBytes(int seed, int length) {
+    return ByteString.copyFrom(Pieces.randomBytes(seed, length));
   }
 }

@@ -1,4 +1,4 @@
-package dev.hapax.enclave.segment;
+package dev.hapax.chunking;
 
 import dev.hapax.crypto.Padme;
 import dev.hapax.protocol.Refusal;
@@ -21,7 +21,7 @@ public final class Packing {
   }
 
   /** Packs the pieces as one. Level 0 does not compress. */
-  static byte[] pack(List<ByteBuffer> pieces, int level) {
+  public static byte[] pack(List<ByteBuffer> pieces, int level) {
     int length = lengthOf(pieces);
     byte[] raw = pad(RAW, length, pieces);
     if (level == 0) {
@@ -37,7 +37,7 @@ public final class Packing {
   }
 
   /** One frame for each piece, so that no piece's size depends on another's content. */
-  static byte[] packApart(List<ByteBuffer> pieces, int level) {
+  public static byte[] packApart(List<ByteBuffer> pieces, int level) {
     int length = lengthOf(pieces);
     byte[] raw = pad(RAW, length, pieces);
     if (level == 0) {
@@ -83,7 +83,7 @@ public final class Packing {
     return length;
   }
 
-  /** Only for bytes that came out of a box: they were written by an enclave. */
+  /** Only for bytes that came out of a box: whoever wrote them holds its key. */
   public static ByteBuffer unpack(byte[] packed) {
     ByteBuffer bytes = ByteBuffer.wrap(packed);
     byte codec = bytes.get();

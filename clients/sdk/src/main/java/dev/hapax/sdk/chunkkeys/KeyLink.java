@@ -1,0 +1,218 @@
+package dev.hapax.sdk.chunkkeys;
+
+import com.google.protobuf.ByteString;
+import dev.hapax.attestation.session.Sessions;
+import dev.hapax.crypto.Handshake;
+import dev.hapax.crypto.Key;
+import dev.hapax.crypto.KeyRegression;
+import dev.hapax.crypto.MaskStream;
+import dev.hapax.crypto.Sealer;
+import dev.hapax.protocol.Bytes;
+import dev.hapax.protocol.Format;
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.chunkkeys.Access;
+import dev.hapax.protocol.chunkkeys.Dealt;
+import dev.hapax.protocol.chunkkeys.Entry;
+import dev.hapax.protocol.chunkkeys.KeyAnswer;
+import dev.hapax.protocol.chunkkeys.KeyQuery;
+import dev.hapax.protocol.chunkkeys.KeyReply;
+import dev.hapax.protocol.chunkkeys.KeyRequest;
+import dev.hapax.protocol.chunkkeys.Masked;
+import dev.hapax.protocol.chunkkeys.Roster;
+import dev.hapax.protocol.chunkkeys.Welcome;
+import dev.hapax.protocol.failure.Reason;
+import dev.hapax.protocol.keys.Role;
+import dev.hapax.sdk.transport.Rest;
+import dev.hapax.sdk.trust.Counterpart;
+import dev.hapax.sdk.trust.Keystore;
+import dev.hapax.sdk.trust.ServerTrust;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.Queue;
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.locks.LockSupport;
+import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
+
+/** A client's attested line to one key manager. Safe to share between threads. */
+public final class KeyLink implements AutoCloseable {
+  /** Above the time in which a cluster turns to another replica. */
+  private static final Duration PATIENCE = Duration.ofSeconds(15);
+
+  private static final Duration MAX_RATE_WAIT = Duration.ofMinutes(5);
+  private static final int MAX_CATCH_UPS = 4;
+
+  private record Greeted(Counterpart keymgr, Welcome welcome) {}
+
+  private record Granted(Greeted greeted, KeyRegression access, ByteString ticket) {}
+
+  /** Batches open only in order, so each request in flight has a nonce of its own. */
+  private static final class Lane {
+    private final Granted granted;
+    private final MaskStream queries;
+    private @Nullable MaskStream answers;
+
+    Lane(Granted granted) {
+      this.granted = granted;
+      queries =
+          MaskStream.ofQueries(
+              granted.greeted().welcome().getSecret(),
+              granted.access(),
+              Bytes.random(MaskStream.NONCE_BYTES));
+    }
+
+    byte[] open(Masked answer, Masked query) {
+      if (answers == null || !answers.nonce().equals(answer.getNonce())) {
+        answers =
+            MaskStream.ofAnswers(
+                granted.greeted().welcome().getSecret(), granted.access(), answer.getNonce());
+      }
+      return answers.open(answer, query.getTag());
+    }
+  }
+
+  private final String name;
+  private final Rest rest;
+  private final ServerTrust trust;
+  private final Keystore keystore;
+  private final ByteString group;
+  private final Queue<Lane> idle = new ArrayBlockingQueue<>(16);
+  private final ReentrantLock entering = new ReentrantLock();
+  private volatile @Nullable Granted granted;
+
+  /** The group is encoded, or empty for a key manager that acts alone. */
+  public KeyLink(String name, Rest rest, ServerTrust trust, Keystore keystore, ByteString group) {
+    this.name = name;
+    this.rest = rest;
+    this.trust = trust;
+    this.keystore = keystore;
+    this.group = group;
+  }
+
+  String name() {
+    return name;
+  }
+
+  /** Names it in a roster. */
+  public ByteString memberKey() {
+    return granted().greeted().welcome().getMemberKey();
+  }
+
+  ByteString zoneId() {
+    return granted().greeted().keymgr().zoneId();
+  }
+
+  public List<Dealt> deal(Roster roster) {
+    return enter(granted().greeted(), Entry.newBuilder().setDealFor(roster)).getDealtList();
+  }
+
+  /** The next request starts with a new attestation. */
+  void forget() {
+    granted = null;
+  }
+
+  /** Waits while the key manager limits its rate. */
+  KeyAnswer ask(KeyQuery query) {
+    long deadline = System.nanoTime() + MAX_RATE_WAIT.toNanos();
+    for (long pause = 20; ; pause = Math.min(2 * pause, 1000)) {
+      try {
+        return Format.KEY_ANSWER.decode(
+            exchange(Format.KEY_QUERY.encode(query)), KeyAnswer.parser());
+      } catch (Refusal refusal) {
+        if (refusal.reason() != Reason.RATE_LIMITED
+            || System.nanoTime() - deadline > 0
+            || Thread.currentThread().isInterrupted()) {
+          throw refusal;
+        }
+        LockSupport.parkNanos(Duration.ofMillis(pause).toNanos());
+      }
+    }
+  }
+
+  private byte[] exchange(byte[] plaintext) {
+    Granted current = granted();
+    for (int attempt = 0; attempt < MAX_CATCH_UPS; attempt++) {
+      Lane lane = idle.poll();
+      if (lane == null || !lane.granted.equals(current)) {
+        lane = new Lane(current);
+      }
+      try {
+        Masked query = lane.queries.seal(plaintext, ByteString.EMPTY);
+        Masked answer =
+            post(KeyRequest.newBuilder().setBatch(query).setTicket(current.ticket())).getBatch();
+        if (answer.getVersion() == query.getVersion()) {
+          return lane.open(answer, query);
+        }
+        current = catchUp(current, answer.getVersion());
+      } finally {
+        var _ = idle.offer(lane);
+      }
+    }
+    throw Refusal.unavailable("the key manager's replicas disagree on how many keys were revoked");
+  }
+
+  /** A replica that lags behind needs an earlier access key, which follows from the one held. */
+  private Granted catchUp(Granted held, int version) {
+    Optional<KeyRegression> earlier = held.access().unwind(version);
+    if (earlier.isPresent()) {
+      return new Granted(held.greeted(), earlier.get(), held.ticket());
+    }
+    Granted renewed = grant(held.greeted());
+    granted = renewed;
+    return renewed;
+  }
+
+  private Granted granted() {
+    entering.lock();
+    try {
+      Granted known = granted;
+      if (known == null) {
+        known = grant(greet());
+        granted = known;
+      }
+      return known;
+    } finally {
+      entering.unlock();
+    }
+  }
+
+  private Greeted greet() {
+    Handshake handshake = Sessions.Kind.CHUNK_KEYS.handshake();
+    KeyReply reply = post(KeyRequest.newBuilder().setGreeting(Sessions.greeting(handshake)));
+    Sessions.Reached reached = Sessions.complete(handshake, reply.getHandshake());
+    return new Greeted(
+        Counterpart.check(trust, reached, Role.KEYMGR),
+        Format.WELCOME.decode(reached.channel().receive(reply.getWelcome()), Welcome.parser()));
+  }
+
+  private Granted grant(Greeted greeted) {
+    Access access = enter(greeted, Entry.newBuilder().setGroup(group));
+    return new Granted(
+        greeted, new KeyRegression(access.getVersion(), access.getState()), access.getTicket());
+  }
+
+  private Access enter(Greeted greeted, Entry.Builder entry) {
+    if (!greeted.keymgr().zone().getMemberSigner().isEmpty()) {
+      entry
+          .setClientKey(keystore.requireKey().getSecret())
+          .setMembership(greeted.keymgr().membershipOf(keystore));
+    }
+    Sealer boxes = Key.of(greeted.welcome().getSecret()).derive("entry").sealer();
+    ByteString box = boxes.seal(Format.KEY_ENTRY, entry.build().toByteArray());
+    KeyReply reply =
+        post(KeyRequest.newBuilder().setEntry(box).setTicket(greeted.welcome().getTicket()));
+    return boxes.open(Format.KEY_ACCESS, Access.parser(), reply.getAccess(), box);
+  }
+
+  private KeyReply post(KeyRequest.Builder request) {
+    return Format.KEY_REPLY.decode(
+        rest.post("/v1/chunk-keys", Format.KEY_REQUEST.encode(request.build()), PATIENCE),
+        KeyReply.parser());
+  }
+
+  @Override
+  public void close() {
+    rest.close();
+  }
+}

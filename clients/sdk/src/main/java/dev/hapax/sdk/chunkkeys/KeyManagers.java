@@ -1,0 +1,139 @@
+package dev.hapax.sdk.chunkkeys;
+
+import com.google.protobuf.ByteString;
+import dev.hapax.chunking.FastCdc;
+import dev.hapax.crypto.ChunkCipher;
+import dev.hapax.crypto.Key;
+import dev.hapax.crypto.Prf;
+import dev.hapax.crypto.Quorum;
+import dev.hapax.protocol.Bytes;
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.SourceLimits;
+import dev.hapax.protocol.chunkkeys.KeyAnswer;
+import dev.hapax.protocol.chunkkeys.KeyQuery;
+import dev.hapax.protocol.chunkkeys.Roster;
+import dev.hapax.sdk.transport.Retries;
+import dev.hapax.sdk.trust.ServerTrust;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Chunk keys from one key manager, or from a quorum of a group. Safe to share between threads. */
+public final class KeyManagers implements AutoCloseable {
+  private final List<KeyLink> links;
+  private final boolean isGroup;
+  private final Panel panel;
+  private final Retries retries;
+
+  /** What all clients of these key managers share, and nobody else has: the key of no chunk. */
+  private volatile @Nullable Key common;
+
+  public KeyManagers(List<KeyLink> links, Optional<Roster> roster, Retries retries) {
+    this.links = links;
+    this.retries = retries;
+    isGroup = roster.isPresent();
+    panel = new Panel(links, roster, retries.notices());
+  }
+
+  /** Cuts where every other client does. */
+  public FastCdc chunker() {
+    return new FastCdc(common().expand(FastCdc.SECRET_BYTES, "gear"));
+  }
+
+  /**
+   * A key for each fingerprint, for 1 to 2,048. The key managers see only short keyed hashes.
+   *
+   * @param zoneId of the bucket; a key manager that acts alone must serve that zone
+   * @param tuned whether frequent chunks are to get several keys
+   */
+  public List<ByteString> keysFor(List<ByteString> fingerprints, ByteString zoneId, boolean tuned) {
+
+    Prf blinder = common().derive("short hashes").prf();
+    List<ByteString> hashes =
+        fingerprints.stream()
+            .map(it -> blinder.of(it).substring(0, SourceLimits.HASH_BYTES))
+            .toList();
+    List<ByteString> seeds =
+        retries.get(() -> {
+          List<ByteString> got = tuned ? countedSeeds(hashes) : seeds(hashes, List.of());
+          ServerTrust.demand(
+              isGroup || links.getFirst().zoneId().equals(zoneId),
+              "the key manager serves another zone than the bucket's");
+          return got;
+        });
+    return IntStream.range(0, seeds.size())
+        .mapToObj(i -> ChunkCipher.keyFor(seeds.get(i), fingerprints.get(i)))
+        .toList();
+  }
+
+  private Key common() {
+    Key known = common;
+    if (known == null) {
+      known =
+          Key.of(
+              retries
+                  .get(() ->
+                      seeds(List.of(Bytes.wrap(new byte[SourceLimits.HASH_BYTES])), List.of()))
+                  .getFirst());
+      common = known;
+    }
+    return known;
+  }
+
+  private List<ByteString> seeds(List<ByteString> hashes, List<Integer> copies) {
+    return sum(
+        panel.ask(KeyQuery.newBuilder().setHashes(Bytes.join(hashes)).addAllCopies(copies), false),
+        hashes.size());
+  }
+
+  /**
+   * All who are up count the chunks, and with one θ they pick alike where their counts agree.
+   * Elsewhere the client names the copy, among as many as a quorum allows: a manager that has
+   * missed writes, or invents some, then decides nothing.
+   */
+  private List<ByteString> countedSeeds(List<ByteString> hashes) {
+    List<Integer> thetas =
+        Bytes.split(Bytes.random(hashes.size() * Integer.BYTES), Integer.BYTES).stream()
+            .map(it -> it.asReadOnlyByteBuffer().getInt())
+            .toList();
+    List<KeyAnswer> answers =
+        panel.ask(KeyQuery.newBuilder().setHashes(Bytes.join(hashes)).addAllThetas(thetas), true);
+    List<ByteString> seeds = new ArrayList<>(sum(answers, hashes.size()));
+    List<Integer> disputed = new ArrayList<>();
+    List<Integer> copies = new ArrayList<>();
+    for (int i = 0; i < hashes.size(); i++) {
+      int chunk = i;
+      int[] newest = answers.stream().mapToInt(it -> it.getNewest(chunk)).sorted().toArray();
+      int copy = Quorum.copyFor(thetas.get(i), newest[newest.length - panel.needed()]);
+      if (IntStream.of(newest).anyMatch(it -> Quorum.copyFor(thetas.get(chunk), it) != copy)) {
+        disputed.add(i);
+        copies.add(copy);
+      }
+    }
+    if (!disputed.isEmpty()) {
+      Iterator<ByteString> named =
+          seeds(disputed.stream().map(hashes::get).toList(), copies).iterator();
+      disputed.forEach(i -> seeds.set(i, named.next()));
+    }
+    return seeds;
+  }
+
+  private static List<ByteString> sum(List<KeyAnswer> answers, int chunks) {
+    byte[] seeds = new byte[chunks * Key.BYTES];
+    for (KeyAnswer answer : answers) {
+      if (answer.getShares().size() != seeds.length) {
+        throw Refusal.damaged("a key manager has answered for other chunks");
+      }
+      Bytes.xorInto(seeds, answer.getShares().toByteArray());
+    }
+    return Bytes.split(Bytes.wrap(seeds), Key.BYTES);
+  }
+
+  @Override
+  public void close() {
+    links.forEach(KeyLink::close);
+  }
+}

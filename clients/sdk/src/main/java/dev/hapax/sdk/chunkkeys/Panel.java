@@ -1,0 +1,140 @@
+package dev.hapax.sdk.chunkkeys;
+
+import com.google.protobuf.ByteString;
+import dev.hapax.crypto.Quorum;
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.chunkkeys.KeyAnswer;
+import dev.hapax.protocol.chunkkeys.KeyQuery;
+import dev.hapax.protocol.chunkkeys.Roster;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Gatherers;
+import java.util.stream.Stream;
+
+/** Chooses which key managers to ask. One that has failed is left out until it answers again. */
+final class Panel {
+  private static final Duration PROBE_PAUSE = Duration.ofSeconds(2);
+
+  /** A key manager that has been attested, and its place in the roster. */
+  record Seat(KeyLink link, int place) {}
+
+  private final List<KeyLink> links;
+  private final Optional<Roster> roster;
+  private final Quorum quorum;
+  private final Consumer<String> notices;
+  private final Map<KeyLink, Seat> up = new ConcurrentHashMap<>();
+  private final Map<KeyLink, Refusal> down = new ConcurrentHashMap<>();
+  private final Set<KeyLink> probed = ConcurrentHashMap.newKeySet();
+
+  Panel(List<KeyLink> links, Optional<Roster> roster, Consumer<String> notices) {
+    this.links = links;
+    this.roster = roster;
+    this.notices = notices;
+    quorum =
+        roster.map(it -> new Quorum(it.getQuorum(), it.getMembersCount())).orElse(Quorum.ALONE);
+  }
+
+  int needed() {
+    return quorum.needed();
+  }
+
+  /** Returns the answers of a quorum, or of all who are up. Each is told the set that is asked. */
+  List<KeyAnswer> ask(KeyQuery.Builder query, boolean all) {
+    for (int attempt = 0; attempt <= quorum.members() - quorum.needed(); attempt++) {
+      List<Seat> seats = seats();
+      List<Seat> chosen = all ? seats : seats.subList(0, quorum.needed());
+      KeyQuery sent = query.setAsked(chosen.stream().mapToInt(it -> 1 << it.place()).sum()).build();
+      List<KeyAnswer> answers =
+          onEach(chosen.stream().map(Seat::link).toList(), link -> link.ask(sent));
+      if (answers.size() == chosen.size()) {
+        return answers;
+      }
+    }
+    throw tooFew();
+  }
+
+  private List<Seat> seats() {
+    List<KeyLink> missing = links.stream().filter(it -> !up.containsKey(it)).toList();
+    if (up.size() < quorum.needed()) {
+      var _ = onEach(missing, this::seat);
+    } else {
+      missing.stream()
+          .filter(probed::add)
+          .forEach(link -> Thread.ofVirtual().start(() -> probe(link)));
+    }
+    List<Seat> seats = links.stream().flatMap(link -> Stream.ofNullable(up.get(link))).toList();
+    Refusal.require(
+        seats.stream().map(Seat::place).distinct().count() == seats.size(),
+        "two profiles of HAPAX_KEY_MANAGERS reach one key manager");
+    if (seats.size() < quorum.needed()) {
+      throw tooFew();
+    }
+    return seats;
+  }
+
+  private Seat seat(KeyLink link) {
+    ByteString key = link.memberKey();
+    var seat = new Seat(link, roster.map(it -> it.getMembersList().indexOf(key)).orElse(0));
+    up.put(link, seat);
+    down.remove(link);
+    return seat;
+  }
+
+  private void probe(KeyLink link) {
+    LockSupport.parkNanos(PROBE_PAUSE.toNanos());
+    var _ = attempt(link, this::seat);
+    probed.remove(link);
+  }
+
+  /** Side by side. Those that fail are left out of the result. */
+  private <T> List<T> onEach(List<KeyLink> some, Function<KeyLink, T> request) {
+    Stream<Optional<T>> results =
+        some.size() == 1
+            ? some.stream().map(link -> attempt(link, request))
+            : some.stream()
+                .gather(
+                    Gatherers.mapConcurrent(Quorum.MAX_MEMBERS, link -> attempt(link, request)));
+    return results.flatMap(Optional::stream).toList();
+  }
+
+  private <T> Optional<T> attempt(KeyLink link, Function<KeyLink, T> request) {
+    try {
+      return Optional.of(request.apply(link));
+    } catch (Refusal refusal) {
+      up.remove(link);
+      link.forget();
+      if (down.put(link, refusal) == null && roster.isPresent()) {
+        notices.accept("The key manager " + link.name() + " is left out: " + refusal.getMessage());
+      }
+      return Optional.empty();
+    }
+  }
+
+  private Refusal tooFew() {
+    List<Map.Entry<KeyLink, Refusal>> failed = List.copyOf(down.entrySet());
+    if (failed.isEmpty()) {
+      return Refusal.unavailable("the key managers come and go");
+    }
+    Refusal first = failed.getFirst().getValue();
+    return roster.isEmpty()
+        ? first
+        : new Refusal(
+            first.reason(),
+            "chunk keys need "
+                + quorum.needed()
+                + " key managers; "
+                + failed.stream()
+                    .map(it -> it.getKey().name() + ": " + it.getValue().getMessage())
+                    .sorted()
+                    .collect(Collectors.joining("; ")),
+            first);
+  }
+}

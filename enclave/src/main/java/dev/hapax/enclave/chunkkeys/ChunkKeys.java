@@ -1,0 +1,156 @@
+package dev.hapax.enclave.chunkkeys;
+
+import com.google.protobuf.ByteString;
+import dev.hapax.attestation.session.Sessions;
+import dev.hapax.crypto.Handshake;
+import dev.hapax.crypto.Key;
+import dev.hapax.crypto.KeyRegression;
+import dev.hapax.crypto.Sealer;
+import dev.hapax.enclave.call.Dispatcher;
+import dev.hapax.enclave.keys.ChunkSecret;
+import dev.hapax.enclave.keys.Recent;
+import dev.hapax.enclave.keys.RootKeeper;
+import dev.hapax.protocol.Bytes;
+import dev.hapax.protocol.Calls;
+import dev.hapax.protocol.Format;
+import dev.hapax.protocol.Limits;
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.SourceLimits;
+import dev.hapax.protocol.calls.ServeKeys;
+import dev.hapax.protocol.chunkkeys.Access;
+import dev.hapax.protocol.chunkkeys.Entry;
+import dev.hapax.protocol.chunkkeys.KeyAnswer;
+import dev.hapax.protocol.chunkkeys.KeyReply;
+import dev.hapax.protocol.chunkkeys.Masked;
+import dev.hapax.protocol.chunkkeys.Ticket;
+import dev.hapax.protocol.chunkkeys.Welcome;
+import dev.hapax.protocol.keys.Proof;
+import java.util.List;
+
+/**
+ * The key manager that clients talk to. What a client has been granted travels with it in a ticket,
+ * so any replica can serve any request, and a restart loses no session.
+ */
+public final class ChunkKeys {
+  private static final int MAX_TENANTS = 50_000;
+
+  private final RootKeeper keeper;
+  private final KeyStreams streams = new KeyStreams();
+  private final RateLimits rates = new RateLimits();
+  private final TunedZones tuned = new TunedZones();
+
+  /** The most revocations that any host has reported, so that a stale one admits nobody. */
+  private final Recent<ByteString, Integer> versions = new Recent<>(MAX_TENANTS);
+
+  public ChunkKeys(RootKeeper keeper) {
+    this.keeper = keeper;
+  }
+
+  public void register(Dispatcher calls) {
+    calls.on(Calls.SERVE_KEYS, this::serve);
+    calls.accept(Calls.PREPARE_MASKS, request -> streams.prepare(request.getNonce()));
+  }
+
+  private KeyReply serve(ServeKeys request) {
+    var client =
+        new Client(Bytes.detach(request.getTenantId()), Bytes.sha256(request.getClientBytes()));
+    Refusal.require(client.tenantId().size() == Limits.ID_BYTES, "a tenant's id has 16 bytes");
+    return switch (request.getRequest().getRequestCase()) {
+      case GREETING -> greet(request, client);
+      case ENTRY -> enter(request, client);
+      case BATCH -> answer(request, client);
+      case REQUEST_NOT_SET ->
+          throw Refusal.invalid("the request for keys is of no kind that this build knows");
+    };
+  }
+
+  private KeyReply greet(ServeKeys request, Client client) {
+    ChunkSecret secret = keeper.chunkSecretOf(request);
+    Handshake.Response response =
+        Sessions.respond(Sessions.Kind.CHUNK_KEYS, request.getRequest().getGreeting());
+    Proof proof =
+        keeper
+            .proveTo(response.channel(), request.getPapers())
+            .setZoneDescriptor(secret.zone().encodedDescriptor())
+            .build();
+    ByteString handshake = Sessions.reply(response, proof);
+    Ticket ticket = Ticket.newBuilder().setSecret(Bytes.random(Key.BYTES)).build();
+    Welcome welcome =
+        Welcome.newBuilder()
+            .setSecret(ticket.getSecret())
+            .setTicket(client.seal(secret, Format.ENTRY_TICKET, ticket))
+            .setMemberKey(new GroupMember(secret).publicKey())
+            .build();
+    return KeyReply.newBuilder()
+        .setHandshake(handshake)
+        .setWelcome(response.channel().send(Format.WELCOME.encode(welcome)))
+        .build();
+  }
+
+  private KeyReply enter(ServeKeys request, Client client) {
+    ChunkSecret secret = keeper.chunkSecretOf(request);
+    ByteString shared =
+        client.open(secret, Format.ENTRY_TICKET, request.getRequest().getTicket()).getSecret();
+    Sealer boxes = Key.of(shared).derive("entry").sealer();
+    ByteString box = request.getRequest().getEntry();
+    Entry entry = boxes.open(Format.KEY_ENTRY, Entry.parser(), box);
+    secret.zone().requireMember(entry.getClientKey(), entry.getMembership());
+
+    var member = new GroupMember(secret);
+    Ticket.Builder ticket =
+        entry.getGroup().isEmpty() ? member.alone() : member.join(entry.getGroup());
+    KeyRegression state = client.accessAt(secret, versionOf(request, client));
+    Access.Builder access =
+        Access.newBuilder()
+            .setVersion(state.version())
+            .setState(state.state())
+            .setTicket(client.seal(secret, Format.BATCH_TICKET, ticket.setSecret(shared).build()));
+    if (entry.hasDealFor()) {
+      access.addAllDealt(member.deal(entry.getDealFor()));
+    }
+    return KeyReply.newBuilder()
+        .setAccess(boxes.seal(Format.KEY_ACCESS, access.build().toByteArray(), box))
+        .build();
+  }
+
+  private KeyReply answer(ServeKeys request, Client client) {
+    Masked batch = request.getRequest().getBatch();
+    int version = versionOf(request, client);
+    if (batch.getVersion() != version) {
+      return KeyReply.newBuilder().setBatch(Masked.newBuilder().setVersion(version)).build();
+    }
+    KeyStream stream =
+        streams
+            .find(batch.getNonce(), client, version)
+            .orElseGet(
+                () -> new KeyStream(keeper.chunkSecretOf(request), client, request.getRequest()));
+    Masked answer =
+        stream.exchange(
+            batch,
+            query -> {
+              streams.keep(stream);
+              List<ByteString> hashes = Bytes.split(query.getHashes(), SourceLimits.HASH_BYTES);
+              stream.seeds().requireWellFormed(query, hashes.size());
+              rates.take(
+                  client,
+                  hashes.size(),
+                  stream.zone().source().getKeysPerSecond(),
+                  request.getNowMillis());
+              List<Integer> newest =
+                  query.getThetasCount() == 0
+                      ? List.of()
+                      : tuned.count(stream.zone(), hashes, request.getNowMillis());
+              return KeyAnswer.newBuilder()
+                  .setShares(stream.seeds().sharesOf(query, hashes, newest))
+                  .addAllNewest(newest)
+                  .build();
+            });
+    return KeyReply.newBuilder().setBatch(answer).build();
+  }
+
+  private synchronized int versionOf(ServeKeys request, Client client) {
+    int version = Math.max(request.getRevocations(), versions.get(client.tenantId()).orElse(0));
+    versions.put(client.tenantId(), version);
+    return version;
+  }
+}

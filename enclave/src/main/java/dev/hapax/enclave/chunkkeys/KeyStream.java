@@ -1,0 +1,75 @@
+package dev.hapax.enclave.chunkkeys;
+
+import com.google.protobuf.ByteString;
+import dev.hapax.crypto.KeyRegression;
+import dev.hapax.crypto.MaskStream;
+import dev.hapax.enclave.keys.ChunkSecret;
+import dev.hapax.enclave.keys.ZoneKeys;
+import dev.hapax.protocol.Bytes;
+import dev.hapax.protocol.Format;
+import dev.hapax.protocol.chunkkeys.KeyAnswer;
+import dev.hapax.protocol.chunkkeys.KeyQuery;
+import dev.hapax.protocol.chunkkeys.KeyRequest;
+import dev.hapax.protocol.chunkkeys.Masked;
+import dev.hapax.protocol.chunkkeys.Ticket;
+import java.util.function.Function;
+
+/** The batches that a client sends under one nonce, and the answers to them. */
+final class KeyStream {
+  private final Client client;
+  private final ZoneKeys zone;
+  private final SeedMaker seeds;
+  private final MaskStream queries;
+  private final MaskStream answers;
+  private int lastQueryBytes;
+  private int lastAnswerBytes;
+
+  KeyStream(ChunkSecret secret, Client client, KeyRequest first) {
+    this.client = client;
+    zone = secret.zone();
+    Ticket ticket = client.open(secret, Format.BATCH_TICKET, first.getTicket());
+    seeds = new SeedMaker(ticket);
+    KeyRegression access = client.accessAt(secret, first.getBatch().getVersion());
+    queries = MaskStream.ofQueries(ticket.getSecret(), access, first.getBatch().getNonce());
+    // Drawn here, or a host could replay a batch to two enclaves and have a mask used twice.
+    answers =
+        MaskStream.ofAnswers(ticket.getSecret(), access, Bytes.random(MaskStream.NONCE_BYTES));
+  }
+
+  ByteString nonce() {
+    return queries.nonce();
+  }
+
+  boolean isOf(Client other, int version) {
+    return client.equals(other) && queries.version() == version;
+  }
+
+  ZoneKeys zone() {
+    return zone;
+  }
+
+  /** For the answerer, which runs under this stream's lock. */
+  SeedMaker seeds() {
+    return seeds;
+  }
+
+  synchronized Masked exchange(Masked batch, Function<KeyQuery, KeyAnswer> answerer) {
+    KeyQuery query =
+        Format.KEY_QUERY.decode(queries.open(batch, ByteString.EMPTY), KeyQuery.parser());
+    byte[] answer = Format.KEY_ANSWER.encode(answerer.apply(query));
+    lastQueryBytes = Math.min(batch.getCiphertext().size(), answer.length);
+    lastAnswerBytes = answer.length;
+    return answers.seal(answer, batch.getTag());
+  }
+
+  /** For a next batch as long as the last. */
+  synchronized void prepare() {
+    queries.prepare(lastQueryBytes);
+    answers.prepare(lastAnswerBytes);
+  }
+
+  synchronized void dropMasks() {
+    queries.prepare(0);
+    answers.prepare(0);
+  }
+}

@@ -1,0 +1,62 @@
+package dev.hapax.enclave.privacy;
+
+import com.google.protobuf.ByteString;
+import dev.hapax.protocol.Bytes;
+import dev.hapax.protocol.keys.Privacy;
+import java.nio.ByteBuffer;
+import java.util.SplittableRandom;
+
+/**
+ * TED where its paper has it: the key manager counts a chunk's writes and says how many copies it
+ * may have, and each copy has a key of its own. Not for two threads at once.
+ */
+public final class TunedAtSource {
+  private static final int MAX_WIDTH = 1 << 20;
+
+  /** After the bytes that choose the slot. What is left of a fingerprint still has 192 bits. */
+  private static final int MARK_AT = 4;
+
+  private static final long MARK = 0x736f757263652e31L;
+
+  private final long bytes;
+  private final TunedCounters counters;
+
+  public TunedAtSource(Privacy.Tuned settings) {
+    bytes = bytesFor(settings);
+    counters =
+        new TunedCounters(
+            Memory.allocate(bytes), blowupOf(settings), widthOf(settings), new SplittableRandom());
+  }
+
+  public static long bytesFor(Privacy.Tuned settings) {
+    return TunedCounters.bytesFor(blowupOf(settings), widthOf(settings));
+  }
+
+  public long bytes() {
+    return bytes;
+  }
+
+  /** Tells the shards that this chunk is one copy already, so that they make no more of it. */
+  public static ByteString mark(ByteString fingerprint) {
+    return Bytes.wrap(ByteBuffer.wrap(fingerprint.toByteArray()).putLong(MARK_AT, MARK).array());
+  }
+
+  static boolean isMarked(ByteString fingerprint) {
+    return Memory.longAt(fingerprint, MARK_AT) == MARK;
+  }
+
+  /** Counts a write, and returns the chunk's newest copy. The client's θ picks among them. */
+  public int count(ByteString fingerprint) {
+    var _ = counters.copyFor(fingerprint);
+    return counters.newestCopy(fingerprint);
+  }
+
+  /** Key managers that disagree have no slack to share, so b itself is the ceiling here. */
+  private static double blowupOf(Privacy.Tuned settings) {
+    return 2 * settings.getBlowup() - TunedCounters.ceilingFor(settings.getBlowup());
+  }
+
+  private static int widthOf(Privacy.Tuned settings) {
+    return Math.min(settings.getSketchWidth(), MAX_WIDTH);
+  }
+}

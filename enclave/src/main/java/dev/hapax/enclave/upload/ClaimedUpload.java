@@ -1,0 +1,158 @@
+package dev.hapax.enclave.upload;
+
+import com.google.protobuf.ByteString;
+import dev.hapax.enclave.call.MemoryBudget;
+import dev.hapax.enclave.keys.TenantKeys;
+import dev.hapax.protocol.Bytes;
+import dev.hapax.protocol.Limits;
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.SourceLimits;
+import dev.hapax.protocol.calls.AskClient;
+import dev.hapax.protocol.calls.Asked;
+import dev.hapax.protocol.calls.Fed;
+import dev.hapax.protocol.calls.Pack;
+import dev.hapax.protocol.calls.Packed;
+import dev.hapax.protocol.calls.Window;
+import dev.hapax.protocol.encrypted.Claim;
+import dev.hapax.protocol.encrypted.Supply;
+import dev.hapax.protocol.encrypted.Wanted;
+import dev.hapax.protocol.recipe.Header;
+import dev.hapax.protocol.recipe.Strip;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
+
+/** An upload that its client has cut and encrypted. Each claim is checked, and becomes a window. */
+final class ClaimedUpload extends Upload<ClaimedWindow> {
+  /** For an object of a few bytes. */
+  private static final int SLACK_BYTES = 1024;
+
+  private final ClaimedChunk.Namer namer;
+  private long claimedBytes;
+
+  ClaimedUpload(Header named, int shards, TenantKeys tenant, MemoryBudget memory) {
+    super(named, shards, tenant, memory);
+    namer = new ClaimedChunk.Namer(tenant.zone(), named.getName().getTenantId());
+  }
+
+  synchronized Fed claim(Claim claim, boolean proven) {
+    Refusal.require(
+        claim.getSerializedSize() <= SourceLimits.MAX_FRAME_BYTES, "the claim is too large");
+    List<ClaimedChunk> chunks = chunksOf(claim);
+    List<Strip> strips = claim.getStripsList().stream().map(it -> checked(it, chunks)).toList();
+    long length = strips.stream().mapToLong(Strip::getLength).sum();
+    int chunkBytes = claim.getLengthsList().stream().mapToInt(it -> it).sum();
+    long stored = chunkBytes + strips.stream().mapToLong(Strip::getSerializedSize).sum();
+    requireRoomFor(length);
+    Refusal.require(
+        chunkBytes <= SourceLimits.MAX_CLAIM_BYTES, "a claim's chunks have at most 6 MiB");
+    Refusal.require(
+        length > 0 || (claim.getLast() && size() == 0),
+        "only an empty object has a claim without strips");
+    // Quota counts the size that the client states.
+    Refusal.require(
+        claimedBytes + stored <= 2 * (size() + length) + SLACK_BYTES,
+        "the chunks are more than twice the size that they are said to hold");
+    boolean small = claim.getLast() && size() + length <= Limits.SMALL_BYTES;
+    var window = new ClaimedWindow(chunks, strips, proven, small, claim.getLast());
+    memory.take(window.heldBytes());
+    claimedBytes += stored;
+    grow(length, claim.getLast());
+    return Fed.newBuilder()
+        .setWindow(add(window))
+        .setSize(size())
+        .setClaimedBytes(chunkBytes)
+        .build();
+  }
+
+  @Override
+  synchronized Window offer(long number, int shardsNow) {
+    return reopen(number, shardsNow, (window, shards) -> window.offer(zone, shards));
+  }
+
+  /** The framer makes the question readable to the client alone. */
+  Asked ask(AskClient request, Function<Wanted, ByteString> framer) {
+    BitSet places;
+    int bytes;
+    synchronized (this) {
+      ClaimedWindow window = window(request.getWindow());
+      places = window.ask(request.getAnswersMap(), memory);
+      bytes = window.bytesAt(places);
+    }
+    if (places.isEmpty()) {
+      return Asked.getDefaultInstance();
+    }
+    byte[] bits = Arrays.copyOf(places.toByteArray(), SourceLimits.MAX_CLAIM_CHUNKS / Byte.SIZE);
+    return Asked.newBuilder()
+        .setFrame(
+            framer.apply(
+                Wanted.newBuilder()
+                    .setWindow(request.getWindow())
+                    .setPlaces(Bytes.wrap(bits))
+                    .build()))
+        .setWantedBytes(bytes)
+        .build();
+  }
+
+  synchronized Fed supply(Supply supply) {
+    Fed.Builder fed = Fed.newBuilder().setSize(size());
+    return (window(supply.getWindow()).supply(supply.getChunksList())
+            ? fed.setSupplied(supply.getWindow())
+            : fed)
+        .build();
+  }
+
+  @Override
+  Packed pack(Pack request) {
+    WindowPart part;
+    Set<Chunk> toWrite;
+    synchronized (this) {
+      ClaimedWindow window = window(request.getWindow());
+      toWrite = window.toWrite();
+      part = window.part(request.getShard());
+    }
+    return Packed.newBuilder().addAllSegments(part.pack(toWrite)).build();
+  }
+
+  private List<ClaimedChunk> chunksOf(Claim claim) {
+    List<ByteString> ids = Bytes.split(Bytes.detach(claim.getIds()), SourceLimits.ID_BYTES);
+    Refusal.require(
+        ids.size() == claim.getLengthsCount()
+            && ids.size() <= SourceLimits.MAX_CLAIM_CHUNKS
+            && new HashSet<>(ids).size() == ids.size(),
+        "a claim has up to "
+            + SourceLimits.MAX_CLAIM_CHUNKS
+            + " distinct ids, and a length for each");
+    List<ClaimedChunk> chunks = new ArrayList<>();
+    for (int i = 0; i < ids.size(); i++) {
+      int length = claim.getLengths(i);
+      Refusal.require(
+          length >= SourceLimits.MIN_CHUNK_BYTES && length <= SourceLimits.MAX_CHUNK_BYTES,
+          "a chunk has 256 bytes to 72 KiB");
+      chunks.add(namer.name(ids.get(i), length));
+    }
+    return chunks;
+  }
+
+  /** A copy, with no field that this build does not know. */
+  private static Strip checked(Strip strip, List<ClaimedChunk> chunks) {
+    List<Integer> rows = strip.getChunksList();
+    Refusal.require(
+        strip.getLength() > 0
+            && strip.getLength() <= SourceLimits.MAX_STRIP_BYTES
+            && rows.size() <= SourceLimits.MAX_STRIP_CHUNKS
+            && rows.stream().allMatch(row -> row >= 0 && row < chunks.size())
+            && rows.stream().mapToInt(row -> chunks.get(row).content().length()).sum()
+                <= SourceLimits.MAX_STRIP_BYTES,
+        "a strip has up to 1 MiB, in up to 64 of its claim's chunks");
+    return Strip.newBuilder()
+        .setLength(strip.getLength())
+        .addAllChunks(rows)
+        .setBox(Bytes.detach(strip.getBox()))
+        .build();
+  }
+}

@@ -1,0 +1,150 @@
+package dev.hapax.enclave.upload;
+
+import com.google.protobuf.ByteString;
+import dev.hapax.enclave.call.MemoryBudget;
+import dev.hapax.enclave.keys.ZoneKeys;
+import dev.hapax.enclave.recipe.Extent;
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.calls.Window;
+import dev.hapax.protocol.recipe.Page;
+import dev.hapax.protocol.recipe.Strip;
+import dev.hapax.protocol.recipe.Strips;
+import dev.hapax.protocol.shard.Answer;
+import java.util.ArrayDeque;
+import java.util.BitSet;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A window of a client-encrypted upload: ids at first, and then the bytes that no claim covers. */
+final class ClaimedWindow extends UploadWindow {
+  /** About what a claimed chunk, with its deed, and a strip hold besides their bytes. */
+  private static final int CHUNK_NOTE_BYTES = 800;
+
+  private static final int STRIP_NOTE_BYTES = 200;
+
+  private final List<ClaimedChunk> chunks;
+  private final List<Strip> strips;
+  private final boolean small;
+
+  /** Those that the client has shown a right to: by a proof, or by a deed in any answer so far. */
+  private final BitSet owned = new BitSet();
+
+  private final Deque<ClaimedChunk> wanted = new ArrayDeque<>();
+
+  /** Null until the client has been asked about the latest offer. */
+  private @Nullable Set<Chunk> toWrite;
+
+  private long heldBytes;
+
+  ClaimedWindow(
+      List<ClaimedChunk> chunks, List<Strip> strips, boolean proven, boolean small, boolean last) {
+    super(strips.stream().mapToLong(Strip::getLength).sum(), last);
+    this.chunks = chunks;
+    this.strips = strips;
+    this.small = small;
+    owned.set(0, chunks.size(), proven);
+    heldBytes =
+        (long) CHUNK_NOTE_BYTES * chunks.size()
+            + strips.stream().mapToLong(it -> STRIP_NOTE_BYTES + 2L * it.getSerializedSize()).sum();
+  }
+
+  @Override
+  long heldBytes() {
+    return heldBytes;
+  }
+
+  List<Window.Part> offer(ZoneKeys zone, int shards) {
+    Refusal.require(wanted.isEmpty(), "the client has not sent the window's chunks yet");
+    toWrite = null;
+    boolean offered = !zone.privacy().getAlwaysWrite();
+    // Ciphertext does not compress, so no grouping of it tells the host anything.
+    return split(
+        withDeeds(),
+        shards,
+        own -> new WindowPart(zone, own, offered, /* sealed= */ false, WindowPart.Attempt.FIRST));
+  }
+
+  /**
+   * Returns the places of the chunks that the client must send. Without a proof they depend on this
+   * tenant's deeds alone: what only another has stored is asked for like what nobody has.
+   */
+  BitSet ask(Map<Integer, Answer> answers, MemoryBudget memory) {
+    Refusal.require(toWrite == null, "the client has been asked already");
+    Set<Chunk> unknown = new HashSet<>();
+    parts()
+        .forEach((shard, part) ->
+            unknown.addAll(part.learn(answers.getOrDefault(shard, Answer.getDefaultInstance()))));
+    var places = new BitSet();
+    for (int i = 0; i < chunks.size(); i++) {
+      ClaimedChunk chunk = chunks.get(i);
+      if (chunk.deed().filter(deed -> !unknown.contains(deed)).isPresent()) {
+        owned.set(i);
+      }
+      if (!owned.get(i) || unknown.contains(chunk.content())) {
+        places.set(i, !chunk.content().hasBytes());
+        if (small) {
+          // Written whether known or not, so that the upload's time tells nothing.
+          unknown.add(chunk.content());
+        }
+      }
+    }
+    int bytes = bytesAt(places);
+    memory.take(bytes);
+    heldBytes += bytes;
+    places.stream().mapToObj(chunks::get).forEach(wanted::add);
+    toWrite = unknown;
+    return places;
+  }
+
+  int bytesAt(BitSet places) {
+    return places.stream().map(i -> chunks.get(i).content().length()).sum();
+  }
+
+  /** Returns whether that was all. */
+  boolean supply(List<ByteString> supplied) {
+    Refusal.require(
+        !supplied.isEmpty() && supplied.size() <= wanted.size(),
+        "the client has sent chunks that were not asked for");
+    for (ByteString bytes : supplied) {
+      wanted.element().supply(bytes);
+      wanted.remove();
+    }
+    return wanted.isEmpty();
+  }
+
+  /** No deed is written, and no page made, before the client has sent all that it was asked for. */
+  Set<Chunk> toWrite() {
+    if (toWrite == null || !wanted.isEmpty()) {
+      throw Refusal.invalid("the client has not sent the window's chunks yet");
+    }
+    return toWrite;
+  }
+
+  /** Extents have no checksum here: the client authenticates each chunk that it reads. */
+  @Override
+  Page page() {
+    var _ = toWrite();
+    List<Extent> extents =
+        withDeeds().stream().map(it -> new Extent(it.address(), 0, it.length(), 0)).toList();
+    return Page.newBuilder()
+        .setStrips(Strips.newBuilder().setChunks(Extent.toColumns(extents)).addAllStrips(strips))
+        .build();
+  }
+
+  @Override
+  void discard() {
+    wanted.clear();
+  }
+
+  private List<Chunk> withDeeds() {
+    return Stream.concat(
+            chunks.stream().map(ClaimedChunk::content),
+            chunks.stream().flatMap(it -> it.deed().stream()))
+        .toList();
+  }
+}

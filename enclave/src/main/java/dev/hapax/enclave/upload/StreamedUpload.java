@@ -1,0 +1,157 @@
+package dev.hapax.enclave.upload;
+
+import com.google.protobuf.ByteString;
+import dev.hapax.chunking.Cutter;
+import dev.hapax.chunking.FastCdc;
+import dev.hapax.crypto.CipherWarmUp;
+import dev.hapax.enclave.call.MemoryBudget;
+import dev.hapax.enclave.keys.TenantKeys;
+import dev.hapax.protocol.Bytes;
+import dev.hapax.protocol.Limits;
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.calls.Fed;
+import dev.hapax.protocol.calls.Feed;
+import dev.hapax.protocol.calls.Pack;
+import dev.hapax.protocol.calls.Packed;
+import dev.hapax.protocol.calls.Window;
+import dev.hapax.protocol.keys.Mode;
+import dev.hapax.protocol.recipe.Header;
+import dev.hapax.protocol.recipe.Page;
+import java.nio.ByteBuffer;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** An upload that comes as plain bytes, which the enclave cuts into windows of chunks. */
+final class StreamedUpload extends Upload<ChunkWindow> {
+  /** Keeps a page near 200 KiB at most, however small the members of a tar are. */
+  private static final int WINDOW_PIECES = 12 * 1024;
+
+  /** The cutter's buffer and the framing's, which an upload of one block hardly needs. */
+  private static final int BUFFER_BYTES = 2 * Cutter.MAX_UNCUT_BYTES + FastCdc.MAX_BYTES;
+
+  private final Slabs.Pool pool;
+  private final boolean sealed;
+
+  /** The chunks of the windows not yet released. A shard may not know these yet. */
+  private final Map<ByteString, Chunk> inFlight = new HashMap<>();
+
+  private Cutter cutter;
+  private Cuts filling;
+
+  /** All that was fed, while the object may yet live in its catalog record. */
+  private ByteString tiny = ByteString.EMPTY;
+
+  private long windowStart;
+  private int bufferBytes;
+
+  StreamedUpload(
+      Header named, int shards, TenantKeys tenant, MemoryBudget memory, Slabs.Pool pool) {
+    super(named, shards, tenant, memory);
+    this.pool = pool;
+    sealed = named.getName().getMode() == Mode.SEALED;
+    filling = newCuts();
+    cutter = newCutter();
+  }
+
+  synchronized Fed feed(Feed request) {
+    ByteString data = request.getData();
+    boolean last = request.getLast();
+    requireRoomFor(data.size());
+    Refusal.require(data.size() <= Limits.MAX_FEED_BYTES, "a block is at most 1 MiB");
+    // Waste in slabs and the notes on tiny pieces can add to the bytes themselves.
+    long mostHeld = 2L * (data.size() + Cutter.MAX_UNCUT_BYTES + Slabs.SLAB_BYTES);
+    int buffers = last ? 0 : BUFFER_BYTES - bufferBytes;
+    memory.take(mostHeld + buffers);
+    bufferBytes += buffers;
+    Cuts cuts = filling;
+    long before = cuts.heldBytes();
+    cut(data, last);
+
+    Fed.Builder fed = Fed.newBuilder().setSize(size());
+    // What may yet turn out to be a small upload is never offered.
+    boolean small = size() <= Limits.SMALL_BYTES;
+    boolean full =
+        cuts.size() >= Limits.windowBytesFrom(windowStart) || cuts.count() >= WINDOW_PIECES;
+    if ((last || full || (request.getFlush() && !small)) && cuts.size() > 0) {
+      cuts.close();
+      boolean offered = !small && !zone.privacy().getAlwaysWrite();
+      fed.setWindow(add(new ChunkWindow(cuts, offered, last)));
+      windowStart += cuts.size();
+      filling = newCuts();
+    }
+    memory.giveBack(mostHeld - (cuts.heldBytes() - before));
+    return fed.build();
+  }
+
+  /** Hashes outside the upload's lock, so that windows do so side by side while more is fed. */
+  @Override
+  Window offer(long number, int shardsNow) {
+    List<ChunkWindow> upToIt = windowsUpTo(number);
+    CipherWarmUp.beforeTransferOf(upToIt.getLast().size());
+    // Its own first: the earlier ones are most likely being hashed by their own calls.
+    upToIt.reversed().forEach(window -> window.hash(zone));
+    synchronized (this) {
+      return reopen(
+          number,
+          shardsNow,
+          (window, shards) -> {
+            upToIt.forEach(it -> it.merge(inFlight));
+            return window.offer(zone, shards, sealed);
+          });
+    }
+  }
+
+  /** Compresses outside the upload's lock, so that parts pack side by side while more is fed. */
+  @Override
+  Packed pack(Pack request) {
+    ChunkWindow window;
+    WindowPart part;
+    synchronized (this) {
+      window = window(request.getWindow());
+      part = window.beginPacking(request.getShard());
+    }
+    try {
+      return Packed.newBuilder().addAllSegments(part.pack(part.learn(request.getAnswer()))).build();
+    } finally {
+      synchronized (this) {
+        window.endPacking();
+      }
+    }
+  }
+
+  @Override
+  void drop(ChunkWindow window) {
+    window.ownChunks().forEach(chunk -> inFlight.remove(chunk.fingerprint()));
+    super.drop(window);
+  }
+
+  @Override
+  synchronized void close() {
+    super.close();
+    memory.giveBack(filling.heldBytes() + bufferBytes);
+    bufferBytes = 0;
+    cutter = newCutter();
+    filling = newCuts();
+  }
+
+  private void cut(ByteString data, boolean last) {
+    grow(data.size(), last);
+    tiny = size() <= Limits.TINY_BYTES ? tiny.concat(Bytes.detach(data)) : ByteString.EMPTY;
+    if (last && size() <= Limits.TINY_BYTES) {
+      endWith(Page.newBuilder().setLiteral(tiny).build());
+    } else {
+      ByteBuffer block = Bytes.viewOf(data);
+      int at = block.arrayOffset() + block.position();
+      cutter.feed(block.array(), at, block.remaining(), last, filling);
+    }
+  }
+
+  private Cutter newCutter() {
+    return new Cutter(zone.chunker(), zone.storage().getTarAware());
+  }
+
+  private Cuts newCuts() {
+    return new Cuts(zone.chunker(), new Slabs(pool));
+  }
+}

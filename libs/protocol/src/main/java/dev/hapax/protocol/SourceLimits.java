@@ -1,0 +1,52 @@
+package dev.hapax.protocol;
+
+import dev.hapax.protocol.keys.SourceTerms;
+
+/** What clients and enclaves must agree on for client-encrypted buckets. */
+public final class SourceLimits {
+  /** Some 1 GiB a second of a source tree, and a guesser's whole speed. */
+  public static final int DEFAULT_KEYS_PER_SECOND = 100_000;
+
+  public static final int MAX_KEYS_PER_SECOND = 100_000_000;
+  public static final int MAX_BATCH_KEYS = 2048;
+
+  /** Four short hashes of 32 bits. */
+  public static final int HASH_BYTES = 16;
+
+  public static final int ID_BYTES = 32;
+
+  public static final int MIN_CHUNK_BYTES = 256;
+
+  /** Of a ciphertext: the largest chunk, padded, with its header and tag. */
+  public static final int MAX_CHUNK_BYTES = 72 * 1024;
+
+  public static final int MAX_CLAIM_CHUNKS = MAX_BATCH_KEYS;
+  public static final int MAX_CLAIM_BYTES = 6 << 20;
+
+  /** Of a claim's message, and of one that supplies chunks. */
+  public static final int MAX_FRAME_BYTES = 250 * 1024;
+
+  /** Claimed and not yet safe, for one upload. */
+  public static final int MAX_OPEN_CLAIMS = Limits.MAX_OPEN_WINDOWS - 1;
+
+  public static final int MAX_STRIP_CHUNKS = 64;
+
+  /** Of its length, and of its chunks together. */
+  public static final int MAX_STRIP_BYTES = 1 << 20;
+
+  private SourceLimits() {}
+
+  /**
+   * Refuses a value out of range, fills in the default, and copies only what this build enforces.
+   */
+  public static SourceTerms checked(SourceTerms asked) {
+    int rate = asked.getKeysPerSecond() == 0 ? DEFAULT_KEYS_PER_SECOND : asked.getKeysPerSecond();
+    Refusal.require(
+        rate > 0 && rate <= MAX_KEYS_PER_SECOND,
+        "the keys a second must be from 1 to " + MAX_KEYS_PER_SECOND);
+    return SourceTerms.newBuilder()
+        .setCrossTenantClaims(asked.getCrossTenantClaims())
+        .setKeysPerSecond(rate)
+        .build();
+  }
+}

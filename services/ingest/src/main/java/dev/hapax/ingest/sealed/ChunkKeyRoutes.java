@@ -1,0 +1,60 @@
+package dev.hapax.ingest.sealed;
+
+import dev.hapax.http.Exchange;
+import dev.hapax.ingest.auth.Authenticator;
+import dev.hapax.ingest.auth.Caller;
+import dev.hapax.ingest.cluster.Cluster;
+import dev.hapax.ingest.http.Router;
+import dev.hapax.ingest.tenancy.Admission;
+import dev.hapax.protocol.Format;
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.calls.ServeKeys;
+import dev.hapax.protocol.catalog.Scope;
+import dev.hapax.protocol.catalog.Tenant;
+import dev.hapax.protocol.chunkkeys.KeyRequest;
+
+/**
+ * Relays clients' requests for chunk keys to keymgr's enclave. Nothing in them is for this host.
+ */
+public final class ChunkKeyRoutes implements Router.Routes {
+  private final Cluster cluster;
+  private final Authenticator authenticator;
+  private final Admission admission;
+
+  public ChunkKeyRoutes(Cluster cluster, Authenticator authenticator, Admission admission) {
+    this.cluster = cluster;
+    this.authenticator = authenticator;
+    this.admission = admission;
+  }
+
+  @Override
+  public void addTo(Router router) {
+    router.forTenant("POST /v1/chunk-keys", this::relay);
+  }
+
+  private void relay(Exchange exchange, Caller caller) {
+    Refusal.forbidUnless(
+        caller.may(Scope.Action.WRITE), "only a key that may write gets chunk keys");
+    KeyRequest request;
+    try {
+      request = Format.KEY_REQUEST.decode(exchange.shortBody(), KeyRequest.parser());
+    } catch (Refusal refusal) {
+      // Here it is the client's mistake, not damage in the store.
+      throw refusal.isFault() ? Refusal.invalid(refusal.getMessage()) : refusal;
+    }
+    // An entry earns the next access key, so a token that is only remembered will not do for it.
+    Tenant tenant =
+        request.hasEntry() ? authenticator.checkAfresh(caller) : admission.tenantOf(caller);
+    ServeKeys serve =
+        ServeKeys.newBuilder()
+            .setRequest(request)
+            .setTenantId(caller.tenantId())
+            .setClient(caller.keyId())
+            .setRevocations(tenant.getRevocations())
+            .build();
+    exchange.send(
+        200,
+        "application/octet-stream",
+        Format.KEY_REPLY.encode(cluster.keymgr().serveKeys(serve)));
+  }
+}
