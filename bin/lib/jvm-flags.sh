@@ -12,6 +12,7 @@ SERVER_FLAGS=(
 )
 
 CLIENT_FLAGS=(
+  --enable-native-access=ALL-UNNAMED
   --sun-misc-unsafe-memory-access=allow
   -XX:-UsePerfData
   # Stdout may be an object on its way into a pipe, and the JVM's own words go there by default.

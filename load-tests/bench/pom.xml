@@ -20,6 +20,10 @@
       <artifactId>hapax-enclave</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.hapax</groupId>
+      <artifactId>hapax-sdk</artifactId>
+    </dependency>
+    <dependency>
       <!-- For the server's own version of RocksDB. -->
       <groupId>org.apache.kafka</groupId>
       <artifactId>kafka-streams</artifactId>

@@ -15,6 +15,7 @@
   <description>Every service and a Kafka broker in one process.</description>
 
   <properties>
+    <hapax.skipProcess>false</hapax.skipProcess>
     <main.class>dev.hapax.standalone.Main</main.class>
   </properties>
 
@@ -171,6 +172,7 @@
             </goals>
             <configuration>
               <groups>contract</groups>
+              <skipITs>${hapax.skipProcess}</skipITs>
               <reportNameSuffix>process</reportNameSuffix>
               <systemPropertyVariables>
                 <hapax.enclave>process</hapax.enclave>

@@ -19,7 +19,11 @@ build_tools() {
 }
 
 # tool COMMAND ARGS...: see its Main. The second compiler would take CPU from the server.
-tool() {
-  "$JAVA_HOME/bin/java" -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:MaxRAMPercentage=50 \
-    --enable-native-access=ALL-UNNAMED -cp "$WORK/tools/*" dev.hapax.bench.Main "$@"
+tool() { (exec_tool -XX:TieredStopAtLevel=1 "$@"); }
+
+# exec_tool JVM_FLAG COMMAND ARGS...
+exec_tool() {
+  exec "$JAVA_HOME/bin/java" -XX:+UseSerialGC "$1" -XX:MaxRAMPercentage=50 \
+    --enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow \
+    -cp "$WORK/tools/*" dev.hapax.bench.Main "${@:2}"
 }

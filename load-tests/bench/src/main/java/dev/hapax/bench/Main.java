@@ -1,5 +1,9 @@
 package dev.hapax.bench;
 
+import dev.hapax.bench.keys.KeyRace;
+import dev.hapax.bench.link.ShapedLink;
+import java.net.URI;
+
 import dev.hapax.bench.data.Edits;
 import dev.hapax.bench.data.MemberTar;
 import dev.hapax.bench.data.Text;
@@ -27,6 +31,8 @@ public final class Main {
         put|get URL TOKEN SEED OBJECTS BYTES CONNECTIONS
                                          prints wall and CPU ms; {} in URL is an object's number
         index STORE SEED ENTRIES         adds noise to a stopped shard's index; prints its size
+        link PORT BITS FILE              a port of that speed before PORT; prints its URL, counts bytes in FILE
+        keys URL TOKEN FOLDER BITS ROUNDS  chunk keys a second, against blind RSA
         stages RECORDING WINDOWS         CPU per stage in each window of a JFR recording\
       """;
 
@@ -66,7 +72,14 @@ public final class Main {
       case "index/3" ->
           new PrintStream(out)
               .println(IndexFill.add(Path.of(args[1]), number(args[2]), number(args[3])));
-      case "stages/2" -> Profile.summarize(Path.of(args[1]), Path.of(args[2]), out);
+      case "link/3" -> {
+  try (var link = new ShapedLink(count(args[1]), number(args[2]))) {
+    new PrintStream(out, true).println(link.url());
+    link.reportTo(Path.of(args[3]));
+  }
+}
+case "keys/5" -> KeyRace.run(URI.create(args[1]), args[2], Path.of(args[3]), number(args[4]), count(args[5]), new PrintStream(out));
+case "stages/2" -> Profile.summarize(Path.of(args[1]), Path.of(args[2]), out);
       default -> throw new IllegalArgumentException(USAGE);
     }
   }

@@ -99,7 +99,7 @@ public final class KeyLink implements AutoCloseable {
     return granted().greeted().welcome().getMemberKey();
   }
 
-  ByteString zoneId() {
+  public ByteString zoneId() {
     return granted().greeted().keymgr().zoneId();
   }
 

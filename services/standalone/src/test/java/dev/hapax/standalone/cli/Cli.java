@@ -16,7 +16,7 @@ import tools.jackson.databind.json.JsonMapper;
 
 /** The packaged client as a child process, with a folder and a config of its own. */
 public final class Cli {
-  final Map<String, String> variables = new HashMap<>();
+  public final Map<String, String> variables = new HashMap<>();
   private final Path home;
 
   public Cli(Path home, Server server, String token) throws IOException {
@@ -53,7 +53,7 @@ public final class Cli {
             List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-XX:TieredStopAtLevel=1",
-                "-XX:-UsePerfData",
+                "-XX:-UsePerfData", "--enable-native-access=ALL-UNNAMED",
                 "--sun-misc-unsafe-memory-access=allow",
                 "-jar",
                 Path.of("../../clients/cli/target/hapax-cli.jar").toAbsolutePath().toString()));
@@ -68,7 +68,7 @@ public final class Cli {
     return builder.start();
   }
 
-  byte[] pipe(int exitCode, byte[] input, String command) throws Exception {
+  public byte[] pipe(int exitCode, byte[] input, String command) throws Exception {
     Process process = start(command, "last");
     try {
       try (OutputStream stdin = process.getOutputStream()) {
@@ -82,7 +82,7 @@ public final class Cli {
     return Files.readAllBytes(home.resolve("last.out"));
   }
 
-  String errors() throws IOException {
+  public String errors() throws IOException {
     return Files.readString(home.resolve("last.err"));
   }
 }

@@ -17,7 +17,7 @@ import java.util.List;
  */
 final class StandInSgx {
   static final String FOLDER = "attestation";
-  private static final List<String> ROLES = List.of("keymgr", "dedup", "ingest");
+  private static final List<String> ROLES = List.of("keymgr", "dedup", "ingest", "prover");
 
   private final Path folder;
   private final TestCa ca;

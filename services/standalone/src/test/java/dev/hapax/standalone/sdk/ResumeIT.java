@@ -219,7 +219,9 @@ class ResumeIT {
 
   /** The last part is too small to count. */
   private void assertPartsSent(long parts) {
-    assertThat(relay.bytesSent()).isBetween(parts * MIB, parts * MIB + HALF);
+    // Of a part that has changed, a client-encrypted bucket needs only the chunks that have.
+    long least = mode == BucketMode.CLIENT_ENCRYPTED ? 0 : parts * MIB;
+    assertThat(relay.bytesSent()).isBetween(least, parts * MIB + HALF);
   }
 
   private void assertStoredAndTidy() throws IOException {
