@@ -34,6 +34,7 @@
     <module>services/catalog</module>
     <module>services/ingest</module>
     <module>clients/sdk</module>
+    <module>clients/nbd</module>
     <module>clients/cli</module>
     <module>lab</module>
     <module>services/standalone</module>
@@ -98,6 +99,11 @@
       <dependency>
         <groupId>dev.hapax</groupId>
         <artifactId>hapax-http</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.hapax</groupId>
+        <artifactId>hapax-nbd</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -30,8 +30,10 @@ lab_flags() { jvm_flags -XX:MaxRAMPercentage=50 "$CLIENT_COLLECTOR" "${CLIENT_FL
 # client_flags COMMAND: the second compiler costs a quarter of a short run, but AES-GCM uses the
 # CPU's instructions only under it. So it stays for whatever may move content.
 client_flags() {
+  local CLIENT_HEAP=$CLIENT_HEAP
   case $1 in
     ls | mb | rm | usage | attest | key | access | profile | admin) printf '%s\n' -XX:TieredStopAtLevel=1 ;;
+    volume) CLIENT_HEAP=-Xmx512m ;;
   esac
   jvm_flags "$CLIENT_HEAP" "$CLIENT_COLLECTOR" "${CLIENT_FLAGS[@]}"
 }

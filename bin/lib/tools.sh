@@ -25,6 +25,17 @@ need_s3_clients() {
   need_tool restic
 }
 
+# The programs that the volume tests drive. Each is named with its Debian package.
+need_nbd_clients() {
+  local pair
+  [[ $OSTYPE == linux* ]] || return 0
+  PATH=$PATH:/usr/sbin:/sbin
+  for pair in fio:fio nbdcopy:libnbd-bin qemu-img:qemu-utils e2fsck:e2fsprogs; do
+    have "${pair%:*}" || apt_install "${pair#*:}" ||
+      die "${pair%:*} is missing and could not be installed. On Debian it is in ${pair#*:}."
+  done
+}
+
 # Sets HAPAX_SEAWEEDFS. No distribution packages it.
 need_seaweedfs() {
   if [[ -n ${HAPAX_SEAWEEDFS:-} ]]; then

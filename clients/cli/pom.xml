@@ -21,6 +21,10 @@
     </dependency>
     <dependency>
       <groupId>dev.hapax</groupId>
+      <artifactId>hapax-nbd</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.hapax</groupId>
       <artifactId>hapax-s3</artifactId>
     </dependency>
     <dependency>

@@ -20,6 +20,7 @@ import dev.hapax.enclave.segment.Inspector;
 import dev.hapax.enclave.shard.Shards;
 import dev.hapax.enclave.survey.Tracer;
 import dev.hapax.enclave.upload.Uploads;
+import dev.hapax.enclave.volume.VolumeTasks;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Calls;
 import dev.hapax.protocol.Enclave;
@@ -62,7 +63,9 @@ public final class EnclaveImage {
         new Credentials(keyring).register(calls);
         var passes = new Passes(platform, clients);
         passes.register(calls);
-        new Uploads(keyring, clients, passes).register(calls);
+        var uploads = new Uploads(keyring, clients, passes);
+        uploads.register(calls);
+        new VolumeTasks(clients, uploads).register(calls);
         new Reads(keyring, clients).register(calls);
         new Compositions(keyring, clients).register(calls);
         new NoteBoxes(keyring).register(calls);

@@ -27,14 +27,17 @@ public final class Main {
           Map.entry("profile", ProfileCommands::new),
           Map.entry("access", AccessCommands::new),
           Map.entry("proxy", ProxyCommand::new),
+          Map.entry("volume", VolumeCommands::new),
           Map.entry("admin", AdminCommands::new),
           Map.entry("completion", CompletionCommand::new));
 
   private Main() {}
 
   public static void main(String[] arguments) {
+    // The libraries' logs go nowhere, and SLF4J need not say so.
+    System.setProperty("slf4j.internal.verbosity", "ERROR");
     // System.out would swallow a failed write.
-    System.exit(
+    StopSignal.exit(
         run(
             System.getenv(),
             new FileOutputStream(FileDescriptor.out),

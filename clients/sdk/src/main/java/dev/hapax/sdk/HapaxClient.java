@@ -2,6 +2,7 @@ package dev.hapax.sdk;
 
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.failure.Reason;
+import dev.hapax.protocol.keys.Mode;
 import dev.hapax.sdk.encrypted.EncryptedTransfers;
 import dev.hapax.sdk.prover.ClientProver;
 import dev.hapax.sdk.resume.FilePuts;
@@ -16,6 +17,7 @@ import dev.hapax.sdk.transport.Transfers;
 import dev.hapax.sdk.transport.UploadSource;
 import dev.hapax.sdk.trust.Keystore;
 import dev.hapax.sdk.trust.ServerTrust;
+import dev.hapax.sdk.volume.VolumeCalls;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
@@ -42,6 +44,7 @@ public final class HapaxClient implements AutoCloseable {
   private final ServerTrust trust;
   private final SessionPool sealedSessions;
   private final EncryptedTransfers encrypted;
+  private final VolumeCalls volumeCalls;
   private final Buckets buckets;
   private final Uploads uploads;
   private final FilePuts filePuts;
@@ -52,14 +55,14 @@ public final class HapaxClient implements AutoCloseable {
       retries = settings.retries();
       trust = settings.trust();
       var keystore = new Keystore(settings.folder());
-      sealedSessions = new SessionPool(rest, trust, keystore, BucketMode.SEALED);
+      sealedSessions = new SessionPool(rest, trust, keystore, Mode.SEALED);
       var sealed = new SealedTransfers(rest, sealedSessions);
       encrypted =
           new EncryptedTransfers(
               rest,
-              new SessionPool(rest, trust, keystore, BucketMode.CLIENT_ENCRYPTED),
+              new SessionPool(rest, trust, keystore, Mode.CLIENT_ENCRYPTED),
               keystore,
-              () -> KeyGroups.managersOf(settings),
+              zoneId -> KeyGroups.managersOf(settings, zoneId),
               new ClientProver(settings.prover(), trust, rest.tokenId()));
       buckets =
           new Buckets(
@@ -70,6 +73,7 @@ public final class HapaxClient implements AutoCloseable {
               mode -> mode == BucketMode.SEALED ? sealed : encrypted,
               settings.flag("HAPAX_SEALED_ONLY"),
               settings.notices());
+      volumeCalls = new VolumeCalls(rest, trust, keystore, settings.notices());
       var journals = new Journals(settings.folder(), rest.tokenId(), settings.notices());
       uploads = new Uploads(buckets, retries, journals);
       filePuts =
@@ -168,6 +172,10 @@ public final class HapaxClient implements AutoCloseable {
     return new AccessKeys(buckets, retries);
   }
 
+  public Volumes volumes() {
+    return new Volumes(buckets, volumeCalls, retries);
+  }
+
   public Uploads uploads() {
     return uploads;
   }
@@ -240,6 +248,7 @@ public final class HapaxClient implements AutoCloseable {
   public void close() {
     sealedSessions.close();
     encrypted.close();
+    volumeCalls.close();
     rest.close();
   }
 }

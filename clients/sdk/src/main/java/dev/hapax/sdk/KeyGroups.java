@@ -33,7 +33,7 @@ public final class KeyGroups {
     return Retries.once(settings::retries)
         .get(() -> {
           var _ = new Quorum(quorum, profiles.size());
-          List<KeyLink> links = linksTo(settings, profiles, ByteString.EMPTY);
+          List<KeyLink> links = linksTo(settings, profiles, KeyLink.Terms.ANY);
           try {
             Roster roster =
                 Roster.newBuilder()
@@ -50,11 +50,11 @@ public final class KeyGroups {
   }
 
   /** Without a group, the server's own key manager. */
-  static KeyManagers managersOf(ClientSettings settings) {
+  static KeyManagers managersOf(ClientSettings settings, ByteString zoneId) {
     Optional<Path> file = settings.get("HAPAX_KEY_GROUP").map(Path::of);
     if (file.isEmpty() && settings.get("HAPAX_KEY_MANAGERS").isEmpty()) {
       return new KeyManagers(
-          List.of(linkTo("keymgr", settings, ByteString.EMPTY)),
+          List.of(linkTo("keymgr", settings, new KeyLink.Terms(zoneId, ByteString.EMPTY))),
           Optional.empty(),
           settings.retries());
     }
@@ -65,7 +65,10 @@ public final class KeyGroups {
         "HAPAX_KEY_MANAGERS must name at least the group's quorum of "
             + group.getRoster().getQuorum());
     return new KeyManagers(
-        linksTo(settings, profiles, Bytes.wrap(Format.KEY_GROUP.encode(group))),
+        linksTo(
+            settings,
+            profiles,
+            new KeyLink.Terms(ByteString.EMPTY, Bytes.wrap(Format.KEY_GROUP.encode(group)))),
         Optional.of(group.getRoster()),
         settings.retries());
   }
@@ -83,17 +86,17 @@ public final class KeyGroups {
   }
 
   private static List<KeyLink> linksTo(
-      ClientSettings settings, List<String> profiles, ByteString group) {
+      ClientSettings settings, List<String> profiles, KeyLink.Terms terms) {
     Refusal.require(Set.copyOf(profiles).size() == profiles.size(), "a key manager is named twice");
-    return profiles.stream().map(name -> linkTo(name, settings.ofProfile(name), group)).toList();
+    return profiles.stream().map(name -> linkTo(name, settings.ofProfile(name), terms)).toList();
   }
 
-  private static KeyLink linkTo(String name, ClientSettings settings, ByteString group) {
+  private static KeyLink linkTo(String name, ClientSettings settings, KeyLink.Terms terms) {
     return new KeyLink(
         name,
         settings.rest("HAPAX_TOKEN"),
         settings.trust(),
         new Keystore(settings.folder()),
-        group);
+        terms);
   }
 }

@@ -105,11 +105,13 @@ final class GroupMember {
   }
 
   private static Envelope envelopeIn(KeyGroup group, int subset, int member) {
-    return group.getDealtList().stream()
-        .filter(it -> it.getSubset() == subset && it.getMember() == member)
-        .findFirst()
-        .orElseThrow(() -> Refusal.invalid("the group lacks a key of this key manager's"))
-        .getEnvelope();
+    List<Dealt> own =
+        group.getDealtList().stream()
+            .filter(it -> it.getSubset() == subset && it.getMember() == member)
+            .toList();
+    Refusal.require(
+        own.size() == 1, "the group must have one key for each of this key manager's subsets");
+    return own.getFirst().getEnvelope();
   }
 
   private static ByteString nameOf(Roster roster, int subset) {

@@ -8,6 +8,7 @@ import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Format;
 import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.VolumeLimits;
 import dev.hapax.protocol.encrypted.ProverKey;
 import dev.hapax.protocol.encrypted.ProverPass;
 import dev.hapax.protocol.encrypted.Wanted;
@@ -17,6 +18,9 @@ import dev.hapax.protocol.recipe.ObjectName;
 import dev.hapax.protocol.recipe.Recipe;
 import dev.hapax.protocol.sealed.ClientMessage;
 import dev.hapax.protocol.sealed.EnclaveMessage;
+import dev.hapax.protocol.volume.VolumeAnswer;
+import dev.hapax.protocol.volume.VolumeEdit;
+import dev.hapax.protocol.volume.VolumeQuery;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -34,6 +38,7 @@ public final class ClientSession {
     REQUEST,
     BLOCKS,
     CLAIMS,
+    EDIT,
     REPLY
   }
 
@@ -60,7 +65,9 @@ public final class ClientSession {
     Refusal.require(admitted == null, "the session has had its hello");
     ClientMessage.Hello hello = receive(frame, ClientMessage.MessageCase.HELLO).getHello();
     tenant.zone().requireMember(hello.getClientKey(), hello.getMembership());
-    mode = hello.getClientEncrypted() ? Mode.CLIENT_ENCRYPTED : Mode.SEALED;
+    mode = hello.getMode() == Mode.MODE_UNSPECIFIED ? Mode.SEALED : hello.getMode();
+    Refusal.require(
+        mode != Mode.GATEWAY && mode != Mode.UNRECOGNIZED, "no session serves that mode");
     admitted = tenant.forClient(hello.getClientKey(), mode);
     broken = false;
   }
@@ -78,7 +85,7 @@ public final class ClientSession {
     requireName(
         name,
         named(put.getBucket(), put.getKey()).setUploadId(put.getUploadId()).setPart(put.getPart()));
-    begin(mode == Mode.SEALED ? Turn.BLOCKS : Turn.CLAIMS, ticket);
+    begin(mode == Mode.CLIENT_ENCRYPTED ? Turn.CLAIMS : Turn.BLOCKS, ticket);
     return put.getMetadata();
   }
 
@@ -101,6 +108,9 @@ public final class ClientSession {
     Refusal.require(
         last ? size <= Limits.SEALED_BLOCK_BYTES : size == Limits.SEALED_BLOCK_BYTES,
         "every block but the last has 256 KiB");
+    if (last && mode == Mode.VOLUME) {
+      turn = Turn.EDIT;
+    }
     broken = false;
     return block.getData();
   }
@@ -125,6 +135,27 @@ public final class ClientSession {
     broken = false;
     return channel.send(
         Format.ENCLAVE_MESSAGE.encode(EnclaveMessage.newBuilder().setPass(pass).build()));
+  }
+
+  public synchronized VolumeEdit nextEdit(ByteString frame, Object ticket) {
+    requireWriting(ticket);
+    VolumeEdit edit = receive(frame, ClientMessage.MessageCase.VOLUME_EDIT).getVolumeEdit();
+    begin(Turn.REPLY, ticket);
+    return edit;
+  }
+
+  public synchronized VolumeQuery beginQuery(ObjectName name, ByteString frame, Object ticket) {
+    VolumeQuery query = receive(frame, ClientMessage.MessageCase.VOLUME_QUERY).getVolumeQuery();
+    requireName(name, named(VolumeLimits.BUCKET, query.getName()));
+    begin(Turn.REPLY, ticket);
+    return query;
+  }
+
+  public synchronized ByteString answer(VolumeAnswer answer, Object ticket) {
+    requireWriting(ticket);
+    begin(Turn.REQUEST, null);
+    return channel.send(
+        Format.ENCLAVE_MESSAGE.encode(EnclaveMessage.newBuilder().setVolume(answer).build()));
   }
 
   public ByteString transcript() {
@@ -172,9 +203,12 @@ public final class ClientSession {
     ClientMessage message =
         Format.CLIENT_MESSAGE.decode(channel.receive(frame), ClientMessage.parser());
     Turn due =
-        message.hasBlock()
-            ? Turn.BLOCKS
-            : message.hasClaim() || message.hasSupply() ? Turn.CLAIMS : Turn.REQUEST;
+        switch (message.getMessageCase()) {
+          case BLOCK -> Turn.BLOCKS;
+          case CLAIM, SUPPLY -> Turn.CLAIMS;
+          case VOLUME_EDIT -> Turn.EDIT;
+          default -> Turn.REQUEST;
+        };
     Refusal.require(
         List.of(expected).contains(message.getMessageCase()) && turn == due,
         "the client's frame is out of turn");

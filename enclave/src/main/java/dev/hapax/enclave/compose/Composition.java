@@ -14,6 +14,7 @@ import dev.hapax.protocol.calls.NamedRecipe;
 import dev.hapax.protocol.calls.PageToStore;
 import dev.hapax.protocol.calls.Pages;
 import dev.hapax.protocol.failure.Reason;
+import dev.hapax.protocol.keys.Mode;
 import dev.hapax.protocol.recipe.Header;
 import dev.hapax.protocol.recipe.Metadata;
 import dev.hapax.protocol.recipe.ObjectName;
@@ -47,6 +48,7 @@ final class Composition {
       TenantKeys tenant,
       @Nullable Metadata metadata,
       ClientMessage.@Nullable Compose asked) {
+    Refusal.require(name.getMode() != Mode.VOLUME, "a volume is copied by a snapshot or clone");
     this.name = name;
     this.tenant = tenant;
     this.metadata = metadata;

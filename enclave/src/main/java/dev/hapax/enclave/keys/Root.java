@@ -38,10 +38,11 @@ final class Root {
   private static final int MAX_ZONE_NAME_CHARS = 63;
 
   private static final List<Mode> OPEN_MODES =
-      List.of(Mode.GATEWAY, Mode.SEALED, Mode.CLIENT_ENCRYPTED);
+      List.of(Mode.GATEWAY, Mode.SEALED, Mode.CLIENT_ENCRYPTED, Mode.VOLUME);
 
   /** The operator can write to any gateway bucket, and so could test guesses against the zone. */
-  private static final List<Mode> PRIVATE_MODES = List.of(Mode.SEALED, Mode.CLIENT_ENCRYPTED);
+  private static final List<Mode> PRIVATE_MODES =
+      List.of(Mode.SEALED, Mode.CLIENT_ENCRYPTED, Mode.VOLUME);
 
   private final RootSecret secret;
   private final ClusterCharter charter;

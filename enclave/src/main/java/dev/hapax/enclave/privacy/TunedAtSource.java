@@ -16,7 +16,8 @@ public final class TunedAtSource {
   /** After the bytes that choose the slot. What is left of a fingerprint still has 192 bits. */
   private static final int MARK_AT = 4;
 
-  private static final long MARK = 0x736f757263652e31L;
+  private static final long CHUNK = 0x736f757263652e31L;
+  private static final long DEED = CHUNK + 1;
 
   private final long bytes;
   private final TunedCounters counters;
@@ -37,12 +38,20 @@ public final class TunedAtSource {
   }
 
   /** Tells the shards that this chunk is one copy already, so that they make no more of it. */
-  public static ByteString mark(ByteString fingerprint) {
-    return Bytes.wrap(ByteBuffer.wrap(fingerprint.toByteArray()).putLong(MARK_AT, MARK).array());
+  public static ByteString markChunk(ByteString fingerprint) {
+    return with(CHUNK, fingerprint);
+  }
+
+  public static ByteString markDeed(ByteString fingerprint) {
+    return with(DEED, fingerprint);
+  }
+
+  public static boolean isDeed(ByteString fingerprint) {
+    return Memory.longAt(fingerprint, MARK_AT) == DEED;
   }
 
   static boolean isMarked(ByteString fingerprint) {
-    return Memory.longAt(fingerprint, MARK_AT) == MARK;
+    return Memory.longAt(fingerprint, MARK_AT) == CHUNK || isDeed(fingerprint);
   }
 
   /** Counts a write, and returns the chunk's newest copy. The client's θ picks among them. */
@@ -58,5 +67,9 @@ public final class TunedAtSource {
 
   private static int widthOf(Privacy.Tuned settings) {
     return Math.min(settings.getSketchWidth(), MAX_WIDTH);
+  }
+
+  private static ByteString with(long mark, ByteString fingerprint) {
+    return Bytes.wrap(ByteBuffer.wrap(fingerprint.toByteArray()).putLong(MARK_AT, mark).array());
   }
 }

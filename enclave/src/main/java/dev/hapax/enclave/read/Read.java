@@ -14,6 +14,7 @@ import dev.hapax.protocol.calls.Assemble;
 import dev.hapax.protocol.calls.Assembled;
 import dev.hapax.protocol.calls.Plan;
 import dev.hapax.protocol.calls.PlanRead;
+import dev.hapax.protocol.keys.Mode;
 import dev.hapax.protocol.recipe.Child;
 import dev.hapax.protocol.recipe.Header;
 import dev.hapax.protocol.recipe.Metadata;
@@ -71,6 +72,7 @@ final class Read {
       @Nullable Key dataKey,
       MemoryBudget memory,
       MemoryBudget cache) {
+    Refusal.require(name.getMode() != Mode.VOLUME, "a volume is read by its blocks");
     this.dataKey = dataKey;
     this.memory = memory;
     segments = new OpenedSegments(tenant.zone(), cache);

@@ -67,11 +67,11 @@ final class ReadStep implements Step {
     }
   }
 
-  /** Whole chunks that a client has encrypted, and checks itself. */
-  ReadStep(List<Extent> ciphertexts, int shards) {
+  /** Whole extents. */
+  ReadStep(List<Extent> extents, int shards, boolean hasChecksums) {
     literal = ByteString.EMPTY;
-    hasChecksums = false;
-    ciphertexts.forEach(extent -> add(new Piece(extent, 0, extent.length()), shards));
+    this.hasChecksums = hasChecksums;
+    extents.forEach(extent -> add(new Piece(extent, 0, extent.length()), shards));
   }
 
   /** Without a cap, a short step through scattered chunks could need a segment for each. */

@@ -59,7 +59,7 @@ final class StripStep implements Step {
       end += strip.getLength();
     }
     served.setLength((int) Math.min(end - position, wanted));
-    chunks = new ReadStep(extents, shards);
+    chunks = new ReadStep(extents, shards, /* hasChecksums= */ false);
   }
 
   @Override

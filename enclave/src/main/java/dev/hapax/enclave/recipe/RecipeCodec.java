@@ -110,7 +110,11 @@ public final class RecipeCodec {
     return References.newBuilder()
         .setBodyHash(Bytes.sha256(body))
         .setAddresses(Bytes.wrap(Address.encode(Extent.addressesIn(extents))))
-        .addAllPages(page.getChildren().getPagesList().stream().map(Child::getPage).toList())
+        .addAllPages(
+            page.getChildren().getPagesList().stream()
+                .filter(Child::hasPage)
+                .map(Child::getPage)
+                .toList())
         .build();
   }
 }

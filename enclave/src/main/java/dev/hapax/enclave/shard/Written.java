@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.protobuf.ByteString;
 import dev.hapax.enclave.keys.ZoneKeys;
 import dev.hapax.enclave.privacy.PrivacyPolicy;
+import dev.hapax.enclave.privacy.TunedAtSource;
 import dev.hapax.enclave.segment.Address;
 import dev.hapax.enclave.segment.Contents;
 import dev.hapax.enclave.segment.Exchange;
@@ -14,8 +15,10 @@ import dev.hapax.protocol.shard.DirectoryEntry;
 import dev.hapax.protocol.shard.Wound;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
@@ -28,6 +31,12 @@ final class Written implements Subject {
 
   /** Their manifests must say which copies they hold, or damage could not find their entries. */
   private final List<Contents> givenCopies = new ArrayList<>();
+
+  /**
+   * Segments of deeds that were offered in an earlier epoch. They stay out of the index: this epoch
+   * has their chunks only if no other tenant had them in that one.
+   */
+  private final Set<ByteString> lateDeeds = new HashSet<>();
 
   private final Map<Copy, List<Copy>> donors = new HashMap<>();
 
@@ -85,6 +94,10 @@ final class Written implements Subject {
     for (int i = 0; i < segments.size(); i++) {
       boolean counts = isUncounted(segments.get(i), tally.countedIn());
       if (counts) {
+        if (segments.get(i).chunks().stream()
+            .allMatch(it -> TunedAtSource.isDeed(it.fingerprint()))) {
+          lateDeeds.add(segments.get(i).segmentId());
+        }
         segments.set(i, count(segments.get(i), tally));
       }
       segments.get(i).chunks().forEach(chunk -> lookup.want(Copy.of(chunk), counts));
@@ -100,7 +113,10 @@ final class Written implements Subject {
       List<Address> addresses =
           segment.chunks().stream()
               .filter(chunk -> !chunk.lost())
-              .map(chunk -> lookup.claim(Copy.of(chunk), chunk.address()))
+              .map(chunk ->
+                  lateDeeds.contains(segment.segmentId())
+                      ? chunk.address()
+                      : lookup.claim(Copy.of(chunk), chunk.address()))
               .toList();
       // An upload takes a receipt's addresses by position, so it must have one for every chunk.
       if (!again && segment.isWhole()) {

@@ -4,6 +4,7 @@ import com.google.protobuf.ByteString;
 import dev.hapax.enclave.keys.ZoneKeys;
 import dev.hapax.enclave.recipe.Extent;
 import dev.hapax.protocol.calls.Window;
+import dev.hapax.protocol.keys.Mode;
 import dev.hapax.protocol.recipe.Page;
 import java.util.ArrayList;
 import java.util.List;
@@ -76,7 +77,7 @@ final class ChunkWindow extends UploadWindow {
     });
   }
 
-  List<Window.Part> offer(ZoneKeys zone, int shards, boolean sealed) {
+  List<Window.Part> offer(ZoneKeys zone, int shards, Mode mode) {
     WindowPart.Attempt attempt =
         firstShards == 0
             ? WindowPart.Attempt.FIRST
@@ -84,7 +85,7 @@ final class ChunkWindow extends UploadWindow {
     if (firstShards == 0) {
       firstShards = shards;
     }
-    return split(own, shards, chunks -> new WindowPart(zone, chunks, offered, sealed, attempt));
+    return split(own, shards, chunks -> new WindowPart(zone, chunks, offered, mode, attempt));
   }
 
   /** {@link #endPacking} must follow. */

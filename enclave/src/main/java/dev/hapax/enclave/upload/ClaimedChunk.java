@@ -30,15 +30,15 @@ record ClaimedChunk(ByteString id, Chunk content, Optional<Chunk> deed) {
       prf = zone.claimFingerprinter();
       this.tenantId = tenantId;
       tuned = privacy.hasTuned();
-      // Where the shard picks a copy by its count, a match would tell of other tenants' writes.
-      keepsDeeds = !privacy.getAlwaysWrite() && !privacy.hasEstimated() && !privacy.hasEpochExact();
+      // Under the other policies, whether the index has a chunk depends on other tenants' writes.
+      keepsDeeds = !privacy.getAlwaysWrite() && (privacy.hasExact() || tuned);
     }
 
     ClaimedChunk name(ByteString id, int length) {
       ByteString fingerprint = prf.ofFields(id, Bytes.ofInt(length));
       return new ClaimedChunk(
           id,
-          new Chunk(marked(fingerprint), length, false),
+          new Chunk(tuned ? TunedAtSource.markChunk(fingerprint) : fingerprint, length, false),
           keepsDeeds ? Optional.of(deedTo(fingerprint)) : Optional.empty());
     }
 
@@ -46,13 +46,10 @@ record ClaimedChunk(ByteString id, Chunk content, Optional<Chunk> deed) {
     private Chunk deedTo(ByteString content) {
       byte[] fingerprint = prf.ofFields(ByteString.EMPTY, tenantId, content).toByteArray();
       fingerprint[0] = content.byteAt(0);
-      var deed = new Chunk(marked(Bytes.wrap(fingerprint)), DEED.remaining(), true);
+      ByteString name = Bytes.wrap(fingerprint);
+      var deed = new Chunk(tuned ? TunedAtSource.markDeed(name) : name, DEED.remaining(), true);
       deed.fill(DEED);
       return deed;
-    }
-
-    private ByteString marked(ByteString fingerprint) {
-      return tuned ? TunedAtSource.mark(fingerprint) : fingerprint;
     }
   }
 

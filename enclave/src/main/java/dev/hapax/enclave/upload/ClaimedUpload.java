@@ -41,7 +41,9 @@ final class ClaimedUpload extends Upload<ClaimedWindow> {
 
   synchronized Fed claim(Claim claim, boolean proven) {
     Refusal.require(
-        claim.getSerializedSize() <= SourceLimits.MAX_FRAME_BYTES, "the claim is too large");
+        claim.getSerializedSize() <= SourceLimits.MAX_FRAME_BYTES
+            && claim.getStripsCount() <= SourceLimits.MAX_CLAIM_STRIPS,
+        "the claim is too large");
     List<ClaimedChunk> chunks = chunksOf(claim);
     List<Strip> strips = claim.getStripsList().stream().map(it -> checked(it, chunks)).toList();
     long length = strips.stream().mapToLong(Strip::getLength).sum();

@@ -6,6 +6,7 @@ import dev.hapax.enclave.keys.ZoneKeys;
 import dev.hapax.enclave.recipe.Extent;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.calls.Window;
+import dev.hapax.protocol.keys.Mode;
 import dev.hapax.protocol.recipe.Page;
 import dev.hapax.protocol.recipe.Strip;
 import dev.hapax.protocol.recipe.Strips;
@@ -62,11 +63,11 @@ final class ClaimedWindow extends UploadWindow {
     Refusal.require(wanted.isEmpty(), "the client has not sent the window's chunks yet");
     toWrite = null;
     boolean offered = !zone.privacy().getAlwaysWrite();
-    // Ciphertext does not compress, so no grouping of it tells the host anything.
+
     return split(
         withDeeds(),
         shards,
-        own -> new WindowPart(zone, own, offered, /* sealed= */ false, WindowPart.Attempt.FIRST));
+        own -> new WindowPart(zone, own, offered, Mode.CLIENT_ENCRYPTED, WindowPart.Attempt.FIRST));
   }
 
   /**

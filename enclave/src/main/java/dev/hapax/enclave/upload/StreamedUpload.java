@@ -14,7 +14,6 @@ import dev.hapax.protocol.calls.Feed;
 import dev.hapax.protocol.calls.Pack;
 import dev.hapax.protocol.calls.Packed;
 import dev.hapax.protocol.calls.Window;
-import dev.hapax.protocol.keys.Mode;
 import dev.hapax.protocol.recipe.Header;
 import dev.hapax.protocol.recipe.Page;
 import java.nio.ByteBuffer;
@@ -23,7 +22,7 @@ import java.util.List;
 import java.util.Map;
 
 /** An upload that comes as plain bytes, which the enclave cuts into windows of chunks. */
-final class StreamedUpload extends Upload<ChunkWindow> {
+sealed class StreamedUpload extends Upload<ChunkWindow> permits BlockUpload {
   /** Keeps a page near 200 KiB at most, however small the members of a tar are. */
   private static final int WINDOW_PIECES = 12 * 1024;
 
@@ -31,7 +30,6 @@ final class StreamedUpload extends Upload<ChunkWindow> {
   private static final int BUFFER_BYTES = 2 * Cutter.MAX_UNCUT_BYTES + FastCdc.MAX_BYTES;
 
   private final Slabs.Pool pool;
-  private final boolean sealed;
 
   /** The chunks of the windows not yet released. A shard may not know these yet. */
   private final Map<ByteString, Chunk> inFlight = new HashMap<>();
@@ -49,7 +47,7 @@ final class StreamedUpload extends Upload<ChunkWindow> {
       Header named, int shards, TenantKeys tenant, MemoryBudget memory, Slabs.Pool pool) {
     super(named, shards, tenant, memory);
     this.pool = pool;
-    sealed = named.getName().getMode() == Mode.SEALED;
+
     filling = newCuts();
     cutter = newCutter();
   }
@@ -66,7 +64,8 @@ final class StreamedUpload extends Upload<ChunkWindow> {
     bufferBytes += buffers;
     Cuts cuts = filling;
     long before = cuts.heldBytes();
-    cut(data, last);
+    grow(data.size(), last);
+    cut(data, last, cuts);
 
     Fed.Builder fed = Fed.newBuilder().setSize(size());
     // What may yet turn out to be a small upload is never offered.
@@ -97,7 +96,7 @@ final class StreamedUpload extends Upload<ChunkWindow> {
           shardsNow,
           (window, shards) -> {
             upToIt.forEach(it -> it.merge(inFlight));
-            return window.offer(zone, shards, sealed);
+            return window.offer(zone, shards, name().getMode());
           });
     }
   }
@@ -135,15 +134,14 @@ final class StreamedUpload extends Upload<ChunkWindow> {
     filling = newCuts();
   }
 
-  private void cut(ByteString data, boolean last) {
-    grow(data.size(), last);
+  void cut(ByteString data, boolean last, Cutter.Sink sink) {
     tiny = size() <= Limits.TINY_BYTES ? tiny.concat(Bytes.detach(data)) : ByteString.EMPTY;
     if (last && size() <= Limits.TINY_BYTES) {
       endWith(Page.newBuilder().setLiteral(tiny).build());
     } else {
       ByteBuffer block = Bytes.viewOf(data);
       int at = block.arrayOffset() + block.position();
-      cutter.feed(block.array(), at, block.remaining(), last, filling);
+      cutter.feed(block.array(), at, block.remaining(), last, sink);
     }
   }
 

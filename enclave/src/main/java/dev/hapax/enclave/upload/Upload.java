@@ -17,9 +17,11 @@ import dev.hapax.protocol.calls.SealedWindow;
 import dev.hapax.protocol.calls.Window;
 import dev.hapax.protocol.failure.Reason;
 import dev.hapax.protocol.recipe.Header;
+import dev.hapax.protocol.recipe.ObjectName;
 import dev.hapax.protocol.recipe.Page;
 import dev.hapax.protocol.recipe.Segment;
 import java.util.List;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
@@ -59,7 +61,7 @@ abstract sealed class Upload<W extends UploadWindow> permits StreamedUpload, Cla
   /**
    * May be called again: after a reopening of this window, or of one that it shares chunks with.
    */
-  final synchronized SealedWindow seal(SealWindow request) {
+  synchronized SealedWindow seal(SealWindow request) {
     W window = window(request.getWindow());
     Page page = window.toPage(request.getReceiptsList());
     if (window.isLast()) {
@@ -81,7 +83,7 @@ abstract sealed class Upload<W extends UploadWindow> permits StreamedUpload, Cla
   }
 
   /** Keeps the last window's bytes, so that it can be reopened and the upload finished again. */
-  final synchronized Finished finish(long modifiedMillis) {
+  synchronized Finished finish(long modifiedMillis) {
     boolean ready = open.values().stream().allMatch(window -> window.isLast() && lastLeaf != null);
     Refusal.require(hasAll && ready && !over, "the upload is not ready to finish");
     TreeBuilder.Tree whole = tree.finish(lastLeaf, open.values().stream().mapToLong(W::size).sum());
@@ -127,6 +129,15 @@ abstract sealed class Upload<W extends UploadWindow> permits StreamedUpload, Cla
   final Window add(W window) {
     open.put(nextWindow, window);
     return Window.newBuilder().setNumber(nextWindow++).setLast(window.isLast()).build();
+  }
+
+  final ObjectName name() {
+    return header.getName();
+  }
+
+  /** Once the last window is sealed. */
+  final Optional<Page> lastLeaf() {
+    return Optional.ofNullable(lastLeaf);
   }
 
   /** For an object that has no window. */

@@ -22,7 +22,7 @@ import dev.hapax.protocol.calls.Fed;
 import dev.hapax.protocol.calls.Feed;
 import dev.hapax.protocol.calls.FinishUpload;
 import dev.hapax.protocol.calls.Finished;
-import dev.hapax.protocol.keys.Mode;
+import dev.hapax.protocol.recipe.Extents;
 import dev.hapax.protocol.recipe.Header;
 import dev.hapax.protocol.recipe.Metadata;
 import dev.hapax.protocol.recipe.ObjectName;
@@ -32,6 +32,10 @@ import org.jspecify.annotations.Nullable;
 /** The upload calls. Outside gateway buckets, what is fed are the frames of a client's session. */
 public final class Uploads {
 
+  /** A write to a volume whose blocks have their addresses. */
+  public record StoredBlocks(
+      ClientSession client, Object ticket, ObjectName name, Extents blocks) {}
+
   private record Open(Upload<?> upload, @Nullable ClientSession client, Object ticket) {}
 
   private final Keyring keyring;
@@ -39,6 +43,11 @@ public final class Uploads {
   private final Passes passes;
   private final Handles<Open> uploads = new Handles<>("upload", Limits.MAX_TRANSFERS);
   private final MemoryBudget memory = new MemoryBudget("uploads", Limits.MAX_UPLOAD_MEMORY);
+
+  /** Apart, since a claim of a few bytes makes the enclave hold many. */
+  private final MemoryBudget claims =
+      new MemoryBudget("client-encrypted uploads", Limits.MAX_UPLOAD_MEMORY / 2);
+
   private final Slabs.Pool slabs = new Slabs.Pool();
 
   public Uploads(Keyring keyring, ClientSessions clients, Passes passes) {
@@ -69,6 +78,15 @@ public final class Uploads {
         handle -> uploads.remove(handle.getId()).ifPresent(it -> it.upload().close()));
   }
 
+  public StoredBlocks blocksOf(long handle) {
+    Open open = uploads.get(handle);
+    if (!(open.upload() instanceof BlockUpload upload)) {
+      throw Refusal.invalid("the upload is not a volume's");
+    }
+    return new StoredBlocks(
+        requireNonNull(open.client()), open.ticket(), upload.name(), upload.extents());
+  }
+
   private Begun begin(BeginUpload request) {
     Refusal.require(
         request.getShards() >= 1 && request.getShards() <= Limits.SLOTS,
@@ -87,9 +105,11 @@ public final class Uploads {
             : client.beginPut(name, request.getRequest().getBytes(), ticket);
     Header header = RecipeCodec.newHeader(name, metadata);
     Upload<?> upload =
-        name.getMode() == Mode.CLIENT_ENCRYPTED
-            ? new ClaimedUpload(header, request.getShards(), tenant, memory)
-            : new StreamedUpload(header, request.getShards(), tenant, memory, slabs);
+        switch (name.getMode()) {
+          case CLIENT_ENCRYPTED -> new ClaimedUpload(header, request.getShards(), tenant, claims);
+          case VOLUME -> new BlockUpload(header, request.getShards(), tenant, memory, slabs);
+          default -> new StreamedUpload(header, request.getShards(), tenant, memory, slabs);
+        };
     return Begun.newBuilder()
         .setUpload(uploads.add(new Open(upload, client, ticket)))
         .setZoneId(tenant.zone().id())

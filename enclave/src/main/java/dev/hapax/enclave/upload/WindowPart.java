@@ -11,7 +11,9 @@ import dev.hapax.enclave.segment.SegmentCodec;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.VolumeLimits;
 import dev.hapax.protocol.calls.Window;
+import dev.hapax.protocol.keys.Mode;
 import dev.hapax.protocol.recipe.Manifest;
 import dev.hapax.protocol.recipe.Segment;
 import dev.hapax.protocol.shard.Answer;
@@ -36,18 +38,25 @@ final class WindowPart {
     REGROUPED
   }
 
+  /** Sixteen blocks. A read of one block opens all of them. */
+  private static final int VOLUME_SEGMENT_BYTES =
+      16 * SegmentCodec.roomFor(VolumeLimits.BLOCK_BYTES);
+
   private final ZoneKeys zone;
   private final List<Chunk> chunks;
   private final @Nullable Offer offer;
   private final Map<ByteString, List<Chunk>> awaitingReceipt = new HashMap<>();
   private final Map<Chunk, Integer> copies = new HashMap<>();
   private final boolean sealed;
+  private final int segmentBytes;
   private final Attempt attempt;
   private boolean packed;
   private long countedIn;
 
-  WindowPart(ZoneKeys zone, List<Chunk> chunks, boolean offered, boolean sealed, Attempt attempt) {
-    this.sealed = sealed;
+  WindowPart(ZoneKeys zone, List<Chunk> chunks, boolean offered, Mode mode, Attempt attempt) {
+    // A client's ciphertext does not compress, so no grouping of it tells the host anything.
+    sealed = mode == Mode.SEALED || mode == Mode.VOLUME;
+    segmentBytes = mode == Mode.VOLUME ? VOLUME_SEGMENT_BYTES : SegmentCodec.MAX_CHUNK_BYTES;
     this.attempt = attempt;
     this.zone = zone;
     this.chunks = chunks;
@@ -141,23 +150,23 @@ final class WindowPart {
   }
 
   /** Those that die sooner get segments of their own, which then go without compaction. */
-  private static List<List<Chunk>> runs(List<Chunk> chunks) {
+  private List<List<Chunk>> runs(List<Chunk> chunks) {
     return chunks.stream().collect(Collectors.partitioningBy(Chunk::isApart)).values().stream()
         .flatMap(alike -> evenRuns(alike).stream())
         .toList();
   }
 
   /** Splits in stream order and about evenly, since a short last segment would compress badly. */
-  private static List<List<Chunk>> evenRuns(List<Chunk> chunks) {
+  private List<List<Chunk>> evenRuns(List<Chunk> chunks) {
     int left = chunks.stream().mapToInt(it -> SegmentCodec.roomFor(it.length())).sum();
     List<List<Chunk>> runs = new ArrayList<>();
     for (int next = 0; next < chunks.size(); ) {
-      int target = Math.ceilDiv(left, Math.ceilDiv(left, SegmentCodec.MAX_CHUNK_BYTES));
+      int target = Math.ceilDiv(left, Math.ceilDiv(left, segmentBytes));
       int first = next;
       int size = 0;
       while (next < chunks.size() && size < target && next - first < Limits.MAX_SEGMENT_CHUNKS) {
         int length = SegmentCodec.roomFor(chunks.get(next).length());
-        if (size + length > SegmentCodec.MAX_CHUNK_BYTES) {
+        if (size + length > segmentBytes) {
           break;
         }
         size += length;

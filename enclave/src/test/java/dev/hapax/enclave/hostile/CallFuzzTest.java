@@ -15,6 +15,7 @@ import dev.hapax.enclave.rig.MemoryHost;
 import dev.hapax.enclave.rig.MemoryShard;
 import dev.hapax.enclave.rig.Samples;
 import dev.hapax.enclave.rig.SealedClient;
+import dev.hapax.enclave.rig.VolumeClient;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Call;
 import dev.hapax.protocol.Calls;
@@ -22,10 +23,12 @@ import dev.hapax.protocol.Enclave;
 import dev.hapax.protocol.Format;
 import dev.hapax.protocol.Privacies;
 import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.VolumeLimits;
 import dev.hapax.protocol.calls.CheckToken;
 import dev.hapax.protocol.calls.Handle;
 import dev.hapax.protocol.calls.IssueCredential;
 import dev.hapax.protocol.calls.IssuedCredential;
+import dev.hapax.protocol.calls.NamedRecipe;
 import dev.hapax.protocol.calls.None;
 import dev.hapax.protocol.chunkkeys.Entry;
 import dev.hapax.protocol.chunkkeys.KeyGroup;
@@ -41,6 +44,8 @@ import dev.hapax.protocol.keys.RootSecret;
 import dev.hapax.protocol.keys.SourceTerms;
 import dev.hapax.protocol.recipe.ObjectName;
 import dev.hapax.protocol.sealed.ClientMessage;
+import dev.hapax.protocol.volume.VolumeEdit;
+import dev.hapax.protocol.volume.VolumeQuery;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
@@ -105,6 +110,7 @@ class CallFuzzTest {
               CallFuzzTest::keys,
               CallFuzzTest::transfers,
               CallFuzzTest::claims,
+              CallFuzzTest::volumes,
               UpkeepScript::run)) {
         seen.clear();
         script.accept(host);
@@ -205,6 +211,54 @@ class CallFuzzTest {
                       .setGroup(Bytes.wrap(Format.KEY_GROUP.encode(group)))));
     }
     assertThat(faults).isEmpty();
+  }
+
+  @Test
+  void mutantsOfVolumeRequests() {
+    var host = new MemoryHost(1, 0);
+    ObjectName tenant = host.newName(host.enclaves.newZone(Samples.exact()));
+    ByteString block = DATA.substring(0, VolumeLimits.BLOCK_BYTES);
+    NamedRecipe volume = new VolumeClient(host, tenant, CLIENT_KEY).create("v", 1 << 30);
+    for (int i = 0; i < ROUNDS * MUTANTS; i++) {
+      try (var client = new VolumeClient(host, tenant, CLIENT_KEY)) {
+        var edit =
+            (VolumeEdit)
+                mutator.mutate(
+                    VolumeClient.after(volume)
+                        .addRuns(VolumeClient.data(70, 1))
+                        .addRuns(VolumeClient.zeros(80, 1000))
+                        .build());
+        var query =
+            (VolumeQuery)
+                mutator.mutate(
+                    VolumeQuery.newBuilder()
+                        .setName("v")
+                        .setMap(i % 2 == 0)
+                        .addRuns(VolumeClient.data(60, 20))
+                        .build());
+        check(
+            "volume",
+            () ->
+                client.query(
+                    client.edit("v", Optional.of(volume), edit.toBuilder(), block),
+                    query.toBuilder()));
+      }
+    }
+    assertThat(faults).isEmpty();
+  }
+
+  private static void volumes(MemoryHost old) {
+    var host = new MemoryHost(old.enclaves, 1, 0);
+    ByteString block = DATA.substring(0, VolumeLimits.BLOCK_BYTES);
+    try (var client =
+        new VolumeClient(host, host.newName(host.enclaves.newZone(Samples.exact())), CLIENT_KEY)) {
+      assertThat(
+              client.read(
+                  client.write(client.create("v", 1 << 30), block, VolumeClient.data(7, 1)),
+                  VolumeClient.data(7, 1)))
+          .isEqualTo(block);
+    }
+    host.shards.forEach(MemoryShard::close);
   }
 
   private static void claims(MemoryHost old) {

@@ -127,7 +127,7 @@ class ChunkKeysTest {
             client.send(
                 batch.toBuilder().setCiphertext(Samples.flip(batch.getCiphertext(), 4)).build()));
     Masked answer = client.send(batch);
-    assertRefused(Reason.FORBIDDEN, () -> client.send(batch));
+    assertRefused(Reason.UNAVAILABLE, () -> client.send(batch));
 
     client.keymgr = cluster.twin(Tap.NONE).keymgr();
     assertThat(client.send(batch).getNonce())

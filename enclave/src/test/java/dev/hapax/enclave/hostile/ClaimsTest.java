@@ -162,6 +162,26 @@ class ClaimsTest {
     }
   }
 
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aSupplyAcrossTheEndOfAnEpochTellsNothingOfOtherTenants(boolean tuned) {
+    ByteString where =
+        host.enclaves.newZone(
+            tuned ? Privacies.tuned(2, 1000) : Samples.epochs(1_000_000, 1_000_000));
+    new ClaimingClient(host, where).put(CHUNKS.subList(0, 5));
+    var guesser = new ClaimingClient(host, where);
+    try (HostUpload upload = guesser.session.begin(guesser.name)) {
+      Window window = guesser.claim(upload, claimOf(CHUNKS));
+      List<Integer> wanted = guesser.ask(upload, window);
+      host.shards.getFirst().rotate(where);
+      wanted.forEach(place -> guesser.supply(upload, window, CHUNKS.get(place)));
+      upload.seal(window, upload.storeSupplied(window));
+      assertThat(guesser.get(guesser.finish(upload))).isEqualTo(CHUNKS);
+    }
+    guesser.put(CHUNKS);
+    assertThat(guesser.wanted).hasSameSizeAs(CHUNKS);
+  }
+
   @Test
   void aDeedGoesWithItsTenantsLastObject() {
     var keeper = new ClaimingClient(host, zone);

@@ -94,6 +94,8 @@ class KeyGroupTest {
     join(planted.build());
     assertThat(shareOf(2, 0b0111)).isNotEqualTo(share);
 
+    assertRefused(Reason.INVALID, () -> join(group.toBuilder().addDealt(0, dealt).build()));
+
     KeyPair spy = Envelopes.generate();
     List<ByteString> stolen =
         Stream.of(0, 1)

@@ -54,7 +54,7 @@ public final class ClaimingClient implements AutoCloseable {
                 .setHello(
                     ClientMessage.Hello.newBuilder()
                         .setClientKey(Samples.randomBytes(0, Key.BYTES))
-                        .setClientEncrypted(true))));
+                        .setMode(name.getMode()))));
   }
 
   /** Too many bytes for a small upload. */

@@ -47,6 +47,10 @@ public final class HostUpload implements AutoCloseable {
     begun = Calls.BEGIN_UPLOAD.invoke(ingest, request.setShards(host.shards.size()).build());
   }
 
+  public long handle() {
+    return begun.getUpload();
+  }
+
   /** Feeds the rest of the object, stores it and closes the upload. */
   public Recipe send(ByteString rest) {
     int at = 0;

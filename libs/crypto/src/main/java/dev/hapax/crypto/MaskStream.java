@@ -73,7 +73,11 @@ public final class MaskStream {
     Refusal.forbidUnless(
         Bytes.sameSecret(expected, message.getTag()),
         "the batch is not under the current access key");
-    Refusal.forbidUnless(message.getBlock() >= nextBlock, "the batch is a replay");
+    if (message.getBlock() < nextBlock) {
+      // An honest host repeats a batch whose answer it has lost, and the client then sends a new
+      // one.
+      throw Refusal.unavailable("the batch is a replay");
+    }
     return apply(message.getBlock(), message.getCiphertext().toByteArray());
   }
 

@@ -1,6 +1,7 @@
 package dev.hapax.protocol;
 
 import dev.hapax.protocol.calls.AddParts;
+import dev.hapax.protocol.calls.AdvanceVolumeTask;
 import dev.hapax.protocol.calls.AskClient;
 import dev.hapax.protocol.calls.Asked;
 import dev.hapax.protocol.calls.Assemble;
@@ -8,6 +9,7 @@ import dev.hapax.protocol.calls.Assembled;
 import dev.hapax.protocol.calls.BeginCompose;
 import dev.hapax.protocol.calls.BeginLookup;
 import dev.hapax.protocol.calls.BeginUpload;
+import dev.hapax.protocol.calls.BeginVolumeTask;
 import dev.hapax.protocol.calls.Begun;
 import dev.hapax.protocol.calls.CheckToken;
 import dev.hapax.protocol.calls.CheckpointBox;
@@ -62,6 +64,7 @@ import dev.hapax.protocol.calls.SurveyInput;
 import dev.hapax.protocol.calls.SurveyOutput;
 import dev.hapax.protocol.calls.Trace;
 import dev.hapax.protocol.calls.Traced;
+import dev.hapax.protocol.calls.VolumeStep;
 import dev.hapax.protocol.calls.Window;
 import dev.hapax.protocol.calls.WindowOfUpload;
 import dev.hapax.protocol.chunkkeys.KeyReply;
@@ -255,6 +258,15 @@ public final class Calls {
 
   public static final Call<Inspect, Inspected> INSPECT =
       new Call<>(64, "inspect", Inspect.parser(), Inspected.parser());
+
+  // Ingest: volumes
+
+  public static final Call<BeginVolumeTask, VolumeStep> BEGIN_VOLUME_TASK =
+      new Call<>(78, "begin-volume-task", BeginVolumeTask.parser(), VolumeStep.parser());
+  public static final Call<AdvanceVolumeTask, VolumeStep> ADVANCE_VOLUME_TASK =
+      new Call<>(79, "advance-volume-task", AdvanceVolumeTask.parser(), VolumeStep.parser());
+  public static final Call<Handle, None> CLOSE_VOLUME_TASK =
+      new Call<>(80, "close-volume-task", Handle.parser(), None.parser());
 
   // Prover
   public static final Call<Papers, ProverKey> MAKE_PROVER_KEY =

@@ -21,6 +21,7 @@ public final class SourceLimits {
   public static final int MAX_CHUNK_BYTES = 72 * 1024;
 
   public static final int MAX_CLAIM_CHUNKS = MAX_BATCH_KEYS;
+  public static final int MAX_CLAIM_STRIPS = 1024;
   public static final int MAX_CLAIM_BYTES = 6 << 20;
 
   /** Of a claim's message, and of one that supplies chunks. */

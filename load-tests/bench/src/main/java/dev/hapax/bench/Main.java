@@ -1,13 +1,11 @@
 package dev.hapax.bench;
 
-import dev.hapax.bench.keys.KeyRace;
-import dev.hapax.bench.link.ShapedLink;
-import java.net.URI;
-
 import dev.hapax.bench.data.Edits;
 import dev.hapax.bench.data.MemberTar;
 import dev.hapax.bench.data.Text;
 import dev.hapax.bench.index.IndexFill;
+import dev.hapax.bench.keys.KeyRace;
+import dev.hapax.bench.link.ShapedLink;
 import dev.hapax.bench.load.ObjectLoad;
 import dev.hapax.bench.stages.Profile;
 import java.io.BufferedOutputStream;
@@ -17,6 +15,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.PrintStream;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
@@ -73,13 +72,20 @@ public final class Main {
           new PrintStream(out)
               .println(IndexFill.add(Path.of(args[1]), number(args[2]), number(args[3])));
       case "link/3" -> {
-  try (var link = new ShapedLink(count(args[1]), number(args[2]))) {
-    new PrintStream(out, true).println(link.url());
-    link.reportTo(Path.of(args[3]));
-  }
-}
-case "keys/5" -> KeyRace.run(URI.create(args[1]), args[2], Path.of(args[3]), number(args[4]), count(args[5]), new PrintStream(out));
-case "stages/2" -> Profile.summarize(Path.of(args[1]), Path.of(args[2]), out);
+        try (var link = new ShapedLink(count(args[1]), number(args[2]))) {
+          new PrintStream(out, true).println(link.url());
+          link.reportTo(Path.of(args[3]));
+        }
+      }
+      case "keys/5" ->
+          KeyRace.run(
+              URI.create(args[1]),
+              args[2],
+              Path.of(args[3]),
+              number(args[4]),
+              count(args[5]),
+              new PrintStream(out));
+      case "stages/2" -> Profile.summarize(Path.of(args[1]), Path.of(args[2]), out);
       default -> throw new IllegalArgumentException(USAGE);
     }
   }

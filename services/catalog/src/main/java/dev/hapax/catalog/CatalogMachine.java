@@ -32,6 +32,7 @@ public final class CatalogMachine implements StateMachine {
   private final UploadCommands uploads;
   private final BucketCommands buckets;
   private final ObjectCommands objects;
+  private final VolumeCommands volumes;
   private final Jobs jobs;
 
   public CatalogMachine(State stored) {
@@ -42,6 +43,7 @@ public final class CatalogMachine implements StateMachine {
     uploads = new UploadCommands(state, purges);
     buckets = new BucketCommands(state, uploads);
     objects = new ObjectCommands(state, uploads);
+    volumes = new VolumeCommands(state, uploads);
     jobs = new Jobs(state, purges);
   }
 
@@ -98,6 +100,9 @@ public final class CatalogMachine implements StateMachine {
       case PUT_OBJECT -> reply = objects.put(command.getPutObject());
       case DELETE_OBJECT -> reply = objects.delete(command.getDeleteObject(), moment);
       case AMEND_VERSION -> objects.amend(command.getAmendVersion(), moment);
+      case PUT_VOLUME -> volumes.put(command.getPutVolume());
+      case TAKE_OVER_VOLUME -> volumes.takeOver(command.getTakeOverVolume());
+      case DELETE_VOLUME -> volumes.delete(command.getDeleteVolume());
       case PUT_HOLD -> uploads.hold(command.getPutHold());
       case CREATE_MULTIPART -> created(reply, () -> uploads.create(command.getCreateMultipart()));
       case ABORT_MULTIPART -> uploads.abort(command.getAbortMultipart());
@@ -119,6 +124,8 @@ public final class CatalogMachine implements StateMachine {
     return switch (command.getCommandCase()) {
       case PUT_OBJECT -> Optional.of(command.getPutObject().getName().getTenantId());
       case DELETE_OBJECT -> Optional.of(command.getDeleteObject().getName().getTenantId());
+      case PUT_VOLUME -> Optional.of(command.getPutVolume().getName().getTenantId());
+      case DELETE_VOLUME -> Optional.of(command.getDeleteVolume().getTenantId());
       case ABORT_MULTIPART -> Optional.of(command.getAbortMultipart().getTenantId());
       case DELETE_BUCKET -> Optional.of(command.getDeleteBucket().getTenantId());
       default -> Optional.empty();

@@ -56,6 +56,11 @@ public final class CatalogQueries {
         ObjectSlot slot = ObjectSlot.of(state, query.getObject());
         result.setBucket(slot.bucket()).setRecipe(slot.existing());
       }
+      case VOLUME -> {
+        VolumeCommands.find(state, query.getVolume()).ifPresent(result::setRecipe);
+        result.setTenant(CatalogTables.tenant(state, query.getVolume().getTenantId()));
+      }
+      case LIST_VOLUMES -> result.putAllVolumes(VolumeCommands.list(state, query.getListVolumes()));
       case FIND_VERSION -> findVersion(state, query.getFindVersion(), result);
       case LIST_VERSIONS ->
           result.setListing(new VersionLister(state, query.getListVersions()).list());

@@ -10,6 +10,7 @@ import dev.hapax.protocol.catalog.Conditions;
 import dev.hapax.protocol.catalog.Tenant;
 import dev.hapax.protocol.catalog.Usage;
 import dev.hapax.protocol.failure.Reason;
+import dev.hapax.protocol.keys.Mode;
 import dev.hapax.protocol.object.VersionId;
 import dev.hapax.protocol.recipe.ObjectName;
 import dev.hapax.protocol.recipe.Recipe;
@@ -84,8 +85,12 @@ record ObjectSlot(StateView state, ObjectName name, Bucket bucket, Optional<Reci
     if (size > room) {
       throw new Refusal(
           Reason.QUOTA_EXCEEDED,
-          "the object has %d bytes, and the quota of %d leaves room for %d"
-              .formatted(size, tenant.getQuotaBytes(), room));
+          "the %s has %d bytes, and the quota of %d leaves room for %d"
+              .formatted(
+                  name.getMode() == Mode.VOLUME ? "volume" : "object",
+                  size,
+                  tenant.getQuotaBytes(),
+                  room));
     }
     return OptionalLong.of(room);
   }

@@ -52,6 +52,9 @@ import dev.hapax.ingest.tenancy.AuditLog;
 import dev.hapax.ingest.tenancy.TenancyRoutes;
 import dev.hapax.ingest.transfer.TransferLimits;
 import dev.hapax.ingest.upload.Uploader;
+import dev.hapax.ingest.volume.VolumeRequests;
+import dev.hapax.ingest.volume.VolumeRoutes;
+import dev.hapax.ingest.volume.VolumeStore;
 import dev.hapax.s3.S3Server;
 import java.time.Clock;
 import org.springframework.boot.SpringBootConfiguration;
@@ -101,6 +104,9 @@ import org.springframework.context.annotation.Import;
   OwnerRoutes.class,
   SessionRoutes.class,
   ChunkKeyRoutes.class,
+  VolumeStore.class,
+  VolumeRequests.Tools.class,
+  VolumeRoutes.class,
   Splitter.class,
   SplitRoutes.class,
   Admission.class,

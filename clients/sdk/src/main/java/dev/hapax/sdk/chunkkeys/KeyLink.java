@@ -6,6 +6,7 @@ import dev.hapax.crypto.Handshake;
 import dev.hapax.crypto.Key;
 import dev.hapax.crypto.KeyRegression;
 import dev.hapax.crypto.MaskStream;
+import dev.hapax.crypto.Quorum;
 import dev.hapax.crypto.Sealer;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Format;
@@ -43,6 +44,16 @@ public final class KeyLink implements AutoCloseable {
   private static final Duration MAX_RATE_WAIT = Duration.ofMinutes(5);
   private static final int MAX_CATCH_UPS = 4;
 
+  /**
+   * What the key manager is held to. Either may be empty.
+   *
+   * @param zoneId the bucket's, for one that acts alone
+   * @param group an encoded one, whose roster names its members
+   */
+  public record Terms(ByteString zoneId, ByteString group) {
+    public static final Terms ANY = new Terms(ByteString.EMPTY, ByteString.EMPTY);
+  }
+
   private record Greeted(Counterpart keymgr, Welcome welcome) {}
 
   private record Granted(Greeted greeted, KeyRegression access, ByteString ticket) {}
@@ -76,18 +87,17 @@ public final class KeyLink implements AutoCloseable {
   private final Rest rest;
   private final ServerTrust trust;
   private final Keystore keystore;
-  private final ByteString group;
+  private final Terms terms;
   private final Queue<Lane> idle = new ArrayBlockingQueue<>(16);
   private final ReentrantLock entering = new ReentrantLock();
   private volatile @Nullable Granted granted;
 
-  /** The group is encoded, or empty for a key manager that acts alone. */
-  public KeyLink(String name, Rest rest, ServerTrust trust, Keystore keystore, ByteString group) {
+  public KeyLink(String name, Rest rest, ServerTrust trust, Keystore keystore, Terms terms) {
     this.name = name;
     this.rest = rest;
     this.trust = trust;
     this.keystore = keystore;
-    this.group = group;
+    this.terms = terms;
   }
 
   String name() {
@@ -99,12 +109,15 @@ public final class KeyLink implements AutoCloseable {
     return granted().greeted().welcome().getMemberKey();
   }
 
-  public ByteString zoneId() {
-    return granted().greeted().keymgr().zoneId();
-  }
-
+  /** One that dealt for a subset of others would know a key too many. */
   public List<Dealt> deal(Roster roster) {
-    return enter(granted().greeted(), Entry.newBuilder().setDealFor(roster)).getDealtList();
+    List<Dealt> dealt =
+        enter(granted().greeted(), Entry.newBuilder().setDealFor(roster)).getDealtList();
+    int place = roster.getMembersList().indexOf(memberKey());
+    ServerTrust.demand(
+        dealt.stream().allMatch(it -> Quorum.firstOf(it.getSubset()) == place),
+        "the key manager " + name + " has dealt keys that are not its to deal");
+    return dealt;
   }
 
   /** The next request starts with a new attestation. */
@@ -181,13 +194,17 @@ public final class KeyLink implements AutoCloseable {
     Handshake handshake = Sessions.Kind.CHUNK_KEYS.handshake();
     KeyReply reply = post(KeyRequest.newBuilder().setGreeting(Sessions.greeting(handshake)));
     Sessions.Reached reached = Sessions.complete(handshake, reply.getHandshake());
+    Counterpart keymgr = Counterpart.check(trust, reached, Role.KEYMGR);
+    ServerTrust.demand(
+        terms.zoneId().isEmpty() || terms.zoneId().equals(keymgr.zoneId()),
+        "the key manager serves another zone than the bucket's");
     return new Greeted(
-        Counterpart.check(trust, reached, Role.KEYMGR),
+        keymgr,
         Format.WELCOME.decode(reached.channel().receive(reply.getWelcome()), Welcome.parser()));
   }
 
   private Granted grant(Greeted greeted) {
-    Access access = enter(greeted, Entry.newBuilder().setGroup(group));
+    Access access = enter(greeted, Entry.newBuilder().setGroup(terms.group()));
     return new Granted(
         greeted, new KeyRegression(access.getVersion(), access.getState()), access.getTicket());
   }

@@ -13,7 +13,6 @@ import dev.hapax.protocol.chunkkeys.KeyAnswer;
 import dev.hapax.protocol.chunkkeys.KeyQuery;
 import dev.hapax.protocol.chunkkeys.Roster;
 import dev.hapax.sdk.transport.Retries;
-import dev.hapax.sdk.trust.ServerTrust;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
@@ -24,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 /** Chunk keys from one key manager, or from a quorum of a group. Safe to share between threads. */
 public final class KeyManagers implements AutoCloseable {
   private final List<KeyLink> links;
-  private final boolean isGroup;
+
   private final Panel panel;
   private final Retries retries;
 
@@ -34,7 +33,7 @@ public final class KeyManagers implements AutoCloseable {
   public KeyManagers(List<KeyLink> links, Optional<Roster> roster, Retries retries) {
     this.links = links;
     this.retries = retries;
-    isGroup = roster.isPresent();
+
     panel = new Panel(links, roster, retries.notices());
   }
 
@@ -46,10 +45,9 @@ public final class KeyManagers implements AutoCloseable {
   /**
    * A key for each fingerprint, for 1 to 2,048. The key managers see only short keyed hashes.
    *
-   * @param zoneId of the bucket; a key manager that acts alone must serve that zone
    * @param tuned whether frequent chunks are to get several keys
    */
-  public List<ByteString> keysFor(List<ByteString> fingerprints, ByteString zoneId, boolean tuned) {
+  public List<ByteString> keysFor(List<ByteString> fingerprints, boolean tuned) {
 
     Prf blinder = common().derive("short hashes").prf();
     List<ByteString> hashes =
@@ -57,13 +55,7 @@ public final class KeyManagers implements AutoCloseable {
             .map(it -> blinder.of(it).substring(0, SourceLimits.HASH_BYTES))
             .toList();
     List<ByteString> seeds =
-        retries.get(() -> {
-          List<ByteString> got = tuned ? countedSeeds(hashes) : seeds(hashes, List.of());
-          ServerTrust.demand(
-              isGroup || links.getFirst().zoneId().equals(zoneId),
-              "the key manager serves another zone than the bucket's");
-          return got;
-        });
+        retries.get(() -> tuned ? countedSeeds(hashes) : seeds(hashes, List.of()));
     return IntStream.range(0, seeds.size())
         .mapToObj(i -> ChunkCipher.keyFor(seeds.get(i), fingerprints.get(i)))
         .toList();

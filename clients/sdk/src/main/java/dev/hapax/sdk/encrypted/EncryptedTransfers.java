@@ -21,9 +21,10 @@ import dev.hapax.sdk.transport.SessionPool;
 import dev.hapax.sdk.transport.SessionTransfers;
 import dev.hapax.sdk.trust.Keystore;
 import java.nio.ByteBuffer;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
-import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
+import java.util.function.Function;
 
 /**
  * Objects of client-encrypted buckets. The enclave gets ciphertexts, and boxes that only this
@@ -32,17 +33,17 @@ import org.jspecify.annotations.Nullable;
 public final class EncryptedTransfers extends SessionTransfers implements AutoCloseable {
   private final SessionPool sessions;
   private final Keystore keystore;
-  private final Supplier<KeyManagers> connector;
+  private final Function<ByteString, KeyManagers> connector;
   private final ClientProver prover;
   private final Semaphore windowBytes = WindowMemory.shareOfHeap();
-  private @Nullable KeyManagers keys;
+  private final Map<ByteString, KeyManagers> keysByZone = new ConcurrentHashMap<>();
 
   /** The key managers are asked for by the first upload that has chunks. No download needs them. */
   public EncryptedTransfers(
       Rest rest,
       SessionPool sessions,
       Keystore keystore,
-      Supplier<KeyManagers> connector,
+      Function<ByteString, KeyManagers> connector,
       ClientProver prover) {
     super(rest, sessions);
     this.sessions = sessions;
@@ -61,7 +62,7 @@ public final class EncryptedTransfers extends SessionTransfers implements AutoCl
     var tools =
         new EncryptedUpload.Tools(
             session.counterpart(),
-            this::keys,
+            () -> keysByZone.computeIfAbsent(session.counterpart().zoneId(), connector),
             new RecipeBoxes(secret(), stream),
             part,
             prover.voucherFor(session));
@@ -146,19 +147,10 @@ public final class EncryptedTransfers extends SessionTransfers implements AutoCl
     return Key.of(keystore.requireKey().getRecipeSecret());
   }
 
-  private synchronized KeyManagers keys() {
-    if (keys == null) {
-      keys = connector.get();
-    }
-    return keys;
-  }
-
   @Override
-  public synchronized void close() {
+  public void close() {
     sessions.close();
     prover.close();
-    if (keys != null) {
-      keys.close();
-    }
+    keysByZone.values().forEach(KeyManagers::close);
   }
 }

@@ -97,10 +97,7 @@ final class EncryptedUpload {
       List<ByteString> keys =
           fingerprints.isEmpty()
               ? List.of()
-              : tools
-                  .keys()
-                  .get()
-                  .keysFor(fingerprints, server.zoneId(), server.zone().getPrivacy().hasTuned());
+              : tools.keys().get().keysFor(fingerprints, server.zone().getPrivacy().hasTuned());
       return full.encrypt(keys, tools.boxes(), tools.part(), last, tools.voucher());
     });
     draft = new WindowDraft();

@@ -42,7 +42,8 @@ final class WindowDraft {
   }
 
   boolean hasRoomFor(PackedStrip strip, int maxChunkBytes) {
-    return chunks.size() + strip.chunks().size() <= SourceLimits.MAX_CLAIM_CHUNKS
+    return strips.size() < SourceLimits.MAX_CLAIM_STRIPS
+        && chunks.size() + strip.chunks().size() <= SourceLimits.MAX_CLAIM_CHUNKS
         && chunkBytes + strip.chunks().stream().mapToInt(WindowDraft::encryptedBytes).sum()
             <= maxChunkBytes
         && claimBytes + claimBytesOf(strip) <= SourceLimits.MAX_FRAME_BYTES;

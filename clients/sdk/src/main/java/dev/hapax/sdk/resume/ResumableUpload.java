@@ -8,9 +8,11 @@ import dev.hapax.sdk.ObjectInfo;
 import dev.hapax.sdk.StoredPart;
 import dev.hapax.sdk.Uploads;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.LongConsumer;
+import java.util.stream.IntStream;
 
 /**
  * One put of a file in parts. It joins only parts that are in the journal, that is, whose upload
@@ -105,15 +107,25 @@ final class ResumableUpload {
 
   /** After the last part has been read, so that all of them were in the file at one moment. */
   private void requireUnchanged() throws IOException {
-    for (int number = 1; number <= file.parts(); number++) {
-      if (!isAsSent(number)) {
+    try {
+      if (!IntStream.rangeClosed(1, file.parts()).parallel().allMatch(this::isStillAsSent)) {
         throw new IOException("the file changed while it was being read; put it again");
       }
+    } catch (UncheckedIOException e) {
+      throw new IOException(e.getMessage(), e);
     }
   }
 
   private boolean isAsSent(int number) throws IOException {
     return journal.entry(number).orElseThrow().digest().equals(file.digestOf(number));
+  }
+
+  private boolean isStillAsSent(int number) {
+    try {
+      return isAsSent(number);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e.getMessage(), e);
+    }
   }
 
   private boolean hasEveryPart() {

@@ -5,14 +5,15 @@ import dev.hapax.attestation.session.Sessions;
 import dev.hapax.crypto.Channel;
 import dev.hapax.crypto.Handshake;
 import dev.hapax.protocol.Format;
+import dev.hapax.protocol.keys.Mode;
 import dev.hapax.protocol.keys.Role;
 import dev.hapax.protocol.sealed.ClientMessage;
 import dev.hapax.protocol.sealed.EnclaveMessage;
 import dev.hapax.protocol.sealed.SessionMessage;
-import dev.hapax.sdk.BucketMode;
 import dev.hapax.sdk.trust.Counterpart;
 import dev.hapax.sdk.trust.Keystore;
 import dev.hapax.sdk.trust.ServerTrust;
+import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.locks.ReentrantLock;
 
@@ -45,12 +46,17 @@ public final class EnclaveSession implements AutoCloseable {
     return channel.transcript();
   }
 
+  /** For each message, in either direction. */
+  public void setPatience(Duration patience) {
+    socket.setPatience(patience);
+  }
+
   SessionSocket socket() {
     return socket;
   }
 
   /** Gives the enclave the client's key. */
-  void hello(Keystore keystore, BucketMode mode) {
+  void hello(Keystore keystore, Mode mode) {
     send(
         SessionMessage.newBuilder(),
         ClientMessage.newBuilder()
@@ -58,7 +64,7 @@ public final class EnclaveSession implements AutoCloseable {
                 ClientMessage.Hello.newBuilder()
                     .setClientKey(keystore.requireKey().getSecret())
                     .setMembership(counterpart.membershipOf(keystore))
-                    .setClientEncrypted(mode == BucketMode.CLIENT_ENCRYPTED)));
+                    .setMode(mode)));
     socket.receive();
   }
 

@@ -197,6 +197,7 @@ public final class Rest implements AutoCloseable {
     // A certificate that is wrong now will be wrong in a moment too.
     Reason reason =
         cause instanceof javax.net.ssl.SSLHandshakeException
+                && cause.getCause() instanceof GeneralSecurityException
             ? Reason.UNTRUSTED
             : Reason.UNAVAILABLE;
     return new Refusal(reason, "the connection to " + server + " failed: " + why, cause);

@@ -26,13 +26,18 @@ public record Retries(int retries, Consumer<String> notices) {
     return new Retries(0, _ -> {}).get(action);
   }
 
+  /** Whether the same request may succeed in a moment. */
+  public static boolean mayPass(Refusal refusal) {
+    return PASSING.contains(refusal.reason());
+  }
+
   public <T> T get(Supplier<T> action) {
     long pause = FIRST_PAUSE_MILLIS;
     for (int failures = 0; ; failures++) {
       try {
         return action.get();
       } catch (Refusal refusal) {
-        if (failures == retries || !PASSING.contains(refusal.reason())) {
+        if (failures == retries || !mayPass(refusal)) {
           throw new HapaxException(refusal);
         }
         notices.accept("Trying again: " + refusal.getMessage());

@@ -4,26 +4,30 @@ import com.google.protobuf.ByteString;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.client.BucketPin;
 import dev.hapax.protocol.failure.Reason;
-import dev.hapax.sdk.BucketMode;
+import dev.hapax.protocol.keys.Mode;
 import dev.hapax.sdk.trust.Counterpart;
 import dev.hapax.sdk.trust.Keystore;
 import dev.hapax.sdk.trust.ServerTrust;
 import java.util.Optional;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.TimeoutException;
 import java.util.function.Function;
 
-/** Attested sessions for the buckets of one mode. One that ends a request well is used again. */
+/**
+ * Attested sessions for the buckets of one mode, or for volumes. One that ends a request well is
+ * used again.
+ */
 public final class SessionPool implements AutoCloseable {
   private static final int MAX_IDLE_SESSIONS = 16;
 
   private final Rest rest;
   private final ServerTrust trust;
   private final Keystore keystore;
-  private final BucketMode mode;
+  private final Mode mode;
   private final BlockingQueue<EnclaveSession> idle = new ArrayBlockingQueue<>(MAX_IDLE_SESSIONS);
 
-  public SessionPool(Rest rest, ServerTrust trust, Keystore keystore, BucketMode mode) {
+  public SessionPool(Rest rest, ServerTrust trust, Keystore keystore, Mode mode) {
     this.rest = rest;
     this.trust = trust;
     this.keystore = keystore;
@@ -61,6 +65,10 @@ public final class SessionPool implements AutoCloseable {
     try {
       return request.apply(session);
     } catch (RuntimeException e) {
+      if (e.getCause() instanceof TimeoutException) {
+        // The idle ones may lead to the same silent node.
+        close();
+      }
       session.close();
       throw e;
     }

@@ -13,6 +13,7 @@ import java.io.EOFException;
 import java.net.http.WebSocket;
 import java.net.http.WebSocketHandshakeException;
 import java.nio.ByteBuffer;
+import java.time.Duration;
 import java.util.Objects;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
@@ -33,6 +34,8 @@ final class SessionSocket implements AutoCloseable {
   private final BlockingQueue<byte[]> arrivals = new LinkedBlockingQueue<>();
 
   private final WebSocket socket;
+  private volatile Duration toReceive = Rest.TIMEOUT;
+  private volatile Duration toSend = Rest.TIMEOUT.multipliedBy(2);
 
   SessionSocket(Rest rest) {
     this.rest = rest;
@@ -55,7 +58,7 @@ final class SessionSocket implements AutoCloseable {
   /** Returns the next frame, or throws what the server sent in its place. */
   ByteString receive() {
     try {
-      byte[] message = arrivals.poll(Rest.TIMEOUT.toMillis(), TimeUnit.MILLISECONDS);
+      byte[] message = arrivals.poll(toReceive.toMillis(), TimeUnit.MILLISECONDS);
       if (message == null) {
         throw rest.unreachable(new TimeoutException("no answer came in time"));
       }
@@ -72,6 +75,11 @@ final class SessionSocket implements AutoCloseable {
     }
   }
 
+  void setPatience(Duration patience) {
+    toReceive = patience;
+    toSend = patience;
+  }
+
   boolean isSilent() {
     return arrivals.isEmpty();
   }
@@ -86,7 +94,7 @@ final class SessionSocket implements AutoCloseable {
 
   private WebSocket finish(CompletableFuture<WebSocket> step) {
     try {
-      return step.get(2 * Rest.TIMEOUT.toMillis(), TimeUnit.MILLISECONDS);
+      return step.get(toSend.toMillis(), TimeUnit.MILLISECONDS);
     } catch (ExecutionException e) {
       if (e.getCause() instanceof WebSocketHandshakeException refused) {
         throw Rest.problem(

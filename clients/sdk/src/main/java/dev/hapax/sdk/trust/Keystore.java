@@ -36,7 +36,7 @@ import java.util.stream.Stream;
 /** A profile's folder: the client's key, its memberships, and its pins. All of it is owner-only. */
 public final class Keystore {
   private static final Pattern EXPORTED =
-      Pattern.compile("memberships/[0-9a-f]{32}|servers/[0-9a-f]{32}/[a-z0-9][\\w.@-]{0,127}");
+      Pattern.compile("memberships/[0-9a-f]{32}|servers/[0-9a-f]{32}/[a-z0-9+][\\w.@-]{0,127}");
 
   private final Path folder;
   private final Path keyFile;

@@ -5,6 +5,7 @@ import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Format;
 import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.VolumeLimits;
 import dev.hapax.protocol.client.BucketPin;
 import dev.hapax.protocol.client.ClusterPin;
 import dev.hapax.protocol.encrypted.SavedProver;
@@ -81,7 +82,9 @@ public final class Pins {
   }
 
   private Path fileOf(String bucket, String tokenId) {
-    Refusal.require(bucket.matches(Limits.BUCKET_NAME), Limits.BUCKET_NAME_RULE);
+    Refusal.require(
+        bucket.equals(VolumeLimits.BUCKET) || bucket.matches(Limits.BUCKET_NAME),
+        Limits.BUCKET_NAME_RULE);
     return folder.resolve(bucket + "@" + tokenId);
   }
 

@@ -1,25 +1,25 @@
 package dev.hapax.bench.keys;
 
-import java.security.KeyPair;
-import com.sun.net.httpserver.HttpServer;
-import org.bouncycastle.util.BigIntegers;
-import dev.hapax.crypto.Key;
-import java.security.interfaces.RSAPublicKey;
-import java.util.ArrayList;
-import java.math.BigInteger;
 import com.google.protobuf.ByteString;
+import com.sun.net.httpserver.HttpServer;
+import dev.hapax.crypto.Key;
 import dev.hapax.protocol.Bytes;
-import javax.crypto.Cipher;
-import java.security.GeneralSecurityException;
+import dev.hapax.sdk.transport.Rest;
 import java.io.IOException;
+import java.math.BigInteger;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.util.stream.IntStream;
+import java.security.GeneralSecurityException;
+import java.security.KeyPair;
 import java.security.KeyPairGenerator;
-import java.util.List;
 import java.security.PrivateKey;
-import dev.hapax.sdk.transport.Rest;
+import java.security.interfaces.RSAPublicKey;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import javax.crypto.Cipher;
+import org.bouncycastle.util.BigIntegers;
 
 /** The peer for chunk keys: DupLESS's blind RSA-2048, with its key server on loopback. */
 final class BlindRsa implements AutoCloseable {
@@ -27,7 +27,8 @@ final class BlindRsa implements AutoCloseable {
 
   private final RSAPublicKey publicKey;
   private final PrivateKey privateKey;
-  private final HttpServer server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+  private final HttpServer server =
+      HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
 
   BlindRsa() throws IOException, GeneralSecurityException {
     KeyPairGenerator generator = KeyPairGenerator.getInstance("RSA");
@@ -35,32 +36,48 @@ final class BlindRsa implements AutoCloseable {
     KeyPair pair = generator.generateKeyPair();
     publicKey = (RSAPublicKey) pair.getPublic();
     privateKey = pair.getPrivate();
-    server.createContext("/", exchange -> {
-      try (exchange) {
-        byte[] signed = sign(exchange.getRequestBody().readAllBytes());
-        exchange.sendResponseHeaders(200, signed.length);
-        exchange.getResponseBody().write(signed);
-      }
-    });
+    server.createContext(
+        "/",
+        exchange -> {
+          try (exchange) {
+            byte[] signed = sign(exchange.getRequestBody().readAllBytes());
+            exchange.sendResponseHeaders(200, signed.length);
+            exchange.getResponseBody().write(signed);
+          }
+        });
     server.start();
   }
 
-  int port() { return server.getAddress().getPort(); }
+  int port() {
+    return server.getAddress().getPort();
+  }
 
   /** Blinds, has signed, unblinds and verifies. */
   List<ByteString> keysFor(List<ByteString> fingerprints, Rest link) {
     BigInteger n = publicKey.getModulus();
     BigInteger e = publicKey.getPublicExponent();
-    List<BigInteger> hashes = fingerprints.stream().map(it -> number(Bytes.wrap(Key.of(it).expand(BYTES - 1, "full domain")))).toList();
-    List<BigInteger> factors = Stream.generate(() -> number(Bytes.random(BYTES - 1))).limit(hashes.size()).toList();
-    ByteString blinded = Bytes.join(IntStream.range(0, hashes.size()).mapToObj(i -> bytesOf(hashes.get(i).multiply(factors.get(i).modPow(e, n)).mod(n))).toList());
+    List<BigInteger> hashes =
+        fingerprints.stream()
+            .map(it -> number(Bytes.wrap(Key.of(it).expand(BYTES - 1, "full domain"))))
+            .toList();
+    List<BigInteger> factors =
+        Stream.generate(() -> number(Bytes.random(BYTES - 1))).limit(hashes.size()).toList();
+    ByteString blinded =
+        Bytes.join(
+            IntStream.range(0, hashes.size())
+                .mapToObj(i -> bytesOf(hashes.get(i).multiply(factors.get(i).modPow(e, n)).mod(n)))
+                .toList());
     List<ByteString> signed = Bytes.split(Bytes.wrap(link.post("/", blinded.toByteArray())), BYTES);
     List<BigInteger> inverses = inversesOf(factors, n);
-    return IntStream.range(0, hashes.size()).mapToObj(i -> {
-      BigInteger signature = number(signed.get(i)).multiply(inverses.get(i)).mod(n);
-      if (!signature.modPow(e, n).equals(hashes.get(i))) { throw new IllegalStateException("a signature does not verify"); }
-      return Bytes.sha256(bytesOf(signature));
-    }).toList();
+    return IntStream.range(0, hashes.size())
+        .mapToObj(i -> {
+          BigInteger signature = number(signed.get(i)).multiply(inverses.get(i)).mod(n);
+          if (!signature.modPow(e, n).equals(hashes.get(i))) {
+            throw new IllegalStateException("a signature does not verify");
+          }
+          return Bytes.sha256(bytesOf(signature));
+        })
+        .toList();
   }
 
   /** Montgomery's trick. The JDK's inversion is slow, and one for each key would flatter Hapax. */
@@ -81,16 +98,25 @@ final class BlindRsa implements AutoCloseable {
       Cipher rsa = Cipher.getInstance("RSA/ECB/NoPadding");
       rsa.init(Cipher.DECRYPT_MODE, privateKey);
       byte[] signed = new byte[blinded.length];
-      for (int at = 0; at < blinded.length; at += BYTES) { rsa.doFinal(blinded, at, BYTES, signed, at); }
+      for (int at = 0; at < blinded.length; at += BYTES) {
+        rsa.doFinal(blinded, at, BYTES, signed, at);
+      }
       return signed;
     } catch (GeneralSecurityException e) {
       throw new IllegalStateException(e);
     }
   }
 
-  private static BigInteger number(ByteString bytes) { return new BigInteger(1, bytes.toByteArray()); }
+  private static BigInteger number(ByteString bytes) {
+    return new BigInteger(1, bytes.toByteArray());
+  }
 
-  private static ByteString bytesOf(BigInteger number) { return Bytes.wrap(BigIntegers.asUnsignedByteArray(BYTES, number)); }
+  private static ByteString bytesOf(BigInteger number) {
+    return Bytes.wrap(BigIntegers.asUnsignedByteArray(BYTES, number));
+  }
 
-  @Override public void close() { server.stop(0); }
+  @Override
+  public void close() {
+    server.stop(0);
+  }
 }

@@ -1,15 +1,15 @@
 package dev.hapax.bench.link;
 
-import java.util.concurrent.atomic.AtomicLong;
-import java.nio.file.Files;
 import java.io.IOException;
 import java.net.InetAddress;
-import java.util.concurrent.locks.LockSupport;
-import java.nio.file.Path;
 import java.net.ServerSocket;
 import java.net.Socket;
-import java.nio.file.StandardCopyOption;
 import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.LockSupport;
 
 /** A loopback port in front of another. All its connections share one rate in each direction. */
 public final class ShapedLink implements AutoCloseable {
@@ -30,16 +30,21 @@ public final class ShapedLink implements AutoCloseable {
     Thread.ofPlatform().daemon().start(this::accept);
   }
 
-  public URI url() { return URI.create("http://127.0.0.1:" + listener.getLocalPort()); }
+  public URI url() {
+    return URI.create("http://127.0.0.1:" + listener.getLocalPort());
+  }
 
   /** From the clients. */
-  public long bytesSent() { return up.bytes.get(); }
+  public long bytesSent() {
+    return up.bytes.get();
+  }
 
   /** Keeps that count in the file, until the process is ended. */
   public void reportTo(Path file) throws IOException, InterruptedException {
     Path draft = file.resolveSibling(file.getFileName() + ".new");
     while (true) {
-      Files.move(Files.writeString(draft, bytesSent() + "\n"), file, StandardCopyOption.ATOMIC_MOVE);
+      Files.move(
+          Files.writeString(draft, bytesSent() + "\n"), file, StandardCopyOption.ATOMIC_MOVE);
       Thread.sleep(100);
     }
   }
@@ -57,22 +62,31 @@ public final class ShapedLink implements AutoCloseable {
     }
   }
 
-  @Override public void close() throws IOException { listener.close(); }
+  @Override
+  public void close() throws IOException {
+    listener.close();
+  }
 
   private static final class Line {
     private final AtomicLong bytes = new AtomicLong();
     private final AtomicLong freeAt = new AtomicLong(System.nanoTime());
     private final double nanosPerByte;
 
-    Line(long bitsPerSecond) { nanosPerByte = 8e9 / bitsPerSecond; }
+    Line(long bitsPerSecond) {
+      nanosPerByte = 8e9 / bitsPerSecond;
+    }
 
     void carry(Socket from, Socket to) {
       byte[] buffer = new byte[BUFFER_BYTES];
-      try (from; to) {
+      try (from;
+          to) {
         to.setTcpNoDelay(true);
         for (int length; (length = from.getInputStream().read(buffer)) >= 0; ) {
           long earliest = System.nanoTime() - CATCH_UP_NANOS;
-          long arrival = freeAt.accumulateAndGet((long) (length * nanosPerByte), (free, takes) -> Math.max(free, earliest) + takes);
+          long arrival =
+              freeAt.accumulateAndGet(
+                  (long) (length * nanosPerByte),
+                  (free, takes) -> Math.max(free, earliest) + takes);
           LockSupport.parkNanos(arrival - System.nanoTime());
           bytes.addAndGet(length);
           to.getOutputStream().write(buffer, 0, length);

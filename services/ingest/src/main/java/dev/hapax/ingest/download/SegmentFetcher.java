@@ -54,7 +54,7 @@ public final class SegmentFetcher {
     readBytes = metrics.counter("hapax.container.read.bytes");
   }
 
-  ShardLayout layout() {
+  public ShardLayout layout() {
     return shards.layout();
   }
 
@@ -62,7 +62,7 @@ public final class SegmentFetcher {
    * Lends the bodies, in the order of the references, to a function that must not keep them. It
    * refuses as OUTDATED if the layout that they were chosen by is to blame for a failure.
    */
-  <T> T withBodies(
+  public <T> T withBodies(
       ShardLayout layout, List<SegmentRef> segments, Function<List<ByteString>, T> use) {
     // The segment may be newer than what its shard had committed, or have moved since. If not, its
     // shard must hear of the damage, and may have the chunks from a later upload.

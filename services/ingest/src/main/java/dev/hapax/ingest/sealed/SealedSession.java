@@ -9,6 +9,7 @@ import dev.hapax.ingest.objects.Names;
 import dev.hapax.ingest.upload.Blocks;
 import dev.hapax.ingest.upload.ClientFrames;
 import dev.hapax.ingest.upload.Uploader;
+import dev.hapax.ingest.volume.VolumeRequests;
 import dev.hapax.protocol.Calls;
 import dev.hapax.protocol.Format;
 import dev.hapax.protocol.Limits;
@@ -42,12 +43,14 @@ final class SealedSession implements ClientFrames {
   private final SessionRoutes.Tools tools;
   private final MessageSocket socket;
   private final Caller caller;
+  private final VolumeRequests volumes;
   private long handle;
 
   SealedSession(SessionRoutes.Tools tools, MessageSocket socket, Caller caller) {
     this.tools = tools;
     this.socket = socket;
     this.caller = caller;
+    volumes = new VolumeRequests(tools.volumes(), caller);
   }
 
   /** Any failure ends the session: a frame that was not opened leaves the two ends out of step. */
@@ -103,6 +106,11 @@ final class SealedSession implements ClientFrames {
       case GET -> get(message.getGet(), frameOf(message));
       case COPY -> copy(message.getCopy(), frameOf(message));
       case COMPLETE -> complete(message.getComplete(), frameOf(message));
+      case READ_VOLUME -> send(volumes.read(message.getReadVolume(), frameOf(message)));
+      case WRITE_VOLUME -> {
+        volumes.write(message.getWriteVolume(), frameOf(message), this);
+        confirm();
+      }
       case ENROL ->
           send(tools.cluster().enclave().call(Calls.ENROL_PROVER, frameOf(message)).getBytes());
       case REQUEST_NOT_SET ->

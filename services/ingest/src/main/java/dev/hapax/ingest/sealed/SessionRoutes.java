@@ -12,6 +12,7 @@ import dev.hapax.ingest.http.Router;
 import dev.hapax.ingest.tenancy.Admission;
 import dev.hapax.ingest.transfer.TransferLimits;
 import dev.hapax.ingest.upload.Uploader;
+import dev.hapax.ingest.volume.VolumeRequests;
 import dev.hapax.protocol.Limits;
 
 /** An attested session is one WebSocket, so it stays on its node behind any load balancer. */
@@ -27,7 +28,8 @@ public final class SessionRoutes implements Router.Routes {
       Multiparts multiparts,
       Authenticator authenticator,
       Admission admission,
-      Requests requests) {}
+      Requests requests,
+      VolumeRequests.Tools volumes) {}
 
   private final Tools tools;
   private final TransferLimits limits;
@@ -41,10 +43,19 @@ public final class SessionRoutes implements Router.Routes {
       Authenticator authenticator,
       Admission admission,
       Requests requests,
-      TransferLimits limits) {
+      TransferLimits limits,
+      VolumeRequests.Tools volumes) {
     tools =
         new Tools(
-            cluster, uploader, downloader, copier, multiparts, authenticator, admission, requests);
+            cluster,
+            uploader,
+            downloader,
+            copier,
+            multiparts,
+            authenticator,
+            admission,
+            requests,
+            volumes);
     this.limits = limits;
   }
 

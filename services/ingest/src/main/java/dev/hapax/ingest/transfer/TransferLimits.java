@@ -1,9 +1,15 @@
 package dev.hapax.ingest.transfer;
 
+import com.github.benmanes.caffeine.cache.Caffeine;
+import com.github.benmanes.caffeine.cache.LoadingCache;
+import com.google.protobuf.ByteString;
 import dev.hapax.messaging.Waiting;
 import dev.hapax.protocol.Limits;
-import dev.hapax.protocol.SourceLimits;
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.VolumeLimits;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.Semaphore;
 
 /**
@@ -16,8 +22,11 @@ public final class TransferLimits {
 
   private static final Duration PATIENCE = Duration.ofSeconds(10);
 
+  private static final Duration MEMORY_PATIENCE = Duration.ofMinutes(5);
+
   private final Semaphore uploadBytes;
-  private final Semaphore claimedBytes;
+  private final Semaphore awaitedBytes;
+  private final LoadingCache<ByteString, Semaphore> awaitedByTenant;
   private final Semaphore downloadBytes;
   private final Semaphore uploads;
   private final Semaphore downloads;
@@ -30,7 +39,12 @@ public final class TransferLimits {
     // So that uploads too small to flush can never hold all of the share between them.
     transfers = share / 3 / BASE_BYTES;
     uploadBytes = new Semaphore(share, true);
-    claimedBytes = new Semaphore(Math.max(share / 2, SourceLimits.MAX_CLAIM_BYTES), true);
+    int awaited = Math.max(share / 2, VolumeLimits.MAX_WRITE_BYTES);
+    awaitedBytes = new Semaphore(awaited, true);
+    awaitedByTenant =
+        Caffeine.newBuilder()
+            .weakValues()
+            .build(_ -> new Semaphore(Math.max(awaited / 2, VolumeLimits.MAX_WRITE_BYTES), true));
     downloadBytes = new Semaphore(share / 3);
     uploads = new Semaphore(transfers, true);
     downloads = new Semaphore(transfers, true);
@@ -66,9 +80,42 @@ public final class TransferLimits {
     return uploadBytes;
   }
 
-  /** The part of those that clients may be asked for. Slow ones cannot hold the rest. */
-  public Semaphore claimedBytes() {
-    return claimedBytes;
+  /**
+   * Upload memory for bytes that a client is yet to send. Slow clients can hold only half of it,
+   * and one tenant's a quarter.
+   */
+  public Awaited await(ByteString tenantId, int bytes) {
+    var awaited = new Awaited(bytes);
+    try {
+      for (Semaphore pool : List.of(awaitedByTenant.get(tenantId), awaitedBytes, uploadBytes)) {
+        Waiting.acquire(pool, bytes, MEMORY_PATIENCE, "memory for uploads");
+        awaited.pools.add(pool);
+      }
+      return awaited;
+    } catch (Refusal refusal) {
+      awaited.close();
+      throw refusal;
+    }
+  }
+
+  /** For one thread at a time. */
+  public static final class Awaited implements AutoCloseable {
+    private final List<Semaphore> pools = new ArrayList<>();
+    private int held;
+
+    private Awaited(int held) {
+      this.held = held;
+    }
+
+    public void keep(int bytes) {
+      pools.forEach(pool -> pool.release(held - bytes));
+      held = bytes;
+    }
+
+    @Override
+    public void close() {
+      keep(0);
+    }
   }
 
   /** Bytes read ahead of a client. */

@@ -27,13 +27,14 @@ import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.IntFunction;
 
 /** Takes a client-encrypted upload's claims, and asks the client for what they do not cover. */
 final class ClaimPipeline implements Intake {
   private static final Duration TIMEOUT = Duration.ofMinutes(10);
 
   /** Shorter, because memory is held meanwhile. */
-  private static final Duration SUPPLY_TIMEOUT = Duration.ofMinutes(5);
+  private static final Duration SUPPLY_TIMEOUT = Duration.ofMinutes(2);
 
   /** How many windows a client is asked for at once: enough to keep its link busy. */
   private static final int SUPPLYING = 2;
@@ -41,7 +42,7 @@ final class ClaimPipeline implements Intake {
   private final OpenWindow.Tools tools;
   private final WindowCommitter committer;
   private final ClientFrames client;
-  private final TransferLimits limits;
+  private final IntFunction<TransferLimits.Awaited> memory;
   private final SharedReader reader;
 
   /** The enclave's frames open only in the order in which it made them. */
@@ -60,10 +61,13 @@ final class ClaimPipeline implements Intake {
   private volatile Runnable freeLast = () -> {};
 
   ClaimPipeline(
-      OpenWindow.Tools tools, UploadHold hold, ClientFrames client, TransferLimits limits) {
+      OpenWindow.Tools tools,
+      UploadHold hold,
+      ClientFrames client,
+      IntFunction<TransferLimits.Awaited> memory) {
     this.tools = tools;
     this.client = client;
-    this.limits = limits;
+    this.memory = memory;
     committer = new WindowCommitter(tools.segments(), hold);
     reader = new SharedReader(client, this::handle);
   }
@@ -151,7 +155,7 @@ final class ClaimPipeline implements Intake {
     private final List<Future<Boolean>> first;
     private final CompletableFuture<Boolean> hasMemory = new CompletableFuture<>();
     private final CompletableFuture<Boolean> hasChunks = new CompletableFuture<>();
-    private int held;
+    private Optional<TransferLimits.Awaited> held = Optional.empty();
 
     Supplying(long number, int claimedBytes, List<Future<Boolean>> first) {
       this.number = number;
@@ -168,7 +172,7 @@ final class ClaimPipeline implements Intake {
       }
       Asked asked = ask(answers);
       if (isFirst) {
-        keep(asked.getWantedBytes());
+        held.orElseThrow().keep(asked.getWantedBytes());
       }
       if (!asked.getFrame().isEmpty()) {
         reader.until(
@@ -179,7 +183,7 @@ final class ClaimPipeline implements Intake {
     }
 
     void end() {
-      keep(0);
+      held.ifPresent(TransferLimits.Awaited::close);
       hasMemory.complete(false);
       hasChunks.complete(false);
     }
@@ -187,21 +191,8 @@ final class ClaimPipeline implements Intake {
     private void reserve() {
       first.forEach(it -> Waiting.get(it, TIMEOUT, "an earlier part of the upload"));
       reader.requireNoFailure();
-      Waiting.acquire(limits.claimedBytes(), claimedBytes, TIMEOUT, "memory for uploads");
-      try {
-        Waiting.acquire(limits.uploadBytes(), claimedBytes, TIMEOUT, "memory for uploads");
-      } catch (Refusal refusal) {
-        limits.claimedBytes().release(claimedBytes);
-        throw refusal;
-      }
-      held = claimedBytes;
+      held = Optional.of(memory.apply(claimedBytes));
       hasMemory.complete(true);
-    }
-
-    private void keep(int bytes) {
-      limits.uploadBytes().release(held - bytes);
-      limits.claimedBytes().release(held - bytes);
-      held = bytes;
     }
 
     private Asked ask(Map<Integer, Answer> answers) {

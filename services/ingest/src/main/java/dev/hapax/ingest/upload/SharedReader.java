@@ -32,13 +32,21 @@ final class SharedReader {
   /** Only the handler may make the condition true. */
   void until(BooleanSupplier done, Duration limit, String what) {
     long deadline = System.nanoTime() + limit.toNanos();
-    while (takeTurn(done)) {
+    Runnable checkTime =
+        () -> {
+          if (System.nanoTime() - deadline > 0) {
+            fail(
+                new Refusal(
+                    Reason.TIMEOUT,
+                    "the client did not send "
+                        + what
+                        + " within "
+                        + limit.toMinutes()
+                        + " minutes"));
+          }
+        };
+    while (takeTurn(done, checkTime)) {
       try {
-        if (System.nanoTime() - deadline > 0) {
-          throw new Refusal(
-              Reason.TIMEOUT,
-              "the client did not send " + what + " within " + limit.toMinutes() + " minutes");
-        }
         client.poll().ifPresent(handler);
       } catch (RuntimeException e) {
         fail(e);
@@ -61,18 +69,21 @@ final class SharedReader {
   }
 
   /** Returns false if there is no need to read. */
-  private boolean takeTurn(BooleanSupplier done) {
+  private boolean takeTurn(BooleanSupplier done, Runnable checkTime) {
     lock.lock();
     try {
-      while (isReading && !done.getAsBoolean()) {
+      while (true) {
+        requireNoFailure();
+        if (done.getAsBoolean()) {
+          return false;
+        }
+        checkTime.run();
+        if (!isReading) {
+          isReading = true;
+          return true;
+        }
         frameIsHandled.awaitUninterruptibly();
       }
-      requireNoFailure();
-      if (done.getAsBoolean()) {
-        return false;
-      }
-      isReading = true;
-      return true;
     } finally {
       lock.unlock();
     }

@@ -120,9 +120,31 @@ public final class Uploader {
         (mode, tools, hold) -> {
           client.send(ByteString.EMPTY);
           return mode == Mode.CLIENT_ENCRYPTED
-              ? new ClaimPipeline(tools, hold, client, limits)
+              ? new ClaimPipeline(
+                  tools, hold, client, bytes -> limits.await(request.caller().tenantId(), bytes))
               : streamed(tools, hold, client);
         });
+  }
+
+  /**
+   * Stores the blocks of a write to a volume. The catalog's answer is to a query for that volume.
+   */
+  public StoredBlocks putBlocks(
+      Caller caller,
+      ObjectName name,
+      CatalogResult found,
+      int bytes,
+      Frame clientRequest,
+      ClientFrames client) {
+    try (TransferLimits.Turn _ = limits.startUpload();
+        TransferLimits.Awaited _ = limits.await(caller.tenantId(), bytes)) {
+      OpenWindow.Tools tools =
+          toolsFor(
+              begin(BeginUpload.newBuilder().setRequest(clientRequest), name, found.getTenant()),
+              caller.route(),
+              found);
+      return StoredBlocks.from(client, bytes, tools);
+    }
   }
 
   /** Refuses a write that cannot succeed, and returns its bucket, tenant and partition. */
@@ -160,17 +182,7 @@ public final class Uploader {
     try (TransferLimits.Turn _ = limits.startUpload();
         var hold = new UploadHold(cluster, catalog, request.caller())) {
       Begun upload = begin(begin, name, checked.getTenant());
-      var segments =
-          new SegmentSender(
-              cluster,
-              catalog,
-              shards,
-              route,
-              upload.getZoneId(),
-              checked.getPartition().getGeneration());
-      var tools =
-          new OpenWindow.Tools(
-              cluster.enclave(), upload.getUpload(), shards, segments, cluster.room(), received);
+      OpenWindow.Tools tools = toolsFor(upload, route, checked);
       try (Intake intake = content.open(name.getMode(), tools, hold)) {
         Optional<OpenWindow> last =
             intake.takeAll(checked.hasRoom() ? checked.getRoom() : Long.MAX_VALUE);
@@ -272,5 +284,18 @@ public final class Uploader {
 
   private Intake streamed(OpenWindow.Tools tools, UploadHold hold, Blocks content) {
     return new WindowPipeline(tools, hold, content, limits.uploadBytes(), cluster.time());
+  }
+
+  private OpenWindow.Tools toolsFor(Begun upload, Route route, CatalogResult checked) {
+    var segments =
+        new SegmentSender(
+            cluster,
+            catalog,
+            shards,
+            route,
+            upload.getZoneId(),
+            checked.getPartition().getGeneration());
+    return new OpenWindow.Tools(
+        cluster.enclave(), upload.getUpload(), shards, segments, cluster.room(), received);
   }
 }

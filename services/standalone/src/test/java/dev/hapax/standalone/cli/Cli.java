@@ -53,7 +53,8 @@ public final class Cli {
             List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-XX:TieredStopAtLevel=1",
-                "-XX:-UsePerfData", "--enable-native-access=ALL-UNNAMED",
+                "-XX:-UsePerfData",
+                "--enable-native-access=ALL-UNNAMED",
                 "--sun-misc-unsafe-memory-access=allow",
                 "-jar",
                 Path.of("../../clients/cli/target/hapax-cli.jar").toAbsolutePath().toString()));

@@ -1,9 +1,5 @@
 package dev.hapax.standalone.enclave;
 
-import dev.hapax.standalone.fixture.Admin;
-import dev.hapax.standalone.cli.Cli;
-import java.util.Map;
-
 import static dev.hapax.standalone.fixture.Content.MIB;
 import static dev.hapax.standalone.fixture.Content.random;
 import static dev.hapax.standalone.fixture.SdkSettings.assertFails;
@@ -20,6 +16,8 @@ import dev.hapax.sdk.Content;
 import dev.hapax.sdk.HapaxClient;
 import dev.hapax.sdk.OwnerClient;
 import dev.hapax.sdk.PutOptions;
+import dev.hapax.standalone.cli.Cli;
+import dev.hapax.standalone.fixture.Admin;
 import dev.hapax.standalone.fixture.Client;
 import dev.hapax.standalone.fixture.Folders;
 import dev.hapax.standalone.fixture.SdkSettings;
@@ -27,6 +25,7 @@ import dev.hapax.standalone.fixture.Server;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -102,27 +101,39 @@ class SgxPathIT {
     assertThat(pccs.requests()).isNotEmpty();
   }
 
-  @Test @Order(2) void onlyAProverInSgxOnTheClustersBuildIsEnrolled() throws Exception {
-  Admin.Zone zone = server.admin().newZoneWith("'crossTenantClaims':true");
-  Cli without = clientIn(zone, "without");
-  without.pipe(0, SECRET, "put - b/k");
+  @Test
+  @Order(2)
+  void onlyAProverInSgxOnTheClustersBuildIsEnrolled() throws Exception {
+    Admin.Zone zone = server.admin().newZoneWith("'crossTenantClaims':true");
+    Cli without = clientIn(zone, "without");
+    without.pipe(0, SECRET, "put - b/k");
 
-  Cli cli = clientIn(zone, "with");
-  cli.variables.put("HAPAX_PROVER", "simulated");
-  cli.run(7, "put - b/k");
-  assertThat(cli.errors()).contains("refuses a simulated prover");
-  cli.variables.putAll(Map.of("HAPAX_PROVER", "process", "HAPAX_PROVER_IMAGE", upgrade.jar(), "HAPAX_PCCS", pccs.url().toString(), "HAPAX_ATTESTATION_FOLDER", StandInSgx.FOLDER));
-  cli.run(7, "put - b/k");
-  assertThat(cli.errors()).contains("must run the cluster's build");
+    Cli cli = clientIn(zone, "with");
+    cli.variables.put("HAPAX_PROVER", "simulated");
+    cli.run(7, "put - b/k");
+    assertThat(cli.errors()).contains("refuses a simulated prover");
+    cli.variables.putAll(
+        Map.of(
+            "HAPAX_PROVER",
+            "process",
+            "HAPAX_PROVER_IMAGE",
+            upgrade.jar(),
+            "HAPAX_PCCS",
+            pccs.url().toString(),
+            "HAPAX_ATTESTATION_FOLDER",
+            StandInSgx.FOLDER));
+    cli.run(7, "put - b/k");
+    assertThat(cli.errors()).contains("must run the cluster's build");
 
-  cli.variables.put("HAPAX_PROVER_IMAGE", first.jar());
-  long received = server.admin().metric("hapax_upload_bytes_total");
-  cli.pipe(0, SECRET, "put - b/k");
-  assertThat(server.admin().metric("hapax_upload_bytes_total") - received).isLessThan(SECRET.length / 50);
-  assertThat(cli.pipe(0, new byte[0], "get b/k -")).isEqualTo(SECRET);
-}
+    cli.variables.put("HAPAX_PROVER_IMAGE", first.jar());
+    long received = server.admin().metric("hapax_upload_bytes_total");
+    cli.pipe(0, SECRET, "put - b/k");
+    assertThat(server.admin().metric("hapax_upload_bytes_total") - received)
+        .isLessThan(SECRET.length / 50);
+    assertThat(cli.pipe(0, new byte[0], "get b/k -")).isEqualTo(SECRET);
+  }
 
-@Test
+  @Test
   @Order(3)
   void aClientRefusesAnotherRootADebugEnclaveAndABlindFirstContact() {
     ClientSettings stranger = settings(tenantClient(), "stranger");
@@ -237,10 +248,17 @@ class SgxPathIT {
         .with("HAPAX_SGX_ROOT", Bytes.hex(CA.root().sha256()));
   }
 
-private static Cli clientIn(Admin.Zone zone, String machine) throws Exception {
-  var cli = new Cli(home.resolve(machine), server, server.admin().newTenant(zone).token());
-  cli.variables.putAll(Map.of("HAPAX_ALLOW_SIMULATED", "false", "HAPAX_CLUSTER_ID", clusterId, "HAPAX_SGX_ROOT", Bytes.hex(CA.root().sha256())));
-  cli.run(0, "mb b --mode client-encrypted");
-  return cli;
-}
+  private static Cli clientIn(Admin.Zone zone, String machine) throws Exception {
+    var cli = new Cli(home.resolve(machine), server, server.admin().newTenant(zone).token());
+    cli.variables.putAll(
+        Map.of(
+            "HAPAX_ALLOW_SIMULATED",
+            "false",
+            "HAPAX_CLUSTER_ID",
+            clusterId,
+            "HAPAX_SGX_ROOT",
+            Bytes.hex(CA.root().sha256())));
+    cli.run(0, "mb b --mode client-encrypted");
+    return cli;
+  }
 }

@@ -121,10 +121,7 @@ class KeyManagersIT {
                   .toList();
           chunks.forEach(chunk -> writes.merge(chunk, 1, Integer::sum));
           managers
-              .keysFor(
-                  chunks.stream().map(it -> Bytes.sha256(Bytes.ofInt(it))).toList(),
-                  ByteString.EMPTY,
-                  true)
+              .keysFor(chunks.stream().map(it -> Bytes.sha256(Bytes.ofInt(it))).toList(), true)
               .forEach(key -> keys.merge(key, 1, Integer::sum));
         }
       }
@@ -174,7 +171,7 @@ class KeyManagersIT {
               new Rest(url, tenants.get(i).token(), Optional.empty()),
               trust,
               keystore,
-              Bytes.wrap(Format.KEY_GROUP.encode(group))));
+              new KeyLink.Terms(ByteString.EMPTY, Bytes.wrap(Format.KEY_GROUP.encode(group)))));
     }
     return new KeyManagers(links, Optional.of(group.getRoster()), new Retries(0, _ -> {}));
   }

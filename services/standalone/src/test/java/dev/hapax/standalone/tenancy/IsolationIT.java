@@ -72,7 +72,9 @@ class IsolationIT {
             "zone",
             zone.name(),
             "job",
-            "1");
+            "1",
+            "volume",
+            "private");
     before = ownersThings();
   }
 

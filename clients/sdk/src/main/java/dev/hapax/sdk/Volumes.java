@@ -1,0 +1,143 @@
+package dev.hapax.sdk;
+
+import com.google.protobuf.ByteString;
+import dev.hapax.protocol.Bytes;
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.VolumeLimits;
+import dev.hapax.protocol.failure.Reason;
+import dev.hapax.protocol.sealed.SessionMessage;
+import dev.hapax.protocol.volume.VolumeEdit;
+import dev.hapax.protocol.volume.VolumeHead;
+import dev.hapax.sdk.transport.Json;
+import dev.hapax.sdk.transport.Rest;
+import dev.hapax.sdk.transport.Retries;
+import dev.hapax.sdk.volume.CachedDisk;
+import dev.hapax.sdk.volume.RemoteVolume;
+import dev.hapax.sdk.volume.VolumeCalls;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/** The tenant's block volumes. Like sealed buckets, they open only with this profile's key. */
+public final class Volumes {
+  private final Buckets buckets;
+  private final VolumeCalls calls;
+  private final Retries retries;
+
+  Volumes(Buckets buckets, VolumeCalls calls, Retries retries) {
+    this.buckets = buckets;
+    this.calls = calls;
+    this.retries = retries;
+  }
+
+  /** It takes no space until it is written. The size is a multiple of 4 KiB. */
+  public void create(String name, long size) {
+    retries.run(() -> calls.makeKeyIfNone());
+    make(
+        name,
+        "",
+        VolumeHead.newBuilder().setCapacity(Retries.once(() -> VolumeLimits.checkedSize(size))));
+  }
+
+  /**
+   * A volume that cannot change, with all that the source's writer has flushed. Nothing is copied.
+   */
+  public void snapshot(String source, String name) {
+    make(name, source, VolumeHead.newBuilder().setReadOnly(true));
+  }
+
+  /** Likewise, but it can be written. */
+  public void clone(String source, String name) {
+    make(name, source, VolumeHead.newBuilder());
+  }
+
+  /**
+   * A writer goes on at the size that it knows. To shrink drops the blocks past the end, and fences
+   * the writer.
+   */
+  public void resize(String name, long size, boolean mayShrink) {
+    retries.run(() -> {
+      VolumeHead head = calls.head(name, ByteString.EMPTY);
+      boolean shrinks = VolumeLimits.checkedSize(size) < head.getCapacity();
+      Refusal.require(
+          mayShrink || !shrinks,
+          "the volume has "
+              + head.getCapacity()
+              + " bytes, and shrinking it loses those past its new end");
+      ByteString writer = shrinks ? calls.takeOver(name, Bytes.randomId()) : ByteString.EMPTY;
+      calls.write(
+          SessionMessage.WriteVolume.newBuilder().setName(name).setWriter(writer),
+          List.of(),
+          () ->
+              VolumeEdit.newBuilder()
+                  .setBase(head)
+                  .setHead(head.toBuilder().setCapacity(size).setRevision(head.getRevision() + 1)));
+    });
+  }
+
+  /** By name. */
+  public List<VolumeInfo> list() {
+    List<VolumeInfo> all = new ArrayList<>();
+    for (Optional<String> after = Optional.of(""); after.isPresent(); ) {
+      String path = "/v1/volumes?after=" + Rest.escape(after.get());
+      after =
+          retries.get(() -> {
+            Json page = buckets.checkedRest().json("GET", path, null);
+            page.list("volumes")
+                .forEach(it ->
+                    all.add(
+                        new VolumeInfo(
+                            it.get("name").text(),
+                            it.get("size").number(),
+                            it.get("written").number(),
+                            it.get("snapshot").isTrue(),
+                            it.get("created").instant(),
+                            it.get("modified").instant())));
+            return page.optional("next").map(Json::text);
+          });
+    }
+    return all;
+  }
+
+  /** Its snapshots and clones stay. A writer's later writes fail. */
+  public void delete(String name) {
+    retries.delete(
+        () -> buckets.checkedRest().json("DELETE", VolumeCalls.pathOf(name), null),
+        Reason.NOT_FOUND);
+  }
+
+  /**
+   * Unless it is a snapshot, this takes the volume over, and the later writes of whoever had it
+   * fail.
+   *
+   * @param cacheBytes for blocks that were read or written lately; at least 8 MiB
+   * @param patience how long a request waits for a server that is away before it fails
+   */
+  public Disk open(String name, long cacheBytes, Duration patience) {
+    return retries.get(() ->
+        new CachedDisk(new RemoteVolume(calls, name), cacheBytes, patience, retries.notices()));
+  }
+
+  private void make(String name, String source, VolumeHead.Builder head) {
+    ByteString id = Bytes.randomId();
+    var attempts = new AtomicInteger();
+    retries.run(() -> {
+      boolean repeat = attempts.getAndIncrement() > 0;
+      try {
+        calls.write(
+            SessionMessage.WriteVolume.newBuilder().setName(name).setIsNew(true).setSource(source),
+            List.of(),
+            () -> VolumeEdit.newBuilder().setHead(head.setId(id)).setSource(source));
+      } catch (Refusal refusal) {
+        // The attempt whose answer was lost may have made it.
+        if (!repeat
+            || refusal.reason() != Reason.ALREADY_EXISTS
+            || !calls.head(name, ByteString.EMPTY).getId().equals(id)) {
+          throw refusal;
+        }
+      }
+    });
+  }
+}

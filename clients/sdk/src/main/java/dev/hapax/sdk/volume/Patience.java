@@ -1,0 +1,86 @@
+package dev.hapax.sdk.volume;
+
+import dev.hapax.protocol.Refusal;
+import dev.hapax.sdk.transport.Retries;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.locks.Condition;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+
+/** How long one request may wait for the server, counted from its start. */
+final class Patience {
+  private final Duration limit;
+  private final long began = System.nanoTime();
+
+  Patience(Duration limit) {
+    this.limit = limit;
+  }
+
+  /** Waits for one signal. The supplier says why none has helped so far. */
+  void await(Condition change, Supplier<Optional<Refusal>> trouble) {
+    try {
+      if (change.awaitNanos(leftNanos()) <= 0) {
+        throw over(trouble.get());
+      }
+    } catch (InterruptedException e) {
+      throw interrupted();
+    }
+  }
+
+  <T> T await(CompletableFuture<T> result, Supplier<Optional<Refusal>> trouble) {
+    try {
+      return result.get(leftNanos(), TimeUnit.NANOSECONDS);
+    } catch (ExecutionException e) {
+      throw e.getCause() instanceof RuntimeException cause ? cause : new IllegalStateException(e);
+    } catch (TimeoutException e) {
+      throw over(trouble.get());
+    } catch (InterruptedException e) {
+      throw interrupted();
+    }
+  }
+
+  /** Tries again while the failure may pass. */
+  <T> T retrying(Supplier<T> attempt, Consumer<Refusal> listener) {
+    for (int failures = 0; ; failures++) {
+      try {
+        return attempt.get();
+      } catch (Refusal refusal) {
+        if (!Retries.mayPass(refusal)
+            || leftNanos() <= 0
+            || Thread.currentThread().isInterrupted()) {
+          throw refusal;
+        }
+        listener.accept(refusal);
+        pauseAfter(failures);
+      }
+    }
+  }
+
+  /** Not at all after the first, which is mostly a session that the server has let go. */
+  static void pauseAfter(int failures) {
+    LockSupport.parkNanos(Duration.ofMillis(Math.min(1000, 50L * failures)).toNanos());
+  }
+
+  private long leftNanos() {
+    return limit.toNanos() - (System.nanoTime() - began);
+  }
+
+  private Refusal over(Optional<Refusal> trouble) {
+    return Refusal.unavailable(
+        "gave up after "
+            + limit.toSeconds()
+            + " s"
+            + trouble.map(it -> ": " + it.getMessage()).orElse(""));
+  }
+
+  private static Refusal interrupted() {
+    Thread.currentThread().interrupt();
+    return Refusal.unavailable("stopped while waiting for the server");
+  }
+}

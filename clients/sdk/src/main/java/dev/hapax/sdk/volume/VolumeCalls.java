@@ -1,0 +1,145 @@
+package dev.hapax.sdk.volume;
+
+import com.google.protobuf.ByteString;
+import dev.hapax.protocol.Bytes;
+import dev.hapax.protocol.Limits;
+import dev.hapax.protocol.VolumeLimits;
+import dev.hapax.protocol.keys.Mode;
+import dev.hapax.protocol.sealed.ClientMessage;
+import dev.hapax.protocol.sealed.SessionMessage;
+import dev.hapax.protocol.volume.VolumeAnswer;
+import dev.hapax.protocol.volume.VolumeEdit;
+import dev.hapax.protocol.volume.VolumeHead;
+import dev.hapax.protocol.volume.VolumeQuery;
+import dev.hapax.sdk.transport.Rest;
+import dev.hapax.sdk.transport.SessionPool;
+import dev.hapax.sdk.trust.Keystore;
+import dev.hapax.sdk.trust.ServerTrust;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+
+/** Single attempts at the requests on volumes, over attested sessions. */
+public final class VolumeCalls implements AutoCloseable {
+  private static final int BLOCKS_PER_FRAME = Limits.SEALED_BLOCK_BYTES / VolumeLimits.BLOCK_BYTES;
+
+  // A node that loses its power says nothing, and a disk should turn to another soon.
+  private static final Duration QUERY_PATIENCE = Duration.ofSeconds(45);
+  private static final Duration WRITE_PATIENCE = Duration.ofSeconds(90);
+
+  private final Rest rest;
+  private final ServerTrust trust;
+  private final Keystore keystore;
+  private final Consumer<String> notices;
+  private final SessionPool sessions;
+  private volatile ByteString keyId = ByteString.EMPTY;
+
+  public VolumeCalls(Rest rest, ServerTrust trust, Keystore keystore, Consumer<String> notices) {
+    this.rest = rest;
+    this.trust = trust;
+    this.keystore = keystore;
+    this.notices = notices;
+    sessions = new SessionPool(rest, trust, keystore, Mode.VOLUME);
+  }
+
+  public static String pathOf(String name) {
+    return "/v1/volumes/" + Rest.escape(VolumeLimits.checkedName(name));
+  }
+
+  /** Only once the enclave has passed. */
+  public void makeKeyIfNone() {
+    pinZone();
+    var _ = keystore.keyOrNew(notices);
+  }
+
+  /** Returns the writer. */
+  public ByteString takeOver(String name, ByteString writer) {
+    rest.json("PUT", pathOf(name) + "/writer", Map.of("id", Bytes.hex(writer)));
+    return writer;
+  }
+
+  /** As it is now. Refused if a writer is given and has been fenced. */
+  public VolumeHead head(String name, ByteString writer) {
+    return query(
+            SessionMessage.ReadVolume.newBuilder().setName(name).setWriter(writer),
+            VolumeQuery.newBuilder())
+        .getHead();
+  }
+
+  VolumeAnswer query(SessionMessage.ReadVolume.Builder clear, VolumeQuery.Builder query) {
+    clear.setKeyId(keyId());
+    return sessions.use(
+        VolumeLimits.BUCKET,
+        session -> {
+          session.setPatience(QUERY_PATIENCE);
+          session.send(
+              SessionMessage.newBuilder().setReadVolume(clear),
+              ClientMessage.newBuilder()
+                  .setVolumeQuery(
+                      query.setName(clear.getName()).setMinRevision(clear.getMinRevision())));
+          return session.receive().getVolume();
+        });
+  }
+
+  /** The edit is asked for once the blocks have been sent, and may wait for earlier writes. */
+  public void write(
+      SessionMessage.WriteVolume.Builder clear,
+      List<byte[]> blocks,
+      Supplier<VolumeEdit.Builder> edit) {
+    clear.setKeyId(keyId()).setBytes(blocks.size() * VolumeLimits.BLOCK_BYTES);
+    var _ =
+        sessions.use(
+            VolumeLimits.BUCKET,
+            session -> {
+              session.setPatience(WRITE_PATIENCE);
+              session.send(
+                  SessionMessage.newBuilder().setWriteVolume(clear),
+                  ClientMessage.newBuilder()
+                      .setPut(
+                          ClientMessage.Put.newBuilder()
+                              .setBucket(VolumeLimits.BUCKET)
+                              .setKey(clear.getName())));
+              var _ = session.receiveAny();
+              for (int at = 0; at == 0 || at < blocks.size(); at += BLOCKS_PER_FRAME) {
+                boolean last = at + BLOCKS_PER_FRAME >= blocks.size();
+                ByteString data =
+                    ByteString.copyFrom(
+                        blocks.subList(at, last ? blocks.size() : at + BLOCKS_PER_FRAME).stream()
+                            .map(Bytes::wrap)
+                            .toList());
+                session.send(
+                    SessionMessage.newBuilder().setLast(last),
+                    ClientMessage.newBuilder()
+                        .setBlock(ClientMessage.Block.newBuilder().setData(data).setLast(last)));
+              }
+              session.send(
+                  SessionMessage.newBuilder(),
+                  ClientMessage.newBuilder().setVolumeEdit(edit.get()));
+              return session.receive();
+            });
+  }
+
+  private ByteString keyId() {
+    if (keyId.isEmpty()) {
+      pinZone();
+      keyId = ByteString.fromHex(Keystore.idOf(keystore.requireKey()));
+    }
+    return keyId;
+  }
+
+  /** One pin serves all of a tenant's volumes. */
+  private void pinZone() {
+    if (trust.pins().bucket(VolumeLimits.BUCKET, rest.tokenId()).isEmpty()) {
+      trust
+          .pins()
+          .pinBucket(VolumeLimits.BUCKET, rest.tokenId(), Mode.VOLUME, sessions.attest().zoneId());
+    }
+  }
+
+  @Override
+  public void close() {
+    sessions.close();
+  }
+}

@@ -1,0 +1,70 @@
+package dev.hapax.enclave.upload;
+
+import com.google.protobuf.ByteString;
+import dev.hapax.chunking.Cutter;
+import dev.hapax.enclave.call.MemoryBudget;
+import dev.hapax.enclave.keys.TenantKeys;
+import dev.hapax.protocol.Bytes;
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.VolumeLimits;
+import dev.hapax.protocol.calls.Fed;
+import dev.hapax.protocol.calls.Feed;
+import dev.hapax.protocol.calls.Finished;
+import dev.hapax.protocol.calls.SealWindow;
+import dev.hapax.protocol.calls.SealedWindow;
+import dev.hapax.protocol.recipe.Extents;
+import dev.hapax.protocol.recipe.Header;
+import dev.hapax.protocol.recipe.Page;
+import java.nio.ByteBuffer;
+
+/**
+ * The blocks of one write to a volume. They make one window, whose extents go into the volume's
+ * tree.
+ */
+final class BlockUpload extends StreamedUpload {
+  BlockUpload(Header named, int shards, TenantKeys tenant, MemoryBudget memory, Slabs.Pool pool) {
+    super(named, shards, tenant, memory, pool);
+  }
+
+  @Override
+  synchronized Fed feed(Feed request) {
+    int bytes = request.getData().size();
+    Refusal.require(
+        !request.getFlush()
+            && bytes % VolumeLimits.BLOCK_BYTES == 0
+            && size() + bytes <= VolumeLimits.MAX_WRITE_BYTES,
+        "a write is whole blocks, up to 16 MiB");
+    return super.feed(request);
+  }
+
+  @Override
+  void cut(ByteString data, boolean last, Cutter.Sink sink) {
+    ByteBuffer blocks = Bytes.viewOf(data);
+    for (int at = blocks.position(); at < blocks.limit(); at += VolumeLimits.BLOCK_BYTES) {
+      sink.chunk(blocks.array(), blocks.arrayOffset() + at, VolumeLimits.BLOCK_BYTES);
+    }
+    if (last && size() == 0) {
+      endWith(Page.getDefaultInstance());
+    }
+  }
+
+  /** The bytes go at once. If a collection overtakes the write, its client sends it again. */
+  @Override
+  synchronized SealedWindow seal(SealWindow request) {
+    SealedWindow sealed = super.seal(request);
+    close();
+    return sealed;
+  }
+
+  @Override
+  synchronized Finished finish(long modifiedMillis) {
+    throw Refusal.invalid("a volume's blocks are no object");
+  }
+
+  /** One for each block. */
+  synchronized Extents extents() {
+    return lastLeaf()
+        .orElseThrow(() -> Refusal.invalid("the blocks have not been stored"))
+        .getExtents();
+  }
+}

@@ -1,0 +1,142 @@
+package dev.hapax.enclave.volume;
+
+import com.google.protobuf.ByteString;
+import dev.hapax.enclave.recipe.RecipeCodec;
+import dev.hapax.enclave.upload.Uploads;
+import dev.hapax.protocol.Limits;
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.VolumeLimits;
+import dev.hapax.protocol.calls.NamedRecipe;
+import dev.hapax.protocol.calls.VolumeStep;
+import dev.hapax.protocol.recipe.Header;
+import dev.hapax.protocol.recipe.ObjectName;
+import dev.hapax.protocol.recipe.Page;
+import dev.hapax.protocol.recipe.Recipe;
+import dev.hapax.protocol.volume.Run;
+import dev.hapax.protocol.volume.VolumeEdit;
+import dev.hapax.protocol.volume.VolumeHead;
+import dev.hapax.protocol.volume.VolumeState;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Makes a volume's next revision, or a new volume. The client says which, and on which revision.
+ */
+final class EditTask extends VolumeTask {
+  private static final int MAX_HEAD_BYTES = 128;
+  private static final int PAGE_BYTES_AT_ONCE = 4 << 20;
+
+  private final Uploads.StoredBlocks write;
+  private final RecipeCodec codec;
+  private final OpenVolume target;
+  private final TreeEdit edit;
+  private final long nowMillis;
+  private boolean isApplied;
+  private @Nullable Recipe recipe;
+
+  EditTask(
+      VolumeEdit asked,
+      Uploads.StoredBlocks write,
+      Optional<NamedRecipe> base,
+      RecipeCodec codec,
+      TaskPages pages,
+      long nowMillis) {
+    super(pages);
+    this.write = write;
+    this.codec = codec;
+    this.nowMillis = nowMillis;
+    VolumeHead wanted = asked.getHead();
+    boolean isNew = wanted.getRevision() == 0;
+    Optional<ObjectName> meant =
+        isNew
+            ? Optional.of(asked.getSource())
+                .filter(it -> !it.isEmpty())
+                .map(it -> write.name().toBuilder().setKey(it).build())
+            : Optional.of(write.name());
+    Refusal.forbidUnless(
+        base.map(NamedRecipe::getName).equals(meant),
+        "the host names another volume than the client");
+    Refusal.require(
+        write.name().getBucket().equals(VolumeLimits.BUCKET)
+            && write.name().getUploadId().isEmpty()
+            && wanted.getId().size() == Limits.ID_BYTES
+            && wanted.getSerializedSize() <= MAX_HEAD_BYTES,
+        "that is no volume");
+    OpenVolume old =
+        base.map(it -> OpenVolume.of(codec, it)).orElse(new OpenVolume(wanted, BlockTree.EMPTY));
+    if (!isNew) {
+      requireFollows(asked, old.head());
+    }
+    long capacity =
+        VolumeLimits.checkedSize(isNew ? old.head().getCapacity() : wanted.getCapacity());
+    target = new OpenVolume(wanted.toBuilder().setCapacity(capacity).build(), old.root());
+    edit = new TreeEdit(runsOf(asked, old.head()), write.blocks(), pages);
+  }
+
+  @Override
+  VolumeStep.Builder next(List<ByteString> bodies) {
+    pages.supply(bodies);
+    if (!isApplied) {
+      edit.findPagesBelow(target.root());
+      if (!pages.missing().isEmpty()) {
+        return VolumeStep.newBuilder().addAllNeeded(pages.missing());
+      }
+      isApplied = true;
+      Page root = edit.apply(target.root());
+      Header.Builder header =
+          Header.newBuilder()
+              .setName(write.name())
+              .setVolume(target.head())
+              .setSize(TreeEdit.writtenBytesBelow(root))
+              .setModifiedMillis(nowMillis);
+      recipe =
+          codec.sealRecipe(header, codec.sealPage(root)).toBuilder()
+              .setVolume(VolumeState.newBuilder().setHead(target.head()))
+              .build();
+    }
+    if (recipe == null) {
+      throw Refusal.invalid("the task has failed");
+    }
+    VolumeStep.Builder step =
+        VolumeStep.newBuilder().addAllPages(pages.takeMade(PAGE_BYTES_AT_ONCE));
+    if (!pages.hasMade()) {
+      write.client().made(write.ticket(), recipe);
+      step.setRecipe(recipe);
+    }
+    return step;
+  }
+
+  /** So a write that was given up for lost can never land on top of later ones. */
+  private static void requireFollows(VolumeEdit asked, VolumeHead old) {
+    Refusal.forbidUnless(!old.getReadOnly(), "a snapshot cannot be changed; clone it");
+    if (!asked.getBase().equals(old)) {
+      throw Refusal.outdated("the volume has changed meanwhile");
+    }
+    Refusal.require(
+        asked.getHead().getId().equals(old.getId())
+            && asked.getHead().getRevision() == old.getRevision() + 1,
+        "an edit makes the next revision");
+  }
+
+  /** What is cut off must not come back when the volume grows again. */
+  private List<Run> runsOf(VolumeEdit asked, VolumeHead old) {
+    List<Run> runs = asked.getRunsList();
+    target.requireWithin(runs);
+    Refusal.require(
+        IntStream.range(1, runs.size())
+            .allMatch(i ->
+                runs.get(i).getFirst() >= runs.get(i - 1).getFirst() + runs.get(i - 1).getCount()),
+        "a write's runs are in order and apart");
+    long blocks = OpenVolume.blocksOf(target.head());
+    long cut = OpenVolume.blocksOf(old) - blocks;
+    return cut <= 0
+        ? runs
+        : Stream.concat(
+                runs.stream(),
+                Stream.of(Run.newBuilder().setFirst(blocks).setCount(cut).setZeros(true).build()))
+            .toList();
+  }
+}

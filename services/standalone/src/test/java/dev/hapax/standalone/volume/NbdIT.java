@@ -1,0 +1,183 @@
+package dev.hapax.standalone.volume;
+
+import static dev.hapax.standalone.fixture.Content.MIB;
+import static dev.hapax.standalone.fixture.Content.random;
+import static dev.hapax.standalone.volume.NbdClient.FLUSH;
+import static dev.hapax.standalone.volume.NbdClient.FUA;
+import static dev.hapax.standalone.volume.NbdClient.READ;
+import static dev.hapax.standalone.volume.NbdClient.TRIM;
+import static dev.hapax.standalone.volume.NbdClient.WRITE;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+import static org.junit.jupiter.api.condition.OS;
+
+import dev.hapax.standalone.cli.Cli;
+import dev.hapax.standalone.fixture.Server;
+import dev.hapax.standalone.fixture.SharedServer;
+import dev.hapax.standalone.fixture.Tenant;
+import java.io.IOException;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The real clients, against the real command. */
+@EnabledOnOs(OS.LINUX)
+@ExtendWith(SharedServer.class)
+class NbdIT {
+  private static final int EPERM = 1;
+  private static final int EIO = 5;
+  private static final int EINVAL = 22;
+  private static final int ENOSPC = 28;
+
+  @TempDir Path home;
+  private Cli cli;
+
+  @BeforeEach
+  void makeVolume(Tenant tenant) throws Exception {
+    cli = new Cli(home, tenant.server(), tenant.token());
+    cli.run(0, "volume create v --size 32M");
+  }
+
+  @Test
+  void anExt4ImageGoesInAndOutByEveryToolAndPassesItsCheck() throws Exception {
+    run("mke2fs -q -t ext4 -d " + Path.of("src/test").toAbsolutePath() + " in.img 32M");
+    try (ServedVolume served = serve("v --socket v.sock")) {
+      String url = served.url();
+      assertThat(
+              PosixFilePermissions.toString(Files.getPosixFilePermissions(home.resolve("v.sock"))))
+          .isEqualTo("rw-------");
+      assertThat(run("nbdinfo " + url))
+          .contains(
+              "newstyle-fixed",
+              "structured",
+              "base:allocation",
+              "export-size: 33554432",
+              "can_flush: true",
+              "can_fua: true",
+              "can_trim: true",
+              "can_zero: true",
+              "is_read_only: false");
+      assertThat(run("nbdinfo --list " + url)).contains("export=\"v\"");
+      run(
+          "fio --name=v --ioengine=nbd --uri="
+              + url
+              + " --rw=randwrite --bsrange=512-64k --iodepth=32 --size=32M --io_size=16M --verify=crc32c --verify_fatal=1 --fsync=200");
+      run("qemu-img convert -n -f raw -O raw in.img " + url);
+      run("qemu-img compare -f raw -F raw in.img " + url);
+      assertThat(run("nbdinfo --map " + url)).contains("data", "hole,zero");
+      cli.run(0, "volume snapshot v v@1");
+      run("nbdcopy --flush " + Files.write(home.resolve("noise"), random(1, 8 * MIB)) + " " + url);
+      assertThat(served.stop()).isZero();
+      assertThat(served.errors()).isEmptyFile();
+    }
+    assertThat(home.resolve("v.sock")).doesNotExist();
+    try (ServedVolume snapshot = serve("v@1 --port 0");
+        NbdClient client = snapshot.connect()) {
+      assertThat(run("nbdinfo " + snapshot.url())).contains("is_read_only: true");
+      assertThat(client.request(TRIM, 0, 4096)).isEqualTo(EPERM);
+      run("nbdcopy " + snapshot.url() + " out.img");
+    }
+    run("e2fsck -fn out.img");
+    assertThat(Files.mismatch(home.resolve("in.img"), home.resolve("out.img"))).isEqualTo(-1);
+  }
+
+  @Test
+  void aFewBytesAcrossTwoTrimmedBlocksSurviveACrashAndANewWriterFencesTheOld() throws Exception {
+    try (ServedVolume crashing = serve("v --socket v.sock")) {
+      qemuIo(crashing, "discard 0 32M", "write -P 90 4000 512", "flush");
+    }
+    try (ServedVolume old = serve("v --port 0");
+        NbdClient ofOld = old.connect()) {
+      qemuIo(old, "read -P 0 0 4000", "read -P 90 4000 512", "read -P 0 4512 1M");
+      try (ServedVolume fresh = serve("v --socket v.sock")) {
+        assertThat(ofOld.request(FUA, WRITE, 0, 4096, random(1, 4096))).isEqualTo(EIO);
+        assertThat(ofOld.request(0, WRITE, 0, 4096, random(1, 4096))).isEqualTo(EIO);
+        qemuIo(
+            fresh,
+            "read -P 0 0 4000",
+            "write -f -P 1 0 4k",
+            "write -z 100 10",
+            "read -P 0 100 10",
+            "read -P 1 110 10");
+      }
+      assertThat(old.stop()).isEqualTo(4);
+      assertThat(old.errors()).content().contains("another writer has taken the volume over");
+    }
+  }
+
+  @Test
+  void badRequestsGetErrorsAndHarmNothing() throws Exception {
+    try (ServedVolume served = serve("v --port 0")) {
+      try (var client = new NbdClient(URI.create(served.url()))) {
+        assertThat(client.option(999, new byte[3])).isEqualTo(0x80000001);
+        assertThat(client.option(7, new byte[] {0, 0, 0, 9, 1})).isEqualTo(0x80000003);
+        assertThat(client.option(7, new byte[] {0, 0, 0, 1, 'x', 0, 0})).isEqualTo(0x80000006);
+        assertThat(client.option(10, new byte[8])).isEqualTo(0x80000003);
+        client.chooseDefaultExport();
+        assertThat(client.request(0, WRITE, 32 * MIB - 1, 2, new byte[2])).isEqualTo(ENOSPC);
+        assertThat(client.request(READ, -1, 1)).isEqualTo(EINVAL);
+        assertThat(client.request(READ, 0, -1)).isEqualTo(EINVAL);
+        assertThat(client.request(7, 0, 4096)).isEqualTo(EINVAL);
+        assertThat(client.request(42, 0, 0)).isEqualTo(EINVAL);
+        assertThat(client.request(1 << 9, FLUSH, 0, 0, new byte[0])).isEqualTo(EINVAL);
+        client.send(0, WRITE, 0, 32 * MIB, random(1, MIB));
+      }
+      try (NbdClient client = served.connect()) {
+        client.send(0, WRITE, 0, 33 * MIB, new byte[0]);
+        assertThat(client.in.read()).isEqualTo(-1);
+      }
+      cli.run(1, "volume serve v --port " + URI.create(served.url()).getPort());
+      assertThat(cli.errors()).contains("cannot listen");
+      try (NbdClient client = served.connect()) {
+        assertThat(Arrays.mismatch(client.read(0, 32 * MIB), new byte[32 * MIB])).isEqualTo(-1);
+        assertThat(client.request(0, WRITE, 0, 1, new byte[] {1})).isZero();
+      }
+      assertThat(served.stop()).as("it flushes, and was not fenced").isZero();
+    }
+    assertThat(cli.run(0, "volume ls")).containsPattern("33554432 +4096 +volume +v");
+  }
+
+  private ServedVolume serve(String arguments) throws IOException {
+    return ServedVolume.start(cli, home, arguments);
+  }
+
+  private void qemuIo(ServedVolume served, String... commands) throws IOException {
+    assertThat(
+            run(
+                Stream.concat(
+                        Stream.of("qemu-io", "-f", "raw", served.url()),
+                        Stream.of(commands).flatMap(it -> Stream.of("-c", it)))
+                    .toList()))
+        .doesNotContain("failed");
+  }
+
+  private String run(String command) throws IOException {
+    return run(List.of(command.split(" ")));
+  }
+
+  private String run(List<String> command) throws IOException {
+    Path printed = home.resolve("tool.txt");
+    Process tool =
+        new ProcessBuilder(command)
+            .directory(home.toFile())
+            .redirectErrorStream(true)
+            .redirectOutput(printed.toFile())
+            .start();
+    try {
+      await().atMost(Server.PATIENCE).until(() -> !tool.isAlive());
+    } finally {
+      tool.destroyForcibly();
+    }
+    assertThat(tool.exitValue()).as("%s printed %s", command, Files.readString(printed)).isZero();
+    return Files.readString(printed);
+  }
+}
