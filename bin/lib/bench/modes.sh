@@ -61,7 +61,9 @@ sealed_finish() {
 }
 
 # as_tenant TENANT ARGS...: runs the hapax command.
-as_tenant() (
+as_tenant() { (exec_as_tenant "$@"); }
+
+exec_as_tenant() {
   export XDG_CONFIG_HOME=$SCRATCH/config-$1 HAPAX_URL=$URL HAPAX_TOKEN=${TOKENS[$1]} HAPAX_ALLOW_SIMULATED=true
-  "$ROOT/bin/hapax" --quiet "${@:2}"
-)
+  exec "$ROOT/bin/hapax" --quiet "${@:2}"
+}

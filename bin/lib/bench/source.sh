@@ -65,6 +65,8 @@ source_round() {
   local mode
   cat "${TARS[0]}" "${TARS[1]}" >/dev/null
   for mode in gateway sealed client-encrypted; do
+    # The other two are measured once.
+    [[ $mode == client-encrypted ]] || ((ROUND < 2)) || continue
     source_zone '"crossTenantClaims":true'
     as_tenant first mb b --mode "$mode"
     source_step "$mode-first" as_tenant first put "${TARS[0]}" b/1
@@ -79,8 +81,7 @@ source_round() {
     fi
     source_step "$mode-read" as_tenant first get b/2 -
     ((ROUND > 0)) || as_tenant first get b/2 - | cmp - "${TARS[1]}"
-    # Once, since the link alone decides its time.
-    [[ $mode != sealed || $ROUND != "$ROUNDS" ]] || over_link sealed-link first "${TARS[1]}" b/link
+    [[ $mode != sealed || $ROUND != 1 ]] || over_link sealed-link first "${TARS[1]}" b/link
   done
 }
 

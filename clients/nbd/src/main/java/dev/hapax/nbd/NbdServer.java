@@ -54,6 +54,8 @@ public final class NbdServer implements AutoCloseable {
   }
 
   /**
+   * Starts to accept clients.
+   *
    * @param name of the export, which is the default one too
    * @param failures hears of each request that fails
    */

@@ -86,7 +86,8 @@ abstract sealed class Upload<W extends UploadWindow> permits StreamedUpload, Cla
   synchronized Finished finish(long modifiedMillis) {
     boolean ready = open.values().stream().allMatch(window -> window.isLast() && lastLeaf != null);
     Refusal.require(hasAll && ready && !over, "the upload is not ready to finish");
-    TreeBuilder.Tree whole = tree.finish(lastLeaf, open.values().stream().mapToLong(W::size).sum());
+    TreeBuilder.Tree whole =
+        tree.finish(lastLeaf, open.values().stream().mapToLong(UploadWindow::size).sum());
     return Finished.newBuilder()
         .setRecipe(
             recipes.sealRecipe(

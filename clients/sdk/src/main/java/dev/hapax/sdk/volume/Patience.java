@@ -23,6 +23,7 @@ final class Patience {
   }
 
   /** Waits for one signal. The supplier says why none has helped so far. */
+  @SuppressWarnings("WaitNotInLoop") // The loop is the caller's.
   void await(Condition change, Supplier<Optional<Refusal>> trouble) {
     try {
       if (change.awaitNanos(leftNanos()) <= 0) {

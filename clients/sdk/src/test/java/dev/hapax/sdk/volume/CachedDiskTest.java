@@ -55,9 +55,10 @@ class CachedDiskTest {
                         random.nextBytes(bytes);
                         disk.write(at, ByteBuffer.wrap(bytes));
                       }
-                      default ->
-                          assertThat(bytes = read(disk, at, 1000))
-                              .isEqualTo(Arrays.copyOfRange(model, at, at + 1000));
+                      default -> {
+                        disk.read(at, ByteBuffer.wrap(bytes));
+                        assertThat(bytes).isEqualTo(Arrays.copyOfRange(model, at, at + 1000));
+                      }
                     }
                     System.arraycopy(bytes, 0, model, at, bytes.length);
                     if (step % 20 == 0) {

@@ -9,7 +9,6 @@ import static dev.hapax.standalone.volume.NbdClient.TRIM;
 import static dev.hapax.standalone.volume.NbdClient.WRITE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
-import static org.junit.jupiter.api.condition.OS;
 
 import dev.hapax.standalone.cli.Cli;
 import dev.hapax.standalone.fixture.Server;
@@ -26,6 +25,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
 

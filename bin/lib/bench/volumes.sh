@@ -1,0 +1,86 @@
+# shellcheck shell=bash
+# fio on a volume under each of S2Dedup's four schemes, beside qemu-nbd serving a LUKS image.
+
+source "$LIB/tools.sh"
+
+VOLUME_POLICIES=(exact epoch estimated epoch-exact)
+VOLUME_WORK=(write read randread randwrite)
+VOLUME_DUPLICATES=(0 50)
+
+needs_volumes() { need_nbd_clients; }
+
+bench_volumes() {
+  local policy share ROUND=0
+  hapax_start
+  say "warming up"
+  fio_on_hapax exact 0
+  ROUND=1
+  for share in "${VOLUME_DUPLICATES[@]}"; do
+    for policy in "${VOLUME_POLICIES[@]}"; do
+      # Anew beside each scheme, so that the machine's noise hits both.
+      fio_on_luks "$share"
+      fio_on_hapax "$policy" "$share"
+    done
+    report_volumes "$share"
+  done
+  kill_server
+}
+
+# fio_on_luks DUPLICATE_PERCENT
+fio_on_luks() {
+  local secret=(--object "secret,id=key,data=benchmark") image=$SCRATCH/disk.luks pid
+  qemu-img create -q -f luks "${secret[@]}" -o key-secret=key,iter-time=10 "$image" "$VOLUME_BYTES"
+  qemu-nbd "${secret[@]}" --image-opts "driver=luks,key-secret=key,file.filename=$image" \
+    --cache=none --persistent --socket "$SCRATCH/nbd" &
+  pid=$!
+  fio_series "luks-$1" "$1" "$pid"
+  rm "$image"
+}
+
+# fio_on_hapax POLICY DUPLICATE_PERCENT
+fio_on_hapax() {
+  source_zone "\"privacy\":{\"policy\":\"$1\"}"
+  as_tenant first volume create disk --size "$VOLUME_BYTES"
+  exec_as_tenant first volume serve disk --socket "$SCRATCH/nbd" >/dev/null &
+  fio_series "$1-$2" "$2" $!
+}
+
+# fio_series NAME DUPLICATE_PERCENT SERVER_PID: each kind of work in turn. It stops that server.
+fio_series() {
+  local work shape
+  until [[ -S $SCRATCH/nbd ]]; do
+    kill -0 "$3" 2>/dev/null || die "the NBD server of $1 did not start"
+    sleep 0.1
+  done
+  for work in "${VOLUME_WORK[@]}"; do
+    shape=(--bs=1M --iodepth=8)
+    [[ $work != rand* ]] || shape=(--bs=4k --iodepth=32 "--runtime=$VOLUME_SECONDS")
+    settle_hapax
+    # Both sides get one flush, at the end, and its time counts.
+    record "$1-$work" "$(fio --name="$work" --rw="$work" "${shape[@]}" --ioengine=nbd \
+      "--uri=nbd+unix:///?socket=$SCRATCH/nbd" "--size=$VOLUME_BYTES" --end_fsync=1 --randrepeat=0 \
+      --refill_buffers "--dedupe_percentage=$2" --output-format=terse |
+      awk -F ';' 'NF > 48 { print $7 + $48 }')"
+  done
+  kill "$3"
+  wait "$3" || die "the NBD server of $1 failed"
+}
+
+# report_volumes DUPLICATE_PERCENT
+report_volumes() {
+  local name work rate peer target
+  heading "fio with $1% duplicates: MiB/s in sequence, IOPS at random, and the share of qemu-nbd's"
+  printf '%-12s' ""
+  printf ' %22s' "${VOLUME_WORK[@]}"
+  for name in luks "${VOLUME_POLICIES[@]}"; do
+    printf '\n%-12s' "$name"
+    for work in "${VOLUME_WORK[@]}"; do
+      rate=$(recorded_median "$name-$1-$work")
+      peer=$(recorded_median "luks-$1-$work")
+      if [[ $work == rand* ]]; then target=25; else target=60; fi
+      printf ' %22s' "$((target == 25 ? rate / 4 : rate / 1024))$([[ $name == luks ]] ||
+        echo " $(percent "$rate" "$peer") $(verdict "100 * $rate >= $target * $peer")")"
+    done
+  done
+  echo
+}
