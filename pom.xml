@@ -24,6 +24,7 @@
     <module>libs/bridge</module>
     <module>libs/blobstore</module>
     <module>libs/messaging</module>
+    <module>libs/tls</module>
     <module>libs/http</module>
     <module>libs/s3</module>
     <module>enclave</module>
@@ -35,6 +36,7 @@
     <module>services/ingest</module>
     <module>clients/sdk</module>
     <module>clients/nbd</module>
+    <module>clients/mount</module>
     <module>clients/cli</module>
     <module>lab</module>
     <module>services/standalone</module>
@@ -104,6 +106,16 @@
       <dependency>
         <groupId>dev.hapax</groupId>
         <artifactId>hapax-nbd</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.hapax</groupId>
+        <artifactId>hapax-tls</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.hapax</groupId>
+        <artifactId>hapax-mount</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

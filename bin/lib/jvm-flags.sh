@@ -33,7 +33,7 @@ client_flags() {
   local CLIENT_HEAP=$CLIENT_HEAP
   case $1 in
     ls | mb | rm | usage | attest | key | access | profile | admin) printf '%s\n' -XX:TieredStopAtLevel=1 ;;
-    volume) CLIENT_HEAP=-Xmx512m ;;
+    volume | mount) CLIENT_HEAP=-Xmx512m ;;
   esac
   jvm_flags "$CLIENT_HEAP" "$CLIENT_COLLECTOR" "${CLIENT_FLAGS[@]}"
 }

@@ -25,12 +25,25 @@ need_s3_clients() {
   need_tool restic
 }
 
-# The programs that the volume tests drive. Each is named with its Debian package.
-need_nbd_clients() {
+need_nbd_clients() { need_on_linux fio:fio nbdcopy:libnbd-bin qemu-img:qemu-utils e2fsck:e2fsprogs; }
+
+need_mount_clients() { need_on_linux fusermount3:fuse3 fio:fio git:git rsync:rsync sqlite3:sqlite3; }
+
+# Sets HAPAX_PYKMIP to a Python that has it. Its server needs one older than 3.12.
+need_pykmip() {
+  conda_installed pykmip || conda_install pykmip python=3.11 pip ||
+    die "the KMIP test needs micromamba, mamba or conda, to install Python 3.11"
+  export HAPAX_PYKMIP=$CACHE/conda/pykmip/bin/python
+  "$HAPAX_PYKMIP" -c 'import kmip' 2>/dev/null ||
+    "$HAPAX_PYKMIP" -m pip install -q --disable-pip-version-check pykmip==0.10.0 'cryptography<43' 'sqlalchemy<2' >&2
+}
+
+# need_on_linux PROGRAM:DEBIAN_PACKAGE...
+need_on_linux() {
   local pair
   [[ $OSTYPE == linux* ]] || return 0
   PATH=$PATH:/usr/sbin:/sbin
-  for pair in fio:fio nbdcopy:libnbd-bin qemu-img:qemu-utils e2fsck:e2fsprogs; do
+  for pair in "$@"; do
     have "${pair%:*}" || apt_install "${pair#*:}" ||
       die "${pair%:*} is missing and could not be installed. On Debian it is in ${pair#*:}."
   done

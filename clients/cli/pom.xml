@@ -25,6 +25,10 @@
     </dependency>
     <dependency>
       <groupId>dev.hapax</groupId>
+      <artifactId>hapax-mount</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.hapax</groupId>
       <artifactId>hapax-s3</artifactId>
     </dependency>
     <dependency>

@@ -44,8 +44,8 @@
       <artifactId>jul-to-slf4j</artifactId>
     </dependency>
     <dependency>
-      <groupId>org.bouncycastle</groupId>
-      <artifactId>bcpkix-jdk18on</artifactId>
+      <groupId>dev.hapax</groupId>
+      <artifactId>hapax-tls</artifactId>
     </dependency>
   </dependencies>
 </project>

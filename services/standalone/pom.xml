@@ -95,6 +95,11 @@
       <artifactId>commons-compress</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>dev.hapax</groupId>
+      <artifactId>hapax-mount</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>

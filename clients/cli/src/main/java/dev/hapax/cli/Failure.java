@@ -1,5 +1,7 @@
 package dev.hapax.cli;
 
+import dev.hapax.protocol.Refusal;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.hapax.sdk.HapaxException;
@@ -41,7 +43,8 @@ final class Failure extends RuntimeException {
               && e.getCause() != null
               && e.getCause().getCause() instanceof IOException ->
           failed(message);
-      case HapaxException e -> new Failure(ExitCode.ofProblem(e.code()), message);
+      case Refusal e -> of(new HapaxException(e));
+case HapaxException e -> new Failure(ExitCode.ofProblem(e.code()), message);
       case CommandLine.ParameterException e ->
           usage(
               message.replaceFirst("^Error: ", "")

@@ -81,7 +81,7 @@ final class ServeVolumeCommand implements Action {
       output.result(
           Output.fields("url", url, "size", disk.size(), "readOnly", disk.isReadOnly()),
           name + " is at " + url);
-      StopSignal.await();
+      StopSignal.awaitWhile(() -> true);
       // Before the disk's last flush.
       server.close();
     }
@@ -100,21 +100,5 @@ final class ServeVolumeCommand implements Action {
         : new InetSocketAddress(InetAddress.ofLiteral("127.0.0.1"), number);
   }
 
-  /** A failing disk fails thousands of requests a second, all alike. */
-  private static final class RareWarnings implements Consumer<String> {
-    private final Output output;
-    private long quietUntil = System.nanoTime();
-
-    RareWarnings(Output output) {
-      this.output = output;
-    }
-
-    @Override
-    public synchronized void accept(String warning) {
-      if (System.nanoTime() - quietUntil >= 0) {
-        quietUntil = System.nanoTime() + Duration.ofSeconds(5).toNanos();
-        output.warn(warning);
-      }
-    }
-  }
+  
 }

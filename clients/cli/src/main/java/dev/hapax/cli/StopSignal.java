@@ -1,5 +1,7 @@
 package dev.hapax.cli;
 
+import java.util.function.BooleanSupplier;
+
 import java.time.Duration;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.locks.LockSupport;
@@ -10,26 +12,29 @@ import java.util.concurrent.locks.LockSupport;
 final class StopSignal {
   private static volatile boolean received;
 
-  private StopSignal() {}
+  private static volatile boolean isListening;
 
-  static void await() {
-    var signal = new Semaphore(0);
+private StopSignal() {}
+
+  /** It also returns soon after the condition has ended. */
+static void awaitWhile(BooleanSupplier condition) {
+    
     Thread command = Thread.currentThread();
     Runtime.getRuntime()
         .addShutdownHook(
             new Thread(() -> {
               received = true;
-              signal.release();
-              while (command.isAlive()) {
+              LockSupport.unpark(command);
+while (command.isAlive()) {
                 LockSupport.parkNanos(Duration.ofSeconds(1).toNanos());
               }
             }));
-    signal.acquireUninterruptibly();
+    isListening = true;
+while (!received && condition.getAsBoolean()) { LockSupport.parkNanos(Duration.ofMillis(250).toNanos()); }
   }
 
-  /** After a signal the JVM is ending already, and would not take another code. */
-  static void exit(int code) {
-    if (received) {
+  /** An orderly exit would wait for the hook above, and after a signal would not take this code. */
+static void exit(int code) { if (isListening) {
       Runtime.getRuntime().halt(code);
     }
     System.exit(code);

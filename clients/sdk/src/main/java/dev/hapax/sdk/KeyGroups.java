@@ -91,7 +91,7 @@ public final class KeyGroups {
     return profiles.stream().map(name -> linkTo(name, settings.ofProfile(name), terms)).toList();
   }
 
-  private static KeyLink linkTo(String name, ClientSettings settings, KeyLink.Terms terms) {
+  static KeyLink linkTo(String name, ClientSettings settings, KeyLink.Terms terms) {
     return new KeyLink(
         name,
         settings.rest("HAPAX_TOKEN"),

@@ -52,7 +52,9 @@ public final class ZoneKeys {
     return secret.getZoneDescriptor();
   }
 
-  /** Any client will do, unless the zone is private. */
+  public boolean isPrivate() { return !descriptor.getMemberSigner().isEmpty(); }
+
+/** Any client will do, unless the zone is private. */
   public void requireMember(ByteString clientKey, ByteString membership) {
     ByteString signer = descriptor.getMemberSigner();
     if (!signer.isEmpty()) {

@@ -2,7 +2,7 @@ package dev.hapax.host;
 
 import dev.hapax.blobstore.S3BlobStore;
 import dev.hapax.blobstore.S3Bucket;
-import dev.hapax.host.tls.Pem;
+import dev.hapax.tls.Pem;
 import dev.hapax.protocol.Refusal;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.net.URI;

@@ -1,6 +1,6 @@
 package dev.hapax.host;
 
-import dev.hapax.host.tls.Pem;
+import dev.hapax.tls.Pem;
 import dev.hapax.messaging.Kafka;
 import dev.hapax.messaging.TopicCheck;
 import dev.hapax.messaging.Topics;

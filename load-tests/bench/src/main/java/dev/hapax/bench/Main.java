@@ -1,5 +1,7 @@
 package dev.hapax.bench;
 
+import dev.hapax.bench.data.BlockCount;
+
 import dev.hapax.bench.data.Edits;
 import dev.hapax.bench.data.MemberTar;
 import dev.hapax.bench.data.Text;
@@ -30,6 +32,7 @@ public final class Main {
         put|get URL TOKEN SEED OBJECTS BYTES CONNECTIONS
                                          prints wall and CPU ms; {} in URL is an object's number
         index STORE SEED ENTRIES         adds noise to a stopped shard's index; prints its size
+        blocks FILE                      prints its blocks of 4 KiB, and the distinct ones
         link PORT BITS FILE              a port of that speed before PORT; prints its URL, counts bytes in FILE
         keys URL TOKEN FOLDER BITS ROUNDS  chunk keys a second, against blind RSA
         stages RECORDING WINDOWS         CPU per stage in each window of a JFR recording\
@@ -71,7 +74,11 @@ public final class Main {
       case "index/3" ->
           new PrintStream(out)
               .println(IndexFill.add(Path.of(args[1]), number(args[2]), number(args[3])));
-      case "link/3" -> {
+      case "blocks/1" -> {
+  BlockCount blocks = BlockCount.of(Path.of(args[1]));
+  new PrintStream(out).println(blocks.all() + " " + blocks.distinct());
+}
+case "link/3" -> {
         try (var link = new ShapedLink(count(args[1]), number(args[2]))) {
           new PrintStream(out, true).println(link.url());
           link.reportTo(Path.of(args[3]));

@@ -120,7 +120,9 @@ public final class KeyLink implements AutoCloseable {
     return dealt;
   }
 
-  /** The next request starts with a new attestation. */
+  public Access mountKeys() { return enter(granted().greeted(), Entry.newBuilder().setWantsMountKeys(true)); }
+
+/** The next request starts with a new attestation. */
   void forget() {
     granted = null;
   }

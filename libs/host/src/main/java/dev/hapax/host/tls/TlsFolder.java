@@ -1,5 +1,7 @@
 package dev.hapax.host.tls;
 
+import dev.hapax.tls.Pem;
+
 import dev.hapax.protocol.Refusal;
 import java.net.Socket;
 import java.nio.file.Path;

@@ -1,5 +1,7 @@
 package dev.hapax.standalone.volume;
 
+import dev.hapax.standalone.cli.Cli;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -38,7 +40,9 @@ final class NbdClient implements AutoCloseable {
     out.writeInt(1);
   }
 
-  void sendOption(int option, byte[] data) throws IOException {
+  static NbdClient of(Cli.Service served) throws IOException { return new NbdClient(URI.create(served.url())).chooseDefaultExport(); }
+
+void sendOption(int option, byte[] data) throws IOException {
     out.writeBytes("IHAVEOPT");
     out.writeInt(option);
     out.writeInt(data.length);

@@ -1,5 +1,7 @@
 package dev.hapax.standalone.volume;
 
+import dev.hapax.standalone.fixture.Shell;
+
 import static dev.hapax.standalone.fixture.Content.MIB;
 import static dev.hapax.standalone.fixture.Content.random;
 import static dev.hapax.standalone.volume.NbdClient.FLUSH;
@@ -50,7 +52,7 @@ class NbdIT {
   @Test
   void anExt4ImageGoesInAndOutByEveryToolAndPassesItsCheck() throws Exception {
     run("mke2fs -q -t ext4 -d " + Path.of("src/test").toAbsolutePath() + " in.img 32M");
-    try (ServedVolume served = serve("v --socket v.sock")) {
+    try (Cli.Service served = serve("v --socket v.sock")) {
       String url = served.url();
       assertThat(
               PosixFilePermissions.toString(Files.getPosixFilePermissions(home.resolve("v.sock"))))
@@ -80,8 +82,8 @@ class NbdIT {
       assertThat(served.errors()).isEmptyFile();
     }
     assertThat(home.resolve("v.sock")).doesNotExist();
-    try (ServedVolume snapshot = serve("v@1 --port 0");
-        NbdClient client = snapshot.connect()) {
+    try (Cli.Service snapshot = serve("v@1 --port 0");
+        NbdClient client = NbdClient.of(snapshot)) {
       assertThat(run("nbdinfo " + snapshot.url())).contains("is_read_only: true");
       assertThat(client.request(TRIM, 0, 4096)).isEqualTo(EPERM);
       run("nbdcopy " + snapshot.url() + " out.img");
@@ -92,13 +94,13 @@ class NbdIT {
 
   @Test
   void aFewBytesAcrossTwoTrimmedBlocksSurviveACrashAndANewWriterFencesTheOld() throws Exception {
-    try (ServedVolume crashing = serve("v --socket v.sock")) {
+    try (Cli.Service crashing = serve("v --socket v.sock")) {
       qemuIo(crashing, "discard 0 32M", "write -P 90 4000 512", "flush");
     }
-    try (ServedVolume old = serve("v --port 0");
-        NbdClient ofOld = old.connect()) {
+    try (Cli.Service old = serve("v --port 0");
+        NbdClient ofOld = NbdClient.of(old)) {
       qemuIo(old, "read -P 0 0 4000", "read -P 90 4000 512", "read -P 0 4512 1M");
-      try (ServedVolume fresh = serve("v --socket v.sock")) {
+      try (Cli.Service fresh = serve("v --socket v.sock")) {
         assertThat(ofOld.request(FUA, WRITE, 0, 4096, random(1, 4096))).isEqualTo(EIO);
         assertThat(ofOld.request(0, WRITE, 0, 4096, random(1, 4096))).isEqualTo(EIO);
         qemuIo(
@@ -116,7 +118,7 @@ class NbdIT {
 
   @Test
   void badRequestsGetErrorsAndHarmNothing() throws Exception {
-    try (ServedVolume served = serve("v --port 0")) {
+    try (Cli.Service served = serve("v --port 0")) {
       try (var client = new NbdClient(URI.create(served.url()))) {
         assertThat(client.option(999, new byte[3])).isEqualTo(0x80000001);
         assertThat(client.option(7, new byte[] {0, 0, 0, 9, 1})).isEqualTo(0x80000003);
@@ -131,13 +133,13 @@ class NbdIT {
         assertThat(client.request(1 << 9, FLUSH, 0, 0, new byte[0])).isEqualTo(EINVAL);
         client.send(0, WRITE, 0, 32 * MIB, random(1, MIB));
       }
-      try (NbdClient client = served.connect()) {
+      try (NbdClient client = NbdClient.of(served)) {
         client.send(0, WRITE, 0, 33 * MIB, new byte[0]);
         assertThat(client.in.read()).isEqualTo(-1);
       }
       cli.run(1, "volume serve v --port " + URI.create(served.url()).getPort());
       assertThat(cli.errors()).contains("cannot listen");
-      try (NbdClient client = served.connect()) {
+      try (NbdClient client = NbdClient.of(served)) {
         assertThat(Arrays.mismatch(client.read(0, 32 * MIB), new byte[32 * MIB])).isEqualTo(-1);
         assertThat(client.request(0, WRITE, 0, 1, new byte[] {1})).isZero();
       }
@@ -146,38 +148,12 @@ class NbdIT {
     assertThat(cli.run(0, "volume ls")).containsPattern("33554432 +4096 +volume +v");
   }
 
-  private ServedVolume serve(String arguments) throws IOException {
-    return ServedVolume.start(cli, home, arguments);
-  }
+  private Cli.Service serve(String arguments) throws IOException { return cli.serve("volume serve " + arguments); }
 
-  private void qemuIo(ServedVolume served, String... commands) throws IOException {
-    assertThat(
-            run(
-                Stream.concat(
-                        Stream.of("qemu-io", "-f", "raw", served.url()),
-                        Stream.of(commands).flatMap(it -> Stream.of("-c", it)))
-                    .toList()))
-        .doesNotContain("failed");
+  private void qemuIo(Cli.Service served, String... commands) throws IOException {
+    assertThat(run("qemu-io -f raw " + served.url() + " -c '" + String.join("' -c '", commands) + "'")).doesNotContain("failed");
   }
 
   private String run(String command) throws IOException {
-    return run(List.of(command.split(" ")));
-  }
-
-  private String run(List<String> command) throws IOException {
-    Path printed = home.resolve("tool.txt");
-    Process tool =
-        new ProcessBuilder(command)
-            .directory(home.toFile())
-            .redirectErrorStream(true)
-            .redirectOutput(printed.toFile())
-            .start();
-    try {
-      await().atMost(Server.PATIENCE).until(() -> !tool.isAlive());
-    } finally {
-      tool.destroyForcibly();
-    }
-    assertThat(tool.exitValue()).as("%s printed %s", command, Files.readString(printed)).isZero();
-    return Files.readString(printed);
-  }
+    return new Shell(home).run(command); }
 }

@@ -68,8 +68,8 @@ class VolumeCrashIT {
                   .with("HAPAX_URL", relay.url())
                   .with("HAPAX_RETRIES", "8"))) {
         for (int round = 0; round <= ROUNDS; round++) {
-          try (ServedVolume served = ServedVolume.start(cli, home, "v --port 0 --cache 8M");
-              NbdClient client = served.connect()) {
+          try (Cli.Service served = cli.serve("volume serve v --port 0 --cache 8M");
+              NbdClient client = NbdClient.of(served)) {
             adoptWhatSurvived(client.read(0, SIZE));
             if (round == ROUNDS) {
               break;

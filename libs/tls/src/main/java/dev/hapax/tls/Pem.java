@@ -1,4 +1,4 @@
-package dev.hapax.host.tls;
+package dev.hapax.tls;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
@@ -45,7 +45,7 @@ public final class Pem {
     }
   }
 
-  static X509ExtendedKeyManager identity(Path chainFile, Path keyFile) {
+  public static X509ExtendedKeyManager identity(Path chainFile, Path keyFile) {
     try {
       List<? extends Certificate> chain = certificates(chainFile);
       PrivateKey key = privateKey(keyFile);

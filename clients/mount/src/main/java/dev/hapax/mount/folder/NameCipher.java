@@ -1,0 +1,53 @@
+package dev.hapax.mount.folder;
+
+import org.bouncycastle.crypto.params.AEADParameters;
+import org.bouncycastle.crypto.params.KeyParameter;
+import org.bouncycastle.crypto.InvalidCipherTextException;
+import org.bouncycastle.crypto.modes.GCMSIVBlockCipher;
+import java.util.Arrays;
+import java.util.Base64;
+import dev.hapax.crypto.Key;
+import dev.hapax.mount.format.Unreadable;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+/**
+ * Encrypts names, and the targets of symbolic links, with AES-GCM-SIV under a fixed nonce. A name has one ciphertext in every folder, so that files can be moved with ordinary tools.
+ */
+final class NameCipher {
+  /** What is left of 255 bytes. */
+  static final int MAX_NAME_BYTES = 160;
+
+  private static final int PADDED_TO = 16;
+
+  private final AEADParameters parameters;
+
+  NameCipher(Key key, String purpose) { parameters = new AEADParameters(new KeyParameter(key.expand(Key.BYTES, purpose)), 128, new byte[12]); }
+
+  String encrypt(String text) {
+    byte[] bytes = text.getBytes(UTF_8);
+    try {
+      return Base64.getUrlEncoder().withoutPadding().encodeToString(apply(true, Arrays.copyOf(bytes, Math.ceilDiv(bytes.length, PADDED_TO) * PADDED_TO)));
+    } catch (InvalidCipherTextException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  String decrypt(String encrypted) throws Unreadable {
+    try {
+      String text = new String(apply(false, Base64.getUrlDecoder().decode(encrypted)), UTF_8).replace("\0", "");
+      if (encrypt(text).equals(encrypted)) { return text; }
+    } catch (InvalidCipherTextException | IllegalArgumentException e) {
+      // As below.
+    }
+    throw new Unreadable("its name or target was not encrypted with this folder's key");
+  }
+
+  private byte[] apply(boolean encrypts, byte[] input) throws InvalidCipherTextException {
+    var siv = new GCMSIVBlockCipher();
+    siv.init(encrypts, parameters);
+    byte[] output = new byte[siv.getOutputSize(input.length)];
+    siv.processBytes(input, 0, input.length, output, 0);
+    siv.doFinal(output, 0);
+    return output;
+  }
+}

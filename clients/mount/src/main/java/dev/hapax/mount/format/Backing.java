@@ -1,0 +1,20 @@
+package dev.hapax.mount.format;
+
+import java.nio.ByteBuffer;
+import java.io.Closeable;
+import java.io.IOException;
+
+/** The bytes of one backing file. A write of an aligned block is taken to happen whole or not at all. */
+public interface Backing extends Closeable {
+  /** Fills the buffer, or reads to the file's end. */
+  void read(long position, ByteBuffer into) throws IOException;
+
+  void write(long position, ByteBuffer from) throws IOException;
+
+  long size() throws IOException;
+
+  void truncate(long size) throws IOException;
+
+  /** What was written before it is durable after it. */
+  void sync() throws IOException;
+}

@@ -1,0 +1,58 @@
+package dev.hapax.mount.format;
+
+import java.util.Arrays;
+import com.google.protobuf.ByteString;
+import dev.hapax.protocol.Bytes;
+import javax.crypto.Cipher;
+import java.security.GeneralSecurityException;
+import javax.crypto.spec.IvParameterSpec;
+import dev.hapax.crypto.Key;
+import java.util.List;
+import dev.hapax.crypto.Prf;
+import javax.crypto.spec.SecretKeySpec;
+
+/**
+ * Convergent encryption of one block. Its key is its HMAC under the inner key, so a key covers one plaintext only, and checks it. Not for two threads at once.
+ */
+final class BlockCipher {
+  /** Of a block of zeros, which stays zeros. */
+  static final ByteString NO_KEY = Bytes.wrap(new byte[Key.BYTES]);
+
+  private static final IvParameterSpec FIRST_COUNTER = new IvParameterSpec(new byte[16]);
+
+  private final List<Prf> hashers;
+  private final Cipher ctr;
+
+  BlockCipher(List<Key> innerKeys) {
+    hashers = innerKeys.stream().map(it -> it.derive("mount block keys").prf()).toList();
+    try {
+      ctr = Cipher.getInstance("AES/CTR/NoPadding");
+    } catch (GeneralSecurityException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  ByteString keyOf(byte[] plain) { return Layout.isZeros(plain, 0, Layout.BLOCK) ? NO_KEY : hashers.getFirst().of(plain, 0, Layout.BLOCK); }
+
+  /** Under any of the inner keys. */
+  boolean matches(ByteString key, byte[] plain, int at) {
+    for (Prf hasher : hashers) {
+      if (hasher.of(plain, at, Layout.BLOCK).equals(key)) { return true; }
+    }
+    return false;
+  }
+
+  /** Encrypts or decrypts. The two arrays must differ, or the JDK would copy. */
+  void apply(ByteString key, byte[] from, int fromAt, byte[] to, int toAt) {
+    if (key.equals(NO_KEY)) {
+      Arrays.fill(to, toAt, toAt + Layout.BLOCK, (byte) 0);
+      return;
+    }
+    try {
+      ctr.init(Cipher.ENCRYPT_MODE, new SecretKeySpec(key.toByteArray(), "AES"), FIRST_COUNTER);
+      ctr.doFinal(from, fromAt, Layout.BLOCK, to, toAt);
+    } catch (GeneralSecurityException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+}

@@ -1,0 +1,121 @@
+package dev.hapax.mount.fuse;
+
+import java.time.Instant;
+
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
+import dev.hapax.mount.format.BackingFile;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.nio.ByteBuffer;
+import java.util.concurrent.ConcurrentHashMap;
+import dev.hapax.mount.format.EncryptedFile;
+import dev.hapax.mount.format.FileKeys;
+import java.nio.file.Files;
+import java.io.IOException;
+import dev.hapax.mount.format.Layout;
+import java.nio.file.LinkOption;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import java.nio.file.Path;
+import static java.util.Objects.requireNonNull;
+
+/** The files that programs have open. All handles and hard links of one share its buffer. */
+final class OpenFiles {
+  private static final long MAX_WAITING_OF_ONE = 16 << 20;
+  private static final long MAX_WAITING = 96 << 20;
+
+  static final class Open {
+    final BackingFile backing;
+    final EncryptedFile file;
+
+    private final Object inode;
+    private int handles;
+
+    /** Of the last write, until the backing file has it: a commit may come seconds later. */
+final AtomicReference<@Nullable Instant> written = new AtomicReference<>();
+
+    private Open(Object inode, BackingFile backing, EncryptedFile file) { this.inode = inode; this.backing = backing; this.file = file; }
+
+    
+  }
+
+  private final FileKeys keys;
+  private final Map<Object, Open> byInode = new ConcurrentHashMap<>();
+  private final Map<Long, Open> byHandle = new ConcurrentHashMap<>();
+  private final AtomicLong waiting = new AtomicLong();
+  private long lastHandle;
+
+  OpenFiles(FileKeys keys) { this.keys = keys; }
+
+  synchronized long open(Path path, boolean writable) throws IOException {
+    Object inode = inodeOf(path);
+    Open open = byInode.get(inode);
+    if (open == null) {
+      var backing = new BackingFile(path, writable);
+      try {
+        open = new Open(inode, backing, new EncryptedFile(backing, keys));
+      } catch (IOException | RuntimeException e) {
+        backing.close();
+        throw e;
+      }
+      byInode.put(inode, open);
+    } else if (writable) {
+      open.backing.makeWritable(path);
+    }
+    open.handles++;
+    byHandle.put(++lastHandle, open);
+    return lastHandle;
+  }
+
+  Open get(long handle) { return requireNonNull(byHandle.get(handle)); }
+
+  Optional<Open> find(Object inode) { return Optional.ofNullable(byInode.get(inode)); }
+
+  static Object inodeOf(Path path) throws IOException { return requireNonNull(Files.readAttributes(path, BasicFileAttributes.class, LinkOption.NOFOLLOW_LINKS).fileKey()); }
+
+  /** Room is made first, so that a write that fails has changed nothing. */
+  void write(long handle, long position, boolean appends, ByteBuffer from) throws IOException {
+    EncryptedFile file = get(handle).file;
+    if (file.waitingBytes() >= MAX_WAITING_OF_ONE) { file.spill(); }
+    // The count only rises; the true sum is taken when it says that there may be too much.
+    if (waiting.addAndGet(from.remaining() + 2L * Layout.BLOCK) > MAX_WAITING) {
+      waiting.set(byInode.values().stream().mapToLong(it -> it.file.waitingBytes()).sum());
+      if (waiting.get() > MAX_WAITING / 2) {
+        commitAll();
+        file.spill();
+      }
+    }
+    // The kernel knows each hard link by itself, so its idea of the end may be out of date.
+if (appends) { file.append(from); } else { file.write(position, from); }
+get(handle).written.set(Instant.now());
+  }
+
+  void release(long handle) throws IOException {
+    Open open = requireNonNull(byHandle.remove(handle));
+    try {
+      open.file.commit();
+    } finally {
+      synchronized (this) {
+        if (--open.handles == 0) {
+          byInode.remove(open.inode);
+          open.backing.close();
+        }
+      }
+    }
+  }
+
+  /** Returns whether all of them could be committed. */
+  boolean commitAll() {
+    boolean all = true;
+    for (Open open : byInode.values()) {
+      try {
+        open.file.commit();
+      } catch (IOException e) {
+        // Its blocks still wait, so the next flush fails too, or makes it good.
+        all = false;
+      }
+    }
+    return all;
+  }
+}
