@@ -29,7 +29,10 @@ bench_volumes() {
 # fio_on_luks DUPLICATE_PERCENT
 fio_on_luks() {
   local secret=(--object "secret,id=key,data=benchmark") image=$SCRATCH/disk.luks pid
-  qemu-img create -q -f luks "${secret[@]}" -o key-secret=key,iter-time=10 "$image" "$VOLUME_BYTES"
+  # qemu times its key derivation, and gives up when the kernel's clock did not tick meanwhile.
+  for _ in {1..20}; do
+    qemu-img create -q -f luks "${secret[@]}" -o key-secret=key,iter-time=10 "$image" "$VOLUME_BYTES" && break
+  done
   qemu-nbd "${secret[@]}" --image-opts "driver=luks,key-secret=key,file.filename=$image" \
     --cache=none --persistent --socket "$SCRATCH/nbd" &
   pid=$!
