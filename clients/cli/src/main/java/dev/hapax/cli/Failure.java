@@ -1,9 +1,8 @@
 package dev.hapax.cli;
 
-import dev.hapax.protocol.Refusal;
-
 import static java.util.Objects.requireNonNull;
 
+import dev.hapax.protocol.Refusal;
 import dev.hapax.sdk.HapaxException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -44,7 +43,7 @@ final class Failure extends RuntimeException {
               && e.getCause().getCause() instanceof IOException ->
           failed(message);
       case Refusal e -> of(new HapaxException(e));
-case HapaxException e -> new Failure(ExitCode.ofProblem(e.code()), message);
+      case HapaxException e -> new Failure(ExitCode.ofProblem(e.code()), message);
       case CommandLine.ParameterException e ->
           usage(
               message.replaceFirst("^Error: ", "")

@@ -28,7 +28,8 @@ public final class Main {
           Map.entry("access", AccessCommands::new),
           Map.entry("proxy", ProxyCommand::new),
           Map.entry("volume", VolumeCommands::new),
-          Map.entry("mount", MountCommand::new), Map.entry("admin", AdminCommands::new),
+          Map.entry("mount", MountCommand::new),
+          Map.entry("admin", AdminCommands::new),
           Map.entry("completion", CompletionCommand::new));
 
   private Main() {}

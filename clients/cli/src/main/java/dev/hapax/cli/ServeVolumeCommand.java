@@ -14,7 +14,6 @@ import java.net.UnixDomainSocketAddress;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;
-import java.util.function.Consumer;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -99,6 +98,4 @@ final class ServeVolumeCommand implements Action {
         ? UnixDomainSocketAddress.of(socket.get())
         : new InetSocketAddress(InetAddress.ofLiteral("127.0.0.1"), number);
   }
-
-  
 }

@@ -1,10 +1,8 @@
 package dev.hapax.cli;
 
-import java.util.function.BooleanSupplier;
-
 import java.time.Duration;
-import java.util.concurrent.Semaphore;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
 
 /**
  * Turns SIGTERM and Ctrl-C into a return, so that a command can finish and choose its exit code.
@@ -14,27 +12,30 @@ final class StopSignal {
 
   private static volatile boolean isListening;
 
-private StopSignal() {}
+  private StopSignal() {}
 
   /** It also returns soon after the condition has ended. */
-static void awaitWhile(BooleanSupplier condition) {
-    
+  static void awaitWhile(BooleanSupplier condition) {
+
     Thread command = Thread.currentThread();
     Runtime.getRuntime()
         .addShutdownHook(
             new Thread(() -> {
               received = true;
               LockSupport.unpark(command);
-while (command.isAlive()) {
+              while (command.isAlive()) {
                 LockSupport.parkNanos(Duration.ofSeconds(1).toNanos());
               }
             }));
     isListening = true;
-while (!received && condition.getAsBoolean()) { LockSupport.parkNanos(Duration.ofMillis(250).toNanos()); }
+    while (!received && condition.getAsBoolean()) {
+      LockSupport.parkNanos(Duration.ofMillis(250).toNanos());
+    }
   }
 
   /** An orderly exit would wait for the hook above, and after a signal would not take this code. */
-static void exit(int code) { if (isListening) {
+  static void exit(int code) {
+    if (isListening) {
       Runtime.getRuntime().halt(code);
     }
     System.exit(code);

@@ -1,38 +1,48 @@
 package dev.hapax.sdk;
 
-import dev.hapax.protocol.chunkkeys.Access;
 import com.google.protobuf.ByteString;
-import java.util.function.Function;
 import dev.hapax.crypto.Key;
-import dev.hapax.sdk.chunkkeys.KeyLink;
-import dev.hapax.sdk.trust.Keystore;
 import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.chunkkeys.Access;
+import dev.hapax.sdk.chunkkeys.KeyLink;
 import dev.hapax.sdk.transport.Retries;
+import dev.hapax.sdk.trust.Keystore;
+import java.util.function.Function;
 
 /** The keys that a profile can give an encrypting mount. Each has 32 bytes. */
 public final class MountKeys {
   private final ClientSettings settings;
 
-  public MountKeys(ClientSettings settings) { this.settings = settings; }
+  public MountKeys(ClientSettings settings) {
+    this.settings = settings;
+  }
 
   /** From the part of the profile's key that never leaves it. Makes that key if there is none. */
   public byte[] ofProfile() {
-    return Retries.once(() -> Key.of(new Keystore(settings.folder()).keyOrNew(settings.notices()).getRecipeSecret()).expand(Key.BYTES, "mount"));
+    return Retries.once(() ->
+        Key.of(new Keystore(settings.folder()).keyOrNew(settings.notices()).getRecipeSecret())
+            .expand(Key.BYTES, "mount"));
   }
 
   /** From keymgr's enclave. */
-  public byte[] ofTenant() { return ask(Access::getTenantMountKey); }
+  public byte[] ofTenant() {
+    return ask(Access::getTenantMountKey);
+  }
 
   /** Likewise, for the members of a private zone. */
-  public byte[] ofZone() { return ask(Access::getZoneMountKey); }
+  public byte[] ofZone() {
+    return ask(Access::getZoneMountKey);
+  }
 
   private byte[] ask(Function<Access, ByteString> which) {
-    return Retries.once(settings::retries).get(() -> {
-      try (KeyLink link = KeyGroups.linkTo("keymgr", settings, KeyLink.Terms.ANY)) {
-        ByteString key = which.apply(link.mountKeys());
-        Refusal.forbidUnless(!key.isEmpty(), "only a private zone has a key for its tenants' mounts");
-        return key.toByteArray();
-      }
-    });
+    return Retries.once(settings::retries)
+        .get(() -> {
+          try (KeyLink link = KeyGroups.linkTo("keymgr", settings, KeyLink.Terms.ANY)) {
+            ByteString key = which.apply(link.mountKeys());
+            Refusal.forbidUnless(
+                !key.isEmpty(), "only a private zone has a key for its tenants' mounts");
+            return key.toByteArray();
+          }
+        });
   }
 }

@@ -106,10 +106,12 @@ public final class ChunkKeys {
             .setState(state.state())
             .setTicket(client.seal(secret, Format.BATCH_TICKET, ticket.setSecret(shared).build()));
     if (entry.getWantsMountKeys()) {
-  // With an open zone's key, any tenant could test guesses against the others' files at will.
-  access.setTenantMountKey(secret.tenantMountKey()).setZoneMountKey(secret.zone().isPrivate() ? secret.zoneMountKey() : ByteString.EMPTY);
-}
-if (entry.hasDealFor()) {
+      // With an open zone's key, any tenant could test guesses against the others' files at will.
+      access
+          .setTenantMountKey(secret.tenantMountKey())
+          .setZoneMountKey(secret.zone().isPrivate() ? secret.zoneMountKey() : ByteString.EMPTY);
+    }
+    if (entry.hasDealFor()) {
       access.addAllDealt(member.deal(entry.getDealFor()));
     }
     return KeyReply.newBuilder()

@@ -1,14 +1,15 @@
 package dev.hapax.enclave.keys;
 
 import com.google.protobuf.ByteString;
-
 import dev.hapax.crypto.Key;
 
 /**
  * What a zone's chunk keys come from. It is made of two sub-secrets: the zone's, which the share
  * holders could recover, and the operator's ingest credential. Neither party has both.
  *
- * @param tenantMountKey a mount's inner key. It must outlast a recovery, so it has no part of the credential
+ * @param tenantMountKey a mount's inner key. It must outlast a recovery, so it has no part of the
+ *     credential
  * @param zoneMountKey likewise
  */
-public record ChunkSecret(ZoneKeys zone, Key key, ByteString tenantMountKey, ByteString zoneMountKey) {}
+public record ChunkSecret(
+    ZoneKeys zone, Key key, ByteString tenantMountKey, ByteString zoneMountKey) {}

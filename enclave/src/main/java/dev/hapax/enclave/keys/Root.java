@@ -176,7 +176,9 @@ final class Root {
         "those keys are another tenant's");
     return new ChunkSecret(
         new ZoneKeys(ZoneSecret.newBuilder().setZoneDescriptor(zone.getZoneDescriptor()).build()),
-        Key.of(zone.getSubSecret()).derive("chunk secret", request.getIngestCredential()), mountKeyOf(tenant.getSecret()), mountKeyOf(zone.getSubSecret()));
+        Key.of(zone.getSubSecret()).derive("chunk secret", request.getIngestCredential()),
+        mountKeyOf(tenant.getSecret()),
+        mountKeyOf(zone.getSubSecret()));
   }
 
   /** With one more root key. The identity stays, and with it the cluster id that clients pin. */
@@ -229,9 +231,11 @@ final class Root {
         .setBox(rootKeys.seal(format, content.toByteArray(), id));
   }
 
-  private static ByteString mountKeyOf(ByteString secret) { return Bytes.wrap(Key.of(secret).expand(Key.BYTES, "mount")); }
+  private static ByteString mountKeyOf(ByteString secret) {
+    return Bytes.wrap(Key.of(secret).expand(Key.BYTES, "mount"));
+  }
 
-private static ByteString newKey() {
+  private static ByteString newKey() {
     return Bytes.random(Key.BYTES);
   }
 }

@@ -52,9 +52,11 @@ public final class ZoneKeys {
     return secret.getZoneDescriptor();
   }
 
-  public boolean isPrivate() { return !descriptor.getMemberSigner().isEmpty(); }
+  public boolean isPrivate() {
+    return !descriptor.getMemberSigner().isEmpty();
+  }
 
-/** Any client will do, unless the zone is private. */
+  /** Any client will do, unless the zone is private. */
   public void requireMember(ByteString clientKey, ByteString membership) {
     ByteString signer = descriptor.getMemberSigner();
     if (!signer.isEmpty()) {

@@ -2,8 +2,8 @@ package dev.hapax.host;
 
 import dev.hapax.blobstore.S3BlobStore;
 import dev.hapax.blobstore.S3Bucket;
-import dev.hapax.tls.Pem;
 import dev.hapax.protocol.Refusal;
+import dev.hapax.tls.Pem;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.net.URI;
 import java.nio.file.Path;

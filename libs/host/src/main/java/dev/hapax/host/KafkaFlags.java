@@ -1,10 +1,10 @@
 package dev.hapax.host;
 
-import dev.hapax.tls.Pem;
 import dev.hapax.messaging.Kafka;
 import dev.hapax.messaging.TopicCheck;
 import dev.hapax.messaging.Topics;
 import dev.hapax.protocol.Refusal;
+import dev.hapax.tls.Pem;
 import java.io.IOException;
 import java.io.StringReader;
 import java.nio.file.Files;

@@ -125,7 +125,11 @@ public enum Format {
   SAVED_PROVER(0x89),
   CLIENT_CHUNK(0x8a),
   KEY_RECIPE(0x8b),
-  LABEL(0x8c), MOUNT_KEY(0x8d), MOUNT_FOLDER(0x8e), MOUNT_SETTINGS(0x8f), MOUNT_METADATA(0x90);
+  LABEL(0x8c),
+  MOUNT_KEY(0x8d),
+  MOUNT_FOLDER(0x8e),
+  MOUNT_SETTINGS(0x8f),
+  MOUNT_METADATA(0x90);
 
   public static final int HEADER_BYTES = 2;
 

@@ -1,7 +1,6 @@
 package dev.hapax.bench;
 
 import dev.hapax.bench.data.BlockCount;
-
 import dev.hapax.bench.data.Edits;
 import dev.hapax.bench.data.MemberTar;
 import dev.hapax.bench.data.Text;
@@ -75,10 +74,10 @@ public final class Main {
           new PrintStream(out)
               .println(IndexFill.add(Path.of(args[1]), number(args[2]), number(args[3])));
       case "blocks/1" -> {
-  BlockCount blocks = BlockCount.of(Path.of(args[1]));
-  new PrintStream(out).println(blocks.all() + " " + blocks.distinct());
-}
-case "link/3" -> {
+        BlockCount blocks = BlockCount.of(Path.of(args[1]));
+        new PrintStream(out).println(blocks.all() + " " + blocks.distinct());
+      }
+      case "link/3" -> {
         try (var link = new ShapedLink(count(args[1]), number(args[2]))) {
           new PrintStream(out, true).println(link.url());
           link.reportTo(Path.of(args[3]));

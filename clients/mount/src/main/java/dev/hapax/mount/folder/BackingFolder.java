@@ -1,26 +1,26 @@
 package dev.hapax.mount.folder;
 
 import com.google.protobuf.ByteString;
-import dev.hapax.protocol.Bytes;
-import java.io.Closeable;
-import java.nio.channels.FileChannel;
-import dev.hapax.mount.format.FileKeys;
-import java.nio.file.Files;
-import dev.hapax.protocol.Format;
-import java.io.IOException;
 import dev.hapax.crypto.Key;
-import dev.hapax.sdk.trust.Keystore;
+import dev.hapax.mount.format.FileKeys;
 import dev.hapax.mount.format.Layout;
-import java.nio.file.LinkOption;
-import java.util.List;
+import dev.hapax.mount.format.OuterKey;
+import dev.hapax.protocol.Bytes;
+import dev.hapax.protocol.Format;
+import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.client.MountFolder;
 import dev.hapax.protocol.client.MountSettings;
-import java.util.Optional;
-import dev.hapax.mount.format.OuterKey;
-import java.nio.file.Path;
 import dev.hapax.protocol.failure.Reason;
-import dev.hapax.protocol.Refusal;
+import dev.hapax.sdk.trust.Keystore;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** A folder of backing files, with its settings and keys. One process at a time may change it. */
@@ -41,31 +41,52 @@ public final class BackingFolder implements Closeable {
     file = fileIn(this.root);
     lock = changes ? Optional.of(lock(file.resolveSibling("lock"))) : Optional.empty();
     try {
-      stored = Format.MOUNT_FOLDER.decode(Bytes.wrap(Files.readAllBytes(file)), MountFolder.parser());
-      Refusal.forbidUnless(stored.getOuterKeyId().equals(outer.id()), "%s is under the outer key %s, and this is the key %s".formatted(root, Bytes.hex(stored.getOuterKeyId()), Bytes.hex(outer.id())));
-      settings = outer.boxes().sealer().open(Format.MOUNT_SETTINGS, MountSettings.parser(), stored.getBox());
+      stored =
+          Format.MOUNT_FOLDER.decode(Bytes.wrap(Files.readAllBytes(file)), MountFolder.parser());
+      Refusal.forbidUnless(
+          stored.getOuterKeyId().equals(outer.id()),
+          "%s is under the outer key %s, and this is the key %s"
+              .formatted(root, Bytes.hex(stored.getOuterKeyId()), Bytes.hex(outer.id())));
+      settings =
+          outer
+              .boxes()
+              .sealer()
+              .open(Format.MOUNT_SETTINGS, MountSettings.parser(), stored.getBox());
     } catch (IOException | RuntimeException e) {
       close();
       throw e;
     }
   }
 
-  public static boolean isOne(Path root) { return Files.exists(fileIn(root)); }
+  public static boolean isOne(Path root) {
+    return Files.exists(fileIn(root));
+  }
 
   /** It must be empty, so that no file that is there gets taken for an encrypted one. */
-  public static void create(Path root, OuterKey outer, ByteString innerKey, Layout layout, boolean encryptedNames) throws IOException {
+  public static void create(
+      Path root, OuterKey outer, ByteString innerKey, Layout layout, boolean encryptedNames)
+      throws IOException {
     requireEmpty(root);
     Files.createDirectories(root.resolve(OWN));
     try (FileChannel _ = lock(fileIn(root).resolveSibling("lock"))) {
       Refusal.require(!isOne(root), root + " has been set up meanwhile");
-      MountSettings settings = MountSettings.newBuilder().setReservedSlots(layout.reservedSlots()).setEncryptedNames(encryptedNames).setNameKey(Bytes.random(Key.BYTES)).addInnerKeys(innerKey).build();
-      Keystore.write(fileIn(root), Bytes.wrap(Format.MOUNT_FOLDER.encode(sealed(settings, outer).build())));
+      MountSettings settings =
+          MountSettings.newBuilder()
+              .setReservedSlots(layout.reservedSlots())
+              .setEncryptedNames(encryptedNames)
+              .setNameKey(Bytes.random(Key.BYTES))
+              .addInnerKeys(innerKey)
+              .build();
+      Keystore.write(
+          fileIn(root), Bytes.wrap(Format.MOUNT_FOLDER.encode(sealed(settings, outer).build())));
     }
   }
 
   public static void requireEmpty(Path root) throws IOException {
     try (Stream<Path> entries = Files.list(root)) {
-      Refusal.require(entries.allMatch(it -> it.endsWith(OWN) || it.endsWith("lost+found")), root + " has files, and is no backing folder; mount an empty one, and copy them in");
+      Refusal.require(
+          entries.allMatch(it -> it.endsWith(OWN) || it.endsWith("lost+found")),
+          root + " has files, and is no backing folder; mount an empty one, and copy them in");
     }
   }
 
@@ -75,37 +96,63 @@ public final class BackingFolder implements Closeable {
     return new BackingFolder(root, outer, changes);
   }
 
-  public Names names() { return new Names(root, settings.getEncryptedNames(), Key.of(settings.getNameKey())); }
+  public Names names() {
+    return new Names(root, settings.getEncryptedNames(), Key.of(settings.getNameKey()));
+  }
 
-  public boolean encryptsNames() { return settings.getEncryptedNames(); }
+  public boolean encryptsNames() {
+    return settings.getEncryptedNames();
+  }
 
-  public boolean encryptsWith(ByteString innerKey) { return settings.getInnerKeys(0).equals(innerKey); }
+  public boolean encryptsWith(ByteString innerKey) {
+    return settings.getInnerKeys(0).equals(innerKey);
+  }
 
   public FileKeys keys(boolean checksData) {
-    Refusal.require(stored.getNextOuterKeyId().isEmpty(), "a rekey of " + root + " was cut short; run it again");
+    Refusal.require(
+        stored.getNextOuterKeyId().isEmpty(),
+        "a rekey of " + root + " was cut short; run it again");
     return keysDuringRekey(checksData);
   }
 
   FileKeys keysDuringRekey(boolean checksData) {
-    return new FileKeys(outer, settings.getInnerKeysList().stream().map(Key::of).toList(), new Layout(settings.getReservedSlots()), checksData);
+    return new FileKeys(
+        outer,
+        settings.getInnerKeysList().stream().map(Key::of).toList(),
+        new Layout(settings.getReservedSlots()),
+        checksData);
   }
 
   void beginRekey(OuterKey next) {
     Refusal.require(!next.id().equals(outer.id()), "the new outer key is the old one");
-    Refusal.require(stored.getNextOuterKeyId().isEmpty() || stored.getNextOuterKeyId().equals(next.id()), "a rekey to the key " + Bytes.hex(stored.getNextOuterKeyId()) + " was cut short; finish that first");
+    Refusal.require(
+        stored.getNextOuterKeyId().isEmpty() || stored.getNextOuterKeyId().equals(next.id()),
+        "a rekey to the key "
+            + Bytes.hex(stored.getNextOuterKeyId())
+            + " was cut short; finish that first");
     save(stored.toBuilder().setNextOuterKeyId(next.id()));
   }
 
-  void finishRekey(OuterKey next) { save(sealed(settings, next)); outer = next; }
+  void finishRekey(OuterKey next) {
+    save(sealed(settings, next));
+    outer = next;
+  }
 
   /** With {@code keepOthers}, blocks under the earlier keys still pass their checks. */
   void useInnerKey(ByteString key, boolean keepOthers) {
-    List<ByteString> others = settings.getInnerKeysList().stream().filter(it -> keepOthers && !it.equals(key)).toList();
-    settings = settings.toBuilder().clearInnerKeys().addInnerKeys(key).addAllInnerKeys(others).build();
+    List<ByteString> others =
+        settings.getInnerKeysList().stream().filter(it -> keepOthers && !it.equals(key)).toList();
+    settings =
+        settings.toBuilder().clearInnerKeys().addInnerKeys(key).addAllInnerKeys(others).build();
     save(sealed(settings, outer));
   }
 
-  @Override public void close() throws IOException { if (lock.isPresent()) { lock.get().close(); } }
+  @Override
+  public void close() throws IOException {
+    if (lock.isPresent()) {
+      lock.get().close();
+    }
+  }
 
   private void save(MountFolder.Builder changed) {
     Keystore.write(file, Bytes.wrap(Format.MOUNT_FOLDER.encode(changed.build())));
@@ -113,17 +160,25 @@ public final class BackingFolder implements Closeable {
   }
 
   private static MountFolder.Builder sealed(MountSettings settings, OuterKey key) {
-    return MountFolder.newBuilder().setOuterKeyId(key.id()).setBox(key.boxes().sealer().seal(Format.MOUNT_SETTINGS, settings.toByteArray()));
+    return MountFolder.newBuilder()
+        .setOuterKeyId(key.id())
+        .setBox(key.boxes().sealer().seal(Format.MOUNT_SETTINGS, settings.toByteArray()));
   }
 
   private static Path fileIn(Path root) {
-Refusal.require(!Files.isSymbolicLink(root.resolve(OWN)), root.resolve(OWN) + " is a symbolic link"); return root.resolve(OWN).resolve("settings"); }
+    Refusal.require(
+        !Files.isSymbolicLink(root.resolve(OWN)), root.resolve(OWN) + " is a symbolic link");
+    return root.resolve(OWN).resolve("settings");
+  }
 
   private static FileChannel lock(Path path) throws IOException {
-    FileChannel channel = FileChannel.open(path, StandardOpenOption.CREATE, StandardOpenOption.WRITE, LinkOption.NOFOLLOW_LINKS);
+    FileChannel channel =
+        FileChannel.open(
+            path, StandardOpenOption.CREATE, StandardOpenOption.WRITE, LinkOption.NOFOLLOW_LINKS);
     if (channel.tryLock() == null) {
       channel.close();
-      throw new Refusal(Reason.BUSY, "the backing folder is mounted, or another command is changing it");
+      throw new Refusal(
+          Reason.BUSY, "the backing folder is mounted, or another command is changing it");
     }
     return channel;
   }

@@ -1,20 +1,22 @@
 package dev.hapax.mount.folder;
 
-import java.nio.file.FileSystemException;
-
-import java.nio.file.attribute.BasicFileAttributes;
-import java.util.function.Consumer;
-import java.nio.file.DirectoryStream;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.nio.file.LinkOption;
-import java.util.Optional;
-import java.nio.file.Path;
 import dev.hapax.mount.format.Unreadable;
+import java.io.IOException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.FileSystemException;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.util.Optional;
+import java.util.function.Consumer;
 
 /** Visits everything in a backing folder. What is unreadable is reported, and the walk goes on. */
 final class FolderWalk {
-  /** The second path is the one that a mount shows, from its root. A folder comes before and after what is in it. */
+  /**
+   * The second path is the one that a mount shows, from its root. A folder comes before and after
+   * what is in it.
+   */
   interface Visitor {
     void file(Path backing, Path plain) throws IOException;
 
@@ -29,9 +31,14 @@ final class FolderWalk {
   private final Visitor visitor;
   private final Consumer<String> problems;
 
-  private FolderWalk(Names names, Visitor visitor, Consumer<String> problems) { this.names = names; this.visitor = visitor; this.problems = problems; }
+  private FolderWalk(Names names, Visitor visitor, Consumer<String> problems) {
+    this.names = names;
+    this.visitor = visitor;
+    this.problems = problems;
+  }
 
-  static void run(BackingFolder folder, Consumer<String> problems, Visitor visitor) throws IOException {
+  static void run(BackingFolder folder, Consumer<String> problems, Visitor visitor)
+      throws IOException {
     new FolderWalk(folder.names(), visitor, problems).within(folder.root, Path.of(""));
   }
 
@@ -41,18 +48,23 @@ final class FolderWalk {
         Path plain = entry;
         try {
           Optional<String> name = names.plainOf(entry);
-          if (name.isPresent() && !(plainFolder.toString().isEmpty() && entry.endsWith("lost+found") && !Files.isReadable(entry))) {
+          if (name.isPresent()
+              && !(plainFolder.toString().isEmpty()
+                  && entry.endsWith("lost+found")
+                  && !Files.isReadable(entry))) {
             plain = plainFolder.resolve(name.get());
             visit(entry, plain);
           }
-        } catch (IOException e) { problems.accept(plain + ": " + (e instanceof FileSystemException ? e : e.getMessage()));
+        } catch (IOException e) {
+          problems.accept(plain + ": " + (e instanceof FileSystemException ? e : e.getMessage()));
         }
       }
     }
   }
 
   private void visit(Path backing, Path plain) throws IOException {
-    BasicFileAttributes kind = Files.readAttributes(backing, BasicFileAttributes.class, LinkOption.NOFOLLOW_LINKS);
+    BasicFileAttributes kind =
+        Files.readAttributes(backing, BasicFileAttributes.class, LinkOption.NOFOLLOW_LINKS);
     if (kind.isDirectory()) {
       visitor.enter(backing, plain);
       within(backing, plain);

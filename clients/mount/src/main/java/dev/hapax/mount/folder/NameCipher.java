@@ -1,17 +1,19 @@
 package dev.hapax.mount.folder;
 
-import org.bouncycastle.crypto.params.AEADParameters;
-import org.bouncycastle.crypto.params.KeyParameter;
-import org.bouncycastle.crypto.InvalidCipherTextException;
-import org.bouncycastle.crypto.modes.GCMSIVBlockCipher;
-import java.util.Arrays;
-import java.util.Base64;
-import dev.hapax.crypto.Key;
-import dev.hapax.mount.format.Unreadable;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.hapax.crypto.Key;
+import dev.hapax.mount.format.Unreadable;
+import java.util.Arrays;
+import java.util.Base64;
+import org.bouncycastle.crypto.InvalidCipherTextException;
+import org.bouncycastle.crypto.modes.GCMSIVBlockCipher;
+import org.bouncycastle.crypto.params.AEADParameters;
+import org.bouncycastle.crypto.params.KeyParameter;
+
 /**
- * Encrypts names, and the targets of symbolic links, with AES-GCM-SIV under a fixed nonce. A name has one ciphertext in every folder, so that files can be moved with ordinary tools.
+ * Encrypts names, and the targets of symbolic links, with AES-GCM-SIV under a fixed nonce. A name
+ * has one ciphertext in every folder, so that files can be moved with ordinary tools.
  */
 final class NameCipher {
   /** What is left of 255 bytes. */
@@ -21,12 +23,18 @@ final class NameCipher {
 
   private final AEADParameters parameters;
 
-  NameCipher(Key key, String purpose) { parameters = new AEADParameters(new KeyParameter(key.expand(Key.BYTES, purpose)), 128, new byte[12]); }
+  NameCipher(Key key, String purpose) {
+    parameters =
+        new AEADParameters(new KeyParameter(key.expand(Key.BYTES, purpose)), 128, new byte[12]);
+  }
 
   String encrypt(String text) {
     byte[] bytes = text.getBytes(UTF_8);
     try {
-      return Base64.getUrlEncoder().withoutPadding().encodeToString(apply(true, Arrays.copyOf(bytes, Math.ceilDiv(bytes.length, PADDED_TO) * PADDED_TO)));
+      return Base64.getUrlEncoder()
+          .withoutPadding()
+          .encodeToString(
+              apply(true, Arrays.copyOf(bytes, Math.ceilDiv(bytes.length, PADDED_TO) * PADDED_TO)));
     } catch (InvalidCipherTextException e) {
       throw new IllegalStateException(e);
     }
@@ -34,8 +42,12 @@ final class NameCipher {
 
   String decrypt(String encrypted) throws Unreadable {
     try {
-      String text = new String(apply(false, Base64.getUrlDecoder().decode(encrypted)), UTF_8).replace("\0", "");
-      if (encrypt(text).equals(encrypted)) { return text; }
+      String text =
+          new String(apply(false, Base64.getUrlDecoder().decode(encrypted)), UTF_8)
+              .replace("\0", "");
+      if (encrypt(text).equals(encrypted)) {
+        return text;
+      }
     } catch (InvalidCipherTextException | IllegalArgumentException e) {
       // As below.
     }

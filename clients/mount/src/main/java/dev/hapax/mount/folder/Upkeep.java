@@ -1,28 +1,28 @@
 package dev.hapax.mount.folder;
 
-import java.util.concurrent.atomic.AtomicBoolean;
-import dev.hapax.protocol.Refusal;
-
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.atomic.AtomicLong;
+import com.google.protobuf.ByteString;
 import dev.hapax.mount.format.Backing;
 import dev.hapax.mount.format.BackingFile;
-import com.google.protobuf.ByteString;
-import java.util.function.Consumer;
 import dev.hapax.mount.format.EncryptedFile;
 import dev.hapax.mount.format.FileKeys;
-import java.nio.file.attribute.FileTime;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
 import dev.hapax.mount.format.OuterKey;
 import dev.hapax.mount.format.Resealing;
+import dev.hapax.protocol.Refusal;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.attribute.FileTime;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
 
 /** Checks a backing folder, and changes its keys. Each can be cut short and run again. */
 public record Upkeep(BackingFolder folder, Consumer<String> problems) {
   private record Outcome(long files, boolean isClean) {}
 
-private interface Job { List<String> on(Backing file) throws IOException; }
+  private interface Job {
+    List<String> on(Backing file) throws IOException;
+  }
 
   /** Returns the number of files, as the others do. */
   public long check() throws IOException {
@@ -31,47 +31,55 @@ private interface Job { List<String> on(Backing file) throws IOException; }
   }
 
   /**
- * Rewrites metadata only.
- *
- * @param despiteProblems finish although some files stay under the old key
- */
-public long rekey(OuterKey next, boolean despiteProblems) throws IOException {
-  folder.beginRekey(next);
-  FileKeys old = folder.keysDuringRekey(true);
-  Outcome outcome = onEveryFile(file -> Resealing.run(file, old, next));
-  if (!outcome.isClean() && !despiteProblems) {
-    throw Refusal.damaged("those stay under the old key; mend or remove them and run this again, or add --despite-problems");
+   * Rewrites metadata only.
+   *
+   * @param despiteProblems finish although some files stay under the old key
+   */
+  public long rekey(OuterKey next, boolean despiteProblems) throws IOException {
+    folder.beginRekey(next);
+    FileKeys old = folder.keysDuringRekey(true);
+    Outcome outcome = onEveryFile(file -> Resealing.run(file, old, next));
+    if (!outcome.isClean() && !despiteProblems) {
+      throw Refusal.damaged(
+          "those stay under the old key; mend or remove them and run this again, or add --despite-problems");
+    }
+    folder.finishRekey(next);
+    return outcome.files();
   }
-  folder.finishRekey(next);
-  return outcome.files();
-}
 
   /** Rewrites every block in place, by the commit that a mount uses. */
   public long reencrypt(ByteString innerKey) throws IOException {
     var _ = folder.keys(true);
     folder.useInnerKey(innerKey, /* keepOthers= */ true);
     FileKeys keys = folder.keys(true);
-    Outcome outcome = onEveryFile(file -> {
-      List<String> damaged = new EncryptedFile(file, keys).check(/* reencrypt= */ true);
-      file.sync();
-      return damaged;
-    });
+    Outcome outcome =
+        onEveryFile(file -> {
+          List<String> damaged = new EncryptedFile(file, keys).check(/* reencrypt= */ true);
+          file.sync();
+          return damaged;
+        });
     // A damaged file may be put back from a backup, and then needs the old key.
-    folder.useInnerKey(innerKey, /* keepOthers= */ !outcome.isClean()); return outcome.files();
+    folder.useInnerKey(innerKey, /* keepOthers= */ !outcome.isClean());
+    return outcome.files();
   }
 
   private Outcome onEveryFile(Job job) throws IOException {
-var files = new AtomicLong();
-var isClean = new AtomicBoolean(true);
-Consumer<String> report = problems.andThen(_ -> isClean.set(false));
-FolderWalk.run(folder, report, (backing, plain) -> {
-      FileTime modified = Files.getLastModifiedTime(backing);
-      try (var file = new BackingFile(backing, true)) {
-        job.on(file).forEach(damage -> report.accept(plain + ": " + damage));
-      }
-      if (!Files.getLastModifiedTime(backing).equals(modified)) { Files.setLastModifiedTime(backing, modified); }
-      files.incrementAndGet();
-    });
+    var files = new AtomicLong();
+    var isClean = new AtomicBoolean(true);
+    Consumer<String> report = problems.andThen(_ -> isClean.set(false));
+    FolderWalk.run(
+        folder,
+        report,
+        (backing, plain) -> {
+          FileTime modified = Files.getLastModifiedTime(backing);
+          try (var file = new BackingFile(backing, true)) {
+            job.on(file).forEach(damage -> report.accept(plain + ": " + damage));
+          }
+          if (!Files.getLastModifiedTime(backing).equals(modified)) {
+            Files.setLastModifiedTime(backing, modified);
+          }
+          files.incrementAndGet();
+        });
     return new Outcome(files.get(), isClean.get());
   }
 }

@@ -1,10 +1,13 @@
 package dev.hapax.mount.format;
 
-import java.nio.ByteBuffer;
 import java.io.Closeable;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 
-/** The bytes of one backing file. A write of an aligned block is taken to happen whole or not at all. */
+/**
+ * The bytes of one backing file. A write of an aligned block is taken to happen whole or not at
+ * all.
+ */
 public interface Backing extends Closeable {
   /** Fills the buffer, or reads to the file's end. */
   void read(long position, ByteBuffer into) throws IOException;

@@ -1,16 +1,15 @@
 package dev.hapax.mount.format;
 
-import java.nio.file.AccessDeniedException;
+import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
-import java.nio.file.Files;
-import java.io.IOException;
+import java.nio.file.AccessDeniedException;
 import java.nio.file.LinkOption;
-import org.jspecify.annotations.Nullable;
 import java.nio.file.OpenOption;
 import java.nio.file.Path;
-import java.util.Set;
 import java.nio.file.StandardOpenOption;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** A backing file on disk. It is never opened through a symbolic link. */
 public final class BackingFile implements Backing {
@@ -21,8 +20,8 @@ public final class BackingFile implements Backing {
 
   private boolean isWritable;
 
-/** Linux drops what it could not write, so a second sync would succeed without it. */
-private volatile @Nullable IOException failedSync;
+  /** Linux drops what it could not write, so a second sync would succeed without it. */
+  private volatile @Nullable IOException failedSync;
 
   public BackingFile(Path path, boolean writable) throws IOException {
     channel = open(path, writable);
@@ -39,53 +38,86 @@ private volatile @Nullable IOException failedSync;
     }
   }
 
-  @Override public void read(long position, ByteBuffer into) throws IOException {
+  @Override
+  public void read(long position, ByteBuffer into) throws IOException {
     int start = into.position();
     while (into.hasRemaining() && channel.read(into, position + into.position() - start) >= 0) {
       // Each turn reads on.
     }
   }
 
-  @Override public void write(long position, ByteBuffer from) throws IOException {
+  @Override
+  public void write(long position, ByteBuffer from) throws IOException {
     requireSound();
-for (long at = position; from.hasRemaining(); ) { at += channel.write(from, at); }
+    for (long at = position; from.hasRemaining(); ) {
+      at += channel.write(from, at);
+    }
   }
 
-  @Override public long size() throws IOException { return channel.size(); }
+  @Override
+  public long size() throws IOException {
+    return channel.size();
+  }
 
-  @Override public void truncate(long size) throws IOException { channel.truncate(size); }
+  @Override
+  public void truncate(long size) throws IOException {
+    channel.truncate(size);
+  }
 
-  @Override public void sync() throws IOException { force(false); }
+  @Override
+  public void sync() throws IOException {
+    force(false);
+  }
 
   /** With its mode and times too. */
-  public void syncAll() throws IOException { force(true); }
+  public void syncAll() throws IOException {
+    force(true);
+  }
 
-  @Override public synchronized void close() throws IOException {
-    try (FileChannel _ = readOnly) { channel.close(); }
+  @Override
+  public synchronized void close() throws IOException {
+    try (FileChannel _ = readOnly) {
+      channel.close();
+    }
   }
 
   private synchronized void force(boolean all) throws IOException {
-  requireSound();
-  try { channel.force(all); } catch (IOException e) { failedSync = e; throw e; }
-}
+    requireSound();
+    try {
+      channel.force(all);
+    } catch (IOException e) {
+      failedSync = e;
+      throw e;
+    }
+  }
 
-private void requireSound() throws IOException {
-  IOException failure = failedSync;
-  if (failure != null) { throw new IOException(failure.getMessage() + ", at an earlier sync of this file", failure); }
-}
+  private void requireSound() throws IOException {
+    IOException failure = failedSync;
+    if (failure != null) {
+      throw new IOException(failure.getMessage() + ", at an earlier sync of this file", failure);
+    }
+  }
 
-/** Writing needs reading, and so does the size of a file that its owner may not read. */
+  /** Writing needs reading, and so does the size of a file that its owner may not read. */
   private static FileChannel open(Path path, boolean writable) throws IOException {
-    Set<OpenOption> options = writable ? Set.of(StandardOpenOption.READ, StandardOpenOption.WRITE, LinkOption.NOFOLLOW_LINKS) : Set.of(StandardOpenOption.READ, LinkOption.NOFOLLOW_LINKS);
+    Set<OpenOption> options =
+        writable
+            ? Set.of(StandardOpenOption.READ, StandardOpenOption.WRITE, LinkOption.NOFOLLOW_LINKS)
+            : Set.of(StandardOpenOption.READ, LinkOption.NOFOLLOW_LINKS);
     try {
       return FileChannel.open(path, options);
     } catch (AccessDeniedException denied) {
       synchronized (BackingFile.class) {
         try (PinnedPath file = PinnedPath.of(path)) {
-  int mode = file.mode();
-  file.setMode(mode | 0600);
-  try { return FileChannel.open(path, options); } finally { file.setMode(mode); }
-} }
+          int mode = file.mode();
+          file.setMode(mode | 0600);
+          try {
+            return FileChannel.open(path, options);
+          } finally {
+            file.setMode(mode);
+          }
+        }
+      }
     }
   }
 }

@@ -1,18 +1,19 @@
 package dev.hapax.mount.format;
 
-import java.util.Arrays;
 import com.google.protobuf.ByteString;
-import dev.hapax.protocol.Bytes;
-import javax.crypto.Cipher;
-import java.security.GeneralSecurityException;
-import javax.crypto.spec.IvParameterSpec;
 import dev.hapax.crypto.Key;
-import java.util.List;
 import dev.hapax.crypto.Prf;
+import dev.hapax.protocol.Bytes;
+import java.security.GeneralSecurityException;
+import java.util.Arrays;
+import java.util.List;
+import javax.crypto.Cipher;
+import javax.crypto.spec.IvParameterSpec;
 import javax.crypto.spec.SecretKeySpec;
 
 /**
- * Convergent encryption of one block. Its key is its HMAC under the inner key, so a key covers one plaintext only, and checks it. Not for two threads at once.
+ * Convergent encryption of one block. Its key is its HMAC under the inner key, so a key covers one
+ * plaintext only, and checks it. Not for two threads at once.
  */
 final class BlockCipher {
   /** Of a block of zeros, which stays zeros. */
@@ -32,12 +33,18 @@ final class BlockCipher {
     }
   }
 
-  ByteString keyOf(byte[] plain) { return Layout.isZeros(plain, 0, Layout.BLOCK) ? NO_KEY : hashers.getFirst().of(plain, 0, Layout.BLOCK); }
+  ByteString keyOf(byte[] plain) {
+    return Layout.isZeros(plain, 0, Layout.BLOCK)
+        ? NO_KEY
+        : hashers.getFirst().of(plain, 0, Layout.BLOCK);
+  }
 
   /** Under any of the inner keys. */
   boolean matches(ByteString key, byte[] plain, int at) {
     for (Prf hasher : hashers) {
-      if (hasher.of(plain, at, Layout.BLOCK).equals(key)) { return true; }
+      if (hasher.of(plain, at, Layout.BLOCK).equals(key)) {
+        return true;
+      }
     }
     return false;
   }

@@ -1,29 +1,36 @@
 package dev.hapax.mount.format;
 
+import com.google.protobuf.ByteString;
+import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.nio.ByteBuffer;
-import com.google.protobuf.ByteString;
 import java.util.HashMap;
-import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.TreeMap;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
 
 /**
- * The plain bytes of a backing file. Writes wait in memory until they are committed; after a crash each block is old or new. Safe to share between threads.
+ * The plain bytes of a backing file. Writes wait in memory until they are committed; after a crash
+ * each block is old or new. Safe to share between threads.
  */
 public final class EncryptedFile {
   public static final long MAX_BYTES = 1L << 60;
 
   private static final int BLOCK = Layout.BLOCK;
 
-  /** For a segment's blocks. A thread that reads often would otherwise spend its time on making these. */
-  private static final ThreadLocal<byte[][]> SCRATCH = ThreadLocal.withInitial(() -> new byte[2][Layout.SLOTS * BLOCK]);
+  /**
+   * For a segment's blocks. A thread that reads often would otherwise spend its time on making
+   * these.
+   */
+  private static final ThreadLocal<byte[][]> SCRATCH =
+      ThreadLocal.withInitial(() -> new byte[2][Layout.SLOTS * BLOCK]);
 
-  private interface Action { void run() throws IOException; }
+  private interface Action {
+    void run() throws IOException;
+  }
 
   private final Segments segments;
   private final Layout layout;
@@ -32,7 +39,9 @@ public final class EncryptedFile {
   private volatile long size;
   private volatile int waitingBlocks;
 
-  /** False while the backing file may hold writes, of a process that has died, that are not durable. */
+  /**
+   * False while the backing file may hold writes, of a process that has died, that are not durable.
+   */
   private boolean isSynced;
 
   /** False while a crash may have left something past the size, which growth would show. */
@@ -46,11 +55,17 @@ public final class EncryptedFile {
   }
 
   /** Without opening it. */
-  public static long sizeOf(Backing backing, FileKeys keys) throws IOException { return Segments.firstOf(backing, keys).size(); }
+  public static long sizeOf(Backing backing, FileKeys keys) throws IOException {
+    return Segments.firstOf(backing, keys).size();
+  }
 
-  public long size() { return size; }
+  public long size() {
+    return size;
+  }
 
-  public long waitingBytes() { return (long) waitingBlocks * BLOCK; }
+  public long waitingBytes() {
+    return (long) waitingBlocks * BLOCK;
+  }
 
   /** Fills the buffer, or reads to the file's end. */
   public void read(long position, ByteBuffer into) throws IOException {
@@ -64,7 +79,10 @@ public final class EncryptedFile {
         byte[] plain = waiting.get(first);
         long past = first + 1;
         if (plain == null) {
-          past = Math.min(Math.min(Layout.blocksIn(end), layout.firstBlockOf(layout.segmentOf(first) + 1)), Objects.requireNonNullElse(waiting.higherKey(first), Long.MAX_VALUE));
+          past =
+              Math.min(
+                  Math.min(Layout.blocksIn(end), layout.firstBlockOf(layout.segmentOf(first) + 1)),
+                  Objects.requireNonNullElse(waiting.higherKey(first), Long.MAX_VALUE));
           plain = scratch[1];
           segments.read(first, (int) (past - first), scratch[0], plain, cipher);
         }
@@ -79,7 +97,9 @@ public final class EncryptedFile {
 
   public void write(long position, ByteBuffer from) throws IOException {
     change(() -> {
-      if (from.hasRemaining() && position + from.remaining() > size) { prepareToGrow(position + from.remaining()); }
+      if (from.hasRemaining() && position + from.remaining() > size) {
+        prepareToGrow(position + from.remaining());
+      }
       for (long at = position; from.hasRemaining(); size = Math.max(size, at)) {
         int length = (int) Math.min(from.remaining(), BLOCK - at % BLOCK);
         byte[] bytes = length == BLOCK ? new byte[BLOCK] : blockAt(at / BLOCK);
@@ -91,36 +111,49 @@ public final class EncryptedFile {
   }
 
   public void truncate(long bytes) throws IOException {
-  change(() -> {
-    if (bytes > size) { grow(bytes); }
-    // First what has not been published, which takes no room that a full disk might lack.
-    if (size > Math.max(bytes, segments.publishedSize())) { cutTo(Math.max(bytes, segments.publishedSize())); }
-    publish();
-    if (bytes < size) {
-      long last = layout.lastSegmentOf(bytes);
-      syncOnce();
-      if (!segments.get(last).isStored()) {
-        segments.put(last, segments.get(last).metadata());
-        segments.backing.sync();
+    change(() -> {
+      if (bytes > size) {
+        grow(bytes);
       }
-      segments.put(0, segments.get(0).metadata().withSize(bytes));
-      isSynced = false;
-      cutTo(bytes);
+      // First what has not been published, which takes no room that a full disk might lack.
+      if (size > Math.max(bytes, segments.publishedSize())) {
+        cutTo(Math.max(bytes, segments.publishedSize()));
+      }
       publish();
-    }
-  });
-}
+      if (bytes < size) {
+        long last = layout.lastSegmentOf(bytes);
+        syncOnce();
+        if (!segments.get(last).isStored()) {
+          segments.put(last, segments.get(last).metadata());
+          segments.backing.sync();
+        }
+        segments.put(0, segments.get(0).metadata().withSize(bytes));
+        isSynced = false;
+        cutTo(bytes);
+        publish();
+      }
+    });
+  }
 
-/** From the file's end, wherever that is now. */
-public void append(ByteBuffer from) throws IOException { change(() -> write(size, from)); }
+  /** From the file's end, wherever that is now. */
+  public void append(ByteBuffer from) throws IOException {
+    change(() -> write(size, from));
+  }
 
   /** Frees the memory. What lies past the last commit's size is still lost in a crash. */
-  public void spill() throws IOException { change(this::store); }
+  public void spill() throws IOException {
+    change(this::store);
+  }
 
   /** After it, only a power cut can lose a write; syncing the backing file prevents that too. */
-  public void commit() throws IOException { change(this::publish); }
+  public void commit() throws IOException {
+    change(this::publish);
+  }
 
-  /** Checks every block, and finishes the commits that a crash has cut short. Returns what is damaged. */
+  /**
+   * Checks every block, and finishes the commits that a crash has cut short. Returns what is
+   * damaged.
+   */
   public List<String> check(boolean reencrypt) throws IOException {
     var damaged = new ArrayList<String>();
     change(() -> {
@@ -132,22 +165,31 @@ public void append(ByteBuffer from) throws IOException { change(() -> write(size
         } catch (Unreadable damage) {
           note(damaged, damage);
         }
-        if (waiting.size() > 4096) { store(); }
+        if (waiting.size() > 4096) {
+          store();
+        }
       }
       publish();
     });
     return damaged;
   }
 
-  private void check(long number, boolean reencrypt, BlockCipher cipher, List<String> damaged) throws IOException {
+  private void check(long number, boolean reencrypt, BlockCipher cipher, List<String> damaged)
+      throws IOException {
     Segments.Segment segment = segments.get(number);
-    if (!segment.isSettled()) { segments.put(number, segment.metadata()); }
-    for (long block = layout.firstBlockOf(number); block < Math.min(Layout.blocksIn(size), layout.firstBlockOf(number + 1)); block++) {
+    if (!segment.isSettled()) {
+      segments.put(number, segment.metadata());
+    }
+    for (long block = layout.firstBlockOf(number);
+        block < Math.min(Layout.blocksIn(size), layout.firstBlockOf(number + 1));
+        block++) {
       ByteString key = segment.metadata().keys().get(layout.slotOf(block));
       if (!key.equals(BlockCipher.NO_KEY)) {
         try {
           byte[] plain = stored(block, cipher);
-          if (reencrypt && !cipher.keyOf(plain).equals(key)) { waiting.put(block, plain); }
+          if (reencrypt && !cipher.keyOf(plain).equals(key)) {
+            waiting.put(block, plain);
+          }
         } catch (Unreadable damage) {
           note(damaged, damage);
         }
@@ -156,7 +198,11 @@ public void append(ByteBuffer from) throws IOException { change(() -> write(size
   }
 
   /** The first ten are enough for one file. */
-  private static void note(List<String> damaged, Unreadable damage) { if (damaged.size() < 10) { damaged.add(String.valueOf(damage.getMessage())); } }
+  private static void note(List<String> damaged, Unreadable damage) {
+    if (damaged.size() < 10) {
+      damaged.add(String.valueOf(damage.getMessage()));
+    }
+  }
 
   private void change(Action action) throws IOException {
     lock.writeLock().lock();
@@ -177,7 +223,9 @@ public void append(ByteBuffer from) throws IOException { change(() -> write(size
     if (!waiting.isEmpty()) {
       syncOnce();
       // Without it, a file with blocks could not be told from a foreign one.
-      if (!segments.get(0).isStored() && layout.segmentOf(waiting.firstKey()) > 0) { writeFirstSegment(); }
+      if (!segments.get(0).isStored() && layout.segmentOf(waiting.firstKey()) > 0) {
+        writeFirstSegment();
+      }
       new Commit(segments, waiting).run();
       waiting.clear();
     }
@@ -188,9 +236,13 @@ public void append(ByteBuffer from) throws IOException { change(() -> write(size
     if (size > segments.publishedSize()) {
       syncOnce();
       long last = layout.lastSegmentOf(size);
-      if (!segments.get(0).isStored()) { writeFirstSegment(); }
-if (last > 0) {
-        if (!segments.get(last).isStored()) { segments.put(last, segments.get(last).metadata()); }
+      if (!segments.get(0).isStored()) {
+        writeFirstSegment();
+      }
+      if (last > 0) {
+        if (!segments.get(last).isStored()) {
+          segments.put(last, segments.get(last).metadata());
+        }
         segments.backing.sync();
       }
       segments.put(0, segments.get(0).metadata().withSize(size));
@@ -203,28 +255,32 @@ if (last > 0) {
   }
 
   private void grow(long bytes) throws IOException {
-  prepareToGrow(bytes);
-  long before = size;
-  size = bytes;
-  try {
-    publish();
-  } catch (IOException e) {
-    size = before;
-    isTidy = false;
-    throw e;
+    prepareToGrow(bytes);
+    long before = size;
+    size = bytes;
+    try {
+      publish();
+    } catch (IOException e) {
+      size = before;
+      isTidy = false;
+      throw e;
+    }
   }
-}
 
-private void cutTo(long bytes) throws IOException {
-  size = bytes;
-  waiting.tailMap(Layout.blocksIn(bytes)).clear();
-  isTidy = false;
-  tidy();
-}
+  private void cutTo(long bytes) throws IOException {
+    size = bytes;
+    waiting.tailMap(Layout.blocksIn(bytes)).clear();
+    isTidy = false;
+    tidy();
+  }
 
-private void prepareToGrow(long bytes) throws IOException {
-    if (bytes < 0 || bytes > MAX_BYTES) { throw new IOException("File too large"); }
-    if (!isTidy) { tidy(); }
+  private void prepareToGrow(long bytes) throws IOException {
+    if (bytes < 0 || bytes > MAX_BYTES) {
+      throw new IOException("File too large");
+    }
+    if (!isTidy) {
+      tidy();
+    }
   }
 
   /** Removes the segments, keys and bytes past the size. */
@@ -233,13 +289,23 @@ private void prepareToGrow(long bytes) throws IOException {
     long last = layout.lastSegmentOf(size);
     Segments.Segment segment = segments.get(last);
     Map<Integer, ByteString> dropped = new HashMap<>();
-    for (int slot = (int) (Layout.blocksIn(size) - layout.firstBlockOf(last)); slot < layout.blocksPerSegment(); slot++) {
-      if (!segment.metadata().keys().get(slot).equals(BlockCipher.NO_KEY)) { dropped.put(slot, BlockCipher.NO_KEY); }
+    for (int slot = (int) (Layout.blocksIn(size) - layout.firstBlockOf(last));
+        slot < layout.blocksPerSegment();
+        slot++) {
+      if (!segment.metadata().keys().get(slot).equals(BlockCipher.NO_KEY)) {
+        dropped.put(slot, BlockCipher.NO_KEY);
+      }
     }
     boolean isLong = segments.backing.size() > layout.backingBytesFor(size);
-    if (isLong) { segments.backing.truncate(layout.backingBytesFor(size)); }
-    if (!dropped.isEmpty()) { segments.put(last, segment.metadata().with(dropped)); }
-    if (isLong || !dropped.isEmpty()) { segments.backing.sync(); }
+    if (isLong) {
+      segments.backing.truncate(layout.backingBytesFor(size));
+    }
+    if (!dropped.isEmpty()) {
+      segments.put(last, segment.metadata().with(dropped));
+    }
+    if (isLong || !dropped.isEmpty()) {
+      segments.backing.sync();
+    }
     segments.forget();
     int used = (int) (size % BLOCK);
     byte[] end = used == 0 ? new byte[BLOCK] : blockAt(size / BLOCK);
@@ -259,7 +325,9 @@ private void prepareToGrow(long bytes) throws IOException {
 
   private byte[] blockAt(long block) throws IOException {
     byte[] bytes = waiting.get(block);
-    return bytes != null ? bytes : block >= Layout.blocksIn(size) ? new byte[BLOCK] : stored(block, segments.newCipher());
+    return bytes != null
+        ? bytes
+        : block >= Layout.blocksIn(size) ? new byte[BLOCK] : stored(block, segments.newCipher());
   }
 
   private byte[] stored(long block, BlockCipher cipher) throws IOException {

@@ -1,10 +1,11 @@
 package dev.hapax.mount.format;
 
-import java.util.Arrays;
 import dev.hapax.protocol.Refusal;
+import java.util.Arrays;
 
 /**
- * Where things lie in a backing file: segments, each a metadata block and then its data blocks. A metadata block has 124 slots for keys, of which the paper's R are reserved for old ones.
+ * Where things lie in a backing file: segments, each a metadata block and then its data blocks. A
+ * metadata block has 124 slots for keys, of which the paper's R are reserved for old ones.
  */
 public record Layout(int reservedSlots) {
   public static final int BLOCK = 4096;
@@ -16,29 +17,51 @@ public record Layout(int reservedSlots) {
   private static final byte[] ZEROS = new byte[BLOCK];
 
   public Layout {
-    Refusal.require(reservedSlots >= 1 && reservedSlots <= MAX_RESERVED_SLOTS, "there are 1 to " + MAX_RESERVED_SLOTS + " reserved slots");
+    Refusal.require(
+        reservedSlots >= 1 && reservedSlots <= MAX_RESERVED_SLOTS,
+        "there are 1 to " + MAX_RESERVED_SLOTS + " reserved slots");
   }
 
   /** Up to a block. */
-  public static boolean isZeros(byte[] bytes, int at, int length) { return Arrays.equals(bytes, at, at + length, ZEROS, 0, length); }
+  public static boolean isZeros(byte[] bytes, int at, int length) {
+    return Arrays.equals(bytes, at, at + length, ZEROS, 0, length);
+  }
 
-  static long blocksIn(long bytes) { return Math.ceilDiv(bytes, BLOCK); }
+  static long blocksIn(long bytes) {
+    return Math.ceilDiv(bytes, BLOCK);
+  }
 
-  int blocksPerSegment() { return SLOTS - reservedSlots; }
+  int blocksPerSegment() {
+    return SLOTS - reservedSlots;
+  }
 
-  long segmentOf(long block) { return block / blocksPerSegment(); }
+  long segmentOf(long block) {
+    return block / blocksPerSegment();
+  }
 
-  int slotOf(long block) { return (int) (block % blocksPerSegment()); }
+  int slotOf(long block) {
+    return (int) (block % blocksPerSegment());
+  }
 
-  long firstBlockOf(long segment) { return segment * blocksPerSegment(); }
+  long firstBlockOf(long segment) {
+    return segment * blocksPerSegment();
+  }
 
   /** Of a file of this size. An empty one has segment 0. */
-  long lastSegmentOf(long bytes) { return segmentOf(Math.max(0, blocksIn(bytes) - 1)); }
+  long lastSegmentOf(long bytes) {
+    return segmentOf(Math.max(0, blocksIn(bytes) - 1));
+  }
 
-  long metadataAt(long segment) { return segment * (blocksPerSegment() + 1) * BLOCK; }
+  long metadataAt(long segment) {
+    return segment * (blocksPerSegment() + 1) * BLOCK;
+  }
 
-  long blockAt(long block) { return metadataAt(segmentOf(block)) + (slotOf(block) + 1L) * BLOCK; }
+  long blockAt(long block) {
+    return metadataAt(segmentOf(block)) + (slotOf(block) + 1L) * BLOCK;
+  }
 
   /** The most that a backing file has for a file of this size. */
-  long backingBytesFor(long bytes) { return bytes == 0 ? BLOCK : blockAt(blocksIn(bytes) - 1) + BLOCK; }
+  long backingBytesFor(long bytes) {
+    return bytes == 0 ? BLOCK : blockAt(blocksIn(bytes) - 1) + BLOCK;
+  }
 }

@@ -1,22 +1,22 @@
 package dev.hapax.mount.format;
 
+import com.google.protobuf.ByteString;
+import dev.hapax.crypto.Key;
+import dev.hapax.crypto.Sealer;
+import dev.hapax.protocol.Bytes;
+import dev.hapax.protocol.Format;
+import dev.hapax.protocol.Limits;
+import dev.hapax.protocol.Refusal;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.BitSet;
-import java.nio.ByteBuffer;
-import com.google.protobuf.ByteString;
-import dev.hapax.protocol.Bytes;
 import java.util.Collections;
-import dev.hapax.protocol.Format;
 import java.util.Iterator;
-import dev.hapax.crypto.Key;
-import dev.hapax.protocol.Limits;
 import java.util.List;
 import java.util.Map;
-import dev.hapax.protocol.Refusal;
-import dev.hapax.crypto.Sealer;
 import java.util.SortedMap;
-import java.util.stream.Stream;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /**
  * A metadata block, opened.
@@ -25,24 +25,44 @@ import java.util.TreeMap;
  * @param keys for each of the segment's blocks
  * @param oldKeys by slot, of the blocks that are being overwritten
  */
-record Metadata(ByteString fileId, Layout layout, long size, List<ByteString> keys, SortedMap<Integer, ByteString> oldKeys) {
+record Metadata(
+    ByteString fileId,
+    Layout layout,
+    long size,
+    List<ByteString> keys,
+    SortedMap<Integer, ByteString> oldKeys) {
   private static final int BOX_BYTES = Layout.BLOCK - OuterKey.ID_BYTES;
   private static final int BITMAP_BYTES = 16;
   private static final int KEYS_AT = 48;
 
   static Metadata empty(ByteString fileId, Layout layout) {
-    return new Metadata(fileId, layout, 0, Collections.nCopies(layout.blocksPerSegment(), BlockCipher.NO_KEY), Collections.emptySortedMap());
+    return new Metadata(
+        fileId,
+        layout,
+        0,
+        Collections.nCopies(layout.blocksPerSegment(), BlockCipher.NO_KEY),
+        Collections.emptySortedMap());
   }
 
-  static ByteString outerKeyIdIn(byte[] block) { return ByteString.copyFrom(block, BOX_BYTES, OuterKey.ID_BYTES); }
+  static ByteString outerKeyIdIn(byte[] block) {
+    return ByteString.copyFrom(block, BOX_BYTES, OuterKey.ID_BYTES);
+  }
 
   static Metadata open(byte[] block, long segment, OuterKey key) throws Unreadable {
     ByteString box = Bytes.wrap(block).substring(0, BOX_BYTES);
-    if (segment == 0 && !Format.MOUNT_METADATA.isKindOf(box)) { throw new Unreadable("it is not a file of this format, or its first block is damaged"); }
-    if (segment == 0 && !outerKeyIdIn(block).equals(key.id())) { throw new Unreadable("it is under another outer key, " + Bytes.hex(outerKeyIdIn(block))); }
+    if (segment == 0 && !Format.MOUNT_METADATA.isKindOf(box)) {
+      throw new Unreadable("it is not a file of this format, or its first block is damaged");
+    }
+    if (segment == 0 && !outerKeyIdIn(block).equals(key.id())) {
+      throw new Unreadable("it is under another outer key, " + Bytes.hex(outerKeyIdIn(block)));
+    }
     ByteBuffer plain;
     try {
-      plain = ByteBuffer.wrap(key.boxes().sealer().open(Format.MOUNT_METADATA, box, Bytes.of(segment), outerKeyIdIn(block)));
+      plain =
+          ByteBuffer.wrap(
+              key.boxes()
+                  .sealer()
+                  .open(Format.MOUNT_METADATA, box, Bytes.of(segment), outerKeyIdIn(block)));
     } catch (Refusal refusal) {
       throw new Unreadable("the metadata of segment " + segment + ": " + refusal.getMessage());
     }
@@ -50,7 +70,11 @@ record Metadata(ByteString fileId, Layout layout, long size, List<ByteString> ke
     long size = plain.getLong();
     var layout = new Layout(plain.get());
     BitSet overwritten = BitSet.valueOf(plain.slice(KEYS_AT - BITMAP_BYTES, BITMAP_BYTES));
-    Iterator<ByteString> slots = Bytes.split(Bytes.wrap(plain.array()).substring(KEYS_AT, KEYS_AT + Layout.SLOTS * Key.BYTES), Key.BYTES).iterator();
+    Iterator<ByteString> slots =
+        Bytes.split(
+                Bytes.wrap(plain.array()).substring(KEYS_AT, KEYS_AT + Layout.SLOTS * Key.BYTES),
+                Key.BYTES)
+            .iterator();
     List<ByteString> keys = Stream.generate(slots::next).limit(layout.blocksPerSegment()).toList();
     SortedMap<Integer, ByteString> oldKeys = new TreeMap<>();
     overwritten.stream().forEach(slot -> oldKeys.put(slot, slots.next()));
@@ -62,13 +86,23 @@ record Metadata(ByteString fileId, Layout layout, long size, List<ByteString> ke
     fileId.copyTo(plain);
     var overwritten = new BitSet();
     oldKeys.keySet().forEach(overwritten::set);
-    plain.putLong(size).put((byte) layout.reservedSlots()).put(KEYS_AT - BITMAP_BYTES, overwritten.toByteArray()).position(KEYS_AT);
+    plain
+        .putLong(size)
+        .put((byte) layout.reservedSlots())
+        .put(KEYS_AT - BITMAP_BYTES, overwritten.toByteArray())
+        .position(KEYS_AT);
     keys.forEach(it -> it.copyTo(plain));
     oldKeys.values().forEach(it -> it.copyTo(plain));
-    return key.boxes().sealer().seal(Format.MOUNT_METADATA, plain.array(), Bytes.of(segment), key.id()).concat(key.id()).toByteArray();
+    return key.boxes()
+        .sealer()
+        .seal(Format.MOUNT_METADATA, plain.array(), Bytes.of(segment), key.id())
+        .concat(key.id())
+        .toByteArray();
   }
 
-  Metadata withSize(long bytes) { return new Metadata(fileId, layout, bytes, keys, oldKeys); }
+  Metadata withSize(long bytes) {
+    return new Metadata(fileId, layout, bytes, keys, oldKeys);
+  }
 
   /** With no block being overwritten. */
   Metadata with(Map<Integer, ByteString> changed) {

@@ -1,12 +1,16 @@
 package dev.hapax.mount.format;
 
 import com.google.protobuf.ByteString;
-import dev.hapax.protocol.Bytes;
 import dev.hapax.crypto.Key;
+import dev.hapax.protocol.Bytes;
 
 /** Seals metadata. Its id stands in the clear, so that a wrong key can be told from damage. */
 public record OuterKey(ByteString id, Key boxes) {
   public static final int ID_BYTES = 8;
 
-  public static OuterKey of(Key secret) { return new OuterKey(Bytes.wrap(secret.expand(ID_BYTES, "mount outer key id")), secret.derive("mount outer key")); }
+  public static OuterKey of(Key secret) {
+    return new OuterKey(
+        Bytes.wrap(secret.expand(ID_BYTES, "mount outer key id")),
+        secret.derive("mount outer key"));
+  }
 }

@@ -1,11 +1,13 @@
 package dev.hapax.mount.format;
 
-import java.util.ArrayList;
-import java.nio.ByteBuffer;
 import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.List;
 
-/** Puts a backing file's metadata under another outer key, a block at a time. It can be repeated. */
+/**
+ * Puts a backing file's metadata under another outer key, a block at a time. It can be repeated.
+ */
 public final class Resealing {
   private Resealing() {}
 
@@ -13,14 +15,19 @@ public final class Resealing {
   public static List<String> run(Backing file, FileKeys old, OuterKey next) throws IOException {
     byte[] block = new byte[Layout.BLOCK];
     file.read(0, ByteBuffer.wrap(block));
-    FileKeys ofFirst = Metadata.outerKeyIdIn(block).equals(next.id()) ? new FileKeys(next, old.inner(), old.layout(), true) : old;
+    FileKeys ofFirst =
+        Metadata.outerKeyIdIn(block).equals(next.id())
+            ? new FileKeys(next, old.inner(), old.layout(), true)
+            : old;
     Layout layout = Segments.firstOf(file, ofFirst).layout();
     List<String> damaged = new ArrayList<>();
     for (long segment = 0; layout.metadataAt(segment) + Layout.BLOCK <= file.size(); segment++) {
       file.read(layout.metadataAt(segment), ByteBuffer.wrap(block));
       if (Metadata.outerKeyIdIn(block).equals(old.outer().id())) {
         try {
-          file.write(layout.metadataAt(segment), ByteBuffer.wrap(Metadata.open(block, segment, old.outer()).seal(segment, next)));
+          file.write(
+              layout.metadataAt(segment),
+              ByteBuffer.wrap(Metadata.open(block, segment, old.outer()).seal(segment, next)));
         } catch (Unreadable damage) {
           damaged.add(String.valueOf(damage.getMessage()));
         }

@@ -1,22 +1,26 @@
 package dev.hapax.mount.format;
 
-import java.lang.ref.SoftReference;
-
-import java.nio.ByteBuffer;
 import com.google.protobuf.ByteString;
 import dev.hapax.protocol.Bytes;
-import java.util.HashMap;
 import java.io.IOException;
-import java.util.stream.IntStream;
+import java.lang.ref.SoftReference;
+import java.nio.ByteBuffer;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 
-/** Reads a backing file's metadata and blocks, and checks them. Reads may run side by side; a write runs alone. */
+/**
+ * Reads a backing file's metadata and blocks, and checks them. Reads may run side by side; a write
+ * runs alone.
+ */
 final class Segments {
   private static final int CACHED = 64;
 
-  /** Its metadata is not stored if it is a hole, and is not settled if a commit was cut short there. */
+  /**
+   * Its metadata is not stored if it is a hole, and is not settled if a commit was cut short there.
+   */
   record Segment(Metadata metadata, boolean isStored, boolean isSettled) {}
 
   final Backing backing;
@@ -24,15 +28,17 @@ final class Segments {
 
   private final FileKeys keys;
   private final ByteString fileId;
-  
-/** Soft, since any number of files may be open. */
-private final LinkedHashMap<Long, SoftReference<Segment>> byLastUse = new LinkedHashMap<>(16, 0.75f, true);
+
+  /** Soft, since any number of files may be open. */
+  private final LinkedHashMap<Long, SoftReference<Segment>> byLastUse =
+      new LinkedHashMap<>(16, 0.75f, true);
 
   /** As segment 0 has it. Whatever lies past it does not count after a crash. */
   private long publishedSize;
 
   Segments(Backing backing, FileKeys keys) throws IOException {
-    this.backing = backing; this.keys = keys;
+    this.backing = backing;
+    this.keys = keys;
     Metadata first = firstOf(backing, keys);
     fileId = first.fileId();
     layout = first.layout();
@@ -44,46 +50,77 @@ private final LinkedHashMap<Long, SoftReference<Segment>> byLastUse = new Linked
     byte[] block = new byte[Layout.BLOCK];
     ByteBuffer read = ByteBuffer.wrap(block);
     backing.read(0, read);
-    boolean isNew = read.position() == 0 || (!read.hasRemaining() && Layout.isZeros(block, 0, Layout.BLOCK) && backing.size() == Layout.BLOCK);
-    return isNew ? Metadata.empty(Bytes.randomId(), keys.layout()) : Metadata.open(block, 0, keys.outer());
+    boolean isNew =
+        read.position() == 0
+            || (!read.hasRemaining()
+                && Layout.isZeros(block, 0, Layout.BLOCK)
+                && backing.size() == Layout.BLOCK);
+    return isNew
+        ? Metadata.empty(Bytes.randomId(), keys.layout())
+        : Metadata.open(block, 0, keys.outer());
   }
 
-  long publishedSize() { return publishedSize; }
+  long publishedSize() {
+    return publishedSize;
+  }
 
   /** Nothing in such a segment is part of the file yet, so it may be written in any order. */
-  boolean isPastPublished(long segment) { return segment > layout.lastSegmentOf(publishedSize); }
+  boolean isPastPublished(long segment) {
+    return segment > layout.lastSegmentOf(publishedSize);
+  }
 
-  BlockCipher newCipher() { return new BlockCipher(keys.inner()); }
+  BlockCipher newCipher() {
+    return new BlockCipher(keys.inner());
+  }
 
   Segment get(long segment) throws IOException {
     synchronized (byLastUse) {
       SoftReference<Segment> kept = byLastUse.get(segment);
-Segment known = kept == null ? null : kept.get();
-      if (known != null) { return known; }
+      Segment known = kept == null ? null : kept.get();
+      if (known != null) {
+        return known;
+      }
     }
     return keep(segment, load(segment));
   }
 
   void put(long segment, Metadata metadata) throws IOException {
-    backing.write(layout.metadataAt(segment), ByteBuffer.wrap(metadata.seal(segment, keys.outer())));
+    backing.write(
+        layout.metadataAt(segment), ByteBuffer.wrap(metadata.seal(segment, keys.outer())));
     keep(segment, new Segment(metadata, true, metadata.oldKeys().isEmpty()));
-    if (segment == 0) { publishedSize = metadata.size(); }
+    if (segment == 0) {
+      publishedSize = metadata.size();
+    }
   }
 
   /** After a failed write or a cut, the file may hold anything that was tried. */
-  void forget() { synchronized (byLastUse) { byLastUse.clear(); } }
+  void forget() {
+    synchronized (byLastUse) {
+      byLastUse.clear();
+    }
+  }
 
   /** Blocks of one segment, into a scratch array. */
-  void read(long first, int count, byte[] sealed, byte[] plain, BlockCipher cipher) throws IOException {
-    List<ByteString> own = get(layout.segmentOf(first)).metadata().keys().subList(layout.slotOf(first), layout.slotOf(first) + count);
+  void read(long first, int count, byte[] sealed, byte[] plain, BlockCipher cipher)
+      throws IOException {
+    List<ByteString> own =
+        get(layout.segmentOf(first))
+            .metadata()
+            .keys()
+            .subList(layout.slotOf(first), layout.slotOf(first) + count);
     ByteBuffer read = ByteBuffer.wrap(sealed, 0, count * Layout.BLOCK);
-    if (!own.stream().allMatch(BlockCipher.NO_KEY::equals)) { backing.read(layout.blockAt(first), read); }
+    if (!own.stream().allMatch(BlockCipher.NO_KEY::equals)) {
+      backing.read(layout.blockAt(first), read);
+    }
     for (int i = 0; i < count; i++) {
       int at = i * Layout.BLOCK;
       ByteString key = own.get(i);
       cipher.apply(key, sealed, at, plain, at);
-      if (!key.equals(BlockCipher.NO_KEY) && (read.position() < at + Layout.BLOCK || (keys.checksData() && !cipher.matches(key, plain, at)))) {
-        throw new Unreadable("the block at byte " + (first + i) * Layout.BLOCK + " was changed, moved or cut off");
+      if (!key.equals(BlockCipher.NO_KEY)
+          && (read.position() < at + Layout.BLOCK
+              || (keys.checksData() && !cipher.matches(key, plain, at)))) {
+        throw new Unreadable(
+            "the block at byte " + (first + i) * Layout.BLOCK + " was changed, moved or cut off");
       }
     }
   }
@@ -91,7 +128,9 @@ Segment known = kept == null ? null : kept.get();
   private Segment keep(long number, Segment segment) {
     synchronized (byLastUse) {
       byLastUse.put(number, new SoftReference<>(segment));
-      if (byLastUse.size() > CACHED) { byLastUse.pollFirstEntry(); }
+      if (byLastUse.size() > CACHED) {
+        byLastUse.pollFirstEntry();
+      }
     }
     return segment;
   }
@@ -101,34 +140,49 @@ Segment known = kept == null ? null : kept.get();
     ByteBuffer read = ByteBuffer.wrap(block);
     backing.read(layout.metadataAt(segment), read);
     if (Layout.isZeros(block, 0, Layout.BLOCK)) {
-      if (publishedSize > 0 && !isPastPublished(segment)) { requireHole(segment, read); }
+      if (publishedSize > 0 && !isPastPublished(segment)) {
+        requireHole(segment, read);
+      }
       return new Segment(Metadata.empty(fileId, layout), false, true);
     }
     Metadata metadata = Metadata.open(block, segment, keys.outer());
-    if (!metadata.fileId().equals(fileId)) { throw new Unreadable("the metadata of segment " + segment + " is another file's"); }
+    if (!metadata.fileId().equals(fileId)) {
+      throw new Unreadable("the metadata of segment " + segment + " is another file's");
+    }
     return new Segment(recovered(segment, metadata), true, metadata.oldKeys().isEmpty());
   }
 
-  /** A segment's metadata is durable before its first block, and the last segment always has some. */
+  /**
+   * A segment's metadata is durable before its first block, and the last segment always has some.
+   */
   private void requireHole(long segment, ByteBuffer metadata) throws IOException {
     ByteBuffer data = ByteBuffer.allocate(layout.blocksPerSegment() * Layout.BLOCK);
     backing.read(layout.metadataAt(segment) + Layout.BLOCK, data);
-    if (metadata.hasRemaining() || data.hasRemaining() || segment == 0 || isPastPublished(segment + 1)
-        || !IntStream.range(0, layout.blocksPerSegment()).allMatch(i -> Layout.isZeros(data.array(), i * Layout.BLOCK, Layout.BLOCK))) {
+    if (metadata.hasRemaining()
+        || data.hasRemaining()
+        || segment == 0
+        || isPastPublished(segment + 1)
+        || !IntStream.range(0, layout.blocksPerSegment())
+            .allMatch(i -> Layout.isZeros(data.array(), i * Layout.BLOCK, Layout.BLOCK))) {
       throw new Unreadable("the metadata of segment " + segment + " is missing");
     }
   }
 
-  /** Each block that was being overwritten keeps its old key if that is the one that it is under. */
+  /**
+   * Each block that was being overwritten keeps its old key if that is the one that it is under.
+   */
   private Metadata recovered(long segment, Metadata metadata) throws IOException {
     Map<Integer, ByteString> unchanged = new HashMap<>();
     for (Map.Entry<Integer, ByteString> old : metadata.oldKeys().entrySet()) {
       byte[] sealed = new byte[Layout.BLOCK];
       byte[] plain = new byte[Layout.BLOCK];
-      backing.read(layout.blockAt(layout.firstBlockOf(segment) + old.getKey()), ByteBuffer.wrap(sealed));
+      backing.read(
+          layout.blockAt(layout.firstBlockOf(segment) + old.getKey()), ByteBuffer.wrap(sealed));
       BlockCipher cipher = newCipher();
       cipher.apply(old.getValue(), sealed, 0, plain, 0);
-      if (cipher.matches(old.getValue(), plain, 0)) { unchanged.put(old.getKey(), old.getValue()); }
+      if (cipher.matches(old.getValue(), plain, 0)) {
+        unchanged.put(old.getKey(), old.getValue());
+      }
     }
     return metadata.with(unchanged);
   }

@@ -2,7 +2,11 @@ package dev.hapax.mount.format;
 
 import java.io.IOException;
 
-/** Bytes that are not what this mount wrote there. Its message says which, and never quotes them. */
+/**
+ * Bytes that are not what this mount wrote there. Its message says which, and never quotes them.
+ */
 public final class Unreadable extends IOException {
-  public Unreadable(String message) { super(message); }
+  public Unreadable(String message) {
+    super(message);
+  }
 }

@@ -1,24 +1,24 @@
 package dev.hapax.mount.fuse;
 
-import java.time.Instant;
+import static java.util.Objects.requireNonNull;
 
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.atomic.AtomicReference;
 import dev.hapax.mount.format.BackingFile;
-import java.nio.file.attribute.BasicFileAttributes;
-import java.nio.ByteBuffer;
-import java.util.concurrent.ConcurrentHashMap;
 import dev.hapax.mount.format.EncryptedFile;
 import dev.hapax.mount.format.FileKeys;
-import java.nio.file.Files;
-import java.io.IOException;
 import dev.hapax.mount.format.Layout;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
 import java.nio.file.LinkOption;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
 import java.nio.file.Path;
-import static java.util.Objects.requireNonNull;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.time.Instant;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
 
 /** The files that programs have open. All handles and hard links of one share its buffer. */
 final class OpenFiles {
@@ -33,11 +33,13 @@ final class OpenFiles {
     private int handles;
 
     /** Of the last write, until the backing file has it: a commit may come seconds later. */
-final AtomicReference<@Nullable Instant> written = new AtomicReference<>();
+    final AtomicReference<@Nullable Instant> written = new AtomicReference<>();
 
-    private Open(Object inode, BackingFile backing, EncryptedFile file) { this.inode = inode; this.backing = backing; this.file = file; }
-
-    
+    private Open(Object inode, BackingFile backing, EncryptedFile file) {
+      this.inode = inode;
+      this.backing = backing;
+      this.file = file;
+    }
   }
 
   private final FileKeys keys;
@@ -46,7 +48,9 @@ final AtomicReference<@Nullable Instant> written = new AtomicReference<>();
   private final AtomicLong waiting = new AtomicLong();
   private long lastHandle;
 
-  OpenFiles(FileKeys keys) { this.keys = keys; }
+  OpenFiles(FileKeys keys) {
+    this.keys = keys;
+  }
 
   synchronized long open(Path path, boolean writable) throws IOException {
     Object inode = inodeOf(path);
@@ -68,16 +72,25 @@ final AtomicReference<@Nullable Instant> written = new AtomicReference<>();
     return lastHandle;
   }
 
-  Open get(long handle) { return requireNonNull(byHandle.get(handle)); }
+  Open get(long handle) {
+    return requireNonNull(byHandle.get(handle));
+  }
 
-  Optional<Open> find(Object inode) { return Optional.ofNullable(byInode.get(inode)); }
+  Optional<Open> find(Object inode) {
+    return Optional.ofNullable(byInode.get(inode));
+  }
 
-  static Object inodeOf(Path path) throws IOException { return requireNonNull(Files.readAttributes(path, BasicFileAttributes.class, LinkOption.NOFOLLOW_LINKS).fileKey()); }
+  static Object inodeOf(Path path) throws IOException {
+    return requireNonNull(
+        Files.readAttributes(path, BasicFileAttributes.class, LinkOption.NOFOLLOW_LINKS).fileKey());
+  }
 
   /** Room is made first, so that a write that fails has changed nothing. */
   void write(long handle, long position, boolean appends, ByteBuffer from) throws IOException {
     EncryptedFile file = get(handle).file;
-    if (file.waitingBytes() >= MAX_WAITING_OF_ONE) { file.spill(); }
+    if (file.waitingBytes() >= MAX_WAITING_OF_ONE) {
+      file.spill();
+    }
     // The count only rises; the true sum is taken when it says that there may be too much.
     if (waiting.addAndGet(from.remaining() + 2L * Layout.BLOCK) > MAX_WAITING) {
       waiting.set(byInode.values().stream().mapToLong(it -> it.file.waitingBytes()).sum());
@@ -87,8 +100,12 @@ final AtomicReference<@Nullable Instant> written = new AtomicReference<>();
       }
     }
     // The kernel knows each hard link by itself, so its idea of the end may be out of date.
-if (appends) { file.append(from); } else { file.write(position, from); }
-get(handle).written.set(Instant.now());
+    if (appends) {
+      file.append(from);
+    } else {
+      file.write(position, from);
+    }
+    get(handle).written.set(Instant.now());
   }
 
   void release(long handle) throws IOException {

@@ -1,32 +1,43 @@
 package dev.hapax.mount.keys;
 
-import dev.hapax.protocol.Armor;
 import com.google.protobuf.ByteString;
+import dev.hapax.crypto.Key;
+import dev.hapax.mount.format.OuterKey;
+import dev.hapax.protocol.Armor;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Format;
-import java.util.function.Function;
-import dev.hapax.crypto.Key;
-import dev.hapax.sdk.trust.Keystore;
+import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.client.MountKey;
 import dev.hapax.sdk.MountKeys;
-import dev.hapax.mount.format.OuterKey;
+import dev.hapax.sdk.trust.Keystore;
 import java.nio.file.Path;
-import dev.hapax.protocol.Refusal;
+import java.util.function.Function;
 import java.util.function.Supplier;
 
-/** Finds a mount's keys by the names that a person gives them. Each source is asked only when it is named. */
+/**
+ * Finds a mount's keys by the names that a person gives them. Each source is asked only when it is
+ * named.
+ */
 public record KeySources(Supplier<MountKeys> profile, Supplier<Kmip> kmip) {
   public static final String FORMS = "profile[:N], tenant[:N], zone[:N], file:PATH or kmip:ID";
 
-  public static String newKeyFile() { return Armor.encode(Format.MOUNT_KEY, MountKey.newBuilder().setSecret(Bytes.random(Key.BYTES)).build()) + "\n"; }
+  public static String newKeyFile() {
+    return Armor.encode(
+            Format.MOUNT_KEY, MountKey.newBuilder().setSecret(Bytes.random(Key.BYTES)).build())
+        + "\n";
+  }
 
   public OuterKey outer(String source) {
-    Refusal.require(!source.matches("(tenant|zone)(:.*)?"), "a server's key cannot be the outer one: the server could read the files");
+    Refusal.require(
+        !source.matches("(tenant|zone)(:.*)?"),
+        "a server's key cannot be the outer one: the server could read the files");
     return OuterKey.of(secretOf(source));
   }
 
   /** Another key than the outer one of the same source. */
-  public ByteString inner(String source) { return Bytes.wrap(secretOf(source).expand(Key.BYTES, "mount inner key")); }
+  public ByteString inner(String source) {
+    return Bytes.wrap(secretOf(source).expand(Key.BYTES, "mount inner key"));
+  }
 
   private Key secretOf(String source) {
     String[] parts = source.split(":", 2);
@@ -35,7 +46,15 @@ public record KeySources(Supplier<MountKeys> profile, Supplier<Kmip> kmip) {
       case "profile" -> generation(detail, MountKeys::ofProfile);
       case "tenant" -> generation(detail, MountKeys::ofTenant);
       case "zone" -> generation(detail, MountKeys::ofZone);
-      case "file" -> Key.of(Armor.decode(Format.MOUNT_KEY, Keystore.read(Path.of(detail)).orElseThrow(() -> Refusal.invalid("there is no key file " + detail)).toByteArray(), MountKey.parser()).getSecret());
+      case "file" ->
+          Key.of(
+              Armor.decode(
+                      Format.MOUNT_KEY,
+                      Keystore.read(Path.of(detail))
+                          .orElseThrow(() -> Refusal.invalid("there is no key file " + detail))
+                          .toByteArray(),
+                      MountKey.parser())
+                  .getSecret());
       case "kmip" -> Key.of(kmip.get().get(detail));
       default -> throw Refusal.invalid("a key is one of " + FORMS + ", not " + source);
     };
@@ -44,6 +63,7 @@ public record KeySources(Supplier<MountKeys> profile, Supplier<Kmip> kmip) {
   /** A number gives a further key from the same secret, to change to. */
   private Key generation(String number, Function<MountKeys, byte[]> which) {
     Refusal.require(number.matches("\\d{0,9}"), "a key's generation is a whole number");
-    return Key.of(Bytes.wrap(which.apply(profile.get()))).derive("mount generation", Bytes.of(number.isEmpty() ? 0 : Long.parseLong(number)));
+    return Key.of(Bytes.wrap(which.apply(profile.get())))
+        .derive("mount generation", Bytes.of(number.isEmpty() ? 0 : Long.parseLong(number)));
   }
 }

@@ -1,28 +1,30 @@
 package dev.hapax.mount.keys;
 
-import javax.net.ssl.KeyManager;
-import java.nio.ByteBuffer;
 import com.google.protobuf.ByteString;
+import dev.hapax.crypto.Key;
 import dev.hapax.protocol.Bytes;
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.failure.Reason;
+import dev.hapax.tls.Pem;
 import java.io.DataInputStream;
-import java.time.Duration;
-import java.security.GeneralSecurityException;
 import java.io.IOException;
 import java.net.InetSocketAddress;
-import dev.hapax.crypto.Key;
+import java.net.Socket;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
-import java.nio.file.Path;
-import dev.hapax.tls.Pem;
-import dev.hapax.protocol.failure.Reason;
-import dev.hapax.protocol.Refusal;
+import javax.net.ssl.KeyManager;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLParameters;
 import javax.net.ssl.SSLSocket;
-import java.net.Socket;
 import javax.net.ssl.TrustManager;
 
-/** Gets a 256-bit key from a KMIP server, over TLS with a client certificate. It speaks KMIP 1.2. */
+/**
+ * Gets a 256-bit key from a KMIP server, over TLS with a client certificate. It speaks KMIP 1.2.
+ */
 public record Kmip(String host, int port, Path certificate, Path privateKey, Path authorities) {
   private static final Duration TIMEOUT = Duration.ofSeconds(20);
   private static final int MAX_REPLY_BYTES = 64 * 1024;
@@ -51,23 +53,51 @@ public record Kmip(String host, int port, Path certificate, Path privateKey, Pat
   private static final int GET = 10;
 
   public ByteString get(String id) {
-    ByteString request = structure(REQUEST_MESSAGE,
-        structure(REQUEST_HEADER, structure(PROTOCOL_VERSION, item(MAJOR, INTEGER, Bytes.ofInt(1)), item(MINOR, INTEGER, Bytes.ofInt(2))), item(BATCH_COUNT, INTEGER, Bytes.ofInt(1))),
-        structure(BATCH_ITEM, item(OPERATION, ENUMERATION, Bytes.ofInt(GET)), structure(REQUEST_PAYLOAD, item(UNIQUE_IDENTIFIER, TEXT, ByteString.copyFromUtf8(id)))));
+    ByteString request =
+        structure(
+            REQUEST_MESSAGE,
+            structure(
+                REQUEST_HEADER,
+                structure(
+                    PROTOCOL_VERSION,
+                    item(MAJOR, INTEGER, Bytes.ofInt(1)),
+                    item(MINOR, INTEGER, Bytes.ofInt(2))),
+                item(BATCH_COUNT, INTEGER, Bytes.ofInt(1))),
+            structure(
+                BATCH_ITEM,
+                item(OPERATION, ENUMERATION, Bytes.ofInt(GET)),
+                structure(
+                    REQUEST_PAYLOAD, item(UNIQUE_IDENTIFIER, TEXT, ByteString.copyFromUtf8(id)))));
     ByteString reply;
     try {
       reply = exchange(request);
     } catch (IOException | GeneralSecurityException e) {
-      throw new Refusal(Reason.UNAVAILABLE, "the KMIP server " + host + ":" + port + " did not answer: " + e.getMessage(), e);
+      throw new Refusal(
+          Reason.UNAVAILABLE,
+          "the KMIP server " + host + ":" + port + " did not answer: " + e.getMessage(),
+          e);
     }
-    ByteString key = find(reply, KEY_MATERIAL).orElseThrow(() -> Refusal.invalid("the KMIP server did not give the key " + id + find(reply, RESULT_MESSAGE).map(it -> ": " + it.toStringUtf8()).orElse("")));
-    Refusal.require(key.size() == Key.BYTES, "the KMIP key " + id + " has " + Byte.SIZE * key.size() + " bits, not 256");
+    ByteString key =
+        find(reply, KEY_MATERIAL)
+            .orElseThrow(() ->
+                Refusal.invalid(
+                    "the KMIP server did not give the key "
+                        + id
+                        + find(reply, RESULT_MESSAGE)
+                            .map(it -> ": " + it.toStringUtf8())
+                            .orElse("")));
+    Refusal.require(
+        key.size() == Key.BYTES,
+        "the KMIP key " + id + " has " + Byte.SIZE * key.size() + " bits, not 256");
     return key;
   }
 
   private ByteString exchange(ByteString request) throws IOException, GeneralSecurityException {
     SSLContext tls = SSLContext.getInstance("TLS");
-    tls.init(new KeyManager[] {Pem.identity(certificate, privateKey)}, Pem.trusting(authorities).toArray(TrustManager[]::new), null);
+    tls.init(
+        new KeyManager[] {Pem.identity(certificate, privateKey)},
+        Pem.trusting(authorities).toArray(TrustManager[]::new),
+        null);
     try (var plain = new Socket()) {
       plain.connect(new InetSocketAddress(host, port), (int) TIMEOUT.toMillis());
       plain.setSoTimeout((int) TIMEOUT.toMillis());
@@ -79,7 +109,9 @@ public record Kmip(String host, int port, Path certificate, Path privateKey, Pat
       var in = new DataInputStream(socket.getInputStream());
       in.skipNBytes(Integer.BYTES);
       int length = in.readInt();
-      if (length < 0 || length > MAX_REPLY_BYTES) { throw new IOException("its answer is not KMIP"); }
+      if (length < 0 || length > MAX_REPLY_BYTES) {
+        throw new IOException("its answer is not KMIP");
+      }
       return Bytes.wrap(in.readNBytes(length));
     }
   }
@@ -91,21 +123,32 @@ public record Kmip(String host, int port, Path certificate, Path privateKey, Pat
       int tagAndType = bytes.getInt();
       int length = bytes.getInt();
       if ((tagAndType & 0xff) != STRUCTURE) {
-        if (length < 0 || length > bytes.remaining() || padded(length) > bytes.remaining()) { break; }
-        if (tagAndType >>> Byte.SIZE == tag) { return Optional.of(ByteString.copyFrom(bytes, length)); }
+        if (length < 0 || length > bytes.remaining() || padded(length) > bytes.remaining()) {
+          break;
+        }
+        if (tagAndType >>> Byte.SIZE == tag) {
+          return Optional.of(ByteString.copyFrom(bytes, length));
+        }
         bytes.position(bytes.position() + padded(length));
       }
     }
     return Optional.empty();
   }
 
-  private static ByteString structure(int tag, ByteString... items) { return item(tag, STRUCTURE, Bytes.join(List.of(items))); }
+  private static ByteString structure(int tag, ByteString... items) {
+    return item(tag, STRUCTURE, Bytes.join(List.of(items)));
+  }
 
   private static ByteString item(int tag, int type, ByteString value) {
-    ByteBuffer bytes = ByteBuffer.allocate(HEADER_BYTES + padded(value.size())).putInt(tag << Byte.SIZE | type).putInt(value.size());
+    ByteBuffer bytes =
+        ByteBuffer.allocate(HEADER_BYTES + padded(value.size()))
+            .putInt(tag << Byte.SIZE | type)
+            .putInt(value.size());
     value.copyTo(bytes);
     return Bytes.wrap(bytes.array());
   }
 
-  private static int padded(int length) { return Math.ceilDiv(length, HEADER_BYTES) * HEADER_BYTES; }
+  private static int padded(int length) {
+    return Math.ceilDiv(length, HEADER_BYTES) * HEADER_BYTES;
+  }
 }

@@ -1,22 +1,23 @@
 package dev.hapax.mount.format;
 
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.google.protobuf.ByteString;
+import dev.hapax.crypto.Key;
+import dev.hapax.protocol.Bytes;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.nio.ByteBuffer;
-import com.google.protobuf.ByteString;
-import dev.hapax.protocol.Bytes;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.io.IOException;
-import dev.hapax.crypto.Key;
 import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
 import java.util.Random;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
-import java.io.UncheckedIOException;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class EncryptedFileTest {
   private static final int BLOCK = Layout.BLOCK;
@@ -32,17 +33,20 @@ class EncryptedFileTest {
   /** Every state of the file since its last sync. */
   private final List<byte[]> states = new ArrayList<>(List.of(model));
 
-  @ParameterizedTest @CsvSource({"1, 62", "2, 62", "3, 8", "4, 1"})
-  void aPowerCutAtEveryWriteLeavesEachBlockOldOrNew(int seed, int reservedSlots) throws IOException {
+  @ParameterizedTest
+  @CsvSource({"1, 62", "2, 62", "3, 8", "4, 1"})
+  void aPowerCutAtEveryWriteLeavesEachBlockOldOrNew(int seed, int reservedSlots)
+      throws IOException {
     FileKeys own = keys(inner, reservedSlots);
     var random = new Random(seed);
     var cuts = new AtomicInteger();
-    Runnable cutAndCheck = () -> {
-      requireOldOrNew(contentOf(backing.afterPowerCut(random), own));
-      cuts.incrementAndGet();
-    };
+    Runnable cutAndCheck =
+        () -> {
+          requireOldOrNew(contentOf(backing.afterPowerCut(random), own));
+          cuts.incrementAndGet();
+        };
     var file = new EncryptedFile(backing, own);
-    for (int step = 0; step < 120; step++) {
+    while (cuts.get() < 400) {
       backing.watcher = cutAndCheck;
       backing.isFull = () -> random.nextInt(40) == 0;
       boolean crashes = random.nextInt(15) == 0;
@@ -62,10 +66,10 @@ class EncryptedFileTest {
         states.add(model);
       }
     }
-    assertThat(cuts).hasValueGreaterThan(200);
   }
 
-  @Test void anyFlippedByteIsNoticed() throws IOException {
+  @Test
+  void anyFlippedByteIsNoticed() throws IOException {
     byte[] content = random(1, 70 * BLOCK + 5);
     store(backing, keys, content);
     var random = new Random(1);
@@ -79,7 +83,8 @@ class EncryptedFileTest {
     assertThat(contentOf(backing, keys)).isEqualTo(content);
   }
 
-  @Test void aBlockThatIsMovedZeroedOrCutOffIsNoticed() throws IOException {
+  @Test
+  void aBlockThatIsMovedZeroedOrCutOffIsNoticed() throws IOException {
     byte[] content = random(1, 200 * BLOCK);
     store(backing, keys, content);
     var twin = new PowerCutBacking();
@@ -87,39 +92,52 @@ class EncryptedFileTest {
     assertUnreadableWith(1, backing.blocks().get(2L));
     assertUnreadableWith(63, backing.blocks().get(126L));
     assertUnreadableWith(63, twin.blocks().get(63L));
-    for (long block : List.of(0L, 5L, 63L, 189L)) { assertUnreadableWith(block, Bytes.wrap(new byte[BLOCK])); }
+    for (long block : List.of(0L, 5L, 63L, 189L)) {
+      assertUnreadableWith(block, Bytes.wrap(new byte[BLOCK]));
+    }
     for (long length : List.of(3L * SEGMENT + 2 * BLOCK, 3L * SEGMENT, (long) SEGMENT)) {
       backing.truncate(length);
       assertThatThrownBy(() -> contentOf(backing, keys)).hasCauseInstanceOf(Unreadable.class);
     }
   }
 
-  @Test void checkingMetadataOnlyPassesAChangedBlock() throws IOException {
+  @Test
+  void checkingMetadataOnlyPassesAChangedBlock() throws IOException {
     store(backing, keys, random(1, 2 * BLOCK));
     backing.blocks().put(1L, backing.blocks().get(2L));
-    assertThat(contentOf(backing, new FileKeys(keys.outer(), keys.inner(), keys.layout(), false))).endsWith(Arrays.copyOfRange(random(1, 2 * BLOCK), BLOCK, 2 * BLOCK));
-    assertThat(new EncryptedFile(backing, keys).check(false)).singleElement().asString().contains("byte 0");
+    assertThat(contentOf(backing, new FileKeys(keys.outer(), keys.inner(), keys.layout(), false)))
+        .endsWith(Arrays.copyOfRange(random(1, 2 * BLOCK), BLOCK, 2 * BLOCK));
+    assertThat(new EncryptedFile(backing, keys).check(false))
+        .singleElement()
+        .asString()
+        .contains("byte 0");
   }
 
-  @Test void aWrongKeyAndAForeignFileAreNamed() throws IOException {
+  @Test
+  void aWrongKeyAndAForeignFileAreNamed() throws IOException {
     store(backing, keys, random(1, 100));
-    assertThatThrownBy(() -> new EncryptedFile(backing, keys(inner, 8))).hasMessageContaining("another outer key");
+    assertThatThrownBy(() -> new EncryptedFile(backing, keys(inner, 8)))
+        .hasMessageContaining("another outer key");
     backing.blocks().put(0L, Bytes.wrap(random(2, BLOCK)));
-    assertThatThrownBy(() -> new EncryptedFile(backing, keys)).hasMessageContaining("not a file of this format");
+    assertThatThrownBy(() -> new EncryptedFile(backing, keys))
+        .hasMessageContaining("not a file of this format");
   }
 
-  @Test void onlyTheSameInnerKeyGivesTheSameBlocks() throws IOException {
+  @Test
+  void onlyTheSameInnerKeyGivesTheSameBlocks() throws IOException {
     byte[] content = random(1, 100 * BLOCK);
     var neighbour = new PowerCutBacking();
     var stranger = new PowerCutBacking();
     store(backing, keys, content);
     store(neighbour, keys(inner, 8), content);
     store(stranger, keys(Key.random(), 62), content);
-    assertThat(neighbour.blocks().values().stream().filter(backing.blocks()::containsValue)).hasSize(100);
+    assertThat(neighbour.blocks().values().stream().filter(backing.blocks()::containsValue))
+        .hasSize(100);
     assertThat(stranger.blocks().values()).doesNotContainAnyElementsOf(backing.blocks().values());
   }
 
-  @Test void holesTakeNoSpaceAndAppendingSyncsOnlyAtItsEnds() throws IOException {
+  @Test
+  void holesTakeNoSpaceAndAppendingSyncsOnlyAtItsEnds() throws IOException {
     var file = new EncryptedFile(backing, keys);
     file.truncate(1L << 40);
     assertThat(backing.blocks()).hasSize(2);
@@ -132,37 +150,49 @@ class EncryptedFileTest {
     assertThat(backing.syncs - syncs).isOne();
   }
 
-  @Test void aRekeyWritesOnlyMetadataAndResumesAfterAPowerCutAtAnyWrite() throws IOException {
+  @Test
+  void aRekeyWritesOnlyMetadataAndResumesAfterAPowerCutAtAnyWrite() throws IOException {
     byte[] content = random(1, MAX_SIZE);
     store(backing, keys, content);
     FileKeys next = keys(inner, 62);
     var random = new Random(1);
-    backing.watcher = () -> assertThatCode(() -> {
-      PowerCutBacking survivor = backing.afterPowerCut(random);
-      assertThat(Resealing.run(survivor, keys, next.outer())).isEmpty();
-      assertThat(contentOf(survivor, next)).isEqualTo(content);
-    }).doesNotThrowAnyException();
+    backing.watcher =
+        () ->
+            assertThatCode(
+                    () -> {
+                      PowerCutBacking survivor = backing.afterPowerCut(random);
+                      assertThat(Resealing.run(survivor, keys, next.outer())).isEmpty();
+                      assertThat(contentOf(survivor, next)).isEqualTo(content);
+                    })
+                .doesNotThrowAnyException();
     backing.writtenBytes = 0;
     Resealing.run(backing, keys, next.outer());
     assertThat(backing.writtenBytes).isEqualTo(5 * BLOCK);
   }
 
-  @Test void aReencryptionLeavesNoOldBlockAndSurvivesAPowerCutAtAnyWrite() throws IOException {
+  @Test
+  void aReencryptionLeavesNoOldBlockAndSurvivesAPowerCutAtAnyWrite() throws IOException {
     byte[] content = random(1, MAX_SIZE);
     store(backing, keys, content);
     List<ByteString> old = List.copyOf(backing.blocks().values());
     Key next = Key.random();
     var both = new FileKeys(keys.outer(), List.of(next, inner), keys.layout(), true);
     var random = new Random(1);
-    backing.watcher = () -> assertThat(contentOf(backing.afterPowerCut(random), both)).isEqualTo(content);
+    backing.watcher =
+        () -> assertThat(contentOf(backing.afterPowerCut(random), both)).isEqualTo(content);
     assertThat(new EncryptedFile(backing, both).check(true)).isEmpty();
     assertThat(backing.blocks().values()).doesNotContainAnyElementsOf(old);
-    assertThat(contentOf(backing, new FileKeys(keys.outer(), List.of(next), keys.layout(), true))).isEqualTo(content);
+    assertThat(contentOf(backing, new FileKeys(keys.outer(), List.of(next), keys.layout(), true)))
+        .isEqualTo(content);
   }
 
   private void act(EncryptedFile file, Random random, int lengthBits) throws IOException {
     int length = 1 + random.nextInt(1 << random.nextInt(lengthBits));
-    int at = random.nextInt(random.nextBoolean() ? Math.min(model.length, MAX_SIZE - length) + 1 : MAX_SIZE - length);
+    int at =
+        random.nextInt(
+            random.nextBoolean()
+                ? Math.min(model.length, MAX_SIZE - length) + 1
+                : MAX_SIZE - length);
     switch (random.nextInt(10)) {
       case 0 -> {
         int size = random.nextInt(4) == 0 ? 0 : at;
@@ -192,27 +222,45 @@ class EncryptedFileTest {
     }
   }
 
-  private void become(byte[] next) { model = next; states.add(next); }
+  private void become(byte[] next) {
+    model = next;
+    states.add(next);
+  }
 
   private void requireOldOrNew(byte[] found) {
-    assertThat(states.stream().anyMatch(it -> it.length == found.length)).as("the size %d", found.length).isTrue();
+    assertThat(states.stream().anyMatch(it -> it.length == found.length))
+        .as("the size %d", found.length)
+        .isTrue();
     for (int at = 0; at < found.length; at += BLOCK) {
       int from = at;
       int to = Math.min(found.length, at + BLOCK);
       byte[] block = Arrays.copyOfRange(found, from, to);
-      assertThat(states.stream().anyMatch(it -> Arrays.equals(block, from < it.length ? Arrays.copyOfRange(it, from, to) : new byte[to - from]))).as("the block at %d", at).isTrue();
+      assertThat(
+              states.stream()
+                  .anyMatch(it ->
+                      Arrays.equals(
+                          block,
+                          from < it.length
+                              ? Arrays.copyOfRange(it, from, to)
+                              : new byte[to - from])))
+          .as("the block at %d", at)
+          .isTrue();
     }
   }
 
   private void assertUnreadableWith(long block, ByteString other) {
     ByteString original = backing.blocks().put(block, other);
-    assertThatThrownBy(() -> contentOf(backing, keys), "block %d", block).hasCauseInstanceOf(Unreadable.class);
+    assertThatThrownBy(() -> contentOf(backing, keys), "block %d", block)
+        .hasCauseInstanceOf(Unreadable.class);
     backing.blocks().put(block, original);
   }
 
-  private static FileKeys keys(Key inner, int reservedSlots) { return new FileKeys(OuterKey.of(Key.random()), List.of(inner), new Layout(reservedSlots), true); }
+  private static FileKeys keys(Key inner, int reservedSlots) {
+    return new FileKeys(OuterKey.of(Key.random()), List.of(inner), new Layout(reservedSlots), true);
+  }
 
-  private static void store(PowerCutBacking backing, FileKeys keys, byte[] content) throws IOException {
+  private static void store(PowerCutBacking backing, FileKeys keys, byte[] content)
+      throws IOException {
     var file = new EncryptedFile(backing, keys);
     file.write(0, ByteBuffer.wrap(content));
     file.commit();
@@ -220,7 +268,11 @@ class EncryptedFileTest {
   }
 
   private static byte[] contentOf(Backing backing, FileKeys keys) {
-    try { return contentOf(new EncryptedFile(backing, keys)); } catch (IOException e) { throw new UncheckedIOException(e); }
+    try {
+      return contentOf(new EncryptedFile(backing, keys));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   private static byte[] contentOf(EncryptedFile file) throws IOException {

@@ -1,20 +1,24 @@
 package dev.hapax.mount.format;
 
-import java.util.AbstractMap;
-import java.util.ArrayList;
-import java.util.function.BooleanSupplier;
-import java.nio.ByteBuffer;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.google.protobuf.ByteString;
 import dev.hapax.protocol.Bytes;
 import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.AbstractMap;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
-import java.util.SortedMap;
+import java.util.NavigableMap;
 import java.util.TreeMap;
-import static org.assertj.core.api.Assertions.assertThat;
+import java.util.function.BooleanSupplier;
 
-/** A backing file in memory. Of what has not been synced, a power cut keeps any blocks, in any version. */
+/**
+ * A backing file in memory. Of what has not been synced, a power cut keeps any blocks, in any
+ * version.
+ */
 final class PowerCutBacking implements Backing {
   private static final int BLOCK = Layout.BLOCK;
 
@@ -42,39 +46,56 @@ final class PowerCutBacking implements Backing {
     int percent = random.nextInt(101);
     for (Map.Entry<Long, ByteString> change : unsynced) {
       if (random.nextInt(100) < percent) {
-        if (change.getValue() == null) { survivor.truncate(change.getKey()); } else { survivor.put(change.getKey(), change.getValue()); }
+        if (change.getValue() == null) {
+          survivor.truncate(change.getKey());
+        } else {
+          survivor.put(change.getKey(), change.getValue());
+        }
       }
     }
     survivor.sync();
     return survivor;
   }
 
-  SortedMap<Long, ByteString> blocks() { return blocks; }
-
-  @Override public void read(long position, ByteBuffer into) {
-    for (long at = position; into.hasRemaining() && at < length; at += BLOCK) { blocks.getOrDefault(at / BLOCK, Bytes.wrap(new byte[BLOCK])).copyTo(into); }
+  NavigableMap<Long, ByteString> blocks() {
+    return blocks;
   }
 
-  @Override public void write(long position, ByteBuffer from) throws IOException {
+  @Override
+  public void read(long position, ByteBuffer into) {
+    for (long at = position; into.hasRemaining() && at < length; at += BLOCK) {
+      blocks.getOrDefault(at / BLOCK, Bytes.wrap(new byte[BLOCK])).copyTo(into);
+    }
+  }
+
+  @Override
+  public void write(long position, ByteBuffer from) throws IOException {
     assertThat(position % BLOCK + from.remaining() % BLOCK).isZero();
     boolean fails = isFull.getAsBoolean();
     for (long at = position; from.hasRemaining(); at += BLOCK) {
       put(at / BLOCK, ByteString.copyFrom(from, BLOCK));
-      if (fails) { throw new IOException("No space left on device"); }
+      if (fails) {
+        throw new IOException("No space left on device");
+      }
     }
     watcher.run();
   }
 
-  @Override public long size() { return length; }
+  @Override
+  public long size() {
+    return length;
+  }
 
-  @Override public void truncate(long size) {
+  @Override
+  public void truncate(long size) {
     blocks.tailMap(size / BLOCK).clear();
     length = Math.min(length, size);
     unsynced.add(new AbstractMap.SimpleEntry<>(size, null));
     watcher.run();
   }
 
-  @Override public void sync() {
+  @Override
+  public void sync() {
     watcher.run();
     durable = new TreeMap<>(blocks);
     durableLength = length;
@@ -82,7 +103,8 @@ final class PowerCutBacking implements Backing {
     syncs++;
   }
 
-  @Override public void close() {}
+  @Override
+  public void close() {}
 
   private void put(long block, ByteString bytes) {
     blocks.put(block, bytes);

@@ -120,9 +120,11 @@ public final class KeyLink implements AutoCloseable {
     return dealt;
   }
 
-  public Access mountKeys() { return enter(granted().greeted(), Entry.newBuilder().setWantsMountKeys(true)); }
+  public Access mountKeys() {
+    return enter(granted().greeted(), Entry.newBuilder().setWantsMountKeys(true));
+  }
 
-/** The next request starts with a new attestation. */
+  /** The next request starts with a new attestation. */
   void forget() {
     granted = null;
   }

@@ -1,8 +1,7 @@
 package dev.hapax.host.tls;
 
-import dev.hapax.tls.Pem;
-
 import dev.hapax.protocol.Refusal;
+import dev.hapax.tls.Pem;
 import java.net.Socket;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;

@@ -1,10 +1,8 @@
 package dev.hapax.standalone.cli;
 
-import java.util.concurrent.atomic.AtomicInteger;
-import static org.awaitility.Awaitility.await;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import dev.hapax.standalone.fixture.Server;
 import java.io.IOException;
@@ -15,28 +13,33 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
 import tools.jackson.databind.json.JsonMapper;
 
 /** The packaged client as a child process, with a folder and a config of its own. */
 public final class Cli {
   private static final AtomicInteger SERVICES = new AtomicInteger();
 
-/** Closing kills it. */
-public record Service(Process process, String url, Path errors) implements AutoCloseable {
-  /** Sends SIGTERM, and returns the exit code. */
-  public int stop() {
-    process.toHandle().destroy();
-    return process.onExit().join().exitValue();
+  /** Closing kills it. */
+  public record Service(Process process, String url, Path errors) implements AutoCloseable {
+    /** Sends SIGTERM, and returns the exit code. */
+    public int stop() {
+      process.toHandle().destroy();
+      return process.onExit().join().exitValue();
+    }
+
+    @Override
+    public void close() {
+      process.destroyForcibly().onExit().join();
+    }
   }
 
-  @Override public void close() { process.destroyForcibly().onExit().join(); }
-}
+  public final Map<String, String> variables = new HashMap<>();
 
-public final Map<String, String> variables = new HashMap<>();
   /** Goes before the JVM's command. */
-public final List<String> launcher = new ArrayList<>();
+  public final List<String> launcher = new ArrayList<>();
 
-private final Path home;
+  private final Path home;
 
   public Cli(Path home, Server server, String token) throws IOException {
     this.home = Files.createDirectories(home);
@@ -66,17 +69,20 @@ private final Path home;
   }
 
   /** Starts a command that serves, and returns once it has said where. */
-public Service serve(String command) throws IOException {
-  String run = "service-" + SERVICES.incrementAndGet();
-  Process process = start(command, run);
-  Path printed = home.resolve(run + ".out");
-  await().atMost(Server.PATIENCE).until(() -> !process.isAlive() || Files.readString(printed).endsWith("\n"));
-  Path errors = home.resolve(run + ".err");
-  assertThat(Files.readString(printed)).as(Files.readString(errors)).contains(" is at ");
-  return new Service(process, Files.readString(printed).strip().replaceFirst(".* is at ", ""), errors);
-}
+  public Service serve(String command) throws IOException {
+    String run = "service-" + SERVICES.incrementAndGet();
+    Process process = start(command, run);
+    Path printed = home.resolve(run + ".out");
+    await()
+        .atMost(Server.PATIENCE)
+        .until(() -> !process.isAlive() || Files.readString(printed).endsWith("\n"));
+    Path errors = home.resolve(run + ".err");
+    assertThat(Files.readString(printed)).as(Files.readString(errors)).contains(" is at ");
+    return new Service(
+        process, Files.readString(printed).strip().replaceFirst(".* is at ", ""), errors);
+  }
 
-/** For a command that runs beside others. It prints to NAME.out and NAME.err. */
+  /** For a command that runs beside others. It prints to NAME.out and NAME.err. */
   public Process start(String command, String name) throws IOException {
     List<String> words =
         new ArrayList<>(
@@ -89,7 +95,7 @@ public Service serve(String command) throws IOException {
                 "-jar",
                 Path.of("../../clients/cli/target/hapax-cli.jar").toAbsolutePath().toString()));
     words.addAll(0, launcher);
-words.addAll(List.of(command.split(" ", -1)));
+    words.addAll(List.of(command.split(" ", -1)));
     ProcessBuilder builder =
         new ProcessBuilder(words)
             .directory(home.toFile())

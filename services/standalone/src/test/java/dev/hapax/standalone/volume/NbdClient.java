@@ -1,10 +1,9 @@
 package dev.hapax.standalone.volume;
 
-import dev.hapax.standalone.cli.Cli;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.hapax.standalone.cli.Cli;
 import dev.hapax.standalone.fixture.Server;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
@@ -40,9 +39,11 @@ final class NbdClient implements AutoCloseable {
     out.writeInt(1);
   }
 
-  static NbdClient of(Cli.Service served) throws IOException { return new NbdClient(URI.create(served.url())).chooseDefaultExport(); }
+  static NbdClient of(Cli.Service served) throws IOException {
+    return new NbdClient(URI.create(served.url())).chooseDefaultExport();
+  }
 
-void sendOption(int option, byte[] data) throws IOException {
+  void sendOption(int option, byte[] data) throws IOException {
     out.writeBytes("IHAVEOPT");
     out.writeInt(option);
     out.writeInt(data.length);

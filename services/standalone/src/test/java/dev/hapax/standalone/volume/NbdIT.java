@@ -1,7 +1,5 @@
 package dev.hapax.standalone.volume;
 
-import dev.hapax.standalone.fixture.Shell;
-
 import static dev.hapax.standalone.fixture.Content.MIB;
 import static dev.hapax.standalone.fixture.Content.random;
 import static dev.hapax.standalone.volume.NbdClient.FLUSH;
@@ -10,11 +8,10 @@ import static dev.hapax.standalone.volume.NbdClient.READ;
 import static dev.hapax.standalone.volume.NbdClient.TRIM;
 import static dev.hapax.standalone.volume.NbdClient.WRITE;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import dev.hapax.standalone.cli.Cli;
-import dev.hapax.standalone.fixture.Server;
 import dev.hapax.standalone.fixture.SharedServer;
+import dev.hapax.standalone.fixture.Shell;
 import dev.hapax.standalone.fixture.Tenant;
 import java.io.IOException;
 import java.net.URI;
@@ -22,8 +19,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Arrays;
-import java.util.List;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
@@ -148,12 +143,17 @@ class NbdIT {
     assertThat(cli.run(0, "volume ls")).containsPattern("33554432 +4096 +volume +v");
   }
 
-  private Cli.Service serve(String arguments) throws IOException { return cli.serve("volume serve " + arguments); }
+  private Cli.Service serve(String arguments) throws IOException {
+    return cli.serve("volume serve " + arguments);
+  }
 
   private void qemuIo(Cli.Service served, String... commands) throws IOException {
-    assertThat(run("qemu-io -f raw " + served.url() + " -c '" + String.join("' -c '", commands) + "'")).doesNotContain("failed");
+    assertThat(
+            run("qemu-io -f raw " + served.url() + " -c '" + String.join("' -c '", commands) + "'"))
+        .doesNotContain("failed");
   }
 
   private String run(String command) throws IOException {
-    return new Shell(home).run(command); }
+    return new Shell(home).run(command);
+  }
 }
