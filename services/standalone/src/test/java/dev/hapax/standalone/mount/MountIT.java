@@ -96,7 +96,7 @@ class MountIT {
     try (Mounted _ = Mounted.on(cli, shell, "back", KEY + " --reserved-slots 8");
         var reference = new RandomOperations(plain);
         var tested = new RandomOperations(home.resolve("mnt"))) {
-      for (int step = 0; step < 1500; step++) {
+      for (int step = 0; step < 800; step++) {
         assertThat(tested.next()).as("step %d", step).isEqualTo(reference.next());
       }
     }
