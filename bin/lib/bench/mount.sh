@@ -23,7 +23,8 @@ bench_mount() {
   trap leave_mounts EXIT
   for side in hapax gocryptfs; do
     until mountpoint -q "$SCRATCH/$side"; do
-      kill -0 "${pids[0]}" && kill -0 "${pids[1]}" || die "a mount did not start"
+      kill -0 "${pids[0]}" || die "Hapax's mount did not start"
+      kill -0 "${pids[1]}" || die "gocryptfs did not start"
       sleep 0.2
     done
   done

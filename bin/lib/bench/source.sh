@@ -37,7 +37,7 @@ source_zone() {
   local zone=round-$((++RENEWALS)) tenant
   api_call "$ADMIN" /v1/admin/zones -d "{\"name\":\"$zone\",$1}" >/dev/null
   for tenant in first second; do
-    TOKENS[$tenant]=$(create_tenant "$ADMIN" "$zone-$tenant" "$zone")
+    TOKENS["$tenant"]=$(create_tenant "$ADMIN" "$zone-$tenant" "$zone")
     rm -rf "$SCRATCH/config-$tenant"
   done
 }
@@ -123,8 +123,8 @@ report_sent() {
 # The first key manager is the server that stores. The others are servers of their own.
 bench_quorum() {
   local name policy pids=() PROFILES=$SCRATCH/profiles
-  local -A URLS ADMINS
-  URLS[${KEY_MANAGERS[0]}]=$URL ADMINS[${KEY_MANAGERS[0]}]=$ADMIN
+  local -A URLS ADMIN_TOKENS
+  URLS[${KEY_MANAGERS[0]}]=$URL ADMIN_TOKENS[${KEY_MANAGERS[0]}]=$ADMIN
   for name in "${KEY_MANAGERS[@]:1}"; do start_key_manager "$name"; done
   heading "The first tar with $QUORUM of ${#KEY_MANAGERS[@]} key managers, against one"
   for policy in exact tuned; do
@@ -138,12 +138,13 @@ bench_quorum() {
 }
 
 start_key_manager() {
+  # shellcheck disable=SC2034 # start_server reads them
   local DATA=$SCRATCH/manager-$1 SERVE_ARGS=(--shards 1) SERVER_PID URL PORT=$PORT
   PORT=$(free_port $((PORT + 1)))
   URL=http://127.0.0.1:$PORT
   start_server
   pids+=("$SERVER_PID")
-  URLS[$1]=$URL ADMINS[$1]=$(server_setting admin.env HAPAX_ADMIN_TOKEN)
+  URLS[$1]=$URL ADMIN_TOKENS[$1]=$(server_setting admin.env HAPAX_ADMIN_TOKEN)
 }
 
 # form_group POLICY
@@ -151,10 +152,10 @@ form_group() {
   local name URL
   for name in "${KEY_MANAGERS[@]}"; do
     URL=${URLS[$name]}
-    api_call "${ADMINS[$name]}" /v1/admin/zones -d "{\"name\":\"$1\",\"privacy\":{\"policy\":\"$1\"}}" >/dev/null
+    api_call "${ADMIN_TOKENS[$name]}" /v1/admin/zones -d "{\"name\":\"$1\",\"privacy\":{\"policy\":\"$1\"}}" >/dev/null
     mkdir -p "$PROFILES/hapax/$name"
     printf '%s\n' "HAPAX_URL=$URL" HAPAX_ALLOW_SIMULATED=true \
-      "HAPAX_TOKEN=$(create_tenant "${ADMINS[$name]}" "$1" "$1")" >"$PROFILES/hapax/$name/settings.env"
+      "HAPAX_TOKEN=$(create_tenant "${ADMIN_TOKENS[$name]}" "$1" "$1")" >"$PROFILES/hapax/$name/settings.env"
   done
   XDG_CONFIG_HOME=$PROFILES "$ROOT/bin/hapax" key group --quorum "$QUORUM" "${KEY_MANAGERS[@]}" \
     >"$SCRATCH/group" 2>/dev/null

@@ -9,6 +9,7 @@ VOLUME_DUPLICATES=(0 50)
 
 needs_volumes() { need_nbd_clients; }
 
+# shellcheck disable=SC2034 # record reads ROUND
 bench_volumes() {
   local policy share ROUND=0
   hapax_start
