@@ -144,7 +144,7 @@ class BadInputIT {
         "zones | {'name':'a','privacy':{'policy':'exact','dummyPercent':401}} | 400 | invalid | dummyPercent",
         "zones | {'name':'a','privacy':{'policy':'magic'}} | 400 | invalid | policy",
         "zones | {'name':'a','privacy':{'policy':'exact','epochChunks':1}} | 400 | invalid | epochChunks",
-        "zones | {'name':'a','crossTenantClaims':true} | 501 | not-implemented | crossTenantClaims"
+        "zones | {'name':'a','crossTenantClaims':'yes'} | 400 | invalid | crossTenantClaims"
       })
   void badJson(String route, String json, int status, String code, String cause, Admin admin) {
     admin.call("POST", "/v1/admin/" + route, json).expectProblem(status, code, cause);

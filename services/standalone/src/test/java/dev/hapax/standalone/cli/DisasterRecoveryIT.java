@@ -40,6 +40,8 @@ final class DisasterRecoveryIT {
   private static final byte[] LARGE = random(1, 2 * MIB + 100);
   private static final byte[] LATE = random(2, MIB);
   private static final byte[] TINY = random(3, 100);
+  private static final List<String> BUCKETS =
+      Arrays.stream(BucketMode.values()).map(BucketMode::toString).toList();
   private static final Pattern WAITING =
       Pattern.compile("Waiting for the catalog to be restored.* HAPAX_URL=(\\S+) ");
 
@@ -115,7 +117,7 @@ final class DisasterRecoveryIT {
     cli.run(4, "admin restore ../shares/share-1.key");
     assertThat(cli.errors()).contains("more shares needed: 1");
     assertThat(cli.run(0, "admin restore ../shares/share-3.key"))
-        .contains("complete up to 20", "objects: 20", "hapax admin collection on");
+        .contains("complete up to 20", "objects: 30", "hapax admin collection on");
     assertThat(cli.errors()).doesNotContain("warning");
     start.get();
   }
@@ -166,7 +168,7 @@ final class DisasterRecoveryIT {
 
   private void writeLate(Tenant tenant) {
     try (HapaxClient hapax = clientOf(tenant)) {
-      for (String bucket : List.of("gateway", "sealed")) {
+      for (String bucket : BUCKETS) {
         hapax.put(bucket, "late", Content.ofBytes(LATE), PutOptions.NONE);
         hapax.copy(bucket, "parts", bucket, "late copy", CopyOptions.NONE);
       }
@@ -175,7 +177,7 @@ final class DisasterRecoveryIT {
 
   private void assertReadsBack(Tenant tenant) {
     try (HapaxClient hapax = clientOf(tenant)) {
-      for (String bucket : List.of("gateway", "sealed")) {
+      for (String bucket : BUCKETS) {
         Map.of("tiny", TINY, "parts", LARGE, "copy", LARGE, "late", LATE, "late copy", LARGE)
             .forEach((key, bytes) ->
                 assertThat(Arrays.mismatch(read(hapax, bucket, key), bytes))

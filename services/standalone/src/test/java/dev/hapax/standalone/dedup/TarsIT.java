@@ -69,12 +69,13 @@ class TarsIT {
         .allMatch(it -> it.required("compressionLevel").intValue() == 0)
         .noneMatch(it -> it.required("tarAware").booleanValue());
 
+    // Too short to be cut: under some zones' keys, a longer one would be equal chunks.
     long before = server.blobBytes();
     admin
         .newTenant(new Admin.Zone("raw", made.required("id").stringValue()))
-        .put("text", "a".repeat(60_000))
+        .put("text", "a".repeat(16_000))
         .expect(201);
-    assertThat(server.blobBytes() - before).isGreaterThan(60_000);
+    assertThat(server.blobBytes() - before).isGreaterThan(16_000);
     admin
         .call("POST", "/v1/admin/zones", "{\"name\":\"too-hard\",\"compressionLevel\":20}")
         .expectProblem(400, "invalid", "compressionLevel must be a whole number from 0 to 19");
