@@ -47,14 +47,7 @@ public final class ClaimingClient implements AutoCloseable {
     this.host = host;
     this.name = name;
     session = new SealedClient(host, name.getTenantId());
-    Calls.ADMIT_CLIENT.invoke(
-        host.enclaves.ingest(),
-        session.frame(
-            ClientMessage.newBuilder()
-                .setHello(
-                    ClientMessage.Hello.newBuilder()
-                        .setClientKey(Samples.randomBytes(0, Key.BYTES))
-                        .setMode(name.getMode()))));
+    session.hello(Samples.randomBytes(0, Key.BYTES), ByteString.EMPTY, name.getMode());
   }
 
   /** Too many bytes for a small upload. */

@@ -17,6 +17,7 @@ import dev.hapax.protocol.calls.Frame;
 import dev.hapax.protocol.calls.Greeting;
 import dev.hapax.protocol.calls.Handle;
 import dev.hapax.protocol.calls.Plan;
+import dev.hapax.protocol.keys.Mode;
 import dev.hapax.protocol.keys.Proof;
 import dev.hapax.protocol.recipe.Metadata;
 import dev.hapax.protocol.recipe.ObjectName;
@@ -58,6 +59,10 @@ public final class SealedClient implements AutoCloseable {
   }
 
   public void hello(ByteString clientKey, ByteString membership) {
+    hello(clientKey, membership, Mode.MODE_UNSPECIFIED);
+  }
+
+  public void hello(ByteString clientKey, ByteString membership, Mode mode) {
     Calls.ADMIT_CLIENT.invoke(
         host.enclaves.ingest(),
         frame(
@@ -65,7 +70,8 @@ public final class SealedClient implements AutoCloseable {
                 .setHello(
                     ClientMessage.Hello.newBuilder()
                         .setClientKey(clientKey)
-                        .setMembership(membership))));
+                        .setMembership(membership)
+                        .setMode(mode))));
   }
 
   public Frame frame(ClientMessage.Builder message) {

@@ -36,14 +36,7 @@ public final class VolumeClient implements AutoCloseable {
     this.host = host;
     this.tenant = tenant;
     session = new SealedClient(host, tenant.getTenantId());
-    Calls.ADMIT_CLIENT.invoke(
-        host.enclaves.ingest(),
-        session.frame(
-            ClientMessage.newBuilder()
-                .setHello(
-                    ClientMessage.Hello.newBuilder()
-                        .setClientKey(clientKey)
-                        .setMode(Mode.VOLUME))));
+    session.hello(clientKey, ByteString.EMPTY, Mode.VOLUME);
   }
 
   public static Run data(long first, long count) {
