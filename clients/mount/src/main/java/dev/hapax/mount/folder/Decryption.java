@@ -11,7 +11,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.function.Consumer;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Writes a backing folder's files in the clear, without FUSE, and changes nothing in it. */
@@ -56,7 +55,8 @@ public final class Decryption implements FolderWalk.Visitor {
         for (long at = 0; at < file.size(); at += buffer.limit()) {
           file.read(at, buffer.clear());
           // Holes stay holes.
-          if (at + buffer.flip().limit() == file.size() || !isZeros()) {
+          if (at + buffer.flip().limit() == file.size()
+              || !Layout.isZeros(buffer.array(), 0, buffer.limit())) {
             out.write(at, buffer);
           }
         }
@@ -84,10 +84,5 @@ public final class Decryption implements FolderWalk.Visitor {
   public void leave(Path backing, Path plain) throws IOException {
     Files.setLastModifiedTime(target.resolve(plain), Files.getLastModifiedTime(backing));
     Files.setPosixFilePermissions(target.resolve(plain), Files.getPosixFilePermissions(backing));
-  }
-
-  private boolean isZeros() {
-    return IntStream.range(0, buffer.limit() / Layout.BLOCK)
-        .allMatch(i -> Layout.isZeros(buffer.array(), i * Layout.BLOCK, Layout.BLOCK));
   }
 }

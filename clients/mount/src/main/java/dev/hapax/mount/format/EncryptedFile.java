@@ -124,8 +124,7 @@ public final class EncryptedFile {
         long last = layout.lastSegmentOf(bytes);
         syncOnce();
         if (!segments.get(last).isStored()) {
-          segments.put(last, segments.get(last).metadata());
-          segments.backing.sync();
+          writeDurably(last);
         }
         segments.put(0, segments.get(0).metadata().withSize(bytes));
         isSynced = false;
@@ -224,7 +223,7 @@ public final class EncryptedFile {
       syncOnce();
       // Without it, a file with blocks could not be told from a foreign one.
       if (!segments.get(0).isStored() && layout.segmentOf(waiting.firstKey()) > 0) {
-        writeFirstSegment();
+        writeDurably(0);
       }
       new Commit(segments, waiting).run();
       waiting.clear();
@@ -237,7 +236,7 @@ public final class EncryptedFile {
       syncOnce();
       long last = layout.lastSegmentOf(size);
       if (!segments.get(0).isStored()) {
-        writeFirstSegment();
+        writeDurably(0);
       }
       if (last > 0) {
         if (!segments.get(last).isStored()) {
@@ -249,8 +248,8 @@ public final class EncryptedFile {
     }
   }
 
-  private void writeFirstSegment() throws IOException {
-    segments.put(0, segments.get(0).metadata());
+  private void writeDurably(long segment) throws IOException {
+    segments.put(segment, segments.get(segment).metadata());
     segments.backing.sync();
   }
 

@@ -22,9 +22,14 @@ public record Layout(int reservedSlots) {
         "there are 1 to " + MAX_RESERVED_SLOTS + " reserved slots");
   }
 
-  /** Up to a block. */
   public static boolean isZeros(byte[] bytes, int at, int length) {
-    return Arrays.equals(bytes, at, at + length, ZEROS, 0, length);
+    for (int done = 0; done < length; done += BLOCK) {
+      int piece = Math.min(BLOCK, length - done);
+      if (!Arrays.equals(bytes, at + done, at + done + piece, ZEROS, 0, piece)) {
+        return false;
+      }
+    }
+    return true;
   }
 
   static long blocksIn(long bytes) {

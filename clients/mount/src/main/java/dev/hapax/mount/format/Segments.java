@@ -9,7 +9,6 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.IntStream;
 
 /**
  * Reads a backing file's metadata and blocks, and checks them. Reads may run side by side; a write
@@ -162,8 +161,7 @@ final class Segments {
         || data.hasRemaining()
         || segment == 0
         || isPastPublished(segment + 1)
-        || !IntStream.range(0, layout.blocksPerSegment())
-            .allMatch(i -> Layout.isZeros(data.array(), i * Layout.BLOCK, Layout.BLOCK))) {
+        || !Layout.isZeros(data.array(), 0, data.capacity())) {
       throw new Unreadable("the metadata of segment " + segment + " is missing");
     }
   }
