@@ -1,10 +1,12 @@
 package dev.hapax.cli;
 
+import dev.hapax.sdk.settings.Setting;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * Files of {@code NAME=value} lines, as {@code tenant.env} and a profile's {@code settings.env}
@@ -12,25 +14,7 @@ import java.util.regex.Pattern;
  */
 final class SettingsFile {
   static final String NAME = "settings.env";
-  static final List<String> SETTINGS =
-      List.of(
-          "HAPAX_URL",
-          "HAPAX_TOKEN",
-          "HAPAX_ADMIN_TOKEN",
-          "HAPAX_ALLOW_SIMULATED",
-          "HAPAX_SEALED_ONLY",
-          "HAPAX_CLUSTER_ID",
-          "HAPAX_MEASUREMENTS",
-          "HAPAX_RETRIES",
-          "HAPAX_PART_SIZE",
-          "HAPAX_KEY_GROUP",
-          "HAPAX_KEY_MANAGERS",
-          "HAPAX_PROVER",
-          "HAPAX_PROVER_IMAGE",
-          "HAPAX_PCCS",
-          "HAPAX_SGX_ROOT",
-          "HAPAX_SGX_TCB_STATUSES",
-          "HAPAX_SGX_MIN_EVALUATION");
+  static final List<String> SETTINGS = Stream.of(Setting.values()).map(Setting::name).toList();
 
   private static final Pattern LINE =
       Pattern.compile("\\h*(?:export\\h+)?(\\w+)\\h*=\\h*(['\"]?)(.*?)\\2(?:\\h+#.*)?\\h*");

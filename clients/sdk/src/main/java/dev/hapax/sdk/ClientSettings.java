@@ -5,6 +5,7 @@ import dev.hapax.attestation.VerifierSettings;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.sdk.prover.ProverLauncher;
+import dev.hapax.sdk.settings.Setting;
 import dev.hapax.sdk.transport.Rest;
 import dev.hapax.sdk.transport.Retries;
 import dev.hapax.sdk.transport.Sizes;
@@ -109,13 +110,13 @@ public final class ClientSettings {
   }
 
   Retries retries() {
-    String count = get("HAPAX_RETRIES").orElse("5");
+    String count = valueOf(Setting.HAPAX_RETRIES);
     Refusal.require(count.matches("\\d{1,4}"), "HAPAX_RETRIES must be a whole number");
     return new Retries(Integer.parseInt(count), notices);
   }
 
   long partBytes() {
-    long bytes = Sizes.parse(get("HAPAX_PART_SIZE").orElse("256M")).orElse(0);
+    long bytes = Sizes.parse(valueOf(Setting.HAPAX_PART_SIZE)).orElse(0);
     Refusal.require(bytes >= 1 << 20, "HAPAX_PART_SIZE must be a size of 1M or more, such as 256M");
     return bytes;
   }
@@ -128,7 +129,7 @@ public final class ClientSettings {
             .toList();
     return new ServerTrust(
         new Keystore(folder).pinsOf(url()),
-        VerifierSettings.read(values, flag("HAPAX_ALLOW_SIMULATED")),
+        VerifierSettings.read(values, flag(Setting.HAPAX_ALLOW_SIMULATED)),
         get("HAPAX_CLUSTER_ID").map(text -> hash(text, "HAPAX_CLUSTER_ID")),
         measurements,
         notices);
@@ -141,9 +142,10 @@ public final class ClientSettings {
                 name + " is not set, in the environment or in " + folder.resolve("settings.env")));
   }
 
-  boolean flag(String name) {
-    String value = get(name).orElse("false").toLowerCase(Locale.ROOT);
-    Refusal.require(value.equals("true") || value.equals("false"), name + " must be true or false");
+  boolean flag(Setting setting) {
+    String value = valueOf(setting).toLowerCase(Locale.ROOT);
+    Refusal.require(
+        value.equals("true") || value.equals("false"), setting + " must be true or false");
     return value.equals("true");
   }
 
@@ -156,6 +158,10 @@ public final class ClientSettings {
     Refusal.require(
         PROFILE.matcher(name).matches(), "a profile's name has letters, digits, '.', '_' and '-'");
     return name;
+  }
+
+  private String valueOf(Setting setting) {
+    return get(setting.name()).orElse(setting.fallback());
   }
 
   private URI url() {

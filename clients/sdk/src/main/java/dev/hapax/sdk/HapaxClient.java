@@ -7,6 +7,7 @@ import dev.hapax.sdk.encrypted.EncryptedTransfers;
 import dev.hapax.sdk.prover.ClientProver;
 import dev.hapax.sdk.resume.FilePuts;
 import dev.hapax.sdk.resume.Journals;
+import dev.hapax.sdk.settings.Setting;
 import dev.hapax.sdk.transport.GatewayTransfers;
 import dev.hapax.sdk.transport.Json;
 import dev.hapax.sdk.transport.Rest;
@@ -71,7 +72,7 @@ public final class HapaxClient implements AutoCloseable {
               keystore,
               sealedSessions,
               mode -> mode == BucketMode.SEALED ? sealed : encrypted,
-              settings.flag("HAPAX_SEALED_ONLY"),
+              settings.flag(Setting.HAPAX_SEALED_ONLY),
               settings.notices());
       volumeCalls = new VolumeCalls(rest, trust, keystore, settings.notices());
       var journals = new Journals(settings.folder(), rest.tokenId(), settings.notices());
