@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # The seeded simulation, with one JVM for each core.
 
-source "$LIB/jdk.sh"
+source "$LIB/test-program.sh"
 
 SIMULATION_FLAGS=(
   -Xmx1g -XX:+UseSerialGC --enable-native-access=ALL-UNNAMED
@@ -21,22 +21,8 @@ soak_simulate() {
     esac
     shift 2
   done
-  use_java javac
-  with_lock build build_simulation
+  with_lock build build_test_programs
   run_seeds "$from" "$seeds"
-}
-
-# Sets SIMULATION_PATH.
-build_simulation() {
-  local target=$ROOT/services/standalone/target log=$CACHE/simulation-build.log
-  say "building the simulation"
-  if ! (cd "$ROOT" && ./mvnw -B -q -ntp -Dquick -DskipTests -pl services/standalone -am package \
-    dependency:build-classpath -Dmdep.outputFile=target/test.classpath) \
-    </dev/null >"$log" 2>&1; then
-    cat "$log" >&2
-    die "the build failed"
-  fi
-  SIMULATION_PATH="$target/test-classes:$(<"$target/test.classpath")"
 }
 
 # run_seeds FIRST COUNT
@@ -50,7 +36,7 @@ run_seeds() {
   ((jvms <= left / 200)) || jvms=$((left < 200 ? 1 : left / 200))
   for (( ; jvms > 0; jvms--)); do
     share=$((left / jvms))
-    "$JAVA_HOME/bin/java" "${SIMULATION_FLAGS[@]}" -cp "$SIMULATION_PATH" \
+    "$JAVA_HOME/bin/java" "${SIMULATION_FLAGS[@]}" -cp "$TEST_CLASS_PATH" \
       dev.hapax.standalone.simulation.Soak "$next" "$share" &
     SIMULATION_PIDS+=($!)
     next=$((next + share)) left=$((left - share))

@@ -34,7 +34,7 @@ class ArchitectureTest {
 
   @Test
   void onlyWhatStartsTheEnclaveImportsIt() {
-    assertImportedOnlyBy(ours("enclave"), ours("enclave", "host", "sdk.prover"));
+    assertImportedOnlyBy(ours("enclave"), ours("enclave", "host", "sdk.prover", "lab"));
   }
 
   @Test

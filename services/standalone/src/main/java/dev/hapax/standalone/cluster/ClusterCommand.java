@@ -19,6 +19,7 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -39,7 +40,7 @@ public final class ClusterCommand implements Callable<Integer> {
       names = "--seaweedfs",
       paramLabel = "PROGRAM",
       description = "SeaweedFS's weed (default: the one that the launcher found or installed).")
-  private Path seaweedFs = Path.of(System.getenv().getOrDefault("HAPAX_SEAWEEDFS", "weed"));
+  private @Nullable Path seaweedFs;
 
   @Override
   public Integer call() {
@@ -53,7 +54,7 @@ public final class ClusterCommand implements Callable<Integer> {
             lock.tryLock() != null, "another cluster is already using " + folder.root());
         run(
             new LocalCluster(
-                folder, new LocalCluster.Options(seaweedFs, _ -> jvmFlags(), _ -> Map.of())));
+                folder, new LocalCluster.Options(weed(), _ -> jvmFlags(), _ -> Map.of())));
       }
     } catch (Refusal refusal) {
       System.err.println("hapax: " + refusal.getMessage());
@@ -61,6 +62,12 @@ public final class ClusterCommand implements Callable<Integer> {
       System.err.println("hapax: cannot use " + data + ": " + e);
     }
     return 1;
+  }
+
+  private Path weed() {
+    return seaweedFs != null
+        ? seaweedFs
+        : Path.of(System.getenv().getOrDefault("HAPAX_SEAWEEDFS", "weed"));
   }
 
   /** A process that ends is started again, as an orchestrator would. */

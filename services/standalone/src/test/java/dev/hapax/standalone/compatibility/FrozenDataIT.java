@@ -1,0 +1,212 @@
+package dev.hapax.standalone.compatibility;
+
+import static dev.hapax.standalone.compatibility.Site.DEFAULT;
+import static dev.hapax.standalone.fixture.Content.KIB;
+import static dev.hapax.standalone.fixture.Content.MIB;
+import static dev.hapax.standalone.fixture.Content.joined;
+import static dev.hapax.standalone.fixture.Content.random;
+import static dev.hapax.standalone.fixture.SdkSettings.read;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.hapax.sdk.BucketInfo;
+import dev.hapax.sdk.ClientKeys;
+import dev.hapax.sdk.Content;
+import dev.hapax.sdk.Disk;
+import dev.hapax.sdk.HapaxClient;
+import dev.hapax.sdk.MultipartUpload;
+import dev.hapax.sdk.OwnerClient;
+import dev.hapax.sdk.PutOptions;
+import dev.hapax.sdk.StoredPart;
+import dev.hapax.standalone.fixture.Admin;
+import dev.hapax.standalone.fixture.Folders;
+import dev.hapax.standalone.fixture.SdkSettings;
+import dev.hapax.standalone.fixture.Server;
+import dev.hapax.standalone.fixture.Shell;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.Parameter;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** What a release stored opens, whole, and can be worked on. */
+@ParameterizedClass
+@MethodSource("dev.hapax.standalone.compatibility.FrozenVersion#all")
+class FrozenDataIT {
+  private static final byte[] NEW = random(1, 30 * KIB);
+
+  /** A restore builds the index anew. */
+  private static final Predicate<String> OF_THE_INDEX = line -> line.contains("/shards/");
+
+  private static final Predicate<String> CHANGED_BY_WRITES =
+      OF_THE_INDEX.or(
+          Pattern.compile("/(logicalBytes|objects|uploads|uploadBytes)[ /]").asPredicate());
+
+  @Parameter FrozenVersion version;
+  @TempDir Path home;
+  private Site site;
+
+  @BeforeEach
+  void unpack() throws IOException {
+    Files.copy(version.archive(), home.resolve("stored.tar.gz"));
+    new Shell(home).run("tar -xzf stored.tar.gz");
+    site = new Site(home);
+  }
+
+  @AfterEach
+  void stop() {
+    site.server().close();
+  }
+
+  @Test
+  void theFolderOpensAsItIsAndTakesMore() throws Exception {
+    site.server().start(Site.flags());
+    movePins();
+    assertHoldsAllBut(_ -> false);
+    assertThePinsAndTheExportOpen();
+
+    Map<List<String>, byte[]> written = new HashMap<>();
+    finishUploads(written);
+    for (String profile : site.profiles()) {
+      writeToEachBucket(profile, written);
+    }
+    assertOldChunksAreKnown();
+    assertASnapshotCanBeWrittenOn();
+    Admin admin = site.server().admin();
+    admin.job("gc", "{'graceSeconds':0,'maxGarbagePercent':0}");
+    assertThat(admin.scrub()).isEmpty();
+
+    // From the changelogs, which begin with that version's records.
+    site.server().stop();
+    Folders.delete(home.resolve("data/state"));
+    site.server().start(Site.flags());
+    movePins();
+    assertHoldsAllBut(CHANGED_BY_WRITES);
+    written.forEach((name, content) -> {
+      try (HapaxClient client = site.client(name.get(0))) {
+        assertThat(read(client, name.get(1), name.get(2))).as("%s", name).isEqualTo(content);
+      }
+    });
+  }
+
+  @Test
+  void theBlobsAndTwoSharesRestoreIt() throws Exception {
+    Server server = site.server();
+    for (String lost : List.of("kafka", "state", "keys")) {
+      Folders.delete(server.data().resolve(lost));
+    }
+    server.startWithoutKey(Site.flags("--restore"));
+    try (var owner = new OwnerClient(SdkSettings.of(server.admin(), home.resolve("operator")))) {
+      for (String share : List.of("share-1.key", "share-3.key")) {
+        owner.recover(Files.readAllBytes(server.data().resolve("recovery/" + share)));
+      }
+    }
+    server.admin().job("restore", "");
+    server.awaitReady();
+
+    movePins();
+    assertHoldsAllBut(OF_THE_INDEX);
+    assertThat(server.admin().scrub()).isEmpty();
+  }
+
+  private void assertHoldsAllBut(Predicate<String> excused) throws IOException {
+    List<String> frozen = Files.readAllLines(home.resolve("inventory.txt"));
+    Set<String> now = Inventory.of(site);
+    assertThat(frozen).isNotEmpty();
+    assertThat(frozen.stream().filter(line -> !now.contains(line) && !excused.test(line)))
+        .as("what %s answered, and this build does not", version)
+        .isEmpty();
+  }
+
+  /** Pins go by the server's address, and its port is a new one. */
+  private void movePins() throws IOException {
+    String name = Site.sha256(site.server().url().toString().getBytes(UTF_8)).substring(0, 32);
+    for (String profile : site.profiles()) {
+      String servers = "config/hapax/" + profile + "/servers/";
+      assertThat(site.names(servers)).as("servers that %s has pinned", profile).hasSize(1);
+      Files.move(
+          home.resolve(servers + site.names(servers).getFirst()), home.resolve(servers + name));
+    }
+  }
+
+  private void assertThePinsAndTheExportOpen() throws IOException {
+    List<String> notices = new ArrayList<>();
+    try (var client = new HapaxClient(site.settings(DEFAULT).withNotices(notices::add))) {
+      assertThat(client.attest().measurement())
+          .isNotEqualTo(Files.readString(home.resolve("measurement.txt")));
+    }
+    assertThat(notices).isEmpty();
+
+    var elsewhere = new ClientKeys(SdkSettings.of(site.server().admin(), home.resolve("other")));
+    assertThat(elsewhere.importFrom(Files.readAllBytes(home.resolve("default.export"))))
+        .isEqualTo(new ClientKeys(site.settings(DEFAULT)).id());
+  }
+
+  private void finishUploads(Map<List<String>, byte[]> written) throws IOException {
+    try (HapaxClient client = site.client(DEFAULT)) {
+      for (String line : Files.readAllLines(home.resolve("parts.txt"))) {
+        String[] words = line.split(" ", -1);
+        var upload = new MultipartUpload(words[0], words[1], words[2], PutOptions.NONE);
+        var first = new StoredPart(1, Long.parseLong(words[3]), words[4]);
+        StoredPart second = client.uploads().putPart(upload, 2, Content.ofBytes(NEW));
+        client.uploads().complete(upload, List.of(first, second));
+        written.put(
+            List.of(DEFAULT, upload.bucket(), upload.key()),
+            joined(read(client, upload.bucket(), "small"), NEW));
+      }
+    }
+  }
+
+  private void writeToEachBucket(String profile, Map<List<String>, byte[]> written) {
+    try (HapaxClient client = site.client(profile)) {
+      for (BucketInfo bucket : client.buckets()) {
+        client.put(bucket.name(), "new", Content.ofBytes(NEW), PutOptions.NONE);
+        written.put(List.of(profile, bucket.name(), "new"), NEW);
+      }
+    }
+  }
+
+  /** Otherwise each user's next backup would double the store. */
+  private void assertOldChunksAreKnown() {
+    try (HapaxClient client = site.client(DEFAULT)) {
+      for (String bucket : List.of("files", "sealed", "client-encrypted")) {
+        long before = site.server().admin().stat("storedBytes");
+        client.put(
+            bucket, "again", Content.ofBytes(read(client, bucket, "large")), PutOptions.NONE);
+        assertThat(site.server().admin().stat("storedBytes") - before)
+            .as("new bytes in %s", bucket)
+            .isLessThan(8 * KIB);
+      }
+    }
+  }
+
+  private void assertASnapshotCanBeWrittenOn() {
+    try (HapaxClient client = site.client(DEFAULT)) {
+      client.volumes().clone("disk@early", "later");
+      ByteBuffer expected = ByteBuffer.allocate(MIB);
+      ByteBuffer found = ByteBuffer.allocate(MIB);
+      try (Disk disk = client.volumes().open("later", 8 * MIB, Duration.ofMinutes(1))) {
+        disk.read(0, expected);
+        disk.write(10 * KIB, ByteBuffer.wrap(NEW));
+      }
+      try (Disk disk = client.volumes().open("later", 8 * MIB, Duration.ofMinutes(1))) {
+        disk.read(0, found);
+      }
+      assertThat(found.flip().mismatch(expected.put(10 * KIB, NEW).flip())).isEqualTo(-1);
+    }
+  }
+}
