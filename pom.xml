@@ -29,6 +29,7 @@
     <module>libs/s3</module>
     <module>enclave</module>
     <module>libs/host</module>
+    <module>console</module>
     <module>services</module>
     <module>services/keymgr</module>
     <module>services/dedup</module>
@@ -126,6 +127,11 @@
       <dependency>
         <groupId>dev.hapax</groupId>
         <artifactId>hapax-enclave</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.hapax</groupId>
+        <artifactId>hapax-console</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

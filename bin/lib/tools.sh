@@ -29,6 +29,21 @@ need_nbd_clients() { need_on_linux fio:fio nbdcopy:libnbd-bin qemu-img:qemu-util
 
 need_mount_clients() { need_on_linux fusermount3:fuse3 fio:fio git:git rsync:rsync sqlite3:sqlite3; }
 
+# Sets HAPAX_CHROMIUM.
+need_chromium() {
+  [[ -n ${HAPAX_CHROMIUM:-} ]] || HAPAX_CHROMIUM=$(find_chromium) ||
+    { apt_install chromium && HAPAX_CHROMIUM=$(find_chromium); } ||
+    die "Chromium is missing and could not be installed. Install it or Chrome, or set HAPAX_CHROMIUM."
+  export HAPAX_CHROMIUM
+}
+
+find_chromium() {
+  local name
+  for name in chromium chromium-browser google-chrome '/Applications/Google Chrome.app/Contents/MacOS/Google Chrome'; do
+    command -v "$name" && return
+  done
+}
+
 # Sets HAPAX_PYKMIP to a Python that has it. Its server needs one older than 3.12.
 need_pykmip() {
   conda_installed pykmip || conda_install pykmip python=3.11 pip ||

@@ -36,6 +36,10 @@
       <artifactId>hapax-s3</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.hapax</groupId>
+      <artifactId>hapax-console</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.springframework.boot</groupId>
       <artifactId>spring-boot-reactor-netty</artifactId>
       <exclusions>

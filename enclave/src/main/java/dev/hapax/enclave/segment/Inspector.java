@@ -69,7 +69,10 @@ public final class Inspector {
       // The host chooses which chunks are left. The size of any two compressed together would tell
       // it whether they share text.
       boolean apart = now.sealed() && !now.isWhole();
-      result.setBody(SegmentCodec.seal(zone, stored.segmentId(), byOrdinal(stored, found), apart));
+      List<ByteBuffer> content = byOrdinal(stored, found);
+      result
+          .setBody(SegmentCodec.seal(zone, stored.segmentId(), content, apart))
+          .setContentBytes(SegmentCodec.contentBytes(content));
     }
     return result.build();
   }

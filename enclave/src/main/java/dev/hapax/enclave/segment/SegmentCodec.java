@@ -2,6 +2,7 @@ package dev.hapax.enclave.segment;
 
 import com.google.protobuf.ByteString;
 import dev.hapax.chunking.Packing;
+import dev.hapax.crypto.Padme;
 import dev.hapax.crypto.Sealer;
 import dev.hapax.enclave.keys.ZoneKeys;
 import dev.hapax.protocol.Format;
@@ -33,6 +34,11 @@ public final class SegmentCodec {
     byte[] packed = apart ? Packing.packApart(plain, level) : Packing.pack(plain, level);
     int generation = zone.dataGeneration();
     return zone.dataKey(generation).sealer().seal(Format.SEGMENT, generation, packed, segmentId);
+  }
+
+  /** Padded, so that the host learns no chunk's exact length. */
+  public static int contentBytes(List<ByteBuffer> chunks) {
+    return Padme.padded(chunks.stream().mapToInt(it -> roomFor(it.remaining())).sum());
   }
 
   /** Returns the chunks by ordinal. */

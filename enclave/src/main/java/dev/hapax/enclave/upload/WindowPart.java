@@ -19,6 +19,7 @@ import dev.hapax.protocol.recipe.Segment;
 import dev.hapax.protocol.shard.Answer;
 import dev.hapax.protocol.shard.Offer;
 import dev.hapax.protocol.shard.Receipt;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -96,10 +97,12 @@ final class WindowPart {
       if (countedIn != 0) {
         run.forEach(chunk -> manifest.addCopies(requireNonNull(copies.get(chunk))));
       }
+      List<ByteBuffer> content = run.stream().map(Chunk::bytes).toList();
       segments.add(
           Segment.newBuilder()
               .setId(id)
-              .setBody(SegmentCodec.seal(zone, id, run.stream().map(Chunk::bytes).toList(), apart))
+              .setBody(SegmentCodec.seal(zone, id, content, apart))
+              .setContentBytes(SegmentCodec.contentBytes(content))
               .setManifest(exchange.sealManifest(id, manifest.build()))
               .build());
       awaitingReceipt.put(id, run);

@@ -71,7 +71,8 @@ public final class Container {
               .setSegmentId(segment.getId())
               .setOffset(size)
               .setLength(segment.getBody().size())
-              .setManifest(segment.getManifest());
+              .setManifest(segment.getManifest())
+              .setContentBytes(segment.getContentBytes());
       batch.addEntries(
           Format.SEGMENT.isKindOf(segment.getBody())
               ? entry.setDataKey(Format.keyGenerationOf(segment.getBody()))

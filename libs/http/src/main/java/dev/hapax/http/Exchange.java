@@ -54,6 +54,9 @@ public final class Exchange implements AutoCloseable {
   private final Deque<Runnable> atEnd = new ArrayDeque<>();
   private BooleanSupplier isLast = () -> false;
 
+  /** Stored content is a user's text, never a page of this origin. */
+  private String policy = "sandbox; default-src 'none'";
+
   Exchange(HttpServerRequest request, HttpServerResponse response) {
     this.request = request;
     this.response = response;
@@ -161,8 +164,7 @@ public final class Exchange implements AutoCloseable {
         read = body.read(bytes, length, bytes.length - length, MAX_DRAIN)) {
       length += read;
       if (length > maxBytes) {
-        throw new Refusal(
-            Reason.TOO_LARGE, "this JSON body is at most " + maxBytes / 1024 + " KiB");
+        throw new Refusal(Reason.TOO_LARGE, "this body is at most " + maxBytes / 1024 + " KiB");
       }
     }
     return Arrays.copyOf(bytes, length);
@@ -190,6 +192,12 @@ public final class Exchange implements AutoCloseable {
         method().equals("HEAD")
             ? response.send()
             : response.sendByteArray(Mono.just(content)).then());
+  }
+
+  /** For the server's own pages alone: it lifts the sandbox that every other answer is in. */
+  public void sendPage(String contentSecurityPolicy, String contentType, byte[] content) {
+    policy = contentSecurityPolicy;
+    send(200, contentType, content);
   }
 
   /** Sends the headers first, if it has not yet. Returns when the socket has taken the bytes. */
@@ -288,9 +296,9 @@ public final class Exchange implements AutoCloseable {
 
   private void start(int status) {
     answered = true;
-    // Stored content is a user's text, never a page of this origin.
+
     setHeader("X-Content-Type-Options", "nosniff");
-    setHeader("Content-Security-Policy", "sandbox; default-src 'none'");
+    setHeader("Content-Security-Policy", policy);
     response.status(status);
     if ((contentLength().orElse(1) > 0 && !drained()) || isLast.getAsBoolean()) {
       response.keepAlive(false);

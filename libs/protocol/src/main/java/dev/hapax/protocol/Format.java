@@ -78,6 +78,7 @@ public enum Format {
   CATALOG_QUERY(0x52),
   CATALOG_RESULT(0x53),
 
+  SIZE_SAMPLE(0x5e),
   METER(0x5f),
   ZONE(0x60),
   TENANT(0x61),

@@ -33,6 +33,15 @@ public final class CatalogQueries {
         CatalogResult.newBuilder().setPosition(state.position()).setPartition(partition);
     switch (query.getQueryCase()) {
       case ZONE -> CatalogTables.ZONES.find(state, query.getZoneBytes()).ifPresent(result::setZone);
+      case ZONES ->
+          result.addAllZones(
+              CatalogTables.ZONES
+                  .page(
+                      state,
+                      ByteString.EMPTY,
+                      query.getZones().getFrom(),
+                      query.getZones().getLimit())
+                  .values());
       case TENANT ->
           CatalogTables.TENANT_NAMES
               .find(state, query.getTenantBytes())
@@ -90,6 +99,9 @@ public final class CatalogQueries {
       case LIST_PARTS -> UploadQueries.parts(state, query.getListParts(), result);
       case SCAN -> result.setRecords(RecordScan.answer(state, query.getScan()));
       case JOBS -> result.setLedger(CatalogTables.ledger(state)).addAllJobs(Jobs.all(state));
+      case SIZES ->
+          result.addAllSizes(
+              SizeHistory.read(state, query.getSizes().getSpan(), query.getSizes().getNowMillis()));
       case DAMAGED -> result.setDamaged(damaged(state, query.getDamaged()));
       case QUERY_NOT_SET -> throw new Refusal(Reason.NOT_IMPLEMENTED, "unknown catalog query");
     }

@@ -26,6 +26,7 @@ import dev.hapax.protocol.failure.Reason;
 import dev.hapax.protocol.jobs.DamagedObjects;
 import dev.hapax.protocol.jobs.Job;
 import dev.hapax.protocol.jobs.Ledger;
+import dev.hapax.protocol.jobs.SizeSample;
 import dev.hapax.protocol.object.VersionId;
 import dev.hapax.protocol.recipe.ObjectName;
 import dev.hapax.protocol.recipe.Recipe;
@@ -111,6 +112,9 @@ final class CatalogTables {
   /** By the scrub's id, tenant, bucket and key. */
   static final Table<DamagedObjects.Entry> DAMAGED =
       new Table<>('D', Format.DAMAGED_OBJECT, DamagedObjects.Entry.parser());
+
+  /** By span and slot: see {@link SizeHistory}. */
+  static final Table<SizeSample> SIZES = new Table<>('H', Format.SIZE_SAMPLE, SizeSample.parser());
 
   /** The tables whose keys start with a tenant's id. */
   static final List<Table<?>> BY_TENANT =

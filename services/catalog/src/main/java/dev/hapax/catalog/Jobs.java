@@ -74,6 +74,7 @@ final class Jobs {
       case REPORT -> reply.setCount(report(command.getReport()));
       case RESTORE -> noteRestore(command.getRestore());
       case CHANGE_LAYOUT -> changeLayout(command.getChangeLayout());
+      case NOTE_SIZE -> SizeHistory.note(state, command.getNoteSize());
       case COMMAND_NOT_SET -> throw new Refusal(Reason.NOT_IMPLEMENTED, "unknown job command");
     }
     return reply;

@@ -4,11 +4,13 @@ import dev.hapax.blobstore.BlobStore;
 import dev.hapax.blobstore.Room;
 import dev.hapax.dedup.container.ContainerWriter;
 import dev.hapax.dedup.shard.ShardMachine;
+import dev.hapax.dedup.shard.ShardMetrics;
 import dev.hapax.dedup.upkeep.ShardUpkeep;
 import dev.hapax.messaging.Kafka;
 import dev.hapax.messaging.LogTrimmer;
 import dev.hapax.messaging.Topics;
 import dev.hapax.messaging.streams.PartitionedService;
+import dev.hapax.protocol.shard.ShardActivity;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
 import java.util.function.BooleanSupplier;
@@ -35,7 +37,10 @@ public final class DedupService implements AutoCloseable {
             topics.dedup(),
             node,
             (shard, state) -> new ShardMachine(shared, shard, state),
-            new ShardQueries(new ShardUpkeep(shared.keys(), blobs, room))::answer);
+            new ShardQueries(
+                    new ShardUpkeep(shared.keys(), blobs, room),
+                    shard -> activityOf(shard, shared.metrics()))
+                ::answer);
     writer =
         new ContainerWriter(
             kafka, topics.dedup(), node, blobs, blobsAreUp, shared.metrics().registry());
@@ -54,6 +59,10 @@ public final class DedupService implements AutoCloseable {
   /** The handler for this service's RPC server. */
   public byte[] query(byte[] request) {
     return shards.query(request);
+  }
+
+  private ShardActivity activityOf(int shard, ShardMetrics metrics) {
+    return metrics.offersOn(shard).toBuilder().setLag(shards.lagOf(shard)).build();
   }
 
   @Override

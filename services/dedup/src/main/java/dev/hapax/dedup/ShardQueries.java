@@ -10,14 +10,18 @@ import dev.hapax.protocol.Format;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.failure.Reason;
 import dev.hapax.protocol.shard.SegmentRecord;
+import dev.hapax.protocol.shard.ShardActivity;
 import dev.hapax.protocol.shard.ShardQuery;
 import dev.hapax.protocol.shard.ShardResult;
+import java.util.function.IntFunction;
 
 /** What a shard's owner answers directly, from committed state. */
 public final class ShardQueries {
   private final ShardUpkeep upkeep;
+  private final IntFunction<ShardActivity> activity;
 
-  public ShardQueries(ShardUpkeep upkeep) {
+  public ShardQueries(ShardUpkeep upkeep, IntFunction<ShardActivity> activity) {
+    this.activity = activity;
     this.upkeep = upkeep;
   }
 
@@ -34,7 +38,7 @@ public final class ShardQueries {
       }
       case SEGMENTS ->
           query.getSegments().getIdsList().forEach(id -> result.addSegments(segment(state, id)));
-      case STATS -> result.setStats(ShardTables.stats(state));
+      case STATS -> result.setStats(ShardTables.stats(state)).setActivity(activity.apply(shard));
       case ZONE -> result.setZone(ShardTables.zone(state, query.getZone()));
       case UPKEEP -> result.setUpkeep(upkeep.step(shard, state, query.getUpkeep()));
       case QUERY_NOT_SET -> throw new Refusal(Reason.NOT_IMPLEMENTED, "unknown shard query");

@@ -12,6 +12,7 @@ import dev.hapax.ingest.admin.UpkeepSettings;
 import dev.hapax.ingest.admin.ZoneRoutes;
 import dev.hapax.ingest.auth.AccessKeyRoutes;
 import dev.hapax.ingest.auth.Authenticator;
+import dev.hapax.ingest.auth.IdentityRoutes;
 import dev.hapax.ingest.checkpoint.CheckpointStore;
 import dev.hapax.ingest.checkpoint.Checkpointer;
 import dev.hapax.ingest.checkpoint.Restorer;
@@ -22,6 +23,7 @@ import dev.hapax.ingest.collection.Collector;
 import dev.hapax.ingest.collection.Scrubber;
 import dev.hapax.ingest.compose.Copier;
 import dev.hapax.ingest.compose.Multiparts;
+import dev.hapax.ingest.console.ConsoleRoutes;
 import dev.hapax.ingest.download.Downloader;
 import dev.hapax.ingest.download.SegmentFetcher;
 import dev.hapax.ingest.expiry.LifecycleJob;
@@ -36,6 +38,7 @@ import dev.hapax.ingest.objects.Buckets;
 import dev.hapax.ingest.objects.Deleter;
 import dev.hapax.ingest.objects.ObjectRoutes;
 import dev.hapax.ingest.objects.UploadRoutes;
+import dev.hapax.ingest.objects.VersionRoutes;
 import dev.hapax.ingest.repair.BackgroundMender;
 import dev.hapax.ingest.repair.Mender;
 import dev.hapax.ingest.repair.ShardWork;
@@ -79,6 +82,9 @@ import org.springframework.context.annotation.Import;
   LifecycleJob.class,
   ClusterKeys.class,
   AccessKeyRoutes.class,
+  IdentityRoutes.class,
+  ConsoleRoutes.class,
+  VersionRoutes.class,
   JobBook.class,
   JobRunner.class,
   JobAnswers.class,

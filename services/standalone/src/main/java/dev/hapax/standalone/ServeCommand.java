@@ -139,7 +139,7 @@ final class ServeCommand implements Callable<Integer> {
     }
     System.out.printf(
         """
-        Hapax is ready at %s. S3 is at %s. Try:
+        Hapax is ready at %s. S3 is at %s. Open %1$s/console/, or try:
 
           . %s
           curl -X PUT -H "Authorization: Bearer $HAPAX_TOKEN" "$HAPAX_URL/v1/buckets/demo"

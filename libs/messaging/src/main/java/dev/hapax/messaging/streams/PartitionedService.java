@@ -20,6 +20,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.MemberToRemove;
 import org.apache.kafka.clients.admin.RemoveMembersFromConsumerGroupOptions;
@@ -123,7 +124,7 @@ public final class PartitionedService implements AutoCloseable {
     Gauge.builder("hapax.partitions.owned", committedViews::size).register(metrics);
     Gauge.builder("hapax.partitions.standby", this::standbyCount).register(metrics);
     Gauge.builder("hapax.partitions", this::partitionCount).register(metrics);
-    Gauge.builder("hapax.command.lag", this::lag).register(metrics);
+    Gauge.builder("hapax.command.lag", () -> lag(_ -> true)).register(metrics);
   }
 
   private int standbyCount() {
@@ -144,13 +145,19 @@ public final class PartitionedService implements AutoCloseable {
                 .sum());
   }
 
-  private double lag() {
+  /** How many of the partition's commands wait in Kafka. */
+  public long lagOf(int partition) {
+    return lag(Integer.toString(partition)::equals);
+  }
+
+  private long lag(Predicate<String> ofPartition) {
     return streams.metrics().entrySet().stream()
         .filter(it ->
             it.getKey().name().equals("records-lag")
-                && it.getKey().tags().getOrDefault("topic", "").endsWith("commands"))
-        .mapToDouble(
-            it -> it.getValue().metricValue() instanceof Double lag && !lag.isNaN() ? lag : 0)
+                && it.getKey().tags().getOrDefault("topic", "").endsWith("commands")
+                && ofPartition.test(it.getKey().tags().getOrDefault("partition", "")))
+        .mapToLong(it ->
+            it.getValue().metricValue() instanceof Double lag && !lag.isNaN() ? lag.longValue() : 0)
         .max()
         .orElse(0);
   }

@@ -30,6 +30,7 @@ final class FingerprintIndex {
     PARENT
   }
 
+  private final int shard;
   private final State state;
   private final ShardInEnclave enclave;
   private final ZoneEpochs epochs;
@@ -38,12 +39,14 @@ final class FingerprintIndex {
   private final ShardMetrics metrics;
 
   FingerprintIndex(
+      int shard,
       State state,
       ShardInEnclave enclave,
       ZoneEpochs epochs,
       CounterStore counters,
       Clock clock,
       ShardMetrics metrics) {
+    this.shard = shard;
     this.state = state;
     this.enclave = enclave;
     this.epochs = epochs;
@@ -106,6 +109,9 @@ final class FingerprintIndex {
     idle(result.getIdleWrites());
     counters.condense(zoneId, lookup);
 
+    if (request.hasOffer()) {
+      metrics.countOffer(shard, result.getChunks(), lookup.getTagsCount());
+    }
     metrics.chunks().increment(result.getChunks());
     metrics.lookups().increment(lookup.getTagsCount());
     metrics.hits().increment(present.size());

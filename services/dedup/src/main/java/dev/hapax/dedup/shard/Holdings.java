@@ -33,16 +33,19 @@ final class Holdings {
 
     ContainerRecord.Builder record = ContainerRecord.newBuilder().setSize(written.getSize());
     Map<ByteString, Integer> oldestKeys = new LinkedHashMap<>();
+    long savedByCompression = 0;
     for (Directory.Batch batch : written.getDirectory().getBatchesList()) {
       for (DirectoryEntry entry : batch.getEntriesList()) {
         record
             .addSegmentIds(entry.getSegmentId())
             .setBodyBytes(record.getBodyBytes() + entry.getLength());
+        savedByCompression += Math.max(0, entry.getContentBytes() - entry.getLength());
         if (entry.hasDataKey()) {
           oldestKeys.merge(batch.getZoneId(), entry.getDataKey(), Math::min);
         }
       }
     }
+    record.setUncompressedSize(written.getSize() + savedByCompression);
     oldestKeys.forEach(
         (zone, key) -> record.addDataKeys(DataKey.newBuilder().setZoneId(zone).setGeneration(key)));
     return addContainer(written.getDirectory().getContainerId(), record.build());
@@ -53,7 +56,7 @@ final class Holdings {
       return false;
     }
     ShardTables.CONTAINERS.put(state, id, record);
-    count(ownBytes(id, record), 1);
+    count(id, record, 1);
     return true;
   }
 
@@ -78,8 +81,8 @@ final class Holdings {
         }
         record.ifPresent(it -> {
           ShardTables.CONTAINERS.delete(state, id);
-          count(-ownBytes(id, it), -1);
-          condemned.setBytes(condemned.getBytes() + ownBytes(id, it));
+          count(id, it, -1);
+          condemned.setBytes(condemned.getBytes() + (countsHere(id) ? it.getSize() : 0));
         });
         condemned.addContainerIds(id);
       }
@@ -98,6 +101,7 @@ final class Holdings {
                     .setLength(entry.getLength()))
             .setZoneId(zoneId)
             .setManifest(entry.getManifest())
+            .setContentBytes(entry.getContentBytes())
             .setRevision(entry.getRevision());
     if (entry.hasOriginal()) {
       record.setDamaged(true).setOriginal(entry.getOriginal());
@@ -141,8 +145,8 @@ final class Holdings {
   }
 
   /** A container that a split has left with several shards counts for the one that wrote it. */
-  private long ownBytes(ByteString id, ContainerRecord container) {
-    return ContainerIds.shardOf(id) == shard ? container.getSize() : 0;
+  private boolean countsHere(ByteString containerId) {
+    return ContainerIds.shardOf(containerId) == shard;
   }
 
   private boolean isInUse(ByteString containerId, ContainerRecord container) {
@@ -166,11 +170,14 @@ final class Holdings {
         state, it -> it.setDamagedSegments(it.getDamagedSegments() + (is ? 1 : -1)));
   }
 
-  private void count(long bytes, int containers) {
+  private void count(ByteString id, ContainerRecord container, int sign) {
+    int ofBytes = countsHere(id) ? sign : 0;
     ShardTables.updateStats(
         state,
         it ->
-            it.setStoredBytes(it.getStoredBytes() + bytes)
-                .setContainers(it.getContainers() + containers));
+            it.setContainers(it.getContainers() + sign)
+                .setStoredBytes(it.getStoredBytes() + ofBytes * container.getSize())
+                .setUncompressedBytes(
+                    it.getUncompressedBytes() + ofBytes * container.getUncompressedSize()));
   }
 }

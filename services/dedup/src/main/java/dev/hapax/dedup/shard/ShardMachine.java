@@ -79,7 +79,7 @@ public final class ShardMachine implements StateMachine {
     ShardMetrics metrics = shared.metrics();
     var counters = new CounterStore(state, enclave, metrics.counterLoads());
     epochs = new ZoneEpochs(state, enclave, counters, shared);
-    index = new FingerprintIndex(state, enclave, epochs, counters, shared.clock(), metrics);
+    index = new FingerprintIndex(shard, state, enclave, epochs, counters, shared.clock(), metrics);
     holdings = new Holdings(state, shard);
     surveys = new Surveys(state, enclave, holdings);
     arrivals = new Arrivals(state, holdings, index, surveys, shares);

@@ -1,8 +1,11 @@
 package dev.hapax.dedup.shard;
 
+import dev.hapax.protocol.shard.ShardActivity;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** What the shards of this process have done. Work in an aborted transaction counts too. */
@@ -15,7 +18,8 @@ public record ShardMetrics(
     Counter epochs,
     Counter retagged,
     Counter counterLoads,
-    AtomicLong tableBytes) {
+    AtomicLong tableBytes,
+    Map<Integer, ShardActivity> offersByShard) {
   ShardMetrics(MeterRegistry metrics) {
     this(
         metrics,
@@ -26,9 +30,25 @@ public record ShardMetrics(
         metrics.counter("hapax.dedup.epochs"),
         metrics.counter("hapax.dedup.index.retagged"),
         metrics.counter("hapax.dedup.counter.loads"),
-        new AtomicLong());
+        new AtomicLong(),
+        new ConcurrentHashMap<>());
     Gauge.builder("hapax.dedup.table.bytes", tableBytes, AtomicLong::get)
         .strongReference(true)
         .register(metrics);
+  }
+
+  public ShardActivity offersOn(int shard) {
+    return offersByShard.getOrDefault(shard, ShardActivity.getDefaultInstance());
+  }
+
+  /** Only the shard's own thread counts for it. */
+  void countOffer(int shard, int offeredChunks, int tags) {
+    ShardActivity old = offersOn(shard);
+    offersByShard.put(
+        shard,
+        old.toBuilder()
+            .setOfferedChunks(old.getOfferedChunks() + offeredChunks)
+            .setLookups(old.getLookups() + tags)
+            .build());
   }
 }

@@ -99,7 +99,11 @@ final class Step {
 
   /** The body is empty if it cannot be read. */
   Segment read(ByteString id, SegmentRecord record, Location location) {
-    Segment.Builder segment = Segment.newBuilder().setId(id).setManifest(record.getManifest());
+    Segment.Builder segment =
+        Segment.newBuilder()
+            .setId(id)
+            .setManifest(record.getManifest())
+            .setContentBytes(record.getContentBytes());
     if (Locations.isPlausible(location)) {
       result.setBytesRead(result.getBytesRead() + location.getLength());
       unlessDamaged(() ->
@@ -152,7 +156,10 @@ final class Step {
             .setZoneId(record.getZoneId())
             .setGeneration(ShardTables.generations(state).getCurrent())
             .setShards(ShardTables.share(state).getShards())
-            .addSegments(found.getBody().isEmpty() ? segment : segment.setBody(found.getBody()))
+            .addSegments(
+                found.getBody().isEmpty()
+                    ? segment
+                    : segment.setBody(found.getBody()).setContentBytes(found.getContentBytes()))
             .build();
     DirectoryEntry.Builder history =
         DirectoryEntry.newBuilder().setRevision(record.getRevision() + 1);

@@ -55,7 +55,7 @@ class ShardMachineTest {
                 .setLength(batch.getEntries(0).getLength())
                 .build());
     assertThat(shard.stats())
-        .isEqualTo(once.toBuilder().setContainers(2).setStoredBytes(2000).build());
+        .isEqualTo(once.toBuilder().setContainers(2).setStoredBytes(2000).setUncompressedBytes(2000).build());
     assertRefused(Reason.NOT_FOUND, () -> locate(Bytes.randomId()));
   }
 

@@ -21,6 +21,7 @@ import dev.hapax.protocol.shard.Answer;
 import dev.hapax.protocol.shard.ContainerWritten;
 import dev.hapax.protocol.shard.Directory;
 import dev.hapax.protocol.shard.DirectoryEntry;
+import dev.hapax.protocol.shard.ShardActivity;
 import dev.hapax.protocol.shard.ShardCommand;
 import dev.hapax.protocol.shard.ShardQuery;
 import dev.hapax.protocol.shard.ShardReply;
@@ -115,7 +116,7 @@ final class ShardPartition {
 
   ShardResult ask(ShardQuery.Builder query) {
     byte[] result =
-        new ShardQueries(null)
+        new ShardQueries(null, _ -> ShardActivity.getDefaultInstance())
             .answer(0, state, Bytes.wrap(Format.SHARD_QUERY.encode(query.build())));
     return Format.SHARD_RESULT.decode(result, ShardResult.parser());
   }

@@ -6,6 +6,7 @@ import dev.hapax.ingest.cluster.CatalogClient;
 import dev.hapax.ingest.cluster.Cluster;
 import dev.hapax.ingest.cluster.Route;
 import dev.hapax.ingest.jobs.JobBook;
+import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Calls;
 import dev.hapax.protocol.Privacies;
 import dev.hapax.protocol.Refusal;
@@ -23,6 +24,8 @@ import dev.hapax.protocol.catalog.Tenant;
 import dev.hapax.protocol.catalog.Zone;
 import dev.hapax.protocol.failure.Reason;
 import dev.hapax.protocol.jobs.JobCommand;
+import java.util.Comparator;
+import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
 
@@ -116,6 +119,20 @@ public final class Accounts {
   public Zone zone(String name) {
     return findZone(checked(name))
         .orElseThrow(() -> new Refusal(Reason.NO_SUCH_ZONE, "there is no zone " + name));
+  }
+
+  /** By name. */
+  List<Zone> zonesAfter(String name, int limit) {
+    CatalogQuery.ListZones.Builder query =
+        CatalogQuery.ListZones.newBuilder()
+            .setFrom(Bytes.successor(ByteString.copyFromUtf8(name)))
+            .setLimit(limit);
+    return catalog.partitions().stream()
+        .flatMap(route ->
+            catalog.query(route, CatalogQuery.newBuilder().setZones(query)).getZonesList().stream())
+        .sorted(Comparator.comparing(Zone::getName))
+        .limit(limit)
+        .toList();
   }
 
   /** The key works once the catalog has its credential. */

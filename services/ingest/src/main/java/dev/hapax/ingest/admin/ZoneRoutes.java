@@ -1,11 +1,13 @@
 package dev.hapax.ingest.admin;
 
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import com.google.protobuf.ByteString;
 import dev.hapax.http.Exchange;
 import dev.hapax.http.JsonObject;
 import dev.hapax.ingest.cluster.ShardClient;
 import dev.hapax.ingest.http.Router;
 import dev.hapax.ingest.jobs.JobAnswers;
+import dev.hapax.ingest.objects.Names;
 import dev.hapax.messaging.Waiting;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Privacies;
@@ -21,6 +23,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** The operator's routes for zones and their epochs. */
 public final class ZoneRoutes implements Router.Routes {
@@ -36,17 +39,22 @@ public final class ZoneRoutes implements Router.Routes {
       int compressionLevel,
       boolean tarAware,
       boolean crossTenantClaims,
-      int keysPerSecond) {}
+      int keysPerSecond) {
+    static ZoneSummary of(Zone zone) {
+      return new ZoneSummary(
+          zone.getName(),
+          Bytes.hex(zone.getId()),
+          Policies.write(zone.getPrivacy()),
+          zone.getStorage().getCompressionLevel(),
+          zone.getStorage().getTarAware(),
+          zone.getSource().getCrossTenantClaims(),
+          zone.getSource().getKeysPerSecond());
+    }
+  }
 
-  record ZoneState(
-      String name,
-      String id,
-      Map<String, Object> privacy,
-      int compressionLevel,
-      boolean tarAware,
-      boolean crossTenantClaims,
-      int keysPerSecond,
-      List<OnShard> shards) {}
+  record ZonePage(List<ZoneSummary> zones, @Nullable String next) {}
+
+  record ZoneState(@JsonUnwrapped ZoneSummary zone, List<OnShard> shards) {}
 
   /** It is rotating until the next epoch has its entries and the last one's are gone. */
   record OnShard(int epoch, long indexEntries, boolean rotating, long retaggedEntries) {}
@@ -65,6 +73,7 @@ public final class ZoneRoutes implements Router.Routes {
   @Override
   public void addTo(Router router) {
     router.forAdmin("POST /v1/admin/zones", this::create);
+    router.forAdmin("GET /v1/admin/zones?after&limit", this::list);
     router.forAdmin("GET /v1/admin/zones/{zone}", this::describe);
     router.forAdmin("POST /v1/admin/zones/{zone}/rotate-epoch?wait", this::rotateEpoch);
   }
@@ -104,16 +113,17 @@ public final class ZoneRoutes implements Router.Routes {
                 .intValue());
     Zone zone = accounts.createZone(asked.build());
     exchange.note("created", zone.getName());
+    exchange.sendJson(201, ZoneSummary.of(zone));
+  }
+
+  private void list(Exchange exchange) {
+    int limit = Names.limit(exchange);
+    List<Zone> found = accounts.zonesAfter(exchange.parameter("after").orElse(""), limit + 1);
     exchange.sendJson(
-        201,
-        new ZoneSummary(
-            zone.getName(),
-            Bytes.hex(zone.getId()),
-            Policies.write(zone.getPrivacy()),
-            zone.getStorage().getCompressionLevel(),
-            zone.getStorage().getTarAware(),
-            zone.getSource().getCrossTenantClaims(),
-            zone.getSource().getKeysPerSecond()));
+        200,
+        new ZonePage(
+            found.stream().limit(limit).map(ZoneSummary::of).toList(),
+            found.size() > limit ? found.get(limit - 1).getName() : null));
   }
 
   private void describe(Exchange exchange) {
@@ -128,17 +138,7 @@ public final class ZoneRoutes implements Router.Routes {
                     it.getEpoch().getRetagging() || !it.getDropFrom().isEmpty(),
                     it.getRetagging().getEntries()))
             .toList();
-    exchange.sendJson(
-        200,
-        new ZoneState(
-            zone.getName(),
-            Bytes.hex(zone.getId()),
-            Policies.write(zone.getPrivacy()),
-            zone.getStorage().getCompressionLevel(),
-            zone.getStorage().getTarAware(),
-            zone.getSource().getCrossTenantClaims(),
-            zone.getSource().getKeysPerSecond(),
-            onShards));
+    exchange.sendJson(200, new ZoneState(ZoneSummary.of(zone), onShards));
   }
 
   /** The shards see it through by themselves, whatever becomes of this request or this node. */

@@ -134,13 +134,18 @@ public final class AccessKeyRoutes implements Router.Routes {
             Refusal.invalid("expires must be a time in the future, like 2030-01-31T00:00:00Z"));
   }
 
-  /** A limit that the key does not have is left out. */
   private static Map<String, Object> describe(Credential credential) {
-    Scope scope = Authenticator.scopeOf(credential);
     Map<String, Object> json = new LinkedHashMap<>();
     json.put("accessKeyId", credential.getKeyId());
     json.put("label", credential.getLabel());
     json.put("created", Instant.ofEpochMilli(credential.getCreatedMillis()).toString());
+    json.putAll(limitsOf(Authenticator.scopeOf(credential)));
+    return json;
+  }
+
+  /** A limit that the key does not have is left out. */
+  static Map<String, Object> limitsOf(Scope scope) {
+    Map<String, Object> json = new LinkedHashMap<>();
     json.put("buckets", List.copyOf(scope.getBucketsList()));
     json.put("prefixes", List.copyOf(scope.getPrefixesList()));
     json.put("actions", scope.getActionsList().stream().map(Enums::dashed).toList());

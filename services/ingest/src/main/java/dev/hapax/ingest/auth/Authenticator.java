@@ -21,6 +21,7 @@ import dev.hapax.protocol.catalog.Tenant;
 import dev.hapax.protocol.failure.Reason;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.function.Supplier;
 
 /** Decides who a bearer token or an access key belongs to. */
 public final class Authenticator {
@@ -34,6 +35,9 @@ public final class Authenticator {
       return "a claim to " + caller.keyId();
     }
   }
+
+  /** An identity provider's token can be both an operator's and a tenant's. */
+  public record Bearer(boolean isOperator, Optional<Caller> caller) {}
 
   private record Known(Caller caller, String tenantName, Credential credential) {}
 
@@ -90,6 +94,14 @@ public final class Authenticator {
       return Limits.OIDC_PREFIX + identity.get().subject();
     }
     throw new Refusal(Reason.FORBIDDEN, "this route needs the admin token");
+  }
+
+  public Bearer bearerOf(String token) {
+    Optional<Caller> caller = unlessForbidden(() -> tenant(token));
+    boolean isOperator = unlessForbidden(() -> admin(token)).isPresent();
+    // If it is neither, the tenant's refusal says why.
+    return new Bearer(
+        isOperator, isOperator || caller.isPresent() ? caller : Optional.of(tenant(token)));
   }
 
   public Optional<Claim> accessKey(String keyId) {
@@ -218,6 +230,17 @@ public final class Authenticator {
   private void requireUnexpired(long expiresMillis) {
     if (cluster.time().millis() >= expiresMillis) {
       throw new Refusal(Reason.UNAUTHENTICATED, "the key has expired");
+    }
+  }
+
+  private static <T> Optional<T> unlessForbidden(Supplier<T> check) {
+    try {
+      return Optional.of(check.get());
+    } catch (Refusal refusal) {
+      if (refusal.reason() != Reason.FORBIDDEN) {
+        throw refusal;
+      }
+      return Optional.empty();
     }
   }
 

@@ -1,6 +1,9 @@
 package dev.hapax.ingest.http;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import dev.hapax.http.Exchange;
+import dev.hapax.http.Target;
 import dev.hapax.ingest.auth.Authenticator;
 import dev.hapax.ingest.auth.Caller;
 import dev.hapax.ingest.tenancy.Admission;
@@ -8,6 +11,7 @@ import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.failure.Reason;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -65,12 +69,23 @@ public final class Router {
   }
 
   public void forTenant(String route, BiConsumer<Exchange, Caller> handler) {
+    addForTenant(route, Router::bearer, handler);
+  }
+
+  /** A browser's form cannot set a header, so the token may be its field, as RFC 6750 allows. */
+  public void forTenantsForm(String route, BiConsumer<Exchange, Caller> handler) {
+    addForTenant(route, Router::bearerInForm, handler);
+  }
+
+  public void forAnyToken(String route, BiConsumer<Exchange, Authenticator.Bearer> handler) {
     add(
         route,
         exchange -> {
-          Caller caller = tokens.tenant(bearer(exchange));
-          admission.admit(exchange, caller);
-          return () -> handler.accept(exchange, caller);
+          Authenticator.Bearer bearer = tokens.bearerOf(bearer(exchange));
+          if (!bearer.isOperator()) {
+            admission.admit(exchange, bearer.caller().orElseThrow());
+          }
+          return () -> handler.accept(exchange, bearer);
         });
   }
 
@@ -115,6 +130,17 @@ public final class Router {
     throw new Refusal(Reason.METHOD_NOT_ALLOWED, "this route takes " + String.join(", ", allowed));
   }
 
+  private void addForTenant(
+      String route, Function<Exchange, String> token, BiConsumer<Exchange, Caller> handler) {
+    add(
+        route,
+        exchange -> {
+          Caller caller = tokens.tenant(token.apply(exchange));
+          admission.admit(exchange, caller);
+          return () -> handler.accept(exchange, caller);
+        });
+  }
+
   private void add(String route, Function<Exchange, Runnable> gate) {
     String[] parts = route.split("[ ?&]", -1);
     // A key may hold slashes, so it takes the rest of the path.
@@ -129,6 +155,21 @@ public final class Router {
             Pattern.compile(pattern, Pattern.DOTALL),
             List.of(parts).subList(2, parts.length),
             gate));
+  }
+
+  private static String bearerInForm(Exchange exchange) {
+    if (exchange.header("Authorization").isPresent()) {
+      return bearer(exchange);
+    }
+    Map<String, String> form =
+        new Target("", new String(exchange.shortBody(), ISO_8859_1)).parameters();
+    String token = form.get("access_token");
+    if (token == null || form.size() > 1) {
+      throw new Refusal(
+          Reason.UNAUTHENTICATED,
+          "this route needs a form with the one field access_token, or an Authorization header");
+    }
+    return token;
   }
 
   private static String bearer(Exchange exchange) {

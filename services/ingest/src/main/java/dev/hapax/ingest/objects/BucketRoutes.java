@@ -10,7 +10,6 @@ import dev.hapax.protocol.Enums;
 import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.catalog.Bucket;
-import dev.hapax.protocol.catalog.CatalogQuery;
 import dev.hapax.protocol.catalog.Listing;
 import dev.hapax.protocol.keys.Mode;
 import java.time.Instant;
@@ -23,7 +22,13 @@ import org.jspecify.annotations.Nullable;
 
 /** A tenant's buckets, their listings and its usage. */
 public final class BucketRoutes implements Router.Routes {
-  record BucketSummary(String name, String mode, String created, @Nullable String keyId) {}
+  record BucketSummary(
+      String name,
+      String mode,
+      String created,
+      @Nullable String keyId,
+      String versioning,
+      boolean objectLock) {}
 
   record ObjectPage(List<ObjectSummary> objects, List<String> prefixes, @Nullable String next) {}
 
@@ -50,7 +55,9 @@ public final class BucketRoutes implements Router.Routes {
               bucket.getName(),
               Enums.dashed(bucket.getMode()),
               created,
-              bucket.getKeyId().isEmpty() ? null : Bytes.hex(bucket.getKeyId())));
+              bucket.getKeyId().isEmpty() ? null : Bytes.hex(bucket.getKeyId()),
+              Enums.dashed(bucket.getVersioning()),
+              bucket.hasLock()));
     }
     exchange.sendJson(200, Map.of("buckets", buckets));
   }
@@ -78,14 +85,7 @@ public final class BucketRoutes implements Router.Routes {
   }
 
   private void list(Exchange exchange, Caller caller) {
-    CatalogQuery.ListObjects.Builder query =
-        CatalogQuery.ListObjects.newBuilder()
-            .setBucket(Names.bucket(exchange))
-            .setPrefix(Names.keyPart(exchange, "prefix"))
-            .setDelimiter(Names.keyPart(exchange, "delimiter"))
-            .setAfter(Names.keyPart(exchange, "after"))
-            .setLimit(Names.limit(exchange));
-    Listing page = store.objects(caller, query);
+    Listing page = store.objects(caller, Names.range(exchange));
     List<ObjectSummary> objects =
         page.getObjectsList().stream()
             .map(it ->

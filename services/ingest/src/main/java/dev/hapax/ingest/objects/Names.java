@@ -7,7 +7,11 @@ import dev.hapax.http.Exchange;
 import dev.hapax.ingest.auth.Caller;
 import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.VersionIds;
+import dev.hapax.protocol.catalog.CatalogQuery;
+import dev.hapax.protocol.object.VersionId;
 import dev.hapax.protocol.recipe.ObjectName;
+import java.util.Optional;
 import java.util.regex.Pattern;
 
 /** The rules for the names in a route. */
@@ -62,6 +66,24 @@ public final class Names {
         bytes <= Limits.MAX_KEY_BYTES,
         what + " has " + bytes + " bytes; the limit is " + Limits.MAX_KEY_BYTES);
     return text;
+  }
+
+  static CatalogQuery.ListObjects.Builder range(Exchange exchange) {
+    return CatalogQuery.ListObjects.newBuilder()
+        .setBucket(bucket(exchange))
+        .setPrefix(keyPart(exchange, "prefix"))
+        .setDelimiter(keyPart(exchange, "delimiter"))
+        .setAfter(keyPart(exchange, "after"))
+        .setLimit(limit(exchange));
+  }
+
+  static Optional<VersionId> version(Exchange exchange, String parameter) {
+    return exchange
+        .parameter(parameter)
+        .map(text ->
+            VersionIds.parse(text)
+                .orElseThrow(() ->
+                    Refusal.invalid(parameter + " must be a version as the listing gave it")));
   }
 
   /** A query parameter that is compared with keys; empty if it is missing. */

@@ -1,5 +1,7 @@
 package dev.hapax.ingest.objects;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.hapax.http.ByteRange;
 import dev.hapax.http.Exchange;
 import dev.hapax.ingest.auth.Caller;
@@ -16,6 +18,7 @@ import dev.hapax.protocol.catalog.CatalogCommand;
 import dev.hapax.protocol.failure.Reason;
 import dev.hapax.protocol.recipe.ObjectName;
 import dev.hapax.protocol.recipe.Recipe;
+import java.net.URLEncoder;
 import java.util.Optional;
 
 /** Writing, copying, reading and deleting one object. */
@@ -37,8 +40,9 @@ public final class ObjectRoutes implements Router.Routes {
   @Override
   public void addTo(Router router) {
     router.forTenant("PUT " + PATH, this::put);
-    router.forTenant("GET " + PATH, this::get);
-    router.forTenant("DELETE " + PATH, this::delete);
+    router.forTenant("GET " + PATH + "?version", this::get);
+    router.forTenant("DELETE " + PATH + "?version", this::delete);
+    router.forTenantsForm("POST /v1/buckets/{bucket}/downloads/{key}?version", this::download);
   }
 
   private void put(Exchange exchange, Caller caller) {
@@ -70,8 +74,24 @@ public final class ObjectRoutes implements Router.Routes {
         begin);
   }
 
+  /** A script would have to hold the whole object in memory. A form's answer goes to disk. */
+  private void download(Exchange exchange, Caller caller) {
+    String key = exchange.variable("key");
+    String name = key.substring(key.lastIndexOf('/') + 1);
+    exchange.setHeader(
+        "Content-Disposition",
+        "attachment; filename*=UTF-8''"
+            + URLEncoder.encode(name, UTF_8).replace("+", "%20").replace("*", "%2A"));
+    exchange.setHeader("Cache-Control", "no-store");
+    get(exchange, caller);
+  }
+
   private void get(Exchange exchange, Caller caller) {
-    try (Download object = downloader.open(caller, Names.object(exchange, caller))) {
+    ObjectName name = Names.object(exchange, caller);
+    try (Download object =
+        Names.version(exchange, "version")
+            .map(it -> downloader.openVersion(caller, name, it))
+            .orElseGet(() -> downloader.open(caller, name))) {
       Recipe recipe = object.recipe();
       exchange.setHeader("ETag", ETags.of(recipe.getVersion()));
       exchange.setHeader("Last-Modified", Validators.lastModified(recipe));
@@ -116,6 +136,7 @@ public final class ObjectRoutes implements Router.Routes {
         CatalogCommand.DeleteObject.newBuilder()
             .setName(Names.object(exchange, caller))
             .setConditions(Validators.conditions(exchange));
+    Names.version(exchange, "version").ifPresent(delete::setVersion);
     CommandSender.reply(deleter.start(caller, delete, /* bypassGovernance= */ false));
     exchange.send(204);
   }

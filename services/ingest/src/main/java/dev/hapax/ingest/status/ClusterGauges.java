@@ -1,14 +1,21 @@
 package dev.hapax.ingest.status;
 
 import dev.hapax.ingest.cluster.CatalogClient;
+import dev.hapax.ingest.cluster.Cluster;
+import dev.hapax.ingest.cluster.Route;
 import dev.hapax.ingest.cluster.ShardClient;
+import dev.hapax.messaging.Time;
 import dev.hapax.protocol.Enums;
+import dev.hapax.protocol.catalog.CatalogCommand;
 import dev.hapax.protocol.catalog.CatalogResult;
 import dev.hapax.protocol.catalog.Usage;
 import dev.hapax.protocol.jobs.Job;
+import dev.hapax.protocol.jobs.JobCommand;
+import dev.hapax.protocol.jobs.SizeSample;
 import dev.hapax.protocol.shard.ShardStats;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -17,19 +24,25 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * The whole cluster's figures as metrics. They are read on a schedule, so that a scrape waits for
- * no other service.
+ * The whole cluster's figures, as metrics and as a history of its size. They are read on a
+ * schedule, so that a scrape waits for no other service.
  */
 public final class ClusterGauges {
   private static final List<Job.Kind> SCHEDULED =
       List.of(Job.Kind.GC, Job.Kind.SCRUB, Job.Kind.CHECKPOINT, Job.Kind.LIFECYCLE);
 
+  private static final long SAMPLE_EVERY_MILLIS = Duration.ofMinutes(1).toMillis();
+
+  private final Time time;
   private final CatalogClient catalog;
   private final ShardClient shards;
   private final MeterRegistry metrics;
   private final Map<List<String>, AtomicLong> values = new ConcurrentHashMap<>();
+  private long sampledMinute;
 
-  public ClusterGauges(CatalogClient catalog, ShardClient shards, MeterRegistry metrics) {
+  public ClusterGauges(
+      Cluster cluster, CatalogClient catalog, ShardClient shards, MeterRegistry metrics) {
+    time = cluster.time();
     this.catalog = catalog;
     this.shards = shards;
     this.metrics = metrics;
@@ -48,15 +61,32 @@ public final class ClusterGauges {
       set("hapax.job.last.done.timestamp.seconds", millis / 1000, "kind", Enums.dashed(kind));
     }
     List<Usage> usage = catalog.usage();
-    set("hapax.logical.bytes", usage.stream().mapToLong(Usage::getLogicalBytes).sum());
+
     set("hapax.objects", usage.stream().mapToLong(Usage::getObjects).sum());
     List<ShardStats> stats =
         IntStream.range(0, shards.refreshLayout().count())
             .mapToObj(it -> shards.stats(it, false))
             .toList();
     set("hapax.shards", stats.size());
-    set("hapax.stored.bytes", stats.stream().mapToLong(ShardStats::getStoredBytes).sum());
+
     set("hapax.damaged.segments", stats.stream().mapToLong(ShardStats::getDamagedSegments).sum());
+    SizeSample size =
+        SizeSample.newBuilder()
+            .setMillis(time.millis())
+            .setLogicalBytes(usage.stream().mapToLong(Usage::getLogicalBytes).sum())
+            .setUncompressedBytes(stats.stream().mapToLong(ShardStats::getUncompressedBytes).sum())
+            .setStoredBytes(stats.stream().mapToLong(ShardStats::getStoredBytes).sum())
+            .build();
+    set("hapax.logical.bytes", size.getLogicalBytes());
+    set("hapax.uncompressed.bytes", size.getUncompressedBytes());
+    set("hapax.stored.bytes", size.getStoredBytes());
+    long minute = size.getMillis() / SAMPLE_EVERY_MILLIS;
+    if (minute != sampledMinute) {
+      catalog.run(
+          new Route(0),
+          CatalogCommand.newBuilder().setJob(JobCommand.newBuilder().setNoteSize(size)));
+      sampledMinute = minute;
+    }
   }
 
   private void set(String name, long value, String... labels) {

@@ -1,17 +1,13 @@
 package dev.hapax.ingest.status;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.hapax.http.Exchange;
 import dev.hapax.ingest.cluster.Cluster;
+import dev.hapax.ingest.http.Resources;
 import dev.hapax.ingest.http.Router;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.calls.Description;
 import dev.hapax.protocol.failure.Reason;
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
 import java.util.Map;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
@@ -37,7 +33,7 @@ public final class StatusRoutes implements Router.Routes {
 
   @Override
   public void addTo(Router router) {
-    byte[] openApi = openApi();
+    byte[] openApi = Resources.read("/openapi.json");
     router.forAnyone("GET /livez", exchange -> exchange.sendJson(200, Map.of("status", "alive")));
     router.forAnyone("GET /readyz", this::readiness);
     router.forAnyone("GET /v1/attestation", this::attestation);
@@ -61,14 +57,5 @@ public final class StatusRoutes implements Router.Routes {
             Bytes.hex(enclave.getMeasurement()),
             cluster.keymgr().clusterId().map(Bytes::hex).orElse(null),
             enclave.getSimulated() ? SIMULATED_WARNING : null));
-  }
-
-  private static byte[] openApi() {
-    try (InputStream file =
-        requireNonNull(StatusRoutes.class.getResourceAsStream("/openapi.json"))) {
-      return file.readAllBytes();
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
   }
 }

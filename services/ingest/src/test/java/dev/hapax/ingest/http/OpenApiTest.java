@@ -2,6 +2,7 @@ package dev.hapax.ingest.http;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.hapax.ingest.console.ConsoleRoutes;
 import java.io.InputStream;
 import java.lang.reflect.Constructor;
 import java.util.ArrayList;
@@ -51,15 +52,16 @@ class OpenApiTest {
 
     assertThat(described)
         .isNotEmpty()
-        .containsExactlyInAnyOrderElementsOf(new Router(null, null, allFeatures()).routes());
+        .containsExactlyInAnyOrderElementsOf(new Router(null, null, apiFeatures()).routes());
   }
 
   /**
    * Found by type, so that a new one cannot be left out. Adding routes needs none of their parts.
    */
-  private static List<Router.Routes> allFeatures() throws ReflectiveOperationException {
+  private static List<Router.Routes> apiFeatures() throws ReflectiveOperationException {
     var scanner = new ClassPathScanningCandidateComponentProvider(false);
     scanner.addIncludeFilter(new AssignableTypeFilter(Router.Routes.class));
+    scanner.addExcludeFilter(new AssignableTypeFilter(ConsoleRoutes.class));
     List<Router.Routes> features = new ArrayList<>();
     for (BeanDefinition found : scanner.findCandidateComponents("dev.hapax.ingest")) {
       Constructor<?> constructor = Class.forName(found.getBeanClassName()).getConstructors()[0];

@@ -39,7 +39,7 @@ class DescriptionIT {
           assertThat(server.anonymous().call(method, target).status())
               .as("%s %s", method, path)
               .isEqualTo(security.isEmpty() ? 200 : 401);
-          if (!security.isEmpty()) {
+          if (security.size() == 1) {
             Client otherKind = security.required(0).has("admin") ? tenant : admin;
             assertThat(otherKind.call(method, target).status())
                 .as("%s %s", method, path)

@@ -37,7 +37,8 @@ final class DedupNode {
             new ShardMachine.Sizes(setup.topK(), setup.surveySlots(), 0, setup.retagBatch()),
             run.scheduler.clock().withZone(ZoneOffset.UTC),
             run.metrics);
-    queries = new ShardQueries(new ShardUpkeep(keys, blobs, Room.UNLIMITED));
+    queries =
+        new ShardQueries(new ShardUpkeep(keys, blobs, Room.UNLIMITED), shared.metrics()::offersOn);
   }
 
   StateMachine machine(int shard, State state) {

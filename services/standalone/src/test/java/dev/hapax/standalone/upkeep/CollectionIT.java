@@ -1,5 +1,6 @@
 package dev.hapax.standalone.upkeep;
 
+import java.util.HexFormat;
 import static dev.hapax.standalone.fixture.Content.KIB;
 import static dev.hapax.standalone.fixture.Content.MIB;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -49,6 +50,21 @@ class CollectionIT {
   }
 
   @Test
+void theSizeBeforeCompressionFollowsCompaction(UpkeepServer.Store store) {
+  Tenant tenant = store.newTenant();
+  String text = HexFormat.of().formatHex(X);
+  tenant.put("whole", text).expect(201);
+  tenant.put("third", text.substring(0, 2 * MIB)).expect(201);
+  assertThat(store.admin().stat("uncompressedBytes")).isBetween(6L * MIB, 7L * MIB);
+
+  tenant.delete("whole").expect(204);
+  store.admin().collect();
+
+  assertThat(store.admin().stat("uncompressedBytes")).isBetween(2L * MIB, 5L * MIB / 2);
+  assertThat(store.admin().stat("storedBytes")).isLessThan(3L * MIB / 2);
+}
+
+@Test
   void smallContainersMergeAndSurplusCopiesOrphansAndAbandonedUploadsGo(UpkeepServer.Store store)
       throws IOException {
     Tenant tenant = store.newTenant();

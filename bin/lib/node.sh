@@ -1,0 +1,62 @@
+# shellcheck shell=bash
+# Chooses the Node.js that builds the console, or installs one under $CACHE.
+
+source "$LIB/conda.sh"
+source "$LIB/lock.sh"
+
+# The one to install. Any from 20.19 on will do.
+NODE_RELEASE=24
+
+node_fits() {
+  have npm && [[ $(node --version 2>/dev/null) =~ ^v([0-9]+)\.([0-9]+) ]] &&
+    ((BASH_REMATCH[1] * 1000 + BASH_REMATCH[2] >= 20019))
+}
+
+find_node() {
+  node_fits && return
+  if [[ -d $CACHE/node ]]; then
+    PATH=$CACHE/node/bin:$PATH
+  elif conda_installed nodejs; then
+    PATH=$CACHE/conda/nodejs/bin:$PATH
+  fi
+  node_fits
+}
+
+# Puts node and npm on PATH.
+use_node() { find_node || with_lock Node.js find_or_install_node; }
+
+find_or_install_node() {
+  find_node && return # another process installed one while this one waited
+  { install_node || conda_install nodejs "nodejs=$NODE_RELEASE"; } && find_node && return
+  die "building the console needs Node.js 20.19 or later, with npm. None was found, and none" \
+    "could be installed. Put one on PATH and run this again."
+}
+
+# Unpacks beside the final place and then renames, so that half of it is never found.
+install_node() {
+  local partial=$CACHE/node-partial status=0
+  have curl || return 1
+  say "no Node.js found; downloading it into $CACHE/node"
+  rm -rf "$partial"
+  mkdir -p "$partial/home"
+  download_node "$partial/node.tar.gz" &&
+    tar -xzf "$partial/node.tar.gz" -C "$partial/home" --strip-components 1 &&
+    rm -rf "$CACHE/node" && mv "$partial/home" "$CACHE/node" || status=1
+  rm -rf "$partial"
+  return "$status"
+}
+
+# download_node FILE
+download_node() {
+  local curl=(curl -fsSL --connect-timeout 10 --speed-limit 1024 --speed-time 30)
+  local folder=${HAPAX_NODE_DIST:-https://nodejs.org/dist}/latest-v$NODE_RELEASE.x
+  local os=linux arch=x64 listed
+  [[ $OSTYPE != darwin* ]] || os=darwin
+  [[ $(uname -m) != a* ]] || arch=arm64
+  listed=$("${curl[@]}" "$folder/SHASUMS256.txt" | grep -- "-$os-$arch\.tar\.gz\$") || return 1
+  "${curl[@]}" -o "$1" "$folder/${listed##* }" || return 1
+  [[ $(sha256 <"$1") == "${listed%% *}" ]] || {
+    say "discarding ${listed##* }: its SHA-256 is not ${listed%% *}"
+    return 1
+  }
+}

@@ -1,0 +1,124 @@
+import type { AccessKey } from "../api/types";
+import type { Visit } from "../shell/visit";
+import { ask, showSecrets } from "../ui/dialog";
+import { type Child, h } from "../ui/dom";
+import { checkField, linesField, textField } from "../ui/fields";
+import { name, time } from "../ui/format";
+import { live } from "../ui/live";
+import { table } from "../ui/table";
+import { badge, button, heading, note, row } from "../ui/widgets";
+
+const ACTIONS = ["read", "write", "delete", "manage"];
+
+export function keysPage({ tenant, identity }: Visit): Child[] {
+  const isOwn = (key: AccessKey): boolean => key.accessKeyId === identity.accessKeyId;
+  const list = live(
+    () => tenant.keys(),
+    (keys) => [
+      table<AccessKey>(
+        {
+          label: "Keys",
+          empty: "There are no keys.",
+          columns: [
+            {
+              title: "Key",
+              cell: (it) =>
+                h(
+                  "div",
+                  {},
+                  row(it.label && name(it.label), isOwn(it) && badge("signed in", "good")),
+                  h("code", {}, it.accessKeyId),
+                ),
+            },
+            { title: "May", cell: (it) => it.actions?.join(", ") ?? "do anything" },
+            { title: "Buckets", cell: (it) => names(it.buckets) },
+            { title: "Prefixes", cell: (it) => names(it.prefixes) },
+            { title: "Expires", cell: (it) => (it.expires ? time(it.expires) : "never") },
+            {
+              title: "Actions",
+              kind: "actions",
+              cell: (it) =>
+                row(
+                  button("Revoke", () => revoke(it), {
+                    about: it.label || it.accessKeyId,
+                    look: "danger",
+                  }),
+                ),
+            },
+          ],
+        },
+        keys,
+      ),
+    ],
+  );
+
+  function create(): void {
+    const label = textField("Label");
+    const actions = ACTIONS.map((action) => ({ action, ...checkField(action, true) }));
+    const buckets = linesField("Buckets", "One a line. Empty for all.");
+    const prefixes = linesField("Prefixes", "One a line. Empty for all.");
+    const expires = textField("Expires", {
+      type: "date",
+      hint: "At the start of that day. Empty for never.",
+    });
+    const limit = (values: string[]): string[] | undefined =>
+      values.length > 0 ? values : undefined;
+    ask({
+      title: "New key",
+      body: [
+        label.element,
+        h("fieldset", {}, h("legend", {}, "May"), row(...actions.map((it) => it.element))),
+        buckets.element,
+        prefixes.element,
+        expires.element,
+      ],
+      confirm: "Create",
+      action: async () => {
+        const allowed = actions.filter((it) => it.value()).map((it) => it.action);
+        if (allowed.length === 0) throw new Error("Allow at least one action.");
+        showSecrets(
+          "The new key",
+          await tenant.createKey({
+            label: label.value(),
+            actions: allowed.length === ACTIONS.length ? undefined : allowed,
+            buckets: limit(buckets.value()),
+            prefixes: limit(prefixes.value()),
+            expires: expires.value()
+              ? new Date(`${expires.value()}T00:00`).toISOString()
+              : undefined,
+          }),
+        );
+        await list.reload();
+      },
+    });
+  }
+
+  function revoke(key: AccessKey): void {
+    ask({
+      title: "Revoke this key?",
+      body: [
+        h(
+          "p",
+          {},
+          "Whatever uses ",
+          name(key.label || key.accessKeyId),
+          " loses its access.",
+          isOwn(key) && " That includes this page.",
+        ),
+      ],
+      confirm: "Revoke",
+      dangerous: true,
+      action: () => tenant.revokeKey(key.accessKeyId).then(list.reload),
+    });
+  }
+
+  return [
+    heading("Keys", button("New key", create, { look: "primary" })),
+    note("Each is a token for REST and the command line, and an access key for S3."),
+    list.element,
+  ];
+}
+
+function names(list: string[] | undefined): Child {
+  return list ? h("ul", {}, ...list.map((it) => h("li", {}, name(it)))) : "all";
+}

@@ -1,0 +1,89 @@
+import type { Secrets } from "../api/types";
+import { type Child, fill, h } from "./dom";
+import { failure, messageOf } from "./notices";
+import { button, row } from "./widgets";
+
+interface Question {
+  title: string;
+  body: Child[];
+  confirm: string;
+  dangerous?: boolean;
+  /** If it fails, the dialog stays open with the cause and with what was typed. */
+  action: () => Promise<unknown>;
+}
+
+/** Runs the action on Enter or the submit button, once at a time, and shows its failure. */
+export function form(
+  action: () => Promise<unknown>,
+  body: Child[],
+  buttons: Child[],
+): HTMLFormElement {
+  const problem = h("div");
+  const element = h("form", { className: "stack" }, ...body, problem, row(...buttons));
+  element.onsubmit = async (event) => {
+    event.preventDefault();
+    if (element.ariaBusy) return;
+    element.ariaBusy = "true";
+    fill(problem);
+    try {
+      await action();
+    } catch (error) {
+      fill(problem, failure(messageOf(error)));
+    } finally {
+      element.ariaBusy = null;
+    }
+  };
+  return element;
+}
+
+export function ask({ title, body, confirm, dangerous, action }: Question): void {
+  const dialog = open(
+    title,
+    form(
+      async () => {
+        await action();
+        dialog.close();
+      },
+      body,
+      [
+        button("Cancel", () => dialog.close()),
+        h("button", { className: dangerous ? "danger solid" : "primary" }, confirm),
+      ],
+    ),
+  );
+}
+
+export function showSecrets(title: string, { token, accessKeyId, secretAccessKey }: Secrets): void {
+  const secret = (text: string): HTMLElement =>
+    h("input", { value: text, readOnly: true, className: "code" });
+  const line = (label: string, text: string): HTMLElement =>
+    h("label", { className: "field" }, h("span", {}, label), secret(text));
+  const dialog = open(
+    title,
+    h(
+      "div",
+      { className: "stack" },
+      h("p", {}, "Copy these now. They are not shown again."),
+      line("Token", token),
+      line("S3 access key id", accessKeyId),
+      line("S3 secret access key", secretAccessKey),
+      row(button("Done", () => dialog.close(), { look: "primary" })),
+    ),
+  );
+}
+
+export function closeDialogs(): void {
+  document.querySelectorAll("dialog").forEach((it) => it.close());
+}
+
+function open(title: string, content: HTMLElement): HTMLDialogElement {
+  const dialog = h(
+    "dialog",
+    { ariaLabel: title, onclose: () => dialog.remove() },
+    h("h2", {}, title),
+    content,
+  );
+  document.body.append(dialog);
+  dialog.showModal();
+  return dialog;
+}

@@ -1,0 +1,141 @@
+import { readdir, truncate } from "node:fs/promises";
+import { join } from "node:path";
+import {
+  Client,
+  confirm,
+  expect,
+  follow,
+  inspect,
+  MIB,
+  noise,
+  press,
+  rowOf,
+  signIn,
+  test,
+} from "./fixtures";
+
+async function containers() {
+  const found = await readdir(join(process.env.HAPAX_DATA, "blobs/containers"), {
+    recursive: true,
+    withFileTypes: true,
+  });
+  return found.filter((it) => it.isFile()).map((it) => join(it.parentPath, it.name));
+}
+
+test("storage and shards show what deduplication and compression saved", async ({
+  page,
+  admin,
+  tenant,
+}) => {
+  // Hex compresses to half.
+  const content = Buffer.from(noise(3, 8 * MIB).toString("hex"));
+  for (const key of ["monday", "tuesday", "wednesday", "thursday"]) await tenant.put(key, content);
+  await signIn(page, admin);
+  const saved = async (by) =>
+    parseFloat(
+      await page.locator(`dt:text("Saved by ${by}") + dd`).filter({ hasText: "MiB" }).innerText(),
+    );
+  expect(Math.abs((await saved("deduplication")) - 48)).toBeLessThan(2);
+  expect(Math.abs((await saved("compression")) - 8)).toBeLessThan(2);
+  await follow(page, "Hour");
+  await expect(page.getByRole("img", { name: "over time" })).toBeVisible();
+  await inspect(page, "storage");
+  await page.getByText("As a table").click();
+  // The server's first sample, and now.
+  await expect(page.getByLabel("Sizes over time").locator("tbody tr").nth(1)).toBeVisible();
+
+  await follow(page, "Shards");
+  await expect(page.locator("td[data-title='Top-k hit rate']")).toHaveText(
+    Array(4).fill(/^[1-9]\d%$/),
+  );
+  await inspect(page, "shards");
+});
+
+test("an operator makes a zone and a tenant, limits it, and removes it", async ({
+  page,
+  admin,
+}) => {
+  await signIn(page, admin, "zones");
+  await press(page, "New zone");
+  await page.getByLabel("Name").fill("research");
+  await page.getByLabel("Privacy policy").selectOption("tuned");
+  await confirm(page, "Create");
+  await expect(rowOf(page, "research")).toContainText("tuned");
+  await inspect(page, "zones");
+
+  await follow(page, "Tenants");
+  await press(page, "New tenant");
+  await page.getByLabel("Name").fill("acme");
+  await page.getByLabel("Zone").fill("research");
+  await page.getByRole("dialog").getByLabel("Quota").fill("lots");
+  await press(page, "Create");
+  await expect(page.getByRole("alert")).toContainText('"lots" is not a size');
+  await page.getByRole("dialog").getByLabel("Quota").fill("1.5 MiB");
+  await confirm(page, "Create");
+  const acme = new Client(await page.getByLabel("Token").inputValue());
+  await inspect(page, "secrets");
+  await press(page, "Done");
+  await acme.call("PUT", "buckets/files");
+  await acme.put("key", noise(4, MIB));
+
+  await press(page, "Limits of acme");
+  await page.getByLabel("Most objects").fill("7");
+  await page.getByLabel("Suspended").check();
+  await confirm(page, "Save");
+  expect(await admin.call("GET", "admin/tenants/acme")).toMatchObject({
+    zone: "research",
+    quotaBytes: 1.5 * MIB,
+    quotaObjects: 7,
+    suspended: true,
+  });
+  await expect(rowOf(page, "acme")).toContainText("suspended");
+  await inspect(page, "tenants");
+
+  await follow(page, "research");
+  const epochs = page.locator("td[data-title=Epoch]");
+  await expect(epochs).toHaveText(["1", "1", "1", "1"]);
+  await press(page, "New epoch");
+  await confirm(page, "Start");
+  await expect(epochs).toHaveText(["2", "2", "2", "2"]);
+  await inspect(page, "zone");
+
+  await follow(page, "Tenants");
+  await press(page, "Remove acme");
+  await page.getByLabel("Type its name").fill("other");
+  await press(page.getByRole("dialog"), "Remove");
+  await expect(page.getByRole("alert")).toContainText("not the tenant's name");
+  await page.getByLabel("Type its name").fill("acme");
+  await confirm(page, "Remove");
+  expect((await admin.send("GET", "admin/tenants/acme")).status).toBe(404);
+});
+
+test("jobs run with progress, can be cancelled, and a scrub names what is damaged", async ({
+  page,
+  admin,
+  tenant,
+}) => {
+  await signIn(page, admin, "upkeep");
+  await press(page, "Run collection");
+  await expect(rowOf(page, /collection \d/)).toContainText("done");
+
+  const before = await containers();
+  await tenant.put("<i>unlucky</i>", noise(5, 2 * MIB));
+  const written = (await containers()).filter((it) => !before.includes(it));
+
+  // Slowly, so that it is seen running.
+  const { id } = await admin.call("POST", "admin/scrub", { bytesPerSecond: 64 * 1024 });
+  await expect(rowOf(page, `scrub ${id}`)).toContainText(/containers: \d+ of \d+/);
+  await expect(page.getByLabel(`Progress of scrub ${id}`)).toBeVisible();
+  await press(page, "Run collection");
+  await expect(page.getByRole("alert")).toContainText(`job ${id} (scrub) is running`);
+  await press(page, "Dismiss");
+  await inspect(page, "upkeep");
+  await press(page, `Cancel scrub ${id}`);
+  await expect(rowOf(page, `scrub ${id}`)).toContainText("it was cancelled");
+
+  await Promise.all(written.map((it) => truncate(it, 100)));
+  await press(page, "Run scrub");
+  await expect(rowOf(page, "<i>unlucky</i>")).toContainText(tenant.name);
+  await follow(page, "Storage");
+  await expect(page.getByRole("alert")).toContainText("Damaged segments");
+});
