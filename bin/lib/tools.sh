@@ -32,7 +32,7 @@ need_mount_clients() { need_on_linux fusermount3:fuse3 fio:fio git:git rsync:rsy
 # Sets HAPAX_CHROMIUM.
 need_chromium() {
   [[ -n ${HAPAX_CHROMIUM:-} ]] || HAPAX_CHROMIUM=$(find_chromium) ||
-    { apt_install chromium && HAPAX_CHROMIUM=$(find_chromium); } ||
+    { apt_install chromium --no-install-recommends && HAPAX_CHROMIUM=$(find_chromium); } ||
     die "Chromium is missing and could not be installed. Install it or Chrome, or set HAPAX_CHROMIUM."
   export HAPAX_CHROMIUM
 }
@@ -96,7 +96,7 @@ apt_install() {
   fi
   say "installing $1 with apt"
   "${apt[@]}" update >&2 || true # one unreachable source need not stop the install
-  "${apt[@]}" install -y "$1" >&2
+  "${apt[@]}" install -y "$@" >&2
 }
 
 # pip_install NAME PACKAGE

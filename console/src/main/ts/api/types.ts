@@ -4,7 +4,6 @@ export interface Attestation {
   simulated: boolean;
   measurement: string;
   clusterId: string | null;
-  warning: string | null;
 }
 
 export interface KeyLimits {

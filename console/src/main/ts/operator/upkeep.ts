@@ -45,7 +45,7 @@ export function upkeepPage({ operator, signal }: Visit): Child[] {
             label: "Jobs",
             empty: "No job has run yet.",
             columns: [
-              { title: "Job", cell: titleOf },
+              { title: "Job", cell: (it) => h("span", { className: "unbroken" }, titleOf(it)) },
               { title: "Started", cell: (it) => time(it.started) },
               { title: "State", cell: (it) => badge(it.state, TONES[it.state]) },
               { title: "Outcome", cell: outcomeOf },

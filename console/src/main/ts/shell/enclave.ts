@@ -38,9 +38,9 @@ export async function showEnclaveWarning(banner: HTMLElement): Promise<void> {
 }
 
 export function enclavePage(): Child[] {
-  const report = live(attestation, ({ simulated, measurement, clusterId, warning }) => [
+  const report = live(attestation, ({ simulated, measurement, clusterId }) => [
     facts(
-      ["Runs in", simulated ? badge("a simulation", "warn") : badge("SGX", "good"), warning],
+      ["Runs in", simulated ? badge("a simulation", "warn") : badge("SGX", "good")],
       ["Measurement", h("code", {}, measurement), "Names the enclave's code."],
       [
         "Cluster id",

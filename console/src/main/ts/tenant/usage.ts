@@ -31,6 +31,7 @@ export function usagePage({ tenant, signal }: Visit): Child[] {
         ["Uploaded", bytes(it.bytesIn)],
         ["Downloaded", bytes(it.bytesOut)],
       ),
+      note("Traffic is counted up to 15 seconds late."),
       h("h2", {}, "Limits on each server"),
       facts(
         ["Requests a second", limit(it.requestsPerSecond, count)],

@@ -54,10 +54,11 @@ export function ask({ title, body, confirm, dangerous, action }: Question): void
 }
 
 export function showSecrets(title: string, { token, accessKeyId, secretAccessKey }: Secrets): void {
-  const secret = (text: string): HTMLElement =>
-    h("input", { value: text, readOnly: true, className: "code" });
-  const line = (label: string, text: string): HTMLElement =>
-    h("label", { className: "field" }, h("span", {}, label), secret(text));
+  function line(label: string, value: string): HTMLElement {
+    const input = h("input", { value, readOnly: true, className: "code" });
+    input.onfocus = () => input.select();
+    return h("label", { className: "field" }, h("span", {}, label), input);
+  }
   const dialog = open(
     title,
     h(
