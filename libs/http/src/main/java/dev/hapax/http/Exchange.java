@@ -1,5 +1,7 @@
 package dev.hapax.http;
 
+import com.google.protobuf.Parser;
+import dev.hapax.protocol.Format;
 import static java.util.Objects.requireNonNull;
 
 import com.google.protobuf.ByteString;
@@ -33,7 +35,7 @@ import reactor.netty.http.server.WebsocketServerSpec;
 public final class Exchange implements AutoCloseable {
   private static final int MAX_JSON_BYTES = 64 * 1024;
   private static final int WRITE_BYTES = 512 * 1024;
-  private static final Duration WRITE_TIMEOUT = Duration.ofMinutes(10);
+  
   private static final Duration MAX_DRAIN = Duration.ofSeconds(2);
 
   /** The client went away or stopped reading. Nobody is left to tell. */
@@ -152,7 +154,16 @@ public final class Exchange implements AutoCloseable {
     return JsonObject.parse(shortBody(maxBytes));
   }
 
-  public byte[] shortBody() {
+  /** A body that does not parse is the client's mistake, and not damage in the store. */
+public <T> T message(Format format, Parser<T> parser) {
+  try {
+    return format.decode(shortBody(), parser);
+  } catch (Refusal refusal) {
+    throw refusal.isFault() ? Refusal.invalid(refusal.getMessage()) : refusal;
+  }
+}
+
+public byte[] shortBody() {
     return shortBody(MAX_JSON_BYTES);
   }
 
@@ -326,7 +337,7 @@ public final class Exchange implements AutoCloseable {
 
   private static void flush(Mono<Void> write) {
     try {
-      write.block(WRITE_TIMEOUT);
+      write.block(Serving.MAX_SILENCE);
     } catch (RuntimeException e) {
       throw new ClientGone(e);
     }

@@ -19,7 +19,7 @@ import reactor.netty.http.websocket.WebsocketOutbound;
 /** The binary messages of a WebSocket, for a thread that blocks. Netty reads only a few ahead. */
 public final class MessageSocket {
   private static final int MESSAGES_AHEAD = 2;
-  private static final Duration WRITE_TIMEOUT = Duration.ofMinutes(10);
+  
 
   private final WebsocketOutbound outbound;
   private final Traffic traffic;
@@ -83,7 +83,7 @@ public final class MessageSocket {
   public void send(byte[] message) {
     traffic.sending(message.length);
     try {
-      outbound.send(Flux.just(Unpooled.wrappedBuffer(message))).then().block(WRITE_TIMEOUT);
+      outbound.send(Flux.just(Unpooled.wrappedBuffer(message))).then().block(Serving.MAX_SILENCE);
     } catch (RuntimeException e) {
       throw new Exchange.ClientGone(e);
     }

@@ -18,7 +18,7 @@ import reactor.netty.http.server.HttpServerRequest;
  */
 final class RequestBody extends BaseSubscriber<ByteBuf> implements Source, AutoCloseable {
   /** Long, because the program at the other end of a pipe may pause. */
-  private static final Duration MAX_SILENCE = Duration.ofMinutes(10);
+  
 
   private static final int BUFFERS_AHEAD = 4;
 
@@ -84,7 +84,7 @@ final class RequestBody extends BaseSubscriber<ByteBuf> implements Source, AutoC
       Arrival arrival = arrivals.poll(patience.toMillis(), TimeUnit.MILLISECONDS);
       if (arrival != null) {
         lastArrivalNanos = System.nanoTime();
-      } else if (System.nanoTime() - lastArrivalNanos > MAX_SILENCE.toNanos()) {
+      } else if (System.nanoTime() - lastArrivalNanos > Serving.MAX_SILENCE.toNanos()) {
         throw new Refusal(Reason.TIMEOUT, "no byte of the body came for 10 minutes");
       }
       return arrival;

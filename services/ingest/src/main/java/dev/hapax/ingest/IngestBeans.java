@@ -1,15 +1,15 @@
 package dev.hapax.ingest;
 
-import dev.hapax.ingest.admin.AccountRoutes;
-import dev.hapax.ingest.admin.Accounts;
-import dev.hapax.ingest.admin.KeyRotation;
-import dev.hapax.ingest.admin.KeyRoutes;
-import dev.hapax.ingest.admin.OwnerRoutes;
-import dev.hapax.ingest.admin.Schedule;
-import dev.hapax.ingest.admin.StatsRoutes;
-import dev.hapax.ingest.admin.UpkeepRoutes;
-import dev.hapax.ingest.admin.UpkeepSettings;
-import dev.hapax.ingest.admin.ZoneRoutes;
+import dev.hapax.ingest.accounts.AccountRoutes;
+import dev.hapax.ingest.accounts.Accounts;
+import dev.hapax.ingest.keys.KeyRotation;
+import dev.hapax.ingest.keys.RotationRoutes;
+import dev.hapax.ingest.keys.OwnerRoutes;
+import dev.hapax.ingest.upkeep.Schedule;
+import dev.hapax.ingest.status.StatsRoutes;
+import dev.hapax.ingest.upkeep.UpkeepRoutes;
+import dev.hapax.ingest.upkeep.UpkeepSettings;
+import dev.hapax.ingest.accounts.ZoneRoutes;
 import dev.hapax.ingest.auth.AccessKeyRoutes;
 import dev.hapax.ingest.auth.Authenticator;
 import dev.hapax.ingest.auth.IdentityRoutes;
@@ -44,7 +44,7 @@ import dev.hapax.ingest.repair.Mender;
 import dev.hapax.ingest.repair.ShardWork;
 import dev.hapax.ingest.s3.ClusterKeys;
 import dev.hapax.ingest.s3.S3Watch;
-import dev.hapax.ingest.sealed.ChunkKeyRoutes;
+import dev.hapax.ingest.keys.ChunkKeyRoutes;
 import dev.hapax.ingest.sealed.SessionRoutes;
 import dev.hapax.ingest.split.SplitRoutes;
 import dev.hapax.ingest.split.Splitter;
@@ -103,7 +103,7 @@ import org.springframework.context.annotation.Import;
   UploadRoutes.class,
   BucketRoutes.class,
   UpkeepRoutes.class,
-  KeyRoutes.class,
+  RotationRoutes.class,
   AccountRoutes.class,
   ZoneRoutes.class,
   StatsRoutes.class,

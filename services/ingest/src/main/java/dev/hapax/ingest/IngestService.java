@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.protobuf.ByteString;
 import dev.hapax.host.Parts;
-import dev.hapax.ingest.admin.Accounts;
-import dev.hapax.ingest.admin.Schedule;
-import dev.hapax.ingest.admin.UpkeepSettings;
+import dev.hapax.ingest.accounts.Accounts;
+import dev.hapax.ingest.upkeep.Schedule;
+import dev.hapax.ingest.upkeep.UpkeepSettings;
 import dev.hapax.ingest.auth.OidcTokens;
 import dev.hapax.ingest.checkpoint.Restorer;
 import dev.hapax.ingest.cluster.Cluster;

@@ -1,7 +1,7 @@
 package dev.hapax.ingest;
 
 import dev.hapax.host.Quantities;
-import dev.hapax.ingest.admin.UpkeepSettings;
+import dev.hapax.ingest.upkeep.UpkeepSettings;
 import dev.hapax.ingest.collection.Collector;
 import dev.hapax.protocol.Refusal;
 import java.time.Duration;

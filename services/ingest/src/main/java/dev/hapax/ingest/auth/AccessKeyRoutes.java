@@ -2,7 +2,7 @@ package dev.hapax.ingest.auth;
 
 import dev.hapax.http.Exchange;
 import dev.hapax.http.JsonObject;
-import dev.hapax.ingest.admin.Accounts;
+import dev.hapax.ingest.accounts.Accounts;
 import dev.hapax.ingest.cluster.CatalogClient;
 import dev.hapax.ingest.http.Router;
 import dev.hapax.ingest.objects.Names;

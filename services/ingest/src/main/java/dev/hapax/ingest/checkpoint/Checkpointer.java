@@ -120,8 +120,7 @@ public final class Checkpointer {
     Checkpoint checkpoint =
         draft.addAllKept(kept.stream().map(Checkpoint::getNumber).toList()).build();
     store.write(checkpoint);
-    // Refused if a later checkpoint has begun. That one may not have seen this, which so drops
-    // nothing.
+    // Refused if a later checkpoint has begun. It may have missed this one, so none is dropped.
     catalog.runEverywhere(CatalogCommand.newBuilder().setCloseSnapshot(number));
     store.deleteOlderUnlessKept(checkpoint, sparedUpTo);
     progress.add("checkpoint", number);

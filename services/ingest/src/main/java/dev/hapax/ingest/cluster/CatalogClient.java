@@ -87,10 +87,10 @@ public final class CatalogClient {
         route, CatalogQuery.newBuilder().setTotals(CatalogQuery.Totals.getDefaultInstance()));
   }
 
-  /** The ledger and the jobs, which lie in the first partition. */
+  /** The ledger and the jobs. */
   public CatalogResult jobs() {
     return query(
-        new Route(0), CatalogQuery.newBuilder().setJobs(CatalogQuery.Totals.getDefaultInstance()));
+        Route.LEDGER, CatalogQuery.newBuilder().setJobs(CatalogQuery.Totals.getDefaultInstance()));
   }
 
   /** By partition. */

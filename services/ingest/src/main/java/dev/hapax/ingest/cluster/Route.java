@@ -7,7 +7,10 @@ import dev.hapax.protocol.Bytes;
  * Picks the catalog partition of a tenant or zone. It comes from the name, which is so kept unique.
  */
 public record Route(int hash) {
-  public static Route of(String name) {
+  /** The first partition also has what belongs to the whole cluster: the ledger, jobs and sizes. */
+public static final Route LEDGER = new Route(0);
+
+public static Route of(String name) {
     return new Route(
         Bytes.sha256(ByteString.copyFromUtf8(name)).asReadOnlyByteBuffer().getShort() & 0xffff);
   }

@@ -1,5 +1,6 @@
 package dev.hapax.ingest.download;
 
+import dev.hapax.messaging.Background;
 import com.google.protobuf.ByteString;
 import dev.hapax.ingest.cluster.Attempts;
 import dev.hapax.ingest.cluster.ShardLayout;
@@ -141,13 +142,11 @@ public final class Download implements AutoCloseable {
       tools.limits().downloadBytes().release(reserved);
       throw e;
     }
-    var task =
-        new java.util.concurrent.FutureTask<>(() ->
+    Future<ByteString> data = Background.call(() ->
             tools
                 .segments()
                 .withBodies(by, step.getSegmentsList(), bodies -> assemble(step, bodies)));
-    ahead.add(new Step(step.getLength(), reserved, task));
-    Thread.ofVirtual().start(task);
+    ahead.add(new Step(step.getLength(), reserved, data));
     return step.getLength();
   }
 

@@ -15,7 +15,7 @@ import java.util.List;
 
 /** The catalog's record of the cluster's jobs, and its ledger. */
 public final class JobBook {
-  private static final Route ROUTE = new Route(0);
+  
 
   private final CatalogClient catalog;
 
@@ -28,7 +28,7 @@ public final class JobBook {
   }
 
   public CatalogReply run(JobCommand.Builder command) {
-    return catalog.run(ROUTE, CatalogCommand.newBuilder().setJob(command));
+    return catalog.run(Route.LEDGER, CatalogCommand.newBuilder().setJob(command));
   }
 
   public Ledger ledger() {
@@ -57,6 +57,6 @@ public final class JobBook {
 
   /** What the last scrub has found so far. */
   public DamagedObjects damaged(ByteString from) {
-    return catalog.query(ROUTE, CatalogQuery.newBuilder().setDamaged(from)).getDamaged();
+    return catalog.query(Route.LEDGER, CatalogQuery.newBuilder().setDamaged(from)).getDamaged();
   }
 }

@@ -1,5 +1,8 @@
 package dev.hapax.ingest.jobs;
 
+import dev.hapax.http.Serving;
+import dev.hapax.messaging.Background;
+import static org.awaitility.Awaitility.await;
 import dev.hapax.ingest.cluster.Cluster;
 import dev.hapax.ingest.transfer.TransferLimits;
 import dev.hapax.messaging.Waiting;
@@ -61,9 +64,7 @@ public final class JobRunner {
             cluster.time(),
             new Pacer(cluster.time(), work.bytesPerSecond(), transfers::isBusy));
     running.put(job.getId(), progress);
-    var task = new java.util.concurrent.FutureTask<>(() -> run(work, progress));
-    Thread.ofVirtual().start(task);
-    return new Started(job, task);
+    return new Started(job, Background.call(() -> run(work, progress)));
   }
 
   /** Waits for its turn, with the callback as its sign of life, and then for its end. */
@@ -101,9 +102,7 @@ public final class JobRunner {
       return done;
     } catch (RuntimeException e) {
       Refusal why =
-          e instanceof Refusal refusal
-              ? refusal
-              : new Refusal(Reason.INTERNAL, "the server failed; its log has the cause");
+          Serving.refusalFor(e);
       LOG.warn(
           "Job {} ({}) failed: {}",
           progress.jobId(),

@@ -1,5 +1,6 @@
 package dev.hapax.ingest.jobs;
 
+import dev.hapax.messaging.Background;
 import dev.hapax.messaging.Time;
 import dev.hapax.messaging.Waiting;
 import dev.hapax.protocol.jobs.Job;
@@ -77,10 +78,7 @@ public final class Progress {
     var next = new AtomicInteger();
     List<Future<?>> workers = new ArrayList<>();
     for (int i = 0; i < Math.min(shards, SHARDS_AT_ONCE); i++) {
-      var worker =
-          new java.util.concurrent.FutureTask<>(() -> takeShards(next, shards, work), true);
-      workers.add(worker);
-      Thread.ofVirtual().start(worker);
+      workers.add(Background.run(() -> takeShards(next, shards, work)));
     }
     workers.forEach(worker -> Waiting.get(worker, NO_LIMIT, "a shard's part of the job"));
     report();

@@ -1,5 +1,6 @@
 package dev.hapax.ingest.sealed;
 
+import dev.hapax.http.Serving;
 import com.google.protobuf.ByteString;
 import dev.hapax.http.MessageSocket;
 import dev.hapax.ingest.auth.Caller;
@@ -35,8 +36,7 @@ final class SealedSession implements ClientFrames {
   private static final Duration POLL = Duration.ofSeconds(1);
   private static final Duration MAX_IDLE = Duration.ofMinutes(2);
 
-  /** Long, because the program at the other end of a pipe may pause. */
-  private static final Duration MAX_SILENCE = Duration.ofMinutes(10);
+  
 
   private static final Duration MAX_DRAIN = Duration.ofSeconds(5);
 
@@ -176,7 +176,7 @@ final class SealedSession implements ClientFrames {
 
   @Override
   public Blocks.Block next(Runnable whileWaiting) {
-    SessionMessage message = receive(MAX_SILENCE, whileWaiting);
+    SessionMessage message = receive(Serving.MAX_SILENCE, whileWaiting);
     whileWaiting.run();
     return new Blocks.Block(contentOf(message), message.getLast());
   }

@@ -83,7 +83,7 @@ public final class ClusterGauges {
     long minute = size.getMillis() / SAMPLE_EVERY_MILLIS;
     if (minute != sampledMinute) {
       catalog.run(
-          new Route(0),
+          Route.LEDGER,
           CatalogCommand.newBuilder().setJob(JobCommand.newBuilder().setNoteSize(size)));
       sampledMinute = minute;
     }

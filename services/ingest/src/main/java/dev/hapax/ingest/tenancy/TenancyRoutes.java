@@ -2,7 +2,7 @@ package dev.hapax.ingest.tenancy;
 
 import com.google.protobuf.ByteString;
 import dev.hapax.http.Exchange;
-import dev.hapax.ingest.admin.Accounts;
+import dev.hapax.ingest.accounts.Accounts;
 import dev.hapax.ingest.auth.Caller;
 import dev.hapax.ingest.cluster.CatalogClient;
 import dev.hapax.ingest.cluster.Cluster;

@@ -1,5 +1,7 @@
 package dev.hapax.ingest.upload;
 
+import dev.hapax.http.Serving;
+import dev.hapax.messaging.Background;
 import com.google.protobuf.ByteString;
 import dev.hapax.ingest.transfer.TransferLimits;
 import dev.hapax.messaging.Waiting;
@@ -31,7 +33,7 @@ import java.util.function.IntFunction;
 
 /** Takes a client-encrypted upload's claims, and asks the client for what they do not cover. */
 final class ClaimPipeline implements Intake {
-  private static final Duration TIMEOUT = Duration.ofMinutes(10);
+  private static final Duration TIMEOUT = Serving.MAX_SILENCE;
 
   /** Shorter, because memory is held meanwhile. */
   private static final Duration SUPPLY_TIMEOUT = Duration.ofMinutes(2);
@@ -124,8 +126,8 @@ final class ClaimPipeline implements Intake {
     WindowCommitter.Stages before = previous;
     var own = new WindowCommitter.Stages();
     previous = own;
-    var task =
-        new FutureTask<>(
+    inFlight.removeIf(Future::isDone);
+inFlight.add(Background.run(
             () -> {
               try {
                 committer.commit(window, before, own);
@@ -135,11 +137,7 @@ final class ClaimPipeline implements Intake {
               } finally {
                 supplying.end();
               }
-            },
-            true);
-    inFlight.removeIf(Future::isDone);
-    inFlight.add(task);
-    Thread.ofVirtual().start(task);
+            }));
   }
 
   @Override

@@ -1,5 +1,6 @@
 package dev.hapax.ingest.upload;
 
+import dev.hapax.messaging.Background;
 import com.google.protobuf.ByteString;
 import dev.hapax.messaging.Time;
 import dev.hapax.messaging.Waiting;
@@ -117,18 +118,14 @@ final class WindowPipeline implements Intake {
     WindowCommitter.Stages before = previous;
     var own = new WindowCommitter.Stages();
     previous = own;
-    var task =
-        new java.util.concurrent.FutureTask<>(
+    inFlight.add(Background.run(
             () -> {
               try {
                 committer.commit(window, before, own);
               } finally {
                 memory.release(bytes);
               }
-            },
-            true);
-    inFlight.add(task);
-    Thread.ofVirtual().start(task);
+            }));
   }
 
   private void retire(int mayRemain) {

@@ -1,4 +1,4 @@
-package dev.hapax.ingest.admin;
+package dev.hapax.ingest.upkeep;
 
 import dev.hapax.ingest.collection.Collector;
 import java.time.Duration;

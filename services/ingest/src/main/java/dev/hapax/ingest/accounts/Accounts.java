@@ -1,4 +1,4 @@
-package dev.hapax.ingest.admin;
+package dev.hapax.ingest.accounts;
 
 import com.google.protobuf.ByteString;
 import dev.hapax.ingest.auth.Token;

@@ -1,4 +1,4 @@
-package dev.hapax.ingest.sealed;
+package dev.hapax.ingest.keys;
 
 import dev.hapax.http.Exchange;
 import dev.hapax.ingest.auth.Authenticator;
@@ -35,13 +35,7 @@ public final class ChunkKeyRoutes implements Router.Routes {
   private void relay(Exchange exchange, Caller caller) {
     Refusal.forbidUnless(
         caller.may(Scope.Action.WRITE), "only a key that may write gets chunk keys");
-    KeyRequest request;
-    try {
-      request = Format.KEY_REQUEST.decode(exchange.shortBody(), KeyRequest.parser());
-    } catch (Refusal refusal) {
-      // Here it is the client's mistake, not damage in the store.
-      throw refusal.isFault() ? Refusal.invalid(refusal.getMessage()) : refusal;
-    }
+    KeyRequest request = exchange.message(Format.KEY_REQUEST, KeyRequest.parser());
     // An entry earns the next access key, so a token that is only remembered will not do for it.
     Tenant tenant =
         request.hasEntry() ? authenticator.checkAfresh(caller) : admission.tenantOf(caller);

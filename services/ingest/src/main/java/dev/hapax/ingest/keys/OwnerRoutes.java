@@ -1,4 +1,4 @@
-package dev.hapax.ingest.admin;
+package dev.hapax.ingest.keys;
 
 import dev.hapax.http.Exchange;
 import dev.hapax.ingest.cluster.Cluster;
@@ -23,13 +23,7 @@ public final class OwnerRoutes implements Router.Routes {
   }
 
   private void relay(Exchange exchange) {
-    OwnerRequest request;
-    try {
-      request = Format.OWNER_REQUEST.decode(exchange.shortBody(), OwnerRequest.parser());
-    } catch (Refusal refusal) {
-      // Here it is the client's mistake, not damage in the store.
-      throw refusal.isFault() ? Refusal.invalid(refusal.getMessage()) : refusal;
-    }
+    OwnerRequest request = exchange.message(Format.OWNER_REQUEST, OwnerRequest.parser());
     exchange.send(
         200,
         "application/octet-stream",

@@ -1,5 +1,8 @@
-package dev.hapax.ingest.admin;
+package dev.hapax.ingest.keys;
 
+import dev.hapax.ingest.upkeep.UpkeepRoutes;
+import dev.hapax.ingest.accounts.Accounts;
+import dev.hapax.ingest.upkeep.UpkeepSettings;
 import dev.hapax.http.Exchange;
 import dev.hapax.ingest.http.Router;
 import dev.hapax.ingest.jobs.JobAnswers;
@@ -7,7 +10,7 @@ import dev.hapax.protocol.catalog.Tenant;
 import dev.hapax.protocol.catalog.Zone;
 
 /** The operator's routes for rotating and retiring keys. None of them shows a key. */
-public final class KeyRoutes implements Router.Routes {
+public final class RotationRoutes implements Router.Routes {
   record Rotated(String name, int generation) {}
 
   private final Accounts accounts;
@@ -15,7 +18,7 @@ public final class KeyRoutes implements Router.Routes {
   private final JobAnswers answers;
   private final UpkeepSettings settings;
 
-  public KeyRoutes(
+  public RotationRoutes(
       Accounts accounts, KeyRotation rotation, JobAnswers answers, UpkeepSettings settings) {
     this.accounts = accounts;
     this.rotation = rotation;

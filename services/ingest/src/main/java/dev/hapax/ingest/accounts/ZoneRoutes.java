@@ -1,4 +1,4 @@
-package dev.hapax.ingest.admin;
+package dev.hapax.ingest.accounts;
 
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import com.google.protobuf.ByteString;

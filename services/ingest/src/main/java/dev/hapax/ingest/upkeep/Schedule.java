@@ -1,4 +1,4 @@
-package dev.hapax.ingest.admin;
+package dev.hapax.ingest.upkeep;
 
 import dev.hapax.ingest.checkpoint.Checkpointer;
 import dev.hapax.ingest.cluster.Cluster;

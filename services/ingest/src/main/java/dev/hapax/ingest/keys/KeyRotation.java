@@ -1,4 +1,4 @@
-package dev.hapax.ingest.admin;
+package dev.hapax.ingest.keys;
 
 import dev.hapax.bridge.KeymgrClient;
 import dev.hapax.ingest.cluster.CatalogClient;

@@ -1,4 +1,4 @@
-package dev.hapax.ingest.admin;
+package dev.hapax.ingest.status;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -131,7 +131,7 @@ public final class StatsRoutes implements Router.Routes {
         CatalogQuery.ListSizes.newBuilder().setSpan(span).setNowMillis(cluster.time().millis());
     List<Size> sizes =
         catalog
-            .query(new Route(0), CatalogQuery.newBuilder().setSizes(query))
+            .query(Route.LEDGER, CatalogQuery.newBuilder().setSizes(query))
             .getSizesList()
             .stream()
             .map(it ->

@@ -1,4 +1,4 @@
-package dev.hapax.ingest.admin;
+package dev.hapax.ingest.accounts;
 
 import dev.hapax.http.Exchange;
 import dev.hapax.http.JsonObject;

@@ -1,4 +1,4 @@
-package dev.hapax.ingest.admin;
+package dev.hapax.ingest.upkeep;
 
 import com.google.protobuf.ByteString;
 import dev.hapax.http.Exchange;
@@ -70,7 +70,7 @@ public final class UpkeepRoutes implements Router.Routes {
     return rate;
   }
 
-  static Collector.Policy policy(Exchange exchange, Collector.Policy defaults) {
+  public static Collector.Policy policy(Exchange exchange, Collector.Policy defaults) {
     JsonObject json =
         exchange
             .json()
