@@ -3,18 +3,16 @@
 #
 # A JVM reads its jars for as long as it runs, and Maven rewrites them in place. So each build is
 # copied to a folder of its own under $BUILDS, which never changes afterwards:
-#   $JAR, lib/   the server
-#   cli/         the client, and what the launcher keeps to start it quickly
-#   lab/         the lab
+#   *.jar, lib/  the server, the client and the lab
+#   *.aot        what the launcher keeps to start them quickly
 #   sources      the files that it was built from; dated when the build began
 #   in-use       every process that runs the build holds a shared lock on this
 
 source "$LIB/jdk.sh"
 
 BUILDS=$CACHE/builds
-JAR=hapax-standalone.jar
-CLIENT_JAR=cli/hapax-cli.jar
-LAB_JAR=lab/hapax-lab.jar
+# shellcheck disable=SC2034 # read by the launcher
+ENCLAVE_IMAGE=$CACHE/enclave
 
 # Sets BUILD to an up-to-date build, and keeps it from being pruned while this process lives.
 use_build() { with_lock build choose_build; }
@@ -23,16 +21,22 @@ use_build() { with_lock build choose_build; }
 # do not wait for each other. The last test sees if the build was pruned before it was locked.
 use_fresh_build() {
   build_is_fresh || return
-  BUILD=$BUILDS/$(readlink "$BUILDS/current")
+  name_current_build
   exec 8>>"$BUILD/in-use" && lock 8 shared && [[ -f $BUILD/$CLIENT_JAR ]]
 }
 
 choose_build() {
   build_is_fresh || build
-  BUILD=$BUILDS/$(readlink "$BUILDS/current")
+  name_current_build
   exec 8>>"$BUILD/in-use"
   lock 8 shared
   prune_builds
+}
+
+name_current_build() {
+  BUILD=$BUILDS/$(readlink "$BUILDS/current")
+  # shellcheck disable=SC2034 # read by the launcher
+  BUILD_CACHE=$BUILD
 }
 
 # Starts from the poms, so that a large data folder in the checkout is never walked.
@@ -40,7 +44,7 @@ list_sources() (
   cd "$ROOT" || exit
   starts=()
   for pom in pom.xml */pom.xml */*/pom.xml; do
-    [[ -f $pom && $pom != load-tests/* ]] || continue
+    [[ -f $pom && ! $pom =~ ^(load-tests|examples|release)/ ]] || continue
     starts+=("$pom")
     main=${pom%pom.xml}src/main
     [[ ! -d $main ]] || starts+=("$main")
@@ -60,13 +64,12 @@ build_is_fresh() {
 }
 
 build() {
-  local target=$ROOT/services/standalone/target client=$ROOT/clients/cli/target
-  local lab=$ROOT/lab/target log=$CACHE/build.log new
+  local log=$CACHE/build.log new
   use_java javac
   say "building (the first time takes a few minutes)"
   mkdir -p "$BUILDS"
   new=$BUILDS/$(date +%Y%m%d-%H%M%S)-$$
-  mkdir "$new" "$new/cli" "$new/lab"
+  mkdir "$new"
   # Written first, so that a file edited during the build counts as newer.
   list_sources >"$new/sources"
   # Without clean, Maven would keep deleted resources and stale generated sources.
@@ -76,10 +79,17 @@ build() {
     cat "$log" >&2
     die "the build failed"
   fi
-  cp -R "$target/$JAR" "$target/lib" "$new"
-  cp -R "$client/${CLIENT_JAR##*/}" "$client/lib" "$new/cli"
-  cp -R "$lab/${LAB_JAR##*/}" "$lab/lib" "$new/lab"
+  copy_jars "$new"
   ln -sfn "${new##*/}" "$BUILDS/current"
+}
+
+# copy_jars DIR: what Maven last made. The programs share lib/, since each jar's manifest names its
+# own libraries.
+copy_jars() {
+  local jar
+  for jar in "services/standalone/target/$JAR" "clients/cli/target/$CLIENT_JAR" "lab/target/$LAB_JAR"; do
+    cp -R "$ROOT/$jar" "$ROOT/${jar%/*}/lib" "$1"
+  done
 }
 
 # Removes every build that nothing runs, interrupted ones included.

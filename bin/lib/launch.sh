@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Starts the JVM. Two steps, so that a soak test can start the same build many times.
 
-source "$LIB/build.sh"
+source "$LIB/jars.sh"
 source "$LIB/jvm-flags.sh"
 
 prepare_launch() {
@@ -11,14 +11,14 @@ prepare_launch() {
 
 # exec_hapax ARGS...: the JVM takes over this pid, so signals reach it directly.
 exec_hapax() {
-  export HAPAX_ENCLAVE_IMAGE=${HAPAX_ENCLAVE_IMAGE:-$CACHE/enclave}
+  export HAPAX_ENCLAVE_IMAGE=${HAPAX_ENCLAVE_IMAGE:-$ENCLAVE_IMAGE}
   exec_jar "$(server_cache_flags && server_flags)" "$BUILD/$JAR" "$@"
 }
 
 # exec_service NAME ARGS...: its jar in lib/ has no libraries beside it, so it borrows the server's.
 exec_service() {
   local flags=() flag class
-  export HAPAX_ENCLAVE_IMAGE=${HAPAX_ENCLAVE_IMAGE:-$CACHE/enclave}
+  export HAPAX_ENCLAVE_IMAGE=${HAPAX_ENCLAVE_IMAGE:-$ENCLAVE_IMAGE}
   while IFS= read -r flag; do
     [[ -z $flag ]] || flags+=("$flag")
   done <<<"$(server_flags)"
@@ -27,7 +27,7 @@ exec_service() {
 }
 
 # Where bin/train leaves its AOT cache, which fits one build and one JDK only.
-server_cache() { echo "$BUILD/server-$(cksum <"$JAVA_HOME/release" | cut -d ' ' -f 1).aot"; }
+server_cache() { echo "$BUILD_CACHE/server-$(cksum <"$JAVA_HOME/release" | cut -d ' ' -f 1).aot"; }
 
 server_cache_flags() {
   if [[ -n ${TRAINING_OUTPUT:-} ]]; then
@@ -43,9 +43,9 @@ exec_client() {
   local archive
   prepare_command
   # An archive fits one JDK only.
-  archive=$BUILD/cli/classes-$(cksum <"$JAVA_HOME/release")
+  archive=$BUILD_CACHE/client-$(cksum <"$JAVA_HOME/release")
   archive=${archive% *}
-  [[ -e $archive.tried ]] || with_lock "class archive" make_archive "$archive"
+  [[ -e $archive.tried || ! -w $BUILD_CACHE ]] || with_lock "class archive" make_archive "$archive"
   exec_jar "$(
     [[ ! -f $archive.aot ]] || printf '%s\n' "-XX:AOTCache=$archive.aot"
     terminal_flag
@@ -83,7 +83,7 @@ exec_jar() {
 
 # A search starts the java on PATH to ask where it lives, so its result is kept with the build.
 use_client_java() {
-  local found=$BUILD/cli/java-home
+  local found=$BUILD_CACHE/java-home
   if [[ -n ${HAPAX_JAVA_HOME:-} ]]; then
     use_java java
   elif [[ -n ${JAVA_HOME:-} ]] && java_fits "$JAVA_HOME" java; then
@@ -97,12 +97,14 @@ use_client_java() {
 }
 
 # make_archive PATH: writes PATH.aot, the client's classes parsed and linked. It is only a
-# speed-up, so a failure is not tried again and stops nothing.
+# speed-up, so a failure is not tried again and stops nothing. It takes the client's flags,
+# because the JVM ignores an archive that was made with other native access.
 make_archive() {
   [[ ! -e $1.tried ]] || return 0
   if JAVA_TOOL_OPTIONS='' JDK_JAVA_OPTIONS='' "$JAVA_HOME/bin/java" "$CLIENT_HEAP" \
-    "$CLIENT_COLLECTOR" "-XX:AOTCacheOutput=$1.new" -cp "$BUILD/$CLIENT_JAR" \
-    dev.hapax.cli.Rehearsal "$BUILD/cli" </dev/null >"$1.log" 2>&1 && [[ -s $1.new ]]; then
+    "$CLIENT_COLLECTOR" "-XX:AOTCacheOutput=$1.new" "${CLIENT_FLAGS[@]}" -Xlog:all=warning \
+    -cp "$BUILD/$CLIENT_JAR" dev.hapax.cli.Rehearsal "$BUILD_CACHE" </dev/null >"$1.log" 2>&1 &&
+    [[ -s $1.new ]]; then
     mv "$1.new" "$1.aot"
   else
     say "commands will start more slowly without a class archive; see $1.log"
