@@ -321,6 +321,18 @@
         <module>load-tests/gatling</module>
       </modules>
     </profile>
+    <!-- Left out of it too; bin/release asks for it by name. -->
+    <profile>
+      <id>release</id>
+      <activation>
+        <property>
+          <name>!quick</name>
+        </property>
+      </activation>
+      <modules>
+        <module>release</module>
+      </modules>
+    </profile>
     <!-- On unless -Dquick is given, as bin/hapax does: running the server needs no linter. -->
     <profile>
       <id>lint</id>
