@@ -20,6 +20,6 @@ leave_workdir() {
     tail -n 20 "$WORK/server.log" >&2
     say "the log and the data are kept in $WORK"
   else
-    rm -rf "$WORK"
+    rm -rf "$WORK" 2>/dev/null || { chmod -R u+w "$WORK" && rm -rf "$WORK"; }
   fi
 }
