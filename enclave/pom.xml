@@ -47,6 +47,8 @@
             </goals>
             <configuration>
               <outputFile>${project.build.directory}/hapax-enclave-image.jar</outputFile>
+              <!-- The SDK's users get the plain jar, and need the pom that names its dependencies. -->
+              <createDependencyReducedPom>false</createDependencyReducedPom>
               <minimizeJar>true</minimizeJar>
               <filters>
                 <filter>

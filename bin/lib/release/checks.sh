@@ -32,7 +32,7 @@ test_commands() {
 }
 
 test_example_compiles() {
-  local sdk=dev/hapax/hapax-sdk/$VERSION/hapax-sdk-$VERSION.jar
+  local jar
   EXAMPLE="$WORK/my project/examples/sdk"
   mkdir -p "$EXAMPLE"
   cp -R "$RELEASE/examples/sdk/." "$EXAMPLE"
@@ -40,7 +40,13 @@ test_example_compiles() {
   ln -s "$RELEASE/maven" "$WORK/my project/maven"
   borrow_downloads "$EXAMPLE/.m2"
   (cd "$EXAMPLE" && MAVEN_OPTS=-XX:TieredStopAtLevel=1 "$ROOT/mvnw" -B -q -ntp --strict-checksums package)
-  cmp "$RELEASE/maven/$sdk" "$EXAMPLE/.m2/$sdk"
+  # The example does not load every library, so it would run in spite of a pom that left one out.
+  for jar in "$RELEASE"/maven/dev/hapax/*/*/*-"$VERSION".jar; do
+    [[ -f $EXAMPLE/target/lib/${jar##*/} ]] || die "the poms do not lead to ${jar##*/}"
+  done
+  for jar in "$EXAMPLE"/target/lib/*; do
+    cmp "$jar" "$RELEASE/libexec/lib/${jar##*/}" || die "the example's ${jar##*/} is not the client's"
+  done
 }
 
 # borrow_downloads DIR: makes a local repository that shares all but dev.hapax with the user's.
