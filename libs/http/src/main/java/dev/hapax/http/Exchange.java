@@ -1,10 +1,10 @@
 package dev.hapax.http;
 
-import com.google.protobuf.Parser;
-import dev.hapax.protocol.Format;
 import static java.util.Objects.requireNonNull;
 
 import com.google.protobuf.ByteString;
+import com.google.protobuf.Parser;
+import dev.hapax.protocol.Format;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.failure.Reason;
 import io.netty.buffer.Unpooled;
@@ -35,7 +35,7 @@ import reactor.netty.http.server.WebsocketServerSpec;
 public final class Exchange implements AutoCloseable {
   private static final int MAX_JSON_BYTES = 64 * 1024;
   private static final int WRITE_BYTES = 512 * 1024;
-  
+
   private static final Duration MAX_DRAIN = Duration.ofSeconds(2);
 
   /** The client went away or stopped reading. Nobody is left to tell. */
@@ -155,15 +155,15 @@ public final class Exchange implements AutoCloseable {
   }
 
   /** A body that does not parse is the client's mistake, and not damage in the store. */
-public <T> T message(Format format, Parser<T> parser) {
-  try {
-    return format.decode(shortBody(), parser);
-  } catch (Refusal refusal) {
-    throw refusal.isFault() ? Refusal.invalid(refusal.getMessage()) : refusal;
+  public <T> T message(Format format, Parser<T> parser) {
+    try {
+      return format.decode(shortBody(), parser);
+    } catch (Refusal refusal) {
+      throw refusal.isFault() ? Refusal.invalid(refusal.getMessage()) : refusal;
+    }
   }
-}
 
-public byte[] shortBody() {
+  public byte[] shortBody() {
     return shortBody(MAX_JSON_BYTES);
   }
 

@@ -19,7 +19,6 @@ import reactor.netty.http.websocket.WebsocketOutbound;
 /** The binary messages of a WebSocket, for a thread that blocks. Netty reads only a few ahead. */
 public final class MessageSocket {
   private static final int MESSAGES_AHEAD = 2;
-  
 
   private final WebsocketOutbound outbound;
   private final Traffic traffic;

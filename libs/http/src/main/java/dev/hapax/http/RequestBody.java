@@ -18,8 +18,6 @@ import reactor.netty.http.server.HttpServerRequest;
  */
 final class RequestBody extends BaseSubscriber<ByteBuf> implements Source, AutoCloseable {
   /** Long, because the program at the other end of a pipe may pause. */
-  
-
   private static final int BUFFERS_AHEAD = 4;
 
   private sealed interface Arrival {}

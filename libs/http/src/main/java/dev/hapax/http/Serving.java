@@ -18,10 +18,12 @@ import reactor.netty.http.server.HttpServerResponse;
 
 /** What every HTTP port has in common: its limits, and a virtual thread for each request. */
 public final class Serving {
-  /** Within a transfer, either way. Long, because the program at the other end of a pipe may pause. */
-public static final Duration MAX_SILENCE = Duration.ofMinutes(10);
+  /**
+   * Within a transfer, either way. Long, because the program at the other end of a pipe may pause.
+   */
+  public static final Duration MAX_SILENCE = Duration.ofMinutes(10);
 
-private static final int MAX_CONNECTIONS = 10_000;
+  private static final int MAX_CONNECTIONS = 10_000;
 
   /** Each read of a body costs a hand-over to its handler. */
   private static final int MAX_READ_BYTES = 256 * 1024;

@@ -1,8 +1,8 @@
 package dev.hapax.ingest;
 
 import dev.hapax.host.Quantities;
-import dev.hapax.ingest.upkeep.UpkeepSettings;
 import dev.hapax.ingest.collection.Collector;
+import dev.hapax.ingest.upkeep.UpkeepSettings;
 import dev.hapax.protocol.Refusal;
 import java.time.Duration;
 import picocli.CommandLine.Option;

@@ -8,9 +8,9 @@ import dev.hapax.protocol.Bytes;
  */
 public record Route(int hash) {
   /** The first partition also has what belongs to the whole cluster: the ledger, jobs and sizes. */
-public static final Route LEDGER = new Route(0);
+  public static final Route LEDGER = new Route(0);
 
-public static Route of(String name) {
+  public static Route of(String name) {
     return new Route(
         Bytes.sha256(ByteString.copyFromUtf8(name)).asReadOnlyByteBuffer().getShort() & 0xffff);
   }

@@ -1,10 +1,10 @@
 package dev.hapax.ingest.download;
 
-import dev.hapax.messaging.Background;
 import com.google.protobuf.ByteString;
 import dev.hapax.ingest.cluster.Attempts;
 import dev.hapax.ingest.cluster.ShardLayout;
 import dev.hapax.ingest.transfer.TransferLimits;
+import dev.hapax.messaging.Background;
 import dev.hapax.messaging.Waiting;
 import dev.hapax.protocol.Calls;
 import dev.hapax.protocol.Limits;
@@ -142,7 +142,8 @@ public final class Download implements AutoCloseable {
       tools.limits().downloadBytes().release(reserved);
       throw e;
     }
-    Future<ByteString> data = Background.call(() ->
+    Future<ByteString> data =
+        Background.call(() ->
             tools
                 .segments()
                 .withBodies(by, step.getSegmentsList(), bodies -> assemble(step, bodies)));

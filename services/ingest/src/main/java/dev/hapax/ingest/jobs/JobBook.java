@@ -15,7 +15,6 @@ import java.util.List;
 
 /** The catalog's record of the cluster's jobs, and its ledger. */
 public final class JobBook {
-  
 
   private final CatalogClient catalog;
 

@@ -1,10 +1,9 @@
 package dev.hapax.ingest.jobs;
 
 import dev.hapax.http.Serving;
-import dev.hapax.messaging.Background;
-import static org.awaitility.Awaitility.await;
 import dev.hapax.ingest.cluster.Cluster;
 import dev.hapax.ingest.transfer.TransferLimits;
+import dev.hapax.messaging.Background;
 import dev.hapax.messaging.Waiting;
 import dev.hapax.protocol.Enums;
 import dev.hapax.protocol.Refusal;
@@ -101,8 +100,7 @@ public final class JobRunner {
       metrics.counter("hapax.jobs", "kind", kind, "state", "done").increment();
       return done;
     } catch (RuntimeException e) {
-      Refusal why =
-          Serving.refusalFor(e);
+      Refusal why = Serving.refusalFor(e);
       LOG.warn(
           "Job {} ({}) failed: {}",
           progress.jobId(),

@@ -4,7 +4,6 @@ import dev.hapax.http.Exchange;
 import dev.hapax.ingest.cluster.Cluster;
 import dev.hapax.ingest.http.Router;
 import dev.hapax.protocol.Format;
-import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.keymgr.OwnerRequest;
 
 /**

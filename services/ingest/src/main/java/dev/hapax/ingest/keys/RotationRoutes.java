@@ -1,11 +1,11 @@
 package dev.hapax.ingest.keys;
 
-import dev.hapax.ingest.upkeep.UpkeepRoutes;
-import dev.hapax.ingest.accounts.Accounts;
-import dev.hapax.ingest.upkeep.UpkeepSettings;
 import dev.hapax.http.Exchange;
+import dev.hapax.ingest.accounts.Accounts;
 import dev.hapax.ingest.http.Router;
 import dev.hapax.ingest.jobs.JobAnswers;
+import dev.hapax.ingest.upkeep.UpkeepRoutes;
+import dev.hapax.ingest.upkeep.UpkeepSettings;
 import dev.hapax.protocol.catalog.Tenant;
 import dev.hapax.protocol.catalog.Zone;
 

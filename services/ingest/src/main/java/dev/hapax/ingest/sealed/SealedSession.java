@@ -1,8 +1,8 @@
 package dev.hapax.ingest.sealed;
 
-import dev.hapax.http.Serving;
 import com.google.protobuf.ByteString;
 import dev.hapax.http.MessageSocket;
+import dev.hapax.http.Serving;
 import dev.hapax.ingest.auth.Caller;
 import dev.hapax.ingest.compose.Multiparts;
 import dev.hapax.ingest.download.Download;
@@ -35,8 +35,6 @@ final class SealedSession implements ClientFrames {
   private static final Logger LOG = LoggerFactory.getLogger(SealedSession.class);
   private static final Duration POLL = Duration.ofSeconds(1);
   private static final Duration MAX_IDLE = Duration.ofMinutes(2);
-
-  
 
   private static final Duration MAX_DRAIN = Duration.ofSeconds(5);
 

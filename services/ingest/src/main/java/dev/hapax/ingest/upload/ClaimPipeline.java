@@ -1,9 +1,9 @@
 package dev.hapax.ingest.upload;
 
-import dev.hapax.http.Serving;
-import dev.hapax.messaging.Background;
 import com.google.protobuf.ByteString;
+import dev.hapax.http.Serving;
 import dev.hapax.ingest.transfer.TransferLimits;
+import dev.hapax.messaging.Background;
 import dev.hapax.messaging.Waiting;
 import dev.hapax.protocol.Calls;
 import dev.hapax.protocol.Refusal;
@@ -26,7 +26,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Future;
-import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.IntFunction;
@@ -127,17 +126,17 @@ final class ClaimPipeline implements Intake {
     var own = new WindowCommitter.Stages();
     previous = own;
     inFlight.removeIf(Future::isDone);
-inFlight.add(Background.run(
-            () -> {
-              try {
-                committer.commit(window, before, own);
-                client.send(ByteString.EMPTY);
-              } catch (RuntimeException e) {
-                reader.fail(e);
-              } finally {
-                supplying.end();
-              }
-            }));
+    inFlight.add(
+        Background.run(() -> {
+          try {
+            committer.commit(window, before, own);
+            client.send(ByteString.EMPTY);
+          } catch (RuntimeException e) {
+            reader.fail(e);
+          } finally {
+            supplying.end();
+          }
+        }));
   }
 
   @Override

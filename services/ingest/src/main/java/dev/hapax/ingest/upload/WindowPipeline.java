@@ -1,7 +1,7 @@
 package dev.hapax.ingest.upload;
 
-import dev.hapax.messaging.Background;
 import com.google.protobuf.ByteString;
+import dev.hapax.messaging.Background;
 import dev.hapax.messaging.Time;
 import dev.hapax.messaging.Waiting;
 import dev.hapax.protocol.Calls;
@@ -118,14 +118,14 @@ final class WindowPipeline implements Intake {
     WindowCommitter.Stages before = previous;
     var own = new WindowCommitter.Stages();
     previous = own;
-    inFlight.add(Background.run(
-            () -> {
-              try {
-                committer.commit(window, before, own);
-              } finally {
-                memory.release(bytes);
-              }
-            }));
+    inFlight.add(
+        Background.run(() -> {
+          try {
+            committer.commit(window, before, own);
+          } finally {
+            memory.release(bytes);
+          }
+        }));
   }
 
   private void retire(int mayRemain) {

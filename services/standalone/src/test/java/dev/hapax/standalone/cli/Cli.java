@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.hapax.standalone.fixture.ClassArchive;
 import dev.hapax.standalone.fixture.Server;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -18,6 +19,16 @@ import tools.jackson.databind.json.JsonMapper;
 
 /** The packaged client as a child process, with a folder and a config of its own. */
 public final class Cli {
+  private static final Path JAR =
+      Path.of("../../clients/cli/target/hapax-cli.jar").toAbsolutePath().normalize();
+  private static final List<String> JAVA =
+      List.of(
+          Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+          "-XX:+UseSerialGC",
+          "-XX:TieredStopAtLevel=1",
+          "-XX:-UsePerfData",
+          "--enable-native-access=ALL-UNNAMED",
+          "--sun-misc-unsafe-memory-access=allow");
   private static final AtomicInteger SERVICES = new AtomicInteger();
 
   /** Closing kills it. */
@@ -84,17 +95,10 @@ public final class Cli {
 
   /** For a command that runs beside others. It prints to NAME.out and NAME.err. */
   public Process start(String command, String name) throws IOException {
-    List<String> words =
-        new ArrayList<>(
-            List.of(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "-XX:TieredStopAtLevel=1",
-                "-XX:-UsePerfData",
-                "--enable-native-access=ALL-UNNAMED",
-                "--sun-misc-unsafe-memory-access=allow",
-                "-jar",
-                Path.of("../../clients/cli/target/hapax-cli.jar").toAbsolutePath().toString()));
-    words.addAll(0, launcher);
+    List<String> words = new ArrayList<>(launcher);
+    words.addAll(JAVA);
+    words.addAll(ClassArchive.ofClient(JAVA, JAR));
+    words.addAll(List.of("-jar", JAR.toString()));
     words.addAll(List.of(command.split(" ", -1)));
     ProcessBuilder builder =
         new ProcessBuilder(words)

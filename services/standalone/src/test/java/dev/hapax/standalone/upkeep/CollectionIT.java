@@ -1,6 +1,5 @@
 package dev.hapax.standalone.upkeep;
 
-import java.util.HexFormat;
 import static dev.hapax.standalone.fixture.Content.KIB;
 import static dev.hapax.standalone.fixture.Content.MIB;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -16,6 +15,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -50,21 +50,21 @@ class CollectionIT {
   }
 
   @Test
-void theSizeBeforeCompressionFollowsCompaction(UpkeepServer.Store store) {
-  Tenant tenant = store.newTenant();
-  String text = HexFormat.of().formatHex(X);
-  tenant.put("whole", text).expect(201);
-  tenant.put("third", text.substring(0, 2 * MIB)).expect(201);
-  assertThat(store.admin().stat("uncompressedBytes")).isBetween(6L * MIB, 7L * MIB);
+  void theSizeBeforeCompressionFollowsCompaction(UpkeepServer.Store store) {
+    Tenant tenant = store.newTenant();
+    String text = HexFormat.of().formatHex(X);
+    tenant.put("whole", text).expect(201);
+    tenant.put("third", text.substring(0, 2 * MIB)).expect(201);
+    assertThat(store.admin().stat("uncompressedBytes")).isBetween(6L * MIB, 7L * MIB);
 
-  tenant.delete("whole").expect(204);
-  store.admin().collect();
+    tenant.delete("whole").expect(204);
+    store.admin().collect();
 
-  assertThat(store.admin().stat("uncompressedBytes")).isBetween(2L * MIB, 5L * MIB / 2);
-  assertThat(store.admin().stat("storedBytes")).isLessThan(3L * MIB / 2);
-}
+    assertThat(store.admin().stat("uncompressedBytes")).isBetween(2L * MIB, 5L * MIB / 2);
+    assertThat(store.admin().stat("storedBytes")).isLessThan(3L * MIB / 2);
+  }
 
-@Test
+  @Test
   void smallContainersMergeAndSurplusCopiesOrphansAndAbandonedUploadsGo(UpkeepServer.Store store)
       throws IOException {
     Tenant tenant = store.newTenant();
