@@ -3,7 +3,7 @@ package dev.hapax.enclave.chunkkeys;
 import com.google.protobuf.ByteString;
 import dev.hapax.crypto.KeyRegression;
 import dev.hapax.crypto.Sealer;
-import dev.hapax.enclave.keys.ChunkSecret;
+import dev.hapax.enclave.keymgr.ChunkSecret;
 import dev.hapax.protocol.Format;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.chunkkeys.Ticket;

@@ -4,7 +4,7 @@ import com.google.protobuf.ByteString;
 import dev.hapax.crypto.Envelopes;
 import dev.hapax.crypto.Key;
 import dev.hapax.crypto.Quorum;
-import dev.hapax.enclave.keys.ChunkSecret;
+import dev.hapax.enclave.keymgr.ChunkSecret;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Format;
 import dev.hapax.protocol.Refusal;

@@ -3,7 +3,7 @@ package dev.hapax.enclave.chunkkeys;
 import com.google.protobuf.ByteString;
 import dev.hapax.crypto.KeyRegression;
 import dev.hapax.crypto.MaskStream;
-import dev.hapax.enclave.keys.ChunkSecret;
+import dev.hapax.enclave.keymgr.ChunkSecret;
 import dev.hapax.enclave.keys.ZoneKeys;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Format;

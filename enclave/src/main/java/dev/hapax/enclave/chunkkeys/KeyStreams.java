@@ -1,7 +1,7 @@
 package dev.hapax.enclave.chunkkeys;
 
 import com.google.protobuf.ByteString;
-import dev.hapax.enclave.keys.Recent;
+import dev.hapax.enclave.call.Recent;
 import java.util.LinkedHashSet;
 import java.util.Optional;
 import java.util.SequencedSet;

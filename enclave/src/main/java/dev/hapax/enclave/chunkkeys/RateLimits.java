@@ -1,7 +1,7 @@
 package dev.hapax.enclave.chunkkeys;
 
 import com.google.protobuf.ByteString;
-import dev.hapax.enclave.keys.Recent;
+import dev.hapax.enclave.call.Recent;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.failure.Reason;
 

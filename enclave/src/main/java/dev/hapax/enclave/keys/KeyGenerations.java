@@ -16,8 +16,8 @@ import java.util.stream.Stream;
  * The generations of one key. Position is generation, the last is in use, and a retired one is
  * empty.
  */
-record KeyGenerations(String name, List<ByteString> keys) {
-  int latest() {
+public record KeyGenerations(String name, List<ByteString> keys) {
+  public int latest() {
     return keys.size() - 1;
   }
 
@@ -40,15 +40,15 @@ record KeyGenerations(String name, List<ByteString> keys) {
   }
 
   /** Seals under the latest key. */
-  ByteString seal(Format format, byte[] plaintext, ByteString context) {
+  public ByteString seal(Format format, byte[] plaintext, ByteString context) {
     return get(latest()).sealer().seal(format, latest(), plaintext, context);
   }
 
-  byte[] open(Format format, ByteString box, ByteString context) {
+  public byte[] open(Format format, ByteString box, ByteString context) {
     return get(Sealer.generationOf(format, box)).sealer().open(format, box, context);
   }
 
-  KeyGenerations rotated() {
+  public KeyGenerations rotated() {
     Refusal.require(
         keys.size() < Limits.MAX_KEY_GENERATIONS,
         "a " + name + " has at most " + Limits.MAX_KEY_GENERATIONS + " generations");
@@ -56,7 +56,7 @@ record KeyGenerations(String name, List<ByteString> keys) {
         name, Stream.concat(keys.stream(), Stream.of(Bytes.random(Key.BYTES))).toList());
   }
 
-  KeyGenerations retiredBelow(int generation) {
+  public KeyGenerations retiredBelow(int generation) {
     Refusal.require(
         generation >= 0 && generation <= latest(), "the latest " + name + " cannot be retired");
     return new KeyGenerations(

@@ -3,6 +3,7 @@ package dev.hapax.enclave.keys;
 import static java.util.Objects.requireNonNull;
 
 import com.google.protobuf.ByteString;
+import dev.hapax.enclave.call.Recent;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.failure.Reason;
 import dev.hapax.protocol.keys.KeyRelease;

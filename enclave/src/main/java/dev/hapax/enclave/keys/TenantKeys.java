@@ -32,7 +32,7 @@ public final class TenantKeys {
     this.ownKey = ownKey;
   }
 
-  static KeyGenerations pageSecrets(TenantSecret tenant) {
+  public static KeyGenerations pageSecrets(TenantSecret tenant) {
     return new KeyGenerations("tenant key", tenant.getPageSecretsList());
   }
 

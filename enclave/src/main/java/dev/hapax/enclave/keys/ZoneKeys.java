@@ -25,17 +25,17 @@ public final class ZoneKeys {
   private volatile ZoneSecret secret;
   private volatile @Nullable FastCdc chunker;
 
-  ZoneKeys(ZoneSecret secret) {
+  public ZoneKeys(ZoneSecret secret) {
     this.secret = secret;
     id = idOf(secret);
     descriptor = Format.ZONE_DESCRIPTOR.decode(secret.getZoneDescriptor(), ZoneDescriptor.parser());
   }
 
-  static ByteString idOf(ZoneSecret secret) {
+  public static ByteString idOf(ZoneSecret secret) {
     return Memberships.zoneId(secret.getZoneDescriptor());
   }
 
-  static KeyGenerations dataKeys(ZoneSecret secret) {
+  public static KeyGenerations dataKeys(ZoneSecret secret) {
     return new KeyGenerations("data key", secret.getDataKeysList());
   }
 

@@ -1,9 +1,7 @@
 package dev.hapax.enclave.privacy;
 
 import com.google.protobuf.ByteString;
-import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.keys.Privacy;
-import java.nio.ByteBuffer;
 import java.util.SplittableRandom;
 
 /**
@@ -12,12 +10,6 @@ import java.util.SplittableRandom;
  */
 public final class TunedAtSource {
   private static final int MAX_WIDTH = 1 << 20;
-
-  /** After the bytes that choose the slot. What is left of a fingerprint still has 192 bits. */
-  private static final int MARK_AT = 4;
-
-  private static final long CHUNK = 0x736f757263652e31L;
-  private static final long DEED = CHUNK + 1;
 
   private final long bytes;
   private final TunedCounters counters;
@@ -37,23 +29,6 @@ public final class TunedAtSource {
     return bytes;
   }
 
-  /** Tells the shards that this chunk is one copy already, so that they make no more of it. */
-  public static ByteString markChunk(ByteString fingerprint) {
-    return with(CHUNK, fingerprint);
-  }
-
-  public static ByteString markDeed(ByteString fingerprint) {
-    return with(DEED, fingerprint);
-  }
-
-  public static boolean isDeed(ByteString fingerprint) {
-    return Memory.longAt(fingerprint, MARK_AT) == DEED;
-  }
-
-  static boolean isMarked(ByteString fingerprint) {
-    return Memory.longAt(fingerprint, MARK_AT) == CHUNK || isDeed(fingerprint);
-  }
-
   /** Counts a write, and returns the chunk's newest copy. The client's θ picks among them. */
   public int count(ByteString fingerprint) {
     var _ = counters.copyFor(fingerprint);
@@ -67,9 +42,5 @@ public final class TunedAtSource {
 
   private static int widthOf(Privacy.Tuned settings) {
     return Math.min(settings.getSketchWidth(), MAX_WIDTH);
-  }
-
-  private static ByteString with(long mark, ByteString fingerprint) {
-    return Bytes.wrap(ByteBuffer.wrap(fingerprint.toByteArray()).putLong(MARK_AT, mark).array());
   }
 }

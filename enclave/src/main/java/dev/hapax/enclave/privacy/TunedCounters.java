@@ -61,7 +61,7 @@ final class TunedCounters implements PrivacyPolicy.Counters {
 
   @Override
   public int copyFor(ByteString fingerprint) {
-    if (TunedAtSource.isMarked(fingerprint)) {
+    if (SourceMarks.isMarked(fingerprint)) {
       return 0;
     }
     if (frequencies.chunks() >= width

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.protobuf.ByteString;
 import dev.hapax.enclave.keys.ZoneKeys;
 import dev.hapax.enclave.privacy.PrivacyPolicy;
-import dev.hapax.enclave.privacy.TunedAtSource;
+import dev.hapax.enclave.privacy.SourceMarks;
 import dev.hapax.enclave.segment.Address;
 import dev.hapax.enclave.segment.Contents;
 import dev.hapax.enclave.segment.Exchange;
@@ -95,7 +95,7 @@ final class Written implements Subject {
       boolean counts = isUncounted(segments.get(i), tally.countedIn());
       if (counts) {
         if (segments.get(i).chunks().stream()
-            .allMatch(it -> TunedAtSource.isDeed(it.fingerprint()))) {
+            .allMatch(it -> SourceMarks.isDeed(it.fingerprint()))) {
           lateDeeds.add(segments.get(i).segmentId());
         }
         segments.set(i, count(segments.get(i), tally));

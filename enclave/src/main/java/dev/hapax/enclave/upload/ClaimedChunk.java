@@ -3,7 +3,7 @@ package dev.hapax.enclave.upload;
 import com.google.protobuf.ByteString;
 import dev.hapax.crypto.Prf;
 import dev.hapax.enclave.keys.ZoneKeys;
-import dev.hapax.enclave.privacy.TunedAtSource;
+import dev.hapax.enclave.privacy.SourceMarks;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.keys.Privacy;
@@ -38,7 +38,7 @@ record ClaimedChunk(ByteString id, Chunk content, Optional<Chunk> deed) {
       ByteString fingerprint = prf.ofFields(id, Bytes.ofInt(length));
       return new ClaimedChunk(
           id,
-          new Chunk(tuned ? TunedAtSource.markChunk(fingerprint) : fingerprint, length, false),
+          new Chunk(tuned ? SourceMarks.markChunk(fingerprint) : fingerprint, length, false),
           keepsDeeds ? Optional.of(deedTo(fingerprint)) : Optional.empty());
     }
 
@@ -47,7 +47,7 @@ record ClaimedChunk(ByteString id, Chunk content, Optional<Chunk> deed) {
       byte[] fingerprint = prf.ofFields(ByteString.EMPTY, tenantId, content).toByteArray();
       fingerprint[0] = content.byteAt(0);
       ByteString name = Bytes.wrap(fingerprint);
-      var deed = new Chunk(tuned ? TunedAtSource.markDeed(name) : name, DEED.remaining(), true);
+      var deed = new Chunk(tuned ? SourceMarks.markDeed(name) : name, DEED.remaining(), true);
       deed.fill(DEED);
       return deed;
     }

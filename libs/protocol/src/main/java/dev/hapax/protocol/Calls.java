@@ -82,6 +82,8 @@ public final class Calls {
   public static final Call<None, Description> DESCRIBE =
       new Call<>(1, "describe", None.parser(), Description.parser());
 
+  // Every role in a cluster: getting keys
+
   /** Towards keymgr. A keymgr replica does this too, to get the root key. */
   public static final Call<StartSession, Frame> START_SESSION =
       new Call<>(20, "start-session", StartSession.parser(), Frame.parser());
@@ -91,25 +93,12 @@ public final class Calls {
   public static final Call<Frame, None> ACCEPT_KEYS =
       new Call<>(22, "accept-keys", Frame.parser(), None.parser());
 
-  // Keymgr
+  // Keymgr: the root key
 
   public static final Call<CreateRoot, CreatedRoot> CREATE_ROOT =
       new Call<>(10, "create-root", CreateRoot.parser(), CreatedRoot.parser());
   public static final Call<SealedRoot, Cluster> LOAD_ROOT =
       new Call<>(11, "load-root", SealedRoot.parser(), Cluster.parser());
-  public static final Call<CreateZone, WrappedKey> CREATE_ZONE =
-      new Call<>(12, "create-zone", CreateZone.parser(), WrappedKey.parser());
-
-  /** Takes the key of the tenant's zone. */
-  public static final Call<WrappedKey, WrappedKey> CREATE_TENANT =
-      new Call<>(13, "create-tenant", WrappedKey.parser(), WrappedKey.parser());
-
-  public static final Call<Greeting, Frame> ACCEPT_SESSION =
-      new Call<>(14, "accept-session", Greeting.parser(), Frame.parser());
-  public static final Call<Frame, None> ADMIT_SESSION =
-      new Call<>(15, "admit-session", Frame.parser(), None.parser());
-  public static final Call<ReleaseKeys, Frame> RELEASE_KEYS =
-      new Call<>(16, "release-keys", ReleaseKeys.parser(), Frame.parser());
   public static final Call<SubmitShare, SharesNeeded> SUBMIT_SHARE =
       new Call<>(17, "submit-share", SubmitShare.parser(), SharesNeeded.parser());
 
@@ -120,22 +109,49 @@ public final class Calls {
   public static final Call<RotateRoot, CreatedRoot> ROTATE_ROOT =
       new Call<>(19, "rotate-root", RotateRoot.parser(), CreatedRoot.parser());
 
+  // Keymgr: zone and tenant keys
+
+  public static final Call<CreateZone, WrappedKey> CREATE_ZONE =
+      new Call<>(12, "create-zone", CreateZone.parser(), WrappedKey.parser());
+
+  /** Takes the key of the tenant's zone. */
+  public static final Call<WrappedKey, WrappedKey> CREATE_TENANT =
+      new Call<>(13, "create-tenant", WrappedKey.parser(), WrappedKey.parser());
+
   public static final Call<Rewrap, Rewrapped> REWRAP =
       new Call<>(23, "rewrap", Rewrap.parser(), Rewrapped.parser());
+  public static final Call<Greeting, Frame> ACCEPT_SESSION =
+      new Call<>(14, "accept-session", Greeting.parser(), Frame.parser());
+  public static final Call<Frame, None> ADMIT_SESSION =
+      new Call<>(15, "admit-session", Frame.parser(), None.parser());
+  public static final Call<ReleaseKeys, Frame> RELEASE_KEYS =
+      new Call<>(16, "release-keys", ReleaseKeys.parser(), Frame.parser());
+
+  // Keymgr: chunk keys
 
   public static final Call<ServeKeys, KeyReply> SERVE_KEYS =
       new Call<>(72, "serve-keys", ServeKeys.parser(), KeyReply.parser());
   public static final Call<PrepareMasks, None> PREPARE_MASKS =
       new Call<>(73, "prepare-masks", PrepareMasks.parser(), None.parser());
 
-  // Ingest
+  // Ingest: clients' sessions
 
   public static final Call<Greeting, Frame> ACCEPT_CLIENT =
       new Call<>(27, "accept-client", Greeting.parser(), Frame.parser());
   public static final Call<Frame, None> ADMIT_CLIENT =
       new Call<>(28, "admit-client", Frame.parser(), None.parser());
+  public static final Call<Frame, Frame> ENROL_PROVER =
+      new Call<>(75, "enrol-prover", Frame.parser(), Frame.parser());
+
+  /** Once the catalog has the recipe: the frame that tells a session's client so. */
+  public static final Call<Handle, Frame> CONFIRM_STORED =
+      new Call<>(26, "confirm-stored", Handle.parser(), Frame.parser());
+
   public static final Call<Handle, None> CLOSE_CLIENT =
       new Call<>(29, "close-client", Handle.parser(), None.parser());
+
+  // Ingest: credentials and notes
+
   public static final Call<IssueCredential, IssuedCredential> ISSUE_CREDENTIAL =
       new Call<>(30, "issue-credential", IssueCredential.parser(), IssuedCredential.parser());
   public static final Call<CheckToken, None> CHECK_TOKEN =
@@ -144,21 +160,23 @@ public final class Calls {
       new Call<>(70, "seal-notes", Notes.parser(), Notes.parser());
   public static final Call<Notes, Notes> OPEN_NOTES =
       new Call<>(71, "open-notes", Notes.parser(), Notes.parser());
+
+  // Ingest: uploads
+
   public static final Call<BeginUpload, Begun> BEGIN_UPLOAD =
       new Call<>(32, "begin-upload", BeginUpload.parser(), Begun.parser());
   public static final Call<Feed, Fed> FEED = new Call<>(33, "feed", Feed.parser(), Fed.parser());
-  public static final Call<AskClient, Asked> ASK_CLIENT =
-      new Call<>(74, "ask-client", AskClient.parser(), Asked.parser());
-  public static final Call<Frame, Frame> ENROL_PROVER =
-      new Call<>(75, "enrol-prover", Frame.parser(), Frame.parser());
-  public static final Call<Pack, Packed> PACK =
-      new Call<>(34, "pack", Pack.parser(), Packed.parser());
-  public static final Call<SealWindow, SealedWindow> SEAL_WINDOW =
-      new Call<>(35, "seal-window", SealWindow.parser(), SealedWindow.parser());
 
   /** Hashes a closed window. If the catalog refuses its page, this starts it again. */
   public static final Call<WindowOfUpload, Window> OFFER_WINDOW =
       new Call<>(42, "offer-window", WindowOfUpload.parser(), Window.parser());
+
+  public static final Call<AskClient, Asked> ASK_CLIENT =
+      new Call<>(74, "ask-client", AskClient.parser(), Asked.parser());
+  public static final Call<Pack, Packed> PACK =
+      new Call<>(34, "pack", Pack.parser(), Packed.parser());
+  public static final Call<SealWindow, SealedWindow> SEAL_WINDOW =
+      new Call<>(35, "seal-window", SealWindow.parser(), SealedWindow.parser());
 
   /** When the catalog holds its page: the window's bytes go. */
   public static final Call<WindowOfUpload, Released> RELEASE_WINDOW =
@@ -168,6 +186,9 @@ public final class Calls {
       new Call<>(36, "finish-upload", FinishUpload.parser(), Finished.parser());
   public static final Call<Handle, None> CLOSE_UPLOAD =
       new Call<>(37, "close-upload", Handle.parser(), None.parser());
+
+  // Ingest: reads
+
   public static final Call<OpenObject, Opened> OPEN_OBJECT =
       new Call<>(38, "open-object", OpenObject.parser(), Opened.parser());
   public static final Call<PlanRead, Plan> PLAN_READ =
@@ -177,32 +198,36 @@ public final class Calls {
   public static final Call<Handle, None> CLOSE_READ =
       new Call<>(41, "close-read", Handle.parser(), None.parser());
 
-  /** Once the catalog has the recipe: the frame that tells a session's client so. */
-  public static final Call<Handle, Frame> CONFIRM_STORED =
-      new Call<>(26, "confirm-stored", Handle.parser(), Frame.parser());
+  // Ingest: copies and multipart uploads
 
   public static final Call<BeginCompose, Begun> BEGIN_COMPOSE =
       new Call<>(44, "begin-compose", BeginCompose.parser(), Begun.parser());
-
   public static final Call<AddParts, Pages> ADD_PARTS =
       new Call<>(45, "add-parts", AddParts.parser(), Pages.parser());
-
   public static final Call<FinishCompose, Finished> FINISH_COMPOSE =
       new Call<>(46, "finish-compose", FinishCompose.parser(), Finished.parser());
-
   public static final Call<Handle, None> CLOSE_COMPOSE =
       new Call<>(47, "close-compose", Handle.parser(), None.parser());
 
+  // Ingest: volumes
+
+  public static final Call<BeginVolumeTask, VolumeStep> BEGIN_VOLUME_TASK =
+      new Call<>(78, "begin-volume-task", BeginVolumeTask.parser(), VolumeStep.parser());
+  public static final Call<AdvanceVolumeTask, VolumeStep> ADVANCE_VOLUME_TASK =
+      new Call<>(79, "advance-volume-task", AdvanceVolumeTask.parser(), VolumeStep.parser());
+  public static final Call<Handle, None> CLOSE_VOLUME_TASK =
+      new Call<>(80, "close-volume-task", Handle.parser(), None.parser());
+
+  // Ingest: collection and checkpoints
+
   public static final Call<Trace, Traced> TRACE =
       new Call<>(48, "trace", Trace.parser(), Traced.parser());
-
   public static final Call<CheckpointBox, CheckpointBox> SEAL_CHECKPOINT =
       new Call<>(24, "seal-checkpoint", CheckpointBox.parser(), CheckpointBox.parser());
-
   public static final Call<CheckpointBox, CheckpointBox> OPEN_CHECKPOINT =
       new Call<>(25, "open-checkpoint", CheckpointBox.parser(), CheckpointBox.parser());
 
-  // Dedup
+  // Dedup: look-ups
 
   public static final Call<OpenShard, Handle> OPEN_SHARD =
       new Call<>(50, "open-shard", OpenShard.parser(), Handle.parser());
@@ -210,6 +235,10 @@ public final class Calls {
       new Call<>(51, "begin-lookup", BeginLookup.parser(), Lookup.parser());
   public static final Call<FinishLookup, LookupResult> FINISH_LOOKUP =
       new Call<>(52, "finish-lookup", FinishLookup.parser(), LookupResult.parser());
+  public static final Call<Handle, None> CLOSE_SHARD =
+      new Call<>(54, "close-shard", Handle.parser(), None.parser());
+
+  // Dedup: epochs and counters
 
   /** Starts an epoch or, where the index is kept, draws the key of the next one anew. */
   public static final Call<InEpoch, Epoch> ROTATE_EPOCH =
@@ -226,49 +255,32 @@ public final class Calls {
       new Call<>(67, "save-counters", InEpoch.parser(), CounterPage.parser());
   public static final Call<InEpoch, None> LOAD_COUNTERS =
       new Call<>(68, "load-counters", InEpoch.parser(), None.parser());
-  public static final Call<Handle, None> CLOSE_SHARD =
-      new Call<>(54, "close-shard", Handle.parser(), None.parser());
+
+  // Dedup: collection and repair
 
   public static final Call<OpenSurvey, None> OPEN_SURVEY =
       new Call<>(55, "open-survey", OpenSurvey.parser(), None.parser());
-
   public static final Call<SurveyInput, SurveyOutput> MARK =
       new Call<>(56, "mark", SurveyInput.parser(), SurveyOutput.parser());
-
   public static final Call<SurveyInput, SurveyOutput> PIN_PAGES =
       new Call<>(57, "pin-pages", SurveyInput.parser(), SurveyOutput.parser());
-
   public static final Call<SurveyInput, SurveyOutput> MARK_SOUND =
       new Call<>(58, "mark-sound", SurveyInput.parser(), SurveyOutput.parser());
-
   public static final Call<SurveyInput, SurveyOutput> CHECK_MARKS =
       new Call<>(59, "check-marks", SurveyInput.parser(), SurveyOutput.parser());
-
   public static final Call<SurveyInput, SurveyOutput> SWEEP_TOP_K =
       new Call<>(60, "sweep-top-k", SurveyInput.parser(), SurveyOutput.parser());
-
   public static final Call<SurveyInput, SurveyOutput> SWEEP_INDEX =
       new Call<>(61, "sweep-index", SurveyInput.parser(), SurveyOutput.parser());
-
   public static final Call<SurveyInput, SurveyOutput> SWEEP_SEGMENTS =
       new Call<>(62, "sweep-segments", SurveyInput.parser(), SurveyOutput.parser());
-
   public static final Call<SurveyInput, SurveyOutput> CLOSE_SURVEY =
       new Call<>(63, "close-survey", SurveyInput.parser(), SurveyOutput.parser());
-
   public static final Call<Inspect, Inspected> INSPECT =
       new Call<>(64, "inspect", Inspect.parser(), Inspected.parser());
 
-  // Ingest: volumes
-
-  public static final Call<BeginVolumeTask, VolumeStep> BEGIN_VOLUME_TASK =
-      new Call<>(78, "begin-volume-task", BeginVolumeTask.parser(), VolumeStep.parser());
-  public static final Call<AdvanceVolumeTask, VolumeStep> ADVANCE_VOLUME_TASK =
-      new Call<>(79, "advance-volume-task", AdvanceVolumeTask.parser(), VolumeStep.parser());
-  public static final Call<Handle, None> CLOSE_VOLUME_TASK =
-      new Call<>(80, "close-volume-task", Handle.parser(), None.parser());
-
   // Prover
+
   public static final Call<Papers, ProverKey> MAKE_PROVER_KEY =
       new Call<>(76, "make-prover-key", Papers.parser(), ProverKey.parser());
   public static final Call<Vouch, Vouched> VOUCH =

@@ -1,4 +1,4 @@
-package dev.hapax.enclave.keys;
+package dev.hapax.enclave.call;
 
 import java.util.LinkedHashMap;
 import java.util.Optional;

@@ -1,7 +1,8 @@
-package dev.hapax.enclave.keys;
+package dev.hapax.enclave.keymgr;
 
 import com.google.protobuf.ByteString;
 import dev.hapax.crypto.Key;
+import dev.hapax.enclave.keys.ZoneKeys;
 
 /**
  * What a zone's chunk keys come from. It is made of two sub-secrets: the zone's, which the share

@@ -1,4 +1,4 @@
-package dev.hapax.enclave.keys;
+package dev.hapax.enclave.keymgr;
 
 import com.google.protobuf.ByteString;
 import dev.hapax.attestation.Platform;

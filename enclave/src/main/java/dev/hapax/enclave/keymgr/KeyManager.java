@@ -1,4 +1,4 @@
-package dev.hapax.enclave.keys;
+package dev.hapax.enclave.keymgr;
 
 import com.google.protobuf.ByteString;
 import dev.hapax.attestation.EvidenceVerifier;
@@ -8,6 +8,7 @@ import dev.hapax.crypto.Channel;
 import dev.hapax.crypto.Handshake;
 import dev.hapax.enclave.call.Dispatcher;
 import dev.hapax.enclave.call.Handles;
+import dev.hapax.enclave.call.Recent;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Calls;
 import dev.hapax.protocol.Format;

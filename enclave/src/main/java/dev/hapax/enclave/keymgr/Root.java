@@ -1,5 +1,8 @@
-package dev.hapax.enclave.keys;
+package dev.hapax.enclave.keymgr;
 
+import dev.hapax.enclave.keys.KeyGenerations;
+import dev.hapax.enclave.keys.TenantKeys;
+import dev.hapax.enclave.keys.ZoneKeys;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.MessageLite;
 import com.google.protobuf.Parser;

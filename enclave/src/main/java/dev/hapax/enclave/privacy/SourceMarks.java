@@ -1,0 +1,41 @@
+package dev.hapax.enclave.privacy;
+
+import com.google.protobuf.ByteString;
+import dev.hapax.protocol.Bytes;
+import java.nio.ByteBuffer;
+
+/**
+ * Marks the fingerprints of a tuned zone's client-encrypted chunks. {@link TunedAtSource} has made
+ * each of those one copy already, so the shards must make no more of it.
+ */
+public final class SourceMarks {
+  /** After the bytes that choose the slot. What is left of a fingerprint still has 192 bits. */
+  private static final int MARK_AT = 4;
+
+  /** "source.1" in ASCII. */
+  private static final long CHUNK = 0x736f757263652e31L;
+
+  private static final long DEED = CHUNK + 1;
+
+  private SourceMarks() {}
+
+  public static ByteString markChunk(ByteString fingerprint) {
+    return with(CHUNK, fingerprint);
+  }
+
+  public static ByteString markDeed(ByteString fingerprint) {
+    return with(DEED, fingerprint);
+  }
+
+  public static boolean isDeed(ByteString fingerprint) {
+    return Memory.longAt(fingerprint, MARK_AT) == DEED;
+  }
+
+  static boolean isMarked(ByteString fingerprint) {
+    return Memory.longAt(fingerprint, MARK_AT) == CHUNK || isDeed(fingerprint);
+  }
+
+  private static ByteString with(long mark, ByteString fingerprint) {
+    return Bytes.wrap(ByteBuffer.wrap(fingerprint.toByteArray()).putLong(MARK_AT, mark).array());
+  }
+}

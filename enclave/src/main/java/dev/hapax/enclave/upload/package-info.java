@@ -1,0 +1,12 @@
+/**
+ * Turns an object into segments and a recipe. An {@code Upload} is a row of windows. The host takes
+ * each {@code UploadWindow} through the same calls: offer, pack each shard's {@code WindowPart},
+ * seal it into a page, and release.
+ *
+ * <ul>
+ *   <li>{@code StreamedUpload} cuts plain bytes, for gateway and sealed buckets.
+ *   <li>{@code BlockUpload} takes a volume's blocks as they are.
+ *   <li>{@code ClaimedUpload} gets the ids of a client's ciphertexts, and asks for those it needs.
+ * </ul>
+ */
+package dev.hapax.enclave.upload;
