@@ -1,7 +1,7 @@
 package dev.hapax.attestation.collateral;
 
 import com.google.protobuf.ByteString;
-import dev.hapax.attestation.dcap.Platform;
+import dev.hapax.attestation.dcap.PlatformModel;
 import dev.hapax.attestation.dcap.Unverified;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.attestation.Collateral;
@@ -34,7 +34,7 @@ public final class CollateralCache {
   private final CollateralClient client;
   private final InstantSource clock;
   private final Executor background;
-  private final LinkedHashMap<Platform, Entry> entries = new LinkedHashMap<>(16, 0.75f, true);
+  private final LinkedHashMap<PlatformModel, Entry> entries = new LinkedHashMap<>(16, 0.75f, true);
 
   public CollateralCache(CollateralClient client, InstantSource clock) {
     this(client, clock, task -> Thread.ofVirtual().name("collateral-fetch").start(task));
@@ -56,7 +56,7 @@ public final class CollateralCache {
    *
    * @throws Refusal {@code UNAVAILABLE} if none is held and the service gives none
    */
-  public Collateral forPlatform(Platform platform) {
+  public Collateral forPlatform(PlatformModel platform) {
     try {
       return entry(platform).current().get().collateral();
     } catch (ExecutionException e) {
@@ -70,7 +70,7 @@ public final class CollateralCache {
     }
   }
 
-  private synchronized Entry entry(Platform platform) {
+  private synchronized Entry entry(PlatformModel platform) {
     Entry entry = entries.computeIfAbsent(platform, Entry::new);
     if (entries.size() > MAX_PLATFORMS) {
       entries.pollFirstEntry();
@@ -80,12 +80,12 @@ public final class CollateralCache {
 
   /** One platform's collateral, with at most one fetch under way. */
   private final class Entry {
-    private final Platform platform;
+    private final PlatformModel platform;
     private @Nullable FetchedCollateral held;
     private @Nullable CompletableFuture<FetchedCollateral> lastFetch;
     private Instant nextFetch = Instant.MIN;
 
-    Entry(Platform platform) {
+    Entry(PlatformModel platform) {
       this.platform = platform;
     }
 

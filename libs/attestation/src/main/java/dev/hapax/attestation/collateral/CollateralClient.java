@@ -1,6 +1,6 @@
 package dev.hapax.attestation.collateral;
 
-import dev.hapax.attestation.dcap.Platform;
+import dev.hapax.attestation.dcap.PlatformModel;
 import dev.hapax.attestation.dcap.TrustRoot;
 import dev.hapax.attestation.dcap.VerifiedCollateral;
 import dev.hapax.protocol.Refusal;
@@ -24,7 +24,7 @@ import java.util.concurrent.TimeoutException;
  * bad reply from displacing a good one, and names the service at fault.
  */
 public final class CollateralClient {
-  public static final Duration DEFAULT_TIMEOUT = Duration.ofSeconds(10);
+  private static final Duration DEFAULT_TIMEOUT = Duration.ofSeconds(10);
 
   static final int MAX_REPLY_BYTES = 1024 * 1024;
 
@@ -55,7 +55,7 @@ public final class CollateralClient {
    *
    * @throws Refusal {@code UNAVAILABLE}, whatever went wrong with the service or its replies
    */
-  public FetchedCollateral fetch(Platform platform, Instant now) {
+  public FetchedCollateral fetch(PlatformModel platform, Instant now) {
     Collateral collateral = download(platform);
     try {
       VerifiedCollateral verified = VerifiedCollateral.verify(collateral, root, now);
@@ -71,7 +71,7 @@ public final class CollateralClient {
     }
   }
 
-  private Collateral download(Platform platform) {
+  private Collateral download(PlatformModel platform) {
     // The second header is version 3's name for the first.
     SignedJson tcbInfo =
         Replies.signedJson(

@@ -1,6 +1,6 @@
 package dev.hapax.attestation.collateral;
 
-import dev.hapax.attestation.dcap.Platform;
+import dev.hapax.attestation.dcap.PlatformModel;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Refusal;
 import java.net.URI;
@@ -34,7 +34,7 @@ public record CollateralService(URI baseUrl, URI rootCrlUrl) {
     return new CollateralService(api, isIntel ? INTEL_ROOT_CRL : api.resolve("rootcacrl"));
   }
 
-  URI tcbInfoUrl(Platform platform) {
+  URI tcbInfoUrl(PlatformModel platform) {
     return baseUrl.resolve("tcb?fmspc=" + Bytes.hex(platform.fmspc()).toUpperCase(Locale.ROOT));
   }
 
@@ -42,7 +42,7 @@ public record CollateralService(URI baseUrl, URI rootCrlUrl) {
     return baseUrl.resolve("qe/identity");
   }
 
-  URI pckCrlUrl(Platform platform) {
+  URI pckCrlUrl(PlatformModel platform) {
     return baseUrl.resolve(
         "pckcrl?ca=" + platform.ca().name().toLowerCase(Locale.ROOT) + "&encoding=der");
   }

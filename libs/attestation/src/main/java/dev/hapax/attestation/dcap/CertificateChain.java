@@ -64,7 +64,7 @@ record CertificateChain(String name, List<SgxCertificate> certificates) {
    * Checks all but revocation. The pin covers the whole root, so its own signature adds nothing.
    */
   void check(TrustRoot trustRoot, Instant now) {
-    Checks.demand(
+    Refusal.forbidUnless(
         root().sha256().equals(trustRoot.sha256()), name + " does not end in the trusted root");
     for (int i = certificates.size() - 2; i >= 0; i--) {
       SgxCertificate certificate = certificates.get(i);

@@ -9,13 +9,6 @@ import java.util.concurrent.Callable;
 final class Checks {
   private Checks() {}
 
-  /** Refuses as forbidden unless the condition holds. */
-  static void demand(boolean condition, String verdict) {
-    if (!condition) {
-      throw forbidden(verdict);
-    }
-  }
-
   static Refusal forbidden(String verdict) {
     return new Refusal(Reason.FORBIDDEN, verdict);
   }

@@ -21,7 +21,7 @@ record PckChain(CertificateChain chain, SgxExtension extension) {
         : PckCa.PLATFORM;
   }
 
-  Platform platform() {
-    return new Platform(extension.fmspc(), kindOf(chain.belowRoot()));
+  PlatformModel platform() {
+    return new PlatformModel(extension.fmspc(), kindOf(chain.belowRoot()));
   }
 }

@@ -1,6 +1,7 @@
 package dev.hapax.attestation.dcap;
 
 import com.google.protobuf.ByteString;
+import dev.hapax.protocol.Refusal;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -35,10 +36,10 @@ record QeIdentity(
 
   /** Judges by the highest level that the quoting enclave has reached. */
   Assessment assess(Report report) {
-    Checks.demand(mrSigner.equals(report.mrSigner()), mismatch("MRSIGNER"));
-    Checks.demand(productId == report.productId(), mismatch("product id"));
-    Checks.demand(miscSelect.matches(report.miscSelect()), mismatch("MISCSELECT"));
-    Checks.demand(attributes.matches(report.attributes()), mismatch("attributes"));
+    Refusal.forbidUnless(mrSigner.equals(report.mrSigner()), mismatch("MRSIGNER"));
+    Refusal.forbidUnless(productId == report.productId(), mismatch("product id"));
+    Refusal.forbidUnless(miscSelect.matches(report.miscSelect()), mismatch("MISCSELECT"));
+    Refusal.forbidUnless(attributes.matches(report.attributes()), mismatch("attributes"));
     return levels.stream()
         .filter(level -> report.svn() >= level.svn())
         .max(Comparator.comparingInt(Level::svn))

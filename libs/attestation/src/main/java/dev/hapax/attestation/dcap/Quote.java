@@ -69,7 +69,8 @@ record Quote(
     header.bytes(2 * Short.BYTES);
     ByteString vendor = header.bytes(INTEL_QE_VENDOR.size());
 
-    Checks.demand(tee != TEE_TDX, "the quote is from the wrong kind of enclave: TDX, not SGX");
+    Refusal.forbidUnless(
+        tee != TEE_TDX, "the quote is from the wrong kind of enclave: TDX, not SGX");
     Refusal.require(
         version == 3 || version == 4,
         "the quote has version " + version + ", and this build reads versions 3 and 4");
@@ -77,7 +78,8 @@ record Quote(
     Refusal.require(
         keyType == ECDSA_P256,
         "the quote's attestation key has type " + keyType + ", not ECDSA P-256");
-    Checks.demand(vendor.equals(INTEL_QE_VENDOR), "the quoting enclave's vendor is not Intel");
+    Refusal.forbidUnless(
+        vendor.equals(INTEL_QE_VENDOR), "the quoting enclave's vendor is not Intel");
     return version;
   }
 

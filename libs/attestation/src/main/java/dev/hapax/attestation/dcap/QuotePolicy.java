@@ -1,8 +1,6 @@
 package dev.hapax.attestation.dcap;
 
 import dev.hapax.protocol.Refusal;
-import java.util.Collections;
-import java.util.EnumSet;
 import java.util.Set;
 
 /**
@@ -22,16 +20,5 @@ public record QuotePolicy(Set<TcbStatus> allowedStatuses, int minimumEvaluationN
         !allowedStatuses.contains(TcbStatus.REVOKED), "TCB status Revoked can never be allowed");
     Refusal.require(
         minimumEvaluationNumber >= 0, "the minimum TCB evaluation data number is negative");
-  }
-
-  /** This policy with further statuses allowed. */
-  public QuotePolicy allowing(TcbStatus... statuses) {
-    Set<TcbStatus> allowed = EnumSet.copyOf(allowedStatuses);
-    Collections.addAll(allowed, statuses);
-    return new QuotePolicy(allowed, minimumEvaluationNumber);
-  }
-
-  public QuotePolicy withMinimumEvaluationNumber(int minimum) {
-    return new QuotePolicy(allowedStatuses, minimum);
   }
 }

@@ -2,6 +2,7 @@ package dev.hapax.attestation.dcap;
 
 import com.google.protobuf.ByteString;
 import dev.hapax.protocol.Bytes;
+import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.attestation.Collateral;
 import java.time.Instant;
 
@@ -51,29 +52,29 @@ public final class QuoteVerifier {
   }
 
   private static void checkSignatures(Quote quote, P256 pck) {
-    Checks.demand(
+    Refusal.forbidUnless(
         pck.verifiesPlain(quote.qeReport().bytes(), quote.qeReportSignature()),
         "the QE report has a bad signature");
     ByteString binding = Bytes.sha256(quote.attestationKey().concat(quote.qeAuthenticationData()));
-    Checks.demand(
+    Refusal.forbidUnless(
         quote.qeReport().data().equals(Report.padded(binding)),
         "the QE report does not vouch for the attestation key");
     P256 attestationKey = P256.ofCoordinates(quote.attestationKey(), "the attestation key");
-    Checks.demand(
+    Refusal.forbidUnless(
         attestationKey.verifiesPlain(quote.signedBytes(), quote.signature()),
         "the quote has a bad signature");
   }
 
   private void checkPolicy(Report report, Assessment assessment, int evaluationNumber) {
-    Checks.demand(
+    Refusal.forbidUnless(
         !report.isDebug(), "the quote is from a debug enclave, whose host can read its memory");
-    Checks.demand(
+    Refusal.forbidUnless(
         evaluationNumber >= policy.minimumEvaluationNumber(),
         "the collateral has TCB evaluation data number "
             + evaluationNumber
             + ", below the minimum of "
             + policy.minimumEvaluationNumber());
-    Checks.demand(
+    Refusal.forbidUnless(
         policy.allowedStatuses().contains(assessment.status()),
         "TCB status "
             + assessment.status()

@@ -34,7 +34,7 @@ record RevocationList(Set<BigInteger> serialNumbers, Validity validity) {
         .check(issuer, name);
     // A critical extension would make this a partial or delta list, where absence proves nothing.
     Extensions extensions = crl.getTBSCertList().getExtensions();
-    Checks.demand(
+    Refusal.forbidUnless(
         extensions == null || extensions.getCriticalExtensionOIDs().length == 0,
         name + " has an unknown critical extension");
     Refusal.require(crl.getNextUpdate() != null, name + " has no next update");
@@ -48,7 +48,7 @@ record RevocationList(Set<BigInteger> serialNumbers, Validity validity) {
 
   /** The certificate must be from this list's issuer. */
   void check(SgxCertificate certificate) {
-    Checks.demand(
+    Refusal.forbidUnless(
         !serialNumbers.contains(certificate.serialNumber()), certificate.name() + " is revoked");
   }
 }

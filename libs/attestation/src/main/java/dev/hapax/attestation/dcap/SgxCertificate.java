@@ -49,7 +49,7 @@ record SgxCertificate(
     Extensions extensions = certificate.getTBSCertificate().getExtensions();
     Refusal.require(extensions != null, name + " has no extensions");
     String commonName = commonName(certificate.getSubject());
-    Checks.demand(kind.isNamed(commonName), name + " is the wrong kind of certificate");
+    Refusal.forbidUnless(kind.isNamed(commonName), name + " is the wrong kind of certificate");
     checkConstraints(extensions, kind, name);
     Extension sgx = extensions.getExtension(SgxExtension.OID);
     return new SgxCertificate(
@@ -79,23 +79,23 @@ record SgxCertificate(
   }
 
   private static void checkConstraints(Extensions extensions, CertificateKind kind, String name) {
-    Checks.demand(
+    Refusal.forbidUnless(
         UNDERSTOOD.containsAll(List.of(extensions.getCriticalExtensionOIDs())),
         name + " has an unknown critical extension");
 
     BasicConstraints constraints = BasicConstraints.fromExtensions(extensions);
     boolean isAuthority = constraints != null && constraints.isCA();
-    Checks.demand(
+    Refusal.forbidUnless(
         isAuthority == kind.isAuthority(),
         name + (isAuthority ? " must not be a CA" : " is not a CA"));
     BigInteger pathLength = constraints == null ? null : constraints.getPathLenConstraint();
-    Checks.demand(
+    Refusal.forbidUnless(
         pathLength == null
             || pathLength.compareTo(BigInteger.valueOf(kind.authoritiesBelow())) >= 0,
         name + " allows too short a path");
 
     KeyUsage usage = KeyUsage.fromExtensions(extensions);
-    Checks.demand(
+    Refusal.forbidUnless(
         usage != null && usage.hasUsages(kind.keyUsage()),
         name + " lacks the key usage for its place");
   }

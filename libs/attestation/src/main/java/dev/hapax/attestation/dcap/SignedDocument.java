@@ -23,7 +23,7 @@ record SignedDocument(JsonObject json, int evaluationNumber, Instant expiresAt) 
         signed.getSignature().size() == P256.SIGNATURE_BYTES,
         name + " has no signature of 64 bytes");
     ByteString body = Bytes.detach(signed.getBody());
-    Checks.demand(
+    Refusal.forbidUnless(
         signer.leaf().key().verifiesPlain(body, signed.getSignature()),
         name + " has a bad signature");
 
@@ -35,7 +35,7 @@ record SignedDocument(JsonObject json, int evaluationNumber, Instant expiresAt) 
             + json.natural("version")
             + ", and this build reads version "
             + version);
-    Checks.demand(
+    Refusal.forbidUnless(
         json.string("id").equals(id), name + " is for " + json.string("id") + ", not " + id);
     Validity validity = new Validity(json.instant("issueDate"), json.instant("nextUpdate"));
     validity.check(now, name);

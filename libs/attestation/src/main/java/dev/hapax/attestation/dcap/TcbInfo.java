@@ -16,7 +16,7 @@ record TcbInfo(ByteString fmspc, ByteString pceId, List<Level> levels) {
         json.natural("tcbType") == 0,
         "the TCB info has the unknown tcbType " + json.natural("tcbType"));
     return new TcbInfo(
-        json.hex("fmspc", Platform.FMSPC_BYTES),
+        json.hex("fmspc", PlatformModel.FMSPC_BYTES),
         json.hex("pceId", SgxExtension.PCE_ID_BYTES),
         json.list("tcbLevels", JsonObject.class).stream().map(TcbInfo::level).toList());
   }
@@ -35,10 +35,10 @@ record TcbInfo(ByteString fmspc, ByteString pceId, List<Level> levels) {
 
   /** Judges by the highest level that the platform has reached. */
   Assessment assess(SgxExtension platform) {
-    Checks.demand(
+    Refusal.forbidUnless(
         fmspc.equals(platform.fmspc()),
         "the TCB info is for FMSPC " + Bytes.hex(fmspc) + ", not " + Bytes.hex(platform.fmspc()));
-    Checks.demand(pceId.equals(platform.pceId()), "the TCB info is for another PCE id");
+    Refusal.forbidUnless(pceId.equals(platform.pceId()), "the TCB info is for another PCE id");
     return levels.stream()
         .filter(level -> platform.tcb().reaches(level.tcb()))
         .max(Comparator.comparing(Level::tcb, PlatformTcb.RANK))

@@ -11,12 +11,8 @@ public final class Unverified {
   private Unverified() {}
 
   /** Which collateral to fetch for the quote. */
-  public static Platform platformOf(ByteString quote) {
+  public static PlatformModel platformOf(ByteString quote) {
     return PckChain.parse(Quote.parse(quote).pckChain()).platform();
-  }
-
-  public static ByteString mrEnclaveOfQuote(ByteString quote) {
-    return Quote.parse(quote).report().mrEnclave();
   }
 
   /** Takes a whole local report or its body. */

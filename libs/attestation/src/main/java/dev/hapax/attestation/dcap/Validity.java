@@ -1,5 +1,6 @@
 package dev.hapax.attestation.dcap;
 
+import dev.hapax.protocol.Refusal;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
@@ -11,10 +12,10 @@ record Validity(Instant start, Instant end) {
   private static final Duration CLOCK_SKEW = Duration.ofMinutes(5);
 
   void check(Instant now, String name) {
-    Checks.demand(
+    Refusal.forbidUnless(
         Duration.between(now, start).compareTo(CLOCK_SKEW) <= 0,
         name + " is not valid before " + start);
-    Checks.demand(now.isBefore(end), name + " expired at " + end);
+    Refusal.forbidUnless(now.isBefore(end), name + " expired at " + end);
   }
 
   static Instant earliest(Instant... ends) {

@@ -1,6 +1,7 @@
 package dev.hapax.attestation.dcap;
 
 import com.google.protobuf.ByteString;
+import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.attestation.Collateral;
 import java.time.Instant;
 import java.util.List;
@@ -62,12 +63,12 @@ public final class VerifiedCollateral {
     return CertificateChain.parse(pem, owner + "'s chain", kind, CertificateKind.ROOT);
   }
 
-  public Platform platform() {
-    return new Platform(tcbInfo.fmspc(), PckChain.kindOf(pckCa));
+  public PlatformModel platform() {
+    return new PlatformModel(tcbInfo.fmspc(), PckChain.kindOf(pckCa));
   }
 
   /** The lower {@code tcbEvaluationDataNumber} of the TCB info and the QE identity. */
-  public int evaluationNumber() {
+  int evaluationNumber() {
     return evaluationNumber;
   }
 
@@ -80,7 +81,7 @@ public final class VerifiedCollateral {
   void checkNotRevoked(CertificateChain pckChain) {
     SgxCertificate ca = pckChain.belowRoot();
     // Not the whole certificate: a platform may hold an earlier issue of it than the collateral.
-    Checks.demand(
+    Refusal.forbidUnless(
         ca.subject().equals(pckCa.subject()) && ca.key().isSameKey(pckCa.key()),
         "the PCK CRL is from another CA than the quote's PCK certificate");
     rootCrl.check(ca);

@@ -28,7 +28,7 @@ public record VerifiedQuote(
 
   /** Refuses any other measurement or report data. */
   public void expect(ByteString expectedMrEnclave, ByteString expectedReportData) {
-    Checks.demand(
+    Refusal.forbidUnless(
         mrEnclave.equals(expectedMrEnclave),
         "the enclave's measurement is "
             + Bytes.hex(mrEnclave)
@@ -42,7 +42,7 @@ public record VerifiedQuote(
     Refusal.require(
         !expected.isEmpty() && expected.size() <= Report.DATA_BYTES,
         "expected report data must have 1 to 64 bytes");
-    Checks.demand(
+    Refusal.forbidUnless(
         reportData.equals(Report.padded(expected)),
         "the quote's report data is not the expected value");
   }

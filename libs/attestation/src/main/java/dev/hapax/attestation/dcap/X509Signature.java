@@ -31,7 +31,9 @@ record X509Signature(ByteString issuer, ByteString signedBytes, ByteString signa
   }
 
   void check(SgxCertificate signer, String name) {
-    Checks.demand(issuer.equals(signer.subject()), name + " was not issued by " + signer.name());
-    Checks.demand(signer.key().verifiesDer(signedBytes, signature), name + " has a bad signature");
+    Refusal.forbidUnless(
+        issuer.equals(signer.subject()), name + " was not issued by " + signer.name());
+    Refusal.forbidUnless(
+        signer.key().verifiesDer(signedBytes, signature), name + " has a bad signature");
   }
 }

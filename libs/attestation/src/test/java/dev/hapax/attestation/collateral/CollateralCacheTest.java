@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.protobuf.ByteString;
 import dev.hapax.attestation.dcap.PckCa;
-import dev.hapax.attestation.dcap.Platform;
+import dev.hapax.attestation.dcap.PlatformModel;
 import dev.hapax.attestation.dcap.TestCa;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.attestation.Collateral;
@@ -155,7 +155,7 @@ class CollateralCacheTest {
 
   private void askForOthers(int from, int count) {
     for (int i = from; i < from + count; i++) {
-      Platform other = new Platform(Bytes.of(i).substring(2), PckCa.PROCESSOR);
+      PlatformModel other = new PlatformModel(Bytes.of(i).substring(2), PckCa.PROCESSOR);
       assertRefused(UNAVAILABLE, "no collateral for " + other, () -> cache.forPlatform(other));
     }
   }

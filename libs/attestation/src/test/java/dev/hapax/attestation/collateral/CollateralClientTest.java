@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.protobuf.ByteString;
 import dev.hapax.attestation.dcap.PckCa;
-import dev.hapax.attestation.dcap.Platform;
+import dev.hapax.attestation.dcap.PlatformModel;
 import dev.hapax.attestation.dcap.TestCa;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.attestation.SignedJson;
@@ -34,7 +34,7 @@ class CollateralClientTest {
   @ParameterizedTest
   @CsvSource({"PCS, PROCESSOR", "PCS, PLATFORM", "PCCS, PROCESSOR", "PCCS, PLATFORM"})
   void fetchesFromEitherService(MockCollateralServer.Flavor flavor, PckCa kind) {
-    TestCa machine = ca.on(new Platform(Bytes.random(6), kind));
+    TestCa machine = ca.on(new PlatformModel(Bytes.random(6), kind));
     try (MockCollateralServer service = new MockCollateralServer(flavor)) {
       service.serve(machine.platform(), machine.collateral());
       assertThat(new CollateralClient(service.service(), ca.root()).fetch(machine.platform(), NOW))
@@ -135,7 +135,7 @@ class CollateralClientTest {
     assertUnavailable("expired");
     server.serve(
         ca.platform(),
-        ca.on(new Platform(ByteString.fromHex("000000000001"), PckCa.PROCESSOR)).collateral());
+        ca.on(new PlatformModel(ByteString.fromHex("000000000001"), PckCa.PROCESSOR)).collateral());
     assertUnavailable("it is for FMSPC 000000000001");
   }
 

@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.protobuf.ByteString;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
-import dev.hapax.attestation.dcap.Platform;
+import dev.hapax.attestation.dcap.PlatformModel;
 import dev.hapax.attestation.dcap.TestCa;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.attestation.Collateral;
@@ -55,7 +55,7 @@ public final class MockCollateralServer implements AutoCloseable {
   private final Flavor flavor;
   private final HttpServer server;
   private final ExecutorService threads = Executors.newVirtualThreadPerTaskExecutor();
-  private final Map<Platform, Collateral> served = new ConcurrentHashMap<>();
+  private final Map<PlatformModel, Collateral> served = new ConcurrentHashMap<>();
   private final Map<String, UnaryOperator<Reply>> edits = new ConcurrentHashMap<>();
   private final List<String> requests = new CopyOnWriteArrayList<>();
   private volatile Collateral latest = Collateral.getDefaultInstance();
@@ -81,7 +81,7 @@ public final class MockCollateralServer implements AutoCloseable {
   }
 
   /** Adds or replaces a platform. What platforms share comes from the last call that has it. */
-  public void serve(Platform platform, Collateral collateral) {
+  public void serve(PlatformModel platform, Collateral collateral) {
     served.put(platform, collateral);
     latest = collateral;
   }
@@ -204,7 +204,7 @@ public final class MockCollateralServer implements AutoCloseable {
         .orElse(Reply.status(404));
   }
 
-  private Optional<Collateral> find(Predicate<Platform> wanted) {
+  private Optional<Collateral> find(Predicate<PlatformModel> wanted) {
     List<Collateral> found = served.keySet().stream().filter(wanted).map(served::get).toList();
     return found.contains(latest) ? Optional.of(latest) : found.stream().findFirst();
   }

@@ -36,7 +36,7 @@ final class CollateralDraft {
         .build();
   }
 
-  private static String tcbInfoFields(Platform platform) {
+  private static String tcbInfoFields(PlatformModel platform) {
     String levels =
         Stream.of(TcbStatus.values())
             .map(CollateralDraft::platformLevel)

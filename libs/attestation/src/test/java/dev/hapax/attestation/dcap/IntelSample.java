@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.util.Set;
 
 /** A quote that Intel's keys signed, with its collateral. These are kept outside the project. */
 record IntelSample(ByteString quote, Collateral collateral) {
@@ -17,7 +18,12 @@ record IntelSample(ByteString quote, Collateral collateral) {
   static final QuoteVerifier VERIFIER =
       new QuoteVerifier(
           TrustRoot.INTEL,
-          QuotePolicy.DEFAULT.allowing(TcbStatus.CONFIGURATION_AND_SW_HARDENING_NEEDED));
+          new QuotePolicy(
+              Set.of(
+                  TcbStatus.UP_TO_DATE,
+                  TcbStatus.SW_HARDENING_NEEDED,
+                  TcbStatus.CONFIGURATION_AND_SW_HARDENING_NEEDED),
+              0));
 
   /** Skips the calling test where the folder is absent. */
   static IntelSample load(String name) throws IOException {

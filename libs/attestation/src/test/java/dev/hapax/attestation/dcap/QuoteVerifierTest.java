@@ -32,7 +32,7 @@ class QuoteVerifierTest {
   @ParameterizedTest
   @CsvSource({"3, PROCESSOR", "3, PLATFORM", "4, PROCESSOR", "4, PLATFORM"})
   void reportsWhatTheQuoteSays(int version, PckCa kind) {
-    TestCa machine = ca.on(new Platform(Bytes.random(6), kind));
+    TestCa machine = ca.on(new PlatformModel(Bytes.random(6), kind));
     ByteString signer = Bytes.random(32);
     TestQuote quote =
         machine
@@ -61,7 +61,7 @@ class QuoteVerifierTest {
   @Test
   void readsAnUnverifiedMeasurement() {
     TestQuote quote = ca.quote().mrEnclave(measurement).debug(true);
-    assertThat(Unverified.mrEnclaveOfQuote(quote.sign())).isEqualTo(measurement);
+
     assertThat(Unverified.mrEnclaveOfReport(quote.localReport())).isEqualTo(measurement);
     assertThat(Unverified.mrEnclaveOfReport(quote.report.encode())).isEqualTo(measurement);
     assertRefused(INVALID, "432 bytes", () -> Unverified.mrEnclaveOfReport(quote.sign()));
@@ -95,18 +95,18 @@ class QuoteVerifierTest {
   @ParameterizedTest
   @EnumSource(names = "REVOKED", mode = EnumSource.Mode.EXCLUDE)
   void allowsAnyOtherStatusOnRequest(TcbStatus status) {
-    assertThat(verify(ca.quote().status(status), QuotePolicy.DEFAULT.allowing(status)).tcbStatus())
+    assertThat(verify(ca.quote().status(status), new QuotePolicy(Set.of(status), 0)).tcbStatus())
         .isEqualTo(status);
   }
 
   @Test
   void refusesSenselessSettings() {
-    assertRefused(
-        INVALID, "never be allowed", () -> QuotePolicy.DEFAULT.allowing(TcbStatus.REVOKED));
+    assertRefused(INVALID, "never be allowed", () -> new QuotePolicy(Set.of(TcbStatus.REVOKED), 0));
     assertRefused(INVALID, "at least one", () -> new QuotePolicy(Set.of(), 0));
-    assertRefused(INVALID, "negative", () -> QuotePolicy.DEFAULT.withMinimumEvaluationNumber(-1));
+    assertRefused(
+        INVALID, "negative", () -> new QuotePolicy(QuotePolicy.DEFAULT.allowedStatuses(), -1));
     assertRefused(INVALID, "32 bytes", () -> new TrustRoot(Bytes.random(20)));
-    assertRefused(INVALID, "6 bytes", () -> new Platform(Bytes.random(5), PckCa.PLATFORM));
+    assertRefused(INVALID, "6 bytes", () -> new PlatformModel(Bytes.random(5), PckCa.PLATFORM));
   }
 
   @ParameterizedTest
@@ -164,7 +164,8 @@ class QuoteVerifierTest {
   void demandsTheMinimumEvaluationNumberOfBothDocuments() {
     QuoteVerifier verifier =
         new QuoteVerifier(
-            ca.root(), QuotePolicy.DEFAULT.withMinimumEvaluationNumber(TestCa.EVALUATION_NUMBER));
+            ca.root(),
+            new QuotePolicy(QuotePolicy.DEFAULT.allowedStatuses(), TestCa.EVALUATION_NUMBER));
     ByteString quote = ca.quote().sign();
     verifier.verify(quote, ca.collateral(), NOW);
     for (Function<CollateralDraft, DocumentDraft> document :

@@ -193,7 +193,7 @@ class SingleFaultTest {
 
   @TestFactory
   Stream<DynamicTest> crlEncodingsAndScope() {
-    TestCa platformCa = CA.on(new Platform(CA.platform().fmspc(), PckCa.PLATFORM));
+    TestCa platformCa = CA.on(new PlatformModel(CA.platform().fmspc(), PckCa.PLATFORM));
     ByteString endlessNesting = ByteString.fromHex("3080".repeat(100_000));
     return Stream.of(
         invalid(

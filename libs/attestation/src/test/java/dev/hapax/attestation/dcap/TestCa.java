@@ -32,7 +32,7 @@ public final class TestCa {
 
   private final String seed;
   private final Instant now;
-  private final Platform platform;
+  private final PlatformModel platform;
   private final Map<String, TestKey> keys = new ConcurrentHashMap<>();
 
   /** A new root, with collateral that is valid from the present. */
@@ -42,10 +42,10 @@ public final class TestCa {
 
   /** The same seed gives the same root, in any process and at any time. */
   public TestCa(String seed, Instant now) {
-    this(seed, now, new Platform(ByteString.fromHex("00906ed50000"), PckCa.PROCESSOR));
+    this(seed, now, new PlatformModel(ByteString.fromHex("00906ed50000"), PckCa.PROCESSOR));
   }
 
-  private TestCa(String seed, Instant now, Platform platform) {
+  private TestCa(String seed, Instant now, PlatformModel platform) {
     this.seed = seed;
     this.now = now.truncatedTo(ChronoUnit.SECONDS);
     this.platform = platform;
@@ -57,11 +57,11 @@ public final class TestCa {
   }
 
   /** The same root, for another model of platform. */
-  public TestCa on(Platform other) {
+  public TestCa on(PlatformModel other) {
     return new TestCa(seed, now, other);
   }
 
-  public Platform platform() {
+  public PlatformModel platform() {
     return platform;
   }
 

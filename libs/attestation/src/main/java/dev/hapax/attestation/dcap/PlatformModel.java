@@ -9,10 +9,10 @@ import dev.hapax.protocol.Refusal;
  *
  * @param fmspc family, model, stepping, platform type and custom SKU
  */
-public record Platform(ByteString fmspc, PckCa ca) {
+public record PlatformModel(ByteString fmspc, PckCa ca) {
   static final int FMSPC_BYTES = 6;
 
-  public Platform {
+  public PlatformModel {
     Refusal.require(fmspc.size() == FMSPC_BYTES, "an FMSPC has 6 bytes");
   }
 
