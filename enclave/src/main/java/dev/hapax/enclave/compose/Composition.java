@@ -131,8 +131,8 @@ final class Composition {
   /** The page key tells tenants, modes and clients apart, so another's recipe does not open. */
   private Header open(ObjectName source, Recipe recipe) {
     Header header = codec.openHeader(source, recipe);
-    Segment root = recipe.getRoot();
-    var _ = codec.openPage(root.getId(), root.getBody(), header.getRootHash());
+    
+    var _ = codec.openRoot(recipe, header);
     return header;
   }
 

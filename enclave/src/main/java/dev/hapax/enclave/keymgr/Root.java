@@ -1,8 +1,5 @@
 package dev.hapax.enclave.keymgr;
 
-import dev.hapax.enclave.keys.KeyGenerations;
-import dev.hapax.enclave.keys.TenantKeys;
-import dev.hapax.enclave.keys.ZoneKeys;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.MessageLite;
 import com.google.protobuf.Parser;
@@ -11,9 +8,11 @@ import dev.hapax.attestation.session.ClusterCharter;
 import dev.hapax.crypto.Channel;
 import dev.hapax.crypto.Key;
 import dev.hapax.crypto.Signatures;
+import dev.hapax.enclave.keys.KeyGenerations;
+import dev.hapax.enclave.keys.TenantKeys;
+import dev.hapax.enclave.keys.ZoneKeys;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Format;
-import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Privacies;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.SourceLimits;
@@ -66,13 +65,7 @@ final class Root {
     int shares = owners.getShareHoldersCount();
     Refusal.require(
         Signatures.isPublicKey(owners.getOwnerKey()), "the owner's key is not an Ed25519 key");
-    Refusal.require(
-        owners.getThreshold() >= 1
-            && owners.getThreshold() <= shares
-            && shares <= Limits.MAX_SHARES,
-        "there are 1 to "
-            + Limits.MAX_SHARES
-            + " shares, and the threshold is from 1 to their number");
+    ClusterCharter.requireShares(owners.getThreshold(), shares);
     Refusal.require(
         Set.copyOf(owners.getShareHoldersList()).size() == shares, "two shares have one holder");
     KeyPair identity = Signatures.generate();

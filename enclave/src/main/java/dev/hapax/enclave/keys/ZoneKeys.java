@@ -8,8 +8,6 @@ import dev.hapax.crypto.Prf;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Format;
 import dev.hapax.protocol.Refusal;
-import dev.hapax.protocol.SourceLimits;
-import dev.hapax.protocol.Storages;
 import dev.hapax.protocol.keys.Mode;
 import dev.hapax.protocol.keys.Privacy;
 import dev.hapax.protocol.keys.SourceTerms;
@@ -68,7 +66,7 @@ public final class ZoneKeys {
   }
 
   public SourceTerms source() {
-    return SourceLimits.checked(descriptor.getSource());
+    return descriptor.getSource();
   }
 
   public Privacy privacy() {
@@ -76,7 +74,7 @@ public final class ZoneKeys {
   }
 
   public Storage storage() {
-    return descriptor.hasStorage() ? descriptor.getStorage() : Storages.defaults();
+    return descriptor.getStorage();
   }
 
   public boolean permits(Mode mode) {

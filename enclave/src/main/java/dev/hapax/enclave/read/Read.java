@@ -21,7 +21,6 @@ import dev.hapax.protocol.recipe.Metadata;
 import dev.hapax.protocol.recipe.ObjectName;
 import dev.hapax.protocol.recipe.Page;
 import dev.hapax.protocol.recipe.Recipe;
-import dev.hapax.protocol.recipe.Segment;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
@@ -78,8 +77,8 @@ final class Read {
     segments = new OpenedSegments(tenant.zone(), cache);
     codec = new RecipeCodec(tenant, name.getMode());
     header = codec.openHeader(name, recipe);
-    Segment root = recipe.getRoot();
-    Page page = codec.openPage(root.getId(), root.getBody(), header.getRootHash());
+
+    Page page = codec.openRoot(recipe, header);
     var top = new Node(page, 0, header.getSize());
     hold(header.getSerializedSize() + top.heldBytes());
     path.push(top);
@@ -95,9 +94,7 @@ final class Read {
     Refusal.require(!closed, "the read is closed");
     Refusal.require(position >= 0 && position < header.getSize(), "the position is past the end");
     Refusal.require(length > 0 && length <= Limits.MAX_STEP_BYTES, "a step is 1 byte to 8 MiB");
-    Refusal.require(
-        request.getShards() >= 0 && request.getShards() <= Limits.SLOTS,
-        "there are 1 to 256 shards");
+    int shards = request.getShards() == 0 ? 1 : Limits.checkedShards(request.getShards());
     if (request.getAnew()) {
       List.copyOf(planned.keySet()).forEach(this::done);
     }
@@ -124,7 +121,7 @@ final class Read {
       path.push(node);
       supplied = ByteString.EMPTY;
     }
-    Step step = stepIn(path.element(), position, length, Math.max(1, request.getShards()));
+    Step step = stepIn(path.element(), position, length, shards);
     hold(step.heldBytes());
     planned.put(nextStep, new Planned(step, position));
     return Plan.newBuilder().setStep(step.describe(nextStep++)).build();

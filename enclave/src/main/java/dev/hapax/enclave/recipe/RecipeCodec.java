@@ -65,6 +65,11 @@ public final class RecipeCodec {
     return Format.PAGE.parse(ByteString.copyFrom(page), Page.parser());
   }
 
+  /** The header must have come from {@link #openHeader} for this recipe. */
+  public Page openRoot(Recipe recipe, Header header) {
+    return openPage(recipe.getRoot().getId(), recipe.getRoot().getBody(), header.getRootHash());
+  }
+
   /** Gives the tree under the root a name, a new version and metadata. */
   public Recipe sealRecipe(Header.Builder header, Segment root) {
     header.setVersion(Bytes.randomId()).setRootHash(Bytes.sha256(root.getBody()));

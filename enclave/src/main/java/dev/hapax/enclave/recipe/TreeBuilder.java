@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Builds a recipe's page tree from left to right, holding one unfinished page for each level. */
 public final class TreeBuilder {
-  public static final int FAN_OUT = 256;
+  private static final int FAN_OUT = 256;
 
   /** The root lives in the catalog record. A larger one is stored, under a root of one child. */
   private static final int MAX_ROOT_BYTES = 4 * 1024;
@@ -34,6 +34,16 @@ public final class TreeBuilder {
     return PageToStore.newBuilder()
         .setSlot(Limits.slotOfPage(page.getId()))
         .setSegment(page)
+        .build();
+  }
+
+  /** How its parent names the page. It keeps none of the page's bytes in memory. */
+  public static Child toChild(Segment page, long size) {
+    ByteString id = Bytes.detach(page.getId());
+    return Child.newBuilder()
+        .setPage(SegmentRef.newBuilder().setSlot(Limits.slotOfPage(id)).setId(id))
+        .setHash(Bytes.sha256(page.getBody()))
+        .setSize(size)
         .build();
   }
 
@@ -83,13 +93,7 @@ public final class TreeBuilder {
       levels.add(new ArrayList<>());
     }
     List<Child> siblings = levels.get(level);
-    ByteString id = Bytes.detach(page.getId());
-    siblings.add(
-        Child.newBuilder()
-            .setPage(SegmentRef.newBuilder().setSlot(Limits.slotOfPage(id)).setId(id))
-            .setHash(Bytes.sha256(page.getBody()))
-            .setSize(size)
-            .build());
+    siblings.add(toChild(page, size));
     if (siblings.size() == FAN_OUT) {
       promote(level, parentOf(siblings), made);
     }

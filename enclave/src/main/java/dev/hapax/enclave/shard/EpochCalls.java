@@ -54,9 +54,7 @@ final class EpochCalls {
         entries.add(next.retag(current, old));
       } catch (Refusal refusal) {
         // A damaged entry answers no look-up. A later build's must not be lost.
-        if (refusal.reason() != Reason.DAMAGED) {
-          throw refusal;
-        }
+        refusal.rethrowUnless(Reason.DAMAGED);
       }
     }
     // The new tags are random to the host, so sorting by them is a shuffle.

@@ -106,9 +106,7 @@ final class IndexLookup {
         }
       } catch (Refusal refusal) {
         // A later build's entry is not damage, and must not be replaced.
-        if (refusal.reason() != Reason.DAMAGED) {
-          throw refusal;
-        }
+        refusal.rethrowUnless(Reason.DAMAGED);
         damaged++;
       }
     }

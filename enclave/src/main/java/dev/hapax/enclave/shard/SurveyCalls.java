@@ -64,9 +64,7 @@ final class SurveyCalls {
           output.addDeadTags(entry.getTag());
         }
       } catch (Refusal refusal) {
-        if (refusal.reason() != Reason.DAMAGED) {
-          throw refusal;
-        }
+        refusal.rethrowUnless(Reason.DAMAGED);
         output.addDeadTags(entry.getTag());
       }
     }

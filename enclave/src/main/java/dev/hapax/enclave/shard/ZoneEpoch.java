@@ -166,9 +166,7 @@ final class ZoneEpoch {
               Bytes.of(shard),
               Bytes.of(stored.getNumber())));
     } catch (Refusal refusal) {
-      if (refusal.reason() != Reason.DAMAGED) {
-        throw refusal;
-      }
+      refusal.rethrowUnless(Reason.DAMAGED);
       return Optional.empty();
     }
   }

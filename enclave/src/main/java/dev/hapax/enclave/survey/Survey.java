@@ -132,9 +132,7 @@ public final class Survey {
     try {
       return Optional.of(Contents.open(exchange, segment.getSegmentId(), segment.getManifest()));
     } catch (Refusal refusal) {
-      if (refusal.reason() != Reason.DAMAGED) {
-        throw refusal;
-      }
+      refusal.rethrowUnless(Reason.DAMAGED);
       return Optional.empty();
     }
   }

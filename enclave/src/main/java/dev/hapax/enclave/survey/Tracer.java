@@ -41,8 +41,7 @@ public final class Tracer {
   }
 
   private Traced trace(Trace request) {
-    int shards = request.getShards();
-    Refusal.require(shards >= 1 && shards <= Limits.SLOTS, "there are 1 to 256 shards");
+    int shards = Limits.checkedShards(request.getShards());
     ZoneKeys zone = keyring.zone(request.getZoneId());
     var exchange = new Exchange(zone);
     var checks = new RecipeChecks(zone);

@@ -149,14 +149,14 @@ abstract sealed class Upload<W extends UploadWindow> permits StreamedUpload, Cla
   /** The splitter is given the shard count. */
   final Window reopen(
       long number, int shardsNow, BiFunction<W, Integer, List<Window.Part>> splitter) {
-    Refusal.require(shardsNow >= 0 && shardsNow <= Limits.SLOTS, "there are 1 to 256 shards");
+    int count = shardsNow == 0 ? shards : Math.max(shards, Limits.checkedShards(shardsNow));
     W window = window(number);
     if (window.isLast()) {
       lastLeaf = null;
     }
     return Window.newBuilder()
         .setNumber(number)
-        .addAllParts(splitter.apply(window, Math.max(shards, shardsNow)))
+        .addAllParts(splitter.apply(window, count))
         .setLast(window.isLast())
         .build();
   }

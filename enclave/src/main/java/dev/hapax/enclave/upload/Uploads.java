@@ -88,9 +88,7 @@ public final class Uploads {
   }
 
   private Begun begin(BeginUpload request) {
-    Refusal.require(
-        request.getShards() >= 1 && request.getShards() <= Limits.SLOTS,
-        "there are 1 to 256 shards");
+    int shards = Limits.checkedShards(request.getShards());
     ObjectName name = request.getName();
     ClientSession client = request.hasRequest() ? clients.of(request.getRequest()) : null;
     TenantKeys tenant =
@@ -106,9 +104,9 @@ public final class Uploads {
     Header header = RecipeCodec.newHeader(name, metadata);
     Upload<?> upload =
         switch (name.getMode()) {
-          case CLIENT_ENCRYPTED -> new ClaimedUpload(header, request.getShards(), tenant, claims);
-          case VOLUME -> new BlockUpload(header, request.getShards(), tenant, memory, slabs);
-          default -> new StreamedUpload(header, request.getShards(), tenant, memory, slabs);
+          case CLIENT_ENCRYPTED -> new ClaimedUpload(header, shards, tenant, claims);
+          case VOLUME -> new BlockUpload(header, shards, tenant, memory, slabs);
+          default -> new StreamedUpload(header, shards, tenant, memory, slabs);
         };
     return Begun.newBuilder()
         .setUpload(uploads.add(new Open(upload, client, ticket)))

@@ -6,7 +6,6 @@ import dev.hapax.protocol.VolumeLimits;
 import dev.hapax.protocol.calls.NamedRecipe;
 import dev.hapax.protocol.recipe.Header;
 import dev.hapax.protocol.recipe.Page;
-import dev.hapax.protocol.recipe.Segment;
 import dev.hapax.protocol.volume.Run;
 import dev.hapax.protocol.volume.VolumeHead;
 import java.util.List;
@@ -15,9 +14,8 @@ import java.util.List;
 record OpenVolume(VolumeHead head, Page root) {
   static OpenVolume of(RecipeCodec codec, NamedRecipe named) {
     Header header = codec.openHeader(named.getName(), named.getRecipe());
-    Segment root = named.getRecipe().getRoot();
-    return new OpenVolume(
-        header.getVolume(), codec.openPage(root.getId(), root.getBody(), header.getRootHash()));
+
+    return new OpenVolume(header.getVolume(), codec.openRoot(named.getRecipe(), header));
   }
 
   static long blocksOf(VolumeHead head) {

@@ -4,7 +4,6 @@ import com.google.protobuf.ByteString;
 import dev.hapax.enclave.call.MemoryBudget;
 import dev.hapax.enclave.recipe.RecipeCodec;
 import dev.hapax.enclave.recipe.TreeBuilder;
-import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Format;
 import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Refusal;
@@ -74,19 +73,13 @@ final class TaskPages {
     Segment sealed = codec.sealPage(page);
     take(sealed.getSerializedSize());
     made.add(sealed);
-    ByteString hash = Bytes.sha256(sealed.getBody());
+    Child child = TreeBuilder.toChild(sealed, writtenBytes);
     cache.remove(old.getHash());
     // A copy, so that it keeps no part of the pages before it alive.
     cache.put(
-        hash, page.hasChildren() ? Format.PAGE.parse(page.toByteString(), Page.parser()) : page);
-    return Child.newBuilder()
-        .setPage(
-            SegmentRef.newBuilder()
-                .setSlot(Limits.slotOfPage(sealed.getId()))
-                .setId(sealed.getId()))
-        .setHash(hash)
-        .setSize(writtenBytes)
-        .build();
+        child.getHash(),
+        page.hasChildren() ? Format.PAGE.parse(page.toByteString(), Page.parser()) : page);
+    return child;
   }
 
   /** The next of the new pages, each once. */

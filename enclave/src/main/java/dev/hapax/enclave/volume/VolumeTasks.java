@@ -49,9 +49,7 @@ public final class VolumeTasks {
 
   /** The task does nothing before it is advanced. */
   private VolumeStep begin(BeginVolumeTask request) {
-    Refusal.require(
-        request.getShards() >= 1 && request.getShards() <= Limits.SLOTS,
-        "there are 1 to 256 shards");
+    int shards = Limits.checkedShards(request.getShards());
     ClientSession client = clients.of(request.getRequest());
     TenantKeys tenant = client.keys();
     var codec = new RecipeCodec(tenant, Mode.VOLUME);
@@ -80,7 +78,7 @@ public final class VolumeTasks {
               client.beginQuery(base.getName(), frame, ticket),
               OpenVolume.of(codec, base),
               tenant.zone(),
-              request.getShards(),
+              shards,
               pages,
               answer -> client.answer(answer, ticket));
     }

@@ -57,9 +57,7 @@ public final class EnclaveClient {
     try {
       call(call, Handle.newBuilder().setId(handle).build());
     } catch (Refusal refusal) {
-      if (refusal.reason() != Reason.UNAVAILABLE) {
-        throw refusal;
-      }
+      refusal.rethrowUnless(Reason.UNAVAILABLE);
     }
   }
 }

@@ -105,6 +105,11 @@ public final class Limits {
     return position < 4L * WINDOW_BYTES ? WINDOW_BYTES : 2 * WINDOW_BYTES;
   }
 
+  public static int checkedShards(int shards) {
+    Refusal.require(shards >= 1 && shards <= SLOTS, "there are 1 to " + SLOTS + " shards");
+    return shards;
+  }
+
   public static int shardOf(int slot, int shards) {
     return slot % shards;
   }

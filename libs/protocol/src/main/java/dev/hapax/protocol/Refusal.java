@@ -55,6 +55,13 @@ public final class Refusal extends RuntimeException {
     return reason;
   }
 
+  /** For a catch block that can deal with one reason only. */
+  public void rethrowUnless(Reason handled) {
+    if (reason != handled) {
+      throw this;
+    }
+  }
+
   /** Whether the operator should hear of it. The other refusals are the client's business. */
   public boolean isFault() {
     return Set.of(Reason.INTERNAL, Reason.DAMAGED, Reason.UNKNOWN_VERSION, Reason.UNAVAILABLE)

@@ -6,6 +6,7 @@ import dev.hapax.crypto.Channel;
 import dev.hapax.crypto.Signatures;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Format;
+import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.keys.Approval;
 import dev.hapax.protocol.keys.Charter;
@@ -23,6 +24,14 @@ public record ClusterCharter(ByteString encoded, Charter fields) {
 
   public static ClusterCharter parse(ByteString encoded) {
     return new ClusterCharter(encoded, Format.CHARTER.decode(encoded, Charter.parser()));
+  }
+
+  public static void requireShares(int threshold, int shares) {
+    Refusal.require(
+        threshold >= 1 && threshold <= shares && shares <= Limits.MAX_SHARES,
+        "there are 1 to "
+            + Limits.MAX_SHARES
+            + " shares, and the threshold is from 1 to their number");
   }
 
   public ByteString id() {

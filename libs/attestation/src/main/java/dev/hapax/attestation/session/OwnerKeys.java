@@ -4,8 +4,6 @@ import dev.hapax.crypto.Envelopes;
 import dev.hapax.crypto.Signatures;
 import dev.hapax.protocol.Armor;
 import dev.hapax.protocol.Format;
-import dev.hapax.protocol.Limits;
-import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.calls.Owners;
 import dev.hapax.protocol.keys.KeyPair;
 import java.util.LinkedHashMap;
@@ -18,11 +16,7 @@ import java.util.stream.Stream;
  */
 public record OwnerKeys(KeyPair owner, List<KeyPair> shareHolders, int threshold) {
   public static OwnerKeys generate(int threshold, int shares) {
-    Refusal.require(
-        threshold >= 1 && threshold <= shares && shares <= Limits.MAX_SHARES,
-        "there are 1 to "
-            + Limits.MAX_SHARES
-            + " shares, and the threshold is from 1 to their number");
+    ClusterCharter.requireShares(threshold, shares);
     return new OwnerKeys(
         Signatures.generate(),
         Stream.generate(Envelopes::generate).limit(shares).toList(),
