@@ -49,7 +49,7 @@ public final class ClientSession {
   private Mode mode = Mode.SEALED;
   private Turn turn = Turn.REQUEST;
 
-  /** The ticket of the write that is under way. */
+  /** The ticket of the request that is under way: any object, known only by its identity. */
   private @Nullable Object writing;
 
   private @Nullable Recipe made;

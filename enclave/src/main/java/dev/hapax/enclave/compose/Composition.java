@@ -82,7 +82,7 @@ final class Composition {
     return Finished.newBuilder().setRecipe(recipe).addAllPages(joined.pages()).build();
   }
 
-  /** Likewise. */
+  /** May be called again, as {@link #join} may. */
   synchronized Finished copy(NamedRecipe source, long modifiedMillis) {
     ObjectName from = source.getName();
     Recipe recipe = source.getRecipe();
@@ -131,7 +131,7 @@ final class Composition {
   /** The page key tells tenants, modes and clients apart, so another's recipe does not open. */
   private Header open(ObjectName source, Recipe recipe) {
     Header header = codec.openHeader(source, recipe);
-    
+
     var _ = codec.openRoot(recipe, header);
     return header;
   }

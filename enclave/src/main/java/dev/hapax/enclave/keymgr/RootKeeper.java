@@ -102,7 +102,7 @@ public final class RootKeeper {
         .build();
   }
 
-  /** Likewise. The shares are new, for the same holders. */
+  /** As {@link #create}, it does not put the root to use. The same holders get new shares. */
   private CreatedRoot rotate(RotateRoot request) {
     RootSecret secret = request.getRetire() ? root().withOldKeysRetired() : root().rotated();
     return CreatedRoot.newBuilder()

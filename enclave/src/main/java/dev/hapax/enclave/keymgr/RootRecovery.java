@@ -12,6 +12,7 @@ import dev.hapax.protocol.keys.Recovery;
 import dev.hapax.protocol.keys.RecoveryShare;
 import dev.hapax.protocol.keys.RootSecret;
 import java.io.IOException;
+import java.security.SecureRandom;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -98,7 +99,7 @@ final class RootRecovery {
   private static List<ByteString> sharesOf(ByteString secret, int threshold, int count) {
     var splitter =
         ShamirSecretSplitter.getInstance(
-            ShamirSecretSplitter.Algorithm.AES, Key.BYTES, new java.security.SecureRandom());
+            ShamirSecretSplitter.Algorithm.AES, Key.BYTES, new SecureRandom());
     List<ByteString> shares = new ArrayList<>();
     try {
       for (ShamirSplitSecretShare share :

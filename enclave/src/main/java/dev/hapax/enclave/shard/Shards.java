@@ -10,7 +10,7 @@ import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.calls.Handle;
 import dev.hapax.protocol.calls.OpenShard;
 
-/** The dedup role's calls. */
+/** The dedup role's calls on shards. */
 public final class Shards {
   private static final long LOOKUP_BYTES = 64L << 20;
 

@@ -61,7 +61,7 @@ final class BlockUpload extends StreamedUpload {
     throw Refusal.invalid("a volume's blocks are no object");
   }
 
-  /** One for each block. */
+  /** One extent for each block. */
   synchronized Extents extents() {
     return lastLeaf()
         .orElseThrow(() -> Refusal.invalid("the blocks have not been stored"))

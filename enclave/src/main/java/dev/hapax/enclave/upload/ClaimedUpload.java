@@ -73,7 +73,7 @@ final class ClaimedUpload extends Upload<ClaimedWindow> {
 
   @Override
   synchronized Window offer(long number, int shardsNow) {
-    return reopen(number, shardsNow, (window, shards) -> window.offer(zone, shards));
+    return offerBy(number, shardsNow, (window, shards) -> window.offer(zone, shards));
   }
 
   /** The framer makes the question readable to the client alone. */

@@ -91,7 +91,7 @@ sealed class StreamedUpload extends Upload<ChunkWindow> permits BlockUpload {
     // Its own first: the earlier ones are most likely being hashed by their own calls.
     upToIt.reversed().forEach(window -> window.hash(zone));
     synchronized (this) {
-      return reopen(
+      return offerBy(
           number,
           shardsNow,
           (window, shards) -> {

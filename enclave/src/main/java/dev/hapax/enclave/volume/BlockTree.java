@@ -47,7 +47,7 @@ final class BlockTree {
     return (int) (block / blocksPerEntry(level) % FAN_OUT);
   }
 
-  /** Complete only if no page is missing afterwards. */
+  /** One for each block; valid only if no page is missing afterwards. */
   List<Extent> extentsOf(List<Run> runs) {
     List<Extent> extents = new ArrayList<>();
     for (Run run : runs) {
@@ -63,7 +63,10 @@ final class BlockTree {
     return extents;
   }
 
-  /** Likewise. It stops after the first 16 MiB that are neither all written nor all zeros. */
+  /**
+   * Which blocks are zeros; valid only if no page is missing afterwards. It stops after the first
+   * 16 MiB that are neither all written nor all zeros.
+   */
   List<Run> mapOf(Run run) {
     List<Run> map = new ArrayList<>();
     long end = run.getFirst() + run.getCount();

@@ -52,6 +52,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 
@@ -62,7 +63,7 @@ class CallFuzzTest {
   private static final ByteString CLIENT_KEY = Samples.randomBytes(1, Key.BYTES);
   private static final ByteString DATA = Samples.randomBytes(2, 280_000);
 
-  private final Set<String> faults = new java.util.TreeSet<>();
+  private final Set<String> faults = new TreeSet<>();
   private final List<Call<?, ?>> seen = new ArrayList<>();
   private Mutator mutator = new Mutator(0);
   private Optional<Call<?, ?>> target = Optional.empty();

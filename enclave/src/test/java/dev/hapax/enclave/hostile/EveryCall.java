@@ -6,6 +6,7 @@ import dev.hapax.protocol.Call;
 import dev.hapax.protocol.Calls;
 import dev.hapax.protocol.Format;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
 
 /** The calls, found by reflection so that none can be forgotten. */
@@ -21,7 +22,7 @@ final class EveryCall {
             throw new LinkageError(field.getName(), e);
           }
         })
-        .sorted(java.util.Comparator.comparingInt(Call::number))
+        .sorted(Comparator.comparingInt(Call::number))
         .toList();
   }
 

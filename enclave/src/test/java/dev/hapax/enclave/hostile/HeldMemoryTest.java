@@ -19,6 +19,7 @@ import dev.hapax.protocol.keys.Mode;
 import dev.hapax.protocol.keys.Role;
 import dev.hapax.protocol.recipe.ObjectName;
 import dev.hapax.protocol.recipe.Recipe;
+import java.lang.ref.WeakReference;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -27,7 +28,7 @@ import org.junit.jupiter.api.Test;
 class HeldMemoryTest {
   private static final ByteString CLIENT_KEY = Samples.randomBytes(1, Key.BYTES);
 
-  private final List<java.lang.ref.WeakReference<byte[]>> requests = new ArrayList<>();
+  private final List<WeakReference<byte[]>> requests = new ArrayList<>();
   private final MemoryHost host = new MemoryHost(new KeyedEnclaves(this::watch), 1, 0);
   private final ByteString zone = host.enclaves.newZone(Samples.exact());
 
@@ -93,7 +94,7 @@ class HeldMemoryTest {
 
   private byte[] watch(Role role, Enclave enclave, byte[] request) {
     if (role == Role.INGEST) {
-      requests.add(new java.lang.ref.WeakReference<>(request));
+      requests.add(new WeakReference<>(request));
     }
     return enclave.call(request);
   }

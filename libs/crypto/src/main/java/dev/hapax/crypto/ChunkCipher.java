@@ -6,6 +6,7 @@ import dev.hapax.protocol.Format;
 import dev.hapax.protocol.Refusal;
 import java.nio.ByteBuffer;
 import java.security.GeneralSecurityException;
+import java.security.ProviderException;
 import java.util.Arrays;
 import javax.crypto.Cipher;
 import javax.crypto.spec.GCMParameterSpec;
@@ -50,7 +51,7 @@ public final class ChunkCipher {
     try {
       return start(Cipher.DECRYPT_MODE, key)
           .doFinal(body.array(), body.arrayOffset() + body.position(), body.remaining());
-    } catch (GeneralSecurityException | java.security.ProviderException e) {
+    } catch (GeneralSecurityException | ProviderException e) {
       throw Refusal.damaged("a chunk is not the one that its key recipe describes");
     }
   }

@@ -23,7 +23,7 @@ public final class CipherWarmUp {
     }
   }
 
-  /** The same on the caller's thread, for an enclave, which starts none. */
+  /** The same on the caller's thread, for an enclave, whose threads are counted. */
   public static void beforeTransferOf(long bytes) {
     if (isDue(bytes)) {
       run();

@@ -4,6 +4,7 @@ import com.google.protobuf.ByteString;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.keys.KeyPair;
 import java.security.GeneralSecurityException;
+import java.security.InvalidKeyException;
 import java.security.KeyFactory;
 import java.security.KeyPairGenerator;
 import java.security.PrivateKey;
@@ -19,7 +20,7 @@ final class EncodedKeys {
 
   static KeyPair generate(String algorithm) {
     try {
-      java.security.KeyPair pair = KeyPairGenerator.getInstance(algorithm).generateKeyPair();
+      var pair = KeyPairGenerator.getInstance(algorithm).generateKeyPair();
       return KeyPair.newBuilder()
           .setPublicKey(Bytes.wrap(pair.getPublic().getEncoded()))
           .setPrivateKey(Bytes.wrap(pair.getPrivate().getEncoded()))
@@ -31,7 +32,7 @@ final class EncodedKeys {
 
   static PublicKey publicKey(String algorithm, ByteString encoded) throws GeneralSecurityException {
     if (encoded.size() != PUBLIC_KEY_BYTES) {
-      throw new java.security.InvalidKeyException("wrong length");
+      throw new InvalidKeyException("wrong length");
     }
     return KeyFactory.getInstance(algorithm)
         .generatePublic(new X509EncodedKeySpec(encoded.toByteArray()));

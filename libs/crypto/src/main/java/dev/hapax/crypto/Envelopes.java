@@ -7,7 +7,9 @@ import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.keys.Envelope;
 import dev.hapax.protocol.keys.KeyPair;
 import java.security.GeneralSecurityException;
+import java.security.ProviderException;
 import javax.crypto.KEM;
+import javax.crypto.SecretKey;
 
 /** A box for the holder of an X25519 key, under a key from the JDK's DHKEM (RFC 9180). */
 public final class Envelopes {
@@ -31,14 +33,14 @@ public final class Envelopes {
           .setEncapsulation(Bytes.wrap(sent.encapsulation()))
           .setBox(sealer(sent.key()).seal(Format.ENVELOPE, plaintext, context))
           .build();
-    } catch (GeneralSecurityException | java.security.ProviderException e) {
+    } catch (GeneralSecurityException | ProviderException e) {
       throw Refusal.invalid("that is not a usable X25519 public key");
     }
   }
 
   public static byte[] open(ByteString privateKey, Envelope envelope, ByteString context) {
     try {
-      javax.crypto.SecretKey key =
+      SecretKey key =
           KEM.getInstance("DHKEM")
               .newDecapsulator(EncodedKeys.privateKey(ALGORITHM, privateKey))
               .decapsulate(envelope.getEncapsulation().toByteArray());
@@ -48,7 +50,7 @@ public final class Envelopes {
     }
   }
 
-  private static Sealer sealer(javax.crypto.SecretKey shared) {
+  private static Sealer sealer(SecretKey shared) {
     return Key.of(Bytes.wrap(shared.getEncoded())).derive("envelope").sealer();
   }
 

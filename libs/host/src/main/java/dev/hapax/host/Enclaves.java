@@ -27,8 +27,10 @@ import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.io.IOException;
 import java.net.URI;
+import java.net.URISyntaxException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.InstantSource;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
@@ -90,7 +92,7 @@ public final class Enclaves implements AutoCloseable {
     try {
       return Path.of(EnclaveImage.class.getProtectionDomain().getCodeSource().getLocation().toURI())
           .resolveSibling("hapax-enclave-image.jar");
-    } catch (java.net.URISyntaxException e) {
+    } catch (URISyntaxException e) {
       throw new IllegalStateException(e);
     }
   }
@@ -117,7 +119,7 @@ public final class Enclaves implements AutoCloseable {
       var client =
           new CollateralClient(
               CollateralService.at(pccs), VerifierSettings.read(System.getenv(), false).root());
-      collateral = new CollateralCache(client, java.time.InstantSource.system());
+      collateral = new CollateralCache(client, InstantSource.system());
     }
     return collateral;
   }

@@ -13,6 +13,7 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.net.SocketTimeoutException;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.List;
@@ -103,7 +104,7 @@ final class EnclaveProcess implements AutoCloseable {
           sockets.remove(socket);
           socket.close();
         }
-      } catch (java.net.SocketTimeoutException notYet) {
+      } catch (SocketTimeoutException notYet) {
         // Look at the process again.
       }
     }
