@@ -12,14 +12,18 @@ import dev.hapax.enclave.rig.MemoryHost;
 import dev.hapax.enclave.rig.MemoryShard;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Enclave;
+import dev.hapax.protocol.Format;
+import dev.hapax.protocol.Lane;
 import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.calls.Fed;
+import dev.hapax.protocol.calls.Packed;
 import dev.hapax.protocol.calls.Plan;
 import dev.hapax.protocol.calls.Window;
 import dev.hapax.protocol.failure.Reason;
 import dev.hapax.protocol.recipe.Metadata;
 import dev.hapax.protocol.recipe.ObjectName;
 import dev.hapax.protocol.recipe.Recipe;
+import dev.hapax.protocol.recipe.Segment;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -73,6 +77,28 @@ class LimitsTest {
     }
 
     assertThat(closedAtMib).containsExactly(32, 64, 96, 128, 192, 256);
+  }
+
+  @Test
+  void aWholeWindowForOneShardFitsInAMessage() {
+    HostUpload upload = host.begin(name);
+    for (int mib = 0; mib < 128; mib++) {
+      Fed fed = upload.feed(ZEROS, false, false);
+      if (fed.hasWindow()) {
+        upload.complete(fed.getWindow());
+      }
+    }
+    // The block that fills a window can take it almost 1 MiB past its size.
+    upload.feed(randomBytes(0, Limits.MAX_FEED_BYTES - 1), false, false);
+    Fed fed = Fed.getDefaultInstance();
+    for (int seed = 1; !fed.hasWindow(); seed++) {
+      fed = upload.feed(randomBytes(seed, Limits.MAX_FEED_BYTES), false, false);
+    }
+    Window window = fed.getWindow();
+    List<Segment> segments = upload.pack(window, 0, upload.offer(window.getParts(0)));
+
+    assertThat(Packed.newBuilder().addAllSegments(segments).build().getSerializedSize())
+        .isBetween(2 * Limits.WINDOW_BYTES, Lane.MAX_MESSAGE_BYTES - Format.HEADER_BYTES);
   }
 
   @Test

@@ -16,9 +16,11 @@ import java.nio.ByteBuffer;
 public final class Lane {
   public static final int SHARED_BYTES = 2 << 20;
 
-  /** The bodies of the largest read step, and a little. */
-  public static final int MAX_MESSAGE_BYTES =
-      (Limits.MAX_STEP_SEGMENTS + 1) * Limits.MAX_BODY_BYTES;
+  /**
+   * Holds a whole window's segments, if one shard gets them all: 65 MiB, a sixteenth more of
+   * padding, and their manifests. The bodies of the largest read step take less.
+   */
+  public static final int MAX_MESSAGE_BYTES = 72 << 20;
 
   private static final int INLINE_BYTES = 4096;
 
