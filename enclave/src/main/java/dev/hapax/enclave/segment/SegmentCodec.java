@@ -2,7 +2,6 @@ package dev.hapax.enclave.segment;
 
 import com.google.protobuf.ByteString;
 import dev.hapax.chunking.Packing;
-import dev.hapax.crypto.Padme;
 import dev.hapax.crypto.Sealer;
 import dev.hapax.enclave.keys.ZoneKeys;
 import dev.hapax.protocol.Format;
@@ -36,9 +35,12 @@ public final class SegmentCodec {
     return zone.dataKey(generation).sealer().seal(Format.SEGMENT, generation, packed, segmentId);
   }
 
-  /** Padded, so that the host learns no chunk's exact length. */
+  /**
+   * Padded exactly as an uncompressed body is: two roundings of one length would narrow it down.
+   */
   public static int contentBytes(List<ByteBuffer> chunks) {
-    return Padme.padded(chunks.stream().mapToInt(it -> roomFor(it.remaining())).sum());
+    return Packing.paddedLength(
+        Short.BYTES + chunks.stream().mapToInt(it -> roomFor(it.remaining())).sum());
   }
 
   /** Returns the chunks by ordinal. */

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.protobuf.ByteString;
 import dev.hapax.crypto.Key;
+import dev.hapax.crypto.Sealer;
 import dev.hapax.enclave.rig.HostCollection;
 import dev.hapax.enclave.rig.HostUpload;
 import dev.hapax.enclave.rig.MemoryHost;
@@ -81,6 +82,20 @@ class CompressionOracleTest {
 
     assertThat(packedBytes.applyAsInt(window)).isLessThan(16_000);
     assertThat(packedBytes.applyAsInt(upload.regroup(window, 2))).isGreaterThan(35_000);
+  }
+
+  @Test
+  void theContentSizeOfAnUncompressedSegmentTellsNoMoreThanItsBody() {
+    ObjectName name = host.newName(zone);
+    // Across a whole step of the padding.
+    for (int length = 5000; length < 5260; length += 10) {
+      host.put(name, Samples.randomBytes(length, length));
+    }
+
+    assertThat(host.segments.values())
+        .hasSize(26)
+        .allSatisfy(it ->
+            assertThat(it.getContentBytes()).isEqualTo(it.getBody().size() - Sealer.OVERHEAD));
   }
 
   private static ByteString alike() {

@@ -64,10 +64,15 @@ public final class Packing {
     return pad(RAW, data.length, List.of(ByteBuffer.wrap(data)));
   }
 
+  /** What so many bytes take when they are packed without compression. */
+  public static int paddedLength(int length) {
+    return Padme.padded(HEADER_BYTES + length);
+  }
+
   private static byte[] pad(byte codec, int length, List<ByteBuffer> payload) {
     int payloadLength = lengthOf(payload);
     ByteBuffer packed =
-        ByteBuffer.allocate(Padme.padded(HEADER_BYTES + payloadLength))
+        ByteBuffer.allocate(paddedLength(payloadLength))
             .put(codec)
             .putInt(length)
             .putInt(payloadLength);
