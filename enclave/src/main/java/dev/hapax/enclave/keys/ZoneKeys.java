@@ -8,8 +8,6 @@ import dev.hapax.crypto.Prf;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Format;
 import dev.hapax.protocol.Refusal;
-import dev.hapax.protocol.SourceLimits;
-import dev.hapax.protocol.Storages;
 import dev.hapax.protocol.keys.Mode;
 import dev.hapax.protocol.keys.Privacy;
 import dev.hapax.protocol.keys.SourceTerms;
@@ -25,17 +23,17 @@ public final class ZoneKeys {
   private volatile ZoneSecret secret;
   private volatile @Nullable FastCdc chunker;
 
-  ZoneKeys(ZoneSecret secret) {
+  public ZoneKeys(ZoneSecret secret) {
     this.secret = secret;
     id = idOf(secret);
     descriptor = Format.ZONE_DESCRIPTOR.decode(secret.getZoneDescriptor(), ZoneDescriptor.parser());
   }
 
-  static ByteString idOf(ZoneSecret secret) {
+  public static ByteString idOf(ZoneSecret secret) {
     return Memberships.zoneId(secret.getZoneDescriptor());
   }
 
-  static KeyGenerations dataKeys(ZoneSecret secret) {
+  public static KeyGenerations dataKeys(ZoneSecret secret) {
     return new KeyGenerations("data key", secret.getDataKeysList());
   }
 
@@ -68,7 +66,7 @@ public final class ZoneKeys {
   }
 
   public SourceTerms source() {
-    return SourceLimits.checked(descriptor.getSource());
+    return descriptor.getSource();
   }
 
   public Privacy privacy() {
@@ -76,7 +74,7 @@ public final class ZoneKeys {
   }
 
   public Storage storage() {
-    return descriptor.hasStorage() ? descriptor.getStorage() : Storages.defaults();
+    return descriptor.getStorage();
   }
 
   public boolean permits(Mode mode) {

@@ -1,4 +1,4 @@
-package dev.hapax.enclave.keys;
+package dev.hapax.enclave.keymgr;
 
 import com.google.protobuf.ByteString;
 import dev.hapax.attestation.Platform;
@@ -102,7 +102,7 @@ public final class RootKeeper {
         .build();
   }
 
-  /** Likewise. The shares are new, for the same holders. */
+  /** As {@link #create}, it does not put the root to use. The same holders get new shares. */
   private CreatedRoot rotate(RotateRoot request) {
     RootSecret secret = request.getRetire() ? root().withOldKeysRetired() : root().rotated();
     return CreatedRoot.newBuilder()
