@@ -4,7 +4,6 @@ import com.google.protobuf.ByteString;
 import dev.hapax.crypto.Channel;
 import dev.hapax.crypto.Padme;
 import dev.hapax.enclave.keys.TenantKeys;
-import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Format;
 import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Refusal;
@@ -221,8 +220,7 @@ public final class ClientSession {
         .setSize(recipe.getSize())
         .setModifiedMillis(recipe.getModifiedMillis());
     // Padded, since the metadata's length is as secret here as in the header.
-    byte[] encoded = Format.ENCLAVE_MESSAGE.encode(message.build());
-    message.setPadding(Bytes.wrap(new byte[Padme.padded(encoded.length) - encoded.length]));
+    message.setPadding(Padme.fieldFor(message.build().getSerializedSize()));
     return channel.send(Format.ENCLAVE_MESSAGE.encode(message.build()));
   }
 

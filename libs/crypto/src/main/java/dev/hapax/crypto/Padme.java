@@ -1,5 +1,7 @@
 package dev.hapax.crypto;
 
+import com.google.protobuf.ByteString;
+
 /** Padmé (Nikitin et al., PETS 2019): a padded length L reveals O(log log L) bits. */
 public final class Padme {
   /** Below this Padmé would hide next to nothing. */
@@ -15,6 +17,14 @@ public final class Padme {
     int exponent = log2(length);
     int mask = (1 << (exponent - log2(exponent) - 1)) - 1;
     return (length + mask) & ~mask;
+  }
+
+  /**
+   * For a protobuf field that pads a message of up to 256 KiB. It has 128 bytes or more, so that
+   * the field's own header has one size whatever the message's was.
+   */
+  public static ByteString fieldFor(int messageLength) {
+    return ByteString.copyFrom(new byte[128 + padded(messageLength) - messageLength]);
   }
 
   private static int log2(int value) {

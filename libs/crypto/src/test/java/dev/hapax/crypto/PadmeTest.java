@@ -2,10 +2,19 @@ package dev.hapax.crypto;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.protobuf.BytesValue;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class PadmeTest {
+  @Test
+  void aPaddedMessagesSizeTellsOnlyItsPaddedLength() {
+    for (int length = 0; length <= 256 * 1024; length += 1 + length / 4096) {
+      int field = BytesValue.of(Padme.fieldFor(length)).getSerializedSize();
+      assertThat(length + field - Padme.padded(length)).as("of %d", length).isEqualTo(131);
+    }
+  }
+
   @Test
   void staysWithinItsStatedOverhead() {
     assertThat(IntStream.rangeClosed(0, 256).map(Padme::padded).distinct()).containsExactly(256);

@@ -2,7 +2,6 @@ package dev.hapax.sdk.transport;
 
 import com.google.protobuf.ByteString;
 import dev.hapax.crypto.Padme;
-import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.ETags;
 import dev.hapax.protocol.PartLists;
 import dev.hapax.protocol.catalog.Conditions;
@@ -96,9 +95,12 @@ public record SealedRequest(SessionMessage.Builder clear, ClientMessage.Builder 
   /** Changes this request. */
   public SealedRequest with(Metadata metadata) {
     if (secret.hasPut()) {
-      secret.getPutBuilder().setMetadata(metadata).setPadding(paddingFor(metadata));
+      ClientMessage.Put.Builder put = secret.getPutBuilder().setMetadata(metadata).clearPadding();
+      put.setPadding(Padme.fieldFor(put.build().getSerializedSize()));
     } else {
-      secret.getComposeBuilder().setMetadata(metadata).setPadding(paddingFor(metadata));
+      ClientMessage.Compose.Builder compose =
+          secret.getComposeBuilder().setMetadata(metadata).clearPadding();
+      compose.setPadding(Padme.fieldFor(compose.build().getSerializedSize()));
     }
     return this;
   }
@@ -121,11 +123,6 @@ public record SealedRequest(SessionMessage.Builder clear, ClientMessage.Builder 
   static ByteString idOf(MultipartUpload upload) {
     var _ = Rest.uploadPath(upload.bucket(), upload.id());
     return ByteString.fromHex(upload.id());
-  }
-
-  private static ByteString paddingFor(Metadata metadata) {
-    int size = metadata.getSerializedSize();
-    return Bytes.wrap(new byte[Padme.padded(size) - size]);
   }
 
   private static Conditions conditionsOf(PutOptions options) {
