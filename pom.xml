@@ -29,6 +29,7 @@
     <module>libs/s3</module>
     <module>enclave</module>
     <module>libs/host</module>
+    <module>console</module>
     <module>services</module>
     <module>services/keymgr</module>
     <module>services/dedup</module>
@@ -126,6 +127,11 @@
       <dependency>
         <groupId>dev.hapax</groupId>
         <artifactId>hapax-enclave</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.hapax</groupId>
+        <artifactId>hapax-console</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -319,6 +325,18 @@
       <modules>
         <module>load-tests/bench</module>
         <module>load-tests/gatling</module>
+      </modules>
+    </profile>
+    <!-- Left out of it too; bin/release asks for it by name. -->
+    <profile>
+      <id>release</id>
+      <activation>
+        <property>
+          <name>!quick</name>
+        </property>
+      </activation>
+      <modules>
+        <module>release</module>
       </modules>
     </profile>
     <!-- On unless -Dquick is given, as bin/hapax does: running the server needs no linter. -->

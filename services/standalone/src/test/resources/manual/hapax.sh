@@ -1,14 +1,12 @@
 #!/usr/bin/env bash
 # bin/hapax for the manual's examples, on the jars under test. The real one would build them again.
+# CLIENT has the words that start the client, one a line.
 set -euo pipefail
 
-java=("$JAVA_HOME/bin/java" -Xmx512m -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:-UsePerfData
-  -Xlog:disable --enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow)
-client=$CHECKOUT/clients/cli/target/hapax-cli.jar
-
-[[ $1 != lab ]] || exec "${java[@]}" -jar "$CHECKOUT/lab/target/hapax-lab.jar" "${@:2}"
-
-# It halves the time of each of some thirty commands.
-[[ -f $CLASS_ARCHIVE ]] ||
-  "${java[@]}" "-XX:ArchiveClassesAtExit=$CLASS_ARCHIVE" -cp "$client" dev.hapax.cli.Rehearsal "$HOME/none" </dev/null >&2
-exec "${java[@]}" "-XX:SharedArchiveFile=$CLASS_ARCHIVE" -jar "$client" "$@"
+if [[ $1 == lab ]]; then
+  exec "$JAVA_HOME/bin/java" -XX:+UseSerialGC -XX:TieredStopAtLevel=1 \
+    --enable-native-access=ALL-UNNAMED -jar "$CHECKOUT/lab/target/hapax-lab.jar" "${@:2}"
+fi
+client=()
+while IFS= read -r word; do client+=("$word"); done <<<"$CLIENT"
+exec "${client[@]}" "$@"

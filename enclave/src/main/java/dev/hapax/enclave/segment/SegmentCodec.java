@@ -35,6 +35,14 @@ public final class SegmentCodec {
     return zone.dataKey(generation).sealer().seal(Format.SEGMENT, generation, packed, segmentId);
   }
 
+  /**
+   * Padded exactly as an uncompressed body is: two roundings of one length would narrow it down.
+   */
+  public static int contentBytes(List<ByteBuffer> chunks) {
+    return Packing.paddedLength(
+        Short.BYTES + chunks.stream().mapToInt(it -> roomFor(it.remaining())).sum());
+  }
+
   /** Returns the chunks by ordinal. */
   public static List<ByteBuffer> open(ZoneKeys zone, ByteString segmentId, ByteString body) {
     Sealer sealer = zone.dataKey(Sealer.generationOf(Format.SEGMENT, body)).sealer();

@@ -3,6 +3,8 @@ package dev.hapax.http;
 import static java.util.Objects.requireNonNull;
 
 import com.google.protobuf.ByteString;
+import com.google.protobuf.Parser;
+import dev.hapax.protocol.Format;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.failure.Reason;
 import io.netty.buffer.Unpooled;
@@ -33,7 +35,7 @@ import reactor.netty.http.server.WebsocketServerSpec;
 public final class Exchange implements AutoCloseable {
   private static final int MAX_JSON_BYTES = 64 * 1024;
   private static final int WRITE_BYTES = 512 * 1024;
-  private static final Duration WRITE_TIMEOUT = Duration.ofMinutes(10);
+
   private static final Duration MAX_DRAIN = Duration.ofSeconds(2);
 
   /** The client went away or stopped reading. Nobody is left to tell. */
@@ -53,6 +55,9 @@ public final class Exchange implements AutoCloseable {
   private final Map<String, String> notes = new LinkedHashMap<>();
   private final Deque<Runnable> atEnd = new ArrayDeque<>();
   private BooleanSupplier isLast = () -> false;
+
+  /** Stored content is a user's text, never a page of this origin. */
+  private String policy = "sandbox; default-src 'none'";
 
   Exchange(HttpServerRequest request, HttpServerResponse response) {
     this.request = request;
@@ -149,6 +154,15 @@ public final class Exchange implements AutoCloseable {
     return JsonObject.parse(shortBody(maxBytes));
   }
 
+  /** A body that does not parse is the client's mistake, and not damage in the store. */
+  public <T> T message(Format format, Parser<T> parser) {
+    try {
+      return format.decode(shortBody(), parser);
+    } catch (Refusal refusal) {
+      throw refusal.isFault() ? Refusal.invalid(refusal.getMessage()) : refusal;
+    }
+  }
+
   public byte[] shortBody() {
     return shortBody(MAX_JSON_BYTES);
   }
@@ -161,8 +175,7 @@ public final class Exchange implements AutoCloseable {
         read = body.read(bytes, length, bytes.length - length, MAX_DRAIN)) {
       length += read;
       if (length > maxBytes) {
-        throw new Refusal(
-            Reason.TOO_LARGE, "this JSON body is at most " + maxBytes / 1024 + " KiB");
+        throw new Refusal(Reason.TOO_LARGE, "this body is at most " + maxBytes / 1024 + " KiB");
       }
     }
     return Arrays.copyOf(bytes, length);
@@ -190,6 +203,12 @@ public final class Exchange implements AutoCloseable {
         method().equals("HEAD")
             ? response.send()
             : response.sendByteArray(Mono.just(content)).then());
+  }
+
+  /** For the server's own pages alone: it lifts the sandbox that every other answer is in. */
+  public void sendPage(String contentSecurityPolicy, String contentType, byte[] content) {
+    policy = contentSecurityPolicy;
+    send(200, contentType, content);
   }
 
   /** Sends the headers first, if it has not yet. Returns when the socket has taken the bytes. */
@@ -288,9 +307,9 @@ public final class Exchange implements AutoCloseable {
 
   private void start(int status) {
     answered = true;
-    // Stored content is a user's text, never a page of this origin.
+
     setHeader("X-Content-Type-Options", "nosniff");
-    setHeader("Content-Security-Policy", "sandbox; default-src 'none'");
+    setHeader("Content-Security-Policy", policy);
     response.status(status);
     if ((contentLength().orElse(1) > 0 && !drained()) || isLast.getAsBoolean()) {
       response.keepAlive(false);
@@ -318,7 +337,7 @@ public final class Exchange implements AutoCloseable {
 
   private static void flush(Mono<Void> write) {
     try {
-      write.block(WRITE_TIMEOUT);
+      write.block(Serving.MAX_SILENCE);
     } catch (RuntimeException e) {
       throw new ClientGone(e);
     }

@@ -1,17 +1,11 @@
 package dev.hapax.ingest;
 
-import dev.hapax.ingest.admin.AccountRoutes;
-import dev.hapax.ingest.admin.Accounts;
-import dev.hapax.ingest.admin.KeyRotation;
-import dev.hapax.ingest.admin.KeyRoutes;
-import dev.hapax.ingest.admin.OwnerRoutes;
-import dev.hapax.ingest.admin.Schedule;
-import dev.hapax.ingest.admin.StatsRoutes;
-import dev.hapax.ingest.admin.UpkeepRoutes;
-import dev.hapax.ingest.admin.UpkeepSettings;
-import dev.hapax.ingest.admin.ZoneRoutes;
+import dev.hapax.ingest.accounts.AccountRoutes;
+import dev.hapax.ingest.accounts.Accounts;
+import dev.hapax.ingest.accounts.ZoneRoutes;
 import dev.hapax.ingest.auth.AccessKeyRoutes;
 import dev.hapax.ingest.auth.Authenticator;
+import dev.hapax.ingest.auth.IdentityRoutes;
 import dev.hapax.ingest.checkpoint.CheckpointStore;
 import dev.hapax.ingest.checkpoint.Checkpointer;
 import dev.hapax.ingest.checkpoint.Restorer;
@@ -22,6 +16,7 @@ import dev.hapax.ingest.collection.Collector;
 import dev.hapax.ingest.collection.Scrubber;
 import dev.hapax.ingest.compose.Copier;
 import dev.hapax.ingest.compose.Multiparts;
+import dev.hapax.ingest.console.ConsoleRoutes;
 import dev.hapax.ingest.download.Downloader;
 import dev.hapax.ingest.download.SegmentFetcher;
 import dev.hapax.ingest.expiry.LifecycleJob;
@@ -31,26 +26,34 @@ import dev.hapax.ingest.http.Router;
 import dev.hapax.ingest.jobs.JobAnswers;
 import dev.hapax.ingest.jobs.JobBook;
 import dev.hapax.ingest.jobs.JobRunner;
+import dev.hapax.ingest.keys.ChunkKeyRoutes;
+import dev.hapax.ingest.keys.KeyRotation;
+import dev.hapax.ingest.keys.OwnerRoutes;
+import dev.hapax.ingest.keys.RotationRoutes;
 import dev.hapax.ingest.objects.BucketRoutes;
 import dev.hapax.ingest.objects.Buckets;
 import dev.hapax.ingest.objects.Deleter;
 import dev.hapax.ingest.objects.ObjectRoutes;
 import dev.hapax.ingest.objects.UploadRoutes;
+import dev.hapax.ingest.objects.VersionRoutes;
 import dev.hapax.ingest.repair.BackgroundMender;
 import dev.hapax.ingest.repair.Mender;
 import dev.hapax.ingest.repair.ShardWork;
 import dev.hapax.ingest.s3.ClusterKeys;
 import dev.hapax.ingest.s3.S3Watch;
-import dev.hapax.ingest.sealed.ChunkKeyRoutes;
 import dev.hapax.ingest.sealed.SessionRoutes;
 import dev.hapax.ingest.split.SplitRoutes;
 import dev.hapax.ingest.split.Splitter;
 import dev.hapax.ingest.status.ClusterGauges;
+import dev.hapax.ingest.status.StatsRoutes;
 import dev.hapax.ingest.status.StatusRoutes;
 import dev.hapax.ingest.tenancy.Admission;
 import dev.hapax.ingest.tenancy.AuditLog;
 import dev.hapax.ingest.tenancy.TenancyRoutes;
 import dev.hapax.ingest.transfer.TransferLimits;
+import dev.hapax.ingest.upkeep.Schedule;
+import dev.hapax.ingest.upkeep.UpkeepRoutes;
+import dev.hapax.ingest.upkeep.UpkeepSettings;
 import dev.hapax.ingest.upload.Uploader;
 import dev.hapax.ingest.volume.VolumeRequests;
 import dev.hapax.ingest.volume.VolumeRoutes;
@@ -79,6 +82,9 @@ import org.springframework.context.annotation.Import;
   LifecycleJob.class,
   ClusterKeys.class,
   AccessKeyRoutes.class,
+  IdentityRoutes.class,
+  ConsoleRoutes.class,
+  VersionRoutes.class,
   JobBook.class,
   JobRunner.class,
   JobAnswers.class,
@@ -97,7 +103,7 @@ import org.springframework.context.annotation.Import;
   UploadRoutes.class,
   BucketRoutes.class,
   UpkeepRoutes.class,
-  KeyRoutes.class,
+  RotationRoutes.class,
   AccountRoutes.class,
   ZoneRoutes.class,
   StatsRoutes.class,

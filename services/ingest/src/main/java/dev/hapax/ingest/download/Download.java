@@ -4,6 +4,7 @@ import com.google.protobuf.ByteString;
 import dev.hapax.ingest.cluster.Attempts;
 import dev.hapax.ingest.cluster.ShardLayout;
 import dev.hapax.ingest.transfer.TransferLimits;
+import dev.hapax.messaging.Background;
 import dev.hapax.messaging.Waiting;
 import dev.hapax.protocol.Calls;
 import dev.hapax.protocol.Limits;
@@ -141,13 +142,12 @@ public final class Download implements AutoCloseable {
       tools.limits().downloadBytes().release(reserved);
       throw e;
     }
-    var task =
-        new java.util.concurrent.FutureTask<>(() ->
+    Future<ByteString> data =
+        Background.call(() ->
             tools
                 .segments()
                 .withBodies(by, step.getSegmentsList(), bodies -> assemble(step, bodies)));
-    ahead.add(new Step(step.getLength(), reserved, task));
-    Thread.ofVirtual().start(task);
+    ahead.add(new Step(step.getLength(), reserved, data));
     return step.getLength();
   }
 

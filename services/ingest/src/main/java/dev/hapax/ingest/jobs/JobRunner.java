@@ -1,7 +1,9 @@
 package dev.hapax.ingest.jobs;
 
+import dev.hapax.http.Serving;
 import dev.hapax.ingest.cluster.Cluster;
 import dev.hapax.ingest.transfer.TransferLimits;
+import dev.hapax.messaging.Background;
 import dev.hapax.messaging.Waiting;
 import dev.hapax.protocol.Enums;
 import dev.hapax.protocol.Refusal;
@@ -61,9 +63,7 @@ public final class JobRunner {
             cluster.time(),
             new Pacer(cluster.time(), work.bytesPerSecond(), transfers::isBusy));
     running.put(job.getId(), progress);
-    var task = new java.util.concurrent.FutureTask<>(() -> run(work, progress));
-    Thread.ofVirtual().start(task);
-    return new Started(job, task);
+    return new Started(job, Background.call(() -> run(work, progress)));
   }
 
   /** Waits for its turn, with the callback as its sign of life, and then for its end. */
@@ -100,10 +100,7 @@ public final class JobRunner {
       metrics.counter("hapax.jobs", "kind", kind, "state", "done").increment();
       return done;
     } catch (RuntimeException e) {
-      Refusal why =
-          e instanceof Refusal refusal
-              ? refusal
-              : new Refusal(Reason.INTERNAL, "the server failed; its log has the cause");
+      Refusal why = Serving.refusalFor(e);
       LOG.warn(
           "Job {} ({}) failed: {}",
           progress.jobId(),

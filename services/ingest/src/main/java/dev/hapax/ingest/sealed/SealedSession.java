@@ -2,6 +2,7 @@ package dev.hapax.ingest.sealed;
 
 import com.google.protobuf.ByteString;
 import dev.hapax.http.MessageSocket;
+import dev.hapax.http.Serving;
 import dev.hapax.ingest.auth.Caller;
 import dev.hapax.ingest.compose.Multiparts;
 import dev.hapax.ingest.download.Download;
@@ -34,9 +35,6 @@ final class SealedSession implements ClientFrames {
   private static final Logger LOG = LoggerFactory.getLogger(SealedSession.class);
   private static final Duration POLL = Duration.ofSeconds(1);
   private static final Duration MAX_IDLE = Duration.ofMinutes(2);
-
-  /** Long, because the program at the other end of a pipe may pause. */
-  private static final Duration MAX_SILENCE = Duration.ofMinutes(10);
 
   private static final Duration MAX_DRAIN = Duration.ofSeconds(5);
 
@@ -176,7 +174,7 @@ final class SealedSession implements ClientFrames {
 
   @Override
   public Blocks.Block next(Runnable whileWaiting) {
-    SessionMessage message = receive(MAX_SILENCE, whileWaiting);
+    SessionMessage message = receive(Serving.MAX_SILENCE, whileWaiting);
     whileWaiting.run();
     return new Blocks.Block(contentOf(message), message.getLast());
   }

@@ -1,7 +1,9 @@
 package dev.hapax.ingest.upload;
 
 import com.google.protobuf.ByteString;
+import dev.hapax.http.Serving;
 import dev.hapax.ingest.transfer.TransferLimits;
+import dev.hapax.messaging.Background;
 import dev.hapax.messaging.Waiting;
 import dev.hapax.protocol.Calls;
 import dev.hapax.protocol.Refusal;
@@ -24,14 +26,13 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Future;
-import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.IntFunction;
 
 /** Takes a client-encrypted upload's claims, and asks the client for what they do not cover. */
 final class ClaimPipeline implements Intake {
-  private static final Duration TIMEOUT = Duration.ofMinutes(10);
+  private static final Duration TIMEOUT = Serving.MAX_SILENCE;
 
   /** Shorter, because memory is held meanwhile. */
   private static final Duration SUPPLY_TIMEOUT = Duration.ofMinutes(2);
@@ -124,22 +125,18 @@ final class ClaimPipeline implements Intake {
     WindowCommitter.Stages before = previous;
     var own = new WindowCommitter.Stages();
     previous = own;
-    var task =
-        new FutureTask<>(
-            () -> {
-              try {
-                committer.commit(window, before, own);
-                client.send(ByteString.EMPTY);
-              } catch (RuntimeException e) {
-                reader.fail(e);
-              } finally {
-                supplying.end();
-              }
-            },
-            true);
     inFlight.removeIf(Future::isDone);
-    inFlight.add(task);
-    Thread.ofVirtual().start(task);
+    inFlight.add(
+        Background.run(() -> {
+          try {
+            committer.commit(window, before, own);
+            client.send(ByteString.EMPTY);
+          } catch (RuntimeException e) {
+            reader.fail(e);
+          } finally {
+            supplying.end();
+          }
+        }));
   }
 
   @Override

@@ -3,6 +3,7 @@ package dev.hapax.standalone.manual;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
+import dev.hapax.standalone.cli.Cli;
 import dev.hapax.standalone.fixture.Checkout;
 import dev.hapax.standalone.fixture.Server;
 import dev.hapax.standalone.fixture.Shell;
@@ -97,7 +98,7 @@ class ExamplesIT {
             "HAPAX_S3_CLIENTS=" + System.getenv().getOrDefault("HAPAX_S3_CLIENTS", ""),
             "CHECKOUT=" + Checkout.ROOT,
             "SCRIPTS=" + SCRIPTS,
-            "CLASS_ARCHIVE=" + shared.resolve("client.jsa")));
+            "CLIENT=" + String.join("\n", Cli.program())));
   }
 
   private static String ofDefault(String variable) {

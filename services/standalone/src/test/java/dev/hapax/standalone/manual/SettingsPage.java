@@ -56,7 +56,13 @@ final class SettingsPage {
           new Row(
               "HAPAX_ADOPTIUM_API",
               "",
-              "Where a missing JDK is downloaded from, into `.cache`. Conda is tried next."));
+              "Where a missing JDK is downloaded from, into `.cache` or a release's cache. Conda is tried next."),
+          new Row(
+              "HAPAX_NODE_DIST", "", "In a checkout, where a missing Node.js is downloaded from."),
+          new Row(
+              "XDG_CACHE_HOME",
+              "`~/.cache`",
+              "[A release's cache](install.md#what-it-writes) is its folder `hapax`."));
 
   private SettingsPage() {}
 

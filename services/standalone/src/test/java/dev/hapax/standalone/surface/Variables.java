@@ -17,10 +17,11 @@ import java.util.stream.Stream;
 /** The environment variables that the programs and their launcher read, found in their sources. */
 public final class Variables {
   private static final Pattern IN_JAVA = Pattern.compile("\"((?:HAPAX|XDG)_[A-Z0-9_]+)\"");
-  private static final Pattern IN_SHELL = Pattern.compile("\\$\\{(HAPAX_\\w+):?[-+]");
+  private static final Pattern IN_SHELL = Pattern.compile("\\$\\{((?:HAPAX|XDG)_\\w+):?[-+]");
 
-  /** Between a host and the enclave that it starts. */
-  private static final Set<String> INTERNAL = Set.of("HAPAX_BRIDGE", "HAPAX_ATTESTATION_FOLDER");
+  /** Between a host and the enclave that it starts, or for the tests alone. */
+  private static final Set<String> INTERNAL =
+      Set.of("HAPAX_BRIDGE", "HAPAX_ATTESTATION_FOLDER", "HAPAX_CHROMIUM");
 
   private Variables() {}
 

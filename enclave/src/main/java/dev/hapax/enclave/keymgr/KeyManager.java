@@ -1,0 +1,139 @@
+package dev.hapax.enclave.keymgr;
+
+import com.google.protobuf.ByteString;
+import dev.hapax.attestation.EvidenceVerifier;
+import dev.hapax.attestation.Platform;
+import dev.hapax.attestation.session.Sessions;
+import dev.hapax.crypto.Channel;
+import dev.hapax.crypto.Handshake;
+import dev.hapax.enclave.call.Dispatcher;
+import dev.hapax.enclave.call.Handles;
+import dev.hapax.enclave.call.Recent;
+import dev.hapax.protocol.Bytes;
+import dev.hapax.protocol.Calls;
+import dev.hapax.protocol.Format;
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.calls.Frame;
+import dev.hapax.protocol.calls.Greeting;
+import dev.hapax.protocol.calls.ReleaseKeys;
+import dev.hapax.protocol.calls.SharesNeeded;
+import dev.hapax.protocol.calls.SubmitShare;
+import dev.hapax.protocol.failure.Reason;
+import dev.hapax.protocol.keys.KeyRelease;
+import dev.hapax.protocol.keys.Proof;
+import dev.hapax.protocol.keys.RecoveryShare;
+import dev.hapax.protocol.keys.Role;
+import dev.hapax.protocol.keys.TenantSecret;
+
+/** The keymgr role: releases keys to attested enclaves, by their role. */
+public final class KeyManager {
+  private static final int MAX_SESSIONS = 4096;
+
+  private record Member(Channel channel, Role role, ByteString endorsement) {}
+
+  private final Platform platform;
+  private final RootKeeper keeper;
+
+  // Apart, so that a flood of greetings cannot push out the admitted sessions.
+  private final Recent<Long, Channel> greeted = new Recent<>(MAX_SESSIONS);
+  private final Recent<Long, Member> admitted = new Recent<>(MAX_SESSIONS);
+
+  public KeyManager(Platform platform, RootKeeper keeper) {
+    this.platform = platform;
+    this.keeper = keeper;
+  }
+
+  public void register(Dispatcher calls) {
+    calls.on(Calls.CREATE_ZONE, request -> keeper.root().createZone(request));
+    calls.on(Calls.CREATE_TENANT, zone -> keeper.root().createTenant(zone));
+    calls.on(Calls.REWRAP, request -> keeper.root().rewrap(request));
+    calls.on(Calls.ACCEPT_SESSION, this::accept);
+    calls.accept(Calls.ADMIT_SESSION, this::admit);
+    calls.on(Calls.RELEASE_KEYS, this::release);
+    calls.on(Calls.SUBMIT_SHARE, this::submitShare);
+  }
+
+  private Frame accept(Greeting greeting) {
+    Handshake.Response response =
+        Sessions.respond(Sessions.Kind.KEYMGR, greeting.getFrame().getBytes());
+    Channel channel = response.channel();
+    Proof.Builder proof = keeper.proveTo(channel, greeting.getPapers());
+    long session = Handles.newId();
+    greeted.put(session, channel);
+    return Frame.newBuilder()
+        .setSession(session)
+        .setBytes(Sessions.reply(response, proof.build()))
+        .build();
+  }
+
+  private void admit(Frame frame) {
+    Root root = keeper.root();
+    Channel channel = greeted.remove(frame.getSession()).orElseThrow(KeyManager::noSession);
+    Proof proof = Format.PROOF.decode(channel.receive(frame.getBytes()), Proof.parser());
+    Role role = proof.getRole();
+    Refusal.require(
+        role == Role.INGEST || role == Role.DEDUP || role == Role.KEYMGR,
+        "the enclave has no role in a cluster");
+    EvidenceVerifier.Attested member =
+        platform.verifier().verify(proof.getEvidence(), Sessions.joinReportData(channel, role));
+    root.charter().requireSameKind(member.simulated());
+    Refusal.forbidUnless(
+        member.measurement().equals(platform.measurement())
+            || root.charter().approves(member.measurement(), proof.getApproval()),
+        "the cluster's owner has not approved the build " + Bytes.hex(member.measurement()));
+    Refusal.forbidUnless(
+        role != Role.INGEST || root.isIngestCredential(proof.getIngestCredential()),
+        "the ingest credential is not this cluster's");
+    admitted.put(
+        frame.getSession(), new Member(channel, role, root.endorse(role, proof.getMemberKey())));
+  }
+
+  private Frame release(ReleaseKeys request) {
+    Root root = keeper.root();
+    Member member = admitted.get(request.getSession()).orElseThrow(KeyManager::noSession);
+    Refusal.forbidUnless(
+        !request.hasTenant() || member.role() == Role.INGEST, "tenant keys go to ingest only");
+    KeyRelease.Builder release = KeyRelease.newBuilder().setEndorsement(member.endorsement());
+    switch (member.role()) {
+      case INGEST -> {
+        if (request.hasZone() || request.hasTenant()) {
+          release.setZone(
+              root.unwrapZone(request.getZone()).toBuilder().clearEpochKey().clearSubSecret());
+        } else {
+          release.addAllCheckpointKeys(root.secret().getCheckpointKeysList());
+        }
+      }
+      case DEDUP ->
+          release.setZone(
+              root.unwrapZone(request.getZone()).toBuilder()
+                  .clearFingerprintKey()
+                  .clearSubSecret());
+      case KEYMGR -> release.setRoot(root.secret());
+      case PROVER, ROLE_UNSPECIFIED, UNRECOGNIZED ->
+          throw new IllegalStateException("admitted without a role");
+    }
+    if (request.hasTenant()) {
+      TenantSecret tenant = root.unwrapTenant(request.getTenant());
+      Refusal.require(
+          tenant.getZoneId().equals(request.getZone().getId()), "the tenant is in another zone");
+      release.setTenant(tenant);
+    }
+    return Frame.newBuilder()
+        .setSession(request.getSession())
+        .setBytes(member.channel().send(Format.KEY_RELEASE.encode(release.build())))
+        .build();
+  }
+
+  private SharesNeeded submitShare(SubmitShare request) {
+    Channel channel =
+        greeted.remove(request.getFrame().getSession()).orElseThrow(KeyManager::noSession);
+    RecoveryShare share =
+        Format.RECOVERY_SHARE.decode(
+            channel.receive(request.getFrame().getBytes()), RecoveryShare.parser());
+    return SharesNeeded.newBuilder().setCount(keeper.submit(request, share)).build();
+  }
+
+  private static Refusal noSession() {
+    return new Refusal(Reason.NO_SUCH_HANDLE, "keymgr has no such session; it may have restarted");
+  }
+}
