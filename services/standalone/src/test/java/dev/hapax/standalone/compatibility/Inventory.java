@@ -38,9 +38,13 @@ import tools.jackson.databind.JsonNode;
  * that it can be checked whatever its samples were. Lines may be added here, and never reworded.
  */
 final class Inventory {
-  /** Reading moves the meters, and a volume's time, since opening takes it over. */
+  /**
+   * Reading moves the meters, and a volume's time, since opening takes it over. The clock ends the
+   * epochs of one zone.
+   */
   private static final Pattern MOVING =
-      Pattern.compile(".*/(byteHours|requests|bytesIn|bytesOut)|.*/volumes/.*/modified");
+      Pattern.compile(
+          ".*/(byteHours|requests|bytesIn|bytesOut)|.*/volumes/.*/modified|.*/zones/epoch/shards/.*");
 
   private static final Pattern XML_LEAF = Pattern.compile("<(\\w+)>([^<]+)</");
   private static final Set<String> S3_HEADERS =
