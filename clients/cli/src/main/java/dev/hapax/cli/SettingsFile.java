@@ -17,6 +17,7 @@ final class SettingsFile {
           "HAPAX_URL",
           "HAPAX_TOKEN",
           "HAPAX_ADMIN_TOKEN",
+          "HAPAX_CA_FILE",
           "HAPAX_ALLOW_SIMULATED",
           "HAPAX_SEALED_ONLY",
           "HAPAX_CLUSTER_ID",
