@@ -24,13 +24,19 @@ final class BlockCipher {
   private final List<Prf> hashers;
   private final Cipher ctr;
 
-  BlockCipher(List<Key> innerKeys) {
-    hashers = innerKeys.stream().map(it -> it.derive("mount block keys").prf()).toList();
+  /** The keys are from {@link #hashKeysOf}. */
+  BlockCipher(List<Key> hashKeys) {
+    hashers = hashKeys.stream().map(Key::prf).toList();
     try {
       ctr = Cipher.getInstance("AES/CTR/NoPadding");
     } catch (GeneralSecurityException e) {
       throw new IllegalStateException(e);
     }
+  }
+
+  /** Apart from the constructor, since every read makes a cipher of its own. */
+  static List<Key> hashKeysOf(List<Key> innerKeys) {
+    return innerKeys.stream().map(it -> it.derive("mount block keys")).toList();
   }
 
   ByteString keyOf(byte[] plain) {

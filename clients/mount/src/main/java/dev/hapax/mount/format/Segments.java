@@ -1,6 +1,7 @@
 package dev.hapax.mount.format;
 
 import com.google.protobuf.ByteString;
+import dev.hapax.crypto.Key;
 import dev.hapax.protocol.Bytes;
 import java.io.IOException;
 import java.lang.ref.SoftReference;
@@ -26,6 +27,7 @@ final class Segments {
   final Layout layout;
 
   private final FileKeys keys;
+  private final List<Key> hashKeys;
   private final ByteString fileId;
 
   /** Soft, since any number of files may be open. */
@@ -38,6 +40,7 @@ final class Segments {
   Segments(Backing backing, FileKeys keys) throws IOException {
     this.backing = backing;
     this.keys = keys;
+    hashKeys = BlockCipher.hashKeysOf(keys.inner());
     Metadata first = firstOf(backing, keys);
     fileId = first.fileId();
     layout = first.layout();
@@ -69,7 +72,7 @@ final class Segments {
   }
 
   BlockCipher newCipher() {
-    return new BlockCipher(keys.inner());
+    return new BlockCipher(hashKeys);
   }
 
   Segment get(long segment) throws IOException {
