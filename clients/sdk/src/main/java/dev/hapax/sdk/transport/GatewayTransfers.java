@@ -266,11 +266,7 @@ public final class GatewayTransfers implements Transfers {
     @Override
     public void close() {
       watchdog.close();
-      try {
-        body.close();
-      } catch (IOException e) {
-        // Closing only gives up the connection.
-      }
+      Rest.giveUp(body);
     }
   }
 }

@@ -28,6 +28,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicBoolean;
 import javax.net.ssl.KeyManager;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.TrustManager;
@@ -161,7 +162,7 @@ public final class Rest implements AutoCloseable {
     } catch (ExecutionException e) {
       throw unreachable(Objects.requireNonNullElse(e.getCause(), e));
     } catch (java.util.concurrent.CancellationException e) {
-      throw unreachable(new TimeoutException("the server stopped answering"));
+      throw silent();
     } catch (InterruptedException e) {
       started.cancel(true);
       Thread.currentThread().interrupt();
@@ -181,12 +182,35 @@ public final class Rest implements AutoCloseable {
             URI.create("ws" + server.toString().substring("http".length()) + path), listener);
   }
 
+  /** A request's own time-out ends with the headers, so the body gets as long again. */
   byte[] bytesOf(HttpResponse<InputStream> response) {
-    try (InputStream body = response.body()) {
+    var overdue = new AtomicBoolean();
+    try (InputStream body = response.body();
+        var watchdog =
+            new Watchdog(
+                response.request().timeout().orElse(TIMEOUT),
+                () -> {
+                  overdue.set(true);
+                  giveUp(body);
+                })) {
+      watchdog.waiting();
       return body.readNBytes(MAX_REPLY_BYTES);
     } catch (IOException e) {
-      throw unreachable(e);
+      throw overdue.get() ? silent() : unreachable(e);
     }
+  }
+
+  /** A read that is waiting for the body fails. */
+  static void giveUp(InputStream body) {
+    try {
+      body.close();
+    } catch (IOException e) {
+      // Closing only gives up the connection.
+    }
+  }
+
+  private Refusal silent() {
+    return unreachable(new TimeoutException("the server stopped answering"));
   }
 
   Refusal unreachable(Throwable cause) {

@@ -69,6 +69,15 @@ class StalledServerTest {
     }
   }
 
+  @Test
+  void anAnswerThatStopsHalfwayFails() {
+    answerOnly("HTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\nx");
+    assertThatThrownBy(() -> rest.post("/", new byte[0], Duration.ofSeconds(3)))
+        .hasMessageEndingWith("the server stopped answering")
+        .isInstanceOfSatisfying(
+            Refusal.class, it -> assertThat(it.reason()).isEqualTo(Reason.UNAVAILABLE));
+  }
+
   private void answerOnly(String start) {
     Thread.ofVirtual()
         .start(() -> {
