@@ -69,21 +69,15 @@ final class Buckets {
       return checkedRest().status("PUT", path, Map.of("mode", mode.toString())) == 201;
     }
     // A key is made, and a bucket pinned, only once the enclave has passed.
-    ByteString zoneId = sessions.attest().zoneId();
-    ServerTrust.demand(
-        trust
-            .pins()
-            .ownBucket(name, rest.tokenId())
-            .map(pin -> pin.getZoneId().equals(zoneId))
-            .orElse(true),
-        "the bucket "
-            + name
-            + " is pinned to another zone than the one where the server now puts this tenant");
-    trust.pins().ownBucket(name, rest.tokenId()).ifPresent(pin -> requirePinnedAs(pin, name, mode));
-    Optional<BucketInfo> existing = find(name).filter(bucket -> bucket.mode() == mode);
-    existing.ifPresent(this::requireOurKey);
-    String keyId = Keystore.idOf(keystore.keyOrNew(notices));
-    sessions.requireMembership();
+    ByteString zoneId =
+        sessions
+            .join(enclave -> {
+              requireOwnPinFits(name, mode, enclave.zoneId());
+              find(name).filter(bucket -> bucket.mode() == mode).ifPresent(this::requireOurKey);
+              var _ = keystore.keyOrNew(notices);
+            })
+            .zoneId();
+    String keyId = Keystore.idOf(keystore.requireKey());
     boolean created =
         rest.status("PUT", path, Map.of("mode", mode.toString(), "keyId", keyId)) == 201;
     if (created || trust.pins().bucket(name, rest.tokenId()).isEmpty()) {
@@ -138,6 +132,20 @@ final class Buckets {
                     .pinBucket(
                         name, rest.tokenId(), onWire(bucket.mode()), sessions.attest().zoneId()));
     return inSessions.apply(bucket.mode());
+  }
+
+  private void requireOwnPinFits(String name, BucketMode mode, ByteString zoneId) {
+    trust
+        .pins()
+        .ownBucket(name, rest.tokenId())
+        .ifPresent(pin -> {
+          ServerTrust.demand(
+              pin.getZoneId().equals(zoneId),
+              "the bucket "
+                  + name
+                  + " is pinned to another zone than the one where the server now puts this tenant");
+          requirePinnedAs(pin, name, mode);
+        });
   }
 
   /** As a sealed one, a client-encrypted bucket's content would reach the enclave. */

@@ -8,10 +8,10 @@ import dev.hapax.protocol.keys.Mode;
 import dev.hapax.sdk.trust.Counterpart;
 import dev.hapax.sdk.trust.Keystore;
 import dev.hapax.sdk.trust.ServerTrust;
-import java.util.Optional;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Consumer;
 import java.util.function.Function;
 
 /**
@@ -41,9 +41,16 @@ public final class SessionPool implements AutoCloseable {
     }
   }
 
-  /** Refuses if the zone is private and has not admitted this client's key. */
-  public void requireMembership() {
-    giveBack(open(Optional.empty()));
+  /**
+   * Opens a session and keeps it for the next request. Refuses if the zone is private and has not
+   * admitted this client's key.
+   *
+   * @param beforeHello sees the enclave once it has passed, and before it is given the key
+   */
+  public Counterpart join(Consumer<Counterpart> beforeHello) {
+    EnclaveSession session = open(beforeHello);
+    giveBack(session);
+    return session.counterpart();
   }
 
   public <T> T use(String bucket, Function<EnclaveSession, T> request) {
@@ -97,17 +104,18 @@ public final class SessionPool implements AutoCloseable {
       }
       session.close();
     }
-    return open(Optional.of(pinned));
+    return open(enclave ->
+        ServerTrust.demand(
+            enclave.zoneId().equals(pinned),
+            "the bucket is pinned to another zone than "
+                + enclave.zone().getName()
+                + ", where the server now puts this tenant"));
   }
 
-  private EnclaveSession open(Optional<ByteString> pinnedZone) {
+  private EnclaveSession open(Consumer<Counterpart> beforeHello) {
     var session = new EnclaveSession(rest, trust);
     try {
-      ServerTrust.demand(
-          pinnedZone.map(session.counterpart().zoneId()::equals).orElse(true),
-          "the bucket is pinned to another zone than "
-              + session.counterpart().zone().getName()
-              + ", where the server now puts this tenant");
+      beforeHello.accept(session.counterpart());
       session.hello(keystore, mode);
       return session;
     } catch (RuntimeException e) {
