@@ -210,14 +210,14 @@ public final class HapaxClient implements AutoCloseable {
 
   /** One page of up to 1,000 entries. Empty strings mean no prefix, no delimiter and the start. */
   public ObjectPage list(String bucket, String prefix, String delimiter, String after) {
-    String path =
-        "%s/objects?prefix=%s&delimiter=%s&after=%s"
-            .formatted(
-                Rest.bucketPath(bucket),
-                Rest.escape(prefix),
-                Rest.escape(delimiter),
-                Rest.escape(after));
     return retries.get(() -> {
+      String path =
+          "%s/objects?prefix=%s&delimiter=%s&after=%s"
+              .formatted(
+                  Rest.bucketPath(bucket),
+                  Rest.escape(prefix),
+                  Rest.escape(delimiter),
+                  Rest.escape(after));
       Json page = buckets.checkedRest().json("GET", path, null);
       return new ObjectPage(
           page.list("objects").stream().map(GatewayTransfers::summary).toList(),

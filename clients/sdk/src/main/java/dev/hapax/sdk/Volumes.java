@@ -9,15 +9,12 @@ import dev.hapax.protocol.sealed.SessionMessage;
 import dev.hapax.protocol.volume.VolumeEdit;
 import dev.hapax.protocol.volume.VolumeHead;
 import dev.hapax.sdk.transport.Json;
-import dev.hapax.sdk.transport.Rest;
 import dev.hapax.sdk.transport.Retries;
 import dev.hapax.sdk.volume.CachedDisk;
 import dev.hapax.sdk.volume.RemoteVolume;
 import dev.hapax.sdk.volume.VolumeCalls;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** The tenant's block volumes. Like sealed buckets, they open only with this profile's key. */
@@ -79,26 +76,12 @@ public final class Volumes {
 
   /** By name. */
   public List<VolumeInfo> list() {
-    List<VolumeInfo> all = new ArrayList<>();
-    for (Optional<String> after = Optional.of(""); after.isPresent(); ) {
-      String path = "/v1/volumes?after=" + Rest.escape(after.get());
-      after =
-          retries.get(() -> {
-            Json page = buckets.checkedRest().json("GET", path, null);
-            page.list("volumes")
-                .forEach(it ->
-                    all.add(
-                        new VolumeInfo(
-                            it.get("name").text(),
-                            it.get("size").number(),
-                            it.get("written").number(),
-                            it.get("snapshot").isTrue(),
-                            it.get("created").instant(),
-                            it.get("modified").instant())));
-            return page.optional("next").map(Json::text);
-          });
-    }
-    return all;
+    return Pages.of(
+            retries,
+            after -> buckets.checkedRest().json("GET", Pages.from("/v1/volumes", after), null),
+            "volumes",
+            Volumes::infoOf)
+        .toList();
   }
 
   /** Its snapshots and clones stay. A writer's later writes fail. */
@@ -116,8 +99,21 @@ public final class Volumes {
    * @param patience how long a request waits for a server that is away before it fails
    */
   public Disk open(String name, long cacheBytes, Duration patience) {
-    return retries.get(() ->
-        new CachedDisk(new RemoteVolume(calls, name), cacheBytes, patience, retries.notices()));
+    return retries.get(() -> {
+      // First, so that a call that cannot succeed fences nobody.
+      CachedDisk.requireEnoughCache(cacheBytes);
+      return new CachedDisk(new RemoteVolume(calls, name), cacheBytes, patience, retries.notices());
+    });
+  }
+
+  private static VolumeInfo infoOf(Json json) {
+    return new VolumeInfo(
+        json.get("name").text(),
+        json.get("size").number(),
+        json.get("written").number(),
+        json.get("snapshot").isTrue(),
+        json.get("created").instant(),
+        json.get("modified").instant());
   }
 
   private void make(String name, String source, VolumeHead.Builder head) {

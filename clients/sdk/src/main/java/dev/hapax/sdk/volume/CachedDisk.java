@@ -35,7 +35,7 @@ public final class CachedDisk implements Disk {
 
   public CachedDisk(
       BlockStore store, long cacheBytes, Duration patience, Consumer<String> notices) {
-    Refusal.require(cacheBytes >= MIN_CACHE_BYTES, "the cache has at least 8 MiB");
+    requireEnoughCache(cacheBytes);
     this.store = store;
     this.patience = patience;
     cache = new ReadCache(store, lock, cacheBytes, patience);
@@ -43,6 +43,10 @@ public final class CachedDisk implements Disk {
     ahead = new ReadAhead(Math.min(cacheBytes / 4 / BLOCK, 4L * ReadCache.FETCH_BLOCKS));
     cache.start();
     writes.start();
+  }
+
+  public static void requireEnoughCache(long cacheBytes) {
+    Refusal.require(cacheBytes >= MIN_CACHE_BYTES, "the cache has at least 8 MiB");
   }
 
   @Override
