@@ -34,11 +34,10 @@ final class Classifier {
   /** The first rule that fits a frame has it. */
   private static final List<Rule> INNERMOST =
       List.of(
+          new Rule(Stage.COMPRESSION, "com.github.luben.zstd.", "dev.hapax.chunking.Compressor"),
           new Rule(Stage.CUTTING, "dev.hapax.chunking."),
           new Rule(Stage.FINGERPRINTS, "dev.hapax.crypto.Prf"),
           new Rule(Stage.ENCRYPTION, "dev.hapax.crypto."),
-          new Rule(
-              Stage.COMPRESSION, "com.github.luben.zstd.", "dev.hapax.enclave.segment.Compressor"),
           new Rule(Stage.ENCLAVE_CALLS, "dev.hapax.enclave.", "dev.hapax.bridge."),
           new Rule(Stage.ROCKSDB, "org.rocksdb."),
           new Rule(Stage.BLOB_STORE, "dev.hapax.blobstore.", "dev.hapax.dedup.container."),

@@ -10,6 +10,7 @@ class ClassifierTest {
   @ParameterizedTest
   @CsvSource({
     "CUTTING, java.util.Arrays dev.hapax.chunking.A dev.hapax.enclave.upload.B",
+    "COMPRESSION, java.util.Arrays dev.hapax.chunking.Compressor dev.hapax.enclave.upload.B",
     "FINGERPRINTS, javax.crypto.Mac dev.hapax.crypto.Prf dev.hapax.enclave.upload.A dev.hapax.chunking.B",
     "SHARD_LOOKUPS, javax.crypto.Mac dev.hapax.crypto.Prf dev.hapax.enclave.shard.A",
     "ENCRYPTION, javax.crypto.Cipher dev.hapax.crypto.A dev.hapax.enclave.segment.B",
