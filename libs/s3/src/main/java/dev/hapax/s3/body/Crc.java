@@ -5,11 +5,12 @@ import dev.hapax.protocol.Bytes;
 import java.util.function.Supplier;
 import java.util.zip.CRC32;
 import java.util.zip.CRC32C;
+import java.util.zip.Checksum;
 
 /**
  * A reflected CRC as arithmetic on polynomials, which joins the CRCs of parts without their bytes.
  */
-record Crc(int bytes, long polynomial, Supplier<java.util.zip.Checksum> engine) {
+record Crc(int bytes, long polynomial, Supplier<Checksum> engine) {
   static final Crc OF_32 = new Crc(4, 0xedb88320L, CRC32::new);
   static final Crc OF_32C = new Crc(4, 0x82f63b78L, CRC32C::new);
   static final Crc OF_64 = new Crc(8, Crc64Nvme.POLYNOMIAL, Crc64Nvme::new);

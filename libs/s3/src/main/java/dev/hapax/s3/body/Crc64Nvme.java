@@ -3,9 +3,10 @@ package dev.hapax.s3.body;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
+import java.util.zip.Checksum;
 
 /** CRC-64/NVME, which the JDK lacks, eight bytes at a step. */
-final class Crc64Nvme implements java.util.zip.Checksum {
+final class Crc64Nvme implements Checksum {
   /** Bit-reversed. */
   static final long POLYNOMIAL = 0x9a6c9329ac4bc9b5L;
 

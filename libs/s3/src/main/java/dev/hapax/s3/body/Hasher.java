@@ -8,6 +8,7 @@ import java.security.NoSuchAlgorithmException;
 import java.util.function.Supplier;
 import java.util.zip.CRC32;
 import java.util.zip.CRC32C;
+import java.util.zip.Checksum;
 
 /** A running hash or CRC. */
 public interface Hasher {
@@ -43,7 +44,7 @@ public interface Hasher {
   }
 
   private static Hasher crc(Crc crc) {
-    java.util.zip.Checksum engine = crc.engine().get();
+    Checksum engine = crc.engine().get();
     return new Running(engine::update, () -> crc.encode(engine.getValue()));
   }
 

@@ -2,7 +2,6 @@ package dev.hapax.s3.bucket;
 
 import com.google.protobuf.ByteString;
 import dev.hapax.protocol.Bytes;
-import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.VersionIds;
 import dev.hapax.s3.call.Call;
 import dev.hapax.s3.call.Operations;
@@ -29,9 +28,7 @@ public final class ListOperations {
   private ListOperations(Call call, String root) {
     this.call = call;
     request = call.request();
-    limit =
-        Math.min(
-            request.count("max-keys").orElse(Limits.MAX_LIST_ENTRIES), Limits.MAX_LIST_ENTRIES);
+    limit = request.pageSize("max-keys");
     xml = new ListingXml(request, root);
     xml.out().add("Name", call.bucket()).add("MaxKeys", limit);
   }
@@ -40,18 +37,18 @@ public final class ListOperations {
     operations.add(
         "ListObjects",
         "GET /bucket marker" + SHARED,
-        call -> new ListOperations(call, "ListBucketResult").first());
+        call -> new ListOperations(call, "ListBucketResult").objects());
     operations.add(
         "ListObjectsV2",
         "GET /bucket?list-type continuation-token start-after fetch-owner" + SHARED,
-        call -> new ListOperations(call, "ListBucketResult").second());
+        call -> new ListOperations(call, "ListBucketResult").objectsV2());
     operations.add(
         "ListObjectVersions",
         "GET /bucket?versions key-marker version-id-marker" + SHARED,
         call -> new ListOperations(call, "ListVersionsResult").versions());
   }
 
-  private void first() {
+  private void objects() {
     String marker = request.parameter("marker").orElse("");
     ObjectStore.Page page = page(marker, call.store().objects()::list);
     xml.name("Marker", marker);
@@ -60,7 +57,7 @@ public final class ListOperations {
     finish(page);
   }
 
-  private void second() {
+  private void objectsV2() {
     if (!request.parameter("list-type").equals(Optional.of("2"))) {
       throw S3Error.badArgument("list-type must be 2");
     }

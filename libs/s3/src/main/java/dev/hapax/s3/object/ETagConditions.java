@@ -14,7 +14,6 @@ import dev.hapax.s3.wire.S3Error;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /**
@@ -54,19 +53,15 @@ final class ETagConditions {
         .noneMatch(call.request()::has)) {
       return write.apply(Conditions.getDefaultInstance());
     }
-    return pinned(() -> checkWrite(call), write);
-  }
-
-  /** If the key changes between the check and the commit, the check is repeated to say why. */
-  static <T> T pinned(Supplier<Conditions> check, Function<Conditions, T> change) {
-    Conditions conditions = check.get();
+    Conditions conditions = checkWrite(call);
     try {
-      return change.apply(conditions);
+      return write.apply(conditions);
     } catch (Refusal refusal) {
       if (refusal.reason() != Reason.PRECONDITION_FAILED) {
         throw refusal;
       }
-      var _ = check.get();
+      // The key has changed since the check, which may now say why.
+      var _ = checkWrite(call);
       throw new S3Error(
           409, "ConditionalRequestConflict", "another write came in between; try again");
     }

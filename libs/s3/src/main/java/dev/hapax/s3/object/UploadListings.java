@@ -42,7 +42,7 @@ public final class UploadListings {
   private static void uploads(Call call) {
     S3Request request = call.request();
     var xml = new ListingXml(request, "ListMultipartUploadsResult");
-    int limit = limit(request, "max-uploads");
+    int limit = request.pageSize("max-uploads");
     String afterKey = request.parameter("key-marker").orElse("");
     String afterId = request.parameter("upload-id-marker").orElse("");
     xml.out().add("Bucket", call.bucket()).add("MaxUploads", limit).add("UploadIdMarker", afterId);
@@ -96,7 +96,7 @@ public final class UploadListings {
 
   private static void parts(Call call) {
     S3Request request = call.request();
-    int limit = limit(request, "max-parts");
+    int limit = request.pageSize("max-parts");
     int after = Math.min(request.count("part-number-marker").orElse(0), Limits.MAX_PARTS);
     UploadStore.Upload upload = MultipartOperations.find(call, Encryption.forRead(request));
     SortedMap<Integer, Entry> parts = new TreeMap<>(upload.parts(after, limit + 1));
@@ -131,9 +131,5 @@ public final class UploadListings {
               Checksums.addTo(xml, part.digests());
             }));
     call.send(xml);
-  }
-
-  private static int limit(S3Request request, String name) {
-    return Math.min(request.count(name).orElse(Limits.MAX_LIST_ENTRIES), Limits.MAX_LIST_ENTRIES);
   }
 }

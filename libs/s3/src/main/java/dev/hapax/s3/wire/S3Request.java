@@ -2,6 +2,7 @@ package dev.hapax.s3.wire;
 
 import dev.hapax.http.Exchange;
 import dev.hapax.http.WireText;
+import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Refusal;
 import java.util.Comparator;
 import java.util.List;
@@ -96,6 +97,11 @@ public final class S3Request implements Fields {
 
   public Optional<Integer> count(String name) {
     return parameter(name).map(text -> count(name, text));
+  }
+
+  /** The entries that a listing asks for, cut to the most that a page has. */
+  public int pageSize(String name) {
+    return Math.min(count(name).orElse(Limits.MAX_LIST_ENTRIES), Limits.MAX_LIST_ENTRIES);
   }
 
   public SortedMap<String, String> sentHeaders() {

@@ -2,6 +2,7 @@ package dev.hapax.s3.wire;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.io.StringReader;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.util.ArrayList;
@@ -29,7 +30,7 @@ public record XmlIn(String name, String text, List<XmlIn> children) {
       // As text: on bytes that are no UTF-8, the parser would print to standard error.
       String text = UTF_8.newDecoder().decode(ByteBuffer.wrap(document)).toString();
       XMLStreamReader reader =
-          factory.createXMLStreamReader(new java.io.StringReader(text.replaceFirst("^\uFEFF", "")));
+          factory.createXMLStreamReader(new StringReader(text.replaceFirst("^\uFEFF", "")));
       reader.nextTag();
       XmlIn root = read(reader, 1, new AtomicInteger());
       while (reader.hasNext()) {
