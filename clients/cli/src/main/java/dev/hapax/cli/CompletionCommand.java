@@ -1,5 +1,8 @@
 package dev.hapax.cli;
 
+import dev.hapax.cli.invocation.Action;
+import dev.hapax.cli.invocation.Invocation;
+import dev.hapax.cli.output.Failure;
 import java.util.Set;
 import picocli.AutoComplete;
 import picocli.CommandLine;

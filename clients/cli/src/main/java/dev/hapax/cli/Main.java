@@ -1,5 +1,27 @@
 package dev.hapax.cli;
 
+import dev.hapax.cli.admin.AdminCommands;
+import dev.hapax.cli.invocation.Action;
+import dev.hapax.cli.invocation.Invocation;
+import dev.hapax.cli.invocation.StopSignal;
+import dev.hapax.cli.mount.MountCommand;
+import dev.hapax.cli.objects.CopyCommand;
+import dev.hapax.cli.objects.GetCommand;
+import dev.hapax.cli.objects.ListCommand;
+import dev.hapax.cli.objects.MakeBucketCommand;
+import dev.hapax.cli.objects.PutCommand;
+import dev.hapax.cli.objects.RemoveCommand;
+import dev.hapax.cli.objects.UploadCommands;
+import dev.hapax.cli.output.Failure;
+import dev.hapax.cli.output.Output;
+import dev.hapax.cli.profile.AttestCommand;
+import dev.hapax.cli.profile.KeyCommands;
+import dev.hapax.cli.profile.ProfileCommands;
+import dev.hapax.cli.proxy.ProxyCommand;
+import dev.hapax.cli.sync.SyncCommand;
+import dev.hapax.cli.tenant.AccessCommands;
+import dev.hapax.cli.tenant.UsageCommand;
+import dev.hapax.cli.volume.VolumeCommands;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;

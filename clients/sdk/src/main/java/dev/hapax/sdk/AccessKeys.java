@@ -2,8 +2,8 @@ package dev.hapax.sdk;
 
 import dev.hapax.protocol.failure.Reason;
 import dev.hapax.sdk.transport.Json;
-import dev.hapax.sdk.transport.Rest;
 import dev.hapax.sdk.transport.Retries;
+import dev.hapax.sdk.transport.Routes;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
@@ -64,7 +64,7 @@ public final class AccessKeys {
 
   public void revoke(String accessKeyId) {
     retries.delete(
-        () -> buckets.checkedRest().json("DELETE", PATH + "/" + Rest.escape(accessKeyId), null),
+        () -> buckets.checkedRest().json("DELETE", PATH + "/" + Routes.escape(accessKeyId), null),
         Reason.NOT_FOUND);
   }
 

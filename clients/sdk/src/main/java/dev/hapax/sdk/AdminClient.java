@@ -2,9 +2,11 @@ package dev.hapax.sdk;
 
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.failure.Reason;
+import dev.hapax.sdk.transport.Failures;
 import dev.hapax.sdk.transport.Json;
 import dev.hapax.sdk.transport.Rest;
 import dev.hapax.sdk.transport.Retries;
+import dev.hapax.sdk.transport.Routes;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -37,7 +39,7 @@ public final class AdminClient implements AutoCloseable {
   /** Its limits, its usage and its meter. */
   public Map<String, Object> tenant(String tenant) {
     return retries.get(
-        () -> rest.json("GET", "/v1/admin/tenants/" + Rest.escape(tenant), null).fields());
+        () -> rest.json("GET", "/v1/admin/tenants/" + Routes.escape(tenant), null).fields());
   }
 
   /** All of them by name, fetched a page at a time. */
@@ -52,7 +54,7 @@ public final class AdminClient implements AutoCloseable {
   /** Changes the given fields only. An empty optional lifts a limit. */
   public Map<String, Object> changeTenant(String tenant, Map<String, ?> fields) {
     return retries.get(
-        () -> rest.json("PATCH", "/v1/admin/tenants/" + Rest.escape(tenant), fields).fields());
+        () -> rest.json("PATCH", "/v1/admin/tenants/" + Routes.escape(tenant), fields).fields());
   }
 
   public Map<String, Object> createZone(Map<String, ?> fields) {
@@ -62,11 +64,11 @@ public final class AdminClient implements AutoCloseable {
   /** Its policy, and its epoch on each shard. */
   public Map<String, Object> zone(String zone) {
     return retries.get(
-        () -> rest.json("GET", "/v1/admin/zones/" + Rest.escape(zone), null).fields());
+        () -> rest.json("GET", "/v1/admin/zones/" + Routes.escape(zone), null).fields());
   }
 
   public Map<String, Object> rotateEpoch(String zone, boolean wait) {
-    String path = "/v1/admin/zones/" + Rest.escape(zone) + "/rotate-epoch?wait=" + wait;
+    String path = "/v1/admin/zones/" + Routes.escape(zone) + "/rotate-epoch?wait=" + wait;
     return retries.get(() -> rest.json("POST", path, null).fields());
   }
 
@@ -74,13 +76,9 @@ public final class AdminClient implements AutoCloseable {
     return retries.get(() -> rest.json("GET", "/v1/admin/stats", null).fields());
   }
 
-  /** For good: its key is destroyed, so no restore brings it back. */
-  public void removeTenant(String tenant) {
-    removeTenant(tenant, false);
-  }
-
   /**
-   * Locked versions are in the way. Those in governance mode or under a legal hold can be bypassed.
+   * For good: its key is destroyed, so no restore brings it back. Locked versions are in the way;
+   * those in governance mode or under a legal hold can be bypassed.
    */
   public void removeTenant(String tenant, boolean bypassGovernance) {
     retries.delete(
@@ -88,7 +86,7 @@ public final class AdminClient implements AutoCloseable {
             rest.json(
                 "DELETE",
                 "/v1/admin/tenants/"
-                    + Rest.escape(tenant)
+                    + Routes.escape(tenant)
                     + "?bypassGovernance="
                     + bypassGovernance,
                 null),
@@ -127,7 +125,7 @@ public final class AdminClient implements AutoCloseable {
 
   /** Takes the fields of {@link #startGc}. */
   public JobInfo startReencrypt(String zone, Map<String, ?> fields) {
-    return start("zones/" + Retries.once(() -> Rest.escape(zone)) + "/reencrypt", fields);
+    return start("zones/" + Retries.once(() -> Routes.escape(zone)) + "/reencrypt", fields);
   }
 
   /** Takes {@code bytesPerSecond}. */
@@ -170,7 +168,7 @@ public final class AdminClient implements AutoCloseable {
         Thread.sleep(pause);
       } catch (InterruptedException e) {
         Thread.currentThread().interrupt();
-        throw new HapaxException(Refusal.unavailable("interrupted; job " + job.id() + " goes on"));
+        throw Failures.of(Refusal.unavailable("interrupted; job " + job.id() + " goes on"));
       }
       job = job(job.id());
     }
@@ -215,7 +213,7 @@ public final class AdminClient implements AutoCloseable {
 
   private long rotateKey(String kind, String name) {
     return Retries.once(() ->
-        rest.json("POST", "/v1/admin/" + kind + "/" + Rest.escape(name) + "/rotate-key", Map.of())
+        rest.json("POST", "/v1/admin/" + kind + "/" + Routes.escape(name) + "/rotate-key", Map.of())
             .get("generation")
             .number());
   }

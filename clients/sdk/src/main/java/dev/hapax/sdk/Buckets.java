@@ -9,6 +9,7 @@ import dev.hapax.protocol.keys.Mode;
 import dev.hapax.sdk.transport.GatewayTransfers;
 import dev.hapax.sdk.transport.Json;
 import dev.hapax.sdk.transport.Rest;
+import dev.hapax.sdk.transport.Routes;
 import dev.hapax.sdk.transport.SessionPool;
 import dev.hapax.sdk.transport.Transfers;
 import dev.hapax.sdk.trust.Keystore;
@@ -62,7 +63,7 @@ final class Buckets {
   }
 
   boolean create(String name, BucketMode mode) {
-    String path = Rest.bucketPath(name);
+    String path = Routes.bucketPath(name);
     known.remove(name);
     if (mode == BucketMode.GATEWAY) {
       requireGatewayAllowed(name);
@@ -87,7 +88,7 @@ final class Buckets {
   }
 
   void delete(String name) {
-    checkedRest().json("DELETE", Rest.bucketPath(name), null);
+    checkedRest().json("DELETE", Routes.bucketPath(name), null);
     trust.pins().forgetBucket(name, rest.tokenId());
     known.remove(name);
   }

@@ -5,12 +5,15 @@ import dev.hapax.attestation.VerifierSettings;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.sdk.prover.ProverLauncher;
+import dev.hapax.sdk.settings.SettingsFile;
+import dev.hapax.sdk.settings.Sizes;
 import dev.hapax.sdk.transport.Rest;
 import dev.hapax.sdk.transport.Retries;
-import dev.hapax.sdk.transport.Sizes;
 import dev.hapax.sdk.trust.Keystore;
+import dev.hapax.sdk.trust.PrivateFiles;
 import dev.hapax.sdk.trust.ServerTrust;
 import java.net.URI;
+import java.net.URISyntaxException;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.HexFormat;
@@ -19,17 +22,12 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Where a server is, and what a client accepts of it. Each setting is named as its variable. */
 public final class ClientSettings {
   private static final Pattern PROFILE = Pattern.compile("[A-Za-z0-9][A-Za-z0-9._-]{0,62}");
-
-  /** People edit these files: allow a byte order mark, {@code export}, quotes and a comment. */
-  private static final Pattern LINE =
-      Pattern.compile("\\uFEFF?\\h*(?:export\\h+)?(\\w+)\\h*=\\h*(['\"]?)(.*?)\\2(?:\\h+#.*)?\\h*");
 
   private final Map<String, String> values;
   private final Path folder;
@@ -58,7 +56,7 @@ public final class ClientSettings {
           configHome(variables)
               .resolve("hapax")
               .resolve(named.isEmpty() ? "default" : checkedProfile(named));
-      Map<String, String> saved = parse(folder.resolve("settings.env"));
+      Map<String, String> saved = savedIn(folder);
       Map<String, String> values = new HashMap<>(named.isEmpty() ? saved : variables);
       values.putAll(named.isEmpty() ? variables : saved);
       return new ClientSettings(values, folder, _ -> {});
@@ -90,7 +88,7 @@ public final class ClientSettings {
   /** Another profile's own settings. No variable joins them: it is for another server. */
   ClientSettings ofProfile(String name) {
     Path other = folder.resolveSibling(checkedProfile(name));
-    return new ClientSettings(parse(other.resolve("settings.env")), other, notices);
+    return new ClientSettings(savedIn(other), other, notices);
   }
 
   ProverLauncher prover() {
@@ -138,7 +136,9 @@ public final class ClientSettings {
     return get(name)
         .orElseThrow(() ->
             Refusal.invalid(
-                name + " is not set, in the environment or in " + folder.resolve("settings.env")));
+                name
+                    + " is not set, in the environment or in "
+                    + folder.resolve(SettingsFile.NAME)));
   }
 
   boolean flag(String name) {
@@ -165,7 +165,7 @@ public final class ClientSettings {
       if (url.matches("https?://[^?#]+") && parsed.getHost() != null) {
         return parsed;
       }
-    } catch (java.net.URISyntaxException e) {
+    } catch (URISyntaxException e) {
       // The message below says it better.
     }
     throw Refusal.invalid("HAPAX_URL must look like https://host:port, not " + url);
@@ -178,20 +178,9 @@ public final class ClientSettings {
         : Path.of(home);
   }
 
-  private static Map<String, String> parse(Path file) {
-    Map<String, String> values = new HashMap<>();
-    List<String> lines =
-        Keystore.read(file).map(ByteString::toStringUtf8).orElse("").lines().toList();
-    for (int i = 0; i < lines.size(); i++) {
-      Matcher line = LINE.matcher(lines.get(i));
-      if (line.matches()) {
-        values.put(line.group(1), line.group(3));
-      } else {
-        Refusal.require(
-            lines.get(i).matches("\\uFEFF?\\h*(#.*)?"),
-            "line " + (i + 1) + " of " + file + " is not NAME=value");
-      }
-    }
-    return values;
+  private static Map<String, String> savedIn(Path profile) {
+    Path file = profile.resolve(SettingsFile.NAME);
+    return SettingsFile.parse(
+        file.toString(), PrivateFiles.read(file).map(ByteString::toStringUtf8).orElse(""));
   }
 }

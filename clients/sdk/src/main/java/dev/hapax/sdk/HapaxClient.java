@@ -7,10 +7,12 @@ import dev.hapax.sdk.encrypted.EncryptedTransfers;
 import dev.hapax.sdk.prover.ClientProver;
 import dev.hapax.sdk.resume.FilePuts;
 import dev.hapax.sdk.resume.Journals;
+import dev.hapax.sdk.transport.Failures;
 import dev.hapax.sdk.transport.GatewayTransfers;
 import dev.hapax.sdk.transport.Json;
 import dev.hapax.sdk.transport.Rest;
 import dev.hapax.sdk.transport.Retries;
+import dev.hapax.sdk.transport.Routes;
 import dev.hapax.sdk.transport.SealedTransfers;
 import dev.hapax.sdk.transport.SessionPool;
 import dev.hapax.sdk.transport.Transfers;
@@ -79,7 +81,7 @@ public final class HapaxClient implements AutoCloseable {
       filePuts =
           new FilePuts(this, this::modeOf, journals, settings.partBytes(), settings.notices());
     } catch (Refusal refusal) {
-      throw new HapaxException(refusal);
+      throw Failures.of(refusal);
     }
   }
 
@@ -149,7 +151,7 @@ public final class HapaxClient implements AutoCloseable {
     try {
       return filePuts.put(bucket, key, file, options, progress);
     } catch (Refusal refusal) {
-      throw new HapaxException(refusal);
+      throw Failures.of(refusal);
     }
   }
 
@@ -204,7 +206,7 @@ public final class HapaxClient implements AutoCloseable {
 
   public void delete(String bucket, String key) {
     retries.delete(
-        () -> buckets.checkedRest().json("DELETE", Rest.objectPath(bucket, key), null),
+        () -> buckets.checkedRest().json("DELETE", Routes.objectPath(bucket, key), null),
         Reason.NO_SUCH_OBJECT);
   }
 
@@ -214,10 +216,10 @@ public final class HapaxClient implements AutoCloseable {
       String path =
           "%s/objects?prefix=%s&delimiter=%s&after=%s"
               .formatted(
-                  Rest.bucketPath(bucket),
-                  Rest.escape(prefix),
-                  Rest.escape(delimiter),
-                  Rest.escape(after));
+                  Routes.bucketPath(bucket),
+                  Routes.escape(prefix),
+                  Routes.escape(delimiter),
+                  Routes.escape(after));
       Json page = buckets.checkedRest().json("GET", path, null);
       return new ObjectPage(
           page.list("objects").stream().map(GatewayTransfers::summary).toList(),

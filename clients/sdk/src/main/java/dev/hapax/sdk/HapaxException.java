@@ -1,15 +1,12 @@
 package dev.hapax.sdk;
 
-import dev.hapax.protocol.Enums;
-import dev.hapax.protocol.Refusal;
-
 /** Anything that went wrong with a request, on the server, on the way or in the client's checks. */
 public final class HapaxException extends RuntimeException {
   private final String code;
 
-  public HapaxException(Refusal cause) {
-    super(cause.getMessage(), cause);
-    code = Enums.dashed(cause.reason());
+  public HapaxException(String code, String message, Throwable cause) {
+    super(message, cause);
+    this.code = code;
   }
 
   /**

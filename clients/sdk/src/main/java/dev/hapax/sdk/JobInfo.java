@@ -7,8 +7,8 @@ import java.util.Optional;
 /**
  * Long work on the server.
  *
- * @param kind {@code gc}, {@code scrub}, {@code checkpoint}, {@code reencrypt}, {@code rotate-root}
- *     or {@code restore}
+ * @param kind {@code gc}, {@code scrub}, {@code checkpoint}, {@code reencrypt}, {@code
+ *     rotate-root}, {@code restore}, {@code lifecycle} or {@code split}
  * @param state {@code running}, {@code done} or {@code failed}
  * @param figures what it has counted so far, as longs, and times as ISO 8601 strings
  */

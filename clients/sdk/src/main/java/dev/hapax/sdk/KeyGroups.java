@@ -12,6 +12,7 @@ import dev.hapax.sdk.chunkkeys.KeyLink;
 import dev.hapax.sdk.chunkkeys.KeyManagers;
 import dev.hapax.sdk.transport.Retries;
 import dev.hapax.sdk.trust.Keystore;
+import dev.hapax.sdk.trust.PrivateFiles;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
@@ -75,7 +76,7 @@ public final class KeyGroups {
 
   private static KeyGroup read(Path file) {
     ByteString text =
-        Keystore.read(file)
+        PrivateFiles.read(file)
             .orElseThrow(
                 () -> Refusal.invalid("HAPAX_KEY_GROUP names " + file + ", which does not exist"));
     try {

@@ -7,6 +7,7 @@ import dev.hapax.sdk.transport.Transfers;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Objects;
+import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * HapaxException}.
  */
 public final class ObjectStream extends InputStream {
-  private final java.util.function.LongFunction<Transfers.Reading> opener;
+  private final LongFunction<Transfers.Reading> opener;
   private final Retries retries;
   private final ObjectInfo info;
   private final long end;
@@ -23,11 +24,7 @@ public final class ObjectStream extends InputStream {
   private long position;
   private boolean closed;
 
-  ObjectStream(
-      java.util.function.LongFunction<Transfers.Reading> opener,
-      Retries retries,
-      long start,
-      long length) {
+  ObjectStream(LongFunction<Transfers.Reading> opener, Retries retries, long start, long length) {
     this.opener = opener;
     this.retries = retries;
     Transfers.Reading first = retries.get(() -> opener.apply(start));

@@ -23,9 +23,10 @@ import dev.hapax.protocol.keys.KeyPair;
 import dev.hapax.protocol.keys.Recovery;
 import dev.hapax.protocol.keys.RecoveryShare;
 import dev.hapax.protocol.keys.Role;
+import dev.hapax.sdk.transport.Failures;
 import dev.hapax.sdk.transport.Rest;
 import dev.hapax.sdk.transport.Retries;
-import dev.hapax.sdk.trust.Keystore;
+import dev.hapax.sdk.trust.PrivateFiles;
 import dev.hapax.sdk.trust.ServerTrust;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -61,7 +62,7 @@ public final class OwnerClient implements AutoCloseable {
   public Status init(Path folder, int threshold, int shares) {
     OwnerKeys keys = Retries.once(() -> OwnerKeys.generate(threshold, shares));
     if (retries.get(this::current).hasRecovery()) {
-      throw new HapaxException(
+      throw Failures.of(
           new Refusal(Reason.ALREADY_EXISTS, "this cluster has its root key already"));
     }
     return Retries.once(() -> {
@@ -152,8 +153,8 @@ public final class OwnerClient implements AutoCloseable {
           folder.resolve(name) + " exists; choose an empty folder");
     }
     keys.files()
-        .forEach(
-            (name, text) -> Keystore.write(folder.resolve(name), ByteString.copyFromUtf8(text)));
+        .forEach((name, text) ->
+            PrivateFiles.write(folder.resolve(name), ByteString.copyFromUtf8(text)));
   }
 
   private OwnerReply current() {

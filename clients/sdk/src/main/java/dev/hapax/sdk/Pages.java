@@ -1,8 +1,8 @@
 package dev.hapax.sdk;
 
 import dev.hapax.sdk.transport.Json;
-import dev.hapax.sdk.transport.Rest;
 import dev.hapax.sdk.transport.Retries;
+import dev.hapax.sdk.transport.Routes;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
@@ -35,6 +35,6 @@ final class Pages {
   static String from(String path, String after) {
     return after.isEmpty()
         ? path
-        : path + (path.contains("?") ? "&" : "?") + "after=" + Rest.escape(after);
+        : path + (path.contains("?") ? "&" : "?") + "after=" + Routes.escape(after);
   }
 }

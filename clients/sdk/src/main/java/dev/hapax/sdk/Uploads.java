@@ -5,8 +5,8 @@ import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.failure.Reason;
 import dev.hapax.sdk.resume.Journals;
 import dev.hapax.sdk.transport.Json;
-import dev.hapax.sdk.transport.Rest;
 import dev.hapax.sdk.transport.Retries;
+import dev.hapax.sdk.transport.Routes;
 import dev.hapax.sdk.transport.UploadSource;
 import java.util.Comparator;
 import java.util.List;
@@ -55,7 +55,7 @@ public final class Uploads {
   /** Frees the quota that its parts take. */
   public void abort(String bucket, String id) {
     retries.delete(
-        () -> buckets.checkedRest().json("DELETE", Rest.uploadPath(bucket, id), null),
+        () -> buckets.checkedRest().json("DELETE", Routes.uploadPath(bucket, id), null),
         Reason.NO_SUCH_UPLOAD);
     retries.run(() -> journals.forget(id));
   }
@@ -63,7 +63,7 @@ public final class Uploads {
   /** The unfinished uploads to keys under the prefix, fetched a page at a time. */
   public Stream<UploadInfo> list(String bucket, String prefix) {
     String path =
-        Retries.once(() -> Rest.bucketPath(bucket) + "/uploads?prefix=" + Rest.escape(prefix));
+        Retries.once(() -> Routes.bucketPath(bucket) + "/uploads?prefix=" + Routes.escape(prefix));
     return Pages.of(
         retries,
         after -> buckets.checkedRest().json("GET", Pages.from(path, after), null),
@@ -72,7 +72,7 @@ public final class Uploads {
   }
 
   public List<ListedPart> parts(String bucket, String id) {
-    String path = Retries.once(() -> Rest.uploadPath(bucket, id));
+    String path = Retries.once(() -> Routes.uploadPath(bucket, id));
     return Pages.of(
             retries,
             after -> buckets.checkedRest().json("GET", Pages.from(path, after), null),

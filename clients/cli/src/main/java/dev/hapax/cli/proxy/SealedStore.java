@@ -25,7 +25,7 @@ import java.util.Optional;
 import java.util.function.Supplier;
 
 /** The SDK's sealed buckets as the store behind an S3 front, and what its parts have in common. */
-public final class SealedStore {
+final class SealedStore {
   /** A session carries no headers, so those that S3 stores become metadata under this prefix. */
   private static final String HEADER = "s3.";
 
@@ -33,7 +33,7 @@ public final class SealedStore {
 
   private SealedStore() {}
 
-  public static Store of(HapaxClient client) {
+  static Store of(HapaxClient client) {
     return new Store(
         "proxy",
         _ -> {},

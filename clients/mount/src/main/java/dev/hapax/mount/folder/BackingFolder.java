@@ -11,7 +11,7 @@ import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.client.MountFolder;
 import dev.hapax.protocol.client.MountSettings;
 import dev.hapax.protocol.failure.Reason;
-import dev.hapax.sdk.trust.Keystore;
+import dev.hapax.sdk.trust.PrivateFiles;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
@@ -77,7 +77,7 @@ public final class BackingFolder implements Closeable {
               .setNameKey(Bytes.random(Key.BYTES))
               .addInnerKeys(innerKey)
               .build();
-      Keystore.write(
+      PrivateFiles.write(
           fileIn(root), Bytes.wrap(Format.MOUNT_FOLDER.encode(sealed(settings, outer).build())));
     }
   }
@@ -155,7 +155,7 @@ public final class BackingFolder implements Closeable {
   }
 
   private void save(MountFolder.Builder changed) {
-    Keystore.write(file, Bytes.wrap(Format.MOUNT_FOLDER.encode(changed.build())));
+    PrivateFiles.write(file, Bytes.wrap(Format.MOUNT_FOLDER.encode(changed.build())));
     stored = changed.build();
   }
 

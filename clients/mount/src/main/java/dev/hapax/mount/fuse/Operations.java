@@ -26,12 +26,10 @@ import java.nio.file.attribute.FileTime;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Instant;
 import java.util.EnumSet;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import org.cryptomator.jfuse.api.DirFiller;
 import org.cryptomator.jfuse.api.Errno;
 import org.cryptomator.jfuse.api.FileInfo;
@@ -105,20 +103,18 @@ final class Operations implements FuseOperations {
     return change(
         path,
         backing -> {
-          Map<String, Object> seen = describe(backing, stat);
+          Attributes seen = Attributes.of(backing);
+          seen.fill(stat);
           if (Stat.S_ISREG.test(stat.getMode()) || Stat.S_ISLNK.test(stat.getMode())) {
             stat.setSize(sizeOf(backing, seen));
           }
-          files
-              .find(requireNonNull(seen.get("fileKey")))
-              .map(open -> open.written.get())
-              .ifPresent(stat.mTime()::set);
+          files.find(seen.inode()).map(open -> open.written.get()).ifPresent(stat.mTime()::set);
         });
   }
 
   @Override
   public int readdir(String path, DirFiller filler, long offset, FileInfo info, int flags) {
-    return onHandle(
+    return guarded(
         path,
         () -> {
           Path named = names.backingOf(path);
@@ -287,7 +283,7 @@ final class Operations implements FuseOperations {
 
   @Override
   public int read(String path, ByteBuffer into, long count, long position, FileInfo info) {
-    return onHandle(
+    return guarded(
         path,
         () -> {
           files.get(info.getFh()).file.read(position, into);
@@ -297,7 +293,7 @@ final class Operations implements FuseOperations {
 
   @Override
   public int write(String path, ByteBuffer from, long count, long position, FileInfo info) {
-    return onHandle(
+    return guarded(
         path,
         () -> {
           files.write(info.getFh(), position, (info.getFlags() & O_APPEND) != 0, from);
@@ -307,7 +303,7 @@ final class Operations implements FuseOperations {
 
   @Override
   public int flush(String path, FileInfo info) {
-    return onHandle(
+    return guarded(
         path,
         () -> {
           flush(files.get(info.getFh()), path);
@@ -317,7 +313,7 @@ final class Operations implements FuseOperations {
 
   @Override
   public int fsync(String path, int onlyData, FileInfo info) {
-    return onHandle(
+    return guarded(
         path,
         () -> {
           OpenFiles.Open open = files.get(info.getFh());
@@ -334,7 +330,7 @@ final class Operations implements FuseOperations {
   @Override
   public int release(String path, FileInfo info) {
     int result =
-        onHandle(
+        guarded(
             path,
             () -> {
               files.release(info.getFh());
@@ -427,58 +423,29 @@ final class Operations implements FuseOperations {
    * One that does not open shows its stored size, so that it can still be listed, moved and
    * removed.
    */
-  private long sizeOf(Path backing, Map<String, Object> seen) throws IOException {
-    Optional<OpenFiles.Open> open = files.find(requireNonNull(seen.get("fileKey")));
+  private long sizeOf(Path backing, Attributes seen) throws IOException {
+    Optional<OpenFiles.Open> open = files.find(seen.inode());
     if (open.isPresent()) {
       return open.get().file.size();
     }
     try {
-      if (Boolean.TRUE.equals(seen.get("isSymbolicLink"))) {
+      if (seen.isLink()) {
         return names.targetOf(backing).getBytes(UTF_8).length;
       }
       try (var file = new BackingFile(backing, false)) {
         return EncryptedFile.sizeOf(file, keys);
       }
     } catch (Unreadable | FileSystemException e) {
-      return (Long) requireNonNull(seen.get("size"));
+      return seen.size();
     }
   }
 
   private static void add(DirFiller filler, String name, Path entry) throws IOException {
     try {
-      Map<String, Object> seen = attributesOf(entry);
-      filler.fill(name, stat -> fill(stat, seen));
+      filler.fill(name, Attributes.of(entry)::fill);
     } catch (NoSuchFileException goneMeanwhile) {
       // Then it is not listed.
     }
-  }
-
-  private static Map<String, Object> describe(Path backing, Stat stat) throws IOException {
-    Map<String, Object> seen = attributesOf(backing);
-    fill(stat, seen);
-    return seen;
-  }
-
-  private static Map<String, Object> attributesOf(Path backing) throws IOException {
-    return Files.readAttributes(
-        backing,
-        "unix:mode,ino,nlink,uid,gid,size,lastAccessTime,lastModifiedTime,ctime,fileKey,isSymbolicLink",
-        ITSELF);
-  }
-
-  private static void fill(Stat stat, Map<String, Object> seen) {
-    Function<String, Number> number = name -> (Number) requireNonNull(seen.get(name));
-    Function<String, Instant> time =
-        name -> ((FileTime) requireNonNull(seen.get(name))).toInstant();
-    stat.setMode(number.apply("mode").intValue());
-    stat.setNLink((short) Math.min(Short.MAX_VALUE, number.apply("nlink").intValue()));
-    stat.setUid(number.apply("uid").intValue());
-    stat.setGid(number.apply("gid").intValue());
-    stat.setSize(number.apply("size").longValue());
-    stat.aTime().set(time.apply("lastAccessTime"));
-    stat.mTime().set(time.apply("lastModifiedTime"));
-    stat.cTime().set(time.apply("ctime"));
-    JfuseGaps.setInodeAndBlocks(stat, number.apply("ino").longValue(), Math.max(1, stat.getSize()));
   }
 
   private static void setMode(Path backing, int mode) throws IOException {
@@ -501,7 +468,7 @@ final class Operations implements FuseOperations {
   }
 
   private int call(String path, Call call) {
-    return onHandle(path, () -> within(path, call));
+    return guarded(path, () -> within(path, call));
   }
 
   /** Or the storage could turn a folder into a link, and have the call act outside. */
@@ -512,8 +479,11 @@ final class Operations implements FuseOperations {
     }
   }
 
-  /** Whatever left it would end the process, in the middle of other programs' writes. */
-  private int onHandle(String path, Callable<Integer> call) {
+  /**
+   * An exception that reached libfuse would end the process, in the middle of other programs'
+   * writes.
+   */
+  private int guarded(String path, Callable<Integer> call) {
     try {
       return call.call();
     } catch (Exception | OutOfMemoryError e) {

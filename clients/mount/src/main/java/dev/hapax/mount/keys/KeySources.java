@@ -9,7 +9,7 @@ import dev.hapax.protocol.Format;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.client.MountKey;
 import dev.hapax.sdk.MountKeys;
-import dev.hapax.sdk.trust.Keystore;
+import dev.hapax.sdk.trust.PrivateFiles;
 import java.nio.file.Path;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -50,7 +50,7 @@ public record KeySources(Supplier<MountKeys> profile, Supplier<Kmip> kmip) {
           Key.of(
               Armor.decode(
                       Format.MOUNT_KEY,
-                      Keystore.read(Path.of(detail))
+                      PrivateFiles.read(Path.of(detail))
                           .orElseThrow(() -> Refusal.invalid("there is no key file " + detail))
                           .toByteArray(),
                       MountKey.parser())

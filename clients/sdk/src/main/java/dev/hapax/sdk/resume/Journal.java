@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -103,7 +104,7 @@ final class Journal implements AutoCloseable {
     int whole = 0;
     for (int at = 0; at < bytes.length; at++) {
       if (bytes[at] == '\n') {
-        if (!accept(java.util.Arrays.copyOfRange(bytes, whole, at))) {
+        if (!accept(Arrays.copyOfRange(bytes, whole, at))) {
           break;
         }
         whole = at + 1;

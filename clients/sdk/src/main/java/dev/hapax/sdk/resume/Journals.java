@@ -11,6 +11,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BiPredicate;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -75,8 +76,7 @@ public final class Journals {
         (name, upload) -> !isOurs(name) || abort.test(upload));
   }
 
-  private void removeWhere(
-      Predicate<String> named, java.util.function.BiPredicate<String, Journal.Upload> ended) {
+  private void removeWhere(Predicate<String> named, BiPredicate<String, Journal.Upload> ended) {
     for (String name : names().stream().filter(named).toList()) {
       try {
         Optional<LockedFile> file = LockedFile.tryOpen(folder, name);

@@ -4,12 +4,11 @@ import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 
+import dev.hapax.sdk.trust.PrivateFiles;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.FileAttribute;
-import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -22,7 +21,7 @@ record LockedFile(Path path, FileChannel channel) implements AutoCloseable {
   /** Makes the file if it is missing. Empty if somebody holds it. */
   static Optional<LockedFile> tryOpen(Path folder, String name) throws IOException {
     if (!Files.isDirectory(folder)) {
-      Files.createDirectories(folder, permissions(folder, "rwx------"));
+      Files.createDirectories(folder, PrivateFiles.permissions(folder, "rwx------"));
     }
     Path path = folder.toRealPath().resolve(name);
     if (!HELD.add(path)) {
@@ -31,7 +30,9 @@ record LockedFile(Path path, FileChannel channel) implements AutoCloseable {
     FileChannel channel = null;
     boolean locked = false;
     try {
-      channel = FileChannel.open(path, Set.of(CREATE, READ, WRITE), permissions(path, "rw-------"));
+      channel =
+          FileChannel.open(
+              path, Set.of(CREATE, READ, WRITE), PrivateFiles.permissions(path, "rw-------"));
       // Its last holder may have deleted it since it was opened.
       locked = channel.tryLock() != null && Files.exists(path);
       return locked ? Optional.of(new LockedFile(path, channel)) : Optional.empty();
@@ -56,13 +57,5 @@ record LockedFile(Path path, FileChannel channel) implements AutoCloseable {
     } finally {
       HELD.remove(path);
     }
-  }
-
-  private static FileAttribute<?>[] permissions(Path path, String text) {
-    return path.getFileSystem().supportedFileAttributeViews().contains("posix")
-        ? new FileAttribute<?>[] {
-          PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString(text))
-        }
-        : new FileAttribute<?>[0];
   }
 }

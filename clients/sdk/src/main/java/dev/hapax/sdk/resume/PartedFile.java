@@ -9,6 +9,7 @@ import java.nio.channels.FileChannel;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
+import java.util.Objects;
 import java.util.OptionalLong;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
@@ -105,7 +106,7 @@ final class PartedFile {
 
     /** Of the very bytes that the last attempt read. */
     String digest() {
-      return HexFormat.of().formatHex(java.util.Objects.requireNonNull(lastReading).digest());
+      return HexFormat.of().formatHex(Objects.requireNonNull(lastReading).digest());
     }
   }
 

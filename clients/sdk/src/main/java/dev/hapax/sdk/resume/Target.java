@@ -12,6 +12,7 @@ import dev.hapax.sdk.MultipartUpload;
 import dev.hapax.sdk.ObjectInfo;
 import dev.hapax.sdk.ObjectStream;
 import dev.hapax.sdk.PutOptions;
+import dev.hapax.sdk.transport.Failures;
 import dev.hapax.sdk.transport.Json;
 import dev.hapax.sdk.transport.Retries;
 import java.io.IOException;
@@ -87,6 +88,6 @@ record Target(HapaxClient client, String bucket, String key, BucketMode mode, Pu
   }
 
   private static HapaxException unmet(String why) {
-    return new HapaxException(new Refusal(Reason.PRECONDITION_FAILED, why));
+    return Failures.of(new Refusal(Reason.PRECONDITION_FAILED, why));
   }
 }

@@ -13,6 +13,7 @@ import dev.hapax.sdk.ObjectInfo;
 import dev.hapax.sdk.PutOptions;
 import dev.hapax.sdk.StoredPart;
 import java.io.EOFException;
+import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.http.HttpHeaders;
@@ -71,10 +72,10 @@ public final class GatewayTransfers implements Transfers {
   @Override
   public ObjectInfo copy(
       String sourceBucket, String sourceKey, String bucket, String key, CopyOptions options) {
-    var _ = Rest.objectPath(sourceBucket, sourceKey);
+    Routes.requireValid(sourceBucket, sourceKey);
     HttpRequest.Builder request =
         writeRequest(bucket, key, options.target())
-            .header("X-Hapax-Copy-Source", sourceBucket + "/" + Rest.escape(sourceKey))
+            .header("X-Hapax-Copy-Source", sourceBucket + "/" + Routes.escape(sourceKey))
             .header("X-Hapax-Copy-Metadata", options.replacesMetadata() ? "replace" : "keep");
     options
         .ifSourceMatch()
@@ -88,15 +89,15 @@ public final class GatewayTransfers implements Transfers {
   @Override
   public String createUpload(String bucket, String key, PutOptions options) {
     Transfers.requireValid(options);
-    var _ = Rest.objectPath(bucket, key);
+    Routes.requireValid(bucket, key);
     Map<String, Object> body =
         Map.of("key", key, "contentType", options.contentType(), "metadata", options.metadata());
-    return rest.json("POST", Rest.bucketPath(bucket) + "/uploads", body).get("id").text();
+    return rest.json("POST", Routes.bucketPath(bucket) + "/uploads", body).get("id").text();
   }
 
   @Override
   public StoredPart putPart(MultipartUpload upload, int number, UploadSource source) {
-    String path = Rest.uploadPath(upload.bucket(), upload.id()) + "/parts/" + number;
+    String path = Routes.uploadPath(upload.bucket(), upload.id()) + "/parts/" + number;
     Json part = send(rest.request(path), source);
     return new StoredPart(number, part.get("size").number(), part.get("etag").text());
   }
@@ -108,7 +109,7 @@ public final class GatewayTransfers implements Transfers {
     HttpRequest.Builder request =
         rest.jsonRequest(
             "POST",
-            Rest.uploadPath(upload.bucket(), upload.id()) + "/complete",
+            Routes.uploadPath(upload.bucket(), upload.id()) + "/complete",
             Map.of("parts", listed));
     return stored(
         upload.key(), rest.json(withConditions(request, upload.options())), upload.options());
@@ -116,7 +117,7 @@ public final class GatewayTransfers implements Transfers {
 
   @Override
   public Reading get(String bucket, String key, long start, long length) {
-    String path = Rest.objectPath(bucket, key);
+    String path = Routes.objectPath(bucket, key);
     HttpRequest.Builder request = rest.request(path).timeout(Rest.TIMEOUT);
     if (start > 0 || length < Long.MAX_VALUE) {
       // One byte even if none is wanted: the answer to a HEAD could not say why it failed.
@@ -135,7 +136,7 @@ public final class GatewayTransfers implements Transfers {
 
   private HttpRequest.Builder writeRequest(String bucket, String key, PutOptions options) {
     Transfers.requireValid(options);
-    HttpRequest.Builder request = rest.request(Rest.objectPath(bucket, key));
+    HttpRequest.Builder request = rest.request(Routes.objectPath(bucket, key));
     if (!options.contentType().isEmpty()) {
       request.header("Content-Type", options.contentType());
     }
@@ -180,7 +181,7 @@ public final class GatewayTransfers implements Transfers {
 
   /** Time spent waiting for the content, which may be a pipe, is not the server's. */
   private static InputStream watched(InputStream content, Watchdog watchdog) {
-    return new java.io.FilterInputStream(content) {
+    return new FilterInputStream(content) {
       @Override
       public int read(byte[] buffer, int offset, int length) throws IOException {
         watchdog.resting();

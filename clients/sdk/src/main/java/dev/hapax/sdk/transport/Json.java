@@ -2,6 +2,7 @@ package dev.hapax.sdk.transport;
 
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.failure.Reason;
+import java.io.StringWriter;
 import java.time.Instant;
 import java.time.format.DateTimeParseException;
 import java.util.ArrayList;
@@ -34,7 +35,7 @@ public record Json(Object value) {
   }
 
   public static String write(Object value) {
-    var text = new java.io.StringWriter();
+    var text = new StringWriter();
     try (JsonGenerator generator = FACTORY.createGenerator(ObjectWriteContext.empty(), text)) {
       write(generator, value);
     }

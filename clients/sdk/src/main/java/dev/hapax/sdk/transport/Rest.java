@@ -1,38 +1,30 @@
 package dev.hapax.sdk.transport;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.google.protobuf.ByteString;
 import dev.hapax.protocol.Bytes;
-import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.failure.Reason;
 import java.io.IOException;
 import java.io.InputStream;
+import java.net.ConnectException;
 import java.net.URI;
-import java.net.URLEncoder;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpRequest.BodyPublishers;
 import java.net.http.HttpResponse;
 import java.net.http.WebSocket;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
-import java.security.KeyStore;
-import java.security.cert.CertificateFactory;
 import java.time.Duration;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
-import javax.net.ssl.KeyManager;
-import javax.net.ssl.SSLContext;
-import javax.net.ssl.TrustManager;
-import javax.net.ssl.TrustManagerFactory;
+import javax.net.ssl.SSLHandshakeException;
 import org.jspecify.annotations.Nullable;
 
 /** HTTP requests with a token. A problem from the server, or a failure on the way, is a refusal. */
@@ -54,64 +46,11 @@ public final class Rest implements AutoCloseable {
             .version(HttpClient.Version.HTTP_1_1)
             .connectTimeout(Duration.ofSeconds(10));
     if (server.getScheme().equals("http")) {
-      builder.sslContext(trustingNobody());
+      builder.sslContext(TlsContexts.trustingNobody());
     } else {
-      authorities.map(Rest::trusting).ifPresent(builder::sslContext);
+      authorities.map(TlsContexts::trusting).ifPresent(builder::sslContext);
     }
     http = builder.build();
-  }
-
-  private static SSLContext trusting(Path authorities) {
-    try (InputStream file = Files.newInputStream(authorities)) {
-      KeyStore store = KeyStore.getInstance("JKS");
-      store.load(null, null);
-      for (var certificate : CertificateFactory.getInstance("X.509").generateCertificates(file)) {
-        store.setCertificateEntry("ca-" + store.size(), certificate);
-      }
-      Refusal.require(store.size() > 0, "HAPAX_CA_FILE " + authorities + " holds no certificate");
-      TrustManagerFactory trust = TrustManagerFactory.getInstance("PKIX");
-      trust.init(store);
-      SSLContext context = SSLContext.getInstance("TLS");
-      context.init(new KeyManager[0], trust.getTrustManagers(), null);
-      return context;
-    } catch (IOException | GeneralSecurityException e) {
-      throw Refusal.invalid("HAPAX_CA_FILE " + authorities + " cannot be read: " + e);
-    }
-  }
-
-  /** For a server without TLS, where loading the trust store would only slow the start. */
-  private static SSLContext trustingNobody() {
-    try {
-      SSLContext context = SSLContext.getInstance("TLS");
-      context.init(new KeyManager[0], new TrustManager[0], null);
-      return context;
-    } catch (GeneralSecurityException e) {
-      throw new IllegalStateException(e);
-    }
-  }
-
-  /** Dots too, so that no proxy takes a key for a relative path. */
-  public static String escape(String text) {
-    Refusal.require(UTF_8.newEncoder().canEncode(text), "a name is not valid Unicode");
-    return URLEncoder.encode(text, UTF_8).replace("+", "%20").replace(".", "%2E");
-  }
-
-  public static String bucketPath(String bucket) {
-    Refusal.require(bucket.matches(Limits.BUCKET_NAME), Limits.BUCKET_NAME_RULE);
-    return "/v1/buckets/" + bucket;
-  }
-
-  public static String objectPath(String bucket, String key) {
-    int bytes = key.getBytes(UTF_8).length;
-    Refusal.require(
-        bytes >= 1 && bytes <= Limits.MAX_KEY_BYTES,
-        "a key has 1 to " + Limits.MAX_KEY_BYTES + " bytes, not " + bytes);
-    return bucketPath(bucket) + "/objects/" + escape(key);
-  }
-
-  public static String uploadPath(String bucket, String id) {
-    Refusal.require(id.matches("[0-9a-f]{32}"), "an upload's id has 32 hex digits");
-    return bucketPath(bucket) + "/uploads/" + id;
   }
 
   /** Tells tokens apart without giving one away. */
@@ -161,7 +100,7 @@ public final class Rest implements AutoCloseable {
       response = started.get();
     } catch (ExecutionException e) {
       throw unreachable(Objects.requireNonNullElse(e.getCause(), e));
-    } catch (java.util.concurrent.CancellationException e) {
+    } catch (CancellationException e) {
       throw silent();
     } catch (InterruptedException e) {
       started.cancel(true);
@@ -215,12 +154,12 @@ public final class Rest implements AutoCloseable {
 
   Refusal unreachable(Throwable cause) {
     String why =
-        cause instanceof java.net.ConnectException
+        cause instanceof ConnectException
             ? "cannot connect"
             : Objects.requireNonNullElse(cause.getMessage(), cause.getClass().getSimpleName());
     // A certificate that is wrong now will be wrong in a moment too.
     Reason reason =
-        cause instanceof javax.net.ssl.SSLHandshakeException
+        cause instanceof SSLHandshakeException
                 && cause.getCause() instanceof GeneralSecurityException
             ? Reason.UNTRUSTED
             : Reason.UNAVAILABLE;

@@ -2,8 +2,8 @@ package dev.hapax.sdk.transport;
 
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.failure.Reason;
-import dev.hapax.sdk.HapaxException;
 import java.util.Set;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -38,16 +38,15 @@ public record Retries(int retries, Consumer<String> notices) {
         return action.get();
       } catch (Refusal refusal) {
         if (failures == retries || !mayPass(refusal)) {
-          throw new HapaxException(refusal);
+          throw Failures.of(refusal);
         }
         notices.accept("Trying again: " + refusal.getMessage());
         try {
           // Jitter, so that clients that failed together do not return together.
-          Thread.sleep(
-              pause + java.util.concurrent.ThreadLocalRandom.current().nextLong(pause / 4));
+          Thread.sleep(pause + ThreadLocalRandom.current().nextLong(pause / 4));
         } catch (InterruptedException e) {
           Thread.currentThread().interrupt();
-          throw new HapaxException(refusal);
+          throw Failures.of(refusal);
         }
         pause = Math.min(2 * pause, LONGEST_PAUSE_MILLIS);
       }

@@ -119,7 +119,7 @@ public record SealedRequest(SessionMessage.Builder clear, ClientMessage.Builder 
   }
 
   static ByteString idOf(MultipartUpload upload) {
-    var _ = Rest.uploadPath(upload.bucket(), upload.id());
+    var _ = Routes.uploadPath(upload.bucket(), upload.id());
     return ByteString.fromHex(upload.id());
   }
 

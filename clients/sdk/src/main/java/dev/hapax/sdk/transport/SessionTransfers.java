@@ -57,7 +57,7 @@ public abstract class SessionTransfers implements Transfers {
 
   @Override
   public final ObjectInfo put(String bucket, String key, UploadSource source, PutOptions options) {
-    var _ = Rest.objectPath(bucket, key);
+    Routes.requireValid(bucket, key);
     ByteString stream = Bytes.randomId();
     Metadata metadata = SealedRequest.metadataOf(options);
     SealedRequest request =
@@ -69,8 +69,8 @@ public abstract class SessionTransfers implements Transfers {
   @Override
   public final ObjectInfo copy(
       String sourceBucket, String sourceKey, String bucket, String key, CopyOptions options) {
-    var _ = Rest.objectPath(sourceBucket, sourceKey);
-    var _ = Rest.objectPath(bucket, key);
+    Routes.requireValid(sourceBucket, sourceKey);
+    Routes.requireValid(bucket, key);
     ServerTrust.demand(
         sessions.pinnedZone(sourceBucket).equals(sessions.pinnedZone(bucket)),
         "the buckets " + sourceBucket + " and " + bucket + " are pinned to different zones");
@@ -87,8 +87,8 @@ public abstract class SessionTransfers implements Transfers {
   @Override
   public final String createUpload(String bucket, String key, PutOptions options) {
     Transfers.requireValid(options);
-    var _ = Rest.objectPath(bucket, key);
-    return rest.json("POST", Rest.bucketPath(bucket) + "/uploads", Map.of("key", key))
+    Routes.requireValid(bucket, key);
+    return rest.json("POST", Routes.bucketPath(bucket) + "/uploads", Map.of("key", key))
         .get("id")
         .text();
   }
@@ -116,13 +116,13 @@ public abstract class SessionTransfers implements Transfers {
 
   @Override
   public final Reading get(String bucket, String key, long start, long length) {
-    var _ = Rest.objectPath(bucket, key);
+    Routes.requireValid(bucket, key);
     return sessions.begin(
         bucket,
         session -> {
           EnclaveMessage found = find(session, bucket, key, start, length);
           Found opened = unwrap(found, bucket, key);
-          return new Boxes(
+          return new SessionReading(
               sessions,
               session,
               infoOf(key, found, opened.metadata()),

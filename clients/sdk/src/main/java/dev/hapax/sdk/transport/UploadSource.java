@@ -3,7 +3,6 @@ package dev.hapax.sdk.transport;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.failure.Reason;
 import dev.hapax.sdk.Content;
-import dev.hapax.sdk.HapaxException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.OptionalLong;
@@ -28,7 +27,7 @@ public final class UploadSource {
     } catch (Refusal refusal) {
       lastFailure = refusal;
       if (readFailure != null) {
-        throw new HapaxException(readFailure);
+        throw Failures.of(readFailure);
       }
       throw refusal;
     }

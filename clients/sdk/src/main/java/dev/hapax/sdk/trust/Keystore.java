@@ -1,7 +1,5 @@
 package dev.hapax.sdk.trust;
 
-import static java.util.Objects.requireNonNull;
-
 import com.google.protobuf.ByteString;
 import dev.hapax.attestation.session.Memberships;
 import dev.hapax.crypto.Key;
@@ -18,15 +16,8 @@ import dev.hapax.protocol.failure.Reason;
 import java.io.File;
 import java.io.IOException;
 import java.net.URI;
-import java.nio.channels.FileChannel;
-import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
-import java.nio.file.StandardOpenOption;
-import java.nio.file.attribute.FileAttribute;
-import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -58,7 +49,7 @@ public final class Keystore {
 
   public Optional<ClientKey> key() {
     try {
-      return read(keyFile)
+      return PrivateFiles.read(keyFile)
           .map(text -> Armor.decode(Format.CLIENT_KEY, text.toByteArray(), ClientKey.parser()));
     } catch (Refusal refusal) {
       throw Refusal.invalid(keyFile + ": " + refusal.getMessage());
@@ -86,13 +77,14 @@ public final class Keystore {
   }
 
   public Optional<Membership> membership(ByteString zoneId) {
-    return read(membershipFile(zoneId))
+    return PrivateFiles.read(membershipFile(zoneId))
         .map(bytes -> Format.MEMBERSHIP.decode(bytes, Membership.parser()));
   }
 
   public void keep(Membership membership) {
     Refusal.require(membership.getZoneId().size() == Limits.ID_BYTES, "a zone id has 16 bytes");
-    write(membershipFile(membership.getZoneId()), Bytes.wrap(Format.MEMBERSHIP.encode(membership)));
+    PrivateFiles.write(
+        membershipFile(membership.getZoneId()), Bytes.wrap(Format.MEMBERSHIP.encode(membership)));
   }
 
   public KeyExport export() {
@@ -102,11 +94,11 @@ public final class Keystore {
         String name =
             folder.toRealPath().relativize(file).toString().replace(File.separatorChar, '/');
         if (EXPORTED.matcher(name).matches()) {
-          read(file).ifPresent(content -> export.putFiles(name, content));
+          PrivateFiles.read(file).ifPresent(content -> export.putFiles(name, content));
         }
       }
     } catch (IOException e) {
-      throw failure("read", folder, e);
+      throw PrivateFiles.failure("read", folder, e);
     }
     return export.build();
   }
@@ -124,83 +116,18 @@ public final class Keystore {
               + idOf(requireKey())
               + ", and replacing it would lock its buckets; import into another profile");
     }
-    export.getFilesMap().forEach((name, content) -> writeNew(folder.resolve(name), content));
+    export
+        .getFilesMap()
+        .forEach((name, content) -> PrivateFiles.writeNew(folder.resolve(name), content));
     return id;
   }
 
-  public static Optional<ByteString> read(Path file) {
-    try {
-      return Optional.of(Bytes.wrap(Files.readAllBytes(file)));
-    } catch (NoSuchFileException e) {
-      return Optional.empty();
-    } catch (IOException e) {
-      throw failure("read", file, e);
-    }
-  }
-
-  public static void write(Path file, ByteString content) {
-    place(file, content, true);
-  }
-
-  /**
-   * Returns false, and changes nothing, if the file exists or another process wins the race to it.
-   */
-  static boolean writeNew(Path file, ByteString content) {
-    return place(file, content, false);
-  }
-
-  static Refusal failure(String action, Path path, IOException cause) {
-    return new Refusal(
-        Reason.INVALID,
-        "cannot " + action + " " + path + " (" + cause.getClass().getSimpleName() + ")",
-        cause);
-  }
-
   private boolean keepIfFirst(ClientKey key) {
-    return writeNew(keyFile, ByteString.copyFromUtf8(Armor.encode(Format.CLIENT_KEY, key) + "\n"));
+    return PrivateFiles.writeNew(
+        keyFile, ByteString.copyFromUtf8(Armor.encode(Format.CLIENT_KEY, key) + "\n"));
   }
 
   private Path membershipFile(ByteString zoneId) {
     return folder.resolve("memberships").resolve(Bytes.hex(zoneId));
-  }
-
-  /** Synced, since a key that a power cut loses takes acknowledged data with it. */
-  private static boolean place(Path file, ByteString content, boolean replace) {
-    Path parent = requireNonNull(file.toAbsolutePath().getParent());
-    boolean posix = file.getFileSystem().supportedFileAttributeViews().contains("posix");
-    try {
-      Files.createDirectories(
-          parent,
-          posix
-              ? new FileAttribute<?>[] {
-                PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------"))
-              }
-              : new FileAttribute<?>[0]);
-      Path draft = Files.createTempFile(parent, ".", ".draft");
-      try {
-        Files.write(
-            draft, content.toByteArray(), StandardOpenOption.WRITE, StandardOpenOption.SYNC);
-        if (replace) {
-          Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
-        } else {
-          Files.createLink(file, draft);
-        }
-      } catch (FileAlreadyExistsException e) {
-        return false;
-      } finally {
-        Files.deleteIfExists(draft);
-      }
-      // The folders above may be new too.
-      for (Path above = parent;
-          posix && above != null && Files.isWritable(above);
-          above = above.getParent()) {
-        try (FileChannel names = FileChannel.open(above)) {
-          names.force(true);
-        }
-      }
-      return true;
-    } catch (IOException e) {
-      throw failure("write", file, e);
-    }
   }
 }

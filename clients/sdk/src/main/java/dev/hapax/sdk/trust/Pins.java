@@ -29,12 +29,12 @@ public final class Pins {
   }
 
   Optional<ClusterPin> cluster() {
-    return Keystore.read(folder.resolve("cluster"))
+    return PrivateFiles.read(folder.resolve("cluster"))
         .map(bytes -> Format.CLUSTER_PIN.decode(bytes, ClusterPin.parser()));
   }
 
   void pinCluster(ClusterPin pin) {
-    Keystore.write(folder.resolve("cluster"), Bytes.wrap(Format.CLUSTER_PIN.encode(pin)));
+    PrivateFiles.write(folder.resolve("cluster"), Bytes.wrap(Format.CLUSTER_PIN.encode(pin)));
   }
 
   /**
@@ -57,7 +57,7 @@ public final class Pins {
 
   public void pinBucket(String name, String tokenId, Mode mode, ByteString zoneId) {
     BucketPin pin = BucketPin.newBuilder().setMode(mode).setZoneId(zoneId).build();
-    Keystore.write(fileOf(name, tokenId), Bytes.wrap(Format.BUCKET_PIN.encode(pin)));
+    PrivateFiles.write(fileOf(name, tokenId), Bytes.wrap(Format.BUCKET_PIN.encode(pin)));
   }
 
   public void forgetBucket(String name, String tokenId) {
@@ -65,12 +65,12 @@ public final class Pins {
   }
 
   public Optional<SavedProver> prover(String tokenId) {
-    return Keystore.read(proverFile(tokenId))
+    return PrivateFiles.read(proverFile(tokenId))
         .map(bytes -> Format.SAVED_PROVER.decode(bytes, SavedProver.parser()));
   }
 
   public void keepProver(String tokenId, SavedProver prover) {
-    Keystore.write(proverFile(tokenId), Bytes.wrap(Format.SAVED_PROVER.encode(prover)));
+    PrivateFiles.write(proverFile(tokenId), Bytes.wrap(Format.SAVED_PROVER.encode(prover)));
   }
 
   public void forgetAll() {
@@ -78,7 +78,8 @@ public final class Pins {
   }
 
   private static Optional<BucketPin> read(Path file) {
-    return Keystore.read(file).map(bytes -> Format.BUCKET_PIN.decode(bytes, BucketPin.parser()));
+    return PrivateFiles.read(file)
+        .map(bytes -> Format.BUCKET_PIN.decode(bytes, BucketPin.parser()));
   }
 
   private Path fileOf(String bucket, String tokenId) {
@@ -99,7 +100,7 @@ public final class Pins {
     } catch (NoSuchFileException e) {
       return List.of();
     } catch (IOException e) {
-      throw Keystore.failure("read", folder, e);
+      throw PrivateFiles.failure("read", folder, e);
     }
   }
 
@@ -107,7 +108,7 @@ public final class Pins {
     try {
       Files.deleteIfExists(file);
     } catch (IOException e) {
-      throw Keystore.failure("delete", file, e);
+      throw PrivateFiles.failure("delete", file, e);
     }
   }
 }

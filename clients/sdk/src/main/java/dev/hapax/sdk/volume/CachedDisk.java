@@ -4,7 +4,7 @@ import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.VolumeLimits;
 import dev.hapax.protocol.volume.Run;
 import dev.hapax.sdk.Disk;
-import dev.hapax.sdk.HapaxException;
+import dev.hapax.sdk.transport.Failures;
 import dev.hapax.sdk.transport.Retries;
 import java.nio.ByteBuffer;
 import java.time.Duration;
@@ -279,7 +279,7 @@ public final class CachedDisk implements Disk {
       writes.requireUsable(false);
       return work.apply(new Patience(patience));
     } catch (Refusal refusal) {
-      throw new HapaxException(refusal);
+      throw Failures.of(refusal);
     } finally {
       lock.unlock();
     }

@@ -12,6 +12,7 @@ import dev.hapax.protocol.volume.VolumeEdit;
 import dev.hapax.protocol.volume.VolumeHead;
 import dev.hapax.protocol.volume.VolumeQuery;
 import dev.hapax.sdk.transport.Rest;
+import dev.hapax.sdk.transport.Routes;
 import dev.hapax.sdk.transport.SessionPool;
 import dev.hapax.sdk.trust.Keystore;
 import dev.hapax.sdk.trust.ServerTrust;
@@ -45,7 +46,7 @@ public final class VolumeCalls implements AutoCloseable {
   }
 
   public static String pathOf(String name) {
-    return "/v1/volumes/" + Rest.escape(VolumeLimits.checkedName(name));
+    return "/v1/volumes/" + Routes.escape(VolumeLimits.checkedName(name));
   }
 
   /** Only once the enclave has passed. */

@@ -1,0 +1,60 @@
+package dev.hapax.cli.files;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.hapax.cli.output.Failure;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.FileAttribute;
+import java.nio.file.attribute.PosixFilePermissions;
+
+/** Small files of keys and tokens. */
+public final class SecretFiles {
+  private static final int MAX_BYTES = 16 << 20;
+
+  private SecretFiles() {}
+
+  /** Reads a file, or standard input for {@code -}. */
+  public static byte[] read(String name) throws IOException {
+    Path file = Path.of(name);
+    if (!name.equals("-") && Files.isDirectory(file)) {
+      throw Failure.usage(name + " is a folder, not a file");
+    }
+    try (InputStream stream = name.equals("-") ? System.in : Files.newInputStream(file)) {
+      byte[] bytes = stream.readNBytes(MAX_BYTES);
+      if (bytes.length == MAX_BYTES) {
+        throw Failure.usage(name + " is too large to hold keys or settings");
+      }
+      return bytes;
+    }
+  }
+
+  /** Never overwrites. */
+  public static void create(Path file, String text) throws IOException {
+    Files.createFile(file, permissions("rw-------"));
+    try {
+      Files.writeString(file, text, StandardOpenOption.WRITE, StandardOpenOption.SYNC);
+      Draft.syncFolderOf(file);
+    } catch (IOException e) {
+      Files.deleteIfExists(file);
+      throw e;
+    }
+  }
+
+  public static void replace(Path file, String text) throws IOException {
+    Files.createDirectories(
+        requireNonNull(file.toAbsolutePath().getParent()), permissions("rwx------"));
+    try (var draft = new Draft(file, permissions("rw-------"))) {
+      draft.stream().write(text.getBytes(UTF_8));
+      draft.commit();
+    }
+  }
+
+  private static FileAttribute<?> permissions(String text) {
+    return PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString(text));
+  }
+}

@@ -1,0 +1,52 @@
+package dev.hapax.cli.objects;
+
+import dev.hapax.cli.invocation.Action;
+import dev.hapax.cli.invocation.Invocation;
+import dev.hapax.cli.output.Failure;
+import dev.hapax.sdk.CopyOptions;
+import dev.hapax.sdk.HapaxClient;
+import java.util.Optional;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    name = "cp",
+    description = "Copy an object on the server, between buckets of one mode.",
+    footer = "%nThe copy keeps type and metadata; --content-type or --meta replaces all of them.")
+public final class CopyCommand implements Action {
+  @Parameters(index = "0", paramLabel = "BUCKET/KEY", description = "The source.")
+  String source = "";
+
+  @Parameters(
+      index = "1",
+      paramLabel = "BUCKET/KEY",
+      description = "A key that is empty or ends in / gets the source's name.")
+  String target = "";
+
+  @Mixin WriteOptions write = new WriteOptions();
+
+  @Option(
+      names = "--if-source-match",
+      paramLabel = "ETAG",
+      description = "Only if the source has this ETag.")
+  Optional<String> ifSourceMatch = Optional.empty();
+
+  @Override
+  public void runIn(Invocation invocation) {
+    Location from = Location.parse(source);
+    if (from.key().isEmpty()) {
+      throw Failure.usage("cp copies one object, as BUCKET/KEY; for a file, use hapax put");
+    }
+    Location given = Location.parse(target);
+    Location to = given.isFolder() ? given.child(from.lastPart()) : given;
+    var options = new CopyOptions(write.toPutOptions(), write.givesMetadata(), ifSourceMatch);
+    try (HapaxClient client = invocation.client()) {
+      PutCommand.confirm(
+          invocation.output(),
+          to,
+          client.copy(from.bucket(), from.key(), to.bucket(), to.key(), options));
+    }
+  }
+}

@@ -1,0 +1,53 @@
+package dev.hapax.cli.objects;
+
+import dev.hapax.cli.output.Failure;
+
+/**
+ * {@code BUCKET/KEY}, with or without {@code hapax://}. The key may be empty, and is never decoded.
+ */
+public record Location(String bucket, String key) {
+  public static final String SCHEME = "hapax://";
+
+  public static Location parse(String text) {
+    String rest = text.startsWith(SCHEME) ? text.substring(SCHEME.length()) : text;
+    int slash = rest.indexOf('/');
+    if (slash == 0 || rest.isEmpty()) {
+      throw Failure.usage("'" + text + "' does not start with a bucket");
+    }
+    return slash < 0
+        ? new Location(rest, "")
+        : new Location(rest.substring(0, slash), rest.substring(slash + 1));
+  }
+
+  boolean isFolder() {
+    return key.isEmpty() || key.endsWith("/");
+  }
+
+  /** So that {@code photos} does not take in {@code photos-old}. */
+  public Location asFolder() {
+    return isFolder() ? this : child("/");
+  }
+
+  public Location child(String name) {
+    return new Location(bucket, key + name);
+  }
+
+  String lastPart() {
+    return key.substring(key.lastIndexOf('/') + 1);
+  }
+
+  /**
+   * The rest of a listed key. A server that lists one outside the prefix gets nothing done to it.
+   */
+  public String relativize(String listed) {
+    if (!listed.startsWith(key)) {
+      throw Failure.failed("the server listed " + listed + ", which is not under " + this);
+    }
+    return listed.substring(key.length());
+  }
+
+  @Override
+  public String toString() {
+    return bucket + "/" + key;
+  }
+}

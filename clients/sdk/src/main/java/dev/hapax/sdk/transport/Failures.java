@@ -1,0 +1,15 @@
+package dev.hapax.sdk.transport;
+
+import dev.hapax.protocol.Enums;
+import dev.hapax.protocol.Refusal;
+import dev.hapax.sdk.HapaxException;
+
+/** Inside the SDK a failure is a refusal, a type that its callers must not come to depend on. */
+public final class Failures {
+  private Failures() {}
+
+  public static HapaxException of(Refusal refusal) {
+    return new HapaxException(
+        Enums.dashed(refusal.reason()), String.valueOf(refusal.getMessage()), refusal);
+  }
+}
