@@ -4,7 +4,7 @@ import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.VolumeLimits;
 import dev.hapax.protocol.volume.Run;
 import dev.hapax.sdk.Disk;
-import dev.hapax.sdk.HapaxException;
+import dev.hapax.sdk.transport.Failures;
 import dev.hapax.sdk.transport.Retries;
 import java.nio.ByteBuffer;
 import java.time.Duration;
@@ -35,7 +35,7 @@ public final class CachedDisk implements Disk {
 
   public CachedDisk(
       BlockStore store, long cacheBytes, Duration patience, Consumer<String> notices) {
-    Refusal.require(cacheBytes >= MIN_CACHE_BYTES, "the cache has at least 8 MiB");
+    requireEnoughCache(cacheBytes);
     this.store = store;
     this.patience = patience;
     cache = new ReadCache(store, lock, cacheBytes, patience);
@@ -43,6 +43,10 @@ public final class CachedDisk implements Disk {
     ahead = new ReadAhead(Math.min(cacheBytes / 4 / BLOCK, 4L * ReadCache.FETCH_BLOCKS));
     cache.start();
     writes.start();
+  }
+
+  public static void requireEnoughCache(long cacheBytes) {
+    Refusal.require(cacheBytes >= MIN_CACHE_BYTES, "the cache has at least 8 MiB");
   }
 
   @Override
@@ -275,7 +279,7 @@ public final class CachedDisk implements Disk {
       writes.requireUsable(false);
       return work.apply(new Patience(patience));
     } catch (Refusal refusal) {
-      throw new HapaxException(refusal);
+      throw Failures.of(refusal);
     } finally {
       lock.unlock();
     }

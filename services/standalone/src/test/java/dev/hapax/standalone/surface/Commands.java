@@ -1,7 +1,8 @@
 package dev.hapax.standalone.surface;
 
+import dev.hapax.cli.Main;
+import dev.hapax.cli.invocation.Invocation;
 import java.io.OutputStream;
-import java.lang.reflect.Constructor;
 import java.lang.reflect.Method;
 import java.util.Collection;
 import java.util.Collections;
@@ -77,16 +78,11 @@ public final class Commands {
   }
 
   private static CommandSpec client() throws ReflectiveOperationException {
-    Class<?> type = Class.forName("dev.hapax.cli.Invocation");
-    Constructor<?> invocation =
-        type.getDeclaredConstructor(Map.class, OutputStream.class, OutputStream.class);
     Method commandLine =
-        dev.hapax.cli.Main.class.getDeclaredMethod("commandLine", type, String[].class);
-    invocation.setAccessible(true);
+        Main.class.getDeclaredMethod("commandLine", Invocation.class, String[].class);
     commandLine.setAccessible(true);
     OutputStream none = OutputStream.nullOutputStream();
-    Object line =
-        commandLine.invoke(null, invocation.newInstance(Map.of(), none, none), new String[0]);
+    Object line = commandLine.invoke(null, new Invocation(Map.of(), none, none), new String[0]);
     return ((CommandLine) line).getCommandSpec();
   }
 }
