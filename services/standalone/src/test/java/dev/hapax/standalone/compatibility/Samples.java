@@ -234,8 +234,9 @@ final class Samples {
   private void storeLimitedKeys() throws IOException {
     var owner = site.access(DEFAULT).rest();
     String limits =
-        "{'label':'reader','buckets':['files'],'prefixes':['shared'],'actions':['read'],'expires':'%s'}";
-    keep("reader", owner.call("POST", "/v1/keys", limits.formatted(FAR_OFF)).expect(201).json());
+        "{'label':'reader','buckets':['files'],'prefixes':['shared'],'actions':['read'],'expires':'%s'}"
+            .formatted(FAR_OFF);
+    keep("reader", owner.call("POST", "/v1/keys", limits).expect(201).json());
     JsonNode revoked = owner.call("POST", "/v1/keys", "{}").expect(201).json();
     keep("revoked", revoked);
     owner.call("DELETE", "/v1/keys/" + revoked.required("accessKeyId").stringValue()).expect(204);
