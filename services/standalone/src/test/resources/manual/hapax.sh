@@ -7,6 +7,6 @@ if [[ $1 == lab ]]; then
   exec "$JAVA_HOME/bin/java" -XX:+UseSerialGC -XX:TieredStopAtLevel=1 \
     --enable-native-access=ALL-UNNAMED -jar "$CHECKOUT/lab/target/hapax-lab.jar" "${@:2}"
 fi
-client=()
-while IFS= read -r word; do client+=("$word"); done <<<"$CLIENT"
-exec "${client[@]}" "$@"
+words=()
+while IFS= read -r word; do words+=("$word"); done <<<"$CLIENT"
+exec "${words[@]}" "$@"
