@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
+import java.nio.file.FileSystemException;
 import java.nio.file.FileVisitOption;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
@@ -20,7 +21,9 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.stream.Stream;
 
 /** Blobs as files under one folder, which one process owns. */
@@ -41,8 +44,7 @@ public final class FileBlobStore implements BlobStore {
    * Writers share it. Removing an empty folder takes it alone, since a writer may be about to use
    * it.
    */
-  private final java.util.concurrent.locks.ReadWriteLock folders =
-      new java.util.concurrent.locks.ReentrantReadWriteLock();
+  private final ReadWriteLock folders = new ReentrantReadWriteLock();
 
   /** Removes what a crash left half-written. */
   public FileBlobStore(Path root) throws IOException {
@@ -167,7 +169,7 @@ public final class FileBlobStore implements BlobStore {
     try {
       durableFolders.remove(folder);
       Files.delete(folder);
-    } catch (java.nio.file.FileSystemException inUse) {
+    } catch (FileSystemException inUse) {
       // A writer came first, or it is a mount point.
     } finally {
       folders.writeLock().unlock();
@@ -216,7 +218,7 @@ public final class FileBlobStore implements BlobStore {
     // A file system's message may hold a path, which is the operator's business: it goes in the
     // cause.
     String why =
-        cause instanceof java.nio.file.FileSystemException problem
+        cause instanceof FileSystemException problem
             ? Objects.requireNonNullElse(problem.getReason(), cause.getClass().getSimpleName())
             : cause.getMessage();
     // Java has no exception for a full disk.

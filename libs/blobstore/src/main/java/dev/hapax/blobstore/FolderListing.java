@@ -3,9 +3,12 @@ package dev.hapax.blobstore;
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
+import java.nio.file.DirectoryIteratorException;
+import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -45,7 +48,7 @@ final class FolderListing {
     return page;
   }
 
-  private record Child(Path path, java.nio.file.attribute.BasicFileAttributes attributes) {}
+  private record Child(Path path, BasicFileAttributes attributes) {}
 
   private void add(String key, Child child) throws IOException {
     if (child.attributes().isDirectory()) {
@@ -59,7 +62,7 @@ final class FolderListing {
   private NavigableMap<String, Child> firstChildren(Path folder, String folderName, String past)
       throws IOException {
     TreeMap<String, Child> first = new TreeMap<>();
-    try (java.nio.file.DirectoryStream<Path> children = Files.newDirectoryStream(folder)) {
+    try (DirectoryStream<Path> children = Files.newDirectoryStream(folder)) {
       for (Path child : children) {
         String name = folderName + "/" + child.getFileName();
         boolean tooEarly = (name + "0").compareTo(after) <= 0;
@@ -70,7 +73,7 @@ final class FolderListing {
       }
     } catch (NoSuchFileException gone) {
       // It was emptied and removed meanwhile, or never made.
-    } catch (java.nio.file.DirectoryIteratorException e) {
+    } catch (DirectoryIteratorException e) {
       throw requireNonNull(e.getCause());
     }
     return first;
@@ -78,9 +81,9 @@ final class FolderListing {
 
   private void consider(NavigableMap<String, Child> first, String name, Path path, String past)
       throws IOException {
-    java.nio.file.attribute.BasicFileAttributes attributes;
+    BasicFileAttributes attributes;
     try {
-      attributes = Files.readAttributes(path, java.nio.file.attribute.BasicFileAttributes.class);
+      attributes = Files.readAttributes(path, BasicFileAttributes.class);
     } catch (NoSuchFileException gone) {
       return;
     }

@@ -1,5 +1,6 @@
 package dev.hapax.http;
 
+import java.math.BigInteger;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -7,7 +8,7 @@ import java.util.regex.Pattern;
 /** The part of an object that a Range header asks for. */
 public record ByteRange(long start, long length) {
   private static final Pattern SINGLE = Pattern.compile("(?i)bytes=\\s*(\\d*)-(\\d*)\\s*");
-  private static final java.math.BigInteger LARGEST = java.math.BigInteger.valueOf(Long.MAX_VALUE);
+  private static final BigInteger LARGEST = BigInteger.valueOf(Long.MAX_VALUE);
 
   /**
    * Empty means the whole object: RFC 9110 has a server ignore a header that is malformed, or that
@@ -40,6 +41,6 @@ public record ByteRange(long start, long length) {
   }
 
   private static long number(String digits) {
-    return new java.math.BigInteger(digits).min(LARGEST).longValue();
+    return new BigInteger(digits).min(LARGEST).longValue();
   }
 }

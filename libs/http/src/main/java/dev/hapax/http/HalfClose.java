@@ -3,6 +3,7 @@ package dev.hapax.http;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelDuplexHandler;
 import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelOption;
 import io.netty.channel.ChannelPromise;
 import io.netty.channel.socket.ChannelInputShutdownEvent;
 import io.netty.channel.socket.DuplexChannel;
@@ -65,10 +66,7 @@ final class HalfClose extends ChannelDuplexHandler {
   public void write(ChannelHandlerContext context, Object message, ChannelPromise promise) {
     if (message instanceof HttpResponse response && response.status().code() == 101) {
       // It is no longer HTTP, and a WebSocket has its own way to close.
-      context
-          .channel()
-          .config()
-          .setOption(io.netty.channel.ChannelOption.ALLOW_HALF_CLOSURE, false);
+      context.channel().config().setOption(ChannelOption.ALLOW_HALF_CLOSURE, false);
     }
     boolean interim = message instanceof HttpResponse response && response.status().code() < 200;
     ChannelPromise written = promise.unvoid();

@@ -11,6 +11,7 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.BooleanSupplier;
+import org.apache.kafka.common.KafkaException;
 
 /** Blocking waits that end in a result or a {@link Refusal}. */
 public final class Waiting {
@@ -26,8 +27,7 @@ public final class Waiting {
       throw interrupted(what);
     } catch (ExecutionException e) {
       Throwable cause = Objects.requireNonNullElse(e.getCause(), e);
-      if (cause instanceof RuntimeException unchecked
-          && !(cause instanceof org.apache.kafka.common.KafkaException)) {
+      if (cause instanceof RuntimeException unchecked && !(cause instanceof KafkaException)) {
         throw unchecked;
       }
       throw new Refusal(Reason.UNAVAILABLE, what + " failed: " + cause.getMessage(), e);

@@ -13,6 +13,7 @@ import dev.hapax.protocol.calls.CreatedRoot;
 import dev.hapax.protocol.calls.SealedRoot;
 import dev.hapax.protocol.keys.Recovery;
 import java.io.IOException;
+import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
@@ -104,7 +105,7 @@ final class RootKeyFile {
 
   /** No earlier root key of this cluster may stay behind, or retiring it would gain nothing. */
   void dropOthers() throws IOException {
-    try (java.nio.file.DirectoryStream<Path> others =
+    try (DirectoryStream<Path> others =
         Files.newDirectoryStream(requireNonNull(file.getParent()))) {
       for (Path other : others) {
         if (String.valueOf(other.getFileName()).startsWith("root.sealed.")) {

@@ -13,6 +13,7 @@ import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.keymgr.KeymgrReply;
 import dev.hapax.protocol.keys.RecoveryShare;
 import java.io.IOException;
+import java.lang.reflect.Proxy;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -42,7 +43,7 @@ class RootRotationTest {
     var real = new FileBlobStore(folder.resolve("blobs"));
     blobs =
         (BlobStore)
-            java.lang.reflect.Proxy.newProxyInstance(
+            Proxy.newProxyInstance(
                 getClass().getClassLoader(),
                 new Class<?>[] {BlobStore.class},
                 (_, method, arguments) -> {

@@ -44,6 +44,7 @@ import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.FutureTask;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
@@ -88,8 +89,7 @@ final class Standalone implements AutoCloseable {
         keep(setup.startEnclaves(options.enclave().image(), Role.KEYMGR, Role.DEDUP, Role.INGEST));
     NativeRocksDb.load();
     // Beside the enclaves' start, since both take seconds.
-    var broker =
-        new java.util.concurrent.FutureTask<>(() -> keep(new EmbeddedBroker(folder.kafka())));
+    var broker = new FutureTask<>(() -> keep(new EmbeddedBroker(folder.kafka())));
     Thread.ofPlatform().name("broker-start").start(broker);
     KeymgrService keymgrService = setup.startKeymgr(enclaves);
     var keymgr = new KeymgrClient(new AnyReplica(serve("keymgr", keymgrService::handle)));

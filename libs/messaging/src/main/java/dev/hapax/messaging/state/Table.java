@@ -8,6 +8,7 @@ import dev.hapax.protocol.Format;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BiPredicate;
 
 /** The records of one kind in a partition: the keys that start with one letter. */
 public record Table<T extends MessageLite>(char letter, Format format, Parser<T> parser) {
@@ -25,10 +26,7 @@ public record Table<T extends MessageLite>(char letter, Format format, Parser<T>
 
   /** Visits, in order from a key on, the records whose keys start with the prefix. */
   public void scan(
-      StateView state,
-      ByteString prefix,
-      ByteString from,
-      java.util.function.BiPredicate<ByteString, T> visitor) {
+      StateView state, ByteString prefix, ByteString from, BiPredicate<ByteString, T> visitor) {
     state.scan(
         keyOf(from),
         pastAllWith(keyOf(prefix)),

@@ -22,6 +22,7 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.LongSupplier;
 import java.util.function.Predicate;
+import java.util.function.ToDoubleFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -176,7 +177,7 @@ public final class Checkpointer {
     List<Checkpoint> kept = new ArrayList<>(newestFirst);
     long now = cluster.time().millis();
     while (kept.size() > MAX_KEPT) {
-      java.util.function.ToDoubleFunction<Integer> gap =
+      ToDoubleFunction<Integer> gap =
           at ->
               (kept.get(at - 1).getTakenMillis() - kept.get(at + 1).getTakenMillis())
                   / (1.0 + (double) Math.abs(now - kept.get(at).getTakenMillis()));

@@ -37,6 +37,7 @@ import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -150,7 +151,7 @@ public final class ShardClient {
         .getStats();
   }
 
-  public long sum(java.util.function.ToLongFunction<ShardStats> figure) {
+  public long sum(ToLongFunction<ShardStats> figure) {
     return IntStream.range(0, count())
         .mapToObj(shard -> stats(shard, true))
         .mapToLong(figure)

@@ -30,6 +30,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.SequencedSet;
 
 /** Walks from catalog records down through their pages, in batches and in bounded memory. */
 final class RootWalker {
@@ -55,7 +56,7 @@ final class RootWalker {
   private final int shardCount;
   private final Progress progress;
   private final Listener listener;
-  private final java.util.SequencedSet<ByteString> walked = new LinkedHashSet<>();
+  private final SequencedSet<ByteString> walked = new LinkedHashSet<>();
   private final List<Records.Entry> batch = new ArrayList<>();
   private int batchBytes;
   private ByteString tenantId = ByteString.EMPTY;

@@ -6,6 +6,7 @@ import dev.hapax.ingest.tenancy.AuditLog;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.net.InetSocketAddress;
 import java.net.URI;
+import java.net.URISyntaxException;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
@@ -80,7 +81,7 @@ public final class HttpFront implements HttpHandler {
   private static boolean isUri(String target) {
     try {
       return new URI(target).getRawPath() != null;
-    } catch (java.net.URISyntaxException e) {
+    } catch (URISyntaxException e) {
       return false;
     }
   }

@@ -13,6 +13,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.IntConsumer;
 import java.util.function.Supplier;
+import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /** A running job's figures and pace. Reporting them is also how it learns that it must stop. */
@@ -57,7 +58,7 @@ public final class Progress {
   }
 
   /** Runs one bounded step, and then waits as long as the pace asks. */
-  public <T> T step(Supplier<T> work, java.util.function.ToLongFunction<T> bytesMoved) {
+  public <T> T step(Supplier<T> work, ToLongFunction<T> bytesMoved) {
     report();
     long started = time.nanos();
     T result = work.get();

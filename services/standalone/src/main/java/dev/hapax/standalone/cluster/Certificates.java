@@ -12,6 +12,7 @@ import java.security.KeyPairGenerator;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Base64;
+import java.util.Date;
 import java.util.Map;
 import org.bouncycastle.asn1.x500.X500Name;
 import org.bouncycastle.asn1.x509.BasicConstraints;
@@ -92,8 +93,8 @@ public final class Certificates {
     return new JcaX509v3CertificateBuilder(
         AUTHORITY,
         new BigInteger(1, Bytes.randomId().toByteArray()),
-        java.util.Date.from(from),
-        java.util.Date.from(from.plus(LIFE)),
+        Date.from(from),
+        Date.from(from.plus(LIFE)),
         subject,
         key.getPublic());
   }

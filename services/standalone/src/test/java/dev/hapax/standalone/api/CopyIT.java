@@ -10,6 +10,7 @@ import dev.hapax.standalone.fixture.Server;
 import dev.hapax.standalone.fixture.SharedServer;
 import dev.hapax.standalone.fixture.Tenant;
 import java.io.IOException;
+import java.net.http.HttpRequest;
 import java.util.List;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -76,7 +77,7 @@ class CopyIT {
         .send(
             "PUT",
             "/v1/buckets/vault/objects/key",
-            java.net.http.HttpRequest.BodyPublishers.noBody(),
+            HttpRequest.BodyPublishers.noBody(),
             "X-Hapax-Copy-Source",
             "files/source")
         .expect(403);

@@ -36,6 +36,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import javax.net.ssl.SSLContext;
+import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.AlterConfigOp;
 import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.common.config.ConfigResource;
@@ -316,7 +317,7 @@ class ClusterIT {
   private static void setRetentionOfCommands(String millis)
       throws ExecutionException, InterruptedException {
     try (var admin =
-        org.apache.kafka.clients.admin.Admin.create(
+        Admin.create(
             Map.of(
                 "bootstrap.servers",
                 cluster.folder.address("broker-1"),

@@ -32,6 +32,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.Assumptions;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.MethodOrderer;
 import org.junit.jupiter.api.Order;
@@ -155,8 +156,7 @@ class EnclaveProcessIT {
   @Test
   @Order(5)
   void askingForSgxWhereThereIsNoneIsAnError() throws IOException {
-    org.junit.jupiter.api.Assumptions.assumeFalse(
-        Files.exists(Path.of("/dev/sgx_enclave")), "this machine has SGX");
+    Assumptions.assumeFalse(Files.exists(Path.of("/dev/sgx_enclave")), "this machine has SGX");
     assertThat(server.refusedStart("--enclave", "gramine-sgx"))
         .hasLineCount(1)
         .contains("needs SGX");

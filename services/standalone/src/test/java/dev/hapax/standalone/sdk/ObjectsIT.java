@@ -21,6 +21,7 @@ import dev.hapax.standalone.fixture.Tenant;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.SequenceInputStream;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
@@ -147,7 +148,7 @@ class ObjectsIT {
   void contentThatFailsOrChangesSizeStoresNothing() {
     hapax.put("b", "k", Content.ofBytes(new byte[] {1}), PutOptions.NONE);
     InputStream failing =
-        new java.io.SequenceInputStream(
+        new SequenceInputStream(
             new ByteArrayInputStream(new byte[MIB]),
             new InputStream() {
               @Override
