@@ -43,5 +43,7 @@ sha() {
 
 sha256() { sha 256; }
 
+project_version() { sed -n 's|^  <version>\(.*\)</version>$|\1|p' "$ROOT/pom.xml"; }
+
 # Prints the comment at the top of the running script.
 usage() { sed -n '2,/^[^#]/s/^# \{0,1\}//p' "$0"; }

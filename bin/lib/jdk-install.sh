@@ -2,6 +2,7 @@
 # Installs a JDK under $CACHE, or says how to.
 
 source "$LIB/conda.sh"
+source "$LIB/download.sh"
 
 install_jdk() {
   install_temurin || conda_install jdk "openjdk=$JAVA_RELEASE" || {
@@ -23,37 +24,18 @@ temurin_url() {
     "${HAPAX_ADOPTIUM_API:-https://api.adoptium.net}" "$JAVA_RELEASE" "$os" "$arch"
 }
 
-# Unpacks beside the final place and then renames, so that half a JDK is never found.
+# The API redirects to one release's archive and its checksum lies beside it, so the two match even
+# if a new release appears in between.
 install_temurin() {
-  local partial=$CACHE/jdk-partial status=0
+  local url listed
   have curl || {
     say "cannot download a JDK without curl"
     return 1
   }
   say "no JDK $JAVA_RELEASE found; downloading Temurin into $CACHE/jdk"
-  rm -rf "$partial"
-  mkdir -p "$partial/home" "$CACHE/jdk"
-  download_temurin "$partial/jdk.tar.gz" &&
-    tar -xzf "$partial/jdk.tar.gz" -C "$partial/home" --strip-components 1 &&
-    rm -rf "$CACHE/jdk/temurin-$JAVA_RELEASE" &&
-    mv "$partial/home" "$CACHE/jdk/temurin-$JAVA_RELEASE" || status=1
-  rm -rf "$partial"
-  return "$status"
-}
-
-# download_temurin FILE. The API redirects to one release's archive and its checksum lies beside
-# it, so the two match even if a new release appears in between.
-download_temurin() {
-  local curl=(curl -fsS --connect-timeout 10 --speed-limit 1024 --speed-time 30) url expected actual
-  url=$("${curl[@]}" -o /dev/null -w '%{redirect_url}' "$(temurin_url)") || return 1
-  expected=$("${curl[@]}" -L "$url.sha256.txt") || return 1
-  expected=${expected%%[[:space:]]*}
-  "${curl[@]}" -L -o "$1" "$url" || return 1
-  actual=$(sha256 <"$1") || return 1
-  [[ $actual == "$expected" ]] || {
-    say "discarding $url: its SHA-256 is $actual, not $expected"
-    return 1
-  }
+  url=$(fetch -o /dev/null -w '%{redirect_url}' "$(temurin_url)") || return 1
+  listed=$(fetch -L "$url.sha256.txt") || return 1
+  install_archive "$url" "${listed%%[[:space:]]*}" "$CACHE/jdk/temurin-$JAVA_RELEASE"
 }
 
 explain_jdk_install() {

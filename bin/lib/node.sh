@@ -2,6 +2,7 @@
 # Chooses the Node.js that builds the console, or installs one under $CACHE.
 
 source "$LIB/conda.sh"
+source "$LIB/download.sh"
 source "$LIB/lock.sh"
 
 # The one to install. Any from 20.19 on will do.
@@ -32,31 +33,13 @@ find_or_install_node() {
     "could be installed. Put one on PATH and run this again."
 }
 
-# Unpacks beside the final place and then renames, so that half of it is never found.
 install_node() {
-  local partial=$CACHE/node-partial status=0
-  have curl || return 1
-  say "no Node.js found; downloading it into $CACHE/node"
-  rm -rf "$partial"
-  mkdir -p "$partial/home"
-  download_node "$partial/node.tar.gz" &&
-    tar -xzf "$partial/node.tar.gz" -C "$partial/home" --strip-components 1 &&
-    rm -rf "$CACHE/node" && mv "$partial/home" "$CACHE/node" || status=1
-  rm -rf "$partial"
-  return "$status"
-}
-
-# download_node FILE
-download_node() {
-  local curl=(curl -fsSL --connect-timeout 10 --speed-limit 1024 --speed-time 30)
   local folder=${HAPAX_NODE_DIST:-https://nodejs.org/dist}/latest-v$NODE_RELEASE.x
   local os=linux arch=x64 listed
+  have curl || return 1
+  say "no Node.js found; downloading it into $CACHE/node"
   [[ $OSTYPE != darwin* ]] || os=darwin
   [[ $(uname -m) != a* ]] || arch=arm64
-  listed=$("${curl[@]}" "$folder/SHASUMS256.txt" | grep -- "-$os-$arch\.tar\.gz\$") || return 1
-  "${curl[@]}" -o "$1" "$folder/${listed##* }" || return 1
-  [[ $(sha256 <"$1") == "${listed%% *}" ]] || {
-    say "discarding ${listed##* }: its SHA-256 is not ${listed%% *}"
-    return 1
-  }
+  listed=$(fetch -L "$folder/SHASUMS256.txt" | grep -- "-$os-$arch\.tar\.gz\$") || return 1
+  install_archive "$folder/${listed##* }" "${listed%% *}" "$CACHE/node"
 }

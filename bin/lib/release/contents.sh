@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # What a release holds.
 
-VERSION=$(sed -n 's|^  <version>\(.*\)</version>$|\1|p' "$ROOT/pom.xml")
+VERSION=$(project_version)
 
 # stage_release DIR
 stage_release() {
