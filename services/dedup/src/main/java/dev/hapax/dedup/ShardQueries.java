@@ -38,7 +38,12 @@ public final class ShardQueries {
       }
       case SEGMENTS ->
           query.getSegments().getIdsList().forEach(id -> result.addSegments(segment(state, id)));
-      case STATS -> result.setStats(ShardTables.stats(state)).setActivity(activity.apply(shard));
+      case STATS -> {
+        result.setStats(ShardTables.stats(state));
+        if (query.getStats().getWithActivity()) {
+          result.setActivity(activity.apply(shard));
+        }
+      }
       case ZONE -> result.setZone(ShardTables.zone(state, query.getZone()));
       case UPKEEP -> result.setUpkeep(upkeep.step(shard, state, query.getUpkeep()));
       case QUERY_NOT_SET -> throw new Refusal(Reason.NOT_IMPLEMENTED, "unknown shard query");

@@ -105,7 +105,9 @@ public final class StatsRoutes implements Router.Routes {
   private ShardState stateOf(int shard) {
     ShardResult result =
         shards.query(
-            shard, false, ShardQuery.newBuilder().setStats(ShardQuery.Stats.getDefaultInstance()));
+            shard,
+            false,
+            ShardQuery.newBuilder().setStats(ShardQuery.Stats.newBuilder().setWithActivity(true)));
     ShardActivity activity = result.getActivity();
     ShardStats stats = result.getStats();
     return new ShardState(
