@@ -17,7 +17,7 @@ import reactor.netty.http.server.HttpServerRequest;
  * A request's body, read by a blocking thread. Netty reads the socket only as fast as that does.
  */
 final class RequestBody extends BaseSubscriber<ByteBuf> implements Source, AutoCloseable {
-  /** Long, because the program at the other end of a pipe may pause. */
+
   private static final int BUFFERS_AHEAD = 4;
 
   private sealed interface Arrival {}

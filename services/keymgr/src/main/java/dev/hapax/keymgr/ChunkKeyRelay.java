@@ -53,9 +53,7 @@ final class ChunkKeyRelay {
     try {
       reply = enclave.call(Calls.SERVE_KEYS, request.build());
     } catch (Refusal refusal) {
-      if (refusal.reason() != Reason.KEYS_NEEDED) {
-        throw refusal;
-      }
+      refusal.rethrowUnless(Reason.KEYS_NEEDED);
       reply = serveWithKeys(request);
     }
     if (preparing.tryAcquire()) {

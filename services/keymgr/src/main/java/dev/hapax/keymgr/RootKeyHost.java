@@ -97,9 +97,7 @@ final class RootKeyHost {
       if (refusal.reason() == Reason.NEWER_KEY) {
         throw Refusal.damaged(refusal.getMessage());
       }
-      if (refusal.reason() != Reason.KEYS_NEEDED) {
-        throw refusal;
-      }
+      refusal.rethrowUnless(Reason.KEYS_NEEDED);
     }
     reload();
     return enclave.call(call, argument);

@@ -67,9 +67,7 @@ record SealedObjects(HapaxClient client) implements ObjectStore {
               name.bucket(),
               SealedStore.call(() -> client.head(name.bucket(), name.key()))));
     } catch (Refusal refusal) {
-      if (refusal.reason() != Reason.NO_SUCH_OBJECT) {
-        throw refusal;
-      }
+      refusal.rethrowUnless(Reason.NO_SUCH_OBJECT);
       return Optional.empty();
     }
   }
@@ -94,9 +92,7 @@ record SealedObjects(HapaxClient client) implements ObjectStore {
       try {
         SealedStore.run(() -> client.delete(name.bucket(), name.key()));
       } catch (Refusal refusal) {
-        if (refusal.reason() != Reason.NO_SUCH_OBJECT) {
-          throw refusal;
-        }
+        refusal.rethrowUnless(Reason.NO_SUCH_OBJECT);
       }
       return new Deleted(ByteString.EMPTY, Standing.getDefaultInstance());
     };

@@ -127,9 +127,7 @@ public final class GatewayTransfers implements Transfers {
     try {
       return new Body(key, rest.send(request));
     } catch (Refusal refusal) {
-      if (refusal.reason() != Reason.RANGE_NOT_SATISFIABLE) {
-        throw refusal;
-      }
+      refusal.rethrowUnless(Reason.RANGE_NOT_SATISFIABLE);
       return new Body(key, rest.send(rest.request(path).timeout(Rest.TIMEOUT).HEAD()));
     }
   }

@@ -49,9 +49,7 @@ public final class QueryClient implements Queries {
         } catch (IOException e) {
           trouble = "; one did not answer: " + e.getMessage();
         } catch (Refusal refusal) {
-          if (refusal.reason() != Reason.NOT_OWNER) {
-            throw refusal;
-          }
+          refusal.rethrowUnless(Reason.NOT_OWNER);
         }
       }
       Waiting.pause(Duration.ofMillis(100), "a partition to find its owner");

@@ -57,9 +57,7 @@ final class ETagConditions {
     try {
       return write.apply(conditions);
     } catch (Refusal refusal) {
-      if (refusal.reason() != Reason.PRECONDITION_FAILED) {
-        throw refusal;
-      }
+      refusal.rethrowUnless(Reason.PRECONDITION_FAILED);
       // The key has changed since the check, which may now say why.
       var _ = checkWrite(call);
       throw new S3Error(

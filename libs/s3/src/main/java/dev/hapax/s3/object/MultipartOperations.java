@@ -117,9 +117,7 @@ public final class MultipartOperations {
 
   /** A client whose answer was lost asks again, and must not be told that its upload failed. */
   private static Entry completedBefore(Call call, Refusal refusal) {
-    if (refusal.reason() != Reason.NO_SUCH_UPLOAD) {
-      throw refusal;
-    }
+    refusal.rethrowUnless(Reason.NO_SUCH_UPLOAD);
     return call.store()
         .objects()
         .find(new ObjectStore.Name(call.bucket(), call.key()), Scope.Action.WRITE)

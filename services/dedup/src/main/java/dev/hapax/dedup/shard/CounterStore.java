@@ -57,9 +57,7 @@ final class CounterStore {
         var _ = enclave.inEpoch(Calls.LOAD_COUNTERS, zoneId, zone.getEpoch(), some);
       } while (next < saved.getNext());
     } catch (Refusal refusal) {
-      if (refusal.reason() != Reason.DAMAGED) {
-        throw refusal;
-      }
+      refusal.rethrowUnless(Reason.DAMAGED);
       LOG.error(
           "The counters of zone {} are damaged, so its epoch ends: {}",
           Bytes.hex(zoneId),

@@ -147,9 +147,7 @@ final class Inheritance {
         holdings.change(wound.getSegmentId(), record, record.toBuilder().setDamaged(true));
       }
     } catch (Refusal refusal) {
-      if (refusal.reason() != Reason.DAMAGED) {
-        throw refusal;
-      }
+      refusal.rethrowUnless(Reason.DAMAGED);
       if (ofZone.size() == 1) {
         LOG.warn(
             "Segment {} is not indexed: {}",

@@ -89,9 +89,7 @@ final class ShardInEnclave implements AutoCloseable {
     try {
       return call.get();
     } catch (Refusal refusal) {
-      if (refusal.reason() != Reason.NO_SUCH_HANDLE) {
-        throw refusal;
-      }
+      refusal.rethrowUnless(Reason.NO_SUCH_HANDLE);
     }
     handle = enclave.call(Calls.OPEN_SHARD, open).getId();
     return call.get();

@@ -199,9 +199,7 @@ final class Step {
       return Optional.of(
           tools.keys().callInZone(record.getZoneId(), Calls.INSPECT, request.build()));
     } catch (Refusal refusal) {
-      if (refusal.reason() != Reason.DAMAGED) {
-        throw refusal;
-      }
+      refusal.rethrowUnless(Reason.DAMAGED);
       LOG.error(
           "Segment {} cannot be checked: {}",
           Bytes.hex(request.getSegment().getId()),

@@ -237,9 +237,7 @@ public final class Authenticator {
     try {
       return Optional.of(check.get());
     } catch (Refusal refusal) {
-      if (refusal.reason() != Reason.FORBIDDEN) {
-        throw refusal;
-      }
+      refusal.rethrowUnless(Reason.FORBIDDEN);
       return Optional.empty();
     }
   }

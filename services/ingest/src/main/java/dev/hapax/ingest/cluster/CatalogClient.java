@@ -9,11 +9,14 @@ import dev.hapax.protocol.catalog.CatalogQuery;
 import dev.hapax.protocol.catalog.CatalogReply;
 import dev.hapax.protocol.catalog.CatalogResult;
 import dev.hapax.protocol.catalog.Usage;
+import dev.hapax.protocol.object.VersionId;
+import dev.hapax.protocol.recipe.ObjectName;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Future;
 import java.util.stream.IntStream;
@@ -85,6 +88,13 @@ public final class CatalogClient {
   public CatalogResult totals(Route route) {
     return query(
         route, CatalogQuery.newBuilder().setTotals(CatalogQuery.Totals.getDefaultInstance()));
+  }
+
+  /** The named version or else the latest, which may be a delete marker; with its bucket. */
+  public CatalogResult findVersion(Route route, ObjectName name, Optional<VersionId> version) {
+    CatalogQuery.FindVersion.Builder find = CatalogQuery.FindVersion.newBuilder().setName(name);
+    version.ifPresent(find::setVersion);
+    return query(route, CatalogQuery.newBuilder().setFindVersion(find));
   }
 
   /** The ledger and the jobs. */

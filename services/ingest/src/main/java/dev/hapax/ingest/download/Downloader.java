@@ -20,6 +20,7 @@ import dev.hapax.protocol.object.VersionId;
 import dev.hapax.protocol.recipe.ObjectName;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
+import java.util.Optional;
 
 /** Finds an object in the catalog and has the enclave open its recipe. */
 public final class Downloader {
@@ -53,12 +54,7 @@ public final class Downloader {
 
   public Download openVersion(Caller caller, ObjectName name, VersionId version) {
     caller.require(Scope.Action.READ, name);
-    CatalogResult found =
-        catalog.query(
-            caller.route(),
-            CatalogQuery.newBuilder()
-                .setFindVersion(
-                    CatalogQuery.FindVersion.newBuilder().setName(name).setVersion(version)));
+    CatalogResult found = catalog.findVersion(caller.route(), name, Optional.of(version));
     if (!found.hasRecipe() || found.getRecipe().getStanding().getMarker()) {
       throw new Refusal(
           Reason.NO_SUCH_VERSION,

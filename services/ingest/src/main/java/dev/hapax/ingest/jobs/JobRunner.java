@@ -73,9 +73,7 @@ public final class JobRunner {
       try {
         started = start(work);
       } catch (Refusal refusal) {
-        if (refusal.reason() != Reason.BUSY) {
-          throw refusal;
-        }
+        refusal.rethrowUnless(Reason.BUSY);
         whileWaiting.run();
         cluster.time().pause(BUSY_PAUSE);
         continue;

@@ -48,7 +48,7 @@ record ClusterObjects(Backend backend, Caller caller) implements ObjectStore {
   public Optional<Found> find(Name name, Scope.Action purpose) {
     ObjectName object = Backend.name(caller, name.bucket(), name.key());
     caller.require(purpose, object);
-    return Optional.of(FoundVersion.query(backend, caller, object, name.version()))
+    return Optional.of(backend.catalog().findVersion(caller.route(), object, name.version()))
         .filter(CatalogResult::hasRecipe)
         .map(found -> new FoundVersion(backend, caller, object, found));
   }

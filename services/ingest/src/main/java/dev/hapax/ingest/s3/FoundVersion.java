@@ -12,8 +12,8 @@ import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.VersionIds;
 import dev.hapax.protocol.calls.BeginCompose;
 import dev.hapax.protocol.calls.OpenObject;
+import dev.hapax.protocol.calls.Opened;
 import dev.hapax.protocol.catalog.CatalogCommand;
-import dev.hapax.protocol.catalog.CatalogQuery;
 import dev.hapax.protocol.catalog.CatalogResult;
 import dev.hapax.protocol.catalog.Scope;
 import dev.hapax.protocol.keys.Mode;
@@ -21,7 +21,6 @@ import dev.hapax.protocol.object.Digests;
 import dev.hapax.protocol.object.PartTable;
 import dev.hapax.protocol.object.Retention;
 import dev.hapax.protocol.object.Tags;
-import dev.hapax.protocol.object.VersionId;
 import dev.hapax.protocol.recipe.Metadata;
 import dev.hapax.protocol.recipe.ObjectName;
 import dev.hapax.protocol.recipe.Recipe;
@@ -50,13 +49,6 @@ final class FoundVersion implements Found {
     this.name = name;
     this.found = found;
     recipe = found.getRecipe();
-  }
-
-  static CatalogResult query(
-      Backend backend, Caller caller, ObjectName name, Optional<VersionId> version) {
-    CatalogQuery.FindVersion.Builder query = CatalogQuery.FindVersion.newBuilder().setName(name);
-    version.ifPresent(query::setVersion);
-    return backend.catalog().query(caller.route(), CatalogQuery.newBuilder().setFindVersion(query));
   }
 
   /**
@@ -195,7 +187,8 @@ final class FoundVersion implements Found {
     }
 
     private CatalogResult again() {
-      CatalogResult same = query(backend, caller, name, Optional.of(VersionIds.of(recipe)));
+      CatalogResult same =
+          backend.catalog().findVersion(caller.route(), name, Optional.of(VersionIds.of(recipe)));
       if (!same.hasRecipe()) {
         throw Refusal.unavailable("the source was replaced during the copy");
       }

@@ -83,9 +83,7 @@ public final class FirstUse {
     try {
       var _ = Program.patiently("the zone", () -> post("zones", named));
     } catch (Refusal refusal) {
-      if (refusal.reason() != Reason.ALREADY_EXISTS) {
-        throw refusal;
-      }
+      refusal.rethrowUnless(Reason.ALREADY_EXISTS);
     }
     JsonNode access =
         JsonMapper.shared().readTree(Program.patiently("the tenant", () -> post("tenants", named)));
