@@ -9,9 +9,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.PrintStream;
-import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -34,7 +32,6 @@ import org.apache.kafka.common.security.auth.KafkaPrincipal;
 import org.apache.kafka.common.utils.Time;
 import org.apache.kafka.controller.ControllerRequestContext;
 import org.apache.kafka.metadata.storage.Formatter;
-import org.apache.kafka.server.ServerSocketFactory;
 import org.apache.kafka.server.common.Feature;
 import org.apache.kafka.server.common.MetadataVersion;
 import org.slf4j.LoggerFactory;
@@ -56,15 +53,10 @@ final class EmbeddedBroker implements AutoCloseable {
     String login =
         "%s required username=\"hapax\" password=\"%s\" user_hapax=\"%s\";"
             .formatted(LOGIN_MODULE, password, password);
-    String broker;
-    String controller;
-    InetSocketAddress voter;
-    try (var one = freePort();
-        var two = freePort()) {
-      broker = "127.0.0.1:" + one.getLocalPort();
-      controller = "127.0.0.1:" + two.getLocalPort();
-      voter = new InetSocketAddress(two.getInetAddress(), two.getLocalPort());
-    }
+    var ports = new ReservedPorts();
+    InetSocketAddress voter = ports.reserveFor("CONTROLLER");
+    String controller = "127.0.0.1:" + voter.getPort();
+    String broker = "127.0.0.1:" + ports.reserveFor("BROKER").getPort();
     Properties settings = new Properties();
     try (InputStream file = requireNonNull(getClass().getResourceAsStream("/broker.properties"))) {
       settings.load(file);
@@ -89,7 +81,7 @@ final class EmbeddedBroker implements AutoCloseable {
             CompletableFuture.completedFuture(Map.of(NODE, voter)),
             List.of(),
             new StandardFaultHandlerFactory(),
-            ServerSocketFactory.INSTANCE);
+            ports);
     brokerServer = new BrokerServer(shared);
     controllerServer = new ControllerServer(shared, KafkaRaftServer.configSchema(), stored._2());
     controllerServer.startup();
@@ -159,10 +151,6 @@ final class EmbeddedBroker implements AutoCloseable {
             !controllerServer.metadataCache().currentImage().cluster().brokers().containsKey(NODE),
         TIMEOUT,
         "Kafka's metadata");
-  }
-
-  private static ServerSocket freePort() throws IOException {
-    return new ServerSocket(0, 1, InetAddress.ofLiteral("127.0.0.1"));
   }
 
   @Override
