@@ -58,8 +58,11 @@ public final class ClientSettings {
               .resolve("hapax")
               .resolve(named.isEmpty() ? "default" : checkedProfile(named));
       Map<String, String> saved = savedIn(folder);
-      Map<String, String> values = new HashMap<>(named.isEmpty() ? saved : variables);
-      values.putAll(named.isEmpty() ? variables : saved);
+      Map<String, String> values = new HashMap<>(variables);
+      // An empty variable is a gap too: it must not lift a saved pin or HAPAX_SEALED_ONLY.
+      saved.forEach((name, value) ->
+          values.merge(
+              name, value, (given, _) -> named.isEmpty() && !given.isBlank() ? given : value));
       return new ClientSettings(values, folder, _ -> {});
     });
   }
