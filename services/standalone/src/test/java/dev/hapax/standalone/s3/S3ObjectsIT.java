@@ -27,6 +27,25 @@ import software.amazon.awssdk.services.s3.model.S3Object;
 @ExtendWith(SharedServer.class)
 class S3ObjectsIT {
   @Test
+  void partsAreListedInOrderAPageAtATimeAndAsLastSent(S3 s3) {
+    String id = S3.texts(s3.send("POST", "/files/key?uploads", ""), "UploadId").getFirst();
+    for (int number : new int[] {10, 2, 256, 1}) {
+      s3.send("PUT", "/files/key?partNumber=" + number + "&uploadId=" + id, "first").expect(200);
+    }
+    String etag =
+        s3.send("PUT", "/files/key?partNumber=2&uploadId=" + id, "the second").header("ETag");
+
+    var pages =
+        s3.sdk().listPartsPaginator(it -> it.bucket(S3.BUCKET).key("key").uploadId(id).maxParts(3));
+
+    assertThat(pages).map(it -> it.parts().size()).containsExactly(3, 1);
+    assertThat(pages.parts())
+        .map(it -> it.partNumber() + ": " + it.size() + (it.eTag().equals(etag) ? " new" : ""))
+        .containsExactly("1: 5", "2: 10 new", "10: 5", "256: 5");
+    S3.assertError(s3.send("GET", "/files/other?uploadId=" + id, ""), 404, "NoSuchUpload");
+  }
+
+  @Test
   void keysAreNoPathsAndListInByteOrder(S3 s3) {
     List<String> keys =
         List.of(

@@ -3,6 +3,7 @@ package dev.hapax.standalone.s3;
 import static dev.hapax.standalone.fixture.Content.MIB;
 import static dev.hapax.standalone.fixture.S3.assertError;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import dev.hapax.standalone.fixture.Admin;
 import dev.hapax.standalone.fixture.Content;
@@ -15,13 +16,17 @@ import java.nio.file.Path;
 import java.time.Instant;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.api.io.TempDir;
 
 /**
  * Versions, locks and lifecycle rules against collection, jobs and a kill, on a server of their
  * own.
  */
+@TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class VersionsIT {
   private static final String LOCK =
       "<ObjectLockConfiguration><ObjectLockEnabled>Enabled</ObjectLockEnabled>%s</ObjectLockConfiguration>";
@@ -185,6 +190,7 @@ class VersionsIT {
   }
 
   @Test
+  @Order(Order.DEFAULT + 1)
   void aKillInMidPutLeavesEveryVersionAndKey() throws IOException {
     S3 s3 = versioned(server.admin().newTenant());
     String first = s3.send("PUT", "/files/key", "first").expect(200).header("x-amz-version-id");
@@ -196,11 +202,39 @@ class VersionsIT {
       put.send("x".repeat(50));
       server.kill();
     }
-    server.start();
+    // Starts are slow, so this one has the flags for the tests after it.
+    server.start("--lifecycle-every", "1s", "--s3-domain", "s3.example");
 
     assertThat(s3.send("GET", "/files/key", "").text()).isEqualTo("0123456789");
     assertThat(s3.send("GET", "/files/key?versionId=" + first, "").text()).isEqualTo("first");
     assertThat(s3.rest().usage("logicalBytes")).isEqualTo(15);
+  }
+
+  @Test
+  @Order(Order.DEFAULT + 2)
+  void theScheduleAppliesARuleUnasked() {
+    S3 s3 = S3.of(server.admin().newTenant());
+    s3.put("old", "x");
+    s3.put("young", "x");
+
+    s3.send("PUT", "/files?lifecycle", RULE.formatted("<Prefix>old</Prefix>", LONG_AGO))
+        .expect(200);
+
+    await()
+        .atMost(Server.PATIENCE)
+        .untilAsserted(() -> assertThat(s3.rest().keys("")).containsExactly("young"));
+  }
+
+  @Test
+  @Order(Order.DEFAULT + 2)
+  void onlyAGivenDomainHasBucketsInItsHosts() {
+    S3 s3 = S3.of(server.admin().newTenant());
+    s3.put("key", "hello");
+
+    assertThat(s3.send("GET", "/key", "", "host", "files.s3.example:9000").text())
+        .isEqualTo("hello");
+    assertThat(s3.send("GET", "/files/key", "", "host", "s3.example").text()).isEqualTo("hello");
+    assertError(s3.send("GET", "/key", "", "host", "files.other.example"), 404, "NoSuchBucket");
   }
 
   private static S3 versioned(Tenant tenant) {
