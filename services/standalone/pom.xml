@@ -160,6 +160,11 @@
       </plugin>
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
+        <configuration>
+          <!-- A test mostly waits for its server, so two run side by side, each with its own. -->
+          <forkCount>2</forkCount>
+          <argLine>@src/test/resources/short-lived-jvm.txt -XX:CompilerDirectivesFile=src/test/resources/compiler-directives.json -XX:+UseSerialGC</argLine>
+        </configuration>
         <executions>
           <execution>
             <goals>

@@ -16,6 +16,7 @@ import dev.hapax.standalone.fixture.Folders;
 import dev.hapax.standalone.fixture.Relay;
 import dev.hapax.standalone.fixture.SdkSettings;
 import dev.hapax.standalone.fixture.Server;
+import dev.hapax.standalone.fixture.Slow;
 import dev.hapax.standalone.fixture.Tenant;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -36,6 +37,7 @@ import tools.jackson.databind.json.JsonMapper;
 /**
  * The runbook from end to end, and on the way the admin commands that would disturb other tests.
  */
+@Slow
 final class DisasterRecoveryIT {
   private static final byte[] LARGE = random(1, 2 * MIB + 100);
   private static final byte[] LATE = random(2, MIB);

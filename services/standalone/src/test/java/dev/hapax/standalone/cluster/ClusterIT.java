@@ -19,6 +19,7 @@ import dev.hapax.standalone.fixture.Folders;
 import dev.hapax.standalone.fixture.Reply;
 import dev.hapax.standalone.fixture.SdkSettings;
 import dev.hapax.standalone.fixture.Server;
+import dev.hapax.standalone.fixture.Slow;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -233,6 +234,7 @@ class ClusterIT {
   }
 
   @Test
+  @Slow
   void aProgramRefusesAWrongPasswordAndAnUnsafeTopic(@TempDir Path folder) throws Exception {
     Path wrong = Files.writeString(folder.resolve("wrong"), "not the password");
     assertThat(refusalOfCatalog(folder, "--kafka-password-file=" + wrong))

@@ -6,12 +6,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.hapax.standalone.fixture.Admin;
 import dev.hapax.standalone.fixture.Content;
 import dev.hapax.standalone.fixture.Server;
+import dev.hapax.standalone.fixture.Slow;
 import dev.hapax.standalone.fixture.Tenant;
 import java.io.IOException;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
+@Slow
 class ManyShardsIT {
   @Test
   void sixtyFourShardsShareTheWork(@TempDir Path home) throws IOException {

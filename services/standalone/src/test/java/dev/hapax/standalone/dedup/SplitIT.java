@@ -6,6 +6,7 @@ import dev.hapax.standalone.fixture.Admin;
 import dev.hapax.standalone.fixture.Content;
 import dev.hapax.standalone.fixture.RawConnection;
 import dev.hapax.standalone.fixture.Server;
+import dev.hapax.standalone.fixture.Slow;
 import dev.hapax.standalone.fixture.Tenant;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -15,6 +16,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
+@Slow
 class SplitIT {
   private static final byte[] EARLY = Content.random(1, 12 * Content.MIB);
 

@@ -17,6 +17,7 @@ import dev.hapax.sdk.HapaxException;
 import dev.hapax.sdk.ObjectStream;
 import dev.hapax.sdk.PutOptions;
 import dev.hapax.standalone.fixture.Folders;
+import dev.hapax.standalone.fixture.Modes;
 import dev.hapax.standalone.fixture.SdkSettings;
 import dev.hapax.standalone.fixture.Server;
 import java.io.ByteArrayInputStream;
@@ -42,7 +43,7 @@ import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** With the enclaves in processes of their own, the host is a process that can be searched. */
 @EnabledOnOs(OS.LINUX)
@@ -96,7 +97,7 @@ class EnclaveProcessIT {
   }
 
   @ParameterizedTest
-  @EnumSource(BucketMode.class)
+  @MethodSource(Modes.IN_TIME)
   @Order(2)
   void anUploadFailsCleanlyWhenTheEnclavesDieAndTheNextOneWorks(BucketMode mode) {
     byte[] old = random(1, MIB);
@@ -119,7 +120,7 @@ class EnclaveProcessIT {
   }
 
   @ParameterizedTest
-  @EnumSource(BucketMode.class)
+  @MethodSource(Modes.IN_TIME)
   @Order(3)
   void aDownloadResumesAfterTheEnclavesDie(BucketMode mode) throws IOException {
     byte[] bytes = dev.hapax.standalone.fixture.Content.repeating(random(3, MIB + 1), 80 * MIB);

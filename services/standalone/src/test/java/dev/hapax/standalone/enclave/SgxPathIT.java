@@ -22,6 +22,7 @@ import dev.hapax.standalone.fixture.Client;
 import dev.hapax.standalone.fixture.Folders;
 import dev.hapax.standalone.fixture.SdkSettings;
 import dev.hapax.standalone.fixture.Server;
+import dev.hapax.standalone.fixture.Slow;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -103,6 +104,7 @@ class SgxPathIT {
 
   @Test
   @Order(2)
+  @Slow
   void onlyAProverInSgxOnTheClustersBuildIsEnrolled() throws Exception {
     Admin.Zone zone = server.admin().newZoneWith("'crossTenantClaims':true");
     Cli without = clientIn(zone, "without");
@@ -151,6 +153,7 @@ class SgxPathIT {
 
   @Test
   @Order(4)
+  @Slow
   void aNewBuildGetsNothingUntilTheOwnerHasApprovedIt() throws IOException {
     server.kill();
     assertThat(server.refusedStart(flags(upgrade)))
@@ -163,12 +166,14 @@ class SgxPathIT {
   @Test
   @Order(5)
   void aRestartUnsealsByItself() throws IOException {
+    server.kill();
     server.start(flags(first));
     assertStillReads();
   }
 
   @Test
   @Order(6)
+  @Slow
   void anApprovedBuildGetsTheRootKeyFromTheOldOne() throws IOException {
     try (var owner = new OwnerClient(owner())) {
       owner.approve(Files.readAllBytes(home.resolve("shares/owner.key")), upgrade.measurement());
@@ -180,6 +185,7 @@ class SgxPathIT {
 
   @Test
   @Order(7)
+  @Slow
   void afterAMicrocodeUpdateTheSharesBringTheRootKeyBack() throws IOException {
     server.kill();
     upgrade.updateMicrocode();
@@ -197,6 +203,7 @@ class SgxPathIT {
 
   @Test
   @Order(8)
+  @Slow
   void theSharesAlsoMendALostKeysFolder() throws IOException {
     server.kill();
     Folders.delete(server.data().resolve("keys"));

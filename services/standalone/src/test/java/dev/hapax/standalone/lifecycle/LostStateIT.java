@@ -8,6 +8,7 @@ import dev.hapax.standalone.fixture.Admin;
 import dev.hapax.standalone.fixture.Content;
 import dev.hapax.standalone.fixture.Folders;
 import dev.hapax.standalone.fixture.Server;
+import dev.hapax.standalone.fixture.Slow;
 import dev.hapax.standalone.fixture.Tenant;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -27,6 +28,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Starts are slow, so each one finds several stores damaged, each in another way. */
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
+@Slow
 class LostStateIT {
   private static final byte[] LARGE = Content.random(1, 12 * MIB);
   private static final Map<String, byte[]> ACKNOWLEDGED = new TreeMap<>();

@@ -15,6 +15,7 @@ import dev.hapax.sdk.MultipartUpload;
 import dev.hapax.sdk.PutOptions;
 import dev.hapax.standalone.fixture.Admin;
 import dev.hapax.standalone.fixture.Folders;
+import dev.hapax.standalone.fixture.Modes;
 import dev.hapax.standalone.fixture.Relay;
 import dev.hapax.standalone.fixture.SdkSettings;
 import dev.hapax.standalone.fixture.SharedServer;
@@ -38,12 +39,12 @@ import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
-import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** A file of four parts, put through connections that break. */
 @ExtendWith(SharedServer.class)
 @ParameterizedClass
-@EnumSource(BucketMode.class)
+@MethodSource(Modes.IN_TIME)
 class ResumeIT {
   private static final int HALF = MIB / 2;
   private static final PutOptions OPTIONS =

@@ -2,6 +2,7 @@ package dev.hapax.standalone.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.hapax.standalone.fixture.Slow;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
@@ -11,6 +12,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** Takes out one safeguard at a time. One of the seeds that pass with it must then fail. */
+@Slow
 class MutationTest {
   @ParameterizedTest
   @EnumSource

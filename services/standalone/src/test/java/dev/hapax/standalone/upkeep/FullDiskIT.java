@@ -9,6 +9,7 @@ import dev.hapax.standalone.fixture.Content;
 import dev.hapax.standalone.fixture.RawConnection;
 import dev.hapax.standalone.fixture.Reply;
 import dev.hapax.standalone.fixture.Server;
+import dev.hapax.standalone.fixture.Slow;
 import dev.hapax.standalone.fixture.SmallDisk;
 import dev.hapax.standalone.fixture.Tenant;
 import java.io.IOException;
@@ -19,6 +20,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
+@Slow
 class FullDiskIT {
   @Test
   void writesGet507WhileReadsDeletesRestartsAndCollectionGoOn(@TempDir Path home)

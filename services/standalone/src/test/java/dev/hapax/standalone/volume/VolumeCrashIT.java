@@ -13,6 +13,7 @@ import dev.hapax.standalone.fixture.Admin;
 import dev.hapax.standalone.fixture.Relay;
 import dev.hapax.standalone.fixture.SdkSettings;
 import dev.hapax.standalone.fixture.Server;
+import dev.hapax.standalone.fixture.Slow;
 import dev.hapax.standalone.fixture.Tenant;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -35,6 +36,7 @@ import org.junit.jupiter.api.io.TempDir;
  * Random requests over NBD beside a byte array, while either end is killed and collection runs.
  * {@code -Dhapax.volume.rounds=N} runs longer.
  */
+@Slow
 class VolumeCrashIT {
   private static final int ROUNDS = Integer.getInteger("hapax.volume.rounds", 3);
   private static final int BLOCK = 4096;
