@@ -95,7 +95,8 @@ apt_install() {
     apt=(sudo -n "${apt[@]}")
   fi
   say "installing $1 with apt"
-  "${apt[@]}" update >&2 || true # one unreachable source need not stop the install
+  [[ -n ${APT_UPDATED:-} ]] || "${apt[@]}" update >&2 || true # one unreachable source need not stop it
+  APT_UPDATED=true
   "${apt[@]}" install -y "$@" >&2
 }
 

@@ -10,11 +10,16 @@ import dev.hapax.lab.workload.Zipf;
 import dev.hapax.protocol.Privacies;
 import java.util.Collections;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** TED's experiment A.6. */
+@EnabledIfSystemProperty(
+    named = "hapax.slow",
+    matches = "true",
+    disabledReason = "SKIPPED: bin/check --all runs it")
 class TedFiguresTest {
   private static final int PAPER_SKETCH_WIDTH = 1 << 25;
   private static final Server SERVER = new Server(1, 4, 0);

@@ -3,6 +3,7 @@ package dev.hapax.standalone;
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.channels.ServerSocketChannel;
 import java.util.Map;
@@ -14,13 +15,15 @@ import org.apache.kafka.server.ServerSocketFactory;
  * before it listens. A port that is let go meanwhile may be taken, so Kafka gets the open sockets.
  */
 final class ReservedPorts implements ServerSocketFactory {
+  private static final InetAddress LOOPBACK = InetAddress.ofLiteral("127.0.0.1");
+
   private final Map<String, ServerSocketChannel> byListener = new ConcurrentHashMap<>();
 
   InetSocketAddress reserveFor(String listener) throws IOException {
     ServerSocketChannel socket = ServerSocketChannel.open();
-    socket.bind(new InetSocketAddress("127.0.0.1", 0)).configureBlocking(false);
+    socket.bind(new InetSocketAddress(LOOPBACK, 0)).configureBlocking(false);
     byListener.put(listener, socket);
-    return new InetSocketAddress("127.0.0.1", socket.socket().getLocalPort());
+    return new InetSocketAddress(LOOPBACK, socket.socket().getLocalPort());
   }
 
   /** Kafka closes the socket. The backlog and the buffer stay at the system's defaults. */
