@@ -52,6 +52,7 @@
     <jmh.version>1.37</jmh.version>
     <protoc.version>4.36.2</protoc.version>
     <!-- Off: records here carry byte arrays and are never compared; protobuf trips the finalizer check. -->
+    <test.flags>"@${maven.multiModuleProjectDirectory}/.mvn/test-jvm.txt" "-XX:CompilerDirectivesFile=${maven.multiModuleProjectDirectory}/.mvn/test-compiler-directives.json" -XX:+UseSerialGC</test.flags>
     <errorprone.flags>-Xplugin:ErrorProne -XepExcludedPaths:.*/generated-sources/.* -XepOpt:NullAway:AnnotatedPackages=dev.hapax -Xep:ArrayRecordComponent:OFF -Xep:UnsafeFinalization:OFF</errorprone.flags>
   </properties>
 
@@ -285,7 +286,7 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.6.1</version>
           <configuration>
-            <argLine>-Xmx1g -XX:+UseSerialGC --enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow</argLine>
+            <argLine>${test.flags}</argLine>
           </configuration>
         </plugin>
         <plugin>

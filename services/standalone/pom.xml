@@ -163,7 +163,7 @@
         <configuration>
           <!-- A test mostly waits for its server, so two run side by side, each with its own. -->
           <forkCount>2</forkCount>
-          <argLine>@src/test/resources/short-lived-jvm.txt -XX:CompilerDirectivesFile=src/test/resources/compiler-directives.json -XX:+UseSerialGC</argLine>
+          <argLine>${test.flags}</argLine>
         </configuration>
         <executions>
           <execution>

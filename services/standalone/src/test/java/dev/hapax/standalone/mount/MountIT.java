@@ -14,6 +14,7 @@ import dev.hapax.standalone.fixture.Admin;
 import dev.hapax.standalone.fixture.SdkSettings;
 import dev.hapax.standalone.fixture.SharedServer;
 import dev.hapax.standalone.fixture.Shell;
+import dev.hapax.standalone.fixture.Slow;
 import dev.hapax.standalone.fixture.SmallDisk;
 import dev.hapax.standalone.fixture.Tenant;
 import java.io.IOException;
@@ -106,6 +107,7 @@ class MountIT {
   }
 
   @Test
+  @Slow
   void damageAndMistakesGetClearErrorsAndNothingIsOverwritten() throws Exception {
     Files.write(home.resolve("data"), random(1, MIB));
     try (Mounted _ = Mounted.on(cli, shell, "back", KEY)) {
@@ -171,6 +173,7 @@ class MountIT {
   }
 
   @Test
+  @Slow
   void hostsInOneZoneShareTheBlocksOfADiskImageAndOtherZonesShareNone(Admin admin)
       throws Exception {
     shell.run(

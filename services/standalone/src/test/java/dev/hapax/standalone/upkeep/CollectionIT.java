@@ -10,6 +10,7 @@ import dev.hapax.standalone.fixture.Content;
 import dev.hapax.standalone.fixture.RawConnection;
 import dev.hapax.standalone.fixture.Reply;
 import dev.hapax.standalone.fixture.Server;
+import dev.hapax.standalone.fixture.Slow;
 import dev.hapax.standalone.fixture.Tenant;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -155,6 +156,7 @@ class CollectionIT {
   }
 
   @Test
+  @Slow
   void aSlowJobShowsItsProgressKeepsOthersOutAndCanBeCancelled(UpkeepServer.Store store) {
     Admin admin = store.admin();
     store.newTenant().put("x", Content.random(3, 20 * MIB)).expect(201);

@@ -7,6 +7,7 @@ import static org.awaitility.Awaitility.await;
 import dev.hapax.standalone.fixture.Admin;
 import dev.hapax.standalone.fixture.Content;
 import dev.hapax.standalone.fixture.Server;
+import dev.hapax.standalone.fixture.Slow;
 import dev.hapax.standalone.fixture.Tenant;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -63,6 +64,7 @@ class DamageIT {
   }
 
   @Test
+  @Slow
   void aContainerThatComesBackAfterAPartialRepairIsStillUsed(UpkeepServer.Store store)
       throws IOException {
     Tenant tenant = store.newTenant();
