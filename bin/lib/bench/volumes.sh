@@ -6,6 +6,7 @@ source "$LIB/tools.sh"
 VOLUME_POLICIES=(exact epoch estimated epoch-exact)
 VOLUME_WORK=(write read randread randwrite)
 VOLUME_DUPLICATES=(0 50)
+SCATTERED_BLOCKS=5000
 
 needs_volumes() { need_nbd_clients; }
 
@@ -24,6 +25,9 @@ bench_volumes() {
     done
     report_volumes "$share"
   done
+  heading "hapax volume serve, after $SCATTERED_BLOCKS blocks were written and read all over a volume"
+  volume_memory 1G
+  volume_memory 16T
   kill_server
 }
 
@@ -52,10 +56,7 @@ fio_on_hapax() {
 # fio_series NAME DUPLICATE_PERCENT SERVER_PID: each kind of work in turn. It stops that server.
 fio_series() {
   local work shape
-  until [[ -S $SCRATCH/nbd ]]; do
-    kill -0 "$3" 2>/dev/null || die "the NBD server of $1 did not start"
-    sleep 0.1
-  done
+  await_nbd "$1" "$3"
   for work in "${VOLUME_WORK[@]}"; do
     shape=(--bs=1M --iodepth=8)
     [[ $work != rand* ]] || shape=(--bs=4k --iodepth=32 "--runtime=$VOLUME_SECONDS")
@@ -87,4 +88,29 @@ report_volumes() {
     done
   done
   echo
+}
+
+# await_nbd NAME PID
+await_nbd() {
+  until [[ -S $SCRATCH/nbd ]]; do
+    kill -0 "$2" 2>/dev/null || die "the NBD server of $1 did not start"
+    sleep 0.1
+  done
+}
+
+# volume_memory SIZE
+volume_memory() {
+  local pid
+  source_zone '"privacy":{"policy":"exact"}'
+  as_tenant first volume create disk --size "$1"
+  exec_as_tenant first volume serve disk --socket "$SCRATCH/nbd" >/dev/null &
+  pid=$!
+  await_nbd "$1" "$pid"
+  timed fio --name=scattered --rw=randwrite --bs=4k --iodepth=32 --ioengine=nbd \
+    "--uri=nbd+unix:///?socket=$SCRATCH/nbd" "--size=$1" "--io_size=$((SCATTERED_BLOCKS * 4))k" \
+    --random_generator=lfsr --norandommap --verify=crc32c --verify_state_save=0 --end_fsync=1 >/dev/null
+  echo "$1: $(seconds "$WALL_MS") s, peak RSS $(mib "$(peak_rss_bytes "$pid")") MiB," \
+    "live heap $(mib "$(SERVER_PID=$pid live_heap_bytes)") MiB."
+  kill "$pid"
+  wait "$pid" || die "the NBD server of $1 failed"
 }
