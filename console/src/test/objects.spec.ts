@@ -1,4 +1,4 @@
-import { mkdir, readFile, writeFile } from "node:fs/promises";
+import { mkdir, readFile, rm, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import {
   confirm,
@@ -31,6 +31,9 @@ async function download(page, button) {
     content: await readFile(await started.path()),
   };
 }
+
+// In the C locale, Maven could not clean a name that is not ASCII away, and no build would start.
+test.afterEach(() => rm(test.info().outputPath("trip"), { recursive: true, force: true }));
 
 test("a dropped folder is uploaded with progress, and downloads whole", async ({
   page,
