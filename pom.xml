@@ -6,7 +6,7 @@
 
   <groupId>dev.hapax</groupId>
   <artifactId>hapax</artifactId>
-  <version>0.1.0-SNAPSHOT</version>
+  <version>0.1.0</version>
   <packaging>pom</packaging>
   <description>Multi-tenant storage that keeps each piece of data once and that its operator cannot read.</description>
 

@@ -28,7 +28,7 @@
     <dependency>
       <groupId>dev.hapax</groupId>
       <artifactId>hapax-sdk</artifactId>
-      <version>0.1.0-SNAPSHOT</version>
+      <version>0.1.0</version>
     </dependency>
   </dependencies>
 
