@@ -10,6 +10,7 @@ import dev.hapax.protocol.shard.SegmentRecord;
 import dev.hapax.standalone.simulation.world.PowerCutDisk;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.IntStream;
 
 /** Damages a container, and checks that a scrub names its victims and that uploads heal them. */
 final class Damage {
@@ -114,8 +115,14 @@ final class Damage {
     return false;
   }
 
+  /** After a split, the page may be an heir's, in a container that its parent wrote. */
   private boolean hasPage(ByteString id, int from, int to) {
-    StateView state = cast.deployment.shards.committed(ContainerIds.shardOf(id));
+    return IntStream.range(0, cast.deployment.shards.partitions())
+        .mapToObj(cast.deployment.shards::committed)
+        .anyMatch(state -> hasPage(state, id, from, to));
+  }
+
+  private static boolean hasPage(StateView state, ByteString id, int from, int to) {
     return ShardTables.CONTAINERS.find(state, id).stream()
         .flatMap(container -> ShardTables.segmentsIn(state, id, container).values().stream())
         .filter(segment -> Format.REFERENCES.isKindOf(segment.getManifest()))
