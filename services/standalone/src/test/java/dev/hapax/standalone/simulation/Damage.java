@@ -4,7 +4,6 @@ import com.google.protobuf.ByteString;
 import dev.hapax.blobstore.BlobNames;
 import dev.hapax.dedup.shard.ShardTables;
 import dev.hapax.messaging.state.StateView;
-import dev.hapax.protocol.ContainerIds;
 import dev.hapax.protocol.Format;
 import dev.hapax.protocol.shard.SegmentRecord;
 import dev.hapax.standalone.simulation.world.PowerCutDisk;
