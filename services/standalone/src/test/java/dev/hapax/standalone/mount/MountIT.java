@@ -11,6 +11,7 @@ import dev.hapax.sdk.ClientKeys;
 import dev.hapax.sdk.ClientSettings;
 import dev.hapax.standalone.cli.Cli;
 import dev.hapax.standalone.fixture.Admin;
+import dev.hapax.standalone.fixture.Concurrently;
 import dev.hapax.standalone.fixture.SdkSettings;
 import dev.hapax.standalone.fixture.SharedServer;
 import dev.hapax.standalone.fixture.Shell;
@@ -18,8 +19,10 @@ import dev.hapax.standalone.fixture.Slow;
 import dev.hapax.standalone.fixture.SmallDisk;
 import dev.hapax.standalone.fixture.Tenant;
 import java.io.IOException;
+import java.io.RandomAccessFile;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
 import org.junit.jupiter.api.BeforeEach;
@@ -30,6 +33,8 @@ import org.junit.jupiter.api.io.TempDir;
 @ExtendWith(SharedServer.class)
 class MountIT {
   private static final String KEY = "--outer-key file:key";
+  private static final int WRITERS = 4;
+  private static final int STRIPE = 1000;
   private static final Path SOURCES =
       Path.of("src/test/java/dev/hapax/standalone").toAbsolutePath();
 
@@ -104,6 +109,19 @@ class MountIT {
     try (Mounted _ = Mounted.on(cli, shell, "back", KEY)) {
       assertThat(shell.run("diff -r plain mnt; rsync -rlpHcni --delete plain/ mnt")).isEmpty();
     }
+  }
+
+  @Test
+  void writersThatShareTheBlocksOfOneFileLoseNoneOfEachOthersBytes() throws Exception {
+    byte[] wanted = random(2, 2_000 * STRIPE);
+    try (Mounted _ = Mounted.on(cli, shell, "back", KEY)) {
+      // The kernel lets one write at a time through a name, but knows nothing of the other name.
+      shell.run("touch mnt/0; ln mnt/0 mnt/1");
+      Concurrently.run(
+          WRITERS, writer -> writeStripes(home.resolve("mnt/" + writer % 2), writer, wanted));
+    }
+    cli.run(0, "mount decrypt back out " + KEY);
+    assertThat(Arrays.mismatch(Files.readAllBytes(home.resolve("out/0")), wanted)).isEqualTo(-1);
   }
 
   @Test
@@ -218,6 +236,25 @@ class MountIT {
       assertThat(cli.errors()).contains("did not give the key 999: ");
       cli.run(6, "mount fsck back " + keys + "client.crt");
     }
+  }
+
+  /** Reads each back, and syncs now and then, so that commits fall among the others' writes. */
+  private static Void writeStripes(Path path, int writer, byte[] content) throws IOException {
+    try (var file = new RandomAccessFile(path.toFile(), "rw")) {
+      for (int stripe = writer; stripe < content.length / STRIPE; stripe += WRITERS) {
+        int at = stripe * STRIPE;
+        byte[] back = new byte[STRIPE];
+        file.seek(at);
+        file.write(content, at, STRIPE);
+        if (stripe % 101 == 0) {
+          file.getFD().sync();
+        }
+        file.seek(at);
+        file.readFully(back);
+        assertThat(back).isEqualTo(Arrays.copyOfRange(content, at, at + STRIPE));
+      }
+    }
+    return null;
   }
 
   private List<ByteString> stored(String backing, Tenant tenant, String options)
