@@ -20,7 +20,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Predicate;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.MemberToRemove;
 import org.apache.kafka.clients.admin.RemoveMembersFromConsumerGroupOptions;
@@ -70,6 +69,7 @@ public final class PartitionedService implements AutoCloseable {
   private final Map<Integer, CommittedView> committedViews = new ConcurrentHashMap<>();
   private final Admin admin;
   private final LogEnds logEnds;
+  private final CommandLag lag;
   private final LogTrimmer trimmer;
   private final RecoveringStores stores;
   private final KafkaStreams streams;
@@ -85,6 +85,7 @@ public final class PartitionedService implements AutoCloseable {
     this.node = node;
     admin = kafka.admin();
     logEnds = new LogEnds(kafka, service.commands());
+    lag = new CommandLag(admin, service.commands());
     trimmer = new LogTrimmer(admin, service.name(), node.trimPeriod());
     stores = new RecoveringStores(kafka, service);
     streams =
@@ -125,7 +126,7 @@ public final class PartitionedService implements AutoCloseable {
     Gauge.builder("hapax.partitions.owned", committedViews::size).register(metrics);
     Gauge.builder("hapax.partitions.standby", this::standbyCount).register(metrics);
     Gauge.builder("hapax.partitions", this::partitionCount).register(metrics);
-    Gauge.builder("hapax.command.lag", () -> lag(_ -> true)).register(metrics);
+    Gauge.builder("hapax.command.lag", this::greatestLag).register(metrics);
   }
 
   private int standbyCount() {
@@ -146,21 +147,17 @@ public final class PartitionedService implements AutoCloseable {
                 .sum());
   }
 
-  /** How many of the partition's commands wait in Kafka. */
+  /** How many of the partition's commands Kafka holds that its committed state does not. */
   public long lagOf(int partition) {
-    return lag(Integer.toString(partition)::equals);
+    return lag.greatestOf(Map.of(partition, viewOf(partition)));
   }
 
-  private long lag(Predicate<String> ofPartition) {
-    return streams.metrics().entrySet().stream()
-        .filter(it ->
-            it.getKey().name().equals("records-lag")
-                && it.getKey().tags().getOrDefault("topic", "").endsWith("commands")
-                && ofPartition.test(it.getKey().tags().getOrDefault("partition", "")))
-        .mapToLong(it ->
-            it.getValue().metricValue() instanceof Double lag && !lag.isNaN() ? lag.longValue() : 0)
-        .max()
-        .orElse(0);
+  private double greatestLag() {
+    try {
+      return (double) lag.greatestOf(Map.copyOf(committedViews));
+    } catch (Refusal | InvalidStateStoreException unknown) {
+      return Double.NaN;
+    }
   }
 
   /** The handler for this service's RPC server. */
