@@ -9,6 +9,8 @@ SERVER_FLAGS=(
   -XX:G1HeapRegionSize=16m        # if G1 is chosen: in smaller regions, transfer buffers are humongous
   # Kafka is a lot of code. Less inlining halves the time that the compiler takes from uploads.
   -XX:FreqInlineSize=100 -XX:InlineSmallCode=1000 -XX:MaxInlineLevel=9
+  # Netty unmasks a session's messages eight bytes at a time, and needs these inlined.
+  -XX:CompileCommand=quiet '-XX:CompileCommand=inline,io.netty.buffer.*::*etLong'
 )
 
 CLIENT_FLAGS=(
@@ -17,6 +19,7 @@ CLIENT_FLAGS=(
   -XX:-UsePerfData
   # Stdout may be an object on its way into a pipe, and the JVM's own words go there by default.
   -Xlog:disable -XX:+DisplayVMOutputToStderr
+  -Djdk.httpclient.websocket.writeBufferSize=327680 # a session's block in one write, not seventeen
 )
 CLIENT_HEAP=-Xmx256m
 CLIENT_COLLECTOR=-XX:+UseSerialGC
