@@ -25,6 +25,9 @@ public final class Kafka {
 
   /** The connection holds the bootstrap servers and security settings. */
   public Kafka(Map<String, Object> connection, int replicas) {
+    if (!(org.apache.kafka.common.utils.Time.SYSTEM instanceof SteadyClock.ForKafka)) {
+      throw new LinkageError("hapax-messaging must come before kafka-clients on the class path");
+    }
     this.connection = Map.copyOf(connection);
     this.replicas = (short) replicas;
   }

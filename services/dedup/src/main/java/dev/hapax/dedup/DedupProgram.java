@@ -12,13 +12,13 @@ import dev.hapax.host.Program;
 import dev.hapax.host.StateFlags;
 import dev.hapax.host.WatchedBlobStore;
 import dev.hapax.messaging.Kafka;
+import dev.hapax.messaging.SteadyClock;
 import dev.hapax.messaging.Topics;
 import dev.hapax.messaging.rpc.AnyReplica;
 import dev.hapax.messaging.streams.PartitionedService;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.keys.Role;
 import java.io.IOException;
-import java.time.Clock;
 import java.util.ArrayList;
 import java.util.List;
 import picocli.CommandLine.Command;
@@ -72,7 +72,7 @@ public final class DedupProgram extends Program {
             hosted.courier(keymgr, ByteString.EMPTY),
             topics.shards(),
             sizes,
-            Clock.systemUTC(),
+            SteadyClock.UTC,
             metrics);
     DedupService dedup =
         parts.keep(new DedupService(kafka, topics, node, shared, blobs, blobs::isUp, blobs.room()));

@@ -2,6 +2,7 @@ package dev.hapax.keymgr;
 
 import com.google.protobuf.ByteString;
 import dev.hapax.bridge.EnclaveClient;
+import dev.hapax.messaging.SteadyClock;
 import dev.hapax.protocol.Calls;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.calls.PrepareMasks;
@@ -45,7 +46,7 @@ final class ChunkKeyRelay {
   }
 
   KeyReply serve(ServeKeys asked) {
-    ServeKeys.Builder request = asked.toBuilder().setNowMillis(System.currentTimeMillis());
+    ServeKeys.Builder request = asked.toBuilder().setNowMillis(SteadyClock.millis());
     if (!asked.getRequest().hasBatch()) {
       return serveWithKeys(request);
     }

@@ -22,6 +22,7 @@ import dev.hapax.ingest.split.ShardCounts;
 import dev.hapax.keymgr.KeymgrService;
 import dev.hapax.messaging.CommandSender;
 import dev.hapax.messaging.Kafka;
+import dev.hapax.messaging.SteadyClock;
 import dev.hapax.messaging.Time;
 import dev.hapax.messaging.Topics;
 import dev.hapax.messaging.Waiting;
@@ -40,7 +41,6 @@ import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -106,7 +106,7 @@ final class Standalone implements AutoCloseable {
             forDedup.courier(keymgr, ByteString.EMPTY),
             topics.shards(),
             options.shardSizes(),
-            Clock.systemUTC(),
+            SteadyClock.UTC,
             metrics);
     DedupService dedup =
         keep(new DedupService(kafka, topics, node, shared, blobs, () -> true, room));

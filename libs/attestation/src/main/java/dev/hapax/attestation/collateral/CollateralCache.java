@@ -91,7 +91,9 @@ public final class CollateralCache {
 
     synchronized CompletableFuture<FetchedCollateral> current() {
       Instant now = clock.instant();
-      if (lastFetch == null || (lastFetch.isDone() && !now.isBefore(nextFetch))) {
+      // A fetch that lies further ahead than any is planned means that the clock was set back.
+      boolean isDue = !now.isBefore(nextFetch) || nextFetch.isAfter(now.plus(REFRESH_AFTER));
+      if (lastFetch == null || (lastFetch.isDone() && isDue)) {
         lastFetch = CompletableFuture.supplyAsync(this::fetch, background);
       }
       return held != null && now.isBefore(held.expiresAt())

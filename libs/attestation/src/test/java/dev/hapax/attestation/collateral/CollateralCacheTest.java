@@ -3,13 +3,16 @@ package dev.hapax.attestation.collateral;
 import static dev.hapax.attestation.dcap.RefusalAssertions.assertRefused;
 import static dev.hapax.protocol.failure.Reason.UNAVAILABLE;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.protobuf.ByteString;
 import dev.hapax.attestation.dcap.PckCa;
 import dev.hapax.attestation.dcap.PlatformModel;
 import dev.hapax.attestation.dcap.TestCa;
 import dev.hapax.protocol.Bytes;
+import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.attestation.Collateral;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -77,6 +80,14 @@ class CollateralCacheTest {
     server.serve(ca.platform(), ca.at(now).collateral());
     now = now.plus(CollateralCache.RETRY_AFTER);
     assertThat(get()).isEqualTo(ca.at(EXPIRY).collateral());
+  }
+
+  @Test
+  void aClockThatWasAheadForAMomentPutsOffNoFetch() {
+    now = START.plus(Duration.ofDays(365));
+    assertThatThrownBy(this::get).isInstanceOf(Refusal.class);
+    now = START;
+    assertThat(get()).isEqualTo(first);
   }
 
   @Test
