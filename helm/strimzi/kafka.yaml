@@ -5,6 +5,8 @@ metadata:
   name: hapax-log
 spec:
   kafka:
+    # 4.3 and 4.4 can leave a transaction open after a power cut (KAFKA-20734).
+    version: 4.2.1
     listeners:
       - name: hapax
         type: internal
@@ -14,11 +16,13 @@ spec:
         networkPolicyPeers:
           - podSelector: {matchLabels: {app.kubernetes.io/name: hapax}}
     authorization: {type: simple}
-    # Kafka does not sync before it acknowledges, so replicas must not share a power supply.
+    # This spreads each partition's replicas over the zones. The node pool spreads the brokers.
     rack: {topologyKey: topology.kubernetes.io/zone}
     config:
       auto.create.topics.enable: false
       unclean.leader.election.enable: false
+      # Every write is synced before it is acknowledged, so all brokers may lose power at once.
+      log.flush.interval.messages: 1
       min.insync.replicas: 2
       default.replication.factor: 3
       transaction.state.log.min.isr: 2
@@ -36,3 +40,16 @@ spec:
   roles: [broker, controller]
   replicas: 3
   storage: {type: persistent-claim, size: 500Gi}
+  template:
+    pod:
+      # No two brokers share a machine.
+      affinity:
+        podAntiAffinity:
+          requiredDuringSchedulingIgnoredDuringExecution:
+            - topologyKey: kubernetes.io/hostname
+              labelSelector: {matchLabels: {strimzi.io/name: hapax-log-kafka}}
+      topologySpreadConstraints:
+        - topologyKey: topology.kubernetes.io/zone
+          maxSkew: 1
+          whenUnsatisfiable: DoNotSchedule
+          labelSelector: {matchLabels: {strimzi.io/name: hapax-log-kafka}}

@@ -35,6 +35,7 @@ listener.name.pods.scram-sha-512.sasl.jaas.config=org.apache.kafka.common.securi
 authorizer.class.name=org.apache.kafka.metadata.authorizer.StandardAuthorizer
 super.users=User:ANONYMOUS
 auto.create.topics.enable=false
+log.flush.interval.messages=1
 group.initial.rebalance.delay.ms=0
 log.cleaner.dedupe.buffer.size=8388608
 offsets.topic.num.partitions=1

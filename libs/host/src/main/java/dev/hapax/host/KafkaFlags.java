@@ -2,6 +2,7 @@ package dev.hapax.host;
 
 import dev.hapax.messaging.Kafka;
 import dev.hapax.messaging.TopicCheck;
+import dev.hapax.messaging.TopicSettings;
 import dev.hapax.messaging.Topics;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.tls.Pem;
@@ -94,7 +95,7 @@ public final class KafkaFlags {
   @Option(
       names = "--kafka-allow-unsafe",
       description =
-          "For a trial: accept fewer than three replicas, and a Kafka that lets anyone in.")
+          "For a trial: accept fewer than three replicas, no syncs, and a Kafka that lets anyone in.")
   private boolean allowUnsafe;
 
   /** The replicas count for topics that this program makes. */
@@ -131,9 +132,14 @@ public final class KafkaFlags {
   public Topics awaitTopics(Kafka kafka) {
     return checked(
         kafka,
-        admin ->
-            Topics.existing(admin)
-                .orElseThrow(() -> Refusal.unavailable("ingest has not made the topics yet")));
+        admin -> {
+          Topics topics =
+              Topics.existing(admin)
+                  .orElseThrow(() -> Refusal.unavailable("ingest has not made the topics yet"));
+          // In an upgrade, this program may start before any ingest node has done that.
+          new TopicSettings(TopicSettings.UNKNOWN_DISK).update(admin, topics);
+          return topics;
+        });
   }
 
   public Topics establishTopics(Kafka kafka, IntSupplier shards, int catalogPartitions) {
@@ -143,7 +149,8 @@ public final class KafkaFlags {
     return checked(
         kafka,
         admin ->
-            Topics.establish(admin, shards, catalogPartitions, kafka.replicas(), Long.MAX_VALUE));
+            Topics.establish(
+                admin, shards, catalogPartitions, kafka.replicas(), TopicSettings.UNKNOWN_DISK));
   }
 
   private Topics checked(Kafka kafka, Function<Admin, Topics> find) {
@@ -152,7 +159,7 @@ public final class KafkaFlags {
         () -> {
           try (Admin admin = kafka.admin()) {
             Topics topics = find.apply(admin);
-            TopicCheck.require(admin, topics, !allowUnsafe);
+            TopicCheck.require(admin, topics, allowUnsafe);
             return topics;
           } catch (Refusal | KafkaException e) {
             throw explained(e);

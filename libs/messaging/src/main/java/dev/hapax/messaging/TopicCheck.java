@@ -11,10 +11,12 @@ import java.util.Optional;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.Config;
 import org.apache.kafka.clients.admin.ConfigEntry;
+import org.apache.kafka.clients.admin.DescribeConfigsOptions;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.config.TopicConfig;
 import org.apache.kafka.common.errors.AuthorizationException;
+import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -24,21 +26,23 @@ public final class TopicCheck {
   private static final Duration TIMEOUT = Duration.ofSeconds(60);
   private static final int SAFE_REPLICAS = 3;
   private static final int SAFE_IN_SYNC = 2;
+  private static final String BROKER_FLUSH = "log.flush.interval.messages";
 
   private final Admin admin;
-  private final boolean wantsReplicas;
+  private final boolean isTrial;
   private final List<String> faults = new ArrayList<>();
 
-  private TopicCheck(Admin admin, boolean wantsReplicas) {
+  private TopicCheck(Admin admin, boolean isTrial) {
     this.admin = admin;
-    this.wantsReplicas = wantsReplicas;
+    this.isTrial = isTrial;
   }
 
-  /** Refuses, naming each one. Only the want of replicas can be excused. */
-  public static void require(Admin admin, Topics topics, boolean wantsReplicas) {
-    var check = new TopicCheck(admin, wantsReplicas);
+  /** Refuses, naming each one. A trial may do without replicas and syncs. */
+  public static void require(Admin admin, Topics topics, boolean isTrial) {
+    var check = new TopicCheck(admin, isTrial);
     check.topics(topics);
-    if (wantsReplicas) {
+    if (!isTrial) {
+      check.syncsOfKafkasTopics(topics);
       check.broker();
     }
     Refusal.require(
@@ -64,7 +68,10 @@ public final class TopicCheck {
         expect(name, config, TopicConfig.RETENTION_MS_CONFIG, "-1");
         expect(name, config, TopicConfig.RETENTION_BYTES_CONFIG, "-1");
       }
-      if (wantsReplicas) {
+      if (!isTrial) {
+        if (!name.equals(Topics.SEGMENTS)) {
+          expect(name, config, TopicConfig.FLUSH_MESSAGES_INTERVAL_CONFIG, "1");
+        }
         atLeast(name, config, TopicConfig.MIN_IN_SYNC_REPLICAS_CONFIG, SAFE_IN_SYNC);
         int replicas =
             requireNonNull(described.get(name)).partitions().stream()
@@ -76,18 +83,38 @@ public final class TopicCheck {
     }
   }
 
-  /** Kafka's own topics decide which transactions have committed. */
+  /**
+   * Kafka's own topics decide which transactions have committed. Where they do not exist yet or are
+   * hidden, the broker's default counts, which any topic shows among its setting's synonyms.
+   */
+  private void syncsOfKafkasTopics(Topics topics) {
+    var ours = new ConfigResource(ConfigResource.Type.TOPIC, topics.catalog().commands());
+    ConfigEntry setting = configOf(ours).get(TopicConfig.FLUSH_MESSAGES_INTERVAL_CONFIG);
+    boolean syncsByDefault =
+        setting != null
+            && setting.synonyms().stream()
+                .filter(it -> it.name().equals(BROKER_FLUSH))
+                .limit(1)
+                .anyMatch(it -> "1".equals(it.value()));
+    for (String name : List.of("__transaction_state", "__consumer_offsets")) {
+      boolean syncs =
+          configIfShown(new ConfigResource(ConfigResource.Type.TOPIC, name))
+              .flatMap(it -> valueOf(it, TopicConfig.FLUSH_MESSAGES_INTERVAL_CONFIG))
+              .map("1"::equals)
+              .orElse(syncsByDefault);
+      if (!syncs) {
+        faults.add(
+            "%s does not sync each write, so %s of the brokers must be 1"
+                .formatted(name, BROKER_FLUSH));
+      }
+    }
+  }
+
   private void broker() {
     String id =
         Waiting.get(admin.describeCluster().nodes(), TIMEOUT, "Kafka").iterator().next().idString();
-    Config config;
-    try {
-      config = configOf(new ConfigResource(ConfigResource.Type.BROKER, id));
-    } catch (Refusal refusal) {
-      if (refusal.getCause() == null
-          || !(refusal.getCause().getCause() instanceof AuthorizationException)) {
-        throw refusal;
-      }
+    Config config = configIfShown(new ConfigResource(ConfigResource.Type.BROKER, id)).orElse(null);
+    if (config == null) {
       LOG.warn(
           "This user may not read the brokers' settings, so the replicas of Kafka's own topics are not checked");
       return;
@@ -98,9 +125,23 @@ public final class TopicCheck {
     expect("broker " + id, config, TopicConfig.UNCLEAN_LEADER_ELECTION_ENABLE_CONFIG, "false");
   }
 
+  private Optional<Config> configIfShown(ConfigResource resource) {
+    try {
+      return Optional.of(configOf(resource));
+    } catch (Refusal refusal) {
+      Throwable cause = refusal.getCause() == null ? null : refusal.getCause().getCause();
+      if (cause instanceof AuthorizationException
+          || cause instanceof UnknownTopicOrPartitionException) {
+        return Optional.empty();
+      }
+      throw refusal;
+    }
+  }
+
   private Config configOf(ConfigResource resource) {
+    var options = new DescribeConfigsOptions().includeSynonyms(true);
     return requireNonNull(
-        Waiting.get(admin.describeConfigs(List.of(resource)).all(), TIMEOUT, "Kafka")
+        Waiting.get(admin.describeConfigs(List.of(resource), options).all(), TIMEOUT, "Kafka")
             .get(resource));
   }
 

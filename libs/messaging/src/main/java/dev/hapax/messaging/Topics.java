@@ -21,7 +21,7 @@ import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.common.config.TopicConfig;
 import org.apache.kafka.common.errors.TopicExistsException;
 
-/** The topics of a cluster, sized so that Kafka's disk use does not follow the data stored. */
+/** The topics of a cluster. */
 public record Topics(int shards, int catalogPartitions) {
   public static final String SEGMENTS = "hapax.dedup.segments";
   public static final String CONTAINER_WRITERS = "hapax.dedup.writers";
@@ -30,7 +30,6 @@ public record Topics(int shards, int catalogPartitions) {
   public static final Duration DELETIONS_KEPT = Duration.ofDays(1);
 
   private static final Duration TIMEOUT = Duration.ofSeconds(60);
-  private static final int MIB = 1 << 20;
 
   /** A service on Kafka Streams. Senders read all partitions of its replies. */
   public record Service(String name, int partitions) {
@@ -71,7 +70,10 @@ public record Topics(int shards, int catalogPartitions) {
             new Topics(fewest(counts, any.ofShards()), fewest(counts, any.catalog().topics())));
   }
 
-  /** Makes those that are missing. The counts are asked for only where no topic tells them. */
+  /**
+   * Makes those that are missing, and updates the settings of the others. The counts are asked for
+   * only where no topic tells them.
+   */
   public static Topics establish(
       Admin admin, IntSupplier shards, int catalogPartitions, short replicas, long diskBytes) {
     String ofCatalog = new Topics(1, 1).catalog().commands();
@@ -89,7 +91,9 @@ public record Topics(int shards, int catalogPartitions) {
         },
         TIMEOUT,
         "the new topics");
-    return requireNonNull(made.get());
+    Topics topics = requireNonNull(made.get());
+    new TopicSettings(diskBytes).update(admin, topics);
+    return topics;
   }
 
   /** For a split. In one request, since Kafka Streams wants as many changelogs as command logs. */
@@ -137,25 +141,18 @@ public record Topics(int shards, int catalogPartitions) {
   }
 
   private void create(Admin admin, short replicas, long diskBytes) {
-    // What Kafka keeps at rest must not crowd a small disk.
-    int share = Math.clamp(diskBytes / 128, MIB, 64 * MIB);
-    // First and alone, because the shard count is read from it.
-    Map<String, String> segments = consumed(logFileBytes(share, shards));
-    // Nothing is acknowledged while it is only here, so it need not survive a power cut.
-    segments.put(TopicConfig.FLUSH_MESSAGES_INTERVAL_CONFIG, Long.toString(Long.MAX_VALUE));
-    create(admin, List.of(new NewTopic(SEGMENTS, shards, replicas).configs(segments)));
+    var settings = new TopicSettings(diskBytes);
+    // This one comes first and alone, because the shard count is read from it.
+    create(
+        admin,
+        List.of(new NewTopic(SEGMENTS, shards, replicas).configs(settings.ofSegments(shards))));
 
     List<NewTopic> topics = new ArrayList<>();
     for (Service service : List.of(dedup(), catalog())) {
-      int partitions = service.partitions();
-      int fileBytes = logFileBytes(share / 8, partitions);
-      topics.add(
-          new NewTopic(service.commands(), partitions, replicas).configs(consumed(fileBytes)));
-      topics.add(
-          new NewTopic(service.replies(), partitions, replicas).configs(fleeting(fileBytes)));
-      topics.add(
-          new NewTopic(service.changelog(), partitions, replicas)
-              .configs(compacted(logFileBytes(share / 2, partitions))));
+      settings
+          .of(service)
+          .forEach((name, own) ->
+              topics.add(new NewTopic(name, service.partitions(), replicas).configs(own)));
     }
     create(admin, topics);
   }
@@ -178,51 +175,5 @@ public record Topics(int shards, int catalogPartitions) {
         }
       }
     }
-  }
-
-  /** Kafka deletes whole log files, so their size is what each partition holds at rest. */
-  private static int logFileBytes(int forAllPartitions, int partitions) {
-    return Math.max(Kafka.MAX_RECORD_BYTES, forAllPartitions / partitions);
-  }
-
-  /** Kept until a {@link LogTrimmer} sees that it has been consumed, however long that takes. */
-  private static Map<String, String> consumed(int fileBytes) {
-    Map<String, String> settings = common(fileBytes);
-    settings.put(TopicConfig.RETENTION_MS_CONFIG, "-1");
-    settings.put(TopicConfig.RETENTION_BYTES_CONFIG, "-1");
-    return settings;
-  }
-
-  /** Of use only to a sender who is still waiting. */
-  private static Map<String, String> fleeting(int fileBytes) {
-    Map<String, String> settings = common(fileBytes);
-    settings.put(TopicConfig.RETENTION_MS_CONFIG, "120000");
-    settings.put(TopicConfig.RETENTION_BYTES_CONFIG, Integer.toString(2 * fileBytes));
-    return settings;
-  }
-
-  private static Map<String, String> compacted(int fileBytes) {
-    Map<String, String> settings = common(fileBytes);
-    settings.put(TopicConfig.CLEANUP_POLICY_CONFIG, TopicConfig.CLEANUP_POLICY_COMPACT);
-    settings.put(TopicConfig.DELETE_RETENTION_MS_CONFIG, Long.toString(DELETIONS_KEPT.toMillis()));
-    return settings;
-  }
-
-  private static Map<String, String> common(int fileBytes) {
-    return new HashMap<>(
-        Map.of(
-            TopicConfig.SEGMENT_BYTES_CONFIG,
-            Integer.toString(fileBytes),
-            TopicConfig.MAX_MESSAGE_BYTES_CONFIG,
-            Integer.toString(Kafka.MAX_RECORD_BYTES),
-            TopicConfig.FILE_DELETE_DELAY_MS_CONFIG,
-            "500",
-            TopicConfig.CLEANUP_POLICY_CONFIG,
-            TopicConfig.CLEANUP_POLICY_DELETE,
-            TopicConfig.UNCLEAN_LEADER_ELECTION_ENABLE_CONFIG,
-            "false",
-            // Retention must not depend on the senders' clocks.
-            TopicConfig.MESSAGE_TIMESTAMP_TYPE_CONFIG,
-            "LogAppendTime"));
   }
 }

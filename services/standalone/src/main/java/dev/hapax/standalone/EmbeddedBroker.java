@@ -13,28 +13,18 @@ import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.Properties;
 import java.util.concurrent.CompletableFuture;
-import kafka.server.BrokerServer;
-import kafka.server.ControllerServer;
-import kafka.server.KafkaConfig;
-import kafka.server.KafkaRaftServer;
-import kafka.server.SharedServer;
-import kafka.server.StandardFaultHandlerFactory;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.errors.BrokerIdNotRegisteredException;
 import org.apache.kafka.common.message.RequestHeaderData;
-import org.apache.kafka.common.metrics.Metrics;
 import org.apache.kafka.common.security.auth.KafkaPrincipal;
-import org.apache.kafka.common.utils.Time;
 import org.apache.kafka.controller.ControllerRequestContext;
 import org.apache.kafka.metadata.storage.Formatter;
 import org.apache.kafka.server.common.Feature;
 import org.apache.kafka.server.common.MetadataVersion;
-import org.slf4j.LoggerFactory;
 
 /** A real one-node KRaft broker on loopback, behind a password that only this process knows. */
 final class EmbeddedBroker implements AutoCloseable {
@@ -43,8 +33,7 @@ final class EmbeddedBroker implements AutoCloseable {
   private static final String LOGIN_MODULE =
       "org.apache.kafka.common.security.plain.PlainLoginModule";
 
-  private final ControllerServer controllerServer;
-  private final BrokerServer brokerServer;
+  private final KafkaNode node;
   private final Kafka clients;
 
   /** Returns when the broker serves. The folder must have been formatted. */
@@ -67,26 +56,10 @@ final class EmbeddedBroker implements AutoCloseable {
     settings.put("controller.quorum.voters", NODE + "@" + controller);
     settings.put("listener.name.broker.plain.sasl.jaas.config", login);
     settings.put("listener.name.controller.plain.sasl.jaas.config", login);
-    // As KafkaRaftServer does, but with a step between the two starts.
-    var config = new KafkaConfig(settings, false);
-    var stored =
-        KafkaRaftServer.initializeLogDirs(
-            config, LoggerFactory.getLogger(KafkaRaftServer.class), "");
-    var shared =
-        new SharedServer(
-            config,
-            stored._1(),
-            Time.SYSTEM,
-            new Metrics(),
-            CompletableFuture.completedFuture(Map.of(NODE, voter)),
-            List.of(),
-            new StandardFaultHandlerFactory(),
-            ports);
-    brokerServer = new BrokerServer(shared);
-    controllerServer = new ControllerServer(shared, KafkaRaftServer.configSchema(), stored._2());
-    controllerServer.startup();
+    node = KafkaNode.of(settings, ports);
+    node.controller().startup();
     forgetLastRun();
-    brokerServer.startup();
+    node.broker().startup();
     clients =
         new Kafka(
             Map.of(
@@ -127,18 +100,16 @@ final class EmbeddedBroker implements AutoCloseable {
   }
 
   /**
-   * A broker that starts on its last run's registration acts as leader until it is fenced. If it is
-   * finishing a transaction at that moment, Kafka 4.4 takes the leaderless partitions for deleted
-   * ones and skips their commit markers, and the transaction hangs for good. This also spares the
-   * wait for the old session to run out.
+   * A broker that starts on its last run's registration has to wait for the old session to run out,
+   * and acts as leader until it is fenced.
    */
   private void forgetLastRun() {
     var context =
         new ControllerRequestContext(
             new RequestHeaderData(), KafkaPrincipal.ANONYMOUS, OptionalLong.empty());
-    Waiting.until(controllerServer.controller()::isActive, TIMEOUT, "Kafka's controller");
+    Waiting.until(node.controller().controller()::isActive, TIMEOUT, "Kafka's controller");
     var unregistered =
-        controllerServer
+        node.controller()
             .controller()
             .unregisterBroker(context, NODE)
             .exceptionallyCompose(failure ->
@@ -148,14 +119,13 @@ final class EmbeddedBroker implements AutoCloseable {
     Waiting.get(unregistered, TIMEOUT, "Kafka's controller");
     Waiting.until(
         () ->
-            !controllerServer.metadataCache().currentImage().cluster().brokers().containsKey(NODE),
+            !node.controller().metadataCache().currentImage().cluster().brokers().containsKey(NODE),
         TIMEOUT,
         "Kafka's metadata");
   }
 
   @Override
   public void close() {
-    brokerServer.shutdown();
-    controllerServer.shutdown();
+    node.close();
   }
 }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.protobuf.ByteString;
 import dev.hapax.host.log.Logs;
 import dev.hapax.protocol.Bytes;
+import dev.hapax.standalone.KafkaNode;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -17,11 +18,9 @@ import java.util.Map;
 import java.util.Properties;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import kafka.server.KafkaConfig;
-import kafka.server.KafkaRaftServer;
 import org.apache.kafka.common.Uuid;
-import org.apache.kafka.common.utils.Time;
 import org.apache.kafka.metadata.storage.Formatter;
+import org.apache.kafka.server.ServerSocketFactory;
 import org.apache.kafka.server.common.Feature;
 import org.apache.kafka.server.common.MetadataVersion;
 
@@ -44,11 +43,11 @@ public final class BrokerProgram {
     if (!Files.exists(data.resolve("meta.properties"))) {
       format(folder, node, data);
     }
-    var server =
-        new KafkaRaftServer(new KafkaConfig(settings(folder, node, data), false), Time.SYSTEM);
-    Runtime.getRuntime().addShutdownHook(new Thread(server::shutdown));
-    server.startup();
-    server.awaitShutdown();
+    var server = KafkaNode.of(settings(folder, node, data), ServerSocketFactory.INSTANCE);
+    Runtime.getRuntime().addShutdownHook(new Thread(server::close));
+    server.controller().startup();
+    server.broker().startup();
+    server.broker().awaitShutdown();
   }
 
   static String name(int node) {

@@ -1,0 +1,57 @@
+package dev.hapax.standalone;
+
+import java.util.List;
+import java.util.Properties;
+import java.util.concurrent.CompletableFuture;
+import kafka.server.BrokerServer;
+import kafka.server.ControllerServer;
+import kafka.server.KafkaConfig;
+import kafka.server.KafkaRaftServer;
+import kafka.server.SharedServer;
+import kafka.server.StandardFaultHandlerFactory;
+import org.apache.kafka.common.metrics.Metrics;
+import org.apache.kafka.common.utils.Time;
+import org.apache.kafka.metadata.KRaftMetadataCache;
+import org.apache.kafka.raft.QuorumConfig;
+import org.apache.kafka.server.ServerSocketFactory;
+import org.slf4j.LoggerFactory;
+
+/** The controller and the broker of one KRaft node. The controller must be started first. */
+public record KafkaNode(ControllerServer controller, BrokerServer broker) implements AutoCloseable {
+  /** The node's folder must have been formatted. */
+  public static KafkaNode of(Properties settings, ServerSocketFactory sockets) {
+    var config = new KafkaConfig(settings, false);
+    var stored =
+        KafkaRaftServer.initializeLogDirs(
+            config, LoggerFactory.getLogger(KafkaRaftServer.class), "");
+    var shared =
+        new SharedServer(
+            config,
+            stored._1(),
+            Time.SYSTEM,
+            new Metrics(),
+            CompletableFuture.completedFuture(
+                QuorumConfig.parseVoterConnections(config.quorumConfig().voters())),
+            List.of(),
+            new StandardFaultHandlerFactory(),
+            sockets);
+    var broker =
+        new BrokerServer(shared) {
+          /** The broker makes its cache as it starts, and sets it through this. */
+          @Override
+          public void metadataCache_$eq(KRaftMetadataCache own) {
+            super.metadataCache_$eq(
+                new LeaderlessAwareCache(
+                    config.nodeId(), () -> raftManager().client().kraftVersion()));
+          }
+        };
+    return new KafkaNode(
+        new ControllerServer(shared, KafkaRaftServer.configSchema(), stored._2()), broker);
+  }
+
+  @Override
+  public void close() {
+    broker.shutdown();
+    controller.shutdown();
+  }
+}
