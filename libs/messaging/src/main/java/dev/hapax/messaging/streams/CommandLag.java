@@ -14,8 +14,7 @@ import org.apache.kafka.common.TopicPartition;
 
 /**
  * Counts the commands that are in Kafka and not yet in committed state. The consumer's own figure
- * will not do: it leaves out what has been fetched, and stands still while its thread is stuck. Nor
- * does this use {@link LogEnds}, where one partition without a leader would hold up others' reads.
+ * will not do: it leaves out what has been fetched, and stands still while its thread is stuck.
  */
 final class CommandLag {
   /** Well within a scrape's time-out. */

@@ -26,9 +26,6 @@ final class CommittedView implements StateView {
   private final ReadWriteLock closing = new ReentrantReadWriteLock();
   private boolean closed;
 
-  /** Of the task's open transaction. Its reply can reach a client before its writes reach this. */
-  private volatile long appliedPosition;
-
   CommittedView(ReadOnlyKeyValueStore<byte[], byte[]> store, StoreHealth health) {
     this.store = store;
     this.health = health;
@@ -50,14 +47,6 @@ final class CommittedView implements StateView {
     if (precedes(from, end) && !read(() -> scanReachesItsEnd(from, end, visitor))) {
       throw health.report("a scan met an unreadable block");
     }
-  }
-
-  long appliedPosition() {
-    return appliedPosition;
-  }
-
-  void noteApplied(long position) {
-    appliedPosition = position;
   }
 
   /** Waits for the reads in flight: Streams would free RocksDB's memory under them. */

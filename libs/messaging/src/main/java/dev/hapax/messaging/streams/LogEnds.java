@@ -13,11 +13,11 @@ import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.common.TopicPartition;
 
 /**
- * Asks Kafka where a topic's partitions end. Callers who arrive while one request is out share the
- * next, so many reads cost one check and none gets an answer older than its question. It uses a
- * consumer, since an admin client goes on asking a frozen leader for a minute.
+ * Asks Kafka where a topic's partitions end, which is safe only where no other broker can have
+ * taken the lead. Callers who arrive while one request is out share the next, so many reads cost
+ * one check and none gets an answer older than its question.
  */
-final class LogEnds implements AutoCloseable {
+final class LogEnds implements ReadBarrier {
   private static final Duration TIMEOUT = Duration.ofSeconds(30);
 
   private final Consumer<byte[], byte[]> consumer;
@@ -33,7 +33,8 @@ final class LogEnds implements AutoCloseable {
     thread = Thread.ofPlatform().daemon().name(topic + "-ends").start(this::run);
   }
 
-  synchronized CompletableFuture<Long> endOf(int partition) {
+  @Override
+  public synchronized CompletableFuture<Long> positionOf(int partition) {
     notifyAll();
     return next.computeIfAbsent(
         new TopicPartition(topic, partition), _ -> new CompletableFuture<>());

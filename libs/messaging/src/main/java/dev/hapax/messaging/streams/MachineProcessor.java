@@ -13,7 +13,6 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;
 import java.util.NavigableSet;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentSkipListSet;
 import java.util.stream.Stream;
@@ -93,6 +92,15 @@ final class MachineProcessor implements Processor<byte[], byte[], byte[], Machin
       // Only if the group's offsets were lost: the state knows better.
       return;
     }
+    // A record without a value is a read's barrier.
+    if (record.value() != null) {
+      apply(task, record, offset);
+    }
+    task.state().putPosition(offset + 1);
+    scheduleRounds(task);
+  }
+
+  private static void apply(Running task, Record<byte[], byte[]> record, long offset) {
     int partition = task.context().taskId().partition();
     StateMachine.Replies replies =
         (id, reply) ->
@@ -110,7 +118,7 @@ final class MachineProcessor implements Processor<byte[], byte[], byte[], Machin
         task.context().applicationId(),
         partition);
     try {
-      task.machine().apply(id, Objects.requireNonNullElse(record.value(), new byte[0]), replies);
+      task.machine().apply(id, record.value(), replies);
     } catch (Refusal refusal) {
       if (refusal.reason() == Reason.DAMAGED || refusal.reason() == Reason.UNKNOWN_VERSION) {
         LOG.error(
@@ -119,9 +127,6 @@ final class MachineProcessor implements Processor<byte[], byte[], byte[], Machin
       replies.send(id, refusal.encode());
     }
     RequestIds.set(Optional.empty());
-    task.state().putPosition(offset + 1);
-    task.view().noteApplied(offset + 1);
-    scheduleRounds(task);
   }
 
   private void maintain() {

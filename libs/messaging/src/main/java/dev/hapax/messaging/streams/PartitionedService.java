@@ -49,7 +49,8 @@ public final class PartitionedService implements AutoCloseable {
    * The name stays the same across restarts, so that a node gets its partitions back at once.
    *
    * @param standbys how many other nodes keep a copy of each partition's state
-   * @param isAlone if not, it may hold no partition, and hands its own over when it stops
+   * @param isAlone whether it is the only node, on the only broker. If not, it may hold no
+   *     partition, and hands its own over when it stops.
    */
   public record Node(String name, Path stateFolder, int standbys, boolean isAlone) {
     /** A trim costs every broker a sync. Only standalone shares its disk with the data. */
@@ -68,7 +69,7 @@ public final class PartitionedService implements AutoCloseable {
   private final Node node;
   private final Map<Integer, CommittedView> committedViews = new ConcurrentHashMap<>();
   private final Admin admin;
-  private final LogEnds logEnds;
+  private final ReadBarrier barrier;
   private final CommandLag lag;
   private final LogTrimmer trimmer;
   private final RecoveringStores stores;
@@ -84,7 +85,10 @@ public final class PartitionedService implements AutoCloseable {
     this.queries = queries;
     this.node = node;
     admin = kafka.admin();
-    logEnds = new LogEnds(kafka, service.commands());
+    barrier =
+        node.isAlone()
+            ? new LogEnds(kafka, service.commands())
+            : new ReplicatedBarrier(kafka, service.commands());
     lag = new CommandLag(admin, service.commands());
     trimmer = new LogTrimmer(admin, service.name(), node.trimPeriod());
     stores = new RecoveringStores(kafka, service);
@@ -168,11 +172,7 @@ public final class PartitionedService implements AutoCloseable {
       CommittedView state = viewOf(partition);
       if (query.getFresh()) {
         // A node that has lost the partition cannot catch up, so it cannot answer from old state.
-        // What it has applied counts too, in case a broker that has lost the lead names an old end.
-        long end =
-            Math.max(
-                state.appliedPosition(),
-                Waiting.get(logEnds.endOf(partition), READ_TIMEOUT, "Kafka"));
+        long end = Waiting.get(barrier.positionOf(partition), READ_TIMEOUT, "Kafka");
         Waiting.until(() -> state.position() >= end, READ_TIMEOUT, service.name() + " to catch up");
       }
       return queries.answer(partition, state, query.getQuery());
@@ -260,7 +260,7 @@ public final class PartitionedService implements AutoCloseable {
                 node.isAlone()
                     ? CloseOptions.GroupMembershipOperation.REMAIN_IN_GROUP
                     : CloseOptions.GroupMembershipOperation.LEAVE_GROUP));
-    logEnds.close();
+    barrier.close();
     stores.close();
     admin.close(Duration.ZERO);
   }

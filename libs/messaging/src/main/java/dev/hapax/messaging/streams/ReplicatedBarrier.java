@@ -1,0 +1,101 @@
+package dev.hapax.messaging.streams;
+
+import dev.hapax.messaging.Kafka;
+import dev.hapax.messaging.Waiting;
+import dev.hapax.protocol.Refusal;
+import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.clients.producer.RecordMetadata;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds the end of a command log by appending an empty record to it. A broker that has lost the
+ * lead without knowing it would still name its own end, but it cannot get a record replicated.
+ *
+ * <p>Reads that arrive while a record is on its way share the next one.
+ */
+final class ReplicatedBarrier implements ReadBarrier {
+  /** The producer gives up before this. */
+  private static final Duration TIMEOUT = Duration.ofMinutes(2);
+
+  private final Producer<byte[], byte[]> producer;
+  private final String topic;
+  private final Map<Integer, Partition> partitions = new ConcurrentHashMap<>();
+
+  ReplicatedBarrier(Kafka kafka, String topic) {
+    this.topic = topic;
+    producer = kafka.producer();
+  }
+
+  @Override
+  public CompletableFuture<Long> positionOf(int partition) {
+    return partitions.computeIfAbsent(partition, Partition::new).join();
+  }
+
+  @Override
+  public void close() {
+    producer.close(Duration.ZERO);
+  }
+
+  private final class Partition {
+    private final int number;
+    private @Nullable CompletableFuture<Long> next;
+    private boolean isSending;
+
+    /** Every record from the first of these offsets to just before the second is this barrier's. */
+    private long ownFrom;
+
+    private long ownTo;
+
+    Partition(int number) {
+      this.number = number;
+    }
+
+    synchronized CompletableFuture<Long> join() {
+      if (next == null) {
+        next = new CompletableFuture<>();
+      }
+      if (!isSending) {
+        isSending = true;
+        Thread.ofVirtual().start(this::sendWhileAsked);
+      }
+      return next;
+    }
+
+    private void sendWhileAsked() {
+      for (CompletableFuture<Long> reads = takeNext(); reads != null; reads = takeNext()) {
+        try {
+          reads.complete(append());
+        } catch (RuntimeException e) {
+          reads.completeExceptionally(e);
+        }
+      }
+    }
+
+    private synchronized @Nullable CompletableFuture<Long> takeNext() {
+      CompletableFuture<Long> taken = next;
+      next = null;
+      isSending = taken != null;
+      return taken;
+    }
+
+    /** Empty records change nothing, so no read waits for the transaction that passes them. */
+    private long append() {
+      RecordMetadata record =
+          Waiting.get(
+              producer.send(new ProducerRecord<>(topic, number, null, null)), TIMEOUT, "Kafka");
+      if (!record.hasOffset()) {
+        throw Refusal.unavailable("Kafka did not say where it put a record");
+      }
+      if (record.offset() != ownTo) {
+        ownFrom = record.offset();
+      }
+      ownTo = record.offset() + 1;
+      return ownFrom;
+    }
+  }
+}
