@@ -29,6 +29,9 @@ need_nbd_clients() { need_on_linux fio:fio nbdcopy:libnbd-bin qemu-img:qemu-util
 
 need_mount_clients() { need_on_linux fusermount3:fuse3 fio:fio git:git rsync:rsync sqlite3:sqlite3; }
 
+# For the tests that cut a network and step a clock.
+need_fault_tools() { need_on_linux ip:iproute2 nft:nftables faketime:faketime; }
+
 # Sets HAPAX_CHROMIUM.
 need_chromium() {
   [[ -n ${HAPAX_CHROMIUM:-} ]] || HAPAX_CHROMIUM=$(find_chromium) ||

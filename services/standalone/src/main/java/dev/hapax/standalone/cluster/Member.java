@@ -41,6 +41,11 @@ public final class Member implements AutoCloseable {
     return List.copyOf(builder.command());
   }
 
+  /** Puts a program before its command, such as one that enters another network namespace. */
+  public void runUnder(List<String> launcher) {
+    builder.command().addAll(0, launcher);
+  }
+
   public long pid() {
     return requireNonNull(process).pid();
   }

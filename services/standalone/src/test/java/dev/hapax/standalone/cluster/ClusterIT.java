@@ -6,7 +6,6 @@ import static org.awaitility.Awaitility.await;
 
 import com.google.protobuf.ByteString;
 import dev.hapax.host.tls.TlsFolder;
-import dev.hapax.ingest.cluster.Route;
 import dev.hapax.messaging.rpc.HostAuth;
 import dev.hapax.messaging.rpc.RpcClient;
 import dev.hapax.protocol.Bytes;
@@ -15,7 +14,6 @@ import dev.hapax.sdk.ClientSettings;
 import dev.hapax.sdk.HapaxClient;
 import dev.hapax.sdk.PutOptions;
 import dev.hapax.standalone.fixture.Content;
-import dev.hapax.standalone.fixture.Folders;
 import dev.hapax.standalone.fixture.Reply;
 import dev.hapax.standalone.fixture.SdkSettings;
 import dev.hapax.standalone.fixture.Server;
@@ -34,7 +32,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.ExecutionException;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import javax.net.ssl.SSLContext;
 import org.apache.kafka.clients.admin.Admin;
@@ -67,23 +64,9 @@ class ClusterIT {
 
   @BeforeAll
   static void start() throws IOException {
-    // Kept, for its logs.
-    Path home = Path.of("target/cluster");
-    if (Files.exists(home)) {
-      Folders.delete(home);
-    }
-    cluster = new TestCluster(home);
+    cluster = new TestCluster(TestCluster.emptyHome("cluster"));
     cluster.start();
-    tenants =
-        IntStream.range(0, 2)
-            .mapToObj(partition ->
-                IntStream.iterate(0, it -> it + 1)
-                    .mapToObj(it -> "tenant-" + it)
-                    .filter(name -> Route.of(name).hash() % 2 == partition)
-                    .findFirst()
-                    .orElseThrow())
-            .map(name -> cluster.newTenant(name, "default"))
-            .toList();
+    tenants = cluster.newTenantOnEachPartition();
   }
 
   @AfterAll
@@ -104,7 +87,7 @@ class ClusterIT {
         outcomes.add(faults.strike(fault.getKey(), fault.getValue()));
         System.out.println(outcomes.getLast());
       }
-      job("split", "{'shards':4}");
+      cluster.job("split", "{'shards':4}");
       cluster.processes.members().stream()
           .filter(it -> it.name().matches(IS_SOAK ? "(?!seaweedfs).*" : "(dedup|ingest)-1"))
           .forEach(it -> {
@@ -112,7 +95,7 @@ class ClusterIT {
             it.start().awaitReady();
           });
       if (IS_SOAK) {
-        job("gc", "{'graceSeconds':0}");
+        cluster.job("gc", "{'graceSeconds':0}");
       }
       counters.finish();
       summary = load.finish();
@@ -125,8 +108,8 @@ class ClusterIT {
     assertThat(summary.required("verified").longValue())
         .isPositive()
         .isEqualTo(summary.required("acknowledged").longValue());
-    job("gc", "{'graceSeconds':0}");
-    assertThat(job("scrub", "").required("damaged")).isEmpty();
+    cluster.job("gc", "{'graceSeconds':0}");
+    assertThat(cluster.job("scrub", "").required("damaged")).isEmpty();
     cluster.call(tenants.getFirst(), "GET", OBJECTS + "early", NONE).expect(200).expectBody(early);
     long stored = storedBytes();
     cluster.call(tenants.getLast(), "PUT", OBJECTS + "again", early);
@@ -145,7 +128,7 @@ class ClusterIT {
   void bothKeymgrsFollowARotationOfTheRootKey() throws IOException {
     long before = transfersOfTheRoot();
 
-    job("rotate-root", "");
+    cluster.job("rotate-root", "");
 
     await().atMost(Server.PATIENCE).until(() -> transfersOfTheRoot() > before);
     String token = cluster.newTenant("after-rotation", "default");
@@ -282,10 +265,6 @@ class ClusterIT {
         .count();
   }
 
-  private static JsonNode job(String route, String json) {
-    return cluster.admin("POST", route + "?wait=true", json).expect(200).json();
-  }
-
   private static long storedBytes() {
     return cluster.admin("GET", "stats", "").expect(200).json().required("storedBytes").longValue();
   }
@@ -318,22 +297,7 @@ class ClusterIT {
 
   private static void setRetentionOfCommands(String millis)
       throws ExecutionException, InterruptedException {
-    try (var admin =
-        Admin.create(
-            Map.of(
-                "bootstrap.servers",
-                cluster.folder.address("broker-1"),
-                "security.protocol",
-                "SASL_SSL",
-                "ssl.truststore.type",
-                "PEM",
-                "ssl.truststore.location",
-                cluster.folder.authority().toString(),
-                "sasl.mechanism",
-                BrokerProgram.MECHANISM,
-                "sasl.jaas.config",
-                "org.apache.kafka.common.security.scram.ScramLoginModule required username=\"%s\" password=\"%s\";"
-                    .formatted(BrokerProgram.USER, cluster.folder.secret("kafka-password"))))) {
+    try (Admin admin = cluster.kafkaAdmin()) {
       admin
           .incrementalAlterConfigs(
               Map.of(

@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.hapax.host.tls.TlsFolder;
+import dev.hapax.ingest.cluster.Route;
+import dev.hapax.standalone.fixture.Folders;
 import dev.hapax.standalone.fixture.Reply;
 import dev.hapax.standalone.fixture.Server;
 import java.io.IOException;
@@ -24,9 +26,13 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
+import org.apache.kafka.clients.admin.Admin;
+import tools.jackson.databind.JsonNode;
 
 /** A local cluster in which each service reaches the blob store through a cable of its own. */
 final class TestCluster implements AutoCloseable {
+  private static final int PARTITIONS = 2;
   private static final Duration ATTEMPT = Duration.ofSeconds(10);
 
   final ClusterFolder folder;
@@ -48,6 +54,15 @@ final class TestCluster implements AutoCloseable {
             .build();
     // An interrupted build must not leave them behind.
     Runtime.getRuntime().addShutdownHook(new Thread(processes::close));
+  }
+
+  /** The folder is kept after the test, for its logs. */
+  static Path emptyHome(String name) throws IOException {
+    Path home = Path.of("target", name).toAbsolutePath();
+    if (Files.exists(home)) {
+      Folders.delete(home);
+    }
+    return Files.createDirectories(home);
   }
 
   static Path seaweedFs() {
@@ -86,6 +101,42 @@ final class TestCluster implements AutoCloseable {
         return token;
       }
     }
+  }
+
+  /** Returns their tokens, by catalog partition. */
+  List<String> newTenantOnEachPartition() {
+    return IntStream.range(0, PARTITIONS)
+        .mapToObj(partition ->
+            IntStream.iterate(0, it -> it + 1)
+                .mapToObj(it -> "tenant-" + it)
+                .filter(name -> Route.of(name).hash() % PARTITIONS == partition)
+                .findFirst()
+                .orElseThrow())
+        .map(name -> newTenant(name, "default"))
+        .toList();
+  }
+
+  Admin kafkaAdmin() {
+    return Admin.create(
+        Map.of(
+            "bootstrap.servers",
+            folder.address("broker-1"),
+            "security.protocol",
+            "SASL_SSL",
+            "ssl.truststore.type",
+            "PEM",
+            "ssl.truststore.location",
+            folder.authority().toString(),
+            "sasl.mechanism",
+            BrokerProgram.MECHANISM,
+            "sasl.jaas.config",
+            "org.apache.kafka.common.security.scram.ScramLoginModule required username=\"%s\" password=\"%s\";"
+                .formatted(BrokerProgram.USER, folder.secret("kafka-password"))));
+  }
+
+  /** Runs a job to its end, and returns it. */
+  JsonNode job(String route, String json) {
+    return admin("POST", route + "?wait=true", json).expect(200).json();
   }
 
   /** Single quotes in the JSON stand for double ones. */
@@ -189,8 +240,8 @@ final class TestCluster implements AutoCloseable {
       flags.put("--blob-endpoint", cables.get(node).url());
     }
     if (node.startsWith("ingest")) {
-      flags.put("--shards", "2");
-      flags.put("--catalog-partitions", "2");
+      flags.put("--shards", Integer.toString(PARTITIONS));
+      flags.put("--catalog-partitions", Integer.toString(PARTITIONS));
     }
     return flags;
   }
