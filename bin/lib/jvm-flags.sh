@@ -4,7 +4,7 @@
 SERVER_FLAGS=(
   --enable-native-access=ALL-UNNAMED
   --sun-misc-unsafe-memory-access=allow
-  -XX:+ExitOnOutOfMemoryError
+  -XX:+ExitOnOutOfMemoryError -XX:+DisplayVMOutputToStderr
   -XX:-HeapDumpOnOutOfMemoryError # a dump would put keys and plaintext on disk
   -XX:G1HeapRegionSize=16m        # if G1 is chosen: in smaller regions, transfer buffers are humongous
   # Kafka is a lot of code. Less inlining halves the time that the compiler takes from uploads.

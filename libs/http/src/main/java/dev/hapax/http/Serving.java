@@ -1,12 +1,16 @@
 package dev.hapax.http;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.failure.Reason;
 import io.netty.channel.AdaptiveRecvByteBufAllocator;
+import io.netty.channel.Channel;
 import io.netty.channel.ChannelOption;
 import io.netty.handler.ssl.SslContextBuilder;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import javax.net.ssl.KeyManager;
 import javax.net.ssl.SSLException;
@@ -23,7 +27,7 @@ public final class Serving {
    */
   public static final Duration MAX_SILENCE = Duration.ofMinutes(10);
 
-  private static final int MAX_CONNECTIONS = 10_000;
+  private static final Connections CONNECTIONS = new Connections();
 
   /** Each read of a body costs a hand-over to its handler. */
   private static final int MAX_READ_BYTES = 256 * 1024;
@@ -33,15 +37,21 @@ public final class Serving {
   /** A cancelled request is not interrupted: it notices at its next read or write. */
   public static Mono<Void> onVirtualThread(
       HttpServerRequest request, HttpServerResponse response, Consumer<Exchange> handler) {
-    return Mono.create(done ->
-        Thread.ofVirtual()
-            .start(() -> {
-              try (var exchange = new Exchange(request, response)) {
-                handler.accept(exchange);
-              } finally {
-                done.success();
-              }
-            }));
+    var channel = new AtomicReference<Channel>();
+    request.withConnection(it -> channel.set(it.channel()));
+    Channel connection = requireNonNull(channel.get());
+    return Mono.create(done -> {
+      CONNECTIONS.requestBegan(connection);
+      Thread.ofVirtual()
+          .start(() -> {
+            try (var exchange = new Exchange(request, response)) {
+              handler.accept(exchange);
+            } finally {
+              CONNECTIONS.requestEnded(connection);
+              done.success();
+            }
+          });
+    });
   }
 
   /** What a client may be told of a failure. */
@@ -70,15 +80,19 @@ public final class Serving {
         .httpRequestDecoder(
             it -> it.maxInitialLineLength(16 * 1024).maxHeaderSize(32 * 1024).maxChunkSize(1 << 20))
         .idleTimeout(Duration.ofMinutes(2))
-        .maxConnections(MAX_CONNECTIONS)
+        // A burst is accepted faster than idle connections are closed, so it has a bound of its
+        // own.
+        .maxConnections(Connections.MAX + Connections.MAX / 2)
         .childOption(ChannelOption.ALLOW_HALF_CLOSURE, true)
         .childOption(
             ChannelOption.RECVBUF_ALLOCATOR,
             new AdaptiveRecvByteBufAllocator(64, 2048, MAX_READ_BYTES))
-        .doOnChannelInit((_, channel, _) ->
-            channel
-                .pipeline()
-                .addAfter(NettyPipeline.HttpCodec, "malformed-head", new MalformedHead())
-                .addAfter("malformed-head", "half-close", new HalfClose()));
+        .doOnChannelInit((_, channel, _) -> {
+          CONNECTIONS.opened(channel);
+          channel
+              .pipeline()
+              .addAfter(NettyPipeline.HttpCodec, "malformed-head", new MalformedHead())
+              .addAfter("malformed-head", "half-close", new HalfClose());
+        });
   }
 }

@@ -5,6 +5,7 @@ import dev.hapax.host.EnclaveFlags;
 import dev.hapax.host.EnclaveMode;
 import dev.hapax.host.Enclaves;
 import dev.hapax.host.Quantities;
+import dev.hapax.host.log.LastError;
 import dev.hapax.host.log.Logs;
 import dev.hapax.ingest.IngestFlags;
 import dev.hapax.ingest.status.StatusRoutes;
@@ -17,6 +18,7 @@ import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.OptionalLong;
 import java.util.concurrent.Callable;
+import org.apache.kafka.common.utils.internals.Exit;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -87,7 +89,7 @@ final class ServeCommand implements Callable<Integer> {
       ServerOptions options = options();
       DataFolder folder = DataFolder.lock(data);
       options.ingest().requireFreePorts();
-      Logs.toFolder(folder.logs());
+      explainFatalFaults(Logs.toFolder(folder.logs()));
       var server = new Standalone(options, folder);
       Runtime.getRuntime().addShutdownHook(new Thread(server::close, "shutdown"));
       server.start(System.out::println);
@@ -101,6 +103,20 @@ final class ServeCommand implements Callable<Integer> {
     }
     Thread.currentThread().join();
     return 0;
+  }
+
+  /**
+   * The broker ends the process when it cannot write. A kill loses nothing, so it does not wait.
+   */
+  private static void explainFatalFaults(LastError lastError) {
+    Exit.Procedure explain =
+        (status, _) -> {
+          System.err.println(
+              "hapax: Kafka cannot go on, so the server stops: " + lastError.describe());
+          Runtime.getRuntime().halt(Math.max(1, status));
+        };
+    Exit.setHaltProcedure(explain);
+    Exit.setExitProcedure(explain);
   }
 
   private ServerOptions options() {

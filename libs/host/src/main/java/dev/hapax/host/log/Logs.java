@@ -52,14 +52,20 @@ public final class Logs {
 
   /**
    * For standalone. Our own events also go to the terminal, and the audit log to files of its own.
+   * It returns what Kafka has last complained of.
    */
-  public static void toFolder(Path folder) {
+  public static LastError toFolder(Path folder) {
     Level level = "info".equalsIgnoreCase(System.getenv("HAPAX_LOG")) ? Level.INFO : Level.WARN;
     var logs = new Logs(level, level);
     logs.attach(Logger.ROOT_LOGGER_NAME, logs.files(folder, "hapax", 2), text());
     logs.attach(OURS, console("System.err"), text());
     logs.attach(AUDIT, logs.files(folder, "audit", 19), new JsonLines(Map.of()));
     logs.context.getLogger(AUDIT).setAdditive(false);
+    var lastError = new LastError();
+    lastError.start();
+    logs.context.getLogger("kafka").addAppender(lastError);
+    logs.context.getLogger("org.apache.kafka").addAppender(lastError);
+    return lastError;
   }
 
   /** For a cluster's programs. With debug, Kafka's clients also tell of their rebalances. */

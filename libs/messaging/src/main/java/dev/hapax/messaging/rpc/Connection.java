@@ -1,10 +1,12 @@
 package dev.hapax.messaging.rpc;
 
+import com.sun.management.UnixOperatingSystemMXBean;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
+import java.lang.management.ManagementFactory;
 import java.net.Socket;
 import java.net.SocketTimeoutException;
 import java.time.Duration;
@@ -12,6 +14,12 @@ import java.time.Duration;
 /** A TCP connection that carries frames: four bytes of length, then the bytes. */
 final class Connection implements AutoCloseable {
   static final int MAX_FRAME_BYTES = 16 << 20;
+
+  /** The process's limit of open files, of which connections may take only a part. */
+  static final long MAX_FILES =
+      ManagementFactory.getOperatingSystemMXBean() instanceof UnixOperatingSystemMXBean unix
+          ? unix.getMaxFileDescriptorCount()
+          : Long.MAX_VALUE;
 
   private final Socket socket;
   private final DataInputStream input;

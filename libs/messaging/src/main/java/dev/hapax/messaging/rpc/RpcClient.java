@@ -18,7 +18,7 @@ import javax.net.ssl.SSLException;
 
 /** Calls one {@link RpcServer} over a pool of connections. A request must be safe to repeat. */
 public final class RpcClient implements AutoCloseable {
-  private static final int MAX_CONNECTIONS = 256;
+  private static final int MAX_CONNECTIONS = Math.clamp(Connection.MAX_FILES / 32, 8, 256);
   private static final Duration TIMEOUT = Duration.ofSeconds(40);
 
   /**

@@ -20,7 +20,7 @@ import org.slf4j.LoggerFactory;
 /** Answers other hosts directly, once they have shown the cluster's shared secret. */
 public final class RpcServer implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(RpcServer.class);
-  private static final int MAX_CONNECTIONS = 4096;
+  private static final int MAX_CONNECTIONS = Math.clamp(Connection.MAX_FILES / 8, 32, 4096);
   private static final int MAX_HELLO_BYTES = 256;
   private static final int MAX_REQUEST_BYTES = 1 << 20;
 

@@ -1,0 +1,56 @@
+package dev.hapax.http;
+
+import com.sun.management.UnixOperatingSystemMXBean;
+import io.netty.channel.Channel;
+import java.lang.management.ManagementFactory;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.SequencedSet;
+import java.util.Set;
+
+/**
+ * Keeps the connections of all of a process's HTTP ports well below its limit of open files. At the
+ * limit the one that has been idle longest makes way, so idle connections lock nobody out.
+ */
+final class Connections {
+  /** A request takes a few more files than its connection, and the server's own must fit too. */
+  static final int MAX =
+      ManagementFactory.getOperatingSystemMXBean() instanceof UnixOperatingSystemMXBean unix
+          ? Math.clamp(unix.getMaxFileDescriptorCount() / 8, 1, 20_000)
+          : 20_000;
+
+  private final Set<Channel> open = new HashSet<>();
+  private final SequencedSet<Channel> idle = new LinkedHashSet<>();
+
+  void opened(Channel channel) {
+    Channel surplus;
+    synchronized (this) {
+      open.add(channel);
+      idle.add(channel);
+      // That is the new one itself if all the others are busy.
+      surplus = open.size() > MAX ? idle.getFirst() : null;
+      if (surplus != null) {
+        closed(surplus);
+      }
+    }
+    channel.closeFuture().addListener(_ -> closed(channel));
+    if (surplus != null) {
+      var _ = surplus.close();
+    }
+  }
+
+  synchronized void requestBegan(Channel channel) {
+    idle.remove(channel);
+  }
+
+  synchronized void requestEnded(Channel channel) {
+    if (open.contains(channel)) {
+      idle.add(channel);
+    }
+  }
+
+  private synchronized void closed(Channel channel) {
+    open.remove(channel);
+    idle.remove(channel);
+  }
+}
