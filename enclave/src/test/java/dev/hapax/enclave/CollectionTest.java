@@ -9,6 +9,7 @@ import dev.hapax.enclave.rig.MemoryHost;
 import dev.hapax.enclave.rig.Samples;
 import dev.hapax.protocol.Format;
 import dev.hapax.protocol.calls.Rewrap;
+import dev.hapax.protocol.calls.Trace;
 import dev.hapax.protocol.failure.Reason;
 import dev.hapax.protocol.recipe.ObjectName;
 import dev.hapax.protocol.recipe.Recipe;
@@ -104,13 +105,29 @@ class CollectionTest {
             recipe.toBuilder().setSize(1),
             recipe.toBuilder().setHeader(Samples.flip(recipe.getHeader(), 50)),
             recipe.toBuilder().setRoot(host.put(name, DATA).getRoot()),
-            recipe.toBuilder().setRoot(root.toBuilder().setBody(Samples.flip(root.getBody(), 50))),
             recipe.toBuilder()
                 .setRoot(root.toBuilder().setManifest(Samples.flip(root.getManifest(), 50))))) {
       assertRefused(Reason.DAMAGED, () -> collection.mark(name, changed.build()));
     }
     assertRefused(
         Reason.DAMAGED, () -> collection.mark(name.toBuilder().setKey("other").build(), recipe));
+  }
+
+  @Test
+  void aPageWithADamagedBodyIsNamedAndStillKeepsItsChunks() {
+    Recipe recipe = host.put(name, PIECE);
+    Recipe.Builder damaged = recipe.toBuilder();
+    damaged.getRootBuilder().setBody(Samples.flip(recipe.getRoot().getBody(), 50));
+    Trace.Builder trace = Trace.newBuilder();
+    trace.addRecipesBuilder().setName(name).setRecipe(damaged);
+    assertThat(collection.trace(trace).getDamagedIdsList())
+        .containsExactly(recipe.getRoot().getId());
+
+    collection.open();
+    collection.mark(name, damaged.build());
+    collection.sweepAndCompact();
+
+    assertThat(host.get(name, recipe)).isEqualTo(PIECE);
   }
 
   private boolean lacksAnyOf(Recipe recipe) {

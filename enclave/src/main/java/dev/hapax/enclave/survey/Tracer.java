@@ -65,7 +65,7 @@ public final class Tracer {
     for (Segment page : pages) {
       References references = exchange.openReferences(page.getId(), page.getManifest());
       if (!references.getBodyHash().equals(Bytes.sha256(page.getBody()))) {
-        throw Refusal.damaged("a page of its recipe fails its check");
+        traced.addDamagedIds(page.getId());
       }
       for (Address address : Address.decode(references.getAddresses().toByteArray())) {
         add(marks, Limits.shardOf(address.slot(), shards), AddressWord.of(address));

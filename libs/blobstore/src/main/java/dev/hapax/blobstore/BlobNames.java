@@ -24,6 +24,9 @@ public final class BlobNames {
 
   public static final String CHECKPOINT_PARTS = "checkpoints/parts";
 
+  /** An empty blob for each cycle that has swept since the last checkpoint. */
+  public static final String SWEEPS = "checkpoints/sweeps";
+
   /** Once a cluster has been split: an empty blob for each shard count that it has had. */
   public static final String SHARD_COUNTS = "shard-counts";
 
@@ -31,7 +34,7 @@ public final class BlobNames {
   private static final Pattern CONTAINER =
       Pattern.compile(CONTAINERS + "/[0-9a-f]{2}/[0-9a-f]{2}/([0-9a-f]{32})");
   private static final Pattern OF_CHECKPOINT =
-      Pattern.compile("checkpoints/(?:files|parts)/(\\d{13})(?:-.*)?");
+      Pattern.compile("checkpoints/(?:files|parts|sweeps)/(\\d{13})(?:-.*)?");
 
   private BlobNames() {}
 
@@ -91,7 +94,11 @@ public final class BlobNames {
     return String.format(Locale.ROOT, "%s/%013d-%d-%d", CHECKPOINT_PARTS, number, partition, part);
   }
 
-  /** Of a checkpoint's file or part. */
+  public static String sweep(long number) {
+    return String.format(Locale.ROOT, "%s/%013d", SWEEPS, number);
+  }
+
+  /** Of a checkpoint's file or part, or of a sweep. */
   public static OptionalLong checkpointNumber(String name) {
     Matcher parts = OF_CHECKPOINT.matcher(name);
     return parts.matches() ? OptionalLong.of(Long.parseLong(parts.group(1))) : OptionalLong.empty();

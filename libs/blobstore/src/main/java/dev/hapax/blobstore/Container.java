@@ -31,7 +31,11 @@ public final class Container {
   private static final int TRAILER_BYTES = 2 * Integer.BYTES;
 
   /** A directory as it was read back, and whether it and the header passed their checks. */
-  public record Frame(Directory directory, boolean sound) {}
+  public record Frame(Directory directory, boolean directoryIsSound, boolean headerIsSound) {
+    public boolean sound() {
+      return directoryIsSound && headerIsSound;
+    }
+  }
 
   private final Directory.Builder directory = Directory.newBuilder();
   private final List<ByteString> parts =
@@ -103,9 +107,7 @@ public final class Container {
         .build();
   }
 
-  /**
-   * A directory that fails its checksum but parses is returned: each entry has checks of its own.
-   */
+  /** A directory that fails its checksum but parses is returned. None of it can be trusted. */
   public static Frame readFrame(BlobStore blobs, ByteString id, long size) {
     String name = BlobNames.container(id);
     if (size < Format.HEADER_BYTES + TRAILER_BYTES) {
@@ -118,14 +120,10 @@ public final class Container {
       throw Refusal.damaged("the container " + name + " does not end in a directory");
     }
     ByteString encoded = blobs.read(name, size - TRAILER_BYTES - length, length);
-    boolean sound =
-        crcOf(encoded) == trailer.getInt()
-            && blobs
-                .read(name, 0, Format.HEADER_BYTES)
-                .equals(Bytes.wrap(Format.CONTAINER.header()));
     return new Frame(
         Format.DIRECTORY.decode(encoded, Directory.parser()).toBuilder().setContainerId(id).build(),
-        sound);
+        crcOf(encoded) == trailer.getInt(),
+        blobs.read(name, 0, Format.HEADER_BYTES).equals(Bytes.wrap(Format.CONTAINER.header())));
   }
 
   public List<ByteString> requestIds() {

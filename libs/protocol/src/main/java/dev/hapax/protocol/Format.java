@@ -50,6 +50,7 @@ public enum Format {
   CHECKPOINT(0x29),
   CHECKPOINT_PART(0x2a),
   NOTE(0x2b),
+  DIFFERENTIAL_CHECKPOINT(0x2f),
 
   OFFER(0x30),
   ANSWER(0x31),

@@ -79,9 +79,10 @@ public final class CatalogMachine implements StateMachine {
 
   private CatalogReply.Builder run(CatalogCommand command) {
     CatalogReply.Builder reply = CatalogReply.newBuilder();
-    var moment = new Locks.Moment(command.getNowMillis(), command.getBypass());
+    var moment =
+        new Locks.Moment(command.getNowMillis(), command.getDoubtMillis(), command.getBypass());
     tenantWhoseBytesMayChange(command)
-        .ifPresent(id -> Meters.advance(state, id, command.getNowMillis()));
+        .ifPresent(id -> Meters.advance(state, id, command.getSteadyMillis()));
     switch (command.getCommandCase()) {
       case CHANGE_TENANT -> tenants.change(command.getChangeTenant());
       case ADD_TRAFFIC -> Meters.add(state, command.getAddTraffic());
@@ -106,7 +107,7 @@ public final class CatalogMachine implements StateMachine {
       case PUT_HOLD -> uploads.hold(command.getPutHold());
       case CREATE_MULTIPART -> created(reply, () -> uploads.create(command.getCreateMultipart()));
       case ABORT_MULTIPART -> uploads.abort(command.getAbortMultipart());
-      case EXPIRE -> reply = uploads.expire(command.getExpire(), command.getNowMillis());
+      case EXPIRE -> reply = uploads.expire(command.getExpire(), command.getSteadyMillis());
       case CLOSE_BELOW ->
           state.update(
               it -> it.setGeneration(Math.max(it.getGeneration(), command.getCloseBelow())));

@@ -118,7 +118,7 @@ public final class CatalogQueries {
           Account.newBuilder()
               .setTenant(tenant)
               .setUsage(CatalogTables.usage(state, tenant.getId()))
-              .setMeter(Meters.read(state, tenant.getId(), query.getNowMillis())));
+              .setMeter(Meters.read(state, tenant.getId(), query.getSteadyMillis())));
     }
   }
 

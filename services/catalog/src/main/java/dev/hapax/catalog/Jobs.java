@@ -8,7 +8,9 @@ import dev.hapax.protocol.Enums;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.catalog.CatalogReply;
 import dev.hapax.protocol.failure.Reason;
+import dev.hapax.protocol.jobs.Clock;
 import dev.hapax.protocol.jobs.DamagedObjects;
+import dev.hapax.protocol.jobs.Exemption;
 import dev.hapax.protocol.jobs.Job;
 import dev.hapax.protocol.jobs.JobCommand;
 import dev.hapax.protocol.jobs.Layout;
@@ -75,6 +77,8 @@ final class Jobs {
       case RESTORE -> noteRestore(command.getRestore());
       case CHANGE_LAYOUT -> changeLayout(command.getChangeLayout());
       case NOTE_SIZE -> SizeHistory.note(state, command.getNoteSize());
+      case TICK -> reply.setLedger(tick(command.getTick()));
+      case EXEMPT -> reply.setLedger(exempt(command.getExempt()));
       case COMMAND_NOT_SET -> throw new Refusal(Reason.NOT_IMPLEMENTED, "unknown job command");
     }
     return reply;
@@ -158,17 +162,53 @@ final class Jobs {
     }
   }
 
+  /** The clock waits until the cluster serves, since a restore sets it. */
+  private Ledger tick(JobCommand.Tick tick) {
+    return change(
+        it -> it.getEstablishedMillis() == 0 ? it : it.setClock(Clocks.after(it.getClock(), tick)));
+  }
+
+  /** No shard has opened a generation above the last number, so no segment is of a later one. */
+  private Ledger exempt(JobCommand.Exempt command) {
+    Ledger ledger = CatalogTables.ledger(state);
+    List<Exemption> exemptions =
+        command.getExemptionsList().stream()
+            .map(asked ->
+                ledger.getExemptionsList().stream()
+                    .filter(it -> it.toBuilder().clearGeneration().build().equals(asked))
+                    .findFirst()
+                    .orElse(asked.toBuilder().setGeneration(ledger.getLastNumber()).build()))
+            .toList();
+    return change(it -> it.clearExemptions().addAllExemptions(exemptions));
+  }
+
+  /** Returns how many of the objects the scrub had not counted yet. */
   private int report(JobCommand.Report report) {
-    running(report.getScrub());
+    boolean byScrub = report.getScrub() != 0;
+    if (byScrub) {
+      running(report.getScrub());
+    }
+    ByteString list = Bytes.of(CatalogTables.ledger(state).getReportingScrub());
     int added = 0;
     for (DamagedObjects.Entry object : report.getObjects().getEntriesList()) {
       ByteString key =
-          Bytes.of(report.getScrub())
-              .concat(
-                  CatalogTables.text(
-                      String.join("\0", object.getTenant(), object.getBucket(), object.getKey())));
-      added += CatalogTables.DAMAGED.find(state, key).isEmpty() ? 1 : 0;
-      CatalogTables.DAMAGED.put(state, key, object);
+          list.concat(
+              CatalogTables.text(
+                  String.join(
+                      "\0",
+                      object.getTenant(),
+                      object.getBucket(),
+                      object.getKey(),
+                      object.getVersionId())));
+      DamagedObjects.Entry known =
+          CatalogTables.DAMAGED.find(state, key).orElse(DamagedObjects.Entry.getDefaultInstance());
+      added += known.getCounted() ? 0 : 1;
+      DamagedObjects.Entry.Builder entry =
+          object.toBuilder().setCounted(byScrub || known.getCounted());
+      CatalogTables.DAMAGED.put(
+          state,
+          key,
+          (object.getBlobsCount() == 0 ? entry.addAllBlobs(known.getBlobsList()) : entry).build());
     }
     return added;
   }
@@ -189,6 +229,7 @@ final class Jobs {
             .setLastNumber(Math.max(it.getLastNumber(), restore.getLastNumber()))
             .setInheritedUpTo(restore.getLastNumber())
             .setOffSince(restore.getLastNumber())
+            .setClock(Clock.newBuilder().setSteadyMillis(restore.getSteadyMillis()))
             .setCollectionOff(true));
   }
 

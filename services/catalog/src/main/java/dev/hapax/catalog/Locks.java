@@ -28,11 +28,18 @@ final class Locks {
   private static final ByteString GOVERNANCE = CatalogTables.text("g");
   private static final ByteString LEGAL_HOLD = CatalogTables.text("h");
 
-  /** When a command was sent, and which locks its sender may pass. */
-  record Moment(long millis, Bypass bypass) {
+  /**
+   * When a command was sent, how much earlier that may really have been, and which locks its sender
+   * may pass.
+   */
+  record Moment(long millis, long doubtMillis, Bypass bypass) {
+    long earliestMillis() {
+      return millis - doubtMillis;
+    }
+
     boolean isBoundBy(Retention retention) {
       return retention.getMode() != Retention.Mode.NONE
-          && retention.getUntilMillis() > millis
+          && retention.getUntilMillis() > earliestMillis()
           && (retention.getMode() != Retention.Mode.GOVERNANCE || bypass != Bypass.GOVERNANCE);
     }
   }
@@ -74,7 +81,7 @@ final class Locks {
       throw new Refusal(Reason.LOCKED, "the version is under a legal hold");
     }
     if (moment.isBoundBy(standing.getRetention())) {
-      throw retained(standing.getRetention());
+      throw retained(standing.getRetention(), moment);
     }
   }
 
@@ -82,7 +89,7 @@ final class Locks {
   static void requireChangeable(Retention old, Retention next, Moment moment) {
     if (moment.isBoundBy(old)
         && (next.getMode() != old.getMode() || next.getUntilMillis() < old.getUntilMillis())) {
-      throw retained(old);
+      throw retained(old, moment);
     }
   }
 
@@ -112,7 +119,7 @@ final class Locks {
 
   private static boolean holdsAny(StateView state, ByteString kind, Moment moment) {
     return !CatalogTables.LOCKS
-        .page(state, kind, kind.concat(Bytes.of(Math.max(0, moment.millis()) + 1)), 1)
+        .page(state, kind, kind.concat(Bytes.of(Math.max(0, moment.earliestMillis()) + 1)), 1)
         .isEmpty();
   }
 
@@ -129,12 +136,15 @@ final class Locks {
     return locks.stream().map(lock -> tenantId.concat(lock).concat(version.getVersion())).toList();
   }
 
-  private static Refusal retained(Retention retention) {
+  private static Refusal retained(Retention retention, Moment moment) {
     return new Refusal(
         Reason.LOCKED,
-        "the version is retained in %s mode until %s"
+        "the version is retained in %s mode until %s%s"
             .formatted(
                 Enums.dashed(retention.getMode()),
-                Instant.ofEpochMilli(retention.getUntilMillis())));
+                Instant.ofEpochMilli(retention.getUntilMillis()),
+                retention.getUntilMillis() > moment.millis()
+                    ? ""
+                    : "; the server's date has jumped, and counts within two hours if it stays"));
   }
 }

@@ -9,7 +9,7 @@ import dev.hapax.protocol.catalog.Usage;
 
 /**
  * What tenants have used, for billing. The meters are never reset: a period's use is the difference
- * of two readings.
+ * of two readings. Hours are those of the cluster's steady clock, so no step of a date is billed.
  */
 final class Meters {
   private static final double MILLIS_PER_HOUR = 3_600_000;
@@ -22,29 +22,29 @@ final class Meters {
   private Meters() {}
 
   /** A clock that is behind another node's adds nothing, so no time counts twice. */
-  static Meter read(StateView state, ByteString tenantId, long nowMillis) {
+  static Meter read(StateView state, ByteString tenantId, long steadyMillis) {
     Meter meter = stored(state, tenantId);
-    if (nowMillis <= meter.getCountedMillis()) {
+    if (steadyMillis <= meter.getCountedMillis()) {
       return meter;
     }
     Usage usage = CatalogTables.usage(state, tenantId);
     double hours =
         meter.getCountedMillis() == 0
             ? 0
-            : (nowMillis - meter.getCountedMillis()) / MILLIS_PER_HOUR;
+            : (steadyMillis - meter.getCountedMillis()) / MILLIS_PER_HOUR;
     return meter.toBuilder()
         .setByteHours(
             meter.getByteHours()
                 + hours * (double) (usage.getLogicalBytes() + usage.getPartBytes()))
-        .setCountedMillis(nowMillis)
+        .setCountedMillis(steadyMillis)
         .build();
   }
 
   /** Before the tenant's bytes change. */
-  static void advance(State state, ByteString tenantId, long nowMillis) {
-    if (nowMillis - stored(state, tenantId).getCountedMillis() >= RESOLUTION_MILLIS
+  static void advance(State state, ByteString tenantId, long steadyMillis) {
+    if (steadyMillis - stored(state, tenantId).getCountedMillis() >= RESOLUTION_MILLIS
         && exists(state, tenantId)) {
-      CatalogTables.METERS.put(state, tenantId, read(state, tenantId, nowMillis));
+      CatalogTables.METERS.put(state, tenantId, read(state, tenantId, steadyMillis));
     }
   }
 

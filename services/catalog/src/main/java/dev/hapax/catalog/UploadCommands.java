@@ -134,7 +134,7 @@ final class UploadCommands {
   }
 
   /** The cursor is a key of the state: the holds' table lies just before the uploads'. */
-  CatalogReply.Builder expire(CatalogCommand.Expire command, long nowMillis) {
+  CatalogReply.Builder expire(CatalogCommand.Expire command, long steadyMillis) {
     Map<ByteString, ByteString> page = new LinkedHashMap<>();
     state.scan(
         command.getFrom().isEmpty()
@@ -147,7 +147,7 @@ final class UploadCommands {
       boolean expired =
           Format.HOLD.isKindOf(value)
               ? expireHold(command, key, value)
-              : expireUpload(command, key, value, nowMillis);
+              : expireUpload(command, key, value, steadyMillis);
       reply.setCount(reply.getCount() + (expired ? 1 : 0)).setNext(Bytes.successor(key));
     });
     return page.size() < EXPIRY_PAGE ? reply.clearNext() : reply;
@@ -165,7 +165,7 @@ final class UploadCommands {
   }
 
   private boolean expireUpload(
-      CatalogCommand.Expire command, ByteString key, ByteString value, long nowMillis) {
+      CatalogCommand.Expire command, ByteString key, ByteString value, long steadyMillis) {
     Multipart upload = Format.MULTIPART.decode(value, Multipart.parser());
     ByteString uploadKey = key.substring(1);
     // A forgotten tenant's uploads are being purged, and its usage is gone.
@@ -175,7 +175,7 @@ final class UploadCommands {
                 .find(state, uploadKey.substring(0, Limits.ID_BYTES))
                 .isPresent();
     if (abandoned) {
-      Meters.advance(state, uploadKey.substring(0, Limits.ID_BYTES), nowMillis);
+      Meters.advance(state, uploadKey.substring(0, Limits.ID_BYTES), steadyMillis);
       drop(uploadKey, upload);
     }
     return abandoned;

@@ -33,7 +33,7 @@ class TenancyTest {
     put("b", 10, 3 * HOUR);
     catalog.run(
         Commands.delete(Commands.name(tenant, "files", "a"), Conditions.getDefaultInstance())
-            .setNowMillis(4 * HOUR));
+            .setSteadyMillis(4 * HOUR));
 
     assertThat(byteHoursAt(9 * HOUR)).isEqualTo(3 * 100 + 6 * 10);
   }
@@ -81,7 +81,7 @@ class TenancyTest {
     Recipe recipe = Recipe.newBuilder().setVersion(Bytes.randomId()).setSize(size).build();
     return catalog.run(
         Commands.put(Commands.name(tenant, "files", key), recipe, Conditions.getDefaultInstance())
-            .setNowMillis(millis));
+            .setSteadyMillis(millis));
   }
 
   private String change(Tenant.Builder settings, int field) {
@@ -98,7 +98,7 @@ class TenancyTest {
         .ask(
             CatalogQuery.newBuilder()
                 .setAccounts(
-                    CatalogQuery.ListAccounts.newBuilder().setLimit(1).setNowMillis(millis)))
+                    CatalogQuery.ListAccounts.newBuilder().setLimit(1).setSteadyMillis(millis)))
         .getAccounts(0)
         .getMeter()
         .getByteHours();

@@ -8,6 +8,7 @@ import dev.hapax.dedup.shard.ShardMetrics;
 import dev.hapax.dedup.upkeep.ShardUpkeep;
 import dev.hapax.messaging.Kafka;
 import dev.hapax.messaging.LogTrimmer;
+import dev.hapax.messaging.Time;
 import dev.hapax.messaging.Topics;
 import dev.hapax.messaging.streams.PartitionedService;
 import dev.hapax.protocol.shard.ShardActivity;
@@ -38,7 +39,7 @@ public final class DedupService implements AutoCloseable {
             node,
             (shard, state) -> new ShardMachine(shared, shard, state),
             new ShardQueries(
-                    new ShardUpkeep(shared.keys(), blobs, room),
+                    new ShardUpkeep(shared.keys(), blobs, room, Time.SYSTEM),
                     shard -> activityOf(shard, shared.metrics()))
                 ::answer);
     writer =

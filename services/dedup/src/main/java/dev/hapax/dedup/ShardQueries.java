@@ -38,6 +38,14 @@ public final class ShardQueries {
       }
       case SEGMENTS ->
           query.getSegments().getIdsList().forEach(id -> result.addSegments(segment(state, id)));
+      case DAMAGED ->
+          ShardTables.DAMAGED
+              .page(state, ByteString.EMPTY, ByteString.EMPTY, query.getDamaged())
+              .keySet()
+              .forEach(id ->
+                  ShardTables.SEGMENTS
+                      .find(state, id)
+                      .ifPresent(it -> result.addSegments(it.toBuilder().clearManifest())));
       case STATS -> {
         result.setStats(ShardTables.stats(state));
         if (query.getStats().getWithActivity()) {

@@ -37,6 +37,7 @@ import dev.hapax.ingest.objects.ObjectRoutes;
 import dev.hapax.ingest.objects.UploadRoutes;
 import dev.hapax.ingest.objects.VersionRoutes;
 import dev.hapax.ingest.repair.BackgroundMender;
+import dev.hapax.ingest.repair.DamageReports;
 import dev.hapax.ingest.repair.Mender;
 import dev.hapax.ingest.repair.ShardWork;
 import dev.hapax.ingest.s3.ClusterKeys;
@@ -90,6 +91,7 @@ import org.springframework.context.annotation.Import;
   JobAnswers.class,
   ShardWork.class,
   Mender.class,
+  DamageReports.class,
   BackgroundMender.class,
   CheckpointStore.class,
   Checkpointer.class,
@@ -132,6 +134,11 @@ class IngestBeans {
   @Bean
   UpkeepSettings upkeepSettings(IngestService.Settings settings) {
     return settings.upkeep();
+  }
+
+  @Bean
+  Checkpointer.Grace grace(UpkeepSettings settings) {
+    return new Checkpointer.Grace(settings.policy().grace());
   }
 
   @Bean

@@ -7,7 +7,9 @@ import dev.hapax.host.Parts;
 import dev.hapax.ingest.accounts.Accounts;
 import dev.hapax.ingest.auth.OidcTokens;
 import dev.hapax.ingest.checkpoint.Restorer;
+import dev.hapax.ingest.cluster.CatalogClient;
 import dev.hapax.ingest.cluster.Cluster;
+import dev.hapax.ingest.cluster.ClusterClock;
 import dev.hapax.ingest.http.Requests;
 import dev.hapax.ingest.status.ClusterGauges;
 import dev.hapax.ingest.tenancy.Admission;
@@ -127,16 +129,24 @@ public final class IngestService implements AutoCloseable {
 
   /** Once the cluster serves. */
   public void startSchedule() {
+    ClusterClock clock = context.getBean(CatalogClient.class).clock();
+    repeat(ClusterClock.TICK_EVERY, clock::tick, "The cluster's clock could not be moved on");
     context.getBean(Schedule.class).start();
     reports.repeat(REPORT_EVERY, context.getBean(Admission.class)::report);
-    ClusterGauges gauges = context.getBean(ClusterGauges.class);
-    reports.repeat(
+    repeat(
         REPORT_EVERY,
+        context.getBean(ClusterGauges.class)::refresh,
+        "The cluster's figures could not be read");
+  }
+
+  private void repeat(Duration pause, Runnable step, String ifRefused) {
+    reports.repeat(
+        pause,
         () -> {
           try {
-            gauges.refresh();
+            step.run();
           } catch (Refusal refusal) {
-            LOG.info("The cluster's figures could not be read: {}", refusal.getMessage());
+            LOG.info("{}: {}", ifRefused, refusal.getMessage());
           }
         });
   }

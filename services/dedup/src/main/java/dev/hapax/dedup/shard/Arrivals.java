@@ -88,7 +88,10 @@ final class Arrivals {
       }
       if (!known) {
         added.put(
-            entry.getSegmentId(), Holdings.recordOf(containerId, batch.getZoneId(), entry).build());
+            entry.getSegmentId(),
+            ShardTables.recordOf(containerId, batch.getZoneId(), entry)
+                .setGeneration(generations.getCurrent())
+                .build());
       }
     }
     // Locations first, so that whatever happens next no index entry points at nothing.

@@ -9,7 +9,6 @@ import dev.hapax.protocol.shard.ContainerWritten;
 import dev.hapax.protocol.shard.DataKey;
 import dev.hapax.protocol.shard.Directory;
 import dev.hapax.protocol.shard.DirectoryEntry;
-import dev.hapax.protocol.shard.Location;
 import dev.hapax.protocol.shard.SegmentRecord;
 import dev.hapax.protocol.shard.ShardReply;
 import java.util.LinkedHashMap;
@@ -88,25 +87,6 @@ final class Holdings {
       }
     }
     return condemned.build();
-  }
-
-  static SegmentRecord.Builder recordOf(
-      ByteString containerId, ByteString zoneId, DirectoryEntry entry) {
-    SegmentRecord.Builder record =
-        SegmentRecord.newBuilder()
-            .setLocation(
-                Location.newBuilder()
-                    .setContainerId(containerId)
-                    .setOffset(entry.getOffset())
-                    .setLength(entry.getLength()))
-            .setZoneId(zoneId)
-            .setManifest(entry.getManifest())
-            .setContentBytes(entry.getContentBytes())
-            .setRevision(entry.getRevision());
-    if (entry.hasOriginal()) {
-      record.setDamaged(true).setOriginal(entry.getOriginal());
-    }
-    return entry.hasDataKey() ? record.setDataKey(entry.getDataKey()) : record;
   }
 
   static DirectoryEntry entryOf(ByteString id, SegmentRecord record) {

@@ -90,7 +90,7 @@ final class Inheritance {
       }
       for (DirectoryEntry entry : batch.getEntriesList()) {
         ByteString id = entry.getSegmentId();
-        SegmentRecord.Builder record = Holdings.recordOf(containerId, batch.getZoneId(), entry);
+        SegmentRecord.Builder record = ShardTables.recordOf(containerId, batch.getZoneId(), entry);
         SegmentRecord other = holdings.segment(id).orElse(null);
         if (other == null) {
           added.put(id, record.build());

@@ -79,7 +79,10 @@ final class Revisions {
                 .orElse(null);
         if (old != null) {
           holdings.change(
-              id, old, Holdings.recordOf(directory.getContainerId(), batch.getZoneId(), entry));
+              id,
+              old,
+              ShardTables.recordOf(directory.getContainerId(), batch.getZoneId(), entry)
+                  .setGeneration(old.getGeneration()));
         }
       }
     }

@@ -9,7 +9,9 @@ import dev.hapax.protocol.ContainerIds;
 import dev.hapax.protocol.Format;
 import dev.hapax.protocol.calls.None;
 import dev.hapax.protocol.shard.ContainerRecord;
+import dev.hapax.protocol.shard.DirectoryEntry;
 import dev.hapax.protocol.shard.Generations;
+import dev.hapax.protocol.shard.Location;
 import dev.hapax.protocol.shard.SegmentRecord;
 import dev.hapax.protocol.shard.ShardStats;
 import dev.hapax.protocol.shard.Share;
@@ -127,6 +129,25 @@ public final class ShardTables {
           .ifPresent(it -> located.put(id, it));
     }
     return located;
+  }
+
+  public static SegmentRecord.Builder recordOf(
+      ByteString containerId, ByteString zoneId, DirectoryEntry entry) {
+    SegmentRecord.Builder record =
+        SegmentRecord.newBuilder()
+            .setLocation(
+                Location.newBuilder()
+                    .setContainerId(containerId)
+                    .setOffset(entry.getOffset())
+                    .setLength(entry.getLength()))
+            .setZoneId(zoneId)
+            .setManifest(entry.getManifest())
+            .setContentBytes(entry.getContentBytes())
+            .setRevision(entry.getRevision());
+    if (entry.hasOriginal()) {
+      record.setDamaged(true).setOriginal(entry.getOriginal());
+    }
+    return entry.hasDataKey() ? record.setDataKey(entry.getDataKey()) : record;
   }
 
   public static ShardStats stats(StateView state) {

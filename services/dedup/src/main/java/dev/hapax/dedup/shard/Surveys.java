@@ -14,6 +14,7 @@ import dev.hapax.protocol.calls.LookupResult;
 import dev.hapax.protocol.calls.SurveyInput;
 import dev.hapax.protocol.calls.SurveyOutput;
 import dev.hapax.protocol.failure.Reason;
+import dev.hapax.protocol.jobs.Exemption;
 import dev.hapax.protocol.shard.Generations;
 import dev.hapax.protocol.shard.Marks;
 import dev.hapax.protocol.shard.SegmentRecord;
@@ -76,7 +77,7 @@ final class Surveys {
       case MARK -> call(Calls.MARK, inputOf(command.getMark()));
       case CHECK ->
           reply.setMissing(call(Calls.CHECK_MARKS, inputOf(command.getCheck())).getMissing());
-      case SWEEP -> sweep(reply);
+      case SWEEP -> sweep(command.getSweep().getExemptionsList(), reply);
       case MARK_SOUND -> markSound(reply);
       case CLOSE -> {
         reply.setReached(call(Calls.CLOSE_SURVEY, SurveyInput.newBuilder()).getReached());
@@ -111,7 +112,7 @@ final class Surveys {
     goTo(Stage.TOP_K);
   }
 
-  private void sweep(SurveyReply.Builder reply) {
+  private void sweep(List<Exemption> exemptions, SurveyReply.Builder reply) {
     switch (stage) {
       case TOP_K -> {
         call(Calls.SWEEP_TOP_K, SurveyInput.newBuilder());
@@ -123,7 +124,8 @@ final class Surveys {
         goTo(Stage.INDEX);
       }
       case INDEX -> sweepIndex();
-      case SEGMENTS -> eachZoneOfNextSegments(reply, segments -> sweepSegments(segments, reply));
+      case SEGMENTS ->
+          eachZoneOfNextSegments(reply, segments -> sweepSegments(segments, exemptions, reply));
       case DONE -> {}
     }
   }
@@ -178,9 +180,18 @@ final class Surveys {
   /**
    * The verdict goes into the manifest, so compaction needs no survey and a restart undoes nothing.
    */
-  private void sweepSegments(Map<ByteString, SegmentRecord> segments, SurveyReply.Builder reply) {
+  private void sweepSegments(
+      Map<ByteString, SegmentRecord> segments,
+      List<Exemption> exemptions,
+      SurveyReply.Builder reply) {
+    Predicate<SegmentRecord> mayGo =
+        segment ->
+            exemptions.stream()
+                .noneMatch(it ->
+                    it.getZoneId().equals(segment.getZoneId())
+                        && segment.getGeneration() <= it.getGeneration());
     for (SurveyOutput.Verdict verdict :
-        call(Calls.SWEEP_SEGMENTS, inputOf(segments, _ -> true)).getVerdictsList()) {
+        call(Calls.SWEEP_SEGMENTS, inputOf(segments, mayGo)).getVerdictsList()) {
       ByteString id = verdict.getSegmentId();
       SegmentRecord old = requireNonNull(segments.get(id));
       reply.setChunksDropped(reply.getChunksDropped() + verdict.getDropped());

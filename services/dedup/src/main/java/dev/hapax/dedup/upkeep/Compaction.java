@@ -73,11 +73,22 @@ final class Compaction {
       return;
     }
     if (group.size() > 1 || (group.size() == 1 && group.getFirst().wasteful())) {
-      for (Candidate candidate : group) {
-        candidate.segments().forEach(step::move);
-        step.condemn(candidate.id());
-      }
+      moveGroup(cursor);
     }
+  }
+
+  /** What there is no time for is carried into the next step. */
+  private void moveGroup(Cursor cursor) {
+    int moved = 0;
+    while (moved < group.size() && (moved < 2 || !step.isOutOfTime())) {
+      Candidate candidate = group.get(moved++);
+      step.move(candidate.segments());
+      step.condemn(candidate.id());
+    }
+    if (moved < group.size() && !step.result.hasNext()) {
+      step.goOnAfter(cursor.getAfter());
+    }
+    group.stream().skip(moved).forEach(it -> step.result.getNextBuilder().addCarried(it.id()));
   }
 
   /** Returns false if the container is wanted but has to wait for the next group. */

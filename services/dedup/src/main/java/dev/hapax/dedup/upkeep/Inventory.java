@@ -40,41 +40,60 @@ final class Inventory {
         NAMES_PER_STEP,
         (id, blob) -> {
           if (ShardTables.awaitsAdoption(step.state, id)) {
-            restore(id, blob);
-          } else if (condemn
-              && writer == step.shard
+            adopt(id, blob, /* salvages= */ false);
+          } else if (writer == step.shard
               && ShardTables.CONTAINERS.find(step.state, id).isEmpty()) {
-            step.condemn(id);
+            boolean isNeeded =
+                frameOf(id, blob)
+                    .filter(it -> Salvage.fromOrphan(step, it.directory()))
+                    .isPresent();
+            if (condemn && !isNeeded) {
+              step.condemn(id);
+            }
           }
         });
   }
 
   void restore(Cursor cursor) {
-    forEach(cursor, DIRECTORIES_PER_STEP, this::restore);
+    forEach(cursor, DIRECTORIES_PER_STEP, (id, blob) -> adopt(id, blob, writer == step.shard));
   }
 
-  private void restore(ByteString id, BlobStore.Listed blob) {
+  /**
+   * A container whose directory is damaged is not registered, so that it is never deleted, and is
+   * adopted once a whole copy is in its place.
+   */
+  private void adopt(ByteString id, BlobStore.Listed blob, boolean salvages) {
     UpkeepResult.Builder result = step.result;
     result
         .setContainersSeen(result.getContainersSeen() + 1)
         .setGeneration(Math.max(result.getGeneration(), ContainerIds.generationOf(id)));
-    Optional<Container.Frame> frame =
-        step.unlessDamaged(() -> Container.readFrame(step.blobs, id, blob.size()));
-    if (frame.isEmpty()) {
-      LOG.error(
-          "The directory of {} cannot be read, so it is left as it is. Put a whole copy there and scrub, or delete it",
-          blob.name());
-      result.setContainersFound(result.getContainersFound() + 1);
+    Optional<Container.Frame> frame = frameOf(id, blob);
+    if (frame.filter(Container.Frame::directoryIsSound).isPresent()) {
+      register(
+          ContainerWritten.newBuilder()
+              .setDirectory(frame.orElseThrow().directory())
+              .setSize(blob.size())
+              .build());
       return;
     }
-    ContainerWritten written =
-        ContainerWritten.newBuilder()
-            .setDirectory(frame.get().directory())
-            .setSize(blob.size())
-            .build();
-    result
-        .setBytesRead(result.getBytesRead() + written.getSerializedSize())
-        .addCommands(ShardCommand.newBuilder().setRestore(written));
+    LOG.error(
+        "The directory of {} is damaged, so it is left as it is. Put a whole copy there and scrub, or delete it",
+        blob.name());
+    result.setContainersFound(result.getContainersFound() + 1);
+    frame
+        .filter(_ -> salvages)
+        .flatMap(it -> Salvage.fromDamagedDirectory(step, it.directory()))
+        .ifPresent(this::register);
+  }
+
+  private void register(ContainerWritten container) {
+    step.result
+        .setBytesRead(step.result.getBytesRead() + container.getSerializedSize())
+        .addCommands(ShardCommand.newBuilder().setRestore(container));
+  }
+
+  private Optional<Container.Frame> frameOf(ByteString id, BlobStore.Listed blob) {
+    return step.reader.unlessDamaged(() -> Container.readFrame(step.blobs, id, blob.size()));
   }
 
   private void forEach(Cursor cursor, int limit, BiConsumer<ByteString, BlobStore.Listed> work) {
@@ -82,7 +101,10 @@ final class Inventory {
         step.blobs.list(BlobNames.containersOf(writer), cursor.getAfter().toStringUtf8(), limit)) {
       BlobNames.containerId(blob.name()).ifPresent(id -> work.accept(id, blob));
       step.goOnAfter(ByteString.copyFromUtf8(blob.name()));
-      if (step.result.getBytesRead() >= DIRECTORY_BYTES_PER_STEP
+      // A second orphan's segments might not fit in the new container's directory.
+      if (step.bytesRead() >= DIRECTORY_BYTES_PER_STEP
+          || step.reader.bytesRead() > 0
+          || step.isOutOfTime()
           || step.result.getContainersSeen() >= DIRECTORIES_PER_STEP) {
         return;
       }

@@ -14,7 +14,6 @@ import dev.hapax.protocol.shard.Wound;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 
 /**
  * Finds damage in a shard's containers, and rebuilds a damaged segment from other copies of its
@@ -42,14 +41,21 @@ final class Repair {
           ShardTables.segmentsIn(step.state, id, container.getValue());
       boolean sound = segments.isEmpty() || hasSoundFrame(id, container.getValue());
       // Reads need no directory, but a restore does. The shard's records make a new one.
-      segments.forEach(sound ? step::examine : step::move);
+      if (sound) {
+        step.examine(segments);
+      } else {
+        step.move(segments);
+      }
       step.result
           .setContainersSeen(step.result.getContainersSeen() + 1)
           .setContainersFound(sound ? 0 : 1);
       step.goOnAfter(id);
       segmentsSeen += segments.size();
       // The findings and the new directory must each fit in a Kafka record.
-      if (!sound || step.result.getBytesRead() >= BYTES_PER_STEP || segmentsSeen >= 256) {
+      if (!sound
+          || step.bytesRead() >= BYTES_PER_STEP
+          || segmentsSeen >= 256
+          || step.isOutOfTime()) {
         return;
       }
     }
@@ -59,18 +65,26 @@ final class Repair {
     Refusal.require(
         segmentIds.size() <= Limits.MAX_STEP_SEGMENTS,
         "that is too many segments to examine at once");
-    segmentIds.forEach(id ->
-        ShardTables.SEGMENTS.find(step.state, id).ifPresent(record -> step.examine(id, record)));
+    // They are read one by one, since they may lie far apart in their containers.
+    segmentIds.stream().takeWhile(_ -> !step.isOutOfTime()).forEach(this::examine);
   }
 
   void examineDamaged(Cursor cursor) {
-    Set<ByteString> ids =
+    for (ByteString id :
         ShardTables.DAMAGED
             .page(
                 step.state, ByteString.EMPTY, Bytes.successor(cursor.getAfter()), DAMAGED_PER_STEP)
-            .keySet();
-    examine(List.copyOf(ids));
-    ids.forEach(step::goOnAfter);
+            .keySet()) {
+      examine(id);
+      step.goOnAfter(id);
+      if (step.isOutOfTime()) {
+        return;
+      }
+    }
+  }
+
+  private void examine(ByteString id) {
+    ShardTables.SEGMENTS.find(step.state, id).ifPresent(record -> step.examine(Map.of(id, record)));
   }
 
   /** The segment keeps its id and ordinals, so this heals every recipe that names it. */
@@ -86,9 +100,9 @@ final class Repair {
     for (ByteString donorId : wound.getDonorIdsList()) {
       SegmentRecord donor = ShardTables.SEGMENTS.find(step.state, donorId).orElse(null);
       if (donor != null && donor.getZoneId().equals(record.getZoneId())) {
-        donors.add(
-            step.read(
-                donorId, donor, donorId.equals(id) ? donor.getOriginal() : donor.getLocation()));
+        SegmentRecord source =
+            donorId.equals(id) ? donor.toBuilder().setLocation(donor.getOriginal()).build() : donor;
+        donors.add(step.read(Map.of(donorId, source)).getFirst().segment());
         newestKey = Math.max(newestKey, donor.getDataKey());
       }
     }
@@ -98,7 +112,8 @@ final class Repair {
   }
 
   private boolean hasSoundFrame(ByteString id, ContainerRecord container) {
-    return step.unlessDamaged(() -> Container.readFrame(step.blobs, id, container.getSize()))
+    return step.reader
+        .unlessDamaged(() -> Container.readFrame(step.blobs, id, container.getSize()))
         .filter(Container.Frame::sound)
         .isPresent();
   }

@@ -3,6 +3,7 @@ package dev.hapax.dedup.upkeep;
 import dev.hapax.blobstore.BlobStore;
 import dev.hapax.blobstore.Room;
 import dev.hapax.bridge.KeyCourier;
+import dev.hapax.messaging.Time;
 import dev.hapax.messaging.state.StateView;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.failure.Reason;
@@ -12,12 +13,12 @@ import dev.hapax.protocol.shard.UpkeepResult;
 
 /** The work on a shard's blobs, one bounded step at a time and never on a stream thread. */
 public final class ShardUpkeep {
-  record Tools(KeyCourier keys, BlobStore blobs, Room room) {}
+  record Tools(KeyCourier keys, BlobStore blobs, Room room, Time time) {}
 
   private final Tools tools;
 
-  public ShardUpkeep(KeyCourier keys, BlobStore blobs, Room room) {
-    tools = new Tools(keys, blobs, room);
+  public ShardUpkeep(KeyCourier keys, BlobStore blobs, Room room, Time time) {
+    tools = new Tools(keys, blobs, room, time);
   }
 
   public UpkeepResult step(int shard, StateView state, Upkeep request) {

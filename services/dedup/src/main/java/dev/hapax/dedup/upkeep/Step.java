@@ -1,18 +1,15 @@
 package dev.hapax.dedup.upkeep;
 
 import com.google.protobuf.ByteString;
-import dev.hapax.blobstore.BlobNames;
 import dev.hapax.blobstore.BlobStore;
 import dev.hapax.blobstore.Container;
 import dev.hapax.dedup.shard.ShardTables;
 import dev.hapax.messaging.state.StateView;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Calls;
-import dev.hapax.protocol.Locations;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.calls.Inspect;
 import dev.hapax.protocol.calls.Inspected;
-import dev.hapax.protocol.failure.Reason;
 import dev.hapax.protocol.recipe.Segment;
 import dev.hapax.protocol.shard.ContainerWritten;
 import dev.hapax.protocol.shard.DirectoryEntry;
@@ -22,9 +19,11 @@ import dev.hapax.protocol.shard.SegmentBatch;
 import dev.hapax.protocol.shard.SegmentRecord;
 import dev.hapax.protocol.shard.ShardCommand;
 import dev.hapax.protocol.shard.UpkeepResult;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
-import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -32,12 +31,21 @@ import org.slf4j.LoggerFactory;
 final class Step {
   private static final Logger LOG = LoggerFactory.getLogger(Step.class);
 
+  /** The asker gives up after 40 s, and the container that is being read has to be finished. */
+  private static final Duration MAX_TIME = Duration.ofSeconds(10);
+
+  /** A segment as it was read from where its record says. */
+  record Stored(Segment segment, SegmentRecord record) {}
+
   final int shard;
   final StateView state;
   final BlobStore blobs;
   final UpkeepResult.Builder result = UpkeepResult.newBuilder();
 
+  final SegmentReader reader;
+
   private final ShardUpkeep.Tools tools;
+  private final long startedNanos;
   private final Container moved = new Container();
 
   private final ShardCommand.Revise.Builder revise = ShardCommand.Revise.newBuilder();
@@ -48,17 +56,60 @@ final class Step {
     this.shard = shard;
     this.state = state;
     blobs = tools.blobs();
+    reader = new SegmentReader(blobs);
+    startedNanos = tools.time().nanos();
   }
 
-  /** Notes what is wrong with the segment, or no longer is. */
-  void examine(ByteString id, SegmentRecord record) {
-    inspect(record, Inspect.newBuilder().setSegment(read(id, record, record.getLocation())))
-        .ifPresent(found -> note(id, record, found));
+  boolean isOutOfTime() {
+    return tools.time().nanos() - startedNanos > MAX_TIME.toNanos();
   }
 
-  /** Puts the segment in the new container if it can be read. Damaged bytes stay where they are. */
-  void move(ByteString id, SegmentRecord record) {
-    Segment stored = read(id, record, record.getLocation());
+  long bytesRead() {
+    return result.getBytesRead() + reader.bytesRead();
+  }
+
+  /** Notes what is wrong with each of the segments, or no longer is. */
+  void examine(Map<ByteString, SegmentRecord> segments) {
+    for (Stored stored : read(segments)) {
+      inspect(stored.record(), Inspect.newBuilder().setSegment(stored.segment()))
+          .ifPresent(found -> note(stored.segment().getId(), stored.record(), found));
+    }
+  }
+
+  /** Puts those that can be read in the new container. Damaged bytes stay where they are. */
+  void move(Map<ByteString, SegmentRecord> segments) {
+    read(segments).forEach(it -> move(it.segment(), it.record()));
+  }
+
+  /**
+   * Takes segments from a container that is not registered, at the locations that their records
+   * have been given here. Only a whole copy is moved. Returns whether any copy has something to
+   * give.
+   */
+  boolean recover(Map<ByteString, SegmentRecord> copies) {
+    boolean anyReadable = false;
+    for (Stored copy : read(copies)) {
+      Inspected found =
+          inspect(copy.record(), Inspect.newBuilder().setSegment(copy.segment()).setRewrite(true))
+              .filter(Inspected::getReadable)
+              .orElse(null);
+      anyReadable |= found != null;
+      if (found != null && !found.getDamaged()) {
+        place(copy.segment(), copy.record(), found);
+      }
+    }
+    return anyReadable;
+  }
+
+  /** Whether the body opens, and has what its manifest says. */
+  boolean passesItsCheck(Stored stored) {
+    return inspect(stored.record(), Inspect.newBuilder().setSegment(stored.segment()))
+        .filter(it -> it.getReadable() && it.getManifest().isEmpty())
+        .isPresent();
+  }
+
+  private void move(Segment stored, SegmentRecord record) {
+    ByteString id = stored.getId();
     boolean rewrite = record.getGarbageBytes() > 0 || record.getDataKey() < requiredKey(record);
     Inspected found =
         inspect(record, Inspect.newBuilder().setSegment(stored).setRewrite(rewrite)).orElse(null);
@@ -76,7 +127,7 @@ final class Step {
   }
 
   void rebuild(ByteString id, SegmentRecord record, List<Segment> donors, int newestKey) {
-    Segment stored = read(id, record, record.getLocation());
+    Segment stored = read(Map.of(id, record)).getFirst().segment();
     inspect(
             record,
             Inspect.newBuilder()
@@ -97,39 +148,22 @@ final class Step {
     result.getNextBuilder().setAfter(key);
   }
 
-  /** The body is empty if it cannot be read. */
-  Segment read(ByteString id, SegmentRecord record, Location location) {
-    Segment.Builder segment =
-        Segment.newBuilder()
-            .setId(id)
-            .setManifest(record.getManifest())
-            .setContentBytes(record.getContentBytes());
-    if (Locations.isPlausible(location)) {
-      result.setBytesRead(result.getBytesRead() + location.getLength());
-      unlessDamaged(() ->
-              blobs.read(
-                  BlobNames.container(location.getContainerId()),
-                  location.getOffset(),
-                  location.getLength()))
-          .ifPresent(segment::setBody);
-    }
-    return segment.build();
-  }
-
-  /** A bad sector fails twice while the store answers otherwise. An outage is not damage. */
-  <T> Optional<T> unlessDamaged(Supplier<T> read) {
-    for (int attempt = 0; attempt < 2; attempt++) {
-      try {
-        return Optional.of(read.get());
-      } catch (Refusal refusal) {
-        if (!blobs.exists(BlobNames.CLUSTER)) {
-          throw Refusal.unavailable(
-              "the blob store has no " + BlobNames.CLUSTER + ": is it mounted?");
-        }
-        LOG.debug("A blob could not be read", refusal);
-      }
-    }
-    return Optional.empty();
+  /** The body of a segment that cannot be read is empty. */
+  List<Stored> read(Map<ByteString, SegmentRecord> segments) {
+    Map<Location, ByteString> bodies =
+        reader.read(segments.values().stream().map(SegmentRecord::getLocation).toList());
+    List<Stored> read = new ArrayList<>();
+    segments.forEach((id, record) ->
+        read.add(
+            new Stored(
+                Segment.newBuilder()
+                    .setId(id)
+                    .setManifest(record.getManifest())
+                    .setContentBytes(record.getContentBytes())
+                    .setBody(bodies.getOrDefault(record.getLocation(), ByteString.EMPTY))
+                    .build(),
+                record)));
+    return read;
   }
 
   UpkeepResult finish() {
@@ -146,11 +180,15 @@ final class Step {
     if (condemn.getIdsCount() > 0) {
       result.addCommands(ShardCommand.newBuilder().setCondemn(condemn));
     }
-    return result.build();
+    return result.setBytesRead(bytesRead()).build();
   }
 
   private void place(Segment stored, SegmentRecord record, Inspected found) {
-    Segment.Builder segment = stored.toBuilder().setManifest(manifestOf(record, found));
+    // A slice would keep its whole container in memory.
+    Segment.Builder segment =
+        stored.toBuilder()
+            .setManifest(manifestOf(record, found))
+            .setBody(Bytes.detach(stored.getBody()));
     SegmentBatch batch =
         SegmentBatch.newBuilder()
             .setZoneId(record.getZoneId())
@@ -199,7 +237,9 @@ final class Step {
       return Optional.of(
           tools.keys().callInZone(record.getZoneId(), Calls.INSPECT, request.build()));
     } catch (Refusal refusal) {
-      refusal.rethrowUnless(Reason.DAMAGED);
+      if (!refusal.isDamage()) {
+        throw refusal;
+      }
       LOG.error(
           "Segment {} cannot be checked: {}",
           Bytes.hex(request.getSegment().getId()),

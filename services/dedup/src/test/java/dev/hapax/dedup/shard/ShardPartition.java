@@ -164,25 +164,27 @@ final class ShardPartition {
     machine = start();
   }
 
-  private Map<ByteString, byte[]> apply(ShardCommand.Builder command) {
+  Map<ByteString, byte[]> apply(ShardCommand.Builder command) {
     Map<ByteString, byte[]> replies = new HashMap<>();
     machine.apply(ByteString.EMPTY, Format.SHARD_COMMAND.encode(command.build()), replies::put);
     return replies;
   }
 
+  /** The enclave already holds every zone's keys. */
+  KeyCourier keys() {
+    var keymgr = new KeymgrClient(_ -> Refusal.unavailable("there is no keymgr").encode());
+    return new KeyCourier(
+        new EnclaveClient(host.enclaves.dedup(), new SimpleMeterRegistry()),
+        keymgr,
+        keymgr::requireClusterId,
+        ByteString.EMPTY,
+        Papers::getDefaultInstance);
+  }
+
   private ShardMachine start() {
     var metrics = new SimpleMeterRegistry();
     var enclave = new EnclaveClient(host.enclaves.dedup(), metrics);
-    // The enclave already holds every zone's keys.
-    var keymgr = new KeymgrClient(_ -> Refusal.unavailable("there is no keymgr").encode());
-    var keys =
-        new KeyCourier(
-            enclave,
-            keymgr,
-            keymgr::requireClusterId,
-            ByteString.EMPTY,
-            Papers::getDefaultInstance);
     return new ShardMachine(
-        new ShardMachine.Shared(enclave, keys, number + 1, sizes, clock, metrics), number, state);
+        new ShardMachine.Shared(enclave, keys(), number + 1, sizes, clock, metrics), number, state);
   }
 }

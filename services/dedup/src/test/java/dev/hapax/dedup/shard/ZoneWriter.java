@@ -112,7 +112,7 @@ final class ZoneWriter {
     long generation = ShardTables.generations(shard.state).getCurrent() + 1;
     SurveyCommand.Builder survey = SurveyCommand.newBuilder().setGeneration(generation);
     shard.run(ShardCommand.newBuilder().setSurvey(survey.setOpen(0)));
-    survey.setSweep(SurveyCommand.Step.getDefaultInstance());
+    survey.setSweep(SurveyCommand.Sweep.getDefaultInstance());
     while (!shard.run(ShardCommand.newBuilder().setSurvey(survey)).getSurvey().getDone()) {}
     objects.clear();
     shard.host.segments.clear();

@@ -19,11 +19,19 @@ import dev.hapax.protocol.catalog.CheckpointOrBuilder;
 import dev.hapax.protocol.catalog.Records;
 import dev.hapax.protocol.failure.Reason;
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiConsumer;
+import java.util.function.LongPredicate;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -78,36 +86,75 @@ public final class CheckpointStore {
     return usable;
   }
 
+  Optional<Checkpoint> newest() {
+    return numbers().stream().flatMap(number -> read(number).stream()).findFirst();
+  }
+
   public boolean exists(long number) {
     return blobs.exists(BlobNames.checkpoint(number));
   }
 
-  public boolean isWhole(long number, Progress progress) {
-    Optional<Checkpoint> checkpoint = read(number);
+  /** Tells by their numbers whether checkpoints can be read. It reads a shared base only once. */
+  public LongPredicate wholeOnes(Runnable betweenParts) {
+    Map<Long, Boolean> known = new HashMap<>();
+    return number ->
+        read(number)
+            .filter(it ->
+                (!it.hasBase()
+                        || known.computeIfAbsent(
+                            it.getBase().getNumber(), _ -> canRead(it, it.getBase(), betweenParts)))
+                    && known.computeIfAbsent(number, _ -> canRead(it, it, betweenParts)))
+            .isPresent();
+  }
+
+  /** A partition's records in key order, as they were at the checkpoint. */
+  public Iterator<Records.Entry> records(Checkpoint checkpoint, int partition, Progress progress) {
+    Iterator<Records.Entry> own = stored(checkpoint, partition, progress);
+    return checkpoint.hasBase()
+        ? RecordDiffs.apply(entries(checkpoint, checkpoint.getBase(), partition, progress), own)
+        : own;
+  }
+
+  /** What the checkpoint's own parts hold. For a differential one, those are the changes. */
+  public Iterator<Records.Entry> stored(Checkpoint checkpoint, int partition, Progress progress) {
+    return entries(checkpoint, checkpoint, partition, progress);
+  }
+
+  /** The source is the checkpoint or its base. */
+  Iterator<Records.Entry> entries(
+      Checkpoint checkpoint, Checkpoint source, int partition, Progress progress) {
+    return IntStream.range(0, source.getParts(partition))
+        .boxed()
+        .flatMap(part ->
+            progress
+                .step(() -> readPart(checkpoint, source, partition, part))
+                .getEntriesList()
+                .stream())
+        .iterator();
+  }
+
+  private boolean canRead(Checkpoint checkpoint, Checkpoint source, Runnable betweenParts) {
     try {
-      for (int partition = 0;
-          partition < checkpoint.map(Checkpoint::getPartsCount).orElse(0);
-          partition++) {
-        for (int part = 0; part < checkpoint.orElseThrow().getParts(partition); part++) {
-          progress.report();
-          readPart(checkpoint.orElseThrow(), partition, part);
+      for (int partition = 0; partition < source.getPartsCount(); partition++) {
+        for (int part = 0; part < source.getParts(partition); part++) {
+          betweenParts.run();
+          readPart(checkpoint, source, partition, part);
         }
       }
+      return true;
     } catch (Refusal refusal) {
-      if (refusal.reason() != Reason.CONFLICT || exists(number)) {
-        requireDamage(number, refusal);
+      if (refusal.reason() != Reason.CONFLICT || exists(checkpoint.getNumber())) {
+        requireDamage(checkpoint.getNumber(), refusal);
       }
       return false;
     }
-    return checkpoint.isPresent();
   }
 
-  public Records readPart(Checkpoint checkpoint, int partition, int part) {
+  private Records readPart(Checkpoint checkpoint, Checkpoint source, int partition, int part) {
     try {
-      ByteString box =
-          blobs.read(BlobNames.checkpointPart(checkpoint.getNumber(), partition, part));
+      ByteString box = blobs.read(BlobNames.checkpointPart(source.getNumber(), partition, part));
       return Format.CHECKPOINT_PART.decode(
-          call(Calls.OPEN_CHECKPOINT, contextOf(checkpoint.getId(), partition, part), box),
+          call(Calls.OPEN_CHECKPOINT, contextOf(source.getId(), partition, part), box),
           Records.parser());
     } catch (Refusal refusal) {
       if (refusal.isDamage() && !exists(checkpoint.getNumber())) {
@@ -134,7 +181,9 @@ public final class CheckpointStore {
         call(
             Calls.SEAL_CHECKPOINT,
             contextOf(checkpoint.getNumber(), shards),
-            Bytes.wrap(Format.CHECKPOINT.encode(checkpoint)));
+            Bytes.wrap(
+                (checkpoint.hasBase() ? Format.DIFFERENTIAL_CHECKPOINT : Format.CHECKPOINT)
+                    .encode(checkpoint)));
     put(
         BlobNames.checkpoint(checkpoint.getNumber()),
         Bytes.wrap(
@@ -142,43 +191,65 @@ public final class CheckpointStore {
                 CheckpointFile.newBuilder().setShards(shards).setBox(box).build())));
   }
 
-  /** The files go first, so that no checkpoint is left without its parts. */
-  void deleteOlderUnlessKept(Checkpoint newest, long sparedUpTo) {
-    for (String folder : List.of(BlobNames.CHECKPOINTS, BlobNames.CHECKPOINT_PARTS)) {
+  /**
+   * The files go first, so that no checkpoint is left without its parts. A base keeps its parts for
+   * as long as a checkpoint rests on it.
+   */
+  void deleteOlder(Checkpoint newest, List<Checkpoint> kept, long sparedUpTo) {
+    Set<Long> bases =
+        Stream.concat(Stream.of(newest), kept.stream())
+            .map(it -> it.getBase().getNumber())
+            .collect(Collectors.toSet());
+    for (String folder :
+        List.of(BlobNames.CHECKPOINTS, BlobNames.CHECKPOINT_PARTS, BlobNames.SWEEPS)) {
       forEachIn(
           blobs,
           folder,
           (name, number) -> {
             if (number > sparedUpTo
                 && number < newest.getNumber()
-                && !newest.getKeptList().contains(number)) {
+                && !newest.getKeptList().contains(number)
+                && !(folder.equals(BlobNames.CHECKPOINT_PARTS) && bases.contains(number))) {
               blobs.delete(name);
             }
           });
     }
   }
 
+  void noteSweep(long number) {
+    blobs.put(BlobNames.sweep(number), List.of());
+  }
+
+  long lastSweep() {
+    return highestIn(BlobNames.SWEEPS);
+  }
+
   int shardsOf(Checkpoint checkpoint) {
     return fileOf(blobs, checkpoint.getNumber()).getShards();
   }
 
-  /** Unfinished checkpoints count too. */
+  /** Unfinished checkpoints and sweeps count too. */
   long highestNumber() {
-    var highest = new AtomicLong(numbers().stream().findFirst().orElse(0L));
-    forEachIn(
-        blobs,
-        BlobNames.CHECKPOINT_PARTS,
-        (_, number) -> highest.accumulateAndGet(number, Math::max));
+    return Stream.of(BlobNames.CHECKPOINTS, BlobNames.CHECKPOINT_PARTS, BlobNames.SWEEPS)
+        .mapToLong(this::highestIn)
+        .max()
+        .orElseThrow();
+  }
+
+  private long highestIn(String folder) {
+    var highest = new AtomicLong();
+    forEachIn(blobs, folder, (_, number) -> highest.accumulateAndGet(number, Math::max));
     return highest.get();
   }
 
   private Optional<Checkpoint> read(long number) {
     try {
       CheckpointFile file = fileOf(blobs, number);
-      return Optional.of(
-          Format.CHECKPOINT.decode(
-              call(Calls.OPEN_CHECKPOINT, contextOf(number, file.getShards()), file.getBox()),
-              Checkpoint.parser()));
+      ByteString content =
+          call(Calls.OPEN_CHECKPOINT, contextOf(number, file.getShards()), file.getBox());
+      Format format =
+          Format.CHECKPOINT.isKindOf(content) ? Format.CHECKPOINT : Format.DIFFERENTIAL_CHECKPOINT;
+      return Optional.of(format.decode(content, Checkpoint.parser()));
     } catch (Refusal refusal) {
       requireDamage(number, refusal);
       return Optional.empty();

@@ -1,8 +1,8 @@
 package dev.hapax.ingest.checkpoint;
 
+import com.google.protobuf.ByteString;
 import dev.hapax.ingest.cluster.CatalogClient;
 import dev.hapax.ingest.cluster.Cluster;
-import dev.hapax.ingest.cluster.Route;
 import dev.hapax.ingest.jobs.JobBook;
 import dev.hapax.ingest.jobs.JobRunner;
 import dev.hapax.ingest.jobs.Progress;
@@ -17,73 +17,82 @@ import dev.hapax.protocol.jobs.Job;
 import dev.hapax.protocol.jobs.Ledger;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Comparator;
+import java.util.Iterator;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.LongSupplier;
-import java.util.function.Predicate;
-import java.util.function.ToDoubleFunction;
-import java.util.stream.IntStream;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.LongPredicate;
 import java.util.stream.Stream;
 
 /**
  * Writes a checkpoint of the catalog while it serves, and drops the ones that are no longer wanted.
  */
 public final class Checkpointer {
-  /** Each is a whole copy of the catalog, and keeps what it names from being collected. */
-  private static final int MAX_KEPT = 7;
+  /** The grace period of the scheduled cycles, which holds between cycles too. */
+  public record Grace(Duration period) {}
 
   private final Cluster cluster;
   private final CatalogClient catalog;
   private final CheckpointStore store;
   private final JobBook book;
   private final JobRunner jobs;
+  private final Grace grace;
 
   public Checkpointer(
-      Cluster cluster, CatalogClient catalog, CheckpointStore store, JobBook book, JobRunner jobs) {
+      Cluster cluster,
+      CatalogClient catalog,
+      CheckpointStore store,
+      JobBook book,
+      JobRunner jobs,
+      Grace grace) {
     this.cluster = cluster;
     this.catalog = catalog;
     this.store = store;
     this.book = book;
     this.jobs = jobs;
+    this.grace = grace;
   }
 
   public JobRunner.Work checkpoint() {
-    return new JobRunner.Work(
-        Job.Kind.CHECKPOINT, 0, progress -> write(progress, _ -> true, this::spared, () -> {}));
+    return new JobRunner.Work(Job.Kind.CHECKPOINT, 0, this::writeBetweenCycles);
   }
 
   /**
-   * Returns the cycle's roots, newest first. Any other checkpoint is gone or will never be used.
+   * Writes a whole checkpoint, and returns the cycle's roots, newest first. Any other checkpoint is
+   * gone or will never be used.
    */
   public List<Checkpoint> writeForCycle(Duration grace, Progress cycle) {
     List<Checkpoint> roots = new ArrayList<>();
-    long since = grace.isZero() ? Long.MAX_VALUE : cluster.time().millis() - grace.toMillis();
-
     jobs.runInTurn(
         new JobRunner.Work(
             Job.Kind.CHECKPOINT,
             0,
-            progress ->
-                roots.addAll(
-                    write(progress, it -> it.getTakenMillis() > since, () -> 0, cycle::report))),
+            progress -> roots.addAll(writeForCycle(grace, progress, cycle::report))),
         cycle::report);
     return roots;
   }
 
+  /** A cycle calls this between its sweep and its first deletion of a container. */
+  public void noteSweep() {
+    store.noteSweep(book.drawNumber());
+  }
+
   /**
-   * Every cycle writes a checkpoint before it deletes. So one that this catalog never began means
-   * that the index may point at containers that are gone, and that what looks like garbage may be
-   * data.
+   * Every cycle leaves a checkpoint and a note of its sweep in the blob store before it deletes. If
+   * this catalog never began one of those, the index may point at chunks that are gone, and what
+   * looks like garbage may be data.
    */
-  void requireNoForeignCheckpoint() {
+  void requireCurrentCatalog() {
     long newest = store.numbers().stream().findFirst().orElse(0L);
+    long swept = store.lastSweep();
     long begun = catalog.totals(catalog.partitions().getFirst()).getPartition().getSnapshot();
-    if (newest > Math.max(begun, book.ledger().getInheritedUpTo())) {
+    Ledger ledger = book.ledger();
+    boolean hasLaterCheckpoint = newest > Math.max(begun, ledger.getInheritedUpTo());
+    if (hasLaterCheckpoint || swept > ledger.getLastNumber()) {
       throw new Refusal(
           Reason.CONFLICT,
-          "the blob store has checkpoint "
-              + newest
+          "the blob store has "
+              + (hasLaterCheckpoint ? "checkpoint " + newest : "been through a collection")
               + ", which is later than this catalog: Kafka's data is an old copy, or another cluster uses the blob store. Restore from the blob store alone instead");
     }
   }
@@ -97,63 +106,121 @@ public final class Checkpointer {
             partition -> partition.getSnapshot() < newest || partition.getChangedAfter() >= newest);
   }
 
-  private List<Checkpoint> write(
-      Progress progress, Predicate<Checkpoint> wanted, LongSupplier spared, Runnable betweenParts) {
-    long number = progress.jobId();
-    requireNoForeignCheckpoint();
+  private void writeBetweenCycles(Progress progress) {
+    Checkpoint draft = writeParts(progress, /* mayBeDifferential= */ true, () -> {});
+    List<Checkpoint> older = olderThan(draft);
+    long sparedUpTo = spared();
+    List<Checkpoint> wanted =
+        new Retention(draft, older, book.ledger().getInheritedUpTo()).betweenCycles(grace.period());
+    finish(
+        draft,
+        older.stream().filter(it -> it.getNumber() <= sparedUpTo || wanted.contains(it)).toList(),
+        sparedUpTo,
+        progress);
+  }
+
+  private List<Checkpoint> writeForCycle(Duration grace, Progress progress, Runnable signOfLife) {
+    Checkpoint draft = writeParts(progress, /* mayBeDifferential= */ false, signOfLife);
+    // No restore can use a damaged one, and nobody knows what it needs.
+    LongPredicate isWhole =
+        store.wholeOnes(() -> {
+          progress.report();
+          signOfLife.run();
+        });
+    List<Checkpoint> kept =
+        new Retention(draft, olderThan(draft), book.ledger().getInheritedUpTo())
+            .forCycle(grace).stream().filter(it -> isWhole.test(it.getNumber())).toList();
+    return Stream.concat(Stream.of(finish(draft, kept, 0, progress)), kept.stream()).toList();
+  }
+
+  private Checkpoint writeParts(Progress progress, boolean mayBeDifferential, Runnable signOfLife) {
+    requireCurrentCatalog();
     cluster.keys().refreshCheckpointKeys();
     Checkpoint.Builder draft =
         Checkpoint.newBuilder()
-            .setNumber(number)
+            .setNumber(progress.jobId())
             .setId(Bytes.randomId())
             .setTakenMillis(cluster.time().millis());
     progress.phase("write", 0);
-    catalog.runEverywhere(CatalogCommand.newBuilder().setOpenSnapshot(number));
-    for (Route route : catalog.partitions()) {
-      draft.addParts(writePartition(draft, route, progress, betweenParts));
+    catalog.runEverywhere(CatalogCommand.newBuilder().setOpenSnapshot(draft.getNumber()));
+    // Read only now, so that it is later than every deletion that the snapshots show.
+    draft.setSteadyMillis(catalog.clock().tick());
+
+    Optional<Checkpoint> previous =
+        mayBeDifferential
+            ? store.newest().filter(it -> isWorthBuildingOn(it, progress))
+            : Optional.empty();
+    previous.ifPresent(it ->
+        draft
+            .setBase(baseOf(it).toBuilder().clearKept())
+            .setBytes(it.hasBase() ? it.getBytes() : 0));
+    for (int partition = 0; partition < catalog.partitions().size(); partition++) {
+      Iterator<Records.Entry> records =
+          snapshot(draft.getNumber(), partition, progress, signOfLife);
+      if (previous.isPresent()) {
+        records =
+            RecordDiffs.between(
+                store.entries(previous.get(), draft.getBase(), partition, progress), records);
+      }
+      int parts = 0;
+      while (records.hasNext()) {
+        Records part = RecordDiffs.nextBatch(records);
+        store.writePart(draft, partition, parts++, part);
+        draft.setBytes(draft.getBytes() + part.getSerializedSize());
+      }
+      draft.addParts(parts);
     }
-    List<Checkpoint> older =
-        store.usable().stream().filter(it -> it.getNumber() < number).filter(wanted).toList();
-    long sparedUpTo = spared.getAsLong();
-    List<Checkpoint> kept =
-        thinned(older.stream().filter(it -> it.getNumber() > sparedUpTo).toList());
-    older.stream().filter(it -> it.getNumber() <= sparedUpTo).forEach(kept::add);
-    Checkpoint checkpoint =
-        draft.addAllKept(kept.stream().map(Checkpoint::getNumber).toList()).build();
-    store.write(checkpoint);
-    // Refused if a later checkpoint has begun. It may have missed this one, so none is dropped.
-    catalog.runEverywhere(CatalogCommand.newBuilder().setCloseSnapshot(number));
-    store.deleteOlderUnlessKept(checkpoint, sparedUpTo);
-    progress.add("checkpoint", number);
-    progress.add("completeUpToMillis", checkpoint.getTakenMillis());
-    return Stream.concat(Stream.of(checkpoint), kept.stream()).toList();
+    return draft.build();
   }
 
-  /** Returns the number of parts. */
-  private int writePartition(
-      Checkpoint.Builder checkpoint, Route route, Progress progress, Runnable betweenParts) {
-    CatalogQuery.Scan.Builder scan =
-        CatalogQuery.Scan.newBuilder().setSnapshot(checkpoint.getNumber());
-    var parts = new AtomicInteger();
-    do {
-      Records page =
-          progress.step(() -> {
-            Records records =
-                catalog.query(route, CatalogQuery.newBuilder().setScan(scan)).getRecords();
-            if (records.getEntriesCount() > 0) {
-              store.writePart(
-                  checkpoint,
-                  checkpoint.getPartsCount(),
-                  parts.getAndIncrement(),
-                  records.toBuilder().clearNext().build());
-            }
-            return records;
-          });
-      progress.advance(page.getEntriesCount());
-      betweenParts.run();
-      scan.setFrom(page.getNext());
-    } while (!scan.getFrom().isEmpty());
-    return parts.get();
+  /** Once the changes to a base have taken as much room as the base, a whole checkpoint follows. */
+  private boolean isWorthBuildingOn(Checkpoint previous, Progress progress) {
+    return previous.getNumber() < progress.jobId()
+        && (previous.hasBase() ? previous.getBytes() : 0) < baseOf(previous).getBytes()
+        && store.wholeOnes(progress::report).test(previous.getNumber());
+  }
+
+  private static Checkpoint baseOf(Checkpoint checkpoint) {
+    return checkpoint.hasBase() ? checkpoint.getBase() : checkpoint;
+  }
+
+  private Iterator<Records.Entry> snapshot(
+      long number, int partition, Progress progress, Runnable signOfLife) {
+    Function<ByteString, Records> pageFrom =
+        key -> {
+          CatalogQuery.Builder scan = CatalogQuery.newBuilder();
+          scan.getScanBuilder().setSnapshot(number).setFrom(key);
+          Records page =
+              progress
+                  .step(() -> catalog.query(catalog.partitions().get(partition), scan))
+                  .getRecords();
+          progress.advance(page.getEntriesCount());
+          signOfLife.run();
+          return page;
+        };
+    return Stream.iterate(
+            Optional.of(pageFrom.apply(ByteString.EMPTY)),
+            Optional::isPresent,
+            page -> page.map(Records::getNext).filter(next -> !next.isEmpty()).map(pageFrom))
+        .flatMap(page -> page.orElseThrow().getEntriesList().stream())
+        .iterator();
+  }
+
+  private List<Checkpoint> olderThan(Checkpoint draft) {
+    return store.usable().stream().filter(it -> it.getNumber() < draft.getNumber()).toList();
+  }
+
+  private Checkpoint finish(
+      Checkpoint draft, List<Checkpoint> kept, long sparedUpTo, Progress progress) {
+    Checkpoint checkpoint =
+        draft.toBuilder().addAllKept(kept.stream().map(Checkpoint::getNumber).toList()).build();
+    store.write(checkpoint);
+    // Refused if a later checkpoint has begun. It may have missed this one, so none is dropped.
+    catalog.runEverywhere(CatalogCommand.newBuilder().setCloseSnapshot(checkpoint.getNumber()));
+    store.deleteOlder(checkpoint, kept, sparedUpTo);
+    progress.add("checkpoint", checkpoint.getNumber());
+    progress.add("completeUpToMillis", checkpoint.getTakenMillis());
+    return checkpoint;
   }
 
   /**
@@ -168,26 +235,5 @@ public final class Checkpointer {
                     && (job.getKind() == Job.Kind.GC || job.getKind() == Job.Kind.REENCRYPT));
     Ledger ledger = book.ledger();
     return inCycle ? Long.MAX_VALUE : ledger.getCollectionOff() ? ledger.getOffSince() : 0;
-  }
-
-  /**
-   * Drops the one whose neighbours lie closest for its age, so that the gaps grow towards the past.
-   */
-  private List<Checkpoint> thinned(List<Checkpoint> newestFirst) {
-    List<Checkpoint> kept = new ArrayList<>(newestFirst);
-    long now = cluster.time().millis();
-    while (kept.size() > MAX_KEPT) {
-      ToDoubleFunction<Integer> gap =
-          at ->
-              (kept.get(at - 1).getTakenMillis() - kept.get(at + 1).getTakenMillis())
-                  / (1.0 + (double) Math.abs(now - kept.get(at).getTakenMillis()));
-      kept.remove(
-          (int)
-              IntStream.range(1, kept.size() - 1)
-                  .boxed()
-                  .min(Comparator.comparingDouble(gap))
-                  .orElseThrow());
-    }
-    return kept;
   }
 }

@@ -26,11 +26,13 @@ import dev.hapax.protocol.jobs.JobCommand;
 import dev.hapax.protocol.jobs.Layout;
 import dev.hapax.protocol.shard.ShardCommand;
 import dev.hapax.protocol.shard.Upkeep;
+import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.LongPredicate;
 import java.util.stream.Stream;
 
 /** Brings up a cluster from a blob store alone. A restore that was cut short can be run again. */
@@ -67,7 +69,7 @@ public final class Restorer {
   public boolean establishOrWait() {
     book.run(JobCommand.newBuilder().setNodeStarted(cluster.node()));
     if (isEstablished()) {
-      checkpointer.requireNoForeignCheckpoint();
+      checkpointer.requireCurrentCatalog();
       return true;
     }
     boolean fresh =
@@ -98,11 +100,11 @@ public final class Restorer {
     Optional<Long> number =
         asked.or(() -> Optional.of(book.ledger().getRestoredFrom()).filter(begun -> begun != 0));
     List<Checkpoint> usable = store.usable();
+    LongPredicate isWhole = store.wholeOnes(progress::report);
     Checkpoint chosen =
         usable.stream()
             .filter(it ->
-                it.getNumber() == number.orElse(it.getNumber())
-                    && store.isWhole(it.getNumber(), progress))
+                it.getNumber() == number.orElse(it.getNumber()) && isWhole.test(it.getNumber()))
             .findFirst()
             .orElseThrow(() ->
                 new Refusal(
@@ -147,6 +149,7 @@ public final class Restorer {
             .setRestore(
                 JobCommand.Restore.newBuilder()
                     .setCheckpoint(checkpoint.getNumber())
+                    .setSteadyMillis(checkpoint.getSteadyMillis())
                     .setLastNumber(lastNumber.get())));
     // So that the new cluster's containers can be told from the old one's by their names.
     long generation = book.drawNumber();
@@ -189,8 +192,9 @@ public final class Restorer {
       return;
     }
     Set<ByteString> removed = new LinkedHashSet<>();
-    for (int part = 0; part < checkpoint.getParts(partition); part++) {
-      Records records = store.readPart(checkpoint, partition, part);
+    for (Iterator<Records.Entry> all = store.records(checkpoint, partition, progress);
+        all.hasNext(); ) {
+      Records records = RecordDiffs.nextBatch(all);
       progress.step(() -> catalog.run(route, CatalogCommand.newBuilder().setRestore(records)));
       progress.advance(records.getEntriesCount());
       records.getEntriesList().stream()

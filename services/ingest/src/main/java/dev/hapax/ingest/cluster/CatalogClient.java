@@ -9,6 +9,8 @@ import dev.hapax.protocol.catalog.CatalogQuery;
 import dev.hapax.protocol.catalog.CatalogReply;
 import dev.hapax.protocol.catalog.CatalogResult;
 import dev.hapax.protocol.catalog.Usage;
+import dev.hapax.protocol.jobs.Clock;
+import dev.hapax.protocol.jobs.JobCommand;
 import dev.hapax.protocol.object.VersionId;
 import dev.hapax.protocol.recipe.ObjectName;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -30,6 +32,7 @@ public final class CatalogClient {
   private final Topics.Service service;
   private final Cluster.Service way;
   private final Time time;
+  private final ClusterClock clock;
   private final Timer commandTime;
   private final Timer queryTime;
   private final Map<Integer, Seen> positions = new ConcurrentHashMap<>();
@@ -38,8 +41,13 @@ public final class CatalogClient {
     service = cluster.topics().catalog();
     way = cluster.catalog();
     time = cluster.time();
+    clock = new ClusterClock(time, this::tick);
     commandTime = metrics.timer("hapax.catalog.commands");
     queryTime = metrics.timer("hapax.catalog.queries");
+  }
+
+  public ClusterClock clock() {
+    return clock;
   }
 
   /** One route to each partition, in order. */
@@ -110,14 +118,28 @@ public final class CatalogClient {
 
   /** For many commands at once. {@link CommandSender#reply} waits for one. */
   public Future<CatalogReply> send(Route route, CatalogCommand.Builder command) {
-    byte[] bytes =
-        Format.CATALOG_COMMAND.encode(
-            command.setBasis(basis(route)).setNowMillis(time.millis()).build());
+    // The clock itself sends the jobs' commands, and they need no time from it.
+    if (!command.hasJob()) {
+      long earliest = clock.earliestMillis();
+      long latest = clock.latestMillis();
+      command
+          .setNowMillis(latest)
+          .setDoubtMillis(latest - earliest)
+          .setSteadyMillis(clock.steadyMillis());
+    }
+    byte[] bytes = Format.CATALOG_COMMAND.encode(command.setBasis(basis(route)).build());
     Timer.Sample sample = Timer.start();
     return way.commands()
         .send(service.commands(), route.partition(service.partitions()), bytes)
         .whenComplete((_, _) -> sample.stop(commandTime))
         .thenApply(reply -> Format.CATALOG_REPLY.decodeReply(reply, CatalogReply.parser()));
+  }
+
+  private Clock tick(JobCommand.Tick tick) {
+    return run(
+            Route.LEDGER, CatalogCommand.newBuilder().setJob(JobCommand.newBuilder().setTick(tick)))
+        .getLedger()
+        .getClock();
   }
 
   private long basis(Route route) {

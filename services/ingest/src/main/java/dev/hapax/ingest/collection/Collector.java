@@ -9,11 +9,14 @@ import dev.hapax.ingest.cluster.ShardClient;
 import dev.hapax.ingest.jobs.JobBook;
 import dev.hapax.ingest.jobs.JobRunner;
 import dev.hapax.ingest.jobs.Progress;
+import dev.hapax.ingest.repair.DamageReports;
+import dev.hapax.ingest.repair.Mender;
 import dev.hapax.ingest.repair.ShardWork;
 import dev.hapax.protocol.catalog.CatalogCommand;
 import dev.hapax.protocol.catalog.CatalogReply;
 import dev.hapax.protocol.catalog.Checkpoint;
 import dev.hapax.protocol.catalog.Usage;
+import dev.hapax.protocol.jobs.Exemption;
 import dev.hapax.protocol.jobs.Job;
 import dev.hapax.protocol.jobs.JobCommand;
 import dev.hapax.protocol.jobs.Ledger;
@@ -32,7 +35,7 @@ public final class Collector {
   /**
    * How a cycle runs.
    *
-   * @param grace checkpoints younger than this are kept, with all that they need
+   * @param grace for this long after its deletion, what a checkpoint holds stays restorable
    * @param abandoned a multipart upload that got no part for this long is removed
    * @param maxGarbagePercent a container with more garbage is rewritten
    * @param bytesPerSecond 0 for no limit
@@ -47,6 +50,8 @@ public final class Collector {
   private final JobBook book;
   private final Checkpointer checkpointer;
   private final CheckpointStore store;
+  private final Mender mender;
+  private final DamageReports reports;
 
   public Collector(
       Cluster cluster,
@@ -55,7 +60,9 @@ public final class Collector {
       ShardWork work,
       JobBook book,
       Checkpointer checkpointer,
-      CheckpointStore store) {
+      CheckpointStore store,
+      Mender mender,
+      DamageReports reports) {
     this.cluster = cluster;
     this.catalog = catalog;
     this.shards = shards;
@@ -63,6 +70,8 @@ public final class Collector {
     this.book = book;
     this.checkpointer = checkpointer;
     this.store = store;
+    this.mender = mender;
+    this.reports = reports;
   }
 
   public JobRunner.Work cycle(Policy policy) {
@@ -86,6 +95,7 @@ public final class Collector {
         progress,
         it -> progress.add("segmentsRebuilt", it.rebuilt()));
     ShardSurvey.inRounds(shards, book, progress, survey -> markAndSweep(survey, policy, progress));
+    checkpointer.noteSweep();
 
     // A removed tenant's chunks must go, however little of a container they take.
     boolean erase = ledger.getRemovals() > ledger.getRemovalsErased();
@@ -104,7 +114,7 @@ public final class Collector {
     work.everywhere(Upkeep.newBuilder().setFindOrphans(true).build(), progress, tally);
     progress.phase("compact", shards.sum(ShardStats::getContainers));
     work.everywhere(Upkeep.newBuilder().setCompact(compact).build(), progress, tally);
-    if (erase) {
+    if (erase && book.ledger().getExemptionsCount() == 0) {
       book.run(JobCommand.newBuilder().setNoteErased(ledger.getRemovals()));
     }
   }
@@ -117,18 +127,26 @@ public final class Collector {
     catalog.runEverywhere(CatalogCommand.newBuilder().setCloseBelow(survey.generation()));
     List<Checkpoint> roots = checkpointer.writeForCycle(policy.grace(), progress);
     progress.phase("mark", catalog.usage().stream().mapToLong(Usage::getObjects).sum());
-    new Marker(cluster, shards, store, new TenantNames(catalog), survey, progress).mark(roots);
+    var marker = new Marker(store, survey, reports, progress);
+    List<Exemption> exemptions =
+        marker.mark(
+            roots,
+            new RootWalker(
+                cluster, catalog, shards, mender, survey.shardCount(), progress, marker));
+    JobCommand.Builder exempt = JobCommand.newBuilder();
+    exempt.getExemptBuilder().addAllExemptions(exemptions);
     progress.phase("sweep", shards.sum(ShardStats::getSegments));
-    survey.sweep(progress);
+    survey.sweep(book.run(exempt).getLedger().getExemptionsList(), progress);
   }
 
   private void expire(Policy policy, Progress progress) {
     progress.phase("expire", 0);
-    long now = cluster.time().millis();
+    long now = catalog.clock().earliestMillis();
     CatalogCommand.Expire.Builder expire =
         CatalogCommand.Expire.newBuilder()
             .setHoldsBeforeMillis(now - MAX_HOLD_AGE.toMillis())
-            .setUploadsBeforeMillis(now - policy.abandoned().toMillis() + 1)
+            .setUploadsBeforeMillis(
+                policy.abandoned().isZero() ? Long.MAX_VALUE : now - policy.abandoned().toMillis())
             .setNode(cluster.node());
     for (Route route : catalog.partitions()) {
       do {

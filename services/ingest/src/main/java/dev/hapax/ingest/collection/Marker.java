@@ -1,107 +1,109 @@
 package dev.hapax.ingest.collection;
 
+import com.google.protobuf.ByteString;
 import dev.hapax.ingest.checkpoint.CheckpointStore;
-import dev.hapax.ingest.cluster.Cluster;
-import dev.hapax.ingest.cluster.ShardClient;
+import dev.hapax.ingest.checkpoint.RecordDiffs;
 import dev.hapax.ingest.jobs.Progress;
+import dev.hapax.ingest.repair.Damage;
+import dev.hapax.ingest.repair.DamageReports;
 import dev.hapax.protocol.Bytes;
-import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.catalog.Checkpoint;
 import dev.hapax.protocol.catalog.Records;
-import dev.hapax.protocol.recipe.ObjectName;
+import dev.hapax.protocol.jobs.Exemption;
 import dev.hapax.protocol.shard.Marks;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.IntStream;
+import java.util.Set;
+import java.util.SortedSet;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
 
 /** Marks all that the kept checkpoints need. The newest is the catalog as of this cycle. */
 final class Marker implements RootWalker.Listener {
+  /** With more in a zone, each cycle takes them for new ones, and so sweeps no segment there. */
+  private static final int MAX_UNFOLLOWED = 100_000;
+
   private final CheckpointStore store;
   private final ShardSurvey survey;
-  private final TenantNames tenants;
+  private final DamageReports.Batch reports;
   private final Progress progress;
-  private final RootWalker walker;
-  private String where = "";
 
-  Marker(
-      Cluster cluster,
-      ShardClient shards,
-      CheckpointStore store,
-      TenantNames tenants,
-      ShardSurvey survey,
-      Progress progress) {
+  /** By zone, the versions whose needs are not known. */
+  private final Map<ByteString, SortedSet<ByteString>> unfollowed = new TreeMap<>(Bytes::compare);
+
+  /** What only older checkpoints hold has been deleted, so its damage is not reported. */
+  private boolean isInNewest;
+
+  Marker(CheckpointStore store, ShardSurvey survey, DamageReports reports, Progress progress) {
     this.store = store;
     this.survey = survey;
-    this.tenants = tenants;
+    this.reports = reports.batchOf(0);
     this.progress = progress;
-    walker = new RootWalker(cluster, shards, survey.shardCount(), progress, this);
   }
 
-  /** Newest first. Of an older one, only what differs from the one before it is walked. */
-  void mark(List<Checkpoint> checkpoints) {
+  /**
+   * Takes the checkpoints newest first, and walks only what differs from the one before. Returns
+   * the zones in which it could not mark everything.
+   */
+  List<Exemption> mark(List<Checkpoint> checkpoints, RootWalker walker) {
+    Set<Long> numbers = checkpoints.stream().map(Checkpoint::getNumber).collect(Collectors.toSet());
     for (int i = 0; i < checkpoints.size(); i++) {
+      isInNewest = i == 0;
       Checkpoint checkpoint = checkpoints.get(i);
-      where =
-          i == 0
-              ? "delete or replace it"
-              : "checkpoint %d holds it; collect with a shorter grace period"
-                  .formatted(checkpoint.getNumber());
       for (int partition = 0; partition < checkpoint.getPartsCount(); partition++) {
-        markChanged(
-            entries(checkpoint, partition),
-            i == 0 ? Collections.emptyIterator() : entries(checkpoints.get(i - 1), partition));
+        RecordDiffs.between(
+                isInNewest
+                    ? Collections.emptyIterator()
+                    : toMark(checkpoints.get(i - 1), partition, numbers),
+                toMark(checkpoint, partition, numbers))
+            .forEachRemaining(walker::add);
       }
       walker.flush();
     }
+    reports.send();
+    return unfollowed.entrySet().stream()
+        .map(zone ->
+            Exemption.newBuilder()
+                .setZoneId(zone.getKey())
+                .setRecipesHash(
+                    zone.getValue().size() < MAX_UNFOLLOWED
+                        ? Bytes.sha256(ByteString.copyFrom(zone.getValue()))
+                        : Bytes.randomId())
+                .build())
+        .toList();
   }
 
   @Override
-  public void found(Map<Integer, Marks> marks) {
+  public boolean found(Map<Integer, Marks> marks) {
     survey.mark(marks);
+    return true;
   }
 
-  /** What it points at is unknown, so nothing is known to be garbage. */
   @Override
-  public void unreadable(ObjectName owner, Refusal why) {
-    throw Refusal.damaged(
-        "nothing was removed, because %s cannot be read (%s): %s"
-            .formatted(describe(owner), why.getMessage(), where));
-  }
-
-  private void markChanged(Iterator<Records.Entry> entries, Iterator<Records.Entry> marked) {
-    Records.Entry other = Records.Entry.getDefaultInstance();
-    while (entries.hasNext()) {
-      Records.Entry entry = entries.next();
-      while (marked.hasNext() && Bytes.compare(other.getKey(), entry.getKey()) < 0) {
-        other = marked.next();
-      }
-      if (!entry.equals(other)) {
-        walker.add(entry);
-      }
+  public void damaged(Damage damage) {
+    if (isInNewest) {
+      reports.add(damage);
+      progress.add("damagedRecipes", 1);
     }
   }
 
-  private Iterator<Records.Entry> entries(Checkpoint checkpoint, int partition) {
-    return IntStream.range(0, checkpoint.getParts(partition))
-        .boxed()
-        .flatMap(part ->
-            progress
-                .step(() -> store.readPart(checkpoint, partition, part))
-                .getEntriesList()
-                .stream())
-        .iterator();
+  @Override
+  public void cannotFollow(ByteString zoneId, Records.Entry root) {
+    SortedSet<ByteString> versions =
+        unfollowed.computeIfAbsent(zoneId, _ -> new TreeSet<>(Bytes::compare));
+    ByteString version = RootWalker.recipeIn(root).getVersion();
+    if (versions.size() < MAX_UNFOLLOWED) {
+      versions.add(Bytes.sha256(version.isEmpty() ? root.getValue() : version));
+    }
   }
 
-  private String describe(ObjectName owner) {
-    String tenant = " of tenant " + tenants.nameOf(owner.getTenantId());
-    if (owner.getBucket().isEmpty()) {
-      return "a running upload" + tenant;
-    }
-    return owner.getUploadId().isEmpty()
-        ? "the object " + owner.getBucket() + "/" + owner.getKey() + tenant
-        : "part %d of upload %s in %s%s"
-            .formatted(owner.getPart(), Bytes.hex(owner.getUploadId()), owner.getBucket(), tenant);
+  /** Where the base of a differential checkpoint is marked too, its changes are enough. */
+  private Iterator<Records.Entry> toMark(Checkpoint checkpoint, int partition, Set<Long> marked) {
+    return marked.contains(checkpoint.getBase().getNumber())
+        ? store.stored(checkpoint, partition, progress)
+        : store.records(checkpoint, partition, progress);
   }
 }

@@ -4,9 +4,14 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.protobuf.ByteString;
 import dev.hapax.blobstore.BlobNames;
+import dev.hapax.ingest.cluster.CatalogClient;
 import dev.hapax.ingest.cluster.Cluster;
+import dev.hapax.ingest.cluster.Route;
 import dev.hapax.ingest.cluster.ShardClient;
 import dev.hapax.ingest.jobs.Progress;
+import dev.hapax.ingest.repair.Damage;
+import dev.hapax.ingest.repair.Mender;
+import dev.hapax.ingest.repair.TenantRecords;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Calls;
 import dev.hapax.protocol.Format;
@@ -16,9 +21,10 @@ import dev.hapax.protocol.calls.NamedRecipe;
 import dev.hapax.protocol.calls.PageToStore;
 import dev.hapax.protocol.calls.Trace;
 import dev.hapax.protocol.calls.Traced;
+import dev.hapax.protocol.catalog.CatalogQuery;
 import dev.hapax.protocol.catalog.Hold;
 import dev.hapax.protocol.catalog.Records;
-import dev.hapax.protocol.recipe.ObjectName;
+import dev.hapax.protocol.catalog.Tenant;
 import dev.hapax.protocol.recipe.Recipe;
 import dev.hapax.protocol.recipe.Segment;
 import dev.hapax.protocol.recipe.SegmentRef;
@@ -45,14 +51,32 @@ final class RootWalker {
 
   /** Says what becomes of the walk's findings. */
   interface Listener {
-    /** It may refuse them as damaged. */
-    void found(Map<Integer, Marks> marks);
+    /** Returns false if some of the marked chunks or pages are lost. */
+    boolean found(Map<Integer, Marks> marks);
 
-    void unreadable(ObjectName owner, Refusal why);
+    void damaged(Damage damage);
+
+    /** Nobody knows all that this root needs. It is also reported as damaged. */
+    default void cannotFollow(ByteString zoneId, Records.Entry root) {}
+  }
+
+  /** What is wrong below some roots. */
+  private static final class Faults {
+    /**
+     * The first few pages whose bodies did not pass. Their manifests were followed all the same.
+     */
+    final List<SegmentRef> pages = new ArrayList<>();
+
+    int count;
+    boolean inRecord;
+    boolean lacksChunks;
+    boolean cannotFollow;
   }
 
   private final Cluster cluster;
+  private final CatalogClient catalog;
   private final ShardClient shards;
+  private final Mender mender;
   private final int shardCount;
   private final Progress progress;
   private final Listener listener;
@@ -61,21 +85,33 @@ final class RootWalker {
   private int batchBytes;
   private ByteString tenantId = ByteString.EMPTY;
   private Optional<ByteString> tenantsZone = Optional.empty();
+  private boolean tenantsKeyIsDamaged;
   private ByteString zoneId = ByteString.EMPTY;
 
   RootWalker(
-      Cluster cluster, ShardClient shards, int shardCount, Progress progress, Listener listener) {
-    this.shardCount = shardCount;
+      Cluster cluster,
+      CatalogClient catalog,
+      ShardClient shards,
+      Mender mender,
+      int shardCount,
+      Progress progress,
+      Listener listener) {
     this.cluster = cluster;
+    this.catalog = catalog;
     this.shards = shards;
+    this.mender = mender;
+    this.shardCount = shardCount;
     this.progress = progress;
     this.listener = listener;
   }
 
   /** Passes over what is no root, and over the roots of a tenant that has been removed. */
   void add(Records.Entry entry) {
-    if (!entry.hasOwner() || !findZone(entry.getOwner())) {
+    if (!entry.hasOwner() || !findZone(entry.getOwner().getTenantId())) {
       return;
+    }
+    if (tenantsKeyIsDamaged) {
+      listener.damaged(new Damage(entry.getOwner(), recipeIn(entry), true, List.of()));
     }
     ByteString zone = tenantsZone.orElseThrow();
     if (!zone.equals(zoneId)
@@ -97,35 +133,73 @@ final class RootWalker {
     }
   }
 
-  private boolean findZone(ObjectName owner) {
-    if (!owner.getTenantId().equals(tenantId)) {
-      Optional<Refusal> damage =
-          damageIn(() -> tenantsZone = cluster.keymgr().zoneOf(owner.getTenantId()));
-      if (damage.isPresent()) {
-        listener.unreadable(owner, damage.get());
-        return false;
+  /** The version that a root stands for, or the default one. */
+  static Recipe recipeIn(Records.Entry root) {
+    try {
+      return Format.RECIPE.decode(root.getValue(), Recipe.parser());
+    } catch (Refusal holdOrDamaged) {
+      return Recipe.getDefaultInstance();
+    }
+  }
+
+  /** A walk needs no tenant's key. So if that is damaged, the catalog tells the zone. */
+  private boolean findZone(ByteString id) {
+    if (!id.equals(tenantId)) {
+      tenantsKeyIsDamaged = meetsDamage(() -> tenantsZone = cluster.keymgr().zoneOf(id));
+      if (tenantsKeyIsDamaged) {
+        tenantsZone =
+            new TenantRecords(catalog)
+                .find(id)
+                .map(Tenant::getZone)
+                .map(name ->
+                    catalog
+                        .query(Route.of(name), CatalogQuery.newBuilder().setZone(name))
+                        .getZone()
+                        .getId());
       }
-      tenantId = owner.getTenantId();
+      tenantId = id;
     }
     return tenantsZone.isPresent();
   }
 
-  /** Halves a batch that fails until it has the root to blame. */
+  /** Halves a batch that has faults until it has the root to blame. */
   private void walk(List<Records.Entry> roots) {
-    if (damageIn(() -> walkRoots(roots)).isEmpty()) {
+    if (faultsBelow(roots).count == 0) {
       return;
     }
     if (roots.size() == 1) {
-      // Once more: a page may have moved between its look-up and its read.
-      damageIn(() -> walkRoots(roots))
-          .ifPresent(why -> listener.unreadable(roots.getFirst().getOwner(), why));
+      // It is walked once more, since a page may have moved between its look-up and its read.
+      blame(roots.getFirst(), faultsBelow(roots));
     } else {
       walk(roots.subList(0, roots.size() / 2));
       walk(roots.subList(roots.size() / 2, roots.size()));
     }
   }
 
-  private void walkRoots(List<Records.Entry> roots) {
+  private void blame(Records.Entry root, Faults faults) {
+    if (faults.cannotFollow) {
+      listener.cannotFollow(zoneId, root);
+    }
+    // A page's shard can tell damage from an outage of the blob store.
+    List<SegmentRecord> pages = new ArrayList<>();
+    boolean inRecipe =
+        (!faults.pages.isEmpty() && meetsDamage(() -> pages.addAll(mender.mend(faults.pages))))
+            || !pages.isEmpty()
+            || faults.inRecord
+            || faults.cannotFollow;
+    if (inRecipe || faults.lacksChunks) {
+      listener.damaged(new Damage(root.getOwner(), recipeIn(root), inRecipe, pages));
+    }
+  }
+
+  private Faults faultsBelow(List<Records.Entry> roots) {
+    var faults = new Faults();
+    faults.cannotFollow = meetsDamage(() -> walkRoots(roots, faults));
+    faults.count += faults.cannotFollow ? 1 : 0;
+    return faults;
+  }
+
+  private void walkRoots(List<Records.Entry> roots, Faults faults) {
     Trace.Builder trace = Trace.newBuilder();
     List<SegmentRef> pages = new ArrayList<>();
     for (Records.Entry root : roots) {
@@ -138,22 +212,33 @@ final class RootWalker {
                 .setRecipe(Format.RECIPE.decode(root.getValue(), Recipe.parser())));
       }
     }
-    pages.addAll(progress.step(() -> trace(trace)));
-    walkPages(pages);
+    Traced traced = progress.step(() -> trace(trace, faults));
+    faults.inRecord = traced.getDamagedIdsCount() > 0;
+    pages.addAll(traced.getChildrenList());
+    walkPages(pages, faults);
   }
 
-  private void walkPages(List<SegmentRef> pages) {
+  private void walkPages(List<SegmentRef> pages, Faults faults) {
     List<SegmentRef> unseen =
         pages.stream().filter(page -> !walked.contains(page.getId())).distinct().toList();
     for (int at = 0; at < unseen.size(); ) {
       List<SegmentRef> next = unseen.subList(at, Math.min(unseen.size(), at + PAGES_AT_ONCE));
+      int faultsBefore = faults.count;
       Trace.Builder trace = Trace.newBuilder();
-      List<SegmentRef> children =
-          progress.step(() -> trace(load(next, trace)), _ -> trace.build().getSerializedSize());
+      Traced traced =
+          progress.step(
+              () -> trace(load(next, trace), faults), _ -> trace.build().getSerializedSize());
       List<SegmentRef> taken = next.subList(0, trace.getPagesCount());
       trace.clear();
-      walkPages(children);
-      taken.forEach(page -> remember(page.getId()));
+      taken.stream()
+          .filter(page -> traced.getDamagedIdsList().contains(page.getId()))
+          .limit(PAGES_AT_ONCE - faults.pages.size())
+          .forEach(faults.pages::add);
+      walkPages(traced.getChildrenList(), faults);
+      // Faults must be found again for each root that shares them.
+      if (faults.count == faultsBefore) {
+        taken.forEach(page -> remember(page.getId()));
+      }
       at += taken.size();
     }
   }
@@ -164,23 +249,12 @@ final class RootWalker {
     int manifestBytes = 0;
     for (SegmentRef page : pages) {
       SegmentRecord record = requireNonNull(records.get(page.getId()));
-      Location location = record.getLocation();
-      if (!Locations.isPlausible(location)) {
-        throw Refusal.damaged("a page of its recipe has an impossible location");
-      }
-      ByteString body =
-          cluster
-              .blobs()
-              .read(
-                  BlobNames.container(location.getContainerId()),
-                  location.getOffset(),
-                  location.getLength());
       trace.addPages(
           PageToStore.newBuilder()
               .setSegment(
                   Segment.newBuilder()
                       .setId(page.getId())
-                      .setBody(body)
+                      .setBody(bodyAt(record.getLocation()))
                       .setManifest(record.getManifest())));
       manifestBytes += record.getManifest().size();
       if (manifestBytes >= MANIFEST_BYTES_AT_ONCE) {
@@ -190,14 +264,32 @@ final class RootWalker {
     return trace;
   }
 
-  private List<SegmentRef> trace(Trace.Builder request) {
+  /** Empty if it cannot be read, so that it fails its check. */
+  private ByteString bodyAt(Location location) {
+    try {
+      return Locations.isPlausible(location)
+          ? cluster
+              .blobs()
+              .read(
+                  BlobNames.container(location.getContainerId()),
+                  location.getOffset(),
+                  location.getLength())
+          : ByteString.EMPTY;
+    } catch (Refusal unreadable) {
+      return ByteString.EMPTY;
+    }
+  }
+
+  private Traced trace(Trace.Builder request, Faults faults) {
     Traced traced =
         cluster
             .keys()
             .callInZone(
                 zoneId, Calls.TRACE, request.setZoneId(zoneId).setShards(shardCount).build());
-    listener.found(traced.getMarksMap());
-    return traced.getChildrenList();
+    boolean lacksChunks = !listener.found(traced.getMarksMap());
+    faults.lacksChunks |= lacksChunks;
+    faults.count += traced.getDamagedIdsCount() + (lacksChunks ? 1 : 0);
+    return traced;
   }
 
   private void remember(ByteString pageId) {
@@ -207,15 +299,15 @@ final class RootWalker {
   }
 
   /** Any other failure ends the job. */
-  private static Optional<Refusal> damageIn(Runnable work) {
+  private static boolean meetsDamage(Runnable work) {
     try {
       work.run();
-      return Optional.empty();
+      return false;
     } catch (Refusal refusal) {
       if (!refusal.isDamage()) {
         throw refusal;
       }
-      return Optional.of(refusal);
+      return true;
     }
   }
 }

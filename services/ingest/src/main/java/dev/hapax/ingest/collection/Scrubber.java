@@ -8,32 +8,32 @@ import dev.hapax.ingest.cluster.ShardClient;
 import dev.hapax.ingest.jobs.JobBook;
 import dev.hapax.ingest.jobs.JobRunner;
 import dev.hapax.ingest.jobs.Progress;
+import dev.hapax.ingest.repair.Damage;
+import dev.hapax.ingest.repair.DamageReports;
+import dev.hapax.ingest.repair.Mender;
 import dev.hapax.ingest.repair.ShardWork;
-import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.catalog.CatalogQuery;
 import dev.hapax.protocol.catalog.Records;
 import dev.hapax.protocol.catalog.Usage;
-import dev.hapax.protocol.jobs.DamagedObjects;
 import dev.hapax.protocol.jobs.Job;
-import dev.hapax.protocol.jobs.JobCommand;
-import dev.hapax.protocol.recipe.ObjectName;
 import dev.hapax.protocol.shard.Marks;
 import dev.hapax.protocol.shard.ShardStats;
 import dev.hapax.protocol.shard.Upkeep;
 import java.util.Map;
+import java.util.function.LongPredicate;
 
 /**
  * Reads every container and recipe, mends what it can, and names the objects that remain damaged.
  */
 public final class Scrubber {
-  private static final int NAMES_PER_REPORT = 200;
-
   private final Cluster cluster;
   private final CatalogClient catalog;
   private final ShardClient shards;
   private final ShardWork work;
   private final JobBook book;
   private final CheckpointStore checkpoints;
+  private final Mender mender;
+  private final DamageReports reports;
 
   public Scrubber(
       Cluster cluster,
@@ -41,13 +41,17 @@ public final class Scrubber {
       ShardClient shards,
       ShardWork work,
       JobBook book,
-      CheckpointStore checkpoints) {
+      CheckpointStore checkpoints,
+      Mender mender,
+      DamageReports reports) {
     this.cluster = cluster;
     this.catalog = catalog;
     this.shards = shards;
     this.work = work;
     this.book = book;
     this.checkpoints = checkpoints;
+    this.mender = mender;
+    this.reports = reports;
   }
 
   public JobRunner.Work scrub(long bytesPerSecond) {
@@ -73,10 +77,11 @@ public final class Scrubber {
     ShardSurvey.inRounds(shards, book, progress, survey -> checkObjects(survey, progress));
     progress.add("damagedSegments", shards.sum(ShardStats::getDamagedSegments));
     progress.phase("checkpoints", 0);
+    LongPredicate isWhole = checkpoints.wholeOnes(progress::report);
     progress.add(
         "damagedCheckpoints",
         checkpoints.numbers().stream()
-            .filter(number -> !checkpoints.isWhole(number, progress) && checkpoints.exists(number))
+            .filter(number -> !isWhole.test(number) && checkpoints.exists(number))
             .count());
   }
 
@@ -87,8 +92,9 @@ public final class Scrubber {
     progress.phase("chunks", shards.sum(ShardStats::getSegments));
     survey.markSound(progress);
     progress.phase("objects", catalog.usage().stream().mapToLong(Usage::getObjects).sum());
-    var findings = new Findings(survey, progress);
-    var walker = new RootWalker(cluster, shards, survey.shardCount(), progress, findings);
+    var findings = new Findings(survey, reports.batchOf(progress.jobId()));
+    var walker =
+        new RootWalker(cluster, catalog, shards, mender, survey.shardCount(), progress, findings);
     for (Route route : catalog.partitions()) {
       CatalogQuery.Scan.Builder scan = CatalogQuery.Scan.newBuilder();
       do {
@@ -100,47 +106,19 @@ public final class Scrubber {
       } while (!scan.getFrom().isEmpty());
     }
     walker.flush();
-    findings.report();
+    progress.add("damagedObjects", findings.reports().send());
   }
 
-  private final class Findings implements RootWalker.Listener {
-    private final ShardSurvey survey;
-    private final Progress progress;
-    private final TenantNames tenants = new TenantNames(catalog);
-    private final DamagedObjects.Builder unreported = DamagedObjects.newBuilder();
-
-    Findings(ShardSurvey survey, Progress progress) {
-      this.survey = survey;
-      this.progress = progress;
+  private record Findings(ShardSurvey survey, DamageReports.Batch reports)
+      implements RootWalker.Listener {
+    @Override
+    public boolean found(Map<Integer, Marks> marks) {
+      return !survey.lacksAny(marks);
     }
 
     @Override
-    public void found(Map<Integer, Marks> marks) {
-      if (survey.lacksAny(marks)) {
-        throw Refusal.damaged("a chunk is lost");
-      }
-    }
-
-    @Override
-    public void unreadable(ObjectName owner, Refusal why) {
-      unreported.addEntries(
-          DamagedObjects.Entry.newBuilder()
-              .setTenant(tenants.nameOf(owner.getTenantId()))
-              .setBucket(owner.getBucket())
-              .setKey(owner.getKey()));
-      if (unreported.getEntriesCount() == NAMES_PER_REPORT) {
-        report();
-      }
-    }
-
-    void report() {
-      if (unreported.getEntriesCount() > 0) {
-        JobCommand.Report.Builder report =
-            JobCommand.Report.newBuilder().setScrub(progress.jobId()).setObjects(unreported);
-        progress.add(
-            "damagedObjects", book.run(JobCommand.newBuilder().setReport(report)).getCount());
-        unreported.clear();
-      }
+    public void damaged(Damage damage) {
+      reports.add(damage);
     }
   }
 }

@@ -6,6 +6,7 @@ import dev.hapax.ingest.jobs.Progress;
 import dev.hapax.messaging.CommandSender;
 import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.jobs.Exemption;
 import dev.hapax.protocol.shard.Marks;
 import dev.hapax.protocol.shard.ShardCommand;
 import dev.hapax.protocol.shard.ShardReply;
@@ -69,9 +70,11 @@ final class ShardSurvey implements AutoCloseable {
     return send(marks, SurveyCommand.Builder::setCheck).stream().anyMatch(SurveyReply::getMissing);
   }
 
-  void sweep(Progress progress) {
+  void sweep(List<Exemption> exemptions, Progress progress) {
     untilDone(
-        SurveyCommand.newBuilder().setSweep(step()).build(),
+        SurveyCommand.newBuilder()
+            .setSweep(SurveyCommand.Sweep.newBuilder().addAllExemptions(exemptions))
+            .build(),
         progress,
         reply -> progress.add("chunksDropped", reply.getChunksDropped()));
   }

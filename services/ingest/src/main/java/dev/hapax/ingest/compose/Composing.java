@@ -65,7 +65,7 @@ final class Composing implements AutoCloseable {
         Calls.FINISH_COMPOSE,
         request
             .setComposition(begun.getUpload())
-            .setModifiedMillis(cluster.time().millis())
+            .setModifiedMillis(catalog.clock().latestMillis())
             .build());
   }
 

@@ -89,7 +89,7 @@ public final class Multiparts {
     Refusal.require(
         metadata.isEmpty() || mode == Mode.GATEWAY,
         "a sealed bucket takes metadata only through a session, with the completion; for S3 tools there is hapax proxy");
-    long now = cluster.time().millis();
+    long now = catalog.clock().latestMillis();
     Multipart upload =
         Multipart.newBuilder()
             .setId(Bytes.randomId())

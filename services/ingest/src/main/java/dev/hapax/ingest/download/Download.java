@@ -9,6 +9,7 @@ import dev.hapax.messaging.Waiting;
 import dev.hapax.protocol.Calls;
 import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.calls.Assemble;
+import dev.hapax.protocol.calls.NamedRecipe;
 import dev.hapax.protocol.calls.Opened;
 import dev.hapax.protocol.calls.Plan;
 import dev.hapax.protocol.calls.PlanRead;
@@ -36,7 +37,7 @@ public final class Download implements AutoCloseable {
 
   private final Downloader.Tools tools;
   private final ByteString tenantId;
-  private final Recipe recipe;
+  private final NamedRecipe version;
   private final Opened opened;
   private final TransferLimits.Turn turn;
   private final Deque<Step> ahead = new ArrayDeque<>();
@@ -49,18 +50,18 @@ public final class Download implements AutoCloseable {
   Download(
       Downloader.Tools tools,
       ByteString tenantId,
-      Recipe recipe,
+      NamedRecipe version,
       Opened opened,
       TransferLimits.Turn turn) {
     this.tools = tools;
     this.tenantId = tenantId;
-    this.recipe = recipe;
+    this.version = version;
     this.opened = opened;
     this.turn = turn;
   }
 
   public Recipe recipe() {
-    return recipe;
+    return version.getRecipe();
   }
 
   public Metadata metadata() {
@@ -146,7 +147,7 @@ public final class Download implements AutoCloseable {
         Background.call(() ->
             tools
                 .segments()
-                .withBodies(by, step.getSegmentsList(), bodies -> assemble(step, bodies)));
+                .withBodies(version, by, step.getSegmentsList(), bodies -> assemble(step, bodies)));
     ahead.add(new Step(step.getLength(), reserved, data));
     return step.getLength();
   }
@@ -165,6 +166,7 @@ public final class Download implements AutoCloseable {
           tools
               .segments()
               .withBodies(
+                  version,
                   by,
                   List.of(plan.getPageNeeded()),
                   page ->

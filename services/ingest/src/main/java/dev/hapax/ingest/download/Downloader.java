@@ -6,10 +6,12 @@ import dev.hapax.ingest.auth.Caller;
 import dev.hapax.ingest.cluster.CatalogClient;
 import dev.hapax.ingest.cluster.Cluster;
 import dev.hapax.ingest.notes.CustomerKeys;
+import dev.hapax.ingest.repair.DamageReports;
 import dev.hapax.ingest.transfer.TransferLimits;
 import dev.hapax.protocol.Calls;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.calls.Frame;
+import dev.hapax.protocol.calls.NamedRecipe;
 import dev.hapax.protocol.calls.OpenObject;
 import dev.hapax.protocol.calls.Opened;
 import dev.hapax.protocol.catalog.CatalogQuery;
@@ -33,14 +35,17 @@ public final class Downloader {
 
   private final CatalogClient catalog;
   private final KeyCourier keys;
+  private final DamageReports reports;
   private final Tools tools;
 
   public Downloader(
       Cluster cluster,
       CatalogClient catalog,
       SegmentFetcher segments,
+      DamageReports reports,
       TransferLimits limits,
       MeterRegistry metrics) {
+    this.reports = reports;
     this.catalog = catalog;
     keys = cluster.keys();
     tools =
@@ -86,12 +91,17 @@ public final class Downloader {
         open.setName(name.toBuilder().setMode(found.getBucket().getMode()))
             .setRecipe(found.getRecipe().toBuilder().clearPartTable())
             .build();
+    NamedRecipe version =
+        NamedRecipe.newBuilder().setName(request.getName()).setRecipe(found.getRecipe()).build();
     TransferLimits.Turn turn = tools.limits().startDownload();
     try {
       Opened opened = keys.callAsTenant(caller.tenantId(), Calls.OPEN_OBJECT, request);
-      return new Download(tools, caller.tenantId(), found.getRecipe(), opened, turn);
+      return new Download(tools, caller.tenantId(), version, opened, turn);
     } catch (RuntimeException e) {
       turn.close();
+      if (e instanceof Refusal refusal && refusal.reason() == Reason.DAMAGED) {
+        reports.recipeDoesNotOpen(version);
+      }
       throw e;
     }
   }

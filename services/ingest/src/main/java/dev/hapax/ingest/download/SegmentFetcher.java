@@ -8,14 +8,17 @@ import dev.hapax.blobstore.BlobStore;
 import dev.hapax.ingest.cluster.Cluster;
 import dev.hapax.ingest.cluster.ShardClient;
 import dev.hapax.ingest.cluster.ShardLayout;
+import dev.hapax.ingest.repair.DamageReports;
 import dev.hapax.ingest.repair.Mender;
 import dev.hapax.messaging.Waiting;
 import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Locations;
 import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.calls.NamedRecipe;
 import dev.hapax.protocol.failure.Reason;
 import dev.hapax.protocol.recipe.SegmentRef;
 import dev.hapax.protocol.shard.Location;
+import dev.hapax.protocol.shard.SegmentRecord;
 import dev.hapax.protocol.shard.ShardQuery;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -38,6 +41,7 @@ public final class SegmentFetcher {
 
   private final ShardClient shards;
   private final Mender mender;
+  private final DamageReports reports;
   private final BlobStore blobs;
   private final Timer readTime;
   private final Counter readBytes;
@@ -46,7 +50,13 @@ public final class SegmentFetcher {
   private final Semaphore memory =
       new Semaphore(Limits.MAX_STEP_SEGMENTS * Limits.MAX_BODY_BYTES, true);
 
-  public SegmentFetcher(Cluster cluster, ShardClient shards, Mender mender, MeterRegistry metrics) {
+  public SegmentFetcher(
+      Cluster cluster,
+      ShardClient shards,
+      Mender mender,
+      DamageReports reports,
+      MeterRegistry metrics) {
+    this.reports = reports;
     this.mender = mender;
     this.shards = shards;
     blobs = cluster.blobs();
@@ -63,13 +73,17 @@ public final class SegmentFetcher {
    * refuses as OUTDATED if the layout that they were chosen by is to blame for a failure.
    */
   public <T> T withBodies(
-      ShardLayout layout, List<SegmentRef> segments, Function<List<ByteString>, T> use) {
+      NamedRecipe read,
+      ShardLayout layout,
+      List<SegmentRef> segments,
+      Function<List<ByteString>, T> use) {
     // The segment may be newer than what its shard had committed, or have moved since. If not, its
     // shard must hear of the damage, and may have the chunks from a later upload.
+    List<SegmentRecord> damaged = List.of();
     for (int attempt = 0; ; attempt++) {
       try {
         if (attempt == 2) {
-          mend(segments);
+          damaged = mend(segments);
         }
         return withBodiesAt(locate(layout, segments, /* fresh= */ attempt > 0), use);
       } catch (Refusal refusal) {
@@ -80,6 +94,11 @@ public final class SegmentFetcher {
           throw Refusal.outdated("the shards have been split meanwhile");
         }
         if (attempt == 3) {
+          if (!damaged.isEmpty()) {
+            reports.segmentsAreDamaged(read, damaged);
+          } else if (refusal.reason() == Reason.NOT_FOUND) {
+            reports.segmentIsMissing(read);
+          }
           throw refusal.reason() == Reason.NOT_FOUND
               ? Refusal.damaged(refusal.getMessage())
               : refusal;
@@ -88,13 +107,14 @@ public final class SegmentFetcher {
     }
   }
 
-  private void mend(List<SegmentRef> segments) {
+  private List<SegmentRecord> mend(List<SegmentRef> segments) {
     try {
-      mender.mend(segments);
+      return mender.mend(segments);
     } catch (Refusal refusal) {
       // The reader needs to hear of the damage, not of this.
 
       LOG.warn("Damage could not be examined: {}", refusal.getMessage());
+      return List.of();
     }
   }
 

@@ -95,7 +95,8 @@ public final class LifecycleJob {
   }
 
   private void expire(Caller tenant, String bucket, Progress progress) {
-    var expiry = new Expiry(cluster.time().millis(), version -> tagsOf(tenant, version, progress));
+    var expiry =
+        new Expiry(catalog.clock().earliestMillis(), version -> tagsOf(tenant, version, progress));
     // Read for each page, so that a rule that was taken back soon stops deleting.
     Supplier<Lifecycle> rules = () -> buckets.find(tenant, bucket).getSettings().getLifecycle();
     Lifecycle first = rules.get();

@@ -9,6 +9,7 @@ import dev.hapax.protocol.jobs.DamagedObjects;
 import dev.hapax.protocol.jobs.Job;
 import java.time.Instant;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
@@ -82,18 +83,34 @@ public final class JobAnswers {
   public Map<String, Object> damaged(ByteString from) {
     DamagedObjects page = book.damaged(from);
     Map<String, Object> json = new LinkedHashMap<>();
-    json.put(
-        "damaged",
-        page.getEntriesList().stream()
-            .map(it -> new Damaged(it.getTenant(), it.getBucket(), it.getKey()))
-            .toList());
+    json.put("damaged", page.getEntriesList().stream().map(JobAnswers::describe).toList());
     if (!page.getNext().isEmpty()) {
       json.put("next", Bytes.hex(page.getNext()));
     }
     return json;
   }
 
-  record Phase(String phase, long done, long total) {}
+  private static Map<String, Object> describe(DamagedObjects.Entry object) {
+    Map<String, Object> json = new LinkedHashMap<>();
+    json.put("tenant", object.getTenant());
+    json.put("bucket", object.getBucket());
+    json.put("key", object.getKey());
+    if (!object.getVersionId().isEmpty()) {
+      json.put("versionId", object.getVersionId());
+    }
+    json.put("blobs", List.copyOf(object.getBlobsList()));
+    json.put(
+        "remedy",
+        "Put %s back from a copy of the blob store, or %s. Then run a scrub."
+            .formatted(
+                object.getBlobsCount() == 0
+                    ? "what is damaged or missing"
+                    : String.join(" and ", object.getBlobsList()),
+                object.getInRecipe()
+                    ? "upload the object again under its key, and delete this version once it may go"
+                    : "upload the same content again, under any name"));
+    return json;
+  }
 
-  record Damaged(String tenant, String bucket, String key) {}
+  record Phase(String phase, long done, long total) {}
 }

@@ -54,7 +54,7 @@ public final class JobBook {
     return run(JobCommand.newBuilder().setDrawNumber(nothing())).getNumber();
   }
 
-  /** What the last scrub has found so far. */
+  /** What the last scrub has found so far, and what reads and cycles have found since it began. */
   public DamagedObjects damaged(ByteString from) {
     return catalog.query(Route.LEDGER, CatalogQuery.newBuilder().setDamaged(from)).getDamaged();
   }

@@ -2,15 +2,19 @@ package dev.hapax.ingest.repair;
 
 import dev.hapax.ingest.cluster.ShardClient;
 import dev.hapax.messaging.Waiting;
+import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.recipe.SegmentRef;
 import dev.hapax.protocol.shard.Cursor;
 import dev.hapax.protocol.shard.Ids;
+import dev.hapax.protocol.shard.SegmentRecord;
+import dev.hapax.protocol.shard.ShardQuery;
 import dev.hapax.protocol.shard.Upkeep;
 import dev.hapax.protocol.shard.UpkeepResult;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Semaphore;
+import java.util.stream.IntStream;
 
 /**
  * Has segments checked. Lost chunks leave the index, and come back from any copy that has arrived
@@ -30,8 +34,11 @@ public final class Mender {
     this.shards = shards;
   }
 
-  /** For a read that has failed on one of these. */
-  public void mend(List<SegmentRef> segments) {
+  /**
+   * For a read that has failed on one of these. Returns the records of those that stay damaged, and
+   * refuses as NOT_FOUND if one has no record at all.
+   */
+  public List<SegmentRecord> mend(List<SegmentRef> segments) {
     Waiting.acquire(turns, 1, PATIENCE, "other repairs");
     try {
       shards
@@ -42,6 +49,16 @@ public final class Mender {
     } finally {
       turns.release();
     }
+    return shards.records(segments).values().stream().filter(SegmentRecord::getDamaged).toList();
+  }
+
+  /** The first damaged segments that each shard knows of, without their manifests. */
+  public List<SegmentRecord> knownDamage() {
+    return IntStream.range(0, shards.count())
+        .mapToObj(shard ->
+            shards.query(shard, true, ShardQuery.newBuilder().setDamaged(Limits.MAX_LIST_ENTRIES)))
+        .flatMap(it -> it.getSegmentsList().stream())
+        .toList();
   }
 
   /** One step through the segments that a shard knows to be damaged. Returns where to go on. */

@@ -102,7 +102,7 @@ public final class TenancyRoutes implements Router.Routes {
         CatalogQuery.ListAccounts.newBuilder()
             .setFrom(from)
             .setLimit(limit)
-            .setNowMillis(cluster.time().millis());
+            .setSteadyMillis(catalog.clock().steadyMillis());
     return catalog.query(route, CatalogQuery.newBuilder().setAccounts(query)).getAccountsList();
   }
 

@@ -12,6 +12,9 @@ import dev.hapax.ingest.expiry.LifecycleJob;
 import dev.hapax.ingest.http.Router;
 import dev.hapax.ingest.jobs.JobAnswers;
 import dev.hapax.ingest.jobs.JobBook;
+import dev.hapax.ingest.repair.Damage;
+import dev.hapax.ingest.repair.Mender;
+import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.failure.Reason;
 import dev.hapax.protocol.jobs.Job;
@@ -40,6 +43,7 @@ public final class UpkeepRoutes implements Router.Routes {
   private final Checkpointer checkpointer;
   private final CheckpointStore checkpoints;
   private final Restorer restorer;
+  private final Mender mender;
 
   public UpkeepRoutes(
       UpkeepSettings settings,
@@ -50,7 +54,8 @@ public final class UpkeepRoutes implements Router.Routes {
       LifecycleJob lifecycle,
       Checkpointer checkpointer,
       CheckpointStore checkpoints,
-      Restorer restorer) {
+      Restorer restorer,
+      Mender mender) {
     this.settings = settings;
     this.answers = answers;
     this.book = book;
@@ -60,6 +65,7 @@ public final class UpkeepRoutes implements Router.Routes {
     this.checkpointer = checkpointer;
     this.checkpoints = checkpoints;
     this.restorer = restorer;
+    this.mender = mender;
   }
 
   static long rate(JsonObject json, long otherwise) {
@@ -140,7 +146,11 @@ public final class UpkeepRoutes implements Router.Routes {
     Refusal.require(
         after.length() % 2 == 0 && after.chars().allMatch(HexFormat::isHexDigit),
         "after must be the next of the page before");
-    exchange.sendJson(200, answers.damaged(ByteString.fromHex(after)));
+    Map<String, Object> page = answers.damaged(ByteString.fromHex(after));
+    // Compaction finds damage without knowing whose it is, and a scrub does not learn whose chunks
+    // lie in which blob.
+    page.put("blobs", Damage.blobsOf(mender.knownDamage(), Limits.MAX_LIST_ENTRIES));
+    exchange.sendJson(200, page);
   }
 
   private void checkpoint(Exchange exchange) {

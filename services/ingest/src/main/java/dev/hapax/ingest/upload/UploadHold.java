@@ -44,7 +44,7 @@ final class UploadHold implements AutoCloseable {
       Hold.Builder hold =
           Hold.newBuilder()
               .addAllPages(pages)
-              .setTouchedMillis(cluster.time().millis())
+              .setTouchedMillis(catalog.clock().latestMillis())
               .setNode(cluster.node());
       send(
           CatalogCommand.PutHold.newBuilder()

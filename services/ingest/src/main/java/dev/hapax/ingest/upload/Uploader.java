@@ -278,7 +278,7 @@ public final class Uploader {
             Calls.FINISH_UPLOAD,
             FinishUpload.newBuilder()
                 .setUpload(upload)
-                .setModifiedMillis(cluster.time().millis())
+                .setModifiedMillis(catalog.clock().latestMillis())
                 .build());
   }
 

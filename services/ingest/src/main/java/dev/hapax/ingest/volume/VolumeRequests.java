@@ -161,6 +161,7 @@ public final class VolumeRequests {
             tools
                 .segments()
                 .withBodies(
+                    begin.getBase(),
                     layout,
                     step.getNeededList(),
                     bodies ->

@@ -1,5 +1,7 @@
 package dev.hapax.standalone.simulation;
 
+import dev.hapax.ingest.jobs.JobRunner;
+import dev.hapax.protocol.jobs.Job;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -10,6 +12,7 @@ final class Cast {
   final Run run;
   final Deployment deployment;
   final Model model = new Model();
+  final GraceWatch grace;
   final CatalogWatch watch;
   final ContentPool pool;
   final Requests requests;
@@ -23,12 +26,13 @@ final class Cast {
   Cast(Run run) {
     this.run = run;
     deployment = new Deployment(run);
-    watch = new CatalogWatch(run, deployment, model);
+    grace = new GraceWatch(run, model);
+    watch = new CatalogWatch(run, deployment, model, grace);
     pool = new ContentPool(run);
     requests = new Requests(run, deployment);
     reader = new Reader(run, requests, model, watch);
     writer = new Writer(run, requests);
-    operator = new Operator(run, deployment, model);
+    operator = new Operator(run, deployment, model, grace);
     weather =
         new Weather(
             run, deployment, () -> recoveries.add(run.scheduler.spawn("recovery", this::recover)));
@@ -42,7 +46,15 @@ final class Cast {
     operator.finishRemovals();
     model.activeKeys().forEach(KeyHistory::settle);
     watch.compareAll();
-    deployment.onAnyNode(node -> new CheckpointCheck(model, node.checkpoints).run());
+    // Reading a checkpoint takes a job.
+    deployment.onAnyNode(node ->
+        node.jobs.runInTurn(
+            new JobRunner.Work(
+                Job.Kind.LIFECYCLE,
+                0,
+                progress ->
+                    grace.check(new CheckpointCheck(run, model, node.checkpoints, progress).run())),
+            () -> {}));
   }
 
   void awaitRecoveries() {

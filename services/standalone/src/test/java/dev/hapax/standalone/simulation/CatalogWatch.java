@@ -13,6 +13,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.stream.IntStream;
 
 /** Compares the committed catalog with the model after every step that has changed it. */
@@ -20,11 +21,13 @@ final class CatalogWatch {
   private final Run run;
   private final Deployment deployment;
   private final Model model;
+  private final GraceWatch grace;
   private final ByteString[] positions;
   private final Map<Integer, List<ByteString>> compared = new HashMap<>();
   private final long[] snapshots;
 
-  CatalogWatch(Run run, Deployment deployment, Model model) {
+  CatalogWatch(Run run, Deployment deployment, Model model, GraceWatch grace) {
+    this.grace = grace;
     this.run = run;
     this.deployment = deployment;
     this.model = model;
@@ -93,12 +96,12 @@ final class CatalogWatch {
   private void compare(Account account) {
     List<Listing.Entry> listed = list(account);
     for (KeyHistory key : account.allKeys()) {
-      listed.stream()
-          .filter(entry -> entry.getKey().equals(key.key))
-          .findFirst()
-          .ifPresentOrElse(
-              entry -> key.observeListed(entry.getVersion(), entry.getSize()),
-              () -> key.observeAbsent(model.ticks.next()));
+      Optional<Listing.Entry> found =
+          listed.stream().filter(entry -> entry.getKey().equals(key.key)).findFirst();
+      grace.noteCurrent(key, found.map(Listing.Entry::getVersion).orElse(ByteString.EMPTY));
+      found.ifPresentOrElse(
+          entry -> key.observeListed(entry.getVersion(), entry.getSize()),
+          () -> key.observeAbsent(model.ticks.next()));
     }
     Usage usage =
         deployment

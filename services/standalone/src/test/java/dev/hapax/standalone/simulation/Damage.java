@@ -52,6 +52,9 @@ final class Damage {
       cast.reader.readAll();
     }
     cast.operator.finishSplit();
+    if (hitPage || run.oneIn(2)) {
+      cast.operator.collectThoroughly();
+    }
     List<String> named = scrub();
     List<KeyHistory> unreadable = cast.reader.readAll();
     Run.check(

@@ -38,7 +38,9 @@ final class DedupNode {
             run.scheduler.clock().withZone(ZoneOffset.UTC),
             run.metrics);
     queries =
-        new ShardQueries(new ShardUpkeep(keys, blobs, Room.UNLIMITED), shared.metrics()::offersOn);
+        new ShardQueries(
+            new ShardUpkeep(keys, blobs, Room.UNLIMITED, new SimulatedTime(run)),
+            shared.metrics()::offersOn);
   }
 
   StateMachine machine(int shard, State state) {

@@ -60,6 +60,7 @@ final class Disaster {
     run.tally.countIf(expected != usable.getFirst().getNumber(), Event.RESTORE_OF_OLDER);
 
     cast.model.revertTo(expected);
+    cast.grace.noteRestore();
     run.lost = false;
     cast.watch.compareAll();
     cast.operator.finishRemovals();

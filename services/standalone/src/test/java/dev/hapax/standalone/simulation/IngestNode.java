@@ -20,6 +20,7 @@ import dev.hapax.ingest.jobs.JobBook;
 import dev.hapax.ingest.jobs.JobRunner;
 import dev.hapax.ingest.keys.KeyRotation;
 import dev.hapax.ingest.repair.BackgroundMender;
+import dev.hapax.ingest.repair.DamageReports;
 import dev.hapax.ingest.repair.Mender;
 import dev.hapax.ingest.repair.ShardWork;
 import dev.hapax.ingest.split.Splitter;
@@ -30,6 +31,7 @@ import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.jobs.Node;
 import dev.hapax.protocol.keys.Role;
 import dev.hapax.standalone.simulation.world.SimulatedProcess;
+import java.time.Duration;
 import java.util.OptionalInt;
 
 /** One run of an ingest node, wired as in production but for HTTP and the schedule. */
@@ -78,20 +80,25 @@ final class IngestNode {
     shards = new ShardClient(cluster, catalog, run.metrics);
     var work = new ShardWork(cluster, shards);
     var mender = new Mender(work, shards);
+    book = new JobBook(catalog);
+    var reports = new DamageReports(cluster, catalog, book);
     backgroundMender = new BackgroundMender(mender, shards);
     uploader = new Uploader(cluster, catalog, shards, limits, run.metrics);
-    var fetcher = new SegmentFetcher(cluster, shards, mender, run.metrics);
-    downloader = new Downloader(cluster, catalog, fetcher, limits, run.metrics);
+    var fetcher = new SegmentFetcher(cluster, shards, mender, reports, run.metrics);
+    downloader = new Downloader(cluster, catalog, fetcher, reports, limits, run.metrics);
     copier = new Copier(cluster, catalog, uploader, limits);
     multiparts = new Multiparts(cluster, catalog, shards, uploader, limits);
-    book = new JobBook(catalog);
     jobs = new JobRunner(cluster, book, limits, run.metrics);
     accounts = new Accounts(cluster, catalog, book);
     checkpoints = new CheckpointStore(cluster);
-    checkpointer = new Checkpointer(cluster, catalog, checkpoints, book, jobs);
+    checkpointer =
+        new Checkpointer(
+            cluster, catalog, checkpoints, book, jobs, new Checkpointer.Grace(Duration.ofDays(1)));
     restorer = new Restorer(cluster, catalog, shards, work, checkpoints, checkpointer, book);
-    collector = new Collector(cluster, catalog, shards, work, book, checkpointer, checkpoints);
-    scrubber = new Scrubber(cluster, catalog, shards, work, book, checkpoints);
+    collector =
+        new Collector(
+            cluster, catalog, shards, work, book, checkpointer, checkpoints, mender, reports);
+    scrubber = new Scrubber(cluster, catalog, shards, work, book, checkpoints, mender, reports);
     splitter = new Splitter(cluster, shards, book);
     rotation = new KeyRotation(cluster, catalog, shards, work, collector);
   }

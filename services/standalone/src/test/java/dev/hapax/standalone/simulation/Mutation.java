@@ -38,6 +38,12 @@ enum Mutation {
           "dedup/shard/Arrivals",
           "shares.requireCurrent(batch.getShards());",
           "")),
+  STEADY_GRACE(
+      new Edit(
+          "services/ingest",
+          "ingest/checkpoint/Checkpointer",
+          "catalog.clock().tick()",
+          "cluster.time().millis()")),
   SNAPSHOT_SHADOWS(
       new Edit(
           "services/catalog", "catalog/RecordScan", ".undoChangesSince(query.getSnapshot())", ""));

@@ -28,9 +28,11 @@ final class Operator {
   private final Run run;
   private final Deployment deployment;
   private final Model model;
+  private final GraceWatch grace;
   private int jobsRunning;
 
-  Operator(Run run, Deployment deployment, Model model) {
+  Operator(Run run, Deployment deployment, Model model, GraceWatch grace) {
+    this.grace = grace;
     this.run = run;
     this.deployment = deployment;
     this.model = model;
@@ -63,15 +65,34 @@ final class Operator {
   }
 
   void checkpoint() {
-    job(Event.CHECKPOINT, node -> node.checkpointer.checkpoint());
+    job(Event.CHECKPOINT, node -> node.checkpointer.checkpoint())
+        .ifPresent(job -> grace.noteCheckpoint(job.getId()));
   }
 
-  void collect(Collector.Policy policy) {
-    job(Event.CYCLE, node -> node.collector.cycle(policy))
-        .ifPresent(job -> {
-          run.tally.countIf(job.getFiguresOrDefault("rounds", 0) > 1, Event.SEVERAL_ROUNDS);
-          run.tally.countIf(job.getFiguresOrDefault("bytesWritten", 0) > 0, Event.COMPACTION);
-        });
+  /** Returns whether the cycle was finished. */
+  boolean collect(Collector.Policy policy) {
+    Optional<Job> ended = job(Event.CYCLE, node -> node.collector.cycle(policy));
+    grace.noteEndOfCycle(policy.grace());
+    ended.ifPresent(job -> {
+      run.tally.countIf(job.getFiguresOrDefault("rounds", 0) > 1, Event.SEVERAL_ROUNDS);
+      run.tally.countIf(job.getFiguresOrDefault("bytesWritten", 0) > 0, Event.COMPACTION);
+      run.tally.countIf(
+          job.getFiguresOrDefault("damagedRecipes", 0) > 0, Event.CYCLE_PAST_DAMAGED_RECIPE);
+    });
+    return ended.isPresent();
+  }
+
+  /** As if the cluster had run for so long, on both of its clocks. */
+  void letPass(Duration time) {
+    run.scheduler.clock().jumpWallClock(time);
+    deployment.onAnyNode(node ->
+        node.book.run(
+            JobCommand.newBuilder()
+                .setTick(
+                    JobCommand.Tick.newBuilder()
+                        .setSteadyMillis(node.catalog.clock().steadyMillis() + time.toMillis())
+                        .setDateMillis(run.scheduler.clock().millis()))));
+    deployment.ingest.forEach(node -> run.callIn(node.process, node.catalog.clock()::tick));
   }
 
   void scrub() {
@@ -138,11 +159,9 @@ final class Operator {
 
   /** Also ends the holds and multipart uploads that were left behind. */
   void collectThoroughly() {
-    run.scheduler.clock().jumpWallClock(Duration.ofDays(100));
+    letPass(Duration.ofDays(100));
     finishSplit();
-    Run.check(
-        job(Event.CYCLE, node -> node.collector.cycle(THOROUGH)).isPresent(),
-        "a cycle failed on a quiet cluster");
+    Run.check(collect(THOROUGH), "a cycle failed on a quiet cluster");
   }
 
   private Collector.Policy drawPolicy() {
@@ -176,7 +195,9 @@ final class Operator {
 
   private void reencrypt(Zone zone) {
     if (act("rotate a data key", Event.ZONE_ROTATION, node -> node.rotation.rotate(zone))) {
-      job(Event.REENCRYPTION, node -> node.rotation.reencrypt(zone, drawPolicy()));
+      Collector.Policy policy = drawPolicy();
+      job(Event.REENCRYPTION, node -> node.rotation.reencrypt(zone, policy));
+      grace.noteEndOfCycle(policy.grace());
     }
   }
 

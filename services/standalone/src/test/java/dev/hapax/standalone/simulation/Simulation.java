@@ -29,6 +29,18 @@ public final class Simulation {
     var _ = run(seed, _ -> {});
   }
 
+  /** Runs the script on a new cluster, without faults. */
+  static void runScript(Consumer<Cast> script) {
+    run(
+        1,
+        _ -> {},
+        cast -> {
+          Founding.found(cast);
+          script.accept(cast);
+          return true;
+        });
+  }
+
   static Outcome run(long seed, Consumer<String> trace) {
     return run(seed, trace, Simulation::play);
   }

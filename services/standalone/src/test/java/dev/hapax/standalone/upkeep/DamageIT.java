@@ -6,6 +6,8 @@ import static org.awaitility.Awaitility.await;
 
 import dev.hapax.standalone.fixture.Admin;
 import dev.hapax.standalone.fixture.Content;
+import dev.hapax.standalone.fixture.Folders;
+import dev.hapax.standalone.fixture.S3;
 import dev.hapax.standalone.fixture.Server;
 import dev.hapax.standalone.fixture.Slow;
 import dev.hapax.standalone.fixture.Tenant;
@@ -17,8 +19,10 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
+import tools.jackson.databind.JsonNode;
 
 @ExtendWith(UpkeepServer.class)
 class DamageIT {
@@ -52,9 +56,22 @@ class DamageIT {
   @Test
   void aFailedReadIsEnoughAndTheHealingNeedsNoReader(UpkeepServer.Store store) throws IOException {
     Tenant tenant = store.newTenant();
-    Files.delete(largest(store.server().containersWrittenBy(() -> tenant.put("x", X).expect(201))));
+    Path container =
+        largest(store.server().containersWrittenBy(() -> tenant.put("x", X).expect(201)));
+    Files.delete(container);
     tenant.assertUnreadable("x", X);
     assertThat(store.admin().stat("damagedSegments")).isPositive();
+    JsonNode found = damaged(store);
+    assertThat(found.required("blobs").valueStream().map(JsonNode::stringValue))
+        .containsExactly(blobName(store, container));
+    assertThat(found.required("damaged"))
+        .filteredOn(it -> it.required("tenant").stringValue().equals(Admin.nameOf(tenant)))
+        .singleElement()
+        .satisfies(it -> {
+          assertThat(it.required("key").stringValue()).isEqualTo("x");
+          assertThat(it.required("remedy").stringValue())
+              .contains(blobName(store, container), "upload the same content");
+        });
     tenant.put("again", X).expect(201);
     await()
         .atMost(Server.PATIENCE)
@@ -97,32 +114,85 @@ class DamageIT {
   }
 
   @Test
-  void anUnreadableRecipeStopsTheCycleBeforeItRemovesAnything(UpkeepServer.Store store)
+  void aDamagedRecipeUnderALockStopsNoCycleAndKeepsItsChunks(UpkeepServer.Store store)
       throws IOException {
     Tenant tenant = store.newTenant();
-    tenant.put("garbage", Content.random(2, MIB)).expect(201);
-    tenant.delete("garbage").expect(204);
-    // So large that its page does not fit in the catalog.
+    S3 s3 = S3.of(tenant);
+    s3.send("PUT", "/locked", "", "x-amz-bucket-object-lock-enabled", "true").expect(200);
+    // It is so large that its page does not fit in the catalog.
     byte[] large = Content.random(3, 16 * MIB);
     tenant.put("x", large).expect(201);
     // The same again stores no chunk, so all that it writes is its recipe.
-    flip(
-        largest(store.server().containersWrittenBy(() -> tenant.put("broken", large).expect(201))),
-        100);
-    List<Path> containers = store.server().containers();
-    long entries = store.admin().stat("indexEntries");
+    var version = new AtomicReference<String>();
+    Path container =
+        largest(
+            store
+                .server()
+                .containersWrittenBy(() ->
+                    version.set(
+                        s3.send(
+                                "PUT",
+                                "/locked/broken",
+                                large,
+                                "x-amz-object-lock-legal-hold",
+                                "ON")
+                            .expect(200)
+                            .header("x-amz-version-id"))));
+    assertThat(store.admin().scrub()).isEmpty();
+    byte[] backup = Files.readAllBytes(container);
+    flip(container, 100);
+    tenant.delete("x").expect(204);
+    Tenant other = store.newTenant();
+    other.put("garbage", Content.random(2, 4 * MIB)).expect(201);
+    other.delete("garbage").expect(204);
 
-    store
-        .admin()
-        .call("POST", "/v1/admin/gc?wait=true", "{'graceSeconds':0}")
-        .expectProblem(500, "damaged", "files/broken of tenant " + Admin.nameOf(tenant));
-    assertThat(store.server().containers()).isEqualTo(containers);
-    assertThat(store.admin().stat("indexEntries")).isEqualTo(entries);
-    assertThat(store.admin().scrub()).containsExactly(Admin.nameOf(tenant) + "/files/broken");
+    try {
+      JsonNode figures = store.admin().collect();
+      assertThat(figures.required("bytesFreed").longValue()).isGreaterThan(3 * MIB);
+      assertThat(figures.required("damagedRecipes").longValue()).isEqualTo(1);
+      JsonNode found = damaged(store).required("damaged").required(0);
+      assertThat(found.required("key").stringValue()).isEqualTo("broken");
+      assertThat(found.required("versionId").stringValue()).isEqualTo(version.get());
+      assertThat(found.required("remedy").stringValue())
+          .contains(blobName(store, container), "under its key");
+      assertThat(store.admin().scrub()).containsExactly(Admin.nameOf(tenant) + "/locked/broken");
 
-    tenant.put("broken", X).expect(200);
-    assertThat(store.admin().collect().required("bytesFreed").longValue()).isGreaterThan(MIB / 2);
-    tenant.assertHolds("broken", X);
+      Files.write(container, backup);
+      s3.send("GET", "/locked/broken", "").expect(200).expectBody(large);
+      assertThat(store.admin().scrub()).isEmpty();
+    } finally {
+      s3.send("PUT", "/locked/broken?legal-hold", "<LegalHold><Status>OFF</Status></LegalHold>")
+          .expect(200);
+    }
+  }
+
+  @Test
+  void aTenantsDamagedKeyStopsNoCycleAndCostsItNoData(UpkeepServer.Store store) throws IOException {
+    Path keys = store.server().data().resolve("blobs/keys/tenants");
+    List<Path> before = Folders.files(keys);
+    Tenant tenant = store.newTenant();
+    Path key =
+        Folders.files(keys).stream().filter(it -> !before.contains(it)).findFirst().orElseThrow();
+    tenant.put("x", X).expect(201);
+    byte[] backup = Files.readAllBytes(key);
+    Files.write(key, new byte[] {1, 2, 3});
+
+    try {
+      assertThat(store.admin().collect().required("damagedRecipes").longValue()).isEqualTo(1);
+    } finally {
+      Files.write(key, backup);
+    }
+
+    tenant.assertHolds("x", X);
+    assertThat(store.admin().scrub()).isEmpty();
+  }
+
+  private static JsonNode damaged(UpkeepServer.Store store) {
+    return store.admin().call("GET", "/v1/admin/damaged").expect(200).json();
+  }
+
+  private static String blobName(UpkeepServer.Store store, Path container) {
+    return store.server().data().resolve("blobs").relativize(container).toString();
   }
 
   static Path largest(List<Path> containers) {

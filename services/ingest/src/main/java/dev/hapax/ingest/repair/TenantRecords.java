@@ -1,32 +1,35 @@
-package dev.hapax.ingest.collection;
+package dev.hapax.ingest.repair;
 
 import com.google.protobuf.ByteString;
 import dev.hapax.ingest.cluster.CatalogClient;
-import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.catalog.CatalogQuery;
 import dev.hapax.protocol.catalog.CatalogResult;
+import dev.hapax.protocol.catalog.Tenant;
+import java.util.Optional;
 
-/** Finds a tenant's name by its id, for a report. Reports come in runs of one tenant. */
-final class TenantNames {
+/**
+ * Finds a tenant by its id. It remembers the last one, since findings come in runs of one tenant.
+ */
+public final class TenantRecords {
   private final CatalogClient catalog;
   private ByteString lastId = ByteString.EMPTY;
-  private String lastName = "";
+  private Optional<Tenant> last = Optional.empty();
 
-  TenantNames(CatalogClient catalog) {
+  public TenantRecords(CatalogClient catalog) {
     this.catalog = catalog;
   }
 
-  String nameOf(ByteString id) {
+  /** Empty for one that has been removed. */
+  public Optional<Tenant> find(ByteString id) {
     if (!id.equals(lastId)) {
-      lastName =
+      last =
           catalog.partitions().stream()
               .map(route -> catalog.query(route, CatalogQuery.newBuilder().setTenantId(id)))
               .filter(CatalogResult::hasTenant)
-              .map(found -> found.getTenant().getName())
-              .findFirst()
-              .orElse(Bytes.hex(id));
+              .map(CatalogResult::getTenant)
+              .findFirst();
       lastId = id;
     }
-    return lastName;
+    return last;
   }
 }
