@@ -18,7 +18,7 @@ stage_release() {
 # As they are in the checkout, and in the same places.
 stage_files() (
   cd "$ROOT" || exit
-  tar -cf - --exclude target --exclude .m2 --exclude .DS_Store LICENSE README.md docs examples helm \
+  tar -cf - --exclude target --exclude .m2 --exclude .DS_Store LICENSE README.md CHANGELOG.md docs examples helm \
     enclave/gramine bin/hapax bin/enclave bin/train bin/lib/*.sh | tar -xf - -C "$1"
 )
 
