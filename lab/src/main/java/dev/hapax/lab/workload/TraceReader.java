@@ -5,7 +5,6 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
-import java.util.StringTokenizer;
 import java.util.regex.Pattern;
 
 /** Reads fingerprint traces as fs-hasher's hf-stat prints them: hash, size, compression ratio. */
@@ -15,6 +14,9 @@ final class TraceReader {
   private static final Pattern HASH = Pattern.compile("(?:\\p{XDigit}{2}:?){4,64}");
   private static final Pattern SIZE = Pattern.compile("0*[1-9]\\d{0,8}(\\.0)?");
   private static final Pattern RATIO = Pattern.compile("\\d+(\\.0)?");
+  private static final Pattern COMMA = Pattern.compile(",");
+  private static final Pattern SEMICOLON = Pattern.compile(";");
+  private static final Pattern BLANKS = Pattern.compile("[ \t]+");
   private static final Pattern HEADER =
       Pattern.compile("(?i)\\W*(chunk.?)?(hash|fingerprint)\\W+(chunk.?)?size.*");
 
@@ -87,6 +89,9 @@ final class TraceReader {
     if (fields.size() < 2 || fields.size() > 3) {
       throw bad("expected a hash, a size and perhaps a ratio, but found " + count(fields.size()));
     }
+    if (fields.get(1).isEmpty()) {
+      throw bad("the size is missing");
+    }
     if (columns != 0 && fields.size() != columns) {
       throw bad("found " + count(fields.size()) + ", but the lines before have " + columns);
     }
@@ -108,7 +113,7 @@ final class TraceReader {
   private static boolean isChunk(List<String> fields) {
     return fields.size() >= 2
         && HASH.matcher(fields.get(0)).matches()
-        && SIZE.matcher(fields.get(1)).matches();
+        && (fields.get(1).isEmpty() || SIZE.matcher(fields.get(1)).matches());
   }
 
   /** Traces joined with cat have a byte order mark in the middle. */
@@ -119,13 +124,20 @@ final class TraceReader {
   /** Only the separator that follows the hash counts, or a size of 8,192 would be read as 8. */
   private static List<String> fields(String line) {
     String rest = line.substring(endOfHash(line)).stripLeading();
-    String separators = rest.startsWith(";") ? ";" : rest.startsWith(",") ? "," : " \t";
+    Pattern separator = rest.startsWith(";") ? SEMICOLON : rest.startsWith(",") ? COMMA : BLANKS;
     List<String> fields = new ArrayList<>();
-    for (var tokens = new StringTokenizer(line, separators); tokens.hasMoreTokens(); ) {
-      String field = tokens.nextToken().replace("\"", "").strip();
+    boolean sizeIsEmpty = false;
+    for (String cell : separator.split(line, -1)) {
+      String field = cell.replace("\"", "").strip();
       if (!field.isEmpty()) {
         fields.add(field);
+      } else if (fields.size() == 1) {
+        sizeIsEmpty = true;
       }
+    }
+    // A spreadsheet turns hf-stat's runs of tabs into empty cells, but then both numbers follow.
+    if (sizeIsEmpty && fields.size() < 3) {
+      fields.add(1, "");
     }
     return fields;
   }

@@ -23,6 +23,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class InputsTest {
   private static final String HEADER =
@@ -76,7 +77,8 @@ class InputsTest {
           Chunk Size, Chunk Hash      | is not the header
           a1:b2:c3:d4:e5 8192 10      | the hash has 5 bytes, but those before have 6
           a1:b2:c3:d4:e5:f6           | found 1 field
-          a1:b2:c3:d4:e5:f6,,10       | found 2 fields, but the lines before have 3
+          a1:b2:c3:d4:e5:f6,,10       | the size is missing
+          a1:b2:c3:d4:e5:f6 10        | found 2 fields, but the lines before have 3
           a1:b2:c3:d4:e5:f6 8,192 10  | the size '8,192'
           a1:b2:c3:d4:e5:f6 0 10      | the size '0'
           a1:b2:c3:d4:e5:f6 8192 high | the compression ratio 'high'
@@ -86,6 +88,14 @@ class InputsTest {
     assertThatThrownBy(() -> read(Form.AUTO, name))
         .hasMessageStartingWith(name + ": line 4: ")
         .hasMessageContaining(cause);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {",,10", "; ;10", ",\"\",\"10\"", "\t\"\"\t10", ";;;;;10"})
+  void aRatioIsNotTakenForAMissingSize(String rest) throws IOException {
+    String name = write("a.csv", "a1b2c3d4e5f6" + rest + "\n");
+    assertThatThrownBy(() -> read(Form.AUTO, name))
+        .hasMessageContaining("line 1: the size is missing");
   }
 
   @Test
