@@ -29,15 +29,24 @@ public record FilePuts(
       String bucket, String key, FileChannel channel, PutOptions options, LongConsumer progress)
       throws IOException {
     var file = new PartedFile(channel, partBytes);
-    if (file.parts() == 1) {
-      // First, since its parts may take the quota that this put needs.
-      journals.discard(bucket, key, this::tryAbort);
-      return client.put(bucket, key, file.part(1, progress), options);
-    }
-    var target = new Target(client, bucket, key, modes.apply(bucket), options);
-    try (Journal journal = journals.open(bucket, key)) {
-      journals.discardStale(this::tryAbort);
-      return new ResumableUpload(this, target, file, journal, progress).run();
+    var whole = new WholeFile(file, progress);
+    try {
+      if (file.parts() == 1) {
+        // First, since its parts may take the quota that this put needs.
+        journals.discard(bucket, key, this::tryAbort);
+        return client.put(bucket, key, whole, options);
+      }
+      var target = new Target(client, bucket, key, modes.apply(bucket), options);
+      try (Journal journal = journals.open(bucket, key)) {
+        journals.discardStale(this::tryAbort);
+        return new ResumableUpload(this, target, file, journal, progress).run();
+      }
+    } catch (HapaxException e) {
+      // The transport reports any content that it could not read as invalid.
+      if (e.code().equals("invalid") && (whole.hasChanged() || file.hasChangedSize())) {
+        throw PartedFile.changed();
+      }
+      throw e;
     }
   }
 

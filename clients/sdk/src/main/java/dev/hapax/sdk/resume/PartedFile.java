@@ -4,6 +4,7 @@ import dev.hapax.protocol.Limits;
 import dev.hapax.sdk.Content;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.security.MessageDigest;
@@ -44,16 +45,27 @@ final class PartedFile {
     return Math.min(size, number * partBytes);
   }
 
-  /** The listener hears how far into the file the reading has got. */
+  /**
+   * The listener hears how far into the file the reading has got. An {@link UncheckedIOException}
+   * from it fails the read, and so the upload.
+   */
   Part part(int number, LongConsumer progress) {
     return new Part(number, progress);
+  }
+
+  boolean hasChangedSize() throws IOException {
+    return channel.size() != size;
+  }
+
+  static IOException changed() {
+    return new IOException("the file changed while it was being read; put it again");
   }
 
   /** Of the part as it is now. */
   String digestOf(int number) throws IOException {
     Part part = part(number, _ -> {});
     try (InputStream bytes = part.open()) {
-      byte[] buffer = new byte[BUFFER_BYTES];
+      byte[] buffer = new byte[(int) Math.min(BUFFER_BYTES, size + 1)];
       while (bytes.read(buffer) >= 0) {
         // Reading feeds the digest.
       }
@@ -91,8 +103,7 @@ final class PartedFile {
 
     @Override
     public InputStream open() {
-      // A file of one part is never resumed, and need not pay for a digest.
-      MessageDigest digest = parts() > 1 ? sha256() : null;
+      MessageDigest digest = sha256();
       lastReading = digest;
       // The last part runs to the file's end, wherever that is now, so that growth shows.
       return new Slice(
@@ -112,11 +123,11 @@ final class PartedFile {
 
   private final class Slice extends InputStream {
     private final long end;
-    private final @Nullable MessageDigest digest;
+    private final MessageDigest digest;
     private final LongConsumer progress;
     private long position;
 
-    Slice(long start, long end, @Nullable MessageDigest digest, LongConsumer progress) {
+    Slice(long start, long end, MessageDigest digest, LongConsumer progress) {
       position = start;
       this.end = end;
       this.digest = digest;
@@ -138,11 +149,13 @@ final class PartedFile {
           channel.read(
               ByteBuffer.wrap(buffer, offset, (int) Math.min(length, end - position)), position);
       if (read > 0) {
-        if (digest != null) {
-          digest.update(buffer, offset, read);
-        }
+        digest.update(buffer, offset, read);
         position += read;
-        progress.accept(position);
+        try {
+          progress.accept(position);
+        } catch (UncheckedIOException e) {
+          throw Objects.requireNonNull(e.getCause());
+        }
       }
       return read;
     }

@@ -109,7 +109,7 @@ final class ResumableUpload {
   private void requireUnchanged() throws IOException {
     try {
       if (!IntStream.rangeClosed(1, file.parts()).parallel().allMatch(this::isStillAsSent)) {
-        throw new IOException("the file changed while it was being read; put it again");
+        throw PartedFile.changed();
       }
     } catch (UncheckedIOException e) {
       throw new IOException(e.getMessage(), e);
