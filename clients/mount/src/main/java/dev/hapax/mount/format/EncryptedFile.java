@@ -222,7 +222,7 @@ public final class EncryptedFile {
     if (!waiting.isEmpty()) {
       syncOnce();
       // Without it, a file with blocks could not be told from a foreign one.
-      if (!segments.get(0).isStored() && layout.segmentOf(waiting.firstKey()) > 0) {
+      if (!segments.get(0).isStored() && layout.segmentOf(waiting.lastKey()) > 0) {
         writeDurably(0);
       }
       new Commit(segments, waiting).run();

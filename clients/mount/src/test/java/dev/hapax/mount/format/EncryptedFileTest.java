@@ -69,6 +69,15 @@ class EncryptedFileTest {
   }
 
   @Test
+  void aNewFileThatStartsWithZerosIsEmptyAfterACrash() throws IOException {
+    var file = new EncryptedFile(backing, keys);
+    file.write(0, ByteBuffer.allocate(BLOCK));
+    file.write(1 << 20, ByteBuffer.wrap(random(1, BLOCK)));
+    file.spill();
+    assertThat(contentOf(backing, keys)).isEmpty();
+  }
+
+  @Test
   void anyFlippedByteIsNoticed() throws IOException {
     byte[] content = random(1, 70 * BLOCK + 5);
     store(backing, keys, content);
