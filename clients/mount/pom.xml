@@ -23,10 +23,5 @@
       <groupId>dev.hapax</groupId>
       <artifactId>hapax-tls</artifactId>
     </dependency>
-    <dependency>
-      <groupId>org.cryptomator</groupId>
-      <artifactId>jfuse</artifactId>
-      <version>0.7.3</version>
-    </dependency>
   </dependencies>
 </project>

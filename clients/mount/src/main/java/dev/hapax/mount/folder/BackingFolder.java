@@ -19,6 +19,9 @@ import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.FileTime;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -26,6 +29,9 @@ import java.util.stream.Stream;
 /** A folder of backing files, with its settings and keys. One process at a time may change it. */
 public final class BackingFolder implements Closeable {
   static final String OWN = ".hapax-mount";
+
+  /** Programs that copy files may take times that are closer than this for the same. */
+  private static final Duration TIME_ROUNDING = Duration.ofSeconds(2);
 
   public final Path root;
 
@@ -123,7 +129,7 @@ public final class BackingFolder implements Closeable {
         checksData);
   }
 
-  void beginRekey(OuterKey next) {
+  void beginRekey(OuterKey next) throws IOException {
     Refusal.require(!next.id().equals(outer.id()), "the new outer key is the old one");
     Refusal.require(
         stored.getNextOuterKeyId().isEmpty() || stored.getNextOuterKeyId().equals(next.id()),
@@ -133,13 +139,13 @@ public final class BackingFolder implements Closeable {
     save(stored.toBuilder().setNextOuterKeyId(next.id()));
   }
 
-  void finishRekey(OuterKey next) {
+  void finishRekey(OuterKey next) throws IOException {
     save(sealed(settings, next));
     outer = next;
   }
 
   /** With {@code keepOthers}, blocks under the earlier keys still pass their checks. */
-  void useInnerKey(ByteString key, boolean keepOthers) {
+  void useInnerKey(ByteString key, boolean keepOthers) throws IOException {
     List<ByteString> others =
         settings.getInnerKeysList().stream().filter(it -> keepOthers && !it.equals(key)).toList();
     settings =
@@ -154,9 +160,14 @@ public final class BackingFolder implements Closeable {
     }
   }
 
-  private void save(MountFolder.Builder changed) {
+  private void save(MountFolder.Builder changed) throws IOException {
+    Instant earliest = Files.getLastModifiedTime(file).toInstant().plus(TIME_ROUNDING);
     PrivateFiles.write(file, Bytes.wrap(Format.MOUNT_FOLDER.encode(changed.build())));
     stored = changed.build();
+    // The size may be the same, and then an incremental copy goes by the time alone.
+    if (Files.getLastModifiedTime(file).toInstant().isBefore(earliest)) {
+      Files.setLastModifiedTime(file, FileTime.from(earliest));
+    }
   }
 
   private static MountFolder.Builder sealed(MountSettings settings, OuterKey key) {

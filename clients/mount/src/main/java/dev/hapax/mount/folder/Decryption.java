@@ -1,20 +1,30 @@
 package dev.hapax.mount.folder;
 
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+
 import dev.hapax.mount.format.BackingFile;
 import dev.hapax.mount.format.EncryptedFile;
 import dev.hapax.mount.format.FileKeys;
 import dev.hapax.mount.format.Layout;
+import dev.hapax.mount.posix.FileStatus;
+import dev.hapax.mount.posix.Libc;
+import dev.hapax.mount.posix.SparseFiles;
 import dev.hapax.protocol.Refusal;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.FileAttribute;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /** Writes a backing folder's files in the clear, without FUSE, and changes nothing in it. */
 public final class Decryption implements FolderWalk.Visitor {
+  private static final int SETUID_AND_SETGID = 06000;
+
   private final FileKeys keys;
   private final Path target;
   private final ByteBuffer buffer = ByteBuffer.allocate(64 * Layout.BLOCK);
@@ -49,40 +59,54 @@ public final class Decryption implements FolderWalk.Visitor {
     Path copy = target.resolve(plain);
     try (var source = new BackingFile(backing, false)) {
       var file = new EncryptedFile(source, keys);
-      Files.createFile(
-          copy, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
-      try (var out = new BackingFile(copy, true)) {
-        for (long at = 0; at < file.size(); at += buffer.limit()) {
+      Files.createFile(copy, ownerOnly("rw-------"));
+      try (FileChannel out = FileChannel.open(copy, StandardOpenOption.WRITE)) {
+        for (long at = 0; at < file.size(); at += buffer.position()) {
           file.read(at, buffer.clear());
-          // Holes stay holes.
-          if (at + buffer.flip().limit() == file.size()
-              || !Layout.isZeros(buffer.array(), 0, buffer.limit())) {
-            out.write(at, buffer);
-          }
+          SparseFiles.write(out, at, buffer.array(), buffer.position());
         }
+        SparseFiles.extend(out, file.size());
       } catch (IOException e) {
         Files.delete(copy);
         throw e;
       }
     }
-    leave(backing, plain);
     files++;
+    int mode = modeOf(backing);
+    copyTime(backing, plain);
+    // Modes are not authenticated, so the storage could have made any program setuid.
+    Files.setAttribute(copy, "unix:mode", mode & ~SETUID_AND_SETGID);
+    if ((mode & SETUID_AND_SETGID) != 0) {
+      throw new IOException("it was written, but its setuid or setgid bit was skipped");
+    }
   }
 
   @Override
-  public void link(Path backing, Path plain, String to) throws IOException {
-    Files.createSymbolicLink(target.resolve(plain), Path.of(to));
+  public void link(Path backing, Path plain, byte[] to) throws IOException {
+    Libc.createLink(target.resolve(plain), to);
+    copyTime(backing, plain);
   }
 
   @Override
   public void enter(Path backing, Path plain) throws IOException {
-    Files.createDirectory(target.resolve(plain));
+    Files.createDirectory(target.resolve(plain), ownerOnly("rwx------"));
   }
 
-  /** Modes are not authenticated, so no set-id bit is carried over. */
   @Override
   public void leave(Path backing, Path plain) throws IOException {
-    Files.setLastModifiedTime(target.resolve(plain), Files.getLastModifiedTime(backing));
-    Files.setPosixFilePermissions(target.resolve(plain), Files.getPosixFilePermissions(backing));
+    copyTime(backing, plain);
+    Files.setAttribute(target.resolve(plain), "unix:mode", modeOf(backing));
+  }
+
+  private void copyTime(Path backing, Path plain) throws IOException {
+    Libc.setModified(target.resolve(plain), FileStatus.modifiedOf(backing, NOFOLLOW_LINKS));
+  }
+
+  private static int modeOf(Path backing) throws IOException {
+    return (Integer) Files.getAttribute(backing, "unix:mode", NOFOLLOW_LINKS) & 07777;
+  }
+
+  private static FileAttribute<?> ownerOnly(String permissions) {
+    return PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString(permissions));
   }
 }

@@ -1,6 +1,10 @@
 package dev.hapax.mount.folder;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.hapax.mount.format.Unreadable;
+import dev.hapax.mount.posix.FileNames;
+import dev.hapax.mount.posix.Libc;
 import java.io.IOException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.FileSystemException;
@@ -8,7 +12,6 @@ import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
-import java.util.Optional;
 import java.util.function.Consumer;
 
 /** Visits everything in a backing folder. What is unreadable is reported, and the walk goes on. */
@@ -20,7 +23,7 @@ final class FolderWalk {
   interface Visitor {
     void file(Path backing, Path plain) throws IOException;
 
-    default void link(Path backing, Path plain, String target) throws IOException {}
+    default void link(Path backing, Path plain, byte[] target) throws IOException {}
 
     default void enter(Path backing, Path plain) throws IOException {}
 
@@ -47,12 +50,9 @@ final class FolderWalk {
       for (Path entry : entries) {
         Path plain = entry;
         try {
-          Optional<String> name = names.plainOf(entry);
-          if (name.isPresent()
-              && !(plainFolder.toString().isEmpty()
-                  && entry.endsWith("lost+found")
-                  && !Files.isReadable(entry))) {
-            plain = plainFolder.resolve(name.get());
+          Path stored = requireNonNull(entry.getFileName());
+          if (!(plainFolder.toString().isEmpty() && isHiddenAtTop(entry))) {
+            plain = plainFolder.resolve(FileNames.pathOf(names.plainOf(stored)));
             visit(entry, plain);
           }
         } catch (IOException e) {
@@ -60,6 +60,10 @@ final class FolderWalk {
         }
       }
     }
+  }
+
+  private boolean isHiddenAtTop(Path entry) {
+    return names.isHiddenAtTop(entry) || (entry.endsWith("lost+found") && !Files.isReadable(entry));
   }
 
   private void visit(Path backing, Path plain) throws IOException {
@@ -70,7 +74,7 @@ final class FolderWalk {
       within(backing, plain);
       visitor.leave(backing, plain);
     } else if (kind.isSymbolicLink()) {
-      visitor.link(backing, plain, names.targetOf(backing));
+      visitor.link(backing, plain, names.targetOf(Libc.readLink(backing)));
     } else if (kind.isRegularFile()) {
       visitor.file(backing, plain);
     } else {

@@ -1,7 +1,5 @@
 package dev.hapax.mount.folder;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.hapax.crypto.Key;
 import dev.hapax.mount.format.Unreadable;
 import java.util.Arrays;
@@ -28,8 +26,7 @@ final class NameCipher {
         new AEADParameters(new KeyParameter(key.expand(Key.BYTES, purpose)), 128, new byte[12]);
   }
 
-  String encrypt(String text) {
-    byte[] bytes = text.getBytes(UTF_8);
+  String encrypt(byte[] bytes) {
     try {
       return Base64.getUrlEncoder()
           .withoutPadding()
@@ -40,13 +37,16 @@ final class NameCipher {
     }
   }
 
-  String decrypt(String encrypted) throws Unreadable {
+  byte[] decrypt(String encrypted) throws Unreadable {
     try {
-      String text =
-          new String(apply(false, Base64.getUrlDecoder().decode(encrypted)), UTF_8)
-              .replace("\0", "");
-      if (encrypt(text).equals(encrypted)) {
-        return text;
+      byte[] padded = apply(false, Base64.getUrlDecoder().decode(encrypted));
+      int length = padded.length;
+      while (length > 0 && padded[length - 1] == 0) {
+        length--;
+      }
+      byte[] bytes = Arrays.copyOf(padded, length);
+      if (encrypt(bytes).equals(encrypted)) {
+        return bytes;
       }
     } catch (InvalidCipherTextException | IllegalArgumentException e) {
       // As below.

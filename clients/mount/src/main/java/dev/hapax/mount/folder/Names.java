@@ -1,17 +1,17 @@
 package dev.hapax.mount.folder;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.hapax.crypto.Key;
 import dev.hapax.mount.format.Unreadable;
+import dev.hapax.mount.posix.FileNames;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileSystemException;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Optional;
 
-/** Between the names that programs see and those in the backing folder. */
+/** Between the names that programs see, which are any bytes, and those in the backing folder. */
 public final class Names {
   private final Path root;
   private final boolean encrypted;
@@ -31,48 +31,45 @@ public final class Names {
     return encrypted ? NameCipher.MAX_NAME_BYTES : 255;
   }
 
-  /** The path starts at the mount's root. */
+  public Path storedOf(byte[] name, boolean isAtTop) throws IOException {
+    if (name.length > maxNameBytes()) {
+      throw new FileSystemException(null, null, "File name too long");
+    }
+    Path stored = encrypted ? Path.of(cipher.encrypt(name)) : FileNames.pathOf(name);
+    if (isAtTop && isHiddenAtTop(stored)) {
+      throw new AccessDeniedException(stored.toString());
+    }
+    return stored;
+  }
+
+  /** The path is relative to the mount's root. */
   public Path backingOf(String path) throws IOException {
     Path backing = root;
-    for (String name : path.split("/", -1)) {
-      if (name.getBytes(UTF_8).length > maxNameBytes()) {
-        throw new FileSystemException(path, null, "File name too long");
-      }
-      backing =
-          name.isEmpty()
-              ? backing
-              : backing.resolve(encrypted ? cipher.encrypt(checked(name)) : checked(name));
-    }
-    if (backing.startsWith(root.resolve(BackingFolder.OWN))) {
-      throw new AccessDeniedException(path);
+    for (Path name : Path.of(path)) {
+      backing = backing.resolve(storedOf(FileNames.bytesOf(name), backing.equals(root)));
     }
     return backing;
   }
 
-  /** Empty for the folder's own files. */
-  public Optional<String> plainOf(Path backing) throws Unreadable {
-    String name = String.valueOf(backing.getFileName());
-    boolean isOwn =
-        backing.equals(root.resolve(BackingFolder.OWN))
-            || (encrypted && backing.equals(root.resolve("lost+found")));
-    return isOwn ? Optional.empty() : Optional.of(encrypted ? cipher.decrypt(name) : name);
+  /** Whether this entry of the backing folder itself is no file of the mount. */
+  public boolean isHiddenAtTop(Path stored) {
+    return stored.endsWith(BackingFolder.OWN) || (encrypted && stored.endsWith("lost+found"));
+  }
+
+  public byte[] plainOf(Path stored) throws Unreadable {
+    return encrypted ? cipher.decrypt(stored.toString()) : FileNames.bytesOf(stored);
   }
 
   /** Always encrypted: a target is content. */
-  public Path backingTargetOf(String target) throws IOException {
-    return Path.of(targets.encrypt(checked(target)));
+  public Path backingTargetOf(byte[] target) {
+    return Path.of(targets.encrypt(target));
   }
 
-  public String targetOf(Path link) throws IOException {
-    return targets.decrypt(Files.readSymbolicLink(link).toString());
+  public Path backingTargetOf(String target) {
+    return backingTargetOf(target.getBytes(UTF_8));
   }
 
-  /** Bytes that are not UTF-8 arrive as U+FFFD, and would all become one name. */
-  private static String checked(String text) throws IOException {
-    if (text.indexOf('\uFFFD') >= 0) {
-      throw new FileSystemException(
-          text, null, "Invalid or incomplete multibyte or wide character");
-    }
-    return text;
+  public byte[] targetOf(byte[] stored) throws Unreadable {
+    return targets.decrypt(new String(stored, US_ASCII));
   }
 }

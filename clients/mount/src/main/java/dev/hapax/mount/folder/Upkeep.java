@@ -7,10 +7,11 @@ import dev.hapax.mount.format.EncryptedFile;
 import dev.hapax.mount.format.FileKeys;
 import dev.hapax.mount.format.OuterKey;
 import dev.hapax.mount.format.Resealing;
+import dev.hapax.mount.posix.FileStatus;
+import dev.hapax.mount.posix.Libc;
 import dev.hapax.protocol.Refusal;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.attribute.FileTime;
+import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
@@ -71,12 +72,13 @@ public record Upkeep(BackingFolder folder, Consumer<String> problems) {
         folder,
         report,
         (backing, plain) -> {
-          FileTime modified = Files.getLastModifiedTime(backing);
-          try (var file = new BackingFile(backing, true)) {
+          Instant modified = FileStatus.modifiedOf(backing);
+          try (var file = new GrowingBacking(new BackingFile(backing, true))) {
             job.on(file).forEach(damage -> report.accept(plain + ": " + damage));
-          }
-          if (!Files.getLastModifiedTime(backing).equals(modified)) {
-            Files.setLastModifiedTime(backing, modified);
+          } finally {
+            if (!FileStatus.modifiedOf(backing).equals(modified)) {
+              Libc.setModified(backing, modified);
+            }
           }
           files.incrementAndGet();
         });

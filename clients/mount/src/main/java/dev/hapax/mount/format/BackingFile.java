@@ -1,5 +1,7 @@
 package dev.hapax.mount.format;
 
+import dev.hapax.mount.posix.PinnedPath;
+import dev.hapax.mount.posix.SparseFiles;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
@@ -8,6 +10,7 @@ import java.nio.file.LinkOption;
 import java.nio.file.OpenOption;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.util.HashSet;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -24,12 +27,20 @@ public final class BackingFile implements Backing {
   private volatile @Nullable IOException failedSync;
 
   public BackingFile(Path path, boolean writable) throws IOException {
-    channel = open(path, writable);
+    this(open(path, writable), writable);
+  }
+
+  public BackingFile(PinnedPath path, boolean writable) throws IOException {
+    this(open(path, writable), writable);
+  }
+
+  private BackingFile(FileChannel channel, boolean writable) {
+    this.channel = channel;
     isWritable = writable;
   }
 
-  /** The path must still lead to this file. */
-  public synchronized void makeWritable(Path path) throws IOException {
+  /** The path must be this file's. */
+  public synchronized void makeWritable(PinnedPath path) throws IOException {
     if (!isWritable) {
       FileChannel writable = open(path, true);
       readOnly = channel;
@@ -62,6 +73,11 @@ public final class BackingFile implements Backing {
   @Override
   public void truncate(long size) throws IOException {
     channel.truncate(size);
+  }
+
+  /** Adds a hole at the end. */
+  public void extend(long size) throws IOException {
+    SparseFiles.extend(channel, size);
   }
 
   @Override
@@ -98,26 +114,39 @@ public final class BackingFile implements Backing {
     }
   }
 
-  /** Writing needs reading, and so does the size of a file that its owner may not read. */
   private static FileChannel open(Path path, boolean writable) throws IOException {
-    Set<OpenOption> options =
-        writable
-            ? Set.of(StandardOpenOption.READ, StandardOpenOption.WRITE, LinkOption.NOFOLLOW_LINKS)
-            : Set.of(StandardOpenOption.READ, LinkOption.NOFOLLOW_LINKS);
     try {
-      return FileChannel.open(path, options);
+      return FileChannel.open(path, optionsFor(writable, LinkOption.NOFOLLOW_LINKS));
+    } catch (AccessDeniedException denied) {
+      try (PinnedPath file = PinnedPath.of(path)) {
+        return open(file, writable);
+      }
+    }
+  }
+
+  /** Writing needs reading, and so does the size of a file that its owner may not read. */
+  private static FileChannel open(PinnedPath file, boolean writable) throws IOException {
+    try {
+      return FileChannel.open(file.path(), optionsFor(writable));
     } catch (AccessDeniedException denied) {
       synchronized (BackingFile.class) {
-        try (PinnedPath file = PinnedPath.of(path)) {
-          int mode = file.mode();
-          file.setMode(mode | 0600);
-          try {
-            return FileChannel.open(path, options);
-          } finally {
-            file.setMode(mode);
-          }
+        int mode = file.status().mode();
+        file.setMode(mode | 0600);
+        try {
+          return FileChannel.open(file.path(), optionsFor(writable));
+        } finally {
+          file.setMode(mode);
         }
       }
     }
+  }
+
+  private static Set<OpenOption> optionsFor(boolean writable, OpenOption... others) {
+    Set<OpenOption> options = new HashSet<>(Set.of(others));
+    options.add(StandardOpenOption.READ);
+    if (writable) {
+      options.add(StandardOpenOption.WRITE);
+    }
+    return options;
   }
 }

@@ -9,6 +9,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.OptionalLong;
 import java.util.TreeMap;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
 
@@ -90,6 +91,27 @@ public final class EncryptedFile {
         into.put(plain, (int) (at % BLOCK), length);
         at += length;
       }
+    } finally {
+      lock.readLock().unlock();
+    }
+  }
+
+  /**
+   * Finds the next data, or the next hole, as {@code lseek} does. Every block of zeros is a hole,
+   * and so is the file's end.
+   */
+  public OptionalLong seek(long position, boolean wantsData) throws IOException {
+    lock.readLock().lock();
+    try {
+      if (position < 0 || position >= size) {
+        return OptionalLong.empty();
+      }
+      for (long block = position / BLOCK; block < Layout.blocksIn(size); block++) {
+        if (hasData(block) == wantsData) {
+          return OptionalLong.of(Math.max(position, block * BLOCK));
+        }
+      }
+      return wantsData ? OptionalLong.empty() : OptionalLong.of(size);
     } finally {
       lock.readLock().unlock();
     }
@@ -320,6 +342,15 @@ public final class EncryptedFile {
       segments.backing.sync();
       isSynced = true;
     }
+  }
+
+  private boolean hasData(long block) throws IOException {
+    byte[] bytes = waiting.get(block);
+    if (bytes != null) {
+      return !Layout.isZeros(bytes, 0, BLOCK);
+    }
+    List<ByteString> keys = segments.get(layout.segmentOf(block)).metadata().keys();
+    return !keys.get(layout.slotOf(block)).equals(BlockCipher.NO_KEY);
   }
 
   private byte[] blockAt(long block) throws IOException {

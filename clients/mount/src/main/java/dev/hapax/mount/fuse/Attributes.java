@@ -1,61 +1,111 @@
 package dev.hapax.mount.fuse;
 
-import static java.util.Objects.requireNonNull;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
+import dev.hapax.mount.folder.Names;
+import dev.hapax.mount.format.BackingFile;
+import dev.hapax.mount.format.EncryptedFile;
+import dev.hapax.mount.format.FileKeys;
+import dev.hapax.mount.format.Layout;
+import dev.hapax.mount.format.Unreadable;
+import dev.hapax.mount.fuse.Nodes.Node;
+import dev.hapax.mount.posix.FileStatus;
+import dev.hapax.mount.posix.PinnedPath;
 import java.io.IOException;
+import java.lang.foreign.MemorySegment;
+import java.nio.file.FileStore;
+import java.nio.file.FileSystemException;
 import java.nio.file.Files;
-import java.nio.file.LinkOption;
 import java.nio.file.Path;
-import java.nio.file.attribute.FileTime;
 import java.time.Instant;
-import java.util.Map;
-import org.cryptomator.jfuse.api.Stat;
+import java.util.Objects;
+import java.util.Optional;
 
-/** What the backing folder says of an entry, read in one call. A link is not followed. */
-record Attributes(Map<String, Object> byName) {
-  static Attributes of(Path backing) throws IOException {
-    return new Attributes(
-        Files.readAttributes(
-            backing,
-            "unix:mode,ino,nlink,uid,gid,size,lastAccessTime,lastModifiedTime,ctime,fileKey,isSymbolicLink",
-            LinkOption.NOFOLLOW_LINKS));
+/** The requests about attributes. Modes, owners and times are the backing folder's own. */
+record Attributes(
+    Path root, Names names, FileKeys keys, Nodes nodes, OpenFiles files, Contents contents) {
+  private static final int SET_MODE = 1;
+  private static final int SET_UID = 1 << 1;
+  private static final int SET_GID = 1 << 2;
+  private static final int SET_SIZE = 1 << 3;
+  private static final int SET_ATIME = 1 << 4;
+  private static final int SET_MTIME = 1 << 5;
+  private static final int STAT_BLOCK = 512;
+  private static final int STATVFS_FIELDS = 14;
+
+  void get(Request request, Node node) throws IOException {
+    try (PinnedPath pinned = nodes.pin(node)) {
+      request.attributes(shownFor(pinned));
+    }
   }
 
-  /** As {@link OpenFiles} tells files apart. */
-  Object inode() {
-    return get("fileKey");
+  /** For a time that is to be the present, the kernel has put that into the stat. */
+  void set(Request request, Node node, Stat wanted, int fields) throws IOException {
+    try (PinnedPath pinned = nodes.pin(node)) {
+      if ((fields & SET_MODE) != 0) {
+        pinned.setMode(wanted.mode());
+      }
+      if ((fields & SET_UID) != 0) {
+        Files.setAttribute(pinned.path(), "unix:uid", wanted.uid());
+      }
+      if ((fields & SET_GID) != 0) {
+        Files.setAttribute(pinned.path(), "unix:gid", wanted.gid());
+      }
+      if ((fields & SET_SIZE) != 0) {
+        contents.resize(node, pinned, wanted.size());
+      }
+      if ((fields & (SET_ATIME | SET_MTIME)) != 0) {
+        // Or the writes that wait would change the time again.
+        contents.flushIfOpen(node);
+        pinned.setTimes(
+            (fields & SET_ATIME) != 0 ? wanted.accessed() : null,
+            (fields & SET_MTIME) != 0 ? wanted.modified() : null);
+      }
+      request.attributes(shownFor(pinned));
+    }
   }
 
-  boolean isLink() {
-    return (Boolean) get("isSymbolicLink");
+  /** Answers with a {@code struct statvfs}, whose fields are all of 64 bits. */
+  void getStatistics(Request request) throws IOException {
+    FileStore store = Files.getFileStore(root);
+    MemorySegment statvfs = request.arena.allocate(JAVA_LONG, STATVFS_FIELDS);
+    statvfs.setAtIndex(JAVA_LONG, 0, Layout.BLOCK);
+    statvfs.setAtIndex(JAVA_LONG, 1, Layout.BLOCK);
+    statvfs.setAtIndex(JAVA_LONG, 2, store.getTotalSpace() / Layout.BLOCK);
+    statvfs.setAtIndex(JAVA_LONG, 3, store.getUnallocatedSpace() / Layout.BLOCK);
+    statvfs.setAtIndex(JAVA_LONG, 4, store.getUsableSpace() / Layout.BLOCK);
+    statvfs.setAtIndex(JAVA_LONG, 10, names.maxNameBytes());
+    request.statistics(statvfs);
   }
 
-  /** Of what is stored, and not of the plain content. */
-  long size() {
-    return number("size").longValue();
+  /** With the plain size, and the time of the writes that still wait. */
+  FileStatus shownFor(PinnedPath pinned) throws IOException {
+    FileStatus stored = pinned.status();
+    if (!stored.identity().isFile() && !stored.identity().isLink()) {
+      return stored;
+    }
+    // Programs such as tar take a file without blocks for one large hole, and do not read it.
+    long blocks = Math.max(1, stored.blocks());
+    Optional<OpenFiles.Open> open = files.find(stored.identity());
+    if (open.isEmpty()) {
+      return stored.withContent(sizeOf(pinned, stored), blocks, stored.modified());
+    }
+    EncryptedFile file = open.get().file;
+    Instant modified = Objects.requireNonNullElse(open.get().written.get(), stored.modified());
+    return stored.withContent(file.size(), blocks + file.waitingBytes() / STAT_BLOCK, modified);
   }
 
-  void fill(Stat stat) {
-    stat.setMode(number("mode").intValue());
-    stat.setNLink((short) Math.min(Short.MAX_VALUE, number("nlink").intValue()));
-    stat.setUid(number("uid").intValue());
-    stat.setGid(number("gid").intValue());
-    stat.setSize(size());
-    stat.aTime().set(time("lastAccessTime"));
-    stat.mTime().set(time("lastModifiedTime"));
-    stat.cTime().set(time("ctime"));
-    JfuseGaps.setInodeAndBlocks(stat, number("ino").longValue(), Math.max(1, size()));
-  }
-
-  private Number number(String name) {
-    return (Number) get(name);
-  }
-
-  private Instant time(String name) {
-    return ((FileTime) get(name)).toInstant();
-  }
-
-  private Object get(String name) {
-    return requireNonNull(byName.get(name));
+  /** One that does not open shows its stored size, so that it can be listed, moved and removed. */
+  private long sizeOf(PinnedPath pinned, FileStatus stored) throws IOException {
+    try {
+      if (stored.identity().isLink()) {
+        return names.targetOf(pinned.readLink()).length;
+      }
+      try (var file = new BackingFile(pinned, false)) {
+        return EncryptedFile.sizeOf(file, keys);
+      }
+    } catch (Unreadable | FileSystemException e) {
+      return stored.size();
+    }
   }
 }

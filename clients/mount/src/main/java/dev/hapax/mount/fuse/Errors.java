@@ -1,5 +1,6 @@
 package dev.hapax.mount.fuse;
 
+import dev.hapax.mount.posix.ErrnoException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.DirectoryNotEmptyException;
 import java.nio.file.FileAlreadyExistsException;
@@ -14,14 +15,18 @@ import java.util.Map;
  * text.
  */
 final class Errors {
+  static final int EPERM = 1;
   static final int ENOENT = 2;
   static final int EIO = 5;
+  static final int ENXIO = 6;
   static final int EEXIST = 17;
   static final int EINVAL = 22;
+  static final int ELOOP = 40;
+  static final int ESTALE = 116;
 
   private static final Map<String, Integer> BY_TEXT =
       Map.ofEntries(
-          Map.entry("Operation not permitted", 1),
+          Map.entry("Operation not permitted", EPERM),
           Map.entry("Invalid cross-device link", 18),
           Map.entry("Not a directory", 20),
           Map.entry("Is a directory", 21),
@@ -33,8 +38,8 @@ final class Errors {
           Map.entry("Too many links", 31),
           Map.entry("File name too long", 36),
           Map.entry("Directory not empty", 39),
-          Map.entry("Invalid or incomplete multibyte", 84),
-          Map.entry("Stale file handle", 116),
+          Map.entry("Operation not supported", 95),
+          Map.entry("Stale file handle", ESTALE),
           Map.entry("Disk quota exceeded", 122));
 
   private Errors() {}
@@ -46,6 +51,7 @@ final class Errors {
                 ? named.getReason()
                 : failure.getMessage());
     return switch (failure) {
+      case ErrnoException known -> known.errno();
       case NoSuchFileException _ -> ENOENT;
       case AccessDeniedException _ -> 13;
       case FileAlreadyExistsException _ -> EEXIST;

@@ -3,7 +3,9 @@ package dev.hapax.mount.fuse;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.hapax.mount.folder.BackingFolder;
+import dev.hapax.mount.folder.Names;
 import dev.hapax.mount.format.FileKeys;
+import dev.hapax.mount.format.Unreadable;
 import dev.hapax.protocol.Refusal;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -12,50 +14,43 @@ import java.time.Duration;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
-import org.cryptomator.jfuse.api.Fuse;
-import org.cryptomator.jfuse.api.FuseBuilder;
-import org.cryptomator.jfuse.api.FuseMountFailedException;
 
 /** A backing folder, mounted through libfuse 3 on Linux. */
 public final class Mount implements AutoCloseable {
-  private static final String LIBRARY = "libfuse3.so.3";
   private static final Duration COMMIT_INTERVAL = Duration.ofSeconds(5);
+  private static final Duration TRIM_INTERVAL = Duration.ofSeconds(1);
 
+  /** The kernel forgets a file only when memory runs short, which is later than the heap does. */
+  private static final int MAX_NODES = 100_000;
+
+  private final Names names;
+  private final Nodes nodes;
   private final OpenFiles files;
-  private final Fuse fuse;
+  private final Session session;
   private final String source = "hapax-" + ProcessHandle.current().pid();
   private final ScheduledExecutorService timer =
-      Executors.newSingleThreadScheduledExecutor(Thread.ofPlatform().daemon().factory());
+      Executors.newScheduledThreadPool(2, Thread.ofPlatform().daemon().factory());
 
   /** The listener hears why a request has failed with EIO. */
   public Mount(BackingFolder folder, Path mountPoint, boolean checksData, Consumer<String> failures)
       throws IOException {
     FileKeys keys = folder.keys(checksData);
+    names = folder.names();
+    nodes = new Nodes(folder.root, names);
     files = new OpenFiles(keys);
-    FuseBuilder builder = Fuse.builder();
-    builder.setLibraryPath(library().toString());
-    var operations = new Operations(builder.errno(), folder.names(), keys, files, failures);
-    fuse = builder.build(operations);
-    JfuseGaps.bindLink(fuse, operations);
-    try {
-      fuse.mount(
-          "hapax", mountPoint.toRealPath(), "-odefault_permissions,subtype=hapax,fsname=" + source);
-    } catch (FuseMountFailedException e) {
-      throw new IOException(
-          "cannot mount on "
-              + mountPoint
-              + "; fusermount3 must be installed, and this user must own that folder",
-          e);
-    }
-    var _ =
-        timer.scheduleWithFixedDelay(
-            files::commitAll,
-            COMMIT_INTERVAL.toMillis(),
-            COMMIT_INTERVAL.toMillis(),
-            TimeUnit.MILLISECONDS);
+    var libfuse = new Libfuse();
+    var contents = new Contents(nodes, files, failures);
+    var attributes = new Attributes(folder.root, names, keys, nodes, files, contents);
+    var entries = new Entries(names, nodes, attributes, contents);
+    var listings = new Listings(names, nodes, failures);
+    var callbacks =
+        new Callbacks(libfuse, nodes, attributes, entries, contents, listings, failures);
+    String options = "default_permissions,subtype=hapax,fsname=" + source;
+    session = new Session(libfuse, callbacks.newStruct(), mountPoint, options);
+    repeat(COMMIT_INTERVAL, files::commitAll);
+    repeat(TRIM_INTERVAL, this::trimNodes);
   }
 
   /** Says what is missing before anything is written. */
@@ -63,7 +58,7 @@ public final class Mount implements AutoCloseable {
     Refusal.require(
         Files.exists(Path.of("/dev/fuse")),
         "a mount needs Linux with /dev/fuse; hapax mount decrypt does not");
-    var _ = library();
+    var _ = Libfuse.find();
     Path outer = backing.toRealPath();
     Path inner = mountPoint.toRealPath();
     Refusal.require(
@@ -90,35 +85,24 @@ public final class Mount implements AutoCloseable {
   public void close() throws IOException {
     timer.shutdown();
     files.commitAll();
-    try {
-      fuse.close();
-    } catch (TimeoutException stillInUse) {
-      // It is detached all the same, and goes with this process.
-    }
+    session.unmount();
     if (!files.commitAll()) {
       throw new IOException("some writes to files that were still open could not be stored");
     }
   }
 
-  private static Path library() {
-    String named = System.getenv("HAPAX_LIBFUSE");
-    Stream<Path> places =
-        named != null
-            ? Stream.of(Path.of(named))
-            : Stream.of(
-                    "/usr/lib/x86_64-linux-gnu",
-                    "/usr/lib/aarch64-linux-gnu",
-                    "/lib/x86_64-linux-gnu",
-                    "/lib/aarch64-linux-gnu",
-                    "/usr/lib64",
-                    "/usr/lib",
-                    "/usr/local/lib")
-                .map(it -> Path.of(it, LIBRARY));
-    return places
-        .filter(Files::exists)
-        .findFirst()
-        .orElseThrow(() ->
-            Refusal.invalid(
-                LIBRARY + " was not found; install fuse3, or set HAPAX_LIBFUSE to that file"));
+  private void trimNodes() {
+    for (Nodes.Name name : nodes.namesBeyond(MAX_NODES)) {
+      try {
+        session.invalidate(name.folder().id, names.plainOf(name.stored()));
+      } catch (Unreadable e) {
+        throw new IllegalStateException("a node's name was made by this mount", e);
+      }
+    }
+  }
+
+  private void repeat(Duration interval, Runnable task) {
+    long millis = interval.toMillis();
+    var _ = timer.scheduleWithFixedDelay(task, millis, millis, TimeUnit.MILLISECONDS);
   }
 }

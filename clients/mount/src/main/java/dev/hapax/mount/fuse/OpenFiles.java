@@ -6,12 +6,10 @@ import dev.hapax.mount.format.BackingFile;
 import dev.hapax.mount.format.EncryptedFile;
 import dev.hapax.mount.format.FileKeys;
 import dev.hapax.mount.format.Layout;
+import dev.hapax.mount.posix.FileStatus.Identity;
+import dev.hapax.mount.posix.PinnedPath;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.nio.file.Files;
-import java.nio.file.LinkOption;
-import java.nio.file.Path;
-import java.nio.file.attribute.BasicFileAttributes;
 import java.time.Instant;
 import java.util.Map;
 import java.util.Optional;
@@ -29,13 +27,13 @@ final class OpenFiles {
     final BackingFile backing;
     final EncryptedFile file;
 
-    private final Object inode;
+    private final Identity inode;
     private int handles;
 
     /** Of the last write, until the backing file has it: a commit may come seconds later. */
     final AtomicReference<@Nullable Instant> written = new AtomicReference<>();
 
-    private Open(Object inode, BackingFile backing, EncryptedFile file) {
+    private Open(Identity inode, BackingFile backing, EncryptedFile file) {
       this.inode = inode;
       this.backing = backing;
       this.file = file;
@@ -43,7 +41,7 @@ final class OpenFiles {
   }
 
   private final FileKeys keys;
-  private final Map<Object, Open> byInode = new ConcurrentHashMap<>();
+  private final Map<Identity, Open> byInode = new ConcurrentHashMap<>();
   private final Map<Long, Open> byHandle = new ConcurrentHashMap<>();
   private final AtomicLong waiting = new AtomicLong();
   private long lastHandle;
@@ -52,8 +50,7 @@ final class OpenFiles {
     this.keys = keys;
   }
 
-  synchronized long open(Path path, boolean writable) throws IOException {
-    Object inode = inodeOf(path);
+  synchronized long open(Identity inode, PinnedPath path, boolean writable) throws IOException {
     Open open = byInode.get(inode);
     if (open == null) {
       var backing = new BackingFile(path, writable);
@@ -76,13 +73,8 @@ final class OpenFiles {
     return requireNonNull(byHandle.get(handle));
   }
 
-  Optional<Open> find(Object inode) {
+  Optional<Open> find(Identity inode) {
     return Optional.ofNullable(byInode.get(inode));
-  }
-
-  static Object inodeOf(Path path) throws IOException {
-    return requireNonNull(
-        Files.readAttributes(path, BasicFileAttributes.class, LinkOption.NOFOLLOW_LINKS).fileKey());
   }
 
   /** Room is made first, so that a write that fails has changed nothing. */
@@ -99,7 +91,7 @@ final class OpenFiles {
         file.spill();
       }
     }
-    // The kernel knows each hard link by itself, so its idea of the end may be out of date.
+    // The kernel caches a file's size, so its idea of the end may be out of date.
     if (appends) {
       file.append(from);
     } else {

@@ -93,7 +93,7 @@ class MountIT {
     assertThat(
             shell.run(
                 "rsync -acni --no-links --info=nonreg0 src/ plain/copy; git -C plain/clone fsck; readlink plain/copy/link"))
-        .isEqualToIgnoringWhitespace("../elsewhere");
+        .isEqualToIgnoringWhitespace("../elsewhere/");
   }
 
   @Test
@@ -115,7 +115,6 @@ class MountIT {
   void writersThatShareTheBlocksOfOneFileLoseNoneOfEachOthersBytes() throws Exception {
     byte[] wanted = random(2, 2_000 * STRIPE);
     try (Mounted _ = Mounted.on(cli, shell, "back", KEY)) {
-      // The kernel lets one write at a time through a name, but knows nothing of the other name.
       shell.run("touch mnt/0; ln mnt/0 mnt/1");
       Concurrently.run(
           WRITERS, writer -> writeStripes(home.resolve("mnt/" + writer % 2), writer, wanted));
@@ -146,8 +145,7 @@ class MountIT {
       shell.run(
           "mkdir outside mnt/folder; touch outside/kept mnt/folder/kept; cd mnt/folder; ls kept; rm -r ../../back/folder; ln -s ../outside ../../back/folder; ! rm kept; test -e ../../outside/kept; rm ../../back/folder");
       shell.run(
-          "echo 0 > mnt/one; ln mnt/one mnt/two; exec 3>> mnt/one 4>> mnt/two; echo a >&3; echo b >&4; echo c >&3; exec 3>&- 4>&-; sleep 1.1; test \"$(tr -d '\\n' < mnt/two)\" = 0abc; rm mnt/one mnt/two");
-      assertThat(shell.fail("touch mnt/$'\\xff'")).contains("multibyte");
+          "echo 0 > mnt/one; ln mnt/one mnt/two; exec 3>> mnt/one 4>> mnt/two; echo a >&3; echo b >&4; echo c >&3; exec 3>&- 4>&-; test \"$(tr -d '\\n' < mnt/two)\" = 0abc; rm mnt/one mnt/two");
       assertThat(mounted.errors()).contains("/flipped: the block at byte 4096");
     }
     assertThat(home.resolve("back/foreign")).hasContent("plain");

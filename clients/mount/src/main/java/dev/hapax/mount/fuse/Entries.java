@@ -1,0 +1,216 @@
+package dev.hapax.mount.fuse;
+
+import dev.hapax.mount.folder.Names;
+import dev.hapax.mount.fuse.Nodes.Name;
+import dev.hapax.mount.fuse.Nodes.Node;
+import dev.hapax.mount.posix.ErrnoException;
+import dev.hapax.mount.posix.FileStatus;
+import dev.hapax.mount.posix.Libc;
+import dev.hapax.mount.posix.PinnedPath;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import java.nio.file.attribute.FileAttribute;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.Optional;
+
+/** The requests that look up, make, rename and remove the entries of folders. */
+record Entries(Names names, Nodes nodes, Attributes attributes, Contents contents) {
+  private static final int RENAME_NOREPLACE = 1;
+  private static final int RENAME_EXCHANGE = 2;
+  private static final int SETGID = 02000;
+
+  private interface Maker {
+    void makeAt(Path backing) throws IOException;
+  }
+
+  /** Returns whether the kernel has got the node. */
+  private interface Answer {
+    boolean send(Node node, PinnedPath pinned) throws IOException;
+  }
+
+  void lookUp(Request request, Node folder, byte[] name) throws IOException {
+    make(request, folder, name, _ -> {});
+  }
+
+  void readLink(Request request, Node node) throws IOException {
+    try (PinnedPath link = nodes.pin(node)) {
+      request.link(names.targetOf(link.readLink()));
+    }
+  }
+
+  void makeFolder(Request request, Node folder, byte[] name, int mode) throws IOException {
+    make(
+        request,
+        folder,
+        name,
+        backing -> {
+          try (var made = PinnedPath.of(Files.createDirectory(backing, initially("rwx------")))) {
+            // It keeps a setgid bit that it has inherited.
+            made.setMode(mode | (made.status().mode() & SETGID));
+          }
+        });
+  }
+
+  /** FIFOs, sockets and devices are refused. */
+  void makeFile(Request request, Node folder, byte[] name, int mode) throws IOException {
+    if (FileStatus.isFile(mode)) {
+      make(request, folder, name, backing -> createFile(backing, mode));
+    } else {
+      request.fail(Errors.EPERM);
+    }
+  }
+
+  void makeLink(Request request, Node folder, byte[] name, byte[] target) throws IOException {
+    Path stored = names.backingTargetOf(target);
+    make(request, folder, name, link -> Files.createSymbolicLink(link, stored));
+  }
+
+  void addName(Request request, Node node, Node folder, byte[] name) throws IOException {
+    try (PinnedPath existing = nodes.pin(node)) {
+      make(request, folder, name, existing::linkAs);
+    }
+  }
+
+  void create(Request request, Node folder, byte[] name, int mode, FileInfo info)
+      throws IOException {
+    make(
+        nameOf(folder, name),
+        backing -> createFile(backing, mode),
+        (node, pinned) -> {
+          FileStatus status = attributes.shownFor(pinned);
+          info.setHandle(contents.open(node, pinned, true));
+          boolean arrived = request.created(node.id, status, info);
+          if (!arrived) {
+            contents.close(node, info.handle());
+          }
+          return arrived;
+        });
+  }
+
+  void remove(Request request, Node folder, byte[] plainName) throws IOException {
+    Name name = nameOf(folder, plainName);
+    try (PinnedPath parent = nodes.pin(folder)) {
+      Path backing = parent.path().resolve(name.stored());
+      if (Files.isDirectory(backing, LinkOption.NOFOLLOW_LINKS)) {
+        // It may be a program's working directory.
+        displace(name, backing, Files::delete);
+      } else {
+        // A file is not pinned meanwhile, or NFS would keep it in its folder under another name.
+        nodes.changingNames(() -> {
+          FileStatus before = FileStatus.of(backing);
+          Files.delete(backing);
+          nodes.removed(name, before);
+        });
+      }
+    }
+    request.done();
+  }
+
+  void rename(Request request, Node folder, byte[] name, Node newFolder, byte[] newName, int flags)
+      throws IOException {
+    if (flags > RENAME_EXCHANGE) {
+      throw new ErrnoException(Errors.EINVAL, flags);
+    }
+    Name from = nameOf(folder, name);
+    Name to = nameOf(newFolder, newName);
+    try (PinnedPath oldParent = nodes.pin(folder);
+        PinnedPath newParent = nodes.pin(newFolder)) {
+      Path source = oldParent.path().resolve(from.stored());
+      Path target = newParent.path().resolve(to.stored());
+      FileStatus.Identity moved = FileStatus.of(source).identity();
+      Nodes.Change move =
+          () -> {
+            // NFS takes no flags, and RENAME_NOREPLACE is checked below.
+            Libc.rename(source, target, flags & RENAME_EXCHANGE);
+            nodes.moved(moved, from, to);
+          };
+      if (!Files.exists(target, LinkOption.NOFOLLOW_LINKS)) {
+        nodes.changingNames(move);
+      } else if (flags == RENAME_NOREPLACE) {
+        throw new ErrnoException(Errors.EEXIST, target);
+      } else if (flags == RENAME_EXCHANGE) {
+        makeDurable(source);
+        makeDurable(target);
+        FileStatus.Identity other = FileStatus.of(target).identity();
+        nodes.changingNames(() -> {
+          move.run();
+          nodes.moved(other, to, from);
+        });
+      } else {
+        makeDurable(source);
+        displace(to, target, _ -> move.run());
+      }
+    }
+    request.done();
+  }
+
+  /** Takes a name from its node, which a program that has just looked it up can still open. */
+  private void displace(Name name, Path backing, Maker change) throws IOException {
+    try (PinnedPath displaced = PinnedPath.of(backing)) {
+      nodes.changingNames(() -> {
+        FileStatus before = displaced.status();
+        change.makeAt(backing);
+        Optional<Node> node = nodes.removed(name, before);
+        if (node.isPresent()) {
+          nodes.hold(node.get(), displaced);
+        }
+      });
+    }
+  }
+
+  /** Programs replace a file without a sync, and count on keeping one of the two. */
+  private void makeDurable(Path backing) throws IOException {
+    try (PinnedPath pinned = PinnedPath.of(backing)) {
+      if (pinned.status().identity().isFile()) {
+        contents.makeDurable(pinned);
+      }
+    }
+  }
+
+  private void make(Request request, Node folder, byte[] name, Maker maker) throws IOException {
+    make(
+        nameOf(folder, name),
+        maker,
+        (node, pinned) -> request.entry(node.id, attributes.shownFor(pinned)));
+  }
+
+  private void make(Name name, Maker maker, Answer answer) throws IOException {
+    record Found(Node node, PinnedPath pinned) {}
+    Found found;
+    try (PinnedPath folder = nodes.pin(name.folder())) {
+      Path backing = folder.path().resolve(name.stored());
+      maker.makeAt(backing);
+      found =
+          nodes.whileNamesStay(() -> {
+            try (PinnedPath entry = PinnedPath.of(backing)) {
+              return new Found(nodes.add(name, entry.status().identity()), entry.copy());
+            }
+          });
+    }
+    boolean arrived = false;
+    try (PinnedPath pinned = found.pinned()) {
+      arrived = answer.send(found.node(), pinned);
+    } finally {
+      if (!arrived) {
+        nodes.forget(found.node(), 1);
+      }
+    }
+  }
+
+  private Name nameOf(Node folder, byte[] name) throws IOException {
+    return new Name(folder, names.storedOf(name, folder.isRoot()));
+  }
+
+  private static void createFile(Path backing, int mode) throws IOException {
+    try (var made = PinnedPath.of(Files.createFile(backing, initially("rw-------")))) {
+      made.setMode(mode);
+    }
+  }
+
+  /** The mode is set afterwards, since this process's umask is not the caller's. */
+  private static FileAttribute<?> initially(String permissions) {
+    return PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString(permissions));
+  }
+}

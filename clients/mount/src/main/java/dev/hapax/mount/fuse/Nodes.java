@@ -1,0 +1,274 @@
+package dev.hapax.mount.fuse;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.hapax.mount.folder.Names;
+import dev.hapax.mount.format.Unreadable;
+import dev.hapax.mount.posix.ErrnoException;
+import dev.hapax.mount.posix.FileStatus;
+import dev.hapax.mount.posix.FileStatus.Identity;
+import dev.hapax.mount.posix.PinnedPath;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The files, folders and links that the kernel knows by number. A descriptor for each would be too
+ * many, so a node is found again by its names, and only one that is open holds a descriptor.
+ *
+ * <p>The table is guarded by this object. A rename or a removal also takes the write lock, so that
+ * nobody follows a name between its change in the backing folder and its change in the table.
+ */
+final class Nodes {
+  private static final long ROOT = 1;
+
+  /** An entry of a backing folder. */
+  record Name(Node folder, Path stored) {}
+
+  static final class Node {
+    final long id;
+    final Identity identity;
+
+    /** The newest first. Only hard links give it several. */
+    private final List<Name> names = new ArrayList<>(1);
+
+    private long lookups;
+    private int holds;
+    private @Nullable PinnedPath held;
+    private volatile boolean isRemoved;
+
+    private Node(long id, Identity identity) {
+      this.id = id;
+      this.identity = identity;
+    }
+
+    boolean isRoot() {
+      return id == ROOT;
+    }
+
+    /** Whether its last name was removed through the mount. */
+    boolean isRemoved() {
+      return isRemoved;
+    }
+  }
+
+  interface Action<T> {
+    T run() throws IOException;
+  }
+
+  interface Change {
+    void run() throws IOException;
+  }
+
+  private final Names names;
+  private final ReentrantReadWriteLock renames = new ReentrantReadWriteLock();
+  private final Map<Long, Node> byLastUse = new LinkedHashMap<>(16, 0.75f, true);
+  private final Map<Identity, Node> byIdentity = new HashMap<>();
+  private long lastId = ROOT;
+
+  Nodes(Path backing, Names names) throws IOException {
+    this.names = names;
+    PinnedPath folder = PinnedPath.of(backing);
+    var root = new Node(ROOT, folder.status().identity());
+    root.held = folder;
+    root.holds = 1;
+    byLastUse.put(ROOT, root);
+    byIdentity.put(root.identity, root);
+  }
+
+  synchronized Node get(long id) throws IOException {
+    Node node = byLastUse.get(id);
+    if (node == null) {
+      throw new ErrnoException(Errors.ESTALE, id);
+    }
+    return node;
+  }
+
+  <T> T whileNamesStay(Action<T> action) throws IOException {
+    renames.readLock().lock();
+    try {
+      return action.run();
+    } finally {
+      renames.readLock().unlock();
+    }
+  }
+
+  void changingNames(Change change) throws IOException {
+    renames.writeLock().lock();
+    try {
+      change.run();
+    } finally {
+      renames.writeLock().unlock();
+    }
+  }
+
+  /**
+   * Follows no symbolic link, so the storage cannot lead a call out of the backing folder. If the
+   * node has gone, ESTALE makes the kernel look its name up again.
+   */
+  PinnedPath pin(Node node) throws IOException {
+    return whileNamesStay(() -> {
+      List<Name> known;
+      synchronized (this) {
+        if (node.held != null) {
+          return node.held.copy();
+        }
+        known = List.copyOf(node.names);
+      }
+      for (Name name : known) {
+        Optional<PinnedPath> found = follow(name, node.identity);
+        if (found.isPresent()) {
+          return found.get();
+        }
+      }
+      throw new ErrnoException(Errors.ESTALE, node.id);
+    });
+  }
+
+  /** Counts one lookup, which the kernel or the caller must {@link #forget}. */
+  synchronized Node add(Name name, Identity identity) throws IOException {
+    Node node = byIdentity.get(identity);
+    if (node == null) {
+      node = new Node(++lastId, identity);
+      byLastUse.put(node.id, node);
+      byIdentity.put(identity, node);
+    } else if (identity.isFolder() && isWithin(name.folder(), node)) {
+      throw new ErrnoException(Errors.ELOOP, name.stored());
+    }
+    addName(node, name);
+    node.lookups++;
+    return node;
+  }
+
+  void forget(Node node, long lookups) throws IOException {
+    PinnedPath held;
+    synchronized (this) {
+      node.lookups -= lookups;
+      if (node.lookups > 0 || node.isRoot()) {
+        return;
+      }
+      byLastUse.remove(node.id);
+      byIdentity.remove(node.identity, node);
+      held = node.held;
+      node.held = null;
+    }
+    close(held);
+  }
+
+  /** Keeps the node within reach without a name, until it is released or forgotten. */
+  synchronized void hold(Node node, PinnedPath pinned) throws IOException {
+    // A node that has been forgotten meanwhile would never let go.
+    if (node.held == null && node.lookups > 0) {
+      node.held = pinned.copy();
+    }
+    node.holds++;
+  }
+
+  void release(Node node) throws IOException {
+    PinnedPath held;
+    synchronized (this) {
+      if (--node.holds > 0) {
+        return;
+      }
+      held = node.held;
+      node.held = null;
+    }
+    close(held);
+  }
+
+  synchronized void moved(Identity identity, Name from, Name to) {
+    Node node = byIdentity.get(identity);
+    if (node != null) {
+      node.names.remove(from);
+      addName(node, to);
+    }
+  }
+
+  /**
+   * Returns the node that had the name, if there is one.
+   *
+   * @param before its status while it had the name
+   */
+  synchronized Optional<Node> removed(Name name, FileStatus before) {
+    Node node = byIdentity.get(before.identity());
+    if (node != null) {
+      node.names.remove(name);
+      if (before.identity().isFolder() || before.links() <= 1) {
+        // The storage may give its number to a new file.
+        byIdentity.remove(node.identity);
+        node.isRemoved = true;
+      }
+    }
+    return Optional.ofNullable(node);
+  }
+
+  /**
+   * The names of the least recently used files beyond this many nodes. Folders are left out, since
+   * one may be a program's working directory.
+   */
+  synchronized List<Name> namesBeyond(int maxNodes) {
+    return byLastUse.values().stream()
+        .filter(node -> node.held == null && !node.identity.isFolder())
+        .limit(Math.max(0, byLastUse.size() - maxNodes))
+        .flatMap(node -> node.names.stream())
+        .toList();
+  }
+
+  /** Its path in the mount, for a message. */
+  synchronized String describe(long id) {
+    var path = new StringBuilder();
+    Node node = byLastUse.get(id);
+    for (; node != null && !node.names.isEmpty(); node = node.names.getFirst().folder()) {
+      Path stored = node.names.getFirst().stored();
+      try {
+        path.insert(0, "/" + new String(names.plainOf(stored), UTF_8));
+      } catch (Unreadable foreign) {
+        path.insert(0, "/" + stored);
+      }
+    }
+    return node != null && !node.isRoot()
+        ? "a removed file" + path
+        : path.isEmpty() ? "/" : path.toString();
+  }
+
+  private Optional<PinnedPath> follow(Name name, Identity expected) throws IOException {
+    try (PinnedPath folder = pin(name.folder());
+        PinnedPath entry = PinnedPath.of(folder.path().resolve(name.stored()))) {
+      return entry.status().identity().equals(expected)
+          ? Optional.of(entry.copy())
+          : Optional.empty();
+    } catch (ErrnoException e) {
+      if (e.errno() == Errors.ENOENT || e.errno() == Errors.ESTALE) {
+        return Optional.empty();
+      }
+      throw e;
+    }
+  }
+
+  private static void addName(Node node, Name name) {
+    node.names.removeIf(it -> node.identity.isFolder() || it.equals(name));
+    node.names.addFirst(name);
+  }
+
+  private static boolean isWithin(Node node, Node folder) {
+    Node above = node;
+    while (above.id != folder.id && !above.names.isEmpty()) {
+      above = above.names.getFirst().folder();
+    }
+    return above.id == folder.id;
+  }
+
+  /** Outside the table's lock, since closing a removed file frees its blocks. */
+  private static void close(@Nullable PinnedPath held) throws IOException {
+    if (held != null) {
+      held.close();
+    }
+  }
+}

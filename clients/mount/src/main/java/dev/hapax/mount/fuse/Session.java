@@ -1,0 +1,59 @@
+package dev.hapax.mount.fuse;
+
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.hapax.mount.posix.FileNames;
+import dev.hapax.mount.posix.NativeLibrary;
+import java.io.IOException;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.nio.file.Path;
+
+/** A {@code struct fuse_session}: a mount point, and the threads that serve it. */
+final class Session {
+  private final Libfuse libfuse;
+  private final long address;
+
+  /** Returns once it is mounted. */
+  Session(Libfuse libfuse, MemorySegment callbacks, Path mountPoint, String options)
+      throws IOException {
+    this.libfuse = libfuse;
+    try (Arena arena = Arena.ofConfined()) {
+      MemorySegment words =
+          arena.allocateFrom(
+              JAVA_LONG,
+              NativeLibrary.newString(arena, "hapax".getBytes(UTF_8)),
+              NativeLibrary.newString(arena, ("-o" + options).getBytes(UTF_8)),
+              0);
+      // A struct fuse_args: their count, the words, and that libfuse need not free them.
+      MemorySegment arguments = arena.allocateFrom(JAVA_LONG, 2, words.address(), 0);
+      address =
+          libfuse.call(
+              "fuse_session_new", arguments.address(), callbacks.address(), callbacks.byteSize());
+      long path = NativeLibrary.newString(arena, FileNames.bytesOf(mountPoint.toRealPath()));
+      if (address == 0 || (int) libfuse.call("fuse_session_mount", address, path) != 0) {
+        throw new IOException(
+            "cannot mount on "
+                + mountPoint
+                + "; fusermount3 must be installed, and this user must own that folder");
+      }
+    }
+    // The plain name of this function has other parameters in each version of the library.
+    Thread.ofPlatform().daemon().start(() -> libfuse.call("fuse_session_loop_mt_31", address));
+  }
+
+  /** Makes the kernel drop a name from its cache. Not for a thread that is serving a request. */
+  void invalidate(long folder, byte[] name) {
+    try (Arena arena = Arena.ofConfined()) {
+      long text = NativeLibrary.newString(arena, name);
+      libfuse.call("fuse_lowlevel_notify_inval_entry", address, folder, text, name.length);
+    }
+  }
+
+  /** No request is answered after this. The session is not freed, as a thread may still use it. */
+  void unmount() {
+    libfuse.call("fuse_session_exit", address);
+    libfuse.call("fuse_session_unmount", address);
+  }
+}

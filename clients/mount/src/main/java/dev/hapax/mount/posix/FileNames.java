@@ -1,0 +1,43 @@
+package dev.hapax.mount.posix;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import java.net.URI;
+import java.net.URLDecoder;
+import java.nio.file.Path;
+import java.util.HexFormat;
+
+/**
+ * File names as bytes. A {@link Path} holds any bytes, but its text loses those that the locale
+ * cannot decode. Its URI keeps them all.
+ */
+public final class FileNames {
+  /** Nothing lies under it, so a URI gets no final slash for being a folder's. */
+  private static final Path NO_FOLDER = Path.of("/dev/null");
+
+  private FileNames() {}
+
+  /** The name is one part of a path: it is not empty, and has no slash or NUL. */
+  public static Path pathOf(byte[] name) {
+    String text = new String(name, ISO_8859_1);
+    if (isAscii(text)) {
+      return Path.of(text);
+    }
+    String escaped = HexFormat.of().withPrefix("%").formatHex(name);
+    return Path.of(URI.create("file:///" + escaped)).getName(0);
+  }
+
+  public static byte[] bytesOf(Path path) {
+    if (isAscii(path.toString())) {
+      return path.toString().getBytes(US_ASCII);
+    }
+    String escaped = NO_FOLDER.resolve(path.subpath(0, path.getNameCount())).toUri().getRawPath();
+    String own = escaped.substring(NO_FOLDER.toString().length() + (path.isAbsolute() ? 0 : 1));
+    return URLDecoder.decode(own.replace("+", "%2B"), ISO_8859_1).getBytes(ISO_8859_1);
+  }
+
+  private static boolean isAscii(String text) {
+    return text.chars().allMatch(c -> c < 128);
+  }
+}

@@ -1,0 +1,111 @@
+package dev.hapax.mount.posix;
+
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import static java.lang.foreign.ValueLayout.JAVA_SHORT;
+
+import java.io.IOException;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.time.Instant;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * What Linux's {@code statx} says of a file. Java does not tell how many blocks a file takes.
+ *
+ * @param blocks of 512 bytes
+ */
+public record FileStatus(
+    Identity identity,
+    int mode,
+    int links,
+    int uid,
+    int gid,
+    long size,
+    long blocks,
+    Instant accessed,
+    Instant modified,
+    Instant changed) {
+  private static final int STATX_BYTES = 256;
+  private static final int STATX_BASIC_STATS = 0x7ff;
+  private static final int S_IFMT = 0170000;
+  private static final int S_IFREG = 0100000;
+  private static final int S_IFDIR = 0040000;
+  private static final int S_IFLNK = 0120000;
+
+  /** With the type, since a removed file's number may go to a folder. */
+  public record Identity(long device, long inode, int type) {
+    public boolean isFile() {
+      return type == S_IFREG;
+    }
+
+    public boolean isFolder() {
+      return type == S_IFDIR;
+    }
+
+    public boolean isLink() {
+      return type == S_IFLNK;
+    }
+  }
+
+  /** Does not follow a symbolic link. */
+  public static FileStatus of(Path path) throws IOException {
+    return of(path, Libc.AT_SYMLINK_NOFOLLOW);
+  }
+
+  /**
+   * The modification time, on any system. Java rounds it before the year 1678 and after 2262, but
+   * only Linux's file systems hold such times.
+   */
+  public static Instant modifiedOf(Path path, LinkOption... options) throws IOException {
+    FileTime modified = Files.getLastModifiedTime(path, options);
+    long nanos = modified.to(TimeUnit.NANOSECONDS);
+    return nanos == Long.MIN_VALUE || nanos == Long.MAX_VALUE
+        ? of(path, options.length == 0 ? 0 : Libc.AT_SYMLINK_NOFOLLOW).modified()
+        : modified.toInstant();
+  }
+
+  static FileStatus of(Path path, int flags) throws IOException {
+    try (Arena arena = Arena.ofConfined()) {
+      MemorySegment statx = arena.allocate(STATX_BYTES, Long.BYTES);
+      long name = Libc.string(arena, path);
+      Libc.call(path, "statx", Libc.AT_FDCWD, name, flags, STATX_BASIC_STATS, statx.address());
+      int mode = Short.toUnsignedInt(statx.get(JAVA_SHORT, 28));
+      return new FileStatus(
+          new Identity(statx.get(JAVA_LONG, 136), statx.get(JAVA_LONG, 32), mode & S_IFMT),
+          mode,
+          /* links= */ statx.get(JAVA_INT, 16),
+          /* uid= */ statx.get(JAVA_INT, 20),
+          /* gid= */ statx.get(JAVA_INT, 24),
+          /* size= */ statx.get(JAVA_LONG, 40),
+          /* blocks= */ statx.get(JAVA_LONG, 48),
+          /* accessed= */ timeAt(statx, 64),
+          /* modified= */ timeAt(statx, 112),
+          /* changed= */ timeAt(statx, 96));
+    }
+  }
+
+  public static boolean isFile(int mode) {
+    return (mode & S_IFMT) == S_IFREG;
+  }
+
+  /** A tmpfs holds even more than the billion years, each way, that Java does. */
+  public static Instant timeOf(long seconds, long nanos) {
+    return Instant.ofEpochSecond(
+        Math.clamp(seconds, Instant.MIN.getEpochSecond(), Instant.MAX.getEpochSecond()), nanos);
+  }
+
+  /** As a program is to see a file whose content is stored in another form. */
+  public FileStatus withContent(long size, long blocks, Instant modified) {
+    return new FileStatus(
+        identity, mode, links, uid, gid, size, blocks, accessed, modified, changed);
+  }
+
+  private static Instant timeAt(MemorySegment statx, int offset) {
+    return timeOf(statx.get(JAVA_LONG, offset), statx.get(JAVA_INT, offset + 8));
+  }
+}

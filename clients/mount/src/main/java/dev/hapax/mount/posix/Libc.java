@@ -1,0 +1,93 @@
+package dev.hapax.mount.posix;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.lang.foreign.Arena;
+import java.lang.foreign.Linker;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
+import java.nio.file.Path;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/** The calls of the C library that Java lacks, or whose arguments it changes. */
+public final class Libc {
+  public static final int PATH_MAX = 4096;
+
+  private static final boolean IS_MAC = System.getProperty("os.name").startsWith("Mac");
+  static final int AT_FDCWD = IS_MAC ? -2 : -100;
+  static final int AT_SYMLINK_NOFOLLOW = IS_MAC ? 0x20 : 0x100;
+  private static final long UTIME_OMIT = IS_MAC ? -2 : (1 << 30) - 2;
+
+  private static final NativeLibrary LIBRARY =
+      new NativeLibrary(Linker.nativeLinker().defaultLookup());
+
+  private Libc() {}
+
+  /**
+   * Does not follow a symbolic link. Java's own call stores 1970 for a fraction of a second before
+   * that year, and no year after 2262.
+   */
+  public static void setModified(Path path, Instant time) throws IOException {
+    setTimes(path, null, time, AT_SYMLINK_NOFOLLOW);
+  }
+
+  /** Java's own call drops the doubled and trailing slashes of a target. */
+  public static void createLink(Path link, byte[] target) throws IOException {
+    try (Arena arena = Arena.ofConfined()) {
+      call(link, "symlink", NativeLibrary.newString(arena, target), string(arena, link));
+    }
+  }
+
+  public static byte[] readLink(Path link) throws IOException {
+    return readLink(AT_FDCWD, link);
+  }
+
+  /** With the flags of Linux's {@code renameat2}. */
+  public static void rename(Path from, Path to, int flags) throws IOException {
+    try (Arena arena = Arena.ofConfined()) {
+      call(to, "renameat2", AT_FDCWD, string(arena, from), AT_FDCWD, string(arena, to), flags);
+    }
+  }
+
+  static byte[] readLink(int folder, Path link) throws IOException {
+    try (Arena arena = Arena.ofConfined()) {
+      MemorySegment target = arena.allocate(PATH_MAX);
+      int length = call(link, "readlinkat", folder, string(arena, link), target.address(), PATH_MAX);
+      return target.asSlice(0, length).toArray(ValueLayout.JAVA_BYTE);
+    }
+  }
+
+  /** A time that is null stays as it is. */
+  static void setTimes(Path path, @Nullable Instant accessed, @Nullable Instant modified, int flags)
+      throws IOException {
+    try (Arena arena = Arena.ofConfined()) {
+      MemorySegment times =
+          arena.allocateFrom(
+              ValueLayout.JAVA_LONG,
+              accessed == null ? 0 : accessed.getEpochSecond(),
+              accessed == null ? UTIME_OMIT : accessed.getNano(),
+              modified == null ? 0 : modified.getEpochSecond(),
+              modified == null ? UTIME_OMIT : modified.getNano());
+      call(path, "utimensat", AT_FDCWD, string(arena, path), times.address(), flags);
+    }
+  }
+
+  /** For a function that returns an {@code int}, which is negative if it failed on that file. */
+  static int call(Path file, String function, long... arguments) throws ErrnoException {
+    NativeLibrary.Result result = LIBRARY.call(function, arguments);
+    if ((int) result.value() < 0) {
+      throw new ErrnoException(result.errno(), file);
+    }
+    return (int) result.value();
+  }
+
+  static long string(Arena arena, Path path) {
+    return NativeLibrary.newString(arena, FileNames.bytesOf(path));
+  }
+
+  static String describe(int errno) {
+    return new String(NativeLibrary.stringAt(LIBRARY.call("strerror", errno).value()), UTF_8);
+  }
+}
