@@ -1,79 +1,78 @@
 package dev.hapax.cli.files;
 
-import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
-
+import dev.hapax.cli.files.Stamp.Kind;
 import dev.hapax.cli.output.Failure;
 import java.io.IOException;
-import java.nio.file.DirectoryNotEmptyException;
+import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
+import java.nio.file.LinkOption;
 import java.nio.file.Path;
-import java.nio.file.attribute.BasicFileAttributes;
+import java.util.List;
 import java.util.Optional;
-import java.util.Set;
-import java.util.stream.Stream;
 
-/** A folder that takes files named by a server. No name leads out of it. */
+/** A folder that takes files named by a server. No key, and no symbolic link, leads out of it. */
 public record TargetFolder(Path root) {
 
-  /** Why a name cannot be a path inside a folder, if it cannot. */
-  public static Optional<String> flawOf(String name) {
-    if (name.indexOf('\\') >= 0 || name.indexOf('\0') >= 0) {
-      return Optional.of("its name has a backslash or NUL");
-    }
-    return Stream.of(name.split("/", -1)).anyMatch(Set.of("", ".", "..")::contains)
-        ? Optional.of("its name has a part that is empty, '.' or '..'")
-        : Optional.empty();
+  /** The path for a key, whatever lies there. */
+  public Path pathOf(String key) {
+    return KeyPaths.namesOf(key).stream().reduce(root, Path::resolve);
   }
 
   /**
-   * The path for a name. Refuses if anything but folders leads to it, or anything but a file is
-   * there.
+   * The path for a key. Refuses if anything but folders leads to it, or if what is there cannot be
+   * replaced. A file and a symbolic link can replace each other, since a rename follows neither.
    */
-  public Path resolve(String name) throws IOException {
-    flawOf(name)
-        .ifPresent(flaw -> {
-          throw Failure.failed(flaw);
-        });
-    Path file = root.resolve(name);
+  public Path resolve(String key) throws IOException {
+    return walk(key, /* createsFolders= */ false);
+  }
+
+  /**
+   * Also makes the folders on the way. Each is checked after it exists, and no link can be renamed
+   * over a folder, so a link that another thread downloads cannot get into the path.
+   */
+  public Path prepare(String key) throws IOException {
+    return walk(key, /* createsFolders= */ true);
+  }
+
+  /** Whether a folder is there, with only folders on the way to it. */
+  public boolean hasFolder(String key) {
     Path step = root;
-    for (Path part : root.getFileSystem().getPath(name)) {
-      step = step.resolve(part);
-      BasicFileAttributes found;
-      try {
-        found = Files.readAttributes(step, BasicFileAttributes.class, NOFOLLOW_LINKS);
-      } catch (NoSuchFileException e) {
-        break;
-      }
-      if (step.equals(file) ? !found.isRegularFile() : !found.isDirectory()) {
-        throw Failure.failed("the " + kindOf(found) + " " + step + " is in the way");
+    for (Path name : KeyPaths.namesOf(key)) {
+      step = step.resolve(name);
+      if (!Files.isDirectory(step, LinkOption.NOFOLLOW_LINKS)) {
+        return false;
       }
     }
-    return file;
+    return true;
   }
 
-  public static String kindOf(BasicFileAttributes entry) {
-    if (entry.isSymbolicLink()) {
-      return "symbolic link";
+  private Path walk(String key, boolean createsFolders) throws IOException {
+    List<Path> names = KeyPaths.namesOf(key);
+    Path step = root;
+    for (int i = 0; i < names.size(); i++) {
+      step = step.resolve(names.get(i));
+      boolean isFolder = i < names.size() - 1 || KeyPaths.isFolder(key);
+      Optional<Stamp> found = Stamp.find(step);
+      if (found.isEmpty() && isFolder && createsFolders) {
+        found = Optional.of(createFolder(step));
+      }
+      if (found.isEmpty()) {
+        return pathOf(key);
+      }
+      Kind kind = found.get().kind();
+      if (isFolder ? kind != Kind.FOLDER : kind != Kind.FILE && kind != Kind.LINK) {
+        throw Failure.failed("the " + kind + " " + step + " is in the way");
+      }
     }
-    if (entry.isDirectory()) {
-      return "folder";
-    }
-    return entry.isRegularFile() ? "file" : "special file";
+    return step;
   }
 
-  /** Deletes a file, and the folders that this empties. */
-  public void delete(String name) throws IOException {
-    Path file = root.resolve(name);
-    Files.deleteIfExists(file);
+  private static Stamp createFolder(Path folder) throws IOException {
     try {
-      for (Path above = file.getParent();
-          above != null && !above.equals(root);
-          above = above.getParent()) {
-        Files.deleteIfExists(above);
-      }
-    } catch (DirectoryNotEmptyException e) {
-      // It holds something else, and so does every folder above.
+      Files.createDirectory(folder);
+    } catch (FileAlreadyExistsException e) {
+      // Another thread was faster, and the caller checks what it made.
     }
+    return Stamp.of(folder);
   }
 }

@@ -1,6 +1,8 @@
 package dev.hapax.cli.objects;
 
 import dev.hapax.cli.files.Downloads;
+import dev.hapax.cli.files.FileMetadata;
+import dev.hapax.cli.files.KeyPaths;
 import dev.hapax.cli.files.TargetFolder;
 import dev.hapax.cli.invocation.Action;
 import dev.hapax.cli.invocation.Invocation;
@@ -59,9 +61,10 @@ public final class GetCommand implements Action {
         output.data(watched);
         return;
       }
-      Downloads.writeNamed(file.get(), watched);
+      FileMetadata metadata = FileMetadata.of(info);
       // A device may be standard output itself.
-      if (Files.isRegularFile(file.get())) {
+      if (Downloads.writeNamed(
+          file.get(), watched, length == info.size() ? metadata : metadata.forRange())) {
         output.confirm(
             Output.fields(
                 "bucket",
@@ -92,7 +95,7 @@ public final class GetCommand implements Action {
     Path path = Path.of(target);
     if (Files.isDirectory(path)) {
       try {
-        return new TargetFolder(path).resolve(object.lastPart());
+        return new TargetFolder(path).resolve(KeyPaths.lastPartOf(object.key()));
       } catch (Failure e) {
         throw e.about(object.toString());
       }

@@ -1,5 +1,6 @@
 package dev.hapax.cli.objects;
 
+import dev.hapax.cli.files.FileMetadata;
 import dev.hapax.cli.invocation.Action;
 import dev.hapax.cli.invocation.Invocation;
 import dev.hapax.cli.output.Failure;
@@ -35,9 +36,9 @@ public final class PutCommand implements Action {
   @Override
   public void runIn(Invocation invocation) throws IOException {
     Location object = location();
-    PutOptions options = write.toPutOptions();
+    Path file = Path.of(source.equals("-") ? "/dev/stdin" : source);
+    PutOptions options = FileMetadata.addTo(write.toPutOptions(), file);
     Output output = invocation.output();
-    Path file = Path.of(source);
     long size = source.equals("-") ? 0 : Files.size(file);
     var progress = new Progress(output, size);
     try (HapaxClient client = invocation.client()) {

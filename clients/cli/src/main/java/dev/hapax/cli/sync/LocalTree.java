@@ -1,32 +1,31 @@
 package dev.hapax.cli.sync;
 
-import dev.hapax.cli.files.TargetFolder;
+import dev.hapax.cli.files.KeyPaths;
+import dev.hapax.cli.files.Stamp;
 import dev.hapax.cli.output.Failure;
 import java.io.IOException;
 import java.nio.file.FileVisitResult;
 import java.nio.file.Files;
-import java.nio.file.InvalidPathException;
 import java.nio.file.NotDirectoryException;
 import java.nio.file.Path;
 import java.nio.file.SimpleFileVisitor;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a folder holds, by name relative to it. Links are not followed.
+ * What a folder holds, under the names that it has in a bucket. Links are not followed.
  *
- * @param skipped the kind of each entry that is neither a file nor a folder
  * @param unreadable what could not be listed, so that the rest is not the whole
  */
-record LocalTree(
-    SortedMap<String, Stamp> files, SortedMap<String, String> skipped, List<Failure> unreadable) {
+record LocalTree(SortedMap<String, Stamp> entries, List<Failure> unreadable) {
 
   static LocalTree empty() {
-    return new LocalTree(new TreeMap<>(), new TreeMap<>(), new ArrayList<>());
+    return new LocalTree(new TreeMap<>(), new ArrayList<>());
   }
 
   static LocalTree read(Path folder) throws IOException {
@@ -39,9 +38,22 @@ record LocalTree(
         root,
         new SimpleFileVisitor<>() {
           @Override
+          public FileVisitResult preVisitDirectory(Path directory, BasicFileAttributes attributes) {
+            return directory.equals(root)
+                ? FileVisitResult.CONTINUE
+                : visitFile(directory, attributes);
+          }
+
+          @Override
           public FileVisitResult visitFile(Path file, BasicFileAttributes attributes) {
-            tree.add(root.relativize(file), attributes);
-            return FileVisitResult.CONTINUE;
+            try {
+              Stamp stamp = Stamp.of(file);
+              String name = KeyPaths.keyOf(root.relativize(file));
+              tree.entries.put(stamp.kind() == Stamp.Kind.FOLDER ? name + "/" : name, stamp);
+              return FileVisitResult.CONTINUE;
+            } catch (IOException e) {
+              return visitFileFailed(file, e);
+            }
           }
 
           @Override
@@ -60,21 +72,11 @@ record LocalTree(
     return tree;
   }
 
-  private void add(Path relative, BasicFileAttributes attributes) {
-    if (!survivesAsText(relative)) {
-      unreadable.add(Failure.failed(relative + ": its name is not UTF-8"));
-    } else if (attributes.isRegularFile()) {
-      files.put(relative.toString(), Stamp.of(attributes));
-    } else {
-      skipped.put(relative.toString(), TargetFolder.kindOf(attributes));
-    }
-  }
-
-  private static boolean survivesAsText(Path path) {
-    try {
-      return Path.of(path.toString()).equals(path);
-    } catch (InvalidPathException e) {
-      return false;
-    }
+  /** The sockets, FIFOs and devices, which no object can stand for. */
+  List<String> specialFiles() {
+    return entries.entrySet().stream()
+        .filter(entry -> entry.getValue().kind() == Stamp.Kind.SPECIAL)
+        .map(Map.Entry::getKey)
+        .toList();
   }
 }

@@ -1,71 +1,97 @@
 package dev.hapax.cli.sync;
 
-import dev.hapax.cli.files.TargetFolder;
+import dev.hapax.cli.files.KeyPaths;
+import java.util.Collection;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import java.util.TreeSet;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
- * What a sync has to do, from the two listings alone.
+ * What a sync has to do, from the two listings alone. A folder's name ends in a slash.
  *
- * @param candidates to be copied, unless their stamps agree
+ * @param candidates to be copied, unless the target has them already
  * @param surplus in the target only
- * @param skipped left out on purpose, with the reason
+ * @param obstructed the source's files where the target has a surplus folder, and the reverse
+ * @param skipped special files, which are neither copied nor deleted
  * @param refused cannot be copied, with the reason
  */
 record SyncPlan(
     List<String> candidates,
     List<String> surplus,
-    SortedMap<String, String> skipped,
-    SortedMap<String, String> refused) {
+    Set<String> obstructed,
+    List<String> skipped,
+    Map<String, String> refused) {
 
-  static SyncPlan upload(LocalTree local, SortedMap<String, Stamp> remote) {
-    // Nobody has looked behind a link, so its objects are not known to be surplus.
+  static SyncPlan upload(LocalTree local, SortedMap<String, Listed> remote) {
+    Set<String> special = Set.copyOf(local.specialFiles());
     List<String> surplus =
-        remote.keySet().stream()
-            .filter(name ->
-                !local.files().containsKey(name) && !isAtOrUnder(name, local.skipped().keySet()))
-            .toList();
+        remote.keySet().stream().filter(name -> !local.entries().containsKey(name)).toList();
     return new SyncPlan(
-        List.copyOf(local.files().keySet()),
+        local.entries().keySet().stream().filter(name -> !special.contains(name)).toList(),
         local.unreadable().isEmpty() ? surplus : List.of(),
-        local.skipped(),
-        new TreeMap<>());
+        Set.of(),
+        local.specialFiles(),
+        Map.of());
   }
 
-  static SyncPlan download(SortedMap<String, Stamp> remote, LocalTree local) {
-    SortedMap<String, String> skipped = new TreeMap<>();
+  static SyncPlan download(SortedMap<String, Listed> remote, LocalTree local, boolean deletes) {
     SortedMap<String, String> refused = new TreeMap<>();
-    var usable = new TreeSet<String>();
-    remote.forEach((name, stamp) -> {
-      if (stamp.size() == 0 && (name.isEmpty() || name.endsWith("/"))) {
-        skipped.put(name, "folder marker");
-      } else {
-        TargetFolder.flawOf(name)
-            .ifPresentOrElse(flaw -> refused.put(name, flaw), () -> usable.add(name));
+    remote.forEach((name, object) -> {
+      if (KeyPaths.isFolder(name) && object.size() > 0) {
+        refused.put(name, "its name ends in a slash, as a folder's does, but it has content");
       }
+      KeyPaths.flawOf(name).ifPresent(flaw -> refused.put(name, flaw));
     });
+    List<String> usable = without(remote.keySet(), refused.keySet());
+    Set<String> folders = foldersOf(usable);
     for (String name : usable) {
-      String next = usable.ceiling(name + "/");
-      if (next != null && next.startsWith(name + "/")) {
-        refused.put(name, "it is also the folder of " + next);
+      if (folders.contains(name + "/")) {
+        refused.put(name, "the bucket also has a folder of that name");
       }
     }
+    List<String> special = local.specialFiles();
+    Set<String> kept = foldersOf(special);
+    kept.addAll(special);
+    kept.addAll(folders);
+    List<String> surplus = without(without(local.entries().keySet(), remote.keySet()), kept);
     return new SyncPlan(
-        usable.stream().filter(name -> !refused.containsKey(name)).toList(),
-        local.files().keySet().stream().filter(name -> !remote.containsKey(name)).toList(),
-        skipped,
+        without(usable, refused.keySet()),
+        surplus,
+        surplus.stream()
+            .map(SyncPlan::asOtherKind)
+            .filter(name -> remote.containsKey(name) || folders.contains(name))
+            .collect(Collectors.toSet()),
+        deletes ? special : List.of(),
         refused);
   }
 
-  private static boolean isAtOrUnder(String name, Set<String> entries) {
-    for (int end = name.length(); end > 0; end = name.lastIndexOf('/', end - 1)) {
-      if (entries.contains(name.substring(0, end))) {
-        return true;
-      }
-    }
-    return false;
+  /** The name, and then the folders above it. */
+  static Stream<String> withParents(String name) {
+    return Stream.iterate(name, it -> !it.isEmpty(), KeyPaths::parentOf);
+  }
+
+  /** A file's name as a folder's, and the reverse. */
+  static String asOtherKind(String name) {
+    return KeyPaths.isFolder(name) ? name.substring(0, name.length() - 1) : name + "/";
+  }
+
+  static Set<String> foldersOf(List<String> names) {
+    return names.stream()
+        .flatMap(SyncPlan::withParents)
+        .filter(KeyPaths::isFolder)
+        .collect(Collectors.toCollection(HashSet::new));
+  }
+
+  SyncPlan withSurplus(List<String> names) {
+    return new SyncPlan(candidates, names, obstructed, skipped, refused);
+  }
+
+  private static List<String> without(Collection<String> names, Set<String> others) {
+    return names.stream().filter(name -> !others.contains(name)).toList();
   }
 }

@@ -3,72 +3,158 @@ package dev.hapax.cli.sync;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static java.util.Objects.requireNonNull;
 
+import dev.hapax.cli.files.FileMetadata;
+import dev.hapax.cli.files.Stamp;
+import dev.hapax.cli.files.Stamp.Kind;
+import dev.hapax.cli.files.TargetFolder;
 import dev.hapax.cli.objects.Location;
-import dev.hapax.cli.output.Failure;
 import dev.hapax.cli.output.Progress;
-import dev.hapax.sdk.HapaxClient;
+import dev.hapax.mount.posix.Libc;
+import dev.hapax.sdk.Content;
+import dev.hapax.sdk.CopyOptions;
+import dev.hapax.sdk.ObjectInfo;
 import dev.hapax.sdk.PutOptions;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.channels.FileChannel;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
-import java.nio.file.attribute.BasicFileAttributes;
-import java.time.Instant;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
-import java.util.SortedMap;
+import java.util.function.LongConsumer;
 
 /** From a folder to a bucket. */
-record SyncUpload(
-    HapaxClient client, SyncSides sides, LocalTree local, SortedMap<String, Stamp> remote)
-    implements SyncDirection {
+record SyncUpload(SyncContext sync) implements SyncDirection {
+  /** A file, folder or link, with the metadata that its object is to have. */
+  private record Source(String name, Path path, Stamp stamp, Map<String, String> metadata) {}
+
   @Override
   public SyncPlan plan() {
-    return SyncPlan.upload(local, remote);
+    return SyncPlan.upload(sync.local(), sync.remote());
   }
 
   @Override
   public long sizeOf(String name) {
-    return requireNonNull(local.files().get(name)).size();
+    return sizeOf(listed(name));
   }
 
   @Override
-  public boolean differs(String name) {
-    Stamp file = requireNonNull(local.files().get(name));
-    Stamp listed = remote.get(name);
-    if (listed == null || listed.size() != file.size()) {
-      return true;
+  public Difference copy(String name, Progress progress) throws IOException {
+    Path path = new TargetFolder(sync.sides().folder()).pathOf(name);
+    Stamp stamp = Stamp.of(path);
+    if (stamp.kind() != listed(name).kind()) {
+      throw changed();
     }
-    Location object = sides.remote().child(name);
-    return !Stamp.recordedIn(client.head(object.bucket(), object.key()))
-        .equals(Optional.of(file.modified()));
-  }
-
-  @Override
-  public void copy(String name, Progress progress) throws IOException {
-    Path file = sides.folder().resolve(name);
-    // Taken before the read, so that an edit during it shows as a difference next time.
-    Stamp before = stampOf(file);
-    PutOptions options =
-        before.mayHideAnEdit(Instant.now())
-            ? PutOptions.NONE
-            : PutOptions.NONE.withMetadata(Stamp.METADATA_NAME, before.modified().toString());
-    Location object = sides.remote().child(name);
-    try (FileChannel channel = FileChannel.open(file, StandardOpenOption.READ, NOFOLLOW_LINKS)) {
-      client.putFile(object.bucket(), object.key(), channel, options, progress.ofOneFile());
+    boolean isFolder = stamp.kind() == Kind.FOLDER;
+    Difference whenAbsent = isFolder ? Difference.METADATA : Difference.CONTENT;
+    Listed listed = sync.remote().get(name);
+    boolean mayBeThere = listed != null && listed.size() == sizeOf(stamp);
+    if (sync.dryRun() && !mayBeThere) {
+      return whenAbsent;
     }
-    if (!stampOf(file).equals(before)) {
-      throw Failure.failed("it changed while it was being read; sync again");
+    // Asked before the content is read, since an edit during that must change the stamp.
+    boolean showsEdits = isFolder || SyncCache.isPast(stamp.changed());
+    Map<String, String> metadata = FileMetadata.of(stamp).toMap();
+    if (!isFolder) {
+      metadata.put(Checksums.METADATA_NAME, Checksums.ofFile(path, stamp));
     }
+    var source = new Source(name, path, stamp, metadata);
+    Optional<ObjectInfo> same = mayBeThere ? withSameContent(source) : Optional.empty();
+    boolean isCurrent =
+        same.filter(it -> it.metadata().entrySet().containsAll(metadata.entrySet())).isPresent();
+    if (!sync.dryRun()) {
+      requireUnchanged(source);
+      ObjectInfo stored =
+          same.isEmpty()
+              ? send(source, progress)
+              : isCurrent ? same.get() : replaceMetadata(source, same.get());
+      if (showsEdits) {
+        sync.cache().add(name, stored.etag(), stamp);
+      }
+    }
+    return same.isEmpty() ? whenAbsent : isCurrent ? Difference.NONE : Difference.METADATA;
   }
 
   @Override
   public void delete(String name) {
-    Location object = sides.remote().child(name);
-    client.delete(object.bucket(), object.key());
+    Location object = sync.objectOf(name);
+    sync.client().delete(object.bucket(), object.key());
   }
 
-  private static Stamp stampOf(Path file) throws IOException {
-    return Stamp.of(Files.readAttributes(file, BasicFileAttributes.class, NOFOLLOW_LINKS));
+  private Optional<ObjectInfo> withSameContent(Source source) throws IOException {
+    ObjectInfo object = sync.head(source.name());
+    if (source.stamp().kind() == Kind.FOLDER) {
+      return Optional.of(object);
+    }
+    // Without a checksum the object must be read, which is worthwhile only if its time matches.
+    boolean isSame =
+        agreeOn(FileMetadata.TYPE, source, object)
+            && (Checksums.isRecordedIn(object) || agreeOn(FileMetadata.MTIME, source, object))
+            && Checksums.ofObject(sync, source.name(), object)
+                .equals(source.metadata().get(Checksums.METADATA_NAME));
+    return isSame ? Optional.of(object) : Optional.empty();
+  }
+
+  private ObjectInfo send(Source source, Progress progress) throws IOException {
+    Location object = sync.objectOf(source.name());
+    var options = new PutOptions("", source.metadata(), Optional.empty(), false);
+    if (source.stamp().kind() != Kind.FILE) {
+      byte[] content =
+          source.stamp().kind() == Kind.LINK ? Libc.readLink(source.path()) : new byte[0];
+      requireUnchanged(source);
+      return sync.client().put(object.bucket(), object.key(), Content.ofBytes(content), options);
+    }
+    try (var file = FileChannel.open(source.path(), StandardOpenOption.READ, NOFOLLOW_LINKS)) {
+      LongConsumer listener = progress.ofOneFile().andThen(at -> checkAtEnd(source, at));
+      return sync.client().putFile(object.bucket(), object.key(), file, options, listener);
+    }
+  }
+
+  /** The server copies the object onto itself, so no content is sent. */
+  private ObjectInfo replaceMetadata(Source source, ObjectInfo present) {
+    Map<String, String> metadata = new HashMap<>(present.metadata());
+    metadata.putAll(source.metadata());
+    CopyOptions options =
+        CopyOptions.NONE
+            .replacingMetadata(present.contentType(), metadata)
+            .ifSourceMatch(present.etag());
+    Location object = sync.objectOf(source.name());
+    return sync.client()
+        .copy(object.bucket(), object.key(), object.bucket(), object.key(), options);
+  }
+
+  /** Ends the upload before it is stored, if the checksum and the time are no longer the file's. */
+  private static void checkAtEnd(Source source, long position) {
+    try {
+      if (position >= source.stamp().size()) {
+        requireUnchanged(source);
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private static void requireUnchanged(Source source) throws IOException {
+    if (source.stamp().kind() != Kind.FOLDER && !Stamp.of(source.path()).equals(source.stamp())) {
+      throw changed();
+    }
+  }
+
+  private static IOException changed() {
+    return new IOException("it changed while it was being read; sync again");
+  }
+
+  private static boolean agreeOn(String field, Source source, ObjectInfo object) {
+    return Objects.equals(source.metadata().get(field), object.metadata().get(field));
+  }
+
+  private static long sizeOf(Stamp stamp) {
+    return stamp.kind() == Kind.FOLDER ? 0 : stamp.size();
+  }
+
+  private Stamp listed(String name) {
+    return requireNonNull(sync.local().entries().get(name));
   }
 }

@@ -2,6 +2,8 @@ package dev.hapax.cli.sync;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.hapax.cli.files.Stamp;
+import dev.hapax.cli.files.Stamp.Kind;
 import dev.hapax.cli.output.Failure;
 import java.time.Instant;
 import java.util.SortedMap;
@@ -10,32 +12,51 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 final class SyncPlanTest {
+  private final LocalTree local = LocalTree.empty();
+
   @Test
-  void keepsObjectsBehindASkippedLink() {
-    LocalTree local = LocalTree.empty();
-    local.files().putAll(stamps("kept"));
-    local.skipped().put("link", "symbolic link");
-    assertThat(SyncPlan.upload(local, stamps("kept", "link", "link/a", "link2")).surplus())
-        .containsExactly("link2");
+  void aSpecialFileIsNeitherCopiedNorDeleted() {
+    addLocal(Kind.SPECIAL, "run/socket");
+    addLocal(Kind.FOLDER, "run/");
+    SyncPlan up = SyncPlan.upload(local, objects("run/socket", "other"));
+    assertThat(up.candidates()).containsExactly("run/");
+    assertThat(up.surplus()).containsExactly("other");
+    SyncPlan down = SyncPlan.download(objects("other"), local, true);
+    assertThat(down.surplus()).isEmpty();
+    assertThat(down.skipped()).containsExactly("run/socket");
   }
 
   @Test
   void nothingIsSurplusIfTheSourceWasNotWhollyRead() {
-    LocalTree local = LocalTree.empty();
     local.unreadable().add(Failure.failed("permission denied"));
-    assertThat(SyncPlan.upload(local, stamps("a")).surplus()).isEmpty();
+    assertThat(SyncPlan.upload(local, objects("a")).surplus()).isEmpty();
   }
 
   @Test
   void refusesAKeyThatIsAlsoAFolder() {
-    SyncPlan plan = SyncPlan.download(stamps("a", "a.txt", "a/b"), LocalTree.empty());
-    assertThat(plan.refused()).containsOnlyKeys("a");
-    assertThat(plan.candidates()).containsExactly("a.txt", "a/b");
+    SyncPlan plan = SyncPlan.download(objects("a", "a.txt", "a/b", "c", "c/"), local, false);
+    assertThat(plan.refused()).containsOnlyKeys("a", "c");
+    assertThat(plan.candidates()).containsExactly("a.txt", "a/b", "c/");
   }
 
-  private static SortedMap<String, Stamp> stamps(String... names) {
-    SortedMap<String, Stamp> stamps = new TreeMap<>();
-    Stream.of(names).forEach(name -> stamps.put(name, new Stamp(1, Instant.EPOCH)));
-    return stamps;
+  @Test
+  void aFolderWithoutAnObjectOfItsOwnIsKeptForItsFiles() {
+    addLocal(Kind.FOLDER, "a/", "a/b/", "a/empty/", "file/");
+    addLocal(Kind.LINK, "folder");
+    SyncPlan plan = SyncPlan.download(objects("a/b/c", "file", "folder/x"), local, true);
+    assertThat(plan.surplus()).containsExactly("a/empty/", "file/", "folder");
+    assertThat(plan.obstructed()).containsOnly("file", "folder/");
+  }
+
+  private void addLocal(Kind kind, String... names) {
+    for (String name : names) {
+      local.entries().put(name, new Stamp(kind, 0700, 0, Instant.EPOCH, Instant.EPOCH, 1));
+    }
+  }
+
+  private static SortedMap<String, Listed> objects(String... names) {
+    SortedMap<String, Listed> objects = new TreeMap<>();
+    Stream.of(names).forEach(name -> objects.put(name, new Listed(0, "etag", Instant.EPOCH)));
+    return objects;
   }
 }

@@ -1,0 +1,60 @@
+package dev.hapax.cli.sync;
+
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+
+import dev.hapax.cli.files.Stamp;
+import dev.hapax.mount.posix.Libc;
+import dev.hapax.sdk.ObjectInfo;
+import dev.hapax.sdk.ObjectStream;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.DigestOutputStream;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.HexFormat;
+
+/** The SHA-256 of files and objects, which shows the edits that sizes and times hide. */
+final class Checksums {
+  static final String METADATA_NAME = "hapax-sha256";
+
+  private Checksums() {}
+
+  /** A symbolic link's content is its target. */
+  static String ofFile(Path path, Stamp stamp) throws IOException {
+    try (InputStream content =
+        stamp.kind() == Stamp.Kind.LINK
+            ? new ByteArrayInputStream(Libc.readLink(path))
+            : Files.newInputStream(path, NOFOLLOW_LINKS)) {
+      return of(content);
+    }
+  }
+
+  static boolean isRecordedIn(ObjectInfo object) {
+    return object.metadata().containsKey(METADATA_NAME);
+  }
+
+  /** An object that has recorded none is read. Empty if it has been replaced meanwhile. */
+  static String ofObject(SyncContext sync, String name, ObjectInfo object) throws IOException {
+    String recorded = object.metadata().get(METADATA_NAME);
+    if (recorded != null) {
+      return recorded;
+    }
+    try (ObjectStream content = sync.get(name)) {
+      return content.info().etag().equals(object.etag()) ? of(content) : "";
+    }
+  }
+
+  private static String of(InputStream content) throws IOException {
+    try {
+      MessageDigest digest = MessageDigest.getInstance("SHA-256");
+      content.transferTo(new DigestOutputStream(OutputStream.nullOutputStream(), digest));
+      return HexFormat.of().formatHex(digest.digest());
+    } catch (NoSuchAlgorithmException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+}

@@ -1,0 +1,6 @@
+package dev.hapax.cli.sync;
+
+import java.time.Instant;
+
+/** What a bucket's listing says of an object. */
+record Listed(long size, String etag, Instant modified) {}

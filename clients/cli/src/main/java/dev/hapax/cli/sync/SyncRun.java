@@ -1,0 +1,105 @@
+package dev.hapax.cli.sync;
+
+import dev.hapax.cli.files.KeyPaths;
+import dev.hapax.cli.files.Stamp;
+import dev.hapax.cli.invocation.Workers;
+import dev.hapax.cli.output.Failure;
+import dev.hapax.cli.output.Output;
+import dev.hapax.cli.output.Progress;
+import dev.hapax.cli.sync.SyncDirection.Difference;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+
+/** Takes a sync through its steps: folders, then files and links, then deletions. */
+record SyncRun(SyncContext sync, SyncDirection direction, Workers workers, Output output) {
+
+  void run(boolean deletes) throws IOException {
+    SyncPlan plan = direction.plan();
+    plan.skipped().forEach(name -> sync.report().skipped("the special file " + name));
+    plan.refused().forEach((name, reason) -> output.fail(Failure.failed(reason).about(name)));
+    List<String> doubtful = withoutCached(plan.candidates());
+    List<String> surplus = deletes ? plan.surplus() : List.of();
+    boolean mayChange = !sync.dryRun() && !(doubtful.isEmpty() && surplus.isEmpty());
+    boolean deletedSurplus = false;
+    if (mayChange) {
+      direction.begin();
+    }
+    try {
+      copy(doubtful);
+      // What looks surplus may be the only copy of a renamed file that failed.
+      if (deletes && output.hasFailed()) {
+        output.warn("deleted nothing, because of the failures above");
+      } else {
+        deletedSurplus = true;
+        delete(surplus);
+      }
+    } finally {
+      if (mayChange) {
+        direction.finish(deletedSurplus);
+      }
+    }
+    if (!sync.dryRun()) {
+      sync.cache().save();
+    }
+  }
+
+  private List<String> withoutCached(List<String> names) {
+    List<String> doubtful = new ArrayList<>();
+    for (String name : names) {
+      Stamp file = sync.local().entries().get(name);
+      Listed object = sync.remote().get(name);
+      if (file != null && object != null && sync.cache().confirm(name, object.etag(), file)) {
+        sync.report().compared(name, Difference.NONE);
+      } else {
+        doubtful.add(name);
+      }
+    }
+    return doubtful;
+  }
+
+  /** Folders come first, so that a private one is private before it holds anything. */
+  private void copy(List<String> names) {
+    var progress = new Progress(output, names.stream().mapToLong(direction::sizeOf).sum());
+    Workers.Work<String> copy =
+        name -> {
+          Difference difference = direction.copy(name, progress);
+          if (difference != Difference.CONTENT) {
+            progress.skip(direction.sizeOf(name));
+          }
+          sync.report().compared(name, difference);
+        };
+    workers.forEach(names.stream().filter(KeyPaths::isFolder), copy);
+    workers.forEach(names.stream().filter(name -> !KeyPaths.isFolder(name)), copy);
+  }
+
+  /** Files go first, and then folders from the deepest up, unless one of them cannot be empty. */
+  private void delete(List<String> names) {
+    TreeMap<Long, List<String>> rounds =
+        names.stream()
+            .collect(
+                Collectors.groupingBy(
+                    SyncRun::roundOf,
+                    () -> new TreeMap<>(Comparator.<Long>reverseOrder()),
+                    Collectors.toList()));
+    for (List<String> round : rounds.values()) {
+      if (!output.hasFailed()) {
+        workers.forEach(round.stream(), this::delete);
+      }
+    }
+  }
+
+  private void delete(String name) throws IOException {
+    if (!sync.dryRun()) {
+      direction.delete(name);
+    }
+    sync.report().deleted(name);
+  }
+
+  private static long roundOf(String name) {
+    return KeyPaths.isFolder(name) ? name.chars().filter(c -> c == '/').count() : Long.MAX_VALUE;
+  }
+}
