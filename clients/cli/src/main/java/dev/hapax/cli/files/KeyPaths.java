@@ -105,10 +105,8 @@ public final class KeyPaths {
     }
     return ESCAPE
         .matcher(part.substring(1))
-        .replaceAll(
-            found ->
-                Matcher.quoteReplacement(
-                    Character.toString(HexFormat.fromHexDigits(found.group(1)))))
+        .replaceAll(found ->
+            Matcher.quoteReplacement(Character.toString(HexFormat.fromHexDigits(found.group(1)))))
         .getBytes(ISO_8859_1);
   }
 }

@@ -45,7 +45,8 @@ final class FolderAttributes {
     if (metadata.mode().isPresent()) {
       setMode(folder, metadata.mode().get() | OWNER_MAY_CHANGE);
     }
-    Optional<Integer> kept = Optional.ofNullable(byName.get(name)).flatMap(it -> it.metadata.mode());
+    Optional<Integer> kept =
+        Optional.ofNullable(byName.get(name)).flatMap(it -> it.metadata.mode());
     var wanted = new FileMetadata(false, metadata.mode().or(() -> kept), metadata.modified());
     byName.put(name, new Wanted(wanted, Optional.of(etag)));
   }

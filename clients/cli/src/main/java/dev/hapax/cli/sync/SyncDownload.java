@@ -146,7 +146,8 @@ final class SyncDownload implements SyncDirection {
     return metadata.isLink() == (stamp.kind() == Kind.LINK)
         && (Checksums.isRecordedIn(object) || timeOf(name, metadata).equals(stamp.modified()))
         && Checksums.ofFile(target.pathOf(name), stamp)
-            .equals(Checksums.ofObject(sync, name, object));
+            .equals(Checksums.ofObject(sync, name, object))
+        && Stamp.of(target.pathOf(name)).equals(stamp);
   }
 
   /** Gives a file that has the object's content its mode and time too. */

@@ -13,7 +13,23 @@ final class PathSafetyTest {
   @TempDir Path root;
 
   @ParameterizedTest
-  @ValueSource(strings = {"..", "../x", "a/../../x", "/x", "a//b", "a//", "./a", "a\0b", "", "/", "//%FC", "/%2E%2E", "/%fc", "/%C3%BC"})
+  @ValueSource(
+      strings = {
+        "..",
+        "../x",
+        "a/../../x",
+        "/x",
+        "a//b",
+        "a//",
+        "./a",
+        "a\0b",
+        "",
+        "/",
+        "//%FC",
+        "/%2E%2E",
+        "/%fc",
+        "/%C3%BC"
+      })
   void refusesNamesThatAreNotPlainPaths(String name) {
     assertThatThrownBy(() -> new TargetFolder(root).resolve(name)).hasMessageContaining("its name");
   }

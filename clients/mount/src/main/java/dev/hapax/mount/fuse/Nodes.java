@@ -139,7 +139,7 @@ final class Nodes {
       node = new Node(++lastId, identity);
       byLastUse.put(node.id, node);
       byIdentity.put(identity, node);
-    } else if (identity.isFolder() && isWithin(name.folder(), node)) {
+    } else if (identity.isFolder() && isBelow(name, node)) {
       throw new ErrnoException(Errors.ELOOP, name.stored());
     }
     addName(node, name);
@@ -257,12 +257,12 @@ final class Nodes {
     node.names.addFirst(name);
   }
 
-  private static boolean isWithin(Node node, Node folder) {
-    Node above = node;
-    while (above.id != folder.id && !above.names.isEmpty()) {
+  private static boolean isBelow(Name name, Node node) {
+    Node above = name.folder();
+    while (above.id != node.id && !above.names.isEmpty()) {
       above = above.names.getFirst().folder();
     }
-    return above.id == folder.id;
+    return above.id == node.id;
   }
 
   /** Outside the table's lock, since closing a removed file frees its blocks. */

@@ -54,7 +54,8 @@ public final class Libc {
   static byte[] readLink(int folder, Path link) throws IOException {
     try (Arena arena = Arena.ofConfined()) {
       MemorySegment target = arena.allocate(PATH_MAX);
-      int length = call(link, "readlinkat", folder, string(arena, link), target.address(), PATH_MAX);
+      int length =
+          call(link, "readlinkat", folder, string(arena, link), target.address(), PATH_MAX);
       return target.asSlice(0, length).toArray(ValueLayout.JAVA_BYTE);
     }
   }

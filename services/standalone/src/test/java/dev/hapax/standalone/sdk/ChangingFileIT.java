@@ -51,6 +51,17 @@ class ChangingFileIT {
             .hasMessageContaining("the file changed");
         assertThat(read(hapax, "b", "k")).isEqualTo(OLD);
       }
+      // Sync has a check of its own, and stops the upload through the listener.
+      Path file = Files.write(home.resolve("file"), random(2, MIB));
+      LongConsumer stopAtEnd =
+          position -> {
+            if (position == MIB) {
+              throw new UncheckedIOException(new IOException("stopped"));
+            }
+          };
+      assertThatThrownBy(() -> hapax.putFile("b", "k", file, PutOptions.NONE, stopAtEnd))
+          .hasMessageContaining("stopped");
+      assertThat(read(hapax, "b", "k")).isEqualTo(OLD);
     }
   }
 
