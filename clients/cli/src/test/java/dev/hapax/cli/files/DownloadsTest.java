@@ -52,7 +52,12 @@ final class DownloadsTest {
     var watcher =
         new InputStream() {
           @Override
-          public int read() throws IOException {
+          public int read() {
+            return -1;
+          }
+
+          @Override
+          public int read(byte[] buffer, int offset, int length) throws IOException {
             try (Stream<Path> entries = Files.list(root)) {
               modes.add(Stamp.of(entries.filter(it -> !it.equals(file)).findAny().get()).mode());
             }

@@ -116,6 +116,7 @@ final class Listings {
       }
     }
 
+    @SuppressWarnings("StreamResourceLeak") // It stays open from one request to the next.
     private void rewind() throws IOException {
       closeStream();
       stream = Files.newDirectoryStream(folder.path());

@@ -113,8 +113,8 @@ final class Request implements AutoCloseable {
 
   /** A {@code fuse_entry_param}: the node, a generation, a stat, and two times to cache them. */
   private long entryOf(long node, FileStatus status) {
-    long timeouts = ATTR_IN_ENTRY + Stat.BYTES;
-    MemorySegment entry = arena.allocate(timeouts + 2 * Double.BYTES, Long.BYTES);
+    int timeouts = ATTR_IN_ENTRY + Stat.BYTES;
+    MemorySegment entry = arena.allocate(timeouts + 2L * Double.BYTES, Long.BYTES);
     entry.set(JAVA_LONG, 0, node);
     new Stat(entry.asSlice(ATTR_IN_ENTRY)).fill(status);
     entry.set(JAVA_DOUBLE, timeouts, CACHED_SECONDS);
