@@ -5,6 +5,7 @@ import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.ContainerIds;
 import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.failure.Reason;
 import java.util.HexFormat;
 import java.util.Locale;
 import java.util.Optional;
@@ -17,6 +18,10 @@ public final class BlobNames {
   public static final String CLUSTER = "keys/cluster";
   public static final String ZONE_KEYS = "keys/zones";
   public static final String TENANT_KEYS = "keys/tenants";
+
+  /** A folder for each tenant, with an empty blob for each of its revoked access keys. */
+  public static final String REVOKED_KEYS = "keys/revoked";
+
   public static final String CONTAINERS = "containers";
 
   /** A checkpoint exists once its file is here. Its parts come first. */
@@ -32,6 +37,17 @@ public final class BlobNames {
       Pattern.compile(CONTAINERS + "/[0-9a-f]{2}/[0-9a-f]{2}/([0-9a-f]{32})");
   private static final Pattern OF_CHECKPOINT =
       Pattern.compile("checkpoints/(?:files|parts)/(\\d{13})(?:-.*)?");
+  private static final Pattern REVOKED_KEY =
+      Pattern.compile(REVOKED_KEYS + "/([0-9a-f]{32})/v1-([0-9a-f]{20})-(\\d{13})-(\\d{13})");
+  private static final Pattern REVOKED_KEY_VERSION =
+      Pattern.compile(REVOKED_KEYS + "/[0-9a-f]{32}/v(\\d+)-.*");
+
+  /** A revoked access key, and the range of numbers of the checkpoints that may still hold it. */
+  public record RevokedKey(ByteString tenantId, String keyId, long after, long upTo) {
+    public boolean mayBeIn(long checkpoint) {
+      return checkpoint > after && checkpoint <= upTo;
+    }
+  }
 
   private BlobNames() {}
 
@@ -54,6 +70,43 @@ public final class BlobNames {
 
   public static String tenantKey(ByteString id) {
     return TENANT_KEYS + "/" + hex(id);
+  }
+
+  public static String revokedKeysOf(ByteString tenantId) {
+    return REVOKED_KEYS + "/" + hex(tenantId);
+  }
+
+  public static String revokedKey(RevokedKey key) {
+    return String.format(
+        Locale.ROOT,
+        "%s/v1-%s-%013d-%013d",
+        revokedKeysOf(key.tenantId()),
+        key.keyId().toLowerCase(Locale.ROOT),
+        key.after(),
+        key.upTo());
+  }
+
+  /** Empty for a blob that this build would not have named so. */
+  public static Optional<RevokedKey> revokedKeyIn(String name) {
+    Matcher parts = REVOKED_KEY.matcher(name);
+    return parts.matches()
+        ? Optional.of(
+            new RevokedKey(
+                ByteString.fromHex(parts.group(1)),
+                parts.group(2).toUpperCase(Locale.ROOT),
+                Long.parseLong(parts.group(3)),
+                Long.parseLong(parts.group(4))))
+        : Optional.empty();
+  }
+
+  public static void requireKnownRevokedKey(String name) {
+    Matcher parts = REVOKED_KEY_VERSION.matcher(name);
+    if (parts.matches() && !parts.group(1).equals("1")) {
+      throw new Refusal(
+          Reason.UNKNOWN_VERSION,
+          "the blob %s has version %s, and this build reads version 1"
+              .formatted(name, parts.group(1)));
+    }
   }
 
   public static String approval(ByteString measurement) {

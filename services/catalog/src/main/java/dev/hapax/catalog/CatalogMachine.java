@@ -90,7 +90,9 @@ public final class CatalogMachine implements StateMachine {
       case ADD_CREDENTIAL ->
           created(
               reply, () -> tenants.addCredential(command.getAddCredential(), command.getAskedBy()));
-      case REVOKE_CREDENTIAL -> tenants.revoke(command.getRevokeCredential(), command.getAskedBy());
+      case REVOKE_CREDENTIAL ->
+          reply = tenants.revoke(command.getRevokeCredential(), command.getAskedBy());
+      case FORGET_CREDENTIAL -> tenants.forgetCredential(command.getForgetCredential());
       case REQUIRE_TENANT_KEY -> tenants.requireKey(command.getRequireTenantKey());
       case REMOVE_TENANT -> tenants.remove(command.getRemoveTenant(), moment);
       case FORGET_TENANT -> tenants.forget(command.getForgetTenant());

@@ -7,6 +7,7 @@ import dev.hapax.messaging.state.Table;
 import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.catalog.CatalogCommand;
+import dev.hapax.protocol.catalog.CatalogReply;
 import dev.hapax.protocol.catalog.Credential;
 import dev.hapax.protocol.catalog.Tenant;
 import dev.hapax.protocol.catalog.Zone;
@@ -63,19 +64,28 @@ final class TenantCommands {
   }
 
   /** The key that asks remains, so a tenant cannot lock itself out. */
-  void revoke(CatalogCommand.RevokeCredential command, String askedBy) {
+  CatalogReply.Builder revoke(CatalogCommand.RevokeCredential command, String askedBy) {
     requireStanding(askedBy);
     if (askedBy.equals(command.getKeyId())) {
       throw new Refusal(Reason.CONFLICT, "a key cannot revoke itself; make another and use that");
     }
     ByteString key = command.getTenantId().concat(command.getKeyIdBytes());
-    if (CatalogTables.TENANT_CREDENTIALS.find(state, key).isEmpty()) {
-      throw new Refusal(Reason.NOT_FOUND, "the tenant has no such key");
-    }
-    CatalogTables.TENANT_CREDENTIALS.delete(state, key);
-    CatalogTables.CREDENTIALS.delete(state, command.getKeyIdBytes());
+    Credential credential =
+        CatalogTables.TENANT_CREDENTIALS
+            .find(state, key)
+            .orElseThrow(() -> new Refusal(Reason.NOT_FOUND, "the tenant has no such key"));
     Tenant tenant = CatalogTables.tenant(state, command.getTenantId());
-    keep(tenant.toBuilder().setRevocations(tenant.getRevocations() + 1).build());
+    if (!isRevoked(command.getKeyId())) {
+      CatalogTables.CREDENTIALS.delete(state, command.getKeyIdBytes());
+      keep(tenant.toBuilder().setRevocations(tenant.getRevocations() + 1).build());
+    }
+    return CatalogReply.newBuilder().setAfterCheckpoint(credential.getAfterCheckpoint());
+  }
+
+  void forgetCredential(CatalogCommand.RevokeCredential command) {
+    Refusal.require(isRevoked(command.getKeyId()), "the key has not been revoked");
+    CatalogTables.TENANT_CREDENTIALS.delete(
+        state, command.getTenantId().concat(command.getKeyIdBytes()));
   }
 
   /** Only the named fields, so that two changes at once both count. */
@@ -133,17 +143,22 @@ final class TenantCommands {
     CatalogTables.TENANTS.put(state, tenant.getId(), tenant);
   }
 
-  private void keep(Credential credential) {
+  private void keep(Credential given) {
+    Credential credential =
+        given.toBuilder().setAfterCheckpoint(CatalogTables.partition(state).getSnapshot()).build();
     CatalogTables.CREDENTIALS.put(state, credential.getKeyIdBytes(), credential);
     CatalogTables.TENANT_CREDENTIALS.put(
         state, credential.getTenantId().concat(credential.getKeyIdBytes()), credential);
   }
 
   private void requireStanding(String keyId) {
-    if (!keyId.startsWith(Limits.OIDC_PREFIX)
-        && CatalogTables.CREDENTIALS.find(state, CatalogTables.text(keyId)).isEmpty()) {
+    if (!keyId.startsWith(Limits.OIDC_PREFIX) && isRevoked(keyId)) {
       throw new Refusal(Reason.UNAUTHENTICATED, "the key has been revoked");
     }
+  }
+
+  private boolean isRevoked(String keyId) {
+    return CatalogTables.CREDENTIALS.find(state, CatalogTables.text(keyId)).isEmpty();
   }
 
   private void requireFree(Table<?> table, String name, String kind) {

@@ -1,6 +1,7 @@
 package dev.hapax.ingest.accounts;
 
 import com.google.protobuf.ByteString;
+import dev.hapax.blobstore.BlobNames.RevokedKey;
 import dev.hapax.ingest.auth.Token;
 import dev.hapax.ingest.cluster.CatalogClient;
 import dev.hapax.ingest.cluster.Cluster;
@@ -42,11 +43,13 @@ public final class Accounts {
   private final Cluster cluster;
   private final CatalogClient catalog;
   private final JobBook book;
+  private final RevokedKeys revokedKeys;
 
   public Accounts(Cluster cluster, CatalogClient catalog, JobBook book) {
     this.cluster = cluster;
     this.catalog = catalog;
     this.book = book;
+    revokedKeys = new RevokedKeys(cluster.blobs());
   }
 
   /** Makes the default zone and tenant if they are missing, and a new credential in any case. */
@@ -107,8 +110,33 @@ public final class Accounts {
     catalog.run(
         route, CatalogCommand.newBuilder().setRemoveTenant(tenant.getId()).setBypass(bypass));
     cluster.keymgr().removeTenant(tenant.getId());
+    revokedKeys.deleteAllOf(tenant.getId());
     book.run(JobCommand.newBuilder().setNoteRemoval(JobBook.nothing()));
     catalog.run(route, CatalogCommand.newBuilder().setForgetTenant(tenant.getId()));
+  }
+
+  /**
+   * The catalog decides first, so a refused revocation writes no tombstone. The key leaves the list
+   * last, so a revocation that fails in between can be asked for again.
+   */
+  public void revoke(Route route, ByteString tenantId, String keyId, String askedBy) {
+    CatalogCommand.RevokeCredential.Builder key =
+        CatalogCommand.RevokeCredential.newBuilder().setTenantId(tenantId).setKeyId(keyId);
+    long after =
+        catalog
+            .run(route, CatalogCommand.newBuilder().setRevokeCredential(key).setAskedBy(askedBy))
+            .getAfterCheckpoint();
+    try {
+      // A checkpoint that draws a later number sees the revocation.
+      revokedKeys.add(new RevokedKey(tenantId, keyId, after, book.ledger().getLastNumber()));
+    } catch (Refusal refusal) {
+      throw new Refusal(
+          refusal.reason(),
+          "the key no longer works, but a restore could bring it back until you revoke it again: "
+              + refusal.getMessage(),
+          refusal);
+    }
+    catalog.run(route, CatalogCommand.newBuilder().setForgetCredential(key));
   }
 
   public Tenant tenant(String name) {

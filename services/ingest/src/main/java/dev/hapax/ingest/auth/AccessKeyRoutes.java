@@ -90,12 +90,12 @@ public final class AccessKeyRoutes implements Router.Routes {
   private void revoke(Exchange exchange, Caller caller) {
     caller.requireNoLimits();
     String id = exchange.variable("id");
-    CatalogCommand.RevokeCredential.Builder revoke =
-        CatalogCommand.RevokeCredential.newBuilder().setTenantId(caller.tenantId()).setKeyId(id);
-    catalog.run(
-        caller.route(),
-        CatalogCommand.newBuilder().setRevokeCredential(revoke).setAskedBy(caller.keyId()));
-    authenticator.forget(id);
+    try {
+      accounts.revoke(caller.route(), caller.tenantId(), id, caller.keyId());
+    } finally {
+      // A revocation that fails late has ended the key all the same.
+      authenticator.forget(id);
+    }
     exchange.send(204);
   }
 

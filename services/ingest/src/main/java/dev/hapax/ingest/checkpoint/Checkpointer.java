@@ -1,5 +1,6 @@
 package dev.hapax.ingest.checkpoint;
 
+import dev.hapax.ingest.accounts.RevokedKeys;
 import dev.hapax.ingest.cluster.CatalogClient;
 import dev.hapax.ingest.cluster.Cluster;
 import dev.hapax.ingest.cluster.Route;
@@ -124,6 +125,7 @@ public final class Checkpointer {
     // Refused if a later checkpoint has begun. It may have missed this one, so none is dropped.
     catalog.runEverywhere(CatalogCommand.newBuilder().setCloseSnapshot(number));
     store.deleteOlderUnlessKept(checkpoint, sparedUpTo);
+    new RevokedKeys(cluster.blobs()).deleteUnneeded(number, store.numbers(), progress::report);
     progress.add("checkpoint", number);
     progress.add("completeUpToMillis", checkpoint.getTakenMillis());
     return Stream.concat(Stream.of(checkpoint), kept.stream()).toList();

@@ -2,6 +2,7 @@ package dev.hapax.ingest.checkpoint;
 
 import com.google.protobuf.ByteString;
 import dev.hapax.blobstore.BlobNames;
+import dev.hapax.ingest.accounts.RevokedKeys;
 import dev.hapax.ingest.cluster.CatalogClient;
 import dev.hapax.ingest.cluster.Cluster;
 import dev.hapax.ingest.cluster.Route;
@@ -17,6 +18,7 @@ import dev.hapax.protocol.Format;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.catalog.CatalogCommand;
 import dev.hapax.protocol.catalog.Checkpoint;
+import dev.hapax.protocol.catalog.Credential;
 import dev.hapax.protocol.catalog.Records;
 import dev.hapax.protocol.catalog.Tenant;
 import dev.hapax.protocol.catalog.Usage;
@@ -26,8 +28,10 @@ import dev.hapax.protocol.jobs.JobCommand;
 import dev.hapax.protocol.jobs.Layout;
 import dev.hapax.protocol.shard.ShardCommand;
 import dev.hapax.protocol.shard.Upkeep;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
@@ -42,6 +46,7 @@ public final class Restorer {
   private final CheckpointStore store;
   private final Checkpointer checkpointer;
   private final JobBook book;
+  private final RevokedKeys revokedKeys;
 
   public Restorer(
       Cluster cluster,
@@ -58,6 +63,7 @@ public final class Restorer {
     this.work = work;
     this.store = store;
     this.book = book;
+    revokedKeys = new RevokedKeys(cluster.blobs());
   }
 
   /**
@@ -188,9 +194,10 @@ public final class Restorer {
     if (catalog.totals(route).getPartition().getRestored()) {
       return;
     }
+    new InferredRevocations(store, revokedKeys).addTombstones(checkpoint, partition, progress);
     Set<ByteString> removed = new LinkedHashSet<>();
     for (int part = 0; part < checkpoint.getParts(partition); part++) {
-      Records records = store.readPart(checkpoint, partition, part);
+      Records records = withoutRevokedKeys(store.readPart(checkpoint, partition, part), progress);
       progress.step(() -> catalog.run(route, CatalogCommand.newBuilder().setRestore(records)));
       progress.advance(records.getEntriesCount());
       records.getEntriesList().stream()
@@ -209,6 +216,28 @@ public final class Restorer {
               .setBypass(CatalogCommand.Bypass.EVERY_LOCK));
       catalog.run(route, CatalogCommand.newBuilder().setForgetTenant(id));
     }
+  }
+
+  /**
+   * A revoked key is never sent to the catalog. If it were deleted there afterwards, a late command
+   * from an attempt that was cut short could put it back.
+   */
+  private Records withoutRevokedKeys(Records records, Progress progress) {
+    Map<ByteString, Set<String>> revoked = new HashMap<>();
+    Records.Builder kept = records.toBuilder().clearEntries();
+    for (Records.Entry entry : records.getEntriesList()) {
+      if (Format.CREDENTIAL.isKindOf(entry.getValue())) {
+        progress.report();
+        Credential key = Format.CREDENTIAL.decode(entry.getValue(), Credential.parser());
+        if (revoked
+            .computeIfAbsent(key.getTenantId(), revokedKeys::idsOf)
+            .contains(key.getKeyId())) {
+          continue;
+        }
+      }
+      kept.addEntries(entry);
+    }
+    return kept.build();
   }
 
   /** A tenant whose key is lost or damaged keeps its records: a backup may have the key. */

@@ -91,6 +91,26 @@ final class DisasterRecoveryIT {
     assertScrubNamesDamage(tenants.getLast());
   }
 
+  @Test
+  void aKeyThatWasRevokedAfterTheCheckpointStaysRevoked() throws Exception {
+    server = new Server(home);
+    server.start();
+    Tenant owner = newTenant("ann");
+    JsonNode stolen = owner.call("POST", "/v1/keys", "{}").expect(201).json();
+    server.admin().job("checkpoints", "");
+    owner.call("DELETE", "/v1/keys/" + stolen.required("accessKeyId").stringValue()).expect(204);
+    server.kill();
+
+    loseAllButTheBlobs();
+    server.startWithoutKey("--restore");
+    new Cli(home.resolve("operator"), server, "none")
+        .run(0, "admin restore ../shares/share-1.key ../shares/share-2.key");
+    server.awaitReady();
+
+    new Tenant(server, stolen.required("token").stringValue()).call("GET", "/v1/keys").expect(401);
+    assertThat(owner.call("GET", "/v1/keys").expect(200).json().required("keys")).hasSize(1);
+  }
+
   private void removeAndRotate() throws Exception {
     cli.run(0, "admin tenant remove gone --yes");
     assertThat(cli.run(0, "admin gc --grace 0 --abandoned 1h --rate 0")).contains("(gc): done");
