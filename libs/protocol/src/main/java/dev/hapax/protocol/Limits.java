@@ -13,6 +13,9 @@ public final class Limits {
   /** Stands where a key's id would, before the subject of an OIDC token. */
   public static final String OIDC_PREFIX = "oidc:";
 
+  /** Stands where a key's id would, when the operator asks. */
+  public static final String OPERATOR = "operator";
+
   public static final String BUCKET_NAME = "[a-z0-9][a-z0-9._-]{0,62}";
   public static final String BUCKET_NAME_RULE =
       "a bucket name has 1 to 63 of a-z, 0-9, '.', '_' and '-', and starts with a letter or digit";

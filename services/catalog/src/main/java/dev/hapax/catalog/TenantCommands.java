@@ -63,7 +63,7 @@ final class TenantCommands {
     keep(credential);
   }
 
-  /** The key that asks remains, so a tenant cannot lock itself out. */
+  /** The key that asks remains, so a tenant cannot lock itself out. The operator may revoke any. */
   CatalogReply.Builder revoke(CatalogCommand.RevokeCredential command, String askedBy) {
     requireStanding(askedBy);
     if (askedBy.equals(command.getKeyId())) {
@@ -152,7 +152,8 @@ final class TenantCommands {
   }
 
   private void requireStanding(String keyId) {
-    if (!keyId.startsWith(Limits.OIDC_PREFIX) && isRevoked(keyId)) {
+    boolean isKey = !keyId.equals(Limits.OPERATOR) && !keyId.startsWith(Limits.OIDC_PREFIX);
+    if (isKey && isRevoked(keyId)) {
       throw new Refusal(Reason.UNAUTHENTICATED, "the key has been revoked");
     }
   }

@@ -4,14 +4,18 @@ import dev.hapax.http.Exchange;
 import dev.hapax.http.JsonObject;
 import dev.hapax.ingest.accounts.Accounts;
 import dev.hapax.ingest.cluster.CatalogClient;
+import dev.hapax.ingest.cluster.Route;
 import dev.hapax.ingest.http.Router;
 import dev.hapax.ingest.objects.Names;
 import dev.hapax.protocol.Enums;
+import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.catalog.CatalogCommand;
 import dev.hapax.protocol.catalog.CatalogQuery;
 import dev.hapax.protocol.catalog.Credential;
 import dev.hapax.protocol.catalog.Scope;
+import dev.hapax.protocol.catalog.Tenant;
+import dev.hapax.protocol.failure.Reason;
 import dev.hapax.s3.wire.Texts;
 import java.time.Instant;
 import java.util.Comparator;
@@ -20,8 +24,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** A tenant's own keys. Each is a token for REST and an access key for S3, with the same limits. */
+/**
+ * A tenant's keys, for the tenant and for the operator. Each is a token for REST and an access key
+ * for S3, with the same limits.
+ */
 public final class AccessKeyRoutes implements Router.Routes {
+  public static final String OPERATORS_PATH = "/v1/admin/tenants/{tenant}/keys";
+
   private static final int MAX_LABEL_LENGTH = 128;
 
   /** A tenant's 1,000 keys are listed in one answer. */
@@ -45,6 +54,21 @@ public final class AccessKeyRoutes implements Router.Routes {
     router.forTenant("POST /v1/keys", this::create);
     router.forTenant("GET /v1/keys", this::list);
     router.forTenant("DELETE /v1/keys/{id}", this::revoke);
+    router.forAdmin("POST " + OPERATORS_PATH, it -> create(it, operatorIn(it)));
+    router.forAdmin("GET " + OPERATORS_PATH, it -> list(it, operatorIn(it)));
+    router.forAdmin("DELETE " + OPERATORS_PATH + "/{id}", it -> revoke(it, operatorIn(it)));
+  }
+
+  /** The operator, acting for the tenant that the path names. */
+  private Caller operatorIn(Exchange exchange) {
+    Tenant tenant = accounts.tenant(exchange.variable("tenant"));
+    exchange.note("tenant", tenant.getName());
+    // The catalog would answer 401, as if the operator's own token were bad.
+    if (tenant.getRemoved()) {
+      throw new Refusal(Reason.NOT_FOUND, "the tenant " + tenant.getName() + " is being removed");
+    }
+    return new Caller(
+        tenant.getId(), Route.of(tenant.getName()), Limits.OPERATOR, Scope.getDefaultInstance());
   }
 
   private void create(Exchange exchange, Caller caller) {
@@ -96,6 +120,7 @@ public final class AccessKeyRoutes implements Router.Routes {
       // A revocation that fails late has ended the key all the same.
       authenticator.forget(id);
     }
+    exchange.note("revoked", id);
     exchange.send(204);
   }
 

@@ -2,6 +2,7 @@ package dev.hapax.ingest.tenancy;
 
 import dev.hapax.host.log.Logs;
 import dev.hapax.http.Exchange;
+import dev.hapax.ingest.auth.AccessKeyRoutes;
 import dev.hapax.messaging.Time;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -33,13 +34,16 @@ public final class AuditLog {
 
   private static final Set<String> READING = Set.of("GET", "HEAD", "OPTIONS");
 
+  /** It changes nothing, but a tenant should be able to learn who has looked at its keys. */
+  private static final String OPERATOR_LISTS_KEYS = "GET " + AccessKeyRoutes.OPERATORS_PATH;
+
   private final boolean wantsAll;
   private final Allowance ofStrangers;
   private final Allowance ofTenants;
 
   /**
-   * Otherwise only changes to tenants, keys, buckets, locks and the cluster, and whatever is
-   * denied.
+   * Otherwise only changes to tenants, keys, buckets, locks and the cluster, the operator's
+   * listings of keys, and whatever is denied.
    */
   public AuditLog(boolean wantsAll, Time time) {
     this.wantsAll = wantsAll;
@@ -54,7 +58,9 @@ public final class AuditLog {
     boolean wanted =
         denied
             ? (isKnown && wantsAll) || (isKnown ? ofTenants : ofStrangers).tryTakeOne()
-            : isKnown && exchange.status() != 429 && (wantsAll || isChange(action, exchange));
+            : isKnown
+                && exchange.status() != 429
+                && (wantsAll || isChange(action, exchange) || action.equals(OPERATOR_LISTS_KEYS));
     if (wanted) {
       String path = exchange.target().path();
       Map<String, String> fields = new LinkedHashMap<>(exchange.notes());

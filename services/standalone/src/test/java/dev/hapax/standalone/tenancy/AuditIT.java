@@ -1,6 +1,7 @@
 package dev.hapax.standalone.tenancy;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
 import static org.awaitility.Awaitility.await;
 
 import dev.hapax.standalone.fixture.Admin;
@@ -61,6 +62,35 @@ class AuditIT {
             assertThat(it.required("actor").stringValue()).isEqualTo("key:" + reader.keyId()));
     assertThat(Files.readString(server.data().resolve("logs/audit.log")))
         .doesNotContain(tenant.token(), admin.token(), reader.secret(), reader.rest().token());
+  }
+
+  @Test
+  void whatTheOperatorDoesWithATenantsKeysIsLogged(Server server, Admin admin, Tenant tenant)
+      throws IOException {
+    String name = Admin.nameOf(tenant);
+    String keys = "/v1/admin/tenants/" + name + "/keys";
+    JsonNode issued = admin.call("POST", keys, "{}").expect(201).json();
+    String id = issued.required("accessKeyId").stringValue();
+    admin.call("GET", keys).expect(200);
+    admin.call("DELETE", keys + "/" + id).expect(204);
+
+    await()
+        .atMost(Server.PATIENCE)
+        .untilAsserted(() ->
+            assertThat(eventsOf(server, name))
+                .filteredOn(it -> it.required("path").stringValue().startsWith(keys))
+                .extracting(
+                    it -> it.required("message").stringValue(),
+                    it -> it.required("actor").stringValue(),
+                    it -> it.path("created").asString() + it.path("revoked").asString())
+                .containsExactlyInAnyOrder(
+                    tuple("POST /v1/admin/tenants/{tenant}/keys", "admin", id),
+                    tuple("GET /v1/admin/tenants/{tenant}/keys", "admin", ""),
+                    tuple("DELETE /v1/admin/tenants/{tenant}/keys/{id}", "admin", id)));
+    assertThat(Files.readString(server.data().resolve("logs/audit.log")))
+        .doesNotContain(
+            issued.required("token").stringValue(),
+            issued.required("secretAccessKey").stringValue());
   }
 
   private static List<JsonNode> eventsOf(Server server, String tenant) throws IOException {
