@@ -2,17 +2,17 @@ package dev.hapax.sdk;
 
 import dev.hapax.protocol.failure.Reason;
 import dev.hapax.sdk.transport.Json;
+import dev.hapax.sdk.transport.Rest;
 import dev.hapax.sdk.transport.Retries;
 import dev.hapax.sdk.transport.Routes;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 
-/** The tenant's access keys. Only a key without limits may use this. */
+/** A tenant's access keys. Only the operator, or a key without limits, may use this. */
 public final class AccessKeys {
-  private static final String PATH = "/v1/keys";
-
   /** A key without its secrets. */
   public record Listed(String accessKeyId, String label, Instant created, KeyLimits limits) {}
 
@@ -24,11 +24,17 @@ public final class AccessKeys {
     }
   }
 
-  private final Buckets buckets;
+  private final Supplier<Rest> rest;
+  private final String path;
   private final Retries retries;
 
   AccessKeys(Buckets buckets, Retries retries) {
-    this.buckets = buckets;
+    this(buckets::checkedRest, "/v1/keys", retries);
+  }
+
+  AccessKeys(Supplier<Rest> rest, String path, Retries retries) {
+    this.rest = rest;
+    this.path = path;
     this.retries = retries;
   }
 
@@ -49,7 +55,7 @@ public final class AccessKeys {
                 limits.expires()));
     fields.values().removeIf(List.of()::equals);
     return Retries.once(() -> {
-      Json key = buckets.checkedRest().json("POST", PATH, fields);
+      Json key = rest.get().json("POST", path, fields);
       return new Issued(infoOf(key), key.get("secretAccessKey").text(), key.get("token").text());
     });
   }
@@ -57,14 +63,12 @@ public final class AccessKeys {
   /** Oldest first, expired ones too. */
   public List<Listed> list() {
     return retries.get(() ->
-        buckets.checkedRest().json("GET", PATH, null).list("keys").stream()
-            .map(AccessKeys::infoOf)
-            .toList());
+        rest.get().json("GET", path, null).list("keys").stream().map(AccessKeys::infoOf).toList());
   }
 
   public void revoke(String accessKeyId) {
     retries.delete(
-        () -> buckets.checkedRest().json("DELETE", PATH + "/" + Routes.escape(accessKeyId), null),
+        () -> rest.get().json("DELETE", path + "/" + Routes.escape(accessKeyId), null),
         Reason.NOT_FOUND);
   }
 

@@ -57,6 +57,12 @@ public final class AdminClient implements AutoCloseable {
         () -> rest.json("PATCH", "/v1/admin/tenants/" + Routes.escape(tenant), fields).fields());
   }
 
+  /** The tenant's keys, as for one that has lost its token. */
+  public AccessKeys accessKeys(String tenant) {
+    String path = "/v1/admin/tenants/" + Retries.once(() -> Routes.escape(tenant)) + "/keys";
+    return new AccessKeys(() -> rest, path, retries);
+  }
+
   public Map<String, Object> createZone(Map<String, ?> fields) {
     return Retries.once(() -> rest.json("POST", "/v1/admin/zones", fields).fields());
   }

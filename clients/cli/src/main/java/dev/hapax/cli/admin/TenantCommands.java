@@ -1,8 +1,12 @@
 package dev.hapax.cli.admin;
 
+import dev.hapax.cli.invocation.Action;
+import dev.hapax.cli.invocation.Invocation;
 import dev.hapax.cli.output.Failure;
 import dev.hapax.cli.output.Output;
+import dev.hapax.cli.tenant.EnvFile;
 import dev.hapax.sdk.AdminClient;
+import dev.hapax.sdk.ClientSettings;
 import dev.hapax.sdk.settings.Sizes;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -22,6 +26,7 @@ import picocli.CommandLine.Parameters;
       TenantCommands.Show.class,
       TenantCommands.ListAll.class,
       TenantCommands.Change.class,
+      TenantAccessCommands.class,
       RotationCommands.TenantKey.class,
       RemoveTenantCommand.class
     })
@@ -86,8 +91,11 @@ final class TenantCommands {
     }
   }
 
-  @Command(name = "create", description = "Make a tenant, and show its secrets this once.")
-  static final class Create implements AdminAction {
+  @Command(
+      name = "create",
+      description =
+          "Make a tenant, and print its first key this once as a file for hapax profile save.")
+  static final class Create implements Action {
     @Parameters(paramLabel = "NAME")
     String name = "";
 
@@ -97,11 +105,21 @@ final class TenantCommands {
     @Mixin LimitOptions limits = new LimitOptions();
 
     @Override
-    public void runWith(AdminClient admin, Output output) {
+    public void runIn(Invocation invocation) {
       Map<String, Object> request = limits.fields();
       request.put("name", name);
       zone.ifPresent(value -> request.put("zone", value));
-      output.table(admin.createTenant(request));
+      ClientSettings settings = invocation.settings();
+      try (var admin = new AdminClient(settings)) {
+        Map<String, Object> tenant = admin.createTenant(request);
+        String[] lines =
+            EnvFile.forServerOf(settings)
+                .linesWith(
+                    String.valueOf(tenant.get("token")),
+                    String.valueOf(tenant.get("accessKeyId")),
+                    String.valueOf(tenant.get("secretAccessKey")));
+        invocation.output().result(tenant, lines);
+      }
     }
   }
 

@@ -1,8 +1,12 @@
 package dev.hapax.standalone.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.InstanceOfAssertFactories.STRING;
 
+import dev.hapax.sdk.settings.SettingsFile;
 import dev.hapax.standalone.fixture.Admin;
+import dev.hapax.standalone.fixture.Client;
 import dev.hapax.standalone.fixture.Server;
 import dev.hapax.standalone.fixture.SharedServer;
 import java.io.IOException;
@@ -71,6 +75,42 @@ final class AdminCommandsIT {
         .doesNotContain("requestsPerSecond");
     assertThat(cli.run(0, "admin tenant list")).contains("cli-limited (suspended)");
     cli.run(2, "admin split 7");
+  }
+
+  @Test
+  void aNewTenantAndItsNextKeyArePrintedAsFilesForAProfile(
+      Server server, Admin admin, @TempDir Path home) throws Exception {
+    var tenant = new Cli(home, server, "none");
+    tenant.variables.keySet().removeIf(it -> it.startsWith("HAPAX_"));
+
+    String first =
+        cli.run(0, "admin tenant create cli-locked-out --zone " + admin.newZone().name());
+    tenant.pipe(0, first.getBytes(UTF_8), "profile save -");
+    tenant.run(0, "mb files --mode gateway");
+
+    String lost = SettingsFile.parse("first", first).get("AWS_ACCESS_KEY_ID");
+    cli.run(0, "admin tenant access revoke cli-locked-out " + lost);
+    new Client(server, SettingsFile.parse("first", first).get("HAPAX_TOKEN"))
+        .call("GET", "/v1/buckets")
+        .expect(401);
+
+    String next = cli.run(0, "admin tenant access create cli-locked-out --label again");
+    tenant.pipe(0, next.getBytes(UTF_8), "profile save -");
+    assertThat(tenant.run(0, "ls")).contains("files");
+    assertThat(first + next).doesNotContain(admin.token());
+    assertThat(cli.run(0, "admin tenant access list cli-locked-out").lines())
+        .singleElement(STRING)
+        .startsWith(SettingsFile.parse("next", next).get("AWS_ACCESS_KEY_ID"))
+        .endsWith("again");
+  }
+
+  @Test
+  void aNewTenantsJsonHasItsNameAndSecretsOnly() throws Exception {
+    assertThat(
+            JsonMapper.shared()
+                .readTree(cli.run(0, "admin tenant create cli-json --json"))
+                .propertyNames())
+        .containsExactly("name", "token", "accessKeyId", "secretAccessKey");
   }
 
   @Test

@@ -1,0 +1,62 @@
+package dev.hapax.cli.tenant;
+
+import dev.hapax.cli.output.Output;
+import dev.hapax.cli.output.Text;
+import dev.hapax.sdk.AccessKeys;
+import dev.hapax.sdk.KeyLimits;
+import java.util.List;
+import java.util.Map;
+
+/** How access keys are printed, for the tenant and for the operator. */
+public final class KeyOutput {
+  private KeyOutput() {}
+
+  public static void issued(Output output, AccessKeys.Issued key, EnvFile file) {
+    Map<String, Object> fields = fieldsOf(key.info());
+    fields.putAll(Output.fields("secretAccessKey", key.secretAccessKey(), "token", key.token()));
+    output.result(
+        fields, file.linesWith(key.token(), key.info().accessKeyId(), key.secretAccessKey()));
+  }
+
+  public static void listed(Output output, AccessKeys.Listed key) {
+    KeyLimits limits = key.limits();
+    output.result(
+        fieldsOf(key),
+        "%s  buckets: %s  prefixes: %s  actions: %s  expires: %s  %s"
+            .formatted(
+                key.accessKeyId(),
+                orAll(limits.buckets()),
+                orAll(limits.prefixes()),
+                orAll(limits.actions()),
+                limits.expires().map(Text::time).orElse("never"),
+                key.label())
+            .strip());
+  }
+
+  public static void revoked(Output output, String id) {
+    output.confirm(Output.fields("accessKeyId", id), "revoked the key " + id);
+  }
+
+  private static String orAll(List<String> limit) {
+    return limit.isEmpty() ? "all" : String.join(",", limit);
+  }
+
+  private static Map<String, Object> fieldsOf(AccessKeys.Listed key) {
+    KeyLimits limits = key.limits();
+    return Output.fields(
+        "accessKeyId",
+        key.accessKeyId(),
+        "label",
+        key.label(),
+        "created",
+        key.created(),
+        "buckets",
+        limits.buckets(),
+        "prefixes",
+        limits.prefixes(),
+        "actions",
+        limits.actions(),
+        "expires",
+        limits.expires());
+  }
+}
