@@ -65,6 +65,7 @@ final class ObjectCommands {
     ObjectName name = command.getName();
     ObjectSlot slot = ObjectSlot.of(state, name);
     Refusal.require(!slot.isPart(), "a part goes with its upload");
+    slot.checkVersioning(command.getConditions());
     var history = new History(state, name);
     Optional<Recipe> target =
         command.hasVersion() ? history.find(command.getVersion()) : slot.current();

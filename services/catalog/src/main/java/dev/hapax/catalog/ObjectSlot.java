@@ -1,6 +1,7 @@
 package dev.hapax.catalog;
 
 import dev.hapax.messaging.state.StateView;
+import dev.hapax.protocol.Enums;
 import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Preconditions;
 import dev.hapax.protocol.Refusal;
@@ -59,7 +60,18 @@ record ObjectSlot(StateView state, ObjectName name, Bucket bucket, Optional<Reci
   }
 
   void check(Conditions conditions) {
+    checkVersioning(conditions);
     Preconditions.requireAll(conditions, current);
+  }
+
+  void checkVersioning(Conditions conditions) {
+    if (conditions.hasVersioning() && conditions.getVersioning() != bucket.getVersioning()) {
+      throw new Refusal(
+          Reason.PRECONDITION_FAILED,
+          "the bucket's versioning is %s, and the request expects it %s"
+              .formatted(
+                  Enums.dashed(bucket.getVersioning()), Enums.dashed(conditions.getVersioning())));
+    }
   }
 
   /** Returns the largest size that fits here. Only logical bytes count: they reveal nothing. */
