@@ -4,12 +4,15 @@ import dev.hapax.http.Exchange;
 import dev.hapax.http.HttpDates;
 import dev.hapax.protocol.ETags;
 import dev.hapax.protocol.Preconditions;
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.bucket.Versioning;
 import dev.hapax.protocol.catalog.Conditions;
 import dev.hapax.protocol.recipe.Recipe;
 import java.util.Optional;
 
 /** An object's version and time as ETag and Last-Modified, and the conditions on them. */
 final class Validators {
+  private static final String IF_VERSIONING = "X-Hapax-If-Versioning";
 
   private Validators() {}
 
@@ -22,6 +25,7 @@ final class Validators {
     exchange.header("If-Match").ifPresent(it -> conditions.setMatch(versions(it, false)));
     exchange.header("If-None-Match").ifPresent(it -> conditions.setNoneMatch(versions(it, true)));
     seconds(exchange, "If-Unmodified-Since").ifPresent(conditions::setUnmodifiedSinceSeconds);
+    exchange.header(IF_VERSIONING).map(Validators::versioning).ifPresent(conditions::setVersioning);
     return conditions.build();
   }
 
@@ -38,6 +42,7 @@ final class Validators {
    */
   static boolean isNotModified(Exchange exchange, Recipe recipe) {
     Conditions conditions = conditions(exchange);
+    Refusal.require(!conditions.hasVersioning(), IF_VERSIONING + " is only for writes and deletes");
     Preconditions.requireUnchanged(conditions, Optional.of(recipe));
     if (conditions.hasNoneMatch()) {
       return Preconditions.isAmong(conditions.getNoneMatch(), Optional.of(recipe));
@@ -62,6 +67,15 @@ final class Validators {
           .ifPresent(versions::addVersions);
     }
     return versions.build();
+  }
+
+  private static Versioning versioning(String header) {
+    return switch (header) {
+      case "off" -> Versioning.OFF;
+      case "enabled" -> Versioning.ENABLED;
+      case "suspended" -> Versioning.SUSPENDED;
+      default -> throw Refusal.invalid(IF_VERSIONING + " must be off, enabled or suspended");
+    };
   }
 
   /** RFC 9110 has a server ignore a date that it cannot read. */
