@@ -109,9 +109,7 @@ public final class CatalogMachine implements StateMachine {
       case CREATE_MULTIPART -> created(reply, () -> uploads.create(command.getCreateMultipart()));
       case ABORT_MULTIPART -> uploads.abort(command.getAbortMultipart());
       case EXPIRE -> reply = uploads.expire(command.getExpire(), command.getNowMillis());
-      case CLOSE_BELOW ->
-          state.update(
-              it -> it.setGeneration(Math.max(it.getGeneration(), command.getCloseBelow())));
+      case CLOSE_BELOW -> closeBelow(command.getCloseBelow());
       case OPEN_SNAPSHOT -> state.open(command.getOpenSnapshot(), purges);
       case CLOSE_SNAPSHOT -> state.close(command.getCloseSnapshot(), purges);
       case RESTORING -> setRestoring(command.getRestoring());
@@ -137,6 +135,12 @@ public final class CatalogMachine implements StateMachine {
   private static void created(CatalogReply.Builder reply, Runnable creation) {
     creation.run();
     reply.setCreated(true);
+  }
+
+  /** A cycle sends this as it begins to mark, so what was deleted until now is that cycle's. */
+  private void closeBelow(long generation) {
+    state.update(it -> it.setGeneration(Math.max(it.getGeneration(), generation)));
+    CatalogTables.DELETED.delete(state, ByteString.EMPTY);
   }
 
   /** A partition is restored at most once, so a late command from that time changes nothing. */

@@ -94,7 +94,10 @@ public final class CatalogQueries {
             .setTenant(CatalogTables.tenant(state, put.getName().getTenantId()));
       }
       case ACCOUNTS -> accounts(state, query.getAccounts(), result);
-      case TOTALS -> result.setUsage(CatalogTables.usage(state, ByteString.EMPTY));
+      case TOTALS ->
+          result
+              .setUsage(CatalogTables.usage(state, ByteString.EMPTY))
+              .setDeletedBytes(CatalogTables.deletedBytes(state));
       case LIST_UPLOADS -> UploadQueries.uploads(state, query.getListUploads(), result);
       case LIST_PARTS -> UploadQueries.parts(state, query.getListParts(), result);
       case SCAN -> result.setRecords(RecordScan.answer(state, query.getScan()));

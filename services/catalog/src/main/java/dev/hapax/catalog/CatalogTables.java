@@ -116,6 +116,9 @@ final class CatalogTables {
   /** By span and slot: see {@link SizeHistory}. */
   static final Table<SizeSample> SIZES = new Table<>('H', Format.SIZE_SAMPLE, SizeSample.parser());
 
+  /** Under the empty key: the logical bytes that were deleted since the last cycle began. */
+  static final Table<Usage> DELETED = new Table<>('X', Format.USAGE, Usage.parser());
+
   /** The tables whose keys start with a tenant's id. */
   static final List<Table<?>> BY_TENANT =
       List.of(
@@ -272,7 +275,15 @@ final class CatalogTables {
     METERS.delete(state, tenantId);
   }
 
+  static long deletedBytes(StateView state) {
+    return DELETED.find(state, ByteString.EMPTY).map(Usage::getLogicalBytes).orElse(0L);
+  }
+
   static void addUsage(State state, ByteString tenantId, UsageOrBuilder change) {
+    if (change.getLogicalBytes() < 0) {
+      long deleted = deletedBytes(state) - change.getLogicalBytes();
+      DELETED.put(state, ByteString.EMPTY, Usage.newBuilder().setLogicalBytes(deleted).build());
+    }
     for (ByteString key : List.of(tenantId, ByteString.EMPTY)) {
       Usage old = usage(state, key);
       USAGE.put(

@@ -60,7 +60,8 @@ public final class ClusterGauges {
               .orElse(book.getLedger().getEstablishedMillis());
       set("hapax.job.last.done.timestamp.seconds", millis / 1000, "kind", Enums.dashed(kind));
     }
-    List<Usage> usage = catalog.usage();
+    List<CatalogResult> totals = catalog.partitions().stream().map(catalog::totals).toList();
+    List<Usage> usage = totals.stream().map(CatalogResult::getUsage).toList();
 
     set("hapax.objects", usage.stream().mapToLong(Usage::getObjects).sum());
     List<ShardStats> stats =
@@ -74,6 +75,8 @@ public final class ClusterGauges {
         SizeSample.newBuilder()
             .setMillis(time.millis())
             .setLogicalBytes(usage.stream().mapToLong(Usage::getLogicalBytes).sum())
+            .setDeletedBytes(totals.stream().mapToLong(CatalogResult::getDeletedBytes).sum())
+            .setUploadBytes(usage.stream().mapToLong(Usage::getPartBytes).sum())
             .setUncompressedBytes(stats.stream().mapToLong(ShardStats::getUncompressedBytes).sum())
             .setStoredBytes(stats.stream().mapToLong(ShardStats::getStoredBytes).sum())
             .build();

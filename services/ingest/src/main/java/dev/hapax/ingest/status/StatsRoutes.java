@@ -10,6 +10,7 @@ import dev.hapax.ingest.cluster.ShardClient;
 import dev.hapax.ingest.http.Router;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.catalog.CatalogQuery;
+import dev.hapax.protocol.catalog.CatalogResult;
 import dev.hapax.protocol.catalog.Usage;
 import dev.hapax.protocol.jobs.Span;
 import dev.hapax.protocol.shard.ShardActivity;
@@ -43,10 +44,18 @@ public final class StatsRoutes implements Router.Routes {
       long indexEntries,
       long damagedSegments) {}
 
-  record Size(String time, long logicalBytes, long uncompressedBytes, long storedBytes) {}
+  record Size(
+      String time,
+      long logicalBytes,
+      long uploadBytes,
+      long deletedBytes,
+      long uncompressedBytes,
+      long storedBytes) {}
 
   record Stats(
       long logicalBytes,
+      long uploadBytes,
+      long deletedBytes,
       long uncompressedBytes,
       long storedBytes,
       long objects,
@@ -81,11 +90,14 @@ public final class StatsRoutes implements Router.Routes {
   }
 
   private Stats stats() {
-    List<Usage> usage = catalog.usage();
+    List<CatalogResult> totals = catalog.partitions().stream().map(catalog::totals).toList();
+    List<Usage> usage = totals.stream().map(CatalogResult::getUsage).toList();
     List<ShardSummary> perShard =
         IntStream.range(0, shards.refreshLayout().count()).mapToObj(this::summary).toList();
     return new Stats(
         usage.stream().mapToLong(Usage::getLogicalBytes).sum(),
+        usage.stream().mapToLong(Usage::getPartBytes).sum(),
+        totals.stream().mapToLong(CatalogResult::getDeletedBytes).sum(),
         perShard.stream().mapToLong(ShardSummary::uncompressedBytes).sum(),
         perShard.stream().mapToLong(ShardSummary::storedBytes).sum(),
         usage.stream().mapToLong(Usage::getObjects).sum(),
@@ -140,6 +152,8 @@ public final class StatsRoutes implements Router.Routes {
                 new Size(
                     Instant.ofEpochMilli(it.getMillis()).toString(),
                     it.getLogicalBytes(),
+                    it.getUploadBytes(),
+                    it.getDeletedBytes(),
                     it.getUncompressedBytes(),
                     it.getStoredBytes()))
             .toList();
