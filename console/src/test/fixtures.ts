@@ -6,6 +6,8 @@ export { expect };
 
 export const MIB = 1024 * 1024;
 
+export const FILES = "buckets?bucket=files";
+
 /** The API without the console, to set things up and to check what the console did. */
 export class Client {
   constructor(
@@ -40,6 +42,20 @@ export class Client {
 
   async text(key) {
     return (await this.get(key))?.toString();
+  }
+
+  setVersioning(versioning) {
+    return this.call("PATCH", "buckets/files", { versioning });
+  }
+
+  /** The content of each of a key's versions, newest first, with null for a delete marker. */
+  async history(key) {
+    const { versions } = await this.call("GET", `buckets/files/versions?prefix=${key}`);
+    return Promise.all(
+      versions.map(async ({ deleteMarker, version }) =>
+        deleteMarker ? null : (await this.send("GET", `${pathOf(key)}?version=${version}`)).text(),
+      ),
+    );
   }
 
   /** With a bucket named files. */
@@ -105,6 +121,37 @@ export async function confirm(page, name) {
   const dialog = page.getByRole("dialog");
   await press(dialog, name);
   await expect(dialog.getByRole("button", { name, exact: true })).toBeHidden();
+}
+
+export function choose(page, name, content) {
+  return chooseAll(page, [name], () => content);
+}
+
+export function chooseAll(page, names, contentOf) {
+  return page
+    .locator("input[type=file]")
+    .first()
+    .setInputFiles(
+      names.map((name, index) => ({
+        name,
+        mimeType: "application/octet-stream",
+        buffer: Buffer.from(contentOf(index)),
+      })),
+    );
+}
+
+/** Lets the matching requests reach the server, and keeps their answers back until the release. */
+export async function holdAnswers(page, matches) {
+  const held = { count: 0, release: null };
+  const released = new Promise((resolve) => (held.release = resolve));
+  await page.route("**/v1/**", async (route) => {
+    if (!matches(route.request())) return route.fallback();
+    const response = await route.fetch();
+    held.count++;
+    await released;
+    await route.fulfill({ response });
+  });
+  return held;
 }
 
 export function rowOf(page, text) {

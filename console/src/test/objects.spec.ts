@@ -1,8 +1,10 @@
 import { mkdir, readFile, rm, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import {
+  choose,
   confirm,
   expect,
+  FILES,
   follow,
   inspect,
   MIB,
@@ -13,15 +15,6 @@ import {
   signIn,
   test,
 } from "./fixtures";
-
-const FILES = "buckets?bucket=files";
-
-function choose(page, name, content) {
-  return page
-    .locator("input[type=file]")
-    .first()
-    .setInputFiles({ name, mimeType: "application/octet-stream", buffer: Buffer.from(content) });
-}
 
 async function download(page, button) {
   const [started] = await Promise.all([page.waitForEvent("download"), button.click()]);

@@ -8,6 +8,7 @@ import {
   inspect,
   MIB,
   noise,
+  pathOf,
   press,
   rowOf,
   signIn,
@@ -49,6 +50,72 @@ test("storage and shards show what deduplication and compression saved", async (
     Array(4).fill(/^[1-9]\d%$/),
   );
   await inspect(page, "shards");
+});
+
+test("the parts of storage add up while deleted data awaits collection", async ({
+  page,
+  admin,
+  tenant,
+}) => {
+  /** In MiB, by label. */
+  async function tiles() {
+    await page.reload();
+    await expect(page.locator(".tiles dt").first()).toBeVisible();
+    const shown = {};
+    let balance = 0;
+    for (const tile of await page.locator(".tiles > div").allInnerTexts()) {
+      const [, label, amount, unit] = /^(.*)\n+(\S+) (\w+)/.exec(tile);
+      shown[label] = parseFloat(amount) * 1024 ** (["B", "KiB", "MiB"].indexOf(unit) - 2);
+      balance += /^(Saved|Stored)/.test(label) ? -shown[label] : shown[label];
+    }
+    // Each figure is rounded.
+    expect(Math.abs(balance), JSON.stringify(shown)).toBeLessThan(1);
+    return shown;
+  }
+  const collect = (graceSeconds) => admin.call("POST", "admin/gc?wait=true", { graceSeconds });
+  await tenant.put("large", noise(6, 60 * MIB));
+  const { id } = await tenant.call("POST", "buckets/files/uploads", { key: "unfinished" });
+  await tenant.send("PUT", `buckets/files/uploads/${id}/parts/1`, noise(7, 2 * MIB));
+  await collect(0);
+  await signIn(page, admin);
+  const first = await tiles();
+
+  await tenant.call("DELETE", pathOf("large"));
+  expect(await tiles()).toMatchObject({
+    "Awaiting collection": 60,
+    "Unfinished uploads": 2,
+    "Saved by deduplication": first["Saved by deduplication"],
+  });
+  await inspect(page, "storage-awaiting");
+
+  // The first of these cycles keeps the object for a checkpoint.
+  await collect(3600);
+  await tiles();
+  await collect(0);
+  expect(await tiles()).toMatchObject({ "Awaiting collection": 0 });
+});
+
+test("an operator gives a tenant a new key, and revokes the lost one", async ({
+  page,
+  admin,
+  tenant,
+}) => {
+  await tenant.put("key", "still here");
+  const lost = (await tenant.call("GET", "identity")).accessKeyId;
+  await signIn(page, admin, "tenants");
+  await follow(page, `Keys of ${tenant.name}`);
+  await press(page, "New key");
+  await page.getByLabel("Label").fill("<b>replacement");
+  await confirm(page, "Create");
+  const renewed = new Client(await page.getByLabel("Token").inputValue());
+  await press(page, "Done");
+  await expect(rowOf(page, "<b>replacement")).toBeVisible();
+  await inspect(page, "tenant-keys");
+
+  await press(page, `Revoke ${lost}`);
+  await confirm(page, "Revoke");
+  expect((await tenant.send("GET", "buckets")).status).toBe(401);
+  expect(await renewed.text("key")).toBe("still here");
 });
 
 test("an operator makes a zone and a tenant, limits it, and removes it", async ({
@@ -115,8 +182,9 @@ test("jobs run with progress, can be cancelled, and a scrub names what is damage
   tenant,
 }) => {
   await signIn(page, admin, "upkeep");
+  const earlier = (await admin.call("GET", "admin/jobs")).jobs.filter((it) => it.kind === "gc");
   await press(page, "Run collection");
-  await expect(rowOf(page, /collection \d/)).toContainText("done");
+  await expect(rowOf(page, /collection \d/)).toHaveText(Array(earlier.length + 1).fill(/done/));
 
   const before = await containers();
   await tenant.put("<i>unlucky</i>", noise(5, 2 * MIB));

@@ -21,11 +21,12 @@ async function signIn(token: string): Promise<void> {
   const requester = new Requester(token, (error) => {
     if (session === started) signOut(error.message);
   });
+  const tenant = new TenantApi(requester);
   const started: Session = {
     identity,
-    tenant: new TenantApi(requester),
+    tenant,
     operator: new OperatorApi(requester),
-    uploads: new UploadQueue(requester),
+    uploads: new UploadQueue(tenant),
   };
   session = started;
   sessionStorage.setItem(TOKEN, token);
@@ -33,7 +34,9 @@ async function signIn(token: string): Promise<void> {
 }
 
 function signOut(why?: string): void {
-  const cutOff = session?.uploads.isBusy() ? " Uploads that had not finished were cancelled." : "";
+  const cutOff = session?.uploads.isBusy()
+    ? " Unfinished uploads were cancelled, apart from any that were already being stored."
+    : "";
   session?.uploads.cancelAll();
   session = null;
   sessionStorage.removeItem(TOKEN);
@@ -47,7 +50,13 @@ function leave(): void {
     return Promise.resolve();
   };
   if (session?.uploads.isBusy()) {
-    const body = [h("p", {}, "Uploads that have not finished will be cancelled.")];
+    const body = [
+      h(
+        "p",
+        {},
+        "Unfinished uploads will be cancelled, apart from any that are already being stored.",
+      ),
+    ];
     ask({ title: "Sign out?", body, confirm: "Sign out", dangerous: true, action: now });
   } else {
     void now();

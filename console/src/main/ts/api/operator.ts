@@ -1,3 +1,4 @@
+import { KeysApi } from "./keys";
 import { PAGE_SIZE, pageOf } from "./paging";
 import type { Requester } from "./request";
 import type {
@@ -38,6 +39,14 @@ export class OperatorApi {
       { limit: PAGE_SIZE },
       (it: { tenants: Tenant[] }) => it.tenants,
     );
+  }
+
+  tenant(name: string): Promise<Tenant> {
+    return this.requester.json("GET", `admin/tenants/${encodeURIComponent(name)}`);
+  }
+
+  keysOf(tenant: string): KeysApi {
+    return new KeysApi(this.requester, `admin/tenants/${encodeURIComponent(tenant)}/keys`);
   }
 
   createTenant(json: { name: string; zone: string; quotaBytes: number | null }): Promise<Secrets> {

@@ -9,6 +9,14 @@ export class ApiError extends Error {
   }
 }
 
+/** A change whose answer was lost, or that failed within the server, may have been made. */
+export function mayHaveTakenEffect(error: unknown): error is ApiError {
+  return (
+    error instanceof ApiError &&
+    (error.code === "unreachable" || [500, 502, 503, 504].includes(error.status))
+  );
+}
+
 export type Query = Record<string, string | number | null | undefined>;
 
 interface Options {

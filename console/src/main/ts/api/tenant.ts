@@ -1,15 +1,9 @@
+import { KeysApi } from "./keys";
 import { PAGE_SIZE, pageOf } from "./paging";
 import { ApiError, type Requester } from "./request";
-import type {
-  AccessKey,
-  Bucket,
-  KeyLimits,
-  Page,
-  Secrets,
-  StoredObject,
-  Usage,
-  Version,
-} from "./types";
+import type { Bucket, Page, StoredObject, Usage, Version } from "./types";
+
+export const IF_VERSIONING = "X-Hapax-If-Versioning";
 
 /** A string stands for a folder: the prefix that its keys share. */
 export type Entry<T> = string | T;
@@ -26,7 +20,7 @@ export function objectPath(bucket: string, key: string, route = "objects"): stri
   return `${bucketPath(bucket)}/${route}/${encodeURIComponent(key)}`;
 }
 
-function bucketPath(bucket: string): string {
+export function bucketPath(bucket: string): string {
   return `buckets/${encodeURIComponent(bucket)}`;
 }
 
@@ -35,6 +29,12 @@ export class TenantApi {
 
   async buckets(): Promise<Bucket[]> {
     return (await this.requester.json<{ buckets: Bucket[] }>("GET", "buckets")).buckets;
+  }
+
+  async bucket(name: string): Promise<Bucket> {
+    const bucket = (await this.buckets()).find((it) => it.name === name);
+    if (!bucket) throw new Error("There is no such bucket.");
+    return bucket;
   }
 
   /** Returns false if it was there already. */
@@ -68,25 +68,34 @@ export class TenantApi {
     );
   }
 
-  /** Only if it is still the object that was listed. */
-  async deleteObject(bucket: string, { key, etag }: StoredObject): Promise<void> {
-    await this.requester.send("DELETE", objectPath(bucket, key), { headers: { "If-Match": etag } });
+  /** All of one key's versions and delete markers, newest first. */
+  async history(bucket: string, key: string): Promise<Version[]> {
+    const found: Version[] = [];
+    let page: Page<Entry<Version>> | undefined = await this.versions(bucket, key);
+    while (page) {
+      // The key sorts before all others that start with it.
+      for (const entry of page.items) {
+        if (typeof entry === "string" || entry.key !== key) return found;
+        found.push(entry);
+      }
+      page = await page.more?.();
+    }
+    return found;
+  }
+
+  /** Only if the object and the bucket's versioning are still as they were listed. */
+  async deleteObject(bucket: Bucket, { key, etag }: StoredObject): Promise<void> {
+    await this.requester.send("DELETE", objectPath(bucket.name, key), {
+      headers: { "If-Match": etag, [IF_VERSIONING]: bucket.versioning },
+    });
   }
 
   async deleteVersion(bucket: string, { key, version }: Version): Promise<void> {
     await this.requester.send("DELETE", objectPath(bucket, key), { query: { version } });
   }
 
-  async keys(): Promise<AccessKey[]> {
-    return (await this.requester.json<{ keys: AccessKey[] }>("GET", "keys")).keys;
-  }
-
-  createKey(key: KeyLimits & { label: string }): Promise<Secrets> {
-    return this.requester.json("POST", "keys", { json: key });
-  }
-
-  async revokeKey(id: string): Promise<void> {
-    await this.requester.send("DELETE", `keys/${encodeURIComponent(id)}`);
+  keys(): KeysApi {
+    return new KeysApi(this.requester, "keys");
   }
 
   usage(): Promise<Usage> {

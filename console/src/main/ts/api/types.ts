@@ -32,11 +32,13 @@ export interface Secrets {
   secretAccessKey: string;
 }
 
+export type Versioning = "off" | "enabled" | "suspended";
+
 export interface Bucket {
   name: string;
   mode: "gateway" | "sealed" | "client-encrypted";
   created: string;
-  versioning: "off" | "enabled" | "suspended";
+  versioning: Versioning;
   objectLock: boolean;
 }
 
@@ -52,6 +54,7 @@ export interface Version {
   version: string;
   latest: boolean;
   deleteMarker: boolean;
+  nullVersion: boolean;
   size: number;
   modified: string;
   retention: string | null;
@@ -74,6 +77,7 @@ export interface Usage extends TenantLimits {
   buckets: number;
   uploads: number;
   uploadBytes: number;
+  byteHours: number;
   requests: number;
   bytesIn: number;
   bytesOut: number;
@@ -86,6 +90,8 @@ export interface Tenant extends Usage {
 
 export interface Sizes {
   logicalBytes: number;
+  uploadBytes: number;
+  deletedBytes: number;
   uncompressedBytes: number;
   storedBytes: number;
 }

@@ -1,26 +1,16 @@
 import type { Sample } from "../api/types";
 import { fill, h, svg } from "../ui/dom";
 import { bytes, time } from "../ui/format";
+import { savings } from "./savings";
 
 const GRID_LINES = 4;
-
-/** Deleted data is stored until it is collected, so the logical size may be the smaller one. */
-export function savings({ logicalBytes, uncompressedBytes, storedBytes }: Omit<Sample, "time">): {
-  deduplication: number;
-  compression: number;
-} {
-  return {
-    deduplication: Math.max(0, logicalBytes - uncompressedBytes),
-    compression: uncompressedBytes - storedBytes,
-  };
-}
 
 /** Stacks both savings on what is stored. The legend has the figures of the sample under the pointer. */
 export function sizeChart(samples: Sample[], now: Sample): HTMLElement {
   const all = [...samples, now];
   const start = Date.parse((samples[0] ?? now).time);
   const length = Math.max(1, Date.parse(now.time) - start);
-  const top = roundUp(Math.max(...all.flatMap((it) => [it.logicalBytes, it.uncompressedBytes])));
+  const top = roundUp(Math.max(...all.map((it) => savings(it).total)));
   const x = (it: Sample): number =>
     it === now ? 100 : Math.min(100, (100 * (Date.parse(it.time) - start)) / length);
   const points = (size: (it: Sample) => number): string => {
@@ -43,7 +33,7 @@ export function sizeChart(samples: Sample[], now: Sample): HTMLElement {
     ...levels.map((it) =>
       svg("line", { class: "grid", x1: 0, x2: 100, y1: 100 * it, y2: 100 * it }),
     ),
-    area("deduplication", (it) => it.logicalBytes),
+    area("deduplication", (it) => savings(it).total),
     area("compression", (it) => it.uncompressedBytes),
     area("stored", (it) => it.storedBytes),
     svg("polyline", { class: "logical", points: points((it) => it.logicalBytes) }),
@@ -54,10 +44,14 @@ export function sizeChart(samples: Sample[], now: Sample): HTMLElement {
   function point(sample: Sample): void {
     const key = (kind: string, label: string, amount: number): HTMLElement =>
       h("span", { className: `key ${kind}` }, `${label} ${bytes(amount)}`);
+    const { other } = savings(sample);
     for (const end of ["x1", "x2"]) cursor.setAttribute(end, String(x(sample)));
     fill(
       legend,
       key("logical", "Logical", sample.logicalBytes),
+      h("span", {}, `Awaiting collection ${bytes(sample.deletedBytes)}`),
+      sample.uploadBytes > 0 && h("span", {}, `Unfinished uploads ${bytes(sample.uploadBytes)}`),
+      other > 0 && h("span", {}, `Other ${bytes(other)}`),
       key("deduplication", "Deduplication", savings(sample).deduplication),
       key("compression", "Compression", savings(sample).compression),
       key("stored", "Stored", sample.storedBytes),

@@ -1,12 +1,13 @@
-import type { Sample } from "../api/types";
+import type { Sample, Stats } from "../api/types";
 import { linkTo, type Visit } from "../shell/visit";
 import { type Child, fill, h } from "../ui/dom";
 import { bytes, count, time } from "../ui/format";
 import { live } from "../ui/live";
 import { failure } from "../ui/notices";
 import { table } from "../ui/table";
-import { heading, note, tiles } from "../ui/widgets";
-import { savings, sizeChart } from "./size-chart";
+import { type Fact, heading, note, tiles } from "../ui/widgets";
+import { savings } from "./savings";
+import { sizeChart } from "./size-chart";
 
 const SPANS = { hour: "Hour", day: "Day", month: "Month", year: "Year" };
 
@@ -26,24 +27,7 @@ export function storagePage({ operator, query, signal }: Visit): Child[] {
             `Damaged segments: ${count(stats.damagedSegments)}.`,
             h("a", { href: linkTo("upkeep") }, "See which objects"),
           ),
-        tiles(
-          ["Logical", bytes(stats.logicalBytes), `objects: ${count(stats.objects)}`],
-          [
-            "Saved by deduplication",
-            bytes(savings(stats).deduplication),
-            ratio(stats.logicalBytes, stats.uncompressedBytes),
-          ],
-          [
-            "Saved by compression",
-            bytes(savings(stats).compression),
-            ratio(stats.uncompressedBytes, stats.storedBytes),
-          ],
-          [
-            "Stored",
-            bytes(stats.storedBytes),
-            ratio(stats.logicalBytes, stats.storedBytes, " in all"),
-          ],
-        ),
+        ...sizeTiles(stats),
         sizeChart(samples, now),
       ];
     },
@@ -60,8 +44,32 @@ export function storagePage({ operator, query, signal }: Visit): Child[] {
   return [
     heading("Storage", h("nav", { className: "tabs", ariaLabel: "Span" }, ...spans)),
     content.element,
-    note("Deleted data counts as stored until it is collected."),
+    note("Both rows of figures have the same sum. Deleted data is stored until it is collected."),
     details,
+  ];
+}
+
+/** What there is to store, and then where it went. */
+function sizeTiles(stats: Stats): HTMLElement[] {
+  const { total, other, deduplication, compression } = savings(stats);
+  const parts: Fact[] = [
+    ["Logical", bytes(stats.logicalBytes), `objects: ${count(stats.objects)}`],
+    ["Awaiting collection", bytes(stats.deletedBytes), "deleted since the last cycle"],
+  ];
+  if (stats.uploadBytes > 0) parts.push(["Unfinished uploads", bytes(stats.uploadBytes)]);
+  if (other > 0)
+    parts.push(["Other", bytes(other), "overhead, and deleted data that a cycle kept"]);
+  return [
+    tiles(...parts),
+    tiles(
+      ["Saved by deduplication", bytes(deduplication), ratio(total, stats.uncompressedBytes)],
+      [
+        "Saved by compression",
+        bytes(compression),
+        ratio(stats.uncompressedBytes, stats.storedBytes),
+      ],
+      ["Stored", bytes(stats.storedBytes), ratio(total, stats.storedBytes, " in all")],
+    ),
   ];
 }
 
@@ -77,6 +85,9 @@ function sampleTable(samples: Sample[]): HTMLElement {
       columns: [
         { title: "Time", cell: (it) => time(it.time) },
         { title: "Logical", kind: "number", cell: (it) => bytes(it.logicalBytes) },
+        { title: "Awaiting collection", kind: "number", cell: (it) => bytes(it.deletedBytes) },
+        { title: "Unfinished uploads", kind: "number", cell: (it) => bytes(it.uploadBytes) },
+        { title: "Other", kind: "number", cell: (it) => bytes(savings(it).other) },
         { title: "Deduplication", kind: "number", cell: (it) => bytes(savings(it).deduplication) },
         { title: "Compression", kind: "number", cell: (it) => bytes(savings(it).compression) },
         { title: "Stored", kind: "number", cell: (it) => bytes(it.storedBytes) },

@@ -1,5 +1,6 @@
 import type { Tenant, TenantLimits } from "../api/types";
 import { linkTo, type Visit } from "../shell/visit";
+import { keysView } from "../tenant/keys";
 import { quota } from "../tenant/usage";
 import { ask, showSecrets } from "../ui/dialog";
 import { type Child, h } from "../ui/dom";
@@ -7,9 +8,12 @@ import { checkField, countLimitField, type Field, sizeLimitField, textField } fr
 import { bytes, count, name } from "../ui/format";
 import { live } from "../ui/live";
 import { pagedTable } from "../ui/table";
-import { badge, button, heading, row } from "../ui/widgets";
+import { badge, button, facts, heading, row } from "../ui/widgets";
 
-export function tenantsPage({ operator }: Visit): Child[] {
+export function tenantsPage({ operator, query, signal }: Visit): Child[] {
+  const keysOf = query.get("keys");
+  if (keysOf)
+    return keysView(h("span", {}, "Keys of ", name(keysOf)), operator.keysOf(keysOf), null);
   const list = live(
     () => operator.tenants(),
     (page) => [
@@ -49,8 +53,13 @@ export function tenantsPage({ operator }: Visit): Child[] {
               kind: "actions",
               cell: (it) =>
                 row(
-                  button("Limits", () => change(it), { about: `of ${it.name}` }),
-                  button("Remove", () => remove(it), { about: it.name, look: "danger" }),
+                  h(
+                    "a",
+                    { href: linkTo("tenants", { keys: it.name }), ariaLabel: `Keys of ${it.name}` },
+                    "Keys",
+                  ),
+                  button("Limits", () => withFresh(it, change), { about: `of ${it.name}` }),
+                  button("Remove", () => withFresh(it, remove), { about: it.name, look: "danger" }),
                 ),
             },
           ],
@@ -59,6 +68,12 @@ export function tenantsPage({ operator }: Visit): Child[] {
       ),
     ],
   );
+
+  /** The list may have been open for long, and a dialog must not repeat its figures. */
+  async function withFresh(listed: Tenant, open: (tenant: Tenant) => void): Promise<void> {
+    const tenant = await operator.tenant(listed.name);
+    if (!signal.aborted) open(tenant);
+  }
 
   function create(): void {
     const tenant = textField("Name", { required: true });
@@ -120,7 +135,14 @@ export function tenantsPage({ operator }: Visit): Child[] {
           {},
           "The keys of ",
           name(tenant.name),
-          ` are destroyed at once. Its ${bytes(tenant.logicalBytes)} can never be read again, from a checkpoint either.`,
+          ` are destroyed at once. Its ${bytes(tenant.logicalBytes + tenant.uploadBytes)} can never be read again, from a checkpoint either.`,
+        ),
+        h("p", {}, "Its meter goes too. Note it first if you still have to bill it:"),
+        facts(
+          ["Byte-hours", count(Math.round(tenant.byteHours))],
+          ["Requests", count(tenant.requests)],
+          ["Bytes in", count(tenant.bytesIn)],
+          ["Bytes out", count(tenant.bytesOut)],
         ),
         typed.element,
       ],

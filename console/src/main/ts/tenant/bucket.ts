@@ -4,7 +4,7 @@ import { dropZone } from "../transfers/drop-zone";
 import { ask, form } from "../ui/dialog";
 import { type Child, h } from "../ui/dom";
 import { name } from "../ui/format";
-import { live } from "../ui/live";
+import { live, type Live } from "../ui/live";
 import { badge, button, heading, note, row } from "../ui/widgets";
 import { folderOf, objectList, type Place, versionList } from "./listing";
 
@@ -16,19 +16,20 @@ export function bucketPage(visit: Visit, bucketName: string): Child[] {
     linkTo("buckets", { bucket: bucketName, prefix, versions, ...query });
   let drawn = new AbortController();
 
-  async function find(): Promise<Bucket> {
-    const bucket = (await visit.tenant.buckets()).find((it) => it.name === bucketName);
-    if (!bucket) throw new Error("There is no such bucket.");
-    return bucket;
-  }
+  const find = (): Promise<Bucket> => visit.tenant.bucket(bucketName);
 
-  const content = live(find, (bucket) => {
+  const content: Live = live(find, (bucket) => {
     drawn.abort();
     drawn = new AbortController();
     const signal = AbortSignal.any([visit.signal, drawn.signal]);
-    const place: Place = { tenant: visit.tenant, bucket, prefix, link };
+    // Drawing the whole page again would lose what is being typed, so that needs a reason.
+    async function refresh(): Promise<void> {
+      const now = await find().catch(() => bucket);
+      await (now.versioning === bucket.versioning ? list : content).reload();
+    }
+    const place: Place = { tenant: visit.tenant, bucket, prefix, link, refresh, signal };
     const list = versions ? versionList(place) : objectList(place);
-    visit.uploads.addEventListener("idle", () => void list.reload(), { signal });
+    visit.uploads.addEventListener("idle", () => void refresh(), { signal });
     return [
       h(
         "div",
@@ -61,8 +62,8 @@ export function bucketPage(visit: Visit, bucketName: string): Child[] {
                   bucket: bucket.name,
                   key: folderOf(prefix) + path,
                   file,
-                  // Only then is nothing lost by it.
-                  replaces: bucket.versioning === "enabled",
+                  versioning: bucket.versioning,
+                  replaces: false,
                 })),
               ),
             signal,
@@ -83,7 +84,7 @@ export function bucketPage(visit: Visit, bucketName: string): Child[] {
     const isOn = bucket.versioning === "enabled";
     const label = isOn ? "Suspend versioning" : "Keep old versions";
     const effect = isOn
-      ? "The versions so far stay. From now on a write replaces the one before it."
+      ? "Versions that were written while versioning was on stay. From now on, a write or delete of a key destroys its version from a time when versioning was off or suspended, even an old one."
       : "Replaced and deleted objects stay, and count against the quota. This can be suspended, but not turned off.";
     return button(label, () =>
       ask({

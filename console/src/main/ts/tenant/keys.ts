@@ -1,3 +1,4 @@
+import type { KeysApi } from "../api/keys";
 import type { AccessKey } from "../api/types";
 import type { Visit } from "../shell/visit";
 import { ask, showSecrets } from "../ui/dialog";
@@ -11,9 +12,14 @@ import { badge, button, heading, note, row } from "../ui/widgets";
 const ACTIONS = ["read", "write", "delete", "manage"];
 
 export function keysPage({ tenant, identity }: Visit): Child[] {
-  const isOwn = (key: AccessKey): boolean => key.accessKeyId === identity.accessKeyId;
+  return keysView("Keys", tenant.keys(), identity.accessKeyId);
+}
+
+/** A tenant's keys, for itself or for the operator. */
+export function keysView(title: Child, api: KeysApi, signedInWith: string | null): Child[] {
+  const isOwn = (key: AccessKey): boolean => key.accessKeyId === signedInWith;
   const list = live(
-    () => tenant.keys(),
+    () => api.list(),
     (keys) => [
       table<AccessKey>(
         {
@@ -38,6 +44,8 @@ export function keysPage({ tenant, identity }: Visit): Child[] {
               title: "Actions",
               kind: "actions",
               cell: (it) =>
+                // No key can revoke itself.
+                !isOwn(it) &&
                 row(
                   button("Revoke", () => revoke(it), {
                     about: it.label || it.accessKeyId,
@@ -78,7 +86,7 @@ export function keysPage({ tenant, identity }: Visit): Child[] {
         if (allowed.length === 0) throw new Error("Allow at least one action.");
         showSecrets(
           "The new key",
-          await tenant.createKey({
+          await api.create({
             label: label.value(),
             actions: allowed.length === ACTIONS.length ? undefined : allowed,
             buckets: limit(buckets.value()),
@@ -97,23 +105,16 @@ export function keysPage({ tenant, identity }: Visit): Child[] {
     ask({
       title: "Revoke this key?",
       body: [
-        h(
-          "p",
-          {},
-          "Whatever uses ",
-          name(key.label || key.accessKeyId),
-          " loses its access.",
-          isOwn(key) && " That includes this page.",
-        ),
+        h("p", {}, "Whatever uses ", name(key.label || key.accessKeyId), " loses its access."),
       ],
       confirm: "Revoke",
       dangerous: true,
-      action: () => tenant.revokeKey(key.accessKeyId).then(list.reload),
+      action: () => api.revoke(key.accessKeyId).then(list.reload),
     });
   }
 
   return [
-    heading("Keys", button("New key", create, { look: "primary" })),
+    heading(title, button("New key", create, { look: "primary" })),
     note("Each is a token for REST and the command line, and an access key for S3."),
     list.element,
   ];

@@ -1,12 +1,13 @@
 import type { Entry, TenantApi } from "../api/tenant";
 import type { Bucket, StoredObject, Version } from "../api/types";
 import { download } from "../transfers/download";
-import { ask } from "../ui/dialog";
+import { ask, type Question } from "../ui/dialog";
 import { type Child, h } from "../ui/dom";
 import { bytes, name, time } from "../ui/format";
 import { live, type Live } from "../ui/live";
 import { type Column, pagedTable } from "../ui/table";
 import { badge, button, row } from "../ui/widgets";
+import { effectOfSuspendedDelete, effectOfVersionDelete } from "./delete-effects";
 
 export interface Place {
   tenant: TenantApi;
@@ -14,6 +15,10 @@ export interface Place {
   prefix: string;
   /** To this page, with these parts of its query changed. */
   link: (query: Record<string, string>) => string;
+  /** Shows the bucket and its listing as they are now. */
+  refresh: () => Promise<void>;
+  /** Aborted when this listing is no longer shown. */
+  signal: AbortSignal;
 }
 
 export function folderOf(prefix: string): string {
@@ -48,18 +53,19 @@ export function objectList(place: Place): Live {
     ],
   );
 
-  function remove(object: StoredObject): void {
-    const effect =
-      bucket.versioning === "enabled"
-        ? " will be hidden. Its versions stay."
-        : " will be gone for good.";
-    ask({
-      title: "Delete this object?",
-      body: [h("p", {}, name(object.key), effect)],
-      confirm: "Delete",
-      dangerous: true,
-      action: () => tenant.deleteObject(bucket.name, object).finally(() => void list.reload()),
-    });
+  function remove(object: StoredObject): Promise<void> {
+    const { key } = object;
+    const effects = {
+      off: () => Promise.resolve([name(key), " will be gone for good."]),
+      enabled: () => Promise.resolve([name(key), " will be hidden. Its versions stay."]),
+      suspended: async () => effectOfSuspendedDelete(key, await tenant.history(bucket.name, key)),
+    };
+    return askToDelete(
+      place,
+      { title: "Delete this object?", confirm: "Delete", dangerous: true },
+      effects[bucket.versioning],
+      () => tenant.deleteObject(bucket, object),
+    );
   }
 
   return list;
@@ -97,37 +103,45 @@ export function versionList(place: Place): Live {
     ],
   );
 
-  function remove(version: Version): void {
-    const action = (): Promise<void> =>
-      tenant.deleteVersion(bucket.name, version).then(list.reload);
-    ask(
+  function remove(version: Version): Promise<void> {
+    return askToDelete(
+      place,
       version.deleteMarker
-        ? {
-            title: "Remove this delete marker?",
-            body: [h("p", {}, name(version.key), " will be as if this delete had not happened.")],
-            confirm: "Remove",
-            action,
-          }
-        : {
-            title: "Delete this version?",
-            body: [
-              h(
-                "p",
-                {},
-                name(version.key),
-                " as of ",
-                time(version.modified),
-                " will be gone for good.",
-              ),
-            ],
-            confirm: "Delete",
-            dangerous: true,
-            action,
-          },
+        ? { title: "Remove this delete marker?", confirm: "Remove" }
+        : { title: "Delete this version?", confirm: "Delete", dangerous: true },
+      async () => effectOfVersionDelete(version, await tenant.history(bucket.name, version.key)),
+      () => tenant.deleteVersion(bucket.name, version),
     );
   }
 
   return list;
+}
+
+/** A dialog can stay open for long, so its effect is worked out again before the request. */
+async function askToDelete(
+  { refresh, signal }: Place,
+  question: Omit<Question, "body" | "action">,
+  effect: () => Promise<Child[]>,
+  request: () => Promise<void>,
+): Promise<void> {
+  const inWords = async (): Promise<HTMLElement> => h("p", {}, ...(await effect()));
+  const shown = await inWords();
+  if (signal.aborted) return;
+  ask({
+    ...question,
+    body: [shown],
+    action: async () => {
+      try {
+        if ((await inWords()).textContent !== shown.textContent)
+          throw new Error(
+            "Its versions have changed, so nothing was deleted. Cancel, and look again.",
+          );
+        await request();
+      } finally {
+        void refresh();
+      }
+    },
+  });
 }
 
 function commonColumns({ prefix, link }: Place): Column<Entry<StoredObject | Version>>[] {

@@ -1,7 +1,8 @@
 import { type Child, fill, h } from "../ui/dom";
 import { bytes, count, name } from "../ui/format";
 import { button, progress, row } from "../ui/widgets";
-import type { FailedUpload, UploadQueue } from "./upload-queue";
+import type { FailedUpload } from "./upload-attempt";
+import type { UploadQueue } from "./upload-queue";
 
 const FAILURES_SHOWN = 20;
 
@@ -24,12 +25,14 @@ export function uploadPanel(queue: UploadQueue): HTMLElement {
   queue.addEventListener("progress", drawProgress);
   queue.addEventListener("change", () => {
     const failed = [...queue.failed];
+    const unconfirmed = failed.filter((it) => it.kind === "unconfirmed").length;
     const left = queue.running.size + queue.waiting.length;
     panel.hidden = left + failed.length + queue.stored === 0;
     summary.textContent = [
       `${count(queue.stored)} stored`,
       left > 0 && `${count(left)} to go`,
-      failed.length > 0 && `${count(failed.length)} not stored`,
+      failed.length > unconfirmed && `${count(failed.length - unconfirmed)} not stored`,
+      unconfirmed > 0 && `${count(unconfirmed)} unconfirmed`,
     ]
       .filter(Boolean)
       .join(", ");
@@ -64,8 +67,8 @@ function progressOf(queue: UploadQueue): Child[] {
 }
 
 function finalActions(queue: UploadQueue, failed: FailedUpload[]): Child[] {
-  const existing = failed.filter((it) => it.exists);
-  const others = failed.filter((it) => !it.exists);
+  const existing = failed.filter((it) => it.kind === "needs consent");
+  const others = failed.filter((it) => it.kind !== "needs consent");
   return [
     existing.length > 1 &&
       button(`Replace all ${count(existing.length)}`, () => queue.retry(existing), {
@@ -84,7 +87,7 @@ function failureOf(queue: UploadQueue, failed: FailedUpload): HTMLElement {
     {},
     name(about),
     h("span", { className: "bad" }, failed.message),
-    failed.exists
+    failed.kind === "needs consent"
       ? button("Replace", retry, { about, look: "danger" })
       : button("Retry", retry, { about }),
   );

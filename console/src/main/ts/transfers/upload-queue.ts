@@ -1,15 +1,9 @@
-import { ApiError, type Requester } from "../api/request";
-import { messageOf } from "../ui/notices";
-import { send, type Upload } from "./upload";
+import type { TenantApi } from "../api/tenant";
+import type { Upload } from "./upload";
+import { attempt, cancelled, type FailedUpload } from "./upload-attempt";
 
 /** A browser has six connections to a server. The rest are for the pages. */
 const AT_ONCE = 3;
-
-export interface FailedUpload {
-  upload: Upload;
-  message: string;
-  exists: boolean;
-}
 
 /** The uploads of a session. They go on while other pages are shown.  */
 export class UploadQueue extends EventTarget {
@@ -19,7 +13,7 @@ export class UploadQueue extends EventTarget {
   stored = 0;
   storedBytes = 0;
 
-  constructor(private readonly requester: Requester) {
+  constructor(private readonly tenant: TenantApi) {
     super();
   }
 
@@ -27,25 +21,23 @@ export class UploadQueue extends EventTarget {
     return this.running.size > 0;
   }
 
-  add(uploads: Pick<Upload, "bucket" | "key" | "file" | "replaces">[]): void {
+  add(uploads: Omit<Upload, "sentBytes" | "cancelling">[]): void {
     this.waiting = this.waiting.concat(
       uploads.map((it) => ({ ...it, sentBytes: 0, cancelling: new AbortController() })),
     );
     this.advance();
   }
 
-  /** One that was refused because its key exists now replaces that object. */
   retry(failures: FailedUpload[]): void {
     failures.forEach((it) => this.failed.delete(it));
-    this.add(
-      failures.map(({ upload, exists }) => ({ ...upload, replaces: upload.replaces || exists })),
-    );
+    this.add(failures.map((it) => it.upload));
   }
 
+  /** An upload that is already being stored finishes, and is counted. */
   cancelAll(): void {
-    for (const upload of this.waiting.splice(0))
-      this.failed.add({ upload, message: "Cancelled.", exists: false });
+    for (const upload of this.waiting.splice(0)) this.failed.add(cancelled(upload));
     this.running.forEach((it) => it.cancelling.abort());
+    this.tell("change");
   }
 
   forgetFinished(): void {
@@ -62,17 +54,12 @@ export class UploadQueue extends EventTarget {
 
   private async run(upload: Upload): Promise<void> {
     this.running.add(upload);
-    try {
-      await send(this.requester, upload, () => this.tell("progress"));
+    const failure = await attempt(this.tenant, upload, () => this.tell("progress"));
+    if (failure) {
+      this.failed.add(failure);
+    } else {
       this.stored++;
       this.storedBytes += upload.file.size;
-    } catch (error) {
-      const exists = error instanceof ApiError && error.status === 412;
-      this.failed.add({
-        upload,
-        exists,
-        message: exists ? "An object of this name exists." : messageOf(error),
-      });
     }
     this.running.delete(upload);
     this.advance();

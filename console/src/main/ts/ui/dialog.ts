@@ -1,9 +1,10 @@
+import { mayHaveTakenEffect } from "../api/request";
 import type { Secrets } from "../api/types";
 import { type Child, fill, h } from "./dom";
 import { failure, messageOf } from "./notices";
 import { button, row } from "./widgets";
 
-interface Question {
+export interface Question {
   title: string;
   body: Child[];
   confirm: string;
@@ -36,21 +37,33 @@ export function form(
   return element;
 }
 
+/** A request cannot be taken back, so nothing closes the dialog while its action runs. */
 export function ask({ title, body, confirm, dangerous, action }: Question): void {
-  const dialog = open(
-    title,
-    form(
-      async () => {
-        await action();
-        dialog.close();
-      },
-      body,
-      [
-        button("Cancel", () => dialog.close()),
-        h("button", { className: dangerous ? "danger solid" : "primary" }, confirm),
-      ],
-    ),
-  );
+  const cancel = button("Cancel", () => dialog.close());
+  const submit = h("button", { className: dangerous ? "danger solid" : "primary" }, confirm);
+
+  async function run(): Promise<void> {
+    if (document.activeElement === cancel) submit.focus();
+    cancel.disabled = true;
+    dialog.setAttribute("closedby", "none");
+    try {
+      await action();
+      dialog.close();
+    } catch (error) {
+      throw mayHaveTakenEffect(error)
+        ? new Error(`${error.message} The request may have taken effect.`)
+        : error;
+    } finally {
+      cancel.disabled = false;
+      dialog.removeAttribute("closedby");
+    }
+  }
+
+  const dialog = open(title, form(run, body, [cancel, submit]));
+  // Not every browser knows closedby.
+  dialog.oncancel = (event) => {
+    if (cancel.disabled) event.preventDefault();
+  };
 }
 
 export function showSecrets(title: string, { token, accessKeyId, secretAccessKey }: Secrets): void {
@@ -73,8 +86,11 @@ export function showSecrets(title: string, { token, accessKeyId, secretAccessKey
   );
 }
 
+/** One whose action runs stays, to show how that ends. */
 export function closeDialogs(): void {
-  document.querySelectorAll("dialog").forEach((it) => it.close());
+  document
+    .querySelectorAll<HTMLDialogElement>("dialog:not([closedby=none])")
+    .forEach((it) => it.close());
 }
 
 function open(title: string, content: HTMLElement): HTMLDialogElement {
