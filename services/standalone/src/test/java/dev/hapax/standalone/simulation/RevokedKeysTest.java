@@ -1,5 +1,6 @@
 package dev.hapax.standalone.simulation;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -56,7 +57,7 @@ class RevokedKeysTest {
       cast.run.beforeSending =
           command -> {
             if (command instanceof CatalogCommand it) {
-              sent.append(it.toByteString().toStringUtf8());
+              sent.append(it.toByteString().toString(ISO_8859_1));
               if (it.hasRestoring() && !it.getRestoring() && openings.getAndIncrement() == 0) {
                 throw Refusal.unavailable("cut short");
               }
