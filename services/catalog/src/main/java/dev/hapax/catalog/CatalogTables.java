@@ -279,10 +279,15 @@ final class CatalogTables {
     return DELETED.find(state, ByteString.EMPTY).map(Usage::getLogicalBytes).orElse(0L);
   }
 
+  static void addDeletedBytes(State state, long bytes) {
+    Usage deleted = Usage.newBuilder().setLogicalBytes(deletedBytes(state) + bytes).build();
+    DELETED.put(state, ByteString.EMPTY, deleted);
+  }
+
   static void addUsage(State state, ByteString tenantId, UsageOrBuilder change) {
-    if (change.getLogicalBytes() < 0) {
-      long deleted = deletedBytes(state) - change.getLogicalBytes();
-      DELETED.put(state, ByteString.EMPTY, Usage.newBuilder().setLogicalBytes(deleted).build());
+    long growth = change.getLogicalBytes() + change.getPartBytes();
+    if (growth < 0) {
+      addDeletedBytes(state, -growth);
     }
     for (ByteString key : List.of(tenantId, ByteString.EMPTY)) {
       Usage old = usage(state, key);

@@ -46,6 +46,8 @@ final class ObjectCommands {
     Standing standing = Locks.ofNew(recipe, slot.bucket());
     if (command.hasParts()) {
       uploads.abort(name.toBuilder().setUploadId(command.getParts().getUploadId()).build());
+      // That counted all the parts as deleted, but the listed ones live on in the object.
+      CatalogTables.addDeletedBytes(state, -Math.min(freed, recipe.getSize()));
     }
     uploads.letGo(name.getTenantId(), command.getHoldId());
     CatalogReply.Builder reply = CatalogReply.newBuilder().setCreated(slot.current().isEmpty());

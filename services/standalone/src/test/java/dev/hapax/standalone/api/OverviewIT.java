@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.hapax.standalone.fixture.Admin;
 import dev.hapax.standalone.fixture.Client;
 import dev.hapax.standalone.fixture.IdentityProvider;
+import dev.hapax.standalone.fixture.Reply;
 import dev.hapax.standalone.fixture.Server;
 import dev.hapax.standalone.fixture.SharedServer;
 import dev.hapax.standalone.fixture.Tenant;
@@ -51,6 +52,20 @@ class OverviewIT {
     assertThat(first.findValuesAsString("name")).isEqualTo(names.subList(0, 3));
     assertThat(rest.findValuesAsString("name")).isEqualTo(names.subList(3, 5));
     assertThat(rest.hasNonNull("next")).isFalse();
+  }
+
+  @Test
+  void whatIsDeletedReplacedOrLeftOutOfAnUploadAwaitsCollection(Admin admin, Tenant tenant) {
+    long before = admin.stat("deletedBytes");
+    tenant.put("key", new byte[1]).expect(201);
+    String upload = tenant.beginUpload("{'key':'key'}");
+    Reply listed = tenant.putPart(upload, 1, new byte[20]).expect(201);
+    tenant.putPart(upload, 2, new byte[300]).expect(201);
+
+    tenant.complete(upload, List.of(listed)).expect(200);
+    assertThat(admin.stat("deletedBytes") - before).isEqualTo(301);
+    tenant.delete("key").expect(204);
+    assertThat(admin.stat("deletedBytes") - before).isEqualTo(321);
   }
 
   private static String identityOf(Client client) {
