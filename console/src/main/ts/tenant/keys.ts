@@ -39,6 +39,7 @@ export function keysView(title: Child, api: KeysApi, signedInWith: string | null
             { title: "May", cell: (it) => it.actions?.join(", ") ?? "do anything" },
             { title: "Buckets", cell: (it) => names(it.buckets) },
             { title: "Prefixes", cell: (it) => names(it.prefixes) },
+            { title: "Created", cell: (it) => time(it.created) },
             { title: "Expires", cell: (it) => (it.expires ? time(it.expires) : "never") },
             {
               title: "Actions",
