@@ -91,7 +91,9 @@ public final class CatalogMachine implements StateMachine {
       case ADD_CREDENTIAL ->
           created(
               reply, () -> tenants.addCredential(command.getAddCredential(), command.getAskedBy()));
-      case REVOKE_CREDENTIAL -> tenants.revoke(command.getRevokeCredential(), command.getAskedBy());
+      case REVOKE_CREDENTIAL ->
+          reply = tenants.revoke(command.getRevokeCredential(), command.getAskedBy());
+      case FORGET_CREDENTIAL -> tenants.forgetCredential(command.getForgetCredential());
       case REQUIRE_TENANT_KEY -> tenants.requireKey(command.getRequireTenantKey());
       case REMOVE_TENANT -> tenants.remove(command.getRemoveTenant(), moment);
       case FORGET_TENANT -> tenants.forget(command.getForgetTenant());
@@ -108,9 +110,7 @@ public final class CatalogMachine implements StateMachine {
       case CREATE_MULTIPART -> created(reply, () -> uploads.create(command.getCreateMultipart()));
       case ABORT_MULTIPART -> uploads.abort(command.getAbortMultipart());
       case EXPIRE -> reply = uploads.expire(command.getExpire(), command.getSteadyMillis());
-      case CLOSE_BELOW ->
-          state.update(
-              it -> it.setGeneration(Math.max(it.getGeneration(), command.getCloseBelow())));
+      case CLOSE_BELOW -> closeBelow(command.getCloseBelow());
       case OPEN_SNAPSHOT -> state.open(command.getOpenSnapshot(), purges);
       case CLOSE_SNAPSHOT -> state.close(command.getCloseSnapshot(), purges);
       case RESTORING -> setRestoring(command.getRestoring());
@@ -136,6 +136,12 @@ public final class CatalogMachine implements StateMachine {
   private static void created(CatalogReply.Builder reply, Runnable creation) {
     creation.run();
     reply.setCreated(true);
+  }
+
+  /** A cycle sends this as it begins to mark, so what was deleted until now is that cycle's. */
+  private void closeBelow(long generation) {
+    state.update(it -> it.setGeneration(Math.max(it.getGeneration(), generation)));
+    CatalogTables.DELETED.delete(state, ByteString.EMPTY);
   }
 
   /** A partition is restored at most once, so a late command from that time changes nothing. */

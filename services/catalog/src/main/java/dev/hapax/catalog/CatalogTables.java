@@ -116,6 +116,9 @@ final class CatalogTables {
   /** By span and slot: see {@link SizeHistory}. */
   static final Table<SizeSample> SIZES = new Table<>('H', Format.SIZE_SAMPLE, SizeSample.parser());
 
+  /** Under the empty key: the logical bytes that were deleted since the last cycle began. */
+  static final Table<Usage> DELETED = new Table<>('X', Format.USAGE, Usage.parser());
+
   /** The tables whose keys start with a tenant's id. */
   static final List<Table<?>> BY_TENANT =
       List.of(
@@ -272,7 +275,20 @@ final class CatalogTables {
     METERS.delete(state, tenantId);
   }
 
+  static long deletedBytes(StateView state) {
+    return DELETED.find(state, ByteString.EMPTY).map(Usage::getLogicalBytes).orElse(0L);
+  }
+
+  static void addDeletedBytes(State state, long bytes) {
+    Usage deleted = Usage.newBuilder().setLogicalBytes(deletedBytes(state) + bytes).build();
+    DELETED.put(state, ByteString.EMPTY, deleted);
+  }
+
   static void addUsage(State state, ByteString tenantId, UsageOrBuilder change) {
+    long growth = change.getLogicalBytes() + change.getPartBytes();
+    if (growth < 0) {
+      addDeletedBytes(state, -growth);
+    }
     for (ByteString key : List.of(tenantId, ByteString.EMPTY)) {
       Usage old = usage(state, key);
       USAGE.put(

@@ -46,6 +46,8 @@ final class ObjectCommands {
     Standing standing = Locks.ofNew(recipe, slot.bucket());
     if (command.hasParts()) {
       uploads.abort(name.toBuilder().setUploadId(command.getParts().getUploadId()).build());
+      // That counted all the parts as deleted, but the listed ones live on in the object.
+      CatalogTables.addDeletedBytes(state, -Math.min(freed, recipe.getSize()));
     }
     uploads.letGo(name.getTenantId(), command.getHoldId());
     CatalogReply.Builder reply = CatalogReply.newBuilder().setCreated(slot.current().isEmpty());
@@ -65,6 +67,7 @@ final class ObjectCommands {
     ObjectName name = command.getName();
     ObjectSlot slot = ObjectSlot.of(state, name);
     Refusal.require(!slot.isPart(), "a part goes with its upload");
+    slot.checkVersioning(command.getConditions());
     var history = new History(state, name);
     Optional<Recipe> target =
         command.hasVersion() ? history.find(command.getVersion()) : slot.current();

@@ -1,6 +1,7 @@
 package dev.hapax.ingest.checkpoint;
 
 import com.google.protobuf.ByteString;
+import dev.hapax.ingest.accounts.RevokedKeys;
 import dev.hapax.ingest.cluster.CatalogClient;
 import dev.hapax.ingest.cluster.Cluster;
 import dev.hapax.ingest.jobs.JobBook;
@@ -218,6 +219,8 @@ public final class Checkpointer {
     // Refused if a later checkpoint has begun. It may have missed this one, so none is dropped.
     catalog.runEverywhere(CatalogCommand.newBuilder().setCloseSnapshot(checkpoint.getNumber()));
     store.deleteOlder(checkpoint, kept, sparedUpTo);
+    new RevokedKeys(cluster.blobs())
+        .deleteUnneeded(checkpoint.getNumber(), store.numbers(), progress::report);
     progress.add("checkpoint", checkpoint.getNumber());
     progress.add("completeUpToMillis", checkpoint.getTakenMillis());
     return checkpoint;
