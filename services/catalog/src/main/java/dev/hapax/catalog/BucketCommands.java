@@ -84,7 +84,12 @@ final class BucketCommands {
           throw new Refusal(Reason.CONFLICT, "a bucket with object lock keeps its versioning");
         }
         CatalogTables.BUCKETS.put(
-            state, key, bucket.toBuilder().setVersioning(change.getVersioning()).build());
+            state,
+            key,
+            bucket.toBuilder()
+                .setVersioning(change.getVersioning())
+                .setShowsMfaDelete(bucket.getShowsMfaDelete() || change.getShowsMfaDelete())
+                .build());
       }
       case LOCK -> {
         if (bucket.getVersioning() != Versioning.ENABLED) {
@@ -95,7 +100,12 @@ final class BucketCommands {
       case TAGS -> set(key, it -> it.setTags(change.getTags()));
       case CORS -> set(key, it -> it.setCors(change.getCors()));
       case LIFECYCLE -> set(key, it -> it.setLifecycle(change.getLifecycle()));
-      case ENCRYPTION -> set(key, it -> it.setEncryption(change.getEncryption()));
+      case ENCRYPTION ->
+          set(
+              key,
+              it ->
+                  it.setEncryption(change.getEncryption())
+                      .setEncryptionOptions(change.getEncryptionOptions()));
       case CHANGE_NOT_SET -> throw new Refusal(Reason.NOT_IMPLEMENTED, "unknown bucket setting");
     }
   }

@@ -4,6 +4,7 @@ import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.bucket.BucketChange;
 import dev.hapax.protocol.bucket.BucketSettings;
 import dev.hapax.protocol.bucket.Cors;
+import dev.hapax.protocol.bucket.Lifecycle;
 import dev.hapax.protocol.catalog.Bucket;
 import dev.hapax.protocol.failure.Reason;
 import dev.hapax.s3.store.BucketStore;
@@ -44,12 +45,17 @@ record SealedBuckets(HapaxClient client) implements BucketStore {
   }
 
   @Override
+  public Lifecycle lifecycle(String name) {
+    throw noSettings();
+  }
+
+  @Override
   public Cors cors(String name) {
     return Cors.getDefaultInstance();
   }
 
   @Override
-  public void create(String name, boolean withLock) {
+  public void create(String name, String region, boolean withLock) {
     if (withLock) {
       throw noSettings();
     }

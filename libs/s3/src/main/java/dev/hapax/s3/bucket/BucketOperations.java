@@ -15,6 +15,9 @@ import java.util.regex.Pattern;
 public final class BucketOperations {
   private static final int MAX_BUCKETS_IN_PAGE = 10_000;
 
+  /** S3 writes this one as an empty location. */
+  private static final String DEFAULT_REGION = "us-east-1";
+
   /** S3's rule, which is stricter than the store's: the name must do in a host name. */
   private static final Pattern NEW_NAME =
       Pattern.compile(
@@ -30,16 +33,15 @@ public final class BucketOperations {
         "HeadBucket",
         "HEAD /bucket",
         call -> {
-          call.store().buckets().requireExists(call.bucket());
+          String region = regionOf(call);
+          call.exchange()
+              .setHeader("x-amz-bucket-region", region.isEmpty() ? DEFAULT_REGION : region);
           call.sendNothing(200);
         });
     operations.add(
         "GetBucketLocation",
         "GET /bucket?location",
-        call -> {
-          call.store().buckets().requireExists(call.bucket());
-          call.send(new XmlOut("LocationConstraint"));
-        });
+        call -> call.send(new XmlOut("LocationConstraint").text(regionOf(call))));
     operations.add(
         "DeleteBucket",
         "DELETE /bucket",
@@ -85,14 +87,36 @@ public final class BucketOperations {
           "InvalidBucketName",
           "a bucket name has 3 to 63 of a-z, 0-9, '.' and '-', and is a valid host name but no IP address");
     }
-    byte[] body = call.body(call.request(), Call.SHORT_XML_BYTES);
-    if (body.length > 0) {
-      XmlIn.parse(body, "CreateBucketConfiguration").withOnly("LocationConstraint");
-    }
     call.store()
         .buckets()
-        .create(call.bucket(), call.request().isTrue("x-amz-bucket-object-lock-enabled"));
+        .create(
+            call.bucket(),
+            regionIn(call),
+            call.request().isTrue("x-amz-bucket-object-lock-enabled"));
     call.exchange().setHeader("Location", "/" + call.bucket());
     call.sendNothing(200);
+  }
+
+  private static String regionIn(Call call) {
+    byte[] body = call.body(call.request(), Call.SHORT_XML_BYTES);
+    if (body.length == 0) {
+      return "";
+    }
+    String region =
+        XmlIn.parse(body, "CreateBucketConfiguration")
+            .withOnly("LocationConstraint")
+            .textOf("LocationConstraint")
+            .orElse("")
+            .strip();
+    // It comes back in a header.
+    if (!region.matches("[ -~]{0,255}")) {
+      throw new S3Error(
+          400, "InvalidLocationConstraint", "a region has up to 255 printable ASCII characters");
+    }
+    return region.equals(DEFAULT_REGION) ? "" : region;
+  }
+
+  private static String regionOf(Call call) {
+    return call.store().buckets().find(call.bucket()).getRegion();
   }
 }

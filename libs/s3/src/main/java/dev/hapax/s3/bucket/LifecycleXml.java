@@ -102,6 +102,8 @@ final class LifecycleXml {
             .orElse(filter)
             .withOnly(TESTS);
     rule.setPrefix(tests.textOf("Prefix").orElse(""))
+        .setEmptyPrefix(tests.textOf("Prefix").filter(String::isEmpty).isPresent())
+        .setInsideAnd(filter.child("And").isPresent())
         .addAllTags(TagSets.of(tests.all("Tag"), MAX_FILTER_TAGS).getTagsList());
     tests.child("ObjectSizeGreaterThan").ifPresent(it -> rule.setLargerThan(size(it)));
     tests.child("ObjectSizeLessThan").ifPresent(it -> rule.setSmallerThan(size(it)));
@@ -135,11 +137,11 @@ final class LifecycleXml {
     } else {
       long tests =
           rule.getTagsCount()
-              + Stream.of(!rule.getPrefix().isEmpty(), rule.hasLargerThan(), rule.hasSmallerThan())
+              + Stream.of(showsPrefix(rule), rule.hasLargerThan(), rule.hasSmallerThan())
                   .filter(it -> it)
                   .count();
       Runnable all = () -> writeTests(xml, rule);
-      xml.group("Filter", tests > 1 ? () -> xml.group("And", all) : all);
+      xml.group("Filter", tests > 1 || rule.getInsideAnd() ? () -> xml.group("And", all) : all);
     }
     if (expires(rule)) {
       xml.group(
@@ -168,10 +170,14 @@ final class LifecycleXml {
   }
 
   private static void writeTests(XmlOut xml, Lifecycle.Rule rule) {
-    xml.addIf(!rule.getPrefix().isEmpty(), "Prefix", rule.getPrefix())
+    xml.addIf(showsPrefix(rule), "Prefix", rule.getPrefix())
         .addIf(rule.hasLargerThan(), "ObjectSizeGreaterThan", rule.getLargerThan())
         .addIf(rule.hasSmallerThan(), "ObjectSizeLessThan", rule.getSmallerThan());
     TagSets.addTo(xml, rule.getTagsList());
+  }
+
+  private static boolean showsPrefix(Lifecycle.Rule rule) {
+    return rule.getEmptyPrefix() || !rule.getPrefix().isEmpty();
   }
 
   private static boolean expires(Lifecycle.RuleOrBuilder rule) {

@@ -3,7 +3,7 @@ package dev.hapax.s3.bucket;
 import dev.hapax.protocol.bucket.BucketChange;
 import dev.hapax.protocol.bucket.BucketSettings;
 import dev.hapax.protocol.bucket.Cors;
-import dev.hapax.protocol.bucket.Lifecycle;
+import dev.hapax.protocol.bucket.EncryptionOptions;
 import dev.hapax.protocol.bucket.ObjectLock;
 import dev.hapax.protocol.bucket.Versioning;
 import dev.hapax.protocol.catalog.Bucket;
@@ -23,7 +23,6 @@ import java.util.function.Function;
 /** A bucket's versioning, object lock, tags, CORS rules, lifecycle and default encryption. */
 public final class SettingOperations {
   private static final int MAX_BUCKET_TAGS = 50;
-  private static final int MAX_LIFECYCLE_BYTES = 512 * 1024;
   private static final int MAX_RETENTION_YEARS = 100;
 
   /** A setting that may be missing, and can be deleted. */
@@ -50,6 +49,7 @@ public final class SettingOperations {
         "PutObjectLockConfiguration",
         "PUT /bucket?object-lock",
         call -> change(call, lockIn(call), 200));
+    LifecycleOperations.addTo(operations);
     for (Setting setting : settings()) {
       String path = " /bucket?" + setting.parameter();
       operations.add(
@@ -101,28 +101,14 @@ public final class SettingOperations {
                     .map(CorsXml::toXml),
             BucketChange.newBuilder().setCors(Cors.getDefaultInstance())),
         new Setting(
-            "Lifecycle",
-            "lifecycle",
-            "NoSuchLifecycleConfiguration",
-            call ->
-                BucketChange.newBuilder()
-                    .setLifecycle(
-                        LifecycleXml.parse(
-                            XmlIn.parse(
-                                call.body(call.request(), MAX_LIFECYCLE_BYTES),
-                                "LifecycleConfiguration",
-                                "BucketLifecycleConfiguration"))),
-            it ->
-                Optional.of(it.getLifecycle())
-                    .filter(rules -> rules.getRulesCount() > 0)
-                    .map(LifecycleXml::toXml),
-            BucketChange.newBuilder().setLifecycle(Lifecycle.getDefaultInstance())),
-        new Setting(
             "Encryption",
             "encryption",
             "ServerSideEncryptionConfigurationNotFoundError",
             SettingOperations::encryptionIn,
-            it -> it.getEncryption() ? Optional.of(encryptionXml()) : Optional.empty(),
+            it ->
+                it.getEncryption()
+                    ? Optional.of(encryptionXml(it.getEncryptionOptions()))
+                    : Optional.empty(),
             BucketChange.newBuilder().setEncryption(false)));
   }
 
@@ -132,13 +118,15 @@ public final class SettingOperations {
   }
 
   private static void getVersioning(Call call) {
-    Versioning versioning = call.store().buckets().find(call.bucket()).getVersioning();
+    Bucket bucket = call.store().buckets().find(call.bucket());
+    Versioning versioning = bucket.getVersioning();
     call.send(
         new XmlOut("VersioningConfiguration")
             .addIf(
                 versioning != Versioning.OFF,
                 "Status",
-                versioning == Versioning.ENABLED ? "Enabled" : "Suspended"));
+                versioning == Versioning.ENABLED ? "Enabled" : "Suspended")
+            .addIf(bucket.getShowsMfaDelete(), "MfaDelete", "Disabled"));
   }
 
   private static BucketChange.Builder versioningIn(Call call) {
@@ -147,6 +135,7 @@ public final class SettingOperations {
       throw S3Error.notImplemented("MFA delete");
     }
     return BucketChange.newBuilder()
+        .setShowsMfaDelete(xml.child("MfaDelete").isPresent())
         .setVersioning(
             xml.required("Status").either("Enabled", "Suspended")
                 ? Versioning.ENABLED
@@ -211,24 +200,28 @@ public final class SettingOperations {
   }
 
   private static BucketChange.Builder encryptionIn(Call call) {
-    XmlIn byDefault =
+    XmlIn rule =
         call.xml("ServerSideEncryptionConfiguration")
             .withOnly("Rule")
             .required("Rule")
-            .withOnly("ApplyServerSideEncryptionByDefault", "BucketKeyEnabled")
-            .required("ApplyServerSideEncryptionByDefault");
+            .withOnly("ApplyServerSideEncryptionByDefault", "BucketKeyEnabled");
+    XmlIn byDefault = rule.required("ApplyServerSideEncryptionByDefault");
     Encryption.requireOurs(byDefault.required("SSEAlgorithm").text());
     byDefault.withOnly("SSEAlgorithm");
-    return BucketChange.newBuilder().setEncryption(true);
+    EncryptionOptions.Builder options = EncryptionOptions.newBuilder();
+    rule.child("BucketKeyEnabled")
+        .ifPresent(it -> options.setBucketKey(it.either("true", "false")));
+    return BucketChange.newBuilder().setEncryption(true).setEncryptionOptions(options);
   }
 
-  private static XmlOut encryptionXml() {
+  private static XmlOut encryptionXml(EncryptionOptions options) {
     var xml = new XmlOut("ServerSideEncryptionConfiguration");
     return xml.group(
         "Rule",
         () ->
             xml.group(
-                "ApplyServerSideEncryptionByDefault",
-                () -> xml.add("SSEAlgorithm", Encryption.AES)));
+                    "ApplyServerSideEncryptionByDefault",
+                    () -> xml.add("SSEAlgorithm", Encryption.AES))
+                .addIf(options.hasBucketKey(), "BucketKeyEnabled", options.getBucketKey()));
   }
 }

@@ -73,8 +73,7 @@ public final class FormUploads {
     Tags tags =
         fields
             .get("tagging")
-            .map(xml ->
-                TagSets.parse(XmlIn.parse(xml.getBytes(UTF_8), "Tagging"), TagSets.MAX_OBJECT_TAGS))
+            .map(xml -> TagSets.ofObject(XmlIn.parse(xml.getBytes(UTF_8), "Tagging")))
             .orElse(write.tags());
     Optional<String> redirect =
         fields

@@ -13,13 +13,13 @@ import java.util.stream.Stream;
 
 /** Tags as XML and as a header. */
 public final class TagSets {
-  static final int MAX_OBJECT_TAGS = 10;
-
+  private static final int MAX_OBJECT_TAGS = 10;
   private static final int MAX_KEY_LENGTH = 128;
   private static final int MAX_VALUE_LENGTH = 256;
 
   private TagSets() {}
 
+  /** Keeps their order, as a setting does. */
   public static Tags parse(XmlIn tagging, int most) {
     return of(tagging.withOnly("TagSet").required("TagSet").withOnly("Tag").children(), most);
   }
@@ -35,18 +35,30 @@ public final class TagSets {
         most);
   }
 
+  static Tags ofObject(XmlIn tagging) {
+    return byKey(parse(tagging, MAX_OBJECT_TAGS));
+  }
+
   /** The header is written like a query. */
   static Tags inHeader(String header) {
-    return checked(
-        Stream.of(header.replace('+', ' ').split("&", -1))
-            .filter(pair -> !pair.isEmpty())
-            .map(pair -> WireText.encode(pair).split("=", 2))
-            .map(it ->
-                tag(
-                    Exchange.percentDecoded(it[0]),
-                    it.length == 2 ? Exchange.percentDecoded(it[1]) : ""))
-            .toList(),
-        MAX_OBJECT_TAGS);
+    return byKey(
+        checked(
+            Stream.of(header.replace('+', ' ').split("&", -1))
+                .filter(pair -> !pair.isEmpty())
+                .map(pair -> WireText.encode(pair).split("=", 2))
+                .map(it ->
+                    tag(
+                        Exchange.percentDecoded(it[0]),
+                        it.length == 2 ? Exchange.percentDecoded(it[1]) : ""))
+                .toList(),
+            MAX_OBJECT_TAGS));
+  }
+
+  /** An object's tags are kept in this order. */
+  private static Tags byKey(Tags tags) {
+    return Tags.newBuilder()
+        .addAllTags(tags.getTagsList().stream().sorted(Comparator.comparing(Tag::getKey)).toList())
+        .build();
   }
 
   public static XmlOut toXml(Tags tags) {
@@ -74,9 +86,7 @@ public final class TagSets {
     if (tags.size() > most || tags.stream().map(Tag::getKey).distinct().count() < tags.size()) {
       throw invalid("there are at most " + most + " tags, each with a key of its own");
     }
-    return Tags.newBuilder()
-        .addAllTags(tags.stream().sorted(Comparator.comparing(Tag::getKey)).toList())
-        .build();
+    return Tags.newBuilder().addAllTags(tags).build();
   }
 
   private static S3Error invalid(String why) {

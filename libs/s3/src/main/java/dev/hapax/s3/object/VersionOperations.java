@@ -29,7 +29,7 @@ public final class VersionOperations {
     operations.add(
         "PutObjectTagging",
         "PUT /bucket/key?tagging versionId",
-        call -> tag(call, TagSets.parse(call.xml("Tagging"), TagSets.MAX_OBJECT_TAGS), 200));
+        call -> tag(call, TagSets.ofObject(call.xml("Tagging")), 200));
     operations.add(
         "DeleteObjectTagging",
         "DELETE /bucket/key?tagging versionId",

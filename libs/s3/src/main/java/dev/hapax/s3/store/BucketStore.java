@@ -3,6 +3,7 @@ package dev.hapax.s3.store;
 import dev.hapax.protocol.bucket.BucketChange;
 import dev.hapax.protocol.bucket.BucketSettings;
 import dev.hapax.protocol.bucket.Cors;
+import dev.hapax.protocol.bucket.Lifecycle;
 import dev.hapax.protocol.catalog.Bucket;
 import java.util.List;
 
@@ -16,13 +17,16 @@ public interface BucketStore {
   /** With its versioning and object lock. */
   Bucket find(String name);
 
+  /** For its tags, CORS rules and default encryption. */
   BucketSettings settings(String name);
+
+  Lifecycle lifecycle(String name);
 
   /** Unlike the other settings, for any key that may use the bucket. */
   Cors cors(String name);
 
-  /** One that is there already stays as it is. */
-  void create(String name, boolean withLock);
+  /** One that is there already stays as it is. The region may be empty. */
+  void create(String name, String region, boolean withLock);
 
   void delete(String name);
 

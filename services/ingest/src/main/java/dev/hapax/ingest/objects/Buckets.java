@@ -7,6 +7,7 @@ import dev.hapax.messaging.Time;
 import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.bucket.BucketChange;
+import dev.hapax.protocol.bucket.BucketSettings;
 import dev.hapax.protocol.bucket.Versioning;
 import dev.hapax.protocol.catalog.Bucket;
 import dev.hapax.protocol.catalog.CatalogCommand;
@@ -43,6 +44,12 @@ public final class Buckets {
     caller.requireSees(bucket);
     return query(
         caller, CatalogQuery.newBuilder().setSettings(caller.object(Names.bucket(bucket), "")));
+  }
+
+  /** They may name any key of the bucket, so the caller's key must reach all of it. */
+  public BucketSettings settings(Caller caller, String bucket) {
+    caller.require(caller.may(Action.MANAGE) ? Action.MANAGE : Action.READ, bucket, "");
+    return find(caller, bucket).getSettings();
   }
 
   /**

@@ -5,9 +5,9 @@ import dev.hapax.ingest.objects.Buckets;
 import dev.hapax.protocol.bucket.BucketChange;
 import dev.hapax.protocol.bucket.BucketSettings;
 import dev.hapax.protocol.bucket.Cors;
+import dev.hapax.protocol.bucket.Lifecycle;
 import dev.hapax.protocol.bucket.ObjectLock;
 import dev.hapax.protocol.catalog.Bucket;
-import dev.hapax.protocol.catalog.Scope;
 import dev.hapax.protocol.keys.Mode;
 import dev.hapax.s3.store.BucketStore;
 import java.util.List;
@@ -31,9 +31,12 @@ record ClusterBuckets(Buckets buckets, Caller caller) implements BucketStore {
 
   @Override
   public BucketSettings settings(String name) {
-    caller.require(
-        caller.may(Scope.Action.MANAGE) ? Scope.Action.MANAGE : Scope.Action.READ, name, "");
-    return buckets.find(caller, name).getSettings();
+    return buckets.settings(caller, name);
+  }
+
+  @Override
+  public Lifecycle lifecycle(String name) {
+    return settings(name).getLifecycle();
   }
 
   @Override
@@ -42,8 +45,9 @@ record ClusterBuckets(Buckets buckets, Caller caller) implements BucketStore {
   }
 
   @Override
-  public void create(String name, boolean withLock) {
-    Bucket.Builder bucket = Bucket.newBuilder().setName(name).setMode(Mode.GATEWAY);
+  public void create(String name, String region, boolean withLock) {
+    Bucket.Builder bucket =
+        Bucket.newBuilder().setName(name).setMode(Mode.GATEWAY).setRegion(region);
     buckets.create(caller, withLock ? bucket.setLock(ObjectLock.getDefaultInstance()) : bucket);
   }
 
