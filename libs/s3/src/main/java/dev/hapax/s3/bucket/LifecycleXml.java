@@ -13,9 +13,6 @@ import java.util.stream.Stream;
 
 /** Lifecycle rules as XML. They delete data, so whatever is not understood is refused. */
 final class LifecycleXml {
-  private static final int MAX_RULES = 1000;
-  private static final int MAX_ID_LENGTH = 255;
-  private static final int MAX_FILTER_TAGS = 10;
   private static final String[] TESTS = {
     "Prefix", "Tag", "ObjectSizeGreaterThan", "ObjectSizeLessThan"
   };
@@ -24,13 +21,11 @@ final class LifecycleXml {
 
   static Lifecycle parse(XmlIn xml) {
     List<XmlIn> given = xml.withOnly("Rule").children();
-    if (given.isEmpty() || given.size() > MAX_RULES) {
-      throw S3Error.badXml("there are 1 to " + MAX_RULES + " lifecycle rules");
+    if (given.isEmpty()) {
+      throw S3Error.badXml("a lifecycle configuration needs a rule");
     }
     List<Lifecycle.Rule> rules = given.stream().map(LifecycleXml::rule).toList();
-    if (rules.stream().map(Lifecycle.Rule::getId).distinct().count() < rules.size()) {
-      throw S3Error.badArgument("each rule needs an ID of its own");
-    }
+    LifecycleRules.requireValid(rules);
     return Lifecycle.newBuilder().addAllRules(rules).build();
   }
 
@@ -59,9 +54,6 @@ final class LifecycleXml {
                     .filter(it -> !it.isEmpty())
                     .orElseGet(() -> Bytes.hex(Bytes.randomId())))
             .setEnabled(xml.required("Status").either("Enabled", "Disabled"));
-    if (rule.getId().length() > MAX_ID_LENGTH) {
-      throw S3Error.badArgument("a rule's ID has at most " + MAX_ID_LENGTH + " characters");
-    }
     if (xml.child("Prefix").isPresent() == xml.child("Filter").isPresent()) {
       throw S3Error.badXml("a rule has either a Filter or a Prefix");
     }
@@ -81,13 +73,6 @@ final class LifecycleXml {
         .ifPresent(it ->
             rule.setUploadDays(
                 positive(it.withOnly("DaysAfterInitiation").required("DaysAfterInitiation"))));
-    if (!expires(rule) && rule.getNoncurrentDays() == 0 && rule.getUploadDays() == 0) {
-      throw S3Error.badRequest("a rule needs at least one action");
-    }
-    boolean looksInside = rule.getTagsCount() > 0 || rule.hasLargerThan() || rule.hasSmallerThan();
-    if (looksInside && (rule.getUploadDays() > 0 || rule.getLoneMarkers())) {
-      throw S3Error.badRequest("uploads and delete markers have no tags or size to filter by");
-    }
     return rule.build();
   }
 
@@ -104,7 +89,7 @@ final class LifecycleXml {
     rule.setPrefix(tests.textOf("Prefix").orElse(""))
         .setEmptyPrefix(tests.textOf("Prefix").filter(String::isEmpty).isPresent())
         .setInsideAnd(filter.child("And").isPresent())
-        .addAllTags(TagSets.of(tests.all("Tag"), MAX_FILTER_TAGS).getTagsList());
+        .addAllTags(TagSets.of(tests.all("Tag"), LifecycleRules.MAX_FILTER_TAGS).getTagsList());
     tests.child("ObjectSizeGreaterThan").ifPresent(it -> rule.setLargerThan(size(it)));
     tests.child("ObjectSizeLessThan").ifPresent(it -> rule.setSmallerThan(size(it)));
   }
@@ -121,11 +106,7 @@ final class LifecycleXml {
                         () -> S3Error.badArgument("Date must be a midnight in UTC, in ISO 8601"))));
     xml.child("ExpiredObjectDeleteMarker")
         .ifPresent(it -> rule.setLoneMarkers(it.either("true", "false")));
-    if (!expires(rule)
-        || Stream.of(rule.getDays() > 0, rule.hasDateMillis(), rule.getLoneMarkers())
-                .filter(it -> it)
-                .count()
-            > 1) {
+    if (!LifecycleRules.expires(rule)) {
       throw S3Error.badXml("Expiration has one of Days, Date and ExpiredObjectDeleteMarker");
     }
   }
@@ -143,7 +124,7 @@ final class LifecycleXml {
       Runnable all = () -> writeTests(xml, rule);
       xml.group("Filter", tests > 1 || rule.getInsideAnd() ? () -> xml.group("And", all) : all);
     }
-    if (expires(rule)) {
+    if (LifecycleRules.expires(rule)) {
       xml.group(
           "Expiration",
           () ->
@@ -178,10 +159,6 @@ final class LifecycleXml {
 
   private static boolean showsPrefix(Lifecycle.Rule rule) {
     return rule.getEmptyPrefix() || !rule.getPrefix().isEmpty();
-  }
-
-  private static boolean expires(Lifecycle.RuleOrBuilder rule) {
-    return rule.getDays() > 0 || rule.hasDateMillis() || rule.hasLoneMarkers();
   }
 
   private static int positive(XmlIn element) {

@@ -22,8 +22,9 @@ import java.util.function.Function;
 
 /** A bucket's versioning, object lock, tags, CORS rules, lifecycle and default encryption. */
 public final class SettingOperations {
+  public static final int MAX_RETENTION_YEARS = 100;
+
   private static final int MAX_BUCKET_TAGS = 50;
-  private static final int MAX_RETENTION_YEARS = 100;
 
   /** A setting that may be missing, and can be deleted. */
   private record Setting(

@@ -71,21 +71,29 @@ public final class TagSets {
         tag -> xml.group("Tag", () -> xml.add("Key", tag.getKey()).add("Value", tag.getValue())));
   }
 
-  private static Tag tag(String key, String value) {
-    if (key.isEmpty()
-        || key.length() > MAX_KEY_LENGTH
-        || value.length() > MAX_VALUE_LENGTH
-        || (key + value).chars().anyMatch(it -> Character.isISOControl(it) || it >= 0xfffe)) {
-      throw invalid(
-          "a tag's key has 1 to 128 characters and its value up to 256, none of them a control");
+  public static void requireValid(List<Tag> tags, int most) {
+    for (Tag tag : tags) {
+      String key = tag.getKey();
+      String value = tag.getValue();
+      if (key.isEmpty()
+          || key.length() > MAX_KEY_LENGTH
+          || value.length() > MAX_VALUE_LENGTH
+          || (key + value).chars().anyMatch(it -> Character.isISOControl(it) || it >= 0xfffe)) {
+        throw invalid(
+            "a tag's key has 1 to 128 characters and its value up to 256, none of them a control");
+      }
     }
+    if (tags.size() > most || tags.stream().map(Tag::getKey).distinct().count() < tags.size()) {
+      throw invalid("there are at most " + most + " tags, each with a key of its own");
+    }
+  }
+
+  private static Tag tag(String key, String value) {
     return Tag.newBuilder().setKey(key).setValue(value).build();
   }
 
   private static Tags checked(List<Tag> tags, int most) {
-    if (tags.size() > most || tags.stream().map(Tag::getKey).distinct().count() < tags.size()) {
-      throw invalid("there are at most " + most + " tags, each with a key of its own");
-    }
+    requireValid(tags, most);
     return Tags.newBuilder().addAllTags(tags).build();
   }
 

@@ -3,6 +3,7 @@ package dev.hapax.ingest.compose;
 import dev.hapax.ingest.cluster.Attempts;
 import dev.hapax.ingest.cluster.CatalogClient;
 import dev.hapax.ingest.cluster.Cluster;
+import dev.hapax.ingest.download.VersionFinder;
 import dev.hapax.ingest.notes.CustomerKeys;
 import dev.hapax.ingest.notes.NoteKeeper;
 import dev.hapax.ingest.transfer.TransferLimits;
@@ -14,10 +15,10 @@ import dev.hapax.protocol.calls.FinishCompose;
 import dev.hapax.protocol.calls.NamedRecipe;
 import dev.hapax.protocol.catalog.Bucket;
 import dev.hapax.protocol.catalog.CatalogCommand;
-import dev.hapax.protocol.catalog.CatalogQuery;
 import dev.hapax.protocol.catalog.CatalogResult;
 import dev.hapax.protocol.catalog.Conditions;
 import dev.hapax.protocol.catalog.Scope;
+import dev.hapax.protocol.object.VersionId;
 import dev.hapax.protocol.recipe.ObjectName;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -39,12 +40,21 @@ public final class Copier {
   /** The last argument brings new metadata or a sealed bucket's frame, or neither. */
   public Uploader.Stored copy(
       Uploader.Request target, ObjectName source, Conditions ofSource, BeginCompose.Builder begin) {
+    return copy(target, source, Optional.empty(), ofSource, begin);
+  }
+
+  /** Copies the named version of the source, or else its current one. */
+  public Uploader.Stored copy(
+      Uploader.Request target,
+      ObjectName source,
+      Optional<VersionId> version,
+      Conditions ofSource,
+      BeginCompose.Builder begin) {
     return copy(
         target,
         source,
         () -> {
-          CatalogResult found =
-              catalog.query(target.caller().route(), CatalogQuery.newBuilder().setObject(source));
+          CatalogResult found = new VersionFinder(catalog).find(target.caller(), source, version);
           Preconditions.requireAll(ofSource, Optional.of(found.getRecipe()));
           return found;
         },

@@ -8,14 +8,10 @@ import dev.hapax.ingest.cluster.Cluster;
 import dev.hapax.ingest.notes.CustomerKeys;
 import dev.hapax.ingest.transfer.TransferLimits;
 import dev.hapax.protocol.Calls;
-import dev.hapax.protocol.Refusal;
-import dev.hapax.protocol.calls.Frame;
 import dev.hapax.protocol.calls.OpenObject;
 import dev.hapax.protocol.calls.Opened;
-import dev.hapax.protocol.catalog.CatalogQuery;
 import dev.hapax.protocol.catalog.CatalogResult;
 import dev.hapax.protocol.catalog.Scope;
-import dev.hapax.protocol.failure.Reason;
 import dev.hapax.protocol.object.VersionId;
 import dev.hapax.protocol.recipe.ObjectName;
 import io.micrometer.core.instrument.Counter;
@@ -49,32 +45,11 @@ public final class Downloader {
   }
 
   public Download open(Caller caller, ObjectName name) {
-    return open(caller, name, OpenObject.newBuilder());
+    return open(caller, name, find(caller, name, Optional.empty()), OpenObject.newBuilder());
   }
 
-  public Download openVersion(Caller caller, ObjectName name, VersionId version) {
-    caller.require(Scope.Action.READ, name);
-    CatalogResult found = catalog.findVersion(caller.route(), name, Optional.of(version));
-    if (!found.hasRecipe() || found.getRecipe().getStanding().getMarker()) {
-      throw new Refusal(
-          Reason.NO_SUCH_VERSION,
-          found.hasRecipe() ? "that version is a delete marker" : "the object has no such version");
-    }
-    return open(caller, name, found, OpenObject.newBuilder());
-  }
-
-  /** What is read from the result comes in boxes that only the client can open. */
-  public Download openSealed(Caller caller, ObjectName name, Frame clientRequest) {
-    return open(caller, name, OpenObject.newBuilder().setRequest(clientRequest));
-  }
-
-  private Download open(Caller caller, ObjectName name, OpenObject.Builder open) {
-    caller.require(Scope.Action.READ, name);
-    return open(
-        caller,
-        name,
-        catalog.query(caller.route(), CatalogQuery.newBuilder().setObject(name)),
-        open);
+  public CatalogResult find(Caller caller, ObjectName name, Optional<VersionId> version) {
+    return new VersionFinder(catalog).find(caller, name, version);
   }
 
   /** For a version that has been found already, with its bucket. */

@@ -9,11 +9,11 @@ import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Enums;
 import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.bucket.ObjectLock;
 import dev.hapax.protocol.catalog.Bucket;
 import dev.hapax.protocol.catalog.Listing;
 import dev.hapax.protocol.keys.Mode;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -28,7 +28,8 @@ public final class BucketRoutes implements Router.Routes {
       String created,
       @Nullable String keyId,
       String versioning,
-      boolean objectLock) {}
+      boolean objectLock,
+      LockJson.@Nullable DefaultRetention defaultRetention) {}
 
   record ObjectPage(List<ObjectSummary> objects, List<String> prefixes, @Nullable String next) {}
 
@@ -41,40 +42,45 @@ public final class BucketRoutes implements Router.Routes {
   @Override
   public void addTo(Router router) {
     router.forTenant("GET /v1/buckets", this::buckets);
+    router.forTenant("GET /v1/buckets/{bucket}", this::show);
     router.forTenant("PUT /v1/buckets/{bucket}", this::create);
     router.forTenant("DELETE /v1/buckets/{bucket}", this::delete);
     router.forTenant("GET /v1/buckets/{bucket}/objects?prefix&delimiter&after&limit", this::list);
+    new SettingRoutes(store).addTo(router);
   }
 
   private void buckets(Exchange exchange, Caller caller) {
-    List<BucketSummary> buckets = new ArrayList<>();
-    for (Bucket bucket : store.list(caller)) {
-      String created = Instant.ofEpochMilli(bucket.getCreatedMillis()).toString();
-      buckets.add(
-          new BucketSummary(
-              bucket.getName(),
-              Enums.dashed(bucket.getMode()),
-              created,
-              bucket.getKeyId().isEmpty() ? null : Bytes.hex(bucket.getKeyId()),
-              Enums.dashed(bucket.getVersioning()),
-              bucket.hasLock()));
-    }
-    exchange.sendJson(200, Map.of("buckets", buckets));
+    exchange.sendJson(
+        200, Map.of("buckets", store.list(caller).stream().map(BucketRoutes::summarise).toList()));
+  }
+
+  private void show(Exchange exchange, Caller caller) {
+    exchange.sendJson(200, summarise(store.find(caller, Names.bucket(exchange)).getBucket()));
+  }
+
+  private static BucketSummary summarise(Bucket bucket) {
+    return new BucketSummary(
+        bucket.getName(),
+        Enums.dashed(bucket.getMode()),
+        Instant.ofEpochMilli(bucket.getCreatedMillis()).toString(),
+        bucket.getKeyId().isEmpty() ? null : Bytes.hex(bucket.getKeyId()),
+        Enums.dashed(bucket.getVersioning()),
+        bucket.hasLock(),
+        LockJson.describe(bucket.getLock()));
   }
 
   private void create(Exchange exchange, Caller caller) {
     String name = Names.bucket(exchange);
-    JsonObject json = exchange.json().withOnly("mode", "keyId");
+    JsonObject json = exchange.json().withOnly("mode", "keyId", "objectLock");
     Mode mode = mode(json.text("mode").orElse("gateway"));
     Optional<ByteString> keyId = json.hex("keyId", Limits.ID_BYTES);
     Refusal.require(keyId.isEmpty() || mode != Mode.GATEWAY, "a gateway bucket has no keyId");
-    boolean created =
-        store.create(
-            caller,
-            Bucket.newBuilder()
-                .setName(name)
-                .setMode(mode)
-                .setKeyId(keyId.orElse(ByteString.EMPTY)));
+    Bucket.Builder bucket =
+        Bucket.newBuilder().setName(name).setMode(mode).setKeyId(keyId.orElse(ByteString.EMPTY));
+    if (json.flag("objectLock").orElse(false)) {
+      bucket.setLock(ObjectLock.getDefaultInstance());
+    }
+    boolean created = store.create(caller, bucket);
     exchange.sendJson(
         created ? 201 : 200, new TreeMap<>(Map.of("name", name, "mode", Enums.dashed(mode))));
   }

@@ -78,12 +78,22 @@ public final class Names {
   }
 
   static Optional<VersionId> version(Exchange exchange, String parameter) {
-    return exchange
-        .parameter(parameter)
-        .map(text ->
-            VersionIds.parse(text)
-                .orElseThrow(() ->
-                    Refusal.invalid(parameter + " must be a version as the listing gave it")));
+    return exchange.parameter(parameter).map(text -> version(text, parameter));
+  }
+
+  static VersionId version(String text, String what) {
+    return VersionIds.parse(text)
+        .orElseThrow(() -> Refusal.invalid(what + " must be a version as the listing gave it"));
+  }
+
+  /** The request is noted for the audit log, since it can destroy what a lock protects. */
+  static boolean bypassesGovernance(Exchange exchange) {
+    String asked = exchange.parameter("bypassGovernance").orElse("false");
+    Refusal.require(asked.matches("true|false"), "bypassGovernance must be true or false");
+    if (asked.equals("true")) {
+      exchange.note("bypassGovernance", asked);
+    }
+    return asked.equals("true");
   }
 
   /** A query parameter that is compared with keys; empty if it is missing. */

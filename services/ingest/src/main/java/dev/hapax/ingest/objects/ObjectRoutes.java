@@ -14,7 +14,10 @@ import dev.hapax.messaging.CommandSender;
 import dev.hapax.protocol.ETags;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.calls.BeginCompose;
+import dev.hapax.protocol.calls.OpenObject;
 import dev.hapax.protocol.catalog.CatalogCommand;
+import dev.hapax.protocol.catalog.CatalogReply;
+import dev.hapax.protocol.catalog.CatalogResult;
 import dev.hapax.protocol.failure.Reason;
 import dev.hapax.protocol.recipe.ObjectName;
 import dev.hapax.protocol.recipe.Recipe;
@@ -41,7 +44,7 @@ public final class ObjectRoutes implements Router.Routes {
   public void addTo(Router router) {
     router.forTenant("PUT " + PATH, this::put);
     router.forTenant("GET " + PATH + "?version", this::get);
-    router.forTenant("DELETE " + PATH + "?version", this::delete);
+    router.forTenant("DELETE " + PATH + "?version&bypassGovernance", this::delete);
     router.forTenantsForm("POST /v1/buckets/{bucket}/downloads/{key}?version", this::download);
   }
 
@@ -70,6 +73,7 @@ public final class ObjectRoutes implements Router.Routes {
     return copier.copy(
         target,
         UploadHeaders.copySource(exchange, target.caller()),
+        UploadHeaders.copySourceVersion(exchange),
         Validators.ofCopySource(exchange),
         begin);
   }
@@ -88,11 +92,10 @@ public final class ObjectRoutes implements Router.Routes {
 
   private void get(Exchange exchange, Caller caller) {
     ObjectName name = Names.object(exchange, caller);
-    try (Download object =
-        Names.version(exchange, "version")
-            .map(it -> downloader.openVersion(caller, name, it))
-            .orElseGet(() -> downloader.open(caller, name))) {
+    CatalogResult found = downloader.find(caller, name, Names.version(exchange, "version"));
+    try (Download object = downloader.open(caller, name, found, OpenObject.newBuilder())) {
       Recipe recipe = object.recipe();
+      ShownVersions.ofRead(found).ifPresent(it -> ShownVersions.send(exchange, it));
       exchange.setHeader("ETag", ETags.of(recipe.getVersion()));
       exchange.setHeader("Last-Modified", Validators.lastModified(recipe));
       if (Validators.isNotModified(exchange, recipe)) {
@@ -137,7 +140,13 @@ public final class ObjectRoutes implements Router.Routes {
             .setName(Names.object(exchange, caller))
             .setConditions(Validators.conditions(exchange));
     Names.version(exchange, "version").ifPresent(delete::setVersion);
-    CommandSender.reply(deleter.start(caller, delete, /* bypassGovernance= */ false));
+    CatalogReply deleted =
+        CommandSender.reply(deleter.start(caller, delete, Names.bypassesGovernance(exchange)));
+    ShownVersions.ofChange(deleted.getVersion(), deleted.getStanding())
+        .ifPresent(it -> ShownVersions.send(exchange, it));
+    if (deleted.getStanding().getMarker()) {
+      exchange.setHeader("X-Hapax-Delete-Marker", true);
+    }
     exchange.send(204);
   }
 }

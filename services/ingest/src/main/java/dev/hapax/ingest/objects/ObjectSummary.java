@@ -16,6 +16,7 @@ record ObjectSummary(String key, long size, String etag, String modified) {
   static void send(Exchange exchange, String key, Uploader.Stored stored) {
     Recipe recipe = stored.recipe();
     exchange.setHeader("ETag", ETags.of(recipe.getVersion()));
+    ShownVersions.ofWrite(recipe).ifPresent(it -> ShownVersions.send(exchange, it));
     exchange.sendJson(
         stored.created() ? 201 : 200,
         new ObjectSummary(key, recipe.getSize(), recipe.getVersion(), recipe.getModifiedMillis()));

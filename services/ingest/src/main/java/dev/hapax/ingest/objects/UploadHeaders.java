@@ -4,6 +4,7 @@ import dev.hapax.http.Exchange;
 import dev.hapax.ingest.auth.Caller;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.failure.Reason;
+import dev.hapax.protocol.object.VersionId;
 import dev.hapax.protocol.recipe.Metadata;
 import dev.hapax.protocol.recipe.ObjectName;
 import java.util.List;
@@ -13,6 +14,7 @@ import java.util.Optional;
 final class UploadHeaders {
   static final String COPY_SOURCE = "X-Hapax-Copy-Source";
   static final String COPY_SOURCE_MATCH = "X-Hapax-Copy-Source-If-Match";
+  static final String COPY_SOURCE_VERSION = "X-Hapax-Copy-Source-Version";
   static final String COPY_METADATA = "X-Hapax-Copy-Metadata";
 
   /** Ignoring one of these would store something else than the client means, or skip its check. */
@@ -36,7 +38,8 @@ final class UploadHeaders {
   }
 
   static void requireNoCopy(Exchange exchange) {
-    for (String header : List.of(COPY_SOURCE, COPY_SOURCE_MATCH, COPY_METADATA)) {
+    for (String header :
+        List.of(COPY_SOURCE, COPY_SOURCE_MATCH, COPY_SOURCE_VERSION, COPY_METADATA)) {
       Refusal.require(
           exchange.header(header).isEmpty(),
           header + " is only for the copy of a whole object, with " + COPY_SOURCE);
@@ -50,6 +53,10 @@ final class UploadHeaders {
         COPY_SOURCE + " must be BUCKET/KEY, with the key percent-encoded as in a URL");
     return Names.object(
         caller, Exchange.percentDecoded(names[0]), Exchange.percentDecoded(names[1]));
+  }
+
+  static Optional<VersionId> copySourceVersion(Exchange exchange) {
+    return exchange.header(COPY_SOURCE_VERSION).map(it -> Names.version(it, COPY_SOURCE_VERSION));
   }
 
   /** Empty if the copy keeps its source's. */

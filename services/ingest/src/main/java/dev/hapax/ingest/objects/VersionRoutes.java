@@ -1,28 +1,38 @@
 package dev.hapax.ingest.objects;
 
 import dev.hapax.http.Exchange;
+import dev.hapax.http.JsonObject;
 import dev.hapax.ingest.auth.Caller;
+import dev.hapax.ingest.cluster.CatalogClient;
+import dev.hapax.ingest.cluster.Cluster;
 import dev.hapax.ingest.http.Router;
 import dev.hapax.protocol.Enums;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.VersionIds;
-import dev.hapax.protocol.bucket.BucketChange;
-import dev.hapax.protocol.bucket.Versioning;
+import dev.hapax.protocol.catalog.CatalogCommand;
 import dev.hapax.protocol.catalog.CatalogQuery;
+import dev.hapax.protocol.catalog.CatalogResult;
 import dev.hapax.protocol.catalog.Listing;
+import dev.hapax.protocol.catalog.Scope;
+import dev.hapax.protocol.failure.Reason;
 import dev.hapax.protocol.object.Retention;
 import dev.hapax.protocol.object.Standing;
+import dev.hapax.protocol.object.VersionId;
+import dev.hapax.protocol.recipe.ObjectName;
+import dev.hapax.protocol.recipe.Recipe;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Turning a bucket's versioning on, and listing its versions. */
+/** Listing versions and delete markers, and locking a version. It works in every mode. */
 public final class VersionRoutes implements Router.Routes {
   record VersionSummary(
       String key,
       String version,
       boolean latest,
       boolean deleteMarker,
+      boolean nullVersion,
       long size,
       String modified,
       @Nullable String retention,
@@ -35,32 +45,82 @@ public final class VersionRoutes implements Router.Routes {
       @Nullable String next,
       @Nullable String nextVersion) {}
 
-  private final Buckets buckets;
+  private static final String VERSION = "/v1/buckets/{bucket}/versions/{key}";
 
-  public VersionRoutes(Buckets buckets) {
+  private final Buckets buckets;
+  private final CatalogClient catalog;
+  private final Cluster cluster;
+
+  public VersionRoutes(Buckets buckets, CatalogClient catalog, Cluster cluster) {
     this.buckets = buckets;
+    this.catalog = catalog;
+    this.cluster = cluster;
   }
 
   @Override
   public void addTo(Router router) {
-    router.forTenant("PATCH /v1/buckets/{bucket}", this::configure);
     router.forTenant(
         "GET /v1/buckets/{bucket}/versions?prefix&delimiter&after&afterVersion&limit", this::list);
+    router.forTenant("GET " + VERSION + "?version", this::show);
+    router.forTenant("PATCH " + VERSION + "?version&bypassGovernance", this::lock);
   }
 
-  private void configure(Exchange exchange, Caller caller) {
-    Versioning versioning =
-        switch (exchange.json().withOnly("versioning").text("versioning").orElse("")) {
-          case "enabled" -> Versioning.ENABLED;
-          case "suspended" -> Versioning.SUSPENDED;
-          default -> throw Refusal.invalid("versioning must be enabled or suspended");
-        };
-    buckets.configure(
-        caller,
-        Names.bucket(exchange),
-        BucketChange.newBuilder().setVersioning(versioning).build());
-    exchange.note("versioning", Enums.dashed(versioning));
+  private void show(Exchange exchange, Caller caller) {
+    ObjectName name = Names.object(exchange, caller);
+    caller.require(Scope.Action.READ, name);
+    Optional<VersionId> named = Names.version(exchange, "version");
+    Recipe version = find(caller, name, named);
+    boolean latest =
+        named.isEmpty()
+            || catalog
+                .findVersion(caller.route(), name, Optional.empty())
+                .getRecipe()
+                .getVersion()
+                .equals(version.getVersion());
+    exchange.sendJson(
+        200,
+        summarise(
+            Listing.Entry.newBuilder()
+                .setKey(name.getKey())
+                .setVersion(version.getVersion())
+                .setSize(version.getSize())
+                .setModifiedMillis(version.getModifiedMillis())
+                .setStanding(version.getStanding())
+                .setLatest(latest)
+                .build()));
+  }
+
+  private void lock(Exchange exchange, Caller caller) {
+    ObjectName name = Names.object(exchange, caller);
+    caller.require(Scope.Action.WRITE, name);
+    JsonObject json = exchange.json().withOnly("retention", "retainUntil", "legalHold");
+    Optional<Boolean> hold = json.flag("legalHold");
+    Refusal.require(
+        hold.isPresent()
+            ? !json.has("retention") && !json.has("retainUntil")
+            : json.has("retention"),
+        "give either retention and retainUntil, or legalHold");
+    CatalogCommand.AmendVersion.Builder change = CatalogCommand.AmendVersion.newBuilder();
+    hold.ifPresentOrElse(
+        change::setLegalHold,
+        () -> change.setRetention(LockJson.retention(json, cluster.time().millis())));
+    Recipe version = find(caller, name, Names.version(exchange, "version"));
+    new VersionEditor(catalog, caller)
+        .apply(
+            change.setName(name).setVersion(VersionIds.of(version)),
+            Names.bypassesGovernance(exchange));
     exchange.send(204);
+  }
+
+  /** The named version or else the latest, which may be a delete marker. */
+  private Recipe find(Caller caller, ObjectName name, Optional<VersionId> named) {
+    CatalogResult found = catalog.findVersion(caller.route(), name, named);
+    if (!found.hasRecipe()) {
+      throw named.isPresent()
+          ? new Refusal(Reason.NO_SUCH_VERSION, "the object has no such version")
+          : new Refusal(Reason.NO_SUCH_OBJECT, "the bucket has no object with this key");
+    }
+    return found.getRecipe();
   }
 
   private void list(Exchange exchange, Caller caller) {
@@ -90,6 +150,7 @@ public final class VersionRoutes implements Router.Routes {
         VersionIds.text(VersionIds.of(entry.getVersion(), standing)),
         entry.getLatest(),
         standing.getMarker(),
+        !standing.getVersioned(),
         entry.getSize(),
         Instant.ofEpochMilli(entry.getModifiedMillis()).toString(),
         retained ? Enums.dashed(retention.getMode()) : null,

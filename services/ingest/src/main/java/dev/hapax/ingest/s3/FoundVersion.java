@@ -5,7 +5,7 @@ import dev.hapax.ingest.auth.Caller;
 import dev.hapax.ingest.download.Download;
 import dev.hapax.ingest.notes.CustomerKeys;
 import dev.hapax.ingest.notes.NoteKeeper;
-import dev.hapax.ingest.objects.Deleter;
+import dev.hapax.ingest.objects.VersionEditor;
 import dev.hapax.ingest.upload.Uploader;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Refusal;
@@ -15,7 +15,6 @@ import dev.hapax.protocol.calls.OpenObject;
 import dev.hapax.protocol.calls.Opened;
 import dev.hapax.protocol.catalog.CatalogCommand;
 import dev.hapax.protocol.catalog.CatalogResult;
-import dev.hapax.protocol.catalog.Scope;
 import dev.hapax.protocol.keys.Mode;
 import dev.hapax.protocol.object.Digests;
 import dev.hapax.protocol.object.PartTable;
@@ -111,21 +110,12 @@ final class FoundVersion implements Found {
 
   @Override
   public void setLegalHold(boolean on) {
-    if (!on) {
-      caller.require(Scope.Action.MANAGE, name);
-    }
     amend(CatalogCommand.AmendVersion.newBuilder().setLegalHold(on), false);
   }
 
   private void amend(CatalogCommand.AmendVersion.Builder change, boolean bypassGovernance) {
-    caller.require(Scope.Action.WRITE, name);
-    backend
-        .catalog()
-        .run(
-            caller.route(),
-            CatalogCommand.newBuilder()
-                .setAmendVersion(change.setName(name).setVersion(VersionIds.of(recipe)))
-                .setBypass(Deleter.bypassOf(caller, bypassGovernance)));
+    new VersionEditor(backend.catalog(), caller)
+        .apply(change.setName(name).setVersion(VersionIds.of(recipe)), bypassGovernance);
   }
 
   private NoteKeeper notes() {

@@ -7,6 +7,7 @@ import dev.hapax.ingest.auth.Caller;
 import dev.hapax.ingest.compose.Multiparts;
 import dev.hapax.ingest.download.Download;
 import dev.hapax.ingest.objects.Names;
+import dev.hapax.ingest.objects.ShownVersions;
 import dev.hapax.ingest.upload.Blocks;
 import dev.hapax.ingest.upload.ClientFrames;
 import dev.hapax.ingest.upload.Uploader;
@@ -19,7 +20,10 @@ import dev.hapax.protocol.calls.BeginCompose;
 import dev.hapax.protocol.calls.Frame;
 import dev.hapax.protocol.calls.Greeting;
 import dev.hapax.protocol.calls.Handle;
+import dev.hapax.protocol.calls.OpenObject;
+import dev.hapax.protocol.catalog.CatalogResult;
 import dev.hapax.protocol.failure.Reason;
+import dev.hapax.protocol.object.VersionId;
 import dev.hapax.protocol.recipe.ObjectName;
 import dev.hapax.protocol.sealed.SessionMessage;
 import java.time.Duration;
@@ -107,7 +111,7 @@ final class SealedSession implements ClientFrames {
       case READ_VOLUME -> send(volumes.read(message.getReadVolume(), frameOf(message)));
       case WRITE_VOLUME -> {
         volumes.write(message.getWriteVolume(), frameOf(message), this);
-        confirm();
+        send(confirmation());
       }
       case ENROL ->
           send(tools.cluster().enclave().call(Calls.ENROL_PROVER, frameOf(message)).getBytes());
@@ -126,8 +130,7 @@ final class SealedSession implements ClientFrames {
                 : upload(put.getBucket(), put.getUploadId()).part(put.getPart()),
             put.getConditions(),
             put.hasSize() ? OptionalLong.of(put.getSize()) : OptionalLong.empty());
-    tools.uploader().putInSession(request, frame, this);
-    confirm();
+    confirm(tools.uploader().putInSession(request, frame, this));
   }
 
   private void copy(SessionMessage.Copy copy, Frame frame) {
@@ -138,38 +141,43 @@ final class SealedSession implements ClientFrames {
             copy.getConditions(),
             OptionalLong.empty());
     ObjectName source = Names.object(caller, copy.getSourceBucket(), copy.getSourceKey());
-    tools
-        .copier()
-        .copy(
-            target,
-            source,
-            copy.getSourceConditions(),
-            BeginCompose.newBuilder().setRequest(frame));
-    confirm();
+    confirm(
+        tools
+            .copier()
+            .copy(
+                target,
+                source,
+                Optional.of(copy.getSourceVersion()).filter(_ -> copy.hasSourceVersion()),
+                copy.getSourceConditions(),
+                BeginCompose.newBuilder().setRequest(frame)));
   }
 
   private void complete(SessionMessage.Complete complete, Frame frame) {
-    tools
-        .multiparts()
-        .complete(
-            upload(complete.getBucket(), complete.getUploadId()),
-            complete.getPartsList(),
-            complete.getConditions(),
-            BeginCompose.newBuilder().setRequest(frame));
-    confirm();
+    confirm(
+        tools
+            .multiparts()
+            .complete(
+                upload(complete.getBucket(), complete.getUploadId()),
+                complete.getPartsList(),
+                complete.getConditions(),
+                BeginCompose.newBuilder().setRequest(frame))
+            .stored());
   }
 
   private Multiparts.Handle upload(String bucket, ByteString id) {
     return new Multiparts.Handle(caller, Names.bucket(bucket), id);
   }
 
-  private void confirm() {
-    send(
-        tools
-            .cluster()
-            .enclave()
-            .call(Calls.CONFIRM_STORED, Handle.newBuilder().setId(handle).build())
-            .getBytes());
+  private void confirm(Uploader.Stored stored) {
+    send(confirmation(), ShownVersions.ofWrite(stored.recipe()));
+  }
+
+  private ByteString confirmation() {
+    return tools
+        .cluster()
+        .enclave()
+        .call(Calls.CONFIRM_STORED, Handle.newBuilder().setId(handle).build())
+        .getBytes();
   }
 
   @Override
@@ -200,8 +208,14 @@ final class SealedSession implements ClientFrames {
   private void get(SessionMessage.Get get, Frame frame) {
     Refusal.require(get.getStart() >= 0 && get.getLength() >= 0, "the range is out of range");
     ObjectName name = Names.object(caller, get.getBucket(), get.getKey());
-    try (Download object = tools.downloader().openSealed(caller, name, frame)) {
-      send(object.reply());
+    CatalogResult found =
+        tools
+            .downloader()
+            .find(caller, name, Optional.of(get.getVersion()).filter(_ -> get.hasVersion()));
+    // With the client's request, what is read comes in boxes that only the client can open.
+    try (Download object =
+        tools.downloader().open(caller, name, found, OpenObject.newBuilder().setRequest(frame))) {
+      send(object.reply(), ShownVersions.ofRead(found));
       long length = Math.min(get.getLength(), object.recipe().getSize() - get.getStart());
       if (length > 0) {
         object.read(get.getStart(), length, this::send);
@@ -224,7 +238,13 @@ final class SealedSession implements ClientFrames {
 
   @Override
   public void send(ByteString frame) {
-    socket.send(Format.SESSION_MESSAGE.encode(SessionMessage.newBuilder().setFrame(frame).build()));
+    send(frame, Optional.empty());
+  }
+
+  private void send(ByteString frame, Optional<VersionId> version) {
+    SessionMessage.Builder message = SessionMessage.newBuilder().setFrame(frame);
+    version.map(VersionId::getSequence).ifPresent(message::setSequence);
+    socket.send(Format.SESSION_MESSAGE.encode(message.build()));
   }
 
   private Frame frameOf(SessionMessage message) {
