@@ -8,12 +8,14 @@ import dev.hapax.protocol.failure.Reason;
 import dev.hapax.protocol.keys.Mode;
 import dev.hapax.sdk.transport.GatewayTransfers;
 import dev.hapax.sdk.transport.Json;
+import dev.hapax.sdk.transport.ObjectRef;
 import dev.hapax.sdk.transport.Rest;
 import dev.hapax.sdk.transport.Routes;
 import dev.hapax.sdk.transport.SessionPool;
 import dev.hapax.sdk.transport.Transfers;
 import dev.hapax.sdk.trust.Keystore;
 import dev.hapax.sdk.trust.ServerTrust;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -62,12 +64,16 @@ final class Buckets {
     return rest;
   }
 
-  boolean create(String name, BucketMode mode) {
+  boolean create(String name, BucketMode mode, boolean objectLock) {
     String path = Routes.bucketPath(name);
     known.remove(name);
+    Map<String, Object> body = new HashMap<>(Map.of("mode", mode.toString()));
+    if (objectLock) {
+      body.put("objectLock", true);
+    }
     if (mode == BucketMode.GATEWAY) {
       requireGatewayAllowed(name);
-      return checkedRest().status("PUT", path, Map.of("mode", mode.toString())) == 201;
+      return checkedRest().status("PUT", path, body) == 201;
     }
     // A key is made, and a bucket pinned, only once the enclave has passed.
     ByteString zoneId =
@@ -78,9 +84,8 @@ final class Buckets {
               var _ = keystore.keyOrNew(notices);
             })
             .zoneId();
-    String keyId = Keystore.idOf(keystore.requireKey());
-    boolean created =
-        rest.status("PUT", path, Map.of("mode", mode.toString(), "keyId", keyId)) == 201;
+    body.put("keyId", Keystore.idOf(keystore.requireKey()));
+    boolean created = rest.status("PUT", path, body) == 201;
     if (created || trust.pins().bucket(name, rest.tokenId()).isEmpty()) {
       trust.pins().pinBucket(name, rest.tokenId(), onWire(mode), zoneId);
     }
@@ -111,6 +116,14 @@ final class Buckets {
       known.put(name, transfers);
     }
     return transfers;
+  }
+
+  ObjectInfo copy(ObjectRef source, String bucket, String key, CopyOptions options) {
+    Transfers transfers = transfersOf(bucket);
+    Refusal.require(
+        transfersOf(source.bucket()).mode() == transfers.mode(),
+        "a copy needs two buckets of the same mode; download the object and upload it instead");
+    return transfers.copy(source, bucket, key, options);
   }
 
   private Transfers choose(String name) {

@@ -11,12 +11,12 @@ import dev.hapax.sdk.settings.Setting;
 import dev.hapax.sdk.transport.Failures;
 import dev.hapax.sdk.transport.GatewayTransfers;
 import dev.hapax.sdk.transport.Json;
+import dev.hapax.sdk.transport.ObjectRef;
 import dev.hapax.sdk.transport.Rest;
 import dev.hapax.sdk.transport.Retries;
 import dev.hapax.sdk.transport.Routes;
 import dev.hapax.sdk.transport.SealedTransfers;
 import dev.hapax.sdk.transport.SessionPool;
-import dev.hapax.sdk.transport.Transfers;
 import dev.hapax.sdk.transport.UploadSource;
 import dev.hapax.sdk.trust.Keystore;
 import dev.hapax.sdk.trust.ServerTrust;
@@ -101,7 +101,12 @@ public final class HapaxClient implements AutoCloseable {
    * key.
    */
   public boolean createBucket(String name, BucketMode mode) {
-    return retries.get(() -> buckets.create(name, mode));
+    return retries.get(() -> buckets.create(name, mode, /* objectLock= */ false));
+  }
+
+  /** With versioning and object lock, for good. Refuses a bucket that is there without them. */
+  public boolean createBucketWithObjectLock(String name, BucketMode mode) {
+    return retries.get(() -> buckets.create(name, mode, /* objectLock= */ true));
   }
 
   /** It must be empty. */
@@ -162,13 +167,16 @@ public final class HapaxClient implements AutoCloseable {
    */
   public ObjectInfo copy(
       String sourceBucket, String sourceKey, String bucket, String key, CopyOptions options) {
-    return retries.get(() -> {
-      Transfers transfers = buckets.transfersOf(bucket);
-      Refusal.require(
-          buckets.transfersOf(sourceBucket).mode() == transfers.mode(),
-          "a copy needs two buckets of the same mode; download the object and upload it instead");
-      return transfers.copy(sourceBucket, sourceKey, bucket, key, options);
-    });
+    return retries.get(
+        () -> buckets.copy(new ObjectRef(sourceBucket, sourceKey), bucket, key, options));
+  }
+
+  public Versions versions() {
+    return new Versions(buckets, retries);
+  }
+
+  public BucketSettings bucketSettings() {
+    return new BucketSettings(buckets, retries);
   }
 
   public AccessKeys accessKeys() {
@@ -189,14 +197,7 @@ public final class HapaxClient implements AutoCloseable {
 
   /** The range is cut to the object's size. */
   public ObjectStream get(String bucket, String key, long start, long length) {
-    if (start < 0 || length < 0) {
-      throw new IllegalArgumentException("a range has no negative start or length");
-    }
-    return new ObjectStream(
-        from -> buckets.transfersOf(bucket).get(bucket, key, from, length - (from - start)),
-        retries,
-        start,
-        length);
+    return new ObjectStream(buckets, retries, new ObjectRef(bucket, key), start, length);
   }
 
   public ObjectInfo head(String bucket, String key) {
@@ -205,10 +206,9 @@ public final class HapaxClient implements AutoCloseable {
     }
   }
 
+  /** In a bucket with versioning this only adds a delete marker. */
   public void delete(String bucket, String key) {
-    retries.delete(
-        () -> buckets.checkedRest().json("DELETE", Routes.objectPath(bucket, key), null),
-        Reason.NO_SUCH_OBJECT);
+    var _ = versions().deleteCurrent(bucket, key);
   }
 
   /** One page of up to 1,000 entries. Empty strings mean no prefix, no delimiter and the start. */

@@ -15,6 +15,7 @@ import dev.hapax.sdk.BucketMode;
 import dev.hapax.sdk.chunkkeys.KeyManagers;
 import dev.hapax.sdk.prover.ClientProver;
 import dev.hapax.sdk.transport.EnclaveSession;
+import dev.hapax.sdk.transport.ObjectRef;
 import dev.hapax.sdk.transport.Rest;
 import dev.hapax.sdk.transport.SealedRequest;
 import dev.hapax.sdk.transport.SessionPool;
@@ -95,9 +96,9 @@ public final class EncryptedTransfers extends SessionTransfers implements AutoCl
    * copies.
    */
   @Override
-  protected EnclaveMessage copy(SealedRequest request) {
+  protected Reply copy(ObjectRef from, SealedRequest request) {
     ClientMessage.Compose.Builder asked = request.secret().getComposeBuilder();
-    EnclaveMessage source = head(asked.getSourceBucket(), asked.getSourceKey());
+    EnclaveMessage source = head(from);
     Label label = labelOf(source, asked.getSourceBucket(), asked.getSourceKey());
     request.with(
         wrap(
@@ -110,7 +111,7 @@ public final class EncryptedTransfers extends SessionTransfers implements AutoCl
         throw new Refusal(
             Reason.PRECONDITION_FAILED, "the source is another version than the one to copy");
       }
-      return super.copy(request);
+      return super.copy(from, request);
     }
     asked.setSourceVersion(source.getVersion());
     request
@@ -120,13 +121,11 @@ public final class EncryptedTransfers extends SessionTransfers implements AutoCl
         .getMatchBuilder()
         .addVersions(source.getVersion());
     try {
-      return super.copy(request);
+      return super.copy(from, request);
     } catch (Refusal refusal) {
       boolean replaced =
           refusal.reason() == Reason.PRECONDITION_FAILED
-              && !head(asked.getSourceBucket(), asked.getSourceKey())
-                  .getVersion()
-                  .equals(source.getVersion());
+              && !head(from).getVersion().equals(source.getVersion());
       throw replaced ? Refusal.outdated("the source was replaced during the copy") : refusal;
     }
   }

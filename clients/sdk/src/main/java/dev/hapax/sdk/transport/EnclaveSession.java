@@ -5,8 +5,10 @@ import dev.hapax.attestation.session.Sessions;
 import dev.hapax.crypto.Channel;
 import dev.hapax.crypto.Handshake;
 import dev.hapax.protocol.Format;
+import dev.hapax.protocol.VersionIds;
 import dev.hapax.protocol.keys.Mode;
 import dev.hapax.protocol.keys.Role;
+import dev.hapax.protocol.object.VersionId;
 import dev.hapax.protocol.sealed.ClientMessage;
 import dev.hapax.protocol.sealed.EnclaveMessage;
 import dev.hapax.protocol.sealed.SessionMessage;
@@ -15,6 +17,7 @@ import dev.hapax.sdk.trust.Keystore;
 import dev.hapax.sdk.trust.ServerTrust;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.concurrent.locks.ReentrantLock;
 
 /** An attested session that ends inside an ingest enclave. Nothing is sent before it has passed. */
@@ -23,6 +26,9 @@ public final class EnclaveSession implements AutoCloseable {
   private final Channel channel;
   private final Counterpart counterpart;
   private final ReentrantLock sending = new ReentrantLock();
+
+  /** What the host said beside the enclave's latest message. */
+  private volatile OptionalLong sequence = OptionalLong.empty();
 
   EnclaveSession(Rest rest, ServerTrust trust) {
     socket = new SessionSocket(rest);
@@ -79,16 +85,33 @@ public final class EnclaveSession implements AutoCloseable {
   }
 
   public EnclaveMessage receive() {
-    return open(socket.receive());
+    return open(socket.receiveMessage());
   }
 
   /** Empty for the host's word to go ahead. */
   public Optional<EnclaveMessage> receiveAny() {
-    return Optional.of(socket.receive()).filter(frame -> !frame.isEmpty()).map(this::open);
+    return Optional.of(socket.receiveMessage())
+        .filter(it -> !it.getFrame().isEmpty())
+        .map(this::open);
   }
 
-  private EnclaveMessage open(ByteString frame) {
-    return Format.ENCLAVE_MESSAGE.decode(channel.receive(frame), EnclaveMessage.parser());
+  /**
+   * The id of the version that the latest message told of, if it has one. The host gives only its
+   * place among the key's versions, so a wrong id finds no version and never another.
+   */
+  Optional<String> versionIdOf(EnclaveMessage latest) {
+    return sequence.stream()
+        .mapToObj(
+            it -> VersionId.newBuilder().setSequence(it).setVersion(latest.getVersion()).build())
+        .map(VersionIds::text)
+        .findFirst();
+  }
+
+  private EnclaveMessage open(SessionMessage message) {
+    sequence =
+        message.hasSequence() ? OptionalLong.of(message.getSequence()) : OptionalLong.empty();
+    return Format.ENCLAVE_MESSAGE.decode(
+        channel.receive(message.getFrame()), EnclaveMessage.parser());
   }
 
   @Override

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.hapax.protocol.ETags;
 import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.VersionIds;
 import dev.hapax.protocol.failure.Reason;
 import dev.hapax.sdk.BucketMode;
 import dev.hapax.sdk.CopyOptions;
@@ -28,14 +29,19 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 
 /** Objects of gateway buckets, over plain REST. */
 public final class GatewayTransfers implements Transfers {
+  public static final String VERSION_HEADER = "X-Hapax-Version";
+
   private static final String META = "x-hapax-meta-";
 
   /** Above this, a round trip that may spare the whole body is worth its time. */
   private static final long ASK_FIRST_BYTES = 1 << 20;
+
+  private record Answer(Json json, Optional<String> versionId) {}
 
   private final Rest rest;
   private final Duration patience;
@@ -70,19 +76,21 @@ public final class GatewayTransfers implements Transfers {
   }
 
   @Override
-  public ObjectInfo copy(
-      String sourceBucket, String sourceKey, String bucket, String key, CopyOptions options) {
-    Routes.requireValid(sourceBucket, sourceKey);
+  public ObjectInfo copy(ObjectRef source, String bucket, String key, CopyOptions options) {
+    Routes.requireValid(source.bucket(), source.key());
     HttpRequest.Builder request =
         writeRequest(bucket, key, options.target())
-            .header("X-Hapax-Copy-Source", sourceBucket + "/" + Routes.escape(sourceKey))
+            .header("X-Hapax-Copy-Source", source.bucket() + "/" + Routes.escape(source.key()))
             .header("X-Hapax-Copy-Metadata", options.replacesMetadata() ? "replace" : "keep");
+    source
+        .version()
+        .ifPresent(it -> request.header("X-Hapax-Copy-Source-Version", VersionIds.text(it)));
     options
         .ifSourceMatch()
         .ifPresent(etag -> request.header("X-Hapax-Copy-Source-If-Match", quoted(etag)));
     return stored(
         key,
-        rest.json(request.timeout(Rest.TIMEOUT).PUT(BodyPublishers.noBody())),
+        answerOf(rest.send(request.timeout(Rest.TIMEOUT).PUT(BodyPublishers.noBody()))),
         options.target());
   }
 
@@ -98,7 +106,7 @@ public final class GatewayTransfers implements Transfers {
   @Override
   public StoredPart putPart(MultipartUpload upload, int number, UploadSource source) {
     String path = Routes.uploadPath(upload.bucket(), upload.id()) + "/parts/" + number;
-    Json part = send(rest.request(path), source);
+    Json part = send(rest.request(path), source).json();
     return new StoredPart(number, part.get("size").number(), part.get("etag").text());
   }
 
@@ -112,12 +120,15 @@ public final class GatewayTransfers implements Transfers {
             Routes.uploadPath(upload.bucket(), upload.id()) + "/complete",
             Map.of("parts", listed));
     return stored(
-        upload.key(), rest.json(withConditions(request, upload.options())), upload.options());
+        upload.key(),
+        answerOf(rest.send(withConditions(request, upload.options()))),
+        upload.options());
   }
 
   @Override
-  public Reading get(String bucket, String key, long start, long length) {
-    String path = Routes.objectPath(bucket, key);
+  public Reading get(ObjectRef object, long start, long length) {
+    String key = object.key();
+    String path = object.objectPath();
     HttpRequest.Builder request = rest.request(path).timeout(Rest.TIMEOUT);
     if (start > 0 || length < Long.MAX_VALUE) {
       // One byte even if none is wanted: the answer to a HEAD could not say why it failed.
@@ -152,7 +163,7 @@ public final class GatewayTransfers implements Transfers {
     return ETags.of(ETags.version(etag));
   }
 
-  private Json send(HttpRequest.Builder request, UploadSource source) {
+  private Answer send(HttpRequest.Builder request, UploadSource source) {
     var sent = new CompletableFuture<CompletableFuture<HttpResponse<InputStream>>>();
     try (var watchdog = new Watchdog(patience, () -> sent.join().cancel(true));
         UploadSource.Attempt body = source.open()) {
@@ -162,19 +173,25 @@ public final class GatewayTransfers implements Transfers {
           .PUT(BodyPublishers.ofInputStream(() -> watched(body, watchdog)));
       watchdog.waiting();
       sent.complete(rest.start(request));
-      return Json.parse(rest.bytesOf(rest.finish(sent.join())));
+      return answerOf(rest.finish(sent.join()));
     }
   }
 
-  private static ObjectInfo stored(String key, Json answer, PutOptions options) {
-    ObjectInfo stored = summary(answer);
+  private Answer answerOf(HttpResponse<InputStream> response) {
+    return new Answer(
+        Json.parse(rest.bytesOf(response)), response.headers().firstValue(VERSION_HEADER));
+  }
+
+  private static ObjectInfo stored(String key, Answer answer, PutOptions options) {
+    ObjectInfo stored = summary(answer.json());
     return new ObjectInfo(
         key,
         stored.size(),
         stored.etag(),
         stored.modified(),
         options.contentType(),
-        options.metadata());
+        options.metadata(),
+        answer.versionId());
   }
 
   /** Time spent waiting for the content, which may be a pipe, is not the server's. */
@@ -234,7 +251,8 @@ public final class GatewayTransfers implements Transfers {
                         DateTimeFormatter.RFC_1123_DATE_TIME)
                     .toInstant(),
                 headers.firstValue("Content-Type").orElse(""),
-                metadata);
+                metadata,
+                headers.firstValue(VERSION_HEADER));
       } catch (NumberFormatException | DateTimeParseException e) {
         close();
         throw Json.unexpected();

@@ -1,9 +1,11 @@
 package dev.hapax.sdk.transport;
 
+import dev.hapax.protocol.Enums;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.failure.Reason;
 import java.io.StringWriter;
 import java.time.Instant;
+import java.time.LocalDate;
 import java.time.format.DateTimeParseException;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -11,6 +13,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.JsonGenerator;
@@ -79,6 +82,30 @@ public record Json(Object value) {
     } catch (DateTimeParseException e) {
       throw unexpected();
     }
+  }
+
+  public LocalDate date() {
+    try {
+      return LocalDate.parse(text());
+    } catch (DateTimeParseException e) {
+      throw unexpected();
+    }
+  }
+
+  public int smallNumber() {
+    if (number() != (int) number()) {
+      throw unexpected();
+    }
+    return (int) number();
+  }
+
+  /** The constant whose name, in lower case and with dashes, is this text. */
+  public <E extends Enum<E>> E constant(Class<E> type) {
+    return Stream.of(type.getEnumConstants())
+        .filter(it -> Enums.dashed(it).equals(text()))
+        .findFirst()
+        .orElseThrow(() ->
+            new Refusal(Reason.UNKNOWN_VERSION, "this client does not know the value " + text()));
   }
 
   static Refusal unexpected() {

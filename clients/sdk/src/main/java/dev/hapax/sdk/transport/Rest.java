@@ -9,6 +9,7 @@ import java.io.InputStream;
 import java.net.ConnectException;
 import java.net.URI;
 import java.net.http.HttpClient;
+import java.net.http.HttpHeaders;
 import java.net.http.HttpRequest;
 import java.net.http.HttpRequest.BodyPublishers;
 import java.net.http.HttpResponse;
@@ -64,6 +65,13 @@ public final class Rest implements AutoCloseable {
 
   Json json(HttpRequest.Builder request) {
     return Json.parse(bytesOf(send(request)));
+  }
+
+  /** For a request whose answer has no body. */
+  public HttpHeaders headers(String method, String path) {
+    HttpResponse<InputStream> response = send(jsonRequest(method, path, null));
+    bytesOf(response);
+    return response.headers();
   }
 
   public int status(String method, String path, Object body) {

@@ -2,6 +2,7 @@ package dev.hapax.sdk.transport;
 
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.failure.Reason;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -63,15 +64,27 @@ public record Retries(int retries, Consumer<String> notices) {
 
   /** If a repeat finds the thing gone, the attempt whose answer was lost has deleted it. */
   public void delete(Runnable action, Reason gone) {
+    var _ =
+        deleteAndGet(
+            () -> {
+              action.run();
+              return true;
+            },
+            gone);
+  }
+
+  /** The same, for a delete that has an answer. It is empty if that answer was lost. */
+  public <T> Optional<T> deleteAndGet(Supplier<T> action, Reason gone) {
     var attempts = new AtomicInteger();
-    run(() -> {
+    return get(() -> {
       boolean repeat = attempts.getAndIncrement() > 0;
       try {
-        action.run();
+        return Optional.of(action.get());
       } catch (Refusal refusal) {
         if (!repeat || refusal.reason() != gone) {
           throw refusal;
         }
+        return Optional.empty();
       }
     });
   }

@@ -22,11 +22,19 @@ public final class Routes {
   }
 
   public static String objectPath(String bucket, String key) {
+    return bucketPath(bucket) + "/objects/" + escapeKey(key);
+  }
+
+  static String versionPath(String bucket, String key) {
+    return bucketPath(bucket) + "/versions/" + escapeKey(key);
+  }
+
+  private static String escapeKey(String key) {
     int bytes = key.getBytes(UTF_8).length;
     Refusal.require(
         bytes >= 1 && bytes <= Limits.MAX_KEY_BYTES,
         "a key has 1 to " + Limits.MAX_KEY_BYTES + " bytes, not " + bytes);
-    return bucketPath(bucket) + "/objects/" + escape(key);
+    return escape(key);
   }
 
   public static String uploadPath(String bucket, String id) {

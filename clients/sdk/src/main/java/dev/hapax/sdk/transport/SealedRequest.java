@@ -4,7 +4,9 @@ import com.google.protobuf.ByteString;
 import dev.hapax.crypto.Padme;
 import dev.hapax.protocol.ETags;
 import dev.hapax.protocol.PartLists;
+import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.catalog.Conditions;
+import dev.hapax.protocol.failure.Reason;
 import dev.hapax.protocol.recipe.Metadata;
 import dev.hapax.protocol.recipe.PartVersion;
 import dev.hapax.protocol.sealed.ClientMessage;
@@ -64,24 +66,29 @@ public record SealedRequest(SessionMessage.Builder clear, ClientMessage.Builder 
                     .setPartsDigest(PartLists.digest(versions))));
   }
 
-  static SealedRequest copy(
-      String sourceBucket, String sourceKey, String bucket, String key, CopyOptions options) {
+  static SealedRequest copy(ObjectRef source, String bucket, String key, CopyOptions options) {
     SessionMessage.Copy.Builder clear =
         SessionMessage.Copy.newBuilder()
             .setBucket(bucket)
             .setKey(key)
             .setConditions(conditionsOf(options.target()))
-            .setSourceBucket(sourceBucket)
-            .setSourceKey(sourceKey);
+            .setSourceBucket(source.bucket())
+            .setSourceKey(source.key());
     ClientMessage.Compose.Builder secret =
         ClientMessage.Compose.newBuilder()
             .setBucket(bucket)
             .setKey(key)
-            .setSourceBucket(sourceBucket)
-            .setSourceKey(sourceKey);
+            .setSourceBucket(source.bucket())
+            .setSourceKey(source.key());
+    source.version().ifPresent(clear::setSourceVersion);
+    source.sealedVersion().ifPresent(secret::setSourceVersion);
     options
         .ifSourceMatch()
         .ifPresent(etag -> {
+          // The enclave holds the host to one version, so the id and the ETag must name the same.
+          if (!source.sealedVersion().map(ETags.version(etag)::equals).orElse(true)) {
+            throw new Refusal(Reason.PRECONDITION_FAILED, "that version has another ETag");
+          }
           clear.setSourceConditions(conditionsOf(PutOptions.NONE.ifMatch(etag)));
           secret.setSourceVersion(ETags.version(etag));
         });

@@ -57,6 +57,11 @@ final class SessionSocket implements AutoCloseable {
 
   /** Returns the next frame, or throws what the server sent in its place. */
   ByteString receive() {
+    return receiveMessage().getFrame();
+  }
+
+  /** With what the host says beside the frame. */
+  SessionMessage receiveMessage() {
     try {
       byte[] message = arrivals.poll(toReceive.toMillis(), TimeUnit.MILLISECONDS);
       if (message == null) {
@@ -68,7 +73,7 @@ final class SessionSocket implements AutoCloseable {
       } else {
         socket.request(1);
       }
-      return Format.SESSION_MESSAGE.decodeReply(message, SessionMessage.parser()).getFrame();
+      return Format.SESSION_MESSAGE.decodeReply(message, SessionMessage.parser());
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw rest.unreachable(e);

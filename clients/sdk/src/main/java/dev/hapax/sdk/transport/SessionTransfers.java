@@ -19,6 +19,7 @@ import java.nio.ByteBuffer;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** The requests of an attested session. Each mode says how content and metadata travel in them. */
 public abstract class SessionTransfers implements Transfers {
@@ -33,6 +34,13 @@ public abstract class SessionTransfers implements Transfers {
   }
 
   public record Found(Metadata metadata, Decoder decoder) {}
+
+  /** The enclave's word on an object, and the id of that version. */
+  protected record Reply(EnclaveMessage message, Optional<String> versionId) {
+    Reply(EnclaveSession session, EnclaveMessage latest) {
+      this(latest, session.versionIdOf(latest));
+    }
+  }
 
   private final Rest rest;
   private final SessionPool sessions;
@@ -67,19 +75,17 @@ public abstract class SessionTransfers implements Transfers {
   }
 
   @Override
-  public final ObjectInfo copy(
-      String sourceBucket, String sourceKey, String bucket, String key, CopyOptions options) {
-    Routes.requireValid(sourceBucket, sourceKey);
+  public final ObjectInfo copy(ObjectRef source, String bucket, String key, CopyOptions options) {
+    Routes.requireValid(source.bucket(), source.key());
     Routes.requireValid(bucket, key);
     ServerTrust.demand(
-        sessions.pinnedZone(sourceBucket).equals(sessions.pinnedZone(bucket)),
-        "the buckets " + sourceBucket + " and " + bucket + " are pinned to different zones");
+        sessions.pinnedZone(source.bucket()).equals(sessions.pinnedZone(bucket)),
+        "the buckets " + source.bucket() + " and " + bucket + " are pinned to different zones");
     Metadata metadata = SealedRequest.metadataOf(options.target());
-    return infoOf(
-        key, copy(SealedRequest.copy(sourceBucket, sourceKey, bucket, key, options)), metadata);
+    return infoOf(key, copy(source, SealedRequest.copy(source, bucket, key, options)), metadata);
   }
 
-  protected EnclaveMessage copy(SealedRequest request) {
+  protected Reply copy(ObjectRef source, SealedRequest request) {
     return compose(request.clear().getCopy().getBucket(), request);
   }
 
@@ -97,11 +103,12 @@ public abstract class SessionTransfers implements Transfers {
   public final StoredPart putPart(MultipartUpload upload, int number, UploadSource source) {
     EnclaveMessage stored =
         upload(
-            upload.bucket(),
-            SealedRequest.part(upload, number, source.size()),
-            source,
-            SealedRequest.idOf(upload),
-            number);
+                upload.bucket(),
+                SealedRequest.part(upload, number, source.size()),
+                source,
+                SealedRequest.idOf(upload),
+                number)
+            .message();
     return new StoredPart(number, stored.getSize(), ETags.of(stored.getVersion()));
   }
 
@@ -115,17 +122,17 @@ public abstract class SessionTransfers implements Transfers {
   }
 
   @Override
-  public final Reading get(String bucket, String key, long start, long length) {
-    Routes.requireValid(bucket, key);
+  public final Reading get(ObjectRef object, long start, long length) {
+    Routes.requireValid(object.bucket(), object.key());
     return sessions.begin(
-        bucket,
+        object.bucket(),
         session -> {
-          EnclaveMessage found = find(session, bucket, key, start, length);
-          Found opened = unwrap(found, bucket, key);
+          EnclaveMessage found = find(session, object, start, length);
+          Found opened = unwrap(found, object.bucket(), object.key());
           return new SessionReading(
               sessions,
               session,
-              infoOf(key, found, opened.metadata()),
+              infoOf(object.key(), new Reply(session, found), opened.metadata()),
               Key.of(found.getDataKey()).sealer(),
               opened.decoder(),
               start,
@@ -133,26 +140,33 @@ public abstract class SessionTransfers implements Transfers {
         });
   }
 
-  protected final EnclaveMessage head(String bucket, String key) {
-    return sessions.use(bucket, session -> find(session, bucket, key, 0, 0));
+  protected final EnclaveMessage head(ObjectRef object) {
+    return sessions.use(object.bucket(), session -> find(session, object, 0, 0));
   }
 
+  /** The host picks the version. The enclave checks its name, and says which one it opened. */
   private static EnclaveMessage find(
-      EnclaveSession session, String bucket, String key, long start, long length) {
+      EnclaveSession session, ObjectRef object, long start, long length) {
+    SessionMessage.Get.Builder clear =
+        SessionMessage.Get.newBuilder()
+            .setBucket(object.bucket())
+            .setKey(object.key())
+            .setStart(start)
+            .setLength(length);
+    object.version().ifPresent(clear::setVersion);
     session.send(
-        SessionMessage.newBuilder()
-            .setGet(
-                SessionMessage.Get.newBuilder()
-                    .setBucket(bucket)
-                    .setKey(key)
-                    .setStart(start)
-                    .setLength(length)),
+        SessionMessage.newBuilder().setGet(clear),
         ClientMessage.newBuilder()
-            .setGet(ClientMessage.Get.newBuilder().setBucket(bucket).setKey(key)));
-    return session.receive();
+            .setGet(
+                ClientMessage.Get.newBuilder().setBucket(object.bucket()).setKey(object.key())));
+    EnclaveMessage found = session.receive();
+    ServerTrust.demand(
+        object.sealedVersion().map(found.getVersion()::equals).orElse(true),
+        "the server gave another version of the object than the one that was asked for");
+    return found;
   }
 
-  private EnclaveMessage upload(
+  private Reply upload(
       String bucket, SealedRequest request, UploadSource source, ByteString stream, int part) {
     return sessions.use(
         bucket,
@@ -166,27 +180,29 @@ public abstract class SessionTransfers implements Transfers {
               throw Refusal.damaged(
                   "the enclave stored " + stored.getSize() + " bytes of " + body.count());
             }
-            return stored;
+            return new Reply(session, stored);
           }
         });
   }
 
-  private EnclaveMessage compose(String bucket, SealedRequest request) {
+  private Reply compose(String bucket, SealedRequest request) {
     return sessions.use(
         bucket,
         session -> {
           session.send(request.clear(), request.secret());
-          return session.receive();
+          return new Reply(session, session.receive());
         });
   }
 
-  private static ObjectInfo infoOf(String key, EnclaveMessage object, Metadata metadata) {
+  private static ObjectInfo infoOf(String key, Reply reply, Metadata metadata) {
+    EnclaveMessage object = reply.message();
     return new ObjectInfo(
         key,
         object.getSize(),
         ETags.of(object.getVersion()),
         Instant.ofEpochMilli(object.getModifiedMillis()),
         metadata.getContentType(),
-        metadata.getUserMap());
+        metadata.getUserMap(),
+        reply.versionId());
   }
 }

@@ -19,8 +19,7 @@ public interface Transfers {
   ObjectInfo put(String bucket, String key, UploadSource source, PutOptions options);
 
   /** Both buckets are of this mode. */
-  ObjectInfo copy(
-      String sourceBucket, String sourceKey, String bucket, String key, CopyOptions options);
+  ObjectInfo copy(ObjectRef source, String bucket, String key, CopyOptions options);
 
   /** Returns the upload's id. */
   String createUpload(String bucket, String key, PutOptions options);
@@ -30,7 +29,7 @@ public interface Transfers {
   ObjectInfo complete(MultipartUpload upload, List<StoredPart> parts);
 
   /** The range is cut to the object's size. */
-  Reading get(String bucket, String key, long start, long length);
+  Reading get(ObjectRef object, long start, long length);
 
   interface Reading extends AutoCloseable {
     ObjectInfo info();

@@ -61,7 +61,7 @@ class StalledServerTest {
   void aDownloadThatStopsHalfwayFails() {
     answerOnly(
         "HTTP/1.1 200 OK\r\nContent-Length: 2\r\nLast-Modified: Thu, 01 Jan 2026 00:00:00 GMT\r\n\r\nx");
-    try (Transfers.Reading reading = transfers.get("b", "k", 0, Long.MAX_VALUE)) {
+    try (Transfers.Reading reading = transfers.get(new ObjectRef("b", "k"), 0, Long.MAX_VALUE)) {
       assertThat(reading.read(new byte[1], 0, 1)).isEqualTo(1);
       assertThatThrownBy(() -> reading.read(new byte[1], 0, 1))
           .isInstanceOfSatisfying(

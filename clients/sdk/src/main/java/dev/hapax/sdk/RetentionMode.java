@@ -1,0 +1,17 @@
+package dev.hapax.sdk;
+
+import dev.hapax.protocol.Enums;
+
+/** Who can delete a version before its retention ends. */
+public enum RetentionMode {
+  /** A key that may manage, if it asks to bypass the retention. */
+  GOVERNANCE,
+
+  /** Nobody. */
+  COMPLIANCE;
+
+  @Override
+  public String toString() {
+    return Enums.dashed(this);
+  }
+}

@@ -1,0 +1,19 @@
+package dev.hapax.sdk;
+
+import dev.hapax.protocol.Enums;
+
+/** Whether a bucket keeps the versions that writes and deletes replace. */
+public enum Versioning {
+  /** It never has. A bucket cannot go back to this. */
+  OFF,
+
+  ENABLED,
+
+  /** Old versions stay, but each write or delete replaces the key's null version. */
+  SUSPENDED;
+
+  @Override
+  public String toString() {
+    return Enums.dashed(this);
+  }
+}

@@ -1,0 +1,47 @@
+package dev.hapax.sdk.transport;
+
+import com.google.protobuf.ByteString;
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.VersionIds;
+import dev.hapax.protocol.object.VersionId;
+import java.util.Optional;
+
+/** Names one version of an object, or without an id its current one. */
+public record ObjectRef(String bucket, String key, Optional<String> versionId) {
+  public ObjectRef(String bucket, String key) {
+    this(bucket, key, Optional.empty());
+  }
+
+  public ObjectRef(String bucket, String key, String versionId) {
+    this(bucket, key, Optional.of(versionId));
+  }
+
+  public String objectPath() {
+    return Routes.objectPath(bucket, key) + query();
+  }
+
+  public String versionPath() {
+    return Routes.versionPath(bucket, key) + query();
+  }
+
+  /** Refuses an id that no server could have given. */
+  Optional<VersionId> version() {
+    return versionId.map(text ->
+        VersionIds.parse(text)
+            .orElseThrow(() ->
+                Refusal.invalid(
+                    "'" + text + "' is not a version id, which is 48 hex digits or null")));
+  }
+
+  /**
+   * The half of the id that is sealed into the version's header, so that the host cannot put
+   * another version in its place. The id {@code null} has no such half.
+   */
+  Optional<ByteString> sealedVersion() {
+    return version().map(VersionId::getVersion).filter(it -> !it.isEmpty());
+  }
+
+  private String query() {
+    return version().map(it -> "?version=" + VersionIds.text(it)).orElse("");
+  }
+}
