@@ -40,6 +40,9 @@ public final class GetCommand implements Action {
       description = "FIRST-LAST, FIRST- or -COUNT, in bytes from 0.")
   @Nullable String rangeText;
 
+  @Option(names = "--version-id", paramLabel = "V", description = "Fetch that version.")
+  Optional<String> versionId = Optional.empty();
+
   @Override
   public void runIn(Invocation invocation) throws IOException {
     Location object = Location.parse(source);
@@ -76,6 +79,8 @@ public final class GetCommand implements Action {
                 length,
                 "etag",
                 info.etag(),
+                "versionId",
+                info.versionId(),
                 "contentType",
                 info.contentType(),
                 "metadata",
@@ -103,17 +108,25 @@ public final class GetCommand implements Action {
     return path;
   }
 
-  private static ObjectStream open(HapaxClient client, Location object, ByteRange range) {
+  private ObjectStream open(HapaxClient client, Location object, ByteRange range) {
     if (range.start() >= 0) {
-      return client.get(object.bucket(), object.key(), range.start(), range.length());
+      return get(client, object, range.start(), range.length());
     }
-    ObjectInfo measured = client.head(object.bucket(), object.key());
-    ObjectStream tail =
-        client.get(object.bucket(), object.key(), range.startIn(measured.size()), range.length());
+    ObjectInfo measured =
+        versionId.isPresent()
+            ? client.versions().head(object.bucket(), object.key(), versionId.get())
+            : client.head(object.bucket(), object.key());
+    ObjectStream tail = get(client, object, range.startIn(measured.size()), range.length());
     if (!tail.info().etag().equals(measured.etag())) {
       tail.close();
       throw new Failure(ExitCode.PRECONDITION, "the object was replaced while it was being read");
     }
     return tail;
+  }
+
+  private ObjectStream get(HapaxClient client, Location object, long start, long length) {
+    return versionId.isPresent()
+        ? client.versions().get(object.bucket(), object.key(), versionId.get(), start, length)
+        : client.get(object.bucket(), object.key(), start, length);
   }
 }
