@@ -21,6 +21,11 @@ import dev.hapax.cli.proxy.ProxyCommand;
 import dev.hapax.cli.sync.SyncCommand;
 import dev.hapax.cli.tenant.AccessCommands;
 import dev.hapax.cli.tenant.UsageCommand;
+import dev.hapax.cli.versions.BucketCommands;
+import dev.hapax.cli.versions.LegalHoldCommand;
+import dev.hapax.cli.versions.RestoreCommand;
+import dev.hapax.cli.versions.RetentionCommand;
+import dev.hapax.cli.versions.UndeleteCommand;
 import dev.hapax.cli.volume.VolumeCommands;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
@@ -42,6 +47,11 @@ public final class Main {
           Map.entry("rm", RemoveCommand::new),
           Map.entry("sync", SyncCommand::new),
           Map.entry("cp", CopyCommand::new),
+          Map.entry("restore", RestoreCommand::new),
+          Map.entry("undelete", UndeleteCommand::new),
+          Map.entry("retention", RetentionCommand::new),
+          Map.entry("legal-hold", LegalHoldCommand::new),
+          Map.entry("bucket", BucketCommands::new),
           Map.entry("uploads", UploadCommands::new),
           Map.entry("usage", UsageCommand::new),
           Map.entry("attest", AttestCommand::new),

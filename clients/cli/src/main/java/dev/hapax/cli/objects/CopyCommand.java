@@ -5,6 +5,7 @@ import dev.hapax.cli.invocation.Invocation;
 import dev.hapax.cli.output.Failure;
 import dev.hapax.sdk.CopyOptions;
 import dev.hapax.sdk.HapaxClient;
+import dev.hapax.sdk.ObjectInfo;
 import java.util.Optional;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -33,6 +34,12 @@ public final class CopyCommand implements Action {
       description = "Only if the source has this ETag.")
   Optional<String> ifSourceMatch = Optional.empty();
 
+  @Option(
+      names = "--version-id",
+      paramLabel = "V",
+      description = "Copy that version of the source.")
+  Optional<String> versionId = Optional.empty();
+
   @Override
   public void runIn(Invocation invocation) {
     Location from = Location.parse(source);
@@ -43,10 +50,13 @@ public final class CopyCommand implements Action {
     Location to = given.isFolder() ? given.child(from.lastPart()) : given;
     var options = new CopyOptions(write.toPutOptions(), write.givesMetadata(), ifSourceMatch);
     try (HapaxClient client = invocation.client()) {
-      PutCommand.confirm(
-          invocation.output(),
-          to,
-          client.copy(from.bucket(), from.key(), to.bucket(), to.key(), options));
+      ObjectInfo copy =
+          versionId.isPresent()
+              ? client
+                  .versions()
+                  .copy(from.bucket(), from.key(), versionId.get(), to.bucket(), to.key(), options)
+              : client.copy(from.bucket(), from.key(), to.bucket(), to.key(), options);
+      WriteReport.confirm(invocation.output(), to, copy);
     }
   }
 }

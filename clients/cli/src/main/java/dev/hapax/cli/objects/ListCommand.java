@@ -5,10 +5,13 @@ import dev.hapax.cli.invocation.Invocation;
 import dev.hapax.cli.output.Failure;
 import dev.hapax.cli.output.Output;
 import dev.hapax.cli.output.Text;
+import dev.hapax.protocol.Limits;
 import dev.hapax.sdk.BucketInfo;
 import dev.hapax.sdk.HapaxClient;
 import dev.hapax.sdk.ObjectInfo;
 import dev.hapax.sdk.ObjectPage;
+import dev.hapax.sdk.VersionInfo;
+import dev.hapax.sdk.VersionPage;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -25,10 +28,13 @@ public final class ListCommand implements Action {
       description = "List every level.")
   boolean recursive;
 
+  @Option(names = "--versions", description = "List every version and delete marker, newest first.")
+  boolean versions;
+
   @Override
   public void runIn(Invocation invocation) {
-    if (where == null && recursive) {
-      throw Failure.usage("-r needs a bucket");
+    if (where == null && (recursive || versions)) {
+      throw Failure.usage((recursive ? "-r" : "--versions") + " needs a bucket");
     }
     try (HapaxClient client = invocation.client()) {
       if (where == null) {
@@ -36,12 +42,42 @@ public final class ListCommand implements Action {
         return;
       }
       Location prefix = Location.parse(where);
+      String delimiter = recursive ? "" : "/";
+      if (versions) {
+        listVersions(client, invocation.output(), prefix, delimiter);
+        return;
+      }
       for (Optional<String> after = Optional.of(""); after.isPresent(); ) {
-        ObjectPage page =
-            client.list(prefix.bucket(), prefix.key(), recursive ? "" : "/", after.get());
+        ObjectPage page = client.list(prefix.bucket(), prefix.key(), delimiter, after.get());
         print(invocation.output(), page);
         after = page.next();
       }
+    }
+  }
+
+  private static void listVersions(
+      HapaxClient client, Output output, Location prefix, String delimiter) {
+    for (var after = Optional.of(VersionPage.Position.START); after.isPresent(); ) {
+      VersionPage page =
+          client
+              .versions()
+              .list(prefix.bucket(), prefix.key(), delimiter, after.get(), Limits.MAX_LIST_ENTRIES);
+      for (String folded : page.prefixes()) {
+        output.result(
+            Output.fields("prefix", folded), "%34s  %56s  %s".formatted("PREFIX", "", folded));
+      }
+      for (VersionInfo version : page.versions()) {
+        output.result(
+            VersionFields.of(version),
+            "%s %13s  %s  %-6s  %s"
+                .formatted(
+                    Text.time(version.modified()),
+                    version.deleteMarker() ? "DELETED" : version.size(),
+                    version.versionId(),
+                    version.latest() ? "latest" : "",
+                    version.key()));
+      }
+      after = page.next();
     }
   }
 

@@ -19,6 +19,24 @@ public record Location(String bucket, String key) {
         : new Location(rest.substring(0, slash), rest.substring(slash + 1));
   }
 
+  /** For a command that works on one object. */
+  public static Location parseObject(String text) {
+    Location object = parse(text);
+    if (object.key.isEmpty()) {
+      throw Failure.usage("'" + text + "' names no object; give BUCKET/KEY");
+    }
+    return object;
+  }
+
+  /** For a command that works on a whole bucket. */
+  public static String parseBucket(String text) {
+    Location bucket = parse(text);
+    if (!bucket.key.isEmpty()) {
+      throw Failure.usage("a bucket's name has no /");
+    }
+    return bucket.bucket;
+  }
+
   boolean isFolder() {
     return key.isEmpty() || key.endsWith("/");
   }

@@ -22,12 +22,14 @@ public final class MakeBucketCommand implements Action {
           "gateway (the default); sealed: no host sees the content; or client-encrypted: no enclave does, and only what is new is sent.")
   String mode = "gateway";
 
+  @Option(
+      names = "--object-lock",
+      description = "With versioning and object lock, which cannot be turned off.")
+  boolean objectLock;
+
   @Override
   public void runIn(Invocation invocation) {
-    Location bucket = Location.parse(name);
-    if (!bucket.key().isEmpty()) {
-      throw Failure.usage("a bucket's name has no /");
-    }
+    String bucket = Location.parseBucket(name);
     BucketMode chosen =
         switch (mode) {
           case "gateway" -> BucketMode.GATEWAY;
@@ -37,15 +39,15 @@ public final class MakeBucketCommand implements Action {
               throw Failure.usage("--mode is gateway, sealed or client-encrypted, not " + mode);
         };
     try (HapaxClient client = invocation.client()) {
-      boolean created = client.createBucket(bucket.bucket(), chosen);
+      boolean created =
+          objectLock
+              ? client.createBucketWithObjectLock(bucket, chosen)
+              : client.createBucket(bucket, chosen);
       invocation
           .output()
           .confirm(
-              Output.fields("bucket", bucket.bucket(), "mode", mode, "created", created),
-              (created ? "made the " : "there is already the ")
-                  + mode
-                  + " bucket "
-                  + bucket.bucket());
+              Output.fields("bucket", bucket, "mode", mode, "created", created),
+              (created ? "made the " : "there is already the ") + mode + " bucket " + bucket);
     }
   }
 }
