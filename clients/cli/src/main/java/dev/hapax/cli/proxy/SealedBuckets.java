@@ -9,7 +9,9 @@ import dev.hapax.protocol.catalog.Bucket;
 import dev.hapax.protocol.failure.Reason;
 import dev.hapax.s3.store.BucketStore;
 import dev.hapax.sdk.BucketMode;
+import dev.hapax.sdk.BucketProtection;
 import dev.hapax.sdk.HapaxClient;
+import dev.hapax.sdk.Versioning;
 import java.util.List;
 
 /** The tenant's sealed and client-encrypted buckets. The proxy shows and touches no others. */
@@ -36,17 +38,29 @@ record SealedBuckets(HapaxClient client) implements BucketStore {
 
   @Override
   public Bucket find(String name) {
-    throw noSettings();
+    requireExists(name);
+    BucketProtection protection = SealedStore.call(() -> client.bucketSettings().protection(name));
+    Bucket.Builder bucket =
+        Bucket.newBuilder()
+            .setName(name)
+            .setVersioning(
+                dev.hapax.protocol.bucket.Versioning.valueOf(protection.versioning().name()));
+    if (protection.objectLock()) {
+      bucket.setLock(VersionMapping.lockOf(protection.defaultRetention()));
+    }
+    return bucket.build();
   }
 
   @Override
   public BucketSettings settings(String name) {
-    throw noSettings();
+    throw otherSettings();
   }
 
   @Override
   public Lifecycle lifecycle(String name) {
-    throw noSettings();
+    requireExists(name);
+    return LifecycleMapping.fromSdk(
+        SealedStore.call(() -> client.bucketSettings().lifecycle(name)));
   }
 
   @Override
@@ -56,12 +70,14 @@ record SealedBuckets(HapaxClient client) implements BucketStore {
 
   @Override
   public void create(String name, String region, boolean withLock) {
-    if (withLock) {
-      throw noSettings();
-    }
     // Tools ask before each upload.
     if (list().stream().noneMatch(it -> it.getName().equals(name))) {
-      SealedStore.call(() -> client.createBucket(name, BucketMode.SEALED));
+      SealedStore.call(() ->
+          withLock
+              ? client.createBucketWithObjectLock(name, BucketMode.SEALED)
+              : client.createBucket(name, BucketMode.SEALED));
+    } else if (withLock && !find(name).hasLock()) {
+      throw new Refusal(Reason.ALREADY_EXISTS, "the bucket exists, without object lock");
     }
   }
 
@@ -73,11 +89,22 @@ record SealedBuckets(HapaxClient client) implements BucketStore {
 
   @Override
   public void configure(String name, BucketChange change) {
-    throw noSettings();
+    requireExists(name);
+    var settings = client.bucketSettings();
+    SealedStore.run(() -> {
+      switch (change.getChangeCase()) {
+        case VERSIONING ->
+            settings.setVersioning(name, Versioning.valueOf(change.getVersioning().name()));
+        case LOCK -> settings.setObjectLock(name, VersionMapping.toSdk(change.getLock()));
+        case LIFECYCLE ->
+            settings.setLifecycle(name, LifecycleMapping.toSdk(change.getLifecycle()));
+        case TAGS, CORS, ENCRYPTION, CHANGE_NOT_SET -> throw otherSettings();
+      }
+    });
   }
 
-  private static Refusal noSettings() {
+  private static Refusal otherSettings() {
     return SealedStore.lacks(
-        "bucket settings; the server's own S3 port has them, for sealed buckets too");
+        "a bucket's tags, CORS rules or default encryption; the server's own S3 port has them");
   }
 }

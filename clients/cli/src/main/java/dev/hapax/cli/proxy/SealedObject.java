@@ -3,9 +3,11 @@ package dev.hapax.cli.proxy;
 import com.google.protobuf.ByteString;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.VersionIds;
 import dev.hapax.protocol.object.Digests;
 import dev.hapax.protocol.object.PartTable;
 import dev.hapax.protocol.object.Retention;
+import dev.hapax.protocol.object.Standing;
 import dev.hapax.protocol.object.Tags;
 import dev.hapax.protocol.recipe.Metadata;
 import dev.hapax.s3.store.Entry;
@@ -29,17 +31,24 @@ final class SealedObject implements Found, Found.Opened {
   private final HapaxClient client;
   private final String bucket;
   private final ObjectInfo info;
+  private final Standing standing;
   private @Nullable ObjectStream reading;
 
-  SealedObject(HapaxClient client, String bucket, ObjectInfo info) {
+  SealedObject(HapaxClient client, String bucket, ObjectInfo info, Standing standing) {
     this.client = client;
     this.bucket = bucket;
     this.info = info;
+    this.standing = standing;
+  }
+
+  /** The client tries again, and then finds what took its place. */
+  static Refusal replaced() {
+    return Refusal.unavailable("the object was replaced while it was being opened");
   }
 
   @Override
   public Entry entry() {
-    return SealedStore.entryOf(info, Digests.getDefaultInstance());
+    return SealedStore.entryOf(info, Digests.getDefaultInstance(), standing);
   }
 
   @Override
@@ -60,10 +69,15 @@ final class SealedObject implements Found, Found.Opened {
 
   @Override
   public Iterator<ByteString> read(long start, long length) {
-    ObjectStream stream = SealedStore.call(() -> client.get(bucket, info.key(), start, length));
+    ObjectStream stream =
+        SealedStore.ifPresent(() ->
+                info.versionId().isPresent()
+                    ? client.versions().get(bucket, info.key(), versionId(), start, length)
+                    : client.get(bucket, info.key(), start, length))
+            .orElseThrow(SealedObject::replaced);
     reading = stream;
     if (!stream.info().etag().equals(info.etag())) {
-      throw Refusal.unavailable("the object was replaced while it was being opened");
+      throw replaced();
     }
     return LongStream.range(0, Math.ceilDiv(length, PIECE_BYTES))
         .mapToObj(_ -> SealedStore.call(() -> nextPiece(stream)))
@@ -74,8 +88,12 @@ final class SealedObject implements Found, Found.Opened {
   public Optional<Entry> shareWith(Write write) {
     var options = new CopyOptions(SealedStore.optionsOf(write), true, Optional.of(info.etag()));
     ObjectInfo copy =
-        SealedStore.call(
-            () -> client.copy(bucket, info.key(), write.bucket(), write.key(), options));
+        SealedStore.call(() ->
+            info.versionId().isPresent()
+                ? client
+                    .versions()
+                    .copy(bucket, info.key(), versionId(), write.bucket(), write.key(), options)
+                : client.copy(bucket, info.key(), write.bucket(), write.key(), options));
     return Optional.of(SealedStore.entryOf(copy, Digests.getDefaultInstance()));
   }
 
@@ -91,12 +109,20 @@ final class SealedObject implements Found, Found.Opened {
 
   @Override
   public void setRetention(Retention retention, boolean bypassGovernance) {
-    throw SealedStore.lacks("object lock");
+    SealedStore.run(() ->
+        client
+            .versions()
+            .setRetention(
+                bucket,
+                info.key(),
+                versionId(),
+                VersionMapping.toSdk(retention),
+                bypassGovernance));
   }
 
   @Override
   public void setLegalHold(boolean on) {
-    throw SealedStore.lacks("object lock");
+    SealedStore.run(() -> client.versions().setLegalHold(bucket, info.key(), versionId(), on));
   }
 
   @Override
@@ -104,6 +130,11 @@ final class SealedObject implements Found, Found.Opened {
     if (reading != null) {
       reading.close();
     }
+  }
+
+  /** In a bucket that has never had versioning, every object is its key's null version. */
+  private String versionId() {
+    return info.versionId().orElse(VersionIds.NULL);
   }
 
   private static ByteString nextPiece(ObjectStream stream) {

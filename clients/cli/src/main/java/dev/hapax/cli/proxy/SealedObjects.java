@@ -2,10 +2,9 @@ package dev.hapax.cli.proxy;
 
 import com.google.protobuf.ByteString;
 import dev.hapax.protocol.Bytes;
-import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.VersionIds;
 import dev.hapax.protocol.catalog.Conditions;
 import dev.hapax.protocol.catalog.Scope;
-import dev.hapax.protocol.failure.Reason;
 import dev.hapax.protocol.object.Digests;
 import dev.hapax.protocol.object.Standing;
 import dev.hapax.protocol.object.VersionId;
@@ -18,14 +17,17 @@ import dev.hapax.sdk.HapaxClient;
 import dev.hapax.sdk.ObjectInfo;
 import dev.hapax.sdk.ObjectPage;
 import dev.hapax.sdk.PutOptions;
+import dev.hapax.sdk.VersionInfo;
+import dev.hapax.sdk.VersionPage;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** The current objects of sealed buckets. */
+/** The objects of sealed buckets, and their versions. */
 record SealedObjects(HapaxClient client) implements ObjectStore {
   private static final Comparator<String> BYTE_ORDER =
       Comparator.comparing(ByteString::copyFromUtf8, Bytes::compare);
@@ -54,22 +56,46 @@ record SealedObjects(HapaxClient client) implements ObjectStore {
 
   @Override
   public Page versions(Range range, Optional<VersionId> after) {
-    throw SealedStore.lacks("versions");
+    new SealedBuckets(client).requireExists(range.bucket());
+    var from = new VersionPage.Position(range.after(), after.map(VersionIds::text).orElse(""));
+    VersionPage page =
+        SealedStore.call(() ->
+            client
+                .versions()
+                .list(range.bucket(), range.prefix(), range.delimiter(), from, range.limit()));
+    return new Page(
+        page.versions().stream().map(VersionMapping::entryOf).toList(),
+        page.versions().stream()
+            .filter(VersionInfo::latest)
+            .map(it -> VersionMapping.idOf(it.versionId()).getVersion())
+            .collect(Collectors.toSet()),
+        page.prefixes(),
+        page.next().map(VersionPage.Position::key),
+        page.next()
+            .map(VersionPage.Position::versionId)
+            .filter(it -> !it.isEmpty())
+            .map(VersionMapping::idOf));
   }
 
+  /** The enclave vouches for a version's content and metadata, and the host for its locks. */
   @Override
   public Optional<Found> find(Name name, Scope.Action purpose) {
-    requireCurrent(name);
-    try {
-      return Optional.of(
-          new SealedObject(
-              client,
-              name.bucket(),
-              SealedStore.call(() -> client.head(name.bucket(), name.key()))));
-    } catch (Refusal refusal) {
-      refusal.rethrowUnless(Reason.NO_SUCH_OBJECT);
-      return Optional.empty();
+    String bucket = name.bucket();
+    Optional<String> id = name.version().map(VersionIds::text);
+    Optional<ObjectInfo> object =
+        SealedStore.ifPresent(() ->
+            id.isPresent()
+                ? client.versions().head(bucket, name.key(), id.get())
+                : client.head(bucket, name.key()));
+    if (object.isEmpty()) {
+      return describe(name, id).filter(Entry::isMarker).map(DeleteMarker::new);
     }
+    Optional<String> found = object.get().versionId();
+    Standing standing =
+        found.isEmpty()
+            ? Standing.getDefaultInstance()
+            : describe(name, found).orElseThrow(SealedObject::replaced).standing();
+    return Optional.of(new SealedObject(client, bucket, object.get(), standing));
   }
 
   @Override
@@ -83,24 +109,26 @@ record SealedObjects(HapaxClient client) implements ObjectStore {
 
   @Override
   public Supplier<Deleted> delete(Name name, Conditions conditions, boolean bypassGovernance) {
-    requireCurrent(name);
     if (!conditions.equals(Conditions.getDefaultInstance())) {
       throw SealedStore.lacks("conditions on a delete");
     }
+    Optional<String> id = name.version().map(VersionIds::text);
     return () -> {
       new SealedBuckets(client).requireExists(name.bucket());
-      try {
-        SealedStore.run(() -> client.delete(name.bucket(), name.key()));
-      } catch (Refusal refusal) {
-        refusal.rethrowUnless(Reason.NO_SUCH_OBJECT);
-      }
-      return new Deleted(ByteString.EMPTY, Standing.getDefaultInstance());
+      return SealedStore.ifPresent(() ->
+              id.isPresent()
+                  ? client.versions().delete(name.bucket(), name.key(), id.get(), bypassGovernance)
+                  : client.versions().deleteCurrent(name.bucket(), name.key()))
+          .map(VersionMapping::deletedOf)
+          .orElse(new Deleted(ByteString.EMPTY, Standing.getDefaultInstance()));
     };
   }
 
-  private static void requireCurrent(Name name) {
-    if (name.version().isPresent()) {
-      throw SealedStore.lacks("versions");
-    }
+  private Optional<Entry> describe(Name name, Optional<String> id) {
+    return SealedStore.ifPresent(() ->
+            id.isPresent()
+                ? client.versions().describe(name.bucket(), name.key(), id.get())
+                : client.versions().latest(name.bucket(), name.key()))
+        .map(VersionMapping::entryOf);
   }
 }

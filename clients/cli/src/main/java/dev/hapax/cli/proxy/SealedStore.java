@@ -51,6 +51,18 @@ final class SealedStore {
     }
   }
 
+  /** Empty if the object or version is not there. */
+  static <T> Optional<T> ifPresent(Supplier<T> work) {
+    try {
+      return Optional.of(call(work));
+    } catch (Refusal refusal) {
+      if (refusal.reason() != Reason.NO_SUCH_VERSION) {
+        refusal.rethrowUnless(Reason.NO_SUCH_OBJECT);
+      }
+      return Optional.empty();
+    }
+  }
+
   static void run(Runnable work) {
     call(() -> {
       work.run();
@@ -103,15 +115,20 @@ final class SealedStore {
     return metadata.build();
   }
 
-  /** No hash is stored, so the ETag is never an MD5. A checksum is only echoed to its sender. */
+  /** For the answer to a write, or an entry of a listing. */
   static Entry entryOf(ObjectInfo object, Digests sent) {
+    return entryOf(object, sent, VersionMapping.standingOf(object.versionId()));
+  }
+
+  /** No hash is stored, so the ETag is never an MD5. A checksum is only echoed to its sender. */
+  static Entry entryOf(ObjectInfo object, Digests sent, Standing standing) {
     return new Entry(
         object.key(),
         ETags.version(object.etag()),
         object.size(),
         object.modified().toEpochMilli(),
         sent.toBuilder().clearMd5().build(),
-        Standing.getDefaultInstance());
+        standing);
   }
 
   /** A session sends its last block only once this has ended, and so has passed its checks. */
