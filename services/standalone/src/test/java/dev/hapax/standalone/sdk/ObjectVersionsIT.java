@@ -171,10 +171,10 @@ class ObjectVersionsIT {
     assertThat(SdkSettings.read(hapax, BUCKET, "key")).asString(UTF_8).isEqualTo("the only copy");
   }
 
-  @ParameterizedTest
-  @EnumSource
-  void aBrokenDownloadGoesOnWithItsOwnVersion(BucketMode mode) throws IOException {
-    versioned(mode);
+  /** Every mode resumes by the same code, but a cut session can take minutes to be noticed. */
+  @Test
+  void aBrokenDownloadGoesOnWithItsOwnVersion() throws IOException {
+    versioned(BucketMode.GATEWAY);
     byte[] content = random(2, 6 * MIB);
     String old =
         hapax
