@@ -176,7 +176,7 @@ test("an operator makes a zone and a tenant, limits it, and removes it", async (
   expect((await admin.send("GET", "admin/tenants/acme")).status).toBe(404);
 });
 
-test("jobs run with progress, can be cancelled, and a scrub names what is damaged", async ({
+test("jobs run with progress, can be cancelled, and a read or a scrub names what is damaged", async ({
   page,
   admin,
   tenant,
@@ -202,8 +202,18 @@ test("jobs run with progress, can be cancelled, and a scrub names what is damage
   await expect(rowOf(page, `scrub ${id}`)).toContainText("it was cancelled");
 
   await Promise.all(written.map((it) => truncate(it, 100)));
-  await press(page, "Run scrub");
-  await expect(rowOf(page, "<i>unlucky</i>")).toContainText(tenant.name);
+  expect((await tenant.send("GET", "buckets/files/objects/%3Ci%3Eunlucky%3C%2Fi%3E")).status).toBe(500);
   await follow(page, "Storage");
   await expect(page.getByRole("alert")).toContainText("Damaged segments");
+  await page.getByRole("link", { name: "See which objects" }).click();
+  await expect(rowOf(page, "<i>unlucky</i>")).toContainText(tenant.name);
+  await expect(rowOf(page, "<i>unlucky</i>")).toContainText(
+    /Put containers\/\S+.* back from a copy of the blob store, or upload the same content again/,
+  );
+  await expect(page.getByRole("table", { name: "Damaged blobs" })).toContainText(basename(written[0]));
+  await inspect(page, "damage");
+
+  await press(page, "Run scrub");
+  await expect(rowOf(page, /scrub \d/).first()).toContainText("damaged objects: 1");
+  await expect(rowOf(page, "<i>unlucky</i>")).toContainText(tenant.name);
 });

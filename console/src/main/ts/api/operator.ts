@@ -98,6 +98,10 @@ export class OperatorApi {
     return (await this.requester.json<{ enabled: boolean }>("GET", "admin/collection")).enabled;
   }
 
+  async damagedBlobs(): Promise<string[]> {
+    return (await this.requester.json<{ blobs: string[] }>("GET", "admin/damaged")).blobs;
+  }
+
   damaged(): Promise<Page<DamagedObject>> {
     return pageOf(
       this.requester,

@@ -145,6 +145,8 @@ export interface DamagedObject {
   tenant: string;
   bucket: string;
   key: string;
+  versionId?: string;
+  remedy: string;
 }
 
 /** Some entries of a listing, and the way to the rest if there is one. */

@@ -11,20 +11,36 @@ const TONES = { running: "warn", done: "good", failed: "bad" } as const;
 
 export function upkeepPage({ operator, signal }: Visit): Child[] {
   const damaged = live(
-    () => operator.damaged(),
-    (page) => [
+    () => Promise.all([operator.damaged(), operator.damagedBlobs()]),
+    ([page, blobs]) => [
       pagedTable<DamagedObject>(
         {
           label: "Damaged objects",
-          empty: "No scrub has named a damaged object.",
+          empty: 
+            blobs.length > 0
+              ? "Run a scrub to find the objects that need the blobs below."
+              : "No object is known to be damaged.",
           columns: [
-            { title: "Key", cell: (it) => name(it.key) },
+            {
+              title: "Key",
+              cell: (it) => [name(it.key), it.versionId && note(`Version ${it.versionId}`)],
+            },
             { title: "Bucket", cell: (it) => name(it.bucket) },
             { title: "Tenant", cell: (it) => name(it.tenant) },
+            { title: "What to do", cell: (it) => name(it.remedy) },
           ],
         },
         page,
       ),
+      blobs.length > 0 &&
+        table<string>(
+          {
+            label: "Damaged blobs",
+            empty: "",
+            columns: [{ title: "Damaged or missing blob", cell: name }],
+          },
+          blobs,
+        ),
     ],
   );
 

@@ -1,5 +1,7 @@
 package dev.hapax.cli.admin;
 
+import java.util.List;
+import java.util.LinkedHashMap;
 import dev.hapax.cli.invocation.Quantities;
 import dev.hapax.cli.objects.Location;
 import dev.hapax.cli.output.Failure;
@@ -13,7 +15,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-/** The admin commands about damage. Both fail if an object is damaged. */
+/** The admin commands about damage. Both fail if an object or a blob is damaged. */
 final class ScrubCommands {
   private ScrubCommands() {}
 
@@ -21,19 +23,35 @@ final class ScrubCommands {
   private static void reportDamage(AdminClient admin, Output output, long counted) {
     long listed = 0;
     for (Iterator<DamagedObject> all = admin.damaged().iterator(); all.hasNext(); listed++) {
-      DamagedObject object = all.next();
-      output.result(
-          Output.fields("tenant", object.tenant(), "bucket", object.bucket(), "key", object.key()),
-          "damaged  %s  %s"
-              .formatted(
-                  object.tenant(),
-                  object.key().isEmpty()
-                      ? (object.bucket() + " (an unfinished upload)").strip()
-                      : new Location(object.bucket(), object.key())));
+      print(output, all.next());
     }
-    if (listed > 0 || counted > 0) {
-      throw Failure.failed("damaged objects: " + Math.max(listed, counted));
+    List<String> blobs = admin.damagedBlobs();
+    long objects = Math.max(listed, counted);
+    if (objects > 0 || !blobs.isEmpty()) {
+      throw Failure.failed(
+          (objects > 0
+                  ? "damaged objects: " + objects
+                  : "no object is known to be damaged; hapax admin scrub finds those that are")
+              + (blobs.isEmpty() ? "" : "; damaged blobs: " + String.join(" ", blobs)));
     }
+  }
+
+  private static void print(Output output, DamagedObject object) {
+    Map<String, Object> fields =
+        new LinkedHashMap<>(
+            Output.fields("tenant", object.tenant(), "bucket", object.bucket(), "key", object.key()));
+    object.versionId().ifPresent(it -> fields.put("versionId", it));
+    fields.put("blobs", object.blobs());
+    fields.put("remedy", object.remedy());
+    output.result(
+        fields,
+        "damaged  %s  %s"
+            .formatted(
+                object.tenant(),
+                object.key().isEmpty()
+                    ? (object.bucket() + " (an unfinished upload)").strip()
+                    : new Location(object.bucket(), object.key())),
+        "  " + object.versionId().map(it -> "Version " + it + ". ").orElse("") + object.remedy());
   }
 
   @Command(name = "scrub", description = "Check all stored data, mend it, and name what is lost.")
@@ -59,7 +77,7 @@ final class ScrubCommands {
     }
   }
 
-  @Command(name = "damaged", description = "List the damaged objects that the latest scrub found.")
+  @Command(name = "damaged", description = "List the objects that are known to be damaged, and what to do.")
   static final class Damaged implements AdminAction {
     @Override
     public void runWith(AdminClient admin, Output output) {

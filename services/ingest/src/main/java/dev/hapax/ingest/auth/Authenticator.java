@@ -228,7 +228,7 @@ public final class Authenticator {
   }
 
   private void requireUnexpired(long expiresMillis) {
-    if (cluster.time().millis() >= expiresMillis) {
+    if (catalog.clock().latestMillis() >= expiresMillis) {
       throw new Refusal(Reason.UNAUTHENTICATED, "the key has expired");
     }
   }
