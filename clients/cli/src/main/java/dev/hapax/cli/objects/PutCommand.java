@@ -6,10 +6,8 @@ import dev.hapax.cli.invocation.Invocation;
 import dev.hapax.cli.output.Failure;
 import dev.hapax.cli.output.Output;
 import dev.hapax.cli.output.Progress;
-import dev.hapax.cli.output.Text;
 import dev.hapax.sdk.Content;
 import dev.hapax.sdk.HapaxClient;
-import dev.hapax.sdk.ObjectInfo;
 import dev.hapax.sdk.PutOptions;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -43,32 +41,18 @@ public final class PutCommand implements Action {
     var progress = new Progress(output, size);
     try (HapaxClient client = invocation.client()) {
       if (size > 0) {
-        confirm(
+        WriteReport.confirm(
             output,
             object,
             client.putFile(object.bucket(), object.key(), file, options, progress.ofOneFile()));
       } else {
         Content stream = source.equals("-") ? Content.ofStream(System.in) : Content.ofFile(file);
-        confirm(
+        WriteReport.confirm(
             output,
             object,
             client.put(object.bucket(), object.key(), progress.watch(stream), options));
       }
     }
-  }
-
-  static void confirm(Output output, Location object, ObjectInfo stored) {
-    output.confirm(
-        Output.fields(
-            "bucket",
-            object.bucket(),
-            "key",
-            object.key(),
-            "size",
-            stored.size(),
-            "etag",
-            stored.etag()),
-        "stored %s (%s, ETag %s)".formatted(object, Text.size(stored.size()), stored.etag()));
   }
 
   private Location location() {

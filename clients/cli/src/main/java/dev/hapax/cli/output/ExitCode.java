@@ -24,7 +24,12 @@ public enum ExitCode {
   static ExitCode ofProblem(String code) {
     return switch (code) {
       case "invalid", "not-implemented" -> USAGE;
-      case "not-found", "no-such-bucket", "no-such-object", "no-such-zone", "no-such-upload" ->
+      case "not-found",
+          "no-such-bucket",
+          "no-such-object",
+          "no-such-version",
+          "no-such-zone",
+          "no-such-upload" ->
           NOT_FOUND;
       case "precondition-failed", "already-exists", "bucket-not-empty", "conflict", "busy" ->
           PRECONDITION;

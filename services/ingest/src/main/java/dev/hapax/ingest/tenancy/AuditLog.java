@@ -30,7 +30,7 @@ public final class AuditLog {
   /** Object data, as opposed to what governs it. */
   private static final Pattern ON_DATA =
       Pattern.compile(
-          "\\w+ /v1/buckets/\\{bucket}/.*|(Put|Post|Copy|Delete)Objects?(Tagging)?|\\w*(MultipartUpload|UploadPart)\\w*");
+          "\\w+ /v1/buckets/\\{bucket}/(?!versions/).*|(Put|Post|Copy|Delete)Objects?(Tagging)?|\\w*(MultipartUpload|UploadPart)\\w*");
 
   private static final Set<String> READING = Set.of("GET", "HEAD", "OPTIONS");
 
@@ -86,6 +86,7 @@ public final class AuditLog {
     return !READING.contains(exchange.method())
         && !action.equals("none")
         && (!ON_DATA.matcher(action).matches()
-            || exchange.header("x-amz-bypass-governance-retention").isPresent());
+            || exchange.header("x-amz-bypass-governance-retention").isPresent()
+            || exchange.notes().containsKey("bypassGovernance"));
   }
 }

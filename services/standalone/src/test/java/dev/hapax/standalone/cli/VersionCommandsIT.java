@@ -86,6 +86,8 @@ class VersionCommandsIT {
     tenant.assertHolds("key", "two");
     cli.run(0, "rm files/key --version-id " + second);
     tenant.assertHolds("key", "the first");
+    cli.run(3, "get files/key - --version-id " + second);
+    assertThat(cli.field("versionId", "put tail files/key")).hasSize(48);
   }
 
   @Test

@@ -93,6 +93,25 @@ class AuditIT {
             issued.required("secretAccessKey").stringValue());
   }
 
+  @Test
+  void changesOfLocksOverRestAreLogged(Server server, Tenant tenant) {
+    String name = Admin.nameOf(tenant);
+    tenant.call("PUT", "/v1/buckets/vault", "{'objectLock':true}").expect(201);
+    String object = "/v1/buckets/vault/objects/key";
+    String version = "?version=" + tenant.call("PUT", object, "x").header("X-Hapax-Version");
+    tenant.call("PATCH", "/v1/buckets/vault/versions/key", "{'legalHold':false}").expect(204);
+    tenant.call("DELETE", object + version + "&bypassGovernance=true").expect(204);
+
+    await()
+        .atMost(Server.PATIENCE)
+        .untilAsserted(() ->
+            assertThat(eventsOf(server, name))
+                .extracting(it -> it.required("message").stringValue())
+                .contains(
+                    "PATCH /v1/buckets/{bucket}/versions/{key}",
+                    "DELETE /v1/buckets/{bucket}/objects/{key}"));
+  }
+
   private static List<JsonNode> eventsOf(Server server, String tenant) throws IOException {
     return Files.readAllLines(server.data().resolve("logs/audit.log")).stream()
         .map(JsonMapper.shared()::readTree)
