@@ -27,7 +27,7 @@ need_s3_clients() {
 
 need_nbd_clients() { need_on_linux fio:fio nbdcopy:libnbd-bin qemu-img:qemu-utils e2fsck:e2fsprogs; }
 
-need_mount_clients() { need_on_linux fusermount3:fuse3 fio:fio git:git rsync:rsync sqlite3:sqlite3; }
+need_mount_clients() { need_on_linux fusermount3:fuse3 fio:fio git:git python3:python3 rsync:rsync sqlite3:sqlite3; }
 
 # For the tests that cut a network and step a clock.
 need_fault_tools() { need_on_linux ip:iproute2 nft:nftables faketime:faketime; }

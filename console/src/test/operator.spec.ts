@@ -1,5 +1,5 @@
 import { readdir, truncate } from "node:fs/promises";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import {
   Client,
   confirm,
@@ -202,7 +202,7 @@ test("jobs run with progress, can be cancelled, and a read or a scrub names what
   await expect(rowOf(page, `scrub ${id}`)).toContainText("it was cancelled");
 
   await Promise.all(written.map((it) => truncate(it, 100)));
-  expect((await tenant.send("GET", "buckets/files/objects/%3Ci%3Eunlucky%3C%2Fi%3E")).status).toBe(500);
+  expect((await tenant.send("GET", pathOf("<i>unlucky</i>"))).status).toBe(500);
   await follow(page, "Storage");
   await expect(page.getByRole("alert")).toContainText("Damaged segments");
   await page.getByRole("link", { name: "See which objects" }).click();
@@ -210,7 +210,9 @@ test("jobs run with progress, can be cancelled, and a read or a scrub names what
   await expect(rowOf(page, "<i>unlucky</i>")).toContainText(
     /Put containers\/\S+.* back from a copy of the blob store, or upload the same content again/,
   );
-  await expect(page.getByRole("table", { name: "Damaged blobs" })).toContainText(basename(written[0]));
+  await expect(page.getByRole("table", { name: "Damaged blobs" })).toContainText(
+    basename(written[0]),
+  );
   await inspect(page, "damage");
 
   await press(page, "Run scrub");

@@ -16,14 +16,15 @@ export function upkeepPage({ operator, signal }: Visit): Child[] {
       pagedTable<DamagedObject>(
         {
           label: "Damaged objects",
-          empty: 
+          empty:
             blobs.length > 0
               ? "Run a scrub to find the objects that need the blobs below."
               : "No object is known to be damaged.",
           columns: [
             {
               title: "Key",
-              cell: (it) => [name(it.key), it.versionId && note(`Version ${it.versionId}`)],
+              cell: (it) =>
+                h("div", {}, name(it.key), it.versionId && note(`Version ${it.versionId}`)),
             },
             { title: "Bucket", cell: (it) => name(it.bucket) },
             { title: "Tenant", cell: (it) => name(it.tenant) },

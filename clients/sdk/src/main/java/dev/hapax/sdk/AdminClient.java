@@ -214,7 +214,9 @@ public final class AdminClient implements AutoCloseable {
         "damaged",
         it ->
             new DamagedObject(
-                it.get("tenant").text(), it.get("bucket").text(), it.get("key").text(),
+                it.get("tenant").text(),
+                it.get("bucket").text(),
+                it.get("key").text(),
                 it.optional("versionId").map(Json::text),
                 it.list("blobs").stream().map(Json::text).toList(),
                 it.get("remedy").text()));
@@ -223,7 +225,9 @@ public final class AdminClient implements AutoCloseable {
   /** Up to 1,000 blobs that are known to be damaged or missing now. */
   public List<String> damagedBlobs() {
     return retries.get(() ->
-        rest.json("GET", "/v1/admin/damaged", null).list("blobs").stream().map(Json::text).toList());
+        rest.json("GET", "/v1/admin/damaged", null).list("blobs").stream()
+            .map(Json::text)
+            .toList());
   }
 
   private long rotateKey(String kind, String name) {

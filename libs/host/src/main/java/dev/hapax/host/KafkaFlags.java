@@ -137,7 +137,7 @@ public final class KafkaFlags {
               Topics.existing(admin)
                   .orElseThrow(() -> Refusal.unavailable("ingest has not made the topics yet"));
           // In an upgrade, this program may start before any ingest node has done that.
-          new TopicSettings(TopicSettings.UNKNOWN_DISK).update(admin, topics);
+          new TopicSettings(TopicSettings.UNKNOWN_DISK, kafka.replicas()).update(admin, topics);
           return topics;
         });
   }

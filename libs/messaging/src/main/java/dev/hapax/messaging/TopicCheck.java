@@ -69,9 +69,7 @@ public final class TopicCheck {
         expect(name, config, TopicConfig.RETENTION_BYTES_CONFIG, "-1");
       }
       if (!isTrial) {
-        if (!name.equals(Topics.SEGMENTS)) {
-          expect(name, config, TopicConfig.FLUSH_MESSAGES_INTERVAL_CONFIG, "1");
-        }
+        expect(name, config, TopicConfig.FLUSH_MESSAGES_INTERVAL_CONFIG, "1");
         atLeast(name, config, TopicConfig.MIN_IN_SYNC_REPLICAS_CONFIG, SAFE_IN_SYNC);
         int replicas =
             requireNonNull(described.get(name)).partitions().stream()

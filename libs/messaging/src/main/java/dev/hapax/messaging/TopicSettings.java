@@ -24,7 +24,7 @@ import org.slf4j.LoggerFactory;
  *
  * @param diskBytes the size of Kafka's disk, or {@link #UNKNOWN_DISK}
  */
-public record TopicSettings(long diskBytes) {
+public record TopicSettings(long diskBytes, int replicas) {
   public static final long UNKNOWN_DISK = Long.MAX_VALUE;
 
   private static final Logger LOG = LoggerFactory.getLogger(TopicSettings.class);
@@ -55,8 +55,11 @@ public record TopicSettings(long diskBytes) {
 
   Map<String, String> ofSegments(int shards) {
     Map<String, String> settings = consumed(logFileBytes(1, shards));
-    // Nothing is acknowledged while it is only here, so it need not survive a power cut.
-    settings.put(TopicConfig.FLUSH_MESSAGES_INTERVAL_CONFIG, Long.toString(Long.MAX_VALUE));
+    // Nothing is acknowledged while it is only here, so a lone broker need not sync it. Replicas
+    // must: if each loses a different tail, the followers may never catch up with their leader again.
+    if (replicas == 1) {
+      settings.put(TopicConfig.FLUSH_MESSAGES_INTERVAL_CONFIG, Long.toString(Long.MAX_VALUE));
+    }
     return settings;
   }
 
@@ -75,6 +78,8 @@ public record TopicSettings(long diskBytes) {
    */
   public void update(Admin admin, Topics topics) {
     Map<ConfigResource, Map<String, String>> wanted = new HashMap<>();
+    wanted.put(
+        new ConfigResource(ConfigResource.Type.TOPIC, Topics.SEGMENTS), ofSegments(topics.shards()));
     for (Topics.Service service : List.of(topics.dedup(), topics.catalog())) {
       of(service)
           .forEach((name, settings) ->

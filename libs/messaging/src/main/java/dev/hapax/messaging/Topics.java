@@ -92,7 +92,7 @@ public record Topics(int shards, int catalogPartitions) {
         TIMEOUT,
         "the new topics");
     Topics topics = requireNonNull(made.get());
-    new TopicSettings(diskBytes).update(admin, topics);
+    new TopicSettings(diskBytes, replicas).update(admin, topics);
     return topics;
   }
 
@@ -141,7 +141,7 @@ public record Topics(int shards, int catalogPartitions) {
   }
 
   private void create(Admin admin, short replicas, long diskBytes) {
-    var settings = new TopicSettings(diskBytes);
+    var settings = new TopicSettings(diskBytes, replicas);
     // This one comes first and alone, because the shard count is read from it.
     create(
         admin,

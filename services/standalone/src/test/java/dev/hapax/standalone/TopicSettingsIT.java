@@ -1,5 +1,6 @@
 package dev.hapax.standalone;
 
+import dev.hapax.messaging.TopicSettings;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -56,6 +57,8 @@ class TopicSettingsIT {
       establish(1L << 30);
       assertThat(get("segment.bytes")).isEqualTo(grown);
 
+      // With replicas, the topic of segments syncs too.
+      new TopicSettings(TERABYTE, 3).update(admin, topics);
       set(BROKERS, "log.flush.interval.messages", "1");
       await()
           .atMost(Server.PATIENCE)

@@ -1,7 +1,5 @@
 package dev.hapax.cli.admin;
 
-import java.util.List;
-import java.util.LinkedHashMap;
 import dev.hapax.cli.invocation.Quantities;
 import dev.hapax.cli.objects.Location;
 import dev.hapax.cli.output.Failure;
@@ -9,6 +7,8 @@ import dev.hapax.cli.output.Output;
 import dev.hapax.sdk.AdminClient;
 import dev.hapax.sdk.DamagedObject;
 import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import picocli.CommandLine.Command;
@@ -39,7 +39,8 @@ final class ScrubCommands {
   private static void print(Output output, DamagedObject object) {
     Map<String, Object> fields =
         new LinkedHashMap<>(
-            Output.fields("tenant", object.tenant(), "bucket", object.bucket(), "key", object.key()));
+            Output.fields(
+                "tenant", object.tenant(), "bucket", object.bucket(), "key", object.key()));
     object.versionId().ifPresent(it -> fields.put("versionId", it));
     fields.put("blobs", object.blobs());
     fields.put("remedy", object.remedy());
@@ -77,7 +78,9 @@ final class ScrubCommands {
     }
   }
 
-  @Command(name = "damaged", description = "List the objects that are known to be damaged, and what to do.")
+  @Command(
+      name = "damaged",
+      description = "List the objects that are known to be damaged, and what to do.")
   static final class Damaged implements AdminAction {
     @Override
     public void runWith(AdminClient admin, Output output) {

@@ -52,7 +52,12 @@ public record FileMetadata(boolean isLink, Optional<Integer> mode, Optional<Inst
     // Both reads follow links, as the upload does. The file behind /dev/stdin may have no name.
     int mode = (Integer) Files.getAttribute(source, "unix:mode") & 07777;
     Instant modified = FileStatus.modifiedOf(source);
-    var metadata = new FileMetadata(false, Optional.of(mode), Optional.of(modified)).toMap();
+    return new FileMetadata(false, Optional.of(mode), Optional.of(modified)).addTo(options);
+  }
+
+  /** The options' own fields win. */
+  public PutOptions addTo(PutOptions options) {
+    Map<String, String> metadata = toMap();
     metadata.putAll(options.metadata());
     return new PutOptions(options.contentType(), metadata, options.ifMatch(), options.onlyIfNew());
   }

@@ -1,11 +1,13 @@
 package dev.hapax.cli.objects;
 
+import dev.hapax.cli.files.FileMetadata;
 import dev.hapax.cli.invocation.Action;
 import dev.hapax.cli.invocation.Invocation;
 import dev.hapax.cli.output.Failure;
 import dev.hapax.sdk.CopyOptions;
 import dev.hapax.sdk.HapaxClient;
 import dev.hapax.sdk.ObjectInfo;
+import dev.hapax.sdk.PutOptions;
 import java.util.Optional;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -15,7 +17,9 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "cp",
     description = "Copy an object on the server, between buckets of one mode.",
-    footer = "%nThe copy keeps type and metadata; --content-type or --meta replaces all of them.")
+    footer =
+        "%nThe copy keeps type and metadata; --content-type or --meta replaces all of them,"
+            + " except a file's own mode and time.")
 public final class CopyCommand implements Action {
   @Parameters(index = "0", paramLabel = "BUCKET/KEY", description = "The source.")
   String source = "";
@@ -48,8 +52,12 @@ public final class CopyCommand implements Action {
     }
     Location given = Location.parse(target);
     Location to = given.isFolder() ? given.child(from.lastPart()) : given;
-    var options = new CopyOptions(write.toPutOptions(), write.givesMetadata(), ifSourceMatch);
+    PutOptions asked = write.toPutOptions();
     try (HapaxClient client = invocation.client()) {
+      CopyOptions options =
+          write.givesMetadata()
+              ? keepingFileMetadata(client, from, asked)
+              : new CopyOptions(asked, false, ifSourceMatch);
       ObjectInfo copy =
           versionId.isPresent()
               ? client
@@ -58,5 +66,17 @@ public final class CopyCommand implements Action {
               : client.copy(from.bucket(), from.key(), to.bucket(), to.key(), options);
       WriteReport.confirm(invocation.output(), to, copy);
     }
+  }
+
+  /** Without its mode, the copy of a private file would be downloaded as readable by all. */
+  private CopyOptions keepingFileMetadata(HapaxClient client, Location from, PutOptions asked) {
+    ObjectInfo original =
+        versionId.isPresent()
+            ? client.versions().head(from.bucket(), from.key(), versionId.get())
+            : client.head(from.bucket(), from.key());
+    return new CopyOptions(
+        FileMetadata.of(original).addTo(asked),
+        true,
+        ifSourceMatch.or(() -> Optional.of(original.etag())));
   }
 }

@@ -1,6 +1,5 @@
 package dev.hapax.ingest.checkpoint;
 
-import java.util.Iterator;
 import com.google.protobuf.ByteString;
 import dev.hapax.blobstore.BlobNames.RevokedKey;
 import dev.hapax.ingest.accounts.RevokedKeys;
@@ -14,6 +13,7 @@ import dev.hapax.protocol.catalog.Records;
 import dev.hapax.protocol.catalog.Tenant;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -80,20 +80,21 @@ final class InferredRevocations {
   private Map<ByteString, TenantKeys> tenantsIn(
       Checkpoint checkpoint, int partition, Progress progress) {
     Map<ByteString, TenantKeys> tenants = new HashMap<>();
-    for (Iterator<Records.Entry> all = store.records(checkpoint, partition, progress); all.hasNext(); ) {
-        ByteString value = all.next().getValue();
-        if (Format.CREDENTIAL.isKindOf(value)) {
-          Credential key = Format.CREDENTIAL.decode(value, Credential.parser());
-          if (!key.hasAfterCheckpoint()) {
-            keysOf(key.getTenantId(), tenants).ids.add(key.getKeyId());
-          }
-        } else if (Format.TENANT.isKindOf(value)) {
-          Tenant tenant = Format.TENANT.decode(value, Tenant.parser());
-          keysOf(tenant.getId(), tenants).revocations = tenant.getRevocations();
-        } else if (Format.RECIPE.isKindOf(value)) {
-          // Every key and every tenant has a record that sorts before the objects.
-          return tenants;
+    for (Iterator<Records.Entry> all = store.records(checkpoint, partition, progress);
+        all.hasNext(); ) {
+      ByteString value = all.next().getValue();
+      if (Format.CREDENTIAL.isKindOf(value)) {
+        Credential key = Format.CREDENTIAL.decode(value, Credential.parser());
+        if (!key.hasAfterCheckpoint()) {
+          keysOf(key.getTenantId(), tenants).ids.add(key.getKeyId());
         }
+      } else if (Format.TENANT.isKindOf(value)) {
+        Tenant tenant = Format.TENANT.decode(value, Tenant.parser());
+        keysOf(tenant.getId(), tenants).revocations = tenant.getRevocations();
+      } else if (Format.RECIPE.isKindOf(value)) {
+        // Every key and every tenant has a record that sorts before the objects.
+        return tenants;
+      }
     }
     return tenants;
   }

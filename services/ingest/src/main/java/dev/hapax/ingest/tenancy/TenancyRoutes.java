@@ -5,7 +5,6 @@ import dev.hapax.http.Exchange;
 import dev.hapax.ingest.accounts.Accounts;
 import dev.hapax.ingest.auth.Caller;
 import dev.hapax.ingest.cluster.CatalogClient;
-import dev.hapax.ingest.cluster.Cluster;
 import dev.hapax.ingest.cluster.Route;
 import dev.hapax.ingest.http.Router;
 import dev.hapax.ingest.objects.Names;
@@ -26,14 +25,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Tenants' limits and usage: all of them for the operator, and its own for each. */
 public final class TenancyRoutes implements Router.Routes {
-  private final Cluster cluster;
   private final CatalogClient catalog;
   private final Accounts accounts;
   private final Admission admission;
 
   public TenancyRoutes(
-      Cluster cluster, CatalogClient catalog, Accounts accounts, Admission admission) {
-    this.cluster = cluster;
+      CatalogClient catalog, Accounts accounts, Admission admission) {
     this.catalog = catalog;
     this.accounts = accounts;
     this.admission = admission;

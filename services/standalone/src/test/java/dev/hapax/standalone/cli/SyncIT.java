@@ -109,7 +109,9 @@ final class SyncIT {
     cli.run(0, "get files/put/key fresh");
     cli.run(0, "get files/p/key replaced");
     cli.run(0, "sync hapax://files/put out");
-    for (String copy : List.of("fresh", "replaced", "out/key")) {
+    cli.run(0, "cp files/put/key files/labelled --meta colour=red");
+    cli.run(0, "get files/labelled labelled");
+    for (String copy : List.of("fresh", "replaced", "out/key", "labelled")) {
       assertThat(shell.run("cmp in/key " + copy + "; stat -c '%a %y' " + copy))
           .startsWith("600 1958-03-02 10:00:00.25");
       assertThat(kibibytesOf(copy)).isLessThan(64);
