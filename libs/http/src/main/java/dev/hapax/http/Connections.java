@@ -3,10 +3,11 @@ package dev.hapax.http;
 import com.sun.management.UnixOperatingSystemMXBean;
 import io.netty.channel.Channel;
 import java.lang.management.ManagementFactory;
-import java.util.HashSet;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
+import java.util.Map;
+import java.util.Objects;
 import java.util.SequencedSet;
-import java.util.Set;
 
 /**
  * Keeps the connections of all of a process's HTTP ports well below its limit of open files. At the
@@ -19,13 +20,15 @@ final class Connections {
           ? Math.clamp(unix.getMaxFileDescriptorCount() / 8, 1, 20_000)
           : 20_000;
 
-  private final Set<Channel> open = new HashSet<>();
+  /** With its running requests: the next one may begin before the last one's thread has ended. */
+  private final Map<Channel, Integer> open = new HashMap<>();
+
   private final SequencedSet<Channel> idle = new LinkedHashSet<>();
 
   void opened(Channel channel) {
     Channel surplus;
     synchronized (this) {
-      open.add(channel);
+      open.put(channel, 0);
       idle.add(channel);
       // That is the new one itself if all the others are busy.
       surplus = open.size() > MAX ? idle.getFirst() : null;
@@ -40,11 +43,12 @@ final class Connections {
   }
 
   synchronized void requestBegan(Channel channel) {
+    open.computeIfPresent(channel, (_, running) -> running + 1);
     idle.remove(channel);
   }
 
   synchronized void requestEnded(Channel channel) {
-    if (open.contains(channel)) {
+    if (Objects.equals(open.computeIfPresent(channel, (_, running) -> running - 1), 0)) {
       idle.add(channel);
     }
   }

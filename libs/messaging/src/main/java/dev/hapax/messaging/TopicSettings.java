@@ -56,7 +56,8 @@ public record TopicSettings(long diskBytes, int replicas) {
   Map<String, String> ofSegments(int shards) {
     Map<String, String> settings = consumed(logFileBytes(1, shards));
     // Nothing is acknowledged while it is only here, so a lone broker need not sync it. Replicas
-    // must: if each loses a different tail, the followers may never catch up with their leader again.
+    // must: if each loses a different tail, the followers may never catch up with their leader
+    // again.
     if (replicas == 1) {
       settings.put(TopicConfig.FLUSH_MESSAGES_INTERVAL_CONFIG, Long.toString(Long.MAX_VALUE));
     }
@@ -79,7 +80,8 @@ public record TopicSettings(long diskBytes, int replicas) {
   public void update(Admin admin, Topics topics) {
     Map<ConfigResource, Map<String, String>> wanted = new HashMap<>();
     wanted.put(
-        new ConfigResource(ConfigResource.Type.TOPIC, Topics.SEGMENTS), ofSegments(topics.shards()));
+        new ConfigResource(ConfigResource.Type.TOPIC, Topics.SEGMENTS),
+        ofSegments(topics.shards()));
     for (Topics.Service service : List.of(topics.dedup(), topics.catalog())) {
       of(service)
           .forEach((name, settings) ->

@@ -1,11 +1,11 @@
 package dev.hapax.standalone;
 
-import dev.hapax.messaging.TopicSettings;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import dev.hapax.messaging.TopicCheck;
+import dev.hapax.messaging.TopicSettings;
 import dev.hapax.messaging.Topics;
 import dev.hapax.standalone.fixture.Server;
 import java.nio.file.Path;

@@ -9,7 +9,9 @@ import dev.hapax.mount.posix.SparseFiles;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.nio.file.FileSystemException;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFilePermissions;
@@ -76,12 +78,33 @@ public final class Downloads {
       }
       SparseFiles.extend(draft.channel(), size);
       if (mode.isPresent()) {
-        Files.setAttribute(draft.path(), "unix:mode", mode.get());
+        Files.setAttribute(
+            draft.path(),
+            "unix:mode",
+            takesGroupOf(file, draft.path()) ? mode.get() : mode.get() & ~070);
       }
       if (modified.isPresent()) {
         Libc.setModified(draft.path(), modified.get());
       }
       draft.commit();
+    }
+  }
+
+  /**
+   * Returns false if the draft stays in another group, which must not gain the old one's rights.
+   */
+  private static boolean takesGroupOf(Path file, Path draft) throws IOException {
+    if (!Files.isRegularFile(file, LinkOption.NOFOLLOW_LINKS)) {
+      return true;
+    }
+    Object group = Files.getAttribute(file, "unix:gid");
+    try {
+      if (!group.equals(Files.getAttribute(draft, "unix:gid"))) {
+        Files.setAttribute(draft, "unix:gid", group);
+      }
+      return true;
+    } catch (FileSystemException notAMember) {
+      return false;
     }
   }
 

@@ -66,13 +66,13 @@ public final class SyncCommand implements Action {
       var sync = new SyncContext(client, sides, local, list(client, sides), cache, report, dryRun);
       local.unreadable().forEach(output::fail);
       SyncDirection direction =
-          sides.upload() ? new SyncUpload(sync) : new SyncDownload(sync, delete);
+          sides.upload() ? new SyncUpload(sync, delete) : new SyncDownload(sync, delete);
       new SyncRun(sync, direction, workers, output).run(delete);
       report.summarize();
     }
   }
 
-  private static SortedMap<String, Listed> list(HapaxClient client, SyncSides sides) {
+  private SortedMap<String, Listed> list(HapaxClient client, SyncSides sides) {
     Location prefix = sides.remote();
     SortedMap<String, Listed> objects = new TreeMap<>();
     client
@@ -81,12 +81,13 @@ public final class SyncCommand implements Action {
             objects.put(
                 prefix.relativize(object.key()),
                 new Listed(object.size(), object.etag(), object.modified())));
-    // Most likely a typing error, and with --delete it would empty the folder.
-    if (!sides.upload() && objects.isEmpty() && !prefix.key().isEmpty()) {
-      throw new Failure(ExitCode.NOT_FOUND, "there is nothing under " + prefix);
-    }
+    boolean exists = !objects.isEmpty() || prefix.key().isEmpty();
     // The prefix's own object stands for the folder that the user named, which stays as it is.
     objects.computeIfPresent("", (_, object) -> object.size() == 0 ? null : object);
+    // Most likely a typing error, and with --delete it would empty the folder.
+    if (!sides.upload() && objects.isEmpty() && (delete || !exists)) {
+      throw new Failure(ExitCode.NOT_FOUND, "there is nothing under " + prefix);
+    }
     return objects;
   }
 }

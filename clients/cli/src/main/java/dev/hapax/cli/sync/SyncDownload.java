@@ -19,6 +19,7 @@ import java.nio.file.DirectoryNotEmptyException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -57,7 +58,11 @@ final class SyncDownload implements SyncDirection {
   @Override
   public void begin() throws IOException {
     if (!Files.isDirectory(target.root())) {
-      Files.createDirectories(target.root());
+      // Its mode is not stored, and may have been all that kept its files private.
+      Files.createDirectories(requireNonNull(target.root().toAbsolutePath().getParent()));
+      Files.createDirectory(
+          target.root(),
+          PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
     }
     List<String> surplus = deletes ? plan.surplus() : List.of();
     for (String name : Stream.concat(plan.candidates().stream(), surplus.stream()).toList()) {

@@ -18,14 +18,14 @@ import java.util.stream.Stream;
  * @param surplus in the target only
  * @param obstructed the source's files where the target has a surplus folder, and the reverse
  * @param skipped special files, which are neither copied nor deleted
- * @param refused cannot be copied, with the reason
+ * @param faults the names that make the run fail, each with the reason
  */
 record SyncPlan(
     List<String> candidates,
     List<String> surplus,
     Set<String> obstructed,
     List<String> skipped,
-    Map<String, String> refused) {
+    Map<String, String> faults) {
 
   static SyncPlan upload(LocalTree local, SortedMap<String, Listed> remote) {
     Set<String> special = Set.copyOf(local.specialFiles());
@@ -88,7 +88,11 @@ record SyncPlan(
   }
 
   SyncPlan withSurplus(List<String> names) {
-    return new SyncPlan(candidates, names, obstructed, skipped, refused);
+    return new SyncPlan(candidates, names, obstructed, skipped, faults);
+  }
+
+  SyncPlan withFaults(Map<String, String> reasons) {
+    return new SyncPlan(candidates, surplus, obstructed, skipped, reasons);
   }
 
   private static List<String> without(Collection<String> names, Set<String> others) {

@@ -11,7 +11,9 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 
 /** Takes a sync through its steps: folders, then files and links, then deletions. */
@@ -20,7 +22,7 @@ record SyncRun(SyncContext sync, SyncDirection direction, Workers workers, Outpu
   void run(boolean deletes) throws IOException {
     SyncPlan plan = direction.plan();
     plan.skipped().forEach(name -> sync.report().skipped("the special file " + name));
-    plan.refused().forEach((name, reason) -> output.fail(Failure.failed(reason).about(name)));
+    plan.faults().forEach((name, reason) -> output.fail(Failure.failed(reason).about(name)));
     List<String> doubtful = withoutCached(plan.candidates());
     List<String> surplus = deletes ? plan.surplus() : List.of();
     boolean mayChange = !sync.dryRun() && !(doubtful.isEmpty() && surplus.isEmpty());
@@ -72,8 +74,23 @@ record SyncRun(SyncContext sync, SyncDirection direction, Workers workers, Outpu
           }
           sync.report().compared(name, difference);
         };
-    workers.forEach(names.stream().filter(KeyPaths::isFolder), copy);
-    workers.forEach(names.stream().filter(name -> !KeyPaths.isFolder(name)), copy);
+    Set<String> failed = ConcurrentHashMap.newKeySet();
+    names.stream().filter(KeyPaths::isFolder).forEach(failed::add);
+    workers.forEach(
+        names.stream().filter(KeyPaths::isFolder),
+        name -> {
+          copy.on(name);
+          failed.remove(name);
+        });
+    workers.forEach(
+        names.stream().filter(name -> !KeyPaths.isFolder(name)),
+        name -> {
+          if (SyncPlan.withParents(name).anyMatch(failed::contains)) {
+            throw Failure.failed(
+                "it is left out, because its folder failed and may be a private one");
+          }
+          copy.on(name);
+        });
   }
 
   /** Files go first, and then folders from the deepest up, unless one of them cannot be empty. */

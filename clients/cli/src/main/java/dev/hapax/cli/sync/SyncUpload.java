@@ -17,22 +17,47 @@ import dev.hapax.sdk.PutOptions;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.channels.FileChannel;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.LongConsumer;
 
 /** From a folder to a bucket. */
-record SyncUpload(SyncContext sync) implements SyncDirection {
+record SyncUpload(SyncContext sync, boolean deletes) implements SyncDirection {
   /** A file, folder or link, with the metadata that its object is to have. */
   private record Source(String name, Path path, Stamp stamp, Map<String, String> metadata) {}
 
   @Override
   public SyncPlan plan() {
-    return SyncPlan.upload(sync.local(), sync.remote());
+    SyncPlan plan = SyncPlan.upload(sync.local(), sync.remote());
+    Set<String> stored = SyncPlan.foldersOf(plan.surplus());
+    stored.addAll(plan.surplus());
+    Map<String, String> faults = new TreeMap<>();
+    for (String name : plan.candidates()) {
+      String other = SyncPlan.asOtherKind(name);
+      if (!stored.contains(other)) {
+        continue;
+      }
+      if (listed(name).kind() == Kind.LINK && Files.isDirectory(pathOf(name))) {
+        // Its files may have moved to another disk, and these objects are their only backup.
+        faults.put(
+            name,
+            "it is now a link to a folder, and links are not followed; the objects under "
+                + other
+                + " stay until you remove them with hapax rm");
+      } else if (!deletes) {
+        faults.put(
+            name,
+            "the bucket also has " + other + ", and no folder can hold both; --delete removes it");
+      }
+    }
+    return plan.withFaults(faults);
   }
 
   @Override
@@ -42,7 +67,7 @@ record SyncUpload(SyncContext sync) implements SyncDirection {
 
   @Override
   public Difference copy(String name, Progress progress) throws IOException {
-    Path path = new TargetFolder(sync.sides().folder()).pathOf(name);
+    Path path = pathOf(name);
     Stamp stamp = Stamp.of(path);
     if (stamp.kind() != listed(name).kind()) {
       throw changed();
@@ -152,6 +177,10 @@ record SyncUpload(SyncContext sync) implements SyncDirection {
 
   private static long sizeOf(Stamp stamp) {
     return stamp.kind() == Kind.FOLDER ? 0 : stamp.size();
+  }
+
+  private Path pathOf(String name) {
+    return new TargetFolder(sync.sides().folder()).pathOf(name);
   }
 
   private Stamp listed(String name) {

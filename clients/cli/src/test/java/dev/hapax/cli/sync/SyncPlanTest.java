@@ -35,7 +35,7 @@ final class SyncPlanTest {
   @Test
   void refusesAKeyThatIsAlsoAFolder() {
     SyncPlan plan = SyncPlan.download(objects("a", "a.txt", "a/b", "c", "c/"), local, false);
-    assertThat(plan.refused()).containsOnlyKeys("a", "c");
+    assertThat(plan.faults()).containsOnlyKeys("a", "c");
     assertThat(plan.candidates()).containsExactly("a.txt", "a/b", "c/");
   }
 

@@ -67,7 +67,18 @@ record Contents(Nodes nodes, OpenFiles files, Consumer<String> failures) {
 
   /** The kernel asks only for SEEK_DATA and SEEK_HOLE. */
   void seek(Request request, FileInfo info, long position, int whence) throws IOException {
-    OptionalLong found = files.get(info.handle()).file.seek(position, whence == SEEK_DATA);
+    OpenFiles.Open open = files.get(info.handle());
+    OptionalLong found;
+    if (open.writableHandles.isEmpty()) {
+      found = open.file.seek(position, whence == SEEK_DATA);
+    } else {
+      // What looks like a hole may have been written through a mapping, so all counts as data.
+      long size = open.file.size();
+      found =
+          position < 0 || position >= size
+              ? OptionalLong.empty()
+              : OptionalLong.of(whence == SEEK_DATA ? position : size);
+    }
     if (found.isPresent()) {
       request.position(found.getAsLong());
     } else {

@@ -152,7 +152,7 @@ record Entries(Names names, Nodes nodes, Attributes attributes, Contents content
       nodes.changingNames(() -> {
         FileStatus before = displaced.status();
         change.makeAt(backing);
-        Optional<Node> node = nodes.removed(name, before);
+        Optional<Node> node = nodes.removed(name, before).filter(Node::isRemoved);
         if (node.isPresent()) {
           nodes.hold(node.get(), displaced);
         }

@@ -13,6 +13,7 @@ import java.nio.ByteBuffer;
 import java.time.Instant;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
@@ -29,6 +30,9 @@ final class OpenFiles {
 
     private final Identity inode;
     private int handles;
+
+    /** Through one of these, a program may have changed mapped pages that only the kernel has. */
+    final Set<Long> writableHandles = ConcurrentHashMap.newKeySet();
 
     /** Of the last write, until the backing file has it: a commit may come seconds later. */
     final AtomicReference<@Nullable Instant> written = new AtomicReference<>();
@@ -66,6 +70,9 @@ final class OpenFiles {
     }
     open.handles++;
     byHandle.put(++lastHandle, open);
+    if (writable) {
+      open.writableHandles.add(lastHandle);
+    }
     return lastHandle;
   }
 
@@ -102,6 +109,7 @@ final class OpenFiles {
 
   void release(long handle) throws IOException {
     Open open = requireNonNull(byHandle.remove(handle));
+    open.writableHandles.remove(handle);
     try {
       open.file.commit();
     } finally {

@@ -43,10 +43,11 @@ final class Inventory {
             adopt(id, blob, /* salvages= */ false);
           } else if (writer == step.shard
               && ShardTables.CONTAINERS.find(step.state, id).isEmpty()) {
+            // Nobody knows what one with a damaged directory holds, so it stays.
             boolean isNeeded =
                 frameOf(id, blob)
-                    .filter(it -> Salvage.fromOrphan(step, it.directory()))
-                    .isPresent();
+                    .map(it -> Salvage.fromOrphan(step, it.directory()) || !it.directoryIsSound())
+                    .orElse(true);
             if (condemn && !isNeeded) {
               step.condemn(id);
             }

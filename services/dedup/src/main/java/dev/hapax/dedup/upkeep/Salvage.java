@@ -56,7 +56,8 @@ final class Salvage {
         return true;
       }
     }
-    return step.recover(copies);
+    step.recover(copies);
+    return !copies.isEmpty();
   }
 
   /**

@@ -83,22 +83,18 @@ final class Step {
 
   /**
    * Takes segments from a container that is not registered, at the locations that their records
-   * have been given here. Only a whole copy is moved. Returns whether any copy has something to
-   * give.
+   * have been given here. Only a whole copy is moved.
    */
-  boolean recover(Map<ByteString, SegmentRecord> copies) {
-    boolean anyReadable = false;
+  void recover(Map<ByteString, SegmentRecord> copies) {
     for (Stored copy : read(copies)) {
       Inspected found =
           inspect(copy.record(), Inspect.newBuilder().setSegment(copy.segment()).setRewrite(true))
               .filter(Inspected::getReadable)
               .orElse(null);
-      anyReadable |= found != null;
       if (found != null && !found.getDamaged()) {
         place(copy.segment(), copy.record(), found);
       }
     }
-    return anyReadable;
   }
 
   /** Whether the body opens, and has what its manifest says. */

@@ -228,7 +228,8 @@ public final class Authenticator {
   }
 
   private void requireUnexpired(long expiresMillis) {
-    if (catalog.clock().latestMillis() >= expiresMillis) {
+    // A token's issuer goes by the real date, so a corrected clock has to count at once.
+    if (cluster.time().millis() >= expiresMillis) {
       throw new Refusal(Reason.UNAUTHENTICATED, "the key has expired");
     }
   }

@@ -48,17 +48,18 @@ public final class ShardWork {
   public void everywhere(Upkeep work, Progress progress, Consumer<Outcome> listener) {
     ShardLayout layout = shards.refreshLayout();
     progress.forEachShard(
-        layout.count(),
-        shard -> {
-          toItsEnd(shard, work.toBuilder(), progress, listener);
-          // Only a restore, or the scrub after one, looks for containers to adopt.
-          if (work.hasRestore() || (work.hasFindOrphans() && !work.getFindOrphans())) {
-            layout
-                .forebearsOf(shard)
-                .forEach(
-                    it -> toItsEnd(shard, work.toBuilder().setForebear(it), progress, listener));
-          }
-        });
+        layout.count(), shard -> toItsEnd(shard, work.toBuilder(), progress, listener));
+    // Only a restore, or the scrub after one, looks for containers to adopt. That comes second,
+    // since a forebear's own pass may write a container in place of a damaged one.
+    if (work.hasRestore() || (work.hasFindOrphans() && !work.getFindOrphans())) {
+      progress.forEachShard(
+          layout.count(),
+          shard ->
+              layout
+                  .forebearsOf(shard)
+                  .forEach(
+                      it -> toItsEnd(shard, work.toBuilder().setForebear(it), progress, listener)));
+    }
   }
 
   private void toItsEnd(

@@ -29,8 +29,7 @@ public final class TenancyRoutes implements Router.Routes {
   private final Accounts accounts;
   private final Admission admission;
 
-  public TenancyRoutes(
-      CatalogClient catalog, Accounts accounts, Admission admission) {
+  public TenancyRoutes(CatalogClient catalog, Accounts accounts, Admission admission) {
     this.catalog = catalog;
     this.accounts = accounts;
     this.admission = admission;

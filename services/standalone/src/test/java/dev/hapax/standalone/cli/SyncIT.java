@@ -78,6 +78,41 @@ final class SyncIT {
   }
 
   @Test
+  void aFolderThatMovedBehindALinkKeepsItsBackup() throws Exception {
+    shell.run("mkdir in/photos; echo 1 > in/photos/a");
+    cli.run(0, UP);
+    shell.run("mv in/photos elsewhere; ln -s ../elsewhere in/photos");
+    cli.run(1, UP + " --delete");
+    assertThat(cli.errors()).contains("link to a folder");
+    assertThat(tenant.keys("p/")).contains("p/photos/a");
+  }
+
+  @Test
+  void anUploadSaysWhenTheBucketHasTheNameAsAFolderToo() throws Exception {
+    tenant.put("p/report/page", "1");
+    shell.run("echo 2 > in/report");
+    cli.run(1, UP);
+    assertThat(cli.errors()).contains("also has report/", "--delete");
+    assertThat(tenant.keys("p/")).containsExactly("p/report", "p/report/page");
+  }
+
+  @Test
+  void anEmptyBucketEmptiesNoFolder() throws Exception {
+    shell.run("mkdir out; echo kept > out/a");
+    cli.run(3, "sync hapax://files out --delete");
+    assertThat(home.resolve("out/a")).hasContent("kept");
+  }
+
+  @Test
+  void noFileLandsInAFolderThatMayHaveBeenPrivate() throws Exception {
+    tenant.put("p/private/", "", "X-Hapax-Meta-Hapax-Type", "door");
+    tenant.put("p/private/a", "1");
+    tenant.put("p/b", "2");
+    cli.run(1, DOWN);
+    assertThat(shell.run("stat -c %a out; find out -type f")).isEqualTo("700\nout/b\n");
+  }
+
+  @Test
   void whatIsInTheWayStaysIfItsReplacementCannotBeFetched() throws Exception {
     shell.run("mkdir -p out/report; echo kept > out/report/page");
     tenant.put("p/report", "x", "X-Hapax-Meta-Hapax-Type", "door");

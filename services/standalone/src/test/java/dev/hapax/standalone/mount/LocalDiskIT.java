@@ -71,9 +71,14 @@ class LocalDiskIT {
           .isEqualTo("1\tmnt/disk\n1\tback/disk\n1\tcopy\n");
       assertSameInBoth(
           """
-          python3 -c 'import os
+          python3 -c 'import mmap, os
           file = os.open("disk", os.O_RDWR)
-          os.pwrite(file, b"z", 32 << 20)
+          pages = mmap.mmap(file, 0)
+          pages[32 << 20] = 1
+          print(os.lseek(file, 32 << 20, os.SEEK_DATA))'
+          sha256sum disk
+          python3 -c 'import os
+          file = os.open("disk", os.O_RDONLY)
           for at in 0, 5000, 200 << 12, 20 << 20, 32 << 20:
             print(os.lseek(file, at, os.SEEK_DATA), os.lseek(file, at, os.SEEK_HOLE))'
           """);
