@@ -9,7 +9,7 @@ fake_jdk "$TMP/jvms/jdk" 25.0.1
 # real_flag NAME [NAME=VALUE...]: the value that a real JVM ends up with. It stops at -version.
 real_flag() {
   launch HAPAX_JAVA_HOME="$JAVA_HOME" "${@:2}" \
-    HAPAX_JAVA_OPTS="${OPTS:-} -XX:+PrintFlagsFinal -version"
+    HAPAX_JAVA_OPTS="${OPTS:-} -XX:-DisplayVMOutputToStderr -XX:+PrintFlagsFinal -version"
   awk -v name="$1" '$2 == name { print $4 }' out
 }
 
