@@ -37,7 +37,7 @@ public record KafkaNode(ControllerServer controller, BrokerServer broker) implem
             sockets);
     var broker =
         new BrokerServer(shared) {
-          /** The broker makes its cache as it starts, and sets it through this. */
+          // The broker makes its cache as it starts, and sets it through this.
           @Override
           public void metadataCache_$eq(KRaftMetadataCache own) {
             super.metadataCache_$eq(
