@@ -43,16 +43,22 @@ final class Inventory {
             adopt(id, blob, /* salvages= */ false);
           } else if (writer == step.shard
               && ShardTables.CONTAINERS.find(step.state, id).isEmpty()) {
-            // Nobody knows what one with a damaged directory holds, so it stays.
-            boolean isNeeded =
-                frameOf(id, blob)
-                    .map(it -> Salvage.fromOrphan(step, it.directory()) || !it.directoryIsSound())
-                    .orElse(true);
-            if (condemn && !isNeeded) {
+            if (!salvage(id, blob) && condemn) {
               step.condemn(id);
             }
           }
         });
+  }
+
+  /** Returns whether the orphan has to stay. */
+  private boolean salvage(ByteString id, BlobStore.Listed blob) {
+    Optional<Container.Frame> frame = frameOf(id, blob);
+    if (frame.isPresent() && Salvage.fromOrphan(step, frame.get().directory())) {
+      return true;
+    }
+    // With a damaged directory, it may hold any of the segments that the shard has lost.
+    return frame.filter(Container.Frame::directoryIsSound).isEmpty()
+        && ShardTables.stats(step.state).getDamagedSegments() > 0;
   }
 
   void restore(Cursor cursor) {
