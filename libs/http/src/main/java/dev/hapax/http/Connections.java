@@ -14,16 +14,20 @@ import java.util.SequencedSet;
  * limit the one that has been idle longest makes way, so idle connections lock nobody out.
  */
 final class Connections {
-  /** A request takes a few more files than its connection, and the server's own must fit too. */
   static final int MAX =
       ManagementFactory.getOperatingSystemMXBean() instanceof UnixOperatingSystemMXBean unix
-          ? Math.clamp(unix.getMaxFileDescriptorCount() / 8, 1, 20_000)
+          ? shareOf(unix.getMaxFileDescriptorCount())
           : 20_000;
 
   /** With its running requests: the next one may begin before the last one's thread has ended. */
   private final Map<Channel, Integer> open = new HashMap<>();
 
   private final SequencedSet<Channel> idle = new LinkedHashSet<>();
+
+  /** A request takes a few more files than its connection, and the server's own must fit too. */
+  private static int shareOf(long files) {
+    return Math.clamp(Math.max(files / 8, (files - 2048) / 3), 1, 20_000);
+  }
 
   void opened(Channel channel) {
     Channel surplus;
