@@ -84,7 +84,7 @@ final class SyncIT {
     shell.run("mv in/photos elsewhere; ln -s ../elsewhere in/photos");
     cli.run(1, UP + " --delete");
     assertThat(cli.errors()).contains("link to a folder");
-    assertThat(tenant.keys("p/")).contains("p/photos/a");
+    assertThat(tenant.keys("")).contains("p/photos/a");
   }
 
   @Test
@@ -93,7 +93,7 @@ final class SyncIT {
     shell.run("echo 2 > in/report");
     cli.run(1, UP);
     assertThat(cli.errors()).contains("also has report/", "--delete");
-    assertThat(tenant.keys("p/")).containsExactly("p/report", "p/report/page");
+    assertThat(tenant.keys("")).containsExactly("p/report", "p/report/page");
   }
 
   @Test
