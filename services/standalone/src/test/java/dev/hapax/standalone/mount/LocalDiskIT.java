@@ -71,16 +71,17 @@ class LocalDiskIT {
           .isEqualTo("1\tmnt/disk\n1\tback/disk\n1\tcopy\n");
       assertSameInBoth(
           """
-          python3 -c 'import mmap, os
-          file = os.open("disk", os.O_RDWR)
-          pages = mmap.mmap(file, 0)
-          pages[32 << 20] = 1
-          print(os.lseek(file, 32 << 20, os.SEEK_DATA))'
+          printf z | dd of=disk bs=1M seek=32 conv=notrunc status=none
           sha256sum disk
           python3 -c 'import os
           file = os.open("disk", os.O_RDONLY)
           for at in 0, 5000, 200 << 12, 20 << 20, 32 << 20:
             print(os.lseek(file, at, os.SEEK_DATA), os.lseek(file, at, os.SEEK_HOLE))'
+          python3 -c 'import mmap, os
+          file = os.open("disk", os.O_RDWR)
+          pages = mmap.mmap(file, 0)
+          pages[48 << 20] = 1
+          print(os.lseek(file, 48 << 20, os.SEEK_DATA))'
           """);
     }
     cli.run(0, "mount decrypt back plain " + KEY);
