@@ -1,5 +1,6 @@
 package dev.hapax.cli;
 
+import com.google.protobuf.ByteString;
 import dev.hapax.cli.admin.AdminCommands;
 import dev.hapax.cli.invocation.Action;
 import dev.hapax.cli.invocation.Invocation;
@@ -31,6 +32,8 @@ import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
@@ -118,13 +121,19 @@ public final class Main {
     return line.setExpandAtFiles(false);
   }
 
-  /**
-   * In another locale the JVM has already mangled such an argument, and would store a wrong key.
-   */
-  private static void requireDecoded(String[] arguments) {
+  /** The JVM mangles an argument that it cannot decode, so two names could become one key. */
+  private static void requireDecoded(String[] arguments) throws IOException {
+    String all = String.join("", arguments);
     if (!"UTF-8".equals(System.getProperty("sun.jnu.encoding"))
-        && String.join("", arguments).chars().anyMatch(c -> c > 127)) {
+        && all.chars().anyMatch(c -> c > 127)) {
       throw Failure.usage("names outside ASCII need a UTF-8 locale, such as LC_ALL=C.UTF-8");
+    }
+    // A key may really hold the replacement character, so only the raw bytes can tell.
+    Path raw = Path.of("/proc/self/cmdline");
+    if (all.contains("\uFFFD")
+        && Files.exists(raw)
+        && !ByteString.copyFrom(Files.readAllBytes(raw)).isValidUtf8()) {
+      throw Failure.usage("an argument is not valid UTF-8");
     }
   }
 }

@@ -74,6 +74,20 @@ final class CommandLineIT {
   }
 
   @Test
+  void anArgumentThatIsNotUtf8IsRefusedButAKeyMayHoldTheReplacementCharacter() throws Exception {
+    Files.writeString(home.resolve("file"), "text");
+    cli.launcher.addAll(List.of("sh", "-c", "exec \"$@\" \"$(printf \"$KEY\")\"", "sh"));
+
+    cli.variables.put("KEY", "files/caf\\351");
+    cli.run(2, "put file");
+    assertThat(cli.errors()).contains("not valid UTF-8");
+    cli.variables.put("KEY", "files/real\\357\\277\\275");
+    cli.run(0, "put file");
+
+    assertThat(tenant.keys("")).containsExactly("real\uFFFD");
+  }
+
+  @Test
   void exitCodesTellFailuresApart() throws Exception {
     tenant.put("a/b", "x");
     tenant.put("ab", "x");
