@@ -2,6 +2,7 @@ package dev.hapax.standalone.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.hapax.standalone.fixture.Relay;
 import dev.hapax.standalone.fixture.SharedServer;
@@ -154,6 +155,17 @@ final class SyncIT {
     cli.launcher.addAll(List.of("bash", "-c", "exec \"$@\" < in/key", "bash"));
     cli.run(0, "put - files/redirected");
     assertThat(tenant.head("redirected").header("x-hapax-meta-hapax-mode")).isEqualTo("0600");
+  }
+
+  @Test
+  void aReplacedFileKeepsItsGroupSoThatNoOtherGainsItsRights() throws Exception {
+    assumeTrue(shell.run("id -u").strip().equals("0"), "SKIPPED: only root can choose any group");
+    shell.run("echo new > in/f; echo old > f; chmod 640 in/f f; chgrp 4242 f");
+
+    cli.run(0, "put in/f files/f");
+    cli.run(0, "get files/f f");
+
+    assertThat(shell.run("cat f; stat -c '%a %g' f")).isEqualTo("new\n640 4242\n");
   }
 
   @Test

@@ -74,6 +74,17 @@ class ClockIT {
             .expect(200)
             .header("x-amz-version-id");
 
+    String expires = "{'expires':'%s'}".formatted(Instant.now().plus(Duration.ofDays(1)));
+    var forADay =
+        new Tenant(
+            server,
+            tenant
+                .call("POST", "/v1/keys", expires)
+                .expect(201)
+                .json()
+                .required("token")
+                .stringValue());
+
     // A stall would last as long as the step, which is far longer than a request is waited for.
     for (int days : new int[] {-365, 365, 0}) {
       stepTo(days);
@@ -82,6 +93,8 @@ class ClockIT {
         server.kill();
         server.start();
       }
+      // Refusing a key loses nothing, so its expiry does not wait out a step.
+      forADay.head("kept").expect(days > 1 ? 401 : 200);
       admin.job("lifecycle", "");
       admin.job("gc", "");
       tenant.call("DELETE", "/v1/buckets/locked/objects/key?version=" + version).expect(403);
