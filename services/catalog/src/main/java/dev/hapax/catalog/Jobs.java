@@ -21,6 +21,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 
 /**
  * The cluster's jobs and ledger. Jobs that would get in each other's way run one at a time. Safety
@@ -86,12 +87,10 @@ final class Jobs {
 
   private Job start(Job asked) {
     requireAllowed(asked.getKind());
-    // Either way, or a clock that was set back would keep a dead job in the way.
-    Predicate<Job> isSilent =
-        job -> Math.abs(asked.getStartedMillis() - job.getUpdatedMillis()) > MAX_SILENCE.toMillis();
     giveUp(job ->
         collide(job, asked)
-            && (isEarlierRun(job.getNode(), asked.getNode()) || isSilent.test(job)));
+            && (isEarlierRun(job.getNode(), asked.getNode())
+                || silenceOf(job, asked) > MAX_SILENCE.toMillis()));
     for (Job other : all(state)) {
       if (other.getState() == Job.State.RUNNING && collide(other, asked)) {
         throw new Refusal(
@@ -109,6 +108,7 @@ final class Jobs {
             asked.toBuilder()
                 .setId(drawNumber())
                 .setUpdatedMillis(asked.getStartedMillis())
+                .setSteadyMillis(steadyMillis())
                 .build());
     if (job.getKind() == Job.Kind.SCRUB) {
       purges.purge(
@@ -118,12 +118,24 @@ final class Jobs {
     return job;
   }
 
+  /** Nodes may disagree on the date, so it is used only before the cluster's clock has started. */
+  private long silenceOf(Job job, Job asked) {
+    return job.getSteadyMillis() == 0
+        ? Math.abs(asked.getStartedMillis() - job.getUpdatedMillis())
+        : steadyMillis() - job.getSteadyMillis();
+  }
+
+  private long steadyMillis() {
+    Clock clock = CatalogTables.ledger(state).getClock();
+    return clock.getPeriodStartMillis() == 0 ? 0 : clock.getSteadyMillis();
+  }
+
   private Job update(Job job) {
     running(job.getId());
     if (job.getState() == Job.State.RUNNING) {
       requireCollectionOnFor(job.getKind());
     }
-    return keep(job);
+    return keep(job.toBuilder().setSteadyMillis(steadyMillis()).build());
   }
 
   private void requireAllowed(Job.Kind kind) {
@@ -174,12 +186,30 @@ final class Jobs {
     List<Exemption> exemptions =
         command.getExemptionsList().stream()
             .map(asked ->
-                ledger.getExemptionsList().stream()
-                    .filter(it -> it.toBuilder().clearGeneration().build().equals(asked))
-                    .findFirst()
-                    .orElse(asked.toBuilder().setGeneration(ledger.getLastNumber()).build()))
+                asked.toBuilder()
+                    .setGeneration(
+                        ledger.getExemptionsList().stream()
+                            .filter(known -> covers(known, asked))
+                            .mapToLong(Exemption::getGeneration)
+                            .findFirst()
+                            .orElse(ledger.getLastNumber()))
+                    .build())
             .toList();
-    return change(it -> it.clearExemptions().addAllExemptions(exemptions));
+    // An exemption that ends may have kept chunks of a removed tenant.
+    boolean oneEnds = !zonesOf(exemptions).containsAll(zonesOf(ledger.getExemptionsList()));
+    return change(it ->
+        it.clearExemptions()
+            .addAllExemptions(exemptions)
+            .setRemovalsErased(oneEnds ? 0 : it.getRemovalsErased()));
+  }
+
+  private static boolean covers(Exemption known, Exemption asked) {
+    return known.getZoneId().equals(asked.getZoneId())
+        && Set.copyOf(known.getCausesList()).containsAll(asked.getCausesList());
+  }
+
+  private static Set<ByteString> zonesOf(List<Exemption> exemptions) {
+    return exemptions.stream().map(Exemption::getZoneId).collect(Collectors.toSet());
   }
 
   /** Returns how many of the objects the scrub had not counted yet. */

@@ -6,8 +6,11 @@ import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.catalog.CatalogCommand;
 import dev.hapax.protocol.jobs.Job;
 import dev.hapax.protocol.jobs.JobCommand;
+import dev.hapax.protocol.jobs.Ledger;
 import dev.hapax.protocol.jobs.Node;
+import java.time.Duration;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
 class JobsTest {
@@ -47,6 +50,31 @@ class JobsTest {
   }
 
   @Test
+  void aNodeWithAWrongDateGivesUpNoLiveJob() {
+    long year = Duration.ofDays(365).toMillis();
+    run(JobCommand.newBuilder().setEstablish(1));
+    tick(1000);
+    start(Job.Kind.GC, "a", 1, 1000);
+
+    assertThat(start(Job.Kind.GC, "b", 1, year)).isEqualTo("BUSY");
+    tick(200_000);
+    assertThat(start(Job.Kind.GC, "b", 1, 1000)).isEqualTo("done");
+  }
+
+  @Test
+  void anExemptionMovesUpOnlyForANewCauseAndItsEndErasesAgain() {
+    run(JobCommand.newBuilder().setNoteErased(1));
+    long first = exempt(1, 2).getExemptions(0).getGeneration();
+
+    assertThat(exempt(2).getExemptions(0).getGeneration()).isEqualTo(first);
+    Ledger withNewCause = exempt(2, 3);
+    assertThat(withNewCause.getExemptions(0).getGeneration()).isGreaterThan(first);
+    assertThat(withNewCause.getRemovalsErased()).isOne();
+    run(JobCommand.newBuilder().setExempt(JobCommand.Exempt.getDefaultInstance()));
+    assertThat(CatalogTables.ledger(catalog.state).getRemovalsErased()).isZero();
+  }
+
+  @Test
   void frequentJobsDoNotPushOutRareOnes() {
     run(JobCommand.newBuilder().setEstablish(1));
     start(Job.Kind.SCRUB, "b", 1, 0);
@@ -56,6 +84,23 @@ class JobsTest {
         .first()
         .extracting(Job::getKind)
         .isEqualTo(Job.Kind.SCRUB);
+  }
+
+  private void tick(long millis) {
+    run(
+        JobCommand.newBuilder()
+            .setTick(JobCommand.Tick.newBuilder().setSteadyMillis(millis).setDateMillis(millis)));
+  }
+
+  private Ledger exempt(long... causes) {
+    run(JobCommand.newBuilder().setDrawNumber(JobCommand.Nothing.getDefaultInstance()));
+    JobCommand.Builder command = JobCommand.newBuilder();
+    command
+        .getExemptBuilder()
+        .addExemptionsBuilder()
+        .addAllCauses(LongStream.of(causes).mapToObj(Bytes::of).toList());
+    run(command);
+    return CatalogTables.ledger(catalog.state);
   }
 
   private String start(Job.Kind kind, String node, int run, long now) {

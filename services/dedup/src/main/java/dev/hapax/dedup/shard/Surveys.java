@@ -188,7 +188,7 @@ final class Surveys {
         segment ->
             exemptions.stream()
                 .noneMatch(it ->
-                    it.getZoneId().equals(segment.getZoneId())
+                    (it.getZoneId().isEmpty() || it.getZoneId().equals(segment.getZoneId()))
                         && segment.getGeneration() <= it.getGeneration());
     for (SurveyOutput.Verdict verdict :
         call(Calls.SWEEP_SEGMENTS, inputOf(segments, mayGo)).getVerdictsList()) {

@@ -28,8 +28,11 @@ final class Inventory {
   /** The shard whose containers are listed. */
   private final int writer;
 
+  private final long lastScrub;
+
   Inventory(Step step, Upkeep request) {
     writer = request.hasForebear() ? request.getForebear() : step.shard;
+    lastScrub = request.getLastScrub();
     this.step = step;
   }
 
@@ -56,9 +59,10 @@ final class Inventory {
     if (frame.isPresent() && Salvage.fromOrphan(step, frame.get().directory())) {
       return true;
     }
-    // With a damaged directory, it may hold any of the segments that the shard has lost.
+    // With a damaged directory it may hold any segment, so a later scrub must have found none lost.
     return frame.filter(Container.Frame::directoryIsSound).isEmpty()
-        && ShardTables.stats(step.state).getDamagedSegments() > 0;
+        && (ContainerIds.generationOf(id) >= lastScrub
+            || ShardTables.stats(step.state).getDamagedSegments() > 0);
   }
 
   void restore(Cursor cursor) {

@@ -4,6 +4,14 @@ import com.google.protobuf.ByteString;
 import dev.hapax.blobstore.BlobNames;
 import dev.hapax.blobstore.BlobNames.RevokedKey;
 import dev.hapax.blobstore.BlobStore;
+import dev.hapax.ingest.cluster.CatalogClient;
+import dev.hapax.ingest.cluster.Route;
+import dev.hapax.ingest.repair.TenantRecords;
+import dev.hapax.protocol.Limits;
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.catalog.CatalogCommand;
+import dev.hapax.protocol.catalog.CatalogQuery;
+import dev.hapax.protocol.failure.Reason;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -41,6 +49,19 @@ public final class RevokedKeys {
     return ids;
   }
 
+  /** Revokes the keys that the catalog still takes, as it does after Kafka has gone back. */
+  public void applyTo(CatalogClient catalog) {
+    var tenants = new TenantRecords(catalog);
+    forEachIn(
+        BlobNames.REVOKED_KEYS,
+        name ->
+            BlobNames.revokedKeyIn(name)
+                .ifPresent(key ->
+                    tenants
+                        .find(key.tenantId())
+                        .ifPresent(tenant -> apply(key, catalog, Route.of(tenant.getName())))));
+  }
+
   /**
    * Deletes those whose keys no checkpoint can hold. A checkpoint holds a bounded number of a
    * tenant's keys, so the number of tombstones that stay is bounded too.
@@ -63,6 +84,26 @@ public final class RevokedKeys {
   /** Only for a tenant that no restore can bring back. */
   void deleteAllOf(ByteString tenantId) {
     forEachIn(BlobNames.revokedKeysOf(tenantId), blobs::delete);
+  }
+
+  private static void apply(RevokedKey key, CatalogClient catalog, Route route) {
+    if (catalog
+        .query(route, CatalogQuery.newBuilder().setCredential(key.keyId()))
+        .hasCredential()) {
+      CatalogCommand.RevokeCredential.Builder revoked =
+          CatalogCommand.RevokeCredential.newBuilder()
+              .setTenantId(key.tenantId())
+              .setKeyId(key.keyId());
+      try {
+        catalog.run(
+            route,
+            CatalogCommand.newBuilder().setRevokeCredential(revoked).setAskedBy(Limits.OPERATOR));
+        catalog.run(route, CatalogCommand.newBuilder().setForgetCredential(revoked));
+      } catch (Refusal refusal) {
+        // Another node was quicker.
+        refusal.rethrowUnless(Reason.NOT_FOUND);
+      }
+    }
   }
 
   private void forEachIn(String folder, Consumer<String> visitor) {

@@ -77,13 +77,26 @@ public final class CheckpointStore {
    * that it does not name was finished too late, and collection may have missed it.
    */
   public List<Checkpoint> usable() {
-    List<Checkpoint> usable = new ArrayList<>();
+    return usableOrUnread().stream().filter(it -> !isUnread(it)).toList();
+  }
+
+  /** A damaged file may be put back. Until then, only its checkpoint's number is known. */
+  List<Checkpoint> usableOrUnread() {
+    List<Checkpoint> found = new ArrayList<>();
+    Checkpoint newest = null;
     for (long number : numbers()) {
-      if (usable.isEmpty() || usable.getFirst().getKeptList().contains(number)) {
-        read(number).ifPresent(usable::add);
+      if (newest == null || newest.getKeptList().contains(number)) {
+        found.add(read(number).orElse(Checkpoint.newBuilder().setNumber(number).build()));
+        if (newest == null && !isUnread(found.getLast())) {
+          newest = found.getLast();
+        }
       }
     }
-    return usable;
+    return found;
+  }
+
+  static boolean isUnread(Checkpoint checkpoint) {
+    return checkpoint.getId().isEmpty();
   }
 
   Optional<Checkpoint> newest() {
@@ -193,13 +206,16 @@ public final class CheckpointStore {
 
   /**
    * The files go first, so that no checkpoint is left without its parts. A base keeps its parts for
-   * as long as a checkpoint rests on it.
+   * as long as a checkpoint rests on it, and one that is unread may rest on any older one.
    */
   void deleteOlder(Checkpoint newest, List<Checkpoint> kept, long sparedUpTo) {
     Set<Long> bases =
         Stream.concat(Stream.of(newest), kept.stream())
             .map(it -> it.getBase().getNumber())
             .collect(Collectors.toSet());
+    long newestUnread =
+        kept.stream().filter(it -> isUnread(it)).mapToLong(Checkpoint::getNumber).max().orElse(0);
+    LongPredicate mayBeBase = number -> bases.contains(number) || number < newestUnread;
     for (String folder :
         List.of(BlobNames.CHECKPOINTS, BlobNames.CHECKPOINT_PARTS, BlobNames.SWEEPS)) {
       forEachIn(
@@ -209,7 +225,7 @@ public final class CheckpointStore {
             if (number > sparedUpTo
                 && number < newest.getNumber()
                 && !newest.getKeptList().contains(number)
-                && !(folder.equals(BlobNames.CHECKPOINT_PARTS) && bases.contains(number))) {
+                && !(folder.equals(BlobNames.CHECKPOINT_PARTS) && mayBeBase.test(number))) {
               blobs.delete(name);
             }
           });

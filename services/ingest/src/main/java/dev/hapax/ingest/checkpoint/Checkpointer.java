@@ -32,6 +32,14 @@ public final class Checkpointer {
   /** The grace period of the scheduled cycles, which holds between cycles too. */
   public record Grace(Duration period) {}
 
+  /**
+   * The checkpoints that a cycle keeps. Any other is gone or will never be used.
+   *
+   * @param whole newest first
+   * @param damaged the numbers of those that cannot be read until a blob is put back
+   */
+  public record Roots(List<Checkpoint> whole, List<Long> damaged) {}
+
   private final Cluster cluster;
   private final CatalogClient catalog;
   private final CheckpointStore store;
@@ -58,19 +66,16 @@ public final class Checkpointer {
     return new JobRunner.Work(Job.Kind.CHECKPOINT, 0, this::writeBetweenCycles);
   }
 
-  /**
-   * Writes a whole checkpoint, and returns the cycle's roots, newest first. Any other checkpoint is
-   * gone or will never be used.
-   */
-  public List<Checkpoint> writeForCycle(Duration grace, Progress cycle) {
-    List<Checkpoint> roots = new ArrayList<>();
+  /** Writes a whole checkpoint, which is the newest of the cycle's roots. */
+  public Roots writeForCycle(Duration grace, Progress cycle) {
+    List<Roots> roots = new ArrayList<>();
     jobs.runInTurn(
         new JobRunner.Work(
             Job.Kind.CHECKPOINT,
             0,
-            progress -> roots.addAll(writeForCycle(grace, progress, cycle::report))),
+            progress -> roots.add(writeForCycle(grace, progress, cycle::report))),
         cycle::report);
-    return roots;
+    return roots.getFirst();
   }
 
   /** A cycle calls this between its sweep and its first deletion of a container. */
@@ -78,12 +83,18 @@ public final class Checkpointer {
     store.noteSweep(book.drawNumber());
   }
 
+  /** Kafka may have gone back in time. A catalog that missed only revocations catches up. */
+  void reconcileCatalog() {
+    requireCurrentCatalog();
+    new RevokedKeys(cluster.blobs()).applyTo(catalog);
+  }
+
   /**
    * Every cycle leaves a checkpoint and a note of its sweep in the blob store before it deletes. If
    * this catalog never began one of those, the index may point at chunks that are gone, and what
    * looks like garbage may be data.
    */
-  void requireCurrentCatalog() {
+  private void requireCurrentCatalog() {
     long newest = store.numbers().stream().findFirst().orElse(0L);
     long swept = store.lastSweep();
     long begun = catalog.totals(catalog.partitions().getFirst()).getPartition().getSnapshot();
@@ -120,22 +131,30 @@ public final class Checkpointer {
         progress);
   }
 
-  private List<Checkpoint> writeForCycle(Duration grace, Progress progress, Runnable signOfLife) {
+  private Roots writeForCycle(Duration grace, Progress progress, Runnable signOfLife) {
     Checkpoint draft = writeParts(progress, /* mayBeDifferential= */ false, signOfLife);
-    // No restore can use a damaged one, and nobody knows what it needs.
+    List<Checkpoint> kept =
+        new Retention(draft, olderThan(draft), book.ledger().getInheritedUpTo()).forCycle(grace);
     LongPredicate isWhole =
         store.wholeOnes(() -> {
           progress.report();
           signOfLife.run();
         });
-    List<Checkpoint> kept =
-        new Retention(draft, olderThan(draft), book.ledger().getInheritedUpTo())
-            .forCycle(grace).stream().filter(it -> isWhole.test(it.getNumber())).toList();
-    return Stream.concat(Stream.of(finish(draft, kept, 0, progress)), kept.stream()).toList();
+    List<Checkpoint> whole = new ArrayList<>();
+    List<Long> damaged = new ArrayList<>();
+    for (Checkpoint checkpoint : kept) {
+      if (!CheckpointStore.isUnread(checkpoint) && isWhole.test(checkpoint.getNumber())) {
+        whole.add(checkpoint);
+      } else {
+        damaged.add(checkpoint.getNumber());
+      }
+    }
+    whole.addFirst(finish(draft, kept, 0, progress));
+    return new Roots(whole, damaged);
   }
 
   private Checkpoint writeParts(Progress progress, boolean mayBeDifferential, Runnable signOfLife) {
-    requireCurrentCatalog();
+    reconcileCatalog();
     cluster.keys().refreshCheckpointKeys();
     Checkpoint.Builder draft =
         Checkpoint.newBuilder()
@@ -208,7 +227,9 @@ public final class Checkpointer {
   }
 
   private List<Checkpoint> olderThan(Checkpoint draft) {
-    return store.usable().stream().filter(it -> it.getNumber() < draft.getNumber()).toList();
+    return store.usableOrUnread().stream()
+        .filter(it -> it.getNumber() < draft.getNumber())
+        .toList();
   }
 
   private Checkpoint finish(

@@ -75,7 +75,7 @@ public final class Restorer {
   public boolean establishOrWait() {
     book.run(JobCommand.newBuilder().setNodeStarted(cluster.node()));
     if (isEstablished()) {
-      checkpointer.requireCurrentCatalog();
+      checkpointer.reconcileCatalog();
       return true;
     }
     boolean fresh =

@@ -87,7 +87,7 @@ public final class ClusterClock {
     long now = time.nanos();
     if (clock.getPeriodStartMillis() == 0) {
       // The cluster does not serve yet, and its clock has not started.
-      return new Reading(time.millis(), now, 0);
+      return new Reading(0, now, time.millis());
     }
     // Going on from the moment of sending loses no time to the round trip.
     var own = new Reading(sent, sentAt, clock.getOffsetMillis());

@@ -14,12 +14,10 @@ import dev.hapax.ingest.repair.Mender;
 import dev.hapax.ingest.repair.ShardWork;
 import dev.hapax.protocol.catalog.CatalogCommand;
 import dev.hapax.protocol.catalog.CatalogReply;
-import dev.hapax.protocol.catalog.Checkpoint;
 import dev.hapax.protocol.catalog.Usage;
 import dev.hapax.protocol.jobs.Exemption;
 import dev.hapax.protocol.jobs.Job;
 import dev.hapax.protocol.jobs.JobCommand;
-import dev.hapax.protocol.jobs.Ledger;
 import dev.hapax.protocol.shard.DataKey;
 import dev.hapax.protocol.shard.ShardStats;
 import dev.hapax.protocol.shard.Upkeep;
@@ -86,7 +84,7 @@ public final class Collector {
    * this.
    */
   public void collect(Policy policy, DataKey reencrypt, Progress progress) {
-    Ledger ledger = book.ledger();
+    long removals = book.ledger().getRemovals();
     expire(policy, progress);
     // First, since the copy that would heal a segment may be garbage itself.
     progress.phase("mend", 0);
@@ -98,7 +96,7 @@ public final class Collector {
     checkpointer.noteSweep();
 
     // A removed tenant's chunks must go, however little of a container they take.
-    boolean erase = ledger.getRemovals() > ledger.getRemovalsErased();
+    boolean erase = removals > book.ledger().getRemovalsErased();
     Upkeep.Compact.Builder compact =
         Upkeep.Compact.newBuilder()
             .setMaxGarbagePercent(erase ? 0 : policy.maxGarbagePercent())
@@ -111,11 +109,14 @@ public final class Collector {
         };
     // Before compaction, which needs room.
     progress.phase("orphans", 0);
-    work.everywhere(Upkeep.newBuilder().setFindOrphans(true).build(), progress, tally);
+    work.everywhere(
+        Upkeep.newBuilder().setFindOrphans(true).setLastScrub(lastScrub()).build(),
+        progress,
+        tally);
     progress.phase("compact", shards.sum(ShardStats::getContainers));
     work.everywhere(Upkeep.newBuilder().setCompact(compact).build(), progress, tally);
-    if (erase && book.ledger().getExemptionsCount() == 0) {
-      book.run(JobCommand.newBuilder().setNoteErased(ledger.getRemovals()));
+    if (erase) {
+      book.run(JobCommand.newBuilder().setNoteErased(removals));
     }
   }
 
@@ -125,7 +126,7 @@ public final class Collector {
   private void markAndSweep(ShardSurvey survey, Policy policy, Progress progress) {
     progress.phase("checkpoint", 0);
     catalog.runEverywhere(CatalogCommand.newBuilder().setCloseBelow(survey.generation()));
-    List<Checkpoint> roots = checkpointer.writeForCycle(policy.grace(), progress);
+    Checkpointer.Roots roots = checkpointer.writeForCycle(policy.grace(), progress);
     progress.phase("mark", catalog.usage().stream().mapToLong(Usage::getObjects).sum());
     var marker = new Marker(store, survey, reports, progress);
     List<Exemption> exemptions =
@@ -137,6 +138,14 @@ public final class Collector {
     exempt.getExemptBuilder().addAllExemptions(exemptions);
     progress.phase("sweep", shards.sum(ShardStats::getSegments));
     survey.sweep(book.run(exempt).getLedger().getExemptionsList(), progress);
+  }
+
+  private long lastScrub() {
+    return book.jobs().stream()
+        .filter(job -> job.getKind() == Job.Kind.SCRUB && job.getState() == Job.State.DONE)
+        .mapToLong(Job::getId)
+        .max()
+        .orElse(0);
   }
 
   private void expire(Policy policy, Progress progress) {

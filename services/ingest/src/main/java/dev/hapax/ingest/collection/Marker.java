@@ -2,6 +2,7 @@ package dev.hapax.ingest.collection;
 
 import com.google.protobuf.ByteString;
 import dev.hapax.ingest.checkpoint.CheckpointStore;
+import dev.hapax.ingest.checkpoint.Checkpointer;
 import dev.hapax.ingest.checkpoint.RecordDiffs;
 import dev.hapax.ingest.jobs.Progress;
 import dev.hapax.ingest.repair.Damage;
@@ -16,23 +17,16 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.SortedSet;
-import java.util.TreeMap;
-import java.util.TreeSet;
 import java.util.stream.Collectors;
 
 /** Marks all that the kept checkpoints need. The newest is the catalog as of this cycle. */
 final class Marker implements RootWalker.Listener {
-  /** With more in a zone, each cycle takes them for new ones, and so sweeps no segment there. */
-  private static final int MAX_UNFOLLOWED = 100_000;
-
   private final CheckpointStore store;
   private final ShardSurvey survey;
   private final DamageReports.Batch reports;
   private final Progress progress;
 
-  /** By zone, the versions whose needs are not known. */
-  private final Map<ByteString, SortedSet<ByteString>> unfollowed = new TreeMap<>(Bytes::compare);
+  private final Exemptions exemptions = new Exemptions();
 
   /** What only older checkpoints hold has been deleted, so its damage is not reported. */
   private boolean isInNewest;
@@ -45,10 +39,15 @@ final class Marker implements RootWalker.Listener {
   }
 
   /**
-   * Takes the checkpoints newest first, and walks only what differs from the one before. Returns
-   * the zones in which it could not mark everything.
+   * Walks only what differs from the next newer checkpoint. Returns the zones in which it could not
+   * mark everything.
    */
-  List<Exemption> mark(List<Checkpoint> checkpoints, RootWalker walker) {
+  List<Exemption> mark(Checkpointer.Roots roots, RootWalker walker) {
+    for (long number : roots.damaged()) {
+      exemptions.addToEveryZone(Bytes.of(number));
+      progress.add("damagedCheckpoints", 1);
+    }
+    List<Checkpoint> checkpoints = roots.whole();
     Set<Long> numbers = checkpoints.stream().map(Checkpoint::getNumber).collect(Collectors.toSet());
     for (int i = 0; i < checkpoints.size(); i++) {
       isInNewest = i == 0;
@@ -64,16 +63,7 @@ final class Marker implements RootWalker.Listener {
       walker.flush();
     }
     reports.send();
-    return unfollowed.entrySet().stream()
-        .map(zone ->
-            Exemption.newBuilder()
-                .setZoneId(zone.getKey())
-                .setRecipesHash(
-                    zone.getValue().size() < MAX_UNFOLLOWED
-                        ? Bytes.sha256(ByteString.copyFrom(zone.getValue()))
-                        : Bytes.randomId())
-                .build())
-        .toList();
+    return exemptions.toList();
   }
 
   @Override
@@ -91,13 +81,8 @@ final class Marker implements RootWalker.Listener {
   }
 
   @Override
-  public void cannotFollow(ByteString zoneId, Records.Entry root) {
-    SortedSet<ByteString> versions =
-        unfollowed.computeIfAbsent(zoneId, _ -> new TreeSet<>(Bytes::compare));
-    ByteString version = RootWalker.recipeIn(root).getVersion();
-    if (versions.size() < MAX_UNFOLLOWED) {
-      versions.add(Bytes.sha256(version.isEmpty() ? root.getValue() : version));
-    }
+  public void cannotFollow(ByteString zoneId, ByteString cause) {
+    exemptions.add(zoneId, cause);
   }
 
   /** Where the base of a differential checkpoint is marked too, its changes are enough. */

@@ -56,8 +56,12 @@ final class RootWalker {
 
     void damaged(Damage damage);
 
-    /** Nobody knows all that this root needs. It is also reported as damaged. */
-    default void cannotFollow(ByteString zoneId, Records.Entry root) {}
+    /**
+     * Nobody knows what lies below a record or a page. Its root is also reported as damaged.
+     *
+     * @param cause tells that record or page from all others
+     */
+    default void cannotFollow(ByteString zoneId, ByteString cause) {}
   }
 
   /** What is wrong below some roots. */
@@ -70,7 +74,8 @@ final class RootWalker {
     int count;
     boolean inRecord;
     boolean lacksChunks;
-    boolean cannotFollow;
+    boolean lacksPage;
+    boolean cannotFollowRecord;
   }
 
   private final Cluster cluster;
@@ -134,7 +139,7 @@ final class RootWalker {
   }
 
   /** The version that a root stands for, or the default one. */
-  static Recipe recipeIn(Records.Entry root) {
+  private static Recipe recipeIn(Records.Entry root) {
     try {
       return Format.RECIPE.decode(root.getValue(), Recipe.parser());
     } catch (Refusal holdOrDamaged) {
@@ -177,8 +182,9 @@ final class RootWalker {
   }
 
   private void blame(Records.Entry root, Faults faults) {
-    if (faults.cannotFollow) {
-      listener.cannotFollow(zoneId, root);
+    if (faults.cannotFollowRecord) {
+      ByteString version = recipeIn(root).getVersion();
+      listener.cannotFollow(zoneId, version.isEmpty() ? root.getValue() : version);
     }
     // A page's shard can tell damage from an outage of the blob store.
     List<SegmentRecord> pages = new ArrayList<>();
@@ -186,7 +192,8 @@ final class RootWalker {
         (!faults.pages.isEmpty() && meetsDamage(() -> pages.addAll(mender.mend(faults.pages))))
             || !pages.isEmpty()
             || faults.inRecord
-            || faults.cannotFollow;
+            || faults.lacksPage
+            || faults.cannotFollowRecord;
     if (inRecipe || faults.lacksChunks) {
       listener.damaged(new Damage(root.getOwner(), recipeIn(root), inRecipe, pages));
     }
@@ -194,8 +201,8 @@ final class RootWalker {
 
   private Faults faultsBelow(List<Records.Entry> roots) {
     var faults = new Faults();
-    faults.cannotFollow = meetsDamage(() -> walkRoots(roots, faults));
-    faults.count += faults.cannotFollow ? 1 : 0;
+    faults.cannotFollowRecord = meetsDamage(() -> walkRoots(roots, faults));
+    faults.count += faults.cannotFollowRecord ? 1 : 0;
     return faults;
   }
 
@@ -222,24 +229,52 @@ final class RootWalker {
     List<SegmentRef> unseen =
         pages.stream().filter(page -> !walked.contains(page.getId())).distinct().toList();
     for (int at = 0; at < unseen.size(); ) {
-      List<SegmentRef> next = unseen.subList(at, Math.min(unseen.size(), at + PAGES_AT_ONCE));
-      int faultsBefore = faults.count;
-      Trace.Builder trace = Trace.newBuilder();
-      Traced traced =
+      at += walkFirstOf(unseen.subList(at, Math.min(unseen.size(), at + PAGES_AT_ONCE)), faults);
+    }
+  }
+
+  /** Returns how many of the pages it has walked. */
+  private int walkFirstOf(List<SegmentRef> pages, Faults faults) {
+    int faultsBefore = faults.count;
+    Trace.Builder trace = Trace.newBuilder();
+    Traced traced;
+    try {
+      traced =
           progress.step(
-              () -> trace(load(next, trace), faults), _ -> trace.build().getSerializedSize());
-      List<SegmentRef> taken = next.subList(0, trace.getPagesCount());
-      trace.clear();
-      taken.stream()
-          .filter(page -> traced.getDamagedIdsList().contains(page.getId()))
-          .limit(PAGES_AT_ONCE - faults.pages.size())
-          .forEach(faults.pages::add);
-      walkPages(traced.getChildrenList(), faults);
-      // Faults must be found again for each root that shares them.
-      if (faults.count == faultsBefore) {
-        taken.forEach(page -> remember(page.getId()));
+              () -> trace(load(pages, trace), faults), _ -> trace.build().getSerializedSize());
+    } catch (Refusal refusal) {
+      if (!refusal.isDamage()) {
+        throw refusal;
       }
-      at += taken.size();
+      walkPastLoss(pages, faults);
+      return pages.size();
+    }
+    List<SegmentRef> taken = pages.subList(0, trace.getPagesCount());
+    trace.clear();
+    taken.stream()
+        .filter(page -> traced.getDamagedIdsList().contains(page.getId()))
+        .limit(PAGES_AT_ONCE - faults.pages.size())
+        .forEach(faults.pages::add);
+    walkPages(traced.getChildrenList(), faults);
+    // Faults must be found again for each root that shares them.
+    if (faults.count == faultsBefore) {
+      taken.forEach(page -> remember(page.getId()));
+    }
+    return taken.size();
+  }
+
+  /**
+   * Halves the pages until it has the lost one. That is the cause, and not its root, which changes
+   * with every write to a volume.
+   */
+  private void walkPastLoss(List<SegmentRef> pages, Faults faults) {
+    if (pages.size() == 1) {
+      listener.cannotFollow(zoneId, pages.getFirst().getId());
+      faults.lacksPage = true;
+      faults.count++;
+    } else {
+      walkPages(pages.subList(0, pages.size() / 2), faults);
+      walkPages(pages.subList(pages.size() / 2, pages.size()), faults);
     }
   }
 

@@ -34,6 +34,10 @@ public final class JobBook {
     return catalog.jobs().getLedger();
   }
 
+  public long steadyMillis() {
+    return catalog.clock().steadyMillis();
+  }
+
   /** The last ten of each kind, oldest first. */
   public List<Job> jobs() {
     return catalog.jobs().getJobsList();

@@ -35,6 +35,7 @@ public final class Schedule {
 
   private final UpkeepSettings settings;
   private final Time time;
+  private final String nodeName;
   private final JobBook book;
   private final JobRunner runner;
   private final Collector collector;
@@ -59,6 +60,7 @@ public final class Schedule {
     this.splitter = splitter;
     this.settings = settings;
     time = cluster.time();
+    nodeName = cluster.node().getName();
     this.book = book;
     this.runner = runner;
     this.collector = collector;
@@ -143,16 +145,22 @@ public final class Schedule {
     }
   }
 
-  /** From the end of the last one. A clock that was set far back does not put it off. */
+  /** The wait counts from the end of the last job of the kind. */
   private boolean isDue(Job.Kind kind, Duration every, Ledger ledger, List<Job> jobs) {
     Optional<Job> last = jobs.reversed().stream().filter(job -> job.getKind() == kind).findFirst();
     boolean unfinished = last.filter(job -> job.getState() != Job.State.DONE).isPresent();
     long wait = Math.min(every.toMillis(), unfinished ? RETRY_AFTER.toMillis() : Long.MAX_VALUE);
     return every.isPositive()
-        && Math.abs(
-                time.millis()
-                    - last.map(Job::getUpdatedMillis).orElse(ledger.getEstablishedMillis()))
+        && last.map(this::millisSince)
+                .orElse(Math.abs(time.millis() - ledger.getEstablishedMillis()))
             >= wait;
+  }
+
+  /** Only the date counts the time of a stop, but another node's date may be wrong. */
+  private long millisSince(Job job) {
+    return job.getSteadyMillis() == 0 || job.getNode().getName().equals(nodeName)
+        ? Math.abs(time.millis() - job.getUpdatedMillis())
+        : book.steadyMillis() - job.getSteadyMillis();
   }
 
   private static void attempt(Runnable work) {

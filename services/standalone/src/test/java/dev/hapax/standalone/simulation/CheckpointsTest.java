@@ -3,16 +3,20 @@ package dev.hapax.standalone.simulation;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.google.protobuf.ByteString;
 import dev.hapax.blobstore.BlobNames;
 import dev.hapax.ingest.collection.Collector;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.catalog.Checkpoint;
+import dev.hapax.protocol.jobs.Job;
 import dev.hapax.protocol.shard.ShardStats;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class CheckpointsTest {
   private static final Duration DAY = Duration.ofDays(1);
@@ -91,9 +95,36 @@ class CheckpointsTest {
       node.blobs.delete(BlobNames.checkpointPart(whole.getNumber(), partition, 0));
       cast.operator.checkpoint();
       assertThat(node.checkpoints.usable().getFirst().hasBase()).isFalse();
-      assertThat(cast.operator.collect(DAILY)).as("a cycle past damaged checkpoints").isTrue();
-      assertThat(node.checkpoints.numbers()).doesNotContain(whole.getNumber(), changes.getNumber());
     });
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {BlobNames.CHECKPOINTS, BlobNames.CHECKPOINT_PARTS})
+  void aDamagedCheckpointKeepsItsDataForTheGracePeriod(String folder) {
+    withDeletedObject(
+        Duration.ZERO,
+        cast -> {
+          cast.quieten();
+          IngestNode node = cast.deployment.ingest.getFirst();
+          long number = node.checkpoints.numbers().getFirst();
+          String name = node.blobs.list(folder, "", 100).getLast().name();
+          ByteString backup = node.blobs.read(name);
+          node.blobs.put(name, List.of(Bytes.random(backup.size())));
+
+          for (int cycle = 0; cycle < 2; cycle++) {
+            assertThat(cycle(node).getFiguresMap()).containsEntry("damagedCheckpoints", 1L);
+          }
+          assertThat(segments(cast)).isPositive();
+          node.blobs.put(name, List.of(backup));
+          assertThat(node.checkpoints.usable()).extracting(Checkpoint::getNumber).contains(number);
+          assertThat(node.checkpoints.wholeOnes(() -> {}).test(number)).isTrue();
+
+          node.blobs.put(name, List.of(Bytes.random(backup.size())));
+          cast.operator.letPass(Duration.ofHours(25));
+          cycle(node);
+          assertThat(node.checkpoints.numbers()).doesNotContain(number);
+          assertThat(segments(cast)).isZero();
+        });
   }
 
   /** As when Kafka's folder comes from an old backup: to that catalog, newer data is garbage. */
@@ -129,6 +160,10 @@ class CheckpointsTest {
       cast.writer.delete(key);
       test.accept(cast);
     });
+  }
+
+  private static Job cycle(IngestNode node) {
+    return node.jobs.start(node.collector.cycle(DAILY)).await();
   }
 
   private static long segments(Cast cast) {

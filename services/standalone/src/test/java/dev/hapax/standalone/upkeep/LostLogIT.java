@@ -58,19 +58,12 @@ class LostLogIT {
       throws IOException {
     List<String> older =
         List.of("kafka", "state", "blobs/checkpoints/files", "blobs/checkpoints/parts");
-    server.stop();
-    for (String folder : older) {
-      Folders.copy(server.data().resolve(folder), home.resolve(folder.replace('/', '-')));
-    }
-    server.start(FLAGS);
+    saveWhileStopped(older);
     assertThat(admin.collect().required("containersDeleted").intValue()).isEqualTo(OBJECTS);
     server.kill();
 
     // With the old checkpoints, the catalog is as late as the cycle's own checkpoint.
-    for (String folder : older) {
-      Folders.delete(server.data().resolve(folder));
-      Files.move(home.resolve(folder.replace('/', '-')), server.data().resolve(folder));
-    }
+    putBack(older);
     Path sweeps = server.data().resolve("blobs/checkpoints/sweeps");
     if (Files.exists(sweeps)) {
       assertThat(server.refusedStart(FLAGS)).contains("been through a collection", "Restore");
@@ -84,6 +77,40 @@ class LostLogIT {
     assertSmallObjectsHold();
     assertThat(admin.scrub()).isEmpty();
     assertThat(server.containers()).hasSize(1);
+  }
+
+  @Test
+  void anOrphanWithADamagedDirectoryStaysWhileTheShardHasLostASegment() throws IOException {
+    List<String> older = List.of("kafka", "state", "blobs/checkpoints");
+    saveWhileStopped(older);
+    admin.collect();
+    server.kill();
+    putBack(older);
+    Path merged = server.containers().getFirst();
+    flipInDirectory(merged, directoryOf(merged).getBatches(0).getEntries(0).getSegmentId());
+    server.start(FLAGS);
+
+    admin.collect();
+    admin.collect();
+    assertThat(admin.scrub()).isNotEmpty();
+    admin.collect();
+
+    assertThat(merged).exists();
+  }
+
+  @Test
+  void aKeyStaysRevokedAfterKafkaHasGoneBack() throws IOException {
+    JsonNode key = tenant.call("POST", "/v1/keys", "{}").expect(201).json();
+    List<String> older = List.of("kafka", "state");
+    saveWhileStopped(older);
+    tenant.call("DELETE", "/v1/keys/" + key.required("accessKeyId").stringValue()).expect(204);
+    server.kill();
+    putBack(older);
+
+    server.start(FLAGS);
+
+    new Tenant(server, key.required("token").stringValue()).get("small-0").expect(401);
+    assertThat(tenant.call("GET", "/v1/keys").expect(200).json().required("keys")).hasSize(1);
   }
 
   @Test
@@ -125,8 +152,10 @@ class LostLogIT {
     admin.collect();
     tenant.put("garbage", Content.random(-3, 4 * MIB)).expect(201);
     tenant.delete("garbage").expect(204);
+    // A copy shares the lost page, so it is no new damage.
+    tenant.copy("copy", "large").expect(201);
     JsonNode figures = admin.collect();
-    assertThat(figures.required("damagedRecipes").intValue()).isEqualTo(1);
+    assertThat(figures.required("damagedRecipes").intValue()).isEqualTo(2);
     assertThat(figures.required("bytesFreed").longValue()).isGreaterThan(3 * MIB);
 
     for (Map.Entry<Path, byte[]> backup : backups.entrySet()) {
@@ -137,6 +166,21 @@ class LostLogIT {
     assertSmallObjectsHold();
     tenant.assertHolds("one", small(-1));
     tenant.assertHolds("large", large);
+  }
+
+  private void saveWhileStopped(List<String> folders) throws IOException {
+    server.stop();
+    for (String folder : folders) {
+      Folders.copy(server.data().resolve(folder), home.resolve(folder.replace('/', '-')));
+    }
+    server.start(FLAGS);
+  }
+
+  private void putBack(List<String> folders) throws IOException {
+    for (String folder : folders) {
+      Folders.delete(server.data().resolve(folder));
+      Files.move(home.resolve(folder.replace('/', '-')), server.data().resolve(folder));
+    }
   }
 
   private void assertSmallObjectsHold() {
