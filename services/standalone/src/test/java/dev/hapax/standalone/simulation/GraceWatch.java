@@ -26,6 +26,8 @@ final class GraceWatch {
   /** Some cycle was free to drop what was deleted up to this time. */
   private long releasedUpTo = Long.MIN_VALUE;
 
+  private long skippedNanos;
+
   GraceWatch(Run run, Model model) {
     this.run = run;
     this.model = model;
@@ -53,6 +55,11 @@ final class GraceWatch {
     releasedUpTo = Math.max(releasedUpTo, now() - grace.toNanos());
   }
 
+  /** The cluster was made to believe that it had run for so long. */
+  void noteSkipped(Duration time) {
+    skippedNanos += time.toNanos();
+  }
+
   /** A restore loses versions without any deletion. */
   void noteRestore() {
     current.clear();
@@ -76,6 +83,6 @@ final class GraceWatch {
   }
 
   private long now() {
-    return run.scheduler.clock().nanos();
+    return run.scheduler.clock().nanos() + skippedNanos;
   }
 }

@@ -38,6 +38,12 @@ enum Mutation {
           "dedup/shard/Arrivals",
           "shares.requireCurrent(batch.getShards());",
           "")),
+  GRACE_FROM_DELETION(
+      new Edit(
+          "services/ingest",
+          "ingest/checkpoint/Retention",
+          "successorMillis > since",
+          "older.get(count).getSteadyMillis() > since")),
   STEADY_GRACE(
       new Edit(
           "services/ingest",

@@ -85,6 +85,7 @@ final class Operator {
   /** As if the cluster had run for so long, on both of its clocks. */
   void letPass(Duration time) {
     run.scheduler.clock().jumpWallClock(time);
+    grace.noteSkipped(time);
     deployment.onAnyNode(node ->
         node.book.run(
             JobCommand.newBuilder()

@@ -3,7 +3,9 @@ package dev.hapax.standalone.simulation;
 import ch.qos.logback.classic.Level;
 import ch.qos.logback.classic.Logger;
 import dev.hapax.chunking.Packing;
+import dev.hapax.ingest.collection.Collector;
 import dev.hapax.standalone.simulation.world.Scheduler;
+import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
@@ -80,9 +82,30 @@ public final class Simulation {
       if (cast.run.oneIn(5)) {
         damage(cast);
       }
+      if (cast.run.oneIn(4)) {
+        deleteOnAQuietStore(cast);
+      }
     }
     new FinalChecks(cast).run();
     return true;
+  }
+
+  /** Traffic has many checkpoints and cycles without grace, so it seldom tests that period. */
+  private static void deleteOnAQuietStore(Cast cast) {
+    Run run = cast.run;
+    var daily = new Collector.Policy(Duration.ofDays(1), Duration.ofDays(1), 0, 0);
+    cast.operator.finishSplit();
+    cast.operator.checkpoint();
+    cast.operator.letPass(Duration.ofHours(run.random.nextInt(48)));
+    cast.writer.delete(run.pick(cast.model.activeKeys()));
+    for (int cycles = run.random.nextInt(1, 4); cycles > 0; cycles--) {
+      cast.operator.letPass(Duration.ofHours(run.random.nextInt(12)));
+      if (run.oneIn(3)) {
+        run.scheduler.clock().jumpWallClock(Duration.ofDays(30));
+      }
+      cast.operator.collect(daily);
+    }
+    cast.quieten();
   }
 
   private static void damage(Cast cast) {
