@@ -28,6 +28,7 @@ final class Written implements Subject {
   private final boolean again;
   private final boolean takesFixedTime;
   private final List<Contents> segments = new ArrayList<>();
+  private final List<ByteString> retiredIds = new ArrayList<>();
 
   /** Their manifests must say which copies they hold, or damage could not find their entries. */
   private final List<Contents> givenCopies = new ArrayList<>();
@@ -58,10 +59,11 @@ final class Written implements Subject {
                 contents.chunks().stream().filter(it -> isOwn.test(it.fingerprint())).toList());
       }
       // A restore may come upon garbage under a retired key. No upload may be pointed at that.
-      segments.add(
-          zone.isRetired(entry.getDataKey())
-              ? contents.with(contents.chunks().stream().map(it -> it.withLost(true)).toList())
-              : contents);
+      if (zone.isRetired(entry.getDataKey())) {
+        retiredIds.add(entry.getSegmentId());
+      } else {
+        segments.add(contents);
+      }
     }
   }
 
@@ -126,6 +128,7 @@ final class Written implements Subject {
     segments.stream()
         .filter(Contents::isDamaged)
         .forEach(segment -> result.addWounds(wound(lookup, segment)));
+    result.addAllRetiredIds(retiredIds);
     for (Contents segment : givenCopies) {
       result
           .addManifestsBuilder()

@@ -8,6 +8,7 @@ import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.ContainerIds;
 import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.calls.LookupResult;
 import dev.hapax.protocol.calls.None;
 import dev.hapax.protocol.failure.Reason;
 import dev.hapax.protocol.shard.Bequest;
@@ -142,7 +143,12 @@ final class Inheritance {
   /** A segment whose manifest is damaged can still be read. It only stays out of the index. */
   private void indexZone(Map<ByteString, SegmentRecord> ofZone, FingerprintIndex.Origin origin) {
     try {
-      for (Wound wound : revisions.enter(ofZone, origin)) {
+      LookupResult entered = revisions.enter(ofZone, origin);
+      // A scrub would take them for damage.
+      entered
+          .getRetiredIdsList()
+          .forEach(id -> holdings.remove(id, requireNonNull(ofZone.get(id))));
+      for (Wound wound : entered.getWoundsList()) {
         SegmentRecord record = requireNonNull(ofZone.get(wound.getSegmentId()));
         holdings.change(wound.getSegmentId(), record, record.toBuilder().setDamaged(true));
       }

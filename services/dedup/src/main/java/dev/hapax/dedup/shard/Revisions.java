@@ -3,6 +3,7 @@ package dev.hapax.dedup.shard;
 import com.google.protobuf.ByteString;
 import dev.hapax.messaging.state.State;
 import dev.hapax.protocol.Format;
+import dev.hapax.protocol.calls.LookupResult;
 import dev.hapax.protocol.shard.ContainerWritten;
 import dev.hapax.protocol.shard.Directory;
 import dev.hapax.protocol.shard.DirectoryEntry;
@@ -45,7 +46,8 @@ final class Revisions {
         Retagger.noteLoss(state, record.getZoneId());
       }
       // Before the record changes: if this fails, the next check must find the same and try again.
-      for (Wound wound : enter(Map.of(id, found.build()), FingerprintIndex.Origin.OWN_RECORDS)) {
+      for (Wound wound :
+          enter(Map.of(id, found.build()), FingerprintIndex.Origin.OWN_RECORDS).getWoundsList()) {
         // Its own id stands for the original body.
         wounds.addWounds(record.hasOriginal() ? wound.toBuilder().addDonorIds(id).build() : wound);
       }
@@ -89,16 +91,14 @@ final class Revisions {
   }
 
   /** Makes the index agree with the manifests of some segments of one zone. */
-  List<Wound> enter(Map<ByteString, SegmentRecord> ofZone, FingerprintIndex.Origin origin) {
+  LookupResult enter(Map<ByteString, SegmentRecord> ofZone, FingerprintIndex.Origin origin) {
     List<DirectoryEntry> ofChunks =
         ofZone.entrySet().stream()
             .filter(it -> !Format.REFERENCES.isKindOf(it.getValue().getManifest()))
             .map(it -> Holdings.entryOf(it.getKey(), it.getValue()))
             .toList();
     return ofChunks.isEmpty()
-        ? List.of()
-        : index
-            .enter(ofZone.values().iterator().next().getZoneId(), ofChunks, origin)
-            .getWoundsList();
+        ? LookupResult.getDefaultInstance()
+        : index.enter(ofZone.values().iterator().next().getZoneId(), ofChunks, origin);
   }
 }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.protobuf.ByteString;
 import dev.hapax.enclave.rig.Samples;
 import dev.hapax.protocol.ContainerIds;
+import dev.hapax.protocol.calls.Rewrap;
 import dev.hapax.protocol.shard.Directory;
 import dev.hapax.protocol.shard.Ids;
 import dev.hapax.protocol.shard.ShardCommand;
@@ -38,6 +39,19 @@ class InheritanceTest {
     shard.restore(old, batch);
     shard.restore(ContainerIds.draw(0, 10), batch);
     assertThat(shard.stats()).isEqualTo(ShardStats.getDefaultInstance());
+    assertThat(isCondemned(old)).isTrue();
+  }
+
+  @Test
+  void whatLiesUnderARetiredKeyIsGarbageAndNoDamage() {
+    shard.host.enclaves.rewrap(zone, Rewrap.newBuilder().setRotate(true));
+    shard.host.enclaves.rewrap(zone, Rewrap.newBuilder().setRetireBelow(1));
+
+    shard.restore(old, batch);
+    endRestore();
+
+    assertThat(shard.stats().getDamagedSegments()).isZero();
+    assertThat(shard.indexEntries()).isZero();
     assertThat(isCondemned(old)).isTrue();
   }
 
