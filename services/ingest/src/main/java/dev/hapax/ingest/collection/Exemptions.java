@@ -5,7 +5,7 @@ import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.jobs.Exemption;
 import java.util.List;
 import java.util.Map;
-import java.util.SortedSet;
+import java.util.NavigableSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
 
@@ -19,10 +19,10 @@ final class Exemptions {
   /** With more in a zone, each cycle takes them for new ones, and so sweeps no segment there. */
   private static final int MAX_KNOWN = 100_000;
 
-  private final Map<ByteString, SortedSet<ByteString>> causes = new TreeMap<>(Bytes::compare);
+  private final Map<ByteString, NavigableSet<ByteString>> causes = new TreeMap<>(Bytes::compare);
 
   void add(ByteString zoneId, ByteString cause) {
-    SortedSet<ByteString> known =
+    NavigableSet<ByteString> known =
         causes.computeIfAbsent(zoneId, _ -> new TreeSet<>(Bytes::compare));
     if (known.size() < MAX_KNOWN) {
       known.add(Bytes.sha256(cause).substring(0, HASH_BYTES));
@@ -34,7 +34,7 @@ final class Exemptions {
   }
 
   List<Exemption> toList() {
-    boolean fit = causes.values().stream().mapToInt(SortedSet::size).sum() <= MAX_LISTED;
+    boolean fit = causes.values().stream().mapToInt(NavigableSet::size).sum() <= MAX_LISTED;
     return causes.entrySet().stream()
         .map(zone ->
             Exemption.newBuilder()
@@ -44,7 +44,7 @@ final class Exemptions {
         .toList();
   }
 
-  private static ByteString hashOfAll(SortedSet<ByteString> known) {
+  private static ByteString hashOfAll(NavigableSet<ByteString> known) {
     return known.size() < MAX_KNOWN ? Bytes.sha256(ByteString.copyFrom(known)) : Bytes.randomId();
   }
 }

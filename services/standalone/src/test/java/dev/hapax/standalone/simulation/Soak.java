@@ -1,5 +1,6 @@
 package dev.hapax.standalone.simulation;
 
+import com.github.luben.zstd.util.Native;
 import dev.hapax.standalone.simulation.world.SeededRandomness;
 import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
@@ -11,6 +12,8 @@ public final class Soak {
   private Soak() {}
 
   public static void main(String[] arguments) {
+    // Seeded, the JVMs of one soak would all unpack zstd to the same file.
+    Native.load();
     // Before any class of the product makes its SecureRandom.
     SeededRandomness.reseed(0);
     long first = Long.parseLong(arguments[0]);
