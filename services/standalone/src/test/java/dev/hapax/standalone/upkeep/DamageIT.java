@@ -18,7 +18,9 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -85,17 +87,23 @@ class DamageIT {
   void aContainerThatComesBackAfterAPartialRepairIsStillUsed(UpkeepServer.Store store)
       throws IOException {
     Tenant tenant = store.newTenant();
-    Path container =
-        largest(store.server().containersWrittenBy(() -> tenant.put("x", X).expect(201)));
-    byte[] backup = Files.readAllBytes(container);
-    Files.delete(container);
+    Map<Path, byte[]> backups = new HashMap<>();
+    for (Path container :
+        store.server().containersWrittenBy(() -> tenant.put("x", X).expect(201))) {
+      backups.put(container, Files.readAllBytes(container));
+      Files.delete(container);
+    }
     assertThat(store.admin().scrub()).hasSize(1);
     tenant.put("start", Arrays.copyOf(X, MIB / 2)).expect(201);
-    assertThat(store.admin().collect().required("segmentsRebuilt").longValue()).isPositive();
+    // The background task may rebuild the segments first, so the cycle's figure proves nothing.
+    store.admin().collect();
+    tenant.get("x", "Range", "bytes=0-99999").expect(206).expectBody(Arrays.copyOf(X, 100_000));
     tenant.assertUnreadable("x", X);
 
-    Files.createDirectories(container.getParent());
-    Files.write(container, backup);
+    for (Map.Entry<Path, byte[]> backup : backups.entrySet()) {
+      Files.createDirectories(backup.getKey().getParent());
+      Files.write(backup.getKey(), backup.getValue());
+    }
     assertThat(store.admin().scrub()).isEmpty();
     tenant.assertHolds("x", X);
   }
