@@ -72,6 +72,7 @@ public final class ChunkKeys {
         keeper
             .proveTo(response.channel(), request.getPapers())
             .setZoneDescriptor(secret.zone().encodedDescriptor())
+            .setTenantId(client.tenantId())
             .build();
     ByteString handshake = Sessions.reply(response, proof);
     Ticket ticket = Ticket.newBuilder().setSecret(Bytes.random(Key.BYTES)).build();
@@ -94,7 +95,7 @@ public final class ChunkKeys {
     Sealer boxes = Key.of(shared).derive("entry").sealer();
     ByteString box = request.getRequest().getEntry();
     Entry entry = boxes.open(Format.KEY_ENTRY, Entry.parser(), box);
-    secret.zone().requireMember(entry.getClientKey(), entry.getMembership());
+    secret.zone().requireMember(entry.getMember(), Bytes.sha256(shared));
 
     var member = new GroupMember(secret);
     Ticket.Builder ticket =
@@ -106,6 +107,8 @@ public final class ChunkKeys {
             .setState(state.state())
             .setTicket(client.seal(secret, Format.BATCH_TICKET, ticket.setSecret(shared).build()));
     if (entry.getWantsMountKeys()) {
+      Refusal.forbidUnless(
+          !request.getLimited(), "only an access key without limits gets the keys for a mount");
       // With an open zone's key, any tenant could test guesses against the others' files at will.
       access
           .setTenantMountKey(secret.tenantMountKey())

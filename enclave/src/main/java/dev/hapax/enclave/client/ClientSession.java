@@ -22,7 +22,6 @@ import dev.hapax.protocol.volume.VolumeEdit;
 import dev.hapax.protocol.volume.VolumeQuery;
 import java.util.List;
 import java.util.function.Function;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -63,11 +62,11 @@ public final class ClientSession {
   synchronized void admit(ByteString frame) {
     Refusal.require(admitted == null, "the session has had its hello");
     ClientMessage.Hello hello = receive(frame, ClientMessage.MessageCase.HELLO).getHello();
-    tenant.zone().requireMember(hello.getClientKey(), hello.getMembership());
+    tenant.zone().requireMember(hello.getMember(), transcript());
     mode = hello.getMode() == Mode.MODE_UNSPECIFIED ? Mode.SEALED : hello.getMode();
     Refusal.require(
         mode != Mode.GATEWAY && mode != Mode.UNRECOGNIZED, "no session serves that mode");
-    admitted = tenant.forClient(hello.getClientKey(), mode);
+    admitted = tenant.forClient(hello, mode);
     broken = false;
   }
 
@@ -182,10 +181,13 @@ public final class ClientSession {
 
   /** Has the object opened, and returns the frame that tells the client of it. */
   public synchronized ByteString get(
-      ObjectName name, ByteString frame, Recipe recipe, Supplier<EnclaveMessage.Builder> opener) {
+      ObjectName name,
+      ByteString frame,
+      Recipe recipe,
+      Function<ClientMessage.Get, EnclaveMessage.Builder> opener) {
     ClientMessage.Get get = receive(frame, ClientMessage.MessageCase.GET).getGet();
     requireName(name, named(get.getBucket(), get.getKey()));
-    ByteString found = send(recipe, opener.get());
+    ByteString found = send(recipe, opener.apply(get));
     broken = false;
     return found;
   }

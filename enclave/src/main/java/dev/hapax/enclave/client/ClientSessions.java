@@ -48,6 +48,7 @@ public final class ClientSessions {
         cluster
             .proveTo(response.channel(), greeting.getPapers())
             .setZoneDescriptor(tenant.zone().encodedDescriptor())
+            .setTenantId(greeting.getTenantId())
             .build();
     ByteString reply = Sessions.reply(response, proof);
     long id =

@@ -20,7 +20,6 @@ import dev.hapax.protocol.recipe.Metadata;
 import dev.hapax.protocol.recipe.ObjectName;
 import dev.hapax.protocol.recipe.Page;
 import dev.hapax.protocol.recipe.Recipe;
-import dev.hapax.protocol.recipe.Segment;
 import dev.hapax.protocol.sealed.ClientMessage;
 import java.util.List;
 import java.util.Objects;
@@ -78,7 +77,8 @@ final class Composition {
         "the host names other parts than the client");
     TreeBuilder.Tree joined =
         tree.finish(size == 0 ? Page.newBuilder().setLiteral(ByteString.EMPTY).build() : null, 0);
-    Recipe recipe = seal(Metadata.getDefaultInstance(), size, modifiedMillis, joined.root());
+    Header.Builder header = Header.newBuilder().setSize(size).setModifiedMillis(modifiedMillis);
+    Recipe recipe = codec.sealRecipe(named(header), joined.root());
     return Finished.newBuilder().setRecipe(recipe).addAllPages(joined.pages()).build();
   }
 
@@ -95,14 +95,22 @@ final class Composition {
                 && (asked.getSourceVersion().isEmpty()
                     || asked.getSourceVersion().equals(recipe.getVersion()))),
         "the host names another source than the client");
-    Header header = open(from, recipe);
-    return Finished.newBuilder()
-        .setRecipe(seal(header.getMetadata(), header.getSize(), modifiedMillis, recipe.getRoot()))
-        .build();
+    boolean hasOwnKeys = asked != null && asked.getSourceKeysCount() > 0;
+    RecipeCodec opener =
+        hasOwnKeys
+            ? new RecipeCodec(tenant.withKeys(asked.getSourceKeysList()), name.getMode())
+            : codec;
+    Header.Builder header = named(open(opener, from, recipe).toBuilder());
+    if (asked != null && asked.getReseal()) {
+      Refusal.require(from.equals(name), "a version is resealed under its own name");
+    } else {
+      header.setVersion(Bytes.randomId()).setModifiedMillis(modifiedMillis);
+    }
+    return Finished.newBuilder().setRecipe(codec.sealHeader(header, recipe.getRoot())).build();
   }
 
   private List<PageToStore> add(ObjectName part, Recipe recipe) {
-    Header header = open(part, recipe);
+    Header header = open(codec, part, recipe);
     if (lastPart < 0) {
       uploadId = Bytes.detach(part.getUploadId());
     }
@@ -125,24 +133,24 @@ final class Composition {
     }
     size += header.getSize();
     partsDigest = PartLists.extend(partsDigest, lastPart, header.getVersion());
-    return header.getSize() == 0 ? List.of() : tree.add(recipe.getRoot(), header.getSize());
+    return header.getSize() == 0
+        ? List.of()
+        : tree.add(
+            RecipeCodec.childOf(
+                recipe.getRoot(), header.getSize(), Bytes.detach(header.getPageSecret())));
   }
 
   /** The page key tells tenants, modes and clients apart, so another's recipe does not open. */
-  private Header open(ObjectName source, Recipe recipe) {
-    Header header = codec.openHeader(source, recipe);
-
-    var _ = codec.openRoot(recipe, header);
+  private static Header open(RecipeCodec opener, ObjectName source, Recipe recipe) {
+    Header header = opener.openHeader(source, recipe);
+    var _ = opener.openRoot(recipe, header);
     return header;
   }
 
-  private Recipe seal(Metadata otherwise, long bytes, long modifiedMillis, Segment root) {
-    return codec.sealRecipe(
-        Header.newBuilder()
-            .setName(name)
-            .setMetadata(Objects.requireNonNullElse(metadata, otherwise))
-            .setSize(bytes)
-            .setModifiedMillis(modifiedMillis),
-        root);
+  /** Without metadata of its own, a composition keeps what the header has. */
+  private Header.Builder named(Header.Builder header) {
+    return header
+        .setName(name)
+        .setMetadata(Objects.requireNonNullElse(metadata, header.getMetadata()));
   }
 }

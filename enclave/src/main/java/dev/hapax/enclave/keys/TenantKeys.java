@@ -4,11 +4,15 @@ import com.google.protobuf.ByteString;
 import dev.hapax.crypto.Key;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Enums;
+import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.failure.Reason;
 import dev.hapax.protocol.keys.Mode;
 import dev.hapax.protocol.keys.TenantSecret;
+import dev.hapax.protocol.sealed.ClientMessage;
+import java.util.List;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** The keys that derive from a tenant's secrets, and those of its zone. */
 public final class TenantKeys {
@@ -18,18 +22,26 @@ public final class TenantKeys {
   /** Only an attested session has another than the gateway one. */
   private final Mode served;
 
-  /** A client's or a customer's, or empty. */
-  private final ByteString ownKey;
+  /** A client's keys, a customer's key, or one that is empty. The first seals, and all open. */
+  private final List<ByteString> ownKeys;
+
+  private final ByteString senderSecret;
 
   TenantKeys(Supplier<TenantSecret> secret, ZoneKeys zone) {
-    this(secret, zone, Mode.GATEWAY, ByteString.EMPTY);
+    this(secret, zone, Mode.GATEWAY, List.of(ByteString.EMPTY), ByteString.EMPTY);
   }
 
-  private TenantKeys(Supplier<TenantSecret> secret, ZoneKeys zone, Mode served, ByteString ownKey) {
+  private TenantKeys(
+      Supplier<TenantSecret> secret,
+      ZoneKeys zone,
+      Mode served,
+      List<ByteString> ownKeys,
+      ByteString senderSecret) {
     this.secret = secret;
     this.zone = zone;
     this.served = served;
-    this.ownKey = ownKey;
+    this.ownKeys = ownKeys;
+    this.senderSecret = senderSecret;
   }
 
   public static KeyGenerations pageSecrets(TenantSecret tenant) {
@@ -40,16 +52,39 @@ public final class TenantKeys {
     return zone;
   }
 
-  /** The tenant as one of its clients, whose key came through an attested session. */
-  public TenantKeys forClient(ByteString key, Mode mode) {
-    Refusal.require(key.size() == Key.BYTES, "a client's key has 32 bytes");
-    return new TenantKeys(secret, zone, mode, Bytes.detach(key));
+  /** The tenant as one of its clients, whose keys came through an attested session. */
+  public TenantKeys forClient(ClientMessage.Hello hello, Mode mode) {
+    List<ByteString> keys =
+        Stream.concat(Stream.of(hello.getClientKey()), hello.getOlderKeysList().stream()).toList();
+    return new TenantKeys(secret, zone, mode, checked(keys), Bytes.sha256(hello.getSenderSecret()));
+  }
+
+  /** The same client with the keys of another of its buckets or volumes. */
+  public TenantKeys withKeys(List<ByteString> keys) {
+    return new TenantKeys(secret, zone, served, checked(keys), senderSecret);
   }
 
   /** The tenant with a key that came through the host, as S3's SSE-C sends it. Empty is none. */
   public TenantKeys forCustomer(ByteString key) {
     Refusal.require(key.isEmpty() || key.size() == Key.BYTES, "a customer's key has 32 bytes");
-    return new TenantKeys(secret, zone, Mode.GATEWAY, Bytes.detach(key));
+    ByteString own = Bytes.detach(key);
+    return new TenantKeys(secret, zone, Mode.GATEWAY, List.of(own), own);
+  }
+
+  public List<ByteString> ownKeys() {
+    return ownKeys;
+  }
+
+  /**
+   * Tells apart those who must not learn of each other's uploads: tenants, the holders of different
+   * client or customer keys, and access keys with limits, which the host names.
+   */
+  public ByteString sender(ByteString limitedKey) {
+    ByteString kind = Bytes.of(served == Mode.GATEWAY ? 0 : 1);
+    return Key.of(secret.get().getSecret())
+        .derive("sender")
+        .prf()
+        .ofFields(kind, senderSecret, limitedKey);
   }
 
   public int pageGeneration() {
@@ -78,8 +113,8 @@ public final class TenantKeys {
     }
   }
 
-  /** Opens the tenant's recipes of one mode and of one client's or customer's key, if any. */
-  public Key pageKey(Mode mode, int generation) {
+  /** Opens the tenant's headers or pages of one mode and of one further secret, if any. */
+  public Key pageKey(Mode mode, int generation, ByteString ownKey) {
     requireMode(mode);
     Key pageSecret = pageSecrets(secret.get()).get(generation);
     // The mode keeps a customer's key apart from a client's.
@@ -99,5 +134,12 @@ public final class TenantKeys {
 
   public Key proverPassKey() {
     return Key.of(secret.get().getSecret()).derive("prover pass");
+  }
+
+  private static List<ByteString> checked(List<ByteString> keys) {
+    Refusal.require(keys.size() <= 1 + Limits.MAX_OLDER_KEYS, "the client has sent too many keys");
+    Refusal.require(
+        keys.stream().allMatch(it -> it.size() == Key.BYTES), "a client's key has 32 bytes");
+    return keys.stream().map(Bytes::detach).toList();
   }
 }

@@ -8,6 +8,7 @@ import dev.hapax.crypto.Prf;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Format;
 import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.keys.MemberProof;
 import dev.hapax.protocol.keys.Mode;
 import dev.hapax.protocol.keys.Privacy;
 import dev.hapax.protocol.keys.SourceTerms;
@@ -55,12 +56,12 @@ public final class ZoneKeys {
   }
 
   /** Any client will do, unless the zone is private. */
-  public void requireMember(ByteString clientKey, ByteString membership) {
+  public void requireMember(MemberProof proof, ByteString session) {
     ByteString signer = descriptor.getMemberSigner();
     if (!signer.isEmpty()) {
-      ByteString keyId = Memberships.keyId(Key.of(clientKey));
+      ByteString keyId = Memberships.holderOf(proof, session);
       Refusal.forbidUnless(
-          Memberships.admits(signer, membership, id, keyId),
+          Memberships.admits(signer, proof.getMembership(), id, keyId),
           "the zone is private, and its signer has not admitted the key " + Bytes.hex(keyId));
     }
   }

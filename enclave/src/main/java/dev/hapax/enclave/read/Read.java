@@ -115,7 +115,7 @@ final class Read {
       if (supplied.isEmpty()) {
         return Plan.newBuilder().setPageNeeded(child.getPage()).build();
       }
-      Page page = codec.openPage(child.getPage().getId(), supplied, child.getHash());
+      Page page = codec.openPage(child, supplied);
       var node = new Node(page, start, child.getSize());
       hold(node.heldBytes());
       path.push(node);

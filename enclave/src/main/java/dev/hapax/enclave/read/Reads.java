@@ -71,7 +71,7 @@ public final class Reads {
             request.getName(),
             request.getRequest().getBytes(),
             request.getRecipe(),
-            () -> {
+            _ -> {
               var read =
                   new Read(
                       tenant,

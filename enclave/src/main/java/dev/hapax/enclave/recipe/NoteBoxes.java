@@ -36,7 +36,7 @@ public final class NoteBoxes {
   private Notes seal(Notes request) {
     TenantKeys tenant = keysFor(request);
     int generation = tenant.pageGeneration();
-    Sealer sealer = tenant.pageKey(Mode.GATEWAY, generation).sealer();
+    Sealer sealer = tenant.pageKey(Mode.GATEWAY, generation, request.getCustomerKey()).sealer();
     Notes.Builder boxes = Notes.newBuilder();
     for (Notes.Note note : request.getNotesList()) {
       byte[] padded = Packing.padOnly(note.getContent().toByteArray());
@@ -56,7 +56,8 @@ public final class NoteBoxes {
           sealers
               .computeIfAbsent(
                   Sealer.generationOf(Format.NOTE, box.getContent()),
-                  generation -> tenant.pageKey(Mode.GATEWAY, generation).sealer())
+                  generation ->
+                      tenant.pageKey(Mode.GATEWAY, generation, request.getCustomerKey()).sealer())
               .open(Format.NOTE, box.getContent(), box.getContext());
       opened.addNotesBuilder().setContent(ByteString.copyFrom(Packing.unpack(padded)));
     }

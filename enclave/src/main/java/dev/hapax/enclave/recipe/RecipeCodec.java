@@ -1,7 +1,9 @@
 package dev.hapax.enclave.recipe;
 
 import com.google.protobuf.ByteString;
+import dev.hapax.attestation.session.Memberships;
 import dev.hapax.chunking.Packing;
+import dev.hapax.crypto.Key;
 import dev.hapax.crypto.Sealer;
 import dev.hapax.enclave.keys.TenantKeys;
 import dev.hapax.enclave.keys.ZoneKeys;
@@ -21,9 +23,15 @@ import dev.hapax.protocol.recipe.Page;
 import dev.hapax.protocol.recipe.Recipe;
 import dev.hapax.protocol.recipe.References;
 import dev.hapax.protocol.recipe.Segment;
+import dev.hapax.protocol.recipe.SegmentRef;
 import java.nio.ByteBuffer;
+import java.util.List;
 
-/** Seals and opens the header and pages of a tenant's recipes. */
+/**
+ * Seals and opens the header and pages of a tenant's recipes. Outside gateway buckets only the
+ * header is under the client's key. It holds the secret of the root page, and each page those of
+ * its children, so a recipe gets another key without a change to any page.
+ */
 public final class RecipeCodec {
   private static final int MAX_HEADER_BYTES = 3 * Limits.MAX_METADATA_BYTES;
 
@@ -31,11 +39,19 @@ public final class RecipeCodec {
   private final TenantKeys tenant;
   private final Mode mode;
 
+  /** Of the pages that it seals. It is empty in a gateway bucket. */
+  private final ByteString pageSecret;
+
   public RecipeCodec(TenantKeys tenant, Mode mode) {
+    this(tenant, mode, mode == Mode.GATEWAY ? ByteString.EMPTY : Bytes.random(Key.BYTES));
+  }
+
+  public RecipeCodec(TenantKeys tenant, Mode mode, ByteString pageSecret) {
     tenant.requireMode(mode);
     zone = tenant.zone();
     this.tenant = tenant;
     this.mode = mode;
+    this.pageSecret = pageSecret;
   }
 
   /** The result has bytes of its own, so that it does not keep the whole call in memory. */
@@ -48,7 +64,7 @@ public final class RecipeCodec {
 
   public Segment sealPage(Page page) {
     ByteString id = Bytes.randomId();
-    ByteString body = seal(Format.PAGE, Packing.pack(page.toByteArray()), id);
+    ByteString body = seal(Format.PAGE, ownKeyOf(pageSecret), Packing.pack(page.toByteArray()), id);
     return Segment.newBuilder()
         .setId(id)
         .setBody(body)
@@ -56,36 +72,57 @@ public final class RecipeCodec {
         .build();
   }
 
-  /** Opens a page if it is the one that its parent or header names by hash. */
-  public Page openPage(ByteString id, ByteString body, ByteString hash) {
-    if (!Bytes.sha256(body).equals(hash)) {
-      throw Refusal.damaged("a page is not the one that its recipe names");
-    }
-    ByteBuffer page = Packing.unpack(open(Format.PAGE, body, id));
-    return Format.PAGE.parse(ByteString.copyFrom(page), Page.parser());
+  /** How its parent names a page that this codec has sealed. */
+  public Child childOf(Segment page, long size) {
+    return childOf(page, size, pageSecret);
+  }
+
+  /** The result keeps none of the page's bytes in memory. */
+  public static Child childOf(Segment page, long size, ByteString secret) {
+    ByteString id = Bytes.detach(page.getId());
+    return Child.newBuilder()
+        .setPage(SegmentRef.newBuilder().setSlot(Limits.slotOfPage(id)).setId(id))
+        .setHash(Bytes.sha256(page.getBody()))
+        .setSize(size)
+        .setPageSecret(secret)
+        .build();
+  }
+
+  /** Opens a page if it is the one that its parent names by hash. */
+  public Page openPage(Child child, ByteString body) {
+    return openPage(child.getPage().getId(), body, child.getHash(), child.getPageSecret());
   }
 
   /** The header must have come from {@link #openHeader} for this recipe. */
   public Page openRoot(Recipe recipe, Header header) {
-    return openPage(recipe.getRoot().getId(), recipe.getRoot().getBody(), header.getRootHash());
+    Segment root = recipe.getRoot();
+    return openPage(root.getId(), root.getBody(), header.getRootHash(), header.getPageSecret());
   }
 
-  /** Gives the tree under the root a name, a new version and metadata. */
+  /** Gives the tree under a root that this codec has sealed a name, a new version and metadata. */
   public Recipe sealRecipe(Header.Builder header, Segment root) {
-    header.setVersion(Bytes.randomId()).setRootHash(Bytes.sha256(root.getBody()));
+    return sealHeader(header.setVersion(Bytes.randomId()).setPageSecret(pageSecret), root);
+  }
+
+  /** For a header that has its version and its root's secret. */
+  public Recipe sealHeader(Header.Builder header, Segment root) {
+    ByteString ownKey = tenant.ownKeys().getFirst();
+    byte[] plain = header.setRootHash(Bytes.sha256(root.getBody())).build().toByteArray();
     Recipe recipe =
         Recipe.newBuilder()
             .setVersion(header.getVersion())
             .setSize(header.getSize())
             .setModifiedMillis(header.getModifiedMillis())
-            .setHeader(seal(Format.HEADER, Packing.padOnly(header.build().toByteArray())))
+            .setHeader(seal(Format.HEADER, ownKey, Packing.padOnly(plain)))
             .setRoot(root)
+            .setKeyId(mode == Mode.GATEWAY ? ByteString.EMPTY : Memberships.keyId(Key.of(ownKey)))
             .build();
     return recipe.toBuilder().setCheck(new RecipeChecks(zone).of(header.getName(), recipe)).build();
   }
 
   public Header openHeader(ObjectName name, Recipe recipe) {
-    ByteBuffer plain = Packing.unpack(open(Format.HEADER, recipe.getHeader()));
+    ByteString ownKey = keyOf(recipe);
+    ByteBuffer plain = Packing.unpack(open(Format.HEADER, ownKey, recipe.getHeader()));
     Header header = Format.HEADER.parse(ByteString.copyFrom(plain), Header.parser());
     if (!header.getName().equals(name)) {
       throw Refusal.damaged("the recipe belongs to another object");
@@ -95,17 +132,57 @@ public final class RecipeCodec {
         || header.getModifiedMillis() != recipe.getModifiedMillis()) {
       throw Refusal.damaged("the catalog record disagrees with its sealed header");
     }
-    return header;
+    // Version 0.1.0 sealed the pages under the client's key too.
+    return mode == Mode.GATEWAY || !header.getPageSecret().isEmpty()
+        ? header
+        : header.toBuilder().setPageSecret(ownKey).build();
   }
 
-  private ByteString seal(Format format, byte[] plaintext, ByteString... context) {
+  /** A recipe that names none of the keys is from version 0.1.0, and so under the oldest. */
+  private ByteString keyOf(Recipe recipe) {
+    List<ByteString> keys = tenant.ownKeys();
+    return keys.subList(0, keys.size() - 1).stream()
+        .filter(it -> Memberships.keyId(Key.of(it)).equals(recipe.getKeyId()))
+        .findFirst()
+        .orElse(keys.getLast());
+  }
+
+  private Page openPage(ByteString id, ByteString body, ByteString hash, ByteString secret) {
+    if (!Bytes.sha256(body).equals(hash)) {
+      throw Refusal.damaged("a page is not the one that its recipe names");
+    }
+    ByteBuffer plain = Packing.unpack(open(Format.PAGE, ownKeyOf(secret), body, id));
+    Page page = Format.PAGE.parse(ByteString.copyFrom(plain), Page.parser());
+    return secret.isEmpty() || !page.hasChildren() ? page : withSecrets(page, secret);
+  }
+
+  /** A child may move to a page with another secret, so each must name its own. */
+  private static Page withSecrets(Page page, ByteString inherited) {
+    Page.Builder filled = page.toBuilder();
+    for (int i = 0; i < page.getChildren().getPagesCount(); i++) {
+      Child child = page.getChildren().getPages(i);
+      if (child.hasPage() && child.getPageSecret().isEmpty()) {
+        filled.getChildrenBuilder().setPages(i, child.toBuilder().setPageSecret(inherited));
+      }
+    }
+    return filled.build();
+  }
+
+  private ByteString ownKeyOf(ByteString secret) {
+    return mode == Mode.GATEWAY ? tenant.ownKeys().getFirst() : secret;
+  }
+
+  private ByteString seal(Format format, ByteString ownKey, byte[] plain, ByteString... context) {
     int generation = tenant.pageGeneration();
-    return tenant.pageKey(mode, generation).sealer().seal(format, generation, plaintext, context);
+    return tenant
+        .pageKey(mode, generation, ownKey)
+        .sealer()
+        .seal(format, generation, plain, context);
   }
 
-  private byte[] open(Format format, ByteString box, ByteString... context) {
+  private byte[] open(Format format, ByteString ownKey, ByteString box, ByteString... context) {
     return tenant
-        .pageKey(mode, Sealer.generationOf(format, box))
+        .pageKey(mode, Sealer.generationOf(format, box), ownKey)
         .sealer()
         .open(format, box, context);
   }

@@ -1,7 +1,5 @@
 package dev.hapax.enclave.recipe;
 
-import com.google.protobuf.ByteString;
-import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.calls.PageToStore;
 import dev.hapax.protocol.recipe.Child;
@@ -37,20 +35,14 @@ public final class TreeBuilder {
         .build();
   }
 
-  /** How its parent names the page. It keeps none of the page's bytes in memory. */
-  public static Child toChild(Segment page, long size) {
-    ByteString id = Bytes.detach(page.getId());
-    return Child.newBuilder()
-        .setPage(SegmentRef.newBuilder().setSlot(Limits.slotOfPage(id)).setId(id))
-        .setHash(Bytes.sha256(page.getBody()))
-        .setSize(size)
-        .build();
-  }
-
   /** Adds a page that the host stores itself, and returns the new pages above it. */
   public List<PageToStore> add(Segment page, long size) {
+    return add(codec.childOf(page, size));
+  }
+
+  public List<PageToStore> add(Child page) {
     List<PageToStore> made = new ArrayList<>();
-    add(0, page, size, made);
+    add(0, page, made);
     return made;
   }
 
@@ -70,7 +62,7 @@ public final class TreeBuilder {
         return new Tree(sealed, made);
       }
       made.add(toStore(sealed));
-      rest.add(0, sealed, lastSize, made);
+      rest.add(0, codec.childOf(sealed, lastSize), made);
     }
     return new Tree(rest.root(made), made);
   }
@@ -88,12 +80,12 @@ public final class TreeBuilder {
     }
   }
 
-  private void add(int level, Segment page, long size, List<PageToStore> made) {
+  private void add(int level, Child page, List<PageToStore> made) {
     if (level == levels.size()) {
       levels.add(new ArrayList<>());
     }
     List<Child> siblings = levels.get(level);
-    siblings.add(toChild(page, size));
+    siblings.add(page);
     if (siblings.size() == FAN_OUT) {
       promote(level, parentOf(siblings), made);
     }
@@ -103,7 +95,7 @@ public final class TreeBuilder {
     long size = levels.get(level).stream().mapToLong(Child::getSize).sum();
     levels.get(level).clear();
     made.add(toStore(parent));
-    add(level + 1, parent, size, made);
+    add(level + 1, codec.childOf(parent, size), made);
   }
 
   private Segment parentOf(List<Child> children) {

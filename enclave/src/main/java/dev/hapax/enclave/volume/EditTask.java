@@ -6,7 +6,6 @@ import dev.hapax.enclave.upload.Uploads;
 import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.VolumeLimits;
-import dev.hapax.protocol.calls.NamedRecipe;
 import dev.hapax.protocol.calls.VolumeStep;
 import dev.hapax.protocol.recipe.Header;
 import dev.hapax.protocol.recipe.ObjectName;
@@ -40,7 +39,7 @@ final class EditTask extends VolumeTask {
   EditTask(
       VolumeEdit asked,
       Uploads.StoredBlocks write,
-      Optional<NamedRecipe> base,
+      OpenVolume old,
       RecipeCodec codec,
       TaskPages pages,
       long nowMillis) {
@@ -50,30 +49,28 @@ final class EditTask extends VolumeTask {
     this.nowMillis = nowMillis;
     VolumeHead wanted = asked.getHead();
     boolean isNew = wanted.getRevision() == 0;
-    Optional<ObjectName> meant =
-        isNew
-            ? Optional.of(asked.getSource())
-                .filter(it -> !it.isEmpty())
-                .map(it -> write.name().toBuilder().setKey(it).build())
-            : Optional.of(write.name());
-    Refusal.forbidUnless(
-        base.map(NamedRecipe::getName).equals(meant),
-        "the host names another volume than the client");
     Refusal.require(
         write.name().getBucket().equals(VolumeLimits.BUCKET)
             && write.name().getUploadId().isEmpty()
             && wanted.getId().size() == Limits.ID_BYTES
             && wanted.getSerializedSize() <= MAX_HEAD_BYTES,
         "that is no volume");
-    OpenVolume old =
-        base.map(it -> OpenVolume.of(codec, it)).orElse(new OpenVolume(wanted, BlockTree.EMPTY));
     if (!isNew) {
       requireFollows(asked, old.head());
     }
     long capacity =
         VolumeLimits.checkedSize(isNew ? old.head().getCapacity() : wanted.getCapacity());
-    target = new OpenVolume(wanted.toBuilder().setCapacity(capacity).build(), old.root());
+    target = old.with(wanted.toBuilder().setCapacity(capacity).build());
     edit = new TreeEdit(runsOf(asked, old.head()), write.blocks(), pages);
+  }
+
+  /** The volume that the edit starts from, if any. */
+  static Optional<ObjectName> baseOf(VolumeEdit asked, ObjectName name) {
+    return asked.getHead().getRevision() == 0
+        ? Optional.of(asked.getSource())
+            .filter(it -> !it.isEmpty())
+            .map(it -> name.toBuilder().setKey(it).build())
+        : Optional.of(name);
   }
 
   @Override
@@ -111,7 +108,13 @@ final class EditTask extends VolumeTask {
 
   /** So a write that was given up for lost can never land on top of later ones. */
   private static void requireFollows(VolumeEdit asked, VolumeHead old) {
-    Refusal.forbidUnless(!old.getReadOnly(), "a snapshot cannot be changed; clone it");
+    // Only its key can be replaced.
+    boolean keepsBlocks =
+        asked.getRunsCount() == 0
+            && asked.getHead().equals(old.toBuilder().setRevision(old.getRevision() + 1).build());
+    Refusal.forbidUnless(
+        !old.getReadOnly() || (keepsBlocks && !asked.getSourceKey().isEmpty()),
+        "a snapshot cannot be changed; clone it");
     if (!asked.getBase().equals(old)) {
       throw Refusal.outdated("the volume has changed meanwhile");
     }

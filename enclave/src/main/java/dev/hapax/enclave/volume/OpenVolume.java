@@ -1,6 +1,8 @@
 package dev.hapax.enclave.volume;
 
+import com.google.protobuf.ByteString;
 import dev.hapax.enclave.recipe.RecipeCodec;
+import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.VolumeLimits;
 import dev.hapax.protocol.calls.NamedRecipe;
@@ -11,11 +13,22 @@ import dev.hapax.protocol.volume.VolumeHead;
 import java.util.List;
 
 /** One revision of a volume, whose header has been checked. */
-record OpenVolume(VolumeHead head, Page root) {
+record OpenVolume(VolumeHead head, Page root, ByteString pageSecret) {
   static OpenVolume of(RecipeCodec codec, NamedRecipe named) {
     Header header = codec.openHeader(named.getName(), named.getRecipe());
 
-    return new OpenVolume(header.getVolume(), codec.openRoot(named.getRecipe(), header));
+    return new OpenVolume(
+        header.getVolume(),
+        codec.openRoot(named.getRecipe(), header),
+        Bytes.detach(header.getPageSecret()));
+  }
+
+  static OpenVolume empty(VolumeHead head) {
+    return new OpenVolume(head, BlockTree.EMPTY, ByteString.EMPTY);
+  }
+
+  OpenVolume with(VolumeHead other) {
+    return new OpenVolume(other, root, pageSecret);
   }
 
   static long blocksOf(VolumeHead head) {

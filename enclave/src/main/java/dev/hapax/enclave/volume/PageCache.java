@@ -19,7 +19,7 @@ final class PageCache {
   // About what parsing adds to a page's own bytes.
   private static final int PAGE_BYTES = 512;
   private static final int EXTENT_BYTES = 20;
-  private static final int CHILD_BYTES = 200;
+  private static final int CHILD_BYTES = 232;
 
   private final LinkedHashMap<ByteString, Page> byLastUse = new LinkedHashMap<>(16, 0.75f, true);
   private long bytes;

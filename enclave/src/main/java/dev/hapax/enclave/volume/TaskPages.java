@@ -61,9 +61,7 @@ final class TaskPages {
     Refusal.require(bodies.size() == missing.size(), "the task needs one body for each page");
     Iterator<ByteString> body = bodies.iterator();
     for (Child child : missing.values()) {
-      cache.put(
-          child.getHash(),
-          hold(child, codec.openPage(child.getPage().getId(), body.next(), child.getHash())));
+      cache.put(child.getHash(), hold(child, codec.openPage(child, body.next())));
     }
     missing.clear();
   }
@@ -73,7 +71,7 @@ final class TaskPages {
     Segment sealed = codec.sealPage(page);
     take(sealed.getSerializedSize());
     made.add(sealed);
-    Child child = TreeBuilder.toChild(sealed, writtenBytes);
+    Child child = codec.childOf(sealed, writtenBytes);
     cache.remove(old.getHash());
     // A copy, so that it keeps no part of the pages before it alive.
     cache.put(

@@ -17,6 +17,8 @@ import dev.hapax.protocol.calls.BeginVolumeTask;
 import dev.hapax.protocol.calls.NamedRecipe;
 import dev.hapax.protocol.calls.VolumeStep;
 import dev.hapax.protocol.keys.Mode;
+import dev.hapax.protocol.volume.VolumeEdit;
+import java.util.List;
 import java.util.Optional;
 
 /** The calls on volumes. Each task is one request of an attested client. */
@@ -52,26 +54,19 @@ public final class VolumeTasks {
     int shards = Limits.checkedShards(request.getShards());
     ClientSession client = clients.of(request.getRequest());
     TenantKeys tenant = client.keys();
-    var codec = new RecipeCodec(tenant, Mode.VOLUME);
+    tenant.requireMode(Mode.VOLUME);
     NamedRecipe base = request.getBase();
     if (request.hasBase()) {
       tenant.requirePageGeneration(Format.keyGenerationOf(base.getRecipe().getHeader()));
     }
-    var pages = new TaskPages(codec, cache, memory);
     ByteString frame = request.getRequest().getBytes();
     Refusal.require(frame.size() <= Limits.SEALED_BLOCK_BYTES, "the request is too large");
     VolumeTask task;
     if (request.hasUpload()) {
       Uploads.StoredBlocks write = uploads.blocksOf(request.getUpload());
-      task =
-          new EditTask(
-              client.nextEdit(frame, write.ticket()),
-              write,
-              Optional.of(base).filter(_ -> request.hasBase()),
-              codec,
-              pages,
-              request.getNowMillis());
+      task = edit(request, tenant, client.nextEdit(frame, write.ticket()), write);
     } else {
+      var codec = new RecipeCodec(tenant, Mode.VOLUME);
       var ticket = new Object();
       task =
           new QueryTask(
@@ -79,9 +74,30 @@ public final class VolumeTasks {
               OpenVolume.of(codec, base),
               tenant.zone(),
               shards,
-              pages,
+              new TaskPages(codec, cache, memory),
               answer -> client.answer(answer, ticket));
     }
     return VolumeStep.newBuilder().setTask(tasks.add(task)).build();
+  }
+
+  private EditTask edit(
+      BeginVolumeTask request, TenantKeys tenant, VolumeEdit asked, Uploads.StoredBlocks write) {
+    Optional<NamedRecipe> base = Optional.of(request.getBase()).filter(_ -> request.hasBase());
+    Refusal.forbidUnless(
+        base.map(NamedRecipe::getName).equals(EditTask.baseOf(asked, write.name())),
+        "the host names another volume than the client");
+    boolean keepsKey = asked.getSourceKey().isEmpty();
+    var opener =
+        new RecipeCodec(
+            keepsKey ? tenant : tenant.withKeys(List.of(asked.getSourceKey())), Mode.VOLUME);
+    OpenVolume old =
+        base.map(it -> OpenVolume.of(opener, it)).orElse(OpenVolume.empty(asked.getHead()));
+    // A page whose children share one secret compresses better.
+    RecipeCodec codec =
+        keepsKey && base.isPresent()
+            ? new RecipeCodec(tenant, Mode.VOLUME, old.pageSecret())
+            : new RecipeCodec(tenant, Mode.VOLUME);
+    return new EditTask(
+        asked, write, old, codec, new TaskPages(codec, cache, memory), request.getNowMillis());
   }
 }

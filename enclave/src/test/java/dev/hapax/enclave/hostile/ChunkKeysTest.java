@@ -27,6 +27,7 @@ import dev.hapax.protocol.chunkkeys.KeyAnswer;
 import dev.hapax.protocol.chunkkeys.Masked;
 import dev.hapax.protocol.failure.Reason;
 import dev.hapax.protocol.keys.KeyPair;
+import dev.hapax.protocol.keys.MemberProof;
 import dev.hapax.protocol.keys.Role;
 import dev.hapax.protocol.keys.RootSecret;
 import dev.hapax.protocol.keys.SourceTerms;
@@ -176,13 +177,17 @@ class ChunkKeysTest {
         new KeyClient(
             cluster.keymgr(), KeyClient.relayFor(cluster, cluster.newTenant(privateZone), "c"));
     ByteString key = Bytes.random(Key.BYTES);
-    assertRefused(Reason.FORBIDDEN, () -> member.enter(Entry.newBuilder().setClientKey(key)));
+    assertRefused(
+        Reason.FORBIDDEN,
+        () -> member.enter(Entry.newBuilder().setMember(MemberProof.newBuilder().setSecret(key))));
     member.enter(
         Entry.newBuilder()
-            .setClientKey(key)
-            .setMembership(
-                Memberships.sign(
-                    signer.getPrivateKey(), privateZone, Memberships.keyId(Key.of(key)))));
+            .setMember(
+                MemberProof.newBuilder()
+                    .setSecret(key)
+                    .setMembership(
+                        Memberships.sign(
+                            signer.getPrivateKey(), privateZone, Memberships.keyId(Key.of(key))))));
     assertThat(member.ask(queryFor(1, 1)).getShares()).hasSize(Key.BYTES);
   }
 

@@ -17,6 +17,7 @@ import dev.hapax.protocol.calls.Frame;
 import dev.hapax.protocol.calls.Greeting;
 import dev.hapax.protocol.calls.Handle;
 import dev.hapax.protocol.calls.Plan;
+import dev.hapax.protocol.keys.MemberProof;
 import dev.hapax.protocol.keys.Mode;
 import dev.hapax.protocol.keys.Proof;
 import dev.hapax.protocol.recipe.Metadata;
@@ -70,7 +71,8 @@ public final class SealedClient implements AutoCloseable {
                 .setHello(
                     ClientMessage.Hello.newBuilder()
                         .setClientKey(clientKey)
-                        .setMembership(membership)
+                        .setMember(
+                            MemberProof.newBuilder().setSecret(clientKey).setMembership(membership))
                         .setMode(mode))));
   }
 

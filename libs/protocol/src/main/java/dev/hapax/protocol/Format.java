@@ -131,7 +131,11 @@ public enum Format {
   MOUNT_KEY(0x8d),
   MOUNT_FOLDER(0x8e),
   MOUNT_SETTINGS(0x8f),
-  MOUNT_METADATA(0x90);
+  MOUNT_METADATA(0x90),
+  TENANT_PIN(0x91),
+  SHARED_KEY(0x92),
+  PROTECTED_KEY(0x93),
+  PROTECTED_BOX(0x94);
 
   public static final int HEADER_BYTES = 2;
 

@@ -44,6 +44,10 @@ public final class Limits {
   public static final int SEALED_BLOCK_BYTES = 256 * 1024;
 
   public static final int MAX_CLIENT_SESSIONS = 4096;
+
+  /** Of a bucket. Rotations leave one behind for as long as locked versions are under it. */
+  public static final int MAX_OLDER_KEYS = 64;
+
   public static final int MAX_SHARES = 16;
 
   public static final int MAX_FEED_BYTES = 1 << 20;

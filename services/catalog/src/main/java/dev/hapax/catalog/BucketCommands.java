@@ -2,6 +2,8 @@ package dev.hapax.catalog;
 
 import com.google.protobuf.ByteString;
 import dev.hapax.messaging.state.State;
+import dev.hapax.protocol.KeyRefs;
+import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.bucket.BucketChange;
 import dev.hapax.protocol.bucket.BucketSettings;
@@ -10,6 +12,10 @@ import dev.hapax.protocol.catalog.Bucket;
 import dev.hapax.protocol.catalog.CatalogCommand;
 import dev.hapax.protocol.catalog.Usage;
 import dev.hapax.protocol.failure.Reason;
+import dev.hapax.protocol.keys.KeyRef;
+import dev.hapax.protocol.keys.Mode;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
 
@@ -108,6 +114,36 @@ final class BucketCommands {
                       .setEncryptionOptions(change.getEncryptionOptions()));
       case CHANGE_NOT_SET -> throw new Refusal(Reason.NOT_IMPLEMENTED, "unknown bucket setting");
     }
+  }
+
+  void changeKeys(CatalogCommand.ChangeBucketKeys command) {
+    ByteString tenantId = command.getTenantId();
+    Bucket bucket = CatalogTables.bucket(state, tenantId, command.getBucket());
+    Refusal.require(bucket.getMode() != Mode.GATEWAY, "a gateway bucket has no client key");
+    KeyRefs.requireCurrent(bucket, command.getCurrentId());
+    List<KeyRef> older = new ArrayList<>(bucket.getOlderKeysList());
+    older.removeIf(it -> command.getUnusedIdsList().contains(it.getId()));
+    Bucket.Builder changed = bucket.toBuilder();
+    if (command.hasNext()) {
+      KeyRef next = command.getNext();
+      older.addFirst(KeyRefs.currentOf(bucket).toBuilder().setId(command.getCurrentId()).build());
+      Refusal.require(
+          older.stream().noneMatch(it -> it.getId().equals(next.getId())),
+          "the bucket has had that key before");
+      if (older.size() > Limits.MAX_OLDER_KEYS) {
+        throw new Refusal(
+            Reason.CONFLICT,
+            "the bucket's versions are under %d older keys already; wait for their locks to end"
+                .formatted(Limits.MAX_OLDER_KEYS));
+      }
+      // Their parts are under the key that is being replaced.
+      uploads.dropAllIn(CatalogTables.objectPrefix(tenantId, bucket.getName()));
+      changed.setKeyId(next.getId()).setKeySalt(next.getSalt());
+    }
+    CatalogTables.BUCKETS.put(
+        state,
+        CatalogTables.bucketKey(tenantId, bucket.getName()),
+        changed.clearOlderKeys().addAllOlderKeys(older).build());
   }
 
   private void set(ByteString key, UnaryOperator<BucketSettings.Builder> change) {

@@ -100,6 +100,7 @@ public final class CatalogMachine implements StateMachine {
       case CREATE_BUCKET -> reply.setCreated(buckets.create(command.getCreateBucket()));
       case DELETE_BUCKET -> buckets.delete(command.getDeleteBucket());
       case CONFIGURE_BUCKET -> buckets.configure(command.getConfigureBucket());
+      case CHANGE_BUCKET_KEYS -> buckets.changeKeys(command.getChangeBucketKeys());
       case PUT_OBJECT -> reply = objects.put(command.getPutObject());
       case DELETE_OBJECT -> reply = objects.delete(command.getDeleteObject(), moment);
       case AMEND_VERSION -> objects.amend(command.getAmendVersion(), moment);
@@ -129,6 +130,7 @@ public final class CatalogMachine implements StateMachine {
       case DELETE_VOLUME -> Optional.of(command.getDeleteVolume().getTenantId());
       case ABORT_MULTIPART -> Optional.of(command.getAbortMultipart().getTenantId());
       case DELETE_BUCKET -> Optional.of(command.getDeleteBucket().getTenantId());
+      case CHANGE_BUCKET_KEYS -> Optional.of(command.getChangeBucketKeys().getTenantId());
       default -> Optional.empty();
     };
   }

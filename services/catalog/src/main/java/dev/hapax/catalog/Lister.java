@@ -82,6 +82,7 @@ final class Lister {
         .setKey(key)
         .setVersion(Bytes.detach(recipe.getVersion()))
         .setSize(recipe.getSize())
+        .setKeyId(Bytes.detach(recipe.getKeyId()))
         .setModifiedMillis(recipe.getModifiedMillis())
         .setDigests(
             recipe.getCustomerKeyed() ? ByteString.EMPTY : Bytes.detach(recipe.getDigests()));

@@ -1,6 +1,7 @@
 package dev.hapax.catalog;
 
 import dev.hapax.messaging.state.State;
+import dev.hapax.protocol.KeyRefs;
 import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Preconditions;
 import dev.hapax.protocol.Refusal;
@@ -38,6 +39,7 @@ final class ObjectCommands {
             < CatalogTables.tenant(state, name.getTenantId()).getKeyGeneration()) {
       throw Refusal.outdated("the tenant's key was rotated before the upload");
     }
+    KeyRefs.requireCurrent(slot.bucket(), recipe.getKeyId());
     slot.check(command.getConditions());
     long freed =
         command.hasParts() ? uploads.checkParts(name, command.getParts()).getPartBytes() : 0;
@@ -111,7 +113,8 @@ final class ObjectCommands {
     if (old.getStanding().getMarker()) {
       throw new Refusal(Reason.METHOD_NOT_ALLOWED, "that version is a delete marker");
     }
-    Standing.Builder standing = old.getStanding().toBuilder();
+    Recipe.Builder changed = old.toBuilder();
+    Standing.Builder standing = changed.getStandingBuilder();
     switch (command.getChangeCase()) {
       case TAGS -> standing.setTags(command.getTags());
       case RETENTION -> {
@@ -123,10 +126,23 @@ final class ObjectCommands {
         Locks.requireEnabled(bucket);
         standing.setLegalHold(command.getLegalHold());
       }
+      case RESEALED -> {
+        Recipe resealed = command.getResealed();
+        KeyRefs.requireCurrent(bucket, resealed.getKeyId());
+        if (!resealed.getVersion().equals(old.getVersion())) {
+          throw History.missing(true);
+        }
+        // Whoever could put a locked version under a key of its own could destroy it.
+        Locks.requireRemovable(old.getStanding(), moment);
+        changed
+            .setHeader(resealed.getHeader())
+            .setCheck(resealed.getCheck())
+            .setKeyId(resealed.getKeyId());
+      }
       case CHANGE_NOT_SET ->
           throw new Refusal(Reason.NOT_IMPLEMENTED, "unknown change of a version");
     }
-    new HistoryWriter(state, name).replace(old, old.toBuilder().setStanding(standing).build());
+    new HistoryWriter(state, name).replace(old, changed.build());
   }
 
   /** Replies are kept for a while, so the tags stay out. */

@@ -2,6 +2,7 @@ package dev.hapax.catalog;
 
 import dev.hapax.messaging.state.StateView;
 import dev.hapax.protocol.Enums;
+import dev.hapax.protocol.KeyRefs;
 import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Preconditions;
 import dev.hapax.protocol.Refusal;
@@ -60,6 +61,7 @@ record ObjectSlot(StateView state, ObjectName name, Bucket bucket, Optional<Reci
   }
 
   void check(Conditions conditions) {
+    KeyRefs.requireCurrent(bucket, conditions.getBucketKeyId());
     checkVersioning(conditions);
     Preconditions.requireAll(conditions, current);
   }

@@ -74,8 +74,13 @@ final class VolumeCommands {
           .checkQuota(recipe.getSize());
     }
     uploads.requireOpenGeneration(command.getGeneration());
-    current.ifPresent(
-        old -> recipe.setVolume(old.getVolume().toBuilder().setHead(recipe.getVolume().getHead())));
+    current
+        .map(Recipe::getVolume)
+        .ifPresent(old ->
+            recipe
+                .getVolumeBuilder()
+                .setWriter(old.getWriter())
+                .setCreatedMillis(old.getCreatedMillis()));
     CatalogTables.OBJECTS.put(state, CatalogTables.objectKey(name), recipe.build());
     CatalogTables.addUsage(
         state,

@@ -41,6 +41,7 @@ public enum ExitCode {
           "keys-needed",
           "no-such-handle",
           "outdated",
+          "key-rotated",
           "rate-limited" ->
           UNAVAILABLE;
       case "unauthenticated", "forbidden", "locked", "quota-exceeded", "suspended" -> DENIED;

@@ -215,9 +215,7 @@ public final class KeyLink implements AutoCloseable {
 
   private Access enter(Greeted greeted, Entry.Builder entry) {
     if (!greeted.keymgr().zone().getMemberSigner().isEmpty()) {
-      entry
-          .setClientKey(keystore.requireKey().getSecret())
-          .setMembership(greeted.keymgr().membershipOf(keystore));
+      entry.setMember(greeted.keymgr().memberProof(keystore));
     }
     Sealer boxes = Key.of(greeted.welcome().getSecret()).derive("entry").sealer();
     ByteString box = boxes.seal(Format.KEY_ENTRY, entry.build().toByteArray());

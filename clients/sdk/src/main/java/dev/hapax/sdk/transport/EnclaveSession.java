@@ -69,7 +69,7 @@ public final class EnclaveSession implements AutoCloseable {
             .setHello(
                 ClientMessage.Hello.newBuilder()
                     .setClientKey(keystore.requireKey().getSecret())
-                    .setMembership(counterpart.membershipOf(keystore))
+                    .setMember(counterpart.memberProof(keystore))
                     .setMode(mode)));
     socket.receive();
   }

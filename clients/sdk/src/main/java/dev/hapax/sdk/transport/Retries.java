@@ -20,6 +20,7 @@ public record Retries(int retries, Consumer<String> notices) {
           Reason.NO_SUCH_HANDLE,
           Reason.KEYS_NEEDED,
           Reason.OUTDATED,
+          Reason.KEY_ROTATED,
           Reason.RATE_LIMITED,
           Reason.TIMEOUT);
 

@@ -12,6 +12,7 @@ import dev.hapax.protocol.Enums;
 import dev.hapax.protocol.Format;
 import dev.hapax.protocol.client.ClientKey;
 import dev.hapax.protocol.client.Membership;
+import dev.hapax.protocol.keys.MemberProof;
 import dev.hapax.protocol.keys.Proof;
 import dev.hapax.protocol.keys.Role;
 import dev.hapax.protocol.keys.ZoneDescriptor;
@@ -45,7 +46,14 @@ public record Counterpart(
   }
 
   /** What admits the profile's key, if the zone is private. Its signer admits itself. */
-  public ByteString membershipOf(Keystore keystore) {
+  public MemberProof memberProof(Keystore keystore) {
+    return MemberProof.newBuilder()
+        .setSecret(keystore.requireKey().getSecret())
+        .setMembership(membershipOf(keystore))
+        .build();
+  }
+
+  private ByteString membershipOf(Keystore keystore) {
     ClientKey key = keystore.requireKey();
     return zone.getMemberSigner().equals(key.getSigner().getPublicKey())
         ? Memberships.sign(

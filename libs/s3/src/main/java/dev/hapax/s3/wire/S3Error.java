@@ -48,7 +48,14 @@ public final class S3Error extends RuntimeException {
       case RANGE_NOT_SATISFIABLE -> new S3Error(416, "InvalidRange", why);
       case INSUFFICIENT_STORAGE -> new S3Error(507, "InsufficientStorage", why);
       case NOT_IMPLEMENTED -> new S3Error(501, "NotImplemented", why);
-      case UNAVAILABLE, OUTDATED, KEYS_NEEDED, NOT_OWNER, NOT_READY, NO_SUCH_HANDLE, BUSY ->
+      case UNAVAILABLE,
+          OUTDATED,
+          KEYS_NEEDED,
+          NOT_OWNER,
+          NOT_READY,
+          NO_SUCH_HANDLE,
+          BUSY,
+          KEY_ROTATED ->
           new S3Error(503, "ServiceUnavailable", why, Map.of("Retry-After", "1"));
       // Not 404 for what is missing inside: a client would take the object for deleted.
       case INTERNAL, DAMAGED, NOT_FOUND, NO_SUCH_ZONE, NEWER_KEY, UNKNOWN_VERSION, UNRECOGNIZED ->

@@ -41,6 +41,11 @@ public record Caller(ByteString tenantId, Route route, String keyId, Scope scope
     return scope.getActionsCount() == 0 || scope.getActionsList().contains(action);
   }
 
+  /** Whether it may read all that its tenant has, and so can learn nothing by testing guesses. */
+  public boolean seesAllContent() {
+    return scope.getBucketsCount() == 0 && scope.getPrefixesCount() == 0 && may(Action.READ);
+  }
+
   public void requireSees(String bucket) {
     Refusal.forbidUnless(sees(bucket), "the key is limited to other buckets");
   }

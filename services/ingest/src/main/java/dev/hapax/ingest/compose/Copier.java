@@ -8,18 +8,20 @@ import dev.hapax.ingest.notes.CustomerKeys;
 import dev.hapax.ingest.notes.NoteKeeper;
 import dev.hapax.ingest.transfer.TransferLimits;
 import dev.hapax.ingest.upload.Uploader;
+import dev.hapax.protocol.KeyRefs;
 import dev.hapax.protocol.Preconditions;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.calls.BeginCompose;
 import dev.hapax.protocol.calls.FinishCompose;
 import dev.hapax.protocol.calls.NamedRecipe;
-import dev.hapax.protocol.catalog.Bucket;
 import dev.hapax.protocol.catalog.CatalogCommand;
 import dev.hapax.protocol.catalog.CatalogResult;
 import dev.hapax.protocol.catalog.Conditions;
 import dev.hapax.protocol.catalog.Scope;
 import dev.hapax.protocol.object.VersionId;
 import dev.hapax.protocol.recipe.ObjectName;
+import dev.hapax.protocol.recipe.Recipe;
+import dev.hapax.protocol.sealed.HeldKeys;
 import java.util.Optional;
 import java.util.function.Supplier;
 
@@ -40,7 +42,7 @@ public final class Copier {
   /** The last argument brings new metadata or a sealed bucket's frame, or neither. */
   public Uploader.Stored copy(
       Uploader.Request target, ObjectName source, Conditions ofSource, BeginCompose.Builder begin) {
-    return copy(target, source, Optional.empty(), ofSource, begin);
+    return copy(target, source, Optional.empty(), ofSource, HeldKeys.getDefaultInstance(), begin);
   }
 
   /** Copies the named version of the source, or else its current one. */
@@ -49,12 +51,14 @@ public final class Copier {
       ObjectName source,
       Optional<VersionId> version,
       Conditions ofSource,
+      HeldKeys sourceKeys,
       BeginCompose.Builder begin) {
     return copy(
         target,
         source,
         () -> {
           CatalogResult found = new VersionFinder(catalog).find(target.caller(), source, version);
+          KeyRefs.requireOpens(sourceKeys, found.getBucket(), found.getRecipe());
           Preconditions.requireAll(ofSource, Optional.of(found.getRecipe()));
           return found;
         },
@@ -75,16 +79,21 @@ public final class Copier {
       return Attempts.whileOutdated(
           () -> {
             CatalogResult found = finder.get();
-            requireSameKeys(found.getBucket(), checked.getBucket());
+            Refusal.require(
+                found.getBucket().getMode() == checked.getBucket().getMode(),
+                "a copy needs two buckets of the same mode; download the object and upload it instead");
             CustomerKeys.requireIff(found.getRecipe().getCustomerKeyed(), target.customerKey());
             NamedRecipe.Builder named =
                 NamedRecipe.newBuilder()
                     .setName(source.toBuilder().setMode(found.getBucket().getMode()))
                     .setRecipe(found.getRecipe());
+            Recipe copy = composing.finish(FinishCompose.newBuilder().setSource(named)).getRecipe();
+            // The client's frame may have asked for a reseal, and no two versions may share an id.
+            Refusal.require(
+                !copy.getVersion().equals(found.getRecipe().getVersion()),
+                "a copy is a new version");
             return composing.commit(
-                notes.carry(
-                    found.getRecipe(),
-                    composing.finish(FinishCompose.newBuilder().setSource(named)).getRecipe()),
+                notes.carry(found.getRecipe(), copy),
                 CatalogCommand.PutObject.newBuilder()
                     .setSource(
                         CatalogCommand.Source.newBuilder()
@@ -96,9 +105,25 @@ public final class Copier {
     }
   }
 
-  private static void requireSameKeys(Bucket source, Bucket target) {
-    Refusal.require(
-        source.getMode() == target.getMode() && source.getKeyId().equals(target.getKeyId()),
-        "a copy needs two buckets of the same mode and key; download the object and upload it instead");
+  /** Puts a version's header under its bucket's current key. Nothing else about it changes. */
+  public void reseal(
+      Uploader.Request target, VersionId version, HeldKeys keys, BeginCompose.Builder begin) {
+    CatalogResult found =
+        new VersionFinder(catalog).find(target.caller(), target.name(), Optional.of(version));
+    KeyRefs.requireOpens(keys, found.getBucket(), found.getRecipe());
+    ObjectName name = target.name().toBuilder().setMode(found.getBucket().getMode()).build();
+    NamedRecipe.Builder source =
+        NamedRecipe.newBuilder().setName(name).setRecipe(found.getRecipe());
+    try (var composing = new Composing(cluster, catalog, target, found, begin)) {
+      Recipe resealed = composing.finish(FinishCompose.newBuilder().setSource(source)).getRecipe();
+      catalog.run(
+          target.caller().route(),
+          CatalogCommand.newBuilder()
+              .setAmendVersion(
+                  CatalogCommand.AmendVersion.newBuilder()
+                      .setName(name)
+                      .setVersion(version)
+                      .setResealed(resealed.toBuilder().clearRoot())));
+    }
   }
 }

@@ -5,8 +5,8 @@ import dev.hapax.http.Exchange;
 import dev.hapax.http.JsonObject;
 import dev.hapax.ingest.auth.Caller;
 import dev.hapax.ingest.http.Router;
-import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Enums;
+import dev.hapax.protocol.KeyRefs;
 import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.bucket.ObjectLock;
@@ -27,6 +27,8 @@ public final class BucketRoutes implements Router.Routes {
       String mode,
       String created,
       @Nullable String keyId,
+      @Nullable String keySalt,
+      @Nullable List<BucketKeyRoutes.KeySummary> olderKeys,
       String versioning,
       boolean objectLock,
       LockJson.@Nullable DefaultRetention defaultRetention) {}
@@ -47,6 +49,7 @@ public final class BucketRoutes implements Router.Routes {
     router.forTenant("DELETE /v1/buckets/{bucket}", this::delete);
     router.forTenant("GET /v1/buckets/{bucket}/objects?prefix&delimiter&after&limit", this::list);
     new SettingRoutes(store).addTo(router);
+    new BucketKeyRoutes(store).addTo(router);
   }
 
   private void buckets(Exchange exchange, Caller caller) {
@@ -63,7 +66,11 @@ public final class BucketRoutes implements Router.Routes {
         bucket.getName(),
         Enums.dashed(bucket.getMode()),
         Instant.ofEpochMilli(bucket.getCreatedMillis()).toString(),
-        bucket.getKeyId().isEmpty() ? null : Bytes.hex(bucket.getKeyId()),
+        BucketKeyRoutes.hexOrNull(bucket.getKeyId()),
+        BucketKeyRoutes.hexOrNull(bucket.getKeySalt()),
+        bucket.getOlderKeysCount() == 0
+            ? null
+            : BucketKeyRoutes.summarise(bucket.getOlderKeysList()),
         Enums.dashed(bucket.getVersioning()),
         bucket.hasLock(),
         LockJson.describe(bucket.getLock()));
@@ -71,12 +78,15 @@ public final class BucketRoutes implements Router.Routes {
 
   private void create(Exchange exchange, Caller caller) {
     String name = Names.bucket(exchange);
-    JsonObject json = exchange.json().withOnly("mode", "keyId", "objectLock");
+    JsonObject json = exchange.json().withOnly("mode", "keyId", "keySalt", "objectLock");
     Mode mode = mode(json.text("mode").orElse("gateway"));
     Optional<ByteString> keyId = json.hex("keyId", Limits.ID_BYTES);
     Refusal.require(keyId.isEmpty() || mode != Mode.GATEWAY, "a gateway bucket has no keyId");
-    Bucket.Builder bucket =
-        Bucket.newBuilder().setName(name).setMode(mode).setKeyId(keyId.orElse(ByteString.EMPTY));
+    Optional<ByteString> salt = json.hex("keySalt", KeyRefs.SALT_BYTES);
+    Refusal.require(salt.isEmpty() || keyId.isPresent(), "keySalt needs keyId");
+    Bucket.Builder bucket = Bucket.newBuilder().setName(name).setMode(mode);
+    keyId.ifPresent(bucket::setKeyId);
+    salt.ifPresent(bucket::setKeySalt);
     if (json.flag("objectLock").orElse(false)) {
       bucket.setLock(ObjectLock.getDefaultInstance());
     }

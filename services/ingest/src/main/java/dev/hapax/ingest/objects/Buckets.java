@@ -95,6 +95,19 @@ public final class Buckets {
     catalog.run(caller.route(), CatalogCommand.newBuilder().setConfigureBucket(configure));
   }
 
+  /** Whoever replaces a bucket's key can make all that it holds unreadable. */
+  public static void requireEveryAction(Caller caller, String bucket) {
+    List.of(Action.READ, Action.WRITE, Action.DELETE, Action.MANAGE)
+        .forEach(action -> caller.require(action, bucket, ""));
+  }
+
+  void changeKeys(Caller caller, CatalogCommand.ChangeBucketKeys.Builder change) {
+    requireEveryAction(caller, change.getBucket());
+    catalog.run(
+        caller.route(),
+        CatalogCommand.newBuilder().setChangeBucketKeys(change.setTenantId(caller.tenantId())));
+  }
+
   public Listing objects(Caller caller, CatalogQuery.ListObjects.Builder range) {
     caller.require(Action.READ, range.getBucket(), range.getPrefix());
     return query(

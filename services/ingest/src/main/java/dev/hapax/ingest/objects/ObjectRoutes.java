@@ -21,6 +21,7 @@ import dev.hapax.protocol.catalog.CatalogResult;
 import dev.hapax.protocol.failure.Reason;
 import dev.hapax.protocol.recipe.ObjectName;
 import dev.hapax.protocol.recipe.Recipe;
+import dev.hapax.protocol.sealed.HeldKeys;
 import java.net.URLEncoder;
 import java.util.Optional;
 
@@ -75,6 +76,7 @@ public final class ObjectRoutes implements Router.Routes {
         UploadHeaders.copySource(exchange, target.caller()),
         UploadHeaders.copySourceVersion(exchange),
         Validators.ofCopySource(exchange),
+        HeldKeys.getDefaultInstance(),
         begin);
   }
 

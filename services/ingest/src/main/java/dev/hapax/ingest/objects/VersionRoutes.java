@@ -37,7 +37,8 @@ public final class VersionRoutes implements Router.Routes {
       String modified,
       @Nullable String retention,
       @Nullable String retainUntil,
-      boolean legalHold) {}
+      boolean legalHold,
+      @Nullable String keyId) {}
 
   record VersionPage(
       List<VersionSummary> versions,
@@ -87,6 +88,7 @@ public final class VersionRoutes implements Router.Routes {
                 .setModifiedMillis(version.getModifiedMillis())
                 .setStanding(version.getStanding())
                 .setLatest(latest)
+                .setKeyId(version.getKeyId())
                 .build()));
   }
 
@@ -155,6 +157,7 @@ public final class VersionRoutes implements Router.Routes {
         Instant.ofEpochMilli(entry.getModifiedMillis()).toString(),
         retained ? Enums.dashed(retention.getMode()) : null,
         retained ? Instant.ofEpochMilli(retention.getUntilMillis()).toString() : null,
-        standing.getLegalHold());
+        standing.getLegalHold(),
+        BucketKeyRoutes.hexOrNull(entry.getKeyId()));
   }
 }

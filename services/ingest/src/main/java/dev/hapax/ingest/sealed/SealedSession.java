@@ -6,6 +6,7 @@ import dev.hapax.http.Serving;
 import dev.hapax.ingest.auth.Caller;
 import dev.hapax.ingest.compose.Multiparts;
 import dev.hapax.ingest.download.Download;
+import dev.hapax.ingest.objects.Buckets;
 import dev.hapax.ingest.objects.Names;
 import dev.hapax.ingest.objects.ShownVersions;
 import dev.hapax.ingest.upload.Blocks;
@@ -14,6 +15,7 @@ import dev.hapax.ingest.upload.Uploader;
 import dev.hapax.ingest.volume.VolumeRequests;
 import dev.hapax.protocol.Calls;
 import dev.hapax.protocol.Format;
+import dev.hapax.protocol.KeyRefs;
 import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.calls.BeginCompose;
@@ -22,9 +24,11 @@ import dev.hapax.protocol.calls.Greeting;
 import dev.hapax.protocol.calls.Handle;
 import dev.hapax.protocol.calls.OpenObject;
 import dev.hapax.protocol.catalog.CatalogResult;
+import dev.hapax.protocol.catalog.Conditions;
 import dev.hapax.protocol.failure.Reason;
 import dev.hapax.protocol.object.VersionId;
 import dev.hapax.protocol.recipe.ObjectName;
+import dev.hapax.protocol.sealed.HeldKeys;
 import dev.hapax.protocol.sealed.SessionMessage;
 import java.time.Duration;
 import java.util.Optional;
@@ -47,6 +51,7 @@ final class SealedSession implements ClientFrames {
   private final Caller caller;
   private final VolumeRequests volumes;
   private long handle;
+  private HeldKeys keys = HeldKeys.getDefaultInstance();
 
   SealedSession(SessionRoutes.Tools tools, MessageSocket socket, Caller caller) {
     this.tools = tools;
@@ -62,7 +67,9 @@ final class SealedSession implements ClientFrames {
       handle = reply.getSession();
       try {
         send(reply.getBytes());
-        tools.cluster().enclave().call(Calls.ADMIT_CLIENT, frameOf(receive(MAX_IDLE, () -> {})));
+        SessionMessage hello = receive(MAX_IDLE, () -> {});
+        keys = hello.getKeys();
+        tools.cluster().enclave().call(Calls.ADMIT_CLIENT, frameOf(hello));
         send(ByteString.EMPTY);
         while (true) {
           serve(receive(MAX_IDLE, this::requireNoStop));
@@ -108,6 +115,7 @@ final class SealedSession implements ClientFrames {
       case GET -> get(message.getGet(), frameOf(message));
       case COPY -> copy(message.getCopy(), frameOf(message));
       case COMPLETE -> complete(message.getComplete(), frameOf(message));
+      case RESEAL -> reseal(message.getReseal(), frameOf(message));
       case READ_VOLUME -> send(volumes.read(message.getReadVolume(), frameOf(message)));
       case WRITE_VOLUME -> {
         volumes.write(message.getWriteVolume(), frameOf(message), this);
@@ -128,7 +136,7 @@ final class SealedSession implements ClientFrames {
             put.getUploadId().isEmpty()
                 ? Names.object(caller, put.getBucket(), put.getKey())
                 : upload(put.getBucket(), put.getUploadId()).part(put.getPart()),
-            put.getConditions(),
+            underCurrentKey(put.getConditions()),
             put.hasSize() ? OptionalLong.of(put.getSize()) : OptionalLong.empty());
     confirm(tools.uploader().putInSession(request, frame, this));
   }
@@ -138,7 +146,7 @@ final class SealedSession implements ClientFrames {
         new Uploader.Request(
             caller,
             Names.object(caller, copy.getBucket(), copy.getKey()),
-            copy.getConditions(),
+            underCurrentKey(copy.getConditions()),
             OptionalLong.empty());
     ObjectName source = Names.object(caller, copy.getSourceBucket(), copy.getSourceKey());
     confirm(
@@ -149,6 +157,7 @@ final class SealedSession implements ClientFrames {
                 source,
                 Optional.of(copy.getSourceVersion()).filter(_ -> copy.hasSourceVersion()),
                 copy.getSourceConditions(),
+                copy.hasSourceKeys() ? copy.getSourceKeys() : keys,
                 BeginCompose.newBuilder().setRequest(frame)));
   }
 
@@ -159,9 +168,28 @@ final class SealedSession implements ClientFrames {
             .complete(
                 upload(complete.getBucket(), complete.getUploadId()),
                 complete.getPartsList(),
-                complete.getConditions(),
+                underCurrentKey(complete.getConditions()),
                 BeginCompose.newBuilder().setRequest(frame))
             .stored());
+  }
+
+  private void reseal(SessionMessage.Reseal reseal, Frame frame) {
+    ObjectName name = Names.object(caller, reseal.getBucket(), reseal.getKey());
+    Buckets.requireEveryAction(caller, name.getBucket());
+    tools
+        .copier()
+        .reseal(
+            new Uploader.Request(
+                caller, name, Conditions.getDefaultInstance(), OptionalLong.empty()),
+            reseal.getVersion(),
+            keys,
+            BeginCompose.newBuilder().setRequest(frame));
+    send(confirmation());
+  }
+
+  /** So that a write under a key that has been replaced is refused before its content is sent. */
+  private Conditions underCurrentKey(Conditions conditions) {
+    return conditions.toBuilder().setBucketKeyId(keys.getCurrentId()).build();
   }
 
   private Multiparts.Handle upload(String bucket, ByteString id) {
@@ -212,6 +240,7 @@ final class SealedSession implements ClientFrames {
         tools
             .downloader()
             .find(caller, name, Optional.of(get.getVersion()).filter(_ -> get.hasVersion()));
+    KeyRefs.requireOpens(keys, found.getBucket(), found.getRecipe());
     // With the client's request, what is read comes in boxes that only the client can open.
     try (Download object =
         tools.downloader().open(caller, name, found, OpenObject.newBuilder().setRequest(frame))) {

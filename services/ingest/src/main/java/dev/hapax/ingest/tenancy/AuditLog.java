@@ -30,7 +30,7 @@ public final class AuditLog {
   /** Object data, as opposed to what governs it. */
   private static final Pattern ON_DATA =
       Pattern.compile(
-          "\\w+ /v1/buckets/\\{bucket}/(?!versions/).*|(Put|Post|Copy|Delete)Objects?(Tagging)?|\\w*(MultipartUpload|UploadPart)\\w*");
+          "\\w+ /v1/buckets/\\{bucket}/(?!versions/|keys).*|(Put|Post|Copy|Delete)Objects?(Tagging)?|\\w*(MultipartUpload|UploadPart)\\w*");
 
   private static final Set<String> READING = Set.of("GET", "HEAD", "OPTIONS");
 

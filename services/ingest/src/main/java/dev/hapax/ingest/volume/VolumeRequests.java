@@ -11,6 +11,7 @@ import dev.hapax.ingest.upload.StoredBlocks;
 import dev.hapax.ingest.upload.Uploader;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Calls;
+import dev.hapax.protocol.KeyRefs;
 import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.VolumeLimits;
@@ -79,11 +80,17 @@ public final class VolumeRequests {
     Refusal.require(
         write.getBytes() >= 0
             && write.getBytes() <= VolumeLimits.MAX_WRITE_BYTES
-            && write.getKeyId().size() == Limits.ID_BYTES,
+            && write.getKeyId().size() == Limits.ID_BYTES
+            && write.getKeySalt().size() <= KeyRefs.SALT_BYTES,
         "a write has up to 16 MiB, and its key's id");
     Refusal.require(
         write.getIsNew() || !write.getWriter().isEmpty() || write.getBytes() == 0,
         "only a volume's writer sends blocks");
+    boolean keepsKey = write.getSourceKeyId().isEmpty();
+    if (!keepsKey && !write.getIsNew()) {
+      caller.require(Scope.Action.MANAGE, name);
+    }
+    ByteString baseKeyId = keepsKey ? write.getKeyId() : write.getSourceKeyId();
     Optional<ObjectName> baseName =
         write.getIsNew()
             ? Optional.of(write.getSource())
@@ -105,10 +112,17 @@ public final class VolumeRequests {
               .setUpload(blocks.handle())
               .setRequest(request.toBuilder().setBytes(client.next(() -> {}).data()))
               .setNowMillis(tools.cluster().time().millis());
-      baseName.ifPresent(it -> begin.setBase(current(it, write.getKeyId(), write.getWriter())));
+      baseName.ifPresent(it -> begin.setBase(current(it, baseKeyId, write.getWriter())));
       List<PageToStore> pages = new ArrayList<>();
       Recipe.Builder recipe = run(begin, pages::addAll).getRecipe().toBuilder();
-      recipe.getVolumeBuilder().setKeyId(write.getKeyId()).setCreatedMillis(begin.getNowMillis());
+      recipe
+          .getVolumeBuilder()
+          .setKeyId(write.getKeyId())
+          .setKeySalt(
+              keepsKey && begin.hasBase()
+                  ? begin.getBase().getRecipe().getVolume().getKeySalt()
+                  : write.getKeySalt())
+          .setCreatedMillis(begin.getNowMillis());
       CatalogCommand.PutVolume.Builder put =
           CatalogCommand.PutVolume.newBuilder()
               .setName(name)
@@ -136,7 +150,7 @@ public final class VolumeRequests {
     if (!opensWith.equals(keyId)) {
       throw new Refusal(
           Reason.FORBIDDEN,
-          "the volume %s opens with the key %s; bring that key with hapax key export and import"
+          "the volume %s now opens with another key, %s"
               .formatted(name.getKey(), Bytes.hex(opensWith)));
     }
     VolumeLimits.requireWriter(found.getRecipe(), writer);

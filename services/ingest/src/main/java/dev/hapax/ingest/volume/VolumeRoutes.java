@@ -8,7 +8,9 @@ import dev.hapax.ingest.objects.Names;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.VolumeLimits;
 import dev.hapax.protocol.catalog.CatalogCommand;
+import dev.hapax.protocol.catalog.CatalogResult;
 import dev.hapax.protocol.catalog.Scope;
 import dev.hapax.protocol.recipe.ObjectName;
 import dev.hapax.protocol.recipe.Recipe;
@@ -26,7 +28,8 @@ public final class VolumeRoutes implements Router.Routes {
       boolean snapshot,
       String created,
       String modified,
-      String keyId) {}
+      String keyId,
+      @Nullable String keySalt) {}
 
   record VolumePage(List<Summary> volumes, @Nullable String next) {}
 
@@ -39,6 +42,7 @@ public final class VolumeRoutes implements Router.Routes {
   @Override
   public void addTo(Router router) {
     router.forTenant("GET /v1/volumes?after&limit", this::list);
+    router.forTenant("GET /v1/volumes/{volume}", this::show);
     router.forTenant("DELETE /v1/volumes/{volume}", this::delete);
     router.forTenant("PUT /v1/volumes/{volume}/writer", this::takeOver);
   }
@@ -54,6 +58,15 @@ public final class VolumeRoutes implements Router.Routes {
             .toList();
     exchange.sendJson(
         200, new VolumePage(volumes, volumes.size() == limit ? volumes.getLast().name() : null));
+  }
+
+  private void show(Exchange exchange, Caller caller) {
+    ObjectName name = VolumeStore.nameOf(caller, Scope.Action.READ, exchange.variable("volume"));
+    CatalogResult found = store.find(caller, name);
+    if (!found.hasRecipe()) {
+      throw VolumeLimits.missing(name.getKey());
+    }
+    exchange.sendJson(200, summaryOf(name.getKey(), found.getRecipe()));
   }
 
   private void delete(Exchange exchange, Caller caller) {
@@ -90,6 +103,7 @@ public final class VolumeRoutes implements Router.Routes {
         state.getHead().getReadOnly(),
         Instant.ofEpochMilli(state.getCreatedMillis()).toString(),
         Instant.ofEpochMilli(recipe.getModifiedMillis()).toString(),
-        Bytes.hex(state.getKeyId()));
+        Bytes.hex(state.getKeyId()),
+        state.getKeySalt().isEmpty() ? null : Bytes.hex(state.getKeySalt()));
   }
 }

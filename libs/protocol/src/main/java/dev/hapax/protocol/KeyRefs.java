@@ -1,0 +1,49 @@
+package dev.hapax.protocol;
+
+import com.google.protobuf.ByteString;
+import dev.hapax.protocol.catalog.Bucket;
+import dev.hapax.protocol.failure.Reason;
+import dev.hapax.protocol.keys.KeyRef;
+import dev.hapax.protocol.recipe.Recipe;
+import dev.hapax.protocol.sealed.HeldKeys;
+
+/** Which client key a bucket's versions are under. Hosts go by public ids, and never see a key. */
+public final class KeyRefs {
+  public static final int SALT_BYTES = 16;
+
+  private KeyRefs() {}
+
+  public static KeyRef currentOf(Bucket bucket) {
+    return KeyRef.newBuilder().setId(bucket.getKeyId()).setSalt(bucket.getKeySalt()).build();
+  }
+
+  /** A version that names no key is from version 0.1.0, and so under the bucket's oldest. */
+  public static ByteString idOf(Bucket bucket, ByteString named) {
+    if (!named.isEmpty()) {
+      return named;
+    }
+    return bucket.getOlderKeysCount() == 0
+        ? bucket.getKeyId()
+        : bucket.getOlderKeysList().getLast().getId();
+  }
+
+  /** Either id may be empty, as in a bucket that was made without one. Then nothing is checked. */
+  public static void requireCurrent(Bucket bucket, ByteString id) {
+    if (!id.isEmpty() && !bucket.getKeyId().isEmpty() && !id.equals(bucket.getKeyId())) {
+      throw new Refusal(
+          Reason.KEY_ROTATED, "the bucket " + bucket.getName() + " has been given another key");
+    }
+  }
+
+  /** Comes before the enclave, which cannot tell a wrong key from a damaged recipe. */
+  public static void requireOpens(HeldKeys held, Bucket bucket, Recipe recipe) {
+    requireCurrent(bucket, held.getCurrentId());
+    ByteString id = idOf(bucket, recipe.getKeyId());
+    if (!id.isEmpty() && held.getIdsCount() > 0 && !held.getIdsList().contains(id)) {
+      throw new Refusal(
+          Reason.FORBIDDEN,
+          "the object is sealed with the key %s, which this profile does not have"
+              .formatted(Bytes.hex(id)));
+    }
+  }
+}
