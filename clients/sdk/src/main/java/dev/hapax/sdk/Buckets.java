@@ -1,56 +1,56 @@
 package dev.hapax.sdk;
 
-import com.google.protobuf.ByteString;
+import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Enums;
 import dev.hapax.protocol.Refusal;
-import dev.hapax.protocol.client.BucketPin;
 import dev.hapax.protocol.failure.Reason;
 import dev.hapax.protocol.keys.Mode;
+import dev.hapax.sdk.encrypted.ChunkEncryption;
+import dev.hapax.sdk.encrypted.EncryptedTransfers;
 import dev.hapax.sdk.transport.GatewayTransfers;
 import dev.hapax.sdk.transport.Json;
+import dev.hapax.sdk.transport.KeyJson;
 import dev.hapax.sdk.transport.ObjectRef;
 import dev.hapax.sdk.transport.Rest;
 import dev.hapax.sdk.transport.Routes;
+import dev.hapax.sdk.transport.SealedTransfers;
 import dev.hapax.sdk.transport.SessionPool;
+import dev.hapax.sdk.transport.SessionTransfers;
 import dev.hapax.sdk.transport.Transfers;
+import dev.hapax.sdk.trust.KeySet;
 import dev.hapax.sdk.trust.Keystore;
+import dev.hapax.sdk.trust.PinnedTenant;
 import dev.hapax.sdk.trust.ServerTrust;
+import dev.hapax.sdk.trust.TenantKeyring;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Consumer;
-import java.util.function.Function;
-import java.util.stream.Stream;
 
 /** Makes buckets, and decides how each is reached. A pin always wins over what the server says. */
-final class Buckets {
+final class Buckets implements AutoCloseable {
   private final Rest rest;
   private final ServerTrust trust;
   private final Keystore keystore;
-  private final SessionPool sessions;
-  private final Function<BucketMode, Transfers> inSessions;
+  private final ChunkEncryption chunks;
   private final boolean sealedOnly;
-  private final Consumer<String> notices;
   private final Map<String, Transfers> known = new ConcurrentHashMap<>();
+  private final SessionPool sessions;
   private volatile boolean claimChecked;
 
   Buckets(
-      Rest rest,
-      ServerTrust trust,
-      Keystore keystore,
-      SessionPool sessions,
-      Function<BucketMode, Transfers> inSessions,
-      boolean sealedOnly,
-      Consumer<String> notices) {
+      Rest rest, ServerTrust trust, Keystore keystore, ChunkEncryption chunks, boolean sealedOnly) {
     this.rest = rest;
     this.trust = trust;
     this.keystore = keystore;
-    this.sessions = sessions;
-    this.inSessions = inSessions;
+    this.chunks = chunks;
     this.sealedOnly = sealedOnly;
-    this.notices = notices;
+    sessions = new SessionPool(rest, trust, keystore, known::clear);
+  }
+
+  SessionPool sessions() {
+    return sessions;
   }
 
   /**
@@ -72,38 +72,53 @@ final class Buckets {
       body.put("objectLock", true);
     }
     if (mode == BucketMode.GATEWAY) {
-      requireGatewayAllowed(name);
-      return checkedRest().status("PUT", path, body) == 201;
+      requireNotSealedOnly(name);
+      PinnedTenant tenant = tenantForGateway();
+      requirePinAllows(tenant, name, mode);
+      boolean created = rest.status("PUT", path, body) == 201;
+      tenant.accept(name, Mode.GATEWAY, /* legacyKey= */ false);
+      return created;
     }
-    // A key is made, and a bucket pinned, only once the enclave has passed.
-    ByteString zoneId =
-        sessions
-            .join(enclave -> {
-              requireOwnPinFits(name, mode, enclave.zoneId());
-              find(name).filter(bucket -> bucket.mode() == mode).ifPresent(this::requireOurKey);
-              var _ = keystore.keyOrNew(notices);
-            })
-            .zoneId();
-    body.put("keyId", Keystore.idOf(keystore.requireKey()));
+    TenantKeyring keyring = sessions.keyring();
+    requirePinAllows(keyring.tenant(), name, mode);
+    boolean isThere = find(name).filter(it -> modeOf(it) == mode).isPresent();
+    KeySet keys = isThere ? reopen(name).keys() : keyring.next(onWire(mode), name);
+    // A private zone refuses here, before there is a bucket that nobody can write to.
+    sessions.join(keys);
+    if (keys.current().ref().getSalt().isEmpty()) {
+      body.put("keyId", Bytes.hex(keys.currentId()));
+    } else {
+      body.putAll(KeyJson.fieldsOf(keys.current().ref()));
+    }
     boolean created = rest.status("PUT", path, body) == 201;
-    if (created || trust.pins().bucket(name, rest.tokenId()).isEmpty()) {
-      trust.pins().pinBucket(name, rest.tokenId(), onWire(mode), zoneId);
+    if (created && !isThere) {
+      keyring.pinAlone(keys);
+    } else if (!isThere) {
+      // Another client was quicker.
+      var _ = reopen(name);
     }
     return created;
   }
 
   void delete(String name) {
     checkedRest().json("DELETE", Routes.bucketPath(name), null);
-    trust.pins().forgetBucket(name, rest.tokenId());
+    sessions.tenants().known().ifPresent(tenant -> tenant.forget(Mode.SEALED, name));
+    known.remove(name);
+  }
+
+  /** The user's word replaces the bucket's pin. */
+  void accept(String name, BucketMode mode, boolean legacyKey) {
+    Refusal.require(!legacyKey || mode != BucketMode.GATEWAY, "a gateway bucket has no key");
+    sessions.keyring().tenant().accept(name, onWire(mode), legacyKey);
     known.remove(name);
   }
 
   List<BucketInfo> list() {
-    return checkedRest().json("GET", "/v1/buckets", null).list("buckets").stream()
+    return listed().stream()
         .map(bucket ->
             new BucketInfo(
                 bucket.get("name").text(),
-                modeNamed(bucket.get("mode").text()),
+                modeOf(bucket),
                 bucket.get("created").instant(),
                 bucket.optional("keyId").map(Json::text)))
         .toList();
@@ -118,95 +133,96 @@ final class Buckets {
     return transfers;
   }
 
+  /** With the keys that the bucket has now. */
+  SessionTransfers reopen(String name) {
+    known.remove(name);
+    if (transfersOf(name) instanceof SessionTransfers inSessions) {
+      return inSessions;
+    }
+    throw Refusal.invalid("the bucket " + name + " is a gateway one, and has no key");
+  }
+
   ObjectInfo copy(ObjectRef source, String bucket, String key, CopyOptions options) {
     Transfers transfers = transfersOf(bucket);
+    Transfers ofSource = transfersOf(source.bucket());
     Refusal.require(
-        transfersOf(source.bucket()).mode() == transfers.mode(),
+        ofSource.mode() == transfers.mode(),
         "a copy needs two buckets of the same mode; download the object and upload it instead");
-    return transfers.copy(source, bucket, key, options);
+    return transfers.copy(ofSource, source, bucket, key, options);
   }
 
   private Transfers choose(String name) {
-    BucketInfo bucket =
+    Json bucket =
         find(name)
             .orElseThrow(() -> new Refusal(Reason.NO_SUCH_BUCKET, "there is no bucket " + name));
-    if (bucket.mode() == BucketMode.GATEWAY) {
-      requireGatewayAllowed(name);
+    BucketMode mode = modeOf(bucket);
+    if (mode == BucketMode.GATEWAY) {
+      requireAcceptedAsGateway(name);
       return new GatewayTransfers(rest);
     }
-    requireOurKey(bucket);
-    trust
-        .pins()
-        .bucket(name, rest.tokenId())
-        .ifPresentOrElse(
-            pin -> requirePinnedAs(pin, name, bucket.mode()),
-            () ->
-                trust
-                    .pins()
-                    .pinBucket(
-                        name, rest.tokenId(), onWire(bucket.mode()), sessions.attest().zoneId()));
-    return inSessions.apply(bucket.mode());
+    TenantKeyring keyring = sessions.keyring();
+    requirePinAllows(keyring.tenant(), name, mode);
+    KeySet keys = keyring.open(onWire(mode), name, KeyJson.refsOf(bucket));
+    return mode == BucketMode.SEALED
+        ? new SealedTransfers(rest, sessions, keys)
+        : new EncryptedTransfers(rest, sessions, keys, chunks);
   }
 
-  private void requireOwnPinFits(String name, BucketMode mode, ByteString zoneId) {
-    trust
-        .pins()
-        .ownBucket(name, rest.tokenId())
-        .ifPresent(pin -> {
-          ServerTrust.demand(
-              pin.getZoneId().equals(zoneId),
-              "the bucket "
-                  + name
-                  + " is pinned to another zone than the one where the server now puts this tenant");
-          requirePinnedAs(pin, name, mode);
-        });
+  /** Only the host says that it is a gateway one, and it gains the content by that. */
+  private void requireAcceptedAsGateway(String name) {
+    requireNotSealedOnly(name);
+    if (keystore.hasAnyKey()) {
+      PinnedTenant tenant = sessions.keyring().tenant();
+      requirePinAllows(tenant, name, BucketMode.GATEWAY);
+      ServerTrust.demand(
+          tenant.modeOf(name).isPresent(),
+          ("the server says that %s is a gateway bucket, which its operator can read and change;"
+                  + " if you made it so, run hapax bucket accept %1$s --mode gateway")
+              .formatted(name));
+    }
+  }
+
+  private PinnedTenant tenantForGateway() {
+    return keystore.hasAnyKey()
+        ? sessions.keyring().tenant()
+        : sessions.tenants().unchecked(sessions.attest());
   }
 
   /** As a sealed one, a client-encrypted bucket's content would reach the enclave. */
-  private static void requirePinnedAs(BucketPin pin, String name, BucketMode mode) {
+  private static void requirePinAllows(PinnedTenant tenant, String name, BucketMode mode) {
+    Mode pinned = tenant.modeOf(name).orElse(Mode.GATEWAY);
     ServerTrust.demand(
-        pin.getMode() == onWire(mode),
-        "the bucket " + name + " is pinned as " + Enums.dashed(pin.getMode()) + ", not as " + mode);
+        pinned == Mode.GATEWAY || pinned == onWire(mode),
+        ("the bucket %s is pinned as %s, not as %s; only if you know that it was deleted, run"
+                + " hapax bucket accept %1$s --mode %3$s")
+            .formatted(name, Enums.dashed(pinned), mode));
+  }
+
+  private void requireNotSealedOnly(String name) {
+    ServerTrust.demand(
+        !sealedOnly,
+        "the bucket " + name + " would be a gateway one, and HAPAX_SEALED_ONLY is set");
+  }
+
+  private List<Json> listed() {
+    return checkedRest().json("GET", "/v1/buckets", null).list("buckets");
+  }
+
+  private Optional<Json> find(String name) {
+    return listed().stream().filter(it -> it.get("name").text().equals(name)).findFirst();
   }
 
   private static Mode onWire(BucketMode mode) {
     return Mode.valueOf(mode.name());
   }
 
-  private Optional<BucketInfo> find(String name) {
-    return list().stream().filter(bucket -> bucket.name().equals(name)).findFirst();
+  private static BucketMode modeOf(Json bucket) {
+    return bucket.get("mode").constant(BucketMode.class);
   }
 
-  private void requireGatewayAllowed(String name) {
-    ServerTrust.demand(
-        !sealedOnly,
-        "the bucket " + name + " would be a gateway one, and HAPAX_SEALED_ONLY is set");
-    trust
-        .pins()
-        .bucket(name, rest.tokenId())
-        .ifPresent(pin -> {
-          throw new Refusal(
-              Reason.UNTRUSTED,
-              "the bucket %s is pinned as %s, and as a gateway bucket its content would reach the host"
-                  .formatted(name, Enums.dashed(pin.getMode())));
-        });
-  }
-
-  private void requireOurKey(BucketInfo bucket) {
-    Optional<String> ours = keystore.key().map(Keystore::idOf);
-    Refusal.forbidUnless(
-        ours.isPresent() && bucket.keyId().orElse(ours.get()).equals(ours.get()),
-        "the bucket %s is sealed with the key %s, and this profile has %s; bring that key with hapax key export and import"
-            .formatted(
-                bucket.name(), bucket.keyId().orElse("of another client"), ours.orElse("none")));
-  }
-
-  private static BucketMode modeNamed(String name) {
-    return Stream.of(BucketMode.values())
-        .filter(mode -> mode.toString().equals(name))
-        .findFirst()
-        .orElseThrow(() ->
-            new Refusal(
-                Reason.UNKNOWN_VERSION, "this client does not know the bucket mode " + name));
+  @Override
+  public void close() {
+    sessions.close();
+    chunks.close();
   }
 }

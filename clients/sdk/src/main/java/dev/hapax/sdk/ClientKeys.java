@@ -6,44 +6,96 @@ import dev.hapax.protocol.Armor;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Format;
 import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.client.ClientKey;
 import dev.hapax.protocol.client.KeyExport;
 import dev.hapax.protocol.client.Membership;
+import dev.hapax.protocol.client.SharedKey;
 import dev.hapax.sdk.transport.Retries;
+import dev.hapax.sdk.trust.KeyFiles;
 import dev.hapax.sdk.trust.Keystore;
+import dev.hapax.sdk.trust.PrivateFiles;
+import java.io.IOException;
+import java.nio.file.Path;
 import java.util.HexFormat;
-import java.util.function.Consumer;
+import java.util.function.Supplier;
 
-/** A profile's key: its identity in sealed buckets, and its say in private zones. */
+/**
+ * A profile's key, from which the keys of its buckets, volumes and mounts derive. Nothing makes it
+ * but {@link #create}. Where a method takes a passphrase, an empty one stands for none.
+ */
 public final class ClientKeys {
   private final Keystore keystore;
-  private final Consumer<String> notices;
 
   public ClientKeys(ClientSettings settings) {
     keystore = new Keystore(settings.folder());
-    notices = settings.notices();
   }
 
-  /** Public. Makes the key if there is none. */
-  public String id() {
-    return Retries.once(() -> Keystore.idOf(keystore.keyOrNew(notices)));
+  public boolean exists() {
+    return Retries.once(() -> keystore.key().isPresent());
   }
 
   /**
-   * Public: what the operator needs to make a zone private to this key. Makes it if there is none.
+   * Writes the export of a new key to a new file, and only then makes it the profile's key. Returns
+   * its id. It never replaces a key.
    */
+  public String create(Path export) throws IOException {
+    return create(export, new char[0]);
+  }
+
+  public String create(Path export, char[] passphrase) throws IOException {
+    ClientKey key = Keystore.generate();
+    String line =
+        Retries.once(() -> {
+          keystore.requireNoKey();
+          return KeyFiles.encode(Format.KEY_EXPORT, keystore.export(key), passphrase);
+        });
+    PrivateFiles.create(export, line + "\n");
+    return Retries.once(() -> {
+      keystore.keepFirst(key);
+      return Keystore.idOf(key);
+    });
+  }
+
+  /** Public. */
+  public String id() {
+    return Retries.once(() -> Keystore.idOf(keystore.requireKey()));
+  }
+
+  /** Public: what the operator needs to make a zone private to this key. */
   public String zoneSigner() {
-    return Retries.once(() -> Bytes.hex(keystore.keyOrNew(notices).getSigner().getPublicKey()));
+    return Retries.once(() -> Bytes.hex(keystore.requireKey().getSigner().getPublicKey()));
   }
 
-  /** The secret key, with the pins and memberships, as one line of text. */
+  /** The secret key, with the pins, memberships and shared keys, as one line of text. */
   public String export() {
-    return Retries.once(() -> Armor.encode(Format.KEY_EXPORT, keystore.export()));
+    return export(new char[0]);
   }
 
-  /** Returns the key's id. It never replaces another key, or a pin that is there already. */
+  public String export(char[] passphrase) {
+    return Retries.once(() ->
+        KeyFiles.encode(Format.KEY_EXPORT, keystore.export(keystore.requireKey()), passphrase));
+  }
+
+  /**
+   * Takes an export, or the share of a bucket or volume, and returns that key's id. It never
+   * replaces another key, and sheds no pin.
+   */
   public String importFrom(byte[] exported) {
-    return Retries.once(
-        () -> keystore.importAll(Armor.decode(Format.KEY_EXPORT, exported, KeyExport.parser())));
+    return importFrom(
+        exported,
+        () -> {
+          throw Refusal.invalid("the file needs its passphrase");
+        });
+  }
+
+  /** It asks for the passphrase only if the file has one. */
+  public String importFrom(byte[] exported, Supplier<char[]> passphrase) {
+    return Retries.once(() -> {
+      ByteString content = KeyFiles.decode(exported, passphrase);
+      return Format.SHARED_KEY.isKindOf(content)
+          ? keystore.keep(Format.SHARED_KEY.decode(content, SharedKey.parser()))
+          : keystore.importAll(Format.KEY_EXPORT.decode(content, KeyExport.parser()));
+    });
   }
 
   /** As a private zone's signer: a membership for another client's key, as one line of text. */

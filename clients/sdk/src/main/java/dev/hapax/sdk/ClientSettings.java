@@ -17,25 +17,46 @@ import java.net.URI;
 import java.net.URISyntaxException;
 import java.nio.file.Path;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Where a server is, and what a client accepts of it. Each setting is named as its variable. */
 public final class ClientSettings {
   private static final Pattern PROFILE = Pattern.compile("[A-Za-z0-9][A-Za-z0-9._-]{0,62}");
 
+  /** What would admit another server, or be sent to it, if it went with another URL. */
+  private static final Set<String> FOR_ONE_SERVER =
+      Stream.of(
+              Setting.HAPAX_TOKEN,
+              Setting.HAPAX_ADMIN_TOKEN,
+              Setting.HAPAX_CA_FILE,
+              Setting.HAPAX_ALLOW_SIMULATED,
+              Setting.HAPAX_SGX_ROOT,
+              Setting.HAPAX_SGX_TCB_STATUSES)
+          .map(Setting::name)
+          .collect(Collectors.toUnmodifiableSet());
+
   private final Map<String, String> values;
+
+  /** The names of the values that come from the profile, and belong to its saved URL. */
+  private final Set<String> savedForUrl;
+
   private final Path folder;
   private final Consumer<String> notices;
 
-  private ClientSettings(Map<String, String> values, Path folder, Consumer<String> notices) {
+  private ClientSettings(
+      Map<String, String> values, Set<String> savedForUrl, Path folder, Consumer<String> notices) {
     this.values = Map.copyOf(values);
+    this.savedForUrl = Set.copyOf(savedForUrl);
     this.folder = folder;
     this.notices = notices;
   }
@@ -47,7 +68,7 @@ public final class ClientSettings {
   /**
    * Joins the variables with {@code settings.env} in the folder of the profile {@code
    * HAPAX_PROFILE}. A profile that is named wins over the variables; the default one only fills
-   * their gaps.
+   * their gaps. If the two name different servers, only the winner's tokens and consent count.
    */
   public static ClientSettings from(Map<String, String> variables) {
     return Retries.once(() -> {
@@ -58,24 +79,38 @@ public final class ClientSettings {
               .resolve("hapax")
               .resolve(named.isEmpty() ? "default" : checkedProfile(named));
       Map<String, String> saved = savedIn(folder);
-      Map<String, String> values = new HashMap<>(variables);
+      Map<String, String> winner = named.isEmpty() ? variables : saved;
+      Map<String, String> values = new HashMap<>(named.isEmpty() ? saved : variables);
+      if (nameDifferentServers(winner, values)) {
+        values.keySet().removeAll(FOR_ONE_SERVER);
+      }
       // An empty variable is a gap too: it must not lift a saved pin or HAPAX_SEALED_ONLY.
-      saved.forEach((name, value) ->
+      winner.forEach((name, value) ->
           values.merge(
-              name, value, (given, _) -> named.isEmpty() && !given.isBlank() ? given : value));
-      return new ClientSettings(values, folder, _ -> {});
+              name, value, (other, _) -> named.isEmpty() && value.isBlank() ? other : value));
+      Set<String> savedForUrl = new HashSet<>(FOR_ONE_SERVER);
+      savedForUrl.removeIf(name ->
+          !saved.containsKey(name)
+              || (named.isEmpty() && !variables.getOrDefault(name, "").isBlank()));
+      return new ClientSettings(values, savedForUrl, folder, _ -> {});
     });
   }
 
+  /** With another {@code HAPAX_URL}, the profile's saved tokens and consent no longer count. */
   public ClientSettings with(String name, String value) {
     Map<String, String> changed = new HashMap<>(values);
+    Set<String> stillSaved = new HashSet<>(savedForUrl);
+    stillSaved.remove(name);
     changed.put(name, value);
-    return new ClientSettings(changed, folder, notices);
+    if (nameDifferentServers(values, changed)) {
+      changed.keySet().removeAll(stillSaved);
+    }
+    return new ClientSettings(changed, stillSaved, folder, notices);
   }
 
-  /** Hears of retries, new pins and a new key, each as a sentence for a person. */
+  /** Hears of retries and new pins, each as a sentence for a person. */
   public ClientSettings withNotices(Consumer<String> listener) {
-    return new ClientSettings(values, folder, listener);
+    return new ClientSettings(values, savedForUrl, folder, listener);
   }
 
   /** The profile's folder, with its settings, key and pins. */
@@ -92,7 +127,7 @@ public final class ClientSettings {
   /** Another profile's own settings. No variable joins them: it is for another server. */
   ClientSettings ofProfile(String name) {
     Path other = folder.resolveSibling(checkedProfile(name));
-    return new ClientSettings(savedIn(other), other, notices);
+    return new ClientSettings(savedIn(other), FOR_ONE_SERVER, other, notices);
   }
 
   ProverLauncher prover() {
@@ -142,7 +177,8 @@ public final class ClientSettings {
             Refusal.invalid(
                 name
                     + " is not set, in the environment or in "
-                    + folder.resolve(SettingsFile.NAME)));
+                    + folder.resolve(SettingsFile.NAME)
+                    + (FOR_ONE_SERVER.contains(name) ? ", for this HAPAX_URL" : "")));
   }
 
   boolean flag(Setting setting) {
@@ -155,6 +191,16 @@ public final class ClientSettings {
   static ByteString hash(String text, String what) {
     Refusal.require(text.matches("\\p{XDigit}{64}"), what + " must be 64 hex digits");
     return Bytes.wrap(HexFormat.of().parseHex(text));
+  }
+
+  private static boolean nameDifferentServers(Map<String, String> one, Map<String, String> other) {
+    return Stream.of(one, other)
+            .map(it -> it.getOrDefault("HAPAX_URL", "").strip().replaceAll("/+$", ""))
+            .filter(url -> !url.isEmpty())
+            .map(url -> url.toLowerCase(Locale.ROOT))
+            .distinct()
+            .count()
+        > 1;
   }
 
   private static String checkedProfile(String name) {

@@ -2,8 +2,7 @@ package dev.hapax.sdk;
 
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.failure.Reason;
-import dev.hapax.protocol.keys.Mode;
-import dev.hapax.sdk.encrypted.EncryptedTransfers;
+import dev.hapax.sdk.encrypted.ChunkEncryption;
 import dev.hapax.sdk.prover.ClientProver;
 import dev.hapax.sdk.resume.FilePuts;
 import dev.hapax.sdk.resume.Journals;
@@ -15,11 +14,12 @@ import dev.hapax.sdk.transport.ObjectRef;
 import dev.hapax.sdk.transport.Rest;
 import dev.hapax.sdk.transport.Retries;
 import dev.hapax.sdk.transport.Routes;
-import dev.hapax.sdk.transport.SealedTransfers;
-import dev.hapax.sdk.transport.SessionPool;
 import dev.hapax.sdk.transport.UploadSource;
+import dev.hapax.sdk.trust.Counterpart;
 import dev.hapax.sdk.trust.Keystore;
+import dev.hapax.sdk.trust.PinnedTenant;
 import dev.hapax.sdk.trust.ServerTrust;
+import dev.hapax.sdk.trust.TenantTrust;
 import dev.hapax.sdk.volume.VolumeCalls;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
@@ -28,6 +28,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BiFunction;
 import java.util.function.LongConsumer;
 import java.util.stream.Stream;
 
@@ -36,7 +37,7 @@ import java.util.stream.Stream;
  *
  * <pre>{@code
  * try (var hapax = new HapaxClient(ClientSettings.fromEnvironment())) {
- *   hapax.createBucket("backups", BucketMode.SEALED);
+ *   hapax.createBucket("backups");
  *   hapax.putFile("backups", "etc.tar", tar, PutOptions.NONE);
  * }
  * }</pre>
@@ -45,8 +46,6 @@ public final class HapaxClient implements AutoCloseable {
   private final Rest rest;
   private final Retries retries;
   private final ServerTrust trust;
-  private final SessionPool sealedSessions;
-  private final EncryptedTransfers encrypted;
   private final VolumeCalls volumeCalls;
   private final Buckets buckets;
   private final Uploads uploads;
@@ -57,26 +56,18 @@ public final class HapaxClient implements AutoCloseable {
       rest = settings.rest("HAPAX_TOKEN");
       retries = settings.retries();
       trust = settings.trust();
-      var keystore = new Keystore(settings.folder());
-      sealedSessions = new SessionPool(rest, trust, keystore, Mode.SEALED);
-      var sealed = new SealedTransfers(rest, sealedSessions);
-      encrypted =
-          new EncryptedTransfers(
-              rest,
-              new SessionPool(rest, trust, keystore, Mode.CLIENT_ENCRYPTED),
-              keystore,
+      var chunks =
+          new ChunkEncryption(
               zoneId -> KeyGroups.managersOf(settings, zoneId),
               new ClientProver(settings.prover(), trust, rest.tokenId()));
       buckets =
           new Buckets(
               rest,
               trust,
-              keystore,
-              sealedSessions,
-              mode -> mode == BucketMode.SEALED ? sealed : encrypted,
-              settings.flag(Setting.HAPAX_SEALED_ONLY),
-              settings.notices());
-      volumeCalls = new VolumeCalls(rest, trust, keystore, settings.notices());
+              new Keystore(settings.folder()),
+              chunks,
+              settings.flag(Setting.HAPAX_SEALED_ONLY));
+      volumeCalls = new VolumeCalls(rest, buckets.sessions());
       var journals = new Journals(settings.folder(), rest.tokenId(), settings.notices());
       uploads = new Uploads(buckets, retries, journals);
       filePuts =
@@ -86,9 +77,22 @@ public final class HapaxClient implements AutoCloseable {
     }
   }
 
-  /** Opens a session, checks the enclave at its other end, and pins the cluster if it is new. */
+  /** Opens a session, checks the enclave at its other end, and pins the cluster and the tenant. */
   public Attestation attest() {
-    return retries.get(() -> sealedSessions.attest().describe());
+    return attest(TenantTrust::check);
+  }
+
+  /** The same, but it pins the token's tenant even if the profile is pinned to another. */
+  public Attestation acceptTenant() {
+    return attest(TenantTrust::accept);
+  }
+
+  private Attestation attest(BiFunction<TenantTrust, Counterpart, PinnedTenant> pin) {
+    return retries.get(() -> {
+      Counterpart enclave = buckets.sessions().attest();
+      var _ = pin.apply(buckets.sessions().tenants(), enclave);
+      return enclave.describe();
+    });
   }
 
   /** Drops this server's pins, for when it has rightly been replaced by another cluster. */
@@ -96,12 +100,19 @@ public final class HapaxClient implements AutoCloseable {
     retries.run(() -> trust.pins().forgetAll());
   }
 
-  /**
-   * Returns false if it was there already. The first that is no gateway bucket makes the client's
-   * key.
-   */
+  /** Makes a sealed bucket, which needs {@linkplain ClientKeys#create the profile's key}. */
+  public boolean createBucket(String name) {
+    return createBucket(name, BucketMode.SEALED);
+  }
+
+  /** Returns false if it was there already. */
   public boolean createBucket(String name, BucketMode mode) {
     return retries.get(() -> buckets.create(name, mode, /* objectLock= */ false));
+  }
+
+  /** Makes a sealed bucket. */
+  public boolean createBucketWithObjectLock(String name) {
+    return createBucketWithObjectLock(name, BucketMode.SEALED);
   }
 
   /** With versioning and object lock, for good. Refuses a bucket that is there without them. */
@@ -179,6 +190,10 @@ public final class HapaxClient implements AutoCloseable {
     return new BucketSettings(buckets, retries);
   }
 
+  public BucketKeys bucketKeys() {
+    return new BucketKeys(buckets, retries);
+  }
+
   public AccessKeys accessKeys() {
     return new AccessKeys(buckets, retries);
   }
@@ -249,9 +264,7 @@ public final class HapaxClient implements AutoCloseable {
 
   @Override
   public void close() {
-    sealedSessions.close();
-    encrypted.close();
-    volumeCalls.close();
+    buckets.close();
     rest.close();
   }
 }

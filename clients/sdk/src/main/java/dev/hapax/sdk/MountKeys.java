@@ -17,10 +17,10 @@ public final class MountKeys {
     this.settings = settings;
   }
 
-  /** From the part of the profile's key that never leaves it. Makes that key if there is none. */
+  /** From the part of the profile's key that never leaves it. */
   public byte[] ofProfile() {
     return Retries.once(() ->
-        Key.of(new Keystore(settings.folder()).keyOrNew(settings.notices()).getRecipeSecret())
+        Key.of(new Keystore(settings.folder()).requireKey().getRecipeSecret())
             .expand(Key.BYTES, "mount"));
   }
 

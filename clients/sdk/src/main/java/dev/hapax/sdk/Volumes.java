@@ -2,14 +2,19 @@ package dev.hapax.sdk;
 
 import com.google.protobuf.ByteString;
 import dev.hapax.protocol.Bytes;
+import dev.hapax.protocol.Format;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.VolumeLimits;
 import dev.hapax.protocol.failure.Reason;
+import dev.hapax.protocol.keys.Mode;
 import dev.hapax.protocol.sealed.SessionMessage;
 import dev.hapax.protocol.volume.VolumeEdit;
 import dev.hapax.protocol.volume.VolumeHead;
 import dev.hapax.sdk.transport.Json;
 import dev.hapax.sdk.transport.Retries;
+import dev.hapax.sdk.trust.KeyFiles;
+import dev.hapax.sdk.trust.KeySet;
+import dev.hapax.sdk.trust.TenantKeyring;
 import dev.hapax.sdk.volume.CachedDisk;
 import dev.hapax.sdk.volume.RemoteVolume;
 import dev.hapax.sdk.volume.VolumeCalls;
@@ -17,7 +22,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 
-/** The tenant's block volumes. Like sealed buckets, they open only with this profile's key. */
+/** The tenant's block volumes. Like a sealed bucket, each opens only with its own key. */
 public final class Volumes {
   private final Buckets buckets;
   private final VolumeCalls calls;
@@ -31,7 +36,6 @@ public final class Volumes {
 
   /** It takes no space until it is written. The size is a multiple of 4 KiB. */
   public void create(String name, long size) {
-    retries.run(() -> calls.makeKeyIfNone());
     make(
         name,
         "",
@@ -56,7 +60,8 @@ public final class Volumes {
    */
   public void resize(String name, long size, boolean mayShrink) {
     retries.run(() -> {
-      VolumeHead head = calls.head(name, ByteString.EMPTY);
+      KeySet keys = calls.keysOf(name);
+      VolumeHead head = calls.head(keys, ByteString.EMPTY);
       boolean shrinks = VolumeLimits.checkedSize(size) < head.getCapacity();
       Refusal.require(
           mayShrink || !shrinks,
@@ -65,7 +70,8 @@ public final class Volumes {
               + " bytes, and shrinking it loses those past its new end");
       ByteString writer = shrinks ? calls.takeOver(name, Bytes.randomId()) : ByteString.EMPTY;
       calls.write(
-          SessionMessage.WriteVolume.newBuilder().setName(name).setWriter(writer),
+          keys,
+          SessionMessage.WriteVolume.newBuilder().setWriter(writer),
           List.of(),
           () ->
               VolumeEdit.newBuilder()
@@ -89,6 +95,45 @@ public final class Volumes {
     retries.delete(
         () -> buckets.checkedRest().json("DELETE", VolumeCalls.pathOf(name), null),
         Reason.NOT_FOUND);
+    retries.run(
+        () -> buckets.sessions().tenants().known().ifPresent(it -> it.forget(Mode.VOLUME, name)));
+  }
+
+  /** As {@link BucketKeys#share}. It opens none of the volume's snapshots or clones. */
+  public String share(String name, char[] passphrase) {
+    return retries.get(
+        () -> KeyFiles.encode(Format.SHARED_KEY, keyring().share(calls.keysOf(name)), passphrase));
+  }
+
+  /**
+   * Puts a volume or snapshot under a new key of this profile, in one step, and returns the key's
+   * id. Whoever serves it is fenced.
+   *
+   * @param takeOver allows it where a colleague has shared the key, who is then locked out
+   */
+  public String rotateKey(String name, boolean takeOver) {
+    return retries.get(() -> {
+      KeySet old = calls.keysOf(name);
+      BucketKeys.requireOwn(old, takeOver);
+      KeySet next = keyring().next(Mode.VOLUME, name);
+      VolumeHead head = calls.head(old, ByteString.EMPTY);
+      calls.write(
+          next,
+          SessionMessage.WriteVolume.newBuilder().setSourceKeyId(old.currentId()),
+          List.of(),
+          () ->
+              VolumeEdit.newBuilder()
+                  .setSourceKey(old.current().sessionKey())
+                  .setBase(head)
+                  .setHead(head.toBuilder().setRevision(head.getRevision() + 1)));
+      keyring().pinAlone(next);
+      return Bytes.hex(next.currentId());
+    });
+  }
+
+  /** As {@link BucketKeys#accept}. */
+  public void accept(String name, boolean legacyKey) {
+    retries.run(() -> keyring().tenant().accept(name, Mode.VOLUME, legacyKey));
   }
 
   /**
@@ -117,23 +162,32 @@ public final class Volumes {
   }
 
   private void make(String name, String source, VolumeHead.Builder head) {
-    ByteString id = Bytes.randomId();
+    head.setId(Bytes.randomId());
+    KeySet keys = retries.get(() -> keyring().next(Mode.VOLUME, name));
     var attempts = new AtomicInteger();
     retries.run(() -> {
       boolean repeat = attempts.getAndIncrement() > 0;
+      SessionMessage.WriteVolume.Builder clear =
+          SessionMessage.WriteVolume.newBuilder().setIsNew(true).setSource(source);
+      VolumeEdit.Builder edit = VolumeEdit.newBuilder().setHead(head).setSource(source);
+      if (!source.isEmpty()) {
+        KeySet.Entry ofSource = calls.keysOf(source).current();
+        clear.setSourceKeyId(ofSource.ref().getId());
+        edit.setSourceKey(ofSource.sessionKey());
+      }
       try {
-        calls.write(
-            SessionMessage.WriteVolume.newBuilder().setName(name).setIsNew(true).setSource(source),
-            List.of(),
-            () -> VolumeEdit.newBuilder().setHead(head.setId(id)).setSource(source));
+        calls.write(keys, clear, List.of(), () -> edit);
       } catch (Refusal refusal) {
         // The attempt whose answer was lost may have made it.
-        if (!repeat
-            || refusal.reason() != Reason.ALREADY_EXISTS
-            || !calls.head(name, ByteString.EMPTY).getId().equals(id)) {
+        if (!repeat || refusal.reason() != Reason.ALREADY_EXISTS || !calls.isUnder(keys)) {
           throw refusal;
         }
       }
+      keyring().pinAlone(keys);
     });
+  }
+
+  private TenantKeyring keyring() {
+    return buckets.sessions().keyring();
   }
 }

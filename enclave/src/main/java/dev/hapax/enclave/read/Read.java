@@ -15,51 +15,38 @@ import dev.hapax.protocol.calls.Assembled;
 import dev.hapax.protocol.calls.Plan;
 import dev.hapax.protocol.calls.PlanRead;
 import dev.hapax.protocol.keys.Mode;
-import dev.hapax.protocol.recipe.Child;
 import dev.hapax.protocol.recipe.Header;
 import dev.hapax.protocol.recipe.Metadata;
 import dev.hapax.protocol.recipe.ObjectName;
-import dev.hapax.protocol.recipe.Page;
 import dev.hapax.protocol.recipe.Recipe;
-import java.util.ArrayDeque;
-import java.util.Deque;
+import dev.hapax.protocol.recipe.SegmentRef;
 import java.util.HashMap;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** One opened object: walks its page tree, asking the host for each page that it lacks. */
+/**
+ * One opened object. In a client's read the host chooses only when and how much is sent. What a
+ * step needs is that of a whole aligned stretch, so no choice of steps shows where a chunk begins.
+ */
 final class Read {
-  // About what parsing adds to a page's own bytes.
-  private static final long EXTENT_BYTES = 32;
-  private static final long CHILD_BYTES = 192;
+  private static final int STRETCH_BYTES = Limits.MAX_STEP_BYTES / 2;
 
-  /** A page and the range of the object that it covers. */
-  private record Node(Page page, long start, long size) {
-    boolean covers(long position) {
-      return position >= start && position - start < size;
-    }
-
-    long heldBytes() {
-      return page.getSerializedSize()
-          + EXTENT_BYTES
-              * (page.getExtents().getLengthsCount()
-                  + page.getStrips().getChunks().getLengthsCount())
-          + CHILD_BYTES * (page.getChildren().getPagesCount() + page.getStrips().getStripsCount());
-    }
-  }
+  /** A host that is short of memory can have a stretch sent in such parts. */
+  private static final int PART_BYTES = 256 * 1024;
 
   private record Planned(Step step, long position) {}
 
   private final OpenedSegments segments;
-  private final RecipeCodec codec;
   private final Header header;
   private final @Nullable Key dataKey;
-  private final Deque<Node> path = new ArrayDeque<>();
+  private final Range asked;
+  private final PageWalk pages;
   private final Map<Long, Planned> planned = new HashMap<>();
   private final MemoryBudget memory;
   private long nextStep;
+  private long plannedTo;
   private long heldBytes;
   private boolean closed;
 
@@ -69,19 +56,19 @@ final class Read {
       ObjectName name,
       Recipe recipe,
       @Nullable Key dataKey,
+      Range asked,
       MemoryBudget memory,
       MemoryBudget cache) {
     Refusal.require(name.getMode() != Mode.VOLUME, "a volume is read by its blocks");
     this.dataKey = dataKey;
     this.memory = memory;
     segments = new OpenedSegments(tenant.zone(), cache);
-    codec = new RecipeCodec(tenant, name.getMode());
+    var codec = new RecipeCodec(tenant, name.getMode());
     header = codec.openHeader(name, recipe);
-
-    Page page = codec.openRoot(recipe, header);
-    var top = new Node(page, 0, header.getSize());
-    hold(header.getSerializedSize() + top.heldBytes());
-    path.push(top);
+    this.asked = asked.within(new Range(0, header.getSize()));
+    var root = new PageWalk.Node(codec.openRoot(recipe, header), 0, header.getSize());
+    hold(header.getSerializedSize() + root.heldBytes());
+    pages = new PageWalk(codec, root, this::hold, this::release);
   }
 
   Metadata metadata() {
@@ -92,36 +79,27 @@ final class Read {
     long position = request.getPosition();
     int length = request.getLength();
     Refusal.require(!closed, "the read is closed");
-    Refusal.require(position >= 0 && position < header.getSize(), "the position is past the end");
+    Refusal.require(
+        position >= asked.start() && position < asked.end(), "the position is outside the range");
     Refusal.require(length > 0 && length <= Limits.MAX_STEP_BYTES, "a step is 1 byte to 8 MiB");
     int shards = request.getShards() == 0 ? 1 : Limits.checkedShards(request.getShards());
     if (request.getAnew()) {
       List.copyOf(planned.keySet()).forEach(this::done);
     }
     Refusal.require(planned.size() < Limits.MAX_OPEN_STEPS, "too many steps are unassembled");
-    while (!path.element().covers(position)) {
-      release(path.pop().heldBytes());
+    Range reach =
+        dataKey == null
+            ? new Range(position, position + 1)
+            : Range.aligned(position, STRETCH_BYTES).within(asked);
+    Optional<SegmentRef> needed =
+        pages.gather(reach.start(), reach.end(), position, request.getPage());
+    if (needed.isPresent()) {
+      return Plan.newBuilder().setPageNeeded(needed.get()).build();
     }
-    ByteString supplied = request.getPage();
-    while (path.element().page().hasChildren()) {
-      Node parent = path.element();
-      long start = parent.start();
-      Iterator<Child> children = parent.page().getChildren().getPagesList().iterator();
-      Child child = children.next();
-      while (position - start >= child.getSize()) {
-        start += child.getSize();
-        child = children.next();
-      }
-      if (supplied.isEmpty()) {
-        return Plan.newBuilder().setPageNeeded(child.getPage()).build();
-      }
-      Page page = codec.openPage(child, supplied);
-      var node = new Node(page, start, child.getSize());
-      hold(node.heldBytes());
-      path.push(node);
-      supplied = ByteString.EMPTY;
-    }
-    Step step = stepIn(path.element(), position, length, shards);
+    Step step =
+        dataKey == null
+            ? new ReadStep(pages.leaves(), new Range(position, position + length), shards)
+            : stepForClient(position, length, shards);
     hold(step.heldBytes());
     planned.put(nextStep, new Planned(step, position));
     return Plan.newBuilder().setStep(step.describe(nextStep++)).build();
@@ -176,15 +154,32 @@ final class Read {
     heldBytes -= bytes;
   }
 
-  private static Step stepIn(Node leaf, long position, int length, int shards) {
-    if (leaf.page().hasStrips()) {
-      return new StripStep(leaf.page().getStrips(), leaf.start(), position, length, shards);
+  /** A stretch that needs too many segments is halved until it does not. */
+  private Step stepForClient(long position, int length, int shards) {
+    List<PageWalk.Node> leaves = pages.leaves();
+    Range known = new Range(leaves.getFirst().start(), leaves.getLast().end()).within(asked);
+    Range part = Range.aligned(position, PART_BYTES);
+    long end = Math.max(part.end(), Range.aligned(position + length, PART_BYTES).start());
+    for (int size = STRETCH_BYTES; ; size /= 2) {
+      Range whole = Range.aligned(position, size).within(known);
+      // The end of the client's range need not be round.
+      long sentTo = position + length >= whole.end() ? whole.end() : Math.min(end, whole.end());
+      var sent = new Range(position, sentTo);
+      boolean isRepeat = whole.start() < plannedTo;
+      Optional<? extends Step> step =
+          leaves.getFirst().page().hasStrips()
+              ? StripStep.of(
+                  leaves,
+                  whole,
+                  new Range(part.start(), sentTo).within(whole),
+                  sent,
+                  shards,
+                  isRepeat)
+              : ReadStep.of(leaves, whole, sent, shards, isRepeat);
+      if (step.isPresent()) {
+        plannedTo = Math.max(plannedTo, whole.end());
+        return step.get();
+      }
     }
-    long offset = position - leaf.start();
-    if (leaf.page().hasLiteral()) {
-      int end = (int) Math.min(leaf.size(), offset + length);
-      return new ReadStep(leaf.page().getLiteral().substring((int) offset, end));
-    }
-    return new ReadStep(leaf.page().getExtents(), offset, length, shards);
   }
 }

@@ -17,6 +17,7 @@ import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.calls.OpenObject;
 import dev.hapax.protocol.calls.Opened;
 import dev.hapax.protocol.recipe.ObjectName;
+import dev.hapax.protocol.sealed.ClientMessage;
 import dev.hapax.protocol.sealed.EnclaveMessage;
 
 /** The read calls. None of them returns a chunk except through a recipe that opens. */
@@ -54,6 +55,7 @@ public final class Reads {
             name,
             request.getRecipe(),
             null,
+            new Range(0, Long.MAX_VALUE),
             memory,
             cache);
     return Opened.newBuilder().setRead(add(read)).setMetadata(read.metadata()).build();
@@ -71,19 +73,26 @@ public final class Reads {
             request.getName(),
             request.getRequest().getBytes(),
             request.getRecipe(),
-            _ -> {
+            asked -> {
               var read =
                   new Read(
                       tenant,
                       request.getName(),
                       request.getRecipe(),
                       Key.of(dataKey),
+                      rangeOf(asked),
                       memory,
                       cache);
               opened.setRead(add(read));
               return EnclaveMessage.newBuilder().setMetadata(read.metadata()).setDataKey(dataKey);
             });
     return opened.setReply(found).build();
+  }
+
+  private static Range rangeOf(ClientMessage.Get asked) {
+    long start = Math.clamp(asked.getStart(), 0, Limits.MAX_OBJECT_BYTES);
+    long length = asked.hasLength() ? asked.getLength() : Long.MAX_VALUE;
+    return new Range(start, start + Math.clamp(length, 0, Limits.MAX_OBJECT_BYTES));
   }
 
   private long add(Read read) {

@@ -13,53 +13,81 @@ import dev.hapax.protocol.recipe.Strip;
 import dev.hapax.protocol.recipe.Strips;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** Whole strips of a client-encrypted object, with their chunks, for the client to open. */
 final class StripStep implements Step {
-  private final Served.Builder served = Served.newBuilder();
-  private final List<Extent> extents = new ArrayList<>();
-  private final ReadStep chunks;
+  private static final int MAX_CHUNK_BYTES = Limits.MAX_STEP_BYTES / 4 * 3;
 
-  /** It ends with a strip where it can, so that the next step does not send that one again. */
-  StripStep(Strips leaf, long leafStart, long position, int wanted, int shards) {
-    int next = 0;
-    long end = leafStart;
-    while (position - end >= leaf.getStrips(next).getLength()) {
-      end += leaf.getStrips(next++).getLength();
-    }
-    served.setStart(end);
-    Map<Integer, Integer> places = new HashMap<>();
-    Set<HeldSegment> segments = new HashSet<>();
-    long chunkBytes = 0;
-    for (Strip strip : leaf.getStripsList().subList(next, leaf.getStripsCount())) {
-      for (int row : strip.getChunksList()) {
-        Extent extent = Extent.at(leaf.getChunks(), row);
-        segments.add(HeldSegment.with(extent.address(), shards));
-        chunkBytes += extent.length();
-      }
-      boolean fits =
-          end + strip.getLength() - position <= wanted
-              && chunkBytes <= Math.min(2L * wanted, Limits.MAX_STEP_BYTES / 2)
-              && segments.size() <= ReadStep.maxSegmentsFor(wanted);
-      if (!fits && served.getStripsCount() > 0) {
-        break;
-      }
-      Strip.Builder sent = strip.toBuilder().clearChunks();
-      for (int row : strip.getChunksList()) {
-        if (places.putIfAbsent(row, extents.size()) == null) {
-          extents.add(Extent.at(leaf.getChunks(), row));
+  private final Served.Builder served = Served.newBuilder();
+
+  /** Those of the strips that are sent. */
+  private final List<Extent> extents = new ArrayList<>();
+
+  private final ReadStep chunks;
+  private long chunkBytes;
+
+  private StripStep(List<PageWalk.Node> leaves, Range whole, Range covered, int shards) {
+    Set<Extent> unsent = new LinkedHashSet<>();
+    Map<Extent, Integer> places = new HashMap<>();
+    for (PageWalk.Node leaf : leaves) {
+      Strips strips = leaf.page().getStrips();
+      var range = new Range(leaf.start(), leaf.start());
+      for (Strip strip : strips.getStripsList()) {
+        range = new Range(range.end(), range.end() + strip.getLength());
+        if (range.within(whole).length() <= 0 || chunkBytes > MAX_CHUNK_BYTES) {
+          continue;
         }
-        sent.addChunks(requireNonNull(places.get(row)));
+        List<Extent> own =
+            strip.getChunksList().stream().map(row -> Extent.at(strips.getChunks(), row)).toList();
+        chunkBytes += strip.getSerializedSize() + own.stream().mapToLong(Extent::length).sum();
+        if (range.within(covered).length() > 0) {
+          add(strip, range.start(), own, places);
+        } else {
+          unsent.addAll(own);
+        }
       }
-      served.addStrips(sent.setBox(Bytes.detach(strip.getBox())));
-      end += strip.getLength();
     }
-    served.setLength((int) Math.min(end - position, wanted));
-    chunks = new ReadStep(extents, shards, /* hasChecksums= */ false);
+    List<Extent> all = Stream.concat(extents.stream(), unsent.stream()).toList();
+    chunks = new ReadStep(all, shards, /* hasChecksums= */ false);
+  }
+
+  /**
+   * It opens the chunks of the whole range, and sends the strips that touch the covered one. Empty
+   * if that is too much for one step.
+   */
+  static Optional<StripStep> of(
+      List<PageWalk.Node> leaves,
+      Range whole,
+      Range covered,
+      Range sent,
+      int shards,
+      boolean isRepeat) {
+    var step = new StripStep(leaves, whole, covered, shards);
+    step.served.setLength((int) sent.length());
+    return Optional.of(step)
+        .filter(it ->
+            it.chunks.repeated(isRepeat).segments() <= Limits.MAX_STEP_SEGMENTS
+                && it.chunkBytes <= MAX_CHUNK_BYTES);
+  }
+
+  private void add(Strip strip, long start, List<Extent> own, Map<Extent, Integer> places) {
+    if (served.getStripsCount() == 0) {
+      served.setStart(start);
+    }
+    Strip.Builder sent = strip.toBuilder().clearChunks().setBox(Bytes.detach(strip.getBox()));
+    for (Extent extent : own) {
+      if (places.putIfAbsent(extent, extents.size()) == null) {
+        extents.add(extent);
+      }
+      sent.addChunks(requireNonNull(places.get(extent)));
+    }
+    served.addStrips(sent);
   }
 
   @Override

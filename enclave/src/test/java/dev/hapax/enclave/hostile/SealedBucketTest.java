@@ -101,7 +101,7 @@ class SealedBucketTest {
   @Test
   void aBoxOfDataOpensOnlyAtItsPositionInItsRead() {
     SealedClient client = client(CLIENT_KEY);
-    HostRead read = host.open(name, recipe, client.getFrame(name));
+    HostRead read = host.open(name, recipe, client.getFrame(name, 10, 10));
     Sealer sealer = Key.of(client.receive(read.reply()).getDataKey()).sealer();
     Sealer next =
         Key.of(client.receive(host.open(name, recipe, client.getFrame(name)).reply()).getDataKey())

@@ -9,6 +9,7 @@ import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Calls;
 import dev.hapax.protocol.Enclave;
 import dev.hapax.protocol.Format;
+import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.calls.Plan;
 import dev.hapax.protocol.calls.Window;
 import dev.hapax.protocol.encrypted.Claim;
@@ -151,7 +152,7 @@ public final class ClaimingClient implements AutoCloseable {
       Sealer sealer = Key.of(session.receive(read.reply()).getDataKey()).sealer();
       List<ByteString> chunks = new ArrayList<>();
       for (long at = 0; at < recipe.getSize(); ) {
-        Plan.Step step = read.plan(at, 100_000);
+        Plan.Step step = read.plan(at, Limits.MAX_STEP_BYTES);
         chunks.addAll(
             Format.SERVED_STRIPS
                 .decode(

@@ -51,8 +51,11 @@ public final class HostRead implements AutoCloseable {
 
   /** Supplies the pages that the enclave asks for. */
   public Plan.Step plan(long position, int length) {
-    PlanRead.Builder request =
-        PlanRead.newBuilder().setRead(opened.getRead()).setPosition(position).setLength(length);
+    return plan(PlanRead.newBuilder().setPosition(position).setLength(length));
+  }
+
+  public Plan.Step plan(PlanRead.Builder request) {
+    request.setRead(opened.getRead());
     Plan plan = Calls.PLAN_READ.invoke(ingest, request.build());
     while (plan.hasPageNeeded()) {
       pagesFetched++;

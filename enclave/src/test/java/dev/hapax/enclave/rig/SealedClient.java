@@ -102,6 +102,17 @@ public final class SealedClient implements AutoCloseable {
                 ClientMessage.Get.newBuilder().setBucket(name.getBucket()).setKey(name.getKey())));
   }
 
+  public Frame getFrame(ObjectName name, long start, long length) {
+    return frame(
+        ClientMessage.newBuilder()
+            .setGet(
+                ClientMessage.Get.newBuilder()
+                    .setBucket(name.getBucket())
+                    .setKey(name.getKey())
+                    .setStart(start)
+                    .setLength(length)));
+  }
+
   public ByteString block(ByteString data, boolean last) {
     return frame(
             ClientMessage.newBuilder()

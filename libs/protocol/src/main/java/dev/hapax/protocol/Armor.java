@@ -10,6 +10,7 @@ import java.util.HexFormat;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * A key as one line of text that survives mail, editors and a printer: {@code hapax-KIND-HEX}. The
@@ -26,8 +27,15 @@ public final class Armor {
     return "hapax-" + label(format) + "-" + Bytes.hex(bytes.concat(checksum(bytes)));
   }
 
-  /** Takes a file's bytes, in UTF-8 or, as some Windows tools save them, UTF-16. */
   public static <T> T decode(Format format, byte[] file, Parser<T> parser) {
+    return format.decode(decode(file, format), parser);
+  }
+
+  /**
+   * Takes a file's bytes, in UTF-8 or, as some Windows tools save them, UTF-16. Returns the content
+   * with its kind and version.
+   */
+  public static ByteString decode(byte[] file, Format format, Format... others) {
     boolean wide = file.length >= 2 && (file[0] & 0xfe) == 0xfe && (file[1] & 0xfe) == 0xfe;
     String text =
         new String(file, wide ? StandardCharsets.UTF_16 : UTF_8)
@@ -43,7 +51,8 @@ public final class Armor {
             + ": expected one line that starts with hapax-"
             + label(format));
     Refusal.require(
-        parts.group(1).equals(label(format)),
+        parts.group(1).equals(label(format))
+            || Stream.of(others).map(Armor::label).anyMatch(parts.group(1)::equals),
         "expected a " + format + " but this is a " + parts.group(1).replace('-', ' '));
     String damaged = "this " + format + " is cut short or has a typing error";
     Refusal.require(
@@ -51,7 +60,7 @@ public final class Armor {
     ByteString bytes = Bytes.wrap(HexFormat.of().parseHex(parts.group(2)));
     ByteString content = bytes.substring(0, bytes.size() - CHECKSUM_BYTES);
     Refusal.require(bytes.endsWith(checksum(content)), damaged);
-    return format.decode(content, parser);
+    return content;
   }
 
   private static String label(Format format) {

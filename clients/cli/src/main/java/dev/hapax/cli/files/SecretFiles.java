@@ -4,11 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.hapax.cli.output.Failure;
+import dev.hapax.sdk.trust.PrivateFiles;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.FileAttribute;
 import java.nio.file.attribute.PosixFilePermissions;
 
@@ -35,14 +35,7 @@ public final class SecretFiles {
 
   /** Never overwrites. */
   public static void create(Path file, String text) throws IOException {
-    Files.createFile(file, permissions("rw-------"));
-    try {
-      Files.writeString(file, text, StandardOpenOption.WRITE, StandardOpenOption.SYNC);
-      Draft.syncFolderOf(file);
-    } catch (IOException e) {
-      Files.deleteIfExists(file);
-      throw e;
-    }
+    PrivateFiles.create(file, text);
   }
 
   public static void replace(Path file, String text) throws IOException {

@@ -78,6 +78,11 @@ public final class Invocation {
     return output;
   }
 
+  /** Whether a question would not disturb the output that was asked for. */
+  public boolean mayAsk() {
+    return !quiet && !json;
+  }
+
   public Map<String, String> variables() {
     Map<String, String> all = new HashMap<>(variables);
     if (profile != null) {

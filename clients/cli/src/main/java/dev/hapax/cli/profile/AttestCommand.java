@@ -13,12 +13,19 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
-@Command(name = "attest", description = "Check the server's enclave, and pin its cluster.")
+@Command(
+    name = "attest",
+    description = "Check the server's enclave, and pin its cluster, the tenant and its zone.")
 public final class AttestCommand implements Action {
   @Option(
       names = "--forget",
       description = "First drop this server's pins, those of its sealed buckets too.")
   boolean forget;
+
+  @Option(
+      names = "--accept-tenant",
+      description = "Pin this token's tenant and zone, although the profile has met another.")
+  boolean acceptsTenant;
 
   @Option(
       names = "--cluster-id",
@@ -50,7 +57,12 @@ public final class AttestCommand implements Action {
       if (forget) {
         client.forgetServer();
       }
-      print(invocation.output(), client.attest());
+      print(invocation.output(), acceptsTenant ? client.acceptTenant() : client.attest());
+      if (settings.get("HAPAX_SGX_ROOT").isPresent()) {
+        invocation
+            .output()
+            .warn("HAPAX_SGX_ROOT is set, so it is not Intel that vouches for a quote");
+      }
     }
   }
 

@@ -3,6 +3,7 @@ package dev.hapax.cli.profile;
 import dev.hapax.cli.files.SecretFiles;
 import dev.hapax.cli.invocation.Action;
 import dev.hapax.cli.invocation.Invocation;
+import dev.hapax.cli.output.Failure;
 import dev.hapax.cli.output.Output;
 import dev.hapax.sdk.ClientKeys;
 import dev.hapax.sdk.KeyGroups;
@@ -12,13 +13,16 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(
     name = "key",
-    description = "Manage the profile's key, which opens its sealed and client-encrypted buckets.",
+    description =
+        "Manage the profile's key, from which the keys of its buckets and volumes derive.",
     subcommands = {
+      KeyCommands.New.class,
       KeyCommands.Show.class,
       KeyCommands.Export.class,
       KeyCommands.Import.class,
@@ -27,9 +31,47 @@ import picocli.CommandLine.Parameters;
       KeyCommands.Group.class
     })
 public final class KeyCommands {
+  static void create(Invocation invocation, Path file, char[] passphrase) throws IOException {
+    String id = new ClientKeys(invocation.localSettings()).create(file, passphrase);
+    invocation
+        .output()
+        .confirm(
+            Output.fields("keyId", id, "file", file.toString()),
+            "made the key %s; keep its backup %s away from this machine".formatted(id, file));
+  }
+
+  /** To a new file, or to standard output for {@code -}. */
+  public static void writeSecret(Output output, String file, String field, String secret)
+      throws IOException {
+    if (file.equals("-")) {
+      output.result(Output.fields(field, secret), secret);
+    } else {
+      SecretFiles.create(Path.of(file), secret + "\n");
+      output.confirm(Output.fields("file", file), "wrote the secret key to " + file);
+    }
+  }
+
   @Command(
-      name = "show",
-      description = "Show the key's public parts. Makes the key if there is none.")
+      name = "new",
+      description = "Write a new key's export to a new file, and then make it the profile's key.")
+  static final class New implements Action {
+    @Parameters(
+        paramLabel = "FILE",
+        description = "The backup. Without the key, nobody can open what it seals.")
+    String file = "";
+
+    @Mixin PassphraseOptions passphrase = new PassphraseOptions();
+
+    @Override
+    public void runIn(Invocation invocation) throws IOException {
+      if (file.equals("-")) {
+        throw Failure.usage("a new key's backup must go to a file, since a pipe may lose it");
+      }
+      create(invocation, Path.of(file), passphrase.read());
+    }
+  }
+
+  @Command(name = "show", description = "Show the key's public parts.")
   static final class Show implements Action {
     @Override
     public void runIn(Invocation invocation) {
@@ -40,31 +82,48 @@ public final class KeyCommands {
 
   @Command(
       name = "export",
-      description = "Write the secret key, pins and memberships to a new file.")
+      description = "Write the secret key, shared keys, pins and memberships to a new file.")
   static final class Export implements Action {
     @Parameters(paramLabel = "FILE|-")
     String file = "";
 
+    @Mixin PassphraseOptions passphrase = new PassphraseOptions();
+
     @Override
     public void runIn(Invocation invocation) throws IOException {
-      String secret = new ClientKeys(invocation.settings()).export();
-      if (file.equals("-")) {
-        invocation.output().result(Output.fields("export", secret), secret);
-      } else {
-        SecretFiles.create(Path.of(file), secret + "\n");
-        invocation.output().confirm(Output.fields("file", file), "wrote the secret key to " + file);
-      }
+      String secret = new ClientKeys(invocation.settings()).export(passphrase.read());
+      writeSecret(invocation.output(), file, "export", secret);
     }
   }
 
-  @Command(name = "import", description = "Take an exported key. Never replaces another.")
+  @Command(
+      name = "import",
+      description =
+          "Take an exported key, or one that a colleague has shared. Never replaces another.")
   static final class Import implements Action {
     @Parameters(paramLabel = "FILE|-")
     String file = "";
 
+    @Option(
+        names = "--passphrase-file",
+        paramLabel = "FILE|-",
+        description = "Its first line is the passphrase. Without it, the terminal is asked.")
+    Optional<String> passphraseFile = Optional.empty();
+
     @Override
     public void runIn(Invocation invocation) throws IOException {
-      String id = new ClientKeys(invocation.localSettings()).importFrom(SecretFiles.read(file));
+      byte[] text = SecretFiles.read(file);
+      Optional<char[]> given =
+          passphraseFile.isPresent()
+              ? Optional.of(PassphraseOptions.firstLineOf(passphraseFile.get()))
+              : Optional.empty();
+      String id =
+          new ClientKeys(invocation.localSettings())
+              .importFrom(
+                  text,
+                  () ->
+                      given.orElseGet(
+                          () -> Terminal.readSecret(PassphraseOptions.terminal(), "Passphrase: ")));
       invocation.output().confirm(Output.fields("keyId", id), "imported the key " + id);
     }
   }

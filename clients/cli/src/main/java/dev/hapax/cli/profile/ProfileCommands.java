@@ -55,9 +55,33 @@ public final class ProfileCommands {
           invocation.output().warn("left out " + name + ", which is not a client's setting");
         }
       }
+      if (!files.isEmpty()) {
+        reviewTrust(values, invocation.output());
+      }
       Path saved = invocation.localSettings().folder().resolve(SettingsFile.NAME);
       SecretFiles.replace(saved, SavedSettings.format(values));
       invocation.output().confirm(Output.fields("file", saved.toString()), "saved " + saved);
+    }
+
+    /** Such a file often comes from the operator, who must not choose what vouches for it. */
+    private static void reviewTrust(Map<String, String> values, Output output) {
+      for (String name : List.of("HAPAX_SGX_ROOT", "HAPAX_SGX_TCB_STATUSES")) {
+        if (values.remove(name) != null) {
+          output.warn(
+              "left out %s, which could pass a fake enclave for a real one; to save it, put it in the environment and name no file"
+                  .formatted(name));
+        }
+      }
+      if (values.getOrDefault("HAPAX_ALLOW_SIMULATED", "").strip().equalsIgnoreCase("true")) {
+        output.notice(
+            "This accepts a simulated enclave at %s, where root on the server can read what you store."
+                .formatted(values.get("HAPAX_URL")));
+      }
+      if (!values.getOrDefault("HAPAX_CLUSTER_ID", "").isBlank()) {
+        output.notice(
+            "This trusts the cluster %s. Check that id with the cluster's owner, not with its operator."
+                .formatted(values.get("HAPAX_CLUSTER_ID")));
+      }
     }
   }
 

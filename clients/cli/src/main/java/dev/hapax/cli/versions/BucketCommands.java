@@ -5,6 +5,7 @@ import dev.hapax.cli.invocation.Invocation;
 import dev.hapax.cli.objects.Location;
 import dev.hapax.cli.output.Failure;
 import dev.hapax.cli.output.Output;
+import dev.hapax.cli.profile.BucketKeyCommands;
 import dev.hapax.sdk.BucketProtection;
 import dev.hapax.sdk.DefaultRetention;
 import dev.hapax.sdk.HapaxClient;
@@ -19,11 +20,16 @@ import picocli.CommandLine.Parameters;
 
 @Command(
     name = "bucket",
-    description = "Show and set a bucket's versioning, object lock and lifecycle rules.",
+    description =
+        "Show and set a bucket's versioning, object lock and lifecycle rules; share and rotate its key.",
     subcommands = {
       BucketCommands.VersioningCommand.class,
       BucketCommands.LockCommand.class,
-      LifecycleCommands.class
+      LifecycleCommands.class,
+      BucketKeyCommands.Share.class,
+      BucketKeyCommands.Rotate.class,
+      BucketKeyCommands.Reseal.class,
+      BucketKeyCommands.Accept.class
     })
 public final class BucketCommands {
   @Command(name = "versioning", description = "Show, enable or suspend versioning.")

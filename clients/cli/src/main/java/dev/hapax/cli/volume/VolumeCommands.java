@@ -4,9 +4,12 @@ import dev.hapax.cli.invocation.Action;
 import dev.hapax.cli.invocation.Invocation;
 import dev.hapax.cli.invocation.Quantities;
 import dev.hapax.cli.output.Output;
+import dev.hapax.cli.profile.Terminal;
+import dev.hapax.cli.profile.VolumeKeyCommands;
 import dev.hapax.sdk.HapaxClient;
 import dev.hapax.sdk.VolumeInfo;
 import dev.hapax.sdk.Volumes;
+import java.io.IOException;
 import java.util.function.Consumer;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -22,7 +25,10 @@ import picocli.CommandLine.Parameters;
       VolumeCommands.Snapshot.class,
       VolumeCommands.Clone.class,
       VolumeCommands.Remove.class,
-      ServeVolumeCommand.class
+      ServeVolumeCommand.class,
+      VolumeKeyCommands.Share.class,
+      VolumeKeyCommands.Rotate.class,
+      VolumeKeyCommands.Accept.class
     })
 public final class VolumeCommands {
   @Command(name = "create", description = "Make a volume. It takes no space until it is written.")
@@ -39,7 +45,8 @@ public final class VolumeCommands {
     long size;
 
     @Override
-    public void runIn(Invocation invocation) {
+    public void runIn(Invocation invocation) throws IOException {
+      Terminal.offerKey(invocation);
       run(invocation, it -> it.create(name, size), name, "made the volume ");
     }
   }

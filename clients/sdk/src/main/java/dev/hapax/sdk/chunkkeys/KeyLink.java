@@ -26,7 +26,9 @@ import dev.hapax.protocol.keys.Role;
 import dev.hapax.sdk.transport.Rest;
 import dev.hapax.sdk.trust.Counterpart;
 import dev.hapax.sdk.trust.Keystore;
+import dev.hapax.sdk.trust.PinnedTenant;
 import dev.hapax.sdk.trust.ServerTrust;
+import dev.hapax.sdk.trust.TenantTrust;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -54,7 +56,7 @@ public final class KeyLink implements AutoCloseable {
     public static final Terms ANY = new Terms(ByteString.EMPTY, ByteString.EMPTY);
   }
 
-  private record Greeted(Counterpart keymgr, Welcome welcome) {}
+  private record Greeted(Counterpart keymgr, PinnedTenant tenant, Welcome welcome) {}
 
   private record Granted(Greeted greeted, KeyRegression access, ByteString ticket) {}
 
@@ -204,6 +206,7 @@ public final class KeyLink implements AutoCloseable {
         "the key manager serves another zone than the bucket's");
     return new Greeted(
         keymgr,
+        new TenantTrust(trust, rest.tokenId()).check(keymgr),
         Format.WELCOME.decode(reached.channel().receive(reply.getWelcome()), Welcome.parser()));
   }
 
@@ -214,9 +217,8 @@ public final class KeyLink implements AutoCloseable {
   }
 
   private Access enter(Greeted greeted, Entry.Builder entry) {
-    if (!greeted.keymgr().zone().getMemberSigner().isEmpty()) {
-      entry.setMember(greeted.keymgr().memberProof(keystore));
-    }
+    ByteString session = Bytes.sha256(greeted.welcome().getSecret());
+    entry.setMember(greeted.keymgr().memberProof(keystore, greeted.tenant(), session));
     Sealer boxes = Key.of(greeted.welcome().getSecret()).derive("entry").sealer();
     ByteString box = boxes.seal(Format.KEY_ENTRY, entry.build().toByteArray());
     KeyReply reply =

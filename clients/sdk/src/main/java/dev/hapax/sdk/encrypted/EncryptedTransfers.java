@@ -12,45 +12,24 @@ import dev.hapax.protocol.recipe.Metadata;
 import dev.hapax.protocol.sealed.ClientMessage;
 import dev.hapax.protocol.sealed.EnclaveMessage;
 import dev.hapax.sdk.BucketMode;
-import dev.hapax.sdk.chunkkeys.KeyManagers;
-import dev.hapax.sdk.prover.ClientProver;
 import dev.hapax.sdk.transport.EnclaveSession;
 import dev.hapax.sdk.transport.ObjectRef;
 import dev.hapax.sdk.transport.Rest;
 import dev.hapax.sdk.transport.SealedRequest;
 import dev.hapax.sdk.transport.SessionPool;
 import dev.hapax.sdk.transport.SessionTransfers;
-import dev.hapax.sdk.trust.Keystore;
-import java.nio.ByteBuffer;
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.Semaphore;
-import java.util.function.Function;
+import dev.hapax.sdk.trust.KeySet;
 
 /**
  * Objects of client-encrypted buckets. The enclave gets ciphertexts, and boxes that only this
  * client opens.
  */
-public final class EncryptedTransfers extends SessionTransfers implements AutoCloseable {
-  private final SessionPool sessions;
-  private final Keystore keystore;
-  private final Function<ByteString, KeyManagers> connector;
-  private final ClientProver prover;
-  private final Semaphore windowBytes = WindowMemory.shareOfHeap();
-  private final Map<ByteString, KeyManagers> keysByZone = new ConcurrentHashMap<>();
+public final class EncryptedTransfers extends SessionTransfers {
+  private final ChunkEncryption chunks;
 
-  /** The key managers are asked for by the first upload that has chunks. No download needs them. */
-  public EncryptedTransfers(
-      Rest rest,
-      SessionPool sessions,
-      Keystore keystore,
-      Function<ByteString, KeyManagers> connector,
-      ClientProver prover) {
-    super(rest, sessions);
-    this.sessions = sessions;
-    this.keystore = keystore;
-    this.connector = connector;
-    this.prover = prover;
+  public EncryptedTransfers(Rest rest, SessionPool sessions, KeySet keys, ChunkEncryption chunks) {
+    super(rest, sessions, keys);
+    this.chunks = chunks;
   }
 
   @Override
@@ -60,58 +39,39 @@ public final class EncryptedTransfers extends SessionTransfers implements AutoCl
 
   @Override
   protected Sender senderFor(EnclaveSession session, ByteString stream, int part) {
-    var tools =
-        new EncryptedUpload.Tools(
-            session.counterpart(),
-            () -> keysByZone.computeIfAbsent(session.counterpart().zoneId(), connector),
-            new RecipeBoxes(secret(), stream),
-            part,
-            prover.voucherFor(session));
-    return body -> {
-      try (var memory = new WindowMemory(windowBytes);
-          var sender = new ClaimSender(session, memory)) {
-        return new EncryptedUpload(tools, sender, memory).send(body);
-      }
-    };
+    return chunks.senderFor(session, new RecipeBoxes(Key.of(recipesKeyOf(stream))), part);
   }
 
   @Override
   protected Metadata wrap(Metadata metadata, String bucket, String key, ByteString stream) {
-    Label label = Label.newBuilder().setMetadata(metadata).setStream(stream).build();
-    return Metadata.newBuilder()
-        .setLabel(labels(bucket, key).seal(Format.LABEL, Packing.padOnly(label.toByteArray())))
-        .build();
+    return seal(Label.newBuilder().setMetadata(metadata).setRecipesKey(recipesKeyOf(stream)), key);
   }
 
   @Override
   protected Found unwrap(EnclaveMessage found, String bucket, String key) {
-    Label label = labelOf(found, bucket, key);
+    Label label = labelOf(keys(), found, key);
     return new Found(
         label.getMetadata(),
-        new StripDecoder(new RecipeBoxes(secret(), label.getStream()), found.getSize()));
+        new StripDecoder(new RecipeBoxes(Key.of(label.getRecipesKey())), found.getSize()));
   }
 
   /**
-   * A label opens under one name only, so a copy needs a new one, for the very version that it
-   * copies.
+   * A label opens under one name and key only, so a copy or a reseal needs a new one, for the very
+   * version that it takes.
    */
   @Override
-  protected Reply copy(ObjectRef from, SealedRequest request) {
+  protected Reply copy(SessionTransfers ofSource, ObjectRef from, SealedRequest request) {
     ClientMessage.Compose.Builder asked = request.secret().getComposeBuilder();
-    EnclaveMessage source = head(from);
-    Label label = labelOf(source, asked.getSourceBucket(), asked.getSourceKey());
+    EnclaveMessage source = ofSource.head(from);
+    Label.Builder label = labelOf(ofSource.keys(), source, from.key()).toBuilder();
     request.with(
-        wrap(
-            asked.hasMetadata() ? asked.getMetadata() : label.getMetadata(),
-            asked.getBucket(),
-            asked.getKey(),
-            label.getStream()));
+        seal(asked.hasMetadata() ? label.setMetadata(asked.getMetadata()) : label, asked.getKey()));
     if (!asked.getSourceVersion().isEmpty()) {
       if (!asked.getSourceVersion().equals(source.getVersion())) {
         throw new Refusal(
             Reason.PRECONDITION_FAILED, "the source is another version than the one to copy");
       }
-      return super.copy(from, request);
+      return super.copy(ofSource, from, request);
     }
     asked.setSourceVersion(source.getVersion());
     request
@@ -121,35 +81,50 @@ public final class EncryptedTransfers extends SessionTransfers implements AutoCl
         .getMatchBuilder()
         .addVersions(source.getVersion());
     try {
-      return super.copy(from, request);
+      return super.copy(ofSource, from, request);
     } catch (Refusal refusal) {
       boolean replaced =
           refusal.reason() == Reason.PRECONDITION_FAILED
-              && !head(from).getVersion().equals(source.getVersion());
+              && !ofSource.head(from).getVersion().equals(source.getVersion());
       throw replaced ? Refusal.outdated("the source was replaced during the copy") : refusal;
     }
   }
 
-  private Label labelOf(EnclaveMessage found, String bucket, String key) {
-    ByteBuffer label =
-        Packing.unpack(labels(bucket, key).open(Format.LABEL, found.getMetadata().getLabel()));
-    return Format.LABEL.parse(ByteString.copyFrom(label), Label.parser());
+  private ByteString recipesKeyOf(ByteString stream) {
+    return RecipeBoxes.keyOf(keys().current().recipeSecret(), stream);
   }
 
-  private Sealer labels(String bucket, String key) {
-    return secret()
+  private Metadata seal(Label.Builder label, String key) {
+    byte[] padded = Packing.padOnly(label.build().toByteArray());
+    return Metadata.newBuilder()
+        .setLabel(labels(keys().current(), keys().name(), key).seal(Format.LABEL, padded))
+        .build();
+  }
+
+  /** During a rotation it may be under any of the bucket's keys. */
+  private static Label labelOf(KeySet keys, EnclaveMessage found, String key) {
+    for (KeySet.Entry entry : keys.keys()) {
+      byte[] padded;
+      try {
+        padded = labels(entry, keys.name(), key).open(Format.LABEL, found.getMetadata().getLabel());
+      } catch (Refusal refusal) {
+        refusal.rethrowUnless(Reason.DAMAGED);
+        continue;
+      }
+      Label label = Format.LABEL.parse(ByteString.copyFrom(Packing.unpack(padded)), Label.parser());
+      return label.getStream().isEmpty()
+          ? label
+          : label.toBuilder()
+              .clearStream()
+              .setRecipesKey(RecipeBoxes.keyOf(entry.recipeSecret(), label.getStream()))
+              .build();
+    }
+    throw Refusal.damaged("label fails its check: it was changed, or belongs elsewhere");
+  }
+
+  private static Sealer labels(KeySet.Entry entry, String bucket, String key) {
+    return Key.of(entry.recipeSecret())
         .derive("label", ByteString.copyFromUtf8(bucket), ByteString.copyFromUtf8(key))
         .sealer();
-  }
-
-  private Key secret() {
-    return Key.of(keystore.requireKey().getRecipeSecret());
-  }
-
-  @Override
-  public void close() {
-    sessions.close();
-    prover.close();
-    keysByZone.values().forEach(KeyManagers::close);
   }
 }

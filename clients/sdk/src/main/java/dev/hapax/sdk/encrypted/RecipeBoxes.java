@@ -2,13 +2,14 @@ package dev.hapax.sdk.encrypted;
 
 import com.google.protobuf.ByteString;
 import dev.hapax.crypto.Key;
+import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Format;
 import dev.hapax.protocol.encrypted.KeyRecipe;
 
-/** The key recipes of one upload, under the secret that never leaves the client. */
+/** The key recipes of one upload, under a key that no server gets. */
 record RecipeBoxes(Key key) {
-  RecipeBoxes(Key recipeSecret, ByteString stream) {
-    this(recipeSecret.derive("key recipes", stream));
+  static ByteString keyOf(ByteString recipeSecret, ByteString stream) {
+    return Bytes.wrap(Key.of(recipeSecret).expand(Key.BYTES, "key recipes", stream));
   }
 
   ByteString seal(KeyRecipe recipe) {

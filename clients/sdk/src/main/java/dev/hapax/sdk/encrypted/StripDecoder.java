@@ -49,9 +49,12 @@ final class StripDecoder implements SessionTransfers.Decoder {
               end,
               recipe.getLiteral().size()
                   + recipe.getLengthsList().stream().mapToInt(it -> it).sum());
-      requireInPlace(seen);
       strips.add(seen);
       end += seen.length();
+      // A step may start with strips that lie before its position, of which no byte is returned.
+      if (end > position) {
+        requireInPlace(seen);
+      }
     }
     require(
         served.getStart() <= position

@@ -9,7 +9,8 @@ public enum Setting {
   HAPAX_ALLOW_SIMULATED("false", "Accept a simulated enclave, unless its server has shown SGX."),
   HAPAX_SEALED_ONLY("false", "Refuse gateway buckets."),
   HAPAX_CLUSTER_ID("The cluster to accept. First contact with real SGX needs it."),
-  HAPAX_MEASUREMENTS("The enclave builds to accept, comma-separated."),
+  HAPAX_MEASUREMENTS(
+      "The enclave builds to accept, comma-separated. It rules out a simulated enclave."),
   HAPAX_RETRIES("5", "How often to try again."),
   HAPAX_PART_SIZE("256M", "The size of a large file's parts; at least 1M."),
   HAPAX_KEY_GROUP("The file that `hapax key group` printed."),

@@ -6,16 +6,17 @@ import dev.hapax.crypto.Channel;
 import dev.hapax.crypto.Handshake;
 import dev.hapax.protocol.Format;
 import dev.hapax.protocol.VersionIds;
-import dev.hapax.protocol.keys.Mode;
+import dev.hapax.protocol.keys.MemberProof;
 import dev.hapax.protocol.keys.Role;
 import dev.hapax.protocol.object.VersionId;
 import dev.hapax.protocol.sealed.ClientMessage;
 import dev.hapax.protocol.sealed.EnclaveMessage;
 import dev.hapax.protocol.sealed.SessionMessage;
 import dev.hapax.sdk.trust.Counterpart;
-import dev.hapax.sdk.trust.Keystore;
+import dev.hapax.sdk.trust.KeySet;
 import dev.hapax.sdk.trust.ServerTrust;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.concurrent.locks.ReentrantLock;
@@ -29,6 +30,8 @@ public final class EnclaveSession implements AutoCloseable {
 
   /** What the host said beside the enclave's latest message. */
   private volatile OptionalLong sequence = OptionalLong.empty();
+
+  private volatile Optional<KeySet> served = Optional.empty();
 
   EnclaveSession(Rest rest, ServerTrust trust) {
     socket = new SessionSocket(rest);
@@ -61,17 +64,25 @@ public final class EnclaveSession implements AutoCloseable {
     return socket;
   }
 
-  /** Gives the enclave the client's key. */
-  void hello(Keystore keystore, Mode mode) {
+  /** Gives the enclave the keys of one bucket or volume, which the session then serves. */
+  void hello(KeySet keys, MemberProof member) {
+    List<ByteString> secrets = keys.sessionKeys();
     send(
-        SessionMessage.newBuilder(),
+        SessionMessage.newBuilder().setKeys(keys.ids()),
         ClientMessage.newBuilder()
             .setHello(
                 ClientMessage.Hello.newBuilder()
-                    .setClientKey(keystore.requireKey().getSecret())
-                    .setMember(counterpart.memberProof(keystore))
-                    .setMode(mode)));
+                    .setClientKey(secrets.getFirst())
+                    .addAllOlderKeys(secrets.subList(1, secrets.size()))
+                    .setSenderSecret(keys.senderSecret())
+                    .setMember(member)
+                    .setMode(keys.mode())));
     socket.receive();
+    served = Optional.of(keys);
+  }
+
+  boolean serves(KeySet keys) {
+    return served.filter(keys::equals).isPresent();
   }
 
   /** The first part is for the host, and the second for the enclave alone. */

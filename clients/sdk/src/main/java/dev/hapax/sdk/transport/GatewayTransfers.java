@@ -76,7 +76,8 @@ public final class GatewayTransfers implements Transfers {
   }
 
   @Override
-  public ObjectInfo copy(ObjectRef source, String bucket, String key, CopyOptions options) {
+  public ObjectInfo copy(
+      Transfers ofSource, ObjectRef source, String bucket, String key, CopyOptions options) {
     Routes.requireValid(source.bucket(), source.key());
     HttpRequest.Builder request =
         writeRequest(bucket, key, options.target())

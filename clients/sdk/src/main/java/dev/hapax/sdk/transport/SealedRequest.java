@@ -15,6 +15,7 @@ import dev.hapax.sdk.CopyOptions;
 import dev.hapax.sdk.MultipartUpload;
 import dev.hapax.sdk.PutOptions;
 import dev.hapax.sdk.StoredPart;
+import dev.hapax.sdk.trust.KeySet;
 import java.util.List;
 import java.util.OptionalLong;
 
@@ -66,20 +67,43 @@ public record SealedRequest(SessionMessage.Builder clear, ClientMessage.Builder 
                     .setPartsDigest(PartLists.digest(versions))));
   }
 
-  static SealedRequest copy(ObjectRef source, String bucket, String key, CopyOptions options) {
+  /** The version's id has the half that the enclave holds the host to. */
+  static SealedRequest reseal(ObjectRef object) {
+    return new SealedRequest(
+        SessionMessage.newBuilder()
+            .setReseal(
+                SessionMessage.Reseal.newBuilder()
+                    .setBucket(object.bucket())
+                    .setKey(object.key())
+                    .setVersion(object.version().orElseThrow())),
+        ClientMessage.newBuilder()
+            .setCompose(
+                ClientMessage.Compose.newBuilder()
+                    .setBucket(object.bucket())
+                    .setKey(object.key())
+                    .setSourceBucket(object.bucket())
+                    .setSourceKey(object.key())
+                    .setSourceVersion(object.sealedVersion().orElseThrow(Json::unexpected))
+                    .setReseal(true)));
+  }
+
+  static SealedRequest copy(
+      KeySet sourceKeys, ObjectRef source, String bucket, String key, CopyOptions options) {
     SessionMessage.Copy.Builder clear =
         SessionMessage.Copy.newBuilder()
             .setBucket(bucket)
             .setKey(key)
             .setConditions(conditionsOf(options.target()))
             .setSourceBucket(source.bucket())
-            .setSourceKey(source.key());
+            .setSourceKey(source.key())
+            .setSourceKeys(sourceKeys.ids());
     ClientMessage.Compose.Builder secret =
         ClientMessage.Compose.newBuilder()
             .setBucket(bucket)
             .setKey(key)
             .setSourceBucket(source.bucket())
-            .setSourceKey(source.key());
+            .setSourceKey(source.key())
+            .addAllSourceKeys(sourceKeys.sessionKeys());
     source.version().ifPresent(clear::setSourceVersion);
     source.sealedVersion().ifPresent(secret::setSourceVersion);
     options

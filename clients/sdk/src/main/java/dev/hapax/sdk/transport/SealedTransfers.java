@@ -9,12 +9,13 @@ import dev.hapax.protocol.sealed.ClientMessage;
 import dev.hapax.protocol.sealed.EnclaveMessage;
 import dev.hapax.protocol.sealed.SessionMessage;
 import dev.hapax.sdk.BucketMode;
+import dev.hapax.sdk.trust.KeySet;
 import java.nio.ByteBuffer;
 
 /** Objects of sealed buckets: the enclave gets content and metadata as they are. */
 public final class SealedTransfers extends SessionTransfers {
-  public SealedTransfers(Rest rest, SessionPool sessions) {
-    super(rest, sessions);
+  public SealedTransfers(Rest rest, SessionPool sessions, KeySet keys) {
+    super(rest, sessions, keys);
   }
 
   @Override

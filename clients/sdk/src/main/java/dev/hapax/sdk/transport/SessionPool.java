@@ -1,61 +1,73 @@
 package dev.hapax.sdk.transport;
 
-import com.google.protobuf.ByteString;
 import dev.hapax.protocol.Refusal;
-import dev.hapax.protocol.client.BucketPin;
 import dev.hapax.protocol.failure.Reason;
-import dev.hapax.protocol.keys.Mode;
 import dev.hapax.sdk.trust.Counterpart;
+import dev.hapax.sdk.trust.KeySet;
 import dev.hapax.sdk.trust.Keystore;
+import dev.hapax.sdk.trust.PinnedTenant;
 import dev.hapax.sdk.trust.ServerTrust;
-import java.util.concurrent.ArrayBlockingQueue;
-import java.util.concurrent.BlockingQueue;
+import dev.hapax.sdk.trust.TenantKeyring;
+import dev.hapax.sdk.trust.TenantTrust;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Optional;
 import java.util.concurrent.TimeoutException;
-import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /**
- * Attested sessions for the buckets of one mode, or for volumes. One that ends a request well is
- * used again.
+ * A client's attested sessions. Each serves one bucket or volume, and one that ends a request well
+ * is used again.
  */
 public final class SessionPool implements AutoCloseable {
-  private static final int MAX_IDLE_SESSIONS = 16;
+  private static final int MAX_IDLE_SESSIONS = 32;
 
   private final Rest rest;
   private final ServerTrust trust;
+  private final TenantTrust tenants;
   private final Keystore keystore;
-  private final Mode mode;
-  private final BlockingQueue<EnclaveSession> idle = new ArrayBlockingQueue<>(MAX_IDLE_SESSIONS);
+  private final Runnable onRotation;
 
-  public SessionPool(Rest rest, ServerTrust trust, Keystore keystore, Mode mode) {
+  /** The one that was used last comes first. */
+  private final Deque<EnclaveSession> idle = new ArrayDeque<>();
+
+  /** The listener runs when the server says that a bucket's key has been replaced. */
+  public SessionPool(Rest rest, ServerTrust trust, Keystore keystore, Runnable onRotation) {
     this.rest = rest;
     this.trust = trust;
     this.keystore = keystore;
-    this.mode = mode;
+    this.onRotation = onRotation;
+    tenants = new TenantTrust(trust, rest.tokenId());
   }
 
-  /** Needs no key. */
+  public TenantTrust tenants() {
+    return tenants;
+  }
+
+  /** Checks the enclave and its cluster, but not the tenant. It needs no key. */
   public Counterpart attest() {
     try (var session = new EnclaveSession(rest, trust)) {
       return session.counterpart();
     }
   }
 
-  /**
-   * Opens a session and keeps it for the next request. Refuses if the zone is private and has not
-   * admitted this client's key.
-   *
-   * @param beforeHello sees the enclave once it has passed, and before it is given the key
-   */
-  public Counterpart join(Consumer<Counterpart> beforeHello) {
-    EnclaveSession session = open(beforeHello);
-    giveBack(session);
-    return session.counterpart();
+  /** It opens a session only for a token that has not been pinned. */
+  public TenantKeyring keyring() {
+    return new TenantKeyring(keystore, tenants.known().orElseGet(() -> tenants.check(attest())));
   }
 
-  public <T> T use(String bucket, Function<EnclaveSession, T> request) {
+  /**
+   * Keeps a session for the next request. Refuses if the zone has not admitted the profile's key.
+   */
+  public void join(KeySet keys) {
+    giveBack(take(keys));
+  }
+
+  public <T> T use(KeySet keys, Function<EnclaveSession, T> request) {
     return begin(
-        bucket,
+        keys,
         session -> {
           T result = request.apply(session);
           giveBack(session);
@@ -67,8 +79,8 @@ public final class SessionPool implements AutoCloseable {
    * For a request that goes on after the call. Whoever ends it gives the session back, or closes
    * it.
    */
-  <T> T begin(String bucket, Function<EnclaveSession, T> request) {
-    EnclaveSession session = take(bucket);
+  <T> T begin(KeySet keys, Function<EnclaveSession, T> request) {
+    EnclaveSession session = take(keys);
     try {
       return request.apply(session);
     } catch (RuntimeException e) {
@@ -76,47 +88,51 @@ public final class SessionPool implements AutoCloseable {
         // The idle ones may lead to the same silent node.
         close();
       }
+      if (e instanceof Refusal refusal && refusal.reason() == Reason.KEY_ROTATED) {
+        onRotation.run();
+      }
       session.close();
       throw e;
     }
   }
 
   void giveBack(EnclaveSession session) {
-    if (!idle.offer(session)) {
-      session.close();
-    }
+    addIdle(session).ifPresent(EnclaveSession::close);
   }
 
-  ByteString pinnedZone(String bucket) {
-    return trust
-        .pins()
-        .bucket(bucket, rest.tokenId())
-        .map(BucketPin::getZoneId)
-        .orElseThrow(() ->
-            new Refusal(Reason.UNTRUSTED, "the pin of the bucket " + bucket + " has been removed"));
+  private synchronized Optional<EnclaveSession> addIdle(EnclaveSession session) {
+    idle.addFirst(session);
+    return idle.size() > MAX_IDLE_SESSIONS ? Optional.of(idle.removeLast()) : Optional.empty();
   }
 
-  private EnclaveSession take(String bucket) {
-    ByteString pinned = pinnedZone(bucket);
-    for (EnclaveSession session = idle.poll(); session != null; session = idle.poll()) {
-      if (session.socket().isSilent() && session.counterpart().zoneId().equals(pinned)) {
-        return session;
+  private synchronized Optional<EnclaveSession> takeIdle(Predicate<EnclaveSession> fits) {
+    Optional<EnclaveSession> found = idle.stream().filter(fits).findFirst();
+    found.ifPresent(idle::remove);
+    return found;
+  }
+
+  private EnclaveSession take(KeySet keys) {
+    while (true) {
+      Optional<EnclaveSession> session = takeIdle(it -> it.serves(keys));
+      if (session.isEmpty()) {
+        return open(keys);
       }
-      session.close();
+      if (session.get().socket().isSilent()) {
+        return session.get();
+      }
+      session.get().close();
     }
-    return open(enclave ->
-        ServerTrust.demand(
-            enclave.zoneId().equals(pinned),
-            "the bucket is pinned to another zone than "
-                + enclave.zone().getName()
-                + ", where the server now puts this tenant"));
   }
 
-  private EnclaveSession open(Consumer<Counterpart> beforeHello) {
+  private EnclaveSession open(KeySet keys) {
     var session = new EnclaveSession(rest, trust);
     try {
-      beforeHello.accept(session.counterpart());
-      session.hello(keystore, mode);
+      Counterpart enclave = session.counterpart();
+      PinnedTenant tenant = tenants.check(enclave);
+      ServerTrust.demand(
+          tenant.clusterId().equals(keys.clusterId()) && tenant.id().equals(keys.tenantId()),
+          "the server now gives this token another tenant");
+      session.hello(keys, enclave.memberProof(keystore, tenant, session.transcript()));
       return session;
     } catch (RuntimeException e) {
       session.close();
@@ -126,8 +142,8 @@ public final class SessionPool implements AutoCloseable {
 
   @Override
   public void close() {
-    for (EnclaveSession session = idle.poll(); session != null; session = idle.poll()) {
-      session.close();
-    }
+    Stream.generate(() -> takeIdle(_ -> true))
+        .takeWhile(Optional::isPresent)
+        .forEach(it -> it.orElseThrow().close());
   }
 }

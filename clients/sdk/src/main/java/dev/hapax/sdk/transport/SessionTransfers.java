@@ -14,6 +14,7 @@ import dev.hapax.sdk.MultipartUpload;
 import dev.hapax.sdk.ObjectInfo;
 import dev.hapax.sdk.PutOptions;
 import dev.hapax.sdk.StoredPart;
+import dev.hapax.sdk.trust.KeySet;
 import dev.hapax.sdk.trust.ServerTrust;
 import java.nio.ByteBuffer;
 import java.time.Instant;
@@ -21,7 +22,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** The requests of an attested session. Each mode says how content and metadata travel in them. */
+/**
+ * The requests on one bucket, in attested sessions. Each mode says how content and metadata travel
+ * in them.
+ */
 public abstract class SessionTransfers implements Transfers {
   /** Sends an upload's content once the server has said to go ahead, and returns its last word. */
   public interface Sender {
@@ -44,10 +48,16 @@ public abstract class SessionTransfers implements Transfers {
 
   private final Rest rest;
   private final SessionPool sessions;
+  private final KeySet keys;
 
-  protected SessionTransfers(Rest rest, SessionPool sessions) {
+  protected SessionTransfers(Rest rest, SessionPool sessions, KeySet keys) {
     this.rest = rest;
     this.sessions = sessions;
+    this.keys = keys;
+  }
+
+  public final KeySet keys() {
+    return keys;
   }
 
   /**
@@ -71,22 +81,27 @@ public abstract class SessionTransfers implements Transfers {
     SealedRequest request =
         SealedRequest.put(bucket, key, source.size(), options)
             .with(wrap(metadata, bucket, key, stream));
-    return infoOf(key, upload(bucket, request, source, stream, 0), metadata);
+    return infoOf(key, upload(request, source, stream, 0), metadata);
   }
 
   @Override
-  public final ObjectInfo copy(ObjectRef source, String bucket, String key, CopyOptions options) {
+  public final ObjectInfo copy(
+      Transfers ofSource, ObjectRef source, String bucket, String key, CopyOptions options) {
     Routes.requireValid(source.bucket(), source.key());
     Routes.requireValid(bucket, key);
-    ServerTrust.demand(
-        sessions.pinnedZone(source.bucket()).equals(sessions.pinnedZone(bucket)),
-        "the buckets " + source.bucket() + " and " + bucket + " are pinned to different zones");
     Metadata metadata = SealedRequest.metadataOf(options.target());
-    return infoOf(key, copy(source, SealedRequest.copy(source, bucket, key, options)), metadata);
+    var from = (SessionTransfers) ofSource;
+    SealedRequest request = SealedRequest.copy(from.keys, source, bucket, key, options);
+    return infoOf(key, copy(from, source, request), metadata);
   }
 
-  protected Reply copy(ObjectRef source, SealedRequest request) {
-    return compose(request.clear().getCopy().getBucket(), request);
+  /** Puts a version under the bucket's current key, and changes nothing else of it. */
+  public final void reseal(ObjectRef version) {
+    var _ = copy(this, version, SealedRequest.reseal(version));
+  }
+
+  protected Reply copy(SessionTransfers ofSource, ObjectRef source, SealedRequest request) {
+    return compose(request);
   }
 
   /** The host gets only the key. The metadata goes to the enclave, with the completion. */
@@ -94,6 +109,7 @@ public abstract class SessionTransfers implements Transfers {
   public final String createUpload(String bucket, String key, PutOptions options) {
     Transfers.requireValid(options);
     Routes.requireValid(bucket, key);
+    var _ = keys.current();
     return rest.json("POST", Routes.bucketPath(bucket) + "/uploads", Map.of("key", key))
         .get("id")
         .text();
@@ -103,7 +119,6 @@ public abstract class SessionTransfers implements Transfers {
   public final StoredPart putPart(MultipartUpload upload, int number, UploadSource source) {
     EnclaveMessage stored =
         upload(
-                upload.bucket(),
                 SealedRequest.part(upload, number, source.size()),
                 source,
                 SealedRequest.idOf(upload),
@@ -118,14 +133,14 @@ public abstract class SessionTransfers implements Transfers {
     SealedRequest request =
         SealedRequest.complete(upload, parts)
             .with(wrap(metadata, upload.bucket(), upload.key(), SealedRequest.idOf(upload)));
-    return infoOf(upload.key(), compose(upload.bucket(), request), metadata);
+    return infoOf(upload.key(), compose(request), metadata);
   }
 
   @Override
   public final Reading get(ObjectRef object, long start, long length) {
     Routes.requireValid(object.bucket(), object.key());
     return sessions.begin(
-        object.bucket(),
+        keys,
         session -> {
           EnclaveMessage found = find(session, object, start, length);
           Found opened = unwrap(found, object.bucket(), object.key());
@@ -140,8 +155,8 @@ public abstract class SessionTransfers implements Transfers {
         });
   }
 
-  protected final EnclaveMessage head(ObjectRef object) {
-    return sessions.use(object.bucket(), session -> find(session, object, 0, 0));
+  public final EnclaveMessage head(ObjectRef object) {
+    return sessions.use(keys, session -> find(session, object, 0, 0));
   }
 
   /** The host picks the version. The enclave checks its name, and says which one it opened. */
@@ -158,7 +173,11 @@ public abstract class SessionTransfers implements Transfers {
         SessionMessage.newBuilder().setGet(clear),
         ClientMessage.newBuilder()
             .setGet(
-                ClientMessage.Get.newBuilder().setBucket(object.bucket()).setKey(object.key())));
+                ClientMessage.Get.newBuilder()
+                    .setBucket(object.bucket())
+                    .setKey(object.key())
+                    .setStart(start)
+                    .setLength(length)));
     EnclaveMessage found = session.receive();
     ServerTrust.demand(
         object.sealedVersion().map(found.getVersion()::equals).orElse(true),
@@ -166,10 +185,10 @@ public abstract class SessionTransfers implements Transfers {
     return found;
   }
 
-  private Reply upload(
-      String bucket, SealedRequest request, UploadSource source, ByteString stream, int part) {
+  private Reply upload(SealedRequest request, UploadSource source, ByteString stream, int part) {
+    var _ = keys.current();
     return sessions.use(
-        bucket,
+        keys,
         session -> {
           try (UploadSource.Attempt body = source.open()) {
             Sender sender = senderFor(session, stream, part);
@@ -185,9 +204,10 @@ public abstract class SessionTransfers implements Transfers {
         });
   }
 
-  private Reply compose(String bucket, SealedRequest request) {
+  private Reply compose(SealedRequest request) {
+    var _ = keys.current();
     return sessions.use(
-        bucket,
+        keys,
         session -> {
           session.send(request.clear(), request.secret());
           return new Reply(session, session.receive());

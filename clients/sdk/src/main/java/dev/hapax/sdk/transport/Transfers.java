@@ -19,7 +19,8 @@ public interface Transfers {
   ObjectInfo put(String bucket, String key, UploadSource source, PutOptions options);
 
   /** Both buckets are of this mode. */
-  ObjectInfo copy(ObjectRef source, String bucket, String key, CopyOptions options);
+  ObjectInfo copy(
+      Transfers ofSource, ObjectRef source, String bucket, String key, CopyOptions options);
 
   /** Returns the upload's id. */
   String createUpload(String bucket, String key, PutOptions options);

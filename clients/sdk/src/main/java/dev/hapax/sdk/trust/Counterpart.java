@@ -6,12 +6,13 @@ import dev.hapax.attestation.dcap.VerifiedQuote;
 import dev.hapax.attestation.session.ClusterCharter;
 import dev.hapax.attestation.session.Memberships;
 import dev.hapax.attestation.session.Sessions;
-import dev.hapax.crypto.Key;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Enums;
 import dev.hapax.protocol.Format;
+import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.client.ClientKey;
 import dev.hapax.protocol.client.Membership;
+import dev.hapax.protocol.keys.KeyPair;
 import dev.hapax.protocol.keys.MemberProof;
 import dev.hapax.protocol.keys.Proof;
 import dev.hapax.protocol.keys.Role;
@@ -20,10 +21,11 @@ import dev.hapax.sdk.Attestation;
 import java.util.List;
 import java.util.Optional;
 
-/** An enclave at the other end of a channel that has passed every check, and the zone it serves. */
+/** An enclave at the other end of a channel that has passed every check, and whom it serves. */
 public record Counterpart(
     ClusterCharter charter,
     EvidenceVerifier.Attested enclave,
+    ByteString tenantId,
     ByteString zoneId,
     ZoneDescriptor zone) {
   /** Pins the cluster if it is new. */
@@ -37,28 +39,44 @@ public record Counterpart(
             Sessions.reportData(reached.channel(), role),
             proof.getApproval(),
             () -> charter.requireMember(reached.channel(), role, proof));
+    ServerTrust.demand(
+        proof.getTenantId().size() == Limits.ID_BYTES,
+        "the enclave does not prove which tenant it serves; upgrade the server first");
     trust.pin(charter, enclave);
     return new Counterpart(
         charter,
         enclave,
+        Bytes.detach(proof.getTenantId()),
         Memberships.zoneId(proof.getZoneDescriptor()),
         Format.ZONE_DESCRIPTOR.decode(proof.getZoneDescriptor(), ZoneDescriptor.parser()));
   }
 
-  /** What admits the profile's key, if the zone is private. Its signer admits itself. */
-  public MemberProof memberProof(Keystore keystore) {
-    return MemberProof.newBuilder()
-        .setSecret(keystore.requireKey().getSecret())
-        .setMembership(membershipOf(keystore))
-        .build();
+  public boolean isPrivate() {
+    return !zone.getMemberSigner().isEmpty();
   }
 
-  private ByteString membershipOf(Keystore keystore) {
+  /**
+   * What admits the profile's key in one session, if the zone is private. Its signer admits itself.
+   */
+  public MemberProof memberProof(Keystore keystore, PinnedTenant tenant, ByteString session) {
+    if (!isPrivate()) {
+      return MemberProof.getDefaultInstance();
+    }
     ClientKey key = keystore.requireKey();
-    return zone.getMemberSigner().equals(key.getSigner().getPublicKey())
-        ? Memberships.sign(
-            key.getSigner().getPrivateKey(), zoneId, Memberships.keyId(Key.of(key.getSecret())))
-        : keystore.membership(zoneId).map(Membership::getSignature).orElse(ByteString.EMPTY);
+    KeyPair own = key.getSigner();
+    ByteString id = Memberships.memberId(own.getPublicKey());
+    if (zone.getMemberSigner().equals(own.getPublicKey())) {
+      return Memberships.prove(own, Memberships.sign(own.getPrivateKey(), zoneId, id), session);
+    }
+    Membership membership = keystore.membership(zoneId).orElse(Membership.getDefaultInstance());
+    // One of version 0.1.0 names the key's secret, which no further cluster may get.
+    boolean isLegacy = !membership.getKeyId().isEmpty() && !membership.getKeyId().equals(id);
+    return isLegacy && tenant.hasHadLegacyKey()
+        ? MemberProof.newBuilder()
+            .setMembership(membership.getSignature())
+            .setSecret(key.getSecret())
+            .build()
+        : Memberships.prove(own, membership.getSignature(), session);
   }
 
   public Attestation describe() {

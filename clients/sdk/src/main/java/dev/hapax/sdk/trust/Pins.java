@@ -3,112 +3,119 @@ package dev.hapax.sdk.trust;
 import com.google.protobuf.ByteString;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Format;
-import dev.hapax.protocol.Limits;
-import dev.hapax.protocol.Refusal;
-import dev.hapax.protocol.VolumeLimits;
-import dev.hapax.protocol.client.BucketPin;
 import dev.hapax.protocol.client.ClusterPin;
 import dev.hapax.protocol.encrypted.SavedProver;
-import dev.hapax.protocol.keys.Mode;
-import java.io.IOException;
+import java.net.URI;
 import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /**
- * What a client has settled about one server. Each pin is a file, so processes never share a write.
+ * What a profile has settled about one server. A URL only names its cluster. All else is kept by
+ * the cluster's id, so it holds under any URL. Each pin is a file, so processes seldom share a
+ * write.
  */
 public final class Pins {
-  private final Path folder;
+  private static final String CLUSTER = "cluster";
 
-  Pins(Path folder) {
-    this.folder = folder;
+  private final Path profile;
+  private final Path server;
+
+  Pins(Path profile, URI url) {
+    this.profile = profile;
+    ByteString hash =
+        Bytes.sha256(ByteString.copyFromUtf8(url.toString().toLowerCase(Locale.ROOT)));
+    server = profile.resolve("servers").resolve(Bytes.hex(hash.substring(0, 16)));
   }
 
+  static Path folderOf(Path profile, ByteString clusterId) {
+    return profile.resolve("clusters").resolve(Bytes.hex(clusterId));
+  }
+
+  /** Of the cluster that this URL has led to. */
   Optional<ClusterPin> cluster() {
-    return PrivateFiles.read(folder.resolve("cluster"))
-        .map(bytes -> Format.CLUSTER_PIN.decode(bytes, ClusterPin.parser()));
+    return pinIn(server).flatMap(it -> cluster(it.getClusterId()));
+  }
+
+  /** Version 0.1.0 kept a cluster's pin only under its URLs. */
+  Optional<ClusterPin> cluster(ByteString id) {
+    return pinIn(folderOf(profile, id))
+        .or(() ->
+            serversOf(id).stream()
+                .flatMap(it -> pinIn(it).stream())
+                .max(Comparator.comparingInt(ClusterPin::getMeasurementsCount)));
   }
 
   void pinCluster(ClusterPin pin) {
-    PrivateFiles.write(folder.resolve("cluster"), Bytes.wrap(Format.CLUSTER_PIN.encode(pin)));
+    PrivateFiles.write(
+        folderOf(profile, pin.getClusterId()).resolve(CLUSTER), Format.CLUSTER_PIN, pin);
+    PrivateFiles.write(
+        server.resolve(CLUSTER),
+        Format.CLUSTER_PIN,
+        ClusterPin.newBuilder().setClusterId(pin.getClusterId()).setSgx(pin.getSgx()).build());
   }
 
-  /**
-   * Bucket names are per tenant, so this token's own pin comes first. Without one, any other
-   * counts: the operator must not be able to shed a pin by handing out a new token.
-   */
-  public Optional<BucketPin> bucket(String name, String tokenId) {
-    return ownBucket(name, tokenId)
-        .or(() ->
-            files().stream()
-                .filter(file -> String.valueOf(file.getFileName()).startsWith(name + "@"))
-                .findFirst()
-                .flatMap(Pins::read));
+  /** Never replaces a pin. */
+  static void learnCluster(Path profile, ClusterPin pin) {
+    var _ =
+        PrivateFiles.writeNew(
+            folderOf(profile, pin.getClusterId()).resolve(CLUSTER),
+            Bytes.wrap(Format.CLUSTER_PIN.encode(pin)));
   }
 
-  /** This token's own pin, which no answer of the server may replace. */
-  public Optional<BucketPin> ownBucket(String name, String tokenId) {
-    return read(fileOf(name, tokenId));
+  /** It need not be pinned yet. */
+  TenantPins tenant(ByteString clusterId, ByteString tenantId) {
+    return new TenantPins(profile, clusterId, tenantId);
   }
 
-  public void pinBucket(String name, String tokenId, Mode mode, ByteString zoneId) {
-    BucketPin pin = BucketPin.newBuilder().setMode(mode).setZoneId(zoneId).build();
-    PrivateFiles.write(fileOf(name, tokenId), Bytes.wrap(Format.BUCKET_PIN.encode(pin)));
+  List<TenantPins> tenantsOf(ByteString clusterId) {
+    return PrivateFiles.list(folderOf(profile, clusterId)).stream()
+        .map(it -> String.valueOf(it.getFileName()))
+        .filter(name -> name.matches("[0-9a-f]{32}"))
+        .map(name -> tenant(clusterId, ByteString.fromHex(name)))
+        .filter(it -> it.pin().isPresent())
+        .toList();
   }
 
-  public void forgetBucket(String name, String tokenId) {
-    delete(fileOf(name, tokenId));
+  LegacyPins legacy(ByteString clusterId) {
+    return new LegacyPins(serversOf(clusterId));
   }
 
   public Optional<SavedProver> prover(String tokenId) {
-    return PrivateFiles.read(proverFile(tokenId))
-        .map(bytes -> Format.SAVED_PROVER.decode(bytes, SavedProver.parser()));
+    return PrivateFiles.read(proverFile(tokenId), Format.SAVED_PROVER, SavedProver.parser());
   }
 
   public void keepProver(String tokenId, SavedProver prover) {
-    PrivateFiles.write(proverFile(tokenId), Bytes.wrap(Format.SAVED_PROVER.encode(prover)));
+    PrivateFiles.write(proverFile(tokenId), Format.SAVED_PROVER, prover);
   }
 
+  /** Forgets this URL, and its cluster under every URL. */
   public void forgetAll() {
-    files().forEach(Pins::delete);
+    pinIn(server)
+        .map(ClusterPin::getClusterId)
+        .ifPresent(id -> {
+          PrivateFiles.delete(folderOf(profile, id));
+          serversOf(id).forEach(PrivateFiles::delete);
+        });
+    PrivateFiles.delete(server);
   }
 
-  private static Optional<BucketPin> read(Path file) {
-    return PrivateFiles.read(file)
-        .map(bytes -> Format.BUCKET_PIN.decode(bytes, BucketPin.parser()));
+  private List<Path> serversOf(ByteString clusterId) {
+    return PrivateFiles.list(profile.resolve("servers")).stream()
+        .filter(Files::isDirectory)
+        .filter(it -> pinIn(it).filter(pin -> pin.getClusterId().equals(clusterId)).isPresent())
+        .toList();
   }
 
-  private Path fileOf(String bucket, String tokenId) {
-    Refusal.require(
-        bucket.equals(VolumeLimits.BUCKET) || bucket.matches(Limits.BUCKET_NAME),
-        Limits.BUCKET_NAME_RULE);
-    return folder.resolve(bucket + "@" + tokenId);
+  private static Optional<ClusterPin> pinIn(Path folder) {
+    return PrivateFiles.read(folder.resolve(CLUSTER), Format.CLUSTER_PIN, ClusterPin.parser());
   }
 
   /** Its name keeps it out of an export: it is sealed to this machine. */
   private Path proverFile(String tokenId) {
-    return folder.resolve("_prover-" + tokenId);
-  }
-
-  private List<Path> files() {
-    try (Stream<Path> files = Files.list(folder)) {
-      return files.sorted().toList();
-    } catch (NoSuchFileException e) {
-      return List.of();
-    } catch (IOException e) {
-      throw PrivateFiles.failure("read", folder, e);
-    }
-  }
-
-  private static void delete(Path file) {
-    try {
-      Files.deleteIfExists(file);
-    } catch (IOException e) {
-      throw PrivateFiles.failure("delete", file, e);
-    }
+    return server.resolve("_prover-" + tokenId);
   }
 }

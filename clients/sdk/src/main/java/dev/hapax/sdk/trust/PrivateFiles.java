@@ -3,20 +3,26 @@ package dev.hapax.sdk.trust;
 import static java.util.Objects.requireNonNull;
 
 import com.google.protobuf.ByteString;
+import com.google.protobuf.MessageLite;
+import com.google.protobuf.Parser;
 import dev.hapax.protocol.Bytes;
+import dev.hapax.protocol.Format;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.failure.Reason;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.FileAttribute;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * Small files for their owner only. Each appears whole or not at all, and a failure is a refusal.
@@ -32,6 +38,49 @@ public final class PrivateFiles {
     } catch (IOException e) {
       throw failure("read", file, e);
     }
+  }
+
+  static <T> Optional<T> read(Path file, Format format, Parser<T> parser) {
+    return read(file).map(bytes -> format.decode(bytes, parser));
+  }
+
+  /** What a folder holds, by name. A missing folder holds nothing. */
+  static List<Path> list(Path folder) {
+    try (Stream<Path> files = Files.list(folder)) {
+      return files.sorted().toList();
+    } catch (NoSuchFileException e) {
+      return List.of();
+    } catch (IOException e) {
+      throw failure("read", folder, e);
+    }
+  }
+
+  /** A folder goes with all that it holds. */
+  static void delete(Path path) {
+    if (Files.isDirectory(path, LinkOption.NOFOLLOW_LINKS)) {
+      list(path).forEach(PrivateFiles::delete);
+    }
+    try {
+      Files.deleteIfExists(path);
+    } catch (IOException e) {
+      throw failure("delete", path, e);
+    }
+  }
+
+  /** Never overwrites. It needs no hard link, which the file system of a USB stick may lack. */
+  public static void create(Path file, String text) throws IOException {
+    Files.createFile(file, permissions(file, "rw-------"));
+    try {
+      Files.writeString(file, text, StandardOpenOption.WRITE, StandardOpenOption.SYNC);
+      syncFoldersAbove(file);
+    } catch (IOException e) {
+      Files.deleteIfExists(file);
+      throw e;
+    }
+  }
+
+  static void write(Path file, Format format, MessageLite message) {
+    write(file, Bytes.wrap(format.encode(message)));
   }
 
   public static void write(Path file, ByteString content) {
@@ -84,17 +133,21 @@ public final class PrivateFiles {
       } finally {
         Files.deleteIfExists(draft);
       }
-      // The folders above may be new too.
-      for (Path above = parent;
-          isPosix(file) && above != null && Files.isWritable(above);
-          above = above.getParent()) {
-        try (FileChannel names = FileChannel.open(above)) {
-          names.force(true);
-        }
-      }
+      syncFoldersAbove(file);
       return true;
     } catch (IOException e) {
       throw failure("write", file, e);
+    }
+  }
+
+  /** Those above its own folder may be new too. */
+  private static void syncFoldersAbove(Path file) throws IOException {
+    for (Path above = file.toAbsolutePath().getParent();
+        isPosix(file) && above != null && Files.isWritable(above) && Files.isReadable(above);
+        above = above.getParent()) {
+      try (FileChannel names = FileChannel.open(above)) {
+        names.force(true);
+      }
     }
   }
 }

@@ -32,7 +32,7 @@ public record ServerTrust(
   }
 
   public boolean allowsSimulated() {
-    return verifier.allowSimulated() && !seenSgx();
+    return verifier.allowSimulated() && !seenSgx() && measurements.isEmpty();
   }
 
   public void requireAcceptable(boolean simulated) {
@@ -42,6 +42,9 @@ public record ServerTrust(
     demand(
         !simulated || verifier.allowSimulated(),
         "the enclave is simulated, so its host can read everything; set HAPAX_ALLOW_SIMULATED=true to accept that");
+    demand(
+        !simulated || measurements.isEmpty(),
+        "the enclave is simulated, so it cannot prove a build, and HAPAX_MEASUREMENTS is set");
   }
 
   /** Says now what {@link #check} would say only after a cluster had been made. */
@@ -82,7 +85,7 @@ public record ServerTrust(
     }
     requireExpected(charter);
     demand(
-        builds().isEmpty() || builds().contains(enclave.measurement()),
+        builds(charter).isEmpty() || builds(charter).contains(enclave.measurement()),
         "the enclave runs the build "
             + Bytes.hex(enclave.measurement())
             + ", which is not one of HAPAX_MEASUREMENTS");
@@ -104,7 +107,7 @@ public record ServerTrust(
 
   /** Settles on a cluster whose enclave has passed {@link #check}. */
   public void pin(ClusterCharter charter, EvidenceVerifier.Attested enclave) {
-    Optional<ClusterPin> pin = pins.cluster();
+    Optional<ClusterPin> pin = pins.cluster(charter.id());
     String id = Bytes.hex(charter.id());
     demand(
         enclave.simulated() || pin.isPresent() || clusterId.isPresent(),
@@ -114,18 +117,20 @@ public record ServerTrust(
         ClusterPin.newBuilder()
             .setClusterId(charter.id())
             .setSgx(!enclave.simulated())
-            .addAllMeasurements(builds())
+            .addAllMeasurements(builds(charter))
             .build();
-    if (!pin.equals(Optional.of(settled))) {
+    if (!pins.cluster().equals(Optional.of(settled))) {
       pins.pinCluster(settled);
+    }
+    if (pin.isEmpty()) {
       notices.accept(
           "Pinned the " + (enclave.simulated() ? "simulated " : "") + "cluster " + id + ".");
     }
   }
 
-  private List<ByteString> builds() {
+  private List<ByteString> builds(ClusterCharter charter) {
     return measurements.isEmpty()
-        ? pins.cluster().map(ClusterPin::getMeasurementsList).orElse(List.of())
+        ? pins.cluster(charter.id()).map(ClusterPin::getMeasurementsList).orElse(List.of())
         : measurements;
   }
 

@@ -10,13 +10,14 @@ import dev.hapax.protocol.volume.VolumeAnswer;
 import dev.hapax.protocol.volume.VolumeEdit;
 import dev.hapax.protocol.volume.VolumeHead;
 import dev.hapax.protocol.volume.VolumeQuery;
+import dev.hapax.sdk.trust.KeySet;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** A volume on the server, as its one writer or a snapshot's reader sees it. */
 public final class RemoteVolume implements BlockStore {
   private final VolumeCalls calls;
-  private final String name;
+  private final KeySet keys;
   private final ByteString writer;
   private final long size;
 
@@ -30,13 +31,13 @@ public final class RemoteVolume implements BlockStore {
 
   public RemoteVolume(VolumeCalls calls, String name) {
     this.calls = calls;
-    this.name = name;
+    keys = calls.keysOf(name);
     // First, so that a client with the wrong key fences nobody.
     writer =
-        calls.head(name, ByteString.EMPTY).getReadOnly()
+        calls.head(keys, ByteString.EMPTY).getReadOnly()
             ? ByteString.EMPTY
             : calls.takeOver(name, Bytes.randomId());
-    head = calls.head(name, writer);
+    head = calls.head(keys, writer);
     size = head.getCapacity();
   }
 
@@ -65,13 +66,14 @@ public final class RemoteVolume implements BlockStore {
   public void write(List<Run> runs, List<byte[]> blocks, Runnable awaitTurn) {
     if (isInDoubt) {
       awaitTurn.run();
-      head = checked(calls.head(name, writer), head);
+      head = checked(calls.head(keys, writer), head);
       isInDoubt = false;
     }
     VolumeEdit.Builder edit = VolumeEdit.newBuilder().addAllRuns(runs);
     try {
       calls.write(
-          SessionMessage.WriteVolume.newBuilder().setName(name).setWriter(writer),
+          keys,
+          SessionMessage.WriteVolume.newBuilder().setWriter(writer),
           blocks,
           () -> {
             awaitTurn.run();
@@ -95,8 +97,8 @@ public final class RemoteVolume implements BlockStore {
     VolumeHead seen = head;
     VolumeAnswer answer =
         calls.query(
+            keys,
             SessionMessage.ReadVolume.newBuilder()
-                .setName(name)
                 .setWriter(writer)
                 .setMinRevision(seen.getRevision())
                 .setVolumeId(seen.getId()),

@@ -4,6 +4,7 @@ import com.google.protobuf.ByteString;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.VolumeLimits;
+import dev.hapax.protocol.keys.KeyRef;
 import dev.hapax.protocol.keys.Mode;
 import dev.hapax.protocol.sealed.ClientMessage;
 import dev.hapax.protocol.sealed.SessionMessage;
@@ -11,19 +12,18 @@ import dev.hapax.protocol.volume.VolumeAnswer;
 import dev.hapax.protocol.volume.VolumeEdit;
 import dev.hapax.protocol.volume.VolumeHead;
 import dev.hapax.protocol.volume.VolumeQuery;
+import dev.hapax.sdk.transport.KeyJson;
 import dev.hapax.sdk.transport.Rest;
 import dev.hapax.sdk.transport.Routes;
 import dev.hapax.sdk.transport.SessionPool;
-import dev.hapax.sdk.trust.Keystore;
-import dev.hapax.sdk.trust.ServerTrust;
+import dev.hapax.sdk.trust.KeySet;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /** Single attempts at the requests on volumes, over attested sessions. */
-public final class VolumeCalls implements AutoCloseable {
+public final class VolumeCalls {
   private static final int BLOCKS_PER_FRAME = Limits.SEALED_BLOCK_BYTES / VolumeLimits.BLOCK_BYTES;
 
   // A node that loses its power says nothing, and a disk should turn to another soon.
@@ -31,28 +31,30 @@ public final class VolumeCalls implements AutoCloseable {
   private static final Duration WRITE_PATIENCE = Duration.ofSeconds(90);
 
   private final Rest rest;
-  private final ServerTrust trust;
-  private final Keystore keystore;
-  private final Consumer<String> notices;
   private final SessionPool sessions;
-  private volatile ByteString keyId = ByteString.EMPTY;
 
-  public VolumeCalls(Rest rest, ServerTrust trust, Keystore keystore, Consumer<String> notices) {
+  public VolumeCalls(Rest rest, SessionPool sessions) {
     this.rest = rest;
-    this.trust = trust;
-    this.keystore = keystore;
-    this.notices = notices;
-    sessions = new SessionPool(rest, trust, keystore, Mode.VOLUME);
+    this.sessions = sessions;
   }
 
   public static String pathOf(String name) {
     return "/v1/volumes/" + Routes.escape(VolumeLimits.checkedName(name));
   }
 
-  /** Only once the enclave has passed. */
-  public void makeKeyIfNone() {
-    pinZone();
-    var _ = keystore.keyOrNew(notices);
+  /** With the key that the volume has now. */
+  public KeySet keysOf(String name) {
+    KeyRef current = currentKeyOf(name);
+    return sessions.keyring().open(Mode.VOLUME, name, List.of(current));
+  }
+
+  /** By the host's word. */
+  public boolean isUnder(KeySet keys) {
+    return currentKeyOf(keys.name()).getId().equals(keys.currentId());
+  }
+
+  private KeyRef currentKeyOf(String name) {
+    return KeyJson.refsOf(rest.json("GET", pathOf(name), null)).getFirst();
   }
 
   /** Returns the writer. */
@@ -62,17 +64,19 @@ public final class VolumeCalls implements AutoCloseable {
   }
 
   /** As it is now. Refused if a writer is given and has been fenced. */
-  public VolumeHead head(String name, ByteString writer) {
+  public VolumeHead head(KeySet volume, ByteString writer) {
     return query(
-            SessionMessage.ReadVolume.newBuilder().setName(name).setWriter(writer),
+            volume,
+            SessionMessage.ReadVolume.newBuilder().setWriter(writer),
             VolumeQuery.newBuilder())
         .getHead();
   }
 
-  VolumeAnswer query(SessionMessage.ReadVolume.Builder clear, VolumeQuery.Builder query) {
-    clear.setKeyId(keyId());
+  VolumeAnswer query(
+      KeySet volume, SessionMessage.ReadVolume.Builder clear, VolumeQuery.Builder query) {
+    clear.setName(volume.name()).setKeyId(volume.currentId());
     return sessions.use(
-        VolumeLimits.BUCKET,
+        volume,
         session -> {
           session.setPatience(QUERY_PATIENCE);
           session.send(
@@ -86,13 +90,18 @@ public final class VolumeCalls implements AutoCloseable {
 
   /** The edit is asked for once the blocks have been sent, and may wait for earlier writes. */
   public void write(
+      KeySet volume,
       SessionMessage.WriteVolume.Builder clear,
       List<byte[]> blocks,
       Supplier<VolumeEdit.Builder> edit) {
-    clear.setKeyId(keyId()).setBytes(blocks.size() * VolumeLimits.BLOCK_BYTES);
+    clear
+        .setName(volume.name())
+        .setKeyId(volume.currentId())
+        .setKeySalt(volume.current().ref().getSalt())
+        .setBytes(blocks.size() * VolumeLimits.BLOCK_BYTES);
     var _ =
         sessions.use(
-            VolumeLimits.BUCKET,
+            volume,
             session -> {
               session.setPatience(WRITE_PATIENCE);
               session.send(
@@ -120,27 +129,5 @@ public final class VolumeCalls implements AutoCloseable {
                   ClientMessage.newBuilder().setVolumeEdit(edit.get()));
               return session.receive();
             });
-  }
-
-  private ByteString keyId() {
-    if (keyId.isEmpty()) {
-      pinZone();
-      keyId = ByteString.fromHex(Keystore.idOf(keystore.requireKey()));
-    }
-    return keyId;
-  }
-
-  /** One pin serves all of a tenant's volumes. */
-  private void pinZone() {
-    if (trust.pins().bucket(VolumeLimits.BUCKET, rest.tokenId()).isEmpty()) {
-      trust
-          .pins()
-          .pinBucket(VolumeLimits.BUCKET, rest.tokenId(), Mode.VOLUME, sessions.attest().zoneId());
-    }
-  }
-
-  @Override
-  public void close() {
-    sessions.close();
   }
 }

@@ -1,0 +1,104 @@
+package dev.hapax.sdk;
+
+import dev.hapax.protocol.Bytes;
+import dev.hapax.sdk.transport.Json;
+import dev.hapax.sdk.transport.ObjectRef;
+import dev.hapax.sdk.transport.Retries;
+import dev.hapax.sdk.transport.Routes;
+import dev.hapax.sdk.transport.SessionTransfers;
+import dev.hapax.sdk.transport.VersionJson;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Gatherers;
+
+/** One pass that puts a bucket's versions under its current key. It moves no chunk and no page. */
+final class Resealer {
+  private static final int AT_ONCE = 16;
+  private static final int MAX_FAILURES = 100;
+  private static final Set<String> GONE = Set.of("no-such-version", "no-such-object");
+
+  /** These would end every other version's request too. */
+  private static final Set<String> FATAL =
+      Set.of("unavailable", "not-ready", "timeout", "untrusted", "unauthenticated", "key-rotated");
+
+  private final Buckets buckets;
+  private final Retries retries;
+  private final String bucket;
+  private final SessionTransfers transfers;
+  private final String keyId;
+  private final List<String> failures = new ArrayList<>();
+  private final AtomicLong resealed = new AtomicLong();
+  private final AtomicLong locked = new AtomicLong();
+  private long failed;
+
+  Resealer(Buckets buckets, Retries retries, String bucket) {
+    this.buckets = buckets;
+    this.retries = retries;
+    this.bucket = bucket;
+    transfers = retries.get(() -> buckets.reopen(bucket));
+    keyId = Retries.once(() -> Bytes.hex(transfers.keys().current().ref().getId()));
+  }
+
+  KeyRotation run() {
+    for (Optional<String> from = Optional.of(""); from.isPresent(); ) {
+      String query = from.get();
+      from = retries.get(() -> resealPage(query));
+    }
+    retries.run(() -> {
+      buckets.checkedRest().json("DELETE", Routes.bucketPath(bucket) + "/keys/unused", null);
+      // A host that went on listing an old key could have a leaver forge objects under it.
+      if (locked.get() + failed == 0) {
+        buckets.sessions().keyring().pinAlone(transfers.keys());
+      }
+      var _ = buckets.reopen(bucket);
+    });
+    return new KeyRotation(keyId, resealed.get(), locked.get(), failed, failures);
+  }
+
+  /** Returns the query of the next page. */
+  private Optional<String> resealPage(String query) {
+    Json page =
+        buckets.checkedRest().json("GET", Routes.bucketPath(bucket) + "/versions" + query, null);
+    List<VersionInfo> due =
+        page.list("versions").stream()
+            .filter(it -> !it.optional("keyId").map(Json::text).equals(Optional.of(keyId)))
+            .map(VersionJson::version)
+            .filter(it -> !it.deleteMarker())
+            .toList();
+    due.stream()
+        .gather(Gatherers.mapConcurrent(AT_ONCE, this::reseal))
+        .flatMap(Optional::stream)
+        .forEach(why -> {
+          if (failed++ < MAX_FAILURES) {
+            failures.add(why);
+          }
+        });
+    return VersionJson.page(page)
+        .next()
+        .map(it ->
+            "?after=%s&afterVersion=%s"
+                .formatted(Routes.escape(it.key()), Routes.escape(it.versionId())));
+  }
+
+  /** Returns why it has failed. */
+  private Optional<String> reseal(VersionInfo version) {
+    try {
+      retries.run(
+          () -> transfers.reseal(new ObjectRef(bucket, version.key(), version.versionId())));
+      resealed.incrementAndGet();
+    } catch (HapaxException e) {
+      if (FATAL.contains(e.code())) {
+        throw e;
+      }
+      if (e.code().equals("locked")) {
+        locked.incrementAndGet();
+      } else if (!GONE.contains(e.code())) {
+        return Optional.of(version.key() + ": " + e.getMessage());
+      }
+    }
+    return Optional.empty();
+  }
+}

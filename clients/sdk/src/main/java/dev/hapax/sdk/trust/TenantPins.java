@@ -1,0 +1,80 @@
+package dev.hapax.sdk.trust;
+
+import com.google.protobuf.ByteString;
+import dev.hapax.protocol.Bytes;
+import dev.hapax.protocol.Format;
+import dev.hapax.protocol.Limits;
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.VolumeLimits;
+import dev.hapax.protocol.client.BucketPin;
+import dev.hapax.protocol.client.TenantPin;
+import dev.hapax.protocol.keys.Mode;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** The pins of one tenant of one cluster: its zone, its buckets and its volumes. */
+record TenantPins(Path profile, ByteString clusterId, ByteString tenantId) {
+  /** An identity provider issues a new token every hour or so. */
+  private static final int MAX_TOKENS = 32;
+
+  Optional<TenantPin> pin() {
+    return PrivateFiles.read(folder().resolve("tenant"), Format.TENANT_PIN, TenantPin.parser());
+  }
+
+  boolean hasToken(String tokenId) {
+    return pin().filter(it -> it.getTokenIdsList().contains(tokenId)).isPresent();
+  }
+
+  void pin(ByteString zoneId, Optional<String> tokenId) {
+    List<String> tokens =
+        Stream.concat(tokenId.stream(), pin().stream().flatMap(it -> it.getTokenIdsList().stream()))
+            .distinct()
+            .limit(MAX_TOKENS)
+            .toList();
+    write(TenantPin.newBuilder().setZoneId(zoneId).addAllTokenIds(tokens));
+  }
+
+  void dropToken(String tokenId) {
+    pin()
+        .filter(it -> it.getTokenIdsList().contains(tokenId))
+        .ifPresent(old ->
+            write(
+                old.toBuilder()
+                    .clearTokenIds()
+                    .addAllTokenIds(
+                        old.getTokenIdsList().stream()
+                            .filter(it -> !it.equals(tokenId))
+                            .toList())));
+  }
+
+  /** The mode only tells a volume from a bucket. */
+  Optional<BucketPin> bucket(Mode mode, String name) {
+    return PrivateFiles.read(fileOf(mode, name), Format.BUCKET_PIN, BucketPin.parser());
+  }
+
+  void pinBucket(String name, BucketPin pin) {
+    PrivateFiles.write(fileOf(pin.getMode(), name), Format.BUCKET_PIN, pin);
+  }
+
+  void forgetBucket(Mode mode, String name) {
+    PrivateFiles.delete(fileOf(mode, name));
+  }
+
+  private void write(TenantPin.Builder pin) {
+    PrivateFiles.write(folder().resolve("tenant"), Format.TENANT_PIN, pin.build());
+  }
+
+  private Path fileOf(Mode mode, String name) {
+    if (mode == Mode.VOLUME) {
+      return folder().resolve("volumes").resolve(VolumeLimits.checkedName(name));
+    }
+    Refusal.require(name.matches(Limits.BUCKET_NAME), Limits.BUCKET_NAME_RULE);
+    return folder().resolve("buckets").resolve(name);
+  }
+
+  private Path folder() {
+    return Pins.folderOf(profile, clusterId).resolve(Bytes.hex(tenantId));
+  }
+}
