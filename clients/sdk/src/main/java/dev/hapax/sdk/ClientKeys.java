@@ -126,7 +126,7 @@ public final class ClientKeys {
     });
   }
 
-  private static ByteString id(String text, String kind) {
+  static ByteString id(String text, String kind) {
     Refusal.require(text.matches("\\p{XDigit}{32}"), "a " + kind + " id has 32 hex digits");
     return Bytes.wrap(HexFormat.of().parseHex(text));
   }

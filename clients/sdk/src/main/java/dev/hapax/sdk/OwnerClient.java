@@ -14,15 +14,18 @@ import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.calls.Frame;
 import dev.hapax.protocol.calls.None;
 import dev.hapax.protocol.calls.Owners;
+import dev.hapax.protocol.calls.RotateRoot;
 import dev.hapax.protocol.failure.Reason;
 import dev.hapax.protocol.keymgr.OwnerReply;
 import dev.hapax.protocol.keymgr.OwnerRequest;
+import dev.hapax.protocol.keys.Amendment;
 import dev.hapax.protocol.keys.Approval;
 import dev.hapax.protocol.keys.Charter;
 import dev.hapax.protocol.keys.KeyPair;
 import dev.hapax.protocol.keys.Recovery;
 import dev.hapax.protocol.keys.RecoveryShare;
 import dev.hapax.protocol.keys.Role;
+import dev.hapax.protocol.keys.Terms;
 import dev.hapax.sdk.transport.Failures;
 import dev.hapax.sdk.transport.Rest;
 import dev.hapax.sdk.transport.Retries;
@@ -30,8 +33,11 @@ import dev.hapax.sdk.trust.PrivateFiles;
 import dev.hapax.sdk.trust.ServerTrust;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.function.BiConsumer;
+import java.util.stream.Stream;
 
 /**
  * What a cluster's owner and share holders do, on their own machines. The admin token only admits
@@ -101,13 +107,12 @@ public final class OwnerClient implements AutoCloseable {
           ask(
               OwnerRequest.newBuilder()
                   .setGreet(Frame.newBuilder().setBytes(Sessions.greeting(handshake))));
-      ClusterCharter charter = ClusterCharter.parse(reply.getRecovery().getCharter());
-      RecoveryShare share = open(reply.getRecovery(), charter, holder);
+      RecoveryShare share = open(reply.getRecovery(), holder);
       Sessions.Reached keymgr = Sessions.complete(handshake, reply.getFrame().getBytes());
       // A real share opens only under its real charter. But anybody can seal a made-up one
       // to a holder, so this proves nothing about the cluster, and nothing is pinned.
       trust.check(
-          charter,
+          trust.latest(reply.getRecovery().getCharter(), reply.getRecovery().getAmendmentsList()),
           keymgr.proof().getEvidence(),
           Sessions.reportData(keymgr.channel(), Role.KEYMGR),
           keymgr.proof().getApproval(),
@@ -120,29 +125,121 @@ public final class OwnerClient implements AutoCloseable {
     });
   }
 
-  /** Lets the build with this measurement have the cluster's keys, for good. */
+  /** Lets the build with this measurement have the cluster's keys. */
   public void approve(byte[] ownerKeyFile, String measurement) {
     retries.run(() -> {
       KeyPair owner = Armor.decode(Format.OWNER_KEY, ownerKeyFile, KeyPair.parser());
       ByteString build = ClientSettings.hash(measurement, "a measurement");
-      OwnerReply status = current();
-      Refusal.require(status.hasRecovery(), "the cluster has no root key yet");
-      ClusterCharter charter = ClusterCharter.parse(status.getRecovery().getCharter());
-      trust.requireExpected(charter);
-      Refusal.forbidUnless(
-          charter.fields().getOwnerKey().equals(owner.getPublicKey()),
-          "that is not the key of this cluster's owner");
-      ask(OwnerRequest.newBuilder().setApprove(charter.approve(owner.getPrivateKey(), build)));
+      ask(
+          OwnerRequest.newBuilder()
+              .setApprove(charterOf(owner).approve(owner.getPrivateKey(), build)));
     });
   }
 
-  private static RecoveryShare open(Recovery recovery, ClusterCharter charter, KeyPair holder) {
-    int index = charter.fields().getShareHoldersList().indexOf(holder.getPublicKey());
+  /**
+   * Keeps a build from the cluster's keys and its clients for good, even the first one. Like the
+   * next two, it makes a new root key, and {@link AdminClient#startRotateRoot} must follow.
+   */
+  public void withdrawBuild(byte[] ownerKeyFile, String measurement) {
+    amend(
+        ownerKeyFile,
+        (_, terms) -> terms.addWithdrawnBuilds(ClientSettings.hash(measurement, "a measurement")));
+  }
+
+  /** Ends a key's membership of a private zone for good. */
+  public void withdrawMember(byte[] ownerKeyFile, String zoneId, String keyId) {
+    amend(
+        ownerKeyFile,
+        (_, terms) ->
+            terms.addWithdrawnMembers(
+                Terms.Member.newBuilder()
+                    .setZoneId(ClientKeys.id(zoneId, "zone"))
+                    .setKeyId(ClientKeys.id(keyId, "key"))));
+  }
+
+  /**
+   * Writes a new {@code owner.key} and new share files into a folder that holds none, and then has
+   * them replace the old ones. The old key's approvals end with it.
+   *
+   * @param keptBuilds the measurements that stay approved, besides the cluster's first
+   */
+  public Status replaceOwner(
+      byte[] ownerKeyFile, Path folder, int threshold, int shares, List<String> keptBuilds) {
+    OwnerKeys keys = Retries.once(() -> OwnerKeys.generate(threshold, shares));
+    return statusOf(
+        amend(
+            ownerKeyFile,
+            (charter, terms) -> {
+              terms.clearKeptBuilds().clearShareHolders();
+              keptBuilds.forEach(
+                  it -> terms.addKeptBuilds(ClientSettings.hash(it, "a measurement")));
+              requireRunningBuildAmong(charter, terms.getKeptBuildsList());
+              write(keys, folder);
+              terms
+                  .setOwnerKey(keys.publicPart().getOwnerKey())
+                  .addAllShareHolders(keys.publicPart().getShareHoldersList())
+                  .setThreshold(threshold);
+            }));
+  }
+
+  /** The host's word only spares the owner an outage. It approves nothing. */
+  private void requireRunningBuildAmong(ClusterCharter charter, List<ByteString> kept) {
+    String running = rest.json("GET", "/v1/attestation", null).get("measurement").text();
+    Refusal.require(
+        charter.fields().getSimulated()
+            || Stream.concat(Stream.of(charter.fields().getFirstMeasurement()), kept.stream())
+                .anyMatch(it -> Bytes.hex(it).equals(running)),
+        "the server says that it runs the build %s, whose approval would end; if you approved it, name it among the builds to keep"
+            .formatted(running));
+  }
+
+  private OwnerReply amend(byte[] ownerKeyFile, BiConsumer<ClusterCharter, Terms.Builder> change) {
+    KeyPair owner =
+        Retries.once(() -> Armor.decode(Format.OWNER_KEY, ownerKeyFile, KeyPair.parser()));
+    ClusterCharter charter = retries.get(() -> charterOf(owner));
+    List<Amendment> amendments =
+        Retries.once(() -> {
+          Terms.Builder terms = charter.terms().toBuilder();
+          change.accept(charter, terms);
+          return charter.amend(owner.getPrivateKey(), terms);
+        });
+    return retries.get(() -> {
+      // An attempt whose answer was lost may have made it.
+      OwnerReply reply = current();
+      if (!reply.getRecovery().getAmendmentsList().equals(amendments)) {
+        reply =
+            ask(
+                OwnerRequest.newBuilder()
+                    .setAmend(RotateRoot.newBuilder().addAllAmendments(amendments)));
+      }
+      trust.pinAmendments(charter.updatedBy(amendments));
+      return reply;
+    });
+  }
+
+  /** With the pinned amendments, so that a host cannot have the owner sign an older state again. */
+  private ClusterCharter charterOf(KeyPair owner) {
+    OwnerReply status = current();
+    Refusal.require(status.hasRecovery(), "the cluster has no root key yet");
+    Recovery recovery = status.getRecovery();
+    ClusterCharter charter = trust.latest(recovery.getCharter(), recovery.getAmendmentsList());
+    trust.requireExpected(charter);
+    Refusal.forbidUnless(
+        charter.terms().getOwnerKey().equals(owner.getPublicKey()),
+        "that is not the key of this cluster's owner");
+    return charter;
+  }
+
+  private static RecoveryShare open(Recovery recovery, KeyPair holder) {
+    ClusterCharter charter = ClusterCharter.of(recovery);
+    int index = charter.terms().getShareHoldersList().indexOf(holder.getPublicKey());
     Refusal.forbidUnless(
         index >= 0 && index < recovery.getSharesCount(), "that share is not one of this cluster's");
     byte[] value =
         Envelopes.open(
-            holder.getPrivateKey(), recovery.getShares(index).getEnvelope(), charter.id());
+            holder.getPrivateKey(),
+            recovery.getShares(index).getEnvelope(),
+            charter.shareContext());
     return RecoveryShare.newBuilder().setNumber(index + 1).setValue(Bytes.wrap(value)).build();
   }
 
@@ -172,12 +269,12 @@ public final class OwnerClient implements AutoCloseable {
     if (!reply.hasRecovery()) {
       return new Status(state, Optional.empty(), 0, 0);
     }
-    ClusterCharter charter = ClusterCharter.parse(reply.getRecovery().getCharter());
+    ClusterCharter charter = ClusterCharter.of(reply.getRecovery());
     return new Status(
         state,
         Optional.of(Bytes.hex(charter.id())),
-        charter.fields().getThreshold(),
-        charter.fields().getShareHoldersCount());
+        charter.terms().getThreshold(),
+        charter.terms().getShareHoldersCount());
   }
 
   @Override

@@ -95,7 +95,7 @@ public final class ChunkKeys {
     Sealer boxes = Key.of(shared).derive("entry").sealer();
     ByteString box = request.getRequest().getEntry();
     Entry entry = boxes.open(Format.KEY_ENTRY, Entry.parser(), box);
-    secret.zone().requireMember(entry.getMember(), Bytes.sha256(shared));
+    secret.zone().requireMember(entry.getMember(), Bytes.sha256(shared), keeper.terms());
 
     var member = new GroupMember(secret);
     Ticket.Builder ticket =

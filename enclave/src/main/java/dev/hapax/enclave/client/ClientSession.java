@@ -12,6 +12,7 @@ import dev.hapax.protocol.encrypted.ProverKey;
 import dev.hapax.protocol.encrypted.ProverPass;
 import dev.hapax.protocol.encrypted.Wanted;
 import dev.hapax.protocol.keys.Mode;
+import dev.hapax.protocol.keys.Terms;
 import dev.hapax.protocol.recipe.Metadata;
 import dev.hapax.protocol.recipe.ObjectName;
 import dev.hapax.protocol.recipe.Recipe;
@@ -59,10 +60,10 @@ public final class ClientSession {
     this.tenant = tenant;
   }
 
-  synchronized void admit(ByteString frame) {
+  synchronized void admit(ByteString frame, Terms terms) {
     Refusal.require(admitted == null, "the session has had its hello");
     ClientMessage.Hello hello = receive(frame, ClientMessage.MessageCase.HELLO).getHello();
-    tenant.zone().requireMember(hello.getMember(), transcript());
+    tenant.zone().requireMember(hello.getMember(), transcript(), terms);
     mode = hello.getMode() == Mode.MODE_UNSPECIFIED ? Mode.SEALED : hello.getMode();
     Refusal.require(
         mode != Mode.GATEWAY && mode != Mode.UNRECOGNIZED, "no session serves that mode");

@@ -29,7 +29,7 @@ public final class ClientSessions {
 
   public void register(Dispatcher calls) {
     calls.on(Calls.ACCEPT_CLIENT, this::accept);
-    calls.accept(Calls.ADMIT_CLIENT, hello -> of(hello).admit(hello.getBytes()));
+    calls.accept(Calls.ADMIT_CLIENT, hello -> of(hello).admit(hello.getBytes(), cluster.terms()));
     calls.on(
         Calls.CONFIRM_STORED,
         handle -> Frame.newBuilder().setBytes(sessions.get(handle.getId()).confirm()).build());

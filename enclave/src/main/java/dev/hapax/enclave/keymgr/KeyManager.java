@@ -29,7 +29,7 @@ import dev.hapax.protocol.keys.TenantSecret;
 public final class KeyManager {
   private static final int MAX_SESSIONS = 4096;
 
-  private record Member(Channel channel, Role role, ByteString endorsement) {}
+  private record Member(Channel channel, Role role, ByteString endorsement, int termsNumber) {}
 
   private final Platform platform;
   private final RootKeeper keeper;
@@ -77,20 +77,32 @@ public final class KeyManager {
     EvidenceVerifier.Attested member =
         platform.verifier().verify(proof.getEvidence(), Sessions.joinReportData(channel, role));
     root.charter().requireSameKind(member.simulated());
+    root.charter().requireNotWithdrawn(member.measurement());
     Refusal.forbidUnless(
         member.measurement().equals(platform.measurement())
             || root.charter().approves(member.measurement(), proof.getApproval()),
         "the cluster's owner has not approved the build " + Bytes.hex(member.measurement()));
+    // Without SGX evidence is only a claim, and a replica gets all that ingest gets.
     Refusal.forbidUnless(
-        role != Role.INGEST || root.isIngestCredential(proof.getIngestCredential()),
+        role == Role.DEDUP || root.isIngestCredential(proof.getIngestCredential()),
         "the ingest credential is not this cluster's");
     admitted.put(
-        frame.getSession(), new Member(channel, role, root.endorse(role, proof.getMemberKey())));
+        frame.getSession(),
+        new Member(
+            channel,
+            role,
+            root.endorse(role, proof.getMemberKey()),
+            root.charter().terms().getNumber()));
   }
 
   private Frame release(ReleaseKeys request) {
     Root root = keeper.root();
-    Member member = admitted.get(request.getSession()).orElseThrow(KeyManager::noSession);
+    // After an amendment each member must be admitted again.
+    Member member =
+        admitted
+            .get(request.getSession())
+            .filter(it -> it.termsNumber() == root.charter().terms().getNumber())
+            .orElseThrow(KeyManager::noSession);
     Refusal.forbidUnless(
         !request.hasTenant() || member.role() == Role.INGEST, "tenant keys go to ingest only");
     KeyRelease.Builder release = KeyRelease.newBuilder().setEndorsement(member.endorsement());
@@ -108,7 +120,13 @@ public final class KeyManager {
               root.unwrapZone(request.getZone()).toBuilder()
                   .clearFingerprintKey()
                   .clearSubSecret());
-      case KEYMGR -> release.setRoot(root.secret());
+      case KEYMGR -> {
+        if (root.secret().getAmendmentsCount() == 0) {
+          release.setRoot(root.secret());
+        } else {
+          release.setAmendedRoot(root.secret());
+        }
+      }
       case PROVER, ROLE_UNSPECIFIED, UNRECOGNIZED ->
           throw new IllegalStateException("admitted without a role");
     }

@@ -22,12 +22,15 @@ import dev.hapax.protocol.calls.Owners;
 import dev.hapax.protocol.calls.Rewrap;
 import dev.hapax.protocol.calls.Rewrapped;
 import dev.hapax.protocol.calls.ServeKeys;
+import dev.hapax.protocol.failure.Reason;
+import dev.hapax.protocol.keys.Amendment;
 import dev.hapax.protocol.keys.Charter;
 import dev.hapax.protocol.keys.KeyPair;
 import dev.hapax.protocol.keys.Mode;
 import dev.hapax.protocol.keys.Role;
 import dev.hapax.protocol.keys.RootSecret;
 import dev.hapax.protocol.keys.TenantSecret;
+import dev.hapax.protocol.keys.Terms;
 import dev.hapax.protocol.keys.WrappedKey;
 import dev.hapax.protocol.keys.ZoneDescriptor;
 import dev.hapax.protocol.keys.ZoneSecret;
@@ -52,7 +55,7 @@ final class Root {
 
   Root(RootSecret secret) {
     this.secret = secret;
-    charter = ClusterCharter.parse(secret.getCharter());
+    charter = ClusterCharter.parse(secret.getCharter(), secret.getAmendmentsList());
     rootKeys = new KeyGenerations("root key", secret.getRootKeysList());
     // The charter is public, so a host could put a root of its own making beside it.
     ByteString signature = Signatures.sign(secret.getIdentityKey(), "self-test");
@@ -62,12 +65,7 @@ final class Root {
   }
 
   static RootSecret generate(Platform platform, Owners owners, ByteString ingestCredentialHash) {
-    int shares = owners.getShareHoldersCount();
-    Refusal.require(
-        Signatures.isPublicKey(owners.getOwnerKey()), "the owner's key is not an Ed25519 key");
-    ClusterCharter.requireShares(owners.getThreshold(), shares);
-    Refusal.require(
-        Set.copyOf(owners.getShareHoldersList()).size() == shares, "two shares have one holder");
+    requireSound(owners.getOwnerKey(), owners.getShareHoldersList(), owners.getThreshold());
     KeyPair identity = Signatures.generate();
     Charter charter =
         Charter.newBuilder()
@@ -182,6 +180,23 @@ final class Root {
     return revised(rootKeys.rotated()).addCheckpointKeys(newKey()).build();
   }
 
+  /** The new root key is one that no withdrawn build and no replaced share holder gets. */
+  RootSecret amended(List<Amendment> amendments, ByteString ownBuild) {
+    ClusterCharter next = charter.updatedBy(amendments);
+    Terms terms = next.terms();
+    if (terms.getNumber() <= charter.terms().getNumber()) {
+      throw new Refusal(Reason.CONFLICT, "the amendment does not follow the cluster's latest");
+    }
+    requireSound(terms.getOwnerKey(), terms.getShareHoldersList(), terms.getThreshold());
+    Refusal.require(
+        !terms.getWithdrawnBuildsList().contains(ownBuild),
+        "keymgr runs that build; upgrade to an approved one first");
+    return rotated().toBuilder()
+        .clearAmendments()
+        .addAllAmendments(next.amendments().list())
+        .build();
+  }
+
   RootSecret withOldKeysRetired() {
     return revised(rootKeys.retiredBelow(rootKeys.latest())).build();
   }
@@ -208,6 +223,12 @@ final class Root {
         .setKey(wrap(Format.TENANT_SECRET, key.getId(), changed).setZoneId(tenant.getZoneId()))
         .setGeneration(keys.latest())
         .build();
+  }
+
+  private static void requireSound(ByteString ownerKey, List<ByteString> holders, int threshold) {
+    Refusal.require(Signatures.isPublicKey(ownerKey), "the owner's key is not an Ed25519 key");
+    ClusterCharter.requireShares(threshold, holders.size());
+    Refusal.require(Set.copyOf(holders).size() == holders.size(), "two shares have one holder");
   }
 
   private RootSecret.Builder revised(KeyGenerations keys) {

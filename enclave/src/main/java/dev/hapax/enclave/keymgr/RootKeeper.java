@@ -24,6 +24,7 @@ import dev.hapax.protocol.keys.Proof;
 import dev.hapax.protocol.keys.RecoveryShare;
 import dev.hapax.protocol.keys.Role;
 import dev.hapax.protocol.keys.RootSecret;
+import dev.hapax.protocol.keys.Terms;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -45,15 +46,18 @@ public final class RootKeeper {
   }
 
   public void acceptFromPeer(KeyRelease release) {
-    install(release.getRoot());
+    install(release.hasAmendedRoot() ? release.getAmendedRoot() : release.getRoot());
   }
 
   /** Without its root, keymgr proves only its code. That is what a share holder needs to know. */
   public Proof.Builder proveTo(Channel channel, Papers papers) {
     Proof.Builder proof = Sessions.prove(platform, channel, Role.KEYMGR, papers);
     ifLoaded()
-        .ifPresent(
-            it -> proof.setCharter(it.charter().encoded()).setSignature(it.signSession(channel)));
+        .ifPresent(it ->
+            proof
+                .setCharter(it.charter().encoded())
+                .addAllAmendments(it.secret().getAmendmentsList())
+                .setSignature(it.signSession(channel)));
     return proof;
   }
 
@@ -62,6 +66,10 @@ public final class RootKeeper {
       throw new Refusal(Reason.KEYS_NEEDED, "keymgr needs the tenant's and the zone's keys");
     }
     return root().chunkSecretOf(request);
+  }
+
+  public Terms terms() {
+    return root().charter().terms();
   }
 
   private synchronized Optional<Root> ifLoaded() {
@@ -102,9 +110,14 @@ public final class RootKeeper {
         .build();
   }
 
-  /** As {@link #create}, it does not put the root to use. The same holders get new shares. */
+  /** As {@link #create}, it does not put the root to use. The holders get new shares. */
   private CreatedRoot rotate(RotateRoot request) {
-    RootSecret secret = request.getRetire() ? root().withOldKeysRetired() : root().rotated();
+    RootSecret secret;
+    if (request.getAmendmentsCount() > 0) {
+      secret = root().amended(request.getAmendmentsList(), platform.measurement());
+    } else {
+      secret = request.getRetire() ? root().withOldKeysRetired() : root().rotated();
+    }
     return CreatedRoot.newBuilder()
         .setSealed(seal(secret))
         .setRecovery(RootRecovery.split(secret))
@@ -124,9 +137,14 @@ public final class RootKeeper {
     var arrived = new Root(secret);
     arrived.charter().requireSameKind(platform.simulated());
     Refusal.require(
-        root == null || root.charter().equals(arrived.charter()),
+        root == null || root.charter().id().equals(arrived.charter().id()),
         "this enclave holds another cluster's root key");
     if (root == null || root.secret().getRevision() < secret.getRevision()) {
+      // Former share holders know the identity key, and could make up a later root without them.
+      Refusal.forbidUnless(
+          root == null
+              || root.charter().updatedBy(secret.getAmendmentsList()).equals(arrived.charter()),
+          "that root key lacks an amendment that this enclave has seen");
       root = arrived;
     }
   }

@@ -27,24 +27,26 @@ final class RootRecovery {
   private Recovery gatheringFor = Recovery.getDefaultInstance();
 
   static Recovery split(RootSecret root) {
-    ClusterCharter charter = ClusterCharter.parse(root.getCharter());
+    ClusterCharter charter = ClusterCharter.parse(root.getCharter(), root.getAmendmentsList());
     ByteString key = Bytes.random(Key.BYTES);
     Recovery.Builder recovery =
         Recovery.newBuilder()
             .setCharter(charter.encoded())
             .setRevision(root.getRevision())
+            .addAllAmendments(root.getAmendmentsList())
             .setRootBox(
                 Key.of(key)
                     .sealer()
                     .seal(Format.RECOVERABLE_ROOT, root.toByteArray(), charter.id()));
-    List<ByteString> holders = charter.fields().getShareHoldersList();
-    List<ByteString> shares = sharesOf(key, charter.fields().getThreshold(), holders.size());
+    List<ByteString> holders = charter.terms().getShareHoldersList();
+    List<ByteString> shares = sharesOf(key, charter.terms().getThreshold(), holders.size());
     for (int i = 0; i < holders.size(); i++) {
       // The context keeps a holder from opening a share under a charter that the host made up.
       recovery.addShares(
           Recovery.Share.newBuilder()
               .setEnvelope(
-                  Envelopes.seal(holders.get(i), shares.get(i).toByteArray(), charter.id()))
+                  Envelopes.seal(
+                      holders.get(i), shares.get(i).toByteArray(), charter.shareContext()))
               .setHash(Bytes.sha256(shares.get(i))));
     }
     return recovery.build();
@@ -60,7 +62,7 @@ final class RootRecovery {
             && share.getValue().size() == Key.BYTES
             && Bytes.sha256(share.getValue()).equals(recovery.getShares(number - 1).getHash()),
         "that share is not one of this cluster's");
-    int threshold = ClusterCharter.parse(recovery.getCharter()).fields().getThreshold();
+    int threshold = ClusterCharter.of(recovery).terms().getThreshold();
     if (!recovery.equals(gatheringFor)) {
       gathered.clear();
       gatheringFor = recovery;
@@ -87,7 +89,8 @@ final class RootRecovery {
                   RootSecret.parser(),
                   gatheringFor.getRootBox(),
                   Bytes.sha256(gatheringFor.getCharter()));
-      if (!root.getCharter().equals(gatheringFor.getCharter())) {
+      if (!root.getCharter().equals(gatheringFor.getCharter())
+          || !root.getAmendmentsList().equals(gatheringFor.getAmendmentsList())) {
         throw Refusal.damaged("the recovered root is of another cluster");
       }
       return root;

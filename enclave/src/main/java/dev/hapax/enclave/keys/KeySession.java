@@ -20,6 +20,7 @@ import dev.hapax.protocol.keys.KeyRelease;
 import dev.hapax.protocol.keys.Papers;
 import dev.hapax.protocol.keys.Proof;
 import dev.hapax.protocol.keys.Role;
+import dev.hapax.protocol.keys.Terms;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -53,16 +54,23 @@ public final class KeySession {
   /** Shows a client that this enclave runs the measured code and that keymgr has admitted it. */
   public Proof.Builder proveTo(Channel client, Papers papers) {
     return Sessions.prove(platform, client, role, papers)
-        .mergeFrom(membership())
+        .mergeFrom(membership(papers))
         .setSignature(ClusterCharter.signSession(memberKey.getPrivateKey(), client, role));
   }
 
-  private synchronized Proof membership() {
+  /** The latest that this enclave has seen. */
+  public synchronized Terms terms() {
+    return cluster == null ? Terms.getDefaultInstance() : cluster.terms();
+  }
+
+  private synchronized Proof membership(Papers papers) {
     if (cluster == null || endorsement.isEmpty()) {
       throw new Refusal(Reason.KEYS_NEEDED, "the enclave has not joined a cluster");
     }
+    cluster = cluster.updatedBy(papers.getAmendmentsList());
     return Proof.newBuilder()
         .setCharter(cluster.encoded())
+        .addAllAmendments(cluster.amendments().list())
         .setMemberKey(memberKey.getPublicKey())
         .setEndorsement(endorsement)
         .build();
@@ -101,8 +109,11 @@ public final class KeySession {
     if (proof.getCharter().isEmpty()) {
       throw Refusal.unavailable("keymgr does not have its root key");
     }
-    ClusterCharter charter = ClusterCharter.parse(proof.getCharter());
+    ClusterCharter charter = ClusterCharter.parse(proof.getCharter(), proof.getAmendmentsList());
     Refusal.forbidUnless(charter.id().equals(clusterId), "keymgr belongs to another cluster");
+    if (cluster != null) {
+      charter = cluster.updatedBy(proof.getAmendmentsList());
+    }
     charter.requireSameKind(platform.simulated());
     charter.requireKnownBuild(keymgr, proof.getApproval());
     charter.requireMember(opened, Role.KEYMGR, proof);

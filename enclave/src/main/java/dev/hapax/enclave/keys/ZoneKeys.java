@@ -13,6 +13,7 @@ import dev.hapax.protocol.keys.Mode;
 import dev.hapax.protocol.keys.Privacy;
 import dev.hapax.protocol.keys.SourceTerms;
 import dev.hapax.protocol.keys.Storage;
+import dev.hapax.protocol.keys.Terms;
 import dev.hapax.protocol.keys.ZoneDescriptor;
 import dev.hapax.protocol.keys.ZoneSecret;
 import org.jspecify.annotations.Nullable;
@@ -56,13 +57,18 @@ public final class ZoneKeys {
   }
 
   /** Any client will do, unless the zone is private. */
-  public void requireMember(MemberProof proof, ByteString session) {
+  public void requireMember(MemberProof proof, ByteString session, Terms terms) {
     ByteString signer = descriptor.getMemberSigner();
     if (!signer.isEmpty()) {
       ByteString keyId = Memberships.holderOf(proof, session);
       Refusal.forbidUnless(
           Memberships.admits(signer, proof.getMembership(), id, keyId),
           "the zone is private, and its signer has not admitted the key " + Bytes.hex(keyId));
+      Refusal.forbidUnless(
+          !terms
+              .getWithdrawnMembersList()
+              .contains(Terms.Member.newBuilder().setZoneId(id).setKeyId(keyId).build()),
+          "the cluster's owner has withdrawn the key " + Bytes.hex(keyId) + " from the zone");
     }
   }
 

@@ -28,6 +28,8 @@ import dev.hapax.protocol.keys.Role;
 import dev.hapax.protocol.keys.WrappedKey;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** A host tries to get keys out of keymgr. */
 class KeyReleaseTest {
@@ -84,9 +86,10 @@ class KeyReleaseTest {
     }
   }
 
-  @Test
-  void ingestNeedsItsCredential() {
-    Enclave ingest = cluster.start(Role.INGEST, cluster.platform);
+  @ParameterizedTest
+  @EnumSource(names = {"INGEST", "KEYMGR"})
+  void ingestAndAReplicaNeedTheCredential(Role role) {
+    Enclave member = cluster.start(role, cluster.platform);
     for (ByteString wrong :
         List.of(
             ByteString.EMPTY,
@@ -94,9 +97,9 @@ class KeyReleaseTest {
             Bytes.sha256(KeyedEnclaves.CREDENTIAL))) {
       assertRefused(
           Reason.FORBIDDEN,
-          () -> cluster.join(ingest, cluster.joining().setIngestCredential(wrong)));
+          () -> cluster.join(member, cluster.joining().setIngestCredential(wrong)));
     }
-    assertThat(join(ingest, Approval.getDefaultInstance())).isNotZero();
+    assertThat(join(member, Approval.getDefaultInstance())).isNotZero();
   }
 
   @Test

@@ -1,6 +1,7 @@
 package dev.hapax.enclave.rig;
 
 import dev.hapax.attestation.Platform;
+import dev.hapax.attestation.session.ClusterCharter;
 import dev.hapax.attestation.session.OwnerKeys;
 import dev.hapax.attestation.session.Sessions;
 import dev.hapax.crypto.Channel;
@@ -40,7 +41,7 @@ public record KeymgrCaller(Enclave keymgr, long session, Channel channel, Proof 
         Envelopes.open(
             owners.shareHolders().get(number - 1).getPrivateKey(),
             recovery.getShares(number - 1).getEnvelope(),
-            Bytes.sha256(recovery.getCharter()));
+            ClusterCharter.of(recovery).shareContext());
     return RecoveryShare.newBuilder().setNumber(number).setValue(Bytes.wrap(value)).build();
   }
 

@@ -29,7 +29,7 @@ public final class KeyCourier {
 
   private OptionalLong session = OptionalLong.empty();
 
-  /** The ingest credential is empty for the other roles. */
+  /** The ingest credential is empty for dedup. */
   public KeyCourier(
       EnclaveClient enclave,
       KeymgrClient keymgr,

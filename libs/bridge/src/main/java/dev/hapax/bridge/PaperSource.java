@@ -7,6 +7,8 @@ import dev.hapax.protocol.Format;
 import dev.hapax.protocol.calls.Description;
 import dev.hapax.protocol.keys.Approval;
 import dev.hapax.protocol.keys.Papers;
+import dev.hapax.protocol.keys.Recovery;
+import dev.hapax.protocol.keys.Role;
 import java.util.function.Supplier;
 
 /** Fetches the public documents that an enclave shows with its evidence, since it does no I/O. */
@@ -31,6 +33,10 @@ public final class PaperSource implements Supplier<Papers> {
     String approval = BlobNames.approval(enclave.getMeasurement());
     if (blobs.exists(approval)) {
       papers.setApproval(Format.APPROVAL.decode(blobs.read(approval), Approval.parser()));
+    }
+    if (enclave.getRole() == Role.INGEST && blobs.exists(BlobNames.CLUSTER)) {
+      Recovery cluster = Format.RECOVERY.decode(blobs.read(BlobNames.CLUSTER), Recovery.parser());
+      papers.addAllAmendments(cluster.getAmendmentsList());
     }
     return papers.build();
   }

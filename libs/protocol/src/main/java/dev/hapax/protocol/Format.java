@@ -135,7 +135,8 @@ public enum Format {
   TENANT_PIN(0x91),
   SHARED_KEY(0x92),
   PROTECTED_KEY(0x93),
-  PROTECTED_BOX(0x94);
+  PROTECTED_BOX(0x94),
+  TERMS(0x95);
 
   public static final int HEADER_BYTES = 2;
 

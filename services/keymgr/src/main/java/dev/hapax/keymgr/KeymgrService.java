@@ -47,9 +47,7 @@ public final class KeymgrService {
     this.enclave = enclave;
     this.papers = papers;
     this.blobs = blobs;
-    root =
-        new RootKeyHost(
-            enclave, papers, new RootKeyFile(blobs, keyFolder), Bytes.sha256(ingestCredential));
+    root = new RootKeyHost(enclave, papers, new RootKeyFile(blobs, keyFolder), ingestCredential);
     keys = new WrappedKeys(blobs, root);
     chunkKeys = new ChunkKeyRelay(enclave, papers, root, keys, ingestCredential);
   }
@@ -108,6 +106,7 @@ public final class KeymgrService {
           var _ = root.revision();
           approve(request.getApprove());
         }
+        case AMEND -> keys.amend(request.getAmend());
         case REQUEST_NOT_SET ->
             throw new Refusal(Reason.NOT_IMPLEMENTED, "unknown owner's request");
       }
@@ -120,6 +119,7 @@ public final class KeymgrService {
 
   /** Enclaves and clients check it again. Checking here tells the owner of a wrong key now. */
   private void approve(Approval approval) {
+    root.charter().requireNotWithdrawn(approval.getMeasurement());
     Refusal.forbidUnless(
         root.charter().approves(approval.getMeasurement(), approval),
         "that is not the key of this cluster's owner");

@@ -8,6 +8,7 @@ import dev.hapax.blobstore.BlobStore;
 import dev.hapax.bridge.EnclaveClient;
 import dev.hapax.bridge.KeyCourier;
 import dev.hapax.bridge.KeymgrClient;
+import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Call;
 import dev.hapax.protocol.Calls;
 import dev.hapax.protocol.Refusal;
@@ -34,22 +35,19 @@ final class RootKeyHost {
   private final EnclaveClient enclave;
   private final Supplier<Papers> papers;
   private final RootKeyFile file;
-  private final ByteString ingestCredentialHash;
+  private final ByteString ingestCredential;
   private Optional<Recovery> recovery = Optional.empty();
   private Optional<SealedRoot> sealed = Optional.empty();
   private String whyLocked = "";
   private boolean hasOutdatedFile;
 
   RootKeyHost(
-      EnclaveClient enclave,
-      Supplier<Papers> papers,
-      RootKeyFile file,
-      ByteString ingestCredentialHash)
+      EnclaveClient enclave, Supplier<Papers> papers, RootKeyFile file, ByteString ingestCredential)
       throws IOException {
     this.enclave = enclave;
     this.papers = papers;
     this.file = file;
-    this.ingestCredentialHash = ingestCredentialHash;
+    this.ingestCredential = ingestCredential;
     load();
   }
 
@@ -84,7 +82,7 @@ final class RootKeyHost {
   }
 
   synchronized ClusterCharter charter() {
-    return ClusterCharter.parse(recovery.orElseThrow(this::notReady).getCharter());
+    return ClusterCharter.of(recovery.orElseThrow(this::notReady));
   }
 
   /** Loads the root again if the enclave has restarted. Needs no attestation for that. */
@@ -111,12 +109,12 @@ final class RootKeyHost {
    * Adds a root key, or drops all but the last. Either way the shares are new. Returns the new
    * revision.
    */
-  synchronized long rotate(long from, boolean retire) throws IOException {
+  synchronized long rotate(long from, RotateRoot request) throws IOException {
     if (recovery.orElseThrow(this::notReady).getRevision() != from) {
       throw BlobStore.changedMeanwhile(BlobNames.CLUSTER);
     }
     reload();
-    adopt(enclave.call(Calls.ROTATE_ROOT, RotateRoot.newBuilder().setRetire(retire).build()));
+    adopt(enclave.call(Calls.ROTATE_ROOT, request));
     reload();
     return recovery.orElseThrow().getRevision();
   }
@@ -130,7 +128,7 @@ final class RootKeyHost {
             Calls.CREATE_ROOT,
             CreateRoot.newBuilder()
                 .setOwners(owners)
-                .setIngestCredentialHash(ingestCredentialHash)
+                .setIngestCredentialHash(Bytes.sha256(ingestCredential))
                 .setPapers(papers.get())
                 .build());
     adopt(root);
@@ -144,7 +142,7 @@ final class RootKeyHost {
         SubmitShare.newBuilder()
             .setFrame(frame)
             .setRecovery(recovery.orElseThrow())
-            .setIngestCredentialHash(ingestCredentialHash)
+            .setIngestCredentialHash(Bytes.sha256(ingestCredential))
             .build();
     int needed = enclave.call(Calls.SUBMIT_SHARE, share).getCount();
     if (needed == 0) {
@@ -157,7 +155,7 @@ final class RootKeyHost {
   void join(KeymgrClient peer) throws IOException {
     requireLocked();
     ByteString clusterId = charter().id();
-    new KeyCourier(enclave, peer, () -> clusterId, ByteString.EMPTY, papers).fetchRoot();
+    new KeyCourier(enclave, peer, () -> clusterId, ingestCredential, papers).fetchRoot();
     keepIfCurrent();
   }
 

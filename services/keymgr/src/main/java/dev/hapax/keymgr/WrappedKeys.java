@@ -11,6 +11,7 @@ import dev.hapax.protocol.calls.Frame;
 import dev.hapax.protocol.calls.ReleaseKeys;
 import dev.hapax.protocol.calls.Rewrap;
 import dev.hapax.protocol.calls.Rewrapped;
+import dev.hapax.protocol.calls.RotateRoot;
 import dev.hapax.protocol.failure.Reason;
 import dev.hapax.protocol.keymgr.KeymgrReply;
 import dev.hapax.protocol.keymgr.KeymgrRequest;
@@ -54,6 +55,17 @@ final class WrappedKeys {
           : refusal;
     } catch (IOException e) {
       throw new Refusal(Reason.UNAVAILABLE, "keymgr could not write its sealed root key", e);
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /** It adds a root key. The next rotation rewraps all keys, and drops the older ones. */
+  void amend(RotateRoot request) throws IOException {
+    Refusal.require(request.getAmendmentsCount() > 0, "the request has no amendment");
+    lock.lock();
+    try {
+      var _ = root.rotate(root.revision(), request);
     } finally {
       lock.unlock();
     }
@@ -109,7 +121,7 @@ final class WrappedKeys {
   private KeymgrReply.Builder startRotation(long revision, KeymgrReply.Builder reply)
       throws IOException {
     rewrappedTo = null;
-    rotatedTo = root.rotate(revision, /* retire= */ false);
+    rotatedTo = root.rotate(revision, RotateRoot.getDefaultInstance());
     rewrappedTo = "";
     return reply;
   }
@@ -131,7 +143,7 @@ final class WrappedKeys {
     }
     if (next.isEmpty()) {
       rewrappedTo = null;
-      var _ = root.rotate(rotatedTo, /* retire= */ true);
+      var _ = root.rotate(rotatedTo, RotateRoot.newBuilder().setRetire(true).build());
     }
     return reply.setRewrapped(next.size()).setDone(next.isEmpty());
   }

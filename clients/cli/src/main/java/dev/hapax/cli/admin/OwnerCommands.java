@@ -32,7 +32,7 @@ final class OwnerCommands {
     return needed;
   }
 
-  private static void print(Output output, OwnerClient.Status status) {
+  static void print(Output output, OwnerClient.Status status) {
     output.table(
         Output.fields(
             "state",
@@ -106,9 +106,7 @@ final class OwnerCommands {
     }
   }
 
-  @Command(
-      name = "approve",
-      description = "Let an enclave build have the cluster's keys, for good.")
+  @Command(name = "approve", description = "Let an enclave build have the cluster's keys.")
   static final class Approve implements Action {
     @Option(
         names = "--owner-key",

@@ -31,7 +31,7 @@ public record Counterpart(
   /** Pins the cluster if it is new. */
   public static Counterpart check(ServerTrust trust, Sessions.Reached reached, Role role) {
     Proof proof = reached.proof();
-    ClusterCharter charter = ClusterCharter.parse(proof.getCharter());
+    ClusterCharter charter = trust.latest(proof.getCharter(), proof.getAmendmentsList());
     EvidenceVerifier.Attested enclave =
         trust.check(
             charter,

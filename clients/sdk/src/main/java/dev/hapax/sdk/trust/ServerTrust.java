@@ -7,6 +7,7 @@ import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.client.ClusterPin;
 import dev.hapax.protocol.failure.Reason;
+import dev.hapax.protocol.keys.Amendment;
 import dev.hapax.protocol.keys.Approval;
 import dev.hapax.protocol.keys.Evidence;
 import java.util.List;
@@ -56,6 +57,28 @@ public record ServerTrust(
     demand(
         clusterId.isEmpty() && pins.cluster().isEmpty(),
         "a cluster is pinned for this server; to replace it, run hapax attest --forget");
+  }
+
+  /** The charter with these amendments, or with later ones that the profile has seen. */
+  public ClusterCharter latest(ByteString charter, List<Amendment> shown) {
+    List<Amendment> pinned =
+        pins.cluster(Bytes.sha256(charter)).map(ClusterPin::getAmendmentsList).orElse(List.of());
+    try {
+      return ClusterCharter.parse(charter, pinned).updatedBy(shown);
+    } catch (Refusal refusal) {
+      throw new Refusal(Reason.UNTRUSTED, refusal.getMessage(), refusal);
+    }
+  }
+
+  /** For the owner, who has just signed them. A cluster that is not pinned stays so. */
+  public void pinAmendments(ClusterCharter charter) {
+    pins.cluster(charter.id())
+        .ifPresent(pin ->
+            pins.pinCluster(
+                pin.toBuilder()
+                    .clearAmendments()
+                    .addAllAmendments(charter.amendments().list())
+                    .build()));
   }
 
   /** For the maker of a cluster, whose own fresh keys are in the charter. */
@@ -118,6 +141,7 @@ public record ServerTrust(
             .setClusterId(charter.id())
             .setSgx(!enclave.simulated())
             .addAllMeasurements(builds(charter))
+            .addAllAmendments(charter.amendments().list())
             .build();
     if (!pins.cluster().equals(Optional.of(settled))) {
       pins.pinCluster(settled);

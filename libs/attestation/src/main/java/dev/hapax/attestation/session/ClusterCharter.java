@@ -8,22 +8,37 @@ import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Format;
 import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.keys.Amendment;
 import dev.hapax.protocol.keys.Approval;
 import dev.hapax.protocol.keys.Charter;
 import dev.hapax.protocol.keys.Proof;
+import dev.hapax.protocol.keys.Recovery;
 import dev.hapax.protocol.keys.Role;
+import dev.hapax.protocol.keys.Terms;
+import java.util.List;
 
 /**
- * A cluster's charter, and every statement that is checked against it. Evidence names code; these
- * say that the code belongs to this cluster and that its owner wants it there.
+ * A cluster's charter with its amendments, and every statement that is checked against it. Evidence
+ * names code; these say that the code belongs to this cluster and that its owner wants it there.
  */
-public record ClusterCharter(ByteString encoded, Charter fields) {
+public record ClusterCharter(ByteString encoded, Charter fields, Amendments amendments) {
   private static final String APPROVAL = "build approval";
   private static final String ENDORSEMENT = "member endorsement";
   private static final String SESSION = "session proof";
 
+  /** As it was made. */
   public static ClusterCharter parse(ByteString encoded) {
-    return new ClusterCharter(encoded, Format.CHARTER.decode(encoded, Charter.parser()));
+    return parse(encoded, List.of());
+  }
+
+  public static ClusterCharter parse(ByteString encoded, List<Amendment> amendments) {
+    Charter fields = Format.CHARTER.decode(encoded, Charter.parser());
+    return new ClusterCharter(
+        encoded, fields, Amendments.check(Bytes.sha256(encoded), fields, amendments));
+  }
+
+  public static ClusterCharter of(Recovery recovery) {
+    return parse(recovery.getCharter(), recovery.getAmendmentsList());
   }
 
   public static void requireShares(int threshold, int shares) {
@@ -38,6 +53,36 @@ public record ClusterCharter(ByteString encoded, Charter fields) {
     return Bytes.sha256(encoded);
   }
 
+  public Terms terms() {
+    return amendments.terms();
+  }
+
+  /** With these amendments if they come after its own, and otherwise as it is. */
+  public ClusterCharter updatedBy(List<Amendment> others) {
+    if (others.equals(amendments.list())) {
+      return this;
+    }
+    ClusterCharter other = parse(encoded, others);
+    return other.amendments.comeAfter(amendments) ? other : this;
+  }
+
+  public List<Amendment> amend(ByteString ownerPrivateKey, Terms.Builder changed) {
+    return amendments.followedBy(id(), ownerPrivateKey, changed);
+  }
+
+  /** A share opens only with this, so its holder cannot be kept from seeing an amendment. */
+  public ByteString shareContext() {
+    return amendments.list().isEmpty()
+        ? id()
+        : id().concat(Bytes.sha256(amendments.list().getLast().getTerms()));
+  }
+
+  public void requireNotWithdrawn(ByteString measurement) {
+    Refusal.forbidUnless(
+        !terms().getWithdrawnBuildsList().contains(measurement),
+        "the cluster's owner has withdrawn the build " + Bytes.hex(measurement));
+  }
+
   public Approval approve(ByteString ownerPrivateKey, ByteString measurement) {
     return Approval.newBuilder()
         .setMeasurement(measurement)
@@ -46,8 +91,9 @@ public record ClusterCharter(ByteString encoded, Charter fields) {
   }
 
   public boolean approves(ByteString measurement, Approval approval) {
-    return Signatures.verify(
-        fields.getOwnerKey(), approval.getSignature(), APPROVAL, id(), measurement);
+    return terms().getKeptBuildsList().contains(measurement)
+        || Signatures.verify(
+            terms().getOwnerKey(), approval.getSignature(), APPROVAL, id(), measurement);
   }
 
   public static ByteString endorse(ByteString identityPrivateKey, Role role, ByteString memberKey) {
@@ -79,12 +125,14 @@ public record ClusterCharter(ByteString encoded, Charter fields) {
   }
 
   /**
-   * Refuses unless the enclave runs the cluster's first build or an approved one. A simulated
-   * measurement is only a claim, so in a simulated cluster there is nothing to check.
+   * Refuses unless the enclave runs the cluster's first build or an approved one, and that has not
+   * been withdrawn. A simulated measurement is only a claim, so in a simulated cluster there is
+   * nothing to check.
    */
   public void requireKnownBuild(EvidenceVerifier.Attested enclave, Approval approval) {
     requireSameKind(enclave.simulated());
     ByteString measurement = enclave.measurement();
+    requireNotWithdrawn(measurement);
     Refusal.forbidUnless(
         fields.getSimulated()
             || measurement.equals(fields.getFirstMeasurement())
