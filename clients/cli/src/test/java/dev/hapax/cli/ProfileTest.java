@@ -40,6 +40,21 @@ final class ProfileTest {
     assertThat(printed.toString(UTF_8)).contains("line 2 of").doesNotContain("sesame");
   }
 
+  @Test
+  void aFileChoosesNoTrustRootAndSaysWhatItAccepts() throws IOException {
+    String file =
+        "HAPAX_URL=http://localhost:1\nHAPAX_ALLOW_SIMULATED=true\nHAPAX_SGX_ROOT="
+            + "0".repeat(64);
+
+    assertThat(save(file.getBytes(UTF_8))).isZero();
+
+    assertThat(home.resolve("hapax/default/settings.env"))
+        .content()
+        .doesNotContain("HAPAX_SGX_ROOT");
+    assertThat(printed.toString(UTF_8))
+        .contains("left out HAPAX_SGX_ROOT", "accepts a simulated enclave");
+  }
+
   private int save(byte[] file) throws IOException {
     return run("profile", "save", Files.write(home.resolve("tenant.env"), file).toString());
   }

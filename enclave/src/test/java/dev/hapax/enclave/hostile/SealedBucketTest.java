@@ -4,8 +4,10 @@ import static dev.hapax.enclave.rig.Refusals.assertRefused;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.protobuf.ByteString;
+import dev.hapax.attestation.session.Memberships;
 import dev.hapax.crypto.Key;
 import dev.hapax.crypto.Sealer;
+import dev.hapax.crypto.Signatures;
 import dev.hapax.enclave.rig.HostRead;
 import dev.hapax.enclave.rig.HostUpload;
 import dev.hapax.enclave.rig.MemoryHost;
@@ -17,6 +19,8 @@ import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.calls.Plan;
 import dev.hapax.protocol.calls.Window;
 import dev.hapax.protocol.failure.Reason;
+import dev.hapax.protocol.keys.KeyPair;
+import dev.hapax.protocol.keys.MemberProof;
 import dev.hapax.protocol.keys.Mode;
 import dev.hapax.protocol.recipe.Metadata;
 import dev.hapax.protocol.recipe.ObjectName;
@@ -137,6 +141,31 @@ class SealedBucketTest {
     assertRefused(Reason.DAMAGED, () -> ours.seal(window, relabelled));
     ours.seal(window, receipts);
     assertThat(client(CLIENT_KEY).get(name, ours.finish())).isEqualTo(data);
+  }
+
+  @Test
+  void aSessionSaysWhichTenantItServes() {
+    ByteString other = host.newSealedName(zone).getTenantId();
+
+    assertThat(client(CLIENT_KEY).proof.getTenantId()).isEqualTo(name.getTenantId());
+    assertThat(new SealedClient(host, other).proof.getTenantId()).isEqualTo(other);
+  }
+
+  @Test
+  void aMembersProofHoldsInOneSessionOnly() {
+    KeyPair signer = Signatures.generate();
+    KeyPair member = Signatures.generate();
+    ByteString privateZone = host.enclaves.newZone(Samples.exact(), signer.getPublicKey());
+    ByteString tenant = host.enclaves.newTenant(privateZone);
+    ByteString membership =
+        Memberships.sign(
+            signer.getPrivateKey(), privateZone, Memberships.memberId(member.getPublicKey()));
+    var first = new SealedClient(host, tenant);
+    MemberProof proof = Memberships.prove(member, membership, first.channel.transcript());
+
+    assertRefused(
+        Reason.FORBIDDEN, () -> new SealedClient(host, tenant).hello(HOST_KEY, proof, Mode.SEALED));
+    first.hello(CLIENT_KEY, proof, Mode.SEALED);
   }
 
   private SealedClient client(ByteString key) {

@@ -64,6 +64,13 @@ public final class SealedClient implements AutoCloseable {
   }
 
   public void hello(ByteString clientKey, ByteString membership, Mode mode) {
+    hello(
+        clientKey,
+        MemberProof.newBuilder().setSecret(clientKey).setMembership(membership).build(),
+        mode);
+  }
+
+  public void hello(ByteString clientKey, MemberProof member, Mode mode) {
     Calls.ADMIT_CLIENT.invoke(
         host.enclaves.ingest(),
         frame(
@@ -71,8 +78,7 @@ public final class SealedClient implements AutoCloseable {
                 .setHello(
                     ClientMessage.Hello.newBuilder()
                         .setClientKey(clientKey)
-                        .setMember(
-                            MemberProof.newBuilder().setSecret(clientKey).setMembership(membership))
+                        .setMember(member)
                         .setMode(mode))));
   }
 

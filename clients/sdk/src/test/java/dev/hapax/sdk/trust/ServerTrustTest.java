@@ -14,6 +14,7 @@ import dev.hapax.crypto.Key;
 import dev.hapax.crypto.Signatures;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Format;
+import dev.hapax.protocol.keys.Amendment;
 import dev.hapax.protocol.keys.Approval;
 import dev.hapax.protocol.keys.Charter;
 import dev.hapax.protocol.keys.Evidence;
@@ -31,6 +32,8 @@ class ServerTrustTest {
 
   private final OwnerKeys owner = OwnerKeys.generate(1, 1);
   private final ClusterCharter inSgx = charter(false);
+  private String url = "http://127.0.0.1:1";
+
   @TempDir Path profile;
 
   @Test
@@ -71,6 +74,36 @@ class ServerTrustTest {
         .hasMessageContaining("HAPAX_MEASUREMENTS");
   }
 
+  @Test
+  void aWithdrawalThatTheClientHasSeenHoldsWhenTheHostHidesIt() {
+    ByteString upgrade = Bytes.random(32);
+    ByteString ownerKey = owner.owner().getPrivateKey();
+    Approval approval = inSgx.approve(ownerKey, upgrade);
+    List<Amendment> withdrawal =
+        inSgx.amend(ownerKey, inSgx.terms().toBuilder().addWithdrawnBuilds(BUILD));
+    ServerTrust trust = trust(Optional.of(inSgx.id()));
+    connect(trust, trust.latest(inSgx.encoded(), withdrawal), quoteOf(upgrade), approval);
+
+    ClusterCharter hidden = trust.latest(inSgx.encoded(), List.of());
+
+    assertThatThrownBy(() -> connect(trust, hidden, quoteOf(BUILD), Approval.getDefaultInstance()))
+        .hasMessageContaining("withdrawn");
+    connect(trust, hidden, quoteOf(upgrade), approval);
+  }
+
+  @Test
+  void aPinnedMeasurementHoldsUnderAnotherUrl() {
+    ByteString upgrade = Bytes.random(32);
+    Approval approval = inSgx.approve(owner.owner().getPrivateKey(), upgrade);
+    connect(trust(Optional.of(inSgx.id()), BUILD), inSgx, quoteOf(BUILD), approval);
+
+    url = "http://localhost:1";
+
+    assertThatThrownBy(
+            () -> connect(trust(Optional.of(inSgx.id())), inSgx, quoteOf(upgrade), approval))
+        .hasMessageContaining("HAPAX_MEASUREMENTS");
+  }
+
   private static void connect(
       ServerTrust trust, ClusterCharter charter, Evidence evidence, Approval approval) {
     trust.pin(charter, trust.check(charter, evidence, REPORT_DATA, approval, () -> {}));
@@ -78,7 +111,7 @@ class ServerTrustTest {
 
   private ServerTrust trust(Optional<ByteString> clusterId, ByteString... measurements) {
     return new ServerTrust(
-        new Keystore(profile).pinsOf(URI.create("http://127.0.0.1:1")),
+        new Keystore(profile).pinsOf(URI.create(url)),
         new EvidenceVerifier(CA.root(), QuotePolicy.DEFAULT, true),
         clusterId,
         List.of(measurements),

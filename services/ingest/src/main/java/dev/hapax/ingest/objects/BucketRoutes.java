@@ -28,7 +28,7 @@ public final class BucketRoutes implements Router.Routes {
       String created,
       @Nullable String keyId,
       @Nullable String keySalt,
-      @Nullable List<BucketKeyRoutes.KeySummary> olderKeys,
+      List<BucketKeyRoutes.KeySummary> olderKeys,
       String versioning,
       boolean objectLock,
       LockJson.@Nullable DefaultRetention defaultRetention) {}
@@ -68,9 +68,7 @@ public final class BucketRoutes implements Router.Routes {
         Instant.ofEpochMilli(bucket.getCreatedMillis()).toString(),
         BucketKeyRoutes.hexOrNull(bucket.getKeyId()),
         BucketKeyRoutes.hexOrNull(bucket.getKeySalt()),
-        bucket.getOlderKeysCount() == 0
-            ? null
-            : BucketKeyRoutes.summarise(bucket.getOlderKeysList()),
+        BucketKeyRoutes.summarise(bucket.getOlderKeysList()),
         Enums.dashed(bucket.getVersioning()),
         bucket.hasLock(),
         LockJson.describe(bucket.getLock()));

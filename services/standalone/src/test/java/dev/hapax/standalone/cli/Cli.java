@@ -4,7 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.hapax.sdk.ClientSettings;
 import dev.hapax.standalone.fixture.ClassArchive;
+import dev.hapax.standalone.fixture.SdkSettings;
 import dev.hapax.standalone.fixture.Server;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -70,12 +72,18 @@ public final class Cli {
             "true"));
   }
 
+  /** Gives the default profile a key, without the cost of a process. */
+  public Cli withKey() {
+    SdkSettings.withKey(ClientSettings.from(variables));
+    return this;
+  }
+
   /** Splits the command at spaces, expects the exit code, and returns stdout. */
   public String run(int exitCode, String command) throws Exception {
     return new String(pipe(exitCode, new byte[0], command), UTF_8);
   }
 
-  String field(String name, String command) throws Exception {
+  public String field(String name, String command) throws Exception {
     return JsonMapper.shared().readTree(run(0, command + " --json")).required(name).stringValue();
   }
 

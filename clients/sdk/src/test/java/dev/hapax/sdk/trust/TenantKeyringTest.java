@@ -1,0 +1,94 @@
+package dev.hapax.sdk.trust;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.google.protobuf.ByteString;
+import dev.hapax.crypto.Key;
+import dev.hapax.protocol.Bytes;
+import dev.hapax.protocol.client.ClientKey;
+import dev.hapax.protocol.keys.KeyRef;
+import dev.hapax.protocol.keys.Mode;
+import java.net.URI;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** A host names the keys of a bucket, in order to be sent one that opens something else. */
+class TenantKeyringTest {
+  private static final ByteString CLUSTER = Bytes.random(32);
+  private static final ByteString TENANT = Bytes.randomId();
+  private static final ClientKey OF_FIRST_RELEASE =
+      Keystore.generate().toBuilder().setSecret(Bytes.random(Key.BYTES)).build();
+  private static final KeyRef LEGACY = KeySet.Entry.legacy(OF_FIRST_RELEASE).ref();
+
+  @TempDir Path profile;
+  private TenantKeyring keyring;
+
+  @BeforeEach
+  void keepKey() {
+    new Keystore(profile).keepFirst(OF_FIRST_RELEASE);
+    keyring = keyringOf(CLUSTER, TENANT);
+  }
+
+  @Test
+  void aKeyIsSentOnlyForItsOwnClusterTenantModeAndName() {
+    KeySet.Entry key = keyring.next(Mode.SEALED, "b").current();
+    List<KeyRef> named = List.of(key.ref());
+
+    assertThat(key.sessionKey())
+        .isNotIn(OF_FIRST_RELEASE.getSecret(), OF_FIRST_RELEASE.getRecipeSecret());
+    assertThat(keyring.open(Mode.SEALED, "b", named).current()).isEqualTo(key);
+    List<Runnable> elsewhere =
+        List.of(
+            () -> keyringOf(Bytes.random(32), TENANT).open(Mode.SEALED, "b", named),
+            () -> keyringOf(CLUSTER, Bytes.randomId()).open(Mode.SEALED, "b", named),
+            () -> keyring.open(Mode.VOLUME, "b", named),
+            () -> keyring.open(Mode.SEALED, "other", named));
+    elsewhere.forEach(it -> assertThatThrownBy(it::run).hasMessageContaining("does not have"));
+  }
+
+  @Test
+  void theSecretOfTheFirstReleaseGoesToNoFurtherCluster() {
+    KeyRef current = keyring.next(Mode.SEALED, "b").current().ref();
+    var _ =
+        keyring.open(
+            Mode.SEALED,
+            "b",
+            List.of(current, KeyRef.newBuilder().setId(Bytes.randomId()).build()));
+
+    assertThatThrownBy(() -> keyring.open(Mode.SEALED, "b", List.of(current, LEGACY)))
+        .hasMessageContaining("--legacy-key");
+    for (KeyRef asked : List.of(LEGACY, KeyRef.getDefaultInstance())) {
+      assertThatThrownBy(() -> keyring.open(Mode.SEALED, "old", List.of(asked)))
+          .hasMessageContaining("--legacy-key");
+    }
+
+    keyring.tenant().accept("old", Mode.SEALED, /* legacyKey= */ true);
+    KeySet accepted = keyring.open(Mode.SEALED, "old", List.of(LEGACY));
+    assertThat(accepted.sessionKeys()).containsExactly(OF_FIRST_RELEASE.getSecret());
+    assertThatThrownBy(() -> keyring.share(accepted)).hasMessageContaining("rotate-key");
+  }
+
+  @Test
+  void aKeyThatARotationHasRetiredOpensNoHeaderAgain() {
+    KeyRef old = keyring.next(Mode.SEALED, "b").current().ref();
+    var _ = keyring.open(Mode.SEALED, "b", List.of(old));
+    KeySet rotated = keyring.next(Mode.SEALED, "b");
+    List<KeyRef> both = List.of(rotated.current().ref(), old);
+    assertThat(keyring.open(Mode.SEALED, "b", both).keys()).hasSize(2);
+
+    keyring.pinAlone(rotated);
+
+    assertThat(keyring.open(Mode.SEALED, "b", both).keys()).isEqualTo(rotated.keys());
+  }
+
+  private TenantKeyring keyringOf(ByteString cluster, ByteString tenant) {
+    var keystore = new Keystore(profile);
+    Pins pins = keystore.pinsOf(URI.create("http://127.0.0.1:1"));
+    return new TenantKeyring(
+        keystore, new PinnedTenant(pins, pins.tenant(cluster, tenant), "token"));
+  }
+}
