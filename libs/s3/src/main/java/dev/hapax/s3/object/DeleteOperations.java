@@ -34,6 +34,10 @@ public final class DeleteOperations {
       return etag.isEmpty() && seconds.isEmpty() && size.isEmpty();
     }
 
+    boolean compares() {
+      return ETagConditions.namesEtag(etag) || seconds.isPresent() || size.isPresent();
+    }
+
     boolean fits(Entry entry) {
       return etag.map(it -> ETagConditions.isAmong(it, entry)).orElse(true)
           && seconds.map(it -> it == entry.modifiedMillis() / 1000).orElse(true)
@@ -147,6 +151,9 @@ public final class DeleteOperations {
     ObjectStore objects = call.store().objects();
     if (expected.isEmpty()) {
       return objects.delete(name, Conditions.getDefaultInstance(), call.bypassesGovernance());
+    }
+    if (expected.compares()) {
+      objects.requireMayCompare(name);
     }
     Optional<Entry> present = objects.find(name, Scope.Action.DELETE).map(Found::entry);
     if (present.isEmpty()) {

@@ -53,6 +53,11 @@ final class ETagConditions {
         .noneMatch(call.request()::has)) {
       return write.apply(Conditions.getDefaultInstance());
     }
+    if (call.request().has("if-unmodified-since")
+        || namesEtag(call.request().get("if-match"))
+        || namesEtag(call.request().get("if-none-match"))) {
+      call.store().objects().requireMayCompare(new ObjectStore.Name(call.bucket(), call.key()));
+    }
     Conditions conditions = checkWrite(call);
     try {
       return write.apply(conditions);
@@ -71,6 +76,11 @@ final class ETagConditions {
         it -> conditions.getMatchBuilder().addVersions(it.version()),
         () -> conditions.getNoneMatchBuilder().setAny(true));
     return conditions.build();
+  }
+
+  /** A star asks only whether the object exists. */
+  static boolean namesEtag(Optional<String> condition) {
+    return condition.filter(it -> !it.strip().equals("*")).isPresent();
   }
 
   static boolean isAmong(String etags, Entry entry) {

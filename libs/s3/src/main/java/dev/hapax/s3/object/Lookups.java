@@ -1,5 +1,6 @@
 package dev.hapax.s3.object;
 
+import java.util.HashMap;
 import dev.hapax.http.HttpDates;
 import dev.hapax.protocol.catalog.Scope;
 import dev.hapax.s3.store.Entry;
@@ -27,13 +28,10 @@ public final class Lookups {
     Entry entry = found.entry();
     if (entry.isMarker()) {
       Map<String, String> headers =
-          Map.of(
-              MARKER,
-              "true",
-              "x-amz-version-id",
-              entry.versionId(),
-              "Last-Modified",
-              HttpDates.format(entry.modifiedMillis()));
+          new HashMap<>(Map.of(MARKER, "true", "x-amz-version-id", entry.versionId()));
+      if (purpose == Scope.Action.READ) {
+        headers.put("Last-Modified", HttpDates.format(entry.modifiedMillis()));
+      }
       throw name.version().isPresent()
           ? new S3Error(405, "MethodNotAllowed", "that version is a delete marker", headers)
           : noSuchKey(headers);

@@ -42,6 +42,11 @@ public interface ObjectStore {
   /** It may be a delete marker. The purpose is what the key must be allowed to do with it. */
   Optional<Found> find(Name name, Scope.Action purpose);
 
+  /** Refuses a key that may not read the object, since a condition tests a guess about it. */
+  default void requireMayCompare(Name name) {
+    var _ = find(name, Scope.Action.READ);
+  }
+
   /** Stores nothing unless the content reaches its end. */
   Entry put(Write write, Content content);
 

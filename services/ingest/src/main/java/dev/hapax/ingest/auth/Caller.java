@@ -1,5 +1,6 @@
 package dev.hapax.ingest.auth;
 
+import dev.hapax.protocol.catalog.Conditions;
 import com.google.protobuf.ByteString;
 import dev.hapax.ingest.cluster.Route;
 import dev.hapax.protocol.Enums;
@@ -72,6 +73,20 @@ public record Caller(ByteString tenantId, Route route, String keyId, Scope scope
 
   public void require(Action action, ObjectName name) {
     require(action, name.getBucket(), name.getKey());
+  }
+
+  /** Whether a condition holds tells something of the object, even if nothing is then written. */
+  public void requireMayCompare() {
+    Refusal.forbidUnless(
+        may(Action.READ), "a condition on an object's ETag, size or time needs a key that may read");
+  }
+
+  /** The versions in these conditions are random, so only a time can be guessed. */
+  public Conditions checked(Conditions conditions) {
+    if (conditions.hasUnmodifiedSinceSeconds()) {
+      requireMayCompare();
+    }
+    return conditions;
   }
 
   public void requireEveryBucket() {

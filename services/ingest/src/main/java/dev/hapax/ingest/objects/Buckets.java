@@ -121,12 +121,12 @@ public final class Buckets {
     return query(caller, CatalogQuery.newBuilder().setListVersions(query)).getListing();
   }
 
-  /** Those who write need it to resume and to clean up. */
+  /**
+   * An upload's id opens its parts' sizes and hashes to any key that may write there. So a key
+   * without read must know only the ids of the uploads that it began.
+   */
   public CatalogResult uploads(Caller caller, CatalogQuery.ListUploads.Builder query) {
-    caller.require(
-        caller.may(Action.WRITE) ? Action.WRITE : Action.READ,
-        query.getBucket(),
-        query.getPrefix());
+    caller.require(Action.READ, query.getBucket(), query.getPrefix());
     return query(
         caller, CatalogQuery.newBuilder().setListUploads(query.setTenantId(caller.tenantId())));
   }

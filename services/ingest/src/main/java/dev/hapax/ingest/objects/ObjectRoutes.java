@@ -54,7 +54,7 @@ public final class ObjectRoutes implements Router.Routes {
     UploadHeaders.requirePlainBody(exchange);
     var request =
         new Uploader.Request(
-            caller, name, Validators.conditions(exchange), exchange.contentLength());
+            caller, name, Validators.conditions(exchange, caller), exchange.contentLength());
     if (exchange.header(UploadHeaders.COPY_SOURCE).isPresent()) {
       ObjectSummary.send(exchange, name.getKey(), copy(exchange, request));
       return;
@@ -100,7 +100,7 @@ public final class ObjectRoutes implements Router.Routes {
       ShownVersions.ofRead(found).ifPresent(it -> ShownVersions.send(exchange, it));
       exchange.setHeader("ETag", ETags.of(recipe.getVersion()));
       exchange.setHeader("Last-Modified", Validators.lastModified(recipe));
-      if (Validators.isNotModified(exchange, recipe)) {
+      if (Validators.isNotModified(exchange, caller, recipe)) {
         exchange.send(304);
         return;
       }
@@ -140,7 +140,7 @@ public final class ObjectRoutes implements Router.Routes {
     CatalogCommand.DeleteObject.Builder delete =
         CatalogCommand.DeleteObject.newBuilder()
             .setName(Names.object(exchange, caller))
-            .setConditions(Validators.conditions(exchange));
+            .setConditions(Validators.conditions(exchange, caller));
     Names.version(exchange, "version").ifPresent(delete::setVersion);
     CatalogReply deleted =
         CommandSender.reply(deleter.start(caller, delete, Names.bypassesGovernance(exchange)));

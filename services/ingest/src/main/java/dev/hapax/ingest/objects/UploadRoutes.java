@@ -129,7 +129,7 @@ public final class UploadRoutes implements Router.Routes {
         new Uploader.Request(
             caller,
             handle(exchange, caller).part(number),
-            Validators.conditions(exchange),
+            Validators.conditions(exchange, caller),
             exchange.contentLength());
     Uploader.Stored stored = uploader.put(request, Metadata.getDefaultInstance(), exchange.body());
     exchange.setHeader("ETag", ETags.of(stored.recipe().getVersion()));
@@ -146,7 +146,7 @@ public final class UploadRoutes implements Router.Routes {
             .toList();
     Multiparts.Completed done =
         multiparts.complete(
-            upload, parts, Validators.conditions(exchange), BeginCompose.newBuilder());
+            upload, parts, Validators.conditions(exchange, caller), BeginCompose.newBuilder());
     ObjectSummary.send(exchange, done.key(), done.stored());
   }
 

@@ -1,5 +1,6 @@
 package dev.hapax.ingest.objects;
 
+import dev.hapax.ingest.auth.Caller;
 import dev.hapax.http.Exchange;
 import dev.hapax.http.HttpDates;
 import dev.hapax.protocol.ETags;
@@ -20,13 +21,13 @@ final class Validators {
     return HttpDates.format(recipe.getModifiedMillis());
   }
 
-  static Conditions conditions(Exchange exchange) {
+  static Conditions conditions(Exchange exchange, Caller caller) {
     Conditions.Builder conditions = Conditions.newBuilder();
     exchange.header("If-Match").ifPresent(it -> conditions.setMatch(versions(it, false)));
     exchange.header("If-None-Match").ifPresent(it -> conditions.setNoneMatch(versions(it, true)));
     seconds(exchange, "If-Unmodified-Since").ifPresent(conditions::setUnmodifiedSinceSeconds);
     exchange.header(IF_VERSIONING).map(Validators::versioning).ifPresent(conditions::setVersioning);
-    return conditions.build();
+    return caller.checked(conditions.build());
   }
 
   static Conditions ofCopySource(Exchange exchange) {
@@ -40,8 +41,8 @@ final class Validators {
   /**
    * For a read: refuses if a precondition fails, and returns whether the client's copy is current.
    */
-  static boolean isNotModified(Exchange exchange, Recipe recipe) {
-    Conditions conditions = conditions(exchange);
+  static boolean isNotModified(Exchange exchange, Caller caller, Recipe recipe) {
+    Conditions conditions = conditions(exchange, caller);
     Refusal.require(!conditions.hasVersioning(), IF_VERSIONING + " is only for writes and deletes");
     Preconditions.requireUnchanged(conditions, Optional.of(recipe));
     if (conditions.hasNoneMatch()) {

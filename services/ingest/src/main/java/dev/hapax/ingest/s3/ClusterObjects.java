@@ -54,6 +54,11 @@ record ClusterObjects(Backend backend, Caller caller) implements ObjectStore {
   }
 
   @Override
+  public void requireMayCompare(Name name) {
+    caller.requireMayCompare();
+  }
+
+  @Override
   public Entry put(Write write, Content content) {
     NoteKeeper notes = backend.notes(caller, write.customerKey());
     Uploader.Request request =
