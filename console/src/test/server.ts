@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { mkdtemp, readFile, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { startProvider } from "./provider";
 
 const JAR = join(import.meta.dirname, "../../../services/standalone/target/hapax-standalone.jar");
 
@@ -24,6 +25,7 @@ export default async function start() {
       "0",
       "--s3-port",
       "0",
+      ...(await startProvider()),
     ],
     {
       stdio: ["ignore", "pipe", "inherit"],

@@ -1,4 +1,5 @@
 import { Client, confirm, expect, follow, inspect, press, rowOf, signIn, test } from "./fixtures";
+import { oidcToken } from "./provider";
 
 test("signing in refuses a wrong token, outlasts a reload, and signing out forgets it", async ({
   page,
@@ -57,6 +58,30 @@ test("a key is made with its limits, and revoking it ends its session", async ({
   await follow(page, "Buckets");
   await expect(page.getByRole("alert")).toContainText("the token is not valid");
   await expect(page.getByLabel("Token")).toBeVisible();
+});
+
+test("a prefix without a closing slash is pointed out before the key is made", async ({ page, tenant }) => {
+  await signIn(page, tenant, "keys");
+  await press(page, "New key");
+  const warnings = page.getByRole("dialog").getByRole("status");
+  await page.getByLabel("Prefixes").fill("db/\nweb1");
+  await expect(warnings).toHaveText("No closing slash web1 also covers names such as web12/x.");
+  await inspect(page, "open-prefix");
+  await page.getByLabel("Prefixes").fill("db/\nweb1/");
+  await expect(page.getByText("No closing slash")).toHaveCount(0);
+});
+
+test("a user of an identity provider renews the key that they made", async ({ page, tenant }) => {
+  const ann = new Client(oidcToken(tenant.name, "ann"));
+  const made = await ann.call("POST", "keys", { label: "laptop" });
+  await signIn(page, ann, "keys");
+  await expect(rowOf(page, "laptop")).toContainText("Renewed by ann");
+  await expect(page.getByRole("button", { name: "Renew" })).toHaveCount(1);
+  await inspect(page, "renewable-key");
+  await press(page, "Renew laptop");
+  await expect
+    .poll(async () => Date.parse((await new Client(made.token).call("GET", "identity")).limits.expires))
+    .toBeGreaterThan(Date.parse(made.expires));
 });
 
 test("revoking a key in the console takes its access away", async ({ page, tenant }) => {

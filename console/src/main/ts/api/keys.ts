@@ -16,6 +16,10 @@ export class KeysApi {
     return this.requester.json("POST", this.path, { json: key });
   }
 
+  renew(id: string): Promise<AccessKey> {
+    return this.requester.json("POST", `${this.path}/${encodeURIComponent(id)}/renew`);
+  }
+
   async revoke(id: string): Promise<void> {
     await this.requester.send("DELETE", `${this.path}/${encodeURIComponent(id)}`);
   }

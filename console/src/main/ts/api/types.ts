@@ -24,6 +24,8 @@ export interface AccessKey extends KeyLimits {
   accessKeyId: string;
   label: string;
   created: string;
+  /** Of the OIDC token that made it. Such a key needs renewing daily. */
+  subject?: string;
 }
 
 export interface Secrets {

@@ -2,7 +2,7 @@ import type { KeysApi } from "../api/keys";
 import type { AccessKey } from "../api/types";
 import type { Visit } from "../shell/visit";
 import { ask, showSecrets } from "../ui/dialog";
-import { type Child, h } from "../ui/dom";
+import { type Child, fill, h } from "../ui/dom";
 import { checkField, linesField, textField } from "../ui/fields";
 import { name, time } from "../ui/format";
 import { live } from "../ui/live";
@@ -12,11 +12,11 @@ import { badge, button, heading, note, row } from "../ui/widgets";
 const ACTIONS = ["read", "write", "delete", "manage"];
 
 export function keysPage({ tenant, identity }: Visit): Child[] {
-  return keysView("Keys", tenant.keys(), identity.accessKeyId);
+  return keysView("Keys", tenant.keys(), identity.accessKeyId, identity.accessKeyId === null);
 }
 
 /** A tenant's keys, for itself or for the operator. */
-export function keysView(title: Child, api: KeysApi, signedInWith: string | null): Child[] {
+export function keysView(title: Child, api: KeysApi, signedInWith: string | null, isOidcUser = false): Child[] {
   const isOwn = (key: AccessKey): boolean => key.accessKeyId === signedInWith;
   const list = live(
     () => api.list(),
@@ -40,7 +40,7 @@ export function keysView(title: Child, api: KeysApi, signedInWith: string | null
             { title: "Buckets", cell: (it) => names(it.buckets) },
             { title: "Prefixes", cell: (it) => names(it.prefixes) },
             { title: "Created", cell: (it) => time(it.created) },
-            { title: "Expires", cell: (it) => (it.expires ? time(it.expires) : "never") },
+            { title: "Expires", cell: (it) => h("div", {}, it.expires ? time(it.expires) : "never", it.subject && note("Renewed by ", name(it.subject))) },
             {
               title: "Actions",
               kind: "actions",
@@ -48,6 +48,8 @@ export function keysView(title: Child, api: KeysApi, signedInWith: string | null
                 // No key can revoke itself.
                 !isOwn(it) &&
                 row(
+                  isOidcUser && it.subject &&
+                    button("Renew", () => api.renew(it.accessKeyId).then(list.reload), { about: it.label || it.accessKeyId }),
                   button("Revoke", () => revoke(it), {
                     about: it.label || it.accessKeyId,
                     look: "danger",
@@ -66,9 +68,14 @@ export function keysView(title: Child, api: KeysApi, signedInWith: string | null
     const actions = ACTIONS.map((action) => ({ action, ...checkField(action, true) }));
     const buckets = linesField("Buckets", "One a line. Empty for all.");
     const prefixes = linesField("Prefixes", "One a line. Empty for all.");
+    const openPrefixes = h("div", { role: "status" });
+    prefixes.element.append(openPrefixes);
+    prefixes.element.oninput = () => fill(openPrefixes, ...prefixes.value().filter((it) => !it.endsWith("/")).map(slashWarning));
     const expires = textField("Expires", {
       type: "date",
-      hint: "At the start of that day. Empty for never.",
+      hint: isOidcUser
+        ? "At the start of that day. The key ends sooner unless you renew it daily."
+        : "At the start of that day. Empty for never.",
     });
     const limit = (values: string[]): string[] | undefined =>
       values.length > 0 ? values : undefined;
@@ -119,6 +126,10 @@ export function keysView(title: Child, api: KeysApi, signedInWith: string | null
     note("Each is a token for REST and the command line, and an access key for S3."),
     list.element,
   ];
+}
+
+function slashWarning(prefix: string): Child {
+  return note(badge("No closing slash", "warn"), " ", name(prefix), " also covers names such as ", name(`${prefix}2/x`), ".");
 }
 
 function names(list: string[] | undefined): Child {

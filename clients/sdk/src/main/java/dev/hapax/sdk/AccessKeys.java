@@ -1,5 +1,7 @@
 package dev.hapax.sdk;
 
+import dev.hapax.protocol.Refusal;
+import java.util.Optional;
 import dev.hapax.protocol.failure.Reason;
 import dev.hapax.sdk.transport.Json;
 import dev.hapax.sdk.transport.Rest;
@@ -13,8 +15,14 @@ import java.util.function.Supplier;
 
 /** A tenant's access keys. Only the operator, or a key without limits, may use this. */
 public final class AccessKeys {
-  /** A key without its secrets. */
-  public record Listed(String accessKeyId, String label, Instant created, KeyLimits limits) {}
+  /**
+   * A key without its secrets.
+   *
+   * @param subject of the OIDC token that made it, if one did; it then needs {@link #renew}
+   * @param renewableUntil the expiry that such a key was made with, which no renewal passes
+   */
+  public record Listed(String accessKeyId, String label, Instant created, KeyLimits limits,
+      Optional<String> subject, Optional<Instant> renewableUntil) {}
 
   /** The secrets are shown this once: one for S3, and the token for all else. */
   public record Issued(Listed info, String secretAccessKey, String token) {
@@ -24,12 +32,14 @@ public final class AccessKeys {
     }
   }
 
+  private static final String OWN = "/v1/keys";
+
   private final Supplier<Rest> rest;
   private final String path;
   private final Retries retries;
 
   AccessKeys(Buckets buckets, Retries retries) {
-    this(buckets::checkedRest, "/v1/keys", retries);
+    this(buckets::checkedRest, OWN, retries);
   }
 
   AccessKeys(Supplier<Rest> rest, String path, Retries retries) {
@@ -66,6 +76,17 @@ public final class AccessKeys {
         rest.get().json("GET", path, null).list("keys").stream().map(AccessKeys::infoOf).toList());
   }
 
+  /**
+   * Makes a key that was made with an OIDC token last a day from now, with the same secrets. This
+   * client must have such a token of the same subject.
+   */
+  public Listed renew(String accessKeyId) {
+    return retries.get(() -> {
+      Refusal.forbidUnless(path.equals(OWN), "the operator cannot renew a tenant's key");
+      return infoOf(rest.get().json("POST", path + "/" + Routes.escape(accessKeyId) + "/renew", Map.of()));
+    });
+  }
+
   public void revoke(String accessKeyId) {
     retries.delete(
         () -> rest.get().json("DELETE", path + "/" + Routes.escape(accessKeyId), null),
@@ -81,7 +102,9 @@ public final class AccessKeys {
             texts(key, "buckets"),
             texts(key, "prefixes"),
             texts(key, "actions"),
-            key.optional("expires").map(Json::instant)));
+            key.optional("expires").map(Json::instant)),
+        key.optional("subject").map(Json::text),
+        key.optional("renewableUntil").map(Json::instant));
   }
 
   private static List<String> texts(Json key, String field) {

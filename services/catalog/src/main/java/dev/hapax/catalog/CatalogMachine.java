@@ -93,6 +93,7 @@ public final class CatalogMachine implements StateMachine {
               reply, () -> tenants.addCredential(command.getAddCredential(), command.getAskedBy()));
       case REVOKE_CREDENTIAL ->
           reply = tenants.revoke(command.getRevokeCredential(), command.getAskedBy());
+      case RENEW_CREDENTIAL -> tenants.renew(command.getRenewCredential());
       case FORGET_CREDENTIAL -> tenants.forgetCredential(command.getForgetCredential());
       case REQUIRE_TENANT_KEY -> tenants.requireKey(command.getRequireTenantKey());
       case REMOVE_TENANT -> tenants.remove(command.getRemoveTenant(), moment);

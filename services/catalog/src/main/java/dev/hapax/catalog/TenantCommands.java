@@ -63,6 +63,22 @@ final class TenantCommands {
     keep(credential);
   }
 
+  /** Only by its maker, or a colleague's script would keep a leaver's key alive. */
+  void renew(CatalogCommand.RenewCredential command) {
+    Credential credential =
+        CatalogTables.CREDENTIALS
+            .find(state, command.getKeyIdBytes())
+            .filter(it -> it.getTenantId().equals(command.getTenantId()))
+            .orElseThrow(() -> new Refusal(Reason.NOT_FOUND, "the tenant has no such key"));
+    if (!credential.hasRenewByMillis()) {
+      throw new Refusal(Reason.CONFLICT, "only a key that was made with an OIDC token is renewed");
+    }
+    Refusal.forbidUnless(
+        credential.getSubject().equals(command.getSubject()),
+        "only the user who made the key may renew it");
+    put(credential.toBuilder().setRenewByMillis(command.getRenewByMillis()).build());
+  }
+
   /** The key that asks remains, so a tenant cannot lock itself out. The operator may revoke any. */
   CatalogReply.Builder revoke(CatalogCommand.RevokeCredential command, String askedBy) {
     requireStanding(askedBy);
@@ -144,8 +160,10 @@ final class TenantCommands {
   }
 
   private void keep(Credential given) {
-    Credential credential =
-        given.toBuilder().setAfterCheckpoint(CatalogTables.partition(state).getSnapshot()).build();
+    put(given.toBuilder().setAfterCheckpoint(CatalogTables.partition(state).getSnapshot()).build());
+  }
+
+  private void put(Credential credential) {
     CatalogTables.CREDENTIALS.put(state, credential.getKeyIdBytes(), credential);
     CatalogTables.TENANT_CREDENTIALS.put(
         state, credential.getTenantId().concat(credential.getKeyIdBytes()), credential);

@@ -43,6 +43,29 @@ class CredentialsTest {
         .isEqualTo(1);
   }
 
+  /** A tombstone names the checkpoints that hold its key by that number. */
+  @Test
+  void aRenewalKeepsTheKeysFirstCheckpointAndRevivesNoRevokedKey() {
+    catalog.run(
+        CatalogCommand.newBuilder()
+            .setAddCredential(
+                Credential.newBuilder().setTenantId(tenant).setKeyId("key").setRenewByMillis(1)));
+    catalog.run(CatalogCommand.newBuilder().setOpenSnapshot(7));
+    CatalogCommand.RenewCredential.Builder renewal =
+        CatalogCommand.RenewCredential.newBuilder()
+            .setTenantId(tenant)
+            .setKeyId("key")
+            .setRenewByMillis(2);
+    assertThat(catalog.run(CatalogCommand.newBuilder().setRenewCredential(renewal)))
+        .isEqualTo(CatalogPartition.DONE);
+    assertThat(catalog.ask(CatalogQuery.newBuilder().setCredential("key")).getCredential())
+        .extracting(Credential::getRenewByMillis, Credential::getAfterCheckpoint)
+        .containsExactly(2L, 0L);
+    assertThat(revoke("key", Limits.OPERATOR)).isEqualTo(CatalogPartition.DONE);
+    assertThat(catalog.run(CatalogCommand.newBuilder().setRenewCredential(renewal)))
+        .isEqualTo("NOT_FOUND");
+  }
+
   private String add(String keyId) {
     return catalog.run(
         CatalogCommand.newBuilder()

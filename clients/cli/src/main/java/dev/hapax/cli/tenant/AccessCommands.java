@@ -9,10 +9,11 @@ import picocli.CommandLine.Parameters;
 
 @Command(
     name = "access",
-    description = "Make, list and revoke the tenant's access keys and tokens.",
+    description = "Make, list, renew and revoke the tenant's access keys and tokens.",
     subcommands = {
       AccessCommands.Create.class,
       AccessCommands.ListAll.class,
+      AccessCommands.Renew.class,
       AccessCommands.Revoke.class
     })
 public final class AccessCommands {
@@ -37,6 +38,21 @@ public final class AccessCommands {
     public void runIn(Invocation invocation) {
       try (HapaxClient client = invocation.client()) {
         client.accessKeys().list().forEach(key -> KeyOutput.listed(invocation.output(), key));
+      }
+    }
+  }
+
+  @Command(
+      name = "renew",
+      description = "With an OIDC token: make a key that you made with one last a day from now.")
+  static final class Renew implements Action {
+    @Parameters(paramLabel = "ACCESS_KEY_ID")
+    String id = "";
+
+    @Override
+    public void runIn(Invocation invocation) {
+      try (HapaxClient client = invocation.client()) {
+        KeyOutput.renewed(invocation.output(), client.accessKeys().renew(id));
       }
     }
   }

@@ -24,7 +24,7 @@ public final class NewKeyOptions {
   @Option(
       names = "--prefix",
       paramLabel = "PREFIX",
-      description = "Only keys that start so; may be repeated.")
+      description = "Only keys that start so; end a folder with /. May be repeated.")
   List<String> prefixes = new ArrayList<>();
 
   @Option(
@@ -38,7 +38,7 @@ public final class NewKeyOptions {
       names = "--expires-in",
       paramLabel = "TIME",
       converter = Quantities.Seconds.class,
-      description = "As 12h or 90d (default: never).")
+      description = "As 12h or 90d (default: never). A key made with an OIDC token also needs renewing daily.")
   @Nullable Long seconds;
 
   public AccessKeys.Issued createIn(AccessKeys keys) {

@@ -1,5 +1,7 @@
 package dev.hapax.ingest.auth;
 
+import dev.hapax.protocol.catalog.CatalogResult;
+import java.time.Duration;
 import dev.hapax.http.Exchange;
 import dev.hapax.http.JsonObject;
 import dev.hapax.ingest.accounts.Accounts;
@@ -36,6 +38,9 @@ public final class AccessKeyRoutes implements Router.Routes {
   /** A tenant's 1,000 keys are listed in one answer. */
   private static final int MAX_SCOPE_BYTES = 8 * 1024;
 
+  /** So a key outlasts its maker's account at the identity provider by no more than this. */
+  private static final Duration RENEW_WITHIN = Duration.ofDays(1);
+
   private static final List<Scope.Action> ACTIONS =
       List.of(Scope.Action.READ, Scope.Action.WRITE, Scope.Action.DELETE, Scope.Action.MANAGE);
 
@@ -54,6 +59,7 @@ public final class AccessKeyRoutes implements Router.Routes {
     router.forTenant("POST /v1/keys", this::create);
     router.forTenant("GET /v1/keys", this::list);
     router.forTenant("DELETE /v1/keys/{id}", this::revoke);
+    router.forTenant("POST /v1/keys/{id}/renew", this::renew);
     router.forAdmin("POST " + OPERATORS_PATH, it -> create(it, operatorIn(it)));
     router.forAdmin("GET " + OPERATORS_PATH, it -> list(it, operatorIn(it)));
     router.forAdmin("DELETE " + OPERATORS_PATH + "/{id}", it -> revoke(it, operatorIn(it)));
@@ -86,7 +92,11 @@ public final class AccessKeyRoutes implements Router.Routes {
             .getTenant()
             .getName();
     Accounts.Issued issued = accounts.issue(tenant, caller.tenantId(), scope);
-    Credential credential = issued.credential().toBuilder().setLabel(label).build();
+    Credential.Builder labelled = issued.credential().toBuilder().setLabel(label);
+    if (caller.isFederated()) {
+      labelled.setSubject(caller.subject()).setRenewByMillis(nextRenewal());
+    }
+    Credential credential = labelled.build();
     catalog.run(
         caller.route(),
         CatalogCommand.newBuilder().setAddCredential(credential).setAskedBy(caller.keyId()));
@@ -109,6 +119,36 @@ public final class AccessKeyRoutes implements Router.Routes {
             .map(AccessKeyRoutes::describe)
             .toList();
     exchange.sendJson(200, Map.of("keys", keys));
+  }
+
+  private void renew(Exchange exchange, Caller caller) {
+    Refusal.forbidUnless(caller.isFederated(), "renewing a key needs an OIDC token");
+    String id = exchange.variable("id");
+    Credential credential =
+        Optional.of(catalog.query(caller.route(), CatalogQuery.newBuilder().setCredential(id)))
+            .map(CatalogResult::getCredential)
+            .filter(it -> it.getTenantId().equals(caller.tenantId()))
+            .orElseThrow(() -> new Refusal(Reason.NOT_FOUND, "the tenant has no such key"));
+    Scope bound = Authenticator.boundScopeOf(credential);
+    if (bound.hasExpiresMillis() && bound.getExpiresMillis() <= System.currentTimeMillis()) {
+      throw new Refusal(
+          Reason.CONFLICT, "the key is past the expiry that it was made with; make another");
+    }
+    CatalogCommand.RenewCredential.Builder renewal =
+        CatalogCommand.RenewCredential.newBuilder()
+            .setTenantId(caller.tenantId())
+            .setKeyId(id)
+            .setSubject(caller.subject())
+            .setRenewByMillis(nextRenewal());
+    catalog.run(caller.route(), CatalogCommand.newBuilder().setRenewCredential(renewal));
+    authenticator.forget(id);
+    exchange.note("renewed", id);
+    exchange.sendJson(
+        200, describe(credential.toBuilder().setRenewByMillis(renewal.getRenewByMillis()).build()));
+  }
+
+  private static long nextRenewal() {
+    return System.currentTimeMillis() + RENEW_WITHIN.toMillis();
   }
 
   private void revoke(Exchange exchange, Caller caller) {
@@ -165,6 +205,13 @@ public final class AccessKeyRoutes implements Router.Routes {
     json.put("label", credential.getLabel());
     json.put("created", Instant.ofEpochMilli(credential.getCreatedMillis()).toString());
     json.putAll(limitsOf(Authenticator.scopeOf(credential)));
+    if (credential.hasRenewByMillis()) {
+      json.put("subject", credential.getSubject());
+      Scope bound = Authenticator.boundScopeOf(credential);
+      if (bound.hasExpiresMillis()) {
+        json.put("renewableUntil", Instant.ofEpochMilli(bound.getExpiresMillis()).toString());
+      }
+    }
     return json;
   }
 

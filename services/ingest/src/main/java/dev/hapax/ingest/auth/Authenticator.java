@@ -113,10 +113,12 @@ public final class Authenticator {
 
   /** For a session, which outlives the request that opened it. */
   public void requireStillValid(Caller caller) {
-    if (!caller.isFederated()) {
+    if (caller.isFederated()) {
+      requireUnexpired(caller);
+    } else {
+      // The key may have been renewed since the session began.
       var _ = accessKey(caller.keyId()).orElseThrow(Authenticator::notValid);
     }
-    requireUnexpired(caller);
   }
 
   /** The caller's tenant as of one moment at which its key stood. Nothing remembered counts. */
@@ -134,7 +136,7 @@ public final class Authenticator {
     return found.getTenant();
   }
 
-  /** After a revocation. */
+  /** After a revocation or a renewal. */
   public void forget(String keyId) {
     claims.invalidate(keyId);
     tokens.asMap().values().removeIf(it -> it.keyId().equals(keyId));
@@ -144,7 +146,20 @@ public final class Authenticator {
     return Bytes.sha256(ByteString.copyFromUtf8(token));
   }
 
+  /** A key that needs renewing expires when that is due, and so can make no further keys. */
   static Scope scopeOf(Credential credential) {
+    Scope bound = boundScopeOf(credential);
+    boolean isDueFirst =
+        credential.hasRenewByMillis()
+            && (!bound.hasExpiresMillis()
+                || credential.getRenewByMillis() < bound.getExpiresMillis());
+    return isDueFirst
+        ? bound.toBuilder().setExpiresMillis(credential.getRenewByMillis()).build()
+        : bound;
+  }
+
+  /** The limits that the key's secrets are bound to. */
+  static Scope boundScopeOf(Credential credential) {
     return Format.CREDENTIAL.parse(credential.getScope(), Scope.parser());
   }
 

@@ -25,6 +25,11 @@ public record Caller(ByteString tenantId, Route route, String keyId, Scope scope
     return keyId.startsWith(Limits.OIDC_PREFIX);
   }
 
+  /** Of a federated caller. */
+  String subject() {
+    return keyId.substring(Limits.OIDC_PREFIX.length());
+  }
+
   /** For the audit log. */
   public String actor() {
     return isFederated() ? keyId : "key:" + keyId;

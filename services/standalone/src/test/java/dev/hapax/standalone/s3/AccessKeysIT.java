@@ -1,5 +1,6 @@
 package dev.hapax.standalone.s3;
 
+import dev.hapax.standalone.fixture.Admin;
 import static dev.hapax.standalone.fixture.S3.assertError;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -173,6 +174,15 @@ class AccessKeysIT {
             "nightly");
     cli.run(0, "access revoke " + values.get(1));
     limited.get("in/a").expect(401);
+  }
+
+  @Test
+  void aPrefixWithoutAClosingSlashIsPointedOut(Tenant tenant, @TempDir Path home) throws Exception {
+    var cli = new Cli(home, tenant.server(), tenant.token());
+    for (String command : List.of("access create", "admin tenant access create " + Admin.nameOf(tenant))) {
+      assertThat(cli.run(0, command + " -q --prefix web1 --prefix db/")).doesNotContain("slash");
+      assertThat(cli.errors()).hasLineCount(1).contains("web1 has no closing slash", "use web1/");
+    }
   }
 
   @ParameterizedTest
