@@ -40,13 +40,13 @@ final class ServeVolumeCommand implements Action {
       names = "--port",
       paramLabel = "N",
       description =
-          "On loopback, where every user of this machine can reach it (default: 10809). 0 picks one.")
+          "In place of a socket: on loopback, where every user of this machine can read and write the disk. 0 picks one.")
   Optional<Integer> port = Optional.empty();
 
   @Option(
       names = "--socket",
       paramLabel = "PATH",
-      description = "A Unix socket, for its owner only, in place of the port.")
+      description = "The Unix socket, for its owner only (default: one in $XDG_RUNTIME_DIR/hapax, or else in the profile's folder).")
   Optional<Path> socket = Optional.empty();
 
   @Option(
@@ -65,7 +65,7 @@ final class ServeVolumeCommand implements Action {
 
   @Override
   public void runIn(Invocation invocation) throws IOException {
-    SocketAddress address = address();
+    SocketAddress address = address(invocation);
     if (cacheBytes < 8 << 20 || cacheBytes > Runtime.getRuntime().maxMemory() - OTHER_HEAP_BYTES) {
       throw Failure.usage(
           "--cache must be at least 8M, and 160M less than the heap; HAPAX_JAVA_OPTS=-Xmx2g raises that");
@@ -73,7 +73,7 @@ final class ServeVolumeCommand implements Action {
     Output output = invocation.output();
 
     try (HapaxClient client = invocation.client();
-        // Listening comes first, so that a port that is taken fences nobody.
+        // Listening comes first, so that an address that is taken fences nobody.
         var server = new NbdServer(address);
         Disk disk = client.volumes().open(name, cacheBytes, Duration.ofSeconds(patienceSeconds))) {
       server.serve(name, disk, new RareWarnings(output));
@@ -81,7 +81,7 @@ final class ServeVolumeCommand implements Action {
           server.address() instanceof InetSocketAddress bound
               ? "nbd://127.0.0.1:" + bound.getPort()
               : "nbd+unix:///?socket="
-                  + URLEncoder.encode(socket.orElseThrow().toAbsolutePath().toString(), UTF_8)
+                  + URLEncoder.encode(((UnixDomainSocketAddress) address).getPath().toAbsolutePath().toString(), UTF_8)
                       .replace("+", "%20")
                       .replace("%2F", "/");
       output.result(
@@ -93,16 +93,17 @@ final class ServeVolumeCommand implements Action {
     }
   }
 
-  private SocketAddress address() {
+  private SocketAddress address(Invocation invocation) throws IOException {
     if (socket.isPresent() && port.isPresent()) {
       throw Failure.usage("--port and --socket exclude each other");
     }
-    int number = port.orElse(10809);
-    if (number < 0 || number > 65535) {
+    if (port.isEmpty()) {
+      return UnixDomainSocketAddress.of(
+          socket.isPresent() ? socket.get() : DefaultSocket.of(name, invocation));
+    }
+    if (port.get() < 0 || port.get() > 65535) {
       throw Failure.usage("--port must be from 0 to 65535");
     }
-    return socket.isPresent()
-        ? UnixDomainSocketAddress.of(socket.get())
-        : new InetSocketAddress(InetAddress.ofLiteral("127.0.0.1"), number);
+    return new InetSocketAddress(InetAddress.ofLiteral("127.0.0.1"), port.get());
   }
 }

@@ -1,5 +1,6 @@
 package dev.hapax.standalone.volume;
 
+import dev.hapax.standalone.fixture.Admin;
 import static dev.hapax.standalone.fixture.Content.MIB;
 import static dev.hapax.standalone.fixture.Content.random;
 import static dev.hapax.standalone.volume.NbdClient.FLUSH;
@@ -141,6 +142,44 @@ class NbdIT {
       assertThat(served.stop()).as("it flushes, and was not fenced").isZero();
     }
     assertThat(cli.run(0, "volume ls")).containsPattern("33554432 +4096 +volume +v");
+  }
+
+  @Test
+  void byDefaultEachVolumeHasASocketOfItsOwnForItsOwnerOnly(Admin admin) throws Exception {
+    Path sockets = home.resolve("run/hapax");
+    cli.variables.put("XDG_RUNTIME_DIR", home.resolve("run").toString());
+    String url;
+    try (Cli.Service killed = serve("v")) {
+      url = killed.url();
+      assertThat(url).startsWith("nbd+unix:///?socket=" + sockets + "/v-");
+      assertThat(run("stat -c %a " + sockets + " " + sockets + "/*")).isEqualTo("700\n600\n");
+      cli.run(1, "volume serve v");
+      assertThat(cli.errors()).contains("it is in use");
+      qemuIo(killed, "write -P 7 0 4k", "flush");
+    }
+    try (Cli.Service again = serve("v")) {
+      assertThat(again.url()).isEqualTo(url);
+      Tenant other = admin.newTenant();
+      var elsewhere = new Cli(home.resolve("other"), other.server(), other.token());
+      elsewhere.variables.put("XDG_RUNTIME_DIR", home.resolve("run").toString());
+      elsewhere.run(0, "volume create v --size 1M");
+      try (Cli.Service namesake = elsewhere.serve("volume serve v")) {
+        qemuIo(namesake, "read -P 0 0 4k");
+        qemuIo(again, "read -P 7 0 4k");
+      }
+    }
+  }
+
+  @Test
+  void aLongNameFitsASocketInTheProfileAndALongPathIsRefused() throws Exception {
+    String name = "n".repeat(63);
+    cli.run(0, "volume clone v " + name);
+    try (Cli.Service served = serve(name)) {
+      assertThat(served.url()).contains(home + "/config/hapax/default/sockets/");
+      qemuIo(served, "read -P 0 0 4k");
+    }
+    cli.run(1, "volume serve v --socket " + "s".repeat(100));
+    assertThat(cli.errors()).contains("at most 106 bytes");
   }
 
   private Cli.Service serve(String arguments) throws IOException {
