@@ -79,10 +79,12 @@ report_mount_space() {
   cp -a /usr/bin "$JAVA_HOME" "$SCRATCH/tree"
   cp -a "$JAVA_HOME/lib" "$SCRATCH/tree/again"
   mke2fs -q -t ext4 -b 4096 -d "$SCRATCH/tree" "$image" $(($(disk_bytes "$SCRATCH/tree") / 800))k >/dev/null
+  rm -f "$SCRATCH/hapax/file"
   cp "$image" "$SCRATCH/hapax/image"
   cmp "$image" "$SCRATCH/hapax/image"
   plain=$(count_blocks "$image")
-  stored=$(count_blocks "$SCRATCH/hapax.stored/image")
+  # Its name is encrypted, and it is the only file.
+  stored=$(count_blocks "$SCRATCH"/hapax.stored/*)
   heading "An ext4 image of $(mib "$(wc -c <"$image")") MiB"
   awk -v plain="$plain" -v stored="$stored" 'BEGIN {
     split(plain, p); split(stored, s)

@@ -1,5 +1,9 @@
 package dev.hapax.cli.mount;
 
+import static java.util.Objects.requireNonNull;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Spec;
 import com.google.protobuf.ByteString;
 import dev.hapax.cli.invocation.Action;
 import dev.hapax.cli.invocation.Invocation;
@@ -38,6 +42,13 @@ public final class MountCommand implements Action {
   @Parameters(arity = "0..2", paramLabel = "BACKING_DIR MOUNTPOINT", hideParamSyntax = true)
   List<Path> folders = new ArrayList<>();
 
+  @Spec @Nullable CommandSpec spec;
+
+  @Option(
+      names = "--daemon",
+      description = "Go on in the background, and return once the folder is mounted.")
+  boolean isDaemon;
+
   @Mixin MountKeyOptions keys = new MountKeyOptions();
 
   @Option(
@@ -46,11 +57,14 @@ public final class MountCommand implements Action {
       description =
           "For a new folder; those with the same one share blocks: "
               + KeySources.FORMS
-              + " (default: tenant, or the outer key's file).")
+              + " (default: the outer key's file or KMIP key, or else profile).")
   Optional<String> inner = Optional.empty();
 
-  @Option(names = "--encrypt-names", description = "For a new folder.")
+  @Option(names = "--encrypt-names", description = "The default for a new folder.")
   boolean encryptsNames;
+
+  @Option(names = "--plain-names", description = "For a new folder: let the storage see the names.")
+  boolean showsNames;
 
   @Option(
       names = "--reserved-slots",
@@ -70,9 +84,27 @@ public final class MountCommand implements Action {
       throw Failure.usage(
           "give BACKING_DIR and MOUNTPOINT, or one of the commands in hapax mount --help");
     }
+    if (encryptsNames && showsNames) {
+      throw Failure.usage("--encrypt-names and --plain-names exclude each other");
+    }
     Path backing = folders.get(0);
     Path mountPoint = folders.get(1);
     Mount.requirePossible(backing, mountPoint);
+    if (isDaemon && !Daemon.isThisProcess()) {
+      List<String> arguments =
+          requireNonNull(spec).root().commandLine().getParseResult().originalArgs();
+      Daemon daemon = Daemon.start(invocation, arguments, mountPoint);
+      invocation
+          .output()
+          .confirm(
+              Output.fields("mountPoint", mountPoint, "pid", daemon.pid(), "log", daemon.log()),
+              "mounted %s on %s; its log is %s".formatted(backing, mountPoint, daemon.log()));
+    } else {
+      serve(invocation, backing, mountPoint);
+    }
+  }
+
+  private void serve(Invocation invocation, Path backing, Path mountPoint) throws IOException {
     boolean isNew = !BackingFolder.isOne(backing);
     if (isNew) {
       BackingFolder.requireEmpty(backing);
@@ -81,7 +113,7 @@ public final class MountCommand implements Action {
     Optional<ByteString> innerKey =
         inner
             .or(() ->
-                Optional.of(keys.outer.startsWith("file:") ? keys.outer : "tenant")
+                Optional.of(keys.outer.startsWith("profile") ? "profile" : keys.outer)
                     .filter(_ -> isNew))
             .map(keys.sources(invocation)::inner);
     if (isNew) {
@@ -90,16 +122,20 @@ public final class MountCommand implements Action {
           outer,
           innerKey.orElseThrow(),
           new Layout(reservedSlots.orElse(Layout.MAX_RESERVED_SLOTS)),
-          encryptsNames);
+          !showsNames);
     }
     try (BackingFolder folder = BackingFolder.open(backing, outer, /* changes= */ true)) {
       requireSameSettings(folder, innerKey);
       try (var mount =
           new Mount(
               folder, mountPoint, !checksMetadataOnly, new RareWarnings(invocation.output()))) {
+        if (isDaemon) {
+          Daemon.reportMounted(invocation.output());
+        } else {
         invocation
             .output()
             .result(Output.fields("mountPoint", mountPoint), backing + " is at " + mountPoint);
+        }
         StopSignal.awaitWhile(mount::isMounted);
       }
     }
@@ -109,11 +145,15 @@ public final class MountCommand implements Action {
     if (!innerKey.map(folder::encryptsWith).orElse(true)) {
       throw Failure.usage("the folder has another inner key; hapax mount reencrypt changes it");
     }
-    if ((encryptsNames && !folder.encryptsNames())
-        || reservedSlots
+    if (folder.encryptsNames() ? showsNames : encryptsNames) {
+      throw Failure.usage(
+          "the folder was set up with %s names; to change that, copy its files to a new one"
+              .formatted(folder.encryptsNames() ? "encrypted" : "plain"));
+    }
+    if (reservedSlots
             .filter(it -> it != folder.keys(true).layout().reservedSlots())
             .isPresent()) {
-      throw Failure.usage("the folder was set up with another --encrypt-names or --reserved-slots");
+      throw Failure.usage("the folder was set up with another --reserved-slots");
     }
   }
 }

@@ -14,9 +14,6 @@ import org.bouncycastle.crypto.params.KeyParameter;
  * has one ciphertext in every folder, so that files can be moved with ordinary tools.
  */
 final class NameCipher {
-  /** What is left of 255 bytes. */
-  static final int MAX_NAME_BYTES = 160;
-
   private static final int PADDED_TO = 16;
 
   private final AEADParameters parameters;

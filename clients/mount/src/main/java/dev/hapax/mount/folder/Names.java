@@ -13,9 +13,12 @@ import java.nio.file.Path;
 
 /** Between the names that programs see, which are any bytes, and those in the backing folder. */
 public final class Names {
+  public static final int MAX_BYTES = 255;
+
   private final Path root;
   private final boolean encrypted;
   private final NameCipher cipher;
+  private final LongNames longNames;
 
   /** Under another key, or a target such as ../x could be made a name. */
   private final NameCipher targets;
@@ -24,20 +27,26 @@ public final class Names {
     this.root = root;
     this.encrypted = encrypted;
     cipher = new NameCipher(key, "mount names");
+    longNames = new LongNames(root.resolve(BackingFolder.OWN));
     targets = new NameCipher(key, "mount link targets");
   }
 
-  public int maxNameBytes() {
-    return encrypted ? NameCipher.MAX_NAME_BYTES : 255;
-  }
-
   public Path storedOf(byte[] name, boolean isAtTop) throws IOException {
-    if (name.length > maxNameBytes()) {
+    if (name.length > MAX_BYTES) {
       throw new FileSystemException(null, null, "File name too long");
     }
-    Path stored = encrypted ? Path.of(cipher.encrypt(name)) : FileNames.pathOf(name);
+    Path stored = encrypted ? Path.of(LongNames.storedOf(cipher.encrypt(name))) : FileNames.pathOf(name);
     if (isAtTop && isHiddenAtTop(stored)) {
       throw new AccessDeniedException(stored.toString());
+    }
+    return stored;
+  }
+
+  /** Must come before an entry gets this name, or a long one could not be listed. */
+  public Path storedOfNew(byte[] name, boolean isAtTop) throws IOException {
+    Path stored = storedOf(name, isAtTop);
+    if (encrypted) {
+      longNames.keep(cipher.encrypt(name));
     }
     return stored;
   }
@@ -57,7 +66,7 @@ public final class Names {
   }
 
   public byte[] plainOf(Path stored) throws Unreadable {
-    return encrypted ? cipher.decrypt(stored.toString()) : FileNames.bytesOf(stored);
+    return encrypted ? cipher.decrypt(longNames.ciphertextOf(stored.toString())) : FileNames.bytesOf(stored);
   }
 
   /** Always encrypted: a target is content. */

@@ -74,7 +74,7 @@ record Attributes(
     statvfs.setAtIndex(JAVA_LONG, 2, store.getTotalSpace() / Layout.BLOCK);
     statvfs.setAtIndex(JAVA_LONG, 3, store.getUnallocatedSpace() / Layout.BLOCK);
     statvfs.setAtIndex(JAVA_LONG, 4, store.getUsableSpace() / Layout.BLOCK);
-    statvfs.setAtIndex(JAVA_LONG, 10, names.maxNameBytes());
+    statvfs.setAtIndex(JAVA_LONG, 10, Names.MAX_BYTES);
     request.statistics(statvfs);
   }
 

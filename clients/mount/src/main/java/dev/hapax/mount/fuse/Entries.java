@@ -31,7 +31,7 @@ record Entries(Names names, Nodes nodes, Attributes attributes, Contents content
   }
 
   void lookUp(Request request, Node folder, byte[] name) throws IOException {
-    make(request, folder, name, _ -> {});
+    make(request, nameOf(folder, name), _ -> {});
   }
 
   void readLink(Request request, Node node) throws IOException {
@@ -76,7 +76,7 @@ record Entries(Names names, Nodes nodes, Attributes attributes, Contents content
   void create(Request request, Node folder, byte[] name, int mode, FileInfo info)
       throws IOException {
     make(
-        nameOf(folder, name),
+        newNameOf(folder, name),
         backing -> createFile(backing, mode),
         (node, pinned) -> {
           FileStatus status = attributes.shownFor(pinned);
@@ -114,7 +114,7 @@ record Entries(Names names, Nodes nodes, Attributes attributes, Contents content
       throw new ErrnoException(Errors.EINVAL, flags);
     }
     Name from = nameOf(folder, name);
-    Name to = nameOf(newFolder, newName);
+    Name to = newNameOf(newFolder, newName);
     try (PinnedPath oldParent = nodes.pin(folder);
         PinnedPath newParent = nodes.pin(newFolder)) {
       Path source = oldParent.path().resolve(from.stored());
@@ -170,8 +170,12 @@ record Entries(Names names, Nodes nodes, Attributes attributes, Contents content
   }
 
   private void make(Request request, Node folder, byte[] name, Maker maker) throws IOException {
+    make(request, newNameOf(folder, name), maker);
+  }
+
+  private void make(Request request, Name name, Maker maker) throws IOException {
     make(
-        nameOf(folder, name),
+        name,
         maker,
         (node, pinned) -> request.entry(node.id, attributes.shownFor(pinned)));
   }
@@ -201,6 +205,10 @@ record Entries(Names names, Nodes nodes, Attributes attributes, Contents content
 
   private Name nameOf(Node folder, byte[] name) throws IOException {
     return new Name(folder, names.storedOf(name, folder.isRoot()));
+  }
+
+  private Name newNameOf(Node folder, byte[] name) throws IOException {
+    return new Name(folder, names.storedOfNew(name, folder.isRoot()));
   }
 
   private static void createFile(Path backing, int mode) throws IOException {

@@ -96,7 +96,7 @@ public final class Mount implements AutoCloseable {
       try {
         session.invalidate(name.folder().id, names.plainOf(name.stored()));
       } catch (Unreadable e) {
-        throw new IllegalStateException("a node's name was made by this mount", e);
+        // The storage has lost a long name, so that node stays until the kernel forgets it.
       }
     }
   }

@@ -51,6 +51,15 @@ public final class Libc {
     }
   }
 
+  /** Leaves the terminal's signals behind, and the working directory, so that it can be unmounted. */
+  public static void detach() throws IOException {
+    Path root = Path.of("/");
+    try (Arena arena = Arena.ofConfined()) {
+      call(root, "setsid");
+      call(root, "chdir", string(arena, root));
+    }
+  }
+
   static byte[] readLink(int folder, Path link) throws IOException {
     try (Arena arena = Arena.ofConfined()) {
       MemorySegment target = arena.allocate(PATH_MAX);

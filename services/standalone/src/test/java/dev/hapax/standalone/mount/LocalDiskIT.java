@@ -38,7 +38,7 @@ class LocalDiskIT {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"", " --encrypt-names"})
+  @ValueSource(strings = {"", " --plain-names"})
   void namesAndTimesAreKeptAlsoByRekeyAndDecrypt(String options) throws Exception {
     try (Mounted _ = Mounted.on(cli, shell, "back", KEY + options)) {
       assertSameInBoth(
@@ -59,8 +59,35 @@ class LocalDiskIT {
   }
 
   @Test
+  void longNamesWorkWhenNamesAreEncrypted() throws Exception {
+    try (Mounted mounted = Mounted.on(cli, shell, "back", KEY + " --encrypt-names")) {
+      assertSameInBoth(
+          """
+          name() { printf "%0$1d" "$1"; }
+          mkdir $(name 255) $(name 254); ln -s there $(name 200)
+          for length in 160 161 176 177; do echo $length > $(name 255)/$(name $length); done
+          ln $(name 255)/$(name 161) $(name 254)/$(name 201); rm -r $(name 254)
+          ln $(name 255)/$(name 161) $(name 202); mv $(name 255)/$(name 176) $(name 203)
+          find . -mindepth 1 -exec touch -h -d 2001-02-03 {} +
+          cat $(name 255)/* $(name 202) $(name 203)
+          """
+              + DESCRIBE);
+      assertThat(mounted.errors()).isEmpty();
+    }
+    shell.run("cp -a back copy; ! grep -r 0000000000 copy/.hapax-mount");
+    cli.run(0, "mount rekey copy " + KEY + " --to file:" + newKey());
+    cli.run(0, "mount decrypt copy plain --outer-key file:new-key");
+    assertThat(shell.run("diff -r --no-dereference local plain; cd plain; " + DESCRIBE))
+        .isEqualTo(shell.run("cd local; " + DESCRIBE));
+
+    shell.run("cd back/.hapax-mount; set -- long1.*; for name in \"${@:2}\"; do cp $1 $name; done; rm $1");
+    cli.run(1, "mount fsck back " + KEY);
+    assertThat(cli.errors()).hasLineCount(4).contains("its long name is missing");
+  }
+
+  @Test
   void holesStayHoles() throws Exception {
-    try (Mounted _ = Mounted.on(cli, shell, "back", KEY)) {
+    try (Mounted _ = Mounted.on(cli, shell, "back", KEY + " --plain-names")) {
       assertSameInBoth(
           """
           printf x > disk; truncate -s 64M disk

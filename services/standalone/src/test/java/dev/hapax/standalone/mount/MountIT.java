@@ -46,6 +46,7 @@ class MountIT {
   void makeKey(Tenant tenant) throws IOException {
     cli = new Cli(home, tenant.server(), tenant.token());
     shell = new Shell(home);
+    Mounted.makeProfileKey(cli);
     Files.writeString(home.resolve("key"), "# With no server.\r\n" + KeySources.newKeyFile());
   }
 
@@ -56,7 +57,7 @@ class MountIT {
             + SOURCES
             + " src; cd src; ln -s ../elsewhere/ link; echo secret-words > 'ä name'; ln 'ä name' twin; chmod 400 twin; touch -d 2001-02-03 twin;"
             + "git init -q; git add .; git -c user.name=test -c user.email=test@localhost commit -qm all; git gc -q");
-    try (Mounted mounted = Mounted.on(cli, shell, "back", KEY + " --encrypt-names")) {
+    try (Mounted mounted = Mounted.on(cli, shell, "back", KEY)) {
       shell.run(
           "git clone -q src mnt/clone; git -C mnt/clone fsck --strict; git clone -q mnt/clone mnt/linked; test -z \"$(git -C mnt/linked status --porcelain)\"");
       assertThat(shell.run("rsync -aH src/ mnt/copy; rsync -aHcni src/ mnt/copy")).isEmpty();
@@ -73,8 +74,8 @@ class MountIT {
       }
       shell.run(
           "fio --name=f --directory=mnt --rw=randwrite --bsrange=512-64k --size=8M --numjobs=2 --verify=crc32c --verify_fatal=1 --fsync=50");
-      assertThat(shell.run("stat -f -c '%l %S' mnt")).isEqualTo("160 4096\n");
-      assertThat(shell.fail("touch mnt/" + "x".repeat(161))).contains("File name too long");
+      assertThat(shell.run("stat -f -c '%l %S' mnt")).isEqualTo("255 4096\n");
+      assertThat(shell.fail("touch mnt/" + "x".repeat(256))).contains("File name too long");
       cli.run(4, "mount fsck back " + KEY);
       assertThat(mounted.service().stop()).isZero();
       assertThat(mounted.errors()).isEmpty();
@@ -127,7 +128,7 @@ class MountIT {
   @Slow
   void damageAndMistakesGetClearErrorsAndNothingIsOverwritten() throws Exception {
     Files.write(home.resolve("data"), random(1, MIB));
-    try (Mounted _ = Mounted.on(cli, shell, "back", KEY)) {
+    try (Mounted _ = Mounted.on(cli, shell, "back", KEY + " --plain-names")) {
       shell.run("for name in flipped moved whole; do cp data mnt/$name; done");
     }
     shell.run(
@@ -202,7 +203,7 @@ class MountIT {
     List<ByteString> plain = blocksOf("image");
     List<ByteString> first = stored("first", admin.newTenant(zone), "--inner-key zone");
     List<ByteString> second = stored("second", admin.newTenant(zone), "--inner-key zone " + KEY);
-    List<ByteString> stranger = stored("stranger", admin.newTenant(), "");
+    List<ByteString> stranger = stored("stranger", admin.newTenant(), "--inner-key tenant");
 
     assertThat((double) first.size() / plain.size()).isLessThan(1.02);
     assertThat(savings(first)).isGreaterThan(savings(plain) - 0.02);
@@ -228,6 +229,10 @@ class MountIT {
           Mounted.on(cli, shell, "back", keys + "ca.crt --inner-key kmip:" + kmip.newKey())) {
         shell.run("echo words > mnt/file");
       }
+      // By default the inner key has the same source, so neither a server nor a profile is needed.
+      cli.variables.remove("HAPAX_TOKEN");
+      Mounted.on(cli, shell, "alone", keys + "ca.crt").close();
+      Mounted.on(cli, shell, "alone", keys + "ca.crt --inner-key " + keys.split(" ", 3)[1]).close();
       cli.run(0, "mount decrypt back out " + keys + "ca.crt");
       assertThat(home.resolve("out/file")).hasContent("words");
       cli.run(2, "mount fsck back --outer-key kmip:999 " + server + "ca.crt");
@@ -258,7 +263,7 @@ class MountIT {
   private List<ByteString> stored(String backing, Tenant tenant, String options)
       throws IOException {
     cli.variables.put("HAPAX_TOKEN", tenant.token());
-    try (Mounted _ = Mounted.on(cli, shell, backing, options)) {
+    try (Mounted _ = Mounted.on(cli, shell, backing, "--plain-names " + options)) {
       shell.run("cp --sparse=never image mnt/image; cmp image mnt/image");
     }
     return blocksOf(backing + "/image");

@@ -1,5 +1,7 @@
 package dev.hapax.standalone.mount;
 
+import dev.hapax.sdk.ClientSettings;
+import dev.hapax.sdk.MountKeys;
 import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
@@ -28,6 +30,11 @@ record Mounted(Cli.Service service, Shell shell) implements AutoCloseable {
                     + options)
                 .strip()),
         shell);
+  }
+
+  /** The default outer and inner keys come from it. */
+  static void makeProfileKey(Cli cli) {
+    var _ = new MountKeys(ClientSettings.from(cli.variables)).ofProfile();
   }
 
   String errors() throws IOException {
