@@ -31,7 +31,7 @@ free_port() {
 # Returns at once; await_server waits.
 spawn_server() {
   SPAWNED_MS=$(now_ms)
-  exec_hapax serve --data "$DATA" --port "$PORT" --s3-port 0 "${SERVE_ARGS[@]}" \
+  exec_hapax serve --data "$DATA" --recovery-dir "$WORK/recovery" --port "$PORT" --s3-port 0 "${SERVE_ARGS[@]}" \
     </dev/null >>"$WORK/server.log" 2>&1 &
   SERVER_PID=$!
 }

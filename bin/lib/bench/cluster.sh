@@ -43,7 +43,7 @@ leave_cluster() {
 }
 
 start_cluster() {
-  exec_hapax cluster --data "$DATA" </dev/null >"$WORK/server.log" 2>&1 &
+  exec_hapax cluster --data "$DATA" --recovery-dir "$WORK/recovery" </dev/null >"$WORK/server.log" 2>&1 &
   CLUSTER_PID=$!
   trap leave_cluster EXIT
   until grep -q 'is ready' "$WORK/server.log"; do

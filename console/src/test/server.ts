@@ -9,7 +9,8 @@ const JAR = join(import.meta.dirname, "../../../services/standalone/target/hapax
 
 /** Starts the packaged server on an empty folder, and tells the tests where it is. */
 export default async function start() {
-  const data = await mkdtemp(join(tmpdir(), "hapax-console-"));
+  const home = await mkdtemp(join(tmpdir(), "hapax-console-"));
+  const data = join(home, "data");
   const server = spawn(
     join(process.env.JAVA_HOME, "bin/java"),
     [
@@ -21,6 +22,8 @@ export default async function start() {
       "serve",
       "--data",
       data,
+      "--recovery-dir",
+      join(home, "recovery"),
       "--port",
       "0",
       "--s3-port",
@@ -54,6 +57,6 @@ export default async function start() {
   return async () => {
     server.kill("SIGKILL");
     await ended;
-    await rm(data, { recursive: true });
+    await rm(home, { recursive: true });
   };
 }

@@ -1,19 +1,19 @@
 package dev.hapax.nbd;
 
-import java.util.stream.Stream;
-import java.nio.file.FileAlreadyExistsException;
-import dev.hapax.protocol.Bytes;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.hapax.protocol.Bytes;
 import java.io.IOException;
 import java.net.ConnectException;
 import java.net.SocketAddress;
 import java.net.UnixDomainSocketAddress;
 import java.nio.channels.SocketChannel;
+import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.stream.Stream;
 
 /** Makes a Unix socket that no other user can reach at any moment. */
 final class OwnerSocket {

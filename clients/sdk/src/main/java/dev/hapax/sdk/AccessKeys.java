@@ -1,7 +1,6 @@
 package dev.hapax.sdk;
 
 import dev.hapax.protocol.Refusal;
-import java.util.Optional;
 import dev.hapax.protocol.failure.Reason;
 import dev.hapax.sdk.transport.Json;
 import dev.hapax.sdk.transport.Rest;
@@ -11,6 +10,7 @@ import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Supplier;
 
 /** A tenant's access keys. Only the operator, or a key without limits, may use this. */
@@ -21,8 +21,13 @@ public final class AccessKeys {
    * @param subject of the OIDC token that made it, if one did; it then needs {@link #renew}
    * @param renewableUntil the expiry that such a key was made with, which no renewal passes
    */
-  public record Listed(String accessKeyId, String label, Instant created, KeyLimits limits,
-      Optional<String> subject, Optional<Instant> renewableUntil) {}
+  public record Listed(
+      String accessKeyId,
+      String label,
+      Instant created,
+      KeyLimits limits,
+      Optional<String> subject,
+      Optional<Instant> renewableUntil) {}
 
   /** The secrets are shown this once: one for S3, and the token for all else. */
   public record Issued(Listed info, String secretAccessKey, String token) {
@@ -83,7 +88,8 @@ public final class AccessKeys {
   public Listed renew(String accessKeyId) {
     return retries.get(() -> {
       Refusal.forbidUnless(path.equals(OWN), "the operator cannot renew a tenant's key");
-      return infoOf(rest.get().json("POST", path + "/" + Routes.escape(accessKeyId) + "/renew", Map.of()));
+      return infoOf(
+          rest.get().json("POST", path + "/" + Routes.escape(accessKeyId) + "/renew", Map.of()));
     });
   }
 

@@ -65,11 +65,6 @@ final class DataFolder {
     return root.resolve("keys");
   }
 
-  /** The owner's key and the shares, until the operator moves them away. */
-  Path recovery() {
-    return root.resolve("recovery");
-  }
-
   Path logs() {
     return root.resolve("logs");
   }

@@ -1,7 +1,6 @@
 package dev.hapax.standalone;
 
 import com.google.protobuf.ByteString;
-import dev.hapax.attestation.session.OwnerKeys;
 import dev.hapax.blobstore.BlobStore;
 import dev.hapax.blobstore.DurableFiles;
 import dev.hapax.bridge.KeymgrClient;
@@ -12,24 +11,20 @@ import dev.hapax.keymgr.KeymgrService;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.keymgr.KeyState;
-import dev.hapax.protocol.keymgr.OwnerRequest;
 import dev.hapax.protocol.keys.Role;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
+import java.util.function.Consumer;
 
 /**
  * Gives keymgr its root key at start, or says how to. A root key is made only for an empty store.
  */
-public final class RootKeySetup {
+final class RootKeySetup {
   static final String HOW_TO_RECOVER =
       "To recover it, start with --recover and run `hapax admin recover` with the share files";
-
-  private static final int THRESHOLD = 2;
-  private static final int SHARES = 3;
 
   private final ServerOptions options;
   private final DataFolder folder;
@@ -59,15 +54,21 @@ public final class RootKeySetup {
     return new Enclaves(options.enclave().withImage(image), List.of(roles), sealingKey, metrics);
   }
 
-  /** The result lacks its key only if the operator asked to bring that by hand. */
-  KeymgrService startKeymgr(Enclaves enclaves) throws IOException {
-    KeymgrService keymgr = keymgrIn(enclaves);
-    if (keymgr.state() == KeyState.UNINITIALISED && !options.manualInit()) {
-      initialise(new KeymgrClient(keymgr::handle), folder.recovery());
+  /** The result lacks its key only if the owner or the share holders are to bring that. */
+  KeymgrService startKeymgr(Enclaves enclaves, Consumer<String> listener) throws IOException {
+    Enclaves.Hosted hosted = enclaves.get(Role.KEYMGR, blobs);
+    boolean isSimulated = hosted.client().description().getSimulated();
+    KeymgrService keymgr = keymgrIn(hosted);
+    var client = new KeymgrClient(keymgr::handle);
+    options.recovery().moveOutOfData(client, listener);
+    // Shares that this machine has seen would open what SGX is there to keep from it.
+    if (keymgr.state() == KeyState.UNINITIALISED && isSimulated && !options.manualInit()) {
+      options.recovery().initialise(client);
     }
+    options.recovery().reminder(client).ifPresent(listener);
     if (keymgr.state() == KeyState.LOCKED && options.previousImage().isPresent()) {
       try (Enclaves previous = startEnclaves(options.previousImage().get(), Role.KEYMGR)) {
-        KeymgrService peer = keymgrIn(previous);
+        KeymgrService peer = keymgrIn(previous.get(Role.KEYMGR, blobs));
         Refusal.require(
             peer.state() == KeyState.READY, "for the previous enclave too, " + peer.whyLocked());
         keymgr.join(new KeymgrClient(peer::handle));
@@ -82,25 +83,9 @@ public final class RootKeySetup {
     return keymgr;
   }
 
-  private KeymgrService keymgrIn(Enclaves enclaves) throws IOException {
-    Enclaves.Hosted hosted = enclaves.get(Role.KEYMGR, blobs);
+  private KeymgrService keymgrIn(Enclaves.Hosted hosted) throws IOException {
     return new KeymgrService(
         hosted.client(), hosted.papers(), blobs, folder.keys(), ingestCredential);
-  }
-
-  /** The files come first: a cluster whose shares were never written could not be recovered. */
-  public static void initialise(KeymgrClient keymgr, Path recovery) throws IOException {
-    OwnerKeys keys = OwnerKeys.generate(THRESHOLD, SHARES);
-    if (Files.exists(recovery)) {
-      // From a first start that was cut short, or from another store. Neither is ours to delete.
-      DurableFiles.rename(
-          recovery, recovery.resolveSibling("recovery.unused-" + Bytes.hex(Bytes.random(4))));
-    }
-    DurableFiles.createFolder(recovery);
-    for (Map.Entry<String, String> file : keys.files().entrySet()) {
-      DurableFiles.write(recovery.resolve(file.getKey()), ByteString.copyFromUtf8(file.getValue()));
-    }
-    keymgr.askAsOwner(OwnerRequest.newBuilder().setInit(keys.publicPart()).build());
   }
 
   private ByteString secret(String name) throws IOException {

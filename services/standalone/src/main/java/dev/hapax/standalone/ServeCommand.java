@@ -12,7 +12,6 @@ import dev.hapax.ingest.status.StatusRoutes;
 import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Refusal;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.OptionalInt;
@@ -60,10 +59,12 @@ final class ServeCommand implements Callable<Integer> {
           "After an upgrade: the last image, which hands the root key to an approved one.")
   private @Nullable Path previousImage;
 
+  @Mixin private RecoveryFlags recovery = new RecoveryFlags();
+
   @Option(
       names = "--manual-init",
       description =
-          "On an empty store, wait for `hapax admin init`, so that this machine never sees the shares.")
+          "On an empty store, wait for `hapax admin init`, so that this machine never sees the shares. In SGX it always does.")
   private boolean manualInit;
 
   @Option(
@@ -119,7 +120,7 @@ final class ServeCommand implements Callable<Integer> {
     Exit.setExitProcedure(explain);
   }
 
-  private ServerOptions options() {
+  private ServerOptions options() throws IOException {
     Enclaves.Choice choice = enclave.choiceOrSimulated();
     Refusal.require(
         choice.mode() != EnclaveMode.SIMULATED || previousImage == null,
@@ -134,6 +135,7 @@ final class ServeCommand implements Callable<Integer> {
         tables.sizes(),
         choice,
         Optional.ofNullable(previousImage),
+        recovery.besides(data),
         manualInit,
         recover || restore,
         restore,
@@ -146,12 +148,6 @@ final class ServeCommand implements Callable<Integer> {
     String tenantEnv = EnvFiles.quoted(folder.tenantEnv());
     if (server.isSimulated()) {
       System.out.println(StatusRoutes.SIMULATED_WARNING);
-    }
-    if (Files.exists(folder.recovery())) {
-      System.out.println(
-          "Back up "
-              + folder.recovery()
-              + " and move it off this machine: its shares recover the root key.");
     }
     System.out.printf(
         """

@@ -15,6 +15,7 @@ record ServerOptions(
     ShardMachine.Sizes shardSizes,
     Enclaves.Choice enclave,
     Optional<Path> previousImage,
+    RecoveryFiles recovery,
     boolean manualInit,
     boolean recover,
     boolean restore,

@@ -74,7 +74,7 @@ final class Standalone implements AutoCloseable {
     this.folder = folder;
   }
 
-  /** The listener hears what the operator must do, if the start has to wait for a root key. */
+  /** The listener hears what the operator must do about the root key and its shares. */
   void start(Consumer<String> listener) throws IOException {
     var blobs = new FileBlobStore(folder.blobs());
     folder.requireWhole(blobs, options.restore());
@@ -91,7 +91,7 @@ final class Standalone implements AutoCloseable {
     // Beside the enclaves' start, since both take seconds.
     var broker = new FutureTask<>(() -> keep(new EmbeddedBroker(folder.kafka())));
     Thread.ofPlatform().name("broker-start").start(broker);
-    KeymgrService keymgrService = setup.startKeymgr(enclaves);
+    KeymgrService keymgrService = setup.startKeymgr(enclaves, listener);
     var keymgr = new KeymgrClient(new AnyReplica(serve("keymgr", keymgrService::handle)));
 
     Kafka kafka = Waiting.get(broker, START_TIMEOUT, "the broker's start").clients();

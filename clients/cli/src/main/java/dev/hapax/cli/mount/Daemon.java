@@ -38,7 +38,8 @@ record Daemon(long pid, Path log) {
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     command.addAll(ManagementFactory.getRuntimeMXBean().getInputArguments());
-    command.addAll(List.of("-D" + PROPERTY + "=true", "-jar", System.getProperty("java.class.path")));
+    command.addAll(
+        List.of("-D" + PROPERTY + "=true", "-jar", System.getProperty("java.class.path")));
     command.addAll(arguments);
     ProcessBuilder builder =
         new ProcessBuilder(command)
@@ -102,7 +103,9 @@ record Daemon(long pid, Path log) {
         Files.createDirectories(folder, permissions("rwx------"))
             .resolve("mount-" + Bytes.hex(hash.substring(0, 4)) + ".log");
     Files.newByteChannel(
-            log, Set.of(StandardOpenOption.CREATE, StandardOpenOption.APPEND), permissions("rw-------"))
+            log,
+            Set.of(StandardOpenOption.CREATE, StandardOpenOption.APPEND),
+            permissions("rw-------"))
         .close();
     return log;
   }

@@ -1,9 +1,7 @@
 package dev.hapax.cli.mount;
 
 import static java.util.Objects.requireNonNull;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Model.CommandSpec;
-import picocli.CommandLine.Spec;
+
 import com.google.protobuf.ByteString;
 import dev.hapax.cli.invocation.Action;
 import dev.hapax.cli.invocation.Invocation;
@@ -21,10 +19,13 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
 
 @Command(
     name = "mount",
@@ -132,9 +133,9 @@ public final class MountCommand implements Action {
         if (isDaemon) {
           Daemon.reportMounted(invocation.output());
         } else {
-        invocation
-            .output()
-            .result(Output.fields("mountPoint", mountPoint), backing + " is at " + mountPoint);
+          invocation
+              .output()
+              .result(Output.fields("mountPoint", mountPoint), backing + " is at " + mountPoint);
         }
         StopSignal.awaitWhile(mount::isMounted);
       }
@@ -150,9 +151,7 @@ public final class MountCommand implements Action {
           "the folder was set up with %s names; to change that, copy its files to a new one"
               .formatted(folder.encryptsNames() ? "encrypted" : "plain"));
     }
-    if (reservedSlots
-            .filter(it -> it != folder.keys(true).layout().reservedSlots())
-            .isPresent()) {
+    if (reservedSlots.filter(it -> it != folder.keys(true).layout().reservedSlots()).isPresent()) {
       throw Failure.usage("the folder was set up with another --reserved-slots");
     }
   }

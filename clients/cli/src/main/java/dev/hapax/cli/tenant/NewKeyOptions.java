@@ -38,7 +38,8 @@ public final class NewKeyOptions {
       names = "--expires-in",
       paramLabel = "TIME",
       converter = Quantities.Seconds.class,
-      description = "As 12h or 90d (default: never). A key made with an OIDC token also needs renewing daily.")
+      description =
+          "As 12h or 90d (default: never). A key made with an OIDC token also needs renewing daily.")
   @Nullable Long seconds;
 
   public AccessKeys.Issued createIn(AccessKeys keys) {

@@ -25,7 +25,8 @@ final class DefaultSocket {
     Files.createDirectories(
         folder, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
     String identity =
-        String.join("\n", settings.folder().toString(), settings.get("HAPAX_URL").orElse(""), volume);
+        String.join(
+            "\n", settings.folder().toString(), settings.get("HAPAX_URL").orElse(""), volume);
     String shown = volume.substring(0, Math.min(volume.length(), MAX_NAME_LENGTH));
     return folder.resolve(
         "%s-%s.sock"

@@ -46,7 +46,8 @@ final class ServeVolumeCommand implements Action {
   @Option(
       names = "--socket",
       paramLabel = "PATH",
-      description = "The Unix socket, for its owner only (default: one in $XDG_RUNTIME_DIR/hapax, or else in the profile's folder).")
+      description =
+          "The Unix socket, for its owner only (default: one in $XDG_RUNTIME_DIR/hapax, or else in the profile's folder).")
   Optional<Path> socket = Optional.empty();
 
   @Option(
@@ -81,7 +82,9 @@ final class ServeVolumeCommand implements Action {
           server.address() instanceof InetSocketAddress bound
               ? "nbd://127.0.0.1:" + bound.getPort()
               : "nbd+unix:///?socket="
-                  + URLEncoder.encode(((UnixDomainSocketAddress) address).getPath().toAbsolutePath().toString(), UTF_8)
+                  + URLEncoder.encode(
+                          ((UnixDomainSocketAddress) address).getPath().toAbsolutePath().toString(),
+                          UTF_8)
                       .replace("+", "%20")
                       .replace("%2F", "/");
       output.result(

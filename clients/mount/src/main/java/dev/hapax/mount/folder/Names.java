@@ -35,7 +35,8 @@ public final class Names {
     if (name.length > MAX_BYTES) {
       throw new FileSystemException(null, null, "File name too long");
     }
-    Path stored = encrypted ? Path.of(LongNames.storedOf(cipher.encrypt(name))) : FileNames.pathOf(name);
+    Path stored =
+        encrypted ? Path.of(LongNames.storedOf(cipher.encrypt(name))) : FileNames.pathOf(name);
     if (isAtTop && isHiddenAtTop(stored)) {
       throw new AccessDeniedException(stored.toString());
     }
@@ -66,7 +67,9 @@ public final class Names {
   }
 
   public byte[] plainOf(Path stored) throws Unreadable {
-    return encrypted ? cipher.decrypt(longNames.ciphertextOf(stored.toString())) : FileNames.bytesOf(stored);
+    return encrypted
+        ? cipher.decrypt(longNames.ciphertextOf(stored.toString()))
+        : FileNames.bytesOf(stored);
   }
 
   /** Always encrypted: a target is content. */

@@ -174,10 +174,7 @@ record Entries(Names names, Nodes nodes, Attributes attributes, Contents content
   }
 
   private void make(Request request, Name name, Maker maker) throws IOException {
-    make(
-        name,
-        maker,
-        (node, pinned) -> request.entry(node.id, attributes.shownFor(pinned)));
+    make(name, maker, (node, pinned) -> request.entry(node.id, attributes.shownFor(pinned)));
   }
 
   private void make(Name name, Maker maker, Answer answer) throws IOException {

@@ -51,7 +51,9 @@ public final class Libc {
     }
   }
 
-  /** Leaves the terminal's signals behind, and the working directory, so that it can be unmounted. */
+  /**
+   * Leaves the terminal's signals behind, and the working directory, so that it can be unmounted.
+   */
   public static void detach() throws IOException {
     Path root = Path.of("/");
     try (Arena arena = Arena.ofConfined()) {

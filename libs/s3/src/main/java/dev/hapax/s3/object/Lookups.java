@@ -1,6 +1,5 @@
 package dev.hapax.s3.object;
 
-import java.util.HashMap;
 import dev.hapax.http.HttpDates;
 import dev.hapax.protocol.catalog.Scope;
 import dev.hapax.s3.store.Entry;
@@ -8,6 +7,7 @@ import dev.hapax.s3.store.Found;
 import dev.hapax.s3.store.ObjectStore;
 import dev.hapax.s3.store.Store;
 import dev.hapax.s3.wire.S3Error;
+import java.util.HashMap;
 import java.util.Map;
 
 /** Finds a version that has content, or says why there is none. */

@@ -1,7 +1,5 @@
 package dev.hapax.ingest.auth;
 
-import dev.hapax.protocol.catalog.CatalogResult;
-import java.time.Duration;
 import dev.hapax.http.Exchange;
 import dev.hapax.http.JsonObject;
 import dev.hapax.ingest.accounts.Accounts;
@@ -14,11 +12,13 @@ import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.catalog.CatalogCommand;
 import dev.hapax.protocol.catalog.CatalogQuery;
+import dev.hapax.protocol.catalog.CatalogResult;
 import dev.hapax.protocol.catalog.Credential;
 import dev.hapax.protocol.catalog.Scope;
 import dev.hapax.protocol.catalog.Tenant;
 import dev.hapax.protocol.failure.Reason;
 import dev.hapax.s3.wire.Texts;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.LinkedHashMap;

@@ -1,11 +1,11 @@
 package dev.hapax.ingest.auth;
 
-import dev.hapax.protocol.catalog.Conditions;
 import com.google.protobuf.ByteString;
 import dev.hapax.ingest.cluster.Route;
 import dev.hapax.protocol.Enums;
 import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.catalog.Conditions;
 import dev.hapax.protocol.catalog.Scope;
 import dev.hapax.protocol.catalog.Scope.Action;
 import dev.hapax.protocol.failure.Reason;
@@ -83,7 +83,8 @@ public record Caller(ByteString tenantId, Route route, String keyId, Scope scope
   /** Whether a condition holds tells something of the object, even if nothing is then written. */
   public void requireMayCompare() {
     Refusal.forbidUnless(
-        may(Action.READ), "a condition on an object's ETag, size or time needs a key that may read");
+        may(Action.READ),
+        "a condition on an object's ETag, size or time needs a key that may read");
   }
 
   /** The versions in these conditions are random, so only a time can be guessed. */

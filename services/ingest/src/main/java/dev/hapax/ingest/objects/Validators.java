@@ -1,8 +1,8 @@
 package dev.hapax.ingest.objects;
 
-import dev.hapax.ingest.auth.Caller;
 import dev.hapax.http.Exchange;
 import dev.hapax.http.HttpDates;
+import dev.hapax.ingest.auth.Caller;
 import dev.hapax.protocol.ETags;
 import dev.hapax.protocol.Preconditions;
 import dev.hapax.protocol.Refusal;

@@ -5,6 +5,8 @@ import dev.hapax.ingest.status.StatusRoutes;
 import dev.hapax.messaging.Waiting;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.standalone.EnvFiles;
+import dev.hapax.standalone.RecoveryFiles;
+import dev.hapax.standalone.RecoveryFlags;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.management.ManagementFactory;
@@ -21,6 +23,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** {@code hapax cluster}. */
@@ -42,10 +45,13 @@ public final class ClusterCommand implements Callable<Integer> {
       description = "SeaweedFS's weed (default: the one that the launcher found or installed).")
   private @Nullable Path seaweedFs;
 
+  @Mixin private RecoveryFlags recovery = new RecoveryFlags();
+
   @Override
   public Integer call() {
     try {
       Logs.toStandardOutput("warn", "text", Map.of());
+      RecoveryFiles shares = recovery.besides(data);
       var folder = new ClusterFolder(data);
       try (FileChannel lock =
           FileChannel.open(
@@ -54,7 +60,8 @@ public final class ClusterCommand implements Callable<Integer> {
             lock.tryLock() != null, "another cluster is already using " + folder.root());
         run(
             new LocalCluster(
-                folder, new LocalCluster.Options(weed(), _ -> jvmFlags(), _ -> Map.of())));
+                folder, new LocalCluster.Options(weed(), _ -> jvmFlags(), _ -> Map.of())),
+            shares);
       }
     } catch (Refusal refusal) {
       System.err.println("hapax: " + refusal.getMessage());
@@ -71,7 +78,7 @@ public final class ClusterCommand implements Callable<Integer> {
   }
 
   /** A process that ends is started again, as an orchestrator would. */
-  private static void run(LocalCluster cluster) throws IOException {
+  private static void run(LocalCluster cluster, RecoveryFiles shares) throws IOException {
     var stopping = new AtomicBoolean();
     Runtime.getRuntime()
         .addShutdownHook(
@@ -88,7 +95,7 @@ public final class ClusterCommand implements Callable<Integer> {
             + cluster.folder().root().resolve("logs")
             + ".");
     cluster.start();
-    FirstUse.prepare(cluster);
+    FirstUse.prepare(cluster, shares, System.out::println);
     cluster.members().forEach(it -> System.out.printf("  %-10s pid %d%n", it.name(), it.pid()));
     System.out.println(StatusRoutes.SIMULATED_WARNING);
     System.out.printf(

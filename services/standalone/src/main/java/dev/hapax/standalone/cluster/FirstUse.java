@@ -16,13 +16,14 @@ import dev.hapax.protocol.keymgr.KeymgrRequest;
 import dev.hapax.protocol.keymgr.OwnerReply;
 import dev.hapax.protocol.keymgr.OwnerRequest;
 import dev.hapax.standalone.EnvFiles;
-import dev.hapax.standalone.RootKeySetup;
+import dev.hapax.standalone.RecoveryFiles;
 import java.io.IOException;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.time.Duration;
+import java.util.function.Consumer;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
@@ -47,18 +48,19 @@ public final class FirstUse {
   }
 
   /**
-   * Each step is skipped if it has been done. It leaves admin.env, tenant.env and the shares in the
-   * cluster's folder.
+   * Each step is skipped if it has been done. It leaves admin.env and tenant.env in the cluster's
+   * folder. The listener hears where the shares are.
    */
-  public static void prepare(LocalCluster cluster) throws IOException {
+  public static void prepare(
+      LocalCluster cluster, RecoveryFiles recovery, Consumer<String> listener) throws IOException {
     var first = new FirstUse(cluster);
     try (HttpClient _ = first.http) {
-      first.makeRootKey();
+      first.makeRootKey(recovery, listener);
       first.makeTenant();
     }
   }
 
-  private void makeRootKey() throws IOException {
+  private void makeRootKey(RecoveryFiles recovery, Consumer<String> listener) throws IOException {
     var keymgr =
         new KeymgrClient(request -> {
           OwnerRequest owners =
@@ -69,9 +71,12 @@ public final class FirstUse {
                   .setOwner(Format.OWNER_REPLY.decode(reply, OwnerReply.parser()))
                   .build());
         });
-    if (Program.patiently("keymgr", keymgr::clusterId).isEmpty()) {
-      RootKeySetup.initialise(keymgr, folder.root().resolve("recovery"));
+    boolean isNew = Program.patiently("keymgr", keymgr::clusterId).isEmpty();
+    recovery.moveOutOfData(keymgr, listener);
+    if (isNew) {
+      recovery.initialise(keymgr);
     }
+    Program.patiently("keymgr", () -> recovery.reminder(keymgr)).ifPresent(listener);
     write("admin.env", "HAPAX_ADMIN_TOKEN=" + folder.secret("admin-token") + "\n");
   }
 

@@ -120,7 +120,7 @@ final class DisasterRecoveryIT {
   }
 
   private void loseAllButTheBlobs() throws IOException {
-    Files.move(server.data().resolve("recovery"), home.resolve("shares"));
+    Files.move(server.recovery(), home.resolve("shares"));
     Files.move(server.data().resolve("blobs"), home.resolve("blobs"));
     Folders.delete(server.data());
     Files.move(home.resolve("blobs"), Files.createDirectory(server.data()).resolve("blobs"));

@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.hapax.host.tls.TlsFolder;
 import dev.hapax.ingest.cluster.Route;
+import dev.hapax.standalone.RecoveryFiles;
 import dev.hapax.standalone.fixture.Folders;
 import dev.hapax.standalone.fixture.Reply;
 import dev.hapax.standalone.fixture.Server;
@@ -74,7 +75,9 @@ final class TestCluster implements AutoCloseable {
 
   void start() throws IOException {
     processes.start();
-    FirstUse.prepare(processes);
+    Path data = folder.root();
+    FirstUse.prepare(processes, new RecoveryFiles(Path.of(data + "-recovery"), data), _ -> {});
+    assertThat(data.resolve("recovery")).doesNotExist();
   }
 
   Cable cableOf(String node) {

@@ -63,7 +63,7 @@ final class Freeze {
         rm -r data/logs
         find data/state -name 'LOG*' -delete
         mkdir packed
-        mv data config access mounts *.key *.export {parts,measurement,inventory}.txt packed
+        mv data share config access mounts *.key *.export {parts,measurement,inventory}.txt packed
         """);
     for (Path file : Folders.files(home.resolve("packed"))) {
       String bytes = Files.readString(file, ISO_8859_1);

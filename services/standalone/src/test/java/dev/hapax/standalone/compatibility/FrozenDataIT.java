@@ -112,7 +112,7 @@ class FrozenDataIT {
     server.startWithoutKey(Site.flags("--restore"));
     try (var owner = new OwnerClient(SdkSettings.of(server.admin(), home.resolve("operator")))) {
       for (String share : List.of("share-1.key", "share-3.key")) {
-        owner.recover(Files.readAllBytes(server.data().resolve("recovery/" + share)));
+        owner.recover(Files.readAllBytes(server.recovery().resolve(share)));
       }
     }
     server.admin().job("restore", "");

@@ -308,7 +308,7 @@ final class Samples {
     admin.job("rotate-root", "");
     try (var owner = new OwnerClient(SdkSettings.of(admin, site.home().resolve("owner")))) {
       owner.approve(
-          Files.readAllBytes(site.home().resolve("data/recovery/owner.key")), "ab".repeat(32));
+          Files.readAllBytes(site.server().recovery().resolve("owner.key")), "ab".repeat(32));
     }
     admin.job("split", "{'shards':2}");
     admin.collect();

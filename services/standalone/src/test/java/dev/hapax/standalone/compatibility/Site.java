@@ -25,6 +25,7 @@ import java.util.stream.Stream;
  *
  * <pre>
  * data/               the server's folder
+ * share/              its owner's key and shares, which 0.1.0 has in data/recovery
  * config/hapax/NAME/  a tenant's profile
  * access/NAME.env     a key for REST and S3: a profile's, or a limited one of the default tenant
  * mounts/NAME/        a backing folder; its outer key is NAME.key, or else the default profile's

@@ -72,7 +72,7 @@ class SgxPathIT {
   @Test
   @Order(1)
   void theOwnerHasTheEnclaveMakeTheRootKey() throws IOException {
-    server.startWithoutKey(flags(first, "--manual-init"));
+    server.startWithoutKey(flags(first));
     server.anonymous().call("GET", "/readyz").expect(503);
     try (var blind = new OwnerClient(owner());
         var owner = new OwnerClient(owner().with("HAPAX_MEASUREMENTS", first.measurement()))) {
@@ -84,6 +84,7 @@ class SgxPathIT {
     server.awaitReady();
     assertThat(server.greeting()).doesNotContain("simulated");
     assertThat(server.data().resolve("recovery")).doesNotExist();
+    assertThat(server.data().resolveSibling("share")).doesNotExist();
     assertThat(server.variable("tenant.env", "HAPAX_CLUSTER_ID")).isEqualTo(clusterId);
   }
 

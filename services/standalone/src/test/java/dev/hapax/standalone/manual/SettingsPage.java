@@ -40,9 +40,18 @@ final class SettingsPage {
       List.of(
           new Row("HAPAX_PROFILE", "`default`", "The client's profile."),
           new Row("XDG_CONFIG_HOME", "`~/.config`", "Profiles are in its folder `hapax`."),
-          new Row("XDG_RUNTIME_DIR", "", "Volumes' sockets are in its folder `hapax`, or without it in the profile's."),
-          new Row("XDG_STATE_HOME", "`~/.local/state`", "The logs of `hapax mount --daemon` are in its folder `hapax`."),
-          new Row("XDG_DATA_HOME", "`~/.local/share`", "Its folder `hapax/recovery` is the default of `--recovery-dir`."),
+          new Row(
+              "XDG_RUNTIME_DIR",
+              "",
+              "Volumes' sockets are in its folder `hapax`, or without it in the profile's."),
+          new Row(
+              "XDG_STATE_HOME",
+              "`~/.local/state`",
+              "The logs of `hapax mount --daemon` are in its folder `hapax`."),
+          new Row(
+              "XDG_DATA_HOME",
+              "`~/.local/share`",
+              "Its folder `hapax/recovery` is the default of `--recovery-dir`."),
           new Row("HAPAX_LIBFUSE", "", "The path of `libfuse3.so.3`, if a mount does not find it."),
           new Row("HAPAX_LOG", "", "With `info`, `hapax serve` logs more than warnings."),
           new Row("HAPAX_ENCLAVE_IMAGE", "", "Under Gramine, the default of `--enclave-image`."),

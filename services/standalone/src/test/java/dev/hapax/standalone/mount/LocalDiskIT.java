@@ -80,7 +80,8 @@ class LocalDiskIT {
     assertThat(shell.run("diff -r --no-dereference local plain; cd plain; " + DESCRIBE))
         .isEqualTo(shell.run("cd local; " + DESCRIBE));
 
-    shell.run("cd back/.hapax-mount; set -- long1.*; for name in \"${@:2}\"; do cp $1 $name; done; rm $1");
+    shell.run(
+        "cd back/.hapax-mount; set -- long1.*; for name in \"${@:2}\"; do cp $1 $name; done; rm $1");
     cli.run(1, "mount fsck back " + KEY);
     assertThat(cli.errors()).hasLineCount(4).contains("its long name is missing");
   }

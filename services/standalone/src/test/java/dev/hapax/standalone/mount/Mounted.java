@@ -1,10 +1,10 @@
 package dev.hapax.standalone.mount;
 
-import dev.hapax.sdk.ClientSettings;
-import dev.hapax.sdk.MountKeys;
 import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.hapax.sdk.ClientSettings;
+import dev.hapax.sdk.MountKeys;
 import dev.hapax.standalone.cli.Cli;
 import dev.hapax.standalone.fixture.Server;
 import dev.hapax.standalone.fixture.Shell;

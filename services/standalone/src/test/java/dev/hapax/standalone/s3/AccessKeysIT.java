@@ -1,6 +1,5 @@
 package dev.hapax.standalone.s3;
 
-import dev.hapax.standalone.fixture.Admin;
 import static dev.hapax.standalone.fixture.S3.assertError;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -11,6 +10,7 @@ import dev.hapax.sdk.Content;
 import dev.hapax.sdk.HapaxClient;
 import dev.hapax.sdk.PutOptions;
 import dev.hapax.standalone.cli.Cli;
+import dev.hapax.standalone.fixture.Admin;
 import dev.hapax.standalone.fixture.S3;
 import dev.hapax.standalone.fixture.SdkSettings;
 import dev.hapax.standalone.fixture.Server;
@@ -179,7 +179,8 @@ class AccessKeysIT {
   @Test
   void aPrefixWithoutAClosingSlashIsPointedOut(Tenant tenant, @TempDir Path home) throws Exception {
     var cli = new Cli(home, tenant.server(), tenant.token());
-    for (String command : List.of("access create", "admin tenant access create " + Admin.nameOf(tenant))) {
+    for (String command :
+        List.of("access create", "admin tenant access create " + Admin.nameOf(tenant))) {
       assertThat(cli.run(0, command + " -q --prefix web1 --prefix db/")).doesNotContain("slash");
       assertThat(cli.errors()).hasLineCount(1).contains("web1 has no closing slash", "use web1/");
     }

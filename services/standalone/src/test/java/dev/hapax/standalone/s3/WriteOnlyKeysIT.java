@@ -60,7 +60,8 @@ class WriteOnlyKeysIT {
           <Object><Key>key</Key><ETag>%s</ETag></Object>
           <Object><Key>key</Key><Size>4</Size></Object>
           <Object><Key>key</Key><LastModifiedTime>%s</LastModifiedTime></Object>
-        </Delete>"""
+        </Delete>\
+        """
             .formatted(WRONG_MD5, PAST);
     assertThat(S3.texts(writer.send("POST", "/files?delete", batch), "Code"))
         .containsExactly("AccessDenied", "AccessDenied", "AccessDenied");
@@ -69,7 +70,8 @@ class WriteOnlyKeysIT {
   @Test
   void itCompletesItsOwnUploadButNotOnAnEtag() {
     String upload =
-        "uploadId=" + S3.texts(writer.send("POST", "/files/key?uploads", ""), "UploadId").getFirst();
+        "uploadId="
+            + S3.texts(writer.send("POST", "/files/key?uploads", ""), "UploadId").getFirst();
     String etag = writer.send("PUT", "/files/key?partNumber=1&" + upload, "new").header("ETag");
     assertThat(S3.texts(writer.send("GET", "/files/key?" + upload, ""), "ETag"))
         .containsExactly(etag);
@@ -95,14 +97,16 @@ class WriteOnlyKeysIT {
   void itDoesNotSeeWhenAnObjectWasDeleted() {
     owner.rest().call("PATCH", Tenant.BUCKET, "{'versioning':'enabled'}").expect(200);
     owner.send("DELETE", "/files/key", "").expect(204);
-    assertThat(owner.send("GET", "/files/key", "").expect(404).header("Last-Modified")).isNotEmpty();
+    assertThat(owner.send("GET", "/files/key", "").expect(404).header("Last-Modified"))
+        .isNotEmpty();
     assertThat(writer.send("DELETE", "/files/key?tagging", "").expect(404).header("Last-Modified"))
         .isNullOrEmpty();
   }
 
   @Test
   void itStillAsksWhetherTheObjectExists() {
-    assertError(writer.send("PUT", "/files/key", "", "if-none-match", "*"), 412, "PreconditionFailed");
+    assertError(
+        writer.send("PUT", "/files/key", "", "if-none-match", "*"), 412, "PreconditionFailed");
     writer.send("PUT", "/files/other", "", "if-none-match", "*").expect(200);
     writer.send("PUT", "/files/other", "", "if-match", "*").expect(200);
     writer.send("DELETE", "/files/other", "", "if-match", "*").expect(204);

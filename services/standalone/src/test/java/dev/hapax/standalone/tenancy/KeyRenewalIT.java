@@ -58,7 +58,8 @@ class KeyRenewalIT {
   @Test
   void theCommandLineSaysWhenItEndsAndRenewsIt(Tenant tenant, @TempDir Path home) throws Exception {
     var cli = new Cli(home, tenant.server(), userOf(tenant, "ann").token());
-    JsonNode made = JsonMapper.shared().readTree(cli.run(0, "access create --json --expires-in 90d"));
+    JsonNode made =
+        JsonMapper.shared().readTree(cli.run(0, "access create --json --expires-in 90d"));
     String id = made.required("accessKeyId").stringValue();
     assertThat(cli.errors()).contains("hapax access renew " + id);
     JsonNode renewed = JsonMapper.shared().readTree(cli.run(0, "access renew --json " + id));

@@ -1,6 +1,5 @@
 package dev.hapax.standalone.volume;
 
-import dev.hapax.standalone.fixture.Admin;
 import static dev.hapax.standalone.fixture.Content.MIB;
 import static dev.hapax.standalone.fixture.Content.random;
 import static dev.hapax.standalone.volume.NbdClient.FLUSH;
@@ -11,6 +10,7 @@ import static dev.hapax.standalone.volume.NbdClient.WRITE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.hapax.standalone.cli.Cli;
+import dev.hapax.standalone.fixture.Admin;
 import dev.hapax.standalone.fixture.SharedServer;
 import dev.hapax.standalone.fixture.Shell;
 import dev.hapax.standalone.fixture.Tenant;

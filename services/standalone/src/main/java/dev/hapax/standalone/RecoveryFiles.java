@@ -1,0 +1,153 @@
+package dev.hapax.standalone;
+
+import com.google.protobuf.ByteString;
+import dev.hapax.attestation.session.ClusterCharter;
+import dev.hapax.attestation.session.OwnerKeys;
+import dev.hapax.blobstore.DurableFiles;
+import dev.hapax.bridge.KeymgrClient;
+import dev.hapax.protocol.Bytes;
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.calls.None;
+import dev.hapax.protocol.keymgr.OwnerReply;
+import dev.hapax.protocol.keymgr.OwnerRequest;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+
+/**
+ * The owner's key and the shares of a simulated cluster, which lie apart from its data, so that
+ * neither a copy nor the loss of the data folder takes them along.
+ *
+ * @param parent has a folder for each cluster
+ */
+public record RecoveryFiles(Path parent, Path data) {
+  private static final int THRESHOLD = 2;
+  private static final int SHARES = 3;
+  private static final String IN_DATA = "recovery";
+
+  /** The files come first: a cluster whose shares were never written could not be recovered. */
+  public void initialise(KeymgrClient keymgr) throws IOException {
+    requireOutsideData();
+    OwnerKeys keys = OwnerKeys.generate(THRESHOLD, SHARES);
+    Path folder = folderOf(keys.owner().getPublicKey());
+    try {
+      DurableFiles.createFolder(folder);
+      for (Map.Entry<String, String> file : keys.files().entrySet()) {
+        DurableFiles.write(folder.resolve(file.getKey()), ByteString.copyFromUtf8(file.getValue()));
+      }
+    } catch (IOException e) {
+      throw Refusal.invalid(
+          "cannot write the recovery shares to %s (%s); choose another place with --recovery-dir"
+              .formatted(folder, e));
+    }
+    keymgr.askAsOwner(OwnerRequest.newBuilder().setInit(keys.publicPart()).build());
+  }
+
+  /** Moves those that the data folder holds, as it does after version 0.1.0. */
+  public void moveOutOfData(KeymgrClient keymgr, Consumer<String> listener) throws IOException {
+    for (Path old : entriesOf(data)) {
+      String name = data.relativize(old).toString();
+      // A link may lead to where the operator has put them.
+      if ((name.equals(IN_DATA) || name.startsWith(IN_DATA + ".unused-"))
+          && Files.isDirectory(old)
+          && isInData(old)
+          && !entriesOf(old).isEmpty()) {
+        requireOutsideData();
+        Optional<Path> own = name.equals(IN_DATA) ? folderOf(keymgr) : Optional.empty();
+        Path target = own.orElseGet(() -> parent.resolve("unused-" + Bytes.hex(Bytes.random(8))));
+        move(old, target);
+        listener.accept("Moved " + old + " to " + target + ".");
+      }
+    }
+  }
+
+  /** Empty once the operator has taken them away, or if this machine never had them. */
+  public Optional<String> reminder(KeymgrClient keymgr) {
+    return folderOf(keymgr)
+        .filter(Files::exists)
+        .map(it ->
+            "Back up " + it + " and move it off this machine: its shares recover the root key.");
+  }
+
+  void requireOutsideData() throws IOException {
+    Refusal.require(
+        parent.isAbsolute(),
+        "this user has no home for the recovery shares; choose a place with --recovery-dir");
+    Refusal.require(
+        !isInData(parent),
+        "the recovery shares cannot go to %s, which is inside the data folder; choose another place with --recovery-dir"
+            .formatted(parent));
+  }
+
+  private boolean isInData(Path path) throws IOException {
+    return resolved(path.toAbsolutePath()).startsWith(resolved(data.toAbsolutePath()));
+  }
+
+  private Optional<Path> folderOf(KeymgrClient keymgr) {
+    return Optional.of(
+            keymgr.askAsOwner(
+                OwnerRequest.newBuilder().setStatus(None.getDefaultInstance()).build()))
+        .filter(OwnerReply::hasRecovery)
+        .map(it -> ClusterCharter.parse(it.getRecovery().getCharter()))
+        .map(it -> folderOf(it.fields().getOwnerKey()));
+  }
+
+  /** The cluster's id would do as well, but the files are written before there is one. */
+  private Path folderOf(ByteString ownerKey) {
+    return parent.resolve(Bytes.hex(Bytes.sha256(ownerKey).substring(0, 8)));
+  }
+
+  /** Without links, as far as it exists. */
+  private static Path resolved(Path path) throws IOException {
+    Path above = path.getParent();
+    return above == null || Files.exists(path)
+        ? path.toRealPath()
+        : resolved(above).resolve(path.getName(path.getNameCount() - 1)).normalize();
+  }
+
+  /** Nothing is deleted until all is durable, and a move that was cut short can be repeated. */
+  private static void move(Path from, Path to) {
+    try {
+      copy(from, to);
+      delete(from);
+    } catch (IOException e) {
+      throw Refusal.invalid(
+          "cannot move the recovery shares from %s to %s (%s). None is lost; move that folder away yourself, or choose another place with --recovery-dir"
+              .formatted(from, to, e));
+    }
+  }
+
+  private static void copy(Path from, Path to) throws IOException {
+    if (Files.isDirectory(from)) {
+      DurableFiles.createFolder(to);
+      for (Path entry : entriesOf(from)) {
+        copy(entry, to.resolve(from.relativize(entry)));
+      }
+    } else if (Files.exists(to) && Files.mismatch(from, to) >= 0) {
+      throw new IOException(to + " exists, and differs");
+    } else {
+      DurableFiles.write(to, Bytes.wrap(Files.readAllBytes(from)));
+    }
+  }
+
+  /** It follows no link. */
+  private static void delete(Path folder) throws IOException {
+    try (Stream<Path> paths = Files.walk(folder)) {
+      for (Path path : paths.toList().reversed()) {
+        Files.delete(path);
+      }
+    }
+    DurableFiles.sync(folder.resolveSibling("."));
+  }
+
+  private static List<Path> entriesOf(Path folder) throws IOException {
+    try (Stream<Path> entries = Files.list(folder)) {
+      return entries.sorted().toList();
+    }
+  }
+}

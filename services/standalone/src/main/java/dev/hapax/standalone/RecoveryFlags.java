@@ -1,0 +1,29 @@
+package dev.hapax.standalone;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** Where {@code serve} and {@code cluster} put the owner's key and the shares. */
+public final class RecoveryFlags {
+  @Option(
+      names = "--recovery-dir",
+      paramLabel = "DIR",
+      description =
+          "Outside --data: gets a folder with this cluster's owner key and recovery shares (default: $XDG_DATA_HOME/hapax/recovery).")
+  private @Nullable Path chosen;
+
+  /** The default is checked only when it is needed, since a server may have no home. */
+  public RecoveryFiles besides(Path data) throws IOException {
+    if (chosen != null) {
+      var files = new RecoveryFiles(chosen.toAbsolutePath(), data);
+      files.requireOutsideData();
+      return files;
+    }
+    Path xdg = Path.of(System.getenv().getOrDefault("XDG_DATA_HOME", ""));
+    String home = System.getenv().getOrDefault("HOME", System.getProperty("user.home"));
+    return new RecoveryFiles(
+        (xdg.isAbsolute() ? xdg : Path.of(home, ".local/share")).resolve("hapax/recovery"), data);
+  }
+}
