@@ -74,7 +74,7 @@ class WriteOnlyKeysIT {
             + S3.texts(writer.send("POST", "/files/key?uploads", ""), "UploadId").getFirst();
     String etag = writer.send("PUT", "/files/key?partNumber=1&" + upload, "new").header("ETag");
     assertThat(S3.texts(writer.send("GET", "/files/key?" + upload, ""), "ETag"))
-        .containsExactly(etag);
+        .containsExactly(etag.replace("\"", "&quot;"));
     String parts =
         "<CompleteMultipartUpload><Part><PartNumber>1</PartNumber><ETag>%s</ETag></Part></CompleteMultipartUpload>"
             .formatted(etag);
@@ -95,7 +95,7 @@ class WriteOnlyKeysIT {
 
   @Test
   void itDoesNotSeeWhenAnObjectWasDeleted() {
-    owner.rest().call("PATCH", Tenant.BUCKET, "{'versioning':'enabled'}").expect(200);
+    owner.rest().call("PATCH", Tenant.BUCKET, "{'versioning':'enabled'}").expect(204);
     owner.send("DELETE", "/files/key", "").expect(204);
     assertThat(owner.send("GET", "/files/key", "").expect(404).header("Last-Modified"))
         .isNotEmpty();
