@@ -1,5 +1,5 @@
 # Four values have no default: enclave.mode, kafka.bootstrap, kafka.user (with SASL) and bucket.name.
-# The chart makes no Secret. Each {name, key} below points into one of yours.
+# The chart makes no Secret but that of internalTls. Each {name, key} below points into one of yours.
 
 fullnameOverride: ""
 
@@ -18,8 +18,11 @@ secrets:
   ingestCredential: {name: hapax, key: ingest-credential} # ingest and keymgr
   adminToken: {name: hapax, key: admin-token} # ingest, and the pod of `helm test`
 
-# A Secret with tls.crt, tls.key and ca.crt turns on mutual TLS between the services.
+# Mutual TLS between the services.
 internalTls:
+  enabled: true
+  # A Secret with tls.crt, tls.key and ca.crt. Without one the chart makes its own, which upgrades
+  # keep. Name one if you deploy what `helm template` prints, as Argo CD does.
   secretName: ""
 
 enclave:

@@ -1,4 +1,4 @@
-# On top of the trial profile and the Strimzi example: TLS on every hop, enclaves as processes, two keymgrs.
+# On top of the trial profile and the Strimzi example: TLS on every hop, with the chart's own certificate inside, enclaves as processes, two keymgrs.
 enclave: {mode: process}
 kafka:
   config: {name: hapax-kafka}
@@ -6,7 +6,6 @@ bucket:
   endpoint: https://seaweedfs:8333
   prefix: cluster/
   ca: {name: hapax-tls}
-internalTls: {secretName: hapax-internal-tls}
 jvmOptions: [-XX:TieredStopAtLevel=1]
 ingest:
   tls: {secretName: hapax-tls, serverName: hapax.test}

@@ -70,7 +70,19 @@ test ingest 9000" "$(allowed_connections production)"
 
 lasting_state() {
   list "$1" secrets | jq -c '.[] | select(.type == "Opaque") | [.metadata.name, .metadata.resourceVersion]'
+  list "$1" secrets | jq -c '.[] | select(.type == "kubernetes.io/tls") | [.metadata.name, .data]'
   list "$1" persistentvolumeclaims | jq -c '.[] | [.metadata.name, .metadata.uid]'
+}
+
+# Pods read the authority only when they start, so a new one would cut them off from each other.
+test_certificate_stays() {
+  local said
+  same "the trial's certificates" hapax-generated-tls \
+    "$(list trial secrets | jq -r '.[] | select(.type == "kubernetes.io/tls").metadata.name')"
+  render trial --namespace trial --show-only templates/internal-tls.yaml >"$WORK/rendered.yaml"
+  said=$(kube /api/v1/namespaces/trial/secrets/hapax-generated-tls -X PUT \
+    -H 'Content-Type: application/yaml' --data-binary "@$WORK/rendered.yaml" 2>&1) && die "it was replaced"
+  [[ $said == *immutable* ]] || die "the refusal has another cause: $said"
 }
 
 # To a later version, since that is what finds a version in a field that may not change.

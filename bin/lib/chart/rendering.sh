@@ -31,6 +31,7 @@ test_refusals() {
   refused 'set enclave.mode' --set enclave.mode=
   refused kafka.allowUnsafe --set kafka.replicas=2
   refused kafka.allowUnsafe --set kafka.security=PLAINTEXT
+  refused internalTls.enabled --set internalTls.enabled=false
   refused 'rules for kafka' --set-json 'networkPolicy.egress.kafka=[]'
 
   same "objects of the schema that take any key" '' "$(jq -r '
@@ -38,11 +39,21 @@ test_refusals() {
     | select(. != "definitions.service")' "$CHART/values.schema.json")"
 }
 
+# encrypting_services HELM_ARGS...: how many of the trial profile have TLS on their internal ports.
+encrypting_services() { render trial "$@" | grep -c -- --internal-tls= || true; }
+
+test_internal_tls() {
+  same "services with TLS by default" 4 "$(encrypting_services)"
+  same "with the values of a release that had no switch" 4 "$(encrypting_services --set internalTls.enabled=null)"
+  same "with TLS turned off" 0 "$(encrypting_services --set internalTls.enabled=false)"
+  if render trial --set internalTls.enabled=false | grep generated-tls; then die "an unused certificate is made"; fi
+}
+
 test_rendering_is_stable() {
   local profile first
   for profile in "${PROFILES[@]}"; do
-    first=$(render "$profile")
-    [[ $first == "$(render "$profile")" ]] || die "$profile renders differently each time"
+    first=$(render "$profile" --set internalTls.secretName=own)
+    [[ $first == "$(render "$profile" --set internalTls.secretName=own)" ]] || die "$profile renders differently each time"
     if grep -x 'kind: Secret' <<<"$first"; then die "$profile makes a Secret"; fi
   done
 }

@@ -11,7 +11,7 @@
 {{- range $flag, $_ := include "hapax.secretFiles" . | fromYaml }}
 --{{ $flag }}=/etc/hapax/secrets/{{ $flag | trimSuffix "-file" }}
 {{- end }}
-{{- if $values.internalTls.secretName }}
+{{- if include "hapax.internalTlsSecret" .root }}
 --internal-tls=/etc/hapax/internal-tls
 {{- end }}
 

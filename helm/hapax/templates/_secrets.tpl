@@ -34,9 +34,16 @@ blob-ca: {{ toJson .ca }}
 {{- end }}{{ end }}
 {{- end }}
 
+{{/* Takes the root. Empty if TLS is off, which a missing value, as after --reuse-values, does not mean. */}}
+{{- define "hapax.internalTlsSecret" -}}
+{{- if dig "enabled" true .Values.internalTls -}}
+{{ .Values.internalTls.secretName | default (printf "%s-generated-tls" (include "hapax.fullname" .)) }}
+{{- end -}}
+{{- end }}
+
 {{/* The Secrets that a service mounts whole, by their folder under /etc/hapax. */}}
 {{- define "hapax.tlsFolders" -}}
-{{- with .root.Values.internalTls.secretName }}
+{{- with include "hapax.internalTlsSecret" .root }}
 internal-tls: {{ quote . }}
 {{- end }}
 {{- if eq .service "ingest" }}{{ with .root.Values.ingest.tls.secretName }}

@@ -15,6 +15,9 @@
 {{- if and (not .kafka.allowUnsafe) (or (lt (int .kafka.replicas) 3) (eq .kafka.security "PLAINTEXT")) }}
 {{- fail "fewer than three Kafka replicas, or PLAINTEXT, needs kafka.allowUnsafe" }}
 {{- end }}
+{{- if and .internalTls.secretName (not (include "hapax.internalTlsSecret" $)) }}
+{{- fail "internalTls.secretName needs internalTls.enabled" }}
+{{- end }}
 {{- if and .ingest.tls.secretName (not .ingest.tls.serverName) }}
 {{- fail "ingest.tls needs serverName, a name in its certificate" }}
 {{- end }}
