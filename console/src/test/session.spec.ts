@@ -60,7 +60,10 @@ test("a key is made with its limits, and revoking it ends its session", async ({
   await expect(page.getByLabel("Token")).toBeVisible();
 });
 
-test("a prefix without a closing slash is pointed out before the key is made", async ({ page, tenant }) => {
+test("a prefix without a closing slash is pointed out before the key is made", async ({
+  page,
+  tenant,
+}) => {
   await signIn(page, tenant, "keys");
   await press(page, "New key");
   const warnings = page.getByRole("dialog").getByRole("status");
@@ -80,7 +83,9 @@ test("a user of an identity provider renews the key that they made", async ({ pa
   await inspect(page, "renewable-key");
   await press(page, "Renew laptop");
   await expect
-    .poll(async () => Date.parse((await new Client(made.token).call("GET", "identity")).limits.expires))
+    .poll(async () =>
+      Date.parse((await new Client(made.token).call("GET", "identity")).limits.expires),
+    )
     .toBeGreaterThan(Date.parse(made.expires));
 });
 

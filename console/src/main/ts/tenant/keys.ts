@@ -16,7 +16,12 @@ export function keysPage({ tenant, identity }: Visit): Child[] {
 }
 
 /** A tenant's keys, for itself or for the operator. */
-export function keysView(title: Child, api: KeysApi, signedInWith: string | null, isOidcUser = false): Child[] {
+export function keysView(
+  title: Child,
+  api: KeysApi,
+  signedInWith: string | null,
+  isOidcUser = false,
+): Child[] {
   const isOwn = (key: AccessKey): boolean => key.accessKeyId === signedInWith;
   const list = live(
     () => api.list(),
@@ -40,7 +45,16 @@ export function keysView(title: Child, api: KeysApi, signedInWith: string | null
             { title: "Buckets", cell: (it) => names(it.buckets) },
             { title: "Prefixes", cell: (it) => names(it.prefixes) },
             { title: "Created", cell: (it) => time(it.created) },
-            { title: "Expires", cell: (it) => h("div", {}, it.expires ? time(it.expires) : "never", it.subject && note("Renewed by ", name(it.subject))) },
+            {
+              title: "Expires",
+              cell: (it) =>
+                h(
+                  "div",
+                  {},
+                  it.expires ? time(it.expires) : "never",
+                  it.subject && note("Renewed by ", name(it.subject)),
+                ),
+            },
             {
               title: "Actions",
               kind: "actions",
@@ -48,8 +62,11 @@ export function keysView(title: Child, api: KeysApi, signedInWith: string | null
                 // No key can revoke itself.
                 !isOwn(it) &&
                 row(
-                  isOidcUser && it.subject &&
-                    button("Renew", () => api.renew(it.accessKeyId).then(list.reload), { about: it.label || it.accessKeyId }),
+                  isOidcUser &&
+                    it.subject &&
+                    button("Renew", () => renew(it), {
+                      about: it.label || it.accessKeyId,
+                    }),
                   button("Revoke", () => revoke(it), {
                     about: it.label || it.accessKeyId,
                     look: "danger",
@@ -70,7 +87,14 @@ export function keysView(title: Child, api: KeysApi, signedInWith: string | null
     const prefixes = linesField("Prefixes", "One a line. Empty for all.");
     const openPrefixes = h("div", { role: "status" });
     prefixes.element.append(openPrefixes);
-    prefixes.element.oninput = () => fill(openPrefixes, ...prefixes.value().filter((it) => !it.endsWith("/")).map(slashWarning));
+    prefixes.element.oninput = () =>
+      fill(
+        openPrefixes,
+        ...prefixes
+          .value()
+          .filter((it) => !it.endsWith("/"))
+          .map(slashWarning),
+      );
     const expires = textField("Expires", {
       type: "date",
       hint: isOidcUser
@@ -109,6 +133,10 @@ export function keysView(title: Child, api: KeysApi, signedInWith: string | null
     });
   }
 
+  function renew(key: AccessKey): Promise<void> {
+    return api.renew(key.accessKeyId).then(list.reload);
+  }
+
   function revoke(key: AccessKey): void {
     ask({
       title: "Revoke this key?",
@@ -129,7 +157,14 @@ export function keysView(title: Child, api: KeysApi, signedInWith: string | null
 }
 
 function slashWarning(prefix: string): Child {
-  return note(badge("No closing slash", "warn"), " ", name(prefix), " also covers names such as ", name(`${prefix}2/x`), ".");
+  return note(
+    badge("No closing slash", "warn"),
+    " ",
+    name(prefix),
+    " also covers names such as ",
+    name(`${prefix}2/x`),
+    ".",
+  );
 }
 
 function names(list: string[] | undefined): Child {
