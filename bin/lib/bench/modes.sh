@@ -65,5 +65,7 @@ as_tenant() { (exec_as_tenant "$@"); }
 
 exec_as_tenant() {
   export XDG_CONFIG_HOME=$SCRATCH/config-$1 HAPAX_URL=$URL HAPAX_TOKEN=${TOKENS[$1]} HAPAX_ALLOW_SIMULATED=true
+  [[ -f $XDG_CONFIG_HOME/hapax/default/client.key ]] ||
+    "$ROOT/bin/hapax" --quiet key new "$(mktemp -u "$SCRATCH/key.XXXXXX")"
   exec "$ROOT/bin/hapax" --quiet "${@:2}"
 }

@@ -63,6 +63,7 @@ test_stores() {
   chmod a+r "a file"
   await_server
   stranger ./hapax profile save data/tenant.env --quiet
+  stranger ./hapax key new my.key --quiet
   stranger ./hapax mb demo --quiet
   stranger ./hapax put "a file" demo/ --quiet
   stranger ./hapax get "demo/a file" - | cmp - "a file"

@@ -171,6 +171,7 @@ test("a sealed bucket can be browsed, and says how to open it", async ({ page, t
   await tenant.call("PUT", "buckets/vault", { mode: "sealed" });
   await signIn(page, tenant);
   await expect(rowOf(page, "vault")).toContainText("sealed");
+  await expect(rowOf(page, "vault")).toContainText("without SGX, also root on the server");
   await inspect(page, "buckets");
   await follow(page, "vault");
   await expect(page.getByText("opens only with your own key")).toBeVisible();

@@ -9,6 +9,12 @@ import { table } from "../ui/table";
 import { badge, button, heading, note, row } from "../ui/widgets";
 import { bucketPage } from "./bucket";
 
+const READERS: Record<Bucket["mode"], string> = {
+  gateway: "your tokens, and the operator",
+  sealed: "the holders of its key; without SGX, also root on the server",
+  "client-encrypted": "the holders of its key; without SGX, root on the server can test guesses",
+};
+
 export function bucketsPage(visit: Visit): Child[] {
   const chosen = visit.query.get("bucket");
   if (chosen) return bucketPage(visit, chosen);
@@ -30,6 +36,7 @@ export function bucketsPage(visit: Visit): Child[] {
                 h("a", { href: linkTo("buckets", { bucket: it.name, prefix }) }, name(it.name)),
             },
             { title: "Mode", cell: (it) => badge(it.mode, it.mode === "gateway" ? "" : "good") },
+            { title: "Readable by", cell: (it) => READERS[it.mode] },
             {
               title: "Versioning",
               cell: (it) => it.versioning + (it.objectLock ? ", with object lock" : ""),
@@ -60,8 +67,8 @@ export function bucketsPage(visit: Visit): Child[] {
         bucket.element,
         versioned.element,
         note(
-          "This makes a gateway bucket. A sealed one needs a key of your own: ",
-          h("code", {}, "hapax mb NAME --mode sealed"),
+          "This makes a gateway bucket, which the operator can read, with or without SGX. A sealed one needs a key of your own: ",
+          h("code", {}, "hapax mb NAME"),
         ),
       ],
       confirm: "Create",

@@ -1,6 +1,5 @@
 package example;
 
-import dev.hapax.sdk.BucketMode;
 import dev.hapax.sdk.ClientSettings;
 import dev.hapax.sdk.HapaxClient;
 import dev.hapax.sdk.HapaxException;
@@ -32,8 +31,9 @@ public final class StoreAndRead {
 
   private static void storeAndRead(Path file, Path copy) throws IOException {
     // HAPAX_URL and HAPAX_TOKEN, or the profile that `hapax profile save` wrote.
+    // The bucket is sealed, so the profile needs a key from `hapax key new FILE`.
     try (var hapax = new HapaxClient(ClientSettings.fromEnvironment())) {
-      hapax.createBucket(BUCKET, BucketMode.SEALED);
+      hapax.createBucket(BUCKET);
       String key = file.getFileName().toString();
       ObjectInfo stored = hapax.putFile(BUCKET, key, file, PutOptions.NONE);
       System.out.println("Stored " + stored.size() + " bytes as " + BUCKET + "/" + key);

@@ -1,5 +1,7 @@
 package dev.hapax.standalone;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.protobuf.ByteString;
 import dev.hapax.attestation.session.ClusterCharter;
 import dev.hapax.attestation.session.OwnerKeys;
@@ -11,11 +13,13 @@ import dev.hapax.protocol.calls.None;
 import dev.hapax.protocol.keymgr.OwnerReply;
 import dev.hapax.protocol.keymgr.OwnerRequest;
 import java.io.IOException;
+import java.nio.file.FileStore;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
@@ -24,8 +28,9 @@ import java.util.stream.Stream;
  * neither a copy nor the loss of the data folder takes them along.
  *
  * @param parent has a folder for each cluster
+ * @param isChosen whether the operator has named that place
  */
-public record RecoveryFiles(Path parent, Path data) {
+public record RecoveryFiles(Path parent, Path data, boolean isChosen) {
   private static final int THRESHOLD = 2;
   private static final int SHARES = 3;
   private static final String IN_DATA = "recovery";
@@ -58,6 +63,12 @@ public record RecoveryFiles(Path parent, Path data) {
           && isInData(old)
           && !entriesOf(old).isEmpty()) {
         requireOutsideData();
+        if (!isChosen && mayVanishBeforeData()) {
+          listener.accept(
+              "The shares in %s were not moved, since %s may not outlast this container or boot. Move them away, or pass --recovery-dir."
+                  .formatted(old, parent));
+          continue;
+        }
         Optional<Path> own = name.equals(IN_DATA) ? folderOf(keymgr) : Optional.empty();
         Path target = own.orElseGet(() -> parent.resolve("unused-" + Bytes.hex(Bytes.random(8))));
         move(old, target);
@@ -82,6 +93,17 @@ public record RecoveryFiles(Path parent, Path data) {
         !isInData(parent),
         "the recovery shares cannot go to %s, which is inside the data folder; choose another place with --recovery-dir"
             .formatted(parent));
+  }
+
+  /** A container's home goes with the container, while its data lies on a volume. */
+  private boolean mayVanishBeforeData() throws IOException {
+    Path existing = parent;
+    while (!Files.exists(existing)) {
+      existing = requireNonNull(existing.getParent());
+    }
+    FileStore store = Files.getFileStore(existing);
+    return Set.of("overlay", "tmpfs").contains(store.type())
+        && !store.equals(Files.getFileStore(data));
   }
 
   private boolean isInData(Path path) throws IOException {

@@ -17,13 +17,15 @@ public final class RecoveryFlags {
   /** The default is checked only when it is needed, since a server may have no home. */
   public RecoveryFiles besides(Path data) throws IOException {
     if (chosen != null) {
-      var files = new RecoveryFiles(chosen.toAbsolutePath(), data);
+      var files = new RecoveryFiles(chosen.toAbsolutePath(), data, /* isChosen= */ true);
       files.requireOutsideData();
       return files;
     }
     Path xdg = Path.of(System.getenv().getOrDefault("XDG_DATA_HOME", ""));
     String home = System.getenv().getOrDefault("HOME", System.getProperty("user.home"));
     return new RecoveryFiles(
-        (xdg.isAbsolute() ? xdg : Path.of(home, ".local/share")).resolve("hapax/recovery"), data);
+        (xdg.isAbsolute() ? xdg : Path.of(home, ".local/share")).resolve("hapax/recovery"),
+        data,
+        /* isChosen= */ false);
   }
 }

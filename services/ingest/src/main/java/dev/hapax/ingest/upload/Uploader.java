@@ -248,7 +248,7 @@ public final class Uploader {
         .setCheckPut(
             CatalogQuery.CheckPut.newBuilder()
                 .setName(request.name())
-                .setConditions(request.conditions())
+                .setConditions(request.caller().checked(request.conditions()))
                 .setSize(request.size().orElse(0)));
   }
 

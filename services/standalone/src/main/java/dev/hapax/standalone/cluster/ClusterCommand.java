@@ -99,7 +99,7 @@ public final class ClusterCommand implements Callable<Integer> {
     cluster.members().forEach(it -> System.out.printf("  %-10s pid %d%n", it.name(), it.pid()));
     System.out.println(StatusRoutes.SIMULATED_WARNING);
     System.out.printf(
-        "The cluster is ready at %s. S3 is at %s. Try:%n  set -a; . %s; set +a%n  bin/hapax mb demo%n",
+        "The cluster is ready at %s. S3 is at %s. Try:%n  set -a; . %s; set +a%n  bin/hapax key new my.key && bin/hapax mb demo%n",
         both(cluster.urls()),
         both(cluster.s3Urls()),
         EnvFiles.quoted(cluster.folder().root().resolve("tenant.env")));

@@ -35,7 +35,7 @@ final class CommandLineIT {
   @ValueSource(strings = {"gateway", "sealed"})
   void bytesSurviveFilesAndPipes(String mode) throws Exception {
     byte[] bytes = random(1, 3_000_000);
-    cli.run(0, "mb b --mode " + mode);
+    cli.withKey().run(0, "mb b --mode " + mode);
     cli.pipe(0, bytes, "put - b/piped");
     cli.run(0, "get b/piped .");
     cli.run(0, "put piped b/again/");
@@ -108,7 +108,7 @@ final class CommandLineIT {
 
   @Test
   void anExportedKeyOpensTheBucketElsewhere() throws Exception {
-    cli.run(0, "mb b --mode sealed");
+    cli.withKey().run(0, "mb b --mode sealed");
     cli.pipe(0, "secret".getBytes(UTF_8), "put - b/k");
     cli.run(0, "key export key");
     assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(home.resolve("key"))))
@@ -122,13 +122,13 @@ final class CommandLineIT {
 
   @Test
   void aPrivateZoneTakesOnlyKeysThatItsSignerAdmits() throws Exception {
-    String zoneId = cli.field("id", "admin zone create cli-club --private");
+    String zoneId = cli.withKey().field("id", "admin zone create cli-club --private");
     var member =
         new Cli(
             home.resolve("member"),
             tenant.server(),
             cli.field("token", "admin tenant create cli-member --zone cli-club"));
-    member.run(7, "mb b --mode sealed");
+    member.withKey().run(7, "mb b --mode sealed");
     String membership = cli.run(0, "key admit " + zoneId + " " + member.field("keyId", "key show"));
     member.pipe(0, membership.getBytes(UTF_8), "key join -");
     member.run(0, "mb b --mode sealed");

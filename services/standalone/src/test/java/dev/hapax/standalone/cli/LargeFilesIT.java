@@ -74,7 +74,7 @@ final class LargeFilesIT {
 
   @Test
   void syncResumes() throws Exception {
-    cli.run(0, "mb b --mode sealed");
+    cli.withKey().run(0, "mb b --mode sealed");
     relay.cutAfter(3 * MIB + MIB / 2);
     cli.run(6, "sync in hapax://b --retries 0");
     relay.mend();

@@ -52,7 +52,7 @@ final class SyncIT {
         touch -d '2400-01-01 00:00:00.123456789' late
         printf x > disk; truncate -s 16M disk
         """);
-    cli.run(0, "mb b --mode " + mode);
+    cli.withKey().run(0, "mb b --mode " + mode);
     cli.run(0, "sync in hapax://b");
     cli.run(0, "sync hapax://b out");
     assertMirrored();

@@ -31,7 +31,7 @@ class VersionCommandsIT {
   void lockedContentComesBackAfterAnOverwriteAndADelete(BucketMode mode, Tenant tenant)
       throws Exception {
     var cli = new Cli(home, tenant.server(), tenant.token());
-    try (var hapax = new HapaxClient(SdkSettings.of(tenant, home.resolve("config")))) {
+    try (var hapax = new HapaxClient(SdkSettings.keyed(tenant, home.resolve("config")))) {
       hapax.createBucket("vault", mode);
       S3 s3 = S3.of(tenant);
       tenant.call("PATCH", "/v1/buckets/vault", "{'versioning':'enabled'}").expect(204);
@@ -94,7 +94,7 @@ class VersionCommandsIT {
   void locksAreSetAndShown(Tenant tenant) throws Exception {
     var cli = new Cli(home, tenant.server(), tenant.token());
     S3 s3 = S3.of(tenant);
-    cli.run(0, "mb vault --object-lock");
+    cli.withKey().run(0, "mb vault --object-lock");
     cli.run(2, "bucket lock vault --days 3");
     assertThat(cli.run(0, "bucket lock vault --mode governance --days 3"))
         .contains("governance", "3 days");

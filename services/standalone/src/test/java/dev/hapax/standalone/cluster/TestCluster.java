@@ -76,7 +76,10 @@ final class TestCluster implements AutoCloseable {
   void start() throws IOException {
     processes.start();
     Path data = folder.root();
-    FirstUse.prepare(processes, new RecoveryFiles(Path.of(data + "-recovery"), data), _ -> {});
+    FirstUse.prepare(
+        processes,
+        new RecoveryFiles(Path.of(data + "-recovery"), data, /* isChosen= */ true),
+        _ -> {});
     assertThat(data.resolve("recovery")).doesNotExist();
   }
 

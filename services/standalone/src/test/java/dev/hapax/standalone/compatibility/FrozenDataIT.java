@@ -5,12 +5,15 @@ import static dev.hapax.standalone.fixture.Content.KIB;
 import static dev.hapax.standalone.fixture.Content.MIB;
 import static dev.hapax.standalone.fixture.Content.joined;
 import static dev.hapax.standalone.fixture.Content.random;
+import static dev.hapax.standalone.fixture.SdkSettings.assertFails;
 import static dev.hapax.standalone.fixture.SdkSettings.read;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.hapax.sdk.BucketInfo;
+import dev.hapax.sdk.BucketMode;
 import dev.hapax.sdk.ClientKeys;
+import dev.hapax.sdk.ClientSettings;
 import dev.hapax.sdk.Content;
 import dev.hapax.sdk.Disk;
 import dev.hapax.sdk.HapaxClient;
@@ -54,7 +57,7 @@ class FrozenDataIT {
 
   private static final Predicate<String> CHANGED_BY_WRITES =
       OF_THE_INDEX.or(
-          Pattern.compile("/(logicalBytes|objects|uploads|uploadBytes)[ /]").asPredicate());
+          Pattern.compile("/(logicalBytes|objects|uploads|uploadBytes|keyId)[ /]").asPredicate());
 
   @Parameter FrozenVersion version;
   @TempDir Path home;
@@ -75,7 +78,7 @@ class FrozenDataIT {
   @Test
   void theFolderOpensAsItIsAndTakesMore() throws Exception {
     site.server().start(Site.flags());
-    movePins();
+    acceptGatewayBuckets();
     assertHoldsAllBut(_ -> false);
     assertThePinsAndTheExportOpen();
 
@@ -86,6 +89,7 @@ class FrozenDataIT {
     }
     assertOldChunksAreKnown();
     assertASnapshotCanBeWrittenOn();
+    assertARotationMovesThemOver();
     Admin admin = site.server().admin();
     admin.job("gc", "{'graceSeconds':0,'maxGarbagePercent':0}");
     assertThat(admin.scrub()).isEmpty();
@@ -94,7 +98,6 @@ class FrozenDataIT {
     site.server().stop();
     Folders.delete(home.resolve("data/state"));
     site.server().start(Site.flags());
-    movePins();
     assertHoldsAllBut(CHANGED_BY_WRITES);
     written.forEach((name, content) -> {
       try (HapaxClient client = site.client(name.get(0))) {
@@ -118,7 +121,7 @@ class FrozenDataIT {
     server.admin().job("restore", "");
     server.awaitReady();
 
-    movePins();
+    acceptGatewayBuckets();
     assertHoldsAllBut(OF_THE_INDEX);
     assertThat(server.admin().scrub()).isEmpty();
   }
@@ -132,14 +135,35 @@ class FrozenDataIT {
         .isEmpty();
   }
 
-  /** Pins go by the server's address, and its port is a new one. */
-  private void movePins() throws IOException {
-    String name = Site.sha256(site.server().url().toString().getBytes(UTF_8)).substring(0, 32);
+  /** The changelog's step for a profile that has a key. */
+  private void acceptGatewayBuckets() throws IOException {
     for (String profile : site.profiles()) {
-      String servers = "config/hapax/" + profile + "/servers/";
-      assertThat(site.names(servers)).as("servers that %s has pinned", profile).hasSize(1);
-      Files.move(
-          home.resolve(servers + site.names(servers).getFirst()), home.resolve(servers + name));
+      try (HapaxClient client = site.client(profile)) {
+        client.buckets().stream()
+            .filter(it -> it.mode() == BucketMode.GATEWAY)
+            .forEach(
+                it -> client.bucketKeys().accept(it.name(), it.mode(), /* legacyKey= */ false));
+      }
+    }
+  }
+
+  /** Only a bucket that has a key of its own can be shared. */
+  private void assertARotationMovesThemOver() {
+    try (HapaxClient client = site.client(DEFAULT)) {
+      ClientSettings other =
+          SdkSettings.of(site.server().admin(), home.resolve("colleague"))
+              .with("HAPAX_TOKEN", site.settings(DEFAULT).get("HAPAX_TOKEN").orElseThrow());
+      for (String bucket : List.of("sealed", "client-encrypted")) {
+        byte[] large = read(client, bucket, "large");
+        assertFails("conflict", "rotate-key", () -> client.bucketKeys().share(bucket, new char[0]));
+        assertThat(client.bucketKeys().rotate(bucket, false).failures()).isEmpty();
+        new ClientKeys(other)
+            .importFrom(client.bucketKeys().share(bucket, new char[0]).getBytes(UTF_8));
+        try (var colleague = new HapaxClient(other)) {
+          assertThat(read(colleague, bucket, "large")).isEqualTo(large);
+        }
+      }
+      client.volumes().list().forEach(it -> client.volumes().rotateKey(it.name(), false));
     }
   }
 

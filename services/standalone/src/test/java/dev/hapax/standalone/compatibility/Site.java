@@ -72,9 +72,14 @@ record Site(Path home, Server server) {
   }
 
   ClientSettings settings(String profile) {
-    return ClientSettings.from(
-            Map.of("XDG_CONFIG_HOME", home.resolve("config").toString(), "HAPAX_PROFILE", profile))
-        .with("HAPAX_URL", server.url().toString());
+    ClientSettings saved =
+        ClientSettings.from(
+            Map.of("XDG_CONFIG_HOME", home.resolve("config").toString(), "HAPAX_PROFILE", profile));
+    // The port is a new one, and what was saved holds only for the old one.
+    return saved
+        .with("HAPAX_URL", server.url().toString())
+        .with("HAPAX_TOKEN", saved.get("HAPAX_TOKEN").orElseThrow())
+        .with("HAPAX_ALLOW_SIMULATED", "true");
   }
 
   HapaxClient client(String profile) {

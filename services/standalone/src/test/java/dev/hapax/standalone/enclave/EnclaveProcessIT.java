@@ -71,7 +71,7 @@ class EnclaveProcessIT {
     byte[] half = (secret + "\n").repeat(200_000).getBytes(UTF_8);
     List<Boolean> seenMidUpload = new ArrayList<>();
     Content searching = interrupted(half, () -> seenMidUpload.add(hostHolds(secret)));
-    try (var hapax = new HapaxClient(SdkSettings.of(server.admin().newTenant(), config))) {
+    try (var hapax = new HapaxClient(SdkSettings.keyed(server.admin().newTenant(), config))) {
       hapax.createBucket("vault", BucketMode.SEALED);
       hapax.put("vault", "large", searching, PutOptions.NONE.withMetadata("note", secret));
       hapax.put(
@@ -102,7 +102,7 @@ class EnclaveProcessIT {
   void anUploadFailsCleanlyWhenTheEnclavesDieAndTheNextOneWorks(BucketMode mode) {
     byte[] old = random(1, MIB);
     byte[] half = random(2, 30 * MIB);
-    ClientSettings settings = SdkSettings.of(server.admin().newTenant(), config);
+    ClientSettings settings = SdkSettings.keyed(server.admin().newTenant(), config);
     try (var once = new HapaxClient(settings);
         var patient = new HapaxClient(settings.with("HAPAX_RETRIES", "8"))) {
       once.createBucket("b", mode);
@@ -126,7 +126,7 @@ class EnclaveProcessIT {
     byte[] bytes = dev.hapax.standalone.fixture.Content.repeating(random(3, MIB + 1), 80 * MIB);
     List<String> notices = new CopyOnWriteArrayList<>();
     ClientSettings settings =
-        SdkSettings.of(server.admin().newTenant(), config).with("HAPAX_RETRIES", "8");
+        SdkSettings.keyed(server.admin().newTenant(), config).with("HAPAX_RETRIES", "8");
     try (var hapax = new HapaxClient(settings.withNotices(notices::add))) {
       hapax.createBucket("b", mode);
       hapax.put("b", "k", Content.ofBytes(bytes), PutOptions.NONE);

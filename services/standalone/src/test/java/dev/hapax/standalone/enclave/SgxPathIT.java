@@ -91,7 +91,7 @@ class SgxPathIT {
   @Test
   @Order(2)
   void aClientVerifiesTheQuoteAndStores() {
-    try (var hapax = new HapaxClient(tenant())) {
+    try (var hapax = new HapaxClient(SdkSettings.withKey(tenant()))) {
       Attestation proved = hapax.attest();
       assertThat(proved.simulated()).isFalse();
       assertThat(proved.measurement()).isEqualTo(first.measurement());
@@ -266,7 +266,7 @@ class SgxPathIT {
             clusterId,
             "HAPAX_SGX_ROOT",
             Bytes.hex(CA.root().sha256())));
-    cli.run(0, "mb b --mode client-encrypted");
+    cli.withKey().run(0, "mb b --mode client-encrypted");
     return cli;
   }
 }

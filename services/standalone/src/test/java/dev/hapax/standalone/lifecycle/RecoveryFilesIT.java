@@ -1,14 +1,21 @@
 package dev.hapax.standalone.lifecycle;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.fail;
 
+import dev.hapax.bridge.KeymgrClient;
+import dev.hapax.standalone.RecoveryFiles;
 import dev.hapax.standalone.fixture.Server;
 import dev.hapax.standalone.fixture.SharedServer;
 import dev.hapax.standalone.fixture.Shell;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -59,5 +66,20 @@ class RecoveryFilesIT {
           .isEqualTo("old\n");
       assertThat(shell.run("ls data")).doesNotContain("recovery");
     }
+  }
+
+  @Test
+  @EnabledOnOs(OS.LINUX)
+  void theOnlyCopyIsNotMovedToWhereItWouldVanish() throws IOException {
+    Path share = Files.createDirectories(home.resolve("recovery")).resolve("share-1.key");
+    Files.writeString(share, "the only copy");
+    Path inMemory = Path.of("/dev/shm", home.getFileName().toString());
+    List<String> said = new ArrayList<>();
+
+    new RecoveryFiles(inMemory, home, /* isChosen= */ false)
+        .moveOutOfData(new KeymgrClient(_ -> fail("nothing is moved")), said::add);
+
+    assertThat(share).exists();
+    assertThat(said).singleElement().asString().contains("--recovery-dir");
   }
 }

@@ -32,7 +32,7 @@ class MountDefaultsIT {
     cli = new Cli(home, tenant.server(), tenant.token());
     cli.variables.put("XDG_STATE_HOME", home.resolve("state").toString());
     shell = new Shell(home);
-    Mounted.makeProfileKey(cli);
+    cli.withKey();
   }
 
   @Test

@@ -46,7 +46,7 @@ class MountIT {
   void makeKey(Tenant tenant) throws IOException {
     cli = new Cli(home, tenant.server(), tenant.token());
     shell = new Shell(home);
-    Mounted.makeProfileKey(cli);
+    cli.withKey();
     Files.writeString(home.resolve("key"), "# With no server.\r\n" + KeySources.newKeyFile());
   }
 
@@ -197,7 +197,7 @@ class MountIT {
         "mkdir tree; cp -r "
             + SOURCES
             + " tree/a; cp -r tree/a tree/b;  mke2fs -q -t ext4 -b 4096 -d tree image 8M");
-    ClientSettings signer = SdkSettings.of(admin, home.resolve("config"));
+    ClientSettings signer = SdkSettings.keyed(admin, home.resolve("config"));
     Admin.Zone zone =
         admin.newZoneWith("'memberSigner':'" + new ClientKeys(signer).zoneSigner() + "'");
     List<ByteString> plain = blocksOf("image");

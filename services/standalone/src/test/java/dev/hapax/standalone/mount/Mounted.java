@@ -3,8 +3,6 @@ package dev.hapax.standalone.mount;
 import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import dev.hapax.sdk.ClientSettings;
-import dev.hapax.sdk.MountKeys;
 import dev.hapax.standalone.cli.Cli;
 import dev.hapax.standalone.fixture.Server;
 import dev.hapax.standalone.fixture.Shell;
@@ -30,11 +28,6 @@ record Mounted(Cli.Service service, Shell shell) implements AutoCloseable {
                     + options)
                 .strip()),
         shell);
-  }
-
-  /** The default outer and inner keys come from it. */
-  static void makeProfileKey(Cli cli) {
-    var _ = new MountKeys(ClientSettings.from(cli.variables)).ofProfile();
   }
 
   String errors() throws IOException {

@@ -131,8 +131,8 @@ class AccessKeysIT {
     S3 brief = S3.limited(owner.rest(), "{'expires':'" + Instant.now().plusSeconds(3) + "'}");
     S3 revoked = S3.of(owner.rest());
     revoked.put("key", "hello");
-    try (var admin = new HapaxClient(SdkSettings.of(owner.rest(), config));
-        var session = new HapaxClient(SdkSettings.of(revoked.rest(), config))) {
+    try (var admin = new HapaxClient(SdkSettings.keyed(owner.rest(), config));
+        var session = new HapaxClient(SdkSettings.keyed(revoked.rest(), config))) {
       session.createBucket("vault", BucketMode.SEALED);
       session.put("vault", "key", Content.ofBytes(new byte[1]), PutOptions.NONE);
 

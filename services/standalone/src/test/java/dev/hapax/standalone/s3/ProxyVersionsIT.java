@@ -52,7 +52,7 @@ class ProxyVersionsIT {
   @BeforeAll
   static void startProxy(Tenant owner) throws IOException {
     tenant = owner;
-    proxy = new Cli(home, tenant.server(), tenant.token()).serve("proxy --port 0");
+    proxy = new Cli(home, tenant.server(), tenant.token()).withKey().serve("proxy --port 0");
     List<String> values =
         Files.readAllLines(home.resolve("config/hapax/default/proxy.env")).stream()
             .map(it -> it.split("=", 2)[1])
@@ -78,7 +78,7 @@ class ProxyVersionsIT {
   @EnumSource(names = {"SEALED", "CLIENT_ENCRYPTED"})
   void lockedContentComesBackAfterAnOverwriteAndADelete(BucketMode mode) {
     String bucket = mode.toString();
-    try (var hapax = new HapaxClient(SdkSettings.of(tenant, home.resolve("config")))) {
+    try (var hapax = new HapaxClient(SdkSettings.keyed(tenant, home.resolve("config")))) {
       hapax.createBucket(bucket, mode);
     }
     setVersioning(bucket, BucketVersioningStatus.ENABLED);

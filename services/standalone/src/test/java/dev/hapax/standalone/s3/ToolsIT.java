@@ -88,7 +88,7 @@ class ToolsIT {
 
   @Test
   void theProxyGivesThemSealedBuckets(S3 s3) throws Exception {
-    Cli cli = new Cli(home, s3.rest().server(), s3.rest().token());
+    Cli cli = new Cli(home, s3.rest().server(), s3.rest().token()).withKey();
     Path file = home.resolve("config/hapax/default/proxy.env");
     Process proxy = cli.start("proxy --port 0", "proxy");
     try {

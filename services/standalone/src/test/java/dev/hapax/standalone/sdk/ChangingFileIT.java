@@ -35,7 +35,7 @@ class ChangingFileIT {
   @ParameterizedTest
   @EnumSource
   void theOldObjectStays(BucketMode mode, Tenant tenant) throws IOException {
-    try (var hapax = new HapaxClient(SdkSettings.of(tenant, home))) {
+    try (var hapax = new HapaxClient(SdkSettings.keyed(tenant, home))) {
       hapax.createBucket("b", mode);
       hapax.put("b", "k", Content.ofBytes(OLD), PutOptions.NONE);
       for (int newSize : List.of(MIB, MIB + 1)) {

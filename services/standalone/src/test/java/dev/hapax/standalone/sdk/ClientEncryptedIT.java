@@ -50,7 +50,7 @@ class ClientEncryptedIT {
 
   @Test
   void aSecondUploadAndTheNextVersionSendLittle(Tenant tenant) throws IOException {
-    ClientSettings settings = SdkSettings.of(tenant, config);
+    ClientSettings settings = SdkSettings.keyed(tenant, config);
     try (var relay = new Relay(tenant.server())) {
       assertThat(shareSent(relay, settings, TAR)).isGreaterThan(0.8);
       assertThat(shareSent(relay, settings, TAR)).isLessThan(0.03);
@@ -63,21 +63,23 @@ class ClientEncryptedIT {
     Admin.Zone plain = admin.newZone();
     Admin.Zone sharing = admin.newZoneWith("'crossTenantClaims':true");
     try (var relay = new Relay(admin.server())) {
-      shareSent(relay, SdkSettings.of(admin.newTenant(plain), config.resolve("1")), TAR);
-      shareSent(relay, SdkSettings.of(admin.newTenant(sharing), config.resolve("2")), TAR);
+      shareSent(relay, SdkSettings.keyed(admin.newTenant(plain), config.resolve("1")), TAR);
+      shareSent(relay, SdkSettings.keyed(admin.newTenant(sharing), config.resolve("2")), TAR);
       long stored = admin.stat("storedBytes");
 
       assertThat(
-              shareSent(relay, SdkSettings.of(admin.newTenant(sharing), config.resolve("3")), TAR))
+              shareSent(
+                  relay, SdkSettings.keyed(admin.newTenant(sharing), config.resolve("3")), TAR))
           .isLessThan(0.03);
       assertThat(
               shareSent(
                   relay,
-                  SdkSettings.of(admin.newTenant(sharing), config.resolve("4"))
+                  SdkSettings.keyed(admin.newTenant(sharing), config.resolve("4"))
                       .with("HAPAX_PROVER", "off"),
                   TAR))
           .isGreaterThan(0.8);
-      assertThat(shareSent(relay, SdkSettings.of(admin.newTenant(plain), config.resolve("5")), TAR))
+      assertThat(
+              shareSent(relay, SdkSettings.keyed(admin.newTenant(plain), config.resolve("5")), TAR))
           .isGreaterThan(0.8);
       assertThat(admin.stat("storedBytes") - stored)
           .as("stored once all the same")
@@ -88,7 +90,7 @@ class ClientEncryptedIT {
   @Test
   void aProverIsAttestedOnceAndRestartsFromItsSealedKey(Admin admin) throws IOException {
     ClientSettings settings =
-        SdkSettings.of(admin.newTenant(admin.newZoneWith("'crossTenantClaims':true")), config);
+        SdkSettings.keyed(admin.newTenant(admin.newZoneWith("'crossTenantClaims':true")), config);
     try (var relay = new Relay(admin.server())) {
       shareSent(relay, settings, random(1, 100_000));
       long enrolments = enrolments(admin);
@@ -100,7 +102,7 @@ class ClientEncryptedIT {
   @Test
   void aRevokedClientIsRefusedWhileTheOthersGoOnAndOldDataOpens(Tenant tenant) {
     JsonNode key = tenant.call("POST", "/v1/keys", "{}").expect(201).json();
-    ClientSettings settings = SdkSettings.of(tenant, config);
+    ClientSettings settings = SdkSettings.keyed(tenant, config);
     byte[] content = random(1, MIB);
     try (var staying = new HapaxClient(settings);
         var revoked =
@@ -124,7 +126,7 @@ class ClientEncryptedIT {
   void aClientAtItsRateWaitsAndGoesOn(Admin admin) {
     try (var hapax =
         new HapaxClient(
-            SdkSettings.of(admin.newTenant(admin.newZoneWith("'keysPerSecond':100")), config))) {
+            SdkSettings.keyed(admin.newTenant(admin.newZoneWith("'keysPerSecond':100")), config))) {
       hapax.createBucket("b", BucketMode.CLIENT_ENCRYPTED);
       byte[] content = random(1, 8 * MIB);
       put(hapax, "k", content);
@@ -134,16 +136,16 @@ class ClientEncryptedIT {
 
   @Test
   void theEnclavesKeyAloneOpensNothing(Tenant tenant) throws IOException {
-    try (var hapax = new HapaxClient(SdkSettings.of(tenant, config))) {
+    try (var hapax = new HapaxClient(SdkSettings.keyed(tenant, config))) {
       hapax.createBucket("b", BucketMode.CLIENT_ENCRYPTED);
       put(hapax, "k", random(1, 100));
     }
     tenant.call("GET", "/v1/buckets/b/objects/k").expect(403);
-    ClientSettings other = SdkSettings.of(tenant, otherConfig);
+    ClientSettings other = SdkSettings.keyed(tenant, otherConfig);
     KeyExport.Builder export =
         Armor.decode(
             Format.KEY_EXPORT,
-            new ClientKeys(SdkSettings.of(tenant, config)).export().getBytes(UTF_8),
+            new ClientKeys(SdkSettings.keyed(tenant, config)).export().getBytes(UTF_8),
             KeyExport.parser())
             .toBuilder();
     export.getKeyBuilder().setRecipeSecret(Bytes.random(32));
@@ -156,12 +158,12 @@ class ClientEncryptedIT {
 
   @Test
   void aBucketThatTurnsIntoASealedOneGetsNoContent(Tenant tenant) {
-    try (var hapax = new HapaxClient(SdkSettings.of(tenant, config))) {
+    try (var hapax = new HapaxClient(SdkSettings.keyed(tenant, config))) {
       hapax.createBucket("b", BucketMode.CLIENT_ENCRYPTED);
     }
     tenant.call("DELETE", "/v1/buckets/b").expect(204);
     tenant.call("PUT", "/v1/buckets/b", "{'mode':'sealed'}").expect(201);
-    try (var hapax = new HapaxClient(SdkSettings.of(tenant, config))) {
+    try (var hapax = new HapaxClient(SdkSettings.keyed(tenant, config))) {
       assertFails("untrusted", "pinned as client-encrypted", () -> put(hapax, "k", TAR));
     }
   }
@@ -177,7 +179,7 @@ class ClientEncryptedIT {
             tarOf(1, 3000, 100),
             tarOf(1, 300, 200),
             new byte[5000]);
-    try (var hapax = new HapaxClient(SdkSettings.of(tenant, config))) {
+    try (var hapax = new HapaxClient(SdkSettings.keyed(tenant, config))) {
       hapax.createBucket("b", BucketMode.CLIENT_ENCRYPTED);
       put(hapax, "k", content);
       assertThat(read(hapax, "b", "k")).isEqualTo(content);

@@ -52,7 +52,7 @@ class CopyAndMultipartIT {
   @BeforeEach
   void makeBucket(Tenant newTenant) {
     tenant = newTenant;
-    hapax = new HapaxClient(SdkSettings.of(tenant, config));
+    hapax = new HapaxClient(SdkSettings.keyed(tenant, config));
     uploads = hapax.uploads();
     hapax.createBucket("b", mode);
   }

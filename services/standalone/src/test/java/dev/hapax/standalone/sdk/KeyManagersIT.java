@@ -185,7 +185,7 @@ class KeyManagersIT {
           "HAPAX_URL=%s%nHAPAX_TOKEN=%s%nHAPAX_ALLOW_SIMULATED=true%n"
               .formatted(relays.getLast().url(), tenants.getLast().token()));
     }
-    ClientSettings settings = SdkSettings.of(tenants.getFirst(), config);
+    ClientSettings settings = SdkSettings.keyed(tenants.getFirst(), config);
     Path group = Files.writeString(config.resolve("group"), KeyGroups.form(settings, NAMES, 3));
     return settings
         .with("HAPAX_KEY_GROUP", group.toString())

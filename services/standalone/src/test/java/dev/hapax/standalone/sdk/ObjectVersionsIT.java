@@ -58,7 +58,7 @@ class ObjectVersionsIT {
   @BeforeEach
   void connect(Tenant owner) {
     tenant = owner;
-    settings = SdkSettings.of(tenant, config);
+    settings = SdkSettings.keyed(tenant, config);
     hapax = new HapaxClient(settings);
     versions = hapax.versions();
   }
@@ -242,7 +242,7 @@ class ObjectVersionsIT {
     String secret = put("secret", "secret");
     String own = put("own/key", "own");
     Tenant limited = S3.limited(tenant, "{'prefixes':['own/'],'actions':['read','write']}").rest();
-    try (var job = new HapaxClient(SdkSettings.of(limited, config))) {
+    try (var job = new HapaxClient(SdkSettings.keyed(limited, config))) {
       Versions theirs = job.versions();
 
       assertFails("forbidden", "prefixes", () -> theirs.listAll(BUCKET, ""));

@@ -48,7 +48,7 @@ class ObjectsIT {
 
   @BeforeEach
   void makeBucket(Tenant tenant, @TempDir Path config) {
-    hapax = new HapaxClient(SdkSettings.of(tenant, config));
+    hapax = new HapaxClient(SdkSettings.keyed(tenant, config));
     assertThat(hapax.createBucket("b", mode)).isTrue();
   }
 
@@ -175,7 +175,7 @@ class ObjectsIT {
 
   @Test
   void aQuotaStopsAStreamOfUnknownLength(Admin admin, @TempDir Path config) {
-    try (var limited = new HapaxClient(SdkSettings.of(admin.newTenantWithQuota(MIB), config))) {
+    try (var limited = new HapaxClient(SdkSettings.keyed(admin.newTenantWithQuota(MIB), config))) {
       limited.createBucket("b", mode);
       Content tooMuch = Content.ofStream(new ByteArrayInputStream(new byte[8 * MIB]));
       assertFails("quota-exceeded", "quota", () -> limited.put("b", "k", tooMuch, PutOptions.NONE));

@@ -64,7 +64,9 @@ class ResumeIT {
     tenant = newTenant;
     relay = new Relay(tenant.server());
     settings =
-        SdkSettings.of(tenant, home).with("HAPAX_URL", relay.url()).with("HAPAX_PART_SIZE", "1M");
+        SdkSettings.keyed(tenant, home)
+            .with("HAPAX_URL", relay.url())
+            .with("HAPAX_PART_SIZE", "1M");
     hapax = new HapaxClient(settings);
     hapax.createBucket("b", mode);
     file = Files.write(home.resolve("file"), bytes);
@@ -176,7 +178,7 @@ class ResumeIT {
   @Test
   void anExceededQuotaFreesTheParts(Admin admin) throws IOException {
     tenant = admin.newTenantWithQuota(2 * MIB);
-    settings = SdkSettings.of(tenant, home.resolve("small")).with("HAPAX_PART_SIZE", "1M");
+    settings = SdkSettings.keyed(tenant, home.resolve("small")).with("HAPAX_PART_SIZE", "1M");
     try (var small = new HapaxClient(settings)) {
       small.createBucket("b", mode);
     }

@@ -50,7 +50,7 @@ class SealedBucketsIT {
     store(SdkSettings.of(tenant, config));
     ClientSettings other = SdkSettings.of(tenant, otherConfig);
     try (var hapax = new HapaxClient(other)) {
-      assertFails("forbidden", "hapax key export", () -> hapax.get("vault", "k"));
+      assertFails("forbidden", "hapax key import", () -> hapax.get("vault", "k"));
       new ClientKeys(other)
           .importFrom(new ClientKeys(SdkSettings.of(tenant, config)).export().getBytes(UTF_8));
       assertThat(read(hapax, "vault", "k")).isEqualTo(SECRET);
@@ -89,7 +89,7 @@ class SealedBucketsIT {
     try (var hapax = new HapaxClient(SdkSettings.of(moved, config))) {
       assertFails(
           "untrusted",
-          "another zone",
+          "another tenant or zone",
           () -> hapax.put("vault", "k", Content.ofBytes(SECRET), PutOptions.NONE));
     }
   }
@@ -118,7 +118,7 @@ class SealedBucketsIT {
 
   @Test
   void aPrivateZoneAdmitsOnlyTheKeysThatItsSignerHasSigned(Admin admin) {
-    var signer = new ClientKeys(SdkSettings.of(admin, config));
+    var signer = new ClientKeys(SdkSettings.keyed(admin, config));
     String zoneId;
     try (var operator = new AdminClient(SdkSettings.of(admin, config))) {
       zoneId =
@@ -143,8 +143,8 @@ class SealedBucketsIT {
   }
 
   private static void store(ClientSettings settings) {
-    try (var hapax = new HapaxClient(settings)) {
-      hapax.createBucket("vault", BucketMode.SEALED);
+    try (var hapax = new HapaxClient(SdkSettings.withKey(settings))) {
+      hapax.createBucket("vault");
       hapax.put("vault", "k", Content.ofBytes(SECRET), PutOptions.NONE);
     }
   }

@@ -114,7 +114,7 @@ class LimitsIT {
       Admin admin, Tenant tenant, @TempDir Path config) {
     S3 s3 = S3.of(tenant);
     tenant.put("key", "kept").expect(201);
-    try (var hapax = new HapaxClient(SdkSettings.of(tenant, config))) {
+    try (var hapax = new HapaxClient(SdkSettings.keyed(tenant, config))) {
       hapax.createBucket("sealed", BucketMode.SEALED);
       hapax.put("sealed", "key", dev.hapax.sdk.Content.ofBytes(new byte[1]), PutOptions.NONE);
 

@@ -31,7 +31,7 @@ class LostTokenIT {
 
   @Test
   void aNewTokenOpensAllThatTheLostOneStored(Admin admin, Tenant lost, @TempDir Path config) {
-    try (var hapax = new HapaxClient(SdkSettings.of(lost, config))) {
+    try (var hapax = new HapaxClient(SdkSettings.keyed(lost, config))) {
       for (BucketMode mode : BucketMode.values()) {
         hapax.createBucket(mode.toString(), mode);
         hapax.put(mode.toString(), "old", Content.ofBytes(DATA), PutOptions.NONE);
@@ -50,7 +50,7 @@ class LostTokenIT {
     var renewed = new Tenant(admin.server(), issued.required("token").stringValue());
     renewed.call("DELETE", "/v1/buckets/pinned").expect(204);
     renewed.call("PUT", "/v1/buckets/pinned").expect(201);
-    try (var hapax = new HapaxClient(SdkSettings.of(renewed, config))) {
+    try (var hapax = new HapaxClient(SdkSettings.keyed(renewed, config))) {
       for (BucketMode mode : BucketMode.values()) {
         assertThat(read(hapax, mode.toString(), "old")).isEqualTo(DATA);
         hapax.put(mode.toString(), "new", Content.ofBytes(DATA), PutOptions.NONE);

@@ -41,7 +41,7 @@ class KeyRotationIT {
     String zone = "zones/" + store.zone().name();
     byte[] later = Content.random(2, 3 * MIB);
     tenant.put("old", X).expect(201);
-    try (HapaxClient sdk = new HapaxClient(SdkSettings.of(tenant, config))) {
+    try (HapaxClient sdk = new HapaxClient(SdkSettings.keyed(tenant, config))) {
       sdk.createBucket("vault", BucketMode.SEALED);
       sdk.put("vault", "old", dev.hapax.sdk.Content.ofBytes(X), PutOptions.NONE);
     }
@@ -65,7 +65,7 @@ class KeyRotationIT {
     tenant.copy("copy", "old").expect(201);
     tenant.assertHolds("copy", X);
     tenant.assertHolds("during", later);
-    try (HapaxClient sdk = new HapaxClient(SdkSettings.of(tenant, config))) {
+    try (HapaxClient sdk = new HapaxClient(SdkSettings.keyed(tenant, config))) {
       assertThat(SdkSettings.read(sdk, "vault", "old")).isEqualTo(X);
     }
     assertThat(admin.scrub()).isEmpty();

@@ -41,7 +41,7 @@ class NbdIT {
 
   @BeforeEach
   void makeVolume(Tenant tenant) throws Exception {
-    cli = new Cli(home, tenant.server(), tenant.token());
+    cli = new Cli(home, tenant.server(), tenant.token()).withKey();
     cli.run(0, "volume create v --size 32M");
   }
 
@@ -160,7 +160,7 @@ class NbdIT {
     try (Cli.Service again = serve("v")) {
       assertThat(again.url()).isEqualTo(url);
       Tenant other = admin.newTenant();
-      var elsewhere = new Cli(home.resolve("other"), other.server(), other.token());
+      var elsewhere = new Cli(home.resolve("other"), other.server(), other.token()).withKey();
       elsewhere.variables.put("XDG_RUNTIME_DIR", home.resolve("run").toString());
       elsewhere.run(0, "volume create v --size 1M");
       try (Cli.Service namesake = elsewhere.serve("volume serve v")) {

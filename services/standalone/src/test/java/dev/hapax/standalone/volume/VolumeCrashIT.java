@@ -59,7 +59,7 @@ class VolumeCrashIT {
     try (Server server = new Server(home).start("--shards", "2");
         var relay = new Relay(server)) {
       Tenant tenant = server.admin().newTenant();
-      var cli = new Cli(home, server, tenant.token());
+      var cli = new Cli(home, server, tenant.token()).withKey();
       cli.variables.put("HAPAX_URL", relay.url());
       cli.run(0, "volume create v --size " + SIZE);
       var cycles = new AtomicInteger();

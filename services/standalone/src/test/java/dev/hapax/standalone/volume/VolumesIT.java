@@ -36,7 +36,7 @@ class VolumesIT {
 
   @Test
   void snapshotsAndClonesGoTheirOwnWaysAndAVolumeIsResizedUnderItsWriter(Tenant tenant) {
-    try (var hapax = new HapaxClient(SdkSettings.of(tenant, config))) {
+    try (var hapax = new HapaxClient(SdkSettings.keyed(tenant, config))) {
       Volumes volumes = hapax.volumes();
       volumes.create("v", 16L << 40);
       try (Disk disk = open(hapax, "v")) {
@@ -78,9 +78,10 @@ class VolumesIT {
 
   @Test
   void mistakesAreRefusedByName(Tenant tenant, Admin admin) {
-    try (var hapax = new HapaxClient(SdkSettings.of(tenant, config.resolve("1")));
-        var otherKey = new HapaxClient(SdkSettings.of(tenant, config.resolve("2")));
-        var otherTenant = new HapaxClient(SdkSettings.of(admin.newTenant(), config.resolve("3")))) {
+    try (var hapax = new HapaxClient(SdkSettings.keyed(tenant, config.resolve("1")));
+        var otherKey = new HapaxClient(SdkSettings.keyed(tenant, config.resolve("2")));
+        var otherTenant =
+            new HapaxClient(SdkSettings.keyed(admin.newTenant(), config.resolve("3")))) {
       hapax.volumes().create("v", MIB);
       otherKey.volumes().create("w", MIB);
       otherTenant.volumes().create("x", MIB);
@@ -92,7 +93,7 @@ class VolumesIT {
       assertFails("not-found", "no volume", () -> open(otherTenant, "v"));
       assertFails("not-found", "no volume", () -> otherTenant.volumes().delete("v"));
       try (Disk disk = open(hapax, "v")) {
-        assertFails("forbidden", "hapax key export", () -> open(otherKey, "v"));
+        assertFails("forbidden", "hapax key import", () -> open(otherKey, "v"));
         write(disk, 0, random(1, 100));
       }
       String limited =
@@ -110,7 +111,7 @@ class VolumesIT {
   @Test
   void writtenBlocksCountAgainstTheQuotaAndATrimMakesRoom(Admin admin) {
     Tenant tenant = admin.newTenantWithQuota(MIB);
-    try (var hapax = new HapaxClient(SdkSettings.of(tenant, config))) {
+    try (var hapax = new HapaxClient(SdkSettings.keyed(tenant, config))) {
       hapax.volumes().create("v", 1L << 40);
       try (Disk disk = open(hapax, "v")) {
         write(disk, 0, random(1, MIB));
@@ -129,9 +130,10 @@ class VolumesIT {
     try (Server server = new Server(home).start("--shards", "2")) {
       Admin admin = server.admin();
       Admin.Zone zone = admin.newZone();
-      try (var first = new HapaxClient(SdkSettings.of(admin.newTenant(zone), config.resolve("1")));
+      try (var first =
+              new HapaxClient(SdkSettings.keyed(admin.newTenant(zone), config.resolve("1")));
           var second =
-              new HapaxClient(SdkSettings.of(admin.newTenant(zone), config.resolve("2")))) {
+              new HapaxClient(SdkSettings.keyed(admin.newTenant(zone), config.resolve("2")))) {
         List<Disk> disks =
             Stream.of(first, second)
                 .map(hapax -> {
