@@ -75,7 +75,7 @@ final class Samples {
   private void storeAll() throws Exception {
     Files.createDirectory(site.home().resolve("access"));
     Files.copy(site.home().resolve("data/tenant.env"), site.home().resolve("access/default.env"));
-    cli.run(0, "profile save access/default.env");
+    cli.withKey().run(0, "profile save access/default.env");
     try (HapaxClient client = site.client(DEFAULT)) {
       for (BucketMode mode : BucketMode.values()) {
         storeObjects(client, mode);
@@ -259,7 +259,7 @@ final class Samples {
     String zone =
         newTenant(
             "member", "'crossTenantClaims':true,'memberSigner':'" + signer.zoneSigner() + "'");
-    var member = new ClientKeys(site.settings("member"));
+    var member = new ClientKeys(SdkSettings.withKey(site.settings("member")));
     member.join(signer.admit(zone, member.id()).getBytes(UTF_8));
     try (HapaxClient client = site.client("member")) {
       client.createBucket("proved", BucketMode.CLIENT_ENCRYPTED);
