@@ -40,12 +40,14 @@ public final class BucketKeys {
    * Gives the bucket a new key of this profile, drops its unfinished uploads, and then does what
    * {@link #reseal} does. No earlier share opens what is written or resealed from then on.
    *
-   * @param takeOver allows it where a colleague has shared the key, who is then locked out
+   * @param takeOver allows it where the current key is another profile's, which is then locked out
    */
   public KeyRotation rotate(String bucket, boolean takeOver) {
     retries.run(() -> {
       KeySet old = buckets.reopen(bucket).keys();
       requireOwn(old, takeOver);
+      // Rotations that were cut short would otherwise use up the room for older keys.
+      buckets.checkedRest().json("DELETE", Routes.bucketPath(bucket) + "/keys/unused", null);
       KeySet next = buckets.sessions().keyring().next(old.mode(), bucket);
       Map<String, Object> body = KeyJson.fieldsOf(next.current().ref());
       body.put("replaces", Bytes.hex(old.currentId()));
@@ -77,7 +79,7 @@ public final class BucketKeys {
   }
 
   static void requireOwn(KeySet keys, boolean takeOver) {
-    if (keys.current().isShared() && !takeOver) {
+    if (!takeOver && keys.current().isShared()) {
       throw new Refusal(
           Reason.CONFLICT,
           "a colleague has shared the key of %s, and would be locked out; let them rotate it, or take it over"

@@ -1,6 +1,5 @@
 package dev.hapax.sdk;
 
-import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Enums;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.failure.Reason;
@@ -76,33 +75,35 @@ final class Buckets implements AutoCloseable {
       PinnedTenant tenant = tenantForGateway();
       requirePinAllows(tenant, name, mode);
       boolean created = rest.status("PUT", path, body) == 201;
-      tenant.accept(name, Mode.GATEWAY, /* legacyKey= */ false);
+      tenant.pinMode(name, Mode.GATEWAY);
       return created;
     }
     TenantKeyring keyring = sessions.keyring();
     requirePinAllows(keyring.tenant(), name, mode);
-    boolean isThere = find(name).filter(it -> modeOf(it) == mode).isPresent();
-    KeySet keys = isThere ? reopen(name).keys() : keyring.next(onWire(mode), name);
-    // A private zone refuses here, before there is a bucket that nobody can write to.
-    sessions.join(keys);
-    if (keys.current().ref().getSalt().isEmpty()) {
-      body.put("keyId", Bytes.hex(keys.currentId()));
-    } else {
+    Optional<Json> existing = find(name).filter(it -> modeOf(it) == mode);
+    if (existing.isEmpty()) {
+      KeySet keys = keyring.next(onWire(mode), name);
+      // A private zone refuses here, before there is a bucket that nobody can write to.
+      sessions.join(keys);
       body.putAll(KeyJson.fieldsOf(keys.current().ref()));
+      if (rest.status("PUT", path, body) == 201) {
+        keyring.pinAlone(keys);
+        return true;
+      }
+    } else if (objectLock && !existing.get().get("objectLock").isTrue()) {
+      throw new Refusal(Reason.ALREADY_EXISTS, "the bucket exists, without object lock");
     }
-    boolean created = rest.status("PUT", path, body) == 201;
-    if (created && !isThere) {
-      keyring.pinAlone(keys);
-    } else if (!isThere) {
-      // Another client was quicker.
-      var _ = reopen(name);
-    }
-    return created;
+    // First, so that the host cannot name another mode when it is asked again.
+    keyring.tenant().pinMode(name, onWire(mode));
+    KeySet keys = reopen(name).keys();
+    var _ = keys.current();
+    sessions.join(keys);
+    return false;
   }
 
   void delete(String name) {
     checkedRest().json("DELETE", Routes.bucketPath(name), null);
-    sessions.tenants().known().ifPresent(tenant -> tenant.forget(Mode.SEALED, name));
+    sessions.tenants().known().ifPresent(tenant -> tenant.pinDeleted(Mode.SEALED, name));
     known.remove(name);
   }
 
@@ -126,7 +127,9 @@ final class Buckets implements AutoCloseable {
 
   Transfers transfersOf(String name) {
     Transfers transfers = known.get(name);
-    if (transfers == null) {
+    if (transfers == null
+        || (transfers instanceof SessionTransfers inSessions
+            && keystore.hasSeenPast(inSessions.keys()))) {
       transfers = choose(name);
       known.put(name, transfers);
     }

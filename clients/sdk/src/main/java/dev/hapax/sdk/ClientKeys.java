@@ -17,6 +17,7 @@ import dev.hapax.sdk.trust.PrivateFiles;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.HexFormat;
+import java.util.Optional;
 import java.util.function.Supplier;
 
 /**
@@ -47,7 +48,7 @@ public final class ClientKeys {
     String line =
         Retries.once(() -> {
           keystore.requireNoKey();
-          return KeyFiles.encode(Format.KEY_EXPORT, keystore.export(key), passphrase);
+          return KeyFiles.encode(Format.KEY_EXPORT, keystore.transfer().export(key), passphrase);
         });
     PrivateFiles.create(export, line + "\n");
     return Retries.once(() -> {
@@ -59,6 +60,11 @@ public final class ClientKeys {
   /** Public. */
   public String id() {
     return Retries.once(() -> Keystore.idOf(keystore.requireKey()));
+  }
+
+  /** Public: the id that version 0.1.0 gave the key, if that made it. */
+  public Optional<String> legacyId() {
+    return Retries.once(() -> Keystore.legacyIdOf(keystore.requireKey()));
   }
 
   /** Public: what the operator needs to make a zone private to this key. */
@@ -73,7 +79,8 @@ public final class ClientKeys {
 
   public String export(char[] passphrase) {
     return Retries.once(() ->
-        KeyFiles.encode(Format.KEY_EXPORT, keystore.export(keystore.requireKey()), passphrase));
+        KeyFiles.encode(
+            Format.KEY_EXPORT, keystore.transfer().export(keystore.requireKey()), passphrase));
   }
 
   /**
@@ -93,8 +100,8 @@ public final class ClientKeys {
     return Retries.once(() -> {
       ByteString content = KeyFiles.decode(exported, passphrase);
       return Format.SHARED_KEY.isKindOf(content)
-          ? keystore.keep(Format.SHARED_KEY.decode(content, SharedKey.parser()))
-          : keystore.importAll(Format.KEY_EXPORT.decode(content, KeyExport.parser()));
+          ? keystore.transfer().importShare(Format.SHARED_KEY.decode(content, SharedKey.parser()))
+          : keystore.transfer().importAll(Format.KEY_EXPORT.decode(content, KeyExport.parser()));
     });
   }
 
@@ -115,12 +122,10 @@ public final class ClientKeys {
     return Retries.once(() -> {
       Membership membership = Armor.decode(Format.MEMBERSHIP, text, Membership.parser());
       String ours = Keystore.idOf(keystore.requireKey());
+      String named = Bytes.hex(membership.getKeyId());
       Refusal.require(
-          Bytes.hex(membership.getKeyId()).equals(ours),
-          "that membership is for the key "
-              + Bytes.hex(membership.getKeyId())
-              + ", and this profile's is "
-              + ours);
+          named.equals(ours) || legacyId().equals(Optional.of(named)),
+          "that membership is for the key " + named + ", and this profile's is " + ours);
       keystore.keep(membership);
       return Bytes.hex(membership.getZoneId());
     });

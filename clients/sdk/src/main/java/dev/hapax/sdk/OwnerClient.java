@@ -199,6 +199,7 @@ public final class OwnerClient implements AutoCloseable {
     ClusterCharter charter = retries.get(() -> charterOf(owner));
     List<Amendment> amendments =
         Retries.once(() -> {
+          trust.requireKnown(charter);
           Terms.Builder terms = charter.terms().toBuilder();
           change.accept(charter, terms);
           return charter.amend(owner.getPrivateKey(), terms);

@@ -95,8 +95,8 @@ public final class Volumes {
     retries.delete(
         () -> buckets.checkedRest().json("DELETE", VolumeCalls.pathOf(name), null),
         Reason.NOT_FOUND);
-    retries.run(
-        () -> buckets.sessions().tenants().known().ifPresent(it -> it.forget(Mode.VOLUME, name)));
+    retries.run(() ->
+        buckets.sessions().tenants().known().ifPresent(it -> it.pinDeleted(Mode.VOLUME, name)));
   }
 
   /** As {@link BucketKeys#share}. It opens none of the volume's snapshots or clones. */

@@ -37,7 +37,7 @@ final class RootRecovery {
             .setRootBox(
                 Key.of(key)
                     .sealer()
-                    .seal(Format.RECOVERABLE_ROOT, root.toByteArray(), charter.id()));
+                    .seal(Format.RECOVERABLE_ROOT, root.toByteArray(), charter.shareContext()));
     List<ByteString> holders = charter.terms().getShareHoldersList();
     List<ByteString> shares = sharesOf(key, charter.terms().getThreshold(), holders.size());
     for (int i = 0; i < holders.size(); i++) {
@@ -88,7 +88,7 @@ final class RootRecovery {
                   Format.RECOVERABLE_ROOT,
                   RootSecret.parser(),
                   gatheringFor.getRootBox(),
-                  Bytes.sha256(gatheringFor.getCharter()));
+                  ClusterCharter.of(gatheringFor).shareContext());
       if (!root.getCharter().equals(gatheringFor.getCharter())
           || !root.getAmendmentsList().equals(gatheringFor.getAmendmentsList())) {
         throw Refusal.damaged("the recovered root is of another cluster");

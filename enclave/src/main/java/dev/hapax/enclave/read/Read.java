@@ -31,7 +31,8 @@ import org.jspecify.annotations.Nullable;
  * step needs is that of a whole aligned stretch, so no choice of steps shows where a chunk begins.
  */
 final class Read {
-  private static final int STRETCH_BYTES = Limits.MAX_STEP_BYTES / 2;
+  private static final int MIN_STRETCH_BYTES = 1 << 20;
+  private static final int MAX_STRETCH_BYTES = Limits.MAX_STEP_BYTES / 2;
 
   /** A host that is short of memory can have a stretch sent in such parts. */
   private static final int PART_BYTES = 256 * 1024;
@@ -87,10 +88,12 @@ final class Read {
       List.copyOf(planned.keySet()).forEach(this::done);
     }
     Refusal.require(planned.size() < Limits.MAX_OPEN_STEPS, "too many steps are unassembled");
+    // A short step has a short stretch, or its host would fetch many times what it sends.
+    int stretch = Math.clamp(Integer.highestOneBit(length), MIN_STRETCH_BYTES, MAX_STRETCH_BYTES);
     Range reach =
         dataKey == null
             ? new Range(position, position + 1)
-            : Range.aligned(position, STRETCH_BYTES).within(asked);
+            : Range.aligned(position, stretch).within(asked);
     Optional<SegmentRef> needed =
         pages.gather(reach.start(), reach.end(), position, request.getPage());
     if (needed.isPresent()) {
@@ -99,7 +102,7 @@ final class Read {
     Step step =
         dataKey == null
             ? new ReadStep(pages.leaves(), new Range(position, position + length), shards)
-            : stepForClient(position, length, shards);
+            : stepForClient(position, length, stretch, shards);
     hold(step.heldBytes());
     planned.put(nextStep, new Planned(step, position));
     return Plan.newBuilder().setStep(step.describe(nextStep++)).build();
@@ -155,12 +158,12 @@ final class Read {
   }
 
   /** A stretch that needs too many segments is halved until it does not. */
-  private Step stepForClient(long position, int length, int shards) {
+  private Step stepForClient(long position, int length, int stretch, int shards) {
     List<PageWalk.Node> leaves = pages.leaves();
     Range known = new Range(leaves.getFirst().start(), leaves.getLast().end()).within(asked);
     Range part = Range.aligned(position, PART_BYTES);
     long end = Math.max(part.end(), Range.aligned(position + length, PART_BYTES).start());
-    for (int size = STRETCH_BYTES; ; size /= 2) {
+    for (int size = stretch; ; size /= 2) {
       Range whole = Range.aligned(position, size).within(known);
       // The end of the client's range need not be round.
       long sentTo = position + length >= whole.end() ? whole.end() : Math.min(end, whole.end());

@@ -97,6 +97,15 @@ class AmendmentTest {
   }
 
   @Test
+  void anOwnerFromWhomAWithdrawalWasHiddenDoesNotUndoIt() {
+    amend(cluster.charter.amend(ownerKey, terms().addWithdrawnBuilds(broken.measurement())));
+    ClusterCharter shown = cluster.charter.updatedBy(cluster.charter.amend(ownerKey, terms()));
+
+    assertThatThrownBy(() -> amend(shown.amend(ownerKey, terms())))
+        .hasMessageContaining("undoes a withdrawal");
+  }
+
+  @Test
   void aReplacedOwnerKeyApprovesAndAmendsNothing() {
     OwnerKeys next = OwnerKeys.generate(1, 1);
     ClusterCharter replaced = ClusterCharter.of(amend(replacementBy(next)));

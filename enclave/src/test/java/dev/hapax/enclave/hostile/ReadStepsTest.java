@@ -111,7 +111,7 @@ class ReadStepsTest {
 
   @Test
   void aWrongBodyFailsAStepWhicheverBytesItAsksFor() {
-    Recipe recipe = client().put(name, Samples.randomBytes(4, 2 * MIB));
+    Recipe recipe = client().put(name, Samples.randomBytes(4, MIB));
     try (HostRead read = host.open(name, recipe, client().getFrame(name))) {
       Plan.Step step = read.plan(probe(0, 4));
       assertThat(step.getSegmentsCount()).isEqualTo(host.segments.size());

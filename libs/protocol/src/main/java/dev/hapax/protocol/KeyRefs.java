@@ -6,6 +6,7 @@ import dev.hapax.protocol.failure.Reason;
 import dev.hapax.protocol.keys.KeyRef;
 import dev.hapax.protocol.recipe.Recipe;
 import dev.hapax.protocol.sealed.HeldKeys;
+import java.util.List;
 
 /** Which client key a bucket's versions are under. Hosts go by public ids, and never see a key. */
 public final class KeyRefs {
@@ -17,14 +18,18 @@ public final class KeyRefs {
     return KeyRef.newBuilder().setId(bucket.getKeyId()).setSalt(bucket.getKeySalt()).build();
   }
 
-  /** A version that names no key is from version 0.1.0, and so under the bucket's oldest. */
+  /**
+   * Which of the bucket's keys a version needs. One that names none of them is from version 0.1.0,
+   * or from when the bucket had no key id, and so needs the oldest.
+   */
   public static ByteString idOf(Bucket bucket, ByteString named) {
-    if (!named.isEmpty()) {
-      return named;
+    List<KeyRef> older = bucket.getOlderKeysList();
+    if (older.isEmpty() || named.equals(bucket.getKeyId())) {
+      return bucket.getKeyId();
     }
-    return bucket.getOlderKeysCount() == 0
-        ? bucket.getKeyId()
-        : bucket.getOlderKeysList().getLast().getId();
+    return older.stream().anyMatch(it -> it.getId().equals(named))
+        ? named
+        : older.getLast().getId();
   }
 
   /** Either id may be empty, as in a bucket that was made without one. Then nothing is checked. */
@@ -38,7 +43,8 @@ public final class KeyRefs {
   /** Comes before the enclave, which cannot tell a wrong key from a damaged recipe. */
   public static void requireOpens(HeldKeys held, Bucket bucket, Recipe recipe) {
     requireCurrent(bucket, held.getCurrentId());
-    ByteString id = idOf(bucket, recipe.getKeyId());
+    ByteString id =
+        recipe.getKeyId().isEmpty() ? idOf(bucket, ByteString.EMPTY) : recipe.getKeyId();
     if (!id.isEmpty() && held.getIdsCount() > 0 && !held.getIdsList().contains(id)) {
       throw new Refusal(
           Reason.FORBIDDEN,

@@ -126,7 +126,7 @@ final class BucketCommands {
     Bucket.Builder changed = bucket.toBuilder();
     if (command.hasNext()) {
       KeyRef next = command.getNext();
-      older.addFirst(KeyRefs.currentOf(bucket).toBuilder().setId(command.getCurrentId()).build());
+      older.addFirst(KeyRefs.currentOf(bucket));
       Refusal.require(
           older.stream().noneMatch(it -> it.getId().equals(next.getId())),
           "the bucket has had that key before");

@@ -35,9 +35,22 @@ public record RecoveryFiles(Path parent, Path data, boolean isChosen) {
   private static final int SHARES = 3;
   private static final String IN_DATA = "recovery";
 
+  /** In the usual place, or beside the data if that place would vanish before it. */
+  public static RecoveryFiles byDefault(Path usual, Path data) throws IOException {
+    var files = new RecoveryFiles(usual, data, /* isChosen= */ false);
+    return files.lasts()
+        ? files
+        : new RecoveryFiles(
+            Path.of(data.toAbsolutePath().normalize() + "-recovery"), data, /* isChosen= */ false);
+  }
+
   /** The files come first: a cluster whose shares were never written could not be recovered. */
   public void initialise(KeymgrClient keymgr) throws IOException {
     requireOutsideData();
+    Refusal.require(
+        lasts(),
+        "the recovery shares would go to %s, which may not outlast this container or boot; choose a place with --recovery-dir"
+            .formatted(parent));
     OwnerKeys keys = OwnerKeys.generate(THRESHOLD, SHARES);
     Path folder = folderOf(keys.owner().getPublicKey());
     try {
@@ -63,7 +76,7 @@ public record RecoveryFiles(Path parent, Path data, boolean isChosen) {
           && isInData(old)
           && !entriesOf(old).isEmpty()) {
         requireOutsideData();
-        if (!isChosen && mayVanishBeforeData()) {
+        if (!lasts()) {
           listener.accept(
               "The shares in %s were not moved, since %s may not outlast this container or boot. Move them away, or pass --recovery-dir."
                   .formatted(old, parent));
@@ -96,14 +109,19 @@ public record RecoveryFiles(Path parent, Path data, boolean isChosen) {
   }
 
   /** A container's home goes with the container, while its data lies on a volume. */
-  private boolean mayVanishBeforeData() throws IOException {
-    Path existing = parent;
+  boolean lasts() throws IOException {
+    FileStore store = storeOf(parent);
+    return isChosen
+        || !Set.of("overlay", "tmpfs").contains(store.type())
+        || store.equals(storeOf(data));
+  }
+
+  private static FileStore storeOf(Path path) throws IOException {
+    Path existing = path.toAbsolutePath();
     while (!Files.exists(existing)) {
       existing = requireNonNull(existing.getParent());
     }
-    FileStore store = Files.getFileStore(existing);
-    return Set.of("overlay", "tmpfs").contains(store.type())
-        && !store.equals(Files.getFileStore(data));
+    return Files.getFileStore(existing);
   }
 
   private boolean isInData(Path path) throws IOException {

@@ -23,9 +23,7 @@ public final class RecoveryFlags {
     }
     Path xdg = Path.of(System.getenv().getOrDefault("XDG_DATA_HOME", ""));
     String home = System.getenv().getOrDefault("HOME", System.getProperty("user.home"));
-    return new RecoveryFiles(
-        (xdg.isAbsolute() ? xdg : Path.of(home, ".local/share")).resolve("hapax/recovery"),
-        data,
-        /* isChosen= */ false);
+    return RecoveryFiles.byDefault(
+        (xdg.isAbsolute() ? xdg : Path.of(home, ".local/share")).resolve("hapax/recovery"), data);
   }
 }

@@ -76,7 +76,9 @@ public final class KeyCommands {
     @Override
     public void runIn(Invocation invocation) {
       var keys = new ClientKeys(invocation.localSettings());
-      invocation.output().table(Output.fields("keyId", keys.id(), "zoneSigner", keys.zoneSigner()));
+      var fields = Output.fields("keyId", keys.id(), "zoneSigner", keys.zoneSigner());
+      keys.legacyId().ifPresent(id -> fields.put("legacyKeyId", id));
+      invocation.output().table(fields);
     }
   }
 

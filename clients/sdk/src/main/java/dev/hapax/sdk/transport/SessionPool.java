@@ -2,6 +2,7 @@ package dev.hapax.sdk.transport;
 
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.failure.Reason;
+import dev.hapax.protocol.keys.Mode;
 import dev.hapax.sdk.trust.Counterpart;
 import dev.hapax.sdk.trust.KeySet;
 import dev.hapax.sdk.trust.Keystore;
@@ -112,6 +113,16 @@ public final class SessionPool implements AutoCloseable {
   }
 
   private EnclaveSession take(KeySet keys) {
+    // A host that is in league with a leaver would not say so.
+    if (keystore.hasSeenPast(keys)) {
+      onRotation.run();
+      throw keys.mode() == Mode.VOLUME
+          ? new Refusal(
+              Reason.FORBIDDEN,
+              "the volume " + keys.name() + " has been deleted, or now opens with another key")
+          : new Refusal(
+              Reason.KEY_ROTATED, "the bucket " + keys.name() + " has been given another key");
+    }
     while (true) {
       Optional<EnclaveSession> session = takeIdle(it -> it.serves(keys));
       if (session.isEmpty()) {

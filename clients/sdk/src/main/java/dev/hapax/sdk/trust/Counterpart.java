@@ -71,7 +71,7 @@ public record Counterpart(
     Membership membership = keystore.membership(zoneId).orElse(Membership.getDefaultInstance());
     // One of version 0.1.0 names the key's secret, which no further cluster may get.
     boolean isLegacy = !membership.getKeyId().isEmpty() && !membership.getKeyId().equals(id);
-    return isLegacy && tenant.hasHadLegacyKey()
+    return isLegacy && tenant.mayHaveLegacyKey()
         ? MemberProof.newBuilder()
             .setMembership(membership.getSignature())
             .setSecret(key.getSecret())

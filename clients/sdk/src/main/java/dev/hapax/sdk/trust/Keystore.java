@@ -7,36 +7,23 @@ import dev.hapax.crypto.Signatures;
 import dev.hapax.protocol.Armor;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Format;
-import dev.hapax.protocol.KeyRefs;
 import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.client.BucketPin;
 import dev.hapax.protocol.client.ClientKey;
-import dev.hapax.protocol.client.KeyExport;
 import dev.hapax.protocol.client.Membership;
 import dev.hapax.protocol.client.SharedKey;
 import dev.hapax.protocol.failure.Reason;
-import dev.hapax.protocol.keys.Mode;
-import java.io.File;
-import java.io.IOException;
+import dev.hapax.protocol.keys.KeyRef;
 import java.net.URI;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
-import java.util.Set;
-import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 /**
  * A profile's folder: the client's key, the keys that colleagues have shared, its memberships and
  * its pins. All of it is owner-only.
  */
 public final class Keystore {
-  private static final Pattern EXPORTED =
-      Pattern.compile(
-          "(memberships|shared)/[0-9a-f]{32}|servers/[0-9a-f]{32}/[a-z0-9+][\\w.@-]{0,127}"
-              + "|clusters/[0-9a-f]{64}/(cluster|[0-9a-f]{32}/(tenant|(buckets|volumes)/\\p{Alnum}[\\w.@-]{0,127}))");
-
   private final Path folder;
   private final Path keyFile;
 
@@ -54,6 +41,17 @@ public final class Keystore {
         .setSigner(Signatures.generate())
         .setRecipeSecret(Bytes.random(Key.BYTES))
         .build();
+  }
+
+  /** A key of version 0.1.0 had this id, and its memberships from then name it. */
+  public static Optional<String> legacyIdOf(ClientKey key) {
+    return key.getSecret().isEmpty()
+        ? Optional.empty()
+        : Optional.of(Bytes.hex(Memberships.keyId(Key.of(key.getSecret()))));
+  }
+
+  public KeyTransfer transfer() {
+    return new KeyTransfer(this, folder);
   }
 
   public Pins pinsOf(URI server) {
@@ -105,38 +103,14 @@ public final class Keystore {
         : PrivateFiles.read(sharedFile(id), Format.SHARED_KEY, SharedKey.parser());
   }
 
-  /**
-   * Also pins the cluster, the tenant and the bucket as the colleague has them. Returns the current
-   * key's id.
-   */
-  public String keep(SharedKey share) {
-    ByteString clusterId = share.getCluster().getClusterId();
-    Refusal.require(
-        clusterId.size() == 32
-            && share.getTenantId().size() == Limits.ID_BYTES
-            && share.getKeysCount() > 0
-            && share.getKeysList().stream().allMatch(it -> it.getSecret().size() == Key.BYTES)
-            && share.getKeys(0).getSalt().size() == KeyRefs.SALT_BYTES
-            && Set.of(Mode.SEALED, Mode.CLIENT_ENCRYPTED, Mode.VOLUME).contains(share.getMode()),
-        "the shared key is malformed");
-    var tenant = new TenantPins(folder, clusterId, share.getTenantId());
+  /** Whether the pins have moved past these keys, as another process with this profile may do. */
+  public boolean hasSeenPast(KeySet keys) {
     BucketPin pin =
-        tenant.bucket(share.getMode(), share.getName()).orElse(BucketPin.getDefaultInstance());
-    for (SharedKey.Key key : share.getKeysList()) {
-      ByteString id = KeySet.Entry.of(key).ref().getId();
-      SharedKey alone = share.toBuilder().clearKeys().addKeys(key).build();
-      var _ = PrivateFiles.writeNew(sharedFile(id), Bytes.wrap(Format.SHARED_KEY.encode(alone)));
-    }
-    Pins.learnCluster(folder, share.getCluster());
-    if (tenant.pin().isEmpty()) {
-      tenant.pin(share.getZoneId(), Optional.empty());
-    }
-    if (Bytes.compare(share.getKeys(0).getSalt(), pin.getKeySalt()) > 0) {
-      tenant.pinBucket(
-          share.getName(),
-          pin.toBuilder().setMode(share.getMode()).setKeySalt(share.getKeys(0).getSalt()).build());
-    }
-    return Bytes.hex(KeySet.Entry.of(share.getKeys(0)).ref().getId());
+        new TenantPins(folder, keys.clusterId(), keys.tenantId()).bucket(keys.mode(), keys.name());
+    KeyRef newest = keys.keys().getFirst().ref();
+    return (newest.getId().equals(keys.currentId())
+            && Bytes.compare(newest.getSalt(), pin.getKeySalt()) < 0)
+        || Bytes.compare(keys.keys().getLast().ref().getSalt(), pin.getOldestSalt()) < 0;
   }
 
   public Optional<Membership> membership(ByteString zoneId) {
@@ -150,38 +124,6 @@ public final class Keystore {
         membershipFile(membership.getZoneId()), Bytes.wrap(Format.MEMBERSHIP.encode(membership)));
   }
 
-  public KeyExport export(ClientKey key) {
-    KeyExport.Builder export = KeyExport.newBuilder().setKey(key);
-    if (!Files.exists(folder)) {
-      return export.build();
-    }
-    try (Stream<Path> files = Files.walk(folder.toRealPath())) {
-      for (Path file : files.toList()) {
-        String name =
-            folder.toRealPath().relativize(file).toString().replace(File.separatorChar, '/');
-        if (EXPORTED.matcher(name).matches()) {
-          PrivateFiles.read(file).ifPresent(content -> export.putFiles(name, content));
-        }
-      }
-    } catch (IOException e) {
-      throw PrivateFiles.failure("read", folder, e);
-    }
-    return export.build();
-  }
-
-  /** Returns the key's id. */
-  public String importAll(KeyExport export) {
-    String id = idOf(export.getKey());
-    Refusal.require(
-        export.getFilesMap().keySet().stream().allMatch(EXPORTED.asMatchPredicate()),
-        "the export holds an unknown kind of file");
-    keepFirst(export.getKey());
-    export
-        .getFilesMap()
-        .forEach((name, content) -> PrivateFiles.writeNew(folder.resolve(name), content));
-    return id;
-  }
-
   private static Refusal hasAnother(ClientKey key) {
     return new Refusal(
         Reason.ALREADY_EXISTS,
@@ -190,7 +132,7 @@ public final class Keystore {
             + ", and replacing it would lock its buckets; use another profile");
   }
 
-  private Path sharedFile(ByteString id) {
+  Path sharedFile(ByteString id) {
     return folder.resolve("shared").resolve(Bytes.hex(id));
   }
 

@@ -1,9 +1,11 @@
 package dev.hapax.sdk.trust;
 
 import com.google.protobuf.ByteString;
+import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.client.BucketPin;
 import dev.hapax.protocol.client.ClusterPin;
+import dev.hapax.protocol.client.TenantPin;
 import dev.hapax.protocol.failure.Reason;
 import dev.hapax.protocol.keys.Mode;
 import java.util.Optional;
@@ -29,26 +31,33 @@ public final class PinnedTenant {
   }
 
   public Optional<Mode> modeOf(String bucket) {
-    return pins.bucket(Mode.SEALED, bucket)
-        .or(() -> legacy().bucket(bucket, tokenId))
-        .map(BucketPin::getMode)
-        .filter(mode -> mode != Mode.MODE_UNSPECIFIED);
+    Optional<BucketPin> pin =
+        pins.hasBucket(bucket)
+            ? Optional.of(pins.bucket(Mode.SEALED, bucket))
+            : legacy().bucket(bucket, tokenId);
+    return pin.map(BucketPin::getMode).filter(mode -> mode != Mode.MODE_UNSPECIFIED);
+  }
+
+  /** For a bucket that the user has asked for in this mode. */
+  public void pinMode(String bucket, Mode mode) {
+    pins.replaceBucket(mode, bucket, pins.bucket(mode, bucket).toBuilder().setMode(mode).build());
   }
 
   /** Replaces the pin, so the next use takes whichever of the profile's keys the server names. */
   public void accept(String name, Mode mode, boolean legacyKey) {
-    pins.pinBucket(
-        name, BucketPin.newBuilder().setMode(mode).setAcceptsLegacyKey(legacyKey).build());
+    pins.replaceBucket(mode, name, BucketPin.newBuilder().setMode(mode).build());
+    if (legacyKey) {
+      pins.acceptLegacyKey();
+    }
   }
 
-  /** After the bucket or volume has been deleted. */
-  public void forget(Mode mode, String name) {
-    if (mode != Mode.VOLUME && legacy().bucket(name, tokenId).isPresent()) {
-      // An empty pin hides the old one.
-      pins.pinBucket(name, BucketPin.getDefaultInstance());
-    } else {
-      pins.forgetBucket(mode, name);
-    }
+  /** A leaver may have its key, so whatever comes next under this name must have a later one. */
+  public void pinDeleted(Mode mode, String name) {
+    BucketPin old = pins.bucket(mode, name);
+    ByteString floor =
+        old.getKeySalt().isEmpty() ? ByteString.EMPTY : Bytes.successor(old.getKeySalt());
+    pins.replaceBucket(
+        mode, name, BucketPin.newBuilder().setKeySalt(floor).setOldestSalt(floor).build());
   }
 
   TenantPins pins() {
@@ -63,9 +72,12 @@ public final class PinnedTenant {
     return pins.pin().orElseThrow(PinnedTenant::forgotten).getZoneId();
   }
 
-  /** Whether version 0.1.0 has sent this cluster the secret of the profile's key. */
-  boolean hasHadLegacyKey() {
-    return legacy().exist();
+  /**
+   * Whether version 0.1.0 has sent this cluster the secret of the profile's key, as pins or the
+   * user say.
+   */
+  boolean mayHaveLegacyKey() {
+    return legacy().exist() || pins.pin().filter(TenantPin::getAcceptsLegacyKey).isPresent();
   }
 
   private LegacyPins legacy() {

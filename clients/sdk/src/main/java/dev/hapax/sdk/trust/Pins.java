@@ -1,10 +1,13 @@
 package dev.hapax.sdk.trust;
 
 import com.google.protobuf.ByteString;
+import dev.hapax.attestation.session.ClusterCharter;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Format;
+import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.client.ClusterPin;
 import dev.hapax.protocol.encrypted.SavedProver;
+import dev.hapax.protocol.keys.Amendment;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -40,13 +43,8 @@ public final class Pins {
     return pinIn(server).flatMap(it -> cluster(it.getClusterId()));
   }
 
-  /** Version 0.1.0 kept a cluster's pin only under its URLs. */
   Optional<ClusterPin> cluster(ByteString id) {
-    return pinIn(folderOf(profile, id))
-        .or(() ->
-            serversOf(id).stream()
-                .flatMap(it -> pinIn(it).stream())
-                .max(Comparator.comparingInt(ClusterPin::getMeasurementsCount)));
+    return clusterIn(profile, id);
   }
 
   void pinCluster(ClusterPin pin) {
@@ -58,12 +56,27 @@ public final class Pins {
         ClusterPin.newBuilder().setClusterId(pin.getClusterId()).setSgx(pin.getSgx()).build());
   }
 
-  /** Never replaces a pin. */
-  static void learnCluster(Path profile, ClusterPin pin) {
-    var _ =
-        PrivateFiles.writeNew(
-            folderOf(profile, pin.getClusterId()).resolve(CLUSTER),
-            Bytes.wrap(Format.CLUSTER_PIN.encode(pin)));
+  /** Takes another profile's pin. If there is one already, it takes only later amendments. */
+  static void learnCluster(Path profile, ClusterPin theirs) {
+    ClusterPin pin = clusterIn(profile, theirs.getClusterId()).orElse(theirs);
+    if (theirs.getAmendmentsCount() > 0) {
+      ClusterCharter charter =
+          ClusterCharter.parse(theirs.getCharter(), pin.getAmendmentsList())
+              .updatedBy(theirs.getAmendmentsList());
+      Refusal.require(
+          charter.id().equals(pin.getClusterId()), "the pin has another cluster's charter");
+      pin = withAmendments(pin.toBuilder(), charter);
+    }
+    PrivateFiles.write(
+        folderOf(profile, pin.getClusterId()).resolve(CLUSTER), Format.CLUSTER_PIN, pin);
+  }
+
+  static ClusterPin withAmendments(ClusterPin.Builder pin, ClusterCharter charter) {
+    List<Amendment> amendments = charter.amendments().list();
+    return pin.clearAmendments()
+        .addAllAmendments(amendments)
+        .setCharter(amendments.isEmpty() ? ByteString.EMPTY : charter.encoded())
+        .build();
   }
 
   /** It need not be pinned yet. */
@@ -81,7 +94,7 @@ public final class Pins {
   }
 
   LegacyPins legacy(ByteString clusterId) {
-    return new LegacyPins(serversOf(clusterId));
+    return new LegacyPins(serversOf(profile, clusterId));
   }
 
   public Optional<SavedProver> prover(String tokenId) {
@@ -98,12 +111,21 @@ public final class Pins {
         .map(ClusterPin::getClusterId)
         .ifPresent(id -> {
           PrivateFiles.delete(folderOf(profile, id));
-          serversOf(id).forEach(PrivateFiles::delete);
+          serversOf(profile, id).forEach(PrivateFiles::delete);
         });
     PrivateFiles.delete(server);
   }
 
-  private List<Path> serversOf(ByteString clusterId) {
+  /** Version 0.1.0 kept a cluster's pin only under its URLs. */
+  private static Optional<ClusterPin> clusterIn(Path profile, ByteString id) {
+    return pinIn(folderOf(profile, id))
+        .or(() ->
+            serversOf(profile, id).stream()
+                .flatMap(it -> pinIn(it).stream())
+                .max(Comparator.comparingInt(ClusterPin::getMeasurementsCount)));
+  }
+
+  private static List<Path> serversOf(Path profile, ByteString clusterId) {
     return PrivateFiles.list(profile.resolve("servers")).stream()
         .filter(Files::isDirectory)
         .filter(it -> pinIn(it).filter(pin -> pin.getClusterId().equals(clusterId)).isPresent())

@@ -70,15 +70,28 @@ public record ServerTrust(
     }
   }
 
-  /** For the owner, who has just signed them. A cluster that is not pinned stays so. */
+  /**
+   * For the owner. A host could make up a cluster with the owner's key, and let only that one
+   * change.
+   */
+  public void requireKnown(ClusterCharter charter) {
+    boolean simulated = charter.fields().getSimulated();
+    requireAcceptable(simulated);
+    demand(
+        simulated || clusterId.isPresent() || pins.cluster(charter.id()).isPresent(),
+        "this profile has not pinned the cluster; set HAPAX_CLUSTER_ID to the id that hapax admin init printed");
+  }
+
+  /** For the owner, who has just signed them. */
   public void pinAmendments(ClusterCharter charter) {
-    pins.cluster(charter.id())
-        .ifPresent(pin ->
-            pins.pinCluster(
-                pin.toBuilder()
-                    .clearAmendments()
-                    .addAllAmendments(charter.amendments().list())
-                    .build()));
+    ClusterPin.Builder pin =
+        pins.cluster(charter.id())
+            .map(ClusterPin::toBuilder)
+            .orElseGet(() ->
+                ClusterPin.newBuilder()
+                    .setClusterId(charter.id())
+                    .setSgx(!charter.fields().getSimulated()));
+    pins.pinCluster(Pins.withAmendments(pin, charter));
   }
 
   /** For the maker of a cluster, whose own fresh keys are in the charter. */
@@ -137,12 +150,12 @@ public record ServerTrust(
         "this is the first contact with the cluster %s, build %s; check the id with the cluster's owner, and set it as HAPAX_CLUSTER_ID"
             .formatted(id, Bytes.hex(enclave.measurement())));
     ClusterPin settled =
-        ClusterPin.newBuilder()
-            .setClusterId(charter.id())
-            .setSgx(!enclave.simulated())
-            .addAllMeasurements(builds(charter))
-            .addAllAmendments(charter.amendments().list())
-            .build();
+        Pins.withAmendments(
+            ClusterPin.newBuilder()
+                .setClusterId(charter.id())
+                .setSgx(!enclave.simulated())
+                .addAllMeasurements(builds(charter)),
+            charter);
     if (!pins.cluster().equals(Optional.of(settled))) {
       pins.pinCluster(settled);
     }

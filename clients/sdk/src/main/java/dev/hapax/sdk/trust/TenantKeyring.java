@@ -36,8 +36,7 @@ public record TenantKeyring(Keystore keystore, PinnedTenant tenant) {
             .filter(it -> Bytes.compare(it.getSalt(), pin.getOldestSalt()) >= 0)
             .limit(1 + Limits.MAX_OLDER_KEYS)
             .toList();
-    List<KeySet.Entry> keys =
-        inUse.stream().flatMap(it -> find(mode, name, it, pin).stream()).toList();
+    List<KeySet.Entry> keys = inUse.stream().flatMap(it -> find(mode, name, it).stream()).toList();
     if (keys.isEmpty()) {
       throw new Refusal(
           Reason.FORBIDDEN,
@@ -47,13 +46,14 @@ public record TenantKeyring(Keystore keystore, PinnedTenant tenant) {
     }
     // Only a key that it has is proof, since the host could list any salt.
     KeyRef newest = keys.getFirst().ref();
+    ServerTrust.demand(
+        !newest.getSalt().isEmpty()
+            || mode == Mode.VOLUME
+            || tenant.modeOf(name).equals(Optional.of(mode)),
+        "the key of the bucket %s does not prove its mode; if you made it %s, run %s"
+            .formatted(name, Enums.dashed(mode), acceptCommand(mode, name)));
     ByteString oldest = inUse.stream().map(KeyRef::getSalt).min(Bytes::compare).orElseThrow();
-    BucketPin.Builder seen =
-        pin.toBuilder().setMode(mode).setOldestSalt(min(oldest, newest.getSalt()));
-    seen.setKeySalt(max(pin.getKeySalt(), newest.getSalt()));
-    if (!seen.build().equals(pin)) {
-      tenant.pins().pinBucket(name, seen.build());
-    }
+    pin(mode, name, newest.getSalt(), oldest);
     return setOf(mode, name, current.getId().isEmpty() ? newest.getId() : current.getId(), keys);
   }
 
@@ -67,6 +67,11 @@ public record TenantKeyring(Keystore keystore, PinnedTenant tenant) {
     ByteString salt =
         Bytes.of(Math.max(last + 1, System.currentTimeMillis()))
             .concat(Bytes.random(KeyRefs.SALT_BYTES - Long.BYTES));
+    ServerTrust.demand(
+        Bytes.compare(salt, pinned) > 0,
+        "the key of the "
+            + KeySet.describe(mode, name)
+            + " has a salt that no later key can follow");
     KeySet.Entry key = derived(keystore.requireKey(), mode, name, salt);
     return setOf(mode, name, key.ref().getId(), List.of(key));
   }
@@ -74,15 +79,7 @@ public record TenantKeyring(Keystore keystore, PinnedTenant tenant) {
   /** From now on no header opens under an earlier key, whatever the server lists. */
   public void pinAlone(KeySet keys) {
     ByteString salt = keys.current().ref().getSalt();
-    tenant
-        .pins()
-        .pinBucket(
-            keys.name(),
-            BucketPin.newBuilder()
-                .setMode(keys.mode())
-                .setKeySalt(salt)
-                .setOldestSalt(salt)
-                .build());
+    pin(keys.mode(), keys.name(), salt, salt);
   }
 
   /** The result opens this bucket or volume, and nothing else. */
@@ -102,14 +99,15 @@ public record TenantKeyring(Keystore keystore, PinnedTenant tenant) {
             .setTenantId(tenant.id())
             .setZoneId(tenant.zoneId())
             .setName(keys.name())
-            .setMode(keys.mode());
+            .setMode(keys.mode())
+            .setOldestSalt(pinOf(keys.mode(), keys.name()).getOldestSalt());
     keys.keys().stream()
         .filter(it -> !it.root().isEmpty())
         .forEach(it -> share.addKeysBuilder().setSalt(it.ref().getSalt()).setSecret(it.root()));
     return share.build();
   }
 
-  private Optional<KeySet.Entry> find(Mode mode, String name, KeyRef ref, BucketPin pin) {
+  private Optional<KeySet.Entry> find(Mode mode, String name, KeyRef ref) {
     Optional<KeySet.Entry> own =
         keystore
             .key()
@@ -118,12 +116,10 @@ public record TenantKeyring(Keystore keystore, PinnedTenant tenant) {
                     ? KeySet.Entry.legacy(key)
                     : derived(key, mode, name, ref.getSalt()))
             // A bucket that was made through REST may name no key.
-            .filter(it -> ref.getId().isEmpty() || it.ref().equals(ref));
+            .filter(it -> ref.equals(KeyRef.getDefaultInstance()) || it.ref().equals(ref));
     // That secret opens the buckets of other clusters too, and its id is public.
     ServerTrust.demand(
-        own.filter(it -> it.root().isEmpty()).isEmpty()
-            || pin.getAcceptsLegacyKey()
-            || tenant.hasHadLegacyKey(),
+        own.filter(it -> it.root().isEmpty()).isEmpty() || tenant.mayHaveLegacyKey(),
         ("the server asks for the secret with which version 0.1.0 sealed all of this profile's buckets;"
                 + " only if you made the %s in this very cluster, run %s --legacy-key")
             .formatted(KeySet.describe(mode, name), acceptCommand(mode, name)));
@@ -161,20 +157,21 @@ public record TenantKeyring(Keystore keystore, PinnedTenant tenant) {
   }
 
   private BucketPin pinOf(Mode mode, String name) {
-    return tenant.pins().bucket(mode, name).orElse(BucketPin.getDefaultInstance());
+    return tenant.pins().bucket(mode, name);
+  }
+
+  private void pin(Mode mode, String name, ByteString newest, ByteString oldest) {
+    tenant
+        .pins()
+        .advanceBucket(
+            mode,
+            name,
+            BucketPin.newBuilder().setMode(mode).setKeySalt(newest).setOldestSalt(oldest).build());
   }
 
   private static String acceptCommand(Mode mode, String name) {
     return mode == Mode.VOLUME
         ? "hapax volume accept " + name
         : "hapax bucket accept " + name + " --mode " + Enums.dashed(mode);
-  }
-
-  private static ByteString min(ByteString one, ByteString other) {
-    return Bytes.compare(one, other) <= 0 ? one : other;
-  }
-
-  private static ByteString max(ByteString one, ByteString other) {
-    return Bytes.compare(one, other) >= 0 ? one : other;
   }
 }

@@ -9,7 +9,9 @@ import dev.hapax.protocol.VolumeLimits;
 import dev.hapax.protocol.client.BucketPin;
 import dev.hapax.protocol.client.TenantPin;
 import dev.hapax.protocol.keys.Mode;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -33,7 +35,15 @@ record TenantPins(Path profile, ByteString clusterId, ByteString tenantId) {
             .distinct()
             .limit(MAX_TOKENS)
             .toList();
-    write(TenantPin.newBuilder().setZoneId(zoneId).addAllTokenIds(tokens));
+    write(
+        pin().orElse(TenantPin.getDefaultInstance()).toBuilder()
+            .setZoneId(zoneId)
+            .clearTokenIds()
+            .addAllTokenIds(tokens));
+  }
+
+  void acceptLegacyKey() {
+    pin().ifPresent(it -> write(it.toBuilder().setAcceptsLegacyKey(true)));
   }
 
   void dropToken(String tokenId) {
@@ -49,17 +59,35 @@ record TenantPins(Path profile, ByteString clusterId, ByteString tenantId) {
                             .toList())));
   }
 
-  /** The mode only tells a volume from a bucket. */
-  Optional<BucketPin> bucket(Mode mode, String name) {
-    return PrivateFiles.read(fileOf(mode, name), Format.BUCKET_PIN, BucketPin.parser());
+  /** The mode only tells a volume from a bucket. Without a pin, the result is an empty one. */
+  BucketPin bucket(Mode mode, String name) {
+    return PrivateFiles.read(fileOf(mode, name), Format.BUCKET_PIN, BucketPin.parser())
+        .orElse(BucketPin.getDefaultInstance());
   }
 
-  void pinBucket(String name, BucketPin pin) {
-    PrivateFiles.write(fileOf(pin.getMode(), name), Format.BUCKET_PIN, pin);
+  boolean hasBucket(String name) {
+    return Files.exists(fileOf(Mode.SEALED, name));
   }
 
-  void forgetBucket(Mode mode, String name) {
-    PrivateFiles.delete(fileOf(mode, name));
+  void replaceBucket(Mode mode, String name, BucketPin pin) {
+    PrivateFiles.write(fileOf(mode, name), Format.BUCKET_PIN, pin);
+  }
+
+  void advanceBucket(Mode mode, String name, BucketPin seen) {
+    BucketPin old = bucket(mode, name);
+    BucketPin merged = merged(seen, old);
+    if (!merged.equals(old)) {
+      replaceBucket(mode, name, merged);
+    }
+  }
+
+  /** No salt goes down. The mode is that of the newer key, or of the first pin if they tie. */
+  static BucketPin merged(BucketPin first, BucketPin second) {
+    BucketPin newer = Bytes.compare(first.getKeySalt(), second.getKeySalt()) >= 0 ? first : second;
+    return newer.toBuilder()
+        .setOldestSalt(
+            Collections.max(List.of(first.getOldestSalt(), second.getOldestSalt()), Bytes::compare))
+        .build();
   }
 
   private void write(TenantPin.Builder pin) {

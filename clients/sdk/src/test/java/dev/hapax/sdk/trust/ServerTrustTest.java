@@ -14,6 +14,7 @@ import dev.hapax.crypto.Key;
 import dev.hapax.crypto.Signatures;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Format;
+import dev.hapax.protocol.client.ClusterPin;
 import dev.hapax.protocol.keys.Amendment;
 import dev.hapax.protocol.keys.Approval;
 import dev.hapax.protocol.keys.Charter;
@@ -89,6 +90,31 @@ class ServerTrustTest {
     assertThatThrownBy(() -> connect(trust, hidden, quoteOf(BUILD), Approval.getDefaultInstance()))
         .hasMessageContaining("withdrawn");
     connect(trust, hidden, quoteOf(upgrade), approval);
+  }
+
+  @Test
+  void anOwnerAmendsOnlyAKnownClusterAndAnotherProfileLearnsOfIt(@TempDir Path other) {
+    assertThatThrownBy(() -> trust(Optional.empty()).requireKnown(inSgx))
+        .hasMessageContaining("HAPAX_CLUSTER_ID");
+    ServerTrust trust = trust(Optional.of(inSgx.id()));
+    trust.requireKnown(inSgx);
+    ClusterCharter amended =
+        inSgx.updatedBy(
+            inSgx.amend(
+                owner.owner().getPrivateKey(),
+                inSgx.terms().toBuilder().addWithdrawnBuilds(BUILD)));
+    trust.pinAmendments(amended);
+    Pins.learnCluster(other, ClusterPin.newBuilder().setClusterId(inSgx.id()).build());
+
+    Pins.learnCluster(other, trust.pins().cluster().orElseThrow());
+
+    assertThat(
+            new Keystore(other)
+                .pinsOf(URI.create(url))
+                .cluster(inSgx.id())
+                .orElseThrow()
+                .getAmendmentsList())
+        .isEqualTo(amended.amendments().list());
   }
 
   @Test

@@ -7,11 +7,15 @@ import com.google.protobuf.ByteString;
 import dev.hapax.crypto.Key;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.client.ClientKey;
+import dev.hapax.protocol.client.ClusterPin;
+import dev.hapax.protocol.client.KeyExport;
+import dev.hapax.protocol.client.SharedKey;
 import dev.hapax.protocol.keys.KeyRef;
 import dev.hapax.protocol.keys.Mode;
 import java.net.URI;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -66,6 +70,7 @@ class TenantKeyringTest {
           .hasMessageContaining("--legacy-key");
     }
 
+    keyring.tenant().pins().pin(Bytes.randomId(), Optional.empty());
     keyring.tenant().accept("old", Mode.SEALED, /* legacyKey= */ true);
     KeySet accepted = keyring.open(Mode.SEALED, "old", List.of(LEGACY));
     assertThat(accepted.sessionKeys()).containsExactly(OF_FIRST_RELEASE.getSecret());
@@ -83,6 +88,79 @@ class TenantKeyringTest {
     keyring.pinAlone(rotated);
 
     assertThat(keyring.open(Mode.SEALED, "b", both).keys()).isEqualTo(rotated.keys());
+  }
+
+  @Test
+  void aKeyWithoutASaltOpensOnlyABucketWhoseModeIsPinned() {
+    keyring.tenant().pins().pin(Bytes.randomId(), Optional.empty());
+    keyring.tenant().accept("old", Mode.SEALED, /* legacyKey= */ true);
+
+    // As a sealed one, a client-encrypted bucket's content would reach the enclave.
+    assertThatThrownBy(() -> keyring.open(Mode.SEALED, "encrypted", List.of(LEGACY)))
+        .hasMessageContaining("does not prove its mode");
+  }
+
+  @Test
+  void aSaltWithoutItsKeysIdMovesNoPin() {
+    KeyRef madeUp = KeyRef.newBuilder().setSalt(ByteString.fromHex("ff".repeat(16))).build();
+
+    assertThatThrownBy(() -> keyring.open(Mode.SEALED, "b", List.of(madeUp)))
+        .hasMessageContaining("does not have");
+    assertThat(keyring.tenant().modeOf("b")).isEmpty();
+  }
+
+  @Test
+  void theKeyOfADeletedBucketIsNotUsedAgainEvenAfterAGatewayOne() {
+    KeySet shared = keyring.next(Mode.SEALED, "b");
+    keyring.pinAlone(shared);
+    keyring.tenant().pinDeleted(Mode.SEALED, "b");
+    assertThat(keyring.tenant().modeOf("b")).isEmpty();
+    keyring.tenant().pinMode("b", Mode.GATEWAY);
+
+    assertThatThrownBy(() -> keyring.open(Mode.SEALED, "b", List.of(shared.current().ref())))
+        .hasMessageContaining("older key");
+    KeySet again = keyring.next(Mode.SEALED, "b");
+    assertThat(keyring.open(Mode.SEALED, "b", List.of(again.current().ref()))).isEqualTo(again);
+  }
+
+  @Test
+  void aFreshExportOrShareBringsARotationToAnotherMachineAndAStaleOneUndoesNone(
+      @TempDir Path others) {
+    Keystore own = keyring.keystore();
+    Pins.learnCluster(profile, ClusterPin.newBuilder().setClusterId(CLUSTER).build());
+    keyring.tenant().pins().pin(Bytes.randomId(), Optional.empty());
+    KeySet old = keyring.next(Mode.SEALED, "b");
+    keyring.pinAlone(old);
+    KeyExport staleExport = own.transfer().export(OF_FIRST_RELEASE);
+    SharedKey staleShare = keyring.share(old);
+    KeySet rotated = keyring.next(Mode.SEALED, "b");
+    keyring.pinAlone(rotated);
+    var laptop = new Keystore(others.resolve("laptop"));
+    var colleague = new Keystore(others.resolve("colleague"));
+
+    List.of(staleExport, own.transfer().export(OF_FIRST_RELEASE), staleExport)
+        .forEach(laptop.transfer()::importAll);
+    List.of(staleShare, keyring.share(rotated), staleShare)
+        .forEach(colleague.transfer()::importShare);
+
+    assertThat(List.of(own, laptop, colleague))
+        .allMatch(it -> it.hasSeenPast(old) && !it.hasSeenPast(rotated));
+  }
+
+  @Test
+  void anExportIsRefusedWhereItsUrlHasLedToAnotherCluster(@TempDir Path other) {
+    URI url = URI.create("http://127.0.0.1:1");
+    var fresh = new Keystore(other);
+    keyring
+        .keystore()
+        .pinsOf(url)
+        .pinCluster(ClusterPin.newBuilder().setClusterId(CLUSTER).build());
+    fresh.pinsOf(url).pinCluster(ClusterPin.newBuilder().setClusterId(Bytes.random(32)).build());
+
+    assertThatThrownBy(() ->
+            fresh.transfer().importAll(keyring.keystore().transfer().export(OF_FIRST_RELEASE)))
+        .hasMessageContaining("into a new profile");
+    assertThat(fresh.key()).isEmpty();
   }
 
   private TenantKeyring keyringOf(ByteString cluster, ByteString tenant) {

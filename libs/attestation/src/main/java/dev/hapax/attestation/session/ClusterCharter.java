@@ -63,7 +63,18 @@ public record ClusterCharter(ByteString encoded, Charter fields, Amendments amen
       return this;
     }
     ClusterCharter other = parse(encoded, others);
-    return other.amendments.comeAfter(amendments) ? other : this;
+    if (!other.amendments.comeAfter(amendments)) {
+      return this;
+    }
+    // A host could have hidden a withdrawal from the owner who signed them.
+    Refusal.forbidUnless(
+        other.terms().getWithdrawnBuildsList().containsAll(terms().getWithdrawnBuildsList())
+            && other
+                .terms()
+                .getWithdrawnMembersList()
+                .containsAll(terms().getWithdrawnMembersList()),
+        "the amendment undoes a withdrawal");
+    return other;
   }
 
   public List<Amendment> amend(ByteString ownerPrivateKey, Terms.Builder changed) {

@@ -88,7 +88,9 @@ public final class VolumeRequests {
         "only a volume's writer sends blocks");
     boolean keepsKey = write.getSourceKeyId().isEmpty();
     if (!keepsKey && !write.getIsNew()) {
+      // Whoever replaces the key can make the volume unreadable.
       caller.require(Scope.Action.MANAGE, name);
+      caller.require(Scope.Action.DELETE, name);
     }
     ByteString baseKeyId = keepsKey ? write.getKeyId() : write.getSourceKeyId();
     Optional<ObjectName> baseName =
@@ -115,6 +117,9 @@ public final class VolumeRequests {
       baseName.ifPresent(it -> begin.setBase(current(it, baseKeyId, write.getWriter())));
       List<PageToStore> pages = new ArrayList<>();
       Recipe.Builder recipe = run(begin, pages::addAll).getRecipe().toBuilder();
+      Refusal.require(
+          recipe.getKeyId().equals(write.getKeyId()),
+          "the write names another key than its session has");
       recipe
           .getVolumeBuilder()
           .setKeyId(write.getKeyId())

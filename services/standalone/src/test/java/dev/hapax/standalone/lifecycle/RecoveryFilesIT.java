@@ -1,6 +1,7 @@
 package dev.hapax.standalone.lifecycle;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.fail;
 
 import dev.hapax.bridge.KeymgrClient;
@@ -66,6 +67,20 @@ class RecoveryFilesIT {
           .isEqualTo("old\n");
       assertThat(shell.run("ls data")).doesNotContain("recovery");
     }
+  }
+
+  @Test
+  @EnabledOnOs(OS.LINUX)
+  void theyGoBesideTheDataIfTheHomeWouldVanishAndAreNeverMadeWhereTheyWould() throws IOException {
+    Path inMemory = Path.of("/dev/shm", home.getFileName().toString());
+    Path data = home.resolve("data");
+
+    assertThat(RecoveryFiles.byDefault(inMemory, data).parent())
+        .isEqualTo(home.resolve("data-recovery"));
+    assertThatThrownBy(() ->
+            new RecoveryFiles(inMemory, data, /* isChosen= */ false)
+                .initialise(new KeymgrClient(_ -> fail("no root key is made"))))
+        .hasMessageContaining("--recovery-dir");
   }
 
   @Test

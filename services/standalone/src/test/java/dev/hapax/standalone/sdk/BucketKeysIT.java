@@ -18,6 +18,7 @@ import dev.hapax.sdk.Disk;
 import dev.hapax.sdk.HapaxClient;
 import dev.hapax.sdk.KeyLimits;
 import dev.hapax.sdk.KeyRotation;
+import dev.hapax.sdk.MountKeys;
 import dev.hapax.sdk.MultipartUpload;
 import dev.hapax.sdk.ObjectInfo;
 import dev.hapax.sdk.ObjectStream;
@@ -165,6 +166,68 @@ class BucketKeysIT {
       later.bucketKeys().accept("b", BucketMode.SEALED, false);
       put(later, "k", TINY);
     }
+  }
+
+  @Test
+  void aRunningClientStopsUsingTheLeaversKeyThoughTheHostSaysNothing() throws IOException {
+    owner.createBucket("b");
+    try (var host = new LyingHost(tenant.server());
+        var running = new HapaxClient(settings("owner").with("HAPAX_URL", host.url()))) {
+      host.change(SessionMessage.Builder::clearKeys);
+      put(running, "k", TINY);
+      owner.bucketKeys().rotate("b", false);
+
+      put(running, "later", TINY);
+      assertThat(read(running, "b", "k")).isEqualTo(TINY);
+    }
+  }
+
+  @Test
+  void theOwnerTakesBackABucketThatWasGivenAKeyThatNobodyHas() {
+    owner.createBucket("b");
+    put(owner, "k", TINY);
+    tenant
+        .call(
+            "POST",
+            "/v1/buckets/b/keys",
+            "{'keyId':'%s','keySalt':'%1$s','replaces':%s}"
+                .formatted("ff".repeat(16), bucket().get("keyId")))
+        .expect(204);
+
+    assertFails("forbidden", "rotated", () -> owner.bucketKeys().rotate("b", false));
+    assertThat(owner.bucketKeys().rotate("b", true).resealed()).isEqualTo(1);
+    assertThat(read(owner, "b", "k")).isEqualTo(TINY);
+  }
+
+  @Test
+  void rotatingABucketThatNamedNoKeyLosesNoOtherWritersObjects() {
+    tenant.call("PUT", "/v1/buckets/b", "{'mode':'sealed'}").expect(201);
+    try (var other = new HapaxClient(SdkSettings.withKey(settings("other")))) {
+      assertFails("untrusted", "bucket accept", () -> put(other, "theirs", TINY));
+      other.createBucket("b");
+      put(other, "theirs", TINY);
+    }
+    owner.createBucket("b");
+    put(owner, "ours", TINY);
+
+    KeyRotation done = owner.bucketKeys().rotate("b", false);
+
+    assertThat(List.of(done.resealed(), done.failed())).containsExactly(1L, 1L);
+    try (var other = new HapaxClient(settings("other"))) {
+      assertThat(read(other, "b", "theirs")).isEqualTo(TINY);
+    }
+  }
+
+  @Test
+  void aLimitedKeyGetsNoMountKey() {
+    var limits = new KeyLimits(List.of("b"), List.of(), List.of("read", "write"), Optional.empty());
+    String token = owner.accessKeys().create("", limits).token();
+
+    assertThat(new MountKeys(settings("owner")).ofTenant()).hasSize(32);
+    assertFails(
+        "forbidden",
+        "without limits",
+        () -> new MountKeys(settings("owner").with("HAPAX_TOKEN", token)).ofTenant());
   }
 
   @Test
