@@ -22,9 +22,9 @@ test_table_puts_stores_side_by_side_with_totals() {
 }
 
 test_timing_compares_every_known_upload_with_every_new_one() {
-  printf '%s\n' "new 0.010" "new 0.030" "known 0.010" "known 0.020" |
+  printf '%s\n' "new 0.010" "new 0.030" "known 0.010" "known 0.020" "own 0.005" |
     LC_ALL=C awk -f "$LIB/bench/timing.awk" >summary
-  assert_contains summary "new 20 ms, known 15 ms; the known one is faster in 62% of pairs"
+  assert_contains summary "new 20 ms, another's 15 ms, own 5 ms; another's is the faster in 62% of pairs"
 }
 
 test_generated_data_has_the_size_asked_and_follows_its_seed() {

@@ -35,7 +35,15 @@ hapax_put() { put_object "${TOKENS[$1]}" "$2" "$3"; }
 
 hapax_get() { get_object "${TOKENS[$1]}" "$2"; }
 
-hapax_stored_bytes() { file_bytes "$DATA/blobs"; }
+# Waits until the uploads' surplus has gone. Its last blobs go just after the shards say so.
+hapax_stored_bytes() {
+  local second
+  for ((second = 0; second < MAX_SETTLE_SECONDS && $(metric hapax_dedup_surplus_containers) > 0; second++)); do
+    sleep 1
+  done
+  ((second == 0)) || sleep 1
+  file_bytes "$DATA/blobs"
+}
 
 # With its enclaves, if they are processes.
 hapax_server_cpu_ms() {

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# What the privacy policies cost in speed and memory, what a rotation costs, and what upload time tells.
+# What the privacy policies cost in speed and memory, and what a rotation costs.
 
 # The first is the one that the others are compared with.
 PRIVACIES=(
@@ -18,7 +18,6 @@ bench_policies() {
   heading "Privacy policies"
   start_as_admin
   policy_speed
-  upload_timing
   kill_server
   rotation
 }
@@ -46,37 +45,6 @@ policy_speed() {
   done
   echo "The enclave's tables held at most $(mib "$tables") MiB after an upload;" \
     "the server's peak RSS was $(mib "$(peak_rss_bytes "$SERVER_PID")") MiB."
-}
-
-upload_timing() {
-  local size always
-  echo "Upload time, for $TIMING_PAIRS new and $TIMING_PAIRS known files of random bytes (50% is chance):"
-  for always in false true; do
-    open_zone "timing-$always" "{\"policy\":\"exact\",\"alwaysWrite\":$always}"
-    for size in 128K 1M 16M; do
-      say "timing: $size, alwaysWrite $always"
-      time_new_and_known "timing-$always" "$size" >"$SCRATCH/timings"
-      echo "  $size, alwaysWrite $always: $(awk -f "$LIB/bench/timing.awk" "$SCRATCH/timings")"
-    done
-  done
-}
-
-# time_new_and_known TENANT SIZE: prints "new|known SECONDS". A known file was new a turn before.
-time_new_and_known() {
-  local pair kinds kind bytes
-  bytes=$(parse_size "$2")
-  noise "$2/first" "$bytes" >"$SCRATCH/known"
-  hapax_put "$1" first "$SCRATCH/known"
-  for ((pair = 0; pair < TIMING_PAIRS; pair++)); do
-    noise "$2/$pair" "$bytes" >"$SCRATCH/new"
-    kinds=(new known)
-    ((pair % 2)) || kinds=(known new)
-    for kind in "${kinds[@]}"; do
-      api "${TOKENS[$1]}" "/v1/buckets/$BUCKET/objects/$2-$kind-$pair" -f -T "$SCRATCH/$kind" \
-        -o /dev/null -w "$kind %{time_total}\n"
-    done
-    mv "$SCRATCH/new" "$SCRATCH/known"
-  done
 }
 
 rotate_default_zone() { api_call "$ADMIN" "/v1/admin/zones/default/rotate-epoch?wait=$1" -X POST --speed-time 3600; }

@@ -7,7 +7,7 @@ source "$LIB/soak/generate.sh"
 read_settings() {
   ROUNDS=$(count_setting ROUNDS 3) # measured, after one that warms up
   OBJECTS=$(count_setting OBJECTS 10000) # the smaller store of --collection
-  TIMING_PAIRS=$(count_setting TIMING_PAIRS 60) # of each size in --policies
+  TIMING_PAIRS=$(count_setting TIMING_PAIRS 200) # of each size in --timing
   RANDOM_BYTES=$(size_setting RANDOM_BYTES 2G)
   RANGES=$(count_setting RANGES 300) # in each object
   RANGE_OBJECT_BYTES=$(size_setting RANGE_OBJECT_BYTES 1G)

@@ -49,14 +49,16 @@ export function zonesPage(visit: Visit): Child[] {
   function create(): void {
     const zone = textField("Name", { required: true });
     const policy = choiceField("Privacy policy", POLICIES);
-    const alwaysWrite = checkField("Write known chunks too, so that upload time tells nothing");
+    const trustedTenants = checkField(
+      "Tenants trust each other: faster uploads, whose time shows what the others have",
+    );
     const tarAware = checkField("Cut tar archives by member", true);
     ask({
       title: "New zone",
       body: [
         zone.element,
         policy.element,
-        alwaysWrite.element,
+        trustedTenants.element,
         tarAware.element,
         note("None of this can change later. The command line has more settings."),
       ],
@@ -65,7 +67,7 @@ export function zonesPage(visit: Visit): Child[] {
         operator
           .createZone({
             name: zone.value(),
-            privacy: { policy: policy.value(), alwaysWrite: alwaysWrite.value() },
+            privacy: { policy: policy.value(), trustedTenants: trustedTenants.value() },
             tarAware: tarAware.value(),
           })
           .then(list.reload),

@@ -49,7 +49,7 @@ class DeduplicationTest {
     int entries = shard.entriesWritten;
 
     loser.seal(window, loser.store(0, surplus));
-    assertThat(surplus).isNotEmpty().allMatch(it -> host.segments.remove(it.getId()) != null);
+    assertThat(surplus).isNotEmpty().noneMatch(it -> host.segments.containsKey(it.getId()));
     assertThat(shard.entriesWritten).isPositive().isEqualTo(entries);
     assertThat(host.get(name, loser.finish())).isEqualTo(DATA);
   }
@@ -64,7 +64,7 @@ class DeduplicationTest {
     Window window = upload.feedLast(ByteString.EMPTY);
     assertThat(window.getParts(0).hasOffer()).isFalse();
     upload.complete(window);
-    assertThat(host.segmentBytes()).isEqualTo(2 * once);
+    assertThat(host.writtenBytes).isEqualTo(2 * once);
   }
 
   @Test

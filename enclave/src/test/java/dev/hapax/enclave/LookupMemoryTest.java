@@ -29,18 +29,18 @@ class LookupMemoryTest {
     BeginLookup.Builder largest =
         MemoryShard.written(Collections.nCopies(32_768 / chunks, segment));
     List<MemoryShard> shards =
-        Stream.generate(() -> new MemoryShard(host.enclaves.dedup(), 0, 1, 0)).limit(7).toList();
+        Stream.generate(() -> new MemoryShard(host.enclaves.dedup(), 0, 1, 0)).limit(4).toList();
     MemoryShard first = shards.getFirst();
     assertRefused(
         Reason.INVALID,
         () -> first.register(zone, Collections.nCopies(32_768 / chunks + 1, segment)));
 
-    shards.subList(0, 5).forEach(shard -> shard.begin(zone, largest));
-    assertRefused(Reason.UNAVAILABLE, () -> shards.get(5).begin(zone, largest));
+    shards.subList(0, 2).forEach(shard -> shard.begin(zone, largest));
+    assertRefused(Reason.UNAVAILABLE, () -> shards.get(2).begin(zone, largest));
     first.finish(first.begin(zone, largest));
-    shards.get(5).begin(zone, largest);
-    assertRefused(Reason.UNAVAILABLE, () -> shards.get(6).begin(zone, largest));
+    shards.get(2).begin(zone, largest);
+    assertRefused(Reason.UNAVAILABLE, () -> shards.get(3).begin(zone, largest));
     shards.get(1).close();
-    assertThat(shards.get(6).begin(zone, largest).getTagsCount()).isEqualTo(chunks);
+    assertThat(shards.get(3).begin(zone, largest).getTagsCount()).isEqualTo(2 * chunks);
   }
 }

@@ -46,9 +46,11 @@ class ZoneSettingsTest {
     assertThat(host.segmentBytes()).isEqualTo(stored);
     assertThat(host.get(name, again)).isEqualTo(DATA);
     assertThat(shard.lookups.getLast().getTagsList())
-        .hasSize(2 * chunks)
+        .as("a shared and a private tag for each chunk, and for each dummy")
+        .hasSize(4 * chunks)
         .isSortedAccordingTo(Bytes::compare)
-        .isSubsetOf(shard.index.keySet());
+        .filteredOn(shard.index::containsKey)
+        .hasSize(2 * chunks);
 
     for (int seed = 3; seed < 33; seed++) {
       host.put(name, randomBytes(seed, 200_000));
@@ -58,6 +60,8 @@ class ZoneSettingsTest {
             .flatMap(it -> it.getTagsList().stream())
             .collect(Collectors.groupingBy(it -> it, Collectors.counting()));
     assertThat(Collections.max(seen.values())).as("where no chunk came twice").isGreaterThan(8);
+    seen.keySet().removeAll(shard.index.keySet());
+    assertThat(Collections.max(seen.values())).as("of the private tags").isGreaterThan(8);
   }
 
   @ParameterizedTest(name = "top-k {0}")

@@ -21,8 +21,8 @@ public final class Decoys<T> {
   private static final int MOST_TAGS_PER_SHARD = 64 * 1024;
   private static final int TAIL_PER_HEAD = 32;
 
-  /** For 16 bytes in a byte string. */
-  private static final int BYTES_PER_TAG = 72;
+  /** For a shared tag and a private one in a byte string. */
+  private static final int BYTES_PER_TAG = 88;
 
   /** Draws that may meet a tag which is taken, for each dummy. */
   private static final int DRAWS_PER_DUMMY = 8;

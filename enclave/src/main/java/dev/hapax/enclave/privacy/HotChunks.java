@@ -2,6 +2,7 @@ package dev.hapax.enclave.privacy;
 
 import com.google.protobuf.ByteString;
 import dev.hapax.enclave.segment.Address;
+import dev.hapax.enclave.segment.Indexed;
 import java.util.function.Predicate;
 
 /** The first phase: answers the most frequent chunks in here, so the host never sees them recur. */
@@ -28,10 +29,8 @@ public final class HotChunks {
         + CountMinSketch.bytesFor(sketchWidth(capacity));
   }
 
-  /**
-   * Returns the address or {@link Address#NONE}. A second look at one occurrence is not counted.
-   */
-  public Address find(ByteString fingerprint, boolean count) {
+  /** Returns the value or {@link Indexed#NONE}. A second look at one occurrence is not counted. */
+  public Indexed find(ByteString fingerprint, boolean count) {
     if (count && ++occurrences % halvingPeriod == 0) {
       sketch.halve();
       index.halve();
@@ -39,8 +38,8 @@ public final class HotChunks {
     return index.find(fingerprint, count ? sketch.add(fingerprint) : 0);
   }
 
-  public void offer(ByteString fingerprint, Address address) {
-    index.offer(fingerprint, sketch.estimate(fingerprint), address);
+  public void offer(ByteString fingerprint, Indexed value) {
+    index.offer(fingerprint, sketch.estimate(fingerprint), value);
   }
 
   public void forget(ByteString fingerprint) {

@@ -15,27 +15,13 @@ public final class SourceMarks {
   /** "source.1" in ASCII. */
   private static final long CHUNK = 0x736f757263652e31L;
 
-  private static final long DEED = CHUNK + 1;
-
   private SourceMarks() {}
 
   public static ByteString markChunk(ByteString fingerprint) {
-    return with(CHUNK, fingerprint);
-  }
-
-  public static ByteString markDeed(ByteString fingerprint) {
-    return with(DEED, fingerprint);
-  }
-
-  public static boolean isDeed(ByteString fingerprint) {
-    return Memory.longAt(fingerprint, MARK_AT) == DEED;
+    return Bytes.wrap(ByteBuffer.wrap(fingerprint.toByteArray()).putLong(MARK_AT, CHUNK).array());
   }
 
   static boolean isMarked(ByteString fingerprint) {
-    return Memory.longAt(fingerprint, MARK_AT) == CHUNK || isDeed(fingerprint);
-  }
-
-  private static ByteString with(long mark, ByteString fingerprint) {
-    return Bytes.wrap(ByteBuffer.wrap(fingerprint.toByteArray()).putLong(MARK_AT, mark).array());
+    return Memory.longAt(fingerprint, MARK_AT) == CHUNK;
   }
 }

@@ -3,6 +3,7 @@ package dev.hapax.enclave.privacy;
 import com.google.protobuf.ByteString;
 import dev.hapax.crypto.Prf;
 import dev.hapax.enclave.segment.Address;
+import dev.hapax.enclave.segment.Indexed;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.function.Predicate;
@@ -12,11 +13,11 @@ import java.util.function.Predicate;
  * is all primitive arrays, so its size is fixed and the garbage collector has nothing to trace.
  */
 final class TopKIndex {
-  private static final int RECORD_BYTES = Prf.BYTES + Address.BYTES;
+  private static final int RECORD_BYTES = Prf.BYTES + Indexed.BYTES;
   static final int BYTES_PER_ENTRY = RECORD_BYTES + 5 * Integer.BYTES;
   private static final int END = -1;
 
-  /** Fingerprint and address, by entry. */
+  /** Fingerprint, address and sender, by entry. */
   private final byte[] records;
 
   private final int[] counts;
@@ -36,15 +37,15 @@ final class TopKIndex {
     Arrays.fill(buckets, END);
   }
 
-  /** Returns the chunk's address or {@link Address#NONE}, and raises the count of one it holds. */
-  Address find(ByteString fingerprint, int count) {
+  /** Returns the chunk's value or {@link Indexed#NONE}, and raises the count of one it holds. */
+  Indexed find(ByteString fingerprint, int count) {
     int entry = entryOf(fingerprint.toByteArray());
     if (entry == END) {
-      return Address.NONE;
+      return Indexed.NONE;
     }
     counts[entry] = Math.max(counts[entry], count);
     siftDown(heapPositions[entry]);
-    return Address.read(addressOf(entry));
+    return Indexed.read(valueOf(entry));
   }
 
   void forget(ByteString fingerprint) {
@@ -56,19 +57,19 @@ final class TopKIndex {
 
   void forgetIf(Predicate<Address> isGone) {
     for (int entry = 0; entry < size; entry++) {
-      Address address = Address.read(addressOf(entry));
-      if (address.exists() && isGone.test(address)) {
+      Indexed value = Indexed.read(valueOf(entry));
+      if (value.exists() && value.isStale(isGone)) {
         forget(entry);
       }
     }
   }
 
   /** Keeps the chunk if there is room, or if it is more frequent than the least frequent one. */
-  void offer(ByteString fingerprint, int count, Address address) {
+  void offer(ByteString fingerprint, int count, Indexed value) {
     int entry = entryOf(fingerprint.toByteArray());
     if (entry != END) {
       // It may have been forgotten.
-      address.write(addressOf(entry));
+      value.write(valueOf(entry));
       return;
     }
     if (size < heap.length) {
@@ -82,7 +83,7 @@ final class TopKIndex {
     }
     ByteBuffer record = ByteBuffer.wrap(records, entry * RECORD_BYTES, RECORD_BYTES);
     fingerprint.copyTo(record);
-    address.write(record);
+    value.write(record);
     counts[entry] = count;
     int bucket = bucketOf(records, entry * RECORD_BYTES);
     nextInBucket[entry] = buckets[bucket];
@@ -100,13 +101,13 @@ final class TopKIndex {
 
   /** The entry stays, without an address, and is the first to make way. */
   private void forget(int entry) {
-    Address.NONE.write(addressOf(entry));
+    Indexed.NONE.write(valueOf(entry));
     counts[entry] = 0;
     siftUp(heapPositions[entry]);
   }
 
-  private ByteBuffer addressOf(int entry) {
-    return ByteBuffer.wrap(records, entry * RECORD_BYTES + Prf.BYTES, Address.BYTES);
+  private ByteBuffer valueOf(int entry) {
+    return ByteBuffer.wrap(records, entry * RECORD_BYTES + Prf.BYTES, Indexed.BYTES);
   }
 
   private int entryOf(byte[] fingerprint) {

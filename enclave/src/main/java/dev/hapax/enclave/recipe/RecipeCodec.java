@@ -7,6 +7,7 @@ import dev.hapax.crypto.Key;
 import dev.hapax.crypto.Sealer;
 import dev.hapax.enclave.keys.TenantKeys;
 import dev.hapax.enclave.keys.ZoneKeys;
+import dev.hapax.enclave.privacy.Senders;
 import dev.hapax.enclave.segment.Address;
 import dev.hapax.enclave.segment.Exchange;
 import dev.hapax.protocol.Bytes;
@@ -42,6 +43,9 @@ public final class RecipeCodec {
   /** Of the pages that it seals. It is empty in a gateway bucket. */
   private final ByteString pageSecret;
 
+  /** As in an upload's request. With the tenant's keys it names the pages' sender. */
+  private ByteString limitedKey = ByteString.EMPTY;
+
   public RecipeCodec(TenantKeys tenant, Mode mode) {
     this(tenant, mode, mode == Mode.GATEWAY ? ByteString.EMPTY : Bytes.random(Key.BYTES));
   }
@@ -60,6 +64,11 @@ public final class RecipeCodec {
     Refusal.require(
         header.getSerializedSize() <= MAX_HEADER_BYTES, "the name and metadata are too large");
     return Format.HEADER.parse(header.toByteString(), Header.parser());
+  }
+
+  /** Before any page is sealed. */
+  public void useLimitedKey(ByteString id) {
+    limitedKey = Bytes.detach(id);
   }
 
   public Segment sealPage(Page page) {
@@ -187,10 +196,12 @@ public final class RecipeCodec {
         .open(format, box, context);
   }
 
-  private static References referencesOf(Page page, ByteString body) {
+  private References referencesOf(Page page, ByteString body) {
     Extents extents = page.hasStrips() ? page.getStrips().getChunks() : page.getExtents();
     return References.newBuilder()
         .setBodyHash(Bytes.sha256(body))
+        .setSender(
+            extents.getLengthsCount() == 0 ? Senders.NONE : Senders.of(tenant, mode, limitedKey))
         .setAddresses(Bytes.wrap(Address.encode(Extent.addressesIn(extents))))
         .addAllPages(
             page.getChildren().getPagesList().stream()

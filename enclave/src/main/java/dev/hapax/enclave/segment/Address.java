@@ -47,6 +47,16 @@ public record Address(int slot, ByteString segmentId, int ordinal) {
     bytes.putShort((short) ordinal);
   }
 
+  /**
+   * Stands in a survey for a sender's use of this chunk; for sender 0 it is the address itself. It
+   * keeps the bits by which surveys split their work, so one round judges both.
+   */
+  public Address heldBy(long sender) {
+    ByteBuffer id = ByteBuffer.wrap(segmentId.toByteArray());
+    id.putLong(Long.BYTES, id.getLong(Long.BYTES) ^ (sender >>> Short.SIZE));
+    return new Address(slot, Bytes.wrap(id.array()), ordinal);
+  }
+
   public boolean exists() {
     return !segmentId.equals(NO_SEGMENT);
   }

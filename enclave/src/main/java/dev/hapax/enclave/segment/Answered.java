@@ -10,24 +10,31 @@ import java.util.List;
  * @param countedIn the epoch's mark under a policy that counts, and otherwise 0
  */
 public record Answered(long countedIn, List<Place> places) {
-  /** Which copy of the chunk serves this write, and where that is, if it is stored. */
-  public record Place(int copy, Address address) {}
+  /**
+   * Which copy of the chunk serves this write, and where that is, if it is stored.
+   *
+   * @param own whether the offer's sender has sent it there
+   */
+  public record Place(int copy, Address address, boolean own) {}
 
   static Answered decode(byte[] encoded) {
     ByteBuffer bytes = ByteBuffer.wrap(encoded);
     long countedIn = bytes.getLong();
     List<Place> places = new ArrayList<>();
     while (bytes.hasRemaining()) {
-      places.add(new Place(bytes.getInt(), Address.read(bytes)));
+      places.add(new Place(bytes.getInt(), Address.read(bytes), bytes.get() != 0));
     }
     return new Answered(countedIn, places);
   }
 
   byte[] encode() {
     ByteBuffer bytes =
-        ByteBuffer.allocate(Long.BYTES + places.size() * (Integer.BYTES + Address.BYTES))
+        ByteBuffer.allocate(Long.BYTES + places.size() * (Integer.BYTES + Address.BYTES + 1))
             .putLong(countedIn);
-    places.forEach(place -> place.address().write(bytes.putInt(place.copy())));
+    for (Place place : places) {
+      place.address().write(bytes.putInt(place.copy()));
+      bytes.put((byte) (place.own() ? 1 : 0));
+    }
     return bytes.array();
   }
 }

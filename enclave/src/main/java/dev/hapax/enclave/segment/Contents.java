@@ -3,10 +3,13 @@ package dev.hapax.enclave.segment;
 import com.google.protobuf.ByteString;
 import dev.hapax.crypto.Prf;
 import dev.hapax.protocol.Bytes;
+import dev.hapax.protocol.calls.SurveyOutput;
 import dev.hapax.protocol.recipe.Manifest;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 
 /**
  * A segment's manifest, chunk by chunk. Once thinned, it leaves out the chunks that collection
@@ -18,7 +21,8 @@ public record Contents(
     boolean offered,
     boolean sealed,
     boolean thinned,
-    long countedIn) {
+    long countedIn,
+    long sender) {
   /** A lost chunk is still needed, but the body does not yield it. */
   public record Entry(ByteString fingerprint, int copy, Address address, boolean lost) {
     public Entry withLost(boolean isLost) {
@@ -52,17 +56,24 @@ public record Contents(
         manifest.getOffered(),
         manifest.getSealed(),
         manifest.getThinned(),
-        manifest.getCountedIn());
+        manifest.getCountedIn(),
+        manifest.getSender());
   }
 
   public Contents with(List<Entry> others) {
     return new Contents(
-        segmentId, others, offered, sealed, thinned || others.size() < chunks.size(), countedIn);
+        segmentId,
+        others,
+        offered,
+        sealed,
+        thinned || others.size() < chunks.size(),
+        countedIn,
+        sender);
   }
 
   /** Its chunks with the copies that they got in the epoch of this mark. */
   public Contents counted(long mark, List<Entry> withCopies) {
-    return new Contents(segmentId, withCopies, offered, sealed, thinned, mark);
+    return new Contents(segmentId, withCopies, offered, sealed, thinned, mark, sender);
   }
 
   /** Whether it has every chunk that its upload put in it. */
@@ -74,6 +85,24 @@ public record Contents(
     return chunks.stream().anyMatch(Entry::lost);
   }
 
+  /** Empty if none of its chunks is dead. */
+  public Optional<SurveyOutput.Verdict> judge(Exchange exchange, Predicate<Entry> isDead) {
+    Contents kept = with(chunks.stream().filter(isDead.negate()).toList());
+    int dropped = chunks.size() - kept.chunks.size();
+    if (dropped == 0) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        SurveyOutput.Verdict.newBuilder()
+            .setSegmentId(segmentId)
+            .setKept(kept.chunks.size())
+            .setDropped(dropped)
+            .setDamaged(kept.isDamaged())
+            .setManifest(kept.chunks.isEmpty() ? ByteString.EMPTY : kept.seal(exchange))
+            .build());
+  }
+
+  /** Without the sender, which counts only when the segment arrives. */
   public ByteString seal(Exchange exchange) {
     Manifest.Builder manifest =
         Manifest.newBuilder()

@@ -21,6 +21,9 @@ import java.util.Map;
 
 /** The boxes that ingest and dedup enclaves send each other. Not for two threads at once. */
 public final class Exchange {
+  /** What an offer holds. */
+  public record Question(long sender, List<ByteString> fingerprints) {}
+
   private final ByteString zoneId;
   private final Sealer sealer;
 
@@ -29,18 +32,21 @@ public final class Exchange {
     sealer = zone.exchangeKey().sealer();
   }
 
-  public Offer sealOffer(List<ByteString> fingerprints) {
+  public Offer sealOffer(long sender, List<ByteString> fingerprints) {
     ByteString id = Bytes.randomId();
+    byte[] plain = Bytes.of(sender).concat(Bytes.join(fingerprints)).toByteArray();
     return Offer.newBuilder()
         .setZoneId(zoneId)
         .setId(id)
-        .setBox(sealer.seal(Format.OFFER, Bytes.join(fingerprints).toByteArray(), id))
+        .setBox(sealer.seal(Format.OFFER, plain, id))
         .build();
   }
 
-  public List<ByteString> openOffer(Offer offer) {
-    return Bytes.split(
-        Bytes.wrap(sealer.open(Format.OFFER, offer.getBox(), offer.getId())), Prf.BYTES);
+  public Question openOffer(Offer offer) {
+    ByteString plain = Bytes.wrap(sealer.open(Format.OFFER, offer.getBox(), offer.getId()));
+    return new Question(
+        plain.asReadOnlyByteBuffer().getLong(),
+        Bytes.split(plain.substring(Long.BYTES), Prf.BYTES));
   }
 
   public Answer sealAnswer(ByteString offerId, long generation, Answered answered) {

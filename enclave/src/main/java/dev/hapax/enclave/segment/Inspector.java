@@ -1,6 +1,7 @@
 package dev.hapax.enclave.segment;
 
 import com.google.protobuf.ByteString;
+import dev.hapax.crypto.Sealer;
 import dev.hapax.enclave.call.Dispatcher;
 import dev.hapax.enclave.keys.Keyring;
 import dev.hapax.enclave.keys.ZoneKeys;
@@ -66,15 +67,36 @@ public final class Inspector {
     }
     // Donors that had nothing to give are no reason to write.
     if (request.getRewrite() && found.size() > (request.getDonorsCount() == 0 ? 0 : own)) {
-      // The host chooses which chunks are left. The size of any two compressed together would tell
-      // it whether they share text.
-      boolean apart = now.sealed() && !now.isWhole();
-      List<ByteBuffer> content = byOrdinal(stored, found);
-      result
-          .setBody(SegmentCodec.seal(zone, stored.segmentId(), content, apart))
-          .setContentBytes(SegmentCodec.contentBytes(content));
+      rewrite(zone, segment, now, own, byOrdinal(stored, found), result);
     }
     return result.build();
+  }
+
+  /**
+   * The host chooses which chunks of a segment are left. The size of any two compressed together
+   * would tell it whether they share text, and that of one where a sealed object's chunks end.
+   */
+  private static void rewrite(
+      ZoneKeys zone,
+      Segment old,
+      Contents now,
+      int own,
+      List<ByteBuffer> content,
+      Inspected.Builder result) {
+    boolean sealed = now.sealed();
+    if (sealed && now.isWhole() && own == now.chunks().size()) {
+      // It stays compressed and padded as its upload decided.
+      result
+          .setBody(SegmentCodec.reseal(zone, old.getId(), old.getBody()))
+          .setContentBytes(old.getContentBytes());
+      return;
+    }
+    Padding padding = sealed ? Padding.THINNED : Padding.USUAL;
+    // Only a body that opens has a size which the host has not made up.
+    int before = own > 0 ? old.getBody().size() - Sealer.OVERHEAD : Integer.MAX_VALUE;
+    result
+        .setBody(SegmentCodec.seal(zone, old.getId(), content, sealed, padding.upTo(before)))
+        .setContentBytes(SegmentCodec.contentBytes(content, padding));
   }
 
   /**

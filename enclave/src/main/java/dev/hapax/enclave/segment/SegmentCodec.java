@@ -23,14 +23,29 @@ public final class SegmentCodec {
 
   /** If apart, each chunk is compressed on its own, which takes about a third more space. */
   public static ByteString seal(
-      ZoneKeys zone, ByteString segmentId, List<ByteBuffer> chunks, boolean apart) {
+      ZoneKeys zone,
+      ByteString segmentId,
+      List<ByteBuffer> chunks,
+      boolean apart,
+      Padding padding) {
     ByteBuffer lengths = ByteBuffer.allocate(Short.BYTES + chunks.size() * Integer.BYTES);
     lengths.putShort((short) chunks.size());
     chunks.forEach(chunk -> lengths.putInt(chunk.remaining()));
     List<ByteBuffer> plain = new ArrayList<>(List.of(lengths.flip()));
     plain.addAll(chunks);
     int level = zone.storage().getCompressionLevel();
-    byte[] packed = apart ? Packing.packApart(plain, level) : Packing.pack(plain, level);
+    byte[] packed =
+        Packing.padded(
+            apart ? Packing.packApart(plain, level) : Packing.pack(plain, level), padding::of);
+    return seal(zone, segmentId, packed);
+  }
+
+  /** The same bytes under the latest data key. */
+  static ByteString reseal(ZoneKeys zone, ByteString segmentId, ByteString body) {
+    return seal(zone, segmentId, packedIn(zone, segmentId, body));
+  }
+
+  private static ByteString seal(ZoneKeys zone, ByteString segmentId, byte[] packed) {
     int generation = zone.dataGeneration();
     return zone.dataKey(generation).sealer().seal(Format.SEGMENT, generation, packed, segmentId);
   }
@@ -38,15 +53,13 @@ public final class SegmentCodec {
   /**
    * Padded exactly as an uncompressed body is: two roundings of one length would narrow it down.
    */
-  public static int contentBytes(List<ByteBuffer> chunks) {
-    return Packing.paddedLength(
-        Short.BYTES + chunks.stream().mapToInt(it -> roomFor(it.remaining())).sum());
+  public static int contentBytes(List<ByteBuffer> chunks, Padding padding) {
+    return padding.of(Short.BYTES + chunks.stream().mapToInt(it -> roomFor(it.remaining())).sum());
   }
 
   /** Returns the chunks by ordinal. */
   public static List<ByteBuffer> open(ZoneKeys zone, ByteString segmentId, ByteString body) {
-    Sealer sealer = zone.dataKey(Sealer.generationOf(Format.SEGMENT, body)).sealer();
-    ByteBuffer plain = Packing.unpack(sealer.open(Format.SEGMENT, body, segmentId));
+    ByteBuffer plain = Packing.unpack(packedIn(zone, segmentId, body));
     int count = Short.toUnsignedInt(plain.getShort());
     List<ByteBuffer> chunks = new ArrayList<>(count);
     int offset = Short.BYTES + count * Integer.BYTES;
@@ -56,5 +69,10 @@ public final class SegmentCodec {
       offset += length;
     }
     return chunks;
+  }
+
+  private static byte[] packedIn(ZoneKeys zone, ByteString segmentId, ByteString body) {
+    Sealer sealer = zone.dataKey(Sealer.generationOf(Format.SEGMENT, body)).sealer();
+    return sealer.open(Format.SEGMENT, body, segmentId);
   }
 }

@@ -5,7 +5,7 @@ import dev.hapax.crypto.Key;
 import dev.hapax.crypto.Prf;
 import dev.hapax.crypto.Sealer;
 import dev.hapax.enclave.keys.ZoneKeys;
-import dev.hapax.enclave.segment.Address;
+import dev.hapax.enclave.segment.Indexed;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Format;
 import dev.hapax.protocol.Refusal;
@@ -16,11 +16,39 @@ import java.nio.ByteBuffer;
 final class IndexCodec {
   static final int TAG_BYTES = 16;
 
+  /**
+   * A chunk's shared entry names its first sender. Every other sender has a private one, under a
+   * fingerprint of its own.
+   */
+  record Value(ByteString fingerprint, Indexed indexed, boolean isPrivate) {
+    static Value open(Sealer values, ByteString tag, ByteString box) {
+      ByteBuffer plain = ByteBuffer.wrap(values.open(Format.INDEX_VALUE, box, tag));
+      return new Value(
+          ByteString.copyFrom(plain, Prf.BYTES),
+          Indexed.read(plain),
+          plain.hasRemaining() && plain.get() != 0);
+    }
+
+    /** It holds the fingerprint, which is what a later epoch needs to tag it again. */
+    LookupResult.Entry seal(Sealer values, ByteString tag) {
+      ByteBuffer plain = ByteBuffer.allocate(Prf.BYTES + Indexed.BYTES + 1);
+      fingerprint.copyTo(plain);
+      indexed.write(plain);
+      plain.put((byte) (isPrivate ? 1 : 0));
+      return LookupResult.Entry.newBuilder()
+          .setTag(tag)
+          .setValue(values.seal(Format.INDEX_VALUE, plain.array(), tag))
+          .build();
+    }
+  }
+
   private final Prf tagger;
+  private final Prf bySender;
   private final Sealer sealer;
 
   IndexCodec(ZoneKeys zone, Key tagKey) {
     tagger = tagKey.prf();
+    bySender = zone.epochKey().derive("private entry").prf();
     sealer = valueSealer(zone);
   }
 
@@ -29,9 +57,9 @@ final class IndexCodec {
     return zone.epochKey().derive("index value").sealer();
   }
 
-  static Address addressIn(Sealer values, ByteString tag, ByteString value) {
-    return Address.read(
-        ByteBuffer.wrap(values.open(Format.INDEX_VALUE, value, tag), Prf.BYTES, Address.BYTES));
+  /** What the sender's private entry for the copy goes by. */
+  Copy privateTo(long sender, Copy copy) {
+    return new Copy(bySender.of(Bytes.of(sender).concat(copy.fingerprint())), copy.number());
   }
 
   ByteString tag(Copy copy) {
@@ -44,31 +72,23 @@ final class IndexCodec {
    * that no look-up could reach counts as damaged: it may have outlived its chunk.
    */
   LookupResult.Entry retag(IndexCodec before, LookupResult.Entry old) {
-    byte[] plain = sealer.open(Format.INDEX_VALUE, old.getValue(), old.getTag());
-    var copy = new Copy(ByteString.copyFrom(plain, 0, Prf.BYTES), 0);
+    Value value = Value.open(sealer, old.getTag(), old.getValue());
+    var copy = new Copy(value.fingerprint(), 0);
     if (!before.tag(copy).equals(old.getTag())) {
       throw Refusal.damaged("index value is of another epoch");
     }
-    ByteString tag = tag(copy);
-    return LookupResult.Entry.newBuilder()
-        .setTag(tag)
-        .setValue(sealer.seal(Format.INDEX_VALUE, plain, tag))
-        .build();
+    return seal(tag(copy), value);
   }
 
-  /** The value holds the fingerprint, which is what a later epoch needs to tag it again. */
-  ByteString seal(ByteString tag, ByteString fingerprint, Address address) {
-    ByteBuffer plain = ByteBuffer.allocate(Prf.BYTES + Address.BYTES);
-    fingerprint.copyTo(plain);
-    address.write(plain);
-    return sealer.seal(Format.INDEX_VALUE, plain.array(), tag);
+  LookupResult.Entry seal(ByteString tag, Value value) {
+    return value.seal(sealer, tag);
   }
 
-  Address open(ByteString tag, ByteString fingerprint, ByteString value) {
-    ByteBuffer plain = ByteBuffer.wrap(sealer.open(Format.INDEX_VALUE, value, tag));
-    if (!ByteString.copyFrom(plain, Prf.BYTES).equals(fingerprint)) {
+  Indexed open(ByteString tag, ByteString fingerprint, ByteString box) {
+    Value value = Value.open(sealer, tag, box);
+    if (!value.fingerprint().equals(fingerprint)) {
       throw Refusal.damaged("index value is for another chunk");
     }
-    return Address.read(plain);
+    return value.indexed();
   }
 }

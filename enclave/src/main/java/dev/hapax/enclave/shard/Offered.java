@@ -13,6 +13,7 @@ import java.util.stream.Stream;
 final class Offered implements Subject {
   private final Exchange exchange;
   private final ByteString id;
+  private final long sender;
   private final List<ByteString> fingerprints;
   private List<Copy> copies = List.of();
   private long countedIn;
@@ -20,7 +21,9 @@ final class Offered implements Subject {
   Offered(Exchange exchange, Offer offer) {
     this.exchange = exchange;
     id = Bytes.detach(offer.getId());
-    fingerprints = exchange.openOffer(offer);
+    Exchange.Question question = exchange.openOffer(offer);
+    sender = question.sender();
+    fingerprints = question.fingerprints();
   }
 
   @Override
@@ -47,13 +50,16 @@ final class Offered implements Subject {
   public void ask(IndexLookup lookup, Tally tally) {
     countedIn = tally.countedIn();
     copies = fingerprints.stream().map(tally::count).toList();
-    copies.forEach(copy -> lookup.want(copy, true));
+    copies.forEach(copy -> lookup.want(copy, sender, true));
   }
 
   @Override
   public void answer(IndexLookup lookup, long generation, LookupResult.Builder result) {
     List<Answered.Place> places =
-        copies.stream().map(it -> new Answered.Place(it.number(), lookup.addressOf(it))).toList();
+        copies.stream()
+            .map(it ->
+                new Answered.Place(it.number(), lookup.addressOf(it), lookup.hasSent(sender, it)))
+            .toList();
     result.setAnswer(exchange.sealAnswer(id, generation, new Answered(countedIn, places)));
   }
 }

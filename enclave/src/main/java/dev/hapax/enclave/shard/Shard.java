@@ -29,10 +29,10 @@ import org.jspecify.annotations.Nullable;
 final class Shard {
   private static final int MAX_LOOKUP_CHUNKS = 32 * 1024;
 
-  /** About what a look-up holds for a chunk: fingerprint, address, tag and three map entries. */
-  private static final long LOOKUP_BYTES_PER_CHUNK = 384;
+  /** About what a look-up holds for a chunk: two fingerprints, values and tags, in maps. */
+  private static final long LOOKUP_BYTES_PER_CHUNK = 768;
 
-  private static final long LOOKUP_BYTES_PER_DUMMY = 112;
+  private static final long LOOKUP_BYTES_PER_DUMMY = 256;
   private static final int DONORS_PER_LOST_CHUNK = 4;
 
   private record Pending(Subject subject, IndexLookup lookup, long bytes) {}
@@ -134,6 +134,12 @@ final class Shard {
   synchronized void sweepTopK(Survey finished) {
     if (hot != null) {
       hot.forgetIf(finished::isDead);
+    }
+  }
+
+  synchronized void forgetInTopK(ByteString fingerprint) {
+    if (hot != null) {
+      hot.forget(fingerprint);
     }
   }
 

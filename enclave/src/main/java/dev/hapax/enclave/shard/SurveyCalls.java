@@ -5,6 +5,9 @@ import dev.hapax.enclave.call.Dispatcher;
 import dev.hapax.enclave.call.Handles;
 import dev.hapax.enclave.keys.Keyring;
 import dev.hapax.enclave.keys.ZoneKeys;
+import dev.hapax.enclave.privacy.Senders;
+import dev.hapax.enclave.segment.Address;
+import dev.hapax.enclave.segment.Indexed;
 import dev.hapax.enclave.survey.Survey;
 import dev.hapax.protocol.Call;
 import dev.hapax.protocol.Calls;
@@ -60,8 +63,19 @@ final class SurveyCalls {
     Sealer values = IndexCodec.valueSealer(zone(input));
     for (LookupResult.Entry entry : input.getIndexEntriesList()) {
       try {
-        if (survey.isDead(IndexCodec.addressIn(values, entry.getTag(), entry.getValue()))) {
+        IndexCodec.Value value = IndexCodec.Value.open(values, entry.getTag(), entry.getValue());
+        if (!value.indexed().isStale(survey::isDead)) {
+          continue;
+        }
+        // Since top-k was swept, another sender's look-up may have brought the entry back there.
+        shards.get(input.getShard()).forgetInTopK(value.fingerprint());
+        Address address = value.indexed().address();
+        if (value.isPrivate() || survey.isDead(address)) {
           output.addDeadTags(entry.getTag());
+        } else {
+          output.addIndexEntries(
+              new IndexCodec.Value(value.fingerprint(), new Indexed(address, Senders.NONE), false)
+                  .seal(values, entry.getTag()));
         }
       } catch (Refusal refusal) {
         refusal.rethrowUnless(Reason.DAMAGED);

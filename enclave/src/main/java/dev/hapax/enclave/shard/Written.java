@@ -5,20 +5,20 @@ import static java.util.Objects.requireNonNull;
 import com.google.protobuf.ByteString;
 import dev.hapax.enclave.keys.ZoneKeys;
 import dev.hapax.enclave.privacy.PrivacyPolicy;
-import dev.hapax.enclave.privacy.SourceMarks;
+import dev.hapax.enclave.privacy.Senders;
 import dev.hapax.enclave.segment.Address;
 import dev.hapax.enclave.segment.Contents;
 import dev.hapax.enclave.segment.Exchange;
 import dev.hapax.protocol.calls.BeginLookup;
 import dev.hapax.protocol.calls.LookupResult;
+import dev.hapax.protocol.calls.SurveyOutput;
 import dev.hapax.protocol.shard.DirectoryEntry;
 import dev.hapax.protocol.shard.Wound;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
+import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
@@ -33,19 +33,13 @@ final class Written implements Subject {
   /** Their manifests must say which copies they hold, or damage could not find their entries. */
   private final List<Contents> givenCopies = new ArrayList<>();
 
-  /**
-   * Segments of deeds that were offered in an earlier epoch. They stay out of the index: this epoch
-   * has their chunks only if no other tenant had them in that one.
-   */
-  private final Set<ByteString> lateDeeds = new HashSet<>();
-
   private final Map<Copy, List<Copy>> donors = new HashMap<>();
 
   Written(
       ZoneKeys zone, Exchange exchange, BeginLookup.Written request, Predicate<ByteString> isOwn) {
     this.exchange = exchange;
     again = request.getAgain();
-    takesFixedTime = !again && zone.privacy().getAlwaysWrite();
+    takesFixedTime = !again && (zone.privacy().getAlwaysWrite() || !Senders.trustEachOther(zone));
     if (request.getInherited() && PrivacyPolicy.of(zone.privacy(), 1).hasShortEpochs()) {
       // Indexing them would link their epochs to the new shard's first.
       return;
@@ -96,16 +90,15 @@ final class Written implements Subject {
     for (int i = 0; i < segments.size(); i++) {
       boolean counts = isUncounted(segments.get(i), tally.countedIn());
       if (counts) {
-        if (segments.get(i).chunks().stream()
-            .allMatch(it -> SourceMarks.isDeed(it.fingerprint()))) {
-          lateDeeds.add(segments.get(i).segmentId());
-        }
         segments.set(i, count(segments.get(i), tally));
       }
-      segments.get(i).chunks().forEach(chunk -> lookup.want(Copy.of(chunk), counts));
+      long sender = senderOf(segments.get(i));
+      segments.get(i).chunks().forEach(chunk -> lookup.want(Copy.of(chunk), sender, counts));
     }
     lost().forEach(chunk -> donors.computeIfAbsent(Copy.of(chunk), tally::donorsFor));
-    donors.values().forEach(copies -> copies.forEach(copy -> lookup.want(copy, false)));
+    donors
+        .values()
+        .forEach(copies -> copies.forEach(copy -> lookup.want(copy, Senders.NONE, false)));
   }
 
   @Override
@@ -115,14 +108,12 @@ final class Written implements Subject {
       List<Address> addresses =
           segment.chunks().stream()
               .filter(chunk -> !chunk.lost())
-              .map(chunk ->
-                  lateDeeds.contains(segment.segmentId())
-                      ? chunk.address()
-                      : lookup.claim(Copy.of(chunk), chunk.address()))
+              .map(chunk -> lookup.claim(Copy.of(chunk), senderOf(segment), chunk.address()))
               .toList();
       // An upload takes a receipt's addresses by position, so it must have one for every chunk.
       if (!again && segment.isWhole()) {
         result.addReceipts(exchange.sealReceipt(segment.segmentId(), generation, addresses));
+        surplusOf(segment, lookup).ifPresent(result::addSurplus);
       }
     }
     segments.stream()
@@ -138,6 +129,23 @@ final class Written implements Subject {
     if (takesFixedTime) {
       result.setIdleWrites(Math.max(0, chunks() - lookup.changes()));
     }
+  }
+
+  /**
+   * A manifest names only the first sender. If that alone came back, it would learn that it was.
+   */
+  private long senderOf(Contents segment) {
+    return again ? Senders.NONE : segment.sender();
+  }
+
+  /**
+   * No receipt has named the chunks that the index had elsewhere, so nothing can need them. What is
+   * left of a sealed segment is compressed chunk by chunk, which pays only if half of it goes.
+   */
+  private Optional<SurveyOutput.Verdict> surplusOf(Contents segment, IndexLookup lookup) {
+    return segment
+        .judge(exchange, chunk -> !lookup.addressOf(Copy.of(chunk)).equals(chunk.address()))
+        .filter(it -> !segment.sealed() || it.getDropped() >= it.getKept());
   }
 
   /** A copy that was given in an earlier epoch is no copy of this one. */

@@ -99,30 +99,15 @@ public final class Survey {
     List<SurveyOutput.Verdict> verdicts = new ArrayList<>();
     for (DirectoryEntry segment : segments) {
       if (!Format.REFERENCES.isKindOf(segment.getManifest())) {
-        contentsOf(exchange, segment).flatMap(it -> judge(exchange, it)).ifPresent(verdicts::add);
+        contentsOf(exchange, segment)
+            .flatMap(it -> it.judge(exchange, chunk -> isDead(chunk.address())))
+            .ifPresent(verdicts::add);
       } else if (set.lacks(AddressWord.ofPage(segment.getSegmentId()))) {
         verdicts.add(
             SurveyOutput.Verdict.newBuilder().setSegmentId(segment.getSegmentId()).build());
       }
     }
     return verdicts;
-  }
-
-  private Optional<SurveyOutput.Verdict> judge(Exchange exchange, Contents stored) {
-    Contents kept =
-        stored.with(stored.chunks().stream().filter(it -> !isDead(it.address())).toList());
-    int dropped = stored.chunks().size() - kept.chunks().size();
-    if (dropped == 0) {
-      return Optional.empty();
-    }
-    return Optional.of(
-        SurveyOutput.Verdict.newBuilder()
-            .setSegmentId(stored.segmentId())
-            .setKept(kept.chunks().size())
-            .setDropped(dropped)
-            .setDamaged(kept.isDamaged())
-            .setManifest(kept.chunks().isEmpty() ? ByteString.EMPTY : kept.seal(exchange))
-            .build());
   }
 
   /**

@@ -68,7 +68,11 @@ public final class Tracer {
         traced.addDamagedIds(page.getId());
       }
       for (Address address : Address.decode(references.getAddresses().toByteArray())) {
-        add(marks, Limits.shardOf(address.slot(), shards), AddressWord.of(address));
+        int shard = Limits.shardOf(address.slot(), shards);
+        add(marks, shard, AddressWord.of(address));
+        if (request.getWithSenders()) {
+          add(marks, shard, AddressWord.of(address.heldBy(references.getSender())));
+        }
       }
       traced.addAllChildren(references.getPagesList());
     }

@@ -3,7 +3,6 @@ package dev.hapax.enclave.upload;
 import com.google.protobuf.ByteString;
 import dev.hapax.chunking.Cutter;
 import dev.hapax.enclave.call.MemoryBudget;
-import dev.hapax.enclave.keys.TenantKeys;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.VolumeLimits;
@@ -13,7 +12,6 @@ import dev.hapax.protocol.calls.Finished;
 import dev.hapax.protocol.calls.SealWindow;
 import dev.hapax.protocol.calls.SealedWindow;
 import dev.hapax.protocol.recipe.Extents;
-import dev.hapax.protocol.recipe.Header;
 import dev.hapax.protocol.recipe.Page;
 import java.nio.ByteBuffer;
 
@@ -22,8 +20,8 @@ import java.nio.ByteBuffer;
  * tree.
  */
 final class BlockUpload extends StreamedUpload {
-  BlockUpload(Header named, int shards, TenantKeys tenant, MemoryBudget memory, Slabs.Pool pool) {
-    super(named, shards, tenant, memory, pool);
+  BlockUpload(Start start, MemoryBudget memory, Slabs.Pool pool) {
+    super(start, memory, pool);
   }
 
   @Override

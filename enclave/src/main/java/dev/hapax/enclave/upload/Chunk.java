@@ -52,7 +52,7 @@ final class Chunk {
     return length;
   }
 
-  /** Whether it is a tar's headers or a deed, which die sooner than the chunks beside them. */
+  /** Whether it is a tar's headers, which die sooner than the chunks beside them. */
   boolean isApart() {
     return isApart;
   }

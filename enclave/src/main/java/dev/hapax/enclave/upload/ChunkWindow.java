@@ -1,8 +1,10 @@
 package dev.hapax.enclave.upload;
 
 import com.google.protobuf.ByteString;
+import dev.hapax.crypto.Prf;
 import dev.hapax.enclave.keys.ZoneKeys;
 import dev.hapax.enclave.recipe.Extent;
+import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.calls.Window;
 import dev.hapax.protocol.keys.Mode;
 import dev.hapax.protocol.recipe.Page;
@@ -17,33 +19,38 @@ import org.jspecify.annotations.Nullable;
  */
 final class ChunkWindow extends UploadWindow {
   private final long heldBytes;
-  private final Slabs slabs;
-  private final boolean offered;
+  private final List<Slabs> slabs;
 
   /** Those that no open window had before. */
   private final List<Chunk> own = new ArrayList<>();
 
-  private @Nullable Cuts unhashed;
-  private List<Stretch> stretches = List.of();
+  private @Nullable List<Cuts> unhashed;
+  private final List<Stretch> stretches = new ArrayList<>();
   private boolean isMerged;
 
   /** Of its first offer; 0 before that. */
   private int firstShards;
 
+  private int lastShards = 1;
+
   private boolean isDiscarded;
   private int partsBeingPacked;
 
-  ChunkWindow(Cuts cuts, boolean offered, boolean last) {
-    super(cuts.size(), last);
-    unhashed = cuts;
-    heldBytes = cuts.heldBytes();
-    slabs = cuts.slabs();
-    this.offered = offered;
+  ChunkWindow(List<Cuts> steps, boolean last) {
+    super(steps.stream().mapToLong(Cuts::size).sum(), last);
+    unhashed = steps;
+    heldBytes = steps.stream().mapToLong(Cuts::heldBytes).sum();
+    slabs = steps.stream().map(Cuts::slabs).toList();
   }
 
   @Override
   long heldBytes() {
     return heldBytes;
+  }
+
+  /** Once hashed. */
+  boolean isOnePiece() {
+    return stretches.size() == 1;
   }
 
   List<Chunk> ownChunks() {
@@ -53,7 +60,8 @@ final class ChunkWindow extends UploadWindow {
   /** Once; a second caller waits for the first. */
   synchronized void hash(ZoneKeys zone) {
     if (unhashed != null) {
-      stretches = unhashed.hash(zone.fingerprinter());
+      Prf fingerprinter = zone.fingerprinter();
+      unhashed.forEach(step -> stretches.addAll(step.hash(fingerprinter)));
       unhashed = null;
     }
   }
@@ -77,7 +85,12 @@ final class ChunkWindow extends UploadWindow {
     });
   }
 
-  List<Window.Part> offer(ZoneKeys zone, int shards, Mode mode) {
+  List<Window.Part> offer(WindowPart.Terms terms, int shards) {
+    // As splits do. The sizes of many unrelated groupings could be solved for single chunks.
+    Refusal.require(
+        terms.mode() == Mode.GATEWAY || shards % lastShards == 0,
+        "a window's shard count can only be multiplied");
+    lastShards = shards;
     WindowPart.Attempt attempt =
         firstShards == 0
             ? WindowPart.Attempt.FIRST
@@ -85,7 +98,7 @@ final class ChunkWindow extends UploadWindow {
     if (firstShards == 0) {
       firstShards = shards;
     }
-    return split(own, shards, chunks -> new WindowPart(zone, chunks, offered, mode, attempt));
+    return split(own, shards, chunks -> new WindowPart(terms, chunks, attempt));
   }
 
   /** {@link #endPacking} must follow. */
@@ -111,7 +124,7 @@ final class ChunkWindow extends UploadWindow {
   private void recycleIfUnused() {
     if (isDiscarded && partsBeingPacked == 0) {
       own.forEach(Chunk::forgetBytes);
-      slabs.recycle();
+      slabs.forEach(Slabs::recycle);
     }
   }
 

@@ -2,7 +2,6 @@ package dev.hapax.enclave.upload;
 
 import com.google.protobuf.ByteString;
 import dev.hapax.enclave.call.MemoryBudget;
-import dev.hapax.enclave.keys.TenantKeys;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Refusal;
@@ -16,7 +15,6 @@ import dev.hapax.protocol.calls.Window;
 import dev.hapax.protocol.encrypted.Claim;
 import dev.hapax.protocol.encrypted.Supply;
 import dev.hapax.protocol.encrypted.Wanted;
-import dev.hapax.protocol.recipe.Header;
 import dev.hapax.protocol.recipe.Strip;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -34,9 +32,9 @@ final class ClaimedUpload extends Upload<ClaimedWindow> {
   private final ClaimedChunk.Namer namer;
   private long claimedBytes;
 
-  ClaimedUpload(Header named, int shards, TenantKeys tenant, MemoryBudget memory) {
-    super(named, shards, tenant, memory);
-    namer = new ClaimedChunk.Namer(tenant.zone(), named.getName().getTenantId());
+  ClaimedUpload(Start start, MemoryBudget memory) {
+    super(start, memory);
+    namer = new ClaimedChunk.Namer(zone);
   }
 
   synchronized Fed claim(Claim claim, boolean proven) {
@@ -59,21 +57,21 @@ final class ClaimedUpload extends Upload<ClaimedWindow> {
     Refusal.require(
         claimedBytes + stored <= 2 * (size() + length) + SLACK_BYTES,
         "the chunks are more than twice the size that they are said to hold");
-    boolean small = claim.getLast() && size() + length <= Limits.SMALL_BYTES;
-    var window = new ClaimedWindow(chunks, strips, proven, small, claim.getLast());
+
+    var window = new ClaimedWindow(chunks, strips, proven, claim.getLast());
     memory.take(window.heldBytes());
     claimedBytes += stored;
     grow(length, claim.getLast());
     return Fed.newBuilder()
         .setWindow(add(window))
-        .setSize(size())
+        .setSize(shownSize())
         .setClaimedBytes(chunkBytes)
         .build();
   }
 
   @Override
   synchronized Window offer(long number, int shardsNow) {
-    return offerBy(number, shardsNow, (window, shards) -> window.offer(zone, shards));
+    return offerBy(number, shardsNow, (window, shards) -> window.offer(zone, sender, shards));
   }
 
   /** The framer makes the question readable to the client alone. */
@@ -101,7 +99,7 @@ final class ClaimedUpload extends Upload<ClaimedWindow> {
   }
 
   synchronized Fed supply(Supply supply) {
-    Fed.Builder fed = Fed.newBuilder().setSize(size());
+    Fed.Builder fed = Fed.newBuilder().setSize(shownSize());
     return (window(supply.getWindow()).supply(supply.getChunksList())
             ? fed.setSupplied(supply.getWindow())
             : fed)
@@ -118,6 +116,11 @@ final class ClaimedUpload extends Upload<ClaimedWindow> {
       part = window.part(request.getShard());
     }
     return Packed.newBuilder().addAllSegments(part.pack(toWrite)).build();
+  }
+
+  /** A claim ends where a chunk does, and only the object's own end is public. */
+  private long shownSize() {
+    return hasAll() ? size() : size() - size() % Limits.SEALED_STEP_BYTES;
   }
 
   private List<ClaimedChunk> chunksOf(Claim claim) {

@@ -4,6 +4,7 @@ import com.google.protobuf.ByteString;
 import dev.hapax.enclave.call.MemoryBudget;
 import dev.hapax.enclave.keys.ZoneKeys;
 import dev.hapax.enclave.recipe.Extent;
+import dev.hapax.enclave.segment.Padding;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.calls.Window;
 import dev.hapax.protocol.keys.Mode;
@@ -18,23 +19,18 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A window of a client-encrypted upload: ids at first, and then the bytes that no claim covers. */
 final class ClaimedWindow extends UploadWindow {
-  /** About what a claimed chunk, with its deed, and a strip hold besides their bytes. */
+  /** About what a claimed chunk and a strip hold besides their bytes. */
   private static final int CHUNK_NOTE_BYTES = 800;
 
   private static final int STRIP_NOTE_BYTES = 200;
 
   private final List<ClaimedChunk> chunks;
   private final List<Strip> strips;
-  private final boolean small;
-
-  /** Those that the client has shown a right to: by a proof, or by a deed in any answer so far. */
-  private final BitSet owned = new BitSet();
-
+  private final boolean proven;
   private final Deque<ClaimedChunk> wanted = new ArrayDeque<>();
 
   /** Null until the client has been asked about the latest offer. */
@@ -42,13 +38,11 @@ final class ClaimedWindow extends UploadWindow {
 
   private long heldBytes;
 
-  ClaimedWindow(
-      List<ClaimedChunk> chunks, List<Strip> strips, boolean proven, boolean small, boolean last) {
+  ClaimedWindow(List<ClaimedChunk> chunks, List<Strip> strips, boolean proven, boolean last) {
     super(strips.stream().mapToLong(Strip::getLength).sum(), last);
     this.chunks = chunks;
     this.strips = strips;
-    this.small = small;
-    owned.set(0, chunks.size(), proven);
+    this.proven = proven;
     heldBytes =
         (long) CHUNK_NOTE_BYTES * chunks.size()
             + strips.stream().mapToLong(it -> STRIP_NOTE_BYTES + 2L * it.getSerializedSize()).sum();
@@ -59,20 +53,20 @@ final class ClaimedWindow extends UploadWindow {
     return heldBytes;
   }
 
-  List<Window.Part> offer(ZoneKeys zone, int shards) {
+  List<Window.Part> offer(ZoneKeys zone, long sender, int shards) {
     Refusal.require(wanted.isEmpty(), "the client has not sent the window's chunks yet");
     toWrite = null;
-    boolean offered = !zone.privacy().getAlwaysWrite();
-
-    return split(
-        withDeeds(),
-        shards,
-        own -> new WindowPart(zone, own, offered, Mode.CLIENT_ENCRYPTED, WindowPart.Attempt.FIRST));
+    WindowPart.Skipping skipping =
+        zone.privacy().getAlwaysWrite()
+            ? WindowPart.Skipping.NOTHING
+            : proven ? WindowPart.Skipping.KNOWN : WindowPart.Skipping.OWN;
+    var terms = new WindowPart.Terms(zone, Mode.CLIENT_ENCRYPTED, sender, skipping, Padding.USUAL);
+    return split(contents(), shards, own -> new WindowPart(terms, own, WindowPart.Attempt.FIRST));
   }
 
   /**
-   * Returns the places of the chunks that the client must send. Without a proof they depend on this
-   * tenant's deeds alone: what only another has stored is asked for like what nobody has.
+   * Returns the places of the chunks that the client must send. Without a proof, what only another
+   * sender has stored is asked for and written like what nobody has.
    */
   BitSet ask(Map<Integer, Answer> answers, MemoryBudget memory) {
     Refusal.require(toWrite == null, "the client has been asked already");
@@ -82,17 +76,8 @@ final class ClaimedWindow extends UploadWindow {
             unknown.addAll(part.learn(answers.getOrDefault(shard, Answer.getDefaultInstance()))));
     var places = new BitSet();
     for (int i = 0; i < chunks.size(); i++) {
-      ClaimedChunk chunk = chunks.get(i);
-      if (chunk.deed().filter(deed -> !unknown.contains(deed)).isPresent()) {
-        owned.set(i);
-      }
-      if (!owned.get(i) || unknown.contains(chunk.content())) {
-        places.set(i, !chunk.content().hasBytes());
-        if (small) {
-          // Written whether known or not, so that the upload's time tells nothing.
-          unknown.add(chunk.content());
-        }
-      }
+      Chunk content = chunks.get(i).content();
+      places.set(i, unknown.contains(content) && !content.hasBytes());
     }
     int bytes = bytesAt(places);
     memory.take(bytes);
@@ -118,7 +103,7 @@ final class ClaimedWindow extends UploadWindow {
     return wanted.isEmpty();
   }
 
-  /** No deed is written, and no page made, before the client has sent all that it was asked for. */
+  /** Nothing is written, and no page made, before the client has sent all that it was asked for. */
   Set<Chunk> toWrite() {
     if (toWrite == null || !wanted.isEmpty()) {
       throw Refusal.invalid("the client has not sent the window's chunks yet");
@@ -131,7 +116,7 @@ final class ClaimedWindow extends UploadWindow {
   Page page() {
     var _ = toWrite();
     List<Extent> extents =
-        withDeeds().stream().map(it -> new Extent(it.address(), 0, it.length(), 0)).toList();
+        contents().stream().map(it -> new Extent(it.address(), 0, it.length(), 0)).toList();
     return Page.newBuilder()
         .setStrips(Strips.newBuilder().setChunks(Extent.toColumns(extents)).addAllStrips(strips))
         .build();
@@ -142,10 +127,7 @@ final class ClaimedWindow extends UploadWindow {
     wanted.clear();
   }
 
-  private List<Chunk> withDeeds() {
-    return Stream.concat(
-            chunks.stream().map(ClaimedChunk::content),
-            chunks.stream().flatMap(it -> it.deed().stream()))
-        .toList();
+  private List<Chunk> contents() {
+    return chunks.stream().map(ClaimedChunk::content).toList();
   }
 }

@@ -5,7 +5,8 @@ import dev.hapax.chunking.Cutter;
 import dev.hapax.chunking.FastCdc;
 import dev.hapax.crypto.CipherWarmUp;
 import dev.hapax.enclave.call.MemoryBudget;
-import dev.hapax.enclave.keys.TenantKeys;
+import dev.hapax.enclave.privacy.Senders;
+import dev.hapax.enclave.segment.Padding;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Refusal;
@@ -14,9 +15,10 @@ import dev.hapax.protocol.calls.Feed;
 import dev.hapax.protocol.calls.Pack;
 import dev.hapax.protocol.calls.Packed;
 import dev.hapax.protocol.calls.Window;
-import dev.hapax.protocol.recipe.Header;
+import dev.hapax.protocol.keys.Mode;
 import dev.hapax.protocol.recipe.Page;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -34,6 +36,9 @@ sealed class StreamedUpload extends Upload<ChunkWindow> permits BlockUpload {
   /** The chunks of the windows not yet released. A shard may not know these yet. */
   private final Map<ByteString, Chunk> inFlight = new HashMap<>();
 
+  /** What a flush would make a window of. */
+  private final List<Cuts> steps = new ArrayList<>();
+
   private Cutter cutter;
   private Cuts filling;
 
@@ -43,9 +48,8 @@ sealed class StreamedUpload extends Upload<ChunkWindow> permits BlockUpload {
   private long windowStart;
   private int bufferBytes;
 
-  StreamedUpload(
-      Header named, int shards, TenantKeys tenant, MemoryBudget memory, Slabs.Pool pool) {
-    super(named, shards, tenant, memory);
+  StreamedUpload(Start start, MemoryBudget memory, Slabs.Pool pool) {
+    super(start, memory);
     this.pool = pool;
 
     filling = newCuts();
@@ -68,16 +72,23 @@ sealed class StreamedUpload extends Upload<ChunkWindow> permits BlockUpload {
     cut(data, last, cuts);
 
     Fed.Builder fed = Fed.newBuilder().setSize(size());
-    // What may yet turn out to be a small upload is never offered.
-    boolean small = size() <= Limits.SMALL_BYTES;
+    boolean sealed = name().getMode() == Mode.SEALED;
+    // Between two steps the host could close windows of a chunk or two, and see their sizes.
+    boolean mayEnd = sealed ? size() % Limits.SEALED_STEP_BYTES == 0 : size() > Limits.SMALL_BYTES;
+    long bytes = cuts.size() + steps.stream().mapToLong(Cuts::size).sum();
     boolean full =
-        cuts.size() >= Limits.windowBytesFrom(windowStart) || cuts.count() >= WINDOW_PIECES;
-    if ((last || full || (request.getFlush() && !small)) && cuts.size() > 0) {
+        (mayEnd && (sealed ? size() - windowStart : bytes) >= Limits.windowBytesFrom(windowStart))
+            || cuts.count() + steps.stream().mapToInt(Cuts::count).sum() >= WINDOW_PIECES;
+    if ((last || full || (mayEnd && (sealed || request.getFlush()))) && cuts.size() > 0) {
       cuts.close();
-      boolean offered = !small && !zone.privacy().getAlwaysWrite();
-      fed.setWindow(add(new ChunkWindow(cuts, offered, last)));
-      windowStart += cuts.size();
+      steps.add(cuts);
       filling = newCuts();
+    }
+    if ((last || full || request.getFlush()) && !steps.isEmpty()) {
+      var window = new ChunkWindow(List.copyOf(steps), last);
+      steps.clear();
+      fed.setWindow(add(window));
+      windowStart += window.size();
     }
     memory.giveBack(mostHeld - (cuts.heldBytes() - before));
     return fed.build();
@@ -96,7 +107,7 @@ sealed class StreamedUpload extends Upload<ChunkWindow> permits BlockUpload {
           shardsNow,
           (window, shards) -> {
             upToIt.forEach(it -> it.merge(inFlight));
-            return window.offer(zone, shards, name().getMode());
+            return window.offer(termsFor(window, shards), shards);
           });
     }
   }
@@ -128,7 +139,9 @@ sealed class StreamedUpload extends Upload<ChunkWindow> permits BlockUpload {
   @Override
   synchronized void close() {
     super.close();
-    memory.giveBack(filling.heldBytes() + bufferBytes);
+    memory.giveBack(
+        steps.stream().mapToLong(Cuts::heldBytes).sum() + filling.heldBytes() + bufferBytes);
+    steps.clear();
     bufferBytes = 0;
     cutter = newCutter();
     filling = newCuts();
@@ -143,6 +156,27 @@ sealed class StreamedUpload extends Upload<ChunkWindow> permits BlockUpload {
       int at = block.arrayOffset() + block.position();
       cutter.feed(block.array(), at, block.remaining(), last, sink);
     }
+  }
+
+  private WindowPart.Terms termsFor(ChunkWindow window, int shards) {
+    // The size of a whole object is public.
+    boolean isOneChunk = window.isOnePiece() && window.isLast() && window.size() == size();
+    return new WindowPart.Terms(
+        zone,
+        name().getMode(),
+        sender,
+        skipping(),
+        isOneChunk ? Padding.USUAL : Padding.forShards(shards));
+  }
+
+  private WindowPart.Skipping skipping() {
+    if (size() <= Limits.SMALL_BYTES || zone.privacy().getAlwaysWrite()) {
+      return WindowPart.Skipping.NOTHING;
+    }
+    if (Senders.trustEachOther(zone)) {
+      return WindowPart.Skipping.KNOWN;
+    }
+    return sender == Senders.NONE ? WindowPart.Skipping.NOTHING : WindowPart.Skipping.OWN;
   }
 
   private Cutter newCutter() {

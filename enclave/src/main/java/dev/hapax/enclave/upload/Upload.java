@@ -1,8 +1,10 @@
 package dev.hapax.enclave.upload;
 
+import com.google.protobuf.ByteString;
 import dev.hapax.enclave.call.MemoryBudget;
 import dev.hapax.enclave.keys.TenantKeys;
 import dev.hapax.enclave.keys.ZoneKeys;
+import dev.hapax.enclave.privacy.Senders;
 import dev.hapax.enclave.recipe.RecipeCodec;
 import dev.hapax.enclave.recipe.TreeBuilder;
 import dev.hapax.protocol.Limits;
@@ -28,8 +30,11 @@ import org.jspecify.annotations.Nullable;
 
 /** One object on its way in: its open windows, and the recipe that they become. */
 abstract sealed class Upload<W extends UploadWindow> permits StreamedUpload, ClaimedUpload {
+  record Start(Header named, int shards, TenantKeys tenant, ByteString limitedKey) {}
+
   final ZoneKeys zone;
   final MemoryBudget memory;
+  final long sender;
 
   private final Header.Builder header;
   private final int shards;
@@ -44,12 +49,16 @@ abstract sealed class Upload<W extends UploadWindow> permits StreamedUpload, Cla
   // Kept from the tree until the end, because it may turn out to be the root.
   private @Nullable Page lastLeaf;
 
-  Upload(Header named, int shards, TenantKeys tenant, MemoryBudget memory) {
+  Upload(Start start, MemoryBudget memory) {
+    Header named = start.named();
+    TenantKeys tenant = start.tenant();
     header = named.toBuilder();
     zone = tenant.zone();
-    this.shards = shards;
+    shards = start.shards();
     this.memory = memory;
     recipes = new RecipeCodec(tenant, named.getName().getMode());
+    recipes.useLimitedKey(start.limitedKey());
+    sender = Senders.of(tenant, named.getName().getMode(), start.limitedKey());
     tree = new TreeBuilder(recipes);
   }
 
@@ -121,6 +130,10 @@ abstract sealed class Upload<W extends UploadWindow> permits StreamedUpload, Cla
   final void grow(long bytes, boolean last) {
     size += bytes;
     hasAll = last;
+  }
+
+  final boolean hasAll() {
+    return hasAll;
   }
 
   final long size() {

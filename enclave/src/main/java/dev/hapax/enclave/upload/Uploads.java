@@ -23,7 +23,6 @@ import dev.hapax.protocol.calls.Feed;
 import dev.hapax.protocol.calls.FinishUpload;
 import dev.hapax.protocol.calls.Finished;
 import dev.hapax.protocol.recipe.Extents;
-import dev.hapax.protocol.recipe.Header;
 import dev.hapax.protocol.recipe.Metadata;
 import dev.hapax.protocol.recipe.ObjectName;
 import dev.hapax.protocol.sealed.ClientMessage;
@@ -101,12 +100,14 @@ public final class Uploads {
         client == null
             ? request.getMetadata()
             : client.beginPut(name, request.getRequest().getBytes(), ticket);
-    Header header = RecipeCodec.newHeader(name, metadata);
+    var start =
+        new Upload.Start(
+            RecipeCodec.newHeader(name, metadata), shards, tenant, request.getLimitedKey());
     Upload<?> upload =
         switch (name.getMode()) {
-          case CLIENT_ENCRYPTED -> new ClaimedUpload(header, shards, tenant, claims);
-          case VOLUME -> new BlockUpload(header, shards, tenant, memory, slabs);
-          default -> new StreamedUpload(header, shards, tenant, memory, slabs);
+          case CLIENT_ENCRYPTED -> new ClaimedUpload(start, claims);
+          case VOLUME -> new BlockUpload(start, memory, slabs);
+          default -> new StreamedUpload(start, memory, slabs);
         };
     return Begun.newBuilder()
         .setUpload(uploads.add(new Open(upload, client, ticket)))

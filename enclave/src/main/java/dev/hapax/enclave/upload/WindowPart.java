@@ -7,6 +7,7 @@ import dev.hapax.enclave.keys.ZoneKeys;
 import dev.hapax.enclave.segment.Address;
 import dev.hapax.enclave.segment.Answered;
 import dev.hapax.enclave.segment.Exchange;
+import dev.hapax.enclave.segment.Padding;
 import dev.hapax.enclave.segment.SegmentCodec;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Limits;
@@ -39,11 +40,29 @@ final class WindowPart {
     REGROUPED
   }
 
+  /** Which chunks need not be written. If none, the shard is not asked. */
+  enum Skipping {
+    NOTHING,
+    OWN,
+    KNOWN
+  }
+
+  /**
+   * What holds for all the parts of a window.
+   *
+   * @param padding for a sealed segment of few chunks
+   */
+  record Terms(ZoneKeys zone, Mode mode, long sender, Skipping skipping, Padding padding) {}
+
+  /** From this many on, a segment's size says little of any one chunk. */
+  private static final int MANY_CHUNKS = 8;
+
   /** Sixteen blocks. A read of one block opens all of them. */
   private static final int VOLUME_SEGMENT_BYTES =
       16 * SegmentCodec.roomFor(VolumeLimits.BLOCK_BYTES);
 
   private final ZoneKeys zone;
+  private final Terms terms;
   private final List<Chunk> chunks;
   private final @Nullable Offer offer;
   private final Map<ByteString, List<Chunk>> awaitingReceipt = new HashMap<>();
@@ -54,14 +73,19 @@ final class WindowPart {
   private boolean packed;
   private long countedIn;
 
-  WindowPart(ZoneKeys zone, List<Chunk> chunks, boolean offered, Mode mode, Attempt attempt) {
+  WindowPart(Terms terms, List<Chunk> chunks, Attempt attempt) {
+    Mode mode = terms.mode();
     // A client's ciphertext does not compress, so no grouping of it tells the host anything.
     sealed = mode == Mode.SEALED || mode == Mode.VOLUME;
     segmentBytes = mode == Mode.VOLUME ? VOLUME_SEGMENT_BYTES : SegmentCodec.MAX_CHUNK_BYTES;
     this.attempt = attempt;
-    this.zone = zone;
+    this.terms = terms;
+    zone = terms.zone();
     this.chunks = chunks;
-    offer = offered ? new Exchange(zone).sealOffer(fingerprints(chunks)) : null;
+    offer =
+        terms.skipping() == Skipping.NOTHING
+            ? null
+            : new Exchange(zone).sealOffer(terms.sender(), fingerprints(chunks));
   }
 
   Window.Part describe(int shard) {
@@ -69,7 +93,7 @@ final class WindowPart {
     return (offer == null ? part : part.setOffer(offer)).build();
   }
 
-  /** Notes where the known chunks are, and returns the others. */
+  /** Notes where the chunks are that may be skipped, and returns the others. */
   synchronized List<Chunk> learn(Answer answer) {
     Refusal.require(!packed, "this part of the window is packed already");
     return offer == null ? chunks : place(new Exchange(zone).openAnswer(offer.getId(), answer));
@@ -78,34 +102,28 @@ final class WindowPart {
   /** Returns, in segments, those of its chunks that are among the given ones. */
   synchronized List<Segment> pack(Collection<Chunk> among) {
     Refusal.require(!packed, "this part of the window is packed already");
-    var exchange = new Exchange(zone);
     Set<Chunk> missing = new HashSet<>(among);
     List<Segment> segments = new ArrayList<>();
-    // The host names the count, and with each one could have other chunks compressed together.
-    boolean apart = sealed && attempt == Attempt.REGROUPED;
-    for (List<Chunk> run :
-        attempt == Attempt.FIRST
-            ? runs(chunks.stream().filter(missing::contains).toList())
-            : runsWithAnyOf(missing)) {
-      ByteString id = Bytes.randomId();
-      Manifest.Builder manifest =
-          Manifest.newBuilder()
-              .setFingerprints(Bytes.join(fingerprints(run)))
-              .setOffered(offer != null)
-              .setSealed(sealed)
-              .setCountedIn(countedIn);
-      if (countedIn != 0) {
-        run.forEach(chunk -> manifest.addCopies(requireNonNull(copies.get(chunk))));
+    if (attempt == Attempt.FIRST && !sealed) {
+      runs(chunks.stream().filter(missing::contains).toList())
+          .forEach(run -> segments.add(segmentOf(run, false)));
+    } else if (attempt == Attempt.FIRST) {
+      // The host can make any chunks seem missing, and must not choose which are compressed
+      // together.
+      List<Chunk> loose = new ArrayList<>();
+      for (List<Chunk> run : runsWithAnyOf(missing)) {
+        List<Chunk> wanted = run.stream().filter(missing::contains).toList();
+        if (4 * roomFor(wanted) >= 3 * roomFor(run)) {
+          segments.add(segmentOf(run, false));
+        } else {
+          loose.addAll(wanted);
+        }
       }
-      List<ByteBuffer> content = run.stream().map(Chunk::bytes).toList();
-      segments.add(
-          Segment.newBuilder()
-              .setId(id)
-              .setBody(SegmentCodec.seal(zone, id, content, apart))
-              .setContentBytes(SegmentCodec.contentBytes(content))
-              .setManifest(exchange.sealManifest(id, manifest.build()))
-              .build());
-      awaitingReceipt.put(id, run);
+      runs(loose).forEach(run -> segments.add(segmentOf(run, true)));
+    } else {
+      // The host names the count, and with each one could have other chunks compressed together.
+      boolean apart = sealed && attempt == Attempt.REGROUPED;
+      runsWithAnyOf(missing).forEach(run -> segments.add(segmentOf(run, apart)));
     }
     packed = true;
     return segments;
@@ -127,6 +145,29 @@ final class WindowPart {
     });
   }
 
+  private Segment segmentOf(List<Chunk> run, boolean apart) {
+    ByteString id = Bytes.randomId();
+    Manifest.Builder manifest =
+        Manifest.newBuilder()
+            .setFingerprints(Bytes.join(fingerprints(run)))
+            .setOffered(offer != null)
+            .setSealed(sealed)
+            .setSender(terms.sender())
+            .setCountedIn(countedIn);
+    if (countedIn != 0) {
+      run.forEach(chunk -> manifest.addCopies(requireNonNull(copies.get(chunk))));
+    }
+    List<ByteBuffer> content = run.stream().map(Chunk::bytes).toList();
+    Padding padding = sealed && run.size() < MANY_CHUNKS ? terms.padding() : Padding.USUAL;
+    awaitingReceipt.put(id, run);
+    return Segment.newBuilder()
+        .setId(id)
+        .setBody(SegmentCodec.seal(zone, id, content, apart, padding))
+        .setContentBytes(SegmentCodec.contentBytes(content, padding))
+        .setManifest(new Exchange(zone).sealManifest(id, manifest.build()))
+        .build();
+  }
+
   private List<Chunk> place(Answered answered) {
     countedIn = answered.countedIn();
     List<Chunk> missing = new ArrayList<>();
@@ -135,7 +176,7 @@ final class WindowPart {
       if (countedIn != 0) {
         copies.put(chunks.get(i), place.copy());
       }
-      if (place.address().exists()) {
+      if (place.own() || (terms.skipping() == Skipping.KNOWN && place.address().exists())) {
         chunks.get(i).placeAt(place.address());
       } else {
         missing.add(chunks.get(i));
@@ -161,7 +202,7 @@ final class WindowPart {
 
   /** Splits in stream order and about evenly, since a short last segment would compress badly. */
   private List<List<Chunk>> evenRuns(List<Chunk> chunks) {
-    int left = chunks.stream().mapToInt(it -> SegmentCodec.roomFor(it.length())).sum();
+    int left = roomFor(chunks);
     List<List<Chunk>> runs = new ArrayList<>();
     for (int next = 0; next < chunks.size(); ) {
       int target = Math.ceilDiv(left, Math.ceilDiv(left, segmentBytes));
@@ -179,6 +220,10 @@ final class WindowPart {
       left -= size;
     }
     return runs;
+  }
+
+  private static int roomFor(List<Chunk> chunks) {
+    return chunks.stream().mapToInt(it -> SegmentCodec.roomFor(it.length())).sum();
   }
 
   private static List<ByteString> fingerprints(List<Chunk> chunks) {

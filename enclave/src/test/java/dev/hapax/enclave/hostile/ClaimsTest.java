@@ -57,11 +57,11 @@ class ClaimsTest {
   }
 
   @Test
-  void aSmallUploadIsWrittenEvenIfAnotherTenantHasIt() {
+  void anUploadIsWrittenEvenIfAnotherTenantHasIt() {
     new ClaimingClient(host, zone).put(CHUNKS);
-    long stored = host.segmentBytes();
-    new ClaimingClient(host, zone).put(CHUNKS.subList(0, 2));
-    assertThat(host.segmentBytes() - stored).isGreaterThan(60_000);
+    long written = host.writtenBytes;
+    new ClaimingClient(host, zone).put(CHUNKS);
+    assertThat(host.writtenBytes).isEqualTo(2 * written);
   }
 
   @ParameterizedTest
@@ -81,7 +81,7 @@ class ClaimsTest {
     }
     var again = new ClaimingClient(host, thief.name);
     again.put(CHUNKS);
-    assertThat(again.wanted).as("the attempt left no deed").hasSameSizeAs(CHUNKS);
+    assertThat(again.wanted).as("the attempt left no right").hasSameSizeAs(CHUNKS);
   }
 
   @Test
@@ -179,11 +179,11 @@ class ClaimsTest {
       assertThat(guesser.get(guesser.finish(upload))).isEqualTo(CHUNKS);
     }
     guesser.put(CHUNKS);
-    assertThat(guesser.wanted).hasSameSizeAs(CHUNKS);
+    assertThat(guesser.wanted).as("the same for those that the other has").isEmpty();
   }
 
   @Test
-  void aDeedGoesWithItsTenantsLastObject() {
+  void aRightToSkipGoesWithItsSendersLastObject() {
     var keeper = new ClaimingClient(host, zone);
     var leaver = new ClaimingClient(host, zone);
     leaver.put(CHUNKS);

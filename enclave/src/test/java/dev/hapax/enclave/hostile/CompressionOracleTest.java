@@ -10,6 +10,7 @@ import dev.hapax.enclave.rig.HostUpload;
 import dev.hapax.enclave.rig.MemoryHost;
 import dev.hapax.enclave.rig.Samples;
 import dev.hapax.enclave.rig.SealedClient;
+import dev.hapax.enclave.rig.Tars;
 import dev.hapax.protocol.calls.Window;
 import dev.hapax.protocol.recipe.ObjectName;
 import dev.hapax.protocol.recipe.Recipe;
@@ -17,6 +18,7 @@ import dev.hapax.protocol.recipe.Segment;
 import dev.hapax.protocol.shard.Answer;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.ToIntFunction;
 import java.util.stream.IntStream;
@@ -82,6 +84,36 @@ class CompressionOracleTest {
 
     assertThat(packedBytes.applyAsInt(window)).isLessThan(16_000);
     assertThat(packedBytes.applyAsInt(upload.regroup(window, 2))).isGreaterThan(35_000);
+  }
+
+  @Test
+  void theChunksThatAHostMakesSeemMissingAreCompressedOneByOne() {
+    ObjectName name = host.newSealedName(zone);
+    SealedClient client = SealedClient.admitted(host, name, Samples.randomBytes(1, Key.BYTES));
+    ByteString text = Samples.randomBytes(4, 10_000);
+    ByteString tar =
+        Tars.of(
+            1,
+            IntStream.range(0, 48).mapToObj(i -> text.concat(Samples.randomBytes(i, 20))).toList());
+    client.put(name, tar);
+    assertThat(host.writtenBytes).as("whole runs are compressed together").isLessThan(40_000);
+
+    Map<ByteString, ByteString> index = host.shards.getFirst().index;
+    List.copyOf(index.keySet()).subList(0, 12).forEach(index::remove);
+    Set<ByteString> before = Set.copyOf(host.segments.keySet());
+    long written = host.writtenBytes;
+    Recipe again = client.put(name, tar);
+    // One of the twelve may be the tar's headers.
+    assertThat(host.writtenBytes - written).isGreaterThan(110_000);
+    assertThat(client.get(name, again)).isEqualTo(tar);
+
+    var collection = new HostCollection(host, zone);
+    long rewritten =
+        List.copyOf(host.segments.keySet()).stream()
+            .filter(id -> !before.contains(id))
+            .mapToLong(id -> collection.rewrite(id, List.of()).getBody().size())
+            .sum();
+    assertThat(rewritten).isEqualTo(host.writtenBytes - written);
   }
 
   @Test

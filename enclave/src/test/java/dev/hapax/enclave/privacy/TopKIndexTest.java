@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.protobuf.ByteString;
 import dev.hapax.enclave.segment.Address;
+import dev.hapax.enclave.segment.Indexed;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
@@ -30,11 +31,11 @@ class TopKIndexTest {
         index.halve();
         counts.replaceAll((_, old) -> old / 2);
       } else if (random.nextBoolean()) {
-        Address expected = counts.containsKey(chunk) ? addressOf(chunk) : Address.NONE;
+        Indexed expected = counts.containsKey(chunk) ? valueOf(chunk) : Indexed.NONE;
         assertThat(index.find(chunks.get(chunk), count)).as("step %d", step).isEqualTo(expected);
         counts.computeIfPresent(chunk, (_, old) -> Math.max(old, count));
       } else {
-        index.offer(chunks.get(chunk), count, addressOf(chunk));
+        index.offer(chunks.get(chunk), count, valueOf(chunk));
         int least = counts.size() < capacity ? -1 : Collections.min(counts.values());
         if (count > least) {
           counts.putIfAbsent(chunk, count);
@@ -48,7 +49,7 @@ class TopKIndexTest {
     }
   }
 
-  private static Address addressOf(int chunk) {
-    return new Address(chunk, randomBytes(chunk, 16), 60_000 + chunk);
+  private static Indexed valueOf(int chunk) {
+    return new Indexed(new Address(chunk, randomBytes(chunk, 16), 60_000 + chunk), -chunk);
   }
 }

@@ -52,6 +52,7 @@ public final class HostCollection {
     walk(
         name,
         recipe,
+        true,
         (shard, marks) -> call(Calls.MARK, shard, input().setMarksBox(marks.getBox())));
   }
 
@@ -60,6 +61,7 @@ public final class HostCollection {
     walk(
         name,
         recipe,
+        false,
         (shard, marks) ->
             missing.compareAndSet(
                 false,
@@ -75,12 +77,19 @@ public final class HostCollection {
 
   /** For one shard. Dead chunks leave the manifests, and then the bodies. */
   public void sweepAndCompact() {
+    sweepAndCompact(() -> {});
+  }
+
+  public void sweepAndCompact(Runnable afterTopK) {
     MemoryShard shard = host.shards.getFirst();
     call(Calls.SWEEP_TOP_K, shard, input());
+    afterTopK.run();
     SurveyInput.Builder index = input();
     shard.index.forEach((tag, value) ->
         index.addIndexEntries(LookupResult.Entry.newBuilder().setTag(tag).setValue(value)));
-    call(Calls.SWEEP_INDEX, shard, index).getDeadTagsList().forEach(shard.index::remove);
+    SurveyOutput swept = call(Calls.SWEEP_INDEX, shard, index);
+    swept.getDeadTagsList().forEach(shard.index::remove);
+    swept.getIndexEntriesList().forEach(it -> shard.index.put(it.getTag(), it.getValue()));
     for (Map<ByteString, Segment> store : List.of(host.segments, host.pages)) {
       for (SurveyOutput.Verdict verdict :
           call(Calls.SWEEP_SEGMENTS, shard, stored(store)).getVerdictsList()) {
@@ -132,11 +141,12 @@ public final class HostCollection {
     return found;
   }
 
-  private void walk(ObjectName name, Recipe recipe, BiConsumer<MemoryShard, Marks> use) {
+  private void walk(
+      ObjectName name, Recipe recipe, boolean withSenders, BiConsumer<MemoryShard, Marks> use) {
     Trace.Builder next =
         Trace.newBuilder().addRecipes(NamedRecipe.newBuilder().setName(name).setRecipe(recipe));
     do {
-      Traced traced = trace(next);
+      Traced traced = trace(next.setWithSenders(withSenders));
       traced.getMarksMap().forEach((shard, marks) -> use.accept(host.shards.get(shard), marks));
       next.clear();
       traced

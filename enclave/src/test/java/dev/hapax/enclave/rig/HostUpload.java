@@ -13,10 +13,12 @@ import dev.hapax.protocol.calls.Feed;
 import dev.hapax.protocol.calls.FinishUpload;
 import dev.hapax.protocol.calls.Finished;
 import dev.hapax.protocol.calls.Handle;
+import dev.hapax.protocol.calls.LookupResult;
 import dev.hapax.protocol.calls.Pack;
 import dev.hapax.protocol.calls.PageToStore;
 import dev.hapax.protocol.calls.SealWindow;
 import dev.hapax.protocol.calls.SealedWindow;
+import dev.hapax.protocol.calls.SurveyOutput;
 import dev.hapax.protocol.calls.Window;
 import dev.hapax.protocol.calls.WindowOfUpload;
 import dev.hapax.protocol.recipe.Metadata;
@@ -130,9 +132,20 @@ public final class HostUpload implements AutoCloseable {
 
   public List<Receipt> store(int shard, List<Segment> segments) {
     segments.forEach(segment -> host.segments.put(segment.getId(), segment));
-    return segments.isEmpty()
-        ? List.of()
-        : host.shards.get(shard).register(begun.getZoneId(), segments);
+    if (segments.isEmpty()) {
+      return List.of();
+    }
+    host.writtenBytes += segments.stream().mapToLong(it -> it.getBody().size()).sum();
+    LookupResult entered = host.shards.get(shard).enter(begun.getZoneId(), segments);
+    for (SurveyOutput.Verdict surplus : entered.getSurplusList()) {
+      host.segments.compute(
+          surplus.getSegmentId(),
+          (_, old) ->
+              surplus.getKept() == 0
+                  ? null
+                  : old.toBuilder().setManifest(surplus.getManifest()).build());
+    }
+    return entered.getReceiptsList();
   }
 
   /** Offers, packs and stores every part. */

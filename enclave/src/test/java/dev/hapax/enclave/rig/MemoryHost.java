@@ -26,6 +26,9 @@ public final class MemoryHost {
   /** Likewise. */
   public final Map<ByteString, Segment> pages = new LinkedHashMap<>();
 
+  /** Of all the segments that uploads have sent, kept or not. */
+  public long writtenBytes;
+
   /** The top-k capacity is for each shard; 0 turns it off. */
   public MemoryHost(int shardCount, int topK) {
     this(new KeyedEnclaves(), shardCount, topK);
@@ -59,6 +62,11 @@ public final class MemoryHost {
 
   public HostUpload begin(ObjectName name) {
     return new HostUpload(this, name, Metadata.getDefaultInstance());
+  }
+
+  public HostUpload beginWithLimitedKey(ObjectName name, String keyId) {
+    return new HostUpload(
+        this, BeginUpload.newBuilder().setName(name).setLimitedKey(ByteString.copyFromUtf8(keyId)));
   }
 
   public Recipe put(ObjectName name, ByteString data) {

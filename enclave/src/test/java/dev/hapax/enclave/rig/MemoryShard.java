@@ -68,7 +68,11 @@ public final class MemoryShard {
   }
 
   public List<Receipt> register(ByteString zoneId, List<Segment> segments) {
-    return finish(begin(zoneId, written(segments))).getReceiptsList();
+    return enter(zoneId, segments).getReceiptsList();
+  }
+
+  public LookupResult enter(ByteString zoneId, List<Segment> segments) {
+    return finish(begin(zoneId, written(segments)));
   }
 
   public static BeginLookup.Builder written(List<Segment> segments) {

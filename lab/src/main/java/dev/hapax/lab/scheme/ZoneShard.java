@@ -6,6 +6,7 @@ import dev.hapax.enclave.privacy.HotChunks;
 import dev.hapax.enclave.privacy.Memory;
 import dev.hapax.enclave.privacy.PrivacyPolicy;
 import dev.hapax.enclave.segment.Address;
+import dev.hapax.enclave.segment.Indexed;
 import dev.hapax.lab.workload.Chunks;
 import dev.hapax.protocol.Limits;
 import it.unimi.dsi.fastutil.HashCommon;
@@ -20,8 +21,8 @@ import org.jspecify.annotations.Nullable;
 /** One shard's part of a zone: what its enclave does with a batch, less the encryption. */
 final class ZoneShard {
   /** Top-k only has to tell a chunk that is stored from one that is not. */
-  private static final Address SOMEWHERE =
-      new Address(0, ByteString.copyFromUtf8("x".repeat(Limits.ID_BYTES)), 0);
+  private static final Indexed SOMEWHERE =
+      new Indexed(new Address(0, ByteString.copyFromUtf8("x".repeat(Limits.ID_BYTES)), 0), 0);
 
   private final Chunks chunks;
   private final Ledger ledger;

@@ -5,7 +5,9 @@ import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.failure.Reason;
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
+import java.util.Arrays;
 import java.util.List;
+import java.util.function.IntUnaryOperator;
 
 /** Compresses and pads before sealing: codec, unpacked length, payload length, payload, zeros. */
 public final class Packing {
@@ -62,6 +64,13 @@ public final class Packing {
   /** For secrets that lie beside text the host knows, where compression would compare the two. */
   public static byte[] padOnly(byte[] data) {
     return pad(RAW, data.length, List.of(ByteBuffer.wrap(data)));
+  }
+
+  /** Pads what was packed further, to a length that depends only on that of its payload. */
+  public static byte[] padded(byte[] packed, IntUnaryOperator lengthFor) {
+    int payloadLength = ByteBuffer.wrap(packed).getInt(1 + Integer.BYTES);
+    int length = lengthFor.applyAsInt(payloadLength);
+    return length <= packed.length ? packed : Arrays.copyOf(packed, length);
   }
 
   /** What so many bytes take when they are packed without compression. */

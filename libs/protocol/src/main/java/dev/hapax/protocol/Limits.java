@@ -43,6 +43,9 @@ public final class Limits {
   /** Of every block but the last of a sealed upload. */
   public static final int SEALED_BLOCK_BYTES = 256 * 1024;
 
+  /** A host can end a sealed upload's window only at a multiple of this. */
+  public static final int SEALED_STEP_BYTES = 4 << 20;
+
   public static final int MAX_CLIENT_SESSIONS = 4096;
 
   /** Of a bucket. Rotations leave one behind for as long as locked versions are under it. */

@@ -65,9 +65,13 @@ public final class Privacies {
   /** Refuses a value out of range, and copies only the fields that this build enforces. */
   public static Privacy checked(Privacy asked) {
     within("the share of dummy look-ups", asked.getDummyPercent(), 0, MAX_DUMMY_PERCENT);
+    Refusal.require(
+        !asked.getAlwaysWrite() || !asked.getTrustedTenants(),
+        "a zone that always writes cannot let trusted tenants skip chunks");
     return policyOf(asked).toBuilder()
         .setDummyPercent(asked.getDummyPercent())
         .setAlwaysWrite(asked.getAlwaysWrite())
+        .setTrustedTenants(asked.getTrustedTenants())
         .build();
   }
 

@@ -14,6 +14,7 @@ import dev.hapax.ingest.cluster.Cluster;
 import dev.hapax.ingest.cluster.ShardClient;
 import dev.hapax.ingest.collection.Collector;
 import dev.hapax.ingest.collection.Scrubber;
+import dev.hapax.ingest.collection.SurplusCollector;
 import dev.hapax.ingest.compose.Copier;
 import dev.hapax.ingest.compose.Multiparts;
 import dev.hapax.ingest.console.ConsoleRoutes;
@@ -97,6 +98,7 @@ import org.springframework.context.annotation.Import;
   Checkpointer.class,
   Restorer.class,
   Collector.class,
+  SurplusCollector.class,
   Scrubber.class,
   KeyRotation.class,
   Schedule.class,

@@ -72,14 +72,21 @@ final class PrivacyOptions {
 
   @Option(
       names = "--always-write",
-      description = "Write every chunk, known or not, so that upload time tells nothing.")
+      description = "Write every chunk, even one that its sender has sent before.")
   boolean alwaysWrite;
+
+  @Option(
+      names = "--trusted-tenants",
+      description = "Skip what any tenant has stored. Upload time then shows what the others have.")
+  boolean trustedTenants;
 
   Map<String, Object> fields() {
     if (blowup.filter(it -> !Double.isFinite(it)).isPresent()) {
       throw Failure.usage("--blowup takes a number, such as 1.05");
     }
-    Map<String, Object> fields = Output.fields("policy", policy, "alwaysWrite", alwaysWrite);
+    Map<String, Object> fields =
+        Output.fields(
+            "policy", policy, "alwaysWrite", alwaysWrite, "trustedTenants", trustedTenants);
     dummyPercent.ifPresent(value -> fields.put("dummyPercent", value));
     add(fields, "rotateLookups", rotateLookups, "exact");
     add(fields, "rotateFactor", rotateFactor, "exact");

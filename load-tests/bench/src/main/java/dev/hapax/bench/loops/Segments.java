@@ -5,6 +5,7 @@ import dev.hapax.crypto.Key;
 import dev.hapax.crypto.Sealer;
 import dev.hapax.enclave.keys.ThrowawayZone;
 import dev.hapax.enclave.keys.ZoneKeys;
+import dev.hapax.enclave.segment.Padding;
 import dev.hapax.enclave.segment.SegmentCodec;
 import dev.hapax.protocol.Format;
 import dev.hapax.protocol.Limits;
@@ -43,7 +44,7 @@ public class Segments extends Loop {
         chunks.add(data.slice(at, CHUNK_BYTES));
       }
       plain.add(chunks);
-      sealed.add(SegmentCodec.seal(zone, ID, chunks, false));
+      sealed.add(SegmentCodec.seal(zone, ID, chunks, false, Padding.USUAL));
       if (!SegmentCodec.open(zone, ID, sealed.getLast()).equals(chunks)) {
         throw new IllegalStateException("sealing has changed or consumed its chunks");
       }
@@ -65,7 +66,7 @@ public class Segments extends Loop {
   @Benchmark
   public void seal(Blackhole results) {
     for (List<ByteBuffer> chunks : plain) {
-      results.consume(SegmentCodec.seal(zone, ID, chunks, false));
+      results.consume(SegmentCodec.seal(zone, ID, chunks, false, Padding.USUAL));
     }
   }
 

@@ -9,6 +9,7 @@ import dev.hapax.messaging.state.StateView;
 import dev.hapax.protocol.Format;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.calls.LookupResult;
+import dev.hapax.protocol.calls.SurveyOutput;
 import dev.hapax.protocol.shard.ContainerWritten;
 import dev.hapax.protocol.shard.Directory;
 import dev.hapax.protocol.shard.DirectoryEntry;
@@ -61,6 +62,7 @@ final class Arrivals {
         replies.send(batch.getRequestId(), refusal.encode());
       }
     }
+    holdings.noteSurplus(id);
   }
 
   private Optional<ShardReply.Stored> accept(ByteString containerId, Directory.Batch batch) {
@@ -106,6 +108,9 @@ final class Arrivals {
         SegmentRecord record = requireNonNull(added.get(counted.getSegmentId()));
         holdings.change(
             counted.getSegmentId(), record, record.toBuilder().setManifest(counted.getManifest()));
+      }
+      for (SurveyOutput.Verdict surplus : entered.getSurplusList()) {
+        holdings.thin(holdings.segment(surplus.getSegmentId()).orElseThrow(), surplus);
       }
       stored.addAllReceipts(entered.getReceiptsList());
     }

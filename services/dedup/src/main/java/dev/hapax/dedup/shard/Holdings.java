@@ -4,6 +4,7 @@ import com.google.protobuf.ByteString;
 import dev.hapax.messaging.state.State;
 import dev.hapax.protocol.ContainerIds;
 import dev.hapax.protocol.calls.None;
+import dev.hapax.protocol.calls.SurveyOutput;
 import dev.hapax.protocol.shard.ContainerRecord;
 import dev.hapax.protocol.shard.ContainerWritten;
 import dev.hapax.protocol.shard.DataKey;
@@ -18,6 +19,9 @@ import java.util.Optional;
 
 /** A shard's records of its containers and segments, and the statistics that follow them. */
 final class Holdings {
+  /** Below this share, a few small uploads could have every container of a busy shard rewritten. */
+  private static final int MIN_SURPLUS_PERCENT = 5;
+
   private final State state;
 
   private final int shard;
@@ -72,21 +76,45 @@ final class Holdings {
     ShardReply.Condemned.Builder condemned = ShardReply.Condemned.newBuilder();
     for (ByteString id : containerIds) {
       Optional<ContainerRecord> record = ShardTables.CONTAINERS.find(state, id);
-      if (isTooLate(id)
-          && !ShardTables.awaitsAdoption(state, id)
-          && (record.isEmpty() || !isInUse(id, record.get()))) {
-        if (ContainerIds.generationOf(id) < ShardTables.generations(state).getInheritedBelow()) {
-          ShardTables.CONDEMNED.put(state, id, None.getDefaultInstance());
-        }
-        record.ifPresent(it -> {
-          ShardTables.CONTAINERS.delete(state, id);
-          count(id, it, -1);
-          condemned.setBytes(condemned.getBytes() + (countsHere(id) ? it.getSize() : 0));
-        });
-        condemned.addContainerIds(id);
+      // It has had its turn, even if damage has kept something in it.
+      if (ShardTables.SURPLUS.find(state, id).isPresent()) {
+        ShardTables.SURPLUS.delete(state, id);
+        countSurplus(-1);
       }
+      if (record.isPresent()
+          ? isInUse(id, record.get())
+          : !isTooLate(id) || ShardTables.awaitsAdoption(state, id)) {
+        continue;
+      }
+      if (ContainerIds.generationOf(id) < ShardTables.generations(state).getInheritedBelow()) {
+        ShardTables.CONDEMNED.put(state, id, None.getDefaultInstance());
+      }
+      record.ifPresent(it -> {
+        if (isTooLate(id)) {
+          ShardTables.CONTAINERS.delete(state, id);
+        } else {
+          // Until the floor has passed it, only a record keeps a repeat from registering it again.
+          ShardTables.CONTAINERS.put(
+              state, id, ContainerRecord.newBuilder().setCondemned(true).build());
+        }
+        count(id, it, -1);
+        condemned.setBytes(condemned.getBytes() + (countsHere(id) ? it.getSize() : 0));
+      });
+      condemned.addContainerIds(id);
     }
     return condemned.build();
+  }
+
+  /** After a container has been registered, and given all the segments that it will ever hold. */
+  void noteSurplus(ByteString id) {
+    ContainerRecord container = ShardTables.CONTAINERS.find(state, id).orElseThrow();
+    long surplus =
+        container.getBodyBytes()
+            - ShardTables.liveBytes(ShardTables.segmentsIn(state, id, container));
+    if (100 * surplus >= MIN_SURPLUS_PERCENT * container.getBodyBytes()) {
+      ShardTables.SURPLUS.put(state, id, None.getDefaultInstance());
+      countSurplus(1);
+    }
   }
 
   static DirectoryEntry entryOf(ByteString id, SegmentRecord record) {
@@ -118,6 +146,27 @@ final class Holdings {
     return record;
   }
 
+  /**
+   * The verdict goes into the manifest, so compaction needs no survey and a restart undoes nothing.
+   */
+  void thin(SegmentRecord old, SurveyOutput.Verdict verdict) {
+    ByteString id = verdict.getSegmentId();
+    if (verdict.getKept() == 0) {
+      remove(id, old);
+      return;
+    }
+    long live = (long) old.getLocation().getLength() - old.getGarbageBytes();
+    int garbage =
+        (int) Math.ceilDiv(live * verdict.getDropped(), verdict.getKept() + verdict.getDropped());
+    change(
+        id,
+        old,
+        old.toBuilder()
+            .setManifest(verdict.getManifest())
+            .setDamaged(verdict.getDamaged())
+            .setGarbageBytes(old.getGarbageBytes() + garbage));
+  }
+
   void remove(ByteString id, SegmentRecord old) {
     ShardTables.SEGMENTS.delete(state, id);
     noteDamage(id, old.getDamaged(), false);
@@ -137,6 +186,11 @@ final class Holdings {
                 || it.getOriginal().getContainerId().equals(containerId));
   }
 
+  private void countSurplus(int added) {
+    ShardTables.updateStats(
+        state, it -> it.setSurplusContainers(it.getSurplusContainers() + added));
+  }
+
   private void noteDamage(ByteString id, boolean was, boolean is) {
     if (was == is) {
       return;
@@ -151,6 +205,9 @@ final class Holdings {
   }
 
   private void count(ByteString id, ContainerRecord container, int sign) {
+    if (container.getCondemned()) {
+      return;
+    }
     int ofBytes = countsHere(id) ? sign : 0;
     ShardTables.updateStats(
         state,

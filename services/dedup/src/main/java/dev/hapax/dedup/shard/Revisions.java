@@ -88,6 +88,8 @@ final class Revisions {
         }
       }
     }
+    // Another node may have moved the same segments first.
+    holdings.noteSurplus(directory.getContainerId());
   }
 
   /** Makes the index agree with the manifests of some segments of one zone. */

@@ -62,6 +62,8 @@ public final class ShardMachine implements StateMachine {
           ShardCommand.CommandCase.INHERIT_BELOW);
 
   private final State state;
+  private final int shard;
+  private final ShardMetrics metrics;
   private final Shares shares;
   private final ShardInEnclave enclave;
   private final ZoneEpochs epochs;
@@ -76,7 +78,8 @@ public final class ShardMachine implements StateMachine {
     this.state = state;
     enclave = new ShardInEnclave(shared, shard);
     shares = new Shares(state, shared.shards(), enclave);
-    ShardMetrics metrics = shared.metrics();
+    this.shard = shard;
+    metrics = shared.metrics();
     var counters = new CounterStore(state, enclave, metrics.counterLoads());
     epochs = new ZoneEpochs(state, enclave, counters, shared);
     index = new FingerprintIndex(shard, state, enclave, epochs, counters, shared.clock(), metrics);
@@ -100,11 +103,15 @@ public final class ShardMachine implements StateMachine {
       case CONTAINER_WRITTEN -> {
         // Each of its batches gets a reply of its own.
         arrivals.register(requestId, command.getContainerWritten(), replies);
+        showSurplus();
         return;
       }
       case ROTATE_EPOCH -> reply.setEpoch(epochs.rotate(command.getRotateEpoch().getZoneId()));
       case SURVEY -> reply.setSurvey(surveys.run(command.getSurvey()));
-      case CONDEMN -> reply.setCondemned(holdings.condemn(command.getCondemn().getIdsList()));
+      case CONDEMN -> {
+        reply.setCondemned(holdings.condemn(command.getCondemn().getIdsList()));
+        showSurplus();
+      }
       case REVISE -> reply.setWounds(revisions.revise(command.getRevise()));
       case RELOCATE -> revisions.relocate(command.getRelocate());
       case REQUIRE_DATA_KEY -> requireDataKey(command.getRequireDataKey());
@@ -128,6 +135,7 @@ public final class ShardMachine implements StateMachine {
   @Override
   public void maintain() {
     epochs.maintain();
+    showSurplus();
   }
 
   @Override
@@ -137,7 +145,12 @@ public final class ShardMachine implements StateMachine {
 
   @Override
   public void close() {
+    metrics.surplusByShard().remove(shard);
     enclave.close();
+  }
+
+  private void showSurplus() {
+    metrics.surplusByShard().put(shard, ShardTables.stats(state).getSurplusContainers());
   }
 
   private void requireDataKey(DataKey key) {

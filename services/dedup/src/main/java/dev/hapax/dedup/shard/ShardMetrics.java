@@ -19,6 +19,7 @@ public record ShardMetrics(
     Counter retagged,
     Counter counterLoads,
     AtomicLong tableBytes,
+    Map<Integer, Long> surplusByShard,
     Map<Integer, ShardActivity> offersByShard) {
   ShardMetrics(MeterRegistry metrics) {
     this(
@@ -31,8 +32,15 @@ public record ShardMetrics(
         metrics.counter("hapax.dedup.index.retagged"),
         metrics.counter("hapax.dedup.counter.loads"),
         new AtomicLong(),
+        new ConcurrentHashMap<>(),
         new ConcurrentHashMap<>());
     Gauge.builder("hapax.dedup.table.bytes", tableBytes, AtomicLong::get)
+        .strongReference(true)
+        .register(metrics);
+    Gauge.builder(
+            "hapax.dedup.surplus.containers",
+            surplusByShard,
+            it -> it.values().stream().mapToLong(Long::longValue).sum())
         .strongReference(true)
         .register(metrics);
   }

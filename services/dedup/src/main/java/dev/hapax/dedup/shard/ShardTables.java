@@ -40,6 +40,9 @@ public final class ShardTables {
    */
   public static final Table<None> CONDEMNED = new Table<>('x', Format.FLAG, None.parser());
 
+  /** The ids of the containers that arrived with enough surplus to be rewritten without a cycle. */
+  public static final Table<None> SURPLUS = new Table<>('u', Format.FLAG, None.parser());
+
   /** By zone id. */
   static final Table<ZoneRecord> ZONES = new Table<>('z', Format.ZONE_RECORD, ZoneRecord.parser());
 
@@ -129,6 +132,13 @@ public final class ShardTables {
           .ifPresent(it -> located.put(id, it));
     }
     return located;
+  }
+
+  /** About how much of their bodies is still needed. */
+  public static long liveBytes(Map<ByteString, SegmentRecord> segments) {
+    return segments.values().stream()
+        .mapToLong(it -> it.getLocation().getLength() - it.getGarbageBytes())
+        .sum();
   }
 
   public static SegmentRecord.Builder recordOf(

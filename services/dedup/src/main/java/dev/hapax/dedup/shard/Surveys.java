@@ -169,17 +169,14 @@ final class Surveys {
       entries.getIndexEntriesList().forEach(it -> state.delete(prefix.concat(it.getTag())));
       ShardTables.countEntries(state, -entries.getIndexEntriesCount());
     } else {
-      FingerprintIndex.remove(
-          state,
-          zoneId,
-          prefix,
-          call(Calls.SWEEP_INDEX, entries.setZoneId(zoneId)).getDeadTagsList());
+      SurveyOutput swept = call(Calls.SWEEP_INDEX, entries.setZoneId(zoneId));
+      FingerprintIndex.remove(state, zoneId, prefix, swept.getDeadTagsList());
+      swept
+          .getIndexEntriesList()
+          .forEach(it -> state.put(prefix.concat(it.getTag()), it.getValue()));
     }
   }
 
-  /**
-   * The verdict goes into the manifest, so compaction needs no survey and a restart undoes nothing.
-   */
   private void sweepSegments(
       Map<ByteString, SegmentRecord> segments,
       List<Exemption> exemptions,
@@ -192,23 +189,8 @@ final class Surveys {
                         && segment.getGeneration() <= it.getGeneration());
     for (SurveyOutput.Verdict verdict :
         call(Calls.SWEEP_SEGMENTS, inputOf(segments, mayGo)).getVerdictsList()) {
-      ByteString id = verdict.getSegmentId();
-      SegmentRecord old = requireNonNull(segments.get(id));
       reply.setChunksDropped(reply.getChunksDropped() + verdict.getDropped());
-      if (verdict.getKept() == 0) {
-        holdings.remove(id, old);
-        continue;
-      }
-      long live = (long) old.getLocation().getLength() - old.getGarbageBytes();
-      int garbage =
-          (int) Math.ceilDiv(live * verdict.getDropped(), verdict.getKept() + verdict.getDropped());
-      holdings.change(
-          id,
-          old,
-          old.toBuilder()
-              .setManifest(verdict.getManifest())
-              .setDamaged(verdict.getDamaged())
-              .setGarbageBytes(old.getGarbageBytes() + garbage));
+      holdings.thin(requireNonNull(segments.get(verdict.getSegmentId())), verdict);
     }
   }
 

@@ -49,9 +49,32 @@ final class Compaction {
     page.keySet().forEach(step::goOnAfter);
   }
 
+  /** Each step takes its containers off the list, so its cursor only says that more are left. */
+  static void dropSurplus(Step step) {
+    var compaction = new Compaction(step, Upkeep.Compact.getDefaultInstance());
+    int segments = 0;
+    int containers = 0;
+    for (ByteString id :
+        ShardTables.SURPLUS
+            .page(step.state, ByteString.EMPTY, ByteString.EMPTY, CONTAINERS_PER_STEP + 1)
+            .keySet()) {
+      ContainerRecord record =
+          ShardTables.CONTAINERS.find(step.state, id).orElse(ContainerRecord.getDefaultInstance());
+      if (containers++ == CONTAINERS_PER_STEP
+          || compaction.isFull()
+          || segments >= SEGMENTS_PER_STEP
+          || !compaction.consider(id, record, true)) {
+        step.goOnAfter(ByteString.EMPTY);
+        break;
+      }
+      segments += record.getSegmentIdsCount();
+    }
+    compaction.moveGroup(Cursor.getDefaultInstance());
+  }
+
   void from(Cursor cursor) {
     for (ByteString id : cursor.getCarriedList()) {
-      ShardTables.CONTAINERS.find(step.state, id).ifPresent(record -> consider(id, record));
+      ShardTables.CONTAINERS.find(step.state, id).ifPresent(record -> consider(id, record, false));
     }
     long floor = ShardTables.generations(step.state).getFloor();
     for (Map.Entry<ByteString, ContainerRecord> container : next(step, cursor).entrySet()) {
@@ -59,7 +82,7 @@ final class Compaction {
       if (ContainerIds.generationOf(container.getKey()) >= floor || isFull()) {
         break;
       }
-      if (!consider(container.getKey(), container.getValue())) {
+      if (!consider(container.getKey(), container.getValue(), false)) {
         break;
       }
       step.result.setContainersSeen(step.result.getContainersSeen() + 1);
@@ -92,16 +115,13 @@ final class Compaction {
   }
 
   /** Returns false if the container is wanted but has to wait for the next group. */
-  private boolean consider(ByteString id, ContainerRecord record) {
+  private boolean consider(ByteString id, ContainerRecord record, boolean isListed) {
     Map<ByteString, SegmentRecord> segments = ShardTables.segmentsIn(step.state, id, record);
     if (segments.isEmpty()) {
       step.condemn(id);
       return true;
     }
-    long live =
-        segments.values().stream()
-            .mapToLong(it -> it.getLocation().getLength() - it.getGarbageBytes())
-            .sum();
+    long live = ShardTables.liveBytes(segments);
     long own =
         Math.max(
             live,
@@ -110,7 +130,9 @@ final class Compaction {
                     .mapToLong(it -> it.getManifest().size() + ENTRY_BYTES)
                     .sum());
     boolean wasteful =
-        100 * (record.getBodyBytes() - live) > policy.getMaxGarbagePercent() * record.getBodyBytes()
+        isListed
+            || 100 * (record.getBodyBytes() - live)
+                > policy.getMaxGarbagePercent() * record.getBodyBytes()
             || isOlder(record, policy.getReencrypt());
     if (!wasteful && own >= SMALL_BYTES) {
       return true;

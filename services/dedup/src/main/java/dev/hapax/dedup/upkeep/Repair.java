@@ -39,7 +39,11 @@ final class Repair {
       ByteString id = container.getKey();
       Map<ByteString, SegmentRecord> segments =
           ShardTables.segmentsIn(step.state, id, container.getValue());
-      boolean sound = segments.isEmpty() || hasSoundFrame(id, container.getValue());
+      boolean sound =
+          segments.isEmpty()
+              || hasSoundFrame(id, container.getValue())
+              // It may have been rewritten for its surplus since the segments were looked up.
+              || ShardTables.segmentsIn(step.state, id, container.getValue()).isEmpty();
       // Reads need no directory, but a restore does. The shard's records make a new one.
       if (sound) {
         step.examine(segments);

@@ -26,6 +26,7 @@ public final class ShardUpkeep {
     Cursor cursor = request.getCursor();
     switch (request.getWorkCase()) {
       case COMPACT -> new Compaction(step, request.getCompact()).from(cursor);
+      case DROP_SURPLUS -> Compaction.dropSurplus(step);
       case COUNT_OLDER -> Compaction.countOlder(step, request.getCountOlder(), cursor);
       case VERIFY -> new Repair(step).verify(cursor);
       case EXAMINE -> new Repair(step).examine(request.getExamine().getIdsList());

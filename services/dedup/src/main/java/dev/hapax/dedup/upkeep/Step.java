@@ -205,6 +205,10 @@ final class Step {
 
   /** Also for damage that is known: the reply names the donors that have arrived since. */
   private void note(ByteString id, SegmentRecord record, Inspected found) {
+    if (ShardTables.SEGMENTS.find(state, id).filter(record::equals).isEmpty()) {
+      // It has moved or gone while it was read, so the finding is of nothing.
+      return;
+    }
     if (found.getDamaged() && !record.getDamaged()) {
       LOG.error(
           "Segment {} in {} is damaged",

@@ -45,7 +45,8 @@ class RetaggingTest {
     assertThat(shard.indexEntries()).isEqualTo(entries).isEqualTo(shard.zone(zone).getEntries());
     assertThat(contents).hasSizeGreaterThan(5).allMatch(it -> writer.put(it) == 0);
     assertThat(shard.seen.tagsLookedUp())
-        .hasSize((int) entries)
+        .as("a shared and a private one for each chunk")
+        .hasSize(2 * (int) entries)
         .doesNotContainAnyElementsOf(oldTags);
     assertThat(shard.state.countKeys('t')).isZero();
     writer.assertAllReadBack();

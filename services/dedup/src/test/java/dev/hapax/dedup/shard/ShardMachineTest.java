@@ -12,9 +12,11 @@ import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.ContainerIds;
 import dev.hapax.protocol.calls.Window;
 import dev.hapax.protocol.failure.Reason;
+import dev.hapax.protocol.recipe.ObjectName;
 import dev.hapax.protocol.recipe.Segment;
 import dev.hapax.protocol.shard.Answer;
 import dev.hapax.protocol.shard.Directory;
+import dev.hapax.protocol.shard.Ids;
 import dev.hapax.protocol.shard.Location;
 import dev.hapax.protocol.shard.Receipt;
 import dev.hapax.protocol.shard.ShardCommand;
@@ -58,10 +60,47 @@ class ShardMachineTest {
         .isEqualTo(
             once.toBuilder()
                 .setContainers(2)
+                .setSurplusContainers(1)
                 .setStoredBytes(2000)
                 .setUncompressedBytes(2000)
                 .build());
     assertRefused(Reason.NOT_FOUND, () -> locate(Bytes.randomId()));
+  }
+
+  @Test
+  void aContainerOfSurplusIsCondemnedWithoutACycleAndARepeatDoesNotBringItBack() {
+    shard.register(container, batch);
+    ShardStats once = shard.stats();
+    ByteString surplus = ContainerIds.draw(0, 0);
+    Directory.Batch copy = ShardPartition.batch(zone, shard.segmentsOf(zone, DATA));
+    assertThat(receipts(shard.register(surplus, copy), copy)).hasSize(1);
+    assertThat(shard.stats().getSurplusContainers()).isOne();
+
+    // The last may be on its way.
+    Ids asked =
+        Ids.newBuilder().addAllIds(List.of(container, surplus, ContainerIds.draw(0, 0))).build();
+    assertThat(
+            shard
+                .run(ShardCommand.newBuilder().setCondemn(asked))
+                .getCondemned()
+                .getContainerIdsList())
+        .containsExactly(surplus);
+    assertThat(shard.register(surplus, copy)).isEmpty();
+    assertThat(shard.stats())
+        .isEqualTo(once.toBuilder().setIndexEntries(2 * once.getIndexEntries()).build());
+  }
+
+  @Test
+  void aLittleSurplusDoesNotHaveALargeContainerRewritten() {
+    ByteString small = randomBytes(3, 5000);
+    shard.store(zone, small);
+    Directory.Batch copy = ShardPartition.batch(zone, shard.segmentsOf(zone, small));
+    shard.register(
+        container,
+        copy,
+        ShardPartition.batch(zone, shard.segmentsOf(zone, randomBytes(4, 200_000))));
+    assertRefused(Reason.NOT_FOUND, () -> locate(copy.getEntries(0).getSegmentId()));
+    assertThat(shard.stats().getSurplusContainers()).isZero();
   }
 
   @Test
@@ -88,23 +127,25 @@ class ShardMachineTest {
 
   @Test
   void storedChunksAreKnownAfterARestart() {
-    assertThat(offerAndStore()).isNotEmpty();
+    ObjectName name = shard.host.newName(zone);
+    assertThat(offerAndStore(name)).isNotEmpty();
     shard.restart();
-    assertThat(offerAndStore()).isEmpty();
+    assertThat(offerAndStore(name)).isEmpty();
   }
 
   @Test
   void aReplacedIndexValueIsNotCountedAgain() {
-    shard.store(zone, DATA);
+    ObjectName name = shard.host.newName(zone);
+    offerAndStore(name);
     long entries = shard.indexEntries();
     shard.state.entries.replaceAll((key, value) -> key.byteAt(0) == 'i' ? Bytes.of(0) : value);
-    shard.store(zone, DATA);
+    offerAndStore(name);
     assertThat(shard.indexEntries()).isEqualTo(entries);
     assertThat(shard.state.entries).doesNotContainValue(Bytes.of(0));
   }
 
-  private List<Segment> offerAndStore() {
-    HostUpload upload = shard.host.begin(shard.host.newName(zone));
+  private List<Segment> offerAndStore(ObjectName name) {
+    HostUpload upload = shard.host.begin(name);
     Window window = upload.feedLast(randomBytes(2, 600_000));
     Answer answer =
         shard.run(ShardCommand.newBuilder().setOffer(window.getParts(0).getOffer())).getAnswer();

@@ -16,10 +16,11 @@ final class Policies {
     return policy(json, shards).toBuilder()
         .setDummyPercent(whole(json, "dummyPercent", 0, Privacies.MAX_DUMMY_PERCENT, 0))
         .setAlwaysWrite(json.flag("alwaysWrite").orElse(false))
+        .setTrustedTenants(json.flag("trustedTenants").orElse(false))
         .build();
   }
 
-  static Map<String, Object> write(Privacy privacy) {
+  static Map<String, Object> write(Privacy privacy, boolean crossTenantClaims) {
     Map<String, Object> json = new LinkedHashMap<>();
     json.put("policy", Enums.dashed(privacy.getPolicyCase()));
     switch (privacy.getPolicyCase()) {
@@ -47,6 +48,7 @@ final class Policies {
     }
     json.put("dummyPercent", privacy.getDummyPercent());
     json.put("alwaysWrite", privacy.getAlwaysWrite());
+    json.put("trustedTenants", privacy.getTrustedTenants() || crossTenantClaims);
     return json;
   }
 
@@ -91,7 +93,7 @@ final class Policies {
   }
 
   private static void allow(JsonObject json, String setting, String another) {
-    json.withOnly("policy", setting, another, "dummyPercent", "alwaysWrite");
+    json.withOnly("policy", setting, another, "dummyPercent", "alwaysWrite", "trustedTenants");
   }
 
   private static int threshold(JsonObject json) {

@@ -44,7 +44,7 @@ public final class ZoneRoutes implements Router.Routes {
       return new ZoneSummary(
           zone.getName(),
           Bytes.hex(zone.getId()),
-          Policies.write(zone.getPrivacy()),
+          Policies.write(zone.getPrivacy(), zone.getSource().getCrossTenantClaims()),
           zone.getStorage().getCompressionLevel(),
           zone.getStorage().getTarAware(),
           zone.getSource().getCrossTenantClaims(),

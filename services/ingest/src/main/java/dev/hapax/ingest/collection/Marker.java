@@ -73,6 +73,11 @@ final class Marker implements RootWalker.Listener {
   }
 
   @Override
+  public boolean wantsSenders() {
+    return true;
+  }
+
+  @Override
   public void damaged(Damage damage) {
     if (isInNewest) {
       reports.add(damage);

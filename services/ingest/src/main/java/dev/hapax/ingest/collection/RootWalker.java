@@ -43,8 +43,8 @@ final class RootWalker {
   private static final int ROOTS_AT_ONCE = 1000;
   private static final int PAGES_AT_ONCE = 64;
 
-  /** Keeps one shard's marks within a Kafka record. */
-  private static final int MANIFEST_BYTES_AT_ONCE = 512 * 1024;
+  /** Keeps one shard's marks, with those for the senders, within a Kafka record. */
+  private static final int MANIFEST_BYTES_AT_ONCE = 256 * 1024;
 
   /** Copies share their pages. Forgetting one only means walking it again. */
   private static final int PAGES_REMEMBERED = 16_384;
@@ -55,6 +55,11 @@ final class RootWalker {
     boolean found(Map<Integer, Marks> marks);
 
     void damaged(Damage damage);
+
+    /** Whether the marks should also say which senders still have each chunk. */
+    default boolean wantsSenders() {
+      return false;
+    }
 
     /**
      * Nobody knows what lies below a record or a page. Its root is also reported as damaged.
@@ -320,7 +325,13 @@ final class RootWalker {
         cluster
             .keys()
             .callInZone(
-                zoneId, Calls.TRACE, request.setZoneId(zoneId).setShards(shardCount).build());
+                zoneId,
+                Calls.TRACE,
+                request
+                    .setZoneId(zoneId)
+                    .setShards(shardCount)
+                    .setWithSenders(listener.wantsSenders())
+                    .build());
     boolean lacksChunks = !listener.found(traced.getMarksMap());
     faults.lacksChunks |= lacksChunks;
     faults.count += traced.getDamagedIdsCount() + (lacksChunks ? 1 : 0);

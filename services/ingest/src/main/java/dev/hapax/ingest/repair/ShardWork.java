@@ -21,6 +21,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 
@@ -80,10 +81,15 @@ public final class ShardWork {
    * A step whose container is refused, say for a key that was rotated meanwhile, is prepared again.
    */
   public Outcome step(int shard, Upkeep work) {
-    return Attempts.whileOutdated(() -> attempt(shard, work), () -> {});
+    return step(shard, work, () -> true);
   }
 
-  private Outcome attempt(int shard, Upkeep work) {
+  /** Asks before it deletes blobs. Those that it may not delete are left to a cycle. */
+  public Outcome step(int shard, Upkeep work, BooleanSupplier mayDelete) {
+    return Attempts.whileOutdated(() -> attempt(shard, work, mayDelete), () -> {});
+  }
+
+  private Outcome attempt(int shard, Upkeep work, BooleanSupplier mayDelete) {
     UpkeepResult result =
         shards.query(shard, true, ShardQuery.newBuilder().setUpkeep(work)).getUpkeep();
     if (work.hasRestore()) {
@@ -104,6 +110,9 @@ public final class ShardWork {
       }
     }
     List<ByteString> unneeded = unneededByOthers(shard, condemned.getContainerIdsList());
+    if (!unneeded.isEmpty() && !mayDelete.getAsBoolean()) {
+      return new Outcome(result, 0, 0, rebuilt);
+    }
     unneeded.forEach(id -> blobs.delete(BlobNames.container(id)));
     return new Outcome(result, unneeded.size(), condemned.getBytes(), rebuilt);
   }

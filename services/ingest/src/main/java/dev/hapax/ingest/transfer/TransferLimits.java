@@ -8,7 +8,9 @@ import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.VolumeLimits;
 import java.time.Duration;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.Semaphore;
 
@@ -95,6 +97,44 @@ public final class TransferLimits {
     } catch (Refusal refusal) {
       awaited.close();
       throw refusal;
+    }
+  }
+
+  public Steps stepsOf(ByteString tenantId) {
+    return new Steps(awaitedByTenant.get(tenantId));
+  }
+
+  /**
+   * A sealed upload's bytes cannot move on before its client has sent the rest of their step. So
+   * that step counts as awaited, besides its upload memory. For one thread at a time.
+   */
+  public final class Steps {
+    private final Semaphore ofTenant;
+    private final Deque<Semaphore> held = new ArrayDeque<>();
+
+    private Steps(Semaphore ofTenant) {
+      this.ofTenant = ofTenant;
+    }
+
+    public void begin(Runnable beforeWaiting) {
+      for (Semaphore pool : List.of(ofTenant, awaitedBytes)) {
+        if (pool.hasQueuedThreads() || !pool.tryAcquire(Limits.SEALED_STEP_BYTES)) {
+          beforeWaiting.run();
+          Waiting.acquire(pool, Limits.SEALED_STEP_BYTES, MEMORY_PATIENCE, "memory for uploads");
+        }
+        held.add(pool);
+      }
+    }
+
+    /** Whether a tenant that is within its own share waits for what slow clients hold. */
+    public boolean areScarce() {
+      return awaitedBytes.hasQueuedThreads();
+    }
+
+    public void end() {
+      while (!held.isEmpty()) {
+        held.remove().release(Limits.SEALED_STEP_BYTES);
+      }
     }
   }
 

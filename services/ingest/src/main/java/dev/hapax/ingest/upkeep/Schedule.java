@@ -4,6 +4,7 @@ import dev.hapax.ingest.checkpoint.Checkpointer;
 import dev.hapax.ingest.cluster.Cluster;
 import dev.hapax.ingest.collection.Collector;
 import dev.hapax.ingest.collection.Scrubber;
+import dev.hapax.ingest.collection.SurplusCollector;
 import dev.hapax.ingest.expiry.LifecycleJob;
 import dev.hapax.ingest.jobs.JobBook;
 import dev.hapax.ingest.jobs.JobRunner;
@@ -19,6 +20,8 @@ import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -30,6 +33,7 @@ import org.slf4j.LoggerFactory;
 public final class Schedule {
   private static final Logger LOG = LoggerFactory.getLogger(Schedule.class);
   private static final Duration LONGEST_TICK = Duration.ofSeconds(15);
+  private static final Duration SURPLUS_TICK = Duration.ofSeconds(5);
   private static final Duration RETRY_AFTER = Duration.ofMinutes(30);
   private static final Duration STOP_TIMEOUT = Duration.ofSeconds(10);
 
@@ -44,7 +48,11 @@ public final class Schedule {
   private final Checkpointer checkpointer;
   private final Splitter splitter;
   private final BackgroundMender mender;
+  private final SurplusCollector surplus;
   private final Thread thread = Thread.ofVirtual().unstarted(this::run);
+
+  /** Apart, since it has work for as long as uploads bring some. */
+  private final Thread surplusThread = Thread.ofVirtual().unstarted(this::collectSurplus);
 
   public Schedule(
       UpkeepSettings settings,
@@ -56,7 +64,9 @@ public final class Schedule {
       LifecycleJob lifecycle,
       Checkpointer checkpointer,
       Splitter splitter,
-      BackgroundMender mender) {
+      BackgroundMender mender,
+      SurplusCollector surplus) {
+    this.surplus = surplus;
     this.splitter = splitter;
     this.settings = settings;
     time = cluster.time();
@@ -80,6 +90,7 @@ public final class Schedule {
       attempt(() -> runner.runInTurn(checkpointer.checkpoint(), () -> {}));
     }
     thread.start();
+    surplusThread.start();
   }
 
   /**
@@ -89,6 +100,7 @@ public final class Schedule {
   public void stop(boolean isLastNode) {
     boolean started = thread.isAlive();
     thread.interrupt();
+    surplusThread.interrupt();
     attempt(() -> Waiting.until(runner::stopAll, STOP_TIMEOUT, "the jobs to stop"));
     if (started && isLastNode) {
       attempt(() -> {
@@ -117,6 +129,25 @@ public final class Schedule {
         mender.step();
       });
     }
+  }
+
+  private void collectSurplus() {
+    while (!Thread.currentThread().isInterrupted()) {
+      attempt(() -> {
+        time.pause(SURPLUS_TICK);
+        for (boolean more = true; more; ) {
+          more = stepOnEveryShard();
+        }
+      });
+    }
+  }
+
+  /** Returns whether work is left. A shard that fails does not hold up the others. */
+  private boolean stepOnEveryShard() {
+    var more = new AtomicBoolean();
+    IntStream.range(0, surplus.shards())
+        .forEach(shard -> attempt(() -> more.compareAndSet(false, surplus.step(shard))));
+    return more.get();
   }
 
   private void startWhatIsDue() {

@@ -109,7 +109,8 @@ public final class Uploader {
     return put(
         request,
         BeginUpload.newBuilder().setMetadata(metadata).setCustomerKey(request.customerKey()),
-        (_, tools, hold) -> streamed(tools, hold, new BodyBlocks(body, request.size())));
+        (_, tools, hold) ->
+            streamed(tools, hold, new BodyBlocks(body, request.size()), Optional.empty()));
   }
 
   /** The client is told to go ahead once the upload has been accepted. */
@@ -122,7 +123,8 @@ public final class Uploader {
           return mode == Mode.CLIENT_ENCRYPTED
               ? new ClaimPipeline(
                   tools, hold, client, bytes -> limits.await(request.caller().tenantId(), bytes))
-              : streamed(tools, hold, client);
+              : streamed(
+                  tools, hold, client, Optional.of(limits.stepsOf(request.caller().tenantId())));
         });
   }
 
@@ -140,7 +142,11 @@ public final class Uploader {
         TransferLimits.Awaited _ = limits.await(caller.tenantId(), bytes)) {
       OpenWindow.Tools tools =
           toolsFor(
-              begin(BeginUpload.newBuilder().setRequest(clientRequest), name, found.getTenant()),
+              begin(
+                  BeginUpload.newBuilder().setRequest(clientRequest),
+                  caller,
+                  name,
+                  found.getTenant()),
               caller.route(),
               found);
       return StoredBlocks.from(client, bytes, tools);
@@ -163,6 +169,7 @@ public final class Uploader {
                 BeginUpload.newBuilder()
                     .setMetadata(metadata)
                     .setCustomerKey(request.customerKey()),
+                request.caller(),
                 request.name(),
                 tenant)
             .getUpload();
@@ -181,7 +188,7 @@ public final class Uploader {
     ObjectName name = request.name().toBuilder().setMode(checked.getBucket().getMode()).build();
     try (TransferLimits.Turn _ = limits.startUpload();
         var hold = new UploadHold(cluster, catalog, request.caller())) {
-      Begun upload = begin(begin, name, checked.getTenant());
+      Begun upload = begin(begin, request.caller(), name, checked.getTenant());
       OpenWindow.Tools tools = toolsFor(upload, route, checked);
       try (Intake intake = content.open(name.getMode(), tools, hold)) {
         Optional<OpenWindow> last =
@@ -266,7 +273,10 @@ public final class Uploader {
         catalog.run(request.caller().route(), CatalogCommand.newBuilder().setPutObject(put)));
   }
 
-  private Begun begin(BeginUpload.Builder begin, ObjectName name, Tenant tenant) {
+  private Begun begin(BeginUpload.Builder begin, Caller caller, ObjectName name, Tenant tenant) {
+    if (!caller.seesAllContent()) {
+      begin.setLimitedKey(ByteString.copyFromUtf8(caller.keyId()));
+    }
     begin.setName(name).setShards(shards.count()).setKeyGeneration(tenant.getKeyGeneration());
     return cluster.keys().callAsTenant(name.getTenantId(), Calls.BEGIN_UPLOAD, begin.build());
   }
@@ -282,8 +292,12 @@ public final class Uploader {
                 .build());
   }
 
-  private Intake streamed(OpenWindow.Tools tools, UploadHold hold, Blocks content) {
-    return new WindowPipeline(tools, hold, content, limits.uploadBytes(), cluster.time());
+  private Intake streamed(
+      OpenWindow.Tools tools,
+      UploadHold hold,
+      Blocks content,
+      Optional<TransferLimits.Steps> steps) {
+    return new WindowPipeline(tools, hold, content, limits.uploadBytes(), steps, cluster.time());
   }
 
   private OpenWindow.Tools toolsFor(Begun upload, Route route, CatalogResult checked) {

@@ -1,11 +1,13 @@
 package dev.hapax.ingest.upload;
 
 import com.google.protobuf.ByteString;
+import dev.hapax.ingest.transfer.TransferLimits;
 import dev.hapax.messaging.Background;
 import dev.hapax.messaging.Time;
 import dev.hapax.messaging.Waiting;
 import dev.hapax.protocol.Calls;
 import dev.hapax.protocol.Limits;
+import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.calls.Fed;
 import dev.hapax.protocol.calls.Feed;
 import java.time.Duration;
@@ -24,10 +26,17 @@ final class WindowPipeline implements Intake {
   /** A slow client's bytes move on after this long, so that it does not sit on shared memory. */
   private static final Duration MAX_WINDOW_AGE = Duration.ofSeconds(2);
 
+  /** For a step of a sealed upload, while other tenants wait for memory. */
+  private static final Duration MAX_STEP_AGE = Duration.ofMinutes(2);
+
   private final OpenWindow.Tools tools;
   private final WindowCommitter committer;
   private final Blocks content;
   private final Semaphore memory;
+
+  /** Present for a sealed upload. */
+  private final Optional<TransferLimits.Steps> steps;
+
   private final Time time;
   private final Deque<Future<?>> inFlight = new ArrayDeque<>();
   private WindowCommitter.Stages previous = WindowCommitter.Stages.passed();
@@ -35,11 +44,23 @@ final class WindowPipeline implements Intake {
   private int unflushedBytes;
   private long unflushedSince;
 
+  /** Of the open step: the bytes that a flush leaves behind, and the memory for those to come. */
+  private int stepBytes;
+
+  private int stepRoom;
+  private long stepSince;
+
   /** Used again for each block, so that it stays in the processor's cache. */
   private byte[] request = new byte[0];
 
   WindowPipeline(
-      OpenWindow.Tools tools, UploadHold hold, Blocks content, Semaphore memory, Time time) {
+      OpenWindow.Tools tools,
+      UploadHold hold,
+      Blocks content,
+      Semaphore memory,
+      Optional<TransferLimits.Steps> steps,
+      Time time) {
+    this.steps = steps;
     this.content = content;
     this.tools = tools;
     this.memory = memory;
@@ -63,12 +84,41 @@ final class WindowPipeline implements Intake {
   /** Returns the size of the object so far. */
   private long feed(ByteString block, boolean isLast) {
     tools.received().increment(block.size());
-    reserve(block.size());
+    // A frame has a few bytes more than its block, which the enclave does not keep.
+    int bytes = steps.isEmpty() ? block.size() : Math.min(block.size(), Limits.SEALED_BLOCK_BYTES);
+    if (steps.isEmpty() || (isLast && stepRoom == 0)) {
+      reserve(bytes);
+    } else {
+      addToStep(steps.get(), bytes);
+    }
     if (unflushedBytes == 0) {
       unflushedSince = time.nanos();
     }
-    unflushedBytes += block.size();
+    unflushedBytes += bytes;
+    if (isLast || stepRoom == 0) {
+      endStep();
+    }
     return call(Feed.newBuilder().setData(block).setLast(isLast));
+  }
+
+  /** A step gets all its memory at once, so that it never waits while it cannot drain. */
+  private void addToStep(TransferLimits.Steps limit, int bytes) {
+    if (stepRoom == 0) {
+      limit.begin(this::flush);
+      reserve(Limits.SEALED_STEP_BYTES);
+      stepRoom = Limits.SEALED_STEP_BYTES;
+      stepSince = time.nanos();
+    }
+    Refusal.require(bytes <= stepRoom, "every block but the last has 256 KiB");
+    stepRoom -= bytes;
+    stepBytes += bytes;
+  }
+
+  private void endStep() {
+    memory.release(stepRoom);
+    stepRoom = 0;
+    stepBytes = 0;
+    steps.ifPresent(TransferLimits.Steps::end);
   }
 
   /** Also reports a window that has failed meanwhile. */
@@ -76,6 +126,12 @@ final class WindowPipeline implements Intake {
     retire(Limits.MAX_OPEN_WINDOWS);
     if (time.nanos() - unflushedSince > MAX_WINDOW_AGE.toNanos()) {
       flush();
+    }
+    if (stepRoom > 0
+        && time.nanos() - stepSince > MAX_STEP_AGE.toNanos()
+        && steps.orElseThrow().areScarce()) {
+      throw Refusal.unavailable(
+          "the upload has sent less than 4 MiB in two minutes, and others need its memory");
     }
   }
 
@@ -93,7 +149,7 @@ final class WindowPipeline implements Intake {
   }
 
   private void flush() {
-    if (unflushedBytes > 0) {
+    if (unflushedBytes > stepBytes) {
       call(Feed.newBuilder().setFlush(true));
     }
   }
@@ -103,12 +159,16 @@ final class WindowPipeline implements Intake {
     request = Calls.FEED.encode(feed.setUpload(tools.upload()).build(), request);
     Fed fed = tools.enclave().send(Calls.FEED, request);
     if (fed.hasWindow()) {
-      var window = new OpenWindow(tools, fed.getWindow(), unflushedBytes, Optional.empty());
+      // A window that is full takes the open step along, and one that is flushed does not.
+      stepBytes = feed.getFlush() ? stepBytes : 0;
+      int bytes = unflushedBytes - stepBytes;
+      var window = new OpenWindow(tools, fed.getWindow(), bytes, Optional.empty());
       if (fed.getWindow().getLast()) {
         last = Optional.of(window);
       } else {
-        start(window, unflushedBytes);
-        unflushedBytes = 0;
+        start(window, bytes);
+        unflushedBytes = stepBytes;
+        unflushedSince = stepSince;
       }
     }
     return fed.getSize();
@@ -134,11 +194,14 @@ final class WindowPipeline implements Intake {
       Waiting.get(inFlight.remove(), TIMEOUT, "a part of the upload");
     }
     // That time is the server's, and does not make the client a slow one.
-    unflushedSince += time.nanos() - began;
+    long waited = time.nanos() - began;
+    unflushedSince += waited;
+    stepSince += waited;
   }
 
   @Override
   public void close() {
+    endStep();
     memory.release(unflushedBytes);
     unflushedBytes = 0;
   }

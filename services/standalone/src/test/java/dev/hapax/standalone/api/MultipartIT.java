@@ -37,9 +37,9 @@ class MultipartIT {
         Concurrently.run(4, i -> tenant.putPart(upload, 1 + 3333 * i, parts.get(i)));
     tenant.get("é").expect(404);
 
-    long before = admin.stat("storedBytes");
+    long before = admin.settledBytes();
     tenant.complete(upload, replies).expect(201);
-    assertThat(admin.stat("storedBytes") - before).isLessThan(16 * KIB);
+    assertThat(admin.settledBytes() - before).isLessThan(16 * KIB);
     byte[] whole = Content.joined(parts.toArray(byte[][]::new));
     Reply read = tenant.get("é").expect(200).expectBody(whole);
     assertThat(List.of(read.header("Content-Type"), read.header("X-Hapax-Meta-Colour")))

@@ -48,7 +48,11 @@ final class AdminCommandsIT {
                 .readTree(cli.run(0, "admin zone show cli-tuned --json"))
                 .required("privacy"))
         .hasToString(
-            "{\"policy\":\"tuned\",\"blowup\":1.1,\"sketchWidth\":2097152,\"dummyPercent\":20,\"alwaysWrite\":true}");
+            "{\"policy\":\"tuned\",\"blowup\":1.1,\"sketchWidth\":2097152,\"dummyPercent\":20,\"alwaysWrite\":true,\"trustedTenants\":false}");
+    assertThat(cli.run(0, "admin zone create cli-trusting --trusted-tenants --json"))
+        .contains("\"trustedTenants\":true");
+    assertThat(cli.run(0, "admin zone create cli-claims --cross-tenant-claims --json"))
+        .contains("\"trustedTenants\":true");
     cli.run(2, "admin zone create other --sketch-width 5");
     assertThat(cli.errors()).contains("--sketch-width needs --policy estimated or tuned");
   }

@@ -145,11 +145,11 @@ final class DisasterRecoveryIT {
   }
 
   private void assertOldContentDeduplicates(Tenant tenant) {
-    long before = server.admin().stat("storedBytes");
+    long before = server.admin().settledBytes();
     try (HapaxClient hapax = clientOf(tenant)) {
       hapax.put("sealed", "again", Content.ofBytes(LATE), PutOptions.NONE);
     }
-    assertThat(server.admin().stat("storedBytes") - before).isLessThan(LATE.length / 10);
+    assertThat(server.admin().settledBytes() - before).isLessThan(LATE.length / 10);
   }
 
   private void assertScrubNamesDamage(Tenant tenant) throws Exception {

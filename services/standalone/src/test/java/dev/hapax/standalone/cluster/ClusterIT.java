@@ -113,9 +113,9 @@ class ClusterIT {
     cluster.call(tenants.getFirst(), "GET", OBJECTS + "early", NONE).expect(200).expectBody(early);
     long stored = storedBytes();
     cluster.call(tenants.getLast(), "PUT", OBJECTS + "again", early);
-    assertThat(storedBytes() - stored)
-        .as("added by what was stored before the split")
-        .isLessThan(early.length / 10);
+    await("what was stored before the split to add nothing")
+        .atMost(Server.PATIENCE)
+        .until(() -> storedBytes() - stored < early.length / 10);
     if (IS_SOAK) {
       assertThat(outcomes)
           .allSatisfy(it ->

@@ -208,10 +208,10 @@ class FrozenDataIT {
   private void assertOldChunksAreKnown() {
     try (HapaxClient client = site.client(DEFAULT)) {
       for (String bucket : List.of("files", "sealed", "client-encrypted")) {
-        long before = site.server().admin().stat("storedBytes");
+        long before = site.server().admin().settledBytes();
         client.put(
             bucket, "again", Content.ofBytes(read(client, bucket, "large")), PutOptions.NONE);
-        assertThat(site.server().admin().stat("storedBytes") - before)
+        assertThat(site.server().admin().settledBytes() - before)
             .as("new bytes in %s", bucket)
             .isLessThan(8 * KIB);
       }

@@ -26,7 +26,7 @@ class DeduplicationIT {
   private final byte[] content = Content.random(1, SIZE);
 
   @Test
-  void fourShardsIndexAChunkOnceUnderConcurrentUploads(Admin admin) {
+  void fourShardsIndexAChunkOnceForEachSenderUnderConcurrentUploads(Admin admin) {
     Admin.Zone zone = admin.newZone();
     List<Tenant> tenants = Stream.generate(() -> admin.newTenant(zone)).limit(5).toList();
     List<Long> before = entriesByShard(admin);
@@ -35,16 +35,17 @@ class DeduplicationIT {
     List<Long> after = entriesByShard(admin);
 
     // Random content repeats no chunk, so one upload offers each chunk of it exactly once.
-    long storedBefore = admin.stat("storedBytes");
+    long storedBefore = admin.settledBytes();
     // An offer counts twice if its transaction is aborted, so the smallest count is the true one.
     long chunks = tenants.stream().mapToLong(it -> chunksOffered(admin, it)).min().orElseThrow();
 
-    assertThat(admin.stat("storedBytes") - storedBefore).isLessThan(SIZE / 20);
+    assertThat(admin.settledBytes() - storedBefore).isLessThan(SIZE / 20);
     assertThat(chunks).isBetween((long) SIZE / (64 * KIB), (long) SIZE / (16 * KIB));
-    assertThat(admin.stat("indexEntries") - entriesBefore).isEqualTo(chunks);
+    // One is shared and names the first sender. Each of the others has a private one.
+    assertThat(admin.stat("indexEntries") - entriesBefore).isEqualTo(tenants.size() * chunks);
     assertThat(entriesByShard(admin)).hasSize(4).isEqualTo(after);
     for (int shard = 0; shard < 4; shard++) {
-      assertThat(after.get(shard) - before.get(shard)).isBetween(chunks / 8, chunks / 2);
+      assertThat(after.get(shard) - before.get(shard)).isBetween(5 * chunks / 8, 5 * chunks / 2);
     }
     tenants.forEach(it -> it.assertHolds("key", content));
   }
@@ -86,10 +87,10 @@ class DeduplicationIT {
   }
 
   private static long bytesAdded(Admin admin, Tenant tenant, byte[] body) {
-    long before = admin.stat("storedBytes");
+    long before = admin.settledBytes();
     tenant.put("key", body).expect(201);
     tenant.assertHolds("key", body);
-    return admin.stat("storedBytes") - before;
+    return admin.settledBytes() - before;
   }
 
   private static List<Long> entriesByShard(Admin admin) {

@@ -101,8 +101,8 @@ class EpochIT {
   }
 
   private long bytesAdded(Tenant tenant, String key) {
-    long before = admin.stat("storedBytes");
+    long before = admin.settledBytes();
     tenant.put(key, content).expect(201);
-    return admin.stat("storedBytes") - before;
+    return admin.settledBytes() - before;
   }
 }

@@ -29,18 +29,17 @@ class PoliciesIT {
         "{'policy':'epoch-exact','threshold':3,'dummyPercent':100} | 100 0 0 100",
         "{'policy':'tuned','blowup':1} | 100 0 0 0",
         "{'policy':'tuned','blowup':10} | 100 100 100 100",
-        "{'policy':'exact','alwaysWrite':true} | 100 100 100 100"
+        "{'policy':'exact','alwaysWrite':true}                   | 100 0 0 0"
       })
   void eachUploadOfTheSameAddsWhatThePolicySays(String privacy, String percents, Admin admin) {
     Tenant tenant = admin.newTenant(admin.newZone(privacy));
     List<String> added = new ArrayList<>();
     for (int upload = 0; upload < 4; upload++) {
-      long before = admin.stat("storedBytes");
+      long before = admin.settledBytes();
       tenant.put("x" + upload, CONTENT).expect(201);
       // To the nearest quarter: padding and recipes add a little.
       added.add(
-          Long.toString(
-              25 * Math.round(4.0 * (admin.stat("storedBytes") - before) / CONTENT.length)));
+          Long.toString(25 * Math.round(4.0 * (admin.settledBytes() - before) / CONTENT.length)));
     }
 
     assertThat(String.join(" ", added)).isEqualTo(percents);

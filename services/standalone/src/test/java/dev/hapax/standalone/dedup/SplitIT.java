@@ -1,6 +1,7 @@
 package dev.hapax.standalone.dedup;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import dev.hapax.standalone.fixture.Admin;
 import dev.hapax.standalone.fixture.Content;
@@ -47,7 +48,10 @@ class SplitIT {
         admin.job("split", "{'shards':4}");
         admin.job("split", "{'shards':12}");
         tenants.forEach(it -> it.put("again", EARLY).expect(201));
-        assertThat(server.blobBytes()).isLessThan(stored + stored / 50);
+        await()
+            .atMost(Server.PATIENCE)
+            .ignoreExceptions()
+            .until(() -> server.blobBytes() < stored + stored / 50);
         admin.collect();
         upload.send(Arrays.copyOfRange(EARLY, EARLY.length / 2, EARLY.length)).reply().expect(201);
         download.reply().expect(200).expectBody(EARLY);

@@ -34,7 +34,7 @@ class TarsIT {
     plantFiles();
     byte[] first = tar("--format=gnu", "--sparse");
     tenant.put("gnu", first).expect(201);
-    long before = server.blobBytes();
+    long before = server.admin().settledBytes();
 
     Files.setLastModifiedTime(tree.resolve("file-1"), FileTime.fromMillis(0));
     byte[] pax = tar("--format=pax", "--sparse");
@@ -48,7 +48,7 @@ class TarsIT {
             tenant.putPart(upload, 2, Arrays.copyOfRange(dense, cut, dense.length)));
     tenant.complete(upload, parts).expect(201);
 
-    assertThat(server.blobBytes() - before).isLessThan(first.length / 10);
+    assertThat(server.admin().settledBytes() - before).isLessThan(first.length / 10);
     tenant.assertHolds("gnu", first);
     tenant.assertHolds("pax", pax);
     tenant.assertHolds("parts", dense);
@@ -70,12 +70,12 @@ class TarsIT {
         .noneMatch(it -> it.required("tarAware").booleanValue());
 
     // Too short to be cut: under some zones' keys, a longer one would be equal chunks.
-    long before = server.blobBytes();
+    long before = server.admin().settledBytes();
     admin
         .newTenant(new Admin.Zone("raw", made.required("id").stringValue()))
         .put("text", "a".repeat(16_000))
         .expect(201);
-    assertThat(server.blobBytes() - before).isGreaterThan(16_000);
+    assertThat(server.admin().settledBytes() - before).isGreaterThan(16_000);
     admin
         .call("POST", "/v1/admin/zones", "{\"name\":\"too-hard\",\"compressionLevel\":20}")
         .expectProblem(400, "invalid", "compressionLevel must be a whole number from 0 to 19");

@@ -98,9 +98,9 @@ class RestartIT {
   void aPolicysCountersOutlastTheKill() {
     List<Boolean> storedAgain = new ArrayList<>();
     for (int upload = 2; upload <= 4; upload++) {
-      long before = server.admin().stat("storedBytes");
+      long before = server.admin().settledBytes();
       counted.put("large", LARGE).expect(200);
-      storedAgain.add(server.admin().stat("storedBytes") - before > LARGE.length / 2);
+      storedAgain.add(server.admin().settledBytes() - before > LARGE.length / 2);
     }
     assertThat(storedAgain).containsExactly(false, false, true);
     assertThat(server.admin().metric("hapax_dedup_counter_loads_total")).isEqualTo(1);
@@ -195,11 +195,11 @@ class RestartIT {
     Admin admin = server.admin();
     // Segments that a kill left in Kafka are stored before this one, and so are not counted below.
     tenant.put("barrier", new byte[50 * KIB]);
-    long before = admin.stat("storedBytes");
+    long before = admin.settledBytes();
     Tenant second = admin.newTenant(zone);
     second.put("copy", LARGE).expect(201);
     second.assertHolds("copy", LARGE);
-    assertThat(admin.stat("storedBytes") - before).isLessThan(LARGE.length / 100);
+    assertThat(admin.settledBytes() - before).isLessThan(LARGE.length / 100);
   }
 
   private static byte[] content(int number) {

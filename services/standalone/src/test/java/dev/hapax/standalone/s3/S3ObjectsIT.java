@@ -183,10 +183,10 @@ class S3ObjectsIT {
     String[] one = S3.customerKey(Content.random(1, 32));
     String[] other = S3.customerKey(Content.random(2, 32));
     s3.send("PUT", "/files/one", content, one).expect(200);
-    long before = admin.stat("storedBytes");
+    long before = admin.settledBytes();
     s3.send("PUT", "/files/other", content, other).expect(200);
 
-    assertThat(admin.stat("storedBytes") - before).isLessThan(content.length / 100);
+    assertThat(admin.settledBytes() - before).isLessThan(content.length / 100);
     s3.send("GET", "/files/other", "", other).expect(200).expectBody(content);
     assertError(s3.send("GET", "/files/other", "", one), 400, "InvalidRequest");
     assertError(s3.send("GET", "/files/other", ""), 400, "InvalidRequest");

@@ -65,7 +65,7 @@ class ClientEncryptedIT {
     try (var relay = new Relay(admin.server())) {
       shareSent(relay, SdkSettings.keyed(admin.newTenant(plain), config.resolve("1")), TAR);
       shareSent(relay, SdkSettings.keyed(admin.newTenant(sharing), config.resolve("2")), TAR);
-      long stored = admin.stat("storedBytes");
+      long stored = admin.settledBytes();
 
       assertThat(
               shareSent(
@@ -81,7 +81,7 @@ class ClientEncryptedIT {
       assertThat(
               shareSent(relay, SdkSettings.keyed(admin.newTenant(plain), config.resolve("5")), TAR))
           .isGreaterThan(0.8);
-      assertThat(admin.stat("storedBytes") - stored)
+      assertThat(admin.settledBytes() - stored)
           .as("stored once all the same")
           .isLessThan(TAR.length / 10);
     }

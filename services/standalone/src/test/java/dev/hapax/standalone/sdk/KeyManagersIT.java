@@ -74,7 +74,7 @@ class KeyManagersIT {
       hapax.createBucket("b", BucketMode.CLIENT_ENCRYPTED);
       hapax.put("b", "k", Content.ofBytes(content), PutOptions.NONE);
     }
-    long stored = admin.stat("storedBytes");
+    long stored = admin.settledBytes();
     for (Relay down : relays) {
       down.cutAfter(0);
       try (var hapax = new HapaxClient(settings)) {
@@ -82,7 +82,7 @@ class KeyManagersIT {
       }
       down.mend();
     }
-    assertThat(admin.stat("storedBytes") - stored).isLessThan(content.length / 20);
+    assertThat(admin.settledBytes() - stored).isLessThan(content.length / 20);
 
     relays.get(0).cutAfter(0);
     relays.get(2).cutAfter(0);

@@ -61,9 +61,9 @@ class SealedBucketsIT {
   void sealedDataStillDeduplicatesAcrossTenants(Admin admin) {
     Admin.Zone zone = admin.newZone();
     store(SdkSettings.of(admin.newTenant(zone), config));
-    long before = admin.stat("storedBytes");
+    long before = admin.settledBytes();
     store(SdkSettings.of(admin.newTenant(zone), otherConfig));
-    assertThat(admin.stat("storedBytes") - before).isLessThan(SECRET.length / 100);
+    assertThat(admin.settledBytes() - before).isLessThan(SECRET.length / 100);
   }
 
   @Test

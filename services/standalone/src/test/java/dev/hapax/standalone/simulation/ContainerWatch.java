@@ -38,8 +38,11 @@ final class ContainerWatch {
         checked[shard] = stats;
         ShardTables.CONTAINERS
             .page(state, ByteString.EMPTY, ByteString.EMPTY, Integer.MAX_VALUE)
-            .keySet()
-            .forEach(this::requireOnDisk);
+            .forEach((id, record) -> {
+              if (!record.getCondemned()) {
+                requireOnDisk(id);
+              }
+            });
       }
     }
   }

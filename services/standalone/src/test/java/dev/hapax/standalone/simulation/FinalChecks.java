@@ -49,8 +49,8 @@ record FinalChecks(Cast cast) {
       ShardStats stats = ShardTables.stats(state);
       Run.check(
           stats.equals(ShardStats.getDefaultInstance()), "shard %d still counts %s", shard, stats);
-      // Containers, damaged segments, index entries and locations.
-      for (String table : List.of("c", "d", "i", "l")) {
+      // Containers, damaged segments, index entries, locations and surplus.
+      for (String table : List.of("c", "d", "i", "l", "u")) {
         ByteString prefix = ByteString.copyFromUtf8(table);
         state.scan(
             prefix,

@@ -25,8 +25,12 @@ final class Founding {
     cast.deployment.onAnyNode(node -> {
       Run.check(node.restorer.establishOrWait(), "a new cluster waits for a restore");
       for (Privacy privacy : List.of(exact(run), other(run))) {
+        boolean alwaysWrite = run.oneIn(8);
         Privacy.Builder settings =
-            privacy.toBuilder().setDummyPercent(run.oneIn(4) ? 50 : 0).setAlwaysWrite(run.oneIn(8));
+            privacy.toBuilder()
+                .setDummyPercent(run.oneIn(4) ? 50 : 0)
+                .setAlwaysWrite(alwaysWrite)
+                .setTrustedTenants(!alwaysWrite && run.oneIn(3));
         String name = privacy.hasExact() ? "exact" : "other";
         cast.model.zones.add(
             node.accounts.createZone(

@@ -12,6 +12,7 @@ import dev.hapax.ingest.cluster.Cluster;
 import dev.hapax.ingest.cluster.ShardClient;
 import dev.hapax.ingest.collection.Collector;
 import dev.hapax.ingest.collection.Scrubber;
+import dev.hapax.ingest.collection.SurplusCollector;
 import dev.hapax.ingest.compose.Copier;
 import dev.hapax.ingest.compose.Multiparts;
 import dev.hapax.ingest.download.Downloader;
@@ -56,6 +57,7 @@ final class IngestNode {
   final KeyRotation rotation;
   final Splitter splitter;
   final BackgroundMender backgroundMender;
+  final SurplusCollector surplus;
 
   IngestNode(Run run, String name, Wires wires, KeymgrClient keymgr, BlobStore blobs) {
     process = run.scheduler.newProcess(name);
@@ -99,6 +101,7 @@ final class IngestNode {
         new Collector(
             cluster, catalog, shards, work, book, checkpointer, checkpoints, mender, reports);
     scrubber = new Scrubber(cluster, catalog, shards, work, book, checkpoints, mender, reports);
+    surplus = new SurplusCollector(shards, work, book, checkpointer);
     splitter = new Splitter(cluster, shards, book);
     rotation = new KeyRotation(cluster, catalog, shards, work, collector);
   }

@@ -1,5 +1,6 @@
 package dev.hapax.standalone.simulation;
 
+import dev.hapax.dedup.shard.ShardTables;
 import dev.hapax.ingest.cluster.ShardLayout;
 import dev.hapax.ingest.collection.Collector;
 import dev.hapax.ingest.jobs.JobRunner;
@@ -58,6 +59,26 @@ final class Operator {
       default -> collect(drawPolicy());
     }
     return choice >= 5;
+  }
+
+  /** As the schedule would, whatever job is running. */
+  void dropSurplus() {
+    Excuses.attempt(
+        run,
+        "drop the surplus",
+        () ->
+            deployment.onAnyNode(node -> {
+              for (int shard = 0; shard < node.surplus.shards(); shard++) {
+                boolean hadSome = hasSurplus(shard);
+                node.surplus.step(shard);
+                run.tally.countIf(hadSome && !hasSurplus(shard), Event.SURPLUS_DROPPED);
+              }
+            }),
+        this::isDueToASplit);
+  }
+
+  private boolean hasSurplus(int shard) {
+    return ShardTables.stats(deployment.shards.committed(shard)).getSurplusContainers() > 0;
   }
 
   boolean isCollectingOrScrubbing() {

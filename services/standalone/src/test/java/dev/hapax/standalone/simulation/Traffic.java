@@ -42,6 +42,9 @@ final class Traffic {
     for (int operator = 0; operator < OPERATORS; operator++) {
       repeat(ACTIONS_PER_OPERATOR, pace.multipliedBy(3), this::operate);
     }
+    for (int node = run.random.nextInt(3); node > 0; node--) {
+      repeat(4, pace.multipliedBy(2), cast.operator::dropSurplus);
+    }
     if (run.stormy) {
       repeat(run.random.nextInt(3), pace.multipliedBy(4), cast.weather::strike);
       repeat(run.random.nextInt(2), pace.multipliedBy(6), this::takeOver);

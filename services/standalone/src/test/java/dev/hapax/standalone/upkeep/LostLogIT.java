@@ -3,6 +3,7 @@ package dev.hapax.standalone.upkeep;
 import static dev.hapax.standalone.fixture.Content.KIB;
 import static dev.hapax.standalone.fixture.Content.MIB;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import com.google.protobuf.ByteString;
 import dev.hapax.blobstore.BlobNames;
@@ -77,6 +78,22 @@ class LostLogIT {
     assertSmallObjectsHold();
     assertThat(admin.scrub()).isEmpty();
     assertThat(server.containers()).hasSize(1);
+  }
+
+  @Test
+  void aCatalogFromBeforeASurplusWasDeletedRefusesToStart() throws IOException {
+    admin.call("PUT", "/v1/admin/collection", "{'enabled':false}").expect(200);
+    Path surplus =
+        server.containersWrittenBy(() -> admin.newTenant(zone).put("copy", small(0))).getFirst();
+    List<String> older =
+        List.of("kafka", "state", "blobs/checkpoints/files", "blobs/checkpoints/parts");
+    saveWhileStopped(older);
+    admin.call("PUT", "/v1/admin/collection", "{'enabled':true}").expect(200);
+    await().atMost(Server.PATIENCE).until(() -> !Files.exists(surplus));
+    server.kill();
+    putBack(older);
+
+    assertThat(server.refusedStart(FLAGS)).contains("been through a collection", "Restore");
   }
 
   @Test

@@ -1,6 +1,7 @@
 package dev.hapax.standalone.upkeep;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import dev.hapax.standalone.fixture.Admin;
 import dev.hapax.standalone.fixture.Content;
@@ -34,10 +35,16 @@ final class UpkeepServer implements ParameterResolver, AfterEachCallback {
       return admin.call("DELETE", "/v1/admin/tenants/" + Admin.nameOf(tenant));
     }
 
-    long storedBytes() throws IOException {
-      long bytes = server.containers().stream().mapToLong(it -> it.toFile().length()).sum();
-      assertThat(admin.stat("storedBytes")).isEqualTo(bytes);
-      return bytes;
+    long storedBytes() {
+      // The blobs go a moment after the shards have stopped counting them.
+      await()
+          .atMost(Server.PATIENCE)
+          .ignoreExceptions()
+          .untilAsserted(() ->
+              assertThat(admin.settledBytes())
+                  .isEqualTo(
+                      server.containers().stream().mapToLong(it -> it.toFile().length()).sum()));
+      return admin.stat("storedBytes");
     }
   }
 

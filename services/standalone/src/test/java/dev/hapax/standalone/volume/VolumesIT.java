@@ -142,15 +142,15 @@ class VolumesIT {
                 })
                 .toList();
         write(disks.get(0), 0, IMAGE);
-        long one = admin.stat("storedBytes");
+        long one = admin.settledBytes();
         write(disks.get(1), 0, IMAGE);
-        assertThat(admin.stat("storedBytes")).isLessThan(one * 105 / 100);
+        assertThat(admin.settledBytes()).isLessThan(one * 105 / 100);
 
         disks.get(0).zero(0, 1L << 30);
         write(disks.get(1), MIB, repeating(random(2, 4096), 7 * MIB));
         disks.forEach(Disk::close);
         admin.collect();
-        assertThat(admin.stat("storedBytes")).isLessThan(one / 4);
+        assertThat(admin.settledBytes()).isLessThan(one / 4);
         assertThat(admin.scrub()).isEmpty();
         try (Disk disk = open(second, "v")) {
           assertThat(read(disk, 0, MIB)).isEqualTo(Arrays.copyOf(IMAGE, MIB));

@@ -1,0 +1,34 @@
+package dev.hapax.enclave.privacy;
+
+import com.google.protobuf.ByteString;
+import dev.hapax.enclave.keys.TenantKeys;
+import dev.hapax.enclave.keys.ZoneKeys;
+import dev.hapax.protocol.keys.Mode;
+import dev.hapax.protocol.keys.Privacy;
+
+/**
+ * An upload skips only the chunks that its own sender has sent before and still has. So neither its
+ * time nor what it is asked for tells of anyone else's data.
+ */
+public final class Senders {
+  /** The index remembers nothing of such an upload, so none of its chunks counts as its own. */
+  public static final long NONE = 0;
+
+  private Senders() {}
+
+  /** Whether the zone's tenants have chosen speed, and may skip each other's chunks. */
+  public static boolean trustEachOther(ZoneKeys zone) {
+    return zone.privacy().getTrustedTenants() || zone.source().getCrossTenantClaims();
+  }
+
+  public static long of(TenantKeys tenant, Mode mode, ByteString limitedKey) {
+    Privacy privacy = tenant.zone().privacy();
+    boolean claims = mode == Mode.CLIENT_ENCRYPTED;
+    // Where writes are counted, whether a repeat finds its copy depends on the writes of others.
+    boolean counted =
+        privacy.hasEstimated() || privacy.hasEpochExact() || (privacy.hasTuned() && !claims);
+    // Trust does not cover a claim, or a chunk's id would be enough to obtain it.
+    boolean needless = privacy.getAlwaysWrite() || (trustEachOther(tenant.zone()) && !claims);
+    return counted || needless ? NONE : Memory.longAt(tenant.sender(limitedKey), 0) | 1;
+  }
+}

@@ -1,0 +1,29 @@
+package dev.hapax.enclave.segment;
+
+import java.nio.ByteBuffer;
+import java.util.function.Predicate;
+
+/** What an index has for a fingerprint: an address, and one sender of the chunk or 0. */
+public record Indexed(Address address, long sender) {
+  public static final int BYTES = Address.BYTES + Long.BYTES;
+  public static final Indexed NONE = new Indexed(Address.NONE, 0);
+
+  /** A value that version 0.1.0 stored ends after the address. */
+  public static Indexed read(ByteBuffer bytes) {
+    return new Indexed(Address.read(bytes), bytes.hasRemaining() ? bytes.getLong() : 0);
+  }
+
+  public void write(ByteBuffer bytes) {
+    address.write(bytes);
+    bytes.putLong(sender);
+  }
+
+  public boolean exists() {
+    return address.exists();
+  }
+
+  /** Whether the chunk is dead, or its sender has let go of it. */
+  public boolean isStale(Predicate<Address> isDead) {
+    return isDead.test(address) || isDead.test(address.heldBy(sender));
+  }
+}
