@@ -123,8 +123,7 @@ final class IndexLookup {
         }
         continue;
       }
-      // A private tag is a dummy together with its shared one, or its own count would be the true
-      // one.
+      // Dummies bring their private tags along, or those would show the true counts.
       if (decoys != null && !wanted.isPrivate) {
         decoys.saw(Bytes.detach(tag.concat(wanted.partner)), value.isEmpty());
       }

@@ -103,8 +103,8 @@ class CompressionOracleTest {
     Set<ByteString> before = Set.copyOf(host.segments.keySet());
     long written = host.writtenBytes;
     Recipe again = client.put(name, tar);
-    // One of the twelve may be the tar's headers.
-    assertThat(host.writtenBytes - written).isGreaterThan(110_000);
+    // Up to three of the twelve may be the tar's headers.
+    assertThat(host.writtenBytes - written).isGreaterThan(85_000);
     assertThat(client.get(name, again)).isEqualTo(tar);
 
     var collection = new HostCollection(host, zone);

@@ -59,7 +59,10 @@ class RealEnclaveTest {
   private static ObjectName inZoneThatCutsWholeBlocks(KeyedEnclaves enclaves) {
     for (int attempt = 0; attempt < 5; attempt++) {
       var probe = new MemoryHost(enclaves, 1, 0);
-      ObjectName name = probe.newName(enclaves.newZone(Privacies.exact()));
+      // The model leaves out the private tags, which such a zone does not have.
+      ObjectName name =
+          probe.newName(
+              enclaves.newZone(Privacies.exact().toBuilder().setTrustedTenants(true).build()));
       probe.put(name, blocks(new int[] {-1, -1, -1}));
       long chunks = tags(probe).distinct().count();
       probe.shards.getFirst().close();

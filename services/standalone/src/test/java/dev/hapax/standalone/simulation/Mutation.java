@@ -29,7 +29,9 @@ enum Mutation {
   COPY_SOURCE_CHECK(
       new Edit("services/catalog", "catalog/ObjectCommands", "command.hasSource()", "false")),
   HOLD(new Edit("services/ingest", "ingest/upload/UploadHold", ".addAllPages(pages)", "")),
-  TOP_K_SWEEP(new Edit("enclave", "enclave/shard/Shard", "hot.forgetIf(finished::isDead);", "")),
+  TOP_K_SWEEP(
+      new Edit("enclave", "enclave/shard/Shard", "hot.forgetIf(finished::isDead);", ""),
+      new Edit("enclave", "enclave/shard/Shard", "hot.forget(fingerprint);", "")),
   HEIRS_CHECK(
       new Edit("services/ingest", "ingest/repair/ShardWork", "!needed.contains(id)", "true")),
   SPLIT_FENCE(
