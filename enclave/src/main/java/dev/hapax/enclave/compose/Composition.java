@@ -95,9 +95,9 @@ final class Composition {
                 && (asked.getSourceVersion().isEmpty()
                     || asked.getSourceVersion().equals(recipe.getVersion()))),
         "the host names another source than the client");
-    boolean hasOwnKeys = asked != null && asked.getSourceKeysCount() > 0;
+
     RecipeCodec opener =
-        hasOwnKeys
+        asked != null && asked.getSourceKeysCount() > 0
             ? new RecipeCodec(tenant.withKeys(asked.getSourceKeysList()), name.getMode())
             : codec;
     Header.Builder header = named(open(opener, from, recipe).toBuilder());

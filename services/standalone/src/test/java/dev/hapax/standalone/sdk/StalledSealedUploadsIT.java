@@ -44,8 +44,8 @@ class StalledSealedUploadsIT {
 
   @Test
   void oneTenantsStalledUploadsHoldUpNoOtherTenantAndFinishLater(Admin admin) {
-    try (var slow = new HapaxClient(SdkSettings.of(admin.newTenant(), config.resolve("slow")));
-        var other = new HapaxClient(SdkSettings.of(admin.newTenant(), config.resolve("other")));
+    try (var slow = new HapaxClient(SdkSettings.keyed(admin.newTenant(), config.resolve("slow")));
+        var other = new HapaxClient(SdkSettings.keyed(admin.newTenant(), config.resolve("other")));
         ExecutorService threads = Executors.newVirtualThreadPerTaskExecutor()) {
       slow.createBucket("vault", BucketMode.SEALED);
       other.createBucket("vault", BucketMode.SEALED);
