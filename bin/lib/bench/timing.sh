@@ -22,8 +22,8 @@ time_guesses() {
   say "timing: $3, trustedTenants $2"
   bytes=$(parse_size "$3")
   open_zone "$zone" "{\"policy\":\"exact\",\"trustedTenants\":$2}"
-  TOKENS[guesser]=$(create_tenant "$ADMIN" "$zone-guesser" "$zone")
-  create_bucket "${TOKENS[guesser]}"
+  TOKENS['guesser']=$(create_tenant "$ADMIN" "$zone-guesser" "$zone")
+  create_bucket "${TOKENS['guesser']}"
   for ((pair = 0; pair < $4; pair++)); do
     noise "$zone/new/$pair" "$bytes" >"$SCRATCH/new"
     noise "$zone/known/$pair" "$bytes" >"$SCRATCH/known"
@@ -39,7 +39,7 @@ time_guesses() {
 
 # time_upload KIND KEY FILE: prints "KIND SECONDS".
 time_upload() {
-  api "${TOKENS[guesser]}" "/v1/buckets/$BUCKET/objects/$2" -f -T "$3" -o /dev/null -w "$1 %{time_total}\n"
+  api "${TOKENS['guesser']}" "/v1/buckets/$BUCKET/objects/$2" -f -T "$3" -o /dev/null -w "$1 %{time_total}\n"
 }
 
 surplus_of_a_copy() {

@@ -4,14 +4,11 @@ import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Format;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.failure.Reason;
-import dev.hapax.protocol.keys.KeyRef;
 import dev.hapax.sdk.transport.KeyJson;
 import dev.hapax.sdk.transport.Retries;
 import dev.hapax.sdk.transport.Routes;
 import dev.hapax.sdk.trust.KeyFiles;
 import dev.hapax.sdk.trust.KeySet;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Map;
 
 /** Shares and rotates the key of a sealed or client-encrypted bucket. Each bucket has its own. */
@@ -52,10 +49,7 @@ public final class BucketKeys {
       Map<String, Object> body = KeyJson.fieldsOf(next.current().ref());
       body.put("replaces", Bytes.hex(old.currentId()));
       buckets.checkedRest().json("POST", Routes.bucketPath(bucket) + "/keys", body);
-      // From here on the pin refuses a host that only pretends to have changed the key.
-      List<KeyRef> refs = new ArrayList<>(List.of(next.current().ref()));
-      old.keys().forEach(it -> refs.add(it.ref()));
-      var _ = buckets.sessions().keyring().open(old.mode(), bucket, refs);
+      buckets.sessions().keyring().pinCurrent(next);
     });
     return reseal(bucket);
   }

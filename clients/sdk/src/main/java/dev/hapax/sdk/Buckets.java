@@ -101,9 +101,15 @@ final class Buckets implements AutoCloseable {
     return false;
   }
 
+  /** Empty for a profile that pins no tenant. */
+  Optional<PinnedTenant> pinnedTenant() {
+    return keystore.hasAnyKey()
+        ? Optional.of(sessions.keyring().tenant())
+        : sessions.tenants().known();
+  }
+
   void delete(String name) {
     checkedRest().json("DELETE", Routes.bucketPath(name), null);
-    sessions.tenants().known().ifPresent(tenant -> tenant.pinDeleted(Mode.SEALED, name));
     known.remove(name);
   }
 
@@ -127,9 +133,7 @@ final class Buckets implements AutoCloseable {
 
   Transfers transfersOf(String name) {
     Transfers transfers = known.get(name);
-    if (transfers == null
-        || (transfers instanceof SessionTransfers inSessions
-            && keystore.hasSeenPast(inSessions.keys()))) {
+    if (transfers == null || isOutdated(name, transfers)) {
       transfers = choose(name);
       known.put(name, transfers);
     }
@@ -152,6 +156,15 @@ final class Buckets implements AutoCloseable {
         ofSource.mode() == transfers.mode(),
         "a copy needs two buckets of the same mode; download the object and upload it instead");
     return transfers.copy(ofSource, source, bucket, key, options);
+  }
+
+  /** Another process with this profile may have pinned a later key, or another mode. */
+  private boolean isOutdated(String name, Transfers transfers) {
+    if (transfers instanceof SessionTransfers inSessions) {
+      return keystore.hasSeenPast(inSessions.keys());
+    }
+    return keystore.hasAnyKey()
+        && !sessions.keyring().tenant().modeOf(name).equals(Optional.of(Mode.GATEWAY));
   }
 
   private Transfers choose(String name) {

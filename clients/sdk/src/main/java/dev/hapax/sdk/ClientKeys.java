@@ -18,6 +18,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.HexFormat;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /**
@@ -26,9 +27,11 @@ import java.util.function.Supplier;
  */
 public final class ClientKeys {
   private final Keystore keystore;
+  private final Consumer<String> notices;
 
   public ClientKeys(ClientSettings settings) {
     keystore = new Keystore(settings.folder());
+    notices = settings.notices();
   }
 
   public boolean exists() {
@@ -100,7 +103,9 @@ public final class ClientKeys {
     return Retries.once(() -> {
       ByteString content = KeyFiles.decode(exported, passphrase);
       return Format.SHARED_KEY.isKindOf(content)
-          ? keystore.transfer().importShare(Format.SHARED_KEY.decode(content, SharedKey.parser()))
+          ? keystore
+              .transfer()
+              .importShare(Format.SHARED_KEY.decode(content, SharedKey.parser()), notices)
           : keystore.transfer().importAll(Format.KEY_EXPORT.decode(content, KeyExport.parser()));
     });
   }

@@ -2,6 +2,7 @@ package dev.hapax.sdk;
 
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.failure.Reason;
+import dev.hapax.protocol.keys.Mode;
 import dev.hapax.sdk.encrypted.ChunkEncryption;
 import dev.hapax.sdk.prover.ClientProver;
 import dev.hapax.sdk.resume.FilePuts;
@@ -122,7 +123,9 @@ public final class HapaxClient implements AutoCloseable {
 
   /** It must be empty. */
   public void deleteBucket(String name) {
+    Optional<PinnedTenant> tenant = retries.get(buckets::pinnedTenant);
     retries.delete(() -> buckets.delete(name), Reason.NO_SUCH_BUCKET);
+    retries.run(() -> tenant.ifPresent(it -> it.pinDeleted(Mode.SEALED, name)));
   }
 
   public List<BucketInfo> buckets() {

@@ -14,12 +14,14 @@ import dev.hapax.sdk.transport.Json;
 import dev.hapax.sdk.transport.Retries;
 import dev.hapax.sdk.trust.KeyFiles;
 import dev.hapax.sdk.trust.KeySet;
+import dev.hapax.sdk.trust.PinnedTenant;
 import dev.hapax.sdk.trust.TenantKeyring;
 import dev.hapax.sdk.volume.CachedDisk;
 import dev.hapax.sdk.volume.RemoteVolume;
 import dev.hapax.sdk.volume.VolumeCalls;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** The tenant's block volumes. Like a sealed bucket, each opens only with its own key. */
@@ -92,11 +94,11 @@ public final class Volumes {
 
   /** Its snapshots and clones stay. A writer's later writes fail. */
   public void delete(String name) {
+    Optional<PinnedTenant> tenant = retries.get(buckets::pinnedTenant);
     retries.delete(
         () -> buckets.checkedRest().json("DELETE", VolumeCalls.pathOf(name), null),
         Reason.NOT_FOUND);
-    retries.run(() ->
-        buckets.sessions().tenants().known().ifPresent(it -> it.pinDeleted(Mode.VOLUME, name)));
+    retries.run(() -> tenant.ifPresent(it -> it.pinDeleted(Mode.VOLUME, name)));
   }
 
   /** As {@link BucketKeys#share}. It opens none of the volume's snapshots or clones. */

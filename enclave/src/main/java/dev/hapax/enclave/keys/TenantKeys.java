@@ -56,7 +56,10 @@ public final class TenantKeys {
   public TenantKeys forClient(ClientMessage.Hello hello, Mode mode) {
     List<ByteString> keys =
         Stream.concat(Stream.of(hello.getClientKey()), hello.getOlderKeysList().stream()).toList();
-    return new TenantKeys(secret, zone, mode, checked(keys), Bytes.sha256(hello.getSenderSecret()));
+    // A client of version 0.1.0 has no such secret, and one key for all its buckets.
+    ByteString sender =
+        hello.getSenderSecret().isEmpty() ? hello.getClientKey() : hello.getSenderSecret();
+    return new TenantKeys(secret, zone, mode, checked(keys), Bytes.sha256(sender));
   }
 
   /** The same client with the keys of another of its buckets or volumes. */

@@ -83,20 +83,27 @@ public final class Inspector {
       int own,
       List<ByteBuffer> content,
       Inspected.Builder result) {
-    boolean sealed = now.sealed();
-    if (sealed && now.isWhole() && own == now.chunks().size()) {
+    if (!now.sealed()) {
+      result
+          .setBody(SegmentCodec.seal(zone, old.getId(), content, /* apart= */ false, Padding.USUAL))
+          .setContentBytes(SegmentCodec.contentBytes(content, Padding.USUAL));
+    } else if (now.isWhole() && own == now.chunks().size()) {
       // It stays compressed and padded as its upload decided.
       result
           .setBody(SegmentCodec.reseal(zone, old.getId(), old.getBody()))
           .setContentBytes(old.getContentBytes());
-      return;
+    } else {
+      // Only a body that opens, and that has every chunk that is kept, has a size that they fit in.
+      boolean onlyShrinks = own == content.stream().filter(ByteBuffer::hasRemaining).count();
+      int limit = onlyShrinks ? old.getBody().size() - Sealer.OVERHEAD : SegmentCodec.FULL_BYTES;
+      ByteString body = SegmentCodec.sealThinned(zone, old.getId(), content, limit);
+      // An estimate from sizes that the host has.
+      long estimate =
+          onlyShrinks
+              ? (long) old.getContentBytes() * body.size() / old.getBody().size()
+              : body.size();
+      result.setBody(body).setContentBytes(Math.clamp(estimate, 0, Limits.MAX_BODY_BYTES));
     }
-    Padding padding = sealed ? Padding.THINNED : Padding.USUAL;
-    // Only a body that opens has a size which the host has not made up.
-    int before = own > 0 ? old.getBody().size() - Sealer.OVERHEAD : Integer.MAX_VALUE;
-    result
-        .setBody(SegmentCodec.seal(zone, old.getId(), content, sealed, padding.upTo(before)))
-        .setContentBytes(SegmentCodec.contentBytes(content, padding));
   }
 
   /**

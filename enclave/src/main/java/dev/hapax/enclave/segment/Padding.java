@@ -5,38 +5,30 @@ import dev.hapax.chunking.Packing;
 /**
  * Rounds a segment's sizes up to a multiple of a unit, where the usual padding would show how long
  * a sealed object's chunks are.
- *
- * @param ceiling what fits in this size is not padded beyond it
  */
-public record Padding(int unit, int ceiling) {
-  public static final Padding USUAL = new Padding(1, Integer.MAX_VALUE);
+public record Padding(int unit) {
+  public static final Padding USUAL = new Padding(1);
 
-  static final Padding THINNED = new Padding(16 * 1024, Integer.MAX_VALUE);
+  /** No size of one chunk shows more finely than this. */
+  static final int MIN_UNIT = 4096;
+
+  /** For the chunks' lengths, so that a chunk of exactly one unit does not take a second. */
+  static final int SLACK = 32;
 
   /** With 256 shards, one unit holds the longest chunk. */
   private static final int UNIT_PER_SHARD = 256;
 
-  /** For the chunks' lengths, so that a chunk of exactly one unit does not take a second. */
-  private static final int SLACK = 32;
-
-  /** The host names the count, and more shards leave fewer chunks in a segment. */
+  /**
+   * The host names the count, and more shards leave fewer chunks in a segment. The units are
+   * multiples of each other, or two would narrow a size down.
+   */
   public static Padding forShards(int shards) {
-    return new Padding(UNIT_PER_SHARD * shards, Integer.MAX_VALUE);
-  }
-
-  /** The host knows the size before, so stopping there tells it nothing. */
-  Padding upTo(int sizeBefore) {
-    return new Padding(unit, sizeBefore);
+    return new Padding(Math.max(MIN_UNIT, Integer.highestOneBit(UNIT_PER_SHARD * shards)));
   }
 
   /** What a payload of this length takes. */
   int of(int length) {
-    int usual = Packing.paddedLength(length);
-    if (unit == 1) {
-      return usual;
-    }
-    int rounded =
-        Packing.paddedLength(Math.max(1, Math.ceilDiv(length - SLACK, unit)) * unit + SLACK);
-    return usual <= ceiling ? Math.min(rounded, ceiling) : rounded;
+    return Packing.paddedLength(
+        unit == 1 ? length : Math.max(1, Math.ceilDiv(length - SLACK, unit)) * unit + SLACK);
   }
 }

@@ -5,6 +5,7 @@ import dev.hapax.chunking.Packing;
 import dev.hapax.crypto.Sealer;
 import dev.hapax.enclave.keys.ZoneKeys;
 import dev.hapax.protocol.Format;
+import dev.hapax.protocol.VolumeLimits;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
@@ -13,6 +14,9 @@ import java.util.List;
 public final class SegmentCodec {
   /** Of chunks and their lengths, so that an incompressible segment pads to at most 256 KiB. */
   public static final int MAX_CHUNK_BYTES = 255 * 1024;
+
+  /** Any segment fits in this. */
+  static final int FULL_BYTES = Packing.paddedLength(Short.BYTES + MAX_CHUNK_BYTES);
 
   private SegmentCodec() {}
 
@@ -28,16 +32,48 @@ public final class SegmentCodec {
       List<ByteBuffer> chunks,
       boolean apart,
       Padding padding) {
-    ByteBuffer lengths = ByteBuffer.allocate(Short.BYTES + chunks.size() * Integer.BYTES);
-    lengths.putShort((short) chunks.size());
-    chunks.forEach(chunk -> lengths.putInt(chunk.remaining()));
-    List<ByteBuffer> plain = new ArrayList<>(List.of(lengths.flip()));
-    plain.addAll(chunks);
+    List<ByteBuffer> plain = withLengths(chunks);
     int level = zone.storage().getCompressionLevel();
     byte[] packed =
         Packing.padded(
             apart ? Packing.packApart(plain, level) : Packing.pack(plain, level), padding::of);
     return seal(zone, segmentId, packed);
+  }
+
+  /**
+   * For what is left of a sealed segment. The host can try any choice of chunks, and from sums that
+   * were rounded afterwards it could solve for each chunk's size. So each is rounded by itself.
+   *
+   * @param limit a size that the host knows already, and that the result need not pass
+   */
+  static ByteString sealThinned(
+      ZoneKeys zone, ByteString segmentId, List<ByteBuffer> chunks, int limit) {
+    List<ByteBuffer> plain = withLengths(chunks);
+    List<ByteBuffer> kept = chunks.stream().filter(ByteBuffer::hasRemaining).toList();
+    int level = zone.storage().getCompressionLevel();
+    // Where a volume's blocks begin is no secret.
+    int unit =
+        kept.stream().allMatch(it -> it.remaining() == VolumeLimits.BLOCK_BYTES)
+            ? 1
+            : Padding.MIN_UNIT;
+    int rounded = plain.getFirst().remaining() + Padding.SLACK;
+    for (ByteBuffer chunk : kept) {
+      int alone = Packing.payloadLength(Packing.packApart(List.of(chunk), level));
+      rounded += Math.ceilDiv(alone, unit) * unit + Padding.SLACK;
+    }
+    int size = Math.min(Packing.paddedLength(rounded), limit);
+    byte[] packed = size < limit ? Packing.packApart(plain, level) : Packing.pack(plain, level);
+    return seal(
+        zone, segmentId, Packing.padded(packed, _ -> packed.length <= size ? size : FULL_BYTES));
+  }
+
+  private static List<ByteBuffer> withLengths(List<ByteBuffer> chunks) {
+    ByteBuffer lengths = ByteBuffer.allocate(Short.BYTES + chunks.size() * Integer.BYTES);
+    lengths.putShort((short) chunks.size());
+    chunks.forEach(chunk -> lengths.putInt(chunk.remaining()));
+    List<ByteBuffer> plain = new ArrayList<>(List.of(lengths.flip()));
+    plain.addAll(chunks);
+    return plain;
   }
 
   /** The same bytes under the latest data key. */

@@ -26,6 +26,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** A host that wants to know where the chunks or tar members of a sealed upload begin. */
@@ -89,7 +90,7 @@ class ChunkSizesTest {
   @Test
   void aSegmentThatIsThinnedToOneMemberDoesNotShowItsSize() {
     Set<List<Integer>> sizes = new HashSet<>();
-    for (ByteString member : members(5000, 9000, 15_000)) {
+    for (ByteString member : members(8300, 10_000, 12_000)) {
       client.put(name, Tars.of(1, List.of(member, Samples.randomBytes(member.size() + 1, 90_000))));
       Recipe kept = client.put(name, member);
       var collection = new HostCollection(host, zone);
@@ -106,6 +107,49 @@ class ChunkSizesTest {
                       collection.rewrite(it.getId(), List.of()).getContentBytes())));
       assertThat(client.get(name, kept)).isEqualTo(member);
     }
+    assertThat(sizes).hasSize(1);
+  }
+
+  @Test
+  void noChoiceOfWhatIsLeftTellsTwoArchivesApartWhoseMembersRoundAlike() {
+    List<List<Integer>> sizes = new ArrayList<>();
+    for (List<ByteString> members :
+        List.of(members(8300, 8400, 8500), members(12_000, 12_100, 12_200))) {
+      List<Integer> ofSubsets = new ArrayList<>();
+      for (int count = 1; count <= members.size(); count++) {
+        client.put(
+            name,
+            Tars.of(
+                1,
+                Stream.concat(members.stream(), Stream.of(Samples.randomBytes(9, 90_000)))
+                    .toList()));
+        List<Recipe> kept = members.stream().limit(count).map(it -> client.put(name, it)).toList();
+        var collection = new HostCollection(host, zone);
+        collection.open();
+        kept.forEach(it -> collection.mark(name, it));
+        collection.sweepAndCompact();
+        ofSubsets.add((int) host.segmentBytes());
+        var emptying = new HostCollection(host, zone);
+        emptying.open();
+        emptying.sweepAndCompact();
+      }
+      sizes.add(ofSubsets);
+    }
+
+    assertThat(sizes.getFirst()).isSorted().doesNotHaveDuplicates().isEqualTo(sizes.getLast());
+  }
+
+  @Test
+  void evenWithOneShardAShortSegmentShowsOnlyARoundSize() {
+    Set<Integer> sizes = new HashSet<>();
+    for (ByteString member : members(8300, 10_000, 12_000)) {
+      ByteString archive = Tars.of(1, List.of(member));
+      HostUpload upload = client.begin(name);
+      pack(upload, upload.feedLast(client.block(archive, true)))
+          .forEach(it -> sizes.add(it.getBody().size()));
+      upload.close();
+    }
+
     assertThat(sizes).hasSize(1);
   }
 

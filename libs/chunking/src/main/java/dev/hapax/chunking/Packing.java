@@ -68,9 +68,12 @@ public final class Packing {
 
   /** Pads what was packed further, to a length that depends only on that of its payload. */
   public static byte[] padded(byte[] packed, IntUnaryOperator lengthFor) {
-    int payloadLength = ByteBuffer.wrap(packed).getInt(1 + Integer.BYTES);
-    int length = lengthFor.applyAsInt(payloadLength);
+    int length = lengthFor.applyAsInt(payloadLength(packed));
     return length <= packed.length ? packed : Arrays.copyOf(packed, length);
+  }
+
+  public static int payloadLength(byte[] packed) {
+    return ByteBuffer.wrap(packed).getInt(1 + Integer.BYTES);
   }
 
   /** What so many bytes take when they are packed without compression. */

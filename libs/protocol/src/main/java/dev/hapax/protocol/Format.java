@@ -52,8 +52,8 @@ public enum Format {
   NOTE(0x2b),
   DIFFERENTIAL_CHECKPOINT(0x2f),
 
-  OFFER(0x30),
-  ANSWER(0x31),
+  OFFER(0x30, 2),
+  ANSWER(0x31, 2),
   RECEIPT(0x32),
   SEGMENT_BATCH(0x33),
   SHARD_COMMAND(0x34),
@@ -146,8 +146,12 @@ public enum Format {
   private final byte version;
 
   Format(int kind) {
+    this(kind, 1);
+  }
+
+  Format(int kind, int version) {
     this.kind = (byte) kind;
-    this.version = 1;
+    this.version = (byte) version;
   }
 
   public byte[] header() {

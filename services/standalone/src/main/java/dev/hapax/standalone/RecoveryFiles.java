@@ -110,10 +110,11 @@ public record RecoveryFiles(Path parent, Path data, boolean isChosen) {
 
   /** A container's home goes with the container, while its data lies on a volume. */
   boolean lasts() throws IOException {
+    if (isChosen) {
+      return true;
+    }
     FileStore store = storeOf(parent);
-    return isChosen
-        || !Set.of("overlay", "tmpfs").contains(store.type())
-        || store.equals(storeOf(data));
+    return !Set.of("overlay", "tmpfs").contains(store.type()) || store.equals(storeOf(data));
   }
 
   private static FileStore storeOf(Path path) throws IOException {

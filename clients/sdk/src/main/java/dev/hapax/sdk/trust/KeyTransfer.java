@@ -3,6 +3,7 @@ package dev.hapax.sdk.trust;
 import com.google.protobuf.ByteString;
 import dev.hapax.crypto.Key;
 import dev.hapax.protocol.Bytes;
+import dev.hapax.protocol.Enums;
 import dev.hapax.protocol.Format;
 import dev.hapax.protocol.KeyRefs;
 import dev.hapax.protocol.Limits;
@@ -21,6 +22,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -30,6 +32,9 @@ public final class KeyTransfer {
       Pattern.compile(
           "(memberships|shared)/[0-9a-f]{32}|servers/[0-9a-f]{32}/[a-z0-9+][\\w.@-]{0,127}"
               + "|clusters/[0-9a-f]{64}/(cluster|[0-9a-f]{32}/(tenant|(buckets|volumes)/\\p{Alnum}[\\w.@-]{0,127}))");
+
+  /** A salt begins with a time. One that no clock reaches could leave no room for a later key. */
+  private static final ByteString SALT_LIMIT = Bytes.of(Long.MAX_VALUE / 2);
 
   private final Keystore keystore;
   private final Path folder;
@@ -74,7 +79,7 @@ public final class KeyTransfer {
    * Also pins the cluster, the tenant and the bucket as the colleague has them. Returns the current
    * key's id.
    */
-  public String importShare(SharedKey share) {
+  public String importShare(SharedKey share, Consumer<String> notices) {
     ByteString clusterId = share.getCluster().getClusterId();
     List<ByteString> salts = share.getKeysList().stream().map(SharedKey.Key::getSalt).toList();
     Refusal.require(
@@ -84,9 +89,20 @@ public final class KeyTransfer {
             && share.getKeysList().stream().allMatch(it -> it.getSecret().size() == Key.BYTES)
             && salts.getFirst().size() == KeyRefs.SALT_BYTES
             && salts.stream().allMatch(it -> Bytes.compare(it, salts.getFirst()) <= 0)
+            && Bytes.compare(share.getOldestSalt(), salts.getFirst()) <= 0
+            && Bytes.compare(salts.getFirst(), SALT_LIMIT) < 0
             && Set.of(Mode.SEALED, Mode.CLIENT_ENCRYPTED, Mode.VOLUME).contains(share.getMode()),
         "the shared key is malformed");
     var tenant = new TenantPins(folder, clusterId, share.getTenantId());
+    String what = KeySet.describe(share.getMode(), share.getName());
+    Mode pinned = tenant.bucket(share.getMode(), share.getName()).getMode();
+    ServerTrust.demand(
+        Set.of(Mode.MODE_UNSPECIFIED, Mode.GATEWAY).contains(pinned) || pinned == share.getMode(),
+        "the %s is pinned as %s; only if you know that it was deleted, run %s"
+            .formatted(
+                what,
+                Enums.dashed(pinned),
+                TenantKeyring.acceptCommand(share.getMode(), share.getName())));
     Pins.learnCluster(folder, share.getCluster());
     for (SharedKey.Key key : share.getKeysList()) {
       ByteString id = KeySet.Entry.of(key).ref().getId();
@@ -106,6 +122,7 @@ public final class KeyTransfer {
             .setKeySalt(salts.getFirst())
             .setOldestSalt(share.getOldestSalt())
             .build());
+    notices.accept("Whoever made this file can read what you write to the " + what + ".");
     return Bytes.hex(KeySet.Entry.of(share.getKeys(0)).ref().getId());
   }
 
@@ -128,11 +145,14 @@ public final class KeyTransfer {
       Pins.learnCluster(folder, Format.CLUSTER_PIN.decode(content, ClusterPin.parser()));
     } else if (!PrivateFiles.writeNew(file, content)
         && name.matches("clusters/.*/(buckets|volumes)/.*")) {
-      BucketPin ours = PrivateFiles.read(file, Format.BUCKET_PIN, BucketPin.parser()).orElseThrow();
-      PrivateFiles.write(
-          file,
-          Format.BUCKET_PIN,
-          TenantPins.merged(ours, Format.BUCKET_PIN.decode(content, BucketPin.parser())));
+      BucketPin theirs = Format.BUCKET_PIN.decode(content, BucketPin.parser());
+      PrivateFiles.locked(
+          folder,
+          () -> {
+            BucketPin ours =
+                PrivateFiles.read(file, Format.BUCKET_PIN, BucketPin.parser()).orElse(theirs);
+            PrivateFiles.write(file, Format.BUCKET_PIN, TenantPins.merged(ours, theirs));
+          });
     }
   }
 }

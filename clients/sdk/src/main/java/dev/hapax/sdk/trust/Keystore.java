@@ -110,7 +110,8 @@ public final class Keystore {
     KeyRef newest = keys.keys().getFirst().ref();
     return (newest.getId().equals(keys.currentId())
             && Bytes.compare(newest.getSalt(), pin.getKeySalt()) < 0)
-        || Bytes.compare(keys.keys().getLast().ref().getSalt(), pin.getOldestSalt()) < 0;
+        || keys.keys().stream()
+            .anyMatch(it -> Bytes.compare(it.ref().getSalt(), pin.getOldestSalt()) < 0);
   }
 
   public Optional<Membership> membership(ByteString zoneId) {

@@ -15,6 +15,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.function.Function;
 
 /**
  * What a profile has settled about one server. A URL only names its cluster. All else is kept by
@@ -47,9 +48,9 @@ public final class Pins {
     return clusterIn(profile, id);
   }
 
+  /** Later amendments that another process has pinned meanwhile stay. */
   void pinCluster(ClusterPin pin) {
-    PrivateFiles.write(
-        folderOf(profile, pin.getClusterId()).resolve(CLUSTER), Format.CLUSTER_PIN, pin);
+    update(profile, pin.getClusterId(), old -> withLaterAmendments(pin, old.orElse(pin)));
     PrivateFiles.write(
         server.resolve(CLUSTER),
         Format.CLUSTER_PIN,
@@ -58,17 +59,30 @@ public final class Pins {
 
   /** Takes another profile's pin. If there is one already, it takes only later amendments. */
   static void learnCluster(Path profile, ClusterPin theirs) {
-    ClusterPin pin = clusterIn(profile, theirs.getClusterId()).orElse(theirs);
-    if (theirs.getAmendmentsCount() > 0) {
-      ClusterCharter charter =
-          ClusterCharter.parse(theirs.getCharter(), pin.getAmendmentsList())
-              .updatedBy(theirs.getAmendmentsList());
-      Refusal.require(
-          charter.id().equals(pin.getClusterId()), "the pin has another cluster's charter");
-      pin = withAmendments(pin.toBuilder(), charter);
+    update(profile, theirs.getClusterId(), old -> withLaterAmendments(old.orElse(theirs), theirs));
+  }
+
+  private static void update(
+      Path profile, ByteString clusterId, Function<Optional<ClusterPin>, ClusterPin> change) {
+    PrivateFiles.locked(
+        profile,
+        () ->
+            PrivateFiles.write(
+                folderOf(profile, clusterId).resolve(CLUSTER),
+                Format.CLUSTER_PIN,
+                change.apply(clusterIn(profile, clusterId))));
+  }
+
+  private static ClusterPin withLaterAmendments(ClusterPin pin, ClusterPin other) {
+    if (other.getAmendmentsCount() == 0) {
+      return pin;
     }
-    PrivateFiles.write(
-        folderOf(profile, pin.getClusterId()).resolve(CLUSTER), Format.CLUSTER_PIN, pin);
+    ClusterCharter charter =
+        ClusterCharter.parse(other.getCharter(), pin.getAmendmentsList())
+            .updatedBy(other.getAmendmentsList());
+    Refusal.require(
+        charter.id().equals(pin.getClusterId()), "the pin has another cluster's charter");
+    return withAmendments(pin.toBuilder(), charter);
   }
 
   static ClusterPin withAmendments(ClusterPin.Builder pin, ClusterCharter charter) {

@@ -11,6 +11,7 @@ import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.failure.Reason;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
+import java.nio.channels.FileLock;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
@@ -22,6 +23,7 @@ import java.nio.file.attribute.FileAttribute;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /**
@@ -92,6 +94,24 @@ public final class PrivateFiles {
    */
   static boolean writeNew(Path file, ByteString content) {
     return place(file, content, false);
+  }
+
+  /** For a change that depends on what it has read, since processes may share the profile. */
+  static synchronized void locked(Path profile, Runnable change) {
+    Path file = profile.resolve(".lock");
+    try {
+      Files.createDirectories(profile, permissions(profile, "rwx------"));
+      try (FileChannel channel =
+              FileChannel.open(
+                  file,
+                  Set.of(StandardOpenOption.CREATE, StandardOpenOption.WRITE),
+                  permissions(file, "rw-------"));
+          FileLock _ = channel.lock()) {
+        change.run();
+      }
+    } catch (IOException e) {
+      throw failure("lock", file, e);
+    }
   }
 
   static Refusal failure(String action, Path path, IOException cause) {

@@ -26,11 +26,7 @@ public record TenantKeyring(Keystore keystore, PinnedTenant tenant) {
   public KeySet open(Mode mode, String name, List<KeyRef> listed) {
     BucketPin pin = pinOf(mode, name);
     KeyRef current = listed.getFirst();
-    ServerTrust.demand(
-        Bytes.compare(current.getSalt(), pin.getKeySalt()) >= 0,
-        ("the %s is under an older key than this profile has seen, and a leaver may have that key;"
-                + " if the server was restored to an earlier state, run %s")
-            .formatted(KeySet.describe(mode, name), acceptCommand(mode, name)));
+    requireNoStepBack(mode, name, current, pin);
     List<KeyRef> inUse =
         listed.stream()
             .filter(it -> Bytes.compare(it.getSalt(), pin.getOldestSalt()) >= 0)
@@ -46,6 +42,10 @@ public record TenantKeyring(Keystore keystore, PinnedTenant tenant) {
     }
     // Only a key that it has is proof, since the host could list any salt.
     KeyRef newest = keys.getFirst().ref();
+    ByteString currentId = current.getId().isEmpty() ? newest.getId() : current.getId();
+    if (currentId.equals(newest.getId())) {
+      requireNoStepBack(mode, name, newest, pin);
+    }
     ServerTrust.demand(
         !newest.getSalt().isEmpty()
             || mode == Mode.VOLUME
@@ -54,7 +54,7 @@ public record TenantKeyring(Keystore keystore, PinnedTenant tenant) {
             .formatted(name, Enums.dashed(mode), acceptCommand(mode, name)));
     ByteString oldest = inUse.stream().map(KeyRef::getSalt).min(Bytes::compare).orElseThrow();
     pin(mode, name, newest.getSalt(), oldest);
-    return setOf(mode, name, current.getId().isEmpty() ? newest.getId() : current.getId(), keys);
+    return setOf(mode, name, currentId, keys);
   }
 
   /**
@@ -74,6 +74,14 @@ public record TenantKeyring(Keystore keystore, PinnedTenant tenant) {
             + " has a salt that no later key can follow");
     KeySet.Entry key = derived(keystore.requireKey(), mode, name, salt);
     return setOf(mode, name, key.ref().getId(), List.of(key));
+  }
+
+  /**
+   * From now on nothing is written under an earlier key, even if the host only pretends to have
+   * changed it.
+   */
+  public void pinCurrent(KeySet keys) {
+    pin(keys.mode(), keys.name(), keys.current().ref().getSalt(), ByteString.EMPTY);
   }
 
   /** From now on no header opens under an earlier key, whatever the server lists. */
@@ -105,6 +113,14 @@ public record TenantKeyring(Keystore keystore, PinnedTenant tenant) {
         .filter(it -> !it.root().isEmpty())
         .forEach(it -> share.addKeysBuilder().setSalt(it.ref().getSalt()).setSecret(it.root()));
     return share.build();
+  }
+
+  private static void requireNoStepBack(Mode mode, String name, KeyRef current, BucketPin pin) {
+    ServerTrust.demand(
+        Bytes.compare(current.getSalt(), pin.getKeySalt()) >= 0,
+        ("the %s is under an older key than this profile has seen, and a leaver may have that key;"
+                + " if the server was restored to an earlier state, run %s")
+            .formatted(KeySet.describe(mode, name), acceptCommand(mode, name)));
   }
 
   private Optional<KeySet.Entry> find(Mode mode, String name, KeyRef ref) {
@@ -169,7 +185,7 @@ public record TenantKeyring(Keystore keystore, PinnedTenant tenant) {
             BucketPin.newBuilder().setMode(mode).setKeySalt(newest).setOldestSalt(oldest).build());
   }
 
-  private static String acceptCommand(Mode mode, String name) {
+  static String acceptCommand(Mode mode, String name) {
     return mode == Mode.VOLUME
         ? "hapax volume accept " + name
         : "hapax bucket accept " + name + " --mode " + Enums.dashed(mode);

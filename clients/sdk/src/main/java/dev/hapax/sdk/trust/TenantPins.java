@@ -75,9 +75,9 @@ record TenantPins(Path profile, ByteString clusterId, ByteString tenantId) {
 
   void advanceBucket(Mode mode, String name, BucketPin seen) {
     BucketPin old = bucket(mode, name);
-    BucketPin merged = merged(seen, old);
-    if (!merged.equals(old)) {
-      replaceBucket(mode, name, merged);
+    if (!merged(seen, old).equals(old)) {
+      PrivateFiles.locked(
+          profile, () -> replaceBucket(mode, name, merged(seen, bucket(mode, name))));
     }
   }
 

@@ -141,10 +141,46 @@ class TenantKeyringTest {
     List.of(staleExport, own.transfer().export(OF_FIRST_RELEASE), staleExport)
         .forEach(laptop.transfer()::importAll);
     List.of(staleShare, keyring.share(rotated), staleShare)
-        .forEach(colleague.transfer()::importShare);
+        .forEach(it -> colleague.transfer().importShare(it, _ -> {}));
 
     assertThat(List.of(own, laptop, colleague))
         .allMatch(it -> it.hasSeenPast(old) && !it.hasSeenPast(rotated));
+  }
+
+  @Test
+  void noOrderOrMadeUpSaltInAListingKeepsTheLeaversKeyInUse() {
+    KeyRef old = keyring.next(Mode.SEALED, "b").current().ref();
+    var _ = keyring.open(Mode.SEALED, "b", List.of(old));
+    KeySet rotated = keyring.next(Mode.SEALED, "b");
+    KeyRef current = rotated.current().ref();
+    keyring.pinCurrent(rotated);
+
+    KeyRef disguised = old.toBuilder().setSalt(ByteString.fromHex("ff".repeat(16))).build();
+    assertThatThrownBy(() -> keyring.open(Mode.SEALED, "b", List.of(disguised, old)))
+        .hasMessageContaining("older key");
+    KeySet shuffled = keyring.open(Mode.SEALED, "b", List.of(current, old, current));
+    keyring.pinAlone(rotated);
+    assertThat(keyring.keystore().hasSeenPast(shuffled)).isTrue();
+  }
+
+  @Test
+  void aShareNeitherBlocksRotationNorChangesAPinnedMode() {
+    Pins.learnCluster(profile, ClusterPin.newBuilder().setClusterId(CLUSTER).build());
+    keyring.tenant().pins().pin(Bytes.randomId(), Optional.empty());
+    keyring.tenant().pinMode("b", Mode.CLIENT_ENCRYPTED);
+    SharedKey share = keyring.share(keyring.next(Mode.SEALED, "b"));
+    ByteString last = ByteString.fromHex("ff".repeat(16));
+    KeyTransfer transfer = keyring.keystore().transfer();
+
+    for (SharedKey.Builder bad :
+        List.of(
+            share.toBuilder().setOldestSalt(last),
+            share.toBuilder().setKeys(0, share.getKeys(0).toBuilder().setSalt(last)))) {
+      assertThatThrownBy(() -> transfer.importShare(bad.build(), _ -> {}))
+          .hasMessageContaining("malformed");
+    }
+    assertThatThrownBy(() -> transfer.importShare(share, _ -> {}))
+        .hasMessageContaining("pinned as client-encrypted");
   }
 
   @Test

@@ -8,6 +8,7 @@ import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Format;
 import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.failure.Reason;
 import dev.hapax.protocol.keys.Amendment;
 import dev.hapax.protocol.keys.Approval;
 import dev.hapax.protocol.keys.Charter;
@@ -16,6 +17,7 @@ import dev.hapax.protocol.keys.Recovery;
 import dev.hapax.protocol.keys.Role;
 import dev.hapax.protocol.keys.Terms;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * A cluster's charter with its amendments, and every statement that is checked against it. Evidence
@@ -67,13 +69,17 @@ public record ClusterCharter(ByteString encoded, Charter fields, Amendments amen
       return this;
     }
     // A host could have hidden a withdrawal from the owner who signed them.
-    Refusal.forbidUnless(
-        other.terms().getWithdrawnBuildsList().containsAll(terms().getWithdrawnBuildsList())
-            && other
-                .terms()
-                .getWithdrawnMembersList()
-                .containsAll(terms().getWithdrawnMembersList()),
-        "the amendment undoes a withdrawal");
+    Stream.concat(
+            terms().getWithdrawnBuildsList().stream()
+                .filter(it -> !other.terms().getWithdrawnBuildsList().contains(it)),
+            terms().getWithdrawnMembersList().stream()
+                .filter(it -> !other.terms().getWithdrawnMembersList().contains(it))
+                .map(Terms.Member::getKeyId))
+        .findFirst()
+        .ifPresent(id -> {
+          throw new Refusal(
+              Reason.FORBIDDEN, "the amendment undoes a withdrawal, that of " + Bytes.hex(id));
+        });
     return other;
   }
 

@@ -4,8 +4,16 @@ import java.util.Optional;
 
 /** Where the front finds a request's signer. */
 public interface AccessKeys {
-  /** The store is as this key may use it. The front goes there only with a good signature. */
-  record AccessKey(String secret, Store store) {
+  /**
+   * The store is as this key may use it. The front goes there only with a good signature.
+   *
+   * @param storeForLinks for whoever holds a URL or a form that the key has signed
+   */
+  record AccessKey(String secret, Store store, Store storeForLinks) {
+    public AccessKey(String secret, Store store) {
+      this(secret, store, store);
+    }
+
     @Override
     public String toString() {
       return "an access key of " + store.owner();

@@ -112,9 +112,24 @@ final class Holdings {
         container.getBodyBytes()
             - ShardTables.liveBytes(ShardTables.segmentsIn(state, id, container));
     if (100 * surplus >= MIN_SURPLUS_PERCENT * container.getBodyBytes()) {
-      ShardTables.SURPLUS.put(state, id, None.getDefaultInstance());
-      countSurplus(1);
+      listAsSurplus(id);
     }
+  }
+
+  /**
+   * Compaction passes over a container that lies above the floor, such as one that surplus was
+   * moved to during this cycle.
+   */
+  void noteSwept(SegmentRecord segment) {
+    ByteString id = segment.getLocation().getContainerId();
+    if (!isTooLate(id) && ShardTables.SURPLUS.find(state, id).isEmpty()) {
+      listAsSurplus(id);
+    }
+  }
+
+  private void listAsSurplus(ByteString id) {
+    ShardTables.SURPLUS.put(state, id, None.getDefaultInstance());
+    countSurplus(1);
   }
 
   static DirectoryEntry entryOf(ByteString id, SegmentRecord record) {

@@ -190,7 +190,9 @@ final class Surveys {
     for (SurveyOutput.Verdict verdict :
         call(Calls.SWEEP_SEGMENTS, inputOf(segments, mayGo)).getVerdictsList()) {
       reply.setChunksDropped(reply.getChunksDropped() + verdict.getDropped());
-      holdings.thin(requireNonNull(segments.get(verdict.getSegmentId())), verdict);
+      SegmentRecord swept = requireNonNull(segments.get(verdict.getSegmentId()));
+      holdings.thin(swept, verdict);
+      holdings.noteSwept(swept);
     }
   }
 

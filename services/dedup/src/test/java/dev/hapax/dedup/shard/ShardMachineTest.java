@@ -22,6 +22,7 @@ import dev.hapax.protocol.shard.Receipt;
 import dev.hapax.protocol.shard.ShardCommand;
 import dev.hapax.protocol.shard.ShardQuery;
 import dev.hapax.protocol.shard.ShardStats;
+import dev.hapax.protocol.shard.SurveyCommand;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -88,6 +89,22 @@ class ShardMachineTest {
     assertThat(shard.register(surplus, copy)).isEmpty();
     assertThat(shard.stats())
         .isEqualTo(once.toBuilder().setIndexEntries(2 * once.getIndexEntries()).build());
+  }
+
+  @Test
+  void whatACycleDropsFromAContainerThatItCannotCompactGoesAsSurplus() {
+    shard.register(ContainerIds.draw(1, 0), batch);
+    SurveyCommand.Builder survey = SurveyCommand.newBuilder().setGeneration(1);
+    shard.run(ShardCommand.newBuilder().setSurvey(survey.setOpen(0)));
+    assertThat(shard.stats().getSurplusContainers()).isZero();
+
+    survey.getSweepBuilder();
+    for (int stage = 0; stage < 3; stage++) {
+      shard.run(ShardCommand.newBuilder().setSurvey(survey));
+    }
+
+    assertThat(shard.stats().getSegments()).isZero();
+    assertThat(shard.stats().getSurplusContainers()).isOne();
   }
 
   @Test

@@ -2,6 +2,7 @@ package dev.hapax.ingest.auth;
 
 import com.google.protobuf.ByteString;
 import dev.hapax.ingest.cluster.Route;
+import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Enums;
 import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Refusal;
@@ -11,8 +12,17 @@ import dev.hapax.protocol.catalog.Scope.Action;
 import dev.hapax.protocol.failure.Reason;
 import dev.hapax.protocol.recipe.ObjectName;
 
-/** The tenant that a request speaks for, and what its key may do. */
-public record Caller(ByteString tenantId, Route route, String keyId, Scope scope) {
+/**
+ * The tenant that a request speaks for, and what its key may do.
+ *
+ * @param hasOnlyLink whether it holds a URL or a form that the key has signed, and not the key
+ */
+public record Caller(
+    ByteString tenantId, Route route, String keyId, Scope scope, boolean hasOnlyLink) {
+  public Caller(ByteString tenantId, Route route, String keyId, Scope scope) {
+    this(tenantId, route, keyId, scope, false);
+  }
+
   /** The server itself, on the tenant's behalf. */
   public Caller(ByteString tenantId, Route route) {
     this(tenantId, route, "", Scope.getDefaultInstance());
@@ -47,9 +57,21 @@ public record Caller(ByteString tenantId, Route route, String keyId, Scope scope
     return scope.getActionsCount() == 0 || scope.getActionsList().contains(action);
   }
 
-  /** Whether it may read all that its tenant has, and so can learn nothing by testing guesses. */
-  public boolean seesAllContent() {
-    return scope.getBucketsCount() == 0 && scope.getPrefixesCount() == 0 && may(Action.READ);
+  public Caller withOnlyLink() {
+    return new Caller(tenantId, route, keyId, scope, true);
+  }
+
+  /**
+   * Tells its uploads from those that it must not test guesses against. Empty if it may read all
+   * that its tenant has.
+   */
+  public ByteString limitedSender() {
+    if (hasOnlyLink) {
+      return Bytes.randomId();
+    }
+    boolean seesAll =
+        scope.getBucketsCount() == 0 && scope.getPrefixesCount() == 0 && may(Action.READ);
+    return seesAll ? ByteString.EMPTY : ByteString.copyFromUtf8(keyId);
   }
 
   public void requireSees(String bucket) {

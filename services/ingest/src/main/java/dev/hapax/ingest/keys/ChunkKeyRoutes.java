@@ -44,7 +44,7 @@ public final class ChunkKeyRoutes implements Router.Routes {
             .setRequest(request)
             .setTenantId(caller.tenantId())
             .setClient(caller.keyId())
-            .setLimited(!caller.seesAllContent())
+            .setLimited(!caller.limitedSender().isEmpty())
             .setRevocations(tenant.getRevocations())
             .build();
     exchange.send(

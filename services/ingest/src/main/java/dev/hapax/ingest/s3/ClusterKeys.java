@@ -43,16 +43,19 @@ public final class ClusterKeys implements AccessKeys {
   public Optional<AccessKey> find(String keyId) {
     return authenticator
         .accessKey(keyId)
-        .map(claim -> {
-          Caller caller = claim.caller();
-          return new AccessKey(
-              claim.secret(),
-              new Store(
-                  claim.tenantName(),
-                  exchange -> admission.admit(exchange, caller),
-                  new ClusterBuckets(backend.buckets(), caller),
-                  new ClusterObjects(backend, caller),
-                  new ClusterUploads(backend, caller)));
-        });
+        .map(claim ->
+            new AccessKey(
+                claim.secret(),
+                storeOf(claim.tenantName(), claim.caller()),
+                storeOf(claim.tenantName(), claim.caller().withOnlyLink())));
+  }
+
+  private Store storeOf(String tenantName, Caller caller) {
+    return new Store(
+        tenantName,
+        exchange -> admission.admit(exchange, caller),
+        new ClusterBuckets(backend.buckets(), caller),
+        new ClusterObjects(backend, caller),
+        new ClusterUploads(backend, caller));
   }
 }

@@ -29,6 +29,12 @@ public final class TransferLimits {
   private final Semaphore uploadBytes;
   private final Semaphore awaitedBytes;
   private final LoadingCache<ByteString, Semaphore> awaitedByTenant;
+
+  /** A tenant's first step needs none of this, so a few tenants cannot take all from the others. */
+  private final Semaphore furtherSteps;
+
+  private final LoadingCache<ByteString, Semaphore> firstSteps =
+      Caffeine.newBuilder().weakValues().build(_ -> new Semaphore(Limits.SEALED_STEP_BYTES));
   private final Semaphore downloadBytes;
   private final Semaphore uploads;
   private final Semaphore downloads;
@@ -47,6 +53,7 @@ public final class TransferLimits {
         Caffeine.newBuilder()
             .weakValues()
             .build(_ -> new Semaphore(Math.max(awaited / 2, VolumeLimits.MAX_WRITE_BYTES), true));
+    furtherSteps = new Semaphore(awaited / 2, true);
     downloadBytes = new Semaphore(share / 3);
     uploads = new Semaphore(transfers, true);
     downloads = new Semaphore(transfers, true);
@@ -101,7 +108,7 @@ public final class TransferLimits {
   }
 
   public Steps stepsOf(ByteString tenantId) {
-    return new Steps(awaitedByTenant.get(tenantId));
+    return new Steps(awaitedByTenant.get(tenantId), firstSteps.get(tenantId));
   }
 
   /**
@@ -110,25 +117,35 @@ public final class TransferLimits {
    */
   public final class Steps {
     private final Semaphore ofTenant;
+    private final Semaphore first;
     private final Deque<Semaphore> held = new ArrayDeque<>();
 
-    private Steps(Semaphore ofTenant) {
+    private Steps(Semaphore ofTenant, Semaphore first) {
       this.ofTenant = ofTenant;
+      this.first = first;
     }
 
     public void begin(Runnable beforeWaiting) {
-      for (Semaphore pool : List.of(ofTenant, awaitedBytes)) {
-        if (pool.hasQueuedThreads() || !pool.tryAcquire(Limits.SEALED_STEP_BYTES)) {
-          beforeWaiting.run();
-          Waiting.acquire(pool, Limits.SEALED_STEP_BYTES, MEMORY_PATIENCE, "memory for uploads");
-        }
-        held.add(pool);
+      take(ofTenant, beforeWaiting);
+      if (first.tryAcquire(Limits.SEALED_STEP_BYTES)) {
+        held.add(first);
+      } else {
+        take(furtherSteps, beforeWaiting);
       }
+      take(awaitedBytes, beforeWaiting);
     }
 
-    /** Whether a tenant that is within its own share waits for what slow clients hold. */
+    /** Whether another upload waits for what this one holds. */
     public boolean areScarce() {
-      return awaitedBytes.hasQueuedThreads();
+      return held.stream().anyMatch(Semaphore::hasQueuedThreads);
+    }
+
+    private void take(Semaphore pool, Runnable beforeWaiting) {
+      if (pool.hasQueuedThreads() || !pool.tryAcquire(Limits.SEALED_STEP_BYTES)) {
+        beforeWaiting.run();
+        Waiting.acquire(pool, Limits.SEALED_STEP_BYTES, MEMORY_PATIENCE, "memory for uploads");
+      }
+      held.add(pool);
     }
 
     public void end() {

@@ -274,9 +274,7 @@ public final class Uploader {
   }
 
   private Begun begin(BeginUpload.Builder begin, Caller caller, ObjectName name, Tenant tenant) {
-    if (!caller.seesAllContent()) {
-      begin.setLimitedKey(ByteString.copyFromUtf8(caller.keyId()));
-    }
+    begin.setLimitedKey(caller.limitedSender());
     begin.setName(name).setShards(shards.count()).setKeyGeneration(tenant.getKeyGeneration());
     return cluster.keys().callAsTenant(name.getTenantId(), Calls.BEGIN_UPLOAD, begin.build());
   }

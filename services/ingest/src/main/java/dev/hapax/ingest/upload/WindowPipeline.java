@@ -26,7 +26,7 @@ final class WindowPipeline implements Intake {
   /** A slow client's bytes move on after this long, so that it does not sit on shared memory. */
   private static final Duration MAX_WINDOW_AGE = Duration.ofSeconds(2);
 
-  /** For a step of a sealed upload, while other tenants wait for memory. */
+  /** For a step of a sealed upload, while others wait for its memory. */
   private static final Duration MAX_STEP_AGE = Duration.ofMinutes(2);
 
   private final OpenWindow.Tools tools;

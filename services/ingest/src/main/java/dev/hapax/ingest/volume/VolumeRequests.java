@@ -87,11 +87,6 @@ public final class VolumeRequests {
         write.getIsNew() || !write.getWriter().isEmpty() || write.getBytes() == 0,
         "only a volume's writer sends blocks");
     boolean keepsKey = write.getSourceKeyId().isEmpty();
-    if (!keepsKey && !write.getIsNew()) {
-      // Whoever replaces the key can make the volume unreadable.
-      caller.require(Scope.Action.MANAGE, name);
-      caller.require(Scope.Action.DELETE, name);
-    }
     ByteString baseKeyId = keepsKey ? write.getKeyId() : write.getSourceKeyId();
     Optional<ObjectName> baseName =
         write.getIsNew()
@@ -99,6 +94,11 @@ public final class VolumeRequests {
                 .filter(it -> !it.isEmpty())
                 .map(it -> VolumeStore.nameOf(caller, Scope.Action.READ, it))
             : Optional.of(name);
+    // Whoever replaces the key can make the volume unreadable.
+    if (!keepsKey && baseName.equals(Optional.of(name))) {
+      caller.require(Scope.Action.MANAGE, name);
+      caller.require(Scope.Action.DELETE, name);
+    }
     try (StoredBlocks blocks =
         tools
             .uploader()

@@ -1,7 +1,9 @@
 package dev.hapax.ingest.upload;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.fail;
 
 import com.google.protobuf.ByteString;
 import dev.hapax.bridge.EnclaveClient;
@@ -13,12 +15,16 @@ import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.calls.None;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The memory of a sealed upload that stalls after its first block. */
 @Timeout(60)
@@ -57,11 +63,36 @@ class SealedStepsTest {
   }
 
   @Test
-  void afterTwoMinutesItMakesWayForAnotherTenant() {
-    for (int tenant = 1; tenant <= 3; tenant++) {
-      limits.stepsOf(Bytes.of(tenant)).begin(() -> {});
+  void twoBusyTenantsLeaveRoomForAThird() {
+    var large = new TransferLimits(20L * MEMORY);
+    for (int tenant = 1; tenant <= 2; tenant++) {
+      try {
+        while (true) {
+          large
+              .stepsOf(Bytes.of(tenant))
+              .begin(() -> {
+                throw new IllegalStateException();
+              });
+        }
+      } catch (IllegalStateException wouldWait) {
+        // It has all that it can get.
+      }
     }
-    TransferLimits.Steps waiting = limits.stepsOf(Bytes.of(4));
+
+    assertThatCode(() -> large.stepsOf(Bytes.of(3)).begin(() -> fail("it has to wait")))
+        .doesNotThrowAnyException();
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void afterTwoMinutesItMakesWayForAnotherUpload(boolean ofSameTenant) {
+    // The limits keep a tenant's share only while something refers to it.
+    List<TransferLimits.Steps> holding = new ArrayList<>();
+    for (int tenant = 1; tenant <= 3; tenant++) {
+      holding.add(limits.stepsOf(ofSameTenant ? ByteString.EMPTY : Bytes.of(tenant)));
+      holding.getLast().begin(() -> {});
+    }
+    TransferLimits.Steps waiting = limits.stepsOf(ofSameTenant ? ByteString.EMPTY : Bytes.of(4));
     var admitted = new CompletableFuture<Boolean>();
     Consumer<Runnable> stall =
         whileWaiting -> {
@@ -69,7 +100,7 @@ class SealedStepsTest {
             waiting.begin(() -> {});
             admitted.complete(true);
           });
-          while (!waiting.areScarce()) {
+          while (!holding.getFirst().areScarce()) {
             Thread.onSpinWait();
           }
           now += Duration.ofSeconds(119).toNanos();

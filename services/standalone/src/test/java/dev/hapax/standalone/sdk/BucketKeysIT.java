@@ -231,6 +231,61 @@ class BucketKeysIT {
   }
 
   @Test
+  void aDeletedBucketsKeyIsNotTakenUpAgainEvenIfANewTokenDeletedIt() {
+    owner.createBucket("b");
+    JsonNode first = bucket();
+    String token = owner.accessKeys().create("", KeyLimits.NONE).token();
+    try (var renewed = new HapaxClient(settings("owner").with("HAPAX_TOKEN", token))) {
+      renewed.deleteBucket("b");
+    }
+    tenant
+        .call(
+            "PUT",
+            "/v1/buckets/b",
+            "{'mode':'sealed','keyId':%s,'keySalt':%s}"
+                .formatted(first.get("keyId"), first.get("keySalt")))
+        .expect(201);
+
+    assertFails("untrusted", "older key", () -> owner.createBucket("b"));
+  }
+
+  @Test
+  void aRunningClientSendsNoPlaintextOnceAnotherHasMadeTheBucketSealed() {
+    owner.createBucket("b", BucketMode.GATEWAY);
+    try (var running = new HapaxClient(settings("owner"))) {
+      put(running, "k", TINY);
+      owner.delete("b", "k");
+      owner.deleteBucket("b");
+      owner.createBucket("b");
+
+      put(running, "k", TINY);
+    }
+    assertThat(read(owner, "b", "k")).isEqualTo(TINY);
+  }
+
+  @Test
+  void aKeyThatOnlyWritesCannotPassOffAVolumesRotationAsAClone() throws IOException {
+    owner.volumes().create("v", 64 * MIB);
+    var limits = new KeyLimits(List.of(), List.of(), List.of("read", "write"), Optional.empty());
+    ClientSettings settings =
+        SdkSettings.withKey(settings("thief"))
+            .with("HAPAX_TOKEN", owner.accessKeys().create("", limits).token());
+    try (var host = new LyingHost(tenant.server());
+        HapaxClient thief =
+            colleague(
+                settings.with("HAPAX_URL", host.url()),
+                owner.volumes().share("v", NO_PASSPHRASE))) {
+      host.change(it -> {
+        if (it.hasWriteVolume()) {
+          it.getWriteVolumeBuilder().setIsNew(true).setSource("v");
+        }
+      });
+
+      assertFails("forbidden", "manage", () -> thief.volumes().rotateKey("v", true));
+    }
+  }
+
+  @Test
   void aBucketThatIsMadeAgainHasAnotherKey() {
     owner.createBucket("b");
     String share = owner.bucketKeys().share("b", NO_PASSPHRASE);
