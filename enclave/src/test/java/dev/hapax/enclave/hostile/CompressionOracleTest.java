@@ -33,19 +33,20 @@ class CompressionOracleTest {
   private final ByteString zone = host.enclaves.newZone(Samples.exact());
 
   @Test
-  void whatIsLeftOfASealedSegmentIsCompressedChunkByChunk() {
+  void whatIsLeftOfASealedSegmentDoesNotShowHowWellItCompressesTogether() {
     ObjectName name = host.newSealedName(zone);
     SealedClient client = SealedClient.admitted(host, name, Samples.randomBytes(1, Key.BYTES));
     client.put(name, ALIKE);
     ByteString id = host.segments.keySet().iterator().next();
     var collection = new HostCollection(host, zone);
-    assertThat(collection.rewrite(id, List.of()).getBody().size()).isLessThan(16_000);
+    int whole = collection.rewrite(id, List.of()).getBody().size();
+    assertThat(whole).isLessThan(16_000);
 
     Recipe kept = client.put(name, ALIKE.substring(0, 200_000));
     collection.open();
     collection.mark(name, kept);
     collection.sweepAndCompact();
-    assertThat(host.segments.get(id).getBody().size()).isGreaterThan(35_000);
+    assertThat(host.segments.get(id).getBody().size()).isEqualTo(whole);
     assertThat(client.get(name, kept)).isEqualTo(ALIKE.substring(0, 200_000));
   }
 

@@ -65,7 +65,7 @@ final class RootKeySetup {
     if (keymgr.state() == KeyState.UNINITIALISED && isSimulated && !options.manualInit()) {
       options.recovery().initialise(client);
     }
-    options.recovery().reminder(client).ifPresent(listener);
+
     if (keymgr.state() == KeyState.LOCKED && options.previousImage().isPresent()) {
       try (Enclaves previous = startEnclaves(options.previousImage().get(), Role.KEYMGR)) {
         KeymgrService peer = keymgrIn(previous.get(Role.KEYMGR, blobs));

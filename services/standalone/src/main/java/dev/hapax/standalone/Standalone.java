@@ -140,6 +140,7 @@ final class Standalone implements AutoCloseable {
       awaitRestore(ingest.restorer());
     }
     awaitRootKey(keymgrService, listener);
+    options.recovery().reminder(keymgr).ifPresent(listener);
     // Kafka syncs its files, but not the folder that lists its partitions.
     DurableFiles.sync(folder.kafka());
     EnvFiles.keepTenant(

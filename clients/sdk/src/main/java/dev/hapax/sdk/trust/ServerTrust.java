@@ -124,7 +124,9 @@ public record ServerTrust(
         builds(charter).isEmpty() || builds(charter).contains(enclave.measurement()),
         "the enclave runs the build "
             + Bytes.hex(enclave.measurement())
-            + ", which is not one of HAPAX_MEASUREMENTS");
+            + (measurements.isEmpty()
+                ? ", and this profile has pinned other HAPAX_MEASUREMENTS; set them anew if you trust it"
+                : ", which is not one of HAPAX_MEASUREMENTS"));
     return enclave;
   }
 

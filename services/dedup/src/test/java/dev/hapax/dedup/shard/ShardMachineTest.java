@@ -93,7 +93,7 @@ class ShardMachineTest {
 
   @Test
   void whatACycleDropsFromAContainerThatItCannotCompactGoesAsSurplus() {
-    shard.register(ContainerIds.draw(1, 0), batch);
+    shard.register(ContainerIds.draw(0, 1), batch);
     SurveyCommand.Builder survey = SurveyCommand.newBuilder().setGeneration(1);
     shard.run(ShardCommand.newBuilder().setSurvey(survey.setOpen(0)));
     assertThat(shard.stats().getSurplusContainers()).isZero();

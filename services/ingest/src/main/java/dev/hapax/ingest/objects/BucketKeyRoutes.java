@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The first and the last step of rotating a bucket's client key. A session reseals between them.
  */
-final class BucketKeyRoutes implements Router.Routes {
+final class BucketKeyRoutes {
   record KeySummary(String id, @Nullable String salt) {}
 
   private final Buckets store;
@@ -41,8 +41,7 @@ final class BucketKeyRoutes implements Router.Routes {
     return bytes.isEmpty() ? null : Bytes.hex(bytes);
   }
 
-  @Override
-  public void addTo(Router router) {
+  void addTo(Router router) {
     router.forTenant("POST /v1/buckets/{bucket}/keys", this::add);
     router.forTenant("DELETE /v1/buckets/{bucket}/keys/unused", this::dropUnused);
   }

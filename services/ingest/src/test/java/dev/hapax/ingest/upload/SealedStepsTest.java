@@ -86,9 +86,9 @@ class SealedStepsTest {
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
   void afterTwoMinutesItMakesWayForAnotherUpload(boolean ofSameTenant) {
-    // The limits keep a tenant's share only while something refers to it.
+
     List<TransferLimits.Steps> holding = new ArrayList<>();
-    for (int tenant = 1; tenant <= 3; tenant++) {
+    for (int tenant = 1; tenant <= (ofSameTenant ? 2 : 3); tenant++) {
       holding.add(limits.stepsOf(ofSameTenant ? ByteString.EMPTY : Bytes.of(tenant)));
       holding.getLast().begin(() -> {});
     }
@@ -100,7 +100,7 @@ class SealedStepsTest {
             waiting.begin(() -> {});
             admitted.complete(true);
           });
-          while (!holding.getFirst().areScarce()) {
+          while (!holding.getLast().areScarce()) {
             Thread.onSpinWait();
           }
           now += Duration.ofSeconds(119).toNanos();

@@ -227,7 +227,7 @@ final class DisasterRecoveryIT {
 
   private HapaxClient clientOf(Tenant tenant) {
     return new HapaxClient(
-        SdkSettings.keyed(tenant, home.resolve("client"))
+        SdkSettings.keyed(tenant, home.resolve("client-" + tenant.token().hashCode()))
             .with("HAPAX_URL", relay.url())
             .with("HAPAX_PART_SIZE", "1M"));
   }

@@ -94,7 +94,7 @@ class VersionCommandsIT {
   void locksAreSetAndShown(Tenant tenant) throws Exception {
     var cli = new Cli(home, tenant.server(), tenant.token());
     S3 s3 = S3.of(tenant);
-    cli.withKey().run(0, "mb vault --object-lock");
+    cli.withKey().run(0, "mb vault --mode gateway --object-lock");
     cli.run(2, "bucket lock vault --days 3");
     assertThat(cli.run(0, "bucket lock vault --mode governance --days 3"))
         .contains("governance", "3 days");

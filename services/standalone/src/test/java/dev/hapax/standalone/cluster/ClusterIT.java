@@ -197,18 +197,19 @@ class ClusterIT {
   void aSealedObjectPassesOverTls(@TempDir Path config) {
     try (var hapax =
         new HapaxClient(
-            ClientSettings.from(
-                Map.of(
-                    "XDG_CONFIG_HOME",
-                    config.toString(),
-                    "HAPAX_URL",
-                    cluster.nextUrl().toString(),
-                    "HAPAX_TOKEN",
-                    tenants.getFirst(),
-                    "HAPAX_CA_FILE",
-                    cluster.folder.authority().toString(),
-                    "HAPAX_ALLOW_SIMULATED",
-                    "true")))) {
+            SdkSettings.withKey(
+                ClientSettings.from(
+                    Map.of(
+                        "XDG_CONFIG_HOME",
+                        config.toString(),
+                        "HAPAX_URL",
+                        cluster.nextUrl().toString(),
+                        "HAPAX_TOKEN",
+                        tenants.getFirst(),
+                        "HAPAX_CA_FILE",
+                        cluster.folder.authority().toString(),
+                        "HAPAX_ALLOW_SIMULATED",
+                        "true"))))) {
       hapax.createBucket("sealed", BucketMode.SEALED);
       hapax.put("sealed", "key", dev.hapax.sdk.Content.ofBytes(oneMebibyte()), PutOptions.NONE);
 

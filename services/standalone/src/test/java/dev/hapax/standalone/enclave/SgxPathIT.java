@@ -209,7 +209,7 @@ class SgxPathIT {
     server.kill();
     Folders.delete(server.data().resolve("keys"));
     server.startWithoutKey(flags(upgrade, "--recover"));
-    try (var holder = new OwnerClient(owner())) {
+    try (var holder = new OwnerClient(owner().with("HAPAX_MEASUREMENTS", upgrade.measurement()))) {
       byte[] second = Files.readAllBytes(home.resolve("shares/share-2.key"));
       assertThat(holder.recover(second)).isEqualTo(1);
       assertThat(holder.recover(second)).isEqualTo(1);

@@ -263,6 +263,7 @@ class MountIT {
   private List<ByteString> stored(String backing, Tenant tenant, String options)
       throws IOException {
     cli.variables.put("HAPAX_TOKEN", tenant.token());
+    cli.run(0, "attest --accept-tenant");
     try (Mounted _ = Mounted.on(cli, shell, backing, "--plain-names " + options)) {
       shell.run("cp --sparse=never image mnt/image; cmp image mnt/image");
     }

@@ -107,14 +107,14 @@ class StateTamperingIT {
     Tenant owner = INDEX_OWNERS.get(key);
     Admin admin = server.admin();
     long damaged = admin.metric("hapax_dedup_index_damaged_total");
-    long stored = admin.stat("storedBytes");
+    long stored = admin.settledBytes();
 
     owner.put("again", content(key)).expect(201);
 
     owner.assertHolds("again", content(key));
     owner.assertHolds(key, content(key));
     assertThat(admin.metric("hapax_dedup_index_damaged_total")).isGreaterThan(damaged);
-    assertThat(admin.stat("storedBytes") - stored).isGreaterThan(MIB);
+    assertThat(admin.settledBytes() - stored).isGreaterThan(MIB);
     assertThat(server.output()).containsPattern("ERROR .* index values failed their check");
   }
 

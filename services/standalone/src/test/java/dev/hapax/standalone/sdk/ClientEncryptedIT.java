@@ -6,20 +6,17 @@ import static dev.hapax.standalone.fixture.Content.random;
 import static dev.hapax.standalone.fixture.Content.repeating;
 import static dev.hapax.standalone.fixture.SdkSettings.assertFails;
 import static dev.hapax.standalone.fixture.SdkSettings.read;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.hapax.protocol.Armor;
 import dev.hapax.protocol.Bytes;
-import dev.hapax.protocol.Format;
-import dev.hapax.protocol.client.KeyExport;
+import dev.hapax.protocol.client.ClientKey;
 import dev.hapax.sdk.BucketMode;
-import dev.hapax.sdk.ClientKeys;
 import dev.hapax.sdk.ClientSettings;
 import dev.hapax.sdk.Content;
 import dev.hapax.sdk.HapaxClient;
 import dev.hapax.sdk.ObjectStream;
 import dev.hapax.sdk.PutOptions;
+import dev.hapax.sdk.trust.Keystore;
 import dev.hapax.standalone.fixture.Admin;
 import dev.hapax.standalone.fixture.Client;
 import dev.hapax.standalone.fixture.Relay;
@@ -135,25 +132,26 @@ class ClientEncryptedIT {
   }
 
   @Test
-  void theEnclavesKeyAloneOpensNothing(Tenant tenant) throws IOException {
-    try (var hapax = new HapaxClient(SdkSettings.keyed(tenant, config))) {
-      hapax.createBucket("b", BucketMode.CLIENT_ENCRYPTED);
+  void theEnclavesKeyAloneOpensNothing(Tenant tenant) {
+    // Only in a key of version 0.1.0 can the enclave's part be had without the other.
+    ClientKey key = Keystore.generate().toBuilder().setSecret(Bytes.random(32)).build();
+    tenant.call("PUT", "/v1/buckets/b", "{'mode':'client-encrypted'}").expect(201);
+    try (HapaxClient hapax = clientWith(key, SdkSettings.of(tenant, config))) {
       put(hapax, "k", random(1, 100));
     }
+
     tenant.call("GET", "/v1/buckets/b/objects/k").expect(403);
-    ClientSettings other = SdkSettings.keyed(tenant, otherConfig);
-    KeyExport.Builder export =
-        Armor.decode(
-            Format.KEY_EXPORT,
-            new ClientKeys(SdkSettings.keyed(tenant, config)).export().getBytes(UTF_8),
-            KeyExport.parser())
-            .toBuilder();
-    export.getKeyBuilder().setRecipeSecret(Bytes.random(32));
-    new ClientKeys(other)
-        .importFrom(Armor.encode(Format.KEY_EXPORT, export.build()).getBytes(UTF_8));
-    try (var hapax = new HapaxClient(other)) {
+    ClientKey partial = key.toBuilder().setRecipeSecret(Bytes.random(32)).build();
+    try (HapaxClient hapax = clientWith(partial, SdkSettings.of(tenant, otherConfig))) {
       assertFails("damaged", "fails its check", () -> hapax.get("b", "k"));
     }
+  }
+
+  private static HapaxClient clientWith(ClientKey key, ClientSettings settings) {
+    new Keystore(settings.folder()).keepFirst(key);
+    var hapax = new HapaxClient(settings);
+    hapax.bucketKeys().accept("b", BucketMode.CLIENT_ENCRYPTED, /* legacyKey= */ true);
+    return hapax;
   }
 
   @Test

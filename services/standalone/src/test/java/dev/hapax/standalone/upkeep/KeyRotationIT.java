@@ -48,7 +48,7 @@ class KeyRotationIT {
     admin
         .call("POST", "/v1/admin/" + zone + "/reencrypt?wait=true")
         .expectProblem(400, "invalid", "rotate that first");
-    long stored = admin.stat("storedBytes");
+    long stored = admin.settledBytes();
     try (RawConnection upload = tenant.connect().beginPut("during", later.length)) {
       upload.send(Arrays.copyOf(later, MIB));
       await().atMost(Server.PATIENCE).until(() -> admin.stat("storedBytes") > stored + MIB / 2);
