@@ -5,7 +5,6 @@ import dev.hapax.chunking.Packing;
 import dev.hapax.crypto.Sealer;
 import dev.hapax.enclave.keys.ZoneKeys;
 import dev.hapax.protocol.Format;
-import dev.hapax.protocol.VolumeLimits;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
@@ -49,20 +48,16 @@ public final class SegmentCodec {
   static ByteString sealThinned(
       ZoneKeys zone, ByteString segmentId, List<ByteBuffer> chunks, int limit) {
     List<ByteBuffer> plain = withLengths(chunks);
-    List<ByteBuffer> kept = chunks.stream().filter(ByteBuffer::hasRemaining).toList();
+
     int level = zone.storage().getCompressionLevel();
-    // Where a volume's blocks begin is no secret.
-    int unit =
-        kept.stream().allMatch(it -> it.remaining() == VolumeLimits.BLOCK_BYTES)
-            ? 1
-            : Padding.MIN_UNIT;
     int rounded = plain.getFirst().remaining() + Padding.SLACK;
-    for (ByteBuffer chunk : kept) {
+    for (ByteBuffer chunk : chunks.stream().filter(ByteBuffer::hasRemaining).toList()) {
       int alone = Packing.payloadLength(Packing.packApart(List.of(chunk), level));
-      rounded += Math.ceilDiv(alone, unit) * unit + Padding.SLACK;
+      rounded += Math.ceilDiv(alone, Padding.MIN_UNIT) * Padding.MIN_UNIT + Padding.SLACK;
     }
     int size = Math.min(Packing.paddedLength(rounded), limit);
-    byte[] packed = size < limit ? Packing.packApart(plain, level) : Packing.pack(plain, level);
+    byte[] apart = Packing.packApart(plain, level);
+    byte[] packed = apart.length <= size ? apart : Packing.pack(plain, level);
     return seal(
         zone, segmentId, Packing.padded(packed, _ -> packed.length <= size ? size : FULL_BYTES));
   }

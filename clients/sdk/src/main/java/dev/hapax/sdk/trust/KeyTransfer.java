@@ -95,9 +95,12 @@ public final class KeyTransfer {
         "the shared key is malformed");
     var tenant = new TenantPins(folder, clusterId, share.getTenantId());
     String what = KeySet.describe(share.getMode(), share.getName());
-    Mode pinned = tenant.bucket(share.getMode(), share.getName()).getMode();
+    Mode pinned =
+        share.getMode() == Mode.VOLUME
+            ? Mode.VOLUME
+            : tenant.modeOf(share.getName(), "").orElse(Mode.GATEWAY);
     ServerTrust.demand(
-        Set.of(Mode.MODE_UNSPECIFIED, Mode.GATEWAY).contains(pinned) || pinned == share.getMode(),
+        pinned == Mode.GATEWAY || pinned == share.getMode(),
         "the %s is pinned as %s; only if you know that it was deleted, run %s"
             .formatted(
                 what,

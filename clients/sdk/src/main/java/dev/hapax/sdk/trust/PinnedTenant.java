@@ -31,21 +31,17 @@ public final class PinnedTenant {
   }
 
   public Optional<Mode> modeOf(String bucket) {
-    Optional<BucketPin> pin =
-        pins.hasBucket(bucket)
-            ? Optional.of(pins.bucket(Mode.SEALED, bucket))
-            : legacy().bucket(bucket, tokenId);
-    return pin.map(BucketPin::getMode).filter(mode -> mode != Mode.MODE_UNSPECIFIED);
+    return pins.modeOf(bucket, tokenId);
   }
 
   /** For a bucket that the user has asked for in this mode. */
   public void pinMode(String bucket, Mode mode) {
-    pins.replaceBucket(mode, bucket, pins.bucket(mode, bucket).toBuilder().setMode(mode).build());
+    pins.changeBucket(mode, bucket, old -> old.toBuilder().setMode(mode).build());
   }
 
   /** Replaces the pin, so the next use takes whichever of the profile's keys the server names. */
   public void accept(String name, Mode mode, boolean legacyKey) {
-    pins.replaceBucket(mode, name, BucketPin.newBuilder().setMode(mode).build());
+    pins.changeBucket(mode, name, _ -> BucketPin.newBuilder().setMode(mode).build());
     if (legacyKey) {
       pins.acceptLegacyKey();
     }
@@ -53,11 +49,14 @@ public final class PinnedTenant {
 
   /** A leaver may have its key, so whatever comes next under this name must have a later one. */
   public void pinDeleted(Mode mode, String name) {
-    BucketPin old = pins.bucket(mode, name);
-    ByteString floor =
-        old.getKeySalt().isEmpty() ? ByteString.EMPTY : Bytes.successor(old.getKeySalt());
-    pins.replaceBucket(
-        mode, name, BucketPin.newBuilder().setKeySalt(floor).setOldestSalt(floor).build());
+    pins.changeBucket(
+        mode,
+        name,
+        old -> {
+          ByteString floor =
+              old.getKeySalt().isEmpty() ? ByteString.EMPTY : Bytes.successor(old.getKeySalt());
+          return BucketPin.newBuilder().setKeySalt(floor).setOldestSalt(floor).build();
+        });
   }
 
   TenantPins pins() {

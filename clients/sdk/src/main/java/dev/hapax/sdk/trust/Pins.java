@@ -108,6 +108,10 @@ public final class Pins {
   }
 
   LegacyPins legacy(ByteString clusterId) {
+    return legacyIn(profile, clusterId);
+  }
+
+  static LegacyPins legacyIn(Path profile, ByteString clusterId) {
     return new LegacyPins(serversOf(profile, clusterId));
   }
 

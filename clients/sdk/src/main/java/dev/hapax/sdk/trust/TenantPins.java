@@ -14,6 +14,7 @@ import java.nio.file.Path;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /** The pins of one tenant of one cluster: its zone, its buckets and its volumes. */
@@ -65,20 +66,25 @@ record TenantPins(Path profile, ByteString clusterId, ByteString tenantId) {
         .orElse(BucketPin.getDefaultInstance());
   }
 
-  boolean hasBucket(String name) {
-    return Files.exists(fileOf(Mode.SEALED, name));
+  Optional<Mode> modeOf(String bucket, String tokenId) {
+    return PrivateFiles.read(fileOf(Mode.SEALED, bucket), Format.BUCKET_PIN, BucketPin.parser())
+        .or(() -> Pins.legacyIn(profile, clusterId).bucket(bucket, tokenId))
+        .map(BucketPin::getMode)
+        .filter(mode -> mode != Mode.MODE_UNSPECIFIED);
   }
 
-  void replaceBucket(Mode mode, String name, BucketPin pin) {
-    PrivateFiles.write(fileOf(mode, name), Format.BUCKET_PIN, pin);
+  /** It writes nothing if nothing changes, since a profile's folder may be read-only. */
+  void changeBucket(Mode mode, String name, UnaryOperator<BucketPin> change) {
+    Path file = fileOf(mode, name);
+    if (!Files.exists(file) || !change.apply(bucket(mode, name)).equals(bucket(mode, name))) {
+      PrivateFiles.locked(
+          profile,
+          () -> PrivateFiles.write(file, Format.BUCKET_PIN, change.apply(bucket(mode, name))));
+    }
   }
 
   void advanceBucket(Mode mode, String name, BucketPin seen) {
-    BucketPin old = bucket(mode, name);
-    if (!merged(seen, old).equals(old)) {
-      PrivateFiles.locked(
-          profile, () -> replaceBucket(mode, name, merged(seen, bucket(mode, name))));
-    }
+    changeBucket(mode, name, old -> merged(seen, old));
   }
 
   /** No salt goes down. The mode is that of the newer key, or of the first pin if they tie. */

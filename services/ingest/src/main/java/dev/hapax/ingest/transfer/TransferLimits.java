@@ -107,6 +107,11 @@ public final class TransferLimits {
     }
   }
 
+  /** Whether a tenant that is within its own share waits for what slow clients hold. */
+  public boolean isAwaitedMemoryScarce() {
+    return awaitedBytes.hasQueuedThreads();
+  }
+
   public Steps stepsOf(ByteString tenantId) {
     return new Steps(awaitedByTenant.get(tenantId), firstSteps.get(tenantId));
   }
@@ -135,9 +140,9 @@ public final class TransferLimits {
       take(awaitedBytes, beforeWaiting);
     }
 
-    /** Whether another upload waits for what this one holds. */
+    /** Whether a tenant that is within its own share waits for what this upload holds. */
     public boolean areScarce() {
-      return held.stream().anyMatch(Semaphore::hasQueuedThreads);
+      return held.stream().anyMatch(it -> it != ofTenant && it.hasQueuedThreads());
     }
 
     private void take(Semaphore pool, Runnable beforeWaiting) {

@@ -10,6 +10,7 @@ import dev.hapax.protocol.calls.Feed;
 import dev.hapax.protocol.failure.Reason;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.function.BooleanSupplier;
 
 /**
  * A write's blocks on their shards. The enclave has their addresses under the handle.
@@ -22,7 +23,12 @@ public record StoredBlocks(
   /** For each 256 KiB. Memory is held meanwhile. */
   private static final Duration MAX_SILENCE = Duration.ofMinutes(1);
 
-  static StoredBlocks from(ClientFrames client, int bytes, OpenWindow.Tools tools) {
+  /** For all of them, while other tenants wait for that memory. */
+  private static final Duration MAX_AGE = Duration.ofMinutes(2);
+
+  static StoredBlocks from(
+      ClientFrames client, int bytes, OpenWindow.Tools tools, BooleanSupplier othersWait) {
+    long began = System.nanoTime();
     try {
       client.send(ByteString.EMPTY);
       Blocks.Block block;
@@ -34,6 +40,10 @@ public record StoredBlocks(
               if (System.nanoTime() - deadline > 0) {
                 throw new Refusal(
                     Reason.TIMEOUT, "the client was silent for a minute within a write");
+              }
+              if (System.nanoTime() - began > MAX_AGE.toNanos() && othersWait.getAsBoolean()) {
+                throw Refusal.unavailable(
+                    "the write has taken two minutes, and others need its memory");
               }
             });
         tools.received().increment(block.data().size());

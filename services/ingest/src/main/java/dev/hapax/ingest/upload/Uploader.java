@@ -149,7 +149,7 @@ public final class Uploader {
                   found.getTenant()),
               caller.route(),
               found);
-      return StoredBlocks.from(client, bytes, tools);
+      return StoredBlocks.from(client, bytes, tools, limits::isAwaitedMemoryScarce);
     }
   }
 

@@ -15,16 +15,12 @@ import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.calls.None;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 
 /** The memory of a sealed upload that stalls after its first block. */
 @Timeout(60)
@@ -83,16 +79,12 @@ class SealedStepsTest {
         .doesNotThrowAnyException();
   }
 
-  @ParameterizedTest
-  @ValueSource(booleans = {false, true})
-  void afterTwoMinutesItMakesWayForAnotherUpload(boolean ofSameTenant) {
-
-    List<TransferLimits.Steps> holding = new ArrayList<>();
-    for (int tenant = 1; tenant <= (ofSameTenant ? 2 : 3); tenant++) {
-      holding.add(limits.stepsOf(ofSameTenant ? ByteString.EMPTY : Bytes.of(tenant)));
-      holding.getLast().begin(() -> {});
+  @Test
+  void afterTwoMinutesItMakesWayForAnotherTenant() {
+    for (int tenant = 1; tenant <= 3; tenant++) {
+      limits.stepsOf(Bytes.of(tenant)).begin(() -> {});
     }
-    TransferLimits.Steps waiting = limits.stepsOf(ofSameTenant ? ByteString.EMPTY : Bytes.of(4));
+    TransferLimits.Steps waiting = limits.stepsOf(Bytes.of(4));
     var admitted = new CompletableFuture<Boolean>();
     Consumer<Runnable> stall =
         whileWaiting -> {
@@ -100,7 +92,7 @@ class SealedStepsTest {
             waiting.begin(() -> {});
             admitted.complete(true);
           });
-          while (!holding.getLast().areScarce()) {
+          while (!limits.isAwaitedMemoryScarce()) {
             Thread.onSpinWait();
           }
           now += Duration.ofSeconds(119).toNanos();

@@ -81,10 +81,11 @@ final class DisasterRecoveryIT {
 
     tenants.forEach(this::assertReadsBack);
     removed.call("GET", "/v1/buckets").expect(401);
-    assertOldContentDeduplicates(tenants.getFirst());
+
     cli.run(4, "admin gc");
     assertThat(cli.errors()).contains("hapax admin collection on");
     assertThat(cli.run(0, "admin collection on")).isEqualTo("collection is on\n");
+    assertOldContentDeduplicates(tenants.getFirst());
     cli.run(0, "admin gc --grace 0 --max-garbage 0 --rate 0");
     cli.run(0, "admin reencrypt default --grace 0 --rate 0");
     tenants.forEach(this::assertReadsBack);

@@ -260,8 +260,7 @@ class MountIT {
     return null;
   }
 
-  private List<ByteString> stored(String backing, Tenant tenant, String options)
-      throws IOException {
+  private List<ByteString> stored(String backing, Tenant tenant, String options) throws Exception {
     cli.variables.put("HAPAX_TOKEN", tenant.token());
     cli.run(0, "attest --accept-tenant");
     try (Mounted _ = Mounted.on(cli, shell, backing, "--plain-names " + options)) {
