@@ -60,7 +60,7 @@ cluster_round() {
   IDLE_RATES=
   cluster_step "idle" sleep 20
   cluster_step "1 GiB, new" hapax_put first new "$SCRATCH/data"
-  cluster_step "1 GiB, known" hapax_put second known "$SCRATCH/data"
+  cluster_step "1 GiB, known" hapax_put first known "$SCRATCH/data"
   cluster_step "1 GiB, read" cluster_read
   head -c 16384 "$SCRATCH/data" >"$SCRATCH/small"
   cluster_step "4,000 x 16 KiB, written" cluster_small -T "$SCRATCH/small"

@@ -23,11 +23,11 @@ bench_stages() {
 stages_round() {
   profile "first tar" hapax_put first tar-0 "${TARS[0]}"
   profile "second tar" hapax_put first tar-1 "${TARS[1]}"
-  profile "that again" hapax_put second again "${TARS[1]}"
+  profile "that again" hapax_put first again "${TARS[1]}"
   profile "reading it" hapax_get first tar-1
   verify first tar-0 "${TARS[0]}"
   verify first tar-1 "${TARS[1]}"
-  verify second again "${TARS[1]}"
+  verify first again "${TARS[1]}"
 }
 
 # profile LABEL COMMAND...: from its start until the server has settled.
