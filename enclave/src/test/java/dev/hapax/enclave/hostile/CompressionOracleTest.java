@@ -26,7 +26,10 @@ import org.junit.jupiter.api.Test;
 
 /** A host that chooses chunks, to learn from their compressed size whether they share text. */
 class CompressionOracleTest {
-  /** Whatever its chunks are, they shrink to almost nothing together and hardly at all apart. */
+  /**
+   * Together its chunks shrink to 12 KB, or 16 KiB if few are padded further, and apart hardly at
+   * all.
+   */
   private static final ByteString ALIKE = alike();
 
   private final MemoryHost host = new MemoryHost(1, 0);
@@ -40,7 +43,7 @@ class CompressionOracleTest {
     ByteString id = host.segments.keySet().iterator().next();
     var collection = new HostCollection(host, zone);
     int whole = collection.rewrite(id, List.of()).getBody().size();
-    assertThat(whole).isLessThan(16_000);
+    assertThat(whole).isLessThan(20_000);
 
     Recipe kept = client.put(name, ALIKE.substring(0, 200_000));
     collection.open();
@@ -83,7 +86,7 @@ class CompressionOracleTest {
                 .mapToInt(segment -> segment.getBody().size())
                 .sum();
 
-    assertThat(packedBytes.applyAsInt(window)).isLessThan(16_000);
+    assertThat(packedBytes.applyAsInt(window)).isLessThan(20_000);
     assertThat(packedBytes.applyAsInt(upload.regroup(window, 2))).isGreaterThan(35_000);
   }
 

@@ -142,7 +142,7 @@ public final class TransferLimits {
 
     /** Whether a tenant that is within its own share waits for what this upload holds. */
     public boolean areScarce() {
-      return held.stream().anyMatch(it -> it != ofTenant && it.hasQueuedThreads());
+      return held.stream().anyMatch(it -> !it.equals(ofTenant) && it.hasQueuedThreads());
     }
 
     private void take(Semaphore pool, Runnable beforeWaiting) {
