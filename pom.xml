@@ -25,6 +25,7 @@
     <module>libs/blobstore</module>
     <module>libs/messaging</module>
     <module>libs/tls</module>
+    <module>libs/posix</module>
     <module>libs/http</module>
     <module>libs/s3</module>
     <module>enclave</module>
@@ -108,6 +109,11 @@
       <dependency>
         <groupId>dev.hapax</groupId>
         <artifactId>hapax-nbd</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.hapax</groupId>
+        <artifactId>hapax-posix</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -37,6 +37,7 @@ client_flags() {
   case $1 in
     ls | mb | rm | usage | attest | key | access | profile | admin) printf '%s\n' -XX:TieredStopAtLevel=1 ;;
     volume | mount) CLIENT_HEAP=-Xmx512m ;;
+    backup) CLIENT_HEAP=-Xmx384m ;;
   esac
   jvm_flags "$CLIENT_HEAP" "$CLIENT_COLLECTOR" "${CLIENT_FLAGS[@]}"
 }

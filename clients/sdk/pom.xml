@@ -39,6 +39,10 @@
       <artifactId>hapax-attestation</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.hapax</groupId>
+      <artifactId>hapax-posix</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.bouncycastle</groupId>
       <artifactId>bcprov-jdk18on</artifactId>
     </dependency>

@@ -2,6 +2,7 @@ package dev.hapax.cli;
 
 import com.google.protobuf.ByteString;
 import dev.hapax.cli.admin.AdminCommands;
+import dev.hapax.cli.backup.BackupCommands;
 import dev.hapax.cli.invocation.Action;
 import dev.hapax.cli.invocation.Invocation;
 import dev.hapax.cli.invocation.StopSignal;
@@ -44,6 +45,7 @@ public final class Main {
   private static final List<Map.Entry<String, Supplier<Object>>> COMMANDS =
       List.of(
           Map.entry("mb", MakeBucketCommand::new),
+          Map.entry("backup", BackupCommands::new),
           Map.entry("put", PutCommand::new),
           Map.entry("get", GetCommand::new),
           Map.entry("ls", ListCommand::new),

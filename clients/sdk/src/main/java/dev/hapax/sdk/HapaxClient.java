@@ -3,6 +3,7 @@ package dev.hapax.sdk;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.failure.Reason;
 import dev.hapax.protocol.keys.Mode;
+import dev.hapax.sdk.backup.store.BackupBucket;
 import dev.hapax.sdk.encrypted.ChunkEncryption;
 import dev.hapax.sdk.prover.ClientProver;
 import dev.hapax.sdk.resume.FilePuts;
@@ -51,8 +52,10 @@ public final class HapaxClient implements AutoCloseable {
   private final Buckets buckets;
   private final Uploads uploads;
   private final FilePuts filePuts;
+  private final ClientSettings settings;
 
   public HapaxClient(ClientSettings settings) {
+    this.settings = settings;
     try {
       rest = settings.rest("HAPAX_TOKEN");
       retries = settings.retries();
@@ -125,7 +128,11 @@ public final class HapaxClient implements AutoCloseable {
   public void deleteBucket(String name) {
     Optional<PinnedTenant> tenant = retries.get(buckets::pinnedTenant);
     retries.delete(() -> buckets.delete(name), Reason.NO_SUCH_BUCKET);
-    retries.run(() -> tenant.ifPresent(it -> it.pinDeleted(Mode.SEALED, name)));
+    retries.run(() ->
+        tenant.ifPresent(it -> {
+          it.pinDeleted(Mode.SEALED, name);
+          it.backupsOf(name).remove();
+        }));
   }
 
   public List<BucketInfo> buckets() {
@@ -203,6 +210,21 @@ public final class HapaxClient implements AutoCloseable {
 
   public Volumes volumes() {
     return new Volumes(buckets, volumeCalls, retries);
+  }
+
+  /** The backups in a sealed or client-encrypted bucket. */
+  public Backups backups(String bucket) {
+    return retries.get(() -> {
+      Refusal.require(
+          buckets.transfersOf(bucket).mode() != BucketMode.GATEWAY,
+          "the operator can read the gateway bucket "
+              + bucket
+              + "; backups need a sealed or client-encrypted one, as hapax mb makes");
+      return new Backups(
+          new BackupBucket(this, bucket),
+          buckets.sessions().keyring().tenant().backupsOf(bucket),
+          settings);
+    });
   }
 
   public Uploads uploads() {

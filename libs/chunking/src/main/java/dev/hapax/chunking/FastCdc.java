@@ -29,11 +29,16 @@ public final class FastCdc {
    * {@link #MAX_BYTES} must be available.
    */
   public int cut(byte[] data, int offset, int available) {
-    int end = offset + Math.min(available, MAX_BYTES);
+    return cut(data, offset, Math.min(available, MAX_BYTES), MIN_BYTES, MASK);
+  }
+
+  /** The same for other sizes: it cuts where the mask's bits are zero, or else after the most. */
+  public int cut(byte[] data, int offset, int most, int least, long mask) {
+    int end = offset + most;
     long hash = 0;
-    for (int i = offset + MIN_BYTES; i < end; i++) {
+    for (int i = offset + least; i < end; i++) {
       hash = (hash << 1) + gear[data[i] & 0xff];
-      if ((hash & MASK) == 0) {
+      if ((hash & mask) == 0) {
         return i + 1 - offset;
       }
     }

@@ -136,7 +136,14 @@ public enum Format {
   SHARED_KEY(0x92),
   PROTECTED_KEY(0x93),
   PROTECTED_BOX(0x94),
-  TERMS(0x95);
+  TERMS(0x95),
+
+  BACKUP_RECORD(0xa0),
+  BACKUP_SNAPSHOT(0xa1),
+  BACKUP_NODE(0xa2),
+  PACK_MAP(0xa3),
+  BACKUP_PIN(0xa4),
+  BACKUP_JOURNAL(0xa5);
 
   public static final int HEADER_BYTES = 2;
 

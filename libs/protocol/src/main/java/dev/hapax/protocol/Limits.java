@@ -19,6 +19,10 @@ public final class Limits {
   public static final String BUCKET_NAME = "[a-z0-9][a-z0-9._-]{0,62}";
   public static final String BUCKET_NAME_RULE =
       "a bucket name has 1 to 63 of a-z, 0-9, '.', '_' and '-', and starts with a letter or digit";
+
+  /** The keys of a bucket's backups. Replacing one needs the right to delete, and none expires. */
+  public static final String BACKUP_PREFIX = ".hapax-backup/";
+
   public static final int MAX_KEY_BYTES = 1024;
   public static final int MAX_METADATA_BYTES = 8 * 1024;
 

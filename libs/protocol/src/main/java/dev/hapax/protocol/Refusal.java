@@ -62,6 +62,13 @@ public final class Refusal extends RuntimeException {
     }
   }
 
+  /** For a catch block that goes on past damage. */
+  public void rethrowUnlessDamage() {
+    if (!isDamage()) {
+      throw this;
+    }
+  }
+
   /** Whether the operator should hear of it. The other refusals are the client's business. */
   public boolean isFault() {
     return Set.of(Reason.INTERNAL, Reason.DAMAGED, Reason.UNKNOWN_VERSION, Reason.UNAVAILABLE)

@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.hapax.cli.output.Failure;
-import dev.hapax.mount.posix.Libc;
-import dev.hapax.mount.posix.SparseFiles;
+import dev.hapax.posix.Libc;
+import dev.hapax.posix.SparseFiles;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;

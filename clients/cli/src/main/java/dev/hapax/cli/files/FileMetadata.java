@@ -1,7 +1,7 @@
 package dev.hapax.cli.files;
 
 import dev.hapax.cli.output.Failure;
-import dev.hapax.mount.posix.FileStatus;
+import dev.hapax.posix.FileStatus;
 import dev.hapax.sdk.ObjectInfo;
 import dev.hapax.sdk.PutOptions;
 import java.io.IOException;

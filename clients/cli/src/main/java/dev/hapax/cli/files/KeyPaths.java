@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.protobuf.ByteString;
 import dev.hapax.cli.output.Failure;
-import dev.hapax.mount.posix.FileNames;
+import dev.hapax.posix.FileNames;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HexFormat;

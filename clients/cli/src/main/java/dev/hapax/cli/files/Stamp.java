@@ -3,7 +3,7 @@ package dev.hapax.cli.files;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static java.util.Objects.requireNonNull;
 
-import dev.hapax.mount.posix.FileStatus;
+import dev.hapax.posix.FileStatus;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;

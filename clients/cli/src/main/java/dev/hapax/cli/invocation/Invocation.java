@@ -24,7 +24,7 @@ import picocli.CommandLine.ScopeType;
       "`hapax lab` compares the privacy policies on your data; see `hapax lab --help`.",
       "",
       "Exit codes: 0 all done, 1 failed, 2 usage, 3 not found, 4 precondition,",
-      "5 untrusted server, 6 unavailable, 7 denied."
+      "5 untrusted server, 6 unavailable, 7 denied, 8 backup with problems."
     })
 public final class Invocation {
   @Option(

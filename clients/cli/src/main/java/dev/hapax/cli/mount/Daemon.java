@@ -7,7 +7,7 @@ import dev.hapax.cli.invocation.Invocation;
 import dev.hapax.cli.output.ExitCode;
 import dev.hapax.cli.output.Failure;
 import dev.hapax.cli.output.Output;
-import dev.hapax.mount.posix.Libc;
+import dev.hapax.posix.Libc;
 import dev.hapax.protocol.Bytes;
 import java.io.BufferedReader;
 import java.io.File;

@@ -9,7 +9,11 @@ public enum ExitCode {
   PRECONDITION(4),
   UNTRUSTED(5),
   UNAVAILABLE(6),
-  DENIED(7);
+  DENIED(7),
+  /**
+   * A backup has made its snapshot, but some files are missing from it or may not be consistent.
+   */
+  INCOMPLETE(8);
 
   private final int number;
 

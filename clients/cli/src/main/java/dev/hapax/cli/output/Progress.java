@@ -24,6 +24,10 @@ public final class Progress {
     this.total = total;
   }
 
+  public synchronized void setTotal(long bytes) {
+    total = bytes;
+  }
+
   /** For bytes that turned out not to need moving. */
   public synchronized void skip(long bytes) {
     total -= bytes;
@@ -67,7 +71,7 @@ public final class Progress {
     };
   }
 
-  private synchronized void advance(long bytes) {
+  public synchronized void advance(long bytes) {
     moved += bytes;
     long now = System.nanoTime();
     if (bytes > 0 && now - drawn >= REDRAW_NANOS) {

@@ -3,7 +3,7 @@ package dev.hapax.cli.sync;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
 import dev.hapax.cli.files.Stamp;
-import dev.hapax.mount.posix.Libc;
+import dev.hapax.posix.Libc;
 import dev.hapax.sdk.ObjectInfo;
 import dev.hapax.sdk.ObjectStream;
 import java.io.ByteArrayInputStream;

@@ -5,7 +5,7 @@ import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import dev.hapax.cli.files.FileMetadata;
 import dev.hapax.cli.files.Stamp;
 import dev.hapax.cli.files.TargetFolder;
-import dev.hapax.mount.posix.Libc;
+import dev.hapax.posix.Libc;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -9,6 +9,7 @@ import dev.hapax.cli.objects.Location;
 import dev.hapax.cli.output.ExitCode;
 import dev.hapax.cli.output.Failure;
 import dev.hapax.cli.output.Output;
+import dev.hapax.protocol.Limits;
 import dev.hapax.sdk.HapaxClient;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -77,6 +78,8 @@ public final class SyncCommand implements Action {
     SortedMap<String, Listed> objects = new TreeMap<>();
     client
         .listAll(prefix.bucket(), prefix.key())
+        // A bucket's backups are no part of a mirrored folder, and --delete must not remove them.
+        .filter(object -> !prefix.key().isEmpty() || !object.key().startsWith(Limits.BACKUP_PREFIX))
         .forEach(object ->
             objects.put(
                 prefix.relativize(object.key()),

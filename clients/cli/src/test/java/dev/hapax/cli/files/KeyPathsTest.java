@@ -2,7 +2,7 @@ package dev.hapax.cli.files;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.hapax.mount.posix.FileNames;
+import dev.hapax.posix.FileNames;
 import java.nio.file.Path;
 import java.util.HexFormat;
 import java.util.Random;

@@ -3,8 +3,8 @@ package dev.hapax.mount.folder;
 import static java.util.Objects.requireNonNull;
 
 import dev.hapax.mount.format.Unreadable;
-import dev.hapax.mount.posix.FileNames;
-import dev.hapax.mount.posix.Libc;
+import dev.hapax.posix.FileNames;
+import dev.hapax.posix.Libc;
 import java.io.IOException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.FileSystemException;

@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.hapax.crypto.Key;
 import dev.hapax.mount.format.Unreadable;
-import dev.hapax.mount.posix.FileNames;
+import dev.hapax.posix.FileNames;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileSystemException;

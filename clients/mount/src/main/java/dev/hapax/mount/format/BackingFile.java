@@ -1,7 +1,7 @@
 package dev.hapax.mount.format;
 
-import dev.hapax.mount.posix.PinnedPath;
-import dev.hapax.mount.posix.SparseFiles;
+import dev.hapax.posix.PinnedPath;
+import dev.hapax.posix.SparseFiles;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;

@@ -1,12 +1,11 @@
 package dev.hapax.mount.fuse;
 
-import static dev.hapax.mount.posix.NativeLibrary.memoryAt;
-import static dev.hapax.mount.posix.NativeLibrary.stringAt;
+import static dev.hapax.posix.NativeLibrary.memoryAt;
 import static java.lang.foreign.ValueLayout.ADDRESS;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
-import dev.hapax.mount.fuse.Nodes.Node;
+import dev.hapax.posix.ErrnoException;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
@@ -15,6 +14,7 @@ import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
+import java.util.Set;
 import java.util.function.Consumer;
 
 /**
@@ -23,40 +23,16 @@ import java.util.function.Consumer;
  */
 @SuppressWarnings("restricted")
 final class Callbacks {
-  /** The position of each callback in the structure. */
-  private enum Operation {
-    INIT(0),
-    LOOKUP(2),
-    FORGET(3),
-    GETATTR(4),
-    SETATTR(5),
-    READLINK(6),
-    MKNOD(7),
-    MKDIR(8),
-    UNLINK(9),
-    RMDIR(10),
-    SYMLINK(11),
-    RENAME(12),
-    LINK(13),
-    OPEN(14),
-    READ(15),
-    WRITE(16),
-    FLUSH(17),
-    RELEASE(18),
-    FSYNC(19),
-    OPENDIR(20),
-    READDIR(21),
-    RELEASEDIR(22),
-    FSYNCDIR(23),
-    STATFS(24),
-    CREATE(30),
-    LSEEK(43);
+  /** A file system. */
+  interface Handler {
+    /** The kernel is told that it lacks all others. */
+    Set<Operation> operations();
 
-    final int position;
+    /** It answers the request, or throws. */
+    void handle(Operation operation, Request request, long node, long[] args) throws IOException;
 
-    Operation(int position) {
-      this.position = position;
-    }
+    /** For a message about a failure. */
+    String describe(long node);
   }
 
   private static final int WANTED_IN_CONNECTION = 24;
@@ -65,27 +41,12 @@ final class Callbacks {
       FunctionDescriptor.ofVoid(JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG);
 
   private final Libfuse libfuse;
-  private final Nodes nodes;
-  private final Attributes attributes;
-  private final Entries entries;
-  private final Contents contents;
-  private final Listings listings;
+  private final Handler handler;
   private final Consumer<String> failures;
 
-  Callbacks(
-      Libfuse libfuse,
-      Nodes nodes,
-      Attributes attributes,
-      Entries entries,
-      Contents contents,
-      Listings listings,
-      Consumer<String> failures) {
+  Callbacks(Libfuse libfuse, Handler handler, Consumer<String> failures) {
     this.libfuse = libfuse;
-    this.nodes = nodes;
-    this.attributes = attributes;
-    this.entries = entries;
-    this.contents = contents;
-    this.listings = listings;
+    this.handler = handler;
     this.failures = failures;
   }
 
@@ -99,7 +60,7 @@ final class Callbacks {
       throw new LinkageError("receive", e);
     }
     MemorySegment struct = Arena.global().allocate(ADDRESS, Operation.LSEEK.position + 1);
-    for (Operation operation : Operation.values()) {
+    for (Operation operation : handler.operations()) {
       MemorySegment callback =
           Linker.nativeLinker().upcallStub(receive.bindTo(operation), SIGNATURE, Arena.global());
       struct.setAtIndex(ADDRESS, operation.position, callback);
@@ -117,12 +78,12 @@ final class Callbacks {
     long id = operation == Operation.SYMLINK ? b : a;
     try (var request = new Request(libfuse, address)) {
       try {
-        dispatch(operation, request, nodes.get(id), new long[] {a, b, c, d, e});
+        handler.handle(operation, request, id, new long[] {a, b, c, d, e});
       } catch (Exception | OutOfMemoryError | StackOverflowError failure) {
         int errno = Errors.of(failure);
-        if (errno == Errors.EIO) {
+        if (errno == ErrnoException.EIO) {
           failures.accept(
-              nodes.describe(id)
+              handler.describe(id)
                   + ": "
                   + (failure instanceof IOException ? failure.getMessage() : failure));
         }
@@ -140,48 +101,5 @@ final class Callbacks {
   private static void initialize(MemorySegment connection) {
     int wanted = connection.get(JAVA_INT, WANTED_IN_CONNECTION);
     connection.set(JAVA_INT, WANTED_IN_CONNECTION, wanted & ~FUSE_CAP_AUTO_INVAL_DATA);
-  }
-
-  private void dispatch(Operation operation, Request request, Node node, long[] args)
-      throws IOException {
-    switch (operation) {
-      case INIT -> throw new IllegalStateException("it is no request");
-      case LOOKUP -> entries.lookUp(request, node, stringAt(args[1]));
-      case FORGET -> {
-        request.none();
-        nodes.forget(node, args[1]);
-      }
-      case GETATTR -> attributes.get(request, node);
-      case SETATTR -> attributes.set(request, node, Stat.at(args[1]), (int) args[2]);
-      case READLINK -> entries.readLink(request, node);
-      case MKNOD -> entries.makeFile(request, node, stringAt(args[1]), (int) args[2]);
-      case MKDIR -> entries.makeFolder(request, node, stringAt(args[1]), (int) args[2]);
-      case UNLINK, RMDIR -> entries.remove(request, node, stringAt(args[1]));
-      case SYMLINK -> entries.makeLink(request, node, stringAt(args[2]), stringAt(args[0]));
-      case RENAME ->
-          entries.rename(
-              request,
-              node,
-              stringAt(args[1]),
-              nodes.get(args[2]),
-              stringAt(args[3]),
-              (int) args[4]);
-      case LINK -> entries.addName(request, node, nodes.get(args[1]), stringAt(args[2]));
-      case OPEN -> contents.open(request, node, new FileInfo(args[1]));
-      case READ -> contents.read(request, new FileInfo(args[3]), args[2], args[1]);
-      case WRITE ->
-          contents.write(request, new FileInfo(args[4]), args[3], memoryAt(args[1], args[2]));
-      case FLUSH -> contents.flush(request, node, new FileInfo(args[1]));
-      case RELEASE -> contents.release(request, node, new FileInfo(args[1]));
-      case FSYNC -> contents.sync(request, node, new FileInfo(args[2]), (int) args[1] != 0);
-      case OPENDIR -> listings.open(request, node, new FileInfo(args[1]));
-      case READDIR -> listings.read(request, new FileInfo(args[3]), args[2], args[1]);
-      case RELEASEDIR -> listings.release(request, new FileInfo(args[1]));
-      case FSYNCDIR -> listings.sync(request, node);
-      case STATFS -> attributes.getStatistics(request);
-      case CREATE ->
-          entries.create(request, node, stringAt(args[1]), (int) args[2], new FileInfo(args[3]));
-      case LSEEK -> contents.seek(request, new FileInfo(args[3]), args[1], (int) args[2]);
-    }
   }
 }

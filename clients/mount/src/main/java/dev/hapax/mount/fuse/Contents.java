@@ -3,8 +3,8 @@ package dev.hapax.mount.fuse;
 import dev.hapax.mount.format.BackingFile;
 import dev.hapax.mount.format.EncryptedFile;
 import dev.hapax.mount.fuse.Nodes.Node;
-import dev.hapax.mount.posix.ErrnoException;
-import dev.hapax.mount.posix.PinnedPath;
+import dev.hapax.posix.ErrnoException;
+import dev.hapax.posix.PinnedPath;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
@@ -82,7 +82,7 @@ record Contents(Nodes nodes, OpenFiles files, Consumer<String> failures) {
     if (found.isPresent()) {
       request.position(found.getAsLong());
     } else {
-      request.fail(Errors.ENXIO);
+      request.fail(ErrnoException.ENXIO);
     }
   }
 
@@ -152,7 +152,7 @@ record Contents(Nodes nodes, OpenFiles files, Consumer<String> failures) {
     try (PinnedPath pinned = nodes.pin(node)) {
       // If the storage has dropped the file, nothing that was written is kept.
       if (nodes.whileNamesStay(() -> pinned.status().links() == 0 && !node.isRemoved())) {
-        throw new ErrnoException(Errors.ENOENT, pinned.path());
+        throw new ErrnoException(ErrnoException.ENOENT, pinned.path());
       }
       try {
         pinned.setTimes(null, written);

@@ -3,10 +3,10 @@ package dev.hapax.mount.fuse;
 import dev.hapax.mount.folder.Names;
 import dev.hapax.mount.fuse.Nodes.Name;
 import dev.hapax.mount.fuse.Nodes.Node;
-import dev.hapax.mount.posix.ErrnoException;
-import dev.hapax.mount.posix.FileStatus;
-import dev.hapax.mount.posix.Libc;
-import dev.hapax.mount.posix.PinnedPath;
+import dev.hapax.posix.ErrnoException;
+import dev.hapax.posix.FileStatus;
+import dev.hapax.posix.Libc;
+import dev.hapax.posix.PinnedPath;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
@@ -58,7 +58,7 @@ record Entries(Names names, Nodes nodes, Attributes attributes, Contents content
     if (FileStatus.isFile(mode)) {
       make(request, folder, name, backing -> createFile(backing, mode));
     } else {
-      request.fail(Errors.EPERM);
+      request.fail(ErrnoException.EPERM);
     }
   }
 
@@ -111,7 +111,7 @@ record Entries(Names names, Nodes nodes, Attributes attributes, Contents content
   void rename(Request request, Node folder, byte[] name, Node newFolder, byte[] newName, int flags)
       throws IOException {
     if (flags > RENAME_EXCHANGE) {
-      throw new ErrnoException(Errors.EINVAL, flags);
+      throw new ErrnoException(ErrnoException.EINVAL, flags);
     }
     Name from = nameOf(folder, name);
     Name to = newNameOf(newFolder, newName);
@@ -129,7 +129,7 @@ record Entries(Names names, Nodes nodes, Attributes attributes, Contents content
       if (!Files.exists(target, LinkOption.NOFOLLOW_LINKS)) {
         nodes.changingNames(move);
       } else if (flags == RENAME_NOREPLACE) {
-        throw new ErrnoException(Errors.EEXIST, target);
+        throw new ErrnoException(ErrnoException.EEXIST, target);
       } else if (flags == RENAME_EXCHANGE) {
         makeDurable(source);
         makeDurable(target);

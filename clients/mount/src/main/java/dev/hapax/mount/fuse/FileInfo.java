@@ -3,7 +3,7 @@ package dev.hapax.mount.fuse;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
-import dev.hapax.mount.posix.NativeLibrary;
+import dev.hapax.posix.NativeLibrary;
 import java.lang.foreign.MemorySegment;
 
 /** A {@code struct fuse_file_info}: how a file was opened, and the handle that it was given. */

@@ -3,7 +3,7 @@ package dev.hapax.mount.fuse;
 import static java.lang.foreign.ValueLayout.JAVA_DOUBLE;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
-import dev.hapax.mount.posix.NativeLibrary;
+import dev.hapax.posix.NativeLibrary;
 import dev.hapax.protocol.Refusal;
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;

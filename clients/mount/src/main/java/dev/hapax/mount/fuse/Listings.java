@@ -6,9 +6,9 @@ import static java.util.Objects.requireNonNull;
 import dev.hapax.mount.folder.Names;
 import dev.hapax.mount.format.Unreadable;
 import dev.hapax.mount.fuse.Nodes.Node;
-import dev.hapax.mount.posix.ErrnoException;
-import dev.hapax.mount.posix.FileStatus;
-import dev.hapax.mount.posix.PinnedPath;
+import dev.hapax.posix.ErrnoException;
+import dev.hapax.posix.FileStatus;
+import dev.hapax.posix.PinnedPath;
 import java.io.Closeable;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
@@ -151,7 +151,7 @@ final class Listings {
         kept.add(new Entry(name, FileStatus.of(backing)));
       } catch (ErrnoException e) {
         // An entry that has gone meanwhile is not listed.
-        if (e.errno() != Errors.ENOENT) {
+        if (e.errno() != ErrnoException.ENOENT) {
           throw e;
         }
       }

@@ -1,21 +1,17 @@
 package dev.hapax.mount.fuse;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-
 import dev.hapax.mount.folder.BackingFolder;
 import dev.hapax.mount.folder.Names;
 import dev.hapax.mount.format.FileKeys;
 import dev.hapax.mount.format.Unreadable;
 import dev.hapax.protocol.Refusal;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 
 /** A backing folder, mounted through libfuse 3 on Linux. */
 public final class Mount implements AutoCloseable {
@@ -29,7 +25,7 @@ public final class Mount implements AutoCloseable {
   private final Nodes nodes;
   private final OpenFiles files;
   private final Session session;
-  private final String source = "hapax-" + ProcessHandle.current().pid();
+
   private final ScheduledExecutorService timer =
       Executors.newScheduledThreadPool(2, Thread.ofPlatform().daemon().factory());
 
@@ -46,38 +42,27 @@ public final class Mount implements AutoCloseable {
     var entries = new Entries(names, nodes, attributes, contents);
     var listings = new Listings(names, nodes, failures);
     var callbacks =
-        new Callbacks(libfuse, nodes, attributes, entries, contents, listings, failures);
-    String options = "default_permissions,subtype=hapax,fsname=" + source;
-    session = new Session(libfuse, callbacks.newStruct(), mountPoint, options);
+        new Callbacks(
+            libfuse, new FolderRequests(nodes, attributes, entries, contents, listings), failures);
+
+    session = new Session(libfuse, callbacks.newStruct(), mountPoint, "default_permissions");
     repeat(COMMIT_INTERVAL, files::commitAll);
     repeat(TRIM_INTERVAL, this::trimNodes);
   }
 
   /** Says what is missing before anything is written. */
   public static void requirePossible(Path backing, Path mountPoint) throws IOException {
-    Refusal.require(
-        Files.exists(Path.of("/dev/fuse")),
-        "a mount needs Linux with /dev/fuse; hapax mount decrypt does not");
-    var _ = Libfuse.find();
     Path outer = backing.toRealPath();
     Path inner = mountPoint.toRealPath();
     Refusal.require(
         !inner.startsWith(outer) && !outer.startsWith(inner),
         "neither of the backing folder and the mount point may lie in the other");
-    try (Stream<Path> entries = Files.list(inner)) {
-      Refusal.require(entries.findAny().isEmpty(), mountPoint + " is not empty");
-    }
+    Session.requirePossible(mountPoint, "hapax mount decrypt");
   }
 
   /** False once someone has unmounted it. */
   public boolean isMounted() {
-    try {
-      return Files.readString(Path.of("/proc/self/mounts"), ISO_8859_1)
-          .lines()
-          .anyMatch(it -> it.startsWith(source + " "));
-    } catch (IOException e) {
-      return true;
-    }
+    return session.isMounted();
   }
 
   /** Programs that still have files open get errors from now on. What they have written is kept. */

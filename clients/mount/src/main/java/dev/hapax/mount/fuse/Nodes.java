@@ -4,10 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.hapax.mount.folder.Names;
 import dev.hapax.mount.format.Unreadable;
-import dev.hapax.mount.posix.ErrnoException;
-import dev.hapax.mount.posix.FileStatus;
-import dev.hapax.mount.posix.FileStatus.Identity;
-import dev.hapax.mount.posix.PinnedPath;
+import dev.hapax.posix.ErrnoException;
+import dev.hapax.posix.FileStatus;
+import dev.hapax.posix.FileStatus.Identity;
+import dev.hapax.posix.PinnedPath;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -86,7 +86,7 @@ final class Nodes {
   synchronized Node get(long id) throws IOException {
     Node node = byLastUse.get(id);
     if (node == null) {
-      throw new ErrnoException(Errors.ESTALE, id);
+      throw new ErrnoException(ErrnoException.ESTALE, id);
     }
     return node;
   }
@@ -128,7 +128,7 @@ final class Nodes {
           return found.get();
         }
       }
-      throw new ErrnoException(Errors.ESTALE, node.id);
+      throw new ErrnoException(ErrnoException.ESTALE, node.id);
     });
   }
 
@@ -140,7 +140,7 @@ final class Nodes {
       byLastUse.put(node.id, node);
       byIdentity.put(identity, node);
     } else if (identity.isFolder() && isBelow(name, node)) {
-      throw new ErrnoException(Errors.ELOOP, name.stored());
+      throw new ErrnoException(ErrnoException.ELOOP, name.stored());
     }
     addName(node, name);
     node.lookups++;
@@ -245,7 +245,7 @@ final class Nodes {
           ? Optional.of(entry.copy())
           : Optional.empty();
     } catch (ErrnoException e) {
-      if (e.errno() == Errors.ENOENT || e.errno() == Errors.ESTALE) {
+      if (e.errno() == ErrnoException.ENOENT || e.errno() == ErrnoException.ESTALE) {
         return Optional.empty();
       }
       throw e;

@@ -3,8 +3,9 @@ package dev.hapax.mount.fuse;
 import static java.lang.foreign.ValueLayout.JAVA_DOUBLE;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
-import dev.hapax.mount.posix.FileStatus;
-import dev.hapax.mount.posix.NativeLibrary;
+import dev.hapax.posix.ErrnoException;
+import dev.hapax.posix.FileStatus;
+import dev.hapax.posix.NativeLibrary;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 
@@ -69,6 +70,23 @@ final class Request implements AutoCloseable {
 
   void data(MemorySegment bytes, long length) {
     reply("fuse_reply_buf", bytes.address(), length);
+  }
+
+  /**
+   * For an extended attribute, or the list of their names. A caller without room asks for the size.
+   */
+  void attribute(byte[] value, long room) {
+    if (room == 0) {
+      reply("fuse_reply_xattr", value.length, 0);
+    } else if (room < value.length) {
+      fail(ErrnoException.ERANGE);
+    } else {
+      data(value);
+    }
+  }
+
+  void data(byte[] bytes) {
+    reply("fuse_reply_buf", NativeLibrary.newString(arena, bytes), bytes.length);
   }
 
   void written(long count) {

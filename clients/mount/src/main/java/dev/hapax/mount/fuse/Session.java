@@ -1,17 +1,23 @@
 package dev.hapax.mount.fuse;
 
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.hapax.mount.posix.FileNames;
-import dev.hapax.mount.posix.NativeLibrary;
+import dev.hapax.posix.FileNames;
+import dev.hapax.posix.NativeLibrary;
+import dev.hapax.protocol.Refusal;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.stream.Stream;
 
 /** A {@code struct fuse_session}: a mount point, and the threads that serve it. */
 final class Session {
+  private static final String SOURCE = "hapax-" + ProcessHandle.current().pid();
+
   private final Libfuse libfuse;
   private final long address;
 
@@ -24,7 +30,8 @@ final class Session {
           arena.allocateFrom(
               JAVA_LONG,
               NativeLibrary.newString(arena, "hapax".getBytes(UTF_8)),
-              NativeLibrary.newString(arena, ("-o" + options).getBytes(UTF_8)),
+              NativeLibrary.newString(
+                  arena, ("-o" + options + ",subtype=hapax,fsname=" + SOURCE).getBytes(UTF_8)),
               0);
       // A struct fuse_args: their count, the words, and that libfuse need not free them.
       MemorySegment arguments = arena.allocateFrom(JAVA_LONG, 2, words.address(), 0);
@@ -41,6 +48,27 @@ final class Session {
     }
     // The plain name of this function has other parameters in each version of the library.
     Thread.ofPlatform().daemon().start(() -> libfuse.call("fuse_session_loop_mt_31", address));
+  }
+
+  /** The command is one that gets at the files without a mount. */
+  static void requirePossible(Path mountPoint, String otherCommand) throws IOException {
+    Refusal.require(
+        Files.exists(Path.of("/dev/fuse")),
+        "a mount needs Linux with /dev/fuse; " + otherCommand + " does not");
+    var _ = Libfuse.find();
+    try (Stream<Path> entries = Files.list(mountPoint)) {
+      Refusal.require(entries.findAny().isEmpty(), mountPoint + " is not empty");
+    }
+  }
+
+  boolean isMounted() {
+    try {
+      return Files.readString(Path.of("/proc/self/mounts"), ISO_8859_1)
+          .lines()
+          .anyMatch(it -> it.startsWith(SOURCE + " "));
+    } catch (IOException e) {
+      return true;
+    }
   }
 
   /** Makes the kernel drop a name from its cache. Not for a thread that is serving a request. */

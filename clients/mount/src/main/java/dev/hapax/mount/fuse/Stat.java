@@ -3,8 +3,8 @@ package dev.hapax.mount.fuse;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
-import dev.hapax.mount.posix.FileStatus;
-import dev.hapax.mount.posix.NativeLibrary;
+import dev.hapax.posix.FileStatus;
+import dev.hapax.posix.NativeLibrary;
 import java.lang.foreign.MemorySegment;
 import java.time.Instant;
 
@@ -19,6 +19,7 @@ record Stat(MemorySegment memory) {
   private static final int MODE = IS_ARM ? 16 : 24;
   private static final int UID = IS_ARM ? 24 : 28;
   private static final int GID = IS_ARM ? 28 : 32;
+  private static final int SPECIAL = IS_ARM ? 32 : 40;
   private static final int SIZE = 48;
   private static final int BLOCKS = 64;
   private static final int ACCESSED = 72;
@@ -36,6 +37,7 @@ record Stat(MemorySegment memory) {
     memory.set(JAVA_INT, MODE, status.mode());
     memory.set(JAVA_INT, UID, status.uid());
     memory.set(JAVA_INT, GID, status.gid());
+    memory.set(JAVA_LONG, SPECIAL, FileStatus.deviceNumberOf(status.special()));
     memory.set(JAVA_LONG, SIZE, status.size());
     memory.set(JAVA_LONG, BLOCKS, status.blocks());
     setTime(ACCESSED, status.accessed());

@@ -14,12 +14,12 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** An owner-only file that one thread of one process holds. A kill lets go of it. */
-record LockedFile(Path path, FileChannel channel) implements AutoCloseable {
+public record LockedFile(Path path, FileChannel channel) implements AutoCloseable {
   /** Closing any channel to a file drops the whole process's lock, so no second one is opened. */
   private static final Set<Path> HELD = ConcurrentHashMap.newKeySet();
 
   /** Makes the file if it is missing. Empty if somebody holds it. */
-  static Optional<LockedFile> tryOpen(Path folder, String name) throws IOException {
+  public static Optional<LockedFile> tryOpen(Path folder, String name) throws IOException {
     if (!Files.isDirectory(folder)) {
       Files.createDirectories(folder, PrivateFiles.permissions(folder, "rwx------"));
     }
@@ -46,7 +46,7 @@ record LockedFile(Path path, FileChannel channel) implements AutoCloseable {
     }
   }
 
-  void delete() throws IOException {
+  public void delete() throws IOException {
     Files.deleteIfExists(path);
   }
 

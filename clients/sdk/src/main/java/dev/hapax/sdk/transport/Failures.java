@@ -3,10 +3,27 @@ package dev.hapax.sdk.transport;
 import dev.hapax.protocol.Enums;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.sdk.HapaxException;
+import java.util.function.Supplier;
 
 /** Inside the SDK a failure is a refusal, a type that its callers must not come to depend on. */
 public final class Failures {
   private Failures() {}
+
+  public static <T> T get(Supplier<T> action) {
+    try {
+      return action.get();
+    } catch (Refusal refusal) {
+      throw of(refusal);
+    }
+  }
+
+  public static void run(Runnable action) {
+    try {
+      action.run();
+    } catch (Refusal refusal) {
+      throw of(refusal);
+    }
+  }
 
   public static HapaxException of(Refusal refusal) {
     return new HapaxException(

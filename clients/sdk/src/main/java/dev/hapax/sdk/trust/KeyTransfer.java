@@ -31,7 +31,7 @@ public final class KeyTransfer {
   private static final Pattern EXPORTED =
       Pattern.compile(
           "(memberships|shared)/[0-9a-f]{32}|servers/[0-9a-f]{32}/[a-z0-9+][\\w.@-]{0,127}"
-              + "|clusters/[0-9a-f]{64}/(cluster|[0-9a-f]{32}/(tenant|(buckets|volumes)/\\p{Alnum}[\\w.@-]{0,127}))");
+              + "|clusters/[0-9a-f]{64}/(cluster|[0-9a-f]{32}/(tenant|(buckets|volumes|backups)/\\p{Alnum}[\\w.@-]{0,127}))");
 
   /** A salt begins with a time. One that no clock reaches could leave no room for a later key. */
   private static final ByteString SALT_LIMIT = Bytes.of(Long.MAX_VALUE / 2);

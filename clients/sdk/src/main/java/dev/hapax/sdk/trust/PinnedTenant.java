@@ -59,6 +59,10 @@ public final class PinnedTenant {
         });
   }
 
+  public BackupPin backupsOf(String bucket) {
+    return pins.backups(bucket);
+  }
+
   TenantPins pins() {
     return pins;
   }

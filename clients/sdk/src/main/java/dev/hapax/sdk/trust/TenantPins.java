@@ -108,6 +108,11 @@ record TenantPins(Path profile, ByteString clusterId, ByteString tenantId) {
     return folder().resolve("buckets").resolve(name);
   }
 
+  BackupPin backups(String bucket) {
+    Refusal.require(bucket.matches(Limits.BUCKET_NAME), Limits.BUCKET_NAME_RULE);
+    return new BackupPin(profile, folder().resolve("backups").resolve(bucket));
+  }
+
   private Path folder() {
     return Pins.folderOf(profile, clusterId).resolve(Bytes.hex(tenantId));
   }

@@ -117,6 +117,13 @@ public record Caller(
     return conditions;
   }
 
+  /** A machine that has been broken into must not be able to overwrite its earlier backups. */
+  public Conditions forWriteTo(ObjectName name, Conditions asked) {
+    boolean isOfBackup =
+        name.getUploadId().isEmpty() && name.getKey().startsWith(Limits.BACKUP_PREFIX);
+    return asked.toBuilder().setMayNotReplace(isOfBackup && !may(Action.DELETE)).build();
+  }
+
   public void requireEveryBucket() {
     Refusal.forbidUnless(
         scope.getBucketsCount() == 0 && scope.getPrefixesCount() == 0,

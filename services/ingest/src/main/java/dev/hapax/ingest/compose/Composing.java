@@ -70,7 +70,9 @@ final class Composing implements AutoCloseable {
   }
 
   Uploader.Stored commit(Recipe recipe, CatalogCommand.PutObject.Builder put) {
-    put.setName(name).setConditions(target.conditions()).setRecipe(target.finish(recipe));
+    put.setName(name)
+        .setConditions(target.caller().forWriteTo(name, target.conditions()))
+        .setRecipe(target.finish(recipe));
     return new Uploader.Stored(
         put.getRecipe(),
         catalog.run(target.caller().route(), CatalogCommand.newBuilder().setPutObject(put)));

@@ -1,5 +1,6 @@
 package dev.hapax.ingest.expiry;
 
+import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.VersionIds;
 import dev.hapax.protocol.bucket.Lifecycle;
 import dev.hapax.protocol.catalog.CatalogCommand.DeleteObject;
@@ -36,6 +37,10 @@ final class Expiry {
    * The command has no name yet. It holds only if the version is still as and where it was seen.
    */
   Optional<DeleteObject.Builder> decide(Lifecycle lifecycle, Listing.Entry version) {
+    // Last night's snapshot may need a pack that is years old.
+    if (version.getKey().startsWith(Limits.BACKUP_PREFIX)) {
+      return Optional.empty();
+    }
     boolean follows = successor.getKey().equals(version.getKey());
     long noncurrentSince = successor.getModifiedMillis();
     int newer = follows ? newerNoncurrent : 0;

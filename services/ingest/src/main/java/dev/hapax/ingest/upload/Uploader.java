@@ -196,7 +196,7 @@ public final class Uploader {
         CatalogCommand.PutObject.Builder put =
             CatalogCommand.PutObject.newBuilder()
                 .setName(name)
-                .setConditions(request.conditions())
+                .setConditions(request.caller().forWriteTo(name, request.conditions()))
                 .setHoldId(hold.id());
         glanced.ifPresent(it -> put.setKeyGeneration(it.getTenant().getKeyGeneration()));
         Stored stored =
@@ -255,7 +255,10 @@ public final class Uploader {
         .setCheckPut(
             CatalogQuery.CheckPut.newBuilder()
                 .setName(request.name())
-                .setConditions(request.caller().checked(request.conditions()))
+                .setConditions(
+                    request
+                        .caller()
+                        .forWriteTo(request.name(), request.caller().checked(request.conditions())))
                 .setSize(request.size().orElse(0)));
   }
 

@@ -1,4 +1,4 @@
-package dev.hapax.mount.posix;
+package dev.hapax.posix;
 
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
@@ -18,6 +18,8 @@ import java.util.concurrent.TimeUnit;
  * What Linux's {@code statx} says of a file. Java does not tell how many blocks a file takes.
  *
  * @param blocks of 512 bytes
+ * @param special the device that a device file stands for: its major number times 2^32, plus its
+ *     minor
  */
 public record FileStatus(
     Identity identity,
@@ -29,13 +31,14 @@ public record FileStatus(
     long blocks,
     Instant accessed,
     Instant modified,
-    Instant changed) {
+    Instant changed,
+    long special) {
   private static final int STATX_BYTES = 256;
   private static final int STATX_BASIC_STATS = 0x7ff;
   private static final int S_IFMT = 0170000;
-  private static final int S_IFREG = 0100000;
-  private static final int S_IFDIR = 0040000;
-  private static final int S_IFLNK = 0120000;
+  public static final int S_IFREG = 0100000;
+  public static final int S_IFDIR = 0040000;
+  public static final int S_IFLNK = 0120000;
 
   /** With the type, since a removed file's number may go to a folder. */
   public record Identity(long device, long inode, int type) {
@@ -70,13 +73,23 @@ public record FileStatus(
   }
 
   static FileStatus of(Path path, int flags) throws IOException {
+    return of(Libc.AT_FDCWD, FileNames.bytesOf(path), flags);
+  }
+
+  static FileStatus of(int folder, byte[] name, int flags) throws IOException {
     try (Arena arena = Arena.ofConfined()) {
       MemorySegment statx = arena.allocate(STATX_BYTES, Long.BYTES);
-      long name = Libc.string(arena, path);
-      Libc.call(path, "statx", Libc.AT_FDCWD, name, flags, STATX_BASIC_STATS, statx.address());
+      Libc.call(
+          name,
+          "statx",
+          folder,
+          NativeLibrary.newString(arena, name),
+          flags,
+          STATX_BASIC_STATS,
+          statx.address());
       int mode = Short.toUnsignedInt(statx.get(JAVA_SHORT, 28));
       return new FileStatus(
-          new Identity(statx.get(JAVA_LONG, 136), statx.get(JAVA_LONG, 32), mode & S_IFMT),
+          new Identity(statx.get(JAVA_LONG, 136), statx.get(JAVA_LONG, 32), typeOf(mode)),
           mode,
           /* links= */ statx.get(JAVA_INT, 16),
           /* uid= */ statx.get(JAVA_INT, 20),
@@ -85,8 +98,32 @@ public record FileStatus(
           /* blocks= */ statx.get(JAVA_LONG, 48),
           /* accessed= */ timeAt(statx, 64),
           /* modified= */ timeAt(statx, 112),
-          /* changed= */ timeAt(statx, 96));
+          /* changed= */ timeAt(statx, 96),
+          /* special= */ Long.rotateLeft(statx.get(JAVA_LONG, 128), Integer.SIZE));
     }
+  }
+
+  /** The bits of a mode that say which kind of file it is. */
+  public static int typeOf(int mode) {
+    return mode & S_IFMT;
+  }
+
+  public static boolean isFolder(int mode) {
+    return typeOf(mode) == S_IFDIR;
+  }
+
+  public static boolean isLink(int mode) {
+    return typeOf(mode) == S_IFLNK;
+  }
+
+  /** A special device's number as the C library's {@code dev_t}. */
+  public static long deviceNumberOf(long special) {
+    long major = special >>> Integer.SIZE;
+    long minor = special & 0xffffffffL;
+    return (major & 0xfffff000L) << 32
+        | (major & 0xfff) << 8
+        | (minor & 0xffffff00L) << 12
+        | (minor & 0xff);
   }
 
   public static boolean isFile(int mode) {
@@ -102,7 +139,7 @@ public record FileStatus(
   /** As a program is to see a file whose content is stored in another form. */
   public FileStatus withContent(long size, long blocks, Instant modified) {
     return new FileStatus(
-        identity, mode, links, uid, gid, size, blocks, accessed, modified, changed);
+        identity, mode, links, uid, gid, size, blocks, accessed, modified, changed, special);
   }
 
   private static Instant timeAt(MemorySegment statx, int offset) {

@@ -1,4 +1,4 @@
-package dev.hapax.mount.posix;
+package dev.hapax.posix;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -41,7 +41,7 @@ public final class Libc {
   }
 
   public static byte[] readLink(Path link) throws IOException {
-    return readLink(AT_FDCWD, link);
+    return readLink(AT_FDCWD, FileNames.bytesOf(link));
   }
 
   /** With the flags of Linux's {@code renameat2}. */
@@ -62,11 +62,11 @@ public final class Libc {
     }
   }
 
-  static byte[] readLink(int folder, Path link) throws IOException {
+  static byte[] readLink(int folder, byte[] link) throws IOException {
     try (Arena arena = Arena.ofConfined()) {
       MemorySegment target = arena.allocate(PATH_MAX);
-      int length =
-          call(link, "readlinkat", folder, string(arena, link), target.address(), PATH_MAX);
+      long name = NativeLibrary.newString(arena, link);
+      int length = call(link, "readlinkat", folder, name, target.address(), PATH_MAX);
       return target.asSlice(0, length).toArray(ValueLayout.JAVA_BYTE);
     }
   }
@@ -75,24 +75,61 @@ public final class Libc {
   static void setTimes(Path path, @Nullable Instant accessed, @Nullable Instant modified, int flags)
       throws IOException {
     try (Arena arena = Arena.ofConfined()) {
-      MemorySegment times =
-          arena.allocateFrom(
-              ValueLayout.JAVA_LONG,
-              accessed == null ? 0 : accessed.getEpochSecond(),
-              accessed == null ? UTIME_OMIT : accessed.getNano(),
-              modified == null ? 0 : modified.getEpochSecond(),
-              modified == null ? UTIME_OMIT : modified.getNano());
-      call(path, "utimensat", AT_FDCWD, string(arena, path), times.address(), flags);
+      call(
+          path,
+          "utimensat",
+          AT_FDCWD,
+          string(arena, path),
+          times(arena, accessed, modified),
+          flags);
     }
   }
 
+  static long times(Arena arena, @Nullable Instant accessed, @Nullable Instant modified) {
+    return arena
+        .allocateFrom(
+            ValueLayout.JAVA_LONG,
+            accessed == null ? 0 : accessed.getEpochSecond(),
+            accessed == null ? UTIME_OMIT : accessed.getNano(),
+            modified == null ? 0 : modified.getEpochSecond(),
+            modified == null ? UTIME_OMIT : modified.getNano())
+        .address();
+  }
+
   /** For a function that returns an {@code int}, which is negative if it failed on that file. */
-  static int call(Path file, String function, long... arguments) throws ErrnoException {
+  static int call(Object file, String function, long... arguments) throws ErrnoException {
     NativeLibrary.Result result = LIBRARY.call(function, arguments);
     if ((int) result.value() < 0) {
-      throw new ErrnoException(result.errno(), file);
+      throw failure(result, file);
     }
     return (int) result.value();
+  }
+
+  /** The same for one that returns a size or an offset. */
+  static long callForLong(Object file, String function, long... arguments) throws ErrnoException {
+    NativeLibrary.Result result = LIBRARY.call(function, arguments);
+    if (result.value() < 0) {
+      throw failure(result, file);
+    }
+    return result.value();
+  }
+
+  /** Java's own call asks a name server, and fails where that does not know this machine. */
+  public static String hostName() {
+    try (Arena arena = Arena.ofConfined()) {
+      MemorySegment name = arena.allocate(PATH_MAX);
+      var _ = LIBRARY.call("gethostname", name.address(), PATH_MAX - 1);
+      return name.getString(0);
+    }
+  }
+
+  public static boolean isRoot() {
+    return (int) LIBRARY.call("geteuid").value() == 0;
+  }
+
+  private static ErrnoException failure(NativeLibrary.Result result, Object file) {
+    return new ErrnoException(
+        result.errno(), file instanceof byte[] name ? new String(name, UTF_8) : file);
   }
 
   static long string(Arena arena, Path path) {

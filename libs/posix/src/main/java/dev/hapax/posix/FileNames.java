@@ -1,4 +1,4 @@
-package dev.hapax.mount.posix;
+package dev.hapax.posix;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.US_ASCII;
@@ -35,6 +35,18 @@ public final class FileNames {
     String escaped = NO_FOLDER.resolve(path.subpath(0, path.getNameCount())).toUri().getRawPath();
     String own = escaped.substring(NO_FOLDER.toString().length() + (path.isAbsolute() ? 0 : 1));
     return URLDecoder.decode(own.replace("+", "%2B"), ISO_8859_1).getBytes(ISO_8859_1);
+  }
+
+  /** Whether it names an entry of a folder, and so cannot lead anywhere else. */
+  public static boolean isName(byte[] name) {
+    boolean hasOnlyDots = true;
+    for (byte each : name) {
+      if (each == '/' || each == 0) {
+        return false;
+      }
+      hasOnlyDots &= each == '.';
+    }
+    return !hasOnlyDots || name.length > 2;
   }
 
   private static boolean isAscii(String text) {

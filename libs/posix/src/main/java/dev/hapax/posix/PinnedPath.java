@@ -1,4 +1,4 @@
-package dev.hapax.mount.posix;
+package dev.hapax.posix;
 
 import java.io.Closeable;
 import java.io.IOException;
@@ -13,9 +13,7 @@ import org.jspecify.annotations.Nullable;
  * meanwhile. Java cannot work on a descriptor, so its path goes through Linux's {@code /proc}.
  */
 public final class PinnedPath implements Closeable {
-  private static final int O_PATH_AND_CLOEXEC = 010000000 | 02000000;
-  private static final int O_NOFOLLOW =
-      System.getProperty("os.arch").equals("aarch64") ? 0100000 : 0400000;
+  private static final int O_PATH_AND_CLOEXEC = Descriptor.O_PATH | Descriptor.O_CLOEXEC;
   private static final int AT_SYMLINK_FOLLOW = 0x400;
 
   private final int descriptor;
@@ -30,7 +28,7 @@ public final class PinnedPath implements Closeable {
 
   /** If the path names a symbolic link, it is the link that is pinned. */
   public static PinnedPath of(Path path) throws IOException {
-    return new PinnedPath(path, O_PATH_AND_CLOEXEC | O_NOFOLLOW);
+    return new PinnedPath(path, O_PATH_AND_CLOEXEC | Descriptor.O_NOFOLLOW);
   }
 
   /** The copy is closed by itself. */
@@ -48,7 +46,7 @@ public final class PinnedPath implements Closeable {
   }
 
   public byte[] readLink() throws IOException {
-    return Libc.readLink(descriptor, Path.of(""));
+    return Libc.readLink(descriptor, new byte[0]);
   }
 
   public void setMode(int mode) throws IOException {

@@ -1,4 +1,4 @@
-package dev.hapax.mount.posix;
+package dev.hapax.posix;
 
 import java.io.IOException;
 import java.nio.ByteBuffer;

@@ -1,0 +1,21 @@
+package dev.hapax.cli.backup;
+
+import picocli.CommandLine.Command;
+
+@Command(
+    name = "backup",
+    description = "Keep snapshots of folders in a bucket, and bring them back.",
+    subcommands = {
+      CreateCommand.class,
+      BrowseCommands.ListSnapshots.class,
+      RestoreCommand.class,
+      BrowseCommands.ListFiles.class,
+      BrowseCommands.Find.class,
+      BrowseCommands.Diff.class,
+      BrowseCommands.Dump.class,
+      MountCommand.class,
+      ForgetCommand.class,
+      VerifyCommand.class,
+      AcceptCommand.class
+    })
+public final class BackupCommands {}

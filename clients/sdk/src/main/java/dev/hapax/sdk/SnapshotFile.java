@@ -1,0 +1,66 @@
+package dev.hapax.sdk;
+
+import java.io.InputStream;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+
+/**
+ * A file, folder or link in a snapshot. Whatever is read through it has been checked against its
+ * hash.
+ */
+public interface SnapshotFile {
+  enum Type {
+    FILE,
+    FOLDER,
+    LINK,
+    /** A device, a pipe or a socket. */
+    SPECIAL
+  }
+
+  /** From the snapshot's root, with {@code \xNN} for each byte that is not UTF-8. */
+  String path();
+
+  byte[] rawPath();
+
+  byte[] rawName();
+
+  Type type();
+
+  /** With the type, as in Linux's {@code st_mode}. */
+  int mode();
+
+  int uid();
+
+  int gid();
+
+  long size();
+
+  Instant modified();
+
+  /** Of a device: its major number times 2^32, plus its minor. */
+  long device();
+
+  byte[] linkTarget();
+
+  /** Of its extended attributes, among which are its ACLs. */
+  List<byte[]> attributeNames();
+
+  Optional<byte[]> attribute(byte[] name);
+
+  /** In the byte order of their names, and read as they are needed. */
+  Stream<SnapshotFile> children();
+
+  Optional<SnapshotFile> child(byte[] name);
+
+  /** It follows no link, and fails as {@code not-found}. */
+  SnapshotFile resolve(String path);
+
+  /** Visits all that lies below this folder and matches a pattern, or all if there is none. */
+  void forEachBelow(List<String> patterns, Consumer<SnapshotFile> each);
+
+  /** A regular file's bytes, from this position on. */
+  InputStream open(long position);
+}

@@ -1,0 +1,122 @@
+package dev.hapax.sdk;
+
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.failure.Reason;
+import dev.hapax.sdk.backup.restore.Restore;
+import dev.hapax.sdk.backup.store.BackupBucket;
+import dev.hapax.sdk.backup.store.History;
+import dev.hapax.sdk.backup.store.PackReader;
+import dev.hapax.sdk.backup.store.Packs;
+import dev.hapax.sdk.backup.store.StoredSnapshot;
+import dev.hapax.sdk.backup.tree.Diff;
+import dev.hapax.sdk.backup.tree.StoredFile;
+import dev.hapax.sdk.backup.tree.TreePath;
+import dev.hapax.sdk.backup.tree.Trees;
+import dev.hapax.sdk.transport.Failures;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A bucket's snapshots as of one moment, from {@link Backups#snapshots}. Safe to share between
+ * threads.
+ */
+public final class Snapshots {
+  private record Readers(Packs packs, Trees trees, PackReader content) {}
+
+  private final BackupBucket bucket;
+  private final History history;
+  private @Nullable Readers readers;
+
+  Snapshots(BackupBucket bucket, History history) {
+    this.bucket = bucket;
+    this.history = history;
+  }
+
+  /** Oldest first. It fails if any is damaged. */
+  public List<SnapshotInfo> list(SnapshotFilter filter) {
+    return list(
+        filter,
+        damage -> {
+          throw damage;
+        });
+  }
+
+  /** The same, but it goes on past those that are damaged. */
+  public List<SnapshotInfo> list(SnapshotFilter filter, Consumer<HapaxException> damaged) {
+    return Failures.get(() ->
+        history.readAll(damage -> damaged.accept(Failures.of(damage))).stream()
+            .map(StoredSnapshot::info)
+            .filter(filter::matches)
+            .toList());
+  }
+
+  /** By its id, or by the start of that. */
+  public SnapshotInfo find(String id) {
+    return Failures.get(() -> history.find(id).info());
+  }
+
+  /** One that is dated in the future counts only if there is no other. */
+  public SnapshotInfo latest(SnapshotFilter filter) {
+    List<SnapshotInfo> newestFirst = list(filter).reversed();
+    Instant soon = Instant.now().plus(Duration.ofDays(1));
+    return newestFirst.stream()
+        .filter(it -> it.time().isBefore(soon))
+        .findFirst()
+        .or(() -> newestFirst.stream().findFirst())
+        .orElseThrow(() ->
+            Failures.of(
+                new Refusal(
+                    Reason.NOT_FOUND,
+                    "the bucket %s has no %ssnapshot"
+                        .formatted(
+                            bucket.name(), filter.equals(SnapshotFilter.ALL) ? "" : "such "))));
+  }
+
+  /** The folder that holds all of it. */
+  public SnapshotFile root(SnapshotInfo snapshot) {
+    return Failures.get(() -> rootOf(snapshot));
+  }
+
+  /** Tells of each path that differs, in the order of a walk. */
+  public void diff(SnapshotInfo before, SnapshotInfo after, Consumer<FileChange> each) {
+    Failures.run(() -> Diff.of(rootOf(before), rootOf(after), each));
+  }
+
+  /**
+   * Needs Linux. It replaces what the target has under the same names, and leaves the rest.
+   *
+   * @throws IncompleteRestoreException at the end, if it has named any file to the listener
+   */
+  public RestoreResult restore(
+      SnapshotInfo snapshot, Path target, RestoreOptions options, BackupListener listener)
+      throws IOException {
+    try {
+      Backups.requireLinux();
+      return new Restore(readers().packs(), options, listener)
+          .run(history.find(snapshot.id()).body(), target);
+    } catch (Refusal refusal) {
+      throw Failures.of(refusal);
+    }
+  }
+
+  private StoredFile rootOf(SnapshotInfo snapshot) {
+    return new StoredFile(
+        readers().trees(),
+        readers().content(),
+        TreePath.ROOT,
+        history.find(snapshot.id()).body().getRoot());
+  }
+
+  private synchronized Readers readers() {
+    if (readers == null) {
+      var packs = new Packs(bucket);
+      readers = new Readers(packs, new Trees(packs), new PackReader(packs));
+    }
+    return readers;
+  }
+}

@@ -1,0 +1,150 @@
+package dev.hapax.sdk.backup.create;
+
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+
+import com.google.protobuf.ByteString;
+import dev.hapax.chunking.FastCdc;
+import dev.hapax.crypto.Key;
+import dev.hapax.posix.Descriptor;
+import dev.hapax.posix.FileStatus;
+import dev.hapax.protocol.Bytes;
+import dev.hapax.protocol.backup.Block;
+import dev.hapax.protocol.backup.Entry;
+import dev.hapax.sdk.backup.store.PackFormat;
+import java.io.IOException;
+import java.io.InputStream;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.util.function.LongConsumer;
+import org.jspecify.annotations.Nullable;
+
+/** Reads a file or a stream, and cuts it into blocks. */
+final class ContentWriter implements AutoCloseable {
+  /** A block would cost more than such a file. */
+  private static final int MAX_BYTES_IN_ENTRY = 256;
+
+  private static final int MIN_BLOCK_BYTES = 256 * 1024;
+
+  /** It ends a block after another 256 KiB on average. */
+  private static final long MASK = -1L << (Long.SIZE - 18);
+
+  /** The same for everyone, so that all tenants' blocks match. No host sees where they end. */
+  private static final FastCdc CUTTER =
+      new FastCdc(
+          Key.of(Bytes.wrap(new byte[Key.BYTES])).expand(FastCdc.SECRET_BYTES, "backup gear"));
+
+  private static final int READ_BYTES = 256 * 1024;
+
+  /** Returns 0 at the end. */
+  private interface Source {
+    int read(int offset, int most, long position) throws IOException;
+  }
+
+  private final BlockWriter blocks;
+  private final LongConsumer progress;
+  private final byte[] buffer = new byte[2 * PackFormat.MAX_BLOCK_BYTES];
+  private final Arena arena = Arena.ofConfined();
+  private final MemorySegment nativeBuffer = arena.allocate(READ_BYTES);
+
+  ContentWriter(BlockWriter blocks, LongConsumer progress) {
+    this.blocks = blocks;
+    this.progress = progress;
+  }
+
+  /** It reads no more than the size that the file had, since a log may grow faster than that. */
+  void write(Descriptor file, FileStatus status, Entry.Builder entry) throws IOException {
+    Source source =
+        (offset, most, position) -> {
+          int read = file.read(nativeBuffer.asSlice(0, Math.min(most, READ_BYTES)), position);
+          MemorySegment.copy(nativeBuffer, JAVA_BYTE, 0, buffer, offset, read);
+          return read;
+        };
+    long size = status.size();
+    boolean mayHaveHoles = status.blocks() * 512 < size;
+    var list = new TreeBuilder(blocks::addNode);
+    long position = 0;
+    while (position < size) {
+      long start =
+          mayHaveHoles
+              ? Math.clamp(file.nextData(position).orElse(size), position, size)
+              : position;
+      if (start > position) {
+        list.add(Block.newBuilder().setLength(start - position).build());
+        progress.accept(start - position);
+      }
+      long end =
+          mayHaveHoles && start < size
+              ? Math.clamp(file.nextHole(start).orElse(size), start + 1, size)
+              : size;
+      position = cut(source, start, end, list, start == 0 && end == size ? entry : null);
+      if (position < end) {
+        break;
+      }
+    }
+    finish(entry, position, list);
+  }
+
+  void write(InputStream stream, Entry.Builder entry) throws IOException {
+    var list = new TreeBuilder(blocks::addNode);
+    long size =
+        cut(
+            (offset, most, _) -> Math.max(0, stream.read(buffer, offset, most)),
+            0,
+            Long.MAX_VALUE,
+            list,
+            entry);
+    finish(entry, size, list);
+  }
+
+  @Override
+  public void close() {
+    arena.close();
+  }
+
+  private static void finish(Entry.Builder entry, long size, TreeBuilder list) {
+    entry.setSize(size).setContent(list.finish());
+  }
+
+  /**
+   * Returns how far it got. If the range is all of a file, its entry is given, and takes a tiny
+   * one.
+   */
+  private long cut(
+      Source source, long from, long to, TreeBuilder list, Entry.@Nullable Builder whole)
+      throws IOException {
+    long position = from;
+    int filled = 0;
+    for (boolean isLast = false; !isLast; ) {
+      while (!isLast && filled < buffer.length) {
+        int read =
+            position == to
+                ? 0
+                : source.read(
+                    filled, (int) Math.min(buffer.length - filled, to - position), position);
+        filled += read;
+        position += read;
+        isLast = read == 0;
+        progress.accept(read);
+      }
+      if (whole != null && position <= MAX_BYTES_IN_ENTRY) {
+        whole.setData(ByteString.copyFrom(buffer, 0, filled));
+        break;
+      }
+      int at = 0;
+      while (filled - at >= (isLast ? 1 : PackFormat.MAX_BLOCK_BYTES)) {
+        int length =
+            CUTTER.cut(
+                buffer,
+                at,
+                Math.min(filled - at, PackFormat.MAX_BLOCK_BYTES),
+                MIN_BLOCK_BYTES,
+                MASK);
+        list.add(blocks.addContent(buffer, at, length));
+        at += length;
+      }
+      filled -= at;
+      System.arraycopy(buffer, at, buffer, 0, filled);
+    }
+    return position;
+  }
+}

@@ -1,0 +1,286 @@
+package dev.hapax.sdk.backup.create;
+
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.util.Objects.requireNonNull;
+
+import com.google.protobuf.ByteString;
+import dev.hapax.posix.Descriptor;
+import dev.hapax.posix.ErrnoException;
+import dev.hapax.posix.FileNames;
+import dev.hapax.posix.FileStatus;
+import dev.hapax.protocol.Bytes;
+import dev.hapax.protocol.Refusal;
+import dev.hapax.sdk.BackupOptions;
+import dev.hapax.sdk.backup.tree.Patterns;
+import dev.hapax.sdk.backup.tree.TreePath;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Deque;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Set;
+import java.util.SortedSet;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/** Walks the named paths in the order of the snapshot's tree, and leaves out what is excluded. */
+final class SourceWalk {
+  private static final byte[] CACHE_TAG = "CACHEDIR.TAG".getBytes(US_ASCII);
+  private static final byte[] CACHE_SIGNATURE =
+      "Signature: 8a477f597d28d172789f06886806bc55".getBytes(US_ASCII);
+
+  /**
+   * proc, sysfs, devpts, cgroup, cgroup2, debugfs, tracefs and securityfs. Their files are the
+   * kernel's state, and some never end.
+   */
+  private static final Set<Long> KERNEL_FILE_SYSTEMS =
+      Set.of(
+          0x9fa0L,
+          0x62656572L,
+          0x1cd1L,
+          0x27e0ebL,
+          0x63677270L,
+          0x64626720L,
+          0x74726163L,
+          0x73636673L);
+
+  interface Visitor {
+    /** The folder is null if it could not be opened. */
+    void enter(SourceFile source, @Nullable Descriptor folder, boolean isAncestor);
+
+    /** For a folder of a logical path, which does not exist here. */
+    void enterImaginary(ByteString name);
+
+    void leave();
+
+    /** For anything but a folder. */
+    void visit(SourceFile source) throws IOException;
+
+    void problem(TreePath path, IOException cause);
+  }
+
+  /** A folder that is being walked. It lacks a descriptor if only named paths are wanted of it. */
+  private record Level(
+      TreePath shown,
+      @Nullable Descriptor folder,
+      long device,
+      Iterator<byte[]> names,
+      Patterns excludes,
+      @Nullable Sources sources) {}
+
+  private final BackupOptions options;
+  private final Patterns excludes;
+  private final Visitor visitor;
+
+  /** A tree may be deeper than a thread's stack. */
+  private final Deque<Level> levels = new ArrayDeque<>();
+
+  SourceWalk(BackupOptions options, Visitor visitor) {
+    this.options = options;
+    this.visitor = visitor;
+    excludes = Patterns.of(options.excludes());
+  }
+
+  /** It throws if a path that was named cannot be opened. */
+  void walk(Sources root) throws IOException {
+    try {
+      place(root, ByteString.EMPTY, excludes);
+      while (!levels.isEmpty()) {
+        if (Thread.interrupted()) {
+          throw new InterruptedIOException("the backup was interrupted");
+        }
+        Level level = levels.getFirst();
+        if (level.names().hasNext()) {
+          step(level, level.names().next());
+        } else {
+          closeLevel();
+          visitor.leave();
+        }
+      }
+    } finally {
+      while (!levels.isEmpty()) {
+        closeLevel();
+      }
+    }
+  }
+
+  private void step(Level level, byte[] lookup) throws IOException {
+    ByteString name = Bytes.wrap(lookup);
+    Patterns own = level.excludes().after(name);
+    Sources sources = level.sources() == null ? null : level.sources().children().get(name);
+    if (level.folder() == null || (sources != null && sources.named() != null)) {
+      place(requireNonNull(sources), name, own);
+      return;
+    }
+    TreePath shown = level.shown().resolve(name);
+    try {
+      FileStatus status = level.folder().statusOf(lookup, /* follows= */ false);
+      boolean isFolder = status.identity().isFolder();
+      boolean isExcluded = own.matches(isFolder, false);
+      var source =
+          new SourceFile(name, shown, level.folder(), lookup, /* follows= */ false, status);
+      if (sources != null && (isExcluded || !isFolder)) {
+        place(sources, name, own);
+      } else if (!isExcluded && isFolder) {
+        enter(source, level.device(), own, sources);
+      } else if (!isExcluded) {
+        visitor.visit(source);
+      }
+    } catch (IOException e) {
+      if (sources != null) {
+        throw e;
+      }
+      // A file that has been removed since the listing is rightly missing.
+      if (!(e instanceof ErrnoException known && known.errno() == ErrnoException.ENOENT)) {
+        visitor.problem(shown, e);
+      }
+    }
+  }
+
+  /** For a path that was named, or a folder on the way to one. No exclude applies to those. */
+  private void place(Sources sources, ByteString name, Patterns own) throws IOException {
+    Path path = sources.path();
+    if (path == null) {
+      visitor.enterImaginary(name);
+      push(TreePath.ROOT, null, 0, List.of(), own, sources);
+      return;
+    }
+    byte[] lookup = FileNames.bytesOf(path);
+    // The names below the root get a slash before them anyway.
+    TreePath shown =
+        TreePath.ROOT.resolve(path.getNameCount() == 0 ? ByteString.EMPTY : Bytes.wrap(lookup));
+    FileStatus status = Descriptor.WORKING_FOLDER.statusOf(lookup, sources.follows());
+    var source =
+        new SourceFile(name, shown, Descriptor.WORKING_FOLDER, lookup, sources.follows(), status);
+    Sources.Named named = sources.named();
+    if (named == null) {
+      visitor.enter(source, null, /* isAncestor= */ true);
+      push(shown, null, 0, List.of(), own, sources);
+    } else if (status.identity().isFolder()) {
+      Patterns byLogicalPath = excludes.anchored();
+      for (ByteString each : Sources.namesOf(named.logical())) {
+        byLogicalPath = byLogicalPath.after(each);
+      }
+      Descriptor folder = source.openFolder();
+      list(source, folder, folder::names, own.or(byLogicalPath), sources);
+    } else {
+      Refusal.require(
+          sources.children().isEmpty(),
+          "one of the paths leads through " + path + ", which is named too and is no folder");
+      visitor.visit(source);
+    }
+  }
+
+  private void enter(SourceFile source, long parentDevice, Patterns own, @Nullable Sources sources)
+      throws IOException {
+    boolean isMountPoint = source.status().identity().device() != parentDevice;
+    if (isMountPoint && options.oneFileSystem()) {
+      enterAsEmpty(source, own, sources);
+      return;
+    }
+    Descriptor folder;
+    try {
+      folder = source.openFolder();
+    } catch (ErrnoException e) {
+      if (e.errno() != ErrnoException.ENOENT) {
+        enterAsEmpty(source, own, sources);
+        visitor.problem(source.shown(), e);
+      }
+      return;
+    }
+    list(
+        source,
+        folder,
+        () ->
+            isMountPoint && KERNEL_FILE_SYSTEMS.contains(folder.fileSystemType())
+                ? List.of()
+                : namesUnlessCache(folder),
+        own,
+        sources);
+  }
+
+  private void enterAsEmpty(SourceFile source, Patterns own, @Nullable Sources sources) {
+    visitor.enter(source, null, /* isAncestor= */ false);
+    push(source.shown(), null, 0, List.of(), own, sources);
+  }
+
+  private interface Listing {
+    List<byte[]> names() throws IOException;
+  }
+
+  private void list(
+      SourceFile source,
+      Descriptor folder,
+      Listing listing,
+      Patterns own,
+      @Nullable Sources sources)
+      throws IOException {
+    List<byte[]> names;
+    try {
+      names = listing.names();
+    } catch (IOException e) {
+      folder.close();
+      throw e;
+    }
+    push(source.shown(), folder, source.status().identity().device(), names, own, sources);
+    visitor.enter(source, folder, /* isAncestor= */ false);
+  }
+
+  /** A cache keeps its tag, so that it is still known as one after a restore. */
+  private List<byte[]> namesUnlessCache(Descriptor folder) throws IOException {
+    List<byte[]> names = folder.names();
+    boolean isCache =
+        options.excludesCaches()
+            && Collections.binarySearch(names, CACHE_TAG, Arrays::compareUnsigned) >= 0
+            && hasCacheSignature(folder);
+    return isCache ? List.of(CACHE_TAG) : names;
+  }
+
+  private static boolean hasCacheSignature(Descriptor folder) {
+    try (Arena arena = Arena.ofConfined()) {
+      if (!folder.statusOf(CACHE_TAG, /* follows= */ false).identity().isFile()) {
+        return false;
+      }
+      try (Descriptor tag = folder.openFile(CACHE_TAG, /* follows= */ false)) {
+        MemorySegment start = arena.allocate(CACHE_SIGNATURE.length);
+        var _ = tag.read(start, 0);
+        return Arrays.equals(start.toArray(JAVA_BYTE), CACHE_SIGNATURE);
+      }
+    } catch (IOException e) {
+      // The walk comes to the tag too, and names it then.
+      return false;
+    }
+  }
+
+  private void push(
+      TreePath shown,
+      @Nullable Descriptor folder,
+      long device,
+      List<byte[]> names,
+      Patterns own,
+      @Nullable Sources sources) {
+    Collection<byte[]> all = names;
+    if (sources != null && !sources.children().isEmpty()) {
+      SortedSet<byte[]> joined = new TreeSet<>(Arrays::compareUnsigned);
+      joined.addAll(names);
+      sources.children().keySet().forEach(name -> joined.add(name.toByteArray()));
+      all = joined;
+    }
+    levels.push(new Level(shown, folder, device, all.iterator(), own, sources));
+  }
+
+  private void closeLevel() throws IOException {
+    Descriptor folder = levels.pop().folder();
+    if (folder != null) {
+      folder.close();
+    }
+  }
+}

@@ -1,0 +1,90 @@
+package dev.hapax.sdk.backup.restore;
+
+import dev.hapax.posix.Descriptor;
+import dev.hapax.posix.FileStatus;
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.backup.Entry;
+import dev.hapax.sdk.backup.store.BlockFetcher;
+import java.io.IOException;
+import java.util.concurrent.CompletableFuture;
+
+/**
+ * Makes an entry that has no blocks of its own: a link of either kind, a device, a pipe or a
+ * socket.
+ */
+final class EntryTask implements BlockFetcher.Task {
+  interface Maker {
+    void make(byte[] name) throws IOException;
+  }
+
+  private final TargetFolder folder;
+  private final Entry entry;
+  private final Problems problems;
+  private final Maker maker;
+  private final CompletableFuture<Boolean> outcome = new CompletableFuture<>();
+
+  EntryTask(TargetFolder folder, Entry entry, Problems problems, Maker maker) {
+    this.folder = folder;
+    this.entry = entry;
+    this.problems = problems;
+    this.maker = maker;
+    folder.retain();
+  }
+
+  static EntryTask ofSpecial(TargetFolder folder, Entry entry, Problems problems) {
+    return new EntryTask(
+        folder,
+        entry,
+        problems,
+        name -> {
+          if (FileStatus.isLink(entry.getMode())) {
+            folder.descriptor().makeSymbolicLink(name, entry.getData().toByteArray());
+          } else {
+            folder
+                .descriptor()
+                .makeSpecial(name, FileStatus.typeOf(entry.getMode()) | 0600, entry.getSpecial());
+          }
+          try (Descriptor made = folder.descriptor().pin(name)) {
+            // Another user of the folder could have put a hard link to any file there.
+            FileStatus status = made.status();
+            if (status.links() != 1
+                || status.identity().type() != FileStatus.typeOf(entry.getMode())) {
+              throw new IOException("it was replaced during the restore");
+            }
+            Metadata.apply(made, entry, folder.path().resolve(entry.getName()), problems);
+          }
+        });
+  }
+
+  /** It tells whether the entry has come back. */
+  CompletableFuture<Boolean> outcome() {
+    return outcome;
+  }
+
+  @Override
+  public void accept(byte[] nothing) {
+    try {
+      outcome.complete(
+          problems.succeeds(
+              folder.path().resolve(entry.getName()),
+              () -> {
+                var placement = new Placement(folder, entry, /* takesLong= */ false);
+                maker.make(placement.draft());
+                placement.commit();
+              }));
+    } finally {
+      cancel();
+    }
+  }
+
+  @Override
+  public void damaged(Refusal damage) {
+    cancel();
+  }
+
+  @Override
+  public void cancel() {
+    outcome.complete(false);
+    folder.release();
+  }
+}

@@ -1,0 +1,92 @@
+package dev.hapax.sdk.backup.restore;
+
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+
+import com.google.protobuf.ByteString;
+import dev.hapax.posix.Descriptor;
+import dev.hapax.posix.FileStatus;
+import dev.hapax.protocol.backup.Block;
+import dev.hapax.protocol.backup.Entry;
+import dev.hapax.sdk.backup.store.Hashes;
+import dev.hapax.sdk.backup.store.PackFormat;
+import dev.hapax.sdk.backup.tree.Trees;
+import java.io.IOException;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+
+/**
+ * Finds files in the target that are right already, so that a restore that is run again fetches
+ * only the rest.
+ */
+final class ExistingFiles implements AutoCloseable {
+  private final Trees trees;
+  private final Problems problems;
+  private final Arena arena = Arena.ofConfined();
+  private final MemorySegment buffer = arena.allocate(PackFormat.MAX_BLOCK_BYTES);
+
+  ExistingFiles(Trees trees, Problems problems) {
+    this.trees = trees;
+    this.problems = problems;
+  }
+
+  /** If the file has the entry's bytes, it gives it the entry's metadata and returns true. */
+  boolean keep(TargetFolder folder, Entry entry) {
+    if (folder.isNew() || !entry.getData().isEmpty()) {
+      return false;
+    }
+    try {
+      byte[] name = Placement.nameOf(entry);
+      if (!mayStay(folder.descriptor().statusOf(name, /* follows= */ false), entry)) {
+        return false;
+      }
+      try (Descriptor file = folder.descriptor().openFile(name, /* follows= */ false)) {
+        if (!mayStay(file.status(), entry) || !hasContent(file, entry)) {
+          return false;
+        }
+        Metadata.apply(file, entry, folder.path().resolve(entry.getName()), problems);
+        return true;
+      }
+    } catch (IOException e) {
+      return false;
+    }
+  }
+
+  @Override
+  public void close() {
+    arena.close();
+  }
+
+  /**
+   * Its other names may lie outside the target. And whoever could write to it under another owner
+   * or mode may still have it open.
+   */
+  private static boolean mayStay(FileStatus status, Entry entry) {
+    return status.links() == 1
+        && status.size() == entry.getSize()
+        && status.mode() == entry.getMode()
+        && status.uid() == entry.getUid()
+        && status.gid() == entry.getGid();
+  }
+
+  private boolean hasContent(Descriptor file, Entry entry) throws IOException {
+    Trees.Cursor<Block> blocks = trees.blocksOf(entry);
+    long position = 0;
+    for (Block block;
+        (block = blocks.nextPastDamage(_ -> {})) != null;
+        position += block.getLength()) {
+      boolean isSame =
+          Trees.isHole(block)
+              ? file.nextData(position).orElse(Long.MAX_VALUE) >= position + block.getLength()
+              : hashAt(file, position, block.getLength()).equals(block.getHash());
+      if (!isSame) {
+        return false;
+      }
+    }
+    return position == entry.getSize();
+  }
+
+  private ByteString hashAt(Descriptor file, long position, long length) throws IOException {
+    int read = file.read(buffer.asSlice(0, Math.clamp(length, 0, buffer.byteSize())), position);
+    return Hashes.of(buffer.asSlice(0, read).toArray(JAVA_BYTE), 0, read);
+  }
+}

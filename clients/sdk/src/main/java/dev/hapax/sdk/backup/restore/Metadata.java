@@ -1,0 +1,86 @@
+package dev.hapax.sdk.backup.restore;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import dev.hapax.posix.Descriptor;
+import dev.hapax.posix.ErrnoException;
+import dev.hapax.posix.ExtendedAttributes;
+import dev.hapax.posix.FileStatus;
+import dev.hapax.posix.Libc;
+import dev.hapax.protocol.backup.Attribute;
+import dev.hapax.protocol.backup.Entry;
+import dev.hapax.sdk.backup.store.Times;
+import dev.hapax.sdk.backup.tree.TreePath;
+import java.io.IOException;
+
+/** Gives a file the owner, attributes, mode and time of its entry. */
+final class Metadata {
+  private static final boolean IS_ROOT = Libc.isRoot();
+  private static final int SET_ID_BITS = 06000;
+
+  private Metadata() {}
+
+  /**
+   * The order matters: a new owner clears set-id bits and capabilities, and an ACL changes the
+   * mode.
+   */
+  static void apply(Descriptor file, Entry entry, TreePath path, Problems problems) {
+    boolean hasOwner = setOwner(file, entry, path, problems);
+    problems.attempt(
+        path, "its extended attributes are not all set: ", () -> setAttributes(file, entry));
+    if (!FileStatus.isLink(entry.getMode())) {
+      // A program must not come to run as another user than it did.
+      int mode =
+          hasOwner || FileStatus.isFolder(entry.getMode())
+              ? entry.getMode()
+              : entry.getMode() & ~SET_ID_BITS;
+      problems.attempt(path, "its mode is not set: ", () -> file.setMode(mode));
+    }
+    if (entry.hasModified()) {
+      problems.attempt(
+          path,
+          "its time is not set: ",
+          () -> file.setModified(Times.instantOf(entry.getModified())));
+    }
+  }
+
+  /** Only root can give a file away, so for anyone else a failure is none. */
+  private static boolean setOwner(Descriptor file, Entry entry, TreePath path, Problems problems) {
+    try {
+      file.setOwner(entry.getUid(), entry.getGid());
+      return entry.getUid() != -1 && entry.getGid() != -1;
+    } catch (IOException e) {
+      if (IS_ROOT) {
+        problems.report(path, "its owner is not set: " + ErrnoException.reasonOf(e));
+      }
+      return false;
+    }
+  }
+
+  private static void setAttributes(Descriptor file, Entry entry) throws IOException {
+    var attributes = new ExtendedAttributes(file);
+    for (byte[] name : attributes.names()) {
+      // A new file inherits ACLs from its folder. Security labels are the system's to give.
+      if (!isPrivileged(name)) {
+        attributes.remove(name);
+      }
+    }
+    IOException failure = null;
+    for (Attribute attribute : entry.getAttributesList()) {
+      byte[] name = attribute.getName().toByteArray();
+      try {
+        attributes.set(name, attribute.getValue().toByteArray());
+      } catch (IOException e) {
+        failure = IS_ROOT || !isPrivileged(name) ? e : failure;
+      }
+    }
+    if (failure != null) {
+      throw failure;
+    }
+  }
+
+  private static boolean isPrivileged(byte[] name) {
+    String text = new String(name, ISO_8859_1);
+    return !text.startsWith("user.") && !text.startsWith("system.posix_acl_");
+  }
+}

@@ -1,0 +1,146 @@
+package dev.hapax.sdk.backup.store;
+
+import com.google.protobuf.ByteString;
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.backup.Block;
+import dev.hapax.protocol.failure.Reason;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads many blocks, in batches, on several threads. A batch's tasks run in the order in which they
+ * were added, and no batch starts before an earlier one has.
+ */
+public final class BlockFetcher implements AutoCloseable {
+  private static final int THREADS = 4;
+  private static final int MAX_BATCH_PAGES = 64;
+
+  /** Each may keep a folder open. */
+  private static final int MAX_BATCH_TASKS = 512;
+
+  /** Exactly one of its methods is called. */
+  public interface Task {
+    void accept(byte[] bytes);
+
+    void damaged(Refusal damage);
+
+    /** Another task or a request has failed, and so has the whole. */
+    default void cancel() {}
+  }
+
+  private record Item(@Nullable Block block, Task task) {}
+
+  private record Page(ByteString pack, long number) {}
+
+  private final Packs packs;
+  private final boolean salvages;
+  private final ExecutorService threads = Executors.newFixedThreadPool(THREADS);
+  private final Semaphore idle = new Semaphore(THREADS);
+  private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
+  private final Set<Page> pages = new HashSet<>();
+  private List<Item> batch = new ArrayList<>();
+
+  public BlockFetcher(Packs packs, boolean salvages) {
+    this.packs = packs;
+    this.salvages = salvages;
+  }
+
+  /** Without a block, the task gets no bytes. It throws what an earlier task has thrown. */
+  public void add(@Nullable Block block, Task task) {
+    batch.add(new Item(block, task));
+    if (block != null) {
+      long end = block.getOffset() + Math.min(block.getLength(), PackFormat.MAX_BLOCK_BYTES);
+      for (long number = block.getOffset() / PackReader.PAGE_BYTES;
+          number * PackReader.PAGE_BYTES < end;
+          number++) {
+        pages.add(new Page(block.getPack(), number));
+      }
+    }
+    if (pages.size() >= MAX_BATCH_PAGES || batch.size() == MAX_BATCH_TASKS) {
+      start();
+    }
+    requireNoFailure();
+  }
+
+  /** Waits for all tasks. */
+  public void finish() {
+    start();
+    threads.close();
+    requireNoFailure();
+  }
+
+  /** Cancels those that have not run. */
+  @Override
+  public void close() {
+    failure.compareAndSet(null, new CancellationException());
+    threads.close();
+    batch.forEach(item -> item.task().cancel());
+  }
+
+  private void start() {
+    List<Item> items = batch;
+    batch = new ArrayList<>();
+    pages.clear();
+    idle.acquireUninterruptibly();
+    threads.execute(() -> {
+      try {
+        run(items);
+      } finally {
+        idle.release();
+      }
+    });
+  }
+
+  private void run(List<Item> items) {
+    var reader = new PackReader(packs, salvages);
+    attempt(
+        () -> reader.prefetch(items.stream().map(Item::block).filter(Objects::nonNull).toList()));
+    for (Item item : items) {
+      var outcome = new AtomicReference<Runnable>(item.task()::cancel);
+      attempt(() -> outcome.set(read(reader, item)));
+      always(outcome.get());
+    }
+  }
+
+  /** Returns the call that the task is due. */
+  private static Runnable read(PackReader reader, Item item) {
+    try {
+      byte[] bytes = item.block() == null ? new byte[0] : reader.read(item.block());
+      return () -> item.task().accept(bytes);
+    } catch (Refusal refusal) {
+      refusal.rethrowUnless(Reason.DAMAGED);
+      return () -> item.task().damaged(refusal);
+    }
+  }
+
+  private void attempt(Runnable step) {
+    if (failure.get() == null) {
+      always(step);
+    }
+  }
+
+  private void always(Runnable step) {
+    try {
+      step.run();
+    } catch (RuntimeException | Error e) {
+      failure.compareAndSet(null, e);
+    }
+  }
+
+  private void requireNoFailure() {
+    switch (failure.get()) {
+      case RuntimeException e -> throw e;
+      case Error e -> throw e;
+      case null, default -> {}
+    }
+  }
+}

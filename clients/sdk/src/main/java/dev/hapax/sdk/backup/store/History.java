@@ -1,0 +1,67 @@
+package dev.hapax.sdk.backup.store;
+
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.backup.LogState;
+import dev.hapax.protocol.failure.Reason;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+
+/**
+ * A bucket's snapshots at one point of its log.
+ *
+ * <p>A snapshot is gone only once the log has forgotten it and its object has been deleted. The
+ * host cannot do the first, and a machine's key cannot do the second.
+ *
+ * @param snapshots in the order of the log; also those that it has forgotten, but that still exist
+ * @param strays objects of runs that lost the race for their record, or were killed before it
+ */
+public record History(LogState state, List<StoredSnapshot> snapshots, List<StoredSnapshot> strays) {
+  /** Whether the log still counts on it. Only then may a new snapshot share its blocks. */
+  public boolean isActive(StoredSnapshot snapshot) {
+    return state.getSnapshotsList().contains(snapshot.ref());
+  }
+
+  /** Oldest first by their times. The listener hears of each that is damaged. */
+  public List<StoredSnapshot> readAll(Consumer<Refusal> damaged) {
+    List<StoredSnapshot> readable = new ArrayList<>(snapshots);
+    SmallReads.map(snapshots, it -> Map.entry(it, damageOf(it)))
+        .forEachOrdered(read ->
+            read.getValue()
+                .ifPresent(damage -> {
+                  readable.remove(read.getKey());
+                  damaged.accept(damage);
+                }));
+    readable.sort(Comparator.comparing(it -> Times.instantOf(it.body().getTime())));
+    return readable;
+  }
+
+  /** By its id, or by the start of that. */
+  public StoredSnapshot find(String id) {
+    Refusal.require(
+        id.matches("\\p{XDigit}{4,32}"), "a snapshot's id has 4 to 32 hex digits, not " + id);
+    List<StoredSnapshot> found =
+        snapshots.stream().filter(it -> it.id().startsWith(id.toLowerCase(Locale.ROOT))).toList();
+    if (found.isEmpty()) {
+      throw new Refusal(Reason.NOT_FOUND, "there is no snapshot " + id);
+    }
+    Refusal.require(
+        found.getFirst().id().equals(found.getLast().id()),
+        "the ids of several snapshots start with " + id);
+    return found.getFirst();
+  }
+
+  public static Optional<Refusal> damageOf(StoredSnapshot snapshot) {
+    try {
+      var _ = snapshot.body();
+      return Optional.empty();
+    } catch (Refusal refusal) {
+      refusal.rethrowUnlessDamage();
+      return Optional.of(refusal);
+    }
+  }
+}

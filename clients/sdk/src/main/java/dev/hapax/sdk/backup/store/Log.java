@@ -1,0 +1,254 @@
+package dev.hapax.sdk.backup.store;
+
+import com.google.protobuf.ByteString;
+import dev.hapax.protocol.Bytes;
+import dev.hapax.protocol.Format;
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.backup.LogRecord;
+import dev.hapax.protocol.backup.LogState;
+import dev.hapax.protocol.backup.SnapshotRef;
+import dev.hapax.protocol.failure.Reason;
+import dev.hapax.sdk.VersionInfo;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Locale;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BiConsumer;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/**
+ * A bucket's log: numbered records, each of which holds the hash of the one before. A record is
+ * written only if its number is free, and is never deleted, so all clients agree on their order.
+ */
+public final class Log {
+  private static final String FOLDER = "log/";
+  private static final Pattern NUMBER = Pattern.compile("\\d{15}");
+  private static final long MAX_NUMBER = 999_999_999_999_999L;
+
+  /** A client without a pin reads at most this many records. */
+  private static final int CHECKPOINT_EVERY = 256;
+
+  private final BackupBucket bucket;
+
+  public Log(BackupBucket bucket) {
+    this.bucket = bucket;
+  }
+
+  /** A record as it is stored. One that is damaged has no bytes. */
+  private record Stored(long number, ByteString bytes) {
+    ByteString hash() {
+      return Bytes.sha256(bytes);
+    }
+
+    Optional<LogRecord> parse() {
+      try {
+        return Optional.of(Format.BACKUP_RECORD.decode(bytes, LogRecord.parser()));
+      } catch (Refusal unreadable) {
+        return Optional.empty();
+      }
+    }
+  }
+
+  /** For a client that has seen nothing yet. It takes the last checkpoint on trust. */
+  LogState readFromCheckpoint() {
+    List<Stored> last = read(listFrom(0, CHECKPOINT_EVERY)).toList();
+    for (int i = last.size() - 1; i >= 0; i--) {
+      Optional<LogRecord> record = last.get(i).parse().filter(LogRecord::hasCheckpoint);
+      if (record.isPresent()) {
+        LogState start = apply(LogState.getDefaultInstance(), record.get(), last.get(i));
+        return follow(start, last.subList(i + 1, last.size()).iterator(), (_, _) -> {});
+      }
+    }
+    return follow(LogState.getDefaultInstance(), last.iterator(), (_, _) -> {});
+  }
+
+  /** Refuses unless the log still has that state's last record, and goes on from it. */
+  LogState readAfter(LogState seen) {
+    return readAfter(seen, (_, _) -> {});
+  }
+
+  private LogState readAfter(LogState seen, BiConsumer<LogRecord, LogState> observer) {
+    Iterator<Stored> records = read(listFrom(seen.getNumber(), Integer.MAX_VALUE)).iterator();
+    if (seen.getNumber() > 0) {
+      if (!records.hasNext()) {
+        throw untrusted(
+            "are older than this profile has seen them: the log ends before record "
+                + seen.getNumber());
+      }
+      Stored first = records.next();
+      if (first.number() != seen.getNumber() || !first.hash().equals(seen.getHash())) {
+        throw untrusted(
+            "are not those that this profile has seen: record "
+                + seen.getNumber()
+                + " of the log is missing or another one");
+      }
+    }
+    return follow(seen, records, observer);
+  }
+
+  /** Whether the log leads from the one state to the other, and no record has closed the run. */
+  public boolean isOpen(ByteString run, LogState began, LogState now) {
+    var isClosed = new AtomicBoolean();
+    var leadsThere = new AtomicBoolean(began.getHash().equals(now.getHash()));
+    if (leadsThere.get()) {
+      return true;
+    }
+    try {
+      var _ =
+          readAfter(
+              began,
+              (record, state) -> {
+                isClosed.compareAndSet(false, record.getClosedRunsList().contains(run));
+                leadsThere.compareAndSet(false, state.getHash().equals(now.getHash()));
+              });
+    } catch (Refusal refusal) {
+      refusal.rethrowUnless(Reason.UNTRUSTED);
+      return false;
+    }
+    return leadsThere.get() && !isClosed.get();
+  }
+
+  /** Returns false if another client has taken the next number. */
+  public boolean append(LogState state, LogRecord change) {
+    long number = state.getNumber() + 1;
+    Refusal.forbidUnless(
+        number <= MAX_NUMBER, "the log has a record with the highest possible number; delete that");
+    LogRecord.Builder record = change.toBuilder().setPrevious(state.getHash());
+    if (number % CHECKPOINT_EVERY == 0 && !record.hasCheckpoint()) {
+      record.setCheckpoint(
+          apply(state, change, new Stored(number, ByteString.EMPTY)).toBuilder()
+              .clearNumber()
+              .clearHash());
+    }
+    byte[] bytes = Format.BACKUP_RECORD.encode(record.build());
+    bucket.add(nameOf(number), bytes, bytes.length);
+    // The answer to the write cannot tell: it may have been lost, or a marker may hide a rival.
+    return find(number)
+        .orElseThrow(() -> untrusted("lack the record that was just written"))
+        .bytes()
+        .equals(Bytes.wrap(bytes));
+  }
+
+  /** Whether that record can be read, and does not add this snapshot. */
+  boolean addsOtherThan(SnapshotRef snapshot) {
+    return find(snapshot.getNumber())
+        .flatMap(Stored::parse)
+        .filter(it -> !it.getAdded().equals(snapshot.getId()))
+        .isPresent();
+  }
+
+  /** The number and hash of the last record, whatever it holds. */
+  LogState end() {
+    return read(listFrom(0, 1))
+        .findAny()
+        .map(last -> LogState.newBuilder().setNumber(last.number()).setHash(last.hash()).build())
+        .orElse(LogState.getDefaultInstance());
+  }
+
+  Refusal untrusted(String what) {
+    return new Refusal(
+        Reason.UNTRUSTED,
+        "the backups in %s %s. If you know why, as after a disaster recovery, run hapax backup accept %1$s"
+            .formatted(bucket.name(), what));
+  }
+
+  private LogState follow(
+      LogState from, Iterator<Stored> records, BiConsumer<LogRecord, LogState> observer) {
+    LogState state = from;
+    while (records.hasNext()) {
+      Stored next = records.next();
+      if (next.number() != state.getNumber() + 1) {
+        throw untrusted("lack record " + (next.number() - 1) + " of their log");
+      }
+      LogRecord record = decode(next);
+      if (!record.getPrevious().equals(state.getHash())) {
+        throw untrusted(
+            "have a log whose record " + next.number() + " does not follow the one before");
+      }
+      state = apply(state, record, next);
+      observer.accept(record, state);
+    }
+    return state;
+  }
+
+  private LogRecord decode(Stored stored) {
+    try {
+      return Format.BACKUP_RECORD.decode(stored.bytes(), LogRecord.parser());
+    } catch (Refusal refusal) {
+      refusal.rethrowUnless(Reason.DAMAGED);
+      throw untrusted("have a log whose record " + stored.number() + " cannot be read");
+    }
+  }
+
+  private static LogState apply(LogState before, LogRecord record, Stored stored) {
+    LogState.Builder state = LogState.newBuilder();
+    if (record.hasCheckpoint()) {
+      state.mergeFrom(record.getCheckpoint());
+    } else {
+      Set<ByteString> forgotten = Set.copyOf(record.getForgottenList());
+      before.getSnapshotsList().stream()
+          .filter(it -> !forgotten.contains(it.getId()))
+          .forEach(state::addSnapshots);
+      if (record.getAdded().isEmpty()) {
+        state.addAllClosedRuns(record.getClosedRunsList());
+      } else {
+        state.addAllClosedRuns(before.getClosedRunsList());
+        state.addSnapshotsBuilder().setNumber(stored.number()).setId(record.getAdded());
+      }
+    }
+    return state.setNumber(stored.number()).setHash(stored.hash()).build();
+  }
+
+  private Optional<Stored> find(long number) {
+    return read(list(nameOf(number), "", 1)).findAny();
+  }
+
+  private NavigableMap<Long, VersionInfo> listFrom(long first, int mostFromTheEnd) {
+    return list(FOLDER, nameOf(Math.max(0, first - 1)), mostFromTheEnd).tailMap(first, true);
+  }
+
+  /** Of a record's versions the oldest counts, which is listed last. */
+  private NavigableMap<Long, VersionInfo> list(String prefix, String after, int mostFromTheEnd) {
+    NavigableMap<Long, VersionInfo> records = new TreeMap<>();
+    bucket.list(
+        prefix,
+        after,
+        object -> {
+          String name = BackupBucket.nameIn(FOLDER, object);
+          if (NUMBER.matcher(name).matches()) {
+            records.put(Long.valueOf(name), object);
+            if (records.size() > mostFromTheEnd) {
+              records.pollFirstEntry();
+            }
+          }
+        });
+    return records;
+  }
+
+  private Stream<Stored> read(NavigableMap<Long, VersionInfo> records) {
+    return SmallReads.map(
+        records.entrySet(), it -> new Stored(it.getKey(), bytesOf(it.getValue())));
+  }
+
+  private ByteString bytesOf(VersionInfo object) {
+    try {
+      return bucket.read(object);
+    } catch (Refusal refusal) {
+      refusal.rethrowUnlessDamage();
+      return ByteString.EMPTY;
+    }
+  }
+
+  static String digitsOf(long number) {
+    return String.format(Locale.ROOT, "%015d", number);
+  }
+
+  private static String nameOf(long number) {
+    return FOLDER + digitsOf(number);
+  }
+}

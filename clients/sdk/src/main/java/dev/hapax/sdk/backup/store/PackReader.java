@@ -1,0 +1,214 @@
+package dev.hapax.sdk.backup.store;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.protobuf.ByteString;
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.backup.Block;
+import dev.hapax.protocol.failure.Reason;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.SequencedMap;
+import java.util.SortedSet;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+
+/**
+ * Reads blocks, and checks them against their hashes. The host sees each range that is asked for,
+ * so it asks only for whole pages of a pack, and keeps the latest.
+ */
+public final class PackReader {
+  public static final int PAGE_BYTES = 256 * 1024;
+  private static final int MAX_CACHED_BYTES = 32 << 20;
+
+  /** A pack may be rewritten while it is read, but hardly this often. */
+  private static final int MAX_LISTINGS = 4;
+
+  /** Stands for a page that could not be read, so that it is not asked for again for each file. */
+  private static final byte[] DAMAGED = new byte[1024];
+
+  private record Page(PackCopy copy, long number) {}
+
+  private final Packs packs;
+  private final boolean salvages;
+  private final int maxCachedBytes;
+  private final SequencedMap<Page, byte[]> cache =
+      new LinkedHashMap<>(16, 0.75f, /* accessOrder= */ true);
+  private long cachedBytes;
+
+  public PackReader(Packs packs) {
+    this(packs, false);
+  }
+
+  /**
+   * One that salvages asks for a block's own range if its pages are damaged, and so shows its size.
+   */
+  public PackReader(Packs packs, boolean salvages) {
+    this(packs, salvages, MAX_CACHED_BYTES);
+  }
+
+  private PackReader(Packs packs, boolean salvages, int maxCachedBytes) {
+    this.maxCachedBytes = maxCachedBytes;
+    this.packs = packs;
+    this.salvages = salvages;
+  }
+
+  public static PackReader withCacheOf(int bytes, Packs packs) {
+    return new PackReader(packs, false, bytes);
+  }
+
+  /** Fetches their pages in as few requests as it can. Damage shows only when a block is read. */
+  public synchronized void prefetch(List<Block> blocks) {
+    Map<ByteString, List<Block>> byPack =
+        blocks.stream().collect(Collectors.groupingBy(Block::getPack));
+    byPack.forEach((pack, own) ->
+        packs.copiesOf(pack).stream().findFirst().ifPresent(copy -> prefetch(copy, own)));
+  }
+
+  /** Refuses as damaged unless some copy of its pack has the right bytes. */
+  public synchronized byte[] read(Block block) {
+    for (int listing = 1; ; listing++) {
+      List<PackCopy> copies = packs.copiesOf(block.getPack());
+      Refusal failure = Refusal.damaged("a pack that holds it is missing");
+      boolean mayHaveMoved = false;
+      for (PackCopy copy : copies) {
+        try {
+          return read(copy, block);
+        } catch (Refusal refusal) {
+          refusal.rethrowUnlessDamage();
+          mayHaveMoved |= refusal.reason() == Reason.NOT_FOUND;
+          failure = refusal;
+        }
+      }
+      if (!mayHaveMoved || listing == MAX_LISTINGS) {
+        throw new Refusal(Reason.DAMAGED, failure.getMessage(), failure);
+      }
+      packs.listAgain(block.getPack());
+    }
+  }
+
+  /** Any range of an object, which has no hash to check. */
+  public synchronized void copy(PackCopy copy, long position, byte[] into, int offset, int length) {
+    SortedSet<Long> pages = new TreeSet<>();
+    addMissing(copy, position, length, pages);
+    if (pages.size() > 1) {
+      fetch(copy, pages);
+    }
+    for (int done = 0; done < length; ) {
+      byte[] page = page(new Page(copy, (position + done) / PAGE_BYTES));
+      int skip = (int) ((position + done) % PAGE_BYTES);
+      int taken = Math.min(length - done, page.length - skip);
+      System.arraycopy(page, skip, into, offset + done, taken);
+      done += taken;
+    }
+  }
+
+  private byte[] read(PackCopy copy, Block block) {
+    long position =
+        positionOf(copy, block).orElseThrow(() -> Refusal.damaged("its pack lacks a part of it"));
+    byte[] bytes = new byte[(int) block.getLength()];
+    try {
+      copy(copy, position, bytes, 0, bytes.length);
+    } catch (Refusal refusal) {
+      if (!salvages || !refusal.isDamage()) {
+        throw refusal;
+      }
+      bytes = packs.bucket().read(copy.object(), position, bytes.length);
+    }
+    if (!Hashes.of(bytes, 0, bytes.length).equals(block.getHash())) {
+      throw Refusal.damaged("its pack holds other bytes than the snapshot names");
+    }
+    return bytes;
+  }
+
+  private static OptionalLong positionOf(PackCopy copy, Block block) {
+    return block.getLength() > PackFormat.MAX_BLOCK_BYTES
+        ? OptionalLong.empty()
+        : copy.positionOf(block.getOffset(), block.getLength());
+  }
+
+  private void prefetch(PackCopy copy, List<Block> blocks) {
+    SortedSet<Long> pages = new TreeSet<>();
+    try {
+      blocks.forEach(block ->
+          positionOf(copy, block)
+              .ifPresent(position -> addMissing(copy, position, (int) block.getLength(), pages)));
+    } catch (Refusal refusal) {
+      refusal.rethrowUnlessDamage();
+    }
+    fetch(copy, pages);
+  }
+
+  private void addMissing(PackCopy copy, long position, int length, SortedSet<Long> pages) {
+    for (long number = position / PAGE_BYTES; number * PAGE_BYTES < position + length; number++) {
+      if (cache.get(new Page(copy, number)) == null) {
+        pages.add(number);
+      }
+    }
+  }
+
+  /** One request for each run of pages. Those that it fails on are later asked for one by one. */
+  private void fetch(PackCopy copy, SortedSet<Long> pages) {
+    while (!pages.isEmpty()) {
+      long first = pages.removeFirst();
+      long last = first;
+      while (pages.remove(last + 1)) {
+        last++;
+      }
+      try {
+        load(copy, first, last);
+      } catch (Refusal refusal) {
+        refusal.rethrowUnlessDamage();
+      }
+    }
+  }
+
+  private byte[] page(Page page) {
+    byte[] bytes = cache.get(page);
+    if (bytes == null) {
+      try {
+        load(page.copy(), page.number(), page.number());
+      } catch (Refusal refusal) {
+        if (refusal.reason() == Reason.DAMAGED) {
+          keep(page, DAMAGED);
+        }
+        throw refusal;
+      }
+      bytes = requireNonNull(cache.get(page));
+    }
+    if (bytes == DAMAGED) {
+      throw Refusal.damaged("the server cannot read that part of its pack");
+    }
+    return bytes;
+  }
+
+  private void load(PackCopy copy, long first, long last) {
+    long end = Math.min((last + 1) * PAGE_BYTES, copy.object().size());
+    var _ =
+        packs
+            .bucket()
+            .read(
+                copy.object(),
+                first * PAGE_BYTES,
+                end - first * PAGE_BYTES,
+                stream -> {
+                  for (long number = first; number <= last; number++) {
+                    keep(
+                        new Page(copy, number),
+                        BackupBucket.readFully(
+                            stream, (int) Math.min(PAGE_BYTES, end - number * PAGE_BYTES)));
+                  }
+                  return true;
+                });
+  }
+
+  private void keep(Page page, byte[] bytes) {
+    cache.put(page, bytes);
+    cachedBytes += bytes.length;
+    while (cachedBytes > maxCachedBytes) {
+      cachedBytes -= requireNonNull(cache.pollFirstEntry()).getValue().length;
+    }
+  }
+}

@@ -1,0 +1,133 @@
+package dev.hapax.sdk.backup.store;
+
+import com.google.protobuf.ByteString;
+import dev.hapax.protocol.Bytes;
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.backup.Block;
+import dev.hapax.protocol.failure.Reason;
+import dev.hapax.sdk.Retention;
+import dev.hapax.sdk.RetentionMode;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** A bucket's packs, as they were listed. Safe to share between threads. */
+public final class Packs {
+  private static final String FOLDER = "packs/";
+  private static final Pattern NAME = Pattern.compile("([0-9a-f]{32})(-[0-9a-f]{32})?");
+
+  private final BackupBucket bucket;
+  private final Map<ByteString, List<PackCopy>> copies = new ConcurrentHashMap<>();
+
+  public Packs(BackupBucket bucket) {
+    this.bucket = bucket;
+    copies.putAll(list(FOLDER));
+  }
+
+  public static void add(BackupBucket bucket, ByteString id, byte[] bytes, int length) {
+    bucket.add(FOLDER + Bytes.hex(id), bytes, length);
+  }
+
+  public void addRewritten(ByteString id, byte[] bytes) {
+    bucket.add(FOLDER + Bytes.hex(id) + "-" + Bytes.hex(Bytes.randomId()), bytes, bytes.length);
+  }
+
+  public Set<ByteString> ids() {
+    return copies.keySet();
+  }
+
+  public boolean contains(ByteString id) {
+    return copies.containsKey(id);
+  }
+
+  /** There are several only while a pack is being rewritten, or if someone has added false ones. */
+  public List<PackCopy> copiesOf(ByteString id) {
+    return copies.getOrDefault(id, List.of());
+  }
+
+  /** Whether some copy has room for it. It reads no block. */
+  public boolean holds(Block block) {
+    return copiesOf(block.getPack()).stream()
+        .anyMatch(copy -> {
+          try {
+            return copy.positionOf(block.getOffset(), block.getLength()).isPresent();
+          } catch (Refusal refusal) {
+            refusal.rethrowUnlessDamage();
+            return false;
+          }
+        });
+  }
+
+  /** Not while another thread uses it. */
+  public void listAgain() {
+    copies.clear();
+    copies.putAll(list(FOLDER));
+  }
+
+  /** For a pack that another client may have rewritten meanwhile. */
+  public void listAgain(ByteString id) {
+    if (contains(id)) {
+      List<PackCopy> now = list(FOLDER + Bytes.hex(id)).getOrDefault(id, List.of());
+      copies.compute(
+          id,
+          (_, before) ->
+              now.isEmpty() ? null : namesOf(now).equals(namesOf(copiesOf(id))) ? before : now);
+    }
+  }
+
+  /**
+   * Locks a pack for at least as long as a snapshot that needs it. It takes a tenth longer, so that
+   * not every night has to extend every lock.
+   */
+  public void retain(ByteString id, Retention needed) {
+    Instant until =
+        needed.until().plus(Duration.between(Instant.now(), needed.until()).abs().dividedBy(10));
+    for (PackCopy copy : copiesOf(id)) {
+      Optional<Retention> held = copy.object().retention();
+      if (held.filter(it -> !it.until().isBefore(needed.until())).isEmpty()) {
+        RetentionMode mode =
+            held.filter(it -> it.until().isAfter(Instant.now())).orElse(needed).mode();
+        try {
+          bucket.retain(copy.object(), new Retention(mode, until));
+        } catch (Refusal refusal) {
+          // Another client has locked it for longer, or has rewritten it under a new lock.
+          if (refusal.reason() != Reason.LOCKED) {
+            refusal.rethrowUnless(Reason.NOT_FOUND);
+          }
+        }
+      }
+    }
+  }
+
+  BackupBucket bucket() {
+    return bucket;
+  }
+
+  private static List<String> namesOf(List<PackCopy> copies) {
+    return copies.stream().map(it -> it.object().versionId()).toList();
+  }
+
+  private Map<ByteString, List<PackCopy>> list(String prefix) {
+    Map<ByteString, List<PackCopy>> found = new HashMap<>();
+    bucket.list(
+        prefix,
+        "",
+        object -> {
+          Matcher name = NAME.matcher(BackupBucket.nameIn(FOLDER, object));
+          if (name.matches()) {
+            found
+                .computeIfAbsent(ByteString.fromHex(name.group(1)), _ -> new ArrayList<>(1))
+                .addFirst(new PackCopy(bucket, object, name.group(2) != null));
+          }
+        });
+    return found;
+  }
+}
