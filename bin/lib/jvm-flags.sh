@@ -20,7 +20,16 @@ CLIENT_FLAGS=(
   # Stdout may be an object on its way into a pipe, and the JVM's own words go there by default.
   -Xlog:disable -XX:+DisplayVMOutputToStderr
   -Djdk.httpclient.websocket.writeBufferSize=327680 # a session's block in one write, not seventeen
+  -Djdk.httpclient.bufsize=131072 # and a read's in 32 pieces, not 256
+  -XX:CompileCommand=quiet
 )
+# AES-GCM uses the CPU's instructions only once the second compiler has done these methods. Large
+# messages would not call them often enough for that.
+for method in GaloisCounterMode::implGCMCrypt GHASH::update CounterMode::crypt; do
+  CLIENT_FLAGS+=("-XX:CompileCommand=dontinline,com.sun.crypto.provider.$method"
+    "-XX:CompileCommand=CompileThresholdScaling,com.sun.crypto.provider.$method,0.002")
+done
+unset method
 CLIENT_HEAP=-Xmx256m
 CLIENT_COLLECTOR=-XX:+UseSerialGC
 
@@ -37,9 +46,18 @@ client_flags() {
   case $1 in
     ls | mb | rm | usage | attest | key | access | profile | admin) printf '%s\n' -XX:TieredStopAtLevel=1 ;;
     volume | mount) CLIENT_HEAP=-Xmx512m ;;
-    backup) CLIENT_HEAP=-Xmx384m ;;
+    backup) CLIENT_HEAP=-Xmx352m && loops_only_flags ;;
   esac
   jvm_flags "$CLIENT_HEAP" "$CLIENT_COLLECTOR" "${CLIENT_FLAGS[@]}"
+}
+
+# A backup runs much code for each file, on which the second compiler would spend a third of the
+# run. These keep it to the loops that hash, encrypt and cut. The JVM would announce that, and then
+# cannot explain a bad flag either, so they are left out when the user has given any.
+loops_only_flags() {
+  [[ -z ${JAVA_TOOL_OPTIONS:-}${JDK_JAVA_OPTIONS:-}${HAPAX_JAVA_OPTS:-} ]] || return 0
+  printf '%s\n' -XX:+UnlockDiagnosticVMOptions -XX:-DisplayVMOutput "-XX:CompilerDirectivesFile=$LIB/loops-only.json" \
+    -XX:-C1Profile{Branches,Calls,Checkcasts,InlinedCalls,VirtualCalls} -Xms128m -Xmn32m
 }
 
 # jvm_flags HEAP COLLECTOR FLAGS...: prints them, one a line. The first two are left out when the

@@ -18,6 +18,9 @@ read_settings() {
   INDEX_UPLOAD_BYTES=$(size_setting INDEX_UPLOAD_BYTES 512M)
   VERSIONS=$(count_setting VERSIONS 30)
   VERSION_BYTES=$(size_setting VERSION_BYTES 512M)
+  NIGHTS=$(count_setting NIGHTS 30)
+  LARGE_FILE_BYTES=$(size_setting LARGE_FILE_BYTES 2G)
+  MANY_FILES=$(count_setting MANY_FILES 1000000) # a fifth of them in one folder
   MOUNT_BYTES=$(size_setting MOUNT_BYTES 1G)
   VOLUME_BYTES=$(size_setting VOLUME_BYTES 512M) # eight times the cache
   VOLUME_SECONDS=$(count_setting VOLUME_SECONDS 5) # of each random run

@@ -57,10 +57,12 @@ each_round() {
 
 # step LABEL put|get ARGS...: measures each of STORES in turn, so that the machine's noise hits all.
 # CPU and bytes run on until the store has settled: work put off until after a reply still counts.
+# BEFORE_STEP may name a function that gets the ARGS before each store's turn.
 step() {
   local store cpu bytes
   [[ $2 != put ]] || cat "$5" >/dev/null # or the first store would warm the page cache for the others
   for store in "${STORES[@]}"; do
+    [[ -z ${BEFORE_STEP:-} ]] || "$BEFORE_STEP" "${@:3}"
     cpu=$("${store}_server_cpu_ms")
     bytes=$("${store}_stored_bytes")
     timed "${store}_$2" "${@:3}" >/dev/null || die "$store failed at: $1"

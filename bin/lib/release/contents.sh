@@ -19,7 +19,7 @@ stage_release() {
 stage_files() (
   cd "$ROOT" || exit
   tar -cf - --exclude target --exclude .m2 --exclude .DS_Store LICENSE README.md CHANGELOG.md docs examples helm \
-    enclave/gramine bin/hapax bin/enclave bin/train bin/lib/*.sh | tar -xf - -C "$1"
+    enclave/gramine bin/hapax bin/enclave bin/train bin/lib/*.sh bin/lib/*.json | tar -xf - -C "$1"
 )
 
 stage_jars() {

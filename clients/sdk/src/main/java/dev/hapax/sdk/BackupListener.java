@@ -7,7 +7,7 @@ public interface BackupListener {
   /** Something is wrong with this file, and the work goes on. */
   default void problem(String path, String reason) {}
 
-  /** A backup has read this file, since it is new or may have changed. */
+  /** A dry run has read this file, since it is new or may have changed. */
   default void read(String path, long size) {}
 
   /** So many more bytes of files are done. */

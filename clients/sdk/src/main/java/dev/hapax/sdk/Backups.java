@@ -4,7 +4,9 @@ import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.failure.Reason;
 import dev.hapax.sdk.backup.create.BackupRun;
 import dev.hapax.sdk.backup.store.BackupBucket;
+import dev.hapax.sdk.backup.store.History;
 import dev.hapax.sdk.backup.store.Repository;
+import dev.hapax.sdk.backup.upkeep.Accept;
 import dev.hapax.sdk.backup.upkeep.Forget;
 import dev.hapax.sdk.backup.upkeep.Verify;
 import dev.hapax.sdk.transport.Failures;
@@ -31,7 +33,7 @@ public final class Backups {
    * Needs Linux. A file that cannot be read, or changes meanwhile, does not stop it: see {@link
    * SnapshotInfo#problems}. If it is cut short, the same call sends only what is still missing.
    *
-   * @throws IOException if one of these very paths cannot be opened
+   * @throws IOException if one of these very paths is missing, or none can be opened
    */
   public BackupResult create(List<Path> paths, BackupOptions options, BackupListener listener)
       throws IOException {
@@ -60,7 +62,11 @@ public final class Backups {
 
   /** Those that there are now. */
   public Snapshots snapshots() {
-    return Failures.get(() -> new Snapshots(repository.bucket(), repository.history()));
+    return Failures.get(() -> {
+      History history = repository.history();
+      history.noticeInactive(repository.notices());
+      return new Snapshots(repository.bucket(), history, profile, repository.notices());
+    });
   }
 
   /** Removes the matching snapshots that the policy does not keep, and frees their space. */
@@ -86,7 +92,7 @@ public final class Backups {
    * the snapshots that this profile has seen, and that are gone.
    */
   public List<String> accept() {
-    return Failures.get(repository::accept);
+    return Failures.get(() -> new Accept(repository).run());
   }
 
   static void requireLinux() {

@@ -58,7 +58,10 @@ public interface SnapshotFile {
   /** It follows no link, and fails as {@code not-found}. */
   SnapshotFile resolve(String path);
 
-  /** Visits all that lies below this folder and matches a pattern, or all if there is none. */
+  /**
+   * Visits all that lies below this folder and matches a pattern, or all if there is none. It goes
+   * on past a damaged folder, and fails at the end.
+   */
   void forEachBelow(List<String> patterns, Consumer<SnapshotFile> each);
 
   /** A regular file's bytes, from this position on. */

@@ -2,6 +2,7 @@ package dev.hapax.sdk;
 
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.failure.Reason;
+import dev.hapax.sdk.backup.restore.KeptFolder;
 import dev.hapax.sdk.backup.restore.Restore;
 import dev.hapax.sdk.backup.store.BackupBucket;
 import dev.hapax.sdk.backup.store.History;
@@ -13,10 +14,12 @@ import dev.hapax.sdk.backup.tree.StoredFile;
 import dev.hapax.sdk.backup.tree.TreePath;
 import dev.hapax.sdk.backup.tree.Trees;
 import dev.hapax.sdk.transport.Failures;
+import dev.hapax.sdk.trust.Pins;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Comparator;
 import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -30,9 +33,13 @@ public final class Snapshots {
 
   private final BackupBucket bucket;
   private final History history;
+  private final Path profile;
+  private final Consumer<String> notices;
   private @Nullable Readers readers;
 
-  Snapshots(BackupBucket bucket, History history) {
+  Snapshots(BackupBucket bucket, History history, Path profile, Consumer<String> notices) {
+    this.profile = profile;
+    this.notices = notices;
     this.bucket = bucket;
     this.history = history;
   }
@@ -52,6 +59,7 @@ public final class Snapshots {
         history.readAll(damage -> damaged.accept(Failures.of(damage))).stream()
             .map(StoredSnapshot::info)
             .filter(filter::matches)
+            .sorted(Comparator.comparing(SnapshotInfo::time))
             .toList());
   }
 
@@ -97,8 +105,13 @@ public final class Snapshots {
       throws IOException {
     try {
       Backups.requireLinux();
-      return new Restore(readers().packs(), options, listener)
-          .run(history.find(snapshot.id()).body(), target);
+      return new Restore(
+              readers().packs(),
+              history.find(snapshot.id()).body(),
+              options,
+              listener,
+              new KeptFolder(Pins.folderIn(profile), notices))
+          .into(target);
     } catch (Refusal refusal) {
       throw Failures.of(refusal);
     }

@@ -1,18 +1,17 @@
 package dev.hapax.posix;
 
-import static java.lang.foreign.ValueLayout.JAVA_LONG;
-import static java.lang.foreign.ValueLayout.JAVA_SHORT;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import java.io.Closeable;
 import java.io.IOException;
 import java.lang.foreign.Arena;
-import java.lang.foreign.MemorySegment;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.OptionalLong;
+import java.util.concurrent.locks.LockSupport;
 
 /**
  * An open file or folder on Linux. Calls that take a name look it up in this folder, so a path may
@@ -33,16 +32,23 @@ public final class Descriptor implements Closeable {
   private static final int O_NOCTTY_AND_NONBLOCK = 0400 | 04000;
   private static final int O_NOATIME = 01000000;
 
+  // Older C libraries have no functions for these.
+  private static final int SYS_GETDENTS64 = IS_ARM ? 61 : 217;
+  private static final int SYS_MKNODAT = IS_ARM ? 33 : 259;
+
+  /** By default, Linux ends a lease after 45 seconds. */
+  private static final int LEASE_POLLS = 500;
+
+  private static final Duration LEASE_POLL = Duration.ofMillis(100);
+
   private static final int AT_REMOVEDIR = 0x200;
   private static final int AT_NO_AUTOMOUNT = 0x800;
   private static final int AT_EMPTY_PATH = 0x1000;
   private static final int SEEK_DATA = 3;
   private static final int SEEK_HOLE = 4;
 
-  private static final int LISTING_BYTES = 32 * 1024;
   private static final int LENGTH_IN_DIRENT = 16;
   private static final int NAME_IN_DIRENT = 19;
-  private static final int STATFS_BYTES = 120;
 
   private final int number;
   private final byte[] name;
@@ -60,7 +66,17 @@ public final class Descriptor implements Closeable {
 
   /** For reading. It does not wait if a pipe has taken the file's place. */
   public Descriptor openFile(byte[] child, boolean follows) throws IOException {
-    return openWithoutAccessTime(child, O_NOCTTY_AND_NONBLOCK | (follows ? 0 : O_NOFOLLOW));
+    for (int poll = 0; ; poll++) {
+      try {
+        return openWithoutAccessTime(child, O_NOCTTY_AND_NONBLOCK | (follows ? 0 : O_NOFOLLOW));
+      } catch (ErrnoException e) {
+        // A file server has a lease on it, and has now been told to give that up.
+        if (e.errno() != ErrnoException.EAGAIN || poll == LEASE_POLLS) {
+          throw e;
+        }
+        LockSupport.parkNanos(LEASE_POLL.toNanos());
+      }
+    }
   }
 
   /** Takes anything, and needs no permission on it. The result cannot be read or written. */
@@ -83,27 +99,30 @@ public final class Descriptor implements Closeable {
 
   /** The magic number of the file system that it lies on. */
   public long fileSystemType() throws IOException {
-    try (Arena arena = Arena.ofConfined()) {
-      MemorySegment statfs = arena.allocate(STATFS_BYTES, Long.BYTES);
-      Libc.call(name, "fstatfs", number, statfs.address());
-      return statfs.get(JAVA_LONG, 0);
-    }
+    Scratch scratch = Scratch.ofThisThread();
+    Libc.call(name, "fstatfs", number, scratch.resultAddress);
+    return scratch.result.getLong(0);
   }
 
   /** In byte order, without the two dot names. It lists a folder once. */
   public List<byte[]> names() throws IOException {
     List<byte[]> names = new ArrayList<>();
-    try (Arena arena = Arena.ofConfined()) {
-      MemorySegment buffer = arena.allocate(LISTING_BYTES, Long.BYTES);
-      long filled;
-      while ((filled =
-              Libc.callForLong(name, "getdents64", number, buffer.address(), LISTING_BYTES))
-          > 0) {
-        for (long at = 0; at < filled; at += buffer.get(JAVA_SHORT, at + LENGTH_IN_DIRENT)) {
-          byte[] child = NativeLibrary.stringAt(buffer.address() + at + NAME_IN_DIRENT);
-          if (FileNames.isName(child)) {
-            names.add(child);
-          }
+    Scratch.Buffer buffer = Scratch.ofThisThread().data();
+    for (int filled;
+        (filled =
+                Libc.call(
+                    name, "syscall", SYS_GETDENTS64, number, buffer.address(), Scratch.DATA_BYTES))
+            > 0; ) {
+      byte[] entries = new byte[filled];
+      buffer.bytes().get(0, entries, 0, filled);
+      for (int at = 0; at < filled; at += buffer.bytes().getShort(at + LENGTH_IN_DIRENT)) {
+        int end = at + NAME_IN_DIRENT;
+        while (entries[end] != 0) {
+          end++;
+        }
+        byte[] child = Arrays.copyOfRange(entries, at + NAME_IN_DIRENT, end);
+        if (FileNames.isName(child)) {
+          names.add(child);
         }
       }
     }
@@ -116,23 +135,30 @@ public final class Descriptor implements Closeable {
     return Libc.readLink(number, new byte[0]);
   }
 
-  /** The buffer is native memory. Returns 0 at the end. */
-  public int read(MemorySegment buffer, long position) throws IOException {
-    return (int)
-        Libc.callForLong(name, "pread", number, buffer.address(), buffer.byteSize(), position);
+  /** Returns fewer bytes than were asked for only at the end of the file. */
+  public int read(byte[] into, int offset, int length, long position) throws IOException {
+    Scratch.Buffer buffer = Scratch.ofThisThread().data();
+    int done = 0;
+    for (int read = -1; read != 0 && done < length; done += read) {
+      read =
+          Libc.call(
+              name,
+              "pread",
+              number,
+              buffer.address(),
+              Math.min(length - done, Scratch.DATA_BYTES),
+              position + done);
+      buffer.bytes().get(0, into, offset + done, read);
+    }
+    return done;
   }
 
-  /** The bytes are in native memory. */
-  public void write(MemorySegment bytes, long position) throws IOException {
-    for (long done = 0; done < bytes.byteSize(); ) {
-      done +=
-          Libc.callForLong(
-              name,
-              "pwrite",
-              number,
-              bytes.address() + done,
-              bytes.byteSize() - done,
-              position + done);
+  public void write(byte[] bytes, long position) throws IOException {
+    Scratch.Buffer buffer = Scratch.ofThisThread().data();
+    for (int done = 0; done < bytes.length; ) {
+      int length = Math.min(bytes.length - done, Scratch.DATA_BYTES);
+      buffer.bytes().put(0, bytes, done, length);
+      done += Libc.call(name, "pwrite", number, buffer.address(), length, position + done);
     }
   }
 
@@ -157,12 +183,10 @@ public final class Descriptor implements Closeable {
   /** A device, a pipe or a socket, as the mode says. */
   public void makeSpecial(byte[] child, int mode, long special) throws IOException {
     try (Arena arena = Arena.ofConfined()) {
-      // The C library has had a function of this name only since 2021.
-      long mknodat = IS_ARM ? 33 : 259;
       Libc.call(
           child,
           "syscall",
-          mknodat,
+          SYS_MKNODAT,
           number,
           NativeLibrary.newString(arena, child),
           mode,
@@ -211,21 +235,19 @@ public final class Descriptor implements Closeable {
   }
 
   public void setOwner(int uid, int gid) throws IOException {
-    callOnSelf("chown", uid, gid, 0, 0);
+    callOnSelf("fchown", uid, gid, 0, 0);
   }
 
   public void setMode(int mode) throws IOException {
-    callOnSelf("chmod", mode & 07777, 0, 0, 0);
+    callOnSelf("fchmod", mode & 07777, 0, 0, 0);
   }
 
   public void setModified(Instant time) throws IOException {
-    try (Arena arena = Arena.ofConfined()) {
-      long times = Libc.times(arena, null, time);
-      if (isPinned()) {
-        Libc.call(name, "utimensat", Libc.AT_FDCWD, pathIn(arena), times, 0);
-      } else {
-        Libc.call(name, "futimens", number, times);
-      }
+    long times = Libc.times(null, time);
+    if (isPinned()) {
+      Libc.call(name, "utimensat", Libc.AT_FDCWD, path(), times, 0);
+    } else {
+      Libc.call(name, "futimens", number, times);
     }
   }
 
@@ -234,14 +256,11 @@ public final class Descriptor implements Closeable {
     Libc.call(name, "close", number);
   }
 
-  /** For a function that takes a path, and has a twin with an "f" that takes a descriptor. */
+  /** For a function that takes a descriptor, and has a twin without its "f" that takes a path. */
   int callOnSelf(String function, long a, long b, long c, long d) throws IOException {
-    if (!isPinned()) {
-      return Libc.call(name, "f" + function, number, a, b, c, d);
-    }
-    try (Arena arena = Arena.ofConfined()) {
-      return Libc.call(name, function, pathIn(arena), a, b, c, d);
-    }
+    return isPinned()
+        ? Libc.call(name, function.substring(1), path(), a, b, c, d)
+        : Libc.call(name, function, number, a, b, c, d);
   }
 
   private boolean isPinned() {
@@ -249,8 +268,8 @@ public final class Descriptor implements Closeable {
   }
 
   /** Most calls refuse a pinned descriptor, but follow this path to the very same file. */
-  private long pathIn(Arena arena) {
-    return NativeLibrary.newString(arena, ("/proc/self/fd/" + number).getBytes(US_ASCII));
+  private long path() {
+    return Scratch.ofThisThread().addressOf(("/proc/self/fd/" + number).getBytes(US_ASCII));
   }
 
   private OptionalLong seek(long position, int whence) throws IOException {
@@ -277,8 +296,6 @@ public final class Descriptor implements Closeable {
   }
 
   private int callOn(byte[] child, String function, long a, long b) throws IOException {
-    try (Arena arena = Arena.ofConfined()) {
-      return Libc.call(child, function, number, NativeLibrary.newString(arena, child), a, b);
-    }
+    return Libc.call(child, function, number, Scratch.ofThisThread().addressOf(child), a, b);
   }
 }

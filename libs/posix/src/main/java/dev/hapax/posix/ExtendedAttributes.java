@@ -20,7 +20,7 @@ public record ExtendedAttributes(Descriptor file) {
     List<byte[]> names = new ArrayList<>();
     try {
       // Most files have none, and so need no buffer.
-      if (file.callOnSelf("listxattr", 0, 0, 0, 0) == 0) {
+      if (file.callOnSelf("flistxattr", 0, 0, 0, 0) == 0) {
         return names;
       }
     } catch (ErrnoException e) {
@@ -29,7 +29,7 @@ public record ExtendedAttributes(Descriptor file) {
     }
     try (Arena arena = Arena.ofConfined()) {
       MemorySegment list = arena.allocate(MAX_BYTES);
-      int length = file.callOnSelf("listxattr", list.address(), MAX_BYTES, 0, 0);
+      int length = file.callOnSelf("flistxattr", list.address(), MAX_BYTES, 0, 0);
       for (int at = 0; at < length; at += names.getLast().length + 1) {
         names.add(NativeLibrary.stringAt(list.address() + at));
       }
@@ -65,7 +65,7 @@ public record ExtendedAttributes(Descriptor file) {
 
   public void remove(byte[] name) throws IOException {
     try (Arena arena = Arena.ofConfined()) {
-      file.callOnSelf("removexattr", NativeLibrary.newString(arena, name), 0, 0, 0);
+      file.callOnSelf("fremovexattr", NativeLibrary.newString(arena, name), 0, 0, 0);
     }
   }
 }

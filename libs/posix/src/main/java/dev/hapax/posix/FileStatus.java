@@ -1,12 +1,7 @@
 package dev.hapax.posix;
 
-import static java.lang.foreign.ValueLayout.JAVA_INT;
-import static java.lang.foreign.ValueLayout.JAVA_LONG;
-import static java.lang.foreign.ValueLayout.JAVA_SHORT;
-
 import java.io.IOException;
-import java.lang.foreign.Arena;
-import java.lang.foreign.MemorySegment;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
@@ -33,7 +28,7 @@ public record FileStatus(
     Instant modified,
     Instant changed,
     long special) {
-  private static final int STATX_BYTES = 256;
+
   private static final int STATX_BASIC_STATS = 0x7ff;
   private static final int S_IFMT = 0170000;
   public static final int S_IFREG = 0100000;
@@ -77,30 +72,29 @@ public record FileStatus(
   }
 
   static FileStatus of(int folder, byte[] name, int flags) throws IOException {
-    try (Arena arena = Arena.ofConfined()) {
-      MemorySegment statx = arena.allocate(STATX_BYTES, Long.BYTES);
-      Libc.call(
-          name,
-          "statx",
-          folder,
-          NativeLibrary.newString(arena, name),
-          flags,
-          STATX_BASIC_STATS,
-          statx.address());
-      int mode = Short.toUnsignedInt(statx.get(JAVA_SHORT, 28));
-      return new FileStatus(
-          new Identity(statx.get(JAVA_LONG, 136), statx.get(JAVA_LONG, 32), typeOf(mode)),
-          mode,
-          /* links= */ statx.get(JAVA_INT, 16),
-          /* uid= */ statx.get(JAVA_INT, 20),
-          /* gid= */ statx.get(JAVA_INT, 24),
-          /* size= */ statx.get(JAVA_LONG, 40),
-          /* blocks= */ statx.get(JAVA_LONG, 48),
-          /* accessed= */ timeAt(statx, 64),
-          /* modified= */ timeAt(statx, 112),
-          /* changed= */ timeAt(statx, 96),
-          /* special= */ Long.rotateLeft(statx.get(JAVA_LONG, 128), Integer.SIZE));
-    }
+    Scratch scratch = Scratch.ofThisThread();
+    Libc.call(
+        name,
+        "statx",
+        folder,
+        scratch.addressOf(name),
+        flags,
+        STATX_BASIC_STATS,
+        scratch.resultAddress);
+    ByteBuffer statx = scratch.result;
+    int mode = Short.toUnsignedInt(statx.getShort(28));
+    return new FileStatus(
+        new Identity(statx.getLong(136), statx.getLong(32), typeOf(mode)),
+        mode,
+        /* links= */ statx.getInt(16),
+        /* uid= */ statx.getInt(20),
+        /* gid= */ statx.getInt(24),
+        /* size= */ statx.getLong(40),
+        /* blocks= */ statx.getLong(48),
+        /* accessed= */ timeAt(statx, 64),
+        /* modified= */ timeAt(statx, 112),
+        /* changed= */ timeAt(statx, 96),
+        /* special= */ Long.rotateLeft(statx.getLong(128), Integer.SIZE));
   }
 
   /** The bits of a mode that say which kind of file it is. */
@@ -142,7 +136,7 @@ public record FileStatus(
         identity, mode, links, uid, gid, size, blocks, accessed, modified, changed, special);
   }
 
-  private static Instant timeAt(MemorySegment statx, int offset) {
-    return timeOf(statx.get(JAVA_LONG, offset), statx.get(JAVA_INT, offset + 8));
+  private static Instant timeAt(ByteBuffer statx, int offset) {
+    return timeOf(statx.getLong(offset), statx.getInt(offset + 8));
   }
 }

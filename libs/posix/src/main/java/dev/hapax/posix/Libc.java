@@ -75,25 +75,20 @@ public final class Libc {
   static void setTimes(Path path, @Nullable Instant accessed, @Nullable Instant modified, int flags)
       throws IOException {
     try (Arena arena = Arena.ofConfined()) {
-      call(
-          path,
-          "utimensat",
-          AT_FDCWD,
-          string(arena, path),
-          times(arena, accessed, modified),
-          flags);
+      call(path, "utimensat", AT_FDCWD, string(arena, path), times(accessed, modified), flags);
     }
   }
 
-  static long times(Arena arena, @Nullable Instant accessed, @Nullable Instant modified) {
-    return arena
-        .allocateFrom(
-            ValueLayout.JAVA_LONG,
-            accessed == null ? 0 : accessed.getEpochSecond(),
-            accessed == null ? UTIME_OMIT : accessed.getNano(),
-            modified == null ? 0 : modified.getEpochSecond(),
-            modified == null ? UTIME_OMIT : modified.getNano())
-        .address();
+  static long times(@Nullable Instant accessed, @Nullable Instant modified) {
+    Scratch scratch = Scratch.ofThisThread();
+    scratch
+        .result
+        .clear()
+        .putLong(accessed == null ? 0 : accessed.getEpochSecond())
+        .putLong(accessed == null ? UTIME_OMIT : accessed.getNano())
+        .putLong(modified == null ? 0 : modified.getEpochSecond())
+        .putLong(modified == null ? UTIME_OMIT : modified.getNano());
+    return scratch.resultAddress;
   }
 
   /** For a function that returns an {@code int}, which is negative if it failed on that file. */
@@ -123,8 +118,9 @@ public final class Libc {
     }
   }
 
-  public static boolean isRoot() {
-    return (int) LIBRARY.call("geteuid").value() == 0;
+  /** The effective one. */
+  public static int userId() {
+    return (int) LIBRARY.call("geteuid").value();
   }
 
   private static ErrnoException failure(NativeLibrary.Result result, Object file) {

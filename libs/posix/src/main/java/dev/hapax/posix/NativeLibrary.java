@@ -27,8 +27,10 @@ public final class NativeLibrary {
 
   private static final MethodHandle CALL =
       Linker.nativeLinker().downcallHandle(SIGNATURE, Linker.Option.captureCallState("errno"));
-  private static final long ERRNO_OFFSET =
-      Linker.Option.captureStateLayout().byteOffset(MemoryLayout.PathElement.groupElement("errno"));
+  private static final int ERRNO_OFFSET =
+      (int)
+          Linker.Option.captureStateLayout()
+              .byteOffset(MemoryLayout.PathElement.groupElement("errno"));
 
   /** What a function returned. Cast the value to {@code int} if that is the function's type. */
   public record Result(long value, int errno) {}
@@ -41,13 +43,18 @@ public final class NativeLibrary {
   }
 
   public Result call(String name, long... arguments) {
-    MemorySegment function = functions.computeIfAbsent(name, symbols::findOrThrow);
+    MemorySegment function = functions.get(name);
+    if (function == null) {
+      function = functions.computeIfAbsent(name, symbols::findOrThrow);
+    }
     long[] all = Arrays.copyOf(arguments, MAX_ARGUMENTS);
-    try (Arena arena = Arena.ofConfined()) {
-      MemorySegment state = arena.allocate(Linker.Option.captureStateLayout());
+    Scratch scratch = Scratch.ofThisThread();
+    try {
       long value =
-          (long) CALL.invokeExact(function, state, all[0], all[1], all[2], all[3], all[4], all[5]);
-      return new Result(value, state.get(ValueLayout.JAVA_INT, ERRNO_OFFSET));
+          (long)
+              CALL.invokeExact(
+                  function, scratch.callState, all[0], all[1], all[2], all[3], all[4], all[5]);
+      return new Result(value, scratch.intInState(ERRNO_OFFSET));
     } catch (RuntimeException | Error e) {
       throw e;
     } catch (Throwable e) {

@@ -78,10 +78,14 @@ public final class Bytes {
   }
 
   public static ByteString sha256(ByteString bytes) {
+    MessageDigest digest = newSha256();
+    digest.update(bytes.asReadOnlyByteBuffer());
+    return wrap(digest.digest());
+  }
+
+  public static MessageDigest newSha256() {
     try {
-      MessageDigest digest = MessageDigest.getInstance("SHA-256");
-      digest.update(bytes.asReadOnlyByteBuffer());
-      return wrap(digest.digest());
+      return MessageDigest.getInstance("SHA-256");
     } catch (NoSuchAlgorithmException e) {
       throw new IllegalStateException(e);
     }

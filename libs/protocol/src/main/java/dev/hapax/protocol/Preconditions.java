@@ -15,9 +15,6 @@ public final class Preconditions {
     if (conditions.hasNoneMatch() && isAmong(conditions.getNoneMatch(), current)) {
       throw failed("If-None-Match: the object exists");
     }
-    Refusal.forbidUnless(
-        !conditions.getMayNotReplace() || current.isEmpty(),
-        "only a key that may delete replaces an object of a backup");
   }
 
   /** If-Match, or else If-Unmodified-Since. */

@@ -64,6 +64,11 @@ record ObjectSlot(StateView state, ObjectName name, Bucket bucket, Optional<Reci
     KeyRefs.requireCurrent(bucket, conditions.getBucketKeyId());
     checkVersioning(conditions);
     Preconditions.requireAll(conditions, current);
+    Refusal.forbidUnless(
+        !conditions.getMayNotReplace()
+            || (current.isEmpty()
+                && replaced().filter(it -> !it.getStanding().getMarker()).isEmpty()),
+        "only a key that may delete replaces an object of a backup");
   }
 
   void checkVersioning(Conditions conditions) {

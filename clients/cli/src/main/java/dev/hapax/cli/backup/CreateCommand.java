@@ -16,8 +16,13 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.Stack;
+import java.util.regex.Matcher;
+import picocli.CommandLine;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -83,6 +88,7 @@ final class CreateCommand extends BackupAction {
 
   @Option(
       names = "--from-command",
+      preprocessor = RequiresDashes.class,
       paramLabel = "FILE",
       description = "Store the command's output as this file, if it exits with 0.")
   Optional<String> commandFile = Optional.empty();
@@ -94,6 +100,25 @@ final class CreateCommand extends BackupAction {
       names = {"-n", "--dry-run"},
       description = "Name the files that it would read, and store nothing.")
   boolean isDryRun;
+
+  /**
+   * Without them, the command's own options would be taken for these: -h for help, or -n for a dry
+   * run.
+   */
+  static final class RequiresDashes implements CommandLine.IParameterPreprocessor {
+    @Override
+    public boolean preprocess(
+        Stack<String> rest,
+        CommandSpec command,
+        CommandLine.Model.ArgSpec option,
+        Map<String, Object> info) {
+      if (!rest.contains("--")) {
+        throw new CommandLine.ParameterException(
+            command.commandLine(), "put -- before the command");
+      }
+      return false;
+    }
+  }
 
   @Override
   void run(Backups backups, Output output) throws IOException {
@@ -112,9 +137,7 @@ final class CreateCommand extends BackupAction {
         new Reporter(output) {
           @Override
           public void read(String path, long size) {
-            if (isDryRun) {
-              output.confirm(Output.fields("path", path, "size", size), path);
-            }
+            output.confirm(Output.fields("path", path, "size", size), path);
           }
         };
     BackupResult result =
@@ -176,6 +199,12 @@ final class CreateCommand extends BackupAction {
       }
     }
     patterns.addAll(excludes);
-    return patterns;
+    // No shell has seen those of a file, and they would silently match nothing.
+    String home =
+        Matcher.quoteReplacement(
+            Objects.requireNonNullElse(System.getenv("HOME"), System.getProperty("user.home")));
+    return patterns.stream()
+        .map(it -> it.replaceFirst("^(!?)(~|\\$HOME|\\$\\{HOME})(?=/)", "$1" + home))
+        .toList();
   }
 }

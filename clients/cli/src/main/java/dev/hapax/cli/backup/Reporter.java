@@ -19,6 +19,7 @@ class Reporter implements BackupListener {
   @Override
   public void problem(String path, String reason) {
     output.warn(path + ": " + reason);
+    output.result(Output.fields("path", path, "problem", reason));
   }
 
   @Override

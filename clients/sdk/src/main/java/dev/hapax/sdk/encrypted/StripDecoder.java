@@ -1,5 +1,6 @@
 package dev.hapax.sdk.encrypted;
 
+import com.github.luben.zstd.ZstdException;
 import com.google.protobuf.ByteString;
 import dev.hapax.chunking.Packing;
 import dev.hapax.crypto.ChunkCipher;
@@ -11,8 +12,10 @@ import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.SourceLimits;
 import dev.hapax.protocol.encrypted.KeyRecipe;
 import dev.hapax.protocol.encrypted.Served;
+import dev.hapax.protocol.failure.Reason;
 import dev.hapax.protocol.recipe.Strip;
 import dev.hapax.sdk.transport.SessionTransfers;
+import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
@@ -38,6 +41,19 @@ final class StripDecoder implements SessionTransfers.Decoder {
 
   @Override
   public ByteBuffer decode(byte[] content, long position) {
+    try {
+      return decodeUnchecked(content, position);
+    } catch (IndexOutOfBoundsException
+        | NegativeArraySizeException
+        | IllegalArgumentException
+        | BufferUnderflowException
+        | ZstdException e) {
+      // Whoever has the bucket's key can seal any recipe, and that must only spoil its own object.
+      throw new Refusal(Reason.DAMAGED, "the object's key recipes do not fit its chunks", e);
+    }
+  }
+
+  private ByteBuffer decodeUnchecked(byte[] content, long position) {
     Served served = Format.SERVED_STRIPS.decode(content, Served.parser());
     List<Seen> strips = new ArrayList<>();
     long end = served.getStart();

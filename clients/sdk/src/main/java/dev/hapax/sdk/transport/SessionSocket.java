@@ -8,12 +8,12 @@ import dev.hapax.protocol.Format;
 import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.sealed.SessionMessage;
-import java.io.ByteArrayOutputStream;
 import java.io.EOFException;
 import java.net.http.WebSocket;
 import java.net.http.WebSocketHandshakeException;
 import java.nio.ByteBuffer;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.Objects;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
@@ -122,20 +122,24 @@ final class SessionSocket implements AutoCloseable {
   }
 
   private final class Listener implements WebSocket.Listener {
-    private final ByteArrayOutputStream message = new ByteArrayOutputStream();
+    private ByteBuffer message = ByteBuffer.allocate(0);
 
     @Override
     public @Nullable CompletionStage<?> onBinary(WebSocket from, ByteBuffer part, boolean last) {
-      if (message.size() + part.remaining() > MAX_MESSAGE_BYTES) {
+      int length = message.position() + part.remaining();
+      if (length > MAX_MESSAGE_BYTES) {
         arrivals.add(Refusal.damaged("the server sent an oversized message").encode());
         return null;
       }
-      byte[] bytes = new byte[part.remaining()];
-      part.get(bytes);
-      message.writeBytes(bytes);
+      if (length > message.capacity()) {
+        message =
+            ByteBuffer.allocate(Math.min(length + length / 4, MAX_MESSAGE_BYTES))
+                .put(message.flip());
+      }
+      message.put(part);
       if (last) {
-        arrivals.add(message.toByteArray());
-        message.reset();
+        arrivals.add(Arrays.copyOf(message.array(), length));
+        message.clear();
       } else {
         from.request(1);
       }

@@ -3,7 +3,6 @@ package dev.hapax.sdk.trust;
 import dev.hapax.protocol.Format;
 import dev.hapax.protocol.backup.LogState;
 import java.nio.file.Path;
-import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /** The latest state of a bucket's backups that a profile has seen. */
@@ -16,24 +15,40 @@ public final class BackupPin {
     this.file = file;
   }
 
-  public Optional<LogState> read() {
-    return PrivateFiles.read(file, Format.BACKUP_PIN, LogState.parser());
+  /** Without a pin, it is that of an empty log. */
+  public LogState read() {
+    return PrivateFiles.read(file, Format.BACKUP_PIN, LogState.parser())
+        .orElse(LogState.getDefaultInstance());
   }
 
-  /** Returns false, and changes nothing, if another process has moved the pin since it was read. */
-  public boolean advance(Optional<LogState> read, LogState next) {
-    var isDone = new AtomicBoolean(next.equals(read.orElse(LogState.getDefaultInstance())));
+  /**
+   * Returns false, and changes nothing, if another process has moved the pin since it was at the
+   * first state.
+   */
+  public boolean advance(LogState from, LogState to) {
+    var isDone = new AtomicBoolean(to.equals(from));
     if (!isDone.get()) {
       PrivateFiles.locked(
           profile,
           () -> {
-            if (read().equals(read)) {
-              PrivateFiles.write(file, Format.BACKUP_PIN, next);
+            if (read().equals(from)) {
+              PrivateFiles.write(file, Format.BACKUP_PIN, to);
               isDone.set(true);
             }
           });
     }
     return isDone.get();
+  }
+
+  /** Takes another profile's pin, if that has seen more. */
+  void learn(LogState theirs) {
+    PrivateFiles.locked(
+        profile,
+        () -> {
+          if (theirs.getNumber() > read().getNumber()) {
+            PrivateFiles.write(file, Format.BACKUP_PIN, theirs);
+          }
+        });
   }
 
   public void replace(LogState accepted) {

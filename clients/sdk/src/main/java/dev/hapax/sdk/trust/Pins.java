@@ -35,8 +35,13 @@ public final class Pins {
     server = profile.resolve("servers").resolve(Bytes.hex(hash.substring(0, 16)));
   }
 
+  /** Of all clusters. */
+  public static Path folderIn(Path profile) {
+    return profile.resolve("clusters");
+  }
+
   static Path folderOf(Path profile, ByteString clusterId) {
-    return profile.resolve("clusters").resolve(Bytes.hex(clusterId));
+    return folderIn(profile).resolve(Bytes.hex(clusterId));
   }
 
   /** Of the cluster that this URL has led to. */

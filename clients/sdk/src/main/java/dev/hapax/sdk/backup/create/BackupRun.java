@@ -5,7 +5,6 @@ import dev.hapax.posix.Libc;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.backup.JournalRecord;
-import dev.hapax.protocol.backup.LogRecord;
 import dev.hapax.protocol.backup.LogState;
 import dev.hapax.protocol.backup.Snapshot;
 import dev.hapax.protocol.failure.Reason;
@@ -60,13 +59,15 @@ public final class BackupRun {
     Sources sources = Sources.of(paths, options.logicalPath());
     Optional<Thread> estimate =
         listener.wantsTotal()
-            ? Optional.of(SizeEstimate.start(sources, options, listener))
+            ? Optional.of(
+                SizeEstimate.start(sources, options, RunJournal.folderIn(profile), listener))
             : Optional.empty();
     try {
       return run(
           sources.logicalPaths(),
           /* isRepeatable= */ true,
-          (scanner, _) -> new SourceWalk(options, scanner).walk(sources));
+          (scanner, _) ->
+              new SourceWalk(options, RunJournal.folderIn(profile), scanner).walk(sources));
     } finally {
       estimate.ifPresent(Thread::interrupt);
     }
@@ -87,6 +88,12 @@ public final class BackupRun {
       throws IOException {
     Snapshot label =
         Snapshot.newBuilder().setHost(host).addAllPaths(paths).addAllTags(options.tags()).build();
+    Refusal.require(
+        options
+            .time()
+            .filter(it -> it.isBefore(Times.EARLIEST) || it.isAfter(Times.LATEST))
+            .isEmpty(),
+        "a snapshot's time lies in the years 1970 to 9999");
     Refusal.require(
         label.getSerializedSize() <= 200 * 1024,
         "the paths and tags of a snapshot have at most 200 KiB together");
@@ -141,10 +148,19 @@ public final class BackupRun {
             new BlockWriter(
                 new Packs(repository.bucket()), parentBody.getRoot().getContent(), run, store);
         var scanner =
-            new Scanner(blocks, parentBody, parentBody.getHost().equals(host), listener)) {
+            new Scanner(
+                blocks,
+                parentBody,
+                parentBody.getHost().equals(host),
+                options.isDryRun(),
+                listener)) {
       if (resumed.isPresent()) {
         repository.notices().accept("Going on with an interrupted backup.");
-        journal.resume(blocks::offer);
+        journal.resume(block -> {
+          if (block.getPack().startsWith(run)) {
+            blocks.offer(block);
+          }
+        });
       } else {
         journal.restart(
             JournalRecord.newBuilder()
@@ -155,10 +171,11 @@ public final class BackupRun {
       }
       Instant time = options.time().orElse(started);
       input.scan(scanner, time);
+      Snapshot scanned = scanner.finish();
       long addedBytes = blocks.finish();
       Snapshot body =
           label.toBuilder()
-              .mergeFrom(scanner.result())
+              .mergeFrom(scanned)
               .setRun(run)
               .setTime(Times.of(time))
               .setStarted(Times.of(started))
@@ -187,16 +204,7 @@ public final class BackupRun {
       StoredSnapshot stored =
           StoredSnapshot.write(repository.bucket(), history.state().getNumber() + 1, body);
       stored.retention().ifPresent(lock -> usedPacks.forEach(pack -> packs.retain(pack, lock)));
-      if (repository
-          .log()
-          .append(
-              history.state(),
-              LogRecord.newBuilder()
-                  .setAdded(stored.ref().getId())
-                  .addClosedRuns(body.getRun())
-                  .build())) {
-        // It pins the new record.
-        var _ = repository.history();
+      if (repository.append(history.state(), stored.record())) {
         return Optional.of(stored.id());
       }
     }

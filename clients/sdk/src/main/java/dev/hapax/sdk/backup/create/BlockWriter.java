@@ -14,6 +14,7 @@ import dev.hapax.sdk.backup.tree.Trees;
 import java.util.HashSet;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Gives each block a place: one that this run or its parent snapshot has for those bytes, or a new
@@ -28,6 +29,9 @@ final class BlockWriter implements AutoCloseable {
   private final PackWriter content;
   private final PackWriter nodes;
   private boolean knowsParent;
+
+  /** Most files lie in the same pack as the one before. */
+  private @Nullable ByteString lastUsed;
 
   /** Without a parent, its root is an empty node. */
   BlockWriter(Packs packs, Node parent, ByteString run, PackWriter.Store store) {
@@ -55,8 +59,7 @@ final class BlockWriter implements AutoCloseable {
     }
   }
 
-  Block addContent(byte[] bytes, int offset, int length) {
-    ByteString hash = Hashes.of(bytes, offset, length);
+  Block addContent(byte[] bytes, int offset, int length, ByteString hash) {
     if (!knowsParent && index.find(hash, length).isEmpty()) {
       // Only now, since a night without changes needs none of it. The file may have been moved.
       knowsParent = true;
@@ -72,15 +75,29 @@ final class BlockWriter implements AutoCloseable {
 
   /** Takes over all blocks of a file of the parent. Returns false if any of them has been lost. */
   boolean inherit(Node file) {
-    var isWhole = new AtomicBoolean(true);
-    Set<ByteString> needed = new HashSet<>();
-    new BlockWalk(trees, (block, _) -> needed.add(block.getPack()))
-        .walk(file, _ -> isWhole.set(false));
-    if (!isWhole.get() || !packs.ids().containsAll(needed)) {
-      return false;
+    if (file.getChildrenCount() == 0) {
+      for (Block block : file.getBlocksList()) {
+        if (!Trees.isHole(block) && !use(block.getPack())) {
+          return false;
+        }
+      }
+      return true;
     }
-    needed.removeIf(usedPacks::contains);
-    needed.forEach(pack -> usedPacks.add(Bytes.detach(pack)));
+    var isWhole = new AtomicBoolean(true);
+    new BlockWalk(trees, (block, _) -> isWhole.compareAndSet(true, use(block.getPack())))
+        .walk(file, _ -> isWhole.set(false));
+    return isWhole.get();
+  }
+
+  /** Returns false if the pack has been lost. */
+  private boolean use(ByteString pack) {
+    if (!pack.equals(lastUsed)) {
+      if (!packs.contains(pack)) {
+        return false;
+      }
+      lastUsed = Bytes.detach(pack);
+      usedPacks.add(lastUsed);
+    }
     return true;
   }
 

@@ -1,7 +1,5 @@
 package dev.hapax.sdk.backup.create;
 
-import static java.lang.foreign.ValueLayout.JAVA_BYTE;
-
 import com.google.protobuf.ByteString;
 import dev.hapax.chunking.FastCdc;
 import dev.hapax.crypto.Key;
@@ -10,16 +8,16 @@ import dev.hapax.posix.FileStatus;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.backup.Block;
 import dev.hapax.protocol.backup.Entry;
+import dev.hapax.protocol.backup.Node;
+import dev.hapax.sdk.backup.store.Hashes;
 import dev.hapax.sdk.backup.store.PackFormat;
 import java.io.IOException;
 import java.io.InputStream;
-import java.lang.foreign.Arena;
-import java.lang.foreign.MemorySegment;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a file or a stream, and cuts it into blocks. */
-final class ContentWriter implements AutoCloseable {
+final class ContentWriter {
   /** A block would cost more than such a file. */
   private static final int MAX_BYTES_IN_ENTRY = 256;
 
@@ -33,8 +31,6 @@ final class ContentWriter implements AutoCloseable {
       new FastCdc(
           Key.of(Bytes.wrap(new byte[Key.BYTES])).expand(FastCdc.SECRET_BYTES, "backup gear"));
 
-  private static final int READ_BYTES = 256 * 1024;
-
   /** Returns 0 at the end. */
   private interface Source {
     int read(int offset, int most, long position) throws IOException;
@@ -43,24 +39,38 @@ final class ContentWriter implements AutoCloseable {
   private final BlockWriter blocks;
   private final LongConsumer progress;
   private final byte[] buffer = new byte[2 * PackFormat.MAX_BLOCK_BYTES];
-  private final Arena arena = Arena.ofConfined();
-  private final MemorySegment nativeBuffer = arena.allocate(READ_BYTES);
 
   ContentWriter(BlockWriter blocks, LongConsumer progress) {
     this.blocks = blocks;
     this.progress = progress;
   }
 
+  /** Whether it is one block at most, and can be read into memory. */
+  static boolean isSmall(FileStatus status) {
+    return status.size() <= MIN_BLOCK_BYTES && !mayHaveHoles(status);
+  }
+
+  private static boolean mayHaveHoles(FileStatus status) {
+    return status.blocks() * 512 < status.size();
+  }
+
+  /** For a small file. */
+  void write(byte[] bytes, ByteString hash, Entry.Builder entry) {
+    entry.setSize(bytes.length);
+    progress.accept(bytes.length);
+    if (bytes.length <= MAX_BYTES_IN_ENTRY) {
+      entry.setData(Bytes.wrap(bytes));
+    } else {
+      entry.setContent(
+          Node.newBuilder().addBlocks(blocks.addContent(bytes, 0, bytes.length, hash)).build());
+    }
+  }
+
   /** It reads no more than the size that the file had, since a log may grow faster than that. */
   void write(Descriptor file, FileStatus status, Entry.Builder entry) throws IOException {
-    Source source =
-        (offset, most, position) -> {
-          int read = file.read(nativeBuffer.asSlice(0, Math.min(most, READ_BYTES)), position);
-          MemorySegment.copy(nativeBuffer, JAVA_BYTE, 0, buffer, offset, read);
-          return read;
-        };
+    Source source = (offset, most, position) -> file.read(buffer, offset, most, position);
     long size = status.size();
-    boolean mayHaveHoles = status.blocks() * 512 < size;
+    boolean mayHaveHoles = mayHaveHoles(status);
     var list = new TreeBuilder(blocks::addNode);
     long position = 0;
     while (position < size) {
@@ -96,13 +106,11 @@ final class ContentWriter implements AutoCloseable {
     finish(entry, size, list);
   }
 
-  @Override
-  public void close() {
-    arena.close();
-  }
-
   private static void finish(Entry.Builder entry, long size, TreeBuilder list) {
-    entry.setSize(size).setContent(list.finish());
+    entry.setSize(size);
+    if (entry.getData().size() < size) {
+      entry.setContent(list.finish());
+    }
   }
 
   /**
@@ -139,7 +147,7 @@ final class ContentWriter implements AutoCloseable {
                 Math.min(filled - at, PackFormat.MAX_BLOCK_BYTES),
                 MIN_BLOCK_BYTES,
                 MASK);
-        list.add(blocks.addContent(buffer, at, length));
+        list.add(blocks.addContent(buffer, at, length, Hashes.of(buffer, at, length)));
         at += length;
       }
       filled -= at;

@@ -39,6 +39,10 @@ final class RunJournal implements AutoCloseable {
     this.notices = notices;
   }
 
+  static Path folderIn(Path profile) {
+    return profile.resolve("backups");
+  }
+
   static RunJournal none() {
     return new RunJournal(null, _ -> {});
   }
@@ -48,8 +52,7 @@ final class RunJournal implements AutoCloseable {
     ByteString hash = Bytes.sha256(ByteString.copyFromUtf8(String.join("\0", name)));
     try {
       return new RunJournal(
-          LockedFile.tryOpen(profile.resolve("backups"), Bytes.hex(hash.substring(0, 16)))
-              .orElse(null),
+          LockedFile.tryOpen(folderIn(profile), Bytes.hex(hash.substring(0, 16))).orElse(null),
           notices);
     } catch (IOException e) {
       notices.accept(

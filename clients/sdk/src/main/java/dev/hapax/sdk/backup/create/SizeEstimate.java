@@ -7,6 +7,7 @@ import dev.hapax.sdk.BackupListener;
 import dev.hapax.sdk.BackupOptions;
 import dev.hapax.sdk.backup.tree.TreePath;
 import java.io.IOException;
+import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
 /** Adds up the sizes of the files beside a backup, for its progress bar. */
@@ -16,13 +17,14 @@ final class SizeEstimate implements SourceWalk.Visitor {
   private SizeEstimate() {}
 
   /** Interrupting the thread ends it. */
-  static Thread start(Sources sources, BackupOptions options, BackupListener listener) {
+  static Thread start(
+      Sources sources, BackupOptions options, Path journals, BackupListener listener) {
     return Thread.ofPlatform()
         .daemon()
         .start(() -> {
           var estimate = new SizeEstimate();
           try {
-            new SourceWalk(options, estimate).walk(sources);
+            new SourceWalk(options, journals, estimate).walk(sources);
             listener.total(estimate.bytes);
           } catch (IOException | Refusal e) {
             // The backup meets the same failure, and reports it.
@@ -36,7 +38,7 @@ final class SizeEstimate implements SourceWalk.Visitor {
   }
 
   @Override
-  public void enter(SourceFile source, @Nullable Descriptor folder, boolean isAncestor) {}
+  public void enter(SourceFile source, @Nullable Descriptor folder) {}
 
   @Override
   public void enterImaginary(ByteString name) {}

@@ -1,6 +1,5 @@
 package dev.hapax.sdk.backup.create;
 
-import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.util.Objects.requireNonNull;
 
@@ -16,8 +15,7 @@ import dev.hapax.sdk.backup.tree.Patterns;
 import dev.hapax.sdk.backup.tree.TreePath;
 import java.io.IOException;
 import java.io.InterruptedIOException;
-import java.lang.foreign.Arena;
-import java.lang.foreign.MemorySegment;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Arrays;
@@ -26,6 +24,7 @@ import java.util.Collections;
 import java.util.Deque;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
@@ -53,8 +52,8 @@ final class SourceWalk {
           0x73636673L);
 
   interface Visitor {
-    /** The folder is null if it could not be opened. */
-    void enter(SourceFile source, @Nullable Descriptor folder, boolean isAncestor);
+    /** The folder is null if the walk passes it without reading it. */
+    void enter(SourceFile source, @Nullable Descriptor folder);
 
     /** For a folder of a logical path, which does not exist here. */
     void enterImaginary(ByteString name);
@@ -77,22 +76,33 @@ final class SourceWalk {
       @Nullable Sources sources) {}
 
   private final BackupOptions options;
-  private final Patterns excludes;
+  private final Patterns absoluteExcludes;
+  private final FileStatus.@Nullable Identity journals;
   private final Visitor visitor;
 
   /** A tree may be deeper than a thread's stack. */
   private final Deque<Level> levels = new ArrayDeque<>();
 
-  SourceWalk(BackupOptions options, Visitor visitor) {
+  private @Nullable IOException firstNamedFailure;
+  private boolean hasReadNamed;
+
+  /** It leaves out the folder of the journals, which change as it goes. */
+  SourceWalk(BackupOptions options, Path journals, Visitor visitor) throws IOException {
+    this.journals =
+        Files.isDirectory(journals)
+            ? Descriptor.WORKING_FOLDER
+                .statusOf(FileNames.bytesOf(journals), /* follows= */ true)
+                .identity()
+            : null;
     this.options = options;
     this.visitor = visitor;
-    excludes = Patterns.of(options.excludes());
+    absoluteExcludes = Patterns.of(options.excludes(), /* absolute= */ true);
   }
 
-  /** It throws if a path that was named cannot be opened. */
+  /** It throws if none of the named paths can be opened. */
   void walk(Sources root) throws IOException {
     try {
-      place(root, ByteString.EMPTY, excludes);
+      place(root, ByteString.EMPTY, Patterns.of(options.excludes(), /* absolute= */ false));
       while (!levels.isEmpty()) {
         if (Thread.interrupted()) {
           throw new InterruptedIOException("the backup was interrupted");
@@ -105,6 +115,9 @@ final class SourceWalk {
           visitor.leave();
         }
       }
+      if (firstNamedFailure != null && !hasReadNamed) {
+        throw firstNamedFailure;
+      }
     } finally {
       while (!levels.isEmpty()) {
         closeLevel();
@@ -116,18 +129,24 @@ final class SourceWalk {
     ByteString name = Bytes.wrap(lookup);
     Patterns own = level.excludes().after(name);
     Sources sources = level.sources() == null ? null : level.sources().children().get(name);
-    if (level.folder() == null || (sources != null && sources.named() != null)) {
-      place(requireNonNull(sources), name, own);
-      return;
-    }
     TreePath shown = level.shown().resolve(name);
     try {
+      if (level.folder() == null || (sources != null && sources.named() != null)) {
+        place(requireNonNull(sources), name, own);
+        return;
+      }
       FileStatus status = level.folder().statusOf(lookup, /* follows= */ false);
       boolean isFolder = status.identity().isFolder();
-      boolean isExcluded = own.matches(isFolder, false);
+      boolean isExcluded =
+          own.matches(isFolder, false) || (isFolder && status.identity().equals(journals));
       var source =
           new SourceFile(name, shown, level.folder(), lookup, /* follows= */ false, status);
-      if (sources != null && (isExcluded || !isFolder)) {
+      if (sources != null && !isFolder) {
+        throw Refusal.invalid(
+            "one of the paths leads through the link "
+                + shown
+                + ", which another one holds; give its real path");
+      } else if (sources != null && isExcluded) {
         place(sources, name, own);
       } else if (!isExcluded && isFolder) {
         enter(source, level.device(), own, sources);
@@ -136,13 +155,19 @@ final class SourceWalk {
       }
     } catch (IOException e) {
       if (sources != null) {
-        throw e;
-      }
-      // A file that has been removed since the listing is rightly missing.
-      if (!(e instanceof ErrnoException known && known.errno() == ErrnoException.ENOENT)) {
+        firstNamedFailure = Objects.requireNonNullElse(firstNamedFailure, e);
+        visitor.problem(shownOf(requireNonNull(sources.path())), e);
+      } else if (!(e instanceof ErrnoException known && known.errno() == ErrnoException.ENOENT)) {
+        // A file that has been removed since the listing is rightly missing.
         visitor.problem(shown, e);
       }
     }
+  }
+
+  /** The names below the root get a slash before them anyway. */
+  private static TreePath shownOf(Path path) {
+    return TreePath.ROOT.resolve(
+        path.getNameCount() == 0 ? ByteString.EMPTY : Bytes.wrap(FileNames.bytesOf(path)));
   }
 
   /** For a path that was named, or a folder on the way to one. No exclude applies to those. */
@@ -154,28 +179,33 @@ final class SourceWalk {
       return;
     }
     byte[] lookup = FileNames.bytesOf(path);
-    // The names below the root get a slash before them anyway.
-    TreePath shown =
-        TreePath.ROOT.resolve(path.getNameCount() == 0 ? ByteString.EMPTY : Bytes.wrap(lookup));
+    TreePath shown = shownOf(path);
     FileStatus status = Descriptor.WORKING_FOLDER.statusOf(lookup, sources.follows());
     var source =
         new SourceFile(name, shown, Descriptor.WORKING_FOLDER, lookup, sources.follows(), status);
     Sources.Named named = sources.named();
     if (named == null) {
-      visitor.enter(source, null, /* isAncestor= */ true);
+      visitor.enter(source, null);
       push(shown, null, 0, List.of(), own, sources);
     } else if (status.identity().isFolder()) {
-      Patterns byLogicalPath = excludes.anchored();
+      Patterns byLogicalPath = absoluteExcludes;
       for (ByteString each : Sources.namesOf(named.logical())) {
         byLogicalPath = byLogicalPath.after(each);
       }
       Descriptor folder = source.openFolder();
       list(source, folder, folder::names, own.or(byLogicalPath), sources);
+      hasReadNamed = true;
     } else {
       Refusal.require(
           sources.children().isEmpty(),
           "one of the paths leads through " + path + ", which is named too and is no folder");
+      if (status.identity().isLink() && !Files.exists(path)) {
+        // It may lead to a disk that is not mounted.
+        visitor.visit(source);
+        throw new IOException(path + " is a link that leads nowhere");
+      }
       visitor.visit(source);
+      hasReadNamed = true;
     }
   }
 
@@ -208,7 +238,7 @@ final class SourceWalk {
   }
 
   private void enterAsEmpty(SourceFile source, Patterns own, @Nullable Sources sources) {
-    visitor.enter(source, null, /* isAncestor= */ false);
+    visitor.enter(source, null);
     push(source.shown(), null, 0, List.of(), own, sources);
   }
 
@@ -224,14 +254,25 @@ final class SourceWalk {
       @Nullable Sources sources)
       throws IOException {
     List<byte[]> names;
+    FileStatus status;
     try {
+      // Opening it may have mounted a file system there.
+      status = folder.status();
       names = listing.names();
     } catch (IOException e) {
       folder.close();
       throw e;
     }
-    push(source.shown(), folder, source.status().identity().device(), names, own, sources);
-    visitor.enter(source, folder, /* isAncestor= */ false);
+    push(source.shown(), folder, status.identity().device(), names, own, sources);
+    visitor.enter(
+        new SourceFile(
+            source.name(),
+            source.shown(),
+            source.folder(),
+            source.lookup(),
+            source.follows(),
+            status),
+        folder);
   }
 
   /** A cache keeps its tag, so that it is still known as one after a restore. */
@@ -245,14 +286,14 @@ final class SourceWalk {
   }
 
   private static boolean hasCacheSignature(Descriptor folder) {
-    try (Arena arena = Arena.ofConfined()) {
+    try {
       if (!folder.statusOf(CACHE_TAG, /* follows= */ false).identity().isFile()) {
         return false;
       }
       try (Descriptor tag = folder.openFile(CACHE_TAG, /* follows= */ false)) {
-        MemorySegment start = arena.allocate(CACHE_SIGNATURE.length);
-        var _ = tag.read(start, 0);
-        return Arrays.equals(start.toArray(JAVA_BYTE), CACHE_SIGNATURE);
+        byte[] start = new byte[CACHE_SIGNATURE.length];
+        var _ = tag.read(start, 0, start.length, 0);
+        return Arrays.equals(start, CACHE_SIGNATURE);
       }
     } catch (IOException e) {
       // The walk comes to the tag too, and names it then.

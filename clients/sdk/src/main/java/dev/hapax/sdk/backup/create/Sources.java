@@ -12,10 +12,13 @@ import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
 import java.util.NavigableMap;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -54,11 +57,18 @@ final class Sources {
       Path shown = storedAs.orElse(path);
       all.add(new Named(path, namesOf(shown), shown.toAbsolutePath().normalize()));
     }
-    all.sort(Comparator.comparingInt(it -> it.stored().size()));
-    var root = new Sources();
+    List<Named> places = new ArrayList<>(all);
+    Set<Named> followed = new HashSet<>();
     for (Named each : all) {
-      root.add(each, storedAs.isEmpty(), follows(each, all));
+      // Whoever names a link wants what it leads to.
+      if (Files.isSymbolicLink(each.path()) && Files.exists(each.path())) {
+        placeAmong(all, each.path().toRealPath())
+            .ifPresentOrElse(places::add, () -> followed.add(each));
+      }
     }
+    places.sort(Comparator.comparingInt(it -> it.stored().size()));
+    var root = new Sources();
+    places.forEach(each -> root.add(each, storedAs.isEmpty(), followed.contains(each)));
     all.stream()
         .map(it -> TreePath.textOf(Bytes.wrap(FileNames.bytesOf(it.logical()))))
         .distinct()
@@ -126,17 +136,20 @@ final class Sources {
     return absolute.resolve("../".repeat(levels)).normalize();
   }
 
-  /** Whoever names a link wants what it leads to, unless the snapshot has that anyway. */
-  private static boolean follows(Named source, List<Named> all) throws IOException {
-    if (!Files.isSymbolicLink(source.path()) || !Files.exists(source.path())) {
-      return false;
-    }
-    Path target = source.path().toRealPath();
+  /**
+   * Where a link's target lies in the snapshot, if it is under another path. No exclude may drop it
+   * there.
+   */
+  private static Optional<Named> placeAmong(List<Named> all, Path target) throws IOException {
     for (Named other : all) {
       if (!Files.isSymbolicLink(other.path()) && target.startsWith(other.path().toRealPath())) {
-        return false;
+        Path below = other.path().toRealPath().relativize(target);
+        List<ByteString> stored =
+            Stream.concat(other.stored().stream(), namesOf(below).stream()).toList();
+        return Optional.of(
+            new Named(other.path().resolve(below), stored, other.logical().resolve(below)));
       }
     }
-    return true;
+    return Optional.empty();
   }
 }

@@ -13,17 +13,13 @@ import java.util.concurrent.CompletableFuture;
  * socket.
  */
 final class EntryTask implements BlockFetcher.Task {
-  interface Maker {
-    void make(byte[] name) throws IOException;
-  }
-
   private final TargetFolder folder;
   private final Entry entry;
   private final Problems problems;
-  private final Maker maker;
+  private final Problems.Step maker;
   private final CompletableFuture<Boolean> outcome = new CompletableFuture<>();
 
-  EntryTask(TargetFolder folder, Entry entry, Problems problems, Maker maker) {
+  EntryTask(TargetFolder folder, Entry entry, Problems problems, Problems.Step maker) {
     this.folder = folder;
     this.entry = entry;
     this.problems = problems;
@@ -31,29 +27,25 @@ final class EntryTask implements BlockFetcher.Task {
     folder.retain();
   }
 
-  static EntryTask ofSpecial(TargetFolder folder, Entry entry, Problems problems) {
-    return new EntryTask(
-        folder,
-        entry,
-        problems,
-        name -> {
-          if (FileStatus.isLink(entry.getMode())) {
-            folder.descriptor().makeSymbolicLink(name, entry.getData().toByteArray());
-          } else {
-            folder
-                .descriptor()
-                .makeSpecial(name, FileStatus.typeOf(entry.getMode()) | 0600, entry.getSpecial());
-          }
-          try (Descriptor made = folder.descriptor().pin(name)) {
-            // Another user of the folder could have put a hard link to any file there.
-            FileStatus status = made.status();
-            if (status.links() != 1
-                || status.identity().type() != FileStatus.typeOf(entry.getMode())) {
-              throw new IOException("it was replaced during the restore");
-            }
-            Metadata.apply(made, entry, folder.path().resolve(entry.getName()), problems);
-          }
-        });
+  static void makeSpecial(TargetFolder folder, Entry entry, Problems problems) throws IOException {
+    var placement = new Placement(folder, entry, /* takesLong= */ false);
+    byte[] name = placement.draft();
+    if (FileStatus.isLink(entry.getMode())) {
+      folder.descriptor().makeSymbolicLink(name, entry.getData().toByteArray());
+    } else {
+      folder
+          .descriptor()
+          .makeSpecial(name, FileStatus.typeOf(entry.getMode()) | 0600, entry.getSpecial());
+    }
+    try (Descriptor made = folder.descriptor().pin(name)) {
+      // Another user of the folder could have put a hard link to any file there.
+      FileStatus status = made.status();
+      if (status.links() != 1 || status.identity().type() != FileStatus.typeOf(entry.getMode())) {
+        throw new IOException("it was replaced during the restore");
+      }
+      Metadata.apply(made, entry, folder.path().resolve(entry.getName()), problems);
+    }
+    placement.commit();
   }
 
   /** It tells whether the entry has come back. */
@@ -64,14 +56,7 @@ final class EntryTask implements BlockFetcher.Task {
   @Override
   public void accept(byte[] nothing) {
     try {
-      outcome.complete(
-          problems.succeeds(
-              folder.path().resolve(entry.getName()),
-              () -> {
-                var placement = new Placement(folder, entry, /* takesLong= */ false);
-                maker.make(placement.draft());
-                placement.commit();
-              }));
+      outcome.complete(problems.succeeds(folder.path().resolve(entry.getName()), maker));
     } finally {
       cancel();
     }

@@ -1,7 +1,5 @@
 package dev.hapax.sdk.backup.restore;
 
-import static java.lang.foreign.ValueLayout.JAVA_BYTE;
-
 import com.google.protobuf.ByteString;
 import dev.hapax.posix.Descriptor;
 import dev.hapax.posix.FileStatus;
@@ -11,18 +9,15 @@ import dev.hapax.sdk.backup.store.Hashes;
 import dev.hapax.sdk.backup.store.PackFormat;
 import dev.hapax.sdk.backup.tree.Trees;
 import java.io.IOException;
-import java.lang.foreign.Arena;
-import java.lang.foreign.MemorySegment;
 
 /**
  * Finds files in the target that are right already, so that a restore that is run again fetches
  * only the rest.
  */
-final class ExistingFiles implements AutoCloseable {
+final class ExistingFiles {
   private final Trees trees;
   private final Problems problems;
-  private final Arena arena = Arena.ofConfined();
-  private final MemorySegment buffer = arena.allocate(PackFormat.MAX_BLOCK_BYTES);
+  private final byte[] buffer = new byte[PackFormat.MAX_BLOCK_BYTES];
 
   ExistingFiles(Trees trees, Problems problems) {
     this.trees = trees;
@@ -51,11 +46,6 @@ final class ExistingFiles implements AutoCloseable {
     }
   }
 
-  @Override
-  public void close() {
-    arena.close();
-  }
-
   /**
    * Its other names may lie outside the target. And whoever could write to it under another owner
    * or mode may still have it open.
@@ -64,8 +54,7 @@ final class ExistingFiles implements AutoCloseable {
     return status.links() == 1
         && status.size() == entry.getSize()
         && status.mode() == entry.getMode()
-        && status.uid() == entry.getUid()
-        && status.gid() == entry.getGid();
+        && Metadata.hasOwner(status, entry);
   }
 
   private boolean hasContent(Descriptor file, Entry entry) throws IOException {
@@ -86,7 +75,7 @@ final class ExistingFiles implements AutoCloseable {
   }
 
   private ByteString hashAt(Descriptor file, long position, long length) throws IOException {
-    int read = file.read(buffer.asSlice(0, Math.clamp(length, 0, buffer.byteSize())), position);
-    return Hashes.of(buffer.asSlice(0, read).toArray(JAVA_BYTE), 0, read);
+    return Hashes.of(
+        buffer, 0, file.read(buffer, 0, Math.clamp(length, 0, buffer.length), position));
   }
 }

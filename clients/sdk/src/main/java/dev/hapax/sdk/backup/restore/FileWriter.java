@@ -1,20 +1,15 @@
 package dev.hapax.sdk.backup.restore;
 
-import static java.lang.foreign.ValueLayout.JAVA_BYTE;
-
 import com.google.protobuf.ByteString;
 import dev.hapax.posix.Descriptor;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.backup.Block;
 import dev.hapax.protocol.backup.Entry;
 import dev.hapax.sdk.backup.store.BlockFetcher;
-import dev.hapax.sdk.backup.store.PackFormat;
 import dev.hapax.sdk.backup.store.PackReader;
 import dev.hapax.sdk.backup.tree.TreePath;
 import dev.hapax.sdk.backup.tree.Trees;
 import java.io.IOException;
-import java.lang.foreign.Arena;
-import java.lang.foreign.MemorySegment;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.LongConsumer;
@@ -24,9 +19,6 @@ import org.jspecify.annotations.Nullable;
  * Writes one regular file, whose blocks may arrive on several threads. The last one finishes it.
  */
 final class FileWriter {
-  private static final ThreadLocal<MemorySegment> BUFFER =
-      ThreadLocal.withInitial(() -> Arena.ofAuto().allocate(PackFormat.MAX_BLOCK_BYTES));
-
   private final TargetFolder folder;
   private final Entry entry;
   private final TreePath path;
@@ -40,6 +32,10 @@ final class FileWriter {
   private @Nullable Draft draft;
   private volatile boolean hasFailed;
   private volatile boolean endsInHole;
+
+  interface Queue {
+    void add(@Nullable Block block, BlockFetcher.Task task);
+  }
 
   private record Draft(Placement placement, Descriptor file) {}
 
@@ -57,7 +53,7 @@ final class FileWriter {
     return outcome;
   }
 
-  void start(Trees trees, BlockFetcher fetcher) {
+  void start(Trees trees, Queue fetcher) {
     boolean isQueued = false;
     try {
       queueBlocks(trees, fetcher);
@@ -72,7 +68,7 @@ final class FileWriter {
     fetcher.add(null, new Write(0, entry.getData()));
   }
 
-  private void queueBlocks(Trees trees, BlockFetcher fetcher) {
+  private void queueBlocks(Trees trees, Queue fetcher) {
     Trees.Cursor<Block> blocks = trees.blocksOf(entry);
     long position = entry.getData().size();
     for (Block block;
@@ -114,9 +110,7 @@ final class FileWriter {
   }
 
   private void write(byte[] bytes, long position) throws IOException {
-    Descriptor file = draft().file();
-    MemorySegment.copy(bytes, 0, BUFFER.get(), JAVA_BYTE, 0, bytes.length);
-    file.write(BUFFER.get().asSlice(0, bytes.length), position);
+    draft().file().write(bytes, position);
     progress.accept(bytes.length);
   }
 

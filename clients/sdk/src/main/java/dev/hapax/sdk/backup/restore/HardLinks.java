@@ -39,14 +39,23 @@ final class HardLinks {
     }
   }
 
-  /** The first name's folder has been closed, so it is looked up again, through no link. */
-  static void link(Descriptor root, First first, Descriptor folder, byte[] name)
-      throws IOException {
-    if (!first.outcome().join()) {
-      throw new IOException(
-          "it is another name of " + first.path() + ", which could not be restored");
+  /** Returns false if it cannot. */
+  static boolean link(Descriptor root, First first, Descriptor folder, byte[] name) {
+    try {
+      boolean exists = first.outcome().join();
+      if (exists) {
+        link(root, first.path(), folder, name);
+      }
+      return exists;
+    } catch (IOException e) {
+      return false;
     }
-    List<ByteString> names = first.path().names();
+  }
+
+  /** The first name's folder has been closed, so it is looked up again, through no link. */
+  private static void link(Descriptor root, TreePath first, Descriptor folder, byte[] name)
+      throws IOException {
+    List<ByteString> names = first.names();
     Descriptor holder = root.pin(new byte[] {'.'});
     try {
       for (ByteString each : names.subList(0, names.size() - 1)) {

@@ -7,15 +7,19 @@ import dev.hapax.posix.ErrnoException;
 import dev.hapax.posix.ExtendedAttributes;
 import dev.hapax.posix.FileStatus;
 import dev.hapax.posix.Libc;
+import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.backup.Attribute;
 import dev.hapax.protocol.backup.Entry;
 import dev.hapax.sdk.backup.store.Times;
 import dev.hapax.sdk.backup.tree.TreePath;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
 
 /** Gives a file the owner, attributes, mode and time of its entry. */
 final class Metadata {
-  private static final boolean IS_ROOT = Libc.isRoot();
+  private static final int USER = Libc.userId();
+  private static final boolean IS_ROOT = USER == 0;
   private static final int SET_ID_BITS = 06000;
 
   private Metadata() {}
@@ -44,6 +48,17 @@ final class Metadata {
     }
   }
 
+  static boolean mayChange(FileStatus status) {
+    return IS_ROOT || status.uid() == USER;
+  }
+
+  /** Whether it has the owner that a restore would give it. */
+  static boolean hasOwner(FileStatus status, Entry entry) {
+    return IS_ROOT
+        ? status.uid() == entry.getUid() && status.gid() == entry.getGid()
+        : status.uid() == USER;
+  }
+
   /** Only root can give a file away, so for anyone else a failure is none. */
   private static boolean setOwner(Descriptor file, Entry entry, TreePath path, Problems problems) {
     try {
@@ -52,21 +67,39 @@ final class Metadata {
     } catch (IOException e) {
       if (IS_ROOT) {
         problems.report(path, "its owner is not set: " + ErrnoException.reasonOf(e));
+      } else {
+        setGroupIfMember(file, entry.getGid());
       }
       return false;
     }
   }
 
+  private static void setGroupIfMember(Descriptor file, int gid) {
+    try {
+      file.setOwner(-1, gid);
+    } catch (IOException e) {
+      // It keeps the user's own group.
+    }
+  }
+
   private static void setAttributes(Descriptor file, Entry entry) throws IOException {
     var attributes = new ExtendedAttributes(file);
+    // In this order ACLs follow the user's attributes, since they may take away the right to set
+    // those.
+    List<Attribute> due = new ArrayList<>(entry.getAttributesList().reversed());
     for (byte[] name : attributes.names()) {
+      Attribute present =
+          Attribute.newBuilder()
+              .setName(Bytes.wrap(name))
+              .setValue(Bytes.wrap(attributes.get(name).orElse(new byte[0])))
+              .build();
       // A new file inherits ACLs from its folder. Security labels are the system's to give.
-      if (!isPrivileged(name)) {
+      if (!due.remove(present) && !isPrivileged(name)) {
         attributes.remove(name);
       }
     }
     IOException failure = null;
-    for (Attribute attribute : entry.getAttributesList()) {
+    for (Attribute attribute : due) {
       byte[] name = attribute.getName().toByteArray();
       try {
         attributes.set(name, attribute.getValue().toByteArray());

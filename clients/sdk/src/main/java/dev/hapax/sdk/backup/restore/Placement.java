@@ -27,7 +27,9 @@ final class Placement {
     draft =
         folder.isNew() && !takesLong
             ? name
-            : (".hapax-restore-" + Bytes.hex(Bytes.sha256(entry.getName()).substring(0, 8)))
+            : (".hapax-restore-"
+                    + Bytes.hex(
+                        Bytes.sha256(folder.salt().concat(entry.getName())).substring(0, 8)))
                 .getBytes(US_ASCII);
     if (!folder.isNew()) {
       // A restore that was killed may have left it.

@@ -3,6 +3,7 @@ package dev.hapax.sdk.backup.restore;
 import static java.util.Objects.requireNonNull;
 
 import dev.hapax.posix.FileStatus;
+import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.backup.Entry;
 import dev.hapax.protocol.backup.Snapshot;
@@ -53,10 +54,13 @@ public final class Restore {
   }
 
   private final Packs packs;
+  private final Snapshot snapshot;
+  private final KeptFolder kept;
   private final Trees trees;
   private final RestoreOptions options;
   private final BackupListener listener;
   private final Problems problems;
+  private final ExistingFiles existing;
   private final HardLinks hardLinks = new HardLinks();
 
   /** The root comes first. */
@@ -66,15 +70,23 @@ public final class Restore {
   private long files;
   private long bytes;
 
-  public Restore(Packs packs, RestoreOptions options, BackupListener listener) {
+  public Restore(
+      Packs packs,
+      Snapshot snapshot,
+      RestoreOptions options,
+      BackupListener listener,
+      KeptFolder kept) {
+    this.snapshot = snapshot;
+    this.kept = kept;
     this.packs = packs;
     this.options = options;
     this.listener = listener;
     trees = new Trees(new PackReader(packs, options.salvages()), _ -> {});
     problems = new Problems(listener);
+    existing = new ExistingFiles(trees, problems);
   }
 
-  public RestoreResult run(Snapshot snapshot, Path target) throws IOException {
+  public RestoreResult into(Path target) throws IOException {
     boolean wantsAll = options.includes().stream().allMatch(it -> it.startsWith("!"));
     Entry entry = snapshot.getRoot();
     levels.add(
@@ -87,15 +99,16 @@ public final class Restore {
     if (options.includes().isEmpty()) {
       listener.total(snapshot.getBytes());
     }
-    TargetFolder root = TargetFolder.root(target, entry, problems);
+    TargetFolder root =
+        TargetFolder.root(
+            target, entry, new TargetFolder.Shared(problems, kept, snapshot.getRun()));
     levels.getFirst().target = root;
     // Hard links are looked up from it, until the last task has ended.
     root.retain();
-    try (var fetcher = new BlockFetcher(packs, options.salvages());
-        var existing = new ExistingFiles(trees, problems)) {
+    try (var fetcher = new BlockFetcher(packs, options.salvages())) {
       while (!levels.isEmpty()) {
         problems.requireHope();
-        step(fetcher, existing, root);
+        step(fetcher, root);
       }
       fetcher.finish();
     } finally {
@@ -106,7 +119,7 @@ public final class Restore {
     return new RestoreResult(files, bytes);
   }
 
-  private void step(BlockFetcher fetcher, ExistingFiles existing, TargetFolder root) {
+  private void step(BlockFetcher fetcher, TargetFolder root) {
     Level level = levels.getLast();
     Entry entry =
         level.rest.nextPastDamage(damage ->
@@ -129,13 +142,13 @@ public final class Restore {
               includes,
               isWanted));
     }
-    if (isWanted && makeFolders() && !isFolder) {
-      restore(requireNonNull(level.target), entry, fetcher, existing, root);
+    if (isWanted && makeFolders(fetcher) && !isFolder) {
+      restore(requireNonNull(level.target), entry, fetcher, root);
     }
   }
 
   /** Makes those that the walk is in. If one fails, the walk leaves it, and this returns false. */
-  private boolean makeFolders() {
+  private boolean makeFolders(BlockFetcher fetcher) {
     int depth = levels.size();
     while (levels.get(depth - 1).target == null) {
       depth--;
@@ -143,7 +156,10 @@ public final class Restore {
     for (; depth < levels.size(); depth++) {
       Level level = levels.get(depth);
       TargetFolder parent = requireNonNull(levels.get(depth - 1).target);
-      if (!problems.succeeds(level.path, () -> level.target = parent.open(level.entry))) {
+      problems.attempt(
+          level.path, () -> level.target = parent.open(level.entry, level.isWanted).orElse(null));
+      fetcher.countFolder();
+      if (level.target == null) {
         leaveFrom(depth);
         return false;
       }
@@ -160,31 +176,23 @@ public final class Restore {
     }
   }
 
-  private void restore(
-      TargetFolder folder,
-      Entry entry,
-      BlockFetcher fetcher,
-      ExistingFiles existing,
-      TargetFolder root) {
+  private void restore(TargetFolder folder, Entry entry, BlockFetcher fetcher, TargetFolder root) {
     boolean isFile = FileStatus.isFile(entry.getMode());
     long size = isFile ? entry.getSize() : 0;
     files++;
     bytes += size;
     Optional<HardLinks.First> first = hardLinks.earlierNameOf(entry);
     if (first.isPresent()) {
-      listener.progress(size);
       fetcher.add(
           null,
-          new EntryTask(
-              folder,
-              entry,
-              problems,
-              name -> HardLinks.link(root.descriptor(), first.get(), folder.descriptor(), name)));
+          new EntryTask(folder, entry, problems, () -> addName(root, first.get(), folder, entry)));
       return;
     }
-    TreePath path = folder.path().resolve(entry.getName());
+    TreePath path = folder.path().resolve(Bytes.detach(entry.getName()));
     if (!isFile) {
-      EntryTask task = EntryTask.ofSpecial(folder, entry, problems);
+      var task =
+          new EntryTask(
+              folder, entry, problems, () -> EntryTask.makeSpecial(folder, entry, problems));
       hardLinks.remember(entry, path, task.outcome());
       fetcher.add(null, task);
     } else if (existing.keep(folder, entry)) {
@@ -193,7 +201,23 @@ public final class Restore {
     } else {
       var writer = new FileWriter(folder, entry, problems, listener::progress);
       hardLinks.remember(entry, path, writer.outcome());
-      writer.start(trees, fetcher);
+      writer.start(trees, fetcher::add);
+    }
+  }
+
+  /** Where there can be no hard link, as on exFAT or across file systems, the name gets a copy. */
+  private void addName(TargetFolder root, HardLinks.First first, TargetFolder folder, Entry entry)
+      throws IOException {
+    var placement = new Placement(folder, entry, /* takesLong= */ false);
+    if (HardLinks.link(root.descriptor(), first, folder.descriptor(), placement.draft())) {
+      placement.commit();
+      listener.progress(entry.getSize());
+    } else if (FileStatus.isFile(entry.getMode())) {
+      var reader = new PackReader(packs, options.salvages());
+      new FileWriter(folder, entry, problems, listener::progress)
+          .start(trees, (block, task) -> BlockFetcher.runNow(reader, block, task));
+    } else {
+      EntryTask.makeSpecial(folder, entry, problems);
     }
   }
 

@@ -1,14 +1,21 @@
 package dev.hapax.sdk.backup.restore;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import com.google.protobuf.ByteString;
 import dev.hapax.posix.Descriptor;
 import dev.hapax.posix.ErrnoException;
 import dev.hapax.posix.FileNames;
 import dev.hapax.posix.FileStatus;
 import dev.hapax.protocol.backup.Entry;
+import dev.hapax.sdk.BackupListener;
 import dev.hapax.sdk.backup.tree.TreePath;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /**
@@ -16,12 +23,21 @@ import java.util.concurrent.atomic.AtomicInteger;
  * its own mode and time when the last task in it has ended.
  */
 final class TargetFolder {
+  private static final byte[] LOST_AND_FOUND = "lost+found".getBytes(US_ASCII);
+
+  /**
+   * What all folders of a restore share.
+   *
+   * @param salt of temporary names, since the snapshot may hold those of an earlier restore
+   */
+  record Shared(Problems problems, KeptFolder kept, ByteString salt) {}
+
   private final Entry entry;
   private final TreePath path;
   private final Descriptor descriptor;
   private final boolean isNew;
   private final boolean takesMetadata;
-  private final Problems problems;
+  private final Shared shared;
 
   /** The walk, and each task that has not ended. */
   private final AtomicInteger users = new AtomicInteger(1);
@@ -32,55 +48,67 @@ final class TargetFolder {
       Descriptor descriptor,
       boolean isNew,
       boolean takesMetadata,
-      Problems problems) {
+      Shared shared) {
     this.entry = entry;
     this.path = path;
     this.descriptor = descriptor;
     this.isNew = isNew;
     this.takesMetadata = takesMetadata;
-    this.problems = problems;
+    this.shared = shared;
   }
 
   /** A target that has other files keeps its own mode and owner. */
-  static TargetFolder root(Path target, Entry entry, Problems problems) throws IOException {
+  static TargetFolder root(Path target, Entry entry, Shared shared) throws IOException {
     if (!Files.isDirectory(target)) {
       Files.createDirectories(target);
     }
     Descriptor descriptor =
         Descriptor.WORKING_FOLDER.openFolder(FileNames.bytesOf(target), /* follows= */ true);
     try {
-      boolean isEmpty = descriptor.names().isEmpty();
-      boolean takesMetadata = isEmpty && !entry.getAncestor();
-      return new TargetFolder(entry, TreePath.ROOT, descriptor, isEmpty, takesMetadata, problems);
+      List<byte[]> names = descriptor.names();
+      boolean takesMetadata =
+          !entry.getPassed()
+              && names.stream().allMatch(it -> Arrays.equals(it, LOST_AND_FOUND))
+              && Metadata.mayChange(descriptor.status());
+      return new TargetFolder(
+              entry, TreePath.ROOT, descriptor, names.isEmpty(), takesMetadata, shared)
+          .withEarlyMetadata();
     } catch (IOException e) {
       descriptor.close();
       throw e;
     }
   }
 
-  /** It replaces whatever else has the name, unless the snapshot only passes through it. */
-  TargetFolder open(Entry child) throws IOException {
+  /**
+   * One that is wanted replaces whatever else has its name. One that only leads to what is wanted
+   * stays as it is, if it exists. The result is empty for the folder that no restore changes.
+   */
+  Optional<TargetFolder> open(Entry child, boolean isWanted) throws IOException {
     byte[] name = Placement.nameOf(child);
+    boolean isPassed = child.getPassed() || !isWanted;
     boolean isMade = make(name);
-    if (!isMade && !descriptor.statusOf(name, /* follows= */ false).identity().isFolder()) {
-      if (child.getAncestor()) {
+    if (!isMade) {
+      FileStatus existing = descriptor.statusOf(name, /* follows= */ false);
+      if (shared.kept().is(existing)) {
+        return Optional.empty();
+      } else if (existing.identity().isFolder()) {
+        return Optional.of(openExisting(child, name, isPassed));
+      } else if (isPassed || child.getFollowed()) {
         throw new IOException(
             "it is a link or a file here, and a restore follows no link; choose another target");
       }
       descriptor.remove(name);
-      isMade = make(name);
+      descriptor.makeFolder(name);
     }
-    boolean takesMetadata = isMade || !child.getAncestor();
-    if (!isMade && takesMetadata) {
-      allowChanges(name);
-    }
-    return new TargetFolder(
-        child,
-        path.resolve(child.getName()),
-        descriptor.openFolder(name, /* follows= */ false),
-        isMade,
-        takesMetadata,
-        problems);
+    var made =
+        new TargetFolder(
+            child,
+            path.resolve(child.getName()),
+            descriptor.openFolder(name, /* follows= */ false),
+            /* isNew= */ true,
+            /* takesMetadata= */ true,
+            shared);
+    return Optional.of(isPassed ? made.withEarlyMetadata() : made);
   }
 
   Descriptor descriptor() {
@@ -89,6 +117,10 @@ final class TargetFolder {
 
   TreePath path() {
     return path;
+  }
+
+  ByteString salt() {
+    return shared.salt();
   }
 
   /** Whether it has nothing but what this restore has put there. */
@@ -102,16 +134,52 @@ final class TargetFolder {
 
   void release() {
     if (users.decrementAndGet() == 0) {
-      problems.attempt(
-          path,
-          () -> {
-            try (descriptor) {
-              if (takesMetadata) {
-                Metadata.apply(descriptor, entry, path, problems);
-              }
-            }
-          });
+      shared
+          .problems()
+          .attempt(
+              path,
+              () -> {
+                try (descriptor) {
+                  if (takesMetadata) {
+                    Metadata.apply(descriptor, entry, path, shared.problems());
+                  }
+                }
+              });
     }
+  }
+
+  /**
+   * If this restore is cut short, the next one will take the folder for one that was there before.
+   */
+  private TargetFolder withEarlyMetadata() {
+    if (takesMetadata) {
+      Metadata.apply(
+          descriptor,
+          entry.toBuilder().setMode(entry.getMode() | 0700).build(),
+          path,
+          new Problems(BackupListener.NONE));
+    }
+    return this;
+  }
+
+  /** A pin needs no right to read it. */
+  private TargetFolder openExisting(Entry child, byte[] name, boolean isPassed) throws IOException {
+    Descriptor folder = descriptor.pin(name);
+    try {
+      FileStatus status = folder.status();
+      if (!status.identity().isFolder()) {
+        throw new IOException("it was replaced during the restore");
+      }
+      // An earlier restore may have left it read-only.
+      if (!isPassed && (status.mode() & 0700) != 0700) {
+        folder.setMode(status.mode() | 0700);
+      }
+    } catch (IOException e) {
+      folder.close();
+      throw e;
+    }
+    return new TargetFolder(
+        child, path.resolve(child.getName()), folder, /* isNew= */ false, !isPassed, shared);
   }
 
   private boolean make(byte[] name) throws IOException {
@@ -121,16 +189,6 @@ final class TargetFolder {
     } catch (ErrnoException e) {
       e.rethrowUnless(ErrnoException.EEXIST);
       return false;
-    }
-  }
-
-  /** An earlier restore may have left it read-only. */
-  private void allowChanges(byte[] name) throws IOException {
-    try (Descriptor folder = descriptor.pin(name)) {
-      FileStatus status = folder.status();
-      if (status.identity().isFolder() && (status.mode() & 0700) != 0700) {
-        folder.setMode(status.mode() | 0700);
-      }
     }
   }
 }

@@ -29,7 +29,7 @@ import java.util.function.Supplier;
  */
 public final class BackupBucket {
   /** A limit for log records and snapshots, which are read whole. */
-  private static final int MAX_RECORD_BYTES = 16 << 20;
+  private static final int MAX_RECORD_BYTES = 4 << 20;
 
   private final HapaxClient client;
   private final String name;

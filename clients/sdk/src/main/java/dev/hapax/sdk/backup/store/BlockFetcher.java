@@ -3,7 +3,6 @@ package dev.hapax.sdk.backup.store;
 import com.google.protobuf.ByteString;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.backup.Block;
-import dev.hapax.protocol.failure.Reason;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -24,8 +23,10 @@ public final class BlockFetcher implements AutoCloseable {
   private static final int THREADS = 4;
   private static final int MAX_BATCH_PAGES = 64;
 
-  /** Each may keep a folder open. */
-  private static final int MAX_BATCH_TASKS = 512;
+  private static final int MAX_BATCH_TASKS = 1024;
+
+  /** So that a restore stays within 1,024 open files. */
+  private static final int MAX_BATCH_FOLDERS = 128;
 
   /** Exactly one of its methods is called. */
   public interface Task {
@@ -48,6 +49,7 @@ public final class BlockFetcher implements AutoCloseable {
   private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
   private final Set<Page> pages = new HashSet<>();
   private List<Item> batch = new ArrayList<>();
+  private int folders;
 
   public BlockFetcher(Packs packs, boolean salvages) {
     this.packs = packs;
@@ -65,10 +67,27 @@ public final class BlockFetcher implements AutoCloseable {
         pages.add(new Page(block.getPack(), number));
       }
     }
-    if (pages.size() >= MAX_BATCH_PAGES || batch.size() == MAX_BATCH_TASKS) {
+    if (pages.size() >= MAX_BATCH_PAGES
+        || batch.size() == MAX_BATCH_TASKS
+        || folders >= MAX_BATCH_FOLDERS) {
       start();
     }
     requireNoFailure();
+  }
+
+  /** The tasks that follow keep one more folder open. */
+  public void countFolder() {
+    folders++;
+  }
+
+  /** For a task that needs more blocks, and cannot add them to a batch. */
+  public static void runNow(PackReader reader, @Nullable Block block, Task task) {
+    Runnable outcome = task::cancel;
+    try {
+      outcome = read(reader, new Item(block, task));
+    } finally {
+      outcome.run();
+    }
   }
 
   /** Waits for all tasks. */
@@ -90,6 +109,7 @@ public final class BlockFetcher implements AutoCloseable {
     List<Item> items = batch;
     batch = new ArrayList<>();
     pages.clear();
+    folders = 0;
     idle.acquireUninterruptibly();
     threads.execute(() -> {
       try {
@@ -117,7 +137,7 @@ public final class BlockFetcher implements AutoCloseable {
       byte[] bytes = item.block() == null ? new byte[0] : reader.read(item.block());
       return () -> item.task().accept(bytes);
     } catch (Refusal refusal) {
-      refusal.rethrowUnless(Reason.DAMAGED);
+      refusal.rethrowUnlessDamage();
       return () -> item.task().damaged(refusal);
     }
   }

@@ -1,14 +1,15 @@
 package dev.hapax.sdk.backup.store;
 
+import com.google.protobuf.ByteString;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.backup.LogState;
 import dev.hapax.protocol.failure.Reason;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 
 /**
@@ -23,21 +24,38 @@ import java.util.function.Consumer;
 public record History(LogState state, List<StoredSnapshot> snapshots, List<StoredSnapshot> strays) {
   /** Whether the log still counts on it. Only then may a new snapshot share its blocks. */
   public boolean isActive(StoredSnapshot snapshot) {
-    return state.getSnapshotsList().contains(snapshot.ref());
+    return state.getSnapshotsList().contains(snapshot.rawId());
   }
 
-  /** Oldest first by their times. The listener hears of each that is damaged. */
+  /**
+   * In the order of the log. The listener hears of each that is damaged, unless the log has
+   * forgotten it.
+   */
   public List<StoredSnapshot> readAll(Consumer<Refusal> damaged) {
-    List<StoredSnapshot> readable = new ArrayList<>(snapshots);
+    List<StoredSnapshot> readable = new ArrayList<>();
     SmallReads.map(snapshots, it -> Map.entry(it, damageOf(it)))
-        .forEachOrdered(read ->
-            read.getValue()
-                .ifPresent(damage -> {
-                  readable.remove(read.getKey());
-                  damaged.accept(damage);
-                }));
-    readable.sort(Comparator.comparing(it -> Times.instantOf(it.body().getTime())));
+        .forEachOrdered(read -> {
+          if (read.getValue().isEmpty()) {
+            readable.add(read.getKey());
+          } else if (isActive(read.getKey())) {
+            damaged.accept(read.getValue().get());
+          }
+        });
     return readable;
+  }
+
+  /**
+   * A forget that was cut short leaves such snapshots, and so does a record that an intruder has
+   * written.
+   */
+  public void noticeInactive(Consumer<String> notices) {
+    Set<ByteString> active = Set.copyOf(state.getSnapshotsList());
+    snapshots.stream()
+        .filter(it -> !active.contains(it.rawId()))
+        .forEach(it ->
+            notices.accept(
+                "The snapshot %s has been forgotten but not deleted, so its loss would go unnoticed."
+                    .formatted(it.id().substring(0, 8))));
   }
 
   /** By its id, or by the start of that. */
@@ -49,9 +67,7 @@ public record History(LogState state, List<StoredSnapshot> snapshots, List<Store
     if (found.isEmpty()) {
       throw new Refusal(Reason.NOT_FOUND, "there is no snapshot " + id);
     }
-    Refusal.require(
-        found.getFirst().id().equals(found.getLast().id()),
-        "the ids of several snapshots start with " + id);
+    Refusal.require(found.size() == 1, "the ids of several snapshots start with " + id);
     return found.getFirst();
   }
 

@@ -6,11 +6,9 @@ import dev.hapax.protocol.Format;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.backup.LogRecord;
 import dev.hapax.protocol.backup.LogState;
-import dev.hapax.protocol.backup.SnapshotRef;
 import dev.hapax.protocol.failure.Reason;
 import dev.hapax.sdk.VersionInfo;
 import java.util.Iterator;
-import java.util.List;
 import java.util.Locale;
 import java.util.NavigableMap;
 import java.util.Optional;
@@ -18,6 +16,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiConsumer;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -55,16 +54,29 @@ public final class Log {
   }
 
   /** For a client that has seen nothing yet. It takes the last checkpoint on trust. */
-  LogState readFromCheckpoint() {
-    List<Stored> last = read(listFrom(0, CHECKPOINT_EVERY)).toList();
-    for (int i = last.size() - 1; i >= 0; i--) {
-      Optional<LogRecord> record = last.get(i).parse().filter(LogRecord::hasCheckpoint);
-      if (record.isPresent()) {
-        LogState start = apply(LogState.getDefaultInstance(), record.get(), last.get(i));
-        return follow(start, last.subList(i + 1, last.size()).iterator(), (_, _) -> {});
+  public LogState readFromCheckpoint() {
+    LogState state = LogState.getDefaultInstance();
+    Refusal failure = null;
+    for (Iterator<Stored> records = read(listFrom(0, CHECKPOINT_EVERY)).iterator();
+        records.hasNext(); ) {
+      Stored next = records.next();
+      Optional<LogRecord> checkpoint = next.parse().filter(LogRecord::hasCheckpoint);
+      if (checkpoint.isPresent()) {
+        state = apply(state, checkpoint.get(), next);
+        failure = null;
+      } else if (failure == null) {
+        try {
+          state = apply(state, decodeAfter(state, next), next);
+        } catch (Refusal refusal) {
+          // It does not matter if a checkpoint follows.
+          failure = refusal;
+        }
       }
     }
-    return follow(LogState.getDefaultInstance(), last.iterator(), (_, _) -> {});
+    if (failure != null) {
+      throw failure;
+    }
+    return state;
   }
 
   /** Refuses unless the log still has that state's last record, and goes on from it. */
@@ -88,12 +100,27 @@ public final class Log {
                 + " of the log is missing or another one");
       }
     }
-    return follow(seen, records, observer);
+    LogState state = seen;
+    while (records.hasNext()) {
+      Stored next = records.next();
+      LogRecord record = decodeAfter(state, next);
+      state = apply(state, record, next);
+      observer.accept(record, state);
+    }
+    return state;
   }
 
   /** Whether the log leads from the one state to the other, and no record has closed the run. */
   public boolean isOpen(ByteString run, LogState began, LogState now) {
-    var isClosed = new AtomicBoolean();
+    return leads(began, now, record -> record.getClosedRunsList().contains(run));
+  }
+
+  boolean leads(LogState from, LogState to) {
+    return leads(from, to, _ -> false);
+  }
+
+  private boolean leads(LogState began, LogState now, Predicate<LogRecord> bars) {
+    var isBarred = new AtomicBoolean();
     var leadsThere = new AtomicBoolean(began.getHash().equals(now.getHash()));
     if (leadsThere.get()) {
       return true;
@@ -103,18 +130,18 @@ public final class Log {
           readAfter(
               began,
               (record, state) -> {
-                isClosed.compareAndSet(false, record.getClosedRunsList().contains(run));
+                isBarred.compareAndSet(false, bars.test(record));
                 leadsThere.compareAndSet(false, state.getHash().equals(now.getHash()));
               });
     } catch (Refusal refusal) {
       refusal.rethrowUnless(Reason.UNTRUSTED);
       return false;
     }
-    return leadsThere.get() && !isClosed.get();
+    return leadsThere.get() && !isBarred.get();
   }
 
-  /** Returns false if another client has taken the next number. */
-  public boolean append(LogState state, LogRecord change) {
+  /** Returns the new state, or nothing if another client has taken the next number. */
+  public Optional<LogState> append(LogState state, LogRecord change) {
     long number = state.getNumber() + 1;
     Refusal.forbidUnless(
         number <= MAX_NUMBER, "the log has a record with the highest possible number; delete that");
@@ -128,22 +155,27 @@ public final class Log {
     byte[] bytes = Format.BACKUP_RECORD.encode(record.build());
     bucket.add(nameOf(number), bytes, bytes.length);
     // The answer to the write cannot tell: it may have been lost, or a marker may hide a rival.
-    return find(number)
-        .orElseThrow(() -> untrusted("lack the record that was just written"))
-        .bytes()
-        .equals(Bytes.wrap(bytes));
+    Stored stored =
+        find(number).orElseThrow(() -> untrusted("lack the record that was just written"));
+    return stored.bytes().equals(Bytes.wrap(bytes))
+        ? Optional.of(apply(state, record.build(), stored))
+        : Optional.empty();
   }
 
-  /** Whether that record can be read, and does not add this snapshot. */
-  boolean addsOtherThan(SnapshotRef snapshot) {
-    return find(snapshot.getNumber())
-        .flatMap(Stored::parse)
-        .filter(it -> !it.getAdded().equals(snapshot.getId()))
-        .isPresent();
+  /**
+   * Whether a record adds the snapshot, or may have: one that cannot be read counts as if it did.
+   */
+  public boolean mayAdd(StoredSnapshot snapshot, LogState upTo) {
+    return snapshot.numbers().headSet(upTo.getNumber(), true).stream()
+        .anyMatch(number ->
+            find(number)
+                .flatMap(Stored::parse)
+                .map(it -> it.getAdded().equals(snapshot.rawId()))
+                .orElse(true));
   }
 
   /** The number and hash of the last record, whatever it holds. */
-  LogState end() {
+  public LogState end() {
     return read(listFrom(0, 1))
         .findAny()
         .map(last -> LogState.newBuilder().setNumber(last.number()).setHash(last.hash()).build())
@@ -157,23 +189,16 @@ public final class Log {
             .formatted(bucket.name(), what));
   }
 
-  private LogState follow(
-      LogState from, Iterator<Stored> records, BiConsumer<LogRecord, LogState> observer) {
-    LogState state = from;
-    while (records.hasNext()) {
-      Stored next = records.next();
-      if (next.number() != state.getNumber() + 1) {
-        throw untrusted("lack record " + (next.number() - 1) + " of their log");
-      }
-      LogRecord record = decode(next);
-      if (!record.getPrevious().equals(state.getHash())) {
-        throw untrusted(
-            "have a log whose record " + next.number() + " does not follow the one before");
-      }
-      state = apply(state, record, next);
-      observer.accept(record, state);
+  private LogRecord decodeAfter(LogState state, Stored next) {
+    if (next.number() != state.getNumber() + 1) {
+      throw untrusted("lack record " + (next.number() - 1) + " of their log");
     }
-    return state;
+    LogRecord record = decode(next);
+    if (!record.getPrevious().equals(state.getHash())) {
+      throw untrusted(
+          "have a log whose record " + next.number() + " does not follow the one before");
+    }
+    return record;
   }
 
   private LogRecord decode(Stored stored) {
@@ -192,13 +217,13 @@ public final class Log {
     } else {
       Set<ByteString> forgotten = Set.copyOf(record.getForgottenList());
       before.getSnapshotsList().stream()
-          .filter(it -> !forgotten.contains(it.getId()))
+          .filter(it -> !forgotten.contains(it))
           .forEach(state::addSnapshots);
       if (record.getAdded().isEmpty()) {
         state.addAllClosedRuns(record.getClosedRunsList());
       } else {
         state.addAllClosedRuns(before.getClosedRunsList());
-        state.addSnapshotsBuilder().setNumber(stored.number()).setId(record.getAdded());
+        state.addSnapshots(Bytes.detach(record.getAdded()));
       }
     }
     return state.setNumber(stored.number()).setHash(stored.hash()).build();

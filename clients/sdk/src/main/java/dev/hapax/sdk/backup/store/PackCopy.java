@@ -98,6 +98,10 @@ public final class PackCopy {
     return found;
   }
 
+  static Refusal lacksPart() {
+    return Refusal.damaged("its pack lacks a part of it");
+  }
+
   private static Refusal malformed() {
     return Refusal.damaged("the map of a rewritten pack is malformed");
   }

@@ -23,9 +23,6 @@ public final class PackReader {
   public static final int PAGE_BYTES = 256 * 1024;
   private static final int MAX_CACHED_BYTES = 32 << 20;
 
-  /** A pack may be rewritten while it is read, but hardly this often. */
-  private static final int MAX_LISTINGS = 4;
-
   /** Stands for a page that could not be read, so that it is not asked for again for each file. */
   private static final byte[] DAMAGED = new byte[1024];
 
@@ -69,24 +66,7 @@ public final class PackReader {
 
   /** Refuses as damaged unless some copy of its pack has the right bytes. */
   public synchronized byte[] read(Block block) {
-    for (int listing = 1; ; listing++) {
-      List<PackCopy> copies = packs.copiesOf(block.getPack());
-      Refusal failure = Refusal.damaged("a pack that holds it is missing");
-      boolean mayHaveMoved = false;
-      for (PackCopy copy : copies) {
-        try {
-          return read(copy, block);
-        } catch (Refusal refusal) {
-          refusal.rethrowUnlessDamage();
-          mayHaveMoved |= refusal.reason() == Reason.NOT_FOUND;
-          failure = refusal;
-        }
-      }
-      if (!mayHaveMoved || listing == MAX_LISTINGS) {
-        throw new Refusal(Reason.DAMAGED, failure.getMessage(), failure);
-      }
-      packs.listAgain(block.getPack());
-    }
+    return packs.fromAnyCopy(block.getPack(), copy -> read(copy, block));
   }
 
   /** Any range of an object, which has no hash to check. */
@@ -106,8 +86,7 @@ public final class PackReader {
   }
 
   private byte[] read(PackCopy copy, Block block) {
-    long position =
-        positionOf(copy, block).orElseThrow(() -> Refusal.damaged("its pack lacks a part of it"));
+    long position = positionOf(copy, block).orElseThrow(PackCopy::lacksPart);
     byte[] bytes = new byte[(int) block.getLength()];
     try {
       copy(copy, position, bytes, 0, bytes.length);

@@ -16,6 +16,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -23,6 +24,9 @@ import java.util.regex.Pattern;
 public final class Packs {
   private static final String FOLDER = "packs/";
   private static final Pattern NAME = Pattern.compile("([0-9a-f]{32})(-[0-9a-f]{32})?");
+
+  /** A pack may be rewritten while it is read, but hardly this often. */
+  private static final int MAX_LISTINGS = 4;
 
   private final BackupBucket bucket;
   private final Map<ByteString, List<PackCopy>> copies = new ConcurrentHashMap<>();
@@ -55,15 +59,44 @@ public final class Packs {
 
   /** Whether some copy has room for it. It reads no block. */
   public boolean holds(Block block) {
-    return copiesOf(block.getPack()).stream()
-        .anyMatch(copy -> {
-          try {
-            return copy.positionOf(block.getOffset(), block.getLength()).isPresent();
-          } catch (Refusal refusal) {
-            refusal.rethrowUnlessDamage();
-            return false;
-          }
-        });
+    try {
+      var _ =
+          fromAnyCopy(
+              block.getPack(),
+              copy ->
+                  copy.positionOf(block.getOffset(), block.getLength())
+                      .orElseThrow(PackCopy::lacksPart));
+      return true;
+    } catch (Refusal refusal) {
+      refusal.rethrowUnlessDamage();
+      return false;
+    }
+  }
+
+  /** Refuses as damaged if each copy does. It follows a pack that another client is rewriting. */
+  <T> T fromAnyCopy(ByteString id, Function<PackCopy, T> read) {
+    for (int listing = 1; ; listing++) {
+      Refusal failure = null;
+      boolean mayHaveMoved = false;
+      for (PackCopy copy : copiesOf(id)) {
+        try {
+          return read.apply(copy);
+        } catch (Refusal refusal) {
+          refusal.rethrowUnlessDamage();
+          mayHaveMoved |= refusal.reason() == Reason.NOT_FOUND;
+          failure = refusal;
+        }
+      }
+      if (failure == null) {
+        throw Refusal.damaged("a pack that holds it is missing");
+      }
+      if (!mayHaveMoved || listing == MAX_LISTINGS) {
+        throw failure.reason() == Reason.NOT_FOUND
+            ? new Refusal(Reason.DAMAGED, failure.getMessage(), failure)
+            : failure;
+      }
+      listAgain(id);
+    }
   }
 
   /** Not while another thread uses it. */
@@ -72,8 +105,7 @@ public final class Packs {
     copies.putAll(list(FOLDER));
   }
 
-  /** For a pack that another client may have rewritten meanwhile. */
-  public void listAgain(ByteString id) {
+  private void listAgain(ByteString id) {
     if (contains(id)) {
       List<PackCopy> now = list(FOLDER + Bytes.hex(id)).getOrDefault(id, List.of());
       copies.compute(

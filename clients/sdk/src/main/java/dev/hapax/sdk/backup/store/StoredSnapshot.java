@@ -6,16 +6,18 @@ import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Format;
 import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.backup.LogRecord;
 import dev.hapax.protocol.backup.Snapshot;
-import dev.hapax.protocol.backup.SnapshotRef;
 import dev.hapax.sdk.Retention;
 import dev.hapax.sdk.SnapshotInfo;
 import dev.hapax.sdk.VersionInfo;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableSet;
 import java.util.Optional;
-import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -25,69 +27,80 @@ import org.jspecify.annotations.Nullable;
  * to.
  */
 public final class StoredSnapshot {
-  static final String FOLDER = "snapshots/";
+  private static final String FOLDER = "snapshots/";
   private static final Pattern NAME = Pattern.compile("(\\d{15})-([0-9a-f]{32})");
 
   private final BackupBucket bucket;
-  private final SnapshotRef ref;
+  private final ByteString id;
 
-  /** The oldest first. Only someone who meant harm has written more than one. */
+  /** Of the records that it was written for. There are several if it has lost a race. */
+  private final NavigableSet<Long> numbers = new TreeSet<>();
+
+  /** All objects with its id. A machine's key can add false ones. */
   private final List<VersionInfo> versions = new ArrayList<>();
 
   private volatile @Nullable Snapshot body;
 
-  private StoredSnapshot(BackupBucket bucket, SnapshotRef ref) {
+  private StoredSnapshot(BackupBucket bucket, ByteString id) {
     this.bucket = bucket;
-    this.ref = ref;
+    this.id = id;
   }
 
   /** In the order of the log. Some may have never been added to it. */
-  static List<StoredSnapshot> list(BackupBucket bucket, String prefix) {
-    Map<String, StoredSnapshot> byName = new TreeMap<>();
+  public static List<StoredSnapshot> listAll(BackupBucket bucket) {
+    return list(bucket, FOLDER);
+  }
+
+  private static List<StoredSnapshot> list(BackupBucket bucket, String prefix) {
+    Map<ByteString, StoredSnapshot> byId = new LinkedHashMap<>();
     bucket.list(
         prefix,
         "",
         object -> {
           Matcher name = NAME.matcher(BackupBucket.nameIn(FOLDER, object));
           if (name.matches()) {
-            SnapshotRef ref =
-                SnapshotRef.newBuilder()
-                    .setNumber(Long.parseLong(name.group(1)))
-                    .setId(ByteString.fromHex(name.group(2)))
-                    .build();
-            byName
-                .computeIfAbsent(name.group(), _ -> new StoredSnapshot(bucket, ref))
-                .versions
-                .addFirst(object);
+            StoredSnapshot snapshot =
+                byId.computeIfAbsent(
+                    ByteString.fromHex(name.group(2)), id -> new StoredSnapshot(bucket, id));
+            snapshot.numbers.add(Long.valueOf(name.group(1)));
+            snapshot.versions.addFirst(object);
           }
         });
-    return List.copyOf(byName.values());
+    return List.copyOf(byId.values());
   }
 
   /** It is no snapshot until the record of that number adds it. */
   public static StoredSnapshot write(BackupBucket bucket, long number, Snapshot body) {
+    Snapshot.Builder padded = body.toBuilder().clearPadding();
     ByteString bytes =
         Bytes.wrap(
             Format.BACKUP_SNAPSHOT.encode(
-                body.toBuilder().setPadding(Padme.fieldFor(body.getSerializedSize())).build()));
+                padded.setPadding(Padme.fieldFor(padded.build().getSerializedSize())).build()));
     String name = FOLDER + Log.digitsOf(number) + "-" + Bytes.hex(idOf(bytes));
     bucket.add(name, bytes.toByteArray(), bytes.size());
     StoredSnapshot stored =
         list(bucket, name).stream()
             .findAny()
-            .orElseGet(() ->
-                new StoredSnapshot(
-                    bucket, SnapshotRef.newBuilder().setNumber(number).setId(idOf(bytes)).build()));
+            .orElseGet(() -> new StoredSnapshot(bucket, idOf(bytes)));
     stored.body = body;
     return stored;
   }
 
-  public SnapshotRef ref() {
-    return ref;
+  /** The record that adds it, and ends the run that has made it. */
+  public LogRecord record() {
+    return LogRecord.newBuilder().setAdded(id).addClosedRuns(body().getRun()).build();
+  }
+
+  public ByteString rawId() {
+    return id;
   }
 
   public String id() {
-    return Bytes.hex(ref.getId());
+    return Bytes.hex(id);
+  }
+
+  public NavigableSet<Long> numbers() {
+    return numbers;
   }
 
   public boolean isLocked() {
@@ -100,7 +113,7 @@ public final class StoredSnapshot {
 
   /** Returns false if a lock keeps it. */
   public boolean delete() {
-    return versions.stream().allMatch(bucket::delete);
+    return versions.stream().filter(it -> !bucket.delete(it)).toList().isEmpty();
   }
 
   public Snapshot body() {
@@ -119,7 +132,7 @@ public final class StoredSnapshot {
   public static SnapshotInfo describe(String id, Snapshot body) {
     return new SnapshotInfo(
         id,
-        Times.instantOf(body.getTime()),
+        Times.timeOf(body),
         body.getHost(),
         body.getPathsList(),
         body.getTagsList(),
@@ -133,7 +146,7 @@ public final class StoredSnapshot {
     for (VersionInfo version : versions) {
       try {
         ByteString bytes = bucket.read(version);
-        if (idOf(bytes).equals(ref.getId())) {
+        if (idOf(bytes).equals(id)) {
           return Format.BACKUP_SNAPSHOT.decode(bytes, Snapshot.parser());
         }
       } catch (Refusal refusal) {

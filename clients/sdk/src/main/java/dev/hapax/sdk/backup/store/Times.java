@@ -1,15 +1,25 @@
 package dev.hapax.sdk.backup.store;
 
 import dev.hapax.posix.FileStatus;
+import dev.hapax.protocol.backup.Snapshot;
 import dev.hapax.protocol.backup.Time;
 import java.time.Instant;
 
 /** Times as backups store them. */
 public final class Times {
+  public static final Instant EARLIEST = Instant.EPOCH;
+  public static final Instant LATEST = Instant.ofEpochSecond(253_402_300_799L);
+
   private Times() {}
 
   public static Time of(Instant time) {
     return Time.newBuilder().setSeconds(time.getEpochSecond()).setNanos(time.getNano()).build();
+  }
+
+  /** A calendar has to be able to hold it, whatever a false snapshot says. */
+  public static Instant timeOf(Snapshot snapshot) {
+    Instant time = instantOf(snapshot.getTime());
+    return time.isBefore(EARLIEST) ? EARLIEST : time.isAfter(LATEST) ? LATEST : time;
   }
 
   public static Instant instantOf(Time time) {

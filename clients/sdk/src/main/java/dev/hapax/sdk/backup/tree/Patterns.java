@@ -5,6 +5,9 @@ import dev.hapax.protocol.Refusal;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
+import java.util.Locale;
+import java.util.function.Predicate;
+import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
@@ -16,6 +19,15 @@ import java.util.stream.Stream;
  * time, so an instance also knows how much of each pattern the names so far have matched.
  */
 public final class Patterns {
+  /** Stars, a set in brackets, or one character, which may be escaped. */
+  private static final Pattern TOKEN =
+      Pattern.compile(
+          "\\*+|\\[(?<not>[!^]?+)(?<set>]?+(?:\\[:[a-z]+:]|[^]])*+)]|\\\\?(?<plain>.)",
+          Pattern.DOTALL);
+
+  /** A named class such as {@code [:digit:]}, or a character that is special in Java's sets. */
+  private static final Pattern IN_SET = Pattern.compile("\\[:([a-z]+):]|[\\[\\]\\\\&^]");
+
   private sealed interface Step {}
 
   /** It also matches its own text, so a path that was copied from a listing needs no escapes. */
@@ -42,12 +54,17 @@ public final class Patterns {
   }
 
   public static Patterns of(List<String> patterns) {
+    return of(patterns, _ -> true);
+  }
+
+  private static Patterns of(List<String> patterns, Predicate<String> counts) {
     List<Step> steps = new ArrayList<>();
     var first = new BitSet();
     for (int i = 0; i < patterns.size(); i++) {
-      first.set(steps.size());
+
       boolean isNegated = patterns.get(i).startsWith("!");
       String pattern = patterns.get(i).substring(isNegated ? 1 : 0);
+      first.set(steps.size(), counts.test(pattern));
       List<String> names = namesOf(pattern);
       Refusal.require(!names.isEmpty(), "the pattern '" + patterns.get(i) + "' has no name in it");
       if (!pattern.startsWith("/") && !pattern.startsWith("./")) {
@@ -55,10 +72,13 @@ public final class Patterns {
       }
       for (int at = 0; at < names.size(); at++) {
         String name = names.get(at);
-        steps.add(
-            name.equals("**") && at < names.size() - 1
-                ? new AnyNames()
-                : new Name(name, compile(name)));
+        if (name.equals("**")) {
+          steps.add(new AnyNames());
+        }
+        // At the end it stands for all that lies inside, and so for one name at least.
+        if (!name.equals("**") || at == names.size() - 1) {
+          steps.add(new Name(name, compile(name)));
+        }
       }
       steps.add(new End(isNegated, pattern.endsWith("/"), i));
     }
@@ -87,13 +107,11 @@ public final class Patterns {
     return new Patterns(steps, next);
   }
 
-  /** Only those that start at the root. Call it before any name. */
-  public Patterns anchored() {
-    var kept = new BitSet();
-    due.stream()
-        .filter(i -> steps.get(i) instanceof Name && (i == 0 || steps.get(i - 1) instanceof End))
-        .forEach(kept::set);
-    return new Patterns(steps, kept);
+  /**
+   * The same list, in which only the patterns that start with a slash count, or only the others.
+   */
+  public static Patterns of(List<String> patterns, boolean absolute) {
+    return of(patterns, pattern -> pattern.startsWith("/") == absolute);
   }
 
   /** For a folder that is known by two paths. */
@@ -128,26 +146,34 @@ public final class Patterns {
   }
 
   private static Pattern compile(String glob) {
-    var regex = new StringBuilder();
-    Matcher token =
-        Pattern.compile("\\*+|\\[[!^]?+(.[^]]*)]|\\\\?(.)", Pattern.DOTALL).matcher(glob);
-    while (token.find()) {
-      if (token.group(1) != null) {
-        regex
-            .append(token.start(1) > token.start() + 1 ? "[^" : "[")
-            .append(token.group(1).replaceAll("[\\[\\]\\\\&^]", "\\\\$0"))
-            .append(']');
-      } else if (token.group(2) == null) {
-        regex.append(".*");
-      } else {
-        regex.append(token.group().equals("?") ? "." : Pattern.quote(token.group(2)));
-      }
-    }
+    String regex =
+        TOKEN.matcher(glob).replaceAll(token -> Matcher.quoteReplacement(regexOf(token)));
     try {
-      return Pattern.compile(regex.toString(), Pattern.DOTALL);
+      return Pattern.compile(regex, Pattern.DOTALL);
     } catch (PatternSyntaxException e) {
       // A range that runs backwards, as in "[draft-2]", can only be meant as text.
       return Pattern.compile(glob, Pattern.LITERAL);
     }
+  }
+
+  private static String regexOf(MatchResult token) {
+    if (token.group("set") != null) {
+      String set =
+          IN_SET
+              .matcher(token.group("set"))
+              .replaceAll(it ->
+                  Matcher.quoteReplacement(
+                      it.group(1) == null
+                          ? "\\" + it.group()
+                          : "\\p{"
+                              + it.group(1).substring(0, 1).toUpperCase(Locale.ROOT)
+                              + it.group(1).substring(1).replace("digit", "Digit")
+                              + "}"));
+      return (token.group("not").isEmpty() ? "[" : "[^") + set + "]";
+    }
+    if (token.group("plain") == null) {
+      return ".*";
+    }
+    return token.group().equals("?") ? "." : Pattern.quote(token.group("plain"));
   }
 }

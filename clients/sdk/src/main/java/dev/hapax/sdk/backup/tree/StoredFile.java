@@ -15,6 +15,7 @@ import java.io.InputStream;
 import java.lang.reflect.Type;
 import java.time.Instant;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
@@ -26,6 +27,8 @@ import java.util.stream.Stream;
 /** An entry of a snapshot, with the means to read what it leads to. */
 public record StoredFile(Trees trees, PackReader content, TreePath location, Entry entry)
     implements SnapshotFile {
+  private static final int MAX_NAMED_FOLDERS = 10;
+
   @Override
   public String path() {
     return location.toString();
@@ -147,18 +150,23 @@ public record StoredFile(Trees trees, PackReader content, TreePath location, Ent
   @Override
   public void forEachBelow(List<String> patterns, Consumer<SnapshotFile> each) {
     Failures.run(() -> {
-      Patterns all = Patterns.of(patterns);
+      List<String> damage = new ArrayList<>();
       walk(
-          all,
+          Patterns.of(patterns),
           (file, own) -> {
             if (patterns.isEmpty() || own.matches(file.type() == Type.FOLDER, false)) {
               each.accept(file);
             }
             return patterns.isEmpty() || own.mayMatchBelow();
           },
-          (folder, damage) -> {
-            throw new Refusal(damage.reason(), folder.path() + ": " + damage.getMessage(), damage);
+          (folder, cause) -> {
+            if (damage.size() < MAX_NAMED_FOLDERS) {
+              damage.add(folder.path());
+            }
           });
+      if (!damage.isEmpty()) {
+        throw Refusal.damaged("some folders are damaged, such as " + String.join(", ", damage));
+      }
     });
   }
 

@@ -71,18 +71,18 @@ public final class Forget {
               ZonedDateTime.now(ZoneId.systemDefault()));
       return IntStream.range(0, matching.size())
           .mapToObj(i -> verdictOn(matching.get(i), reasons.get(i)))
+          .sorted(Comparator.comparing(it -> it.snapshot().info().time()))
           .toList();
     });
   }
 
+  /**
+   * The log forgets even one that is locked, so that it cannot stop every forget by being damaged
+   * too.
+   */
   public ForgetResult byIds(List<String> ids) {
-    return run(history -> {
-      Set<String> whole = ids.stream().map(id -> history.find(id).id()).collect(Collectors.toSet());
-      return history.snapshots().stream()
-          .filter(it -> whole.contains(it.id()))
-          .map(it -> verdictOn(it, List.of()))
-          .toList();
-    });
+    return run(history ->
+        ids.stream().map(history::find).distinct().map(it -> new Verdict(it, List.of())).toList());
   }
 
   private static Verdict verdictOn(StoredSnapshot snapshot, List<String> reasons) {
@@ -109,16 +109,18 @@ public final class Forget {
       decisions.add(
           isHeld ? decisionOf(verdict.snapshot(), List.of(ForgetResult.LOCKED)) : decision);
     }
-    var reusable = new AtomicReference<@Nullable LiveBlocks>(plan.live);
+    var reusable =
+        new AtomicReference<@Nullable LiveBlocks>(plan.live.hasSkipped() ? null : plan.live);
     Sweep sweep =
         withHistory(history -> {
           history.strays().forEach(StoredSnapshot::delete);
+          history.noticeInactive(repository.notices());
           plan.packs.listAgain();
           // A walk that has failed cannot be gone on with.
           LiveBlocks live =
               Objects.requireNonNullElseGet(
                   reusable.getAndSet(null), () -> new LiveBlocks(plan.packs));
-          live.mark(history.snapshots());
+          live.mark(history, history.snapshots());
           return sweepOf(plan.packs, live, plan.endedRuns);
         });
     return new ForgetResult(decisions, sweep.run());
@@ -140,7 +142,7 @@ public final class Forget {
   private void record(Plan plan) {
     LogRecord record =
         LogRecord.newBuilder()
-            .addAllForgotten(plan.dropped.stream().map(it -> it.ref().getId()).toList())
+            .addAllForgotten(plan.dropped.stream().map(StoredSnapshot::rawId).toList())
             .addAllClosedRuns(plan.endedRuns)
             .build();
     if (record.getForgottenCount() == 0
@@ -148,7 +150,7 @@ public final class Forget {
       return;
     }
     LogState state = plan.history.state();
-    for (int race = 0; !repository.log().append(state, record); race++) {
+    for (int race = 0; !repository.append(state, record); race++) {
       if (race == Repository.MAX_RACES) {
         throw Repository.tooBusy();
       }
@@ -199,7 +201,8 @@ public final class Forget {
       dropped =
           verdicts.stream().filter(it -> it.reasons().isEmpty()).map(Verdict::snapshot).toList();
       Set<StoredSnapshot> isDropped = Set.copyOf(dropped);
-      live.mark(history.snapshots().stream().filter(it -> !isDropped.contains(it)).toList());
+      live.mark(
+          history, history.snapshots().stream().filter(it -> !isDropped.contains(it)).toList());
       Set<ByteString> known = runsOfDropped();
       known.addAll(history.state().getClosedRunsList());
       Instant abandoned = Instant.now().minus(options.grace());

@@ -3,14 +3,15 @@ package dev.hapax.sdk.backup.upkeep;
 import dev.hapax.sdk.KeepPolicy;
 import dev.hapax.sdk.SnapshotInfo;
 import java.time.Duration;
-import java.time.Instant;
 import java.time.YearMonth;
 import java.time.ZonedDateTime;
 import java.time.temporal.ChronoUnit;
 import java.time.temporal.IsoFields;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -21,50 +22,63 @@ import java.util.stream.Stream;
 final class KeepRules {
   private record Rule(String name, int count, Function<ZonedDateTime, Object> periodOf) {}
 
+  private record Dated(ZonedDateTime time, Set<String> reasons) {}
+
   private KeepRules() {}
 
   /**
    * Returns why each is kept, by its position in the list. One without a reason is not.
    *
-   * @param snapshots oldest first
+   * <p>A wrong clock or an intruder can give a snapshot any time. So one from the future, or from
+   * before an earlier one, takes no other's place.
+   *
+   * @param snapshots in the order in which they were made
    */
   static List<List<String>> reasons(
       List<SnapshotInfo> snapshots, KeepPolicy policy, ZonedDateTime now) {
-    List<List<String>> reasons =
-        Stream.<List<String>>generate(ArrayList::new).limit(snapshots.size()).toList();
-    Map<List<Object>, List<Integer>> groups = new HashMap<>();
-    for (int i = snapshots.size() - 1; i >= 0; i--) {
+    List<Set<String>> reasons =
+        Stream.<Set<String>>generate(LinkedHashSet::new).limit(snapshots.size()).toList();
+    Map<List<Object>, List<Dated>> groups = new HashMap<>();
+    for (int i = 0; i < snapshots.size(); i++) {
       SnapshotInfo snapshot = snapshots.get(i);
       if (snapshot.time().isAfter(now.toInstant())) {
-        // It must not take the place of a real one, as a wrong clock or an intruder would have it.
         reasons.get(i).add("dated in the future");
       } else {
         groups
             .computeIfAbsent(List.of(snapshot.host(), snapshot.paths()), _ -> new ArrayList<>())
-            .add(i);
+            .add(new Dated(snapshot.time().atZone(now.getZone()), reasons.get(i)));
       }
     }
-    for (List<Integer> newestFirst : groups.values()) {
-      newestFirst.stream().limit(policy.last()).forEach(i -> reasons.get(i).add("last"));
-      for (Rule rule : rulesOf(policy)) {
-        Set<Object> periods = new HashSet<>();
-        for (int i : newestFirst) {
-          if (periods.size() < rule.count()
-              && periods.add(
-                  rule.periodOf().apply(snapshots.get(i).time().atZone(now.getZone())))) {
-            reasons.get(i).add(rule.name());
-          }
+    for (List<Dated> group : groups.values()) {
+      List<Dated> inOrder = new ArrayList<>();
+      for (Dated each : group) {
+        if (inOrder.isEmpty() || !each.time().isBefore(inOrder.getLast().time())) {
+          inOrder.add(each);
         }
       }
-      Instant newest = snapshots.get(newestFirst.getFirst()).time();
-      newestFirst.stream()
-          .filter(i ->
-              policy.within().isPositive()
-                  && Duration.between(snapshots.get(i).time(), newest).compareTo(policy.within())
-                      <= 0)
-          .forEach(i -> reasons.get(i).add("within"));
+      apply(policy, inOrder.reversed());
+      apply(policy, group.stream().sorted(Comparator.comparing(Dated::time)).toList().reversed());
     }
-    return reasons;
+    return reasons.stream().map(List::copyOf).toList();
+  }
+
+  private static void apply(KeepPolicy policy, List<Dated> newestFirst) {
+    newestFirst.stream().limit(policy.last()).forEach(it -> it.reasons().add("last"));
+    for (Rule rule : rulesOf(policy)) {
+      Set<Object> periods = new HashSet<>();
+      for (Dated each : newestFirst) {
+        if (periods.size() < rule.count() && periods.add(rule.periodOf().apply(each.time()))) {
+          each.reasons().add(rule.name());
+        }
+      }
+    }
+    for (Dated each : newestFirst) {
+      if (policy.within().isPositive()
+          && Duration.between(each.time(), newestFirst.getFirst().time()).compareTo(policy.within())
+              <= 0) {
+        each.reasons().add("within");
+      }
+    }
   }
 
   private static List<Rule> rulesOf(KeepPolicy policy) {

@@ -2,6 +2,7 @@ package dev.hapax.sdk.backup.upkeep;
 
 import com.google.protobuf.ByteString;
 import dev.hapax.protocol.Refusal;
+import dev.hapax.sdk.backup.store.History;
 import dev.hapax.sdk.backup.store.PackFormat;
 import dev.hapax.sdk.backup.store.Packs;
 import dev.hapax.sdk.backup.store.StoredSnapshot;
@@ -9,7 +10,10 @@ import dev.hapax.sdk.backup.tree.BlockWalk;
 import dev.hapax.sdk.backup.tree.Trees;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
 
 /** What the snapshots that stay need. */
 final class LiveBlocks {
@@ -17,27 +21,47 @@ final class LiveBlocks {
   private final Set<ByteString> runs = new HashSet<>();
   private final Set<String> marked = new HashSet<>();
   private final BlockWalk walk;
+  private boolean hasSkipped;
 
   LiveBlocks(Packs packs) {
     walk = new BlockWalk(new Trees(packs), ranges::add);
   }
 
-  /** It refuses as damaged if a tree cannot be read, since anything could lie under it. */
-  void mark(List<StoredSnapshot> snapshots) {
-    for (StoredSnapshot snapshot : snapshots) {
-      if (marked.add(snapshot.id())) {
-        runs.add(snapshot.body().getRun());
-        walk.walk(
-            snapshot.body().getRoot().getContent(),
-            damage -> {
-              throw new Refusal(
-                  damage.reason(),
-                  "the snapshot %s cannot be read: %s"
-                      .formatted(snapshot.id(), damage.getMessage()),
-                  damage);
-            });
-      }
+  /**
+   * It refuses as damaged if a tree cannot be read, since anything could lie under it. Of a
+   * snapshot that the log has forgotten, it keeps what can be read.
+   */
+  void mark(History history, List<StoredSnapshot> snapshots) {
+    Map<Boolean, List<StoredSnapshot>> byActive =
+        snapshots.stream()
+            .filter(it -> marked.add(it.id()))
+            .collect(Collectors.partitioningBy(history::isActive));
+    for (StoredSnapshot snapshot : byActive.getOrDefault(true, List.of())) {
+      mark(
+          snapshot,
+          damage -> {
+            throw new Refusal(
+                damage.reason(),
+                "the snapshot %s cannot be read: %s".formatted(snapshot.id(), damage.getMessage()),
+                damage);
+          });
     }
+    byActive.getOrDefault(false, List.of()).stream()
+        .filter(it -> History.damageOf(it).isEmpty())
+        .forEach(it -> mark(it, _ -> hasSkipped = true));
+  }
+
+  /**
+   * Whether it has gone past damage. It would then take other snapshots' folders for marked that
+   * are not.
+   */
+  boolean hasSkipped() {
+    return hasSkipped;
+  }
+
+  private void mark(StoredSnapshot snapshot, Consumer<Refusal> damaged) {
+    runs.add(snapshot.body().getRun());
+    walk.walk(snapshot.body().getRoot().getContent(), damaged);
   }
 
   PackRanges ranges() {

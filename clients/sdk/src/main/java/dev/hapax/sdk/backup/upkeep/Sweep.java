@@ -1,5 +1,7 @@
 package dev.hapax.sdk.backup.upkeep;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.protobuf.ByteString;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Refusal;
@@ -150,7 +152,8 @@ final class Sweep {
   }
 
   /**
-   * A machine's key can add a false copy, and only the blocks' hashes could tell which one that is.
+   * All copies must agree. A machine's key can add a false one, and a false snapshot that only that
+   * one can serve.
    */
   private byte[] neededBytesOf(ByteString id, List<PackCopy> copies) {
     PackMap map = mapOf(id);
@@ -158,7 +161,7 @@ final class Sweep {
     for (PackCopy copy : copies) {
       if (!live.rangesOf(id).entrySet().stream()
           .allMatch(it -> copy.positionOf(it.getKey(), it.getValue() - it.getKey()).isPresent())) {
-        continue;
+        throw Refusal.damaged("one of its copies lacks a part that is needed");
       }
       byte[] bytes =
           agreed == null ? Arrays.copyOf(PackCopy.headerFor(map), sizeOfCopy(id)) : agreed.clone();
@@ -168,10 +171,7 @@ final class Sweep {
       }
       agreed = bytes;
     }
-    if (agreed == null) {
-      throw new Refusal(Reason.NOT_FOUND, "no copy has all that is needed");
-    }
-    return agreed;
+    return requireNonNull(agreed);
   }
 
   private void read(PackCopy copy, PackMap map, byte[] into) {

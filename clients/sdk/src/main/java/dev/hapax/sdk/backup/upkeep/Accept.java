@@ -1,0 +1,134 @@
+package dev.hapax.sdk.backup.upkeep;
+
+import com.google.protobuf.ByteString;
+import dev.hapax.protocol.Bytes;
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.backup.LogRecord;
+import dev.hapax.protocol.backup.LogState;
+import dev.hapax.protocol.failure.Reason;
+import dev.hapax.sdk.backup.store.History;
+import dev.hapax.sdk.backup.store.Log;
+import dev.hapax.sdk.backup.store.Packs;
+import dev.hapax.sdk.backup.store.Repository;
+import dev.hapax.sdk.backup.store.StoredSnapshot;
+import dev.hapax.sdk.backup.tree.BlockWalk;
+import dev.hapax.sdk.backup.tree.Trees;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Stream;
+
+/**
+ * Takes a bucket's backups as they are now. If their log does not hold together, a checkpoint mends
+ * it for new machines too. A snapshot that has outlived its record is added again.
+ */
+public final class Accept {
+  private final Repository repository;
+  private final Log log;
+
+  public Accept(Repository repository) {
+    this.repository = repository;
+    log = repository.log();
+  }
+
+  /** Returns the ids of the snapshots that the pin or the log names, and that are lost. */
+  public List<String> run() {
+    List<ByteString> pinned = pinnedIds();
+    for (int race = 0; race < Repository.MAX_RACES; race++) {
+      Optional<LogState> followed = followIfWhole();
+      LogState end = followed.orElseGet(log::end);
+      List<StoredSnapshot> listed = StoredSnapshot.listAll(repository.bucket());
+      List<StoredSnapshot> shown = repository.historyOf(end, listed).snapshots();
+      List<ByteString> active =
+          shown.stream()
+              .map(StoredSnapshot::rawId)
+              .filter(it -> followed.isEmpty() || end.getSnapshotsList().contains(it))
+              .toList();
+      List<StoredSnapshot> orphans =
+          listed.stream()
+              .filter(it ->
+                  !shown.contains(it)
+                      && (pinned.contains(it.rawId()) || it.numbers().last() > end.getNumber())
+                      && isWhole(it))
+              .toList();
+      boolean needsCheckpoint = followed.isEmpty() || !active.containsAll(end.getSnapshotsList());
+      Optional<LogState> accepted = mend(end, needsCheckpoint, active, orphans);
+      if (accepted.isPresent()) {
+        repository.pin().replace(accepted.get());
+        Set<ByteString> lost = new LinkedHashSet<>(pinned);
+        lost.addAll(end.getSnapshotsList());
+        Stream.concat(shown.stream(), orphans.stream()).forEach(it -> lost.remove(it.rawId()));
+        return lost.stream().map(Bytes::hex).toList();
+      }
+    }
+    throw Repository.tooBusy();
+  }
+
+  /** Empty if another client has written a record meanwhile. */
+  private Optional<LogState> mend(
+      LogState end,
+      boolean needsCheckpoint,
+      List<ByteString> active,
+      List<StoredSnapshot> orphans) {
+    LogState.Builder checkpoint = LogState.newBuilder().addAllSnapshots(active);
+    try {
+      Optional<LogState> state =
+          needsCheckpoint
+              ? log.append(end, LogRecord.newBuilder().setCheckpoint(checkpoint).build())
+              : Optional.of(end);
+      for (StoredSnapshot orphan : orphans) {
+        state =
+            state.flatMap(before ->
+                log.append(
+                    before,
+                    StoredSnapshot.write(repository.bucket(), before.getNumber() + 1, orphan.body())
+                        .record()));
+      }
+      return state;
+    } catch (Refusal refusal) {
+      if (refusal.reason() != Reason.FORBIDDEN) {
+        refusal.rethrowUnless(Reason.QUOTA_EXCEEDED);
+      }
+      repository
+          .notices()
+          .accept(
+              "Only this profile accepts them, since the log cannot be written: "
+                  + refusal.getMessage());
+      orphans.forEach(it -> checkpoint.addSnapshots(it.rawId()));
+      return Optional.of(checkpoint.setNumber(end.getNumber()).setHash(end.getHash()).build());
+    }
+  }
+
+  /** A forget that did not know of it may have freed its blocks. */
+  private boolean isWhole(StoredSnapshot snapshot) {
+    var isWhole = new AtomicBoolean(History.damageOf(snapshot).isEmpty());
+    if (isWhole.get()) {
+      var packs = new Packs(repository.bucket());
+      new BlockWalk(new Trees(packs), (block, _) -> isWhole.compareAndSet(true, packs.holds(block)))
+          .walk(snapshot.body().getRoot().getContent(), _ -> isWhole.set(false));
+    }
+    return isWhole.get();
+  }
+
+  private Optional<LogState> followIfWhole() {
+    try {
+      return Optional.of(log.readFromCheckpoint());
+    } catch (Refusal refusal) {
+      if (refusal.reason() != Reason.UNKNOWN_VERSION) {
+        refusal.rethrowUnless(Reason.UNTRUSTED);
+      }
+      return Optional.empty();
+    }
+  }
+
+  private List<ByteString> pinnedIds() {
+    try {
+      return repository.pin().read().getSnapshotsList();
+    } catch (Refusal refusal) {
+      refusal.rethrowUnless(Reason.DAMAGED);
+      return List.of();
+    }
+  }
+}
