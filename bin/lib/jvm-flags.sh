@@ -39,25 +39,28 @@ server_flags() { jvm_flags -Xmx1g -XX:+UseParallelGC "${SERVER_FLAGS[@]}"; }
 # The lab holds its whole input's fingerprints, so it may take what a machine can spare.
 lab_flags() { jvm_flags -XX:MaxRAMPercentage=50 "$CLIENT_COLLECTOR" "${CLIENT_FLAGS[@]}"; }
 
-# client_flags COMMAND: the second compiler costs a quarter of a short run, but AES-GCM uses the
+# client_flags COMMAND [SUBCOMMAND]: the second compiler costs a quarter of a short run, but AES-GCM uses the
 # CPU's instructions only under it. So it stays for whatever may move content.
 client_flags() {
   local CLIENT_HEAP=$CLIENT_HEAP
   case $1 in
     ls | mb | rm | usage | attest | key | access | profile | admin) printf '%s\n' -XX:TieredStopAtLevel=1 ;;
     volume | mount) CLIENT_HEAP=-Xmx512m ;;
-    backup) CLIENT_HEAP=-Xmx352m && loops_only_flags ;;
+    backup) CLIENT_HEAP=-Xmx368m && backup_flags "${2:-}" ;;
   esac
   jvm_flags "$CLIENT_HEAP" "$CLIENT_COLLECTOR" "${CLIENT_FLAGS[@]}"
 }
 
+# backup_flags SUBCOMMAND
 # A backup runs much code for each file, on which the second compiler would spend a third of the
 # run. These keep it to the loops that hash, encrypt and cut. The JVM would announce that, and then
 # cannot explain a bad flag either, so they are left out when the user has given any.
-loops_only_flags() {
+backup_flags() {
   [[ -z ${JAVA_TOOL_OPTIONS:-}${JDK_JAVA_OPTIONS:-}${HAPAX_JAVA_OPTS:-} ]] || return 0
   printf '%s\n' -XX:+UnlockDiagnosticVMOptions -XX:-DisplayVMOutput "-XX:CompilerDirectivesFile=$LIB/loops-only.json" \
-    -XX:-C1Profile{Branches,Calls,Checkcasts,InlinedCalls,VirtualCalls} -Xms128m -Xmn32m
+    -XX:-C1Profile{Branches,Calls,Checkcasts,InlinedCalls}
+  # The packs of a new backup live long, and what the other commands read does not.
+  if [[ $1 == create ]]; then printf '%s\n' -Xms128m -Xmn24m; else printf '%s\n' -Xms256m -Xmn144m; fi
 }
 
 # jvm_flags HEAP COLLECTOR FLAGS...: prints them, one a line. The first two are left out when the

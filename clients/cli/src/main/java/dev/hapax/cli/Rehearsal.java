@@ -9,6 +9,7 @@ import java.io.OutputStream;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 
@@ -41,7 +42,16 @@ final class Rehearsal {
               arguments[0]);
       // Some of these fail against the stand-in, having loaded most of what they need.
       for (String command :
-          List.of("--help", "ls", "ls b", "ls b --json", "usage", "mb b", "get b/k -", "attest")) {
+          List.of(
+              "--help",
+              "ls",
+              "ls b",
+              "ls b --json",
+              "usage",
+              "mb b",
+              "get b/k -",
+              "attest",
+              "backup list b")) {
         Main.run(
             variables,
             OutputStream.nullOutputStream(),
@@ -49,6 +59,7 @@ final class Rehearsal {
             command.split(" ", -1));
       }
     }
+    BackupRehearsal.runIn(Path.of(arguments[0]));
   }
 
   private static void answer(ServerSocket server) {

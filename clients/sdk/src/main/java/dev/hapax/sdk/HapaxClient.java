@@ -3,7 +3,7 @@ package dev.hapax.sdk;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.failure.Reason;
 import dev.hapax.protocol.keys.Mode;
-import dev.hapax.sdk.backup.store.BackupBucket;
+import dev.hapax.sdk.backup.store.RemoteBucket;
 import dev.hapax.sdk.encrypted.ChunkEncryption;
 import dev.hapax.sdk.prover.ClientProver;
 import dev.hapax.sdk.resume.FilePuts;
@@ -221,7 +221,7 @@ public final class HapaxClient implements AutoCloseable {
               + bucket
               + "; backups need a sealed or client-encrypted one, as hapax mb makes");
       return new Backups(
-          new BackupBucket(this, bucket),
+          new RemoteBucket(this, bucket),
           buckets.sessions().keyring().tenant().backupsOf(bucket),
           settings);
     });

@@ -38,7 +38,9 @@ final class FrameCipher {
       byte[] nonce = ByteBuffer.allocate(12).putLong(4, counter).array();
       gcm.init(mode, key, new GCMParameterSpec(8 * TAG_BYTES, nonce));
       gcm.updateAAD(associated.toByteArray());
-      byte[] output = gcm.doFinal(input.toByteArray());
+      ByteBuffer bytes = Bytes.viewOf(input);
+      byte[] output =
+          gcm.doFinal(bytes.array(), bytes.arrayOffset() + bytes.position(), bytes.remaining());
       counter = Math.incrementExact(counter);
       return Bytes.wrap(output);
     } catch (AEADBadTagException e) {

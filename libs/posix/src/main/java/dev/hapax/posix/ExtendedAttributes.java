@@ -44,7 +44,7 @@ public record ExtendedAttributes(Descriptor file) {
       MemorySegment value = arena.allocate(MAX_BYTES);
       int length =
           file.callOnSelf(
-              "getxattr", NativeLibrary.newString(arena, name), value.address(), MAX_BYTES, 0);
+              "fgetxattr", NativeLibrary.newString(arena, name), value.address(), MAX_BYTES, 0);
       return Optional.of(value.asSlice(0, length).toArray(JAVA_BYTE));
     } catch (ErrnoException e) {
       e.rethrowUnless(ErrnoException.ENODATA);
@@ -55,7 +55,7 @@ public record ExtendedAttributes(Descriptor file) {
   public void set(byte[] name, byte[] value) throws IOException {
     try (Arena arena = Arena.ofConfined()) {
       file.callOnSelf(
-          "setxattr",
+          "fsetxattr",
           NativeLibrary.newString(arena, name),
           NativeLibrary.newString(arena, value),
           value.length,

@@ -10,7 +10,7 @@ public final class BackupPin {
   private final Path profile;
   private final Path file;
 
-  BackupPin(Path profile, Path file) {
+  public BackupPin(Path profile, Path file) {
     this.profile = profile;
     this.file = file;
   }

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.fail;
 
 import dev.hapax.mount.folder.BackingFolder;
 import dev.hapax.mount.folder.Decryption;
+import dev.hapax.protocol.Limits;
 import dev.hapax.sdk.BucketInfo;
 import dev.hapax.sdk.BucketMode;
 import dev.hapax.sdk.Disk;
@@ -116,6 +117,9 @@ final class Inventory {
           content.info().metadata().forEach((name, value) -> add(object + " meta " + name, value));
         }
       }
+    }
+    if (!client.list(bucket, Limits.BACKUP_PREFIX, "/", "").prefixes().isEmpty()) {
+      BackupContents.of(client.backups(bucket)).forEach(line -> add(where + " backup", line));
     }
     for (UploadInfo upload : client.uploads().list(bucket, "").toList()) {
       client

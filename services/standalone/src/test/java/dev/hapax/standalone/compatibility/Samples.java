@@ -14,15 +14,20 @@ import dev.hapax.mount.format.EncryptedFile;
 import dev.hapax.mount.format.Layout;
 import dev.hapax.mount.format.OuterKey;
 import dev.hapax.mount.keys.KeySources;
+import dev.hapax.sdk.BackupListener;
+import dev.hapax.sdk.BackupOptions;
 import dev.hapax.sdk.BucketMode;
 import dev.hapax.sdk.ClientKeys;
 import dev.hapax.sdk.Content;
 import dev.hapax.sdk.CopyOptions;
 import dev.hapax.sdk.Disk;
+import dev.hapax.sdk.ForgetOptions;
 import dev.hapax.sdk.HapaxClient;
+import dev.hapax.sdk.KeepPolicy;
 import dev.hapax.sdk.MultipartUpload;
 import dev.hapax.sdk.OwnerClient;
 import dev.hapax.sdk.PutOptions;
+import dev.hapax.sdk.SnapshotFilter;
 import dev.hapax.sdk.StoredPart;
 import dev.hapax.sdk.Uploads;
 import dev.hapax.standalone.cli.Cli;
@@ -80,6 +85,7 @@ final class Samples {
       for (BucketMode mode : BucketMode.values()) {
         storeObjects(client, mode);
       }
+      storeBackups(client);
       storeVolumes(client);
       storeOverS3(site.access(DEFAULT));
       storeVersions(site.access(DEFAULT));
@@ -134,6 +140,22 @@ final class Samples {
         "%s %s %s %d %s\n".formatted(bucket, open.key(), open.id(), part.size(), part.etag()),
         StandardOpenOption.CREATE,
         StandardOpenOption.APPEND);
+  }
+
+  /** The forget leaves a rewritten pack, and the profile a pin. */
+  private void storeBackups(HapaxClient client) throws IOException {
+    Path folder = Files.createDirectory(site.home().resolve("backed-up"));
+    BackupOptions options =
+        BackupOptions.NONE.withHost("sample").withLogicalPath(Path.of("/sample"));
+    client.createBucket("backups");
+    Files.write(folder.resolve("kept"), text(30, 20 * KIB));
+    for (int size : List.of(200 * KIB, 100)) {
+      Files.write(folder.resolve("shrunk"), text(31, size));
+      client.backups("backups").create(List.of(folder), options, BackupListener.NONE);
+    }
+    client
+        .backups("backups")
+        .forget(KeepPolicy.ofLast(1), SnapshotFilter.ALL, ForgetOptions.DEFAULT);
   }
 
   private void storeVolumes(HapaxClient client) {

@@ -11,7 +11,10 @@ import dev.hapax.sdk.backup.store.PackReader;
 import dev.hapax.sdk.backup.store.Packs;
 import dev.hapax.sdk.backup.tree.BlockWalk;
 import dev.hapax.sdk.backup.tree.Trees;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.HashSet;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
@@ -21,6 +24,11 @@ import org.jspecify.annotations.Nullable;
  * one.
  */
 final class BlockWriter implements AutoCloseable {
+  private static final int SMALL_BLOCK_BYTES = 64 * 1024;
+  private static final int NEAR_BYTES = 4 << 20;
+  private static final int RECENT_PLACES = 4;
+
+  private final Deque<Block> recentlyFound = new ArrayDeque<>();
   private final BlockIndex index = new BlockIndex();
   private final Set<ByteString> usedPacks = new HashSet<>();
   private final Packs packs;
@@ -59,18 +67,58 @@ final class BlockWriter implements AutoCloseable {
     }
   }
 
-  Block addContent(byte[] bytes, int offset, int length, ByteString hash) {
+  /** For all of a small file. The old content is that of the parent's file of the same path. */
+  Block addSmallFile(byte[] bytes, ByteString hash, Node old) {
+    for (Block block : old.getBlocksList()) {
+      if (block.getHash().equals(hash)
+          && block.getLength() == bytes.length
+          && use(block.getPack())) {
+        return block;
+      }
+    }
+    return used(
+        find(hash, bytes.length)
+            .filter(this::isWorthSharing)
+            .orElseGet(() -> add(content, bytes, 0, bytes.length, hash)));
+  }
+
+  /** For a piece of any other file. */
+  Block addPiece(byte[] bytes, int offset, int length) {
+    ByteString hash = Hashes.of(bytes, offset, length);
+    return used(find(hash, length).orElseGet(() -> add(content, bytes, offset, length, hash)));
+  }
+
+  private Optional<Block> find(ByteString hash, int length) {
     if (!knowsParent && index.find(hash, length).isEmpty()) {
       // Only now, since a night without changes needs none of it. The file may have been moved.
       knowsParent = true;
       offerAll(parent);
     }
-    return place(content, bytes, offset, length, hash);
+    return index.find(hash, length);
+  }
+
+  /**
+   * A restore needs a request of its own for a block that lies far from its neighbours. So a small
+   * file is sent again, unless the ones before it were found near that place too, as in a folder
+   * that was moved.
+   */
+  private boolean isWorthSharing(Block found) {
+    boolean isNear =
+        recentlyFound.removeIf(it ->
+            it.getPack().equals(found.getPack())
+                && Math.abs(it.getOffset() - found.getOffset()) < NEAR_BYTES);
+    recentlyFound.addLast(found);
+    if (recentlyFound.size() > RECENT_PLACES) {
+      recentlyFound.removeFirst();
+    }
+    return isNear || found.getLength() >= SMALL_BLOCK_BYTES;
   }
 
   Block addNode(Node node) {
     byte[] bytes = Format.BACKUP_NODE.encode(node);
-    return place(nodes, bytes, 0, bytes.length, Hashes.of(bytes, 0, bytes.length));
+    ByteString hash = Hashes.of(bytes, 0, bytes.length);
+    return used(
+        index.find(hash, bytes.length).orElseGet(() -> add(nodes, bytes, 0, bytes.length, hash)));
   }
 
   /** Takes over all blocks of a file of the parent. Returns false if any of them has been lost. */
@@ -126,15 +174,13 @@ final class BlockWriter implements AutoCloseable {
     }
   }
 
-  private Block place(PackWriter writer, byte[] bytes, int offset, int length, ByteString hash) {
-    Block block =
-        index
-            .find(hash, length)
-            .orElseGet(() -> {
-              Block added = writer.add(bytes, offset, length, hash);
-              index.add(added);
-              return added;
-            });
+  private Block add(PackWriter writer, byte[] bytes, int offset, int length, ByteString hash) {
+    Block added = writer.add(bytes, offset, length, hash);
+    index.add(added);
+    return added;
+  }
+
+  private Block used(Block block) {
     usedPacks.add(block.getPack());
     return block;
   }

@@ -9,7 +9,6 @@ import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.backup.Block;
 import dev.hapax.protocol.backup.Entry;
 import dev.hapax.protocol.backup.Node;
-import dev.hapax.sdk.backup.store.Hashes;
 import dev.hapax.sdk.backup.store.PackFormat;
 import java.io.IOException;
 import java.io.InputStream;
@@ -54,15 +53,14 @@ final class ContentWriter {
     return status.blocks() * 512 < status.size();
   }
 
-  /** For a small file. */
-  void write(byte[] bytes, ByteString hash, Entry.Builder entry) {
+  /** For a small file, with what the parent has under its path. */
+  void write(byte[] bytes, ByteString hash, Entry.Builder entry, Node old) {
     entry.setSize(bytes.length);
     progress.accept(bytes.length);
     if (bytes.length <= MAX_BYTES_IN_ENTRY) {
       entry.setData(Bytes.wrap(bytes));
     } else {
-      entry.setContent(
-          Node.newBuilder().addBlocks(blocks.addContent(bytes, 0, bytes.length, hash)).build());
+      entry.setContent(Node.newBuilder().addBlocks(blocks.addSmallFile(bytes, hash, old)).build());
     }
   }
 
@@ -147,7 +145,7 @@ final class ContentWriter {
                 Math.min(filled - at, PackFormat.MAX_BLOCK_BYTES),
                 MIN_BLOCK_BYTES,
                 MASK);
-        list.add(blocks.addContent(buffer, at, length, Hashes.of(buffer, at, length)));
+        list.add(blocks.addPiece(buffer, at, length));
         at += length;
       }
       filled -= at;

@@ -4,6 +4,7 @@ import com.google.protobuf.ByteString;
 import dev.hapax.posix.Descriptor;
 import dev.hapax.posix.FileStatus;
 import dev.hapax.protocol.backup.Entry;
+import dev.hapax.protocol.backup.Node;
 import dev.hapax.sdk.backup.store.Hashes;
 import java.io.IOException;
 import java.util.Arrays;
@@ -19,6 +20,7 @@ final class FileRead implements ReadAhead.Read {
   private final Descriptor file;
   private final FileStatus before;
   private final Entry.Builder entry;
+  private final Node old;
   private final ContentWriter content;
   private final Outcome outcome;
 
@@ -27,16 +29,20 @@ final class FileRead implements ReadAhead.Read {
   private @Nullable IOException problem;
   private boolean isClosed;
 
-  /** The status is that of the open file. */
+  /**
+   * The status is that of the open file, and the old content what the parent has under its path.
+   */
   FileRead(
       Descriptor file,
       FileStatus before,
       Entry.Builder entry,
+      Node old,
       ContentWriter content,
       Outcome outcome) {
     this.file = file;
     this.before = before;
     this.entry = entry;
+    this.old = old;
     this.content = content;
     this.outcome = outcome;
   }
@@ -60,7 +66,7 @@ final class FileRead implements ReadAhead.Read {
   @Override
   public void run() {
     if (bytes != null) {
-      content.write(bytes, hash, entry);
+      content.write(bytes, hash, entry, old);
       outcome.accept(entry, problem);
     } else if (problem != null) {
       outcome.accept(null, problem);

@@ -175,6 +175,7 @@ final class Scanner implements SourceWalk.Visitor, AutoCloseable {
             file,
             before,
             entries.of(source.name(), before),
+            old.getContent(),
             content,
             (entry, problem) -> {
               if (problem != null) {

@@ -132,7 +132,7 @@ public final class Restore {
     boolean isFolder = FileStatus.isFolder(entry.getMode());
     Patterns includes = level.includes.after(entry.getName());
     boolean isWanted = includes.matches(isFolder, level.isWanted);
-    includes.matching(isFolder).forEach(matchedIncludes::set);
+    includes.markMatching(isFolder, matchedIncludes);
     if (isFolder && (isWanted || includes.mayMatchBelow())) {
       levels.add(
           new Level(

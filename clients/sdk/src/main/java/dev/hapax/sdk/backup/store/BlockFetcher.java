@@ -20,13 +20,13 @@ import org.jspecify.annotations.Nullable;
  * were added, and no batch starts before an earlier one has.
  */
 public final class BlockFetcher implements AutoCloseable {
-  private static final int THREADS = 4;
-  private static final int MAX_BATCH_PAGES = 64;
+  private static final int THREADS = 3;
+  private static final int MAX_BATCH_PAGES = 80;
 
-  private static final int MAX_BATCH_TASKS = 1024;
+  private static final int MAX_BATCH_TASKS = 2048;
 
   /** So that a restore stays within 1,024 open files. */
-  private static final int MAX_BATCH_FOLDERS = 128;
+  private static final int MAX_BATCH_FOLDERS = 192;
 
   /** Exactly one of its methods is called. */
   public interface Task {

@@ -6,11 +6,13 @@ import com.google.protobuf.ByteString;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.backup.Block;
 import dev.hapax.protocol.failure.Reason;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.SequencedMap;
+import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
@@ -21,6 +23,11 @@ import java.util.stream.Collectors;
  */
 public final class PackReader {
   public static final int PAGE_BYTES = 256 * 1024;
+
+  /** The server opens a few MiB for any request, however short. */
+  private static final int MAX_GAP_PAGES = 8;
+
+  private static final int AROUND_BYTES = 8 * PAGE_BYTES;
   private static final int MAX_CACHED_BYTES = 32 << 20;
 
   /** Stands for a page that could not be read, so that it is not asked for again for each file. */
@@ -33,7 +40,11 @@ public final class PackReader {
   private final int maxCachedBytes;
   private final SequencedMap<Page, byte[]> cache =
       new LinkedHashMap<>(16, 0.75f, /* accessOrder= */ true);
+  private final Set<Page> fetchedAround = new HashSet<>();
   private long cachedBytes;
+
+  /** How many more may be fetched for gaps, without pushing out those that are wanted. */
+  private int sparePages;
 
   public PackReader(Packs packs) {
     this(packs, false);
@@ -58,10 +69,29 @@ public final class PackReader {
 
   /** Fetches their pages in as few requests as it can. Damage shows only when a block is read. */
   public synchronized void prefetch(List<Block> blocks) {
+    sparePages = maxCachedBytes / PAGE_BYTES / 4;
     Map<ByteString, List<Block>> byPack =
         blocks.stream().collect(Collectors.groupingBy(Block::getPack));
     byPack.forEach((pack, own) ->
         packs.copiesOf(pack).stream().findFirst().ifPresent(copy -> prefetch(copy, own)));
+  }
+
+  /**
+   * A walk soon needs the nodes around this one too. Once the cache fills up, it fetches none
+   * ahead.
+   */
+  public synchronized void prefetchAround(Block node) {
+    if (cachedBytes < maxCachedBytes / 2) {
+      for (PackCopy copy : packs.copiesOf(node.getPack())) {
+        long start = Math.max(0, node.getOffset() / AROUND_BYTES) * (long) AROUND_BYTES;
+        if (start < copy.object().size() && fetchedAround.add(new Page(copy, start / PAGE_BYTES))) {
+          SortedSet<Long> pages = new TreeSet<>();
+          addMissing(
+              copy, start, (int) Math.min(AROUND_BYTES, copy.object().size() - start), pages);
+          fetch(copy, pages);
+        }
+      }
+    }
   }
 
   /** Refuses as damaged unless some copy of its pack has the right bytes. */
@@ -128,13 +158,17 @@ public final class PackReader {
     }
   }
 
-  /** One request for each run of pages. Those that it fails on are later asked for one by one. */
+  /**
+   * One request for each run of pages. It takes short gaps along. Pages that it fails on are later
+   * asked for one by one.
+   */
   private void fetch(PackCopy copy, SortedSet<Long> pages) {
     while (!pages.isEmpty()) {
       long first = pages.removeFirst();
       long last = first;
-      while (pages.remove(last + 1)) {
-        last++;
+      while (!pages.isEmpty() && pages.first() - last - 1 <= Math.min(MAX_GAP_PAGES, sparePages)) {
+        sparePages -= (int) (pages.first() - last - 1);
+        last = pages.removeFirst();
       }
       try {
         load(copy, first, last);

@@ -11,8 +11,8 @@ import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Patterns for paths, as docs/backup.md describes them. A walk takes them along, one name at a
@@ -31,7 +31,11 @@ public final class Patterns {
   private sealed interface Step {}
 
   /** It also matches its own text, so a path that was copied from a listing needs no escapes. */
-  private record Name(String text, Pattern glob) implements Step {}
+  private record Name(String text, @Nullable Pattern glob) implements Step {
+    boolean matches(String name) {
+      return text.equals(name) || (glob != null && glob.matcher(name).matches());
+    }
+  }
 
   private record AnyNames() implements Step {}
 
@@ -77,7 +81,7 @@ public final class Patterns {
         }
         // At the end it stands for all that lies inside, and so for one name at least.
         if (!name.equals("**") || at == names.size() - 1) {
-          steps.add(new Name(name, compile(name)));
+          steps.add(new Name(name, name.matches("[^*?\\[\\\\]*") ? null : compile(name)));
         }
       }
       steps.add(new End(isNegated, pattern.endsWith("/"), i));
@@ -95,15 +99,13 @@ public final class Patterns {
     }
     String text = TreePath.textOf(name);
     var next = new BitSet();
-    due.stream()
-        .forEach(i -> {
-          switch (steps.get(i)) {
-            case Name step when step.text().equals(text) || step.glob().matcher(text).matches() ->
-                next.set(i + 1);
-            case AnyNames _ -> next.set(i);
-            case Name _, End _ -> {}
-          }
-        });
+    for (int i = due.nextSetBit(0); i >= 0; i = due.nextSetBit(i + 1)) {
+      if (steps.get(i) instanceof AnyNames) {
+        next.set(i);
+      } else if (steps.get(i) instanceof Name step && step.matches(text)) {
+        next.set(i + 1);
+      }
+    }
     return new Patterns(steps, next);
   }
 
@@ -131,14 +133,13 @@ public final class Patterns {
     return otherwise;
   }
 
-  /** The positions, in the list that was given, of those that match the names so far. */
-  public IntStream matching(boolean isFolder) {
-    return due.stream()
-        .mapToObj(steps::get)
-        .flatMapToInt(step ->
-            step instanceof End end && (isFolder || !end.isForFolders())
-                ? IntStream.of(end.pattern())
-                : IntStream.empty());
+  /** Sets the positions, in the list that was given, of those that match the names so far. */
+  public void markMatching(boolean isFolder, BitSet marks) {
+    for (int i = due.nextSetBit(0); i >= 0; i = due.nextSetBit(i + 1)) {
+      if (steps.get(i) instanceof End end && (isFolder || !end.isForFolders())) {
+        marks.set(end.pattern());
+      }
+    }
   }
 
   public boolean mayMatchBelow() {

@@ -40,6 +40,7 @@ public final class Trees {
   }
 
   public Node read(Block block) {
+    reader.prefetchAround(block);
     Node node = Format.BACKUP_NODE.decode(reader.read(block), Node.parser());
     observer.accept(block);
     return node;

@@ -43,8 +43,11 @@ public final class Accept {
       List<StoredSnapshot> shown = repository.historyOf(end, listed).snapshots();
       List<ByteString> active =
           shown.stream()
+              .filter(it ->
+                  followed.isEmpty()
+                      ? History.damageOf(it).isEmpty()
+                      : end.getSnapshotsList().contains(it.rawId()))
               .map(StoredSnapshot::rawId)
-              .filter(it -> followed.isEmpty() || end.getSnapshotsList().contains(it))
               .toList();
       List<StoredSnapshot> orphans =
           listed.stream()
