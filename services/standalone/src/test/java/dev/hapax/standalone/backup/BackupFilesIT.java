@@ -170,7 +170,7 @@ class BackupFilesIT {
     machine.backUp();
     ObjectInfo pack =
         machine.objects("packs/").stream()
-            .max(Comparator.comparing(ObjectInfo::size))
+            .max(Comparator.comparingLong(ObjectInfo::size))
             .orElseThrow();
     machine.write("second", random(2, 200 * KIB));
     SnapshotInfo snapshot = machine.backUp().snapshot();

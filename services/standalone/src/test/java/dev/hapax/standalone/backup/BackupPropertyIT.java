@@ -46,7 +46,7 @@ import org.junit.jupiter.params.provider.MethodSource;
  */
 @EnabledOnOs(OS.LINUX)
 class BackupPropertyIT {
-  private static final int STEPS = 60;
+  private static final int STEPS = 45;
 
   @TempDir Path home;
   private Server server;

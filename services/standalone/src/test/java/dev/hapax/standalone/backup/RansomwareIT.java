@@ -248,7 +248,7 @@ class RansomwareIT {
   private ByteString packId() {
     return ByteString.fromHex(
         owner.objects("packs/").stream()
-            .max(Comparator.comparing(ObjectInfo::size))
+            .max(Comparator.comparingLong(ObjectInfo::size))
             .orElseThrow()
             .key()
             .replaceFirst(".*/", ""));

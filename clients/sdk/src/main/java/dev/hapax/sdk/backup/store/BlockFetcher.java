@@ -80,7 +80,7 @@ public final class BlockFetcher implements AutoCloseable {
     folders++;
   }
 
-  /** For a task that needs more blocks, and cannot add them to a batch. */
+  /** Reads the block on this thread, as a task does that needs more blocks. */
   public static void runNow(PackReader reader, @Nullable Block block, Task task) {
     Runnable outcome = task::cancel;
     try {
@@ -122,12 +122,18 @@ public final class BlockFetcher implements AutoCloseable {
 
   private void run(List<Item> items) {
     var reader = new PackReader(packs, salvages);
-    attempt(
-        () -> reader.prefetch(items.stream().map(Item::block).filter(Objects::nonNull).toList()));
+    if (failure.get() == null) {
+      keepingFailure(
+          () -> reader.prefetch(items.stream().map(Item::block).filter(Objects::nonNull).toList()));
+    }
     for (Item item : items) {
-      var outcome = new AtomicReference<Runnable>(item.task()::cancel);
-      attempt(() -> outcome.set(read(reader, item)));
-      always(outcome.get());
+      keepingFailure(() -> {
+        if (failure.get() == null) {
+          runNow(reader, item.block(), item.task());
+        } else {
+          item.task().cancel();
+        }
+      });
     }
   }
 
@@ -142,13 +148,7 @@ public final class BlockFetcher implements AutoCloseable {
     }
   }
 
-  private void attempt(Runnable step) {
-    if (failure.get() == null) {
-      always(step);
-    }
-  }
-
-  private void always(Runnable step) {
+  private void keepingFailure(Runnable step) {
     try {
       step.run();
     } catch (RuntimeException | Error e) {

@@ -90,7 +90,7 @@ public final class PackCopy {
       throw malformed();
     }
     NavigableMap<Integer, Part> found = new TreeMap<>();
-    long position = MAP_AT + length;
+    long position = (long) MAP_AT + length;
     for (int i = 0; i < map.getOffsetsCount(); i++) {
       found.put(map.getOffsets(i), new Part(map.getLengths(i), position));
       position += map.getLengths(i);

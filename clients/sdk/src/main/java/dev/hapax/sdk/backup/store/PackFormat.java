@@ -88,7 +88,7 @@ public enum PackFormat {
   private static int writeOctal(byte[] pack, int at, int digits, long value) {
     int sum = 0;
     for (int i = 0; i < digits; i++) {
-      pack[at + i] = (byte) ('0' + (value >>> 3 * (digits - 1 - i) & 7));
+      pack[at + i] = (byte) ('0' + ((value >>> (3 * (digits - 1 - i))) & 7));
       sum += pack[at + i];
     }
     return sum;

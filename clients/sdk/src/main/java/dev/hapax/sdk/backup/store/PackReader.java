@@ -31,7 +31,7 @@ public final class PackReader {
   private static final int MAX_CACHED_BYTES = 32 << 20;
 
   /** Stands for a page that could not be read, so that it is not asked for again for each file. */
-  private static final byte[] DAMAGED = new byte[1024];
+  private static final byte[] DAMAGED = new byte[0];
 
   private record Page(PackCopy copy, long number) {}
 
@@ -191,7 +191,7 @@ public final class PackReader {
       }
       bytes = requireNonNull(cache.get(page));
     }
-    if (bytes == DAMAGED) {
+    if (bytes.length == 0) {
       throw Refusal.damaged("the server cannot read that part of its pack");
     }
     return bytes;
@@ -217,11 +217,15 @@ public final class PackReader {
                 });
   }
 
+  private static int costOf(byte[] page) {
+    return Math.max(page.length, 1024);
+  }
+
   private void keep(Page page, byte[] bytes) {
     cache.put(page, bytes);
-    cachedBytes += bytes.length;
+    cachedBytes += costOf(bytes);
     while (cachedBytes > maxCachedBytes) {
-      cachedBytes -= requireNonNull(cache.pollFirstEntry()).getValue().length;
+      cachedBytes -= costOf(requireNonNull(cache.pollFirstEntry()).getValue());
     }
   }
 }
