@@ -39,14 +39,23 @@ server_flags() { jvm_flags -Xmx1g -XX:+UseParallelGC "${SERVER_FLAGS[@]}"; }
 # The lab holds its whole input's fingerprints, so it may take what a machine can spare.
 lab_flags() { jvm_flags -XX:MaxRAMPercentage=50 "$CLIENT_COLLECTOR" "${CLIENT_FLAGS[@]}"; }
 
-# client_flags COMMAND [SUBCOMMAND]: the second compiler costs a quarter of a short run, but AES-GCM uses the
+# client_flags ARGS...: the second compiler costs a quarter of a short run, but AES-GCM uses the
 # CPU's instructions only under it. So it stays for whatever may move content.
 client_flags() {
-  local CLIENT_HEAP=$CLIENT_HEAP
-  case $1 in
+  local CLIENT_HEAP=$CLIENT_HEAP words=()
+  # The options that every command takes may come before it.
+  while (($# > 0 && ${#words[@]} < 2)); do
+    case $1 in
+      --profile | --retries) (($# < 2)) || shift ;;
+      -*) ;;
+      *) words+=("$1") ;;
+    esac
+    shift
+  done
+  case ${words[0]:-} in
     ls | mb | rm | usage | attest | key | access | profile | admin) printf '%s\n' -XX:TieredStopAtLevel=1 ;;
     volume | mount) CLIENT_HEAP=-Xmx512m ;;
-    backup) CLIENT_HEAP=-Xmx368m && backup_flags "${2:-}" ;;
+    backup) CLIENT_HEAP=-Xmx368m && backup_flags "${words[1]:-}" ;;
   esac
   jvm_flags "$CLIENT_HEAP" "$CLIENT_COLLECTOR" "${CLIENT_FLAGS[@]}"
 }
@@ -56,7 +65,10 @@ client_flags() {
 # run. These keep it to the loops that hash, encrypt and cut. The JVM would announce that, and then
 # cannot explain a bad flag either, so they are left out when the user has given any.
 backup_flags() {
-  [[ -z ${JAVA_TOOL_OPTIONS:-}${JDK_JAVA_OPTIONS:-}${HAPAX_JAVA_OPTS:-} ]] || return 0
+  if [[ -n ${JAVA_TOOL_OPTIONS:-}${JDK_JAVA_OPTIONS:-}${HAPAX_JAVA_OPTS:-} ]]; then
+    CLIENT_HEAP=-Xmx512m # a third of it then holds no packs
+    return
+  fi
   printf '%s\n' -XX:+UnlockDiagnosticVMOptions -XX:-DisplayVMOutput "-XX:CompilerDirectivesFile=$LIB/loops-only.json" \
     -XX:-C1Profile{Branches,Calls,Checkcasts,InlinedCalls}
   # The packs of a new backup live long, and what the other commands read does not.

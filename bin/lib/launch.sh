@@ -49,7 +49,7 @@ exec_client() {
   exec_jar "$(
     [[ ! -f $archive.aot ]] || printf '%s\n' "-XX:AOTCache=$archive.aot"
     terminal_flag
-    client_flags "${1:-}" "${2:-}"
+    client_flags "$@"
   )" "$BUILD/$CLIENT_JAR" "$@"
 }
 

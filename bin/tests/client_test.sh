@@ -47,6 +47,12 @@ test_client_runs_without_an_archive() {
   assert_equal archive "$(<archives)"
 }
 
+test_client_finds_the_command_behind_options() {
+  (exec_sandboxed "$REPO/bin/hapax" --quiet --profile ls backup --json create) >out
+  assert_contains out Xmn24m
+  assert_fails grep TieredStopAtLevel out
+}
+
 test_client_keeps_the_second_compiler_for_transfers() {
   client
   assert_contains out TieredStopAtLevel

@@ -110,9 +110,9 @@ public final class Main {
     return output.finish().number();
   }
 
-  /** Reflecting on every command would slow each start, so a command that comes first is alone. */
+  /** Reflecting on every command would slow each start, so the one that is named is alone. */
   static CommandLine commandLine(Invocation invocation, String... arguments) {
-    String first = arguments.length == 0 ? "" : arguments[0];
+    String first = commandOf(arguments);
     boolean known = COMMANDS.stream().anyMatch(command -> command.getKey().equals(first));
     var line = new CommandLine(invocation);
     for (var command : COMMANDS) {
@@ -121,6 +121,16 @@ public final class Main {
       }
     }
     return line.setExpandAtFiles(false);
+  }
+
+  /** The options that every command takes may come before it. Help lists all commands. */
+  private static String commandOf(String[] arguments) {
+    int at = 0;
+    while (at < arguments.length
+        && arguments[at].matches("-q|--(quiet|json|(profile|retries)(=.*)?)")) {
+      at += arguments[at].matches("--(profile|retries)") ? 2 : 1;
+    }
+    return at < arguments.length ? arguments[at] : "";
   }
 
   /** The JVM mangles an argument that it cannot decode, so two names could become one key. */

@@ -100,7 +100,7 @@ final class ForgetCommand extends BackupAction {
   @Override
   void run(Backups backups, Output output) {
     var policy = new KeepPolicy(last, hourly, daily, weekly, monthly, yearly, within);
-    var options = new ForgetOptions(isDryRun, (int) maxUnused, grace);
+    var options = new ForgetOptions(isDryRun, maxUnused, grace);
     if (ids.isEmpty() && policy.equals(KeepPolicy.NONE)) {
       throw Failure.usage(
           "say what to keep, as with --keep-daily 7, or give the ids of the snapshots to remove");

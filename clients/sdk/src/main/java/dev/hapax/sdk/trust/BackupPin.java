@@ -40,17 +40,6 @@ public final class BackupPin {
     return isDone.get();
   }
 
-  /** Takes another profile's pin, if that has seen more. */
-  void learn(LogState theirs) {
-    PrivateFiles.locked(
-        profile,
-        () -> {
-          if (theirs.getNumber() > read().getNumber()) {
-            PrivateFiles.write(file, Format.BACKUP_PIN, theirs);
-          }
-        });
-  }
-
   public void replace(LogState accepted) {
     PrivateFiles.locked(profile, () -> PrivateFiles.write(file, Format.BACKUP_PIN, accepted));
   }

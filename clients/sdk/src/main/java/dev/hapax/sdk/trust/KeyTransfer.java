@@ -8,7 +8,6 @@ import dev.hapax.protocol.Format;
 import dev.hapax.protocol.KeyRefs;
 import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Refusal;
-import dev.hapax.protocol.backup.LogState;
 import dev.hapax.protocol.client.BucketPin;
 import dev.hapax.protocol.client.ClientKey;
 import dev.hapax.protocol.client.ClusterPin;
@@ -147,8 +146,6 @@ public final class KeyTransfer {
     Path file = folder.resolve(name);
     if (name.matches("clusters/\\w+/cluster")) {
       Pins.learnCluster(folder, Format.CLUSTER_PIN.decode(content, ClusterPin.parser()));
-    } else if (name.matches("clusters/\\w+/\\w+/backups/.*")) {
-      new BackupPin(folder, file).learn(Format.BACKUP_PIN.decode(content, LogState.parser()));
     } else if (!PrivateFiles.writeNew(file, content)
         && name.matches("clusters/.*/(buckets|volumes)/.*")) {
       BucketPin theirs = Format.BUCKET_PIN.decode(content, BucketPin.parser());

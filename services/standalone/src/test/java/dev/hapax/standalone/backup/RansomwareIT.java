@@ -15,6 +15,7 @@ import dev.hapax.protocol.backup.Block;
 import dev.hapax.protocol.backup.LogRecord;
 import dev.hapax.protocol.backup.Node;
 import dev.hapax.protocol.backup.PackMap;
+import dev.hapax.sdk.BackupOptions;
 import dev.hapax.sdk.Content;
 import dev.hapax.sdk.CopyOptions;
 import dev.hapax.sdk.DefaultRetention;
@@ -159,6 +160,33 @@ class RansomwareIT {
 
     assertThat(forgetAllGarbage().freedBytes()).isZero();
     assertThat(owner.notices).anyMatch(it -> it.startsWith("Left the pack"));
+  }
+
+  @Test
+  void backdatedSnapshotsUnderEarlyNamesDoNotTakeItsDay() throws IOException {
+    owner.client.createBucket(BUCKET);
+    thief = owner.other("thief", "read", "write");
+    thief.write("thesis", random(1, KIB));
+    Instant day = Instant.parse("2020-01-01T12:00:00Z");
+    precious = thief.backUp(BackupOptions.NONE.withTime(day)).snapshot();
+    thief.backUp();
+    String early = thief.backUp().snapshot().id();
+    ObjectInfo object = thief.objects("snapshots/").getLast();
+    thief.client.copy(
+        BUCKET,
+        object.key(),
+        BUCKET,
+        Limits.BACKUP_PREFIX + "snapshots/000000000000000-" + early,
+        CopyOptions.NONE);
+    thief.backUp(BackupOptions.NONE.withTime(day.plusSeconds(1)));
+
+    owner
+        .backups()
+        .forget(
+            new KeepPolicy(0, 0, 7, 0, 0, 0, Duration.ZERO),
+            SnapshotFilter.ALL,
+            ForgetOptions.DEFAULT);
+    assertThat(owner.list()).contains(precious);
   }
 
   @Test

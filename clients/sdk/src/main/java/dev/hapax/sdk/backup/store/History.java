@@ -18,7 +18,8 @@ import java.util.function.Consumer;
  * <p>A snapshot is gone only once the log has forgotten it and its object has been deleted. The
  * host cannot do the first, and a machine's key cannot do the second.
  *
- * @param snapshots in the order of the log; also those that it has forgotten, but that still exist
+ * @param snapshots in the order of their making; also those that the log has forgotten, but that
+ *     still exist
  * @param strays objects of runs that lost the race for their record, or were killed before it
  */
 public record History(LogState state, List<StoredSnapshot> snapshots, List<StoredSnapshot> strays) {
@@ -27,10 +28,7 @@ public record History(LogState state, List<StoredSnapshot> snapshots, List<Store
     return state.getSnapshotsList().contains(snapshot.rawId());
   }
 
-  /**
-   * In the order of the log. The listener hears of each that is damaged, unless the log has
-   * forgotten it.
-   */
+  /** In that order. The listener hears of each that is damaged, unless the log has forgotten it. */
   public List<StoredSnapshot> readAll(Consumer<Refusal> damaged) {
     List<StoredSnapshot> readable = new ArrayList<>();
     SmallReads.map(snapshots, it -> Map.entry(it, damageOf(it)))

@@ -163,15 +163,15 @@ public final class Log {
   }
 
   /**
-   * Whether a record adds the snapshot, or may have: one that cannot be read counts as if it did.
+   * Whether a record adds the snapshot. One that cannot be read counts as the last argument says.
    */
-  public boolean mayAdd(StoredSnapshot snapshot, LogState upTo) {
+  public boolean adds(StoredSnapshot snapshot, LogState upTo, boolean ifUnreadable) {
     return snapshot.numbers().headSet(upTo.getNumber(), true).stream()
         .anyMatch(number ->
             find(number)
                 .flatMap(Stored::parse)
                 .map(it -> it.getAdded().equals(snapshot.rawId()))
-                .orElse(true));
+                .orElse(ifUnreadable));
   }
 
   /** The number and hash of the last record, whatever it holds. */
@@ -217,7 +217,7 @@ public final class Log {
     } else {
       Set<ByteString> forgotten = Set.copyOf(record.getForgottenList());
       before.getSnapshotsList().stream()
-          .filter(it -> !forgotten.contains(it))
+          .filter(it -> !forgotten.contains(it) && !it.equals(record.getAdded()))
           .forEach(state::addSnapshots);
       if (record.getAdded().isEmpty()) {
         state.addAllClosedRuns(record.getClosedRunsList());

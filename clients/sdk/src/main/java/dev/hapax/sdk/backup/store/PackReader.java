@@ -222,8 +222,8 @@ public final class PackReader {
   }
 
   private void keep(Page page, byte[] bytes) {
-    cache.put(page, bytes);
-    cachedBytes += costOf(bytes);
+    byte[] old = cache.put(page, bytes);
+    cachedBytes += costOf(bytes) - (old == null ? 0 : costOf(old));
     while (cachedBytes > maxCachedBytes) {
       cachedBytes -= costOf(requireNonNull(cache.pollFirstEntry()).getValue());
     }

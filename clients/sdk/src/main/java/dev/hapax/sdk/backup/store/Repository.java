@@ -69,7 +69,7 @@ public record Repository(BackupBucket bucket, BackupPin pin, Consumer<String> no
     List<StoredSnapshot> snapshots = new ArrayList<>();
     List<StoredSnapshot> strays = new ArrayList<>();
     for (StoredSnapshot each : listed) {
-      if (active.contains(each.rawId()) || log().mayAdd(each, state)) {
+      if (active.contains(each.rawId()) || log().adds(each, state, /* ifUnreadable= */ true)) {
         snapshots.add(each);
       } else if (each.numbers().last() <= state.getNumber()) {
         strays.add(each);

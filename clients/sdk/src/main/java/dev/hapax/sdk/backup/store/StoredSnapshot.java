@@ -11,7 +11,9 @@ import dev.hapax.protocol.backup.Snapshot;
 import dev.hapax.sdk.Retention;
 import dev.hapax.sdk.SnapshotInfo;
 import dev.hapax.sdk.VersionInfo;
+import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -46,7 +48,10 @@ public final class StoredSnapshot {
     this.id = id;
   }
 
-  /** In the order of the log. Some may have never been added to it. */
+  /**
+   * In the order in which they were written, which an intruder cannot choose as it can a name. Some
+   * may have never been added to the log.
+   */
   public static List<StoredSnapshot> listAll(BackupBucket bucket) {
     return list(bucket, FOLDER);
   }
@@ -66,7 +71,7 @@ public final class StoredSnapshot {
             snapshot.versions.addFirst(object);
           }
         });
-    return List.copyOf(byId.values());
+    return byId.values().stream().sorted(Comparator.comparing(StoredSnapshot::written)).toList();
   }
 
   /** It is no snapshot until the record of that number adds it. */
@@ -139,6 +144,13 @@ public final class StoredSnapshot {
         body.getFiles(),
         body.getBytes(),
         body.getProblems());
+  }
+
+  private Instant written() {
+    return versions.stream()
+        .map(VersionInfo::modified)
+        .min(Comparator.naturalOrder())
+        .orElseThrow();
   }
 
   private Snapshot read() {

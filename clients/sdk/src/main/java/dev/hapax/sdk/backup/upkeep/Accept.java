@@ -8,16 +8,12 @@ import dev.hapax.protocol.backup.LogState;
 import dev.hapax.protocol.failure.Reason;
 import dev.hapax.sdk.backup.store.History;
 import dev.hapax.sdk.backup.store.Log;
-import dev.hapax.sdk.backup.store.Packs;
 import dev.hapax.sdk.backup.store.Repository;
 import dev.hapax.sdk.backup.store.StoredSnapshot;
-import dev.hapax.sdk.backup.tree.BlockWalk;
-import dev.hapax.sdk.backup.tree.Trees;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
 
 /**
@@ -52,9 +48,12 @@ public final class Accept {
       List<StoredSnapshot> orphans =
           listed.stream()
               .filter(it ->
-                  !shown.contains(it)
-                      && (pinned.contains(it.rawId()) || it.numbers().last() > end.getNumber())
-                      && isWhole(it))
+                  active.contains(it.rawId())
+                      ? !log.adds(it, end, /* ifUnreadable= */ false)
+                      : !shown.contains(it)
+                          && (pinned.contains(it.rawId()) || it.numbers().last() > end.getNumber()))
+              // A forget that did not know of one may have freed its blocks.
+              .filter(it -> Soundness.isWhole(it, repository.bucket()))
               .toList();
       boolean needsCheckpoint = followed.isEmpty() || !active.containsAll(end.getSnapshotsList());
       Optional<LogState> accepted = mend(end, needsCheckpoint, active, orphans);
@@ -62,7 +61,9 @@ public final class Accept {
         repository.pin().replace(accepted.get());
         Set<ByteString> lost = new LinkedHashSet<>(pinned);
         lost.addAll(end.getSnapshotsList());
-        Stream.concat(shown.stream(), orphans.stream()).forEach(it -> lost.remove(it.rawId()));
+        Stream.concat(shown.stream(), orphans.stream())
+            .filter(it -> active.contains(it.rawId()) || History.damageOf(it).isEmpty())
+            .forEach(it -> lost.remove(it.rawId()));
         return lost.stream().map(Bytes::hex).toList();
       }
     }
@@ -99,20 +100,12 @@ public final class Accept {
           .accept(
               "Only this profile accepts them, since the log cannot be written: "
                   + refusal.getMessage());
-      orphans.forEach(it -> checkpoint.addSnapshots(it.rawId()));
+      orphans.stream()
+          .map(StoredSnapshot::rawId)
+          .filter(it -> !active.contains(it))
+          .forEach(checkpoint::addSnapshots);
       return Optional.of(checkpoint.setNumber(end.getNumber()).setHash(end.getHash()).build());
     }
-  }
-
-  /** A forget that did not know of it may have freed its blocks. */
-  private boolean isWhole(StoredSnapshot snapshot) {
-    var isWhole = new AtomicBoolean(History.damageOf(snapshot).isEmpty());
-    if (isWhole.get()) {
-      var packs = new Packs(repository.bucket());
-      new BlockWalk(new Trees(packs), (block, _) -> isWhole.compareAndSet(true, packs.holds(block)))
-          .walk(snapshot.body().getRoot().getContent(), _ -> isWhole.set(false));
-    }
-    return isWhole.get();
   }
 
   private Optional<LogState> followIfWhole() {

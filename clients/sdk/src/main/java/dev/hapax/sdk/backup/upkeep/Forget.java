@@ -77,12 +77,18 @@ public final class Forget {
   }
 
   /**
-   * The log forgets even one that is locked, so that it cannot stop every forget by being damaged
-   * too.
+   * The log forgets a damaged one even if it is locked, or it would stop every forget until then.
    */
   public ForgetResult byIds(List<String> ids) {
     return run(history ->
-        ids.stream().map(history::find).distinct().map(it -> new Verdict(it, List.of())).toList());
+        ids.stream()
+            .map(history::find)
+            .distinct()
+            .map(it ->
+                it.isLocked() && !Soundness.isWhole(it, repository.bucket())
+                    ? new Verdict(it, List.of())
+                    : verdictOn(it, List.of()))
+            .toList());
   }
 
   private static Verdict verdictOn(StoredSnapshot snapshot, List<String> reasons) {

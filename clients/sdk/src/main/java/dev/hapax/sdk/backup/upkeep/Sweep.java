@@ -48,7 +48,7 @@ final class Sweep {
       Packs packs,
       PackRanges live,
       Set<ByteString> endedRuns,
-      int maxUnusedPercent) {
+      double maxUnusedPercent) {
     this.packs = packs;
     this.live = live;
     bucket = repository.bucket();
@@ -61,8 +61,8 @@ final class Sweep {
                 Comparator.comparingDouble(
                     it -> (double) it.neededBytes() / Math.max(1, it.bytes())))
             .toList();
-    long allowed =
-        candidates.stream().mapToLong(Candidate::neededBytes).sum() / 100 * maxUnusedPercent;
+    double allowed =
+        candidates.stream().mapToLong(Candidate::neededBytes).sum() * maxUnusedPercent / 100;
     List<Candidate> wasteful = candidates.stream().filter(it -> it.unusedBytes() > 0).toList();
     long unused = wasteful.stream().mapToLong(Candidate::unusedBytes).sum();
     for (Candidate each : wasteful) {
