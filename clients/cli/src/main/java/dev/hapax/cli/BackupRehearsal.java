@@ -110,7 +110,7 @@ final class BackupRehearsal {
           new BackupRun(repository, folder, BackupOptions.NONE, BackupListener.NONE)
               .ofPaths(List.of(source));
     }
-    Snapshot last = repository.history().readAll(_ -> {}).getLast().body();
+    Snapshot last = repository.history().readAll((_, _) -> {}).getLast().body();
     var _ =
         new Restore(
                 new Packs(repository.bucket()),

@@ -4,7 +4,6 @@ import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.failure.Reason;
 import dev.hapax.sdk.backup.create.BackupRun;
 import dev.hapax.sdk.backup.store.BackupBucket;
-import dev.hapax.sdk.backup.store.History;
 import dev.hapax.sdk.backup.store.Repository;
 import dev.hapax.sdk.backup.upkeep.Accept;
 import dev.hapax.sdk.backup.upkeep.Forget;
@@ -62,11 +61,7 @@ public final class Backups {
 
   /** Those that there are now. */
   public Snapshots snapshots() {
-    return Failures.get(() -> {
-      History history = repository.history();
-      history.noticeInactive(repository.notices());
-      return new Snapshots(repository.bucket(), history, profile, repository.notices());
-    });
+    return Failures.get(() -> new Snapshots(repository, profile));
   }
 
   /** Removes the matching snapshots that the policy does not keep, and frees their space. */

@@ -4,10 +4,10 @@ import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.failure.Reason;
 import dev.hapax.sdk.backup.restore.KeptFolder;
 import dev.hapax.sdk.backup.restore.Restore;
-import dev.hapax.sdk.backup.store.BackupBucket;
 import dev.hapax.sdk.backup.store.History;
 import dev.hapax.sdk.backup.store.PackReader;
 import dev.hapax.sdk.backup.store.Packs;
+import dev.hapax.sdk.backup.store.Repository;
 import dev.hapax.sdk.backup.store.StoredSnapshot;
 import dev.hapax.sdk.backup.tree.Diff;
 import dev.hapax.sdk.backup.tree.StoredFile;
@@ -31,17 +31,18 @@ import org.jspecify.annotations.Nullable;
 public final class Snapshots {
   private record Readers(Packs packs, Trees trees, PackReader content) {}
 
-  private final BackupBucket bucket;
+  private final Repository repository;
   private final History history;
   private final Path profile;
-  private final Consumer<String> notices;
+
   private @Nullable Readers readers;
 
-  Snapshots(BackupBucket bucket, History history, Path profile, Consumer<String> notices) {
+  Snapshots(Repository repository, Path profile) {
     this.profile = profile;
-    this.notices = notices;
-    this.bucket = bucket;
-    this.history = history;
+
+    this.repository = repository;
+    history = repository.history();
+    history.noticeInactive(repository.notices());
   }
 
   /** Oldest first. It fails if any is damaged. */
@@ -56,7 +57,14 @@ public final class Snapshots {
   /** The same, but it goes on past those that are damaged. */
   public List<SnapshotInfo> list(SnapshotFilter filter, Consumer<HapaxException> damaged) {
     return Failures.get(() ->
-        history.readAll(damage -> damaged.accept(Failures.of(damage))).stream()
+        history
+            .readAll((snapshot, damage) -> {
+              // It may just have been forgotten.
+              if (damage.reason() != Reason.NOT_FOUND || repository.history().has(snapshot)) {
+                damaged.accept(Failures.of(damage));
+              }
+            })
+            .stream()
             .map(StoredSnapshot::info)
             .filter(filter::matches)
             .sorted(Comparator.comparing(SnapshotInfo::time))
@@ -82,7 +90,8 @@ public final class Snapshots {
                     Reason.NOT_FOUND,
                     "the bucket %s has no %ssnapshot"
                         .formatted(
-                            bucket.name(), filter.equals(SnapshotFilter.ALL) ? "" : "such "))));
+                            repository.bucket().name(),
+                            filter.equals(SnapshotFilter.ALL) ? "" : "such "))));
   }
 
   /** The folder that holds all of it. */
@@ -110,7 +119,7 @@ public final class Snapshots {
               history.find(snapshot.id()).body(),
               options,
               listener,
-              new KeptFolder(Pins.folderIn(profile), notices))
+              new KeptFolder(Pins.folderIn(profile), repository.notices()))
           .into(target);
     } catch (Refusal refusal) {
       throw Failures.of(refusal);
@@ -127,7 +136,7 @@ public final class Snapshots {
 
   private synchronized Readers readers() {
     if (readers == null) {
-      var packs = new Packs(bucket);
+      var packs = new Packs(repository.bucket());
       readers = new Readers(packs, new Trees(packs), new PackReader(packs));
     }
     return readers;

@@ -117,6 +117,7 @@ class BackupCostIT {
       SnapshotInfo kept = machine.backUp().snapshot();
       Snapshots before = machine.backups().snapshots();
       assertThat(before.root(kept).children()).hasSize(30);
+      Snapshots unread = machine.backups().snapshots();
       long used = tenant.usage("logicalBytes");
 
       ForgetResult planned =
@@ -131,6 +132,7 @@ class BackupCostIT {
           .isEqualTo(planned.freedBytes())
           .isGreaterThan(3 * MIB);
       assertThat(tenant.usage("logicalBytes")).isLessThan(33 * 50 * KIB);
+      assertThat(unread.list(SnapshotFilter.ALL)).containsExactly(kept);
       before.restore(kept, home.resolve("target"), RestoreOptions.ALL, machine.listener);
       assertThat(machine.describe(home.resolve("target"))).isEqualTo(machine.describeSource());
 

@@ -23,6 +23,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -32,6 +33,7 @@ import java.util.Set;
 import java.util.concurrent.CountDownLatch;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
@@ -120,9 +122,10 @@ class BackupPropertyIT {
       backUp(number, editedTree(number));
     } else if (choice < 9) {
       int count = 1 + random.nextInt(3);
-      expectToKeep(count);
+      List<SnapshotInfo> before = machines.getFirst().list();
       cutSometimes(random.nextBoolean() ? 8 * KIB : 60 * KIB);
       forget(number, count, random.nextInt(30));
+      expectToKeep(count, before);
     } else {
       server.admin().collect();
     }
@@ -174,8 +177,12 @@ class BackupPropertyIT {
     }
   }
 
-  private void expectToKeep(int count) {
-    machines.getFirst().list().reversed().stream()
+  /** It also counts those that came later, as the snapshot of a client that was cut off may. */
+  private void expectToKeep(int count, List<SnapshotInfo> beforeForget) {
+    relay.mend();
+    Stream.concat(beforeForget.stream(), machines.getFirst().list().stream())
+        .distinct()
+        .sorted(Comparator.comparing(SnapshotInfo::time).reversed())
         .collect(Collectors.groupingBy(SnapshotInfo::host))
         .values()
         .forEach(newestFirst -> tagsOf(newestFirst).stream().skip(count).forEach(owed::remove));
@@ -183,8 +190,7 @@ class BackupPropertyIT {
 
   private void killServerAmid(int number) throws IOException {
     String tag = editedTree(number);
-    // The backup may add one before the forget looks.
-    expectToKeep(1);
+    List<SnapshotInfo> before = machines.getFirst().list();
     int bytes = 2 * KIB + random.nextInt(12 * KIB);
     var hasEnded = new CountDownLatch(2);
     relay.mend();
@@ -206,6 +212,7 @@ class BackupPropertyIT {
           return true;
         });
     server.start("--shards", "2");
+    expectToKeep(2, before);
   }
 
   private void killBackupProcess(int number) throws IOException {

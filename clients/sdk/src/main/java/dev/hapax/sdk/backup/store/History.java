@@ -10,6 +10,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 
 /**
@@ -29,14 +30,14 @@ public record History(LogState state, List<StoredSnapshot> snapshots, List<Store
   }
 
   /** In that order. The listener hears of each that is damaged, unless the log has forgotten it. */
-  public List<StoredSnapshot> readAll(Consumer<Refusal> damaged) {
+  public List<StoredSnapshot> readAll(BiConsumer<StoredSnapshot, Refusal> damaged) {
     List<StoredSnapshot> readable = new ArrayList<>();
     SmallReads.map(snapshots, it -> Map.entry(it, damageOf(it)))
         .forEachOrdered(read -> {
           if (read.getValue().isEmpty()) {
             readable.add(read.getKey());
           } else if (isActive(read.getKey())) {
-            damaged.accept(read.getValue().get());
+            damaged.accept(read.getKey(), read.getValue().get());
           }
         });
     return readable;
@@ -67,6 +68,10 @@ public record History(LogState state, List<StoredSnapshot> snapshots, List<Store
     }
     Refusal.require(found.size() == 1, "the ids of several snapshots start with " + id);
     return found.getFirst();
+  }
+
+  public boolean has(StoredSnapshot snapshot) {
+    return snapshots.stream().anyMatch(it -> it.rawId().equals(snapshot.rawId()));
   }
 
   public static Optional<Refusal> damageOf(StoredSnapshot snapshot) {

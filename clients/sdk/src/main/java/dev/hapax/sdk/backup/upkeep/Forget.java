@@ -32,7 +32,6 @@ import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BinaryOperator;
 import java.util.function.Function;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -58,7 +57,7 @@ public final class Forget {
     return run(history -> {
       List<StoredSnapshot> matching =
           history
-              .readAll(damage -> {
+              .readAll((_, damage) -> {
                 throw damage;
               })
               .stream()
@@ -173,9 +172,7 @@ public final class Forget {
       } catch (Refusal refusal) {
         refusal.rethrowUnlessDamage();
         History now = repository.history();
-        Set<String> left =
-            now.snapshots().stream().map(StoredSnapshot::id).collect(Collectors.toSet());
-        if (history.snapshots().stream().allMatch(it -> left.contains(it.id()))) {
+        if (history.snapshots().stream().allMatch(now::has)) {
           throw refusal.reason() != Reason.DAMAGED
               ? refusal
               : new Refusal(

@@ -48,7 +48,7 @@ public final class Verify {
   }
 
   public VerifyResult run() {
-    List<StoredSnapshot> snapshots = repository.history().readAll(_ -> hasDamage = true);
+    List<StoredSnapshot> snapshots = repository.history().readAll((_, _) -> hasDamage = true);
     var packs = new Packs(repository.bucket());
     try (var fetcher = new BlockFetcher(packs, /* salvages= */ false)) {
       var walk =
@@ -89,7 +89,7 @@ public final class Verify {
     List<StoredSnapshot> snapshots =
         repository
             .history()
-            .readAll(damage -> report(repository.bucket().name(), damage.getMessage()));
+            .readAll((_, damage) -> report(repository.bucket().name(), damage.getMessage()));
     var packs = new Packs(repository.bucket());
     var trees = new Trees(packs);
     for (StoredSnapshot snapshot : snapshots) {
