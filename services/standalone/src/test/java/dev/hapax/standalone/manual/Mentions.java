@@ -47,6 +47,10 @@ final class Mentions {
     String name = "hapax";
     String previous = "";
     for (String word : arguments.split("[\\s\\[\\]]+", -1)) {
+      if (word.equals("--")) {
+        // The rest belongs to another program.
+        return;
+      }
       CommandSpec command = Commands.ALL.get(name);
       String flag = word.replaceFirst("=.*", "");
       boolean isValue =
