@@ -7,9 +7,12 @@ import static dev.hapax.standalone.fixture.Content.random;
 import static dev.hapax.standalone.fixture.SdkSettings.assertFails;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import dev.hapax.protocol.backup.Node;
+import dev.hapax.sdk.BackupListener;
 import dev.hapax.sdk.BackupOptions;
+import dev.hapax.sdk.BackupResult;
 import dev.hapax.sdk.BucketMode;
 import dev.hapax.sdk.Content;
 import dev.hapax.sdk.IncompleteRestoreException;
@@ -18,6 +21,7 @@ import dev.hapax.sdk.PutOptions;
 import dev.hapax.sdk.RestoreOptions;
 import dev.hapax.sdk.SnapshotFile;
 import dev.hapax.sdk.SnapshotInfo;
+import dev.hapax.standalone.fixture.Server;
 import dev.hapax.standalone.fixture.SharedServer;
 import dev.hapax.standalone.fixture.Tenant;
 import java.io.IOException;
@@ -31,6 +35,8 @@ import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Random;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -244,6 +250,44 @@ class BackupFilesIT {
     assertThatThrownBy(() -> backUp(options, "src", "typo"))
         .isInstanceOf(NoSuchFileException.class);
     assertThat(machine.list()).hasSize(3);
+  }
+
+  @Test
+  void progressAddsUpToTheTotal() throws IOException {
+    machine.shell.run(
+        "mkdir src; seq 999 > src/small; seq 999999 > src/large; truncate -s 9M src/hole; seq 999 > src/x.tmp");
+    var total = new CompletableFuture<Long>();
+    var done = new AtomicLong();
+    var bar =
+        new BackupListener() {
+          @Override
+          public boolean wantsTotal() {
+            return true;
+          }
+
+          @Override
+          public void total(long bytes) {
+            total.complete(bytes);
+          }
+
+          @Override
+          public void progress(long bytes) {
+            await().atMost(Server.PATIENCE).until(total::isDone);
+            done.addAndGet(bytes);
+          }
+        };
+    BackupResult result =
+        machine
+            .backups()
+            .create(
+                List.of(home.resolve("src")),
+                BackupOptions.NONE.withExcludes(List.of("*.tmp")),
+                bar);
+
+    assertThat(done.get())
+        .isEqualTo(total.join())
+        .isEqualTo(result.snapshot().bytes())
+        .isGreaterThan(15L * MIB);
   }
 
   @Test
