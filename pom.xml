@@ -316,6 +316,18 @@
   </build>
 
   <profiles>
+    <!-- The module holds only tests, so a build that compiles none leaves it out. -->
+    <profile>
+      <id>simulation</id>
+      <activation>
+        <property>
+          <name>!maven.test.skip</name>
+        </property>
+      </activation>
+      <modules>
+        <module>simulation</module>
+      </modules>
+    </profile>
     <!-- Left out of the launcher's -Dquick build; bin/bench asks for it by name. -->
     <profile>
       <id>bench</id>

@@ -44,7 +44,7 @@ list_sources() (
   cd "$ROOT" || exit
   starts=()
   for pom in pom.xml */pom.xml */*/pom.xml; do
-    [[ -f $pom && ! $pom =~ ^(load-tests|examples|release)/ ]] || continue
+    [[ -f $pom && ! $pom =~ ^(load-tests|examples|release|simulation)/ ]] || continue
     starts+=("$pom")
     main=${pom%pom.xml}src/main
     [[ ! -d $main ]] || starts+=("$main")

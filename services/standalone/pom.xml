@@ -142,33 +142,6 @@
         </executions>
       </plugin>
       <plugin>
-        <artifactId>maven-surefire-plugin</artifactId>
-        <executions>
-          <execution>
-            <id>default-test</id>
-            <configuration>
-              <excludes>
-                <exclude>**/simulation/**</exclude>
-                <exclude>**/*$*</exclude>
-              </excludes>
-            </configuration>
-          </execution>
-          <!-- A JVM of its own, in which SecureRandom follows a seed. -->
-          <execution>
-            <id>simulation</id>
-            <goals>
-              <goal>test</goal>
-            </goals>
-            <configuration>
-              <includes>
-                <include>**/simulation/**/*Test.java</include>
-              </includes>
-              <argLine>-Xmx1g -XX:+UseSerialGC --enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow --add-opens java.base/java.lang=ALL-UNNAMED -Djdk.trackAllThreads=false -Djunit.jupiter.extensions.autodetection.enabled=true</argLine>
-            </configuration>
-          </execution>
-        </executions>
-      </plugin>
-      <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
           <!-- A test mostly waits for its server, so two run side by side, each with its own. -->
@@ -239,39 +212,6 @@
           </exclusions>
         </dependency>
       </dependencies>
-    </profile>
-    <!-- -Dtest overrides includes and excludes, and would run each chosen test in both JVMs. -->
-    <profile>
-      <id>chosen-tests</id>
-      <activation>
-        <property>
-          <name>test</name>
-        </property>
-      </activation>
-      <build>
-        <plugins>
-          <plugin>
-            <artifactId>maven-surefire-plugin</artifactId>
-            <configuration>
-              <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
-            </configuration>
-            <executions>
-              <execution>
-                <id>default-test</id>
-                <configuration>
-                  <test>${test},!%regex[.*simulation.*]</test>
-                </configuration>
-              </execution>
-              <execution>
-                <id>simulation</id>
-                <configuration>
-                  <test>${test},!%regex[(?!.*simulation).*]</test>
-                </configuration>
-              </execution>
-            </executions>
-          </plugin>
-        </plugins>
-      </build>
     </profile>
     <!-- And once more under Gramine, given an image. bin/check makes one where Gramine is installed. -->
     <profile>

@@ -3,12 +3,6 @@
 
 source "$LIB/test-program.sh"
 
-SIMULATION_FLAGS=(
-  -Xmx1g -XX:+UseSerialGC --enable-native-access=ALL-UNNAMED
-  --sun-misc-unsafe-memory-access=allow --add-opens java.base/java.lang=ALL-UNNAMED
-  -Djdk.trackAllThreads=false
-)
-
 # soak_simulate [--seeds N] [--from N] [--seed N]
 soak_simulate() {
   local seeds=20000 from=1
@@ -21,7 +15,7 @@ soak_simulate() {
     esac
     shift 2
   done
-  with_lock build build_test_programs
+  with_lock build build_test_programs simulation
   run_seeds "$from" "$seeds"
 }
 
@@ -36,8 +30,8 @@ run_seeds() {
   ((jvms <= left / 200)) || jvms=$((left < 200 ? 1 : left / 200))
   for (( ; jvms > 0; jvms--)); do
     share=$((left / jvms))
-    "$JAVA_HOME/bin/java" "${SIMULATION_FLAGS[@]}" -cp "$TEST_CLASS_PATH" \
-      dev.hapax.standalone.simulation.Soak "$next" "$share" &
+    "$JAVA_HOME/bin/java" "@$ROOT/simulation/jvm-flags.txt" -cp "$TEST_CLASS_PATH" \
+      dev.hapax.simulation.Soak "$next" "$share" &
     SIMULATION_PIDS+=($!)
     next=$((next + share)) left=$((left - share))
   done

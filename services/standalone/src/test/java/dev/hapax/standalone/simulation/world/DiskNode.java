@@ -1,4 +1,0 @@
-package dev.hapax.standalone.simulation.world;
-
-/** What a name on the disk stands for. */
-sealed interface DiskNode permits DiskFile, DiskFolder {}

@@ -1,6 +1,0 @@
-package dev.hapax.standalone.simulation.world;
-
-import com.google.protobuf.ByteString;
-
-/** A command or a reply. */
-record LogRecord(ByteString requestId, byte[] bytes) {}

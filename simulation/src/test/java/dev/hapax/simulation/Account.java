@@ -1,0 +1,52 @@
+package dev.hapax.simulation;
+
+import dev.hapax.ingest.auth.Caller;
+import dev.hapax.ingest.cluster.Route;
+import dev.hapax.protocol.catalog.Tenant;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** The model of one tenant. It has one bucket. */
+final class Account {
+  static final String BUCKET = "bucket";
+
+  enum Standing {
+    ACTIVE,
+    BEING_REMOVED,
+    REMOVED
+  }
+
+  final Tenant tenant;
+  final List<KeyHistory> keys;
+
+  /** For the checks' own uploads. */
+  final KeyHistory spare;
+
+  Standing standing = Standing.ACTIVE;
+
+  Account(Tenant tenant, int keyCount, Ticks ticks) {
+    this.tenant = tenant;
+    keys =
+        IntStream.range(0, keyCount)
+            .mapToObj(number -> new KeyHistory(this, "key-" + number, ticks))
+            .toList();
+    spare = new KeyHistory(this, "spare", ticks);
+  }
+
+  String name() {
+    return tenant.getName();
+  }
+
+  Caller caller() {
+    return new Caller(tenant.getId(), Route.of(name()));
+  }
+
+  boolean isActive() {
+    return standing == Standing.ACTIVE;
+  }
+
+  List<KeyHistory> allKeys() {
+    return Stream.concat(keys.stream(), Stream.of(spare)).toList();
+  }
+}

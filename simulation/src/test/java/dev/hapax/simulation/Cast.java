@@ -1,0 +1,78 @@
+package dev.hapax.simulation;
+
+import dev.hapax.ingest.jobs.JobRunner;
+import dev.hapax.protocol.jobs.Job;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+
+/** The cluster, its model and everybody who acts on the two. */
+final class Cast {
+  final Run run;
+  final Deployment deployment;
+  final Model model = new Model();
+  final GraceWatch grace;
+  final CatalogWatch watch;
+  final ContentPool pool;
+  final Requests requests;
+  final Reader reader;
+  final Writer writer;
+  final Operator operator;
+  final Weather weather;
+
+  private final List<CompletableFuture<?>> recoveries = new ArrayList<>();
+
+  Cast(Run run) {
+    this.run = run;
+    deployment = new Deployment(run);
+    grace = new GraceWatch(run, model);
+    watch = new CatalogWatch(run, deployment, model, grace);
+    pool = new ContentPool(run);
+    requests = new Requests(run, deployment);
+    reader = new Reader(run, requests, model, watch);
+    writer = new Writer(run, requests);
+    operator = new Operator(run, deployment, model, grace);
+    weather =
+        new Weather(
+            run, deployment, () -> recoveries.add(run.scheduler.spawn("recovery", this::recover)));
+  }
+
+  /** Ends the faults and all that they left unfinished. From here on nothing has their excuse. */
+  void quieten() {
+    awaitRecoveries();
+    weather.calm();
+    operator.cancelJobs();
+    operator.finishRemovals();
+    model.activeKeys().forEach(KeyHistory::settle);
+    watch.compareAll();
+    // Reading a checkpoint takes a job.
+    deployment.onAnyNode(node ->
+        node.jobs.runInTurn(
+            new JobRunner.Work(
+                Job.Kind.LIFECYCLE,
+                0,
+                progress ->
+                    grace.check(new CheckpointCheck(run, model, node.checkpoints, progress).run())),
+            () -> {}));
+  }
+
+  void awaitRecoveries() {
+    weather.cancelPowerCut();
+    // Lets a power cut that has just been set off happen.
+    run.scheduler.pause(Duration.ofSeconds(1));
+    while (!recoveries.isEmpty()) {
+      var _ = run.scheduler.await(recoveries.removeFirst());
+    }
+  }
+
+  private List<KeyHistory> recover() {
+    for (IngestNode node : List.copyOf(deployment.ingest)) {
+      Excuses.attempt(
+          run,
+          "announce " + node.process,
+          () -> run.runIn(node.process, node.restorer::establishOrWait));
+    }
+    return reader.readAll();
+  }
+}

@@ -1,0 +1,55 @@
+package dev.hapax.simulation;
+
+import dev.hapax.blobstore.BlobStore;
+import dev.hapax.blobstore.Room;
+import dev.hapax.bridge.KeyCourier;
+import dev.hapax.bridge.KeymgrClient;
+import dev.hapax.dedup.ShardQueries;
+import dev.hapax.dedup.shard.ShardMachine;
+import dev.hapax.dedup.upkeep.ShardUpkeep;
+import dev.hapax.messaging.state.State;
+import dev.hapax.messaging.state.StateMachine;
+import dev.hapax.protocol.Bytes;
+import dev.hapax.protocol.keys.Role;
+import dev.hapax.simulation.world.SimulatedLog;
+import dev.hapax.simulation.world.SimulatedProcess;
+import java.time.ZoneOffset;
+
+/** The host of all shards, from its start to its kill. Its machines run in the log's process. */
+final class DedupNode {
+  final SimulatedProcess process;
+  final RestartableEnclave enclave;
+  private final Run run;
+  private final ShardMachine.Shared shared;
+  private final ShardQueries queries;
+
+  DedupNode(Run run, int partitions, KeymgrClient keymgr, BlobStore blobs) {
+    this.run = run;
+    process = run.scheduler.newProcess("dedup");
+    enclave = new RestartableEnclave(run, Role.DEDUP);
+    KeyCourier keys = enclave.courier(keymgr);
+    Setup setup = run.setup;
+    shared =
+        new ShardMachine.Shared(
+            enclave.client,
+            keys,
+            partitions,
+            new ShardMachine.Sizes(setup.topK(), setup.surveySlots(), 0, setup.retagBatch()),
+            run.scheduler.clock().withZone(ZoneOffset.UTC),
+            run.metrics);
+    queries =
+        new ShardQueries(
+            new ShardUpkeep(keys, blobs, Room.UNLIMITED, new SimulatedTime(run)),
+            shared.metrics()::offersOn);
+  }
+
+  StateMachine machine(int shard, State state) {
+    return new ShardMachine(shared, shard, state);
+  }
+
+  byte[] answer(SimulatedLog log, int shard, boolean fresh, byte[] query) {
+    return run.callIn(
+        process,
+        () -> log.ask(shard, fresh, state -> queries.answer(shard, state, Bytes.wrap(query))));
+  }
+}

@@ -1,0 +1,78 @@
+package dev.hapax.simulation;
+
+import com.google.protobuf.ByteString;
+import dev.hapax.blobstore.BlobNames;
+import dev.hapax.dedup.shard.ShardTables;
+import dev.hapax.messaging.state.StateView;
+import dev.hapax.messaging.state.Table;
+import dev.hapax.protocol.catalog.Usage;
+import dev.hapax.protocol.shard.ShardStats;
+import dev.hapax.simulation.world.LogFault;
+import dev.hapax.simulation.world.SimulatedLog;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
+/** On a quiet cluster: nothing is lost, nothing stale is handed out, and nothing leaks. */
+record FinalChecks(Cast cast) {
+  void run() {
+    cast.reader.readAll();
+    uploadEverythingAgain();
+    cast.model.activeKeys().forEach(cast.writer::delete);
+    cast.operator.collectThoroughly();
+    requireEmptyShards();
+    requireEmptyCatalog();
+    for (SimulatedLog log : cast.deployment.logs()) {
+      Run.check(log.machineFailures().isEmpty(), "a machine threw %s", log.machineFailures());
+      Arrays.stream(LogFault.values())
+          .forEach(fault -> cast.run.tally.add(Event.LOG_FAULT, log.faults().count(fault)));
+    }
+  }
+
+  /** Only this shows an index or top-k entry that points at what has been collected. */
+  private void uploadEverythingAgain() {
+    Set<String> zones = new HashSet<>();
+    for (Account account : cast.model.activeAccounts()) {
+      if (zones.add(account.tenant.getZone())) {
+        for (ByteString bytes : cast.pool.all()) {
+          cast.writer.put(account.spare, bytes, /* stalls= */ false);
+          cast.reader.read(account.spare);
+        }
+      }
+    }
+  }
+
+  private void requireEmptyShards() {
+    for (int shard = 0; shard < cast.deployment.shards.partitions(); shard++) {
+      StateView state = cast.deployment.shards.committed(shard);
+      ShardStats stats = ShardTables.stats(state);
+      Run.check(
+          stats.equals(ShardStats.getDefaultInstance()), "shard %d still counts %s", shard, stats);
+      // Containers, damaged segments, index entries, locations and surplus.
+      for (String table : List.of("c", "d", "i", "l", "u")) {
+        ByteString prefix = ByteString.copyFromUtf8(table);
+        state.scan(
+            prefix,
+            Table.pastAllWith(prefix),
+            (_, _) -> {
+              throw new AssertionError("a shard still has a record in the table " + table);
+            });
+      }
+    }
+    List<String> left =
+        cast.deployment.disk.files().stream()
+            .filter(file -> file.contains(BlobNames.CONTAINERS))
+            .toList();
+    Run.check(left.isEmpty(), "the blob store still has %s", left);
+  }
+
+  private void requireEmptyCatalog() {
+    for (Usage usage : cast.deployment.askAnyNode(node -> node.catalog.usage())) {
+      Run.check(
+          usage.toBuilder().clearBuckets().build().equals(Usage.getDefaultInstance()),
+          "the catalog still counts %s",
+          usage);
+    }
+  }
+}

@@ -1,0 +1,131 @@
+package dev.hapax.simulation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.protobuf.ByteString;
+import com.google.protobuf.MessageLite;
+import dev.hapax.ingest.auth.Caller;
+import dev.hapax.ingest.download.Download;
+import dev.hapax.ingest.jobs.JobRunner;
+import dev.hapax.ingest.upload.Uploader;
+import dev.hapax.protocol.Bytes;
+import dev.hapax.protocol.catalog.CatalogCommand;
+import dev.hapax.protocol.catalog.Conditions;
+import dev.hapax.protocol.recipe.Metadata;
+import dev.hapax.protocol.shard.ShardCommand;
+import dev.hapax.protocol.shard.ShardStats;
+import dev.hapax.simulation.world.Scheduler;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.OptionalLong;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Predicate;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/**
+ * A stores X. B uploads X and stalls just before its commit, with all its chunks matched. A deletes
+ * X, the clock jumps 48 hours, and collection runs twice before B goes on.
+ */
+class StalledUploadTest {
+  @ParameterizedTest
+  @CsvSource({"1,false", "2,false", "3,false", "1,true", "2,true", "3,true"})
+  void theObjectReadsBack(long seed, boolean secondCycleStallsBeforeItsSweep) {
+    Simulation.run(seed, _ -> {}, cast -> play(cast, secondCycleStallsBeforeItsSweep));
+  }
+
+  private static boolean play(Cast cast, boolean stallCycle) {
+    Founding.found(cast);
+    Scheduler scheduler = cast.run.scheduler;
+    IngestNode node = cast.deployment.ingest.getFirst();
+    Caller tenant = cast.model.accounts.getFirst().caller();
+    ByteString content = Bytes.random(400_000);
+    put(cast, node, tenant, "a", content);
+
+    var commit =
+        new Gate(cast, command -> command instanceof CatalogCommand it && it.hasPutObject());
+    var upload = node.process.spawn("b", () -> put(cast, node, tenant, "b", content));
+    commit.awaitArrival();
+    delete(node, tenant, "a");
+    scheduler.clock().jumpWallClock(Duration.ofDays(2));
+    node.jobs.start(node.collector.cycle(Operator.THOROUGH)).await();
+    assertThat(node.shards.sum(ShardStats::getStoredBytes)).isZero();
+
+    if (stallCycle) {
+      // So that B's second try matches chunks that this cycle has not marked.
+      put(cast, node, tenant, "a", content);
+      delete(node, tenant, "a");
+    }
+    var sweep =
+        new Gate(
+            cast,
+            command ->
+                stallCycle && command instanceof ShardCommand it && it.getSurvey().hasSweep());
+    JobRunner.Started second = node.jobs.start(node.collector.cycle(Operator.THOROUGH));
+    if (stallCycle) {
+      sweep.awaitArrival();
+    } else {
+      second.await();
+    }
+    commit.open();
+    scheduler.await(upload);
+    sweep.open();
+    second.await();
+
+    List<ByteString> read = new ArrayList<>();
+    try (Download object = node.downloader.open(tenant, tenant.object(Account.BUCKET, "b"))) {
+      object.read(0, content.size(), read::add);
+    }
+    assertThat(ByteString.copyFrom(read)).isEqualTo(content);
+    assertThat(cast.run.tally.of(Event.REDONE_COMMIT)).isPositive();
+    return true;
+  }
+
+  private static Uploader.Stored put(
+      Cast cast, IngestNode node, Caller tenant, String key, ByteString content) {
+    var request =
+        new Uploader.Request(
+            tenant,
+            tenant.object(Account.BUCKET, key),
+            Conditions.getDefaultInstance(),
+            OptionalLong.empty());
+    return node.uploader.put(
+        request, Metadata.getDefaultInstance(), new SlowSource(cast.run, content, false));
+  }
+
+  private static void delete(IngestNode node, Caller tenant, String key) {
+    node.catalog.run(
+        tenant.route(),
+        CatalogCommand.newBuilder()
+            .setDeleteObject(
+                CatalogCommand.DeleteObject.newBuilder()
+                    .setName(tenant.object(Account.BUCKET, key))));
+  }
+
+  /** Holds up the senders of the commands that match. Of a commit, only the first. */
+  private static final class Gate {
+    private final Scheduler scheduler;
+    private final CompletableFuture<Boolean> reached = new CompletableFuture<>();
+    private final CompletableFuture<Boolean> opened = new CompletableFuture<>();
+
+    Gate(Cast cast, Predicate<MessageLite> holds) {
+      scheduler = cast.run.scheduler;
+      cast.run.beforeSending =
+          command -> {
+            if (holds.test(command)
+                && (reached.complete(true) || command instanceof ShardCommand)) {
+              scheduler.await(opened);
+            }
+          };
+    }
+
+    void awaitArrival() {
+      scheduler.await(reached);
+    }
+
+    void open() {
+      opened.complete(true);
+    }
+  }
+}

@@ -1,0 +1,139 @@
+package dev.hapax.simulation;
+
+import dev.hapax.simulation.world.SimulatedProcess;
+import dev.hapax.simulation.world.Timer;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+
+/** One spell of clients, operators and faults, all at once. */
+final class Traffic {
+  private static final int REQUESTS = 20;
+  private static final int OPERATORS = 2;
+  private static final int ACTIONS_PER_OPERATOR = 2;
+
+  /**
+   * A job whose end was never recorded would otherwise block others for as long as the clock is
+   * back.
+   */
+  private static final Duration OPERATORS_PATIENCE = Duration.ofSeconds(100);
+
+  private final Cast cast;
+  private final Run run;
+  private final List<CompletableFuture<?>> actors = new ArrayList<>();
+  private final SimulatedProcess outside;
+  private boolean stopped;
+
+  Traffic(Cast cast) {
+    this.cast = cast;
+    run = cast.run;
+    outside = run.scheduler.currentProcess();
+  }
+
+  void start() {
+    cast.weather.storm();
+    run.overtaker = Optional.of(new Overtaker(cast, this));
+    Duration pace = run.setup.pace();
+    for (int client = 0; client < run.setup.clients(); client++) {
+      repeat(REQUESTS / run.setup.clients(), pace, this::request);
+    }
+    for (int operator = 0; operator < OPERATORS; operator++) {
+      repeat(ACTIONS_PER_OPERATOR, pace.multipliedBy(3), this::operate);
+    }
+    for (int node = run.random.nextInt(3); node > 0; node--) {
+      repeat(4, pace.multipliedBy(2), cast.operator::dropSurplus);
+    }
+    if (run.stormy) {
+      repeat(run.random.nextInt(3), pace.multipliedBy(4), cast.weather::strike);
+      repeat(run.random.nextInt(2), pace.multipliedBy(6), this::takeOver);
+    }
+  }
+
+  /** What has begun goes on. */
+  void stop() {
+    stopped = true;
+    run.overtaker = Optional.empty();
+  }
+
+  /** Blocks the caller, of whatever process, while the action runs as part of this traffic. */
+  void interpose(Runnable action) {
+    CompletableFuture<Boolean> done =
+        outside.spawn(
+            "interposed",
+            () -> {
+              action.run();
+              return true;
+            });
+    actors.add(done);
+    var _ = run.scheduler.await(done.exceptionally(_ -> false));
+  }
+
+  void awaitEnd() {
+    while (!actors.isEmpty()) {
+      CompletableFuture<?> actor = actors.removeFirst();
+      while (!actor.isDone()) {
+        var impatient = new CompletableFuture<Void>();
+        Timer timer =
+            run.scheduler
+                .currentProcess()
+                .after(OPERATORS_PATIENCE, () -> impatient.complete(null));
+        var _ = run.scheduler.await(CompletableFuture.anyOf(actor, impatient));
+        timer.cancel();
+        if (!actor.isDone() && run.stormy) {
+          cast.operator.cancelJobs();
+        }
+      }
+      var _ = run.scheduler.await(actor);
+    }
+    stop();
+  }
+
+  private void repeat(int times, Duration longestPause, Runnable action) {
+    actors.add(
+        run.scheduler.spawn(
+            "traffic",
+            () -> {
+              for (int done = 0; done < times; done++) {
+                run.pauseUpTo(longestPause);
+                if (!stopped) {
+                  action.run();
+                }
+              }
+              return true;
+            }));
+  }
+
+  private void request() {
+    Account account =
+        run.oneIn(10) ? run.pick(cast.model.accounts) : run.pick(cast.model.activeAccounts());
+    KeyHistory key = run.pick(account.keys);
+    switch (run.random.nextInt(16)) {
+      case 0, 1, 2, 3 -> cast.writer.delete(key);
+      case 4, 5 -> {
+        cast.writer.copy(run.pick(account.keys), key);
+        cast.reader.read(key);
+      }
+      case 6, 7 ->
+          cast.requests.attempt(
+              "upload in parts", key, node -> new MultipartUpload(run, cast.pool, node, key).run());
+      case 8 -> cast.reader.readRange(key);
+      case 9 -> cast.reader.read(key);
+      default -> cast.writer.put(key, cast.pool.draw(), !run.oneIn(4));
+    }
+  }
+
+  private void operate() {
+    if (cast.operator.doAnything()) {
+      cast.reader.readAll();
+    }
+  }
+
+  private void takeOver() {
+    cast.operator.cancelJobs();
+    if (!stopped) {
+      operate();
+    }
+  }
+}
