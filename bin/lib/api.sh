@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# The REST calls that the benchmark and the soak tests make to the server at URL.
+# The REST calls that scripts make to the server at URL.
 
 BUCKET=scratch
 

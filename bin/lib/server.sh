@@ -1,10 +1,13 @@
 # shellcheck shell=bash
-# Runs a throwaway server in WORK and watches what it uses.
+# Runs a throwaway server in WORK.
 
 source "$LIB/launch.sh"
-source "$LIB/measure.sh"
 source "$LIB/workdir.sh"
 source "$LIB/api.sh"
+
+[[ -r /proc/self/stat ]] || die "this needs Linux: it reads /proc"
+
+now_ms() { date +%s%3N; }
 
 # prepare_server [SERVE_ARGS...]: builds now, so that no start is charged for it and every start
 # runs the same code.
@@ -71,24 +74,3 @@ kill_and_wait() {
 
 # server_setting FILE NAME: a value from DATA/FILE.
 server_setting() { sed -n "s/^$2=//p" "$DATA/$1" | grep . || die "no $2 in $DATA/$1"; }
-
-# server_jcmd COMMAND...
-server_jcmd() { "$(dirname "$(readlink "/proc/$SERVER_PID/exe")")/jcmd" "$SERVER_PID" "$@"; }
-
-# Samples Kafka's folder for as long as this server runs.
-watch_kafka() {
-  while kill -0 "$SERVER_PID" 2>/dev/null; do
-    disk_bytes "$DATA/kafka"
-    sleep 0.5
-  done >>"$WORK/kafka-sizes" &
-}
-
-report_server() {
-  local final peak
-  require_server_alive
-  final=$(disk_bytes "$DATA/kafka")
-  peak=$(sort -n "$WORK/kafka-sizes" - <<<"$final" | tail -n 1)
-  echo "Server: peak RSS $(mib "$(peak_rss_bytes "$SERVER_PID")") MiB"
-  echo "Kafka on disk: peak $(mib "$peak") MiB (sampled twice a second), final $(mib "$final") MiB"
-  echo "State on disk: final $(mib "$(disk_bytes "$DATA/state")") MiB"
-}

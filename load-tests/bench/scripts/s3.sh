@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # The same S3 tools against Hapax and SeaweedFS.
 
-source "$LIB/bench/seaweedfs.sh"
+source "$ROOT/load-tests/bench/scripts/seaweedfs.sh"
 source "$LIB/tools.sh"
 
 S3_FILES=2000

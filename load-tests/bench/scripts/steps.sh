@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Measures stores step by step, and compares Hapax with restic.
 #
-# A store is a file in lib/bench that defines:
+# A store is a file in this folder that defines:
 #   STORE_start                   make an empty store, with the tenants `first` and `second`
 #   STORE_renew                   give both a new start, where nothing stored so far helps them
 #   STORE_put TENANT KEY FILE
@@ -115,7 +115,7 @@ round_from_scratch() {
 # its polling took from restic.
 print_comparison() {
   local cpu
-  awk -f "$LIB/bench/comparison.awk" "$SCRATCH/targets" "$SCRATCH/results"
+  awk -f "$ROOT/load-tests/bench/scripts/comparison.awk" "$SCRATCH/targets" "$SCRATCH/results"
   settle_hapax
   cpu=$(hapax_server_cpu_ms)
   sleep 3

@@ -18,8 +18,8 @@ stage_release() {
 # As they are in the checkout, and in the same places.
 stage_files() (
   cd "$ROOT" || exit
-  tar -cf - --exclude target --exclude .m2 --exclude .DS_Store LICENSE README.md CHANGELOG.md docs examples helm \
-    enclave/gramine bin/hapax bin/enclave bin/train bin/lib/*.sh bin/lib/*.json | tar -xf - -C "$1"
+  tar -cf - --exclude target --exclude .m2 --exclude .DS_Store LICENSE README.md CHANGELOG.md docs examples \
+    helm/hapax helm/strimzi enclave/gramine bin/hapax bin/enclave bin/train bin/lib/*.sh bin/lib/*.json | tar -xf - -C "$1"
 )
 
 stage_jars() {

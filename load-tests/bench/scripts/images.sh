@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # A second kind of real data, in Hapax and in restic: root file systems.
 
-source "$LIB/bench/roots.sh"
+source "$ROOT/load-tests/bench/scripts/roots.sh"
 
 needs_images() {
   restic_prepare

@@ -34,7 +34,7 @@ time_guesses() {
     time_upload own "own-$pair" "$SCRATCH/${kinds[0]}"
   done >"$SCRATCH/timings"
   verify guesser "known-$((pair - 1))" "$SCRATCH/known"
-  echo "  $3, trustedTenants $2, $4 pairs: $(awk -f "$LIB/bench/timing.awk" "$SCRATCH/timings")"
+  echo "  $3, trustedTenants $2, $4 pairs: $(awk -f "$ROOT/load-tests/bench/scripts/timing.awk" "$SCRATCH/timings")"
 }
 
 # time_upload KIND KEY FILE: prints "KIND SECONDS".

@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Many small objects at once, in Hapax and in SeaweedFS.
 
-source "$LIB/bench/seaweedfs.sh"
+source "$ROOT/load-tests/bench/scripts/seaweedfs.sh"
 
 SMALL_BYTES=16384
 SMALL_CONNECTIONS=64

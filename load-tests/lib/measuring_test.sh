@@ -2,8 +2,8 @@
 # The parts of the benchmark and the soak tests that could be wrong without failing.
 
 source "$ROOT/bin/lib/common.sh"
-source "$LIB/bench/corpus.sh"
-source "$LIB/soak/generate.sh"
+source "$ROOT/load-tests/bench/scripts/corpus.sh"
+source "$ROOT/load-tests/lib/generate.sh"
 
 chosen() { printf '%s\n' "$@" | choose_versions | xargs; }
 
@@ -16,14 +16,14 @@ test_table_puts_stores_side_by_side_with_totals() {
   printf '%s\t%s\t%d\t%d\t%d\n' \
     a "one step" 1000 2000 $((3 << 30)) a two 500 100 $((1 << 20)) \
     b "one step" 4000 5000 $((6 << 20)) b two 200 300 0 |
-    LC_ALL=C awk -f "$LIB/bench/table.awk" | tr -s ' ' >table
+    LC_ALL=C awk -f "$ROOT/load-tests/bench/scripts/table.awk" | tr -s ' ' >table
   assert_contains table "one step | 1.0 2.0 3072.0 | 4.0 5.0 6.0"
   assert_contains table "total | 1.5 2.1 3073.0 | 4.2 5.3 6.0"
 }
 
 test_timing_compares_every_known_upload_with_every_new_one() {
   printf '%s\n' "new 0.010" "new 0.030" "known 0.010" "known 0.020" "own 0.005" |
-    LC_ALL=C awk -f "$LIB/bench/timing.awk" >summary
+    LC_ALL=C awk -f "$ROOT/load-tests/bench/scripts/timing.awk" >summary
   assert_contains summary "new 20 ms, another's 15 ms, own 5 ms; another's is the faster in 62% of pairs"
 }
 

@@ -17,7 +17,7 @@ bench_modes() {
     "${store}_finish" >>"$SCRATCH/notes"
   done
   heading "Enclave and bucket modes: one run each, on a cold server"
-  awk -f "$LIB/bench/table.awk" "$SCRATCH/results"
+  awk -f "$ROOT/load-tests/bench/scripts/table.awk" "$SCRATCH/results"
   echo
   cat "$SCRATCH/notes"
 }

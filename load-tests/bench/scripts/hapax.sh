@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Hapax in the benchmark: a server of its own, driven with curl. steps.sh describes these functions.
 
-source "$LIB/server.sh"
+source "$ROOT/load-tests/lib/measure.sh"
 
 declare -A TOKENS
 RENEWALS=0

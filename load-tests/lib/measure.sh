@@ -1,11 +1,9 @@
 # shellcheck shell=bash
-# Measures time, CPU, memory and disk. Linux only: it reads /proc.
+# Measures the time, CPU, memory and disk that a throwaway server and its clients use.
+
+source "$LIB/server.sh"
 
 export LC_ALL=C # a decimal point, whatever the user's locale
-
-[[ -r /proc/self/stat ]] || die "this needs Linux: it reads CPU time and memory from /proc"
-
-now_ms() { date +%s%3N; }
 
 seconds() { awk -v ms="$1" 'BEGIN { printf "%.1f", ms / 1000 }'; }
 
@@ -50,4 +48,25 @@ timed() {
   read -r wall user system <"$WORK/time"
   WALL_MS=$((10#${wall/./}))
   CPU_MS=$((10#${user/./} + 10#${system/./}))
+}
+
+# server_jcmd COMMAND...
+server_jcmd() { "$(dirname "$(readlink "/proc/$SERVER_PID/exe")")/jcmd" "$SERVER_PID" "$@"; }
+
+# Samples Kafka's folder for as long as this server runs.
+watch_kafka() {
+  while kill -0 "$SERVER_PID" 2>/dev/null; do
+    disk_bytes "$DATA/kafka"
+    sleep 0.5
+  done >>"$WORK/kafka-sizes" &
+}
+
+report_server() {
+  local final peak
+  require_server_alive
+  final=$(disk_bytes "$DATA/kafka")
+  peak=$(sort -n "$WORK/kafka-sizes" - <<<"$final" | tail -n 1)
+  echo "Server: peak RSS $(mib "$(peak_rss_bytes "$SERVER_PID")") MiB"
+  echo "Kafka on disk: peak $(mib "$peak") MiB (sampled twice a second), final $(mib "$final") MiB"
+  echo "State on disk: final $(mib "$(disk_bytes "$DATA/state")") MiB"
 }

@@ -10,14 +10,14 @@ needs_stages() {
 bench_stages() {
   hapax_start
   server_jcmd JFR.configure stackdepth=256 "repositorypath=\"$SCRATCH/jfr\"" >/dev/null
-  server_jcmd JFR.start name=stages "settings=\"$LIB/bench/cpu-time.jfc\"" maxsize=0 >"$SCRATCH/jcmd"
+  server_jcmd JFR.start name=stages "settings=\"$ROOT/load-tests/bench/scripts/cpu-time.jfc\"" maxsize=0 >"$SCRATCH/jcmd"
   grep -q 'Started recording' "$SCRATCH/jcmd" || die "JFR did not start: $(<"$SCRATCH/jcmd")"
   each_round round_from_scratch stages_round
   server_jcmd JFR.stop name=stages "filename=\"$SCRATCH/stages.jfr\"" >/dev/null
   kill_server
   tool stages "$SCRATCH/stages.jfr" "$SCRATCH/windows" >"$SCRATCH/sampled"
   heading "CPU seconds per stage: means of $ROUNDS, on a warm server"
-  awk -v rounds="$ROUNDS" -f "$LIB/bench/stages.awk" "$SCRATCH/sampled" "$SCRATCH/measured"
+  awk -v rounds="$ROUNDS" -f "$ROOT/load-tests/bench/scripts/stages.awk" "$SCRATCH/sampled" "$SCRATCH/measured"
 }
 
 stages_round() {
@@ -41,7 +41,7 @@ profile() {
   ((ROUND > 0)) || return 0
   printf '%s\t%s\t%s\n' "$1" "$from" "$(now_ms)" >>"$SCRATCH/windows"
   {
-    thread_cpu_ms "$SERVER_PID" | awk -v label="$1" -f "$LIB/bench/threads.awk" "$SCRATCH/threads" -
+    thread_cpu_ms "$SERVER_PID" | awk -v label="$1" -f "$ROOT/load-tests/bench/scripts/threads.awk" "$SCRATCH/threads" -
     printf '%s\t%s\t%s\n' "$1" server $(($(hapax_server_cpu_ms) - cpu)) "$1" curl "$CPU_MS" \
       "$1" wall "$WALL_MS"
   } >>"$SCRATCH/measured"

@@ -2,7 +2,7 @@
 # What all the chart's tests share.
 
 # shellcheck disable=SC2034 # read by the other files here
-CHART=$ROOT/helm/hapax FIXTURES=$LIB/chart PROFILES=()
+CHART=$ROOT/helm/hapax FIXTURES=$ROOT/helm/tests PROFILES=()
 for values in "$CHART"/ci/*-values.yaml; do PROFILES+=("$(basename "$values" -values.yaml)"); done
 
 # Process ids by the name of their log. No wait goes on once one of them has ended.

@@ -11,13 +11,14 @@ test_unpacks() {
   VERSION=${RELEASE##*/hapax-}
   chmod -R a-w "$RELEASE"
   touch "$WORK/unpacked"
-  diff -r "$ROOT/helm" "$RELEASE/helm"
+  diff -r "$ROOT/helm/hapax" "$RELEASE/helm/hapax"
+  diff -r "$ROOT/helm/strimzi" "$RELEASE/helm/strimzi"
   diff -r "$ROOT/docs" "$RELEASE/docs"
 }
 
 test_sbom() {
   "$JAVA_HOME/bin/java" -cp "$RELEASE/libexec/hapax-lab.jar" \
-    "$LIB/release/SbomCoverage.java" "$RELEASE"
+    "$ROOT/release/tests/SbomCoverage.java" "$RELEASE"
 }
 
 test_commands() {

@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # The benchmark's rounds and sizes. HAPAX_BENCH_NAME overrides each NAME here.
 
-source "$LIB/soak/generate.sh"
+source "$ROOT/load-tests/lib/generate.sh"
 
 # shellcheck disable=SC2034 # read by the parts
 read_settings() {
