@@ -24,6 +24,7 @@
     <module>libs/bridge</module>
     <module>libs/blobstore</module>
     <module>libs/messaging</module>
+    <module>libs/cluster</module>
     <module>libs/tls</module>
     <module>libs/posix</module>
     <module>libs/http</module>
@@ -35,6 +36,7 @@
     <module>services/keymgr</module>
     <module>services/dedup</module>
     <module>services/catalog</module>
+    <module>services/upkeep</module>
     <module>services/ingest</module>
     <module>clients/sdk</module>
     <module>clients/nbd</module>
@@ -154,6 +156,16 @@
       <dependency>
         <groupId>dev.hapax</groupId>
         <artifactId>hapax-catalog</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.hapax</groupId>
+        <artifactId>hapax-cluster</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.hapax</groupId>
+        <artifactId>hapax-upkeep</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

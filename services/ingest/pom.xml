@@ -21,15 +21,13 @@
   <dependencies>
     <dependency>
       <groupId>dev.hapax</groupId>
-      <artifactId>hapax-bridge</artifactId>
+      <artifactId>hapax-cluster</artifactId>
     </dependency>
+    <!-- It runs in ingest's process, which finds it through ServiceLoader. -->
     <dependency>
       <groupId>dev.hapax</groupId>
-      <artifactId>hapax-blobstore</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>dev.hapax</groupId>
-      <artifactId>hapax-messaging</artifactId>
+      <artifactId>hapax-upkeep</artifactId>
+      <scope>runtime</scope>
     </dependency>
     <dependency>
       <groupId>dev.hapax</groupId>

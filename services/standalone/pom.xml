@@ -34,6 +34,10 @@
     </dependency>
     <dependency>
       <groupId>dev.hapax</groupId>
+      <artifactId>hapax-upkeep</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.hapax</groupId>
       <artifactId>hapax-ingest</artifactId>
     </dependency>
     <dependency>

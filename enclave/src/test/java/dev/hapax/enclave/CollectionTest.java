@@ -40,7 +40,7 @@ class CollectionTest {
   }
 
   @Test
-  void whatAShardHandsOutDuringASurveyStays() {
+  void whatAShardHandsOutDuringAMarkSetStays() {
     host.put(name, DATA);
     collection.open();
     Recipe unmarked = host.put(name, PIECE);
@@ -93,7 +93,7 @@ class CollectionTest {
 
     assertThat(host.get(name, rewritten)).isEqualTo(DATA);
     assertRefused(Reason.DAMAGED, () -> host.get(name, left));
-    assertThat(Format.keyGenerationOf(host.put(name, PIECE).getHeader())).isEqualTo(1);
+    assertThat(Format.keyVersionOf(host.put(name, PIECE).getHeader())).isEqualTo(1);
   }
 
   @Test

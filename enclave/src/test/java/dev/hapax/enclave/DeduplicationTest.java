@@ -6,8 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import com.google.protobuf.ByteString;
+import dev.hapax.crypto.Aead;
 import dev.hapax.crypto.Padme;
-import dev.hapax.crypto.Sealer;
 import dev.hapax.enclave.rig.HostUpload;
 import dev.hapax.enclave.rig.MemoryHost;
 import dev.hapax.enclave.rig.MemoryShard;
@@ -110,7 +110,7 @@ class DeduplicationTest {
     assertThat(host.pages).isNotEmpty();
     assertThat(
             Stream.concat(host.segments.values().stream(), host.pages.values().stream())
-                .map(it -> it.getBody().size() - Sealer.OVERHEAD))
+                .map(it -> it.getBody().size() - Aead.OVERHEAD))
         .allMatch(length -> length == Padme.padded(length) && length <= 256 * 1024);
   }
 

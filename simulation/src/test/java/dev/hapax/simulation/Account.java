@@ -1,7 +1,7 @@
 package dev.hapax.simulation;
 
-import dev.hapax.ingest.auth.Caller;
-import dev.hapax.ingest.cluster.Route;
+import dev.hapax.cluster.Route;
+import dev.hapax.ingest.operations.access.Caller;
 import dev.hapax.protocol.catalog.Tenant;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -11,7 +11,7 @@ import java.util.stream.Stream;
 final class Account {
   static final String BUCKET = "bucket";
 
-  enum Standing {
+  enum Status {
     ACTIVE,
     BEING_REMOVED,
     REMOVED
@@ -23,7 +23,7 @@ final class Account {
   /** For the checks' own uploads. */
   final KeyHistory spare;
 
-  Standing standing = Standing.ACTIVE;
+  Status status = Status.ACTIVE;
 
   Account(Tenant tenant, int keyCount, Ticks ticks) {
     this.tenant = tenant;
@@ -43,7 +43,7 @@ final class Account {
   }
 
   boolean isActive() {
-    return standing == Standing.ACTIVE;
+    return status == Status.ACTIVE;
   }
 
   List<KeyHistory> allKeys() {

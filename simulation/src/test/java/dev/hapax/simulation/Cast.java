@@ -1,7 +1,7 @@
 package dev.hapax.simulation;
 
-import dev.hapax.ingest.jobs.JobRunner;
 import dev.hapax.protocol.jobs.Job;
+import dev.hapax.upkeep.jobs.JobRunner;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,12 +1,12 @@
 package dev.hapax.simulation;
 
 import com.google.protobuf.ByteString;
-import dev.hapax.ingest.checkpoint.CheckpointStore;
-import dev.hapax.ingest.jobs.Progress;
 import dev.hapax.protocol.Format;
 import dev.hapax.protocol.catalog.Checkpoint;
 import dev.hapax.protocol.recipe.ObjectName;
 import dev.hapax.protocol.recipe.Recipe;
+import dev.hapax.upkeep.checkpoint.CheckpointStore;
+import dev.hapax.upkeep.jobs.Progress;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;

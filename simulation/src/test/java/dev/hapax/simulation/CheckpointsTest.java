@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.protobuf.ByteString;
 import dev.hapax.blobstore.BlobNames;
-import dev.hapax.ingest.collection.Collector;
+import dev.hapax.cluster.upkeep.CollectionPolicy;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.catalog.Checkpoint;
 import dev.hapax.protocol.jobs.Job;
@@ -20,7 +20,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class CheckpointsTest {
   private static final Duration DAY = Duration.ofDays(1);
-  private static final Collector.Policy DAILY = new Collector.Policy(DAY, DAY, 0, 0);
+  private static final CollectionPolicy DAILY = new CollectionPolicy(DAY, DAY, 0, 0);
 
   @Test
   void onAQuietStoreDeletedDataStaysForAWholeDayAfterItsDeletionAndThenGoes() {

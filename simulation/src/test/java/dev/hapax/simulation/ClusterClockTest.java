@@ -3,7 +3,7 @@ package dev.hapax.simulation;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
-import dev.hapax.ingest.cluster.ClusterClock;
+import dev.hapax.cluster.ClusterClock;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;

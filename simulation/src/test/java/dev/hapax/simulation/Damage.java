@@ -79,7 +79,7 @@ final class Damage {
   private List<String> scrub() {
     return cast.deployment.askAnyNode(node -> {
       node.jobs.start(node.scrubber.scrub(0)).await();
-      return node.book.damaged(ByteString.EMPTY).getEntriesList().stream()
+      return node.stateClient.damaged(ByteString.EMPTY).getEntriesList().stream()
           .map(entry -> entry.getTenant() + "/" + entry.getKey())
           .sorted()
           .toList();
@@ -108,7 +108,7 @@ final class Damage {
       }
       cast.writer.delete(spare);
       if (run.oneIn(2)) {
-        cast.deployment.onAnyNode(node -> node.backgroundMender.step());
+        cast.deployment.onAnyNode(node -> node.backgroundRepairer.step());
       }
       if (cast.reader.read(key)) {
         return true;

@@ -2,11 +2,13 @@ package dev.hapax.simulation;
 
 import dev.hapax.blobstore.BlobStore;
 import dev.hapax.blobstore.Room;
-import dev.hapax.bridge.KeyCourier;
+import dev.hapax.bridge.KeyFetcher;
 import dev.hapax.bridge.KeymgrClient;
-import dev.hapax.dedup.ShardQueries;
+import dev.hapax.dedup.ShardRequests;
 import dev.hapax.dedup.shard.ShardMachine;
-import dev.hapax.dedup.upkeep.ShardUpkeep;
+import dev.hapax.dedup.task.ShardTasks;
+import dev.hapax.messaging.Commands;
+import dev.hapax.messaging.Topics;
 import dev.hapax.messaging.state.State;
 import dev.hapax.messaging.state.StateMachine;
 import dev.hapax.protocol.Bytes;
@@ -21,25 +23,31 @@ final class DedupNode {
   final RestartableEnclave enclave;
   private final Run run;
   private final ShardMachine.Shared shared;
-  private final ShardQueries queries;
+  private final ShardRequests queries;
 
-  DedupNode(Run run, int partitions, KeymgrClient keymgr, BlobStore blobs) {
+  DedupNode(Run run, int partitions, KeymgrClient keymgr, BlobStore blobs, Commands toShards) {
     this.run = run;
     process = run.scheduler.newProcess("dedup");
     enclave = new RestartableEnclave(run, Role.DEDUP);
-    KeyCourier keys = enclave.courier(keymgr);
+    KeyFetcher keys = enclave.keyFetcher(keymgr);
     Setup setup = run.setup;
     shared =
         new ShardMachine.Shared(
             enclave.client,
             keys,
             partitions,
-            new ShardMachine.Sizes(setup.topK(), setup.surveySlots(), 0, setup.retagBatch()),
+            new ShardMachine.Sizes(setup.topK(), setup.markSetSlots(), 0, setup.retagBatch()),
             run.scheduler.clock().withZone(ZoneOffset.UTC),
             run.metrics);
     queries =
-        new ShardQueries(
-            new ShardUpkeep(keys, blobs, Room.UNLIMITED, new SimulatedTime(run)),
+        new ShardRequests(
+            new ShardTasks(
+                keys,
+                blobs,
+                Room.UNLIMITED,
+                new SimulatedTime(run),
+                toShards,
+                new Topics(partitions, 1).dedup().commands()),
             shared.metrics()::offersOn);
   }
 

@@ -2,7 +2,6 @@ package dev.hapax.simulation;
 
 import dev.hapax.catalog.CatalogMachine;
 import dev.hapax.catalog.CatalogQueries;
-import dev.hapax.ingest.split.ShardCounts;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Format;
 import dev.hapax.protocol.catalog.CatalogQuery;
@@ -10,6 +9,7 @@ import dev.hapax.protocol.catalog.CatalogResult;
 import dev.hapax.simulation.world.PowerCutDisk;
 import dev.hapax.simulation.world.SimulatedLog;
 import dev.hapax.simulation.world.SimulatedProcess;
+import dev.hapax.upkeep.split.ShardCounts;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
@@ -134,7 +134,9 @@ final class Deployment {
   }
 
   private void startDedup() {
-    dedup = new DedupNode(run, shards.partitions(), keymgr.client, storage);
+    dedup =
+        new DedupNode(
+            run, shards.partitions(), keymgr.client, storage, wires.toShards().commands());
     segments.consumeIn(dedup.process, storage);
   }
 

@@ -1,8 +1,8 @@
 package dev.hapax.simulation;
 
 import dev.hapax.protocol.catalog.Checkpoint;
+import dev.hapax.protocol.jobs.ClusterState;
 import dev.hapax.protocol.jobs.JobCommand;
-import dev.hapax.protocol.jobs.Ledger;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -49,14 +49,14 @@ final class Disaster {
     if (!deployment.askAnyNode(node -> node.restorer.isEstablished())) {
       restoreFrom(asked);
     }
-    Ledger ledger = deployment.askAnyNode(node -> node.book.ledger());
+    ClusterState clusterState = deployment.askAnyNode(node -> node.stateClient.read());
     Run.check(
-        ledger.getRestoredFrom() == expected && ledger.getCollectionOff(),
+        clusterState.getRestoredFrom() == expected && clusterState.getCollectionOff(),
         "after a restore from %d the ledger is %s",
         expected,
-        ledger);
+        clusterState);
     run.tally.count(Event.RESTORE);
-    run.tally.countIf(ledger.hasLayout(), Event.RESTORE_AFTER_SPLIT);
+    run.tally.countIf(clusterState.hasLayout(), Event.RESTORE_AFTER_SPLIT);
     run.tally.countIf(expected != usable.getFirst().getNumber(), Event.RESTORE_OF_OLDER);
 
     cast.model.revertTo(expected);
@@ -68,7 +68,8 @@ final class Disaster {
         .filter(account -> !account.isActive())
         .forEach(account -> cast.reader.read(account.spare));
     cast.reader.readAll();
-    deployment.onAnyNode(node -> node.book.run(JobCommand.newBuilder().setCollectionOn(true)));
+    deployment.onAnyNode(
+        node -> node.stateClient.run(JobCommand.newBuilder().setCollectionOn(true)));
   }
 
   private void restoreInStorm(Optional<Long> asked) {

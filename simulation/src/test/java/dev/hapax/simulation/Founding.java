@@ -1,6 +1,6 @@
 package dev.hapax.simulation;
 
-import dev.hapax.ingest.cluster.Route;
+import dev.hapax.cluster.Route;
 import dev.hapax.protocol.Privacies;
 import dev.hapax.protocol.Storages;
 import dev.hapax.protocol.calls.CreateZone;

@@ -5,7 +5,7 @@ import dev.hapax.bridge.KeymgrClient;
 import dev.hapax.keymgr.KeymgrService;
 import dev.hapax.protocol.keymgr.KeyState;
 import dev.hapax.protocol.keymgr.OwnerRequest;
-import dev.hapax.protocol.keys.Papers;
+import dev.hapax.protocol.keys.AttestationDocuments;
 import dev.hapax.protocol.keys.Role;
 import dev.hapax.simulation.world.PowerCutDisk;
 import dev.hapax.simulation.world.SimulatedProcess;
@@ -28,7 +28,7 @@ final class KeymgrNode {
     service =
         new KeymgrService(
             enclave.client,
-            Papers::getDefaultInstance,
+            AttestationDocuments::getDefaultInstance,
             storage.direct(),
             disk.path("/keys"),
             RestartableEnclave.INGEST_CREDENTIAL);

@@ -1,9 +1,9 @@
 package dev.hapax.simulation;
 
 import com.google.protobuf.ByteString;
-import dev.hapax.ingest.auth.Caller;
-import dev.hapax.ingest.compose.Multiparts;
-import dev.hapax.ingest.upload.Uploader;
+import dev.hapax.ingest.operations.access.Caller;
+import dev.hapax.ingest.operations.compose.Multiparts;
+import dev.hapax.ingest.operations.upload.Uploader;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.calls.BeginCompose;
 import dev.hapax.protocol.catalog.Conditions;

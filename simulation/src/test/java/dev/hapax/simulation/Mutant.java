@@ -29,6 +29,8 @@ final class Mutant extends ClassLoader {
               "blobstore",
               "bridge",
               "catalog",
+              "cluster",
+              "upkeep",
               "dedup",
               "ingest",
               "keymgr",

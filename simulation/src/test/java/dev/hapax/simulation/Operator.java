@@ -1,9 +1,8 @@
 package dev.hapax.simulation;
 
+import dev.hapax.cluster.ShardLayout;
+import dev.hapax.cluster.upkeep.CollectionPolicy;
 import dev.hapax.dedup.shard.ShardTables;
-import dev.hapax.ingest.cluster.ShardLayout;
-import dev.hapax.ingest.collection.Collector;
-import dev.hapax.ingest.jobs.JobRunner;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.catalog.CatalogCommand;
 import dev.hapax.protocol.catalog.CatalogQuery;
@@ -12,6 +11,7 @@ import dev.hapax.protocol.jobs.Job;
 import dev.hapax.protocol.jobs.JobCommand;
 import dev.hapax.protocol.jobs.Layout;
 import dev.hapax.protocol.shard.ShardCommand;
+import dev.hapax.upkeep.jobs.JobRunner;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -22,7 +22,7 @@ import java.util.function.Function;
 /** Starts jobs, rotations and removals, and checks what they report. */
 final class Operator {
   /** Keeps nothing that is not in the catalog now. */
-  static final Collector.Policy THOROUGH = new Collector.Policy(Duration.ZERO, Duration.ZERO, 0, 0);
+  static final CollectionPolicy THOROUGH = new CollectionPolicy(Duration.ZERO, Duration.ZERO, 0, 0);
 
   static final int MAX_SHARDS = 8;
 
@@ -91,7 +91,7 @@ final class Operator {
   }
 
   /** Returns whether the cycle was finished. */
-  boolean collect(Collector.Policy policy) {
+  boolean collect(CollectionPolicy policy) {
     Optional<Job> ended = job(Event.CYCLE, node -> node.collector.cycle(policy));
     grace.noteEndOfCycle(policy.grace());
     ended.ifPresent(job -> {
@@ -108,7 +108,7 @@ final class Operator {
     run.scheduler.clock().jumpWallClock(time);
     grace.noteSkipped(time);
     deployment.onAnyNode(node ->
-        node.book.run(
+        node.stateClient.run(
             JobCommand.newBuilder()
                 .setTick(
                     JobCommand.Tick.newBuilder()
@@ -136,10 +136,10 @@ final class Operator {
         "cancel all jobs",
         () ->
             deployment.onAnyNode(node ->
-                node.book.jobs().stream()
+                node.stateClient.jobs().stream()
                     .filter(job -> job.getState() == Job.State.RUNNING)
-                    .forEach(
-                        job -> node.book.run(JobCommand.newBuilder().setCancel(job.getId())))));
+                    .forEach(job ->
+                        node.stateClient.run(JobCommand.newBuilder().setCancel(job.getId())))));
   }
 
   /** Goes on with one that a fault has cut short, or else starts one. */
@@ -162,7 +162,7 @@ final class Operator {
   private Layout layout() {
     return deployment
         .peek(0, CatalogQuery.newBuilder().setJobs(CatalogQuery.Totals.getDefaultInstance()))
-        .getLedger()
+        .getClusterState()
         .getLayout();
   }
 
@@ -175,7 +175,7 @@ final class Operator {
 
   void finishRemovals() {
     model.accounts.stream()
-        .filter(account -> account.standing == Account.Standing.BEING_REMOVED)
+        .filter(account -> account.status == Account.Status.BEING_REMOVED)
         .forEach(this::remove);
   }
 
@@ -186,7 +186,7 @@ final class Operator {
     Run.check(collect(THOROUGH), "a cycle failed on a quiet cluster");
   }
 
-  private Collector.Policy drawPolicy() {
+  private CollectionPolicy drawPolicy() {
     Duration grace =
         run.pick(
             List.of(
@@ -195,7 +195,7 @@ final class Operator {
                 Duration.ZERO,
                 run.setup.pace().multipliedBy(4),
                 Duration.ofDays(1)));
-    return new Collector.Policy(grace, Duration.ofDays(1), run.pick(List.of(0, 30, 100)), 0);
+    return new CollectionPolicy(grace, Duration.ofDays(1), run.pick(List.of(0, 30, 100)), 0);
   }
 
   private void endEpoch(IngestNode node) {
@@ -217,7 +217,7 @@ final class Operator {
 
   private void reencrypt(Zone zone) {
     if (act("rotate a data key", Event.ZONE_ROTATION, node -> node.rotation.rotate(zone))) {
-      Collector.Policy policy = drawPolicy();
+      CollectionPolicy policy = drawPolicy();
       job(Event.REENCRYPTION, node -> node.rotation.reencrypt(zone, policy));
       grace.noteEndOfCycle(policy.grace());
     }
@@ -230,12 +230,12 @@ final class Operator {
   }
 
   private void remove(Account account) {
-    account.standing = Account.Standing.BEING_REMOVED;
+    account.status = Account.Status.BEING_REMOVED;
     if (act(
         "remove " + account.name(),
         Event.TENANT_REMOVAL,
         node -> node.accounts.remove(account.tenant, CatalogCommand.Bypass.NO_LOCK))) {
-      account.standing = Account.Standing.REMOVED;
+      account.status = Account.Status.REMOVED;
     }
   }
 

@@ -1,6 +1,6 @@
 package dev.hapax.simulation;
 
-import dev.hapax.ingest.collection.Collector;
+import dev.hapax.cluster.upkeep.CollectionPolicy;
 import dev.hapax.protocol.catalog.CatalogCommand;
 import dev.hapax.protocol.recipe.ObjectName;
 import java.time.Duration;
@@ -11,8 +11,8 @@ import java.time.Duration;
  */
 final class Overtaker {
   private static final int CYCLES_PER_SPELL = 2;
-  private static final Collector.Policy WITHOUT_GRACE =
-      new Collector.Policy(Duration.ZERO, Duration.ofDays(1), 0, 0);
+  private static final CollectionPolicy WITHOUT_GRACE =
+      new CollectionPolicy(Duration.ZERO, Duration.ofDays(1), 0, 0);
 
   private final Cast cast;
   private final Traffic traffic;

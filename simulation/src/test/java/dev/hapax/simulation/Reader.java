@@ -1,7 +1,7 @@
 package dev.hapax.simulation;
 
 import com.google.protobuf.ByteString;
-import dev.hapax.ingest.download.Download;
+import dev.hapax.ingest.operations.download.Download;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.failure.Reason;
 import java.util.ArrayList;

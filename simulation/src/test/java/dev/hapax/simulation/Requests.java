@@ -7,7 +7,7 @@ import java.util.function.Consumer;
 record Requests(Run run, Deployment deployment) {
   /** Returns whether it succeeded. */
   boolean attempt(String verb, KeyHistory key, Consumer<IngestNode> work) {
-    boolean removed = key.account.standing == Account.Standing.REMOVED;
+    boolean removed = key.account.status == Account.Status.REMOVED;
     boolean done =
         Excuses.attempt(
             run,

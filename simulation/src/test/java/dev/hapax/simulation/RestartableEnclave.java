@@ -3,7 +3,7 @@ package dev.hapax.simulation;
 import com.google.protobuf.ByteString;
 import dev.hapax.attestation.SimulatedPlatform;
 import dev.hapax.bridge.EnclaveClient;
-import dev.hapax.bridge.KeyCourier;
+import dev.hapax.bridge.KeyFetcher;
 import dev.hapax.bridge.KeymgrClient;
 import dev.hapax.crypto.Key;
 import dev.hapax.enclave.EnclaveImage;
@@ -11,7 +11,7 @@ import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Calls;
 import dev.hapax.protocol.Enclave;
 import dev.hapax.protocol.Format;
-import dev.hapax.protocol.keys.Papers;
+import dev.hapax.protocol.keys.AttestationDocuments;
 import dev.hapax.protocol.keys.Role;
 
 /** The real enclave, which can lose all its memory between two calls. */
@@ -46,9 +46,13 @@ final class RestartableEnclave {
     running = EnclaveImage.start(role, PLATFORM);
   }
 
-  KeyCourier courier(KeymgrClient keymgr) {
+  KeyFetcher keyFetcher(KeymgrClient keymgr) {
     ByteString credential = role == Role.INGEST ? INGEST_CREDENTIAL : ByteString.EMPTY;
-    return new KeyCourier(
-        client, keymgr, keymgr::requireClusterId, credential, Papers::getDefaultInstance);
+    return new KeyFetcher(
+        client,
+        keymgr,
+        keymgr::requireClusterId,
+        credential,
+        AttestationDocuments::getDefaultInstance);
   }
 }

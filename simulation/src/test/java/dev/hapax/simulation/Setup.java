@@ -9,7 +9,7 @@ record Setup(
     int shards,
     int catalogPartitions,
     int topK,
-    int surveySlots,
+    int markSetSlots,
     int retagBatch,
     int ingestNodes,
     int tenants,

@@ -3,7 +3,7 @@ package dev.hapax.simulation;
 import ch.qos.logback.classic.Level;
 import ch.qos.logback.classic.Logger;
 import dev.hapax.chunking.Packing;
-import dev.hapax.ingest.collection.Collector;
+import dev.hapax.cluster.upkeep.CollectionPolicy;
 import dev.hapax.simulation.world.Scheduler;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
@@ -93,7 +93,7 @@ public final class Simulation {
   /** Traffic has many checkpoints and cycles without grace, so it seldom tests that period. */
   private static void deleteOnAQuietStore(Cast cast) {
     Run run = cast.run;
-    var daily = new Collector.Policy(Duration.ofDays(1), Duration.ofDays(1), 0, 0);
+    var daily = new CollectionPolicy(Duration.ofDays(1), Duration.ofDays(1), 0, 0);
     cast.operator.finishSplit();
     cast.operator.checkpoint();
     cast.operator.letPass(Duration.ofHours(run.random.nextInt(48)));

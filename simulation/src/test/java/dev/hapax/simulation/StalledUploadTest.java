@@ -4,10 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.protobuf.ByteString;
 import com.google.protobuf.MessageLite;
-import dev.hapax.ingest.auth.Caller;
-import dev.hapax.ingest.download.Download;
-import dev.hapax.ingest.jobs.JobRunner;
-import dev.hapax.ingest.upload.Uploader;
+import dev.hapax.ingest.operations.access.Caller;
+import dev.hapax.ingest.operations.download.Download;
+import dev.hapax.ingest.operations.upload.Uploader;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.catalog.CatalogCommand;
 import dev.hapax.protocol.catalog.Conditions;
@@ -15,6 +14,7 @@ import dev.hapax.protocol.recipe.Metadata;
 import dev.hapax.protocol.shard.ShardCommand;
 import dev.hapax.protocol.shard.ShardStats;
 import dev.hapax.simulation.world.Scheduler;
+import dev.hapax.upkeep.jobs.JobRunner;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -61,7 +61,7 @@ class StalledUploadTest {
         new Gate(
             cast,
             command ->
-                stallCycle && command instanceof ShardCommand it && it.getSurvey().hasSweep());
+                stallCycle && command instanceof ShardCommand it && it.getMarkSet().hasSweep());
     JobRunner.Started second = node.jobs.start(node.collector.cycle(Operator.THOROUGH));
     if (stallCycle) {
       sweep.awaitArrival();

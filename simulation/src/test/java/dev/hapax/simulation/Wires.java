@@ -2,8 +2,8 @@ package dev.hapax.simulation;
 
 import com.google.protobuf.ByteString;
 import dev.hapax.catalog.CatalogQueries;
+import dev.hapax.cluster.Cluster;
 import dev.hapax.dedup.shard.ShardTables;
-import dev.hapax.ingest.cluster.Cluster;
 import dev.hapax.messaging.Queries;
 import dev.hapax.messaging.Topics;
 import dev.hapax.protocol.Bytes;
@@ -42,8 +42,8 @@ final class Wires {
     deployment.shards.grow(count);
   }
 
-  Cluster.Service toCatalog() {
-    return new Cluster.Service(
+  Cluster.Connection toCatalog() {
+    return new Cluster.Connection(
         (_, partition, command) -> sendToCatalog(partition, command),
         new Queries() {
           @Override
@@ -61,8 +61,8 @@ final class Wires {
         });
   }
 
-  Cluster.Service toShards() {
-    return new Cluster.Service(
+  Cluster.Connection toShards() {
+    return new Cluster.Connection(
         (topic, shard, command) ->
             topic.equals(Topics.SEGMENTS)
                 ? sendSegments(shard, command)

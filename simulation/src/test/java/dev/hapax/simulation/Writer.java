@@ -1,7 +1,7 @@
 package dev.hapax.simulation;
 
 import com.google.protobuf.ByteString;
-import dev.hapax.ingest.upload.Uploader;
+import dev.hapax.ingest.operations.upload.Uploader;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.calls.BeginCompose;
 import dev.hapax.protocol.catalog.CatalogCommand;

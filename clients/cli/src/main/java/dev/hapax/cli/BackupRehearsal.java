@@ -4,10 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.protobuf.ByteString;
 import dev.hapax.attestation.session.Sessions;
+import dev.hapax.crypto.Aead;
 import dev.hapax.crypto.Channel;
 import dev.hapax.crypto.Handshake;
 import dev.hapax.crypto.Key;
-import dev.hapax.crypto.Sealer;
 import dev.hapax.crypto.Signatures;
 import dev.hapax.protocol.Format;
 import dev.hapax.protocol.Limits;
@@ -92,8 +92,8 @@ final class BackupRehearsal {
                 .setGet(SessionMessage.Get.getDefaultInstance())
                 .build());
     var _ = Format.ENCLAVE_MESSAGE.decode(Format.ENCLAVE_MESSAGE.header(), EnclaveMessage.parser());
-    Sealer sealer = Key.random().derive("rehearsal").sealer();
-    var _ = sealer.open(Format.SEALED_DATA, sealer.seal(Format.SEALED_DATA, message));
+    Aead aead = Key.random().derive("rehearsal").aead();
+    var _ = aead.decrypt(Format.SEALED_DATA, aead.encrypt(Format.SEALED_DATA, message));
   }
 
   private static void rehearseBackups(Path folder) throws IOException {

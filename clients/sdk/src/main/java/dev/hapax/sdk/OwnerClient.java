@@ -237,7 +237,7 @@ public final class OwnerClient implements AutoCloseable {
     Refusal.forbidUnless(
         index >= 0 && index < recovery.getSharesCount(), "that share is not one of this cluster's");
     byte[] value =
-        Envelopes.open(
+        Envelopes.decrypt(
             holder.getPrivateKey(),
             recovery.getShares(index).getEnvelope(),
             charter.shareContext());

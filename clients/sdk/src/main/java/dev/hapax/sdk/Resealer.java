@@ -45,7 +45,7 @@ final class Resealer {
   KeyRotation run() {
     for (Optional<String> from = Optional.of(""); from.isPresent(); ) {
       String query = from.get();
-      from = retries.get(() -> resealPage(query));
+      from = retries.get(() -> reencryptPage(query));
     }
     retries.run(() -> {
       buckets.checkedRest().json("DELETE", Routes.bucketPath(bucket) + "/keys/unused", null);
@@ -59,7 +59,7 @@ final class Resealer {
   }
 
   /** Returns the query of the next page. */
-  private Optional<String> resealPage(String query) {
+  private Optional<String> reencryptPage(String query) {
     Json page =
         buckets.checkedRest().json("GET", Routes.bucketPath(bucket) + "/versions" + query, null);
     List<VersionInfo> due =

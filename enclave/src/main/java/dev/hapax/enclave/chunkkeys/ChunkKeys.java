@@ -2,10 +2,10 @@ package dev.hapax.enclave.chunkkeys;
 
 import com.google.protobuf.ByteString;
 import dev.hapax.attestation.session.Sessions;
+import dev.hapax.crypto.Aead;
 import dev.hapax.crypto.Handshake;
 import dev.hapax.crypto.Key;
 import dev.hapax.crypto.KeyRegression;
-import dev.hapax.crypto.Sealer;
 import dev.hapax.enclave.call.Dispatcher;
 import dev.hapax.enclave.call.Recent;
 import dev.hapax.enclave.keymgr.ChunkSecret;
@@ -70,7 +70,7 @@ public final class ChunkKeys {
         Sessions.respond(Sessions.Kind.CHUNK_KEYS, request.getRequest().getGreeting());
     Proof proof =
         keeper
-            .proveTo(response.channel(), request.getPapers())
+            .proveTo(response.channel(), request.getDocuments())
             .setZoneDescriptor(secret.zone().encodedDescriptor())
             .setTenantId(client.tenantId())
             .build();
@@ -79,7 +79,7 @@ public final class ChunkKeys {
     Welcome welcome =
         Welcome.newBuilder()
             .setSecret(ticket.getSecret())
-            .setTicket(client.seal(secret, Format.ENTRY_TICKET, ticket))
+            .setTicket(client.encrypt(secret, Format.ENTRY_TICKET, ticket))
             .setMemberKey(new GroupMember(secret).publicKey())
             .build();
     return KeyReply.newBuilder()
@@ -91,10 +91,10 @@ public final class ChunkKeys {
   private KeyReply enter(ServeKeys request, Client client) {
     ChunkSecret secret = keeper.chunkSecretOf(request);
     ByteString shared =
-        client.open(secret, Format.ENTRY_TICKET, request.getRequest().getTicket()).getSecret();
-    Sealer boxes = Key.of(shared).derive("entry").sealer();
+        client.decrypt(secret, Format.ENTRY_TICKET, request.getRequest().getTicket()).getSecret();
+    Aead boxes = Key.of(shared).derive("entry").aead();
     ByteString box = request.getRequest().getEntry();
-    Entry entry = boxes.open(Format.KEY_ENTRY, Entry.parser(), box);
+    Entry entry = boxes.decrypt(Format.KEY_ENTRY, Entry.parser(), box);
     secret.zone().requireMember(entry.getMember(), Bytes.sha256(shared), keeper.terms());
 
     var member = new GroupMember(secret);
@@ -105,7 +105,8 @@ public final class ChunkKeys {
         Access.newBuilder()
             .setVersion(state.version())
             .setState(state.state())
-            .setTicket(client.seal(secret, Format.BATCH_TICKET, ticket.setSecret(shared).build()));
+            .setTicket(
+                client.encrypt(secret, Format.BATCH_TICKET, ticket.setSecret(shared).build()));
     if (entry.getWantsMountKeys()) {
       Refusal.forbidUnless(
           !request.getLimited(), "only an access key without limits gets the keys for a mount");
@@ -118,7 +119,7 @@ public final class ChunkKeys {
       access.addAllDealt(member.deal(entry.getDealFor()));
     }
     return KeyReply.newBuilder()
-        .setAccess(boxes.seal(Format.KEY_ACCESS, access.build().toByteArray(), box))
+        .setAccess(boxes.encrypt(Format.KEY_ACCESS, access.build().toByteArray(), box))
         .build();
   }
 

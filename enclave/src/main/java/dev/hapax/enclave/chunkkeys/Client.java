@@ -1,8 +1,8 @@
 package dev.hapax.enclave.chunkkeys;
 
 import com.google.protobuf.ByteString;
+import dev.hapax.crypto.Aead;
 import dev.hapax.crypto.KeyRegression;
-import dev.hapax.crypto.Sealer;
 import dev.hapax.enclave.keymgr.ChunkSecret;
 import dev.hapax.protocol.Format;
 import dev.hapax.protocol.Refusal;
@@ -11,13 +11,13 @@ import dev.hapax.protocol.failure.Reason;
 
 /** Whom the host says that a request is from: a tenant, and the hash of one of its keys' ids. */
 record Client(ByteString tenantId, ByteString name) {
-  ByteString seal(ChunkSecret secret, Format kind, Ticket ticket) {
-    return tickets(secret).seal(kind, ticket.toByteArray(), tenantId, name);
+  ByteString encrypt(ChunkSecret secret, Format kind, Ticket ticket) {
+    return tickets(secret).encrypt(kind, ticket.toByteArray(), tenantId, name);
   }
 
-  Ticket open(ChunkSecret secret, Format kind, ByteString ticket) {
+  Ticket decrypt(ChunkSecret secret, Format kind, ByteString ticket) {
     try {
-      return tickets(secret).open(kind, Ticket.parser(), ticket, tenantId, name);
+      return tickets(secret).decrypt(kind, Ticket.parser(), ticket, tenantId, name);
     } catch (Refusal notOurs) {
       throw new Refusal(
           Reason.FORBIDDEN, "the ticket is not one that this key manager gave this client");
@@ -29,7 +29,7 @@ record Client(ByteString tenantId, ByteString name) {
     return KeyRegression.at(secret.key().derive("access", tenantId), version);
   }
 
-  private static Sealer tickets(ChunkSecret secret) {
-    return secret.key().derive("tickets").sealer();
+  private static Aead tickets(ChunkSecret secret) {
+    return secret.key().derive("tickets").aead();
   }
 }

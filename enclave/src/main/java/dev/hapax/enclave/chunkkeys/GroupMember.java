@@ -58,7 +58,7 @@ final class GroupMember {
                           .setSubset(subset)
                           .setMember(member)
                           .setEnvelope(
-                              Envelopes.seal(roster.getMembers(member), ownKey(name), name))
+                              Envelopes.encrypt(roster.getMembers(member), ownKey(name), name))
                           .build()));
         });
     return dealt;
@@ -77,7 +77,7 @@ final class GroupMember {
           byte[] key =
               Quorum.firstOf(subset) == self
                   ? ownKey(name)
-                  : Envelopes.open(pair.getPrivateKey(), envelopeIn(group, subset, self), name);
+                  : Envelopes.decrypt(pair.getPrivateKey(), envelopeIn(group, subset, self), name);
           ticket.putSubsetKeys(
               subset,
               Bytes.wrap(

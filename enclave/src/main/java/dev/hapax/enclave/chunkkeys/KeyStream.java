@@ -27,7 +27,7 @@ final class KeyStream {
   KeyStream(ChunkSecret secret, Client client, KeyRequest first) {
     this.client = client;
     zone = secret.zone();
-    Ticket ticket = client.open(secret, Format.BATCH_TICKET, first.getTicket());
+    Ticket ticket = client.decrypt(secret, Format.BATCH_TICKET, first.getTicket());
     seeds = new SeedMaker(ticket);
     KeyRegression access = client.accessAt(secret, first.getBatch().getVersion());
     queries = MaskStream.ofQueries(ticket.getSecret(), access, first.getBatch().getNonce());
@@ -55,11 +55,11 @@ final class KeyStream {
 
   synchronized Masked exchange(Masked batch, Function<KeyQuery, KeyAnswer> answerer) {
     KeyQuery query =
-        Format.KEY_QUERY.decode(queries.open(batch, ByteString.EMPTY), KeyQuery.parser());
+        Format.KEY_QUERY.decode(queries.decrypt(batch, ByteString.EMPTY), KeyQuery.parser());
     byte[] answer = Format.KEY_ANSWER.encode(answerer.apply(query));
     lastQueryBytes = Math.min(batch.getCiphertext().size(), answer.length);
     lastAnswerBytes = answer.length;
-    return answers.seal(answer, batch.getTag());
+    return answers.encrypt(answer, batch.getTag());
   }
 
   /** For a next batch as long as the last. */

@@ -46,7 +46,7 @@ public final class ClientSessions {
         Sessions.respond(Sessions.Kind.CLIENT, greeting.getFrame().getBytes());
     Proof proof =
         cluster
-            .proveTo(response.channel(), greeting.getPapers())
+            .proveTo(response.channel(), greeting.getDocuments())
             .setZoneDescriptor(tenant.zone().encodedDescriptor())
             .setTenantId(greeting.getTenantId())
             .build();

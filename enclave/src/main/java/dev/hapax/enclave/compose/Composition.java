@@ -60,7 +60,7 @@ final class Composition {
   synchronized Pages add(List<NamedRecipe> parts) {
     Refusal.require(!spoilt, "the composition has failed");
     parts.forEach(
-        part -> tenant.requirePageGeneration(Format.keyGenerationOf(part.getRecipe().getHeader())));
+        part -> tenant.requirePageKeyVersion(Format.keyVersionOf(part.getRecipe().getHeader())));
     spoilt = true;
     Pages.Builder pages = Pages.newBuilder();
     parts.forEach(part -> pages.addAllPages(add(part.getName(), part.getRecipe())));
@@ -78,7 +78,7 @@ final class Composition {
     TreeBuilder.Tree joined =
         tree.finish(size == 0 ? Page.newBuilder().setLiteral(ByteString.EMPTY).build() : null, 0);
     Header.Builder header = Header.newBuilder().setSize(size).setModifiedMillis(modifiedMillis);
-    Recipe recipe = codec.sealRecipe(named(header), joined.root());
+    Recipe recipe = codec.encryptRecipe(named(header), joined.root());
     return Finished.newBuilder().setRecipe(recipe).addAllPages(joined.pages()).build();
   }
 
@@ -106,7 +106,7 @@ final class Composition {
     } else {
       header.setVersion(Bytes.randomId()).setModifiedMillis(modifiedMillis);
     }
-    return Finished.newBuilder().setRecipe(codec.sealHeader(header, recipe.getRoot())).build();
+    return Finished.newBuilder().setRecipe(codec.encryptHeader(header, recipe.getRoot())).build();
   }
 
   private List<PageToStore> add(ObjectName part, Recipe recipe) {
@@ -142,8 +142,8 @@ final class Composition {
 
   /** The page key tells tenants, modes and clients apart, so another's recipe does not open. */
   private static Header open(RecipeCodec opener, ObjectName source, Recipe recipe) {
-    Header header = opener.openHeader(source, recipe);
-    var _ = opener.openRoot(recipe, header);
+    Header header = opener.decryptHeader(source, recipe);
+    var _ = opener.decryptRoot(recipe, header);
     return header;
   }
 

@@ -50,7 +50,7 @@ public final class Compositions {
         client == null
             ? keyring.tenant(name.getTenantId()).forCustomer(request.getCustomerKey())
             : client.keys();
-    tenant.requirePageGeneration(request.getKeyGeneration());
+    tenant.requirePageKeyVersion(request.getKeyVersion());
     var ticket = new Object();
     ClientMessage.Compose asked =
         client == null ? null : client.beginCompose(name, request.getRequest().getBytes(), ticket);

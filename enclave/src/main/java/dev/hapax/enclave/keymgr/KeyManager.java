@@ -57,7 +57,7 @@ public final class KeyManager {
     Handshake.Response response =
         Sessions.respond(Sessions.Kind.KEYMGR, greeting.getFrame().getBytes());
     Channel channel = response.channel();
-    Proof.Builder proof = keeper.proveTo(channel, greeting.getPapers());
+    Proof.Builder proof = keeper.proveTo(channel, greeting.getDocuments());
     long session = Handles.newId();
     greeted.put(session, channel);
     return Frame.newBuilder()

@@ -8,7 +8,7 @@ import dev.hapax.attestation.session.ClusterCharter;
 import dev.hapax.crypto.Channel;
 import dev.hapax.crypto.Key;
 import dev.hapax.crypto.Signatures;
-import dev.hapax.enclave.keys.KeyGenerations;
+import dev.hapax.enclave.keys.KeyVersions;
 import dev.hapax.enclave.keys.TenantKeys;
 import dev.hapax.enclave.keys.ZoneKeys;
 import dev.hapax.protocol.Bytes;
@@ -51,12 +51,12 @@ final class Root {
 
   private final RootSecret secret;
   private final ClusterCharter charter;
-  private final KeyGenerations rootKeys;
+  private final KeyVersions rootKeys;
 
   Root(RootSecret secret) {
     this.secret = secret;
     charter = ClusterCharter.parse(secret.getCharter(), secret.getAmendmentsList());
-    rootKeys = new KeyGenerations("root key", secret.getRootKeysList());
+    rootKeys = new KeyVersions("root key", secret.getRootKeysList());
     // The charter is public, so a host could put a root of its own making beside it.
     ByteString signature = Signatures.sign(secret.getIdentityKey(), "self-test");
     if (!Signatures.verify(charter.fields().getIdentityKey(), signature, "self-test")) {
@@ -203,25 +203,25 @@ final class Root {
 
   Rewrapped rewrap(Rewrap request) {
     WrappedKey key = request.getKey();
-    UnaryOperator<KeyGenerations> rotate = keys -> request.getRotate() ? keys.rotated() : keys;
+    UnaryOperator<KeyVersions> rotate = keys -> request.getRotate() ? keys.rotated() : keys;
     if (Format.ZONE_SECRET.isKindOf(key.getBox())) {
       ZoneSecret zone = unwrapZone(key);
-      KeyGenerations keys =
+      KeyVersions keys =
           rotate.apply(ZoneKeys.dataKeys(zone)).retiredBelow(request.getRetireBelow());
       ZoneSecret changed = zone.toBuilder().clearDataKeys().addAllDataKeys(keys.keys()).build();
       return Rewrapped.newBuilder()
           .setKey(wrap(Format.ZONE_SECRET, key.getId(), changed))
-          .setGeneration(keys.latest())
+          .setKeyVersion(keys.latest())
           .build();
     }
     Refusal.require(request.getRetireBelow() == 0, "a tenant's keys cannot be retired");
     TenantSecret tenant = unwrapTenant(key);
-    KeyGenerations keys = rotate.apply(TenantKeys.pageSecrets(tenant));
+    KeyVersions keys = rotate.apply(TenantKeys.pageSecrets(tenant));
     TenantSecret changed =
         tenant.toBuilder().clearPageSecrets().addAllPageSecrets(keys.keys()).build();
     return Rewrapped.newBuilder()
         .setKey(wrap(Format.TENANT_SECRET, key.getId(), changed).setZoneId(tenant.getZoneId()))
-        .setGeneration(keys.latest())
+        .setKeyVersion(keys.latest())
         .build();
   }
 
@@ -231,7 +231,7 @@ final class Root {
     Refusal.require(Set.copyOf(holders).size() == holders.size(), "two shares have one holder");
   }
 
-  private RootSecret.Builder revised(KeyGenerations keys) {
+  private RootSecret.Builder revised(KeyVersions keys) {
     return secret.toBuilder()
         .clearRootKeys()
         .addAllRootKeys(keys.keys())
@@ -239,13 +239,13 @@ final class Root {
   }
 
   private <T> T unwrap(Format format, Parser<T> parser, WrappedKey key) {
-    return format.parse(Bytes.wrap(rootKeys.open(format, key.getBox(), key.getId())), parser);
+    return format.parse(Bytes.wrap(rootKeys.decrypt(format, key.getBox(), key.getId())), parser);
   }
 
   private WrappedKey.Builder wrap(Format format, ByteString id, MessageLite content) {
     return WrappedKey.newBuilder()
         .setId(id)
-        .setBox(rootKeys.seal(format, content.toByteArray(), id));
+        .setBox(rootKeys.encrypt(format, content.toByteArray(), id));
   }
 
   private static ByteString mountKeyOf(ByteString secret) {

@@ -3,23 +3,23 @@ package dev.hapax.enclave.keymgr;
 import com.google.protobuf.ByteString;
 import dev.hapax.attestation.Platform;
 import dev.hapax.attestation.session.Sessions;
+import dev.hapax.crypto.Aead;
 import dev.hapax.crypto.Channel;
-import dev.hapax.crypto.Sealer;
 import dev.hapax.enclave.call.Dispatcher;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Calls;
 import dev.hapax.protocol.Format;
 import dev.hapax.protocol.Refusal;
-import dev.hapax.protocol.calls.Cluster;
 import dev.hapax.protocol.calls.CreateRoot;
 import dev.hapax.protocol.calls.CreatedRoot;
+import dev.hapax.protocol.calls.LoadedRoot;
 import dev.hapax.protocol.calls.RotateRoot;
 import dev.hapax.protocol.calls.SealedRoot;
 import dev.hapax.protocol.calls.ServeKeys;
 import dev.hapax.protocol.calls.SubmitShare;
 import dev.hapax.protocol.failure.Reason;
+import dev.hapax.protocol.keys.AttestationDocuments;
 import dev.hapax.protocol.keys.KeyRelease;
-import dev.hapax.protocol.keys.Papers;
 import dev.hapax.protocol.keys.Proof;
 import dev.hapax.protocol.keys.RecoveryShare;
 import dev.hapax.protocol.keys.Role;
@@ -50,8 +50,8 @@ public final class RootKeeper {
   }
 
   /** Without its root, keymgr proves only its code. That is what a share holder needs to know. */
-  public Proof.Builder proveTo(Channel channel, Papers papers) {
-    Proof.Builder proof = Sessions.prove(platform, channel, Role.KEYMGR, papers);
+  public Proof.Builder proveTo(Channel channel, AttestationDocuments documents) {
+    Proof.Builder proof = Sessions.prove(platform, channel, Role.KEYMGR, documents);
     ifLoaded()
         .ifPresent(it ->
             proof
@@ -106,7 +106,7 @@ public final class RootKeeper {
     return CreatedRoot.newBuilder()
         .setSealed(seal(secret))
         .setRecovery(RootRecovery.split(secret))
-        .setEvidence(platform.attest(reportData, request.getPapers().getCollateral()))
+        .setEvidence(platform.attest(reportData, request.getDocuments().getCollateral()))
         .build();
   }
 
@@ -124,10 +124,10 @@ public final class RootKeeper {
         .build();
   }
 
-  private Cluster load(SealedRoot sealed) {
-    RootSecret secret = sealer().open(Format.SEALED_ROOT, RootSecret.parser(), sealed.getBox());
+  private LoadedRoot load(SealedRoot sealed) {
+    RootSecret secret = aead().decrypt(Format.SEALED_ROOT, RootSecret.parser(), sealed.getBox());
     install(secret);
-    return Cluster.newBuilder()
+    return LoadedRoot.newBuilder()
         .setCharter(secret.getCharter())
         .setRevision(secret.getRevision())
         .build();
@@ -151,12 +151,12 @@ public final class RootKeeper {
 
   private SealedRoot seal(RootSecret secret) {
     return SealedRoot.newBuilder()
-        .setBox(sealer().seal(Format.SEALED_ROOT, secret.toByteArray()))
+        .setBox(aead().encrypt(Format.SEALED_ROOT, secret.toByteArray()))
         .build();
   }
 
-  private Sealer sealer() {
-    return platform.sealingKey().derive("root seal").sealer();
+  private Aead aead() {
+    return platform.sealingKey().derive("root seal").aead();
   }
 
   private static void requireHash(ByteString hash) {

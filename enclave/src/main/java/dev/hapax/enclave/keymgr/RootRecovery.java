@@ -36,8 +36,8 @@ final class RootRecovery {
             .addAllAmendments(root.getAmendmentsList())
             .setRootBox(
                 Key.of(key)
-                    .sealer()
-                    .seal(Format.RECOVERABLE_ROOT, root.toByteArray(), charter.shareContext()));
+                    .aead()
+                    .encrypt(Format.RECOVERABLE_ROOT, root.toByteArray(), charter.shareContext()));
     List<ByteString> holders = charter.terms().getShareHoldersList();
     List<ByteString> shares = sharesOf(key, charter.terms().getThreshold(), holders.size());
     for (int i = 0; i < holders.size(); i++) {
@@ -45,7 +45,7 @@ final class RootRecovery {
       recovery.addShares(
           Recovery.Share.newBuilder()
               .setEnvelope(
-                  Envelopes.seal(
+                  Envelopes.encrypt(
                       holders.get(i), shares.get(i).toByteArray(), charter.shareContext()))
               .setHash(Bytes.sha256(shares.get(i))));
     }
@@ -83,8 +83,8 @@ final class RootRecovery {
           ShamirSplitSecret.getInstance(ShamirSecretSplitter.Algorithm.AES, shares).getSecret();
       RootSecret root =
           Key.of(Bytes.wrap(key))
-              .sealer()
-              .open(
+              .aead()
+              .decrypt(
                   Format.RECOVERABLE_ROOT,
                   RootSecret.parser(),
                   gatheringFor.getRootBox(),

@@ -30,14 +30,14 @@ public final class CheckpointBoxes {
         request.getContent().size() <= MAX_CONTENT_BYTES, "a checkpoint's part is at most 4 MiB");
     byte[] packed = Packing.pack(request.getContent().toByteArray());
     return result(
-        keyring.checkpointKeys().seal(Format.CHECKPOINT_BOX, packed, request.getContext()));
+        keyring.checkpointKeys().encrypt(Format.CHECKPOINT_BOX, packed, request.getContext()));
   }
 
   private CheckpointBox open(CheckpointBox request) {
     byte[] packed =
         keyring
             .checkpointKeys()
-            .open(Format.CHECKPOINT_BOX, request.getContent(), request.getContext());
+            .decrypt(Format.CHECKPOINT_BOX, request.getContent(), request.getContext());
     return result(ByteString.copyFrom(Packing.unpack(packed)));
   }
 

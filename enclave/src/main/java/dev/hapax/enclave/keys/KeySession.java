@@ -15,9 +15,9 @@ import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.calls.Frame;
 import dev.hapax.protocol.calls.StartSession;
 import dev.hapax.protocol.failure.Reason;
+import dev.hapax.protocol.keys.AttestationDocuments;
 import dev.hapax.protocol.keys.KeyPair;
 import dev.hapax.protocol.keys.KeyRelease;
-import dev.hapax.protocol.keys.Papers;
 import dev.hapax.protocol.keys.Proof;
 import dev.hapax.protocol.keys.Role;
 import dev.hapax.protocol.keys.Terms;
@@ -52,9 +52,9 @@ public final class KeySession {
   }
 
   /** Shows a client that this enclave runs the measured code and that keymgr has admitted it. */
-  public Proof.Builder proveTo(Channel client, Papers papers) {
-    return Sessions.prove(platform, client, role, papers)
-        .mergeFrom(membership(papers))
+  public Proof.Builder proveTo(Channel client, AttestationDocuments documents) {
+    return Sessions.prove(platform, client, role, documents)
+        .mergeFrom(membership(documents))
         .setSignature(ClusterCharter.signSession(memberKey.getPrivateKey(), client, role));
   }
 
@@ -63,11 +63,11 @@ public final class KeySession {
     return cluster == null ? Terms.getDefaultInstance() : cluster.terms();
   }
 
-  private synchronized Proof membership(Papers papers) {
+  private synchronized Proof membership(AttestationDocuments documents) {
     if (cluster == null || endorsement.isEmpty()) {
       throw new Refusal(Reason.KEYS_NEEDED, "the enclave has not joined a cluster");
     }
-    cluster = cluster.updatedBy(papers.getAmendmentsList());
+    cluster = cluster.updatedBy(documents.getAmendmentsList());
     return Proof.newBuilder()
         .setCharter(cluster.encoded())
         .addAllAmendments(cluster.amendments().list())
@@ -96,7 +96,7 @@ public final class KeySession {
     cluster = check(keymgr.channel(), keymgr.proof(), started.request().getClusterId());
     channel = keymgr.channel();
     Proof proof =
-        Sessions.proveToJoin(platform, channel, role, started.request().getPapers())
+        Sessions.proveToJoin(platform, channel, role, started.request().getDocuments())
             .setMemberKey(memberKey.getPublicKey())
             .setIngestCredential(started.request().getIngestCredential())
             .build();

@@ -55,11 +55,11 @@ public final class Keyring {
     return new TenantKeys(secret, zone(secret.get().getZoneId()));
   }
 
-  KeyGenerations checkpointKeys() {
+  KeyVersions checkpointKeys() {
     if (checkpointKeys.isEmpty()) {
       throw needed("checkpoint");
     }
-    return new KeyGenerations("checkpoint key", checkpointKeys);
+    return new KeyVersions("checkpoint key", checkpointKeys);
   }
 
   private static Refusal needed(String owner) {

@@ -44,8 +44,8 @@ public final class TenantKeys {
     this.senderSecret = senderSecret;
   }
 
-  public static KeyGenerations pageSecrets(TenantSecret tenant) {
-    return new KeyGenerations("tenant key", tenant.getPageSecretsList());
+  public static KeyVersions pageSecrets(TenantSecret tenant) {
+    return new KeyVersions("tenant key", tenant.getPageSecretsList());
   }
 
   public ZoneKeys zone() {
@@ -90,13 +90,13 @@ public final class TenantKeys {
         .ofFields(kind, senderSecret, limitedKey);
   }
 
-  public int pageGeneration() {
+  public int pageKeyVersion() {
     return pageSecrets(secret.get()).latest();
   }
 
   /** Call it before a client's frame is spent: the host may have to fetch keys and call again. */
-  public void requirePageGeneration(int generation) {
-    pageSecrets(secret.get()).requireKnown(generation);
+  public void requirePageKeyVersion(int keyVersion) {
+    pageSecrets(secret.get()).requireKnown(keyVersion);
   }
 
   public void requireMode(Mode mode) {
@@ -117,9 +117,9 @@ public final class TenantKeys {
   }
 
   /** Opens the tenant's headers or pages of one mode and of one further secret, if any. */
-  public Key pageKey(Mode mode, int generation, ByteString ownKey) {
+  public Key pageKey(Mode mode, int keyVersion, ByteString ownKey) {
     requireMode(mode);
-    Key pageSecret = pageSecrets(secret.get()).get(generation);
+    Key pageSecret = pageSecrets(secret.get()).get(keyVersion);
     // The mode keeps a customer's key apart from a client's.
     return ownKey.isEmpty()
         ? pageSecret.derive("page", Bytes.of(mode.getNumber()))

@@ -35,8 +35,8 @@ public final class ZoneKeys {
     return Memberships.zoneId(secret.getZoneDescriptor());
   }
 
-  public static KeyGenerations dataKeys(ZoneSecret secret) {
-    return new KeyGenerations("data key", secret.getDataKeysList());
+  public static KeyVersions dataKeys(ZoneSecret secret) {
+    return new KeyVersions("data key", secret.getDataKeysList());
   }
 
   /** Only the data keys can differ. */
@@ -107,20 +107,20 @@ public final class ZoneKeys {
     return Key.of(secret.getFingerprintKey()).derive("claimed fingerprint").prf();
   }
 
-  public int dataGeneration() {
+  public int dataKeyVersion() {
     return dataKeys(secret).latest();
   }
 
-  public Key dataKey(int generation) {
-    return dataKeys(secret).get(generation);
+  public Key dataKey(int keyVersion) {
+    return dataKeys(secret).get(keyVersion);
   }
 
-  public void requireDataGeneration(int generation) {
-    dataKeys(secret).requireKnown(generation);
+  public void requireDataKeyVersion(int keyVersion) {
+    dataKeys(secret).requireKnown(keyVersion);
   }
 
-  public boolean isRetired(int generation) {
-    return dataKeys(secret).isRetired(generation);
+  public boolean isRetired(int keyVersion) {
+    return dataKeys(secret).isRetired(keyVersion);
   }
 
   public Key epochKey() {

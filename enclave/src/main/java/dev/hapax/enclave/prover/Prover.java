@@ -3,7 +3,7 @@ package dev.hapax.enclave.prover;
 import com.google.protobuf.ByteString;
 import dev.hapax.attestation.Platform;
 import dev.hapax.attestation.session.Sessions;
-import dev.hapax.crypto.Sealer;
+import dev.hapax.crypto.Aead;
 import dev.hapax.crypto.Signatures;
 import dev.hapax.enclave.call.Dispatcher;
 import dev.hapax.protocol.Bytes;
@@ -14,8 +14,8 @@ import dev.hapax.protocol.SourceLimits;
 import dev.hapax.protocol.encrypted.ProverKey;
 import dev.hapax.protocol.encrypted.Vouch;
 import dev.hapax.protocol.encrypted.Vouched;
+import dev.hapax.protocol.keys.AttestationDocuments;
 import dev.hapax.protocol.keys.KeyPair;
-import dev.hapax.protocol.keys.Papers;
 
 /**
  * The role that runs on a client's machine (SGXDedup's client enclave). It vouches for no id but
@@ -35,27 +35,28 @@ public final class Prover {
     calls.on(Calls.VOUCH, this::vouch);
   }
 
-  private ProverKey makeKey(Papers papers) {
+  private ProverKey makeKey(AttestationDocuments documents) {
     KeyPair pair = Signatures.generate();
     return ProverKey.newBuilder()
-        .setSealed(sealer().seal(Format.PROVER_KEY, pair.toByteArray()))
+        .setSealed(aead().encrypt(Format.PROVER_KEY, pair.toByteArray()))
         .setPublicKey(pair.getPublicKey())
         .setEvidence(
-            platform.attest(Sessions.proverReportData(pair.getPublicKey()), papers.getCollateral()))
+            platform.attest(
+                Sessions.proverReportData(pair.getPublicKey()), documents.getCollateral()))
         .build();
   }
 
   private Vouched vouch(Vouch request) {
     Refusal.require(
         request.getChunksCount() <= SourceLimits.MAX_CLAIM_CHUNKS, "a claim has too many chunks");
-    KeyPair pair = sealer().open(Format.PROVER_KEY, KeyPair.parser(), request.getSealedKey());
+    KeyPair pair = aead().decrypt(Format.PROVER_KEY, KeyPair.parser(), request.getSealedKey());
     ByteString ids = Bytes.join(request.getChunksList().stream().map(Bytes::sha256).toList());
     return Vouched.newBuilder()
         .setProof(Signatures.sign(pair.getPrivateKey(), PURPOSE, request.getTranscript(), ids))
         .build();
   }
 
-  private Sealer sealer() {
-    return platform.sealingKey().derive("prover seal").sealer();
+  private Aead aead() {
+    return platform.sealingKey().derive("prover seal").aead();
   }
 }

@@ -51,7 +51,7 @@ final class OpenedSegments {
     if (known != null) {
       return known;
     }
-    var opened = new Opened(SegmentCodec.open(zone, segment.id(), body));
+    var opened = new Opened(SegmentCodec.decrypt(zone, segment.id(), body));
     opened.unreadBytes -= taken;
     keep(segment, opened);
     return opened.chunks;

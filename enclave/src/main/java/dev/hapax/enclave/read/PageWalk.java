@@ -99,7 +99,7 @@ final class PageWalk {
       if (supplied.isEmpty()) {
         return Optional.of(child.getPage());
       }
-      var node = new Node(codec.openPage(child, supplied), start, start + child.getSize());
+      var node = new Node(codec.decryptPage(child, supplied), start, start + child.getSize());
       supplied = ByteString.EMPTY;
       hold.accept(node.heldBytes());
       if (node.page().hasChildren()) {

@@ -65,9 +65,9 @@ final class Read {
     this.memory = memory;
     segments = new OpenedSegments(tenant.zone(), cache);
     var codec = new RecipeCodec(tenant, name.getMode());
-    header = codec.openHeader(name, recipe);
+    header = codec.decryptHeader(name, recipe);
     this.asked = asked.within(new Range(0, header.getSize()));
-    var root = new PageWalk.Node(codec.openRoot(recipe, header), 0, header.getSize());
+    var root = new PageWalk.Node(codec.decryptRoot(recipe, header), 0, header.getSize());
     hold(header.getSerializedSize() + root.heldBytes());
     pages = new PageWalk(codec, root, this::hold, this::release);
   }
@@ -120,8 +120,8 @@ final class Read {
             dataKey == null
                 ? data
                 : dataKey
-                    .sealer()
-                    .seal(Format.SEALED_DATA, data.toByteArray(), Bytes.of(next.position())))
+                    .aead()
+                    .encrypt(Format.SEALED_DATA, data.toByteArray(), Bytes.of(next.position())))
         .build();
   }
 

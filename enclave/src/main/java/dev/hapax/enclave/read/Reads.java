@@ -65,7 +65,7 @@ public final class Reads {
   private Opened openForClient(OpenObject request) {
     ClientSession client = clients.of(request.getRequest());
     TenantKeys tenant = client.keys();
-    tenant.requirePageGeneration(Format.keyGenerationOf(request.getRecipe().getHeader()));
+    tenant.requirePageKeyVersion(Format.keyVersionOf(request.getRecipe().getHeader()));
     ByteString dataKey = Bytes.random(Key.BYTES);
     Opened.Builder opened = Opened.newBuilder();
     ByteString found =

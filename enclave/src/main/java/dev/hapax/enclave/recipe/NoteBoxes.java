@@ -2,7 +2,7 @@ package dev.hapax.enclave.recipe;
 
 import com.google.protobuf.ByteString;
 import dev.hapax.chunking.Packing;
-import dev.hapax.crypto.Sealer;
+import dev.hapax.crypto.Aead;
 import dev.hapax.enclave.call.Dispatcher;
 import dev.hapax.enclave.keys.Keyring;
 import dev.hapax.enclave.keys.TenantKeys;
@@ -35,30 +35,30 @@ public final class NoteBoxes {
 
   private Notes seal(Notes request) {
     TenantKeys tenant = keysFor(request);
-    int generation = tenant.pageGeneration();
-    Sealer sealer = tenant.pageKey(Mode.GATEWAY, generation, request.getCustomerKey()).sealer();
+    int keyVersion = tenant.pageKeyVersion();
+    Aead aead = tenant.pageKey(Mode.GATEWAY, keyVersion, request.getCustomerKey()).aead();
     Notes.Builder boxes = Notes.newBuilder();
     for (Notes.Note note : request.getNotesList()) {
       byte[] padded = Packing.padOnly(note.getContent().toByteArray());
       boxes
           .addNotesBuilder()
-          .setContent(sealer.seal(Format.NOTE, generation, padded, note.getContext()));
+          .setContent(aead.encrypt(Format.NOTE, keyVersion, padded, note.getContext()));
     }
     return boxes.build();
   }
 
   private Notes open(Notes request) {
     TenantKeys tenant = keysFor(request);
-    Map<Integer, Sealer> sealers = new HashMap<>();
+    Map<Integer, Aead> aeads = new HashMap<>();
     Notes.Builder opened = Notes.newBuilder();
     for (Notes.Note box : request.getNotesList()) {
       byte[] padded =
-          sealers
+          aeads
               .computeIfAbsent(
-                  Sealer.generationOf(Format.NOTE, box.getContent()),
-                  generation ->
-                      tenant.pageKey(Mode.GATEWAY, generation, request.getCustomerKey()).sealer())
-              .open(Format.NOTE, box.getContent(), box.getContext());
+                  Aead.keyVersionOf(Format.NOTE, box.getContent()),
+                  keyVersion ->
+                      tenant.pageKey(Mode.GATEWAY, keyVersion, request.getCustomerKey()).aead())
+              .decrypt(Format.NOTE, box.getContent(), box.getContext());
       opened.addNotesBuilder().setContent(ByteString.copyFrom(Packing.unpack(padded)));
     }
     return opened.build();
@@ -70,7 +70,7 @@ public final class NoteBoxes {
             && request.getSerializedSize() <= MAX_BYTES,
         "that is too many notes at once");
     TenantKeys tenant = keyring.tenant(request.getTenantId()).forCustomer(request.getCustomerKey());
-    tenant.requirePageGeneration(request.getKeyGeneration());
+    tenant.requirePageKeyVersion(request.getKeyVersion());
     return tenant;
   }
 }

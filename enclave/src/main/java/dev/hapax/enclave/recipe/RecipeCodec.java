@@ -3,13 +3,13 @@ package dev.hapax.enclave.recipe;
 import com.google.protobuf.ByteString;
 import dev.hapax.attestation.session.Memberships;
 import dev.hapax.chunking.Packing;
+import dev.hapax.crypto.Aead;
 import dev.hapax.crypto.Key;
-import dev.hapax.crypto.Sealer;
 import dev.hapax.enclave.keys.TenantKeys;
 import dev.hapax.enclave.keys.ZoneKeys;
 import dev.hapax.enclave.privacy.Senders;
 import dev.hapax.enclave.segment.Address;
-import dev.hapax.enclave.segment.Exchange;
+import dev.hapax.enclave.segment.ShardMessages;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Format;
 import dev.hapax.protocol.Limits;
@@ -71,13 +71,14 @@ public final class RecipeCodec {
     limitedKey = Bytes.detach(id);
   }
 
-  public Segment sealPage(Page page) {
+  public Segment encryptPage(Page page) {
     ByteString id = Bytes.randomId();
-    ByteString body = seal(Format.PAGE, ownKeyOf(pageSecret), Packing.pack(page.toByteArray()), id);
+    ByteString body =
+        encrypt(Format.PAGE, ownKeyOf(pageSecret), Packing.pack(page.toByteArray()), id);
     return Segment.newBuilder()
         .setId(id)
         .setBody(body)
-        .setManifest(new Exchange(zone).sealReferences(id, referencesOf(page, body)))
+        .setManifest(new ShardMessages(zone).encryptReferences(id, referencesOf(page, body)))
         .build();
   }
 
@@ -98,23 +99,23 @@ public final class RecipeCodec {
   }
 
   /** Opens a page if it is the one that its parent names by hash. */
-  public Page openPage(Child child, ByteString body) {
-    return openPage(child.getPage().getId(), body, child.getHash(), child.getPageSecret());
+  public Page decryptPage(Child child, ByteString body) {
+    return decryptPage(child.getPage().getId(), body, child.getHash(), child.getPageSecret());
   }
 
-  /** The header must have come from {@link #openHeader} for this recipe. */
-  public Page openRoot(Recipe recipe, Header header) {
+  /** The header must have come from {@link #decryptHeader} for this recipe. */
+  public Page decryptRoot(Recipe recipe, Header header) {
     Segment root = recipe.getRoot();
-    return openPage(root.getId(), root.getBody(), header.getRootHash(), header.getPageSecret());
+    return decryptPage(root.getId(), root.getBody(), header.getRootHash(), header.getPageSecret());
   }
 
   /** Gives the tree under a root that this codec has sealed a name, a new version and metadata. */
-  public Recipe sealRecipe(Header.Builder header, Segment root) {
-    return sealHeader(header.setVersion(Bytes.randomId()).setPageSecret(pageSecret), root);
+  public Recipe encryptRecipe(Header.Builder header, Segment root) {
+    return encryptHeader(header.setVersion(Bytes.randomId()).setPageSecret(pageSecret), root);
   }
 
   /** For a header that has its version and its root's secret. */
-  public Recipe sealHeader(Header.Builder header, Segment root) {
+  public Recipe encryptHeader(Header.Builder header, Segment root) {
     ByteString ownKey = tenant.ownKeys().getFirst();
     byte[] plain = header.setRootHash(Bytes.sha256(root.getBody())).build().toByteArray();
     Recipe recipe =
@@ -122,16 +123,16 @@ public final class RecipeCodec {
             .setVersion(header.getVersion())
             .setSize(header.getSize())
             .setModifiedMillis(header.getModifiedMillis())
-            .setHeader(seal(Format.HEADER, ownKey, Packing.padOnly(plain)))
+            .setHeader(encrypt(Format.HEADER, ownKey, Packing.padOnly(plain)))
             .setRoot(root)
             .setKeyId(mode == Mode.GATEWAY ? ByteString.EMPTY : Memberships.keyId(Key.of(ownKey)))
             .build();
     return recipe.toBuilder().setCheck(new RecipeChecks(zone).of(header.getName(), recipe)).build();
   }
 
-  public Header openHeader(ObjectName name, Recipe recipe) {
+  public Header decryptHeader(ObjectName name, Recipe recipe) {
     ByteString ownKey = keyOf(recipe);
-    ByteBuffer plain = Packing.unpack(open(Format.HEADER, ownKey, recipe.getHeader()));
+    ByteBuffer plain = Packing.unpack(decrypt(Format.HEADER, ownKey, recipe.getHeader()));
     Header header = Format.HEADER.parse(ByteString.copyFrom(plain), Header.parser());
     if (!header.getName().equals(name)) {
       throw Refusal.damaged("the recipe belongs to another object");
@@ -156,11 +157,11 @@ public final class RecipeCodec {
         .orElse(keys.getLast());
   }
 
-  private Page openPage(ByteString id, ByteString body, ByteString hash, ByteString secret) {
+  private Page decryptPage(ByteString id, ByteString body, ByteString hash, ByteString secret) {
     if (!Bytes.sha256(body).equals(hash)) {
       throw Refusal.damaged("a page is not the one that its recipe names");
     }
-    ByteBuffer plain = Packing.unpack(open(Format.PAGE, ownKeyOf(secret), body, id));
+    ByteBuffer plain = Packing.unpack(decrypt(Format.PAGE, ownKeyOf(secret), body, id));
     Page page = Format.PAGE.parse(ByteString.copyFrom(plain), Page.parser());
     return secret.isEmpty() || !page.hasChildren() ? page : withSecrets(page, secret);
   }
@@ -181,19 +182,20 @@ public final class RecipeCodec {
     return mode == Mode.GATEWAY ? tenant.ownKeys().getFirst() : secret;
   }
 
-  private ByteString seal(Format format, ByteString ownKey, byte[] plain, ByteString... context) {
-    int generation = tenant.pageGeneration();
+  private ByteString encrypt(
+      Format format, ByteString ownKey, byte[] plain, ByteString... context) {
+    int keyVersion = tenant.pageKeyVersion();
     return tenant
-        .pageKey(mode, generation, ownKey)
-        .sealer()
-        .seal(format, generation, plain, context);
+        .pageKey(mode, keyVersion, ownKey)
+        .aead()
+        .encrypt(format, keyVersion, plain, context);
   }
 
-  private byte[] open(Format format, ByteString ownKey, ByteString box, ByteString... context) {
+  private byte[] decrypt(Format format, ByteString ownKey, ByteString box, ByteString... context) {
     return tenant
-        .pageKey(mode, Sealer.generationOf(format, box), ownKey)
-        .sealer()
-        .open(format, box, context);
+        .pageKey(mode, Aead.keyVersionOf(format, box), ownKey)
+        .aead()
+        .decrypt(format, box, context);
   }
 
   private References referencesOf(Page page, ByteString body) {

@@ -57,7 +57,7 @@ public final class TreeBuilder {
     levels.forEach(level -> rest.levels.add(new ArrayList<>(level)));
     List<PageToStore> made = new ArrayList<>();
     if (lastLeaf != null) {
-      Segment sealed = codec.sealPage(lastLeaf);
+      Segment sealed = codec.encryptPage(lastLeaf);
       if (levels.isEmpty() && (lastLeaf.hasLiteral() || fitsCatalog(sealed))) {
         return new Tree(sealed, made);
       }
@@ -99,7 +99,7 @@ public final class TreeBuilder {
   }
 
   private Segment parentOf(List<Child> children) {
-    return codec.sealPage(
+    return codec.encryptPage(
         Page.newBuilder().setChildren(Children.newBuilder().addAllPages(children)).build());
   }
 

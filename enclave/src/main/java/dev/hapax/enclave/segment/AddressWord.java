@@ -11,7 +11,7 @@ import dev.hapax.protocol.Refusal;
  */
 public record AddressWord(long key, long bits) {
   private static final int ORDINAL_BITS = 10;
-  private static final int POINT_BITS = Long.numberOfTrailingZeros(Limits.SURVEY_END);
+  private static final int POINT_BITS = Long.numberOfTrailingZeros(Limits.MARK_SET_END);
 
   public static AddressWord of(Address address) {
     return of(address.segmentId(), address.ordinal());

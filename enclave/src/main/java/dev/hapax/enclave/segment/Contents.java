@@ -3,7 +3,7 @@ package dev.hapax.enclave.segment;
 import com.google.protobuf.ByteString;
 import dev.hapax.crypto.Prf;
 import dev.hapax.protocol.Bytes;
-import dev.hapax.protocol.calls.SurveyOutput;
+import dev.hapax.protocol.calls.MarkSetOutput;
 import dev.hapax.protocol.recipe.Manifest;
 import java.util.ArrayList;
 import java.util.List;
@@ -34,8 +34,8 @@ public record Contents(
     }
   }
 
-  public static Contents open(Exchange exchange, ByteString segmentId, ByteString box) {
-    Manifest manifest = exchange.openManifest(segmentId, box);
+  public static Contents decrypt(ShardMessages exchange, ByteString segmentId, ByteString box) {
+    Manifest manifest = exchange.decryptManifest(segmentId, box);
     // A copy, or it would keep the whole request alive.
     ByteString id = Bytes.detach(segmentId);
     Set<Integer> lost = Set.copyOf(manifest.getLostList());
@@ -86,24 +86,24 @@ public record Contents(
   }
 
   /** Empty if none of its chunks is dead. */
-  public Optional<SurveyOutput.Verdict> judge(Exchange exchange, Predicate<Entry> isDead) {
+  public Optional<MarkSetOutput.Verdict> judge(ShardMessages exchange, Predicate<Entry> isDead) {
     Contents kept = with(chunks.stream().filter(isDead.negate()).toList());
     int dropped = chunks.size() - kept.chunks.size();
     if (dropped == 0) {
       return Optional.empty();
     }
     return Optional.of(
-        SurveyOutput.Verdict.newBuilder()
+        MarkSetOutput.Verdict.newBuilder()
             .setSegmentId(segmentId)
             .setKept(kept.chunks.size())
             .setDropped(dropped)
             .setDamaged(kept.isDamaged())
-            .setManifest(kept.chunks.isEmpty() ? ByteString.EMPTY : kept.seal(exchange))
+            .setManifest(kept.chunks.isEmpty() ? ByteString.EMPTY : kept.encrypt(exchange))
             .build());
   }
 
   /** Without the sender, which counts only when the segment arrives. */
-  public ByteString seal(Exchange exchange) {
+  public ByteString encrypt(ShardMessages exchange) {
     Manifest.Builder manifest =
         Manifest.newBuilder()
             .setFingerprints(Bytes.join(chunks.stream().map(Entry::fingerprint).toList()))
@@ -120,6 +120,6 @@ public record Contents(
         manifest.addLost(chunk.address().ordinal());
       }
     }
-    return exchange.sealManifest(segmentId, manifest.build());
+    return exchange.encryptManifest(segmentId, manifest.build());
   }
 }

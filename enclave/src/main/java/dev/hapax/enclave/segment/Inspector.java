@@ -1,7 +1,7 @@
 package dev.hapax.enclave.segment;
 
 import com.google.protobuf.ByteString;
-import dev.hapax.crypto.Sealer;
+import dev.hapax.crypto.Aead;
 import dev.hapax.enclave.call.Dispatcher;
 import dev.hapax.enclave.keys.Keyring;
 import dev.hapax.enclave.keys.ZoneKeys;
@@ -41,15 +41,15 @@ public final class Inspector {
   private Inspected inspect(Inspect request) {
     Refusal.require(request.getDonorsCount() <= Limits.MAX_DONORS, "there are too many donors");
     ZoneKeys zone = keyring.zone(request.getZoneId());
-    zone.requireDataGeneration(request.getDataKey());
-    var exchange = new Exchange(zone);
+    zone.requireDataKeyVersion(request.getDataKey());
+    var exchange = new ShardMessages(zone);
     Segment segment = request.getSegment();
     if (Format.REFERENCES.isKindOf(segment.getManifest())) {
-      References references = exchange.openReferences(segment.getId(), segment.getManifest());
+      References references = exchange.decryptReferences(segment.getId(), segment.getManifest());
       boolean sound = references.getBodyHash().equals(Bytes.sha256(segment.getBody()));
       return Inspected.newBuilder().setReadable(sound).setDamaged(!sound).build();
     }
-    Contents stored = Contents.open(exchange, segment.getId(), segment.getManifest());
+    Contents stored = Contents.decrypt(exchange, segment.getId(), segment.getManifest());
     Map<ByteString, ByteBuffer> found = chunksIn(zone, stored, segment.getBody());
     int own = found.size();
     if (request.getRewrite()) {
@@ -63,7 +63,7 @@ public final class Inspector {
     Inspected.Builder result =
         Inspected.newBuilder().setReadable(own > 0).setDamaged(now.isDamaged());
     if (!now.equals(stored)) {
-      result.setManifest(now.seal(exchange));
+      result.setManifest(now.encrypt(exchange));
     }
     // Donors that had nothing to give are no reason to write.
     if (request.getRewrite() && found.size() > (request.getDonorsCount() == 0 ? 0 : own)) {
@@ -85,7 +85,8 @@ public final class Inspector {
       Inspected.Builder result) {
     if (!now.sealed()) {
       result
-          .setBody(SegmentCodec.seal(zone, old.getId(), content, /* apart= */ false, Padding.USUAL))
+          .setBody(
+              SegmentCodec.encrypt(zone, old.getId(), content, /* apart= */ false, Padding.USUAL))
           .setContentBytes(SegmentCodec.contentBytes(content, Padding.USUAL));
     } else if (now.isWhole() && own == now.chunks().size()) {
       // It stays compressed and padded as its upload decided.
@@ -95,8 +96,8 @@ public final class Inspector {
     } else {
       // Only a body that opens, and that has every chunk that is kept, has a size that they fit in.
       boolean onlyShrinks = own == content.stream().filter(ByteBuffer::hasRemaining).count();
-      int limit = onlyShrinks ? old.getBody().size() - Sealer.OVERHEAD : SegmentCodec.FULL_BYTES;
-      ByteString body = SegmentCodec.sealThinned(zone, old.getId(), content, limit);
+      int limit = onlyShrinks ? old.getBody().size() - Aead.OVERHEAD : SegmentCodec.FULL_BYTES;
+      ByteString body = SegmentCodec.encryptThinned(zone, old.getId(), content, limit);
       // An estimate from sizes that the host has.
       long estimate =
           onlyShrinks
@@ -114,7 +115,7 @@ public final class Inspector {
     Map<ByteString, ByteBuffer> offered =
         chunksIn(
             zone,
-            Contents.open(new Exchange(zone), donor.getId(), donor.getManifest()),
+            Contents.decrypt(new ShardMessages(zone), donor.getId(), donor.getManifest()),
             donor.getBody());
     for (Contents.Entry chunk : wanting.chunks()) {
       ByteBuffer bytes = offered.get(chunk.fingerprint());
@@ -130,7 +131,7 @@ public final class Inspector {
     Map<ByteString, ByteBuffer> found = new HashMap<>();
     List<ByteBuffer> chunks;
     try {
-      chunks = SegmentCodec.open(zone, contents.segmentId(), body);
+      chunks = SegmentCodec.decrypt(zone, contents.segmentId(), body);
     } catch (Refusal unreadable) {
       return found;
     }

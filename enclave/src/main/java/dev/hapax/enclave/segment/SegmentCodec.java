@@ -2,7 +2,7 @@ package dev.hapax.enclave.segment;
 
 import com.google.protobuf.ByteString;
 import dev.hapax.chunking.Packing;
-import dev.hapax.crypto.Sealer;
+import dev.hapax.crypto.Aead;
 import dev.hapax.enclave.keys.ZoneKeys;
 import dev.hapax.protocol.Format;
 import java.nio.ByteBuffer;
@@ -25,7 +25,7 @@ public final class SegmentCodec {
   }
 
   /** If apart, each chunk is compressed on its own, which takes about a third more space. */
-  public static ByteString seal(
+  public static ByteString encrypt(
       ZoneKeys zone,
       ByteString segmentId,
       List<ByteBuffer> chunks,
@@ -36,7 +36,7 @@ public final class SegmentCodec {
     byte[] packed =
         Packing.padded(
             apart ? Packing.packApart(plain, level) : Packing.pack(plain, level), padding::of);
-    return seal(zone, segmentId, packed);
+    return encrypt(zone, segmentId, packed);
   }
 
   /**
@@ -45,7 +45,7 @@ public final class SegmentCodec {
    *
    * @param limit a size that the host knows already, and that the result need not pass
    */
-  static ByteString sealThinned(
+  static ByteString encryptThinned(
       ZoneKeys zone, ByteString segmentId, List<ByteBuffer> chunks, int limit) {
     List<ByteBuffer> plain = withLengths(chunks);
 
@@ -58,7 +58,7 @@ public final class SegmentCodec {
     int size = Math.min(Packing.paddedLength(rounded), limit);
     byte[] apart = Packing.packApart(plain, level);
     byte[] packed = apart.length <= size ? apart : Packing.pack(plain, level);
-    return seal(
+    return encrypt(
         zone, segmentId, Packing.padded(packed, _ -> packed.length <= size ? size : FULL_BYTES));
   }
 
@@ -73,12 +73,12 @@ public final class SegmentCodec {
 
   /** The same bytes under the latest data key. */
   static ByteString reseal(ZoneKeys zone, ByteString segmentId, ByteString body) {
-    return seal(zone, segmentId, packedIn(zone, segmentId, body));
+    return encrypt(zone, segmentId, packedIn(zone, segmentId, body));
   }
 
-  private static ByteString seal(ZoneKeys zone, ByteString segmentId, byte[] packed) {
-    int generation = zone.dataGeneration();
-    return zone.dataKey(generation).sealer().seal(Format.SEGMENT, generation, packed, segmentId);
+  private static ByteString encrypt(ZoneKeys zone, ByteString segmentId, byte[] packed) {
+    int keyVersion = zone.dataKeyVersion();
+    return zone.dataKey(keyVersion).aead().encrypt(Format.SEGMENT, keyVersion, packed, segmentId);
   }
 
   /**
@@ -89,7 +89,7 @@ public final class SegmentCodec {
   }
 
   /** Returns the chunks by ordinal. */
-  public static List<ByteBuffer> open(ZoneKeys zone, ByteString segmentId, ByteString body) {
+  public static List<ByteBuffer> decrypt(ZoneKeys zone, ByteString segmentId, ByteString body) {
     ByteBuffer plain = Packing.unpack(packedIn(zone, segmentId, body));
     int count = Short.toUnsignedInt(plain.getShort());
     List<ByteBuffer> chunks = new ArrayList<>(count);
@@ -103,7 +103,7 @@ public final class SegmentCodec {
   }
 
   private static byte[] packedIn(ZoneKeys zone, ByteString segmentId, ByteString body) {
-    Sealer sealer = zone.dataKey(Sealer.generationOf(Format.SEGMENT, body)).sealer();
-    return sealer.open(Format.SEGMENT, body, segmentId);
+    Aead aead = zone.dataKey(Aead.keyVersionOf(Format.SEGMENT, body)).aead();
+    return aead.decrypt(Format.SEGMENT, body, segmentId);
   }
 }

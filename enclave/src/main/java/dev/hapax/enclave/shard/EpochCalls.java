@@ -40,7 +40,7 @@ final class EpochCalls {
   private Epoch change(InEpoch request, Consumer<ZoneEpoch> change) {
     ZoneEpoch epoch = epoch(request);
     change.accept(epoch);
-    return epoch.seal();
+    return epoch.encrypt();
   }
 
   private Retagged retag(InEpoch request) {

@@ -1,9 +1,9 @@
 package dev.hapax.enclave.shard;
 
 import com.google.protobuf.ByteString;
+import dev.hapax.crypto.Aead;
 import dev.hapax.crypto.Key;
 import dev.hapax.crypto.Prf;
-import dev.hapax.crypto.Sealer;
 import dev.hapax.enclave.keys.ZoneKeys;
 import dev.hapax.enclave.segment.Indexed;
 import dev.hapax.protocol.Bytes;
@@ -21,8 +21,8 @@ final class IndexCodec {
    * fingerprint of its own.
    */
   record Value(ByteString fingerprint, Indexed indexed, boolean isPrivate) {
-    static Value open(Sealer values, ByteString tag, ByteString box) {
-      ByteBuffer plain = ByteBuffer.wrap(values.open(Format.INDEX_VALUE, box, tag));
+    static Value decrypt(Aead values, ByteString tag, ByteString box) {
+      ByteBuffer plain = ByteBuffer.wrap(values.decrypt(Format.INDEX_VALUE, box, tag));
       return new Value(
           ByteString.copyFrom(plain, Prf.BYTES),
           Indexed.read(plain),
@@ -30,31 +30,31 @@ final class IndexCodec {
     }
 
     /** It holds the fingerprint, which is what a later epoch needs to tag it again. */
-    LookupResult.Entry seal(Sealer values, ByteString tag) {
+    LookupResult.Entry encrypt(Aead values, ByteString tag) {
       ByteBuffer plain = ByteBuffer.allocate(Prf.BYTES + Indexed.BYTES + 1);
       fingerprint.copyTo(plain);
       indexed.write(plain);
       plain.put((byte) (isPrivate ? 1 : 0));
       return LookupResult.Entry.newBuilder()
           .setTag(tag)
-          .setValue(values.seal(Format.INDEX_VALUE, plain.array(), tag))
+          .setValue(values.encrypt(Format.INDEX_VALUE, plain.array(), tag))
           .build();
     }
   }
 
   private final Prf tagger;
   private final Prf bySender;
-  private final Sealer sealer;
+  private final Aead aead;
 
   IndexCodec(ZoneKeys zone, Key tagKey) {
     tagger = tagKey.prf();
     bySender = zone.epochKey().derive("private entry").prf();
-    sealer = valueSealer(zone);
+    aead = valueAead(zone);
   }
 
   /** The same in every epoch, so a sweep needs no tag key. */
-  static Sealer valueSealer(ZoneKeys zone) {
-    return zone.epochKey().derive("index value").sealer();
+  static Aead valueAead(ZoneKeys zone) {
+    return zone.epochKey().derive("index value").aead();
   }
 
   /** What the sender's private entry for the copy goes by. */
@@ -72,20 +72,20 @@ final class IndexCodec {
    * that no look-up could reach counts as damaged: it may have outlived its chunk.
    */
   LookupResult.Entry retag(IndexCodec before, LookupResult.Entry old) {
-    Value value = Value.open(sealer, old.getTag(), old.getValue());
+    Value value = Value.decrypt(aead, old.getTag(), old.getValue());
     var copy = new Copy(value.fingerprint(), 0);
     if (!before.tag(copy).equals(old.getTag())) {
       throw Refusal.damaged("index value is of another epoch");
     }
-    return seal(tag(copy), value);
+    return encrypt(tag(copy), value);
   }
 
-  LookupResult.Entry seal(ByteString tag, Value value) {
-    return value.seal(sealer, tag);
+  LookupResult.Entry encrypt(ByteString tag, Value value) {
+    return value.encrypt(aead, tag);
   }
 
-  Indexed open(ByteString tag, ByteString fingerprint, ByteString box) {
-    Value value = Value.open(sealer, tag, box);
+  Indexed decrypt(ByteString tag, ByteString fingerprint, ByteString box) {
+    Value value = Value.decrypt(aead, tag, box);
     if (!value.fingerprint().equals(fingerprint)) {
       throw Refusal.damaged("index value is for another chunk");
     }

@@ -129,7 +129,7 @@ final class IndexLookup {
       }
       try {
         if (!value.isEmpty()) {
-          wanted.value = codec.open(tag, wanted.fingerprint, value);
+          wanted.value = codec.decrypt(tag, wanted.fingerprint, value);
         }
       } catch (Refusal refusal) {
         // A later build's entry is not damage, and must not be replaced.
@@ -208,7 +208,7 @@ final class IndexLookup {
         result.addRemovedTags(tag);
       } else if (wanted.isChanged) {
         result.addEntries(
-            codec.seal(
+            codec.encrypt(
                 tag, new IndexCodec.Value(wanted.fingerprint, wanted.value, wanted.isPrivate)));
       }
     }

@@ -2,7 +2,7 @@ package dev.hapax.enclave.shard;
 
 import com.google.protobuf.ByteString;
 import dev.hapax.enclave.segment.Answered;
-import dev.hapax.enclave.segment.Exchange;
+import dev.hapax.enclave.segment.ShardMessages;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.calls.LookupResult;
 import dev.hapax.protocol.shard.Offer;
@@ -11,17 +11,17 @@ import java.util.stream.Stream;
 
 /** The chunks that an upload asks about before it sends any. */
 final class Offered implements Subject {
-  private final Exchange exchange;
+  private final ShardMessages exchange;
   private final ByteString id;
   private final long sender;
   private final List<ByteString> fingerprints;
   private List<Copy> copies = List.of();
   private long countedIn;
 
-  Offered(Exchange exchange, Offer offer) {
+  Offered(ShardMessages exchange, Offer offer) {
     this.exchange = exchange;
     id = Bytes.detach(offer.getId());
-    Exchange.Question question = exchange.openOffer(offer);
+    ShardMessages.Question question = exchange.decryptOffer(offer);
     sender = question.sender();
     fingerprints = question.fingerprints();
   }
@@ -60,6 +60,6 @@ final class Offered implements Subject {
             .map(it ->
                 new Answered.Place(it.number(), lookup.addressOf(it), lookup.hasSent(sender, it)))
             .toList();
-    result.setAnswer(exchange.sealAnswer(id, generation, new Answered(countedIn, places)));
+    result.setAnswer(exchange.encryptAnswer(id, generation, new Answered(countedIn, places)));
   }
 }

@@ -2,21 +2,21 @@ package dev.hapax.enclave.shard;
 
 import com.google.protobuf.ByteString;
 import dev.hapax.enclave.call.MemoryBudget;
+import dev.hapax.enclave.collection.MarkSet;
 import dev.hapax.enclave.keys.ZoneKeys;
 import dev.hapax.enclave.privacy.Decoys;
 import dev.hapax.enclave.privacy.HotChunks;
 import dev.hapax.enclave.segment.Address;
-import dev.hapax.enclave.segment.Exchange;
-import dev.hapax.enclave.survey.Survey;
+import dev.hapax.enclave.segment.ShardMessages;
 import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.calls.BeginLookup;
 import dev.hapax.protocol.calls.FinishLookup;
 import dev.hapax.protocol.calls.Lookup;
 import dev.hapax.protocol.calls.LookupResult;
+import dev.hapax.protocol.calls.MarkSetOutput;
+import dev.hapax.protocol.calls.OpenMarkSet;
 import dev.hapax.protocol.calls.OpenShard;
-import dev.hapax.protocol.calls.OpenSurvey;
-import dev.hapax.protocol.calls.SurveyOutput;
 import dev.hapax.protocol.failure.Reason;
 import dev.hapax.protocol.shard.Epoch;
 import java.util.function.BiConsumer;
@@ -44,7 +44,7 @@ final class Shard {
   private final TableMemory tableMemory;
   private final MemoryBudget lookupMemory;
   private @Nullable Pending pending;
-  private @Nullable Survey survey;
+  private @Nullable MarkSet markSet;
   private boolean closed;
 
   Shard(OpenShard request, TableMemory tableMemory, MemoryBudget lookupMemory) {
@@ -60,7 +60,7 @@ final class Shard {
   synchronized Lookup begin(ZoneKeys zone, BeginLookup request) {
     Refusal.require(!closed, "the shard is closed");
     dropPending();
-    Subject subject = Subject.open(zone, new Exchange(zone), request, this::isOwn);
+    Subject subject = Subject.open(zone, new ShardMessages(zone), request, this::isOwn);
     Refusal.require(subject.chunks() <= MAX_LOOKUP_CHUNKS, "the look-up is too large");
     Refusal.require(
         subject.fingerprints().allMatch(this::isOwn), "a chunk was sent to the wrong shard");
@@ -92,9 +92,9 @@ final class Shard {
             .setChunks(begun.subject().chunks())
             .setDamagedValues(lookup.accept(request.getValuesList()));
     begun.subject().answer(lookup, request.getGeneration(), result);
-    if (survey != null) {
+    if (markSet != null) {
       // Whoever gets one of these addresses may commit it after marking has read the catalog.
-      lookup.addresses().forEach(survey::pin);
+      lookup.addresses().forEach(markSet::pin);
     }
     lookup.finish(result);
     return result.build();
@@ -113,25 +113,25 @@ final class Shard {
   }
 
   /** Ends the survey before it, whose generation can then sweep no more. */
-  synchronized void openSurvey(OpenSurvey request) {
+  synchronized void openMarkSet(OpenMarkSet request) {
     Refusal.require(!closed, "the shard is closed");
-    closeSurvey();
-    tableMemory.take(Survey.bytesFor(request));
-    survey = new Survey(request);
+    closeMarkSet();
+    tableMemory.take(MarkSet.bytesFor(request));
+    markSet = new MarkSet(request);
   }
 
-  synchronized SurveyOutput inSurvey(
-      long generation, BiConsumer<Survey, SurveyOutput.Builder> work) {
-    if (survey == null || survey.generation() != generation) {
+  synchronized MarkSetOutput inMarkSet(
+      long generation, BiConsumer<MarkSet, MarkSetOutput.Builder> work) {
+    if (markSet == null || markSet.generation() != generation) {
       throw new Refusal(
           Reason.NO_SUCH_HANDLE, "the shard's enclave has no survey of this generation");
     }
-    SurveyOutput.Builder output = SurveyOutput.newBuilder();
-    work.accept(survey, output);
+    MarkSetOutput.Builder output = MarkSetOutput.newBuilder();
+    work.accept(markSet, output);
     return output.build();
   }
 
-  synchronized void sweepTopK(Survey finished) {
+  synchronized void sweepTopK(MarkSet finished) {
     if (hot != null) {
       hot.forgetIf(finished::isDead);
     }
@@ -143,17 +143,17 @@ final class Shard {
     }
   }
 
-  synchronized void closeSurvey() {
-    if (survey != null) {
-      tableMemory.giveBack(survey.bytes());
-      survey = null;
+  synchronized void closeMarkSet() {
+    if (markSet != null) {
+      tableMemory.giveBack(markSet.bytes());
+      markSet = null;
     }
   }
 
   synchronized void close() {
     closed = true;
     dropPending();
-    closeSurvey();
+    closeMarkSet();
     tableMemory.dropAllOf(this);
     tableMemory.giveBack(topKBytes);
   }
@@ -174,13 +174,13 @@ final class Shard {
     subject.ask(lookup, tally);
     int writes = tally.writes().size();
     epoch.note(writes, lookup.realTags());
-    Lookup.Builder begun = Lookup.newBuilder().setEpoch(epoch.seal());
+    Lookup.Builder begun = Lookup.newBuilder().setEpoch(epoch.encrypt());
     if (tables != null && epoch.zone().privacy().getDummyPercent() > 0 && writes > 0) {
       lookup.mixIn(tables.decoys(), writes);
     }
     if (tables != null && epoch.policy().savesCounters() && writes > 0) {
       begun
-          .setCounterRecord(tables.sealBatch(epoch, tally.writes()))
+          .setCounterRecord(tables.encryptBatch(epoch, tally.writes()))
           .setCounterBytes(epoch.policy().counterBytes());
     }
     return begun.addAllTags(lookup.tags()).setTableBytesHeld(tableMemory.held()).build();

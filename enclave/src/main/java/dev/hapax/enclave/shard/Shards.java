@@ -34,7 +34,7 @@ public final class Shards {
             shards.get(request.getShard()).begin(keyring.zone(request.getZoneId()), request));
     calls.on(Calls.FINISH_LOOKUP, request -> shards.get(request.getShard()).finish(request));
     new EpochCalls(keyring, shards).register(calls);
-    new SurveyCalls(keyring, shards, calls).register();
+    new MarkSetCalls(keyring, shards, calls).register();
     calls.accept(
         Calls.CLOSE_SHARD, handle -> shards.remove(handle.getId()).ifPresent(Shard::close));
   }

@@ -2,7 +2,7 @@ package dev.hapax.enclave.shard;
 
 import com.google.protobuf.ByteString;
 import dev.hapax.enclave.keys.ZoneKeys;
-import dev.hapax.enclave.segment.Exchange;
+import dev.hapax.enclave.segment.ShardMessages;
 import dev.hapax.protocol.calls.BeginLookup;
 import dev.hapax.protocol.calls.LookupResult;
 import java.util.function.Predicate;
@@ -11,7 +11,7 @@ import java.util.stream.Stream;
 /** What a look-up is about: an offer, or segments that lie in a container. */
 sealed interface Subject permits Offered, Written {
   static Subject open(
-      ZoneKeys zone, Exchange exchange, BeginLookup request, Predicate<ByteString> isOwn) {
+      ZoneKeys zone, ShardMessages exchange, BeginLookup request, Predicate<ByteString> isOwn) {
     return request.hasOffer()
         ? new Offered(exchange, request.getOffer())
         : new Written(zone, exchange, request.getWritten(), isOwn);

@@ -8,12 +8,12 @@ import dev.hapax.enclave.privacy.PrivacyPolicy;
 import dev.hapax.enclave.privacy.Senders;
 import dev.hapax.enclave.segment.Address;
 import dev.hapax.enclave.segment.Contents;
-import dev.hapax.enclave.segment.Exchange;
+import dev.hapax.enclave.segment.ShardMessages;
 import dev.hapax.protocol.calls.BeginLookup;
 import dev.hapax.protocol.calls.LookupResult;
-import dev.hapax.protocol.calls.SurveyOutput;
+import dev.hapax.protocol.calls.MarkSetOutput;
 import dev.hapax.protocol.shard.DirectoryEntry;
-import dev.hapax.protocol.shard.Wound;
+import dev.hapax.protocol.shard.SegmentRepair;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -24,7 +24,7 @@ import java.util.stream.Stream;
 
 /** The index gets the chunks that these segments yield, and loses those that they no longer do. */
 final class Written implements Subject {
-  private final Exchange exchange;
+  private final ShardMessages exchange;
   private final boolean again;
   private final boolean takesFixedTime;
   private final List<Contents> segments = new ArrayList<>();
@@ -36,7 +36,10 @@ final class Written implements Subject {
   private final Map<Copy, List<Copy>> donors = new HashMap<>();
 
   Written(
-      ZoneKeys zone, Exchange exchange, BeginLookup.Written request, Predicate<ByteString> isOwn) {
+      ZoneKeys zone,
+      ShardMessages exchange,
+      BeginLookup.Written request,
+      Predicate<ByteString> isOwn) {
     this.exchange = exchange;
     again = request.getAgain();
     takesFixedTime = !again && (zone.privacy().getAlwaysWrite() || !Senders.trustEachOther(zone));
@@ -45,7 +48,7 @@ final class Written implements Subject {
       return;
     }
     for (DirectoryEntry entry : request.getEntriesList()) {
-      Contents contents = Contents.open(exchange, entry.getSegmentId(), entry.getManifest());
+      Contents contents = Contents.decrypt(exchange, entry.getSegmentId(), entry.getManifest());
       if (again) {
         // From before a split, it may also hold chunks that are now another shard's.
         contents =
@@ -112,19 +115,19 @@ final class Written implements Subject {
               .toList();
       // An upload takes a receipt's addresses by position, so it must have one for every chunk.
       if (!again && segment.isWhole()) {
-        result.addReceipts(exchange.sealReceipt(segment.segmentId(), generation, addresses));
+        result.addReceipts(exchange.encryptReceipt(segment.segmentId(), generation, addresses));
         surplusOf(segment, lookup).ifPresent(result::addSurplus);
       }
     }
     segments.stream()
         .filter(Contents::isDamaged)
-        .forEach(segment -> result.addWounds(wound(lookup, segment)));
+        .forEach(segment -> result.addSegmentRepairs(repair(lookup, segment)));
     result.addAllRetiredIds(retiredIds);
     for (Contents segment : givenCopies) {
       result
           .addManifestsBuilder()
           .setSegmentId(segment.segmentId())
-          .setManifest(segment.seal(exchange));
+          .setManifest(segment.encrypt(exchange));
     }
     if (takesFixedTime) {
       result.setIdleWrites(Math.max(0, chunks() - lookup.changes()));
@@ -142,7 +145,7 @@ final class Written implements Subject {
    * No receipt has named the chunks that the index had elsewhere, so nothing can need them. What is
    * left of a sealed segment is compressed chunk by chunk, which pays only if half of it goes.
    */
-  private Optional<SurveyOutput.Verdict> surplusOf(Contents segment, IndexLookup lookup) {
+  private Optional<MarkSetOutput.Verdict> surplusOf(Contents segment, IndexLookup lookup) {
     return segment
         .judge(exchange, chunk -> !lookup.addressOf(Copy.of(chunk)).equals(chunk.address()))
         .filter(it -> !segment.sealed() || it.getDropped() >= it.getKept());
@@ -174,7 +177,7 @@ final class Written implements Subject {
     return entries().filter(Contents.Entry::lost);
   }
 
-  private Wound wound(IndexLookup lookup, Contents segment) {
+  private SegmentRepair repair(IndexLookup lookup, Contents segment) {
     List<ByteString> donorIds =
         segment.chunks().stream()
             .filter(Contents.Entry::lost)
@@ -186,6 +189,9 @@ final class Written implements Subject {
             .distinct()
             .sorted(ByteString.unsignedLexicographicalComparator())
             .toList();
-    return Wound.newBuilder().setSegmentId(segment.segmentId()).addAllDonorIds(donorIds).build();
+    return SegmentRepair.newBuilder()
+        .setSegmentId(segment.segmentId())
+        .addAllDonorIds(donorIds)
+        .build();
   }
 }

@@ -1,8 +1,8 @@
 package dev.hapax.enclave.shard;
 
 import com.google.protobuf.ByteString;
+import dev.hapax.crypto.Aead;
 import dev.hapax.crypto.Key;
-import dev.hapax.crypto.Sealer;
 import dev.hapax.enclave.keys.ZoneKeys;
 import dev.hapax.enclave.privacy.PrivacyPolicy;
 import dev.hapax.protocol.Bytes;
@@ -24,7 +24,7 @@ final class ZoneEpoch {
   private final int shards;
   private final PrivacyPolicy policy;
   private final PrivacyPolicy limits;
-  private final Sealer sealer;
+  private final Aead aead;
   private final long now;
   private int number;
   private EpochSecret.Builder secret;
@@ -35,8 +35,8 @@ final class ZoneEpoch {
     this.zone = zone;
     this.shard = shard;
     this.now = now;
-    sealer = zone.epochKey().derive("epoch secret").sealer();
-    Optional<EpochSecret> opened = open(sealer, shard, stored);
+    aead = zone.epochKey().derive("epoch secret").aead();
+    Optional<EpochSecret> opened = decrypt(aead, shard, stored);
     this.shards = opened.map(EpochSecret::getShards).filter(it -> it > 0).orElse(shards);
     policy = PrivacyPolicy.of(zone.privacy(), this.shards);
     limits = PrivacyPolicy.of(zone.privacy(), shards);
@@ -80,8 +80,8 @@ final class ZoneEpoch {
   }
 
   /** The number of shards decides how the counters are laid out. */
-  Sealer counterSealer() {
-    return zone.epochKey().derive("counters", secret.getSalt(), Bytes.of(shards)).sealer();
+  Aead counterAead() {
+    return zone.epochKey().derive("counters", secret.getSalt(), Bytes.of(shards)).aead();
   }
 
   /** Before a batch is counted. Where the index is kept, this only begins the way to the next. */
@@ -113,13 +113,13 @@ final class ZoneEpoch {
     secret.setChunks(secret.getChunks() + writes).setLookups(secret.getLookups() + lookups);
   }
 
-  Epoch seal() {
+  Epoch encrypt() {
     // An epoch that has seen no chunk has nothing to forget, so an idle zone needs no timer.
     boolean timed = policy.lifeMillis() > 0 && secret.getLookups() > 0;
     return Epoch.newBuilder()
         .setNumber(number)
         .setBox(
-            sealer.seal(
+            aead.encrypt(
                 Format.EPOCH_SECRET,
                 secret.setShards(shards).build().toByteArray(),
                 Bytes.of(shard),
@@ -153,13 +153,13 @@ final class ZoneEpoch {
         .setStartedMillis(now);
   }
 
-  private static Optional<EpochSecret> open(Sealer sealer, int shard, Epoch stored) {
+  private static Optional<EpochSecret> decrypt(Aead aead, int shard, Epoch stored) {
     if (stored.getBox().isEmpty()) {
       return Optional.empty();
     }
     try {
       return Optional.of(
-          sealer.open(
+          aead.decrypt(
               Format.EPOCH_SECRET,
               EpochSecret.parser(),
               stored.getBox(),

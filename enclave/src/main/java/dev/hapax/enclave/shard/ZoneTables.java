@@ -1,8 +1,8 @@
 package dev.hapax.enclave.shard;
 
 import com.google.protobuf.ByteString;
+import dev.hapax.crypto.Aead;
 import dev.hapax.crypto.Prf;
-import dev.hapax.crypto.Sealer;
 import dev.hapax.enclave.privacy.Decoys;
 import dev.hapax.enclave.privacy.PrivacyPolicy;
 import dev.hapax.protocol.Bytes;
@@ -113,8 +113,8 @@ final class ZoneTables {
   }
 
   /** For the batch that was counted last. */
-  ByteString sealBatch(ZoneEpoch epoch, List<ByteString> fingerprints) {
-    return seal(epoch, CounterRecord.newBuilder().setFingerprints(Bytes.join(fingerprints)));
+  ByteString encryptBatch(ZoneEpoch epoch, List<ByteString> fingerprints) {
+    return encrypt(epoch, CounterRecord.newBuilder().setFingerprints(Bytes.join(fingerprints)));
   }
 
   /** Every page is saved, changed or not: which ones change would show which chunks recur. */
@@ -129,7 +129,7 @@ final class ZoneTables {
             .setOffset(offset)
             .setPage(ByteString.copyFrom(page.asByteBuffer()));
     return CounterPage.newBuilder()
-        .setRecord(seal(epoch, record))
+        .setRecord(encrypt(epoch, record))
         .setNext((offset + page.byteSize()) % memory.byteSize())
         .build();
   }
@@ -140,9 +140,9 @@ final class ZoneTables {
       reset(epoch);
     }
     requireStillHere(epoch);
-    Sealer sealer = epoch.counterSealer();
+    Aead aead = epoch.counterAead();
     for (ByteString box : boxes) {
-      CounterRecord record = sealer.open(Format.COUNTER_RECORD, CounterRecord.parser(), box);
+      CounterRecord record = aead.decrypt(Format.COUNTER_RECORD, CounterRecord.parser(), box);
       if (record.getPage().isEmpty()) {
         countAgain(record);
       } else {
@@ -167,10 +167,10 @@ final class ZoneTables {
     counted = loadedBytes == memory.byteSize() ? record.getChunks() : whileLoading;
   }
 
-  private ByteString seal(ZoneEpoch epoch, CounterRecord.Builder record) {
+  private ByteString encrypt(ZoneEpoch epoch, CounterRecord.Builder record) {
     return epoch
-        .counterSealer()
-        .seal(Format.COUNTER_RECORD, record.setChunks(counted).build().toByteArray());
+        .counterAead()
+        .encrypt(Format.COUNTER_RECORD, record.setChunks(counted).build().toByteArray());
   }
 
   private boolean match(ZoneEpoch epoch) {

@@ -9,8 +9,8 @@ import dev.hapax.protocol.VolumeLimits;
 import dev.hapax.protocol.calls.Fed;
 import dev.hapax.protocol.calls.Feed;
 import dev.hapax.protocol.calls.Finished;
-import dev.hapax.protocol.calls.SealWindow;
-import dev.hapax.protocol.calls.SealedWindow;
+import dev.hapax.protocol.calls.MakePage;
+import dev.hapax.protocol.calls.WindowPage;
 import dev.hapax.protocol.recipe.Extents;
 import dev.hapax.protocol.recipe.Page;
 import java.nio.ByteBuffer;
@@ -48,8 +48,8 @@ final class BlockUpload extends StreamedUpload {
 
   /** The bytes go at once. If a collection overtakes the write, its client sends it again. */
   @Override
-  synchronized SealedWindow seal(SealWindow request) {
-    SealedWindow sealed = super.seal(request);
+  synchronized WindowPage seal(MakePage request) {
+    WindowPage sealed = super.seal(request);
     close();
     return sealed;
   }

@@ -10,13 +10,13 @@ import dev.hapax.enclave.recipe.TreeBuilder;
 import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.calls.Finished;
+import dev.hapax.protocol.calls.MakePage;
 import dev.hapax.protocol.calls.Pack;
 import dev.hapax.protocol.calls.Packed;
 import dev.hapax.protocol.calls.PageToStore;
 import dev.hapax.protocol.calls.Released;
-import dev.hapax.protocol.calls.SealWindow;
-import dev.hapax.protocol.calls.SealedWindow;
 import dev.hapax.protocol.calls.Window;
+import dev.hapax.protocol.calls.WindowPage;
 import dev.hapax.protocol.failure.Reason;
 import dev.hapax.protocol.recipe.Header;
 import dev.hapax.protocol.recipe.ObjectName;
@@ -70,16 +70,16 @@ abstract sealed class Upload<W extends UploadWindow> permits StreamedUpload, Cla
   /**
    * May be called again: after a reopening of this window, or of one that it shares chunks with.
    */
-  synchronized SealedWindow seal(SealWindow request) {
+  synchronized WindowPage seal(MakePage request) {
     W window = window(request.getWindow());
     Page page = window.toPage(request.getReceiptsList());
     if (window.isLast()) {
       lastLeaf = page;
-      return SealedWindow.getDefaultInstance();
+      return WindowPage.getDefaultInstance();
     }
-    Segment leaf = recipes.sealPage(page);
+    Segment leaf = recipes.encryptPage(page);
     window.keepLeaf(leaf);
-    return SealedWindow.newBuilder().setLeaf(TreeBuilder.toStore(leaf)).build();
+    return WindowPage.newBuilder().setLeaf(TreeBuilder.toStore(leaf)).build();
   }
 
   final synchronized Released release(long number) {
@@ -99,7 +99,7 @@ abstract sealed class Upload<W extends UploadWindow> permits StreamedUpload, Cla
         tree.finish(lastLeaf, open.values().stream().mapToLong(UploadWindow::size).sum());
     return Finished.newBuilder()
         .setRecipe(
-            recipes.sealRecipe(
+            recipes.encryptRecipe(
                 header.setSize(size).setModifiedMillis(modifiedMillis), whole.root()))
         .addAllPages(whole.pages())
         .build();

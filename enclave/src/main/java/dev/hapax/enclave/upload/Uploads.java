@@ -60,7 +60,7 @@ public final class Uploads {
     calls.on(Calls.FEED, this::feed);
     calls.on(Calls.ASK_CLIENT, this::ask);
     calls.on(Calls.PACK, request -> uploads.get(request.getUpload()).upload().pack(request));
-    calls.on(Calls.SEAL_WINDOW, request -> uploads.get(request.getUpload()).upload().seal(request));
+    calls.on(Calls.MAKE_PAGE, request -> uploads.get(request.getUpload()).upload().seal(request));
     calls.on(
         Calls.OFFER_WINDOW,
         request ->
@@ -94,7 +94,7 @@ public final class Uploads {
         client == null
             ? keyring.tenant(name.getTenantId()).forCustomer(request.getCustomerKey())
             : client.keys();
-    tenant.requirePageGeneration(request.getKeyGeneration());
+    tenant.requirePageKeyVersion(request.getKeyVersion());
     var ticket = new Object();
     Metadata metadata =
         client == null

@@ -6,9 +6,9 @@ import com.google.protobuf.ByteString;
 import dev.hapax.enclave.keys.ZoneKeys;
 import dev.hapax.enclave.segment.Address;
 import dev.hapax.enclave.segment.Answered;
-import dev.hapax.enclave.segment.Exchange;
 import dev.hapax.enclave.segment.Padding;
 import dev.hapax.enclave.segment.SegmentCodec;
+import dev.hapax.enclave.segment.ShardMessages;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Refusal;
@@ -85,7 +85,7 @@ final class WindowPart {
     offer =
         terms.skipping() == Skipping.NOTHING
             ? null
-            : new Exchange(zone).sealOffer(terms.sender(), fingerprints(chunks));
+            : new ShardMessages(zone).encryptOffer(terms.sender(), fingerprints(chunks));
   }
 
   Window.Part describe(int shard) {
@@ -96,7 +96,9 @@ final class WindowPart {
   /** Notes where the chunks are that may be skipped, and returns the others. */
   synchronized List<Chunk> learn(Answer answer) {
     Refusal.require(!packed, "this part of the window is packed already");
-    return offer == null ? chunks : place(new Exchange(zone).openAnswer(offer.getId(), answer));
+    return offer == null
+        ? chunks
+        : place(new ShardMessages(zone).decryptAnswer(offer.getId(), answer));
   }
 
   /** Returns, in segments, those of its chunks that are among the given ones. */
@@ -132,13 +134,13 @@ final class WindowPart {
   /** Takes the packed chunks' addresses from the receipts, which are keyed by segment id. */
   synchronized void settle(Map<ByteString, Receipt> receipts) {
     Refusal.require(packed, "a part of the window has not been packed");
-    var exchange = new Exchange(zone);
+    var exchange = new ShardMessages(zone);
     awaitingReceipt.forEach((id, run) -> {
       Receipt receipt = receipts.get(id);
       if (receipt == null) {
         throw Refusal.invalid("a segment of the window has no receipt");
       }
-      List<Address> addresses = exchange.openReceipt(receipt);
+      List<Address> addresses = exchange.decryptReceipt(receipt);
       for (int i = 0; i < run.size(); i++) {
         run.get(i).placeAt(addresses.get(i));
       }
@@ -162,9 +164,9 @@ final class WindowPart {
     awaitingReceipt.put(id, run);
     return Segment.newBuilder()
         .setId(id)
-        .setBody(SegmentCodec.seal(zone, id, content, apart, padding))
+        .setBody(SegmentCodec.encrypt(zone, id, content, apart, padding))
         .setContentBytes(SegmentCodec.contentBytes(content, padding))
-        .setManifest(new Exchange(zone).sealManifest(id, manifest.build()))
+        .setManifest(new ShardMessages(zone).encryptManifest(id, manifest.build()))
         .build();
   }
 

@@ -90,7 +90,7 @@ final class EditTask extends VolumeTask {
               .setSize(TreeEdit.writtenBytesBelow(root))
               .setModifiedMillis(nowMillis);
       recipe =
-          codec.sealRecipe(header, codec.sealPage(root)).toBuilder()
+          codec.encryptRecipe(header, codec.encryptPage(root)).toBuilder()
               .setVolume(VolumeState.newBuilder().setHead(target.head()))
               .build();
     }

@@ -15,11 +15,11 @@ import java.util.List;
 /** One revision of a volume, whose header has been checked. */
 record OpenVolume(VolumeHead head, Page root, ByteString pageSecret) {
   static OpenVolume of(RecipeCodec codec, NamedRecipe named) {
-    Header header = codec.openHeader(named.getName(), named.getRecipe());
+    Header header = codec.decryptHeader(named.getName(), named.getRecipe());
 
     return new OpenVolume(
         header.getVolume(),
-        codec.openRoot(named.getRecipe(), header),
+        codec.decryptRoot(named.getRecipe(), header),
         Bytes.detach(header.getPageSecret()));
   }
 

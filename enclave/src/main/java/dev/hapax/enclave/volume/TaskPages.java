@@ -61,14 +61,14 @@ final class TaskPages {
     Refusal.require(bodies.size() == missing.size(), "the task needs one body for each page");
     Iterator<ByteString> body = bodies.iterator();
     for (Child child : missing.values()) {
-      cache.put(child.getHash(), hold(child, codec.openPage(child, body.next())));
+      cache.put(child.getHash(), hold(child, codec.decryptPage(child, body.next())));
     }
     missing.clear();
   }
 
   /** Seals a page that takes the place of another, or of none. */
   Child replace(Child old, Page page, long writtenBytes) {
-    Segment sealed = codec.sealPage(page);
+    Segment sealed = codec.encryptPage(page);
     take(sealed.getSerializedSize());
     made.add(sealed);
     Child child = codec.childOf(sealed, writtenBytes);

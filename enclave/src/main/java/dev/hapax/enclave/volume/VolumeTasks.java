@@ -57,7 +57,7 @@ public final class VolumeTasks {
     tenant.requireMode(Mode.VOLUME);
     NamedRecipe base = request.getBase();
     if (request.hasBase()) {
-      tenant.requirePageGeneration(Format.keyGenerationOf(base.getRecipe().getHeader()));
+      tenant.requirePageKeyVersion(Format.keyVersionOf(base.getRecipe().getHeader()));
     }
     ByteString frame = request.getRequest().getBytes();
     Refusal.require(frame.size() <= Limits.SEALED_BLOCK_BYTES, "the request is too large");

@@ -30,9 +30,9 @@ import dev.hapax.protocol.chunkkeys.Entry;
 import dev.hapax.protocol.failure.Reason;
 import dev.hapax.protocol.keys.Amendment;
 import dev.hapax.protocol.keys.Approval;
+import dev.hapax.protocol.keys.AttestationDocuments;
 import dev.hapax.protocol.keys.KeyPair;
 import dev.hapax.protocol.keys.MemberProof;
-import dev.hapax.protocol.keys.Papers;
 import dev.hapax.protocol.keys.Recovery;
 import dev.hapax.protocol.keys.Role;
 import dev.hapax.protocol.keys.Terms;
@@ -208,6 +208,6 @@ class AmendmentTest {
         cluster
             .joining()
             .setIngestCredential(KeyedEnclaves.CREDENTIAL)
-            .setPapers(Papers.newBuilder().setApproval(approval)));
+            .setDocuments(AttestationDocuments.newBuilder().setApproval(approval)));
   }
 }

@@ -6,8 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.protobuf.ByteString;
 import dev.hapax.attestation.session.Memberships;
+import dev.hapax.crypto.Aead;
 import dev.hapax.crypto.Key;
-import dev.hapax.crypto.Sealer;
 import dev.hapax.crypto.Signatures;
 import dev.hapax.enclave.rig.KeyClient;
 import dev.hapax.enclave.rig.KeyedEnclaves;
@@ -58,11 +58,11 @@ class ChunkKeysTest {
   void theRootKeyWithoutTheOperatorsCredentialGivesOtherSeeds() {
     KeyAnswer seeds = client.ask(queryFor(1, 1));
     ByteString tenant = client.relayed.getTenantId();
-    Sealer seal = cluster.platform.sealingKey().derive("root seal").sealer();
+    Aead seal = cluster.platform.sealingKey().derive("root seal").aead();
     ByteString guess = ByteString.copyFromUtf8("another credential");
     RootSecret recovered =
         seal
-            .open(Format.SEALED_ROOT, RootSecret.parser(), cluster.created.getSealed().getBox())
+            .decrypt(Format.SEALED_ROOT, RootSecret.parser(), cluster.created.getSealed().getBox())
             .toBuilder()
             .setIngestCredentialHash(Bytes.sha256(guess))
             .build();
@@ -70,7 +70,7 @@ class ChunkKeysTest {
     Calls.LOAD_ROOT.invoke(
         owners,
         SealedRoot.newBuilder()
-            .setBox(seal.seal(Format.SEALED_ROOT, recovered.toByteArray()))
+            .setBox(seal.encrypt(Format.SEALED_ROOT, recovered.toByteArray()))
             .build());
 
     assertRefused(

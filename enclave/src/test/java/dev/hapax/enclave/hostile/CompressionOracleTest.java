@@ -3,8 +3,8 @@ package dev.hapax.enclave.hostile;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.protobuf.ByteString;
+import dev.hapax.crypto.Aead;
 import dev.hapax.crypto.Key;
-import dev.hapax.crypto.Sealer;
 import dev.hapax.enclave.rig.HostCollection;
 import dev.hapax.enclave.rig.HostUpload;
 import dev.hapax.enclave.rig.MemoryHost;
@@ -73,7 +73,7 @@ class CompressionOracleTest {
   }
 
   @Test
-  void aSealedWindowThatIsRegroupedIsCompressedChunkByChunk() {
+  void aWindowPageThatIsRegroupedIsCompressedChunkByChunk() {
     ObjectName name = host.newSealedName(zone);
     SealedClient client = SealedClient.admitted(host, name, Samples.randomBytes(1, Key.BYTES));
     HostUpload upload = client.begin(name);
@@ -130,8 +130,8 @@ class CompressionOracleTest {
 
     assertThat(host.segments.values())
         .hasSize(26)
-        .allSatisfy(it ->
-            assertThat(it.getContentBytes()).isEqualTo(it.getBody().size() - Sealer.OVERHEAD));
+        .allSatisfy(
+            it -> assertThat(it.getContentBytes()).isEqualTo(it.getBody().size() - Aead.OVERHEAD));
   }
 
   private static ByteString alike() {

@@ -90,7 +90,8 @@ class KeyGroupTest {
     ByteString name =
         Bytes.sha256(group.getRoster().toByteString()).concat(Bytes.ofInt(dealt.getSubset()));
     dealt.setEnvelope(
-        Envelopes.seal(group.getRoster().getMembers(dealt.getMember()), new byte[Key.BYTES], name));
+        Envelopes.encrypt(
+            group.getRoster().getMembers(dealt.getMember()), new byte[Key.BYTES], name));
     join(planted.build());
     assertThat(shareOf(2, 0b0111)).isNotEqualTo(share);
 
@@ -107,7 +108,7 @@ class KeyGroupTest {
                       .build();
               Dealt own = managers.get(2).enter(Entry.newBuilder().setDealFor(roster)).getDealt(0);
               return Bytes.wrap(
-                  Envelopes.open(
+                  Envelopes.decrypt(
                       spy.getPrivateKey(),
                       own.getEnvelope(),
                       Bytes.sha256(roster.toByteString()).concat(Bytes.ofInt(own.getSubset()))));

@@ -20,9 +20,9 @@ import dev.hapax.protocol.calls.None;
 import dev.hapax.protocol.calls.ReleaseKeys;
 import dev.hapax.protocol.failure.Reason;
 import dev.hapax.protocol.keys.Approval;
+import dev.hapax.protocol.keys.AttestationDocuments;
 import dev.hapax.protocol.keys.Evidence;
 import dev.hapax.protocol.keys.KeyRelease;
-import dev.hapax.protocol.keys.Papers;
 import dev.hapax.protocol.keys.Proof;
 import dev.hapax.protocol.keys.Role;
 import dev.hapax.protocol.keys.WrappedKey;
@@ -143,7 +143,7 @@ class KeyReleaseTest {
         cluster
             .joining()
             .setIngestCredential(KeyedEnclaves.CREDENTIAL)
-            .setPapers(Papers.newBuilder().setApproval(approval)));
+            .setDocuments(AttestationDocuments.newBuilder().setApproval(approval)));
   }
 
   private KeymgrCaller admitted(Role role) {

@@ -25,9 +25,9 @@ import dev.hapax.protocol.calls.Frame;
 import dev.hapax.protocol.calls.ReleaseKeys;
 import dev.hapax.protocol.failure.Reason;
 import dev.hapax.protocol.keys.Approval;
+import dev.hapax.protocol.keys.AttestationDocuments;
 import dev.hapax.protocol.keys.KeyPair;
 import dev.hapax.protocol.keys.KeyRelease;
-import dev.hapax.protocol.keys.Papers;
 import dev.hapax.protocol.keys.Proof;
 import dev.hapax.protocol.keys.Role;
 import dev.hapax.protocol.keys.WrappedKey;
@@ -58,7 +58,10 @@ class OtherClusterTest {
     Handshake.Response response = Sessions.respond(Sessions.Kind.KEYMGR, greeting.getBytes());
     Proof proof =
         Sessions.prove(
-                cluster.platform, response.channel(), Role.KEYMGR, Papers.getDefaultInstance())
+                cluster.platform,
+                response.channel(),
+                Role.KEYMGR,
+                AttestationDocuments.getDefaultInstance())
             .setCharter(replayed.getCharter())
             .setSignature(replayed.getSignature())
             .build();

@@ -19,8 +19,8 @@ record PlantedRoot(Recovery recovery, RecoveryShare share) {
     ByteString key = Bytes.random(Key.BYTES);
     ByteString box =
         Key.of(key)
-            .sealer()
-            .seal(Format.RECOVERABLE_ROOT, root.toByteArray(), Bytes.sha256(charter));
+            .aead()
+            .encrypt(Format.RECOVERABLE_ROOT, root.toByteArray(), Bytes.sha256(charter));
     return new PlantedRoot(
         Recovery.newBuilder()
             .setCharter(charter)

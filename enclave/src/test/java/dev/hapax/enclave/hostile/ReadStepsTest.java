@@ -4,8 +4,8 @@ import static dev.hapax.enclave.rig.Refusals.assertRefused;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.protobuf.ByteString;
+import dev.hapax.crypto.Aead;
 import dev.hapax.crypto.Key;
-import dev.hapax.crypto.Sealer;
 import dev.hapax.enclave.rig.ClaimingClient;
 import dev.hapax.enclave.rig.HostRead;
 import dev.hapax.enclave.rig.HostUpload;
@@ -133,13 +133,13 @@ class ReadStepsTest {
     SealedClient client = client();
 
     try (HostRead read = host.open(name, recipe, client.getFrame(name, 1000, 50))) {
-      Sealer sealer = Key.of(client.receive(read.reply()).getDataKey()).sealer();
+      Aead aead = Key.of(client.receive(read.reply()).getDataKey()).aead();
       assertRefused(Reason.INVALID, () -> read.plan(999, 1));
       assertRefused(Reason.INVALID, () -> read.plan(1050, 1));
       Plan.Step step = read.plan(1000, MIB);
       assertThat(step.getSegmentsCount()).isEqualTo(1);
       assertThat(
-              sealer.open(
+              aead.decrypt(
                   Format.SEALED_DATA, read.assemble(step, read.bodies(step)), Bytes.of(1000)))
           .isEqualTo(data.substring(1000, 1050).toByteArray());
     }

@@ -109,8 +109,8 @@ class RecoveryTest {
   private static boolean opens(Recovery recovery, ByteString key) {
     try {
       return Key.of(key)
-              .sealer()
-              .open(
+              .aead()
+              .decrypt(
                   Format.RECOVERABLE_ROOT,
                   recovery.getRootBox(),
                   Bytes.sha256(recovery.getCharter()))

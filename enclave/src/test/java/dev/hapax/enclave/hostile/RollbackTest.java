@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.Message;
 import dev.hapax.attestation.session.Sessions;
+import dev.hapax.crypto.Aead;
 import dev.hapax.crypto.Handshake;
 import dev.hapax.crypto.Key;
-import dev.hapax.crypto.Sealer;
 import dev.hapax.enclave.rig.KeyedEnclaves;
 import dev.hapax.enclave.rig.MemoryHost;
 import dev.hapax.enclave.rig.Samples;
@@ -121,7 +121,7 @@ class RollbackTest {
   }
 
   private static boolean isBox(ByteString bytes) {
-    return bytes.size() >= Sealer.OVERHEAD
+    return bytes.size() >= Aead.OVERHEAD
         && BOXES.stream().anyMatch(format -> bytes.startsWith(Bytes.wrap(format.header())));
   }
 }

@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.protobuf.ByteString;
 import dev.hapax.attestation.session.Memberships;
+import dev.hapax.crypto.Aead;
 import dev.hapax.crypto.Key;
-import dev.hapax.crypto.Sealer;
 import dev.hapax.crypto.Signatures;
 import dev.hapax.enclave.rig.HostRead;
 import dev.hapax.enclave.rig.HostUpload;
@@ -106,15 +106,15 @@ class SealedBucketTest {
   void aBoxOfDataOpensOnlyAtItsPositionInItsRead() {
     SealedClient client = client(CLIENT_KEY);
     HostRead read = host.open(name, recipe, client.getFrame(name, 10, 10));
-    Sealer sealer = Key.of(client.receive(read.reply()).getDataKey()).sealer();
-    Sealer next =
+    Aead aead = Key.of(client.receive(read.reply()).getDataKey()).aead();
+    Aead next =
         Key.of(client.receive(host.open(name, recipe, client.getFrame(name)).reply()).getDataKey())
-            .sealer();
+            .aead();
     Plan.Step step = read.plan(10, 10);
     ByteString box = read.assemble(step, read.bodies(step));
-    assertRefused(Reason.DAMAGED, () -> sealer.open(Format.SEALED_DATA, box, Bytes.of(0)));
-    assertRefused(Reason.DAMAGED, () -> next.open(Format.SEALED_DATA, box, Bytes.of(10)));
-    assertThat(sealer.open(Format.SEALED_DATA, box, Bytes.of(10)))
+    assertRefused(Reason.DAMAGED, () -> aead.decrypt(Format.SEALED_DATA, box, Bytes.of(0)));
+    assertRefused(Reason.DAMAGED, () -> next.decrypt(Format.SEALED_DATA, box, Bytes.of(10)));
+    assertThat(aead.decrypt(Format.SEALED_DATA, box, Bytes.of(10)))
         .isEqualTo(DATA.substring(10, 20).toByteArray());
   }
 

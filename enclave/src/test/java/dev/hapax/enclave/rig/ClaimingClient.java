@@ -3,8 +3,8 @@ package dev.hapax.enclave.rig;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.protobuf.ByteString;
+import dev.hapax.crypto.Aead;
 import dev.hapax.crypto.Key;
-import dev.hapax.crypto.Sealer;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Calls;
 import dev.hapax.protocol.Enclave;
@@ -18,8 +18,8 @@ import dev.hapax.protocol.encrypted.ProverPass;
 import dev.hapax.protocol.encrypted.Served;
 import dev.hapax.protocol.encrypted.Supply;
 import dev.hapax.protocol.encrypted.Vouch;
+import dev.hapax.protocol.keys.AttestationDocuments;
 import dev.hapax.protocol.keys.Mode;
-import dev.hapax.protocol.keys.Papers;
 import dev.hapax.protocol.keys.Role;
 import dev.hapax.protocol.recipe.ObjectName;
 import dev.hapax.protocol.recipe.Recipe;
@@ -84,7 +84,7 @@ public final class ClaimingClient implements AutoCloseable {
   /** A claim with the proof of a prover that has just enrolled. */
   public Claim.Builder provenClaimOf(List<ByteString> chunks) {
     Enclave prover = host.enclaves.start(Role.PROVER, KeyedEnclaves.newBuild());
-    ProverKey key = Calls.MAKE_PROVER_KEY.invoke(prover, Papers.getDefaultInstance());
+    ProverKey key = Calls.MAKE_PROVER_KEY.invoke(prover, AttestationDocuments.getDefaultInstance());
     Vouch vouch =
         Vouch.newBuilder()
             .setSealedKey(key.getSealed())
@@ -149,14 +149,14 @@ public final class ClaimingClient implements AutoCloseable {
 
   public List<ByteString> get(Recipe recipe) {
     try (HostRead read = host.open(name, recipe, session.getFrame(name))) {
-      Sealer sealer = Key.of(session.receive(read.reply()).getDataKey()).sealer();
+      Aead aead = Key.of(session.receive(read.reply()).getDataKey()).aead();
       List<ByteString> chunks = new ArrayList<>();
       for (long at = 0; at < recipe.getSize(); ) {
         Plan.Step step = read.plan(at, Limits.MAX_STEP_BYTES);
         chunks.addAll(
             Format.SERVED_STRIPS
                 .decode(
-                    sealer.open(
+                    aead.decrypt(
                         Format.SEALED_DATA, read.assemble(step, read.bodies(step)), Bytes.of(at)),
                     Served.parser())
                 .getChunksList());

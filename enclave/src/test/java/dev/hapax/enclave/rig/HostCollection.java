@@ -8,10 +8,10 @@ import dev.hapax.protocol.calls.BeginLookup;
 import dev.hapax.protocol.calls.Inspect;
 import dev.hapax.protocol.calls.Inspected;
 import dev.hapax.protocol.calls.LookupResult;
+import dev.hapax.protocol.calls.MarkSetInput;
+import dev.hapax.protocol.calls.MarkSetOutput;
 import dev.hapax.protocol.calls.NamedRecipe;
-import dev.hapax.protocol.calls.OpenSurvey;
-import dev.hapax.protocol.calls.SurveyInput;
-import dev.hapax.protocol.calls.SurveyOutput;
+import dev.hapax.protocol.calls.OpenMarkSet;
 import dev.hapax.protocol.calls.Trace;
 import dev.hapax.protocol.calls.Traced;
 import dev.hapax.protocol.recipe.ObjectName;
@@ -39,9 +39,9 @@ public final class HostCollection {
   public void open() {
     generation++;
     host.shards.forEach(shard ->
-        Calls.OPEN_SURVEY.invoke(
+        Calls.OPEN_MARK_SET.invoke(
             dedup,
-            OpenSurvey.newBuilder()
+            OpenMarkSet.newBuilder()
                 .setShard(shard.handle)
                 .setGeneration(generation)
                 .setSlots(1024)
@@ -84,14 +84,14 @@ public final class HostCollection {
     MemoryShard shard = host.shards.getFirst();
     call(Calls.SWEEP_TOP_K, shard, input());
     afterTopK.run();
-    SurveyInput.Builder index = input();
+    MarkSetInput.Builder index = input();
     shard.index.forEach((tag, value) ->
         index.addIndexEntries(LookupResult.Entry.newBuilder().setTag(tag).setValue(value)));
-    SurveyOutput swept = call(Calls.SWEEP_INDEX, shard, index);
+    MarkSetOutput swept = call(Calls.SWEEP_INDEX, shard, index);
     swept.getDeadTagsList().forEach(shard.index::remove);
     swept.getIndexEntriesList().forEach(it -> shard.index.put(it.getTag(), it.getValue()));
     for (Map<ByteString, Segment> store : List.of(host.segments, host.pages)) {
-      for (SurveyOutput.Verdict verdict :
+      for (MarkSetOutput.Verdict verdict :
           call(Calls.SWEEP_SEGMENTS, shard, stored(store)).getVerdictsList()) {
         ByteString id = verdict.getSegmentId();
         store.compute(
@@ -105,7 +105,7 @@ public final class HostCollection {
         }
       }
     }
-    call(Calls.CLOSE_SURVEY, shard, input());
+    call(Calls.CLOSE_MARK_SET, shard, input());
   }
 
   /** Checks a segment, corrects the index, and returns the donors for what it has lost. */
@@ -114,8 +114,8 @@ public final class HostCollection {
     MemoryShard shard = host.shards.getFirst();
     BeginLookup.Builder again = MemoryShard.written(List.of(host.segments.get(id)));
     again.getWrittenBuilder().setAgain(true);
-    return shard.finish(shard.begin(zoneId, again)).getWoundsList().stream()
-        .flatMap(wound -> wound.getDonorIdsList().stream())
+    return shard.finish(shard.begin(zoneId, again)).getSegmentRepairsList().stream()
+        .flatMap(repair -> repair.getDonorIdsList().stream())
         .map(host.segments::get)
         .toList();
   }
@@ -155,18 +155,18 @@ public final class HostCollection {
     } while (next.getPagesCount() > 0);
   }
 
-  private SurveyInput.Builder stored(Map<ByteString, Segment> store) {
+  private MarkSetInput.Builder stored(Map<ByteString, Segment> store) {
     return input()
         .addAllSegments(
             MemoryShard.written(List.copyOf(store.values())).getWritten().getEntriesList());
   }
 
-  private SurveyInput.Builder input() {
-    return SurveyInput.newBuilder().setZoneId(zoneId).setGeneration(generation);
+  private MarkSetInput.Builder input() {
+    return MarkSetInput.newBuilder().setZoneId(zoneId).setGeneration(generation);
   }
 
-  private SurveyOutput call(
-      Call<SurveyInput, SurveyOutput> call, MemoryShard shard, SurveyInput.Builder input) {
+  private MarkSetOutput call(
+      Call<MarkSetInput, MarkSetOutput> call, MemoryShard shard, MarkSetInput.Builder input) {
     return call.invoke(dedup, input.setShard(shard.handle).build());
   }
 }

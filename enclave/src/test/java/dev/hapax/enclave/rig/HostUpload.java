@@ -14,13 +14,13 @@ import dev.hapax.protocol.calls.FinishUpload;
 import dev.hapax.protocol.calls.Finished;
 import dev.hapax.protocol.calls.Handle;
 import dev.hapax.protocol.calls.LookupResult;
+import dev.hapax.protocol.calls.MakePage;
+import dev.hapax.protocol.calls.MarkSetOutput;
 import dev.hapax.protocol.calls.Pack;
 import dev.hapax.protocol.calls.PageToStore;
-import dev.hapax.protocol.calls.SealWindow;
-import dev.hapax.protocol.calls.SealedWindow;
-import dev.hapax.protocol.calls.SurveyOutput;
 import dev.hapax.protocol.calls.Window;
 import dev.hapax.protocol.calls.WindowOfUpload;
+import dev.hapax.protocol.calls.WindowPage;
 import dev.hapax.protocol.recipe.Metadata;
 import dev.hapax.protocol.recipe.ObjectName;
 import dev.hapax.protocol.recipe.Recipe;
@@ -137,7 +137,7 @@ public final class HostUpload implements AutoCloseable {
     }
     host.writtenBytes += segments.stream().mapToLong(it -> it.getBody().size()).sum();
     LookupResult entered = host.shards.get(shard).enter(begun.getZoneId(), segments);
-    for (SurveyOutput.Verdict surplus : entered.getSurplusList()) {
+    for (MarkSetOutput.Verdict surplus : entered.getSurplusList()) {
       host.segments.compute(
           surplus.getSegmentId(),
           (_, old) ->
@@ -179,10 +179,10 @@ public final class HostUpload implements AutoCloseable {
   }
 
   public void sealOnly(Window window, List<Receipt> receipts) {
-    SealedWindow sealed =
-        Calls.SEAL_WINDOW.invoke(
+    WindowPage sealed =
+        Calls.MAKE_PAGE.invoke(
             ingest,
-            SealWindow.newBuilder()
+            MakePage.newBuilder()
                 .setUpload(begun.getUpload())
                 .setWindow(window.getNumber())
                 .addAllReceipts(receipts)

@@ -2,11 +2,11 @@ package dev.hapax.enclave.rig;
 
 import com.google.protobuf.ByteString;
 import dev.hapax.attestation.session.Sessions;
+import dev.hapax.crypto.Aead;
 import dev.hapax.crypto.Handshake;
 import dev.hapax.crypto.Key;
 import dev.hapax.crypto.KeyRegression;
 import dev.hapax.crypto.MaskStream;
-import dev.hapax.crypto.Sealer;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Calls;
 import dev.hapax.protocol.Enclave;
@@ -74,10 +74,10 @@ public final class KeyClient {
   }
 
   public Access enter(Entry.Builder entry) {
-    Sealer boxes = Key.of(welcome.getSecret()).derive("entry").sealer();
-    ByteString box = boxes.seal(Format.KEY_ENTRY, entry.build().toByteArray());
+    Aead boxes = Key.of(welcome.getSecret()).derive("entry").aead();
+    ByteString box = boxes.encrypt(Format.KEY_ENTRY, entry.build().toByteArray());
     access =
-        boxes.open(
+        boxes.decrypt(
             Format.KEY_ACCESS,
             Access.parser(),
             send(KeyRequest.newBuilder().setEntry(box).setTicket(welcome.getTicket())).getAccess(),
@@ -96,7 +96,7 @@ public final class KeyClient {
   }
 
   public Masked seal(KeyQuery.Builder query) {
-    return queries.seal(Format.KEY_QUERY.encode(query.build()), ByteString.EMPTY);
+    return queries.encrypt(Format.KEY_QUERY.encode(query.build()), ByteString.EMPTY);
   }
 
   public Masked send(Masked batch) {
@@ -111,7 +111,7 @@ public final class KeyClient {
             welcome.getSecret(),
             new KeyRegression(access.getVersion(), access.getState()),
             answer.getNonce());
-    return Format.KEY_ANSWER.decode(answers.open(answer, batch.getTag()), KeyAnswer.parser());
+    return Format.KEY_ANSWER.decode(answers.decrypt(answer, batch.getTag()), KeyAnswer.parser());
   }
 
   public void prepareMasks() {

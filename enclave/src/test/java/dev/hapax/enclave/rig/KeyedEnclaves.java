@@ -167,8 +167,8 @@ public final class KeyedEnclaves {
     return platform
         .sealingKey()
         .derive("root seal")
-        .sealer()
-        .open(Format.SEALED_ROOT, RootSecret.parser(), created.getSealed().getBox())
+        .aead()
+        .decrypt(Format.SEALED_ROOT, RootSecret.parser(), created.getSealed().getBox())
         .getRootKeys(0);
   }
 

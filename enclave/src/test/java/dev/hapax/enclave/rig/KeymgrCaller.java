@@ -15,8 +15,8 @@ import dev.hapax.protocol.calls.Frame;
 import dev.hapax.protocol.calls.Greeting;
 import dev.hapax.protocol.calls.ReleaseKeys;
 import dev.hapax.protocol.calls.SubmitShare;
+import dev.hapax.protocol.keys.AttestationDocuments;
 import dev.hapax.protocol.keys.KeyRelease;
-import dev.hapax.protocol.keys.Papers;
 import dev.hapax.protocol.keys.Proof;
 import dev.hapax.protocol.keys.Recovery;
 import dev.hapax.protocol.keys.RecoveryShare;
@@ -38,7 +38,7 @@ public record KeymgrCaller(Enclave keymgr, long session, Channel channel, Proof 
 
   public static RecoveryShare openShare(Recovery recovery, OwnerKeys owners, int number) {
     byte[] value =
-        Envelopes.open(
+        Envelopes.decrypt(
             owners.shareHolders().get(number - 1).getPrivateKey(),
             recovery.getShares(number - 1).getEnvelope(),
             ClusterCharter.of(recovery).shareContext());
@@ -58,7 +58,7 @@ public record KeymgrCaller(Enclave keymgr, long session, Channel channel, Proof 
 
   /** What a member would say. Only on a simulated platform can a caller write it. */
   public Proof.Builder proofAs(Role role, Platform platform) {
-    return Sessions.proveToJoin(platform, channel, role, Papers.getDefaultInstance())
+    return Sessions.proveToJoin(platform, channel, role, AttestationDocuments.getDefaultInstance())
         .setIngestCredential(KeyedEnclaves.CREDENTIAL);
   }
 

@@ -82,7 +82,7 @@ public final class MemoryShard {
             DirectoryEntry.newBuilder()
                 .setSegmentId(it.getId())
                 .setManifest(it.getManifest())
-                .setDataKey(Format.keyGenerationOf(it.getBody()))));
+                .setDataKey(Format.keyVersionOf(it.getBody()))));
     return BeginLookup.newBuilder().setWritten(written);
   }
 

@@ -4,10 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.protobuf.ByteString;
 import dev.hapax.attestation.session.Sessions;
+import dev.hapax.crypto.Aead;
 import dev.hapax.crypto.Channel;
 import dev.hapax.crypto.Handshake;
 import dev.hapax.crypto.Key;
-import dev.hapax.crypto.Sealer;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Calls;
 import dev.hapax.protocol.Format;
@@ -157,12 +157,13 @@ public final class SealedClient implements AutoCloseable {
   public ByteString get(ObjectName name, Recipe recipe) {
     try (HostRead read = host.open(name, recipe, getFrame(name))) {
       EnclaveMessage found = receive(read.reply());
-      Sealer sealer = Key.of(found.getDataKey()).sealer();
+      Aead aead = Key.of(found.getDataKey()).aead();
       ByteString data = ByteString.EMPTY;
       while (data.size() < found.getSize()) {
         Plan.Step step = read.plan(data.size(), Limits.MAX_STEP_BYTES);
         ByteString box = read.assemble(step, read.bodies(step));
-        data = data.concat(Bytes.wrap(sealer.open(Format.SEALED_DATA, box, Bytes.of(data.size()))));
+        data =
+            data.concat(Bytes.wrap(aead.decrypt(Format.SEALED_DATA, box, Bytes.of(data.size()))));
       }
       return data;
     }

@@ -27,7 +27,7 @@ class TedFiguresTest {
 
   @ParameterizedTest
   @CsvSource({"0.8, 2.2, 1.0", "1.2, 9.4, 2.8"})
-  void divergenceAtThePapersSize(double skew, double convergent, double tuned) {
+  void divergenceAtTheDocumentsSize(double skew, double convergent, double tuned) {
     Workload workload = new Zipf(skew, Zipf.PAPER_LENGTH, Zipf.PAPER_RATIO).generate(1);
     assertThat(divergence(Baseline.convergent(workload.chunks()), workload))
         .isCloseTo(convergent, withinPercentage(15));

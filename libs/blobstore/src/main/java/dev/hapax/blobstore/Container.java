@@ -79,7 +79,7 @@ public final class Container {
               .setContentBytes(segment.getContentBytes());
       batch.addEntries(
           Format.SEGMENT.isKindOf(segment.getBody())
-              ? entry.setDataKey(Format.keyGenerationOf(segment.getBody()))
+              ? entry.setDataKey(Format.keyVersionOf(segment.getBody()))
               : entry);
       parts.add(segment.getBody());
       size += segment.getBody().size();

@@ -39,12 +39,12 @@ public final class KeymgrClient {
 
   /** Adds a data key, and returns its generation. */
   public int rotateZone(ByteString zoneId) {
-    return ask(KeymgrRequest.newBuilder().setRotateZone(zoneId)).getGeneration();
+    return ask(KeymgrRequest.newBuilder().setRotateZone(zoneId)).getKeyVersion();
   }
 
   /** The generation of the zone's latest data key. */
   public int dataKeyOf(ByteString zoneId) {
-    return ask(KeymgrRequest.newBuilder().setDescribeZone(zoneId)).getGeneration();
+    return ask(KeymgrRequest.newBuilder().setDescribeZone(zoneId)).getKeyVersion();
   }
 
   /** Whatever is still under one of them is lost. */
@@ -57,7 +57,7 @@ public final class KeymgrClient {
 
   /** Adds a page secret, and returns its generation. */
   public int rotateTenant(ByteString tenantId) {
-    return ask(KeymgrRequest.newBuilder().setRotateTenant(tenantId)).getGeneration();
+    return ask(KeymgrRequest.newBuilder().setRotateTenant(tenantId)).getKeyVersion();
   }
 
   /** Destroys the tenant's keys. */

@@ -35,10 +35,10 @@ public final class CipherWarmUp {
   }
 
   private static void run() {
-    Sealer sealer = Key.random().sealer();
+    Aead aead = Key.random().aead();
     byte[] nothing = new byte[64];
     for (int i = 0; i < CALLS; i++) {
-      sealer.open(Format.SEALED_DATA, sealer.seal(Format.SEALED_DATA, nothing));
+      aead.decrypt(Format.SEALED_DATA, aead.encrypt(Format.SEALED_DATA, nothing));
     }
   }
 }

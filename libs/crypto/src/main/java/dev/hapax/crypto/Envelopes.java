@@ -23,7 +23,7 @@ public final class Envelopes {
     return EncodedKeys.generate(ALGORITHM);
   }
 
-  public static Envelope seal(ByteString publicKey, byte[] plaintext, ByteString context) {
+  public static Envelope encrypt(ByteString publicKey, byte[] plaintext, ByteString context) {
     try {
       KEM.Encapsulated sent =
           KEM.getInstance("DHKEM")
@@ -31,27 +31,27 @@ public final class Envelopes {
               .encapsulate();
       return Envelope.newBuilder()
           .setEncapsulation(Bytes.wrap(sent.encapsulation()))
-          .setBox(sealer(sent.key()).seal(Format.ENVELOPE, plaintext, context))
+          .setBox(aead(sent.key()).encrypt(Format.ENVELOPE, plaintext, context))
           .build();
     } catch (GeneralSecurityException | ProviderException e) {
       throw Refusal.invalid("that is not a usable X25519 public key");
     }
   }
 
-  public static byte[] open(ByteString privateKey, Envelope envelope, ByteString context) {
+  public static byte[] decrypt(ByteString privateKey, Envelope envelope, ByteString context) {
     try {
       SecretKey key =
           KEM.getInstance("DHKEM")
               .newDecapsulator(EncodedKeys.privateKey(ALGORITHM, privateKey))
               .decapsulate(envelope.getEncapsulation().toByteArray());
-      return sealer(key).open(Format.ENVELOPE, envelope.getBox(), context);
+      return aead(key).decrypt(Format.ENVELOPE, envelope.getBox(), context);
     } catch (GeneralSecurityException e) {
       throw Refusal.damaged("the envelope does not open with this key");
     }
   }
 
-  private static Sealer sealer(SecretKey shared) {
-    return Key.of(Bytes.wrap(shared.getEncoded())).derive("envelope").sealer();
+  private static Aead aead(SecretKey shared) {
+    return Key.of(Bytes.wrap(shared.getEncoded())).derive("envelope").aead();
   }
 
   /** The same pair for the same seed. */

@@ -46,8 +46,8 @@ public final class Key {
     return new Prf(spec("HmacSHA256"));
   }
 
-  public Sealer sealer() {
-    return new Sealer(new Xaes(spec("AES")));
+  public Aead aead() {
+    return new Aead(new Xaes(spec("AES")));
   }
 
   SecretKeySpec spec(String algorithm) {

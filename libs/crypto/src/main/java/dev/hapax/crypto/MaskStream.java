@@ -55,7 +55,7 @@ public final class MaskStream {
   }
 
   /** The message opens only with the same context. */
-  public Masked seal(byte[] plaintext, ByteString context) {
+  public Masked encrypt(byte[] plaintext, ByteString context) {
     long block = nextBlock;
     ByteString ciphertext = Bytes.wrap(apply(block, plaintext.clone()));
     return Masked.newBuilder()
@@ -68,7 +68,7 @@ public final class MaskStream {
   }
 
   /** Messages may be missing, but none opens twice or after a later one. */
-  public byte[] open(Masked message, ByteString context) {
+  public byte[] decrypt(Masked message, ByteString context) {
     ByteString expected = tagOf(message.getBlock(), message.getCiphertext(), context);
     Refusal.forbidUnless(
         Bytes.sameSecret(expected, message.getTag()),

@@ -16,29 +16,31 @@ class EnvelopesTest {
   private static final ByteString CONTEXT = ByteString.copyFromUtf8("context");
 
   private final KeyPair holder = Envelopes.generate();
-  private final Envelope envelope = Envelopes.seal(holder.getPublicKey(), SECRET, CONTEXT);
+  private final Envelope envelope = Envelopes.encrypt(holder.getPublicKey(), SECRET, CONTEXT);
 
   @Test
   void anEnvelopeOpensWithItsKeyAndContextOnly() {
-    assertThat(Envelopes.open(holder.getPrivateKey(), envelope, CONTEXT)).isEqualTo(SECRET);
-    assertThatThrownBy(() -> Envelopes.open(holder.getPrivateKey(), envelope, ByteString.EMPTY))
+    assertThat(Envelopes.decrypt(holder.getPrivateKey(), envelope, CONTEXT)).isEqualTo(SECRET);
+    assertThatThrownBy(() -> Envelopes.decrypt(holder.getPrivateKey(), envelope, ByteString.EMPTY))
         .isInstanceOf(Refusal.class);
     for (ByteString key :
         List.of(
             Envelopes.generate().getPrivateKey(),
             Signatures.generate().getPrivateKey(),
             ByteString.EMPTY)) {
-      assertThatThrownBy(() -> Envelopes.open(key, envelope, CONTEXT)).isInstanceOf(Refusal.class);
+      assertThatThrownBy(() -> Envelopes.decrypt(key, envelope, CONTEXT))
+          .isInstanceOf(Refusal.class);
     }
   }
 
   @Test
   void anotherEncapsulationIsRefused() {
-    ByteString another = Envelopes.seal(holder.getPublicKey(), SECRET, CONTEXT).getEncapsulation();
+    ByteString another =
+        Envelopes.encrypt(holder.getPublicKey(), SECRET, CONTEXT).getEncapsulation();
     for (ByteString wrong :
         List.of(another, another.substring(1), Bytes.wrap(new byte[32]), ByteString.EMPTY)) {
       Envelope changed = envelope.toBuilder().setEncapsulation(wrong).build();
-      assertThatThrownBy(() -> Envelopes.open(holder.getPrivateKey(), changed, CONTEXT))
+      assertThatThrownBy(() -> Envelopes.decrypt(holder.getPrivateKey(), changed, CONTEXT))
           .isInstanceOf(Refusal.class);
     }
   }
@@ -48,7 +50,7 @@ class EnvelopesTest {
     ByteString smallOrder = holder.getPublicKey().substring(0, 12).concat(Bytes.wrap(new byte[32]));
     for (ByteString key :
         List.of(smallOrder, Signatures.generate().getPublicKey(), ByteString.EMPTY)) {
-      assertThatThrownBy(() -> Envelopes.seal(key, SECRET, CONTEXT)).isInstanceOf(Refusal.class);
+      assertThatThrownBy(() -> Envelopes.encrypt(key, SECRET, CONTEXT)).isInstanceOf(Refusal.class);
     }
   }
 }

@@ -27,7 +27,7 @@ class MaskStreamTest {
       byte[] message = new byte[random.nextInt(100)];
       random.nextBytes(message);
       ahead.prepare(random.nextInt(100));
-      assertThat(ahead.seal(message, NONE)).isEqualTo(plain.seal(message, NONE));
+      assertThat(ahead.encrypt(message, NONE)).isEqualTo(plain.encrypt(message, NONE));
     }
   }
 
@@ -36,26 +36,26 @@ class MaskStreamTest {
     MaskStream sender = stream();
     assertThat(
             Stream.of(
-                    sender.seal(new byte[17], NONE),
-                    sender.seal(new byte[17], NONE),
-                    MaskStream.ofAnswers(secret, access, nonce).seal(new byte[17], NONE))
+                    sender.encrypt(new byte[17], NONE),
+                    sender.encrypt(new byte[17], NONE),
+                    MaskStream.ofAnswers(secret, access, nonce).encrypt(new byte[17], NONE))
                 .flatMap(it -> Stream.of(it.getCiphertext().substring(0, 16))))
         .doesNotHaveDuplicates();
-    assertThat(sender.seal(new byte[1], NONE).getBlock()).isEqualTo(4);
+    assertThat(sender.encrypt(new byte[1], NONE).getBlock()).isEqualTo(4);
   }
 
   @Test
   void aMessageOpensOnceUnchangedAndInItsContext() {
-    Masked message = stream().seal(new byte[] {1, 2, 3}, NONE);
+    Masked message = stream().encrypt(new byte[] {1, 2, 3}, NONE);
     MaskStream receiver = stream();
-    assertThatThrownBy(
-            () -> receiver.open(message.toBuilder().setCiphertext(Bytes.random(4)).build(), NONE))
+    assertThatThrownBy(() ->
+            receiver.decrypt(message.toBuilder().setCiphertext(Bytes.random(4)).build(), NONE))
         .isInstanceOf(Refusal.class);
-    assertThatThrownBy(() -> receiver.open(message.toBuilder().setBlock(1).build(), NONE))
+    assertThatThrownBy(() -> receiver.decrypt(message.toBuilder().setBlock(1).build(), NONE))
         .isInstanceOf(Refusal.class);
-    assertThatThrownBy(() -> receiver.open(message, nonce)).isInstanceOf(Refusal.class);
-    assertThat(receiver.open(message, NONE)).containsExactly(1, 2, 3);
-    assertThatThrownBy(() -> receiver.open(message, NONE)).hasMessageContaining("replay");
+    assertThatThrownBy(() -> receiver.decrypt(message, nonce)).isInstanceOf(Refusal.class);
+    assertThat(receiver.decrypt(message, NONE)).containsExactly(1, 2, 3);
+    assertThatThrownBy(() -> receiver.decrypt(message, NONE)).hasMessageContaining("replay");
   }
 
   private MaskStream stream() {

@@ -9,10 +9,10 @@ import dev.hapax.attestation.collateral.CollateralCache;
 import dev.hapax.attestation.collateral.CollateralClient;
 import dev.hapax.attestation.collateral.CollateralService;
 import dev.hapax.blobstore.BlobStore;
+import dev.hapax.bridge.DocumentSource;
 import dev.hapax.bridge.EnclaveClient;
-import dev.hapax.bridge.KeyCourier;
+import dev.hapax.bridge.KeyFetcher;
 import dev.hapax.bridge.KeymgrClient;
-import dev.hapax.bridge.PaperSource;
 import dev.hapax.bridge.process.EnclaveCommand;
 import dev.hapax.bridge.process.ProcessEnclave;
 import dev.hapax.crypto.Key;
@@ -39,10 +39,10 @@ import org.jspecify.annotations.Nullable;
 /** A process's enclaves, all of one image and started side by side. */
 public final class Enclaves implements AutoCloseable {
   /** An enclave, and where its papers come from. */
-  public record Hosted(EnclaveClient client, PaperSource papers) {
+  public record Hosted(EnclaveClient client, DocumentSource documents) {
     /** The credential is empty except for ingest. */
-    public KeyCourier courier(KeymgrClient keymgr, ByteString credential) {
-      return new KeyCourier(client, keymgr, keymgr::requireClusterId, credential, papers);
+    public KeyFetcher keyFetcher(KeymgrClient keymgr, ByteString credential) {
+      return new KeyFetcher(client, keymgr, keymgr::requireClusterId, credential, documents);
     }
   }
 
@@ -111,7 +111,7 @@ public final class Enclaves implements AutoCloseable {
     Refusal.require(
         mode != EnclaveMode.GRAMINE_SGX || !client.description().getSimulated(),
         "the enclave did not start inside SGX");
-    return new Hosted(client, new PaperSource(client, blobs, this::collateral));
+    return new Hosted(client, new DocumentSource(client, blobs, this::collateral));
   }
 
   private synchronized CollateralCache collateral() {

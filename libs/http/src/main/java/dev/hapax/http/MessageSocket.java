@@ -24,7 +24,7 @@ public final class MessageSocket {
   private final Traffic traffic;
 
   /** An empty one marks the end. */
-  private final BlockingQueue<Optional<byte[]>> arrivals = new LinkedBlockingQueue<>();
+  private final BlockingQueue<Optional<byte[]>> registrar = new LinkedBlockingQueue<>();
 
   private final BaseSubscriber<byte[]> inbound =
       new BaseSubscriber<>() {
@@ -35,17 +35,17 @@ public final class MessageSocket {
 
         @Override
         protected void hookOnNext(byte[] message) {
-          arrivals.add(Optional.of(message));
+          registrar.add(Optional.of(message));
         }
 
         @Override
         protected void hookOnComplete() {
-          arrivals.add(Optional.empty());
+          registrar.add(Optional.empty());
         }
 
         @Override
         protected void hookOnError(Throwable cause) {
-          arrivals.add(Optional.empty());
+          registrar.add(Optional.empty());
         }
       };
 
@@ -62,12 +62,12 @@ public final class MessageSocket {
   /** Empty if none came within the patience. It ends the handler once the client has gone. */
   public Optional<byte[]> receive(Duration patience) {
     try {
-      Optional<byte[]> arrival = arrivals.poll(patience.toMillis(), TimeUnit.MILLISECONDS);
+      Optional<byte[]> arrival = registrar.poll(patience.toMillis(), TimeUnit.MILLISECONDS);
       if (arrival == null) {
         return Optional.empty();
       }
       if (arrival.isEmpty()) {
-        arrivals.add(arrival);
+        registrar.add(arrival);
         throw new Exchange.ClientGone(new EOFException());
       }
       traffic.received(arrival.get().length);

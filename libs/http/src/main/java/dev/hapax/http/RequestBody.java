@@ -31,7 +31,7 @@ final class RequestBody extends BaseSubscriber<ByteBuf> implements Source, AutoC
 
   private final HttpServerRequest request;
   private final OptionalLong announced;
-  private final BlockingQueue<Arrival> arrivals = new LinkedBlockingQueue<>();
+  private final BlockingQueue<Arrival> registrar = new LinkedBlockingQueue<>();
   private @Nullable Arrival current;
   private boolean started;
   private boolean closed;
@@ -75,11 +75,11 @@ final class RequestBody extends BaseSubscriber<ByteBuf> implements Source, AutoC
       started = true;
       lastArrivalNanos = System.nanoTime();
       request.withConnection(
-          it -> HalfClose.whenCutOff(it.channel(), () -> arrivals.add(End.CUT_OFF)));
+          it -> HalfClose.whenCutOff(it.channel(), () -> registrar.add(End.CUT_OFF)));
       request.receive().subscribe(this);
     }
     try {
-      Arrival arrival = arrivals.poll(patience.toMillis(), TimeUnit.MILLISECONDS);
+      Arrival arrival = registrar.poll(patience.toMillis(), TimeUnit.MILLISECONDS);
       if (arrival != null) {
         lastArrivalNanos = System.nanoTime();
       } else if (System.nanoTime() - lastArrivalNanos > Serving.MAX_SILENCE.toNanos()) {
@@ -114,19 +114,19 @@ final class RequestBody extends BaseSubscriber<ByteBuf> implements Source, AutoC
   @Override
   protected synchronized void hookOnNext(ByteBuf bytes) {
     if (!closed) {
-      arrivals.add(new Data(bytes.retainedSlice()));
+      registrar.add(new Data(bytes.retainedSlice()));
     }
   }
 
   @Override
   protected void hookOnComplete() {
-    arrivals.add(End.COMPLETE);
+    registrar.add(End.COMPLETE);
   }
 
   @Override
   protected void hookOnError(Throwable cause) {
     // Not logged: a parser's message may quote the body.
-    arrivals.add(End.CUT_OFF);
+    registrar.add(End.CUT_OFF);
   }
 
   @Override
@@ -135,9 +135,9 @@ final class RequestBody extends BaseSubscriber<ByteBuf> implements Source, AutoC
     if (started) {
       cancel();
     }
-    for (Arrival left = current == null ? arrivals.poll() : current;
+    for (Arrival left = current == null ? registrar.poll() : current;
         left != null;
-        left = arrivals.poll()) {
+        left = registrar.poll()) {
       if (left instanceof Data(ByteBuf bytes)) {
         bytes.release();
       }

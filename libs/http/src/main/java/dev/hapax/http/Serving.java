@@ -55,12 +55,6 @@ public final class Serving {
   }
 
   /** What a client may be told of a failure. */
-  public static Refusal refusalFor(RuntimeException failure) {
-    return failure instanceof Refusal refusal
-        ? refusal
-        : new Refusal(Reason.INTERNAL, "the server failed; its log has the cause");
-  }
-
   /** With a key manager, the port speaks TLS only. */
   public static HttpServer tune(HttpServer server, Optional<KeyManager> tls) {
     if (tls.isEmpty()) {

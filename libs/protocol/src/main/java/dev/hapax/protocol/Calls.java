@@ -13,7 +13,6 @@ import dev.hapax.protocol.calls.BeginVolumeTask;
 import dev.hapax.protocol.calls.Begun;
 import dev.hapax.protocol.calls.CheckToken;
 import dev.hapax.protocol.calls.CheckpointBox;
-import dev.hapax.protocol.calls.Cluster;
 import dev.hapax.protocol.calls.CounterPage;
 import dev.hapax.protocol.calls.CreateRoot;
 import dev.hapax.protocol.calls.CreateZone;
@@ -33,13 +32,17 @@ import dev.hapax.protocol.calls.Inspect;
 import dev.hapax.protocol.calls.Inspected;
 import dev.hapax.protocol.calls.IssueCredential;
 import dev.hapax.protocol.calls.IssuedCredential;
+import dev.hapax.protocol.calls.LoadedRoot;
 import dev.hapax.protocol.calls.Lookup;
 import dev.hapax.protocol.calls.LookupResult;
+import dev.hapax.protocol.calls.MakePage;
+import dev.hapax.protocol.calls.MarkSetInput;
+import dev.hapax.protocol.calls.MarkSetOutput;
 import dev.hapax.protocol.calls.None;
 import dev.hapax.protocol.calls.Notes;
+import dev.hapax.protocol.calls.OpenMarkSet;
 import dev.hapax.protocol.calls.OpenObject;
 import dev.hapax.protocol.calls.OpenShard;
-import dev.hapax.protocol.calls.OpenSurvey;
 import dev.hapax.protocol.calls.Opened;
 import dev.hapax.protocol.calls.Pack;
 import dev.hapax.protocol.calls.Packed;
@@ -53,25 +56,22 @@ import dev.hapax.protocol.calls.Retagged;
 import dev.hapax.protocol.calls.Rewrap;
 import dev.hapax.protocol.calls.Rewrapped;
 import dev.hapax.protocol.calls.RotateRoot;
-import dev.hapax.protocol.calls.SealWindow;
 import dev.hapax.protocol.calls.SealedRoot;
-import dev.hapax.protocol.calls.SealedWindow;
 import dev.hapax.protocol.calls.ServeKeys;
 import dev.hapax.protocol.calls.SharesNeeded;
 import dev.hapax.protocol.calls.StartSession;
 import dev.hapax.protocol.calls.SubmitShare;
-import dev.hapax.protocol.calls.SurveyInput;
-import dev.hapax.protocol.calls.SurveyOutput;
 import dev.hapax.protocol.calls.Trace;
 import dev.hapax.protocol.calls.Traced;
 import dev.hapax.protocol.calls.VolumeStep;
 import dev.hapax.protocol.calls.Window;
 import dev.hapax.protocol.calls.WindowOfUpload;
+import dev.hapax.protocol.calls.WindowPage;
 import dev.hapax.protocol.chunkkeys.KeyReply;
 import dev.hapax.protocol.encrypted.ProverKey;
 import dev.hapax.protocol.encrypted.Vouch;
 import dev.hapax.protocol.encrypted.Vouched;
-import dev.hapax.protocol.keys.Papers;
+import dev.hapax.protocol.keys.AttestationDocuments;
 import dev.hapax.protocol.keys.WrappedKey;
 import dev.hapax.protocol.shard.Epoch;
 
@@ -97,8 +97,8 @@ public final class Calls {
 
   public static final Call<CreateRoot, CreatedRoot> CREATE_ROOT =
       new Call<>(10, "create-root", CreateRoot.parser(), CreatedRoot.parser());
-  public static final Call<SealedRoot, Cluster> LOAD_ROOT =
-      new Call<>(11, "load-root", SealedRoot.parser(), Cluster.parser());
+  public static final Call<SealedRoot, LoadedRoot> LOAD_ROOT =
+      new Call<>(11, "load-root", SealedRoot.parser(), LoadedRoot.parser());
   public static final Call<SubmitShare, SharesNeeded> SUBMIT_SHARE =
       new Call<>(17, "submit-share", SubmitShare.parser(), SharesNeeded.parser());
 
@@ -175,8 +175,8 @@ public final class Calls {
       new Call<>(74, "ask-client", AskClient.parser(), Asked.parser());
   public static final Call<Pack, Packed> PACK =
       new Call<>(34, "pack", Pack.parser(), Packed.parser());
-  public static final Call<SealWindow, SealedWindow> SEAL_WINDOW =
-      new Call<>(35, "seal-window", SealWindow.parser(), SealedWindow.parser());
+  public static final Call<MakePage, WindowPage> MAKE_PAGE =
+      new Call<>(35, "seal-window", MakePage.parser(), WindowPage.parser());
 
   /** When the catalog holds its page: the window's bytes go. */
   public static final Call<WindowOfUpload, Released> RELEASE_WINDOW =
@@ -258,31 +258,31 @@ public final class Calls {
 
   // Dedup: collection and repair
 
-  public static final Call<OpenSurvey, None> OPEN_SURVEY =
-      new Call<>(55, "open-survey", OpenSurvey.parser(), None.parser());
-  public static final Call<SurveyInput, SurveyOutput> MARK =
-      new Call<>(56, "mark", SurveyInput.parser(), SurveyOutput.parser());
-  public static final Call<SurveyInput, SurveyOutput> PIN_PAGES =
-      new Call<>(57, "pin-pages", SurveyInput.parser(), SurveyOutput.parser());
-  public static final Call<SurveyInput, SurveyOutput> MARK_SOUND =
-      new Call<>(58, "mark-sound", SurveyInput.parser(), SurveyOutput.parser());
-  public static final Call<SurveyInput, SurveyOutput> CHECK_MARKS =
-      new Call<>(59, "check-marks", SurveyInput.parser(), SurveyOutput.parser());
-  public static final Call<SurveyInput, SurveyOutput> SWEEP_TOP_K =
-      new Call<>(60, "sweep-top-k", SurveyInput.parser(), SurveyOutput.parser());
-  public static final Call<SurveyInput, SurveyOutput> SWEEP_INDEX =
-      new Call<>(61, "sweep-index", SurveyInput.parser(), SurveyOutput.parser());
-  public static final Call<SurveyInput, SurveyOutput> SWEEP_SEGMENTS =
-      new Call<>(62, "sweep-segments", SurveyInput.parser(), SurveyOutput.parser());
-  public static final Call<SurveyInput, SurveyOutput> CLOSE_SURVEY =
-      new Call<>(63, "close-survey", SurveyInput.parser(), SurveyOutput.parser());
+  public static final Call<OpenMarkSet, None> OPEN_MARK_SET =
+      new Call<>(55, "open-survey", OpenMarkSet.parser(), None.parser());
+  public static final Call<MarkSetInput, MarkSetOutput> MARK =
+      new Call<>(56, "mark", MarkSetInput.parser(), MarkSetOutput.parser());
+  public static final Call<MarkSetInput, MarkSetOutput> PIN_PAGES =
+      new Call<>(57, "pin-pages", MarkSetInput.parser(), MarkSetOutput.parser());
+  public static final Call<MarkSetInput, MarkSetOutput> MARK_SOUND =
+      new Call<>(58, "mark-sound", MarkSetInput.parser(), MarkSetOutput.parser());
+  public static final Call<MarkSetInput, MarkSetOutput> CHECK_MARKS =
+      new Call<>(59, "check-marks", MarkSetInput.parser(), MarkSetOutput.parser());
+  public static final Call<MarkSetInput, MarkSetOutput> SWEEP_TOP_K =
+      new Call<>(60, "sweep-top-k", MarkSetInput.parser(), MarkSetOutput.parser());
+  public static final Call<MarkSetInput, MarkSetOutput> SWEEP_INDEX =
+      new Call<>(61, "sweep-index", MarkSetInput.parser(), MarkSetOutput.parser());
+  public static final Call<MarkSetInput, MarkSetOutput> SWEEP_SEGMENTS =
+      new Call<>(62, "sweep-segments", MarkSetInput.parser(), MarkSetOutput.parser());
+  public static final Call<MarkSetInput, MarkSetOutput> CLOSE_MARK_SET =
+      new Call<>(63, "close-survey", MarkSetInput.parser(), MarkSetOutput.parser());
   public static final Call<Inspect, Inspected> INSPECT =
       new Call<>(64, "inspect", Inspect.parser(), Inspected.parser());
 
   // Prover
 
-  public static final Call<Papers, ProverKey> MAKE_PROVER_KEY =
-      new Call<>(76, "make-prover-key", Papers.parser(), ProverKey.parser());
+  public static final Call<AttestationDocuments, ProverKey> MAKE_PROVER_KEY =
+      new Call<>(76, "make-prover-key", AttestationDocuments.parser(), ProverKey.parser());
   public static final Call<Vouch, Vouched> VOUCH =
       new Call<>(77, "vouch", Vouch.parser(), Vouched.parser());
 

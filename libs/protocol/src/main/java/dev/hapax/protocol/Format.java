@@ -61,6 +61,8 @@ public enum Format {
   SHARD_QUERY(0x36),
   SHARD_RESULT(0x37),
   MARKS(0x38),
+  SHARD_TASK(0x39),
+  SHARD_TASK_RESULT(0x3a),
 
   POSITION(0x40),
   INDEX_VALUE(0x41),
@@ -72,7 +74,7 @@ public enum Format {
   GENERATIONS(0x47),
   FLAG(0x48),
   COUNTER_RECORD(0x49),
-  SHARE(0x4a),
+  SLOT_ASSIGNMENT(0x4a),
 
   CATALOG_COMMAND(0x50),
   CATALOG_REPLY(0x51),
@@ -92,7 +94,7 @@ public enum Format {
   PARTITION(0x68),
   SHADOW(0x69),
   PURGE(0x6a),
-  LEDGER(0x6b),
+  CLUSTER_STATE(0x6b),
   JOB(0x6c),
   DAMAGED_OBJECT(0x6d),
   BUCKET_SETTINGS(0x6e),
@@ -166,7 +168,7 @@ public enum Format {
   }
 
   /** Which generation of its key a box claims, unchecked; 0 if it is too short to claim one. */
-  public static int keyGenerationOf(ByteString box) {
+  public static int keyVersionOf(ByteString box) {
     return box.size() < HEADER_BYTES + Short.BYTES
         ? 0
         : Short.toUnsignedInt(box.substring(HEADER_BYTES).asReadOnlyByteBuffer().getShort());

@@ -98,13 +98,13 @@ public final class Limits {
   public static final int MAX_PARTS = 10_000;
 
   /** Of the root key, of a zone's data key and of a tenant's page secret. */
-  public static final int MAX_KEY_GENERATIONS = 4096;
+  public static final int MAX_KEY_VERSIONS = 4096;
 
   /** A survey covers the segment ids from one point to another, between 0 and this. */
-  public static final long SURVEY_END = 1L << 53;
+  public static final long MARK_SET_END = 1L << 53;
 
   /** Of one survey slot, which holds up to 64 chunks of a segment. */
-  public static final int SURVEY_SLOT_BYTES = 16;
+  public static final int MARK_SET_SLOT_BYTES = 16;
 
   /** For one rebuild of a damaged segment. */
   public static final int MAX_DONORS = 32;

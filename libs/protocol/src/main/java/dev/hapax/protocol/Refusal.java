@@ -21,6 +21,13 @@ public final class Refusal extends RuntimeException {
     this.reason = reason;
   }
 
+  /** Any other exception is a fault, whose message is not for the caller. */
+  public static Refusal from(RuntimeException failure) {
+    return failure instanceof Refusal refusal
+        ? refusal
+        : new Refusal(Reason.INTERNAL, "the server failed; its log has the cause");
+  }
+
   public static Refusal invalid(String message) {
     return new Refusal(Reason.INVALID, message);
   }

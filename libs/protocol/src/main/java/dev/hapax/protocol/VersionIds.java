@@ -1,8 +1,8 @@
 package dev.hapax.protocol;
 
 import com.google.protobuf.ByteString;
-import dev.hapax.protocol.object.Standing;
 import dev.hapax.protocol.object.VersionId;
+import dev.hapax.protocol.object.VersionState;
 import dev.hapax.protocol.recipe.Recipe;
 import java.util.HexFormat;
 import java.util.Optional;
@@ -18,12 +18,15 @@ public final class VersionIds {
   private VersionIds() {}
 
   /** Also for a null version, whose name would pass to the next one. */
-  public static VersionId of(ByteString version, Standing standing) {
-    return VersionId.newBuilder().setSequence(standing.getSequence()).setVersion(version).build();
+  public static VersionId of(ByteString version, VersionState versionState) {
+    return VersionId.newBuilder()
+        .setSequence(versionState.getSequence())
+        .setVersion(version)
+        .build();
   }
 
   public static VersionId of(Recipe recipe) {
-    return of(recipe.getVersion(), recipe.getStanding());
+    return of(recipe.getVersion(), recipe.getVersionState());
   }
 
   public static String text(VersionId id) {

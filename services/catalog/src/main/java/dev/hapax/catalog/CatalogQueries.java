@@ -101,7 +101,8 @@ public final class CatalogQueries {
       case LIST_UPLOADS -> UploadQueries.uploads(state, query.getListUploads(), result);
       case LIST_PARTS -> UploadQueries.parts(state, query.getListParts(), result);
       case SCAN -> result.setRecords(RecordScan.answer(state, query.getScan()));
-      case JOBS -> result.setLedger(CatalogTables.ledger(state)).addAllJobs(Jobs.all(state));
+      case JOBS ->
+          result.setClusterState(CatalogTables.clusterState(state)).addAllJobs(Jobs.all(state));
       case SIZES ->
           result.addAllSizes(
               SizeHistory.read(state, query.getSizes().getSpan(), query.getSizes().getNowMillis()));
@@ -168,7 +169,7 @@ public final class CatalogQueries {
   }
 
   private static DamagedObjects damaged(StateView state, ByteString from) {
-    ByteString scrub = Bytes.of(CatalogTables.ledger(state).getReportingScrub());
+    ByteString scrub = Bytes.of(CatalogTables.clusterState(state).getReportingScrub());
     DamagedObjects.Builder page = DamagedObjects.newBuilder();
     CatalogTables.DAMAGED.scan(
         state,

@@ -23,9 +23,9 @@ import dev.hapax.protocol.catalog.Usage;
 import dev.hapax.protocol.catalog.UsageOrBuilder;
 import dev.hapax.protocol.catalog.Zone;
 import dev.hapax.protocol.failure.Reason;
+import dev.hapax.protocol.jobs.ClusterState;
 import dev.hapax.protocol.jobs.DamagedObjects;
 import dev.hapax.protocol.jobs.Job;
-import dev.hapax.protocol.jobs.Ledger;
 import dev.hapax.protocol.jobs.SizeSample;
 import dev.hapax.protocol.object.VersionId;
 import dev.hapax.protocol.recipe.ObjectName;
@@ -104,7 +104,8 @@ final class CatalogTables {
   static final Table<Shadow> SHADOWS = new Table<>('S', Format.SHADOW, Shadow.parser());
 
   /** Under the empty key. */
-  static final Table<Ledger> LEDGER = new Table<>('L', Format.LEDGER, Ledger.parser());
+  static final Table<ClusterState> CLUSTER_STATE =
+      new Table<>('L', Format.CLUSTER_STATE, ClusterState.parser());
 
   /** By id. */
   static final Table<Job> JOBS = new Table<>('J', Format.JOB, Job.parser());
@@ -180,7 +181,7 @@ final class CatalogTables {
   private static boolean isMarker(ByteString value) {
     try {
       Recipe recipe = Format.RECIPE.decode(value, Recipe.parser());
-      return recipe.getStanding().getMarker() && !recipe.hasRoot();
+      return recipe.getVersionState().getMarker() && !recipe.hasRoot();
     } catch (Refusal unreadable) {
       return false;
     }
@@ -228,8 +229,8 @@ final class CatalogTables {
     }
   }
 
-  static Ledger ledger(StateView state) {
-    return LEDGER.find(state, ByteString.EMPTY).orElse(Ledger.getDefaultInstance());
+  static ClusterState clusterState(StateView state) {
+    return CLUSTER_STATE.find(state, ByteString.EMPTY).orElse(ClusterState.getDefaultInstance());
   }
 
   static Multipart multipart(StateView state, ObjectName name) {

@@ -33,7 +33,7 @@ record History(StateView state, ObjectName name) {
     Predicate<Recipe> isIt =
         it ->
             id.getVersion().isEmpty()
-                ? !it.getStanding().getVersioned()
+                ? !it.getVersionState().getVersioned()
                 : it.getVersion().equals(id.getVersion());
     // Once more at the end: a new null version may have taken an archived one's place meanwhile.
     return current()

@@ -5,8 +5,8 @@ import dev.hapax.messaging.state.State;
 import dev.hapax.protocol.VersionIds;
 import dev.hapax.protocol.bucket.Versioning;
 import dev.hapax.protocol.catalog.Usage;
-import dev.hapax.protocol.object.Standing;
 import dev.hapax.protocol.object.VersionId;
+import dev.hapax.protocol.object.VersionState;
 import dev.hapax.protocol.recipe.ObjectName;
 import dev.hapax.protocol.recipe.Recipe;
 
@@ -26,21 +26,21 @@ final class HistoryWriter {
 
   /** Makes it the latest, and returns it as it is stored. */
   Recipe add(Recipe recipe, Versioning versioning) {
-    Standing.Builder standing =
-        recipe.getStanding().toBuilder().setVersioned(versioning == Versioning.ENABLED);
+    VersionState.Builder versionState =
+        recipe.getVersionState().toBuilder().setVersioned(versioning == Versioning.ENABLED);
     if (versioning == Versioning.OFF) {
-      standing.clearSequence();
+      versionState.clearSequence();
       history.current().ifPresent(old -> count(old, -1));
     } else {
-      standing.setSequence(
-          1 + history.latest().map(it -> it.getStanding().getSequence()).orElse(0L));
+      versionState.setSequence(
+          1 + history.latest().map(it -> it.getVersionState().getSequence()).orElse(0L));
       if (versioning == Versioning.SUSPENDED) {
         history.find(VersionId.getDefaultInstance()).ifPresent(this::drop);
       }
       history.current().ifPresent(this::archive);
     }
-    Recipe added = recipe.toBuilder().setStanding(standing).build();
-    if (standing.getMarker()) {
+    Recipe added = recipe.toBuilder().setVersionState(versionState).build();
+    if (versionState.getMarker()) {
       CatalogTables.OBJECTS.delete(state, key);
       archive(added);
     } else {
@@ -55,7 +55,7 @@ final class HistoryWriter {
     drop(version);
     if (versioning != Versioning.OFF && history.current().isEmpty()) {
       history.archived(1).stream()
-          .filter(it -> !it.getStanding().getMarker())
+          .filter(it -> !it.getVersionState().getMarker())
           .forEach(it -> CatalogTables.OBJECTS.put(state, key, it));
     }
   }
@@ -73,7 +73,7 @@ final class HistoryWriter {
 
   private void archive(Recipe version) {
     CatalogTables.VERSIONS.put(state, archiveKey(version), version);
-    if (!version.getStanding().getVersioned()) {
+    if (!version.getVersionState().getVersioned()) {
       CatalogTables.NULL_VERSIONS.put(state, key, VersionIds.of(version));
     }
   }
@@ -84,7 +84,7 @@ final class HistoryWriter {
     }
     if (isArchived(version)) {
       CatalogTables.VERSIONS.delete(state, archiveKey(version));
-      if (!version.getStanding().getVersioned()) {
+      if (!version.getVersionState().getVersioned()) {
         CatalogTables.NULL_VERSIONS.delete(state, key);
       }
     }
@@ -92,7 +92,7 @@ final class HistoryWriter {
   }
 
   private void count(Recipe version, int sign) {
-    if (version.getStanding().getMarker()) {
+    if (version.getVersionState().getMarker()) {
       return;
     }
     CatalogTables.addUsage(
@@ -115,6 +115,6 @@ final class HistoryWriter {
   }
 
   private ByteString archiveKey(Recipe version) {
-    return history.archiveKey(version.getStanding().getSequence());
+    return history.archiveKey(version.getVersionState().getSequence());
   }
 }

@@ -9,12 +9,12 @@ import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.catalog.CatalogReply;
 import dev.hapax.protocol.failure.Reason;
 import dev.hapax.protocol.jobs.Clock;
+import dev.hapax.protocol.jobs.ClusterState;
 import dev.hapax.protocol.jobs.DamagedObjects;
 import dev.hapax.protocol.jobs.Exemption;
 import dev.hapax.protocol.jobs.Job;
 import dev.hapax.protocol.jobs.JobCommand;
 import dev.hapax.protocol.jobs.Layout;
-import dev.hapax.protocol.jobs.Ledger;
 import dev.hapax.protocol.jobs.Node;
 import java.time.Duration;
 import java.util.List;
@@ -78,8 +78,8 @@ final class Jobs {
       case RESTORE -> noteRestore(command.getRestore());
       case CHANGE_LAYOUT -> changeLayout(command.getChangeLayout());
       case NOTE_SIZE -> SizeHistory.note(state, command.getNoteSize());
-      case TICK -> reply.setLedger(tick(command.getTick()));
-      case EXEMPT -> reply.setLedger(exempt(command.getExempt()));
+      case TICK -> reply.setClusterState(tick(command.getTick()));
+      case EXEMPT -> reply.setClusterState(exempt(command.getExempt()));
       case COMMAND_NOT_SET -> throw new Refusal(Reason.NOT_IMPLEMENTED, "unknown job command");
     }
     return reply;
@@ -112,7 +112,8 @@ final class Jobs {
                 .build());
     if (job.getKind() == Job.Kind.SCRUB) {
       purges.purge(
-          CatalogTables.DAMAGED.keyOf(Bytes.of(CatalogTables.ledger(state).getReportingScrub())));
+          CatalogTables.DAMAGED.keyOf(
+              Bytes.of(CatalogTables.clusterState(state).getReportingScrub())));
       change(it -> it.setReportingScrub(job.getId()));
     }
     return job;
@@ -126,7 +127,7 @@ final class Jobs {
   }
 
   private long steadyMillis() {
-    Clock clock = CatalogTables.ledger(state).getClock();
+    Clock clock = CatalogTables.clusterState(state).getClock();
     return clock.getPeriodStartMillis() == 0 ? 0 : clock.getSteadyMillis();
   }
 
@@ -139,7 +140,7 @@ final class Jobs {
   }
 
   private void requireAllowed(Job.Kind kind) {
-    boolean established = CatalogTables.ledger(state).getEstablishedMillis() != 0;
+    boolean established = CatalogTables.clusterState(state).getEstablishedMillis() != 0;
     if (kind == Job.Kind.RESTORE && established) {
       throw new Refusal(
           Reason.CONFLICT,
@@ -149,7 +150,7 @@ final class Jobs {
       throw new Refusal(
           Reason.NOT_READY, "the cluster is starting, or waits for hapax admin restore");
     }
-    int splittingTo = CatalogTables.ledger(state).getLayout().getNext();
+    int splittingTo = CatalogTables.clusterState(state).getLayout().getNext();
     if (splittingTo != 0 && kind != Job.Kind.SPLIT && ON_CONTAINERS.contains(kind)) {
       throw new Refusal(
           Reason.BUSY, "the split into " + splittingTo + " shards has to finish first");
@@ -158,7 +159,7 @@ final class Jobs {
   }
 
   private void changeLayout(JobCommand.ChangeLayout command) {
-    Layout now = CatalogTables.ledger(state).getLayout();
+    Layout now = CatalogTables.clusterState(state).getLayout();
     if (!now.equals(command.getFrom()) && !now.equals(command.getTo())) {
       throw new Refusal(Reason.CONFLICT, "another job has taken the split further");
     }
@@ -167,7 +168,7 @@ final class Jobs {
 
   private void requireCollectionOnFor(Job.Kind kind) {
     if (Set.of(Job.Kind.GC, Job.Kind.REENCRYPT, Job.Kind.LIFECYCLE, Job.Kind.SPLIT).contains(kind)
-        && CatalogTables.ledger(state).getCollectionOff()) {
+        && CatalogTables.clusterState(state).getCollectionOff()) {
       throw new Refusal(
           Reason.CONFLICT,
           "collection is off, as it is after a restore; turn it on with hapax admin collection on");
@@ -175,28 +176,28 @@ final class Jobs {
   }
 
   /** The clock waits until the cluster serves, since a restore sets it. */
-  private Ledger tick(JobCommand.Tick tick) {
+  private ClusterState tick(JobCommand.Tick tick) {
     return change(
         it -> it.getEstablishedMillis() == 0 ? it : it.setClock(Clocks.after(it.getClock(), tick)));
   }
 
   /** No shard has opened a generation above the last number, so no segment is of a later one. */
-  private Ledger exempt(JobCommand.Exempt command) {
-    Ledger ledger = CatalogTables.ledger(state);
+  private ClusterState exempt(JobCommand.Exempt command) {
+    ClusterState clusterState = CatalogTables.clusterState(state);
     List<Exemption> exemptions =
         command.getExemptionsList().stream()
             .map(asked ->
                 asked.toBuilder()
                     .setGeneration(
-                        ledger.getExemptionsList().stream()
+                        clusterState.getExemptionsList().stream()
                             .filter(known -> covers(known, asked))
                             .mapToLong(Exemption::getGeneration)
                             .findFirst()
-                            .orElse(ledger.getLastNumber()))
+                            .orElse(clusterState.getLastNumber()))
                     .build())
             .toList();
     // An exemption that ends may have kept chunks of a removed tenant.
-    boolean oneEnds = !zonesOf(exemptions).containsAll(zonesOf(ledger.getExemptionsList()));
+    boolean oneEnds = !zonesOf(exemptions).containsAll(zonesOf(clusterState.getExemptionsList()));
     return change(it ->
         it.clearExemptions()
             .addAllExemptions(exemptions)
@@ -218,7 +219,7 @@ final class Jobs {
     if (byScrub) {
       running(report.getScrub());
     }
-    ByteString list = Bytes.of(CatalogTables.ledger(state).getReportingScrub());
+    ByteString list = Bytes.of(CatalogTables.clusterState(state).getReportingScrub());
     int added = 0;
     for (DamagedObjects.Entry object : report.getObjects().getEntriesList()) {
       ByteString key =
@@ -245,13 +246,14 @@ final class Jobs {
 
   /** The first cluster may still be alive on the same blob store, so nothing is deleted unasked. */
   private void noteRestore(JobCommand.Restore restore) {
-    Ledger ledger = CatalogTables.ledger(state);
+    ClusterState clusterState = CatalogTables.clusterState(state);
     requireAllowed(Job.Kind.RESTORE);
-    if (ledger.getRestoredFrom() != 0 && ledger.getRestoredFrom() != restore.getCheckpoint()) {
+    if (clusterState.getRestoredFrom() != 0
+        && clusterState.getRestoredFrom() != restore.getCheckpoint()) {
       throw new Refusal(
           Reason.CONFLICT,
           "a restore from checkpoint "
-              + ledger.getRestoredFrom()
+              + clusterState.getRestoredFrom()
               + " has begun; finish it, or start again on empty topics");
     }
     change(it ->
@@ -295,10 +297,10 @@ final class Jobs {
     return change(it -> it.setLastNumber(it.getLastNumber() + 1)).getLastNumber();
   }
 
-  private Ledger change(UnaryOperator<Ledger.Builder> change) {
-    Ledger ledger = change.apply(CatalogTables.ledger(state).toBuilder()).build();
-    CatalogTables.LEDGER.put(state, ByteString.EMPTY, ledger);
-    return ledger;
+  private ClusterState change(UnaryOperator<ClusterState.Builder> change) {
+    ClusterState clusterState = change.apply(CatalogTables.clusterState(state).toBuilder()).build();
+    CatalogTables.CLUSTER_STATE.put(state, ByteString.EMPTY, clusterState);
+    return clusterState;
   }
 
   private static boolean collide(Job one, Job other) {

@@ -12,7 +12,7 @@ import dev.hapax.protocol.catalog.Bucket;
 import dev.hapax.protocol.catalog.CatalogCommand.Bypass;
 import dev.hapax.protocol.failure.Reason;
 import dev.hapax.protocol.object.Retention;
-import dev.hapax.protocol.object.Standing;
+import dev.hapax.protocol.object.VersionState;
 import dev.hapax.protocol.recipe.Recipe;
 import java.time.Instant;
 import java.time.ZoneOffset;
@@ -50,15 +50,15 @@ final class Locks {
     Refusal.require(bucket.hasLock(), "the bucket does not have object lock");
   }
 
-  static void requireEnabledFor(Standing standing, Bucket bucket) {
-    if (standing.hasRetention() || standing.getLegalHold()) {
+  static void requireEnabledFor(VersionState versionState, Bucket bucket) {
+    if (versionState.hasRetention() || versionState.getLegalHold()) {
       requireEnabled(bucket);
     }
   }
 
   /** The standing of a new version, with the bucket's retention unless it has its own. */
-  static Standing ofNew(Recipe recipe, Bucket bucket) {
-    Standing asked = recipe.getStanding();
+  static VersionState ofNew(Recipe recipe, Bucket bucket) {
+    VersionState asked = recipe.getVersionState();
     requireEnabledFor(asked, bucket);
     ObjectLock lock = bucket.getLock();
     if (asked.hasRetention() || lock.getMode() == Retention.Mode.NONE) {
@@ -76,12 +76,12 @@ final class Locks {
         .build();
   }
 
-  static void requireRemovable(Standing standing, Moment moment) {
-    if (standing.getLegalHold()) {
+  static void requireRemovable(VersionState versionState, Moment moment) {
+    if (versionState.getLegalHold()) {
       throw new Refusal(Reason.LOCKED, "the version is under a legal hold");
     }
-    if (moment.isBoundBy(standing.getRetention())) {
-      throw retained(standing.getRetention(), moment);
+    if (moment.isBoundBy(versionState.getRetention())) {
+      throw retained(versionState.getRetention(), moment);
     }
   }
 
@@ -125,12 +125,12 @@ final class Locks {
 
   private static List<ByteString> keysOf(ByteString tenantId, Recipe version) {
     List<ByteString> locks = new ArrayList<>();
-    Retention retention = version.getStanding().getRetention();
+    Retention retention = version.getVersionState().getRetention();
     if (retention.getMode() != Retention.Mode.NONE) {
       ByteString kind = retention.getMode() == Retention.Mode.GOVERNANCE ? GOVERNANCE : COMPLIANCE;
       locks.add(kind.concat(Bytes.of(Math.max(0, retention.getUntilMillis()))));
     }
-    if (version.getStanding().getLegalHold()) {
+    if (version.getVersionState().getLegalHold()) {
       locks.add(LEGAL_HOLD.concat(Bytes.of(Long.MAX_VALUE)));
     }
     return locks.stream().map(lock -> tenantId.concat(lock).concat(version.getVersion())).toList();

@@ -10,8 +10,8 @@ import dev.hapax.protocol.catalog.Bucket;
 import dev.hapax.protocol.catalog.CatalogCommand;
 import dev.hapax.protocol.catalog.CatalogReply;
 import dev.hapax.protocol.failure.Reason;
-import dev.hapax.protocol.object.Standing;
 import dev.hapax.protocol.object.VersionId;
+import dev.hapax.protocol.object.VersionState;
 import dev.hapax.protocol.recipe.ObjectName;
 import dev.hapax.protocol.recipe.Recipe;
 import java.util.Optional;
@@ -34,9 +34,9 @@ final class ObjectCommands {
     if (slot.bucket().getMode() != name.getMode()) {
       throw new Refusal(Reason.NO_SUCH_BUCKET, "the bucket was replaced during the upload");
     }
-    if (command.hasKeyGeneration()
-        && command.getKeyGeneration()
-            < CatalogTables.tenant(state, name.getTenantId()).getKeyGeneration()) {
+    if (command.hasKeyVersion()
+        && command.getKeyVersion()
+            < CatalogTables.tenant(state, name.getTenantId()).getKeyVersion()) {
       throw Refusal.outdated("the tenant's key was rotated before the upload");
     }
     KeyRefs.requireCurrent(slot.bucket(), recipe.getKeyId());
@@ -45,7 +45,7 @@ final class ObjectCommands {
         command.hasParts() ? uploads.checkParts(name, command.getParts()).getPartBytes() : 0;
     slot.checkQuota(recipe.getSize() - freed);
     requirePagesKept(command);
-    Standing standing = Locks.ofNew(recipe, slot.bucket());
+    VersionState versionState = Locks.ofNew(recipe, slot.bucket());
     if (command.hasParts()) {
       uploads.abort(name.toBuilder().setUploadId(command.getParts().getUploadId()).build());
       // That counted all the parts as deleted, but the listed ones live on in the object.
@@ -59,7 +59,7 @@ final class ObjectCommands {
     }
     Recipe locked =
         recipe.toBuilder()
-            .setStanding(standing.toBuilder().setUploadId(command.getParts().getUploadId()))
+            .setVersionState(versionState.toBuilder().setUploadId(command.getParts().getUploadId()))
             .build();
     return describe(
         reply, new HistoryWriter(state, name).add(locked, slot.bucket().getVersioning()));
@@ -78,7 +78,9 @@ final class ObjectCommands {
       throw History.missing(command.hasVersion());
     }
     if (command.hasTags()
-        && !target.map(it -> it.getStanding().getTags()).equals(Optional.of(command.getTags()))) {
+        && !target
+            .map(it -> it.getVersionState().getTags())
+            .equals(Optional.of(command.getTags()))) {
       throw new Refusal(Reason.PRECONDITION_FAILED, "the version's tags have changed");
     }
     CatalogReply.Builder reply = CatalogReply.newBuilder();
@@ -90,7 +92,7 @@ final class ObjectCommands {
           Recipe.newBuilder()
               .setVersion(command.getMarkerVersion())
               .setModifiedMillis(moment.millis())
-              .setStanding(Standing.newBuilder().setMarker(true))
+              .setVersionState(VersionState.newBuilder().setMarker(true))
               .build();
       return describe(reply, new HistoryWriter(state, name).add(marker, versioning));
     }
@@ -98,7 +100,7 @@ final class ObjectCommands {
       return reply;
     }
     history.requirePlace(target.get(), command.getPlace());
-    Locks.requireRemovable(target.get().getStanding(), moment);
+    Locks.requireRemovable(target.get().getVersionState(), moment);
     new HistoryWriter(state, name).remove(target.get(), versioning);
     return describe(reply, target.get());
   }
@@ -110,21 +112,21 @@ final class ObjectCommands {
         new History(state, name)
             .find(command.getVersion())
             .orElseThrow(() -> History.missing(true));
-    if (old.getStanding().getMarker()) {
+    if (old.getVersionState().getMarker()) {
       throw new Refusal(Reason.METHOD_NOT_ALLOWED, "that version is a delete marker");
     }
     Recipe.Builder changed = old.toBuilder();
-    Standing.Builder standing = changed.getStandingBuilder();
+    VersionState.Builder versionState = changed.getVersionStateBuilder();
     switch (command.getChangeCase()) {
-      case TAGS -> standing.setTags(command.getTags());
+      case TAGS -> versionState.setTags(command.getTags());
       case RETENTION -> {
         Locks.requireEnabled(bucket);
-        Locks.requireChangeable(standing.getRetention(), command.getRetention(), moment);
-        standing.setRetention(command.getRetention());
+        Locks.requireChangeable(versionState.getRetention(), command.getRetention(), moment);
+        versionState.setRetention(command.getRetention());
       }
       case LEGAL_HOLD -> {
         Locks.requireEnabled(bucket);
-        standing.setLegalHold(command.getLegalHold());
+        versionState.setLegalHold(command.getLegalHold());
       }
       case RESEALED -> {
         Recipe resealed = command.getResealed();
@@ -133,7 +135,7 @@ final class ObjectCommands {
           throw History.missing(true);
         }
         // Whoever could put a locked version under a key of its own could destroy it.
-        Locks.requireRemovable(old.getStanding(), moment);
+        Locks.requireRemovable(old.getVersionState(), moment);
         changed
             .setHeader(resealed.getHeader())
             .setCheck(resealed.getCheck())
@@ -149,7 +151,7 @@ final class ObjectCommands {
   private static CatalogReply.Builder describe(CatalogReply.Builder reply, Recipe version) {
     return reply
         .setVersion(version.getVersion())
-        .setStanding(version.getStanding().toBuilder().clearTags());
+        .setVersionState(version.getVersionState().toBuilder().clearTags());
   }
 
   /**

@@ -67,7 +67,7 @@ record ObjectSlot(StateView state, ObjectName name, Bucket bucket, Optional<Reci
     Refusal.forbidUnless(
         !conditions.getMayNotReplace()
             || (current.isEmpty()
-                && replaced().filter(it -> !it.getStanding().getMarker()).isEmpty()),
+                && replaced().filter(it -> !it.getVersionState().getMarker()).isEmpty()),
         "only a key that may delete replaces an object of a backup");
   }
 
@@ -89,7 +89,7 @@ record ObjectSlot(StateView state, ObjectName name, Bucket bucket, Optional<Reci
     }
     if (tenant.hasQuotaObjects()
         && !isPart()
-        && replaced().filter(it -> !it.getStanding().getMarker()).isEmpty()
+        && replaced().filter(it -> !it.getVersionState().getMarker()).isEmpty()
         && CatalogTables.usage(state, tenant.getId()).getObjects() >= tenant.getQuotaObjects()) {
       throw new Refusal(
           Reason.QUOTA_EXCEEDED,

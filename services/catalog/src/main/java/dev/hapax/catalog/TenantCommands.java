@@ -51,7 +51,7 @@ final class TenantCommands {
   void addCredential(Credential credential, String askedBy) {
     ByteString tenantId = CatalogTables.tenant(state, credential.getTenantId()).getId();
     if (!askedBy.isEmpty()) {
-      requireStanding(askedBy);
+      requireVersionState(askedBy);
       if (CatalogTables.TENANT_CREDENTIALS.page(state, tenantId, tenantId, MAX_KEYS).size()
           == MAX_KEYS) {
         throw new Refusal(
@@ -81,7 +81,7 @@ final class TenantCommands {
 
   /** The key that asks remains, so a tenant cannot lock itself out. The operator may revoke any. */
   CatalogReply.Builder revoke(CatalogCommand.RevokeCredential command, String askedBy) {
-    requireStanding(askedBy);
+    requireVersionState(askedBy);
     if (askedBy.equals(command.getKeyId())) {
       throw new Refusal(Reason.CONFLICT, "a key cannot revoke itself; make another and use that");
     }
@@ -123,7 +123,7 @@ final class TenantCommands {
     Tenant tenant = CatalogTables.tenant(state, command.getTenantId());
     keep(
         tenant.toBuilder()
-            .setKeyGeneration(Math.max(tenant.getKeyGeneration(), command.getGeneration()))
+            .setKeyVersion(Math.max(tenant.getKeyVersion(), command.getKeyVersion()))
             .build());
   }
 
@@ -169,7 +169,7 @@ final class TenantCommands {
         state, credential.getTenantId().concat(credential.getKeyIdBytes()), credential);
   }
 
-  private void requireStanding(String keyId) {
+  private void requireVersionState(String keyId) {
     boolean isKey = !keyId.equals(Limits.OPERATOR) && !keyId.startsWith(Limits.OIDC_PREFIX);
     if (isKey && isRevoked(keyId)) {
       throw new Refusal(Reason.UNAUTHENTICATED, "the key has been revoked");

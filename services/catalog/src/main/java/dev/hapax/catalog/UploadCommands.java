@@ -75,7 +75,7 @@ final class UploadCommands {
     if (bucket.getMode() != command.getMode()) {
       throw new Refusal(Reason.NO_SUCH_BUCKET, "the bucket was replaced meanwhile");
     }
-    Locks.requireEnabledFor(command.getMetadata().getStanding(), bucket);
+    Locks.requireEnabledFor(command.getMetadata().getVersionState(), bucket);
     if (CatalogTables.usage(state, tenantId).getUploads() >= MAX_UPLOADS) {
       throw new Refusal(
           Reason.QUOTA_EXCEEDED, "a tenant has at most " + MAX_UPLOADS + " unfinished uploads");

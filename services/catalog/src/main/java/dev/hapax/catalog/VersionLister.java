@@ -9,8 +9,8 @@ import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.VersionIds;
 import dev.hapax.protocol.catalog.CatalogQuery;
 import dev.hapax.protocol.catalog.Listing;
-import dev.hapax.protocol.object.Standing;
 import dev.hapax.protocol.object.VersionId;
+import dev.hapax.protocol.object.VersionState;
 import dev.hapax.protocol.recipe.ObjectName;
 import dev.hapax.protocol.recipe.Recipe;
 import java.util.ArrayDeque;
@@ -69,7 +69,8 @@ final class VersionLister {
       if (last != null && page.getObjectsCount() + page.getPrefixesCount() == range.getLimit()) {
         page.setNext(last.key());
         if (last.entry() != null) {
-          page.setNextVersion(VersionIds.of(last.entry().getVersion(), last.entry().getStanding()));
+          page.setNextVersion(
+              VersionIds.of(last.entry().getVersion(), last.entry().getVersionState()));
         }
         break;
       }
@@ -119,13 +120,15 @@ final class VersionLister {
   }
 
   private boolean add(String key, Recipe recipe) {
-    ByteString place = VersionKeys.of(key, recipe.getStanding().getSequence());
+    ByteString place = VersionKeys.of(key, recipe.getVersionState().getSequence());
     if (Bytes.compare(place, passed) <= 0) {
       return false;
     }
-    Standing.Builder standing = recipe.getStanding().toBuilder().clearUploadId();
-    standing.setTags(query.getWithTags() ? Bytes.detach(standing.getTags()) : ByteString.EMPTY);
-    items.put(place, new Item(key, Lister.entryOf(key, recipe).setStanding(standing).build()));
+    VersionState.Builder versionState = recipe.getVersionState().toBuilder().clearUploadId();
+    versionState.setTags(
+        query.getWithTags() ? Bytes.detach(versionState.getTags()) : ByteString.EMPTY);
+    items.put(
+        place, new Item(key, Lister.entryOf(key, recipe).setVersionState(versionState).build()));
     return true;
   }
 
@@ -138,7 +141,7 @@ final class VersionLister {
   /** If the null version has gone its place is unknown, and the key's versions start again. */
   private long sequenceOf(VersionId id) {
     return id.getVersion().isEmpty()
-        ? history().find(id).map(it -> it.getStanding().getSequence()).orElse(Long.MAX_VALUE)
+        ? history().find(id).map(it -> it.getVersionState().getSequence()).orElse(Long.MAX_VALUE)
         : id.getSequence();
   }
 

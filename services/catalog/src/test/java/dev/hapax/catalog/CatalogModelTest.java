@@ -11,7 +11,7 @@ import dev.hapax.protocol.catalog.CatalogQuery;
 import dev.hapax.protocol.catalog.Conditions;
 import dev.hapax.protocol.catalog.Usage;
 import dev.hapax.protocol.keys.Mode;
-import dev.hapax.protocol.object.Standing;
+import dev.hapax.protocol.object.VersionState;
 import dev.hapax.protocol.recipe.ObjectName;
 import dev.hapax.protocol.recipe.Recipe;
 import java.util.HashMap;
@@ -155,7 +155,9 @@ class CatalogModelTest {
     if (objects.containsKey(name)) {
       assertThat(catalog.ask(get).getRecipe())
           .isEqualTo(
-              objects.get(name).toBuilder().setStanding(Standing.getDefaultInstance()).build());
+              objects.get(name).toBuilder()
+                  .setVersionState(VersionState.getDefaultInstance())
+                  .build());
       assertThat(
               catalog
                   .ask(

@@ -51,11 +51,11 @@ class CatalogNamesTest {
     catalog.run(
         CatalogCommand.newBuilder()
             .setRequireTenantKey(
-                CatalogCommand.RequireTenantKey.newBuilder().setTenantId(tenant).setGeneration(1)));
+                CatalogCommand.RequireTenantKey.newBuilder().setTenantId(tenant).setKeyVersion(1)));
     CatalogCommand.Builder put = Commands.put(Commands.name(tenant, "b", "k"));
-    put.getPutObjectBuilder().setKeyGeneration(0);
+    put.getPutObjectBuilder().setKeyVersion(0);
     assertThat(catalog.run(put)).isEqualTo("OUTDATED");
-    put.getPutObjectBuilder().setKeyGeneration(1);
+    put.getPutObjectBuilder().setKeyVersion(1);
     assertThat(catalog.run(put)).isEqualTo(CatalogPartition.CREATED);
   }
 

@@ -127,7 +127,7 @@ class HistoryModelTest {
             marker,
             versioned,
             versioned
-                ? VersionIds.of(reply.getVersion(), reply.getStanding())
+                ? VersionIds.of(reply.getVersion(), reply.getVersionState())
                 : VersionId.getDefaultInstance()));
   }
 

@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.catalog.CatalogCommand;
+import dev.hapax.protocol.jobs.ClusterState;
 import dev.hapax.protocol.jobs.Job;
 import dev.hapax.protocol.jobs.JobCommand;
-import dev.hapax.protocol.jobs.Ledger;
 import dev.hapax.protocol.jobs.Node;
 import java.time.Duration;
 import java.util.stream.IntStream;
@@ -67,11 +67,11 @@ class JobsTest {
     long first = exempt(1, 2).getExemptions(0).getGeneration();
 
     assertThat(exempt(2).getExemptions(0).getGeneration()).isEqualTo(first);
-    Ledger withNewCause = exempt(2, 3);
+    ClusterState withNewCause = exempt(2, 3);
     assertThat(withNewCause.getExemptions(0).getGeneration()).isGreaterThan(first);
     assertThat(withNewCause.getRemovalsErased()).isOne();
     run(JobCommand.newBuilder().setExempt(JobCommand.Exempt.getDefaultInstance()));
-    assertThat(CatalogTables.ledger(catalog.state).getRemovalsErased()).isZero();
+    assertThat(CatalogTables.clusterState(catalog.state).getRemovalsErased()).isZero();
   }
 
   @Test
@@ -92,7 +92,7 @@ class JobsTest {
             .setTick(JobCommand.Tick.newBuilder().setSteadyMillis(millis).setDateMillis(millis)));
   }
 
-  private Ledger exempt(long... causes) {
+  private ClusterState exempt(long... causes) {
     run(JobCommand.newBuilder().setDrawNumber(JobCommand.Nothing.getDefaultInstance()));
     JobCommand.Builder command = JobCommand.newBuilder();
     command
@@ -100,7 +100,7 @@ class JobsTest {
         .addExemptionsBuilder()
         .addAllCauses(LongStream.of(causes).mapToObj(Bytes::of).toList());
     run(command);
-    return CatalogTables.ledger(catalog.state);
+    return CatalogTables.clusterState(catalog.state);
   }
 
   private String start(Job.Kind kind, String node, int run, long now) {

@@ -12,8 +12,8 @@ import dev.hapax.protocol.catalog.CatalogReply;
 import dev.hapax.protocol.catalog.Conditions;
 import dev.hapax.protocol.keys.Mode;
 import dev.hapax.protocol.object.Retention;
-import dev.hapax.protocol.object.Standing;
 import dev.hapax.protocol.object.VersionId;
+import dev.hapax.protocol.object.VersionState;
 import dev.hapax.protocol.recipe.ObjectName;
 import dev.hapax.protocol.recipe.Recipe;
 import org.junit.jupiter.api.BeforeEach;
@@ -35,14 +35,14 @@ class LocksTest {
     catalog.reply(create);
     locked =
         put(
-            Standing.newBuilder()
+            VersionState.newBuilder()
                 .setRetention(
                     Retention.newBuilder().setMode(Retention.Mode.COMPLIANCE).setUntilMillis(END)));
   }
 
   @Test
   void lifecycleCannotRemoveItBeforeItsEnd() {
-    put(Standing.newBuilder());
+    put(VersionState.newBuilder());
 
     assertThat(delete(locked, DeleteObject.Place.NONCURRENT, END - 1)).isEqualTo("LOCKED");
     assertThat(delete(locked, DeleteObject.Place.NONCURRENT, END)).isEqualTo(CatalogPartition.DONE);
@@ -50,7 +50,7 @@ class LocksTest {
 
   @Test
   void lifecycleSparesAVersionThatHasBecomeCurrentAgain() {
-    delete(put(Standing.newBuilder()), DeleteObject.Place.ANYWHERE, 0);
+    delete(put(VersionState.newBuilder()), DeleteObject.Place.ANYWHERE, 0);
 
     assertThat(delete(locked, DeleteObject.Place.NONCURRENT, END)).isEqualTo("PRECONDITION_FAILED");
   }
@@ -69,7 +69,7 @@ class LocksTest {
     CatalogCommand.Builder command = Commands.delete(name, Conditions.getDefaultInstance());
     command.getDeleteObjectBuilder().setMarkerVersion(Bytes.randomId());
     CatalogReply reply = catalog.reply(command);
-    VersionId marker = VersionIds.of(reply.getVersion(), reply.getStanding());
+    VersionId marker = VersionIds.of(reply.getVersion(), reply.getVersionState());
 
     assertThat(delete(marker, DeleteObject.Place.ALONE, END)).isEqualTo("PRECONDITION_FAILED");
     delete(locked, DeleteObject.Place.NONCURRENT, END);
@@ -96,14 +96,17 @@ class LocksTest {
     assertThat(catalog.run(removal.setNowMillis(2 * END))).isEqualTo(CatalogPartition.DONE);
   }
 
-  private VersionId put(Standing.Builder standing) {
+  private VersionId put(VersionState.Builder versionState) {
     CatalogReply reply =
         catalog.reply(
             Commands.put(
                 name,
-                Recipe.newBuilder().setVersion(Bytes.randomId()).setStanding(standing).build(),
+                Recipe.newBuilder()
+                    .setVersion(Bytes.randomId())
+                    .setVersionState(versionState)
+                    .build(),
                 Conditions.getDefaultInstance()));
-    return VersionIds.of(reply.getVersion(), reply.getStanding());
+    return VersionIds.of(reply.getVersion(), reply.getVersionState());
   }
 
   private String delete(VersionId version, DeleteObject.Place place, long now) {

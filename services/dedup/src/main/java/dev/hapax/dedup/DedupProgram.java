@@ -11,6 +11,7 @@ import dev.hapax.host.KafkaFlags;
 import dev.hapax.host.Program;
 import dev.hapax.host.StateFlags;
 import dev.hapax.host.WatchedBlobStore;
+import dev.hapax.messaging.CommandSender;
 import dev.hapax.messaging.Kafka;
 import dev.hapax.messaging.SteadyClock;
 import dev.hapax.messaging.Topics;
@@ -69,13 +70,17 @@ public final class DedupProgram extends Program {
     var shared =
         new ShardMachine.Shared(
             hosted.client(),
-            hosted.courier(keymgr, ByteString.EMPTY),
+            hosted.keyFetcher(keymgr, ByteString.EMPTY),
             topics.shards(),
             sizes,
             SteadyClock.UTC,
             metrics);
+    CommandSender commands =
+        parts.keep(patiently("Kafka", () -> new CommandSender(kafka, topics.dedup())));
     DedupService dedup =
-        parts.keep(new DedupService(kafka, topics, node, shared, blobs, blobs::isUp, blobs.room()));
+        parts.keep(
+            new DedupService(
+                kafka, topics, node, shared, blobs, blobs::isUp, blobs.room(), commands));
     dedup.reportTo(metrics);
     serve(port, dedup::query);
     readyWhen(() -> dedup.isReady() && blobs.isUp());

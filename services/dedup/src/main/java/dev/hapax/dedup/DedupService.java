@@ -5,7 +5,8 @@ import dev.hapax.blobstore.Room;
 import dev.hapax.dedup.container.ContainerWriter;
 import dev.hapax.dedup.shard.ShardMachine;
 import dev.hapax.dedup.shard.ShardMetrics;
-import dev.hapax.dedup.upkeep.ShardUpkeep;
+import dev.hapax.dedup.task.ShardTasks;
+import dev.hapax.messaging.Commands;
 import dev.hapax.messaging.Kafka;
 import dev.hapax.messaging.LogTrimmer;
 import dev.hapax.messaging.Time;
@@ -31,15 +32,22 @@ public final class DedupService implements AutoCloseable {
       ShardMachine.Shared shared,
       BlobStore blobs,
       BooleanSupplier blobsAreUp,
-      Room room) {
+      Room room,
+      Commands commands) {
     shards =
         new PartitionedService(
             kafka,
             topics.dedup(),
             node,
             (shard, state) -> new ShardMachine(shared, shard, state),
-            new ShardQueries(
-                    new ShardUpkeep(shared.keys(), blobs, room, Time.SYSTEM),
+            new ShardRequests(
+                    new ShardTasks(
+                        shared.keys(),
+                        blobs,
+                        room,
+                        Time.SYSTEM,
+                        commands,
+                        topics.dedup().commands()),
                     shard -> activityOf(shard, shared.metrics()))
                 ::answer);
     writer =

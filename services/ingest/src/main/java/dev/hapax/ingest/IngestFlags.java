@@ -1,9 +1,9 @@
 package dev.hapax.ingest;
 
+import dev.hapax.cluster.ShardClient;
 import dev.hapax.host.Jvm;
 import dev.hapax.host.tls.TlsFolder;
-import dev.hapax.ingest.auth.OidcTokens;
-import dev.hapax.ingest.cluster.Cluster;
+import dev.hapax.ingest.operations.access.OidcTokens;
 import dev.hapax.protocol.Refusal;
 import java.net.URI;
 import java.nio.file.Path;
@@ -107,7 +107,7 @@ public final class IngestFlags {
                     rolesClaim,
                     Optional.of(adminRole).filter(role -> !role.isEmpty()))),
         audit.equals("all"),
-        directContainers ? OptionalInt.of(Cluster.DIRECT_CONTAINER_BYTES) : OptionalInt.empty(),
+        directContainers ? OptionalInt.of(ShardClient.DIRECT_CONTAINER_BYTES) : OptionalInt.empty(),
         upkeep.settings());
   }
 }

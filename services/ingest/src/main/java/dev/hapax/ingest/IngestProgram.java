@@ -2,6 +2,10 @@ package dev.hapax.ingest;
 
 import com.google.protobuf.ByteString;
 import dev.hapax.bridge.KeymgrClient;
+import dev.hapax.cluster.CatalogClient;
+import dev.hapax.cluster.Cluster;
+import dev.hapax.cluster.ShardClient;
+import dev.hapax.cluster.upkeep.Upkeep;
 import dev.hapax.crypto.Key;
 import dev.hapax.host.BlobFlags;
 import dev.hapax.host.EnclaveFlags;
@@ -11,9 +15,7 @@ import dev.hapax.host.Program;
 import dev.hapax.host.Quantities;
 import dev.hapax.host.SecretFile;
 import dev.hapax.host.WatchedBlobStore;
-import dev.hapax.ingest.checkpoint.CheckpointStore;
-import dev.hapax.ingest.cluster.Cluster;
-import dev.hapax.ingest.status.StatusRoutes;
+import dev.hapax.ingest.front.rest.node.StatusRoutes;
 import dev.hapax.messaging.CommandSender;
 import dev.hapax.messaging.Kafka;
 import dev.hapax.messaging.Time;
@@ -33,6 +35,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.ServiceLoader;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine.Command;
@@ -111,6 +114,9 @@ public final class IngestProgram extends Program {
   @Mixin private KafkaFlags kafkaFlags = new KafkaFlags();
   @Mixin private BlobFlags blobFlags = new BlobFlags();
 
+  private final Upkeep.Factory upkeep =
+      ServiceLoader.load(Upkeep.Factory.class).findFirst().orElseThrow();
+
   private IngestProgram() {
     super("ingest", 9101);
   }
@@ -143,9 +149,9 @@ public final class IngestProgram extends Program {
     WatchedBlobStore blobs = blobFlags.open(parts, metrics, /* holdsKeys= */ false);
     Cluster cluster = reach(kafka, blobs, enclaves.get(Role.INGEST, blobs), credential, settings);
 
-    IngestService ingest = parts.keep(new IngestService(settings, self, cluster, metrics));
+    IngestService ingest = parts.keep(new IngestService(settings, self, cluster, upkeep));
     parts.keep(() -> ingest.drain(delay, limit));
-    boolean serves = patiently("the catalog", ingest.restorer()::establishOrWait);
+    boolean serves = patiently("the catalog", ingest.upkeep()::establishOrWait);
     // Also without a root key or a catalog: the commands that bring those come through here.
     readyWhen(blobs::isUp);
     if (cluster.enclave().description().getSimulated()) {
@@ -156,7 +162,7 @@ public final class IngestProgram extends Program {
       patiently(
           "the restore",
           () ->
-              Optional.of(ingest.restorer().isEstablished())
+              Optional.of(ingest.upkeep().isEstablished())
                   .filter(it -> it)
                   .orElseThrow(() ->
                       new Refusal(
@@ -182,23 +188,33 @@ public final class IngestProgram extends Program {
     Peers dedup = peers("dedup", dedups, "--dedup");
     Topics topics =
         kafkaFlags.establishTopics(
-            kafka, () -> CheckpointStore.shardsIn(blobs).orElse(shards), catalogPartitions);
+            kafka, () -> upkeep.shardCountIn(blobs).orElse(shards), catalogPartitions);
+    var catalogClient =
+        new CatalogClient(topics, connect(kafka, topics.catalog(), catalog), Time.SYSTEM, metrics);
     return new Cluster(
         Node.newBuilder().setName(node()).setRun(Bytes.randomId()).build(),
         topics,
         count -> topics.growShards(kafka, count),
-        new Cluster.Service(
-            parts.keep(patiently("Kafka", () -> new CommandSender(kafka, topics.catalog()))),
-            new QueryClient(catalog)),
-        new Cluster.Service(
-            parts.keep(patiently("Kafka", () -> new CommandSender(kafka, topics.dedup()))),
-            new QueryClient(dedup)),
+        catalogClient,
+        new ShardClient(
+            topics,
+            connect(kafka, topics.dedup(), dedup),
+            catalogClient,
+            blobs,
+            settings.directBytes(),
+            metrics),
         keymgr,
         blobs,
         blobs.room(),
-        settings.directBytes(),
         hosted.client(),
-        hosted.courier(keymgr, credential),
-        Time.SYSTEM);
+        hosted.keyFetcher(keymgr, credential),
+        Time.SYSTEM,
+        metrics);
+  }
+
+  private Cluster.Connection connect(Kafka kafka, Topics.Service service, Peers nodes) {
+    return new Cluster.Connection(
+        parts.keep(patiently("Kafka", () -> new CommandSender(kafka, service))),
+        new QueryClient(nodes));
   }
 }

@@ -3,22 +3,19 @@ package dev.hapax.ingest;
 import static java.util.Objects.requireNonNull;
 
 import com.google.protobuf.ByteString;
+import dev.hapax.cluster.Cluster;
+import dev.hapax.cluster.ClusterClock;
+import dev.hapax.cluster.upkeep.Upkeep;
+import dev.hapax.cluster.upkeep.UpkeepSettings;
 import dev.hapax.host.Parts;
-import dev.hapax.ingest.accounts.Accounts;
-import dev.hapax.ingest.auth.OidcTokens;
-import dev.hapax.ingest.checkpoint.Restorer;
-import dev.hapax.ingest.cluster.CatalogClient;
-import dev.hapax.ingest.cluster.Cluster;
-import dev.hapax.ingest.cluster.ClusterClock;
-import dev.hapax.ingest.http.Requests;
-import dev.hapax.ingest.status.ClusterGauges;
-import dev.hapax.ingest.tenancy.Admission;
-import dev.hapax.ingest.upkeep.Schedule;
-import dev.hapax.ingest.upkeep.UpkeepSettings;
+import dev.hapax.ingest.front.common.Admission;
+import dev.hapax.ingest.front.common.Requests;
+import dev.hapax.ingest.operations.access.Accounts;
+import dev.hapax.ingest.operations.access.OidcTokens;
+import dev.hapax.ingest.operations.limits.TransferLimits;
 import dev.hapax.messaging.Waiting;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.s3.S3Server;
-import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
@@ -87,13 +84,18 @@ public final class IngestService implements AutoCloseable {
   public record Host(ByteString adminTokenHash, BooleanSupplier ready, boolean isAlone) {}
 
   private final Host host;
+  private final Cluster cluster;
+  private final Upkeep upkeep;
   private final Parts reports = new Parts();
 
   private final ConfigurableApplicationContext context;
 
   public IngestService(
-      Settings settings, Host host, Cluster cluster, PrometheusMeterRegistry metrics) {
+      Settings settings, Host host, Cluster cluster, Upkeep.Factory upkeepFactory) {
     this.host = host;
+    this.cluster = cluster;
+    var limits = new TransferLimits(Runtime.getRuntime().maxMemory());
+    upkeep = upkeepFactory.create(cluster, settings.upkeep(), limits::isBusy);
     context =
         new SpringApplicationBuilder(IngestBeans.class)
             .web(WebApplicationType.REACTIVE)
@@ -106,7 +108,9 @@ public final class IngestService implements AutoCloseable {
               starting.getBeanFactory().registerSingleton("settings", settings);
               starting.getBeanFactory().registerSingleton("host", host);
               starting.getBeanFactory().registerSingleton("cluster", cluster);
-              starting.getBeanFactory().registerSingleton("metrics", metrics);
+              starting.getBeanFactory().registerSingleton("metrics", cluster.metrics());
+              starting.getBeanFactory().registerSingleton("limits", limits);
+              starting.getBeanFactory().registerSingleton("upkeep", upkeep);
             })
             .run();
   }
@@ -123,19 +127,19 @@ public final class IngestService implements AutoCloseable {
     return context.getBean(Accounts.class);
   }
 
-  public Restorer restorer() {
-    return context.getBean(Restorer.class);
+  public Upkeep upkeep() {
+    return upkeep;
   }
 
   /** Once the cluster serves. */
   public void startSchedule() {
-    ClusterClock clock = context.getBean(CatalogClient.class).clock();
+    ClusterClock clock = cluster.catalog().clock();
     repeat(ClusterClock.TICK_EVERY, clock::tick, "The cluster's clock could not be moved on");
-    context.getBean(Schedule.class).start();
+    upkeep.startSchedule();
     reports.repeat(REPORT_EVERY, context.getBean(Admission.class)::report);
     repeat(
         REPORT_EVERY,
-        context.getBean(ClusterGauges.class)::refresh,
+        new ClusterGauges(cluster)::refresh,
         "The cluster's figures could not be read");
   }
 
@@ -159,12 +163,12 @@ public final class IngestService implements AutoCloseable {
   /** The ports close first, so that the last checkpoint has every write that was acknowledged. */
   @Override
   public void close() {
-    Schedule schedule = context.getBean(Schedule.class);
+
     Admission admission = context.getBean(Admission.class);
     reports.close();
     context.close();
     // The catalog may have stopped first.
     Waiting.join(Thread.ofVirtual().start(admission::report), LAST_REPORT_TIMEOUT);
-    schedule.stop(host.isAlone());
+    upkeep.stop(host.isAlone());
   }
 }

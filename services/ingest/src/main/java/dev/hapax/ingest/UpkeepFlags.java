@@ -1,8 +1,8 @@
 package dev.hapax.ingest;
 
+import dev.hapax.cluster.upkeep.CollectionPolicy;
+import dev.hapax.cluster.upkeep.UpkeepSettings;
 import dev.hapax.host.Quantities;
-import dev.hapax.ingest.collection.Collector;
-import dev.hapax.ingest.upkeep.UpkeepSettings;
 import dev.hapax.protocol.Refusal;
 import java.time.Duration;
 import picocli.CommandLine.Option;
@@ -62,7 +62,7 @@ final class UpkeepFlags {
         Quantities.duration(gcEvery, "--gc-every"),
         Quantities.duration(scrubEvery, "--scrub-every"),
         Quantities.duration(lifecycleEvery, "--lifecycle-every"),
-        new Collector.Policy(
+        new CollectionPolicy(
             Quantities.duration(grace, "--gc-grace"),
             ABANDONED_AFTER,
             MAX_GARBAGE_PERCENT,

@@ -9,7 +9,7 @@ import dev.hapax.protocol.calls.PrepareMasks;
 import dev.hapax.protocol.calls.ServeKeys;
 import dev.hapax.protocol.chunkkeys.KeyReply;
 import dev.hapax.protocol.failure.Reason;
-import dev.hapax.protocol.keys.Papers;
+import dev.hapax.protocol.keys.AttestationDocuments;
 import java.util.concurrent.Semaphore;
 import java.util.function.Supplier;
 import org.slf4j.Logger;
@@ -20,7 +20,7 @@ final class ChunkKeyRelay {
   private static final Logger LOG = LoggerFactory.getLogger(ChunkKeyRelay.class);
 
   private final EnclaveClient enclave;
-  private final Supplier<Papers> papers;
+  private final Supplier<AttestationDocuments> documents;
   private final RootKeyHost root;
   private final WrappedKeys keys;
   private final ByteString ingestCredential;
@@ -30,12 +30,12 @@ final class ChunkKeyRelay {
 
   ChunkKeyRelay(
       EnclaveClient enclave,
-      Supplier<Papers> papers,
+      Supplier<AttestationDocuments> documents,
       RootKeyHost root,
       WrappedKeys keys,
       ByteString ingestCredential) {
     this.enclave = enclave;
-    this.papers = papers;
+    this.documents = documents;
     this.root = root;
     this.keys = keys;
     this.ingestCredential = ingestCredential;
@@ -71,7 +71,7 @@ final class ChunkKeyRelay {
         .setZone(keys.zone(request.getTenant().getZoneId()))
         .setIngestCredential(ingestCredential);
     if (request.getRequest().hasGreeting()) {
-      request.setPapers(papers.get());
+      request.setDocuments(documents.get());
     }
     return root.callWithRoot(Calls.SERVE_KEYS, request.build());
   }

@@ -95,7 +95,7 @@ public final class KeymgrProgram extends Program {
         parts.keep(new Enclaves(choice, List.of(Role.KEYMGR), sealingKey(choice), metrics));
     WatchedBlobStore blobs = blobFlags.open(parts, metrics, /* holdsKeys= */ true);
     Enclaves.Hosted hosted = enclaves.get(Role.KEYMGR, blobs);
-    var keymgr = new KeymgrService(hosted.client(), hosted.papers(), blobs, folder, credential);
+    var keymgr = new KeymgrService(hosted.client(), hosted.documents(), blobs, folder, credential);
     if (precomputeMasks) {
       keymgr.precomputeMasks();
     }

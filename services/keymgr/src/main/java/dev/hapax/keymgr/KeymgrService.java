@@ -18,7 +18,7 @@ import dev.hapax.protocol.keymgr.KeymgrRequest;
 import dev.hapax.protocol.keymgr.OwnerReply;
 import dev.hapax.protocol.keymgr.OwnerRequest;
 import dev.hapax.protocol.keys.Approval;
-import dev.hapax.protocol.keys.Papers;
+import dev.hapax.protocol.keys.AttestationDocuments;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -27,7 +27,7 @@ import java.util.function.Supplier;
 /** Keymgr's host: keeps wrapped keys in the blob store, and relays sessions to its enclave. */
 public final class KeymgrService {
   private final EnclaveClient enclave;
-  private final Supplier<Papers> papers;
+  private final Supplier<AttestationDocuments> documents;
   private final BlobStore blobs;
   private final RootKeyHost root;
   private final WrappedKeys keys;
@@ -39,17 +39,17 @@ public final class KeymgrService {
    */
   public KeymgrService(
       EnclaveClient enclave,
-      Supplier<Papers> papers,
+      Supplier<AttestationDocuments> documents,
       BlobStore blobs,
       Path keyFolder,
       ByteString ingestCredential)
       throws IOException {
     this.enclave = enclave;
-    this.papers = papers;
+    this.documents = documents;
     this.blobs = blobs;
-    root = new RootKeyHost(enclave, papers, new RootKeyFile(blobs, keyFolder), ingestCredential);
+    root = new RootKeyHost(enclave, documents, new RootKeyFile(blobs, keyFolder), ingestCredential);
     keys = new WrappedKeys(blobs, root);
-    chunkKeys = new ChunkKeyRelay(enclave, papers, root, keys, ingestCredential);
+    chunkKeys = new ChunkKeyRelay(enclave, documents, root, keys, ingestCredential);
   }
 
   /**
@@ -129,6 +129,6 @@ public final class KeymgrService {
   }
 
   private Greeting greeting(Frame frame) {
-    return Greeting.newBuilder().setFrame(frame).setPapers(papers.get()).build();
+    return Greeting.newBuilder().setFrame(frame).setDocuments(documents.get()).build();
   }
 }

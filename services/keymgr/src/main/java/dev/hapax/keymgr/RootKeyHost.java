@@ -6,16 +6,16 @@ import dev.hapax.attestation.session.ClusterCharter;
 import dev.hapax.blobstore.BlobNames;
 import dev.hapax.blobstore.BlobStore;
 import dev.hapax.bridge.EnclaveClient;
-import dev.hapax.bridge.KeyCourier;
+import dev.hapax.bridge.KeyFetcher;
 import dev.hapax.bridge.KeymgrClient;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Call;
 import dev.hapax.protocol.Calls;
 import dev.hapax.protocol.Refusal;
-import dev.hapax.protocol.calls.Cluster;
 import dev.hapax.protocol.calls.CreateRoot;
 import dev.hapax.protocol.calls.CreatedRoot;
 import dev.hapax.protocol.calls.Frame;
+import dev.hapax.protocol.calls.LoadedRoot;
 import dev.hapax.protocol.calls.None;
 import dev.hapax.protocol.calls.Owners;
 import dev.hapax.protocol.calls.RotateRoot;
@@ -23,8 +23,8 @@ import dev.hapax.protocol.calls.SealedRoot;
 import dev.hapax.protocol.calls.SubmitShare;
 import dev.hapax.protocol.failure.Reason;
 import dev.hapax.protocol.keymgr.KeyState;
+import dev.hapax.protocol.keys.AttestationDocuments;
 import dev.hapax.protocol.keys.Evidence;
-import dev.hapax.protocol.keys.Papers;
 import dev.hapax.protocol.keys.Recovery;
 import java.io.IOException;
 import java.util.Optional;
@@ -33,7 +33,7 @@ import java.util.function.Supplier;
 /** Gets the root key into keymgr's enclave, and keeps it there across the enclave's restarts. */
 final class RootKeyHost {
   private final EnclaveClient enclave;
-  private final Supplier<Papers> papers;
+  private final Supplier<AttestationDocuments> documents;
   private final RootKeyFile file;
   private final ByteString ingestCredential;
   private Optional<Recovery> recovery = Optional.empty();
@@ -42,10 +42,13 @@ final class RootKeyHost {
   private boolean hasOutdatedFile;
 
   RootKeyHost(
-      EnclaveClient enclave, Supplier<Papers> papers, RootKeyFile file, ByteString ingestCredential)
+      EnclaveClient enclave,
+      Supplier<AttestationDocuments> documents,
+      RootKeyFile file,
+      ByteString ingestCredential)
       throws IOException {
     this.enclave = enclave;
-    this.papers = papers;
+    this.documents = documents;
     this.file = file;
     this.ingestCredential = ingestCredential;
     load();
@@ -129,7 +132,7 @@ final class RootKeyHost {
             CreateRoot.newBuilder()
                 .setOwners(owners)
                 .setIngestCredentialHash(Bytes.sha256(ingestCredential))
-                .setPapers(papers.get())
+                .setDocuments(documents.get())
                 .build());
     adopt(root);
     return root.getEvidence();
@@ -155,7 +158,7 @@ final class RootKeyHost {
   void join(KeymgrClient peer) throws IOException {
     requireLocked();
     ByteString clusterId = charter().id();
-    new KeyCourier(enclave, peer, () -> clusterId, ingestCredential, papers).fetchRoot();
+    new KeyFetcher(enclave, peer, () -> clusterId, ingestCredential, documents).fetchRoot();
     keepIfCurrent();
   }
 
@@ -193,7 +196,7 @@ final class RootKeyHost {
   private void unseal() throws IOException {
     try {
       SealedRoot stored = file.read(recovery.orElseThrow());
-      Cluster loaded = enclave.call(Calls.LOAD_ROOT, stored);
+      LoadedRoot loaded = enclave.call(Calls.LOAD_ROOT, stored);
       if (!loaded.getCharter().equals(charter().encoded())) {
         throw new IOException(
             "the root key in " + file + " is not the one this blob store was made with");

@@ -85,20 +85,20 @@ final class WrappedKeys {
                   revision,
                   root.callWithRoot(Calls.CREATE_TENANT, zone(request.getCreateTenant()))));
       case ROTATE_ZONE ->
-          reply.setGeneration(change(rewrap.setKey(zone(request.getRotateZone())).setRotate(true)));
+          reply.setKeyVersion(change(rewrap.setKey(zone(request.getRotateZone())).setRotate(true)));
       case ROTATE_TENANT ->
-          reply.setGeneration(
+          reply.setKeyVersion(
               change(rewrap.setKey(tenant(request.getRotateTenant())).setRotate(true)));
       case RETIRE_DATA_KEYS -> {
         KeymgrRequest.RetireDataKeys retire = request.getRetireDataKeys();
-        yield reply.setGeneration(
+        yield reply.setKeyVersion(
             change(rewrap.setKey(zone(retire.getZoneId())).setRetireBelow(retire.getBelow())));
       }
       case DESCRIBE_ZONE ->
-          reply.setGeneration(
+          reply.setKeyVersion(
               root.callWithRoot(
                       Calls.REWRAP, rewrap.setKey(zone(request.getDescribeZone())).build())
-                  .getGeneration());
+                  .getKeyVersion());
       case DESCRIBE_TENANT -> {
         WrappedKey tenant = load(BlobNames.tenantKey(request.getDescribeTenant()));
         yield reply.setId(tenant.getZoneId()).setRemoved(tenant.getRemoved());
@@ -177,7 +177,7 @@ final class WrappedKeys {
   private int change(Rewrap.Builder request) {
     Rewrapped changed = root.callWithRoot(Calls.REWRAP, request.build());
     replace(nameOf(changed.getKey()), request.getKey(), changed.getKey());
-    return changed.getGeneration();
+    return changed.getKeyVersion();
   }
 
   WrappedKey zone(ByteString id) {

@@ -7,10 +7,10 @@ import dev.hapax.attestation.session.ClusterCharter;
 import dev.hapax.attestation.session.OwnerKeys;
 import dev.hapax.attestation.session.Sessions;
 import dev.hapax.blobstore.BlobStore;
+import dev.hapax.bridge.DocumentSource;
 import dev.hapax.bridge.EnclaveClient;
-import dev.hapax.bridge.KeyCourier;
+import dev.hapax.bridge.KeyFetcher;
 import dev.hapax.bridge.KeymgrClient;
-import dev.hapax.bridge.PaperSource;
 import dev.hapax.crypto.Channel;
 import dev.hapax.crypto.Envelopes;
 import dev.hapax.crypto.Handshake;
@@ -95,7 +95,7 @@ final class Machine {
     Recovery recovery =
         ask(OwnerRequest.newBuilder().setStatus(None.getDefaultInstance())).getRecovery();
     byte[] value =
-        Envelopes.open(
+        Envelopes.decrypt(
             owners.shareHolders().get(number - 1).getPrivateKey(),
             recovery.getShares(number - 1).getEnvelope(),
             Bytes.sha256(recovery.getCharter()));
@@ -126,7 +126,7 @@ final class Machine {
   String derivedKeyOf(ByteString tenantId) {
     var ingest =
         new EnclaveClient(EnclaveImage.start(Role.INGEST, platform), new SimpleMeterRegistry());
-    return new KeyCourier(
+    return new KeyFetcher(
             ingest, client(), client()::requireClusterId, CREDENTIAL, papersOf(ingest))
         .callAsTenant(
             tenantId,
@@ -135,8 +135,8 @@ final class Machine {
         .getSecretAccessKey();
   }
 
-  private PaperSource papersOf(EnclaveClient client) {
-    return new PaperSource(
+  private DocumentSource papersOf(EnclaveClient client) {
+    return new DocumentSource(
         client,
         blobs,
         () -> {

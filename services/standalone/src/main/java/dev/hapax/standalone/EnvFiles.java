@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.protobuf.ByteString;
 import dev.hapax.blobstore.DurableFiles;
-import dev.hapax.ingest.accounts.Accounts;
+import dev.hapax.ingest.operations.access.Accounts;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Refusal;
 import java.io.IOException;

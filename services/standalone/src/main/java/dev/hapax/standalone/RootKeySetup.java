@@ -85,7 +85,7 @@ final class RootKeySetup {
 
   private KeymgrService keymgrIn(Enclaves.Hosted hosted) throws IOException {
     return new KeymgrService(
-        hosted.client(), hosted.papers(), blobs, folder.keys(), ingestCredential);
+        hosted.client(), hosted.documents(), blobs, folder.keys(), ingestCredential);
   }
 
   private ByteString secret(String name) throws IOException {

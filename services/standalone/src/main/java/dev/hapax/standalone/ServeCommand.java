@@ -8,7 +8,7 @@ import dev.hapax.host.Quantities;
 import dev.hapax.host.log.LastError;
 import dev.hapax.host.log.Logs;
 import dev.hapax.ingest.IngestFlags;
-import dev.hapax.ingest.status.StatusRoutes;
+import dev.hapax.ingest.front.rest.node.StatusRoutes;
 import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Refusal;
 import java.io.IOException;

@@ -7,6 +7,10 @@ import dev.hapax.blobstore.FileBlobStore;
 import dev.hapax.blobstore.Room;
 import dev.hapax.bridge.KeymgrClient;
 import dev.hapax.catalog.CatalogService;
+import dev.hapax.cluster.CatalogClient;
+import dev.hapax.cluster.Cluster;
+import dev.hapax.cluster.ShardClient;
+import dev.hapax.cluster.upkeep.Upkeep;
 import dev.hapax.dedup.DedupService;
 import dev.hapax.dedup.shard.ShardMachine;
 import dev.hapax.host.Enclaves;
@@ -14,13 +18,10 @@ import dev.hapax.host.Jvm;
 import dev.hapax.host.NativeRocksDb;
 import dev.hapax.host.Parts;
 import dev.hapax.ingest.IngestService;
-import dev.hapax.ingest.auth.Authenticator;
-import dev.hapax.ingest.checkpoint.CheckpointStore;
-import dev.hapax.ingest.checkpoint.Restorer;
-import dev.hapax.ingest.cluster.Cluster;
-import dev.hapax.ingest.split.ShardCounts;
+import dev.hapax.ingest.operations.access.Authenticator;
 import dev.hapax.keymgr.KeymgrService;
 import dev.hapax.messaging.CommandSender;
+import dev.hapax.messaging.Commands;
 import dev.hapax.messaging.Kafka;
 import dev.hapax.messaging.SteadyClock;
 import dev.hapax.messaging.Time;
@@ -37,6 +38,9 @@ import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.jobs.Node;
 import dev.hapax.protocol.keymgr.KeyState;
 import dev.hapax.protocol.keys.Role;
+import dev.hapax.upkeep.UpkeepService;
+import dev.hapax.upkeep.checkpoint.CheckpointStore;
+import dev.hapax.upkeep.split.ShardCounts;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -103,41 +107,53 @@ final class Standalone implements AutoCloseable {
     var shared =
         new ShardMachine.Shared(
             forDedup.client(),
-            forDedup.courier(keymgr, ByteString.EMPTY),
+            forDedup.keyFetcher(keymgr, ByteString.EMPTY),
             topics.shards(),
             options.shardSizes(),
             SteadyClock.UTC,
             metrics);
+    var toShards = keep(new CommandSender(kafka, topics.dedup()));
     DedupService dedup =
-        keep(new DedupService(kafka, topics, node, shared, blobs, () -> true, room));
+        keep(new DedupService(kafka, topics, node, shared, blobs, () -> true, room, toShards));
 
     Enclaves.Hosted forIngest = enclaves.get(Role.INGEST, blobs);
     simulated = forIngest.client().description().getSimulated();
+    var toCatalog = keep(new CommandSender(kafka, topics.catalog()));
+    var catalogClient =
+        new CatalogClient(
+            topics, connect("catalog", toCatalog, catalog::query), Time.SYSTEM, metrics);
     var cluster =
         new Cluster(
             Node.newBuilder().setName(node.name()).setRun(Bytes.randomId()).build(),
             topics,
             count -> topics.growShards(kafka, count),
-            way(kafka, topics.catalog(), catalog::query),
-            way(kafka, topics.dedup(), dedup::query),
+            catalogClient,
+            new ShardClient(
+                topics,
+                connect("dedup", toShards, dedup::query),
+                catalogClient,
+                blobs,
+                options.ingest().directBytes(),
+                metrics),
             keymgr,
             blobs,
             room,
-            options.ingest().directBytes(),
             forIngest.client(),
-            forIngest.courier(keymgr, setup.ingestCredential()),
-            Time.SYSTEM);
+            forIngest.keyFetcher(keymgr, setup.ingestCredential()),
+            Time.SYSTEM,
+            metrics);
     var host =
         new IngestService.Host(adminTokenHash, () -> ready.getAsBoolean(), /* isAlone= */ true);
-    IngestService ingest = keep(new IngestService(options.ingest(), host, cluster, metrics));
+    IngestService ingest =
+        keep(new IngestService(options.ingest(), host, cluster, new UpkeepService.Factory()));
     url = options.ingest().url(ingest.port());
     s3Url = options.ingest().url(ingest.s3Port());
 
     BooleanSupplier servicesReady = () -> catalog.isReady() && dedup.isReady();
     Waiting.until(servicesReady, START_TIMEOUT, "the services to start");
-    if (!ingest.restorer().establishOrWait()) {
+    if (!ingest.upkeep().establishOrWait()) {
       announce("Waiting for the catalog to be restored.", "restore", listener);
-      awaitRestore(ingest.restorer());
+      awaitRestore(ingest.upkeep());
     }
     awaitRootKey(keymgrService, listener);
     options.recovery().reminder(keymgr).ifPresent(listener);
@@ -175,8 +191,8 @@ final class Standalone implements AutoCloseable {
     }
   }
 
-  private static void awaitRestore(Restorer restorer) {
-    while (!restorer.isEstablished()) {
+  private static void awaitRestore(Upkeep upkeep) {
+    while (!upkeep.isEstablished()) {
       Waiting.pause(Duration.ofMillis(250), "the restore");
     }
   }
@@ -187,10 +203,9 @@ final class Standalone implements AutoCloseable {
             .formatted(what, command, url, folder.adminEnv()));
   }
 
-  private Cluster.Service way(Kafka kafka, Topics.Service service, UnaryOperator<byte[]> queries)
+  private Cluster.Connection connect(String name, Commands commands, UnaryOperator<byte[]> queries)
       throws IOException {
-    return new Cluster.Service(
-        keep(new CommandSender(kafka, service)), new QueryClient(serve(service.name(), queries)));
+    return new Cluster.Connection(commands, new QueryClient(serve(name, queries)));
   }
 
   private Topics topics(Kafka kafka, BlobStore blobs, Disks disks) {

@@ -7,8 +7,8 @@ import dev.hapax.protocol.VersionIds;
 import dev.hapax.protocol.object.Digests;
 import dev.hapax.protocol.object.PartTable;
 import dev.hapax.protocol.object.Retention;
-import dev.hapax.protocol.object.Standing;
 import dev.hapax.protocol.object.Tags;
+import dev.hapax.protocol.object.VersionState;
 import dev.hapax.protocol.recipe.Metadata;
 import dev.hapax.s3.store.Entry;
 import dev.hapax.s3.store.Found;
@@ -31,14 +31,14 @@ final class SealedObject implements Found, Found.Opened {
   private final HapaxClient client;
   private final String bucket;
   private final ObjectInfo info;
-  private final Standing standing;
+  private final VersionState versionState;
   private @Nullable ObjectStream reading;
 
-  SealedObject(HapaxClient client, String bucket, ObjectInfo info, Standing standing) {
+  SealedObject(HapaxClient client, String bucket, ObjectInfo info, VersionState versionState) {
     this.client = client;
     this.bucket = bucket;
     this.info = info;
-    this.standing = standing;
+    this.versionState = versionState;
   }
 
   /** The client tries again, and then finds what took its place. */
@@ -48,7 +48,7 @@ final class SealedObject implements Found, Found.Opened {
 
   @Override
   public Entry entry() {
-    return SealedStore.entryOf(info, Digests.getDefaultInstance(), standing);
+    return SealedStore.entryOf(info, Digests.getDefaultInstance(), versionState);
   }
 
   @Override

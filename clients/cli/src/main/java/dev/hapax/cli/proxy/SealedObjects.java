@@ -6,8 +6,8 @@ import dev.hapax.protocol.VersionIds;
 import dev.hapax.protocol.catalog.Conditions;
 import dev.hapax.protocol.catalog.Scope;
 import dev.hapax.protocol.object.Digests;
-import dev.hapax.protocol.object.Standing;
 import dev.hapax.protocol.object.VersionId;
+import dev.hapax.protocol.object.VersionState;
 import dev.hapax.s3.store.Content;
 import dev.hapax.s3.store.Entry;
 import dev.hapax.s3.store.Found;
@@ -91,11 +91,11 @@ record SealedObjects(HapaxClient client) implements ObjectStore {
       return describe(name, id).filter(Entry::isMarker).map(DeleteMarker::new);
     }
     Optional<String> found = object.get().versionId();
-    Standing standing =
+    VersionState versionState =
         found.isEmpty()
-            ? Standing.getDefaultInstance()
-            : describe(name, found).orElseThrow(SealedObject::replaced).standing();
-    return Optional.of(new SealedObject(client, bucket, object.get(), standing));
+            ? VersionState.getDefaultInstance()
+            : describe(name, found).orElseThrow(SealedObject::replaced).versionState();
+    return Optional.of(new SealedObject(client, bucket, object.get(), versionState));
   }
 
   @Override
@@ -120,7 +120,7 @@ record SealedObjects(HapaxClient client) implements ObjectStore {
                   ? client.versions().delete(name.bucket(), name.key(), id.get(), bypassGovernance)
                   : client.versions().deleteCurrent(name.bucket(), name.key()))
           .map(VersionMapping::deletedOf)
-          .orElse(new Deleted(ByteString.EMPTY, Standing.getDefaultInstance()));
+          .orElse(new Deleted(ByteString.EMPTY, VersionState.getDefaultInstance()));
     };
   }
 

@@ -7,7 +7,7 @@ import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.catalog.Conditions;
 import dev.hapax.protocol.failure.Reason;
 import dev.hapax.protocol.object.Digests;
-import dev.hapax.protocol.object.Standing;
+import dev.hapax.protocol.object.VersionState;
 import dev.hapax.protocol.recipe.Metadata;
 import dev.hapax.s3.store.Content;
 import dev.hapax.s3.store.Entry;
@@ -82,7 +82,8 @@ final class SealedStore {
 
   static PutOptions optionsOf(Write write) {
     requireNoCustomerKey(write.customerKey());
-    if (write.tags().getTagsCount() > 0 || !write.lock().equals(Standing.getDefaultInstance())) {
+    if (write.tags().getTagsCount() > 0
+        || !write.lock().equals(VersionState.getDefaultInstance())) {
       throw lacks("tags or locks on a write");
     }
     Map<String, String> metadata = new HashMap<>(write.metadata().getUserMap());
@@ -121,14 +122,14 @@ final class SealedStore {
   }
 
   /** No hash is stored, so the ETag is never an MD5. A checksum is only echoed to its sender. */
-  static Entry entryOf(ObjectInfo object, Digests sent, Standing standing) {
+  static Entry entryOf(ObjectInfo object, Digests sent, VersionState versionState) {
     return new Entry(
         object.key(),
         ETags.version(object.etag()),
         object.size(),
         object.modified().toEpochMilli(),
         sent.toBuilder().clearMd5().build(),
-        standing);
+        versionState);
   }
 
   /** A session sends its last block only once this has ended, and so has passed its checks. */

@@ -10,7 +10,7 @@ import dev.hapax.protocol.failure.Reason;
 import dev.hapax.protocol.object.Checksum;
 import dev.hapax.protocol.object.Digests;
 import dev.hapax.protocol.object.PartTable;
-import dev.hapax.protocol.object.Standing;
+import dev.hapax.protocol.object.VersionState;
 import dev.hapax.protocol.recipe.PartVersion;
 import dev.hapax.s3.store.Content;
 import dev.hapax.s3.store.Entry;
@@ -146,7 +146,7 @@ final class SealedUploads implements UploadStore {
               stored.size(),
               System.currentTimeMillis(),
               content.digests(),
-              Standing.getDefaultInstance());
+              VersionState.getDefaultInstance());
       parts.put(number, part);
       return part;
     }

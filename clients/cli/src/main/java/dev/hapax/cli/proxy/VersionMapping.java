@@ -5,8 +5,8 @@ import dev.hapax.protocol.VersionIds;
 import dev.hapax.protocol.bucket.ObjectLock;
 import dev.hapax.protocol.object.Digests;
 import dev.hapax.protocol.object.Retention.Mode;
-import dev.hapax.protocol.object.Standing;
 import dev.hapax.protocol.object.VersionId;
+import dev.hapax.protocol.object.VersionState;
 import dev.hapax.s3.store.Entry;
 import dev.hapax.s3.store.ObjectStore;
 import dev.hapax.sdk.DefaultRetention;
@@ -28,8 +28,8 @@ final class VersionMapping {
 
   static Entry entryOf(VersionInfo version) {
     VersionId id = idOf(version.versionId());
-    Standing.Builder standing =
-        Standing.newBuilder()
+    VersionState.Builder versionState =
+        VersionState.newBuilder()
             .setSequence(id.getSequence())
             .setVersioned(!version.nullVersion())
             .setMarker(version.deleteMarker())
@@ -37,7 +37,7 @@ final class VersionMapping {
     version
         .retention()
         .ifPresent(it ->
-            standing
+            versionState
                 .getRetentionBuilder()
                 .setMode(Mode.valueOf(it.mode().name()))
                 .setUntilMillis(it.until().toEpochMilli()));
@@ -47,12 +47,12 @@ final class VersionMapping {
         version.size(),
         version.modified().toEpochMilli(),
         Digests.getDefaultInstance(),
-        standing.build());
+        versionState.build());
   }
 
   /** The answer to a write or delete has an id unless that is a null version. */
-  static Standing standingOf(Optional<String> versionId) {
-    return Standing.newBuilder()
+  static VersionState standingOf(Optional<String> versionId) {
+    return VersionState.newBuilder()
         .setVersioned(versionId.isPresent())
         .setSequence(versionId.map(it -> idOf(it).getSequence()).orElse(0L))
         .build();

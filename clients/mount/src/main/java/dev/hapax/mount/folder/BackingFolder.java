@@ -56,8 +56,8 @@ public final class BackingFolder implements Closeable {
       settings =
           outer
               .boxes()
-              .sealer()
-              .open(Format.MOUNT_SETTINGS, MountSettings.parser(), stored.getBox());
+              .aead()
+              .decrypt(Format.MOUNT_SETTINGS, MountSettings.parser(), stored.getBox());
     } catch (IOException | RuntimeException e) {
       close();
       throw e;
@@ -173,7 +173,7 @@ public final class BackingFolder implements Closeable {
   private static MountFolder.Builder sealed(MountSettings settings, OuterKey key) {
     return MountFolder.newBuilder()
         .setOuterKeyId(key.id())
-        .setBox(key.boxes().sealer().seal(Format.MOUNT_SETTINGS, settings.toByteArray()));
+        .setBox(key.boxes().aead().encrypt(Format.MOUNT_SETTINGS, settings.toByteArray()));
   }
 
   private static Path fileIn(Path root) {

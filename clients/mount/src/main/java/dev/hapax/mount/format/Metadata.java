@@ -1,8 +1,8 @@
 package dev.hapax.mount.format;
 
 import com.google.protobuf.ByteString;
+import dev.hapax.crypto.Aead;
 import dev.hapax.crypto.Key;
-import dev.hapax.crypto.Sealer;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Format;
 import dev.hapax.protocol.Limits;
@@ -48,7 +48,7 @@ record Metadata(
     return ByteString.copyFrom(block, BOX_BYTES, OuterKey.ID_BYTES);
   }
 
-  static Metadata open(byte[] block, long segment, OuterKey key) throws Unreadable {
+  static Metadata decrypt(byte[] block, long segment, OuterKey key) throws Unreadable {
     ByteString box = Bytes.wrap(block).substring(0, BOX_BYTES);
     if (segment == 0 && !Format.MOUNT_METADATA.isKindOf(box)) {
       throw new Unreadable("it is not a file of this format, or its first block is damaged");
@@ -61,8 +61,8 @@ record Metadata(
       plain =
           ByteBuffer.wrap(
               key.boxes()
-                  .sealer()
-                  .open(Format.MOUNT_METADATA, box, Bytes.of(segment), outerKeyIdIn(block)));
+                  .aead()
+                  .decrypt(Format.MOUNT_METADATA, box, Bytes.of(segment), outerKeyIdIn(block)));
     } catch (Refusal refusal) {
       throw new Unreadable("the metadata of segment " + segment + ": " + refusal.getMessage());
     }
@@ -81,8 +81,8 @@ record Metadata(
     return new Metadata(fileId, layout, size, keys, oldKeys);
   }
 
-  byte[] seal(long segment, OuterKey key) {
-    ByteBuffer plain = ByteBuffer.allocate(BOX_BYTES - Sealer.OVERHEAD);
+  byte[] encrypt(long segment, OuterKey key) {
+    ByteBuffer plain = ByteBuffer.allocate(BOX_BYTES - Aead.OVERHEAD);
     fileId.copyTo(plain);
     var overwritten = new BitSet();
     oldKeys.keySet().forEach(overwritten::set);
@@ -94,8 +94,8 @@ record Metadata(
     keys.forEach(it -> it.copyTo(plain));
     oldKeys.values().forEach(it -> it.copyTo(plain));
     return key.boxes()
-        .sealer()
-        .seal(Format.MOUNT_METADATA, plain.array(), Bytes.of(segment), key.id())
+        .aead()
+        .encrypt(Format.MOUNT_METADATA, plain.array(), Bytes.of(segment), key.id())
         .concat(key.id())
         .toByteArray();
   }

@@ -27,7 +27,8 @@ public final class Resealing {
         try {
           file.write(
               layout.metadataAt(segment),
-              ByteBuffer.wrap(Metadata.open(block, segment, old.outer()).seal(segment, next)));
+              ByteBuffer.wrap(
+                  Metadata.decrypt(block, segment, old.outer()).encrypt(segment, next)));
         } catch (Unreadable damage) {
           damaged.add(String.valueOf(damage.getMessage()));
         }

@@ -59,7 +59,7 @@ final class Segments {
                 && backing.size() == Layout.BLOCK);
     return isNew
         ? Metadata.empty(Bytes.randomId(), keys.layout())
-        : Metadata.open(block, 0, keys.outer());
+        : Metadata.decrypt(block, 0, keys.outer());
   }
 
   long publishedSize() {
@@ -88,7 +88,7 @@ final class Segments {
 
   void put(long segment, Metadata metadata) throws IOException {
     backing.write(
-        layout.metadataAt(segment), ByteBuffer.wrap(metadata.seal(segment, keys.outer())));
+        layout.metadataAt(segment), ByteBuffer.wrap(metadata.encrypt(segment, keys.outer())));
     keep(segment, new Segment(metadata, true, metadata.oldKeys().isEmpty()));
     if (segment == 0) {
       publishedSize = metadata.size();
@@ -147,7 +147,7 @@ final class Segments {
       }
       return new Segment(Metadata.empty(fileId, layout), false, true);
     }
-    Metadata metadata = Metadata.open(block, segment, keys.outer());
+    Metadata metadata = Metadata.decrypt(block, segment, keys.outer());
     if (!metadata.fileId().equals(fileId)) {
       throw new Unreadable("the metadata of segment " + segment + " is another file's");
     }

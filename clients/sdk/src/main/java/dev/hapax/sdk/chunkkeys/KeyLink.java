@@ -2,12 +2,12 @@ package dev.hapax.sdk.chunkkeys;
 
 import com.google.protobuf.ByteString;
 import dev.hapax.attestation.session.Sessions;
+import dev.hapax.crypto.Aead;
 import dev.hapax.crypto.Handshake;
 import dev.hapax.crypto.Key;
 import dev.hapax.crypto.KeyRegression;
 import dev.hapax.crypto.MaskStream;
 import dev.hapax.crypto.Quorum;
-import dev.hapax.crypto.Sealer;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Format;
 import dev.hapax.protocol.Refusal;
@@ -81,7 +81,7 @@ public final class KeyLink implements AutoCloseable {
             MaskStream.ofAnswers(
                 granted.greeted().welcome().getSecret(), granted.access(), answer.getNonce());
       }
-      return answers.open(answer, query.getTag());
+      return answers.decrypt(answer, query.getTag());
     }
   }
 
@@ -157,7 +157,7 @@ public final class KeyLink implements AutoCloseable {
         lane = new Lane(current);
       }
       try {
-        Masked query = lane.queries.seal(plaintext, ByteString.EMPTY);
+        Masked query = lane.queries.encrypt(plaintext, ByteString.EMPTY);
         Masked answer =
             post(KeyRequest.newBuilder().setBatch(query).setTicket(current.ticket())).getBatch();
         if (answer.getVersion() == query.getVersion()) {
@@ -219,11 +219,11 @@ public final class KeyLink implements AutoCloseable {
   private Access enter(Greeted greeted, Entry.Builder entry) {
     ByteString session = Bytes.sha256(greeted.welcome().getSecret());
     entry.setMember(greeted.keymgr().memberProof(keystore, greeted.tenant(), session));
-    Sealer boxes = Key.of(greeted.welcome().getSecret()).derive("entry").sealer();
-    ByteString box = boxes.seal(Format.KEY_ENTRY, entry.build().toByteArray());
+    Aead boxes = Key.of(greeted.welcome().getSecret()).derive("entry").aead();
+    ByteString box = boxes.encrypt(Format.KEY_ENTRY, entry.build().toByteArray());
     KeyReply reply =
         post(KeyRequest.newBuilder().setEntry(box).setTicket(greeted.welcome().getTicket()));
-    return boxes.open(Format.KEY_ACCESS, Access.parser(), reply.getAccess(), box);
+    return boxes.decrypt(Format.KEY_ACCESS, Access.parser(), reply.getAccess(), box);
   }
 
   private KeyReply post(KeyRequest.Builder request) {

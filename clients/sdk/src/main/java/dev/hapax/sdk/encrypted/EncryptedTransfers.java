@@ -2,8 +2,8 @@ package dev.hapax.sdk.encrypted;
 
 import com.google.protobuf.ByteString;
 import dev.hapax.chunking.Packing;
+import dev.hapax.crypto.Aead;
 import dev.hapax.crypto.Key;
-import dev.hapax.crypto.Sealer;
 import dev.hapax.protocol.Format;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.encrypted.Label;
@@ -44,7 +44,8 @@ public final class EncryptedTransfers extends SessionTransfers {
 
   @Override
   protected Metadata wrap(Metadata metadata, String bucket, String key, ByteString stream) {
-    return seal(Label.newBuilder().setMetadata(metadata).setRecipesKey(recipesKeyOf(stream)), key);
+    return encrypt(
+        Label.newBuilder().setMetadata(metadata).setRecipesKey(recipesKeyOf(stream)), key);
   }
 
   @Override
@@ -65,7 +66,8 @@ public final class EncryptedTransfers extends SessionTransfers {
     EnclaveMessage source = ofSource.head(from);
     Label.Builder label = labelOf(ofSource.keys(), source, from.key()).toBuilder();
     request.with(
-        seal(asked.hasMetadata() ? label.setMetadata(asked.getMetadata()) : label, asked.getKey()));
+        encrypt(
+            asked.hasMetadata() ? label.setMetadata(asked.getMetadata()) : label, asked.getKey()));
     if (!asked.getSourceVersion().isEmpty()) {
       if (!asked.getSourceVersion().equals(source.getVersion())) {
         throw new Refusal(
@@ -94,10 +96,10 @@ public final class EncryptedTransfers extends SessionTransfers {
     return RecipeBoxes.keyOf(keys().current().recipeSecret(), stream);
   }
 
-  private Metadata seal(Label.Builder label, String key) {
+  private Metadata encrypt(Label.Builder label, String key) {
     byte[] padded = Packing.padOnly(label.build().toByteArray());
     return Metadata.newBuilder()
-        .setLabel(labels(keys().current(), keys().name(), key).seal(Format.LABEL, padded))
+        .setLabel(labels(keys().current(), keys().name(), key).encrypt(Format.LABEL, padded))
         .build();
   }
 
@@ -106,7 +108,8 @@ public final class EncryptedTransfers extends SessionTransfers {
     for (KeySet.Entry entry : keys.keys()) {
       byte[] padded;
       try {
-        padded = labels(entry, keys.name(), key).open(Format.LABEL, found.getMetadata().getLabel());
+        padded =
+            labels(entry, keys.name(), key).decrypt(Format.LABEL, found.getMetadata().getLabel());
       } catch (Refusal refusal) {
         refusal.rethrowUnless(Reason.DAMAGED);
         continue;
@@ -122,9 +125,9 @@ public final class EncryptedTransfers extends SessionTransfers {
     throw Refusal.damaged("label fails its check: it was changed, or belongs elsewhere");
   }
 
-  private static Sealer labels(KeySet.Entry entry, String bucket, String key) {
+  private static Aead labels(KeySet.Entry entry, String bucket, String key) {
     return Key.of(entry.recipeSecret())
         .derive("label", ByteString.copyFromUtf8(bucket), ByteString.copyFromUtf8(key))
-        .sealer();
+        .aead();
   }
 }

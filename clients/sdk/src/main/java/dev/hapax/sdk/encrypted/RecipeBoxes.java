@@ -12,11 +12,11 @@ record RecipeBoxes(Key key) {
     return Bytes.wrap(Key.of(recipeSecret).expand(Key.BYTES, "key recipes", stream));
   }
 
-  ByteString seal(KeyRecipe recipe) {
-    return key.sealer().seal(Format.KEY_RECIPE, recipe.toByteArray());
+  ByteString encrypt(KeyRecipe recipe) {
+    return key.aead().encrypt(Format.KEY_RECIPE, recipe.toByteArray());
   }
 
-  KeyRecipe open(ByteString box) {
-    return key.sealer().open(Format.KEY_RECIPE, KeyRecipe.parser(), box);
+  KeyRecipe decrypt(ByteString box) {
+    return key.aead().decrypt(Format.KEY_RECIPE, KeyRecipe.parser(), box);
   }
 }

@@ -58,7 +58,7 @@ final class StripDecoder implements SessionTransfers.Decoder {
     List<Seen> strips = new ArrayList<>();
     long end = served.getStart();
     for (Strip strip : served.getStripsList()) {
-      KeyRecipe recipe = boxes.open(strip.getBox());
+      KeyRecipe recipe = boxes.decrypt(strip.getBox());
       var seen =
           new Seen(
               recipe,

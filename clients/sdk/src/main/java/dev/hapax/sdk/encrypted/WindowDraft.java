@@ -3,9 +3,9 @@ package dev.hapax.sdk.encrypted;
 import static java.util.Objects.requireNonNull;
 
 import com.google.protobuf.ByteString;
+import dev.hapax.crypto.Aead;
 import dev.hapax.crypto.ChunkCipher;
 import dev.hapax.crypto.Key;
-import dev.hapax.crypto.Sealer;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.SourceLimits;
 import dev.hapax.protocol.encrypted.Claim;
@@ -20,7 +20,7 @@ import java.util.stream.IntStream;
 /** The strips that will be claimed together, with each distinct chunk once. */
 final class WindowDraft {
   // What a claim has for each strip and each of its chunks, at most, and once for its proof.
-  private static final int STRIP_BYTES = Sealer.OVERHEAD + 40;
+  private static final int STRIP_BYTES = Aead.OVERHEAD + 40;
   private static final int CHUNK_BYTES = Key.BYTES + SourceLimits.ID_BYTES + 5;
   private static final int PROOF_BYTES = 512;
 
@@ -93,7 +93,7 @@ final class WindowDraft {
           .addStripsBuilder()
           .setLength(strip.length())
           .addAllChunks(rows)
-          .setBox(boxes.seal(recipe));
+          .setBox(boxes.encrypt(recipe));
     }
     if (!ciphertexts.isEmpty()) {
       voucher.vouch(claim, ciphertexts);

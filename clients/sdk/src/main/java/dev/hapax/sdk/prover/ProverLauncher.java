@@ -16,8 +16,8 @@ import dev.hapax.protocol.Enums;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.calls.Launch;
 import dev.hapax.protocol.calls.None;
+import dev.hapax.protocol.keys.AttestationDocuments;
 import dev.hapax.protocol.keys.Evidence;
-import dev.hapax.protocol.keys.Papers;
 import dev.hapax.protocol.keys.Role;
 import java.net.URI;
 import java.nio.file.Path;
@@ -74,16 +74,16 @@ public record ProverLauncher(Optional<Kind> kind, Optional<Path> image, Optional
     return process;
   }
 
-  Papers papersFor(Enclave prover, TrustRoot root) {
+  AttestationDocuments papersFor(Enclave prover, TrustRoot root) {
     Evidence evidence = Calls.DESCRIBE.invoke(prover, None.getDefaultInstance()).getEvidence();
     if (!evidence.hasDcap()) {
-      return Papers.getDefaultInstance();
+      return AttestationDocuments.getDefaultInstance();
     }
     CollateralService service =
         pccs.map(url -> CollateralService.at(URI.create(url))).orElse(CollateralService.INTEL);
     var collateral =
         new CollateralCache(new CollateralClient(service, root), InstantSource.system());
-    return Papers.newBuilder()
+    return AttestationDocuments.newBuilder()
         .setCollateral(collateral.forQuote(evidence.getDcap().getQuote()))
         .build();
   }

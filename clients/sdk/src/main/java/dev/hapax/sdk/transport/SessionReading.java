@@ -1,7 +1,7 @@
 package dev.hapax.sdk.transport;
 
+import dev.hapax.crypto.Aead;
 import dev.hapax.crypto.CipherWarmUp;
-import dev.hapax.crypto.Sealer;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Format;
 import dev.hapax.sdk.ObjectInfo;
@@ -15,7 +15,7 @@ final class SessionReading implements Transfers.Reading {
   private final SessionPool sessions;
   private final EnclaveSession session;
   private final ObjectInfo info;
-  private final Sealer sealer;
+  private final Aead aead;
   private final SessionTransfers.Decoder decoder;
   private final long end;
   private long received;
@@ -25,14 +25,14 @@ final class SessionReading implements Transfers.Reading {
       SessionPool sessions,
       EnclaveSession session,
       ObjectInfo info,
-      Sealer sealer,
+      Aead aead,
       SessionTransfers.Decoder decoder,
       long start,
       long length) {
     this.sessions = sessions;
     this.session = session;
     this.info = info;
-    this.sealer = sealer;
+    this.aead = aead;
     this.decoder = decoder;
     received = start;
     end = start + Math.clamp(info.size() - start, 0, length);
@@ -49,7 +49,7 @@ final class SessionReading implements Transfers.Reading {
     if (!unread.hasRemaining()) {
       unread =
           decoder.decode(
-              sealer.open(Format.SEALED_DATA, session.socket().receive(), Bytes.of(received)),
+              aead.decrypt(Format.SEALED_DATA, session.socket().receive(), Bytes.of(received)),
               received);
       received += unread.remaining();
     }

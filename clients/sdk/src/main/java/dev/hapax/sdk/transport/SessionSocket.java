@@ -31,7 +31,7 @@ final class SessionSocket implements AutoCloseable {
   private final Rest rest;
 
   /** Messages, and last a failure. */
-  private final BlockingQueue<byte[]> arrivals = new LinkedBlockingQueue<>();
+  private final BlockingQueue<byte[]> registrar = new LinkedBlockingQueue<>();
 
   private final WebSocket socket;
   private volatile Duration toReceive = Rest.TIMEOUT;
@@ -63,13 +63,13 @@ final class SessionSocket implements AutoCloseable {
   /** With what the host says beside the frame. */
   SessionMessage receiveMessage() {
     try {
-      byte[] message = arrivals.poll(toReceive.toMillis(), TimeUnit.MILLISECONDS);
+      byte[] message = registrar.poll(toReceive.toMillis(), TimeUnit.MILLISECONDS);
       if (message == null) {
         throw rest.unreachable(new TimeoutException("no answer came in time"));
       }
       if (Format.FAILURE.isKindOf(Bytes.wrap(message))) {
         // It stays, for a second thread that waits.
-        arrivals.add(message);
+        registrar.add(message);
       } else {
         socket.request(1);
       }
@@ -86,7 +86,7 @@ final class SessionSocket implements AutoCloseable {
   }
 
   boolean isSilent() {
-    return arrivals.isEmpty();
+    return registrar.isEmpty();
   }
 
   /** While the client sends, all that the server may say is that it has failed. */
@@ -118,7 +118,7 @@ final class SessionSocket implements AutoCloseable {
   @Override
   public void close() {
     socket.abort();
-    arrivals.add(Refusal.unavailable("the session was closed").encode());
+    registrar.add(Refusal.unavailable("the session was closed").encode());
   }
 
   private final class Listener implements WebSocket.Listener {
@@ -128,7 +128,7 @@ final class SessionSocket implements AutoCloseable {
     public @Nullable CompletionStage<?> onBinary(WebSocket from, ByteBuffer part, boolean last) {
       int length = message.position() + part.remaining();
       if (length > MAX_MESSAGE_BYTES) {
-        arrivals.add(Refusal.damaged("the server sent an oversized message").encode());
+        registrar.add(Refusal.damaged("the server sent an oversized message").encode());
         return null;
       }
       if (length > message.capacity()) {
@@ -138,7 +138,7 @@ final class SessionSocket implements AutoCloseable {
       }
       message.put(part);
       if (last) {
-        arrivals.add(Arrays.copyOf(message.array(), length));
+        registrar.add(Arrays.copyOf(message.array(), length));
         message.clear();
       } else {
         from.request(1);
@@ -154,7 +154,7 @@ final class SessionSocket implements AutoCloseable {
 
     @Override
     public void onError(WebSocket from, Throwable cause) {
-      arrivals.add(rest.unreachable(cause).encode());
+      registrar.add(rest.unreachable(cause).encode());
     }
   }
 }

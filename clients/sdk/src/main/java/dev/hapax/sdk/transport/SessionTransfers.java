@@ -148,7 +148,7 @@ public abstract class SessionTransfers implements Transfers {
               sessions,
               session,
               infoOf(object.key(), new Reply(session, found), opened.metadata()),
-              Key.of(found.getDataKey()).sealer(),
+              Key.of(found.getDataKey()).aead(),
               opened.decoder(),
               start,
               length);

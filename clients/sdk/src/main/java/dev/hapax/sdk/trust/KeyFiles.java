@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.protobuf.ByteString;
 import com.google.protobuf.MessageLite;
+import dev.hapax.crypto.Aead;
 import dev.hapax.crypto.Key;
-import dev.hapax.crypto.Sealer;
 import dev.hapax.protocol.Armor;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Format;
@@ -38,7 +38,7 @@ public final class KeyFiles {
             .setMemoryKib(MEMORY_KIB)
             .setIterations(ITERATIONS)
             .setLanes(LANES);
-    file.setBox(sealerOf(file.build(), passphrase).seal(Format.PROTECTED_BOX, format.encode(key)));
+    file.setBox(aeadOf(file.build(), passphrase).encrypt(Format.PROTECTED_BOX, format.encode(key)));
     return Armor.encode(Format.PROTECTED_KEY, file.build());
   }
 
@@ -61,9 +61,9 @@ public final class KeyFiles {
             && file.getLanes() > 0
             && file.getLanes() <= 16,
         "the file asks for more than 128 MiB, 16 passes or 16 lanes of Argon2id");
-    Sealer sealer = sealerOf(file, passphrase.get());
+    Aead aead = aeadOf(file, passphrase.get());
     try {
-      return Bytes.wrap(sealer.open(Format.PROTECTED_BOX, file.getBox()));
+      return Bytes.wrap(aead.decrypt(Format.PROTECTED_BOX, file.getBox()));
     } catch (Refusal refusal) {
       // The line's checksum has ruled out damage.
       refusal.rethrowUnless(Reason.DAMAGED);
@@ -71,7 +71,7 @@ public final class KeyFiles {
     }
   }
 
-  private static Sealer sealerOf(ProtectedKey file, char[] passphrase) {
+  private static Aead aeadOf(ProtectedKey file, char[] passphrase) {
     var argon2 = new Argon2BytesGenerator();
     argon2.init(
         new Argon2Parameters.Builder(Argon2Parameters.ARGON2_id)
@@ -85,6 +85,6 @@ public final class KeyFiles {
     argon2.generateBytes(
         Normalizer.normalize(CharBuffer.wrap(passphrase), Normalizer.Form.NFC).getBytes(UTF_8),
         key);
-    return Key.of(Bytes.wrap(key)).sealer();
+    return Key.of(Bytes.wrap(key)).aead();
   }
 }

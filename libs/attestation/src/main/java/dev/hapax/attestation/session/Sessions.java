@@ -7,7 +7,7 @@ import dev.hapax.crypto.Handshake;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Format;
 import dev.hapax.protocol.Refusal;
-import dev.hapax.protocol.keys.Papers;
+import dev.hapax.protocol.keys.AttestationDocuments;
 import dev.hapax.protocol.keys.Proof;
 import dev.hapax.protocol.keys.Role;
 import java.util.Locale;
@@ -77,22 +77,23 @@ public final class Sessions {
   }
 
   /** A responder's proof of its code, to which a member of a cluster adds its signature. */
-  public static Proof.Builder prove(Platform platform, Channel channel, Role role, Papers papers) {
-    return proof(platform, reportData(channel, role), role, papers);
+  public static Proof.Builder prove(
+      Platform platform, Channel channel, Role role, AttestationDocuments documents) {
+    return proof(platform, reportData(channel, role), role, documents);
   }
 
   /** An initiator's proof of its code, for keymgr. */
   public static Proof.Builder proveToJoin(
-      Platform platform, Channel channel, Role role, Papers papers) {
-    return proof(platform, joinReportData(channel, role), role, papers);
+      Platform platform, Channel channel, Role role, AttestationDocuments documents) {
+    return proof(platform, joinReportData(channel, role), role, documents);
   }
 
   private static Proof.Builder proof(
-      Platform platform, ByteString reportData, Role role, Papers papers) {
+      Platform platform, ByteString reportData, Role role, AttestationDocuments documents) {
     return Proof.newBuilder()
         .setRole(role)
-        .setEvidence(platform.attest(reportData, papers.getCollateral()))
-        .setApproval(papers.getApproval());
+        .setEvidence(platform.attest(reportData, documents.getCollateral()))
+        .setApproval(documents.getApproval());
   }
 
   private static ByteString reportData(ByteString hash, String meaning) {

@@ -45,7 +45,7 @@ final class CopySource implements AutoCloseable {
     if (ETagConditions.isNotModified(request, HEADER + "-", found.entry())) {
       throw S3Error.unmet("the source has that ETag, or is not newer");
     }
-    if (found.entry().standing().getVersioned()) {
+    if (found.entry().versionState().getVersioned()) {
       call.exchange().setHeader(HEADER + "-version-id", found.entry().versionId());
     }
     object = found.open(Encryption.ofCopySource(request));

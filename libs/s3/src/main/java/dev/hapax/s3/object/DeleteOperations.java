@@ -5,7 +5,7 @@ import dev.hapax.http.HttpDates;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.catalog.Conditions;
 import dev.hapax.protocol.catalog.Scope;
-import dev.hapax.protocol.object.Standing;
+import dev.hapax.protocol.object.VersionState;
 import dev.hapax.s3.call.Call;
 import dev.hapax.s3.call.Operations;
 import dev.hapax.s3.store.Entry;
@@ -65,12 +65,13 @@ public final class DeleteOperations {
             request.get("x-amz-if-match-last-modified-time").map(DeleteOperations::seconds),
             request.get("x-amz-if-match-size").map(DeleteOperations::size));
     ObjectStore.Deleted deleted = start(call, call.name(), expected).get();
-    if (deleted.standing().getMarker()) {
+    if (deleted.versionState().getMarker()) {
       call.exchange().setHeader("x-amz-delete-marker", true);
     }
-    if (deleted.standing().getMarker() || deleted.standing().getVersioned()) {
+    if (deleted.versionState().getMarker() || deleted.versionState().getVersioned()) {
       call.exchange()
-          .setHeader("x-amz-version-id", Entry.versionIdOf(deleted.version(), deleted.standing()));
+          .setHeader(
+              "x-amz-version-id", Entry.versionIdOf(deleted.version(), deleted.versionState()));
     }
     call.sendNothing(204);
   }
@@ -96,7 +97,7 @@ public final class DeleteOperations {
                   .addIf(object.version().isPresent(), "VersionId", object.version().orElse(""));
       try {
         ObjectStore.Deleted deleted = outcomes.next().get();
-        boolean marker = deleted.standing().getMarker();
+        boolean marker = deleted.versionState().getMarker();
         if (!quiet) {
           xml.group(
               "Deleted",
@@ -106,7 +107,7 @@ public final class DeleteOperations {
                     .addIf(
                         marker,
                         "DeleteMarkerVersionId",
-                        Entry.versionIdOf(deleted.version(), deleted.standing()));
+                        Entry.versionIdOf(deleted.version(), deleted.versionState()));
               });
         }
       } catch (S3Error | Refusal failure) {
@@ -157,7 +158,7 @@ public final class DeleteOperations {
     }
     Optional<Entry> present = objects.find(name, Scope.Action.DELETE).map(Found::entry);
     if (present.isEmpty()) {
-      return () -> new ObjectStore.Deleted(ByteString.EMPTY, Standing.getDefaultInstance());
+      return () -> new ObjectStore.Deleted(ByteString.EMPTY, VersionState.getDefaultInstance());
     }
     if (!expected.fits(present.get())) {
       throw S3Error.unmet("the object has another ETag, time or size");

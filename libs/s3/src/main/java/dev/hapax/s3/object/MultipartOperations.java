@@ -122,7 +122,7 @@ public final class MultipartOperations {
         .objects()
         .find(new ObjectStore.Name(call.bucket(), call.key()), Scope.Action.WRITE)
         .map(Found::entry)
-        .filter(it -> it.standing().getUploadId().equals(idOf(call)))
+        .filter(it -> it.versionState().getUploadId().equals(idOf(call)))
         .orElseThrow(() -> refusal);
   }
 

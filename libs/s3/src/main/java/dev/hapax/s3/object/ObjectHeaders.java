@@ -8,8 +8,8 @@ import dev.hapax.http.WireText;
 import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.catalog.Conditions;
 import dev.hapax.protocol.object.Retention;
-import dev.hapax.protocol.object.Standing;
 import dev.hapax.protocol.object.Tags;
+import dev.hapax.protocol.object.VersionState;
 import dev.hapax.protocol.recipe.Metadata;
 import dev.hapax.s3.body.Checksums;
 import dev.hapax.s3.store.Entry;
@@ -66,19 +66,19 @@ final class ObjectHeaders {
         .forEach((name, value) -> exchange.setHeader(META + name, WireText.encode(value)));
   }
 
-  static void sendLock(Exchange exchange, Standing standing) {
-    if (standing.getRetention().getMode() != Retention.Mode.NONE) {
-      exchange.setHeader(LOCK + "mode", standing.getRetention().getMode());
+  static void sendLock(Exchange exchange, VersionState versionState) {
+    if (versionState.getRetention().getMode() != Retention.Mode.NONE) {
+      exchange.setHeader(LOCK + "mode", versionState.getRetention().getMode());
       exchange.setHeader(
-          LOCK + "retain-until-date", Texts.time(standing.getRetention().getUntilMillis()));
+          LOCK + "retain-until-date", Texts.time(versionState.getRetention().getUntilMillis()));
     }
-    if (standing.getLegalHold()) {
+    if (versionState.getLegalHold()) {
       exchange.setHeader(LOCK + "legal-hold", "ON");
     }
   }
 
   static void sendVersion(Exchange exchange, Entry entry) {
-    if (entry.standing().getVersioned()) {
+    if (entry.versionState().getVersioned()) {
       exchange.setHeader("x-amz-version-id", entry.versionId());
     }
   }
@@ -132,8 +132,8 @@ final class ObjectHeaders {
         .strip();
   }
 
-  private static Standing lock(Fields fields, Clock clock) {
-    Standing.Builder lock = Standing.newBuilder();
+  private static VersionState lock(Fields fields, Clock clock) {
+    VersionState.Builder lock = VersionState.newBuilder();
     Optional<String> mode = fields.get(LOCK + "mode");
     Optional<String> until = fields.get(LOCK + "retain-until-date");
     if (mode.isPresent() || until.isPresent()) {

@@ -103,9 +103,9 @@ public final class ReadOperations {
           .ifPresent(it ->
               exchange.setHeader(name, WireText.encode(Texts.headerValue("response-" + name, it))));
     }
-    ObjectHeaders.sendLock(exchange, entry.standing());
+    ObjectHeaders.sendLock(exchange, entry.versionState());
     exchange.setHeader("Accept-Ranges", "bytes");
-    if (!entry.standing().getTags().isEmpty()) {
+    if (!entry.versionState().getTags().isEmpty()) {
       exchange.setHeader("x-amz-tagging-count", found.tags().getTagsCount());
     }
     // A client would hold a range's bytes to it.

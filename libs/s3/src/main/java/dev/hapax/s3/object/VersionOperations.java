@@ -2,8 +2,8 @@ package dev.hapax.s3.object;
 
 import dev.hapax.protocol.catalog.Scope;
 import dev.hapax.protocol.object.Retention;
-import dev.hapax.protocol.object.Standing;
 import dev.hapax.protocol.object.Tags;
+import dev.hapax.protocol.object.VersionState;
 import dev.hapax.s3.call.Call;
 import dev.hapax.s3.call.Operations;
 import dev.hapax.s3.store.Found;
@@ -94,9 +94,9 @@ public final class VersionOperations {
     call.sendNothing(200);
   }
 
-  private static Standing lockOf(Call call) {
+  private static VersionState lockOf(Call call) {
     requireLock(call);
-    return find(call, Scope.Action.READ).entry().standing();
+    return find(call, Scope.Action.READ).entry().versionState();
   }
 
   private static void requireLock(Call call) {

@@ -4,7 +4,7 @@ import com.google.protobuf.ByteString;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.VersionIds;
 import dev.hapax.protocol.object.Digests;
-import dev.hapax.protocol.object.Standing;
+import dev.hapax.protocol.object.VersionState;
 
 /** What is known of a version, or of a part, without opening it. */
 public record Entry(
@@ -13,7 +13,7 @@ public record Entry(
     long size,
     long modifiedMillis,
     Digests digests,
-    Standing standing) {
+    VersionState versionState) {
 
   /** Without an MD5 it has a dash, which tells clients not to check content by it. */
   public String etag() {
@@ -37,16 +37,16 @@ public record Entry(
   }
 
   public boolean isMarker() {
-    return standing.getMarker();
+    return versionState.getMarker();
   }
 
   public String versionId() {
-    return versionIdOf(version, standing);
+    return versionIdOf(version, versionState);
   }
 
-  public static String versionIdOf(ByteString version, Standing standing) {
-    return standing.getVersioned()
-        ? VersionIds.text(VersionIds.of(version, standing))
+  public static String versionIdOf(ByteString version, VersionState versionState) {
+    return versionState.getVersioned()
+        ? VersionIds.text(VersionIds.of(version, versionState))
         : VersionIds.NULL;
   }
 }

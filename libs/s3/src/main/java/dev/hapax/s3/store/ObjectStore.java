@@ -3,8 +3,8 @@ package dev.hapax.s3.store;
 import com.google.protobuf.ByteString;
 import dev.hapax.protocol.catalog.Conditions;
 import dev.hapax.protocol.catalog.Scope;
-import dev.hapax.protocol.object.Standing;
 import dev.hapax.protocol.object.VersionId;
+import dev.hapax.protocol.object.VersionState;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -33,7 +33,7 @@ public interface ObjectStore {
   }
 
   /** The version that a delete removed, or the marker that it added. */
-  record Deleted(ByteString version, Standing standing) {}
+  record Deleted(ByteString version, VersionState versionState) {}
 
   Page list(Range range);
 

@@ -2,8 +2,8 @@ package dev.hapax.s3.store;
 
 import com.google.protobuf.ByteString;
 import dev.hapax.protocol.catalog.Conditions;
-import dev.hapax.protocol.object.Standing;
 import dev.hapax.protocol.object.Tags;
+import dev.hapax.protocol.object.VersionState;
 import dev.hapax.protocol.recipe.Metadata;
 
 /**
@@ -18,7 +18,7 @@ public record Write(
     Conditions conditions,
     Metadata metadata,
     Tags tags,
-    Standing lock,
+    VersionState lock,
     ByteString customerKey) {
 
   public Write withMetadata(Metadata other) {

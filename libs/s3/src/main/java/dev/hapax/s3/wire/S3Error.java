@@ -1,6 +1,5 @@
 package dev.hapax.s3.wire;
 
-import dev.hapax.http.Serving;
 import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Refusal;
 import java.util.Map;
@@ -26,7 +25,7 @@ public final class S3Error extends RuntimeException {
     if (failure instanceof S3Error error) {
       return error;
     }
-    Refusal refusal = Serving.refusalFor(failure);
+    Refusal refusal = Refusal.from(failure);
     String why = refusal.getMessage();
     return switch (refusal.reason()) {
       case INVALID -> badRequest(why);

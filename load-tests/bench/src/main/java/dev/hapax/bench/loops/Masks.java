@@ -38,7 +38,7 @@ public class Masks extends Loop {
   @BenchmarkMode(Mode.AverageTime)
   @OutputTimeUnit(TimeUnit.MICROSECONDS)
   public Masked batch() {
-    return answers.seal(ANSWER, queries.seal(QUERY, ByteString.EMPTY).getTag());
+    return answers.encrypt(ANSWER, queries.encrypt(QUERY, ByteString.EMPTY).getTag());
   }
 
   private static MaskStream stream() {

@@ -1,8 +1,8 @@
 package dev.hapax.bench.loops;
 
 import com.google.protobuf.ByteString;
+import dev.hapax.crypto.Aead;
 import dev.hapax.crypto.Key;
-import dev.hapax.crypto.Sealer;
 import dev.hapax.enclave.keys.ThrowawayZone;
 import dev.hapax.enclave.keys.ZoneKeys;
 import dev.hapax.enclave.segment.Padding;
@@ -44,8 +44,8 @@ public class Segments extends Loop {
         chunks.add(data.slice(at, CHUNK_BYTES));
       }
       plain.add(chunks);
-      sealed.add(SegmentCodec.seal(zone, ID, chunks, false, Padding.USUAL));
-      if (!SegmentCodec.open(zone, ID, sealed.getLast()).equals(chunks)) {
+      sealed.add(SegmentCodec.encrypt(zone, ID, chunks, false, Padding.USUAL));
+      if (!SegmentCodec.decrypt(zone, ID, sealed.getLast()).equals(chunks)) {
         throw new IllegalStateException("sealing has changed or consumed its chunks");
       }
     }
@@ -56,24 +56,24 @@ public class Segments extends Loop {
    * With full segments, that takes longer than the whole benchmark.
    */
   private static void warmUpCipher() {
-    Sealer sealer = Key.random().sealer();
+    Aead aead = Key.random().aead();
     byte[] bytes = new byte[8193];
     for (int i = 0; i < 30_000; i++) {
-      sealer.open(Format.SEGMENT, sealer.seal(Format.SEGMENT, bytes, ID), ID);
+      aead.decrypt(Format.SEGMENT, aead.encrypt(Format.SEGMENT, bytes, ID), ID);
     }
   }
 
   @Benchmark
-  public void seal(Blackhole results) {
+  public void encrypt(Blackhole results) {
     for (List<ByteBuffer> chunks : plain) {
-      results.consume(SegmentCodec.seal(zone, ID, chunks, false, Padding.USUAL));
+      results.consume(SegmentCodec.encrypt(zone, ID, chunks, false, Padding.USUAL));
     }
   }
 
   @Benchmark
-  public void open(Blackhole results) {
+  public void decrypt(Blackhole results) {
     for (ByteString body : sealed) {
-      results.consume(SegmentCodec.open(zone, ID, body));
+      results.consume(SegmentCodec.decrypt(zone, ID, body));
     }
   }
 }

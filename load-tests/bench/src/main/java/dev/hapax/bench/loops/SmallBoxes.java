@@ -1,9 +1,9 @@
 package dev.hapax.bench.loops;
 
 import com.google.protobuf.ByteString;
+import dev.hapax.crypto.Aead;
 import dev.hapax.crypto.Key;
 import dev.hapax.crypto.Prf;
-import dev.hapax.crypto.Sealer;
 import dev.hapax.protocol.Format;
 import java.io.IOException;
 import org.openjdk.jmh.annotations.Benchmark;
@@ -17,23 +17,23 @@ public class SmallBoxes extends Loop {
   @Param({"32", "1024"})
   public int bytes;
 
-  private final Sealer sealer = Key.random().sealer();
+  private final Aead aead = Key.random().aead();
   private byte[] plain = new byte[0];
   private ByteString box = ByteString.EMPTY;
 
   @Setup
   public void generate() throws IOException {
     plain = Content.RANDOM.generate(bytes);
-    box = seal();
+    box = encrypt();
   }
 
   @Benchmark
-  public ByteString seal() {
-    return sealer.seal(Format.HEADER, plain, CONTEXT);
+  public ByteString encrypt() {
+    return aead.encrypt(Format.HEADER, plain, CONTEXT);
   }
 
   @Benchmark
-  public byte[] open() {
-    return sealer.open(Format.HEADER, box, CONTEXT);
+  public byte[] decrypt() {
+    return aead.decrypt(Format.HEADER, box, CONTEXT);
   }
 }

@@ -8,9 +8,9 @@ import dev.hapax.protocol.shard.ContainerWritten;
 import dev.hapax.protocol.shard.Directory;
 import dev.hapax.protocol.shard.DirectoryEntry;
 import dev.hapax.protocol.shard.SegmentRecord;
+import dev.hapax.protocol.shard.SegmentRepair;
 import dev.hapax.protocol.shard.ShardCommand;
 import dev.hapax.protocol.shard.ShardReply;
-import dev.hapax.protocol.shard.Wound;
 import java.util.List;
 import java.util.Map;
 
@@ -18,24 +18,24 @@ import java.util.Map;
 final class Revisions {
 
   private final State state;
-  private final Holdings holdings;
+  private final SegmentRegistry registry;
   private final FingerprintIndex index;
 
-  Revisions(State state, Holdings holdings, FingerprintIndex index) {
+  Revisions(State state, SegmentRegistry registry, FingerprintIndex index) {
     this.state = state;
-    this.holdings = holdings;
+    this.registry = registry;
     this.index = index;
   }
 
   /**
    * Lost chunks leave the index, so that their next upload stores them again and can be a donor.
    */
-  ShardReply.Wounds revise(ShardCommand.Revise command) {
-    ShardReply.Wounds.Builder wounds = ShardReply.Wounds.newBuilder();
+  ShardReply.SegmentRepairs revise(ShardCommand.Revise command) {
+    ShardReply.SegmentRepairs.Builder repairs = ShardReply.SegmentRepairs.newBuilder();
     for (ShardCommand.Revise.Finding finding : command.getFindingsList()) {
       ByteString id = finding.getSegmentId();
       SegmentRecord record =
-          holdings.segment(id).filter(it -> it.getRevision() == finding.getRevision()).orElse(null);
+          registry.segment(id).filter(it -> it.getRevision() == finding.getRevision()).orElse(null);
       if (record == null) {
         continue;
       }
@@ -46,41 +46,43 @@ final class Revisions {
         Retagger.noteLoss(state, record.getZoneId());
       }
       // Before the record changes: if this fails, the next check must find the same and try again.
-      for (Wound wound :
-          enter(Map.of(id, found.build()), FingerprintIndex.Origin.OWN_RECORDS).getWoundsList()) {
+      for (SegmentRepair repair :
+          enter(Map.of(id, found.build()), FingerprintIndex.Origin.OWN_RECORDS)
+              .getSegmentRepairsList()) {
         // Its own id stands for the original body.
-        wounds.addWounds(record.hasOriginal() ? wound.toBuilder().addDonorIds(id).build() : wound);
+        repairs.addSegmentRepairs(
+            record.hasOriginal() ? repair.toBuilder().addDonorIds(id).build() : repair);
       }
       if (isNews) {
-        holdings.change(id, record, found);
+        registry.change(id, record, found);
       }
     }
-    return wounds.build();
+    return repairs.build();
   }
 
   void relocate(ContainerWritten container) {
     Directory directory = container.getDirectory();
-    if (holdings.isTooLate(directory.getContainerId())) {
-      throw Arrivals.tooLate();
+    if (registry.isTooLate(directory.getContainerId())) {
+      throw ContainerRegistrar.tooLate();
     }
     for (Directory.Batch batch : directory.getBatchesList()) {
       batch
           .getEntriesList()
-          .forEach(entry -> Arrivals.requireCurrentKey(state, batch.getZoneId(), entry));
+          .forEach(entry -> ContainerRegistrar.requireCurrentKey(state, batch.getZoneId(), entry));
     }
-    if (!holdings.addContainer(container)) {
+    if (!registry.addContainer(container)) {
       return;
     }
     for (Directory.Batch batch : directory.getBatchesList()) {
       for (DirectoryEntry entry : batch.getEntriesList()) {
         ByteString id = entry.getSegmentId();
         SegmentRecord old =
-            holdings
+            registry
                 .segment(id)
                 .filter(it -> it.getRevision() + 1 == entry.getRevision())
                 .orElse(null);
         if (old != null) {
-          holdings.change(
+          registry.change(
               id,
               old,
               ShardTables.recordOf(directory.getContainerId(), batch.getZoneId(), entry)
@@ -89,7 +91,7 @@ final class Revisions {
       }
     }
     // Another node may have moved the same segments first.
-    holdings.noteSurplus(directory.getContainerId());
+    registry.noteSurplus(directory.getContainerId());
   }
 
   /** Makes the index agree with the manifests of some segments of one zone. */
@@ -97,7 +99,7 @@ final class Revisions {
     List<DirectoryEntry> ofChunks =
         ofZone.entrySet().stream()
             .filter(it -> !Format.REFERENCES.isKindOf(it.getValue().getManifest()))
-            .map(it -> Holdings.entryOf(it.getKey(), it.getValue()))
+            .map(it -> SegmentRegistry.entryOf(it.getKey(), it.getValue()))
             .toList();
     return ofChunks.isEmpty()
         ? LookupResult.getDefaultInstance()

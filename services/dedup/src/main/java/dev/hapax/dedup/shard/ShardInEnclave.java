@@ -3,7 +3,7 @@ package dev.hapax.dedup.shard;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.MessageLite;
 import dev.hapax.bridge.EnclaveClient;
-import dev.hapax.bridge.KeyCourier;
+import dev.hapax.bridge.KeyFetcher;
 import dev.hapax.protocol.Call;
 import dev.hapax.protocol.Calls;
 import dev.hapax.protocol.Refusal;
@@ -12,25 +12,25 @@ import dev.hapax.protocol.calls.FinishLookup;
 import dev.hapax.protocol.calls.InEpoch;
 import dev.hapax.protocol.calls.Lookup;
 import dev.hapax.protocol.calls.LookupResult;
+import dev.hapax.protocol.calls.MarkSetInput;
+import dev.hapax.protocol.calls.MarkSetOutput;
+import dev.hapax.protocol.calls.OpenMarkSet;
 import dev.hapax.protocol.calls.OpenShard;
-import dev.hapax.protocol.calls.OpenSurvey;
-import dev.hapax.protocol.calls.SurveyInput;
-import dev.hapax.protocol.calls.SurveyOutput;
 import dev.hapax.protocol.failure.Reason;
 import dev.hapax.protocol.shard.Epoch;
-import dev.hapax.protocol.shard.Share;
+import dev.hapax.protocol.shard.SlotAssignment;
 import java.util.function.Supplier;
 
 /** A shard's tables in the enclave. A restarted enclave gets new ones. */
 final class ShardInEnclave implements AutoCloseable {
-  private static final int FEWEST_SURVEY_SLOTS = 8;
+  private static final int FEWEST_MARK_SET_SLOTS = 8;
 
   private final EnclaveClient enclave;
-  private final KeyCourier keys;
+  private final KeyFetcher keys;
   private final ShardMachine.Sizes sizes;
   private final int shard;
   private OpenShard open = OpenShard.getDefaultInstance();
-  private int surveySlots;
+  private int markSetSlots;
 
   /** None until the first call, which so finds that it must open the shard. */
   private long handle;
@@ -43,13 +43,13 @@ final class ShardInEnclave implements AutoCloseable {
   }
 
   /** The tables start anew if the share has changed. */
-  void serve(Share share) {
-    int among = Math.max(share.getShards(), share.getNext());
-    surveySlots = Math.max(FEWEST_SURVEY_SLOTS, Math.ceilDiv(sizes.surveySlots(), among));
+  void serve(SlotAssignment slots) {
+    int among = Math.max(slots.getShards(), slots.getNext());
+    markSetSlots = Math.max(FEWEST_MARK_SET_SLOTS, Math.ceilDiv(sizes.markSetSlots(), among));
     OpenShard wanted =
         OpenShard.newBuilder()
             .setShard(shard)
-            .setShards(share.getShards())
+            .setShards(slots.getShards())
             .setTopK(Math.ceilDiv(sizes.topK(), among))
             .setTableBytes(sizes.tableBytes())
             .build();
@@ -74,14 +74,14 @@ final class ShardInEnclave implements AutoCloseable {
     return reopening(() -> keys.callInZone(zoneId, call, request.setShard(handle).build()));
   }
 
-  void openSurvey(long generation, long from) {
-    OpenSurvey.Builder request =
-        OpenSurvey.newBuilder().setGeneration(generation).setFrom(from).setSlots(surveySlots);
-    var _ = reopening(() -> enclave.call(Calls.OPEN_SURVEY, request.setShard(handle).build()));
+  void openMarkSet(long generation, long from) {
+    OpenMarkSet.Builder request =
+        OpenMarkSet.newBuilder().setGeneration(generation).setFrom(from).setSlots(markSetSlots);
+    var _ = reopening(() -> enclave.call(Calls.OPEN_MARK_SET, request.setShard(handle).build()));
   }
 
   /** Never reopens: a new enclave would not have the survey. */
-  SurveyOutput inSurvey(Call<SurveyInput, SurveyOutput> call, SurveyInput.Builder input) {
+  MarkSetOutput inMarkSet(Call<MarkSetInput, MarkSetOutput> call, MarkSetInput.Builder input) {
     return keys.callInZone(input.getZoneId(), call, input.setShard(handle).build());
   }
 

@@ -2,7 +2,7 @@ package dev.hapax.dedup.shard;
 
 import com.google.protobuf.ByteString;
 import dev.hapax.bridge.EnclaveClient;
-import dev.hapax.bridge.KeyCourier;
+import dev.hapax.bridge.KeyFetcher;
 import dev.hapax.messaging.state.State;
 import dev.hapax.messaging.state.StateMachine;
 import dev.hapax.protocol.Format;
@@ -21,12 +21,12 @@ public final class ShardMachine implements StateMachine {
    * The top-k entries and the survey's slots are split evenly among the shards. They and the
    * policies' counters all come out of the table bytes.
    */
-  public record Sizes(int topK, int surveySlots, long tableBytes, int retagBatch) {}
+  public record Sizes(int topK, int markSetSlots, long tableBytes, int retagBatch) {}
 
   /** What the shards of a process share. The count is that of the topics when it started. */
   public record Shared(
       EnclaveClient enclave,
-      KeyCourier keys,
+      KeyFetcher keys,
       int shards,
       Sizes sizes,
       Clock clock,
@@ -34,7 +34,7 @@ public final class ShardMachine implements StateMachine {
       BackgroundPace pace) {
     public Shared(
         EnclaveClient enclave,
-        KeyCourier keys,
+        KeyFetcher keys,
         int shards,
         Sizes sizes,
         Clock clock,
@@ -53,7 +53,7 @@ public final class ShardMachine implements StateMachine {
   /** They drop, move or bind what a split's heirs may have copied already. */
   private static final Set<ShardCommand.CommandCase> NOT_DURING_A_SPLIT =
       Set.of(
-          ShardCommand.CommandCase.SURVEY,
+          ShardCommand.CommandCase.MARK_SET,
           ShardCommand.CommandCase.CONDEMN,
           ShardCommand.CommandCase.REVISE,
           ShardCommand.CommandCase.RELOCATE,
@@ -64,69 +64,69 @@ public final class ShardMachine implements StateMachine {
   private final State state;
   private final int shard;
   private final ShardMetrics metrics;
-  private final Shares shares;
+  private final SlotAssignments slots;
   private final ShardInEnclave enclave;
   private final ZoneEpochs epochs;
   private final FingerprintIndex index;
-  private final Holdings holdings;
-  private final Surveys surveys;
-  private final Arrivals arrivals;
+  private final SegmentRegistry registry;
+  private final ShardMarkSet markSets;
+  private final ContainerRegistrar registrar;
   private final Revisions revisions;
-  private final Inheritance inheritance;
+  private final RecordImporter importer;
 
   public ShardMachine(Shared shared, int shard, State state) {
     this.state = state;
     enclave = new ShardInEnclave(shared, shard);
-    shares = new Shares(state, shared.shards(), enclave);
+    slots = new SlotAssignments(state, shared.shards(), enclave);
     this.shard = shard;
     metrics = shared.metrics();
     var counters = new CounterStore(state, enclave, metrics.counterLoads());
     epochs = new ZoneEpochs(state, enclave, counters, shared);
     index = new FingerprintIndex(shard, state, enclave, epochs, counters, shared.clock(), metrics);
-    holdings = new Holdings(state, shard);
-    surveys = new Surveys(state, enclave, holdings);
-    arrivals = new Arrivals(state, holdings, index, surveys, shares);
-    revisions = new Revisions(state, holdings, index);
-    inheritance = new Inheritance(state, shard, holdings, revisions);
+    registry = new SegmentRegistry(state, shard);
+    markSets = new ShardMarkSet(state, enclave, registry);
+    registrar = new ContainerRegistrar(state, registry, index, markSets, slots);
+    revisions = new Revisions(state, registry, index);
+    importer = new RecordImporter(state, shard, registry, revisions);
   }
 
   @Override
   public void apply(ByteString requestId, byte[] bytes, Replies replies) {
     ShardCommand command = Format.SHARD_COMMAND.decode(bytes, ShardCommand.parser());
     ShardReply.Builder reply = ShardReply.newBuilder();
-    shares.requireCurrent(command.getShards());
+    slots.requireCurrent(command.getShards());
     if (NOT_DURING_A_SPLIT.contains(command.getCommandCase())) {
-      shares.requireNoSplit();
+      slots.requireNoSplit();
     }
     switch (command.getCommandCase()) {
       case OFFER -> reply.setAnswer(index.answer(command.getOffer()));
       case CONTAINER_WRITTEN -> {
         // Each of its batches gets a reply of its own.
-        arrivals.register(requestId, command.getContainerWritten(), replies);
+        registrar.register(requestId, command.getContainerWritten(), replies);
         showSurplus();
         return;
       }
       case ROTATE_EPOCH -> reply.setEpoch(epochs.rotate(command.getRotateEpoch().getZoneId()));
-      case SURVEY -> reply.setSurvey(surveys.run(command.getSurvey()));
+      case MARK_SET -> reply.setMarkSet(markSets.run(command.getMarkSet()));
       case CONDEMN -> {
-        reply.setCondemned(holdings.condemn(command.getCondemn().getIdsList()));
+        reply.setCondemned(registry.condemn(command.getCondemn().getIdsList()));
         showSurplus();
       }
-      case REVISE -> reply.setWounds(revisions.revise(command.getRevise()));
+      case REVISE -> reply.setSegmentRepairs(revisions.revise(command.getRevise()));
       case RELOCATE -> revisions.relocate(command.getRelocate());
       case REQUIRE_DATA_KEY -> requireDataKey(command.getRequireDataKey());
-      case RESTORE -> inheritance.adopt(command.getRestore());
+      case RESTORE -> importer.adopt(command.getRestore());
       case INHERIT_BELOW -> {
-        shares.record();
-        inheritance.inheritBelow(command.getInheritBelow());
+        slots.record();
+        importer.inheritBelow(command.getInheritBelow());
       }
-      case SPLIT -> reply.setBirthright(shares.take(command.getSplit()));
-      case BEQUEST -> {
-        if (shares.awaitsBequests(command.getShards())) {
-          inheritance.accept(command.getBequest());
+      case SPLIT -> reply.setInitialState(slots.take(command.getSplit()));
+      case COPIED_RECORDS -> {
+        if (slots.awaitsCopiedRecords(command.getShards())) {
+          importer.accept(command.getCopiedRecords());
         }
       }
-      case REINDEX -> reply.setNext(inheritance.reindex(command.getReindex()));
+      case REINDEX -> reply.setNext(importer.reindex(command.getReindex()));
       case COMMAND_NOT_SET -> throw new Refusal(Reason.NOT_IMPLEMENTED, "unknown shard command");
     }
     replies.send(requestId, Format.SHARD_REPLY.encode(reply.build()));
@@ -157,6 +157,6 @@ public final class ShardMachine implements StateMachine {
     ShardTables.updateZone(
         state,
         key.getZoneId(),
-        zone -> zone.setDataKey(Math.max(zone.getDataKey(), key.getGeneration())));
+        zone -> zone.setDataKey(Math.max(zone.getDataKey(), key.getVersion())));
   }
 }

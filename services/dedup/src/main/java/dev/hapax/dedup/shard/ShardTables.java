@@ -14,7 +14,7 @@ import dev.hapax.protocol.shard.Generations;
 import dev.hapax.protocol.shard.Location;
 import dev.hapax.protocol.shard.SegmentRecord;
 import dev.hapax.protocol.shard.ShardStats;
-import dev.hapax.protocol.shard.Share;
+import dev.hapax.protocol.shard.SlotAssignment;
 import dev.hapax.protocol.shard.ZoneRecord;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -50,7 +50,8 @@ public final class ShardTables {
       new Table<>('g', Format.GENERATIONS, Generations.parser());
 
   /** Under the empty key, from the shard's first split or restore on. */
-  static final Table<Share> SHARE = new Table<>('p', Format.SHARE, Share.parser());
+  static final Table<SlotAssignment> SLOT_ASSIGNMENT =
+      new Table<>('p', Format.SLOT_ASSIGNMENT, SlotAssignment.parser());
 
   /** By zone id and tag: the entries that came after the tagging for the next epoch had passed. */
   static final Table<None> LATE_TAGS = new Table<>('t', Format.FLAG, None.parser());
@@ -95,8 +96,10 @@ public final class ShardTables {
   }
 
   /** The default one for a shard that has the share that its cluster was made with. */
-  public static Share share(StateView state) {
-    return SHARE.find(state, ByteString.EMPTY).orElse(Share.getDefaultInstance());
+  public static SlotAssignment slotAssignment(StateView state) {
+    return SLOT_ASSIGNMENT
+        .find(state, ByteString.EMPTY)
+        .orElse(SlotAssignment.getDefaultInstance());
   }
 
   /** Whether the shard has the container, or may yet register it. */

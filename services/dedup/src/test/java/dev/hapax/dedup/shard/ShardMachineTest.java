@@ -18,11 +18,11 @@ import dev.hapax.protocol.shard.Answer;
 import dev.hapax.protocol.shard.Directory;
 import dev.hapax.protocol.shard.Ids;
 import dev.hapax.protocol.shard.Location;
+import dev.hapax.protocol.shard.MarkSetCommand;
 import dev.hapax.protocol.shard.Receipt;
 import dev.hapax.protocol.shard.ShardCommand;
 import dev.hapax.protocol.shard.ShardQuery;
 import dev.hapax.protocol.shard.ShardStats;
-import dev.hapax.protocol.shard.SurveyCommand;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -94,13 +94,13 @@ class ShardMachineTest {
   @Test
   void whatACycleDropsFromAContainerThatItCannotCompactGoesAsSurplus() {
     shard.register(ContainerIds.draw(0, 1), batch);
-    SurveyCommand.Builder survey = SurveyCommand.newBuilder().setGeneration(1);
-    shard.run(ShardCommand.newBuilder().setSurvey(survey.setOpen(0)));
+    MarkSetCommand.Builder markSet = MarkSetCommand.newBuilder().setGeneration(1);
+    shard.run(ShardCommand.newBuilder().setMarkSet(markSet.setOpen(0)));
     assertThat(shard.stats().getSurplusContainers()).isZero();
 
-    survey.getSweepBuilder();
+    markSet.getSweepBuilder();
     for (int stage = 0; stage < 3; stage++) {
-      shard.run(ShardCommand.newBuilder().setSurvey(survey));
+      shard.run(ShardCommand.newBuilder().setMarkSet(markSet));
     }
 
     assertThat(shard.stats().getSegments()).isZero();

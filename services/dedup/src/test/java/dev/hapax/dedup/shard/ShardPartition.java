@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.protobuf.ByteString;
 import dev.hapax.bridge.EnclaveClient;
-import dev.hapax.bridge.KeyCourier;
+import dev.hapax.bridge.KeyFetcher;
 import dev.hapax.bridge.KeymgrClient;
-import dev.hapax.dedup.ShardQueries;
+import dev.hapax.dedup.ShardRequests;
 import dev.hapax.enclave.rig.HostUpload;
 import dev.hapax.enclave.rig.KeyedEnclaves;
 import dev.hapax.enclave.rig.MemoryHost;
@@ -15,7 +15,7 @@ import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Format;
 import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Refusal;
-import dev.hapax.protocol.keys.Papers;
+import dev.hapax.protocol.keys.AttestationDocuments;
 import dev.hapax.protocol.recipe.Segment;
 import dev.hapax.protocol.shard.Answer;
 import dev.hapax.protocol.shard.ContainerWritten;
@@ -116,7 +116,7 @@ final class ShardPartition {
 
   ShardResult ask(ShardQuery.Builder query) {
     byte[] result =
-        new ShardQueries(null, _ -> ShardActivity.getDefaultInstance())
+        new ShardRequests(null, _ -> ShardActivity.getDefaultInstance())
             .answer(0, state, Bytes.wrap(Format.SHARD_QUERY.encode(query.build())));
     return Format.SHARD_RESULT.decode(result, ShardResult.parser());
   }
@@ -171,14 +171,14 @@ final class ShardPartition {
   }
 
   /** The enclave already holds every zone's keys. */
-  KeyCourier keys() {
+  KeyFetcher keys() {
     var keymgr = new KeymgrClient(_ -> Refusal.unavailable("there is no keymgr").encode());
-    return new KeyCourier(
+    return new KeyFetcher(
         new EnclaveClient(host.enclaves.dedup(), new SimpleMeterRegistry()),
         keymgr,
         keymgr::requireClusterId,
         ByteString.EMPTY,
-        Papers::getDefaultInstance);
+        AttestationDocuments::getDefaultInstance);
   }
 
   private ShardMachine start() {

@@ -8,16 +8,18 @@ import dev.hapax.blobstore.BlobStore;
 import dev.hapax.blobstore.Container;
 import dev.hapax.blobstore.FileBlobStore;
 import dev.hapax.blobstore.Room;
-import dev.hapax.dedup.upkeep.ShardUpkeep;
+import dev.hapax.dedup.task.ShardTasks;
 import dev.hapax.enclave.rig.Samples;
 import dev.hapax.messaging.Time;
 import dev.hapax.protocol.Bytes;
+import dev.hapax.protocol.Format;
 import dev.hapax.protocol.shard.Generations;
 import dev.hapax.protocol.shard.SegmentBatch;
 import dev.hapax.protocol.shard.SegmentRecord;
 import dev.hapax.protocol.shard.ShardCommand;
-import dev.hapax.protocol.shard.Upkeep;
-import dev.hapax.protocol.shard.UpkeepResult;
+import dev.hapax.protocol.shard.ShardReply;
+import dev.hapax.protocol.shard.ShardTask;
+import dev.hapax.protocol.shard.ShardTaskResult;
 import java.io.IOException;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
@@ -27,6 +29,7 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -38,10 +41,10 @@ class SlowStoreTest implements Time {
   /** The asker of a step gives up after this. */
   private static final Duration RPC_TIMEOUT = Duration.ofSeconds(40);
 
-  private static final Upkeep VERIFY =
-      Upkeep.newBuilder().setVerify(Upkeep.All.getDefaultInstance()).build();
-  private static final Upkeep COMPACT =
-      Upkeep.newBuilder().setCompact(Upkeep.Compact.getDefaultInstance()).build();
+  private static final ShardTask VERIFY =
+      ShardTask.newBuilder().setVerify(ShardTask.All.getDefaultInstance()).build();
+  private static final ShardTask COMPACT =
+      ShardTask.newBuilder().setCompact(ShardTask.Compact.getDefaultInstance()).build();
 
   @TempDir Path folder;
   private final ShardPartition shard = new ShardPartition();
@@ -132,17 +135,23 @@ class SlowStoreTest implements Time {
     return folder.resolve(BlobNames.container(written.getDirectory().getContainerId()));
   }
 
-  private void runToItsEnd(Upkeep work) {
-    var upkeep = new ShardUpkeep(shard.keys(), blobs, Room.UNLIMITED, this);
-    Upkeep.Builder next = work.toBuilder();
-    UpkeepResult result;
+  private void runToItsEnd(ShardTask work) {
+    var tasks = new ShardTasks(shard.keys(), blobs, Room.UNLIMITED, this, this::send, "commands");
+    ShardTask.Builder next = work.toBuilder();
+    ShardTaskResult result;
     do {
       long began = nanos;
-      result = upkeep.step(0, shard.state, next.build());
+      result = tasks.perform(0, shard.state, next.build());
       assertThat(Duration.ofNanos(nanos - began)).isLessThan(RPC_TIMEOUT);
-      result.getCommandsList().forEach(command -> shard.run(command.toBuilder()));
+
       next.setCursor(result.getNext());
     } while (result.hasNext());
+  }
+
+  private CompletableFuture<byte[]> send(String topic, int partition, byte[] command) {
+    ShardReply reply =
+        shard.run(Format.SHARD_COMMAND.decode(command, ShardCommand.parser()).toBuilder());
+    return CompletableFuture.completedFuture(Format.SHARD_REPLY.encode(reply));
   }
 
   @Override

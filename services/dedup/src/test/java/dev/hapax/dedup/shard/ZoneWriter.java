@@ -15,10 +15,10 @@ import dev.hapax.protocol.recipe.Recipe;
 import dev.hapax.protocol.recipe.Segment;
 import dev.hapax.protocol.shard.Answer;
 import dev.hapax.protocol.shard.Directory;
+import dev.hapax.protocol.shard.MarkSetCommand;
 import dev.hapax.protocol.shard.Receipt;
 import dev.hapax.protocol.shard.SegmentRecord;
 import dev.hapax.protocol.shard.ShardCommand;
-import dev.hapax.protocol.shard.SurveyCommand;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -104,16 +104,16 @@ final class ZoneWriter {
         .setRevision(record.getRevision())
         .setDamaged(true)
         .setManifest(manifest.isEmpty() ? record.getManifest() : manifest);
-    return shard.run(revise).getWounds().getWounds(0).getDonorIdsList();
+    return shard.run(revise).getSegmentRepairs().getSegmentRepairs(0).getDonorIdsList();
   }
 
   /** A whole cycle in which nothing is live. */
   void collectEverything() {
     long generation = ShardTables.generations(shard.state).getCurrent() + 1;
-    SurveyCommand.Builder survey = SurveyCommand.newBuilder().setGeneration(generation);
-    shard.run(ShardCommand.newBuilder().setSurvey(survey.setOpen(0)));
-    survey.setSweep(SurveyCommand.Sweep.getDefaultInstance());
-    while (!shard.run(ShardCommand.newBuilder().setSurvey(survey)).getSurvey().getDone()) {}
+    MarkSetCommand.Builder markSet = MarkSetCommand.newBuilder().setGeneration(generation);
+    shard.run(ShardCommand.newBuilder().setMarkSet(markSet.setOpen(0)));
+    markSet.setSweep(MarkSetCommand.Sweep.getDefaultInstance());
+    while (!shard.run(ShardCommand.newBuilder().setMarkSet(markSet)).getMarkSet().getDone()) {}
     objects.clear();
     shard.host.segments.clear();
   }

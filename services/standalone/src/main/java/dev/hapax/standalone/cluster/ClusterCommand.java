@@ -1,7 +1,7 @@
 package dev.hapax.standalone.cluster;
 
 import dev.hapax.host.log.Logs;
-import dev.hapax.ingest.status.StatusRoutes;
+import dev.hapax.ingest.front.rest.node.StatusRoutes;
 import dev.hapax.messaging.Waiting;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.standalone.EnvFiles;

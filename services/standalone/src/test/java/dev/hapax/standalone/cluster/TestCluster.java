@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.hapax.cluster.Route;
 import dev.hapax.host.tls.TlsFolder;
-import dev.hapax.ingest.cluster.Route;
 import dev.hapax.standalone.RecoveryFiles;
 import dev.hapax.standalone.fixture.Folders;
 import dev.hapax.standalone.fixture.Reply;

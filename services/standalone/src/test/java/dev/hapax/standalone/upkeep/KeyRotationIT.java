@@ -103,7 +103,7 @@ class KeyRotationIT {
           .flatMap(batch -> batch.getEntriesList().stream())
           .map(entry -> bytes.substring(entry.getOffset()))
           .filter(Format.SEGMENT::isKindOf)
-          .forEach(body -> generations.add(Format.keyGenerationOf(body)));
+          .forEach(body -> generations.add(Format.keyVersionOf(body)));
     }
     return generations;
   }

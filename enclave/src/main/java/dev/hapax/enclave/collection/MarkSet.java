@@ -1,0 +1,124 @@
+package dev.hapax.enclave.collection;
+
+import com.google.protobuf.ByteString;
+import dev.hapax.enclave.keys.ZoneKeys;
+import dev.hapax.enclave.segment.Address;
+import dev.hapax.enclave.segment.AddressWord;
+import dev.hapax.enclave.segment.Contents;
+import dev.hapax.enclave.segment.ShardMessages;
+import dev.hapax.protocol.Format;
+import dev.hapax.protocol.Limits;
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.calls.MarkSetOutput;
+import dev.hapax.protocol.calls.OpenMarkSet;
+import dev.hapax.protocol.failure.Reason;
+import dev.hapax.protocol.shard.DirectoryEntry;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * The addresses that one shard must keep in one generation: those that marking found, and those
+ * that the shard has handed out. It stays in here because its changes would show how often chunks
+ * recur. For a scrub it holds the addresses that can be read instead.
+ */
+public final class MarkSet {
+  private static final int FEWEST_SLOTS = 8;
+
+  private final long generation;
+  private final long bytes;
+  private final AddressSet set;
+
+  public MarkSet(OpenMarkSet request) {
+    generation = request.getGeneration();
+    bytes = bytesFor(request);
+    set = new AddressSet(request.getSlots(), request.getFrom());
+  }
+
+  public static long bytesFor(OpenMarkSet request) {
+    Refusal.require(
+        request.getSlots() >= FEWEST_SLOTS, "a survey needs " + FEWEST_SLOTS + " slots or more");
+    Refusal.require(
+        request.getFrom() >= 0 && request.getFrom() <= Limits.MARK_SET_END,
+        "a survey cannot start there");
+    return (long) request.getSlots() * Limits.MARK_SET_SLOT_BYTES;
+  }
+
+  public long generation() {
+    return generation;
+  }
+
+  public long bytes() {
+    return bytes;
+  }
+
+  public long reached() {
+    return set.reached();
+  }
+
+  public void pin(Address address) {
+    if (address.exists()) {
+      set.add(AddressWord.of(address));
+    }
+  }
+
+  public void pinPages(List<ByteString> ids) {
+    ids.forEach(id -> set.add(AddressWord.ofPage(id)));
+  }
+
+  public void mark(ZoneKeys zone, ByteString marksBox) {
+    new ShardMessages(zone).decryptMarks(marksBox).forEach(set::add);
+  }
+
+  public boolean lacksAny(ZoneKeys zone, ByteString marksBox) {
+    return new ShardMessages(zone).decryptMarks(marksBox).stream().anyMatch(set::lacks);
+  }
+
+  public boolean isDead(Address address) {
+    return set.lacks(AddressWord.of(address));
+  }
+
+  /** The host leaves out the pages that it knows to be damaged. */
+  public void markSound(ZoneKeys zone, List<DirectoryEntry> segments) {
+    var exchange = new ShardMessages(zone);
+    for (DirectoryEntry segment : segments) {
+      if (Format.REFERENCES.isKindOf(segment.getManifest())) {
+        set.add(AddressWord.ofPage(segment.getSegmentId()));
+      } else {
+        contentsOf(exchange, segment).stream()
+            .flatMap(contents -> contents.chunks().stream())
+            .filter(chunk -> !chunk.lost())
+            .forEach(chunk -> pin(chunk.address()));
+      }
+    }
+  }
+
+  /** Returns a verdict on each segment that holds something dead. */
+  public List<MarkSetOutput.Verdict> sweep(ZoneKeys zone, List<DirectoryEntry> segments) {
+    var exchange = new ShardMessages(zone);
+    List<MarkSetOutput.Verdict> verdicts = new ArrayList<>();
+    for (DirectoryEntry segment : segments) {
+      if (!Format.REFERENCES.isKindOf(segment.getManifest())) {
+        contentsOf(exchange, segment)
+            .flatMap(it -> it.judge(exchange, chunk -> isDead(chunk.address())))
+            .ifPresent(verdicts::add);
+      } else if (set.lacks(AddressWord.ofPage(segment.getSegmentId()))) {
+        verdicts.add(
+            MarkSetOutput.Verdict.newBuilder().setSegmentId(segment.getSegmentId()).build());
+      }
+    }
+    return verdicts;
+  }
+
+  /**
+   * Empty if the manifest is damaged. Such a segment is kept whole, and a scrub names its objects.
+   */
+  private static Optional<Contents> contentsOf(ShardMessages exchange, DirectoryEntry segment) {
+    try {
+      return Optional.of(Contents.decrypt(exchange, segment.getSegmentId(), segment.getManifest()));
+    } catch (Refusal refusal) {
+      refusal.rethrowUnless(Reason.DAMAGED);
+      return Optional.empty();
+    }
+  }
+}

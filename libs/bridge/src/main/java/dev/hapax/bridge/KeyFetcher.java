@@ -1,0 +1,141 @@
+package dev.hapax.bridge;
+
+import com.google.protobuf.ByteString;
+import com.google.protobuf.MessageLite;
+import dev.hapax.protocol.Call;
+import dev.hapax.protocol.Calls;
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.calls.Frame;
+import dev.hapax.protocol.calls.StartSession;
+import dev.hapax.protocol.failure.Reason;
+import dev.hapax.protocol.keymgr.KeymgrRequest;
+import dev.hapax.protocol.keys.AttestationDocuments;
+import java.util.OptionalLong;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Supplier;
+
+/**
+ * Carries keys, unreadable to it, from keymgr to this host's enclave whenever a call lacks them.
+ */
+public final class KeyFetcher {
+  private final EnclaveClient enclave;
+  private final KeymgrClient keymgr;
+  private final Supplier<ByteString> clusterId;
+  private final ByteString credential;
+  private final Supplier<AttestationDocuments> documents;
+
+  /** Frames open only in order, so one fetch runs at a time. */
+  private final ReentrantLock fetching = new ReentrantLock();
+
+  private OptionalLong session = OptionalLong.empty();
+
+  /** The ingest credential is empty for dedup. */
+  public KeyFetcher(
+      EnclaveClient enclave,
+      KeymgrClient keymgr,
+      Supplier<ByteString> clusterId,
+      ByteString credential,
+      Supplier<AttestationDocuments> documents) {
+    this.enclave = enclave;
+    this.keymgr = keymgr;
+    this.clusterId = clusterId;
+    this.credential = credential;
+    this.documents = documents;
+  }
+
+  public AttestationDocuments documents() {
+    return documents.get();
+  }
+
+  /** For a keymgr enclave that lacks the root key. */
+  public void fetchRoot() {
+    fetch(KeymgrRequest.Release.newBuilder());
+  }
+
+  /** After a rotation of the zone's data key. */
+  public void refreshZone(ByteString zoneId) {
+    refresh(KeymgrRequest.Release.newBuilder().setZoneId(zoneId));
+  }
+
+  public void refreshTenant(ByteString tenantId) {
+    refresh(KeymgrRequest.Release.newBuilder().setTenantId(tenantId));
+  }
+
+  public void refreshCheckpointKeys() {
+    refresh(KeymgrRequest.Release.newBuilder());
+  }
+
+  public <A extends MessageLite, R extends MessageLite> R callForCheckpoint(
+      Call<A, R> call, A argument) {
+    return call(KeymgrRequest.Release.newBuilder(), call, argument);
+  }
+
+  public <A extends MessageLite, R extends MessageLite> R callInZone(
+      ByteString zoneId, Call<A, R> call, A argument) {
+    return call(KeymgrRequest.Release.newBuilder().setZoneId(zoneId), call, argument);
+  }
+
+  public <A extends MessageLite, R extends MessageLite> R callAsTenant(
+      ByteString tenantId, Call<A, R> call, A argument) {
+    return call(KeymgrRequest.Release.newBuilder().setTenantId(tenantId), call, argument);
+  }
+
+  private <A extends MessageLite, R extends MessageLite> R call(
+      KeymgrRequest.Release.Builder owner, Call<A, R> call, A argument) {
+    try {
+      return enclave.call(call, argument);
+    } catch (Refusal refusal) {
+      if (refusal.reason() != Reason.KEYS_NEEDED && refusal.reason() != Reason.NEWER_KEY) {
+        throw refusal;
+      }
+    }
+    refresh(owner);
+    try {
+      return enclave.call(call, argument);
+    } catch (Refusal refusal) {
+      throw refusal.reason() == Reason.NEWER_KEY ? Refusal.damaged(refusal.getMessage()) : refusal;
+    }
+  }
+
+  private void refresh(KeymgrRequest.Release.Builder owner) {
+    fetching.lock();
+    try {
+      fetch(owner);
+    } catch (Refusal refusal) {
+      // Whatever keymgr said of us is no verdict on the client who is waiting.
+      Reason reason = refusal.reason() == Reason.DAMAGED ? Reason.DAMAGED : Reason.UNAVAILABLE;
+      throw new Refusal(reason, "keys could not be fetched: " + refusal.getMessage(), refusal);
+    } finally {
+      fetching.unlock();
+    }
+  }
+
+  private void fetch(KeymgrRequest.Release.Builder owner) {
+    if (session.isPresent()) {
+      try {
+        release(owner.setSession(session.getAsLong()));
+        return;
+      } catch (Refusal stale) {
+        // Either enclave has restarted, or a frame was lost. A new session mends that.
+        session = OptionalLong.empty();
+      }
+    }
+    StartSession start =
+        StartSession.newBuilder()
+            .setClusterId(clusterId.get())
+            .setIngestCredential(credential)
+            .setDocuments(documents.get())
+            .build();
+    Frame greeting = enclave.call(Calls.START_SESSION, start);
+    Frame reply = keymgr.ask(KeymgrRequest.newBuilder().setAcceptSession(greeting)).getFrame();
+    Frame proof = enclave.call(Calls.CONFIRM_SESSION, reply);
+    keymgr.ask(KeymgrRequest.newBuilder().setAdmitSession(proof));
+    release(owner.setSession(reply.getSession()));
+    session = OptionalLong.of(reply.getSession());
+  }
+
+  private void release(KeymgrRequest.Release.Builder owner) {
+    Frame keys = keymgr.ask(KeymgrRequest.newBuilder().setRelease(owner)).getFrame();
+    enclave.call(Calls.ACCEPT_KEYS, keys);
+  }
+}

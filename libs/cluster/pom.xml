@@ -1,0 +1,27 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0"
+         xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>dev.hapax</groupId>
+    <artifactId>hapax</artifactId>
+    <version>0.1.0</version>
+    <relativePath>../../pom.xml</relativePath>
+  </parent>
+
+  <artifactId>hapax-cluster</artifactId>
+  <description>The clients through which ingest and upkeep reach the catalog, the shards and keymgr.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.hapax</groupId>
+      <artifactId>hapax-bridge</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.hapax</groupId>
+      <artifactId>hapax-messaging</artifactId>
+    </dependency>
+  </dependencies>
+</project>

@@ -1,0 +1,250 @@
+package dev.hapax.cluster;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.protobuf.ByteString;
+import dev.hapax.blobstore.BlobStore;
+import dev.hapax.blobstore.Container;
+import dev.hapax.messaging.CommandSender;
+import dev.hapax.messaging.Commands;
+import dev.hapax.messaging.Queries;
+import dev.hapax.messaging.Topics;
+import dev.hapax.protocol.Format;
+import dev.hapax.protocol.Limits;
+import dev.hapax.protocol.recipe.Segment;
+import dev.hapax.protocol.recipe.SegmentRef;
+import dev.hapax.protocol.shard.Answer;
+import dev.hapax.protocol.shard.ContainerWritten;
+import dev.hapax.protocol.shard.Ids;
+import dev.hapax.protocol.shard.Offer;
+import dev.hapax.protocol.shard.SegmentBatch;
+import dev.hapax.protocol.shard.SegmentRecord;
+import dev.hapax.protocol.shard.ShardCommand;
+import dev.hapax.protocol.shard.ShardQuery;
+import dev.hapax.protocol.shard.ShardReply;
+import dev.hapax.protocol.shard.ShardResult;
+import dev.hapax.protocol.shard.ShardStats;
+import dev.hapax.protocol.shard.ShardTask;
+import dev.hapax.protocol.shard.ShardTaskResult;
+import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Timer;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalInt;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.ToLongFunction;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Offers and segments to the shards through Kafka, and reads straight from a shard's owner. */
+public final class ShardClient {
+  /** Fewer bytes than this are better off sharing a container with other uploads. */
+  public static final int DIRECT_CONTAINER_BYTES = 1 << 20;
+
+  /** Kafka's cost per byte falls with the size of its records. */
+  private static final int BATCH_BYTES = 1 << 20;
+
+  /** A batch's manifests go into one directory, which must fit in a Kafka record. */
+  private static final int BATCH_SEGMENTS = 100;
+
+  private final Topics.Service service;
+  private final Commands commands;
+  private final Queries queries;
+  private final BlobStore blobs;
+  private final OptionalInt directBytes;
+  private final Timer writeTime;
+  private final Counter writtenBytes;
+  private final Timer offerTime;
+  private final Timer storeTime;
+
+  private final CatalogClient catalog;
+  private final AtomicReference<@Nullable ShardLayout> known = new AtomicReference<>();
+
+  /** From {@code directBytes} on, it writes a shard's new segments to the blob store itself. */
+  public ShardClient(
+      Topics topics,
+      Cluster.Connection connection,
+      CatalogClient catalog,
+      BlobStore blobs,
+      OptionalInt directBytes,
+      MeterRegistry metrics) {
+    this.catalog = catalog;
+    service = topics.dedup();
+    commands = connection.commands();
+    queries = connection.queries();
+    this.blobs = blobs;
+    this.directBytes = directBytes;
+    writeTime = metrics.timer("hapax.container.writes");
+    writtenBytes = metrics.counter("hapax.container.written.bytes");
+    offerTime = metrics.timer("hapax.shard.offers");
+    storeTime = metrics.timer("hapax.shard.stores");
+  }
+
+  /**
+   * As last seen. A shard refuses a write that goes by an old one, and a read by it fails its
+   * checks.
+   */
+  public ShardLayout layout() {
+    ShardLayout layout = known.get();
+    return layout == null ? refreshLayout() : layout;
+  }
+
+  public ShardLayout refreshLayout() {
+    ShardLayout read =
+        ShardLayout.of(catalog.jobs().getClusterState().getLayout(), service.partitions());
+    return requireNonNull(
+        known.updateAndGet(old -> old == null || old.progress() < read.progress() ? read : old));
+  }
+
+  public int count() {
+    return layout().count();
+  }
+
+  /** The count is the one by which the chunks were sorted. */
+  public Future<Answer> offer(int shard, int count, Offer offer) {
+    Timer.Sample sample = Timer.start();
+    return command(shard, ShardCommand.newBuilder().setOffer(offer).setShards(count))
+        .whenComplete((_, _) -> sample.stop(offerTime))
+        .thenApply(ShardReply::getAnswer);
+  }
+
+  /** Each future completes when its batch of the segments is durable and registered. */
+  public List<Future<ShardReply.Stored>> store(
+      int shard, SegmentBatch empty, List<Segment> segments) {
+    int bytes = segments.stream().mapToInt(Segment::getSerializedSize).sum();
+    boolean direct = directBytes.isPresent() && bytes >= directBytes.getAsInt();
+    // Evenly, or a little more than one container's worth would leave a tiny second one.
+    int batchBytes =
+        direct ? Math.ceilDiv(bytes, Math.max(1, bytes / Container.MAX_BYTES)) : BATCH_BYTES;
+    List<Future<ShardReply.Stored>> replies = new ArrayList<>();
+    for (Iterator<Segment> next = segments.iterator(); next.hasNext(); ) {
+      SegmentBatch.Builder batch = empty.toBuilder();
+      for (int size = 0;
+          size < batchBytes && batch.getSegmentsCount() < BATCH_SEGMENTS && next.hasNext(); ) {
+        Segment segment = next.next();
+        batch.addSegments(segment);
+        size += segment.getSerializedSize();
+      }
+      Timer.Sample sample = Timer.start();
+      replies.add(
+          (direct ? writeContainer(shard, batch.build()) : publish(shard, batch.build()))
+              .whenComplete((_, _) -> sample.stop(storeTime))
+              .thenApply(ShardReply::getStored));
+    }
+    return replies;
+  }
+
+  public Future<ShardReply> send(int shard, ShardCommand.Builder command) {
+    return command(shard, command);
+  }
+
+  public ShardReply run(int shard, ShardCommand.Builder command) {
+    return CommandSender.reply(command(shard, command));
+  }
+
+  /** The replies are by shard. It fails rather than miss a shard that a split has added. */
+  public List<ShardReply> runEverywhere(ShardCommand.Builder command) {
+    int count = refreshLayout().count();
+    command.setShards(count);
+    return IntStream.range(0, count).mapToObj(shard -> send(shard, command)).toList().stream()
+        .map(CommandSender::reply)
+        .toList();
+  }
+
+  public ShardStats stats(int shard, boolean fresh) {
+    return query(
+            shard, fresh, ShardQuery.newBuilder().setStats(ShardQuery.Stats.getDefaultInstance()))
+        .getStats();
+  }
+
+  public long sum(ToLongFunction<ShardStats> figure) {
+    return IntStream.range(0, count())
+        .mapToObj(shard -> stats(shard, true))
+        .mapToLong(figure)
+        .sum();
+  }
+
+  public Map<Integer, List<ByteString>> idsByShard(List<SegmentRef> segments) {
+    int count = count();
+    return segments.stream()
+        .collect(
+            Collectors.groupingBy(
+                segment -> Limits.shardOf(segment.getSlot(), count),
+                TreeMap::new,
+                Collectors.mapping(SegmentRef::getId, Collectors.toList())));
+  }
+
+  /** By id. A segment that its shard does not know is refused as NOT_FOUND. */
+  public Map<ByteString, SegmentRecord> records(List<SegmentRef> segments) {
+    Map<ByteString, SegmentRecord> records = new HashMap<>();
+    idsByShard(segments)
+        .forEach((shard, ids) -> {
+          Iterator<SegmentRecord> found =
+              query(
+                      shard,
+                      true,
+                      ShardQuery.newBuilder().setSegments(Ids.newBuilder().addAllIds(ids)))
+                  .getSegmentsList()
+                  .iterator();
+          ids.forEach(id -> records.put(id, found.next()));
+        });
+    return records;
+  }
+
+  public ShardResult query(int shard, boolean fresh, ShardQuery.Builder query) {
+    return queries.ask(
+        shard,
+        fresh,
+        Format.SHARD_QUERY.encode(query.build()),
+        reply -> Format.SHARD_RESULT.decodeReply(reply, ShardResult.parser()));
+  }
+
+  /**
+   * Has the shard's owner do one step of a task, and returns once its changes are committed. The
+   * step is done again if the shard refuses its container, say for a key that was rotated
+   * meanwhile.
+   */
+  public ShardTaskResult perform(int shard, ShardTask task) {
+    return Retry.whileOutdated(() ->
+        queries.ask(
+            shard,
+            true,
+            Format.SHARD_TASK.encode(task),
+            reply -> Format.SHARD_TASK_RESULT.decodeReply(reply, ShardTaskResult.parser())));
+  }
+
+  private CompletableFuture<ShardReply> publish(int shard, SegmentBatch batch) {
+    return commands
+        .send(Topics.SEGMENTS, shard, Format.SEGMENT_BATCH.encode(batch))
+        .thenApply(ShardClient::decode);
+  }
+
+  /** Spares Kafka the bytes. As a writer's container does, it counts only once it is registered. */
+  private CompletableFuture<ShardReply> writeContainer(int shard, SegmentBatch batch) {
+    var container = new Container();
+    container.add(ByteString.EMPTY, batch);
+    Timer.Sample sample = Timer.start();
+    ContainerWritten written = container.writeTo(blobs, shard);
+    sample.stop(writeTime);
+    writtenBytes.increment((double) written.getSize());
+    return command(shard, ShardCommand.newBuilder().setContainerWritten(written));
+  }
+
+  private CompletableFuture<ShardReply> command(int shard, ShardCommand.Builder command) {
+    return commands
+        .send(service.commands(), shard, Format.SHARD_COMMAND.encode(command.build()))
+        .thenApply(ShardClient::decode);
+  }
+
+  private static ShardReply decode(byte[] reply) {
+    return Format.SHARD_REPLY.decodeReply(reply, ShardReply.parser());
+  }
+}

@@ -1,0 +1,85 @@
+package dev.hapax.cluster.damage;
+
+import com.google.protobuf.ByteString;
+import dev.hapax.cluster.ShardClient;
+import dev.hapax.messaging.Waiting;
+import dev.hapax.protocol.Limits;
+import dev.hapax.protocol.recipe.SegmentRef;
+import dev.hapax.protocol.shard.Ids;
+import dev.hapax.protocol.shard.SegmentRecord;
+import dev.hapax.protocol.shard.SegmentRepair;
+import dev.hapax.protocol.shard.ShardQuery;
+import dev.hapax.protocol.shard.ShardTask;
+import dev.hapax.protocol.shard.ShardTaskResult;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.Semaphore;
+import java.util.stream.Gatherers;
+import java.util.stream.IntStream;
+
+/**
+ * Has segments checked. Lost chunks leave the index, and come back from any copy that has arrived
+ * since.
+ */
+public final class Repairer {
+  private static final Duration PATIENCE = Duration.ofMinutes(1);
+
+  private final ShardClient shards;
+
+  /** Reads of a damaged object must not crowd out everything else. */
+  private final Semaphore turns = new Semaphore(2, true);
+
+  public Repairer(ShardClient shards) {
+    this.shards = shards;
+  }
+
+  /**
+   * For a read that has failed on one of these. Returns the records of those that stay damaged, and
+   * refuses as NOT_FOUND if one has no record at all.
+   */
+  public List<SegmentRecord> repair(List<SegmentRef> segments) {
+    Waiting.acquire(turns, 1, PATIENCE, "other repairs");
+    try {
+      shards
+          .idsByShard(segments)
+          .forEach((shard, ids) ->
+              rebuild(
+                  shard,
+                  shards.perform(
+                      shard,
+                      ShardTask.newBuilder().setExamine(Ids.newBuilder().addAllIds(ids)).build())));
+    } finally {
+      turns.release();
+    }
+    return shards.records(segments).values().stream().filter(SegmentRecord::getDamaged).toList();
+  }
+
+  /** The first damaged segments that each shard knows of, without their manifests. */
+  public List<SegmentRecord> knownDamage() {
+    return IntStream.range(0, shards.count())
+        .mapToObj(shard ->
+            shards.query(shard, true, ShardQuery.newBuilder().setDamaged(Limits.MAX_LIST_ENTRIES)))
+        .flatMap(it -> it.getSegmentsList().stream())
+        .toList();
+  }
+
+  /** Rebuilds the damaged segments that a step has found donors for, and returns how many. */
+  public int rebuild(int shard, ShardTaskResult found) {
+    int rebuilt = 0;
+    for (SegmentRepair repair : found.getRepairsList()) {
+      long written = 0;
+      for (List<ByteString> donors :
+          repair.getDonorIdsList().stream()
+              .gather(Gatherers.windowFixed(Limits.MAX_DONORS))
+              .toList()) {
+        SegmentRepair.Builder part = repair.toBuilder().clearDonorIds().addAllDonorIds(donors);
+        written +=
+            shards
+                .perform(shard, ShardTask.newBuilder().setRebuild(part).build())
+                .getBytesWritten();
+      }
+      rebuilt += written > 0 ? 1 : 0;
+    }
+    return rebuilt;
+  }
+}

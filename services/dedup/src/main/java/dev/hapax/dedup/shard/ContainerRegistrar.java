@@ -1,0 +1,135 @@
+package dev.hapax.dedup.shard;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.protobuf.ByteString;
+import dev.hapax.messaging.state.State;
+import dev.hapax.messaging.state.StateMachine;
+import dev.hapax.messaging.state.StateView;
+import dev.hapax.protocol.Format;
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.calls.LookupResult;
+import dev.hapax.protocol.calls.MarkSetOutput;
+import dev.hapax.protocol.shard.ContainerWritten;
+import dev.hapax.protocol.shard.Directory;
+import dev.hapax.protocol.shard.DirectoryEntry;
+import dev.hapax.protocol.shard.Generations;
+import dev.hapax.protocol.shard.SegmentRecord;
+import dev.hapax.protocol.shard.ShardReply;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Registers the containers that uploads have filled, and answers those uploads. */
+final class ContainerRegistrar {
+  private final State state;
+  private final SegmentRegistry registry;
+  private final FingerprintIndex index;
+  private final ShardMarkSet markSets;
+  private final SlotAssignments shares;
+
+  ContainerRegistrar(
+      State state,
+      SegmentRegistry registry,
+      FingerprintIndex index,
+      ShardMarkSet markSets,
+      SlotAssignments shares) {
+    this.shares = shares;
+    this.state = state;
+    this.registry = registry;
+    this.index = index;
+    this.markSets = markSets;
+  }
+
+  /** A repeat gets no reply: the first one committed with its effects. */
+  void register(ByteString requestId, ContainerWritten container, StateMachine.Replies to) {
+    // An ingest node that wrote the container itself waits under the command's own id.
+    StateMachine.Replies replies = (id, reply) -> to.send(id.isEmpty() ? requestId : id, reply);
+    ByteString id = container.getDirectory().getContainerId();
+    List<Directory.Batch> batches = container.getDirectory().getBatchesList();
+    if (registry.isTooLate(id)) {
+      batches.forEach(batch -> replies.send(batch.getRequestId(), tooLate().encode()));
+      return;
+    }
+    if (!registry.addContainer(container)) {
+      return;
+    }
+    for (Directory.Batch batch : batches) {
+      try {
+        accept(id, batch)
+            .map(stored ->
+                Format.SHARD_REPLY.encode(ShardReply.newBuilder().setStored(stored).build()))
+            .ifPresent(reply -> replies.send(batch.getRequestId(), reply));
+      } catch (Refusal refusal) {
+        // The container holds other uploads' segments too.
+        replies.send(batch.getRequestId(), refusal.encode());
+      }
+    }
+    registry.noteSurplus(id);
+  }
+
+  private Optional<ShardReply.Stored> accept(ByteString containerId, Directory.Batch batch) {
+    Generations generations = ShardTables.generations(state);
+    // Also keeps a late copy from bringing back a segment that has been collected.
+    if (batch.getGeneration() < generations.getFloor()) {
+      throw tooLate();
+    }
+    shares.requireCurrent(batch.getShards());
+    List<DirectoryEntry> ofChunks = new ArrayList<>();
+    List<ByteString> pageIds = new ArrayList<>();
+    Map<ByteString, SegmentRecord> added = new LinkedHashMap<>();
+    for (DirectoryEntry entry : batch.getEntriesList()) {
+      boolean known = registry.segment(entry.getSegmentId()).isPresent();
+      if (Format.REFERENCES.isKindOf(entry.getManifest())) {
+        // A page is stored again when its commit was refused. It only needs a new pin.
+        pageIds.add(entry.getSegmentId());
+      } else if (known) {
+        // A writer that died before committing its offsets writes a batch twice. Indexing it again
+        // would point at chunks that may have been dropped since.
+        return Optional.empty();
+      } else {
+        requireCurrentKey(state, batch.getZoneId(), entry);
+        ofChunks.add(entry);
+      }
+      if (!known) {
+        added.put(
+            entry.getSegmentId(),
+            ShardTables.recordOf(containerId, batch.getZoneId(), entry)
+                .setGeneration(generations.getCurrent())
+                .build());
+      }
+    }
+    // Locations first, so that whatever happens next no index entry points at nothing.
+    registry.add(added);
+    markSets.pinPages(pageIds);
+    ShardReply.Stored.Builder stored =
+        ShardReply.Stored.newBuilder().setGeneration(generations.getCurrent());
+    if (!ofChunks.isEmpty()) {
+      LookupResult entered =
+          index.enter(batch.getZoneId(), ofChunks, FingerprintIndex.Origin.UPLOAD);
+      for (DirectoryEntry counted : entered.getManifestsList()) {
+        SegmentRecord record = requireNonNull(added.get(counted.getSegmentId()));
+        registry.change(
+            counted.getSegmentId(), record, record.toBuilder().setManifest(counted.getManifest()));
+      }
+      for (MarkSetOutput.Verdict surplus : entered.getSurplusList()) {
+        registry.thin(registry.segment(surplus.getSegmentId()).orElseThrow(), surplus);
+      }
+      stored.addAllReceipts(entered.getReceiptsList());
+    }
+    return Optional.of(stored.build());
+  }
+
+  /** Once a key is required, no segment comes to lie under an older one, so that can be retired. */
+  static void requireCurrentKey(StateView state, ByteString zoneId, DirectoryEntry entry) {
+    if (entry.hasDataKey() && entry.getDataKey() < ShardTables.zone(state, zoneId).getDataKey()) {
+      throw Refusal.outdated("the zone's data key was rotated meanwhile");
+    }
+  }
+
+  static Refusal tooLate() {
+    return Refusal.outdated("a collection passed while the container was being written");
+  }
+}

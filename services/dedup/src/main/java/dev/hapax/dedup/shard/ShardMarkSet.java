@@ -1,0 +1,248 @@
+package dev.hapax.dedup.shard;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.protobuf.ByteString;
+import dev.hapax.messaging.state.State;
+import dev.hapax.messaging.state.Table;
+import dev.hapax.protocol.Bytes;
+import dev.hapax.protocol.Call;
+import dev.hapax.protocol.Calls;
+import dev.hapax.protocol.Format;
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.calls.LookupResult;
+import dev.hapax.protocol.calls.MarkSetInput;
+import dev.hapax.protocol.calls.MarkSetOutput;
+import dev.hapax.protocol.failure.Reason;
+import dev.hapax.protocol.jobs.Exemption;
+import dev.hapax.protocol.shard.Generations;
+import dev.hapax.protocol.shard.MarkSetCommand;
+import dev.hapax.protocol.shard.MarkSetReply;
+import dev.hapax.protocol.shard.Marks;
+import dev.hapax.protocol.shard.SegmentRecord;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+
+/**
+ * A shard's part in a collection or a scrub. The survey lives only in memory and in the enclave,
+ * and a generation opens only once. So after a restart, a rebalance or an aborted transaction,
+ * which lose its pins, every later step of that cycle is refused.
+ */
+final class ShardMarkSet {
+  private static final int INDEX_ENTRIES_PER_STEP = 4000;
+  private static final int SEGMENTS_PER_STEP = 400;
+
+  /** The order of a sweep: once nothing hands a dead address out, its bytes may go. */
+  private enum Stage {
+    TOP_K,
+    INDEX,
+    SEGMENTS,
+    DONE
+  }
+
+  private final State state;
+  private final ShardInEnclave enclave;
+  private final SegmentRegistry registry;
+  private long open;
+  private Stage stage = Stage.DONE;
+  private ByteString cursor = ByteString.EMPTY;
+
+  ShardMarkSet(State state, ShardInEnclave enclave, SegmentRegistry registry) {
+    this.state = state;
+    this.enclave = enclave;
+    this.registry = registry;
+  }
+
+  static Collection<Map<ByteString, SegmentRecord>> byZone(
+      Map<ByteString, SegmentRecord> segments) {
+    Map<ByteString, Map<ByteString, SegmentRecord>> zones = new LinkedHashMap<>();
+    segments.forEach((id, record) ->
+        zones.computeIfAbsent(record.getZoneId(), _ -> new LinkedHashMap<>()).put(id, record));
+    return zones.values();
+  }
+
+  MarkSetReply run(MarkSetCommand command) {
+    if (!command.hasOpen() && (open == 0 || command.getGeneration() != open)) {
+      throw Refusal.unavailable(
+          "the shard has restarted, moved or begun another cycle since this one began");
+    }
+    MarkSetReply.Builder reply = MarkSetReply.newBuilder();
+    switch (command.getCommandCase()) {
+      case OPEN -> open(command.getGeneration(), command.getOpen());
+      case MARK -> call(Calls.MARK, inputOf(command.getMark()));
+      case CHECK ->
+          reply.setMissing(call(Calls.CHECK_MARKS, inputOf(command.getCheck())).getMissing());
+      case SWEEP -> sweep(command.getSweep().getExemptionsList(), reply);
+      case MARK_SOUND -> markSound(reply);
+      case CLOSE -> {
+        reply.setReached(call(Calls.CLOSE_MARK_SET, MarkSetInput.newBuilder()).getReached());
+        open = 0;
+      }
+      case COMMAND_NOT_SET -> throw new Refusal(Reason.NOT_IMPLEMENTED, "unknown survey command");
+    }
+    return reply.setDone(stage == Stage.DONE).build();
+  }
+
+  /** The enclave pins chunks by itself. A pin that fails ends the survey, and not the upload. */
+  void pinPages(List<ByteString> ids) {
+    if (open != 0 && !ids.isEmpty()) {
+      try {
+        call(Calls.PIN_PAGES, MarkSetInput.newBuilder().addAllPageIds(ids));
+      } catch (Refusal refusal) {
+        open = 0;
+      }
+    }
+  }
+
+  private void open(long generation, long from) {
+    Generations generations = ShardTables.generations(state);
+    if (generation <= generations.getCurrent()) {
+      throw new Refusal(Reason.CONFLICT, "the shard has opened this or a later generation already");
+    }
+    open = 0;
+    ShardTables.GENERATIONS.put(
+        state, ByteString.EMPTY, generations.toBuilder().setCurrent(generation).build());
+    enclave.openMarkSet(generation, from);
+    open = generation;
+    goTo(Stage.TOP_K);
+  }
+
+  private void sweep(List<Exemption> exemptions, MarkSetReply.Builder reply) {
+    switch (stage) {
+      case TOP_K -> {
+        call(Calls.SWEEP_TOP_K, MarkSetInput.newBuilder());
+        // The catalog has closed the older generations, so no upload that rests on one can commit.
+        ShardTables.GENERATIONS.put(
+            state,
+            ByteString.EMPTY,
+            ShardTables.generations(state).toBuilder().setFloor(open).build());
+        goTo(Stage.INDEX);
+      }
+      case INDEX -> sweepIndex();
+      case SEGMENTS ->
+          eachZoneOfNextSegments(reply, segments -> sweepSegments(segments, exemptions, reply));
+      case DONE -> {}
+    }
+  }
+
+  private void sweepIndex() {
+    Map<ByteString, MarkSetInput.Builder> byPrefix = new LinkedHashMap<>();
+    List<ByteString> keys = new ArrayList<>();
+    state.scan(
+        cursor.isEmpty() ? ShardTables.INDEX : cursor,
+        Table.pastAllWith(ShardTables.INDEX),
+        (key, value) -> {
+          ByteString prefix = ShardTables.prefixOf(key);
+          byPrefix
+              .computeIfAbsent(prefix, _ -> MarkSetInput.newBuilder())
+              .addIndexEntries(
+                  LookupResult.Entry.newBuilder()
+                      .setTag(key.substring(prefix.size()))
+                      .setValue(value));
+          return keys.add(key) && keys.size() < INDEX_ENTRIES_PER_STEP;
+        });
+    byPrefix.forEach(this::sweepEntries);
+    if (keys.size() < INDEX_ENTRIES_PER_STEP) {
+      goTo(Stage.SEGMENTS);
+    } else {
+      cursor = Bytes.successor(keys.getLast());
+    }
+  }
+
+  /**
+   * Of one epoch of one zone. Those of a past epoch all go: removing only the dead ones would show
+   * which of the next epoch's are the same.
+   */
+  private void sweepEntries(ByteString prefix, MarkSetInput.Builder entries) {
+    ByteString zoneId = ShardTables.zoneOf(state, prefix).orElse(null);
+    if (zoneId == null
+        || Bytes.compare(
+                prefix,
+                ShardTables.indexPrefix(
+                    zoneId, ShardTables.zone(state, zoneId).getEpoch().getNumber()))
+            < 0) {
+      entries.getIndexEntriesList().forEach(it -> state.delete(prefix.concat(it.getTag())));
+      ShardTables.countEntries(state, -entries.getIndexEntriesCount());
+    } else {
+      MarkSetOutput swept = call(Calls.SWEEP_INDEX, entries.setZoneId(zoneId));
+      FingerprintIndex.remove(state, zoneId, prefix, swept.getDeadTagsList());
+      swept
+          .getIndexEntriesList()
+          .forEach(it -> state.put(prefix.concat(it.getTag()), it.getValue()));
+    }
+  }
+
+  private void sweepSegments(
+      Map<ByteString, SegmentRecord> segments,
+      List<Exemption> exemptions,
+      MarkSetReply.Builder reply) {
+    Predicate<SegmentRecord> mayGo =
+        segment ->
+            exemptions.stream()
+                .noneMatch(it ->
+                    (it.getZoneId().isEmpty() || it.getZoneId().equals(segment.getZoneId()))
+                        && segment.getGeneration() <= it.getGeneration());
+    for (MarkSetOutput.Verdict verdict :
+        call(Calls.SWEEP_SEGMENTS, inputOf(segments, mayGo)).getVerdictsList()) {
+      reply.setChunksDropped(reply.getChunksDropped() + verdict.getDropped());
+      SegmentRecord swept = requireNonNull(segments.get(verdict.getSegmentId()));
+      registry.thin(swept, verdict);
+      registry.noteSwept(swept);
+    }
+  }
+
+  /**
+   * A damaged segment's manifest says which of its chunks are left. A damaged page has nothing
+   * left.
+   */
+  private void markSound(MarkSetReply.Builder reply) {
+    Predicate<SegmentRecord> yields =
+        it -> !it.getDamaged() || !Format.REFERENCES.isKindOf(it.getManifest());
+    if (stage != Stage.DONE) {
+      eachZoneOfNextSegments(reply, segments -> call(Calls.MARK_SOUND, inputOf(segments, yields)));
+    }
+  }
+
+  private void eachZoneOfNextSegments(
+      MarkSetReply.Builder reply, Consumer<Map<ByteString, SegmentRecord>> work) {
+    Map<ByteString, SegmentRecord> page =
+        ShardTables.SEGMENTS.page(state, ByteString.EMPTY, cursor, SEGMENTS_PER_STEP);
+    byZone(page).forEach(work);
+    reply.setSegmentsSeen(page.size());
+    if (page.size() < SEGMENTS_PER_STEP) {
+      goTo(Stage.DONE);
+    } else {
+      cursor = Bytes.successor(List.copyOf(page.keySet()).getLast());
+    }
+  }
+
+  private void goTo(Stage next) {
+    stage = next;
+    cursor = ByteString.EMPTY;
+  }
+
+  private MarkSetOutput call(Call<MarkSetInput, MarkSetOutput> call, MarkSetInput.Builder input) {
+    return enclave.inMarkSet(call, input.setGeneration(open));
+  }
+
+  private static MarkSetInput.Builder inputOf(Marks marks) {
+    return MarkSetInput.newBuilder().setZoneId(marks.getZoneId()).setMarksBox(marks.getBox());
+  }
+
+  private static MarkSetInput.Builder inputOf(
+      Map<ByteString, SegmentRecord> ofZone, Predicate<SegmentRecord> wanted) {
+    MarkSetInput.Builder input = MarkSetInput.newBuilder();
+    ofZone.forEach((id, record) -> {
+      input.setZoneId(record.getZoneId());
+      if (wanted.test(record)) {
+        input.addSegments(SegmentRegistry.entryOf(id, record));
+      }
+    });
+    return input;
+  }
+}

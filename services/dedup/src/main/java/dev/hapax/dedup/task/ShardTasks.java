@@ -1,0 +1,48 @@
+package dev.hapax.dedup.task;
+
+import dev.hapax.blobstore.BlobStore;
+import dev.hapax.blobstore.Room;
+import dev.hapax.bridge.KeyFetcher;
+import dev.hapax.messaging.Commands;
+import dev.hapax.messaging.Time;
+import dev.hapax.messaging.state.StateView;
+import dev.hapax.protocol.Format;
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.failure.Reason;
+import dev.hapax.protocol.shard.Cursor;
+import dev.hapax.protocol.shard.ShardCommand;
+import dev.hapax.protocol.shard.ShardReply;
+import dev.hapax.protocol.shard.ShardTask;
+import dev.hapax.protocol.shard.ShardTaskResult;
+import java.util.concurrent.Future;
+
+/**
+ * Does the work on a shard's blobs, one bounded step at a time and never on a stream thread. A step
+ * reads committed state, may write a container, and then commits its changes as commands.
+ */
+public record ShardTasks(
+    KeyFetcher keys, BlobStore blobs, Room room, Time time, Commands commands, String topic) {
+  public ShardTaskResult perform(int shard, StateView state, ShardTask task) {
+    var step = new TaskStep(this, shard, state);
+    Cursor cursor = task.getCursor();
+    switch (task.getWorkCase()) {
+      case COMPACT -> new Compaction(step, task.getCompact()).from(cursor);
+      case DROP_SURPLUS -> Compaction.dropSurplus(step);
+      case COUNT_OLDER -> Compaction.countOlder(step, task.getCountOlder(), cursor);
+      case VERIFY -> new Repair(step).verify(cursor);
+      case EXAMINE -> new Repair(step).examine(task.getExamine().getIdsList());
+      case EXAMINE_DAMAGED -> new Repair(step).examineDamaged(cursor);
+      case REBUILD -> new Repair(step).rebuild(task.getRebuild());
+      case FIND_ORPHANS -> new Inventory(step, task).findOrphans(cursor, task.getFindOrphans());
+      case RESTORE -> new Inventory(step, task).restore(cursor);
+      case WORK_NOT_SET -> throw new Refusal(Reason.NOT_IMPLEMENTED, "unknown shard task");
+    }
+    return step.commit();
+  }
+
+  Future<ShardReply> send(int shard, ShardCommand.Builder command) {
+    return commands
+        .send(topic, shard, Format.SHARD_COMMAND.encode(command.build()))
+        .thenApply(reply -> Format.SHARD_REPLY.decodeReply(reply, ShardReply.parser()));
+  }
+}

@@ -1,0 +1,282 @@
+package dev.hapax.ingest.front.session;
+
+import com.google.protobuf.ByteString;
+import dev.hapax.http.MessageSocket;
+import dev.hapax.http.Serving;
+import dev.hapax.ingest.operations.access.Caller;
+import dev.hapax.ingest.operations.compose.Multiparts;
+import dev.hapax.ingest.operations.download.Download;
+import dev.hapax.ingest.operations.objects.Buckets;
+import dev.hapax.ingest.operations.objects.Names;
+import dev.hapax.ingest.operations.objects.ShownVersions;
+import dev.hapax.ingest.operations.upload.Blocks;
+import dev.hapax.ingest.operations.upload.ClientFrames;
+import dev.hapax.ingest.operations.upload.Uploader;
+import dev.hapax.ingest.operations.volume.VolumeRequests;
+import dev.hapax.protocol.Calls;
+import dev.hapax.protocol.Format;
+import dev.hapax.protocol.KeyRefs;
+import dev.hapax.protocol.Limits;
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.calls.BeginCompose;
+import dev.hapax.protocol.calls.Frame;
+import dev.hapax.protocol.calls.Greeting;
+import dev.hapax.protocol.calls.Handle;
+import dev.hapax.protocol.calls.OpenObject;
+import dev.hapax.protocol.catalog.CatalogResult;
+import dev.hapax.protocol.catalog.Conditions;
+import dev.hapax.protocol.failure.Reason;
+import dev.hapax.protocol.object.VersionId;
+import dev.hapax.protocol.recipe.ObjectName;
+import dev.hapax.protocol.sealed.HeldKeys;
+import dev.hapax.protocol.sealed.SessionMessage;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.OptionalLong;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Relays one client's attested session to the enclave. It sees names and sizes, and nothing else.
+ */
+final class Session implements ClientFrames {
+  private static final Logger LOG = LoggerFactory.getLogger(Session.class);
+  private static final Duration POLL = Duration.ofSeconds(1);
+  private static final Duration MAX_IDLE = Duration.ofMinutes(2);
+
+  private static final Duration MAX_DRAIN = Duration.ofSeconds(5);
+
+  private final SessionRoutes.Tools tools;
+  private final MessageSocket socket;
+  private final Caller caller;
+  private final VolumeRequests volumes;
+  private long handle;
+  private HeldKeys keys = HeldKeys.getDefaultInstance();
+
+  Session(SessionRoutes.Tools tools, MessageSocket socket, Caller caller) {
+    this.tools = tools;
+    this.socket = socket;
+    this.caller = caller;
+    volumes = new VolumeRequests(tools.volumes(), caller);
+  }
+
+  /** Any failure ends the session: a frame that was not opened leaves the two ends out of step. */
+  void run() {
+    try {
+      Frame reply = greet(receive(MAX_IDLE, () -> {}));
+      handle = reply.getSession();
+      try {
+        send(reply.getBytes());
+        SessionMessage hello = receive(MAX_IDLE, () -> {});
+        keys = hello.getKeys();
+        tools.cluster().enclave().call(Calls.ADMIT_CLIENT, frameOf(hello));
+        send(ByteString.EMPTY);
+        while (true) {
+          serve(receive(MAX_IDLE, this::requireNoStop));
+        }
+      } finally {
+        tools.cluster().enclave().close(Calls.CLOSE_CLIENT, handle);
+      }
+    } catch (Refusal refusal) {
+      if (refusal.isFault()) {
+        LOG.warn("A sealed request failed: {}", refusal.getMessage());
+      }
+      socket.send(refusal.encode());
+      // Closing on unread bytes would reset the connection, and could lose the refusal on its way.
+      long deadline = System.nanoTime() + MAX_DRAIN.toNanos();
+      while (System.nanoTime() - deadline < 0) {
+        var _ = socket.receive(POLL);
+      }
+    }
+  }
+
+  private void requireNoStop() {
+    if (tools.requests().isDraining()) {
+      throw new Refusal(Reason.NOT_READY, "this node is stopping");
+    }
+  }
+
+  private Frame greet(SessionMessage message) {
+    Greeting greeting =
+        Greeting.newBuilder()
+            .setFrame(frameOf(message))
+            .setTenantId(caller.tenantId())
+            .setDocuments(tools.cluster().keys().documents())
+            .build();
+    return tools.cluster().keys().callAsTenant(caller.tenantId(), Calls.ACCEPT_CLIENT, greeting);
+  }
+
+  private void serve(SessionMessage message) {
+    requireNoStop();
+    tools.authenticator().requireStillValid(caller);
+    tools.admission().admitNext(caller);
+    switch (message.getRequestCase()) {
+      case PUT -> put(message.getPut(), frameOf(message));
+      case GET -> get(message.getGet(), frameOf(message));
+      case COPY -> copy(message.getCopy(), frameOf(message));
+      case COMPLETE -> complete(message.getComplete(), frameOf(message));
+      case RESEAL -> reseal(message.getReseal(), frameOf(message));
+      case READ_VOLUME -> send(volumes.read(message.getReadVolume(), frameOf(message)));
+      case WRITE_VOLUME -> {
+        volumes.write(message.getWriteVolume(), frameOf(message), this);
+        send(confirmation());
+      }
+      case ENROL ->
+          send(tools.cluster().enclave().call(Calls.ENROL_PROVER, frameOf(message)).getBytes());
+      case REQUEST_NOT_SET ->
+          throw new Refusal(Reason.NOT_IMPLEMENTED, "unknown request in a session");
+    }
+  }
+
+  private void put(SessionMessage.Put put, Frame frame) {
+    Refusal.require(put.getSize() >= 0, "the size is out of range");
+    var request =
+        new Uploader.Request(
+            caller,
+            put.getUploadId().isEmpty()
+                ? Names.object(caller, put.getBucket(), put.getKey())
+                : upload(put.getBucket(), put.getUploadId()).part(put.getPart()),
+            underCurrentKey(put.getConditions()),
+            put.hasSize() ? OptionalLong.of(put.getSize()) : OptionalLong.empty());
+    confirm(tools.uploader().putInSession(request, frame, this));
+  }
+
+  private void copy(SessionMessage.Copy copy, Frame frame) {
+    var target =
+        new Uploader.Request(
+            caller,
+            Names.object(caller, copy.getBucket(), copy.getKey()),
+            underCurrentKey(copy.getConditions()),
+            OptionalLong.empty());
+    ObjectName source = Names.object(caller, copy.getSourceBucket(), copy.getSourceKey());
+    confirm(
+        tools
+            .copier()
+            .copy(
+                target,
+                source,
+                Optional.of(copy.getSourceVersion()).filter(_ -> copy.hasSourceVersion()),
+                copy.getSourceConditions(),
+                copy.hasSourceKeys() ? copy.getSourceKeys() : keys,
+                BeginCompose.newBuilder().setRequest(frame)));
+  }
+
+  private void complete(SessionMessage.Complete complete, Frame frame) {
+    confirm(
+        tools
+            .multiparts()
+            .complete(
+                upload(complete.getBucket(), complete.getUploadId()),
+                complete.getPartsList(),
+                underCurrentKey(complete.getConditions()),
+                BeginCompose.newBuilder().setRequest(frame))
+            .stored());
+  }
+
+  private void reseal(SessionMessage.Reseal reseal, Frame frame) {
+    ObjectName name = Names.object(caller, reseal.getBucket(), reseal.getKey());
+    Buckets.requireEveryAction(caller, name.getBucket());
+    tools
+        .copier()
+        .reseal(
+            new Uploader.Request(
+                caller, name, Conditions.getDefaultInstance(), OptionalLong.empty()),
+            reseal.getVersion(),
+            keys,
+            BeginCompose.newBuilder().setRequest(frame));
+    send(confirmation());
+  }
+
+  /** So that a write under a key that has been replaced is refused before its content is sent. */
+  private Conditions underCurrentKey(Conditions conditions) {
+    return conditions.toBuilder().setBucketKeyId(keys.getCurrentId()).build();
+  }
+
+  private Multiparts.Handle upload(String bucket, ByteString id) {
+    return new Multiparts.Handle(caller, Names.bucket(bucket), id);
+  }
+
+  private void confirm(Uploader.Stored stored) {
+    send(confirmation(), ShownVersions.ofWrite(stored.recipe()));
+  }
+
+  private ByteString confirmation() {
+    return tools
+        .cluster()
+        .enclave()
+        .call(Calls.CONFIRM_STORED, Handle.newBuilder().setId(handle).build())
+        .getBytes();
+  }
+
+  @Override
+  public Blocks.Block next(Runnable whileWaiting) {
+    SessionMessage message = receive(Serving.MAX_SILENCE, whileWaiting);
+    whileWaiting.run();
+    return new Blocks.Block(contentOf(message), message.getLast());
+  }
+
+  @Override
+  public Optional<ByteString> poll() {
+    return arrival().map(Session::contentOf);
+  }
+
+  private static ByteString contentOf(SessionMessage message) {
+    int size = message.getFrame().size();
+    Refusal.require(
+        size > 0 && size <= Limits.SEALED_BLOCK_BYTES + 64, "a frame holds up to 256 KiB");
+    return message.getFrame();
+  }
+
+  private Optional<SessionMessage> arrival() {
+    return socket
+        .receive(POLL)
+        .map(it -> Format.SESSION_MESSAGE.decode(it, SessionMessage.parser()));
+  }
+
+  private void get(SessionMessage.Get get, Frame frame) {
+    Refusal.require(get.getStart() >= 0 && get.getLength() >= 0, "the range is out of range");
+    ObjectName name = Names.object(caller, get.getBucket(), get.getKey());
+    CatalogResult found =
+        tools
+            .downloader()
+            .find(caller, name, Optional.of(get.getVersion()).filter(_ -> get.hasVersion()));
+    KeyRefs.requireOpens(keys, found.getBucket(), found.getRecipe());
+    // With the client's request, what is read comes in boxes that only the client can open.
+    try (Download object =
+        tools.downloader().open(caller, name, found, OpenObject.newBuilder().setRequest(frame))) {
+      send(object.reply(), ShownVersions.ofRead(found));
+      long length = Math.min(get.getLength(), object.recipe().getSize() - get.getStart());
+      if (length > 0) {
+        object.read(get.getStart(), length, this::send);
+      }
+    }
+  }
+
+  private SessionMessage receive(Duration patience, Runnable whileWaiting) {
+    long deadline = System.nanoTime() + patience.toNanos();
+    while (System.nanoTime() - deadline < 0) {
+      Optional<SessionMessage> message = arrival();
+      if (message.isPresent()) {
+        return message.get();
+      }
+      whileWaiting.run();
+    }
+    throw new Refusal(
+        Reason.TIMEOUT, "the session was silent for " + patience.toMinutes() + " minutes");
+  }
+
+  @Override
+  public void send(ByteString frame) {
+    send(frame, Optional.empty());
+  }
+
+  private void send(ByteString frame, Optional<VersionId> version) {
+    SessionMessage.Builder message = SessionMessage.newBuilder().setFrame(frame);
+    version.map(VersionId::getSequence).ifPresent(message::setSequence);
+    socket.send(Format.SESSION_MESSAGE.encode(message.build()));
+  }
+
+  private Frame frameOf(SessionMessage message) {
+    return Frame.newBuilder().setSession(handle).setBytes(message.getFrame()).build();
+  }
+}

@@ -1,0 +1,72 @@
+package dev.hapax.ingest.front.session;
+
+import dev.hapax.cluster.Cluster;
+import dev.hapax.http.Exchange;
+import dev.hapax.ingest.front.common.Admission;
+import dev.hapax.ingest.front.common.Requests;
+import dev.hapax.ingest.front.rest.Router;
+import dev.hapax.ingest.operations.access.Authenticator;
+import dev.hapax.ingest.operations.access.Caller;
+import dev.hapax.ingest.operations.compose.Copier;
+import dev.hapax.ingest.operations.compose.Multiparts;
+import dev.hapax.ingest.operations.download.Downloader;
+import dev.hapax.ingest.operations.limits.TransferLimits;
+import dev.hapax.ingest.operations.upload.Uploader;
+import dev.hapax.ingest.operations.volume.VolumeRequests;
+import dev.hapax.protocol.Limits;
+
+/** An attested session is one WebSocket, so it stays on its node behind any load balancer. */
+public final class SessionRoutes implements Router.Routes {
+  /** A block, or a list of 10,000 parts with a frame of metadata. */
+  private static final int MAX_MESSAGE_BYTES = Limits.SEALED_BLOCK_BYTES + 64 * 1024;
+
+  record Tools(
+      Cluster cluster,
+      Uploader uploader,
+      Downloader downloader,
+      Copier copier,
+      Multiparts multiparts,
+      Authenticator authenticator,
+      Admission admission,
+      Requests requests,
+      VolumeRequests.Tools volumes) {}
+
+  private final Tools tools;
+  private final TransferLimits limits;
+
+  public SessionRoutes(
+      Cluster cluster,
+      Uploader uploader,
+      Downloader downloader,
+      Copier copier,
+      Multiparts multiparts,
+      Authenticator authenticator,
+      Admission admission,
+      Requests requests,
+      TransferLimits limits,
+      VolumeRequests.Tools volumes) {
+    tools =
+        new Tools(
+            cluster,
+            uploader,
+            downloader,
+            copier,
+            multiparts,
+            authenticator,
+            admission,
+            requests,
+            volumes);
+    this.limits = limits;
+  }
+
+  @Override
+  public void addTo(Router router) {
+    router.forTenant("GET /v1/session", this::open);
+  }
+
+  private void open(Exchange exchange, Caller caller) {
+    try (TransferLimits.Turn _ = limits.startSession()) {
+      exchange.upgrade(MAX_MESSAGE_BYTES, socket -> new Session(tools, socket, caller).run());
+    }
+  }
+}

@@ -1,0 +1,139 @@
+package dev.hapax.ingest.operations.access;
+
+import com.google.protobuf.ByteString;
+import dev.hapax.cluster.Route;
+import dev.hapax.protocol.Bytes;
+import dev.hapax.protocol.Enums;
+import dev.hapax.protocol.Limits;
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.catalog.Conditions;
+import dev.hapax.protocol.catalog.Scope;
+import dev.hapax.protocol.catalog.Scope.Action;
+import dev.hapax.protocol.failure.Reason;
+import dev.hapax.protocol.recipe.ObjectName;
+
+/**
+ * The tenant that a request speaks for, and what its key may do.
+ *
+ * @param hasOnlyLink whether it holds a URL or a form that the key has signed, and not the key
+ */
+public record Caller(
+    ByteString tenantId, Route route, String keyId, Scope scope, boolean hasOnlyLink) {
+  public Caller(ByteString tenantId, Route route, String keyId, Scope scope) {
+    this(tenantId, route, keyId, scope, false);
+  }
+
+  /** The server itself, on the tenant's behalf. */
+  public Caller(ByteString tenantId, Route route) {
+    this(tenantId, route, "", Scope.getDefaultInstance());
+  }
+
+  /**
+   * Whether an identity provider vouches for it. Its key id is then its subject, after a prefix.
+   */
+  public boolean isFederated() {
+    return keyId.startsWith(Limits.OIDC_PREFIX);
+  }
+
+  /** Of a federated caller. */
+  public String subject() {
+    return keyId.substring(Limits.OIDC_PREFIX.length());
+  }
+
+  /** For the audit log. */
+  public String actor() {
+    return isFederated() ? keyId : "key:" + keyId;
+  }
+
+  public ObjectName object(String bucket, String key) {
+    return ObjectName.newBuilder().setTenantId(tenantId).setBucket(bucket).setKey(key).build();
+  }
+
+  public boolean sees(String bucket) {
+    return scope.getBucketsCount() == 0 || scope.getBucketsList().contains(bucket);
+  }
+
+  public boolean may(Action action) {
+    return scope.getActionsCount() == 0 || scope.getActionsList().contains(action);
+  }
+
+  public Caller withOnlyLink() {
+    return new Caller(tenantId, route, keyId, scope, true);
+  }
+
+  /**
+   * Tells its uploads from those that it must not test guesses against. Empty if it may read all
+   * that its tenant has.
+   */
+  public ByteString limitedSender() {
+    if (hasOnlyLink) {
+      return Bytes.randomId();
+    }
+    boolean seesAll =
+        scope.getBucketsCount() == 0 && scope.getPrefixesCount() == 0 && may(Action.READ);
+    return seesAll ? ByteString.EMPTY : ByteString.copyFromUtf8(keyId);
+  }
+
+  public void requireSees(String bucket) {
+    Refusal.forbidUnless(sees(bucket), "the key is limited to other buckets");
+  }
+
+  /** Somewhere in the bucket. */
+  public void requireIn(Action action, String bucket) {
+    requireSees(bucket);
+    if (!may(action)) {
+      throw new Refusal(Reason.FORBIDDEN, "the key may not " + Enums.dashed(action));
+    }
+  }
+
+  /**
+   * On every key that starts with this one, so also for a listing's prefix. Empty is the whole
+   * bucket.
+   */
+  public void require(Action action, String bucket, String key) {
+    requireIn(action, bucket);
+    if (scope.getPrefixesCount() > 0
+        && scope.getPrefixesList().stream().noneMatch(key::startsWith)) {
+      throw new Refusal(Reason.FORBIDDEN, "the key is limited to other prefixes");
+    }
+  }
+
+  public void require(Action action, ObjectName name) {
+    require(action, name.getBucket(), name.getKey());
+  }
+
+  /** Whether a condition holds tells something of the object, even if nothing is then written. */
+  public void requireMayCompare() {
+    Refusal.forbidUnless(
+        may(Action.READ),
+        "a condition on an object's ETag, size or time needs a key that may read");
+  }
+
+  /** The versions in these conditions are random, so only a time can be guessed. */
+  public Conditions checked(Conditions conditions) {
+    if (conditions.hasUnmodifiedSinceSeconds()) {
+      requireMayCompare();
+    }
+    return conditions;
+  }
+
+  /** A machine that has been broken into must not be able to overwrite its earlier backups. */
+  public Conditions forWriteTo(ObjectName name, Conditions asked) {
+    boolean isOfBackup =
+        name.getUploadId().isEmpty() && name.getKey().startsWith(Limits.BACKUP_PREFIX);
+    return asked.toBuilder().setMayNotReplace(isOfBackup && !may(Action.DELETE)).build();
+  }
+
+  public void requireEveryBucket() {
+    Refusal.forbidUnless(
+        scope.getBucketsCount() == 0 && scope.getPrefixesCount() == 0,
+        "this needs a key that is limited to no bucket or prefix");
+  }
+
+  /** A key with any limit could shed it by making another. */
+  public void requireNoLimits() {
+    Refusal.forbidUnless(
+        isFederated() || scope.equals(Scope.getDefaultInstance()),
+        "this needs a key without limits or expiry");
+  }
+}

@@ -1,0 +1,129 @@
+package dev.hapax.ingest.operations.compose;
+
+import dev.hapax.cluster.CatalogClient;
+import dev.hapax.cluster.Cluster;
+import dev.hapax.cluster.CustomerKeys;
+import dev.hapax.cluster.NoteCodec;
+import dev.hapax.cluster.Retry;
+import dev.hapax.ingest.operations.download.VersionFinder;
+import dev.hapax.ingest.operations.limits.TransferLimits;
+import dev.hapax.ingest.operations.upload.Uploader;
+import dev.hapax.protocol.KeyRefs;
+import dev.hapax.protocol.Preconditions;
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.calls.BeginCompose;
+import dev.hapax.protocol.calls.FinishCompose;
+import dev.hapax.protocol.calls.NamedRecipe;
+import dev.hapax.protocol.catalog.CatalogCommand;
+import dev.hapax.protocol.catalog.CatalogResult;
+import dev.hapax.protocol.catalog.Conditions;
+import dev.hapax.protocol.catalog.Scope;
+import dev.hapax.protocol.object.VersionId;
+import dev.hapax.protocol.recipe.ObjectName;
+import dev.hapax.protocol.recipe.Recipe;
+import dev.hapax.protocol.sealed.HeldKeys;
+import java.util.Optional;
+import java.util.function.Supplier;
+
+/** Copies an object by sealing a new header over its pages. No chunk is read or written. */
+public final class Copier {
+  private final Cluster cluster;
+  private final CatalogClient catalog;
+  private final Uploader uploader;
+  private final TransferLimits limits;
+
+  public Copier(Cluster cluster, Uploader uploader, TransferLimits limits) {
+    this.cluster = cluster;
+    catalog = cluster.catalog();
+    this.uploader = uploader;
+    this.limits = limits;
+  }
+
+  /** The last argument brings new metadata or a sealed bucket's frame, or neither. */
+  public Uploader.Stored copy(
+      Uploader.Request target, ObjectName source, Conditions ofSource, BeginCompose.Builder begin) {
+    return copy(target, source, Optional.empty(), ofSource, HeldKeys.getDefaultInstance(), begin);
+  }
+
+  /** Copies the named version of the source, or else its current one. */
+  public Uploader.Stored copy(
+      Uploader.Request target,
+      ObjectName source,
+      Optional<VersionId> version,
+      Conditions ofSource,
+      HeldKeys sourceKeys,
+      BeginCompose.Builder begin) {
+    return copy(
+        target,
+        source,
+        () -> {
+          CatalogResult found = new VersionFinder(catalog).find(target.caller(), source, version);
+          KeyRefs.requireOpens(sourceKeys, found.getBucket(), found.getRecipe());
+          Preconditions.requireAll(ofSource, Optional.of(found.getRecipe()));
+          return found;
+        },
+        begin);
+  }
+
+  /** The finder gives the source's bucket and recipe, and is asked again if that goes meanwhile. */
+  public Uploader.Stored copy(
+      Uploader.Request target,
+      ObjectName source,
+      Supplier<CatalogResult> finder,
+      BeginCompose.Builder begin) {
+    target.caller().require(Scope.Action.READ, source);
+    var notes = new NoteCodec(cluster.keys(), target.caller().tenantId(), target.customerKey());
+    CatalogResult checked = uploader.check(target);
+    try (TransferLimits.Turn _ = limits.startUpload();
+        var composing = new Composing(cluster, target, checked, begin)) {
+      return Retry.whileOutdated(
+          () -> {
+            CatalogResult found = finder.get();
+            Refusal.require(
+                found.getBucket().getMode() == checked.getBucket().getMode(),
+                "a copy needs two buckets of the same mode; download the object and upload it instead");
+            CustomerKeys.requireIff(found.getRecipe().getCustomerKeyed(), target.customerKey());
+            NamedRecipe.Builder named =
+                NamedRecipe.newBuilder()
+                    .setName(source.toBuilder().setMode(found.getBucket().getMode()))
+                    .setRecipe(found.getRecipe());
+            Recipe copy = composing.finish(FinishCompose.newBuilder().setSource(named)).getRecipe();
+            // The client's frame may have asked for a reseal, and no two versions may share an id.
+            Refusal.require(
+                !copy.getVersion().equals(found.getRecipe().getVersion()),
+                "a copy is a new version");
+            return composing.commit(
+                notes.carry(found.getRecipe(), copy),
+                CatalogCommand.PutObject.newBuilder()
+                    .setSource(
+                        CatalogCommand.Source.newBuilder()
+                            .setName(source)
+                            .setSequence(found.getRecipe().getVersionState().getSequence())
+                            .setVersion(found.getRecipe().getVersion())));
+          },
+          () -> {});
+    }
+  }
+
+  /** Puts a version's header under its bucket's current key. Nothing else about it changes. */
+  public void reseal(
+      Uploader.Request target, VersionId version, HeldKeys keys, BeginCompose.Builder begin) {
+    CatalogResult found =
+        new VersionFinder(catalog).find(target.caller(), target.name(), Optional.of(version));
+    KeyRefs.requireOpens(keys, found.getBucket(), found.getRecipe());
+    ObjectName name = target.name().toBuilder().setMode(found.getBucket().getMode()).build();
+    NamedRecipe.Builder source =
+        NamedRecipe.newBuilder().setName(name).setRecipe(found.getRecipe());
+    try (var composing = new Composing(cluster, target, found, begin)) {
+      Recipe resealed = composing.finish(FinishCompose.newBuilder().setSource(source)).getRecipe();
+      catalog.run(
+          target.caller().route(),
+          CatalogCommand.newBuilder()
+              .setAmendVersion(
+                  CatalogCommand.AmendVersion.newBuilder()
+                      .setName(name)
+                      .setVersion(version)
+                      .setResealed(resealed.toBuilder().clearRoot())));
+    }
+  }
+}

@@ -1,0 +1,247 @@
+package dev.hapax.ingest.operations.compose;
+
+import com.google.protobuf.ByteString;
+import dev.hapax.cluster.CatalogClient;
+import dev.hapax.cluster.Cluster;
+import dev.hapax.cluster.CustomerKeys;
+import dev.hapax.cluster.NoteCodec;
+import dev.hapax.cluster.Retry;
+import dev.hapax.cluster.ShardClient;
+import dev.hapax.ingest.operations.access.Caller;
+import dev.hapax.ingest.operations.limits.TransferLimits;
+import dev.hapax.ingest.operations.upload.SegmentSender;
+import dev.hapax.ingest.operations.upload.Uploader;
+import dev.hapax.protocol.Bytes;
+import dev.hapax.protocol.Limits;
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.calls.BeginCompose;
+import dev.hapax.protocol.calls.FinishCompose;
+import dev.hapax.protocol.calls.Finished;
+import dev.hapax.protocol.calls.NamedRecipe;
+import dev.hapax.protocol.calls.PageToStore;
+import dev.hapax.protocol.catalog.CatalogCommand;
+import dev.hapax.protocol.catalog.CatalogQuery;
+import dev.hapax.protocol.catalog.CatalogResult;
+import dev.hapax.protocol.catalog.Conditions;
+import dev.hapax.protocol.catalog.Multipart;
+import dev.hapax.protocol.catalog.Scope;
+import dev.hapax.protocol.keys.Mode;
+import dev.hapax.protocol.recipe.Metadata;
+import dev.hapax.protocol.recipe.ObjectName;
+import dev.hapax.protocol.recipe.PartVersion;
+import dev.hapax.protocol.recipe.Recipe;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import java.util.function.Function;
+
+/**
+ * Multipart uploads. A part is stored like an object; completing joins their pages and moves no
+ * chunk.
+ */
+public final class Multiparts {
+  private static final int PARTS_AT_ONCE = 200;
+
+  /** Names an upload. */
+  public record Handle(Caller caller, String bucket, ByteString id) {
+    public ObjectName part(int number) {
+      return caller.object(bucket, "").toBuilder().setUploadId(id).setPart(number).build();
+    }
+  }
+
+  public record Completed(String key, Uploader.Stored stored) {}
+
+  private final Cluster cluster;
+  private final CatalogClient catalog;
+  private final ShardClient shards;
+  private final Uploader uploader;
+  private final TransferLimits limits;
+
+  public Multiparts(Cluster cluster, Uploader uploader, TransferLimits limits) {
+    this.cluster = cluster;
+    catalog = cluster.catalog();
+    shards = cluster.shards();
+    this.uploader = uploader;
+    this.limits = limits;
+  }
+
+  public Multipart create(Caller caller, ObjectName object, Optional<Metadata> metadata) {
+    return create(
+        new Uploader.Request(caller, object, Conditions.getDefaultInstance(), OptionalLong.empty()),
+        metadata);
+  }
+
+  /** The request's notes and locks go on part 0, with the metadata. */
+  public Multipart create(Uploader.Request request, Optional<Metadata> metadata) {
+    Caller caller = request.caller();
+    ObjectName object = request.name();
+    CatalogResult checked = uploader.check(request);
+    Mode mode = checked.getBucket().getMode();
+    Refusal.require(
+        metadata.isEmpty() || mode == Mode.GATEWAY,
+        "a sealed bucket takes metadata only through a session, with the completion; for S3 tools there is hapax proxy");
+    long now = catalog.clock().latestMillis();
+    Multipart upload =
+        Multipart.newBuilder()
+            .setId(Bytes.randomId())
+            .setKey(object.getKey())
+            .setCustomerKeyed(!request.customerKey().isEmpty())
+            .setCreatedMillis(now)
+            .setTouchedMillis(now)
+            .build();
+    ObjectName first =
+        new Handle(caller, object.getBucket(), upload.getId())
+            .part(0).toBuilder().setMode(mode).build();
+    CatalogCommand.CreateMultipart.Builder create =
+        CatalogCommand.CreateMultipart.newBuilder()
+            .setTenantId(caller.tenantId())
+            .setBucket(object.getBucket())
+            .setMode(mode)
+            .setUpload(upload);
+    metadata.ifPresent(it ->
+        create.setMetadata(
+            uploader.encryptMetadata(request.named(first), it, checked.getTenant())));
+    catalog.run(caller.route(), CatalogCommand.newBuilder().setCreateMultipart(create));
+    return upload;
+  }
+
+  public void abort(Handle upload) {
+    var _ = parts(upload, 0, 1);
+    catalog.run(
+        upload.caller().route(), CatalogCommand.newBuilder().setAbortMultipart(upload.part(0)));
+  }
+
+  /** The upload, its bucket and tenant, and its parts from a number on. */
+  public CatalogResult parts(Handle upload, int from, int limit) {
+    upload.caller().requireIn(Scope.Action.WRITE, upload.bucket());
+    CatalogResult page =
+        catalog.query(
+            upload.caller().route(),
+            CatalogQuery.newBuilder()
+                .setListParts(
+                    CatalogQuery.ListParts.newBuilder()
+                        .setFrom(upload.part(from))
+                        .setLimit(limit)));
+    upload.caller().require(Scope.Action.WRITE, upload.bucket(), page.getUploads(0).getKey());
+    return page;
+  }
+
+  /** Parts that are not listed are dropped. The last argument brings a sealed bucket's frame. */
+  public Completed complete(
+      Handle upload, List<PartVersion> parts, Conditions conditions, BeginCompose.Builder begin) {
+    return complete(
+        upload,
+        parts,
+        object -> new Uploader.Request(upload.caller(), object, conditions, OptionalLong.empty()),
+        begin);
+  }
+
+  public Completed complete(
+      Handle upload,
+      List<PartVersion> parts,
+      Function<ObjectName, Uploader.Request> request,
+      BeginCompose.Builder begin) {
+    requireRising(parts);
+    CatalogResult first = parts(upload, 0, 1);
+    ObjectName object = upload.caller().object(upload.bucket(), first.getUploads(0).getKey());
+    Uploader.Request target = request.apply(object);
+    CustomerKeys.requireIff(first.getUploads(0).getCustomerKeyed(), target.customerKey());
+    CatalogResult checked = uploader.check(target);
+    try (TransferLimits.Turn _ = limits.startUpload();
+        var composing = new Composing(cluster, target, checked, begin)) {
+      if (first.containsParts(0)) {
+        composing.add(List.of(named(upload, first, 0)));
+      }
+      List<PageToStore> parents = new ArrayList<>();
+      inBatches(upload, parts, batch -> parents.addAll(composing.add(batch)));
+      Finished finished = composing.finish(FinishCompose.newBuilder());
+      parents.addAll(finished.getPagesList());
+      Recipe begun = first.getPartsOrDefault(0, Recipe.getDefaultInstance());
+      Recipe joined =
+          new NoteCodec(cluster.keys(), object.getTenantId(), target.customerKey())
+              .carryTags(
+                  begun,
+                  finished.getRecipe().toBuilder()
+                      .setVersionState(begun.getVersionState())
+                      .build());
+      var segments =
+          new SegmentSender(
+              cluster,
+              upload.caller().route(),
+              composing.zoneId(),
+              checked.getPartition().getGeneration());
+      CatalogCommand.PutObject.Builder put =
+          CatalogCommand.PutObject.newBuilder()
+              .setParts(
+                  CatalogCommand.Parts.newBuilder().setUploadId(upload.id()).addAllParts(parts));
+      return Retry.whileOutdated(
+          () -> {
+            var oldest = new AtomicLong(segments.storePages(parents));
+            inBatches(
+                upload,
+                parts,
+                batch -> oldest.accumulateAndGet(segments.storePages(rootsOf(batch)), Math::min));
+            return new Completed(
+                object.getKey(), composing.commit(joined, put.setGeneration(oldest.get())));
+          },
+          () -> {});
+    }
+  }
+
+  /** Reads the parts anew each time, since 10,000 recipes are too many to keep. */
+  private void inBatches(Handle upload, List<PartVersion> parts, Consumer<List<NamedRecipe>> use) {
+    for (int next = 0; next < parts.size(); ) {
+      CatalogResult page = parts(upload, parts.get(next).getNumber(), PARTS_AT_ONCE);
+      int lastInPage =
+          page.getMore() ? Collections.max(page.getPartsMap().keySet()) : Limits.MAX_PARTS;
+      List<NamedRecipe> batch = new ArrayList<>();
+      for (; next < parts.size() && parts.get(next).getNumber() <= lastInPage; next++) {
+        PartVersion listed = parts.get(next);
+        Refusal.require(
+            page.containsParts(listed.getNumber())
+                && page.getPartsOrThrow(listed.getNumber())
+                    .getVersion()
+                    .equals(listed.getVersion()),
+            "part " + listed.getNumber() + " is missing, or has another ETag");
+        batch.add(named(upload, page, listed.getNumber()));
+      }
+      use.accept(batch);
+    }
+  }
+
+  /** A part's root lies in its catalog record, which goes. It becomes a stored page. */
+  private static List<PageToStore> rootsOf(List<NamedRecipe> parts) {
+    return parts.stream()
+        .map(NamedRecipe::getRecipe)
+        .filter(recipe -> recipe.getSize() > 0)
+        .map(recipe ->
+            PageToStore.newBuilder()
+                .setSlot(Limits.slotOfPage(recipe.getRoot().getId()))
+                .setSegment(recipe.getRoot())
+                .build())
+        .toList();
+  }
+
+  private static NamedRecipe named(Handle upload, CatalogResult page, int number) {
+    return NamedRecipe.newBuilder()
+        .setName(upload.part(number).toBuilder().setMode(page.getBucket().getMode()))
+        .setRecipe(page.getPartsOrThrow(number))
+        .build();
+  }
+
+  private static void requireRising(List<PartVersion> parts) {
+    Refusal.require(!parts.isEmpty(), "an upload needs at least one part");
+    int before = 0;
+    for (PartVersion part : parts) {
+      Refusal.require(
+          part.getNumber() > before && part.getNumber() <= Limits.MAX_PARTS,
+          "parts are listed once each, in rising order, with numbers from 1 to "
+              + Limits.MAX_PARTS);
+      before = part.getNumber();
+    }
+  }
+}

@@ -1,0 +1,82 @@
+package dev.hapax.ingest.operations.download;
+
+import dev.hapax.bridge.EnclaveClient;
+import dev.hapax.bridge.KeyFetcher;
+import dev.hapax.cluster.CatalogClient;
+import dev.hapax.cluster.Cluster;
+import dev.hapax.cluster.CustomerKeys;
+import dev.hapax.cluster.damage.DamageReports;
+import dev.hapax.ingest.operations.access.Caller;
+import dev.hapax.ingest.operations.limits.TransferLimits;
+import dev.hapax.protocol.Calls;
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.calls.NamedRecipe;
+import dev.hapax.protocol.calls.OpenObject;
+import dev.hapax.protocol.calls.Opened;
+import dev.hapax.protocol.catalog.CatalogResult;
+import dev.hapax.protocol.catalog.Scope;
+import dev.hapax.protocol.failure.Reason;
+import dev.hapax.protocol.object.VersionId;
+import dev.hapax.protocol.recipe.ObjectName;
+import io.micrometer.core.instrument.Counter;
+import java.util.Optional;
+
+/** Finds an object in the catalog and has the enclave open its recipe. */
+public final class Downloader {
+  record Tools(
+      EnclaveClient enclave,
+      KeyFetcher keys,
+      SegmentFetcher segments,
+      TransferLimits limits,
+      Counter sentBytes) {}
+
+  private final CatalogClient catalog;
+  private final KeyFetcher keys;
+  private final DamageReports reports;
+  private final Tools tools;
+
+  public Downloader(Cluster cluster, SegmentFetcher segments, TransferLimits limits) {
+    reports = new DamageReports(cluster);
+    catalog = cluster.catalog();
+    keys = cluster.keys();
+    tools =
+        new Tools(
+            cluster.enclave(),
+            keys,
+            segments,
+            limits,
+            cluster.metrics().counter("hapax.download.bytes"));
+  }
+
+  public Download open(Caller caller, ObjectName name) {
+    return open(caller, name, find(caller, name, Optional.empty()), OpenObject.newBuilder());
+  }
+
+  public CatalogResult find(Caller caller, ObjectName name, Optional<VersionId> version) {
+    return new VersionFinder(catalog).find(caller, name, version);
+  }
+
+  /** For a version that has been found already, with its bucket. */
+  public Download open(
+      Caller caller, ObjectName name, CatalogResult found, OpenObject.Builder open) {
+    caller.require(Scope.Action.READ, name);
+    CustomerKeys.requireIff(found.getRecipe().getCustomerKeyed(), open.getCustomerKey());
+    OpenObject request =
+        open.setName(name.toBuilder().setMode(found.getBucket().getMode()))
+            .setRecipe(found.getRecipe().toBuilder().clearPartTable())
+            .build();
+    NamedRecipe version =
+        NamedRecipe.newBuilder().setName(request.getName()).setRecipe(found.getRecipe()).build();
+    TransferLimits.Turn turn = tools.limits().startDownload();
+    try {
+      Opened opened = keys.callAsTenant(caller.tenantId(), Calls.OPEN_OBJECT, request);
+      return new Download(tools, caller.tenantId(), version, opened, turn);
+    } catch (RuntimeException e) {
+      turn.close();
+      if (e instanceof Refusal refusal && refusal.reason() == Reason.DAMAGED) {
+        reports.recipeDoesNotOpen(version);
+      }
+      throw e;
+    }
+  }
+}

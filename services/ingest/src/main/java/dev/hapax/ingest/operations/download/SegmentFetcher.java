@@ -1,0 +1,180 @@
+package dev.hapax.ingest.operations.download;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.protobuf.ByteString;
+import dev.hapax.blobstore.BlobNames;
+import dev.hapax.blobstore.BlobStore;
+import dev.hapax.cluster.Cluster;
+import dev.hapax.cluster.ShardClient;
+import dev.hapax.cluster.ShardLayout;
+import dev.hapax.cluster.damage.DamageReports;
+import dev.hapax.cluster.damage.Repairer;
+import dev.hapax.messaging.Waiting;
+import dev.hapax.protocol.Limits;
+import dev.hapax.protocol.Locations;
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.calls.NamedRecipe;
+import dev.hapax.protocol.failure.Reason;
+import dev.hapax.protocol.recipe.SegmentRef;
+import dev.hapax.protocol.shard.Location;
+import dev.hapax.protocol.shard.SegmentRecord;
+import dev.hapax.protocol.shard.ShardQuery;
+import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.Timer;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.Semaphore;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Asks the shards where segments lie, and reads their sealed bodies from the blob store. */
+public final class SegmentFetcher {
+  private static final Logger LOG = LoggerFactory.getLogger(SegmentFetcher.class);
+  private static final Duration TIMEOUT = Duration.ofMinutes(1);
+
+  private final ShardClient shards;
+  private final Repairer repairer;
+  private final DamageReports reports;
+  private final BlobStore blobs;
+  private final Timer readTime;
+  private final Counter readBytes;
+
+  /** Enough for the largest step. It is never held while a client is waited for. */
+  private final Semaphore memory =
+      new Semaphore(Limits.MAX_STEP_SEGMENTS * Limits.MAX_BODY_BYTES, true);
+
+  public SegmentFetcher(Cluster cluster) {
+    reports = new DamageReports(cluster);
+    repairer = new Repairer(cluster.shards());
+    shards = cluster.shards();
+    blobs = cluster.blobs();
+    readTime = cluster.metrics().timer("hapax.container.reads");
+    readBytes = cluster.metrics().counter("hapax.container.read.bytes");
+  }
+
+  public ShardLayout layout() {
+    return shards.layout();
+  }
+
+  /**
+   * Lends the bodies, in the order of the references, to a function that must not keep them. It
+   * refuses as OUTDATED if the layout that they were chosen by is to blame for a failure.
+   */
+  public <T> T withBodies(
+      NamedRecipe read,
+      ShardLayout layout,
+      List<SegmentRef> segments,
+      Function<List<ByteString>, T> use) {
+    // The segment may be newer than what its shard had committed, or have moved since. If not, its
+    // shard must hear of the damage, and may have the chunks from a later upload.
+    List<SegmentRecord> damaged = List.of();
+    for (int attempt = 0; ; attempt++) {
+      try {
+        if (attempt == 2) {
+          damaged = repair(segments);
+        }
+        return withBodiesAt(locate(layout, segments, /* fresh= */ attempt > 0), use);
+      } catch (Refusal refusal) {
+        if (!refusal.isDamage()) {
+          throw refusal;
+        }
+        if (attempt > 0 && !shards.refreshLayout().equals(layout)) {
+          throw Refusal.outdated("the shards have been split meanwhile");
+        }
+        if (attempt == 3) {
+          if (!damaged.isEmpty()) {
+            reports.segmentsAreDamaged(read, damaged);
+          } else if (refusal.reason() == Reason.NOT_FOUND) {
+            reports.segmentIsMissing(read);
+          }
+          throw refusal.reason() == Reason.NOT_FOUND
+              ? Refusal.damaged(refusal.getMessage())
+              : refusal;
+        }
+      }
+    }
+  }
+
+  private List<SegmentRecord> repair(List<SegmentRef> segments) {
+    try {
+      return repairer.repair(segments);
+    } catch (Refusal refusal) {
+      // The reader needs to hear of the damage, not of this.
+
+      LOG.warn("Damage could not be examined: {}", refusal.getMessage());
+      return List.of();
+    }
+  }
+
+  private <T> T withBodiesAt(List<Location> locations, Function<List<ByteString>, T> use) {
+    // Until they compact it, the shards of a split have a segment at the same place.
+    int bytes = locations.stream().distinct().mapToInt(Location::getLength).sum();
+    Waiting.acquire(memory, bytes, TIMEOUT, "memory for reads");
+    try {
+      Map<Location, ByteString> bodies = new HashMap<>();
+      return use.apply(
+          locations.stream().map(it -> bodies.computeIfAbsent(it, this::read)).toList());
+    } finally {
+      memory.release(bytes);
+    }
+  }
+
+  private List<Location> locate(ShardLayout layout, List<SegmentRef> segments, boolean fresh) {
+    Map<SegmentRef, Location> found =
+        ask(layout.count(), segments, fresh, layout.former().isPresent());
+    layout
+        .former()
+        .ifPresent(count ->
+            found.putAll(
+                ask(
+                    count,
+                    segments.stream().filter(it -> !found.containsKey(it)).toList(),
+                    fresh,
+                    /* mayBeMissing= */ false)));
+    return segments.stream().map(it -> requireNonNull(found.get(it))).toList();
+  }
+
+  private Map<SegmentRef, Location> ask(
+      int count, List<SegmentRef> segments, boolean fresh, boolean mayBeMissing) {
+    Map<SegmentRef, Location> locations = new HashMap<>();
+    segments.stream()
+        .collect(
+            Collectors.groupingBy(
+                it -> Limits.shardOf(it.getSlot(), count), TreeMap::new, Collectors.toList()))
+        .forEach((shard, own) -> {
+          ShardQuery.Locate.Builder locate =
+              ShardQuery.Locate.newBuilder().setMayBeMissing(mayBeMissing);
+          own.forEach(it -> locate.addSegmentIds(it.getId()));
+          List<Location> found =
+              shards
+                  .query(shard, fresh, ShardQuery.newBuilder().setLocate(locate))
+                  .getLocationsList();
+          for (int i = 0; i < own.size(); i++) {
+            if (found.size() == own.size() && Locations.isPlausible(found.get(i))) {
+              locations.put(own.get(i), found.get(i));
+            } else if (!mayBeMissing) {
+              throw Refusal.damaged("shard " + shard + " gave an impossible location");
+            }
+          }
+        });
+    return locations;
+  }
+
+  private ByteString read(Location location) {
+    Timer.Sample sample = Timer.start();
+    ByteString body =
+        blobs.read(
+            BlobNames.container(location.getContainerId()),
+            location.getOffset(),
+            location.getLength());
+    sample.stop(readTime);
+    readBytes.increment(body.size());
+    return body;
+  }
+}

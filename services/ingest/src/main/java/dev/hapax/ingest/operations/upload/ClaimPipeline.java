@@ -1,0 +1,217 @@
+package dev.hapax.ingest.operations.upload;
+
+import com.google.protobuf.ByteString;
+import dev.hapax.http.Serving;
+import dev.hapax.ingest.operations.limits.TransferLimits;
+import dev.hapax.messaging.Background;
+import dev.hapax.messaging.Waiting;
+import dev.hapax.protocol.Calls;
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.calls.AskClient;
+import dev.hapax.protocol.calls.Asked;
+import dev.hapax.protocol.calls.Fed;
+import dev.hapax.protocol.calls.Feed;
+import dev.hapax.protocol.calls.Window;
+import dev.hapax.protocol.shard.Answer;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.IntFunction;
+
+/** Takes a client-encrypted upload's claims, and asks the client for what they do not cover. */
+final class ClaimPipeline implements Intake {
+  private static final Duration TIMEOUT = Serving.MAX_SILENCE;
+
+  /** Shorter, because memory is held meanwhile. */
+  private static final Duration SUPPLY_TIMEOUT = Duration.ofMinutes(2);
+
+  /** How many windows a client is asked for at once: enough to keep its link busy. */
+  private static final int SUPPLYING = 2;
+
+  private final OpenWindow.Tools tools;
+  private final WindowCommitter committer;
+  private final ClientFrames client;
+  private final IntFunction<TransferLimits.Awaited> memory;
+  private final SharedReader reader;
+
+  /** The enclave's frames open only in the order in which it made them. */
+  private final ReentrantLock asking = new ReentrantLock();
+
+  private final Set<Long> supplied = ConcurrentHashMap.newKeySet();
+  private final Queue<Future<?>> inFlight = new ConcurrentLinkedQueue<>();
+  private final AtomicLong claims = new AtomicLong();
+
+  // Only the frame handler uses these two.
+  private final Deque<Supplying> latest = new ArrayDeque<>();
+  private WindowCommitter.Stages previous = WindowCommitter.Stages.passed();
+
+  private volatile long room;
+  private volatile Optional<OpenWindow> last = Optional.empty();
+  private volatile Runnable freeLast = () -> {};
+
+  ClaimPipeline(
+      OpenWindow.Tools tools,
+      UploadHold hold,
+      ClientFrames client,
+      IntFunction<TransferLimits.Awaited> memory) {
+    this.tools = tools;
+    this.client = client;
+    this.memory = memory;
+    committer = new WindowCommitter(tools.segments(), hold);
+    reader = new SharedReader(client, this::handle);
+  }
+
+  @Override
+  public Optional<OpenWindow> takeAll(long roomLeft) {
+    room = roomLeft;
+    while (last.isEmpty()) {
+      long seen = claims.get();
+      reader.until(() -> claims.get() > seen || last.isPresent(), TIMEOUT, "its next claim");
+    }
+    try {
+      last.orElseThrow().store();
+      inFlight.forEach(window -> Waiting.get(window, TIMEOUT, "a part of the upload"));
+    } catch (RuntimeException e) {
+      reader.fail(e);
+    }
+    reader.requireNoFailure();
+    last.orElseThrow().seal();
+    return last;
+  }
+
+  private void handle(ByteString frame) {
+    tools.received().increment(frame.size());
+    Fed fed =
+        tools
+            .enclave()
+            .call(Calls.FEED, Feed.newBuilder().setUpload(tools.upload()).setData(frame).build());
+    if (fed.hasSupplied()) {
+      supplied.add(fed.getSupplied());
+    }
+    if (fed.hasWindow()) {
+      Intake.requireWithin(room, fed.getSize());
+      open(fed.getWindow(), fed.getClaimedBytes());
+      claims.incrementAndGet();
+    }
+  }
+
+  private void open(Window claimed, int bytes) {
+    List<Future<Boolean>> first = new ArrayList<>();
+    // In order, or later windows could hold all the memory that an earlier one waits for.
+    Optional.ofNullable(latest.peekLast()).ifPresent(it -> first.add(it.hasMemory));
+    if (latest.size() == SUPPLYING) {
+      first.add(latest.remove().hasChunks);
+    }
+    var supplying = new Supplying(claimed.getNumber(), bytes, first);
+    latest.add(supplying);
+    var window = new OpenWindow(tools, claimed, bytes, Optional.of(supplying));
+    if (claimed.getLast()) {
+      freeLast = supplying::end;
+      last = Optional.of(window);
+      return;
+    }
+    WindowCommitter.Stages before = previous;
+    var own = new WindowCommitter.Stages();
+    previous = own;
+    inFlight.removeIf(Future::isDone);
+    inFlight.add(
+        Background.run(() -> {
+          try {
+            committer.commit(window, before, own);
+            client.send(ByteString.EMPTY);
+          } catch (RuntimeException e) {
+            reader.fail(e);
+          } finally {
+            supplying.end();
+          }
+        }));
+  }
+
+  @Override
+  public void close() {
+    reader.fail(Refusal.unavailable("the upload has ended"));
+    freeLast.run();
+  }
+
+  /** One window's chunks on their way from the client, and the memory that they take. */
+  private final class Supplying implements OpenWindow.Asker {
+    private final long number;
+    private final int claimedBytes;
+    private final List<Future<Boolean>> first;
+    private final CompletableFuture<Boolean> hasMemory = new CompletableFuture<>();
+    private final CompletableFuture<Boolean> hasChunks = new CompletableFuture<>();
+    private Optional<TransferLimits.Awaited> held = Optional.empty();
+
+    Supplying(long number, int claimedBytes, List<Future<Boolean>> first) {
+      this.number = number;
+      this.claimedBytes = claimedBytes;
+      this.first = first;
+    }
+
+    /** After a collection it asks again without waiting. The enclave's own limit covers that. */
+    @Override
+    public void obtain(Map<Integer, Answer> answers) {
+      boolean isFirst = !hasMemory.isDone();
+      if (isFirst) {
+        reserve();
+      }
+      Asked asked = ask(answers);
+      if (isFirst) {
+        held.orElseThrow().keep(asked.getWantedBytes());
+      }
+      if (!asked.getFrame().isEmpty()) {
+        reader.until(
+            () -> supplied.contains(number), SUPPLY_TIMEOUT, "the chunks that it was asked for");
+        supplied.remove(number);
+      }
+      hasChunks.complete(true);
+    }
+
+    void end() {
+      held.ifPresent(TransferLimits.Awaited::close);
+      hasMemory.complete(false);
+      hasChunks.complete(false);
+    }
+
+    private void reserve() {
+      first.forEach(it -> Waiting.get(it, TIMEOUT, "an earlier part of the upload"));
+      reader.requireNoFailure();
+      held = Optional.of(memory.apply(claimedBytes));
+      hasMemory.complete(true);
+    }
+
+    private Asked ask(Map<Integer, Answer> answers) {
+      asking.lock();
+      try {
+        Asked asked =
+            tools
+                .enclave()
+                .call(
+                    Calls.ASK_CLIENT,
+                    AskClient.newBuilder()
+                        .setUpload(tools.upload())
+                        .setWindow(number)
+                        .putAllAnswers(answers)
+                        .build());
+        if (!asked.getFrame().isEmpty()) {
+          client.send(asked.getFrame());
+        }
+        return asked;
+      } finally {
+        asking.unlock();
+      }
+    }
+  }
+}

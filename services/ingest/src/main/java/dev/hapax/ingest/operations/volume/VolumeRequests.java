@@ -1,0 +1,216 @@
+package dev.hapax.ingest.operations.volume;
+
+import com.google.protobuf.ByteString;
+import dev.hapax.cluster.Cluster;
+import dev.hapax.cluster.ShardLayout;
+import dev.hapax.ingest.operations.access.Caller;
+import dev.hapax.ingest.operations.download.SegmentFetcher;
+import dev.hapax.ingest.operations.limits.TransferLimits;
+import dev.hapax.ingest.operations.upload.ClientFrames;
+import dev.hapax.ingest.operations.upload.StoredBlocks;
+import dev.hapax.ingest.operations.upload.Uploader;
+import dev.hapax.protocol.Bytes;
+import dev.hapax.protocol.Calls;
+import dev.hapax.protocol.KeyRefs;
+import dev.hapax.protocol.Limits;
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.VolumeLimits;
+import dev.hapax.protocol.calls.AdvanceVolumeTask;
+import dev.hapax.protocol.calls.BeginVolumeTask;
+import dev.hapax.protocol.calls.Frame;
+import dev.hapax.protocol.calls.NamedRecipe;
+import dev.hapax.protocol.calls.PageToStore;
+import dev.hapax.protocol.calls.VolumeStep;
+import dev.hapax.protocol.catalog.CatalogCommand;
+import dev.hapax.protocol.catalog.CatalogResult;
+import dev.hapax.protocol.catalog.Scope;
+import dev.hapax.protocol.failure.Reason;
+import dev.hapax.protocol.recipe.ObjectName;
+import dev.hapax.protocol.recipe.Recipe;
+import dev.hapax.protocol.sealed.SessionMessage;
+import dev.hapax.protocol.volume.VolumeHead;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+
+/**
+ * One session's reads and writes of volumes. It fetches what the enclave asks for, and commits what
+ * that makes.
+ */
+public final class VolumeRequests {
+  public record Tools(
+      Cluster cluster,
+      VolumeStore store,
+      Uploader uploader,
+      SegmentFetcher segments,
+      TransferLimits limits) {}
+
+  private final Tools tools;
+  private final Caller caller;
+
+  /** Of the last read. A client that has written since names a higher revision. */
+  private NamedRecipe lastRead = NamedRecipe.getDefaultInstance();
+
+  public VolumeRequests(Tools tools, Caller caller) {
+    this.tools = tools;
+    this.caller = caller;
+  }
+
+  /** Returns the frame for the client. */
+  public ByteString read(SessionMessage.ReadVolume read, Frame request) {
+    ObjectName name = VolumeStore.nameOf(caller, Scope.Action.READ, read.getName());
+    VolumeHead known = lastRead.getRecipe().getVolume().getHead();
+    if (!lastRead.getName().equals(name)
+        || !read.getVolumeId().equals(known.getId())
+        || read.getMinRevision() > known.getRevision()) {
+      lastRead = current(name, read.getKeyId(), read.getWriter());
+    }
+    try (TransferLimits.Turn _ = tools.limits().startDownload()) {
+      return run(BeginVolumeTask.newBuilder().setRequest(request).setBase(lastRead), _ -> {})
+          .getReply();
+    }
+  }
+
+  /**
+   * The client sends its edit once its earlier writes are committed, so writes overlap until then.
+   */
+  public void write(SessionMessage.WriteVolume write, Frame request, ClientFrames client) {
+    ObjectName name = VolumeStore.nameOf(caller, Scope.Action.WRITE, write.getName());
+    Refusal.require(
+        write.getBytes() >= 0
+            && write.getBytes() <= VolumeLimits.MAX_WRITE_BYTES
+            && write.getKeyId().size() == Limits.ID_BYTES
+            && write.getKeySalt().size() <= KeyRefs.SALT_BYTES,
+        "a write has up to 16 MiB, and its key's id");
+    Refusal.require(
+        write.getIsNew() || !write.getWriter().isEmpty() || write.getBytes() == 0,
+        "only a volume's writer sends blocks");
+    boolean keepsKey = write.getSourceKeyId().isEmpty();
+    ByteString baseKeyId = keepsKey ? write.getKeyId() : write.getSourceKeyId();
+    Optional<ObjectName> baseName =
+        write.getIsNew()
+            ? Optional.of(write.getSource())
+                .filter(it -> !it.isEmpty())
+                .map(it -> VolumeStore.nameOf(caller, Scope.Action.READ, it))
+            : Optional.of(name);
+    // Whoever replaces the key can make the volume unreadable.
+    if (!keepsKey && baseName.equals(Optional.of(name))) {
+      caller.require(Scope.Action.MANAGE, name);
+      caller.require(Scope.Action.DELETE, name);
+    }
+    try (StoredBlocks blocks =
+        tools
+            .uploader()
+            .putBlocks(
+                caller,
+                name,
+                tools.store().find(caller, name),
+                write.getBytes(),
+                request,
+                client)) {
+      BeginVolumeTask.Builder begin =
+          BeginVolumeTask.newBuilder()
+              .setUpload(blocks.handle())
+              .setRequest(request.toBuilder().setBytes(client.next(() -> {}).data()))
+              .setNowMillis(tools.cluster().time().millis());
+      baseName.ifPresent(it -> begin.setBase(current(it, baseKeyId, write.getWriter())));
+      List<PageToStore> pages = new ArrayList<>();
+      Recipe.Builder recipe = run(begin, pages::addAll).getRecipe().toBuilder();
+      Refusal.require(
+          recipe.getKeyId().equals(write.getKeyId()),
+          "the write names another key than its session has");
+      recipe
+          .getVolumeBuilder()
+          .setKeyId(write.getKeyId())
+          .setKeySalt(
+              keepsKey && begin.hasBase()
+                  ? begin.getBase().getRecipe().getVolume().getKeySalt()
+                  : write.getKeySalt())
+          .setCreatedMillis(begin.getNowMillis());
+      CatalogCommand.PutVolume.Builder put =
+          CatalogCommand.PutVolume.newBuilder()
+              .setName(name)
+              .setRecipe(recipe)
+              .setBase(begin.getBase().getName().getKey())
+              .setBaseVersion(begin.getBase().getRecipe().getVersion())
+              .setWriter(write.getWriter());
+      tools
+          .store()
+          .run(
+              caller,
+              CatalogCommand.newBuilder()
+                  .setPutVolume(
+                      put.setGeneration(
+                          Math.min(blocks.generation(), blocks.segments().storePages(pages)))));
+    }
+  }
+
+  private NamedRecipe current(ObjectName name, ByteString keyId, ByteString writer) {
+    CatalogResult found = tools.store().find(caller, name);
+    if (!found.hasRecipe()) {
+      throw VolumeLimits.missing(name.getKey());
+    }
+    ByteString opensWith = found.getRecipe().getVolume().getKeyId();
+    if (!opensWith.equals(keyId)) {
+      throw new Refusal(
+          Reason.FORBIDDEN,
+          "the volume %s now opens with another key, %s"
+              .formatted(name.getKey(), Bytes.hex(opensWith)));
+    }
+    VolumeLimits.requireWriter(found.getRecipe(), writer);
+    return NamedRecipe.newBuilder().setName(name).setRecipe(found.getRecipe()).build();
+  }
+
+  /** Returns the last step. */
+  private VolumeStep run(BeginVolumeTask.Builder begin, Consumer<List<PageToStore>> newPages) {
+    ShardLayout layout = tools.segments().layout();
+    VolumeStep step =
+        tools
+            .cluster()
+            .keys()
+            .callAsTenant(
+                caller.tenantId(),
+                Calls.BEGIN_VOLUME_TASK,
+                begin.setShards(layout.count()).build());
+    long task = step.getTask();
+    try {
+      while (step.getReply().isEmpty() && !step.hasRecipe()) {
+        step =
+            tools
+                .segments()
+                .withBodies(
+                    begin.getBase(),
+                    layout,
+                    step.getNeededList(),
+                    bodies ->
+                        tools
+                            .cluster()
+                            .keys()
+                            .callAsTenant(
+                                caller.tenantId(),
+                                Calls.ADVANCE_VOLUME_TASK,
+                                AdvanceVolumeTask.newBuilder()
+                                    .setTask(task)
+                                    .addAllBodies(bodies)
+                                    .build()));
+        newPages.accept(step.getPagesList());
+      }
+      return step;
+    } catch (Refusal refusal) {
+      // A collection takes what only an earlier revision had.
+      boolean overtaken =
+          refusal.isDamage()
+              && begin.hasBase()
+              && !tools
+                  .store()
+                  .find(caller, begin.getBase().getName())
+                  .getRecipe()
+                  .getVersion()
+                  .equals(begin.getBase().getRecipe().getVersion());
+      throw overtaken ? Refusal.outdated("the volume has changed meanwhile") : refusal;
+    } finally {
+      tools.cluster().enclave().close(Calls.CLOSE_VOLUME_TASK, task);
+    }
+  }
+}

@@ -1,0 +1,199 @@
+package dev.hapax.upkeep;
+
+import dev.hapax.cluster.Cluster;
+import dev.hapax.cluster.ClusterStateClient;
+import dev.hapax.cluster.upkeep.JobRequest;
+import dev.hapax.cluster.upkeep.Upkeep;
+import dev.hapax.cluster.upkeep.UpkeepSettings;
+import dev.hapax.messaging.Time;
+import dev.hapax.messaging.Waiting;
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.failure.Reason;
+import dev.hapax.protocol.jobs.ClusterState;
+import dev.hapax.protocol.jobs.Job;
+import dev.hapax.upkeep.checkpoint.Checkpointer;
+import dev.hapax.upkeep.collection.SurplusCollector;
+import dev.hapax.upkeep.jobs.JobRunner;
+import dev.hapax.upkeep.repair.BackgroundRepairer;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Starts the jobs that are due. When each last ran is in the catalog, so restarts do not put them
+ * off.
+ */
+final class Schedule {
+  private static final Logger LOG = LoggerFactory.getLogger(Schedule.class);
+  private static final Duration LONGEST_TICK = Duration.ofSeconds(15);
+  private static final Duration SURPLUS_TICK = Duration.ofSeconds(5);
+  private static final Duration RETRY_AFTER = Duration.ofMinutes(30);
+  private static final Duration STOP_TIMEOUT = Duration.ofSeconds(10);
+
+  private final UpkeepSettings settings;
+  private final Time time;
+  private final String nodeName;
+  private final ClusterStateClient stateClient;
+  private final JobRunner runner;
+  private final Upkeep upkeep;
+  private final Checkpointer checkpointer;
+  private final BackgroundRepairer repairer;
+  private final SurplusCollector surplus;
+
+  private final List<Thread> threads = new CopyOnWriteArrayList<>();
+
+  Schedule(
+      Cluster cluster,
+      UpkeepSettings settings,
+      Upkeep upkeep,
+      JobRunner runner,
+      Checkpointer checkpointer) {
+    this.settings = settings;
+    this.upkeep = upkeep;
+    this.runner = runner;
+    this.checkpointer = checkpointer;
+    time = cluster.time();
+    nodeName = cluster.node().getName();
+    stateClient = cluster.state();
+    repairer = new BackgroundRepairer(cluster);
+    surplus = new SurplusCollector(cluster, checkpointer);
+  }
+
+  /**
+   * A cluster's first checkpoint is written before this returns, so that it can always be restored.
+   */
+  void start() {
+    if (stateClient.jobs().stream()
+        .noneMatch(
+            job -> job.getKind() == Job.Kind.CHECKPOINT && job.getState() == Job.State.DONE)) {
+      attempt(() -> runner.runInTurn(checkpointer.checkpoint(), () -> {}));
+    }
+    repeat(
+        tick(),
+        () -> {
+          startWhatIsDue();
+          repairer.step();
+        });
+    // The surplus has a thread of its own, since it has work for as long as uploads bring some.
+    repeat(SURPLUS_TICK, this::collectSurplus);
+  }
+
+  /**
+   * For a clean stop, once no more requests come: ends the jobs. The cluster's last node also
+   * writes a checkpoint.
+   */
+  void stop(boolean isLastNode) {
+    boolean started = !threads.isEmpty();
+    threads.forEach(Thread::interrupt);
+    attempt(() -> Waiting.until(runner::stopAll, STOP_TIMEOUT, "the jobs to stop"));
+    if (started && isLastNode) {
+      attempt(() -> {
+        if (checkpointer.isBehind()) {
+          runner.start(checkpointer.checkpoint()).await();
+        }
+      });
+    }
+  }
+
+  private Duration tick() {
+    return Stream.of(
+            LONGEST_TICK,
+            settings.checkpointEvery(),
+            settings.gcEvery(),
+            settings.scrubEvery(),
+            settings.lifecycleEvery())
+        .filter(Duration::isPositive)
+        .min(Comparator.naturalOrder())
+        .orElseThrow();
+  }
+
+  private void repeat(Duration pause, Runnable step) {
+    threads.add(
+        Thread.ofVirtual()
+            .start(() -> {
+              while (!Thread.currentThread().isInterrupted()) {
+                attempt(() -> {
+                  time.pause(pause);
+                  step.run();
+                });
+              }
+            }));
+  }
+
+  private void collectSurplus() {
+    for (boolean more = true; more; ) {
+      more = stepOnEveryShard();
+    }
+  }
+
+  /** Returns whether work is left. A shard that fails does not hold up the others. */
+  private boolean stepOnEveryShard() {
+    var more = new AtomicBoolean();
+    IntStream.range(0, surplus.shards())
+        .forEach(shard -> attempt(() -> more.compareAndSet(false, surplus.step(shard))));
+    return more.get();
+  }
+
+  private void startWhatIsDue() {
+    ClusterState clusterState = stateClient.read();
+    List<Job> jobs = stateClient.jobs();
+    if (isDue(Job.Kind.CHECKPOINT, settings.checkpointEvery(), clusterState, jobs)
+        && checkpointer.isBehind()) {
+      attempt(() -> runner.start(checkpointer.checkpoint()));
+    }
+    if (isDue(Job.Kind.LIFECYCLE, settings.lifecycleEvery(), clusterState, jobs)
+        && !clusterState.getCollectionOff()) {
+      attempt(() -> upkeep.start(new JobRequest.ApplyLifecycle()));
+    }
+    int splittingTo = clusterState.getLayout().getNext();
+    if (splittingTo != 0
+        && !clusterState.getCollectionOff()
+        && isDue(Job.Kind.SPLIT, LONGEST_TICK, clusterState, jobs)) {
+      attempt(() -> upkeep.start(new JobRequest.Split(splittingTo)));
+    }
+    // The rarer one first, or frequent cycles could keep it out for good.
+    if (isDue(Job.Kind.SCRUB, settings.scrubEvery(), clusterState, jobs)) {
+      attempt(() -> upkeep.start(new JobRequest.Scrub(settings.policy().bytesPerSecond())));
+    }
+    if (isDue(Job.Kind.GC, settings.gcEvery(), clusterState, jobs)
+        && !clusterState.getCollectionOff()) {
+      attempt(() -> upkeep.start(new JobRequest.Collect(settings.policy())));
+    }
+  }
+
+  /** The wait counts from the end of the last job of the kind. */
+  private boolean isDue(Job.Kind kind, Duration every, ClusterState clusterState, List<Job> jobs) {
+    Optional<Job> last = jobs.reversed().stream().filter(job -> job.getKind() == kind).findFirst();
+    boolean unfinished = last.filter(job -> job.getState() != Job.State.DONE).isPresent();
+    long wait = Math.min(every.toMillis(), unfinished ? RETRY_AFTER.toMillis() : Long.MAX_VALUE);
+    return every.isPositive()
+        && last.map(this::millisSince)
+                .orElse(Math.abs(time.millis() - clusterState.getEstablishedMillis()))
+            >= wait;
+  }
+
+  /** Only the date counts the time of a stop, but another node's date may be wrong. */
+  private long millisSince(Job job) {
+    return job.getSteadyMillis() == 0 || job.getNode().getName().equals(nodeName)
+        ? Math.abs(time.millis() - job.getUpdatedMillis())
+        : stateClient.steadyMillis() - job.getSteadyMillis();
+  }
+
+  private static void attempt(Runnable work) {
+    try {
+      work.run();
+    } catch (RuntimeException e) {
+      boolean busy = e instanceof Refusal refusal && refusal.reason() == Reason.BUSY;
+      if (!busy && !Thread.currentThread().isInterrupted()) {
+        LOG.warn("Scheduled work failed: {}", e.getMessage(), e instanceof Refusal ? null : e);
+      }
+    }
+  }
+}

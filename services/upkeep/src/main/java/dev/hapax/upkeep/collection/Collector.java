@@ -1,0 +1,148 @@
+package dev.hapax.upkeep.collection;
+
+import dev.hapax.cluster.CatalogClient;
+import dev.hapax.cluster.Cluster;
+import dev.hapax.cluster.ClusterStateClient;
+import dev.hapax.cluster.Route;
+import dev.hapax.cluster.ShardClient;
+import dev.hapax.cluster.damage.DamageReports;
+import dev.hapax.cluster.upkeep.CollectionPolicy;
+import dev.hapax.protocol.catalog.CatalogCommand;
+import dev.hapax.protocol.catalog.CatalogReply;
+import dev.hapax.protocol.catalog.Usage;
+import dev.hapax.protocol.jobs.Exemption;
+import dev.hapax.protocol.jobs.Job;
+import dev.hapax.protocol.jobs.JobCommand;
+import dev.hapax.protocol.shard.DataKey;
+import dev.hapax.protocol.shard.ShardStats;
+import dev.hapax.protocol.shard.ShardTask;
+import dev.hapax.upkeep.checkpoint.CheckpointStore;
+import dev.hapax.upkeep.checkpoint.Checkpointer;
+import dev.hapax.upkeep.jobs.JobRunner;
+import dev.hapax.upkeep.jobs.Progress;
+import dev.hapax.upkeep.jobs.ShardPasses;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.Consumer;
+
+/** A cycle of collection: mark and sweep while uploads and reads go on, and then compaction. */
+public final class Collector {
+  /** A running upload commits a page for every 256 KiB at the slowest. */
+  private static final Duration MAX_HOLD_AGE = Duration.ofDays(1);
+
+  private final Cluster cluster;
+  private final CatalogClient catalog;
+  private final ShardClient shards;
+  private final ShardPasses passes;
+  private final ClusterStateClient stateClient;
+  private final Checkpointer checkpointer;
+  private final CheckpointStore store;
+
+  private final DamageReports reports;
+
+  public Collector(Cluster cluster, Checkpointer checkpointer, CheckpointStore store) {
+    this.cluster = cluster;
+    catalog = cluster.catalog();
+    shards = cluster.shards();
+    passes = new ShardPasses(cluster);
+    stateClient = cluster.state();
+    this.checkpointer = checkpointer;
+    this.store = store;
+
+    reports = new DamageReports(cluster);
+  }
+
+  public JobRunner.Work cycle(CollectionPolicy policy) {
+    return new JobRunner.Work(
+        Job.Kind.GC,
+        policy.bytesPerSecond(),
+        progress -> collect(policy, DataKey.getDefaultInstance(), progress));
+  }
+
+  /**
+   * The cycle also rewrites every container that has the zone's chunks under an older key than
+   * this.
+   */
+  public void collect(CollectionPolicy policy, DataKey reencrypt, Progress progress) {
+    long removals = stateClient.read().getRemovals();
+    expire(policy, progress);
+    // First, since the copy that would heal a segment may be garbage itself.
+    progress.phase("mend", 0);
+    passes.everywhere(
+        ShardTask.newBuilder().setExamineDamaged(ShardPasses.all()).build(),
+        progress,
+        it -> progress.add("segmentsRebuilt", it.rebuilt()));
+    ClusterMarkSet.inRounds(
+        shards, stateClient, progress, markSet -> markAndSweep(markSet, policy, progress));
+    checkpointer.noteSweep();
+
+    // A removed tenant's chunks must go, however little of a container they take.
+    boolean erase = removals > stateClient.read().getRemovalsErased();
+    ShardTask.Compact.Builder compact =
+        ShardTask.Compact.newBuilder()
+            .setMaxGarbagePercent(erase ? 0 : policy.maxGarbagePercent())
+            .setReencrypt(reencrypt);
+    Consumer<ShardPasses.Outcome> tally =
+        outcome -> {
+          progress.add("containersDeleted", outcome.containersDeleted());
+          progress.add("bytesWritten", outcome.result().getBytesWritten());
+          progress.add("bytesFreed", outcome.bytesDeleted() - outcome.result().getBytesWritten());
+        };
+    // Before compaction, which needs room.
+    progress.phase("orphans", 0);
+    ShardTask orphans =
+        ShardTask.newBuilder().setFindOrphans(true).setLastScrub(lastScrub()).build();
+    passes.everywhere(orphans, progress, tally);
+    progress.phase("compact", shards.sum(ShardStats::getContainers));
+    passes.everywhere(ShardTask.newBuilder().setCompact(compact).build(), progress, tally);
+    if (erase) {
+      // A shard that moved during a step may have condemned containers without reporting them.
+      passes.everywhere(orphans, progress, tally);
+      stateClient.run(JobCommand.newBuilder().setNoteErased(removals));
+    }
+  }
+
+  /**
+   * The shards pin from here on. Whatever the catalog accepts without a pin is in the checkpoint.
+   */
+  private void markAndSweep(ClusterMarkSet markSet, CollectionPolicy policy, Progress progress) {
+    progress.phase("checkpoint", 0);
+    catalog.runEverywhere(CatalogCommand.newBuilder().setCloseBelow(markSet.generation()));
+    Checkpointer.Roots roots = checkpointer.writeForCycle(policy.grace(), progress);
+    progress.phase("mark", catalog.usage().stream().mapToLong(Usage::getObjects).sum());
+    var marker = new Marker(store, markSet, reports, progress);
+    List<Exemption> exemptions =
+        marker.mark(roots, new RootWalker(cluster, markSet.shardCount(), progress, marker));
+    JobCommand.Builder exempt = JobCommand.newBuilder();
+    exempt.getExemptBuilder().addAllExemptions(exemptions);
+    progress.phase("sweep", shards.sum(ShardStats::getSegments));
+    markSet.sweep(stateClient.run(exempt).getClusterState().getExemptionsList(), progress);
+  }
+
+  private long lastScrub() {
+    return stateClient.jobs().stream()
+        .filter(job -> job.getKind() == Job.Kind.SCRUB && job.getState() == Job.State.DONE)
+        .mapToLong(Job::getId)
+        .max()
+        .orElse(0);
+  }
+
+  private void expire(CollectionPolicy policy, Progress progress) {
+    progress.phase("expire", 0);
+    long now = catalog.clock().earliestMillis();
+    CatalogCommand.Expire.Builder expire =
+        CatalogCommand.Expire.newBuilder()
+            .setHoldsBeforeMillis(now - MAX_HOLD_AGE.toMillis())
+            .setUploadsBeforeMillis(
+                policy.abandoned().isZero() ? Long.MAX_VALUE : now - policy.abandoned().toMillis())
+            .setNode(cluster.node());
+    for (Route route : catalog.partitions()) {
+      do {
+        CatalogReply reply =
+            progress.step(() -> catalog.run(route, CatalogCommand.newBuilder().setExpire(expire)));
+        progress.add("uploadsRemoved", reply.getCount());
+        expire.setFrom(reply.getNext());
+      } while (!expire.getFrom().isEmpty());
+    }
+  }
+}

@@ -1,0 +1,352 @@
+package dev.hapax.upkeep.collection;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.protobuf.ByteString;
+import dev.hapax.blobstore.BlobNames;
+import dev.hapax.cluster.CatalogClient;
+import dev.hapax.cluster.Cluster;
+import dev.hapax.cluster.Route;
+import dev.hapax.cluster.ShardClient;
+import dev.hapax.cluster.TenantLookup;
+import dev.hapax.cluster.damage.Damage;
+import dev.hapax.cluster.damage.Repairer;
+import dev.hapax.protocol.Bytes;
+import dev.hapax.protocol.Calls;
+import dev.hapax.protocol.Format;
+import dev.hapax.protocol.Locations;
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.calls.NamedRecipe;
+import dev.hapax.protocol.calls.PageToStore;
+import dev.hapax.protocol.calls.Trace;
+import dev.hapax.protocol.calls.Traced;
+import dev.hapax.protocol.catalog.CatalogQuery;
+import dev.hapax.protocol.catalog.Hold;
+import dev.hapax.protocol.catalog.Records;
+import dev.hapax.protocol.catalog.Tenant;
+import dev.hapax.protocol.recipe.Recipe;
+import dev.hapax.protocol.recipe.Segment;
+import dev.hapax.protocol.recipe.SegmentRef;
+import dev.hapax.protocol.shard.Location;
+import dev.hapax.protocol.shard.Marks;
+import dev.hapax.protocol.shard.SegmentRecord;
+import dev.hapax.upkeep.jobs.Progress;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.SequencedSet;
+
+/** Walks from catalog records down through their pages, in batches and in bounded memory. */
+final class RootWalker {
+  private static final int ROOTS_AT_ONCE = 1000;
+  private static final int PAGES_AT_ONCE = 64;
+
+  /** Keeps one shard's marks, with those for the senders, within a Kafka record. */
+  private static final int MANIFEST_BYTES_AT_ONCE = 256 * 1024;
+
+  /** Copies share their pages. Forgetting one only means walking it again. */
+  private static final int PAGES_REMEMBERED = 16_384;
+
+  /** Says what becomes of the walk's findings. */
+  interface Listener {
+    /** Returns false if some of the marked chunks or pages are lost. */
+    boolean found(Map<Integer, Marks> marks);
+
+    void damaged(Damage damage);
+
+    /** Whether the marks should also say which senders still have each chunk. */
+    default boolean wantsSenders() {
+      return false;
+    }
+
+    /**
+     * Nobody knows what lies below a record or a page. Its root is also reported as damaged.
+     *
+     * @param cause tells that record or page from all others
+     */
+    default void cannotFollow(ByteString zoneId, ByteString cause) {}
+  }
+
+  /** What is wrong below some roots. */
+  private static final class Faults {
+    /**
+     * The first few pages whose bodies did not pass. Their manifests were followed all the same.
+     */
+    final List<SegmentRef> pages = new ArrayList<>();
+
+    int count;
+    boolean inRecord;
+    boolean lacksChunks;
+    boolean lacksPage;
+    boolean cannotFollowRecord;
+  }
+
+  private final Cluster cluster;
+  private final CatalogClient catalog;
+  private final ShardClient shards;
+  private final Repairer repairer;
+  private final int shardCount;
+  private final Progress progress;
+  private final Listener listener;
+  private final SequencedSet<ByteString> walked = new LinkedHashSet<>();
+  private final List<Records.Entry> batch = new ArrayList<>();
+  private int batchBytes;
+  private ByteString tenantId = ByteString.EMPTY;
+  private Optional<ByteString> tenantsZone = Optional.empty();
+  private boolean tenantsKeyIsDamaged;
+  private ByteString zoneId = ByteString.EMPTY;
+
+  RootWalker(Cluster cluster, int shardCount, Progress progress, Listener listener) {
+    this.cluster = cluster;
+    catalog = cluster.catalog();
+    shards = cluster.shards();
+    repairer = new Repairer(cluster.shards());
+    this.shardCount = shardCount;
+    this.progress = progress;
+    this.listener = listener;
+  }
+
+  /** Passes over what is no root, and over the roots of a tenant that has been removed. */
+  void add(Records.Entry entry) {
+    if (!entry.hasOwner() || !findZone(entry.getOwner().getTenantId())) {
+      return;
+    }
+    if (tenantsKeyIsDamaged) {
+      listener.damaged(new Damage(entry.getOwner(), recipeIn(entry), true, List.of()));
+    }
+    ByteString zone = tenantsZone.orElseThrow();
+    if (!zone.equals(zoneId)
+        || batch.size() == ROOTS_AT_ONCE
+        || batchBytes >= MANIFEST_BYTES_AT_ONCE) {
+      flush();
+    }
+    zoneId = zone;
+    batch.add(entry);
+    batchBytes += entry.getValue().size();
+  }
+
+  void flush() {
+    if (!batch.isEmpty()) {
+      walk(batch);
+      progress.advance(batch.size());
+      batch.clear();
+      batchBytes = 0;
+    }
+  }
+
+  /** The version that a root stands for, or the default one. */
+  private static Recipe recipeIn(Records.Entry root) {
+    try {
+      return Format.RECIPE.decode(root.getValue(), Recipe.parser());
+    } catch (Refusal holdOrDamaged) {
+      return Recipe.getDefaultInstance();
+    }
+  }
+
+  /** A walk needs no tenant's key. So if that is damaged, the catalog tells the zone. */
+  private boolean findZone(ByteString id) {
+    if (!id.equals(tenantId)) {
+      tenantsKeyIsDamaged = meetsDamage(() -> tenantsZone = cluster.keymgr().zoneOf(id));
+      if (tenantsKeyIsDamaged) {
+        tenantsZone =
+            new TenantLookup(catalog)
+                .find(id)
+                .map(Tenant::getZone)
+                .map(name ->
+                    catalog
+                        .query(Route.of(name), CatalogQuery.newBuilder().setZone(name))
+                        .getZone()
+                        .getId());
+      }
+      tenantId = id;
+    }
+    return tenantsZone.isPresent();
+  }
+
+  /** Halves a batch that has faults until it has the root to blame. */
+  private void walk(List<Records.Entry> roots) {
+    if (faultsBelow(roots).count == 0) {
+      return;
+    }
+    if (roots.size() == 1) {
+      // It is walked once more, since a page may have moved between its look-up and its read.
+      blame(roots.getFirst(), faultsBelow(roots));
+    } else {
+      walk(roots.subList(0, roots.size() / 2));
+      walk(roots.subList(roots.size() / 2, roots.size()));
+    }
+  }
+
+  private void blame(Records.Entry root, Faults faults) {
+    if (faults.cannotFollowRecord) {
+      ByteString version = recipeIn(root).getVersion();
+      listener.cannotFollow(zoneId, version.isEmpty() ? root.getValue() : version);
+    }
+    // A page's shard can tell damage from an outage of the blob store.
+    List<SegmentRecord> pages = new ArrayList<>();
+    boolean inRecipe =
+        (!faults.pages.isEmpty() && meetsDamage(() -> pages.addAll(repairer.repair(faults.pages))))
+            || !pages.isEmpty()
+            || faults.inRecord
+            || faults.lacksPage
+            || faults.cannotFollowRecord;
+    if (inRecipe || faults.lacksChunks) {
+      listener.damaged(new Damage(root.getOwner(), recipeIn(root), inRecipe, pages));
+    }
+  }
+
+  private Faults faultsBelow(List<Records.Entry> roots) {
+    var faults = new Faults();
+    faults.cannotFollowRecord = meetsDamage(() -> walkRoots(roots, faults));
+    faults.count += faults.cannotFollowRecord ? 1 : 0;
+    return faults;
+  }
+
+  private void walkRoots(List<Records.Entry> roots, Faults faults) {
+    Trace.Builder trace = Trace.newBuilder();
+    List<SegmentRef> pages = new ArrayList<>();
+    for (Records.Entry root : roots) {
+      if (root.getOwner().getBucket().isEmpty()) {
+        pages.addAll(Format.HOLD.decode(root.getValue(), Hold.parser()).getPagesList());
+      } else {
+        trace.addRecipes(
+            NamedRecipe.newBuilder()
+                .setName(root.getOwner())
+                .setRecipe(Format.RECIPE.decode(root.getValue(), Recipe.parser())));
+      }
+    }
+    Traced traced = progress.step(() -> trace(trace, faults));
+    faults.inRecord = traced.getDamagedIdsCount() > 0;
+    pages.addAll(traced.getChildrenList());
+    walkPages(pages, faults);
+  }
+
+  private void walkPages(List<SegmentRef> pages, Faults faults) {
+    List<SegmentRef> unseen =
+        pages.stream().filter(page -> !walked.contains(page.getId())).distinct().toList();
+    for (int at = 0; at < unseen.size(); ) {
+      at += walkFirstOf(unseen.subList(at, Math.min(unseen.size(), at + PAGES_AT_ONCE)), faults);
+    }
+  }
+
+  /** Returns how many of the pages it has walked. */
+  private int walkFirstOf(List<SegmentRef> pages, Faults faults) {
+    int faultsBefore = faults.count;
+    Trace.Builder trace = Trace.newBuilder();
+    Traced traced;
+    try {
+      traced =
+          progress.step(
+              () -> trace(load(pages, trace), faults), _ -> trace.build().getSerializedSize());
+    } catch (Refusal refusal) {
+      if (!refusal.isDamage()) {
+        throw refusal;
+      }
+      walkPastLoss(pages, faults);
+      return pages.size();
+    }
+    List<SegmentRef> taken = pages.subList(0, trace.getPagesCount());
+    trace.clear();
+    taken.stream()
+        .filter(page -> traced.getDamagedIdsList().contains(page.getId()))
+        .limit(PAGES_AT_ONCE - faults.pages.size())
+        .forEach(faults.pages::add);
+    walkPages(traced.getChildrenList(), faults);
+    // Faults must be found again for each root that shares them.
+    if (faults.count == faultsBefore) {
+      taken.forEach(page -> remember(page.getId()));
+    }
+    return taken.size();
+  }
+
+  /**
+   * Halves the pages until it has the lost one. That is the cause, and not its root, which changes
+   * with every write to a volume.
+   */
+  private void walkPastLoss(List<SegmentRef> pages, Faults faults) {
+    if (pages.size() == 1) {
+      listener.cannotFollow(zoneId, pages.getFirst().getId());
+      faults.lacksPage = true;
+      faults.count++;
+    } else {
+      walkPages(pages.subList(0, pages.size() / 2), faults);
+      walkPages(pages.subList(pages.size() / 2, pages.size()), faults);
+    }
+  }
+
+  /** Adds the first of the pages, and as many of the others as fit. */
+  private Trace.Builder load(List<SegmentRef> pages, Trace.Builder trace) {
+    Map<ByteString, SegmentRecord> records = shards.records(pages);
+    int manifestBytes = 0;
+    for (SegmentRef page : pages) {
+      SegmentRecord record = requireNonNull(records.get(page.getId()));
+      trace.addPages(
+          PageToStore.newBuilder()
+              .setSegment(
+                  Segment.newBuilder()
+                      .setId(page.getId())
+                      .setBody(bodyAt(record.getLocation()))
+                      .setManifest(record.getManifest())));
+      manifestBytes += record.getManifest().size();
+      if (manifestBytes >= MANIFEST_BYTES_AT_ONCE) {
+        break;
+      }
+    }
+    return trace;
+  }
+
+  /** Empty if it cannot be read, so that it fails its check. */
+  private ByteString bodyAt(Location location) {
+    try {
+      return Locations.isPlausible(location)
+          ? cluster
+              .blobs()
+              .read(
+                  BlobNames.container(location.getContainerId()),
+                  location.getOffset(),
+                  location.getLength())
+          : ByteString.EMPTY;
+    } catch (Refusal unreadable) {
+      return ByteString.EMPTY;
+    }
+  }
+
+  private Traced trace(Trace.Builder request, Faults faults) {
+    Traced traced =
+        cluster
+            .keys()
+            .callInZone(
+                zoneId,
+                Calls.TRACE,
+                request
+                    .setZoneId(zoneId)
+                    .setShards(shardCount)
+                    .setWithSenders(listener.wantsSenders())
+                    .build());
+    boolean lacksChunks = !listener.found(traced.getMarksMap());
+    faults.lacksChunks |= lacksChunks;
+    faults.count += traced.getDamagedIdsCount() + (lacksChunks ? 1 : 0);
+    return traced;
+  }
+
+  private void remember(ByteString pageId) {
+    if (walked.add(Bytes.detach(pageId)) && walked.size() > PAGES_REMEMBERED) {
+      walked.removeFirst();
+    }
+  }
+
+  /** Any other failure ends the job. */
+  private static boolean meetsDamage(Runnable work) {
+    try {
+      work.run();
+      return false;
+    } catch (Refusal refusal) {
+      if (!refusal.isDamage()) {
+        throw refusal;
+      }
+      return true;
+    }
+  }
+}

@@ -1,0 +1,115 @@
+package dev.hapax.upkeep.collection;
+
+import dev.hapax.cluster.CatalogClient;
+import dev.hapax.cluster.Cluster;
+import dev.hapax.cluster.ClusterStateClient;
+import dev.hapax.cluster.Route;
+import dev.hapax.cluster.ShardClient;
+import dev.hapax.cluster.damage.Damage;
+import dev.hapax.cluster.damage.DamageReports;
+import dev.hapax.protocol.catalog.CatalogQuery;
+import dev.hapax.protocol.catalog.Records;
+import dev.hapax.protocol.catalog.Usage;
+import dev.hapax.protocol.jobs.Job;
+import dev.hapax.protocol.shard.Marks;
+import dev.hapax.protocol.shard.ShardStats;
+import dev.hapax.protocol.shard.ShardTask;
+import dev.hapax.upkeep.checkpoint.CheckpointStore;
+import dev.hapax.upkeep.jobs.JobRunner;
+import dev.hapax.upkeep.jobs.Progress;
+import dev.hapax.upkeep.jobs.ShardPasses;
+import java.util.Map;
+import java.util.function.LongPredicate;
+
+/**
+ * Reads every container and recipe, mends what it can, and names the objects that remain damaged.
+ */
+public final class Scrubber {
+  private final Cluster cluster;
+  private final CatalogClient catalog;
+  private final ShardClient shards;
+  private final ShardPasses passes;
+  private final ClusterStateClient stateClient;
+  private final CheckpointStore checkpoints;
+
+  private final DamageReports reports;
+
+  public Scrubber(Cluster cluster, CheckpointStore checkpoints) {
+    this.cluster = cluster;
+    catalog = cluster.catalog();
+    shards = cluster.shards();
+    passes = new ShardPasses(cluster);
+    stateClient = cluster.state();
+    this.checkpoints = checkpoints;
+
+    reports = new DamageReports(cluster);
+  }
+
+  public JobRunner.Work scrub(long bytesPerSecond) {
+    return new JobRunner.Work(Job.Kind.SCRUB, bytesPerSecond, this::scrub);
+  }
+
+  private void scrub(Progress progress) {
+    progress.phase("adopt", 0);
+    passes.everywhere(
+        ShardTask.newBuilder().setFindOrphans(false).build(),
+        progress,
+        it -> progress.add("unreadableContainers", it.result().getContainersFound()));
+    progress.phase("containers", shards.sum(ShardStats::getContainers));
+    passes.everywhere(
+        ShardTask.newBuilder().setVerify(ShardPasses.all()).build(),
+        progress,
+        outcome -> {
+          progress.add("bytesRead", outcome.result().getBytesRead());
+          progress.add("damagedDirectories", outcome.result().getContainersFound());
+          progress.add("segmentsRebuilt", outcome.rebuilt());
+        });
+    progress.add("damagedObjects", 0);
+    ClusterMarkSet.inRounds(
+        shards, stateClient, progress, markSet -> checkObjects(markSet, progress));
+    progress.add("damagedSegments", shards.sum(ShardStats::getDamagedSegments));
+    progress.phase("checkpoints", 0);
+    LongPredicate isWhole = checkpoints.wholeOnes(progress::report);
+    progress.add(
+        "damagedCheckpoints",
+        checkpoints.numbers().stream()
+            .filter(number -> !isWhole.test(number) && checkpoints.exists(number))
+            .count());
+  }
+
+  /**
+   * Against the set of all that can be read, so a chunk that has gone without trace is noticed too.
+   */
+  private void checkObjects(ClusterMarkSet markSet, Progress progress) {
+    progress.phase("chunks", shards.sum(ShardStats::getSegments));
+    markSet.markSound(progress);
+    progress.phase("objects", catalog.usage().stream().mapToLong(Usage::getObjects).sum());
+    var findings = new Findings(markSet, reports.batchOf(progress.jobId()));
+    var walker = new RootWalker(cluster, markSet.shardCount(), progress, findings);
+    for (Route route : catalog.partitions()) {
+      CatalogQuery.Scan.Builder scan = CatalogQuery.Scan.newBuilder();
+      do {
+        Records page =
+            progress.step(
+                () -> catalog.query(route, CatalogQuery.newBuilder().setScan(scan)).getRecords());
+        page.getEntriesList().forEach(walker::add);
+        scan.setFrom(page.getNext());
+      } while (!scan.getFrom().isEmpty());
+    }
+    walker.flush();
+    progress.add("damagedObjects", findings.reports().send());
+  }
+
+  private record Findings(ClusterMarkSet markSet, DamageReports.Batch reports)
+      implements RootWalker.Listener {
+    @Override
+    public boolean found(Map<Integer, Marks> marks) {
+      return !markSet.lacksAny(marks);
+    }
+
+    @Override
+    public void damaged(Damage damage) {
+      reports.add(damage);
+    }
+  }
+}

@@ -1,0 +1,55 @@
+package dev.hapax.upkeep.collection;
+
+import dev.hapax.cluster.Cluster;
+import dev.hapax.cluster.ClusterStateClient;
+import dev.hapax.cluster.ShardClient;
+import dev.hapax.protocol.jobs.ClusterState;
+import dev.hapax.protocol.shard.ShardTask;
+import dev.hapax.upkeep.checkpoint.Checkpointer;
+import dev.hapax.upkeep.jobs.ShardPasses;
+
+/**
+ * Frees the space of chunks that uploads have written although their shard had them. Nothing has
+ * ever pointed at those, so it needs no marks and no grace period.
+ */
+public final class SurplusCollector {
+  private static final ShardTask WORK =
+      ShardTask.newBuilder().setDropSurplus(ShardPasses.all()).build();
+
+  private final ShardClient shards;
+  private final ShardPasses passes;
+  private final ClusterStateClient stateClient;
+  private final Checkpointer checkpointer;
+
+  public SurplusCollector(Cluster cluster, Checkpointer checkpointer) {
+    shards = cluster.shards();
+    passes = new ShardPasses(cluster);
+    stateClient = cluster.state();
+    this.checkpointer = checkpointer;
+  }
+
+  /** A bounded step on one shard. Returns whether it has left any work. */
+  public boolean step(int shard) {
+    return shards.stats(shard, false).getSurplusContainers() > 0
+        && isAllowed()
+        && passes.step(shard, WORK, this::prepareDeletion).result().hasNext();
+  }
+
+  public int shards() {
+    return shards.refreshLayout().count();
+  }
+
+  private boolean isAllowed() {
+    ClusterState clusterState = stateClient.read();
+    return !clusterState.getCollectionOff() && clusterState.getLayout().getNext() == 0;
+  }
+
+  /**
+   * A catalog from before the note refuses to start, since its shards would look for the blobs. And
+   * a copy of the store that begins after this check finds the containers that replace them.
+   */
+  private boolean prepareDeletion() {
+    checkpointer.noteSweep();
+    return isAllowed();
+  }
+}

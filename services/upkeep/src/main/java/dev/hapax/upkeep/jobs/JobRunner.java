@@ -1,0 +1,123 @@
+package dev.hapax.upkeep.jobs;
+
+import dev.hapax.cluster.Cluster;
+import dev.hapax.cluster.ClusterStateClient;
+import dev.hapax.messaging.Background;
+import dev.hapax.messaging.Waiting;
+import dev.hapax.protocol.Enums;
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.failure.Reason;
+import dev.hapax.protocol.jobs.Job;
+import dev.hapax.protocol.jobs.JobCommand;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Future;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Runs this node's jobs, each on a thread of its own, and records how they end. */
+public final class JobRunner {
+  private static final Logger LOG = LoggerFactory.getLogger(JobRunner.class);
+  private static final Duration BUSY_PAUSE = Duration.ofMillis(250);
+  private static final Duration NO_LIMIT = Duration.ofDays(365);
+
+  /** What a job does. It fails by throwing. */
+  public record Work(Job.Kind kind, long bytesPerSecond, Consumer<Progress> body) {}
+
+  /** The job as it began. Waiting gives it as it ended, or throws why it failed. */
+  public record Started(Job job, Future<Job> end) {
+    public Job await() {
+      return Waiting.get(end, NO_LIMIT, "the job");
+    }
+  }
+
+  private final Cluster cluster;
+  private final ClusterStateClient stateClient;
+  private final BooleanSupplier isBusy;
+  private final MeterRegistry metrics;
+  private final Map<Long, Progress> running = new ConcurrentHashMap<>();
+
+  public JobRunner(Cluster cluster, BooleanSupplier isBusy) {
+    this.cluster = cluster;
+    stateClient = cluster.state();
+    this.isBusy = isBusy;
+    metrics = cluster.metrics();
+  }
+
+  /** Refused as BUSY while another job is in the way. */
+  public Started start(Work work) {
+    Job.Builder asked =
+        Job.newBuilder()
+            .setKind(work.kind())
+            .setNode(cluster.node())
+            .setStartedMillis(cluster.time().millis());
+    Job job = stateClient.run(JobCommand.newBuilder().setStart(asked)).getJob();
+    var progress =
+        new Progress(
+            stateClient,
+            job,
+            cluster.time(),
+            new Pacer(cluster.time(), work.bytesPerSecond(), isBusy));
+    running.put(job.getId(), progress);
+    return new Started(job, Background.call(() -> run(work, progress)));
+  }
+
+  /** Waits for its turn, with the callback as its sign of life, and then for its end. */
+  public Job runInTurn(Work work, Runnable whileWaiting) {
+    while (true) {
+      Started started;
+      try {
+        started = start(work);
+      } catch (Refusal refusal) {
+        refusal.rethrowUnless(Reason.BUSY);
+        whileWaiting.run();
+        cluster.time().pause(BUSY_PAUSE);
+        continue;
+      }
+      return started.await();
+    }
+  }
+
+  /** Each ends at its next step. Returns whether none is left. */
+  public boolean stopAll() {
+    running
+        .values()
+        .forEach(progress -> progress.stop(Refusal.unavailable("the server is stopping")));
+    return running.isEmpty();
+  }
+
+  private Job run(Work work, Progress progress) {
+    String kind = Enums.dashed(work.kind());
+    try {
+      work.body().accept(progress);
+      Job done = progress.end(Job.State.DONE, "");
+      metrics.counter("hapax.jobs", "kind", kind, "state", "done").increment();
+      return done;
+    } catch (RuntimeException e) {
+      Refusal why = Refusal.from(e);
+      LOG.warn(
+          "Job {} ({}) failed: {}",
+          progress.jobId(),
+          kind,
+          why.getMessage(),
+          e instanceof Refusal ? null : e);
+      metrics.counter("hapax.jobs", "kind", kind, "state", "failed").increment();
+      try {
+        progress.end(Job.State.FAILED, why.getMessage());
+      } catch (Refusal unrecorded) {
+        // It was cancelled, or the catalog is away and will give it up for dead.
+        why.addSuppressed(unrecorded);
+      }
+      throw new Refusal(
+          why.reason(),
+          "job %d (%s) failed: %s".formatted(progress.jobId(), kind, why.getMessage()),
+          why);
+    } finally {
+      running.remove(progress.jobId());
+    }
+  }
+}

@@ -1,0 +1,29 @@
+package dev.hapax.upkeep.split;
+
+import dev.hapax.blobstore.BlobNames;
+import dev.hapax.blobstore.BlobStore;
+import dev.hapax.protocol.Limits;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/**
+ * The blob store's record of a cluster's splits. A restore needs it to know whose containers are
+ * whose.
+ */
+public final class ShardCounts {
+  private ShardCounts() {}
+
+  /** In rising order. Empty for a cluster that has never been split. */
+  public static List<Integer> in(BlobStore blobs) {
+    return blobs.list(BlobNames.SHARD_COUNTS, "", Limits.SLOTS).stream()
+        .flatMap(blob ->
+            IntStream.rangeClosed(1, Limits.SLOTS)
+                .filter(it -> BlobNames.shardCount(it).equals(blob.name()))
+                .boxed())
+        .toList();
+  }
+
+  static void add(BlobStore blobs, int count) {
+    blobs.put(BlobNames.shardCount(count), List.of());
+  }
+}
