@@ -5,7 +5,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 
-/** Starts work on a virtual thread of its own. {@link Waiting#get} has its result. */
+/** Starts work on a virtual thread of its own. {@link Waiting#get} waits for the result. */
 public final class Background {
   private Background() {}
 

@@ -39,7 +39,7 @@ public final class CommandSender implements Commands, AutoCloseable {
   private final Thread listener;
   private final String repliesTopic;
 
-  /** It rises with a split. A reply never comes on a higher partition than its command's. */
+  /** The count rises with a split. A reply never comes on a higher partition than its command's. */
   private final AtomicInteger partitionsInUse;
 
   private volatile boolean closing;
@@ -110,11 +110,11 @@ public final class CommandSender implements Commands, AutoCloseable {
       while (!closing) {
         try {
           if (replies.assignment().size() < partitionsInUse.get()) {
-            // The new ones are read from their start.
+            // The new partitions are read from their start.
             replies.assign(partitions());
           }
           replies.poll(Duration.ofSeconds(10)).forEach(this::deliver);
-        } catch (WakeupException news) {
+        } catch (WakeupException woken) {
           // The sender is closing, or has met a new partition.
         } catch (KafkaException e) {
           LOG.warn("Could not read replies", e);

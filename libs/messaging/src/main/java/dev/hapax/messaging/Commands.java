@@ -2,7 +2,7 @@ package dev.hapax.messaging;
 
 import java.util.concurrent.CompletableFuture;
 
-/** The way to a service's command topics. */
+/** Sends commands to a service's topics. */
 public interface Commands {
   /** Completes with the committed reply. If it fails, the command may still take effect. */
   CompletableFuture<byte[]> send(String topic, int partition, byte[] command);

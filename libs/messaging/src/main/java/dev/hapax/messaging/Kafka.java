@@ -1,5 +1,6 @@
 package dev.hapax.messaging;
 
+import dev.hapax.messaging.internals.ReplacedClock;
 import java.util.HashMap;
 import java.util.Map;
 import org.apache.kafka.clients.admin.Admin;
@@ -14,10 +15,10 @@ import org.apache.kafka.common.serialization.ByteArraySerializer;
 public final class Kafka {
   public static final int MAX_RECORD_BYTES = 2 << 20;
 
-  /** A member that died without a word keeps its partitions this long, unless it comes back. */
+  /** A member that has crashed keeps its partitions this long, unless it comes back. */
   public static final int SESSION_TIMEOUT_MILLIS = 10_000;
 
-  /** How soon a group's members see the partitions that a split has added. */
+  /** A group's members see the partitions that a split has added within this time. */
   public static final int METADATA_AGE_MILLIS = 5000;
 
   private final Map<String, Object> connection;
@@ -25,9 +26,7 @@ public final class Kafka {
 
   /** The connection holds the bootstrap servers and security settings. */
   public Kafka(Map<String, Object> connection, int replicas) {
-    if (!(org.apache.kafka.common.utils.Time.SYSTEM instanceof SteadyClock.ForKafka)) {
-      throw new LinkageError("hapax-messaging must come before kafka-clients on the class path");
-    }
+    ReplacedClock.requireInUse();
     this.connection = Map.copyOf(connection);
     this.replicas = (short) replicas;
   }
@@ -48,7 +47,7 @@ public final class Kafka {
 
   public Admin admin() {
     Map<String, Object> settings = settings();
-    // Otherwise it spins on a whole core while no broker answers.
+    // Without this setting, the client spins on a whole core while no broker answers.
     settings.put("metadata.recovery.strategy", "none");
     return Admin.create(settings);
   }

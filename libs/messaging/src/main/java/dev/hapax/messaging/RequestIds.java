@@ -9,7 +9,6 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.Headers;
-import org.apache.kafka.common.header.internals.RecordHeader;
 
 /**
  * The id of the client's request that a thread works for. It travels in a Kafka header, and ends up
@@ -22,8 +21,10 @@ public final class RequestIds {
   /** A container may hold the segments of thousands of requests. */
   private static final int MAX_JOINED = 8;
 
-  /** Inherited, since a request's steps run on threads that it starts. */
+  /** Threads inherit the id, since a request's steps run on threads that it starts. */
   private static final InheritableThreadLocal<String> CURRENT = new InheritableThreadLocal<>();
+
+  private record IdHeader(String key, byte[] value) implements Header {}
 
   private RequestIds() {}
 
@@ -35,7 +36,7 @@ public final class RequestIds {
     id.ifPresentOrElse(CURRENT::set, CURRENT::remove);
   }
 
-  /** For work on these records: the first few of their ids, with commas between them. */
+  /** Sets the current id to the first few ids of these records, with commas between them. */
   public static void setFrom(Stream<Headers> records) {
     String ids =
         records
@@ -50,7 +51,7 @@ public final class RequestIds {
 
   public static List<Header> headers() {
     return current().stream()
-        .<Header>map(id -> new RecordHeader(HEADER, id.getBytes(US_ASCII)))
+        .<Header>map(id -> new IdHeader(HEADER, id.getBytes(US_ASCII)))
         .toList();
   }
 }

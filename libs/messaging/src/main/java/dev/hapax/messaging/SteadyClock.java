@@ -16,9 +16,6 @@ public final class SteadyClock {
   private static final long START_MILLIS = System.currentTimeMillis();
   private static final long START_NANOS = System.nanoTime();
 
-  /** Marks the class that gives Kafka this clock. */
-  public interface ForKafka {}
-
   private SteadyClock() {}
 
   public static long millis() {

@@ -22,10 +22,10 @@ public interface Time {
         }
       };
 
-  /** Since 1970. It may jump. */
+  /** Returns the time since 1970, which may jump. */
   long millis();
 
-  /** For intervals only. */
+  /** Returns a time that serves only to measure intervals. */
   long nanos();
 
   void pause(Duration time);

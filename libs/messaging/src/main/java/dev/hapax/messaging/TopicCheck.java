@@ -37,7 +37,7 @@ public final class TopicCheck {
     this.isTrial = isTrial;
   }
 
-  /** Refuses, naming each one. A trial may do without replicas and syncs. */
+  /** Refuses with a list of all unsafe settings. A trial may do without replicas and syncs. */
   public static void require(Admin admin, Topics topics, boolean isTrial) {
     var check = new TopicCheck(admin, isTrial);
     check.topics(topics);
@@ -160,7 +160,7 @@ public final class TopicCheck {
     }
   }
 
-  /** A hosted Kafka may not show it. */
+  /** A hosted Kafka may hide a setting. */
   private static Optional<String> valueOf(Config config, String setting) {
     return Optional.ofNullable(config.get(setting)).map(ConfigEntry::value);
   }

@@ -45,7 +45,10 @@ public record TopicSettings(long diskBytes, int replicas) {
   /** Kafka starts a segment every week, and only compaction merges the small ones that result. */
   private static final Duration MAX_COMPACTION_LAG = Duration.ofDays(30);
 
-  /** These are changed on a topic that exists, if its value stands so to the wanted one. */
+  /**
+   * An existing topic gets these settings anew if the predicate holds for its value and the wanted
+   * one.
+   */
   private static final Map<String, BiPredicate<Long, Long>> UPDATED =
       Map.of(
           TopicConfig.FLUSH_MESSAGES_INTERVAL_CONFIG, (value, wanted) -> value > wanted,
@@ -54,22 +57,21 @@ public record TopicSettings(long diskBytes, int replicas) {
           TopicConfig.SEGMENT_INDEX_BYTES_CONFIG, (value, wanted) -> value < wanted);
 
   Map<String, String> ofSegments(int shards) {
-    Map<String, String> settings = consumed(logFileBytes(1, shards));
-    // Nothing is acknowledged while it is only here, so a lone broker need not sync it. Replicas
-    // must: if each loses a different tail, the followers may never catch up with their leader
-    // again.
+    Map<String, String> settings = keptUntilConsumed(logFileBytes(1, shards));
+    // No upload is acknowledged while its data is only here, so a lone broker need not sync it.
+    // Replicas must: if each loses a different tail, the followers may never catch up again.
     if (replicas == 1) {
       settings.put(TopicConfig.FLUSH_MESSAGES_INTERVAL_CONFIG, Long.toString(Long.MAX_VALUE));
     }
     return settings;
   }
 
-  /** By the topic's name. */
+  /** Returns the settings of each of the service's topics, by the topic's name. */
   Map<String, Map<String, String>> of(Topics.Service service) {
     int fileBytes = logFileBytes(8, service.partitions());
     return Map.of(
-        service.commands(), consumed(fileBytes),
-        service.replies(), fleeting(fileBytes),
+        service.commands(), keptUntilConsumed(fileBytes),
+        service.replies(), shortLived(fileBytes),
         service.changelog(), compacted());
   }
 
@@ -138,7 +140,7 @@ public record TopicSettings(long diskBytes, int replicas) {
   }
 
   /** A record stays until a {@link LogTrimmer} sees that it has been consumed. */
-  private static Map<String, String> consumed(int fileBytes) {
+  private static Map<String, String> keptUntilConsumed(int fileBytes) {
     Map<String, String> settings = common(fileBytes);
     settings.put(TopicConfig.RETENTION_MS_CONFIG, "-1");
     settings.put(TopicConfig.RETENTION_BYTES_CONFIG, "-1");
@@ -146,7 +148,7 @@ public record TopicSettings(long diskBytes, int replicas) {
   }
 
   /** A reply is of use only to a sender who is still waiting. */
-  private static Map<String, String> fleeting(int fileBytes) {
+  private static Map<String, String> shortLived(int fileBytes) {
     Map<String, String> settings = common(fileBytes);
     settings.put(TopicConfig.RETENTION_MS_CONFIG, "120000");
     settings.put(TopicConfig.RETENTION_BYTES_CONFIG, Integer.toString(2 * fileBytes));

@@ -26,7 +26,7 @@ public record Topics(int shards, int catalogPartitions) {
   public static final String SEGMENTS = "hapax.dedup.segments";
   public static final String CONTAINER_WRITERS = "hapax.dedup.writers";
 
-  /** In a changelog, after compaction has seen them. */
+  /** A changelog keeps deletions for this long after compaction has seen them. */
   public static final Duration DELETIONS_KEPT = Duration.ofDays(1);
 
   private static final Duration TIMEOUT = Duration.ofSeconds(60);
@@ -47,7 +47,8 @@ public record Topics(int shards, int catalogPartitions) {
       return List.of(commands(), replies(), changelog());
     }
 
-    String changelog() {
+    /** Kafka Streams derives the same name from those of the service and its store. */
+    public String changelog() {
       return name + "-" + STORE + "-changelog";
     }
   }
@@ -60,7 +61,7 @@ public record Topics(int shards, int catalogPartitions) {
     return new Service("hapax.catalog", catalogPartitions);
   }
 
-  /** With the partitions that they have now. Empty until all have been made. */
+  /** Returns the topics with their present partition counts, or nothing until all exist. */
   public static Optional<Topics> existing(Admin admin) {
     var any = new Topics(1, 1);
     Map<String, Integer> counts = partitionCounts(admin, any.names());
@@ -71,8 +72,8 @@ public record Topics(int shards, int catalogPartitions) {
   }
 
   /**
-   * Makes those that are missing, and updates the settings of the others. The counts are asked for
-   * only where no topic tells them.
+   * Makes the topics that are missing, and updates the settings of the others. The counts are asked
+   * for only where no topic tells them.
    */
   public static Topics establish(
       Admin admin, IntSupplier shards, int catalogPartitions, short replicas, long diskBytes) {
@@ -96,7 +97,10 @@ public record Topics(int shards, int catalogPartitions) {
     return topics;
   }
 
-  /** For a split. In one request, since Kafka Streams wants as many changelogs as command logs. */
+  /**
+   * Adds partitions for a split. It does so in one request, since Kafka Streams wants as many
+   * changelogs as command logs.
+   */
   public void growShards(Kafka kafka, int count) {
     try (Admin admin = kafka.admin()) {
       growShards(admin, count);
@@ -128,7 +132,7 @@ public record Topics(int shards, int catalogPartitions) {
     return topics.stream().mapToInt(it -> counts.getOrDefault(it, 0)).min().orElseThrow();
   }
 
-  /** Leaves out those that do not exist. */
+  /** Leaves out the topics that do not exist. */
   private static Map<String, Integer> partitionCounts(Admin admin, List<String> topics) {
     Set<String> all = Waiting.get(admin.listTopics().names(), TIMEOUT, "Kafka");
     return Waiting.get(
@@ -142,7 +146,7 @@ public record Topics(int shards, int catalogPartitions) {
 
   private void create(Admin admin, short replicas, long diskBytes) {
     var settings = new TopicSettings(diskBytes, replicas);
-    // This one comes first and alone, because the shard count is read from it.
+    // This topic comes first and alone, because the shard count is read from it.
     create(
         admin,
         List.of(new NewTopic(SEGMENTS, shards, replicas).configs(settings.ofSegments(shards))));

@@ -41,7 +41,7 @@ public final class Waiting {
       if (waited > limit.toNanos()) {
         throw timedOut(what, limit);
       }
-      // Prompt for a short wait, cheap for a long one.
+      // The pause grows, so that a short wait ends promptly and a long one is cheap.
       pause(Duration.ofNanos(Math.clamp(waited / 16, 500_000, 50_000_000)), what);
     }
   }
@@ -64,7 +64,7 @@ public final class Waiting {
     }
   }
 
-  /** Goes on after the limit, whether the latch has opened or not. */
+  /** Returns after the limit, whether the latch has opened or not. */
   public static void atMost(CountDownLatch latch, Duration limit) {
     try {
       var _ = latch.await(limit.toMillis(), TimeUnit.MILLISECONDS);

@@ -20,8 +20,10 @@ import java.util.function.UnaryOperator;
  * one while it lasts.
  */
 public final class AnyReplica implements UnaryOperator<byte[]> {
-  /** Trying a frozen one takes seconds. */
-  private static final Duration SHUNNED_FOR = Duration.ofSeconds(30);
+  /**
+   * A replica that has failed is tried last for this long, since trying a frozen one takes seconds.
+   */
+  private static final Duration FAILURE_MEMORY = Duration.ofSeconds(30);
 
   private static final int ROUNDS = 2;
   private static final Set<Reason> TRY_ANOTHER = Set.of(Reason.UNAVAILABLE, Reason.NOT_READY);
@@ -35,13 +37,13 @@ public final class AnyReplica implements UnaryOperator<byte[]> {
 
   @Override
   public byte[] apply(byte[] request) {
-    failedAt.values().removeIf(at -> System.nanoTime() - at > SHUNNED_FOR.toNanos());
+    failedAt.values().removeIf(at -> System.nanoTime() - at > FAILURE_MEMORY.toNanos());
     String why = "its name has no address";
     for (int round = 0; round < ROUNDS; round++) {
       byte[] refusal = null;
-      Set<RpcClient> shunned = Set.copyOf(failedAt.keySet());
+      Set<RpcClient> recentlyFailed = Set.copyOf(failedAt.keySet());
       for (RpcClient node :
-          peers.nodes().stream().sorted(Comparator.comparing(shunned::contains)).toList()) {
+          peers.nodes().stream().sorted(Comparator.comparing(recentlyFailed::contains)).toList()) {
         try {
           byte[] reply = node.call(request);
           if (!isForAnother(Bytes.wrap(reply))) {

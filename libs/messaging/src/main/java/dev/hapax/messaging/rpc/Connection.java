@@ -15,7 +15,7 @@ import java.time.Duration;
 final class Connection implements AutoCloseable {
   static final int MAX_FRAME_BYTES = 16 << 20;
 
-  /** The process's limit of open files, of which connections may take only a part. */
+  /** Connections may take only a part of the process's limit of open files. */
   static final long MAX_FILES =
       ManagementFactory.getOperatingSystemMXBean() instanceof UnixOperatingSystemMXBean unix
           ? unix.getMaxFileDescriptorCount()
@@ -38,9 +38,9 @@ final class Connection implements AutoCloseable {
     output.flush();
   }
 
-  /** Whether the next frame begins, or the connection ends, within the patience. */
-  boolean hasNews(Duration patience) throws IOException {
-    socket.setSoTimeout((int) patience.toMillis());
+  /** Returns whether the next frame begins, or the connection ends, within the timeout. */
+  boolean awaitInput(Duration timeout) throws IOException {
+    socket.setSoTimeout((int) timeout.toMillis());
     input.mark(1);
     try {
       var _ = input.read();
@@ -51,8 +51,8 @@ final class Connection implements AutoCloseable {
     }
   }
 
-  byte[] receive(int maxBytes, Duration patience) throws IOException {
-    socket.setSoTimeout((int) patience.toMillis());
+  byte[] receive(int maxBytes, Duration timeout) throws IOException {
+    socket.setSoTimeout((int) timeout.toMillis());
     int length = input.readInt();
     if (length < 0 || length > maxBytes) {
       throw new IOException(
@@ -66,7 +66,7 @@ final class Connection implements AutoCloseable {
   @Override
   public void close() {
     try {
-      // Or TLS would wait for a frozen peer's goodbye.
+      // Without a time-out, TLS would wait for a frozen peer's closing message.
       socket.setSoTimeout(1);
       socket.close();
     } catch (IOException e) {

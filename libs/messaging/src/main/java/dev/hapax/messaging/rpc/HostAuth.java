@@ -9,8 +9,8 @@ import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLServerSocket;
 
 /**
- * How hosts know each other: by a shared secret, and with a context also by certificates, which
- * hides that secret on the wire.
+ * The credentials with which hosts authenticate each other. They always use a shared secret. With a
+ * TLS context they also use certificates, and the secret is encrypted on the wire.
  */
 public record HostAuth(ByteString secret, Optional<SSLContext> tls) {
   ServerSocket newListener() throws IOException {

@@ -27,7 +27,7 @@ public final class Peers implements AutoCloseable {
     lookUp();
   }
 
-  /** In the same order on every host. */
+  /** Returns the nodes in the same order on every host. */
   public List<RpcClient> nodes() {
     if (System.nanoTime() - lookedUpNanos >= LOOK_UP_EVERY.toNanos() && lookingUp.tryLock()) {
       try {
@@ -53,7 +53,7 @@ public final class Peers implements AutoCloseable {
                 Comparator.comparing((InetSocketAddress it) -> it.getAddress().getHostAddress())
                     .thenComparingInt(InetSocketAddress::getPort))
             .toList();
-    // An outage of the name service is no reason to forget them.
+    // An outage of the name service is no reason to forget the nodes.
     if (addresses.isEmpty()) {
       return;
     }

@@ -35,7 +35,7 @@ public final class QueryClient implements Queries {
                 .setQuery(Bytes.wrap(query))
                 .build());
     long deadline = System.nanoTime() + MOVE_TIMEOUT.toNanos();
-    String trouble = "";
+    String lastFailure = "";
     while (System.nanoTime() - deadline < 0) {
       List<RpcClient> nodes = peers.nodes();
       RpcClient last = lastOwners.get(partition);
@@ -47,7 +47,7 @@ public final class QueryClient implements Queries {
           lastOwners.put(partition, node);
           return result;
         } catch (IOException e) {
-          trouble = "; one did not answer: " + e.getMessage();
+          lastFailure = "; one did not answer: " + e.getMessage();
         } catch (Refusal refusal) {
           refusal.rethrowUnless(Reason.NOT_OWNER);
         }
@@ -55,6 +55,6 @@ public final class QueryClient implements Queries {
       Waiting.pause(Duration.ofMillis(100), "a partition to find its owner");
     }
     throw Refusal.unavailable(
-        "no %s node holds partition %d%s".formatted(peers.service(), partition, trouble));
+        "no %s node holds partition %d%s".formatted(peers.service(), partition, lastFailure));
   }
 }

@@ -26,13 +26,13 @@ public final class RpcClient implements AutoCloseable {
    */
   private static final Duration MAX_SILENCE = Duration.ofSeconds(2);
 
-  private static final Duration GREETING_TIMEOUT = Duration.ofSeconds(3);
+  private static final Duration HELLO_TIMEOUT = Duration.ofSeconds(3);
 
   private final InetSocketAddress address;
   private final HostAuth auth;
   private final Semaphore calls = new Semaphore(MAX_CONNECTIONS, true);
   private final Queue<Connection> idle = new ConcurrentLinkedQueue<>();
-  private volatile long heardNanos = System.nanoTime();
+  private volatile long lastAnswerNanos = System.nanoTime();
 
   public RpcClient(InetSocketAddress address, HostAuth auth) {
     this.address = address;
@@ -54,7 +54,7 @@ public final class RpcClient implements AutoCloseable {
         try {
           return exchange(pooled, request);
         } catch (EOFException | SocketException | SSLException stale) {
-          // The server has dropped it while it lay idle.
+          // The server has closed the connection while it was idle.
         }
       }
       return exchange(connect(), request);
@@ -67,17 +67,17 @@ public final class RpcClient implements AutoCloseable {
     try {
       connection.send(request);
       long deadline = System.nanoTime() + TIMEOUT.toNanos();
-      while (!connection.hasNews(MAX_SILENCE)) {
+      while (!connection.awaitInput(MAX_SILENCE)) {
         if (System.nanoTime() - deadline > 0) {
           throw new SocketTimeoutException("no answer within " + TIMEOUT.toSeconds() + " s");
         }
-        if (System.nanoTime() - heardNanos >= MAX_SILENCE.toNanos()) {
+        if (System.nanoTime() - lastAnswerNanos >= MAX_SILENCE.toNanos()) {
           connect().close();
         }
       }
       byte[] reply =
-          connection.receive(Connection.MAX_FRAME_BYTES, MAX_SILENCE.plus(GREETING_TIMEOUT));
-      heardNanos = System.nanoTime();
+          connection.receive(Connection.MAX_FRAME_BYTES, MAX_SILENCE.plus(HELLO_TIMEOUT));
+      lastAnswerNanos = System.nanoTime();
       idle.add(connection);
       return reply;
     } catch (IOException e) {
@@ -89,12 +89,12 @@ public final class RpcClient implements AutoCloseable {
   private Connection connect() throws IOException {
     Socket socket = auth.newSocket();
     try {
-      socket.setSoTimeout((int) GREETING_TIMEOUT.toMillis());
-      socket.connect(address, (int) GREETING_TIMEOUT.toMillis());
+      socket.setSoTimeout((int) HELLO_TIMEOUT.toMillis());
+      socket.connect(address, (int) HELLO_TIMEOUT.toMillis());
       var connection = new Connection(socket);
       connection.send(Format.HELLO.encode(Hello.newBuilder().setSecret(auth.secret()).build()));
-      Format.HELLO.decodeReply(connection.receive(1024, GREETING_TIMEOUT), Hello.parser());
-      heardNanos = System.nanoTime();
+      Format.HELLO.decodeReply(connection.receive(1024, HELLO_TIMEOUT), Hello.parser());
+      lastAnswerNanos = System.nanoTime();
       return connection;
     } catch (IOException | Refusal e) {
       socket.close();

@@ -11,14 +11,17 @@ public interface State extends StateView {
 
   void delete(ByteString key);
 
-  /** Several gets of short keys, at a fraction of their cost. A missing value comes back empty. */
+  /**
+   * Reads several short keys for a fraction of the cost of single gets. A missing value comes back
+   * empty.
+   */
   default List<ByteString> getAll(List<ByteString> keys) {
     return keys.stream()
         .map(key -> Objects.requireNonNullElse(get(key), ByteString.EMPTY))
         .toList();
   }
 
-  /** Deletes at most so many keys of a range, and returns them. */
+  /** Deletes up to the limit of keys from a range, and returns them. */
   default List<ByteString> deleteRange(ByteString from, ByteString to, int limit) {
     List<ByteString> keys = new ArrayList<>();
     scan(from, to, (key, _) -> keys.add(key) && keys.size() < limit);

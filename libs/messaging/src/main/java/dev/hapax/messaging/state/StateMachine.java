@@ -16,7 +16,7 @@ public interface StateMachine extends AutoCloseable {
   /** Does a bounded amount of work: every two seconds, and twice a second while it is behind. */
   void maintain();
 
-  /** Whether {@link #maintain} has work waiting. It is asked after every command. */
+  /** Returns whether {@link #maintain} has work waiting. It is asked after every command. */
   default boolean isBehind() {
     return false;
   }

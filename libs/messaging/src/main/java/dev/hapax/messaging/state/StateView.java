@@ -5,7 +5,9 @@ import dev.hapax.protocol.Format;
 import dev.hapax.protocol.messaging.Position;
 import org.jspecify.annotations.Nullable;
 
-/** One partition's keys and values, in unsigned byte order. The key of one zero byte is taken. */
+/**
+ * One partition's keys and values, in unsigned byte order. The key of one zero byte is reserved.
+ */
 public interface StateView {
   ByteString POSITION_KEY = ByteString.copyFrom(new byte[1]);
 
@@ -16,7 +18,7 @@ public interface StateView {
    */
   void scan(ByteString from, ByteString to, Visitor visitor);
 
-  /** The offset of the next command. */
+  /** Returns the offset of the next command. */
   default long position() {
     ByteString stored = get(POSITION_KEY);
     return stored == null ? 0 : Format.POSITION.decode(stored, Position.parser()).getOffset();

@@ -33,14 +33,16 @@ public record Table<T extends MessageLite>(char letter, Format format, Parser<T>
         (key, value) -> visitor.test(key.substring(1), format.decode(value, parser)));
   }
 
-  /** The first records from a key on, in order. */
+  /** Returns the first records from a key on, in order. */
   public Map<ByteString, T> page(StateView state, ByteString prefix, ByteString from, int limit) {
     Map<ByteString, T> page = new LinkedHashMap<>();
     scan(state, prefix, from, (key, value) -> page.put(key, value) == null && page.size() < limit);
     return page;
   }
 
-  /** The first key after all that start with the prefix, which must have a byte below 0xff. */
+  /**
+   * Returns the first key after all that start with the prefix, which must have a byte below 0xff.
+   */
   public static ByteString pastAllWith(ByteString prefix) {
     int last = prefix.size() - 1;
     while (prefix.byteAt(last) == (byte) 0xff) {
@@ -51,7 +53,7 @@ public record Table<T extends MessageLite>(char letter, Format format, Parser<T>
     return Bytes.wrap(bound);
   }
 
-  /** The key in the state. */
+  /** Returns the key under which the state holds the record. */
   public ByteString keyOf(ByteString key) {
     return ByteString.copyFrom(new byte[] {(byte) letter}).concat(key);
   }

@@ -17,7 +17,7 @@ import org.apache.kafka.common.TopicPartition;
  * will not do: it leaves out what has been fetched, and stands still while its thread is stuck.
  */
 final class CommandLag {
-  /** Well within a scrape's time-out. */
+  /** A scrape of the metrics must not time out first. */
   private static final Duration TIMEOUT = Duration.ofSeconds(3);
 
   private final Admin admin;
@@ -28,7 +28,7 @@ final class CommandLag {
     this.topic = topic;
   }
 
-  /** Takes the states by partition. It refuses as UNAVAILABLE if Kafka does not answer. */
+  /** Takes the states by partition, and refuses as UNAVAILABLE if Kafka does not answer. */
   long greatestOf(Map<Integer, ? extends StateView> states) {
     Map<TopicPartition, OffsetSpec> asked = new HashMap<>();
     states.keySet().forEach(it -> asked.put(new TopicPartition(topic, it), OffsetSpec.latest()));

@@ -4,8 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.protobuf.ByteString;
 import dev.hapax.messaging.RequestIds;
-import dev.hapax.messaging.Topics;
+import dev.hapax.messaging.internals.RecoveringStores;
+import dev.hapax.messaging.internals.StreamThreads;
+import dev.hapax.messaging.internals.TaskState;
 import dev.hapax.messaging.state.StateMachine;
+import dev.hapax.messaging.state.StateView;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.failure.Reason;
@@ -14,15 +17,12 @@ import java.time.Instant;
 import java.util.Map;
 import java.util.NavigableSet;
 import java.util.Optional;
-import java.util.concurrent.ConcurrentSkipListSet;
 import java.util.stream.Stream;
-import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.streams.processor.Cancellable;
 import org.apache.kafka.streams.processor.PunctuationType;
 import org.apache.kafka.streams.processor.api.Processor;
 import org.apache.kafka.streams.processor.api.ProcessorContext;
 import org.apache.kafka.streams.processor.api.Record;
-import org.apache.kafka.streams.state.KeyValueStore;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -31,39 +31,30 @@ import org.slf4j.LoggerFactory;
 final class MachineProcessor implements Processor<byte[], byte[], byte[], MachineProcessor.Reply> {
   private static final Logger LOG = LoggerFactory.getLogger(MachineProcessor.class);
 
-  /** A round costs a transaction, even if it finds nothing to do. */
+  /** Maintenance costs a transaction, even if it finds nothing to do. */
   private static final Duration IDLE_PERIOD = Duration.ofSeconds(2);
 
   private static final Duration BUSY_PERIOD = Duration.ofMillis(500);
 
-  /**
-   * The partitions whose tasks share this thread, and so its transaction. All answer on the lowest:
-   * each partition in a transaction costs three syncs, and no other thread's replies wait there.
-   */
-  private static final ThreadLocal<NavigableSet<Integer>> ON_THREAD =
-      ThreadLocal.withInitial(ConcurrentSkipListSet::new);
-
   record Reply(int partition, byte[] bytes) {}
 
-  private record Running(
+  private record Task(
       ProcessorContext<byte[], Reply> context,
-      StoreHealth health,
-      StoreState state,
-      CommittedView view,
+      TaskState state,
       StateMachine machine,
-      NavigableSet<Integer> neighbours) {}
+      NavigableSet<Integer> partitionsOnThread) {}
 
   private final StateMachine.Factory factory;
   private final RecoveringStores stores;
-  private final Map<Integer, CommittedView> committedViews;
-  private @Nullable Running running;
-  private @Nullable Cancellable rounds;
-  private boolean hurrying;
+  private final Map<Integer, StateView> committedViews;
+  private @Nullable Task running;
+  private @Nullable Cancellable maintenance;
+  private boolean wasBehind;
 
   MachineProcessor(
       StateMachine.Factory factory,
       RecoveringStores stores,
-      Map<Integer, CommittedView> committedViews) {
+      Map<Integer, StateView> committedViews) {
     this.factory = factory;
     this.stores = stores;
     this.committedViews = committedViews;
@@ -72,24 +63,20 @@ final class MachineProcessor implements Processor<byte[], byte[], byte[], Machin
   @Override
   public void init(ProcessorContext<byte[], Reply> context) {
     close();
-    KeyValueStore<byte[], byte[]> store = context.getStateStore(Topics.Service.STORE);
     int partition = context.taskId().partition();
-    StoreHealth health = stores.healthOf(partition);
-    var view = new CommittedView(store.readOnly(IsolationLevel.READ_COMMITTED), health);
-    var state = new StoreState(store, stores.of(partition), view, health);
-    running =
-        new Running(context, health, state, view, factory.start(partition, state), ON_THREAD.get());
-    running.neighbours().add(partition);
-    scheduleRounds(running);
-    committedViews.put(partition, view);
+    TaskState state = stores.stateOf(context);
+    running = new Task(context, state, factory.start(partition, state), StreamThreads.partitions());
+    running.partitionsOnThread().add(partition);
+    scheduleMaintenance(running);
+    committedViews.put(partition, state.committed());
   }
 
   @Override
   public void process(Record<byte[], byte[]> record) {
-    Running task = requireNonNull(running);
+    Task task = requireNonNull(running);
     long offset = task.context().recordMetadata().orElseThrow().offset();
     if (offset < task.state().position()) {
-      // Only if the group's offsets were lost: the state knows better.
+      // The group's offsets were lost, and the state has this command already.
       return;
     }
     // A record without a value is a read's barrier.
@@ -97,18 +84,20 @@ final class MachineProcessor implements Processor<byte[], byte[], byte[], Machin
       apply(task, record, offset);
     }
     task.state().putPosition(offset + 1);
-    scheduleRounds(task);
+    scheduleMaintenance(task);
   }
 
-  private static void apply(Running task, Record<byte[], byte[]> record, long offset) {
+  private static void apply(Task task, Record<byte[], byte[]> record, long offset) {
     int partition = task.context().taskId().partition();
+    // All tasks of a thread reply on its lowest partition. Each further partition in a transaction
+    // would cost three syncs, and no other thread's replies wait there.
     StateMachine.Replies replies =
         (id, reply) ->
             task.context()
                 .forward(
                     new Record<>(
                         id.toByteArray(),
-                        new Reply(task.neighbours().first(), reply),
+                        new Reply(task.partitionsOnThread().first(), reply),
                         record.timestamp()));
     ByteString id = record.key() == null ? ByteString.EMPTY : Bytes.wrap(record.key());
     RequestIds.setFrom(Stream.of(record.headers()));
@@ -130,50 +119,50 @@ final class MachineProcessor implements Processor<byte[], byte[], byte[], Machin
   }
 
   private void maintain() {
-    Running task = requireNonNull(running);
+    Task task = requireNonNull(running);
     // A query may have met damage. Failing the thread aborts the transaction and reopens the
     // store; on a TaskCorruptedException, Streams would commit it for the thread's other tasks.
-    task.health().requireSound();
+    task.state().requireUndamaged();
     task.machine().maintain();
     task.state().endWithPosition();
-    scheduleRounds(task);
+    scheduleMaintenance(task);
   }
 
-  private void scheduleRounds(Running task) {
+  private void scheduleMaintenance(Task task) {
     boolean behind = task.machine().isBehind();
-    if (rounds != null && hurrying == behind) {
+    if (maintenance != null && wasBehind == behind) {
       return;
     }
-    stopRounds();
-    hurrying = behind;
-    Duration period = hurrying ? BUSY_PERIOD : IDLE_PERIOD;
-    // On the clock's own beat, so that all of a thread's tasks share their rounds' transaction.
-    long beat = task.context().currentSystemTimeMs() / period.toMillis() + 1;
-    rounds =
+    cancelMaintenance();
+    wasBehind = behind;
+    Duration period = wasBehind ? BUSY_PERIOD : IDLE_PERIOD;
+    // The start is a multiple of the period, so that all tasks of a thread share one transaction.
+    long nextPeriod = task.context().currentSystemTimeMs() / period.toMillis() + 1;
+    maintenance =
         task.context()
             .schedule(
-                Instant.ofEpochMilli(beat * period.toMillis()),
+                Instant.ofEpochMilli(nextPeriod * period.toMillis()),
                 period,
                 PunctuationType.WALL_CLOCK_TIME,
                 _ -> maintain());
   }
 
-  private void stopRounds() {
-    if (rounds != null) {
-      rounds.cancel();
-      rounds = null;
+  private void cancelMaintenance() {
+    if (maintenance != null) {
+      maintenance.cancel();
+      maintenance = null;
     }
   }
 
   @Override
   public void close() {
-    Running task = running;
+    Task task = running;
     running = null;
-    stopRounds();
+    cancelMaintenance();
     if (task != null) {
-      committedViews.remove(task.context().taskId().partition(), task.view());
-      task.neighbours().remove(task.context().taskId().partition());
-      task.view().close();
+      committedViews.remove(task.context().taskId().partition(), task.state().committed());
+      task.partitionsOnThread().remove(task.context().taskId().partition());
+      task.state().close();
       task.machine().close();
     }
   }

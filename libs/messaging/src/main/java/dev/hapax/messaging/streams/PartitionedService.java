@@ -5,6 +5,10 @@ import dev.hapax.messaging.Kafka;
 import dev.hapax.messaging.LogTrimmer;
 import dev.hapax.messaging.Topics;
 import dev.hapax.messaging.Waiting;
+import dev.hapax.messaging.internals.Changelog;
+import dev.hapax.messaging.internals.IdlePolling;
+import dev.hapax.messaging.internals.RecoveringStores;
+import dev.hapax.messaging.internals.StreamThreads;
 import dev.hapax.messaging.state.StateMachine;
 import dev.hapax.messaging.state.StateView;
 import dev.hapax.protocol.Format;
@@ -40,7 +44,10 @@ import org.apache.kafka.streams.state.Stores;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A state machine for each partition of a command topic, exactly once, with direct reads. */
+/**
+ * Runs a state machine for each partition of a command topic. Each command takes effect exactly
+ * once, and queries read the committed state directly.
+ */
 public final class PartitionedService implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(PartitionedService.class);
   private static final Duration READ_TIMEOUT = Duration.ofSeconds(30);
@@ -67,7 +74,7 @@ public final class PartitionedService implements AutoCloseable {
   private final Topics.Service service;
   private final Answers queries;
   private final Node node;
-  private final Map<Integer, CommittedView> committedViews = new ConcurrentHashMap<>();
+  private final Map<Integer, StateView> committedViews = new ConcurrentHashMap<>();
   private final Admin admin;
   private final ReadBarrier barrier;
   private final CommandLag lag;
@@ -87,15 +94,19 @@ public final class PartitionedService implements AutoCloseable {
     admin = kafka.admin();
     barrier =
         node.isAlone()
-            ? new LogEnds(kafka, service.commands())
+            ? new EndOffsetBarrier(kafka, service.commands())
             : new ReplicatedBarrier(kafka, service.commands());
     lag = new CommandLag(admin, service.commands());
     trimmer = new LogTrimmer(admin, service.name(), node.trimPeriod());
-    stores = new RecoveringStores(kafka, service);
+    stores =
+        new RecoveringStores(
+            service.name(),
+            Topics.Service.STORE,
+            new Changelog(service.changelog(), Topics.DELETIONS_KEPT, kafka::consumer));
     streams =
-        new KafkaStreams(topology(machines), settings(kafka, service, node), new RestingClients());
+        new KafkaStreams(topology(machines), settings(kafka, service, node), new IdlePolling());
     streams.setUncaughtExceptionHandler(failure -> {
-      if (!StoreHealth.explains(failure)) {
+      if (!RecoveringStores.isKnownDamage(failure)) {
         LOG.error("A thread of {} failed and starts again", service.name(), failure);
       }
       Waiting.pause(Duration.ofSeconds(1), "the restart");
@@ -108,13 +119,11 @@ public final class PartitionedService implements AutoCloseable {
   }
 
   /**
-   * Its successor joins under another name, and would wait for this one's session to end. If the
-   * call fails, it does. Streams ends both a thread's name and its member's with its number.
+   * The thread's successor joins under another name. Unless this call succeeds, it waits for the
+   * old session to end.
    */
   private void removeThisThreadFromItsGroup() {
-    String thread = Thread.currentThread().getName();
-    var member =
-        new MemberToRemove(node.name() + "-" + thread.substring(thread.lastIndexOf('-') + 1));
+    var member = new MemberToRemove(StreamThreads.groupInstanceId(node.name()));
     var _ =
         admin.removeMembersFromConsumerGroup(
             service.name(), new RemoveMembersFromConsumerGroupOptions(List.of(member)));
@@ -125,7 +134,7 @@ public final class PartitionedService implements AutoCloseable {
         && !(node.isAlone() && committedViews.isEmpty());
   }
 
-  /** For a process with one such service. */
+  /** The gauges have no tags, so a process may report only one service. */
   public void reportTo(MeterRegistry metrics) {
     Gauge.builder("hapax.partitions.owned", committedViews::size).register(metrics);
     Gauge.builder("hapax.partitions.standby", this::standbyCount).register(metrics);
@@ -140,7 +149,7 @@ public final class PartitionedService implements AutoCloseable {
         .sum();
   }
 
-  /** A split adds some. */
+  /** A split adds partitions while the service runs. */
   private int partitionCount() {
     return !streams.state().isRunningOrRebalancing()
         ? service.partitions()
@@ -151,7 +160,7 @@ public final class PartitionedService implements AutoCloseable {
                 .sum());
   }
 
-  /** How many of the partition's commands Kafka holds that its committed state does not. */
+  /** Returns how many of the partition's commands Kafka holds that its committed state does not. */
   public long lagOf(int partition) {
     return lag.greatestOf(Map.of(partition, viewOf(partition)));
   }
@@ -164,12 +173,12 @@ public final class PartitionedService implements AutoCloseable {
     }
   }
 
-  /** The handler for this service's RPC server. */
+  /** Answers a request to this service's RPC server. */
   public byte[] query(byte[] request) {
     PartitionQuery query = Format.PARTITION_QUERY.decode(request, PartitionQuery.parser());
     int partition = query.getPartition();
     try {
-      CommittedView state = viewOf(partition);
+      StateView state = viewOf(partition);
       if (query.getFresh()) {
         // A node that has lost the partition cannot catch up, so it cannot answer from old state.
         long end = Waiting.get(barrier.positionOf(partition), READ_TIMEOUT, "Kafka");
@@ -181,8 +190,8 @@ public final class PartitionedService implements AutoCloseable {
     }
   }
 
-  private CommittedView viewOf(int partition) {
-    CommittedView view = committedViews.get(partition);
+  private StateView viewOf(int partition) {
+    StateView view = committedViews.get(partition);
     if (view == null) {
       throw new Refusal(Reason.NOT_OWNER, "this node does not hold the partition");
     }
@@ -219,13 +228,13 @@ public final class PartitionedService implements AutoCloseable {
     settings.put(StreamsConfig.NUM_STREAM_THREADS_CONFIG, threads);
     settings.put(StreamsConfig.REPLICATION_FACTOR_CONFIG, (int) kafka.replicas());
     settings.put(StreamsConfig.NUM_STANDBY_REPLICAS_CONFIG, node.standbys());
-    // The shortest that Streams allows: how soon a node that has caught up gets its share.
+    // A node that has caught up gets its share after this long. Streams allows nothing shorter.
     settings.put(StreamsConfig.PROBING_REBALANCE_INTERVAL_MS_CONFIG, 60_000);
     settings.put(
         StreamsConfig.mainConsumerPrefix(ConsumerConfig.METADATA_MAX_AGE_CONFIG),
         Kafka.METADATA_AGE_MILLIS);
     settings.put(StreamsConfig.PROCESSING_GUARANTEE_CONFIG, StreamsConfig.EXACTLY_ONCE_V2);
-    // Keeps uncommitted writes out of RocksDB: reads can skip them, and a crash needs no full
+    // This keeps uncommitted writes out of RocksDB, so reads skip them and a crash needs no full
     // restore.
     settings.put("enable.transactional.statestores", true);
 

@@ -46,7 +46,9 @@ final class ReplicatedBarrier implements ReadBarrier {
     private @Nullable CompletableFuture<Long> next;
     private boolean isSending;
 
-    /** Every record from the first of these offsets to just before the second is this barrier's. */
+    /**
+     * This barrier wrote every record from the first of these offsets to just before the second.
+     */
     private long ownFrom;
 
     private long ownTo;

@@ -23,7 +23,7 @@ public final class RocksDbTuning implements RocksDBConfigSetter {
     tables.setBlockCache(CACHE);
     tables.setCacheIndexAndFilterBlocks(true);
     tables.setCacheIndexAndFilterBlocksWithHighPriority(true);
-    // In pieces, so that a filter larger than the cache is not read whole for each look-up.
+    // Filters are partitioned, so that one larger than the cache is not read whole for a look-up.
     tables.setIndexType(IndexType.kTwoLevelIndexSearch);
     tables.setPartitionFilters(true);
     tables.setPinTopLevelIndexAndFilter(true);

@@ -45,6 +45,7 @@ final class Classifier {
               Stage.KAFKA_CLIENTS,
               "org.apache.kafka.clients.",
               "org.apache.kafka.streams.",
+              "dev.hapax.messaging.internals.",
               "dev.hapax.messaging.streams."),
           new Rule(
               Stage.HTTP,

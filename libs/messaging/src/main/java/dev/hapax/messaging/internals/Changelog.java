@@ -1,7 +1,5 @@
-package dev.hapax.messaging.streams;
+package dev.hapax.messaging.internals;
 
-import dev.hapax.messaging.Kafka;
-import dev.hapax.messaging.Topics;
 import dev.hapax.messaging.state.StateView;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.failure.Reason;
@@ -9,13 +7,13 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.TimeoutException;
-import org.apache.kafka.streams.processor.internals.ProcessorStateManager;
 
 /**
  * Tells whether replaying a changelog's tail brings a store up to date. Compaction drops deletions
@@ -24,21 +22,34 @@ import org.apache.kafka.streams.processor.internals.ProcessorStateManager;
  * <p>Every transaction ends with a position record, which the next one supersedes. While the one
  * that a store ends on is still in the log, compaction has not passed it.
  */
-final class Changelog implements AutoCloseable {
+public final class Changelog implements AutoCloseable {
   private static final Duration TIMEOUT = Duration.ofSeconds(60);
   private static final Duration POLL = Duration.ofMillis(100);
 
   private final String topic;
+  private final Duration deletionsKept;
   private final Consumer<byte[], byte[]> consumer;
 
-  Changelog(Kafka kafka, Topics.Service service) {
-    topic = ProcessorStateManager.storeChangelogTopic(service.name(), Topics.Service.STORE, null);
+  /** The function makes a consumer with the given settings. */
+  public Changelog(
+      String topic,
+      Duration deletionsKept,
+      Function<Map<String, Object>, Consumer<byte[], byte[]>> consumers) {
+    this.topic = topic;
+    this.deletionsKept = deletionsKept;
     consumer =
-        kafka.consumer(
+        consumers.apply(
             Map.of(
                 ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "none",
                 ConsumerConfig.MAX_PARTITION_FETCH_BYTES_CONFIG, 1,
                 ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 0));
+  }
+
+  /**
+   * Returns whether compaction may have dropped a deletion during this long, with a wide margin.
+   */
+  boolean mayForgetWithin(Duration gap) {
+    return gap.compareTo(deletionsKept.dividedBy(4)) > 0;
   }
 
   TopicPartition partition(int number) {

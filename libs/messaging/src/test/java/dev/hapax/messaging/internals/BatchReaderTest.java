@@ -1,4 +1,4 @@
-package dev.hapax.messaging.streams;
+package dev.hapax.messaging.internals;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;

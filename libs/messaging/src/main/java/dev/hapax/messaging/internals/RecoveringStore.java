@@ -1,6 +1,5 @@
-package dev.hapax.messaging.streams;
+package dev.hapax.messaging.internals;
 
-import dev.hapax.messaging.Topics;
 import dev.hapax.messaging.state.StateView;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -36,43 +35,34 @@ final class RecoveringStore extends RocksDBStore {
   /** Streams has no batched read, and does not share its handle. */
   private static final VarHandle DATABASE = databaseField();
 
-  /** Well within the time for which the changelog keeps deletions. */
-  private static final Duration MAX_UNCHECKED_GAP = Topics.DELETIONS_KEPT.dividedBy(4);
-
-  /** A thread's stores share its transaction, and every command writes to one. */
-  private static final ThreadLocal<Boolean> UNCOMMITTED = ThreadLocal.withInitial(() -> false);
-
   private final IntFunction<StoreHealth> healthOf;
   private final Changelog changelog;
 
-  /** Written in the open transaction, so RocksDB does not have them yet. */
-  private final Set<Bytes> staged = new HashSet<>();
+  /** The open transaction has written these keys, so RocksDB does not have them yet. */
+  private final Set<Bytes> uncommittedKeys = new HashSet<>();
 
   private final ObjIntConsumer<RecoveringStore> opened;
   private final BatchReader batches = new BatchReader();
   private int partition;
 
-  /** When it was last known to follow its changelog without a gap. */
-  private volatile long followedMillis = System.currentTimeMillis();
+  /** At this time the store was last known to follow its changelog without a gap. */
+  private volatile long lastWriteMillis = System.currentTimeMillis();
 
   RecoveringStore(
+      String name,
       IntFunction<StoreHealth> healthOf,
       Changelog changelog,
       ObjIntConsumer<RecoveringStore> opened) {
-    super(Topics.Service.STORE, RecoveringStores.METRICS_SCOPE);
+    super(name, RecoveringStores.METRICS_SCOPE);
     this.opened = opened;
     this.healthOf = healthOf;
     this.changelog = changelog;
   }
 
-  static boolean threadHasUncommitted() {
-    return UNCOMMITTED.get();
-  }
-
   @Override
   public void init(StateStoreContext context, StateStore root) {
     partition = context.taskId().partition();
-    followedMillis = System.currentTimeMillis();
+    lastWriteMillis = System.currentTimeMillis();
     try {
       open(context, root);
     } catch (IOException e) {
@@ -91,12 +81,12 @@ final class RecoveringStore extends RocksDBStore {
 
   @Override
   public synchronized void put(Bytes key, byte @Nullable [] value) {
-    staged.add(key);
-    UNCOMMITTED.set(true);
+    uncommittedKeys.add(key);
+    StreamThreads.setUncommitted(true);
     super.put(key, value);
   }
 
-  /** Null for a key that is missing. */
+  /** Returns null for each key that is missing. */
   synchronized List<byte @Nullable []> getAll(List<byte[]> keys) {
     List<byte @Nullable []> values;
     try {
@@ -104,9 +94,9 @@ final class RecoveringStore extends RocksDBStore {
     } catch (RocksDBException e) {
       throw health().diagnose(new ProcessorStateException(e));
     }
-    for (int i = 0; i < keys.size() && !staged.isEmpty(); i++) {
+    for (int i = 0; i < keys.size() && !uncommittedKeys.isEmpty(); i++) {
       Bytes key = Bytes.wrap(keys.get(i));
-      if (staged.contains(key)) {
+      if (uncommittedKeys.contains(key)) {
         values.set(i, get(key));
       }
     }
@@ -118,8 +108,8 @@ final class RecoveringStore extends RocksDBStore {
   public synchronized void commit(Map<TopicPartition, Long> changelogOffsets) {
     try {
       super.commit(changelogOffsets);
-      staged.clear();
-      UNCOMMITTED.set(false);
+      uncommittedKeys.clear();
+      StreamThreads.setUncommitted(false);
     } catch (RuntimeException e) {
       throw health().diagnose(e);
     }
@@ -127,11 +117,11 @@ final class RecoveringStore extends RocksDBStore {
 
   @Override
   public void write(WriteBatchInterface batch) {
-    long gap = Math.abs(System.currentTimeMillis() - followedMillis);
-    followedMillis = System.currentTimeMillis();
-    if (gap > MAX_UNCHECKED_GAP.toMillis() && isOnlyFollowing()) {
-      // A standby stays open while it is cut off, so no check at its start would see what it has
-      // missed.
+    long gap = Math.abs(System.currentTimeMillis() - lastWriteMillis);
+    lastWriteMillis = System.currentTimeMillis();
+    if (changelog.mayForgetWithin(Duration.ofMillis(gap)) && hasNoOwnWrites()) {
+      // A standby stays open while it is cut off from Kafka, so the check at its start cannot see
+      // what it has missed.
       requireResumable();
     }
     try {
@@ -141,8 +131,8 @@ final class RecoveringStore extends RocksDBStore {
     }
   }
 
-  private synchronized boolean isOnlyFollowing() {
-    return staged.isEmpty();
+  private synchronized boolean hasNoOwnWrites() {
+    return uncommittedKeys.isEmpty();
   }
 
   private void open(StateStoreContext context, StateStore root) throws IOException {
@@ -165,7 +155,10 @@ final class RecoveringStore extends RocksDBStore {
     super.init(context, root);
   }
 
-  /** Straight into RocksDB: readers of committed state need it at once, and Kafka never. */
+  /**
+   * The marker goes straight into RocksDB, because queries need it at once and the changelog must
+   * not have it.
+   */
   private void writeEndMarker() {
     try (var batch = new WriteBatch()) {
       addToBatch(KeyValue.pair(CommittedView.END_MARKER.toByteArray(), new byte[0]), batch);

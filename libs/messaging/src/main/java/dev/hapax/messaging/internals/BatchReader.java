@@ -1,4 +1,4 @@
-package dev.hapax.messaging.streams;
+package dev.hapax.messaging.internals;
 
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -13,14 +13,14 @@ import org.rocksdb.Status;
 /**
  * Reads short values many at a time, so that RocksDB checks its Bloom filters for them together. A
  * single get throws a C++ exception for each miss. The simpler multiGetAsList reports a damaged
- * block as a miss. Not for two threads at once.
+ * block as a miss. This class is not thread-safe.
  */
 final class BatchReader {
   static final int MAX_KEY_BYTES = 64;
   private static final int MAX_VALUE_BYTES = 128;
   private static final int BATCH = 128;
 
-  /** For what does not fit the buffers. */
+  /** Reads a value that does not fit the buffers. */
   interface SingleRead {
     byte @Nullable [] get(byte[] key);
   }
@@ -28,7 +28,7 @@ final class BatchReader {
   private final List<ByteBuffer> keyBuffers = slices(MAX_KEY_BYTES);
   private final List<ByteBuffer> valueBuffers = slices(MAX_VALUE_BYTES);
 
-  /** Null for a key that is missing. */
+  /** Returns null for each key that is missing. */
   List<byte @Nullable []> read(RocksDB database, List<byte[]> keys, SingleRead single)
       throws RocksDBException {
     List<byte @Nullable []> values = new ArrayList<>(keys.size());

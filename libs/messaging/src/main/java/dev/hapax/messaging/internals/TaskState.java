@@ -1,12 +1,14 @@
-package dev.hapax.messaging.streams;
+package dev.hapax.messaging.internals;
 
 import com.google.protobuf.ByteString;
 import dev.hapax.messaging.state.State;
+import dev.hapax.messaging.state.StateView;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Format;
 import dev.hapax.protocol.messaging.Position;
 import java.util.List;
 import java.util.Optional;
+import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.streams.KeyValue;
 import org.apache.kafka.streams.errors.ProcessorStateException;
 import org.apache.kafka.streams.state.KeyValueIterator;
@@ -14,7 +16,7 @@ import org.apache.kafka.streams.state.KeyValueStore;
 import org.jspecify.annotations.Nullable;
 
 /** Reads and changes a Kafka Streams store, inside its task's open transaction. */
-final class StoreState implements State {
+public final class TaskState implements State {
   private final KeyValueStore<byte[], byte[]> store;
   private final RecoveringStore rocksDb;
   private final CommittedView committed;
@@ -22,15 +24,24 @@ final class StoreState implements State {
   private final CommandCache cache = new CommandCache();
   private boolean changedSincePosition;
 
-  StoreState(
-      KeyValueStore<byte[], byte[]> store,
-      RecoveringStore rocksDb,
-      CommittedView committed,
-      StoreHealth health) {
+  TaskState(KeyValueStore<byte[], byte[]> store, RecoveringStore rocksDb, StoreHealth health) {
     this.rocksDb = rocksDb;
     this.store = store;
-    this.committed = committed;
     this.health = health;
+    committed = new CommittedView(store.readOnly(IsolationLevel.READ_COMMITTED), health);
+  }
+
+  /** Any thread may read the result, until {@link #close}. */
+  public StateView committed() {
+    return committed;
+  }
+
+  public void requireUndamaged() {
+    health.requireUndamaged();
+  }
+
+  public void close() {
+    committed.close();
   }
 
   @Override
@@ -74,7 +85,7 @@ final class StoreState implements State {
     cache.put(key, Optional.empty());
   }
 
-  void putPosition(long offset) {
+  public void putPosition(long offset) {
     Position position = Position.newBuilder().setOffset(offset).build();
     put(POSITION_KEY, Bytes.wrap(Format.POSITION.encode(position)));
     flush();
@@ -82,7 +93,7 @@ final class StoreState implements State {
   }
 
   /** {@link Changelog} relies on every transaction ending with the position. */
-  void endWithPosition() {
+  public void endWithPosition() {
     if (changedSincePosition) {
       putPosition(position());
     }

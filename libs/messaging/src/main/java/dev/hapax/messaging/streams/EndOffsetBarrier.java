@@ -17,7 +17,7 @@ import org.apache.kafka.common.TopicPartition;
  * taken the lead. Callers who arrive while one request is out share the next, so many reads cost
  * one check and none gets an answer older than its question.
  */
-final class LogEnds implements ReadBarrier {
+final class EndOffsetBarrier implements ReadBarrier {
   private static final Duration TIMEOUT = Duration.ofSeconds(30);
 
   private final Consumer<byte[], byte[]> consumer;
@@ -25,10 +25,10 @@ final class LogEnds implements ReadBarrier {
   private final Thread thread;
   private Map<TopicPartition, CompletableFuture<Long>> next = new HashMap<>();
 
-  LogEnds(Kafka kafka, String topic) {
+  EndOffsetBarrier(Kafka kafka, String topic) {
     this.topic = topic;
     consumer = kafka.consumer(Map.of());
-    // It never polls. This only keeps the topic's leaders in its memory.
+    // The consumer never polls. The assignment keeps the topic's leaders in its memory.
     consumer.assign(List.of(new TopicPartition(topic, 0)));
     thread = Thread.ofPlatform().daemon().name(topic + "-ends").start(this::run);
   }

@@ -1,4 +1,4 @@
-package dev.hapax.messaging.streams;
+package dev.hapax.messaging.internals;
 
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.kafka.streams.errors.InvalidStateStoreException;
@@ -8,7 +8,10 @@ import org.rocksdb.Status;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Remembers that a partition's store is damaged, from whichever thread found it to the wipe. */
+/**
+ * Remembers that a partition's store is damaged, from when any thread finds that out until the
+ * store is wiped.
+ */
 final class StoreHealth {
   private static final Logger LOG = LoggerFactory.getLogger(StoreHealth.class);
 
@@ -28,11 +31,6 @@ final class StoreHealth {
     store = service + " partition " + partition;
   }
 
-  /** Whether reported damage, which has had its warning, is behind this failure. */
-  static boolean explains(Throwable failure) {
-    return causeOf(failure, Damaged.class) != null;
-  }
-
   Damaged report(String symptom) {
     if (!damaged.getAndSet(true)) {
       LOG.warn("The local state of {} is unusable and is rebuilt from Kafka: {}", store, symptom);
@@ -50,7 +48,7 @@ final class StoreHealth {
     return damaged.get();
   }
 
-  void requireSound() {
+  void requireUndamaged() {
     if (isDamaged()) {
       throw new Damaged(store);
     }
@@ -65,7 +63,7 @@ final class StoreHealth {
     return status != null && status.getSubCode() == Status.SubCode.NoSpace;
   }
 
-  private static <T> @Nullable T causeOf(Throwable failure, Class<T> type) {
+  static <T> @Nullable T causeOf(Throwable failure, Class<T> type) {
     for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
       if (type.isInstance(cause)) {
         return type.cast(cause);

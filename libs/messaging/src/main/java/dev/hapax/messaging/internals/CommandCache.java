@@ -1,4 +1,4 @@
-package dev.hapax.messaging.streams;
+package dev.hapax.messaging.internals;
 
 import com.google.protobuf.ByteString;
 import dev.hapax.protocol.Bytes;
@@ -10,13 +10,14 @@ import java.util.function.Function;
 
 /**
  * Spares RocksDB and the changelog the few records that every command reads and rewrites, such as
- * totals. Writes wait here until the command ends, and only the last to each key goes on.
+ * totals. Writes wait here until the command ends, and only the last write to each key reaches the
+ * store.
  */
 final class CommandCache {
   private static final int MAX_READS = 256;
   private static final int MAX_VALUE_BYTES = 1024;
 
-  /** Absent values are empty here. In order, as the store would have got them. */
+  /** The writes are kept in their order. An empty value stands for a deletion. */
   private final Map<ByteString, Optional<ByteString>> unwritten = new LinkedHashMap<>();
 
   private final LinkedHashMap<ByteString, Optional<ByteString>> read =

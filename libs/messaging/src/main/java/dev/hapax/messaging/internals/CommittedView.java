@@ -1,4 +1,4 @@
-package dev.hapax.messaging.streams;
+package dev.hapax.messaging.internals;
 
 import com.google.protobuf.ByteString;
 import dev.hapax.messaging.state.StateView;
@@ -16,8 +16,8 @@ import org.jspecify.annotations.Nullable;
 /** Reads what a task has committed, from any thread. */
 final class CommittedView implements StateView {
   /**
-   * The last key of every store. Streams ends an iterator at an unreadable block as if the data
-   * ended there, so only a scan that sees a key past its range is known to be whole.
+   * This is the last key of every store. Streams ends an iterator at an unreadable block as if the
+   * data ended there, so only a scan that sees a key past its range is known to be whole.
    */
   static final ByteString END_MARKER = ByteString.copyFrom(new byte[] {(byte) 0xff});
 

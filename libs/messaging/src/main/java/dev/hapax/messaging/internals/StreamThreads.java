@@ -1,0 +1,37 @@
+package dev.hapax.messaging.internals;
+
+import java.util.NavigableSet;
+import java.util.concurrent.ConcurrentSkipListSet;
+
+/**
+ * What is known of the calling stream thread. All its tasks share one consumer and one transaction.
+ */
+public final class StreamThreads {
+  private static final ThreadLocal<NavigableSet<Integer>> PARTITIONS =
+      ThreadLocal.withInitial(ConcurrentSkipListSet::new);
+  private static final ThreadLocal<Boolean> UNCOMMITTED = ThreadLocal.withInitial(() -> false);
+
+  private StreamThreads() {}
+
+  /** Each task adds its partition to this set when it starts, and removes it when it closes. */
+  public static NavigableSet<Integer> partitions() {
+    return PARTITIONS.get();
+  }
+
+  /**
+   * Returns the thread's name in its consumer group. Streams appends its number to the node's name.
+   */
+  public static String groupInstanceId(String node) {
+    String thread = Thread.currentThread().getName();
+    return node + thread.substring(thread.lastIndexOf('-'));
+  }
+
+  /** Every command writes to a store, so the stores know when a transaction is open. */
+  static boolean hasUncommitted() {
+    return UNCOMMITTED.get();
+  }
+
+  static void setUncommitted(boolean uncommitted) {
+    UNCOMMITTED.set(uncommitted);
+  }
+}
