@@ -1,11 +1,13 @@
 package dev.hapax.messaging.internals;
 
+import static dev.hapax.protocol.Bytes.wrap;
+
 import com.google.protobuf.ByteString;
 import dev.hapax.messaging.state.StateView;
-import dev.hapax.protocol.Bytes;
 import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.function.Supplier;
+import org.apache.kafka.common.utils.Bytes;
 import org.apache.kafka.streams.KeyValue;
 import org.apache.kafka.streams.errors.InvalidStateStoreException;
 import org.apache.kafka.streams.errors.ProcessorStateException;
@@ -21,12 +23,12 @@ final class CommittedView implements StateView {
    */
   static final ByteString END_MARKER = ByteString.copyFrom(new byte[] {(byte) 0xff});
 
-  private final ReadOnlyKeyValueStore<byte[], byte[]> store;
+  private final ReadOnlyKeyValueStore<Bytes, byte[]> store;
   private final StoreHealth health;
   private final ReadWriteLock closing = new ReentrantReadWriteLock();
   private boolean closed;
 
-  CommittedView(ReadOnlyKeyValueStore<byte[], byte[]> store, StoreHealth health) {
+  CommittedView(ReadOnlyKeyValueStore<Bytes, byte[]> store, StoreHealth health) {
     this.store = store;
     this.health = health;
   }
@@ -37,8 +39,8 @@ final class CommittedView implements StateView {
 
   @Override
   public @Nullable ByteString get(ByteString key) {
-    byte[] value = read(() -> store.get(key.toByteArray()));
-    return value == null ? null : Bytes.wrap(value);
+    byte[] value = read(() -> store.get(keyOf(key)));
+    return value == null ? null : wrap(value);
   }
 
   @Override
@@ -60,17 +62,20 @@ final class CommittedView implements StateView {
   }
 
   private boolean scanReachesItsEnd(ByteString from, ByteString to, Visitor visitor) {
-    try (KeyValueIterator<byte[], byte[]> range =
-        store.range(from.toByteArray(), END_MARKER.toByteArray())) {
+    try (KeyValueIterator<Bytes, byte[]> range = store.range(keyOf(from), keyOf(END_MARKER))) {
       while (range.hasNext()) {
-        KeyValue<byte[], byte[]> entry = range.next();
-        ByteString key = Bytes.wrap(entry.key);
-        if (!precedes(key, to) || !visitor.visit(key, Bytes.wrap(entry.value))) {
+        KeyValue<Bytes, byte[]> entry = range.next();
+        ByteString key = wrap(entry.key.get());
+        if (!precedes(key, to) || !visitor.visit(key, wrap(entry.value))) {
           return true;
         }
       }
       return false;
     }
+  }
+
+  private static Bytes keyOf(ByteString key) {
+    return Bytes.wrap(key.toByteArray());
   }
 
   private <T> T read(Supplier<T> reader) {

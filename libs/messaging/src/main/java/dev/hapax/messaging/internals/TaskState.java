@@ -28,7 +28,8 @@ public final class TaskState implements State {
     this.rocksDb = rocksDb;
     this.store = store;
     this.health = health;
-    committed = new CommittedView(store.readOnly(IsolationLevel.READ_COMMITTED), health);
+    // The wrapper that Streams gives a task ignores the level, and would show uncommitted writes.
+    committed = new CommittedView(rocksDb.readOnly(IsolationLevel.READ_COMMITTED), health);
   }
 
   /** Any thread may read the result, until {@link #close}. */

@@ -7,8 +7,9 @@
  *   <li>{@code RocksDBStore} keeps its database in the field {@code db}. {@link RecoveringStore}
  *       takes it from there to read many keys at once.
  *   <li>A transaction's writes reach that database only in {@code RocksDBStore.commit}, given the
- *       setting {@code enable.transactional.statestores}. Queries therefore see only committed
- *       state.
+ *       setting {@code enable.transactional.statestores}. Queries read that database through the
+ *       store's own {@code readOnly}, because the wrapper that a task gets ignores the isolation
+ *       level.
  *   <li>A store's files are in the folder {@code rocksdb} of its task, and its changelog offset is
  *       in those files. Deleting that folder makes Streams restore the store.
  *   <li>That offset names the last record that the store has applied. {@link Changelog} reads that
