@@ -136,10 +136,11 @@
           <execution>
             <id>default-testCompile</id>
             <configuration>
-              <!-- The blob stores' contract, as source: a test-jar is missing when tests are skipped. -->
+              <!-- Other modules' test code comes as source: a test-jar is missing when tests are skipped. -->
               <compileSourceRoots>
                 <root>${project.basedir}/src/test/java</root>
                 <root>${project.basedir}/../../libs/blobstore/src/test/java/dev/hapax/blobstore/contract</root>
+                <root>${project.basedir}/../../clients/nbd/src/test/java/dev/hapax/nbd/client</root>
               </compileSourceRoots>
             </configuration>
           </execution>

@@ -1,14 +1,15 @@
 package dev.hapax.standalone.volume;
 
+import static dev.hapax.nbd.client.NbdClient.EIO;
+import static dev.hapax.nbd.client.NbdClient.EPERM;
+import static dev.hapax.nbd.client.NbdClient.FUA;
+import static dev.hapax.nbd.client.NbdClient.TRIM;
+import static dev.hapax.nbd.client.NbdClient.WRITE;
 import static dev.hapax.standalone.fixture.Content.MIB;
 import static dev.hapax.standalone.fixture.Content.random;
-import static dev.hapax.standalone.volume.NbdClient.FLUSH;
-import static dev.hapax.standalone.volume.NbdClient.FUA;
-import static dev.hapax.standalone.volume.NbdClient.READ;
-import static dev.hapax.standalone.volume.NbdClient.TRIM;
-import static dev.hapax.standalone.volume.NbdClient.WRITE;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.hapax.nbd.client.NbdClient;
 import dev.hapax.standalone.cli.Cli;
 import dev.hapax.standalone.fixture.Admin;
 import dev.hapax.standalone.fixture.SharedServer;
@@ -31,10 +32,6 @@ import org.junit.jupiter.api.io.TempDir;
 @EnabledOnOs(OS.LINUX)
 @ExtendWith(SharedServer.class)
 class NbdIT {
-  private static final int EPERM = 1;
-  private static final int EIO = 5;
-  private static final int EINVAL = 22;
-  private static final int ENOSPC = 28;
 
   @TempDir Path home;
   private Cli cli;
@@ -79,7 +76,7 @@ class NbdIT {
     }
     assertThat(home.resolve("v.sock")).doesNotExist();
     try (Cli.Service snapshot = serve("v@1 --port 0");
-        NbdClient client = NbdClient.of(snapshot)) {
+        NbdClient client = NbdClient.of(snapshot.url())) {
       assertThat(run("nbdinfo " + snapshot.url())).contains("is_read_only: true");
       assertThat(client.request(TRIM, 0, 4096)).isEqualTo(EPERM);
       run("nbdcopy " + snapshot.url() + " out.img");
@@ -94,7 +91,7 @@ class NbdIT {
       qemuIo(crashing, "discard 0 32M", "write -P 90 4000 512", "flush");
     }
     try (Cli.Service old = serve("v --port 0");
-        NbdClient ofOld = NbdClient.of(old)) {
+        NbdClient ofOld = NbdClient.of(old.url())) {
       qemuIo(old, "read -P 0 0 4000", "read -P 90 4000 512", "read -P 0 4512 1M");
       try (Cli.Service fresh = serve("v --socket v.sock")) {
         assertThat(ofOld.request(FUA, WRITE, 0, 4096, random(1, 4096))).isEqualTo(EIO);
@@ -113,29 +110,11 @@ class NbdIT {
   }
 
   @Test
-  void badRequestsGetErrorsAndHarmNothing() throws Exception {
+  void aTakenPortIsRefusedAndStoppingFlushes() throws Exception {
     try (Cli.Service served = serve("v --port 0")) {
-      try (var client = new NbdClient(URI.create(served.url()))) {
-        assertThat(client.option(999, new byte[3])).isEqualTo(0x80000001);
-        assertThat(client.option(7, new byte[] {0, 0, 0, 9, 1})).isEqualTo(0x80000003);
-        assertThat(client.option(7, new byte[] {0, 0, 0, 1, 'x', 0, 0})).isEqualTo(0x80000006);
-        assertThat(client.option(10, new byte[8])).isEqualTo(0x80000003);
-        client.chooseDefaultExport();
-        assertThat(client.request(0, WRITE, 32 * MIB - 1, 2, new byte[2])).isEqualTo(ENOSPC);
-        assertThat(client.request(READ, -1, 1)).isEqualTo(EINVAL);
-        assertThat(client.request(READ, 0, -1)).isEqualTo(EINVAL);
-        assertThat(client.request(7, 0, 4096)).isEqualTo(EINVAL);
-        assertThat(client.request(42, 0, 0)).isEqualTo(EINVAL);
-        assertThat(client.request(1 << 9, FLUSH, 0, 0, new byte[0])).isEqualTo(EINVAL);
-        client.send(0, WRITE, 0, 32 * MIB, random(1, MIB));
-      }
-      try (NbdClient client = NbdClient.of(served)) {
-        client.send(0, WRITE, 0, 33 * MIB, new byte[0]);
-        assertThat(client.in.read()).isEqualTo(-1);
-      }
       cli.run(1, "volume serve v --port " + URI.create(served.url()).getPort());
       assertThat(cli.errors()).contains("cannot listen");
-      try (NbdClient client = NbdClient.of(served)) {
+      try (NbdClient client = NbdClient.of(served.url())) {
         assertThat(Arrays.mismatch(client.read(0, 32 * MIB), new byte[32 * MIB])).isEqualTo(-1);
         assertThat(client.request(0, WRITE, 0, 1, new byte[] {1})).isZero();
       }

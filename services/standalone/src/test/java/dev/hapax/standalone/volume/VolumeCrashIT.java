@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.google.protobuf.ByteString;
+import dev.hapax.nbd.client.NbdClient;
 import dev.hapax.sdk.Disk;
 import dev.hapax.sdk.HapaxClient;
 import dev.hapax.standalone.cli.Cli;
@@ -71,7 +72,7 @@ class VolumeCrashIT {
                   .with("HAPAX_RETRIES", "8"))) {
         for (int round = 0; round <= ROUNDS; round++) {
           try (Cli.Service served = cli.serve("volume serve v --port 0 --cache 8M");
-              NbdClient client = NbdClient.of(served)) {
+              NbdClient client = NbdClient.of(served.url())) {
             adoptWhatSurvived(client.read(0, SIZE));
             if (round == ROUNDS) {
               break;
