@@ -1,15 +1,10 @@
-package dev.hapax.standalone.s3;
+package dev.hapax.s3;
 
-import static dev.hapax.standalone.fixture.S3.BUCKET;
-import static dev.hapax.standalone.fixture.S3.assertError;
+import static dev.hapax.s3.Reply.assertError;
+import static dev.hapax.s3.TestServer.BUCKET;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
-import dev.hapax.standalone.fixture.Reply;
-import dev.hapax.standalone.fixture.S3;
-import dev.hapax.standalone.fixture.Server;
-import dev.hapax.standalone.fixture.SharedServer;
 import java.io.IOException;
 import java.net.URLEncoder;
 import java.time.Duration;
@@ -21,20 +16,21 @@ import java.util.Map;
 import javax.crypto.Mac;
 import javax.crypto.spec.SecretKeySpec;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.api.extension.RegisterExtension;
 import tools.jackson.databind.json.JsonMapper;
 
 /** Presigned URLs, forms, hosts and CORS. */
-@ExtendWith(SharedServer.class)
-class SignaturesIT {
+class SignaturesTest {
   private static final String KEY = "é +.txt";
 
+  @RegisterExtension final TestServer s3 = new TestServer();
+
   @Test
-  void aPresignedUrlWorksThroughAProxyUntilItExpiresOrIsAltered(S3 s3) throws IOException {
+  void aPresignedUrlWorksThroughAProxyUntilItExpiresOrIsAltered() throws IOException {
     s3.put(KEY, "hello");
     // The SDK signs the bucket into the host, and this port with it.
-    String target = presignedGet(s3, "http://localhost:443", Duration.ofMinutes(5));
-    String brief = presignedGet(s3, "http://localhost", Duration.ofSeconds(1));
+    String target = presignedGet("http://localhost:443", Duration.ofMinutes(5));
+    String brief = presignedGet("http://localhost", Duration.ofMinutes(2));
 
     assertThat(s3.sendUnsigned("GET", target, "", "Host: files.localhost").expect(200).text())
         .isEqualTo("hello");
@@ -61,27 +57,25 @@ class SignaturesIT {
             "Host: files.localhost"),
         400,
         "AuthorizationHeaderMalformed");
-    await()
-        .atMost(Server.PATIENCE)
-        .untilAsserted(() ->
-            assertError(
-                s3.sendUnsigned("GET", brief, "", "Host: files.localhost"), 403, "AccessDenied"));
+    s3.sendUnsigned("GET", brief, "", "Host: files.localhost").expect(200);
+    s3.skip(Duration.ofMinutes(3));
+    assertError(s3.sendUnsigned("GET", brief, "", "Host: files.localhost"), 403, "AccessDenied");
   }
 
   @Test
-  void aVersion2UrlGivesOnlyTheVersionThatItNames(S3 s3) throws Exception {
+  void aVersion2UrlGivesOnlyTheVersionThatItNames() throws Exception {
     s3.put("key", "hello");
     long expires = Instant.now().plusSeconds(600).getEpochSecond();
     String query = "response-content-type=a&versionId=null";
     Mac mac = Mac.getInstance("HmacSHA1");
-    mac.init(new SecretKeySpec(s3.secret().getBytes(UTF_8), "HmacSHA1"));
+    mac.init(new SecretKeySpec(Signer.SECRET.getBytes(UTF_8), "HmacSHA1"));
     String signature =
         Base64.getEncoder()
             .encodeToString(
                 mac.doFinal(("GET\n\n\n" + expires + "\n/files/key?" + query).getBytes(UTF_8)));
     String target =
         "/files/key?AWSAccessKeyId=%s&Expires=%d&Signature=%s&%s"
-            .formatted(s3.keyId(), expires, URLEncoder.encode(signature, UTF_8), query);
+            .formatted(Signer.KEY_ID, expires, URLEncoder.encode(signature, UTF_8), query);
 
     assertThat(s3.sendUnsigned("GET", target, "", "Host: localhost").expect(200).text())
         .isEqualTo("hello");
@@ -97,36 +91,37 @@ class SignaturesIT {
   }
 
   @Test
-  void anOldRequestIsRefused(S3 s3) {
+  void anOldRequestIsRefused() throws IOException {
     assertError(
         s3.send(
-            "GET", "/", "", "x-amz-date", S3.stamp(Instant.now().minus(Duration.ofMinutes(20)))),
+            "GET",
+            "/",
+            "",
+            "x-amz-date",
+            Signer.stamp(Instant.now().minus(Duration.ofMinutes(20)))),
         403,
         "RequestTimeTooSkewed");
   }
 
   @Test
-  void aFormStoresOnlyWhatItsPolicyAllows(S3 s3) throws IOException {
-    post(s3, Map.of("key", "in/${filename}"), "hello").expect(204);
+  void aFormStoresOnlyWhatItsPolicyAllows() throws IOException {
+    post(Map.of("key", "in/${filename}"), "hello").expect(204);
 
     s3.assertHolds("in/a.txt", "hello");
+    assertError(post(Map.of("key", "${filename}".repeat(100)), "hello"), 400, "KeyTooLongError");
+    assertError(post(Map.of("key", "out/a"), "hello"), 403, "AccessDenied");
     assertError(
-        post(s3, Map.of("key", "${filename}".repeat(100)), "hello"), 400, "KeyTooLongError");
-    assertError(post(s3, Map.of("key", "out/a"), "hello"), 403, "AccessDenied");
+        post(Map.of("key", "in/a.txt", "Content-Type", "text/html"), "hello"), 403, "AccessDenied");
+    assertError(post(Map.of("key", "in/a.txt"), "far too long"), 400, "EntityTooLarge");
     assertError(
-        post(s3, Map.of("key", "in/a.txt", "Content-Type", "text/html"), "hello"),
-        403,
-        "AccessDenied");
-    assertError(post(s3, Map.of("key", "in/a.txt"), "far too long"), 400, "EntityTooLarge");
-    assertError(
-        post(s3, Map.of("key", "in/a.txt", "x-amz-signature", "0"), "other"),
+        post(Map.of("key", "in/a.txt", "x-amz-signature", "0"), "other"),
         403,
         "SignatureDoesNotMatch");
     s3.assertHolds("in/a.txt", "hello");
   }
 
   @Test
-  void corsRulesDecideWhoseScriptsSeeAnswers(S3 s3) throws IOException {
+  void corsRulesDecideWhoseScriptsSeeAnswers() throws IOException {
     s3.put(KEY, "hello");
     s3.sdk()
         .putBucketCors(it ->
@@ -138,7 +133,7 @@ class SignaturesIT {
                             .allowedMethods("GET")
                             .exposeHeaders("ETag")
                             .build())));
-    String target = presignedGet(s3, "http://localhost", Duration.ofMinutes(5));
+    String target = presignedGet("http://localhost", Duration.ofMinutes(5));
     String host = "Host: files.localhost";
     String friend = "Origin: https://app.example.com";
 
@@ -155,7 +150,7 @@ class SignaturesIT {
         .expect(403);
   }
 
-  private static String presignedGet(S3 s3, String endpoint, Duration lifetime) {
+  private String presignedGet(String endpoint, Duration lifetime) {
     try (var presigner = s3.presigner(endpoint)) {
       return presigner
           .presignGetObject(it ->
@@ -165,15 +160,15 @@ class SignaturesIT {
     }
   }
 
-  private static Reply post(S3 s3, Map<String, String> own, String file) throws IOException {
-    String stamp = S3.stamp(Instant.now());
+  private Reply post(Map<String, String> own, String file) throws IOException {
+    String stamp = Signer.stamp(Instant.now());
     Map<String, String> fields =
         new HashMap<>(
             Map.of(
                 "x-amz-algorithm",
                 "AWS4-HMAC-SHA256",
                 "x-amz-credential",
-                s3.keyId() + "/" + S3.scope(stamp),
+                Signer.KEY_ID + "/" + Signer.scope(stamp),
                 "x-amz-date",
                 stamp));
     Map<String, Object> policy =
@@ -187,7 +182,7 @@ class SignaturesIT {
                     List.of("content-length-range", 1, 10)));
     String encoded =
         Base64.getEncoder().encodeToString(JsonMapper.shared().writeValueAsBytes(policy));
-    fields.putAll(Map.of("policy", encoded, "x-amz-signature", s3.sign(stamp, encoded)));
+    fields.putAll(Map.of("policy", encoded, "x-amz-signature", Signer.sign(stamp, encoded)));
     fields.putAll(own);
     var body = new StringBuilder();
     fields.forEach((name, value) ->

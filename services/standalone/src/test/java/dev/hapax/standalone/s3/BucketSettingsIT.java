@@ -11,8 +11,6 @@ import org.junit.jupiter.api.extension.ExtendWith;
 import software.amazon.awssdk.services.s3.S3Client;
 import software.amazon.awssdk.services.s3.model.ExpirationStatus;
 import software.amazon.awssdk.services.s3.model.LifecycleRule;
-import software.amazon.awssdk.services.s3.model.ServerSideEncryption;
-import software.amazon.awssdk.services.s3.model.ServerSideEncryptionRule;
 import software.amazon.awssdk.services.s3.model.Tag;
 
 @ExtendWith(SharedServer.class)
@@ -42,29 +40,5 @@ class BucketSettingsIT {
     assertFails(
         "NoSuchLifecycleConfiguration",
         () -> sdk.getBucketLifecycleConfiguration(it -> it.bucket(BUCKET)));
-  }
-
-  @Test
-  void theDefaultEncryptionCannotBeKms(S3 s3) {
-    encryptWith(s3, ServerSideEncryption.AES256);
-    assertFails("NotImplemented", () -> encryptWith(s3, ServerSideEncryption.AWS_KMS));
-
-    assertThat(
-            s3.sdk()
-                .getBucketEncryption(it -> it.bucket(BUCKET))
-                .serverSideEncryptionConfiguration()
-                .rules())
-        .map(it -> it.applyServerSideEncryptionByDefault().sseAlgorithm())
-        .containsExactly(ServerSideEncryption.AES256);
-  }
-
-  private static void encryptWith(S3 s3, ServerSideEncryption algorithm) {
-    ServerSideEncryptionRule rule =
-        ServerSideEncryptionRule.builder()
-            .applyServerSideEncryptionByDefault(it -> it.sseAlgorithm(algorithm))
-            .build();
-    s3.sdk()
-        .putBucketEncryption(
-            it -> it.bucket(BUCKET).serverSideEncryptionConfiguration(all -> all.rules(rule)));
   }
 }

@@ -3,7 +3,6 @@ package dev.hapax.standalone.s3;
 import static dev.hapax.standalone.fixture.Content.MIB;
 import static dev.hapax.standalone.fixture.S3.BUCKET;
 import static dev.hapax.standalone.fixture.S3.assertError;
-import static dev.hapax.standalone.fixture.S3.assertFails;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.hapax.standalone.fixture.Admin;
@@ -11,12 +10,10 @@ import dev.hapax.standalone.fixture.Concurrently;
 import dev.hapax.standalone.fixture.Content;
 import dev.hapax.standalone.fixture.S3;
 import dev.hapax.standalone.fixture.SharedServer;
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import software.amazon.awssdk.core.sync.RequestBody;
@@ -83,16 +80,6 @@ class S3ObjectsIT {
   }
 
   @Test
-  void aListingIsEncodedOnlyIfAsked(S3 s3) {
-    Stream.of("a b", "a+b", "100%", "é/x").forEach(key -> s3.put(key, ""));
-
-    assertThat(S3.texts(s3.send("GET", "/files?encoding-type=url&list-type=2", ""), "Key"))
-        .containsExactly("100%25", "a%20b", "a%2Bb", "%C3%A9/x");
-    assertThat(S3.texts(s3.send("GET", "/files", ""), "Key"))
-        .containsExactly("100%", "a b", "a+b", "é/x");
-  }
-
-  @Test
   void oneOfSixteenCreatesTheKey(S3 s3) {
     List<Integer> statuses =
         Concurrently.run(
@@ -100,21 +87,6 @@ class S3ObjectsIT {
 
     assertThat(statuses).containsOnlyOnce(200).isSubsetOf(200, 409, 412);
     s3.assertHolds("key", "body " + statuses.indexOf(200));
-  }
-
-  @Test
-  void rangesFollowHttp(S3 s3) {
-    s3.put("digits", "0123456789");
-    s3.put("empty", "");
-
-    assertThat(
-            Stream.of("5-15", "-3", "-99", "7-2", "junk")
-                .map(it -> s3.send("GET", "/files/digits", "", "range", "bytes=" + it))
-                .map(it -> it.status() + " " + it.text()))
-        .containsExactly(
-            "206 56789", "206 789", "206 0123456789", "200 0123456789", "200 0123456789");
-    assertError(s3.send("GET", "/files/digits", "", "range", "bytes=10-"), 416, "InvalidRange");
-    assertError(s3.send("GET", "/files/empty", "", "range", "bytes=0-"), 416, "InvalidRange");
   }
 
   @Test
@@ -192,24 +164,5 @@ class S3ObjectsIT {
     assertError(s3.send("GET", "/files/other", ""), 400, "InvalidRequest");
     s3.rest().get("other").expectProblem(400, "invalid", "customer's key");
     s3.rest().copy("plain", "other").expectProblem(400, "invalid", "customer's key");
-  }
-
-  @Test
-  void whatIsNotImplementedIsRefused(S3 s3) throws IOException {
-    s3.send("PUT", "/files/key", "old", "x-amz-acl", "private").expect(200);
-
-    for (String header :
-        List.of(
-            "x-amz-acl public-read",
-            "x-amz-server-side-encryption aws:kms",
-            "x-amz-write-offset-bytes 3",
-            "x-amz-storage-class GLACIER")) {
-      assertError(s3.send("PUT", "/files/key", "new", header.split(" ", 2)), 501, "NotImplemented");
-    }
-    assertError(s3.send("DELETE", "/files/key?somethingNew", ""), 501, "NotImplemented");
-    assertError(s3.sendUnsigned("GET", "/files/key", "", "Host: localhost"), 501, "NotImplemented");
-    assertFails(
-        "NotImplemented", () -> s3.sdk().putBucketPolicy(it -> it.bucket(BUCKET).policy("{}")));
-    s3.assertHolds("key", "old");
   }
 }

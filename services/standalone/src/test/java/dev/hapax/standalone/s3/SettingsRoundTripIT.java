@@ -13,39 +13,8 @@ import org.junit.jupiter.api.extension.ExtendWith;
 /** Tools such as OpenTofu wait until a setting reads back exactly as they put it. */
 @ExtendWith(SharedServer.class)
 class SettingsRoundTripIT {
-  private static final String MINIMUM = "x-amz-transition-default-minimum-object-size";
   private static final String TAG_B = "<Tag><Key>b</Key><Value>1</Value></Tag>";
   private static final String TAG_A = "<Tag><Key>a</Key><Value></Value></Tag>";
-
-  @Test
-  void everyFormOfAFilterComesBack(S3 s3) {
-    for (String filter :
-        List.of(
-            "<Filter><Prefix></Prefix></Filter>",
-            "<Filter></Filter>",
-            "<Prefix></Prefix>",
-            "<Filter><And><Prefix>logs/</Prefix></And></Filter>",
-            "<Filter><And><Prefix></Prefix>" + TAG_A + "</And></Filter>",
-            "<Filter><And>" + TAG_B + TAG_A + "</And></Filter>",
-            "<Filter><ObjectSizeGreaterThan>0</ObjectSizeGreaterThan></Filter>")) {
-      assertComesBack(s3, "lifecycle", "LifecycleConfiguration", rule(filter));
-    }
-  }
-
-  @Test
-  void lifecycleAnswersNameTheMinimumSizeForTransitions(S3 s3) {
-    String rules = document("LifecycleConfiguration", rule("<Filter></Filter>"));
-
-    assertThat(s3.send("PUT", "/files?lifecycle", rules).expect(200).header(MINIMUM))
-        .isEqualTo("all_storage_classes_128K");
-    assertThat(s3.send("GET", "/files?lifecycle", "").header(MINIMUM))
-        .isEqualTo("all_storage_classes_128K");
-
-    s3.send("PUT", "/files?lifecycle", rules, MINIMUM, "varies_by_storage_class").expect(200);
-    assertError(s3.send("PUT", "/files?lifecycle", rules, MINIMUM, "1K"), 400, "InvalidArgument");
-    assertThat(s3.send("GET", "/files?lifecycle", "").header(MINIMUM))
-        .isEqualTo("varies_by_storage_class");
-  }
 
   @Test
   void theDefaultEncryptionKeepsItsBucketKey(S3 s3) {
@@ -98,12 +67,6 @@ class SettingsRoundTripIT {
   private static void assertComesBack(S3 s3, String setting, String root, String content) {
     s3.send("PUT", "/files?" + setting, document(root, content)).expect(200);
     assertThat(contentOf(s3.send("GET", "/files?" + setting, ""))).isEqualTo(content);
-  }
-
-  private static String rule(String filter) {
-    return "<Rule><ID>a</ID><Status>Enabled</Status>"
-        + filter
-        + "<Expiration><Days>30</Days></Expiration></Rule>";
   }
 
   private static String document(String root, String content) {
