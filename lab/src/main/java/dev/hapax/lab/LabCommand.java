@@ -73,7 +73,7 @@ final class LabCommand {
     }
   }
 
-  /** Before the study, which may take minutes. */
+  /** This runs before the study, which may take minutes. */
   private void checkTarget(String target) throws IOException {
     if (target.equals(STDOUT)) {
       return;

@@ -7,7 +7,7 @@ import java.util.function.IntUnaryOperator;
 
 /** A guess at the chunk behind each tag, from the tags that were seen and a known version. */
 public final class Attack {
-  /** The locality attack starts from so many of the most frequent tags. */
+  /** The locality attack starts from this many of the most frequent tags. */
   private static final int SEEDS = 5;
 
   private static final int NO_GUESS = -1;
@@ -46,7 +46,7 @@ public final class Attack {
     return attack;
   }
 
-  /** How many of the wanted chunks were named rightly, under any of their tags. */
+  /** Counts the wanted chunks that were guessed correctly, under any of their tags. */
   public int recovered(IntUnaryOperator chunkOfTag, BitSet wanted) {
     var right = new BitSet();
     for (int tag = 0; tag < guesses.length; tag++) {

@@ -6,12 +6,9 @@ import it.unimi.dsi.fastutil.ints.IntArrayList;
 import java.util.Arrays;
 import java.util.List;
 
-/**
- * What a host saw.
- *
+/** The look-ups that a host saw.
  * @param counts the look-ups of each tag, over all uploads
- * @param lastUpload its tags, in order
- */
+ * @param lastUpload the tags of the last upload, in order */
 public record HostView(int[] counts, int[] lastUpload) {
   public static HostView watch(Scheme scheme, List<Version> versions) {
     int[] counts = new int[0];
@@ -35,7 +32,7 @@ public record HostView(int[] counts, int[] lastUpload) {
     return Arrays.stream(counts).max().orElse(0);
   }
 
-  /** Kullback-Leibler divergence of the counts from uniform ones, in bits: TED's equation 5. */
+  /** Returns the Kullback-Leibler divergence from uniform counts, in bits (TED's equation 5). */
   public double divergence() {
     double lookups = (double) lookups();
     double mean = lookups / counts.length;

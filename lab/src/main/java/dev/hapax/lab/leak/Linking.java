@@ -64,7 +64,7 @@ public record Linking(
         candidates[candidates.length / 2]);
   }
 
-  /** For each chunk, which has one tag in an epoch, a hash of the set of its batches. */
+  /** Returns a hash of the set of batches that each chunk was in. A chunk has one tag in an epoch. */
   private static long[] patterns(Zone zone, Version version, Chunks chunks) {
     long[] patterns = new long[chunks.count()];
     zone.upload(

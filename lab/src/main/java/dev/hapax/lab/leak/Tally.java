@@ -19,10 +19,10 @@ public final class Tally {
     RIGHT
   }
 
-  /** Of the neighbours on one side, so many of the most frequent are matched. */
+  /** The attack matches this many of the most frequent neighbours on each side. */
   static final int NEIGHBOURS = 30;
 
-  /** Ranking more occurrences than these takes long enough to keep the result. */
+  /** The neighbours of an item with this many occurrences are cached, since ranking them is slow. */
   private static final int WORTH_KEEPING = 256;
 
   private final int[] sequence;
@@ -67,12 +67,12 @@ public final class Tally {
     return shuffled.length;
   }
 
-  /** The items that occur, most frequent first. */
+  /** Returns the items that occur, most frequent first. */
   int[] ranking() {
     return ranking;
   }
 
-  /** The item's neighbours on one side, most frequent first. */
+  /** Returns the item's neighbours on one side, most frequent first. */
   int[] neighbours(int item, Side side) {
     if (starts[item + 1] - starts[item] < WORTH_KEEPING) {
       return rankNeighbours(item, side);

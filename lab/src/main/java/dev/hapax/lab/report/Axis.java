@@ -22,7 +22,7 @@ record Axis(String title, List<Double> ticks, DoubleUnaryOperator scale) {
     return new Axis(title, ticks, blowup -> Math.log1p((blowup - 1) / 0.03));
   }
 
-  /** From 0, in steps of 1, 2 or 5 times a power of ten. */
+  /** Returns an axis from 0, in steps of 1, 2 or 5 times a power of ten. */
   static Axis linear(String title, double highest) {
     double top = highest > 0 ? highest : 1;
     double power = Math.pow(10, Math.floor(Math.log10(top / MOST_STEPS)));
@@ -35,7 +35,7 @@ record Axis(String title, List<Double> ticks, DoubleUnaryOperator scale) {
     return new Axis(title, ticks, value -> value);
   }
 
-  /** Powers of ten, with room for 0 below them. */
+  /** Returns an axis of powers of ten, with room for 0 below them. */
   static Axis ofCounts(String title, double highest) {
     List<Double> ticks = new ArrayList<>(List.of(0.0, 1.0, 10.0));
     while (ticks.getLast() < highest) {
@@ -44,7 +44,7 @@ record Axis(String title, List<Double> ticks, DoubleUnaryOperator scale) {
     return new Axis(title, ticks, count -> Math.log1p(3 * count));
   }
 
-  /** From 0 to 1. */
+  /** Returns the value's position on the axis, from 0 to 1. */
   double position(double value) {
     return scale.applyAsDouble(value) / scale.applyAsDouble(ticks.getLast());
   }

@@ -3,7 +3,7 @@ package dev.hapax.lab.report;
 import dev.hapax.lab.study.Family;
 import java.util.Locale;
 
-/** Each family has a shape as well as a colour. They are outlines, since many share a spot. */
+/** Each family has a shape as well as a colour. Markers are outlines, since many overlap. */
 final class Marker {
   private static final String CIRCLE = "M-5 0a5 5 0 1 0 10 0a5 5 0 1 0-10 0";
   private static final String SQUARE = "M-4.5-4.5h9v9h-9z";

@@ -93,7 +93,7 @@ final class Plot {
     }
   }
 
-  /** In the first free corner. With none, the marker's tooltip has to do. */
+  /** Puts the label at the marker's first free corner. If none is free, only the tooltip shows it. */
   private void drawLabel(Row row) {
     if (row.parameter().isEmpty()) {
       return;

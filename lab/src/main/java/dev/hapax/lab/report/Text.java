@@ -3,7 +3,7 @@ package dev.hapax.lab.report;
 import java.util.Locale;
 import java.util.regex.Pattern;
 
-/** Values as a person reads them. */
+/** Formats values for a person to read. */
 public final class Text {
   private static final Pattern UNPRINTABLE =
       Pattern.compile(

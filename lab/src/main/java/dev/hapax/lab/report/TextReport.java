@@ -8,7 +8,7 @@ import java.util.stream.Collectors;
 
 /** The report for a terminal. */
 public final class TextReport {
-  /** As many whole words as fit in a line. */
+  /** This matches as many whole words as fit in a line. */
   private static final Pattern LINE = Pattern.compile("(.{1,98}|\\S+)(?: |$)");
 
   private TextReport() {}

@@ -10,7 +10,7 @@ public final class Baseline implements Scheme {
 
   private final Ledger ledger;
 
-  /** From a version's chunks to the key of each occurrence. */
+  /** This maps a version's chunks to the key of each occurrence. */
   private final UnaryOperator<int[]> keying;
 
   private Baseline(Chunks chunks, UnaryOperator<int[]> keying) {

@@ -5,7 +5,7 @@ import it.unimi.dsi.fastutil.ints.IntArrayList;
 import it.unimi.dsi.fastutil.longs.Long2IntOpenHashMap;
 import java.util.Arrays;
 
-/** The truth that a host lacks: what each tag stands for. Tags are numbered as they are issued. */
+/** The chunk that each tag stands for, which a host cannot see. Tags are numbered as they are issued. */
 public final class Ledger {
   static final int NONE = -1;
 
@@ -38,7 +38,7 @@ public final class Ledger {
     return storedBytes;
   }
 
-  /** The copy's latest tag, or {@link #NONE}. */
+  /** Returns the copy's latest tag, or {@link #NONE}. */
   int tagOf(int chunk, int copy) {
     return copy == 0 ? firstCopies[chunk] : otherCopies.getOrDefault(key(chunk, copy), NONE);
   }

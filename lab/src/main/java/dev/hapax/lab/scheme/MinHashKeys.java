@@ -9,7 +9,7 @@ record MinHashKeys(Chunks chunks) {
   private static final int AVERAGE_BYTES = 1 << 20;
   private static final int MAX_BYTES = 2 << 20;
 
-  /** For each occurrence, the chunk whose fingerprint is its key. */
+  /** Returns, for each occurrence, the chunk whose fingerprint is its key. */
   int[] of(int[] version) {
     int[] keys = new int[version.length];
     for (int start = 0, end; start < version.length; start = end) {
@@ -23,7 +23,7 @@ record MinHashKeys(Chunks chunks) {
     return keys;
   }
 
-  /** Content chooses the ends, so that they come back after an insertion. */
+  /** Segments end where their content says, so that the ends recur after an insertion. */
   private int endOfSegment(int[] version, int start) {
     long bytes = 0;
     for (int at = start; at < version.length; at++) {

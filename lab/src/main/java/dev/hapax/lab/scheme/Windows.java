@@ -12,7 +12,7 @@ import java.util.function.ObjIntConsumer;
 public final class Windows {
   private Windows() {}
 
-  /** The version without the repeats that ingest merges. */
+  /** Returns the version without the repeats that ingest merges. */
   public static int[] merged(int[] version, int window) {
     var offered = new IntArrayList();
     forEach(version, window, (chunks, _) -> offered.addAll(chunks));

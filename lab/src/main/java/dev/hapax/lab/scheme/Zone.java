@@ -36,7 +36,7 @@ public final class Zone implements Scheme {
     }
   }
 
-  /** Whether top-k has room for every chunk, so that it never has to choose. */
+  /** Tells whether top-k has room for every chunk, so that it never has to evict one. */
   public static boolean fitsInTopK(Chunks chunks, Server server) {
     int[] held = new int[server.shards()];
     for (int chunk = 0; chunk < chunks.count(); chunk++) {

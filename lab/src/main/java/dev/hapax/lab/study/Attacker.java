@@ -12,7 +12,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.SplittableRandom;
 
-/** Holds one version in plaintext, and watches the upload of the last. */
+/** An attacker who holds one version in plaintext, and watches the upload of the last. */
 final class Attacker {
   record Recovered(int byFrequency, int byLocality) {}
 
@@ -35,7 +35,7 @@ final class Attacker {
     return new Results.Target(known.name(), wanted.cardinality(), shared.cardinality());
   }
 
-  /** It knows the window, and merges the repeats in its own version as ingest would. */
+  /** The attacker knows the window size, and merges repeats in its own version as ingest would. */
   Recovered attack(HostView view, Ledger ledger, int window) {
     Tally plain =
         knownByWindow.computeIfAbsent(

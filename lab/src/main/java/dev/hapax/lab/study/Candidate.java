@@ -18,7 +18,7 @@ import java.util.stream.Stream;
  */
 record Candidate(
     Family family, String parameter, String zoneOptions, Function<Chunks, Scheme> start) {
-  /** The short epoch ends about so many times in the workload. */
+  /** The short epoch ends about this many times in the workload. */
   private static final int SHORT_EPOCHS = 4;
 
   /** Refuses a parameter that the server would refuse. */

@@ -26,13 +26,13 @@ public enum Family {
     return title;
   }
 
-  /** As options and JSON spell it. */
+  /** Returns the name that options and JSON use. */
   @JsonValue
   public String id() {
     return Enums.dashed(this);
   }
 
-  /** For comparison only: the server does not offer it. */
+  /** A baseline is only for comparison: the server does not offer it. */
   public boolean isBaseline() {
     return compareTo(EXACT) < 0;
   }

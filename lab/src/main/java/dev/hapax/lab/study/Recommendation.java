@@ -53,7 +53,7 @@ public record Recommendation(
         best.name(), reasons, "hapax admin zone create NAME " + best.zoneOptions());
   }
 
-  /** Of equals the first, which is the simpler policy. */
+  /** Among equal rows this picks the first, which is the simpler policy. */
   private static Optional<Row> best(List<Row> rows) {
     double least = rows.stream().mapToDouble(Row::divergence).min().orElse(0);
     return rows.stream()
@@ -61,7 +61,7 @@ public record Recommendation(
         .min(Comparator.comparingLong(Row::storedBytes));
   }
 
-  /** What the row rests on that the command does not set. */
+  /** Describes a setting that the measurement assumed and the recommended command does not set. */
   private static Optional<String> assumption(Family family, Settings settings) {
     return switch (family) {
       case EXACT ->

@@ -32,7 +32,7 @@ public final class Chunks {
     return hashes.size();
   }
 
-  /** What exact deduplication stores. */
+  /** Returns the bytes that exact deduplication stores. */
   public long bytes() {
     return bytes;
   }
@@ -45,12 +45,12 @@ public final class Chunks {
     return hashes.getLong(chunk);
   }
 
-  /** The fingerprint's first byte. */
+  /** Returns the chunk's slot, which is its fingerprint's first byte. */
   public int slot(int chunk) {
     return (int) (hash(chunk) >>> (Long.SIZE - Byte.SIZE));
   }
 
-  /** The hash, stretched: the policies take each of their own hashes from other bytes. */
+  /** Stretches the hash to a full fingerprint, since the policies read different bytes of it. */
   public ByteString fingerprint(int chunk) {
     ByteBuffer fingerprint = ByteBuffer.allocate(Prf.BYTES);
     for (long word = hash(chunk);

@@ -48,6 +48,6 @@ final class DataReader implements Cutter.Sink {
 
   @Override
   public void zeros(int length) {
-    // They reach no shard.
+    // Zeros reach no shard.
   }
 }

@@ -58,7 +58,7 @@ public final class Inputs {
     return Workload.of(recorder.chunks(), versions);
   }
 
-  /** Before anything is read, which may take minutes. */
+  /** This runs before anything is read, since reading may take minutes. */
   private void check(List<String> names) throws NoSuchFileException {
     Refusal.require(Collections.frequency(names, STDIN) < 2, "only one input can be -");
     for (String name : names) {

@@ -25,7 +25,7 @@ record Source(InputStream bytes, boolean gzipped, byte[] head) implements Closea
     return new Source(unpacked, true, peek(unpacked));
   }
 
-  /** Leaves gzip alone. */
+  /** Wraps the stream without undoing gzip. */
   static Source asItIs(InputStream raw) throws IOException {
     var stream = new BufferedInputStream(raw);
     return new Source(stream, false, peek(stream));

@@ -20,7 +20,7 @@ final class TraceReader {
   private static final Pattern HEADER =
       Pattern.compile("(?i)\\W*(chunk.?)?(hash|fingerprint)\\W+(chunk.?)?size.*");
 
-  /** Comments, a spreadsheet's hint, and what hf-stat adds for -f, -w and -t. */
+  /** This matches comments, a spreadsheet's hint, and what hf-stat adds for -f, -w and -t. */
   private static final Pattern REMARK =
       Pattern.compile(
           "(?is)\"?(#|sep=|\\*\\*\\* Totals|(File (path|size)|512B file system blocks allocated"
@@ -29,10 +29,10 @@ final class TraceReader {
 
   private final Recorder recorder;
 
-  /** Of the first hash of any trace: hashes of another length could never match it. */
+  /** The length of the first hash in any trace. Hashes of another length could never match it. */
   private int hashBytes;
 
-  /** Of this trace's first chunk. A line with fewer has lost one, and it may be the size. */
+  /** The column count of this trace's first chunk. A shorter line may have lost its size. */
   private int columns;
 
   private long lineNumber;

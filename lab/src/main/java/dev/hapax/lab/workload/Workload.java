@@ -9,7 +9,7 @@ import java.util.Optional;
  * @param known what the attacker holds in plaintext while the last version is uploaded
  */
 public record Workload(Chunks chunks, List<Version> versions, Optional<Version> known) {
-  /** Over all versions. About 2 TiB of data. */
+  /** This limit covers all versions together, and is about 2 TiB of data. */
   public static final int MAX_CHUNKS = 100_000_000;
 
   /** The attacker knows the version before the last. */

@@ -10,9 +10,7 @@ import dev.hapax.protocol.keys.Evidence;
 import java.time.Instant;
 import java.util.Optional;
 
-/**
- * Checks that some enclave vouches for the report data. Which one it is, is the caller's to judge.
- */
+/** Checks that some enclave vouches for the report data. The caller checks which one it is. */
 public record EvidenceVerifier(TrustRoot root, QuotePolicy policy, boolean allowSimulated) {
   /** Without a quote the enclave is simulated, and its measurement is only a claim. */
   public record Attested(ByteString measurement, Optional<VerifiedQuote> quote) {

@@ -5,19 +5,19 @@ import dev.hapax.crypto.Key;
 import dev.hapax.protocol.attestation.Collateral;
 import dev.hapax.protocol.keys.Evidence;
 
-/** What the machine under an enclave gives it. */
+/** The services that an enclave gets from its machine: identity, sealing and attestation. */
 public interface Platform {
-  /** Names the enclave's code. */
+  /** Returns the hash that identifies the enclave's code. */
   ByteString measurement();
 
   boolean simulated();
 
-  /** Only this code on this machine can get it. It may change with a microcode update. */
+  /** Only this code on this machine can get the key. A microcode update may change it. */
   Key sealingKey();
 
-  /** Proof that this code vouches for 64 bytes of report data. The host fetches the collateral. */
+  /** Proves that this code vouches for 64 bytes of report data. The host fetches the collateral. */
   Evidence attest(ByteString reportData, Collateral collateral);
 
-  /** For the evidence of other enclaves. */
+  /** Returns the verifier for the evidence of other enclaves. */
   EvidenceVerifier verifier();
 }

@@ -12,10 +12,10 @@ import java.util.stream.Stream;
 
 /** A verifier's settings as text, the same for an enclave's manifest and a client's environment. */
 public final class VerifierSettings {
-  /** SHA-256 of the root certificate, in hex. Intel's by default. */
+  /** This setting holds the SHA-256 of the root certificate, in hex. The default is Intel's. */
   public static final String TRUST_ROOT = "HAPAX_SGX_ROOT";
 
-  /** Comma-separated, as Intel spells them. */
+  /** This setting lists the allowed statuses, comma-separated and as Intel spells them. */
   public static final String TCB_STATUSES = "HAPAX_SGX_TCB_STATUSES";
 
   public static final String MIN_EVALUATION = "HAPAX_SGX_MIN_EVALUATION";

@@ -13,13 +13,13 @@ import java.util.OptionalLong;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Where everything lies in the blob store. */
+/** The names of everything in the blob store. */
 public final class BlobNames {
   public static final String CLUSTER = "keys/cluster";
   public static final String ZONE_KEYS = "keys/zones";
   public static final String TENANT_KEYS = "keys/tenants";
 
-  /** A folder for each tenant, with an empty blob for each of its revoked access keys. */
+  /** This holds a folder for each tenant, with an empty blob for each revoked access key. */
   public static final String REVOKED_KEYS = "keys/revoked";
 
   public static final String CONTAINERS = "containers";
@@ -29,10 +29,10 @@ public final class BlobNames {
 
   public static final String CHECKPOINT_PARTS = "checkpoints/parts";
 
-  /** An empty blob for each cycle that has swept since the last checkpoint. */
+  /** This holds an empty blob for each cycle that has swept since the last checkpoint. */
   public static final String SWEEPS = "checkpoints/sweeps";
 
-  /** Once a cluster has been split: an empty blob for each shard count that it has had. */
+  /** After a split, this holds an empty blob for each shard count that the cluster has had. */
   public static final String SHARD_COUNTS = "shard-counts";
 
   private static final Pattern NAME = Pattern.compile("[a-z0-9-]{1,64}(/[a-z0-9-]{1,64}){0,7}");
@@ -89,7 +89,7 @@ public final class BlobNames {
         key.upTo());
   }
 
-  /** Empty for a blob that this build would not have named so. */
+  /** Parses the name of a revoked key's blob, or returns empty for any other name. */
   public static Optional<RevokedKey> revokedKeyIn(String name) {
     Matcher parts = REVOKED_KEY.matcher(name);
     return parts.matches()
@@ -131,7 +131,7 @@ public final class BlobNames {
         + hex;
   }
 
-  /** Empty for a blob that no writer of containers would have named so. */
+  /** Parses the name of a container's blob, or returns empty for any other name. */
   public static Optional<ByteString> containerId(String name) {
     Matcher parts = CONTAINER.matcher(name);
     return parts.matches()
@@ -151,7 +151,7 @@ public final class BlobNames {
     return String.format(Locale.ROOT, "%s/%013d", SWEEPS, number);
   }
 
-  /** Of a checkpoint's file or part, or of a sweep. */
+  /** Parses the number in the name of a checkpoint's file or part, or of a sweep. */
   public static OptionalLong checkpointNumber(String name) {
     Matcher parts = OF_CHECKPOINT.matcher(name);
     return parts.matches() ? OptionalLong.of(Long.parseLong(parts.group(1))) : OptionalLong.empty();

@@ -19,10 +19,7 @@ public interface BlobStore {
   /** Stores the parts as one blob, whole or not at all. On return it survives a power cut. */
   void put(String name, List<ByteString> parts);
 
-  /**
-   * Puts a small blob only if it still has the old content, or without that is still missing.
-   * Otherwise it refuses as CONFLICT. A store that several writers use must do this in one step.
-   */
+  /** Replaces a small blob if it still has the old content (or, if that is empty, is missing). Otherwise it refuses as CONFLICT. A store that several writers use must do this atomically. */
   default void replace(String name, Optional<ByteString> old, ByteString content) {
     if (!old.equals(exists(name) ? Optional.of(read(name)) : Optional.empty())) {
       throw changedMeanwhile(name);
@@ -37,19 +34,15 @@ public interface BlobStore {
   /** Returns exactly so many bytes, or refuses the blob as DAMAGED if it ends before them. */
   ByteString read(String name, long offset, int length);
 
-  /** For small blobs. */
+  /** Reads a whole blob of at most {@link #MAX_WHOLE_READ_BYTES}. */
   ByteString read(String name);
 
   boolean exists(String name);
 
   boolean isEmpty();
 
-  /**
-   * The first blobs at any depth below the folder whose names come after one, in name order. Stores
-   * differ on the order of b/c and b-c, so {@link BlobNames} never puts such a pair in one folder.
-   *
-   * @param after empty, or a blob's name: given a folder's, SeaweedFS skips what is in it
-   */
+  /** Lists, in name order, the first blobs at any depth below the folder that follow a name. Stores differ on the order of b/c and b-c, so {@link BlobNames} never puts such a pair in one folder.
+ * @param after empty, or a blob's name. Given a folder's name, SeaweedFS skips that folder. */
   List<Listed> list(String folder, String after, int limit);
 
   /** Deleting what is not there is no error. On return a power cut cannot bring it back. */

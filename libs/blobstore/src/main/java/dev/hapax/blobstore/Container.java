@@ -22,10 +22,10 @@ import java.util.zip.CRC32C;
 public final class Container {
   public static final int MAX_BYTES = 8 << 20;
 
-  /** The directory is also a Kafka record. */
+  /** The directory must also fit in a Kafka record. */
   private static final int MAX_DIRECTORY_BYTES = 512 * 1024;
 
-  /** With its last batch, it still fitted in one. */
+  /** The last batch may take a directory past the limit above, but not past a Kafka record. */
   private static final int MAX_READ_DIRECTORY_BYTES = 2 << 20;
 
   private static final int TRAILER_BYTES = 2 * Integer.BYTES;
@@ -44,7 +44,7 @@ public final class Container {
   private int directoryBytes;
   private long generation;
 
-  /** It passes its limits by at most the last batch. */
+  /** A full container exceeds its limits by at most its last batch. */
   public boolean isFull() {
     return size >= MAX_BYTES || directoryBytes >= MAX_DIRECTORY_BYTES;
   }
@@ -61,7 +61,7 @@ public final class Container {
     add(requestId, segments, DirectoryEntry.getDefaultInstance());
   }
 
-  /** For segments that move here. Their entries start from the given one. */
+  /** Adds segments that move from another container. Each entry starts as the given one. */
   public void add(ByteString requestId, SegmentBatch segments, DirectoryEntry history) {
     Directory.Batch.Builder batch =
         Directory.Batch.newBuilder()
@@ -107,7 +107,7 @@ public final class Container {
         .build();
   }
 
-  /** A directory that fails its checksum but parses is returned. None of it can be trusted. */
+  /** Also returns a directory that parses but fails its checksum. The caller must not trust it. */
   public static Frame readFrame(BlobStore blobs, ByteString id, long size) {
     String name = BlobNames.container(id);
     if (size < Format.HEADER_BYTES + TRAILER_BYTES) {

@@ -64,7 +64,7 @@ public final class DurableFiles {
           folder,
           PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
     }
-    // Also if it was there: whoever made it may have died, or still be running, before this sync.
+    // This runs for an existing folder too, since its maker may not have synced it yet.
     syncIfAllowed(parentOf(folder));
   }
 
@@ -77,10 +77,7 @@ public final class DurableFiles {
     }
   }
 
-  /**
-   * A folder above ours may be closed to us, or on a read-only file system. Then we made nothing in
-   * it.
-   */
+  /** A parent may be closed to us or read-only. Then we made nothing in it, and need no sync. */
   private static void syncIfAllowed(Path folder) throws IOException {
     try {
       sync(folder);

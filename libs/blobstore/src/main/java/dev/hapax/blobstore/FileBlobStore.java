@@ -29,21 +29,18 @@ import java.util.stream.Stream;
 /** Blobs as files under one folder, which one process owns. */
 public final class FileBlobStore implements BlobStore {
 
-  /** Deep enough for keys and checkpoints. A container counts only once its write has returned. */
+  /** This reaches keys and checkpoints. A container counts only once its write has returned. */
   private static final int SYNCED_DEPTH = 2;
 
   private final Path root;
 
-  /** No blob can have this name. */
+  /** The folder of unfinished writes. No blob can have its name. */
   private final Path drafts;
 
   private final ReentrantLock replacing = new ReentrantLock();
   private final Set<Path> durableFolders = ConcurrentHashMap.newKeySet();
 
-  /**
-   * Writers share it. Removing an empty folder takes it alone, since a writer may be about to use
-   * it.
-   */
+  /** Writers share this lock. Removing an empty folder excludes them, since one may be about to use it. */
   private final ReadWriteLock folders = new ReentrantReadWriteLock();
 
   /** Removes what a crash left half-written. */
@@ -160,7 +157,7 @@ public final class FileBlobStore implements BlobStore {
     }
   }
 
-  /** A thousand empty folders take megabytes. */
+  /** Empty folders are removed because a thousand of them take megabytes. */
   private void removeIfEmpty(Path folder) throws IOException {
     if (folder.equals(root) || Files.isSymbolicLink(folder) || hasEntries(folder)) {
       return;
@@ -170,7 +167,7 @@ public final class FileBlobStore implements BlobStore {
       durableFolders.remove(folder);
       Files.delete(folder);
     } catch (FileSystemException inUse) {
-      // A writer came first, or it is a mount point.
+      // A writer got there first, or the folder is a mount point.
     } finally {
       folders.writeLock().unlock();
     }

@@ -16,9 +16,7 @@ import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 
-/**
- * One page of the files below a folder. It holds no more names than that, however many there are.
- */
+/** One page of the files below a folder. Its memory is bounded by the page's size, not the folder's. */
 final class FolderListing {
   private final String after;
   private final int limit;
@@ -72,7 +70,7 @@ final class FolderListing {
         }
       }
     } catch (NoSuchFileException gone) {
-      // It was emptied and removed meanwhile, or never made.
+      // The folder was emptied and removed meanwhile, or never made.
     } catch (DirectoryIteratorException e) {
       throw requireNonNull(e.getCause());
     }

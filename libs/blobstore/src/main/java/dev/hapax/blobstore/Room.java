@@ -2,7 +2,7 @@ package dev.hapax.blobstore;
 
 /** Says whether the disk has room for a write. It refuses as INSUFFICIENT_STORAGE. */
 public interface Room {
-  /** For a store that is not on this machine's disks. */
+  /** This never refuses, and serves a store that is not on this machine's disks. */
   Room UNLIMITED =
       new Room() {
         @Override
@@ -20,13 +20,13 @@ public interface Room {
     void close();
   }
 
-  /** For a tenant's write. It may wait for other writes to settle. */
+  /** Claims room for a tenant's write. It may wait for other writes to finish. */
   Claim claim(long bytes);
 
-  /** For collection and checkpoints, which may use part of the reserve. */
+  /** Checks the room for collection or a checkpoint, which may use part of the reserve. */
   void requireForUpkeep(long bytes);
 
-  /** For a write too small to count. */
+  /** Checks the room for a write that is too small to count. */
   default void require() {
     claim(0).close();
   }

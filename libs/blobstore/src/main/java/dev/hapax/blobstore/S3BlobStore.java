@@ -27,7 +27,7 @@ import software.amazon.awssdk.services.s3.model.S3Object;
 
 /** Blobs as objects of an S3 bucket, which many processes share. */
 public final class S3BlobStore implements BlobStore, AutoCloseable {
-  /** No blob can have such a name, and it sorts after them all. */
+  /** Test writes use this prefix. No blob can have it, and it sorts after all blobs. */
   private static final String TRIAL = "~trial-";
 
   private static final int MAX_KEYS_PER_PAGE = 1000;
@@ -84,7 +84,7 @@ public final class S3BlobStore implements BlobStore, AutoCloseable {
                   now.isEmpty()
                       ? it -> it.ifNoneMatch("*")
                       : it -> it.ifMatch(now.get().response().eTag());
-              // If its answer was lost, the SDK's repeat has failed on our own write.
+              // If an answer was lost, the SDK's retry has failed against our own write.
               return uploadIf(name, content, unchanged)
                   || find(name).map(S3BlobStore::bytesOf).equals(Optional.of(content));
             });
@@ -112,7 +112,7 @@ public final class S3BlobStore implements BlobStore, AutoCloseable {
 
   @Override
   public boolean exists(String name) {
-    // Not HEAD, whose 404 does not tell a missing object from a missing bucket.
+    // This avoids HEAD, whose 404 does not tell a missing object from a missing bucket.
     return call(
         "find",
         BlobNames.checked(name),
@@ -164,7 +164,7 @@ public final class S3BlobStore implements BlobStore, AutoCloseable {
     return bytes;
   }
 
-  /** The SDK also repeats a request whose body breaks off. */
+  /** Reads the whole body inside the SDK, which then retries if the body breaks off. */
   private ByteString range(String name, long offset, int length) {
     try {
       return bytesOf(
@@ -227,7 +227,7 @@ public final class S3BlobStore implements BlobStore, AutoCloseable {
     }
   }
 
-  /** Content-MD5 is the one check on the way that every store makes. */
+  /** Content-MD5 is the only checksum that every store verifies on upload. */
   private String upload(String name, ByteString content, Consumer<PutObjectRequest.Builder> more) {
     PutObjectRequest.Builder request =
         PutObjectRequest.builder().bucket(bucket).key(prefix + name).contentMD5(md5Of(content));

@@ -31,7 +31,7 @@ public record S3Bucket(
   private static final int ATTEMPTS = 4;
   private static final int MAX_CONNECTIONS = 256;
 
-  /** Short, since a request that stalls is best made again. */
+  /** The timeout is short, since a request that stalls is best retried. */
   private static final Duration MAX_SILENCE = Duration.ofSeconds(6);
 
   private static final Duration MAX_CALL = Duration.ofSeconds(50);

@@ -9,16 +9,16 @@ import java.util.concurrent.ArrayBlockingQueue;
 
 /** zstd with its tables and an output buffer, which are worth keeping between calls. */
 final class Compressor implements AutoCloseable {
-  /** More are made while more threads need one, and dropped afterwards. */
+  /** The pool of idle compressors. If threads need more, those are made and dropped after use. */
   private static final Queue<Compressor> IDLE = new ArrayBlockingQueue<>(8);
 
-  /** Odd and prime, so that records of a fixed width are sampled in all their fields. */
+  /** The stride is prime, so that records of a fixed width are sampled in all their fields. */
   private static final int SAMPLE_STRIDE = 61;
 
   /** With fewer samples noise cannot be told from data that compresses a little. */
   private static final int MIN_SAMPLES = 1024;
 
-  /** Chi-squared over 256 values: noise gives 255 ± 23, and a twentieth of text in it over 300. */
+  /** This bounds chi-squared over 256 values. Noise gives 255 ± 23; with 5% text, over 300. */
   private static final int NOISE_LIMIT = 320;
 
   private static final int QUICK_LEVEL = -7;
@@ -29,13 +29,13 @@ final class Compressor implements AutoCloseable {
 
   private Compressor() {}
 
-  /** Closing gives it back. */
+  /** Takes a compressor from the pool. Closing it gives it back. */
   static Compressor borrow() {
     Compressor idle = IDLE.poll();
     return idle == null ? new Compressor() : idle;
   }
 
-  /** Whether it is as even as encrypted or compressed data, and a quick pass finds no repeats. */
+  /** Tells whether the data looks random, and a quick zstd pass finds no repeats in it either. */
   boolean gainsNothingOn(byte[] data, int offset, int length) {
     return looksLikeNoise(data, offset, length)
         && compress(data, offset, length, QUICK_LEVEL).remaining() >= length;
@@ -57,7 +57,7 @@ final class Compressor implements AutoCloseable {
     return squares * counts.length / samples - samples < NOISE_LIMIT;
   }
 
-  /** One frame, valid until the next call. */
+  /** Returns one zstd frame, which is valid until the next call. */
   ByteBuffer compress(byte[] data, int offset, int length, int level) {
     int bound = (int) Zstd.compressBound(length);
     if (output.length < bound) {

@@ -9,13 +9,13 @@ public final class Cutter {
   public interface Sink {
     void chunk(byte[] buffer, int offset, int length);
 
-    /** What lies between a tar's members: headers, long names, padding; and tiny scraps. */
+    /** Receives tar headers, long names and padding, and pieces too small to be worth a chunk. */
     void framing(byte[] buffer, int offset, int length);
 
     void zeros(int length);
   }
 
-  /** What may wait for the next block before it is cut. Its buffer is twice as large. */
+  /** At most this many bytes wait uncut for the next block. The buffer is twice as large. */
   public static final int MAX_UNCUT_BYTES = Layout.LOOKAHEAD;
 
   private final Layout layout;

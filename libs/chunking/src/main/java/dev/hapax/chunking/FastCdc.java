@@ -12,7 +12,7 @@ public final class FastCdc {
   public static final int MAX_BYTES = 64 * 1024;
   public static final int SECRET_BYTES = 256 * Long.BYTES;
 
-  /** The top bits, because only they depend on all of the last 64 bytes. One in 8,192 passes. */
+  /** The mask has the top bits, since only they depend on all the last 64 bytes. 1 in 8,192 cuts. */
   private static final long MASK = -1L << (64 - 13);
 
   private final long[] gear = new long[256];
@@ -24,15 +24,12 @@ public final class FastCdc {
     ByteBuffer.wrap(secret).asLongBuffer().get(gear);
   }
 
-  /**
-   * The length of the chunk that starts at the offset. Unless the stream ends there, at least
-   * {@link #MAX_BYTES} must be available.
-   */
+  /** Returns the length of the chunk that starts at the offset. Unless the stream ends there, at least {@link #MAX_BYTES} must be available. */
   public int cut(byte[] data, int offset, int available) {
     return cut(data, offset, Math.min(available, MAX_BYTES), MIN_BYTES, MASK);
   }
 
-  /** The same for other sizes: it cuts where the mask's bits are zero, or else after the most. */
+  /** Cuts with other sizes: where the hash has zeros under the mask, or else at the maximum. */
   public int cut(byte[] data, int offset, int most, int least, long mask) {
     int end = offset + most;
     long hash = 0;

@@ -5,7 +5,7 @@ package dev.hapax.chunking;
  * compress well, and leave their members' chunks as they were.
  */
 public final class Framing {
-  /** Must copy what it keeps. */
+  /** Receives each chunk, and must copy the bytes that it keeps. */
   public interface Sink {
     void chunk(byte[] buffer, int offset, int length);
   }

@@ -20,7 +20,7 @@ final class Landmarks {
 
   private Landmarks() {}
 
-  /** Where the zeros from here end. */
+  /** Returns where the run of zeros that starts at {@code from} ends. */
   static int endOfZeros(byte[] data, int from, int limit) {
     for (int at = from; at < limit; at += ZEROS.length) {
       int length = Math.min(ZEROS.length, limit - at);
@@ -32,10 +32,7 @@ final class Landmarks {
     return limit;
   }
 
-  /**
-   * Where the first landmark starts that starts before {@code to} and lies within the limit, or
-   * else {@code to}. It reads at most {@link #MIN_ZEROS} and a header's length past {@code to}.
-   */
+  /** Returns the start of the first run of zeros or header that lies within the limit, but at most {@code to}. It reads at most {@link #MIN_ZEROS} and a header's length past {@code to}. */
   static int first(byte[] data, int from, int to, int limit, boolean tars) {
     int lastProbe = Math.min(to + TarHeader.MAGIC_AT, limit - Long.BYTES);
     for (int at = probe(data, from, lastProbe); at <= lastProbe; ) {

@@ -6,10 +6,10 @@ package dev.hapax.chunking;
  * archive that starts midway, is damaged, or lies inside another.
  */
 final class Layout {
-  /** What {@link #next} must be shown, unless the stream ends sooner. */
+  /** {@link #next} must be given this many bytes, unless the stream ends sooner. */
   static final int LOOKAHEAD = FastCdc.MAX_BYTES + Landmarks.MIN_ZEROS + TarHeader.BYTES;
 
-  /** A smaller member, or scrap before a landmark, costs less in the framing than in the index. */
+  /** A smaller member, or piece before a forced cut, costs less as framing than in the index. */
   private static final int MIN_MEMBER_BYTES = 128;
 
   /** Longer names or pax records are cut like content. */
@@ -20,7 +20,7 @@ final class Layout {
   private final FastCdc chunker;
   private final boolean tars;
 
-  // What is still to come of the current tar entry, in this order.
+  // These fields say what is still to come of the current tar entry, in stream order.
   private boolean inSparseMap;
   private long contentLeft = NO_MEMBER;
   private long framingLeft;
@@ -48,7 +48,7 @@ final class Layout {
       return framing(data, at, length, sink);
     }
     if (contentLeft == NO_MEMBER && headerIsDue) {
-      // The search below would miss a link.
+      // The search below looks for an empty link name, so it would miss the header of a link.
       if (available >= TarHeader.BYTES && TarHeader.isAt(data, at)) {
         return header(data, at, end, sink);
       }
@@ -77,7 +77,7 @@ final class Layout {
   }
 
   private int nextCut(byte[] data, int at, int limit) {
-    // Near ones first, or each of many landmarks would cost a whole chunk's hashing.
+    // Near cuts are sought first, or each of many would cost a whole chunk's hashing.
     int near = Math.min(limit, at + FastCdc.MIN_BYTES);
     int cut = Landmarks.first(data, at, near, limit, tars);
     return cut < near || near == limit
@@ -91,7 +91,7 @@ final class Layout {
     if (TarHeader.describesOthers(data, at)) {
       isContent = size > MAX_DESCRIPTION_BYTES;
       int records = at + TarHeader.BYTES;
-      // No more than is always in sight, or the cuts would depend on the sizes of the blocks.
+      // Only records within the lookahead are read, or the cuts would depend on the block sizes.
       if (TarHeader.isPax(data, at) && size <= Math.min(FastCdc.MAX_BYTES, end - records)) {
         paxSize = TarHeader.paxSize(data, records, records + (int) size);
       }

@@ -9,7 +9,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.function.IntUnaryOperator;
 
-/** Compresses and pads before sealing: codec, unpacked length, payload length, payload, zeros. */
+/** Compresses and pads before encryption: codec, unpacked length, payload length, payload, zeros. */
 public final class Packing {
   private static final byte RAW = 0;
   private static final byte ZSTD = 1;
@@ -38,7 +38,7 @@ public final class Packing {
     }
   }
 
-  /** One frame for each piece, so that no piece's size depends on another's content. */
+  /** Compresses each piece alone, so that no piece's size depends on another's content. */
   public static byte[] packApart(List<ByteBuffer> pieces, int level) {
     int length = lengthOf(pieces);
     byte[] raw = pad(RAW, length, pieces);
@@ -61,7 +61,7 @@ public final class Packing {
         : raw;
   }
 
-  /** For secrets that lie beside text the host knows, where compression would compare the two. */
+  /** Skips compression, whose output size would leak a secret that lies beside known text. */
   public static byte[] padOnly(byte[] data) {
     return pad(RAW, data.length, List.of(ByteBuffer.wrap(data)));
   }
@@ -76,7 +76,7 @@ public final class Packing {
     return ByteBuffer.wrap(packed).getInt(1 + Integer.BYTES);
   }
 
-  /** What so many bytes take when they are packed without compression. */
+  /** Returns the packed size of this many bytes without compression. */
   public static int paddedLength(int length) {
     return Padme.padded(HEADER_BYTES + length);
   }
@@ -100,7 +100,7 @@ public final class Packing {
     return length;
   }
 
-  /** Only for bytes that came out of a box: whoever wrote them holds its key. */
+  /** The bytes must come from a decrypted box, since their lengths are trusted. */
   public static ByteBuffer unpack(byte[] packed) {
     ByteBuffer bytes = ByteBuffer.wrap(packed);
     byte codec = bytes.get();

@@ -27,7 +27,7 @@ final class TarHeader {
 
   private TarHeader() {}
 
-  /** Whether the 512 bytes from here are a header. */
+  /** Tells whether the 512 bytes at this offset are a header. */
   static boolean isAt(byte[] data, int at) {
     if (!startsWith(data, at + MAGIC_AT, MAGIC) || size(data, at) == NO_SIZE) {
       return false;
@@ -47,7 +47,7 @@ final class TarHeader {
     return stated == unsigned || stated == signed;
   }
 
-  /** The size field: octal, or for 8 GiB and more GNU's base 256. */
+  /** Reads the size field, which is octal, or GNU's base 256 from 8 GiB on. */
   static long size(byte[] data, int at) {
     if (data[at + SIZE_AT] != (byte) 0x80) {
       return octal(data, at + SIZE_AT, SIZE_BYTES);
@@ -62,12 +62,12 @@ final class TarHeader {
     return size;
   }
 
-  /** Links, devices, folders and pipes have none, whatever their size field says. */
+  /** Links, devices, folders and pipes have no content, whatever their size field says. */
   static boolean hasContent(byte[] data, int at) {
     return data[at + TYPE_AT] < '1' || data[at + TYPE_AT] > '6';
   }
 
-  /** Whether its content is a long name or pax records, and so belongs with the headers. */
+  /** Tells whether the content is a long name or pax records, which belong with the headers. */
   static boolean describesOthers(byte[] data, int at) {
     byte type = data[at + TYPE_AT];
     return isPax(data, at) || type == 'g' || type == 'L' || type == 'K';
@@ -77,7 +77,7 @@ final class TarHeader {
     return data[at + TYPE_AT] == 'x' || data[at + TYPE_AT] == 'X';
   }
 
-  /** Whether blocks of a GNU sparse map lie between this header and its content. */
+  /** Tells whether blocks of a GNU sparse map lie between this header and its content. */
   static boolean hasSparseMap(byte[] data, int at) {
     return data[at + TYPE_AT] == 'S' && data[at + MORE_SPARSE_IN_HEADER_AT] != 0;
   }
@@ -86,7 +86,7 @@ final class TarHeader {
     return data[blockAt + MORE_SPARSE_IN_MAP_AT] != 0;
   }
 
-  /** The {@code size} among pax records, each of which is "LENGTH key=value\n". */
+  /** Finds the {@code size} among pax records, each of which is "LENGTH key=value\n". */
   static long paxSize(byte[] data, int from, int to) {
     for (int at = from; at < to; ) {
       int space = at;

@@ -11,10 +11,7 @@ import java.util.Arrays;
 import javax.crypto.AEADBadTagException;
 import javax.crypto.Cipher;
 
-/**
- * Makes and opens boxes: format header, key generation (two bytes), nonce, ciphertext, tag. A box
- * opens only as the same format and with the same context. Not for two threads at once.
- */
+/** Encrypts and decrypts boxes: format header, key version (two bytes), nonce, ciphertext, tag. A box decrypts only as the same format and with the same context. This class is not thread-safe. */
 public final class Aead {
   private static final int PREFIX_BYTES = Format.HEADER_BYTES + Short.BYTES;
   private static final int CIPHERTEXT_AT = PREFIX_BYTES + Xaes.NONCE_BYTES;
@@ -26,7 +23,7 @@ public final class Aead {
     this.xaes = xaes;
   }
 
-  /** Which generation of its key a box claims. Opening it checks the claim. */
+  /** Returns the key version that a box claims. Only decrypting the box checks the claim. */
   public static int keyVersionOf(Format format, ByteString box) {
     var _ = format.body(box);
     if (box.size() < OVERHEAD) {
@@ -67,7 +64,7 @@ public final class Aead {
     }
   }
 
-  /** Opens a box that holds one message. */
+  /** Decrypts a box that holds one protobuf message. */
   public <T> T decrypt(Format format, Parser<T> parser, ByteString box, ByteString... context) {
     return format.parse(Bytes.wrap(decrypt(format, box, context)), parser);
   }

@@ -3,7 +3,7 @@ package dev.hapax.crypto;
 import com.google.protobuf.ByteString;
 import dev.hapax.protocol.Bytes;
 
-/** An encrypted session. Each frame opens once, and only in the order in which it was sent. */
+/** An encrypted session. Each frame decrypts once, and only in the order in which it was sent. */
 public final class Channel {
   private final FrameCipher outgoing;
   private final FrameCipher incoming;
@@ -15,7 +15,7 @@ public final class Channel {
     this.transcript = transcript;
   }
 
-  /** Covers both ephemeral keys. Whoever vouches for it is the other end of this very channel. */
+  /** The transcript covers both ephemeral keys, so whoever vouches for it is this channel's peer. */
   public ByteString transcript() {
     return transcript;
   }

@@ -24,7 +24,7 @@ public final class ChunkCipher {
 
   private ChunkCipher() {}
 
-  /** TED's: neither the key manager nor whoever sees the seed has the key without the chunk. */
+  /** Derives the key as TED does. The seed alone does not give the key without the chunk. */
   public static ByteString keyFor(ByteString seed, ByteString fingerprint) {
     return Key.of(seed).prf().of(fingerprint);
   }

@@ -8,7 +8,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
  * which a transfer in large pieces never makes; until then it is some twenty times slower.
  */
 public final class CipherWarmUp {
-  /** Below this, the warm-up would cost more than it saves. */
+  /** For a smaller transfer, the warm-up would cost more than it saves. */
   private static final long WORTHWHILE_BYTES = 8 << 20;
 
   private static final int CALLS = 20_000;
@@ -16,14 +16,14 @@ public final class CipherWarmUp {
 
   private CipherWarmUp() {}
 
-  /** Runs once in a process, beside the transfer. */
+  /** Warms up on another thread, at most once in a process. */
   public static void forTransferOf(long bytes) {
     if (isDue(bytes)) {
       Thread.ofPlatform().daemon().name("cipher-warm-up").start(CipherWarmUp::run);
     }
   }
 
-  /** The same on the caller's thread, for an enclave, whose threads are counted. */
+  /** Warms up on the caller's thread. An enclave uses this because its threads are limited. */
   public static void beforeTransferOf(long bytes) {
     if (isDue(bytes)) {
       run();

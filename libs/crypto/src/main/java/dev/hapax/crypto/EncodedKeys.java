@@ -12,7 +12,7 @@ import java.security.PublicKey;
 import java.security.spec.PKCS8EncodedKeySpec;
 import java.security.spec.X509EncodedKeySpec;
 
-/** Ed25519 and X25519 keys to and from their X.509 and PKCS #8 encodings. */
+/** Converts Ed25519 and X25519 keys to and from their X.509 and PKCS #8 encodings. */
 final class EncodedKeys {
   private static final int PUBLIC_KEY_BYTES = 44;
 

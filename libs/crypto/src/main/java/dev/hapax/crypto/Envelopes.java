@@ -54,7 +54,7 @@ public final class Envelopes {
     return Key.of(Bytes.wrap(shared.getEncoded())).derive("envelope").aead();
   }
 
-  /** The same pair for the same seed. */
+  /** Derives a key pair. The same seed always gives the same pair. */
   public static KeyPair derive(Key seed) {
     ByteString privateKey = PKCS8_PREFIX.concat(Bytes.wrap(seed.expand(Key.BYTES, "envelope key")));
     return KeyPair.newBuilder()

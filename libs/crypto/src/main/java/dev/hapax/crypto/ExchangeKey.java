@@ -19,7 +19,7 @@ final class ExchangeKey {
     return pair.getPublicKey().substring(X509_PREFIX.size());
   }
 
-  /** Both are encoded. By RFC 7748, it is what the private key agrees on with the base point. */
+  /** Derives the public key by multiplying the base point (RFC 7748). Both keys are encoded. */
   static ByteString publicKeyOf(ByteString privateKey) {
     byte[] basePoint = new byte[BYTES];
     basePoint[0] = 9;

@@ -28,7 +28,7 @@ public final class Handshake {
     mixHash(ByteString.copyFromUtf8(prologue));
   }
 
-  /** The initiator's message. */
+  /** Returns the initiator's first message. */
   public ByteString initiate() {
     mixGreeting(ephemeral.publicKey());
     return ephemeral.publicKey();
@@ -43,7 +43,7 @@ public final class Handshake {
     return new Response(ephemeral.publicKey().concat(tag), split(false));
   }
 
-  /** The initiator's last step. */
+  /** Finishes the handshake on the initiator's side. */
   public Channel complete(ByteString reply) {
     Refusal.require(reply.size() == REPLY_BYTES, "a handshake's reply has 48 bytes");
     ByteString peer = reply.substring(0, ExchangeKey.BYTES);
@@ -56,7 +56,7 @@ public final class Handshake {
 
   private void mixGreeting(ByteString key) {
     mixHash(key);
-    mixHash(ByteString.EMPTY); // The payload.
+    mixHash(ByteString.EMPTY); // The payload is empty.
   }
 
   private void mixHash(ByteString data) {

@@ -31,7 +31,7 @@ public final class Key {
     return new Key(expand(BYTES, purpose, context));
   }
 
-  /** HKDF-Expand with SHA-256. */
+  /** Derives bytes by HKDF-Expand with SHA-256. */
   public byte[] expand(int length, String purpose, ByteString... context) {
     byte[] info = Context.encode(ByteString.copyFromUtf8("hapax " + purpose), context);
     try {

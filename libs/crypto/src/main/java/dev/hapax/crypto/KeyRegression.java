@@ -13,7 +13,7 @@ public record KeyRegression(int version, ByteString state) {
   /** A chain has an end, so after this many versions a new one starts. */
   private static final int CHAIN = 1024;
 
-  /** For the holder of the seed. */
+  /** Derives the state of any version. Only the holder of the seed can do this. */
   public static KeyRegression at(Key seed, int version) {
     Refusal.require(version >= 0, "the version is out of range");
     int chain = version / CHAIN;
@@ -21,7 +21,7 @@ public record KeyRegression(int version, ByteString state) {
     return new KeyRegression(chain * CHAIN + CHAIN - 1, end).unwind(version).orElseThrow();
   }
 
-  /** Empty for a later version, or one of an earlier chain. */
+  /** Returns an earlier state, or empty if that version is later or lies in an earlier chain. */
   public Optional<KeyRegression> unwind(int to) {
     if (to < 0 || to > version || to / CHAIN != version / CHAIN) {
       return Optional.empty();
@@ -33,7 +33,7 @@ public record KeyRegression(int version, ByteString state) {
     return Optional.of(new KeyRegression(to, earlier));
   }
 
-  /** It gives no state away. */
+  /** Returns this version's key, which reveals nothing about the state. */
   public ByteString key() {
     return Bytes.wrap(Key.of(state).expand(Key.BYTES, "regressed key"));
   }

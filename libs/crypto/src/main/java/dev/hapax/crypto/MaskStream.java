@@ -9,11 +9,7 @@ import java.security.GeneralSecurityException;
 import javax.crypto.Cipher;
 import javax.crypto.spec.IvParameterSpec;
 
-/**
- * One direction of a channel: AES-256-CTR, then HMAC-SHA256. Its masks do not depend on the
- * messages, so they can be computed ahead (SGXDedup's speculative encryption). The sender draws the
- * nonce. Not for two threads at once.
- */
+/** One direction of a channel: AES-256-CTR, then HMAC-SHA256. Its masks do not depend on the messages, so they can be computed ahead (SGXDedup's speculative encryption). The sender draws the nonce. This class is not thread-safe. */
 public final class MaskStream {
   public static final int NONCE_BYTES = 16;
   private static final int BLOCK_BYTES = 16;
@@ -25,7 +21,7 @@ public final class MaskStream {
   private final Prf authenticator;
   private long nextBlock;
 
-  /** From the next block on. */
+  /** The precomputed key stream, which starts at {@link #nextBlock}. */
   private byte[] masks = NO_MASKS;
 
   private MaskStream(ByteString secret, KeyRegression access, String direction, ByteString nonce) {
@@ -37,7 +33,7 @@ public final class MaskStream {
     authenticator = key.derive("tags").prf();
   }
 
-  /** The secret keeps other clients out, and the access key those that were revoked. */
+  /** The secret keeps other clients out, and the access key keeps revoked clients out. */
   public static MaskStream ofQueries(ByteString secret, KeyRegression access, ByteString nonce) {
     return new MaskStream(secret, access, "key queries", nonce);
   }
@@ -54,7 +50,7 @@ public final class MaskStream {
     return nonce;
   }
 
-  /** The message opens only with the same context. */
+  /** The message decrypts only with the same context. */
   public Masked encrypt(byte[] plaintext, ByteString context) {
     long block = nextBlock;
     ByteString ciphertext = Bytes.wrap(apply(block, plaintext.clone()));
@@ -67,7 +63,7 @@ public final class MaskStream {
         .build();
   }
 
-  /** Messages may be missing, but none opens twice or after a later one. */
+  /** Messages may be skipped, but none decrypts twice or after a later one. */
   public byte[] decrypt(Masked message, ByteString context) {
     ByteString expected = tagOf(message.getBlock(), message.getCiphertext(), context);
     Refusal.forbidUnless(
@@ -81,7 +77,7 @@ public final class MaskStream {
     return apply(message.getBlock(), message.getCiphertext().toByteArray());
   }
 
-  /** For a next message of up to so many bytes; 0 lets the masks go. */
+  /** Precomputes the masks for a next message of up to this size. A size of 0 frees them. */
   public void prepare(int bytes) {
     masks = bytes == 0 ? NO_MASKS : encrypt(nextBlock, new byte[bytes]);
   }

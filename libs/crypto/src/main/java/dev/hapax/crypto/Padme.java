@@ -4,7 +4,7 @@ import com.google.protobuf.ByteString;
 
 /** Padmé (Nikitin et al., PETS 2019): a padded length L reveals O(log log L) bits. */
 public final class Padme {
-  /** Below this Padmé would hide next to nothing. */
+  /** For shorter lengths, Padmé would hide next to nothing. */
   private static final int SMALLEST = 256;
 
   private Padme() {}
@@ -19,10 +19,7 @@ public final class Padme {
     return (length + mask) & ~mask;
   }
 
-  /**
-   * For a protobuf field that pads a message of up to 256 KiB. It has 128 bytes or more, so that
-   * the field's own header has one size whatever the message's was.
-   */
+  /** Returns a protobuf field that pads a message of up to 256 KiB. The field has 128 bytes or more, so that its own header has the same size for every message. */
   public static ByteString fieldFor(int messageLength) {
     return ByteString.copyFrom(new byte[128 + padded(messageLength) - messageLength]);
   }

@@ -6,7 +6,7 @@ import java.security.GeneralSecurityException;
 import javax.crypto.Mac;
 import javax.crypto.spec.SecretKeySpec;
 
-/** HMAC-SHA256 under one key. Reusable, but not from two threads at once. */
+/** HMAC-SHA256 under one key. An instance is reusable, but not thread-safe. */
 public final class Prf {
   public static final int BYTES = 32;
 

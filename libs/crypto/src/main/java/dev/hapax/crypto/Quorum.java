@@ -3,13 +3,7 @@ package dev.hapax.crypto;
 import dev.hapax.protocol.Refusal;
 import java.util.stream.IntStream;
 
-/**
- * Any {@code needed} of so many members, as a threshold PRF from replicated keys (Micali and
- * Sidney, CRYPTO 1995; Naor, Pinkas and Reingold, EUROCRYPT 1999). Each subset of {@code members -
- * needed + 1} has a key that all its members hold, and the function is the XOR of one PRF under
- * each key. Enough members meet every subset; fewer miss the one that the others form. Sets are bit
- * masks.
- */
+/** A threshold PRF that any {@code needed} members can compute from replicated keys (Micali and Sidney, CRYPTO 1995; Naor, Pinkas and Reingold, EUROCRYPT 1999). Each subset of {@code members - needed + 1} has a key that all its members hold, and the function is the XOR of one PRF under each key. Enough members meet every subset; fewer miss the one that the others form. Sets are bit masks. */
 public record Quorum(int needed, int members) {
   /** The number of keys grows with the binomial: 35 for four of seven. */
   public static final int MAX_MEMBERS = 7;
@@ -45,12 +39,12 @@ public record Quorum(int needed, int members) {
         .filter(subset -> Integer.bitCount(subset) == members - needed + 1 && has(subset, member));
   }
 
-  /** Among those who are asked, each subset falls to exactly one. */
+  /** Returns the subsets that a member answers for. Each subset goes to its first asked member. */
   public IntStream answeredBy(int member, int asked) {
     return subsetsOf(member).filter(subset -> firstOf(subset & asked) == member);
   }
 
-  /** TED's choice among the copies up to the newest, which is alike wherever θ is. */
+  /** Picks a copy from 0 to the newest, as TED does. The same arguments pick the same copy. */
   public static int copyFor(int theta, int newest) {
     return Integer.remainderUnsigned(theta, Math.max(0, newest) + 1);
   }

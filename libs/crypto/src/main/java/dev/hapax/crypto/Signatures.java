@@ -32,7 +32,7 @@ public final class Signatures {
     }
   }
 
-  /** False also for a malformed key or signature. */
+  /** Returns false also for a malformed key or signature. */
   public static boolean verify(
       ByteString publicKey, ByteString signature, String purpose, ByteString... fields) {
     try {

@@ -18,7 +18,7 @@ final class Xaes {
   private static final int BLOCK = 16;
   private static final int HALF = NONCE_BYTES / 2;
 
-  /** Naming it saves a search of all providers for each new key. */
+  /** Naming the provider saves a search of all providers for each new key. */
   static final Provider PROVIDER = Security.getProvider("SunJCE");
 
   private final Cipher block;

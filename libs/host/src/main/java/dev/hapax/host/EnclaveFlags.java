@@ -9,7 +9,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** Where a program's enclave runs. */
+/** The flags that say where a program's enclave runs. */
 public final class EnclaveFlags {
   @Option(
       names = "--enclave",
@@ -29,7 +29,7 @@ public final class EnclaveFlags {
       description = "Where SGX collateral comes from (default: Intel's service).")
   private @Nullable URI pccs;
 
-  /** A cluster's operator has to say that it is simulated. */
+  /** A cluster has no default mode, so that its operator never gets a simulation by accident. */
   public Enclaves.Choice choice() {
     Refusal.require(mode != null, "--enclave is needed: one of " + List.of(EnclaveMode.values()));
     return choiceOrSimulated();

@@ -25,7 +25,7 @@ public enum EnclaveMode {
     return this == GRAMINE_DIRECT || this == GRAMINE_SGX;
   }
 
-  /** Says what is missing. There is no falling back to a weaker mode. */
+  /** Refuses, naming what is missing, if this mode cannot run. It never falls back to a weaker one. */
   public void requireAvailable(Path image) {
     if (!isGramine()) {
       Refusal.require(Files.isRegularFile(image), "the enclave jar " + image + " is missing");

@@ -38,7 +38,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A process's enclaves, all of one image and started side by side. */
 public final class Enclaves implements AutoCloseable {
-  /** An enclave, and where its papers come from. */
+  /** An enclave, and the source of its attestation documents. */
   public record Hosted(EnclaveClient client, DocumentSource documents) {
     /** The credential is empty except for ingest. */
     public KeyFetcher keyFetcher(KeymgrClient keymgr, ByteString credential) {
@@ -87,7 +87,7 @@ public final class Enclaves implements AutoCloseable {
     }
   }
 
-  /** The jar that was built with this server. */
+  /** Returns the enclave jar that was built with this server. */
   static Path ownJar() {
     try {
       return Path.of(EnclaveImage.class.getProtectionDomain().getCodeSource().getLocation().toURI())

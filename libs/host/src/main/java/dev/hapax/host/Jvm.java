@@ -8,18 +8,18 @@ import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.net.InetSocketAddress;
 import java.security.Security;
 
-/** What every server's process sets up first. */
+/** The setup that every server process shares. */
 public final class Jvm {
   private Jvm() {}
 
-  /** Before any thread starts. */
+  /** This must run before any thread starts. */
   public static void prepare() {
     // Virtual threads here compress and sync files, which holds their carriers. With only one
     // carrier for each core, short requests would queue behind them.
     int carriers = Math.max(16, 2 * Runtime.getRuntime().availableProcessors());
     System.getProperties()
         .putIfAbsent("jdk.virtualThreadScheduler.parallelism", Integer.toString(carriers));
-    // A pod that is replaced has another address.
+    // DNS answers are cached only briefly, since a replaced pod has another address.
     Security.setProperty("networkaddress.cache.ttl", "2");
     Security.setProperty("networkaddress.cache.negative.ttl", "1");
   }

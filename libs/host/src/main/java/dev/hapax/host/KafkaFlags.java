@@ -24,21 +24,18 @@ import org.apache.kafka.common.errors.AuthorizationException;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** How a program reaches Kafka, and its checks of what it finds there. */
+/** The flags that say how to reach Kafka, and the checks of its topics and security. */
 public final class KafkaFlags {
   private static final List<String> PROTOCOLS =
       List.of("SASL_SSL", "SSL", "SASL_PLAINTEXT", "PLAINTEXT");
   private static final List<String> MECHANISMS = List.of("SCRAM-SHA-512", "SCRAM-SHA-256", "PLAIN");
 
-  /** Others, such as acks or the isolation level, could undo what safety rests on. */
+  /** Only these settings may be overridden. Others, such as acks, could make Kafka unsafe. */
   private static final Pattern CONNECTION_SETTING =
       Pattern.compile(
           "(ssl|sasl|security|socket|reconnect|connections)\\..*|client\\.(rack|dns\\.lookup)|request\\.timeout\\.ms");
 
-  /**
-   * Kafka's own 30 s is how long a frozen broker would hold everything up. One transaction can wait
-   * for it in three roles in turn (leader, and both coordinators), and must end within 10 s.
-   */
+  /** With Kafka's default of 30 s, a frozen broker would stall everything. One transaction can wait for it in three roles in turn (leader, and both coordinators), and must end within 10 s. */
   private static final Map<String, Object> TIMEOUTS =
       Map.of(
           "request.timeout.ms",
@@ -47,11 +44,10 @@ public final class KafkaFlags {
           "2000",
           "socket.connection.setup.timeout.max.ms",
           "3000",
-          // For Kafka Streams' admin client, which looks for a partition's new leader only once a
-          // call has failed.
+          // Kafka Streams' admin client looks for a partition's new leader only after a call fails.
           "admin.default.api.timeout.ms",
           "5000",
-          // It calls during a rebalance, which the other members give up on after their 3 s.
+          // That client makes calls during a rebalance, which other members abandon after 3 s.
           "admin.request.timeout.ms",
           "2000");
 
@@ -98,7 +94,7 @@ public final class KafkaFlags {
           "For a trial: accept fewer than three replicas, no syncs, and a Kafka that lets anyone in.")
   private boolean allowUnsafe;
 
-  /** The replicas count for topics that this program makes. */
+  /** The replica count applies to the topics that this program makes. */
   public Kafka clients(int replicas) {
     Refusal.require(PROTOCOLS.contains(protocol), "--kafka-security must be one of " + PROTOCOLS);
     Map<String, Object> settings = new HashMap<>(TIMEOUTS);
@@ -128,7 +124,7 @@ public final class KafkaFlags {
     return new Kafka(settings, replicas);
   }
 
-  /** For dedup and catalog, which find the topics that ingest makes. */
+  /** Waits for the topics that ingest makes. Dedup and the catalog call this. */
   public Topics awaitTopics(Kafka kafka) {
     return checked(
         kafka,
@@ -136,7 +132,7 @@ public final class KafkaFlags {
           Topics topics =
               Topics.existing(admin)
                   .orElseThrow(() -> Refusal.unavailable("ingest has not made the topics yet"));
-          // In an upgrade, this program may start before any ingest node has done that.
+          // In an upgrade, this program may start before any ingest node has updated the topics.
           new TopicSettings(TopicSettings.UNKNOWN_DISK, kafka.replicas()).update(admin, topics);
           return topics;
         });
@@ -167,7 +163,7 @@ public final class KafkaFlags {
         });
   }
 
-  /** Waiting mends neither a wrong password nor a missing right. */
+  /** Decides whether a failure is worth a retry. A wrong password or a missing right is not. */
   private static Refusal explained(RuntimeException failure) {
     Throwable root = failure;
     for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
@@ -180,7 +176,7 @@ public final class KafkaFlags {
     if (failure instanceof Refusal refusal) {
       return refusal;
     }
-    // A name may have no address yet.
+    // A broker's host name may not resolve yet.
     String why = String.valueOf(root.getMessage());
     return why.contains("resolvable")
         ? Refusal.unavailable(why)

@@ -9,10 +9,7 @@ import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/**
- * What a process has started. They stop last first. Nothing depends on that: a kill loses nothing
- * either.
- */
+/** The components that a process has started. They stop in reverse order, though a kill is safe too. */
 public final class Parts implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Parts.class);
 
@@ -23,7 +20,7 @@ public final class Parts implements AutoCloseable {
     return part;
   }
 
-  /** Runs the step until the parts stop, with a pause after each run. */
+  /** Runs the step until this is closed, with a pause after each run. */
   public void repeat(Duration pause, Runnable step) {
     ScheduledExecutorService timer =
         Executors.newSingleThreadScheduledExecutor(Thread.ofVirtual().factory());

@@ -101,12 +101,13 @@ public abstract class Program implements Callable<Integer> {
 
   protected static void run(Supplier<Program> program, String... arguments) {
     Jvm.prepare();
-    // Until the flags have been read, or a library's first words would come in Logback's own form.
+    // This applies until the flags are read, so that early log lines avoid Logback's default
+    // format.
     Logs.toStandardOutput("warn", "json", Map.of());
     System.exit(new CommandLine(program.get()).execute(arguments));
   }
 
-  /** Starts the service's parts. A refusal ends the process with its message. */
+  /** Starts the service's components. A refusal ends the process with its message. */
   protected abstract void start() throws IOException;
 
   @Override
@@ -136,7 +137,7 @@ public abstract class Program implements Callable<Integer> {
     return 0;
   }
 
-  /** Tries again for as long as something is away, since a cluster's parts start in any order. */
+  /** Retries for as long as a dependency is unavailable, since a cluster starts in any order. */
   public static <T> T patiently(String what, Supplier<T> attempt) {
     String logged = "";
     while (true) {

@@ -13,12 +13,12 @@ import java.nio.file.Path;
 public final class SecretFile {
   private static final int MAX_BYTES = 16 * 1024;
 
-  /** For a secret that Hapax checks, and that anyone who reaches a port may guess at. */
+  /** A secret that Hapax checks needs this length, since anyone who reaches a port may guess. */
   private static final int STRONG_LENGTH = 32;
 
   private SecretFile() {}
 
-  /** Without the white space or byte order mark that an editor may have added. */
+  /** Reads the secret, without any white space or byte order mark that an editor has added. */
   public static String read(Path file, String flag) {
     try (InputStream input = Files.newInputStream(file)) {
       String secret =

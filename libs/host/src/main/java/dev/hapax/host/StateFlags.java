@@ -7,9 +7,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import picocli.CommandLine.Option;
 
-/**
- * Where a node of dedup or the catalog keeps its partitions, and how many copies of them there are.
- */
+/** The flags for where a dedup or catalog node keeps its state, and how many standbys it has. */
 public final class StateFlags {
   @Option(
       names = "--state",

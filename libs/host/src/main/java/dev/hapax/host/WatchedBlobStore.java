@@ -49,7 +49,7 @@ public final class WatchedBlobStore implements BlobStore {
             .noneMatch(since -> System.nanoTime() - since > MAX_PROBE_TIME.toNanos());
   }
 
-  /** A bucket has no size to watch. But an upload that cannot be stored should not fill Kafka. */
+  /** A bucket has no size to watch. But while it is unreachable, uploads must not fill Kafka. */
   public Room room() {
     return new Room() {
       @Override
@@ -140,7 +140,7 @@ public final class WatchedBlobStore implements BlobStore {
             });
   }
 
-  /** Gives up as soon as the probe has, where the request itself would use up all its attempts. */
+  /** Gives up as soon as the probe fails, without waiting for the request's own retries. */
   private <T> T call(String operation, Supplier<T> request) {
     requireUp();
     var done = new CountDownLatch(1);

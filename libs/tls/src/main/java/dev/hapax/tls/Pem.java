@@ -87,7 +87,7 @@ public final class Pem {
     throw Refusal.invalid(file + " holds no private key, or an encrypted one");
   }
 
-  /** A renewal that writes one file after the other is not taken half-way. */
+  /** This check catches a renewal that has replaced only one of the two files so far. */
   private static boolean belongTogether(PrivateKey key, Certificate certificate)
       throws GeneralSecurityException {
     Signature signature =

@@ -31,7 +31,7 @@ final class BucketCommands {
     this.uploads = uploads;
   }
 
-  /** Returns false if it was there already. */
+  /** Returns false if the bucket exists already. */
   boolean create(CatalogCommand.CreateBucket command) {
     ByteString tenantId = CatalogTables.tenant(state, command.getTenantId()).getId();
     Bucket bucket = command.getBucket();
@@ -57,7 +57,7 @@ final class BucketCommands {
     return true;
   }
 
-  /** Its unfinished uploads go with it. */
+  /** Deletes an empty bucket, and aborts its unfinished uploads. */
   void delete(CatalogCommand.DeleteBucket command) {
     ByteString tenantId = command.getTenantId();
     String name = CatalogTables.bucket(state, tenantId, command.getBucket()).getName();
@@ -136,7 +136,7 @@ final class BucketCommands {
             "the bucket's versions are under %d older keys already; wait for their locks to end"
                 .formatted(Limits.MAX_OLDER_KEYS));
       }
-      // Their parts are under the key that is being replaced.
+      // The parts of unfinished uploads are under the key that is being replaced.
       uploads.dropAllIn(CatalogTables.objectPrefix(tenantId, bucket.getName()));
       changed.setKeyId(next.getId()).setKeySalt(next.getSalt());
     }

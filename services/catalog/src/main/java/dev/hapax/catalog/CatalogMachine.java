@@ -15,7 +15,7 @@ import java.util.Set;
 
 /** The commands of one catalog partition. Each checks everything before it changes anything. */
 public final class CatalogMachine implements StateMachine {
-  /** What a partition takes while it waits for a checkpoint's records. */
+  /** A partition accepts only these commands while it is being restored. */
   private static final Set<CatalogCommand.CommandCase> WHILE_RESTORING =
       Set.of(
           CatalogCommand.CommandCase.JOB,
@@ -141,7 +141,7 @@ public final class CatalogMachine implements StateMachine {
     reply.setCreated(true);
   }
 
-  /** A cycle sends this as it begins to mark, so what was deleted until now is that cycle's. */
+  /** A cycle sends this as it begins to mark. It will collect all earlier deletes, so they reset. */
   private void closeBelow(long generation) {
     state.update(it -> it.setGeneration(Math.max(it.getGeneration(), generation)));
     CatalogTables.DELETED.delete(state, ByteString.EMPTY);

@@ -144,7 +144,7 @@ public final class CatalogQueries {
         .ifPresent(result::setSettings);
   }
 
-  /** It may find none and still say where to go on. */
+  /** Finds the next bucket with lifecycle rules. It may find none and still return a cursor. */
   private static void nextExpiring(StateView state, ByteString from, CatalogResult.Builder result) {
     var seen = new AtomicInteger();
     CatalogTables.SETTINGS.scan(

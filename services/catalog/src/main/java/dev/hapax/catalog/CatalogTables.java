@@ -38,86 +38,82 @@ import java.util.Optional;
  * the tables from b to z.
  */
 final class CatalogTables {
-  /** By name. */
+  /** The key is the zone's name. */
   static final Table<Zone> ZONES = new Table<>('z', Format.ZONE, Zone.parser());
 
-  /** By id. */
+  /** The key is the tenant's id. */
   static final Table<Tenant> TENANTS = new Table<>('t', Format.TENANT, Tenant.parser());
 
-  /** The same records by name. */
+  /** This holds the same records as {@link #TENANTS}, keyed by name. */
   static final Table<Tenant> TENANT_NAMES = new Table<>('n', Format.TENANT, Tenant.parser());
 
-  /** By key id. */
+  /** The key is the access key's id. */
   static final Table<Credential> CREDENTIALS =
       new Table<>('k', Format.CREDENTIAL, Credential.parser());
 
-  /** By tenant id; the empty key has the partition's sum. */
+  /** The key is the tenant's id. The empty key holds the partition's sum. */
   static final Table<Usage> USAGE = new Table<>('u', Format.USAGE, Usage.parser());
 
-  /** By tenant id. */
+  /** The key is the tenant's id. */
   static final Table<Meter> METERS = new Table<>('e', Format.METER, Meter.parser());
 
-  /** By tenant id and name. */
+  /** The key is the tenant's id and the bucket's name. */
   static final Table<Bucket> BUCKETS = new Table<>('b', Format.BUCKET, Bucket.parser());
 
-  /** By {@link #objectPrefix} and key: the current version, unless that is a delete marker. */
+  /** This holds each current version that is no delete marker, under {@link #objectKey}. */
   static final Table<Recipe> OBJECTS = new Table<>('o', Format.RECIPE, Recipe.parser());
 
-  /**
-   * By {@link VersionKeys}: delete markers, and each version that has ever been noncurrent. One
-   * that becomes current again stays here too, so a reader that looks at the objects first misses
-   * none.
-   */
+  /** This holds delete markers and each version that was ever noncurrent, under {@link VersionKeys}. A version that is current again stays here too, so a reader that reads the objects first misses none. */
   static final Table<Recipe> VERSIONS = new Table<>('v', Format.RECIPE, Recipe.parser());
 
-  /** By the object's key: which of the above is its null version. */
+  /** This says which of {@link #VERSIONS} is an object's null version, under {@link #objectKey}. */
   static final Table<VersionId> NULL_VERSIONS =
       new Table<>('w', Format.VERSION_ID, VersionId.parser());
 
-  /** By tenant id, kind, end and version: see {@link Locks}. */
+  /** The key is the tenant's id, the lock's kind, its end and the version. See {@link Locks}. */
   static final Table<None> LOCKS = new Table<>('r', Format.FLAG, None.parser());
 
-  /** By the bucket's key. */
+  /** The key is {@link #bucketKey}. */
   static final Table<BucketSettings> SETTINGS =
       new Table<>('c', Format.BUCKET_SETTINGS, BucketSettings.parser());
 
-  /** The credentials again, by tenant id and key id. */
+  /** This holds the credentials again, keyed by tenant id and key id. */
   static final Table<Credential> TENANT_CREDENTIALS =
       new Table<>('i', Format.CREDENTIAL, Credential.parser());
 
-  /** By tenant id and the hold's own. */
+  /** The key is the tenant's id and the hold's id. */
   static final Table<Hold> HOLDS = new Table<>('l', Format.HOLD, Hold.parser());
 
-  /** By {@link #uploadKey}. */
+  /** The key is {@link #uploadKey}. */
   static final Table<Multipart> MULTIPARTS = new Table<>('m', Format.MULTIPART, Multipart.parser());
 
-  /** By {@link #partKey}. */
+  /** The key is {@link #partKey}. */
   static final Table<Recipe> PARTS = new Table<>('p', Format.RECIPE, Recipe.parser());
 
-  /** By the prefix that is being deleted. */
+  /** The key is the prefix that is being deleted. */
   static final Table<Purge> PURGES = new Table<>('g', Format.PURGE, Purge.parser());
 
-  /** Under the empty key. */
+  /** The only record has the empty key. */
   static final Table<Partition> PARTITION = new Table<>('P', Format.PARTITION, Partition.parser());
 
-  /** By snapshot number and the state's key. */
+  /** The key is a snapshot's number and the key whose old value is kept. */
   static final Table<Shadow> SHADOWS = new Table<>('S', Format.SHADOW, Shadow.parser());
 
-  /** Under the empty key. */
+  /** The only record has the empty key. */
   static final Table<ClusterState> CLUSTER_STATE =
       new Table<>('L', Format.CLUSTER_STATE, ClusterState.parser());
 
-  /** By id. */
+  /** The key is the job's id. */
   static final Table<Job> JOBS = new Table<>('J', Format.JOB, Job.parser());
 
-  /** By the scrub's id, tenant, bucket and key. */
+  /** The key is the scrub's id, then the object's tenant, bucket, key and version. */
   static final Table<DamagedObjects.Entry> DAMAGED =
       new Table<>('D', Format.DAMAGED_OBJECT, DamagedObjects.Entry.parser());
 
-  /** By span and slot: see {@link SizeHistory}. */
+  /** The key is a span and a slot of {@link SizeHistory}. */
   static final Table<SizeSample> SIZES = new Table<>('H', Format.SIZE_SAMPLE, SizeSample.parser());
 
-  /** Under the empty key: the logical bytes that were deleted since the last cycle began. */
+  /** The empty key holds the logical bytes that were deleted since the last cycle began. */
   static final Table<Usage> DELETED = new Table<>('X', Format.USAGE, Usage.parser());
 
   /** The tables whose keys start with a tenant's id. */
@@ -145,7 +141,7 @@ final class CatalogTables {
         && stateKey.byteAt(0) < PAST_CHECKPOINTED.byteAt(0);
   }
 
-  /** Whose recipe or hold lies under a key of the state, if it is one of those. */
+  /** Returns the owner of the recipe or hold under this key, or empty for any other record. */
   static Optional<ObjectName> ownerOf(ByteString stateKey, ByteString value) {
     int letter = stateKey.byteAt(0);
     boolean isVersion = letter == VERSIONS.letter() && !isMarker(value);
@@ -242,7 +238,7 @@ final class CatalogTables {
                 "the bucket has no such upload: it may have been completed, aborted or abandoned"));
   }
 
-  /** Every request of a tenant passes here, so a removal holds at once. */
+  /** Every request of a tenant looks it up here, so a removal takes effect at once. */
   static Tenant tenant(StateView state, ByteString id) {
     return TENANTS
         .find(state, id)

@@ -20,7 +20,7 @@ record History(StateView state, ObjectName name) {
         : new Refusal(Reason.NO_SUCH_OBJECT, "the bucket has no object with this key");
   }
 
-  /** Empty if the key has none, or ends in a delete marker. */
+  /** Returns empty if the key has no version, or its latest is a delete marker. */
   Optional<Recipe> current() {
     return CatalogTables.OBJECTS.find(state, CatalogTables.objectKey(name));
   }
@@ -35,7 +35,8 @@ record History(StateView state, ObjectName name) {
             id.getVersion().isEmpty()
                 ? !it.getVersionState().getVersioned()
                 : it.getVersion().equals(id.getVersion());
-    // Once more at the end: a new null version may have taken an archived one's place meanwhile.
+    // The current version is read again, since a new null version may have replaced an archived
+    // one.
     return current()
         .filter(isIt)
         .or(() -> inArchive(id).filter(isIt))
@@ -55,7 +56,7 @@ record History(StateView state, ObjectName name) {
     }
   }
 
-  /** The newest few. */
+  /** Returns the newest of the key's records in {@link CatalogTables#VERSIONS}. */
   Collection<Recipe> archived(int limit) {
     ByteString all = bucket().concat(VersionKeys.ofKey(name.getKey()));
     return CatalogTables.VERSIONS.page(state, all, all, limit).values();

@@ -24,7 +24,7 @@ final class HistoryWriter {
     key = CatalogTables.objectKey(name);
   }
 
-  /** Makes it the latest, and returns it as it is stored. */
+  /** Adds the recipe as the latest version, and returns it as it is stored. */
   Recipe add(Recipe recipe, Versioning versioning) {
     VersionState.Builder versionState =
         recipe.getVersionState().toBuilder().setVersioned(versioning == Versioning.ENABLED);
@@ -50,7 +50,7 @@ final class HistoryWriter {
     return added;
   }
 
-  /** If it was the latest, the one before it takes its place. */
+  /** Removes a version. If that was the latest, the one before it takes its place. */
   void remove(Recipe version, Versioning versioning) {
     drop(version);
     if (versioning != Versioning.OFF && history.current().isEmpty()) {

@@ -23,10 +23,7 @@ import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 
-/**
- * The cluster's jobs and ledger. Jobs that would get in each other's way run one at a time. Safety
- * does not rest on that: generations and snapshots fence a job that was wrongly given up for dead.
- */
+/** The cluster's jobs and the cluster state. Jobs that would conflict run one at a time. Safety does not rest on that: generations and snapshots fence a job that was wrongly presumed dead. */
 final class Jobs {
   private static final int KEPT_OF_EACH_KIND = 10;
   private static final Duration MAX_SILENCE = Duration.ofMinutes(3);
@@ -45,7 +42,7 @@ final class Jobs {
     return other.getName().equals(current.getName()) && !other.getRun().equals(current.getRun());
   }
 
-  /** Oldest first. */
+  /** Returns the jobs, oldest first. */
   static List<Job> all(StateView state) {
     return List.copyOf(
         CatalogTables.JOBS
@@ -119,7 +116,7 @@ final class Jobs {
     return job;
   }
 
-  /** Nodes may disagree on the date, so it is used only before the cluster's clock has started. */
+  /** Nodes may disagree on the date, so dates are used only until the cluster's clock starts. */
   private long silenceOf(Job job, Job asked) {
     return job.getSteadyMillis() == 0
         ? Math.abs(asked.getStartedMillis() - job.getUpdatedMillis())
@@ -244,7 +241,7 @@ final class Jobs {
     return added;
   }
 
-  /** The first cluster may still be alive on the same blob store, so nothing is deleted unasked. */
+  /** Turns collection off, since the original cluster may still be using the same blob store. */
   private void noteRestore(JobCommand.Restore restore) {
     ClusterState clusterState = CatalogTables.clusterState(state);
     requireAllowed(Job.Kind.RESTORE);

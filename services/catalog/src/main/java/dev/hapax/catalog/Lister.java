@@ -14,9 +14,7 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/**
- * One page of a bucket's keys, in byte order. Keys that share a prefix up to the delimiter fold.
- */
+/** One page of a bucket's keys, in byte order. Keys with the delimiter roll up into common prefixes. */
 final class Lister {
   private final StateView state;
   private final CatalogQuery.ListObjects query;
@@ -24,7 +22,7 @@ final class Lister {
   private final Listing.Builder page = Listing.newBuilder();
   private String last = "";
 
-  /** Where the next scan starts; null when there is no more to do. */
+  /** The next scan starts at this key, which is null when the page is finished. */
   private @Nullable ByteString from;
 
   Lister(StateView state, CatalogQuery.ListObjects query) {
@@ -48,9 +46,7 @@ final class Lister {
     return page.build();
   }
 
-  /**
-   * A folded prefix at or before {@code after} was on an earlier page, with all that it stands for.
-   */
+  /** A common prefix at or before {@code after} was on an earlier page, so all its keys are skipped. */
   private ByteString start() {
     String after = query.getAfter();
     Optional<String> folded =
@@ -67,7 +63,7 @@ final class Lister {
     Optional<String> folded = fold(query, key);
     last = folded.orElse(key);
     if (folded.isPresent()) {
-      // Jump, so that a folder of a million keys costs one step.
+      // The scan jumps past the prefix, so that a folder of a million keys costs one step.
       page.addPrefixes(last);
       from = past(last);
       return false;
@@ -76,7 +72,7 @@ final class Lister {
     return true;
   }
 
-  /** With bytes of its own: a page must not keep a thousand whole records in memory. */
+  /** Copies the bytes, since a page must not keep a thousand whole records in memory. */
   static Listing.Entry.Builder entryOf(String key, Recipe recipe) {
     return Listing.Entry.newBuilder()
         .setKey(key)
@@ -88,7 +84,7 @@ final class Lister {
             recipe.getCustomerKeyed() ? ByteString.EMPTY : Bytes.detach(recipe.getDigests()));
   }
 
-  /** The prefix that stands for a key, if any. */
+  /** Returns the common prefix that a key rolls up into, if there is one. */
   static Optional<String> fold(CatalogQuery.ListObjects query, String key) {
     String delimiter = query.getDelimiter();
     int at = delimiter.isEmpty() ? -1 : key.indexOf(delimiter, query.getPrefix().length());

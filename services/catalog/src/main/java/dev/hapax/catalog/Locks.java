@@ -19,19 +19,13 @@ import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
 
-/**
- * The rules of object lock. Each lock is also noted under its tenant and its end, so that the
- * removal of a tenant finds one that holds without reading every object.
- */
+/** The rules of object lock. Each lock is also indexed by its tenant and its end, so that the removal of a tenant can find an active lock without reading every object. */
 final class Locks {
   private static final ByteString COMPLIANCE = CatalogTables.text("c");
   private static final ByteString GOVERNANCE = CatalogTables.text("g");
   private static final ByteString LEGAL_HOLD = CatalogTables.text("h");
 
-  /**
-   * When a command was sent, how much earlier that may really have been, and which locks its sender
-   * may pass.
-   */
+  /** A command's date, how much earlier the true date may be, and the locks that it may bypass. */
   record Moment(long millis, long doubtMillis, Bypass bypass) {
     long earliestMillis() {
       return millis - doubtMillis;
@@ -56,7 +50,7 @@ final class Locks {
     }
   }
 
-  /** The standing of a new version, with the bucket's retention unless it has its own. */
+  /** Returns the state of a new version, with the bucket's retention unless it has its own. */
   static VersionState ofNew(Recipe recipe, Bucket bucket) {
     VersionState asked = recipe.getVersionState();
     requireEnabledFor(asked, bucket);
@@ -85,7 +79,7 @@ final class Locks {
     }
   }
 
-  /** A retention that binds can only be made longer. */
+  /** An active retention can only be extended. */
   static void requireChangeable(Retention old, Retention next, Moment moment) {
     if (moment.isBoundBy(old)
         && (next.getMode() != old.getMode() || next.getUntilMillis() < old.getUntilMillis())) {

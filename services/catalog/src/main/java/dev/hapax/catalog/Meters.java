@@ -14,9 +14,7 @@ import dev.hapax.protocol.catalog.Usage;
 final class Meters {
   private static final double MILLIS_PER_HOUR = 3_600_000;
 
-  /**
-   * Spares a busy tenant a write for each object. A change so counts from up to this much earlier.
-   */
+  /** This spares a busy tenant a write for each object. A change may count from this much earlier. */
   private static final long RESOLUTION_MILLIS = 1000;
 
   private Meters() {}
@@ -40,7 +38,7 @@ final class Meters {
         .build();
   }
 
-  /** Before the tenant's bytes change. */
+  /** Brings the meter up to date. The caller must do this before the tenant's bytes change. */
   static void advance(State state, ByteString tenantId, long steadyMillis) {
     if (steadyMillis - stored(state, tenantId).getCountedMillis() >= RESOLUTION_MILLIS
         && exists(state, tenantId)) {

@@ -48,7 +48,7 @@ final class ObjectCommands {
     VersionState versionState = Locks.ofNew(recipe, slot.bucket());
     if (command.hasParts()) {
       uploads.abort(name.toBuilder().setUploadId(command.getParts().getUploadId()).build());
-      // That counted all the parts as deleted, but the listed ones live on in the object.
+      // The abort counted all parts as deleted, but the listed ones live on in the object.
       CatalogTables.addDeletedBytes(state, -Math.min(freed, recipe.getSize()));
     }
     uploads.letGo(name.getTenantId(), command.getHoldId());
@@ -147,17 +147,14 @@ final class ObjectCommands {
     new HistoryWriter(state, name).replace(old, changed.build());
   }
 
-  /** Replies are kept for a while, so the tags stay out. */
+  /** The reply omits the tags, since the catalog stores replies for a while. */
   private static CatalogReply.Builder describe(CatalogReply.Builder reply, Recipe version) {
     return reply
         .setVersion(version.getVersion())
         .setVersionState(version.getVersionState().toBuilder().clearTags());
   }
 
-  /**
-   * All that a recipe names must be pinned in this generation, or lie below a root that still
-   * stands.
-   */
+  /** All that a recipe names must be pinned in this generation, or lie below a root that still exists. */
   private void requirePagesKept(CatalogCommand.PutObject command) {
     if (!command.getHoldId().isEmpty()) {
       uploads.requireHold(command.getName().getTenantId(), command.getHoldId());

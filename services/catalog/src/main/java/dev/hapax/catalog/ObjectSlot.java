@@ -47,7 +47,7 @@ record ObjectSlot(StateView state, ObjectName name, Bucket bucket, Optional<Reci
         () -> new Refusal(Reason.NO_SUCH_OBJECT, "the bucket has no object with this key"));
   }
 
-  /** What a write here gives back. A version that is kept goes on counting. */
+  /** Returns the bytes that a write here frees. A version that is kept goes on counting. */
   long size() {
     return replaced().map(Recipe::getSize).orElse(0L);
   }

@@ -17,7 +17,7 @@ final class Purges {
   private final State state;
   private int budget = DELETES_PER_ROUND;
 
-  /** Spares an idle partition the scan. */
+  /** This flag spares an idle partition the scan. */
   private boolean mayHaveWork = true;
 
   Purges(State state) {
@@ -28,7 +28,7 @@ final class Purges {
     goOn(prefix, prefix);
   }
 
-  /** A restore may have brought unfinished ones. */
+  /** Makes the next round scan for purges, since a restore may have brought unfinished ones. */
   void lookAgain() {
     mayHaveWork = true;
   }
@@ -51,7 +51,7 @@ final class Purges {
     }
   }
 
-  /** Returns whether it has finished. */
+  /** Deletes as much as this round's budget allows, and returns whether the purge has finished. */
   private boolean goOn(ByteString prefix, ByteString from) {
     List<ByteString> deleted =
         budget == 0 ? List.of() : state.deleteRange(from, Table.pastAllWith(prefix), budget);

@@ -42,7 +42,7 @@ final class RecordScan {
             CatalogTables.FIRST_CHECKPOINTED,
             CatalogTables.PAST_CHECKPOINTED,
             query.getFrom());
-    // In this order: whatever changed before or during the first read has its shadow by the second.
+    // The order matters: a key that changes before the first read ends has a shadow by the second.
     scan.readCurrent().undoChangesSince(query.getSnapshot());
     Snapshots.requireOpen(CatalogTables.partition(state), query.getSnapshot());
     return scan.result();
@@ -82,7 +82,7 @@ final class RecordScan {
         });
   }
 
-  /** If not, the page ends before this key. */
+  /** Counts a record towards the page's limits. If it does not fit, the page ends before it. */
   private boolean fits(ByteString key, int valueBytes) {
     if (bytes >= PAGE_BYTES || records == PAGE_RECORDS) {
       next = key;

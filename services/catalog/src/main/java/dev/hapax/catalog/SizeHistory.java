@@ -38,7 +38,7 @@ final class SizeHistory {
     });
   }
 
-  /** Oldest first. Slots that were skipped while the cluster was down still hold older samples. */
+  /** Returns the span's samples, oldest first. It skips stale ones that a downtime has left. */
   static List<SizeSample> read(StateView state, Span span, long nowMillis) {
     Ring ring = RINGS.get(span);
     if (ring == null) {

@@ -34,7 +34,7 @@ final class Snapshots implements State {
     CatalogTables.PARTITION.put(state, ByteString.EMPTY, partition);
   }
 
-  /** Ends the one before it, whose reader then fails. */
+  /** Opens a snapshot and closes the previous one, whose reader then fails. */
   void open(long number, Purges purges) {
     if (number <= partition.getSnapshot()) {
       throw new Refusal(Reason.CONFLICT, "a later checkpoint has begun");

@@ -63,7 +63,7 @@ final class TenantCommands {
     keep(credential);
   }
 
-  /** Only by its maker, or a colleague's script would keep a leaver's key alive. */
+  /** Only a key's maker may renew it, or a colleague's script could keep a former user's key alive. */
   void renew(CatalogCommand.RenewCredential command) {
     Credential credential =
         CatalogTables.CREDENTIALS
@@ -79,7 +79,7 @@ final class TenantCommands {
     put(credential.toBuilder().setRenewByMillis(command.getRenewByMillis()).build());
   }
 
-  /** The key that asks remains, so a tenant cannot lock itself out. The operator may revoke any. */
+  /** A key cannot revoke itself, so a tenant cannot lock itself out. The operator may revoke any. */
   CatalogReply.Builder revoke(CatalogCommand.RevokeCredential command, String askedBy) {
     requireVersionState(askedBy);
     if (askedBy.equals(command.getKeyId())) {
@@ -104,7 +104,7 @@ final class TenantCommands {
         state, command.getTenantId().concat(command.getKeyIdBytes()));
   }
 
-  /** Only the named fields, so that two changes at once both count. */
+  /** Changes only the named fields, so that two concurrent changes both take effect. */
   void change(CatalogCommand.ChangeTenant command) {
     Tenant given = command.getTenant();
     Tenant.Builder tenant = CatalogTables.tenant(state, given.getId()).toBuilder();
@@ -127,7 +127,7 @@ final class TenantCommands {
             .build());
   }
 
-  /** Its name stays taken, so that a removal that fails after this can be asked for again. */
+  /** The tenant's name stays taken, so that a removal that fails after this can be retried. */
   void remove(ByteString id, Locks.Moment moment) {
     CatalogTables.TENANTS
         .find(state, id)

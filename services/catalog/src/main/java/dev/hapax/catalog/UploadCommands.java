@@ -133,7 +133,7 @@ final class UploadCommands {
         .forEach(this::drop);
   }
 
-  /** The cursor is a key of the state: the holds' table lies just before the uploads'. */
+  /** The cursor is a raw state key. It covers both tables, since the holds lie just before the uploads. */
   CatalogReply.Builder expire(CatalogCommand.Expire command, long steadyMillis) {
     Map<ByteString, ByteString> page = new LinkedHashMap<>();
     state.scan(

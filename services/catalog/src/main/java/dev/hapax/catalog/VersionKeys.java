@@ -12,7 +12,7 @@ final class VersionKeys {
 
   private VersionKeys() {}
 
-  /** What the versions of all keys with this prefix start with. */
+  /** Returns the bytes that start the version keys of all objects with this prefix. */
   static ByteString ofPrefix(String prefix) {
     // UTF-8 has no byte above 0xf4.
     return shifted(CatalogTables.text(prefix), 1);

@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One page of a bucket's versions: the current objects, merged with the archived ones. */
 final class VersionLister {
-  /** A version, or with no entry a folded prefix. They sort by key, and then the newest first. */
+  /** A version, or a common prefix if it has no entry. Items sort by key, then newest first. */
   private record Item(String key, Listing.@Nullable Entry entry) {}
 
   private final StateView state;
@@ -55,7 +55,8 @@ final class VersionLister {
         range.getAfter().startsWith(range.getPrefix())
             ? Lister.fold(range, range.getAfter())
             : Optional.empty();
-    // In this order, so that a version that is being archived is seen twice and not missed.
+    // Objects are read first, so that a version that is being archived is seen twice and not
+    // missed.
     collect(
         CatalogTables.OBJECTS,
         CatalogTables::text,
@@ -86,7 +87,7 @@ final class VersionLister {
     return page.build();
   }
 
-  /** Takes one more than a page holds from a table, jumping over what folds. */
+  /** Takes one more item from a table than a page holds, and jumps over each common prefix. */
   private void collect(
       Table<Recipe> table,
       Function<String, ByteString> encode,
@@ -132,7 +133,7 @@ final class VersionLister {
     return true;
   }
 
-  /** A key's first on this page is its latest, unless the page starts within that key. */
+  /** A key's first version on this page is its latest, unless the page starts within that key. */
   private boolean isLatestOfFirst(Listing.Entry entry) {
     return !entry.getKey().equals(range.getAfter())
         || history().latest().filter(it -> it.getVersion().equals(entry.getVersion())).isPresent();

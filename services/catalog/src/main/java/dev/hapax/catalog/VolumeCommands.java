@@ -56,7 +56,7 @@ final class VolumeCommands {
     if (!command.getBase().isEmpty()) {
       Recipe base = existing(name.toBuilder().setKey(command.getBase()).build());
       VolumeLimits.requireWriter(base, command.getWriter());
-      // Its pages are safe from collection only while it stands.
+      // The base's pages are safe from collection only while that version exists.
       if (!base.getVersion().equals(command.getBaseVersion())) {
         throw Refusal.outdated("the volume has changed meanwhile");
       }

@@ -17,7 +17,7 @@ import java.util.stream.Stream;
 final class DataFolder {
   private final Path root;
 
-  // Keeps the lock's channel reachable: collecting it would release the lock.
+  // This keeps the lock's channel reachable. Garbage collection would release the lock.
   @SuppressWarnings("unused")
   private final FileLock lock;
 

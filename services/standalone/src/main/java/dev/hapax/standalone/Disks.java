@@ -11,21 +11,15 @@ import java.util.List;
 import java.util.OptionalLong;
 import java.util.stream.Stream;
 
-/**
- * The file systems that a server writes to. They are one unless a folder is linked or mounted
- * elsewhere.
- */
+/** The file systems that a server writes to. There is one, unless a folder is linked or mounted elsewhere. */
 final class Disks {
   private static final long SMALLEST_RESERVE = 64L << 20;
   private static final long LARGEST_RESERVE = 2L << 30;
 
-  /**
-   * The trimmer's period, Kafka's retention check and its delay before a delete, with some to
-   * spare.
-   */
+  /** This covers the trimmer's period, Kafka's retention check and its delay before a delete. */
   private static final Duration TRIM_TIME = Duration.ofSeconds(3);
 
-  // Not file stores: finding those fails where the mount table does not list the folder.
+  // FileStore is avoided, since it fails where the mount table does not list the folder.
   private final List<File> folders;
   private final long smallestBytes;
 

@@ -99,10 +99,7 @@ final class EmbeddedBroker implements AutoCloseable {
     return clients;
   }
 
-  /**
-   * A broker that starts on its last run's registration has to wait for the old session to run out,
-   * and acts as leader until it is fenced.
-   */
+  /** Unregisters the broker. With its last run's registration, it would wait for the old session to expire, and act as leader until it is fenced. */
   private void forgetLastRun() {
     var context =
         new ControllerRequestContext(

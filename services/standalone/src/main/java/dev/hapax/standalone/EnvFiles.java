@@ -28,7 +28,7 @@ public final class EnvFiles {
 
   private EnvFiles() {}
 
-  /** For a shell. */
+  /** Quotes a path for a shell. */
   public static String quoted(Path path) {
     return "'" + path.toString().replace("'", "'\\''") + "'";
   }

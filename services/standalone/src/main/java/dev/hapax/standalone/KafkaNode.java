@@ -37,13 +37,13 @@ public record KafkaNode(ControllerServer controller, BrokerServer broker) implem
             sockets);
     var broker =
         new BrokerServer(shared) {
-          // Its events would otherwise count as ours, and go to the terminal.
+          // The broker's events would otherwise count as Hapax's own, and go to the terminal.
           @Override
           public String loggerName() {
             return BrokerServer.class.getName();
           }
 
-          // The broker makes its cache as it starts, and sets it through this.
+          // The broker makes its cache as it starts, and sets it through this Scala setter.
           @Override
           public void metadataCache_$eq(KRaftMetadataCache own) {
             super.metadataCache_$eq(

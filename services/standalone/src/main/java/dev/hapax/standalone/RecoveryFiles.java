@@ -23,19 +23,15 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
-/**
- * The owner's key and the shares of a simulated cluster, which lie apart from its data, so that
- * neither a copy nor the loss of the data folder takes them along.
- *
- * @param parent has a folder for each cluster
- * @param isChosen whether the operator has named that place
- */
+/** The owner's key and the shares of a simulated cluster. They lie apart from its data, so that neither a copy nor the loss of the data folder takes them along.
+ * @param parent the folder that has a subfolder for each cluster
+ * @param isChosen whether the operator has named that place */
 public record RecoveryFiles(Path parent, Path data, boolean isChosen) {
   private static final int THRESHOLD = 2;
   private static final int SHARES = 3;
   private static final String IN_DATA = "recovery";
 
-  /** In the usual place, or beside the data if that place would vanish before it. */
+  /** Uses the usual place, or one beside the data if the data would outlast the usual place. */
   public static RecoveryFiles byDefault(Path usual, Path data) throws IOException {
     var files = new RecoveryFiles(usual, data, /* isChosen= */ false);
     return files.lasts()
@@ -66,7 +62,7 @@ public record RecoveryFiles(Path parent, Path data, boolean isChosen) {
     keymgr.askAsOwner(OwnerRequest.newBuilder().setInit(keys.publicPart()).build());
   }
 
-  /** Moves those that the data folder holds, as it does after version 0.1.0. */
+  /** Moves out any recovery files that the data folder holds, where version 0.1.0 wrote them. */
   public void moveOutOfData(KeymgrClient keymgr, Consumer<String> listener) throws IOException {
     for (Path old : entriesOf(data)) {
       String name = data.relativize(old).toString();
@@ -90,7 +86,7 @@ public record RecoveryFiles(Path parent, Path data, boolean isChosen) {
     }
   }
 
-  /** Empty once the operator has taken them away, or if this machine never had them. */
+  /** Returns a reminder to take the files off this machine, or empty if they are not here. */
   public Optional<String> reminder(KeymgrClient keymgr) {
     return folderOf(keymgr)
         .filter(Files::exists)
@@ -143,7 +139,7 @@ public record RecoveryFiles(Path parent, Path data, boolean isChosen) {
     return parent.resolve(Bytes.hex(Bytes.sha256(ownerKey).substring(0, 8)));
   }
 
-  /** Without links, as far as it exists. */
+  /** Resolves symbolic links in the part of the path that exists. */
   private static Path resolved(Path path) throws IOException {
     Path above = path.getParent();
     return above == null || Files.exists(path)
@@ -176,7 +172,7 @@ public record RecoveryFiles(Path parent, Path data, boolean isChosen) {
     }
   }
 
-  /** It follows no link. */
+  /** Deletes a tree without following links. */
   private static void delete(Path folder) throws IOException {
     try (Stream<Path> paths = Files.walk(folder)) {
       for (Path path : paths.toList().reversed()) {

@@ -5,7 +5,7 @@ import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** Where {@code serve} and {@code cluster} put the owner's key and the shares. */
+/** The flag for where {@code serve} and {@code cluster} put the owner's key and the shares. */
 public final class RecoveryFlags {
   @Option(
       names = "--recovery-dir",

@@ -54,14 +54,14 @@ final class RootKeySetup {
     return new Enclaves(options.enclave().withImage(image), List.of(roles), sealingKey, metrics);
   }
 
-  /** The result lacks its key only if the owner or the share holders are to bring that. */
+  /** Keymgr lacks its root key on return only if the owner or the share holders must supply it. */
   KeymgrService startKeymgr(Enclaves enclaves, Consumer<String> listener) throws IOException {
     Enclaves.Hosted hosted = enclaves.get(Role.KEYMGR, blobs);
     boolean isSimulated = hosted.client().description().getSimulated();
     KeymgrService keymgr = keymgrIn(hosted);
     var client = new KeymgrClient(keymgr::handle);
     options.recovery().moveOutOfData(client, listener);
-    // Shares that this machine has seen would open what SGX is there to keep from it.
+    // In SGX the owner makes the shares elsewhere, or this machine could recover the root key.
     if (keymgr.state() == KeyState.UNINITIALISED && isSimulated && !options.manualInit()) {
       options.recovery().initialise(client);
     }
@@ -102,7 +102,7 @@ final class RootKeySetup {
             + HOW_TO_RECOVER);
     Path sealed = folder.keys().resolve("root.sealed");
     if (!blobs.isEmpty() && Files.exists(sealed)) {
-      // It is bound to the lost secret. Recovery binds the root key to the new one.
+      // The sealed key is bound to the lost secret. Recovery binds the root key to the new one.
       DurableFiles.rename(sealed, sealed.resolveSibling("root.sealed.old"));
     }
     ByteString secret = Bytes.random(Key.BYTES);

@@ -106,9 +106,7 @@ final class ServeCommand implements Callable<Integer> {
     return 0;
   }
 
-  /**
-   * The broker ends the process when it cannot write. A kill loses nothing, so it does not wait.
-   */
+  /** Prints the cause when the broker ends the process. It halts at once, since a kill is safe. */
   private static void explainFatalFaults(LastError lastError) {
     Exit.Procedure explain =
         (status, _) -> {

@@ -60,7 +60,7 @@ final class Standalone implements AutoCloseable {
   private static final int DEFAULT_SHARDS = 4;
   private static final int CATALOG_PARTITIONS = 4;
 
-  /** Long: a start may have to rebuild a lost state folder, or wait for share holders. */
+  /** The timeout is long, since a start may have to rebuild its state or wait for share holders. */
   private static final Duration START_TIMEOUT = Duration.ofDays(30);
 
   private final ServerOptions options;
@@ -92,7 +92,7 @@ final class Standalone implements AutoCloseable {
     Enclaves enclaves =
         keep(setup.startEnclaves(options.enclave().image(), Role.KEYMGR, Role.DEDUP, Role.INGEST));
     NativeRocksDb.load();
-    // Beside the enclaves' start, since both take seconds.
+    // The broker starts while the enclaves do, since both take seconds.
     var broker = new FutureTask<>(() -> keep(new EmbeddedBroker(folder.kafka())));
     Thread.ofPlatform().name("broker-start").start(broker);
     KeymgrService keymgrService = setup.startKeymgr(enclaves, listener);

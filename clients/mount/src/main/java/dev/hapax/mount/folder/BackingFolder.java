@@ -30,7 +30,7 @@ import java.util.stream.Stream;
 public final class BackingFolder implements Closeable {
   static final String OWN = ".hapax-mount";
 
-  /** Programs that copy files may take times that are closer than this for the same. */
+  /** Programs that copy files may treat times that are closer than this as equal. */
   private static final Duration TIME_ROUNDING = Duration.ofSeconds(2);
 
   public final Path root;
@@ -68,7 +68,7 @@ public final class BackingFolder implements Closeable {
     return Files.exists(fileIn(root));
   }
 
-  /** It must be empty, so that no file that is there gets taken for an encrypted one. */
+  /** The folder must be empty, so that no existing file is mistaken for an encrypted one. */
   public static void create(
       Path root, OuterKey outer, ByteString innerKey, Layout layout, boolean encryptedNames)
       throws IOException {

@@ -16,10 +16,7 @@ import java.util.function.Consumer;
 
 /** Visits everything in a backing folder. What is unreadable is reported, and the walk goes on. */
 final class FolderWalk {
-  /**
-   * The second path is the one that a mount shows, from its root. A folder comes before and after
-   * what is in it.
-   */
+  /** Receives each entry's backing path, and the relative path that a mount shows for it. */
   interface Visitor {
     void file(Path backing, Path plain) throws IOException;
 

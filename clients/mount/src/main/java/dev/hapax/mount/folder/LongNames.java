@@ -31,7 +31,7 @@ record LongNames(Path ownFolder) {
         : PREFIX + Bytes.hex(Bytes.sha256(ByteString.copyFromUtf8(ciphertext)));
   }
 
-  /** Durable when it returns, so that no crash leaves an entry without its name. */
+  /** Stores a long name durably, so that no crash leaves an entry without its name. */
   void keep(String ciphertext) throws IOException {
     String stored = storedOf(ciphertext);
     try {

@@ -46,7 +46,7 @@ final class NameCipher {
         return bytes;
       }
     } catch (InvalidCipherTextException | IllegalArgumentException e) {
-      // As below.
+      // The exception below reports this too.
     }
     throw new Unreadable("its name or target was not encrypted with this folder's key");
   }

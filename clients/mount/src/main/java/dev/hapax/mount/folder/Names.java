@@ -11,7 +11,7 @@ import java.nio.file.AccessDeniedException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Path;
 
-/** Between the names that programs see, which are any bytes, and those in the backing folder. */
+/** Translates between the names that programs see, which are any bytes, and the stored names. */
 public final class Names {
   public static final int MAX_BYTES = 255;
 
@@ -20,7 +20,7 @@ public final class Names {
   private final NameCipher cipher;
   private final LongNames longNames;
 
-  /** Under another key, or a target such as ../x could be made a name. */
+  /** Link targets have their own key, or the storage could turn a target such as ../x into a name. */
   private final NameCipher targets;
 
   Names(Path root, boolean encrypted, Key key) {
@@ -43,7 +43,7 @@ public final class Names {
     return stored;
   }
 
-  /** Must come before an entry gets this name, or a long one could not be listed. */
+  /** Also stores a long name. This must come before an entry gets the name, or a listing would fail. */
   public Path storedOfNew(byte[] name, boolean isAtTop) throws IOException {
     Path stored = storedOf(name, isAtTop);
     if (encrypted) {
@@ -61,7 +61,7 @@ public final class Names {
     return backing;
   }
 
-  /** Whether this entry of the backing folder itself is no file of the mount. */
+  /** Tells whether this entry in the backing folder's root is hidden from the mount. */
   public boolean isHiddenAtTop(Path stored) {
     return stored.endsWith(BackingFolder.OWN) || (encrypted && stored.endsWith("lost+found"));
   }
@@ -72,7 +72,7 @@ public final class Names {
         : FileNames.bytesOf(stored);
   }
 
-  /** Always encrypted: a target is content. */
+  /** A link's target is content, so it is encrypted even where names are not. */
   public Path backingTargetOf(byte[] target) {
     return Path.of(targets.encrypt(target));
   }

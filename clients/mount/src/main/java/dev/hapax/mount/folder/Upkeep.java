@@ -25,17 +25,14 @@ public record Upkeep(BackingFolder folder, Consumer<String> problems) {
     List<String> on(Backing file) throws IOException;
   }
 
-  /** Returns the number of files, as the others do. */
+  /** Checks every file. Like the other operations, it returns the number of files. */
   public long check() throws IOException {
     FileKeys keys = folder.keys(true);
     return onEveryFile(file -> new EncryptedFile(file, keys).check(/* reencrypt= */ false)).files();
   }
 
-  /**
-   * Rewrites metadata only.
-   *
-   * @param despiteProblems finish although some files stay under the old key
-   */
+  /** Changes the outer key, which rewrites only metadata.
+ * @param despiteProblems finish although some files stay under the old key */
   public long rekey(OuterKey next, boolean despiteProblems) throws IOException {
     folder.beginRekey(next);
     FileKeys old = folder.keysDuringRekey(true);
@@ -48,7 +45,7 @@ public record Upkeep(BackingFolder folder, Consumer<String> problems) {
     return outcome.files();
   }
 
-  /** Rewrites every block in place, by the commit that a mount uses. */
+  /** Changes the inner key. It rewrites every block in place, by the same commit as a mount. */
   public long reencrypt(ByteString innerKey) throws IOException {
     var _ = folder.keys(true);
     folder.useInnerKey(innerKey, /* keepOthers= */ true);

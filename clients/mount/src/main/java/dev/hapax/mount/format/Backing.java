@@ -18,6 +18,6 @@ public interface Backing extends Closeable {
 
   void truncate(long size) throws IOException;
 
-  /** What was written before it is durable after it. */
+  /** Makes all earlier writes durable. */
   void sync() throws IOException;
 }

@@ -18,12 +18,12 @@ import org.jspecify.annotations.Nullable;
 public final class BackingFile implements Backing {
   private volatile FileChannel channel;
 
-  /** Kept until the end, since a read may still be using it. */
+  /** The replaced channel stays open until the file closes, since a read may still be using it. */
   private @Nullable FileChannel readOnly;
 
   private boolean isWritable;
 
-  /** Linux drops what it could not write, so a second sync would succeed without it. */
+  /** A failed sync is remembered: Linux drops the unwritten pages, so a second sync would succeed. */
   private volatile @Nullable IOException failedSync;
 
   public BackingFile(Path path, boolean writable) throws IOException {
@@ -53,7 +53,7 @@ public final class BackingFile implements Backing {
   public void read(long position, ByteBuffer into) throws IOException {
     int start = into.position();
     while (into.hasRemaining() && channel.read(into, position + into.position() - start) >= 0) {
-      // Each turn reads on.
+      // The condition does the reading.
     }
   }
 
@@ -85,7 +85,7 @@ public final class BackingFile implements Backing {
     force(false);
   }
 
-  /** With its mode and times too. */
+  /** Syncs the file's mode and times as well as its data. */
   public void syncAll() throws IOException {
     force(true);
   }
@@ -124,7 +124,7 @@ public final class BackingFile implements Backing {
     }
   }
 
-  /** Writing needs reading, and so does the size of a file that its owner may not read. */
+  /** Grants the owner access for a moment if need be: writes and sizes both need to read the file. */
   private static FileChannel open(PinnedPath file, boolean writable) throws IOException {
     try {
       return FileChannel.open(file.path(), optionsFor(writable));

@@ -11,12 +11,9 @@ import javax.crypto.Cipher;
 import javax.crypto.spec.IvParameterSpec;
 import javax.crypto.spec.SecretKeySpec;
 
-/**
- * Convergent encryption of one block. Its key is its HMAC under the inner key, so a key covers one
- * plaintext only, and checks it. Not for two threads at once.
- */
+/** Convergent encryption of one block. A block's key is its HMAC under the inner key, so a key covers only one plaintext, and also checks it. This class is not thread-safe. */
 final class BlockCipher {
-  /** Of a block of zeros, which stays zeros. */
+  /** This stands for the key of a block of zeros, which is not encrypted. */
   static final ByteString NO_KEY = Bytes.wrap(new byte[Key.BYTES]);
 
   private static final IvParameterSpec FIRST_COUNTER = new IvParameterSpec(new byte[16]);
@@ -34,7 +31,7 @@ final class BlockCipher {
     }
   }
 
-  /** Apart from the constructor, since every read makes a cipher of its own. */
+  /** This is kept out of the constructor, since every read makes a cipher of its own. */
   static List<Key> hashKeysOf(List<Key> innerKeys) {
     return innerKeys.stream().map(it -> it.derive("mount block keys")).toList();
   }
@@ -45,7 +42,7 @@ final class BlockCipher {
         : hashers.getFirst().of(plain, 0, Layout.BLOCK);
   }
 
-  /** Under any of the inner keys. */
+  /** Tells whether the plaintext has this block key under any of the inner keys. */
   boolean matches(ByteString key, byte[] plain, int at) {
     for (Prf hasher : hashers) {
       if (hasher.of(plain, at, Layout.BLOCK).equals(key)) {

@@ -50,7 +50,7 @@ final class Commit {
     }
   }
 
-  /** The last metadata, and blocks past the published size, are not synced. */
+  /** On return, the last metadata and the blocks past the published size are not synced yet. */
   void run() throws IOException {
     works.parallelStream().forEach(this::encrypt);
     while (!works.isEmpty()) {
@@ -119,7 +119,7 @@ final class Commit {
     }
   }
 
-  /** Neighbours go in one write. */
+  /** Writes adjacent blocks in one call. */
   private void writeBlocks(Work work, List<Change> changes) throws IOException {
     for (int from = 0, to = 1; from < changes.size(); from = to++) {
       while (to < changes.size() && changes.get(to).slot() == changes.get(to - 1).slot() + 1) {

@@ -22,10 +22,7 @@ public final class EncryptedFile {
 
   private static final int BLOCK = Layout.BLOCK;
 
-  /**
-   * For a segment's blocks. A thread that reads often would otherwise spend its time on making
-   * these.
-   */
+  /** Each thread reuses two buffers of a segment's size, since allocating them would slow reads. */
   private static final ThreadLocal<byte[][]> SCRATCH =
       ThreadLocal.withInitial(() -> new byte[2][Layout.SLOTS * BLOCK]);
 
@@ -40,12 +37,10 @@ public final class EncryptedFile {
   private volatile long size;
   private volatile int waitingBlocks;
 
-  /**
-   * False while the backing file may hold writes, of a process that has died, that are not durable.
-   */
+  /** This is false while the backing file may hold unsynced writes, such as a dead process's. */
   private boolean isSynced;
 
-  /** False while a crash may have left something past the size, which growth would show. */
+  /** This is false while a crash may have left data past the size, which growth would expose. */
   private boolean isTidy;
 
   public EncryptedFile(Backing backing, FileKeys keys) throws IOException {
@@ -55,7 +50,7 @@ public final class EncryptedFile {
     isSynced = backing.size() == 0;
   }
 
-  /** Without opening it. */
+  /** Reads the size from the first metadata block alone. */
   public static long sizeOf(Backing backing, FileKeys keys) throws IOException {
     return Segments.firstOf(backing, keys).size();
   }
@@ -137,7 +132,7 @@ public final class EncryptedFile {
       if (bytes > size) {
         grow(bytes);
       }
-      // First what has not been published, which takes no room that a full disk might lack.
+      // Unpublished data is cut first, since that needs no room on a disk that may be full.
       if (size > Math.max(bytes, segments.publishedSize())) {
         cutTo(Math.max(bytes, segments.publishedSize()));
       }
@@ -156,17 +151,17 @@ public final class EncryptedFile {
     });
   }
 
-  /** From the file's end, wherever that is now. */
+  /** Writes at the file's current end. */
   public void append(ByteBuffer from) throws IOException {
     change(() -> write(size, from));
   }
 
-  /** Frees the memory. What lies past the last commit's size is still lost in a crash. */
+  /** Writes out the buffered blocks. A crash still loses what lies past the last commit's size. */
   public void spill() throws IOException {
     change(this::store);
   }
 
-  /** After it, only a power cut can lose a write; syncing the backing file prevents that too. */
+  /** After a commit, only a power cut can lose a write. Syncing the backing file prevents that too. */
   public void commit() throws IOException {
     change(this::publish);
   }
@@ -239,11 +234,11 @@ public final class EncryptedFile {
     }
   }
 
-  /** After a failure the blocks still wait. */
+  /** Writes the buffered blocks. After a failure they stay buffered. */
   private void store() throws IOException {
     if (!waiting.isEmpty()) {
       syncOnce();
-      // Without it, a file with blocks could not be told from a foreign one.
+      // Without the first metadata block, a file with data could not be told from a foreign one.
       if (!segments.get(0).isStored() && layout.segmentOf(waiting.lastKey()) > 0) {
         writeDurably(0);
       }

@@ -52,7 +52,7 @@ public record Layout(int reservedSlots) {
     return segment * blocksPerSegment();
   }
 
-  /** Of a file of this size. An empty one has segment 0. */
+  /** Returns the last segment of a file of this size. An empty file has segment 0. */
   long lastSegmentOf(long bytes) {
     return segmentOf(Math.max(0, blocksIn(bytes) - 1));
   }
@@ -65,7 +65,7 @@ public record Layout(int reservedSlots) {
     return metadataAt(segmentOf(block)) + (slotOf(block) + 1L) * BLOCK;
   }
 
-  /** The most that a backing file has for a file of this size. */
+  /** Returns the largest size that the backing file of a file of this size can have. */
   long backingBytesFor(long bytes) {
     return bytes == 0 ? BLOCK : blockAt(blocksIn(bytes) - 1) + BLOCK;
   }

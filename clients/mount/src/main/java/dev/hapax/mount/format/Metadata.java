@@ -18,13 +18,10 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
-/**
- * A metadata block, opened.
- *
- * @param size of the file; only segment 0 has it
- * @param keys for each of the segment's blocks
- * @param oldKeys by slot, of the blocks that are being overwritten
- */
+/** A decrypted metadata block.
+ * @param size the file's size, which only segment 0 has
+ * @param keys the key of each of the segment's blocks
+ * @param oldKeys the previous keys of the blocks that are being overwritten, by slot */
 record Metadata(
     ByteString fileId,
     Layout layout,
@@ -104,14 +101,14 @@ record Metadata(
     return new Metadata(fileId, layout, bytes, keys, oldKeys);
   }
 
-  /** With no block being overwritten. */
+  /** Returns this metadata with the changed keys and no old keys. */
   Metadata with(Map<Integer, ByteString> changed) {
     List<ByteString> all = new ArrayList<>(keys);
     changed.forEach(all::set);
     return new Metadata(fileId, layout, size, all, Collections.emptySortedMap());
   }
 
-  /** Either key of these blocks is right until the next metadata is written. */
+  /** Also keeps the old keys. Either key of a block is valid until the next metadata is written. */
   Metadata announcing(Map<Integer, ByteString> changed) {
     SortedMap<Integer, ByteString> old = new TreeMap<>();
     changed.keySet().forEach(slot -> old.put(slot, keys.get(slot)));

@@ -11,7 +11,7 @@ import java.util.List;
 public final class Resealing {
   private Resealing() {}
 
-  /** Returns what is damaged, and so stays as it is. */
+  /** Returns a message for each damaged metadata block, which is left as it is. */
   public static List<String> run(Backing file, FileKeys old, OuterKey next) throws IOException {
     byte[] block = new byte[Layout.BLOCK];
     file.read(0, ByteBuffer.wrap(block));

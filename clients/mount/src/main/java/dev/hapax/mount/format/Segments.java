@@ -18,9 +18,7 @@ import java.util.Map;
 final class Segments {
   private static final int CACHED = 64;
 
-  /**
-   * Its metadata is not stored if it is a hole, and is not settled if a commit was cut short there.
-   */
+  /** A segment's metadata. It is not stored in a hole, and not settled after an interrupted commit. */
   record Segment(Metadata metadata, boolean isStored, boolean isSettled) {}
 
   final Backing backing;
@@ -30,11 +28,11 @@ final class Segments {
   private final List<Key> hashKeys;
   private final ByteString fileId;
 
-  /** Soft, since any number of files may be open. */
+  /** The references are soft, since any number of files may be open. */
   private final LinkedHashMap<Long, SoftReference<Segment>> byLastUse =
       new LinkedHashMap<>(16, 0.75f, true);
 
-  /** As segment 0 has it. Whatever lies past it does not count after a crash. */
+  /** The size that segment 0 records. Whatever lies past it does not count after a crash. */
   private long publishedSize;
 
   Segments(Backing backing, FileKeys keys) throws IOException {
@@ -95,14 +93,14 @@ final class Segments {
     }
   }
 
-  /** After a failed write or a cut, the file may hold anything that was tried. */
+  /** Clears the cache, since after a failed write or a truncation the file may differ from it. */
   void forget() {
     synchronized (byLastUse) {
       byLastUse.clear();
     }
   }
 
-  /** Blocks of one segment, into a scratch array. */
+  /** Reads and decrypts blocks that lie in one segment. The ciphertext array is scratch space. */
   void read(long first, int count, byte[] sealed, byte[] plain, BlockCipher cipher)
       throws IOException {
     List<ByteString> own =

@@ -39,7 +39,7 @@ record Attributes(
     }
   }
 
-  /** For a time that is to be the present, the kernel has put that into the stat. */
+  /** For a time that should be "now", the kernel has already put the current time into the stat. */
   void set(Request request, Node node, Stat wanted, int fields) throws IOException {
     try (PinnedPath pinned = nodes.pin(node)) {
       if ((fields & SET_MODE) != 0) {
@@ -55,7 +55,7 @@ record Attributes(
         contents.resize(node, pinned, wanted.size());
       }
       if ((fields & (SET_ATIME | SET_MTIME)) != 0) {
-        // Or the writes that wait would change the time again.
+        // Buffered writes are flushed first, or they would change the time again.
         contents.flushIfOpen(node);
         pinned.setTimes(
             (fields & SET_ATIME) != 0 ? wanted.accessed() : null,
@@ -78,7 +78,7 @@ record Attributes(
     request.statistics(statvfs);
   }
 
-  /** With the plain size, and the time of the writes that still wait. */
+  /** Returns the status that programs see: the plaintext size, and the time of buffered writes. */
   FileStatus shownFor(PinnedPath pinned) throws IOException {
     FileStatus stored = pinned.status();
     if (!stored.identity().isFile() && !stored.identity().isLink()) {
@@ -95,7 +95,7 @@ record Attributes(
     return stored.withContent(file.size(), blocks + file.waitingBytes() / STAT_BLOCK, modified);
   }
 
-  /** One that does not open shows its stored size, so that it can be listed, moved and removed. */
+  /** An unreadable file shows its stored size, so that it can still be listed, moved and removed. */
   private long sizeOf(PinnedPath pinned, FileStatus stored) throws IOException {
     try {
       if (stored.identity().isLink()) {

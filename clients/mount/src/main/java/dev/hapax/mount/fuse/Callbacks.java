@@ -25,13 +25,13 @@ import java.util.function.Consumer;
 final class Callbacks {
   /** A file system. */
   interface Handler {
-    /** The kernel is told that it lacks all others. */
+    /** Returns the operations that it implements. The kernel is told that all others are missing. */
     Set<Operation> operations();
 
-    /** It answers the request, or throws. */
+    /** Answers the request, or throws. */
     void handle(Operation operation, Request request, long node, long[] args) throws IOException;
 
-    /** For a message about a failure. */
+    /** Names a node in a message about a failure. */
     String describe(long node);
   }
 
@@ -50,7 +50,7 @@ final class Callbacks {
     this.failures = failures;
   }
 
-  /** It lasts as long as the process, since libfuse's threads may. */
+  /** The struct is never freed, since libfuse's threads may last as long as the process. */
   MemorySegment newStruct() {
     MethodHandle receive;
     try {
@@ -69,7 +69,7 @@ final class Callbacks {
   }
 
   /** An exception that reached libfuse would end the process, amid other programs' writes. */
-  @SuppressWarnings("UnusedMethod") // It is looked up above.
+  @SuppressWarnings("UnusedMethod") // newStruct looks it up by name.
   private void receive(Operation operation, long address, long a, long b, long c, long d, long e) {
     if (operation == Operation.INIT) {
       initialize(memoryAt(a, WANTED_IN_CONNECTION + Integer.BYTES));

@@ -18,7 +18,7 @@ record Contents(Nodes nodes, OpenFiles files, Consumer<String> failures) {
   private static final int SEEK_DATA = 3;
 
   void open(Request request, Node node, FileInfo info) throws IOException {
-    // Its pages are current, and to drop them could hide a write that is on its way.
+    // An open file's cached pages are current, and dropping them could hide a write in flight.
     if (files.find(node.identity).isPresent()) {
       info.keepCache();
     }
@@ -157,7 +157,7 @@ record Contents(Nodes nodes, OpenFiles files, Consumer<String> failures) {
       try {
         pinned.setTimes(null, written);
       } catch (ErrnoException notItsOwner) {
-        // The commit's time stands.
+        // The file keeps the time of the commit.
       }
     }
   }

@@ -25,7 +25,7 @@ record Entries(Names names, Nodes nodes, Attributes attributes, Contents content
     void makeAt(Path backing) throws IOException;
   }
 
-  /** Returns whether the kernel has got the node. */
+  /** Sends the reply, and returns whether the kernel has received the node. */
   private interface Answer {
     boolean send(Node node, PinnedPath pinned) throws IOException;
   }
@@ -47,7 +47,7 @@ record Entries(Names names, Nodes nodes, Attributes attributes, Contents content
         name,
         backing -> {
           try (var made = PinnedPath.of(Files.createDirectory(backing, initially("rwx------")))) {
-            // It keeps a setgid bit that it has inherited.
+            // The folder keeps a setgid bit that it has inherited.
             made.setMode(mode | (made.status().mode() & SETGID));
           }
         });
@@ -94,7 +94,7 @@ record Entries(Names names, Nodes nodes, Attributes attributes, Contents content
     try (PinnedPath parent = nodes.pin(folder)) {
       Path backing = parent.path().resolve(name.stored());
       if (Files.isDirectory(backing, LinkOption.NOFOLLOW_LINKS)) {
-        // It may be a program's working directory.
+        // The folder may be a program's working directory.
         displace(name, backing, Files::delete);
       } else {
         // A file is not pinned meanwhile, or NFS would keep it in its folder under another name.
@@ -146,7 +146,7 @@ record Entries(Names names, Nodes nodes, Attributes attributes, Contents content
     request.done();
   }
 
-  /** Takes a name from its node, which a program that has just looked it up can still open. */
+  /** Removes a node's name. A program that has just looked the name up can still open the node. */
   private void displace(Name name, Path backing, Maker change) throws IOException {
     try (PinnedPath displaced = PinnedPath.of(backing)) {
       nodes.changingNames(() -> {
@@ -160,7 +160,7 @@ record Entries(Names names, Nodes nodes, Attributes attributes, Contents content
     }
   }
 
-  /** Programs replace a file without a sync, and count on keeping one of the two. */
+  /** Programs rename over a file without a sync, and expect the old or new one to survive a crash. */
   private void makeDurable(Path backing) throws IOException {
     try (PinnedPath pinned = PinnedPath.of(backing)) {
       if (pinned.status().identity().isFile()) {

@@ -35,7 +35,7 @@ record FileInfo(long address) {
     memory().set(JAVA_LONG, HANDLE, handle);
   }
 
-  /** Otherwise the kernel drops the file's pages when it is opened. */
+  /** Without this flag, the kernel drops the file's cached pages when the file is opened. */
   void keepCache() {
     memory().set(JAVA_INT, OPTIONS, memory().get(JAVA_INT, OPTIONS) | KEEP_CACHE);
   }

@@ -24,7 +24,7 @@ final class Libfuse {
 
   private final NativeLibrary library;
 
-  /** The one function that takes a floating-point number. */
+  /** This function has its own handle, since it alone takes a floating-point number. */
   private final MethodHandle replyWithAttributes;
 
   Libfuse() {

@@ -116,7 +116,7 @@ final class Listings {
       }
     }
 
-    @SuppressWarnings("StreamResourceLeak") // It stays open from one request to the next.
+    @SuppressWarnings("StreamResourceLeak") // The stream stays open between requests.
     private void rewind() throws IOException {
       closeStream();
       stream = Files.newDirectoryStream(folder.path());

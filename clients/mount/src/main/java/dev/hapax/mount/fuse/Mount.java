@@ -50,7 +50,7 @@ public final class Mount implements AutoCloseable {
     repeat(TRIM_INTERVAL, this::trimNodes);
   }
 
-  /** Says what is missing before anything is written. */
+  /** Refuses, before anything is written, if the mount cannot work. */
   public static void requirePossible(Path backing, Path mountPoint) throws IOException {
     Path outer = backing.toRealPath();
     Path inner = mountPoint.toRealPath();
@@ -60,7 +60,7 @@ public final class Mount implements AutoCloseable {
     Session.requirePossible(mountPoint, "hapax mount decrypt");
   }
 
-  /** False once someone has unmounted it. */
+  /** Returns false once someone has unmounted the folder. */
   public boolean isMounted() {
     return session.isMounted();
   }

@@ -36,7 +36,7 @@ final class Nodes {
     final long id;
     final Identity identity;
 
-    /** The newest first. Only hard links give it several. */
+    /** The node's names, newest first. Only hard links give a node several. */
     private final List<Name> names = new ArrayList<>(1);
 
     private long lookups;
@@ -53,7 +53,7 @@ final class Nodes {
       return id == ROOT;
     }
 
-    /** Whether its last name was removed through the mount. */
+    /** Tells whether the node's last name was removed through the mount. */
     boolean isRemoved() {
       return isRemoved;
     }
@@ -164,7 +164,7 @@ final class Nodes {
 
   /** Keeps the node within reach without a name, until it is released or forgotten. */
   synchronized void hold(Node node, PinnedPath pinned) throws IOException {
-    // A node that has been forgotten meanwhile would never let go.
+    // Nothing would close the descriptor of a node that has been forgotten meanwhile.
     if (node.held == null && node.lookups > 0) {
       node.held = pinned.copy();
     }
@@ -191,17 +191,14 @@ final class Nodes {
     }
   }
 
-  /**
-   * Returns the node that had the name, if there is one.
-   *
-   * @param before its status while it had the name
-   */
+  /** Returns the node that had the name, if there is one.
+ * @param before the entry's status before the removal */
   synchronized Optional<Node> removed(Name name, FileStatus before) {
     Node node = byIdentity.get(before.identity());
     if (node != null) {
       node.names.remove(name);
       if (before.identity().isFolder() || before.links() <= 1) {
-        // The storage may give its number to a new file.
+        // The storage may give the inode number to a new file.
         byIdentity.remove(node.identity);
         node.isRemoved = true;
       }
@@ -209,10 +206,7 @@ final class Nodes {
     return Optional.ofNullable(node);
   }
 
-  /**
-   * The names of the least recently used files beyond this many nodes. Folders are left out, since
-   * one may be a program's working directory.
-   */
+  /** Returns the names of the least recently used files beyond this many nodes. Folders are left out, since one may be a program's working directory. */
   synchronized List<Name> namesBeyond(int maxNodes) {
     return byLastUse.values().stream()
         .filter(node -> node.held == null && !node.identity.isFolder())
@@ -221,7 +215,7 @@ final class Nodes {
         .toList();
   }
 
-  /** Its path in the mount, for a message. */
+  /** Returns the node's path in the mount, for a message. */
   synchronized String describe(long id) {
     var path = new StringBuilder();
     Node node = byLastUse.get(id);
@@ -265,7 +259,7 @@ final class Nodes {
     return above.id == node.id;
   }
 
-  /** Outside the table's lock, since closing a removed file frees its blocks. */
+  /** Callers must not hold the table's lock, since closing a removed file frees its blocks. */
   private static void close(@Nullable PinnedPath held) throws IOException {
     if (held != null) {
       held.close();

@@ -19,7 +19,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
-/** The files that programs have open. All handles and hard links of one share its buffer. */
+/** The files that programs have open. All handles and hard links of a file share its buffer. */
 final class OpenFiles {
   private static final long MAX_WAITING_OF_ONE = 16 << 20;
   private static final long MAX_WAITING = 96 << 20;
@@ -31,10 +31,10 @@ final class OpenFiles {
     private final Identity inode;
     private int handles;
 
-    /** Through one of these, a program may have changed mapped pages that only the kernel has. */
+    /** Through a writable handle, a program may have changed mapped pages that only the kernel has. */
     final Set<Long> writableHandles = ConcurrentHashMap.newKeySet();
 
-    /** Of the last write, until the backing file has it: a commit may come seconds later. */
+    /** The time of the last write, until the backing file has it. A commit may come seconds later. */
     final AtomicReference<@Nullable Instant> written = new AtomicReference<>();
 
     private Open(Identity inode, BackingFile backing, EncryptedFile file) {
@@ -122,14 +122,14 @@ final class OpenFiles {
     }
   }
 
-  /** Returns whether all of them could be committed. */
+  /** Returns whether every file could be committed. */
   boolean commitAll() {
     boolean all = true;
     for (Open open : byInode.values()) {
       try {
         open.file.commit();
       } catch (IOException e) {
-        // Its blocks still wait, so the next flush fails too, or makes it good.
+        // The blocks stay buffered, so the next flush either stores them or reports the failure.
         all = false;
       }
     }

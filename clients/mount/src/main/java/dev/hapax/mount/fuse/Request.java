@@ -9,16 +9,13 @@ import dev.hapax.posix.NativeLibrary;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 
-/**
- * One request of the kernel, with libfuse's functions to answer it. It takes one answer. Those that
- * return false did not arrive, because the calling program was interrupted.
- */
+/** One request of the kernel, with libfuse's functions to answer it. It takes one answer. A method returns false if its answer did not arrive, because the calling program was interrupted. */
 final class Request implements AutoCloseable {
   private static final double CACHED_SECONDS = 1;
 
   private static final int ATTR_IN_ENTRY = 16;
 
-  /** For what the answer points to. */
+  /** This arena holds the memory that the answer points to. */
   final Arena arena = Arena.ofConfined();
 
   private final Libfuse libfuse;
@@ -42,7 +39,7 @@ final class Request implements AutoCloseable {
     reply("fuse_reply_err", errno, 0);
   }
 
-  /** For a request whose answer the kernel does not wait for. */
+  /** Finishes a request whose answer the kernel does not wait for. */
   void none() {
     reply("fuse_reply_none", 0, 0);
   }
@@ -72,9 +69,7 @@ final class Request implements AutoCloseable {
     reply("fuse_reply_buf", bytes.address(), length);
   }
 
-  /**
-   * For an extended attribute, or the list of their names. A caller without room asks for the size.
-   */
+  /** Answers with an extended attribute or a list of names. A room of 0 asks for the size. */
   void attribute(byte[] value, long room) {
     if (room == 0) {
       reply("fuse_reply_xattr", value.length, 0);
@@ -129,7 +124,7 @@ final class Request implements AutoCloseable {
     return stat.address();
   }
 
-  /** A {@code fuse_entry_param}: the node, a generation, a stat, and two times to cache them. */
+  /** Builds a {@code fuse_entry_param}: the node, a generation, a stat, and two cache timeouts. */
   private long entryOf(long node, FileStatus status) {
     int timeouts = ATTR_IN_ENTRY + Stat.BYTES;
     MemorySegment entry = arena.allocate(timeouts + 2L * Double.BYTES, Long.BYTES);

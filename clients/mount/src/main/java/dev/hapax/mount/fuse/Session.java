@@ -21,7 +21,7 @@ final class Session {
   private final Libfuse libfuse;
   private final long address;
 
-  /** Returns once it is mounted. */
+  /** Returns once the file system is mounted. */
   Session(Libfuse libfuse, MemorySegment callbacks, Path mountPoint, String options)
       throws IOException {
     this.libfuse = libfuse;
@@ -33,7 +33,7 @@ final class Session {
               NativeLibrary.newString(
                   arena, ("-o" + options + ",subtype=hapax,fsname=" + SOURCE).getBytes(UTF_8)),
               0);
-      // A struct fuse_args: their count, the words, and that libfuse need not free them.
+      // This is a struct fuse_args: argc, argv, and a flag that libfuse need not free them.
       MemorySegment arguments = arena.allocateFrom(JAVA_LONG, 2, words.address(), 0);
       address =
           libfuse.call(
@@ -50,7 +50,7 @@ final class Session {
     Thread.ofPlatform().daemon().start(() -> libfuse.call("fuse_session_loop_mt_31", address));
   }
 
-  /** The command is one that gets at the files without a mount. */
+  /** Refuses if a mount cannot work. The message suggests the other command, which needs no mount. */
   static void requirePossible(Path mountPoint, String otherCommand) throws IOException {
     Refusal.require(
         Files.exists(Path.of("/dev/fuse")),
@@ -71,7 +71,7 @@ final class Session {
     }
   }
 
-  /** Makes the kernel drop a name from its cache. Not for a thread that is serving a request. */
+  /** Makes the kernel drop a name from its cache. A thread that serves a request must not call this. */
   void invalidate(long folder, byte[] name) {
     try (Arena arena = Arena.ofConfined()) {
       long text = NativeLibrary.newString(arena, name);

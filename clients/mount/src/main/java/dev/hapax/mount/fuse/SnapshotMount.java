@@ -22,7 +22,7 @@ public final class SnapshotMount implements AutoCloseable {
       throws IOException {
     var libfuse = new Libfuse();
     var requests = new SnapshotRequests(new SnapshotNode.Top(snapshots, shown, latest));
-    // Only the user who mounts it gets in, and has the key to all of it. So modes are only shown.
+    // Modes are shown but not enforced: only the mounting user gets in, and has the key anyway.
     session =
         new Session(
             libfuse, new Callbacks(libfuse, requests, failures).newStruct(), mountPoint, "ro");
@@ -32,7 +32,7 @@ public final class SnapshotMount implements AutoCloseable {
     Session.requirePossible(mountPoint, "hapax backup restore");
   }
 
-  /** False once someone has unmounted it. */
+  /** Returns false once someone has unmounted the snapshots. */
   public boolean isMounted() {
     return session.isMounted();
   }

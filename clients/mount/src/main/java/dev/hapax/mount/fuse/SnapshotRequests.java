@@ -27,7 +27,7 @@ import java.util.stream.Stream;
 
 /** Answers the requests of a mount of snapshots. A node's id is its inode number. */
 final class SnapshotRequests implements Callbacks.Handler {
-  /** A node that the kernel has been told of so many times. */
+  /** A node, and the number of lookups that the kernel has not forgotten yet. */
   private record Known(SnapshotNode node, long lookups) {}
 
   private final Map<Long, Known> nodes = new ConcurrentHashMap<>();

@@ -34,7 +34,7 @@ public record KeySources(Supplier<MountKeys> profile, Supplier<Kmip> kmip) {
     return OuterKey.of(secretOf(source));
   }
 
-  /** Another key than the outer one of the same source. */
+  /** Derives the inner key, which differs from the outer key of the same source. */
   public ByteString inner(String source) {
     return Bytes.wrap(secretOf(source).expand(Key.BYTES, "mount inner key"));
   }
@@ -60,7 +60,7 @@ public record KeySources(Supplier<MountKeys> profile, Supplier<Kmip> kmip) {
     };
   }
 
-  /** A number gives a further key from the same secret, to change to. */
+  /** Each version number derives another key from the same secret, so that keys can be rotated. */
   private Key generation(String number, Function<MountKeys, byte[]> which) {
     Refusal.require(number.matches("\\d{0,9}"), "a key's generation is a whole number");
     return Key.of(Bytes.wrap(which.apply(profile.get())))

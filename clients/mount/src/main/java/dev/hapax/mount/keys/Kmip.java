@@ -30,13 +30,13 @@ public record Kmip(String host, int port, Path certificate, Path privateKey, Pat
   private static final int MAX_REPLY_BYTES = 64 * 1024;
   private static final int HEADER_BYTES = 8;
 
-  // Types.
+  // These are KMIP's item types.
   private static final int STRUCTURE = 1;
   private static final int INTEGER = 2;
   private static final int ENUMERATION = 5;
   private static final int TEXT = 7;
 
-  // Tags.
+  // These are KMIP's tags.
   private static final int BATCH_COUNT = 0x42000d;
   private static final int BATCH_ITEM = 0x42000f;
   private static final int KEY_MATERIAL = 0x420043;
@@ -116,7 +116,7 @@ public record Kmip(String host, int port, Path certificate, Path privateKey, Pat
     }
   }
 
-  /** The first value with this tag, at any depth. A structure's items simply follow its header. */
+  /** Finds the first value with this tag, at any depth. A structure's items follow its header. */
   private static Optional<ByteString> find(ByteString items, int tag) {
     ByteBuffer bytes = items.asReadOnlyByteBuffer();
     while (bytes.remaining() >= HEADER_BYTES) {

@@ -46,7 +46,7 @@ public final class CollateralCache {
     this.background = background;
   }
 
-  /** The collateral for the platform that the quote claims to be from. */
+  /** Returns the collateral for the platform that the quote claims to be from. */
   public Collateral forQuote(ByteString quote) {
     return forPlatform(Unverified.platformOf(quote));
   }
@@ -117,7 +117,7 @@ public final class CollateralCache {
       }
     }
 
-    /** Halves what is left as expiry nears, since a PCCS may go on serving the same old copy. */
+    /** Refreshes sooner as expiry nears, since a PCCS may go on serving the same old copy. */
     private synchronized void keep(FetchedCollateral fetched) {
       Instant now = clock.instant();
       Duration halfOfRest = Duration.between(now, fetched.expiresAt()).dividedBy(2);

@@ -64,7 +64,7 @@ public record CollateralService(URI baseUrl, URI rootCrlUrl) {
         ("https".equals(url.getScheme()) || "http".equals(url.getScheme()))
             && url.getHost() != null,
         "a collateral service needs an http or https URL with a host");
-    // It would be ignored, and then show up in error messages.
+    // The HTTP client would ignore a login, and error messages would show it.
     Refusal.require(
         url.getRawUserInfo() == null, "a collateral service's URL has no user name or password");
   }

@@ -63,7 +63,7 @@ final class Replies {
     return signed.setIssuerChain(issuerChain(reply, chainHeaders)).build();
   }
 
-  /** A URL-encoded PEM chain, from the first of the headers that is present. */
+  /** Decodes the URL-encoded PEM chain in the first of the headers that is present. */
   static ByteString issuerChain(HttpResponse<byte[]> reply, String... headers) {
     String encoded =
         Stream.of(headers)
@@ -78,7 +78,7 @@ final class Replies {
     }
   }
 
-  /** DER from DER, PEM or hex. A PCCS labels hex as either of the others, so the bytes decide. */
+  /** Converts DER, PEM or hex to DER. It ignores the content type, which a PCCS gets wrong. */
   static ByteString crl(HttpResponse<byte[]> reply) {
     byte[] body = reply.body();
     if (body.length > 0 && body[0] == DER_SEQUENCE) {

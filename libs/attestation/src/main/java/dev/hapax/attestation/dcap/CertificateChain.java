@@ -55,7 +55,7 @@ record CertificateChain(String name, List<SgxCertificate> certificates) {
     return certificates.getLast();
   }
 
-  /** The certificate that the root issued, and that its CRL can revoke. */
+  /** Returns the certificate that the root issued, and that the root's CRL can revoke. */
   SgxCertificate belowRoot() {
     return certificates.get(certificates.size() - 2);
   }

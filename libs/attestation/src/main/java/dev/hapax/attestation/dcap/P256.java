@@ -47,12 +47,12 @@ final class P256 {
     return key.getQ().equals(other.key.getQ());
   }
 
-  /** For r and s side by side, as quotes and signed JSON have them. */
+  /** Verifies a signature that has r and s side by side, as in quotes and signed JSON. */
   boolean verifiesPlain(ByteString message, ByteString signature) {
     return verifies(message, signature, PlainDSAEncoding.INSTANCE);
   }
 
-  /** For r and s in DER, as X.509 has them. */
+  /** Verifies a signature that has r and s in DER, as in X.509. */
   boolean verifiesDer(ByteString message, ByteString signature) {
     return verifies(message, signature, StandardDSAEncoding.INSTANCE);
   }

@@ -9,7 +9,7 @@ import java.util.stream.IntStream;
 record PlatformTcb(List<Integer> components, int pceSvn) {
   static final int COMPONENTS = 16;
 
-  /** How Intel ranks TCB levels. Whether a platform has reached one is another question. */
+  /** This order ranks TCB levels as Intel does. To test a platform, use {@link #reaches}. */
   static final Comparator<PlatformTcb> RANK =
       Comparator.comparing(
               (PlatformTcb tcb) -> tcb.components.toArray(Integer[]::new), Arrays::compare)

@@ -34,7 +34,7 @@ record QeIdentity(
             .toList());
   }
 
-  /** Judges by the highest level that the quoting enclave has reached. */
+  /** Returns the assessment of the highest level that the quoting enclave has reached. */
   Assessment assess(Report report) {
     Refusal.forbidUnless(mrSigner.equals(report.mrSigner()), mismatch("MRSIGNER"));
     Refusal.forbidUnless(productId == report.productId(), mismatch("product id"));

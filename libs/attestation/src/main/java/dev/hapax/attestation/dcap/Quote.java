@@ -65,7 +65,7 @@ record Quote(
     int version = header.unsignedShort();
     int keyType = header.unsignedShort();
     long tee = header.unsignedInt();
-    // The SVNs here are copies: those of the QE report and the PCK certificate count.
+    // These SVNs are copies. Only those in the QE report and the PCK certificate count.
     header.bytes(2 * Short.BYTES);
     ByteString vendor = header.bytes(INTEL_QE_VENDOR.size());
 

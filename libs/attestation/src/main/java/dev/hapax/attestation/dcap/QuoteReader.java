@@ -30,7 +30,7 @@ final class QuoteReader {
     return Integer.toUnsignedLong(number(Integer.BYTES).getInt());
   }
 
-  /** A field with a 32-bit length that must reach exactly to the end. */
+  /** Reads a field with a 32-bit length. The field must reach exactly to the end. */
   ByteString lastField() {
     ByteString field = bytes(unsignedInt());
     Refusal.require(position == bytes.size(), "the quote's lengths disagree");

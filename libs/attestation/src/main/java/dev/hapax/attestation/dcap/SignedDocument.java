@@ -10,7 +10,7 @@ import java.time.Instant;
 record SignedDocument(JsonObject json, int evaluationNumber, Instant expiresAt) {
   private static final int MAX_BYTES = 256 * 1024;
 
-  /** The chain has been checked. Nothing is parsed until the signature has been too. */
+  /** The caller has checked the chain. The body is parsed only after its signature is verified. */
   static SignedDocument verify(
       SignedJson signed,
       CertificateChain signer,

@@ -33,7 +33,7 @@ record TcbInfo(ByteString fmspc, ByteString pceId, List<Level> levels) {
     return new Level(new PlatformTcb(components, tcb.natural("pcesvn")), Assessment.of(level));
   }
 
-  /** Judges by the highest level that the platform has reached. */
+  /** Returns the assessment of the highest level that the platform has reached. */
   Assessment assess(SgxExtension platform) {
     Refusal.forbidUnless(
         fmspc.equals(platform.fmspc()),

@@ -30,7 +30,7 @@ public enum TcbStatus {
         "unknown TCB status " + intelName + "; the known ones are " + List.of(values()));
   }
 
-  /** This platform status, lowered by that of the quoting enclave as Intel's verifier does it. */
+  /** Lowers this platform status by that of the quoting enclave, as Intel's verifier does. */
   TcbStatus withQuotingEnclave(TcbStatus quotingEnclave) {
     if (quotingEnclave == UP_TO_DATE) {
       return this;

@@ -5,7 +5,6 @@ import dev.hapax.protocol.Refusal;
 
 /** The root certificate that every chain must end in, pinned by the SHA-256 of its DER form. */
 public record TrustRoot(ByteString sha256) {
-  /** Intel SGX Root CA. */
   public static final TrustRoot INTEL =
       new TrustRoot(
           ByteString.fromHex("44a0196b2b99f889b8e149e95b807a350e7424964399e885a7cbb8ccfab674d3"));

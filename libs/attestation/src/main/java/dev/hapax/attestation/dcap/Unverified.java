@@ -10,7 +10,7 @@ public final class Unverified {
 
   private Unverified() {}
 
-  /** Which collateral to fetch for the quote. */
+  /** Returns the platform model, which decides what collateral to fetch for the quote. */
   public static PlatformModel platformOf(ByteString quote) {
     return PckChain.parse(Quote.parse(quote).pckChain()).platform();
   }

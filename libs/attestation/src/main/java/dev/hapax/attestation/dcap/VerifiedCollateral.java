@@ -67,12 +67,12 @@ public final class VerifiedCollateral {
     return new PlatformModel(tcbInfo.fmspc(), PckChain.kindOf(pckCa));
   }
 
-  /** The lower {@code tcbEvaluationDataNumber} of the TCB info and the QE identity. */
+  /** Returns the lower {@code tcbEvaluationDataNumber} of the TCB info and the QE identity. */
   int evaluationNumber() {
     return evaluationNumber;
   }
 
-  /** When the first of its parts expires. */
+  /** Returns when the first part of the collateral expires. */
   public Instant expiresAt() {
     return expiresAt;
   }
@@ -80,7 +80,7 @@ public final class VerifiedCollateral {
   /** The chain must lead to the same root as this collateral. */
   void checkNotRevoked(CertificateChain pckChain) {
     SgxCertificate ca = pckChain.belowRoot();
-    // Not the whole certificate: a platform may hold an earlier issue of it than the collateral.
+    // Only name and key must match, since a platform may hold an older issue of the certificate.
     Refusal.forbidUnless(
         ca.subject().equals(pckCa.subject()) && ca.key().isSameKey(pckCa.key()),
         "the PCK CRL is from another CA than the quote's PCK certificate");

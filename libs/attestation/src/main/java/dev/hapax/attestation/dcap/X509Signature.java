@@ -10,7 +10,7 @@ import org.bouncycastle.asn1.x500.X500Name;
 import org.bouncycastle.asn1.x509.AlgorithmIdentifier;
 import org.bouncycastle.asn1.x9.X9ObjectIdentifiers;
 
-/** What a certificate and a CRL share: signed bytes, and the name of their supposed signer. */
+/** The signature of a certificate or CRL, with the signed bytes and the claimed issuer. */
 record X509Signature(ByteString issuer, ByteString signedBytes, ByteString signature) {
   private static final AlgorithmIdentifier ALGORITHM =
       new AlgorithmIdentifier(X9ObjectIdentifiers.ecdsa_with_SHA256);

@@ -12,17 +12,14 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 
-/**
- * The owner's signed changes to a charter, once they have been checked.
- *
- * @param ownerChanges those of the list that replaced the owner key
- * @param terms what holds now
- */
+/** The owner's signed changes to a charter, once they have been checked.
+ * @param ownerChanges the amendments that replaced the owner key
+ * @param terms the terms that hold now */
 public record Amendments(List<Amendment> list, List<Amendment> ownerChanges, Terms terms) {
   private static final String PURPOSE = "amendment";
   private static final int MAX_AMENDMENTS = 32;
 
-  /** That is room for some 1,600 withdrawals. */
+  /** This leaves room for some 1,600 withdrawals. */
   private static final int MAX_BYTES = 64 * 1024;
 
   static Amendments check(ByteString clusterId, Charter charter, List<Amendment> list) {
@@ -39,7 +36,7 @@ public record Amendments(List<Amendment> list, List<Amendment> ownerChanges, Ter
     List<Amendment> checked = new ArrayList<>();
     List<Amendment> ownerChanges = new ArrayList<>();
     for (Amendment given : list) {
-      // A copy, so that it does not keep a whole call in memory.
+      // The bytes are copied, so that they do not keep a whole call in memory.
       Amendment amendment =
           Amendment.newBuilder()
               .setTerms(Bytes.detach(given.getTerms()))
@@ -64,7 +61,7 @@ public record Amendments(List<Amendment> list, List<Amendment> ownerChanges, Ter
     return new Amendments(List.copyOf(checked), List.copyOf(ownerChanges), terms);
   }
 
-  /** The list that makes the changed terms the latest. */
+  /** Returns the changes of owner key, followed by a new amendment with the changed terms. */
   List<Amendment> followedBy(
       ByteString clusterId, ByteString ownerPrivateKey, Terms.Builder changed) {
     ByteString encoded =

@@ -28,7 +28,7 @@ public record ClusterCharter(ByteString encoded, Charter fields, Amendments amen
   private static final String ENDORSEMENT = "member endorsement";
   private static final String SESSION = "session proof";
 
-  /** As it was made. */
+  /** Parses the charter as it was first made, without amendments. */
   public static ClusterCharter parse(ByteString encoded) {
     return parse(encoded, List.of());
   }
@@ -59,7 +59,7 @@ public record ClusterCharter(ByteString encoded, Charter fields, Amendments amen
     return amendments.terms();
   }
 
-  /** With these amendments if they come after its own, and otherwise as it is. */
+  /** Adopts the given amendments if they come after this charter's own. */
   public ClusterCharter updatedBy(List<Amendment> others) {
     if (others.equals(amendments.list())) {
       return this;
@@ -68,7 +68,7 @@ public record ClusterCharter(ByteString encoded, Charter fields, Amendments amen
     if (!other.amendments.comeAfter(amendments)) {
       return this;
     }
-    // A host could have hidden a withdrawal from the owner who signed them.
+    // A host could have hidden a withdrawal from the owner who signed the newer terms.
     Stream.concat(
             terms().getWithdrawnBuildsList().stream()
                 .filter(it -> !other.terms().getWithdrawnBuildsList().contains(it)),
@@ -87,7 +87,7 @@ public record ClusterCharter(ByteString encoded, Charter fields, Amendments amen
     return amendments.followedBy(id(), ownerPrivateKey, changed);
   }
 
-  /** A share opens only with this, so its holder cannot be kept from seeing an amendment. */
+  /** A share decrypts only with this context, so a host cannot hide an amendment from its holder. */
   public ByteString shareContext() {
     return amendments.list().isEmpty()
         ? id()
@@ -117,7 +117,7 @@ public record ClusterCharter(ByteString encoded, Charter fields, Amendments amen
     return Signatures.sign(identityPrivateKey, ENDORSEMENT, Bytes.of(role.getNumber()), memberKey);
   }
 
-  /** With the identity key in keymgr, and with its endorsed member key in another role. */
+  /** Keymgr signs with the identity key. Every other role signs with its endorsed member key. */
   public static ByteString signSession(ByteString privateKey, Channel channel, Role role) {
     return Signatures.sign(privateKey, SESSION, Sessions.reportData(channel, role));
   }

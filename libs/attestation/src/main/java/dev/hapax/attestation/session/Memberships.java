@@ -16,12 +16,12 @@ public final class Memberships {
 
   private Memberships() {}
 
-  /** Of a key that seals recipes. */
+  /** Returns the id of a client key that encrypts recipes. */
   public static ByteString keyId(Key clientKey) {
     return Bytes.wrap(clientKey.expand(Limits.ID_BYTES, "client key id"));
   }
 
-  /** Of a profile's key, by its public half. */
+  /** Returns the id of a profile's key pair, which derives from the public key. */
   public static ByteString memberId(ByteString publicKey) {
     return Bytes.sha256(publicKey).substring(0, Limits.ID_BYTES);
   }

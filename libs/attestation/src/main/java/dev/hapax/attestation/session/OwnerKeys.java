@@ -31,7 +31,7 @@ public record OwnerKeys(KeyPair owner, List<KeyPair> shareHolders, int threshold
         .build();
   }
 
-  /** The files to keep, by name. */
+  /** Returns the text of each file that the owner must keep, by file name. */
   public Map<String, String> files() {
     Map<String, String> files = new LinkedHashMap<>();
     files.put(

@@ -25,7 +25,7 @@ public final class Sessions {
     }
   }
 
-  /** An initiator's channel, and the proof, not yet checked, of whoever is at its other end. */
+  /** An initiator's channel, and the responder's proof, which has not been checked yet. */
   public record Reached(Channel channel, Proof proof) {}
 
   private Sessions() {}
@@ -38,7 +38,7 @@ public final class Sessions {
     return kind.handshake().respond(Format.HANDSHAKE.body(greeting));
   }
 
-  /** The handshake's reply, then the responder's proof as its first frame. */
+  /** Returns the handshake's reply, followed by the responder's proof as the first frame. */
   public static ByteString reply(Handshake.Response response, Proof proof) {
     return versioned(response.reply().concat(response.channel().send(Format.PROOF.encode(proof))));
   }
@@ -53,36 +53,33 @@ public final class Sessions {
             channel.receive(bytes.substring(Handshake.REPLY_BYTES)), Proof.parser()));
   }
 
-  /** What a responder vouches for: the transcript, then a hash that names its role. */
+  /** Returns what a responder vouches for: the transcript, then a hash that names its role. */
   public static ByteString reportData(Channel channel, Role speaker) {
     return reportData(channel.transcript(), "role " + speaker.getNumber());
   }
 
-  /**
-   * What an enclave that asks for keys vouches for. A replica has keymgr's own role, so without
-   * this difference a host could send keymgr's evidence back to it and be given the root key.
-   */
+  /** Returns what an enclave vouches for when it asks for keys. A replica has keymgr's own role. If this equalled a responder's data, a host could send keymgr's evidence back and get the root key. */
   public static ByteString joinReportData(Channel channel, Role joiner) {
     return reportData(channel.transcript(), "join as role " + joiner.getNumber());
   }
 
-  /** What keymgr vouches for when it has made a root key. */
+  /** Returns what keymgr vouches for when it has made a root key. */
   public static ByteString initReportData(ByteString clusterId) {
     return reportData(clusterId, "init");
   }
 
-  /** What a prover vouches for when it has made its key. */
+  /** Returns what a prover vouches for when it has made its key. */
   public static ByteString proverReportData(ByteString publicKey) {
     return reportData(Bytes.sha256(publicKey), "prover");
   }
 
-  /** A responder's proof of its code, to which a member of a cluster adds its signature. */
+  /** Makes a responder's proof of its code. A member of a cluster then adds its signature. */
   public static Proof.Builder prove(
       Platform platform, Channel channel, Role role, AttestationDocuments documents) {
     return proof(platform, reportData(channel, role), role, documents);
   }
 
-  /** An initiator's proof of its code, for keymgr. */
+  /** Makes the proof of its code that an initiator sends to keymgr. */
   public static Proof.Builder proveToJoin(
       Platform platform, Channel channel, Role role, AttestationDocuments documents) {
     return proof(platform, joinReportData(channel, role), role, documents);

@@ -57,7 +57,7 @@ public final class SgxPlatform implements Platform {
     return Key.of(Bytes.sha256(key));
   }
 
-  /** Locked, because the whole process has one buffer for report data. */
+  /** This is synchronized because the whole process has one buffer for report data. */
   @Override
   public synchronized Evidence attest(ByteString reportData, Collateral collateral) {
     write("user_report_data", reportData);
@@ -71,7 +71,7 @@ public final class SgxPlatform implements Platform {
     return verifier;
   }
 
-  /** To the end of the file, with no look at its size or position: these files have neither. */
+  /** Reads to the end of the file. These pseudo-files report neither a size nor a position. */
   private ByteString read(String name) {
     try (FileChannel file = FileChannel.open(folder.resolve(name))) {
       ByteBuffer bytes = ByteBuffer.allocate(MAX_FILE_BYTES);

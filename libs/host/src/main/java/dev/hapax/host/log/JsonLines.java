@@ -12,7 +12,7 @@ import tools.jackson.core.JsonGenerator;
 import tools.jackson.core.ObjectWriteContext;
 import tools.jackson.core.json.JsonFactory;
 
-/** One JSON object on a line for each event, so that no user's text can forge another. */
+/** Writes each event as one line of JSON, so that a user's text cannot forge an event. */
 final class JsonLines extends LayoutBase<ILoggingEvent> {
   private static final JsonFactory JSON = new JsonFactory();
 
@@ -22,7 +22,7 @@ final class JsonLines extends LayoutBase<ILoggingEvent> {
     this.constants = new TreeMap<>(constants);
   }
 
-  /** It runs on the thread that logs, and so knows its request. */
+  /** This runs on the thread that logs, so it can read that thread's request id. */
   @Override
   public String doLayout(ILoggingEvent event) {
     var line = new StringWriter();

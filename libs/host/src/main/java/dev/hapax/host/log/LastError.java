@@ -16,12 +16,12 @@ public final class LastError extends UnsynchronizedAppenderBase<ILoggingEvent> {
 
   private String message = "it gave no reason";
 
-  /** The last of each class, since the errors that follow from a fault would otherwise hide it. */
+  /** The last root cause of each exception class, so that follow-on errors cannot hide the first. */
   private final SequencedMap<String, String> causes = new LinkedHashMap<>();
 
   LastError() {}
 
-  /** The last message, and the root causes of the last errors. */
+  /** Returns the last message, and the root causes of the last errors. */
   public synchronized String describe() {
     String known = causes.isEmpty() ? "" : " (" + String.join("; ", causes.values()) + ")";
     return (message + known).replaceAll("\\p{Cntrl}", "?");

@@ -24,9 +24,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.slf4j.bridge.SLF4JBridgeHandler;
 
-/** Where a process's logs go. */
+/** Configures where a process's logs go. */
 public final class Logs {
-  /** Its events are written at any level. */
+  /** The audit logger, whose events are written whatever the log level. */
   public static final String AUDIT = "audit";
 
   private static final String OURS = "dev.hapax";
@@ -44,16 +44,13 @@ public final class Logs {
     context.getLogger(Logger.ROOT_LOGGER_NAME).setLevel(libraries);
     context.getLogger(OURS).setLevel(ours);
     context.getLogger(AUDIT).setLevel(Level.INFO);
-    // Its messages about a malformed request quote the request, which may be content or metadata.
+    // Netty's messages quote a malformed request, which may hold content or metadata.
     context.getLogger("reactor.netty").setLevel(Level.OFF);
-    // It warns of a setting for global stores, of which there are none.
+    // This logger warns of a setting for global stores, and Hapax has none.
     context.getLogger("org.apache.kafka.streams.StreamsConfig").setLevel(Level.ERROR);
   }
 
-  /**
-   * For standalone. Our own events also go to the terminal, and the audit log to files of its own.
-   * It returns what Kafka has last complained of.
-   */
+  /** Sets up standalone's logs. Hapax's own events also go to the terminal, and the audit log has its own files. The result remembers Kafka's last errors. */
   public static LastError toFolder(Path folder) {
     Level level = "info".equalsIgnoreCase(System.getenv("HAPAX_LOG")) ? Level.INFO : Level.WARN;
     var logs = new Logs(level, level);
@@ -68,7 +65,7 @@ public final class Logs {
     return lastError;
   }
 
-  /** For a cluster's programs. With debug, Kafka's clients also tell of their rebalances. */
+  /** Sets up the logs of a cluster's program. With debug, Kafka's clients also log rebalances. */
   public static void toStandardOutput(String level, String format, Map<String, String> constants) {
     Refusal.require(
         Set.of("warn", "info", "debug").contains(level), "--log-level must be warn, info or debug");
@@ -103,7 +100,7 @@ public final class Logs {
     return console;
   }
 
-  /** Of 10 MB each. */
+  /** Returns an appender that rolls its file at 10 MB. */
   private RollingFileAppender<ILoggingEvent> files(Path folder, String name, int olderFiles) {
     var files = new RollingFileAppender<ILoggingEvent>();
     files.setContext(context);

@@ -38,9 +38,7 @@ public final class TlsFolder extends X509ExtendedKeyManager {
     current = Pem.identity(chain, key);
   }
 
-  /**
-   * For both ends of a connection between hosts. Any certificate from the folder's ca.crt will do.
-   */
+  /** Returns a context for either end of mutual TLS. It accepts any certificate that ca.crt issued. */
   public static SSLContext mutual(Path folder) {
     try {
       SSLContext context = SSLContext.getInstance("TLSv1.3");

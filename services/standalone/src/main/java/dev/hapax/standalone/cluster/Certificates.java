@@ -87,7 +87,7 @@ public final class Certificates {
     }
   }
 
-  @SuppressWarnings("JavaUtilDate") // Bouncy Castle takes no other.
+  @SuppressWarnings("JavaUtilDate") // Bouncy Castle takes only Date.
   private static X509v3CertificateBuilder draft(X500Name subject, KeyPair key) {
     Instant from = Instant.now().minus(Duration.ofHours(1));
     return new JcaX509v3CertificateBuilder(

@@ -77,7 +77,7 @@ public final class ClusterCommand implements Callable<Integer> {
         : Path.of(System.getenv().getOrDefault("HAPAX_SEAWEEDFS", "weed"));
   }
 
-  /** A process that ends is started again, as an orchestrator would. */
+  /** Runs the cluster, and restarts any process that ends, as an orchestrator would. */
   private static void run(LocalCluster cluster, RecoveryFiles shares) throws IOException {
     var stopping = new AtomicBoolean();
     Runtime.getRuntime()
@@ -115,7 +115,7 @@ public final class ClusterCommand implements Callable<Integer> {
     }
   }
 
-  /** The launcher's, so that HAPAX_JAVA_OPTS reaches every process. */
+  /** Returns this JVM's own flags, so that HAPAX_JAVA_OPTS reaches every process. */
   private static List<String> jvmFlags() {
     return Stream.concat(
             ManagementFactory.getRuntimeMXBean().getInputArguments().stream(),

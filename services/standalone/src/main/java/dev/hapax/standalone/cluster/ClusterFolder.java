@@ -22,10 +22,7 @@ import java.util.stream.Stream;
  * from one start to the next.
  */
 public final class ClusterFolder {
-  /**
-   * Below the range from which the kernel picks, or a connection could take the port of a process
-   * that is restarting.
-   */
+  /** These ports lie below the kernel's ephemeral range, or a connection could take the port of a process that is restarting. */
   private static final int FIRST_PORT = 10_000;
 
   private static final int PORTS = 10_000;

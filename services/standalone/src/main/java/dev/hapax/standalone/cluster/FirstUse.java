@@ -27,10 +27,7 @@ import java.util.function.Consumer;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
-/**
- * Does for a new local cluster what its owner and operator would: the root key, and a default zone
- * and tenant.
- */
+/** Sets up a new local cluster: it makes the root key, and a default zone and tenant. */
 public final class FirstUse {
   private final LocalCluster cluster;
   private final ClusterFolder folder;

@@ -27,12 +27,9 @@ import java.util.stream.IntStream;
 public final class LocalCluster implements AutoCloseable {
   private static final List<Integer> REPLICAS = List.of(1, 2);
 
-  /**
-   * How its processes run.
-   *
-   * @param jvmFlags for each Java process, by its name
-   * @param moreFlags for each service's process, by its name; they replace the cluster's own
-   */
+  /** The options for the cluster's processes.
+ * @param jvmFlags for each Java process, by its name
+ * @param moreFlags for each service's process, by its name; they replace the cluster's own */
   public record Options(
       Path seaweedFs,
       Function<String, List<String>> jvmFlags,
@@ -57,7 +54,7 @@ public final class LocalCluster implements AutoCloseable {
     REPLICAS.forEach(it -> add("ingest-" + it, IngestProgram.class, this::ingestFlags));
   }
 
-  /** Returns when all serve. They wait for each other by themselves. */
+  /** Returns when all processes are ready. They wait for each other by themselves. */
   public void start() {
     members.values().forEach(Member::start);
     members.values().forEach(Member::awaitReady);
@@ -91,7 +88,7 @@ public final class LocalCluster implements AutoCloseable {
         .toList();
   }
 
-  /** Each kind at once, and before what it depends on. */
+  /** Stops the processes in groups, each before the ones that it depends on. */
   public void stop() {
     for (String kinds : List.of("ingest.*", "(dedup|catalog|keymgr).*", "seaweedfs|broker-1")) {
       members.values().stream()
@@ -104,7 +101,7 @@ public final class LocalCluster implements AutoCloseable {
     close();
   }
 
-  /** Kills them all. */
+  /** Kills all processes. */
   @Override
   public void close() {
     members.reversed().values().forEach(Member::close);
@@ -113,7 +110,7 @@ public final class LocalCluster implements AutoCloseable {
 
   private void addBroker(int node) {
     String name = BrokerProgram.name(node);
-    // Made here, so that the brokers only read them.
+    // The ports and secrets are made here, so that the brokers only read them.
     int port = folder.port(name);
     folder.port(BrokerProgram.controller(node));
     List.of("kafka-cluster", "kafka-password").forEach(folder::secretFile);

@@ -92,7 +92,7 @@ public final class SeaweedFs {
         List.of());
   }
 
-  /** It leaves sockets in /tmp, which no flag moves. */
+  /** Deletes the sockets that SeaweedFS leaves in /tmp. No flag can move them. */
   public void tidyUp() {
     for (String part : PARTS) {
       var _ =
