@@ -1,6 +1,6 @@
 package dev.hapax.lab;
 
-import dev.hapax.lab.scheme.Server;
+import dev.hapax.lab.scheme.ServerSettings;
 import dev.hapax.lab.study.Family;
 import dev.hapax.lab.study.Settings;
 import dev.hapax.lab.study.Study;
@@ -115,7 +115,7 @@ final class StudyOptions {
     var settings =
         new Settings(
             seed,
-            new Server(chunks, shards, topK),
+            new ServerSettings(chunks, shards, topK),
             families(),
             only.isEmpty() || only.contains(LINKING),
             thresholds,

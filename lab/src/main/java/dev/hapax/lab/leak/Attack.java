@@ -15,13 +15,13 @@ public final class Attack {
   private final int[] guesses;
   private final IntArrayFIFOQueue unexplored = new IntArrayFIFOQueue();
 
-  private Attack(Tally seen) {
+  private Attack(FrequencyTable seen) {
     guesses = new int[seen.items()];
     Arrays.fill(guesses, NO_GUESS);
   }
 
   /** Takes the n-th most frequent tag for the n-th most frequent chunk. */
-  public static Attack byFrequency(Tally seen, Tally known) {
+  public static Attack byFrequency(FrequencyTable seen, FrequencyTable known) {
     var attack = new Attack(seen);
     attack.match(seen.ranking(), known.ranking(), Integer.MAX_VALUE);
     return attack;
@@ -31,16 +31,16 @@ public final class Attack {
    * Li, Qin, Lee and Zhang (DSN 2017): a chunk keeps its neighbours from version to version, so
    * each guess leads to more, by matching the ranks of its neighbours.
    */
-  public static Attack byLocality(Tally seen, Tally known) {
+  public static Attack byLocality(FrequencyTable seen, FrequencyTable known) {
     var attack = new Attack(seen);
     attack.match(seen.ranking(), known.ranking(), SEEDS);
     while (!attack.unexplored.isEmpty()) {
       int tag = attack.unexplored.dequeueInt();
-      for (Tally.Side side : Tally.Side.values()) {
+      for (FrequencyTable.Side side : FrequencyTable.Side.values()) {
         attack.match(
             seen.neighbours(tag, side),
             known.neighbours(attack.guesses[tag], side),
-            Tally.NEIGHBOURS);
+            FrequencyTable.NEIGHBOURS);
       }
     }
     return attack;

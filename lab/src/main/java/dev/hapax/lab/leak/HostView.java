@@ -6,9 +6,12 @@ import it.unimi.dsi.fastutil.ints.IntArrayList;
 import java.util.Arrays;
 import java.util.List;
 
-/** The look-ups that a host saw.
+/**
+ * The look-ups that a host saw.
+ *
  * @param counts the look-ups of each tag, over all uploads
- * @param lastUpload the tags of the last upload, in order */
+ * @param lastUpload the tags of the last upload, in order
+ */
 public record HostView(int[] counts, int[] lastUpload) {
   public static HostView watch(Scheme scheme, List<Version> versions) {
     int[] counts = new int[0];
@@ -16,7 +19,7 @@ public record HostView(int[] counts, int[] lastUpload) {
     for (Version version : versions) {
       seen.clear();
       scheme.upload(version.chunks(), (tag, _, _) -> seen.add(tag));
-      counts = Arrays.copyOf(counts, scheme.ledger().tags());
+      counts = Arrays.copyOf(counts, scheme.tagTable().tags());
       for (int at = 0; at < seen.size(); at++) {
         counts[seen.getInt(at)]++;
       }

@@ -1,7 +1,7 @@
 package dev.hapax.lab.leak;
 
-import dev.hapax.lab.scheme.Ledger;
-import dev.hapax.lab.scheme.Server;
+import dev.hapax.lab.scheme.ServerSettings;
+import dev.hapax.lab.scheme.TagTable;
 import dev.hapax.lab.scheme.Zone;
 import dev.hapax.lab.workload.Chunks;
 import dev.hapax.lab.workload.Version;
@@ -30,23 +30,23 @@ public record Linking(
     int medianCandidates) {
 
   public static Linking measure(
-      Chunks chunks, Version before, Version after, Server server, long seed) {
+      Chunks chunks, Version before, Version after, ServerSettings server, long seed) {
     var zone = new Zone(chunks, server.withoutTopK(), Privacies.exact(0, 0), seed);
-    Ledger ledger = zone.ledger();
+    TagTable tagTable = zone.tagTable();
     long[] oldPatterns = patterns(zone, before, chunks);
-    int oldTags = ledger.tags();
+    int oldTags = tagTable.tags();
     zone.rotate();
     long[] newPatterns = patterns(zone, after, chunks);
 
     var oldTagsByPattern = new Long2IntOpenHashMap();
     for (int tag = 0; tag < oldTags; tag++) {
-      oldTagsByPattern.addTo(oldPatterns[ledger.chunkOf(tag)], 1);
+      oldTagsByPattern.addTo(oldPatterns[tagTable.chunkOf(tag)], 1);
     }
-    int[] candidates = new int[ledger.tags() - oldTags];
+    int[] candidates = new int[tagTable.tags() - oldTags];
     int linked = 0;
     int narrowed = 0;
     for (int i = 0; i < candidates.length; i++) {
-      int chunk = ledger.chunkOf(oldTags + i);
+      int chunk = tagTable.chunkOf(oldTags + i);
       candidates[i] = oldTagsByPattern.get(newPatterns[chunk]);
       if (oldPatterns[chunk] == newPatterns[chunk]) {
         narrowed++;
@@ -64,13 +64,15 @@ public record Linking(
         candidates[candidates.length / 2]);
   }
 
-  /** Returns a hash of the set of batches that each chunk was in. A chunk has one tag in an epoch. */
+  /**
+   * Returns a hash of the set of batches that each chunk was in. A chunk has one tag in an epoch.
+   */
   private static long[] patterns(Zone zone, Version version, Chunks chunks) {
     long[] patterns = new long[chunks.count()];
     zone.upload(
         version.chunks(),
         (tag, window, shard) ->
-            patterns[zone.ledger().chunkOf(tag)] +=
+            patterns[zone.tagTable().chunkOf(tag)] +=
                 HashCommon.murmurHash3((window + 1L) * Limits.SLOTS + shard));
     return patterns;
   }

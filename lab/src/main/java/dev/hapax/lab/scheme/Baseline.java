@@ -8,13 +8,13 @@ import java.util.function.UnaryOperator;
 public final class Baseline implements Scheme {
   private static final int FRESH_KEY = -1;
 
-  private final Ledger ledger;
+  private final TagTable tagTable;
 
   /** This maps a version's chunks to the key of each occurrence. */
   private final UnaryOperator<int[]> keying;
 
   private Baseline(Chunks chunks, UnaryOperator<int[]> keying) {
-    ledger = new Ledger(chunks);
+    tagTable = new TagTable(chunks);
     this.keying = keying;
   }
 
@@ -39,15 +39,15 @@ public final class Baseline implements Scheme {
   }
 
   @Override
-  public Ledger ledger() {
-    return ledger;
+  public TagTable tagTable() {
+    return tagTable;
   }
 
   private int tagFor(int chunk, int key) {
     if (key == FRESH_KEY) {
-      return ledger.store(chunk, 0);
+      return tagTable.store(chunk, 0);
     }
-    int tag = ledger.tagOf(chunk, key);
-    return tag == Ledger.NONE ? ledger.store(chunk, key) : tag;
+    int tag = tagTable.tagOf(chunk, key);
+    return tag == TagTable.NONE ? tagTable.store(chunk, key) : tag;
   }
 }

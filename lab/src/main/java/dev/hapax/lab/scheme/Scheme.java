@@ -10,5 +10,5 @@ public interface Scheme {
 
   void upload(int[] version, Host host);
 
-  Ledger ledger();
+  TagTable tagTable();
 }

@@ -12,21 +12,21 @@ import java.util.SplittableRandom;
 /** A zone of the server, under the enclave's own policy code. */
 public final class Zone implements Scheme {
   private final Chunks chunks;
-  private final Server server;
-  private final Ledger ledger;
+  private final ServerSettings server;
+  private final TagTable tagTable;
   private final List<ZoneShard> shards = new ArrayList<>();
   private final List<IntArrayList> batches = new ArrayList<>();
 
-  public Zone(Chunks chunks, Server server, Privacy privacy, long seed) {
+  public Zone(Chunks chunks, ServerSettings server, Privacy privacy, long seed) {
     this.chunks = chunks;
     this.server = server;
-    ledger = new Ledger(chunks);
+    tagTable = new TagTable(chunks);
     var random = new SplittableRandom(seed);
     for (int shard = 0; shard < server.shards(); shard++) {
       shards.add(
           new ZoneShard(
               chunks,
-              ledger,
+              tagTable,
               PrivacyPolicy.of(privacy, server.shards()),
               server.shards(),
               privacy.hasExact() ? server.topKPerShard() : 0,
@@ -37,7 +37,7 @@ public final class Zone implements Scheme {
   }
 
   /** Tells whether top-k has room for every chunk, so that it never has to evict one. */
-  public static boolean fitsInTopK(Chunks chunks, Server server) {
+  public static boolean fitsInTopK(Chunks chunks, ServerSettings server) {
     int[] held = new int[server.shards()];
     for (int chunk = 0; chunk < chunks.count(); chunk++) {
       if (++held[Limits.shardOf(chunks.slot(chunk), held.length)] > server.topKPerShard()) {
@@ -74,7 +74,7 @@ public final class Zone implements Scheme {
   }
 
   @Override
-  public Ledger ledger() {
-    return ledger;
+  public TagTable tagTable() {
+    return tagTable;
   }
 }

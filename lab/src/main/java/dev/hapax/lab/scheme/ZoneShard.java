@@ -25,7 +25,7 @@ final class ZoneShard {
       new Indexed(new Address(0, ByteString.copyFromUtf8("x".repeat(Limits.ID_BYTES)), 0), 0);
 
   private final Chunks chunks;
-  private final Ledger ledger;
+  private final TagTable tagTable;
   private final PrivacyPolicy policy;
   private final @Nullable HotChunks hot;
   private final int shards;
@@ -46,14 +46,14 @@ final class ZoneShard {
 
   ZoneShard(
       Chunks chunks,
-      Ledger ledger,
+      TagTable tagTable,
       PrivacyPolicy policy,
       int shards,
       int topK,
       int dummyPercent,
       RandomGenerator random) {
     this.chunks = chunks;
-    this.ledger = ledger;
+    this.tagTable = tagTable;
     this.policy = policy;
     this.shards = shards;
     this.dummyPercent = dummyPercent;
@@ -64,7 +64,7 @@ final class ZoneShard {
   }
 
   void startEpoch() {
-    firstTagOfEpoch = ledger.tags();
+    firstTagOfEpoch = tagTable.tags();
     writes = 0;
     lookups = 0;
     if (!policy.keepsIndex()) {
@@ -98,7 +98,7 @@ final class ZoneShard {
     int[] real = sorted(tags);
     if (hot != null) {
       for (int tag : real) {
-        hot.offer(chunks.fingerprint(ledger.chunkOf(tag)), SOMEWHERE);
+        hot.offer(chunks.fingerprint(tagTable.chunkOf(tag)), SOMEWHERE);
       }
     }
     if (decoys == null) {
@@ -114,12 +114,12 @@ final class ZoneShard {
 
   private int tagFor(int chunk, IntList newTags) {
     int copy = counters == null ? 0 : counters.copyFor(chunks.fingerprint(chunk));
-    int tag = ledger.tagOf(chunk, copy);
+    int tag = tagTable.tagOf(chunk, copy);
     if (tag >= firstTagOfIndex) {
-      return tag >= firstTagOfEpoch ? tag : ledger.tagAgain(chunk, copy);
+      return tag >= firstTagOfEpoch ? tag : tagTable.tagAgain(chunk, copy);
     }
     indexEntries++;
-    int stored = ledger.store(chunk, copy);
+    int stored = tagTable.store(chunk, copy);
     newTags.add(stored);
     return stored;
   }

@@ -1,9 +1,9 @@
 package dev.hapax.lab.study;
 
 import dev.hapax.lab.leak.Attack;
+import dev.hapax.lab.leak.FrequencyTable;
 import dev.hapax.lab.leak.HostView;
-import dev.hapax.lab.leak.Tally;
-import dev.hapax.lab.scheme.Ledger;
+import dev.hapax.lab.scheme.TagTable;
 import dev.hapax.lab.scheme.Windows;
 import dev.hapax.lab.workload.Version;
 import dev.hapax.lab.workload.Workload;
@@ -20,7 +20,7 @@ final class Attacker {
   private final int chunks;
   private final BitSet wanted;
   private final long seed;
-  private final Map<Integer, Tally> knownByWindow = new HashMap<>();
+  private final Map<Integer, FrequencyTable> knownByWindow = new HashMap<>();
 
   Attacker(Workload workload, Version known, long seed) {
     this.known = known;
@@ -36,18 +36,19 @@ final class Attacker {
   }
 
   /** The attacker knows the window size, and merges repeats in its own version as ingest would. */
-  Recovered attack(HostView view, Ledger ledger, int window) {
-    Tally plain =
+  Recovered attack(HostView view, TagTable tagTable, int window) {
+    FrequencyTable plain =
         knownByWindow.computeIfAbsent(
             window,
             _ ->
-                new Tally(
+                new FrequencyTable(
                     Windows.merged(known.chunks(), window),
                     chunks,
                     new SplittableRandom(seed + 1)));
-    var seen = new Tally(view.lastUpload(), ledger.tags(), new SplittableRandom(seed + 2));
+    var seen =
+        new FrequencyTable(view.lastUpload(), tagTable.tags(), new SplittableRandom(seed + 2));
     return new Recovered(
-        Attack.byFrequency(seen, plain).recovered(ledger::chunkOf, wanted),
-        Attack.byLocality(seen, plain).recovered(ledger::chunkOf, wanted));
+        Attack.byFrequency(seen, plain).recovered(tagTable::chunkOf, wanted),
+        Attack.byLocality(seen, plain).recovered(tagTable::chunkOf, wanted));
   }
 }

@@ -2,7 +2,7 @@ package dev.hapax.lab.study;
 
 import dev.hapax.lab.scheme.Baseline;
 import dev.hapax.lab.scheme.Scheme;
-import dev.hapax.lab.scheme.Server;
+import dev.hapax.lab.scheme.ServerSettings;
 import dev.hapax.lab.scheme.Zone;
 import dev.hapax.lab.workload.Chunks;
 import dev.hapax.protocol.Privacies;
@@ -89,7 +89,8 @@ record Candidate(
   private static Candidate zone(
       Family family, String parameter, String policy, Privacy asked, Settings settings) {
     Privacy privacy = Privacies.checked(asked);
-    Server server = family == Family.EXACT ? settings.server() : settings.server().withoutTopK();
+    ServerSettings server =
+        family == Family.EXACT ? settings.server() : settings.server().withoutTopK();
     return new Candidate(
         family,
         parameter,

@@ -1,6 +1,6 @@
 package dev.hapax.lab.study;
 
-import dev.hapax.lab.scheme.Server;
+import dev.hapax.lab.scheme.ServerSettings;
 import java.util.List;
 import java.util.Set;
 
@@ -12,7 +12,7 @@ import java.util.Set;
  */
 public record Settings(
     long seed,
-    Server server,
+    ServerSettings server,
     Set<Family> families,
     boolean linking,
     List<Integer> thresholds,

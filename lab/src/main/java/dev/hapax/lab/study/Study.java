@@ -2,8 +2,8 @@ package dev.hapax.lab.study;
 
 import dev.hapax.lab.leak.HostView;
 import dev.hapax.lab.leak.Linking;
-import dev.hapax.lab.scheme.Ledger;
 import dev.hapax.lab.scheme.Scheme;
+import dev.hapax.lab.scheme.TagTable;
 import dev.hapax.lab.scheme.Zone;
 import dev.hapax.lab.workload.Chunks;
 import dev.hapax.lab.workload.Version;
@@ -55,17 +55,18 @@ public final class Study {
     progress.accept(candidate.name());
     Scheme scheme = candidate.start().apply(chunks);
     HostView view = HostView.watch(scheme, workload.versions());
-    Ledger ledger = scheme.ledger();
+    TagTable tagTable = scheme.tagTable();
     int window = candidate.family().isBaseline() ? 1 : settings.server().window();
-    Attacker.Recovered recovered = attacker == null ? null : attacker.attack(view, ledger, window);
+    Attacker.Recovered recovered =
+        attacker == null ? null : attacker.attack(view, tagTable, window);
     return new Row(
         candidate.family(),
         candidate.parameter(),
         candidate.zoneOptions(),
-        ledger.storedChunks(),
-        ledger.storedBytes(),
-        (double) ledger.storedChunks() / chunks.count(),
-        (double) ledger.storedBytes() / chunks.bytes(),
+        tagTable.storedChunks(),
+        tagTable.storedBytes(),
+        (double) tagTable.storedChunks() / chunks.count(),
+        (double) tagTable.storedBytes() / chunks.bytes(),
         view.lookups(),
         view.divergence(),
         view.mostLookups(),

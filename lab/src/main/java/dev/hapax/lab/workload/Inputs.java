@@ -121,7 +121,7 @@ public final class Inputs {
       return false;
     }
     try (InputStream content = Files.newInputStream(file)) {
-      return TraceReader.resembles(Source.asItIs(content));
+      return TraceReader.resembles(Source.withoutGunzip(content));
     }
   }
 

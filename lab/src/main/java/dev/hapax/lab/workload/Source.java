@@ -17,7 +17,7 @@ record Source(InputStream bytes, boolean gzipped, byte[] head) implements Closea
   private static final int HEAD_BYTES = 16 * 1024;
 
   static Source of(InputStream raw) throws IOException {
-    Source source = asItIs(raw);
+    Source source = withoutGunzip(raw);
     if (source.head.length < 2 || source.head[0] != 0x1f || source.head[1] != (byte) 0x8b) {
       return source;
     }
@@ -26,7 +26,7 @@ record Source(InputStream bytes, boolean gzipped, byte[] head) implements Closea
   }
 
   /** Wraps the stream without undoing gzip. */
-  static Source asItIs(InputStream raw) throws IOException {
+  static Source withoutGunzip(InputStream raw) throws IOException {
     var stream = new BufferedInputStream(raw);
     return new Source(stream, false, peek(stream));
   }

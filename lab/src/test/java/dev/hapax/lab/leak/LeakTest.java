@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import dev.hapax.lab.Workloads;
-import dev.hapax.lab.scheme.Server;
+import dev.hapax.lab.scheme.ServerSettings;
 import dev.hapax.lab.workload.Workload;
 import java.util.BitSet;
 import java.util.SplittableRandom;
@@ -68,12 +68,13 @@ class LeakTest {
   }
 
   /** Each tag has its chunk's number, which is the worst case for ties. */
-  private static int recovered(BiFunction<Tally, Tally, Attack> attack, int[] seen, int[] known) {
+  private static int recovered(
+      BiFunction<FrequencyTable, FrequencyTable, Attack> attack, int[] seen, int[] known) {
     var random = new SplittableRandom(1);
     var all = new BitSet();
     all.set(0, 1000);
     return attack
-        .apply(new Tally(seen, 1000, random), new Tally(known, 1000, random))
+        .apply(new FrequencyTable(seen, 1000, random), new FrequencyTable(known, 1000, random))
         .recovered(tag -> tag, all);
   }
 
@@ -84,7 +85,7 @@ class LeakTest {
             workload.chunks(),
             workload.versions().getFirst(),
             workload.last(),
-            new Server(window, 1, 1000),
+            new ServerSettings(window, 1, 1000),
             1);
     return new int[] {linking.linked(), linking.narrowed(), linking.medianCandidates()};
   }

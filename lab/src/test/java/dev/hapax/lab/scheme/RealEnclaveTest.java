@@ -38,7 +38,7 @@ class RealEnclaveTest {
   @ParameterizedTest
   @CsvSource({"4, 0", "4, 8000", "1, 40"})
   void theHostCountsTheSameLookUpsUnderExact(int shards, int topK) {
-    var server = new Server(WINDOW, shards, topK);
+    var server = new ServerSettings(WINDOW, shards, topK);
     var enclaves = new KeyedEnclaves();
     ObjectName name = inZoneThatCutsWholeBlocks(enclaves);
     var host = new MemoryHost(enclaves, shards, server.topKPerShard());

@@ -26,10 +26,10 @@ class SchemesTest {
   void exactKeepsItsSavingsAcrossAnEpochAndEpochDoesNot() {
     Zone exact = zone(Privacies.exact(150, 1));
     assertThat(watch(exact).counts()).hasSize(200).containsOnly(1, 2);
-    assertThat(exact.ledger().storedChunks()).isEqualTo(100);
+    assertThat(exact.tagTable().storedChunks()).isEqualTo(100);
     Zone epoch = zone(Privacies.epoch(150, 1000));
     assertThat(watch(epoch).counts()).hasSize(200).containsOnly(1, 2);
-    assertThat(epoch.ledger().storedBytes()).isEqualTo(200 * 8192);
+    assertThat(epoch.tagTable().storedBytes()).isEqualTo(200 * 8192);
   }
 
   @Test
@@ -43,10 +43,10 @@ class SchemesTest {
   void dummiesAddLookUpsAndNoSpace() {
     Workload workload = Workloads.of(range(0, 1000));
     Privacy privacy = Privacies.exact().toBuilder().setDummyPercent(50).build();
-    var zone = new Zone(workload.chunks(), new Server(100, 1, 0), privacy, 1);
+    var zone = new Zone(workload.chunks(), new ServerSettings(100, 1, 0), privacy, 1);
     // The first batch has no tags to draw from.
     assertThat(HostView.watch(zone, workload.versions()).lookups()).isEqualTo(1000 + 9 * 50);
-    assertThat(zone.ledger().storedChunks()).isEqualTo(1000);
+    assertThat(zone.tagTable().storedChunks()).isEqualTo(1000);
   }
 
   @Test
@@ -72,7 +72,7 @@ class SchemesTest {
   }
 
   private Zone zone(Privacy privacy) {
-    return new Zone(thrice.chunks(), new Server(100, 1, 0), privacy, 1);
+    return new Zone(thrice.chunks(), new ServerSettings(100, 1, 0), privacy, 1);
   }
 
   private HostView watch(Scheme scheme) {

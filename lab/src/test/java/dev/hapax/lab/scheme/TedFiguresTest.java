@@ -22,8 +22,8 @@ import org.junit.jupiter.params.provider.ValueSource;
     disabledReason = "SKIPPED: bin/check --all runs it")
 class TedFiguresTest {
   private static final int PAPER_SKETCH_WIDTH = 1 << 25;
-  private static final Server SERVER = new Server(1, 4, 0);
-  private static final Server AS_IN_THE_PAPER = new Server(1, 1, 0);
+  private static final ServerSettings SERVER = new ServerSettings(1, 4, 0);
+  private static final ServerSettings AS_IN_THE_PAPER = new ServerSettings(1, 1, 0);
 
   @ParameterizedTest
   @CsvSource({"0.8, 2.2, 1.0", "1.2, 9.4, 2.8"})
@@ -76,6 +76,6 @@ class TedFiguresTest {
   }
 
   private static double blowup(Zone zone, Workload workload) {
-    return (double) zone.ledger().storedChunks() / workload.chunks().count();
+    return (double) zone.tagTable().storedChunks() / workload.chunks().count();
   }
 }

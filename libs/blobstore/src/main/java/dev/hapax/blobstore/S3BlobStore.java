@@ -28,7 +28,7 @@ import software.amazon.awssdk.services.s3.model.S3Object;
 /** Blobs as objects of an S3 bucket, which many processes share. */
 public final class S3BlobStore implements BlobStore, AutoCloseable {
   /** Test writes use this prefix. No blob can have it, and it sorts after all blobs. */
-  private static final String TRIAL = "~trial-";
+  private static final String TEST_WRITE_PREFIX = "~trial-";
 
   private static final int MAX_KEYS_PER_PAGE = 1000;
 
@@ -44,7 +44,7 @@ public final class S3BlobStore implements BlobStore, AutoCloseable {
 
   /** Two keymgrs would overwrite each other's keys in a store that ignores conditions. */
   public void requireConditionalWrites() {
-    String name = TRIAL + Bytes.hex(Bytes.randomId());
+    String name = TEST_WRITE_PREFIX + Bytes.hex(Bytes.randomId());
     boolean enforced =
         call(
             "write",
@@ -128,7 +128,7 @@ public final class S3BlobStore implements BlobStore, AutoCloseable {
 
   @Override
   public boolean isEmpty() {
-    return firstKeys("", "", 1, name -> !name.startsWith(TRIAL)).isEmpty();
+    return firstKeys("", "", 1, name -> !name.startsWith(TEST_WRITE_PREFIX)).isEmpty();
   }
 
   @Override

@@ -32,7 +32,7 @@ public record S3Bucket(
   private static final int MAX_CONNECTIONS = 256;
 
   /** The timeout is short, since a request that stalls is best retried. */
-  private static final Duration MAX_SILENCE = Duration.ofSeconds(6);
+  private static final Duration SOCKET_TIMEOUT = Duration.ofSeconds(6);
 
   private static final Duration MAX_CALL = Duration.ofSeconds(50);
 
@@ -40,8 +40,8 @@ public record S3Bucket(
     Apache5HttpClient.Builder http =
         Apache5HttpClient.builder()
             .maxConnections(MAX_CONNECTIONS)
-            .connectionTimeout(MAX_SILENCE.dividedBy(2))
-            .socketTimeout(MAX_SILENCE)
+            .connectionTimeout(SOCKET_TIMEOUT.dividedBy(2))
+            .socketTimeout(SOCKET_TIMEOUT)
             .expectContinueEnabled(false);
     if (!trust.isEmpty()) {
       http.tlsTrustManagersProvider(() -> trust.toArray(TrustManager[]::new));

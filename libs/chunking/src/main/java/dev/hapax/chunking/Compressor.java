@@ -36,7 +36,7 @@ final class Compressor implements AutoCloseable {
   }
 
   /** Tells whether the data looks random, and a quick zstd pass finds no repeats in it either. */
-  boolean gainsNothingOn(byte[] data, int offset, int length) {
+  boolean isIncompressible(byte[] data, int offset, int length) {
     return looksLikeNoise(data, offset, length)
         && compress(data, offset, length, QUICK_LEVEL).remaining() >= length;
   }

@@ -16,28 +16,28 @@ public final class Cutter {
   }
 
   /** At most this many bytes wait uncut for the next block. The buffer is twice as large. */
-  public static final int MAX_UNCUT_BYTES = Layout.LOOKAHEAD;
+  public static final int MAX_UNCUT_BYTES = StreamSplitter.LOOKAHEAD;
 
-  private final Layout layout;
+  private final StreamSplitter splitter;
 
   /** The uncut end of the last block, with room for enough of the next one to cut it. */
-  private byte[] seam = new byte[0];
+  private byte[] carryOver = new byte[0];
 
   private int uncut;
 
   /** Without {@code tars}, an archive is cut like any other data. */
   public Cutter(FastCdc chunker, boolean tars) {
-    layout = new Layout(chunker, tars);
+    splitter = new StreamSplitter(chunker, tars);
   }
 
   public void feed(byte[] block, int offset, int length, boolean last, Sink sink) {
     int start = offset;
     if (uncut > 0) {
-      int head = Math.min(length, Layout.LOOKAHEAD);
-      System.arraycopy(block, offset, seam, uncut, head);
-      int reached = cut(seam, 0, uncut + head, last && head == length, sink);
+      int head = Math.min(length, StreamSplitter.LOOKAHEAD);
+      System.arraycopy(block, offset, carryOver, uncut, head);
+      int reached = cut(carryOver, 0, uncut + head, last && head == length, sink);
       if (head == length) {
-        keep(seam, reached, uncut + head);
+        keep(carryOver, reached, uncut + head);
         return;
       }
       start += reached - uncut;
@@ -47,17 +47,17 @@ public final class Cutter {
 
   private int cut(byte[] data, int from, int end, boolean last, Sink sink) {
     int at = from;
-    while (end - at >= (last ? 1 : Layout.LOOKAHEAD)) {
-      at += layout.next(data, at, end, sink);
+    while (end - at >= (last ? 1 : StreamSplitter.LOOKAHEAD)) {
+      at += splitter.next(data, at, end, sink);
     }
     return at;
   }
 
   private void keep(byte[] data, int from, int to) {
     uncut = to - from;
-    if (uncut > 0 && seam.length == 0) {
-      seam = new byte[2 * Layout.LOOKAHEAD];
+    if (uncut > 0 && carryOver.length == 0) {
+      carryOver = new byte[2 * StreamSplitter.LOOKAHEAD];
     }
-    System.arraycopy(data, from, seam, 0, uncut);
+    System.arraycopy(data, from, carryOver, 0, uncut);
   }
 }

@@ -9,7 +9,9 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.function.IntUnaryOperator;
 
-/** Compresses and pads before encryption: codec, unpacked length, payload length, payload, zeros. */
+/**
+ * Compresses and pads before encryption: codec, unpacked length, payload length, payload, zeros.
+ */
 public final class Packing {
   private static final byte RAW = 0;
   private static final byte ZSTD = 1;
@@ -30,7 +32,7 @@ public final class Packing {
       return raw;
     }
     try (Compressor zstd = Compressor.borrow()) {
-      if (zstd.gainsNothingOn(raw, HEADER_BYTES, length)) {
+      if (zstd.isIncompressible(raw, HEADER_BYTES, length)) {
         return raw;
       }
       ByteBuffer frame = zstd.compress(raw, HEADER_BYTES, length, level);

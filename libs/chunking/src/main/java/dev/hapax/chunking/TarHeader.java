@@ -68,7 +68,7 @@ final class TarHeader {
   }
 
   /** Tells whether the content is a long name or pax records, which belong with the headers. */
-  static boolean describesOthers(byte[] data, int at) {
+  static boolean isExtendedHeader(byte[] data, int at) {
     byte type = data[at + TYPE_AT];
     return isPax(data, at) || type == 'g' || type == 'L' || type == 'K';
   }
@@ -82,7 +82,7 @@ final class TarHeader {
     return data[at + TYPE_AT] == 'S' && data[at + MORE_SPARSE_IN_HEADER_AT] != 0;
   }
 
-  static boolean sparseMapGoesOn(byte[] data, int blockAt) {
+  static boolean sparseMapContinues(byte[] data, int blockAt) {
     return data[blockAt + MORE_SPARSE_IN_MAP_AT] != 0;
   }
 

@@ -32,7 +32,7 @@ class CompressorTest {
 
   private static boolean isSkipped(ByteString data) {
     try (Compressor zstd = Compressor.borrow()) {
-      return zstd.gainsNothingOn(data.toByteArray(), 0, data.size());
+      return zstd.isIncompressible(data.toByteArray(), 0, data.size());
     }
   }
 

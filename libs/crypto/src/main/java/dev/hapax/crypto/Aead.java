@@ -11,7 +11,10 @@ import java.util.Arrays;
 import javax.crypto.AEADBadTagException;
 import javax.crypto.Cipher;
 
-/** Encrypts and decrypts boxes: format header, key version (two bytes), nonce, ciphertext, tag. A box decrypts only as the same format and with the same context. This class is not thread-safe. */
+/**
+ * Encrypts and decrypts boxes: format header, key version (two bytes), nonce, ciphertext, tag. A
+ * box decrypts only as the same format and with the same context. This class is not thread-safe.
+ */
 public final class Aead {
   private static final int PREFIX_BYTES = Format.HEADER_BYTES + Short.BYTES;
   private static final int CIPHERTEXT_AT = PREFIX_BYTES + Xaes.NONCE_BYTES;
@@ -72,7 +75,7 @@ public final class Aead {
   private Cipher start(int mode, byte[] box, int at, ByteString[] context)
       throws GeneralSecurityException {
     Cipher gcm = xaes.start(mode, Arrays.copyOfRange(box, at + PREFIX_BYTES, at + CIPHERTEXT_AT));
-    gcm.updateAAD(Context.encode(ByteString.copyFrom(box, at, PREFIX_BYTES), context));
+    gcm.updateAAD(FieldEncoding.encode(ByteString.copyFrom(box, at, PREFIX_BYTES), context));
     return gcm;
   }
 }

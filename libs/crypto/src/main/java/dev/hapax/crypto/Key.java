@@ -33,7 +33,7 @@ public final class Key {
 
   /** Derives bytes by HKDF-Expand with SHA-256. */
   public byte[] expand(int length, String purpose, ByteString... context) {
-    byte[] info = Context.encode(ByteString.copyFromUtf8("hapax " + purpose), context);
+    byte[] info = FieldEncoding.encode(ByteString.copyFromUtf8("hapax " + purpose), context);
     try {
       return KDF.getInstance("HKDF-SHA256", Xaes.PROVIDER)
           .deriveData(HKDFParameterSpec.expandOnly(spec("Generic"), info, length));

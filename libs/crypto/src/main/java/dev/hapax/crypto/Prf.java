@@ -28,7 +28,7 @@ public final class Prf {
 
   /** No two lists of fields give the same input. */
   public ByteString ofFields(ByteString first, ByteString... rest) {
-    return Bytes.wrap(mac.doFinal(Context.encode(first, rest)));
+    return Bytes.wrap(mac.doFinal(FieldEncoding.encode(first, rest)));
   }
 
   public ByteString of(ByteString bytes) {

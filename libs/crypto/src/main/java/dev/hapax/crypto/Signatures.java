@@ -46,6 +46,6 @@ public final class Signatures {
   }
 
   private static byte[] message(String purpose, ByteString[] fields) {
-    return Context.encode(ByteString.copyFromUtf8("hapax " + purpose), fields);
+    return FieldEncoding.encode(ByteString.copyFromUtf8("hapax " + purpose), fields);
   }
 }

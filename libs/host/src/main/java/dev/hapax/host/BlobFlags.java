@@ -56,13 +56,13 @@ public final class BlobFlags {
   private @Nullable Path secretKey;
 
   /** Returns once the store has answered. */
-  public WatchedBlobStore open(Parts parts, MeterRegistry metrics, boolean holdsKeys) {
+  public WatchedBlobStore open(Parts components, MeterRegistry metrics, boolean holdsKeys) {
     Refusal.require(
         endpoint == null
             || (endpoint.toString().matches("https?://.*") && endpoint.getHost() != null),
         "--blob-endpoint must look like https://host:port");
     S3BlobStore store =
-        parts.keep(
+        components.keep(
             new S3BlobStore(
                 new S3Bucket(
                     bucket,
@@ -81,7 +81,7 @@ public final class BlobFlags {
           watched.probe();
           return watched;
         });
-    parts.repeat(WatchedBlobStore.PROBE_EVERY, watched::probeQuietly);
+    components.repeat(WatchedBlobStore.PROBE_INTERVAL, watched::probeQuietly);
     return watched;
   }
 

@@ -25,12 +25,12 @@ import org.slf4j.LoggerFactory;
  * to other nodes.
  */
 public final class WatchedBlobStore implements BlobStore {
-  static final Duration PROBE_EVERY = Duration.ofSeconds(2);
+  static final Duration PROBE_INTERVAL = Duration.ofSeconds(2);
 
   private static final Logger LOG = LoggerFactory.getLogger(WatchedBlobStore.class);
   private static final Duration MAX_PROBE_TIME = Duration.ofSeconds(6);
 
-  private static final Duration LOOK_EVERY = Duration.ofMillis(250);
+  private static final Duration POLL_INTERVAL = Duration.ofMillis(250);
 
   private final BlobStore store;
   private final MeterRegistry metrics;
@@ -147,12 +147,12 @@ public final class WatchedBlobStore implements BlobStore {
     CompletableFuture<T> answer =
         CompletableFuture.supplyAsync(() -> timed(operation, request), Thread.ofVirtual()::start);
     var _ = answer.whenComplete((_, _) -> done.countDown());
-    Waiting.atMost(done, LOOK_EVERY);
+    Waiting.atMost(done, POLL_INTERVAL);
     while (!answer.isDone() && !Thread.currentThread().isInterrupted()) {
       requireUp();
-      Waiting.atMost(done, LOOK_EVERY);
+      Waiting.atMost(done, POLL_INTERVAL);
     }
-    return Waiting.get(answer, LOOK_EVERY, "the blob store");
+    return Waiting.get(answer, POLL_INTERVAL, "the blob store");
   }
 
   private <T> T timed(String operation, Supplier<T> request) {

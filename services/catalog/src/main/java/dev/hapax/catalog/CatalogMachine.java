@@ -25,7 +25,7 @@ public final class CatalogMachine implements StateMachine {
           CatalogCommand.CommandCase.REMOVE_TENANT,
           CatalogCommand.CommandCase.FORGET_TENANT);
 
-  private final Snapshots state;
+  private final SnapshotState state;
   private final AppliedCommands applied;
   private final Purges purges;
   private final TenantCommands tenants;
@@ -36,7 +36,7 @@ public final class CatalogMachine implements StateMachine {
   private final Jobs jobs;
 
   public CatalogMachine(State stored) {
-    state = new Snapshots(stored);
+    state = new SnapshotState(stored);
     applied = new AppliedCommands(state);
     purges = new Purges(state);
     tenants = new TenantCommands(state, purges);
@@ -79,8 +79,9 @@ public final class CatalogMachine implements StateMachine {
 
   private CatalogReply.Builder run(CatalogCommand command) {
     CatalogReply.Builder reply = CatalogReply.newBuilder();
-    var moment =
-        new Locks.Moment(command.getNowMillis(), command.getDoubtMillis(), command.getBypass());
+    var context =
+        new Locks.CommandContext(
+            command.getNowMillis(), command.getDoubtMillis(), command.getBypass());
     tenantWhoseBytesMayChange(command)
         .ifPresent(id -> Meters.advance(state, id, command.getSteadyMillis()));
     switch (command.getCommandCase()) {
@@ -96,15 +97,15 @@ public final class CatalogMachine implements StateMachine {
       case RENEW_CREDENTIAL -> tenants.renew(command.getRenewCredential());
       case FORGET_CREDENTIAL -> tenants.forgetCredential(command.getForgetCredential());
       case REQUIRE_TENANT_KEY -> tenants.requireKey(command.getRequireTenantKey());
-      case REMOVE_TENANT -> tenants.remove(command.getRemoveTenant(), moment);
+      case REMOVE_TENANT -> tenants.remove(command.getRemoveTenant(), context);
       case FORGET_TENANT -> tenants.forget(command.getForgetTenant());
       case CREATE_BUCKET -> reply.setCreated(buckets.create(command.getCreateBucket()));
       case DELETE_BUCKET -> buckets.delete(command.getDeleteBucket());
       case CONFIGURE_BUCKET -> buckets.configure(command.getConfigureBucket());
       case CHANGE_BUCKET_KEYS -> buckets.changeKeys(command.getChangeBucketKeys());
       case PUT_OBJECT -> reply = objects.put(command.getPutObject());
-      case DELETE_OBJECT -> reply = objects.delete(command.getDeleteObject(), moment);
-      case AMEND_VERSION -> objects.amend(command.getAmendVersion(), moment);
+      case DELETE_OBJECT -> reply = objects.delete(command.getDeleteObject(), context);
+      case AMEND_VERSION -> objects.amend(command.getAmendVersion(), context);
       case PUT_VOLUME -> volumes.put(command.getPutVolume());
       case TAKE_OVER_VOLUME -> volumes.takeOver(command.getTakeOverVolume());
       case DELETE_VOLUME -> volumes.delete(command.getDeleteVolume());
@@ -141,7 +142,9 @@ public final class CatalogMachine implements StateMachine {
     reply.setCreated(true);
   }
 
-  /** A cycle sends this as it begins to mark. It will collect all earlier deletes, so they reset. */
+  /**
+   * A cycle sends this as it begins to mark. It will collect all earlier deletes, so they reset.
+   */
   private void closeBelow(long generation) {
     state.update(it -> it.setGeneration(Math.max(it.getGeneration(), generation)));
     CatalogTables.DELETED.delete(state, ByteString.EMPTY);
@@ -160,7 +163,7 @@ public final class CatalogMachine implements StateMachine {
       state.update(it -> it.setRestoring(true));
     } else if (!restoring && partition.getRestoring()) {
       state.update(it -> it.setRestoring(false).setRestored(true));
-      purges.lookAgain();
+      purges.rescan();
     }
   }
 

@@ -62,8 +62,8 @@ public final class CatalogQueries {
               .setUsage(CatalogTables.usage(state, query.getUsage()));
       case BUCKETS -> result.addAllBuckets(buckets(state, query.getBuckets()));
       case OBJECT -> {
-        ObjectSlot slot = ObjectSlot.of(state, query.getObject());
-        result.setBucket(slot.bucket()).setRecipe(slot.existing());
+        WriteTarget target = WriteTarget.of(state, query.getObject());
+        result.setBucket(target.bucket()).setRecipe(target.existing());
       }
       case VOLUME -> {
         VolumeCommands.find(state, query.getVolume()).ifPresent(result::setRecipe);
@@ -80,17 +80,18 @@ public final class CatalogQueries {
         result.addAllCredentials(
             CatalogTables.TENANT_CREDENTIALS.page(state, id, id, Integer.MAX_VALUE).values());
       }
-      case LIST_OBJECTS -> result.setListing(new Lister(state, query.getListObjects()).list());
+      case LIST_OBJECTS ->
+          result.setListing(new ObjectLister(state, query.getListObjects()).list());
       case CHECK_PUT -> {
         CatalogQuery.CheckPut put = query.getCheckPut();
-        ObjectSlot slot = ObjectSlot.of(state, put.getName());
-        slot.check(put.getConditions());
-        slot.checkQuota(put.getSize()).ifPresent(result::setRoom);
-        if (slot.isPart()) {
+        WriteTarget target = WriteTarget.of(state, put.getName());
+        target.check(put.getConditions());
+        target.checkQuota(put.getSize()).ifPresent(result::setRoom);
+        if (target.isPart()) {
           result.addUploads(CatalogTables.multipart(state, put.getName()));
         }
         result
-            .setBucket(slot.bucket())
+            .setBucket(target.bucket())
             .setTenant(CatalogTables.tenant(state, put.getName().getTenantId()));
       }
       case ACCOUNTS -> accounts(state, query.getAccounts(), result);
@@ -132,7 +133,7 @@ public final class CatalogQueries {
     result
         .setTenant(CatalogTables.tenant(state, name.getTenantId()))
         .setBucket(CatalogTables.bucket(state, name.getTenantId(), name.getBucket()));
-    var history = new History(state, name);
+    var history = new VersionHistory(state, name);
     (query.hasVersion() ? history.find(query.getVersion()) : history.latest())
         .ifPresent(result::setRecipe);
   }

@@ -23,10 +23,13 @@ import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 
-/** The cluster's jobs and the cluster state. Jobs that would conflict run one at a time. Safety does not rest on that: generations and snapshots fence a job that was wrongly presumed dead. */
+/**
+ * The cluster's jobs and the cluster state. Jobs that would conflict run one at a time. Safety does
+ * not rest on that: generations and snapshots fence a job that was wrongly presumed dead.
+ */
 final class Jobs {
   private static final int KEPT_OF_EACH_KIND = 10;
-  private static final Duration MAX_SILENCE = Duration.ofMinutes(3);
+  private static final Duration HEARTBEAT_TIMEOUT = Duration.ofMinutes(3);
   private static final Set<Job.Kind> ON_CONTAINERS =
       Set.of(Job.Kind.GC, Job.Kind.SCRUB, Job.Kind.REENCRYPT, Job.Kind.SPLIT);
 
@@ -56,8 +59,9 @@ final class Jobs {
       case START -> reply.setJob(start(command.getStart()));
       case UPDATE -> reply.setJob(update(command.getUpdate()));
       case CANCEL -> reply.setJob(fail(running(command.getCancel()), "it was cancelled"));
-      case DRAW_NUMBER -> reply.setNumber(drawNumber());
-      case NODE_STARTED -> giveUp(job -> isEarlierRun(job.getNode(), command.getNodeStarted()));
+      case DRAW_NUMBER -> reply.setNumber(nextNumber());
+      case NODE_STARTED ->
+          failDeadJobs(job -> isEarlierRun(job.getNode(), command.getNodeStarted()));
       case ESTABLISH ->
           change(it ->
               it.getEstablishedMillis() == 0
@@ -84,12 +88,12 @@ final class Jobs {
 
   private Job start(Job asked) {
     requireAllowed(asked.getKind());
-    giveUp(job ->
-        collide(job, asked)
+    failDeadJobs(job ->
+        conflict(job, asked)
             && (isEarlierRun(job.getNode(), asked.getNode())
-                || silenceOf(job, asked) > MAX_SILENCE.toMillis()));
+                || millisSinceUpdate(job, asked) > HEARTBEAT_TIMEOUT.toMillis()));
     for (Job other : all(state)) {
-      if (other.getState() == Job.State.RUNNING && collide(other, asked)) {
+      if (other.getState() == Job.State.RUNNING && conflict(other, asked)) {
         throw new Refusal(
             Reason.BUSY,
             "job %d (%s) is running".formatted(other.getId(), Enums.dashed(other.getKind())));
@@ -101,9 +105,9 @@ final class Jobs {
       CatalogTables.JOBS.delete(state, Bytes.of(sameKind.getFirst().getId()));
     }
     Job job =
-        keep(
+        save(
             asked.toBuilder()
-                .setId(drawNumber())
+                .setId(nextNumber())
                 .setUpdatedMillis(asked.getStartedMillis())
                 .setSteadyMillis(steadyMillis())
                 .build());
@@ -117,7 +121,7 @@ final class Jobs {
   }
 
   /** Nodes may disagree on the date, so dates are used only until the cluster's clock starts. */
-  private long silenceOf(Job job, Job asked) {
+  private long millisSinceUpdate(Job job, Job asked) {
     return job.getSteadyMillis() == 0
         ? Math.abs(asked.getStartedMillis() - job.getUpdatedMillis())
         : steadyMillis() - job.getSteadyMillis();
@@ -133,7 +137,7 @@ final class Jobs {
     if (job.getState() == Job.State.RUNNING) {
       requireCollectionOnFor(job.getKind());
     }
-    return keep(job.toBuilder().setSteadyMillis(steadyMillis()).build());
+    return save(job.toBuilder().setSteadyMillis(steadyMillis()).build());
   }
 
   private void requireAllowed(Job.Kind kind) {
@@ -275,22 +279,22 @@ final class Jobs {
     return job;
   }
 
-  private void giveUp(Predicate<Job> isDead) {
+  private void failDeadJobs(Predicate<Job> isDead) {
     all(state).stream()
         .filter(job -> job.getState() == Job.State.RUNNING && isDead.test(job))
         .forEach(job -> fail(job, "the server that ran it stopped"));
   }
 
   private Job fail(Job job, String why) {
-    return keep(job.toBuilder().setState(Job.State.FAILED).setError(why).build());
+    return save(job.toBuilder().setState(Job.State.FAILED).setError(why).build());
   }
 
-  private Job keep(Job job) {
+  private Job save(Job job) {
     CatalogTables.JOBS.put(state, Bytes.of(job.getId()), job);
     return job;
   }
 
-  private long drawNumber() {
+  private long nextNumber() {
     return change(it -> it.setLastNumber(it.getLastNumber() + 1)).getLastNumber();
   }
 
@@ -300,7 +304,7 @@ final class Jobs {
     return clusterState;
   }
 
-  private static boolean collide(Job one, Job other) {
+  private static boolean conflict(Job one, Job other) {
     return one.getKind() == other.getKind()
         || (ON_CONTAINERS.contains(one.getKind()) && ON_CONTAINERS.contains(other.getKind()));
   }

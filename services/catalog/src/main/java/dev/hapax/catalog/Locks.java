@@ -19,14 +19,17 @@ import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
 
-/** The rules of object lock. Each lock is also indexed by its tenant and its end, so that the removal of a tenant can find an active lock without reading every object. */
+/**
+ * The rules of object lock. Each lock is also indexed by its tenant and its end, so that the
+ * removal of a tenant can find an active lock without reading every object.
+ */
 final class Locks {
   private static final ByteString COMPLIANCE = CatalogTables.text("c");
   private static final ByteString GOVERNANCE = CatalogTables.text("g");
   private static final ByteString LEGAL_HOLD = CatalogTables.text("h");
 
   /** A command's date, how much earlier the true date may be, and the locks that it may bypass. */
-  record Moment(long millis, long doubtMillis, Bypass bypass) {
+  record CommandContext(long millis, long doubtMillis, Bypass bypass) {
     long earliestMillis() {
       return millis - doubtMillis;
     }
@@ -70,50 +73,50 @@ final class Locks {
         .build();
   }
 
-  static void requireRemovable(VersionState versionState, Moment moment) {
+  static void requireRemovable(VersionState versionState, CommandContext context) {
     if (versionState.getLegalHold()) {
       throw new Refusal(Reason.LOCKED, "the version is under a legal hold");
     }
-    if (moment.isBoundBy(versionState.getRetention())) {
-      throw retained(versionState.getRetention(), moment);
+    if (context.isBoundBy(versionState.getRetention())) {
+      throw retained(versionState.getRetention(), context);
     }
   }
 
   /** An active retention can only be extended. */
-  static void requireChangeable(Retention old, Retention next, Moment moment) {
-    if (moment.isBoundBy(old)
+  static void requireChangeable(Retention old, Retention next, CommandContext context) {
+    if (context.isBoundBy(old)
         && (next.getMode() != old.getMode() || next.getUntilMillis() < old.getUntilMillis())) {
-      throw retained(old, moment);
+      throw retained(old, context);
     }
   }
 
-  static void requireNoneOf(StateView state, ByteString tenantId, Moment moment) {
-    if (moment.bypass() != Bypass.EVERY_LOCK
-        && holdsAny(state, tenantId.concat(COMPLIANCE), moment)) {
+  static void requireNoneOf(StateView state, ByteString tenantId, CommandContext context) {
+    if (context.bypass() != Bypass.EVERY_LOCK
+        && holdsAny(state, tenantId.concat(COMPLIANCE), context)) {
       throw new Refusal(
           Reason.LOCKED, "the tenant has versions that are retained in compliance mode");
     }
-    if (moment.bypass() == Bypass.NO_LOCK
-        && (holdsAny(state, tenantId.concat(GOVERNANCE), moment)
-            || holdsAny(state, tenantId.concat(LEGAL_HOLD), moment))) {
+    if (context.bypass() == Bypass.NO_LOCK
+        && (holdsAny(state, tenantId.concat(GOVERNANCE), context)
+            || holdsAny(state, tenantId.concat(LEGAL_HOLD), context))) {
       throw new Refusal(
           Reason.LOCKED,
           "the tenant has versions under a legal hold or retained in governance mode; the removal can be told to bypass those");
     }
   }
 
-  static void note(State state, ByteString tenantId, Recipe version) {
+  static void addToIndex(State state, ByteString tenantId, Recipe version) {
     keysOf(tenantId, version)
         .forEach(key -> CatalogTables.LOCKS.put(state, key, None.getDefaultInstance()));
   }
 
-  static void forget(State state, ByteString tenantId, Recipe version) {
+  static void removeFromIndex(State state, ByteString tenantId, Recipe version) {
     keysOf(tenantId, version).forEach(key -> CatalogTables.LOCKS.delete(state, key));
   }
 
-  private static boolean holdsAny(StateView state, ByteString kind, Moment moment) {
+  private static boolean holdsAny(StateView state, ByteString kind, CommandContext context) {
     return !CatalogTables.LOCKS
-        .page(state, kind, kind.concat(Bytes.of(Math.max(0, moment.earliestMillis()) + 1)), 1)
+        .page(state, kind, kind.concat(Bytes.of(Math.max(0, context.earliestMillis()) + 1)), 1)
         .isEmpty();
   }
 
@@ -130,14 +133,14 @@ final class Locks {
     return locks.stream().map(lock -> tenantId.concat(lock).concat(version.getVersion())).toList();
   }
 
-  private static Refusal retained(Retention retention, Moment moment) {
+  private static Refusal retained(Retention retention, CommandContext context) {
     return new Refusal(
         Reason.LOCKED,
         "the version is retained in %s mode until %s%s"
             .formatted(
                 Enums.dashed(retention.getMode()),
                 Instant.ofEpochMilli(retention.getUntilMillis()),
-                retention.getUntilMillis() > moment.millis()
+                retention.getUntilMillis() > context.millis()
                     ? ""
                     : "; the server's date has jumped, and counts within two hours if it stays"));
   }

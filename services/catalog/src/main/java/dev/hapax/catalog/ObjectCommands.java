@@ -30,8 +30,8 @@ final class ObjectCommands {
   CatalogReply.Builder put(CatalogCommand.PutObject command) {
     ObjectName name = command.getName();
     Recipe recipe = command.getRecipe();
-    ObjectSlot slot = ObjectSlot.of(state, name);
-    if (slot.bucket().getMode() != name.getMode()) {
+    WriteTarget destination = WriteTarget.of(state, name);
+    if (destination.bucket().getMode() != name.getMode()) {
       throw new Refusal(Reason.NO_SUCH_BUCKET, "the bucket was replaced during the upload");
     }
     if (command.hasKeyVersion()
@@ -39,22 +39,23 @@ final class ObjectCommands {
             < CatalogTables.tenant(state, name.getTenantId()).getKeyVersion()) {
       throw Refusal.outdated("the tenant's key was rotated before the upload");
     }
-    KeyRefs.requireCurrent(slot.bucket(), recipe.getKeyId());
-    slot.check(command.getConditions());
+    KeyRefs.requireCurrent(destination.bucket(), recipe.getKeyId());
+    destination.check(command.getConditions());
     long freed =
         command.hasParts() ? uploads.checkParts(name, command.getParts()).getPartBytes() : 0;
-    slot.checkQuota(recipe.getSize() - freed);
+    destination.checkQuota(recipe.getSize() - freed);
     requirePagesKept(command);
-    VersionState versionState = Locks.ofNew(recipe, slot.bucket());
+    VersionState versionState = Locks.ofNew(recipe, destination.bucket());
     if (command.hasParts()) {
       uploads.abort(name.toBuilder().setUploadId(command.getParts().getUploadId()).build());
       // The abort counted all parts as deleted, but the listed ones live on in the object.
       CatalogTables.addDeletedBytes(state, -Math.min(freed, recipe.getSize()));
     }
-    uploads.letGo(name.getTenantId(), command.getHoldId());
-    CatalogReply.Builder reply = CatalogReply.newBuilder().setCreated(slot.current().isEmpty());
-    if (slot.isPart()) {
-      uploads.putPart(name, recipe, recipe.getSize() - slot.size());
+    uploads.releaseHold(name.getTenantId(), command.getHoldId());
+    CatalogReply.Builder reply =
+        CatalogReply.newBuilder().setCreated(destination.current().isEmpty());
+    if (destination.isPart()) {
+      uploads.putPart(name, recipe, recipe.getSize() - destination.replacedBytes());
       return reply;
     }
     Recipe locked =
@@ -62,20 +63,21 @@ final class ObjectCommands {
             .setVersionState(versionState.toBuilder().setUploadId(command.getParts().getUploadId()))
             .build();
     return describe(
-        reply, new HistoryWriter(state, name).add(locked, slot.bucket().getVersioning()));
+        reply,
+        new VersionHistoryWriter(state, name).add(locked, destination.bucket().getVersioning()));
   }
 
-  CatalogReply.Builder delete(CatalogCommand.DeleteObject command, Locks.Moment moment) {
+  CatalogReply.Builder delete(CatalogCommand.DeleteObject command, Locks.CommandContext context) {
     ObjectName name = command.getName();
-    ObjectSlot slot = ObjectSlot.of(state, name);
-    Refusal.require(!slot.isPart(), "a part goes with its upload");
-    slot.checkVersioning(command.getConditions());
-    var history = new History(state, name);
+    WriteTarget destination = WriteTarget.of(state, name);
+    Refusal.require(!destination.isPart(), "a part goes with its upload");
+    destination.checkVersioning(command.getConditions());
+    var history = new VersionHistory(state, name);
     Optional<Recipe> target =
-        command.hasVersion() ? history.find(command.getVersion()) : slot.current();
+        command.hasVersion() ? history.find(command.getVersion()) : destination.current();
     Preconditions.requireAll(command.getConditions(), target);
     if (target.isEmpty() && !command.getMayBeMissing()) {
-      throw History.missing(command.hasVersion());
+      throw VersionHistory.missing(command.hasVersion());
     }
     if (command.hasTags()
         && !target
@@ -84,34 +86,34 @@ final class ObjectCommands {
       throw new Refusal(Reason.PRECONDITION_FAILED, "the version's tags have changed");
     }
     CatalogReply.Builder reply = CatalogReply.newBuilder();
-    Versioning versioning = slot.bucket().getVersioning();
+    Versioning versioning = destination.bucket().getVersioning();
     if (!command.hasVersion() && versioning != Versioning.OFF) {
       Refusal.require(
           command.getMarkerVersion().size() == Limits.ID_BYTES, "a version has 16 bytes");
       Recipe marker =
           Recipe.newBuilder()
               .setVersion(command.getMarkerVersion())
-              .setModifiedMillis(moment.millis())
+              .setModifiedMillis(context.millis())
               .setVersionState(VersionState.newBuilder().setMarker(true))
               .build();
-      return describe(reply, new HistoryWriter(state, name).add(marker, versioning));
+      return describe(reply, new VersionHistoryWriter(state, name).add(marker, versioning));
     }
     if (target.isEmpty()) {
       return reply;
     }
     history.requirePlace(target.get(), command.getPlace());
-    Locks.requireRemovable(target.get().getVersionState(), moment);
-    new HistoryWriter(state, name).remove(target.get(), versioning);
+    Locks.requireRemovable(target.get().getVersionState(), context);
+    new VersionHistoryWriter(state, name).remove(target.get(), versioning);
     return describe(reply, target.get());
   }
 
-  void amend(CatalogCommand.AmendVersion command, Locks.Moment moment) {
+  void amend(CatalogCommand.AmendVersion command, Locks.CommandContext context) {
     ObjectName name = command.getName();
     Bucket bucket = CatalogTables.bucket(state, name.getTenantId(), name.getBucket());
     Recipe old =
-        new History(state, name)
+        new VersionHistory(state, name)
             .find(command.getVersion())
-            .orElseThrow(() -> History.missing(true));
+            .orElseThrow(() -> VersionHistory.missing(true));
     if (old.getVersionState().getMarker()) {
       throw new Refusal(Reason.METHOD_NOT_ALLOWED, "that version is a delete marker");
     }
@@ -121,7 +123,7 @@ final class ObjectCommands {
       case TAGS -> versionState.setTags(command.getTags());
       case RETENTION -> {
         Locks.requireEnabled(bucket);
-        Locks.requireChangeable(versionState.getRetention(), command.getRetention(), moment);
+        Locks.requireChangeable(versionState.getRetention(), command.getRetention(), context);
         versionState.setRetention(command.getRetention());
       }
       case LEGAL_HOLD -> {
@@ -132,10 +134,10 @@ final class ObjectCommands {
         Recipe resealed = command.getResealed();
         KeyRefs.requireCurrent(bucket, resealed.getKeyId());
         if (!resealed.getVersion().equals(old.getVersion())) {
-          throw History.missing(true);
+          throw VersionHistory.missing(true);
         }
         // Whoever could put a locked version under a key of its own could destroy it.
-        Locks.requireRemovable(old.getVersionState(), moment);
+        Locks.requireRemovable(old.getVersionState(), context);
         changed
             .setHeader(resealed.getHeader())
             .setCheck(resealed.getCheck())
@@ -144,7 +146,7 @@ final class ObjectCommands {
       case CHANGE_NOT_SET ->
           throw new Refusal(Reason.NOT_IMPLEMENTED, "unknown change of a version");
     }
-    new HistoryWriter(state, name).replace(old, changed.build());
+    new VersionHistoryWriter(state, name).replace(old, changed.build());
   }
 
   /** The reply omits the tags, since the catalog stores replies for a while. */
@@ -154,7 +156,10 @@ final class ObjectCommands {
         .setVersionState(version.getVersionState().toBuilder().clearTags());
   }
 
-  /** All that a recipe names must be pinned in this generation, or lie below a root that still exists. */
+  /**
+   * All that a recipe names must be pinned in this generation, or lie below a root that still
+   * exists.
+   */
   private void requirePagesKept(CatalogCommand.PutObject command) {
     if (!command.getHoldId().isEmpty()) {
       uploads.requireHold(command.getName().getTenantId(), command.getHoldId());
@@ -170,7 +175,7 @@ final class ObjectCommands {
               .setVersion(source.getVersion())
               .build();
       if (version.getVersion().isEmpty()
-          || new History(state, source.getName()).find(version).isEmpty()) {
+          || new VersionHistory(state, source.getName()).find(version).isEmpty()) {
         throw Refusal.outdated("the source changed while it was being copied");
       }
     }

@@ -25,11 +25,11 @@ final class Purges {
   }
 
   void purge(ByteString prefix) {
-    goOn(prefix, prefix);
+    deleteBatch(prefix, prefix);
   }
 
   /** Makes the next round scan for purges, since a restore may have brought unfinished ones. */
-  void lookAgain() {
+  void rescan() {
     mayHaveWork = true;
   }
 
@@ -44,7 +44,7 @@ final class Purges {
           CatalogTables.PURGES.page(state, ByteString.EMPTY, ByteString.EMPTY, 100);
       mayHaveWork = !waiting.isEmpty();
       waiting.forEach((prefix, purge) -> {
-        if (goOn(prefix, purge.getFrom())) {
+        if (deleteBatch(prefix, purge.getFrom())) {
           CatalogTables.PURGES.delete(state, prefix);
         }
       });
@@ -52,7 +52,7 @@ final class Purges {
   }
 
   /** Deletes as much as this round's budget allows, and returns whether the purge has finished. */
-  private boolean goOn(ByteString prefix, ByteString from) {
+  private boolean deleteBatch(ByteString prefix, ByteString from) {
     List<ByteString> deleted =
         budget == 0 ? List.of() : state.deleteRange(from, Table.pastAllWith(prefix), budget);
     budget -= deleted.size();

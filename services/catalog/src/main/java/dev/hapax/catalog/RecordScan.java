@@ -44,7 +44,7 @@ final class RecordScan {
             query.getFrom());
     // The order matters: a key that changes before the first read ends has a shadow by the second.
     scan.readCurrent().undoChangesSince(query.getSnapshot());
-    Snapshots.requireOpen(CatalogTables.partition(state), query.getSnapshot());
+    SnapshotState.requireOpen(CatalogTables.partition(state), query.getSnapshot());
     return scan.result();
   }
 

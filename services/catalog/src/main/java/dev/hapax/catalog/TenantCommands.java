@@ -44,14 +44,14 @@ final class TenantCommands {
   void createTenant(CatalogCommand.CreateTenant command) {
     requireFree(CatalogTables.TENANT_NAMES, command.getTenant().getName(), "tenant");
     requireFree(CatalogTables.CREDENTIALS, command.getCredential().getKeyId(), "key");
-    keep(command.getTenant());
-    keep(command.getCredential());
+    save(command.getTenant());
+    save(command.getCredential());
   }
 
   void addCredential(Credential credential, String askedBy) {
     ByteString tenantId = CatalogTables.tenant(state, credential.getTenantId()).getId();
     if (!askedBy.isEmpty()) {
-      requireVersionState(askedBy);
+      requireNotRevoked(askedBy);
       if (CatalogTables.TENANT_CREDENTIALS.page(state, tenantId, tenantId, MAX_KEYS).size()
           == MAX_KEYS) {
         throw new Refusal(
@@ -60,10 +60,12 @@ final class TenantCommands {
       }
     }
     requireFree(CatalogTables.CREDENTIALS, credential.getKeyId(), "key");
-    keep(credential);
+    save(credential);
   }
 
-  /** Only a key's maker may renew it, or a colleague's script could keep a former user's key alive. */
+  /**
+   * Only a key's maker may renew it, or a colleague's script could keep a former user's key alive.
+   */
   void renew(CatalogCommand.RenewCredential command) {
     Credential credential =
         CatalogTables.CREDENTIALS
@@ -79,9 +81,11 @@ final class TenantCommands {
     put(credential.toBuilder().setRenewByMillis(command.getRenewByMillis()).build());
   }
 
-  /** A key cannot revoke itself, so a tenant cannot lock itself out. The operator may revoke any. */
+  /**
+   * A key cannot revoke itself, so a tenant cannot lock itself out. The operator may revoke any.
+   */
   CatalogReply.Builder revoke(CatalogCommand.RevokeCredential command, String askedBy) {
-    requireVersionState(askedBy);
+    requireNotRevoked(askedBy);
     if (askedBy.equals(command.getKeyId())) {
       throw new Refusal(Reason.CONFLICT, "a key cannot revoke itself; make another and use that");
     }
@@ -93,7 +97,7 @@ final class TenantCommands {
     Tenant tenant = CatalogTables.tenant(state, command.getTenantId());
     if (!isRevoked(command.getKeyId())) {
       CatalogTables.CREDENTIALS.delete(state, command.getKeyIdBytes());
-      keep(tenant.toBuilder().setRevocations(tenant.getRevocations() + 1).build());
+      save(tenant.toBuilder().setRevocations(tenant.getRevocations() + 1).build());
     }
     return CatalogReply.newBuilder().setAfterCheckpoint(credential.getAfterCheckpoint());
   }
@@ -116,25 +120,25 @@ final class TenantCommands {
               ? tenant.setField(field, given.getField(field))
               : tenant.clearField(field);
     }
-    keep(tenant.build());
+    save(tenant.build());
   }
 
   void requireKey(CatalogCommand.RequireTenantKey command) {
     Tenant tenant = CatalogTables.tenant(state, command.getTenantId());
-    keep(
+    save(
         tenant.toBuilder()
             .setKeyVersion(Math.max(tenant.getKeyVersion(), command.getKeyVersion()))
             .build());
   }
 
   /** The tenant's name stays taken, so that a removal that fails after this can be retried. */
-  void remove(ByteString id, Locks.Moment moment) {
+  void remove(ByteString id, Locks.CommandContext context) {
     CatalogTables.TENANTS
         .find(state, id)
         .filter(tenant -> !tenant.getRemoved())
         .ifPresent(tenant -> {
-          Locks.requireNoneOf(state, id, moment);
-          keep(tenant.toBuilder().setRemoved(true).build());
+          Locks.requireNoneOf(state, id, context);
+          save(tenant.toBuilder().setRemoved(true).build());
         });
   }
 
@@ -154,12 +158,12 @@ final class TenantCommands {
     CatalogTables.BY_TENANT.forEach(table -> purges.purge(table.keyOf(id)));
   }
 
-  private void keep(Tenant tenant) {
+  private void save(Tenant tenant) {
     CatalogTables.TENANT_NAMES.put(state, tenant.getNameBytes(), tenant);
     CatalogTables.TENANTS.put(state, tenant.getId(), tenant);
   }
 
-  private void keep(Credential given) {
+  private void save(Credential given) {
     put(given.toBuilder().setAfterCheckpoint(CatalogTables.partition(state).getSnapshot()).build());
   }
 
@@ -169,7 +173,7 @@ final class TenantCommands {
         state, credential.getTenantId().concat(credential.getKeyIdBytes()), credential);
   }
 
-  private void requireVersionState(String keyId) {
+  private void requireNotRevoked(String keyId) {
     boolean isKey = !keyId.equals(Limits.OPERATOR) && !keyId.startsWith(Limits.OIDC_PREFIX);
     if (isKey && isRevoked(keyId)) {
       throw new Refusal(Reason.UNAUTHENTICATED, "the key has been revoked");

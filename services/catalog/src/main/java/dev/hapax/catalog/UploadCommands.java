@@ -28,10 +28,10 @@ final class UploadCommands {
 
   private static final int EXPIRY_PAGE = 1000;
 
-  private final Snapshots state;
+  private final SnapshotState state;
   private final Purges purges;
 
-  UploadCommands(Snapshots state, Purges purges) {
+  UploadCommands(SnapshotState state, Purges purges) {
     this.state = state;
     this.purges = purges;
   }
@@ -45,7 +45,7 @@ final class UploadCommands {
   void hold(CatalogCommand.PutHold command) {
     ByteString tenantId = command.getTenantId();
     if (!command.hasHold()) {
-      letGo(tenantId, command.getId());
+      releaseHold(tenantId, command.getId());
       return;
     }
     CatalogTables.tenant(state, tenantId);
@@ -63,7 +63,7 @@ final class UploadCommands {
     }
   }
 
-  void letGo(ByteString tenantId, ByteString holdId) {
+  void releaseHold(ByteString tenantId, ByteString holdId) {
     if (!holdId.isEmpty()) {
       CatalogTables.HOLDS.delete(state, tenantId.concat(holdId));
     }
@@ -133,7 +133,10 @@ final class UploadCommands {
         .forEach(this::drop);
   }
 
-  /** The cursor is a raw state key. It covers both tables, since the holds lie just before the uploads. */
+  /**
+   * The cursor is a raw state key. It covers both tables, since the holds lie just before the
+   * uploads.
+   */
   CatalogReply.Builder expire(CatalogCommand.Expire command, long steadyMillis) {
     Map<ByteString, ByteString> page = new LinkedHashMap<>();
     state.scan(

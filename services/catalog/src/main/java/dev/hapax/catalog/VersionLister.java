@@ -35,7 +35,7 @@ final class VersionLister {
   private final NavigableMap<ByteString, Item> items = new TreeMap<>(Bytes::compare);
 
   /** Items up to this one were on earlier pages. */
-  private final ByteString passed;
+  private final ByteString resumeAfter;
 
   VersionLister(StateView state, CatalogQuery.ListVersions query) {
     range = query.getRange();
@@ -45,15 +45,15 @@ final class VersionLister {
     this.state = state;
     this.query = query;
     bucket = CatalogTables.objectPrefix(range.getTenantId(), range.getBucket());
-    passed =
+    resumeAfter =
         VersionKeys.of(
             range.getAfter(), query.hasAfterVersion() ? sequenceOf(query.getAfterVersion()) : 0);
   }
 
   Listing list() {
-    Optional<String> folded =
+    Optional<String> commonPrefix =
         range.getAfter().startsWith(range.getPrefix())
-            ? Lister.fold(range, range.getAfter())
+            ? ObjectLister.commonPrefixOf(range, range.getAfter())
             : Optional.empty();
     // Objects are read first, so that a version that is being archived is seen twice and not
     // missed.
@@ -61,9 +61,14 @@ final class VersionLister {
         CatalogTables.OBJECTS,
         CatalogTables::text,
         ByteString::toStringUtf8,
-        folded,
+        commonPrefix,
         range.getAfterBytes());
-    collect(CatalogTables.VERSIONS, VersionKeys::ofPrefix, VersionKeys::keyIn, folded, passed);
+    collect(
+        CatalogTables.VERSIONS,
+        VersionKeys::ofPrefix,
+        VersionKeys::keyIn,
+        commonPrefix,
+        resumeAfter);
     Listing.Builder page = Listing.newBuilder();
     Item last = null;
     for (Item item : items.values()) {
@@ -92,12 +97,12 @@ final class VersionLister {
       Table<Recipe> table,
       Function<String, ByteString> encode,
       Function<ByteString, String> decode,
-      Optional<String> foldedAfter,
+      Optional<String> afterCommonPrefix,
       ByteString after) {
     Function<String, ByteString> past =
         prefix -> Table.pastAllWith(bucket.concat(encode.apply(prefix)));
     ByteString prefix = bucket.concat(encode.apply(range.getPrefix()));
-    ByteString start = foldedAfter.map(past).orElse(bucket.concat(after));
+    ByteString start = afterCommonPrefix.map(past).orElse(bucket.concat(after));
     Deque<ByteString> starts =
         new ArrayDeque<>(List.of(Bytes.compare(start, prefix) > 0 ? start : prefix));
     var room = new AtomicInteger(range.getLimit() + 1);
@@ -108,10 +113,10 @@ final class VersionLister {
           starts.remove(),
           (fullKey, recipe) -> {
             String key = decode.apply(fullKey.substring(bucket.size()));
-            Optional<String> folded = Lister.fold(range, key);
-            if (folded.isPresent()) {
-              items.put(VersionKeys.ofKey(folded.get()), new Item(folded.get(), null));
-              starts.add(past.apply(folded.get()));
+            Optional<String> commonPrefix = ObjectLister.commonPrefixOf(range, key);
+            if (commonPrefix.isPresent()) {
+              items.put(VersionKeys.ofKey(commonPrefix.get()), new Item(commonPrefix.get(), null));
+              starts.add(past.apply(commonPrefix.get()));
               room.decrementAndGet();
               return false;
             }
@@ -122,14 +127,15 @@ final class VersionLister {
 
   private boolean add(String key, Recipe recipe) {
     ByteString place = VersionKeys.of(key, recipe.getVersionState().getSequence());
-    if (Bytes.compare(place, passed) <= 0) {
+    if (Bytes.compare(place, resumeAfter) <= 0) {
       return false;
     }
     VersionState.Builder versionState = recipe.getVersionState().toBuilder().clearUploadId();
     versionState.setTags(
         query.getWithTags() ? Bytes.detach(versionState.getTags()) : ByteString.EMPTY);
     items.put(
-        place, new Item(key, Lister.entryOf(key, recipe).setVersionState(versionState).build()));
+        place,
+        new Item(key, ObjectLister.entryOf(key, recipe).setVersionState(versionState).build()));
     return true;
   }
 
@@ -146,8 +152,8 @@ final class VersionLister {
         : id.getSequence();
   }
 
-  private History history() {
-    return new History(
+  private VersionHistory history() {
+    return new VersionHistory(
         state,
         ObjectName.newBuilder()
             .setTenantId(range.getTenantId())

@@ -70,7 +70,7 @@ final class VolumeCommands {
     long growth = recipe.getSize() - current.map(Recipe::getSize).orElse(0L);
     // Above its quota a tenant can still trim and overwrite.
     if (growth > 0 || current.isEmpty()) {
-      new ObjectSlot(state, name, Bucket.getDefaultInstance(), current)
+      new WriteTarget(state, name, Bucket.getDefaultInstance(), current)
           .checkQuota(recipe.getSize());
     }
     uploads.requireOpenGeneration(command.getGeneration());

@@ -78,7 +78,7 @@ final class DataFolder {
   }
 
   /** Starting with a part missing would make a new, empty one, and hide the data in the others. */
-  void requireWhole(BlobStore blobs, boolean restore) throws IOException {
+  void requireComplete(BlobStore blobs, boolean restore) throws IOException {
     Refusal.require(
         !restore || !blobs.isEmpty(),
         "--restore needs the blob store in " + blobs() + ", which is empty");

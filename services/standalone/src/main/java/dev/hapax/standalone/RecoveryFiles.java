@@ -23,9 +23,13 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
-/** The owner's key and the shares of a simulated cluster. They lie apart from its data, so that neither a copy nor the loss of the data folder takes them along.
+/**
+ * The owner's key and the shares of a simulated cluster. They lie apart from its data, so that
+ * neither a copy nor the loss of the data folder takes them along.
+ *
  * @param parent the folder that has a subfolder for each cluster
- * @param isChosen whether the operator has named that place */
+ * @param isChosen whether the operator has named that place
+ */
 public record RecoveryFiles(Path parent, Path data, boolean isChosen) {
   private static final int THRESHOLD = 2;
   private static final int SHARES = 3;
@@ -34,7 +38,7 @@ public record RecoveryFiles(Path parent, Path data, boolean isChosen) {
   /** Uses the usual place, or one beside the data if the data would outlast the usual place. */
   public static RecoveryFiles byDefault(Path usual, Path data) throws IOException {
     var files = new RecoveryFiles(usual, data, /* isChosen= */ false);
-    return files.lasts()
+    return files.isPersistent()
         ? files
         : new RecoveryFiles(
             Path.of(data.toAbsolutePath().normalize() + "-recovery"), data, /* isChosen= */ false);
@@ -44,7 +48,7 @@ public record RecoveryFiles(Path parent, Path data, boolean isChosen) {
   public void initialise(KeymgrClient keymgr) throws IOException {
     requireOutsideData();
     Refusal.require(
-        lasts(),
+        isPersistent(),
         "the recovery shares would go to %s, which may not outlast this container or boot; choose a place with --recovery-dir"
             .formatted(parent));
     OwnerKeys keys = OwnerKeys.generate(THRESHOLD, SHARES);
@@ -72,7 +76,7 @@ public record RecoveryFiles(Path parent, Path data, boolean isChosen) {
           && isInData(old)
           && !entriesOf(old).isEmpty()) {
         requireOutsideData();
-        if (!lasts()) {
+        if (!isPersistent()) {
           listener.accept(
               "The shares in %s were not moved, since %s may not outlast this container or boot. Move them away, or pass --recovery-dir."
                   .formatted(old, parent));
@@ -105,7 +109,7 @@ public record RecoveryFiles(Path parent, Path data, boolean isChosen) {
   }
 
   /** A container's home goes with the container, while its data lies on a volume. */
-  boolean lasts() throws IOException {
+  boolean isPersistent() throws IOException {
     if (isChosen) {
       return true;
     }

@@ -15,7 +15,7 @@ public final class RecoveryFlags {
   private @Nullable Path chosen;
 
   /** The default is checked only when it is needed, since a server may have no home. */
-  public RecoveryFiles besides(Path data) throws IOException {
+  public RecoveryFiles filesFor(Path data) throws IOException {
     if (chosen != null) {
       var files = new RecoveryFiles(chosen.toAbsolutePath(), data, /* isChosen= */ true);
       files.requireOutsideData();

@@ -133,7 +133,7 @@ final class ServeCommand implements Callable<Integer> {
         tables.sizes(),
         choice,
         Optional.ofNullable(previousImage),
-        recovery.besides(data),
+        recovery.filesFor(data),
         manualInit,
         recover || restore,
         restore,

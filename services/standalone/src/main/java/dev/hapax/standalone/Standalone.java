@@ -67,7 +67,7 @@ final class Standalone implements AutoCloseable {
   private final DataFolder folder;
   private final PrometheusMeterRegistry metrics = Jvm.newMetrics();
   private final HostAuth auth = new HostAuth(Bytes.random(32), Optional.empty());
-  private final Parts parts = new Parts();
+  private final Parts components = new Parts();
   private volatile BooleanSupplier ready = () -> false;
   private String url = "";
   private String s3Url = "";
@@ -81,7 +81,7 @@ final class Standalone implements AutoCloseable {
   /** The listener hears what the operator must do about the root key and its shares. */
   void start(Consumer<String> listener) throws IOException {
     var blobs = new FileBlobStore(folder.blobs());
-    folder.requireWhole(blobs, options.restore());
+    folder.requireComplete(blobs, options.restore());
     var disks = new Disks(folder);
     Room room = disks.room(options.reserve(), metrics);
     if (!EmbeddedBroker.isFormatted(folder.kafka())) {
@@ -236,12 +236,12 @@ final class Standalone implements AutoCloseable {
   }
 
   private <T extends AutoCloseable> T keep(T part) {
-    return parts.keep(part);
+    return components.keep(part);
   }
 
   @Override
   public void close() {
     ready = () -> false;
-    parts.close();
+    components.close();
   }
 }

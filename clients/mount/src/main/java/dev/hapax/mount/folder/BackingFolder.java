@@ -28,7 +28,7 @@ import java.util.stream.Stream;
 
 /** A folder of backing files, with its settings and keys. One process at a time may change it. */
 public final class BackingFolder implements Closeable {
-  static final String OWN = ".hapax-mount";
+  static final String METADATA_FOLDER = ".hapax-mount";
 
   /** Programs that copy files may treat times that are closer than this as equal. */
   private static final Duration TIME_ROUNDING = Duration.ofSeconds(2);
@@ -73,7 +73,7 @@ public final class BackingFolder implements Closeable {
       Path root, OuterKey outer, ByteString innerKey, Layout layout, boolean encryptedNames)
       throws IOException {
     requireEmpty(root);
-    Files.createDirectories(root.resolve(OWN));
+    Files.createDirectories(root.resolve(METADATA_FOLDER));
     try (FileChannel _ = lock(fileIn(root).resolveSibling("lock"))) {
       Refusal.require(!isOne(root), root + " has been set up meanwhile");
       MountSettings settings =
@@ -84,21 +84,21 @@ public final class BackingFolder implements Closeable {
               .addInnerKeys(innerKey)
               .build();
       PrivateFiles.write(
-          fileIn(root), Bytes.wrap(Format.MOUNT_FOLDER.encode(sealed(settings, outer).build())));
+          fileIn(root), Bytes.wrap(Format.MOUNT_FOLDER.encode(encrypted(settings, outer).build())));
     }
   }
 
   public static void requireEmpty(Path root) throws IOException {
     try (Stream<Path> entries = Files.list(root)) {
       Refusal.require(
-          entries.allMatch(it -> it.endsWith(OWN) || it.endsWith("lost+found")),
+          entries.allMatch(it -> it.endsWith(METADATA_FOLDER) || it.endsWith("lost+found")),
           root + " has files, and is no backing folder; mount an empty one, and copy them in");
     }
   }
 
   /** Without {@code changes} it takes no lock, and works on read-only storage. */
   public static BackingFolder open(Path root, OuterKey outer, boolean changes) throws IOException {
-    Refusal.require(isOne(root), root + " is no backing folder: it has no " + OWN);
+    Refusal.require(isOne(root), root + " is no backing folder: it has no " + METADATA_FOLDER);
     return new BackingFolder(root, outer, changes);
   }
 
@@ -140,7 +140,7 @@ public final class BackingFolder implements Closeable {
   }
 
   void finishRekey(OuterKey next) throws IOException {
-    save(sealed(settings, next));
+    save(encrypted(settings, next));
     outer = next;
   }
 
@@ -150,7 +150,7 @@ public final class BackingFolder implements Closeable {
         settings.getInnerKeysList().stream().filter(it -> keepOthers && !it.equals(key)).toList();
     settings =
         settings.toBuilder().clearInnerKeys().addInnerKeys(key).addAllInnerKeys(others).build();
-    save(sealed(settings, outer));
+    save(encrypted(settings, outer));
   }
 
   @Override
@@ -170,7 +170,7 @@ public final class BackingFolder implements Closeable {
     }
   }
 
-  private static MountFolder.Builder sealed(MountSettings settings, OuterKey key) {
+  private static MountFolder.Builder encrypted(MountSettings settings, OuterKey key) {
     return MountFolder.newBuilder()
         .setOuterKeyId(key.id())
         .setBox(key.boxes().aead().encrypt(Format.MOUNT_SETTINGS, settings.toByteArray()));
@@ -178,8 +178,9 @@ public final class BackingFolder implements Closeable {
 
   private static Path fileIn(Path root) {
     Refusal.require(
-        !Files.isSymbolicLink(root.resolve(OWN)), root.resolve(OWN) + " is a symbolic link");
-    return root.resolve(OWN).resolve("settings");
+        !Files.isSymbolicLink(root.resolve(METADATA_FOLDER)),
+        root.resolve(METADATA_FOLDER) + " is a symbolic link");
+    return root.resolve(METADATA_FOLDER).resolve("settings");
   }
 
   private static FileChannel lock(Path path) throws IOException {

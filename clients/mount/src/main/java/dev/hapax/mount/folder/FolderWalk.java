@@ -2,7 +2,7 @@ package dev.hapax.mount.folder;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.hapax.mount.format.Unreadable;
+import dev.hapax.mount.format.UnreadableException;
 import dev.hapax.posix.FileNames;
 import dev.hapax.posix.Libc;
 import java.io.IOException;
@@ -75,7 +75,7 @@ final class FolderWalk {
     } else if (kind.isRegularFile()) {
       visitor.file(backing, plain);
     } else {
-      throw new Unreadable("it is no file, folder or link");
+      throw new UnreadableException("it is no file, folder or link");
     }
   }
 }

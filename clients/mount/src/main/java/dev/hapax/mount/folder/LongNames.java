@@ -3,7 +3,7 @@ package dev.hapax.mount.folder;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import com.google.protobuf.ByteString;
-import dev.hapax.mount.format.Unreadable;
+import dev.hapax.mount.format.UnreadableException;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.sdk.trust.PrivateFiles;
@@ -18,7 +18,7 @@ import java.nio.file.Path;
  * of that name in the mount's own folder holds the ciphertext. All entries of one name share that
  * file wherever they are moved, so it is never deleted.
  */
-record LongNames(Path ownFolder) {
+record LongNames(Path metadataFolder) {
   /** No ciphertext has a dot. The digit is the version. */
   private static final String PREFIX = "long1.";
 
@@ -32,13 +32,13 @@ record LongNames(Path ownFolder) {
   }
 
   /** Stores a long name durably, so that no crash leaves an entry without its name. */
-  void keep(String ciphertext) throws IOException {
+  void store(String ciphertext) throws IOException {
     String stored = storedOf(ciphertext);
     try {
       var _ = ciphertextOf(stored);
-    } catch (Unreadable missing) {
+    } catch (UnreadableException missing) {
       try {
-        PrivateFiles.write(ownFolder.resolve(stored), ByteString.copyFromUtf8(ciphertext));
+        PrivateFiles.write(metadataFolder.resolve(stored), ByteString.copyFromUtf8(ciphertext));
       } catch (Refusal refusal) {
         // The cause has the error number for the program, such as that of a full disk.
         throw refusal.getCause() instanceof IOException cause ? cause : new IOException(refusal);
@@ -46,7 +46,7 @@ record LongNames(Path ownFolder) {
     }
   }
 
-  String ciphertextOf(String stored) throws Unreadable {
+  String ciphertextOf(String stored) throws UnreadableException {
     String ciphertext = stored.startsWith(PREFIX) ? read(stored) : stored;
     if (!storedOf(ciphertext).equals(stored)) {
       throw lost();
@@ -54,19 +54,20 @@ record LongNames(Path ownFolder) {
     return ciphertext;
   }
 
-  private String read(String stored) throws Unreadable {
-    Path file = ownFolder.resolve(stored);
+  private String read(String stored) throws UnreadableException {
+    Path file = metadataFolder.resolve(stored);
     if (!Files.isRegularFile(file, LinkOption.NOFOLLOW_LINKS)) {
       throw lost();
     }
     try (InputStream input = Files.newInputStream(file, LinkOption.NOFOLLOW_LINKS)) {
       return new String(input.readNBytes(MAX_CIPHERTEXT_BYTES), US_ASCII);
     } catch (IOException e) {
-      throw new Unreadable("its long name cannot be read: " + e);
+      throw new UnreadableException("its long name cannot be read: " + e);
     }
   }
 
-  private static Unreadable lost() {
-    return new Unreadable("its long name is missing from " + BackingFolder.OWN + ", or is damaged");
+  private static UnreadableException lost() {
+    return new UnreadableException(
+        "its long name is missing from " + BackingFolder.METADATA_FOLDER + ", or is damaged");
   }
 }

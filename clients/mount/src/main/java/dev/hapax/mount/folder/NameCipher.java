@@ -1,7 +1,7 @@
 package dev.hapax.mount.folder;
 
 import dev.hapax.crypto.Key;
-import dev.hapax.mount.format.Unreadable;
+import dev.hapax.mount.format.UnreadableException;
 import java.util.Arrays;
 import java.util.Base64;
 import org.bouncycastle.crypto.InvalidCipherTextException;
@@ -34,7 +34,7 @@ final class NameCipher {
     }
   }
 
-  byte[] decrypt(String encrypted) throws Unreadable {
+  byte[] decrypt(String encrypted) throws UnreadableException {
     try {
       byte[] padded = apply(false, Base64.getUrlDecoder().decode(encrypted));
       int length = padded.length;
@@ -48,7 +48,7 @@ final class NameCipher {
     } catch (InvalidCipherTextException | IllegalArgumentException e) {
       // The exception below reports this too.
     }
-    throw new Unreadable("its name or target was not encrypted with this folder's key");
+    throw new UnreadableException("its name or target was not encrypted with this folder's key");
   }
 
   private byte[] apply(boolean encrypts, byte[] input) throws InvalidCipherTextException {

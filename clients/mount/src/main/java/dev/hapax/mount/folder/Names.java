@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.hapax.crypto.Key;
-import dev.hapax.mount.format.Unreadable;
+import dev.hapax.mount.format.UnreadableException;
 import dev.hapax.posix.FileNames;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
@@ -20,14 +20,16 @@ public final class Names {
   private final NameCipher cipher;
   private final LongNames longNames;
 
-  /** Link targets have their own key, or the storage could turn a target such as ../x into a name. */
+  /**
+   * Link targets have their own key, or the storage could turn a target such as ../x into a name.
+   */
   private final NameCipher targets;
 
   Names(Path root, boolean encrypted, Key key) {
     this.root = root;
     this.encrypted = encrypted;
     cipher = new NameCipher(key, "mount names");
-    longNames = new LongNames(root.resolve(BackingFolder.OWN));
+    longNames = new LongNames(root.resolve(BackingFolder.METADATA_FOLDER));
     targets = new NameCipher(key, "mount link targets");
   }
 
@@ -43,11 +45,13 @@ public final class Names {
     return stored;
   }
 
-  /** Also stores a long name. This must come before an entry gets the name, or a listing would fail. */
+  /**
+   * Also stores a long name. This must come before an entry gets the name, or a listing would fail.
+   */
   public Path storedOfNew(byte[] name, boolean isAtTop) throws IOException {
     Path stored = storedOf(name, isAtTop);
     if (encrypted) {
-      longNames.keep(cipher.encrypt(name));
+      longNames.store(cipher.encrypt(name));
     }
     return stored;
   }
@@ -63,10 +67,11 @@ public final class Names {
 
   /** Tells whether this entry in the backing folder's root is hidden from the mount. */
   public boolean isHiddenAtTop(Path stored) {
-    return stored.endsWith(BackingFolder.OWN) || (encrypted && stored.endsWith("lost+found"));
+    return stored.endsWith(BackingFolder.METADATA_FOLDER)
+        || (encrypted && stored.endsWith("lost+found"));
   }
 
-  public byte[] plainOf(Path stored) throws Unreadable {
+  public byte[] plainOf(Path stored) throws UnreadableException {
     return encrypted
         ? cipher.decrypt(longNames.ciphertextOf(stored.toString()))
         : FileNames.bytesOf(stored);
@@ -81,7 +86,7 @@ public final class Names {
     return backingTargetOf(target.getBytes(UTF_8));
   }
 
-  public byte[] targetOf(byte[] stored) throws Unreadable {
+  public byte[] targetOf(byte[] stored) throws UnreadableException {
     return targets.decrypt(new String(stored, US_ASCII));
   }
 }

@@ -5,8 +5,8 @@ import dev.hapax.mount.format.Backing;
 import dev.hapax.mount.format.BackingFile;
 import dev.hapax.mount.format.EncryptedFile;
 import dev.hapax.mount.format.FileKeys;
+import dev.hapax.mount.format.MetadataRekey;
 import dev.hapax.mount.format.OuterKey;
-import dev.hapax.mount.format.Resealing;
 import dev.hapax.posix.FileStatus;
 import dev.hapax.posix.Libc;
 import dev.hapax.protocol.Refusal;
@@ -31,12 +31,15 @@ public record Upkeep(BackingFolder folder, Consumer<String> problems) {
     return onEveryFile(file -> new EncryptedFile(file, keys).check(/* reencrypt= */ false)).files();
   }
 
-  /** Changes the outer key, which rewrites only metadata.
- * @param despiteProblems finish although some files stay under the old key */
+  /**
+   * Changes the outer key, which rewrites only metadata.
+   *
+   * @param despiteProblems finish although some files stay under the old key
+   */
   public long rekey(OuterKey next, boolean despiteProblems) throws IOException {
     folder.beginRekey(next);
     FileKeys old = folder.keysDuringRekey(true);
-    Outcome outcome = onEveryFile(file -> Resealing.run(file, old, next));
+    Outcome outcome = onEveryFile(file -> MetadataRekey.run(file, old, next));
     if (!outcome.isClean() && !despiteProblems) {
       throw Refusal.damaged(
           "those stay under the old key; mend or remove them and run this again, or add --despite-problems");

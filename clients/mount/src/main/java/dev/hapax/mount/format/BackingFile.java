@@ -23,7 +23,9 @@ public final class BackingFile implements Backing {
 
   private boolean isWritable;
 
-  /** A failed sync is remembered: Linux drops the unwritten pages, so a second sync would succeed. */
+  /**
+   * A failed sync is remembered: Linux drops the unwritten pages, so a second sync would succeed.
+   */
   private volatile @Nullable IOException failedSync;
 
   public BackingFile(Path path, boolean writable) throws IOException {
@@ -59,7 +61,7 @@ public final class BackingFile implements Backing {
 
   @Override
   public void write(long position, ByteBuffer from) throws IOException {
-    requireSound();
+    requireNoFailedSync();
     for (long at = position; from.hasRemaining(); ) {
       at += channel.write(from, at);
     }
@@ -98,7 +100,7 @@ public final class BackingFile implements Backing {
   }
 
   private synchronized void force(boolean all) throws IOException {
-    requireSound();
+    requireNoFailedSync();
     try {
       channel.force(all);
     } catch (IOException e) {
@@ -107,7 +109,7 @@ public final class BackingFile implements Backing {
     }
   }
 
-  private void requireSound() throws IOException {
+  private void requireNoFailedSync() throws IOException {
     IOException failure = failedSync;
     if (failure != null) {
       throw new IOException(failure.getMessage() + ", at an earlier sync of this file", failure);
@@ -124,7 +126,9 @@ public final class BackingFile implements Backing {
     }
   }
 
-  /** Grants the owner access for a moment if need be: writes and sizes both need to read the file. */
+  /**
+   * Grants the owner access for a moment if need be: writes and sizes both need to read the file.
+   */
   private static FileChannel open(PinnedPath file, boolean writable) throws IOException {
     try {
       return FileChannel.open(file.path(), optionsFor(writable));

@@ -23,13 +23,13 @@ final class Commit {
   private record Change(int slot, ByteString key, int at) {}
 
   /** One segment's changes. */
-  private static final class Work {
+  private static final class SegmentChanges {
     final long segment;
     final SortedMap<Long, byte[]> plain;
-    final List<Change> left = new ArrayList<>();
-    byte[] sealed = new byte[0];
+    final List<Change> remaining = new ArrayList<>();
+    byte[] ciphertext = new byte[0];
 
-    Work(long segment, SortedMap<Long, byte[]> plain) {
+    SegmentChanges(long segment, SortedMap<Long, byte[]> plain) {
       this.segment = segment;
       this.plain = plain;
     }
@@ -37,7 +37,7 @@ final class Commit {
 
   private final Segments segments;
   private final Layout layout;
-  private final List<Work> works = new ArrayList<>();
+  private final List<SegmentChanges> pending = new ArrayList<>();
 
   Commit(Segments segments, NavigableMap<Long, byte[]> blocks) {
     this.segments = segments;
@@ -45,62 +45,64 @@ final class Commit {
     for (Long block = blocks.ceilingKey(0L); block != null; ) {
       long segment = layout.segmentOf(block);
       long end = layout.firstBlockOf(segment + 1);
-      works.add(new Work(segment, blocks.subMap(block, end)));
+      pending.add(new SegmentChanges(segment, blocks.subMap(block, end)));
       block = blocks.ceilingKey(end);
     }
   }
 
   /** On return, the last metadata and the blocks past the published size are not synced yet. */
   void run() throws IOException {
-    works.parallelStream().forEach(this::encrypt);
-    while (!works.isEmpty()) {
+    pending.parallelStream().forEach(this::encrypt);
+    while (!pending.isEmpty()) {
       round();
-      works.removeIf(work -> work.left.isEmpty());
+      pending.removeIf(update -> update.remaining.isEmpty());
     }
   }
 
-  private void encrypt(Work work) {
+  private void encrypt(SegmentChanges update) {
     BlockCipher cipher = segments.newCipher();
-    work.sealed = new byte[work.plain.size() * Layout.BLOCK];
-    work.plain.forEach((block, bytes) -> {
+    update.ciphertext = new byte[update.plain.size() * Layout.BLOCK];
+    update.plain.forEach((block, bytes) -> {
       var change =
-          new Change(layout.slotOf(block), cipher.keyOf(bytes), work.left.size() * Layout.BLOCK);
-      cipher.apply(change.key(), bytes, 0, work.sealed, change.at());
-      work.left.add(change);
+          new Change(
+              layout.slotOf(block), cipher.keyOf(bytes), update.remaining.size() * Layout.BLOCK);
+      cipher.apply(change.key(), bytes, 0, update.ciphertext, change.at());
+      update.remaining.add(change);
     });
   }
 
   private void round() throws IOException {
-    Map<Work, List<Change>> taken = new LinkedHashMap<>();
+    Map<SegmentChanges, List<Change>> taken = new LinkedHashMap<>();
     Map<Long, Metadata> settled = new TreeMap<>();
     boolean announced = false;
-    for (Work work : works) {
-      Segments.Segment before = segments.get(work.segment);
+    for (SegmentChanges update : pending) {
+      Segments.Segment before = segments.get(update.segment);
       List<ByteString> keys = before.metadata().keys();
-      work.left.removeIf(change ->
+      update.remaining.removeIf(change ->
           change.key().equals(BlockCipher.NO_KEY)
               && keys.get(change.slot()).equals(BlockCipher.NO_KEY));
-      boolean counts = !segments.isPastPublished(work.segment);
+      boolean counts = !segments.isPastPublished(update.segment);
       List<Change> overwrites =
           counts
-              ? work.left.stream()
+              ? update.remaining.stream()
                   .filter(it -> !keys.get(it.slot()).equals(BlockCipher.NO_KEY))
                   .toList()
               : List.of();
       List<Change> later =
           overwrites.subList(
               Math.min(overwrites.size(), layout.reservedSlots()), overwrites.size());
-      List<Change> now = work.left.stream().filter(it -> !later.contains(it)).toList();
-      work.left.retainAll(later);
+      List<Change> now = update.remaining.stream().filter(it -> !later.contains(it)).toList();
+      update.remaining.retainAll(later);
       if (!now.isEmpty()) {
-        taken.put(work, now);
-        settled.put(work.segment, before.metadata().with(keysOf(now)));
+        taken.put(update, now);
+        settled.put(update.segment, before.metadata().with(keysOf(now)));
         if (counts && (!overwrites.isEmpty() || !before.isStored() || !before.isSettled())) {
           segments.put(
-              work.segment,
+              update.segment,
               before
                   .metadata()
-                  .announcing(keysOf(overwrites.subList(0, overwrites.size() - later.size()))));
+                  .withPendingKeys(
+                      keysOf(overwrites.subList(0, overwrites.size() - later.size()))));
           announced = true;
         }
       }
@@ -108,7 +110,7 @@ final class Commit {
     if (announced) {
       segments.backing.sync();
     }
-    for (Map.Entry<Work, List<Change>> each : taken.entrySet()) {
+    for (Map.Entry<SegmentChanges, List<Change>> each : taken.entrySet()) {
       writeBlocks(each.getKey(), each.getValue());
     }
     if (settled.keySet().stream().anyMatch(segment -> !segments.isPastPublished(segment))) {
@@ -120,15 +122,15 @@ final class Commit {
   }
 
   /** Writes adjacent blocks in one call. */
-  private void writeBlocks(Work work, List<Change> changes) throws IOException {
+  private void writeBlocks(SegmentChanges update, List<Change> changes) throws IOException {
     for (int from = 0, to = 1; from < changes.size(); from = to++) {
       while (to < changes.size() && changes.get(to).slot() == changes.get(to - 1).slot() + 1) {
         to++;
       }
       Change first = changes.get(from);
       segments.backing.write(
-          layout.blockAt(layout.firstBlockOf(work.segment) + first.slot()),
-          ByteBuffer.wrap(work.sealed, first.at(), (to - from) * Layout.BLOCK));
+          layout.blockAt(layout.firstBlockOf(update.segment) + first.slot()),
+          ByteBuffer.wrap(update.ciphertext, first.at(), (to - from) * Layout.BLOCK));
     }
   }
 

@@ -33,15 +33,15 @@ public final class EncryptedFile {
   private final Segments segments;
   private final Layout layout;
   private final ReentrantReadWriteLock lock = new ReentrantReadWriteLock();
-  private final TreeMap<Long, byte[]> waiting = new TreeMap<>();
+  private final TreeMap<Long, byte[]> dirty = new TreeMap<>();
   private volatile long size;
-  private volatile int waitingBlocks;
+  private volatile int dirtyBlocks;
 
   /** This is false while the backing file may hold unsynced writes, such as a dead process's. */
   private boolean isSynced;
 
   /** This is false while a crash may have left data past the size, which growth would expose. */
-  private boolean isTidy;
+  private boolean isTailClean;
 
   public EncryptedFile(Backing backing, FileKeys keys) throws IOException {
     segments = new Segments(backing, keys);
@@ -59,8 +59,8 @@ public final class EncryptedFile {
     return size;
   }
 
-  public long waitingBytes() {
-    return (long) waitingBlocks * BLOCK;
+  public long dirtyBytes() {
+    return (long) dirtyBlocks * BLOCK;
   }
 
   /** Fills the buffer, or reads to the file's end. */
@@ -72,13 +72,13 @@ public final class EncryptedFile {
       BlockCipher cipher = segments.newCipher();
       for (long at = position; at < end; ) {
         long first = at / BLOCK;
-        byte[] plain = waiting.get(first);
+        byte[] plain = dirty.get(first);
         long past = first + 1;
         if (plain == null) {
           past =
               Math.min(
                   Math.min(Layout.blocksIn(end), layout.firstBlockOf(layout.segmentOf(first) + 1)),
-                  Objects.requireNonNullElse(waiting.higherKey(first), Long.MAX_VALUE));
+                  Objects.requireNonNullElse(dirty.higherKey(first), Long.MAX_VALUE));
           plain = scratch[1];
           segments.read(first, (int) (past - first), scratch[0], plain, cipher);
         }
@@ -121,7 +121,7 @@ public final class EncryptedFile {
         int length = (int) Math.min(from.remaining(), BLOCK - at % BLOCK);
         byte[] bytes = length == BLOCK ? new byte[BLOCK] : blockAt(at / BLOCK);
         from.get(bytes, (int) (at % BLOCK), length);
-        waiting.put(at / BLOCK, bytes);
+        dirty.put(at / BLOCK, bytes);
         at += length;
       }
     });
@@ -161,7 +161,9 @@ public final class EncryptedFile {
     change(this::store);
   }
 
-  /** After a commit, only a power cut can lose a write. Syncing the backing file prevents that too. */
+  /**
+   * After a commit, only a power cut can lose a write. Syncing the backing file prevents that too.
+   */
   public void commit() throws IOException {
     change(this::publish);
   }
@@ -178,10 +180,10 @@ public final class EncryptedFile {
       for (long segment = 0; segment <= layout.lastSegmentOf(size); segment++) {
         try {
           check(segment, reencrypt, cipher, damaged);
-        } catch (Unreadable damage) {
+        } catch (UnreadableException damage) {
           note(damaged, damage);
         }
-        if (waiting.size() > 4096) {
+        if (dirty.size() > 4096) {
           store();
         }
       }
@@ -204,9 +206,9 @@ public final class EncryptedFile {
         try {
           byte[] plain = stored(block, cipher);
           if (reencrypt && !cipher.keyOf(plain).equals(key)) {
-            waiting.put(block, plain);
+            dirty.put(block, plain);
           }
-        } catch (Unreadable damage) {
+        } catch (UnreadableException damage) {
           note(damaged, damage);
         }
       }
@@ -214,7 +216,7 @@ public final class EncryptedFile {
   }
 
   /** The first ten are enough for one file. */
-  private static void note(List<String> damaged, Unreadable damage) {
+  private static void note(List<String> damaged, UnreadableException damage) {
     if (damaged.size() < 10) {
       damaged.add(String.valueOf(damage.getMessage()));
     }
@@ -225,25 +227,25 @@ public final class EncryptedFile {
     try {
       action.run();
     } catch (IOException | RuntimeException e) {
-      segments.forget();
+      segments.clearCache();
       isSynced = false;
       throw e;
     } finally {
-      waitingBlocks = waiting.size();
+      dirtyBlocks = dirty.size();
       lock.writeLock().unlock();
     }
   }
 
   /** Writes the buffered blocks. After a failure they stay buffered. */
   private void store() throws IOException {
-    if (!waiting.isEmpty()) {
+    if (!dirty.isEmpty()) {
       syncOnce();
       // Without the first metadata block, a file with data could not be told from a foreign one.
-      if (!segments.get(0).isStored() && layout.segmentOf(waiting.lastKey()) > 0) {
+      if (!segments.get(0).isStored() && layout.segmentOf(dirty.lastKey()) > 0) {
         writeDurably(0);
       }
-      new Commit(segments, waiting).run();
-      waiting.clear();
+      new Commit(segments, dirty).run();
+      dirty.clear();
     }
   }
 
@@ -278,29 +280,29 @@ public final class EncryptedFile {
       publish();
     } catch (IOException e) {
       size = before;
-      isTidy = false;
+      isTailClean = false;
       throw e;
     }
   }
 
   private void cutTo(long bytes) throws IOException {
     size = bytes;
-    waiting.tailMap(Layout.blocksIn(bytes)).clear();
-    isTidy = false;
-    tidy();
+    dirty.tailMap(Layout.blocksIn(bytes)).clear();
+    isTailClean = false;
+    cleanTail();
   }
 
   private void prepareToGrow(long bytes) throws IOException {
     if (bytes < 0 || bytes > MAX_BYTES) {
       throw new IOException("File too large");
     }
-    if (!isTidy) {
-      tidy();
+    if (!isTailClean) {
+      cleanTail();
     }
   }
 
   /** Removes the segments, keys and bytes past the size. */
-  private void tidy() throws IOException {
+  private void cleanTail() throws IOException {
     syncOnce();
     long last = layout.lastSegmentOf(size);
     Segments.Segment segment = segments.get(last);
@@ -322,14 +324,14 @@ public final class EncryptedFile {
     if (isLong || !dropped.isEmpty()) {
       segments.backing.sync();
     }
-    segments.forget();
+    segments.clearCache();
     int used = (int) (size % BLOCK);
     byte[] end = used == 0 ? new byte[BLOCK] : blockAt(size / BLOCK);
     if (!Layout.isZeros(end, used, BLOCK - used)) {
       Arrays.fill(end, used, BLOCK, (byte) 0);
-      waiting.put(size / BLOCK, end);
+      dirty.put(size / BLOCK, end);
     }
-    isTidy = true;
+    isTailClean = true;
   }
 
   private void syncOnce() throws IOException {
@@ -340,7 +342,7 @@ public final class EncryptedFile {
   }
 
   private boolean hasData(long block) throws IOException {
-    byte[] bytes = waiting.get(block);
+    byte[] bytes = dirty.get(block);
     if (bytes != null) {
       return !Layout.isZeros(bytes, 0, BLOCK);
     }
@@ -349,7 +351,7 @@ public final class EncryptedFile {
   }
 
   private byte[] blockAt(long block) throws IOException {
-    byte[] bytes = waiting.get(block);
+    byte[] bytes = dirty.get(block);
     return bytes != null
         ? bytes
         : block >= Layout.blocksIn(size) ? new byte[BLOCK] : stored(block, segments.newCipher());

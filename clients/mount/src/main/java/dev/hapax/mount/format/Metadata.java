@@ -18,10 +18,13 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
-/** A decrypted metadata block.
+/**
+ * A decrypted metadata block.
+ *
  * @param size the file's size, which only segment 0 has
  * @param keys the key of each of the segment's blocks
- * @param oldKeys the previous keys of the blocks that are being overwritten, by slot */
+ * @param oldKeys the previous keys of the blocks that are being overwritten, by slot
+ */
 record Metadata(
     ByteString fileId,
     Layout layout,
@@ -45,13 +48,15 @@ record Metadata(
     return ByteString.copyFrom(block, BOX_BYTES, OuterKey.ID_BYTES);
   }
 
-  static Metadata decrypt(byte[] block, long segment, OuterKey key) throws Unreadable {
+  static Metadata decrypt(byte[] block, long segment, OuterKey key) throws UnreadableException {
     ByteString box = Bytes.wrap(block).substring(0, BOX_BYTES);
     if (segment == 0 && !Format.MOUNT_METADATA.isKindOf(box)) {
-      throw new Unreadable("it is not a file of this format, or its first block is damaged");
+      throw new UnreadableException(
+          "it is not a file of this format, or its first block is damaged");
     }
     if (segment == 0 && !outerKeyIdIn(block).equals(key.id())) {
-      throw new Unreadable("it is under another outer key, " + Bytes.hex(outerKeyIdIn(block)));
+      throw new UnreadableException(
+          "it is under another outer key, " + Bytes.hex(outerKeyIdIn(block)));
     }
     ByteBuffer plain;
     try {
@@ -61,7 +66,8 @@ record Metadata(
                   .aead()
                   .decrypt(Format.MOUNT_METADATA, box, Bytes.of(segment), outerKeyIdIn(block)));
     } catch (Refusal refusal) {
-      throw new Unreadable("the metadata of segment " + segment + ": " + refusal.getMessage());
+      throw new UnreadableException(
+          "the metadata of segment " + segment + ": " + refusal.getMessage());
     }
     ByteString fileId = ByteString.copyFrom(plain, Limits.ID_BYTES);
     long size = plain.getLong();
@@ -109,7 +115,7 @@ record Metadata(
   }
 
   /** Also keeps the old keys. Either key of a block is valid until the next metadata is written. */
-  Metadata announcing(Map<Integer, ByteString> changed) {
+  Metadata withPendingKeys(Map<Integer, ByteString> changed) {
     SortedMap<Integer, ByteString> old = new TreeMap<>();
     changed.keySet().forEach(slot -> old.put(slot, keys.get(slot)));
     return new Metadata(fileId, layout, size, with(changed).keys(), old);

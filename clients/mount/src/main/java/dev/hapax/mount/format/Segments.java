@@ -18,7 +18,9 @@ import java.util.Map;
 final class Segments {
   private static final int CACHED = 64;
 
-  /** A segment's metadata. It is not stored in a hole, and not settled after an interrupted commit. */
+  /**
+   * A segment's metadata. It is not stored in a hole, and not settled after an interrupted commit.
+   */
   record Segment(Metadata metadata, boolean isStored, boolean isSettled) {}
 
   final Backing backing;
@@ -94,32 +96,32 @@ final class Segments {
   }
 
   /** Clears the cache, since after a failed write or a truncation the file may differ from it. */
-  void forget() {
+  void clearCache() {
     synchronized (byLastUse) {
       byLastUse.clear();
     }
   }
 
   /** Reads and decrypts blocks that lie in one segment. The ciphertext array is scratch space. */
-  void read(long first, int count, byte[] sealed, byte[] plain, BlockCipher cipher)
+  void read(long first, int count, byte[] ciphertext, byte[] plain, BlockCipher cipher)
       throws IOException {
     List<ByteString> own =
         get(layout.segmentOf(first))
             .metadata()
             .keys()
             .subList(layout.slotOf(first), layout.slotOf(first) + count);
-    ByteBuffer read = ByteBuffer.wrap(sealed, 0, count * Layout.BLOCK);
+    ByteBuffer read = ByteBuffer.wrap(ciphertext, 0, count * Layout.BLOCK);
     if (!own.stream().allMatch(BlockCipher.NO_KEY::equals)) {
       backing.read(layout.blockAt(first), read);
     }
     for (int i = 0; i < count; i++) {
       int at = i * Layout.BLOCK;
       ByteString key = own.get(i);
-      cipher.apply(key, sealed, at, plain, at);
+      cipher.apply(key, ciphertext, at, plain, at);
       if (!key.equals(BlockCipher.NO_KEY)
           && (read.position() < at + Layout.BLOCK
               || (keys.checksData() && !cipher.matches(key, plain, at)))) {
-        throw new Unreadable(
+        throw new UnreadableException(
             "the block at byte " + (first + i) * Layout.BLOCK + " was changed, moved or cut off");
       }
     }
@@ -147,7 +149,7 @@ final class Segments {
     }
     Metadata metadata = Metadata.decrypt(block, segment, keys.outer());
     if (!metadata.fileId().equals(fileId)) {
-      throw new Unreadable("the metadata of segment " + segment + " is another file's");
+      throw new UnreadableException("the metadata of segment " + segment + " is another file's");
     }
     return new Segment(recovered(segment, metadata), true, metadata.oldKeys().isEmpty());
   }
@@ -163,7 +165,7 @@ final class Segments {
         || segment == 0
         || isPastPublished(segment + 1)
         || !Layout.isZeros(data.array(), 0, data.capacity())) {
-      throw new Unreadable("the metadata of segment " + segment + " is missing");
+      throw new UnreadableException("the metadata of segment " + segment + " is missing");
     }
   }
 
@@ -173,12 +175,12 @@ final class Segments {
   private Metadata recovered(long segment, Metadata metadata) throws IOException {
     Map<Integer, ByteString> unchanged = new HashMap<>();
     for (Map.Entry<Integer, ByteString> old : metadata.oldKeys().entrySet()) {
-      byte[] sealed = new byte[Layout.BLOCK];
+      byte[] ciphertext = new byte[Layout.BLOCK];
       byte[] plain = new byte[Layout.BLOCK];
       backing.read(
-          layout.blockAt(layout.firstBlockOf(segment) + old.getKey()), ByteBuffer.wrap(sealed));
+          layout.blockAt(layout.firstBlockOf(segment) + old.getKey()), ByteBuffer.wrap(ciphertext));
       BlockCipher cipher = newCipher();
-      cipher.apply(old.getValue(), sealed, 0, plain, 0);
+      cipher.apply(old.getValue(), ciphertext, 0, plain, 0);
       if (cipher.matches(old.getValue(), plain, 0)) {
         unchanged.put(old.getKey(), old.getValue());
       }

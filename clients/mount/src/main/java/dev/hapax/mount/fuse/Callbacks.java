@@ -25,7 +25,9 @@ import java.util.function.Consumer;
 final class Callbacks {
   /** A file system. */
   interface Handler {
-    /** Returns the operations that it implements. The kernel is told that all others are missing. */
+    /**
+     * Returns the operations that it implements. The kernel is told that all others are missing.
+     */
     Set<Operation> operations();
 
     /** Answers the request, or throws. */
@@ -80,7 +82,7 @@ final class Callbacks {
       try {
         handler.handle(operation, request, id, new long[] {a, b, c, d, e});
       } catch (Exception | OutOfMemoryError | StackOverflowError failure) {
-        int errno = Errors.of(failure);
+        int errno = ErrorNumbers.of(failure);
         if (errno == ErrnoException.EIO) {
           failures.accept(
               handler.describe(id)

@@ -10,7 +10,11 @@ import java.util.Set;
 
 /** Routes the requests of a mounted backing folder. */
 record FolderRequests(
-    Nodes nodes, Attributes attributes, Entries entries, Contents contents, Listings listings)
+    Nodes nodes,
+    AttributeRequests attributes,
+    EntryRequests entries,
+    ContentRequests contents,
+    ListingRequests listings)
     implements Callbacks.Handler {
   @Override
   public Set<Operation> operations() {

@@ -3,7 +3,7 @@ package dev.hapax.mount.fuse;
 import dev.hapax.mount.folder.BackingFolder;
 import dev.hapax.mount.folder.Names;
 import dev.hapax.mount.format.FileKeys;
-import dev.hapax.mount.format.Unreadable;
+import dev.hapax.mount.format.UnreadableException;
 import dev.hapax.protocol.Refusal;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -37,10 +37,10 @@ public final class Mount implements AutoCloseable {
     nodes = new Nodes(folder.root, names);
     files = new OpenFiles(keys);
     var libfuse = new Libfuse();
-    var contents = new Contents(nodes, files, failures);
-    var attributes = new Attributes(folder.root, names, keys, nodes, files, contents);
-    var entries = new Entries(names, nodes, attributes, contents);
-    var listings = new Listings(names, nodes, failures);
+    var contents = new ContentRequests(nodes, files, failures);
+    var attributes = new AttributeRequests(folder.root, names, keys, nodes, files, contents);
+    var entries = new EntryRequests(names, nodes, attributes, contents);
+    var listings = new ListingRequests(names, nodes, failures);
     var callbacks =
         new Callbacks(
             libfuse, new FolderRequests(nodes, attributes, entries, contents, listings), failures);
@@ -80,7 +80,7 @@ public final class Mount implements AutoCloseable {
     for (Nodes.Name name : nodes.namesBeyond(MAX_NODES)) {
       try {
         session.invalidate(name.folder().id, names.plainOf(name.stored()));
-      } catch (Unreadable e) {
+      } catch (UnreadableException e) {
         // The storage has lost a long name, so that node stays until the kernel forgets it.
       }
     }

@@ -3,7 +3,7 @@ package dev.hapax.mount.fuse;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.hapax.mount.folder.Names;
-import dev.hapax.mount.format.Unreadable;
+import dev.hapax.mount.format.UnreadableException;
 import dev.hapax.posix.ErrnoException;
 import dev.hapax.posix.FileStatus;
 import dev.hapax.posix.FileStatus.Identity;
@@ -91,7 +91,7 @@ final class Nodes {
     return node;
   }
 
-  <T> T whileNamesStay(Action<T> action) throws IOException {
+  <T> T withStableNames(Action<T> action) throws IOException {
     renames.readLock().lock();
     try {
       return action.run();
@@ -114,7 +114,7 @@ final class Nodes {
    * node has gone, ESTALE makes the kernel look its name up again.
    */
   PinnedPath pin(Node node) throws IOException {
-    return whileNamesStay(() -> {
+    return withStableNames(() -> {
       List<Name> known;
       synchronized (this) {
         if (node.held != null) {
@@ -191,8 +191,11 @@ final class Nodes {
     }
   }
 
-  /** Returns the node that had the name, if there is one.
- * @param before the entry's status before the removal */
+  /**
+   * Returns the node that had the name, if there is one.
+   *
+   * @param before the entry's status before the removal
+   */
   synchronized Optional<Node> removed(Name name, FileStatus before) {
     Node node = byIdentity.get(before.identity());
     if (node != null) {
@@ -206,7 +209,10 @@ final class Nodes {
     return Optional.ofNullable(node);
   }
 
-  /** Returns the names of the least recently used files beyond this many nodes. Folders are left out, since one may be a program's working directory. */
+  /**
+   * Returns the names of the least recently used files beyond this many nodes. Folders are left
+   * out, since one may be a program's working directory.
+   */
   synchronized List<Name> namesBeyond(int maxNodes) {
     return byLastUse.values().stream()
         .filter(node -> node.held == null && !node.identity.isFolder())
@@ -223,7 +229,7 @@ final class Nodes {
       Path stored = node.names.getFirst().stored();
       try {
         path.insert(0, "/" + new String(names.plainOf(stored), UTF_8));
-      } catch (Unreadable foreign) {
+      } catch (UnreadableException foreign) {
         path.insert(0, "/" + stored);
       }
     }

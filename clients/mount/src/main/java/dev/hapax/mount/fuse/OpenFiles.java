@@ -21,23 +21,27 @@ import org.jspecify.annotations.Nullable;
 
 /** The files that programs have open. All handles and hard links of a file share its buffer. */
 final class OpenFiles {
-  private static final long MAX_WAITING_OF_ONE = 16 << 20;
-  private static final long MAX_WAITING = 96 << 20;
+  private static final long MAX_DIRTY_BYTES_PER_FILE = 16 << 20;
+  private static final long MAX_DIRTY_BYTES = 96 << 20;
 
-  static final class Open {
+  static final class OpenFile {
     final BackingFile backing;
     final EncryptedFile file;
 
     private final Identity inode;
     private int handles;
 
-    /** Through a writable handle, a program may have changed mapped pages that only the kernel has. */
+    /**
+     * Through a writable handle, a program may have changed mapped pages that only the kernel has.
+     */
     final Set<Long> writableHandles = ConcurrentHashMap.newKeySet();
 
-    /** The time of the last write, until the backing file has it. A commit may come seconds later. */
+    /**
+     * The time of the last write, until the backing file has it. A commit may come seconds later.
+     */
     final AtomicReference<@Nullable Instant> written = new AtomicReference<>();
 
-    private Open(Identity inode, BackingFile backing, EncryptedFile file) {
+    private OpenFile(Identity inode, BackingFile backing, EncryptedFile file) {
       this.inode = inode;
       this.backing = backing;
       this.file = file;
@@ -45,9 +49,9 @@ final class OpenFiles {
   }
 
   private final FileKeys keys;
-  private final Map<Identity, Open> byInode = new ConcurrentHashMap<>();
-  private final Map<Long, Open> byHandle = new ConcurrentHashMap<>();
-  private final AtomicLong waiting = new AtomicLong();
+  private final Map<Identity, OpenFile> byInode = new ConcurrentHashMap<>();
+  private final Map<Long, OpenFile> byHandle = new ConcurrentHashMap<>();
+  private final AtomicLong dirtyBytes = new AtomicLong();
   private long lastHandle;
 
   OpenFiles(FileKeys keys) {
@@ -55,11 +59,11 @@ final class OpenFiles {
   }
 
   synchronized long open(Identity inode, PinnedPath path, boolean writable) throws IOException {
-    Open open = byInode.get(inode);
+    OpenFile open = byInode.get(inode);
     if (open == null) {
       var backing = new BackingFile(path, writable);
       try {
-        open = new Open(inode, backing, new EncryptedFile(backing, keys));
+        open = new OpenFile(inode, backing, new EncryptedFile(backing, keys));
       } catch (IOException | RuntimeException e) {
         backing.close();
         throw e;
@@ -76,24 +80,24 @@ final class OpenFiles {
     return lastHandle;
   }
 
-  Open get(long handle) {
+  OpenFile get(long handle) {
     return requireNonNull(byHandle.get(handle));
   }
 
-  Optional<Open> find(Identity inode) {
+  Optional<OpenFile> find(Identity inode) {
     return Optional.ofNullable(byInode.get(inode));
   }
 
   /** Room is made first, so that a write that fails has changed nothing. */
   void write(long handle, long position, boolean appends, ByteBuffer from) throws IOException {
     EncryptedFile file = get(handle).file;
-    if (file.waitingBytes() >= MAX_WAITING_OF_ONE) {
+    if (file.dirtyBytes() >= MAX_DIRTY_BYTES_PER_FILE) {
       file.spill();
     }
     // The count only rises; the true sum is taken when it says that there may be too much.
-    if (waiting.addAndGet(from.remaining() + 2L * Layout.BLOCK) > MAX_WAITING) {
-      waiting.set(byInode.values().stream().mapToLong(it -> it.file.waitingBytes()).sum());
-      if (waiting.get() > MAX_WAITING / 2) {
+    if (dirtyBytes.addAndGet(from.remaining() + 2L * Layout.BLOCK) > MAX_DIRTY_BYTES) {
+      dirtyBytes.set(byInode.values().stream().mapToLong(it -> it.file.dirtyBytes()).sum());
+      if (dirtyBytes.get() > MAX_DIRTY_BYTES / 2) {
         commitAll();
         file.spill();
       }
@@ -108,7 +112,7 @@ final class OpenFiles {
   }
 
   void release(long handle) throws IOException {
-    Open open = requireNonNull(byHandle.remove(handle));
+    OpenFile open = requireNonNull(byHandle.remove(handle));
     open.writableHandles.remove(handle);
     try {
       open.file.commit();
@@ -125,7 +129,7 @@ final class OpenFiles {
   /** Returns whether every file could be committed. */
   boolean commitAll() {
     boolean all = true;
-    for (Open open : byInode.values()) {
+    for (OpenFile open : byInode.values()) {
       try {
         open.file.commit();
       } catch (IOException e) {

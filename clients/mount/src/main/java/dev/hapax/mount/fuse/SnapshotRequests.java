@@ -28,15 +28,15 @@ import java.util.stream.Stream;
 /** Answers the requests of a mount of snapshots. A node's id is its inode number. */
 final class SnapshotRequests implements Callbacks.Handler {
   /** A node, and the number of lookups that the kernel has not forgotten yet. */
-  private record Known(SnapshotNode node, long lookups) {}
+  private record KnownNode(SnapshotNode node, long lookups) {}
 
-  private final Map<Long, Known> nodes = new ConcurrentHashMap<>();
-  private final Map<Long, Reading> readings = new ConcurrentHashMap<>();
+  private final Map<Long, KnownNode> nodes = new ConcurrentHashMap<>();
+  private final Map<Long, FileReader> readers = new ConcurrentHashMap<>();
   private final Map<Long, Listing> listings = new ConcurrentHashMap<>();
   private final AtomicLong lastHandle = new AtomicLong();
 
   SnapshotRequests(SnapshotNode top) {
-    nodes.put(top.status().identity().inode(), new Known(top, Long.MAX_VALUE));
+    nodes.put(top.status().identity().inode(), new KnownNode(top, Long.MAX_VALUE));
   }
 
   @Override
@@ -58,7 +58,7 @@ final class SnapshotRequests implements Callbacks.Handler {
 
   @Override
   public String describe(long id) {
-    Known known = nodes.get(id);
+    KnownNode known = nodes.get(id);
     return known != null && known.node() instanceof SnapshotNode.Stored stored
         ? stored.file().path()
         : "the mount";
@@ -81,12 +81,12 @@ final class SnapshotRequests implements Callbacks.Handler {
                 node instanceof SnapshotNode.Latest latest
                     ? latest.target()
                     : fileOf(node).linkTarget());
-        case OPEN -> open(request, new FileInfo(args[1]), readings, new Reading(fileOf(node)));
-        case READ -> request.data(handleOf(readings, args[3]).read(args[2], (int) args[1]));
+        case OPEN -> open(request, new FileInfo(args[1]), readers, new FileReader(fileOf(node)));
+        case READ -> request.data(handleOf(readers, args[3]).read(args[2], (int) args[1]));
         case OPENDIR -> open(request, new FileInfo(args[1]), listings, new Listing(node));
         case READDIR -> handleOf(listings, args[3]).read(request, args[2], args[1]);
         case RELEASE, RELEASEDIR -> {
-          (operation == Operation.RELEASE ? readings : listings)
+          (operation == Operation.RELEASE ? readers : listings)
               .remove(new FileInfo(args[1]).handle());
           request.done();
         }
@@ -103,7 +103,8 @@ final class SnapshotRequests implements Callbacks.Handler {
     SnapshotNode child =
         folder.child(name).orElseThrow(() -> new ErrnoException(ErrnoException.ENOENT, "a name"));
     long id = child.status().identity().inode();
-    nodes.merge(id, new Known(child, 1), (old, _) -> new Known(old.node(), old.lookups() + 1));
+    nodes.merge(
+        id, new KnownNode(child, 1), (old, _) -> new KnownNode(old.node(), old.lookups() + 1));
     if (!request.entry(id, child.status())) {
       forget(id, 1);
     }
@@ -113,7 +114,7 @@ final class SnapshotRequests implements Callbacks.Handler {
     nodes.computeIfPresent(
         id,
         (_, old) ->
-            old.lookups() > lookups ? new Known(old.node(), old.lookups() - lookups) : null);
+            old.lookups() > lookups ? new KnownNode(old.node(), old.lookups() - lookups) : null);
   }
 
   private <T> void open(Request request, FileInfo info, Map<Long, T> handles, T opened) {
@@ -154,12 +155,12 @@ final class SnapshotRequests implements Callbacks.Handler {
   }
 
   /** An open file. It keeps its stream while the reads come in order. */
-  private static final class Reading {
+  private static final class FileReader {
     private final SnapshotFile file;
     private InputStream stream = InputStream.nullInputStream();
     private long next = -1;
 
-    Reading(SnapshotFile file) {
+    FileReader(SnapshotFile file) {
       this.file = file;
     }
 

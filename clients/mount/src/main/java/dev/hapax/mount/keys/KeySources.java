@@ -43,9 +43,9 @@ public record KeySources(Supplier<MountKeys> profile, Supplier<Kmip> kmip) {
     String[] parts = source.split(":", 2);
     String detail = parts.length == 2 ? parts[1] : "";
     return switch (parts[0]) {
-      case "profile" -> generation(detail, MountKeys::ofProfile);
-      case "tenant" -> generation(detail, MountKeys::ofTenant);
-      case "zone" -> generation(detail, MountKeys::ofZone);
+      case "profile" -> keyVersion(detail, MountKeys::ofProfile);
+      case "tenant" -> keyVersion(detail, MountKeys::ofTenant);
+      case "zone" -> keyVersion(detail, MountKeys::ofZone);
       case "file" ->
           Key.of(
               Armor.decode(
@@ -61,7 +61,7 @@ public record KeySources(Supplier<MountKeys> profile, Supplier<Kmip> kmip) {
   }
 
   /** Each version number derives another key from the same secret, so that keys can be rotated. */
-  private Key generation(String number, Function<MountKeys, byte[]> which) {
+  private Key keyVersion(String number, Function<MountKeys, byte[]> which) {
     Refusal.require(number.matches("\\d{0,9}"), "a key's generation is a whole number");
     return Key.of(Bytes.wrap(which.apply(profile.get())))
         .derive("mount generation", Bytes.of(number.isEmpty() ? 0 : Long.parseLong(number)));

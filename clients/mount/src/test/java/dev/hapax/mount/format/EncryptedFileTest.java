@@ -106,7 +106,8 @@ class EncryptedFileTest {
     }
     for (long length : List.of(3L * SEGMENT + 2 * BLOCK, 3L * SEGMENT, (long) SEGMENT)) {
       backing.truncate(length);
-      assertThatThrownBy(() -> contentOf(backing, keys)).hasCauseInstanceOf(Unreadable.class);
+      assertThatThrownBy(() -> contentOf(backing, keys))
+          .hasCauseInstanceOf(UnreadableException.class);
     }
   }
 
@@ -170,12 +171,12 @@ class EncryptedFileTest {
             assertThatCode(
                     () -> {
                       PowerCutBacking survivor = backing.afterPowerCut(random);
-                      assertThat(Resealing.run(survivor, keys, next.outer())).isEmpty();
+                      assertThat(MetadataRekey.run(survivor, keys, next.outer())).isEmpty();
                       assertThat(contentOf(survivor, next)).isEqualTo(content);
                     })
                 .doesNotThrowAnyException();
     backing.writtenBytes = 0;
-    Resealing.run(backing, keys, next.outer());
+    MetadataRekey.run(backing, keys, next.outer());
     assertThat(backing.writtenBytes).isEqualTo(5 * BLOCK);
   }
 
@@ -260,7 +261,7 @@ class EncryptedFileTest {
   private void assertUnreadableWith(long block, ByteString other) {
     ByteString original = backing.blocks().put(block, other);
     assertThatThrownBy(() -> contentOf(backing, keys), "block %d", block)
-        .hasCauseInstanceOf(Unreadable.class);
+        .hasCauseInstanceOf(UnreadableException.class);
     backing.blocks().put(block, original);
   }
 

@@ -2,7 +2,7 @@ package dev.hapax.attestation.collateral;
 
 import com.google.protobuf.ByteString;
 import dev.hapax.attestation.dcap.PlatformModel;
-import dev.hapax.attestation.dcap.Unverified;
+import dev.hapax.attestation.dcap.UnverifiedClaims;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.attestation.Collateral;
 import dev.hapax.protocol.failure.Reason;
@@ -48,7 +48,7 @@ public final class CollateralCache {
 
   /** Returns the collateral for the platform that the quote claims to be from. */
   public Collateral forQuote(ByteString quote) {
-    return forPlatform(Unverified.platformOf(quote));
+    return forPlatform(UnverifiedClaims.platformOf(quote));
   }
 
   /**

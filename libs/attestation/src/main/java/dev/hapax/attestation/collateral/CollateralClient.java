@@ -74,21 +74,21 @@ public final class CollateralClient {
   private Collateral download(PlatformModel platform) {
     // The second header is version 3's name for the first.
     SignedJson tcbInfo =
-        Replies.signedJson(
+        CollateralReplies.signedJson(
             get(service.tcbInfoUrl(platform)),
             "tcbInfo",
             "TCB-Info-Issuer-Chain",
             "SGX-TCB-Info-Issuer-Chain");
     SignedJson qeIdentity =
-        Replies.signedJson(
+        CollateralReplies.signedJson(
             get(service.qeIdentityUrl()), "enclaveIdentity", "SGX-Enclave-Identity-Issuer-Chain");
     HttpResponse<byte[]> pckCrl = get(service.pckCrlUrl(platform));
     return Collateral.newBuilder()
         .setTcbInfo(tcbInfo)
         .setQeIdentity(qeIdentity)
-        .setPckCrl(Replies.crl(pckCrl))
-        .setPckCrlIssuerChain(Replies.issuerChain(pckCrl, "SGX-PCK-CRL-Issuer-Chain"))
-        .setRootCrl(Replies.crl(get(service.rootCrlUrl())))
+        .setPckCrl(CollateralReplies.crl(pckCrl))
+        .setPckCrlIssuerChain(CollateralReplies.issuerChain(pckCrl, "SGX-PCK-CRL-Issuer-Chain"))
+        .setRootCrl(CollateralReplies.crl(get(service.rootCrlUrl())))
         .build();
   }
 

@@ -23,8 +23,8 @@ record CertificateChain(String name, List<SgxCertificate> certificates) {
   private static final int MAX_BYTES = 12 * 1024;
 
   static CertificateChain parse(ByteString pem, String name, CertificateKind... kinds) {
-    Checks.requireSize(pem, MAX_BYTES, name);
-    List<ByteString> blocks = Checks.parse(name, () -> pemBlocks(pem));
+    InputChecks.requireSize(pem, MAX_BYTES, name);
+    List<ByteString> blocks = InputChecks.parse(name, () -> pemBlocks(pem));
     Refusal.require(
         blocks.size() == kinds.length,
         name + " has " + blocks.size() + " certificates, not " + kinds.length);

@@ -35,7 +35,7 @@ final class JsonObject {
   }
 
   static JsonObject parse(ByteString bytes, String document) {
-    return Checks.parse(
+    return InputChecks.parse(
         document,
         () -> {
           try (JsonParser parser =

@@ -43,8 +43,8 @@ record QeIdentity(
     return levels.stream()
         .filter(level -> report.svn() >= level.svn())
         .max(Comparator.comparingInt(Level::svn))
-        .orElseThrow(
-            () -> Checks.forbidden("the quoting enclave is below every level in the QE identity"))
+        .orElseThrow(() ->
+            InputChecks.forbidden("the quoting enclave is below every level in the QE identity"))
         .assessment();
   }
 

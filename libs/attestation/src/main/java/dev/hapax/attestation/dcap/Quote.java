@@ -31,7 +31,7 @@ record Quote(
       ByteString.fromHex("939a7233f79c4ca9940a0db3957f0607");
 
   static Quote parse(ByteString untrusted) {
-    Checks.requireSize(untrusted, MAX_BYTES, "the quote");
+    InputChecks.requireSize(untrusted, MAX_BYTES, "the quote");
     // The caller's bytes may lie over memory that someone else can change between check and use.
     ByteString bytes = Bytes.detach(untrusted);
     QuoteReader quote = new QuoteReader(bytes);
@@ -41,13 +41,13 @@ record Quote(
     // A quote that comes in a buffer of fixed size is followed by zeros.
     Refusal.require(quote.onlyZerosRemain(), "the quote has trailing bytes");
 
-    ByteString signature = proof.bytes(P256.SIGNATURE_BYTES);
-    ByteString attestationKey = proof.bytes(P256.KEY_BYTES);
+    ByteString signature = proof.bytes(P256PublicKey.SIGNATURE_BYTES);
+    ByteString attestationKey = proof.bytes(P256PublicKey.KEY_BYTES);
     if (version == 4) {
       proof = new QuoteReader(certificationData(proof, CERTIFIED_BY_QE_REPORT));
     }
     Report qeReport = new Report(proof.bytes(Report.BYTES));
-    ByteString qeReportSignature = proof.bytes(P256.SIGNATURE_BYTES);
+    ByteString qeReportSignature = proof.bytes(P256PublicKey.SIGNATURE_BYTES);
     ByteString qeAuthenticationData = proof.bytes(proof.unsignedShort());
     return new Quote(
         bytes.substring(0, HEADER_BYTES + Report.BYTES),

@@ -51,7 +51,7 @@ public final class QuoteVerifier {
         Validity.earliest(pck.chain().expiresAt(), verified.expiresAt()));
   }
 
-  private static void checkSignatures(Quote quote, P256 pck) {
+  private static void checkSignatures(Quote quote, P256PublicKey pck) {
     Refusal.forbidUnless(
         pck.verifiesPlain(quote.qeReport().bytes(), quote.qeReportSignature()),
         "the QE report has a bad signature");
@@ -59,7 +59,8 @@ public final class QuoteVerifier {
     Refusal.forbidUnless(
         quote.qeReport().data().equals(Report.padded(binding)),
         "the QE report does not vouch for the attestation key");
-    P256 attestationKey = P256.ofCoordinates(quote.attestationKey(), "the attestation key");
+    P256PublicKey attestationKey =
+        P256PublicKey.ofCoordinates(quote.attestationKey(), "the attestation key");
     Refusal.forbidUnless(
         attestationKey.verifiesPlain(quote.signedBytes(), quote.signature()),
         "the quote has a bad signature");

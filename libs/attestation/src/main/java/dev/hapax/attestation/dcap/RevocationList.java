@@ -16,8 +16,8 @@ record RevocationList(Set<BigInteger> serialNumbers, Validity validity) {
   private static final int MAX_BYTES = 256 * 1024;
 
   static RevocationList verify(ByteString der, SgxCertificate issuer, Instant now, String name) {
-    Checks.requireSize(der, MAX_BYTES, name);
-    RevocationList list = Checks.parse(name, () -> read(der, issuer, name));
+    InputChecks.requireSize(der, MAX_BYTES, name);
+    RevocationList list = InputChecks.parse(name, () -> read(der, issuer, name));
     list.validity.check(now, name);
     return list;
   }

@@ -30,7 +30,7 @@ record SgxCertificate(
     BigInteger serialNumber,
     ByteString subject,
     String commonName,
-    P256 key,
+    P256PublicKey key,
     Validity validity,
     X509Signature signature,
     ByteString sgxExtension) {
@@ -40,7 +40,7 @@ record SgxCertificate(
 
   static SgxCertificate parse(ByteString der, CertificateKind kind, String chainName) {
     String name = kind + " in " + chainName;
-    return Checks.parse(name, () -> read(der, kind, name));
+    return InputChecks.parse(name, () -> read(der, kind, name));
   }
 
   private static SgxCertificate read(ByteString der, CertificateKind kind, String name)
@@ -58,7 +58,7 @@ record SgxCertificate(
         certificate.getSerialNumber().getValue(),
         Der.encode(certificate.getSubject()),
         commonName,
-        P256.of(certificate.getSubjectPublicKeyInfo(), name),
+        P256PublicKey.of(certificate.getSubjectPublicKeyInfo(), name),
         new Validity(
             certificate.getStartDate().getDate().toInstant(),
             certificate.getEndDate().getDate().toInstant()),

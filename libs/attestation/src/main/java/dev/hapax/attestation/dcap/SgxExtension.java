@@ -24,7 +24,7 @@ record SgxExtension(ByteString fmspc, ByteString pceId, PlatformTcb tcb) {
 
   static SgxExtension parse(ByteString der) {
     Refusal.require(!der.isEmpty(), NAME + " is missing");
-    return Checks.parse(NAME, () -> read(ASN1Sequence.getInstance(der.toByteArray())));
+    return InputChecks.parse(NAME, () -> read(ASN1Sequence.getInstance(der.toByteArray())));
   }
 
   private static SgxExtension read(ASN1Sequence fields) {

@@ -18,9 +18,9 @@ record SignedDocument(JsonObject json, int evaluationNumber, Instant expiresAt) 
       String name,
       String id,
       int version) {
-    Checks.requireSize(signed.getBody(), MAX_BYTES, name);
+    InputChecks.requireSize(signed.getBody(), MAX_BYTES, name);
     Refusal.require(
-        signed.getSignature().size() == P256.SIGNATURE_BYTES,
+        signed.getSignature().size() == P256PublicKey.SIGNATURE_BYTES,
         name + " has no signature of 64 bytes");
     ByteString body = Bytes.detach(signed.getBody());
     Refusal.forbidUnless(

@@ -42,7 +42,8 @@ record TcbInfo(ByteString fmspc, ByteString pceId, List<Level> levels) {
     return levels.stream()
         .filter(level -> platform.tcb().reaches(level.tcb()))
         .max(Comparator.comparing(Level::tcb, PlatformTcb.RANK))
-        .orElseThrow(() -> Checks.forbidden("the platform is below every level in the TCB info"))
+        .orElseThrow(
+            () -> InputChecks.forbidden("the platform is below every level in the TCB info"))
         .assessment();
   }
 }

@@ -12,9 +12,12 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** The owner's signed changes to a charter, once they have been checked.
+/**
+ * The owner's signed changes to a charter, once they have been checked.
+ *
  * @param ownerChanges the amendments that replaced the owner key
- * @param terms the terms that hold now */
+ * @param terms the terms that hold now
+ */
 public record Amendments(List<Amendment> list, List<Amendment> ownerChanges, Terms terms) {
   private static final String PURPOSE = "amendment";
   private static final int MAX_AMENDMENTS = 32;
@@ -75,7 +78,7 @@ public record Amendments(List<Amendment> list, List<Amendment> ownerChanges, Ter
   }
 
   /** Nothing that a replaced owner key signs comes after its replacement, whatever its number. */
-  boolean comeAfter(Amendments other) {
+  boolean supersede(Amendments other) {
     int shared = Math.min(ownerChanges.size(), other.ownerChanges.size());
     Refusal.forbidUnless(
         ownerChanges.subList(0, shared).equals(other.ownerChanges.subList(0, shared)),

@@ -65,7 +65,7 @@ public record ClusterCharter(ByteString encoded, Charter fields, Amendments amen
       return this;
     }
     ClusterCharter other = parse(encoded, others);
-    if (!other.amendments.comeAfter(amendments)) {
+    if (!other.amendments.supersede(amendments)) {
       return this;
     }
     // A host could have hidden a withdrawal from the owner who signed the newer terms.
@@ -87,7 +87,9 @@ public record ClusterCharter(ByteString encoded, Charter fields, Amendments amen
     return amendments.followedBy(id(), ownerPrivateKey, changed);
   }
 
-  /** A share decrypts only with this context, so a host cannot hide an amendment from its holder. */
+  /**
+   * A share decrypts only with this context, so a host cannot hide an amendment from its holder.
+   */
   public ByteString shareContext() {
     return amendments.list().isEmpty()
         ? id()

@@ -3,7 +3,7 @@ package dev.hapax.attestation.sgx;
 import com.google.protobuf.ByteString;
 import dev.hapax.attestation.EvidenceVerifier;
 import dev.hapax.attestation.Platform;
-import dev.hapax.attestation.dcap.Unverified;
+import dev.hapax.attestation.dcap.UnverifiedClaims;
 import dev.hapax.crypto.Key;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Refusal;
@@ -33,7 +33,7 @@ public final class SgxPlatform implements Platform {
         type.equals("dcap"), "the enclave's manifest must ask for dcap attestation, not " + type);
     // The report comes from the CPU. A quote passes through the host, which could change it.
     write("target_info", read("my_target_info"));
-    measurement = Unverified.mrEnclaveOfReport(read("report"));
+    measurement = UnverifiedClaims.mrEnclaveOfReport(read("report"));
   }
 
   public static boolean isPresent(Path folder) {

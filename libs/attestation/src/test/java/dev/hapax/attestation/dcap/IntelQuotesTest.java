@@ -24,7 +24,7 @@ class IntelQuotesTest {
     assertThat(quote.tcbStatus()).isEqualTo(TcbStatus.CONFIGURATION_AND_SW_HARDENING_NEEDED);
     assertThat(quote.advisoryIds()).containsExactly("INTEL-SA-00289", "INTEL-SA-00615");
     assertThat(quote.expiresAt()).isEqualTo("2025-07-19T10:01:18Z");
-    assertThat(Unverified.platformOf(sample.quote()))
+    assertThat(UnverifiedClaims.platformOf(sample.quote()))
         .isEqualTo(new PlatformModel(ByteString.fromHex("00a067110000"), PckCa.PROCESSOR));
   }
 

@@ -50,7 +50,7 @@ class QuoteFuzzTest {
     ByteString quote = draft.sign();
     for (int length = 0; length < quote.size(); length++) {
       ByteString prefix = quote.substring(0, length);
-      assertRefused(INVALID, "the quote is", () -> Unverified.platformOf(prefix));
+      assertRefused(INVALID, "the quote is", () -> UnverifiedClaims.platformOf(prefix));
     }
   }
 
@@ -89,7 +89,7 @@ class QuoteFuzzTest {
     VerifiedQuote original = verifier.verify(quote, collateral, NOW);
     for (int round = 0; round < ROUNDS; round++) {
       ByteString damagedQuote = random.nextBoolean() ? mutate(quote) : withDamagedChain(quote);
-      outcome(round, () -> Unverified.platformOf(damagedQuote));
+      outcome(round, () -> UnverifiedClaims.platformOf(damagedQuote));
       Optional<VerifiedQuote> ofQuote =
           outcome(round, () -> verifier.verify(damagedQuote, collateral, NOW));
       if (ofQuote.isPresent()) {

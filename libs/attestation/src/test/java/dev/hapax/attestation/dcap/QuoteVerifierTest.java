@@ -55,16 +55,16 @@ class QuoteVerifierTest {
                 TcbStatus.UP_TO_DATE,
                 List.of(),
                 NOW.plus(TestCa.COLLATERAL_LIFETIME)));
-    assertThat(Unverified.platformOf(quote.sign())).isEqualTo(machine.platform());
+    assertThat(UnverifiedClaims.platformOf(quote.sign())).isEqualTo(machine.platform());
   }
 
   @Test
   void readsAnUnverifiedMeasurement() {
     TestQuote quote = ca.quote().mrEnclave(measurement).debug(true);
 
-    assertThat(Unverified.mrEnclaveOfReport(quote.localReport())).isEqualTo(measurement);
-    assertThat(Unverified.mrEnclaveOfReport(quote.report.encode())).isEqualTo(measurement);
-    assertRefused(INVALID, "432 bytes", () -> Unverified.mrEnclaveOfReport(quote.sign()));
+    assertThat(UnverifiedClaims.mrEnclaveOfReport(quote.localReport())).isEqualTo(measurement);
+    assertThat(UnverifiedClaims.mrEnclaveOfReport(quote.report.encode())).isEqualTo(measurement);
+    assertRefused(INVALID, "432 bytes", () -> UnverifiedClaims.mrEnclaveOfReport(quote.sign()));
   }
 
   @Test

@@ -23,13 +23,13 @@ import org.slf4j.LoggerFactory;
  */
 public final class TlsFolder extends X509ExtendedKeyManager {
   private static final Logger LOG = LoggerFactory.getLogger(TlsFolder.class);
-  private static final Duration LOOK_EVERY = Duration.ofSeconds(2);
+  private static final Duration POLL_INTERVAL = Duration.ofSeconds(2);
 
   private final Path chain;
   private final Path key;
   private volatile X509ExtendedKeyManager current;
   private String loadedVersion;
-  private long lookedNanos = System.nanoTime();
+  private long polledNanos = System.nanoTime();
 
   public TlsFolder(Path folder) {
     chain = folder.resolve("tls.crt");
@@ -38,7 +38,9 @@ public final class TlsFolder extends X509ExtendedKeyManager {
     current = Pem.identity(chain, key);
   }
 
-  /** Returns a context for either end of mutual TLS. It accepts any certificate that ca.crt issued. */
+  /**
+   * Returns a context for either end of mutual TLS. It accepts any certificate that ca.crt issued.
+   */
   public static SSLContext mutual(Path folder) {
     try {
       SSLContext context = SSLContext.getInstance("TLSv1.3");
@@ -88,8 +90,8 @@ public final class TlsFolder extends X509ExtendedKeyManager {
   }
 
   private synchronized X509ExtendedKeyManager latest() {
-    if (System.nanoTime() - lookedNanos > LOOK_EVERY.toNanos()) {
-      lookedNanos = System.nanoTime();
+    if (System.nanoTime() - polledNanos > POLL_INTERVAL.toNanos()) {
+      polledNanos = System.nanoTime();
       String version = version();
       if (!version.equals(loadedVersion)) {
         loadedVersion = version;

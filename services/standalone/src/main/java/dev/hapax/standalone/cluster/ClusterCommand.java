@@ -51,7 +51,7 @@ public final class ClusterCommand implements Callable<Integer> {
   public Integer call() {
     try {
       Logs.toStandardOutput("warn", "text", Map.of());
-      RecoveryFiles shares = recovery.besides(data);
+      RecoveryFiles shares = recovery.filesFor(data);
       var folder = new ClusterFolder(data);
       try (FileChannel lock =
           FileChannel.open(

@@ -22,7 +22,10 @@ import java.util.stream.Stream;
  * from one start to the next.
  */
 public final class ClusterFolder {
-  /** These ports lie below the kernel's ephemeral range, or a connection could take the port of a process that is restarting. */
+  /**
+   * These ports lie below the kernel's ephemeral range, or a connection could take the port of a
+   * process that is restarting.
+   */
   private static final int FIRST_PORT = 10_000;
 
   private static final int PORTS = 10_000;
@@ -61,7 +64,7 @@ public final class ClusterFolder {
   }
 
   public Path secretFile(String name) {
-    return remembered(root.resolve("secrets").resolve(name), () -> Bytes.hex(Bytes.random(24)));
+    return writtenOnce(root.resolve("secrets").resolve(name), () -> Bytes.hex(Bytes.random(24)));
   }
 
   public String secret(String name) {
@@ -71,7 +74,7 @@ public final class ClusterFolder {
   public synchronized int port(String name) {
     return Integer.parseInt(
         SecretFile.read(
-            remembered(root.resolve("ports").resolve(name), this::freePort), "the port"));
+            writtenOnce(root.resolve("ports").resolve(name), this::freePort), "the port"));
   }
 
   public String address(String name) {
@@ -101,7 +104,7 @@ public final class ClusterFolder {
     }
   }
 
-  private static Path remembered(Path file, Supplier<String> first) {
+  private static Path writtenOnce(Path file, Supplier<String> first) {
     try {
       if (!Files.exists(file)) {
         DurableFiles.write(file, ByteString.copyFromUtf8(first.get() + "\n"));

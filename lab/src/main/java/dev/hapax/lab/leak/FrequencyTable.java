@@ -13,7 +13,7 @@ import java.util.stream.IntStream;
  * which others. Both are numbered in stream order, so breaking ties by number would hand over the
  * answer. Each tally breaks them by a shuffle of its own.
  */
-public final class Tally {
+public final class FrequencyTable {
   enum Side {
     LEFT,
     RIGHT
@@ -22,8 +22,10 @@ public final class Tally {
   /** The attack matches this many of the most frequent neighbours on each side. */
   static final int NEIGHBOURS = 30;
 
-  /** The neighbours of an item with this many occurrences are cached, since ranking them is slow. */
-  private static final int WORTH_KEEPING = 256;
+  /**
+   * The neighbours of an item with this many occurrences are cached, since ranking them is slow.
+   */
+  private static final int MIN_CACHED_OCCURRENCES = 256;
 
   private final int[] sequence;
   private final int[] shuffled;
@@ -34,10 +36,10 @@ public final class Tally {
 
   private final int[] positions;
   private final int[] ranking;
-  private final Int2ObjectOpenHashMap<int[]> kept = new Int2ObjectOpenHashMap<>();
+  private final Int2ObjectOpenHashMap<int[]> cachedNeighbours = new Int2ObjectOpenHashMap<>();
 
   /** The sequence holds numbers below {@code items}. */
-  public Tally(int[] sequence, int items, RandomGenerator random) {
+  public FrequencyTable(int[] sequence, int items, RandomGenerator random) {
     this.sequence = sequence;
     shuffled = IntArrays.shuffle(IntStream.range(0, items).toArray(), Random.from(random));
     placeInShuffle = new int[items];
@@ -74,10 +76,11 @@ public final class Tally {
 
   /** Returns the item's neighbours on one side, most frequent first. */
   int[] neighbours(int item, Side side) {
-    if (starts[item + 1] - starts[item] < WORTH_KEEPING) {
+    if (starts[item + 1] - starts[item] < MIN_CACHED_OCCURRENCES) {
       return rankNeighbours(item, side);
     }
-    return kept.computeIfAbsent(side == Side.LEFT ? item : ~item, _ -> rankNeighbours(item, side));
+    return cachedNeighbours.computeIfAbsent(
+        side == Side.LEFT ? item : ~item, _ -> rankNeighbours(item, side));
   }
 
   private int[] rankNeighbours(int item, Side side) {

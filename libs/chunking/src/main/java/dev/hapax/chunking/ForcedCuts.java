@@ -9,7 +9,7 @@ import java.util.Arrays;
  * Finds the places that force a cut: long runs of zeros, and tar headers at any offset. Both hold
  * at least 100 zeros in a row, so one word in every 64 bytes is all that other data costs.
  */
-final class Landmarks {
+final class ForcedCuts {
   /** A shorter run stays in its chunk, where compression removes it. */
   static final int MIN_ZEROS = 4096;
 
@@ -18,7 +18,7 @@ final class Landmarks {
   private static final VarHandle WORD =
       MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
-  private Landmarks() {}
+  private ForcedCuts() {}
 
   /** Returns where the run of zeros that starts at {@code from} ends. */
   static int endOfZeros(byte[] data, int from, int limit) {
@@ -32,7 +32,10 @@ final class Landmarks {
     return limit;
   }
 
-  /** Returns the start of the first run of zeros or header that lies within the limit, but at most {@code to}. It reads at most {@link #MIN_ZEROS} and a header's length past {@code to}. */
+  /**
+   * Returns the start of the first run of zeros or header that lies within the limit, but at most
+   * {@code to}. It reads at most {@link #MIN_ZEROS} and a header's length past {@code to}.
+   */
   static int first(byte[] data, int from, int to, int limit, boolean tars) {
     int lastProbe = Math.min(to + TarHeader.MAGIC_AT, limit - Long.BYTES);
     for (int at = probe(data, from, lastProbe); at <= lastProbe; ) {

@@ -5,8 +5,8 @@ import java.io.IOException;
 /**
  * Bytes that are not what this mount wrote there. Its message says which, and never quotes them.
  */
-public final class Unreadable extends IOException {
-  public Unreadable(String message) {
+public final class UnreadableException extends IOException {
+  public UnreadableException(String message) {
     super(message);
   }
 }

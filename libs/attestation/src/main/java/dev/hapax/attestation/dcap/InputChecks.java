@@ -6,8 +6,8 @@ import dev.hapax.protocol.failure.Reason;
 import java.util.concurrent.Callable;
 
 /** The two ways to fail: input that cannot be read is invalid, and a verdict is forbidden. */
-final class Checks {
-  private Checks() {}
+final class InputChecks {
+  private InputChecks() {}
 
   static Refusal forbidden(String verdict) {
     return new Refusal(Reason.FORBIDDEN, verdict);

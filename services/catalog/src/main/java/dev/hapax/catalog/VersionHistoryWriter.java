@@ -11,16 +11,16 @@ import dev.hapax.protocol.recipe.ObjectName;
 import dev.hapax.protocol.recipe.Recipe;
 
 /** Changes a key's versions, and keeps usage and the index of locks in step. It checks nothing. */
-final class HistoryWriter {
+final class VersionHistoryWriter {
   private final State state;
   private final ObjectName name;
-  private final History history;
+  private final VersionHistory history;
   private final ByteString key;
 
-  HistoryWriter(State state, ObjectName name) {
+  VersionHistoryWriter(State state, ObjectName name) {
     this.state = state;
     this.name = name;
-    history = new History(state, name);
+    history = new VersionHistory(state, name);
     key = CatalogTables.objectKey(name);
   }
 
@@ -67,8 +67,8 @@ final class HistoryWriter {
     if (isArchived(old)) {
       archive(changed);
     }
-    Locks.forget(state, name.getTenantId(), old);
-    Locks.note(state, name.getTenantId(), changed);
+    Locks.removeFromIndex(state, name.getTenantId(), old);
+    Locks.addToIndex(state, name.getTenantId(), changed);
   }
 
   private void archive(Recipe version) {
@@ -100,9 +100,9 @@ final class HistoryWriter {
         name.getTenantId(),
         Usage.newBuilder().setLogicalBytes(sign * version.getSize()).setObjects(sign));
     if (sign > 0) {
-      Locks.note(state, name.getTenantId(), version);
+      Locks.addToIndex(state, name.getTenantId(), version);
     } else {
-      Locks.forget(state, name.getTenantId(), version);
+      Locks.removeFromIndex(state, name.getTenantId(), version);
     }
   }
 

@@ -16,7 +16,7 @@ import org.bouncycastle.crypto.signers.PlainDSAEncoding;
 import org.bouncycastle.crypto.signers.StandardDSAEncoding;
 
 /** A public key for ECDSA on P-256 with SHA-256, the only algorithm in SGX attestation. */
-final class P256 {
+final class P256PublicKey {
   static final int KEY_BYTES = 64;
   static final int SIGNATURE_BYTES = 64;
 
@@ -28,22 +28,23 @@ final class P256 {
 
   private final ECPublicKeyParameters key;
 
-  private P256(byte[] point) {
+  private P256PublicKey(byte[] point) {
     // Both calls refuse a point that is not on the curve.
     key = new ECPublicKeyParameters(CURVE.getCurve().decodePoint(point), CURVE);
   }
 
-  static P256 ofCoordinates(ByteString coordinates, String name) {
-    return Checks.parse(name, () -> new P256(UNCOMPRESSED.concat(coordinates).toByteArray()));
+  static P256PublicKey ofCoordinates(ByteString coordinates, String name) {
+    return InputChecks.parse(
+        name, () -> new P256PublicKey(UNCOMPRESSED.concat(coordinates).toByteArray()));
   }
 
-  static P256 of(SubjectPublicKeyInfo info, String owner) {
+  static P256PublicKey of(SubjectPublicKeyInfo info, String owner) {
     Refusal.require(
         info.getAlgorithm().equals(KEY_ALGORITHM), owner + " does not hold a P-256 key");
-    return new P256(info.getPublicKeyData().getOctets());
+    return new P256PublicKey(info.getPublicKeyData().getOctets());
   }
 
-  boolean isSameKey(P256 other) {
+  boolean isSameKey(P256PublicKey other) {
     return key.getQ().equals(other.key.getQ());
   }
 

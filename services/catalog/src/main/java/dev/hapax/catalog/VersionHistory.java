@@ -13,7 +13,7 @@ import java.util.Optional;
 import java.util.function.Predicate;
 
 /** The versions of one key. A query reads while commands go on, so the order of reads matters. */
-record History(StateView state, ObjectName name) {
+record VersionHistory(StateView state, ObjectName name) {
   static Refusal missing(boolean versionNamed) {
     return versionNamed
         ? new Refusal(Reason.NO_SUCH_VERSION, "the key has no such version")

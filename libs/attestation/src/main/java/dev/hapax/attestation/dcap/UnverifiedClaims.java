@@ -4,11 +4,11 @@ import com.google.protobuf.ByteString;
 import dev.hapax.protocol.Refusal;
 
 /** Reads what a quote or report claims, with no proof. Never base a decision to trust on it. */
-public final class Unverified {
+public final class UnverifiedClaims {
   /** EREPORT follows the body with a key id and a MAC. */
   private static final int LOCAL_REPORT_BYTES = Report.BYTES + 32 + 16;
 
-  private Unverified() {}
+  private UnverifiedClaims() {}
 
   /** Returns the platform model, which decides what collateral to fetch for the quote. */
   public static PlatformModel platformOf(ByteString quote) {

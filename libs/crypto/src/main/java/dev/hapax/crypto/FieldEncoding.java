@@ -4,8 +4,8 @@ import com.google.protobuf.ByteString;
 import java.nio.ByteBuffer;
 
 /** Joins fields so that no two lists give the same bytes. */
-final class Context {
-  private Context() {}
+final class FieldEncoding {
+  private FieldEncoding() {}
 
   /** Each field follows its length as four big-endian bytes. */
   static byte[] encode(ByteString first, ByteString... rest) {

@@ -14,7 +14,7 @@ import java.util.Map;
  * Linux's error numbers for what Java throws. Java hides the number, and keeps the C library's
  * text.
  */
-final class Errors {
+final class ErrorNumbers {
   private static final Map<String, Integer> BY_TEXT =
       Map.ofEntries(
           Map.entry("Operation not permitted", ErrnoException.EPERM),
@@ -33,7 +33,7 @@ final class Errors {
           Map.entry("Stale file handle", ErrnoException.ESTALE),
           Map.entry("Disk quota exceeded", ErrnoException.EDQUOT));
 
-  private Errors() {}
+  private ErrorNumbers() {}
 
   static int of(Throwable failure) {
     String text =

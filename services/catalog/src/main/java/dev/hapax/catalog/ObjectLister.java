@@ -14,8 +14,10 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** One page of a bucket's keys, in byte order. Keys with the delimiter roll up into common prefixes. */
-final class Lister {
+/**
+ * One page of a bucket's keys, in byte order. Keys with the delimiter roll up into common prefixes.
+ */
+final class ObjectLister {
   private final StateView state;
   private final CatalogQuery.ListObjects query;
   private final ByteString bucket;
@@ -25,7 +27,7 @@ final class Lister {
   /** The next scan starts at this key, which is null when the page is finished. */
   private @Nullable ByteString from;
 
-  Lister(StateView state, CatalogQuery.ListObjects query) {
+  ObjectLister(StateView state, CatalogQuery.ListObjects query) {
     Refusal.require(
         query.getLimit() >= 1 && query.getLimit() <= Limits.MAX_LIST_ENTRIES, "limit is 1 to 1000");
     CatalogTables.bucket(state, query.getTenantId(), query.getBucket());
@@ -46,12 +48,16 @@ final class Lister {
     return page.build();
   }
 
-  /** A common prefix at or before {@code after} was on an earlier page, so all its keys are skipped. */
+  /**
+   * A common prefix at or before {@code after} was on an earlier page, so all its keys are skipped.
+   */
   private ByteString start() {
     String after = query.getAfter();
-    Optional<String> folded =
-        after.startsWith(query.getPrefix()) ? fold(query, after) : Optional.empty();
-    return folded.map(this::past).orElseGet(() -> bucket.concat(CatalogTables.text(after + "\0")));
+    Optional<String> commonPrefix =
+        after.startsWith(query.getPrefix()) ? commonPrefixOf(query, after) : Optional.empty();
+    return commonPrefix
+        .map(this::past)
+        .orElseGet(() -> bucket.concat(CatalogTables.text(after + "\0")));
   }
 
   private boolean visit(ByteString fullKey, Recipe recipe) {
@@ -60,9 +66,9 @@ final class Lister {
       return false;
     }
     String key = fullKey.substring(bucket.size()).toStringUtf8();
-    Optional<String> folded = fold(query, key);
-    last = folded.orElse(key);
-    if (folded.isPresent()) {
+    Optional<String> commonPrefix = commonPrefixOf(query, key);
+    last = commonPrefix.orElse(key);
+    if (commonPrefix.isPresent()) {
       // The scan jumps past the prefix, so that a folder of a million keys costs one step.
       page.addPrefixes(last);
       from = past(last);
@@ -85,7 +91,7 @@ final class Lister {
   }
 
   /** Returns the common prefix that a key rolls up into, if there is one. */
-  static Optional<String> fold(CatalogQuery.ListObjects query, String key) {
+  static Optional<String> commonPrefixOf(CatalogQuery.ListObjects query, String key) {
     String delimiter = query.getDelimiter();
     int at = delimiter.isEmpty() ? -1 : key.indexOf(delimiter, query.getPrefix().length());
     return at < 0 ? Optional.empty() : Optional.of(key.substring(0, at + delimiter.length()));

@@ -16,7 +16,8 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Optional;
 
 /** The requests that look up, make, rename and remove the entries of folders. */
-record Entries(Names names, Nodes nodes, Attributes attributes, Contents contents) {
+record EntryRequests(
+    Names names, Nodes nodes, AttributeRequests attributes, ContentRequests contents) {
   private static final int RENAME_NOREPLACE = 1;
   private static final int RENAME_EXCHANGE = 2;
   private static final int SETGID = 02000;
@@ -160,7 +161,9 @@ record Entries(Names names, Nodes nodes, Attributes attributes, Contents content
     }
   }
 
-  /** Programs rename over a file without a sync, and expect the old or new one to survive a crash. */
+  /**
+   * Programs rename over a file without a sync, and expect the old or new one to survive a crash.
+   */
   private void makeDurable(Path backing) throws IOException {
     try (PinnedPath pinned = PinnedPath.of(backing)) {
       if (pinned.status().identity().isFile()) {
@@ -184,7 +187,7 @@ record Entries(Names names, Nodes nodes, Attributes attributes, Contents content
       Path backing = folder.path().resolve(name.stored());
       maker.makeAt(backing);
       found =
-          nodes.whileNamesStay(() -> {
+          nodes.withStableNames(() -> {
             try (PinnedPath entry = PinnedPath.of(backing)) {
               return new Found(nodes.add(name, entry.status().identity()), entry.copy());
             }

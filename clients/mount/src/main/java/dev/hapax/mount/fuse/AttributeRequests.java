@@ -7,7 +7,7 @@ import dev.hapax.mount.format.BackingFile;
 import dev.hapax.mount.format.EncryptedFile;
 import dev.hapax.mount.format.FileKeys;
 import dev.hapax.mount.format.Layout;
-import dev.hapax.mount.format.Unreadable;
+import dev.hapax.mount.format.UnreadableException;
 import dev.hapax.mount.fuse.Nodes.Node;
 import dev.hapax.posix.FileStatus;
 import dev.hapax.posix.PinnedPath;
@@ -22,8 +22,8 @@ import java.util.Objects;
 import java.util.Optional;
 
 /** The requests about attributes. Modes, owners and times are the backing folder's own. */
-record Attributes(
-    Path root, Names names, FileKeys keys, Nodes nodes, OpenFiles files, Contents contents) {
+record AttributeRequests(
+    Path root, Names names, FileKeys keys, Nodes nodes, OpenFiles files, ContentRequests contents) {
   private static final int SET_MODE = 1;
   private static final int SET_UID = 1 << 1;
   private static final int SET_GID = 1 << 2;
@@ -86,16 +86,18 @@ record Attributes(
     }
     // Programs such as tar take a file without blocks for one large hole, and do not read it.
     long blocks = Math.max(1, stored.blocks());
-    Optional<OpenFiles.Open> open = files.find(stored.identity());
+    Optional<OpenFiles.OpenFile> open = files.find(stored.identity());
     if (open.isEmpty()) {
       return stored.withContent(sizeOf(pinned, stored), blocks, stored.modified());
     }
     EncryptedFile file = open.get().file;
     Instant modified = Objects.requireNonNullElse(open.get().written.get(), stored.modified());
-    return stored.withContent(file.size(), blocks + file.waitingBytes() / STAT_BLOCK, modified);
+    return stored.withContent(file.size(), blocks + file.dirtyBytes() / STAT_BLOCK, modified);
   }
 
-  /** An unreadable file shows its stored size, so that it can still be listed, moved and removed. */
+  /**
+   * An unreadable file shows its stored size, so that it can still be listed, moved and removed.
+   */
   private long sizeOf(PinnedPath pinned, FileStatus stored) throws IOException {
     try {
       if (stored.identity().isLink()) {
@@ -104,7 +106,7 @@ record Attributes(
       try (var file = new BackingFile(pinned, false)) {
         return EncryptedFile.sizeOf(file, keys);
       }
-    } catch (Unreadable | FileSystemException e) {
+    } catch (UnreadableException | FileSystemException e) {
       return stored.size();
     }
   }

@@ -16,11 +16,11 @@ import org.jspecify.annotations.Nullable;
  * before, so that a checkpoint can read one moment of the partition, a page at a time, while writes
  * go on.
  */
-final class Snapshots implements State {
+final class SnapshotState implements State {
   private final State state;
   private Partition partition;
 
-  Snapshots(State state) {
+  SnapshotState(State state) {
     this.state = state;
     partition = CatalogTables.partition(state);
   }

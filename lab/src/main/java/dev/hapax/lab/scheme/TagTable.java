@@ -5,8 +5,11 @@ import it.unimi.dsi.fastutil.ints.IntArrayList;
 import it.unimi.dsi.fastutil.longs.Long2IntOpenHashMap;
 import java.util.Arrays;
 
-/** The chunk that each tag stands for, which a host cannot see. Tags are numbered as they are issued. */
-public final class Ledger {
+/**
+ * The chunk that each tag stands for, which a host cannot see. Tags are numbered as they are
+ * issued.
+ */
+public final class TagTable {
   static final int NONE = -1;
 
   private final Chunks chunks;
@@ -16,7 +19,7 @@ public final class Ledger {
   private long storedChunks;
   private long storedBytes;
 
-  Ledger(Chunks chunks) {
+  TagTable(Chunks chunks) {
     this.chunks = chunks;
     firstCopies = new int[chunks.count()];
     Arrays.fill(firstCopies, NONE);

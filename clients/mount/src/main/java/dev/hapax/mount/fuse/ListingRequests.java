@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.util.Objects.requireNonNull;
 
 import dev.hapax.mount.folder.Names;
-import dev.hapax.mount.format.Unreadable;
+import dev.hapax.mount.format.UnreadableException;
 import dev.hapax.mount.fuse.Nodes.Node;
 import dev.hapax.posix.ErrnoException;
 import dev.hapax.posix.FileStatus;
@@ -27,7 +27,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** The requests about open folders. An offset is the number of entries that come before it. */
-final class Listings {
+final class ListingRequests {
   private record Entry(byte[] name, FileStatus status) {}
 
   private final Names names;
@@ -36,7 +36,7 @@ final class Listings {
   private final Map<Long, Listing> byHandle = new ConcurrentHashMap<>();
   private final AtomicLong lastHandle = new AtomicLong();
 
-  Listings(Names names, Nodes nodes, Consumer<String> failures) {
+  ListingRequests(Names names, Nodes nodes, Consumer<String> failures) {
     this.names = names;
     this.nodes = nodes;
     this.failures = failures;
@@ -137,7 +137,7 @@ final class Listings {
           if (!(node.isRoot() && names.isHiddenAtTop(stored))) {
             add(names.plainOf(stored), backing);
           }
-        } catch (Unreadable foreign) {
+        } catch (UnreadableException foreign) {
           failures.accept(
               "%s in %s is not shown: %s"
                   .formatted(stored, nodes.describe(node.id), foreign.getMessage()));

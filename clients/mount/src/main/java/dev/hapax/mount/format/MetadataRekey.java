@@ -8,8 +8,8 @@ import java.util.List;
 /**
  * Puts a backing file's metadata under another outer key, a block at a time. It can be repeated.
  */
-public final class Resealing {
-  private Resealing() {}
+public final class MetadataRekey {
+  private MetadataRekey() {}
 
   /** Returns a message for each damaged metadata block, which is left as it is. */
   public static List<String> run(Backing file, FileKeys old, OuterKey next) throws IOException {
@@ -29,7 +29,7 @@ public final class Resealing {
               layout.metadataAt(segment),
               ByteBuffer.wrap(
                   Metadata.decrypt(block, segment, old.outer()).encrypt(segment, next)));
-        } catch (Unreadable damage) {
+        } catch (UnreadableException damage) {
           damaged.add(String.valueOf(damage.getMessage()));
         }
       }

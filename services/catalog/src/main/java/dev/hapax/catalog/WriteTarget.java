@@ -23,18 +23,18 @@ import java.util.OptionalLong;
  * A key in a bucket, or a part of an upload, and what it holds now. Decides whether a write may go
  * ahead.
  */
-record ObjectSlot(StateView state, ObjectName name, Bucket bucket, Optional<Recipe> current) {
-  static ObjectSlot of(StateView state, ObjectName name) {
+record WriteTarget(StateView state, ObjectName name, Bucket bucket, Optional<Recipe> current) {
+  static WriteTarget of(StateView state, ObjectName name) {
     Bucket bucket = CatalogTables.bucket(state, name.getTenantId(), name.getBucket());
     if (name.getUploadId().isEmpty()) {
-      return new ObjectSlot(
+      return new WriteTarget(
           state, name, bucket, CatalogTables.OBJECTS.find(state, CatalogTables.objectKey(name)));
     }
     Refusal.require(
         name.getPart() >= 1 && name.getPart() <= Limits.MAX_PARTS,
         "parts are numbered from 1 to " + Limits.MAX_PARTS);
     CatalogTables.multipart(state, name);
-    return new ObjectSlot(
+    return new WriteTarget(
         state, name, bucket, CatalogTables.PARTS.find(state, CatalogTables.partKey(name)));
   }
 
@@ -48,14 +48,14 @@ record ObjectSlot(StateView state, ObjectName name, Bucket bucket, Optional<Reci
   }
 
   /** Returns the bytes that a write here frees. A version that is kept goes on counting. */
-  long size() {
+  long replacedBytes() {
     return replaced().map(Recipe::getSize).orElse(0L);
   }
 
   private Optional<Recipe> replaced() {
     return switch (isPart() ? Versioning.OFF : bucket.getVersioning()) {
       case OFF -> current;
-      case SUSPENDED -> new History(state, name).find(VersionId.getDefaultInstance());
+      case SUSPENDED -> new VersionHistory(state, name).find(VersionId.getDefaultInstance());
       case ENABLED, UNRECOGNIZED -> Optional.empty();
     };
   }
@@ -100,7 +100,7 @@ record ObjectSlot(StateView state, ObjectName name, Bucket bucket, Optional<Reci
     }
     Usage usage = CatalogTables.usage(state, tenant.getId());
     long used = usage.getLogicalBytes() + usage.getPartBytes();
-    long room = Math.max(0, tenant.getQuotaBytes() - (used - size()));
+    long room = Math.max(0, tenant.getQuotaBytes() - (used - replacedBytes()));
     if (size > room) {
       throw new Refusal(
           Reason.QUOTA_EXCEEDED,

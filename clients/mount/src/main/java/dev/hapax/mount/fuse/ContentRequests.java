@@ -14,7 +14,7 @@ import java.util.OptionalLong;
 import java.util.function.Consumer;
 
 /** The requests about the bytes of files. */
-record Contents(Nodes nodes, OpenFiles files, Consumer<String> failures) {
+record ContentRequests(Nodes nodes, OpenFiles files, Consumer<String> failures) {
   private static final int SEEK_DATA = 3;
 
   void open(Request request, Node node, FileInfo info) throws IOException {
@@ -67,7 +67,7 @@ record Contents(Nodes nodes, OpenFiles files, Consumer<String> failures) {
 
   /** The kernel asks only for SEEK_DATA and SEEK_HOLE. */
   void seek(Request request, FileInfo info, long position, int whence) throws IOException {
-    OpenFiles.Open open = files.get(info.handle());
+    OpenFiles.OpenFile open = files.get(info.handle());
     OptionalLong found;
     if (open.writableHandles.isEmpty()) {
       found = open.file.seek(position, whence == SEEK_DATA);
@@ -106,14 +106,14 @@ record Contents(Nodes nodes, OpenFiles files, Consumer<String> failures) {
   }
 
   void flushIfOpen(Node node) throws IOException {
-    Optional<OpenFiles.Open> open = files.find(node.identity);
+    Optional<OpenFiles.OpenFile> open = files.find(node.identity);
     if (open.isPresent()) {
       flush(node, open.get());
     }
   }
 
   void sync(Request request, Node node, FileInfo info, boolean onlyData) throws IOException {
-    OpenFiles.Open open = files.get(info.handle());
+    OpenFiles.OpenFile open = files.get(info.handle());
     flush(node, open);
     if (onlyData) {
       open.backing.sync();
@@ -124,7 +124,7 @@ record Contents(Nodes nodes, OpenFiles files, Consumer<String> failures) {
   }
 
   void makeDurable(PinnedPath pinned) throws IOException {
-    Optional<OpenFiles.Open> open = files.find(pinned.status().identity());
+    Optional<OpenFiles.OpenFile> open = files.find(pinned.status().identity());
     if (open.isPresent()) {
       open.get().file.commit();
     }
@@ -143,7 +143,7 @@ record Contents(Nodes nodes, OpenFiles files, Consumer<String> failures) {
     request.done();
   }
 
-  private void flush(Node node, OpenFiles.Open open) throws IOException {
+  private void flush(Node node, OpenFiles.OpenFile open) throws IOException {
     Instant written = open.written.getAndSet(null);
     open.file.commit();
     if (written == null) {
@@ -151,7 +151,7 @@ record Contents(Nodes nodes, OpenFiles files, Consumer<String> failures) {
     }
     try (PinnedPath pinned = nodes.pin(node)) {
       // If the storage has dropped the file, nothing that was written is kept.
-      if (nodes.whileNamesStay(() -> pinned.status().links() == 0 && !node.isRemoved())) {
+      if (nodes.withStableNames(() -> pinned.status().links() == 0 && !node.isRemoved())) {
         throw new ErrnoException(ErrnoException.ENOENT, pinned.path());
       }
       try {

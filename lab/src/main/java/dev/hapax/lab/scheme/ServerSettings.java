@@ -6,13 +6,13 @@ package dev.hapax.lab.scheme;
  * @param window chunks that are offered together
  * @param topK entries over all shards; 0 for none
  */
-public record Server(int window, int shards, int topK) {
-  public Server withoutTopK() {
-    return new Server(window, shards, 0);
+public record ServerSettings(int window, int shards, int topK) {
+  public ServerSettings withoutTopK() {
+    return new ServerSettings(window, shards, 0);
   }
 
-  public Server withWindow(int chunks) {
-    return new Server(chunks, shards, topK);
+  public ServerSettings withWindow(int chunks) {
+    return new ServerSettings(chunks, shards, topK);
   }
 
   public int topKPerShard() {

@@ -5,9 +5,9 @@ package dev.hapax.chunking;
  * header to header, and also looks for headers in all other data. So it finds its way into an
  * archive that starts midway, is damaged, or lies inside another.
  */
-final class Layout {
+final class StreamSplitter {
   /** {@link #next} must be given this many bytes, unless the stream ends sooner. */
-  static final int LOOKAHEAD = FastCdc.MAX_BYTES + Landmarks.MIN_ZEROS + TarHeader.BYTES;
+  static final int LOOKAHEAD = FastCdc.MAX_BYTES + ForcedCuts.MIN_ZEROS + TarHeader.BYTES;
 
   /** A smaller member, or piece before a forced cut, costs less as framing than in the index. */
   private static final int MIN_MEMBER_BYTES = 128;
@@ -29,7 +29,7 @@ final class Layout {
   private long paxSize = TarHeader.NO_SIZE;
   private boolean inZeros;
 
-  Layout(FastCdc chunker, boolean tars) {
+  StreamSplitter(FastCdc chunker, boolean tars) {
     this.chunker = chunker;
     this.tars = tars;
     headerIsDue = tars;
@@ -39,7 +39,7 @@ final class Layout {
   int next(byte[] data, int at, int end, Cutter.Sink sink) {
     int available = end - at;
     if (inSparseMap) {
-      inSparseMap = available >= TarHeader.BYTES && TarHeader.sparseMapGoesOn(data, at);
+      inSparseMap = available >= TarHeader.BYTES && TarHeader.sparseMapContinues(data, at);
       return framing(data, at, Math.min(available, TarHeader.BYTES), sink);
     }
     if (contentLeft == NO_MEMBER && framingLeft > 0) {
@@ -57,8 +57,8 @@ final class Layout {
     }
     // A member is cut as if it were a stream of its own, so it matches the same file elsewhere.
     int limit = at + (int) Math.min(contentLeft, available);
-    int zerosEnd = Landmarks.endOfZeros(data, at, limit);
-    if (zerosEnd > at && (inZeros || zerosEnd - at >= Landmarks.MIN_ZEROS || zerosEnd == limit)) {
+    int zerosEnd = ForcedCuts.endOfZeros(data, at, limit);
+    if (zerosEnd > at && (inZeros || zerosEnd - at >= ForcedCuts.MIN_ZEROS || zerosEnd == limit)) {
       sink.zeros(zerosEnd - at);
       inZeros = true;
       return content(zerosEnd - at);
@@ -79,16 +79,16 @@ final class Layout {
   private int nextCut(byte[] data, int at, int limit) {
     // Near cuts are sought first, or each of many would cost a whole chunk's hashing.
     int near = Math.min(limit, at + FastCdc.MIN_BYTES);
-    int cut = Landmarks.first(data, at, near, limit, tars);
+    int cut = ForcedCuts.first(data, at, near, limit, tars);
     return cut < near || near == limit
         ? cut
-        : Landmarks.first(data, at, at + chunker.cut(data, at, limit - at), limit, tars);
+        : ForcedCuts.first(data, at, at + chunker.cut(data, at, limit - at), limit, tars);
   }
 
   private int header(byte[] data, int at, int end, Cutter.Sink sink) {
     long size = TarHeader.size(data, at);
     boolean isContent;
-    if (TarHeader.describesOthers(data, at)) {
+    if (TarHeader.isExtendedHeader(data, at)) {
       isContent = size > MAX_DESCRIPTION_BYTES;
       int records = at + TarHeader.BYTES;
       // Only records within the lookahead are read, or the cuts would depend on the block sizes.

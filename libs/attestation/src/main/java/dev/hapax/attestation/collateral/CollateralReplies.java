@@ -26,7 +26,7 @@ import tools.jackson.core.StreamReadFeature;
 import tools.jackson.core.json.JsonFactory;
 
 /** Turns the replies of a PCS or PCCS into the one form that {@link Collateral} has. */
-final class Replies {
+final class CollateralReplies {
   private static final JsonFactory JSON =
       JsonFactory.builder()
           .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
@@ -34,7 +34,7 @@ final class Replies {
           .build();
   private static final byte DER_SEQUENCE = 0x30;
 
-  private Replies() {}
+  private CollateralReplies() {}
 
   /** Cuts the named object out of its envelope untouched, since the signature covers its bytes. */
   static SignedJson signedJson(HttpResponse<byte[]> reply, String field, String... chainHeaders) {
