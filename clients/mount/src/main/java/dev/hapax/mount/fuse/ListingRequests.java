@@ -11,12 +11,10 @@ import dev.hapax.posix.FileStatus;
 import dev.hapax.posix.PinnedPath;
 import java.io.Closeable;
 import java.io.IOException;
-import java.lang.foreign.MemorySegment;
 import java.nio.channels.FileChannel;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
@@ -26,14 +24,13 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** The requests about open folders. An offset is the number of entries that come before it. */
+/** The requests about open folders. */
 final class ListingRequests {
-  private record Entry(byte[] name, FileStatus status) {}
 
   private final Names names;
   private final Nodes nodes;
   private final Consumer<String> failures;
-  private final Map<Long, Listing> byHandle = new ConcurrentHashMap<>();
+  private final Map<Long, BackingCursor> byHandle = new ConcurrentHashMap<>();
   private final AtomicLong lastHandle = new AtomicLong();
 
   ListingRequests(Names names, Nodes nodes, Consumer<String> failures) {
@@ -44,7 +41,7 @@ final class ListingRequests {
 
   void open(Request request, Node node, FileInfo info) throws IOException {
     info.setHandle(lastHandle.incrementAndGet());
-    byHandle.put(info.handle(), new Listing(node, nodes.pin(node)));
+    byHandle.put(info.handle(), new BackingCursor(node, nodes.pin(node)));
     if (!request.opened(info)) {
       close(info);
     }
@@ -71,42 +68,16 @@ final class ListingRequests {
     requireNonNull(byHandle.remove(info.handle())).close();
   }
 
-  private final class Listing implements Closeable {
+  private final class BackingCursor extends FolderCursor implements Closeable {
     private final Node node;
     private final PinnedPath folder;
 
-    /** From the last answer on, since the kernel may have used only a part of that. */
-    private final List<Entry> kept = new ArrayList<>();
-
-    private long firstKept;
     private @Nullable DirectoryStream<Path> stream;
     private Iterator<Path> rest = Collections.emptyIterator();
 
-    Listing(Node node, PinnedPath folder) {
+    BackingCursor(Node node, PinnedPath folder) {
       this.node = node;
       this.folder = folder;
-    }
-
-    synchronized void read(Request request, long offset, long maxBytes) throws IOException {
-      if (offset == 0 || offset < firstKept || stream == null) {
-        rewind();
-      }
-      while (firstKept < offset && has(0)) {
-        kept.removeFirst();
-        firstKept++;
-      }
-      MemorySegment buffer = request.arena.allocate(maxBytes, Long.BYTES);
-      long used = 0;
-      for (int i = 0; has(i); i++) {
-        Entry entry = kept.get(i);
-        long bytes =
-            request.addEntry(buffer.asSlice(used), entry.name(), entry.status(), offset + i + 1);
-        if (bytes > maxBytes - used) {
-          break;
-        }
-        used += bytes;
-      }
-      request.data(buffer, used);
     }
 
     @Override
@@ -117,38 +88,39 @@ final class ListingRequests {
     }
 
     @SuppressWarnings("StreamResourceLeak") // The stream stays open between requests.
-    private void rewind() throws IOException {
+    @Override
+    void rewind() throws IOException {
       closeStream();
       stream = Files.newDirectoryStream(folder.path());
       rest = stream.iterator();
-      kept.clear();
-      firstKept = 0;
+
       for (String name : List.of(".", "..")) {
-        add(name.getBytes(US_ASCII), folder.path().resolve(name));
+        addIfPresent(name.getBytes(US_ASCII), folder.path().resolve(name));
       }
     }
 
-    /** Reads on until that many entries are kept, or the folder ends. */
-    private boolean has(int index) throws IOException {
-      while (kept.size() <= index && rest.hasNext()) {
-        Path backing = rest.next();
-        Path stored = requireNonNull(backing.getFileName());
-        try {
-          if (!(node.isRoot() && names.isHiddenAtTop(stored))) {
-            add(names.plainOf(stored), backing);
-          }
-        } catch (UnreadableException foreign) {
-          failures.accept(
-              "%s in %s is not shown: %s"
-                  .formatted(stored, nodes.describe(node.id), foreign.getMessage()));
-        }
+    @Override
+    boolean advance() throws IOException {
+      if (!rest.hasNext()) {
+        return false;
       }
-      return index < kept.size();
-    }
-
-    private void add(byte[] name, Path backing) throws IOException {
+      Path backing = rest.next();
+      Path stored = requireNonNull(backing.getFileName());
       try {
-        kept.add(new Entry(name, FileStatus.of(backing)));
+        if (!(node.isRoot() && names.isHiddenAtTop(stored))) {
+          addIfPresent(names.plainOf(stored), backing);
+        }
+      } catch (UnreadableException foreign) {
+        failures.accept(
+            "%s in %s is not shown: %s"
+                .formatted(stored, nodes.describe(node.id), foreign.getMessage()));
+      }
+      return true;
+    }
+
+    private void addIfPresent(byte[] name, Path backing) throws IOException {
+      try {
+        add(name, FileStatus.of(backing));
       } catch (ErrnoException e) {
         // An entry that has gone meanwhile is not listed.
         if (e.errno() != ErrnoException.ENOENT) {

@@ -5,19 +5,15 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.util.Objects.requireNonNull;
 
 import dev.hapax.posix.ErrnoException;
-import dev.hapax.posix.FileStatus;
 import dev.hapax.sdk.HapaxException;
 import dev.hapax.sdk.SnapshotFile;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.lang.foreign.MemorySegment;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.EnumSet;
 import java.util.Iterator;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -32,7 +28,7 @@ final class SnapshotRequests implements Callbacks.Handler {
 
   private final Map<Long, KnownNode> nodes = new ConcurrentHashMap<>();
   private final Map<Long, FileReader> readers = new ConcurrentHashMap<>();
-  private final Map<Long, Listing> listings = new ConcurrentHashMap<>();
+  private final Map<Long, FolderCursor> listings = new ConcurrentHashMap<>();
   private final AtomicLong lastHandle = new AtomicLong();
 
   SnapshotRequests(SnapshotNode top) {
@@ -83,7 +79,7 @@ final class SnapshotRequests implements Callbacks.Handler {
                     : fileOf(node).linkTarget());
         case OPEN -> open(request, new FileInfo(args[1]), readers, new FileReader(fileOf(node)));
         case READ -> request.data(handleOf(readers, args[3]).read(args[2], (int) args[1]));
-        case OPENDIR -> open(request, new FileInfo(args[1]), listings, new Listing(node));
+        case OPENDIR -> open(request, new FileInfo(args[1]), listings, new SnapshotCursor(node));
         case READDIR -> handleOf(listings, args[3]).read(request, args[2], args[1]);
         case RELEASE, RELEASEDIR -> {
           (operation == Operation.RELEASE ? readers : listings)
@@ -176,53 +172,28 @@ final class SnapshotRequests implements Callbacks.Handler {
     }
   }
 
-  /** An open folder. An offset is the number of entries that come before it. */
-  private static final class Listing {
-    private record Item(byte[] name, FileStatus status) {}
-
+  private static final class SnapshotCursor extends FolderCursor {
     private final SnapshotNode folder;
-
-    /** From the last answer on, since the kernel may have used only a part of that. */
-    private final List<Item> kept = new ArrayList<>();
-
-    private long firstKept = Long.MAX_VALUE;
     private Iterator<SnapshotNode> rest = Collections.emptyIterator();
 
-    Listing(SnapshotNode folder) {
+    SnapshotCursor(SnapshotNode folder) {
       this.folder = folder;
     }
 
-    synchronized void read(Request request, long offset, long maxBytes) {
-      if (offset < firstKept) {
-        kept.clear();
-        Stream.of(".", "..")
-            .forEach(name -> kept.add(new Item(name.getBytes(US_ASCII), folder.status())));
-        rest = folder.children().iterator();
-        firstKept = 0;
-      }
-      for (; firstKept < offset && has(0); firstKept++) {
-        kept.removeFirst();
-      }
-      MemorySegment buffer = request.arena.allocate(maxBytes, Long.BYTES);
-      long used = 0;
-      for (int i = 0; has(i); i++) {
-        long bytes =
-            request.addEntry(
-                buffer.asSlice(used), kept.get(i).name(), kept.get(i).status(), offset + i + 1);
-        if (bytes > maxBytes - used) {
-          break;
-        }
-        used += bytes;
-      }
-      request.data(buffer, used);
+    @Override
+    void rewind() {
+      Stream.of(".", "..").forEach(name -> add(name.getBytes(US_ASCII), folder.status()));
+      rest = folder.children().iterator();
     }
 
-    private boolean has(int index) {
-      while (kept.size() <= index && rest.hasNext()) {
-        SnapshotNode child = rest.next();
-        kept.add(new Item(child.name(), child.status()));
+    @Override
+    boolean advance() {
+      if (!rest.hasNext()) {
+        return false;
       }
-      return index < kept.size();
+      SnapshotNode child = rest.next();
+      add(child.name(), child.status());
+      return true;
     }
   }
 }
