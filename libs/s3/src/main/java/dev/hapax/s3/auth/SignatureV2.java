@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.hapax.http.HttpDates;
 import dev.hapax.http.WireText;
-import dev.hapax.s3.store.AccessKeys;
+import dev.hapax.s3.store.AccessKeys.AccessKey;
 import dev.hapax.s3.store.Store;
 import dev.hapax.s3.wire.Fields;
 import dev.hapax.s3.wire.S3Error;
@@ -36,10 +36,10 @@ final class SignatureV2 {
 
   private static final Pattern SWALLOWED = Pattern.compile("&(" + SIGNED_PARAMETER + ")(=|&|$)");
 
-  private final Function<String, AccessKeys.AccessKey> keys;
+  private final Function<String, AccessKey> keys;
   private final Clock clock;
 
-  SignatureV2(Function<String, AccessKeys.AccessKey> keys, Clock clock) {
+  SignatureV2(Function<String, AccessKey> keys, Clock clock) {
     this.keys = keys;
     this.clock = clock;
   }
@@ -57,7 +57,7 @@ final class SignatureV2 {
             .orElseThrow(() -> S3Error.denied("the request needs X-Amz-Date or Date"));
     Signatures.requireRecent(Instant.ofEpochSecond(seconds), clock);
     String date = request.has("x-amz-date") ? "" : request.sentHeaders().getOrDefault("date", "");
-    return check(parts.group(1), texts(request, date), parts.group(2));
+    return check(parts.group(1), texts(request, date), parts.group(2)).store();
   }
 
   Store inQuery(S3Request request) {
@@ -67,24 +67,26 @@ final class SignatureV2 {
       throw S3Error.denied("the presigned URL has expired");
     }
     return check(
-        request.parameter("AWSAccessKeyId").orElseThrow(),
-        texts(request, expires),
-        request.parameter("Signature").orElse(""));
+            request.parameter("AWSAccessKeyId").orElseThrow(),
+            texts(request, expires),
+            request.parameter("Signature").orElse(""))
+        .storeForLinks();
   }
 
   Store inForm(Fields form) {
     return check(
-        Signatures.field(form, "awsaccesskeyid"),
-        List.of(WireText.encode(Signatures.field(form, "policy"))),
-        Signatures.field(form, "signature"));
+            Signatures.field(form, "awsaccesskeyid"),
+            List.of(WireText.encode(Signatures.field(form, "policy"))),
+            Signatures.field(form, "signature"))
+        .storeForLinks();
   }
 
-  private Store check(String keyId, List<String> texts, String signature) {
-    AccessKeys.AccessKey access = keys.apply(keyId);
+  private AccessKey check(String keyId, List<String> texts, String signature) {
+    AccessKey access = keys.apply(keyId);
     for (String text : texts) {
       byte[] expected = Signatures.hmac("HmacSHA1", access.secret().getBytes(UTF_8), text);
       if (Signatures.same(Base64.getEncoder().encodeToString(expected), signature)) {
-        return access.store();
+        return access;
       }
     }
     throw Signatures.mismatch();

@@ -7,7 +7,7 @@ import dev.hapax.http.Exchange;
 import dev.hapax.http.HttpDates;
 import dev.hapax.http.WireText;
 import dev.hapax.protocol.Bytes;
-import dev.hapax.s3.store.AccessKeys;
+import dev.hapax.s3.store.AccessKeys.AccessKey;
 import dev.hapax.s3.store.Store;
 import dev.hapax.s3.wire.Fields;
 import dev.hapax.s3.wire.S3Error;
@@ -51,10 +51,10 @@ final class SignatureV4 {
 
   private record Signing(Store store, byte[] key, String scope, String day) {}
 
-  private final Function<String, AccessKeys.AccessKey> keys;
+  private final Function<String, AccessKey> keys;
   private final Clock clock;
 
-  SignatureV4(Function<String, AccessKeys.AccessKey> keys, Clock clock) {
+  SignatureV4(Function<String, AccessKey> keys, Clock clock) {
     this.keys = keys;
     this.clock = clock;
   }
@@ -76,7 +76,13 @@ final class SignatureV4 {
         request
             .get(PAYLOAD_HASH)
             .orElseThrow(() -> S3Error.badRequest("the request needs " + PAYLOAD_HASH));
-    return check(request, signing(parts.group(1)), time, parts.group(2), payload, parts.group(3));
+    return check(
+        request,
+        signing(parts.group(1), AccessKey::store),
+        time,
+        parts.group(2),
+        payload,
+        parts.group(3));
   }
 
   Signatures.Signer inQuery(S3Request request) {
@@ -97,7 +103,7 @@ final class SignatureV4 {
     }
     return check(
         request,
-        signing(required.apply("X-Amz-Credential")),
+        signing(required.apply("X-Amz-Credential"), AccessKey::storeForLinks),
         time,
         required.apply("X-Amz-SignedHeaders"),
         request.get(PAYLOAD_HASH).orElse("UNSIGNED-PAYLOAD"),
@@ -106,7 +112,7 @@ final class SignatureV4 {
 
   Store inForm(Fields form) {
     requireAlgorithm(Signatures.field(form, "x-amz-algorithm"));
-    Signing signing = signing(Signatures.field(form, "x-amz-credential"));
+    Signing signing = signing(Signatures.field(form, "x-amz-credential"), AccessKey::storeForLinks);
     String policy = WireText.encode(Signatures.field(form, "policy"));
     if (!Signatures.same(sign(signing.key(), policy), Signatures.field(form, "x-amz-signature"))) {
       throw Signatures.mismatch();
@@ -213,17 +219,17 @@ final class SignatureV4 {
     return lines.toString();
   }
 
-  private Signing signing(String credential) {
+  private Signing signing(String credential, Function<AccessKey, Store> store) {
     Matcher parts = CREDENTIAL.matcher(credential);
     if (!parts.matches()) {
       throw malformed("a credential is KEY/DAY/REGION/s3/aws4_request");
     }
-    AccessKeys.AccessKey access = keys.apply(parts.group(1));
+    AccessKey access = keys.apply(parts.group(1));
     byte[] key = ("AWS4" + access.secret()).getBytes(UTF_8);
     for (String step : parts.group(2).split("/", -1)) {
       key = Signatures.hmac(HMAC, key, step);
     }
-    return new Signing(access.store(), key, parts.group(2), parts.group(3));
+    return new Signing(store.apply(access), key, parts.group(2), parts.group(3));
   }
 
   private static Instant time(String stamp) {

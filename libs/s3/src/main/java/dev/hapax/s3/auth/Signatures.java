@@ -28,15 +28,11 @@ public final class Signatures {
   private final AccessKeys keys;
   private final SignatureV4 v4;
   private final SignatureV2 v2;
-  private final SignatureV4 v4ForLinks;
-  private final SignatureV2 v2ForLinks;
 
   public Signatures(AccessKeys keys, Clock clock) {
     this.keys = keys;
     v4 = new SignatureV4(this::key, clock);
     v2 = new SignatureV2(this::key, clock);
-    v4ForLinks = new SignatureV4(this::keyForLinks, clock);
-    v2ForLinks = new SignatureV2(this::keyForLinks, clock);
   }
 
   public Signer ofRequest(S3Request request) {
@@ -47,10 +43,10 @@ public final class Signatures {
       throw S3Error.badArgument("a request is signed in its header or in its query, and only once");
     }
     if (v4InQuery) {
-      return v4ForLinks.inQuery(request);
+      return v4.inQuery(request);
     }
     if (v2InQuery) {
-      return new Signer(v2ForLinks.inQuery(request), Optional.empty());
+      return new Signer(v2.inQuery(request), Optional.empty());
     }
     String authorization = header.orElseThrow(Signatures::anonymous);
     return authorization.startsWith("AWS ")
@@ -61,10 +57,10 @@ public final class Signatures {
   /** The signature covers the form's policy, and nothing else. */
   public Store ofForm(Fields form) {
     if (form.has("x-amz-credential")) {
-      return v4ForLinks.inForm(form);
+      return v4.inForm(form);
     }
     if (form.has("awsaccesskeyid")) {
-      return v2ForLinks.inForm(form);
+      return v2.inForm(form);
     }
     throw anonymous();
   }
@@ -120,11 +116,6 @@ public final class Signatures {
                 403,
                 "InvalidAccessKeyId",
                 "there is no such access key; it may have been revoked"));
-  }
-
-  private AccessKeys.AccessKey keyForLinks(String keyId) {
-    AccessKeys.AccessKey key = key(keyId);
-    return new AccessKeys.AccessKey(key.secret(), key.storeForLinks());
   }
 
   private static S3Error anonymous() {
