@@ -43,8 +43,7 @@ record WriteTarget(StateView state, ObjectName name, Bucket bucket, Optional<Rec
   }
 
   Recipe existing() {
-    return current.orElseThrow(
-        () -> new Refusal(Reason.NO_SUCH_OBJECT, "the bucket has no object with this key"));
+    return current.orElseThrow(() -> VersionHistory.missing(false));
   }
 
   /** Returns the bytes that a write here frees. A version that is kept goes on counting. */

@@ -4,6 +4,7 @@ import dev.hapax.blobstore.BlobStore;
 import dev.hapax.blobstore.DurableFiles;
 import dev.hapax.messaging.Topics;
 import dev.hapax.protocol.Refusal;
+import dev.hapax.standalone.kafka.KafkaNode;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.channels.FileLock;
@@ -82,7 +83,7 @@ final class DataFolder {
     Refusal.require(
         !restore || !blobs.isEmpty(),
         "--restore needs the blob store in " + blobs() + ", which is empty");
-    if (restore && !EmbeddedBroker.isFormatted(kafka())) {
+    if (restore && !KafkaNode.isFormatted(kafka())) {
       // What is left of the old cluster's state belongs to logs that are gone.
       for (Path part : List.of(kafka(), state())) {
         try (Stream<Path> files = Files.list(part)) {
@@ -91,7 +92,7 @@ final class DataFolder {
               "--restore starts from the blob store alone: move what is in " + part + " away");
         }
       }
-    } else if (!blobs.isEmpty() && !EmbeddedBroker.isFormatted(kafka())) {
+    } else if (!blobs.isEmpty() && !KafkaNode.isFormatted(kafka())) {
       throw Refusal.invalid(
           blobs()
               + " holds data but "

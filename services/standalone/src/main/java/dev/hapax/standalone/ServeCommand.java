@@ -11,6 +11,8 @@ import dev.hapax.ingest.IngestFlags;
 import dev.hapax.ingest.front.rest.node.StatusRoutes;
 import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Refusal;
+import dev.hapax.standalone.files.EnvFiles;
+import dev.hapax.standalone.files.RecoveryFlags;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Optional;

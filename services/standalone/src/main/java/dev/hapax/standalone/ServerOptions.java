@@ -3,6 +3,7 @@ package dev.hapax.standalone;
 import dev.hapax.dedup.shard.ShardMachine;
 import dev.hapax.host.Enclaves;
 import dev.hapax.ingest.IngestService;
+import dev.hapax.standalone.files.RecoveryFiles;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.OptionalInt;

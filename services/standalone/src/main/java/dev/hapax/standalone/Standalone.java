@@ -38,6 +38,9 @@ import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.jobs.Node;
 import dev.hapax.protocol.keymgr.KeyState;
 import dev.hapax.protocol.keys.Role;
+import dev.hapax.standalone.files.EnvFiles;
+import dev.hapax.standalone.kafka.EmbeddedBroker;
+import dev.hapax.standalone.kafka.KafkaNode;
 import dev.hapax.upkeep.UpkeepService;
 import dev.hapax.upkeep.checkpoint.CheckpointStore;
 import dev.hapax.upkeep.split.ShardCounts;
@@ -84,7 +87,7 @@ final class Standalone implements AutoCloseable {
     folder.requireComplete(blobs, options.restore());
     var disks = new Disks(folder);
     Room room = disks.room(options.reserve(), metrics);
-    if (!EmbeddedBroker.isFormatted(folder.kafka())) {
+    if (!KafkaNode.isFormatted(folder.kafka())) {
       EmbeddedBroker.format(folder.kafka());
     }
     ByteString adminTokenHash = Authenticator.hashOf(EnvFiles.adminToken(folder.adminEnv()));
@@ -159,7 +162,7 @@ final class Standalone implements AutoCloseable {
     options.recovery().reminder(keymgr).ifPresent(listener);
     // Kafka syncs its files, but not the folder that lists its partitions.
     DurableFiles.sync(folder.kafka());
-    EnvFiles.keepTenant(
+    EnvFiles.writeTenant(
         folder.tenantEnv(),
         url,
         s3Url,

@@ -8,6 +8,7 @@ import dev.hapax.messaging.Topics;
 import dev.hapax.messaging.Waiting;
 import dev.hapax.messaging.state.StateMachine;
 import dev.hapax.messaging.streams.PartitionedService;
+import dev.hapax.standalone.kafka.EmbeddedBroker;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.nio.file.Path;

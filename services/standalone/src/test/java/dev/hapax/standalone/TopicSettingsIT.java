@@ -8,6 +8,7 @@ import dev.hapax.messaging.TopicCheck;
 import dev.hapax.messaging.TopicSettings;
 import dev.hapax.messaging.Topics;
 import dev.hapax.standalone.fixture.Server;
+import dev.hapax.standalone.kafka.EmbeddedBroker;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;

@@ -1,17 +1,11 @@
 package dev.hapax.standalone.cluster;
 
-import static java.util.Objects.requireNonNull;
-
 import com.google.protobuf.ByteString;
 import dev.hapax.host.log.Logs;
 import dev.hapax.protocol.Bytes;
-import dev.hapax.standalone.KafkaNode;
+import dev.hapax.standalone.kafka.KafkaNode;
 import java.io.IOException;
-import java.io.InputStream;
-import java.io.OutputStream;
-import java.io.PrintStream;
 import java.nio.ByteBuffer;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -19,10 +13,7 @@ import java.util.Properties;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.kafka.common.Uuid;
-import org.apache.kafka.metadata.storage.Formatter;
 import org.apache.kafka.server.ServerSocketFactory;
-import org.apache.kafka.server.common.Feature;
-import org.apache.kafka.server.common.MetadataVersion;
 
 /**
  * One of a local cluster's three Kafka nodes, each both broker and controller, with TLS and SASL.
@@ -40,7 +31,7 @@ public final class BrokerProgram {
     var folder = new ClusterFolder(Path.of(arguments[0]));
     int node = Integer.parseInt(arguments[1]);
     Path data = folder.root().resolve(name(node));
-    if (!Files.exists(data.resolve("meta.properties"))) {
+    if (!KafkaNode.isFormatted(data)) {
       format(folder, node, data);
     }
     var server = KafkaNode.of(settings(folder, node, data), ServerSocketFactory.INSTANCE);
@@ -62,30 +53,16 @@ public final class BrokerProgram {
     ByteBuffer id =
         Bytes.sha256(ByteString.copyFromUtf8(folder.secret("kafka-cluster")))
             .asReadOnlyByteBuffer();
-    new Formatter()
-        .setPrintStream(new PrintStream(OutputStream.nullOutputStream()))
-        .setSupportedFeatures(Feature.PRODUCTION_FEATURES)
-        .setReleaseVersion(MetadataVersion.latestProduction())
-        .setNodeId(node)
-        .setClusterId(new Uuid(id.getLong(), id.getLong()).toString())
-        .setControllerListenerName("CONTROLLER")
+    KafkaNode.formatter(node, new Uuid(id.getLong(), id.getLong()), data)
         .setScramArguments(
             List.of(
                 "%s=[name=%s,password=%s]"
                     .formatted(MECHANISM, USER, folder.secret("kafka-password"))))
-        .setMetadataLogDirectory(data.toString())
-        .addDirectory(data.toString())
         .run();
   }
 
   private static Properties settings(ClusterFolder folder, int node, Path data) throws IOException {
-    var settings = new Properties();
-    try (InputStream file =
-        requireNonNull(BrokerProgram.class.getResourceAsStream("/cluster-broker.properties"))) {
-      settings.load(file);
-    }
-    settings.put("node.id", Integer.toString(node));
-    settings.put("log.dirs", data.toString());
+    Properties settings = KafkaNode.settings("/cluster-broker.properties", node, data);
     settings.put(
         "listeners",
         "BROKER://"

@@ -6,7 +6,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.hapax.cluster.Route;
 import dev.hapax.host.tls.TlsFolder;
-import dev.hapax.standalone.RecoveryFiles;
+import dev.hapax.standalone.files.RecoveryFiles;
 import dev.hapax.standalone.fixture.Folders;
 import dev.hapax.standalone.fixture.Reply;
 import dev.hapax.standalone.fixture.Server;

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.fail;
 
 import dev.hapax.bridge.KeymgrClient;
-import dev.hapax.standalone.RecoveryFiles;
+import dev.hapax.standalone.files.RecoveryFiles;
 import dev.hapax.standalone.fixture.Server;
 import dev.hapax.standalone.fixture.SharedServer;
 import dev.hapax.standalone.fixture.Shell;

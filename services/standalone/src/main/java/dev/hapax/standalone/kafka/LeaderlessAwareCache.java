@@ -1,4 +1,4 @@
-package dev.hapax.standalone;
+package dev.hapax.standalone.kafka;
 
 import java.util.Optional;
 import java.util.function.Supplier;

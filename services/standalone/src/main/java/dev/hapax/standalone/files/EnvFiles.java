@@ -1,4 +1,4 @@
-package dev.hapax.standalone;
+package dev.hapax.standalone.files;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -33,7 +33,7 @@ public final class EnvFiles {
     return "'" + path.toString().replace("'", "'\\''") + "'";
   }
 
-  static String adminToken(Path file) throws IOException {
+  public static String adminToken(Path file) throws IOException {
     if (!Files.exists(file)) {
       write(file, ADMIN_TOKEN + "=hpxadmin_" + Bytes.hex(Bytes.random(24)) + "\n");
     }
@@ -48,7 +48,7 @@ public final class EnvFiles {
   }
 
   /** Writes the file if it is missing, and otherwise keeps its addresses up to date. */
-  static void keepTenant(
+  public static void writeTenant(
       Path file, String url, String s3Url, String trustLine, Supplier<Accounts.Access> newAccess)
       throws IOException {
     if (Files.exists(file)) {

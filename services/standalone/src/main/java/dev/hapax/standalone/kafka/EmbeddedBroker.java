@@ -1,16 +1,10 @@
-package dev.hapax.standalone;
-
-import static java.util.Objects.requireNonNull;
+package dev.hapax.standalone.kafka;
 
 import dev.hapax.messaging.Kafka;
 import dev.hapax.messaging.Waiting;
 import dev.hapax.protocol.Bytes;
 import java.io.IOException;
-import java.io.InputStream;
-import java.io.OutputStream;
-import java.io.PrintStream;
 import java.net.InetSocketAddress;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
@@ -22,12 +16,9 @@ import org.apache.kafka.common.errors.BrokerIdNotRegisteredException;
 import org.apache.kafka.common.message.RequestHeaderData;
 import org.apache.kafka.common.security.auth.KafkaPrincipal;
 import org.apache.kafka.controller.ControllerRequestContext;
-import org.apache.kafka.metadata.storage.Formatter;
-import org.apache.kafka.server.common.Feature;
-import org.apache.kafka.server.common.MetadataVersion;
 
 /** A real one-node KRaft broker on loopback, behind a password that only this process knows. */
-final class EmbeddedBroker implements AutoCloseable {
+public final class EmbeddedBroker implements AutoCloseable {
   private static final int NODE = 1;
   private static final Duration TIMEOUT = Duration.ofMinutes(2);
   private static final String LOGIN_MODULE =
@@ -37,7 +28,7 @@ final class EmbeddedBroker implements AutoCloseable {
   private final Kafka clients;
 
   /** Returns when the broker serves. The folder must have been formatted. */
-  EmbeddedBroker(Path folder) throws IOException {
+  public EmbeddedBroker(Path folder) throws IOException {
     String password = Bytes.hex(Bytes.random(24));
     String login =
         "%s required username=\"hapax\" password=\"%s\" user_hapax=\"%s\";"
@@ -46,12 +37,7 @@ final class EmbeddedBroker implements AutoCloseable {
     InetSocketAddress voter = ports.reserveFor("CONTROLLER");
     String controller = "127.0.0.1:" + voter.getPort();
     String broker = "127.0.0.1:" + ports.reserveFor("BROKER").getPort();
-    Properties settings = new Properties();
-    try (InputStream file = requireNonNull(getClass().getResourceAsStream("/broker.properties"))) {
-      settings.load(file);
-    }
-    settings.put("node.id", Integer.toString(NODE));
-    settings.put("log.dirs", folder.toString());
+    Properties settings = KafkaNode.settings("/broker.properties", NODE, folder);
     settings.put("listeners", "BROKER://" + broker + ",CONTROLLER://" + controller);
     settings.put("controller.quorum.voters", NODE + "@" + controller);
     settings.put("listener.name.broker.plain.sasl.jaas.config", login);
@@ -74,32 +60,22 @@ final class EmbeddedBroker implements AutoCloseable {
             1);
   }
 
-  static boolean isFormatted(Path folder) {
-    return Files.exists(folder.resolve("meta.properties"));
-  }
-
-  static void format(Path folder) throws IOException {
+  public static void format(Path folder) throws IOException {
     try {
-      new Formatter()
-          .setPrintStream(new PrintStream(OutputStream.nullOutputStream()))
-          .setSupportedFeatures(Feature.PRODUCTION_FEATURES)
-          .setReleaseVersion(MetadataVersion.latestProduction())
-          .setNodeId(NODE)
-          .setClusterId(Uuid.randomUuid().toString())
-          .setControllerListenerName("CONTROLLER")
-          .setMetadataLogDirectory(folder.toString())
-          .addDirectory(folder.toString())
-          .run();
+      KafkaNode.formatter(NODE, Uuid.randomUuid(), folder).run();
     } catch (Exception e) {
       throw new IOException("could not format " + folder, e);
     }
   }
 
-  Kafka clients() {
+  public Kafka clients() {
     return clients;
   }
 
-  /** Unregisters the broker. With its last run's registration, it would wait for the old session to expire, and act as leader until it is fenced. */
+  /**
+   * Unregisters the broker. With its last run's registration, it would wait for the old session to
+   * expire, and act as leader until it is fenced.
+   */
   private void forgetLastRun() {
     var context =
         new ControllerRequestContext(

@@ -1,4 +1,4 @@
-package dev.hapax.standalone;
+package dev.hapax.standalone.kafka;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;

@@ -1,4 +1,4 @@
-package dev.hapax.standalone;
+package dev.hapax.standalone.files;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -47,7 +47,7 @@ class EnvFilesTest {
     Path file =
         Files.writeString(
             folder.resolve("tenant.env"), "HAPAX_URL=http://127.0.0.1:1\r\nHAPAX_TOKEN=mine\r\n");
-    EnvFiles.keepTenant(
+    EnvFiles.writeTenant(
         file,
         "http://127.0.0.1:2",
         "http://127.0.0.1:3",

@@ -1,4 +1,4 @@
-package dev.hapax.standalone;
+package dev.hapax.standalone.files;
 
 import static java.util.Objects.requireNonNull;
 
