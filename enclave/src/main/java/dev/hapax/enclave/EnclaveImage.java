@@ -6,10 +6,8 @@ import dev.hapax.enclave.call.Dispatcher;
 import dev.hapax.enclave.chunkkeys.ChunkKeys;
 import dev.hapax.enclave.client.ClientSessions;
 import dev.hapax.enclave.collection.Tracer;
-import dev.hapax.enclave.compose.Compositions;
 import dev.hapax.enclave.keymgr.KeyManager;
 import dev.hapax.enclave.keymgr.RootKeeper;
-import dev.hapax.enclave.keys.CheckpointBoxes;
 import dev.hapax.enclave.keys.Credentials;
 import dev.hapax.enclave.keys.KeySession;
 import dev.hapax.enclave.keys.Keyring;
@@ -67,10 +65,9 @@ public final class EnclaveImage {
         uploads.register(calls);
         new VolumeTasks(clients, uploads).register(calls);
         new Reads(keyring, clients).register(calls);
-        new Compositions(keyring, clients).register(calls);
+
         new NoteBoxes(keyring).register(calls);
         new Tracer(keyring).register(calls);
-        new CheckpointBoxes(keyring).register(calls);
       }
       case DEDUP -> {
         var keyring = new Keyring();

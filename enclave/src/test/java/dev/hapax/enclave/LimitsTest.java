@@ -15,8 +15,8 @@ import dev.hapax.protocol.Enclave;
 import dev.hapax.protocol.Format;
 import dev.hapax.protocol.Lane;
 import dev.hapax.protocol.Limits;
-import dev.hapax.protocol.calls.Fed;
-import dev.hapax.protocol.calls.Packed;
+import dev.hapax.protocol.calls.FeedResult;
+import dev.hapax.protocol.calls.PackResult;
 import dev.hapax.protocol.calls.Plan;
 import dev.hapax.protocol.calls.Window;
 import dev.hapax.protocol.failure.Reason;
@@ -69,7 +69,7 @@ class LimitsTest {
     HostUpload upload = host.begin(name);
     List<Integer> closedAtMib = new ArrayList<>();
     for (int mib = 1; mib <= 270; mib++) {
-      Fed fed = upload.feed(ZEROS, false, false);
+      FeedResult fed = upload.feed(ZEROS, false, false);
       if (fed.hasWindow()) {
         upload.complete(fed.getWindow());
         closedAtMib.add(mib);
@@ -83,21 +83,21 @@ class LimitsTest {
   void aWholeWindowForOneShardFitsInAMessage() {
     HostUpload upload = host.begin(name);
     for (int mib = 0; mib < 128; mib++) {
-      Fed fed = upload.feed(ZEROS, false, false);
+      FeedResult fed = upload.feed(ZEROS, false, false);
       if (fed.hasWindow()) {
         upload.complete(fed.getWindow());
       }
     }
     // The block that fills a window can take it almost 1 MiB past its size.
     upload.feed(randomBytes(0, Limits.MAX_FEED_BYTES - 1), false, false);
-    Fed fed = Fed.getDefaultInstance();
+    FeedResult fed = FeedResult.getDefaultInstance();
     for (int seed = 1; !fed.hasWindow(); seed++) {
       fed = upload.feed(randomBytes(seed, Limits.MAX_FEED_BYTES), false, false);
     }
     Window window = fed.getWindow();
     List<Segment> segments = upload.pack(window, 0, upload.offer(window.getParts(0)));
 
-    assertThat(Packed.newBuilder().addAllSegments(segments).build().getSerializedSize())
+    assertThat(PackResult.newBuilder().addAllSegments(segments).build().getSerializedSize())
         .isBetween(2 * Limits.WINDOW_BYTES, Lane.MAX_MESSAGE_BYTES - Format.HEADER_BYTES);
   }
 

@@ -12,7 +12,7 @@ import dev.hapax.enclave.rig.Tars;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Storages;
-import dev.hapax.protocol.calls.Fed;
+import dev.hapax.protocol.calls.FeedResult;
 import dev.hapax.protocol.calls.Plan;
 import dev.hapax.protocol.failure.Reason;
 import dev.hapax.protocol.keys.Storage;
@@ -98,7 +98,7 @@ class StorageTest {
       HostUpload upload = host.begin(name);
       int at = 0;
       for (int end = 300_000; end < tar.size(); at = end, end += random.nextInt(100_000)) {
-        Fed fed = upload.feed(tar.substring(at, end), true, false);
+        FeedResult fed = upload.feed(tar.substring(at, end), true, false);
         if (fed.hasWindow()) {
           upload.complete(fed.getWindow());
         }

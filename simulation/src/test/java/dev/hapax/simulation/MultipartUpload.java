@@ -5,7 +5,7 @@ import dev.hapax.ingest.operations.access.Caller;
 import dev.hapax.ingest.operations.compose.Multiparts;
 import dev.hapax.ingest.operations.upload.Uploader;
 import dev.hapax.protocol.Refusal;
-import dev.hapax.protocol.calls.BeginCompose;
+import dev.hapax.protocol.calls.BeginUpload;
 import dev.hapax.protocol.catalog.Conditions;
 import dev.hapax.protocol.catalog.Multipart;
 import dev.hapax.protocol.failure.Reason;
@@ -84,7 +84,7 @@ final class MultipartUpload {
             .toList();
     Uploader.Stored stored =
         node.multiparts
-            .complete(handle, listed, Conditions.getDefaultInstance(), BeginCompose.newBuilder())
+            .complete(handle, listed, Conditions.getDefaultInstance(), BeginUpload.newBuilder())
             .stored();
     key.acknowledge(write, stored.recipe().getVersion());
     run.tally.count(Event.COMPLETION);

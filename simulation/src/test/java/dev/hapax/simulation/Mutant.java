@@ -97,10 +97,15 @@ final class Mutant extends ClassLoader {
   }
 
   private Path apply(Mutation.Edit edit) throws IOException {
-    Path original =
-        REPOSITORY
-            .resolve(edit.module())
-            .resolve("src/main/java/dev/hapax/" + edit.className() + ".java");
+    Path original;
+    try (Stream<Path> files =
+        Files.walk(REPOSITORY.resolve(edit.module()).resolve("src/main/java"))) {
+      original =
+          files
+              .filter(it -> it.endsWith(edit.className() + ".java"))
+              .findFirst()
+              .orElseThrow(() -> new AssertionError("there is no class for " + edit));
+    }
     Path copy = folder.resolve(original.getFileName());
     String source = Files.readString(Files.exists(copy) ? copy : original);
     int at = source.indexOf(edit.text());

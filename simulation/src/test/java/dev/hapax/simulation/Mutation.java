@@ -4,59 +4,45 @@ import java.util.List;
 
 /** A safeguard, and the edits of the product's source that take it out. */
 enum Mutation {
-  PIN(new Edit("enclave", "enclave/shard/Shard", "lookup.addresses().forEach(survey::pin);", "")),
+  PIN(new Edit("enclave", "Shard", "lookup.addresses().forEach(markSet::pin);", "")),
   PAGE_PIN(
-      new Edit(
-          "services/dedup",
-          "dedup/shard/Surveys",
-          "call(Calls.PIN_PAGES, SurveyInput.newBuilder().addAllPageIds(ids));",
-          "")),
+      new Edit("enclave", "MarkSetCalls", "set.pinPages(request.getPages().getIdsList());", "{}")),
   GENERATION_CHECK(
       new Edit(
           "services/catalog",
-          "catalog/UploadCommands",
+          "UploadCommands",
           "generation < state.partition().getGeneration()",
           "false")),
   CONDEMN_RECORD(
-      new Edit("services/dedup", "dedup/shard/Arrivals", "holdings.isTooLate(id)", "false"),
+      new Edit("services/dedup", "ContainerRegistrar", "registry.isTooLate(id)", "false"),
       new Edit(
           "services/dedup",
-          "dedup/shard/Arrivals",
+          "ContainerRegistrar",
           "batch.getGeneration() < generations.getFloor()",
           "false")),
-  FILE_SYNC(new Edit("libs/blobstore", "blobstore/DurableFiles", "file.force(true);", "")),
-  FOLDER_SYNC(new Edit("libs/blobstore", "blobstore/DurableFiles", "sync(parentOf(target));", "")),
-  COPY_SOURCE_CHECK(
-      new Edit("services/catalog", "catalog/ObjectCommands", "command.hasSource()", "false")),
-  HOLD(new Edit("services/ingest", "ingest/upload/UploadHold", ".addAllPages(pages)", "")),
+  FILE_SYNC(new Edit("libs/blobstore", "DurableFiles", "file.force(true);", "")),
+  FOLDER_SYNC(new Edit("libs/blobstore", "DurableFiles", "sync(parentOf(target));", "")),
+  COPY_SOURCE_CHECK(new Edit("services/catalog", "ObjectCommands", "command.hasSource()", "false")),
+  HOLD(new Edit("services/ingest", "UploadHold", ".addAllPages(pages)", "")),
   TOP_K_SWEEP(
-      new Edit("enclave", "enclave/shard/Shard", "hot.forgetIf(finished::isDead);", ""),
-      new Edit("enclave", "enclave/shard/Shard", "hot.forget(fingerprint);", "")),
-  HEIRS_CHECK(
-      new Edit("services/ingest", "ingest/repair/ShardWork", "!needed.contains(id)", "true")),
+      new Edit("enclave", "Shard", "hot.forgetIf(finished::isDead);", ""),
+      new Edit("enclave", "Shard", "hot.forget(fingerprint);", "")),
+  DESCENDANTS_CHECK(new Edit("services/upkeep", "ShardPasses", "!needed.contains(id)", "true")),
   SPLIT_FENCE(
       new Edit(
-          "services/dedup",
-          "dedup/shard/Arrivals",
-          "shares.requireCurrent(batch.getShards());",
-          "")),
+          "services/dedup", "ContainerRegistrar", "slots.requireCurrent(batch.getShards());", "")),
   GRACE_FROM_DELETION(
       new Edit(
-          "services/ingest",
-          "ingest/checkpoint/Retention",
+          "services/upkeep",
+          "Retention",
           "successorMillis > since",
           "older.get(count).getSteadyMillis() > since")),
   STEADY_GRACE(
       new Edit(
-          "services/ingest",
-          "ingest/checkpoint/Checkpointer",
-          "catalog.clock().tick()",
-          "cluster.time().millis()")),
+          "services/upkeep", "Checkpointer", "catalog.clock().tick()", "cluster.time().millis()")),
   SNAPSHOT_SHADOWS(
-      new Edit(
-          "services/catalog", "catalog/RecordScan", ".undoChangesSince(query.getSnapshot())", ""));
+      new Edit("services/catalog", "RecordScan", ".undoChangesSince(query.getSnapshot())", ""));
 
-  /** The class is named by its path below dev/hapax. */
   record Edit(String module, String className, String text, String replacement) {}
 
   @SuppressWarnings("ImmutableEnumChecker") // List.of is.

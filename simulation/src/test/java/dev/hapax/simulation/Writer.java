@@ -3,7 +3,7 @@ package dev.hapax.simulation;
 import com.google.protobuf.ByteString;
 import dev.hapax.ingest.operations.upload.Uploader;
 import dev.hapax.protocol.Refusal;
-import dev.hapax.protocol.calls.BeginCompose;
+import dev.hapax.protocol.calls.BeginUpload;
 import dev.hapax.protocol.catalog.CatalogCommand;
 import dev.hapax.protocol.catalog.Conditions;
 import dev.hapax.protocol.failure.Reason;
@@ -53,7 +53,7 @@ record Writer(Run run, Requests requests) {
                         request(target.account, target.name(), OptionalLong.empty()),
                         source.name(),
                         Conditions.getDefaultInstance(),
-                        BeginCompose.newBuilder().setMetadata(labelOf(write)));
+                        BeginUpload.newBuilder().setMetadata(labelOf(write)));
                 target.acknowledge(write, stored.recipe().getVersion());
                 run.tally.count(Event.COPY);
               });

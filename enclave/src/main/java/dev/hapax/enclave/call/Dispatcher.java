@@ -4,13 +4,16 @@ import com.google.protobuf.ByteString;
 import com.google.protobuf.MessageLite;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Call;
+import dev.hapax.protocol.Calls;
 import dev.hapax.protocol.Enclave;
 import dev.hapax.protocol.Format;
 import dev.hapax.protocol.Lane;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.calls.None;
 import dev.hapax.protocol.failure.Reason;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -18,6 +21,7 @@ import java.util.function.Function;
 /** Turns bytes into a typed call, and its result or failure back into bytes. */
 public final class Dispatcher implements Enclave {
   private final Map<Integer, Function<ByteString, MessageLite>> handlers = new HashMap<>();
+  private final List<Handles<?>> tables = new ArrayList<>();
 
   public <A extends MessageLite, R extends MessageLite> void on(
       Call<A, R> call, Function<A, R> handler) {
@@ -33,6 +37,12 @@ public final class Dispatcher implements Enclave {
           handler.accept(argument);
           return None.getDefaultInstance();
         });
+  }
+
+  /** Lets CLOSE reach this table. Handles are random, so no two tables have the same one. */
+  public void closes(Handles<?> table) {
+    tables.add(table);
+    accept(Calls.CLOSE, handle -> tables.forEach(it -> it.close(handle.getId())));
   }
 
   @Override

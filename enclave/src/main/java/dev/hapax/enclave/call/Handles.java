@@ -6,14 +6,17 @@ import dev.hapax.protocol.failure.Reason;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 
 /** A bounded table of things that the host names by number between calls. */
 public final class Handles<T> {
   private final Map<Long, T> open = new HashMap<>();
   private final String kind;
   private final int limit;
+  private final Consumer<T> closer;
 
-  public Handles(String kind, int limit) {
+  public Handles(String kind, int limit, Consumer<T> closer) {
+    this.closer = closer;
     this.kind = kind;
     this.limit = limit;
   }
@@ -23,13 +26,17 @@ public final class Handles<T> {
     return Bytes.random(Long.BYTES).asReadOnlyByteBuffer().getLong();
   }
 
-  public synchronized long add(T value) {
-    if (open.size() >= limit) {
-      throw Refusal.unavailable("the enclave already has " + limit + " open of kind " + kind);
-    }
+  /** Closes the value if the table is full. */
+  public long add(T value) {
     long id = newId();
-    open.put(id, value);
-    return id;
+    synchronized (this) {
+      if (open.size() < limit) {
+        open.put(id, value);
+        return id;
+      }
+    }
+    closer.accept(value);
+    throw Refusal.unavailable("the enclave already has " + limit + " open of kind " + kind);
   }
 
   public synchronized T get(long id) {
@@ -41,7 +48,11 @@ public final class Handles<T> {
     return value;
   }
 
-  public synchronized Optional<T> remove(long id) {
+  void close(long id) {
+    remove(id).ifPresent(closer);
+  }
+
+  private synchronized Optional<T> remove(long id) {
     return Optional.ofNullable(open.remove(id));
   }
 }

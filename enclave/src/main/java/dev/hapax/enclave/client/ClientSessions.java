@@ -20,7 +20,7 @@ public final class ClientSessions {
   private final Keyring keyring;
   private final KeySession cluster;
   private final Handles<ClientSession> sessions =
-      new Handles<>("client session", Limits.MAX_CLIENT_SESSIONS);
+      new Handles<>("client session", Limits.MAX_CLIENT_SESSIONS, _ -> {});
 
   public ClientSessions(Keyring keyring, KeySession cluster) {
     this.keyring = keyring;
@@ -33,7 +33,7 @@ public final class ClientSessions {
     calls.on(
         Calls.CONFIRM_STORED,
         handle -> Frame.newBuilder().setBytes(sessions.get(handle.getId()).confirm()).build());
-    calls.accept(Calls.CLOSE_CLIENT, handle -> sessions.remove(handle.getId()));
+    calls.closes(sessions);
   }
 
   public ClientSession of(Frame frame) {

@@ -9,8 +9,8 @@ import dev.hapax.enclave.segment.ShardMessages;
 import dev.hapax.protocol.Format;
 import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Refusal;
-import dev.hapax.protocol.calls.MarkSetOutput;
 import dev.hapax.protocol.calls.OpenMarkSet;
+import dev.hapax.protocol.calls.SegmentVerdict;
 import dev.hapax.protocol.failure.Reason;
 import dev.hapax.protocol.shard.DirectoryEntry;
 import java.util.ArrayList;
@@ -94,17 +94,16 @@ public final class MarkSet {
   }
 
   /** Returns a verdict on each segment that holds something dead. */
-  public List<MarkSetOutput.Verdict> sweep(ZoneKeys zone, List<DirectoryEntry> segments) {
+  public List<SegmentVerdict> sweep(ZoneKeys zone, List<DirectoryEntry> segments) {
     var exchange = new ShardMessages(zone);
-    List<MarkSetOutput.Verdict> verdicts = new ArrayList<>();
+    List<SegmentVerdict> verdicts = new ArrayList<>();
     for (DirectoryEntry segment : segments) {
       if (!Format.REFERENCES.isKindOf(segment.getManifest())) {
         contentsOf(exchange, segment)
             .flatMap(it -> it.judge(exchange, chunk -> isDead(chunk.address())))
             .ifPresent(verdicts::add);
       } else if (set.lacks(AddressWord.ofPage(segment.getSegmentId()))) {
-        verdicts.add(
-            MarkSetOutput.Verdict.newBuilder().setSegmentId(segment.getSegmentId()).build());
+        verdicts.add(SegmentVerdict.newBuilder().setSegmentId(segment.getSegmentId()).build());
       }
     }
     return verdicts;

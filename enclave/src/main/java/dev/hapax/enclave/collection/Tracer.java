@@ -15,7 +15,7 @@ import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.calls.NamedRecipe;
 import dev.hapax.protocol.calls.PageToStore;
 import dev.hapax.protocol.calls.Trace;
-import dev.hapax.protocol.calls.Traced;
+import dev.hapax.protocol.calls.TraceResult;
 import dev.hapax.protocol.recipe.References;
 import dev.hapax.protocol.recipe.Segment;
 import java.util.ArrayList;
@@ -40,7 +40,7 @@ public final class Tracer {
     calls.on(Calls.TRACE, this::trace);
   }
 
-  private Traced trace(Trace request) {
+  private TraceResult trace(Trace request) {
     int shards = Limits.checkedShards(request.getShards());
     ZoneKeys zone = keyring.zone(request.getZoneId());
     var exchange = new ShardMessages(zone);
@@ -61,7 +61,7 @@ public final class Tracer {
     Refusal.require(
         pages.stream().mapToLong(it -> it.getManifest().size()).sum() <= MAX_MANIFEST_BYTES,
         "that is too much to trace at once");
-    Traced.Builder traced = Traced.newBuilder();
+    TraceResult.Builder traced = TraceResult.newBuilder();
     for (Segment page : pages) {
       References references = exchange.decryptReferences(page.getId(), page.getManifest());
       if (!references.getBodyHash().equals(Bytes.sha256(page.getBody()))) {

@@ -148,7 +148,7 @@ public final class KeyManager {
     RecoveryShare share =
         Format.RECOVERY_SHARE.decode(
             channel.receive(request.getFrame().getBytes()), RecoveryShare.parser());
-    return SharesNeeded.newBuilder().setCount(keeper.submit(request, share)).build();
+    return keeper.submit(request, share);
   }
 
   private static Refusal noSession() {

@@ -20,7 +20,7 @@ import dev.hapax.protocol.Storages;
 import dev.hapax.protocol.calls.CreateZone;
 import dev.hapax.protocol.calls.Owners;
 import dev.hapax.protocol.calls.Rewrap;
-import dev.hapax.protocol.calls.Rewrapped;
+import dev.hapax.protocol.calls.RewrapResult;
 import dev.hapax.protocol.calls.ServeKeys;
 import dev.hapax.protocol.failure.Reason;
 import dev.hapax.protocol.keys.Amendment;
@@ -201,7 +201,7 @@ final class Root {
     return revised(rootKeys.retiredBelow(rootKeys.latest())).build();
   }
 
-  Rewrapped rewrap(Rewrap request) {
+  RewrapResult rewrap(Rewrap request) {
     WrappedKey key = request.getKey();
     UnaryOperator<KeyVersions> rotate = keys -> request.getRotate() ? keys.rotated() : keys;
     if (Format.ZONE_SECRET.isKindOf(key.getBox())) {
@@ -209,7 +209,7 @@ final class Root {
       KeyVersions keys =
           rotate.apply(ZoneKeys.dataKeys(zone)).retiredBelow(request.getRetireBelow());
       ZoneSecret changed = zone.toBuilder().clearDataKeys().addAllDataKeys(keys.keys()).build();
-      return Rewrapped.newBuilder()
+      return RewrapResult.newBuilder()
           .setKey(wrap(Format.ZONE_SECRET, key.getId(), changed))
           .setKeyVersion(keys.latest())
           .build();
@@ -219,7 +219,7 @@ final class Root {
     KeyVersions keys = rotate.apply(TenantKeys.pageSecrets(tenant));
     TenantSecret changed =
         tenant.toBuilder().clearPageSecrets().addAllPageSecrets(keys.keys()).build();
-    return Rewrapped.newBuilder()
+    return RewrapResult.newBuilder()
         .setKey(wrap(Format.TENANT_SECRET, key.getId(), changed).setZoneId(tenant.getZoneId()))
         .setKeyVersion(keys.latest())
         .build();

@@ -10,12 +10,14 @@ import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Calls;
 import dev.hapax.protocol.Format;
 import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.calls.AcceptedKeys;
 import dev.hapax.protocol.calls.CreateRoot;
 import dev.hapax.protocol.calls.CreatedRoot;
 import dev.hapax.protocol.calls.LoadedRoot;
 import dev.hapax.protocol.calls.RotateRoot;
 import dev.hapax.protocol.calls.SealedRoot;
 import dev.hapax.protocol.calls.ServeKeys;
+import dev.hapax.protocol.calls.SharesNeeded;
 import dev.hapax.protocol.calls.SubmitShare;
 import dev.hapax.protocol.failure.Reason;
 import dev.hapax.protocol.keys.AttestationDocuments;
@@ -42,11 +44,11 @@ public final class RootKeeper {
     calls.on(Calls.CREATE_ROOT, this::create);
     calls.on(Calls.LOAD_ROOT, this::load);
     calls.on(Calls.ROTATE_ROOT, this::rotate);
-    calls.on(Calls.SEAL_ROOT, _ -> seal(root().secret()));
   }
 
-  public void acceptFromPeer(KeyRelease release) {
+  public AcceptedKeys acceptFromPeer(KeyRelease release) {
     install(release.hasAmendedRoot() ? release.getAmendedRoot() : release.getRoot());
+    return AcceptedKeys.newBuilder().setRoot(seal(root().secret())).build();
   }
 
   /** Without its root, keymgr proves only its code. That is what a share holder needs to know. */
@@ -81,20 +83,20 @@ public final class RootKeeper {
         .orElseThrow(() -> new Refusal(Reason.KEYS_NEEDED, "keymgr does not have its root key"));
   }
 
-  /** Returns how many more shares it takes. */
-  synchronized int submit(SubmitShare request, RecoveryShare share) {
+  synchronized SharesNeeded submit(SubmitShare request, RecoveryShare share) {
     Refusal.require(
         root == null || root.secret().getRevision() < request.getRecovery().getRevision(),
         "this keymgr has its root key already");
     requireHash(request.getIngestCredentialHash());
     int needed = recovery.add(request.getRecovery(), share);
-    if (needed == 0) {
-      install(
-          recovery.combine().toBuilder()
-              .setIngestCredentialHash(request.getIngestCredentialHash())
-              .build());
+    if (needed > 0) {
+      return SharesNeeded.newBuilder().setCount(needed).build();
     }
-    return needed;
+    install(
+        recovery.combine().toBuilder()
+            .setIngestCredentialHash(request.getIngestCredentialHash())
+            .build());
+    return SharesNeeded.newBuilder().setRoot(seal(root().secret())).build();
   }
 
   /** Does not put the root to use: the host does that once the result is safely stored. */

@@ -12,6 +12,7 @@ import dev.hapax.enclave.call.Dispatcher;
 import dev.hapax.protocol.Calls;
 import dev.hapax.protocol.Format;
 import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.calls.AcceptedKeys;
 import dev.hapax.protocol.calls.Frame;
 import dev.hapax.protocol.calls.StartSession;
 import dev.hapax.protocol.failure.Reason;
@@ -21,7 +22,7 @@ import dev.hapax.protocol.keys.KeyRelease;
 import dev.hapax.protocol.keys.Proof;
 import dev.hapax.protocol.keys.Role;
 import dev.hapax.protocol.keys.Terms;
-import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,14 +33,14 @@ public final class KeySession {
 
   private final Platform platform;
   private final Role role;
-  private final Consumer<KeyRelease> receiver;
+  private final Function<KeyRelease, AcceptedKeys> receiver;
   private final KeyPair memberKey = Signatures.generate();
   private @Nullable Starting starting;
   private @Nullable Channel channel;
   private @Nullable ClusterCharter cluster;
   private ByteString endorsement = ByteString.EMPTY;
 
-  public KeySession(Platform platform, Role role, Consumer<KeyRelease> receiver) {
+  public KeySession(Platform platform, Role role, Function<KeyRelease, AcceptedKeys> receiver) {
     this.platform = platform;
     this.role = role;
     this.receiver = receiver;
@@ -48,7 +49,7 @@ public final class KeySession {
   public void register(Dispatcher calls) {
     calls.on(Calls.START_SESSION, this::start);
     calls.on(Calls.CONFIRM_SESSION, this::confirm);
-    calls.accept(Calls.ACCEPT_KEYS, this::acceptKeys);
+    calls.on(Calls.ACCEPT_KEYS, this::acceptKeys);
   }
 
   /** Shows a client that this enclave runs the measured code and that keymgr has admitted it. */
@@ -120,13 +121,13 @@ public final class KeySession {
     return charter;
   }
 
-  private synchronized void acceptKeys(Frame frame) {
+  private synchronized AcceptedKeys acceptKeys(Frame frame) {
     if (channel == null) {
       throw Refusal.invalid("there is no session with keymgr");
     }
     KeyRelease release =
         Format.KEY_RELEASE.decode(channel.receive(frame.getBytes()), KeyRelease.parser());
     endorsement = release.getEndorsement();
-    receiver.accept(release);
+    return receiver.apply(release);
   }
 }

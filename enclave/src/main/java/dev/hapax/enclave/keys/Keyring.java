@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.protobuf.ByteString;
 import dev.hapax.enclave.call.Recent;
 import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.calls.AcceptedKeys;
 import dev.hapax.protocol.failure.Reason;
 import dev.hapax.protocol.keys.KeyRelease;
 import dev.hapax.protocol.keys.TenantSecret;
@@ -24,10 +25,10 @@ public final class Keyring {
       new Recent<>(MAX_TENANTS);
   private volatile List<ByteString> checkpointKeys = List.of();
 
-  public synchronized void add(KeyRelease release) {
+  public synchronized AcceptedKeys add(KeyRelease release) {
     if (!release.hasZone()) {
       checkpointKeys = release.getCheckpointKeysList();
-      return;
+      return AcceptedKeys.getDefaultInstance();
     }
     ByteString zoneId = ZoneKeys.idOf(release.getZone());
     zones
@@ -43,6 +44,7 @@ public final class Keyring {
               known -> known.set(tenant),
               () -> tenants.put(tenant.getTenantId(), new AtomicReference<>(tenant)));
     }
+    return AcceptedKeys.getDefaultInstance();
   }
 
   public ZoneKeys zone(ByteString id) {
@@ -55,7 +57,7 @@ public final class Keyring {
     return new TenantKeys(secret, zone(secret.get().getZoneId()));
   }
 
-  KeyVersions checkpointKeys() {
+  public KeyVersions checkpointKeys() {
     if (checkpointKeys.isEmpty()) {
       throw needed("checkpoint");
     }

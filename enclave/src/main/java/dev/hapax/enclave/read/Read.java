@@ -11,7 +11,7 @@ import dev.hapax.protocol.Format;
 import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.calls.Assemble;
-import dev.hapax.protocol.calls.Assembled;
+import dev.hapax.protocol.calls.AssembleResult;
 import dev.hapax.protocol.calls.Plan;
 import dev.hapax.protocol.calls.PlanRead;
 import dev.hapax.protocol.keys.Mode;
@@ -109,13 +109,13 @@ final class Read {
   }
 
   /** Decompresses outside the read's lock, so that steps assemble side by side. */
-  Assembled assemble(Assemble request) {
+  AssembleResult assemble(Assemble request) {
     Planned next = planned(request.getStep());
     CipherWarmUp.beforeTransferOf(next.position());
     ByteString data = next.step().assemble(segments, request.getBodiesList());
     // Not before: after a failure the host may have the segments repaired, and try again.
     done(request.getStep());
-    return Assembled.newBuilder()
+    return AssembleResult.newBuilder()
         .setData(
             dataKey == null
                 ? data

@@ -13,9 +13,8 @@ import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Calls;
 import dev.hapax.protocol.Format;
 import dev.hapax.protocol.Limits;
-import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.calls.OpenObject;
-import dev.hapax.protocol.calls.Opened;
+import dev.hapax.protocol.calls.OpenObjectResult;
 import dev.hapax.protocol.recipe.ObjectName;
 import dev.hapax.protocol.sealed.ClientMessage;
 import dev.hapax.protocol.sealed.EnclaveMessage;
@@ -29,7 +28,7 @@ public final class Reads {
 
   private final Keyring keyring;
   private final ClientSessions clients;
-  private final Handles<Read> reads = new Handles<>("read", Limits.MAX_TRANSFERS);
+  private final Handles<Read> reads = new Handles<>("read", Limits.MAX_TRANSFERS, Read::close);
   private final MemoryBudget memory = new MemoryBudget("reads", MEMORY_BYTES);
   private final MemoryBudget cache = new MemoryBudget("opened segments", CACHE_BYTES);
 
@@ -44,10 +43,10 @@ public final class Reads {
         request -> request.hasRequest() ? openForClient(request) : open(request));
     calls.on(Calls.PLAN_READ, request -> reads.get(request.getRead()).plan(request));
     calls.on(Calls.ASSEMBLE, request -> reads.get(request.getRead()).assemble(request));
-    calls.accept(Calls.CLOSE_READ, handle -> reads.remove(handle.getId()).ifPresent(Read::close));
+    calls.closes(reads);
   }
 
-  private Opened open(OpenObject request) {
+  private OpenObjectResult open(OpenObject request) {
     ObjectName name = request.getName();
     var read =
         new Read(
@@ -58,16 +57,19 @@ public final class Reads {
             new Range(0, Long.MAX_VALUE),
             memory,
             cache);
-    return Opened.newBuilder().setRead(add(read)).setMetadata(read.metadata()).build();
+    return OpenObjectResult.newBuilder()
+        .setRead(reads.add(read))
+        .setMetadata(read.metadata())
+        .build();
   }
 
   /** The data gets a key of its own, so that steps can be sealed side by side and in any order. */
-  private Opened openForClient(OpenObject request) {
+  private OpenObjectResult openForClient(OpenObject request) {
     ClientSession client = clients.of(request.getRequest());
     TenantKeys tenant = client.keys();
     tenant.requirePageKeyVersion(Format.keyVersionOf(request.getRecipe().getHeader()));
     ByteString dataKey = Bytes.random(Key.BYTES);
-    Opened.Builder opened = Opened.newBuilder();
+    OpenObjectResult.Builder opened = OpenObjectResult.newBuilder();
     ByteString found =
         client.get(
             request.getName(),
@@ -83,7 +85,7 @@ public final class Reads {
                       rangeOf(asked),
                       memory,
                       cache);
-              opened.setRead(add(read));
+              opened.setRead(reads.add(read));
               return EnclaveMessage.newBuilder().setMetadata(read.metadata()).setDataKey(dataKey);
             });
     return opened.setReply(found).build();
@@ -93,14 +95,5 @@ public final class Reads {
     long start = Math.clamp(asked.getStart(), 0, Limits.MAX_OBJECT_BYTES);
     long length = asked.hasLength() ? asked.getLength() : Long.MAX_VALUE;
     return new Range(start, start + Math.clamp(length, 0, Limits.MAX_OBJECT_BYTES));
-  }
-
-  private long add(Read read) {
-    try {
-      return reads.add(read);
-    } catch (Refusal full) {
-      read.close();
-      throw full;
-    }
   }
 }

@@ -14,10 +14,11 @@ import dev.hapax.protocol.calls.Notes;
 import dev.hapax.protocol.keys.Mode;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.function.Function;
 
 /**
- * Keeps content hashes and tags from the catalog, under the key of the recipes that they belong to.
- * Only gateway buckets have them, so the host may know what they hold.
+ * Encrypts what the host may read but must not store in the clear: the content hashes and tags of
+ * gateway objects, and the catalog's checkpoints.
  */
 public final class NoteBoxes {
   private static final int MAX_BYTES = 4 << 20;
@@ -29,48 +30,83 @@ public final class NoteBoxes {
   }
 
   public void register(Dispatcher calls) {
-    calls.on(Calls.SEAL_NOTES, this::seal);
-    calls.on(Calls.OPEN_NOTES, this::open);
+    calls.on(Calls.ENCRYPT_NOTES, this::encrypt);
+    calls.on(Calls.DECRYPT_NOTES, this::decrypt);
   }
 
-  private Notes seal(Notes request) {
-    TenantKeys tenant = keysFor(request);
-    int keyVersion = tenant.pageKeyVersion();
-    Aead aead = tenant.pageKey(Mode.GATEWAY, keyVersion, request.getCustomerKey()).aead();
-    Notes.Builder boxes = Notes.newBuilder();
-    for (Notes.Note note : request.getNotesList()) {
-      byte[] padded = Packing.padOnly(note.getContent().toByteArray());
-      boxes
-          .addNotesBuilder()
-          .setContent(aead.encrypt(Format.NOTE, keyVersion, padded, note.getContext()));
+  private Notes encrypt(Notes request) {
+    if (request.hasCheckpoint()) {
+      return each(
+          request,
+          1,
+          part ->
+              keyring
+                  .checkpointKeys()
+                  .encrypt(
+                      Format.CHECKPOINT_BOX,
+                      Packing.pack(part.getContent().toByteArray()),
+                      part.getContext()));
     }
-    return boxes.build();
+    TenantKeys tenant = keysFor(request.getTenant());
+    int version = tenant.pageKeyVersion();
+    Aead aead = tenant.pageKey(Mode.GATEWAY, version, request.getTenant().getCustomerKey()).aead();
+    return each(
+        request,
+        Limits.MAX_LIST_ENTRIES,
+        note ->
+            aead.encrypt(
+                Format.NOTE,
+                version,
+                Packing.padOnly(note.getContent().toByteArray()),
+                note.getContext()));
   }
 
-  private Notes open(Notes request) {
-    TenantKeys tenant = keysFor(request);
-    Map<Integer, Aead> aeads = new HashMap<>();
-    Notes.Builder opened = Notes.newBuilder();
-    for (Notes.Note box : request.getNotesList()) {
-      byte[] padded =
-          aeads
-              .computeIfAbsent(
+  private Notes decrypt(Notes request) {
+    if (request.hasCheckpoint()) {
+      return each(
+          request,
+          1,
+          part ->
+              unpack(
+                  keyring
+                      .checkpointKeys()
+                      .decrypt(Format.CHECKPOINT_BOX, part.getContent(), part.getContext())));
+    }
+    TenantKeys tenant = keysFor(request.getTenant());
+    Map<Integer, Aead> byVersion = new HashMap<>();
+    return each(
+        request,
+        Limits.MAX_LIST_ENTRIES,
+        box -> {
+          Aead aead =
+              byVersion.computeIfAbsent(
                   Aead.keyVersionOf(Format.NOTE, box.getContent()),
-                  keyVersion ->
-                      tenant.pageKey(Mode.GATEWAY, keyVersion, request.getCustomerKey()).aead())
-              .decrypt(Format.NOTE, box.getContent(), box.getContext());
-      opened.addNotesBuilder().setContent(ByteString.copyFrom(Packing.unpack(padded)));
-    }
-    return opened.build();
+                  version ->
+                      tenant
+                          .pageKey(Mode.GATEWAY, version, request.getTenant().getCustomerKey())
+                          .aead());
+          return unpack(aead.decrypt(Format.NOTE, box.getContent(), box.getContext()));
+        });
   }
 
-  private TenantKeys keysFor(Notes request) {
-    Refusal.require(
-        request.getNotesCount() <= Limits.MAX_LIST_ENTRIES
-            && request.getSerializedSize() <= MAX_BYTES,
-        "that is too many notes at once");
-    TenantKeys tenant = keyring.tenant(request.getTenantId()).forCustomer(request.getCustomerKey());
-    tenant.requirePageKeyVersion(request.getKeyVersion());
+  private TenantKeys keysFor(Notes.TenantKey key) {
+    TenantKeys tenant = keyring.tenant(key.getTenantId()).forCustomer(key.getCustomerKey());
+    tenant.requirePageKeyVersion(key.getOldestVersion());
     return tenant;
+  }
+
+  private static Notes each(Notes request, int limit, Function<Notes.Note, ByteString> convert) {
+    Refusal.require(
+        request.getNotesCount() <= limit && request.getSerializedSize() <= MAX_BYTES,
+        "that is too many notes at once");
+    Notes.Builder result = Notes.newBuilder();
+    request
+        .getNotesList()
+        .forEach(note -> result.addNotesBuilder().setContent(convert.apply(note)));
+    return result.build();
+  }
+
+  private static ByteString unpack(byte[] packed) {
+    return ByteString.copyFrom(Packing.unpack(packed));
   }
 }

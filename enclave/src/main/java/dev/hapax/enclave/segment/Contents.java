@@ -3,7 +3,7 @@ package dev.hapax.enclave.segment;
 import com.google.protobuf.ByteString;
 import dev.hapax.crypto.Prf;
 import dev.hapax.protocol.Bytes;
-import dev.hapax.protocol.calls.MarkSetOutput;
+import dev.hapax.protocol.calls.SegmentVerdict;
 import dev.hapax.protocol.recipe.Manifest;
 import java.util.ArrayList;
 import java.util.List;
@@ -86,14 +86,14 @@ public record Contents(
   }
 
   /** Empty if none of its chunks is dead. */
-  public Optional<MarkSetOutput.Verdict> judge(ShardMessages exchange, Predicate<Entry> isDead) {
+  public Optional<SegmentVerdict> judge(ShardMessages exchange, Predicate<Entry> isDead) {
     Contents kept = with(chunks.stream().filter(isDead.negate()).toList());
     int dropped = chunks.size() - kept.chunks.size();
     if (dropped == 0) {
       return Optional.empty();
     }
     return Optional.of(
-        MarkSetOutput.Verdict.newBuilder()
+        SegmentVerdict.newBuilder()
             .setSegmentId(segmentId)
             .setKept(kept.chunks.size())
             .setDropped(dropped)

@@ -11,7 +11,7 @@ import dev.hapax.protocol.Format;
 import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.calls.Inspect;
-import dev.hapax.protocol.calls.Inspected;
+import dev.hapax.protocol.calls.InspectResult;
 import dev.hapax.protocol.recipe.References;
 import dev.hapax.protocol.recipe.Segment;
 import java.nio.ByteBuffer;
@@ -38,7 +38,7 @@ public final class Inspector {
     calls.on(Calls.INSPECT, this::inspect);
   }
 
-  private Inspected inspect(Inspect request) {
+  private InspectResult inspect(Inspect request) {
     Refusal.require(request.getDonorsCount() <= Limits.MAX_DONORS, "there are too many donors");
     ZoneKeys zone = keyring.zone(request.getZoneId());
     zone.requireDataKeyVersion(request.getDataKey());
@@ -47,7 +47,7 @@ public final class Inspector {
     if (Format.REFERENCES.isKindOf(segment.getManifest())) {
       References references = exchange.decryptReferences(segment.getId(), segment.getManifest());
       boolean sound = references.getBodyHash().equals(Bytes.sha256(segment.getBody()));
-      return Inspected.newBuilder().setReadable(sound).setDamaged(!sound).build();
+      return InspectResult.newBuilder().setReadable(sound).setDamaged(!sound).build();
     }
     Contents stored = Contents.decrypt(exchange, segment.getId(), segment.getManifest());
     Map<ByteString, ByteBuffer> found = chunksIn(zone, stored, segment.getBody());
@@ -60,8 +60,8 @@ public final class Inspector {
             stored.chunks().stream()
                 .map(it -> it.withLost(!found.containsKey(it.fingerprint())))
                 .toList());
-    Inspected.Builder result =
-        Inspected.newBuilder().setReadable(own > 0).setDamaged(now.isDamaged());
+    InspectResult.Builder result =
+        InspectResult.newBuilder().setReadable(own > 0).setDamaged(now.isDamaged());
     if (!now.equals(stored)) {
       result.setManifest(now.encrypt(exchange));
     }
@@ -82,7 +82,7 @@ public final class Inspector {
       Contents now,
       int own,
       List<ByteBuffer> content,
-      Inspected.Builder result) {
+      InspectResult.Builder result) {
     if (!now.sealed()) {
       result
           .setBody(

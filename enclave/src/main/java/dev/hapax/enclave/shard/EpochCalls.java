@@ -8,16 +8,18 @@ import dev.hapax.protocol.Calls;
 import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.calls.CounterPage;
-import dev.hapax.protocol.calls.InEpoch;
+import dev.hapax.protocol.calls.LoadCounters;
 import dev.hapax.protocol.calls.LookupResult;
 import dev.hapax.protocol.calls.None;
-import dev.hapax.protocol.calls.Retagged;
+import dev.hapax.protocol.calls.Retag;
+import dev.hapax.protocol.calls.RetagResult;
+import dev.hapax.protocol.calls.SaveCounters;
+import dev.hapax.protocol.calls.StoredEpoch;
 import dev.hapax.protocol.failure.Reason;
 import dev.hapax.protocol.shard.Epoch;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.function.Consumer;
 
 /** The dedup role's calls that end a zone's epoch, tag its index again, and keep its counters. */
 final class EpochCalls {
@@ -30,22 +32,21 @@ final class EpochCalls {
   }
 
   void register(Dispatcher calls) {
-    calls.on(Calls.ROTATE_EPOCH, request -> change(request, ZoneEpoch::rotate));
-    calls.on(Calls.SWITCH_EPOCH, request -> change(request, ZoneEpoch::switchToNext));
+    calls.on(Calls.ROTATE_EPOCH, this::rotate);
     calls.on(Calls.RETAG, this::retag);
     calls.on(Calls.SAVE_COUNTERS, this::save);
     calls.on(Calls.LOAD_COUNTERS, this::load);
   }
 
-  private Epoch change(InEpoch request, Consumer<ZoneEpoch> change) {
+  private Epoch rotate(StoredEpoch request) {
     ZoneEpoch epoch = epoch(request);
-    change.accept(epoch);
+    epoch.rotate();
     return epoch.encrypt();
   }
 
-  private Retagged retag(InEpoch request) {
+  private RetagResult retag(Retag request) {
     Refusal.require(request.getEntriesCount() <= 2 * Limits.RETAG_BATCH, "the batch is too large");
-    ZoneEpoch epoch = epoch(request);
+    ZoneEpoch epoch = epoch(request.getEpoch());
     IndexCodec current = epoch.index();
     IndexCodec next = epoch.nextIndex();
     List<LookupResult.Entry> entries = new ArrayList<>();
@@ -59,29 +60,34 @@ final class EpochCalls {
     }
     // The new tags are random to the host, so sorting by them is a shuffle.
     entries.sort(Comparator.comparing(LookupResult.Entry::getTag, Bytes::compare));
-    return Retagged.newBuilder().addAllEntries(entries).build();
+    RetagResult.Builder result = RetagResult.newBuilder().addAllEntries(entries);
+    if (request.getLast()) {
+      epoch.switchToNext();
+      result.setNextEpoch(epoch.encrypt());
+    }
+    return result.build();
   }
 
-  private CounterPage save(InEpoch request) {
-    ZoneEpoch epoch = epoch(request);
+  private CounterPage save(SaveCounters request) {
+    ZoneEpoch epoch = epoch(request.getEpoch());
     return shards
-        .get(request.getShard())
-        .withSavedCounters(epoch, tables -> tables.save(epoch, request.getPosition()));
+        .get(request.getEpoch().getShard())
+        .withSavedCounters(epoch, tables -> tables.save(epoch, request.getOffset()));
   }
 
-  private None load(InEpoch request) {
-    ZoneEpoch epoch = epoch(request);
+  private None load(LoadCounters request) {
+    ZoneEpoch epoch = epoch(request.getEpoch());
     return shards
-        .get(request.getShard())
+        .get(request.getEpoch().getShard())
         .withSavedCounters(
             epoch,
             tables -> {
-              tables.load(epoch, request.getPosition() == 0, request.getCounterRecordsList());
+              tables.load(epoch, request.getFirst(), request.getRecordsList());
               return None.getDefaultInstance();
             });
   }
 
-  private ZoneEpoch epoch(InEpoch request) {
+  private ZoneEpoch epoch(StoredEpoch request) {
     return shards
         .get(request.getShard())
         .epoch(keyring.zone(request.getZoneId()), request.getEpoch(), request.getNowMillis());

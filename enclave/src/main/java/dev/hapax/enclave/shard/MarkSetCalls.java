@@ -5,97 +5,101 @@ import dev.hapax.enclave.call.Dispatcher;
 import dev.hapax.enclave.call.Handles;
 import dev.hapax.enclave.collection.MarkSet;
 import dev.hapax.enclave.keys.Keyring;
-import dev.hapax.enclave.keys.ZoneKeys;
 import dev.hapax.enclave.privacy.Senders;
 import dev.hapax.enclave.segment.Address;
 import dev.hapax.enclave.segment.Indexed;
-import dev.hapax.protocol.Call;
 import dev.hapax.protocol.Calls;
 import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.calls.CheckMarksResult;
+import dev.hapax.protocol.calls.CloseMarkSetResult;
 import dev.hapax.protocol.calls.LookupResult;
-import dev.hapax.protocol.calls.MarkSetInput;
-import dev.hapax.protocol.calls.MarkSetOutput;
+import dev.hapax.protocol.calls.Mark;
+import dev.hapax.protocol.calls.MarkSetId;
+import dev.hapax.protocol.calls.None;
+import dev.hapax.protocol.calls.SweepIndex;
+import dev.hapax.protocol.calls.SweepIndexResult;
+import dev.hapax.protocol.calls.SweepSegmentsResult;
+import dev.hapax.protocol.calls.ZoneSegments;
 import dev.hapax.protocol.failure.Reason;
+import dev.hapax.protocol.shard.Marks;
+import java.util.function.BiFunction;
 
-/** The dedup role's calls for collection and scrubbing. */
-final class MarkSetCalls {
-  private final Keyring keyring;
-  private final Handles<Shard> shards;
-  private final Dispatcher calls;
-
-  private interface Work {
-    void run(MarkSetInput input, MarkSet markSet, MarkSetOutput.Builder output);
+/** The dedup role's calls for collection and scrubs. */
+record MarkSetCalls(Keyring keyring, Handles<Shard> shards) {
+  void register(Dispatcher calls) {
+    calls.accept(Calls.OPEN_MARK_SET, it -> shards.get(it.getShard()).openMarkSet(it));
+    calls.on(Calls.MARK, it -> in(it.getSet(), (_, set) -> mark(set, it)));
+    calls.on(Calls.CHECK_MARKS, it -> in(it.getSet(), (_, set) -> check(set, it.getMarks())));
+    calls.on(Calls.SWEEP_INDEX, it -> in(it.getSet(), (shard, set) -> sweepIndex(shard, set, it)));
+    calls.on(Calls.SWEEP_SEGMENTS, it -> in(it.getSet(), (_, set) -> sweep(set, it.getSegments())));
+    calls.on(Calls.CLOSE_MARK_SET, it -> in(it, MarkSetCalls::close));
   }
 
-  MarkSetCalls(Keyring keyring, Handles<Shard> shards, Dispatcher calls) {
-    this.keyring = keyring;
-    this.shards = shards;
-    this.calls = calls;
+  private None mark(MarkSet set, Mark request) {
+    switch (request.getAddressesCase()) {
+      case TRACED ->
+          set.mark(keyring.zone(request.getTraced().getZoneId()), request.getTraced().getBox());
+      case PAGES -> set.pinPages(request.getPages().getIdsList());
+      case READABLE ->
+          set.markSound(
+              keyring.zone(request.getReadable().getZoneId()),
+              request.getReadable().getEntriesList());
+      case ADDRESSES_NOT_SET -> throw Refusal.invalid("there is nothing to mark");
+    }
+    return None.getDefaultInstance();
   }
 
-  void register() {
-    calls.accept(
-        Calls.OPEN_MARK_SET, request -> shards.get(request.getShard()).openMarkSet(request));
-    on(Calls.MARK, (input, markSet, _) -> markSet.mark(zone(input), input.getMarksBox()));
-    on(Calls.PIN_PAGES, (input, markSet, _) -> markSet.pinPages(input.getPageIdsList()));
-    on(
-        Calls.MARK_SOUND,
-        (input, markSet, _) -> markSet.markSound(zone(input), input.getSegmentsList()));
-    on(
-        Calls.CHECK_MARKS,
-        (input, markSet, output) ->
-            output.setMissing(markSet.lacksAny(zone(input), input.getMarksBox())));
-    on(Calls.SWEEP_TOP_K, (input, markSet, _) -> shards.get(input.getShard()).sweepTopK(markSet));
-    on(Calls.SWEEP_INDEX, this::sweepIndex);
-    on(
-        Calls.SWEEP_SEGMENTS,
-        (input, markSet, output) ->
-            output.addAllVerdicts(markSet.sweep(zone(input), input.getSegmentsList())));
-    on(
-        Calls.CLOSE_MARK_SET,
-        (input, markSet, output) -> {
-          output.setReached(markSet.reached());
-          shards.get(input.getShard()).closeMarkSet();
-        });
+  private CheckMarksResult check(MarkSet set, Marks marks) {
+    return CheckMarksResult.newBuilder()
+        .setMissing(set.lacksAny(keyring.zone(marks.getZoneId()), marks.getBox()))
+        .build();
   }
 
-  /** A value that fails its check goes too: it answers no look-up. */
-  private void sweepIndex(MarkSetInput input, MarkSet markSet, MarkSetOutput.Builder output) {
-    Aead values = IndexCodec.valueAead(zone(input));
-    for (LookupResult.Entry entry : input.getIndexEntriesList()) {
+  /** An entry that fails its check is dead too, since it answers no look-up. */
+  private SweepIndexResult sweepIndex(Shard shard, MarkSet markSet, SweepIndex request) {
+    shard.sweepTopKOnce(markSet);
+    SweepIndexResult.Builder result = SweepIndexResult.newBuilder();
+    if (request.getEntriesCount() == 0) {
+      return result.build();
+    }
+    Aead values = IndexCodec.valueAead(keyring.zone(request.getZoneId()));
+    for (LookupResult.Entry entry : request.getEntriesList()) {
       try {
         IndexCodec.Value value = IndexCodec.Value.decrypt(values, entry.getTag(), entry.getValue());
         if (!value.indexed().isStale(markSet::isDead)) {
           continue;
         }
         // Since top-k was swept, another sender's look-up may have brought the entry back there.
-        shards.get(input.getShard()).forgetInTopK(value.fingerprint());
+        shard.forgetInTopK(value.fingerprint());
         Address address = value.indexed().address();
         if (value.isPrivate() || markSet.isDead(address)) {
-          output.addDeadTags(entry.getTag());
+          result.addDeadTags(entry.getTag());
         } else {
-          output.addIndexEntries(
+          result.addEntries(
               new IndexCodec.Value(value.fingerprint(), new Indexed(address, Senders.NONE), false)
                   .encrypt(values, entry.getTag()));
         }
       } catch (Refusal refusal) {
         refusal.rethrowUnless(Reason.DAMAGED);
-        output.addDeadTags(entry.getTag());
+        result.addDeadTags(entry.getTag());
       }
     }
+    return result.build();
   }
 
-  private void on(Call<MarkSetInput, MarkSetOutput> call, Work work) {
-    calls.on(
-        call,
-        input ->
-            shards
-                .get(input.getShard())
-                .inMarkSet(
-                    input.getGeneration(), (markSet, output) -> work.run(input, markSet, output)));
+  private SweepSegmentsResult sweep(MarkSet set, ZoneSegments segments) {
+    return SweepSegmentsResult.newBuilder()
+        .addAllVerdicts(set.sweep(keyring.zone(segments.getZoneId()), segments.getEntriesList()))
+        .build();
   }
 
-  private ZoneKeys zone(MarkSetInput input) {
-    return keyring.zone(input.getZoneId());
+  private static CloseMarkSetResult close(Shard shard, MarkSet set) {
+    shard.closeMarkSet();
+    return CloseMarkSetResult.newBuilder().setReached(set.reached()).build();
+  }
+
+  private <T> T in(MarkSetId id, BiFunction<Shard, MarkSet, T> work) {
+    Shard shard = shards.get(id.getShard());
+    return shard.inMarkSet(id.getGeneration(), set -> work.apply(shard, set));
   }
 }

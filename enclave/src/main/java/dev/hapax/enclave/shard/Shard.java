@@ -14,12 +14,10 @@ import dev.hapax.protocol.calls.BeginLookup;
 import dev.hapax.protocol.calls.FinishLookup;
 import dev.hapax.protocol.calls.Lookup;
 import dev.hapax.protocol.calls.LookupResult;
-import dev.hapax.protocol.calls.MarkSetOutput;
 import dev.hapax.protocol.calls.OpenMarkSet;
 import dev.hapax.protocol.calls.OpenShard;
 import dev.hapax.protocol.failure.Reason;
 import dev.hapax.protocol.shard.Epoch;
-import java.util.function.BiConsumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -45,6 +43,7 @@ final class Shard {
   private final MemoryBudget lookupMemory;
   private @Nullable Pending pending;
   private @Nullable MarkSet markSet;
+  private boolean isTopKSwept;
   private boolean closed;
 
   Shard(OpenShard request, TableMemory tableMemory, MemoryBudget lookupMemory) {
@@ -118,23 +117,22 @@ final class Shard {
     closeMarkSet();
     tableMemory.take(MarkSet.bytesFor(request));
     markSet = new MarkSet(request);
+    isTopKSwept = false;
   }
 
-  synchronized MarkSetOutput inMarkSet(
-      long generation, BiConsumer<MarkSet, MarkSetOutput.Builder> work) {
+  synchronized <T> T inMarkSet(long generation, Function<MarkSet, T> work) {
     if (markSet == null || markSet.generation() != generation) {
       throw new Refusal(
           Reason.NO_SUCH_HANDLE, "the shard's enclave has no survey of this generation");
     }
-    MarkSetOutput.Builder output = MarkSetOutput.newBuilder();
-    work.accept(markSet, output);
-    return output.build();
+    return work.apply(markSet);
   }
 
-  synchronized void sweepTopK(MarkSet finished) {
-    if (hot != null) {
+  synchronized void sweepTopKOnce(MarkSet finished) {
+    if (hot != null && !isTopKSwept) {
       hot.forgetIf(finished::isDead);
     }
+    isTopKSwept = true;
   }
 
   synchronized void forgetInTopK(ByteString fingerprint) {

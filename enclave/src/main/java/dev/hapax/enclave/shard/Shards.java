@@ -17,7 +17,7 @@ public final class Shards {
   private final Keyring keyring;
 
   /** Twice the slots: a task may start again before its last run has closed. */
-  private final Handles<Shard> shards = new Handles<>("shard", 2 * Limits.SLOTS);
+  private final Handles<Shard> shards = new Handles<>("shard", 2 * Limits.SLOTS, Shard::close);
 
   private final TableMemory memory = new TableMemory();
   private final MemoryBudget lookupMemory = new MemoryBudget("look-ups", LOOKUP_BYTES);
@@ -34,9 +34,8 @@ public final class Shards {
             shards.get(request.getShard()).begin(keyring.zone(request.getZoneId()), request));
     calls.on(Calls.FINISH_LOOKUP, request -> shards.get(request.getShard()).finish(request));
     new EpochCalls(keyring, shards).register(calls);
-    new MarkSetCalls(keyring, shards, calls).register();
-    calls.accept(
-        Calls.CLOSE_SHARD, handle -> shards.remove(handle.getId()).ifPresent(Shard::close));
+    new MarkSetCalls(keyring, shards).register(calls);
+    calls.closes(shards);
   }
 
   private Handle open(OpenShard request) {
@@ -49,12 +48,6 @@ public final class Shards {
         request.getTopK() >= 0 && request.getTopK() <= Limits.MAX_TOP_K, "top-k is too large");
     memory.setLimit(
         request.getTableBytes() == 0 ? Limits.DEFAULT_TABLE_BYTES : request.getTableBytes());
-    var shard = new Shard(request, memory, lookupMemory);
-    try {
-      return Handle.newBuilder().setId(shards.add(shard)).build();
-    } catch (Refusal refusal) {
-      shard.close();
-      throw refusal;
-    }
+    return Handle.newBuilder().setId(shards.add(new Shard(request, memory, lookupMemory))).build();
   }
 }

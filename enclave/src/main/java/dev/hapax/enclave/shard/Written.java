@@ -11,7 +11,7 @@ import dev.hapax.enclave.segment.Contents;
 import dev.hapax.enclave.segment.ShardMessages;
 import dev.hapax.protocol.calls.BeginLookup;
 import dev.hapax.protocol.calls.LookupResult;
-import dev.hapax.protocol.calls.MarkSetOutput;
+import dev.hapax.protocol.calls.SegmentVerdict;
 import dev.hapax.protocol.shard.DirectoryEntry;
 import dev.hapax.protocol.shard.SegmentRepair;
 import java.util.ArrayList;
@@ -145,7 +145,7 @@ final class Written implements Subject {
    * No receipt has named the chunks that the index had elsewhere, so nothing can need them. What is
    * left of a sealed segment is compressed chunk by chunk, which pays only if half of it goes.
    */
-  private Optional<MarkSetOutput.Verdict> surplusOf(Contents segment, IndexLookup lookup) {
+  private Optional<SegmentVerdict> surplusOf(Contents segment, IndexLookup lookup) {
     return segment
         .judge(exchange, chunk -> !lookup.addressOf(Copy.of(chunk)).equals(chunk.address()))
         .filter(it -> !segment.sealed() || it.getDropped() >= it.getKept());

@@ -6,9 +6,10 @@ import dev.hapax.enclave.call.MemoryBudget;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.VolumeLimits;
-import dev.hapax.protocol.calls.Fed;
 import dev.hapax.protocol.calls.Feed;
-import dev.hapax.protocol.calls.Finished;
+import dev.hapax.protocol.calls.FeedResult;
+import dev.hapax.protocol.calls.FinishUpload;
+import dev.hapax.protocol.calls.FinishUploadResult;
 import dev.hapax.protocol.calls.MakePage;
 import dev.hapax.protocol.calls.WindowPage;
 import dev.hapax.protocol.recipe.Extents;
@@ -25,7 +26,7 @@ final class BlockUpload extends StreamedUpload {
   }
 
   @Override
-  synchronized Fed feed(Feed request) {
+  synchronized FeedResult feed(Feed request) {
     int bytes = request.getData().size();
     Refusal.require(
         !request.getFlush()
@@ -48,14 +49,14 @@ final class BlockUpload extends StreamedUpload {
 
   /** The bytes go at once. If a collection overtakes the write, its client sends it again. */
   @Override
-  synchronized WindowPage seal(MakePage request) {
-    WindowPage sealed = super.seal(request);
+  synchronized WindowPage makePage(MakePage request) {
+    WindowPage sealed = super.makePage(request);
     close();
     return sealed;
   }
 
   @Override
-  synchronized Finished finish(long modifiedMillis) {
+  public synchronized FinishUploadResult finish(FinishUpload request) {
     throw Refusal.invalid("a volume's blocks are no object");
   }
 

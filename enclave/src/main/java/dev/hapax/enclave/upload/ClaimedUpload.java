@@ -7,10 +7,10 @@ import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.SourceLimits;
 import dev.hapax.protocol.calls.AskClient;
-import dev.hapax.protocol.calls.Asked;
-import dev.hapax.protocol.calls.Fed;
+import dev.hapax.protocol.calls.AskClientResult;
+import dev.hapax.protocol.calls.FeedResult;
 import dev.hapax.protocol.calls.Pack;
-import dev.hapax.protocol.calls.Packed;
+import dev.hapax.protocol.calls.PackResult;
 import dev.hapax.protocol.calls.Window;
 import dev.hapax.protocol.encrypted.Claim;
 import dev.hapax.protocol.encrypted.Supply;
@@ -37,7 +37,7 @@ final class ClaimedUpload extends Upload<ClaimedWindow> {
     namer = new ClaimedChunk.Namer(zone);
   }
 
-  synchronized Fed claim(Claim claim, boolean proven) {
+  synchronized FeedResult claim(Claim claim, boolean proven) {
     Refusal.require(
         claim.getSerializedSize() <= SourceLimits.MAX_FRAME_BYTES
             && claim.getStripsCount() <= SourceLimits.MAX_CLAIM_STRIPS,
@@ -62,7 +62,7 @@ final class ClaimedUpload extends Upload<ClaimedWindow> {
     memory.take(window.heldBytes());
     claimedBytes += stored;
     grow(length, claim.getLast());
-    return Fed.newBuilder()
+    return FeedResult.newBuilder()
         .setWindow(add(window))
         .setSize(shownSize())
         .setClaimedBytes(chunkBytes)
@@ -75,7 +75,7 @@ final class ClaimedUpload extends Upload<ClaimedWindow> {
   }
 
   /** The framer makes the question readable to the client alone. */
-  Asked ask(AskClient request, Function<Wanted, ByteString> framer) {
+  AskClientResult ask(AskClient request, Function<Wanted, ByteString> framer) {
     BitSet places;
     int bytes;
     synchronized (this) {
@@ -84,10 +84,10 @@ final class ClaimedUpload extends Upload<ClaimedWindow> {
       bytes = window.bytesAt(places);
     }
     if (places.isEmpty()) {
-      return Asked.getDefaultInstance();
+      return AskClientResult.getDefaultInstance();
     }
     byte[] bits = Arrays.copyOf(places.toByteArray(), SourceLimits.MAX_CLAIM_CHUNKS / Byte.SIZE);
-    return Asked.newBuilder()
+    return AskClientResult.newBuilder()
         .setFrame(
             framer.apply(
                 Wanted.newBuilder()
@@ -98,8 +98,8 @@ final class ClaimedUpload extends Upload<ClaimedWindow> {
         .build();
   }
 
-  synchronized Fed supply(Supply supply) {
-    Fed.Builder fed = Fed.newBuilder().setSize(shownSize());
+  synchronized FeedResult supply(Supply supply) {
+    FeedResult.Builder fed = FeedResult.newBuilder().setSize(shownSize());
     return (window(supply.getWindow()).supply(supply.getChunksList())
             ? fed.setSupplied(supply.getWindow())
             : fed)
@@ -107,7 +107,7 @@ final class ClaimedUpload extends Upload<ClaimedWindow> {
   }
 
   @Override
-  Packed pack(Pack request) {
+  PackResult pack(Pack request) {
     WindowPart part;
     Set<Chunk> toWrite;
     synchronized (this) {
@@ -115,7 +115,7 @@ final class ClaimedUpload extends Upload<ClaimedWindow> {
       toWrite = window.toWrite();
       part = window.part(request.getShard());
     }
-    return Packed.newBuilder().addAllSegments(part.pack(toWrite)).build();
+    return PackResult.newBuilder().addAllSegments(part.pack(toWrite)).build();
   }
 
   /** A claim ends where a chunk does, and only the object's own end is public. */

@@ -10,10 +10,10 @@ import dev.hapax.enclave.segment.Padding;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Refusal;
-import dev.hapax.protocol.calls.Fed;
 import dev.hapax.protocol.calls.Feed;
+import dev.hapax.protocol.calls.FeedResult;
 import dev.hapax.protocol.calls.Pack;
-import dev.hapax.protocol.calls.Packed;
+import dev.hapax.protocol.calls.PackResult;
 import dev.hapax.protocol.calls.Window;
 import dev.hapax.protocol.keys.Mode;
 import dev.hapax.protocol.recipe.Page;
@@ -56,7 +56,7 @@ sealed class StreamedUpload extends Upload<ChunkWindow> permits BlockUpload {
     cutter = newCutter();
   }
 
-  synchronized Fed feed(Feed request) {
+  synchronized FeedResult feed(Feed request) {
     ByteString data = request.getData();
     boolean last = request.getLast();
     requireRoomFor(data.size());
@@ -71,7 +71,7 @@ sealed class StreamedUpload extends Upload<ChunkWindow> permits BlockUpload {
     grow(data.size(), last);
     cut(data, last, cuts);
 
-    Fed.Builder fed = Fed.newBuilder().setSize(size());
+    FeedResult.Builder fed = FeedResult.newBuilder().setSize(size());
     boolean sealed = name().getMode() == Mode.SEALED;
     // Between two steps the host could close windows of a chunk or two, and see their sizes.
     boolean mayEnd = sealed ? size() % Limits.SEALED_STEP_BYTES == 0 : size() > Limits.SMALL_BYTES;
@@ -114,7 +114,7 @@ sealed class StreamedUpload extends Upload<ChunkWindow> permits BlockUpload {
 
   /** Compresses outside the upload's lock, so that parts pack side by side while more is fed. */
   @Override
-  Packed pack(Pack request) {
+  PackResult pack(Pack request) {
     ChunkWindow window;
     WindowPart part;
     synchronized (this) {
@@ -122,7 +122,9 @@ sealed class StreamedUpload extends Upload<ChunkWindow> permits BlockUpload {
       part = window.beginPacking(request.getShard());
     }
     try {
-      return Packed.newBuilder().addAllSegments(part.pack(part.learn(request.getAnswer()))).build();
+      return PackResult.newBuilder()
+          .addAllSegments(part.pack(part.learn(request.getAnswer())))
+          .build();
     } finally {
       synchronized (this) {
         window.endPacking();
@@ -137,7 +139,7 @@ sealed class StreamedUpload extends Upload<ChunkWindow> permits BlockUpload {
   }
 
   @Override
-  synchronized void close() {
+  public synchronized void close() {
     super.close();
     memory.giveBack(
         steps.stream().mapToLong(Cuts::heldBytes).sum() + filling.heldBytes() + bufferBytes);

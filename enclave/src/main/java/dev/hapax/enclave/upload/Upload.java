@@ -9,12 +9,13 @@ import dev.hapax.enclave.recipe.RecipeCodec;
 import dev.hapax.enclave.recipe.TreeBuilder;
 import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Refusal;
-import dev.hapax.protocol.calls.Finished;
+import dev.hapax.protocol.calls.FinishUpload;
+import dev.hapax.protocol.calls.FinishUploadResult;
 import dev.hapax.protocol.calls.MakePage;
 import dev.hapax.protocol.calls.Pack;
-import dev.hapax.protocol.calls.Packed;
+import dev.hapax.protocol.calls.PackResult;
 import dev.hapax.protocol.calls.PageToStore;
-import dev.hapax.protocol.calls.Released;
+import dev.hapax.protocol.calls.ReleaseWindowResult;
 import dev.hapax.protocol.calls.Window;
 import dev.hapax.protocol.calls.WindowPage;
 import dev.hapax.protocol.failure.Reason;
@@ -29,7 +30,8 @@ import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
 /** One object on its way in: its open windows, and the recipe that they become. */
-abstract sealed class Upload<W extends UploadWindow> permits StreamedUpload, ClaimedUpload {
+abstract sealed class Upload<W extends UploadWindow> implements Write
+    permits StreamedUpload, ClaimedUpload {
   record Start(Header named, int shards, TenantKeys tenant, ByteString limitedKey) {}
 
   final ZoneKeys zone;
@@ -65,12 +67,12 @@ abstract sealed class Upload<W extends UploadWindow> permits StreamedUpload, Cla
   /** A window whose addresses may have been collected is offered again. */
   abstract Window offer(long number, int shardsNow);
 
-  abstract Packed pack(Pack request);
+  abstract PackResult pack(Pack request);
 
   /**
    * May be called again: after a reopening of this window, or of one that it shares chunks with.
    */
-  synchronized WindowPage seal(MakePage request) {
+  synchronized WindowPage makePage(MakePage request) {
     W window = window(request.getWindow());
     Page page = window.toPage(request.getReceiptsList());
     if (window.isLast()) {
@@ -82,31 +84,33 @@ abstract sealed class Upload<W extends UploadWindow> permits StreamedUpload, Cla
     return WindowPage.newBuilder().setLeaf(TreeBuilder.toStore(leaf)).build();
   }
 
-  final synchronized Released release(long number) {
+  final synchronized ReleaseWindowResult release(long number) {
     W window = window(number);
     Refusal.require(open.firstKey() == number, "windows are released in order");
     List<PageToStore> parents = tree.add(window.leaf(), window.size());
     open.remove(number);
     drop(window);
-    return Released.newBuilder().addAllPages(parents).addAllTops(tree.tops()).build();
+    return ReleaseWindowResult.newBuilder().addAllPages(parents).addAllTops(tree.tops()).build();
   }
 
   /** Keeps the last window's bytes, so that it can be reopened and the upload finished again. */
-  synchronized Finished finish(long modifiedMillis) {
+  @Override
+  public synchronized FinishUploadResult finish(FinishUpload request) {
     boolean ready = open.values().stream().allMatch(window -> window.isLast() && lastLeaf != null);
     Refusal.require(hasAll && ready && !over, "the upload is not ready to finish");
     TreeBuilder.Tree whole =
         tree.finish(lastLeaf, open.values().stream().mapToLong(UploadWindow::size).sum());
-    return Finished.newBuilder()
+    return FinishUploadResult.newBuilder()
         .setRecipe(
             recipes.encryptRecipe(
-                header.setSize(size).setModifiedMillis(modifiedMillis), whole.root()))
+                header.setSize(size).setModifiedMillis(request.getModifiedMillis()), whole.root()))
         .addAllPages(whole.pages())
         .build();
   }
 
   /** The handle may stay open, and must not hold what the budget no longer counts. */
-  synchronized void close() {
+  @Override
+  public synchronized void close() {
     over = true;
     open.values().forEach(this::drop);
     open.clear();

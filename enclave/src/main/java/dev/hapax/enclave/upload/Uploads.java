@@ -15,87 +15,94 @@ import dev.hapax.protocol.Calls;
 import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.calls.AskClient;
-import dev.hapax.protocol.calls.Asked;
+import dev.hapax.protocol.calls.AskClientResult;
 import dev.hapax.protocol.calls.BeginUpload;
-import dev.hapax.protocol.calls.Begun;
-import dev.hapax.protocol.calls.Fed;
+import dev.hapax.protocol.calls.BeginUploadResult;
 import dev.hapax.protocol.calls.Feed;
+import dev.hapax.protocol.calls.FeedResult;
 import dev.hapax.protocol.calls.FinishUpload;
-import dev.hapax.protocol.calls.Finished;
+import dev.hapax.protocol.calls.FinishUploadResult;
 import dev.hapax.protocol.recipe.Extents;
+import dev.hapax.protocol.recipe.Header;
 import dev.hapax.protocol.recipe.Metadata;
 import dev.hapax.protocol.recipe.ObjectName;
 import dev.hapax.protocol.sealed.ClientMessage;
 import org.jspecify.annotations.Nullable;
 
-/** The upload calls. Outside gateway buckets, what is fed are the frames of a client's session. */
+/**
+ * The enclave's side of an upload, with its calls in the order in which the host makes them. The
+ * host sends a gateway bucket's content itself. In every other mode it relays a client's frames.
+ */
 public final class Uploads {
-
   /** A write to a volume whose blocks have their addresses. */
   public record StoredBlocks(
       ClientSession client, Object ticket, ObjectName name, Extents blocks) {}
 
-  private record Open(Upload<?> upload, @Nullable ClientSession client, Object ticket) {}
+  /** The client is null for a gateway bucket. The ticket ties the write to one of its requests. */
+  private record Open(Write write, @Nullable ClientSession client, Object ticket) {
+    <T> T as(Class<T> kind) {
+      Refusal.require(kind.isInstance(write), "the upload is not of the kind that takes this call");
+      return kind.cast(write);
+    }
+  }
 
   private final Keyring keyring;
   private final ClientSessions clients;
   private final Passes passes;
-  private final Handles<Open> uploads = new Handles<>("upload", Limits.MAX_TRANSFERS);
+  private final Handles<Open> uploads =
+      new Handles<>("upload", Limits.MAX_TRANSFERS, open -> open.write().close());
   private final MemoryBudget memory = new MemoryBudget("uploads", Limits.MAX_UPLOAD_MEMORY);
 
-  /** Apart, since a claim of a few bytes makes the enclave hold many. */
+  /** Claims have their own budget, since a claim of a few bytes makes the enclave hold many. */
   private final MemoryBudget claims =
       new MemoryBudget("client-encrypted uploads", Limits.MAX_UPLOAD_MEMORY / 2);
 
   private final Slabs.Pool slabs = new Slabs.Pool();
 
   public Uploads(Keyring keyring, ClientSessions clients, Passes passes) {
-    this.passes = passes;
     this.keyring = keyring;
     this.clients = clients;
+    this.passes = passes;
   }
 
   public void register(Dispatcher calls) {
     calls.on(Calls.BEGIN_UPLOAD, this::begin);
     calls.on(Calls.FEED, this::feed);
-    calls.on(Calls.ASK_CLIENT, this::ask);
-    calls.on(Calls.PACK, request -> uploads.get(request.getUpload()).upload().pack(request));
-    calls.on(Calls.MAKE_PAGE, request -> uploads.get(request.getUpload()).upload().seal(request));
     calls.on(
-        Calls.OFFER_WINDOW,
-        request ->
-            uploads
-                .get(request.getUpload())
-                .upload()
-                .offer(request.getWindow(), request.getShards()));
+        Calls.OFFER_WINDOW, it -> upload(it.getUpload()).offer(it.getWindow(), it.getShards()));
+    calls.on(Calls.ASK_CLIENT, this::askClient);
+    calls.on(Calls.PACK, it -> upload(it.getUpload()).pack(it));
+    calls.on(Calls.MAKE_PAGE, it -> upload(it.getUpload()).makePage(it));
+    calls.on(Calls.RELEASE_WINDOW, it -> upload(it.getUpload()).release(it.getWindow()));
     calls.on(
-        Calls.RELEASE_WINDOW,
-        request -> uploads.get(request.getUpload()).upload().release(request.getWindow()));
+        Calls.ADD_PARTS,
+        it -> uploads.get(it.getUpload()).as(Composition.class).add(it.getPartsList()));
     calls.on(Calls.FINISH_UPLOAD, this::finish);
-    calls.accept(
-        Calls.CLOSE_UPLOAD,
-        handle -> uploads.remove(handle.getId()).ifPresent(it -> it.upload().close()));
+    calls.closes(uploads);
   }
 
-  public StoredBlocks blocksOf(long handle) {
-    Open open = uploads.get(handle);
-    if (!(open.upload() instanceof BlockUpload upload)) {
-      throw Refusal.invalid("the upload is not a volume's");
-    }
-    return new StoredBlocks(
-        requireNonNull(open.client()), open.ticket(), upload.name(), upload.extents());
-  }
-
-  private Begun begin(BeginUpload request) {
-    int shards = Limits.checkedShards(request.getShards());
-    ObjectName name = request.getName();
+  private BeginUploadResult begin(BeginUpload request) {
     ClientSession client = request.hasRequest() ? clients.of(request.getRequest()) : null;
     TenantKeys tenant =
         client == null
-            ? keyring.tenant(name.getTenantId()).forCustomer(request.getCustomerKey())
+            ? keyring.tenant(request.getName().getTenantId()).forCustomer(request.getCustomerKey())
             : client.keys();
     tenant.requirePageKeyVersion(request.getKeyVersion());
     var ticket = new Object();
+    Write write =
+        request.getOfExistingPages()
+            ? newComposition(request, tenant, client, ticket)
+            : newUpload(request, tenant, client, ticket);
+    return BeginUploadResult.newBuilder()
+        .setUpload(uploads.add(new Open(write, client, ticket)))
+        .setZoneId(tenant.zone().id())
+        .build();
+  }
+
+  private Upload<?> newUpload(
+      BeginUpload request, TenantKeys tenant, @Nullable ClientSession client, Object ticket) {
+    int shards = Limits.checkedShards(request.getShards());
+    ObjectName name = request.getName();
     Metadata metadata =
         client == null
             ? request.getMetadata()
@@ -103,68 +110,84 @@ public final class Uploads {
     var start =
         new Upload.Start(
             RecipeCodec.newHeader(name, metadata), shards, tenant, request.getLimitedKey());
-    Upload<?> upload =
-        switch (name.getMode()) {
-          case CLIENT_ENCRYPTED -> new ClaimedUpload(start, claims);
-          case VOLUME -> new BlockUpload(start, memory, slabs);
-          default -> new StreamedUpload(start, memory, slabs);
-        };
-    return Begun.newBuilder()
-        .setUpload(uploads.add(new Open(upload, client, ticket)))
-        .setZoneId(tenant.zone().id())
-        .build();
+    return switch (name.getMode()) {
+      case CLIENT_ENCRYPTED -> new ClaimedUpload(start, claims);
+      case VOLUME -> new BlockUpload(start, memory, slabs);
+      default -> new StreamedUpload(start, memory, slabs);
+    };
   }
 
-  private Fed feed(Feed request) {
+  private static Composition newComposition(
+      BeginUpload request, TenantKeys tenant, @Nullable ClientSession client, Object ticket) {
+    ObjectName name = request.getName();
+    Refusal.require(
+        name.getUploadId().isEmpty() && name.getPart() == 0, "a part cannot be composed");
+    ClientMessage.Compose asked =
+        client == null ? null : client.beginCompose(name, request.getRequest().getBytes(), ticket);
+    boolean hasMetadata = asked == null ? request.hasMetadata() : asked.hasMetadata();
+    Header header =
+        RecipeCodec.newHeader(name, asked == null ? request.getMetadata() : asked.getMetadata());
+    return new Composition(
+        header.getName(), tenant, hasMetadata ? header.getMetadata() : null, asked);
+  }
+
+  private FeedResult feed(Feed request) {
     Open open = uploads.get(request.getUpload());
+    Upload<?> upload = open.as(Upload.class);
     ClientSession client = open.client();
     boolean onlyFlush = request.getData().isEmpty() && !request.getLast();
-    if (open.upload() instanceof StreamedUpload upload && (client == null || onlyFlush)) {
-      return upload.feed(request);
+    if (upload instanceof StreamedUpload streamed && (client == null || onlyFlush)) {
+      return streamed.feed(request);
     }
-    // One lock over both steps, or the host could have a block overtake or go missing.
+    // A frame is opened and fed under one lock, or the host could reorder or drop a block.
     synchronized (requireNonNull(client)) {
       try {
-        return feedFrame(open, client, request);
+        return switch (upload) {
+          case StreamedUpload streamed ->
+              streamed.feed(
+                  request.toBuilder()
+                      .setData(client.nextBlock(request.getData(), request.getLast()))
+                      .build());
+          case ClaimedUpload claimed -> {
+            ClientMessage message = client.nextClaimOrSupply(request.getData(), open.ticket());
+            yield message.hasClaim()
+                ? claimed.claim(message.getClaim(), passes.proves(client, message.getClaim()))
+                : claimed.supply(message.getSupply());
+          }
+        };
       } catch (RuntimeException e) {
-        // The frame is spent. Going on would leave a gap in the object.
-        open.upload().close();
+        // The frame cannot be opened again, so going on would leave a gap in the object.
+        upload.close();
         client.fail();
         throw e;
       }
     }
   }
 
-  private Fed feedFrame(Open open, ClientSession client, Feed request) {
-    return switch (open.upload()) {
-      case StreamedUpload upload ->
-          upload.feed(
-              request.toBuilder()
-                  .setData(client.nextBlock(request.getData(), request.getLast()))
-                  .build());
-      case ClaimedUpload upload -> {
-        ClientMessage message = client.nextClaimOrSupply(request.getData(), open.ticket());
-        yield message.hasClaim()
-            ? upload.claim(message.getClaim(), passes.proves(client, message.getClaim()))
-            : upload.supply(message.getSupply());
-      }
-    };
+  private AskClientResult askClient(AskClient request) {
+    Open open = uploads.get(request.getUpload());
+    return open.as(ClaimedUpload.class)
+        .ask(request, wanted -> requireNonNull(open.client()).ask(wanted, open.ticket()));
   }
 
-  private Asked ask(AskClient request) {
+  private FinishUploadResult finish(FinishUpload request) {
     Open open = uploads.get(request.getUpload());
-    if (!(open.upload() instanceof ClaimedUpload upload)) {
-      throw Refusal.invalid("the upload is not a client-encrypted one");
-    }
-    return upload.ask(request, wanted -> requireNonNull(open.client()).ask(wanted, open.ticket()));
-  }
-
-  private Finished finish(FinishUpload request) {
-    Open open = uploads.get(request.getUpload());
-    Finished finished = open.upload().finish(request.getModifiedMillis());
+    FinishUploadResult finished = open.write().finish(request);
     if (open.client() != null) {
       open.client().made(open.ticket(), finished.getRecipe());
     }
     return finished;
+  }
+
+  /** A write to a volume ends here instead, and a volume task puts its blocks into the tree. */
+  public StoredBlocks blocksOf(long handle) {
+    Open open = uploads.get(handle);
+    BlockUpload upload = open.as(BlockUpload.class);
+    return new StoredBlocks(
+        requireNonNull(open.client()), open.ticket(), upload.name(), upload.extents());
+  }
+
+  private Upload<?> upload(long handle) {
+    return uploads.get(handle).as(Upload.class);
   }
 }

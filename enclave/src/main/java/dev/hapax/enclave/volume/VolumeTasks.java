@@ -25,7 +25,8 @@ import java.util.Optional;
 public final class VolumeTasks {
   private final ClientSessions clients;
   private final Uploads uploads;
-  private final Handles<VolumeTask> tasks = new Handles<>("volume task", Limits.MAX_TRANSFERS);
+  private final Handles<VolumeTask> tasks =
+      new Handles<>("volume task", Limits.MAX_TRANSFERS, VolumeTask::close);
   private final MemoryBudget memory = new MemoryBudget("volumes' pages", 128L << 20);
   private final PageCache cache = new PageCache();
 
@@ -44,9 +45,7 @@ public final class VolumeTasks {
                 .advance(request.getBodiesList())
                 .setTask(request.getTask())
                 .build());
-    calls.accept(
-        Calls.CLOSE_VOLUME_TASK,
-        handle -> tasks.remove(handle.getId()).ifPresent(VolumeTask::close));
+    calls.closes(tasks);
   }
 
   /** The task does nothing before it is advanced. */

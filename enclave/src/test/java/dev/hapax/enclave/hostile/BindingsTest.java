@@ -9,9 +9,8 @@ import dev.hapax.enclave.rig.Samples;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Calls;
 import dev.hapax.protocol.Enclave;
-import dev.hapax.protocol.calls.CheckToken;
-import dev.hapax.protocol.calls.IssueCredential;
-import dev.hapax.protocol.calls.IssuedCredential;
+import dev.hapax.protocol.calls.DeriveCredential;
+import dev.hapax.protocol.calls.DerivedCredential;
 import dev.hapax.protocol.calls.Notes;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -27,44 +26,46 @@ class BindingsTest {
 
   @Test
   void aKeysSecretsHoldForItsOwnScopeOnly() {
-    IssueCredential.Builder request =
-        IssueCredential.newBuilder().setTenantId(tenant).setKeyId("key").setScope(Bytes.of(1));
-    IssuedCredential issued = Calls.ISSUE_CREDENTIAL.invoke(ingest, request.build());
-    CheckToken.Builder check =
-        CheckToken.newBuilder()
+    DeriveCredential.Builder request =
+        DeriveCredential.newBuilder()
             .setTenantId(tenant)
             .setKeyId("key")
             .setScope(Bytes.of(1))
-            .setTokenSecret(issued.getTokenSecret())
-            .setVerifier(issued.getVerifier());
-    Calls.CHECK_TOKEN.invoke(ingest, check.build());
+            .setTokenSecret("secret");
+    DerivedCredential issued = Calls.DERIVE_CREDENTIAL.invoke(ingest, request.build());
+    assertThat(Calls.DERIVE_CREDENTIAL.invoke(ingest, request.build())).isEqualTo(issued);
 
-    assertThatThrownBy(() -> Calls.CHECK_TOKEN.invoke(ingest, check.clearScope().build()))
-        .hasMessageContaining("not valid");
+    DerivedCredential widened =
+        Calls.DERIVE_CREDENTIAL.invoke(ingest, request.clone().clearScope().build());
+    assertThat(widened.getVerifier()).isNotEqualTo(issued.getVerifier());
+    assertThat(widened.getSecretAccessKey()).isNotEqualTo(issued.getSecretAccessKey());
     assertThat(
-            Calls.ISSUE_CREDENTIAL
-                .invoke(ingest, request.clearScope().build())
-                .getSecretAccessKey())
-        .isNotEqualTo(issued.getSecretAccessKey());
+            Calls.DERIVE_CREDENTIAL
+                .invoke(ingest, request.setTokenSecret("guess").build())
+                .getVerifier())
+        .isNotEqualTo(issued.getVerifier());
   }
 
   @Test
   void aNoteOpensOnlyForItsTenantCustomerAndVersion() {
-    Notes.Builder plain = Notes.newBuilder().setTenantId(tenant).setCustomerKey(Bytes.random(32));
+    Notes.Builder plain = Notes.newBuilder();
+    plain.getTenantBuilder().setTenantId(tenant).setCustomerKey(Bytes.random(32));
     plain.addNotesBuilder().setContext(Bytes.of(1)).setContent(Bytes.of(2));
     Notes.Builder sealed = plain.build().toBuilder();
     sealed
         .getNotesBuilder(0)
-        .setContent(Calls.SEAL_NOTES.invoke(ingest, plain.build()).getNotes(0).getContent());
-    assertThat(Calls.OPEN_NOTES.invoke(ingest, sealed.build()).getNotes(0).getContent())
+        .setContent(Calls.ENCRYPT_NOTES.invoke(ingest, plain.build()).getNotes(0).getContent());
+    assertThat(Calls.DECRYPT_NOTES.invoke(ingest, sealed.build()).getNotes(0).getContent())
         .isEqualTo(Bytes.of(2));
 
     for (Notes.Builder other :
         List.of(
-            sealed.clone().setTenantId(enclaves.newTenant(zone)),
-            sealed.clone().clearCustomerKey(),
+            sealed
+                .clone()
+                .setTenant(sealed.getTenant().toBuilder().setTenantId(enclaves.newTenant(zone))),
+            sealed.clone().setTenant(sealed.getTenant().toBuilder().clearCustomerKey()),
             sealed.clone().setNotes(0, sealed.getNotes(0).toBuilder().setContext(Bytes.of(3))))) {
-      assertThatThrownBy(() -> Calls.OPEN_NOTES.invoke(ingest, other.build()))
+      assertThatThrownBy(() -> Calls.DECRYPT_NOTES.invoke(ingest, other.build()))
           .hasMessageContaining("fails its check");
     }
   }

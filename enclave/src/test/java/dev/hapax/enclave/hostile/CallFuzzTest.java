@@ -24,10 +24,8 @@ import dev.hapax.protocol.Format;
 import dev.hapax.protocol.Privacies;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.VolumeLimits;
-import dev.hapax.protocol.calls.CheckToken;
+import dev.hapax.protocol.calls.DeriveCredential;
 import dev.hapax.protocol.calls.Handle;
-import dev.hapax.protocol.calls.IssueCredential;
-import dev.hapax.protocol.calls.IssuedCredential;
 import dev.hapax.protocol.calls.NamedRecipe;
 import dev.hapax.protocol.calls.None;
 import dev.hapax.protocol.chunkkeys.Entry;
@@ -280,21 +278,13 @@ class CallFuzzTest {
     KeyedEnclaves cluster = host.enclaves;
     cluster.joinBoth();
     Calls.DESCRIBE.invoke(cluster.keymgr(), None.getDefaultInstance());
-    Calls.LOAD_ROOT.invoke(
-        cluster.keymgr(), Calls.SEAL_ROOT.invoke(cluster.keymgr(), None.getDefaultInstance()));
+    Enclave fresh = cluster.start(Role.KEYMGR, cluster.platform);
+    Calls.LOAD_ROOT.invoke(fresh, KeyedEnclaves.createRoot(fresh, cluster.owners).getSealed());
     ByteString tenant =
         cluster.newTenant(
             cluster.newZone(Samples.epochs(10, 10), cluster.owners.owner().getPublicKey()));
-    IssuedCredential issued =
-        Calls.ISSUE_CREDENTIAL.invoke(
-            cluster.ingest(), IssueCredential.newBuilder().setTenantId(tenant).build());
-    Calls.CHECK_TOKEN.invoke(
-        cluster.ingest(),
-        CheckToken.newBuilder()
-            .setTenantId(tenant)
-            .setTokenSecret(issued.getTokenSecret())
-            .setVerifier(issued.getVerifier())
-            .build());
+    Calls.DERIVE_CREDENTIAL.invoke(
+        cluster.ingest(), DeriveCredential.newBuilder().setTenantId(tenant).build());
     Enclave locked = cluster.start(Role.KEYMGR, cluster.platform);
     Recovery recovery = KeyedEnclaves.createRoot(locked, cluster.owners).getRecovery();
     for (int number = 1; number <= 2; number++) {
@@ -352,7 +342,7 @@ class CallFuzzTest {
               Format.ENCLAVE_RESULT.decodeReply(enclave.call(request), call.result());
           accepted++;
           if (result instanceof Handle shard) {
-            Calls.CLOSE_SHARD.invoke(enclave, shard);
+            Calls.CLOSE.invoke(enclave, shard);
           }
         });
   }

@@ -13,7 +13,7 @@ import dev.hapax.enclave.rig.Samples;
 import dev.hapax.enclave.rig.SealedClient;
 import dev.hapax.enclave.rig.Tars;
 import dev.hapax.protocol.Limits;
-import dev.hapax.protocol.calls.Fed;
+import dev.hapax.protocol.calls.FeedResult;
 import dev.hapax.protocol.calls.Window;
 import dev.hapax.protocol.failure.Reason;
 import dev.hapax.protocol.recipe.ObjectName;
@@ -151,7 +151,7 @@ class ChunkSizesTest {
     ClientMessage.Builder claim =
         ClientMessage.newBuilder()
             .setClaim(ClaimingClient.claimOf(ClaimingClient.chunks(1)).setLast(false));
-    Fed fed = upload.feedOnly(claiming.session.frame(claim).getBytes(), false, false);
+    FeedResult fed = upload.feedOnly(claiming.session.frame(claim).getBytes(), false, false);
     assertThat(fed.hasWindow()).isTrue();
     assertThat(fed.getSize()).isZero();
   }
@@ -164,7 +164,7 @@ class ChunkSizesTest {
     for (int block = 1; block <= 36; block++) {
       upload.feed(
           client.block(data.substring((block - 1) * BLOCK, block * BLOCK), false), false, false);
-      Fed fed = upload.feed(ByteString.EMPTY, block % flushEvery == 0, false);
+      FeedResult fed = upload.feed(ByteString.EMPTY, block % flushEvery == 0, false);
       if (fed.hasWindow()) {
         upload.complete(fed.getWindow());
         ends.add(block);

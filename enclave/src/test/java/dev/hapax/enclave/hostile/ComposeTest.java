@@ -13,7 +13,7 @@ import dev.hapax.enclave.rig.SealedClient;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.PartLists;
-import dev.hapax.protocol.calls.BeginCompose;
+import dev.hapax.protocol.calls.BeginUpload;
 import dev.hapax.protocol.calls.Frame;
 import dev.hapax.protocol.failure.Reason;
 import dev.hapax.protocol.keys.Mode;
@@ -122,7 +122,7 @@ class ComposeTest {
             .frame(
                 ClientMessage.newBuilder()
                     .setCompose(asked.setBucket(target.getBucket()).setKey(target.getKey())));
-    return new HostCompose(host, BeginCompose.newBuilder().setName(target).setRequest(frame));
+    return new HostCompose(host, BeginUpload.newBuilder().setName(target).setRequest(frame));
   }
 
   private ObjectName part(int number) {

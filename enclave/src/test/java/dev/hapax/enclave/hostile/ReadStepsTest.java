@@ -16,7 +16,7 @@ import dev.hapax.enclave.rig.Tars;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Format;
 import dev.hapax.protocol.Limits;
-import dev.hapax.protocol.calls.Fed;
+import dev.hapax.protocol.calls.FeedResult;
 import dev.hapax.protocol.calls.Plan;
 import dev.hapax.protocol.calls.PlanRead;
 import dev.hapax.protocol.failure.Reason;
@@ -88,7 +88,8 @@ class ReadStepsTest {
       for (int at = 0; at <= data.size(); at += Limits.SEALED_BLOCK_BYTES) {
         boolean last = at == data.size();
         int end = last ? at : at + Limits.SEALED_BLOCK_BYTES;
-        Fed fed = upload.feed(client.block(data.substring(at, end), last), end == 4 * MIB, last);
+        FeedResult fed =
+            upload.feed(client.block(data.substring(at, end), last), end == 4 * MIB, last);
         if (fed.hasWindow()) {
           upload.complete(fed.getWindow());
         }

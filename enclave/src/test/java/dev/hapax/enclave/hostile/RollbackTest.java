@@ -18,7 +18,7 @@ import dev.hapax.protocol.Calls;
 import dev.hapax.protocol.Format;
 import dev.hapax.protocol.calls.Frame;
 import dev.hapax.protocol.calls.Greeting;
-import dev.hapax.protocol.calls.None;
+import dev.hapax.protocol.calls.RotateRoot;
 import dev.hapax.protocol.recipe.ObjectName;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -66,7 +66,7 @@ class RollbackTest {
       assertThat(client.get(name, client.put(name, DATA))).isEqualTo(DATA);
       twin.shards.getFirst().rotate(zone);
       twin.enclaves.newTenant(twin.enclaves.newZone(Samples.exact()));
-      Calls.SEAL_ROOT.invoke(twin.enclaves.keymgr(), None.getDefaultInstance());
+      Calls.ROTATE_ROOT.invoke(twin.enclaves.keymgr(), RotateRoot.getDefaultInstance());
       assertThat(BOXES).allMatch(format -> made.stream().anyMatch(format::isKindOf));
       boxes.addAll(made);
     }

@@ -13,7 +13,7 @@ import dev.hapax.enclave.rig.Samples;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Calls;
 import dev.hapax.protocol.Privacies;
-import dev.hapax.protocol.calls.CheckpointBox;
+import dev.hapax.protocol.calls.None;
 import dev.hapax.protocol.calls.Notes;
 import dev.hapax.protocol.calls.Rewrap;
 import dev.hapax.protocol.calls.RotateRoot;
@@ -68,13 +68,15 @@ final class UpkeepScript {
   private static void notes(MemoryHost host) {
     Notes plain =
         Notes.newBuilder()
-            .setTenantId(host.newName(host.enclaves.newZone(Samples.exact())).getTenantId())
-            .setCustomerKey(DATA.substring(0, 32))
+            .setTenant(
+                Notes.TenantKey.newBuilder()
+                    .setTenantId(host.newName(host.enclaves.newZone(Samples.exact())).getTenantId())
+                    .setCustomerKey(DATA.substring(0, 32)))
             .addNotes(Notes.Note.newBuilder().setContent(DATA.substring(32, 100)))
             .build();
-    Notes sealed = Calls.SEAL_NOTES.invoke(host.enclaves.ingest(), plain);
+    Notes sealed = Calls.ENCRYPT_NOTES.invoke(host.enclaves.ingest(), plain);
     Notes opened =
-        Calls.OPEN_NOTES.invoke(
+        Calls.DECRYPT_NOTES.invoke(
             host.enclaves.ingest(), plain.toBuilder().setNotes(0, sealed.getNotes(0)).build());
     assertThat(opened.getNotesList()).isEqualTo(plain.getNotesList());
   }
@@ -97,10 +99,15 @@ final class UpkeepScript {
   private static void keys(KeyedEnclaves cluster) {
     Calls.ROTATE_ROOT.invoke(cluster.keymgr(), RotateRoot.getDefaultInstance());
     cluster.releaseCheckpointKeys();
-    CheckpointBox plain = CheckpointBox.newBuilder().setContent(DATA.substring(0, 100)).build();
-    assertThat(
-            Calls.OPEN_CHECKPOINT.invoke(
-                cluster.ingest(), Calls.SEAL_CHECKPOINT.invoke(cluster.ingest(), plain)))
-        .isEqualTo(plain);
+    Notes plain =
+        Notes.newBuilder()
+            .setCheckpoint(None.getDefaultInstance())
+            .addNotes(Notes.Note.newBuilder().setContent(DATA.substring(0, 100)))
+            .build();
+    Notes box = Calls.ENCRYPT_NOTES.invoke(cluster.ingest(), plain);
+    Notes opened =
+        Calls.DECRYPT_NOTES.invoke(
+            cluster.ingest(), plain.toBuilder().setNotes(0, box.getNotes(0)).build());
+    assertThat(opened.getNotesList()).isEqualTo(plain.getNotesList());
   }
 }

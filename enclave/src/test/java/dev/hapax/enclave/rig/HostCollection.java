@@ -1,22 +1,28 @@
 package dev.hapax.enclave.rig;
 
 import com.google.protobuf.ByteString;
-import dev.hapax.protocol.Call;
 import dev.hapax.protocol.Calls;
 import dev.hapax.protocol.Enclave;
 import dev.hapax.protocol.calls.BeginLookup;
+import dev.hapax.protocol.calls.CheckMarks;
 import dev.hapax.protocol.calls.Inspect;
-import dev.hapax.protocol.calls.Inspected;
+import dev.hapax.protocol.calls.InspectResult;
 import dev.hapax.protocol.calls.LookupResult;
-import dev.hapax.protocol.calls.MarkSetInput;
-import dev.hapax.protocol.calls.MarkSetOutput;
+import dev.hapax.protocol.calls.Mark;
+import dev.hapax.protocol.calls.MarkSetId;
 import dev.hapax.protocol.calls.NamedRecipe;
 import dev.hapax.protocol.calls.OpenMarkSet;
+import dev.hapax.protocol.calls.SegmentVerdict;
+import dev.hapax.protocol.calls.SweepIndex;
+import dev.hapax.protocol.calls.SweepIndexResult;
+import dev.hapax.protocol.calls.SweepSegments;
 import dev.hapax.protocol.calls.Trace;
-import dev.hapax.protocol.calls.Traced;
+import dev.hapax.protocol.calls.TraceResult;
+import dev.hapax.protocol.calls.ZoneSegments;
 import dev.hapax.protocol.recipe.ObjectName;
 import dev.hapax.protocol.recipe.Recipe;
 import dev.hapax.protocol.recipe.Segment;
+import dev.hapax.protocol.shard.Ids;
 import dev.hapax.protocol.shard.Marks;
 import java.util.List;
 import java.util.Map;
@@ -49,11 +55,7 @@ public final class HostCollection {
   }
 
   public void mark(ObjectName name, Recipe recipe) {
-    walk(
-        name,
-        recipe,
-        true,
-        (shard, marks) -> call(Calls.MARK, shard, input().setMarksBox(marks.getBox())));
+    walk(name, recipe, true, (shard, marks) -> mark(shard, Mark.newBuilder().setTraced(marks)));
   }
 
   public boolean lacksAnyOf(ObjectName name, Recipe recipe) {
@@ -65,14 +67,17 @@ public final class HostCollection {
         (shard, marks) ->
             missing.compareAndSet(
                 false,
-                call(Calls.CHECK_MARKS, shard, input().setMarksBox(marks.getBox())).getMissing()));
+                Calls.CHECK_MARKS
+                    .invoke(
+                        dedup, CheckMarks.newBuilder().setSet(setOf(shard)).setMarks(marks).build())
+                    .getMissing()));
     return missing.get();
   }
 
   public void markSound() {
-    host.shards.forEach(shard -> call(Calls.MARK_SOUND, shard, stored(host.segments)));
-    host.shards.forEach(
-        shard -> call(Calls.PIN_PAGES, shard, input().addAllPageIds(host.pages.keySet())));
+    host.shards.forEach(shard -> mark(shard, Mark.newBuilder().setReadable(stored(host.segments))));
+    host.shards.forEach(shard ->
+        mark(shard, Mark.newBuilder().setPages(Ids.newBuilder().addAllIds(host.pages.keySet()))));
   }
 
   /** For one shard. Dead chunks leave the manifests, and then the bodies. */
@@ -82,17 +87,24 @@ public final class HostCollection {
 
   public void sweepAndCompact(Runnable afterTopK) {
     MemoryShard shard = host.shards.getFirst();
-    call(Calls.SWEEP_TOP_K, shard, input());
+    SweepIndex.Builder index = SweepIndex.newBuilder().setSet(setOf(shard)).setZoneId(zoneId);
+    Calls.SWEEP_INDEX.invoke(dedup, index.build());
     afterTopK.run();
-    MarkSetInput.Builder index = input();
     shard.index.forEach((tag, value) ->
-        index.addIndexEntries(LookupResult.Entry.newBuilder().setTag(tag).setValue(value)));
-    MarkSetOutput swept = call(Calls.SWEEP_INDEX, shard, index);
+        index.addEntries(LookupResult.Entry.newBuilder().setTag(tag).setValue(value)));
+    SweepIndexResult swept = Calls.SWEEP_INDEX.invoke(dedup, index.build());
     swept.getDeadTagsList().forEach(shard.index::remove);
-    swept.getIndexEntriesList().forEach(it -> shard.index.put(it.getTag(), it.getValue()));
+    swept.getEntriesList().forEach(it -> shard.index.put(it.getTag(), it.getValue()));
     for (Map<ByteString, Segment> store : List.of(host.segments, host.pages)) {
-      for (MarkSetOutput.Verdict verdict :
-          call(Calls.SWEEP_SEGMENTS, shard, stored(store)).getVerdictsList()) {
+      for (SegmentVerdict verdict :
+          Calls.SWEEP_SEGMENTS
+              .invoke(
+                  dedup,
+                  SweepSegments.newBuilder()
+                      .setSet(setOf(shard))
+                      .setSegments(stored(store))
+                      .build())
+              .getVerdictsList()) {
         ByteString id = verdict.getSegmentId();
         store.compute(
             id,
@@ -105,7 +117,7 @@ public final class HostCollection {
         }
       }
     }
-    call(Calls.CLOSE_MARK_SET, shard, input());
+    Calls.CLOSE_MARK_SET.invoke(dedup, setOf(shard));
   }
 
   /** Checks a segment, corrects the index, and returns the donors for what it has lost. */
@@ -120,18 +132,18 @@ public final class HostCollection {
         .toList();
   }
 
-  public Inspected rewrite(ByteString id, List<Segment> donors) {
+  public InspectResult rewrite(ByteString id, List<Segment> donors) {
     return inspect(id, Inspect.newBuilder().setRewrite(true).addAllDonors(donors));
   }
 
-  public Traced trace(Trace.Builder request) {
+  public TraceResult trace(Trace.Builder request) {
     return Calls.TRACE.invoke(
         host.enclaves.ingest(), request.setZoneId(zoneId).setShards(host.shards.size()).build());
   }
 
-  private Inspected inspect(ByteString id, Inspect.Builder request) {
+  private InspectResult inspect(ByteString id, Inspect.Builder request) {
     Segment.Builder segment = host.segments.get(id).toBuilder();
-    Inspected found =
+    InspectResult found =
         Calls.INSPECT.invoke(dedup, request.setZoneId(zoneId).setSegment(segment.build()).build());
     if (!found.getManifest().isEmpty()) {
       segment.setManifest(found.getManifest());
@@ -146,7 +158,7 @@ public final class HostCollection {
     Trace.Builder next =
         Trace.newBuilder().addRecipes(NamedRecipe.newBuilder().setName(name).setRecipe(recipe));
     do {
-      Traced traced = trace(next.setWithSenders(withSenders));
+      TraceResult traced = trace(next.setWithSenders(withSenders));
       traced.getMarksMap().forEach((shard, marks) -> use.accept(host.shards.get(shard), marks));
       next.clear();
       traced
@@ -155,18 +167,18 @@ public final class HostCollection {
     } while (next.getPagesCount() > 0);
   }
 
-  private MarkSetInput.Builder stored(Map<ByteString, Segment> store) {
-    return input()
-        .addAllSegments(
+  private ZoneSegments.Builder stored(Map<ByteString, Segment> store) {
+    return ZoneSegments.newBuilder()
+        .setZoneId(zoneId)
+        .addAllEntries(
             MemoryShard.written(List.copyOf(store.values())).getWritten().getEntriesList());
   }
 
-  private MarkSetInput.Builder input() {
-    return MarkSetInput.newBuilder().setZoneId(zoneId).setGeneration(generation);
+  private MarkSetId setOf(MemoryShard shard) {
+    return MarkSetId.newBuilder().setShard(shard.handle).setGeneration(generation).build();
   }
 
-  private MarkSetOutput call(
-      Call<MarkSetInput, MarkSetOutput> call, MemoryShard shard, MarkSetInput.Builder input) {
-    return call.invoke(dedup, input.setShard(shard.handle).build());
+  private void mark(MemoryShard shard, Mark.Builder request) {
+    Calls.MARK.invoke(dedup, request.setSet(setOf(shard)).build());
   }
 }

@@ -4,9 +4,9 @@ import com.google.protobuf.ByteString;
 import dev.hapax.protocol.Calls;
 import dev.hapax.protocol.Enclave;
 import dev.hapax.protocol.calls.AddParts;
-import dev.hapax.protocol.calls.BeginCompose;
-import dev.hapax.protocol.calls.FinishCompose;
-import dev.hapax.protocol.calls.Finished;
+import dev.hapax.protocol.calls.BeginUpload;
+import dev.hapax.protocol.calls.FinishUpload;
+import dev.hapax.protocol.calls.FinishUploadResult;
 import dev.hapax.protocol.calls.Handle;
 import dev.hapax.protocol.calls.NamedRecipe;
 import dev.hapax.protocol.calls.PageToStore;
@@ -21,13 +21,14 @@ public final class HostCompose implements AutoCloseable {
   private final long handle;
 
   public HostCompose(MemoryHost host, ObjectName name) {
-    this(host, BeginCompose.newBuilder().setName(name));
+    this(host, BeginUpload.newBuilder().setName(name));
   }
 
-  public HostCompose(MemoryHost host, BeginCompose.Builder request) {
+  public HostCompose(MemoryHost host, BeginUpload.Builder request) {
     this.host = host;
     ingest = host.enclaves.ingest();
-    handle = Calls.BEGIN_COMPOSE.invoke(ingest, request.build()).getUpload();
+    handle =
+        Calls.BEGIN_UPLOAD.invoke(ingest, request.setOfExistingPages(true).build()).getUpload();
   }
 
   public static ObjectName part(ObjectName object, ByteString uploadId, int number) {
@@ -36,27 +37,28 @@ public final class HostCompose implements AutoCloseable {
 
   public HostCompose add(ObjectName part, Recipe recipe) {
     AddParts request =
-        AddParts.newBuilder().setComposition(handle).addParts(named(part, recipe)).build();
+        AddParts.newBuilder().setUpload(handle).addParts(named(part, recipe)).build();
     keep(Calls.ADD_PARTS.invoke(ingest, request).getPagesList());
     host.pages.put(recipe.getRoot().getId(), recipe.getRoot());
     return this;
   }
 
   public Recipe join() {
-    return finish(FinishCompose.newBuilder());
+    return finish(FinishUpload.newBuilder());
   }
 
   public Recipe copy(ObjectName source, Recipe recipe) {
-    return finish(FinishCompose.newBuilder().setSource(named(source, recipe)));
+    return finish(FinishUpload.newBuilder().setSource(named(source, recipe)));
   }
 
   @Override
   public void close() {
-    Calls.CLOSE_COMPOSE.invoke(ingest, Handle.newBuilder().setId(handle).build());
+    Calls.CLOSE.invoke(ingest, Handle.newBuilder().setId(handle).build());
   }
 
-  private Recipe finish(FinishCompose.Builder request) {
-    Finished finished = Calls.FINISH_COMPOSE.invoke(ingest, request.setComposition(handle).build());
+  private Recipe finish(FinishUpload.Builder request) {
+    FinishUploadResult finished =
+        Calls.FINISH_UPLOAD.invoke(ingest, request.setUpload(handle).build());
     keep(finished.getPagesList());
     return finished.getRecipe();
   }

@@ -7,7 +7,7 @@ import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.calls.Assemble;
 import dev.hapax.protocol.calls.Handle;
 import dev.hapax.protocol.calls.OpenObject;
-import dev.hapax.protocol.calls.Opened;
+import dev.hapax.protocol.calls.OpenObjectResult;
 import dev.hapax.protocol.calls.Plan;
 import dev.hapax.protocol.calls.PlanRead;
 import dev.hapax.protocol.recipe.Metadata;
@@ -17,7 +17,7 @@ import java.util.List;
 public final class HostRead implements AutoCloseable {
   private final MemoryHost host;
   private final Enclave ingest;
-  private final Opened opened;
+  private final OpenObjectResult opened;
   private int pagesFetched;
 
   HostRead(MemoryHost host, OpenObject.Builder request) {
@@ -83,6 +83,6 @@ public final class HostRead implements AutoCloseable {
 
   @Override
   public void close() {
-    Calls.CLOSE_READ.invoke(ingest, Handle.newBuilder().setId(opened.getRead()).build());
+    Calls.CLOSE.invoke(ingest, Handle.newBuilder().setId(opened.getRead()).build());
   }
 }

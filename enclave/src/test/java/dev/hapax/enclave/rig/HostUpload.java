@@ -5,21 +5,22 @@ import dev.hapax.protocol.Calls;
 import dev.hapax.protocol.Enclave;
 import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.calls.AskClient;
-import dev.hapax.protocol.calls.Asked;
+import dev.hapax.protocol.calls.AskClientResult;
 import dev.hapax.protocol.calls.BeginUpload;
-import dev.hapax.protocol.calls.Begun;
-import dev.hapax.protocol.calls.Fed;
+import dev.hapax.protocol.calls.BeginUploadResult;
 import dev.hapax.protocol.calls.Feed;
+import dev.hapax.protocol.calls.FeedResult;
 import dev.hapax.protocol.calls.FinishUpload;
-import dev.hapax.protocol.calls.Finished;
+import dev.hapax.protocol.calls.FinishUploadResult;
 import dev.hapax.protocol.calls.Handle;
 import dev.hapax.protocol.calls.LookupResult;
 import dev.hapax.protocol.calls.MakePage;
-import dev.hapax.protocol.calls.MarkSetOutput;
+import dev.hapax.protocol.calls.OfferWindow;
 import dev.hapax.protocol.calls.Pack;
 import dev.hapax.protocol.calls.PageToStore;
+import dev.hapax.protocol.calls.ReleaseWindow;
+import dev.hapax.protocol.calls.SegmentVerdict;
 import dev.hapax.protocol.calls.Window;
-import dev.hapax.protocol.calls.WindowOfUpload;
 import dev.hapax.protocol.calls.WindowPage;
 import dev.hapax.protocol.recipe.Metadata;
 import dev.hapax.protocol.recipe.ObjectName;
@@ -34,7 +35,7 @@ import java.util.List;
 public final class HostUpload implements AutoCloseable {
   private final MemoryHost host;
   private final Enclave ingest;
-  private final Begun begun;
+  private final BeginUploadResult begun;
   private final long session;
   private ByteString reply = ByteString.EMPTY;
 
@@ -58,7 +59,7 @@ public final class HostUpload implements AutoCloseable {
     int at = 0;
     do {
       int end = Math.min(rest.size(), at + Limits.MAX_FEED_BYTES);
-      Fed fed = feed(rest.substring(at, end), false, end == rest.size());
+      FeedResult fed = feed(rest.substring(at, end), false, end == rest.size());
       if (fed.hasWindow()) {
         complete(fed.getWindow());
       }
@@ -70,12 +71,12 @@ public final class HostUpload implements AutoCloseable {
   }
 
   /** A window that it closes comes with its parts. */
-  public Fed feed(ByteString data, boolean flush, boolean last) {
-    Fed fed = feedOnly(data, flush, last);
+  public FeedResult feed(ByteString data, boolean flush, boolean last) {
+    FeedResult fed = feedOnly(data, flush, last);
     return fed.hasWindow() ? fed.toBuilder().setWindow(reopen(fed.getWindow())).build() : fed;
   }
 
-  public Fed feedOnly(ByteString data, boolean flush, boolean last) {
+  public FeedResult feedOnly(ByteString data, boolean flush, boolean last) {
     return Calls.FEED.invoke(
         ingest,
         Feed.newBuilder()
@@ -101,7 +102,7 @@ public final class HostUpload implements AutoCloseable {
   }
 
   /** Offers every part of a claimed window. */
-  public Asked ask(Window window) {
+  public AskClientResult ask(Window window) {
     AskClient.Builder ask =
         AskClient.newBuilder().setUpload(begun.getUpload()).setWindow(window.getNumber());
     window.getPartsList().forEach(part -> ask.putAnswers(part.getShard(), offer(part)));
@@ -137,7 +138,7 @@ public final class HostUpload implements AutoCloseable {
     }
     host.writtenBytes += segments.stream().mapToLong(it -> it.getBody().size()).sum();
     LookupResult entered = host.shards.get(shard).enter(begun.getZoneId(), segments);
-    for (MarkSetOutput.Verdict surplus : entered.getSurplusList()) {
+    for (SegmentVerdict surplus : entered.getSurplusList()) {
       host.segments.compute(
           surplus.getSegmentId(),
           (_, old) ->
@@ -166,16 +167,35 @@ public final class HostUpload implements AutoCloseable {
   }
 
   public Window reopen(Window window) {
-    return Calls.OFFER_WINDOW.invoke(ingest, named(window));
+    return Calls.OFFER_WINDOW.invoke(
+        ingest,
+        OfferWindow.newBuilder()
+            .setUpload(begun.getUpload())
+            .setWindow(window.getNumber())
+            .build());
   }
 
   /** As after a split. */
   public Window regroup(Window window, int shards) {
-    return Calls.OFFER_WINDOW.invoke(ingest, named(window).toBuilder().setShards(shards).build());
+    return Calls.OFFER_WINDOW.invoke(
+        ingest,
+        OfferWindow.newBuilder()
+            .setUpload(begun.getUpload())
+            .setWindow(window.getNumber())
+            .setShards(shards)
+            .build());
   }
 
   public void release(Window window) {
-    keep(Calls.RELEASE_WINDOW.invoke(ingest, named(window)).getPagesList());
+    keep(
+        Calls.RELEASE_WINDOW
+            .invoke(
+                ingest,
+                ReleaseWindow.newBuilder()
+                    .setUpload(begun.getUpload())
+                    .setWindow(window.getNumber())
+                    .build())
+            .getPagesList());
   }
 
   public void sealOnly(Window window, List<Receipt> receipts) {
@@ -195,7 +215,7 @@ public final class HostUpload implements AutoCloseable {
   }
 
   public Recipe finish() {
-    Finished finished =
+    FinishUploadResult finished =
         Calls.FINISH_UPLOAD.invoke(
             ingest,
             FinishUpload.newBuilder().setUpload(begun.getUpload()).setModifiedMillis(1).build());
@@ -216,14 +236,7 @@ public final class HostUpload implements AutoCloseable {
 
   @Override
   public void close() {
-    Calls.CLOSE_UPLOAD.invoke(ingest, Handle.newBuilder().setId(begun.getUpload()).build());
-  }
-
-  private WindowOfUpload named(Window window) {
-    return WindowOfUpload.newBuilder()
-        .setUpload(begun.getUpload())
-        .setWindow(window.getNumber())
-        .build();
+    Calls.CLOSE.invoke(ingest, Handle.newBuilder().setId(begun.getUpload()).build());
   }
 
   private void keep(List<PageToStore> pages) {

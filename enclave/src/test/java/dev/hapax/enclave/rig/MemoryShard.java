@@ -9,10 +9,14 @@ import dev.hapax.protocol.calls.BeginLookup;
 import dev.hapax.protocol.calls.CounterPage;
 import dev.hapax.protocol.calls.FinishLookup;
 import dev.hapax.protocol.calls.Handle;
-import dev.hapax.protocol.calls.InEpoch;
+import dev.hapax.protocol.calls.LoadCounters;
 import dev.hapax.protocol.calls.Lookup;
 import dev.hapax.protocol.calls.LookupResult;
 import dev.hapax.protocol.calls.OpenShard;
+import dev.hapax.protocol.calls.Retag;
+import dev.hapax.protocol.calls.RetagResult;
+import dev.hapax.protocol.calls.SaveCounters;
+import dev.hapax.protocol.calls.StoredEpoch;
 import dev.hapax.protocol.failure.Reason;
 import dev.hapax.protocol.recipe.Segment;
 import dev.hapax.protocol.shard.Answer;
@@ -90,13 +94,11 @@ public final class MemoryShard {
   public void rotate(ByteString zoneId) {
     keep(zoneId, Calls.ROTATE_EPOCH.invoke(dedup, inEpoch(zoneId).build()));
     if (epoch(zoneId).getRetagging()) {
-      InEpoch.Builder all = inEpoch(zoneId);
+      Retag.Builder all = Retag.newBuilder().setEpoch(inEpoch(zoneId)).setLast(true);
       index.forEach((tag, value) -> all.addEntriesBuilder().setTag(tag).setValue(value));
-      Calls.RETAG
-          .invoke(dedup, all.build())
-          .getEntriesList()
-          .forEach(entry -> index.put(entry.getTag(), entry.getValue()));
-      keep(zoneId, Calls.SWITCH_EPOCH.invoke(dedup, inEpoch(zoneId).build()));
+      RetagResult retagged = Calls.RETAG.invoke(dedup, all.build());
+      retagged.getEntriesList().forEach(entry -> index.put(entry.getTag(), entry.getValue()));
+      keep(zoneId, retagged.getNextEpoch());
     }
   }
 
@@ -106,15 +108,17 @@ public final class MemoryShard {
     long position = 0;
     do {
       CounterPage page =
-          Calls.SAVE_COUNTERS.invoke(dedup, inEpoch(zoneId).setPosition(position).build());
+          Calls.SAVE_COUNTERS.invoke(
+              dedup,
+              SaveCounters.newBuilder().setEpoch(inEpoch(zoneId)).setOffset(position).build());
       pages.add(page.getRecord());
       position = page.getNext();
     } while (position != 0);
     counters.put(zoneId, pages);
   }
 
-  public InEpoch.Builder inEpoch(ByteString zoneId) {
-    return InEpoch.newBuilder()
+  public StoredEpoch.Builder inEpoch(ByteString zoneId) {
+    return StoredEpoch.newBuilder()
         .setShard(handle)
         .setZoneId(zoneId)
         .setEpoch(epoch(zoneId))
@@ -154,7 +158,7 @@ public final class MemoryShard {
   }
 
   public void close() {
-    Calls.CLOSE_SHARD.invoke(dedup, Handle.newBuilder().setId(handle).build());
+    Calls.CLOSE.invoke(dedup, Handle.newBuilder().setId(handle).build());
   }
 
   private void keep(ByteString zoneId, Epoch epoch) {
@@ -168,7 +172,11 @@ public final class MemoryShard {
     try {
       Calls.LOAD_COUNTERS.invoke(
           dedup,
-          inEpoch(zoneId).addAllCounterRecords(counters.getOrDefault(zoneId, List.of())).build());
+          LoadCounters.newBuilder()
+              .setEpoch(inEpoch(zoneId))
+              .setFirst(true)
+              .addAllRecords(counters.getOrDefault(zoneId, List.of()))
+              .build());
     } catch (Refusal refusal) {
       if (refusal.reason() != Reason.DAMAGED) {
         throw refusal;

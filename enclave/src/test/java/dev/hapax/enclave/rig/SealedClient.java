@@ -12,7 +12,7 @@ import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Calls;
 import dev.hapax.protocol.Format;
 import dev.hapax.protocol.Limits;
-import dev.hapax.protocol.calls.Fed;
+import dev.hapax.protocol.calls.FeedResult;
 import dev.hapax.protocol.calls.Frame;
 import dev.hapax.protocol.calls.Greeting;
 import dev.hapax.protocol.calls.Handle;
@@ -143,7 +143,7 @@ public final class SealedClient implements AutoCloseable {
       for (int at = 0; at <= data.size(); at += Limits.SEALED_BLOCK_BYTES) {
         boolean last = data.size() - at < Limits.SEALED_BLOCK_BYTES;
         ByteString block = data.substring(at, last ? data.size() : at + Limits.SEALED_BLOCK_BYTES);
-        Fed fed = upload.feed(block(block, last), false, last);
+        FeedResult fed = upload.feed(block(block, last), false, last);
         if (fed.hasWindow()) {
           upload.complete(fed.getWindow());
         }
@@ -171,6 +171,6 @@ public final class SealedClient implements AutoCloseable {
 
   @Override
   public void close() {
-    Calls.CLOSE_CLIENT.invoke(host.enclaves.ingest(), Handle.newBuilder().setId(session).build());
+    Calls.CLOSE.invoke(host.enclaves.ingest(), Handle.newBuilder().setId(session).build());
   }
 }

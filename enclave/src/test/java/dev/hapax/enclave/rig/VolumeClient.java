@@ -8,7 +8,7 @@ import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.VolumeLimits;
 import dev.hapax.protocol.calls.AdvanceVolumeTask;
 import dev.hapax.protocol.calls.BeginVolumeTask;
-import dev.hapax.protocol.calls.Fed;
+import dev.hapax.protocol.calls.FeedResult;
 import dev.hapax.protocol.calls.Handle;
 import dev.hapax.protocol.calls.NamedRecipe;
 import dev.hapax.protocol.calls.VolumeStep;
@@ -84,7 +84,7 @@ public final class VolumeClient implements AutoCloseable {
     try (HostUpload upload = session.begin(named(name))) {
       for (int at = 0; at <= blocks.size(); at += Limits.SEALED_BLOCK_BYTES) {
         boolean last = blocks.size() - at < Limits.SEALED_BLOCK_BYTES;
-        Fed fed =
+        FeedResult fed =
             upload.feed(
                 session.block(
                     blocks.substring(at, last ? blocks.size() : at + Limits.SEALED_BLOCK_BYTES),
@@ -147,7 +147,7 @@ public final class VolumeClient implements AutoCloseable {
       }
       return step;
     } finally {
-      Calls.CLOSE_VOLUME_TASK.invoke(ingest, Handle.newBuilder().setId(task).build());
+      Calls.CLOSE.invoke(ingest, Handle.newBuilder().setId(task).build());
     }
   }
 

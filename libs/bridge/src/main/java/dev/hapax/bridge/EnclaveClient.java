@@ -52,10 +52,10 @@ public final class EnclaveClient {
     }
   }
 
-  /** For the calls that close a handle. If the enclave has died, that has closed it too. */
-  public void close(Call<Handle, None> call, long handle) {
+  /** Closes a handle. An enclave that has died has closed it already. */
+  public void close(long handle) {
     try {
-      call(call, Handle.newBuilder().setId(handle).build());
+      call(Calls.CLOSE, Handle.newBuilder().setId(handle).build());
     } catch (Refusal refusal) {
       refusal.rethrowUnless(Reason.UNAVAILABLE);
     }

@@ -5,7 +5,9 @@ import com.google.protobuf.MessageLite;
 import dev.hapax.protocol.Call;
 import dev.hapax.protocol.Calls;
 import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.calls.AcceptedKeys;
 import dev.hapax.protocol.calls.Frame;
+import dev.hapax.protocol.calls.SealedRoot;
 import dev.hapax.protocol.calls.StartSession;
 import dev.hapax.protocol.failure.Reason;
 import dev.hapax.protocol.keymgr.KeymgrRequest;
@@ -48,8 +50,8 @@ public final class KeyFetcher {
   }
 
   /** For a keymgr enclave that lacks the root key. */
-  public void fetchRoot() {
-    fetch(KeymgrRequest.Release.newBuilder());
+  public SealedRoot fetchRoot() {
+    return fetch(KeymgrRequest.Release.newBuilder()).getRoot();
   }
 
   /** After a rotation of the zone's data key. */
@@ -110,11 +112,10 @@ public final class KeyFetcher {
     }
   }
 
-  private void fetch(KeymgrRequest.Release.Builder owner) {
+  private AcceptedKeys fetch(KeymgrRequest.Release.Builder owner) {
     if (session.isPresent()) {
       try {
-        release(owner.setSession(session.getAsLong()));
-        return;
+        return release(owner.setSession(session.getAsLong()));
       } catch (Refusal stale) {
         // Either enclave has restarted, or a frame was lost. A new session mends that.
         session = OptionalLong.empty();
@@ -130,12 +131,13 @@ public final class KeyFetcher {
     Frame reply = keymgr.ask(KeymgrRequest.newBuilder().setAcceptSession(greeting)).getFrame();
     Frame proof = enclave.call(Calls.CONFIRM_SESSION, reply);
     keymgr.ask(KeymgrRequest.newBuilder().setAdmitSession(proof));
-    release(owner.setSession(reply.getSession()));
+    AcceptedKeys accepted = release(owner.setSession(reply.getSession()));
     session = OptionalLong.of(reply.getSession());
+    return accepted;
   }
 
-  private void release(KeymgrRequest.Release.Builder owner) {
+  private AcceptedKeys release(KeymgrRequest.Release.Builder owner) {
     Frame keys = keymgr.ask(KeymgrRequest.newBuilder().setRelease(owner)).getFrame();
-    enclave.call(Calls.ACCEPT_KEYS, keys);
+    return enclave.call(Calls.ACCEPT_KEYS, keys);
   }
 }

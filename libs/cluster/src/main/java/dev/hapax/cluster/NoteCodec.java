@@ -114,7 +114,7 @@ public final class NoteCodec {
       List<Notes.Note> plain =
           versions.isEmpty()
               ? List.of()
-              : keys.callAsTenant(tenantId, Calls.OPEN_NOTES, request.build()).getNotesList();
+              : keys.callAsTenant(tenantId, Calls.DECRYPT_NOTES, request.build()).getNotesList();
       for (int i = 0; i < plain.size(); i++) {
         opened.put(versions.get(i), Format.NOTE.parse(plain.get(i).getContent(), Digests.parser()));
       }
@@ -139,9 +139,12 @@ public final class NoteCodec {
 
   private ByteString encrypt(
       ByteString kind, ByteString version, MessageLite note, int keyVersion) {
-    Notes.Builder request = request().setKeyVersion(keyVersion);
+    Notes.Builder request = request();
+    request.getTenantBuilder().setOldestVersion(keyVersion);
     request.addNotesBuilder().setContext(kind.concat(version)).setContent(note.toByteString());
-    return keys.callAsTenant(tenantId, Calls.SEAL_NOTES, request.build()).getNotes(0).getContent();
+    return keys.callAsTenant(tenantId, Calls.ENCRYPT_NOTES, request.build())
+        .getNotes(0)
+        .getContent();
   }
 
   private <T> T decrypt(ByteString kind, ByteString version, ByteString box, Parser<T> parser) {
@@ -150,14 +153,15 @@ public final class NoteCodec {
     return Format.NOTE.parse(
         box.isEmpty()
             ? box
-            : keys.callAsTenant(tenantId, Calls.OPEN_NOTES, request.build())
+            : keys.callAsTenant(tenantId, Calls.DECRYPT_NOTES, request.build())
                 .getNotes(0)
                 .getContent(),
         parser);
   }
 
   private Notes.Builder request() {
-    return Notes.newBuilder().setTenantId(tenantId).setCustomerKey(customerKey);
+    return Notes.newBuilder()
+        .setTenant(Notes.TenantKey.newBuilder().setTenantId(tenantId).setCustomerKey(customerKey));
   }
 
   private NoteCodec withoutKey() {

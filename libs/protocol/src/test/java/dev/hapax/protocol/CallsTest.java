@@ -16,6 +16,7 @@ class CallsTest {
     }
     assertThat(calls.stream().map(Call::number))
         .isNotEmpty()
+        .hasSizeLessThanOrEqualTo(55)
         .doesNotHaveDuplicates()
         .allMatch(number -> number >= 0 && number < 256);
     assertThat(calls.stream().map(Call::name)).doesNotHaveDuplicates();

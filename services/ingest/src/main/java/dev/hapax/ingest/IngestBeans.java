@@ -80,7 +80,7 @@ import org.springframework.context.annotation.Import;
   SessionRoutes.class,
   ChunkKeyRoutes.class,
   VolumeStore.class,
-  VolumeRequests.Tools.class,
+  VolumeRequests.VolumeContext.class,
   VolumeRoutes.class,
   SplitRoutes.class,
   Admission.class,

@@ -16,10 +16,10 @@ import dev.hapax.protocol.calls.CreateRoot;
 import dev.hapax.protocol.calls.CreatedRoot;
 import dev.hapax.protocol.calls.Frame;
 import dev.hapax.protocol.calls.LoadedRoot;
-import dev.hapax.protocol.calls.None;
 import dev.hapax.protocol.calls.Owners;
 import dev.hapax.protocol.calls.RotateRoot;
 import dev.hapax.protocol.calls.SealedRoot;
+import dev.hapax.protocol.calls.SharesNeeded;
 import dev.hapax.protocol.calls.SubmitShare;
 import dev.hapax.protocol.failure.Reason;
 import dev.hapax.protocol.keymgr.KeyState;
@@ -147,27 +147,26 @@ final class RootKeyHost {
             .setRecovery(recovery.orElseThrow())
             .setIngestCredentialHash(Bytes.sha256(ingestCredential))
             .build();
-    int needed = enclave.call(Calls.SUBMIT_SHARE, share).getCount();
-    if (needed == 0) {
-      keep();
+    SharesNeeded needed = enclave.call(Calls.SUBMIT_SHARE, share);
+    if (needed.hasRoot()) {
+      keep(needed.getRoot());
     }
-    return needed;
+    return needed.getCount();
   }
 
   /** It holds no lock while it waits for the peer, which may be this replica or be asking it. */
   void join(KeymgrClient peer) throws IOException {
     requireLocked();
     ByteString clusterId = charter().id();
-    new KeyFetcher(enclave, peer, () -> clusterId, ingestCredential, documents).fetchRoot();
-    keepIfCurrent();
+    keepIfCurrent(
+        new KeyFetcher(enclave, peer, () -> clusterId, ingestCredential, documents).fetchRoot());
   }
 
-  private synchronized void keepIfCurrent() throws IOException {
-    SealedRoot received = enclave.call(Calls.SEAL_ROOT, None.getDefaultInstance());
+  private synchronized void keepIfCurrent(SealedRoot received) throws IOException {
     if (enclave.call(Calls.LOAD_ROOT, received).getRevision() != revision()) {
       throw Refusal.unavailable("the root key was rotated while it was on its way");
     }
-    keep();
+    keep(received);
   }
 
   synchronized void requireLocked() {
@@ -219,8 +218,7 @@ final class RootKeyHost {
     }
   }
 
-  private void keep() throws IOException {
-    SealedRoot fresh = enclave.call(Calls.SEAL_ROOT, None.getDefaultInstance());
+  private void keep(SealedRoot fresh) throws IOException {
     file.replace(fresh);
     if (hasOutdatedFile) {
       file.dropOthers();

@@ -10,7 +10,7 @@ import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.calls.Frame;
 import dev.hapax.protocol.calls.ReleaseKeys;
 import dev.hapax.protocol.calls.Rewrap;
-import dev.hapax.protocol.calls.Rewrapped;
+import dev.hapax.protocol.calls.RewrapResult;
 import dev.hapax.protocol.calls.RotateRoot;
 import dev.hapax.protocol.failure.Reason;
 import dev.hapax.protocol.keymgr.KeymgrReply;
@@ -175,7 +175,7 @@ final class WrappedKeys {
   }
 
   private int change(Rewrap.Builder request) {
-    Rewrapped changed = root.callWithRoot(Calls.REWRAP, request.build());
+    RewrapResult changed = root.callWithRoot(Calls.REWRAP, request.build());
     replace(nameOf(changed.getKey()), request.getKey(), changed.getKey());
     return changed.getKeyVersion();
   }

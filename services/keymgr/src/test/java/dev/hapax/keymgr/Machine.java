@@ -21,8 +21,8 @@ import dev.hapax.protocol.Calls;
 import dev.hapax.protocol.Enclave;
 import dev.hapax.protocol.Format;
 import dev.hapax.protocol.calls.CreateZone;
+import dev.hapax.protocol.calls.DeriveCredential;
 import dev.hapax.protocol.calls.Frame;
-import dev.hapax.protocol.calls.IssueCredential;
 import dev.hapax.protocol.calls.None;
 import dev.hapax.protocol.keymgr.OwnerReply;
 import dev.hapax.protocol.keymgr.OwnerRequest;
@@ -130,8 +130,8 @@ final class Machine {
             ingest, client(), client()::requireClusterId, CREDENTIAL, papersOf(ingest))
         .callAsTenant(
             tenantId,
-            Calls.ISSUE_CREDENTIAL,
-            IssueCredential.newBuilder().setTenantId(tenantId).build())
+            Calls.DERIVE_CREDENTIAL,
+            DeriveCredential.newBuilder().setTenantId(tenantId).build())
         .getSecretAccessKey();
   }
 

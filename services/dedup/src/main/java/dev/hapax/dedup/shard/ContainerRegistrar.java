@@ -9,7 +9,7 @@ import dev.hapax.messaging.state.StateView;
 import dev.hapax.protocol.Format;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.calls.LookupResult;
-import dev.hapax.protocol.calls.MarkSetOutput;
+import dev.hapax.protocol.calls.SegmentVerdict;
 import dev.hapax.protocol.shard.ContainerWritten;
 import dev.hapax.protocol.shard.Directory;
 import dev.hapax.protocol.shard.DirectoryEntry;
@@ -114,7 +114,7 @@ final class ContainerRegistrar {
         registry.change(
             counted.getSegmentId(), record, record.toBuilder().setManifest(counted.getManifest()));
       }
-      for (MarkSetOutput.Verdict surplus : entered.getSurplusList()) {
+      for (SegmentVerdict surplus : entered.getSurplusList()) {
         registry.thin(registry.segment(surplus.getSegmentId()).orElseThrow(), surplus);
       }
       stored.addAllReceipts(entered.getReceiptsList());

@@ -6,8 +6,9 @@ import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Calls;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.calls.CounterPage;
-import dev.hapax.protocol.calls.InEpoch;
+import dev.hapax.protocol.calls.LoadCounters;
 import dev.hapax.protocol.calls.Lookup;
+import dev.hapax.protocol.calls.SaveCounters;
 import dev.hapax.protocol.failure.Reason;
 import dev.hapax.protocol.shard.SavedCounters;
 import dev.hapax.protocol.shard.ZoneRecord;
@@ -47,14 +48,19 @@ final class CounterStore {
     loads.increment();
     try {
       do {
-        InEpoch.Builder some = InEpoch.newBuilder().setPosition(next - saved.getFirst());
+        LoadCounters.Builder some = LoadCounters.newBuilder().setFirst(next == saved.getFirst());
         for (int bytes = 0; next < saved.getNext() && bytes < BYTES_PER_CALL; next++) {
           ByteString record =
               Objects.requireNonNullElse(state.get(keyOf(zoneId, next)), ByteString.EMPTY);
-          some.addCounterRecords(record);
+          some.addRecords(record);
           bytes += record.size() + 1;
         }
-        var _ = enclave.inEpoch(Calls.LOAD_COUNTERS, zoneId, zone.getEpoch(), some);
+        var _ =
+            enclave.inEpoch(
+                Calls.LOAD_COUNTERS,
+                zoneId,
+                zone.getEpoch(),
+                epoch -> some.setEpoch(epoch).build());
       } while (next < saved.getNext());
     } catch (Refusal refusal) {
       refusal.rethrowUnless(Reason.DAMAGED);
@@ -92,18 +98,18 @@ final class CounterStore {
     SavedCounters.Builder copy =
         SavedCounters.newBuilder().setFirst(old.getNext()).setNext(old.getNext());
     try {
-      long position = 0;
+      SaveCounters.Builder save = SaveCounters.newBuilder();
       do {
         CounterPage page =
             enclave.inEpoch(
                 Calls.SAVE_COUNTERS,
                 zoneId,
                 zone.getEpoch(),
-                InEpoch.newBuilder().setPosition(position));
+                epoch -> save.setEpoch(epoch).build());
         state.put(keyOf(zoneId, copy.getNext()), page.getRecord());
         copy.setNext(copy.getNext() + 1);
-        position = page.getNext();
-      } while (position != 0);
+        save.setOffset(page.getNext());
+      } while (save.getOffset() != 0);
     } catch (Refusal refusal) {
       LOG.warn(
           "The counters of zone {} could not be copied yet: {}",

@@ -6,16 +6,19 @@ import dev.hapax.messaging.state.Table;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Calls;
 import dev.hapax.protocol.Refusal;
-import dev.hapax.protocol.calls.InEpoch;
 import dev.hapax.protocol.calls.LookupResult;
 import dev.hapax.protocol.calls.None;
+import dev.hapax.protocol.calls.Retag;
+import dev.hapax.protocol.calls.RetagResult;
 import dev.hapax.protocol.failure.Reason;
+import dev.hapax.protocol.shard.Epoch;
 import dev.hapax.protocol.shard.Retagging;
 import dev.hapax.protocol.shard.ZoneRecord;
 import io.micrometer.core.instrument.Counter;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -27,8 +30,8 @@ import org.slf4j.LoggerFactory;
 final class Retagger {
   private static final Logger LOG = LoggerFactory.getLogger(Retagger.class);
 
-  /** After the last, the copy is complete until the next look-up. */
-  record Step(int entries, boolean wasLast, boolean isChasingUploads) {}
+  /** The last step has the next epoch, which must be stored before another look-up. */
+  record Step(int entries, Optional<Epoch> nextEpoch, boolean isChasingUploads) {}
 
   private final State state;
   private final ShardInEnclave enclave;
@@ -83,10 +86,11 @@ final class Retagger {
     List<ByteString> takenAhead = ahead.keySet().stream().limit(size).toList();
     List<ByteString> takenLate = late.subList(0, size - takenAhead.size());
 
-    InEpoch.Builder batch = InEpoch.newBuilder();
+    Retag.Builder batch = Retag.newBuilder().setLast(isLast);
     takenAhead.forEach(tag -> add(batch, tag, ahead.get(tag)));
     takenLate.forEach(tag -> add(batch, tag, state.get(prefix.concat(tag))));
-    int added = store(zoneId, zone, retag(zoneId, zone, batch));
+    RetagResult result = retag(zoneId, zone, batch);
+    int added = store(zoneId, zone, result.getEntriesList());
 
     takenLate.forEach(tag -> ShardTables.LATE_TAGS.delete(state, zoneId.concat(tag)));
     Retagging.Builder progress = zone.getRetagging().toBuilder();
@@ -96,7 +100,10 @@ final class Retagger {
     progress.setEntries(progress.getEntries() + added);
     ShardTables.ZONES.put(state, zoneId, zone.toBuilder().setRetagging(progress).build());
     retagged.increment(size);
-    return new Step(size, isLast, !isLast && !takenLate.isEmpty());
+    return new Step(
+        size,
+        Optional.of(result.getNextEpoch()).filter(_ -> isLast),
+        !isLast && !takenLate.isEmpty());
   }
 
   /**
@@ -118,10 +125,10 @@ final class Retagger {
     return dropped.size() + late.size();
   }
 
-  private List<LookupResult.Entry> retag(
-      ByteString zoneId, ZoneRecord zone, InEpoch.Builder batch) {
+  private RetagResult retag(ByteString zoneId, ZoneRecord zone, Retag.Builder batch) {
     try {
-      return enclave.inEpoch(Calls.RETAG, zoneId, zone.getEpoch(), batch).getEntriesList();
+      return enclave.inEpoch(
+          Calls.RETAG, zoneId, zone.getEpoch(), epoch -> batch.setEpoch(epoch).build());
     } catch (Refusal refusal) {
       if (refusal.reason() == Reason.DAMAGED) {
         // The epoch itself is. Starting again replaces it.
@@ -152,7 +159,7 @@ final class Retagger {
             .toList();
   }
 
-  private static void add(InEpoch.Builder batch, ByteString tag, @Nullable ByteString value) {
+  private static void add(Retag.Builder batch, ByteString tag, @Nullable ByteString value) {
     if (value != null) {
       batch.addEntriesBuilder().setTag(tag).setValue(value);
     }

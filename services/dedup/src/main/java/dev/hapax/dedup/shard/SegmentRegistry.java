@@ -3,8 +3,8 @@ package dev.hapax.dedup.shard;
 import com.google.protobuf.ByteString;
 import dev.hapax.messaging.state.State;
 import dev.hapax.protocol.ContainerIds;
-import dev.hapax.protocol.calls.MarkSetOutput;
 import dev.hapax.protocol.calls.None;
+import dev.hapax.protocol.calls.SegmentVerdict;
 import dev.hapax.protocol.shard.ContainerRecord;
 import dev.hapax.protocol.shard.ContainerWritten;
 import dev.hapax.protocol.shard.DataKey;
@@ -164,7 +164,7 @@ final class SegmentRegistry {
   /**
    * The verdict goes into the manifest, so compaction needs no survey and a restart undoes nothing.
    */
-  void thin(SegmentRecord old, MarkSetOutput.Verdict verdict) {
+  void thin(SegmentRecord old, SegmentVerdict verdict) {
     ByteString id = verdict.getSegmentId();
     if (verdict.getKept() == 0) {
       remove(id, old);

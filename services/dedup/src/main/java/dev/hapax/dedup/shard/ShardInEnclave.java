@@ -9,16 +9,17 @@ import dev.hapax.protocol.Calls;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.calls.BeginLookup;
 import dev.hapax.protocol.calls.FinishLookup;
-import dev.hapax.protocol.calls.InEpoch;
 import dev.hapax.protocol.calls.Lookup;
 import dev.hapax.protocol.calls.LookupResult;
-import dev.hapax.protocol.calls.MarkSetInput;
-import dev.hapax.protocol.calls.MarkSetOutput;
+import dev.hapax.protocol.calls.MarkSetId;
 import dev.hapax.protocol.calls.OpenMarkSet;
 import dev.hapax.protocol.calls.OpenShard;
+import dev.hapax.protocol.calls.StoredEpoch;
 import dev.hapax.protocol.failure.Reason;
 import dev.hapax.protocol.shard.Epoch;
 import dev.hapax.protocol.shard.SlotAssignment;
+import java.time.Clock;
+import java.util.function.Function;
 import java.util.function.Supplier;
 
 /** A shard's tables in the enclave. A restarted enclave gets new ones. */
@@ -28,6 +29,7 @@ final class ShardInEnclave implements AutoCloseable {
   private final EnclaveClient enclave;
   private final KeyFetcher keys;
   private final ShardMachine.Sizes sizes;
+  private final Clock clock;
   private final int shard;
   private OpenShard open = OpenShard.getDefaultInstance();
   private int markSetSlots;
@@ -39,6 +41,7 @@ final class ShardInEnclave implements AutoCloseable {
     enclave = shared.enclave();
     keys = shared.keys();
     sizes = shared.sizes();
+    clock = shared.clock();
     this.shard = shard;
   }
 
@@ -68,10 +71,15 @@ final class ShardInEnclave implements AutoCloseable {
     return enclave.call(Calls.FINISH_LOOKUP, request.setShard(handle).build());
   }
 
-  <R extends MessageLite> R inEpoch(
-      Call<InEpoch, R> call, ByteString zoneId, Epoch epoch, InEpoch.Builder request) {
-    request.setZoneId(zoneId).setEpoch(epoch);
-    return reopening(() -> keys.callInZone(zoneId, call, request.setShard(handle).build()));
+  /**
+   * Makes a call about a zone's epoch. The request is built anew if the shard has to be reopened.
+   */
+  <A extends MessageLite, R extends MessageLite> R inEpoch(
+      Call<A, R> call, ByteString zoneId, Epoch epoch, Function<StoredEpoch, A> request) {
+    StoredEpoch.Builder stored =
+        StoredEpoch.newBuilder().setZoneId(zoneId).setEpoch(epoch).setNowMillis(clock.millis());
+    return reopening(
+        () -> keys.callInZone(zoneId, call, request.apply(stored.setShard(handle).build())));
   }
 
   void openMarkSet(long generation, long from) {
@@ -80,9 +88,14 @@ final class ShardInEnclave implements AutoCloseable {
     var _ = reopening(() -> enclave.call(Calls.OPEN_MARK_SET, request.setShard(handle).build()));
   }
 
-  /** Never reopens: a new enclave would not have the survey. */
-  MarkSetOutput inMarkSet(Call<MarkSetInput, MarkSetOutput> call, MarkSetInput.Builder input) {
-    return keys.callInZone(input.getZoneId(), call, input.setShard(handle).build());
+  MarkSetId markSet(long generation) {
+    return MarkSetId.newBuilder().setShard(handle).setGeneration(generation).build();
+  }
+
+  /** Never reopens the shard, because a new enclave would not have the mark set. */
+  <A extends MessageLite, R extends MessageLite> R inMarkSet(
+      Call<A, R> call, ByteString zoneId, A request) {
+    return keys.callInZone(zoneId, call, request);
   }
 
   private <T> T reopening(Supplier<T> call) {
@@ -98,7 +111,7 @@ final class ShardInEnclave implements AutoCloseable {
   @Override
   public void close() {
     if (handle != 0) {
-      enclave.close(Calls.CLOSE_SHARD, handle);
+      enclave.close(handle);
       handle = 0;
     }
   }

@@ -6,16 +6,22 @@ import com.google.protobuf.ByteString;
 import dev.hapax.messaging.state.State;
 import dev.hapax.messaging.state.Table;
 import dev.hapax.protocol.Bytes;
-import dev.hapax.protocol.Call;
 import dev.hapax.protocol.Calls;
 import dev.hapax.protocol.Format;
 import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.calls.CheckMarks;
 import dev.hapax.protocol.calls.LookupResult;
-import dev.hapax.protocol.calls.MarkSetInput;
-import dev.hapax.protocol.calls.MarkSetOutput;
+import dev.hapax.protocol.calls.Mark;
+import dev.hapax.protocol.calls.MarkSetId;
+import dev.hapax.protocol.calls.SegmentVerdict;
+import dev.hapax.protocol.calls.SweepIndex;
+import dev.hapax.protocol.calls.SweepIndexResult;
+import dev.hapax.protocol.calls.SweepSegments;
+import dev.hapax.protocol.calls.ZoneSegments;
 import dev.hapax.protocol.failure.Reason;
 import dev.hapax.protocol.jobs.Exemption;
 import dev.hapax.protocol.shard.Generations;
+import dev.hapax.protocol.shard.Ids;
 import dev.hapax.protocol.shard.MarkSetCommand;
 import dev.hapax.protocol.shard.MarkSetReply;
 import dev.hapax.protocol.shard.Marks;
@@ -74,13 +80,14 @@ final class ShardMarkSet {
     MarkSetReply.Builder reply = MarkSetReply.newBuilder();
     switch (command.getCommandCase()) {
       case OPEN -> open(command.getGeneration(), command.getOpen());
-      case MARK -> call(Calls.MARK, inputOf(command.getMark()));
-      case CHECK ->
-          reply.setMissing(call(Calls.CHECK_MARKS, inputOf(command.getCheck())).getMissing());
+      case MARK ->
+          mark(command.getMark().getZoneId(), Mark.newBuilder().setTraced(command.getMark()));
+      case CHECK -> reply.setMissing(lacksAny(command.getCheck()));
       case SWEEP -> sweep(command.getSweep().getExemptionsList(), reply);
       case MARK_SOUND -> markSound(reply);
       case CLOSE -> {
-        reply.setReached(call(Calls.CLOSE_MARK_SET, MarkSetInput.newBuilder()).getReached());
+        reply.setReached(
+            enclave.inMarkSet(Calls.CLOSE_MARK_SET, ByteString.EMPTY, id()).getReached());
         open = 0;
       }
       case COMMAND_NOT_SET -> throw new Refusal(Reason.NOT_IMPLEMENTED, "unknown survey command");
@@ -92,7 +99,7 @@ final class ShardMarkSet {
   void pinPages(List<ByteString> ids) {
     if (open != 0 && !ids.isEmpty()) {
       try {
-        call(Calls.PIN_PAGES, MarkSetInput.newBuilder().addAllPageIds(ids));
+        mark(ByteString.EMPTY, Mark.newBuilder().setPages(Ids.newBuilder().addAllIds(ids)));
       } catch (Refusal refusal) {
         open = 0;
       }
@@ -115,7 +122,8 @@ final class ShardMarkSet {
   private void sweep(List<Exemption> exemptions, MarkSetReply.Builder reply) {
     switch (stage) {
       case TOP_K -> {
-        call(Calls.SWEEP_TOP_K, MarkSetInput.newBuilder());
+        // The first call sweeps top-k, even if the index has no entries.
+        sweepInEnclave(SweepIndex.newBuilder());
         // The catalog has closed the older generations, so no upload that rests on one can commit.
         ShardTables.GENERATIONS.put(
             state,
@@ -131,7 +139,7 @@ final class ShardMarkSet {
   }
 
   private void sweepIndex() {
-    Map<ByteString, MarkSetInput.Builder> byPrefix = new LinkedHashMap<>();
+    Map<ByteString, SweepIndex.Builder> byPrefix = new LinkedHashMap<>();
     List<ByteString> keys = new ArrayList<>();
     state.scan(
         cursor.isEmpty() ? ShardTables.INDEX : cursor,
@@ -139,8 +147,8 @@ final class ShardMarkSet {
         (key, value) -> {
           ByteString prefix = ShardTables.prefixOf(key);
           byPrefix
-              .computeIfAbsent(prefix, _ -> MarkSetInput.newBuilder())
-              .addIndexEntries(
+              .computeIfAbsent(prefix, _ -> SweepIndex.newBuilder())
+              .addEntries(
                   LookupResult.Entry.newBuilder()
                       .setTag(key.substring(prefix.size()))
                       .setValue(value));
@@ -158,7 +166,7 @@ final class ShardMarkSet {
    * Of one epoch of one zone. Those of a past epoch all go: removing only the dead ones would show
    * which of the next epoch's are the same.
    */
-  private void sweepEntries(ByteString prefix, MarkSetInput.Builder entries) {
+  private void sweepEntries(ByteString prefix, SweepIndex.Builder entries) {
     ByteString zoneId = ShardTables.zoneOf(state, prefix).orElse(null);
     if (zoneId == null
         || Bytes.compare(
@@ -166,14 +174,12 @@ final class ShardMarkSet {
                 ShardTables.indexPrefix(
                     zoneId, ShardTables.zone(state, zoneId).getEpoch().getNumber()))
             < 0) {
-      entries.getIndexEntriesList().forEach(it -> state.delete(prefix.concat(it.getTag())));
-      ShardTables.countEntries(state, -entries.getIndexEntriesCount());
+      entries.getEntriesList().forEach(it -> state.delete(prefix.concat(it.getTag())));
+      ShardTables.countEntries(state, -entries.getEntriesCount());
     } else {
-      MarkSetOutput swept = call(Calls.SWEEP_INDEX, entries.setZoneId(zoneId));
+      SweepIndexResult swept = sweepInEnclave(entries.setZoneId(zoneId));
       FingerprintIndex.remove(state, zoneId, prefix, swept.getDeadTagsList());
-      swept
-          .getIndexEntriesList()
-          .forEach(it -> state.put(prefix.concat(it.getTag()), it.getValue()));
+      swept.getEntriesList().forEach(it -> state.put(prefix.concat(it.getTag()), it.getValue()));
     }
   }
 
@@ -187,8 +193,12 @@ final class ShardMarkSet {
                 .noneMatch(it ->
                     (it.getZoneId().isEmpty() || it.getZoneId().equals(segment.getZoneId()))
                         && segment.getGeneration() <= it.getGeneration());
-    for (MarkSetOutput.Verdict verdict :
-        call(Calls.SWEEP_SEGMENTS, inputOf(segments, mayGo)).getVerdictsList()) {
+    SweepSegments request =
+        SweepSegments.newBuilder().setSet(id()).setSegments(select(segments, mayGo)).build();
+    for (SegmentVerdict verdict :
+        enclave
+            .inMarkSet(Calls.SWEEP_SEGMENTS, request.getSegments().getZoneId(), request)
+            .getVerdictsList()) {
       reply.setChunksDropped(reply.getChunksDropped() + verdict.getDropped());
       SegmentRecord swept = requireNonNull(segments.get(verdict.getSegmentId()));
       registry.thin(swept, verdict);
@@ -204,7 +214,12 @@ final class ShardMarkSet {
     Predicate<SegmentRecord> yields =
         it -> !it.getDamaged() || !Format.REFERENCES.isKindOf(it.getManifest());
     if (stage != Stage.DONE) {
-      eachZoneOfNextSegments(reply, segments -> call(Calls.MARK_SOUND, inputOf(segments, yields)));
+      eachZoneOfNextSegments(
+          reply,
+          segments -> {
+            ZoneSegments readable = select(segments, yields);
+            mark(readable.getZoneId(), Mark.newBuilder().setReadable(readable));
+          });
     }
   }
 
@@ -226,23 +241,32 @@ final class ShardMarkSet {
     cursor = ByteString.EMPTY;
   }
 
-  private MarkSetOutput call(Call<MarkSetInput, MarkSetOutput> call, MarkSetInput.Builder input) {
-    return enclave.inMarkSet(call, input.setGeneration(open));
+  private MarkSetId id() {
+    return enclave.markSet(open);
   }
 
-  private static MarkSetInput.Builder inputOf(Marks marks) {
-    return MarkSetInput.newBuilder().setZoneId(marks.getZoneId()).setMarksBox(marks.getBox());
+  private void mark(ByteString zoneId, Mark.Builder request) {
+    enclave.inMarkSet(Calls.MARK, zoneId, request.setSet(id()).build());
   }
 
-  private static MarkSetInput.Builder inputOf(
+  private boolean lacksAny(Marks marks) {
+    CheckMarks request = CheckMarks.newBuilder().setSet(id()).setMarks(marks).build();
+    return enclave.inMarkSet(Calls.CHECK_MARKS, marks.getZoneId(), request).getMissing();
+  }
+
+  private SweepIndexResult sweepInEnclave(SweepIndex.Builder request) {
+    return enclave.inMarkSet(Calls.SWEEP_INDEX, request.getZoneId(), request.setSet(id()).build());
+  }
+
+  private static ZoneSegments select(
       Map<ByteString, SegmentRecord> ofZone, Predicate<SegmentRecord> wanted) {
-    MarkSetInput.Builder input = MarkSetInput.newBuilder();
+    ZoneSegments.Builder selected = ZoneSegments.newBuilder();
     ofZone.forEach((id, record) -> {
-      input.setZoneId(record.getZoneId());
+      selected.setZoneId(record.getZoneId());
       if (wanted.test(record)) {
-        input.addSegments(SegmentRegistry.entryOf(id, record));
+        selected.addEntries(SegmentRegistry.entryOf(id, record));
       }
     });
-    return input;
+    return selected.build();
   }
 }

@@ -2,10 +2,8 @@ package dev.hapax.dedup.shard;
 
 import com.google.protobuf.ByteString;
 import dev.hapax.messaging.state.State;
-import dev.hapax.protocol.Call;
 import dev.hapax.protocol.Calls;
 import dev.hapax.protocol.Refusal;
-import dev.hapax.protocol.calls.InEpoch;
 import dev.hapax.protocol.shard.Epoch;
 import dev.hapax.protocol.shard.ZoneRecord;
 import io.micrometer.core.instrument.Counter;
@@ -69,7 +67,7 @@ final class ZoneEpochs {
   int rotate(ByteString zoneId) {
     Epoch epoch = ShardTables.zone(state, zoneId).getEpoch();
     if (!epoch.getRetagging()) {
-      epoch = change(Calls.ROTATE_EPOCH, zoneId);
+      epoch = rotateInEnclave(zoneId);
     }
     return epoch.getNumber() + (epoch.getRetagging() ? 1 : 0);
   }
@@ -114,22 +112,20 @@ final class ZoneEpochs {
       return dropPast(zoneId, zone, room);
     }
     if (!zone.getEpoch().getRetagging()) {
-      change(Calls.ROTATE_EPOCH, zoneId);
+      rotateInEnclave(zoneId);
       return 0;
     }
     if (zone.getRetagging().getSpoilt()) {
       int dropped = retagger.undo(zoneId, zone, room);
       if (dropped < room) {
         // Under a new key, or the host would see which entries the second attempt lacks.
-        change(Calls.ROTATE_EPOCH, zoneId);
+        rotateInEnclave(zoneId);
         ShardTables.updateZone(state, zoneId, ZoneRecord.Builder::clearRetagging);
       }
       return dropped;
     }
     Retagger.Step step = retagger.step(zoneId, zone);
-    if (step.wasLast()) {
-      change(Calls.SWITCH_EPOCH, zoneId);
-    }
+    step.nextEpoch().ifPresent(next -> keep(zoneId, next));
     mustNotRest |= step.isChasingUploads();
     return step.entries();
   }
@@ -143,10 +139,10 @@ final class ZoneEpochs {
     return dropped.size();
   }
 
-  private Epoch change(Call<InEpoch, Epoch> call, ByteString zoneId) {
-    InEpoch.Builder request = InEpoch.newBuilder().setNowMillis(clock.millis());
+  private Epoch rotateInEnclave(ByteString zoneId) {
     Epoch epoch =
-        enclave.inEpoch(call, zoneId, ShardTables.zone(state, zoneId).getEpoch(), request);
+        enclave.inEpoch(
+            Calls.ROTATE_EPOCH, zoneId, ShardTables.zone(state, zoneId).getEpoch(), it -> it);
     keep(zoneId, epoch);
     return epoch;
   }

@@ -10,7 +10,7 @@ import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Calls;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.calls.Inspect;
-import dev.hapax.protocol.calls.Inspected;
+import dev.hapax.protocol.calls.InspectResult;
 import dev.hapax.protocol.recipe.Segment;
 import dev.hapax.protocol.shard.ContainerWritten;
 import dev.hapax.protocol.shard.DirectoryEntry;
@@ -90,9 +90,9 @@ final class TaskStep {
    */
   void recover(Map<ByteString, SegmentRecord> copies) {
     for (Stored copy : read(copies)) {
-      Inspected found =
+      InspectResult found =
           inspect(copy.record(), Inspect.newBuilder().setSegment(copy.segment()).setRewrite(true))
-              .filter(Inspected::getReadable)
+              .filter(InspectResult::getReadable)
               .orElse(null);
       if (found != null && !found.getDamaged()) {
         place(copy.segment(), copy.record(), found);
@@ -110,7 +110,7 @@ final class TaskStep {
   private void move(Segment stored, SegmentRecord record) {
     ByteString id = stored.getId();
     boolean rewrite = record.getGarbageBytes() > 0 || record.getDataKey() < requiredKey(record);
-    Inspected found =
+    InspectResult found =
         inspect(record, Inspect.newBuilder().setSegment(stored).setRewrite(rewrite)).orElse(null);
     if (found == null) {
       return;
@@ -200,7 +200,7 @@ final class TaskStep {
     return CommandSender.reply(tasks.send(shard, command));
   }
 
-  private void place(Segment stored, SegmentRecord record, Inspected found) {
+  private void place(Segment stored, SegmentRecord record, InspectResult found) {
     // A slice would keep its whole container in memory.
     Segment.Builder segment =
         stored.toBuilder()
@@ -225,7 +225,7 @@ final class TaskStep {
   }
 
   /** Also for damage that is known: the reply names the donors that have arrived since. */
-  private void note(ByteString id, SegmentRecord record, Inspected found) {
+  private void note(ByteString id, SegmentRecord record, InspectResult found) {
     if (ShardTables.SEGMENTS.find(state, id).filter(record::equals).isEmpty()) {
       // It has moved or gone while it was read, so the finding is of nothing.
       return;
@@ -249,7 +249,7 @@ final class TaskStep {
   /**
    * Empty if the record itself is damaged. Then nothing can be said of the segment, and it stays.
    */
-  private Optional<Inspected> inspect(SegmentRecord record, Inspect.Builder request) {
+  private Optional<InspectResult> inspect(SegmentRecord record, Inspect.Builder request) {
     request
         .setZoneId(record.getZoneId())
         .setDataKey(
@@ -273,7 +273,7 @@ final class TaskStep {
     return record.hasDataKey() ? ShardTables.zone(state, record.getZoneId()).getDataKey() : 0;
   }
 
-  private static ByteString manifestOf(SegmentRecord record, Inspected found) {
+  private static ByteString manifestOf(SegmentRecord record, InspectResult found) {
     return found.getManifest().isEmpty() ? record.getManifest() : found.getManifest();
   }
 }

@@ -8,7 +8,7 @@ import dev.hapax.protocol.Enclave;
 import dev.hapax.protocol.Format;
 import dev.hapax.protocol.calls.Lookup;
 import dev.hapax.protocol.calls.LookupResult;
-import dev.hapax.protocol.calls.Retagged;
+import dev.hapax.protocol.calls.RetagResult;
 import dev.hapax.protocol.keys.Role;
 import java.util.ArrayList;
 import java.util.List;
@@ -34,7 +34,7 @@ final class HostView implements Tap {
         }
       } else if (call == Calls.RETAG.number()) {
         retagged.add(
-            Format.ENCLAVE_RESULT.decode(reply, Retagged.parser()).getEntriesList().stream()
+            Format.ENCLAVE_RESULT.decode(reply, RetagResult.parser()).getEntriesList().stream()
                 .map(LookupResult.Entry::getTag)
                 .toList());
       }

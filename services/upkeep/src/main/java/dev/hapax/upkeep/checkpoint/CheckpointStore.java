@@ -10,7 +10,8 @@ import dev.hapax.protocol.Calls;
 import dev.hapax.protocol.Format;
 import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Refusal;
-import dev.hapax.protocol.calls.CheckpointBox;
+import dev.hapax.protocol.calls.None;
+import dev.hapax.protocol.calls.Notes;
 import dev.hapax.protocol.catalog.Checkpoint;
 import dev.hapax.protocol.catalog.CheckpointFile;
 import dev.hapax.protocol.catalog.CheckpointOrBuilder;
@@ -167,7 +168,7 @@ public final class CheckpointStore {
     try {
       ByteString box = blobs.read(BlobNames.checkpointPart(source.getNumber(), partition, part));
       return Format.CHECKPOINT_PART.decode(
-          call(Calls.OPEN_CHECKPOINT, contextOf(source.getId(), partition, part), box),
+          call(Calls.DECRYPT_NOTES, contextOf(source.getId(), partition, part), box),
           Records.parser());
     } catch (Refusal refusal) {
       if (refusal.isDamage() && !exists(checkpoint.getNumber())) {
@@ -185,14 +186,14 @@ public final class CheckpointStore {
     ByteString content = Bytes.wrap(Format.CHECKPOINT_PART.encode(records));
     put(
         BlobNames.checkpointPart(checkpoint.getNumber(), partition, part),
-        call(Calls.SEAL_CHECKPOINT, contextOf(checkpoint.getId(), partition, part), content));
+        call(Calls.ENCRYPT_NOTES, contextOf(checkpoint.getId(), partition, part), content));
   }
 
   void write(Checkpoint checkpoint) {
     int shards = cluster.topics().shards();
     ByteString box =
         call(
-            Calls.SEAL_CHECKPOINT,
+            Calls.ENCRYPT_NOTES,
             contextOf(checkpoint.getNumber(), shards),
             Bytes.wrap(
                 (checkpoint.hasBase() ? Format.DIFFERENTIAL_CHECKPOINT : Format.CHECKPOINT)
@@ -262,7 +263,7 @@ public final class CheckpointStore {
     try {
       CheckpointFile file = fileOf(blobs, number);
       ByteString content =
-          call(Calls.OPEN_CHECKPOINT, contextOf(number, file.getShards()), file.getBox());
+          call(Calls.DECRYPT_NOTES, contextOf(number, file.getShards()), file.getBox());
       Format format =
           Format.CHECKPOINT.isKindOf(content) ? Format.CHECKPOINT : Format.DIFFERENTIAL_CHECKPOINT;
       return Optional.of(format.decode(content, Checkpoint.parser()));
@@ -277,13 +278,10 @@ public final class CheckpointStore {
     blobs.put(name, List.of(content));
   }
 
-  private ByteString call(
-      Call<CheckpointBox, CheckpointBox> call, ByteString context, ByteString content) {
-    return cluster
-        .keys()
-        .callForCheckpoint(
-            call, CheckpointBox.newBuilder().setContext(context).setContent(content).build())
-        .getContent();
+  private ByteString call(Call<Notes, Notes> call, ByteString context, ByteString content) {
+    Notes.Builder request = Notes.newBuilder().setCheckpoint(None.getDefaultInstance());
+    request.addNotesBuilder().setContext(context).setContent(content);
+    return cluster.keys().callForCheckpoint(call, request.build()).getNotes(0).getContent();
   }
 
   private static ByteString contextOf(long number, int shards) {

@@ -19,7 +19,7 @@ import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.calls.NamedRecipe;
 import dev.hapax.protocol.calls.PageToStore;
 import dev.hapax.protocol.calls.Trace;
-import dev.hapax.protocol.calls.Traced;
+import dev.hapax.protocol.calls.TraceResult;
 import dev.hapax.protocol.catalog.CatalogQuery;
 import dev.hapax.protocol.catalog.Hold;
 import dev.hapax.protocol.catalog.Records;
@@ -217,7 +217,7 @@ final class RootWalker {
                 .setRecipe(Format.RECIPE.decode(root.getValue(), Recipe.parser())));
       }
     }
-    Traced traced = progress.step(() -> trace(trace, faults));
+    TraceResult traced = progress.step(() -> trace(trace, faults));
     faults.inRecord = traced.getDamagedIdsCount() > 0;
     pages.addAll(traced.getChildrenList());
     walkPages(pages, faults);
@@ -235,7 +235,7 @@ final class RootWalker {
   private int walkFirstOf(List<SegmentRef> pages, Faults faults) {
     int faultsBefore = faults.count;
     Trace.Builder trace = Trace.newBuilder();
-    Traced traced;
+    TraceResult traced;
     try {
       traced =
           progress.step(
@@ -313,8 +313,8 @@ final class RootWalker {
     }
   }
 
-  private Traced trace(Trace.Builder request, Faults faults) {
-    Traced traced =
+  private TraceResult trace(Trace.Builder request, Faults faults) {
+    TraceResult traced =
         cluster
             .keys()
             .callInZone(

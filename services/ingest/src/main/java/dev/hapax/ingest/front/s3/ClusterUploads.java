@@ -7,7 +7,7 @@ import dev.hapax.ingest.operations.compose.Multiparts;
 import dev.hapax.ingest.operations.objects.Names;
 import dev.hapax.ingest.operations.upload.Uploader;
 import dev.hapax.protocol.Refusal;
-import dev.hapax.protocol.calls.BeginCompose;
+import dev.hapax.protocol.calls.BeginUpload;
 import dev.hapax.protocol.catalog.CatalogResult;
 import dev.hapax.protocol.catalog.Conditions;
 import dev.hapax.protocol.catalog.Multipart;
@@ -138,7 +138,7 @@ record ClusterUploads(Backend backend, Caller caller) implements UploadStore {
                       customerKey,
                       recipe ->
                           notes.withParts(notes.withDigests(recipe, notes.kept(digests)), table)),
-              BeginCompose.newBuilder());
+              BeginUpload.newBuilder());
       return Backend.entry(done.key(), done.stored().recipe(), notes.kept(digests));
     }
 

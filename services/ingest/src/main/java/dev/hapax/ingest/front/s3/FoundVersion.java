@@ -10,9 +10,8 @@ import dev.hapax.ingest.operations.upload.Uploader;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.VersionIds;
-import dev.hapax.protocol.calls.BeginCompose;
+import dev.hapax.protocol.calls.BeginUpload;
 import dev.hapax.protocol.calls.OpenObject;
-import dev.hapax.protocol.calls.Opened;
 import dev.hapax.protocol.catalog.CatalogCommand;
 import dev.hapax.protocol.catalog.CatalogResult;
 import dev.hapax.protocol.keys.Mode;
@@ -167,7 +166,7 @@ final class FoundVersion implements Found {
                       caller, write, OptionalLong.of(recipe.getSize()), UnaryOperator.identity()),
                   name,
                   this::again,
-                  BeginCompose.newBuilder().setMetadata(write.metadata()));
+                  BeginUpload.newBuilder().setMetadata(write.metadata()));
       return Optional.of(Backend.entry(write.key(), copy.recipe(), opened.digests()));
     }
 

@@ -18,7 +18,7 @@ import dev.hapax.protocol.Format;
 import dev.hapax.protocol.KeyRefs;
 import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Refusal;
-import dev.hapax.protocol.calls.BeginCompose;
+import dev.hapax.protocol.calls.BeginUpload;
 import dev.hapax.protocol.calls.Frame;
 import dev.hapax.protocol.calls.Greeting;
 import dev.hapax.protocol.calls.Handle;
@@ -46,18 +46,18 @@ final class Session implements ClientFrames {
 
   private static final Duration MAX_DRAIN = Duration.ofSeconds(5);
 
-  private final SessionRoutes.Tools tools;
+  private final SessionRoutes.SessionContext context;
   private final MessageSocket socket;
   private final Caller caller;
   private final VolumeRequests volumes;
   private long handle;
   private HeldKeys keys = HeldKeys.getDefaultInstance();
 
-  Session(SessionRoutes.Tools tools, MessageSocket socket, Caller caller) {
-    this.tools = tools;
+  Session(SessionRoutes.SessionContext context, MessageSocket socket, Caller caller) {
+    this.context = context;
     this.socket = socket;
     this.caller = caller;
-    volumes = new VolumeRequests(tools.volumes(), caller);
+    volumes = new VolumeRequests(context.volumes(), caller);
   }
 
   /** Any failure ends the session: a frame that was not opened leaves the two ends out of step. */
@@ -69,13 +69,13 @@ final class Session implements ClientFrames {
         send(reply.getBytes());
         SessionMessage hello = receive(MAX_IDLE, () -> {});
         keys = hello.getKeys();
-        tools.cluster().enclave().call(Calls.ADMIT_CLIENT, frameOf(hello));
+        context.cluster().enclave().call(Calls.ADMIT_CLIENT, frameOf(hello));
         send(ByteString.EMPTY);
         while (true) {
           serve(receive(MAX_IDLE, this::requireNoStop));
         }
       } finally {
-        tools.cluster().enclave().close(Calls.CLOSE_CLIENT, handle);
+        context.cluster().enclave().close(handle);
       }
     } catch (Refusal refusal) {
       if (refusal.isFault()) {
@@ -91,7 +91,7 @@ final class Session implements ClientFrames {
   }
 
   private void requireNoStop() {
-    if (tools.requests().isDraining()) {
+    if (context.requests().isDraining()) {
       throw new Refusal(Reason.NOT_READY, "this node is stopping");
     }
   }
@@ -101,15 +101,15 @@ final class Session implements ClientFrames {
         Greeting.newBuilder()
             .setFrame(frameOf(message))
             .setTenantId(caller.tenantId())
-            .setDocuments(tools.cluster().keys().documents())
+            .setDocuments(context.cluster().keys().documents())
             .build();
-    return tools.cluster().keys().callAsTenant(caller.tenantId(), Calls.ACCEPT_CLIENT, greeting);
+    return context.cluster().keys().callAsTenant(caller.tenantId(), Calls.ACCEPT_CLIENT, greeting);
   }
 
   private void serve(SessionMessage message) {
     requireNoStop();
-    tools.authenticator().requireStillValid(caller);
-    tools.admission().admitNext(caller);
+    context.authenticator().requireStillValid(caller);
+    context.admission().admitNext(caller);
     switch (message.getRequestCase()) {
       case PUT -> put(message.getPut(), frameOf(message));
       case GET -> get(message.getGet(), frameOf(message));
@@ -122,7 +122,7 @@ final class Session implements ClientFrames {
         send(confirmation());
       }
       case ENROL ->
-          send(tools.cluster().enclave().call(Calls.ENROL_PROVER, frameOf(message)).getBytes());
+          send(context.cluster().enclave().call(Calls.ENROL_PROVER, frameOf(message)).getBytes());
       case REQUEST_NOT_SET ->
           throw new Refusal(Reason.NOT_IMPLEMENTED, "unknown request in a session");
     }
@@ -138,7 +138,7 @@ final class Session implements ClientFrames {
                 : upload(put.getBucket(), put.getUploadId()).part(put.getPart()),
             underCurrentKey(put.getConditions()),
             put.hasSize() ? OptionalLong.of(put.getSize()) : OptionalLong.empty());
-    confirm(tools.uploader().putInSession(request, frame, this));
+    confirm(context.uploader().putInSession(request, frame, this));
   }
 
   private void copy(SessionMessage.Copy copy, Frame frame) {
@@ -150,7 +150,7 @@ final class Session implements ClientFrames {
             OptionalLong.empty());
     ObjectName source = Names.object(caller, copy.getSourceBucket(), copy.getSourceKey());
     confirm(
-        tools
+        context
             .copier()
             .copy(
                 target,
@@ -158,32 +158,32 @@ final class Session implements ClientFrames {
                 Optional.of(copy.getSourceVersion()).filter(_ -> copy.hasSourceVersion()),
                 copy.getSourceConditions(),
                 copy.hasSourceKeys() ? copy.getSourceKeys() : keys,
-                BeginCompose.newBuilder().setRequest(frame)));
+                BeginUpload.newBuilder().setRequest(frame)));
   }
 
   private void complete(SessionMessage.Complete complete, Frame frame) {
     confirm(
-        tools
+        context
             .multiparts()
             .complete(
                 upload(complete.getBucket(), complete.getUploadId()),
                 complete.getPartsList(),
                 underCurrentKey(complete.getConditions()),
-                BeginCompose.newBuilder().setRequest(frame))
+                BeginUpload.newBuilder().setRequest(frame))
             .stored());
   }
 
   private void reseal(SessionMessage.Reseal reseal, Frame frame) {
     ObjectName name = Names.object(caller, reseal.getBucket(), reseal.getKey());
     Buckets.requireEveryAction(caller, name.getBucket());
-    tools
+    context
         .copier()
         .reseal(
             new Uploader.Request(
                 caller, name, Conditions.getDefaultInstance(), OptionalLong.empty()),
             reseal.getVersion(),
             keys,
-            BeginCompose.newBuilder().setRequest(frame));
+            BeginUpload.newBuilder().setRequest(frame));
     send(confirmation());
   }
 
@@ -201,7 +201,7 @@ final class Session implements ClientFrames {
   }
 
   private ByteString confirmation() {
-    return tools
+    return context
         .cluster()
         .enclave()
         .call(Calls.CONFIRM_STORED, Handle.newBuilder().setId(handle).build())
@@ -237,13 +237,13 @@ final class Session implements ClientFrames {
     Refusal.require(get.getStart() >= 0 && get.getLength() >= 0, "the range is out of range");
     ObjectName name = Names.object(caller, get.getBucket(), get.getKey());
     CatalogResult found =
-        tools
+        context
             .downloader()
             .find(caller, name, Optional.of(get.getVersion()).filter(_ -> get.hasVersion()));
     KeyRefs.requireOpens(keys, found.getBucket(), found.getRecipe());
     // With the client's request, what is read comes in boxes that only the client can open.
     try (Download object =
-        tools.downloader().open(caller, name, found, OpenObject.newBuilder().setRequest(frame))) {
+        context.downloader().open(caller, name, found, OpenObject.newBuilder().setRequest(frame))) {
       send(object.reply(), ShownVersions.ofRead(found));
       long length = Math.min(get.getLength(), object.recipe().getSize() - get.getStart());
       if (length > 0) {

@@ -20,7 +20,7 @@ public final class SessionRoutes implements Router.Routes {
   /** A block, or a list of 10,000 parts with a frame of metadata. */
   private static final int MAX_MESSAGE_BYTES = Limits.SEALED_BLOCK_BYTES + 64 * 1024;
 
-  record Tools(
+  record SessionContext(
       Cluster cluster,
       Uploader uploader,
       Downloader downloader,
@@ -29,9 +29,9 @@ public final class SessionRoutes implements Router.Routes {
       Authenticator authenticator,
       Admission admission,
       Requests requests,
-      VolumeRequests.Tools volumes) {}
+      VolumeRequests.VolumeContext volumes) {}
 
-  private final Tools tools;
+  private final SessionContext context;
   private final TransferLimits limits;
 
   public SessionRoutes(
@@ -44,9 +44,9 @@ public final class SessionRoutes implements Router.Routes {
       Admission admission,
       Requests requests,
       TransferLimits limits,
-      VolumeRequests.Tools volumes) {
-    tools =
-        new Tools(
+      VolumeRequests.VolumeContext volumes) {
+    context =
+        new SessionContext(
             cluster,
             uploader,
             downloader,
@@ -66,7 +66,7 @@ public final class SessionRoutes implements Router.Routes {
 
   private void open(Exchange exchange, Caller caller) {
     try (TransferLimits.Turn _ = limits.startSession()) {
-      exchange.upgrade(MAX_MESSAGE_BYTES, socket -> new Session(tools, socket, caller).run());
+      exchange.upgrade(MAX_MESSAGE_BYTES, socket -> new Session(context, socket, caller).run());
     }
   }
 }

@@ -8,14 +8,12 @@ import dev.hapax.cluster.ClusterStateClient;
 import dev.hapax.cluster.RevokedKeys;
 import dev.hapax.cluster.Route;
 import dev.hapax.protocol.Bytes;
-import dev.hapax.protocol.Calls;
 import dev.hapax.protocol.Privacies;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.SourceLimits;
 import dev.hapax.protocol.Storages;
 import dev.hapax.protocol.calls.CreateZone;
-import dev.hapax.protocol.calls.IssueCredential;
-import dev.hapax.protocol.calls.IssuedCredential;
+import dev.hapax.protocol.calls.DerivedCredential;
 import dev.hapax.protocol.catalog.CatalogCommand;
 import dev.hapax.protocol.catalog.CatalogQuery;
 import dev.hapax.protocol.catalog.CatalogResult;
@@ -165,28 +163,17 @@ public final class Accounts {
 
   /** The key works once the catalog has its credential. */
   public Issued issue(String name, ByteString tenantId, Scope scope) {
-    String keyId = Token.newKeyId(Route.of(name));
-    IssueCredential request =
-        IssueCredential.newBuilder()
-            .setTenantId(tenantId)
-            .setKeyId(keyId)
-            .setScope(scope.toByteString())
-            .build();
-    IssuedCredential issued =
-        cluster.keys().callAsTenant(tenantId, Calls.ISSUE_CREDENTIAL, request);
+    Token token = Token.random(Route.of(name));
+    DerivedCredential derived = token.derive(cluster.keys(), tenantId, scope.toByteString());
     return new Issued(
         Credential.newBuilder()
-            .setKeyId(keyId)
+            .setKeyId(token.keyId())
             .setTenantId(tenantId)
-            .setVerifier(issued.getVerifier())
-            .setScope(request.getScope())
+            .setVerifier(derived.getVerifier())
+            .setScope(scope.toByteString())
             .setCreatedMillis(cluster.time().millis())
             .build(),
-        new Access(
-            name,
-            new Token(keyId, issued.getTokenSecret()).text(),
-            keyId,
-            issued.getSecretAccessKey()));
+        new Access(name, token.text(), token.keyId(), derived.getSecretAccessKey()));
   }
 
   private Optional<Zone> findZone(String name) {

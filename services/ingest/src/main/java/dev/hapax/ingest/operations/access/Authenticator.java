@@ -7,12 +7,10 @@ import dev.hapax.cluster.CatalogClient;
 import dev.hapax.cluster.Cluster;
 import dev.hapax.cluster.Route;
 import dev.hapax.protocol.Bytes;
-import dev.hapax.protocol.Calls;
 import dev.hapax.protocol.Format;
 import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Refusal;
-import dev.hapax.protocol.calls.CheckToken;
-import dev.hapax.protocol.calls.IssueCredential;
+import dev.hapax.protocol.calls.DerivedCredential;
 import dev.hapax.protocol.catalog.CatalogQuery;
 import dev.hapax.protocol.catalog.CatalogResult;
 import dev.hapax.protocol.catalog.Credential;
@@ -185,35 +183,23 @@ public final class Authenticator {
 
   private Caller check(Token token) {
     Known known = find(token.keyId()).orElseThrow(Authenticator::notValid);
-    ByteString tenantId = known.caller().tenantId();
-    CheckToken check =
-        CheckToken.newBuilder()
-            .setTenantId(tenantId)
-            .setKeyId(token.keyId())
-            .setScope(known.credential().getScope())
-            .setTokenSecret(token.secret())
-            .setVerifier(known.credential().getVerifier())
-            .build();
-    cluster.keys().callAsTenant(tenantId, Calls.CHECK_TOKEN, check);
+    if (!Bytes.sameSecret(derive(token, known).getVerifier(), known.credential().getVerifier())) {
+      throw notValid();
+    }
     return known.caller();
+  }
+
+  private DerivedCredential derive(Token token, Known known) {
+    return token.derive(cluster.keys(), known.caller().tenantId(), known.credential().getScope());
   }
 
   private Claim claim(Known known) {
     Caller caller = known.caller();
-    IssueCredential same =
-        IssueCredential.newBuilder()
-            .setTenantId(caller.tenantId())
-            .setKeyId(caller.keyId())
-            .setScope(known.credential().getScope())
-            .build();
     var claim =
         new Claim(
             caller,
             known.tenantName(),
-            cluster
-                .keys()
-                .callAsTenant(caller.tenantId(), Calls.ISSUE_CREDENTIAL, same)
-                .getSecretAccessKey());
+            derive(new Token(caller.keyId(), ""), known).getSecretAccessKey());
     claims.put(caller.keyId(), claim);
     return claim;
   }

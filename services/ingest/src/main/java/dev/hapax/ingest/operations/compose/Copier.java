@@ -4,15 +4,15 @@ import dev.hapax.cluster.CatalogClient;
 import dev.hapax.cluster.Cluster;
 import dev.hapax.cluster.CustomerKeys;
 import dev.hapax.cluster.NoteCodec;
-import dev.hapax.cluster.Retry;
 import dev.hapax.ingest.operations.download.VersionFinder;
 import dev.hapax.ingest.operations.limits.TransferLimits;
+import dev.hapax.ingest.operations.upload.Upload;
 import dev.hapax.ingest.operations.upload.Uploader;
 import dev.hapax.protocol.KeyRefs;
 import dev.hapax.protocol.Preconditions;
 import dev.hapax.protocol.Refusal;
-import dev.hapax.protocol.calls.BeginCompose;
-import dev.hapax.protocol.calls.FinishCompose;
+import dev.hapax.protocol.calls.BeginUpload;
+import dev.hapax.protocol.calls.FinishUpload;
 import dev.hapax.protocol.calls.NamedRecipe;
 import dev.hapax.protocol.catalog.CatalogCommand;
 import dev.hapax.protocol.catalog.CatalogResult;
@@ -41,7 +41,7 @@ public final class Copier {
 
   /** The last argument brings new metadata or a sealed bucket's frame, or neither. */
   public Uploader.Stored copy(
-      Uploader.Request target, ObjectName source, Conditions ofSource, BeginCompose.Builder begin) {
+      Uploader.Request target, ObjectName source, Conditions ofSource, BeginUpload.Builder begin) {
     return copy(target, source, Optional.empty(), ofSource, HeldKeys.getDefaultInstance(), begin);
   }
 
@@ -52,7 +52,7 @@ public final class Copier {
       Optional<VersionId> version,
       Conditions ofSource,
       HeldKeys sourceKeys,
-      BeginCompose.Builder begin) {
+      BeginUpload.Builder begin) {
     return copy(
         target,
         source,
@@ -70,52 +70,50 @@ public final class Copier {
       Uploader.Request target,
       ObjectName source,
       Supplier<CatalogResult> finder,
-      BeginCompose.Builder begin) {
+      BeginUpload.Builder begin) {
     target.caller().require(Scope.Action.READ, source);
     var notes = new NoteCodec(cluster.keys(), target.caller().tenantId(), target.customerKey());
     CatalogResult checked = uploader.check(target);
     try (TransferLimits.Turn _ = limits.startUpload();
-        var composing = new Composing(cluster, target, checked, begin)) {
-      return Retry.whileOutdated(
-          () -> {
-            CatalogResult found = finder.get();
-            Refusal.require(
-                found.getBucket().getMode() == checked.getBucket().getMode(),
-                "a copy needs two buckets of the same mode; download the object and upload it instead");
-            CustomerKeys.requireIff(found.getRecipe().getCustomerKeyed(), target.customerKey());
-            NamedRecipe.Builder named =
-                NamedRecipe.newBuilder()
-                    .setName(source.toBuilder().setMode(found.getBucket().getMode()))
-                    .setRecipe(found.getRecipe());
-            Recipe copy = composing.finish(FinishCompose.newBuilder().setSource(named)).getRecipe();
-            // The client's frame may have asked for a reseal, and no two versions may share an id.
-            Refusal.require(
-                !copy.getVersion().equals(found.getRecipe().getVersion()),
-                "a copy is a new version");
-            return composing.commit(
-                notes.carry(found.getRecipe(), copy),
-                CatalogCommand.PutObject.newBuilder()
-                    .setSource(
-                        CatalogCommand.Source.newBuilder()
-                            .setName(source)
-                            .setSequence(found.getRecipe().getVersionState().getSequence())
-                            .setVersion(found.getRecipe().getVersion())));
-          },
-          () -> {});
+        Upload composed = uploader.beginCompose(target, checked, begin)) {
+      return composed.untilAccepted(() -> {
+        CatalogResult found = finder.get();
+        Refusal.require(
+            found.getBucket().getMode() == checked.getBucket().getMode(),
+            "a copy needs two buckets of the same mode; download the object and upload it instead");
+        CustomerKeys.requireIff(found.getRecipe().getCustomerKeyed(), target.customerKey());
+        NamedRecipe.Builder named =
+            NamedRecipe.newBuilder()
+                .setName(source.toBuilder().setMode(found.getBucket().getMode()))
+                .setRecipe(found.getRecipe());
+        Recipe copy = composed.finish(FinishUpload.newBuilder().setSource(named)).getRecipe();
+        // The client's frame may have asked for a reseal, and no two versions may share an id.
+        Refusal.require(
+            !copy.getVersion().equals(found.getRecipe().getVersion()), "a copy is a new version");
+        return composed.commitRecipe(
+            target,
+            notes.carry(found.getRecipe(), copy),
+            CatalogCommand.PutObject.newBuilder()
+                .setSource(
+                    CatalogCommand.Source.newBuilder()
+                        .setName(source)
+                        .setSequence(found.getRecipe().getVersionState().getSequence())
+                        .setVersion(found.getRecipe().getVersion())));
+      });
     }
   }
 
   /** Puts a version's header under its bucket's current key. Nothing else about it changes. */
   public void reseal(
-      Uploader.Request target, VersionId version, HeldKeys keys, BeginCompose.Builder begin) {
+      Uploader.Request target, VersionId version, HeldKeys keys, BeginUpload.Builder begin) {
     CatalogResult found =
         new VersionFinder(catalog).find(target.caller(), target.name(), Optional.of(version));
     KeyRefs.requireOpens(keys, found.getBucket(), found.getRecipe());
     ObjectName name = target.name().toBuilder().setMode(found.getBucket().getMode()).build();
     NamedRecipe.Builder source =
         NamedRecipe.newBuilder().setName(name).setRecipe(found.getRecipe());
-    try (var composing = new Composing(cluster, target, found, begin)) {
-      Recipe resealed = composing.finish(FinishCompose.newBuilder().setSource(source)).getRecipe();
+    try (Upload composed = uploader.beginCompose(target, found, begin)) {
+      Recipe resealed = composed.finish(FinishUpload.newBuilder().setSource(source)).getRecipe();
       catalog.run(
           target.caller().route(),
           CatalogCommand.newBuilder()

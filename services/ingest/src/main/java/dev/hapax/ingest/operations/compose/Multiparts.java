@@ -5,18 +5,16 @@ import dev.hapax.cluster.CatalogClient;
 import dev.hapax.cluster.Cluster;
 import dev.hapax.cluster.CustomerKeys;
 import dev.hapax.cluster.NoteCodec;
-import dev.hapax.cluster.Retry;
-import dev.hapax.cluster.ShardClient;
 import dev.hapax.ingest.operations.access.Caller;
 import dev.hapax.ingest.operations.limits.TransferLimits;
-import dev.hapax.ingest.operations.upload.SegmentSender;
+import dev.hapax.ingest.operations.upload.Upload;
 import dev.hapax.ingest.operations.upload.Uploader;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Refusal;
-import dev.hapax.protocol.calls.BeginCompose;
-import dev.hapax.protocol.calls.FinishCompose;
-import dev.hapax.protocol.calls.Finished;
+import dev.hapax.protocol.calls.BeginUpload;
+import dev.hapax.protocol.calls.FinishUpload;
+import dev.hapax.protocol.calls.FinishUploadResult;
 import dev.hapax.protocol.calls.NamedRecipe;
 import dev.hapax.protocol.calls.PageToStore;
 import dev.hapax.protocol.catalog.CatalogCommand;
@@ -57,14 +55,14 @@ public final class Multiparts {
 
   private final Cluster cluster;
   private final CatalogClient catalog;
-  private final ShardClient shards;
+
   private final Uploader uploader;
   private final TransferLimits limits;
 
   public Multiparts(Cluster cluster, Uploader uploader, TransferLimits limits) {
     this.cluster = cluster;
     catalog = cluster.catalog();
-    shards = cluster.shards();
+
     this.uploader = uploader;
     this.limits = limits;
   }
@@ -102,9 +100,8 @@ public final class Multiparts {
             .setBucket(object.getBucket())
             .setMode(mode)
             .setUpload(upload);
-    metadata.ifPresent(it ->
-        create.setMetadata(
-            uploader.encryptMetadata(request.named(first), it, checked.getTenant())));
+    metadata.ifPresent(
+        it -> create.setMetadata(uploader.encryptMetadata(request.named(first), it, checked)));
     catalog.run(caller.route(), CatalogCommand.newBuilder().setCreateMultipart(create));
     return upload;
   }
@@ -132,7 +129,7 @@ public final class Multiparts {
 
   /** Parts that are not listed are dropped. The last argument brings a sealed bucket's frame. */
   public Completed complete(
-      Handle upload, List<PartVersion> parts, Conditions conditions, BeginCompose.Builder begin) {
+      Handle upload, List<PartVersion> parts, Conditions conditions, BeginUpload.Builder begin) {
     return complete(
         upload,
         parts,
@@ -144,7 +141,7 @@ public final class Multiparts {
       Handle upload,
       List<PartVersion> parts,
       Function<ObjectName, Uploader.Request> request,
-      BeginCompose.Builder begin) {
+      BeginUpload.Builder begin) {
     requireRising(parts);
     CatalogResult first = parts(upload, 0, 1);
     ObjectName object = upload.caller().object(upload.bucket(), first.getUploads(0).getKey());
@@ -152,13 +149,13 @@ public final class Multiparts {
     CustomerKeys.requireIff(first.getUploads(0).getCustomerKeyed(), target.customerKey());
     CatalogResult checked = uploader.check(target);
     try (TransferLimits.Turn _ = limits.startUpload();
-        var composing = new Composing(cluster, target, checked, begin)) {
+        Upload composed = uploader.beginCompose(target, checked, begin)) {
       if (first.containsParts(0)) {
-        composing.add(List.of(named(upload, first, 0)));
+        composed.addParts(List.of(named(upload, first, 0)));
       }
       List<PageToStore> parents = new ArrayList<>();
-      inBatches(upload, parts, batch -> parents.addAll(composing.add(batch)));
-      Finished finished = composing.finish(FinishCompose.newBuilder());
+      inBatches(upload, parts, batch -> parents.addAll(composed.addParts(batch)));
+      FinishUploadResult finished = composed.finish(FinishUpload.newBuilder());
       parents.addAll(finished.getPagesList());
       Recipe begun = first.getPartsOrDefault(0, Recipe.getDefaultInstance());
       Recipe joined =
@@ -168,27 +165,20 @@ public final class Multiparts {
                   finished.getRecipe().toBuilder()
                       .setVersionState(begun.getVersionState())
                       .build());
-      var segments =
-          new SegmentSender(
-              cluster,
-              upload.caller().route(),
-              composing.zoneId(),
-              checked.getPartition().getGeneration());
       CatalogCommand.PutObject.Builder put =
           CatalogCommand.PutObject.newBuilder()
               .setParts(
                   CatalogCommand.Parts.newBuilder().setUploadId(upload.id()).addAllParts(parts));
-      return Retry.whileOutdated(
-          () -> {
-            var oldest = new AtomicLong(segments.storePages(parents));
-            inBatches(
-                upload,
-                parts,
-                batch -> oldest.accumulateAndGet(segments.storePages(rootsOf(batch)), Math::min));
-            return new Completed(
-                object.getKey(), composing.commit(joined, put.setGeneration(oldest.get())));
-          },
-          () -> {});
+      return composed.untilAccepted(() -> {
+        var oldest = new AtomicLong(composed.storePages(parents));
+        inBatches(
+            upload,
+            parts,
+            batch -> oldest.accumulateAndGet(composed.storePages(rootsOf(batch)), Math::min));
+        return new Completed(
+            object.getKey(),
+            composed.commitRecipe(target, joined, put.setGeneration(oldest.get())));
+      });
     }
   }
 

@@ -1,6 +1,7 @@
 package dev.hapax.ingest.operations.download;
 
 import com.google.protobuf.ByteString;
+import dev.hapax.cluster.Cluster;
 import dev.hapax.cluster.Retry;
 import dev.hapax.cluster.ShardLayout;
 import dev.hapax.ingest.operations.limits.TransferLimits;
@@ -10,11 +11,12 @@ import dev.hapax.protocol.Calls;
 import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.calls.Assemble;
 import dev.hapax.protocol.calls.NamedRecipe;
-import dev.hapax.protocol.calls.Opened;
+import dev.hapax.protocol.calls.OpenObjectResult;
 import dev.hapax.protocol.calls.Plan;
 import dev.hapax.protocol.calls.PlanRead;
 import dev.hapax.protocol.recipe.Metadata;
 import dev.hapax.protocol.recipe.Recipe;
+import io.micrometer.core.instrument.Counter;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -25,7 +27,10 @@ import java.util.concurrent.Future;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** An object whose header the enclave has checked, ready to be read. */
+/**
+ * Drives one read through steps 3 to 5 of docs/architecture.md: the enclave plans a part of the
+ * object, the {@link SegmentFetcher} brings its segments, and the enclave assembles them.
+ */
 public final class Download implements AutoCloseable {
   private static final Duration TIMEOUT = Duration.ofMinutes(5);
   private static final int STEPS_AHEAD = 3;
@@ -35,10 +40,12 @@ public final class Download implements AutoCloseable {
 
   private record Step(int length, int reserved, Future<ByteString> data) {}
 
-  private final Downloader.Tools tools;
-  private final ByteString tenantId;
+  private final Cluster cluster;
+  private final SegmentFetcher segments;
+  private final TransferLimits limits;
+  private final Counter sent;
   private final NamedRecipe version;
-  private final Opened opened;
+  private final OpenObjectResult opened;
   private final TransferLimits.Turn turn;
   private final Deque<Step> ahead = new ArrayDeque<>();
 
@@ -48,13 +55,17 @@ public final class Download implements AutoCloseable {
   private boolean plansAnew;
 
   Download(
-      Downloader.Tools tools,
-      ByteString tenantId,
+      Cluster cluster,
+      SegmentFetcher segments,
+      TransferLimits limits,
+      Counter sent,
       NamedRecipe version,
-      Opened opened,
+      OpenObjectResult opened,
       TransferLimits.Turn turn) {
-    this.tools = tools;
-    this.tenantId = tenantId;
+    this.cluster = cluster;
+    this.segments = segments;
+    this.limits = limits;
+    this.sent = sent;
     this.version = version;
     this.opened = opened;
     this.turn = turn;
@@ -95,7 +106,7 @@ public final class Download implements AutoCloseable {
         }
         // The last piece's memory counts until its reader comes back for more.
         if (given > start) {
-          tools.limits().downloadBytes().release(ahead.remove().reserved());
+          limits.downloadBytes().release(ahead.remove().reserved());
         }
         ByteString data =
             Retry.whileOutdated(
@@ -108,7 +119,7 @@ public final class Download implements AutoCloseable {
                   planned = given;
                 });
         given += ahead.element().length();
-        tools.sentBytes().increment(ahead.element().length());
+        sent.increment(ahead.element().length());
         return data;
       }
     };
@@ -119,7 +130,7 @@ public final class Download implements AutoCloseable {
     long position = from;
     while (position < end && ahead.size() < STEPS_AHEAD) {
       int wanted = (int) Math.min(end - position, STEP_BYTES);
-      if (tools.limits().downloadBytes().tryAcquire(wanted)) {
+      if (limits.downloadBytes().tryAcquire(wanted)) {
         position += begin(position, wanted, wanted);
       } else if (ahead.isEmpty()) {
         // Slow clients hold the shared memory. Short steps keep this one moving without it.
@@ -136,22 +147,22 @@ public final class Download implements AutoCloseable {
     ShardLayout by;
     Plan.Step step;
     try {
-      by = layout == null ? tools.segments().layout() : layout;
+      by = layout == null ? segments.layout() : layout;
       layout = by;
       step = plan(by, position, wanted);
     } catch (RuntimeException e) {
-      tools.limits().downloadBytes().release(reserved);
+      limits.downloadBytes().release(reserved);
       throw e;
     }
     Future<ByteString> data =
         Background.call(() ->
-            tools
-                .segments()
-                .withBodies(version, by, step.getSegmentsList(), bodies -> assemble(step, bodies)));
+            segments.withBodies(
+                version, by, step.getSegmentsList(), bodies -> assemble(step, bodies)));
     ahead.add(new Step(step.getLength(), reserved, data));
     return step.getLength();
   }
 
+  /** Has the enclave plan a step, and fetches each page that it asks for on the way. */
   private Plan.Step plan(ShardLayout by, long position, int length) {
     PlanRead.Builder request =
         PlanRead.newBuilder()
@@ -159,20 +170,18 @@ public final class Download implements AutoCloseable {
             .setPosition(position)
             .setLength(length)
             .setShards(by.count());
-    Plan plan = tools.enclave().call(Calls.PLAN_READ, request.clone().setAnew(plansAnew).build());
+    Plan plan = cluster.enclave().call(Calls.PLAN_READ, request.clone().setAnew(plansAnew).build());
     plansAnew = false;
     while (plan.hasPageNeeded()) {
       plan =
-          tools
-              .segments()
-              .withBodies(
-                  version,
-                  by,
-                  List.of(plan.getPageNeeded()),
-                  page ->
-                      tools
-                          .enclave()
-                          .call(Calls.PLAN_READ, request.setPage(page.getFirst()).build()));
+          segments.withBodies(
+              version,
+              by,
+              List.of(plan.getPageNeeded()),
+              page ->
+                  cluster
+                      .enclave()
+                      .call(Calls.PLAN_READ, request.setPage(page.getFirst()).build()));
     }
     return plan.getStep();
   }
@@ -185,11 +194,14 @@ public final class Download implements AutoCloseable {
             .addAllBodies(bodies)
             .build();
     // A segment may have come under a new data key since the object was opened.
-    return tools.keys().callAsTenant(tenantId, Calls.ASSEMBLE, request).getData();
+    return cluster
+        .keys()
+        .callAsTenant(version.getName().getTenantId(), Calls.ASSEMBLE, request)
+        .getData();
   }
 
   private void dropSteps() {
-    ahead.forEach(step -> tools.limits().downloadBytes().release(step.reserved()));
+    ahead.forEach(step -> limits.downloadBytes().release(step.reserved()));
     ahead.clear();
     layout = null;
     plansAnew = true;
@@ -199,7 +211,7 @@ public final class Download implements AutoCloseable {
   public void close() {
     try (turn) {
       dropSteps();
-      tools.enclave().close(Calls.CLOSE_READ, opened.getRead());
+      cluster.enclave().close(opened.getRead());
     }
   }
 }

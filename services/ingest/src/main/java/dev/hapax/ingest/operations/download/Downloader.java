@@ -1,8 +1,5 @@
 package dev.hapax.ingest.operations.download;
 
-import dev.hapax.bridge.EnclaveClient;
-import dev.hapax.bridge.KeyFetcher;
-import dev.hapax.cluster.CatalogClient;
 import dev.hapax.cluster.Cluster;
 import dev.hapax.cluster.CustomerKeys;
 import dev.hapax.cluster.damage.DamageReports;
@@ -12,7 +9,7 @@ import dev.hapax.protocol.Calls;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.calls.NamedRecipe;
 import dev.hapax.protocol.calls.OpenObject;
-import dev.hapax.protocol.calls.Opened;
+import dev.hapax.protocol.calls.OpenObjectResult;
 import dev.hapax.protocol.catalog.CatalogResult;
 import dev.hapax.protocol.catalog.Scope;
 import dev.hapax.protocol.failure.Reason;
@@ -21,31 +18,18 @@ import dev.hapax.protocol.recipe.ObjectName;
 import io.micrometer.core.instrument.Counter;
 import java.util.Optional;
 
-/** Finds an object in the catalog and has the enclave open its recipe. */
+/** Takes steps 1 and 2 of a read: finds the object, and has the enclave decrypt its recipe. */
 public final class Downloader {
-  record Tools(
-      EnclaveClient enclave,
-      KeyFetcher keys,
-      SegmentFetcher segments,
-      TransferLimits limits,
-      Counter sentBytes) {}
-
-  private final CatalogClient catalog;
-  private final KeyFetcher keys;
-  private final DamageReports reports;
-  private final Tools tools;
+  private final Cluster cluster;
+  private final SegmentFetcher segments;
+  private final TransferLimits limits;
+  private final Counter sent;
 
   public Downloader(Cluster cluster, SegmentFetcher segments, TransferLimits limits) {
-    reports = new DamageReports(cluster);
-    catalog = cluster.catalog();
-    keys = cluster.keys();
-    tools =
-        new Tools(
-            cluster.enclave(),
-            keys,
-            segments,
-            limits,
-            cluster.metrics().counter("hapax.download.bytes"));
+    this.cluster = cluster;
+    this.segments = segments;
+    this.limits = limits;
+    sent = cluster.metrics().counter("hapax.download.bytes");
   }
 
   public Download open(Caller caller, ObjectName name) {
@@ -53,7 +37,7 @@ public final class Downloader {
   }
 
   public CatalogResult find(Caller caller, ObjectName name, Optional<VersionId> version) {
-    return new VersionFinder(catalog).find(caller, name, version);
+    return new VersionFinder(cluster.catalog()).find(caller, name, version);
   }
 
   /** For a version that has been found already, with its bucket. */
@@ -67,14 +51,15 @@ public final class Downloader {
             .build();
     NamedRecipe version =
         NamedRecipe.newBuilder().setName(request.getName()).setRecipe(found.getRecipe()).build();
-    TransferLimits.Turn turn = tools.limits().startDownload();
+    TransferLimits.Turn turn = limits.startDownload();
     try {
-      Opened opened = keys.callAsTenant(caller.tenantId(), Calls.OPEN_OBJECT, request);
-      return new Download(tools, caller.tenantId(), version, opened, turn);
+      OpenObjectResult opened =
+          cluster.keys().callAsTenant(caller.tenantId(), Calls.OPEN_OBJECT, request);
+      return new Download(cluster, segments, limits, sent, version, opened, turn);
     } catch (RuntimeException e) {
       turn.close();
       if (e instanceof Refusal refusal && refusal.reason() == Reason.DAMAGED) {
-        reports.recipeDoesNotOpen(version);
+        new DamageReports(cluster).recipeDoesNotOpen(version);
       }
       throw e;
     }

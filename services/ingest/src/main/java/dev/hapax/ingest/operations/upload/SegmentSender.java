@@ -3,13 +3,15 @@ package dev.hapax.ingest.operations.upload;
 import com.google.protobuf.ByteString;
 import dev.hapax.cluster.CatalogClient;
 import dev.hapax.cluster.Cluster;
-import dev.hapax.cluster.Retry;
 import dev.hapax.cluster.Route;
 import dev.hapax.cluster.ShardClient;
 import dev.hapax.messaging.CommandSender;
 import dev.hapax.protocol.Limits;
+import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.calls.PageToStore;
+import dev.hapax.protocol.failure.Reason;
 import dev.hapax.protocol.recipe.Segment;
+import dev.hapax.protocol.shard.Answer;
 import dev.hapax.protocol.shard.SegmentBatch;
 import dev.hapax.protocol.shard.ShardReply;
 import java.util.ArrayList;
@@ -18,13 +20,14 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.ToLongFunction;
 
 /**
  * Stores one write's segments and pages, and keeps up with the generations that the shards accept.
  */
-public final class SegmentSender {
+final class SegmentSender {
   /** Stands for "nothing on a shard", and is later than every generation. */
-  public static final long NO_GENERATION = Long.MAX_VALUE;
+  static final long NO_GENERATION = Long.MAX_VALUE;
 
   private final Cluster cluster;
   private final CatalogClient catalog;
@@ -42,18 +45,7 @@ public final class SegmentSender {
     latest = new AtomicLong(generation);
   }
 
-  public void saw(long generation) {
-    latest.accumulateAndGet(generation, Math::max);
-  }
-
-  /** After a shard has refused something as outdated. */
-  public void catchUp() {
-    saw(catalog.totals(route).getPartition().getGeneration());
-    shards.refreshLayout();
-    cluster.keys().refreshZone(zoneId);
-  }
-
-  public List<Future<ShardReply.Stored>> send(int shard, int count, List<Segment> segments) {
+  List<Future<ShardReply.Stored>> send(int shard, int count, List<Segment> segments) {
     return shards.store(
         shard,
         SegmentBatch.newBuilder()
@@ -65,13 +57,8 @@ public final class SegmentSender {
   }
 
   /** Returns the oldest generation in which one of them was pinned. */
-  public long storePages(List<PageToStore> pages) {
-    return pages.isEmpty()
-        ? NO_GENERATION
-        : Retry.whileOutdated(() -> sendPages(pages), this::catchUp);
-  }
+  long storePages(List<PageToStore> pages) {
 
-  private long sendPages(List<PageToStore> pages) {
     int count = shards.count();
     Map<Integer, List<Segment>> byShard = new TreeMap<>();
     pages.forEach(page ->
@@ -80,12 +67,32 @@ public final class SegmentSender {
             .add(page.getSegment()));
     List<Future<ShardReply.Stored>> pending = new ArrayList<>();
     byShard.forEach((shard, own) -> pending.addAll(send(shard, count, own)));
-    return pending.stream().mapToLong(it -> await(it).getGeneration()).min().orElseThrow();
+    return pending.stream()
+        .mapToLong(it -> awaitStored(it).getGeneration())
+        .min()
+        .orElse(NO_GENERATION);
   }
 
-  public ShardReply.Stored await(Future<ShardReply.Stored> pending) {
-    ShardReply.Stored stored = CommandSender.reply(pending);
-    saw(stored.getGeneration());
-    return stored;
+  Answer awaitAnswer(Future<Answer> pending) {
+    return await(pending, Answer::getGeneration);
+  }
+
+  ShardReply.Stored awaitStored(Future<ShardReply.Stored> pending) {
+    return await(pending, ShardReply.Stored::getGeneration);
+  }
+
+  /** If the shard refuses as OUTDATED, it first learns all that the next attempt must go by. */
+  private <T> T await(Future<T> pending, ToLongFunction<T> generation) {
+    try {
+      T reply = CommandSender.reply(pending);
+      latest.accumulateAndGet(generation.applyAsLong(reply), Math::max);
+      return reply;
+    } catch (Refusal refusal) {
+      refusal.rethrowUnless(Reason.OUTDATED);
+      latest.accumulateAndGet(catalog.totals(route).getPartition().getGeneration(), Math::max);
+      shards.refreshLayout();
+      cluster.keys().refreshZone(zoneId);
+      throw refusal;
+    }
   }
 }

@@ -7,6 +7,7 @@ import dev.hapax.ingest.operations.access.Caller;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.catalog.CatalogCommand;
+import dev.hapax.protocol.catalog.CatalogReply;
 import dev.hapax.protocol.catalog.Hold;
 import dev.hapax.protocol.recipe.SegmentRef;
 import java.util.List;
@@ -34,7 +35,7 @@ final class UploadHold implements AutoCloseable {
   }
 
   /** Refused as outdated if a collection has closed the generation that the new pages rest on. */
-  void keep(List<SegmentRef> pages, long generation) {
+  CatalogReply keep(List<SegmentRef> pages, long generation) {
     lock.lock();
     try {
       if (closed) {
@@ -46,12 +47,14 @@ final class UploadHold implements AutoCloseable {
               .addAllPages(pages)
               .setTouchedMillis(catalog.clock().latestMillis())
               .setNode(cluster.node());
-      send(
-          CatalogCommand.PutHold.newBuilder()
-              .setHold(hold)
-              .setGeneration(generation)
-              .setFirst(!stands));
+      CatalogReply reply =
+          send(
+              CatalogCommand.PutHold.newBuilder()
+                  .setHold(hold)
+                  .setGeneration(generation)
+                  .setFirst(!stands));
       stands = true;
+      return reply;
     } finally {
       lock.unlock();
     }
@@ -83,8 +86,8 @@ final class UploadHold implements AutoCloseable {
     }
   }
 
-  private void send(CatalogCommand.PutHold.Builder command) {
-    catalog.run(
+  private CatalogReply send(CatalogCommand.PutHold.Builder command) {
+    return catalog.run(
         caller.route(),
         CatalogCommand.newBuilder().setPutHold(command.setTenantId(caller.tenantId()).setId(id)));
   }

@@ -4,9 +4,6 @@ import com.google.protobuf.ByteString;
 import dev.hapax.cluster.CatalogClient;
 import dev.hapax.cluster.Cluster;
 import dev.hapax.cluster.CustomerKeys;
-import dev.hapax.cluster.Retry;
-import dev.hapax.cluster.Route;
-import dev.hapax.cluster.ShardClient;
 import dev.hapax.http.Source;
 import dev.hapax.ingest.operations.access.Caller;
 import dev.hapax.ingest.operations.limits.TransferLimits;
@@ -14,19 +11,16 @@ import dev.hapax.protocol.Calls;
 import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.calls.BeginUpload;
-import dev.hapax.protocol.calls.Begun;
+import dev.hapax.protocol.calls.BeginUploadResult;
 import dev.hapax.protocol.calls.Feed;
 import dev.hapax.protocol.calls.FinishUpload;
-import dev.hapax.protocol.calls.Finished;
 import dev.hapax.protocol.calls.Frame;
-import dev.hapax.protocol.catalog.CatalogCommand;
 import dev.hapax.protocol.catalog.CatalogQuery;
 import dev.hapax.protocol.catalog.CatalogReply;
 import dev.hapax.protocol.catalog.CatalogResult;
 import dev.hapax.protocol.catalog.Conditions;
 import dev.hapax.protocol.catalog.Multipart;
 import dev.hapax.protocol.catalog.Scope;
-import dev.hapax.protocol.catalog.Tenant;
 import dev.hapax.protocol.failure.Reason;
 import dev.hapax.protocol.keys.Mode;
 import dev.hapax.protocol.recipe.Metadata;
@@ -35,12 +29,11 @@ import dev.hapax.protocol.recipe.Recipe;
 import io.micrometer.core.instrument.Counter;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.function.BiFunction;
+import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 
-/**
- * Stores an object or a part: chunks first, then pages, then the catalog record. A failure changes
- * nothing.
- */
+/** Checks a write and picks the source of its content. {@link Upload} does the rest. */
 public final class Uploader {
   /**
    * A write, apart from its metadata and content.
@@ -80,20 +73,23 @@ public final class Uploader {
     }
   }
 
-  private interface Opener {
-    Intake open(Mode mode, OpenWindow.Tools tools, UploadHold hold);
-  }
+  /**
+   * The blocks of a write to a volume, which the enclave keeps the addresses of under the upload.
+   *
+   * @param generation the oldest in which one of them was given its address
+   */
+  public record StoredBlocks(Upload upload, long generation) {}
 
   private final Cluster cluster;
   private final CatalogClient catalog;
-  private final ShardClient shards;
+
   private final TransferLimits limits;
   private final Counter received;
 
   public Uploader(Cluster cluster, TransferLimits limits) {
     this.cluster = cluster;
     catalog = cluster.catalog();
-    shards = cluster.shards();
+
     this.limits = limits;
     received = cluster.metrics().counter("hapax.upload.bytes");
   }
@@ -102,48 +98,54 @@ public final class Uploader {
     return put(
         request,
         BeginUpload.newBuilder().setMetadata(metadata).setCustomerKey(request.customerKey()),
-        (_, tools, hold) ->
-            streamed(tools, hold, new BodyBlocks(body, request.size()), Optional.empty()));
+        (upload, _) -> stream(upload, new BodyBlocks(body, request.size()), Optional.empty()));
   }
 
   /** The client is told to go ahead once the upload has been accepted. */
   public Stored putInSession(Request request, Frame clientRequest, ClientFrames client) {
+    ByteString tenantId = request.caller().tenantId();
     return put(
         request,
         BeginUpload.newBuilder().setRequest(clientRequest),
-        (mode, tools, hold) -> {
+        (upload, mode) -> {
           client.send(ByteString.EMPTY);
           return mode == Mode.CLIENT_ENCRYPTED
-              ? new ClaimPipeline(
-                  tools, hold, client, bytes -> limits.await(request.caller().tenantId(), bytes))
-              : streamed(
-                  tools, hold, client, Optional.of(limits.stepsOf(request.caller().tenantId())));
+              ? new ClaimSource(upload, client, bytes -> limits.await(tenantId, bytes))
+              : stream(upload, client, Optional.of(limits.stepsOf(tenantId)));
         });
   }
 
   /**
-   * Stores the blocks of a write to a volume. The catalog's answer is to a query for that volume.
+   * Stores the blocks of a write to a volume, and lends them to the code that commits the volume.
    */
-  public StoredBlocks putBlocks(
+  public void putBlocks(
       Caller caller,
       ObjectName name,
-      CatalogResult found,
+      CatalogResult volume,
       int bytes,
       Frame clientRequest,
-      ClientFrames client) {
-    try (TransferLimits.Turn _ = limits.startUpload();
-        TransferLimits.Awaited _ = limits.await(caller.tenantId(), bytes)) {
-      OpenWindow.Tools tools =
-          toolsFor(
-              begin(
-                  BeginUpload.newBuilder().setRequest(clientRequest),
-                  caller,
-                  name,
-                  found.getTenant()),
-              caller.route(),
-              found);
-      return StoredBlocks.from(client, bytes, tools, limits::isAwaitedMemoryScarce);
+      ClientFrames client,
+      Consumer<StoredBlocks> commit) {
+    // A volume's quota goes by its written bytes, which only the catalog knows.
+    CatalogResult checked = volume.toBuilder().clearRoom().build();
+    try (Upload upload =
+        begin(caller, name, checked, BeginUpload.newBuilder().setRequest(clientRequest))) {
+      long generation;
+      try (TransferLimits.Turn _ = limits.startUpload();
+          TransferLimits.Awaited _ = limits.await(caller.tenantId(), bytes)) {
+        generation = upload.storeBlocks(new VolumeSource(upload, client, bytes, limits));
+      }
+      commit.accept(new StoredBlocks(upload, generation));
     }
+  }
+
+  /** Begins a copy or a multipart completion. The builder brings metadata or a client's frame. */
+  public Upload beginCompose(Request target, CatalogResult checked, BeginUpload.Builder begin) {
+    return begin(
+        target.caller(),
+        nameIn(checked, target),
+        checked,
+        begin.setOfExistingPages(true).setCustomerKey(target.customerKey()));
   }
 
   /** Refuses a write that cannot succeed, and returns its bucket, tenant and partition. */
@@ -156,58 +158,27 @@ public final class Uploader {
   }
 
   /** A recipe of no bytes, which keeps metadata where only the enclave can read it. */
-  public Recipe encryptMetadata(Request request, Metadata metadata, Tenant tenant) {
-    long upload =
-        begin(
-                BeginUpload.newBuilder()
-                    .setMetadata(metadata)
-                    .setCustomerKey(request.customerKey()),
-                request.caller(),
-                request.name(),
-                tenant)
-            .getUpload();
-    try {
-      cluster.enclave().call(Calls.FEED, Feed.newBuilder().setUpload(upload).setLast(true).build());
-      return request.finish(finish(upload).getRecipe());
-    } finally {
-      cluster.enclave().close(Calls.CLOSE_UPLOAD, upload);
+  public Recipe encryptMetadata(Request request, Metadata metadata, CatalogResult checked) {
+    BeginUpload.Builder begin =
+        BeginUpload.newBuilder().setMetadata(metadata).setCustomerKey(request.customerKey());
+    try (Upload upload = begin(request.caller(), request.name(), checked, begin)) {
+      upload.feed(Feed.newBuilder().setLast(true));
+      return request.finish(upload.finish(FinishUpload.newBuilder()).getRecipe());
     }
   }
 
-  private Stored put(Request request, BeginUpload.Builder begin, Opener content) {
-    Optional<CatalogResult> glanced = begin.hasRequest() ? Optional.empty() : glance(request);
-    CatalogResult checked = glanced.orElseGet(() -> check(request));
-    Route route = request.caller().route();
-    ObjectName name = request.name().toBuilder().setMode(checked.getBucket().getMode()).build();
+  private Stored put(
+      Request request,
+      BeginUpload.Builder begin,
+      BiFunction<Upload, Mode, ContentSource> sourceFor) {
+    Optional<CatalogResult> stale = begin.hasRequest() ? Optional.empty() : checkStale(request);
+    CatalogResult checked = stale.orElseGet(() -> check(request));
+    ObjectName name = nameIn(checked, request);
     try (TransferLimits.Turn _ = limits.startUpload();
-        var hold = new UploadHold(cluster, request.caller())) {
-      Begun upload = begin(begin, request.caller(), name, checked.getTenant());
-      OpenWindow.Tools tools = toolsFor(upload, route, checked);
-      try (Intake intake = content.open(name.getMode(), tools, hold)) {
-        Optional<OpenWindow> last =
-            intake.takeAll(checked.hasRoom() ? checked.getRoom() : Long.MAX_VALUE);
-        CatalogCommand.PutObject.Builder put =
-            CatalogCommand.PutObject.newBuilder()
-                .setName(name)
-                .setConditions(request.caller().forWriteTo(name, request.conditions()))
-                .setHoldId(hold.id());
-        glanced.ifPresent(it -> put.setKeyVersion(it.getTenant().getKeyVersion()));
-        Stored stored =
-            Retry.whileOutdated(
-                () -> commit(request, put, tools, last),
-                () -> {
-                  if (put.hasKeyVersion()) {
-                    cluster.keys().refreshTenant(name.getTenantId());
-                    put.clearKeyVersion();
-                  }
-                  last.ifPresent(OpenWindow::store);
-                  last.ifPresent(OpenWindow::seal);
-                });
-        hold.committed();
-        return stored;
-      } finally {
-        cluster.enclave().close(Calls.CLOSE_UPLOAD, upload.getUpload());
-      }
+        Upload upload = begin(request.caller(), name, checked, begin);
+        ContentSource source = sourceFor.apply(upload, name.getMode())) {
+      return upload.commitObject(
+          request, source, stale.stream().mapToInt(it -> it.getTenant().getKeyVersion()).findAny());
     }
   }
 
@@ -215,7 +186,7 @@ public final class Uploader {
    * Waiting for the commands in flight would be a third of a small upload's time. The commit checks
    * everything again, so only a refusal has to be up to date.
    */
-  private Optional<CatalogResult> glance(Request request) {
+  private Optional<CatalogResult> checkStale(Request request) {
     if (request.size().orElse(Long.MAX_VALUE) > Limits.SMALL_BYTES) {
       return Optional.empty();
     }
@@ -255,50 +226,24 @@ public final class Uploader {
                 .setSize(request.size().orElse(0)));
   }
 
-  private Stored commit(
-      Request request,
-      CatalogCommand.PutObject.Builder put,
-      OpenWindow.Tools tools,
-      Optional<OpenWindow> last) {
-    Finished finished = finish(tools.upload());
-    long ofPages = tools.segments().storePages(finished.getPagesList());
-    put.setRecipe(request.finish(finished.getRecipe()))
-        .setGeneration(Math.min(ofPages, last.map(OpenWindow::generation).orElse(ofPages)));
-    return new Stored(
-        put.getRecipe(),
-        catalog.run(request.caller().route(), CatalogCommand.newBuilder().setPutObject(put)));
+  private Upload begin(
+      Caller caller, ObjectName name, CatalogResult checked, BeginUpload.Builder begin) {
+    begin
+        .setName(name)
+        .setLimitedKey(caller.limitedSender())
+        .setShards(cluster.shards().count())
+        .setKeyVersion(checked.getTenant().getKeyVersion());
+    BeginUploadResult begun =
+        cluster.keys().callAsTenant(name.getTenantId(), Calls.BEGIN_UPLOAD, begin.build());
+    return new Upload(cluster, caller, name, checked, begun, received);
   }
 
-  private Begun begin(BeginUpload.Builder begin, Caller caller, ObjectName name, Tenant tenant) {
-    begin.setLimitedKey(caller.limitedSender());
-    begin.setName(name).setShards(shards.count()).setKeyVersion(tenant.getKeyVersion());
-    return cluster.keys().callAsTenant(name.getTenantId(), Calls.BEGIN_UPLOAD, begin.build());
+  private ContentSource stream(
+      Upload upload, Blocks content, Optional<TransferLimits.Steps> steps) {
+    return new StreamSource(upload, content, limits.uploadBytes(), steps, cluster.time());
   }
 
-  private Finished finish(long upload) {
-    return cluster
-        .enclave()
-        .call(
-            Calls.FINISH_UPLOAD,
-            FinishUpload.newBuilder()
-                .setUpload(upload)
-                .setModifiedMillis(catalog.clock().latestMillis())
-                .build());
-  }
-
-  private Intake streamed(
-      OpenWindow.Tools tools,
-      UploadHold hold,
-      Blocks content,
-      Optional<TransferLimits.Steps> steps) {
-    return new WindowPipeline(tools, hold, content, limits.uploadBytes(), steps, cluster.time());
-  }
-
-  private OpenWindow.Tools toolsFor(Begun upload, Route route, CatalogResult checked) {
-    var segments =
-        new SegmentSender(
-            cluster, route, upload.getZoneId(), checked.getPartition().getGeneration());
-    return new OpenWindow.Tools(
-        cluster.enclave(), upload.getUpload(), shards, segments, cluster.room(), received);
+  private static ObjectName nameIn(CatalogResult checked, Request request) {
+    return request.name().toBuilder().setMode(checked.getBucket().getMode()).build();
   }
 }

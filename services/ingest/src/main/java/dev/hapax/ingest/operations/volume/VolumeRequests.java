@@ -7,7 +7,6 @@ import dev.hapax.ingest.operations.access.Caller;
 import dev.hapax.ingest.operations.download.SegmentFetcher;
 import dev.hapax.ingest.operations.limits.TransferLimits;
 import dev.hapax.ingest.operations.upload.ClientFrames;
-import dev.hapax.ingest.operations.upload.StoredBlocks;
 import dev.hapax.ingest.operations.upload.Uploader;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Calls;
@@ -39,21 +38,21 @@ import java.util.function.Consumer;
  * that makes.
  */
 public final class VolumeRequests {
-  public record Tools(
+  public record VolumeContext(
       Cluster cluster,
       VolumeStore store,
       Uploader uploader,
       SegmentFetcher segments,
       TransferLimits limits) {}
 
-  private final Tools tools;
+  private final VolumeContext context;
   private final Caller caller;
 
   /** Of the last read. A client that has written since names a higher revision. */
   private NamedRecipe lastRead = NamedRecipe.getDefaultInstance();
 
-  public VolumeRequests(Tools tools, Caller caller) {
-    this.tools = tools;
+  public VolumeRequests(VolumeContext context, Caller caller) {
+    this.context = context;
     this.caller = caller;
   }
 
@@ -66,7 +65,7 @@ public final class VolumeRequests {
         || read.getMinRevision() > known.getRevision()) {
       lastRead = current(name, read.getKeyId(), read.getWriter());
     }
-    try (TransferLimits.Turn _ = tools.limits().startDownload()) {
+    try (TransferLimits.Turn _ = context.limits().startDownload()) {
       return run(BeginVolumeTask.newBuilder().setRequest(request).setBase(lastRead), _ -> {})
           .getReply();
     }
@@ -87,7 +86,7 @@ public final class VolumeRequests {
         write.getIsNew() || !write.getWriter().isEmpty() || write.getBytes() == 0,
         "only a volume's writer sends blocks");
     boolean keepsKey = write.getSourceKeyId().isEmpty();
-    ByteString baseKeyId = keepsKey ? write.getKeyId() : write.getSourceKeyId();
+
     Optional<ObjectName> baseName =
         write.getIsNew()
             ? Optional.of(write.getSource())
@@ -99,55 +98,68 @@ public final class VolumeRequests {
       caller.require(Scope.Action.MANAGE, name);
       caller.require(Scope.Action.DELETE, name);
     }
-    try (StoredBlocks blocks =
-        tools
-            .uploader()
-            .putBlocks(
-                caller,
-                name,
-                tools.store().find(caller, name),
-                write.getBytes(),
-                request,
-                client)) {
-      BeginVolumeTask.Builder begin =
-          BeginVolumeTask.newBuilder()
-              .setUpload(blocks.handle())
-              .setRequest(request.toBuilder().setBytes(client.next(() -> {}).data()))
-              .setNowMillis(tools.cluster().time().millis());
-      baseName.ifPresent(it -> begin.setBase(current(it, baseKeyId, write.getWriter())));
-      List<PageToStore> pages = new ArrayList<>();
-      Recipe.Builder recipe = run(begin, pages::addAll).getRecipe().toBuilder();
-      Refusal.require(
-          recipe.getKeyId().equals(write.getKeyId()),
-          "the write names another key than its session has");
-      recipe
-          .getVolumeBuilder()
-          .setKeyId(write.getKeyId())
-          .setKeySalt(
-              keepsKey && begin.hasBase()
-                  ? begin.getBase().getRecipe().getVolume().getKeySalt()
-                  : write.getKeySalt())
-          .setCreatedMillis(begin.getNowMillis());
-      CatalogCommand.PutVolume.Builder put =
-          CatalogCommand.PutVolume.newBuilder()
-              .setName(name)
-              .setRecipe(recipe)
-              .setBase(begin.getBase().getName().getKey())
-              .setBaseVersion(begin.getBase().getRecipe().getVersion())
-              .setWriter(write.getWriter());
-      tools
-          .store()
-          .run(
-              caller,
-              CatalogCommand.newBuilder()
-                  .setPutVolume(
-                      put.setGeneration(
-                          Math.min(blocks.generation(), blocks.segments().storePages(pages)))));
-    }
+    context
+        .uploader()
+        .putBlocks(
+            caller,
+            name,
+            context.store().find(caller, name),
+            write.getBytes(),
+            request,
+            client,
+            blocks ->
+                commit(write, name, blocks, beginEdit(write, request, client, blocks, baseName)));
+  }
+
+  private BeginVolumeTask.Builder beginEdit(
+      SessionMessage.WriteVolume write,
+      Frame request,
+      ClientFrames client,
+      Uploader.StoredBlocks blocks,
+      Optional<ObjectName> baseName) {
+    ByteString baseKeyId =
+        write.getSourceKeyId().isEmpty() ? write.getKeyId() : write.getSourceKeyId();
+    BeginVolumeTask.Builder begin =
+        BeginVolumeTask.newBuilder()
+            .setUpload(blocks.upload().handle())
+            .setRequest(request.toBuilder().setBytes(client.next(() -> {}).data()))
+            .setNowMillis(context.cluster().time().millis());
+    baseName.ifPresent(it -> begin.setBase(current(it, baseKeyId, write.getWriter())));
+    return begin;
+  }
+
+  private void commit(
+      SessionMessage.WriteVolume write,
+      ObjectName name,
+      Uploader.StoredBlocks blocks,
+      BeginVolumeTask.Builder begin) {
+    List<PageToStore> pages = new ArrayList<>();
+    Recipe.Builder recipe = run(begin, pages::addAll).getRecipe().toBuilder();
+    Refusal.require(
+        recipe.getKeyId().equals(write.getKeyId()),
+        "the write names another key than its session has");
+    recipe
+        .getVolumeBuilder()
+        .setKeyId(write.getKeyId())
+        .setKeySalt(
+            write.getSourceKeyId().isEmpty() && begin.hasBase()
+                ? begin.getBase().getRecipe().getVolume().getKeySalt()
+                : write.getKeySalt())
+        .setCreatedMillis(begin.getNowMillis());
+    CatalogCommand.PutVolume.Builder put =
+        CatalogCommand.PutVolume.newBuilder()
+            .setName(name)
+            .setRecipe(recipe)
+            .setBase(begin.getBase().getName().getKey())
+            .setBaseVersion(begin.getBase().getRecipe().getVersion())
+            .setWriter(write.getWriter());
+    long ofPages = blocks.upload().untilAccepted(() -> blocks.upload().storePages(pages));
+    put.setGeneration(Math.min(blocks.generation(), ofPages));
+    context.store().run(caller, CatalogCommand.newBuilder().setPutVolume(put));
   }
 
   private NamedRecipe current(ObjectName name, ByteString keyId, ByteString writer) {
-    CatalogResult found = tools.store().find(caller, name);
+    CatalogResult found = context.store().find(caller, name);
     if (!found.hasRecipe()) {
       throw VolumeLimits.missing(name.getKey());
     }
@@ -164,9 +176,9 @@ public final class VolumeRequests {
 
   /** Returns the last step. */
   private VolumeStep run(BeginVolumeTask.Builder begin, Consumer<List<PageToStore>> newPages) {
-    ShardLayout layout = tools.segments().layout();
+    ShardLayout layout = context.segments().layout();
     VolumeStep step =
-        tools
+        context
             .cluster()
             .keys()
             .callAsTenant(
@@ -177,14 +189,14 @@ public final class VolumeRequests {
     try {
       while (step.getReply().isEmpty() && !step.hasRecipe()) {
         step =
-            tools
+            context
                 .segments()
                 .withBodies(
                     begin.getBase(),
                     layout,
                     step.getNeededList(),
                     bodies ->
-                        tools
+                        context
                             .cluster()
                             .keys()
                             .callAsTenant(
@@ -202,7 +214,7 @@ public final class VolumeRequests {
       boolean overtaken =
           refusal.isDamage()
               && begin.hasBase()
-              && !tools
+              && !context
                   .store()
                   .find(caller, begin.getBase().getName())
                   .getRecipe()
@@ -210,7 +222,7 @@ public final class VolumeRequests {
                   .equals(begin.getBase().getRecipe().getVersion());
       throw overtaken ? Refusal.outdated("the volume has changed meanwhile") : refusal;
     } finally {
-      tools.cluster().enclave().close(Calls.CLOSE_VOLUME_TASK, task);
+      context.cluster().enclave().close(task);
     }
   }
 }

@@ -7,12 +7,17 @@ import static org.assertj.core.api.Assertions.fail;
 
 import com.google.protobuf.ByteString;
 import dev.hapax.bridge.EnclaveClient;
+import dev.hapax.cluster.Cluster;
+import dev.hapax.cluster.Route;
+import dev.hapax.ingest.operations.access.Caller;
 import dev.hapax.ingest.operations.limits.TransferLimits;
 import dev.hapax.messaging.Time;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Format;
 import dev.hapax.protocol.Limits;
+import dev.hapax.protocol.calls.BeginUploadResult;
 import dev.hapax.protocol.calls.None;
+import dev.hapax.protocol.catalog.CatalogResult;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.time.Duration;
 import java.util.Optional;
@@ -113,7 +118,16 @@ class SealedStepsTest {
     var metrics = new SimpleMeterRegistry();
     var enclave =
         new EnclaveClient(_ -> Format.ENCLAVE_RESULT.encode(None.getDefaultInstance()), metrics);
-    var tools = new OpenWindow.Tools(enclave, 1, null, null, null, metrics.counter("received"));
+    var cluster =
+        new Cluster(null, null, null, null, null, null, null, null, enclave, null, time, metrics);
+    var upload =
+        new Upload(
+            cluster,
+            new Caller(ByteString.EMPTY, Route.of("")),
+            null,
+            CatalogResult.getDefaultInstance(),
+            BeginUploadResult.getDefaultInstance(),
+            metrics.counter("received"));
     var sent = new AtomicInteger();
     Blocks blocks =
         whileWaiting -> {
@@ -124,14 +138,13 @@ class SealedStepsTest {
           return new Blocks.Block(Bytes.wrap(new byte[Limits.SEALED_BLOCK_BYTES + 20]), last);
         };
     try (var pipeline =
-        new WindowPipeline(
-            tools,
-            null,
+        new StreamSource(
+            upload,
             blocks,
             limits.uploadBytes(),
             Optional.of(limits.stepsOf(ByteString.EMPTY)),
             time)) {
-      assertThat(pipeline.takeAll(Long.MAX_VALUE)).isEmpty();
+      assertThat(pipeline.feedAll()).isEmpty();
     }
   }
 }

@@ -16,7 +16,7 @@ import dev.hapax.ingest.operations.upload.Uploader;
 import dev.hapax.messaging.CommandSender;
 import dev.hapax.protocol.ETags;
 import dev.hapax.protocol.Refusal;
-import dev.hapax.protocol.calls.BeginCompose;
+import dev.hapax.protocol.calls.BeginUpload;
 import dev.hapax.protocol.calls.OpenObject;
 import dev.hapax.protocol.catalog.CatalogCommand;
 import dev.hapax.protocol.catalog.CatalogReply;
@@ -72,7 +72,7 @@ public final class ObjectRoutes implements Router.Routes {
   private Uploader.Stored copy(Exchange exchange, Uploader.Request target) {
     Refusal.require(
         target.size().orElse(0) == 0 && exchange.shortBody().length == 0, "a copy has no body");
-    BeginCompose.Builder begin = BeginCompose.newBuilder();
+    BeginUpload.Builder begin = BeginUpload.newBuilder();
     UploadHeaders.copyMetadata(exchange).ifPresent(begin::setMetadata);
     return copier.copy(
         target,

@@ -14,7 +14,7 @@ import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.ETags;
 import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Refusal;
-import dev.hapax.protocol.calls.BeginCompose;
+import dev.hapax.protocol.calls.BeginUpload;
 import dev.hapax.protocol.catalog.CatalogQuery;
 import dev.hapax.protocol.catalog.CatalogResult;
 import dev.hapax.protocol.catalog.Multipart;
@@ -154,7 +154,7 @@ public final class UploadRoutes implements Router.Routes {
             .toList();
     Multiparts.Completed done =
         multiparts.complete(
-            upload, parts, Validators.conditions(exchange, caller), BeginCompose.newBuilder());
+            upload, parts, Validators.conditions(exchange, caller), BeginUpload.newBuilder());
     ObjectSummary.send(exchange, done.key(), done.stored());
   }
 

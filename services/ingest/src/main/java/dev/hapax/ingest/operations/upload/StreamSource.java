@@ -5,11 +5,10 @@ import dev.hapax.ingest.operations.limits.TransferLimits;
 import dev.hapax.messaging.Background;
 import dev.hapax.messaging.Time;
 import dev.hapax.messaging.Waiting;
-import dev.hapax.protocol.Calls;
 import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Refusal;
-import dev.hapax.protocol.calls.Fed;
 import dev.hapax.protocol.calls.Feed;
+import dev.hapax.protocol.calls.FeedResult;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -18,10 +17,10 @@ import java.util.concurrent.Future;
 import java.util.concurrent.Semaphore;
 
 /**
- * Feeds one upload to the enclave and keeps several of its windows in flight, within the budget.
+ * Feeds the content of a gateway or sealed upload, and keeps as many of its windows in flight as
+ * the node's memory allows. A sealed upload's window can only close after a whole step of 4 MiB.
  */
-final class WindowPipeline implements Intake {
-  private static final Duration TIMEOUT = Duration.ofMinutes(10);
+final class StreamSource implements ContentSource {
 
   /** A slow client's bytes move on after this long, so that it does not sit on shared memory. */
   private static final Duration MAX_WINDOW_AGE = Duration.ofSeconds(2);
@@ -29,8 +28,7 @@ final class WindowPipeline implements Intake {
   /** For a step of a sealed upload, while others wait for its memory. */
   private static final Duration MAX_STEP_AGE = Duration.ofMinutes(2);
 
-  private final OpenWindow.Tools tools;
-  private final WindowCommitter committer;
+  private final Upload upload;
   private final Blocks content;
   private final Semaphore memory;
 
@@ -39,7 +37,7 @@ final class WindowPipeline implements Intake {
 
   private final Time time;
   private final Deque<Future<?>> inFlight = new ArrayDeque<>();
-  private WindowCommitter.Stages previous = WindowCommitter.Stages.passed();
+
   private Optional<OpenWindow> last = Optional.empty();
   private int unflushedBytes;
   private long unflushedSince;
@@ -50,40 +48,35 @@ final class WindowPipeline implements Intake {
   private int stepRoom;
   private long stepSince;
 
-  /** Used again for each block, so that it stays in the processor's cache. */
-  private byte[] request = new byte[0];
-
-  WindowPipeline(
-      OpenWindow.Tools tools,
-      UploadHold hold,
+  StreamSource(
+      Upload upload,
       Blocks content,
       Semaphore memory,
       Optional<TransferLimits.Steps> steps,
       Time time) {
     this.steps = steps;
     this.content = content;
-    this.tools = tools;
+    this.upload = upload;
     this.memory = memory;
     this.time = time;
-    committer = new WindowCommitter(tools.segments(), hold);
   }
 
   @Override
-  public Optional<OpenWindow> takeAll(long room) {
+  public Optional<OpenWindow> feedAll() {
     Blocks.Block block;
     do {
       block = content.next(this::flushIfOld);
-      Intake.requireWithin(room, feed(block.data(), block.last()));
+      feed(block.data(), block.last());
     } while (!block.last());
-    last.ifPresent(OpenWindow::store);
-    retire(0);
-    last.ifPresent(OpenWindow::seal);
     return last;
   }
 
-  /** Returns the size of the object so far. */
-  private long feed(ByteString block, boolean isLast) {
-    tools.received().increment(block.size());
+  @Override
+  public void awaitWindows() {
+    retire(0);
+  }
+
+  private void feed(ByteString block, boolean isLast) {
     // A frame has a few bytes more than its block, which the enclave does not keep.
     int bytes = steps.isEmpty() ? block.size() : Math.min(block.size(), Limits.SEALED_BLOCK_BYTES);
     if (steps.isEmpty() || (isLast && stepRoom == 0)) {
@@ -98,7 +91,7 @@ final class WindowPipeline implements Intake {
     if (isLast || stepRoom == 0) {
       endStep();
     }
-    return call(Feed.newBuilder().setData(block).setLast(isLast));
+    call(Feed.newBuilder().setData(block).setLast(isLast));
   }
 
   /** A step gets all its memory at once, so that it never waits while it cannot drain. */
@@ -140,7 +133,7 @@ final class WindowPipeline implements Intake {
       if (inFlight.isEmpty()) {
         // What this upload holds must be able to drain while it waits, or all could wait for ever.
         flush();
-        Waiting.acquire(memory, bytes, TIMEOUT, "memory for uploads");
+        Waiting.acquire(memory, bytes, Upload.TIMEOUT, "memory for uploads");
         return;
       }
       // Its own windows give memory back, so the open one need not be cut short.
@@ -154,15 +147,14 @@ final class WindowPipeline implements Intake {
     }
   }
 
-  private long call(Feed.Builder feed) {
+  private void call(Feed.Builder feed) {
     retire(Limits.MAX_OPEN_WINDOWS - 1);
-    request = Calls.FEED.encode(feed.setUpload(tools.upload()).build(), request);
-    Fed fed = tools.enclave().send(Calls.FEED, request);
+    FeedResult fed = upload.feed(feed);
     if (fed.hasWindow()) {
       // A window that is full takes the open step along, and one that is flushed does not.
       stepBytes = feed.getFlush() ? stepBytes : 0;
       int bytes = unflushedBytes - stepBytes;
-      var window = new OpenWindow(tools, fed.getWindow(), bytes, Optional.empty());
+      OpenWindow window = upload.open(fed.getWindow(), bytes, Optional.empty());
       if (fed.getWindow().getLast()) {
         last = Optional.of(window);
       } else {
@@ -171,17 +163,13 @@ final class WindowPipeline implements Intake {
         unflushedSince = stepSince;
       }
     }
-    return fed.getSize();
   }
 
   private void start(OpenWindow window, int bytes) {
-    WindowCommitter.Stages before = previous;
-    var own = new WindowCommitter.Stages();
-    previous = own;
     inFlight.add(
         Background.run(() -> {
           try {
-            committer.commit(window, before, own);
+            upload.commitWindow(window);
           } finally {
             memory.release(bytes);
           }
@@ -191,7 +179,7 @@ final class WindowPipeline implements Intake {
   private void retire(int mayRemain) {
     long began = time.nanos();
     while (inFlight.size() > mayRemain || (!inFlight.isEmpty() && inFlight.element().isDone())) {
-      Waiting.get(inFlight.remove(), TIMEOUT, "a part of the upload");
+      Waiting.get(inFlight.remove(), Upload.TIMEOUT, "a part of the upload");
     }
     // That time is the server's, and does not make the client a slow one.
     long waited = time.nanos() - began;

@@ -5,20 +5,16 @@ import dev.hapax.http.Serving;
 import dev.hapax.ingest.operations.limits.TransferLimits;
 import dev.hapax.messaging.Background;
 import dev.hapax.messaging.Waiting;
-import dev.hapax.protocol.Calls;
 import dev.hapax.protocol.Refusal;
-import dev.hapax.protocol.calls.AskClient;
-import dev.hapax.protocol.calls.Asked;
-import dev.hapax.protocol.calls.Fed;
+import dev.hapax.protocol.calls.AskClientResult;
 import dev.hapax.protocol.calls.Feed;
+import dev.hapax.protocol.calls.FeedResult;
 import dev.hapax.protocol.calls.Window;
-import dev.hapax.protocol.shard.Answer;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.Set;
@@ -29,9 +25,10 @@ import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.IntFunction;
+import java.util.function.Supplier;
 
 /** Takes a client-encrypted upload's claims, and asks the client for what they do not cover. */
-final class ClaimPipeline implements Intake {
+final class ClaimSource implements ContentSource {
   private static final Duration TIMEOUT = Serving.MAX_SILENCE;
 
   /** Shorter, because memory is held meanwhile. */
@@ -40,8 +37,7 @@ final class ClaimPipeline implements Intake {
   /** How many windows a client is asked for at once: enough to keep its link busy. */
   private static final int SUPPLYING = 2;
 
-  private final OpenWindow.Tools tools;
-  private final WindowCommitter committer;
+  private final Upload upload;
   private final ClientFrames client;
   private final IntFunction<TransferLimits.Awaited> memory;
   private final SharedReader reader;
@@ -53,55 +49,42 @@ final class ClaimPipeline implements Intake {
   private final Queue<Future<?>> inFlight = new ConcurrentLinkedQueue<>();
   private final AtomicLong claims = new AtomicLong();
 
-  // Only the frame handler uses these two.
+  /** Only the frame handler uses this. */
   private final Deque<Supplying> latest = new ArrayDeque<>();
-  private WindowCommitter.Stages previous = WindowCommitter.Stages.passed();
 
-  private volatile long room;
   private volatile Optional<OpenWindow> last = Optional.empty();
   private volatile Runnable freeLast = () -> {};
 
-  ClaimPipeline(
-      OpenWindow.Tools tools,
-      UploadHold hold,
-      ClientFrames client,
-      IntFunction<TransferLimits.Awaited> memory) {
-    this.tools = tools;
+  ClaimSource(Upload upload, ClientFrames client, IntFunction<TransferLimits.Awaited> memory) {
+    this.upload = upload;
     this.client = client;
     this.memory = memory;
-    committer = new WindowCommitter(tools.segments(), hold);
+
     reader = new SharedReader(client, this::handle);
   }
 
   @Override
-  public Optional<OpenWindow> takeAll(long roomLeft) {
-    room = roomLeft;
+  public Optional<OpenWindow> feedAll() {
     while (last.isEmpty()) {
       long seen = claims.get();
       reader.until(() -> claims.get() > seen || last.isPresent(), TIMEOUT, "its next claim");
     }
-    try {
-      last.orElseThrow().store();
-      inFlight.forEach(window -> Waiting.get(window, TIMEOUT, "a part of the upload"));
-    } catch (RuntimeException e) {
-      reader.fail(e);
-    }
-    reader.requireNoFailure();
-    last.orElseThrow().seal();
     return last;
   }
 
+  @Override
+  public void awaitWindows() {
+    inFlight.forEach(window -> Waiting.get(window, TIMEOUT, "a part of the upload"));
+    reader.requireNoFailure();
+  }
+
   private void handle(ByteString frame) {
-    tools.received().increment(frame.size());
-    Fed fed =
-        tools
-            .enclave()
-            .call(Calls.FEED, Feed.newBuilder().setUpload(tools.upload()).setData(frame).build());
+    FeedResult fed = upload.feed(Feed.newBuilder().setData(frame));
     if (fed.hasSupplied()) {
       supplied.add(fed.getSupplied());
     }
     if (fed.hasWindow()) {
-      Intake.requireWithin(room, fed.getSize());
+
       open(fed.getWindow(), fed.getClaimedBytes());
       claims.incrementAndGet();
     }
@@ -116,20 +99,17 @@ final class ClaimPipeline implements Intake {
     }
     var supplying = new Supplying(claimed.getNumber(), bytes, first);
     latest.add(supplying);
-    var window = new OpenWindow(tools, claimed, bytes, Optional.of(supplying));
+    OpenWindow window = upload.open(claimed, bytes, Optional.of(supplying));
     if (claimed.getLast()) {
       freeLast = supplying::end;
       last = Optional.of(window);
       return;
     }
-    WindowCommitter.Stages before = previous;
-    var own = new WindowCommitter.Stages();
-    previous = own;
     inFlight.removeIf(Future::isDone);
     inFlight.add(
         Background.run(() -> {
           try {
-            committer.commit(window, before, own);
+            upload.commitWindow(window);
             client.send(ByteString.EMPTY);
           } catch (RuntimeException e) {
             reader.fail(e);
@@ -146,7 +126,7 @@ final class ClaimPipeline implements Intake {
   }
 
   /** One window's chunks on their way from the client, and the memory that they take. */
-  private final class Supplying implements OpenWindow.Asker {
+  private final class Supplying implements OpenWindow.ChunkSupplier {
     private final long number;
     private final int claimedBytes;
     private final List<Future<Boolean>> first;
@@ -162,12 +142,12 @@ final class ClaimPipeline implements Intake {
 
     /** After a collection it asks again without waiting. The enclave's own limit covers that. */
     @Override
-    public void obtain(Map<Integer, Answer> answers) {
+    public void obtain(Supplier<AskClientResult> question) {
       boolean isFirst = !hasMemory.isDone();
       if (isFirst) {
         reserve();
       }
-      Asked asked = ask(answers);
+      AskClientResult asked = ask(question);
       if (isFirst) {
         held.orElseThrow().keep(asked.getWantedBytes());
       }
@@ -192,19 +172,10 @@ final class ClaimPipeline implements Intake {
       hasMemory.complete(true);
     }
 
-    private Asked ask(Map<Integer, Answer> answers) {
+    private AskClientResult ask(Supplier<AskClientResult> question) {
       asking.lock();
       try {
-        Asked asked =
-            tools
-                .enclave()
-                .call(
-                    Calls.ASK_CLIENT,
-                    AskClient.newBuilder()
-                        .setUpload(tools.upload())
-                        .setWindow(number)
-                        .putAllAnswers(answers)
-                        .build());
+        AskClientResult asked = question.get();
         if (!asked.getFrame().isEmpty()) {
           client.send(asked.getFrame());
         }

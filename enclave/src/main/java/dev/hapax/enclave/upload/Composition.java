@@ -1,4 +1,4 @@
-package dev.hapax.enclave.compose;
+package dev.hapax.enclave.upload;
 
 import com.google.protobuf.ByteString;
 import dev.hapax.enclave.keys.TenantKeys;
@@ -9,7 +9,8 @@ import dev.hapax.protocol.Format;
 import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.PartLists;
 import dev.hapax.protocol.Refusal;
-import dev.hapax.protocol.calls.Finished;
+import dev.hapax.protocol.calls.FinishUpload;
+import dev.hapax.protocol.calls.FinishUploadResult;
 import dev.hapax.protocol.calls.NamedRecipe;
 import dev.hapax.protocol.calls.PageToStore;
 import dev.hapax.protocol.calls.Pages;
@@ -26,7 +27,7 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** A new header over pages that exist: those of another object, or those of an upload's parts. */
-final class Composition {
+final class Composition implements Write {
   private final ObjectName name;
   private final TenantKeys tenant;
   private final RecipeCodec codec;
@@ -68,8 +69,17 @@ final class Composition {
     return pages.build();
   }
 
-  /** May be called again, if the catalog has refused the result. */
-  synchronized Finished join(long modifiedMillis) {
+  @Override
+  public FinishUploadResult finish(FinishUpload request) {
+    return request.hasSource()
+        ? copy(request.getSource(), request.getModifiedMillis())
+        : join(request.getModifiedMillis());
+  }
+
+  @Override
+  public void close() {}
+
+  private synchronized FinishUploadResult join(long modifiedMillis) {
     Refusal.require(!spoilt && lastPart > 0, "an upload needs at least one part");
     Refusal.forbidUnless(
         asked == null
@@ -79,11 +89,10 @@ final class Composition {
         tree.finish(size == 0 ? Page.newBuilder().setLiteral(ByteString.EMPTY).build() : null, 0);
     Header.Builder header = Header.newBuilder().setSize(size).setModifiedMillis(modifiedMillis);
     Recipe recipe = codec.encryptRecipe(named(header), joined.root());
-    return Finished.newBuilder().setRecipe(recipe).addAllPages(joined.pages()).build();
+    return FinishUploadResult.newBuilder().setRecipe(recipe).addAllPages(joined.pages()).build();
   }
 
-  /** May be called again, as {@link #join} may. */
-  synchronized Finished copy(NamedRecipe source, long modifiedMillis) {
+  private synchronized FinishUploadResult copy(NamedRecipe source, long modifiedMillis) {
     ObjectName from = source.getName();
     Recipe recipe = source.getRecipe();
     Refusal.require(from.getUploadId().isEmpty(), "a part cannot be copied");
@@ -106,7 +115,9 @@ final class Composition {
     } else {
       header.setVersion(Bytes.randomId()).setModifiedMillis(modifiedMillis);
     }
-    return Finished.newBuilder().setRecipe(codec.encryptHeader(header, recipe.getRoot())).build();
+    return FinishUploadResult.newBuilder()
+        .setRecipe(codec.encryptHeader(header, recipe.getRoot()))
+        .build();
   }
 
   private List<PageToStore> add(ObjectName part, Recipe recipe) {

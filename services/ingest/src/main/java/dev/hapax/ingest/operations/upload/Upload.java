@@ -1,0 +1,346 @@
+package dev.hapax.ingest.operations.upload;
+
+import com.google.protobuf.MessageLite;
+import dev.hapax.blobstore.Room;
+import dev.hapax.cluster.Cluster;
+import dev.hapax.cluster.Retry;
+import dev.hapax.ingest.operations.access.Caller;
+import dev.hapax.messaging.Waiting;
+import dev.hapax.protocol.Call;
+import dev.hapax.protocol.Calls;
+import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.calls.AddParts;
+import dev.hapax.protocol.calls.AskClient;
+import dev.hapax.protocol.calls.BeginUploadResult;
+import dev.hapax.protocol.calls.Feed;
+import dev.hapax.protocol.calls.FeedResult;
+import dev.hapax.protocol.calls.FinishUpload;
+import dev.hapax.protocol.calls.FinishUploadResult;
+import dev.hapax.protocol.calls.MakePage;
+import dev.hapax.protocol.calls.NamedRecipe;
+import dev.hapax.protocol.calls.OfferWindow;
+import dev.hapax.protocol.calls.Pack;
+import dev.hapax.protocol.calls.PageToStore;
+import dev.hapax.protocol.calls.ReleaseWindow;
+import dev.hapax.protocol.calls.ReleaseWindowResult;
+import dev.hapax.protocol.calls.Window;
+import dev.hapax.protocol.catalog.CatalogCommand;
+import dev.hapax.protocol.catalog.CatalogCommand.PutObject;
+import dev.hapax.protocol.catalog.CatalogReply;
+import dev.hapax.protocol.catalog.CatalogResult;
+import dev.hapax.protocol.failure.Reason;
+import dev.hapax.protocol.recipe.ObjectName;
+import dev.hapax.protocol.recipe.Recipe;
+import dev.hapax.protocol.recipe.SegmentRef;
+import dev.hapax.protocol.shard.Answer;
+import dev.hapax.protocol.shard.Receipt;
+import dev.hapax.protocol.shard.ShardReply;
+import io.micrometer.core.instrument.Counter;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+/**
+ * Drives one upload through the steps that docs/architecture.md numbers. A {@link ContentSource}
+ * feeds it, the enclave cuts the content into windows, and each window goes through steps 2 to 6 on
+ * a thread of its own. Windows overlap, but they commit in order.
+ *
+ * <p>A copy or a multipart completion has no content, and only takes step 6.
+ */
+public final class Upload implements AutoCloseable {
+  static final Duration TIMEOUT = Duration.ofMinutes(10);
+
+  /**
+   * A window's page on its shard.
+   *
+   * @param generation the oldest in which the page or one of its chunks was given its address
+   * @param redoneBefore the value of {@link #redoneWindows} before the page was made
+   */
+  private record StoredPage(SegmentRef page, long generation, int redoneBefore) {}
+
+  private final Cluster cluster;
+  private final Caller caller;
+  private final ObjectName name;
+  private final long handle;
+  private final long quotaLeft;
+  private final SegmentSender segments;
+  private final UploadHold hold;
+  private final Counter received;
+
+  /** A redone window gets new addresses, and later windows may share its chunks. */
+  private final AtomicInteger redoneWindows = new AtomicInteger();
+
+  private OpenWindow.Progress latest = OpenWindow.Progress.complete();
+
+  /** These pages have no parent yet, and the hold keeps all that lies below them. */
+  private volatile List<SegmentRef> tops = List.of();
+
+  /** The array is used again for each block, so that it stays in the processor's cache. */
+  private byte[] feedRequest = new byte[0];
+
+  Upload(
+      Cluster cluster,
+      Caller caller,
+      ObjectName name,
+      CatalogResult checked,
+      BeginUploadResult begun,
+      Counter received) {
+    this.cluster = cluster;
+    this.caller = caller;
+    this.name = name;
+    this.received = received;
+    handle = begun.getUpload();
+    quotaLeft = checked.hasRoom() ? checked.getRoom() : Long.MAX_VALUE;
+    segments =
+        new SegmentSender(
+            cluster, caller.route(), begun.getZoneId(), checked.getPartition().getGeneration());
+    hold = new UploadHold(cluster, caller);
+  }
+
+  public long handle() {
+    return handle;
+  }
+
+  // Step 1: cut.
+
+  FeedResult feed(Feed.Builder feed) {
+    received.increment(feed.getData().size());
+    feedRequest = Calls.FEED.encode(feed.setUpload(handle).build(), feedRequest);
+    FeedResult fed = cluster.enclave().send(Calls.FEED, feedRequest);
+    if (fed.getSize() > quotaLeft) {
+      throw new Refusal(
+          Reason.QUOTA_EXCEEDED,
+          "the object is larger than the " + quotaLeft + " bytes that the quota leaves");
+    }
+    return fed;
+  }
+
+  /** The source calls this for each window that the enclave closes, in order. */
+  OpenWindow open(Window window, int bytes, Optional<OpenWindow.ChunkSupplier> supplier) {
+    var opened = new OpenWindow(window.getNumber(), bytes, supplier, latest);
+    latest = opened.progress;
+    return opened;
+  }
+
+  private void storeChunks(OpenWindow window) {
+    // All its bytes count, so that a full disk says nothing of what other tenants have stored.
+    try (Room.Claim _ = cluster.room().claim(window.bytes)) {
+      // Step 2: offer. The shards deduplicate meanwhile, which is step 3.
+      int shards = cluster.shards().count();
+      List<Window.Part> parts =
+          call(
+                  Calls.OFFER_WINDOW,
+                  OfferWindow.newBuilder()
+                      .setUpload(handle)
+                      .setWindow(window.number)
+                      .setShards(shards)
+                      .build())
+              .getPartsList();
+      Map<Integer, Future<Answer>> answers = new HashMap<>();
+      parts.stream()
+          .filter(Window.Part::hasOffer)
+          .forEach(part ->
+              answers.put(
+                  part.getShard(),
+                  cluster.shards().offer(part.getShard(), shards, part.getOffer())));
+      window.supplier.ifPresent(client -> {
+        AskClient.Builder ask = AskClient.newBuilder().setUpload(handle).setWindow(window.number);
+        answers.forEach((shard, answer) -> ask.putAnswers(shard, segments.awaitAnswer(answer)));
+        client.obtain(() -> call(Calls.ASK_CLIENT, ask.build()));
+      });
+
+      // Step 4: pack the chunks that each shard lacks.
+      long generation = SegmentSender.NO_GENERATION;
+      List<Future<ShardReply.Stored>> batches = new ArrayList<>();
+      for (Window.Part part : parts) {
+        Pack.Builder pack =
+            Pack.newBuilder().setUpload(handle).setWindow(window.number).setShard(part.getShard());
+        Future<Answer> answer = answers.get(part.getShard());
+        if (answer != null) {
+          pack.setAnswer(segments.awaitAnswer(answer));
+          generation = Math.min(generation, pack.getAnswer().getGeneration());
+        }
+        batches.addAll(
+            segments.send(
+                part.getShard(), shards, call(Calls.PACK, pack.build()).getSegmentsList()));
+      }
+
+      // Step 5: store. A receipt says where each chunk of a segment has ended up.
+      List<Receipt> receipts = new ArrayList<>();
+      for (Future<ShardReply.Stored> batch : batches) {
+        ShardReply.Stored stored = segments.awaitStored(batch);
+        generation = Math.min(generation, stored.getGeneration());
+        receipts.addAll(stored.getReceiptsList());
+      }
+      window.receipts = receipts;
+      window.generation = generation;
+    }
+  }
+
+  // Step 6: commit.
+
+  /** Takes a window that is not the last through all steps, until the catalog holds its page. */
+  void commitWindow(OpenWindow window) {
+    try {
+      var attempts = new AtomicInteger();
+      untilAccepted(
+          Optional.of(window),
+          () -> {
+            attempts.incrementAndGet();
+            Waiting.get(window.previous.hasPage(), TIMEOUT, "an earlier part of the upload");
+            StoredPage leaf = storePageOf(window);
+            Waiting.get(window.previous.isCommitted(), TIMEOUT, "an earlier part of the upload");
+            if (leaf.redoneBefore() != redoneWindows.get()) {
+              leaf = storePageOf(window);
+            }
+            return hold.keep(
+                Stream.concat(tops.stream(), Stream.of(leaf.page())).toList(), leaf.generation());
+          });
+      if (attempts.get() > 1) {
+        redoneWindows.incrementAndGet();
+      }
+      ReleaseWindowResult released =
+          call(
+              Calls.RELEASE_WINDOW,
+              ReleaseWindow.newBuilder().setUpload(handle).setWindow(window.number).build());
+      tops = released.getTopsList();
+      if (released.getPagesCount() > 0) {
+        untilAccepted(() -> hold.keep(tops, storePages(released.getPagesList())));
+      }
+      window.progress.isCommitted().complete(true);
+    } catch (RuntimeException e) {
+      window.progress.fail(e);
+      throw e;
+    }
+  }
+
+  private StoredPage storePageOf(OpenWindow window) {
+    int redoneBefore = redoneWindows.get();
+    PageToStore page = makePage(window);
+    window.progress.hasPage().complete(true);
+    return new StoredPage(
+        SegmentRef.newBuilder().setSlot(page.getSlot()).setId(page.getSegment().getId()).build(),
+        Math.min(window.generation, storePages(List.of(page))),
+        redoneBefore);
+  }
+
+  /** The last window's page stays in the enclave, since it may turn out to be the root. */
+  private PageToStore makePage(OpenWindow window) {
+    return call(
+            Calls.MAKE_PAGE,
+            MakePage.newBuilder()
+                .setUpload(handle)
+                .setWindow(window.number)
+                .addAllReceipts(window.receipts)
+                .build())
+        .getLeaf();
+  }
+
+  /**
+   * Takes all of the source's content, and commits the last window together with the object.
+   *
+   * @param staleKeyVersion the tenant's key version, if the upload began from a stale query
+   */
+  Uploader.Stored commitObject(
+      Uploader.Request request, ContentSource source, OptionalInt staleKeyVersion) {
+    Optional<OpenWindow> last = source.feedAll();
+    var attempts = new AtomicInteger();
+    return untilAccepted(
+        last,
+        () -> {
+          source.awaitWindows();
+          last.ifPresent(this::makePage);
+          PutObject.Builder put = PutObject.newBuilder().setHoldId(hold.id());
+          if (staleKeyVersion.isPresent() && attempts.getAndIncrement() == 0) {
+            put.setKeyVersion(staleKeyVersion.getAsInt());
+          } else if (staleKeyVersion.isPresent()) {
+            cluster.keys().refreshTenant(caller.tenantId());
+          }
+          FinishUploadResult finished = finish(FinishUpload.newBuilder());
+          long ofPages = storePages(finished.getPagesList());
+          put.setGeneration(Math.min(ofPages, last.map(it -> it.generation).orElse(ofPages)));
+          return commitRecipe(request, finished.getRecipe(), put);
+        });
+  }
+
+  /** Stores a volume's blocks, and returns the oldest generation of their addresses. */
+  long storeBlocks(ContentSource source) {
+    Optional<OpenWindow> only = source.feedAll();
+    untilAccepted(only, () -> only.map(this::makePage));
+    return only.map(it -> it.generation).orElse(SegmentSender.NO_GENERATION);
+  }
+
+  public List<PageToStore> addParts(List<NamedRecipe> parts) {
+    return callWithKeys(
+            Calls.ADD_PARTS, AddParts.newBuilder().setUpload(handle).addAllParts(parts).build())
+        .getPagesList();
+  }
+
+  public FinishUploadResult finish(FinishUpload.Builder request) {
+    return callWithKeys(
+        Calls.FINISH_UPLOAD,
+        request
+            .setUpload(handle)
+            .setModifiedMillis(cluster.catalog().clock().latestMillis())
+            .build());
+  }
+
+  /** Returns the oldest generation in which a shard has accepted one of the pages. */
+  public long storePages(List<PageToStore> pages) {
+    return segments.storePages(pages);
+  }
+
+  /** The catalog decides on conditions and quota, and the recipe takes the place of the hold. */
+  public Uploader.Stored commitRecipe(
+      Uploader.Request request, Recipe recipe, PutObject.Builder put) {
+    put.setName(name)
+        .setConditions(caller.forWriteTo(name, request.conditions()))
+        .setRecipe(request.finish(recipe));
+    CatalogReply reply =
+        cluster.catalog().run(caller.route(), CatalogCommand.newBuilder().setPutObject(put));
+    hold.committed();
+    return new Uploader.Stored(put.getRecipe(), reply);
+  }
+
+  /**
+   * This is the upload's one retry loop. A shard or the catalog refuses as OUTDATED what a
+   * collection, a split or a key's rotation has overtaken. The enclave still has the window's bytes
+   * then, so the window starts again from its offer.
+   */
+  private <T> T untilAccepted(Optional<OpenWindow> window, Supplier<T> commit) {
+    return Retry.whileOutdated(() -> {
+      window.ifPresent(this::storeChunks);
+      return commit.get();
+    });
+  }
+
+  public <T> T untilAccepted(Supplier<T> commit) {
+    return untilAccepted(Optional.empty(), commit);
+  }
+
+  private <A extends MessageLite, R extends MessageLite> R call(Call<A, R> call, A argument) {
+    return cluster.enclave().call(call, argument);
+  }
+
+  /** A source or a part may be under a newer key than the enclave has. */
+  private <A extends MessageLite, R extends MessageLite> R callWithKeys(
+      Call<A, R> call, A argument) {
+    return cluster.keys().callAsTenant(caller.tenantId(), call, argument);
+  }
+
+  /** Windows that are still in flight fail at their next call of the enclave. */
+  @Override
+  public void close() {
+    try (hold) {
+      cluster.enclave().close(handle);
+    }
+  }
+}
