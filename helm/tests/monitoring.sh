@@ -20,7 +20,7 @@ test_alerts() {
   done
   for alert in $(jq -r '[.groups[].rules[].alert] | unique[]' "$WORK/rules.json"); do
     grep -q "alertname: $alert$" "$FIXTURES"/alerts/*.yaml || die "no case makes $alert fire"
-    grep -q "\`$alert\`" "$ROOT/docs/monitoring.md" || die "docs/monitoring.md lacks $alert"
+    grep -q "\`$alert\`" "$ROOT/docs/operating/monitoring.md" || die "docs/operating/monitoring.md lacks $alert"
     grep -q "\"$alert\"" "$CHART/values.schema.json" || die "the schema does not let $alert be disabled"
   done
 }

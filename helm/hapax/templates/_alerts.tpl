@@ -1,4 +1,4 @@
-{{/* docs/monitoring.md says what to do about each. The enum of monitoring.alerts.disabled lists them too. */}}
+{{/* docs/operating/monitoring.md says what to do about each. The enum of monitoring.alerts.disabled lists them too. */}}
 {{- define "hapax.alerts" -}}
 {{- $ours := printf "namespace=%q,job=%q" .Release.Namespace (include "hapax.fullname" .) -}}
 {{- /* For Prometheus to fill in, not Helm. */ -}}

@@ -11,7 +11,7 @@ import javax.crypto.Mac;
 import javax.crypto.spec.GCMParameterSpec;
 import javax.crypto.spec.SecretKeySpec;
 
-/** Boxes and key derivation as docs/formats.md gives them, on the JDK alone. */
+/** Boxes and key derivation as docs/design/formats.md gives them, on the JDK alone. */
 final class DocumentedCrypto {
   private DocumentedCrypto() {}
 

@@ -27,7 +27,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** If this fails, a stored format has changed, and docs/formats.md must change with it. */
+/** If this fails, a stored format has changed, and docs/design/formats.md must change with it. */
 class DocumentedFormatsTest {
   @TempDir Path folder;
 

@@ -31,7 +31,9 @@ import java.util.Map;
 import java.util.stream.Stream;
 import java.util.zip.CRC32C;
 
-/** Reads objects as docs/formats.md says, with only the JDK, zstd and the protobuf classes. */
+/**
+ * Reads objects as docs/design/formats.md says, with only the JDK, zstd and the protobuf classes.
+ */
 final class DocumentedReader {
   private final Map<ByteString, Segment> segments = new HashMap<>();
   private final ZoneSecret zone;

@@ -29,7 +29,7 @@ class FrozenInterfacesTest {
       }
       assertThat(breaks)
           .withFailMessage(
-              "These break programs that were written against %s (see docs/compatibility.md):%n%s",
+              "These break programs that were written against %s (see docs/design/compatibility.md):%n%s",
               version, String.join("\n", breaks))
           .isEmpty();
     }

@@ -10,7 +10,10 @@ import org.commonmark.node.FencedCodeBlock;
 import org.commonmark.node.HtmlBlock;
 import org.commonmark.node.Node;
 
-/** A block of shell commands, and the comments before it, which docs/compatibility.md describes. */
+/**
+ * A block of shell commands, and the comments before it, which docs/design/compatibility.md
+ * describes.
+ */
 record Example(String text, List<Mark> marks) {
   private static final Pattern MARK = Pattern.compile("<!-- (not run|first|replace): (\\S.*) -->");
   private static final Pattern BACKGROUND = Pattern.compile("(?m) &(\\h+#.*)?$");

@@ -15,7 +15,7 @@ class ManualTest {
   @Test
   void theSettingsAreThoseOfTheCode() throws IOException {
     assertThat(Files.readString(SettingsPage.FILE))
-        .withFailMessage("docs/settings.md is out of date: run bin/settings")
+        .withFailMessage("docs/operating/settings.md is out of date: run bin/settings")
         .isEqualTo(SettingsPage.text());
   }
 

@@ -20,7 +20,7 @@ import picocli.CommandLine.Model.OptionSpec;
 
 /** Makes the manual's page of settings. {@code bin/settings} runs it. */
 final class SettingsPage {
-  static final Path FILE = Checkout.ROOT.resolve("docs/settings.md");
+  static final Path FILE = Checkout.ROOT.resolve("docs/operating/settings.md");
 
   private static final Pattern STATED_DEFAULT = Pattern.compile(" ?\\(default: ([^)]+)\\)");
   private static final String HEAD =

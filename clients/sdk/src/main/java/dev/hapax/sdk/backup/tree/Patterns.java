@@ -15,8 +15,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Patterns for paths, as docs/backup.md describes them. A walk takes them along, one name at a
- * time, so an instance also knows how much of each pattern the names so far have matched.
+ * Patterns for paths, as docs/using/backup.md describes them. A walk takes them along, one name at
+ * a time, so an instance also knows how much of each pattern the names so far have matched.
  */
 public final class Patterns {
   /** Stars, a set in brackets, or one character, which may be escaped. */

@@ -30,7 +30,6 @@ import io.micrometer.core.instrument.Counter;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.BiFunction;
-import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 
 /** Checks a write and picks the source of its content. {@link Upload} does the rest. */
@@ -116,26 +115,26 @@ public final class Uploader {
   }
 
   /**
-   * Stores the blocks of a write to a volume, and lends them to the code that commits the volume.
+   * Stores the blocks of a write to a volume. Their memory is free before the volume is committed.
    */
-  public void putBlocks(
+  public StoredBlocks putBlocks(
       Caller caller,
       ObjectName name,
       CatalogResult volume,
       int bytes,
       Frame clientRequest,
-      ClientFrames client,
-      Consumer<StoredBlocks> commit) {
-    // A volume's quota goes by its written bytes, which only the catalog knows.
-    CatalogResult checked = volume.toBuilder().clearRoom().build();
-    try (Upload upload =
-        begin(caller, name, checked, BeginUpload.newBuilder().setRequest(clientRequest))) {
-      long generation;
-      try (TransferLimits.Turn _ = limits.startUpload();
-          TransferLimits.Awaited _ = limits.await(caller.tenantId(), bytes)) {
-        generation = upload.storeBlocks(new VolumeSource(upload, client, bytes, limits));
+      ClientFrames client) {
+    try (TransferLimits.Turn _ = limits.startUpload();
+        TransferLimits.Awaited _ = limits.await(caller.tenantId(), bytes)) {
+      Upload upload =
+          begin(caller, name, volume, BeginUpload.newBuilder().setRequest(clientRequest));
+      try {
+        return new StoredBlocks(
+            upload, upload.storeBlocks(new VolumeSource(upload, client, bytes, limits)));
+      } catch (RuntimeException e) {
+        upload.close();
+        throw e;
       }
-      commit.accept(new StoredBlocks(upload, generation));
     }
   }
 

@@ -7,6 +7,7 @@ import dev.hapax.ingest.operations.access.Caller;
 import dev.hapax.ingest.operations.download.SegmentFetcher;
 import dev.hapax.ingest.operations.limits.TransferLimits;
 import dev.hapax.ingest.operations.upload.ClientFrames;
+import dev.hapax.ingest.operations.upload.Upload;
 import dev.hapax.ingest.operations.upload.Uploader;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Calls;
@@ -98,17 +99,12 @@ public final class VolumeRequests {
       caller.require(Scope.Action.MANAGE, name);
       caller.require(Scope.Action.DELETE, name);
     }
-    context
-        .uploader()
-        .putBlocks(
-            caller,
-            name,
-            context.store().find(caller, name),
-            write.getBytes(),
-            request,
-            client,
-            blocks ->
-                commit(write, name, blocks, beginEdit(write, request, client, blocks, baseName)));
+    CatalogResult volume = context.store().find(caller, name);
+    Uploader.StoredBlocks blocks =
+        context.uploader().putBlocks(caller, name, volume, write.getBytes(), request, client);
+    try (Upload _ = blocks.upload()) {
+      commit(write, name, blocks, beginEdit(write, request, client, blocks, baseName));
+    }
   }
 
   private BeginVolumeTask.Builder beginEdit(
