@@ -45,8 +45,8 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /**
- * The part of the {@link Rehearsal} that no stand-in server can lead through: a session's
- * cryptography, and backups of a few files of its own into memory.
+ * The part of the {@link Rehearsal} that a stub server cannot drive: a session's cryptography, and
+ * in-memory backups of a few generated files.
  */
 final class BackupRehearsal {
   private static final int FILES = 2000;
@@ -105,7 +105,7 @@ final class BackupRehearsal {
     }
     var repository =
         new Repository(new MemoryBucket(), new BackupPin(folder, folder.resolve("pin")), _ -> {});
-    for (int night = 0; night < 2; night++) {
+    for (int run = 0; run < 2; run++) {
       var _ =
           new BackupRun(repository, folder, BackupOptions.NONE, BackupListener.NONE)
               .ofPaths(List.of(source));

@@ -25,7 +25,7 @@ import dev.hapax.cli.tenant.AccessCommands;
 import dev.hapax.cli.tenant.UsageCommand;
 import dev.hapax.cli.versions.BucketCommands;
 import dev.hapax.cli.versions.LegalHoldCommand;
-import dev.hapax.cli.versions.RestoreCommand;
+import dev.hapax.cli.versions.RestoreVersionCommand;
 import dev.hapax.cli.versions.RetentionCommand;
 import dev.hapax.cli.versions.UndeleteCommand;
 import dev.hapax.cli.volume.VolumeCommands;
@@ -52,7 +52,7 @@ public final class Main {
           Map.entry("rm", RemoveCommand::new),
           Map.entry("sync", SyncCommand::new),
           Map.entry("cp", CopyCommand::new),
-          Map.entry("restore", RestoreCommand::new),
+          Map.entry("restore", RestoreVersionCommand::new),
           Map.entry("undelete", UndeleteCommand::new),
           Map.entry("retention", RetentionCommand::new),
           Map.entry("legal-hold", LegalHoldCommand::new),
@@ -110,7 +110,7 @@ public final class Main {
     return output.finish().number();
   }
 
-  /** Reflecting on every command would slow each start, so the one that is named is alone. */
+  /** Registers only the named command, because reflecting on all of them would slow each start. */
   static CommandLine commandLine(Invocation invocation, String... arguments) {
     String first = commandOf(arguments);
     boolean known = COMMANDS.stream().anyMatch(command -> command.getKey().equals(first));
@@ -123,7 +123,7 @@ public final class Main {
     return line.setExpandAtFiles(false);
   }
 
-  /** The options that every command takes may come before it. Help lists all commands. */
+  /** Returns the command's name, which may follow the global options. */
   private static String commandOf(String[] arguments) {
     int at = 0;
     while (at < arguments.length

@@ -14,8 +14,8 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * Loads what the commands load, for the launcher to archive. It talks only to a stand-in of its own
- * on loopback, and reads no profile but an absent one under the folder that it is given.
+ * Loads the classes that the commands need, for the launcher's class archive. It talks only to its
+ * own stub server on loopback, and reads only an absent profile under the given folder.
  */
 final class Rehearsal {
   private static final String ANSWER =
@@ -40,7 +40,7 @@ final class Rehearsal {
               "0",
               "XDG_CONFIG_HOME",
               arguments[0]);
-      // Some of these fail against the stand-in, having loaded most of what they need.
+      // Some commands fail against the stub, but only after loading most of their classes.
       for (String command :
           List.of(
               "--help",

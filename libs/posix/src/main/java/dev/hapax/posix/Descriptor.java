@@ -19,7 +19,7 @@ import java.util.concurrent.locks.LockSupport;
  * symbolic link unless they say so.
  */
 public final class Descriptor implements Closeable {
-  /** For paths as a user gives them. It is never closed. */
+  /** The base for paths that a user gives. It is never closed. */
   public static final Descriptor WORKING_FOLDER =
       new Descriptor(Libc.AT_FDCWD, new byte[] {'.'}, 0);
 
@@ -32,7 +32,7 @@ public final class Descriptor implements Closeable {
   private static final int O_NOCTTY_AND_NONBLOCK = 0400 | 04000;
   private static final int O_NOATIME = 01000000;
 
-  // Older C libraries have no functions for these.
+  // Older C libraries have no functions for these system calls.
   private static final int SYS_GETDENTS64 = IS_ARM ? 61 : 217;
   private static final int SYS_MKNODAT = IS_ARM ? 33 : 259;
 
@@ -64,13 +64,13 @@ public final class Descriptor implements Closeable {
     return openWithoutAccessTime(child, O_DIRECTORY | (follows ? 0 : O_NOFOLLOW));
   }
 
-  /** For reading. It does not wait if a pipe has taken the file's place. */
+  /** Opens a file for reading. It does not block if a pipe has taken the file's place. */
   public Descriptor openFile(byte[] child, boolean follows) throws IOException {
     for (int poll = 0; ; poll++) {
       try {
         return openWithoutAccessTime(child, O_NOCTTY_AND_NONBLOCK | (follows ? 0 : O_NOFOLLOW));
       } catch (ErrnoException e) {
-        // A file server has a lease on it, and has now been told to give that up.
+        // EAGAIN means that a file server has a lease, and has now been told to give it up.
         if (e.errno() != ErrnoException.EAGAIN || poll == LEASE_POLLS) {
           throw e;
         }
@@ -79,12 +79,12 @@ public final class Descriptor implements Closeable {
     }
   }
 
-  /** Takes anything, and needs no permission on it. The result cannot be read or written. */
-  public Descriptor pin(byte[] child) throws IOException {
+  /** Opens any kind of file with O_PATH, which needs no permission and allows no read or write. */
+  public Descriptor openPath(byte[] child) throws IOException {
     return open(child, O_PATH | O_NOFOLLOW);
   }
 
-  /** For writing, by its owner only. It fails if the name is taken. */
+  /** Creates an owner-only file for writing. It fails if the name is taken. */
   public Descriptor createFile(byte[] child) throws IOException {
     return open(child, O_NEW_FOR_WRITING);
   }
@@ -97,14 +97,14 @@ public final class Descriptor implements Closeable {
     return FileStatus.of(number, child, AT_NO_AUTOMOUNT | (follows ? 0 : Libc.AT_SYMLINK_NOFOLLOW));
   }
 
-  /** The magic number of the file system that it lies on. */
+  /** Returns the magic number of this file's file system. */
   public long fileSystemType() throws IOException {
     Scratch scratch = Scratch.ofThisThread();
     Libc.call(name, "fstatfs", number, scratch.resultAddress);
     return scratch.result.getLong(0);
   }
 
-  /** In byte order, without the two dot names. It lists a folder once. */
+  /** Returns the names in byte order, without "." and "..". It works once for a descriptor. */
   public List<byte[]> names() throws IOException {
     List<byte[]> names = new ArrayList<>();
     Scratch.Buffer buffer = Scratch.ofThisThread().data();
@@ -130,7 +130,7 @@ public final class Descriptor implements Closeable {
     return names;
   }
 
-  /** Of a symbolic link that has been {@linkplain #pin pinned}. */
+  /** Returns the target of a symbolic link that was opened with {@link #openPath}. */
   public byte[] linkTarget() throws IOException {
     return Libc.readLink(number, new byte[0]);
   }
@@ -166,12 +166,12 @@ public final class Descriptor implements Closeable {
     Libc.call(name, "ftruncate", number, size);
   }
 
-  /** Where the hole at this position ends. Empty if it goes on to the end of the file. */
+  /** Returns where the hole at this position ends, or empty if it runs to the end of the file. */
   public OptionalLong nextData(long position) throws IOException {
     return seek(position, SEEK_DATA);
   }
 
-  /** The end of the file counts as a hole. Empty if the position lies past that. */
+  /** Returns where the next hole or the file's end is, or empty if the position is past the end. */
   public OptionalLong nextHole(long position) throws IOException {
     return seek(position, SEEK_HOLE);
   }
@@ -180,7 +180,7 @@ public final class Descriptor implements Closeable {
     callOn(child, "mkdirat", 0700, 0);
   }
 
-  /** A device, a pipe or a socket, as the mode says. */
+  /** Makes a device, a pipe or a socket, as the mode says. */
   public void makeSpecial(byte[] child, int mode, long special) throws IOException {
     try (Arena arena = Arena.ofConfined()) {
       Libc.call(
@@ -205,7 +205,7 @@ public final class Descriptor implements Closeable {
     }
   }
 
-  /** Gives a file of the other folder one more name, in this one. */
+  /** Links a file of the other folder into this folder. */
   public void makeHardLink(byte[] child, Descriptor other, byte[] existing) throws IOException {
     try (Arena arena = Arena.ofConfined()) {
       Libc.call(
@@ -229,7 +229,7 @@ public final class Descriptor implements Closeable {
     callOn(child, "unlinkat", 0, 0);
   }
 
-  /** It must be empty. */
+  /** Removes an empty folder. */
   public void removeFolder(byte[] child) throws IOException {
     callOn(child, "unlinkat", AT_REMOVEDIR, 0);
   }
@@ -244,7 +244,7 @@ public final class Descriptor implements Closeable {
 
   public void setModified(Instant time) throws IOException {
     long times = Libc.times(null, time);
-    if (isPinned()) {
+    if (isPathOnly()) {
       Libc.call(name, "utimensat", Libc.AT_FDCWD, path(), times, 0);
     } else {
       Libc.call(name, "futimens", number, times);
@@ -256,18 +256,18 @@ public final class Descriptor implements Closeable {
     Libc.call(name, "close", number);
   }
 
-  /** For a function that takes a descriptor, and has a twin without its "f" that takes a path. */
+  /** Calls a function such as fchmod, or for an O_PATH descriptor its twin without the "f". */
   int callOnSelf(String function, long a, long b, long c, long d) throws IOException {
-    return isPinned()
+    return isPathOnly()
         ? Libc.call(name, function.substring(1), path(), a, b, c, d)
         : Libc.call(name, function, number, a, b, c, d);
   }
 
-  private boolean isPinned() {
+  private boolean isPathOnly() {
     return (flags & O_PATH) != 0;
   }
 
-  /** Most calls refuse a pinned descriptor, but follow this path to the very same file. */
+  /** Most calls refuse an O_PATH descriptor, but follow this path to the same file. */
   private long path() {
     return Scratch.ofThisThread().addressOf(("/proc/self/fd/" + number).getBytes(US_ASCII));
   }
@@ -281,7 +281,7 @@ public final class Descriptor implements Closeable {
     }
   }
 
-  /** Only a file's owner and root may leave its access time as it is. */
+  /** Falls back on a plain open, because only a file's owner and root may use O_NOATIME. */
   private Descriptor openWithoutAccessTime(byte[] child, int how) throws IOException {
     try {
       return open(child, how | O_NOATIME);

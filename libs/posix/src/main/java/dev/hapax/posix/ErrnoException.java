@@ -29,13 +29,13 @@ public final class ErrnoException extends FileSystemException {
     this.errno = errno;
   }
 
-  /** What went wrong, without the name of the file. */
+  /** Returns what went wrong, without the name of the file. */
   public static String reasonOf(IOException failure) {
     return String.valueOf(
         failure instanceof ErrnoException known ? known.getReason() : failure.getMessage());
   }
 
-  /** For a catch block that can deal with one error only. */
+  /** Rethrows this exception unless it has the one error that a catch block handles. */
   public void rethrowUnless(int handled) throws ErrnoException {
     if (errno != handled) {
       throw this;

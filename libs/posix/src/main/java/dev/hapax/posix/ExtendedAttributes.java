@@ -15,11 +15,11 @@ public record ExtendedAttributes(Descriptor file) {
   /** Linux's limit for a value, and for the list of names. */
   private static final int MAX_BYTES = 64 * 1024;
 
-  /** In byte order. A file system that has no such attributes lists none. */
+  /** Returns the names in byte order, or none on a file system without extended attributes. */
   public List<byte[]> names() throws IOException {
     List<byte[]> names = new ArrayList<>();
     try {
-      // Most files have none, and so need no buffer.
+      // Most files have no attributes, and so need no buffer.
       if (file.callOnSelf("flistxattr", 0, 0, 0, 0) == 0) {
         return names;
       }
@@ -38,7 +38,7 @@ public record ExtendedAttributes(Descriptor file) {
     return names;
   }
 
-  /** Empty if it has been removed since it was listed. */
+  /** Returns the value, or empty if the attribute has been removed since it was listed. */
   public Optional<byte[]> get(byte[] name) throws IOException {
     try (Arena arena = Arena.ofConfined()) {
       MemorySegment value = arena.allocate(MAX_BYTES);

@@ -13,12 +13,12 @@ import java.util.HexFormat;
  * cannot decode. Its URI keeps them all.
  */
 public final class FileNames {
-  /** Nothing lies under it, so a URI gets no final slash for being a folder's. */
+  /** Nothing lies under this path, so a URI below it never gets a folder's final slash. */
   private static final Path NO_FOLDER = Path.of("/dev/null");
 
   private FileNames() {}
 
-  /** The name is one part of a path: it is not empty, and has no slash or NUL. */
+  /** Converts one component of a path, which is not empty and has no slash or NUL. */
   public static Path pathOf(byte[] name) {
     String text = new String(name, ISO_8859_1);
     if (isAscii(text)) {
@@ -37,7 +37,7 @@ public final class FileNames {
     return URLDecoder.decode(own.replace("+", "%2B"), ISO_8859_1).getBytes(ISO_8859_1);
   }
 
-  /** Whether it names an entry of a folder, and so cannot lead anywhere else. */
+  /** Returns whether the bytes name an entry of a folder, and so cannot lead anywhere else. */
   public static boolean isName(byte[] name) {
     boolean hasOnlyDots = true;
     for (byte each : name) {

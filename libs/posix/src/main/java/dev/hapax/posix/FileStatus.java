@@ -12,9 +12,8 @@ import java.util.concurrent.TimeUnit;
 /**
  * What Linux's {@code statx} says of a file. Java does not tell how many blocks a file takes.
  *
- * @param blocks of 512 bytes
- * @param special the device that a device file stands for: its major number times 2^32, plus its
- *     minor
+ * @param blocks the number of 512-byte blocks that the file takes
+ * @param special a device file's major number times 2^32, plus its minor number
  */
 public record FileStatus(
     Identity identity,
@@ -35,7 +34,7 @@ public record FileStatus(
   public static final int S_IFDIR = 0040000;
   public static final int S_IFLNK = 0120000;
 
-  /** With the type, since a removed file's number may go to a folder. */
+  /** A file's identity. It includes the type, since a removed file's inode may go to a folder. */
   public record Identity(long device, long inode, int type) {
     public boolean isFile() {
       return type == S_IFREG;
@@ -56,8 +55,8 @@ public record FileStatus(
   }
 
   /**
-   * The modification time, on any system. Java rounds it before the year 1678 and after 2262, but
-   * only Linux's file systems hold such times.
+   * Returns the modification time, on any system. Java clamps it to the years 1678 to 2262, but
+   * only Linux's file systems hold times beyond those.
    */
   public static Instant modifiedOf(Path path, LinkOption... options) throws IOException {
     FileTime modified = Files.getLastModifiedTime(path, options);
@@ -97,7 +96,7 @@ public record FileStatus(
         /* special= */ Long.rotateLeft(statx.getLong(128), Integer.SIZE));
   }
 
-  /** The bits of a mode that say which kind of file it is. */
+  /** Returns the bits of a mode that give the file's type. */
   public static int typeOf(int mode) {
     return mode & S_IFMT;
   }
@@ -110,7 +109,7 @@ public record FileStatus(
     return typeOf(mode) == S_IFLNK;
   }
 
-  /** A special device's number as the C library's {@code dev_t}. */
+  /** Converts a special device's number to the C library's {@code dev_t}. */
   public static long deviceNumberOf(long special) {
     long major = special >>> Integer.SIZE;
     long minor = special & 0xffffffffL;
@@ -124,13 +123,13 @@ public record FileStatus(
     return (mode & S_IFMT) == S_IFREG;
   }
 
-  /** A tmpfs holds even more than the billion years, each way, that Java does. */
+  /** Clamps the time, because a tmpfs holds more than Java's billion years each way. */
   public static Instant timeOf(long seconds, long nanos) {
     return Instant.ofEpochSecond(
         Math.clamp(seconds, Instant.MIN.getEpochSecond(), Instant.MAX.getEpochSecond()), nanos);
   }
 
-  /** As a program is to see a file whose content is stored in another form. */
+  /** Returns the status to show for a file whose content is stored in another form. */
   public FileStatus withContent(long size, long blocks, Instant modified) {
     return new FileStatus(
         identity, mode, links, uid, gid, size, blocks, accessed, modified, changed, special);

@@ -44,16 +44,14 @@ public final class Libc {
     return readLink(AT_FDCWD, FileNames.bytesOf(link));
   }
 
-  /** With the flags of Linux's {@code renameat2}. */
+  /** Renames a file, with the flags of Linux's {@code renameat2}. */
   public static void rename(Path from, Path to, int flags) throws IOException {
     try (Arena arena = Arena.ofConfined()) {
       call(to, "renameat2", AT_FDCWD, string(arena, from), AT_FDCWD, string(arena, to), flags);
     }
   }
 
-  /**
-   * Leaves the terminal's signals behind, and the working directory, so that it can be unmounted.
-   */
+  /** Detaches from the terminal's signals, and frees the working directory for unmounting. */
   public static void detach() throws IOException {
     Path root = Path.of("/");
     try (Arena arena = Arena.ofConfined()) {
@@ -91,7 +89,7 @@ public final class Libc {
     return scratch.resultAddress;
   }
 
-  /** For a function that returns an {@code int}, which is negative if it failed on that file. */
+  /** Calls a function that returns an {@code int}, and throws for the file if that is negative. */
   static int call(Object file, String function, long... arguments) throws ErrnoException {
     NativeLibrary.Result result = LIBRARY.call(function, arguments);
     if ((int) result.value() < 0) {
@@ -100,7 +98,7 @@ public final class Libc {
     return (int) result.value();
   }
 
-  /** The same for one that returns a size or an offset. */
+  /** Works like {@link #call}, for a function that returns a size or an offset. */
   static long callForLong(Object file, String function, long... arguments) throws ErrnoException {
     NativeLibrary.Result result = LIBRARY.call(function, arguments);
     if (result.value() < 0) {
@@ -118,7 +116,7 @@ public final class Libc {
     }
   }
 
-  /** The effective one. */
+  /** Returns the effective user id. */
   public static int userId() {
     return (int) LIBRARY.call("geteuid").value();
   }

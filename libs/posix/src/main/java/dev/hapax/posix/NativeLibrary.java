@@ -62,7 +62,7 @@ public final class NativeLibrary {
     }
   }
 
-  /** The bytes of a C string, without its NUL. */
+  /** Returns the bytes of a C string, without its NUL. */
   public static byte[] stringAt(long address) {
     MemorySegment memory = memoryAt(address, Long.MAX_VALUE);
     long length = 0;

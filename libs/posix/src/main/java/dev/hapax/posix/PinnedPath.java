@@ -9,8 +9,8 @@ import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A file, folder or symbolic link that stays the same one, whatever is renamed, removed or swapped
- * meanwhile. Java cannot work on a descriptor, so its path goes through Linux's {@code /proc}.
+ * A handle on a file, folder or symbolic link that survives any rename, removal or swap. Java
+ * cannot work on a descriptor, so the handle's path goes through Linux's {@code /proc}.
  */
 public final class PinnedPath implements Closeable {
   private static final int O_PATH_AND_CLOEXEC = Descriptor.O_PATH | Descriptor.O_CLOEXEC;
@@ -31,7 +31,7 @@ public final class PinnedPath implements Closeable {
     return new PinnedPath(path, O_PATH_AND_CLOEXEC | Descriptor.O_NOFOLLOW);
   }
 
-  /** The copy is closed by itself. */
+  /** Returns a copy, which must be closed separately. */
   public PinnedPath copy() throws IOException {
     return new PinnedPath(path, O_PATH_AND_CLOEXEC);
   }
@@ -58,7 +58,7 @@ public final class PinnedPath implements Closeable {
     Libc.setTimes(path, accessed, modified, 0);
   }
 
-  /** Gives it another name. */
+  /** Makes a hard link to the file. */
   public void linkAs(Path name) throws IOException {
     try (Arena arena = Arena.ofConfined()) {
       long from = Libc.string(arena, path);

@@ -8,8 +8,8 @@ import java.nio.ByteOrder;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Native memory that one thread uses for a single call. An arena for each would cost several times
- * what the kernel takes to look at a file.
+ * Per-thread native memory for single calls. An arena for each call would cost several times what
+ * the kernel takes to look at a file.
  */
 final class Scratch {
   private static final ThreadLocal<Scratch> OWN = ThreadLocal.withInitial(Scratch::new);
@@ -17,7 +17,7 @@ final class Scratch {
   static final int DATA_BYTES = 256 * 1024;
   private static final int RESULT_BYTES = 256;
 
-  /** For a structure that the call fills. */
+  /** The buffer for a structure that the call fills. */
   final ByteBuffer result = newBuffer(RESULT_BYTES);
 
   final long resultAddress = MemorySegment.ofBuffer(result).address();
@@ -26,17 +26,17 @@ final class Scratch {
   private final long nameAddress = MemorySegment.ofBuffer(name).address();
   private final ByteBuffer state = newBuffer((int) Linker.Option.captureStateLayout().byteSize());
 
-  /** Where the linker leaves {@code errno}. */
+  /** The linker stores {@code errno} here. */
   final MemorySegment callState = MemorySegment.ofBuffer(state);
 
-  /** Native memory, and where it lies. */
+  /** Native memory and its address. */
   record Buffer(ByteBuffer bytes, long address) {}
 
   private @Nullable Buffer data;
 
   private Scratch() {}
 
-  /** For a file's bytes or a folder's names. */
+  /** Returns the buffer for a file's bytes or a folder's names. */
   Buffer data() {
     if (data == null) {
       ByteBuffer bytes = newBuffer(DATA_BYTES);

@@ -12,7 +12,7 @@ public final class SparseFiles {
 
   private SparseFiles() {}
 
-  /** The position is at the start of a block, past the file's end. Call {@link #extend} last. */
+  /** Writes at a position that starts a block past the file's end. Call {@link #extend} last. */
   public static void write(FileChannel file, long position, byte[] bytes, int length)
       throws IOException {
     int start = 0;
@@ -26,7 +26,7 @@ public final class SparseFiles {
     writeFully(file, position + start, ByteBuffer.wrap(bytes, start, length - start));
   }
 
-  /** Ends the file with a hole, if it is shorter than this. */
+  /** Extends the file to this size with a hole, if it is shorter. */
   public static void extend(FileChannel file, long size) throws IOException {
     if (file.size() < size) {
       // A channel can only shorten a file, so a byte goes into the next block and is cut off.

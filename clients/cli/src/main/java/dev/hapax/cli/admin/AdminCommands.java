@@ -27,7 +27,7 @@ import picocli.CommandLine.Command;
       UpkeepCommands.Split.class,
       UpkeepCommands.Checkpoint.class,
       UpkeepCommands.Checkpoints.class,
-      RestoreCommand.class,
+      RestoreClusterCommand.class,
       UpkeepCommands.ListJobs.class,
       UpkeepCommands.Cancel.class,
       RotationCommands.Root.class,

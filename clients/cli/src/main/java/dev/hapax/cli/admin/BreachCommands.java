@@ -22,7 +22,7 @@ final class BreachCommands {
   private BreachCommands() {}
 
   /** The options and the steps that the commands share. */
-  static final class Amending {
+  static final class AmendmentOptions {
     @Option(
         names = "--owner-key",
         required = true,
@@ -49,7 +49,7 @@ final class BreachCommands {
       name = "withdraw-build",
       description = "Keep an enclave build from the cluster's keys and its clients, for good.")
   static final class WithdrawBuild implements Action {
-    @Mixin Amending amending = new Amending();
+    @Mixin AmendmentOptions amending = new AmendmentOptions();
 
     @Parameters(paramLabel = "MEASUREMENT")
     String measurement = "";
@@ -64,7 +64,7 @@ final class BreachCommands {
       name = "withdraw-member",
       description = "End a key's membership of a private zone, for good.")
   static final class WithdrawMember implements Action {
-    @Mixin Amending amending = new Amending();
+    @Mixin AmendmentOptions amending = new AmendmentOptions();
 
     @Parameters(index = "0", paramLabel = "ZONE_ID")
     String zoneId = "";
@@ -85,7 +85,7 @@ final class BreachCommands {
       name = "replace-owner",
       description = "Replace the owner's key and all recovery shares. The cluster id stays.")
   static final class ReplaceOwner implements Action {
-    @Mixin Amending amending = new Amending();
+    @Mixin AmendmentOptions amending = new AmendmentOptions();
 
     @Option(
         names = "--out",

@@ -6,7 +6,7 @@ import java.util.Map;
 import java.util.Optional;
 import picocli.CommandLine.Option;
 
-/** How a cycle of collection runs. What is left out is as the server was started. */
+/** The options of a collection cycle. The server's own settings apply to those left out. */
 final class CycleOptions {
   static final String RATE = "Bytes a second, such as 50M; 0 for no limit.";
 

@@ -21,7 +21,7 @@ final class JobWatch {
   @Option(names = "--no-wait", description = "Return once the job has started.")
   boolean noWait;
 
-  /** Returns the job once it is done, or nothing if it was only to be started. */
+  /** Returns the finished job, or empty with {@code --no-wait}. */
   Optional<JobInfo> run(AdminClient admin, Output output, Supplier<JobInfo> start) {
     if (noWait) {
       JobInfo job = start.get();
@@ -59,7 +59,7 @@ final class JobWatch {
             .toArray(String[]::new));
   }
 
-  /** As the server names them. */
+  /** Returns the job's fields under the server's names. */
   static Map<String, Object> fields(JobInfo job) {
     Map<String, Object> fields =
         Output.fields(
@@ -92,7 +92,7 @@ final class JobWatch {
     return "job " + job.id() + " (" + job.kind() + ")";
   }
 
-  /** The server starts jobs of its own, so one in the way is no fault of the operator's. */
+  /** Waits for a job that is in the way, because the server also starts jobs by itself. */
   private static JobInfo startInTurn(Output output, Supplier<JobInfo> start) {
     for (boolean first = true; ; first = false) {
       try {

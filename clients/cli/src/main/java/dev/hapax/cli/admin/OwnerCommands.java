@@ -19,7 +19,7 @@ import picocli.CommandLine.Parameters;
 final class OwnerCommands {
   private OwnerCommands() {}
 
-  /** Returns how many more are needed. */
+  /** Submits the shares, and returns how many more are needed. */
   static int submitShares(OwnerClient owner, List<String> files) throws IOException {
     int needed = 1;
     for (int i = 0; i < files.size() && needed > 0; i++) {

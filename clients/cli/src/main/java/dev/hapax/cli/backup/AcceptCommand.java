@@ -19,6 +19,6 @@ final class AcceptCommand extends BackupAction {
             + (lost.isEmpty()
                 ? ""
                 : "; these snapshots are lost: "
-                    + String.join(" ", lost.stream().map(Rows::shortId).toList())));
+                    + String.join(" ", lost.stream().map(SnapshotOutput::shortId).toList())));
   }
 }

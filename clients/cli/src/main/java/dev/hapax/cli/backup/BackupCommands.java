@@ -8,12 +8,12 @@ import picocli.CommandLine.Command;
     subcommands = {
       CreateCommand.class,
       BrowseCommands.ListSnapshots.class,
-      RestoreCommand.class,
+      RestoreSnapshotCommand.class,
       BrowseCommands.ListFiles.class,
       BrowseCommands.Find.class,
       BrowseCommands.Diff.class,
       BrowseCommands.Dump.class,
-      MountCommand.class,
+      MountSnapshotsCommand.class,
       ForgetCommand.class,
       VerifyCommand.class,
       AcceptCommand.class

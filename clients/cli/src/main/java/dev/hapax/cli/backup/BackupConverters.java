@@ -10,11 +10,11 @@ import java.util.regex.Pattern;
 import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.TypeConversionException;
 
-/** The values that the options of backups take. */
+/** Converters for the options of the backup commands. */
 final class BackupConverters {
   private BackupConverters() {}
 
-  /** Without an offset it is local time. */
+  /** Parses a time, which is local unless it has an offset. */
   static final class When implements ITypeConverter<Instant> {
     @Override
     public Instant convert(String text) {
@@ -32,7 +32,7 @@ final class BackupConverters {
     }
   }
 
-  /** As in restic and Borg, an m is a month. Months and years are taken at their longest. */
+  /** Parses a span. As in restic, m is a month. Months and years count at their longest. */
   static final class Span implements ITypeConverter<Duration> {
     private static final Pattern PART = Pattern.compile("(\\d{1,5})([hdwmy])");
     private static final long[] HOURS = {1, 24, 7 * 24, 31 * 24, 366 * 24};

@@ -34,7 +34,7 @@ final class BrowseCommands {
     void run(Backups backups, Output output) {
       filter
           .list(backups.snapshots(), output)
-          .forEach(it -> output.result(Rows.fieldsOf(it), Rows.lineOf(it)));
+          .forEach(it -> output.result(SnapshotOutput.fieldsOf(it), SnapshotOutput.lineOf(it)));
     }
   }
 
@@ -52,7 +52,8 @@ final class BrowseCommands {
     void run(Backups backups, Output output) {
       Snapshots snapshots = backups.snapshots();
       SnapshotFile top = snapshots.root(filter.choose(snapshots, snapshot)).resolve(path);
-      Consumer<SnapshotFile> print = file -> output.result(Rows.fieldsOf(file), Rows.lineOf(file));
+      Consumer<SnapshotFile> print =
+          file -> output.result(SnapshotOutput.fieldsOf(file), SnapshotOutput.lineOf(file));
       if (top.type() == SnapshotFile.Type.FOLDER) {
         top.forEachBelow(List.of(), print);
       } else {
@@ -86,7 +87,7 @@ final class BrowseCommands {
           if (!e.code().equals("damaged")) {
             throw e;
           }
-          output.fail(Failure.of(e).about(Rows.shortId(snapshot.id())));
+          output.fail(Failure.of(e).about(SnapshotOutput.shortId(snapshot.id())));
         }
       }
       if (!hasFound) {
@@ -98,8 +99,9 @@ final class BrowseCommands {
       hasFound = true;
       Map<String, Object> fields =
           Output.fields("snapshot", snapshot.id(), "time", snapshot.time());
-      fields.putAll(Rows.fieldsOf(file));
-      output.result(fields, Rows.shortId(snapshot.id()) + "  " + Rows.lineOf(file));
+      fields.putAll(SnapshotOutput.fieldsOf(file));
+      output.result(
+          fields, SnapshotOutput.shortId(snapshot.id()) + "  " + SnapshotOutput.lineOf(file));
     }
   }
 
@@ -125,8 +127,9 @@ final class BrowseCommands {
           change -> {
             Map<String, Object> fields =
                 Output.fields("change", change.kind().name().toLowerCase(Locale.ROOT));
-            fields.putAll(Rows.fieldsOf(change.file()));
-            output.result(fields, signOf(change.kind()) + " " + Rows.pathOf(change.file()));
+            fields.putAll(SnapshotOutput.fieldsOf(change.file()));
+            output.result(
+                fields, signOf(change.kind()) + " " + SnapshotOutput.pathOf(change.file()));
           });
     }
 

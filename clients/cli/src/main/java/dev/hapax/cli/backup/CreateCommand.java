@@ -101,10 +101,7 @@ final class CreateCommand extends BackupAction {
       description = "Name the files that it would read, and store nothing.")
   boolean isDryRun;
 
-  /**
-   * Without them, the command's own options would be taken for these: -h for help, or -n for a dry
-   * run.
-   */
+  /** Requires "--", or the command's own -h or -n would be taken for an option of hapax. */
   static final class RequiresDashes implements CommandLine.IParameterPreprocessor {
     @Override
     public boolean preprocess(
@@ -134,7 +131,7 @@ final class CreateCommand extends BackupAction {
             isFull,
             isDryRun);
     var reporter =
-        new Reporter(output) {
+        new ProgressReporter(output) {
           @Override
           public void read(String path, long size) {
             output.confirm(Output.fields("path", path, "size", size), path);
@@ -150,7 +147,7 @@ final class CreateCommand extends BackupAction {
 
   private void report(BackupResult result, Output output) {
     SnapshotInfo snapshot = result.snapshot();
-    Map<String, Object> fields = Rows.fieldsOf(snapshot);
+    Map<String, Object> fields = SnapshotOutput.fieldsOf(snapshot);
     fields.putAll(
         Output.fields(
             "filesRead",
@@ -168,8 +165,8 @@ final class CreateCommand extends BackupAction {
             .formatted(
                 isDryRun
                     ? "would make a snapshot"
-                    : "made the snapshot " + Rows.shortId(snapshot.id()),
-                Rows.count(snapshot.files(), "file"),
+                    : "made the snapshot " + SnapshotOutput.shortId(snapshot.id()),
+                SnapshotOutput.count(snapshot.files(), "file"),
                 Text.size(snapshot.bytes()),
                 result.filesRead(),
                 isDryRun ? "would send" : "sent",
@@ -178,11 +175,13 @@ final class CreateCommand extends BackupAction {
       output.fail(
           new Failure(
               ExitCode.INCOMPLETE,
-              "the backup met " + Rows.count(snapshot.problems(), "problem") + "; see above"));
+              "the backup met "
+                  + SnapshotOutput.count(snapshot.problems(), "problem")
+                  + "; see above"));
     }
   }
 
-  /** Those of the files come first, so that the command line has the last word. */
+  /** Returns the files' patterns first, so that those of the command line override them. */
   private List<String> patterns() throws IOException {
     List<String> patterns = new ArrayList<>();
     for (Path file : excludeFiles) {
@@ -199,7 +198,7 @@ final class CreateCommand extends BackupAction {
       }
     }
     patterns.addAll(excludes);
-    // No shell has seen those of a file, and they would silently match nothing.
+    // No shell has expanded ~ in a file's patterns, which would then silently match nothing.
     String home =
         Matcher.quoteReplacement(
             Objects.requireNonNullElse(System.getenv("HOME"), System.getProperty("user.home")));

@@ -31,7 +31,7 @@ final class FilterOptions {
         host, paths.stream().map(it -> it.toAbsolutePath().normalize().toString()).toList(), tags);
   }
 
-  /** The name is an id, the start of one, or {@code latest}. */
+  /** Finds a snapshot by an id, a prefix of an id, or {@code latest}. */
   SnapshotInfo choose(Snapshots snapshots, String name) {
     if (name.equals("latest")) {
       return snapshots.latest(toFilter());
@@ -44,7 +44,7 @@ final class FilterOptions {
     return snapshot;
   }
 
-  /** It reports those that are damaged, and goes on. */
+  /** Lists the matching snapshots. It reports damaged ones and goes on. */
   List<SnapshotInfo> list(Snapshots snapshots, Output output) {
     return snapshots.list(toFilter(), damage -> output.fail(Failure.of(damage)));
   }

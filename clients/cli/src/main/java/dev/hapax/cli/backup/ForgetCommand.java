@@ -119,7 +119,8 @@ final class ForgetCommand extends BackupAction {
         Output.fields(
             "forgotten", forgotten, "freedBytes", result.freedBytes(), "dryRun", isDryRun),
         (isDryRun ? "would forget %s and free %s" : "forgot %s and freed %s")
-            .formatted(Rows.count(forgotten, "snapshot"), Text.size(result.freedBytes())));
+            .formatted(
+                SnapshotOutput.count(forgotten, "snapshot"), Text.size(result.freedBytes())));
     if (!ids.isEmpty() && forgotten < result.decisions().size()) {
       throw new Failure(ExitCode.DENIED, "a locked snapshot stays until its lock ends");
     }
@@ -128,9 +129,16 @@ final class ForgetCommand extends BackupAction {
   private static void print(ForgetResult.Decision decision, Output output) {
     boolean isKept = !decision.reasons().isEmpty();
     Map<String, Object> fields =
-        decision.snapshot().map(Rows::fieldsOf).orElseGet(() -> Output.fields("id", decision.id()));
+        decision
+            .snapshot()
+            .map(SnapshotOutput::fieldsOf)
+            .orElseGet(() -> Output.fields("id", decision.id()));
     fields.putAll(Output.fields("kept", isKept, "reasons", decision.reasons()));
-    String line = decision.snapshot().map(Rows::lineOf).orElse(Rows.shortId(decision.id()));
+    String line =
+        decision
+            .snapshot()
+            .map(SnapshotOutput::lineOf)
+            .orElse(SnapshotOutput.shortId(decision.id()));
     output.confirm(
         fields,
         isKept

@@ -26,12 +26,12 @@ final class VerifyCommand extends BackupAction {
   @Override
   void run(Backups backups, Output output) {
     double percent = sample.orElse(readsAll ? 100.0 : 0.0);
-    VerifyResult result = backups.verify(percent, new Reporter(output));
+    VerifyResult result = backups.verify(percent, new ProgressReporter(output));
     output.confirm(
         Output.fields("snapshots", result.snapshots(), "readBytes", result.readBytes()),
         "found no damage in %s; %s"
             .formatted(
-                Rows.count(result.snapshots(), "snapshot"),
+                SnapshotOutput.count(result.snapshots(), "snapshot"),
                 percent == 0
                     ? "--read-data checks the files' content too"
                     : "read " + Text.size(result.readBytes()) + " of their files"));

@@ -25,7 +25,7 @@ public final class Downloads {
 
   private Downloads() {}
 
-  /** The time is for an object that has recorded none. */
+  /** Replaces the file. {@code time} applies if the object has no recorded time. */
   public static void replace(Path file, InputStream source, FileMetadata metadata, Instant time)
       throws IOException {
     Optional<Instant> modified = Optional.of(metadata.modified().orElse(time));
@@ -36,7 +36,7 @@ public final class Downloads {
     }
   }
 
-  /** For a path that the user typed. Returns false if that is a device or a FIFO. */
+  /** Writes to a path that the user typed. Returns false if that is a device or a FIFO. */
   public static boolean writeNamed(Path file, InputStream source, FileMetadata metadata)
       throws IOException {
     if (Files.isSymbolicLink(file) && !isLinkToDevice(file)) {
@@ -68,39 +68,39 @@ public final class Downloads {
   private static void replaceWithFile(
       Path file, InputStream source, Optional<Integer> mode, Optional<Instant> modified)
       throws IOException {
-    // Whoever opens the draft can go on reading after its mode has changed, so it starts private.
+    // The new file starts private, as whoever opens it can go on reading after a chmod.
     var first = PosixFilePermissions.fromString(mode.isPresent() ? "rw-------" : "rw-rw-rw-");
-    try (var draft = new Draft(file, PosixFilePermissions.asFileAttribute(first))) {
+    try (var replacement = new AtomicFile(file, PosixFilePermissions.asFileAttribute(first))) {
       byte[] buffer = new byte[BUFFER_BYTES];
       long size = 0;
       for (int length; (length = source.readNBytes(buffer, 0, buffer.length)) > 0; size += length) {
-        SparseFiles.write(draft.channel(), size, buffer, length);
+        SparseFiles.write(replacement.channel(), size, buffer, length);
       }
-      SparseFiles.extend(draft.channel(), size);
+      SparseFiles.extend(replacement.channel(), size);
       if (mode.isPresent()) {
         Files.setAttribute(
-            draft.path(),
+            replacement.path(),
             "unix:mode",
-            takesGroupOf(file, draft.path()) ? mode.get() : mode.get() & ~070);
+            takesGroupOf(file, replacement.path()) ? mode.get() : mode.get() & ~070);
       }
       if (modified.isPresent()) {
-        Libc.setModified(draft.path(), modified.get());
+        Libc.setModified(replacement.path(), modified.get());
       }
-      draft.commit();
+      replacement.commit();
     }
   }
 
   /**
-   * Returns false if the draft stays in another group, which must not gain the old one's rights.
+   * Copies the old file's group. Returns false if it cannot, so that no other group gains rights.
    */
-  private static boolean takesGroupOf(Path file, Path draft) throws IOException {
+  private static boolean takesGroupOf(Path file, Path replacement) throws IOException {
     if (!Files.isRegularFile(file, LinkOption.NOFOLLOW_LINKS)) {
       return true;
     }
     Object group = Files.getAttribute(file, "unix:gid");
     try {
-      if (!group.equals(Files.getAttribute(draft, "unix:gid"))) {
-        Files.setAttribute(draft, "unix:gid", group);
+      if (!group.equals(Files.getAttribute(replacement, "unix:gid"))) {
+        Files.setAttribute(replacement, "unix:gid", group);
       }
       return true;
     } catch (FileSystemException notAMember) {
@@ -119,7 +119,7 @@ public final class Downloads {
       if (modified.isPresent()) {
         Libc.setModified(link, modified.get());
       }
-      Draft.rename(link, file);
+      AtomicFile.rename(link, file);
     }
   }
 
@@ -133,7 +133,7 @@ public final class Downloads {
     return target;
   }
 
-  /** A script that gets key after key names paths through the links that it has made. */
+  /** Refuses a link that leaves its folder, because a script's next get could write through it. */
   private static byte[] requireInside(byte[] target) {
     String text = new String(target, UTF_8);
     if (text.startsWith("/") || List.of(text.split("/", -1)).contains("..")) {
@@ -143,7 +143,7 @@ public final class Downloads {
     return target;
   }
 
-  /** Only the system's own, such as /dev/stdout: any other link may have come from a bucket. */
+  /** Accepts only system links such as /dev/stdout. Any other link may have come from a bucket. */
   private static boolean isLinkToDevice(Path link) throws IOException {
     Path folder = requireNonNull(link.toAbsolutePath().getParent()).toRealPath();
     return (folder.startsWith("/dev") || folder.startsWith("/proc"))
@@ -152,13 +152,13 @@ public final class Downloads {
         && !Files.isRegularFile(link);
   }
 
-  /** The group, or others, get nothing if they could not read the file that is replaced. */
+  /** Gives the group, or others, no rights if they could not read the file that is replaced. */
   private static int keepPrivate(int mode, Optional<Integer> present) {
     int before = present.orElse(0444);
     return mode & ~((before & 040) == 0 ? 070 : 0) & ~((before & 04) == 0 ? 07 : 0);
   }
 
   private static Optional<Integer> modeOf(Path file) throws IOException {
-    return Stamp.find(file).filter(it -> it.kind() == Stamp.Kind.FILE).map(Stamp::mode);
+    return FileStamp.find(file).filter(it -> it.kind() == FileStamp.Kind.FILE).map(FileStamp::mode);
   }
 }

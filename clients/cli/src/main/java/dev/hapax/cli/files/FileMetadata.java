@@ -24,8 +24,8 @@ public record FileMetadata(boolean isLink, Optional<Integer> mode, Optional<Inst
   private static final int SETUID_AND_SETGID = 06000;
   private static final int OWNER_ONLY = 0600;
 
-  public static FileMetadata of(Stamp file) {
-    boolean isLink = file.kind() == Stamp.Kind.LINK;
+  public static FileMetadata of(FileStamp file) {
+    boolean isLink = file.kind() == FileStamp.Kind.LINK;
     return new FileMetadata(
         isLink, isLink ? Optional.empty() : Optional.of(file.mode()), Optional.of(file.modified()));
   }
@@ -55,7 +55,7 @@ public record FileMetadata(boolean isLink, Optional<Integer> mode, Optional<Inst
     return new FileMetadata(false, Optional.of(mode), Optional.of(modified)).addTo(options);
   }
 
-  /** The options' own fields win. */
+  /** Adds this metadata to the options, whose own fields take precedence. */
   public PutOptions addTo(PutOptions options) {
     Map<String, String> metadata = toMap();
     metadata.putAll(options.metadata());
@@ -72,7 +72,7 @@ public record FileMetadata(boolean isLink, Optional<Integer> mode, Optional<Inst
     return metadata;
   }
 
-  /** A part of an object is as private as the whole, but is not the file that was stored. */
+  /** Keeps only the mode, since a range is as private as the object but is not the stored file. */
   public FileMetadata forRange() {
     return new FileMetadata(false, fileMode(Optional.empty()), Optional.empty());
   }
@@ -82,14 +82,14 @@ public record FileMetadata(boolean isLink, Optional<Integer> mode, Optional<Inst
   }
 
   /**
-   * The mode for a downloaded file, or empty if the umask is to decide. It is never setuid or
-   * setgid: owners are not stored, so whoever writes to the bucket would get the downloader's
+   * Returns the mode for a downloaded file, or empty if the umask is to decide. It is never setuid
+   * or setgid: owners are not stored, so whoever writes to the bucket would get the downloader's
    * rights.
    *
    * @param present the mode of the file that is replaced
    */
   public Optional<Integer> fileMode(Optional<Integer> present) {
-    // With a time but no mode, it was made from a file that may have been private.
+    // An object with a time but no mode came from a file that may have been private.
     return mode.or(() -> present)
         .or(() -> modified.map(_ -> OWNER_ONLY))
         .map(it -> it & ~SETUID_AND_SETGID);

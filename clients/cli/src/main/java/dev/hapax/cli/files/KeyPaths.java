@@ -32,17 +32,17 @@ public final class KeyPaths {
     return key.toString();
   }
 
-  /** The names along the key's path. A folder's key ends in a slash. */
+  /** Returns the names along the key's path. A folder's key ends in a slash. */
   public static List<Path> namesOf(String key) {
-    flawOf(key)
+    problemOf(key)
         .ifPresent(flaw -> {
           throw Failure.failed(flaw);
         });
     return partsOf(key).stream().map(part -> FileNames.pathOf(bytesOf(part))).toList();
   }
 
-  /** Why a key cannot be a path inside a folder, if it cannot. */
-  public static Optional<String> flawOf(String key) {
+  /** Returns why the key cannot be a path inside a folder, or empty if it can. */
+  public static Optional<String> problemOf(String key) {
     if (key.indexOf('\0') >= 0) {
       return Optional.of("its name has a NUL");
     }
@@ -55,13 +55,13 @@ public final class KeyPaths {
     return key.endsWith("/");
   }
 
-  /** The key of the folder that holds it, which is empty at the top. */
+  /** Returns the key of the parent folder, which is empty at the top. */
   public static String parentOf(String key) {
     int end = key.length() - (isFolder(key) ? 1 : 0);
     return key.substring(0, end - partsOf(key).getLast().length());
   }
 
-  /** The key's last part, with its mark if it is an encoded name. */
+  /** Returns the key's last part, with its extra slash if it is an encoded name. */
   public static String lastPartOf(String key) {
     String last = key.substring(key.lastIndexOf('/') + 1);
     return ("/" + key).endsWith("//" + last) && isName("/" + last) ? "/" + last : last;
@@ -79,7 +79,7 @@ public final class KeyPaths {
     return parts;
   }
 
-  /** Each name has one key only, or two objects could claim the same file. */
+  /** Accepts only a name's canonical form, or two objects could claim the same file. */
   private static boolean isName(String part) {
     return !Set.of("", ".", "..").contains(part) && partOf(bytesOf(part)).equals(part);
   }

@@ -9,8 +9,6 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.FileAttribute;
-import java.nio.file.attribute.PosixFilePermissions;
 
 /** Small files of keys and tokens. */
 public final class SecretFiles {
@@ -33,21 +31,18 @@ public final class SecretFiles {
     }
   }
 
-  /** Never overwrites. */
+  /** Creates an owner-only file, and never overwrites one. */
   public static void create(Path file, String text) throws IOException {
     PrivateFiles.create(file, text);
   }
 
   public static void replace(Path file, String text) throws IOException {
     Files.createDirectories(
-        requireNonNull(file.toAbsolutePath().getParent()), permissions("rwx------"));
-    try (var draft = new Draft(file, permissions("rw-------"))) {
-      draft.stream().write(text.getBytes(UTF_8));
-      draft.commit();
+        requireNonNull(file.toAbsolutePath().getParent()),
+        PrivateFiles.permissions(file, "rwx------"));
+    try (var replacement = new AtomicFile(file, PrivateFiles.permissions(file, "rw-------"))) {
+      replacement.stream().write(text.getBytes(UTF_8));
+      replacement.commit();
     }
-  }
-
-  private static FileAttribute<?> permissions(String text) {
-    return PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString(text));
   }
 }

@@ -1,6 +1,6 @@
 package dev.hapax.cli.files;
 
-import dev.hapax.cli.files.Stamp.Kind;
+import dev.hapax.cli.files.FileStamp.Kind;
 import dev.hapax.cli.output.Failure;
 import java.io.IOException;
 import java.nio.file.FileAlreadyExistsException;
@@ -13,28 +13,30 @@ import java.util.Optional;
 /** A folder that takes files named by a server. No key, and no symbolic link, leads out of it. */
 public record TargetFolder(Path root) {
 
-  /** The path for a key, whatever lies there. */
+  /** Returns the path for a key, without looking at the disk. */
   public Path pathOf(String key) {
     return KeyPaths.namesOf(key).stream().reduce(root, Path::resolve);
   }
 
   /**
-   * The path for a key. Refuses if anything but folders leads to it, or if what is there cannot be
-   * replaced. A file and a symbolic link can replace each other, since a rename follows neither.
+   * Returns the path for a key. Refuses if anything but folders leads to it, or if what is there
+   * cannot be replaced. A file and a symbolic link can replace each other, since a rename follows
+   * neither.
    */
   public Path resolve(String key) throws IOException {
     return walk(key, /* createsFolders= */ false);
   }
 
   /**
-   * Also makes the folders on the way. Each is checked after it exists, and no link can be renamed
-   * over a folder, so a link that another thread downloads cannot get into the path.
+   * Resolves the key, and makes the folders on the way. Each is checked after it exists, and no
+   * link can be renamed over a folder, so a link that another thread downloads cannot get into the
+   * path.
    */
   public Path prepare(String key) throws IOException {
     return walk(key, /* createsFolders= */ true);
   }
 
-  /** Whether a folder is there, with only folders on the way to it. */
+  /** Returns whether the key names a folder, with only folders on the way to it. */
   public boolean hasFolder(String key) {
     Path step = root;
     for (Path name : KeyPaths.namesOf(key)) {
@@ -52,7 +54,7 @@ public record TargetFolder(Path root) {
     for (int i = 0; i < names.size(); i++) {
       step = step.resolve(names.get(i));
       boolean isFolder = i < names.size() - 1 || KeyPaths.isFolder(key);
-      Optional<Stamp> found = Stamp.find(step);
+      Optional<FileStamp> found = FileStamp.find(step);
       if (found.isEmpty() && isFolder && createsFolders) {
         found = Optional.of(createFolder(step));
       }
@@ -67,12 +69,12 @@ public record TargetFolder(Path root) {
     return step;
   }
 
-  private static Stamp createFolder(Path folder) throws IOException {
+  private static FileStamp createFolder(Path folder) throws IOException {
     try {
       Files.createDirectory(folder);
     } catch (FileAlreadyExistsException e) {
       // Another thread was faster, and the caller checks what it made.
     }
-    return Stamp.of(folder);
+    return FileStamp.of(folder);
   }
 }

@@ -14,7 +14,7 @@ import java.util.HashSet;
 import java.util.Set;
 import java.util.UUID;
 
-/** A name beside another. What is left under it is removed on closing, and on a signal. */
+/** A temporary name beside a file. What is left under it is removed on close, and on a signal. */
 public final class TemporaryPath implements Closeable {
   public interface Creator<T> {
     T createAt(Path path) throws IOException;
@@ -30,7 +30,7 @@ public final class TemporaryPath implements Closeable {
   private final Path path;
 
   public TemporaryPath(Path sibling) {
-    // Not named after the sibling, whose name may be as long as a name can be.
+    // The name does not include the sibling's, which may already have the maximum length.
     path = sibling.toAbsolutePath().resolveSibling(".hapax-" + UUID.randomUUID() + ".part");
   }
 

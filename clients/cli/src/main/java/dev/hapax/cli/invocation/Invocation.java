@@ -78,7 +78,7 @@ public final class Invocation {
     return output;
   }
 
-  /** Whether a question would not disturb the output that was asked for. */
+  /** Returns whether a prompt is allowed, which it is not with --quiet or --json. */
   public boolean mayAsk() {
     return !quiet && !json;
   }
@@ -91,7 +91,7 @@ public final class Invocation {
     return all;
   }
 
-  /** Of a profile that need not exist yet. */
+  /** Returns the settings of a profile that need not exist yet. */
   public ClientSettings localSettings() {
     try {
       ClientSettings settings = ClientSettings.from(variables()).withNotices(output::notice);
@@ -101,7 +101,7 @@ public final class Invocation {
     }
   }
 
-  /** A mistyped profile must not fall back on whatever server the environment names. */
+  /** Requires the profile to exist, lest a typing error fall back on the environment's server. */
   public ClientSettings settings() {
     ClientSettings settings = localSettings();
     String name = variables().getOrDefault("HAPAX_PROFILE", "");

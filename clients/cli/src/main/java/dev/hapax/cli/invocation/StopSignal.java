@@ -14,7 +14,7 @@ public final class StopSignal {
 
   private StopSignal() {}
 
-  /** It also returns soon after the condition has ended. */
+  /** Waits for a stop signal, or until soon after the condition becomes false. */
   public static void awaitWhile(BooleanSupplier condition) {
 
     Thread command = Thread.currentThread();
@@ -33,7 +33,7 @@ public final class StopSignal {
     }
   }
 
-  /** An orderly exit would wait for the hook above, and after a signal would not take this code. */
+  /** Halts if the hook is set, since an orderly exit would wait for it and could lose the code. */
   public static void exit(int code) {
     if (isListening) {
       Runtime.getRuntime().halt(code);

@@ -17,7 +17,7 @@ public final class Workers {
 
   private final Output output;
   private final int count;
-  private volatile boolean hopeless;
+  private volatile boolean hasFatalFailure;
 
   public Workers(Output output, int count) {
     if (count < 1 || count > 64) {
@@ -27,14 +27,14 @@ public final class Workers {
     this.count = count;
   }
 
-  /** Takes items only as fast as they are done, and names each in its failure. */
+  /** Takes items only as fast as they are done, and names the item in each failure. */
   public <T> void forEach(Stream<T> items, Work<T> work) {
     var free = new Semaphore(count);
     try (ExecutorService threads = Executors.newFixedThreadPool(count)) {
       for (var rest = items.iterator(); rest.hasNext(); ) {
         T item = rest.next();
         free.acquireUninterruptibly();
-        if (hopeless) {
+        if (hasFatalFailure) {
           output.warn("gave up on the rest");
           return;
         }
@@ -55,7 +55,7 @@ public final class Workers {
     output.fail(failure);
     // Every further item would sit through all its retries, or be refused in the same way.
     if (failure.code() == ExitCode.UNAVAILABLE || failure.code() == ExitCode.UNTRUSTED) {
-      hopeless = true;
+      hasFatalFailure = true;
     }
   }
 }

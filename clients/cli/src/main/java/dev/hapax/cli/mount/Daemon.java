@@ -9,6 +9,7 @@ import dev.hapax.cli.output.Failure;
 import dev.hapax.cli.output.Output;
 import dev.hapax.posix.Libc;
 import dev.hapax.protocol.Bytes;
+import dev.hapax.sdk.trust.PrivateFiles;
 import java.io.BufferedReader;
 import java.io.File;
 import java.io.IOException;
@@ -17,8 +18,6 @@ import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
-import java.nio.file.attribute.FileAttribute;
-import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -30,7 +29,7 @@ record Daemon(long pid, Path log) {
   private static final String PROPERTY = "hapax.mount.daemon";
   private static final String MOUNTED = "mounted";
 
-  /** Returns once the mount is live, and otherwise fails as the second JVM has. */
+  /** Returns once the mount is live, or else fails with the second JVM's exit code. */
   static Daemon start(Invocation invocation, List<String> arguments, Path mountPoint)
       throws IOException {
     Path log = logOf(mountPoint, invocation.variables());
@@ -45,7 +44,7 @@ record Daemon(long pid, Path log) {
         new ProcessBuilder(command)
             .redirectInput(new File("/dev/null"))
             .redirectError(ProcessBuilder.Redirect.appendTo(log.toFile()));
-    // What these hold is among the JVM's arguments already.
+    // The options in these variables are among the JVM's arguments already.
     builder.environment().keySet().removeAll(Set.of("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS"));
     Process process = builder.start();
     boolean isMounted;
@@ -64,7 +63,7 @@ record Daemon(long pid, Path log) {
     return Boolean.getBoolean(PROPERTY);
   }
 
-  /** Until now, Ctrl-C has ended both processes. */
+  /** Detaches and tells the first process. Until this call, Ctrl-C ends both processes. */
   static void reportMounted(Output output) throws IOException {
     Libc.detach();
     output.line(MOUNTED);
@@ -93,24 +92,20 @@ record Daemon(long pid, Path log) {
     }
   }
 
-  /** It is for its owner only, since its lines name files. */
+  /** Creates the log as owner-only, because its lines name files. */
   private static Path logOf(Path mountPoint, Map<String, String> variables) throws IOException {
     Path state = Path.of(variables.getOrDefault("XDG_STATE_HOME", ""));
     String home = variables.getOrDefault("HOME", System.getProperty("user.home"));
     Path folder = (state.isAbsolute() ? state : Path.of(home, ".local/state")).resolve("hapax");
     ByteString hash = Bytes.sha256(ByteString.copyFromUtf8(mountPoint.toRealPath().toString()));
     Path log =
-        Files.createDirectories(folder, permissions("rwx------"))
+        Files.createDirectories(folder, PrivateFiles.permissions(folder, "rwx------"))
             .resolve("mount-" + Bytes.hex(hash.substring(0, 4)) + ".log");
     Files.newByteChannel(
             log,
             Set.of(StandardOpenOption.CREATE, StandardOpenOption.APPEND),
-            permissions("rw-------"))
+            PrivateFiles.permissions(folder, "rw-------"))
         .close();
     return log;
-  }
-
-  private static FileAttribute<?> permissions(String text) {
-    return PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString(text));
   }
 }

@@ -8,7 +8,7 @@ import dev.hapax.cli.invocation.Invocation;
 import dev.hapax.cli.invocation.StopSignal;
 import dev.hapax.cli.output.Failure;
 import dev.hapax.cli.output.Output;
-import dev.hapax.cli.output.RareWarnings;
+import dev.hapax.cli.output.ThrottledWarnings;
 import dev.hapax.mount.folder.BackingFolder;
 import dev.hapax.mount.format.Layout;
 import dev.hapax.mount.format.OuterKey;
@@ -129,7 +129,10 @@ public final class MountCommand implements Action {
       requireSameSettings(folder, innerKey);
       try (var mount =
           new Mount(
-              folder, mountPoint, !checksMetadataOnly, new RareWarnings(invocation.output()))) {
+              folder,
+              mountPoint,
+              !checksMetadataOnly,
+              new ThrottledWarnings(invocation.output()))) {
         if (isDaemon) {
           Daemon.reportMounted(invocation.output());
         } else {

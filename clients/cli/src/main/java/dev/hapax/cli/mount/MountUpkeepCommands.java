@@ -20,7 +20,7 @@ import picocli.CommandLine.Parameters;
 final class MountUpkeepCommands {
   private MountUpkeepCommands() {}
 
-  /** Each problem is printed, and makes the command fail at its end. */
+  /** A command on one folder. It prints each problem, and fails at its end if there was any. */
   abstract static class OnFolder implements Action {
     @Parameters(index = "0", paramLabel = "BACKING_DIR")
     Path backing = Path.of("");

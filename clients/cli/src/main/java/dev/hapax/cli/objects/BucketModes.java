@@ -5,7 +5,7 @@ import java.util.stream.Stream;
 import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.TypeConversionException;
 
-/** A bucket's mode as people type it, and what it means for them. */
+/** Parses a bucket's mode, and explains who can read a bucket of that mode. */
 public final class BucketModes implements ITypeConverter<BucketMode> {
   @Override
   public BucketMode convert(String text) {

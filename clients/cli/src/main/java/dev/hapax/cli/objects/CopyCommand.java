@@ -68,7 +68,7 @@ public final class CopyCommand implements Action {
     }
   }
 
-  /** Without its mode, the copy of a private file would be downloaded as readable by all. */
+  /** Keeps the file's mode, or a private file's copy would be downloaded as readable by all. */
   private CopyOptions keepingFileMetadata(HapaxClient client, Location from, PutOptions asked) {
     ObjectInfo original =
         versionId.isPresent()

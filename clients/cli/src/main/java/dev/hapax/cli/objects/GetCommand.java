@@ -65,7 +65,7 @@ public final class GetCommand implements Action {
         return;
       }
       FileMetadata metadata = FileMetadata.of(info);
-      // A device may be standard output itself.
+      // Nothing is printed for a device, which may be standard output itself.
       if (Downloads.writeNamed(
           file.get(), watched, length == info.size() ? metadata : metadata.forRange())) {
         output.confirm(

@@ -19,7 +19,7 @@ public record Location(String bucket, String key) {
         : new Location(rest.substring(0, slash), rest.substring(slash + 1));
   }
 
-  /** For a command that works on one object. */
+  /** Parses a location that must name an object. */
   public static Location parseObject(String text) {
     Location object = parse(text);
     if (object.key.isEmpty()) {
@@ -28,7 +28,7 @@ public record Location(String bucket, String key) {
     return object;
   }
 
-  /** For a command that works on a whole bucket. */
+  /** Parses a location that must name only a bucket. */
   public static String parseBucket(String text) {
     Location bucket = parse(text);
     if (!bucket.key.isEmpty()) {
@@ -41,7 +41,7 @@ public record Location(String bucket, String key) {
     return key.isEmpty() || key.endsWith("/");
   }
 
-  /** So that {@code photos} does not take in {@code photos-old}. */
+  /** Appends a slash, so that {@code photos} does not match {@code photos-old}. */
   public Location asFolder() {
     return isFolder() ? this : child("/");
   }
@@ -54,9 +54,7 @@ public record Location(String bucket, String key) {
     return key.substring(key.lastIndexOf('/') + 1);
   }
 
-  /**
-   * The rest of a listed key. A server that lists one outside the prefix gets nothing done to it.
-   */
+  /** Returns the rest of a listed key, and refuses a key that lies outside the prefix. */
   public String relativize(String listed) {
     if (!listed.startsWith(key)) {
       throw Failure.failed("the server listed " + listed + ", which is not under " + this);

@@ -52,7 +52,7 @@ public final class RemoveCommand implements Action {
     List<Location> locations = targets.stream().map(Location::parse).toList();
     Output output = invocation.output();
     try (HapaxClient client = invocation.client()) {
-      // In order, so that a bucket can follow its objects.
+      // One worker keeps the order, so that a bucket can follow its objects.
       new Workers(output, 1)
           .forEach(
               locations.stream(),

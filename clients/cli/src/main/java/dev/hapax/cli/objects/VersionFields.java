@@ -5,7 +5,7 @@ import dev.hapax.sdk.Retention;
 import dev.hapax.sdk.VersionInfo;
 import java.util.Map;
 
-/** A version as every command gives it with {@code --json}. */
+/** The fields of a version in every command's {@code --json} output. */
 public final class VersionFields {
   private VersionFields() {}
 

@@ -1,6 +1,6 @@
 package dev.hapax.cli.output;
 
-/** Scripts depend on these numbers. */
+/** The exit codes, whose numbers scripts depend on. */
 public enum ExitCode {
   OK(0),
   FAILED(1),
@@ -53,7 +53,7 @@ public enum ExitCode {
     };
   }
 
-  /** For a run with several results: a particular code only if every failure has it. */
+  /** Combines the codes of a run. A specific code survives only if every failure has it. */
   ExitCode and(ExitCode failure) {
     return this == OK || this == failure ? failure : FAILED;
   }

@@ -14,9 +14,7 @@ import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 
-/**
- * Results go to stdout and all else to stderr. Keeps the exit code. Safe to share between threads.
- */
+/** Writes results to stdout and all else to stderr, and keeps the exit code. It is thread-safe. */
 public final class Output {
   private static final int BUFFER_BYTES = 256 << 10;
   private static final String ERASE_LINE = "\r\033[K";
@@ -28,7 +26,7 @@ public final class Output {
   private ExitCode exitCode = ExitCode.OK;
   private boolean barShown;
 
-  /** The options are asked for late, since parsing them can already fail. */
+  /** The options are suppliers, because output is needed before they have been parsed. */
   public Output(
       OutputStream stdout, OutputStream stderr, BooleanSupplier json, BooleanSupplier quiet) {
     this.stdout = stdout;
@@ -37,7 +35,7 @@ public final class Output {
     this.quiet = quiet;
   }
 
-  /** Names and values in turn, kept in order. */
+  /** Builds an ordered map from alternating names and values. */
   public static Map<String, Object> fields(Object... pairs) {
     Map<String, Object> fields = new LinkedHashMap<>();
     for (int i = 0; i < pairs.length; i += 2) {
@@ -46,7 +44,7 @@ public final class Output {
     return fields;
   }
 
-  /** What the command was run to show. */
+  /** Prints what the command was run to show. */
   public void result(Map<String, ?> fields, String... lines) {
     if (json.getAsBoolean()) {
       line(Json.write(fields));
@@ -55,7 +53,7 @@ public final class Output {
     }
   }
 
-  /** A result with no better form than a line for each field. */
+  /** Prints a result with a line for each field. */
   public void table(Map<String, ?> fields) {
     result(
         fields,
@@ -64,7 +62,7 @@ public final class Output {
             .toArray(String[]::new));
   }
 
-  /** What the command did. Only a script that asked for JSON gets it despite --quiet. */
+  /** Prints what the command did. --quiet suppresses that, except with --json. */
   public void confirm(Map<String, ?> fields, String text) {
     if (json.getAsBoolean() || !quiet.getAsBoolean()) {
       result(fields, text);
@@ -95,13 +93,13 @@ public final class Output {
     }
   }
 
-  /** Shown despite --quiet. */
+  /** Prints a warning, even with --quiet. */
   public synchronized void warn(String text) {
     eraseBar();
     stderr.println("hapax: " + Text.printable(text));
   }
 
-  /** The command may go on, but will not exit with zero. */
+  /** Reports a failure. The command may go on, but will not exit with zero. */
   public synchronized void fail(Failure failure) {
     exitCode = exitCode.and(failure.code());
     warn(failure.reason());

@@ -18,7 +18,7 @@ public final class Progress {
   private long total;
   private long moved;
 
-  /** A total of zero is unknown. */
+  /** A total of zero means that the total is unknown. */
   public Progress(Output output, long total) {
     this.output = output;
     this.total = total;
@@ -28,12 +28,12 @@ public final class Progress {
     total = bytes;
   }
 
-  /** For bytes that turned out not to need moving. */
+  /** Removes bytes from the total that turned out not to need moving. */
   public synchronized void skip(long bytes) {
     total -= bytes;
   }
 
-  /** Is told positions in the file. */
+  /** Returns a listener that takes positions in one file. */
   public LongConsumer ofOneFile() {
     var counted = new AtomicLong();
     return output.wantsProgress()

@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.regex.Pattern;
 
-/** Values as a person reads them. */
+/** Formats values for people. */
 public final class Text {
   private static final Pattern UNPRINTABLE =
       Pattern.compile("[\\p{Cc}\\p{Zl}\\p{Zp}\\x{202A}-\\x{202E}\\x{2066}-\\x{2069}]");
@@ -39,7 +39,7 @@ public final class Text {
     return time.truncatedTo(ChronoUnit.SECONDS).toString();
   }
 
-  /** A byte order mark tells UTF-16, which some Windows tools save, from UTF-8. */
+  /** Decodes UTF-8, or UTF-16 with a byte order mark, which some Windows tools save. */
   public static String decode(byte[] file) {
     boolean wide = file.length >= 2 && (file[0] & 0xfe) == 0xfe && (file[1] & 0xfe) == 0xfe;
     return new String(file, wide ? UTF_16 : UTF_8).replace("\ufeff", "");

@@ -40,7 +40,7 @@ public final class KeyCommands {
             "made the key %s; keep its backup %s away from this machine".formatted(id, file));
   }
 
-  /** To a new file, or to standard output for {@code -}. */
+  /** Writes the secret to a new file, or to standard output for {@code -}. */
   public static void writeSecret(Output output, String file, String field, String secret)
       throws IOException {
     if (file.equals("-")) {

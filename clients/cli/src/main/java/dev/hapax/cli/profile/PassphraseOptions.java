@@ -21,7 +21,7 @@ public final class PassphraseOptions {
       description = "Take it from this file's first line.")
   Optional<String> file = Optional.empty();
 
-  /** Empty if none is wanted. */
+  /** Returns the passphrase, which is empty if none is wanted. */
   public char[] read() throws IOException {
     if (file.isPresent()) {
       return firstLineOf(file.get());

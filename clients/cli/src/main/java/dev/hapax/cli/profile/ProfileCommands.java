@@ -63,7 +63,7 @@ public final class ProfileCommands {
       invocation.output().confirm(Output.fields("file", saved.toString()), "saved " + saved);
     }
 
-    /** Such a file often comes from the operator, who must not choose what vouches for it. */
+    /** The file often comes from the operator, who must not choose what the client trusts. */
     private static void reviewTrust(Map<String, String> values, Output output) {
       for (String name : List.of("HAPAX_SGX_ROOT", "HAPAX_SGX_TCB_STATUSES")) {
         if (values.remove(name) != null) {

@@ -13,7 +13,7 @@ final class SavedSettings {
 
   private SavedSettings() {}
 
-  /** Only the client's own settings. */
+  /** Formats the client's own settings, and leaves out all other variables. */
   static String format(Map<String, String> values) {
     var text = new StringBuilder();
     for (String name : NAMES) {

@@ -9,7 +9,7 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Optional;
 
-/** Questions to a person. Nothing is asked of a script. */
+/** Prompts on the terminal. A script is never prompted. */
 public final class Terminal {
   private Terminal() {}
 
@@ -17,7 +17,7 @@ public final class Terminal {
     return Optional.ofNullable(System.console()).filter(Console::isTerminal);
   }
 
-  /** Without an answer the command goes on, and fails if it needs a key. */
+  /** Offers to make a key. Without an answer the command goes on, and fails if it needs a key. */
   public static void offerKey(Invocation invocation) throws IOException {
     var keys = new ClientKeys(invocation.settings());
     Optional<Console> terminal = console().filter(_ -> invocation.mayAsk() && !keys.exists());
@@ -31,7 +31,7 @@ public final class Terminal {
                 "This profile has no key yet. Without it, nobody can open what it seals.%n"
                     + "To make one, name a new file for its backup (Enter makes none): ");
     if (file != null && !file.isBlank()) {
-      // No shell has seen the answer.
+      // No shell has expanded ~ in the answer.
       String home = invocation.variables().getOrDefault("HOME", System.getProperty("user.home"));
       String name = file.strip();
       Path path = name.startsWith("~/") ? Path.of(home, name.substring(2)) : Path.of(name);

@@ -48,7 +48,7 @@ public final class ProxyCommand implements Action {
     if (port < 0 || port > 65535) {
       throw Failure.usage("--port must be from 0 to 65535");
     }
-    // A gateway bucket's content would reach the host, which is what this is run to prevent.
+    // A gateway bucket's content would reach the host, which the proxy exists to prevent.
     ClientSettings settings = invocation.settings().with("HAPAX_SEALED_ONLY", "true");
     Path file = settings.folder().resolve("proxy.env");
     String secret = secretIn(file);
@@ -89,7 +89,7 @@ public final class ProxyCommand implements Action {
   }
 
   /**
-   * Other users of this machine can reach the port too. The secret stays, so tools are set up once.
+   * The secret keeps out the machine's other users. It is reused, so tools are set up only once.
    */
   private static String secretIn(Path file) throws IOException {
     Matcher kept =

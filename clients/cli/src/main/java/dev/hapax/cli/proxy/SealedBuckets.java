@@ -70,7 +70,7 @@ record SealedBuckets(HapaxClient client) implements BucketStore {
 
   @Override
   public void create(String name, String region, boolean withLock) {
-    // Tools ask before each upload.
+    // Tools try to create the bucket before each upload.
     if (list().stream().noneMatch(it -> it.getName().equals(name))) {
       SealedStore.call(() ->
           withLock
@@ -104,7 +104,7 @@ record SealedBuckets(HapaxClient client) implements BucketStore {
   }
 
   private static Refusal otherSettings() {
-    return SealedStore.lacks(
+    return SealedStore.notImplemented(
         "a bucket's tags, CORS rules or default encryption; the server's own S3 port has them");
   }
 }

@@ -41,7 +41,7 @@ final class SealedObject implements Found, Found.Opened {
     this.versionState = versionState;
   }
 
-  /** The client tries again, and then finds what took its place. */
+  /** The S3 client retries on this refusal, and then finds the new object. */
   static Refusal replaced() {
     return Refusal.unavailable("the object was replaced while it was being opened");
   }
@@ -104,7 +104,7 @@ final class SealedObject implements Found, Found.Opened {
 
   @Override
   public void setTags(Tags tags) {
-    throw SealedStore.lacks("tags");
+    throw SealedStore.notImplemented("tags");
   }
 
   @Override

@@ -110,7 +110,7 @@ record SealedObjects(HapaxClient client) implements ObjectStore {
   @Override
   public Supplier<Deleted> delete(Name name, Conditions conditions, boolean bypassGovernance) {
     if (!conditions.equals(Conditions.getDefaultInstance())) {
-      throw SealedStore.lacks("conditions on a delete");
+      throw SealedStore.notImplemented("conditions on a delete");
     }
     Optional<String> id = name.version().map(VersionIds::text);
     return () -> {

@@ -24,12 +24,12 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
 
-/** The SDK's sealed buckets as the store behind an S3 front, and what its parts have in common. */
+/** Adapts the SDK's sealed buckets to an S3 store, and holds the helpers that its parts share. */
 final class SealedStore {
   /** A session carries no headers, so those that S3 stores become metadata under this prefix. */
   private static final String HEADER = "s3.";
 
-  private static final Duration PATIENCE = Duration.ofSeconds(1);
+  private static final Duration READ_TIMEOUT = Duration.ofSeconds(1);
 
   private SealedStore() {}
 
@@ -42,7 +42,7 @@ final class SealedStore {
         new SealedUploads(client));
   }
 
-  /** The front words refusals, which the SDK wraps. */
+  /** Unwraps the SDK's exceptions, because the S3 server turns refusals into error responses. */
   static <T> T call(Supplier<T> work) {
     try {
       return work.get();
@@ -51,7 +51,7 @@ final class SealedStore {
     }
   }
 
-  /** Empty if the object or version is not there. */
+  /** Returns empty if the object or version does not exist. */
   static <T> Optional<T> ifPresent(Supplier<T> work) {
     try {
       return Optional.of(call(work));
@@ -70,13 +70,13 @@ final class SealedStore {
     });
   }
 
-  static Refusal lacks(String what) {
+  static Refusal notImplemented(String what) {
     return new Refusal(Reason.NOT_IMPLEMENTED, "hapax proxy does not implement " + what);
   }
 
   static void requireNoCustomerKey(ByteString key) {
     if (!key.isEmpty()) {
-      throw lacks("SSE-C; a sealed bucket is under your own key already");
+      throw notImplemented("SSE-C; a sealed bucket is under your own key already");
     }
   }
 
@@ -84,17 +84,17 @@ final class SealedStore {
     requireNoCustomerKey(write.customerKey());
     if (write.tags().getTagsCount() > 0
         || !write.lock().equals(VersionState.getDefaultInstance())) {
-      throw lacks("tags or locks on a write");
+      throw notImplemented("tags or locks on a write");
     }
     Map<String, String> metadata = new HashMap<>(write.metadata().getUserMap());
     write.metadata().getHeadersMap().forEach((name, value) -> metadata.put(HEADER + name, value));
-    return under(
+    return withConditions(
         write.conditions(),
         new PutOptions(write.metadata().getContentType(), metadata, Optional.empty(), false));
   }
 
-  /** The front asks for one version, or for none. */
-  static PutOptions under(Conditions conditions, PutOptions options) {
+  /** Applies the conditions. The S3 server asks for one version, or for none. */
+  static PutOptions withConditions(Conditions conditions, PutOptions options) {
     if (conditions.hasMatch()) {
       return options.ifMatch(ETags.of(conditions.getMatch().getVersions(0)));
     }
@@ -116,9 +116,9 @@ final class SealedStore {
     return metadata.build();
   }
 
-  /** For the answer to a write, or an entry of a listing. */
+  /** Makes the entry for the answer to a write, or for a listing. */
   static Entry entryOf(ObjectInfo object, Digests sent) {
-    return entryOf(object, sent, VersionMapping.standingOf(object.versionId()));
+    return entryOf(object, sent, VersionMapping.versionStateOf(object.versionId()));
   }
 
   /** No hash is stored, so the ETag is never an MD5. A checksum is only echoed to its sender. */
@@ -132,7 +132,7 @@ final class SealedStore {
         versionState);
   }
 
-  /** A session sends its last block only once this has ended, and so has passed its checks. */
+  /** A session sends its last block only once this stream has ended, and so passed its checks. */
   static dev.hapax.sdk.Content streamOf(Content content) {
     InputStream stream =
         new InputStream() {
@@ -146,7 +146,7 @@ final class SealedStore {
           public int read(byte[] buffer, int offset, int length) {
             int read = 0;
             while (read == 0 && length > 0) {
-              read = content.read(buffer, offset, length, PATIENCE);
+              read = content.read(buffer, offset, length, READ_TIMEOUT);
             }
             return read;
           }

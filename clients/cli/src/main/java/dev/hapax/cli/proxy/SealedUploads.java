@@ -33,7 +33,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
 
 /**
- * Multipart uploads to sealed buckets. Their metadata and the enclave's word on each part stay in
+ * Multipart uploads to sealed buckets. Their metadata and the enclave's ETag for each part stay in
  * this process, so an upload that another run began can only be aborted.
  */
 final class SealedUploads implements UploadStore {
@@ -95,7 +95,7 @@ final class SealedUploads implements UploadStore {
         || running.values().stream().mapToInt(it -> it.parts.size()).sum() >= MAX_PARTS_IN_ALL;
   }
 
-  /** Others may have aborted them, or deleted their bucket. */
+  /** Forgets the uploads that other clients have aborted, or whose bucket they have deleted. */
   private void dropEnded() {
     Set<ByteString> ended = new HashSet<>(running.keySet());
     new SealedBuckets(client)
@@ -179,7 +179,7 @@ final class SealedUploads implements UploadStore {
               upload.bucket(),
               upload.key(),
               upload.id(),
-              SealedStore.under(conditions, upload.options()));
+              SealedStore.withConditions(conditions, upload.options()));
       ObjectInfo object = SealedStore.call(() -> client.uploads().complete(guarded, stored));
       running.remove(ByteString.fromHex(upload.id()));
       return SealedStore.entryOf(object, digests);

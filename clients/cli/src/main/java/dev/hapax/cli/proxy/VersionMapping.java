@@ -51,7 +51,7 @@ final class VersionMapping {
   }
 
   /** The answer to a write or delete has an id unless that is a null version. */
-  static VersionState standingOf(Optional<String> versionId) {
+  static VersionState versionStateOf(Optional<String> versionId) {
     return VersionState.newBuilder()
         .setVersioned(versionId.isPresent())
         .setSequence(versionId.map(it -> idOf(it).getSequence()).orElse(0L))
@@ -61,7 +61,9 @@ final class VersionMapping {
   static ObjectStore.Deleted deletedOf(Deletion deletion) {
     return new ObjectStore.Deleted(
         idOf(deletion.versionId().orElse(VersionIds.NULL)).getVersion(),
-        standingOf(deletion.versionId()).toBuilder().setMarker(deletion.deleteMarker()).build());
+        versionStateOf(deletion.versionId()).toBuilder()
+            .setMarker(deletion.deleteMarker())
+            .build());
   }
 
   static Optional<Retention> toSdk(dev.hapax.protocol.object.Retention retention) {

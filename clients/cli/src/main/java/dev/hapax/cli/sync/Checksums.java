@@ -2,8 +2,9 @@ package dev.hapax.cli.sync;
 
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
-import dev.hapax.cli.files.Stamp;
+import dev.hapax.cli.files.FileStamp;
 import dev.hapax.posix.Libc;
+import dev.hapax.protocol.Bytes;
 import dev.hapax.sdk.ObjectInfo;
 import dev.hapax.sdk.ObjectStream;
 import java.io.ByteArrayInputStream;
@@ -14,7 +15,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.DigestOutputStream;
 import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
 
 /** The SHA-256 of files and objects, which shows the edits that sizes and times hide. */
@@ -24,9 +24,9 @@ final class Checksums {
   private Checksums() {}
 
   /** A symbolic link's content is its target. */
-  static String ofFile(Path path, Stamp stamp) throws IOException {
+  static String ofFile(Path path, FileStamp stamp) throws IOException {
     try (InputStream content =
-        stamp.kind() == Stamp.Kind.LINK
+        stamp.kind() == FileStamp.Kind.LINK
             ? new ByteArrayInputStream(Libc.readLink(path))
             : Files.newInputStream(path, NOFOLLOW_LINKS)) {
       return of(content);
@@ -37,7 +37,7 @@ final class Checksums {
     return object.metadata().containsKey(METADATA_NAME);
   }
 
-  /** An object that has recorded none is read. Empty if it has been replaced meanwhile. */
+  /** Returns the recorded checksum, or reads the object. It is empty if the object was replaced. */
   static String ofObject(SyncContext sync, String name, ObjectInfo object) throws IOException {
     String recorded = object.metadata().get(METADATA_NAME);
     if (recorded != null) {
@@ -49,12 +49,8 @@ final class Checksums {
   }
 
   private static String of(InputStream content) throws IOException {
-    try {
-      MessageDigest digest = MessageDigest.getInstance("SHA-256");
-      content.transferTo(new DigestOutputStream(OutputStream.nullOutputStream(), digest));
-      return HexFormat.of().formatHex(digest.digest());
-    } catch (NoSuchAlgorithmException e) {
-      throw new IllegalStateException(e);
-    }
+    MessageDigest digest = Bytes.newSha256();
+    content.transferTo(new DigestOutputStream(OutputStream.nullOutputStream(), digest));
+    return HexFormat.of().formatHex(digest.digest());
   }
 }

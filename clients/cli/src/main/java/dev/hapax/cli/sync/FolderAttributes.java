@@ -3,7 +3,7 @@ package dev.hapax.cli.sync;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
 import dev.hapax.cli.files.FileMetadata;
-import dev.hapax.cli.files.Stamp;
+import dev.hapax.cli.files.FileStamp;
 import dev.hapax.cli.files.TargetFolder;
 import dev.hapax.posix.Libc;
 import java.io.IOException;
@@ -20,7 +20,7 @@ import java.util.concurrent.ConcurrentSkipListMap;
 final class FolderAttributes {
   private static final int OWNER_MAY_CHANGE = 0700;
 
-  /** The ETag is there if the attributes are an object's. */
+  /** A folder's attributes. The ETag is present if they come from an object. */
   private record Wanted(FileMetadata metadata, Optional<String> etag) {}
 
   private final SyncContext sync;
@@ -32,15 +32,15 @@ final class FolderAttributes {
     this.target = target;
   }
 
-  /** Lets the owner change the folder, which goes back to this stamp unless it is given another. */
-  void keep(String name, Stamp stamp) throws IOException {
+  /** Makes the folder writable by its owner. Its stamp is restored later unless replaced. */
+  void keep(String name, FileStamp stamp) throws IOException {
     byName.put(name, new Wanted(FileMetadata.of(stamp), Optional.empty()));
     if ((stamp.mode() & OWNER_MAY_CHANGE) != OWNER_MAY_CHANGE) {
       setMode(target.resolve(name), stamp.mode() | OWNER_MAY_CHANGE);
     }
   }
 
-  /** Others lose their rights at once, before the folder's files arrive. */
+  /** Records the folder's attributes. Others lose their rights at once, before its files arrive. */
   void set(String name, Path folder, FileMetadata metadata, String etag) throws IOException {
     if (metadata.mode().isPresent()) {
       setMode(folder, metadata.mode().get() | OWNER_MAY_CHANGE);
@@ -51,7 +51,7 @@ final class FolderAttributes {
     byName.put(name, new Wanted(wanted, Optional.of(etag)));
   }
 
-  /** The deepest come first, since a folder's mode may bar the way to them. */
+  /** Sets the deepest folders first, since a parent's mode may bar the way to them. */
   void finish() {
     byName
         .descendingMap()
@@ -65,26 +65,26 @@ final class FolderAttributes {
   }
 
   private void finish(String name, Wanted wanted) throws IOException {
-    // It may have been deleted, or never have come into its place.
+    // The folder may have been deleted, or never have been moved into its place.
     if (!target.hasFolder(name)) {
       return;
     }
     Path folder = target.pathOf(name);
     FileMetadata metadata = wanted.metadata();
     if (metadata.modified().isPresent()
-        && !metadata.modified().get().equals(Stamp.of(folder).modified())) {
+        && !metadata.modified().get().equals(FileStamp.of(folder).modified())) {
       Libc.setModified(folder, metadata.modified().get());
     }
     if (metadata.mode().isPresent()) {
       setMode(folder, metadata.mode().get());
     }
     if (wanted.etag().isPresent()) {
-      sync.cache().add(name, wanted.etag().get(), Stamp.of(folder));
+      sync.cache().add(name, wanted.etag().get(), FileStamp.of(folder));
     }
   }
 
   private static void setMode(Path folder, int mode) throws IOException {
-    if (Stamp.of(folder).mode() != mode) {
+    if (FileStamp.of(folder).mode() != mode) {
       Files.setAttribute(folder, "unix:mode", mode, NOFOLLOW_LINKS);
     }
   }

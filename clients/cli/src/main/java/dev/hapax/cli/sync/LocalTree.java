@@ -1,7 +1,7 @@
 package dev.hapax.cli.sync;
 
+import dev.hapax.cli.files.FileStamp;
 import dev.hapax.cli.files.KeyPaths;
-import dev.hapax.cli.files.Stamp;
 import dev.hapax.cli.output.Failure;
 import java.io.IOException;
 import java.nio.file.FileVisitResult;
@@ -20,9 +20,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a folder holds, under the names that it has in a bucket. Links are not followed.
  *
- * @param unreadable what could not be listed, so that the rest is not the whole
+ * @param unreadable the failures to list something, which make the entries incomplete
  */
-record LocalTree(SortedMap<String, Stamp> entries, List<Failure> unreadable) {
+record LocalTree(SortedMap<String, FileStamp> entries, List<Failure> unreadable) {
 
   static LocalTree empty() {
     return new LocalTree(new TreeMap<>(), new ArrayList<>());
@@ -47,9 +47,9 @@ record LocalTree(SortedMap<String, Stamp> entries, List<Failure> unreadable) {
           @Override
           public FileVisitResult visitFile(Path file, BasicFileAttributes attributes) {
             try {
-              Stamp stamp = Stamp.of(file);
+              FileStamp stamp = FileStamp.of(file);
               String name = KeyPaths.keyOf(root.relativize(file));
-              tree.entries.put(stamp.kind() == Stamp.Kind.FOLDER ? name + "/" : name, stamp);
+              tree.entries.put(stamp.kind() == FileStamp.Kind.FOLDER ? name + "/" : name, stamp);
               return FileVisitResult.CONTINUE;
             } catch (IOException e) {
               return visitFileFailed(file, e);
@@ -72,10 +72,10 @@ record LocalTree(SortedMap<String, Stamp> entries, List<Failure> unreadable) {
     return tree;
   }
 
-  /** The sockets, FIFOs and devices, which no object can stand for. */
+  /** Returns the sockets, FIFOs and devices, which no object can represent. */
   List<String> specialFiles() {
     return entries.entrySet().stream()
-        .filter(entry -> entry.getValue().kind() == Stamp.Kind.SPECIAL)
+        .filter(entry -> entry.getValue().kind() == FileStamp.Kind.SPECIAL)
         .map(Map.Entry::getKey)
         .toList();
   }

@@ -24,7 +24,7 @@ final class Staging {
     this.report = report;
   }
 
-  /** Where to write a name that is the obstructed one, or lies under it. */
+  /** Returns where to write a name that is the obstructed one, or lies under it. */
   synchronized Path prepare(String obstructed, String name) throws IOException {
     TemporaryPath folder = byObstructedName.get(obstructed);
     if (folder == null) {

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.google.protobuf.ByteString;
-import dev.hapax.cli.files.Stamp;
+import dev.hapax.cli.files.FileStamp;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.sdk.trust.PrivateFiles;
@@ -55,13 +55,13 @@ final class SyncCache {
     }
   }
 
-  /** Whether an edit from now on would be sure to get a later time than this. */
+  /** Returns whether any edit from now on is sure to get a later time than this. */
   static boolean isPast(Instant time) {
     return time.isBefore(Instant.now().minus(ROUNDING));
   }
 
-  /** Whether the two are known to be equal. Only such entries, and the added ones, are saved. */
-  boolean confirm(String name, String etag, Stamp stamp) {
+  /** Returns whether file and object are known to be equal, and if so keeps that entry. */
+  boolean confirm(String name, String etag, FileStamp stamp) {
     UUID entry = entryOf(name, etag, stamp);
     boolean isKnown = earlier.remove(entry);
     if (isKnown) {
@@ -70,7 +70,7 @@ final class SyncCache {
     return isKnown;
   }
 
-  void add(String name, String etag, Stamp stamp) {
+  void add(String name, String etag, FileStamp stamp) {
     current.add(entryOf(name, etag, stamp));
   }
 
@@ -100,9 +100,9 @@ final class SyncCache {
   }
 
   /** A folder has no content of its own, so its mode and time are all that can differ. */
-  private static UUID entryOf(String name, String etag, Stamp stamp) {
+  private static UUID entryOf(String name, String etag, FileStamp stamp) {
     Object content =
-        stamp.kind() == Stamp.Kind.FOLDER
+        stamp.kind() == FileStamp.Kind.FOLDER
             ? ""
             : List.of(stamp.size(), stamp.changed(), stamp.inode());
     ByteBuffer hash =

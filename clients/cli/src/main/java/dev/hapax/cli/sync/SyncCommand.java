@@ -73,9 +73,9 @@ public final class SyncCommand implements Action {
     }
   }
 
-  private SortedMap<String, Listed> list(HapaxClient client, SyncSides sides) {
+  private SortedMap<String, ListedObject> list(HapaxClient client, SyncSides sides) {
     Location prefix = sides.remote();
-    SortedMap<String, Listed> objects = new TreeMap<>();
+    SortedMap<String, ListedObject> objects = new TreeMap<>();
     client
         .listAll(prefix.bucket(), prefix.key())
         // A bucket's backups are no part of a mirrored folder, and --delete must not remove them.
@@ -83,11 +83,11 @@ public final class SyncCommand implements Action {
         .forEach(object ->
             objects.put(
                 prefix.relativize(object.key()),
-                new Listed(object.size(), object.etag(), object.modified())));
+                new ListedObject(object.size(), object.etag(), object.modified())));
     boolean exists = !objects.isEmpty() || prefix.key().isEmpty();
     // The prefix's own object stands for the folder that the user named, which stays as it is.
     objects.computeIfPresent("", (_, object) -> object.size() == 0 ? null : object);
-    // Most likely a typing error, and with --delete it would empty the folder.
+    // An empty source is most likely a typing error, and --delete would empty the folder.
     if (!sides.upload() && objects.isEmpty() && (delete || !exists)) {
       throw new Failure(ExitCode.NOT_FOUND, "there is nothing under " + prefix);
     }

@@ -11,7 +11,7 @@ record SyncContext(
     HapaxClient client,
     SyncSides sides,
     LocalTree local,
-    SortedMap<String, Listed> remote,
+    SortedMap<String, ListedObject> remote,
     SyncCache cache,
     SyncReport report,
     boolean dryRun) {

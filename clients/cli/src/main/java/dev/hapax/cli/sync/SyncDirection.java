@@ -3,12 +3,12 @@ package dev.hapax.cli.sync;
 import dev.hapax.cli.output.Progress;
 import java.io.IOException;
 
-/** One way of a sync. Names are relative to the folder and to the prefix. */
+/** One direction of a sync. Names are relative to the folder and to the prefix. */
 interface SyncDirection {
   /** What the target lacked. */
   enum Difference {
     NONE,
-    /** A folder, a mode or a time. */
+    /** The target lacked a folder, a mode or a time. */
     METADATA,
     CONTENT
   }
@@ -17,15 +17,15 @@ interface SyncDirection {
 
   long sizeOf(String name);
 
-  /** Comes before any change to the target, if there may be one. */
+  /** Is called before any change to the target, if there may be one. */
   default void begin() throws IOException {}
 
-  /** A dry run only compares, but throws too if the name cannot be copied. */
+  /** Copies one name. A dry run only compares, but also throws if the name cannot be copied. */
   Difference copy(String name, Progress progress) throws IOException;
 
-  /** A folder comes after what was in it. */
+  /** Deletes one name. A folder comes after its contents. */
   void delete(String name) throws IOException;
 
-  /** Follows {@link #begin}, whatever has failed since. */
+  /** Is called after {@link #begin}, whatever has failed since. */
   default void finish(boolean deletedSurplus) {}
 }

@@ -5,9 +5,9 @@ import static java.util.Objects.requireNonNull;
 
 import dev.hapax.cli.files.Downloads;
 import dev.hapax.cli.files.FileMetadata;
+import dev.hapax.cli.files.FileStamp;
+import dev.hapax.cli.files.FileStamp.Kind;
 import dev.hapax.cli.files.KeyPaths;
-import dev.hapax.cli.files.Stamp;
-import dev.hapax.cli.files.Stamp.Kind;
 import dev.hapax.cli.files.TargetFolder;
 import dev.hapax.cli.output.Failure;
 import dev.hapax.cli.output.Progress;
@@ -15,12 +15,12 @@ import dev.hapax.cli.sync.SyncDirection.Difference;
 import dev.hapax.posix.Libc;
 import dev.hapax.sdk.ObjectInfo;
 import dev.hapax.sdk.ObjectStream;
+import dev.hapax.sdk.trust.PrivateFiles;
 import java.io.IOException;
 import java.nio.file.DirectoryNotEmptyException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
-import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -28,7 +28,7 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** From a bucket to a folder. */
+/** A sync from a bucket to a folder. */
 final class SyncDownload implements SyncDirection {
   private final SyncContext sync;
   private final boolean deletes;
@@ -59,15 +59,13 @@ final class SyncDownload implements SyncDirection {
   @Override
   public void begin() throws IOException {
     if (!Files.isDirectory(target.root())) {
-      // Its mode is not stored, and may have been all that kept its files private.
+      // The root's mode is not stored, and may have been all that kept its files private.
       Files.createDirectories(requireNonNull(target.root().toAbsolutePath().getParent()));
-      Files.createDirectory(
-          target.root(),
-          PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
+      Files.createDirectory(target.root(), PrivateFiles.permissions(target.root(), "rwx------"));
     }
     List<String> surplus = deletes ? plan.surplus() : List.of();
     for (String name : Stream.concat(plan.candidates().stream(), surplus.stream()).toList()) {
-      Stamp stamp = sync.local().entries().get(name);
+      FileStamp stamp = sync.local().entries().get(name);
       if (stamp != null && stamp.kind() == Kind.FOLDER) {
         try {
           folders.keep(name, stamp);
@@ -92,7 +90,7 @@ final class SyncDownload implements SyncDirection {
     if (KeyPaths.isFolder(name)) {
       return copyFolder(name);
     }
-    Optional<Stamp> present =
+    Optional<FileStamp> present =
         local(name)
             .filter(it -> it.size() == sizeOf(name))
             .filter(it -> it.kind() == Kind.LINK || Files.isReadable(target.pathOf(name)));
@@ -112,9 +110,10 @@ final class SyncDownload implements SyncDirection {
   @Override
   public void delete(String name) throws IOException {
     Path path = target.resolve(name);
-    Stamp listed = local(name).orElseThrow();
-    Stamp now = Stamp.of(path);
-    // Somebody may have written to it since. Deleting another hard link moves only its ctime.
+    FileStamp listed = local(name).orElseThrow();
+    FileStamp now = FileStamp.of(path);
+    // The file may have been written since. Its ctime is ignored, as deleting another hard link
+    // moves it.
     if (!KeyPaths.isFolder(name)
         && !(now.size() == listed.size() && now.modified().equals(listed.modified()))) {
       throw Failure.failed("it changed during the sync, and is kept");
@@ -146,18 +145,19 @@ final class SyncDownload implements SyncDirection {
     return isSame ? Difference.NONE : Difference.METADATA;
   }
 
-  private boolean hasSameContent(String name, Stamp stamp, ObjectInfo object) throws IOException {
+  private boolean hasSameContent(String name, FileStamp stamp, ObjectInfo object)
+      throws IOException {
     FileMetadata metadata = FileMetadata.of(object);
     // Without a checksum the object must be read, which is worthwhile only if its time matches.
     return metadata.isLink() == (stamp.kind() == Kind.LINK)
         && (Checksums.isRecordedIn(object) || timeOf(name, metadata).equals(stamp.modified()))
         && Checksums.ofFile(target.pathOf(name), stamp)
             .equals(Checksums.ofObject(sync, name, object))
-        && Stamp.of(target.pathOf(name)).equals(stamp);
+        && FileStamp.of(target.pathOf(name)).equals(stamp);
   }
 
   /** Gives a file that has the object's content its mode and time too. */
-  private Difference update(String name, Stamp stamp, ObjectInfo object, boolean showsEdits)
+  private Difference update(String name, FileStamp stamp, ObjectInfo object, boolean showsEdits)
       throws IOException {
     FileMetadata metadata = FileMetadata.of(object);
     // A setuid bit that the user has set by hand stays.
@@ -197,9 +197,9 @@ final class SyncDownload implements SyncDirection {
     }
   }
 
-  /** The file's time has just been set back, so an edit since would show in it. */
+  /** Caches the file if its time is far enough back that any later edit would change that time. */
   private void remember(String name, Path path, ObjectInfo object) throws IOException {
-    Stamp stamp = Stamp.of(path);
+    FileStamp stamp = FileStamp.of(path);
     if (SyncCache.isPast(stamp.modified())) {
       sync.cache().add(name, object.etag(), stamp);
     }
@@ -214,16 +214,16 @@ final class SyncDownload implements SyncDirection {
     return obstructed.isPresent() ? staging.prepare(obstructed.get(), name) : target.prepare(name);
   }
 
-  /** Failing a recorded time, the listing's: that of a read may have whole seconds only. */
+  /** Falls back on the listing's time, because the time of a read may have whole seconds only. */
   private Instant timeOf(String name, FileMetadata metadata) {
     return metadata.modified().orElse(listed(name).modified());
   }
 
-  private Listed listed(String name) {
+  private ListedObject listed(String name) {
     return requireNonNull(sync.remote().get(name));
   }
 
-  private Optional<Stamp> local(String name) {
+  private Optional<FileStamp> local(String name) {
     return Optional.ofNullable(sync.local().entries().get(name));
   }
 
@@ -231,7 +231,7 @@ final class SyncDownload implements SyncDirection {
     return SyncPlan.withParents(name).filter(plan.obstructed()::contains).findAny();
   }
 
-  /** Where case or Unicode form does not count, a key may lead to a file with another name. */
+  /** Spares files that a key reaches by another name, as on a case-insensitive disk. */
   private static SyncPlan withoutAliases(SyncPlan plan, SyncContext sync, TargetFolder target) {
     Set<Object> wanted =
         Stream.concat(plan.candidates().stream(), SyncPlan.foldersOf(plan.candidates()).stream())

@@ -14,8 +14,8 @@ import java.util.stream.Stream;
 /**
  * What a sync has to do, from the two listings alone. A folder's name ends in a slash.
  *
- * @param candidates to be copied, unless the target has them already
- * @param surplus in the target only
+ * @param candidates the names to copy, unless the target has them already
+ * @param surplus the names that only the target has
  * @param obstructed the source's files where the target has a surplus folder, and the reverse
  * @param skipped special files, which are neither copied nor deleted
  * @param faults the names that make the run fail, each with the reason
@@ -27,7 +27,7 @@ record SyncPlan(
     List<String> skipped,
     Map<String, String> faults) {
 
-  static SyncPlan upload(LocalTree local, SortedMap<String, Listed> remote) {
+  static SyncPlan upload(LocalTree local, SortedMap<String, ListedObject> remote) {
     Set<String> special = Set.copyOf(local.specialFiles());
     List<String> surplus =
         remote.keySet().stream().filter(name -> !local.entries().containsKey(name)).toList();
@@ -39,13 +39,14 @@ record SyncPlan(
         Map.of());
   }
 
-  static SyncPlan download(SortedMap<String, Listed> remote, LocalTree local, boolean deletes) {
+  static SyncPlan download(
+      SortedMap<String, ListedObject> remote, LocalTree local, boolean deletes) {
     SortedMap<String, String> refused = new TreeMap<>();
     remote.forEach((name, object) -> {
       if (KeyPaths.isFolder(name) && object.size() > 0) {
         refused.put(name, "its name ends in a slash, as a folder's does, but it has content");
       }
-      KeyPaths.flawOf(name).ifPresent(flaw -> refused.put(name, flaw));
+      KeyPaths.problemOf(name).ifPresent(flaw -> refused.put(name, flaw));
     });
     List<String> usable = without(remote.keySet(), refused.keySet());
     Set<String> folders = foldersOf(usable);
@@ -70,12 +71,12 @@ record SyncPlan(
         refused);
   }
 
-  /** The name, and then the folders above it. */
+  /** Returns the name, and then the folders above it. */
   static Stream<String> withParents(String name) {
     return Stream.iterate(name, it -> !it.isEmpty(), KeyPaths::parentOf);
   }
 
-  /** A file's name as a folder's, and the reverse. */
+  /** Turns a file's name into a folder's, and the reverse. */
   static String asOtherKind(String name) {
     return KeyPaths.isFolder(name) ? name.substring(0, name.length() - 1) : name + "/";
   }

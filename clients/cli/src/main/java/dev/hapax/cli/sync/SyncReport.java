@@ -5,7 +5,7 @@ import dev.hapax.cli.output.Failure;
 import dev.hapax.cli.output.Output;
 import dev.hapax.cli.sync.SyncDirection.Difference;
 
-/** Prints and counts what a sync does. Safe to share between threads. */
+/** Prints and counts what a sync does. It is thread-safe. */
 final class SyncReport {
   private final Output output;
   private final String copyAction;
@@ -44,7 +44,7 @@ final class SyncReport {
     print("delete", name);
   }
 
-  /** It is named at once, but fails the run only at its end, so that it holds up no deletion. */
+  /** Warns at once, but fails the run only at its end, so that deletions still happen. */
   synchronized void skipped(String what) {
     skipped++;
     output.warn("skipped " + what);

@@ -1,7 +1,7 @@
 package dev.hapax.cli.sync;
 
+import dev.hapax.cli.files.FileStamp;
 import dev.hapax.cli.files.KeyPaths;
-import dev.hapax.cli.files.Stamp;
 import dev.hapax.cli.invocation.Workers;
 import dev.hapax.cli.output.Failure;
 import dev.hapax.cli.output.Output;
@@ -23,15 +23,15 @@ record SyncRun(SyncContext sync, SyncDirection direction, Workers workers, Outpu
     SyncPlan plan = direction.plan();
     plan.skipped().forEach(name -> sync.report().skipped("the special file " + name));
     plan.faults().forEach((name, reason) -> output.fail(Failure.failed(reason).about(name)));
-    List<String> doubtful = withoutCached(plan.candidates());
+    List<String> uncached = withoutCached(plan.candidates());
     List<String> surplus = deletes ? plan.surplus() : List.of();
-    boolean mayChange = !sync.dryRun() && !(doubtful.isEmpty() && surplus.isEmpty());
+    boolean mayChange = !sync.dryRun() && !(uncached.isEmpty() && surplus.isEmpty());
     boolean deletedSurplus = false;
     if (mayChange) {
       direction.begin();
     }
     try {
-      copy(doubtful);
+      copy(uncached);
       // What looks surplus may be the only copy of a renamed file that failed.
       if (deletes && output.hasFailed()) {
         output.warn("deleted nothing, because of the failures above");
@@ -50,17 +50,17 @@ record SyncRun(SyncContext sync, SyncDirection direction, Workers workers, Outpu
   }
 
   private List<String> withoutCached(List<String> names) {
-    List<String> doubtful = new ArrayList<>();
+    List<String> uncached = new ArrayList<>();
     for (String name : names) {
-      Stamp file = sync.local().entries().get(name);
-      Listed object = sync.remote().get(name);
+      FileStamp file = sync.local().entries().get(name);
+      ListedObject object = sync.remote().get(name);
       if (file != null && object != null && sync.cache().confirm(name, object.etag(), file)) {
         sync.report().compared(name, Difference.NONE);
       } else {
-        doubtful.add(name);
+        uncached.add(name);
       }
     }
-    return doubtful;
+    return uncached;
   }
 
   /** Folders come first, so that a private one is private before it holds anything. */
@@ -93,7 +93,7 @@ record SyncRun(SyncContext sync, SyncDirection direction, Workers workers, Outpu
         });
   }
 
-  /** Files go first, and then folders from the deepest up, unless one of them cannot be empty. */
+  /** Deletes files first, then folders from the deepest up, and stops after a round that failed. */
   private void delete(List<String> names) {
     TreeMap<Long, List<String>> rounds =
         names.stream()

@@ -11,7 +11,7 @@ record SyncSides(Path folder, Location remote, boolean upload) {
   private static final Pattern STARTS_WITH_BUCKET =
       Pattern.compile("(?s)[a-z0-9][a-z0-9._-]{0,62}(/.*)?");
 
-  /** The form of the arguments decides. Only if both could be either does the disk. */
+  /** The form of the arguments decides. The disk is consulted only if both are ambiguous. */
   static SyncSides of(String source, String target, Predicate<String> existsLocally) {
     if (source.isEmpty() || target.isEmpty()) {
       throw Failure.usage("a side is empty");

@@ -4,8 +4,8 @@ import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static java.util.Objects.requireNonNull;
 
 import dev.hapax.cli.files.FileMetadata;
-import dev.hapax.cli.files.Stamp;
-import dev.hapax.cli.files.Stamp.Kind;
+import dev.hapax.cli.files.FileStamp;
+import dev.hapax.cli.files.FileStamp.Kind;
 import dev.hapax.cli.files.TargetFolder;
 import dev.hapax.cli.objects.Location;
 import dev.hapax.cli.output.Progress;
@@ -29,10 +29,10 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.LongConsumer;
 
-/** From a folder to a bucket. */
+/** A sync from a folder to a bucket. */
 record SyncUpload(SyncContext sync, boolean deletes) implements SyncDirection {
   /** A file, folder or link, with the metadata that its object is to have. */
-  private record Source(String name, Path path, Stamp stamp, Map<String, String> metadata) {}
+  private record Source(String name, Path path, FileStamp stamp, Map<String, String> metadata) {}
 
   @Override
   public SyncPlan plan() {
@@ -46,7 +46,7 @@ record SyncUpload(SyncContext sync, boolean deletes) implements SyncDirection {
         continue;
       }
       if (listed(name).kind() == Kind.LINK && Files.isDirectory(pathOf(name))) {
-        // Its files may have moved to another disk, and these objects are their only backup.
+        // The files may have moved to another disk, and these objects may be their only backup.
         faults.put(
             name,
             "it is now a link to a folder, and links are not followed; the objects under "
@@ -69,18 +69,18 @@ record SyncUpload(SyncContext sync, boolean deletes) implements SyncDirection {
   @Override
   public Difference copy(String name, Progress progress) throws IOException {
     Path path = pathOf(name);
-    Stamp stamp = Stamp.of(path);
+    FileStamp stamp = FileStamp.of(path);
     if (stamp.kind() != listed(name).kind()) {
       throw changed();
     }
     boolean isFolder = stamp.kind() == Kind.FOLDER;
     Difference whenAbsent = isFolder ? Difference.METADATA : Difference.CONTENT;
-    Listed listed = sync.remote().get(name);
+    ListedObject listed = sync.remote().get(name);
     boolean mayBeThere = listed != null && listed.size() == sizeOf(stamp);
     if (sync.dryRun() && !mayBeThere) {
       return whenAbsent;
     }
-    // Asked before the content is read, since an edit during that must change the stamp.
+    // This is checked before the read, since an edit during the read must change the stamp.
     boolean showsEdits = isFolder || SyncCache.isPast(stamp.changed());
     Map<String, String> metadata = FileMetadata.of(stamp).toMap();
     if (!isFolder) {
@@ -163,7 +163,8 @@ record SyncUpload(SyncContext sync, boolean deletes) implements SyncDirection {
   }
 
   private static void requireUnchanged(Source source) throws IOException {
-    if (source.stamp().kind() != Kind.FOLDER && !Stamp.of(source.path()).equals(source.stamp())) {
+    if (source.stamp().kind() != Kind.FOLDER
+        && !FileStamp.of(source.path()).equals(source.stamp())) {
       throw changed();
     }
   }
@@ -176,7 +177,7 @@ record SyncUpload(SyncContext sync, boolean deletes) implements SyncDirection {
     return Objects.equals(source.metadata().get(field), object.metadata().get(field));
   }
 
-  private static long sizeOf(Stamp stamp) {
+  private static long sizeOf(FileStamp stamp) {
     return stamp.kind() == Kind.FOLDER ? 0 : stamp.size();
   }
 
@@ -184,7 +185,7 @@ record SyncUpload(SyncContext sync, boolean deletes) implements SyncDirection {
     return new TargetFolder(sync.sides().folder()).pathOf(name);
   }
 
-  private Stamp listed(String name) {
+  private FileStamp listed(String name) {
     return requireNonNull(sync.local().entries().get(name));
   }
 }

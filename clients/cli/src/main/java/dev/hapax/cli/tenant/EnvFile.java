@@ -37,7 +37,7 @@ public final class EnvFile {
         .toArray(String[]::new);
   }
 
-  /** A shell that reads the file must take each value as text. */
+  /** Quotes the value, because a shell that reads the file must take it as text. */
   private static String line(String name, String value) {
     boolean isPlain = value.matches("[\\w.:/@%+=,-]*");
     return name + "=" + (isPlain ? value : "'" + value.replace("'", "'\\''") + "'");

@@ -7,7 +7,7 @@ import dev.hapax.sdk.KeyLimits;
 import java.util.List;
 import java.util.Map;
 
-/** How access keys are printed, for the tenant and for the operator. */
+/** Prints access keys, for the tenant and for the operator. */
 public final class KeyOutput {
   private KeyOutput() {}
 

@@ -5,7 +5,6 @@ import dev.hapax.cli.invocation.Invocation;
 import dev.hapax.cli.objects.Location;
 import dev.hapax.cli.output.Failure;
 import dev.hapax.cli.output.Output;
-import dev.hapax.cli.profile.BucketKeyCommands;
 import dev.hapax.sdk.BucketProtection;
 import dev.hapax.sdk.DefaultRetention;
 import dev.hapax.sdk.HapaxClient;

@@ -9,7 +9,7 @@ import java.util.Locale;
 import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.TypeConversionException;
 
-/** The values that the options for locks and lifecycle rules take. */
+/** Converters for the options of locks and lifecycle rules. */
 final class Converters {
   private Converters() {}
 

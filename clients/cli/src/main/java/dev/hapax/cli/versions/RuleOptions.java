@@ -11,7 +11,7 @@ import java.util.Map;
 import java.util.Optional;
 import picocli.CommandLine.Option;
 
-/** A lifecycle rule as options, both to read one and to show one. */
+/** A lifecycle rule as command-line options, for parsing and for printing. */
 final class RuleOptions {
   @Option(
       names = "--prefix",
@@ -97,7 +97,7 @@ final class RuleOptions {
             abortUploadDays));
   }
 
-  /** The rule's id, and the options that would make it. */
+  /** Returns the rule's id, and the options that would make the rule. */
   static String describe(LifecycleRule rule) {
     LifecycleRule.Filter filter = rule.filter();
     LifecycleRule.Actions actions = rule.actions();

@@ -4,10 +4,10 @@ import com.google.protobuf.ByteString;
 import dev.hapax.cli.invocation.Invocation;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.sdk.ClientSettings;
+import dev.hapax.sdk.trust.PrivateFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.PosixFilePermissions;
 
 /** Where a volume is served unless the user chooses. It is the same from one run to the next. */
 final class DefaultSocket {
@@ -16,14 +16,13 @@ final class DefaultSocket {
 
   private DefaultSocket() {}
 
-  /** Makes its folder. Volumes of one name on other servers, or in other profiles, get others. */
+  /** Returns the socket's path, which differs by server and profile, and makes its folder. */
   static Path of(String volume, Invocation invocation) throws IOException {
     ClientSettings settings = invocation.settings();
     Path runtime = Path.of(invocation.variables().getOrDefault("XDG_RUNTIME_DIR", ""));
     Path folder =
         runtime.isAbsolute() ? runtime.resolve("hapax") : settings.folder().resolve("sockets");
-    Files.createDirectories(
-        folder, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
+    Files.createDirectories(folder, PrivateFiles.permissions(folder, "rwx------"));
     String identity =
         String.join(
             "\n", settings.folder().toString(), settings.get("HAPAX_URL").orElse(""), volume);

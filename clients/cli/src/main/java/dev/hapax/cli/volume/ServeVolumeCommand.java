@@ -8,7 +8,7 @@ import dev.hapax.cli.invocation.Quantities;
 import dev.hapax.cli.invocation.StopSignal;
 import dev.hapax.cli.output.Failure;
 import dev.hapax.cli.output.Output;
-import dev.hapax.cli.output.RareWarnings;
+import dev.hapax.cli.output.ThrottledWarnings;
 import dev.hapax.nbd.NbdServer;
 import dev.hapax.sdk.Disk;
 import dev.hapax.sdk.HapaxClient;
@@ -30,7 +30,7 @@ import picocli.CommandLine.Parameters;
     description =
         "Serve a volume over NBD on this machine, and fence whoever served it before. A snapshot is read-only.")
 final class ServeVolumeCommand implements Action {
-  /** The write-back buffer, and requests on their way. */
+  /** The heap that the write-back buffer and the requests in flight need. */
   private static final long OTHER_HEAP_BYTES = 160L << 20;
 
   @Parameters(paramLabel = "NAME")
@@ -77,7 +77,7 @@ final class ServeVolumeCommand implements Action {
         // Listening comes first, so that an address that is taken fences nobody.
         var server = new NbdServer(address);
         Disk disk = client.volumes().open(name, cacheBytes, Duration.ofSeconds(patienceSeconds))) {
-      server.serve(name, disk, new RareWarnings(output));
+      server.serve(name, disk, new ThrottledWarnings(output));
       String url =
           server.address() instanceof InetSocketAddress bound
               ? "nbd://127.0.0.1:" + bound.getPort()
@@ -91,7 +91,7 @@ final class ServeVolumeCommand implements Action {
           Output.fields("url", url, "size", disk.size(), "readOnly", disk.isReadOnly()),
           name + " is at " + url);
       StopSignal.awaitWhile(() -> true);
-      // Before the disk's last flush.
+      // The server must stop before the disk's last flush.
       server.close();
     }
   }

@@ -5,7 +5,6 @@ import dev.hapax.cli.invocation.Invocation;
 import dev.hapax.cli.invocation.Quantities;
 import dev.hapax.cli.output.Output;
 import dev.hapax.cli.profile.Terminal;
-import dev.hapax.cli.profile.VolumeKeyCommands;
 import dev.hapax.sdk.HapaxClient;
 import dev.hapax.sdk.VolumeInfo;
 import dev.hapax.sdk.Volumes;

@@ -59,14 +59,15 @@ final class DownloadsTest {
           @Override
           public int read(byte[] buffer, int offset, int length) throws IOException {
             try (Stream<Path> entries = Files.list(root)) {
-              modes.add(Stamp.of(entries.filter(it -> !it.equals(file)).findAny().get()).mode());
+              modes.add(
+                  FileStamp.of(entries.filter(it -> !it.equals(file)).findAny().get()).mode());
             }
             return -1;
           }
         };
     Downloads.writeNamed(file, watcher, withMode("0600").forRange());
     assertThat(modes).containsExactly(0600);
-    assertThat(Stamp.of(file).mode()).isEqualTo(0600);
+    assertThat(FileStamp.of(file).mode()).isEqualTo(0600);
   }
 
   @ParameterizedTest
@@ -74,14 +75,14 @@ final class DownloadsTest {
   void getOpensAFileToNobodyNew(String present, String stored, String result) throws IOException {
     Files.setAttribute(Files.createFile(file), "unix:mode", Integer.parseInt(present, 8));
     Downloads.writeNamed(file, text("new"), stored == null ? NONE : withMode(stored));
-    assertThat(Integer.toOctalString(Stamp.of(file).mode())).isEqualTo(result);
+    assertThat(Integer.toOctalString(FileStamp.of(file).mode())).isEqualTo(result);
   }
 
   @Test
   void getSkipsASetuidBitAndSaysSo() throws IOException {
     assertThatThrownBy(() -> Downloads.writeNamed(file, text("x"), withMode("4755")))
         .hasMessageContaining("skipped its setuid");
-    assertThat(Stamp.of(file).mode()).isEqualTo(0755);
+    assertThat(FileStamp.of(file).mode()).isEqualTo(0755);
   }
 
   @ParameterizedTest

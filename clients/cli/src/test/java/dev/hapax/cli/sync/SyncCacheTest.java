@@ -2,7 +2,7 @@ package dev.hapax.cli.sync;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.hapax.cli.files.Stamp;
+import dev.hapax.cli.files.FileStamp;
 import dev.hapax.cli.objects.Location;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -55,8 +55,8 @@ final class SyncCacheTest {
     return new SyncCache(profile, sides, notices::add);
   }
 
-  private static Stamp stamp(long changed, long inode) {
-    return new Stamp(
-        Stamp.Kind.FILE, 0644, 1, Instant.EPOCH, Instant.ofEpochSecond(0, changed), inode);
+  private static FileStamp stamp(long changed, long inode) {
+    return new FileStamp(
+        FileStamp.Kind.FILE, 0644, 1, Instant.EPOCH, Instant.ofEpochSecond(0, changed), inode);
   }
 }

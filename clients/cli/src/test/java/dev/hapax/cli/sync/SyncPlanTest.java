@@ -2,8 +2,8 @@ package dev.hapax.cli.sync;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.hapax.cli.files.Stamp;
-import dev.hapax.cli.files.Stamp.Kind;
+import dev.hapax.cli.files.FileStamp;
+import dev.hapax.cli.files.FileStamp.Kind;
 import dev.hapax.cli.output.Failure;
 import java.time.Instant;
 import java.util.SortedMap;
@@ -50,13 +50,13 @@ final class SyncPlanTest {
 
   private void addLocal(Kind kind, String... names) {
     for (String name : names) {
-      local.entries().put(name, new Stamp(kind, 0700, 0, Instant.EPOCH, Instant.EPOCH, 1));
+      local.entries().put(name, new FileStamp(kind, 0700, 0, Instant.EPOCH, Instant.EPOCH, 1));
     }
   }
 
-  private static SortedMap<String, Listed> objects(String... names) {
-    SortedMap<String, Listed> objects = new TreeMap<>();
-    Stream.of(names).forEach(name -> objects.put(name, new Listed(0, "etag", Instant.EPOCH)));
+  private static SortedMap<String, ListedObject> objects(String... names) {
+    SortedMap<String, ListedObject> objects = new TreeMap<>();
+    Stream.of(names).forEach(name -> objects.put(name, new ListedObject(0, "etag", Instant.EPOCH)));
     return objects;
   }
 }

@@ -38,48 +38,48 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
-/** A client's attested line to one key manager. Safe to share between threads. */
+/** A client's attested connection to one key manager. It is thread-safe. */
 public final class KeyLink implements AutoCloseable {
-  /** Above the time in which a cluster turns to another replica. */
-  private static final Duration PATIENCE = Duration.ofSeconds(15);
+  /** This timeout exceeds the time that a cluster takes to fail over to another replica. */
+  private static final Duration TIMEOUT = Duration.ofSeconds(15);
 
   private static final Duration MAX_RATE_WAIT = Duration.ofMinutes(5);
   private static final int MAX_CATCH_UPS = 4;
 
   /**
-   * What the key manager is held to. Either may be empty.
+   * What the client requires of the key manager. Either field may be empty.
    *
-   * @param zoneId the bucket's, for one that acts alone
-   * @param group an encoded one, whose roster names its members
+   * @param zoneId the bucket's zone, for a key manager that acts alone
+   * @param group an encoded key group, whose roster names its members
    */
   public record Terms(ByteString zoneId, ByteString group) {
     public static final Terms ANY = new Terms(ByteString.EMPTY, ByteString.EMPTY);
   }
 
-  private record Greeted(Counterpart keymgr, PinnedTenant tenant, Welcome welcome) {}
+  private record Attested(Counterpart keymgr, PinnedTenant tenant, Welcome welcome) {}
 
-  private record Granted(Greeted greeted, KeyRegression access, ByteString ticket) {}
+  private record Granted(Attested attested, KeyRegression access, ByteString ticket) {}
 
-  /** Batches open only in order, so each request in flight has a nonce of its own. */
-  private static final class Lane {
+  /** Batches decrypt only in order, so each request in flight has a stream with its own nonce. */
+  private static final class QueryStream {
     private final Granted granted;
     private final MaskStream queries;
     private @Nullable MaskStream answers;
 
-    Lane(Granted granted) {
+    QueryStream(Granted granted) {
       this.granted = granted;
       queries =
           MaskStream.ofQueries(
-              granted.greeted().welcome().getSecret(),
+              granted.attested().welcome().getSecret(),
               granted.access(),
               Bytes.random(MaskStream.NONCE_BYTES));
     }
 
-    byte[] open(Masked answer, Masked query) {
+    byte[] decrypt(Masked answer, Masked query) {
       if (answers == null || !answers.nonce().equals(answer.getNonce())) {
         answers =
             MaskStream.ofAnswers(
-                granted.greeted().welcome().getSecret(), granted.access(), answer.getNonce());
+                granted.attested().welcome().getSecret(), granted.access(), answer.getNonce());
       }
       return answers.decrypt(answer, query.getTag());
     }
@@ -89,32 +89,32 @@ public final class KeyLink implements AutoCloseable {
   private final Rest rest;
   private final ServerTrust trust;
   private final Keystore keystore;
-  private final Terms terms;
-  private final Queue<Lane> idle = new ArrayBlockingQueue<>(16);
-  private final ReentrantLock entering = new ReentrantLock();
+  private final Terms requirements;
+  private final Queue<QueryStream> idle = new ArrayBlockingQueue<>(16);
+  private final ReentrantLock grantLock = new ReentrantLock();
   private volatile @Nullable Granted granted;
 
-  public KeyLink(String name, Rest rest, ServerTrust trust, Keystore keystore, Terms terms) {
+  public KeyLink(String name, Rest rest, ServerTrust trust, Keystore keystore, Terms requirements) {
     this.name = name;
     this.rest = rest;
     this.trust = trust;
     this.keystore = keystore;
-    this.terms = terms;
+    this.requirements = requirements;
   }
 
   String name() {
     return name;
   }
 
-  /** Names it in a roster. */
+  /** Returns the key that identifies this key manager in a roster. */
   public ByteString memberKey() {
-    return granted().greeted().welcome().getMemberKey();
+    return granted().attested().welcome().getMemberKey();
   }
 
-  /** One that dealt for a subset of others would know a key too many. */
+  /** Gets the manager's keys for a group. It may deal only for its own subsets. */
   public List<Dealt> deal(Roster roster) {
     List<Dealt> dealt =
-        enter(granted().greeted(), Entry.newBuilder().setDealFor(roster)).getDealtList();
+        enter(granted().attested(), Entry.newBuilder().setDealFor(roster)).getDealtList();
     int place = roster.getMembersList().indexOf(memberKey());
     ServerTrust.demand(
         dealt.stream().allMatch(it -> Quorum.firstOf(it.getSubset()) == place),
@@ -123,15 +123,15 @@ public final class KeyLink implements AutoCloseable {
   }
 
   public Access mountKeys() {
-    return enter(granted().greeted(), Entry.newBuilder().setWantsMountKeys(true));
+    return enter(granted().attested(), Entry.newBuilder().setWantsMountKeys(true));
   }
 
-  /** The next request starts with a new attestation. */
-  void forget() {
+  /** Makes the next request start with a new attestation. */
+  void reset() {
     granted = null;
   }
 
-  /** Waits while the key manager limits its rate. */
+  /** Sends a query, and waits and retries while the key manager limits the rate. */
   KeyAnswer ask(KeyQuery query) {
     long deadline = System.nanoTime() + MAX_RATE_WAIT.toNanos();
     for (long pause = 20; ; pause = Math.min(2 * pause, 1000)) {
@@ -152,83 +152,83 @@ public final class KeyLink implements AutoCloseable {
   private byte[] exchange(byte[] plaintext) {
     Granted current = granted();
     for (int attempt = 0; attempt < MAX_CATCH_UPS; attempt++) {
-      Lane lane = idle.poll();
-      if (lane == null || !lane.granted.equals(current)) {
-        lane = new Lane(current);
+      QueryStream stream = idle.poll();
+      if (stream == null || !stream.granted.equals(current)) {
+        stream = new QueryStream(current);
       }
       try {
-        Masked query = lane.queries.encrypt(plaintext, ByteString.EMPTY);
+        Masked query = stream.queries.encrypt(plaintext, ByteString.EMPTY);
         Masked answer =
             post(KeyRequest.newBuilder().setBatch(query).setTicket(current.ticket())).getBatch();
         if (answer.getVersion() == query.getVersion()) {
-          return lane.open(answer, query);
+          return stream.decrypt(answer, query);
         }
         current = catchUp(current, answer.getVersion());
       } finally {
-        var _ = idle.offer(lane);
+        var _ = idle.offer(stream);
       }
     }
     throw Refusal.unavailable("the key manager's replicas disagree on how many keys were revoked");
   }
 
-  /** A replica that lags behind needs an earlier access key, which follows from the one held. */
+  /** Changes to a replica's version of the access key. An earlier key derives from the held one. */
   private Granted catchUp(Granted held, int version) {
     Optional<KeyRegression> earlier = held.access().unwind(version);
     if (earlier.isPresent()) {
-      return new Granted(held.greeted(), earlier.get(), held.ticket());
+      return new Granted(held.attested(), earlier.get(), held.ticket());
     }
-    Granted renewed = grant(held.greeted());
+    Granted renewed = grant(held.attested());
     granted = renewed;
     return renewed;
   }
 
   private Granted granted() {
-    entering.lock();
+    grantLock.lock();
     try {
       Granted known = granted;
       if (known == null) {
-        known = grant(greet());
+        known = grant(attest());
         granted = known;
       }
       return known;
     } finally {
-      entering.unlock();
+      grantLock.unlock();
     }
   }
 
-  private Greeted greet() {
+  private Attested attest() {
     Handshake handshake = Sessions.Kind.CHUNK_KEYS.handshake();
     KeyReply reply = post(KeyRequest.newBuilder().setGreeting(Sessions.greeting(handshake)));
     Sessions.Reached reached = Sessions.complete(handshake, reply.getHandshake());
     Counterpart keymgr = Counterpart.check(trust, reached, Role.KEYMGR);
     ServerTrust.demand(
-        terms.zoneId().isEmpty() || terms.zoneId().equals(keymgr.zoneId()),
+        requirements.zoneId().isEmpty() || requirements.zoneId().equals(keymgr.zoneId()),
         "the key manager serves another zone than the bucket's");
-    return new Greeted(
+    return new Attested(
         keymgr,
         new TenantTrust(trust, rest.tokenId()).check(keymgr),
         Format.WELCOME.decode(reached.channel().receive(reply.getWelcome()), Welcome.parser()));
   }
 
-  private Granted grant(Greeted greeted) {
-    Access access = enter(greeted, Entry.newBuilder().setGroup(terms.group()));
+  private Granted grant(Attested attested) {
+    Access access = enter(attested, Entry.newBuilder().setGroup(requirements.group()));
     return new Granted(
-        greeted, new KeyRegression(access.getVersion(), access.getState()), access.getTicket());
+        attested, new KeyRegression(access.getVersion(), access.getState()), access.getTicket());
   }
 
-  private Access enter(Greeted greeted, Entry.Builder entry) {
-    ByteString session = Bytes.sha256(greeted.welcome().getSecret());
-    entry.setMember(greeted.keymgr().memberProof(keystore, greeted.tenant(), session));
-    Aead boxes = Key.of(greeted.welcome().getSecret()).derive("entry").aead();
+  private Access enter(Attested attested, Entry.Builder entry) {
+    ByteString session = Bytes.sha256(attested.welcome().getSecret());
+    entry.setMember(attested.keymgr().memberProof(keystore, attested.tenant(), session));
+    Aead boxes = Key.of(attested.welcome().getSecret()).derive("entry").aead();
     ByteString box = boxes.encrypt(Format.KEY_ENTRY, entry.build().toByteArray());
     KeyReply reply =
-        post(KeyRequest.newBuilder().setEntry(box).setTicket(greeted.welcome().getTicket()));
+        post(KeyRequest.newBuilder().setEntry(box).setTicket(attested.welcome().getTicket()));
     return boxes.decrypt(Format.KEY_ACCESS, Access.parser(), reply.getAccess(), box);
   }
 
   private KeyReply post(KeyRequest.Builder request) {
     return Format.KEY_REPLY.decode(
-        rest.post("/v1/chunk-keys", Format.KEY_REQUEST.encode(request.build()), PATIENCE),
+        rest.post("/v1/chunk-keys", Format.KEY_REQUEST.encode(request.build()), TIMEOUT),
         KeyReply.parser());
   }
 

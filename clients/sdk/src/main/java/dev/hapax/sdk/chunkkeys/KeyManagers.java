@@ -20,36 +20,36 @@ import java.util.Optional;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Chunk keys from one key manager, or from a quorum of a group. Safe to share between threads. */
+/** Gets chunk keys from one key manager, or from a quorum of a group. It is thread-safe. */
 public final class KeyManagers implements AutoCloseable {
   private final List<KeyLink> links;
 
-  private final Panel panel;
+  private final KeyManagerSelector selector;
   private final Retries retries;
 
-  /** What all clients of these key managers share, and nobody else has: the key of no chunk. */
-  private volatile @Nullable Key common;
+  /** A secret that only the clients of these key managers share. It is the seed of a zero hash. */
+  private volatile @Nullable Key commonSecret;
 
   public KeyManagers(List<KeyLink> links, Optional<Roster> roster, Retries retries) {
     this.links = links;
     this.retries = retries;
 
-    panel = new Panel(links, roster, retries.notices());
+    selector = new KeyManagerSelector(links, roster, retries.notices());
   }
 
-  /** Cuts where every other client does. */
+  /** Returns a chunker that cuts where every other client of these key managers does. */
   public FastCdc chunker() {
-    return new FastCdc(common().expand(FastCdc.SECRET_BYTES, "gear"));
+    return new FastCdc(commonSecret().expand(FastCdc.SECRET_BYTES, "gear"));
   }
 
   /**
-   * A key for each fingerprint, for 1 to 2,048. The key managers see only short keyed hashes.
+   * Returns a key for each of 1 to 2,048 fingerprints. Key managers see only short keyed hashes.
    *
    * @param tuned whether frequent chunks are to get several keys
    */
   public List<ByteString> keysFor(List<ByteString> fingerprints, boolean tuned) {
 
-    Prf blinder = common().derive("short hashes").prf();
+    Prf blinder = commonSecret().derive("short hashes").prf();
     List<ByteString> hashes =
         fingerprints.stream()
             .map(it -> blinder.of(it).substring(0, SourceLimits.HASH_BYTES))
@@ -61,8 +61,8 @@ public final class KeyManagers implements AutoCloseable {
         .toList();
   }
 
-  private Key common() {
-    Key known = common;
+  private Key commonSecret() {
+    Key known = commonSecret;
     if (known == null) {
       known =
           Key.of(
@@ -70,21 +70,22 @@ public final class KeyManagers implements AutoCloseable {
                   .get(() ->
                       seeds(List.of(Bytes.wrap(new byte[SourceLimits.HASH_BYTES])), List.of()))
                   .getFirst());
-      common = known;
+      commonSecret = known;
     }
     return known;
   }
 
   private List<ByteString> seeds(List<ByteString> hashes, List<Integer> copies) {
     return sum(
-        panel.ask(KeyQuery.newBuilder().setHashes(Bytes.join(hashes)).addAllCopies(copies), false),
+        selector.ask(
+            KeyQuery.newBuilder().setHashes(Bytes.join(hashes)).addAllCopies(copies), false),
         hashes.size());
   }
 
   /**
-   * All who are up count the chunks, and with one θ they pick alike where their counts agree.
-   * Elsewhere the client names the copy, among as many as a quorum allows: a manager that has
-   * missed writes, or invents some, then decides nothing.
+   * Has all available managers count the chunks. Given the same θ, they pick the same copy where
+   * their counts agree. Elsewhere the client names the copy, among as many as a quorum allows. So a
+   * manager that has missed or invented writes decides nothing.
    */
   private List<ByteString> countedSeeds(List<ByteString> hashes) {
     List<Integer> thetas =
@@ -92,14 +93,15 @@ public final class KeyManagers implements AutoCloseable {
             .map(it -> it.asReadOnlyByteBuffer().getInt())
             .toList();
     List<KeyAnswer> answers =
-        panel.ask(KeyQuery.newBuilder().setHashes(Bytes.join(hashes)).addAllThetas(thetas), true);
+        selector.ask(
+            KeyQuery.newBuilder().setHashes(Bytes.join(hashes)).addAllThetas(thetas), true);
     List<ByteString> seeds = new ArrayList<>(sum(answers, hashes.size()));
     List<Integer> disputed = new ArrayList<>();
     List<Integer> copies = new ArrayList<>();
     for (int i = 0; i < hashes.size(); i++) {
       int chunk = i;
       int[] newest = answers.stream().mapToInt(it -> it.getNewest(chunk)).sorted().toArray();
-      int copy = Quorum.copyFor(thetas.get(i), newest[newest.length - panel.needed()]);
+      int copy = Quorum.copyFor(thetas.get(i), newest[newest.length - selector.needed()]);
       if (IntStream.of(newest).anyMatch(it -> Quorum.copyFor(thetas.get(chunk), it) != copy)) {
         disputed.add(i);
         copies.add(copy);

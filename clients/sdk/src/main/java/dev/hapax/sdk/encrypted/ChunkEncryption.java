@@ -10,22 +10,22 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
 import java.util.function.Function;
 
-/** What a client's uploads to client-encrypted buckets share: key managers, prover and memory. */
+/** The key managers, prover and memory that a client's client-encrypted uploads share. */
 public final class ChunkEncryption implements AutoCloseable {
   private final Function<ByteString, KeyManagers> connector;
   private final ClientProver prover;
   private final Semaphore windowBytes = WindowMemory.shareOfHeap();
   private final Map<ByteString, KeyManagers> keysByZone = new ConcurrentHashMap<>();
 
-  /** The key managers are asked for by the first upload that has chunks. No download needs them. */
+  /** The first upload that has chunks calls the connector. Downloads need no key manager. */
   public ChunkEncryption(Function<ByteString, KeyManagers> connector, ClientProver prover) {
     this.connector = connector;
     this.prover = prover;
   }
 
   SessionTransfers.Sender senderFor(EnclaveSession session, RecipeBoxes boxes, int part) {
-    var tools =
-        new EncryptedUpload.Tools(
+    var context =
+        new EncryptedUpload.Context(
             session.counterpart(),
             () -> keysByZone.computeIfAbsent(session.counterpart().zoneId(), connector),
             boxes,
@@ -34,7 +34,7 @@ public final class ChunkEncryption implements AutoCloseable {
     return body -> {
       try (var memory = new WindowMemory(windowBytes);
           var sender = new ClaimSender(session, memory)) {
-        return new EncryptedUpload(tools, sender, memory).send(body);
+        return new EncryptedUpload(context, sender, memory).send(body);
       }
     };
   }

@@ -18,7 +18,7 @@ import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.Semaphore;
 
-/** Sends an upload's claims, and on a thread of its own the chunks that the enclave asks for. */
+/** Sends an upload's claims. A separate thread sends the chunks that the enclave asks for. */
 final class ClaimSender implements AutoCloseable {
   private static final int MIN_WINDOW_BYTES = 1 << 20;
   private static final Duration SLOW_SUPPLY = Duration.ofSeconds(1);
@@ -26,7 +26,7 @@ final class ClaimSender implements AutoCloseable {
   private final EnclaveSession session;
   private final WindowMemory memory;
 
-  /** Kept until they are safe: after a collection, the enclave may ask for more of them. */
+  /** A window's chunks stay until it is safe, as the enclave may want more after a collection. */
   private final NavigableMap<Long, List<ByteString>> open = new ConcurrentSkipListMap<>();
 
   private final Semaphore room = new Semaphore(SourceLimits.MAX_OPEN_CLAIMS);
@@ -43,22 +43,22 @@ final class ClaimSender implements AutoCloseable {
         Thread.ofVirtual()
             .start(() -> {
               stored.run();
-              // After a failure the upload may be waiting for either.
+              // After a failure, the upload may be waiting for memory or for room.
               memory.releaseAll();
               room.release(SourceLimits.MAX_OPEN_CLAIMS);
             });
   }
 
-  /** Smaller on a slow link, where the server would hold memory for long. */
+  /** Returns the window size, which shrinks on a slow link to spare the server's memory. */
   int windowBytes() {
     return Math.max(windowBytes, MIN_WINDOW_BYTES);
   }
 
-  /** Waits while too many are open. */
-  void claim(WindowDraft.Ready window) {
+  /** Sends a claim, and first waits while too many claims are open. */
+  void claim(WindowBuilder.Encrypted window) {
     room.acquireUninterruptibly();
     if (stored.isDone()) {
-      var _ = Tasks.await(stored);
+      var _ = OrderedTasks.await(stored);
       throw Refusal.damaged("the server ended the upload before its last claim");
     }
     open.put(nextWindow++, window.chunks());
@@ -67,12 +67,11 @@ final class ClaimSender implements AutoCloseable {
   }
 
   EnclaveMessage awaitStored() {
-    return Tasks.await(stored);
+    return OrderedTasks.await(stored);
   }
 
   /**
-   * It listens only while a claim is open, since the content may pause for longer than an answer
-   * may take.
+   * Listens only while a claim is open, because the content may pause for longer than the timeout.
    */
   private EnclaveMessage answer() throws InterruptedException {
     while (true) {
@@ -113,7 +112,7 @@ final class ClaimSender implements AutoCloseable {
     }
     send(supply);
     if (System.nanoTime() - began > SLOW_SUPPLY.toNanos()) {
-      // The window's being safe will double it again.
+      // The size doubles again when the window is safe, so the net effect is to halve it.
       scale(0.25);
     }
   }

@@ -20,10 +20,7 @@ import dev.hapax.sdk.transport.SessionPool;
 import dev.hapax.sdk.transport.SessionTransfers;
 import dev.hapax.sdk.trust.KeySet;
 
-/**
- * Objects of client-encrypted buckets. The enclave gets ciphertexts, and boxes that only this
- * client opens.
- */
+/** Transfers for client-encrypted buckets. The enclave gets nothing that it can decrypt. */
 public final class EncryptedTransfers extends SessionTransfers {
   private final ChunkEncryption chunks;
 
@@ -56,10 +53,7 @@ public final class EncryptedTransfers extends SessionTransfers {
         new StripDecoder(new RecipeBoxes(Key.of(label.getRecipesKey())), found.getSize()));
   }
 
-  /**
-   * A label opens under one name and key only, so a copy or a reseal needs a new one, for the very
-   * version that it takes.
-   */
+  /** Makes a new label for the exact source version, since a label is bound to one name and key. */
   @Override
   protected Reply copy(SessionTransfers ofSource, ObjectRef from, SealedRequest request) {
     ClientMessage.Compose.Builder asked = request.secret().getComposeBuilder();
@@ -103,7 +97,7 @@ public final class EncryptedTransfers extends SessionTransfers {
         .build();
   }
 
-  /** During a rotation it may be under any of the bucket's keys. */
+  /** Tries all of the bucket's keys, since during a rotation the label may be under any. */
   private static Label labelOf(KeySet keys, EnclaveMessage found, String key) {
     for (KeySet.Entry entry : keys.keys()) {
       byte[] padded;

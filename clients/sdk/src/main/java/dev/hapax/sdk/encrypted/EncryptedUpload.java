@@ -14,35 +14,35 @@ import java.time.Duration;
 import java.util.List;
 import java.util.function.Supplier;
 
-/** One attempt at an upload: cuts, compresses, gets keys, encrypts and claims, all at once. */
+/** One attempt at an upload: a pipeline that cuts, compresses, gets keys, encrypts and claims. */
 final class EncryptedUpload {
   private static final int BLOCK_BYTES = 1 << 20;
 
-  /** A slow source's windows go out early, or the server would take the session for dead. */
+  /** A slow source's windows are sent early, or the server would take the session for dead. */
   private static final Duration MAX_WINDOW_AGE = Duration.ofSeconds(20);
 
-  /** The key managers are asked for only if the object has chunks. */
-  record Tools(
+  /** What an upload works with. The key managers are contacted only if the object has chunks. */
+  record Context(
       Counterpart server,
       Supplier<KeyManagers> keys,
       RecipeBoxes boxes,
       int part,
       ClientProver.Voucher voucher) {}
 
-  private final Tools tools;
+  private final Context context;
   private final ClaimSender sender;
   private final WindowMemory memory;
-  private final Tasks<PackedStrip> packing =
-      new Tasks<>(4 * Runtime.getRuntime().availableProcessors(), this::add);
-  private final Tasks<WindowDraft.Ready> encrypting;
-  private WindowDraft draft = new WindowDraft();
-  private long draftedSince = System.nanoTime();
+  private final OrderedTasks<PackedStrip> packing =
+      new OrderedTasks<>(4 * Runtime.getRuntime().availableProcessors(), this::add);
+  private final OrderedTasks<WindowBuilder.Encrypted> encrypting;
+  private WindowBuilder window = new WindowBuilder();
+  private long windowStartNanos = System.nanoTime();
 
-  EncryptedUpload(Tools tools, ClaimSender sender, WindowMemory memory) {
+  EncryptedUpload(Context context, ClaimSender sender, WindowMemory memory) {
     this.memory = memory;
-    this.tools = tools;
+    this.context = context;
     this.sender = sender;
-    encrypting = new Tasks<>(2, sender::claim);
+    encrypting = new OrderedTasks<>(2, sender::claim);
   }
 
   EnclaveMessage send(UploadSource.Attempt body) {
@@ -51,16 +51,16 @@ final class EncryptedUpload {
     if (length == head.length) {
       cut(head, body);
     } else if (length > 0) {
-      draft.add(PackedStrip.literal(ByteString.copyFrom(head, 0, length)));
+      window.add(PackedStrip.literal(ByteString.copyFrom(head, 0, length)));
     }
     encrypt(true);
-    encrypting.handOnAll();
+    encrypting.deliverAll();
     return sender.awaitStored();
   }
 
   private void cut(byte[] head, UploadSource.Attempt body) {
-    Storage storage = tools.server().zone().getStorage();
-    var cutter = new Cutter(tools.keys().get().chunker(), storage.getTarAware());
+    Storage storage = context.server().zone().getStorage();
+    var cutter = new Cutter(context.keys().get().chunker(), storage.getTarAware());
     var strips =
         new StripCutter(strip -> packing.start(() -> strip.pack(storage.getCompressionLevel())));
     cutter.feed(head, 0, head.length, false, strips);
@@ -71,40 +71,40 @@ final class EncryptedUpload {
       CipherWarmUp.forTransferOf(body.count());
       cutter.feed(block, 0, length, last, strips);
       if (isOld()) {
-        packing.handOnAll();
-        encrypting.handOnAll();
+        packing.deliverAll();
+        encrypting.deliverAll();
       }
-      encrypting.handOnReady();
+      encrypting.deliverReady();
     }
     strips.finish();
-    packing.handOnAll();
+    packing.deliverAll();
   }
 
-  /** A window is closed only by the strip after it, so the last one is never empty. */
+  /** Adds a strip. Only the next strip closes a window, so the last window is never empty. */
   private void add(PackedStrip strip) {
-    if (!draft.isEmpty() && (isOld() || !draft.hasRoomFor(strip, sender.windowBytes()))) {
+    if (!window.isEmpty() && (isOld() || !window.hasRoomFor(strip, sender.windowBytes()))) {
       encrypt(false);
     }
-    draft.add(strip);
+    window.add(strip);
   }
 
   private void encrypt(boolean last) {
-    WindowDraft full = draft;
-    memory.take(full.chunkBytes(), encrypting::handOnAll);
-    Counterpart server = tools.server();
+    WindowBuilder full = window;
+    memory.take(full.chunkBytes(), encrypting::deliverAll);
+    Counterpart server = context.server();
     encrypting.start(() -> {
       List<ByteString> fingerprints = full.fingerprints();
       List<ByteString> keys =
           fingerprints.isEmpty()
               ? List.of()
-              : tools.keys().get().keysFor(fingerprints, server.zone().getPrivacy().hasTuned());
-      return full.encrypt(keys, tools.boxes(), tools.part(), last, tools.voucher());
+              : context.keys().get().keysFor(fingerprints, server.zone().getPrivacy().hasTuned());
+      return full.encrypt(keys, context.boxes(), context.part(), last, context.voucher());
     });
-    draft = new WindowDraft();
-    draftedSince = System.nanoTime();
+    window = new WindowBuilder();
+    windowStartNanos = System.nanoTime();
   }
 
   private boolean isOld() {
-    return System.nanoTime() - draftedSince > MAX_WINDOW_AGE.toNanos();
+    return System.nanoTime() - windowStartNanos > MAX_WINDOW_AGE.toNanos();
   }
 }

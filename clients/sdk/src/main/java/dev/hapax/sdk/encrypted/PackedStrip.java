@@ -5,11 +5,9 @@ import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.encrypted.KeyRecipe;
 import java.util.List;
 
-/** A strip whose chunks lack only their keys. */
+/** A strip whose chunks are compressed and hashed, but not yet encrypted. */
 record PackedStrip(int length, KeyRecipe recipe, List<Chunk> chunks) {
-  /**
-   * The fingerprint is of the very bytes that will be encrypted, so no key covers two plaintexts.
-   */
+  /** The fingerprint covers the exact bytes to be encrypted, so no key encrypts two plaintexts. */
   record Chunk(ByteString fingerprint, ByteString bytes) {
     static Chunk of(byte[] packed) {
       ByteString bytes = Bytes.wrap(packed);

@@ -6,7 +6,7 @@ import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Format;
 import dev.hapax.protocol.encrypted.KeyRecipe;
 
-/** The key recipes of one upload, under a key that no server gets. */
+/** Encrypts and decrypts the key recipes of one upload, under a key that no server gets. */
 record RecipeBoxes(Key key) {
   static ByteString keyOf(ByteString recipeSecret, ByteString stream) {
     return Bytes.wrap(Key.of(recipeSecret).expand(Key.BYTES, "key recipes", stream));

@@ -6,22 +6,22 @@ import dev.hapax.protocol.SourceLimits;
 import java.util.Arrays;
 import java.util.function.Consumer;
 
-/** Gathers a stream's pieces into strips. A tar's headers make one chunk in each. */
+/** Gathers a stream's pieces into strips. In each strip, a tar's headers make one chunk. */
 final class StripCutter implements Cutter.Sink {
   private static final int MIN_BYTES = 128 * 1024;
   private static final int MAX_BYTES = SourceLimits.MAX_STRIP_BYTES / 2;
 
-  private final Consumer<CutStrip> sink;
-  private CutStrip strip = new CutStrip(0);
+  private final Consumer<StripBuilder> sink;
+  private StripBuilder strip = new StripBuilder(0);
 
-  StripCutter(Consumer<CutStrip> sink) {
+  StripCutter(Consumer<StripBuilder> sink) {
     this.sink = sink;
   }
 
   @Override
   public void chunk(byte[] buffer, int offset, int length) {
     strip.addChunk(Arrays.copyOfRange(buffer, offset, offset + length));
-    // Ends that follow the content let the headers' chunks recur after an insertion.
+    // Content-defined ends let the chunks of headers recur after an insertion.
     endIf(
         (strip.length() >= MIN_BYTES && length % 7 == 0)
             || strip.chunks() == SourceLimits.MAX_STRIP_CHUNKS - 1);
@@ -54,7 +54,7 @@ final class StripCutter implements Cutter.Sink {
   private void endIf(boolean due) {
     if (due || strip.length() >= MAX_BYTES) {
       sink.accept(strip);
-      strip = new CutStrip(strip.end());
+      strip = new StripBuilder(strip.end());
     }
   }
 }

@@ -22,17 +22,14 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Opens the strips of one read. Their key recipes say where they belong, and it holds the server to
- * that.
- */
+/** Decrypts the strips of one read, and checks that each lies where its key recipe says. */
 final class StripDecoder implements SessionTransfers.Decoder {
-  /** A strip that has been opened, and where it started in the object. */
-  private record Seen(KeyRecipe recipe, long start, int length) {}
+  /** A strip's decrypted key recipe, and the strip's place in the object. */
+  private record PlacedStrip(KeyRecipe recipe, long start, int length) {}
 
   private final RecipeBoxes boxes;
   private final long size;
-  private @Nullable Seen previous;
+  private @Nullable PlacedStrip previous;
 
   StripDecoder(RecipeBoxes boxes, long size) {
     this.boxes = boxes;
@@ -48,28 +45,28 @@ final class StripDecoder implements SessionTransfers.Decoder {
         | IllegalArgumentException
         | BufferUnderflowException
         | ZstdException e) {
-      // Whoever has the bucket's key can seal any recipe, and that must only spoil its own object.
+      // Whoever has the bucket's key can write any recipe, which must only damage that object.
       throw new Refusal(Reason.DAMAGED, "the object's key recipes do not fit its chunks", e);
     }
   }
 
   private ByteBuffer decodeUnchecked(byte[] content, long position) {
     Served served = Format.SERVED_STRIPS.decode(content, Served.parser());
-    List<Seen> strips = new ArrayList<>();
+    List<PlacedStrip> strips = new ArrayList<>();
     long end = served.getStart();
     for (Strip strip : served.getStripsList()) {
       KeyRecipe recipe = boxes.decrypt(strip.getBox());
-      var seen =
-          new Seen(
+      var placed =
+          new PlacedStrip(
               recipe,
               end,
               recipe.getLiteral().size()
                   + recipe.getLengthsList().stream().mapToInt(it -> it).sum());
-      strips.add(seen);
-      end += seen.length();
-      // A step may start with strips that lie before its position, of which no byte is returned.
+      strips.add(placed);
+      end += placed.length();
+      // A step may start with strips before its position. None of their bytes is returned.
       if (end > position) {
-        requireInPlace(seen);
+        requireInPlace(placed);
       }
     }
     require(
@@ -81,19 +78,19 @@ final class StripDecoder implements SessionTransfers.Decoder {
     byte[] bytes = new byte[(int) (end - served.getStart())];
     IntStream.range(0, strips.size())
         .parallel()
-        .forEach(i -> open(strips.get(i), served.getStrips(i), served, bytes));
+        .forEach(i -> decrypt(strips.get(i), served.getStrips(i), served, bytes));
     return ByteBuffer.wrap(bytes, (int) (position - served.getStart()), served.getLength());
   }
 
-  private void requireInPlace(Seen strip) {
+  private void requireInPlace(PlacedStrip strip) {
     KeyRecipe recipe = strip.recipe();
     boolean endsObject = strip.start() + strip.length() == size;
     require(
         recipe.getPart() == 0
             ? recipe.getPosition() == strip.start() && recipe.getLast() == endsObject
             : recipe.getLast() || !endsObject);
-    Seen before = previous;
-    // A step that ended within a strip is followed by that strip again.
+    PlacedStrip before = previous;
+    // If a step ended within a strip, the next step starts with that strip again.
     if (before != null && !before.equals(strip)) {
       KeyRecipe last = before.recipe();
       require(
@@ -106,8 +103,8 @@ final class StripDecoder implements SessionTransfers.Decoder {
     previous = strip;
   }
 
-  private static void open(Seen seen, Strip strip, Served served, byte[] into) {
-    KeyRecipe recipe = seen.recipe();
+  private static void decrypt(PlacedStrip placed, Strip strip, Served served, byte[] into) {
+    KeyRecipe recipe = placed.recipe();
     List<ByteString> keys = Bytes.split(recipe.getKeys(), Key.BYTES);
     require(
         keys.size() == strip.getChunksCount()
@@ -115,12 +112,12 @@ final class StripDecoder implements SessionTransfers.Decoder {
                 .allMatch(it -> it >= 0 && it < served.getChunksCount()));
     List<ByteBuffer> chunks =
         IntStream.range(0, keys.size())
-            .mapToObj(i -> openChunk(keys.get(i), served.getChunks(strip.getChunks(i))))
+            .mapToObj(i -> decryptChunk(keys.get(i), served.getChunks(strip.getChunks(i))))
             .toList();
-    int at = (int) (seen.start() - served.getStart());
+    int at = (int) (placed.start() - served.getStart());
     recipe.getLiteral().copyTo(into, at);
     for (int piece = 0; piece < recipe.getChunksCount(); piece++) {
-      if (recipe.getChunks(piece) != CutStrip.ZEROS) {
+      if (recipe.getChunks(piece) != StripBuilder.ZEROS) {
         chunks
             .get(recipe.getChunks(piece) - 1)
             .get(recipe.getOffsets(piece), into, at, recipe.getLengths(piece));
@@ -129,7 +126,7 @@ final class StripDecoder implements SessionTransfers.Decoder {
     }
   }
 
-  private static ByteBuffer openChunk(ByteString key, ByteString chunk) {
+  private static ByteBuffer decryptChunk(ByteString key, ByteString chunk) {
     return Packing.unpack(ChunkCipher.decrypt(key, chunk));
   }
 

@@ -5,7 +5,7 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.concurrent.Semaphore;
 
-/** One upload's part of the memory that all of a client's windows share until they are safe. */
+/** One upload's part of the memory in which a client keeps its windows until they are safe. */
 final class WindowMemory implements AutoCloseable {
   private final Semaphore shared;
   private final Deque<Integer> held = new ArrayDeque<>();
@@ -20,7 +20,7 @@ final class WindowMemory implements AutoCloseable {
         true);
   }
 
-  /** What the upload holds must be able to drain while it waits, so it is told first. */
+  /** Runs {@code beforeWaiting} before it blocks, so that the upload's own windows can drain. */
   void take(int bytes, Runnable beforeWaiting) {
     if (shared.hasQueuedThreads() || !shared.tryAcquire(bytes)) {
       beforeWaiting.run();

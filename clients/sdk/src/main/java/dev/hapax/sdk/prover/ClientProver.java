@@ -20,12 +20,9 @@ import java.util.List;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The client's end of proofs of ownership. Its enclave is attested once, and later starts from a
- * sealed key.
- */
+/** Makes proofs of ownership. Its enclave is attested once, and later starts from a sealed key. */
 public final class ClientProver implements AutoCloseable {
-  /** Adds a proof to a claim of these ciphertexts, where there is a prover. */
+  /** Adds a proof to a claim of these ciphertexts, if the client has a prover. */
   public interface Voucher {
     void vouch(Claim.Builder claim, List<ByteString> chunks);
   }
@@ -43,7 +40,7 @@ public final class ClientProver implements AutoCloseable {
     this.tokenId = tokenId;
   }
 
-  /** The session must be between requests, since the prover may have to enrol in it. */
+  /** The session must be idle, because the prover may have to enrol through it. */
   public Voucher voucherFor(EnclaveSession session) {
     Counterpart server = session.counterpart();
     ProverLauncher.Kind kind = launcher.kindFor(server.enclave().simulated());
@@ -86,7 +83,7 @@ public final class ClientProver implements AutoCloseable {
     return running;
   }
 
-  /** A microcode update changes the sealing key. */
+  /** Returns whether the sealed key still opens. A microcode update changes the sealing key. */
   private boolean opensKey(Enclave prover) {
     try {
       var _ =
@@ -102,7 +99,8 @@ public final class ClientProver implements AutoCloseable {
 
   private void enrol(Enclave prover, EnclaveSession session) {
     ProverKey key =
-        Calls.MAKE_PROVER_KEY.invoke(prover, launcher.papersFor(prover, trust.verifier().root()));
+        Calls.MAKE_PROVER_KEY.invoke(
+            prover, launcher.documentsFor(prover, trust.verifier().root()));
     session.send(
         SessionMessage.newBuilder().setEnrol(true),
         ClientMessage.newBuilder().setEnrol(key.toBuilder().clearSealed()));
@@ -112,7 +110,7 @@ public final class ClientProver implements AutoCloseable {
             .setPass(session.receive().getPass())
             .setMeasurement(session.counterpart().enclave().measurement())
             .build();
-    trust.pins().keepProver(tokenId, saved);
+    trust.pins().storeProver(tokenId, saved);
   }
 
   @Override

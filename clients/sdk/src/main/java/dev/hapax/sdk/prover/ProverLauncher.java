@@ -47,12 +47,12 @@ public record ProverLauncher(Optional<Kind> kind, Optional<Path> image, Optional
     }
   }
 
-  /** Unless it is set, a simulated server gets a simulated prover, and one in SGX gets none. */
+  /** By default, a simulated server gets a simulated prover, and a server in SGX gets none. */
   Kind kindFor(boolean serverIsSimulated) {
     return kind.orElse(serverIsSimulated ? Kind.SIMULATED : Kind.OFF);
   }
 
-  /** The last two count only outside SGX. */
+  /** Starts the enclave. The measurement and the sealing key are used only outside SGX. */
   Enclave start(Kind chosen, ByteString measurement, ByteString sealingKey) {
     if (chosen == Kind.SIMULATED) {
       return EnclaveImage.start(
@@ -74,7 +74,7 @@ public record ProverLauncher(Optional<Kind> kind, Optional<Path> image, Optional
     return process;
   }
 
-  AttestationDocuments papersFor(Enclave prover, TrustRoot root) {
+  AttestationDocuments documentsFor(Enclave prover, TrustRoot root) {
     Evidence evidence = Calls.DESCRIBE.invoke(prover, None.getDefaultInstance()).getEvidence();
     if (!evidence.hasDcap()) {
       return AttestationDocuments.getDefaultInstance();

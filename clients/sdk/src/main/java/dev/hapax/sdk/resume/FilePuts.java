@@ -32,7 +32,8 @@ public record FilePuts(
     var whole = new WholeFile(file, progress);
     try {
       if (file.parts() == 1) {
-        // First, since its parts may take the quota that this put needs.
+        // An earlier upload is aborted first, since its parts may take the quota that this
+        // needs.
         journals.discard(bucket, key, this::tryAbort);
         return client.put(bucket, key, whole, options);
       }
@@ -60,7 +61,7 @@ public record FilePuts(
     }
   }
 
-  /** Returns whether the upload is gone. */
+  /** Aborts the upload, and returns whether it is gone. */
   boolean tryAbort(Journal.Upload upload) {
     try {
       abort(upload);

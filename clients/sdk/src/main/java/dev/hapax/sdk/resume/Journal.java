@@ -19,15 +19,15 @@ import java.util.TreeMap;
 
 /**
  * What the server has confirmed of one upload: a line of JSON for the upload, and one for each
- * part. A line that a crash has torn is dropped, which only means that its part is sent again.
+ * part. A line that a crash has torn is dropped, and its part is sent again.
  */
 final class Journal implements AutoCloseable {
   private static final long VERSION = 1;
 
-  /** The terms are a digest of all that must be the same for the upload to be of use. */
+  /** The terms are a digest of all that must be unchanged for the upload to be resumed. */
   record Upload(String bucket, String id, String terms) {}
 
-  /** The digest is of the content, so it must never leave this machine. */
+  /** The digest is a hash of plaintext, so it must never leave this machine. */
   record Entry(StoredPart part, String digest) {}
 
   private final LockedFile file;
@@ -81,7 +81,7 @@ final class Journal implements AutoCloseable {
     upload = Optional.empty();
   }
 
-  /** Removes the file, unless there is an upload to come back to. */
+  /** Removes the file, unless there is an upload to resume. */
   @Override
   public void close() throws IOException {
     try (file) {

@@ -23,7 +23,7 @@ import java.util.stream.Stream;
 public final class Journals {
   private static final Duration LOCK_POLL = Duration.ofMillis(200);
 
-  /** By default the server has dropped the upload by then. */
+  /** By default the server has dropped an upload of this age. */
   private static final Duration STALE_AFTER = Duration.ofDays(7);
 
   private final Path folder;
@@ -41,7 +41,7 @@ public final class Journals {
     removeWhere(this::isOurs, (_, upload) -> upload.id().equals(uploadId));
   }
 
-  /** Waits while another put to the same object holds it. */
+  /** Opens the object's journal, and waits while another put holds it. */
   Journal open(String bucket, String key) throws IOException {
     for (boolean first = true; ; first = false) {
       Optional<LockedFile> file = LockedFile.tryOpen(folder, nameOf(bucket, key));
@@ -60,7 +60,7 @@ public final class Journals {
     }
   }
 
-  /** For an object that has been stored in another way. The callback says if the upload is gone. */
+  /** Aborts an upload that another put supersedes. The callback returns whether it is gone. */
   void discard(String bucket, String key, Predicate<Journal.Upload> abort) {
     String name = nameOf(bucket, key);
     if (Files.exists(folder.resolve(name))) {
@@ -68,7 +68,7 @@ public final class Journals {
     }
   }
 
-  /** Another token's upload is left for the server to drop. */
+  /** Removes old journals. Another token's upload is left for the server to drop. */
   void discardStale(Predicate<Journal.Upload> abort) {
     long before = Instant.now().minus(STALE_AFTER).toEpochMilli();
     removeWhere(
@@ -88,7 +88,7 @@ public final class Journals {
           }
         }
       } catch (IOException | Refusal e) {
-        // Tidying must not fail the work that it comes with.
+        // A failed clean-up must not fail the caller's work.
         notices.accept("Kept the upload journal " + name + ": " + e.getMessage());
       }
     }

@@ -13,12 +13,12 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** An owner-only file that one thread of one process holds. A kill lets go of it. */
+/** An owner-only file that one thread of one process has locked. A kill releases the lock. */
 public record LockedFile(Path path, FileChannel channel) implements AutoCloseable {
-  /** Closing any channel to a file drops the whole process's lock, so no second one is opened. */
+  /** Closing any channel to a file drops the process's lock, so no file is opened twice. */
   private static final Set<Path> HELD = ConcurrentHashMap.newKeySet();
 
-  /** Makes the file if it is missing. Empty if somebody holds it. */
+  /** Creates the file if it is missing. Returns empty if the file is locked already. */
   public static Optional<LockedFile> tryOpen(Path folder, String name) throws IOException {
     if (!Files.isDirectory(folder)) {
       Files.createDirectories(folder, PrivateFiles.permissions(folder, "rwx------"));
@@ -33,7 +33,7 @@ public record LockedFile(Path path, FileChannel channel) implements AutoCloseabl
       channel =
           FileChannel.open(
               path, Set.of(CREATE, READ, WRITE), PrivateFiles.permissions(path, "rw-------"));
-      // Its last holder may have deleted it since it was opened.
+      // The last holder may have deleted the file since it was opened.
       locked = channel.tryLock() != null && Files.exists(path);
       return locked ? Optional.of(new LockedFile(path, channel)) : Optional.empty();
     } finally {

@@ -1,5 +1,6 @@
 package dev.hapax.sdk.resume;
 
+import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Limits;
 import dev.hapax.sdk.Content;
 import java.io.IOException;
@@ -8,7 +9,6 @@ import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
 import java.util.Objects;
 import java.util.OptionalLong;
@@ -46,8 +46,8 @@ final class PartedFile {
   }
 
   /**
-   * The listener hears how far into the file the reading has got. An {@link UncheckedIOException}
-   * from it fails the read, and so the upload.
+   * Returns a part. The listener is given the file position that reading has reached. An {@link
+   * UncheckedIOException} from the listener fails the read, and so the upload.
    */
   Part part(int number, LongConsumer progress) {
     return new Part(number, progress);
@@ -61,7 +61,7 @@ final class PartedFile {
     return new IOException("the file changed while it was being read; put it again");
   }
 
-  /** Of the part as it is now. */
+  /** Returns the digest of the part's current bytes. */
   String digestOf(int number) throws IOException {
     Part part = part(number, _ -> {});
     try (InputStream bytes = part.open()) {
@@ -73,22 +73,14 @@ final class PartedFile {
     return part.digest();
   }
 
-  /** Of as many of the stream's next bytes as the part has. */
+  /** Returns the digest of the stream's next bytes, as many as the part has. */
   String digestOf(int number, InputStream other) throws IOException {
-    MessageDigest digest = sha256();
+    MessageDigest digest = Bytes.newSha256();
     byte[] buffer = new byte[BUFFER_BYTES];
     for (long left = endOf(number) - endOf(number - 1); left > 0; left -= BUFFER_BYTES) {
       digest.update(buffer, 0, other.readNBytes(buffer, 0, (int) Math.min(left, BUFFER_BYTES)));
     }
     return HexFormat.of().formatHex(digest.digest());
-  }
-
-  private static MessageDigest sha256() {
-    try {
-      return MessageDigest.getInstance("SHA-256");
-    } catch (NoSuchAlgorithmException e) {
-      throw new IllegalStateException(e);
-    }
   }
 
   final class Part implements Content {
@@ -103,9 +95,9 @@ final class PartedFile {
 
     @Override
     public InputStream open() {
-      MessageDigest digest = sha256();
+      MessageDigest digest = Bytes.newSha256();
       lastReading = digest;
-      // The last part runs to the file's end, wherever that is now, so that growth shows.
+      // The last part runs to the file's current end, so that growth is detected.
       return new Slice(
           endOf(number - 1), number == parts() ? Long.MAX_VALUE : endOf(number), digest, progress);
     }
@@ -115,7 +107,7 @@ final class PartedFile {
       return OptionalLong.of(endOf(number) - endOf(number - 1));
     }
 
-    /** Of the very bytes that the last attempt read. */
+    /** Returns the digest of the bytes that the last attempt read. */
     String digest() {
       return HexFormat.of().formatHex(Objects.requireNonNull(lastReading).digest());
     }

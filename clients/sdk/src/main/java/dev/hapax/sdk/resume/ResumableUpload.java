@@ -16,13 +16,13 @@ import java.util.stream.IntStream;
 
 /**
  * One put of a file in parts. It joins only parts that are in the journal, that is, whose upload
- * was confirmed to this client. The host's listing can only make it send one again.
+ * was confirmed to this client. The host's listing can only make it send a part again.
  */
 final class ResumableUpload {
   private static final int MAX_ROUNDS = 3;
 
-  /** Running it again would fail again, and meanwhile the parts would take up the quota. */
-  private static final Set<String> HOPELESS =
+  /** After these errors a retry would fail too, and the parts would only take up the quota. */
+  private static final Set<String> FATAL_CODES =
       Set.of("precondition-failed", "quota-exceeded", "too-large", "no-such-bucket");
 
   private final FilePuts puts;
@@ -58,7 +58,7 @@ final class ResumableUpload {
         if (round < MAX_ROUNDS && isOutOfStep(e)) {
           continue;
         }
-        if (HOPELESS.contains(e.code()) && journal.upload().filter(puts::tryAbort).isPresent()) {
+        if (FATAL_CODES.contains(e.code()) && journal.upload().filter(puts::tryAbort).isPresent()) {
           journal.clear();
         }
         throw e;
@@ -69,7 +69,8 @@ final class ResumableUpload {
   private ObjectInfo round() throws IOException {
     Optional<Set<StoredPart>> listed = listedParts();
     if (listed.isEmpty() && journal.upload().isPresent()) {
-      Optional<ObjectInfo> completed = hasEveryPart() ? target.ifItHolds(file) : Optional.empty();
+      Optional<ObjectInfo> completed =
+          hasEveryPart() ? target.storedObjectEqualTo(file) : Optional.empty();
       if (completed.isPresent()) {
         return completed.get();
       }
@@ -105,7 +106,7 @@ final class ResumableUpload {
     }
   }
 
-  /** After the last part has been read, so that all of them were in the file at one moment. */
+  /** Reads all parts again, to show that they were all in the file at one moment. */
   private void requireUnchanged() throws IOException {
     try {
       if (!IntStream.rangeClosed(1, file.parts()).parallel().allMatch(this::isStillAsSent)) {
@@ -133,8 +134,8 @@ final class ResumableUpload {
   }
 
   /**
-   * Whether the upload has gone or changed under us. An attempt that was given up may still have
-   * replaced a part, or completed the upload and so failed the next attempt's condition.
+   * Returns whether the upload has gone or changed on the server. An abandoned attempt may still
+   * have replaced a part, or completed the upload and so failed the next attempt's condition.
    */
   private boolean isOutOfStep(HapaxException failure) {
     return switch (failure.code()) {
@@ -146,7 +147,7 @@ final class ResumableUpload {
     };
   }
 
-  /** Empty if there is no upload, or the server has it no more. */
+  /** Returns empty if the journal has no upload, or the server no longer has it. */
   private Optional<Set<StoredPart>> listedParts() {
     try {
       return journal

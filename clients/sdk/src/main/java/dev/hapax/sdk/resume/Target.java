@@ -30,7 +30,7 @@ record Target(HapaxClient client, String bucket, String key, BucketMode mode, Pu
     return new MultipartUpload(bucket, key, id, options);
   }
 
-  /** With the mode, so that no ETag from a gateway host passes for one from the enclave. */
+  /** The terms include the mode, so that no ETag from a gateway host passes for the enclave's. */
   String termsFor(PartedFile file) {
     List<Object> terms =
         List.of(
@@ -42,7 +42,7 @@ record Target(HapaxClient client, String bucket, String key, BucketMode mode, Pu
     return Bytes.hex(Bytes.sha256(ByteString.copyFromUtf8(Json.write(terms))));
   }
 
-  /** Only to spare a hopeless upload: the server decides when the parts are joined. */
+  /** Checks early only to spare a futile upload. The server decides when it joins the parts. */
   void requireConditions() {
     if (!options.onlyIfNew() && options.ifMatch().isEmpty()) {
       return;
@@ -61,10 +61,10 @@ record Target(HapaxClient client, String bucket, String key, BucketMode mode, Pu
   }
 
   /**
-   * The object, if it is just what the put would store. Nothing but its bytes can show that a
+   * Returns the object if it is exactly what the put would store. Only its bytes can show that a
    * completion whose answer was lost has taken effect, so they are read back.
    */
-  Optional<ObjectInfo> ifItHolds(PartedFile file) throws IOException {
+  Optional<ObjectInfo> storedObjectEqualTo(PartedFile file) throws IOException {
     try (ObjectStream object = client.get(bucket, key)) {
       ObjectInfo info = object.info();
       boolean same =

@@ -15,16 +15,13 @@ public final class BackupPin {
     this.file = file;
   }
 
-  /** Without a pin, it is that of an empty log. */
+  /** Returns the pinned state, or that of an empty log if there is no pin. */
   public LogState read() {
     return PrivateFiles.read(file, Format.BACKUP_PIN, LogState.parser())
         .orElse(LogState.getDefaultInstance());
   }
 
-  /**
-   * Returns false, and changes nothing, if another process has moved the pin since it was at the
-   * first state.
-   */
+  /** Moves the pin. Returns false, and changes nothing, if it is no longer at {@code from}. */
   public boolean advance(LogState from, LogState to) {
     var isDone = new AtomicBoolean(to.equals(from));
     if (!isDone.get()) {

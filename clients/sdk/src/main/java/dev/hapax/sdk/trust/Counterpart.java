@@ -21,14 +21,14 @@ import dev.hapax.sdk.Attestation;
 import java.util.List;
 import java.util.Optional;
 
-/** An enclave at the other end of a channel that has passed every check, and whom it serves. */
+/** A remote enclave that has passed every check, with the tenant and zone that it serves. */
 public record Counterpart(
     ClusterCharter charter,
     EvidenceVerifier.Attested enclave,
     ByteString tenantId,
     ByteString zoneId,
     ZoneDescriptor zone) {
-  /** Pins the cluster if it is new. */
+  /** Checks the enclave's proof, and pins the cluster if it is new. */
   public static Counterpart check(ServerTrust trust, Sessions.Reached reached, Role role) {
     Proof proof = reached.proof();
     ClusterCharter charter = trust.latest(proof.getCharter(), proof.getAmendmentsList());
@@ -55,9 +55,7 @@ public record Counterpart(
     return !zone.getMemberSigner().isEmpty();
   }
 
-  /**
-   * What admits the profile's key in one session, if the zone is private. Its signer admits itself.
-   */
+  /** Proves membership of a private zone for one session. The zone's signer admits itself. */
   public MemberProof memberProof(Keystore keystore, PinnedTenant tenant, ByteString session) {
     if (!isPrivate()) {
       return MemberProof.getDefaultInstance();
@@ -69,7 +67,7 @@ public record Counterpart(
       return Memberships.prove(own, Memberships.sign(own.getPrivateKey(), zoneId, id), session);
     }
     Membership membership = keystore.membership(zoneId).orElse(Membership.getDefaultInstance());
-    // One of version 0.1.0 names the key's secret, which no further cluster may get.
+    // A membership of version 0.1.0 needs the key's secret, which no further cluster may get.
     boolean isLegacy = !membership.getKeyId().isEmpty() && !membership.getKeyId().equals(id);
     return isLegacy && tenant.mayHaveLegacyKey()
         ? MemberProof.newBuilder()

@@ -20,14 +20,14 @@ import org.bouncycastle.crypto.params.Argon2Parameters;
 
 /** The line of text that holds an exported or a shared key, under a passphrase or in the clear. */
 public final class KeyFiles {
-  // The second of the two choices that RFC 9106 recommends.
+  // These parameters are the second of the two choices that RFC 9106 recommends.
   private static final int MEMORY_KIB = 64 << 10;
   private static final int ITERATIONS = 3;
   private static final int LANES = 4;
 
   private KeyFiles() {}
 
-  /** An empty passphrase stands for none. */
+  /** Encodes the key. An empty passphrase leaves it unencrypted. */
   public static String encode(Format format, MessageLite key, char[] passphrase) {
     if (passphrase.length == 0) {
       return Armor.encode(format, key);
@@ -65,7 +65,7 @@ public final class KeyFiles {
     try {
       return Bytes.wrap(aead.decrypt(Format.PROTECTED_BOX, file.getBox()));
     } catch (Refusal refusal) {
-      // The line's checksum has ruled out damage.
+      // The line's checksum has ruled out damage, so the passphrase is wrong.
       refusal.rethrowUnless(Reason.DAMAGED);
       throw new Refusal(Reason.FORBIDDEN, "that is not the file's passphrase");
     }

@@ -14,11 +14,11 @@ import dev.hapax.protocol.sealed.HeldKeys;
 import java.util.List;
 
 /**
- * The keys that a profile has of one bucket or volume.
+ * The keys that a profile has for one bucket or volume.
  *
- * @param currentId of the key that seals what is written, which the profile may lack
- * @param keys the newest first
- * @param senderSecret the same for all of the profile's buckets in this cluster
+ * @param currentId the id of the key that encrypts new data, which the profile may lack
+ * @param keys the keys, newest first
+ * @param senderSecret a secret that all of the profile's buckets in this cluster share
  */
 public record KeySet(
     ByteString clusterId,
@@ -31,9 +31,9 @@ public record KeySet(
   /**
    * One key.
    *
-   * @param root what a colleague is given; empty for a key of version 0.1.0
-   * @param sessionKey what the enclave is given
-   * @param recipeSecret seals labels and key recipes, and never leaves the client
+   * @param root the secret that a colleague is given; empty for a key of version 0.1.0
+   * @param sessionKey the key that the enclave is given
+   * @param recipeSecret encrypts labels and key recipes, and never leaves the client
    */
   public record Entry(
       KeyRef ref,
@@ -66,7 +66,7 @@ public record KeySet(
     }
   }
 
-  /** Refuses if the profile has only older keys. */
+  /** Returns the current key, and refuses if the profile has only older keys. */
   public Entry current() {
     if (!keys.getFirst().ref().getId().equals(currentId)) {
       throw new Refusal(
@@ -81,7 +81,7 @@ public record KeySet(
     return keys.stream().map(Entry::sessionKey).toList();
   }
 
-  /** For the host. */
+  /** Returns the keys' ids, which the host may see. */
   public HeldKeys ids() {
     return HeldKeys.newBuilder()
         .setCurrentId(currentId)

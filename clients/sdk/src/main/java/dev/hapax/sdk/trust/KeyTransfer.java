@@ -26,14 +26,14 @@ import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** Carries keys and pins between profiles. What comes in only ever makes a pin stricter. */
+/** Exports and imports keys and pins. An import can only make a pin stricter. */
 public final class KeyTransfer {
   private static final Pattern EXPORTED =
       Pattern.compile(
           "(memberships|shared)/[0-9a-f]{32}|servers/[0-9a-f]{32}/[a-z0-9+][\\w.@-]{0,127}"
               + "|clusters/[0-9a-f]{64}/(cluster|[0-9a-f]{32}/(tenant|(buckets|volumes|backups)/\\p{Alnum}[\\w.@-]{0,127}))");
 
-  /** A salt begins with a time. One that no clock reaches could leave no room for a later key. */
+  /** A salt begins with a time. A salt in the far future could leave no room for a later key. */
   private static final ByteString SALT_LIMIT = Bytes.of(Long.MAX_VALUE / 2);
 
   private final Keystore keystore;
@@ -63,21 +63,20 @@ public final class KeyTransfer {
     return export.build();
   }
 
-  /** Returns the key's id. */
+  /** Imports the key and its pins, and returns the key's id. */
   public String importAll(KeyExport export) {
     Refusal.require(
         export.getFilesMap().keySet().stream().allMatch(EXPORTED.asMatchPredicate()),
         "the export holds an unknown kind of file");
     export.getFilesMap().forEach(this::requireSameCluster);
     keystore.keepFirst(export.getKey());
-    // Sorted, so that a cluster's own pin comes before the stubs under its URLs.
+    // Sorting puts a cluster's own pin before the stubs under its URLs.
     new TreeMap<>(export.getFilesMap()).forEach(this::merge);
     return Keystore.idOf(export.getKey());
   }
 
   /**
-   * Also pins the cluster, the tenant and the bucket as the colleague has them. Returns the current
-   * key's id.
+   * Imports a shared key with its cluster, tenant and bucket pins. Returns the current key's id.
    */
   public String importShare(SharedKey share, Consumer<String> notices) {
     ByteString clusterId = share.getCluster().getClusterId();
@@ -106,7 +105,7 @@ public final class KeyTransfer {
                 what,
                 Enums.dashed(pinned),
                 TenantKeyring.acceptCommand(share.getMode(), share.getName())));
-    Pins.learnCluster(folder, share.getCluster());
+    Pins.importCluster(folder, share.getCluster());
     for (SharedKey.Key key : share.getKeysList()) {
       ByteString id = KeySet.Entry.of(key).ref().getId();
       SharedKey alone = share.toBuilder().clearKeys().addKeys(key).build();
@@ -129,7 +128,7 @@ public final class KeyTransfer {
     return Bytes.hex(KeySet.Entry.of(share.getKeys(0)).ref().getId());
   }
 
-  /** The pins of that URL's buckets would otherwise count for a cluster that never had the key. */
+  /** Refuses another cluster at a known URL, or that URL's bucket pins would apply to it. */
   private void requireSameCluster(String name, ByteString content) {
     if (name.matches("servers/\\w+/cluster")) {
       ByteString theirs = Format.CLUSTER_PIN.decode(content, ClusterPin.parser()).getClusterId();
@@ -145,17 +144,11 @@ public final class KeyTransfer {
   private void merge(String name, ByteString content) {
     Path file = folder.resolve(name);
     if (name.matches("clusters/\\w+/cluster")) {
-      Pins.learnCluster(folder, Format.CLUSTER_PIN.decode(content, ClusterPin.parser()));
+      Pins.importCluster(folder, Format.CLUSTER_PIN.decode(content, ClusterPin.parser()));
     } else if (!PrivateFiles.writeNew(file, content)
         && name.matches("clusters/.*/(buckets|volumes)/.*")) {
       BucketPin theirs = Format.BUCKET_PIN.decode(content, BucketPin.parser());
-      PrivateFiles.locked(
-          folder,
-          () -> {
-            BucketPin ours =
-                PrivateFiles.read(file, Format.BUCKET_PIN, BucketPin.parser()).orElse(theirs);
-            PrivateFiles.write(file, Format.BUCKET_PIN, TenantPins.merged(ours, theirs));
-          });
+      TenantPins.changeBucket(folder, file, ours -> TenantPins.merged(ours, theirs));
     }
   }
 }

@@ -43,7 +43,7 @@ public final class Keystore {
         .build();
   }
 
-  /** A key of version 0.1.0 had this id, and its memberships from then name it. */
+  /** Returns the id that a key had in version 0.1.0, which its memberships from then name. */
   public static Optional<String> legacyIdOf(ClientKey key) {
     return key.getSecret().isEmpty()
         ? Optional.empty()
@@ -58,7 +58,7 @@ public final class Keystore {
     return new Pins(folder, server);
   }
 
-  /** Its own, or a shared one. */
+  /** Returns whether the profile has its own key or a shared one. */
   public boolean hasAnyKey() {
     return key().isPresent() || !PrivateFiles.list(folder.resolve("shared")).isEmpty();
   }
@@ -88,7 +88,7 @@ public final class Keystore {
         });
   }
 
-  /** The key must have been backed up. */
+  /** Stores the key unless the profile has another. The caller must have backed the key up. */
   public void keepFirst(ClientKey key) {
     ByteString line = ByteString.copyFromUtf8(Armor.encode(Format.CLIENT_KEY, key) + "\n");
     if (!PrivateFiles.writeNew(keyFile, line) && !requireKey().equals(key)) {
@@ -96,14 +96,14 @@ public final class Keystore {
     }
   }
 
-  /** The result holds that one key. */
+  /** Returns a share that holds only the key with this id. */
   Optional<SharedKey> sharedKey(ByteString id) {
     return id.isEmpty()
         ? Optional.empty()
         : PrivateFiles.read(sharedFile(id), Format.SHARED_KEY, SharedKey.parser());
   }
 
-  /** Whether the pins have moved past these keys, as another process with this profile may do. */
+  /** Returns whether the pins have moved past these keys, as another process may have done. */
   public boolean hasSeenPast(KeySet keys) {
     BucketPin pin =
         new TenantPins(folder, keys.clusterId(), keys.tenantId()).bucket(keys.mode(), keys.name());

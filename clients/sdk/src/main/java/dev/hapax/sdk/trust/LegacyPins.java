@@ -16,12 +16,12 @@ import java.util.stream.Stream;
  * the folder of each URL. They are only read.
  */
 record LegacyPins(List<Path> servers) {
-  /** Whether the cluster has had the secret of the profile's key already. */
+  /** Returns whether there are such pins, and so whether the cluster has had the key's secret. */
   boolean exist() {
     return !named(_ -> true).isEmpty();
   }
 
-  /** This token's own pin comes first. Without one any other counts, so a new token sheds none. */
+  /** Prefers this token's pin, and falls back on any other, so that a new token escapes no pin. */
   Optional<BucketPin> bucket(String name, String tokenId) {
     return Stream.concat(
             named((name + "@" + tokenId)::equals).stream(),

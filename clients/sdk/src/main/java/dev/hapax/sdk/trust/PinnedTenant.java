@@ -34,12 +34,12 @@ public final class PinnedTenant {
     return pins.modeOf(bucket, tokenId);
   }
 
-  /** For a bucket that the user has asked for in this mode. */
+  /** Pins the mode that the user has asked for. */
   public void pinMode(String bucket, Mode mode) {
     pins.changeBucket(mode, bucket, old -> old.toBuilder().setMode(mode).build());
   }
 
-  /** Replaces the pin, so the next use takes whichever of the profile's keys the server names. */
+  /** Resets the pin, so the next use takes whichever of the profile's keys the server names. */
   public void accept(String name, Mode mode, boolean legacyKey) {
     pins.changeBucket(mode, name, _ -> BucketPin.newBuilder().setMode(mode).build());
     if (legacyKey) {
@@ -47,7 +47,7 @@ public final class PinnedTenant {
     }
   }
 
-  /** A leaver may have its key, so whatever comes next under this name must have a later one. */
+  /** Requires a later key for this name, since a former colleague may have the old one. */
   public void pinDeleted(Mode mode, String name) {
     pins.changeBucket(
         mode,
@@ -75,10 +75,7 @@ public final class PinnedTenant {
     return pins.pin().orElseThrow(PinnedTenant::forgotten).getZoneId();
   }
 
-  /**
-   * Whether version 0.1.0 has sent this cluster the secret of the profile's key, as pins or the
-   * user say.
-   */
+  /** Returns whether the pins or the user say that version 0.1.0 sent the key's secret here. */
   boolean mayHaveLegacyKey() {
     return legacy().exist() || pins.pin().filter(TenantPin::getAcceptsLegacyKey).isPresent();
   }

@@ -18,9 +18,8 @@ import java.util.Optional;
 import java.util.function.Function;
 
 /**
- * What a profile has settled about one server. A URL only names its cluster. All else is kept by
- * the cluster's id, so it holds under any URL. Each pin is a file, so processes seldom share a
- * write.
+ * A profile's pins for one server. A URL only names its cluster. All else is kept by the cluster's
+ * id, so it holds under any URL. Each pin is a file, so processes seldom contend.
  */
 public final class Pins {
   private static final String CLUSTER = "cluster";
@@ -35,7 +34,7 @@ public final class Pins {
     server = profile.resolve("servers").resolve(Bytes.hex(hash.substring(0, 16)));
   }
 
-  /** Of all clusters. */
+  /** Returns the folder that holds the pins of all clusters. */
   public static Path folderIn(Path profile) {
     return profile.resolve("clusters");
   }
@@ -44,7 +43,7 @@ public final class Pins {
     return folderIn(profile).resolve(Bytes.hex(clusterId));
   }
 
-  /** Of the cluster that this URL has led to. */
+  /** Returns the pin of the cluster that this URL has led to. */
   Optional<ClusterPin> cluster() {
     return pinIn(server).flatMap(it -> cluster(it.getClusterId()));
   }
@@ -53,7 +52,7 @@ public final class Pins {
     return clusterIn(profile, id);
   }
 
-  /** Later amendments that another process has pinned meanwhile stay. */
+  /** Pins the cluster, and keeps later amendments that another process has pinned meanwhile. */
   void pinCluster(ClusterPin pin) {
     update(profile, pin.getClusterId(), old -> withLaterAmendments(pin, old.orElse(pin)));
     PrivateFiles.write(
@@ -62,8 +61,8 @@ public final class Pins {
         ClusterPin.newBuilder().setClusterId(pin.getClusterId()).setSgx(pin.getSgx()).build());
   }
 
-  /** Takes another profile's pin. If there is one already, it takes only later amendments. */
-  static void learnCluster(Path profile, ClusterPin theirs) {
+  /** Imports another profile's pin. An existing pin takes only the later amendments. */
+  static void importCluster(Path profile, ClusterPin theirs) {
     update(profile, theirs.getClusterId(), old -> withLaterAmendments(old.orElse(theirs), theirs));
   }
 
@@ -98,7 +97,7 @@ public final class Pins {
         .build();
   }
 
-  /** It need not be pinned yet. */
+  /** Returns the tenant's pins, which need not exist yet. */
   TenantPins tenant(ByteString clusterId, ByteString tenantId) {
     return new TenantPins(profile, clusterId, tenantId);
   }
@@ -124,7 +123,7 @@ public final class Pins {
     return PrivateFiles.read(proverFile(tokenId), Format.SAVED_PROVER, SavedProver.parser());
   }
 
-  public void keepProver(String tokenId, SavedProver prover) {
+  public void storeProver(String tokenId, SavedProver prover) {
     PrivateFiles.write(proverFile(tokenId), Format.SAVED_PROVER, prover);
   }
 
@@ -159,7 +158,7 @@ public final class Pins {
     return PrivateFiles.read(folder.resolve(CLUSTER), Format.CLUSTER_PIN, ClusterPin.parser());
   }
 
-  /** Its name keeps it out of an export: it is sealed to this machine. */
+  /** The file's name keeps it out of an export, because the key is sealed to this machine. */
   private Path proverFile(String tokenId) {
     return server.resolve("_prover-" + tokenId);
   }

@@ -26,9 +26,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/**
- * Small files for their owner only. Each appears whole or not at all, and a failure is a refusal.
- */
+/** Small owner-only files. Each appears whole or not at all, and a failure is a refusal. */
 public final class PrivateFiles {
   private PrivateFiles() {}
 
@@ -46,7 +44,7 @@ public final class PrivateFiles {
     return read(file).map(bytes -> format.decode(bytes, parser));
   }
 
-  /** What a folder holds, by name. A missing folder holds nothing. */
+  /** Lists a folder in the order of names. A missing folder counts as empty. */
   static List<Path> list(Path folder) {
     try (Stream<Path> files = Files.list(folder)) {
       return files.sorted().toList();
@@ -57,7 +55,7 @@ public final class PrivateFiles {
     }
   }
 
-  /** A folder goes with all that it holds. */
+  /** Deletes a file, or a folder with all that it holds. */
   static void delete(Path path) {
     if (Files.isDirectory(path, LinkOption.NOFOLLOW_LINKS)) {
       list(path).forEach(PrivateFiles::delete);
@@ -69,7 +67,7 @@ public final class PrivateFiles {
     }
   }
 
-  /** Never overwrites. It needs no hard link, which the file system of a USB stick may lack. */
+  /** Creates a new file without using a hard link, which a USB stick's file system may lack. */
   public static void create(Path file, String text) throws IOException {
     Files.createFile(file, permissions(file, "rw-------"));
     try {
@@ -89,14 +87,12 @@ public final class PrivateFiles {
     place(file, content, true);
   }
 
-  /**
-   * Returns false, and changes nothing, if the file exists or another process wins the race to it.
-   */
+  /** Returns false, and changes nothing, if the file exists or another process creates it first. */
   static boolean writeNew(Path file, ByteString content) {
     return place(file, content, false);
   }
 
-  /** For a change that depends on what it has read, since processes may share the profile. */
+  /** Runs a read-modify-write under the profile's lock, since processes may share the profile. */
   static synchronized void locked(Path profile, Runnable change) {
     Path file = profile.resolve(".lock");
     try {
@@ -121,7 +117,7 @@ public final class PrivateFiles {
         cause);
   }
 
-  /** None on a file system that has no such permissions. */
+  /** Returns no attributes on a file system without POSIX permissions. */
   public static FileAttribute<?>[] permissions(Path path, String text) {
     return isPosix(path)
         ? new FileAttribute<?>[] {
@@ -134,24 +130,24 @@ public final class PrivateFiles {
     return path.getFileSystem().supportedFileAttributeViews().contains("posix");
   }
 
-  /** Synced, since a key that a power cut loses takes acknowledged data with it. */
+  /** Syncs the file, because a key that a power cut loses takes acknowledged data with it. */
   private static boolean place(Path file, ByteString content, boolean replace) {
     Path parent = requireNonNull(file.toAbsolutePath().getParent());
     try {
       Files.createDirectories(parent, permissions(parent, "rwx------"));
-      Path draft = Files.createTempFile(parent, ".", ".draft");
+      Path temporary = Files.createTempFile(parent, ".", ".draft");
       try {
         Files.write(
-            draft, content.toByteArray(), StandardOpenOption.WRITE, StandardOpenOption.SYNC);
+            temporary, content.toByteArray(), StandardOpenOption.WRITE, StandardOpenOption.SYNC);
         if (replace) {
-          Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
+          Files.move(temporary, file, StandardCopyOption.ATOMIC_MOVE);
         } else {
-          Files.createLink(file, draft);
+          Files.createLink(file, temporary);
         }
       } catch (FileAlreadyExistsException e) {
         return false;
       } finally {
-        Files.deleteIfExists(draft);
+        Files.deleteIfExists(temporary);
       }
       syncFoldersAbove(file);
       return true;
@@ -160,7 +156,7 @@ public final class PrivateFiles {
     }
   }
 
-  /** Those above its own folder may be new too. */
+  /** Syncs all ancestors, because they may be new too. */
   private static void syncFoldersAbove(Path file) throws IOException {
     for (Path above = file.toAbsolutePath().getParent();
         isPosix(file) && above != null && Files.isWritable(above) && Files.isReadable(above);

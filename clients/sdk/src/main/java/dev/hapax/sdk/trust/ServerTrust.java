@@ -48,7 +48,7 @@ public record ServerTrust(
         "the enclave is simulated, so it cannot prove a build, and HAPAX_MEASUREMENTS is set");
   }
 
-  /** Says now what {@link #check} would say only after a cluster had been made. */
+  /** Refuses early what {@link #check} would refuse only after a cluster had been made. */
   public void requireReadyForFirstContact(boolean simulated) {
     requireAcceptable(simulated);
     demand(
@@ -59,7 +59,7 @@ public record ServerTrust(
         "a cluster is pinned for this server; to replace it, run hapax attest --forget");
   }
 
-  /** The charter with these amendments, or with later ones that the profile has seen. */
+  /** Returns the charter with these amendments, or with later ones that the profile has seen. */
   public ClusterCharter latest(ByteString charter, List<Amendment> shown) {
     List<Amendment> pinned =
         pins.cluster(Bytes.sha256(charter)).map(ClusterPin::getAmendmentsList).orElse(List.of());
@@ -70,10 +70,7 @@ public record ServerTrust(
     }
   }
 
-  /**
-   * For the owner. A host could make up a cluster with the owner's key, and let only that one
-   * change.
-   */
+  /** Protects the owner from amending a fake cluster that a host has made with the owner's key. */
   public void requireKnown(ClusterCharter charter) {
     boolean simulated = charter.fields().getSimulated();
     requireAcceptable(simulated);
@@ -82,7 +79,7 @@ public record ServerTrust(
         "this profile has not pinned the cluster; set HAPAX_CLUSTER_ID to the id that hapax admin init printed");
   }
 
-  /** For the owner, who has just signed them. */
+  /** Pins amendments that the owner has just signed. */
   public void pinAmendments(ClusterCharter charter) {
     ClusterPin.Builder pin =
         pins.cluster(charter.id())
@@ -94,16 +91,13 @@ public record ServerTrust(
     pins.pinCluster(Pins.withAmendments(pin, charter));
   }
 
-  /** For the maker of a cluster, whose own fresh keys are in the charter. */
+  /** Trusts a cluster that the caller has just made, with its own fresh keys in the charter. */
   public ServerTrust vouchedFor(ClusterCharter charter) {
     return new ServerTrust(
         pins, verifier, clusterId.or(() -> Optional.of(charter.id())), measurements, notices);
   }
 
-  /**
-   * Refuses as untrusted unless all of it holds, the caller's further check included. It pins
-   * nothing.
-   */
+  /** Refuses as untrusted unless all checks pass, the caller's included. It pins nothing. */
   public EvidenceVerifier.Attested check(
       ClusterCharter charter,
       Evidence evidence,
@@ -130,7 +124,7 @@ public record ServerTrust(
     return enclave;
   }
 
-  /** Refuses another cluster than the one that is set or pinned, if one is. */
+  /** Refuses any cluster but the one that is configured or pinned, if there is one. */
   public void requireExpected(ClusterCharter charter) {
     String id = Bytes.hex(charter.id());
     demand(
@@ -143,7 +137,7 @@ public record ServerTrust(
             + ", not the pinned one; if you know that it was replaced, run hapax attest --forget");
   }
 
-  /** Settles on a cluster whose enclave has passed {@link #check}. */
+  /** Pins a cluster whose enclave has passed {@link #check}. */
   public void pin(ClusterCharter charter, EvidenceVerifier.Attested enclave) {
     Optional<ClusterPin> pin = pins.cluster(charter.id());
     String id = Bytes.hex(charter.id());

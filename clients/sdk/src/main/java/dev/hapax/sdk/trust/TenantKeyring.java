@@ -17,16 +17,16 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * Finds the keys of one tenant's buckets and volumes. Each derives from the profile's key, the
- * cluster, the tenant, the name and a public salt, or a colleague has shared it. The server only
- * says which salts are in use, and the pins keep it from going back to a key that a leaver has.
+ * Finds the keys of one tenant's buckets and volumes. A key is shared by a colleague, or derives
+ * from the profile's key, the cluster, the tenant, the name and a public salt. The server only says
+ * which salts are in use. The pins stop a rollback to a key that a former colleague has.
  */
 public record TenantKeyring(Keystore keystore, PinnedTenant tenant) {
-  /** Takes the keys as the server lists them, the current one first, and pins them. */
+  /** Finds the keys that the server lists, the current one first, and pins them. */
   public KeySet open(Mode mode, String name, List<KeyRef> listed) {
     BucketPin pin = pinOf(mode, name);
     KeyRef current = listed.getFirst();
-    requireNoStepBack(mode, name, current, pin);
+    requireNoRollback(mode, name, current, pin);
     List<KeyRef> inUse =
         listed.stream()
             .filter(it -> Bytes.compare(it.getSalt(), pin.getOldestSalt()) >= 0)
@@ -40,11 +40,11 @@ public record TenantKeyring(Keystore keystore, PinnedTenant tenant) {
                   + " the profile that made it, or a current share of it, with hapax key import")
               .formatted(KeySet.describe(mode, name), Bytes.hex(current.getId())));
     }
-    // Only a key that it has is proof, since the host could list any salt.
+    // Only a key that the profile has is proof, since the host could list any salt.
     KeyRef newest = keys.getFirst().ref();
     ByteString currentId = current.getId().isEmpty() ? newest.getId() : current.getId();
     if (currentId.equals(newest.getId())) {
-      requireNoStepBack(mode, name, newest, pin);
+      requireNoRollback(mode, name, newest, pin);
     }
     ServerTrust.demand(
         !newest.getSalt().isEmpty()
@@ -58,8 +58,8 @@ public record TenantKeyring(Keystore keystore, PinnedTenant tenant) {
   }
 
   /**
-   * A key of this profile that comes after any other under this name. The clock only keeps a bucket
-   * that is made again from looking like a step back to other machines.
+   * Derives a key of this profile that comes after any other under this name. The clock only keeps
+   * a re-created bucket from looking like a rollback to other machines.
    */
   public KeySet next(Mode mode, String name) {
     ByteString pinned = pinOf(mode, name).getKeySalt();
@@ -76,21 +76,18 @@ public record TenantKeyring(Keystore keystore, PinnedTenant tenant) {
     return setOf(mode, name, key.ref().getId(), List.of(key));
   }
 
-  /**
-   * From now on nothing is written under an earlier key, even if the host only pretends to have
-   * changed it.
-   */
+  /** Bars writes under earlier keys, even if the host only pretends to have changed the key. */
   public void pinCurrent(KeySet keys) {
     pin(keys.mode(), keys.name(), keys.current().ref().getSalt(), ByteString.EMPTY);
   }
 
-  /** From now on no header opens under an earlier key, whatever the server lists. */
+  /** Bars reads under earlier keys too, whatever the server lists. */
   public void pinAlone(KeySet keys) {
     ByteString salt = keys.current().ref().getSalt();
     pin(keys.mode(), keys.name(), salt, salt);
   }
 
-  /** The result opens this bucket or volume, and nothing else. */
+  /** Returns a share that opens this bucket or volume, and nothing else. */
   public SharedKey share(KeySet keys) {
     if (keys.current().ref().getSalt().isEmpty()) {
       throw new Refusal(
@@ -115,7 +112,7 @@ public record TenantKeyring(Keystore keystore, PinnedTenant tenant) {
     return share.build();
   }
 
-  private static void requireNoStepBack(Mode mode, String name, KeyRef current, BucketPin pin) {
+  private static void requireNoRollback(Mode mode, String name, KeyRef current, BucketPin pin) {
     ServerTrust.demand(
         Bytes.compare(current.getSalt(), pin.getKeySalt()) >= 0,
         ("the %s is under an older key than this profile has seen, and a leaver may have that key;"
@@ -133,7 +130,7 @@ public record TenantKeyring(Keystore keystore, PinnedTenant tenant) {
                     : derived(key, mode, name, ref.getSalt()))
             // A bucket that was made through REST may name no key.
             .filter(it -> ref.equals(KeyRef.getDefaultInstance()) || it.ref().equals(ref));
-    // That secret opens the buckets of other clusters too, and its id is public.
+    // The legacy secret opens the buckets of other clusters too, and its id is public.
     ServerTrust.demand(
         own.filter(it -> it.root().isEmpty()).isEmpty() || tenant.mayHaveLegacyKey(),
         ("the server asks for the secret with which version 0.1.0 sealed all of this profile's buckets;"

@@ -19,7 +19,7 @@ import java.util.stream.Stream;
 
 /** The pins of one tenant of one cluster: its zone, its buckets and its volumes. */
 record TenantPins(Path profile, ByteString clusterId, ByteString tenantId) {
-  /** An identity provider issues a new token every hour or so. */
+  /** Tokens are limited, because an identity provider issues a new one every hour or so. */
   private static final int MAX_TOKENS = 32;
 
   Optional<TenantPin> pin() {
@@ -60,9 +60,13 @@ record TenantPins(Path profile, ByteString clusterId, ByteString tenantId) {
                             .toList())));
   }
 
-  /** The mode only tells a volume from a bucket. Without a pin, the result is an empty one. */
+  /** Returns the pin, or an empty one. The mode only tells a volume from a bucket. */
   BucketPin bucket(Mode mode, String name) {
-    return PrivateFiles.read(fileOf(mode, name), Format.BUCKET_PIN, BucketPin.parser())
+    return bucketIn(fileOf(mode, name));
+  }
+
+  private static BucketPin bucketIn(Path file) {
+    return PrivateFiles.read(file, Format.BUCKET_PIN, BucketPin.parser())
         .orElse(BucketPin.getDefaultInstance());
   }
 
@@ -73,13 +77,15 @@ record TenantPins(Path profile, ByteString clusterId, ByteString tenantId) {
         .filter(mode -> mode != Mode.MODE_UNSPECIFIED);
   }
 
-  /** It writes nothing if nothing changes, since a profile's folder may be read-only. */
   void changeBucket(Mode mode, String name, UnaryOperator<BucketPin> change) {
-    Path file = fileOf(mode, name);
-    if (!Files.exists(file) || !change.apply(bucket(mode, name)).equals(bucket(mode, name))) {
+    changeBucket(profile, fileOf(mode, name), change);
+  }
+
+  /** Writes nothing if nothing changes, because a profile's folder may be read-only. */
+  static void changeBucket(Path profile, Path file, UnaryOperator<BucketPin> change) {
+    if (!Files.exists(file) || !change.apply(bucketIn(file)).equals(bucketIn(file))) {
       PrivateFiles.locked(
-          profile,
-          () -> PrivateFiles.write(file, Format.BUCKET_PIN, change.apply(bucket(mode, name))));
+          profile, () -> PrivateFiles.write(file, Format.BUCKET_PIN, change.apply(bucketIn(file))));
     }
   }
 
@@ -87,7 +93,7 @@ record TenantPins(Path profile, ByteString clusterId, ByteString tenantId) {
     changeBucket(mode, name, old -> merged(seen, old));
   }
 
-  /** No salt goes down. The mode is that of the newer key, or of the first pin if they tie. */
+  /** Takes the later salts. The mode is that of the newer key, or of the first pin in a tie. */
   static BucketPin merged(BucketPin first, BucketPin second) {
     BucketPin newer = Bytes.compare(first.getKeySalt(), second.getKeySalt()) >= 0 ? first : second;
     return newer.toBuilder()

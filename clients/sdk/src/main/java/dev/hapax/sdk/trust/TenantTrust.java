@@ -22,7 +22,7 @@ public final class TenantTrust {
     this.tokenId = tokenId;
   }
 
-  /** The tenant that an earlier session has shown this token to belong to. */
+  /** Returns the tenant that an earlier session has shown this token to belong to. */
   public Optional<PinnedTenant> known() {
     return pins.cluster().stream()
         .flatMap(cluster -> pins.tenantsOf(cluster.getClusterId()).stream())
@@ -31,7 +31,7 @@ public final class TenantTrust {
         .map(it -> new PinnedTenant(pins, it, tokenId));
   }
 
-  /** Refuses another tenant or zone than the pinned one, and pins the first. */
+  /** Pins the first tenant and zone, and refuses any other afterwards. */
   public PinnedTenant check(Counterpart enclave) {
     TenantPins shown = pinsOf(enclave);
     if (shown.hasToken(tokenId)) {
@@ -61,7 +61,7 @@ public final class TenantTrust {
     return unchecked(enclave);
   }
 
-  /** For a profile that has no key, and so nothing to keep from another tenant. */
+  /** Skips the check, which suits a profile that has no key to keep from another tenant. */
   public PinnedTenant unchecked(Counterpart enclave) {
     return new PinnedTenant(pins, pinsOf(enclave), tokenId);
   }

@@ -13,29 +13,26 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Writes that will be committed together. Later ones replace earlier ones. It has no lock of its
- * own.
- */
+/** Writes that are committed together. Later ones replace earlier ones. It is not thread-safe. */
 final class Batch {
   /** Stands for a block of zeros. Like every block, it is never changed. */
   static final byte[] ZEROS = new byte[VolumeLimits.BLOCK_BYTES];
 
   private static final int MAX_BLOCKS = VolumeLimits.MAX_WRITE_BYTES / VolumeLimits.BLOCK_BYTES;
 
-  /** The server holds the pages above each region of 16 MiB that a write touches. */
+  /** Regions are limited, as the server holds the pages above each 16 MiB that a write touches. */
   private static final int MAX_REGIONS = 512;
 
   final long startedNanos = System.nanoTime();
 
   private final TreeMap<Long, byte[]> blocks = new TreeMap<>();
 
-  /** From first to end. They do not touch, and the blocks above lie over them. */
+  /** Ranges of zeros, from first to end. They do not touch, and {@link #blocks} overrides them. */
   private final TreeMap<Long, Long> zeros = new TreeMap<>();
 
   private final Set<Long> regions = new HashSet<>();
 
-  /** Never too low. */
+  /** An upper bound on the number of runs. */
   private int runs;
 
   boolean isEmpty() {
@@ -46,7 +43,7 @@ final class Batch {
     return blocks.size() == MAX_BLOCKS || isScattered();
   }
 
-  /** Null if it has no write to that block. */
+  /** Returns the block's bytes, or null if the batch has no write to it. */
   byte @Nullable [] get(long block) {
     byte[] bytes = blocks.get(block);
     return bytes == null && isInZeros(block) ? ZEROS : bytes;
@@ -76,7 +73,7 @@ final class Batch {
     zeros.put(from, to);
   }
 
-  /** As far as it has room. */
+  /** Adds the later batch's ranges of zeros, as far as there is room. */
   void takeZerosOf(Batch later) {
     later.zeros.forEach((first, end) -> {
       if (!isScattered()) {
@@ -85,7 +82,7 @@ final class Batch {
     });
   }
 
-  /** In order. Those that are not zeros take {@link #blocks}, in theirs. */
+  /** Returns the runs in order. Those that are not zeros take their data from {@link #blocks}. */
   List<Run> runs() {
     List<Run.Builder> data = new ArrayList<>();
     for (long block : blocks.keySet()) {
@@ -118,7 +115,7 @@ final class Batch {
     return blocks;
   }
 
-  /** From first to end. */
+  /** Returns the ranges of zeros, as a map from first block to end. */
   Map<Long, Long> zeros() {
     return zeros;
   }

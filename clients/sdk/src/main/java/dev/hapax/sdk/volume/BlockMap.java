@@ -10,9 +10,9 @@ import java.util.List;
 import java.util.Objects;
 import java.util.TreeMap;
 
-/** Which blocks of a range are zeros: the server's word, with the writes that wait laid over it. */
+/** A map of the zeros in a range: the server's answer, overlaid with the pending writes. */
 final class BlockMap {
-  /** Each entry holds up to the next. */
+  /** Each entry applies up to the next entry's block. */
   private final TreeMap<Long, Boolean> zerosFrom = new TreeMap<>();
 
   private final long end;
@@ -32,7 +32,7 @@ final class BlockMap {
     }
   }
 
-  /** Between two positions in bytes. */
+  /** Returns the stretches between two byte positions. */
   List<Disk.Stretch> stretches(long from, long to) {
     List<Disk.Stretch> stretches = new ArrayList<>();
     zerosFrom

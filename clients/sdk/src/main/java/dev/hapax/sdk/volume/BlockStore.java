@@ -4,22 +4,22 @@ import com.google.protobuf.ByteString;
 import dev.hapax.protocol.volume.Run;
 import java.util.List;
 
-/** A volume's committed state. Each method makes one attempt, and may be called side by side. */
+/** A volume's committed state. Each method makes one attempt, and is thread-safe. */
 public interface BlockStore {
   long size();
 
   boolean isReadOnly();
 
-  /** Returns the bytes of the first blocks, and of at least one, as of the last write or later. */
+  /** Returns a prefix of the runs' blocks, at least one, as of the last write or later. */
   ByteString read(List<Run> runs);
 
-  /** Likewise, for which blocks are zeros. */
+  /** Returns which blocks are zeros, for a prefix of the run. */
   List<Run> map(Run run);
 
   /**
-   * Durably, and whole or not at all. It may be repeated.
+   * Writes durably and atomically. The call may be repeated.
    *
-   * @param awaitTurn returns once the writes before it are committed
+   * @param awaitTurn returns once the earlier writes are committed
    */
   void write(List<Run> runs, List<byte[]> blocks, Runnable awaitTurn);
 }

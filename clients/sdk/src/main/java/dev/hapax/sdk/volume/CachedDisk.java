@@ -19,28 +19,25 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Bytes at any position, over blocks: first the writes that wait, then the cache, then the server.
- */
+/** A byte-addressed disk. A read tries the pending writes, then the cache, then the server. */
 public final class CachedDisk implements Disk {
   private static final int BLOCK = VolumeLimits.BLOCK_BYTES;
   private static final long MIN_CACHE_BYTES = 8 << 20;
 
   private final BlockStore store;
-  private final Duration patience;
+  private final Duration timeout;
   private final ReentrantLock lock = new ReentrantLock();
   private final ReadCache cache;
   private final WriteBack writes;
-  private final ReadAhead ahead;
+  private final SequentialPrefetcher ahead;
 
-  public CachedDisk(
-      BlockStore store, long cacheBytes, Duration patience, Consumer<String> notices) {
+  public CachedDisk(BlockStore store, long cacheBytes, Duration timeout, Consumer<String> notices) {
     requireEnoughCache(cacheBytes);
     this.store = store;
-    this.patience = patience;
-    cache = new ReadCache(store, lock, cacheBytes, patience);
-    writes = new WriteBack(store, lock, cache::follow, notices);
-    ahead = new ReadAhead(Math.min(cacheBytes / 4 / BLOCK, 4L * ReadCache.FETCH_BLOCKS));
+    this.timeout = timeout;
+    cache = new ReadCache(store, lock, cacheBytes, timeout);
+    writes = new WriteBack(store, lock, cache::applyCommit, notices);
+    ahead = new SequentialPrefetcher(Math.min(cacheBytes / 4 / BLOCK, 4L * ReadCache.FETCH_BLOCKS));
     cache.start();
     writes.start();
   }
@@ -67,13 +64,13 @@ public final class CachedDisk implements Disk {
         call(
             position,
             into.remaining(),
-            time -> {
+            deadline -> {
               long past = Math.ceilDiv(end, BLOCK);
               byte[][] found = new byte[(int) (past - first)][];
               gather(
                   first,
                   found,
-                  time,
+                  deadline,
                   () -> ahead.after(first, past, size() / BLOCK, this::prefetch));
               return found;
             });
@@ -95,10 +92,10 @@ public final class CachedDisk implements Disk {
     change(
         position,
         length,
-        time -> {
+        deadline -> {
           long at = position;
           for (byte[] piece : pieces) {
-            put(at, piece, time);
+            put(at, piece, deadline);
             at += piece.length;
           }
         });
@@ -109,18 +106,18 @@ public final class CachedDisk implements Disk {
     change(
         position,
         length,
-        time -> {
+        deadline -> {
           long end = position + length;
           long from = Math.min(end, Math.ceilDiv(position, BLOCK) * BLOCK);
           long to = Math.max(from, end / BLOCK * BLOCK);
           if (from < to) {
-            writes.withRoom(true, time).zero(from / BLOCK, to / BLOCK);
+            writes.withRoom(true, deadline).zero(from / BLOCK, to / BLOCK);
           }
           if (position < from) {
-            put(position, new byte[(int) (from - position)], time);
+            put(position, new byte[(int) (from - position)], deadline);
           }
           if (to < end) {
-            put(to, new byte[(int) (end - to)], time);
+            put(to, new byte[(int) (end - to)], deadline);
           }
         });
   }
@@ -131,15 +128,15 @@ public final class CachedDisk implements Disk {
         call(
             0,
             0,
-            time -> {
-              writes.flush(time);
+            deadline -> {
+              writes.flush(deadline);
               return true;
             });
   }
 
   @Override
   public List<Stretch> map(long position, long length) {
-    // Before the server is asked: a batch that is committed in between is then in one or both.
+    // The pending writes are taken first, so a batch that is committed meanwhile is not missed.
     List<Run> waiting = call(position, length, _ -> writes.runs());
     return Retries.once(() -> {
       Refusal.require(length > 0, "a map covers at least one byte");
@@ -148,7 +145,7 @@ public final class CachedDisk implements Disk {
               .setFirst(position / BLOCK)
               .setCount(Math.ceilDiv(position + length, BLOCK) - position / BLOCK)
               .build();
-      var map = new BlockMap(new Patience(patience).retrying(() -> store.map(asked), _ -> {}));
+      var map = new BlockMap(new Deadline(timeout).retrying(() -> store.map(asked), _ -> {}));
       waiting.forEach(map::overlay);
       return map.stretches(position, position + length);
     });
@@ -169,14 +166,14 @@ public final class CachedDisk implements Disk {
     }
   }
 
-  /** Within one block. What the rest of it holds is read under the same lock as it is replaced. */
-  private void put(long position, byte[] piece, Patience time) {
+  /** Writes within one block. The rest of the block is read and replaced under one lock. */
+  private void put(long position, byte[] piece, Deadline deadline) {
     long block = position / BLOCK;
     while (true) {
-      Batch batch = writes.withRoom(false, time);
-      byte[] bytes = piece.length == BLOCK ? piece : atHand(block);
+      Batch batch = writes.withRoom(false, deadline);
+      byte[] bytes = piece.length == BLOCK ? piece : localBlock(block);
       if (bytes == null) {
-        gather(block, new byte[1][], time, () -> {});
+        gather(block, new byte[1][], deadline, () -> {});
         continue;
       }
       if (piece.length < BLOCK) {
@@ -192,15 +189,13 @@ public final class CachedDisk implements Disk {
     }
   }
 
-  /**
-   * It lets go of the lock while it waits. The last argument runs once its own fetches are queued.
-   */
-  private void gather(long first, byte[][] into, Patience time, Runnable beforeWaiting) {
+  /** Releases the lock while it waits. {@code beforeWaiting} runs once the fetches are queued. */
+  private void gather(long first, byte[][] into, Deadline deadline, Runnable beforeWaiting) {
 
     for (Runnable once = beforeWaiting; ; once = () -> {}) {
       SequencedSet<ReadCache.Fetch> fetches = new LinkedHashSet<>();
       for (int i = 0; i < into.length; i++) {
-        byte[] bytes = into[i] == null ? atHand(first + i) : into[i];
+        byte[] bytes = into[i] == null ? localBlock(first + i) : into[i];
         if (bytes == null) {
           fetches.add(cache.fetch(first + i, first + into.length, this::isMissing));
         } else {
@@ -213,20 +208,20 @@ public final class CachedDisk implements Disk {
       }
       lock.unlock();
       try {
-        fetches.forEach(fetch -> time.await(fetch.done, cache::trouble));
+        fetches.forEach(fetch -> deadline.await(fetch.done, cache::lastFailure));
       } catch (Refusal refusal) {
-        // It may have joined a longer fetch, and the damage may lie in the rest of that.
+        // This read may have joined a longer fetch, whose damage may lie outside this read.
         if (!refusal.isDamage()
             || fetches.stream()
                 .allMatch(it -> it.first >= first && it.end() <= first + into.length)) {
           throw refusal;
         }
         var _ =
-            time.await(
+            deadline.await(
                 CompletableFuture.allOf(
                         fetches.stream().map(it -> it.done).toArray(CompletableFuture[]::new))
                     .handle((_, _) -> true),
-                cache::trouble);
+                cache::lastFailure);
       } finally {
         lock.lock();
       }
@@ -249,35 +244,35 @@ public final class CachedDisk implements Disk {
     }
   }
 
-  private byte @Nullable [] atHand(long block) {
+  private byte @Nullable [] localBlock(long block) {
     byte[] bytes = writes.get(block);
     return bytes == null ? cache.get(block) : bytes;
   }
 
   private boolean isMissing(long block) {
-    return atHand(block) == null;
+    return localBlock(block) == null;
   }
 
-  private void change(long position, long length, Consumer<Patience> work) {
+  private void change(long position, long length, Consumer<Deadline> work) {
     var _ =
         call(
             position,
             length,
-            time -> {
+            deadline -> {
               Refusal.forbidUnless(!isReadOnly(), "a snapshot cannot be changed; clone it");
-              work.accept(time);
+              work.accept(deadline);
               return true;
             });
   }
 
-  private <T> T call(long position, long length, Function<Patience, T> work) {
+  private <T> T call(long position, long length, Function<Deadline, T> work) {
     lock.lock();
     try {
       Refusal.require(
           position >= 0 && length >= 0 && length <= size() - position,
           "those bytes lie past the volume's end");
       writes.requireUsable(false);
-      return work.apply(new Patience(patience));
+      return work.apply(new Deadline(timeout));
     } catch (Refusal refusal) {
       throw Failures.of(refusal);
     } finally {

@@ -23,20 +23,20 @@ import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
-/** Committed blocks, and those on their way from the server. Every method needs the disk's lock. */
+/** Caches and fetches committed blocks. The caller of every method must hold the disk's lock. */
 final class ReadCache {
-  /** So that a long read is spread over the readers. */
+  /** This limit spreads a long read over the readers. */
   static final int FETCH_BLOCKS = 512;
 
   private static final int READERS = 2;
 
-  /** Blocks in a row that have been asked for. */
+  /** A request for consecutive blocks. */
   static final class Fetch {
     final long first;
     final byte[][] blocks;
     final CompletableFuture<Boolean> done = new CompletableFuture<>();
 
-    /** Those that were committed anew meanwhile, so that the answer may be the older one. */
+    /** The blocks that were committed again meanwhile, so that the answer may be out of date. */
     private final BitSet stale = new BitSet();
 
     private Fetch(long first, int count) {
@@ -48,7 +48,7 @@ final class ReadCache {
       return first + blocks.length;
     }
 
-    /** Once it is done. Null if it must be asked for again. */
+    /** Returns a block of a finished fetch, or null if it must be fetched again. */
     byte @Nullable [] get(long block) {
       return stale.get((int) (block - first)) ? null : blocks[(int) (block - first)];
     }
@@ -58,17 +58,17 @@ final class ReadCache {
   private final ReentrantLock lock;
   private final Condition asked;
   private final long capacity;
-  private final Duration patience;
+  private final Duration timeout;
   private final LinkedHashMap<Long, byte[]> byLastUse = new LinkedHashMap<>(16, 0.75f, true);
   private final TreeMap<Long, Fetch> fetching = new TreeMap<>();
   private final Deque<Fetch> waiting = new ArrayDeque<>();
-  private volatile Optional<Refusal> trouble = Optional.empty();
+  private volatile Optional<Refusal> lastFailure = Optional.empty();
   private boolean stopped;
 
-  ReadCache(BlockStore store, ReentrantLock lock, long bytes, Duration patience) {
+  ReadCache(BlockStore store, ReentrantLock lock, long bytes, Duration timeout) {
     this.store = store;
     this.lock = lock;
-    this.patience = patience;
+    this.timeout = timeout;
     asked = lock.newCondition();
     capacity = bytes / VolumeLimits.BLOCK_BYTES;
   }
@@ -84,15 +84,15 @@ final class ReadCache {
     asked.signalAll();
   }
 
-  Optional<Refusal> trouble() {
-    return trouble;
+  Optional<Refusal> lastFailure() {
+    return lastFailure;
   }
 
   byte @Nullable [] get(long block) {
     return byLastUse.get(block);
   }
 
-  /** The fetch that has this block. A new one goes on to the end while the blocks are needed. */
+  /** Returns the fetch that has this block. A new fetch takes the needed blocks up to the end. */
   Fetch fetch(long block, long end, LongPredicate isNeeded) {
     Map.Entry<Long, Fetch> before = fetching.floorEntry(block);
     if (before != null && block < before.getValue().end()) {
@@ -113,7 +113,7 @@ final class ReadCache {
     return fetch;
   }
 
-  void follow(Batch committed) {
+  void applyCommit(Batch committed) {
     committed
         .zeros()
         .forEach((first, end) -> {
@@ -140,7 +140,7 @@ final class ReadCache {
     }
   }
 
-  /** Whatever has been asked for meanwhile goes in one request. */
+  /** Serves the waiting fetches, and joins those that have queued up into one request. */
   private void serve() {
     lock.lock();
     try {
@@ -166,7 +166,7 @@ final class ReadCache {
     Optional<RuntimeException> failure = load(together);
     if (together.size() > 1
         && failure.filter(it -> it instanceof Refusal refusal && refusal.isDamage()).isPresent()) {
-      // One bad block must not fail the reads that happened to go with it.
+      // One bad block must not fail the other reads of the same request.
       together.forEach(fetch -> serve(List.of(fetch)));
       return;
     }
@@ -185,16 +185,16 @@ final class ReadCache {
   private Optional<RuntimeException> load(List<Fetch> together) {
     lock.unlock();
     try {
-      var time = new Patience(patience);
+      var deadline = new Deadline(timeout);
       Deque<Run> left =
           together.stream()
               .map(it -> Run.newBuilder().setFirst(it.first).setCount(it.blocks.length).build())
               .collect(Collectors.toCollection(ArrayDeque::new));
       while (!left.isEmpty()) {
         ByteString data =
-            time.retrying(
-                () -> store.read(List.copyOf(left)), failure -> trouble = Optional.of(failure));
-        trouble = Optional.empty();
+            deadline.retrying(
+                () -> store.read(List.copyOf(left)), failure -> lastFailure = Optional.of(failure));
+        lastFailure = Optional.empty();
         for (int at = 0; at < data.size(); ) {
           Fetch fetch = together.get(together.size() - left.size());
           Run run = left.remove();

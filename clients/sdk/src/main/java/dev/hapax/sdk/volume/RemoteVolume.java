@@ -21,10 +21,10 @@ public final class RemoteVolume implements BlockStore {
   private final ByteString writer;
   private final long size;
 
-  /** The latest that this process has seen. The server cannot take it back from there. */
+  /** The latest head that this process has seen. The server cannot roll it back. */
   private volatile VolumeHead head;
 
-  /** After a failure: that write may have been committed, or someone has resized the volume. */
+  /** Set after a failed write, which may have been committed, or may have met a resize. */
   private volatile boolean isInDoubt;
 
   private final AtomicLong attempts = new AtomicLong();
@@ -32,7 +32,7 @@ public final class RemoteVolume implements BlockStore {
   public RemoteVolume(VolumeCalls calls, String name) {
     this.calls = calls;
     keys = calls.keysOf(name);
-    // First, so that a client with the wrong key fences nobody.
+    // The head is read first, so that a client with the wrong key fences nobody.
     writer =
         calls.head(keys, ByteString.EMPTY).getReadOnly()
             ? ByteString.EMPTY
@@ -56,7 +56,7 @@ public final class RemoteVolume implements BlockStore {
     return query(VolumeQuery.newBuilder().addAllRuns(runs)).getData();
   }
 
-  /** One at a time, since each needs a session. */
+  /** Calls run one at a time, because each needs a session. */
   @Override
   public synchronized List<Run> map(Run run) {
     return query(VolumeQuery.newBuilder().addRuns(run).setMap(true)).getMapList();
@@ -107,7 +107,7 @@ public final class RemoteVolume implements BlockStore {
     return answer;
   }
 
-  /** Its blocks must be those that were seen, or those of a later write of this process. */
+  /** Requires the head to be of the write that was seen, or of a later write of this process. */
   private VolumeHead checked(VolumeHead now, VolumeHead seen) {
     boolean same =
         now.getAuthor().equals(seen.getAuthor()) && now.getAttempt() == seen.getAttempt();

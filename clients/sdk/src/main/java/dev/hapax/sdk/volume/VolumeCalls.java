@@ -26,9 +26,9 @@ import java.util.function.Supplier;
 public final class VolumeCalls {
   private static final int BLOCKS_PER_FRAME = Limits.SEALED_BLOCK_BYTES / VolumeLimits.BLOCK_BYTES;
 
-  // A node that loses its power says nothing, and a disk should turn to another soon.
-  private static final Duration QUERY_PATIENCE = Duration.ofSeconds(45);
-  private static final Duration WRITE_PATIENCE = Duration.ofSeconds(90);
+  // Timeouts are short, as a node that loses power is silent and a disk should fail over soon.
+  private static final Duration QUERY_TIMEOUT = Duration.ofSeconds(45);
+  private static final Duration WRITE_TIMEOUT = Duration.ofSeconds(90);
 
   private final Rest rest;
   private final SessionPool sessions;
@@ -42,13 +42,13 @@ public final class VolumeCalls {
     return "/v1/volumes/" + Routes.escape(VolumeLimits.checkedName(name));
   }
 
-  /** With the key that the volume has now. */
+  /** Returns a set with the volume's current key. */
   public KeySet keysOf(String name) {
     KeyRef current = currentKeyOf(name);
     return sessions.keyring().open(Mode.VOLUME, name, List.of(current));
   }
 
-  /** By the host's word. */
+  /** Returns whether the host says that the volume is under the set's current key. */
   public boolean isUnder(KeySet keys) {
     return currentKeyOf(keys.name()).getId().equals(keys.currentId());
   }
@@ -57,13 +57,13 @@ public final class VolumeCalls {
     return KeyJson.refsOf(rest.json("GET", pathOf(name), null)).getFirst();
   }
 
-  /** Returns the writer. */
+  /** Makes this id the volume's writer, which fences any other, and returns the id. */
   public ByteString takeOver(String name, ByteString writer) {
     rest.json("PUT", pathOf(name) + "/writer", Map.of("id", Bytes.hex(writer)));
     return writer;
   }
 
-  /** As it is now. Refused if a writer is given and has been fenced. */
+  /** Returns the current head. It refuses if a writer is given and has been fenced. */
   public VolumeHead head(KeySet volume, ByteString writer) {
     return query(
             volume,
@@ -78,7 +78,7 @@ public final class VolumeCalls {
     return sessions.use(
         volume,
         session -> {
-          session.setPatience(QUERY_PATIENCE);
+          session.setPatience(QUERY_TIMEOUT);
           session.send(
               SessionMessage.newBuilder().setReadVolume(clear),
               ClientMessage.newBuilder()
@@ -88,7 +88,7 @@ public final class VolumeCalls {
         });
   }
 
-  /** The edit is asked for once the blocks have been sent, and may wait for earlier writes. */
+  /** The edit's supplier is called once the blocks are sent, and may wait for earlier writes. */
   public void write(
       KeySet volume,
       SessionMessage.WriteVolume.Builder clear,
@@ -103,7 +103,7 @@ public final class VolumeCalls {
         sessions.use(
             volume,
             session -> {
-              session.setPatience(WRITE_PATIENCE);
+              session.setPatience(WRITE_TIMEOUT);
               session.send(
                   SessionMessage.newBuilder().setWriteVolume(clear),
                   ClientMessage.newBuilder()

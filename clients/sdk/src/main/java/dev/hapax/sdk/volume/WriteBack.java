@@ -14,21 +14,21 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The writes that the server does not have yet, in batches that are committed in order. One that
- * fails is kept and sent again, for as long as that can help. Every method needs the disk's lock.
+ * The writes that the server does not have yet, in batches that are committed in order. A failed
+ * batch is sent again for as long as that can help. Callers must hold the disk's lock.
  */
 final class WriteBack {
-  /** One is committed while the next one's blocks are stored. */
+  /** With two senders, one batch is committed while the next one's blocks are stored. */
   private static final int SENDERS = 2;
 
-  /** With the one that is filling, 48 MiB. */
+  /** The batches, including the one that is filling, take up to 48 MiB. */
   private static final int MAX_BATCHES = SENDERS + 1;
 
   private static final Duration MAX_AGE = Duration.ofSeconds(1);
   private static final Set<Reason> NO_ROOM =
       Set.of(Reason.QUOTA_EXCEEDED, Reason.INSUFFICIENT_STORAGE);
 
-  /** Fenced, removed or revoked. After any other failure the batch may yet get through. */
+  /** The volume was fenced, removed or revoked. After any other failure a retry may succeed. */
   private static final Set<Reason> FINAL =
       Set.of(Reason.CONFLICT, Reason.NOT_FOUND, Reason.UNAUTHENTICATED, Reason.FORBIDDEN);
 
@@ -39,25 +39,23 @@ final class WriteBack {
   private final Consumer<Batch> onCommit;
   private final Consumer<String> notices;
 
-  /**
-   * Oldest first. Batches are numbered from 0, and the first of these is number {@link #committed}.
-   */
+  /** The pending batches, oldest first. The first has the number {@link #committed}. */
   private final List<Batch> batches = new ArrayList<>();
 
   private long committed;
 
-  /** Those below this number take no more writes, and have a sender. */
+  /** Batches below this number take no more writes, and have a sender. */
   private long taken;
 
-  /** Those below this number are waited for. */
+  /** A flush is waiting for the batches below this number. */
   private long due;
 
-  /** Why the oldest batch is not committed yet. */
-  private Optional<Refusal> trouble = Optional.empty();
+  /** The reason why the oldest batch is not committed yet. */
+  private Optional<Refusal> lastFailure = Optional.empty();
 
   private Optional<Refusal> fatal = Optional.empty();
 
-  /** The listener runs under the lock, as the batch leaves. */
+  /** {@code onCommit} runs under the lock, as the batch is removed. */
   WriteBack(
       BlockStore store, ReentrantLock lock, Consumer<Batch> onCommit, Consumer<String> notices) {
     this.store = store;
@@ -74,7 +72,7 @@ final class WriteBack {
     }
   }
 
-  /** Null if no write to it is waiting. */
+  /** Returns the block's pending bytes, or null if there are none. */
   byte @Nullable [] get(long block) {
     for (Batch batch : batches.reversed()) {
       byte[] bytes = batch.get(block);
@@ -85,52 +83,52 @@ final class WriteBack {
     return null;
   }
 
-  /** Oldest first. */
+  /** Returns the runs of all pending batches, oldest first. */
   List<Run> runs() {
     return batches.stream().flatMap(it -> it.runs().stream()).toList();
   }
 
-  /** Returns a batch with room for one more change. It may let go of the lock to wait for one. */
-  Batch withRoom(boolean freesSpace, Patience patience) {
+  /** Returns a batch with room for one more change. It may release the lock to wait for one. */
+  Batch withRoom(boolean freesSpace, Deadline deadline) {
     while (true) {
       requireUsable(!freesSpace);
       if (end() > taken && !batches.getLast().isFull()) {
         return batches.getLast();
       }
-      // Without room on the server, only a trim can get the others moving.
+      // If the server is full, only a trim can unblock the batches, so one more is allowed.
       if (batches.size() < MAX_BATCHES + (lacksRoom() ? 1 : 0)) {
         batches.add(new Batch());
         work.signalAll();
       } else {
         requireUsable(true);
-        patience.await(progress, () -> trouble);
+        deadline.await(progress, () -> lastFailure);
       }
     }
   }
 
-  void flush(Patience patience) {
+  void flush(Deadline deadline) {
     long target = end();
     due = Math.max(due, target);
     work.signalAll();
-    // An earlier refusal may be out of date, so this waits for a verdict of its own.
-    Optional<Refusal> before = trouble;
+    // An earlier refusal may be out of date, so the flush waits for a fresh one.
+    Optional<Refusal> before = lastFailure;
     requireUsable(false);
     for (int refusals = 0; committed < target; ) {
-      patience.await(progress, () -> trouble);
-      refusals += trouble.equals(before) ? 0 : 1;
+      deadline.await(progress, () -> lastFailure);
+      refusals += lastFailure.equals(before) ? 0 : 1;
       requireUsable(refusals > (before.isEmpty() ? 0 : 1));
-      before = trouble;
+      before = lastFailure;
     }
   }
 
   void requireUsable(boolean needsRoom) {
-    Optional<Refusal> cause = fatal.or(() -> trouble.filter(_ -> needsRoom && lacksRoom()));
+    Optional<Refusal> cause = fatal.or(() -> lastFailure.filter(_ -> needsRoom && lacksRoom()));
     if (cause.isPresent()) {
       throw new Refusal(cause.get().reason(), cause.get().getMessage(), cause.get());
     }
   }
 
-  /** Every request fails from now on. */
+  /** Makes every request fail from now on. */
   void stop(Refusal cause) {
     fatal = fatal.or(() -> Optional.of(cause));
     work.signalAll();
@@ -142,7 +140,7 @@ final class WriteBack {
   }
 
   private boolean lacksRoom() {
-    return trouble.filter(it -> NO_ROOM.contains(it.reason())).isPresent();
+    return lastFailure.filter(it -> NO_ROOM.contains(it.reason())).isPresent();
   }
 
   private void send() {
@@ -175,19 +173,19 @@ final class WriteBack {
           batch.isEmpty() ? Optional.empty() : attempt(number, batch, failures);
       awaitTurn(number);
       if (failure.isEmpty() && fatal.isEmpty()) {
-        trouble.ifPresent(_ -> notices.accept("Writes reach the server again."));
-        trouble = Optional.empty();
+        lastFailure.ifPresent(_ -> notices.accept("Writes reach the server again."));
+        lastFailure = Optional.empty();
         onCommit.accept(batches.removeFirst());
         committed++;
         progress.signalAll();
         return;
       }
-      failure.ifPresent(it -> note(it, number));
+      failure.ifPresent(it -> recordFailure(it, number));
     }
   }
 
   private Optional<Refusal> attempt(long number, Batch batch, int failures) {
-    // Later trims go ahead of a batch that has no room. They are sent again in their own turn.
+    // Later trims go ahead of a batch that lacks space. They are sent again in their own turn.
     List<Run> trims = List.of();
     if (lacksRoom() && number == committed) {
       var ahead = new Batch();
@@ -201,7 +199,7 @@ final class WriteBack {
     }
     lock.unlock();
     try {
-      Patience.pauseAfter(failures);
+      Deadline.pauseAfter(failures);
       if (!trims.isEmpty()) {
         store.write(trims, List.of(), () -> {});
       }
@@ -231,7 +229,7 @@ final class WriteBack {
     }
   }
 
-  private void note(Refusal failure, long number) {
+  private void recordFailure(Refusal failure, long number) {
     Reason reason = failure.reason();
     if (FINAL.contains(reason)) {
       if (fatal.isEmpty()) {
@@ -239,10 +237,10 @@ final class WriteBack {
       }
       stop(failure);
     } else if (reason != Reason.OUTDATED && number == committed) {
-      if (trouble.isEmpty()) {
+      if (lastFailure.isEmpty()) {
         notices.accept("Writes wait: " + failure.getMessage());
       }
-      trouble = Optional.of(failure);
+      lastFailure = Optional.of(failure);
       progress.signalAll();
     }
   }

@@ -104,9 +104,9 @@ class ServerTrustTest {
                 owner.owner().getPrivateKey(),
                 inSgx.terms().toBuilder().addWithdrawnBuilds(BUILD)));
     trust.pinAmendments(amended);
-    Pins.learnCluster(other, ClusterPin.newBuilder().setClusterId(inSgx.id()).build());
+    Pins.importCluster(other, ClusterPin.newBuilder().setClusterId(inSgx.id()).build());
 
-    Pins.learnCluster(other, trust.pins().cluster().orElseThrow());
+    Pins.importCluster(other, trust.pins().cluster().orElseThrow());
 
     assertThat(
             new Keystore(other)

@@ -127,7 +127,7 @@ class TenantKeyringTest {
   void aFreshExportOrShareBringsARotationToAnotherMachineAndAStaleOneUndoesNone(
       @TempDir Path others) {
     Keystore own = keyring.keystore();
-    Pins.learnCluster(profile, ClusterPin.newBuilder().setClusterId(CLUSTER).build());
+    Pins.importCluster(profile, ClusterPin.newBuilder().setClusterId(CLUSTER).build());
     keyring.tenant().pins().pin(Bytes.randomId(), Optional.empty());
     KeySet old = keyring.next(Mode.SEALED, "b");
     keyring.pinAlone(old);
@@ -165,7 +165,7 @@ class TenantKeyringTest {
 
   @Test
   void aShareNeitherBlocksRotationNorChangesAPinnedMode() {
-    Pins.learnCluster(profile, ClusterPin.newBuilder().setClusterId(CLUSTER).build());
+    Pins.importCluster(profile, ClusterPin.newBuilder().setClusterId(CLUSTER).build());
     keyring.tenant().pins().pin(Bytes.randomId(), Optional.empty());
     keyring.tenant().pinMode("b", Mode.CLIENT_ENCRYPTED);
     SharedKey share = keyring.share(keyring.next(Mode.SEALED, "b"));

@@ -28,16 +28,15 @@ import java.util.stream.Stream;
 /**
  * One backup, from the choice of its parent to its record in the log.
  *
- * <p>It takes no lock. Its snapshot needs the packs that it has written, and blocks of its parent.
- * A forget says in the log when it is going to delete either, so the run looks there before it adds
+ * <p>A run takes no lock. Its snapshot needs the packs that it wrote, and blocks of its parent. A
+ * forget announces in the log that it will delete either. So the run reads the log before it adds
  * its own record, and starts again if it has to.
  */
 public final class BackupRun {
   private static final int MAX_ATTEMPTS = 3;
 
-  /** Feeds the scanner. */
   private interface Input {
-    void scan(Scanner scanner, Instant time) throws IOException;
+    void scan(SnapshotScanner scanner, Instant time) throws IOException;
   }
 
   private final Repository repository;
@@ -121,7 +120,7 @@ public final class BackupRun {
     }
   }
 
-  /** Empty if a forget has overtaken it. */
+  /** Returns empty if data that the snapshot needs has been forgotten or lost meanwhile. */
   private Optional<BackupResult> attempt(
       Snapshot label, RunJournal journal, boolean isRepeatable, Input input) throws IOException {
     Instant started = Instant.now();
@@ -129,12 +128,12 @@ public final class BackupRun {
     Optional<StoredSnapshot> parent =
         options.isFull()
             ? Optional.empty()
-            : Parents.choose(history, label, /* mayBeOfOthers= */ isRepeatable);
+            : ParentSelector.choose(history, label, /* allowsOtherSources= */ isRepeatable);
     Snapshot parentBody = parent.map(StoredSnapshot::body).orElse(Snapshot.getDefaultInstance());
     Optional<JournalRecord> resumed =
         journal
             .first()
-            .filter(it -> repository.log().isOpen(it.getRun(), stateOf(it), history.state()));
+            .filter(it -> repository.log().isRunOpen(it.getRun(), stateOf(it), history.state()));
     ByteString run =
         resumed.map(JournalRecord::getRun).orElseGet(() -> Bytes.random(PackFormat.RUN_BYTES));
     PackWriter.Store store =
@@ -148,7 +147,7 @@ public final class BackupRun {
             new BlockWriter(
                 new Packs(repository.bucket()), parentBody.getRoot().getContent(), run, store);
         var scanner =
-            new Scanner(
+            new SnapshotScanner(
                 blocks,
                 parentBody,
                 parentBody.getHost().equals(host),
@@ -158,7 +157,7 @@ public final class BackupRun {
         repository.notices().accept("Going on with an interrupted backup.");
         journal.resume(block -> {
           if (block.getPack().startsWith(run)) {
-            blocks.offer(block);
+            blocks.addToIndex(block);
           }
         });
       } else {
@@ -196,7 +195,7 @@ public final class BackupRun {
     for (int race = 0; race < Repository.MAX_RACES; race++) {
       History history = repository.history();
       var packs = new Packs(repository.bucket());
-      if (!repository.log().isOpen(body.getRun(), began, history.state())
+      if (!repository.log().isRunOpen(body.getRun(), began, history.state())
           || (needsParent && !history.isActive(parent.orElseThrow()))
           || !packs.ids().containsAll(usedPacks)) {
         return Optional.empty();

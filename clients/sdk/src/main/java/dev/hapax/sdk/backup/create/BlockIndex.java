@@ -11,18 +11,16 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * Finds stored blocks by the first 16 bytes of their hashes. Once it is full, new blocks push out
- * old ones, which then only get sent again.
+ * Finds stored blocks by the first 16 bytes of their hashes. Once the index is full, new blocks
+ * evict old ones. That is safe, because an evicted block is only uploaded again.
  */
 final class BlockIndex {
-  /** 48 MiB, for about two million files or a terabyte of large ones. */
+  /** The slots take 48 MiB, enough for about two million files or a terabyte of large ones. */
   private static final int MAX_SLOTS = 1 << 21;
 
   private static final int MAX_PROBES = 64;
 
-  /**
-   * A slot has the hash, and then the pack's number from 1 above the offset, or 0 if it is free.
-   */
+  /** A slot has two words of hash, then the pack's number and the offset, or 0 if it is free. */
   private static final int WORDS = 3;
 
   private final List<ByteString> packs = new ArrayList<>();
@@ -35,17 +33,17 @@ final class BlockIndex {
     if (at < 0 || slots[at + 2] == 0) {
       return Optional.empty();
     }
-    long place = slots[at + 2];
+    long location = slots[at + 2];
     return Optional.of(
         Block.newBuilder()
-            .setPack(packs.get((int) (place >>> Integer.SIZE) - 1))
-            .setOffset((int) place)
+            .setPack(packs.get((int) (location >>> Integer.SIZE) - 1))
+            .setOffset((int) location)
             .setLength(length)
             .setHash(hash)
             .build());
   }
 
-  /** It replaces another place of the same bytes. */
+  /** Adds the block, and replaces any other location of the same bytes. */
   void add(Block block) {
     if (block.getHash().size() < 2 * Long.BYTES) {
       return;
@@ -63,7 +61,7 @@ final class BlockIndex {
         (long) number << Integer.SIZE | Integer.toUnsignedLong(block.getOffset()));
   }
 
-  private void put(long first, long second, long place) {
+  private void put(long first, long second, long location) {
     int at = slotFor(first, second);
     while (at < 0 && slots.length < WORDS * MAX_SLOTS) {
       grow();
@@ -72,10 +70,10 @@ final class BlockIndex {
     at = at < 0 ? slotAt(first) : at;
     slots[at] = first;
     slots[at + 1] = second;
-    slots[at + 2] = place;
+    slots[at + 2] = location;
   }
 
-  /** The one that has this hash, or else a free one, or else -1. */
+  /** Returns the slot that has this hash, or else a free slot, or else -1. */
   private int slotFor(long first, long second) {
     for (int probe = 0; probe < MAX_PROBES; probe++) {
       int at = slotAt(first + probe);

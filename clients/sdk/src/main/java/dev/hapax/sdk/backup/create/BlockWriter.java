@@ -16,13 +16,9 @@ import java.util.Deque;
 import java.util.HashSet;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Gives each block a place: one that this run or its parent snapshot has for those bytes, or a new
- * one.
- */
+/** Stores blocks, unless this run or its parent snapshot has stored the same bytes already. */
 final class BlockWriter implements AutoCloseable {
   private static final int SMALL_BLOCK_BYTES = 64 * 1024;
   private static final int NEAR_BYTES = 4 << 20;
@@ -36,22 +32,22 @@ final class BlockWriter implements AutoCloseable {
   private final Node parent;
   private final PackWriter content;
   private final PackWriter nodes;
-  private boolean knowsParent;
+  private boolean isParentIndexed;
 
-  /** Most files lie in the same pack as the one before. */
+  /** The last pack is cached, because most files lie in the same pack as the file before. */
   private @Nullable ByteString lastUsed;
 
-  /** Without a parent, its root is an empty node. */
+  /** If there is no parent snapshot, {@code parent} is an empty node. */
   BlockWriter(Packs packs, Node parent, ByteString run, PackWriter.Store store) {
     this.packs = packs;
     this.parent = parent;
-    // A folder that has not changed gives the very node that has just been read.
+    // Nodes are indexed as they are read, because an unchanged folder yields the same node.
     trees = new Trees(new PackReader(packs), index::add);
     content = new PackWriter(PackFormat.CONTENT, run, store);
     nodes = new PackWriter(PackFormat.NODES, run, store);
   }
 
-  /** For reading the parent. */
+  /** Returns the reader for the parent's tree. */
   Trees trees() {
     return trees;
   }
@@ -60,47 +56,47 @@ final class BlockWriter implements AutoCloseable {
     return usedPacks;
   }
 
-  /** For a block that is stored already, and may turn up. One whose pack has been lost is not. */
-  void offer(Block block) {
+  /** Makes a stored block available for reuse, unless its pack has been lost. */
+  void addToIndex(Block block) {
     if (packs.contains(block.getPack())) {
       index.add(block);
     }
   }
 
-  /** For all of a small file. The old content is that of the parent's file of the same path. */
+  /** Adds a whole small file. {@code old} is the parent's content for the same path. */
   Block addSmallFile(byte[] bytes, ByteString hash, Node old) {
     for (Block block : old.getBlocksList()) {
       if (block.getHash().equals(hash)
           && block.getLength() == bytes.length
-          && use(block.getPack())) {
+          && usePack(block.getPack())) {
         return block;
       }
     }
-    return used(
+    return markUsed(
         find(hash, bytes.length)
             .filter(this::isWorthSharing)
             .orElseGet(() -> add(content, bytes, 0, bytes.length, hash)));
   }
 
-  /** For a piece of any other file. */
-  Block addPiece(byte[] bytes, int offset, int length) {
+  /** Adds one block of a file that is not small. */
+  Block addBlock(byte[] bytes, int offset, int length) {
     ByteString hash = Hashes.of(bytes, offset, length);
-    return used(find(hash, length).orElseGet(() -> add(content, bytes, offset, length, hash)));
+    return markUsed(find(hash, length).orElseGet(() -> add(content, bytes, offset, length, hash)));
   }
 
   private Optional<Block> find(ByteString hash, int length) {
-    if (!knowsParent && index.find(hash, length).isEmpty()) {
-      // Only now, since a night without changes needs none of it. The file may have been moved.
-      knowsParent = true;
-      offerAll(parent);
+    if (!isParentIndexed && index.find(hash, length).isEmpty()) {
+      // The file may have moved. The parent is indexed only now, as unchanged files need no
+      // index.
+      isParentIndexed = true;
+      addAllToIndex(parent);
     }
     return index.find(hash, length);
   }
 
   /**
-   * A restore needs a request of its own for a block that lies far from its neighbours. So a small
-   * file is sent again, unless the ones before it were found near that place too, as in a folder
-   * that was moved.
+   * A restore needs a separate request for a block that lies far from its neighbours. So a small
+   * file is uploaded again, unless the preceding files were found nearby, as in a moved folder.
    */
   private boolean isWorthSharing(Block found) {
     boolean isNear =
@@ -117,28 +113,25 @@ final class BlockWriter implements AutoCloseable {
   Block addNode(Node node) {
     byte[] bytes = Format.BACKUP_NODE.encode(node);
     ByteString hash = Hashes.of(bytes, 0, bytes.length);
-    return used(
+    return markUsed(
         index.find(hash, bytes.length).orElseGet(() -> add(nodes, bytes, 0, bytes.length, hash)));
   }
 
-  /** Takes over all blocks of a file of the parent. Returns false if any of them has been lost. */
-  boolean inherit(Node file) {
+  /** Reuses all blocks of a file of the parent. Returns false if any of them has been lost. */
+  boolean reuseBlocksOf(Node file) {
     if (file.getChildrenCount() == 0) {
       for (Block block : file.getBlocksList()) {
-        if (!Trees.isHole(block) && !use(block.getPack())) {
+        if (!Trees.isHole(block) && !usePack(block.getPack())) {
           return false;
         }
       }
       return true;
     }
-    var isWhole = new AtomicBoolean(true);
-    new BlockWalk(trees, (block, _) -> isWhole.compareAndSet(true, use(block.getPack())))
-        .walk(file, _ -> isWhole.set(false));
-    return isWhole.get();
+    return BlockWalk.allMatch(trees, file, block -> usePack(block.getPack()));
   }
 
-  /** Returns false if the pack has been lost. */
-  private boolean use(ByteString pack) {
+  /** Records that the snapshot needs the pack. Returns false if the pack has been lost. */
+  private boolean usePack(ByteString pack) {
     if (!pack.equals(lastUsed)) {
       if (!packs.contains(pack)) {
         return false;
@@ -149,19 +142,19 @@ final class BlockWriter implements AutoCloseable {
     return true;
   }
 
-  /** Offers the blocks of all files under a node of the parent. */
-  void offerAll(Node node) {
+  /** Makes the blocks of all files under a node of the parent available for reuse. */
+  void addAllToIndex(Node node) {
     new BlockWalk(
             trees,
             (block, format) -> {
               if (format == PackFormat.CONTENT) {
-                offer(block);
+                addToIndex(block);
               }
             })
         .walk(node, _ -> {});
   }
 
-  /** Returns the bytes of the new packs, once they are stored. */
+  /** Waits until the new packs are stored, and returns their total size. */
   long finish() {
     nodes.flush();
     return content.finish() + nodes.finish();
@@ -180,7 +173,7 @@ final class BlockWriter implements AutoCloseable {
     return added;
   }
 
-  private Block used(Block block) {
+  private Block markUsed(Block block) {
     usedPacks.add(block.getPack());
     return block;
   }

@@ -11,7 +11,7 @@ import java.io.InputStream;
 import java.time.Instant;
 import java.util.List;
 
-/** What a command prints, as the one file of a snapshot. */
+/** A command's standard output, as the only file of a snapshot. */
 final class CommandOutput {
   private final List<String> names;
   private final ProcessBuilder command;
@@ -36,8 +36,8 @@ final class CommandOutput {
     return "/" + String.join("/", names);
   }
 
-  /** Throws unless the command exits with 0. */
-  void scan(Scanner scanner, Instant time) throws IOException {
+  /** Runs the command, and throws unless it exits with 0. */
+  void scan(SnapshotScanner scanner, Instant time) throws IOException {
     if (command.redirectError().equals(ProcessBuilder.Redirect.PIPE)) {
       // Nobody would read that pipe, and the command would stop once it is full.
       command.redirectError(ProcessBuilder.Redirect.INHERIT);
@@ -45,10 +45,10 @@ final class CommandOutput {
     Process process = command.start();
     try (InputStream output = process.getInputStream()) {
       process.getOutputStream().close();
-      scanner.enterImaginary(ByteString.EMPTY);
+      scanner.enterSynthetic(ByteString.EMPTY);
       names
           .subList(0, names.size() - 1)
-          .forEach(it -> scanner.enterImaginary(ByteString.copyFromUtf8(it)));
+          .forEach(it -> scanner.enterSynthetic(ByteString.copyFromUtf8(it)));
       scanner.addStream(ByteString.copyFromUtf8(names.getLast()), output, time);
       int status = process.onExit().join().exitValue();
       if (status != 0) {

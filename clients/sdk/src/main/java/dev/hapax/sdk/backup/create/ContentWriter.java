@@ -17,20 +17,20 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads a file or a stream, and cuts it into blocks. */
 final class ContentWriter {
-  /** A block would cost more than such a file. */
+  /** A file of up to this size is stored in its entry, because a block would cost more. */
   private static final int MAX_BYTES_IN_ENTRY = 256;
 
   private static final int MIN_BLOCK_BYTES = 256 * 1024;
 
-  /** It ends a block after another 256 KiB on average. */
+  /** This mask ends a block 256 KiB past the minimum, on average. */
   private static final long MASK = -1L << (Long.SIZE - 18);
 
-  /** The same for everyone, so that all tenants' blocks match. No host sees where they end. */
+  /** All tenants share a gear table, so their blocks match. No host sees where a block ends. */
   private static final FastCdc CUTTER =
       new FastCdc(
           Key.of(Bytes.wrap(new byte[Key.BYTES])).expand(FastCdc.SECRET_BYTES, "backup gear"));
 
-  /** Returns 0 at the end. */
+  /** A source of bytes, which returns 0 at its end. */
   private interface Source {
     int read(int offset, int most, long position) throws IOException;
   }
@@ -44,7 +44,7 @@ final class ContentWriter {
     this.progress = progress;
   }
 
-  /** Whether it is one block at most, and can be read into memory. */
+  /** Returns whether the file is at most one block, and so can be read into memory. */
   static boolean isSmall(FileStatus status) {
     return status.size() <= MIN_BLOCK_BYTES && !mayHaveHoles(status);
   }
@@ -53,7 +53,7 @@ final class ContentWriter {
     return status.blocks() * 512 < status.size();
   }
 
-  /** For a small file, with what the parent has under its path. */
+  /** Writes a small file. {@code old} is the parent's content for the same path. */
   void write(byte[] bytes, ByteString hash, Entry.Builder entry, Node old) {
     entry.setSize(bytes.length);
     progress.accept(bytes.length);
@@ -64,7 +64,7 @@ final class ContentWriter {
     }
   }
 
-  /** It reads no more than the size that the file had, since a log may grow faster than that. */
+  /** Reads only up to the size in the status, because a log may grow faster than it is read. */
   void write(Descriptor file, FileStatus status, Entry.Builder entry) throws IOException {
     Source source = (offset, most, position) -> file.read(buffer, offset, most, position);
     long size = status.size();
@@ -111,10 +111,7 @@ final class ContentWriter {
     }
   }
 
-  /**
-   * Returns how far it got. If the range is all of a file, its entry is given, and takes a tiny
-   * one.
-   */
+  /** Returns the position reached. {@code whole} is the entry if the range is the whole file. */
   private long cut(
       Source source, long from, long to, TreeBuilder list, Entry.@Nullable Builder whole)
       throws IOException {
@@ -145,7 +142,7 @@ final class ContentWriter {
                 Math.min(filled - at, PackFormat.MAX_BLOCK_BYTES),
                 MIN_BLOCK_BYTES,
                 MASK);
-        list.add(blocks.addPiece(buffer, at, length));
+        list.add(blocks.addBlock(buffer, at, length));
         at += length;
       }
       filled -= at;

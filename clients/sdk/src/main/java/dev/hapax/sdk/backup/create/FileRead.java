@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads one regular file that the walk has opened, and notices if it changes meanwhile. */
 final class FileRead implements ReadAhead.Read {
-  /** Gets the entry unless the file could not be read, and the problem if there is one. */
+  /** Receives the entry unless the file could not be read, and the problem if there is one. */
   interface Outcome {
     void accept(Entry.@Nullable Builder entry, @Nullable IOException problem);
   }
@@ -29,9 +29,7 @@ final class FileRead implements ReadAhead.Read {
   private @Nullable IOException problem;
   private boolean isClosed;
 
-  /**
-   * The status is that of the open file, and the old content what the parent has under its path.
-   */
+  /** {@code before} is the open file's status. {@code old} is the parent's content for its path. */
   FileRead(
       Descriptor file,
       FileStatus before,
@@ -82,7 +80,7 @@ final class FileRead implements ReadAhead.Read {
       try {
         file.close();
       } catch (IOException e) {
-        // It has only been read, so nothing is lost.
+        // The file has only been read, so nothing is lost.
       }
     }
   }
@@ -101,7 +99,7 @@ final class FileRead implements ReadAhead.Read {
 
   private void finish(long size) {
     try {
-      Entries.addAttributes(entry, file);
+      EntryFactory.addAttributes(entry, file);
       FileStatus after = file.status();
       if (size != after.size()
           || !after.changed().equals(before.changed())
@@ -110,7 +108,7 @@ final class FileRead implements ReadAhead.Read {
             "it changed while it was being read, so its copy may not be consistent");
       }
     } catch (IOException e) {
-      // Without that time, the next backup reads it again.
+      // Without its change time, the next backup reads the file again.
       entry.clearChanged();
       problem = e;
     }

@@ -15,7 +15,7 @@ import java.util.concurrent.Executors;
 
 /** Gathers blocks into packs, and stores each in the background once it is full. */
 final class PackWriter implements AutoCloseable {
-  /** A pack stays in memory until it is stored, so that its upload can be tried again. */
+  /** Uploads are few, because each keeps its pack in memory for a retry. */
   private static final int MAX_UPLOADS = 3;
 
   interface Store {
@@ -62,7 +62,7 @@ final class PackWriter implements AutoCloseable {
     return blocks.getLast();
   }
 
-  /** Starts the upload of what it has gathered. */
+  /** Starts to upload the current pack. */
   void flush() {
     if (length == 0) {
       return;
@@ -84,7 +84,7 @@ final class PackWriter implements AutoCloseable {
     length = 0;
   }
 
-  /** Returns the bytes of all its packs, once they are stored. */
+  /** Waits until all packs are stored, and returns their total size. */
   long finish() {
     flush();
     while (!uploads.isEmpty()) {
@@ -93,7 +93,7 @@ final class PackWriter implements AutoCloseable {
     return writtenBytes;
   }
 
-  /** Uploads that have begun go on, since the next run can use them. */
+  /** Waits for the uploads that have begun, because the next run can use their packs. */
   @Override
   public void close() {
     uploads.forEach(upload -> upload.cancel(false));

@@ -10,25 +10,25 @@ import java.util.concurrent.Executors;
 import java.util.stream.Stream;
 
 /**
- * Runs a walk's steps in their order on its own thread, but somewhat later. Meanwhile other threads
- * read the small files, which keeps a disk and the other cores busy.
+ * Runs a walk's steps in order on the walk's thread, but with a delay. Meanwhile other threads read
+ * the small files, which keeps the disk and the other cores busy.
  */
 final class ReadAhead implements AutoCloseable {
   private static final int THREADS = 4;
 
-  /** Handing over each file alone would cost more than reading it. */
+  /** Steps are batched, because handing one file to a thread costs more than reading it. */
   private static final int MAX_BATCH_STEPS = 64;
 
   private static final int MAX_BATCH_BYTES = 1 << 20;
 
-  /** Each step may keep a file open. */
+  /** Batches are limited, because each step may keep a file open. */
   private static final int MAX_BATCHES = 2 * THREADS;
 
-  /** A step with a part for another thread. That part keeps its failures for the rest to report. */
+  /** A step whose {@code prepare} runs on another thread. Only {@code run} reports failures. */
   interface Read extends Runnable {
     void prepare();
 
-    /** Frees what it holds, if the walk has failed. It may have run or not. */
+    /** Frees the step's resources after the walk has failed, whether or not the step has run. */
     void cancel();
   }
 

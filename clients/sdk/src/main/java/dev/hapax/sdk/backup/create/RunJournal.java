@@ -19,8 +19,8 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A local file that lists the packs that a run has stored, so that the next one need not send them
- * again. It is not synced, since losing it only costs time.
+ * A local file that lists the packs that a run has stored, so that the next run need not upload
+ * them again. The file is not synced, because losing it only costs time.
  */
 final class RunJournal implements AutoCloseable {
   private static final int CHECK_BYTES = 32;
@@ -28,7 +28,7 @@ final class RunJournal implements AutoCloseable {
 
   private final Consumer<String> notices;
 
-  /** Null if there can be none. */
+  /** The file is null if this run keeps no journal. */
   private final @Nullable LockedFile file;
 
   private boolean hasPacks;
@@ -47,7 +47,7 @@ final class RunJournal implements AutoCloseable {
     return new RunJournal(null, _ -> {});
   }
 
-  /** If a backup with the same name is running, this one goes without. */
+  /** Opens the journal. If a backup with the same name is running, this run keeps no journal. */
   static RunJournal open(Path profile, List<String> name, Consumer<String> notices) {
     ByteString hash = Bytes.sha256(ByteString.copyFromUtf8(String.join("\0", name)));
     try {
@@ -61,14 +61,12 @@ final class RunJournal implements AutoCloseable {
     }
   }
 
-  /** The record that names the run, if there is one. */
+  /** Returns the record that names the run, if there is one. */
   Optional<JournalRecord> first() {
     return recordAt(0);
   }
 
-  /**
-   * Hands over the blocks of each stored pack, and cuts off a record that was only partly written.
-   */
+  /** Passes on the blocks of each stored pack, and truncates a partly written last record. */
   void resume(Consumer<Block> stored) {
     long position = 0;
     for (var record = recordAt(0); record.isPresent(); record = recordAt(position)) {
@@ -92,7 +90,7 @@ final class RunJournal implements AutoCloseable {
     hasPacks = true;
   }
 
-  /** For a run that has made its snapshot. */
+  /** Has {@link #close} delete the journal, because the run has made its snapshot. */
   synchronized void discard() {
     hasPacks = false;
   }
@@ -139,7 +137,7 @@ final class RunJournal implements AutoCloseable {
     void apply(FileChannel channel) throws IOException;
   }
 
-  /** A full disk is a good reason for a backup, and must not stop it. */
+  /** Only warns of a failure, because a full disk must not stop a backup. */
   private void change(Change change) {
     if (file != null && !isBroken) {
       try {

@@ -10,13 +10,13 @@ import java.io.IOException;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
-/** Adds up the sizes of the files beside a backup, for its progress bar. */
+/** Adds up the sizes of the files while a backup runs, for its progress bar. */
 final class SizeEstimate implements SourceWalk.Visitor {
   private long bytes;
 
   private SizeEstimate() {}
 
-  /** Interrupting the thread ends it. */
+  /** Starts the estimate. Interrupting the returned thread ends it. */
   static Thread start(
       Sources sources, BackupOptions options, Path journals, BackupListener listener) {
     return Thread.ofPlatform()
@@ -41,7 +41,7 @@ final class SizeEstimate implements SourceWalk.Visitor {
   public void enter(SourceFile source, @Nullable Descriptor folder) {}
 
   @Override
-  public void enterImaginary(ByteString name) {}
+  public void enterSynthetic(ByteString name) {}
 
   @Override
   public void leave() {}

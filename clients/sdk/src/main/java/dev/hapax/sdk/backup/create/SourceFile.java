@@ -7,14 +7,14 @@ import dev.hapax.sdk.backup.tree.TreePath;
 import java.io.IOException;
 
 /**
- * What a walk has come upon. It can be opened only while it is being visited.
+ * A file or folder that a walk has found. It can be opened only while it is being visited.
  *
- * @param name in the snapshot
- * @param lookup its name in that folder, or a path that the user has given
+ * @param name its name in the snapshot
+ * @param lookup its name in {@code folder}, or a path that the user has given
  */
 record SourceFile(
     ByteString name,
-    TreePath shown,
+    TreePath displayPath,
     Descriptor folder,
     byte[] lookup,
     boolean follows,
@@ -27,7 +27,7 @@ record SourceFile(
     return folder.openFolder(lookup, follows);
   }
 
-  Descriptor pin() throws IOException {
-    return folder.pin(lookup);
+  Descriptor openPath() throws IOException {
+    return folder.openPath(lookup);
   }
 }

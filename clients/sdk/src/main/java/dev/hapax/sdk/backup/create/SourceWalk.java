@@ -37,8 +37,8 @@ final class SourceWalk {
       "Signature: 8a477f597d28d172789f06886806bc55".getBytes(US_ASCII);
 
   /**
-   * proc, sysfs, devpts, cgroup, cgroup2, debugfs, tracefs and securityfs. Their files are the
-   * kernel's state, and some never end.
+   * The types of proc, sysfs, devpts, cgroup, cgroup2, debugfs, tracefs and securityfs. Their files
+   * are the kernel's state, and some never end.
    */
   private static final Set<Long> KERNEL_FILE_SYSTEMS =
       Set.of(
@@ -52,23 +52,23 @@ final class SourceWalk {
           0x73636673L);
 
   interface Visitor {
-    /** The folder is null if the walk passes it without reading it. */
+    /** Enters a folder. The descriptor is null if the walk does not list the folder. */
     void enter(SourceFile source, @Nullable Descriptor folder);
 
-    /** For a folder of a logical path, which does not exist here. */
-    void enterImaginary(ByteString name);
+    /** Enters a folder of a logical path, which does not exist on this machine. */
+    void enterSynthetic(ByteString name);
 
     void leave();
 
-    /** For anything but a folder. */
+    /** Visits anything but a folder. */
     void visit(SourceFile source) throws IOException;
 
     void problem(TreePath path, IOException cause);
   }
 
-  /** A folder that is being walked. It lacks a descriptor if only named paths are wanted of it. */
+  /** A folder that is being walked. It has no descriptor if only named paths in it are wanted. */
   private record Level(
-      TreePath shown,
+      TreePath displayPath,
       @Nullable Descriptor folder,
       long device,
       Iterator<byte[]> names,
@@ -80,13 +80,13 @@ final class SourceWalk {
   private final FileStatus.@Nullable Identity journals;
   private final Visitor visitor;
 
-  /** A tree may be deeper than a thread's stack. */
+  /** The walk keeps its own stack, because a tree may be deeper than a thread's. */
   private final Deque<Level> levels = new ArrayDeque<>();
 
   private @Nullable IOException firstNamedFailure;
   private boolean hasReadNamed;
 
-  /** It leaves out the folder of the journals, which change as it goes. */
+  /** The walk skips the journals' folder, whose files change during a backup. */
   SourceWalk(BackupOptions options, Path journals, Visitor visitor) throws IOException {
     this.journals =
         Files.isDirectory(journals)
@@ -99,10 +99,10 @@ final class SourceWalk {
     absoluteExcludes = Patterns.of(options.excludes(), /* absolute= */ true);
   }
 
-  /** It throws if none of the named paths can be opened. */
+  /** Walks the paths, and throws if none of the named paths can be opened. */
   void walk(Sources root) throws IOException {
     try {
-      place(root, ByteString.EMPTY, Patterns.of(options.excludes(), /* absolute= */ false));
+      visitNamed(root, ByteString.EMPTY, Patterns.of(options.excludes(), /* absolute= */ false));
       while (!levels.isEmpty()) {
         if (Thread.interrupted()) {
           throw new InterruptedIOException("the backup was interrupted");
@@ -127,80 +127,81 @@ final class SourceWalk {
 
   private void step(Level level, byte[] lookup) throws IOException {
     ByteString name = Bytes.wrap(lookup);
-    Patterns own = level.excludes().after(name);
+    Patterns excludes = level.excludes().after(name);
     Sources sources = level.sources() == null ? null : level.sources().children().get(name);
-    TreePath shown = level.shown().resolve(name);
+    TreePath displayPath = level.displayPath().resolve(name);
     try {
       if (level.folder() == null || (sources != null && sources.named() != null)) {
-        place(requireNonNull(sources), name, own);
+        visitNamed(requireNonNull(sources), name, excludes);
         return;
       }
       FileStatus status = level.folder().statusOf(lookup, /* follows= */ false);
       boolean isFolder = status.identity().isFolder();
       boolean isExcluded =
-          own.matches(isFolder, false) || (isFolder && status.identity().equals(journals));
+          excludes.matches(isFolder, false) || (isFolder && status.identity().equals(journals));
       var source =
-          new SourceFile(name, shown, level.folder(), lookup, /* follows= */ false, status);
+          new SourceFile(name, displayPath, level.folder(), lookup, /* follows= */ false, status);
       if (sources != null && !isFolder) {
         throw Refusal.invalid(
             "one of the paths leads through the link "
-                + shown
+                + displayPath
                 + ", which another one holds; give its real path");
       } else if (sources != null && isExcluded) {
-        place(sources, name, own);
+        visitNamed(sources, name, excludes);
       } else if (!isExcluded && isFolder) {
-        enter(source, level.device(), own, sources);
+        enter(source, level.device(), excludes, sources);
       } else if (!isExcluded) {
         visitor.visit(source);
       }
     } catch (IOException e) {
       if (sources != null) {
         firstNamedFailure = Objects.requireNonNullElse(firstNamedFailure, e);
-        visitor.problem(shownOf(requireNonNull(sources.path())), e);
+        visitor.problem(displayPathOf(requireNonNull(sources.path())), e);
       } else if (!(e instanceof ErrnoException known && known.errno() == ErrnoException.ENOENT)) {
-        // A file that has been removed since the listing is rightly missing.
-        visitor.problem(shown, e);
+        // A file that was removed after the listing (ENOENT) is not a problem.
+        visitor.problem(displayPath, e);
       }
     }
   }
 
-  /** The names below the root get a slash before them anyway. */
-  private static TreePath shownOf(Path path) {
+  /** Maps "/" to an empty name, because the names below it get a slash before them anyway. */
+  private static TreePath displayPathOf(Path path) {
     return TreePath.ROOT.resolve(
         path.getNameCount() == 0 ? ByteString.EMPTY : Bytes.wrap(FileNames.bytesOf(path)));
   }
 
-  /** For a path that was named, or a folder on the way to one. No exclude applies to those. */
-  private void place(Sources sources, ByteString name, Patterns own) throws IOException {
+  /** Visits a named path, or a folder on the way to one. No exclude applies to either. */
+  private void visitNamed(Sources sources, ByteString name, Patterns excludes) throws IOException {
     Path path = sources.path();
     if (path == null) {
-      visitor.enterImaginary(name);
-      push(TreePath.ROOT, null, 0, List.of(), own, sources);
+      visitor.enterSynthetic(name);
+      push(TreePath.ROOT, null, 0, List.of(), excludes, sources);
       return;
     }
     byte[] lookup = FileNames.bytesOf(path);
-    TreePath shown = shownOf(path);
+    TreePath displayPath = displayPathOf(path);
     FileStatus status = Descriptor.WORKING_FOLDER.statusOf(lookup, sources.follows());
     var source =
-        new SourceFile(name, shown, Descriptor.WORKING_FOLDER, lookup, sources.follows(), status);
+        new SourceFile(
+            name, displayPath, Descriptor.WORKING_FOLDER, lookup, sources.follows(), status);
     Sources.Named named = sources.named();
     if (named == null) {
       visitor.enter(source, null);
-      push(shown, null, 0, List.of(), own, sources);
+      push(displayPath, null, 0, List.of(), excludes, sources);
     } else if (status.identity().isFolder()) {
       Patterns byLogicalPath = absoluteExcludes;
       for (ByteString each : Sources.namesOf(named.logical())) {
         byLogicalPath = byLogicalPath.after(each);
       }
       Descriptor folder = source.openFolder();
-      list(source, folder, folder::names, own.or(byLogicalPath), sources);
+      list(source, folder, folder::names, excludes.or(byLogicalPath), sources);
       hasReadNamed = true;
     } else {
       Refusal.require(
           sources.children().isEmpty(),
           "one of the paths leads through " + path + ", which is named too and is no folder");
       if (status.identity().isLink() && !Files.exists(path)) {
-        // It may lead to a disk that is not mounted.
+        // The link may lead to a disk that is not mounted.
         visitor.visit(source);
         throw new IOException(path + " is a link that leads nowhere");
       }
@@ -209,11 +210,12 @@ final class SourceWalk {
     }
   }
 
-  private void enter(SourceFile source, long parentDevice, Patterns own, @Nullable Sources sources)
+  private void enter(
+      SourceFile source, long parentDevice, Patterns excludes, @Nullable Sources sources)
       throws IOException {
     boolean isMountPoint = source.status().identity().device() != parentDevice;
     if (isMountPoint && options.oneFileSystem()) {
-      enterAsEmpty(source, own, sources);
+      enterAsEmpty(source, excludes, sources);
       return;
     }
     Descriptor folder;
@@ -221,8 +223,8 @@ final class SourceWalk {
       folder = source.openFolder();
     } catch (ErrnoException e) {
       if (e.errno() != ErrnoException.ENOENT) {
-        enterAsEmpty(source, own, sources);
-        visitor.problem(source.shown(), e);
+        enterAsEmpty(source, excludes, sources);
+        visitor.problem(source.displayPath(), e);
       }
       return;
     }
@@ -233,13 +235,13 @@ final class SourceWalk {
             isMountPoint && KERNEL_FILE_SYSTEMS.contains(folder.fileSystemType())
                 ? List.of()
                 : namesUnlessCache(folder),
-        own,
+        excludes,
         sources);
   }
 
-  private void enterAsEmpty(SourceFile source, Patterns own, @Nullable Sources sources) {
+  private void enterAsEmpty(SourceFile source, Patterns excludes, @Nullable Sources sources) {
     visitor.enter(source, null);
-    push(source.shown(), null, 0, List.of(), own, sources);
+    push(source.displayPath(), null, 0, List.of(), excludes, sources);
   }
 
   private interface Listing {
@@ -250,24 +252,24 @@ final class SourceWalk {
       SourceFile source,
       Descriptor folder,
       Listing listing,
-      Patterns own,
+      Patterns excludes,
       @Nullable Sources sources)
       throws IOException {
     List<byte[]> names;
     FileStatus status;
     try {
-      // Opening it may have mounted a file system there.
+      // Opening the folder may have mounted a file system there.
       status = folder.status();
       names = listing.names();
     } catch (IOException e) {
       folder.close();
       throw e;
     }
-    push(source.shown(), folder, status.identity().device(), names, own, sources);
+    push(source.displayPath(), folder, status.identity().device(), names, excludes, sources);
     visitor.enter(
         new SourceFile(
             source.name(),
-            source.shown(),
+            source.displayPath(),
             source.folder(),
             source.lookup(),
             source.follows(),
@@ -275,7 +277,7 @@ final class SourceWalk {
         folder);
   }
 
-  /** A cache keeps its tag, so that it is still known as one after a restore. */
+  /** Lists only the tag of a cache, so that the folder is still marked after a restore. */
   private List<byte[]> namesUnlessCache(Descriptor folder) throws IOException {
     List<byte[]> names = folder.names();
     boolean isCache =
@@ -296,17 +298,17 @@ final class SourceWalk {
         return Arrays.equals(start, CACHE_SIGNATURE);
       }
     } catch (IOException e) {
-      // The walk comes to the tag too, and names it then.
+      // The walk also visits the tag, and reports the problem then.
       return false;
     }
   }
 
   private void push(
-      TreePath shown,
+      TreePath displayPath,
       @Nullable Descriptor folder,
       long device,
       List<byte[]> names,
-      Patterns own,
+      Patterns excludes,
       @Nullable Sources sources) {
     Collection<byte[]> all = names;
     if (sources != null && !sources.children().isEmpty()) {
@@ -315,7 +317,7 @@ final class SourceWalk {
       sources.children().keySet().forEach(name -> joined.add(name.toByteArray()));
       all = joined;
     }
-    levels.push(new Level(shown, folder, device, all.iterator(), own, sources));
+    levels.push(new Level(displayPath, folder, device, all.iterator(), excludes, sources));
   }
 
   private void closeLevel() throws IOException {

@@ -27,17 +27,17 @@ import org.jspecify.annotations.Nullable;
  */
 final class Sources {
   /**
-   * A path as it was named.
+   * A path as the user named it.
    *
    * @param stored its names in the snapshot
-   * @param logical absolute; it tells this backup's snapshots from others
+   * @param logical the absolute path that tells this backup's snapshots from others
    */
   record Named(Path path, List<ByteString> stored, Path logical) {}
 
   private final NavigableMap<ByteString, Sources> children = new TreeMap<>(Bytes::compare);
   private final List<String> logicalPaths = new ArrayList<>();
 
-  /** Where its owner and mode are to be found, if anywhere. */
+  /** The path that supplies the owner and mode. It is null for a synthetic folder. */
   private @Nullable Path path;
 
   private @Nullable Named named;
@@ -60,7 +60,7 @@ final class Sources {
     List<Named> places = new ArrayList<>(all);
     Set<Named> followed = new HashSet<>();
     for (Named each : all) {
-      // Whoever names a link wants what it leads to.
+      // A user who names a link wants its target.
       if (Files.isSymbolicLink(each.path()) && Files.exists(each.path())) {
         placeAmong(all, each.path().toRealPath())
             .ifPresentOrElse(places::add, () -> followed.add(each));
@@ -77,7 +77,7 @@ final class Sources {
     return root;
   }
 
-  /** Without the root, or the steps up that it starts with. */
+  /** Returns the path's names, without the root and any leading "..". */
   static List<ByteString> namesOf(Path path) {
     List<ByteString> names = new ArrayList<>();
     path.normalize().forEach(name -> names.add(Bytes.wrap(FileNames.bytesOf(name))));
@@ -85,7 +85,7 @@ final class Sources {
     return names;
   }
 
-  /** Of the root. */
+  /** Returns the logical paths, which only the root has. */
   List<String> logicalPaths() {
     return logicalPaths;
   }
@@ -136,10 +136,7 @@ final class Sources {
     return absolute.resolve("../".repeat(levels)).normalize();
   }
 
-  /**
-   * Where a link's target lies in the snapshot, if it is under another path. No exclude may drop it
-   * there.
-   */
+  /** Finds a link's target under another named path, where no exclude may then drop it. */
   private static Optional<Named> placeAmong(List<Named> all, Path target) throws IOException {
     for (Named other : all) {
       if (!Files.isSymbolicLink(other.path()) && target.startsWith(other.path().toRealPath())) {

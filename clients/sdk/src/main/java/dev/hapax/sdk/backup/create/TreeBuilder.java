@@ -12,8 +12,8 @@ import java.util.function.Function;
 import java.util.zip.CRC32C;
 
 /**
- * Splits a folder's entries or a file's blocks into a tree of nodes. The items themselves decide
- * where a node ends, so one more or less changes only the nodes above it.
+ * Splits a folder's entries or a file's blocks into a tree of nodes. The items' checksums decide
+ * where a node ends, so adding or removing an item changes only the nodes above it.
  */
 final class TreeBuilder {
   /** One item in 128 ends a node, and one node in 128 ends its parent. */
@@ -21,7 +21,7 @@ final class TreeBuilder {
 
   private static final int MAX_NODE_BYTES = 128 * 1024;
 
-  /** A file with so few blocks has them in its entry. */
+  /** A file with up to this many blocks lists them in its entry. */
   private static final int MAX_BLOCKS_IN_ENTRY = 4;
 
   /** The node that is being filled at one height. */
@@ -48,7 +48,7 @@ final class TreeBuilder {
     this.store = store;
   }
 
-  /** In the order of their names. */
+  /** Adds an entry. Entries must come in the order of their names. */
   void add(Entry entry) {
     levels.getFirst().node.addEntries(entry);
     levels.getFirst().count(entry, entry.getName(), 0);
@@ -81,7 +81,7 @@ final class TreeBuilder {
   private void endNodesAt(ByteString item) {
     var checksum = new CRC32C();
     checksum.update(item.toByteArray());
-    // It counts ones, since a hole has the checksum zero.
+    // Trailing ones are counted rather than zeros, because a hole's checksum is zero.
     int ended = Long.numberOfTrailingZeros(~checksum.getValue()) / BITS_PER_LEVEL;
     for (int height = 0; height < ended || levels.get(height).bytes >= MAX_NODE_BYTES; height++) {
       end(height);

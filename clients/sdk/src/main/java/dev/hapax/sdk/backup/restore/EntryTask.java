@@ -29,7 +29,7 @@ final class EntryTask implements BlockFetcher.Task {
 
   static void makeSpecial(TargetFolder folder, Entry entry, Problems problems) throws IOException {
     var placement = new Placement(folder, entry, /* takesLong= */ false);
-    byte[] name = placement.draft();
+    byte[] name = placement.initialName();
     if (FileStatus.isLink(entry.getMode())) {
       folder.descriptor().makeSymbolicLink(name, entry.getData().toByteArray());
     } else {
@@ -37,8 +37,9 @@ final class EntryTask implements BlockFetcher.Task {
           .descriptor()
           .makeSpecial(name, FileStatus.typeOf(entry.getMode()) | 0600, entry.getSpecial());
     }
-    try (Descriptor made = folder.descriptor().pin(name)) {
-      // Another user of the folder could have put a hard link to any file there.
+    try (Descriptor made = folder.descriptor().openPath(name)) {
+      // Another user of the folder could have replaced the new entry with a hard link to any
+      // file.
       FileStatus status = made.status();
       if (status.links() != 1 || status.identity().type() != FileStatus.typeOf(entry.getMode())) {
         throw new IOException("it was replaced during the restore");
@@ -48,7 +49,7 @@ final class EntryTask implements BlockFetcher.Task {
     placement.commit();
   }
 
-  /** It tells whether the entry has come back. */
+  /** Returns a future that tells whether the entry was restored. */
   CompletableFuture<Boolean> outcome() {
     return outcome;
   }

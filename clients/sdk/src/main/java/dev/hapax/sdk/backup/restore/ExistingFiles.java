@@ -10,10 +10,7 @@ import dev.hapax.sdk.backup.store.PackFormat;
 import dev.hapax.sdk.backup.tree.Trees;
 import java.io.IOException;
 
-/**
- * Finds files in the target that are right already, so that a restore that is run again fetches
- * only the rest.
- */
+/** Finds files in the target that are already correct, so that a repeated restore skips them. */
 final class ExistingFiles {
   private final Trees trees;
   private final Problems problems;
@@ -24,7 +21,7 @@ final class ExistingFiles {
     this.problems = problems;
   }
 
-  /** If the file has the entry's bytes, it gives it the entry's metadata and returns true. */
+  /** If the existing file has the entry's bytes, applies the entry's metadata and returns true. */
   boolean keep(TargetFolder folder, Entry entry) {
     if (folder.isNew() || !entry.getData().isEmpty()) {
       return false;
@@ -47,8 +44,8 @@ final class ExistingFiles {
   }
 
   /**
-   * Its other names may lie outside the target. And whoever could write to it under another owner
-   * or mode may still have it open.
+   * Rejects a file with other hard links, which may lie outside the target. Also rejects a file
+   * with another owner or mode, because someone who could write to it may still have it open.
    */
   private static boolean mayStay(FileStatus status, Entry entry) {
     return status.links() == 1

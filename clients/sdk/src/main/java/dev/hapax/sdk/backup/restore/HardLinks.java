@@ -14,12 +14,12 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 
-/** Remembers where the first name of a file has gone, until its other names have come. */
+/** Remembers where a file's first name was restored, until its other names have been seen. */
 final class HardLinks {
-  /** With the time, since an inode may have gone to another file during the backup. */
+  /** The time is included, because an inode may have been reused during the backup. */
   private record Identity(int fileSystem, long inode, Instant modified, long size) {}
 
-  /** The outcome tells whether the file has come back. */
+  /** A file's first name. The outcome tells whether the file was restored. */
   record First(TreePath path, CompletableFuture<Boolean> outcome, AtomicInteger namesLeft) {}
 
   private final Map<Identity, First> firsts = new HashMap<>();
@@ -39,7 +39,7 @@ final class HardLinks {
     }
   }
 
-  /** Returns false if it cannot. */
+  /** Makes the hard link, or returns false if that fails. */
   static boolean link(Descriptor root, First first, Descriptor folder, byte[] name) {
     try {
       boolean exists = first.outcome().join();
@@ -52,15 +52,15 @@ final class HardLinks {
     }
   }
 
-  /** The first name's folder has been closed, so it is looked up again, through no link. */
+  /** Looks up the first name's folder again, as it has been closed, and follows no link. */
   private static void link(Descriptor root, TreePath first, Descriptor folder, byte[] name)
       throws IOException {
     List<ByteString> names = first.names();
-    Descriptor holder = root.pin(new byte[] {'.'});
+    Descriptor holder = root.openPath(new byte[] {'.'});
     try {
       for (ByteString each : names.subList(0, names.size() - 1)) {
         Descriptor above = holder;
-        holder = above.pin(each.toByteArray());
+        holder = above.openPath(each.toByteArray());
         above.close();
       }
       folder.makeHardLink(name, holder, names.getLast().toByteArray());

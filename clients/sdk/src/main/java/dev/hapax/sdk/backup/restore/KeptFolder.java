@@ -7,7 +7,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.function.Consumer;
 
-/** The pins of the profile that restores. Older ones would make it forget what it has seen. */
+/** The folder of the restoring profile's pins. A restore skips it, lest it roll the pins back. */
 public record KeptFolder(Path path, Consumer<String> notices) {
   boolean is(FileStatus status) throws IOException {
     boolean isIt =

@@ -25,15 +25,14 @@ final class Metadata {
   private Metadata() {}
 
   /**
-   * The order matters: a new owner clears set-id bits and capabilities, and an ACL changes the
-   * mode.
+   * The order matters: a chown clears set-id bits and capabilities, and an ACL changes the mode.
    */
   static void apply(Descriptor file, Entry entry, TreePath path, Problems problems) {
     boolean hasOwner = setOwner(file, entry, path, problems);
     problems.attempt(
         path, "its extended attributes are not all set: ", () -> setAttributes(file, entry));
     if (!FileStatus.isLink(entry.getMode())) {
-      // A program must not come to run as another user than it did.
+      // A set-id program must not run as a different user after the restore.
       int mode =
           hasOwner || FileStatus.isFolder(entry.getMode())
               ? entry.getMode()
@@ -52,14 +51,14 @@ final class Metadata {
     return IS_ROOT || status.uid() == USER;
   }
 
-  /** Whether it has the owner that a restore would give it. */
+  /** Returns whether the file has the owner that a restore would give it. */
   static boolean hasOwner(FileStatus status, Entry entry) {
     return IS_ROOT
         ? status.uid() == entry.getUid() && status.gid() == entry.getGid()
         : status.uid() == USER;
   }
 
-  /** Only root can give a file away, so for anyone else a failure is none. */
+  /** Reports a failure only to root, because no other user can give a file away. */
   private static boolean setOwner(Descriptor file, Entry entry, TreePath path, Problems problems) {
     try {
       file.setOwner(entry.getUid(), entry.getGid());
@@ -78,28 +77,27 @@ final class Metadata {
     try {
       file.setOwner(-1, gid);
     } catch (IOException e) {
-      // It keeps the user's own group.
+      // The file keeps the user's own group.
     }
   }
 
   private static void setAttributes(Descriptor file, Entry entry) throws IOException {
     var attributes = new ExtendedAttributes(file);
-    // In this order ACLs follow the user's attributes, since they may take away the right to set
-    // those.
-    List<Attribute> due = new ArrayList<>(entry.getAttributesList().reversed());
+    // Reversing sets ACLs after user attributes, since an ACL may remove the right to set those.
+    List<Attribute> missing = new ArrayList<>(entry.getAttributesList().reversed());
     for (byte[] name : attributes.names()) {
       Attribute present =
           Attribute.newBuilder()
               .setName(Bytes.wrap(name))
               .setValue(Bytes.wrap(attributes.get(name).orElse(new byte[0])))
               .build();
-      // A new file inherits ACLs from its folder. Security labels are the system's to give.
-      if (!due.remove(present) && !isPrivileged(name)) {
+      // A new file inherits ACLs from its folder. Security labels are left to the system.
+      if (!missing.remove(present) && !isPrivileged(name)) {
         attributes.remove(name);
       }
     }
     IOException failure = null;
-    for (Attribute attribute : due) {
+    for (Attribute attribute : missing) {
       byte[] name = attribute.getName().toByteArray();
       try {
         attributes.set(name, attribute.getValue().toByteArray());

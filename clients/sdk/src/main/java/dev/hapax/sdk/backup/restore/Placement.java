@@ -10,21 +10,19 @@ import java.io.IOException;
 import java.util.Arrays;
 
 /**
- * How a file gets its name. Where it may replace another, it is made under a temporary name first.
- * So a failure leaves the old file as it was, and nothing is written through a link.
+ * Gives a restored file its name. A file that may replace another is first made under a temporary
+ * name. So a failure leaves the old file intact, and nothing is written through a link.
  */
 final class Placement {
   private final TargetFolder folder;
   private final byte[] name;
-  private final byte[] draft;
+  private final byte[] initialName;
 
-  /**
-   * One that takes long is always made under the temporary name, or a kill would leave half of it.
-   */
+  /** A file that takes long always gets a temporary name, or a kill would leave half of it. */
   Placement(TargetFolder folder, Entry entry, boolean takesLong) throws IOException {
     this.folder = folder;
     name = nameOf(entry);
-    draft =
+    initialName =
         folder.isNew() && !takesLong
             ? name
             : (".hapax-restore-"
@@ -32,12 +30,12 @@ final class Placement {
                         Bytes.sha256(folder.salt().concat(entry.getName())).substring(0, 8)))
                 .getBytes(US_ASCII);
     if (!folder.isNew()) {
-      // A restore that was killed may have left it.
+      // A restore that was killed may have left the temporary file.
       discard();
     }
   }
 
-  /** Whoever has the bucket's key can write any name into a snapshot. */
+  /** Validates the name, since whoever has the bucket's key can put any name in a snapshot. */
   static byte[] nameOf(Entry entry) throws IOException {
     byte[] name = entry.getName().toByteArray();
     if (!FileNames.isName(name)) {
@@ -46,22 +44,22 @@ final class Placement {
     return name;
   }
 
-  /** The name to make it under. */
-  byte[] draft() {
-    return draft;
+  /** Returns the name under which to create the file. */
+  byte[] initialName() {
+    return initialName;
   }
 
   void commit() throws IOException {
-    if (Arrays.equals(draft, name)) {
+    if (Arrays.equals(initialName, name)) {
       return;
     }
     try {
       try {
-        folder.descriptor().rename(draft, name);
+        folder.descriptor().rename(initialName, name);
       } catch (ErrnoException e) {
         e.rethrowUnless(ErrnoException.EISDIR);
         folder.descriptor().removeFolder(name);
-        folder.descriptor().rename(draft, name);
+        folder.descriptor().rename(initialName, name);
       }
     } catch (IOException e) {
       discard();
@@ -71,7 +69,7 @@ final class Placement {
 
   void discard() throws IOException {
     try {
-      folder.descriptor().remove(draft);
+      folder.descriptor().remove(initialName);
     } catch (ErrnoException e) {
       e.rethrowUnless(ErrnoException.ENOENT);
     }

@@ -7,21 +7,19 @@ import java.io.IOException;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Names each file that could not be restored, and lets the rest go on. Safe to share between
- * threads.
- */
+/** Reports each file that cannot be restored, and lets the rest go on. It is thread-safe. */
 final class Problems {
   interface Step {
     void run() throws IOException;
   }
 
-  /** Every further file would be fetched, only to fail in the same way. */
-  private static final Set<Integer> HOPELESS = Set.of(ErrnoException.ENOSPC, ErrnoException.EDQUOT);
+  /** After these errors, every further file would be fetched only to fail in the same way. */
+  private static final Set<Integer> FATAL_ERRORS =
+      Set.of(ErrnoException.ENOSPC, ErrnoException.EDQUOT);
 
   private final BackupListener listener;
   private long count;
-  private volatile @Nullable IOException hopeless;
+  private volatile @Nullable IOException fatalError;
 
   Problems(BackupListener listener) {
     this.listener = listener;
@@ -36,14 +34,14 @@ final class Problems {
     listener.problem(path.toString(), reason);
   }
 
-  /** Returns whether it has succeeded. */
+  /** Runs the step, reports its failure if any, and returns whether it succeeded. */
   boolean succeeds(TreePath path, Step step) {
     try {
       step.run();
       return true;
     } catch (IOException e) {
-      if (e instanceof ErrnoException known && HOPELESS.contains(known.errno())) {
-        hopeless = new IOException("the restore has stopped: " + known.getReason(), e);
+      if (e instanceof ErrnoException known && FATAL_ERRORS.contains(known.errno())) {
+        fatalError = new IOException("the restore has stopped: " + known.getReason(), e);
       }
       report(path, ErrnoException.reasonOf(e));
       return false;
@@ -54,7 +52,7 @@ final class Problems {
     var _ = succeeds(path, step);
   }
 
-  /** For metadata, which has limits of its own and so never ends the restore. */
+  /** Runs a step that sets metadata. Metadata has its own limits, so no error here is fatal. */
   void attempt(TreePath path, String consequence, Step step) {
     try {
       step.run();
@@ -63,8 +61,8 @@ final class Problems {
     }
   }
 
-  void requireHope() throws IOException {
-    IOException failure = hopeless;
+  void throwIfFatal() throws IOException {
+    IOException failure = fatalError;
     if (failure != null) {
       throw failure;
     }

@@ -30,8 +30,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Writes a snapshot into a folder. One thread walks the tree and makes the folders, and others
- * fetch and write the files. Every call names one entry of an open folder, so no link can lead it
- * outside.
+ * fetch and write the files. Every system call names one entry of an open folder, so no link can
+ * lead outside the target.
  */
 public final class Restore {
   /** A folder of the snapshot that the walk is in. */
@@ -103,11 +103,11 @@ public final class Restore {
         TargetFolder.root(
             target, entry, new TargetFolder.Shared(problems, kept, snapshot.getRun()));
     levels.getFirst().target = root;
-    // Hard links are looked up from it, until the last task has ended.
+    // Hard links are looked up from the root, so it stays open until the last task has ended.
     root.retain();
     try (var fetcher = new BlockFetcher(packs, options.salvages())) {
       while (!levels.isEmpty()) {
-        problems.requireHope();
+        problems.throwIfFatal();
         step(fetcher, root);
       }
       fetcher.finish();
@@ -147,7 +147,7 @@ public final class Restore {
     }
   }
 
-  /** Makes those that the walk is in. If one fails, the walk leaves it, and this returns false. */
+  /** Makes the folders that the walk is in. If one fails, leaves that folder and returns false. */
   private boolean makeFolders(BlockFetcher fetcher) {
     int depth = levels.size();
     while (levels.get(depth - 1).target == null) {
@@ -199,22 +199,22 @@ public final class Restore {
       listener.progress(size);
       hardLinks.remember(entry, path, CompletableFuture.completedFuture(true));
     } else {
-      var writer = new FileWriter(folder, entry, problems, listener::progress);
+      var writer = new FileRestorer(folder, entry, problems, listener::progress);
       hardLinks.remember(entry, path, writer.outcome());
       writer.start(trees, fetcher::add);
     }
   }
 
-  /** Where there can be no hard link, as on exFAT or across file systems, the name gets a copy. */
+  /** Adds a hard link, or a copy where none is possible, as on exFAT or across file systems. */
   private void addName(TargetFolder root, HardLinks.First first, TargetFolder folder, Entry entry)
       throws IOException {
     var placement = new Placement(folder, entry, /* takesLong= */ false);
-    if (HardLinks.link(root.descriptor(), first, folder.descriptor(), placement.draft())) {
+    if (HardLinks.link(root.descriptor(), first, folder.descriptor(), placement.initialName())) {
       placement.commit();
       listener.progress(entry.getSize());
     } else if (FileStatus.isFile(entry.getMode())) {
       var reader = new PackReader(packs, options.salvages());
-      new FileWriter(folder, entry, problems, listener::progress)
+      new FileRestorer(folder, entry, problems, listener::progress)
           .start(trees, (block, task) -> BlockFetcher.runNow(reader, block, task));
     } else {
       EntryTask.makeSpecial(folder, entry, problems);

@@ -26,9 +26,9 @@ final class TargetFolder {
   private static final byte[] LOST_AND_FOUND = "lost+found".getBytes(US_ASCII);
 
   /**
-   * What all folders of a restore share.
+   * The state that all folders of a restore share.
    *
-   * @param salt of temporary names, since the snapshot may hold those of an earlier restore
+   * @param salt varies temporary names, since the snapshot may hold those of an earlier restore
    */
   record Shared(Problems problems, KeptFolder kept, ByteString salt) {}
 
@@ -39,8 +39,8 @@ final class TargetFolder {
   private final boolean takesMetadata;
   private final Shared shared;
 
-  /** The walk, and each task that has not ended. */
-  private final AtomicInteger users = new AtomicInteger(1);
+  /** The walk holds one reference, and so does each unfinished task. */
+  private final AtomicInteger references = new AtomicInteger(1);
 
   private TargetFolder(
       Entry entry,
@@ -80,8 +80,8 @@ final class TargetFolder {
   }
 
   /**
-   * One that is wanted replaces whatever else has its name. One that only leads to what is wanted
-   * stays as it is, if it exists. The result is empty for the folder that no restore changes.
+   * Opens or makes a child folder. A wanted folder replaces whatever else has its name. An existing
+   * folder that only leads to wanted files stays as it is. Returns empty for the protected folder.
    */
   Optional<TargetFolder> open(Entry child, boolean isWanted) throws IOException {
     byte[] name = Placement.nameOf(child);
@@ -123,17 +123,17 @@ final class TargetFolder {
     return shared.salt();
   }
 
-  /** Whether it has nothing but what this restore has put there. */
+  /** Returns whether the folder holds only what this restore has put there. */
   boolean isNew() {
     return isNew;
   }
 
   void retain() {
-    users.incrementAndGet();
+    references.incrementAndGet();
   }
 
   void release() {
-    if (users.decrementAndGet() == 0) {
+    if (references.decrementAndGet() == 0) {
       shared
           .problems()
           .attempt(
@@ -148,9 +148,7 @@ final class TargetFolder {
     }
   }
 
-  /**
-   * If this restore is cut short, the next one will take the folder for one that was there before.
-   */
+  /** Applies the metadata now, because a repeat of an interrupted restore leaves it unchanged. */
   private TargetFolder withEarlyMetadata() {
     if (takesMetadata) {
       Metadata.apply(
@@ -162,15 +160,15 @@ final class TargetFolder {
     return this;
   }
 
-  /** A pin needs no right to read it. */
+  /** Opens the folder with O_PATH, which needs no right to read it. */
   private TargetFolder openExisting(Entry child, byte[] name, boolean isPassed) throws IOException {
-    Descriptor folder = descriptor.pin(name);
+    Descriptor folder = descriptor.openPath(name);
     try {
       FileStatus status = folder.status();
       if (!status.identity().isFolder()) {
         throw new IOException("it was replaced during the restore");
       }
-      // An earlier restore may have left it read-only.
+      // An earlier restore may have left the folder read-only.
       if (!isPassed && (status.mode() & 0700) != 0700) {
         folder.setMode(status.mode() | 0700);
       }

@@ -12,11 +12,11 @@ import java.time.Instant;
 import java.util.function.Consumer;
 
 /**
- * The objects under a bucket's prefix for backups. It works on versions, since a thief of the keys
- * can hide a locked object behind a delete marker or a newer version.
+ * The objects under a bucket's prefix for backups. The methods work on versions, because a thief of
+ * the keys can hide a locked object behind a delete marker or a newer version.
  */
 public interface BackupBucket {
-  /** For log records and snapshots, which are read whole. */
+  /** The limit for log records and snapshots, which are read whole. */
   int MAX_RECORD_BYTES = 4 << 20;
 
   interface Reader<T> {
@@ -25,7 +25,7 @@ public interface BackupBucket {
 
   String name();
 
-  /** In the order of their names, and each name's newest version first. */
+  /** Lists versions in the order of their names, and each name's newest version first. */
   void list(String prefix, String after, Consumer<VersionInfo> each);
 
   /** A missing object, or one that ends too soon for the reader, counts as damage. */
@@ -39,10 +39,10 @@ public interface BackupBucket {
     return read(object, start, length, stream -> readFully(stream, length));
   }
 
-  /** It does nothing if the name is taken, as it is by a first attempt whose answer was lost. */
+  /** Does nothing if the name is taken, as it is after an attempt whose answer was lost. */
   void add(String key, byte[] bytes, int length);
 
-  /** Returns false if a lock keeps it. One that has gone already counts as deleted. */
+  /** Returns false if the version is locked. A missing version counts as deleted. */
   boolean delete(VersionInfo object);
 
   void requireMayDelete();
@@ -54,7 +54,7 @@ public interface BackupBucket {
         || object.retention().filter(it -> it.until().isAfter(Instant.now())).isPresent();
   }
 
-  /** The part of its key that follows this folder. */
+  /** Returns the part of the object's key that follows the folder. */
   static String nameIn(String folder, VersionInfo object) {
     String prefix = Limits.BACKUP_PREFIX + folder;
     return object.key().startsWith(prefix) ? object.key().substring(prefix.length()) : "";

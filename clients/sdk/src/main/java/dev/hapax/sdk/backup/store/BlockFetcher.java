@@ -25,16 +25,16 @@ public final class BlockFetcher implements AutoCloseable {
 
   private static final int MAX_BATCH_TASKS = 2048;
 
-  /** So that a restore stays within 1,024 open files. */
+  /** This limit keeps a restore within 1,024 open files. */
   private static final int MAX_BATCH_FOLDERS = 192;
 
-  /** Exactly one of its methods is called. */
+  /** The receiver of a block. Exactly one of its methods is called. */
   public interface Task {
     void accept(byte[] bytes);
 
     void damaged(Refusal damage);
 
-    /** Another task or a request has failed, and so has the whole. */
+    /** Is called if the whole fetch has failed, because of another task or a request. */
     default void cancel() {}
   }
 
@@ -56,7 +56,7 @@ public final class BlockFetcher implements AutoCloseable {
     this.salvages = salvages;
   }
 
-  /** Without a block, the task gets no bytes. It throws what an earlier task has thrown. */
+  /** Queues a task, which gets no bytes if the block is null. Throws an earlier task's failure. */
   public void add(@Nullable Block block, Task task) {
     batch.add(new Item(block, task));
     if (block != null) {
@@ -75,12 +75,12 @@ public final class BlockFetcher implements AutoCloseable {
     requireNoFailure();
   }
 
-  /** The tasks that follow keep one more folder open. */
+  /** Notes that the following tasks keep one more folder open. */
   public void countFolder() {
     folders++;
   }
 
-  /** Reads the block on this thread, as a task does that needs more blocks. */
+  /** Reads the block on this thread, for a task that needs further blocks. */
   public static void runNow(PackReader reader, @Nullable Block block, Task task) {
     Runnable outcome = task::cancel;
     try {
@@ -97,7 +97,7 @@ public final class BlockFetcher implements AutoCloseable {
     requireNoFailure();
   }
 
-  /** Cancels those that have not run. */
+  /** Cancels the tasks that have not run. */
   @Override
   public void close() {
     failure.compareAndSet(null, new CancellationException());
@@ -137,7 +137,7 @@ public final class BlockFetcher implements AutoCloseable {
     }
   }
 
-  /** Returns the call that the task is due. */
+  /** Reads the block, and returns the call that delivers the result to the task. */
   private static Runnable read(PackReader reader, Item item) {
     try {
       byte[] bytes = item.block() == null ? new byte[0] : reader.read(item.block());

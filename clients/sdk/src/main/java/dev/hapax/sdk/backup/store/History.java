@@ -19,17 +19,16 @@ import java.util.function.Consumer;
  * <p>A snapshot is gone only once the log has forgotten it and its object has been deleted. The
  * host cannot do the first, and a machine's key cannot do the second.
  *
- * @param snapshots in the order of their making; also those that the log has forgotten, but that
- *     still exist
+ * @param snapshots the snapshots, oldest first, including forgotten ones that still exist
  * @param strays objects of runs that lost the race for their record, or were killed before it
  */
 public record History(LogState state, List<StoredSnapshot> snapshots, List<StoredSnapshot> strays) {
-  /** Whether the log still counts on it. Only then may a new snapshot share its blocks. */
+  /** Returns whether the log lists the snapshot. Only then may a new snapshot share its blocks. */
   public boolean isActive(StoredSnapshot snapshot) {
     return state.getSnapshotsList().contains(snapshot.rawId());
   }
 
-  /** In that order. The listener hears of each that is damaged, unless the log has forgotten it. */
+  /** Returns the readable snapshots in order, and reports each active snapshot that is damaged. */
   public List<StoredSnapshot> readAll(BiConsumer<StoredSnapshot, Refusal> damaged) {
     List<StoredSnapshot> readable = new ArrayList<>();
     SmallReads.map(snapshots, it -> Map.entry(it, damageOf(it)))
@@ -43,10 +42,7 @@ public record History(LogState state, List<StoredSnapshot> snapshots, List<Store
     return readable;
   }
 
-  /**
-   * A forget that was cut short leaves such snapshots, and so does a record that an intruder has
-   * written.
-   */
+  /** Warns of forgotten snapshots that exist, as after an interrupted forget or a forged record. */
   public void noticeInactive(Consumer<String> notices) {
     Set<ByteString> active = Set.copyOf(state.getSnapshotsList());
     snapshots.stream()
@@ -57,7 +53,7 @@ public record History(LogState state, List<StoredSnapshot> snapshots, List<Store
                     .formatted(it.id().substring(0, 8))));
   }
 
-  /** By its id, or by the start of that. */
+  /** Finds a snapshot by its id or a prefix of its id. */
   public StoredSnapshot find(String id) {
     Refusal.require(
         id.matches("\\p{XDigit}{4,32}"), "a snapshot's id has 4 to 32 hex digits, not " + id);

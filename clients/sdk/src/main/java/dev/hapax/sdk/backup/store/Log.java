@@ -38,8 +38,8 @@ public final class Log {
     this.bucket = bucket;
   }
 
-  /** A record as it is stored. One that is damaged has no bytes. */
-  private record Stored(long number, ByteString bytes) {
+  /** A record as it is stored. A damaged record has no bytes. */
+  private record StoredRecord(long number, ByteString bytes) {
     ByteString hash() {
       return Bytes.sha256(bytes);
     }
@@ -53,13 +53,13 @@ public final class Log {
     }
   }
 
-  /** For a client that has seen nothing yet. It takes the last checkpoint on trust. */
+  /** Reads the log for a client without a pin, which has to trust the last checkpoint. */
   public LogState readFromCheckpoint() {
     LogState state = LogState.getDefaultInstance();
     Refusal failure = null;
-    for (Iterator<Stored> records = read(listFrom(0, CHECKPOINT_EVERY)).iterator();
+    for (Iterator<StoredRecord> records = read(listFrom(0, CHECKPOINT_EVERY)).iterator();
         records.hasNext(); ) {
-      Stored next = records.next();
+      StoredRecord next = records.next();
       Optional<LogRecord> checkpoint = next.parse().filter(LogRecord::hasCheckpoint);
       if (checkpoint.isPresent()) {
         state = apply(state, checkpoint.get(), next);
@@ -68,7 +68,7 @@ public final class Log {
         try {
           state = apply(state, decodeAfter(state, next), next);
         } catch (Refusal refusal) {
-          // It does not matter if a checkpoint follows.
+          // The failure does not matter if a checkpoint follows.
           failure = refusal;
         }
       }
@@ -79,20 +79,20 @@ public final class Log {
     return state;
   }
 
-  /** Refuses unless the log still has that state's last record, and goes on from it. */
+  /** Reads on from the given state, and refuses unless the log still has its last record. */
   LogState readAfter(LogState seen) {
     return readAfter(seen, (_, _) -> {});
   }
 
   private LogState readAfter(LogState seen, BiConsumer<LogRecord, LogState> observer) {
-    Iterator<Stored> records = read(listFrom(seen.getNumber(), Integer.MAX_VALUE)).iterator();
+    Iterator<StoredRecord> records = read(listFrom(seen.getNumber(), Integer.MAX_VALUE)).iterator();
     if (seen.getNumber() > 0) {
       if (!records.hasNext()) {
         throw untrusted(
             "are older than this profile has seen them: the log ends before record "
                 + seen.getNumber());
       }
-      Stored first = records.next();
+      StoredRecord first = records.next();
       if (first.number() != seen.getNumber() || !first.hash().equals(seen.getHash())) {
         throw untrusted(
             "are not those that this profile has seen: record "
@@ -102,7 +102,7 @@ public final class Log {
     }
     LogState state = seen;
     while (records.hasNext()) {
-      Stored next = records.next();
+      StoredRecord next = records.next();
       LogRecord record = decodeAfter(state, next);
       state = apply(state, record, next);
       observer.accept(record, state);
@@ -110,16 +110,16 @@ public final class Log {
     return state;
   }
 
-  /** Whether the log leads from the one state to the other, and no record has closed the run. */
-  public boolean isOpen(ByteString run, LogState began, LogState now) {
-    return leads(began, now, record -> record.getClosedRunsList().contains(run));
+  /** Returns whether {@code now} follows from {@code began}, and no record has closed the run. */
+  public boolean isRunOpen(ByteString run, LogState began, LogState now) {
+    return connects(began, now, record -> record.getClosedRunsList().contains(run));
   }
 
-  boolean leads(LogState from, LogState to) {
-    return leads(from, to, _ -> false);
+  boolean connects(LogState from, LogState to) {
+    return connects(from, to, _ -> false);
   }
 
-  private boolean leads(LogState began, LogState now, Predicate<LogRecord> bars) {
+  private boolean connects(LogState began, LogState now, Predicate<LogRecord> bars) {
     var isBarred = new AtomicBoolean();
     var leadsThere = new AtomicBoolean(began.getHash().equals(now.getHash()));
     if (leadsThere.get()) {
@@ -148,33 +148,32 @@ public final class Log {
     LogRecord.Builder record = change.toBuilder().setPrevious(state.getHash());
     if (number % CHECKPOINT_EVERY == 0 && !record.hasCheckpoint()) {
       record.setCheckpoint(
-          apply(state, change, new Stored(number, ByteString.EMPTY)).toBuilder()
+          apply(state, change, new StoredRecord(number, ByteString.EMPTY)).toBuilder()
               .clearNumber()
               .clearHash());
     }
     byte[] bytes = Format.BACKUP_RECORD.encode(record.build());
     bucket.add(nameOf(number), bytes, bytes.length);
-    // The answer to the write cannot tell: it may have been lost, or a marker may hide a rival.
-    Stored stored =
+    // The record is read back, as a reply can be lost and a delete marker can hide a rival
+    // record.
+    StoredRecord stored =
         find(number).orElseThrow(() -> untrusted("lack the record that was just written"));
     return stored.bytes().equals(Bytes.wrap(bytes))
         ? Optional.of(apply(state, record.build(), stored))
         : Optional.empty();
   }
 
-  /**
-   * Whether a record adds the snapshot. One that cannot be read counts as the last argument says.
-   */
+  /** Returns whether a record adds the snapshot, or {@code ifUnreadable} for a damaged record. */
   public boolean adds(StoredSnapshot snapshot, LogState upTo, boolean ifUnreadable) {
     return snapshot.numbers().headSet(upTo.getNumber(), true).stream()
         .anyMatch(number ->
             find(number)
-                .flatMap(Stored::parse)
+                .flatMap(StoredRecord::parse)
                 .map(it -> it.getAdded().equals(snapshot.rawId()))
                 .orElse(ifUnreadable));
   }
 
-  /** The number and hash of the last record, whatever it holds. */
+  /** Returns the number and hash of the last record, whatever that record holds. */
   public LogState end() {
     return read(listFrom(0, 1))
         .findAny()
@@ -189,7 +188,7 @@ public final class Log {
             .formatted(bucket.name(), what));
   }
 
-  private LogRecord decodeAfter(LogState state, Stored next) {
+  private LogRecord decodeAfter(LogState state, StoredRecord next) {
     if (next.number() != state.getNumber() + 1) {
       throw untrusted("lack record " + (next.number() - 1) + " of their log");
     }
@@ -201,7 +200,7 @@ public final class Log {
     return record;
   }
 
-  private LogRecord decode(Stored stored) {
+  private LogRecord decode(StoredRecord stored) {
     try {
       return Format.BACKUP_RECORD.decode(stored.bytes(), LogRecord.parser());
     } catch (Refusal refusal) {
@@ -210,7 +209,7 @@ public final class Log {
     }
   }
 
-  private static LogState apply(LogState before, LogRecord record, Stored stored) {
+  private static LogState apply(LogState before, LogRecord record, StoredRecord stored) {
     LogState.Builder state = LogState.newBuilder();
     if (record.hasCheckpoint()) {
       state.mergeFrom(record.getCheckpoint());
@@ -229,7 +228,7 @@ public final class Log {
     return state.setNumber(stored.number()).setHash(stored.hash()).build();
   }
 
-  private Optional<Stored> find(long number) {
+  private Optional<StoredRecord> find(long number) {
     return read(list(nameOf(number), "", 1)).findAny();
   }
 
@@ -237,7 +236,7 @@ public final class Log {
     return list(FOLDER, nameOf(Math.max(0, first - 1)), mostFromTheEnd).tailMap(first, true);
   }
 
-  /** Of a record's versions the oldest counts, which is listed last. */
+  /** Lists the oldest version of each record, which the bucket lists last. */
   private NavigableMap<Long, VersionInfo> list(String prefix, String after, int mostFromTheEnd) {
     NavigableMap<Long, VersionInfo> records = new TreeMap<>();
     bucket.list(
@@ -255,9 +254,9 @@ public final class Log {
     return records;
   }
 
-  private Stream<Stored> read(NavigableMap<Long, VersionInfo> records) {
+  private Stream<StoredRecord> read(NavigableMap<Long, VersionInfo> records) {
     return SmallReads.map(
-        records.entrySet(), it -> new Stored(it.getKey(), bytesOf(it.getValue())));
+        records.entrySet(), it -> new StoredRecord(it.getKey(), bytesOf(it.getValue())));
   }
 
   private ByteString bytesOf(VersionInfo object) {

@@ -20,10 +20,10 @@ import org.jspecify.annotations.Nullable;
 public final class PackCopy {
   private static final int MAP_AT = Format.HEADER_BYTES + Integer.BYTES;
 
-  /** More than the map of a pack that has lost every other block. */
+  /** This exceeds the map of a pack that has lost every second block. */
   private static final int MAX_MAP_BYTES = 512 * 1024;
 
-  /** Nearly every map is shorter. */
+  /** Nearly every map fits in a first read of this size. */
   private static final int FIRST_READ_BYTES = 16 * 1024;
 
   /** A range of the pack, and where it lies in this object. */
@@ -44,7 +44,7 @@ public final class PackCopy {
     return object;
   }
 
-  /** Where that range of the pack starts in this object. Empty if it does not hold all of it. */
+  /** Returns where a range of the pack starts in this object, or empty if part of it is missing. */
   public OptionalLong positionOf(int offset, long length) {
     if (offset < 0 || length < 0) {
       return OptionalLong.empty();
@@ -60,7 +60,7 @@ public final class PackCopy {
     return length <= object.size() - position ? OptionalLong.of(position) : OptionalLong.empty();
   }
 
-  /** What a copy with these ranges starts with. */
+  /** Returns the header of a copy that holds these ranges. */
   public static byte[] headerFor(PackMap map) {
     return Format.PACK_MAP.encode(map, Bytes.ofInt(map.getSerializedSize()).toByteArray());
   }

@@ -11,8 +11,8 @@ import java.util.Map;
 import java.util.stream.IntStream;
 
 /**
- * How blocks lie in a pack. A block of a file is a tar member without a name, so the server cuts at
- * each, and finds it again in any other pack. Nodes lie end to end in packs of their own.
+ * The layout of blocks in a pack. A block of a file is a tar member, so the server cuts a chunk at
+ * each block and deduplicates it across packs. Nodes lie end to end in packs of their own.
  */
 public enum PackFormat {
   CONTENT(32 << 20, 64 << 10),
@@ -60,7 +60,7 @@ public enum PackFormat {
     return pack.substring(0, Math.min(pack.size(), RUN_BYTES));
   }
 
-  /** The host sees a pack's size, and a night may have changed only one file. */
+  /** Pads a pack, because the host sees its size, and a backup may have changed only one file. */
   public int padded(int length) {
     return Math.ceilDiv(Padme.padded(length), granule) * granule;
   }
@@ -69,7 +69,7 @@ public enum PackFormat {
     return this == CONTENT ? TAR_BLOCK : 0;
   }
 
-  /** What a block takes, with what lies before and after it. */
+  /** Returns the space that a block takes, with its header and padding. */
   public int bytesFor(int length) {
     return this == CONTENT ? TAR_BLOCK + Math.ceilDiv(length, TAR_BLOCK) * TAR_BLOCK : length;
   }

@@ -18,19 +18,19 @@ import java.util.TreeSet;
 import java.util.stream.Collectors;
 
 /**
- * Reads blocks, and checks them against their hashes. The host sees each range that is asked for,
- * so it asks only for whole pages of a pack, and keeps the latest.
+ * Reads blocks, and checks them against their hashes. The host sees each requested range, so the
+ * reader requests only whole pages of a pack. It caches the most recently used pages.
  */
 public final class PackReader {
   public static final int PAGE_BYTES = 256 * 1024;
 
-  /** The server opens a few MiB for any request, however short. */
+  /** Short gaps are fetched too, because the server decrypts a few MiB for any request. */
   private static final int MAX_GAP_PAGES = 8;
 
   private static final int AROUND_BYTES = 8 * PAGE_BYTES;
   private static final int MAX_CACHED_BYTES = 32 << 20;
 
-  /** Stands for a page that could not be read, so that it is not asked for again for each file. */
+  /** Marks a page that could not be read, so that it is not requested again for each file. */
   private static final byte[] DAMAGED = new byte[0];
 
   private record Page(PackCopy copy, long number) {}
@@ -43,7 +43,7 @@ public final class PackReader {
   private final Set<Page> fetchedAround = new HashSet<>();
   private long cachedBytes;
 
-  /** How many more may be fetched for gaps, without pushing out those that are wanted. */
+  /** The number of pages that may still be fetched for gaps without evicting wanted pages. */
   private int sparePages;
 
   public PackReader(Packs packs) {
@@ -51,7 +51,7 @@ public final class PackReader {
   }
 
   /**
-   * One that salvages asks for a block's own range if its pages are damaged, and so shows its size.
+   * A salvaging reader requests a block's exact range if its pages are damaged, revealing its size.
    */
   public PackReader(Packs packs, boolean salvages) {
     this(packs, salvages, MAX_CACHED_BYTES);
@@ -67,7 +67,7 @@ public final class PackReader {
     return new PackReader(packs, false, bytes);
   }
 
-  /** Fetches their pages in as few requests as it can. Damage shows only when a block is read. */
+  /** Fetches the blocks' pages in few requests. Damage shows only when a block is read. */
   public synchronized void prefetch(List<Block> blocks) {
     sparePages = maxCachedBytes / PAGE_BYTES / 4;
     Map<ByteString, List<Block>> byPack =
@@ -76,10 +76,7 @@ public final class PackReader {
         packs.copiesOf(pack).stream().findFirst().ifPresent(copy -> prefetch(copy, own)));
   }
 
-  /**
-   * A walk soon needs the nodes around this one too. Once the cache fills up, it fetches none
-   * ahead.
-   */
+  /** Fetches the nearby nodes, which a walk soon needs, unless the cache is half full. */
   public synchronized void prefetchAround(Block node) {
     if (cachedBytes < maxCachedBytes / 2) {
       for (PackCopy copy : packs.copiesOf(node.getPack())) {
@@ -94,12 +91,12 @@ public final class PackReader {
     }
   }
 
-  /** Refuses as damaged unless some copy of its pack has the right bytes. */
+  /** Reads a block, and refuses as damaged unless some copy of its pack has the right bytes. */
   public synchronized byte[] read(Block block) {
     return packs.fromAnyCopy(block.getPack(), copy -> read(copy, block));
   }
 
-  /** Any range of an object, which has no hash to check. */
+  /** Copies any range of an object. No hash is checked. */
   public synchronized void copy(PackCopy copy, long position, byte[] into, int offset, int length) {
     SortedSet<Long> pages = new TreeSet<>();
     addMissing(copy, position, length, pages);
@@ -158,10 +155,7 @@ public final class PackReader {
     }
   }
 
-  /**
-   * One request for each run of pages. It takes short gaps along. Pages that it fails on are later
-   * asked for one by one.
-   */
+  /** Fetches each run of pages, short gaps included, in one request. Failed pages are left out. */
   private void fetch(PackCopy copy, SortedSet<Long> pages) {
     while (!pages.isEmpty()) {
       long first = pages.removeFirst();

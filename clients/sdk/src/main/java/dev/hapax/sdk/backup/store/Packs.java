@@ -20,7 +20,7 @@ import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** A bucket's packs, as they were listed. Safe to share between threads. */
+/** A listing of a bucket's packs. It is thread-safe. */
 public final class Packs {
   private static final String FOLDER = "packs/";
   private static final Pattern NAME = Pattern.compile("([0-9a-f]{32})(-[0-9a-f]{32})?");
@@ -52,12 +52,12 @@ public final class Packs {
     return copies.containsKey(id);
   }
 
-  /** There are several only while a pack is being rewritten, or if someone has added false ones. */
+  /** A pack has several copies only during a rewrite, or if someone has added forged ones. */
   public List<PackCopy> copiesOf(ByteString id) {
     return copies.getOrDefault(id, List.of());
   }
 
-  /** Whether some copy has room for it. It reads no block. */
+  /** Returns whether some copy of the pack covers the block's range. It reads no block. */
   public boolean holds(Block block) {
     try {
       var _ =
@@ -73,7 +73,7 @@ public final class Packs {
     }
   }
 
-  /** Refuses as damaged if each copy does. It follows a pack that another client is rewriting. */
+  /** Reads from the first copy that works, and follows a pack that another client is rewriting. */
   <T> T fromAnyCopy(ByteString id, Function<PackCopy, T> read) {
     for (int listing = 1; ; listing++) {
       Refusal failure = null;
@@ -99,7 +99,7 @@ public final class Packs {
     }
   }
 
-  /** Not while another thread uses it. */
+  /** Lists all packs again. No other thread may use this instance meanwhile. */
   public void listAgain() {
     copies.clear();
     copies.putAll(list(FOLDER));
@@ -116,8 +116,8 @@ public final class Packs {
   }
 
   /**
-   * Locks a pack for at least as long as a snapshot that needs it. It takes a tenth longer, so that
-   * not every night has to extend every lock.
+   * Locks a pack for at least as long as a snapshot that needs it. The lock lasts a tenth longer,
+   * so that not every backup has to extend every lock.
    */
   public void retain(ByteString id, Retention needed) {
     Instant until =
@@ -130,7 +130,8 @@ public final class Packs {
         try {
           bucket.retain(copy.object(), new Retention(mode, until));
         } catch (Refusal refusal) {
-          // Another client has locked it for longer, or has rewritten it under a new lock.
+          // Another client may have locked the pack for longer, or rewritten it under a new
+          // lock.
           if (refusal.reason() != Reason.LOCKED) {
             refusal.rethrowUnless(Reason.NOT_FOUND);
           }

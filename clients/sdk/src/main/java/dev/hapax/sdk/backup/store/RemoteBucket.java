@@ -91,7 +91,7 @@ public final class RemoteBucket implements BackupBucket {
     }
   }
 
-  /** It asks the server to delete what is not there. */
+  /** Tests the permission by deleting an object that does not exist. */
   @Override
   public void requireMayDelete() {
     try {

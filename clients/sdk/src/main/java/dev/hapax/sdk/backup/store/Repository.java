@@ -16,10 +16,7 @@ import java.util.function.Consumer;
 
 /** A bucket's backups, as far as they agree with what the profile has pinned. */
 public record Repository(BackupBucket bucket, BackupPin pin, Consumer<String> notices) {
-  /**
-   * For each step that other clients can make void. One of them gets ahead each time, so it is
-   * ample.
-   */
+  /** The limit on retries after a lost race. It is ample, because some client wins each race. */
   public static final int MAX_RACES = 200;
 
   public Log log() {
@@ -49,12 +46,12 @@ public record Repository(BackupBucket bucket, BackupPin pin, Consumer<String> no
     throw tooBusy();
   }
 
-  /** Adds the record and pins it. Returns false if another client has taken its number. */
+  /** Adds the record and pins it. Returns false if another client has taken the next number. */
   public boolean append(LogState state, LogRecord record) {
     Optional<LogState> next = log().append(state, record);
     if (next.isPresent()
         && !pin.advance(state, next.get())
-        && !log().leads(next.get(), history().state())) {
+        && !log().connects(next.get(), history().state())) {
       throw log().untrusted("lack the record that was just written");
     }
     return next.isPresent();

@@ -5,7 +5,7 @@ import java.util.function.Function;
 import java.util.stream.Gatherers;
 import java.util.stream.Stream;
 
-/** Reads many small objects side by side. */
+/** Reads many small objects concurrently. */
 final class SmallReads {
   private static final int MAX_SESSIONS = 8;
 

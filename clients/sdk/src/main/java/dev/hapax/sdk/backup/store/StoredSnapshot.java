@@ -24,10 +24,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/**
- * A snapshot's object. Its id is the start of its hash, so the log vouches for all that it leads
- * to.
- */
+/** A snapshot's object. Its id is a prefix of its hash, so the log authenticates its whole tree. */
 public final class StoredSnapshot {
   private static final String FOLDER = "snapshots/";
   private static final Pattern NAME = Pattern.compile("(\\d{15})-([0-9a-f]{32})");
@@ -35,10 +32,10 @@ public final class StoredSnapshot {
   private final BackupBucket bucket;
   private final ByteString id;
 
-  /** Of the records that it was written for. There are several if it has lost a race. */
+  /** The numbers of the log records that it was written for. A lost race adds a number. */
   private final NavigableSet<Long> numbers = new TreeSet<>();
 
-  /** All objects with its id. A machine's key can add false ones. */
+  /** All objects with this id. A machine's key can add forged ones. */
   private final List<VersionInfo> versions = new ArrayList<>();
 
   private volatile @Nullable Snapshot body;
@@ -49,8 +46,8 @@ public final class StoredSnapshot {
   }
 
   /**
-   * In the order in which they were written, which an intruder cannot choose as it can a name. Some
-   * may have never been added to the log.
+   * Lists the snapshots in the order in which they were written, because an intruder can choose a
+   * name but not that time. Some may never have been added to the log.
    */
   public static List<StoredSnapshot> listAll(BackupBucket bucket) {
     return list(bucket, FOLDER);
@@ -74,7 +71,7 @@ public final class StoredSnapshot {
     return byId.values().stream().sorted(Comparator.comparing(StoredSnapshot::written)).toList();
   }
 
-  /** It is no snapshot until the record of that number adds it. */
+  /** Writes the object, which becomes a snapshot only when the record of that number adds it. */
   public static StoredSnapshot write(BackupBucket bucket, long number, Snapshot body) {
     Snapshot.Builder padded = body.toBuilder().clearPadding();
     ByteString bytes =
@@ -91,7 +88,7 @@ public final class StoredSnapshot {
     return stored;
   }
 
-  /** The record that adds it, and ends the run that has made it. */
+  /** Returns the log record that adds this snapshot and closes its run. */
   public LogRecord record() {
     return LogRecord.newBuilder().setAdded(id).addClosedRuns(body().getRun()).build();
   }
@@ -116,7 +113,7 @@ public final class StoredSnapshot {
     return versions.stream().findFirst().flatMap(VersionInfo::retention);
   }
 
-  /** Returns false if a lock keeps it. */
+  /** Deletes all versions, and returns false if one is locked. */
   public boolean delete() {
     return versions.stream().filter(it -> !bucket.delete(it)).toList().isEmpty();
   }

@@ -16,7 +16,7 @@ public final class Times {
     return Time.newBuilder().setSeconds(time.getEpochSecond()).setNanos(time.getNano()).build();
   }
 
-  /** A calendar has to be able to hold it, whatever a false snapshot says. */
+  /** Returns the time, clamped so that a calendar can hold it even if the snapshot is forged. */
   public static Instant timeOf(Snapshot snapshot) {
     Instant time = instantOf(snapshot.getTime());
     return time.isBefore(EARLIEST) ? EARLIEST : time.isAfter(LATEST) ? LATEST : time;

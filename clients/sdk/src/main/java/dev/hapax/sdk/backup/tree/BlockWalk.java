@@ -10,27 +10,37 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashSet;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 
-/** Finds all blocks that snapshots need. It reads a node that they share only once. */
+/** Finds all blocks that snapshots need. A node that they share is read only once. */
 public final class BlockWalk {
-  /** Past this it forgets what it has read, which only costs time. */
+  /** At this limit the walk forgets which nodes it has read, which only costs time. */
   private static final int MAX_REMEMBERED_NODES = 500_000;
 
   private final Trees trees;
   private final BiConsumer<Block, PackFormat> visitor;
 
-  /** By their hashes: a false snapshot could name the place of a node that it does not lead to. */
+  /** Nodes are keyed by hash, because a forged snapshot could claim another node's location. */
   private final Set<ByteString> read = new HashSet<>();
 
-  /** The visitor may hear of a block more than once. */
+  /** The visitor may be called more than once for a block. */
   public BlockWalk(Trees trees, BiConsumer<Block, PackFormat> visitor) {
     this.trees = trees;
     this.visitor = visitor;
   }
 
-  /** If the listener for damaged nodes throws, the walk is of no further use. */
+  /** Returns whether all nodes under the root can be read, and all blocks pass the test. */
+  public static boolean allMatch(Trees trees, Node root, Predicate<Block> test) {
+    var matches = new AtomicBoolean(true);
+    new BlockWalk(trees, (block, _) -> matches.compareAndSet(true, test.test(block)))
+        .walk(root, _ -> matches.set(false));
+    return matches.get();
+  }
+
+  /** If {@code damaged} throws, this instance must not be used again. */
   public void walk(Node root, Consumer<Refusal> damaged) {
     Deque<Block> pending = new ArrayDeque<>();
     visit(root, pending);

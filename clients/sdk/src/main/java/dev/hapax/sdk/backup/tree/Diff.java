@@ -94,7 +94,7 @@ public final class Diff {
     if (!haveSameContent(before, after)) {
       return Optional.of(new FileChange(FileChange.Kind.MODIFIED, after));
     }
-    // A folder's time only repeats that something in it has changed.
+    // A folder's time is ignored, because it only repeats that something inside has changed.
     boolean isSame =
         before.mode() == after.mode()
             && before.uid() == after.uid()

@@ -13,7 +13,7 @@ import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** A file's bytes. It fetches more blocks ahead the longer it is read. */
+/** A file's bytes. The longer the stream is read, the more blocks it fetches ahead. */
 final class FileStream extends InputStream {
   private static final int MAX_AHEAD = 16;
   private static final int MAX_AHEAD_BYTES = 8 << 20;
@@ -26,7 +26,7 @@ final class FileStream extends InputStream {
   private boolean isBroken;
   private long position;
 
-  /** The part of the file that the current block holds. Its bytes are null in a hole. */
+  /** The current block holds the file from {@code start} to {@code end}. A hole has null bytes. */
   private long start;
 
   private long end;
@@ -92,7 +92,7 @@ final class FileStream extends InputStream {
     reader.prefetch(List.copyOf(fetched));
   }
 
-  /** A cursor goes on past a damaged node, which here would shift all that follows. */
+  /** Fails for good at a damaged node, because skipping it would shift all later bytes. */
   private Block next() {
     if (isBroken) {
       throw Refusal.damaged("the list of the file's blocks could not be read");

@@ -19,18 +19,18 @@ import org.jspecify.annotations.Nullable;
  * a time, so an instance also knows how much of each pattern the names so far have matched.
  */
 public final class Patterns {
-  /** Stars, a set in brackets, or one character, which may be escaped. */
+  /** Matches stars, a set in brackets, or one character, which may be escaped. */
   private static final Pattern TOKEN =
       Pattern.compile(
           "\\*+|\\[(?<not>[!^]?+)(?<set>]?+(?:\\[:[a-z]+:]|[^]])*+)]|\\\\?(?<plain>.)",
           Pattern.DOTALL);
 
-  /** A named class such as {@code [:digit:]}, or a character that is special in Java's sets. */
+  /** Matches a class such as {@code [:digit:]}, or a character that is special in Java's sets. */
   private static final Pattern IN_SET = Pattern.compile("\\[:([a-z]+):]|[\\[\\]\\\\&^]");
 
   private sealed interface Step {}
 
-  /** It also matches its own text, so a path that was copied from a listing needs no escapes. */
+  /** A glob that also matches its own text, so a path copied from a listing needs no escapes. */
   private record Name(String text, @Nullable Pattern glob) implements Step {
     boolean matches(String name) {
       return text.equals(name) || (glob != null && glob.matcher(name).matches());
@@ -41,18 +41,18 @@ public final class Patterns {
 
   private record End(boolean isNegated, boolean isForFolders, int pattern) implements Step {}
 
-  /** Of all patterns, end to end. */
+  /** The steps of all patterns, end to end. */
   private final List<Step> steps;
 
-  /** The steps that the next name is tried against, and the ends that the last one has reached. */
-  private final BitSet due;
+  /** The steps that the next name is tried against, and the ends that the last name has reached. */
+  private final BitSet active;
 
-  private Patterns(List<Step> steps, BitSet due) {
+  private Patterns(List<Step> steps, BitSet active) {
     this.steps = steps;
-    this.due = due;
-    for (int i = due.nextSetBit(0); i >= 0; i = due.nextSetBit(i + 1)) {
+    this.active = active;
+    for (int i = active.nextSetBit(0); i >= 0; i = active.nextSetBit(i + 1)) {
       if (steps.get(i) instanceof AnyNames) {
-        due.set(i + 1);
+        active.set(i + 1);
       }
     }
   }
@@ -79,7 +79,7 @@ public final class Patterns {
         if (name.equals("**")) {
           steps.add(new AnyNames());
         }
-        // At the end it stands for all that lies inside, and so for one name at least.
+        // A final "**" stands for all that lies inside, and so for at least one name.
         if (!name.equals("**") || at == names.size() - 1) {
           steps.add(new Name(name, name.matches("[^*?\\[\\\\]*") ? null : compile(name)));
         }
@@ -94,12 +94,12 @@ public final class Patterns {
   }
 
   public Patterns after(ByteString name) {
-    if (due.isEmpty()) {
+    if (active.isEmpty()) {
       return this;
     }
     String text = TreePath.textOf(name);
     var next = new BitSet();
-    for (int i = due.nextSetBit(0); i >= 0; i = due.nextSetBit(i + 1)) {
+    for (int i = active.nextSetBit(0); i >= 0; i = active.nextSetBit(i + 1)) {
       if (steps.get(i) instanceof AnyNames) {
         next.set(i);
       } else if (steps.get(i) instanceof Name step && step.matches(text)) {
@@ -109,23 +109,21 @@ public final class Patterns {
     return new Patterns(steps, next);
   }
 
-  /**
-   * The same list, in which only the patterns that start with a slash count, or only the others.
-   */
+  /** Compiles the list, but activates only its absolute patterns or only its relative ones. */
   public static Patterns of(List<String> patterns, boolean absolute) {
     return of(patterns, pattern -> pattern.startsWith("/") == absolute);
   }
 
-  /** For a folder that is known by two paths. */
+  /** Combines two states of the same list, for a folder that is known by two paths. */
   public Patterns or(Patterns other) {
-    var both = (BitSet) due.clone();
-    both.or(other.due);
+    var both = (BitSet) active.clone();
+    both.or(other.active);
     return new Patterns(steps, both);
   }
 
-  /** What the last pattern that matches the names so far says, if there is one. */
+  /** Returns the verdict of the last pattern that matches so far, or else {@code otherwise}. */
   public boolean matches(boolean isFolder, boolean otherwise) {
-    for (int i = due.length() - 1; i >= 0; i = due.previousSetBit(i - 1)) {
+    for (int i = active.length() - 1; i >= 0; i = active.previousSetBit(i - 1)) {
       if (steps.get(i) instanceof End end && (isFolder || !end.isForFolders())) {
         return !end.isNegated();
       }
@@ -133,9 +131,9 @@ public final class Patterns {
     return otherwise;
   }
 
-  /** Sets the positions, in the list that was given, of those that match the names so far. */
+  /** Sets the list index of each pattern that matches the names so far. */
   public void markMatching(boolean isFolder, BitSet marks) {
-    for (int i = due.nextSetBit(0); i >= 0; i = due.nextSetBit(i + 1)) {
+    for (int i = active.nextSetBit(0); i >= 0; i = active.nextSetBit(i + 1)) {
       if (steps.get(i) instanceof End end && (isFolder || !end.isForFolders())) {
         marks.set(end.pattern());
       }
@@ -143,7 +141,7 @@ public final class Patterns {
   }
 
   public boolean mayMatchBelow() {
-    return due.stream().anyMatch(i -> !(steps.get(i) instanceof End));
+    return active.stream().anyMatch(i -> !(steps.get(i) instanceof End));
   }
 
   private static Pattern compile(String glob) {

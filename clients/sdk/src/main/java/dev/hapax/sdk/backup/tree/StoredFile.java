@@ -24,7 +24,7 @@ import java.util.function.BiPredicate;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
-/** An entry of a snapshot, with the means to read what it leads to. */
+/** An entry of a snapshot, with the readers for its children and content. */
 public record StoredFile(Trees trees, PackReader content, TreePath location, Entry entry)
     implements SnapshotFile {
   private static final int MAX_NAMED_FOLDERS = 10;
@@ -170,10 +170,7 @@ public record StoredFile(Trees trees, PackReader content, TreePath location, Ent
     });
   }
 
-  /**
-   * Depth first, and without recursion, since a tree may have any depth. The visitor says whether
-   * to enter.
-   */
+  /** Walks depth first, without recursion. The visitor returns whether to enter a folder. */
   public void walk(
       Patterns patterns,
       BiPredicate<StoredFile, Patterns> visitor,

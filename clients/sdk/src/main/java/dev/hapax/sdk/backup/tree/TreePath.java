@@ -13,7 +13,7 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A path in a snapshot, from its root, which has the empty one. Its names are bytes. */
+/** A path in a snapshot, relative to the root, whose own path is empty. Its names are bytes. */
 public final class TreePath {
   public static final TreePath ROOT = new TreePath(null, ByteString.EMPTY);
 
@@ -31,7 +31,7 @@ public final class TreePath {
     return new TreePath(this, child);
   }
 
-  /** From the top down. */
+  /** Returns the names from the top down. */
   public List<ByteString> names() {
     List<ByteString> names = new ArrayList<>();
     for (TreePath path = this; path.parent != null; path = path.parent) {
@@ -44,7 +44,7 @@ public final class TreePath {
     return Bytes.join(names().stream().flatMap(it -> Stream.of(SLASH, it)).skip(1).toList());
   }
 
-  /** As UTF-8, with {@code \xNN} for each byte that is not part of a character. */
+  /** Decodes UTF-8, and writes {@code \xNN} for each byte that is not part of a character. */
   public static String textOf(ByteString bytes) {
     if (bytes.isValidUtf8()) {
       return bytes.toStringUtf8();

@@ -29,7 +29,7 @@ public final class Trees {
     this(new PackReader(packs), _ -> {});
   }
 
-  /** The observer hears of each node that has been read. */
+  /** The observer is called for each node that has been read. */
   public Trees(PackReader reader, Consumer<Block> observer) {
     this.reader = reader;
     this.observer = observer;
@@ -67,7 +67,7 @@ public final class Trees {
   }
 
   /**
-   * Goes through a list in order. After a damaged node has made it throw, it goes on with the next.
+   * Iterates over a list. It throws at a damaged node, and the next call goes on past that node.
    */
   public final class Cursor<T> {
     private final Function<Node, List<T>> itemsOf;
@@ -79,7 +79,7 @@ public final class Trees {
       enter(root);
     }
 
-    /** Null at the end. */
+    /** Returns the next item, or null at the end. */
     public @Nullable T next() {
       while (!items.hasNext() && !pending.isEmpty()) {
         enter(read(pending.pop().getNode()));
@@ -87,7 +87,7 @@ public final class Trees {
       return items.hasNext() ? items.next() : null;
     }
 
-    /** The same, but it tells the listener of each damaged node on the way. */
+    /** Returns the next item or null, and reports each damaged node instead of throwing. */
     public @Nullable T nextPastDamage(Consumer<Refusal> damaged) {
       while (true) {
         try {
@@ -99,9 +99,7 @@ public final class Trees {
       }
     }
 
-    /**
-     * Passes a file's nodes that end before the position, unread. Returns how many bytes they hold.
-     */
+    /** Skips a file's nodes that end before the position, and returns how many bytes they hold. */
     long skipNodesBefore(long position) {
       long skipped = 0;
       while (!items.hasNext() && !pending.isEmpty()) {

@@ -17,8 +17,8 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /**
- * Takes a bucket's backups as they are now. If their log does not hold together, a checkpoint mends
- * it for new machines too. A snapshot that has outlived its record is added again.
+ * Accepts a bucket's backups as they are now. If the log is broken, a checkpoint repairs it for new
+ * machines too. A snapshot whose record has been lost is added again.
  */
 public final class Accept {
   private final Repository repository;
@@ -29,11 +29,11 @@ public final class Accept {
     log = repository.log();
   }
 
-  /** Returns the ids of the snapshots that the pin or the log names, and that are lost. */
+  /** Returns the ids of the lost snapshots that the pin or the log names. */
   public List<String> run() {
     List<ByteString> pinned = pinnedIds();
     for (int race = 0; race < Repository.MAX_RACES; race++) {
-      Optional<LogState> followed = followIfWhole();
+      Optional<LogState> followed = readIfIntact();
       LogState end = followed.orElseGet(log::end);
       List<StoredSnapshot> listed = StoredSnapshot.listAll(repository.bucket());
       List<StoredSnapshot> shown = repository.historyOf(end, listed).snapshots();
@@ -52,11 +52,11 @@ public final class Accept {
                       ? !log.adds(it, end, /* ifUnreadable= */ false)
                       : !shown.contains(it)
                           && (pinned.contains(it.rawId()) || it.numbers().last() > end.getNumber()))
-              // A forget that did not know of one may have freed its blocks.
-              .filter(it -> Soundness.isWhole(it, repository.bucket()))
+              // A forget that did not know of the snapshot may have freed its blocks.
+              .filter(it -> SnapshotCheck.isIntact(it, repository.bucket()))
               .toList();
       boolean needsCheckpoint = followed.isEmpty() || !active.containsAll(end.getSnapshotsList());
-      Optional<LogState> accepted = mend(end, needsCheckpoint, active, orphans);
+      Optional<LogState> accepted = repair(end, needsCheckpoint, active, orphans);
       if (accepted.isPresent()) {
         repository.pin().replace(accepted.get());
         Set<ByteString> lost = new LinkedHashSet<>(pinned);
@@ -70,8 +70,8 @@ public final class Accept {
     throw Repository.tooBusy();
   }
 
-  /** Empty if another client has written a record meanwhile. */
-  private Optional<LogState> mend(
+  /** Returns empty if another client has written a record meanwhile. */
+  private Optional<LogState> repair(
       LogState end,
       boolean needsCheckpoint,
       List<ByteString> active,
@@ -108,7 +108,7 @@ public final class Accept {
     }
   }
 
-  private Optional<LogState> followIfWhole() {
+  private Optional<LogState> readIfIntact() {
     try {
       return Optional.of(log.readFromCheckpoint());
     } catch (Refusal refusal) {

@@ -36,8 +36,8 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Removes snapshots, and then what only they needed. It first says so in the log. A backup that
- * adds its record later sees that, and one that has added it sooner is seen here.
+ * Removes snapshots, and then the data that only they needed. It first announces this in the log. A
+ * backup that adds its record later sees the announcement, and an earlier backup is seen here.
  */
 public final class Forget {
   private final Repository repository;
@@ -48,7 +48,7 @@ public final class Forget {
     this.options = options;
   }
 
-  /** What was decided of one snapshot. It is kept if there is a reason. */
+  /** The decision on one snapshot, which is kept if there is a reason. */
   private record Verdict(StoredSnapshot snapshot, List<String> reasons) {}
 
   public ForgetResult byPolicy(KeepPolicy policy, SnapshotFilter filter) {
@@ -75,16 +75,14 @@ public final class Forget {
     });
   }
 
-  /**
-   * The log forgets a damaged one even if it is locked, or it would stop every forget until then.
-   */
+  /** Forgets a damaged snapshot even if it is locked, because it would block every later forget. */
   public ForgetResult byIds(List<String> ids) {
     return run(history ->
         ids.stream()
             .map(history::find)
             .distinct()
             .map(it ->
-                it.isLocked() && !Soundness.isWhole(it, repository.bucket())
+                it.isLocked() && !SnapshotCheck.isIntact(it, repository.bucket())
                     ? new Verdict(it, List.of())
                     : verdictOn(it, List.of()))
             .toList());
@@ -121,7 +119,7 @@ public final class Forget {
           history.strays().forEach(StoredSnapshot::delete);
           history.noticeInactive(repository.notices());
           plan.packs.listAgain();
-          // A walk that has failed cannot be gone on with.
+          // A walk that has failed cannot be continued, so a retry starts a new one.
           LiveBlocks live =
               Objects.requireNonNullElseGet(
                   reusable.getAndSet(null), () -> new LiveBlocks(plan.packs));
@@ -163,7 +161,7 @@ public final class Forget {
     }
   }
 
-  /** Another forget may delete a snapshot while it is being read, which looks like damage. */
+  /** Retries the work if another forget deleted a snapshot meanwhile, which looks like damage. */
   private <T> T withHistory(Function<History, T> work) {
     History history = repository.history();
     for (int race = 0; race < Repository.MAX_RACES; race++) {
@@ -187,7 +185,7 @@ public final class Forget {
     throw Repository.tooBusy();
   }
 
-  /** What is to go, as of one state of the log. */
+  /** The snapshots and runs to remove, as of one state of the log. */
   private final class Plan {
     private final History history;
     private final List<Verdict> verdicts;
@@ -195,7 +193,7 @@ public final class Forget {
     private final Packs packs = new Packs(repository.bucket());
     private final LiveBlocks live = new LiveBlocks(packs);
 
-    /** Those that have packs, and that no kept snapshot shows to have ended. */
+    /** The closed or abandoned runs that have packs, and that no kept snapshot refers to. */
     private final Set<ByteString> endedRuns = new HashSet<>();
 
     Plan(History history, List<Verdict> verdicts) {
@@ -218,7 +216,7 @@ public final class Forget {
       endedRuns.removeAll(live.runs());
     }
 
-    /** What damage hides here is found by its age. */
+    /** Returns the dropped snapshots' runs. A run that damage hides is found by its age. */
     private Set<ByteString> runsOfDropped() {
       Set<ByteString> runs = new HashSet<>();
       var walk =

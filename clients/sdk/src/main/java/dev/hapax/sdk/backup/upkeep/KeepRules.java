@@ -27,12 +27,13 @@ final class KeepRules {
   private KeepRules() {}
 
   /**
-   * Returns why each is kept, by its position in the list. One without a reason is not.
+   * Returns the reasons to keep each snapshot, by its index. A snapshot without a reason is
+   * dropped.
    *
-   * <p>A wrong clock or an intruder can give a snapshot any time. So one from the future, or from
-   * before an earlier one, takes no other's place.
+   * <p>A wrong clock or an intruder can give a snapshot any time. So a snapshot that is dated in
+   * the future, or before its predecessor, displaces no other.
    *
-   * @param snapshots in the order in which they were made
+   * @param snapshots the snapshots, in the order in which they were made
    */
   static List<List<String>> reasons(
       List<SnapshotInfo> snapshots, KeepPolicy policy, ZonedDateTime now) {

@@ -15,7 +15,7 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 
-/** What the snapshots that stay need. */
+/** The blocks and runs that the kept snapshots need. */
 final class LiveBlocks {
   private final PackRanges ranges = new PackRanges();
   private final Set<ByteString> runs = new HashSet<>();
@@ -28,8 +28,8 @@ final class LiveBlocks {
   }
 
   /**
-   * It refuses as damaged if a tree cannot be read, since anything could lie under it. Of a
-   * snapshot that the log has forgotten, it keeps what can be read.
+   * Marks the snapshots' blocks. It refuses as damaged if an active snapshot's tree cannot be read,
+   * since anything could lie under it. For a forgotten snapshot, it marks what can be read.
    */
   void mark(History history, List<StoredSnapshot> snapshots) {
     Map<Boolean, List<StoredSnapshot>> byActive =
@@ -52,8 +52,7 @@ final class LiveBlocks {
   }
 
   /**
-   * Whether it has gone past damage. It would then take other snapshots' folders for marked that
-   * are not.
+   * Returns whether the walk skipped damage. If reused, it would take unmarked folders for marked.
    */
   boolean hasSkipped() {
     return hasSkipped;
@@ -68,7 +67,7 @@ final class LiveBlocks {
     return ranges;
   }
 
-  /** Those that have made these snapshots, or packs that they need. All of them have ended. */
+  /** Returns the runs that made these snapshots or their packs. All of those runs have ended. */
   Set<ByteString> runs() {
     Set<ByteString> all = new HashSet<>(runs);
     ranges.packs().forEach(pack -> all.add(PackFormat.runOf(pack)));

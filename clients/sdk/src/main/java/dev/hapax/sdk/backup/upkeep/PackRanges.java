@@ -12,14 +12,14 @@ import java.util.NavigableMap;
 import java.util.Set;
 import java.util.TreeMap;
 
-/** Ranges of packs. Neighbours are joined, so a pack that is wholly marked takes one. */
+/** Ranges of packs. Adjacent ranges are joined, so a fully marked pack takes one range. */
 final class PackRanges {
-  /** For each pack, the ends of its ranges by their starts. */
+  /** Maps each pack to its ranges, from start to end. */
   private final Map<ByteString, NavigableMap<Integer, Integer>> byPack = new HashMap<>();
 
   private final Set<ByteString> packsOfNodes = new HashSet<>();
 
-  /** With the block's header and padding. */
+  /** Adds the block's range, with its header and padding. */
   void add(Block block, PackFormat format) {
     NavigableMap<Integer, Integer> ranges = byPack.get(block.getPack());
     if (ranges == null) {
@@ -59,7 +59,7 @@ final class PackRanges {
     return packsOfNodes.contains(pack) ? PackFormat.NODES : PackFormat.CONTENT;
   }
 
-  /** The ends by the starts. */
+  /** Returns a map from each range's start to its end. */
   NavigableMap<Integer, Integer> rangesOf(ByteString pack) {
     return byPack.getOrDefault(pack, Collections.emptyNavigableMap());
   }

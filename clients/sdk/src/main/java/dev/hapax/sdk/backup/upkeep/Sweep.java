@@ -24,7 +24,7 @@ import java.util.stream.Gatherers;
 
 /** Deletes the packs that nothing needs, and rewrites those of which little is needed. */
 final class Sweep {
-  /** Each holds a pack or two in memory. */
+  /** Threads are few, because each holds a pack or two in memory. */
   private static final int THREADS = 3;
 
   private static final int STEP_BYTES = 4 << 20;
@@ -42,7 +42,7 @@ final class Sweep {
   private final Consumer<String> notices;
   private final List<Candidate> chosen = new ArrayList<>();
 
-  /** It touches only the packs of runs that have ended. */
+  /** Chooses what to delete or rewrite, among the packs of runs that have ended. */
   Sweep(
       Repository repository,
       Packs packs,
@@ -77,9 +77,7 @@ final class Sweep {
     return chosen.stream().mapToLong(Candidate::unusedBytes).sum();
   }
 
-  /**
-   * Returns the bytes that it has freed. Deletes come first, since a full quota stops a rewrite.
-   */
+  /** Returns the bytes freed. Deletes come first, because a full quota stops a rewrite. */
   long run() {
     long freed = 0;
     for (boolean isDead : new boolean[] {true, false}) {
@@ -95,7 +93,7 @@ final class Sweep {
     return freed;
   }
 
-  /** What is locked cannot be freed, so it does not count. */
+  /** Leaves out locked copies, which cannot be freed. */
   private Candidate candidateOf(ByteString id) {
     long bytes =
         packs.copiesOf(id).stream()
@@ -128,10 +126,7 @@ final class Sweep {
         .sum();
   }
 
-  /**
-   * It deletes only copies that it had seen before it wrote its own. So two sweeps at once cannot
-   * delete each other's.
-   */
+  /** Deletes only copies listed before the write, so two sweeps cannot delete each other's copy. */
   private long rewrite(ByteString id) {
     List<PackCopy> copies = packs.copiesOf(id);
     try {
@@ -142,7 +137,7 @@ final class Sweep {
       if (refusal.reason() != Reason.QUOTA_EXCEEDED) {
         refusal.rethrowUnlessDamage();
       }
-      // If it is missing, another client has just rewritten or deleted it.
+      // If the pack is missing, another client has just rewritten or deleted it.
       if (refusal.reason() != Reason.NOT_FOUND) {
         notices.accept(
             "Left the pack %s as it is: %s".formatted(Bytes.hex(id), refusal.getMessage()));
@@ -151,10 +146,7 @@ final class Sweep {
     }
   }
 
-  /**
-   * All copies must agree. A machine's key can add a false one, and a false snapshot that only that
-   * one can serve.
-   */
+  /** Requires all copies to agree, because a machine's key can add a forged copy and snapshot. */
   private byte[] neededBytesOf(ByteString id, List<PackCopy> copies) {
     PackMap map = mapOf(id);
     byte[] agreed = null;

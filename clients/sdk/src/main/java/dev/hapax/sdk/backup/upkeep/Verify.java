@@ -24,7 +24,7 @@ import java.util.SplittableRandom;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Function;
 
-/** Checks that snapshots could be restored. It reads each block once, however many need it. */
+/** Checks that snapshots could be restored. It reads each block once, however many share it. */
 public final class Verify {
   /** A sample takes stretches of this size, since a request costs more than a small file. */
   private static final int STRETCH_BYTES = 1 << 20;
@@ -66,7 +66,7 @@ public final class Verify {
       fetcher.finish();
     }
     if (hasDamage) {
-      nameDamage();
+      reportDamage();
     }
     if (problems > 0) {
       throw Refusal.damaged(
@@ -84,8 +84,8 @@ public final class Verify {
             || new SplittableRandom(seed ^ stretch).nextDouble(100) < percent);
   }
 
-  /** It looks at the bucket anew, since a forget may have removed what seemed to be missing. */
-  private void nameDamage() {
+  /** Lists the bucket again, because a forget may have removed what seemed to be missing. */
+  private void reportDamage() {
     List<StoredSnapshot> snapshots =
         repository
             .history()

@@ -1,10 +1,8 @@
 package dev.hapax.sdk.volume;
 
-/**
- * Notices reads that follow each other, and asks for what comes next. It has no lock of its own.
- */
-final class ReadAhead {
-  /** Requests in flight together arrive a little out of order. */
+/** Detects sequential reads, and prefetches what comes next. It is not thread-safe. */
+final class SequentialPrefetcher {
+  /** Concurrent requests arrive a little out of order. */
   private static final long SLACK_BLOCKS = 1024;
 
   private static final long LEAST_STREAK_BLOCKS = 32;
@@ -18,7 +16,7 @@ final class ReadAhead {
   private long streak;
   private long askedTo;
 
-  ReadAhead(long maxBlocks) {
+  SequentialPrefetcher(long maxBlocks) {
     this.maxBlocks = maxBlocks;
   }
 
@@ -33,7 +31,7 @@ final class ReadAhead {
     next = Math.max(next, end);
     long window = Math.min(maxBlocks, 2 * streak);
     askedTo = Math.max(askedTo, next);
-    // In large steps, since the segments at a request's two ends are opened for the next one again.
+    // Steps are large, as the segments at a request's ends are decrypted again for the next.
     long step = Math.min(ReadCache.FETCH_BLOCKS, window / 2);
     while (streak >= LEAST_STREAK_BLOCKS
         && askedTo + step <= next + window

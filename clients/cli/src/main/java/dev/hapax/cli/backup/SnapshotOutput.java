@@ -10,9 +10,9 @@ import java.util.Base64;
 import java.util.Locale;
 import java.util.Map;
 
-/** How snapshots and their files are printed. */
-final class Rows {
-  private Rows() {}
+/** Formats snapshots and their files for output. */
+final class SnapshotOutput {
+  private SnapshotOutput() {}
 
   static String shortId(String id) {
     return id.substring(0, 8);

@@ -3,12 +3,12 @@ package dev.hapax.cli.output;
 import java.time.Duration;
 import java.util.function.Consumer;
 
-/** One every five seconds: a failing disk fails thousands of requests a second, all alike. */
-public final class RareWarnings implements Consumer<String> {
+/** Prints at most one warning in five seconds, since a failing disk causes thousands a second. */
+public final class ThrottledWarnings implements Consumer<String> {
   private final Output output;
   private long quietUntil = System.nanoTime();
 
-  public RareWarnings(Output output) {
+  public ThrottledWarnings(Output output) {
     this.output = output;
   }
 

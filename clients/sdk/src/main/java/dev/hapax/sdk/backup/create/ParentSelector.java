@@ -6,14 +6,15 @@ import dev.hapax.sdk.backup.store.StoredSnapshot;
 import java.util.Optional;
 
 /** Picks the snapshot that a new one is compared with, and shares blocks with. */
-final class Parents {
-  private Parents() {}
+final class ParentSelector {
+  private ParentSelector() {}
 
   /**
-   * The newest of the same host and paths. Otherwise the nearest other one, since a machine that
-   * has been replaced, or a folder that has been moved, still has the same files.
+   * Returns the newest snapshot of the same host and paths, or else the most similar snapshot. A
+   * machine that was replaced, or a folder that was moved, still has the same files.
    */
-  static Optional<StoredSnapshot> choose(History history, Snapshot label, boolean mayBeOfOthers) {
+  static Optional<StoredSnapshot> choose(
+      History history, Snapshot label, boolean allowsOtherSources) {
     StoredSnapshot nearest = null;
     int best = -1;
     for (StoredSnapshot each : history.snapshots().reversed()) {
@@ -23,10 +24,10 @@ final class Parents {
         if (hasHost && hasPaths) {
           return Optional.of(each);
         }
-        int likeness = hasPaths ? 2 : hasHost ? 1 : 0;
-        if (mayBeOfOthers && likeness > best) {
+        int similarity = hasPaths ? 2 : hasHost ? 1 : 0;
+        if (allowsOtherSources && similarity > best) {
           nearest = each;
-          best = likeness;
+          best = similarity;
         }
       }
     }

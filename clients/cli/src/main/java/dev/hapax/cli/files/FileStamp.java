@@ -19,7 +19,8 @@ import java.util.Optional;
  * @param mode the permissions, with the setuid, setgid and sticky bits
  * @param changed the ctime, which every edit moves and no program can put back
  */
-public record Stamp(Kind kind, int mode, long size, Instant modified, Instant changed, long inode) {
+public record FileStamp(
+    Kind kind, int mode, long size, Instant modified, Instant changed, long inode) {
   public enum Kind {
     FILE("file"),
     FOLDER("folder"),
@@ -39,18 +40,18 @@ public record Stamp(Kind kind, int mode, long size, Instant modified, Instant ch
   }
 
   /** Does not follow a symbolic link. */
-  public static Stamp of(Path path) throws IOException {
+  public static FileStamp of(Path path) throws IOException {
     Map<String, Object> found =
         Files.readAttributes(path, "unix:mode,size,ctime,ino", NOFOLLOW_LINKS);
     int mode = (Integer) requireNonNull(found.get("mode"));
     Kind kind =
-        switch (mode & 0170000) {
-          case 0100000 -> Kind.FILE;
-          case 0040000 -> Kind.FOLDER;
-          case 0120000 -> Kind.LINK;
+        switch (FileStatus.typeOf(mode)) {
+          case FileStatus.S_IFREG -> Kind.FILE;
+          case FileStatus.S_IFDIR -> Kind.FOLDER;
+          case FileStatus.S_IFLNK -> Kind.LINK;
           default -> Kind.SPECIAL;
         };
-    return new Stamp(
+    return new FileStamp(
         kind,
         mode & 07777,
         (Long) requireNonNull(found.get("size")),
@@ -59,7 +60,7 @@ public record Stamp(Kind kind, int mode, long size, Instant modified, Instant ch
         (Long) requireNonNull(found.get("ino")));
   }
 
-  static Optional<Stamp> find(Path path) throws IOException {
+  static Optional<FileStamp> find(Path path) throws IOException {
     try {
       return Optional.of(of(path));
     } catch (NoSuchFileException e) {

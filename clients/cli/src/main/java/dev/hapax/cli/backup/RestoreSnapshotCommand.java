@@ -22,7 +22,7 @@ import picocli.CommandLine.Parameters;
     name = "restore",
     description =
         "Bring a snapshot back into a folder. It replaces files of the same names, and leaves the others.")
-final class RestoreCommand extends BackupAction {
+final class RestoreSnapshotCommand extends BackupAction {
   @Parameters(
       index = "1",
       paramLabel = "SNAPSHOT",
@@ -56,7 +56,7 @@ final class RestoreCommand extends BackupAction {
     if (snapshot.problems() > 0) {
       output.warn(
           "The backup that made this snapshot met "
-              + Rows.count(snapshot.problems(), "problem")
+              + SnapshotOutput.count(snapshot.problems(), "problem")
               + ", so it may lack files.");
     }
     RestoreResult result;
@@ -66,7 +66,7 @@ final class RestoreCommand extends BackupAction {
               snapshot,
               Path.of(target),
               new RestoreOptions(includes, salvages),
-              new Reporter(output));
+              new ProgressReporter(output));
     } catch (IncompleteRestoreException e) {
       throw Failure.failed(
           e.getMessage() + (salvages ? "" : ". If data is damaged, --salvage may save more"));
@@ -83,9 +83,9 @@ final class RestoreCommand extends BackupAction {
             result.bytes()),
         "restored %s (%s) from the snapshot %s of %s, made on %s at %s"
             .formatted(
-                Rows.count(result.files(), "file"),
+                SnapshotOutput.count(result.files(), "file"),
                 Text.size(result.bytes()),
-                Rows.shortId(snapshot.id()),
+                SnapshotOutput.shortId(snapshot.id()),
                 String.join(" ", snapshot.paths()),
                 snapshot.host(),
                 Text.time(snapshot.time())));

@@ -12,15 +12,12 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 
-/** Makes the entries for what a walk finds, all but their content. */
-final class Entries {
+/** Makes the entries for the files that a walk finds, without their content. */
+final class EntryFactory {
   /** An entry must fit in a node. */
   private static final int MAX_ATTRIBUTE_BYTES = 1 << 20;
 
-  /**
-   * Device numbers change with each boot and each snapshot of a file system, and their order does
-   * not.
-   */
+  /** File systems are numbered as found, because device numbers change with a boot or snapshot. */
   private final Map<Long, Integer> fileSystems = new HashMap<>();
 
   Entry.Builder of(ByteString name, FileStatus status) {
@@ -43,7 +40,7 @@ final class Entries {
     return entry;
   }
 
-  /** Whether the entry was made from this status. */
+  /** Returns whether the entry was made from this status. */
   boolean describes(Entry entry, FileStatus status) {
     return entry.hasChanged()
         && entry.getInode() == status.identity().inode()
@@ -55,26 +52,26 @@ final class Entries {
         && Times.instantOf(entry.getModified()).equals(status.modified());
   }
 
-  /** The same entry, for a walk that may have met the file systems in another order. */
+  /** Returns the entry with this walk's number for its file system, which may have changed. */
   Entry renumbered(Entry entry, FileStatus status) {
     return entry.getLinks() > 1
         ? entry.toBuilder().setFileSystem(fileSystemOf(status)).build()
         : entry;
   }
 
-  /** Of a link, a device, a pipe or a socket. */
+  /** Makes the entry of a link, a device, a pipe or a socket. */
   Entry.Builder ofSpecial(SourceFile source) throws IOException {
     if (source.follows()) {
       return of(source.name(), source.status());
     }
-    try (Descriptor pinned = source.pin()) {
-      FileStatus status = pinned.status();
+    try (Descriptor opened = source.openPath()) {
+      FileStatus status = opened.status();
       requireType(status, source.status().identity().type());
       Entry.Builder entry = of(source.name(), status);
       if (status.identity().isLink()) {
-        entry.setData(Bytes.wrap(pinned.linkTarget())).setSize(entry.getData().size());
+        entry.setData(Bytes.wrap(opened.linkTarget())).setSize(entry.getData().size());
       }
-      addAttributes(entry, pinned);
+      addAttributes(entry, opened);
       return entry;
     }
   }
@@ -85,7 +82,7 @@ final class Entries {
     }
   }
 
-  /** A user may pass through a folder that it cannot open, and has not asked for that one. */
+  /** Ignores failure, because a user may traverse an ancestor folder without the right to read. */
   static void addAttributesIfReadable(Entry.Builder entry, SourceFile ancestor) {
     try (Descriptor folder = ancestor.openFolder()) {
       addAttributes(entry, folder);

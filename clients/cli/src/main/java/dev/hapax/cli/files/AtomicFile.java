@@ -14,13 +14,13 @@ import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.FileAttribute;
 import java.util.Set;
 
-/** A file on its way to replacing another. It appears whole or not at all, even on a signal. */
-final class Draft implements AutoCloseable {
+/** A file that will replace another. It appears whole or not at all, even after a signal. */
+final class AtomicFile implements AutoCloseable {
   private final Path target;
   private final TemporaryPath temporary;
   private final FileChannel channel;
 
-  Draft(Path target, FileAttribute<?>... attributes) throws IOException {
+  AtomicFile(Path target, FileAttribute<?>... attributes) throws IOException {
     this.target = target;
     temporary = new TemporaryPath(target);
     channel =
@@ -49,7 +49,7 @@ final class Draft implements AutoCloseable {
     syncFolderOf(to);
   }
 
-  /** Makes a new name last. A folder that may be written but not read cannot be opened for that. */
+  /** Makes a new name durable, unless the folder cannot be read and so cannot be opened. */
   static void syncFolderOf(Path file) throws IOException {
     Path folder = requireNonNull(file.toAbsolutePath().getParent());
     if (Files.isReadable(folder)) {

@@ -18,17 +18,17 @@ import java.util.Map;
 import java.util.stream.IntStream;
 
 /** The strips that will be claimed together, with each distinct chunk once. */
-final class WindowDraft {
-  // What a claim has for each strip and each of its chunks, at most, and once for its proof.
+final class WindowBuilder {
+  // Upper bounds on a claim's bytes for each strip, for each chunk, and for its proof.
   private static final int STRIP_BYTES = Aead.OVERHEAD + 40;
   private static final int CHUNK_BYTES = Key.BYTES + SourceLimits.ID_BYTES + 5;
   private static final int PROOF_BYTES = 512;
 
   /** A claim, and the ciphertexts that it names. */
-  record Ready(Claim claim, List<ByteString> chunks) {}
+  record Encrypted(Claim claim, List<ByteString> chunks) {}
 
   private final List<PackedStrip> strips = new ArrayList<>();
-  private final Map<ByteString, Integer> places = new LinkedHashMap<>();
+  private final Map<ByteString, Integer> indexes = new LinkedHashMap<>();
   private final List<ByteString> chunks = new ArrayList<>();
   private int chunkBytes;
   private int claimBytes = PROOF_BYTES;
@@ -44,7 +44,7 @@ final class WindowDraft {
   boolean hasRoomFor(PackedStrip strip, int maxChunkBytes) {
     return strips.size() < SourceLimits.MAX_CLAIM_STRIPS
         && chunks.size() + strip.chunks().size() <= SourceLimits.MAX_CLAIM_CHUNKS
-        && chunkBytes + strip.chunks().stream().mapToInt(WindowDraft::encryptedBytes).sum()
+        && chunkBytes + strip.chunks().stream().mapToInt(WindowBuilder::encryptedBytes).sum()
             <= maxChunkBytes
         && claimBytes + claimBytesOf(strip) <= SourceLimits.MAX_FRAME_BYTES;
   }
@@ -53,7 +53,7 @@ final class WindowDraft {
     strips.add(strip);
     claimBytes += claimBytesOf(strip);
     for (PackedStrip.Chunk chunk : strip.chunks()) {
-      if (places.putIfAbsent(chunk.fingerprint(), chunks.size()) == null) {
+      if (indexes.putIfAbsent(chunk.fingerprint(), chunks.size()) == null) {
         chunks.add(chunk.bytes());
         chunkBytes += encryptedBytes(chunk);
       }
@@ -61,11 +61,11 @@ final class WindowDraft {
   }
 
   List<ByteString> fingerprints() {
-    return List.copyOf(places.keySet());
+    return List.copyOf(indexes.keySet());
   }
 
-  /** The keys are those of the fingerprints. */
-  Ready encrypt(
+  /** Encrypts the window. The keys are in the order of {@link #fingerprints}. */
+  Encrypted encrypt(
       List<ByteString> keys,
       RecipeBoxes boxes,
       int part,
@@ -82,7 +82,7 @@ final class WindowDraft {
     ciphertexts.forEach(it -> claim.addLengths(it.size()));
     for (PackedStrip strip : strips) {
       List<Integer> rows =
-          strip.chunks().stream().map(it -> requireNonNull(places.get(it.fingerprint()))).toList();
+          strip.chunks().stream().map(it -> requireNonNull(indexes.get(it.fingerprint()))).toList();
       KeyRecipe recipe =
           strip.recipe().toBuilder()
               .setPart(part)
@@ -98,7 +98,7 @@ final class WindowDraft {
     if (!ciphertexts.isEmpty()) {
       voucher.vouch(claim, ciphertexts);
     }
-    return new Ready(claim.build(), ciphertexts);
+    return new Encrypted(claim.build(), ciphertexts);
   }
 
   private static int encryptedBytes(PackedStrip.Chunk chunk) {

@@ -1,4 +1,4 @@
-package dev.hapax.cli.profile;
+package dev.hapax.cli.versions;
 
 import dev.hapax.cli.invocation.Action;
 import dev.hapax.cli.invocation.Invocation;
@@ -6,6 +6,8 @@ import dev.hapax.cli.objects.BucketModes;
 import dev.hapax.cli.objects.Location;
 import dev.hapax.cli.output.Failure;
 import dev.hapax.cli.output.Output;
+import dev.hapax.cli.profile.KeyCommands;
+import dev.hapax.cli.profile.PassphraseOptions;
 import dev.hapax.sdk.BucketMode;
 import dev.hapax.sdk.HapaxClient;
 import dev.hapax.sdk.KeyRotation;
@@ -17,9 +19,9 @@ import picocli.CommandLine.Parameters;
 
 /** The commands of {@code hapax bucket} on a bucket's key and pin. */
 public final class BucketKeyCommands {
-  static final String TAKE_OVER =
+  public static final String TAKE_OVER =
       "Allow it where a colleague has shared the key. They are then locked out.";
-  static final String LEGACY_KEY =
+  public static final String LEGACY_KEY =
       "Version 0.1.0 made it in this cluster, which may have the secret of that version's key.";
 
   private BucketKeyCommands() {}
@@ -47,7 +49,7 @@ public final class BucketKeyCommands {
       description =
           "Write a secret file for a colleague's `hapax key import`, which opens only this bucket.",
       footer = "%nThe colleague also needs a token: see `hapax access create --bucket`.")
-  public static final class Share implements Action {
+  static final class Share implements Action {
     @Parameters(index = "0", paramLabel = "BUCKET")
     String name = "";
 
@@ -70,7 +72,7 @@ public final class BucketKeyCommands {
       description = "Give a bucket a new key, and reseal its versions. No data moves.",
       footer =
           "%nEarlier shares stop working, so share it again with those who stay. Unfinished uploads are dropped.")
-  public static final class Rotate implements Action {
+  static final class Rotate implements Action {
     @Parameters(paramLabel = "BUCKET")
     String name = "";
 
@@ -89,7 +91,7 @@ public final class BucketKeyCommands {
   @Command(
       name = "reseal",
       description = "Finish a rotation that was cut short, or that locks have held up.")
-  public static final class Reseal implements Action {
+  static final class Reseal implements Action {
     @Parameters(paramLabel = "BUCKET")
     String name = "";
 
@@ -106,7 +108,7 @@ public final class BucketKeyCommands {
       name = "accept",
       description =
           "Take a bucket for a gateway one, or accept that its mode or key has gone back.")
-  public static final class Accept implements Action {
+  static final class Accept implements Action {
     @Parameters(paramLabel = "BUCKET")
     String name = "";
 

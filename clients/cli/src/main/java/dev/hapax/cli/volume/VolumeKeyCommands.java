@@ -1,8 +1,11 @@
-package dev.hapax.cli.profile;
+package dev.hapax.cli.volume;
 
 import dev.hapax.cli.invocation.Action;
 import dev.hapax.cli.invocation.Invocation;
 import dev.hapax.cli.output.Output;
+import dev.hapax.cli.profile.KeyCommands;
+import dev.hapax.cli.profile.PassphraseOptions;
+import dev.hapax.cli.versions.BucketKeyCommands;
 import dev.hapax.sdk.HapaxClient;
 import java.io.IOException;
 import picocli.CommandLine.Command;
@@ -11,14 +14,14 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 /** The commands of {@code hapax volume} on a volume's key and pin. */
-public final class VolumeKeyCommands {
+final class VolumeKeyCommands {
   private VolumeKeyCommands() {}
 
   @Command(
       name = "share",
       description =
           "Write a secret file for a colleague's `hapax key import`, which opens only this volume.")
-  public static final class Share implements Action {
+  static final class Share implements Action {
     @Parameters(index = "0", paramLabel = "NAME")
     String name = "";
 
@@ -40,7 +43,7 @@ public final class VolumeKeyCommands {
       name = "rotate-key",
       description =
           "Give a volume or snapshot a new key, and fence whoever serves it. No data moves.")
-  public static final class Rotate implements Action {
+  static final class Rotate implements Action {
     @Parameters(paramLabel = "NAME")
     String name = "";
 
@@ -63,7 +66,7 @@ public final class VolumeKeyCommands {
   @Command(
       name = "accept",
       description = "Accept that a volume's key has gone back, as after a restore.")
-  public static final class Accept implements Action {
+  static final class Accept implements Action {
     @Parameters(paramLabel = "NAME")
     String name = "";
 

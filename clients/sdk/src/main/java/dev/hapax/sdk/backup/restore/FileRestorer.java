@@ -15,10 +15,8 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Writes one regular file, whose blocks may arrive on several threads. The last one finishes it.
- */
-final class FileWriter {
+/** Restores one regular file, whose blocks may arrive on several threads. The last finishes it. */
+final class FileRestorer {
   private final TargetFolder folder;
   private final Entry entry;
   private final TreePath path;
@@ -26,10 +24,10 @@ final class FileWriter {
   private final LongConsumer progress;
   private final CompletableFuture<Boolean> outcome = new CompletableFuture<>();
 
-  /** The walk, and each task that has not ended. */
-  private final AtomicInteger users = new AtomicInteger(1);
+  /** The walk holds one reference, and so does each unfinished task. */
+  private final AtomicInteger references = new AtomicInteger(1);
 
-  private @Nullable Draft draft;
+  private @Nullable OpenFile openFile;
   private volatile boolean hasFailed;
   private volatile boolean endsInHole;
 
@@ -37,9 +35,9 @@ final class FileWriter {
     void add(@Nullable Block block, BlockFetcher.Task task);
   }
 
-  private record Draft(Placement placement, Descriptor file) {}
+  private record OpenFile(Placement placement, Descriptor file) {}
 
-  FileWriter(TargetFolder folder, Entry entry, Problems problems, LongConsumer progress) {
+  FileRestorer(TargetFolder folder, Entry entry, Problems problems, LongConsumer progress) {
     this.folder = folder;
     this.entry = entry;
     this.problems = problems;
@@ -48,7 +46,7 @@ final class FileWriter {
     folder.retain();
   }
 
-  /** It tells whether the file has come back. */
+  /** Returns a future that tells whether the file was restored. */
   CompletableFuture<Boolean> outcome() {
     return outcome;
   }
@@ -64,7 +62,7 @@ final class FileWriter {
         release();
       }
     }
-    // The walk's share goes to a last task, so that no file is finished on the walk's thread.
+    // A last task takes over the walk's reference, so no file is finished on the walk's thread.
     fetcher.add(null, new Write(0, entry.getData()));
   }
 
@@ -78,7 +76,7 @@ final class FileWriter {
       if (endsInHole) {
         progress.accept(block.getLength());
       } else {
-        users.incrementAndGet();
+        references.incrementAndGet();
         fetcher.add(block, new Write(position, null));
       }
     }
@@ -100,22 +98,22 @@ final class FileWriter {
     }
   }
 
-  private synchronized Draft draft() throws IOException {
-    if (draft == null) {
+  private synchronized OpenFile openFile() throws IOException {
+    if (openFile == null) {
       var placement =
           new Placement(folder, entry, /* takesLong= */ entry.getSize() > PackReader.PAGE_BYTES);
-      draft = new Draft(placement, folder.descriptor().createFile(placement.draft()));
+      openFile = new OpenFile(placement, folder.descriptor().createFile(placement.initialName()));
     }
-    return draft;
+    return openFile;
   }
 
   private void write(byte[] bytes, long position) throws IOException {
-    draft().file().write(bytes, position);
+    openFile().file().write(bytes, position);
     progress.accept(bytes.length);
   }
 
   private void release() {
-    if (users.decrementAndGet() == 0) {
+    if (references.decrementAndGet() == 0) {
       try {
         finish();
       } finally {
@@ -126,7 +124,7 @@ final class FileWriter {
   }
 
   private synchronized void finish() {
-    Draft made = draft;
+    OpenFile made = openFile;
     if (made == null) {
       return;
     }
@@ -136,7 +134,7 @@ final class FileWriter {
       }
       Metadata.apply(made.file(), entry, path, problems);
     });
-    // On a network's file system, a write may fail only now.
+    // A network file system may report a failed write only on close.
     if (!problems.succeeds(path, made.file()::close)) {
       hasFailed = true;
     }

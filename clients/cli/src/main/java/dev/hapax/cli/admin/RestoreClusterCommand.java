@@ -21,7 +21,7 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "restore",
     description = "Bring back a cluster from its blob store, after hapax serve --restore.")
-final class RestoreCommand implements Action {
+final class RestoreClusterCommand implements Action {
   @Parameters(
       arity = "0..*",
       paramLabel = "SHARE_FILE",
@@ -64,7 +64,7 @@ final class RestoreCommand implements Action {
     output.notice("The root key is recovered.");
   }
 
-  /** So that running the command again picks up a restore that it was following. */
+  /** Prefers a running restore, so that a repeated command follows the same job. */
   private JobInfo runningOrNew(AdminClient admin) {
     if (checkpoint.isPresent()) {
       return admin.startRestore(OptionalLong.of(checkpoint.get()));

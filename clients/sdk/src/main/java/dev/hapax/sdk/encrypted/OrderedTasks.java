@@ -10,34 +10,34 @@ import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.function.Consumer;
 
-/** Work that runs side by side, and whose results are taken in order. */
-final class Tasks<T> {
+/** Runs tasks concurrently, and delivers their results in order. */
+final class OrderedTasks<T> {
   private final Deque<Future<T>> running = new ArrayDeque<>();
   private final int limit;
   private final Consumer<T> next;
 
-  Tasks(int limit, Consumer<T> next) {
+  OrderedTasks(int limit, Consumer<T> next) {
     this.limit = limit;
     this.next = next;
   }
 
-  /** Hands on the results that are ready, and waits while too many are not. */
+  /** Starts a task, delivers the ready results, and waits while too many tasks are running. */
   void start(Callable<T> work) {
     var task = new FutureTask<>(work);
     running.add(task);
     Thread.ofVirtual().start(task);
-    handOn(limit);
+    deliver(limit);
   }
 
-  void handOnReady() {
-    handOn(limit);
+  void deliverReady() {
+    deliver(limit);
   }
 
-  void handOnAll() {
-    handOn(0);
+  void deliverAll() {
+    deliver(0);
   }
 
-  private void handOn(int mayRemain) {
+  private void deliver(int mayRemain) {
     while (running.size() > mayRemain || (!running.isEmpty() && running.element().isDone())) {
       next.accept(await(running.remove()));
     }

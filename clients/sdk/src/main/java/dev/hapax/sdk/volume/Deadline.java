@@ -13,40 +13,40 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 
-/** How long one request may wait for the server, counted from its start. */
-final class Patience {
+/** The time limit of one request to the server, counted from the request's start. */
+final class Deadline {
   private final Duration limit;
   private final long began = System.nanoTime();
 
-  Patience(Duration limit) {
+  Deadline(Duration limit) {
     this.limit = limit;
   }
 
-  /** Waits for one signal. The supplier says why none has helped so far. */
+  /** Waits for one signal. On a timeout, the supplier gives the failure to report. */
   @SuppressWarnings("WaitNotInLoop") // The loop is the caller's.
-  void await(Condition change, Supplier<Optional<Refusal>> trouble) {
+  void await(Condition change, Supplier<Optional<Refusal>> lastFailure) {
     try {
       if (change.awaitNanos(leftNanos()) <= 0) {
-        throw over(trouble.get());
+        throw timedOut(lastFailure.get());
       }
     } catch (InterruptedException e) {
       throw interrupted();
     }
   }
 
-  <T> T await(CompletableFuture<T> result, Supplier<Optional<Refusal>> trouble) {
+  <T> T await(CompletableFuture<T> result, Supplier<Optional<Refusal>> lastFailure) {
     try {
       return result.get(leftNanos(), TimeUnit.NANOSECONDS);
     } catch (ExecutionException e) {
       throw e.getCause() instanceof RuntimeException cause ? cause : new IllegalStateException(e);
     } catch (TimeoutException e) {
-      throw over(trouble.get());
+      throw timedOut(lastFailure.get());
     } catch (InterruptedException e) {
       throw interrupted();
     }
   }
 
-  /** Tries again while the failure may pass. */
+  /** Retries while the failure may be transient and time is left. */
   <T> T retrying(Supplier<T> attempt, Consumer<Refusal> listener) {
     for (int failures = 0; ; failures++) {
       try {
@@ -63,7 +63,7 @@ final class Patience {
     }
   }
 
-  /** Not at all after the first, which is mostly a session that the server has let go. */
+  /** Backs off, except after a first failure, which is mostly a session that the server closed. */
   static void pauseAfter(int failures) {
     LockSupport.parkNanos(Duration.ofMillis(Math.min(1000, 50L * failures)).toNanos());
   }
@@ -72,12 +72,12 @@ final class Patience {
     return limit.toNanos() - (System.nanoTime() - began);
   }
 
-  private Refusal over(Optional<Refusal> trouble) {
+  private Refusal timedOut(Optional<Refusal> lastFailure) {
     return Refusal.unavailable(
         "gave up after "
             + limit.toSeconds()
             + " s"
-            + trouble.map(it -> ": " + it.getMessage()).orElse(""));
+            + lastFailure.map(it -> ": " + it.getMessage()).orElse(""));
   }
 
   private static Refusal interrupted() {

@@ -19,22 +19,22 @@ import java.util.stream.Collectors;
 import java.util.stream.Gatherers;
 import java.util.stream.Stream;
 
-/** Chooses which key managers to ask. One that has failed is left out until it answers again. */
-final class Panel {
+/** Chooses which key managers to ask. A failed manager is left out until it answers again. */
+final class KeyManagerSelector {
   private static final Duration PROBE_PAUSE = Duration.ofSeconds(2);
 
-  /** A key manager that has been attested, and its place in the roster. */
-  record Seat(KeyLink link, int place) {}
+  /** An attested key manager, and its index in the roster. */
+  record Member(KeyLink link, int index) {}
 
   private final List<KeyLink> links;
   private final Optional<Roster> roster;
   private final Quorum quorum;
   private final Consumer<String> notices;
-  private final Map<KeyLink, Seat> up = new ConcurrentHashMap<>();
+  private final Map<KeyLink, Member> up = new ConcurrentHashMap<>();
   private final Map<KeyLink, Refusal> down = new ConcurrentHashMap<>();
   private final Set<KeyLink> probed = ConcurrentHashMap.newKeySet();
 
-  Panel(List<KeyLink> links, Optional<Roster> roster, Consumer<String> notices) {
+  KeyManagerSelector(List<KeyLink> links, Optional<Roster> roster, Consumer<String> notices) {
     this.links = links;
     this.roster = roster;
     this.notices = notices;
@@ -46,14 +46,14 @@ final class Panel {
     return quorum.needed();
   }
 
-  /** Returns the answers of a quorum, or of all who are up. Each is told the set that is asked. */
+  /** Returns the answers of a quorum, or of all available managers. Each is told who is asked. */
   List<KeyAnswer> ask(KeyQuery.Builder query, boolean all) {
     for (int attempt = 0; attempt <= quorum.members() - quorum.needed(); attempt++) {
-      List<Seat> seats = seats();
-      List<Seat> chosen = all ? seats : seats.subList(0, quorum.needed());
-      KeyQuery sent = query.setAsked(chosen.stream().mapToInt(it -> 1 << it.place()).sum()).build();
+      List<Member> members = availableMembers();
+      List<Member> chosen = all ? members : members.subList(0, quorum.needed());
+      KeyQuery sent = query.setAsked(chosen.stream().mapToInt(it -> 1 << it.index()).sum()).build();
       List<KeyAnswer> answers =
-          onEach(chosen.stream().map(Seat::link).toList(), link -> link.ask(sent));
+          onEach(chosen.stream().map(Member::link).toList(), link -> link.ask(sent));
       if (answers.size() == chosen.size()) {
         return answers;
       }
@@ -61,40 +61,40 @@ final class Panel {
     throw tooFew();
   }
 
-  private List<Seat> seats() {
+  private List<Member> availableMembers() {
     List<KeyLink> missing = links.stream().filter(it -> !up.containsKey(it)).toList();
     if (up.size() < quorum.needed()) {
-      var _ = onEach(missing, this::seat);
+      var _ = onEach(missing, this::attest);
     } else {
       missing.stream()
           .filter(probed::add)
           .forEach(link -> Thread.ofVirtual().start(() -> probe(link)));
     }
-    List<Seat> seats = links.stream().flatMap(link -> Stream.ofNullable(up.get(link))).toList();
+    List<Member> members = links.stream().flatMap(link -> Stream.ofNullable(up.get(link))).toList();
     Refusal.require(
-        seats.stream().map(Seat::place).distinct().count() == seats.size(),
+        members.stream().map(Member::index).distinct().count() == members.size(),
         "two profiles of HAPAX_KEY_MANAGERS reach one key manager");
-    if (seats.size() < quorum.needed()) {
+    if (members.size() < quorum.needed()) {
       throw tooFew();
     }
-    return seats;
+    return members;
   }
 
-  private Seat seat(KeyLink link) {
+  private Member attest(KeyLink link) {
     ByteString key = link.memberKey();
-    var seat = new Seat(link, roster.map(it -> it.getMembersList().indexOf(key)).orElse(0));
-    up.put(link, seat);
+    var member = new Member(link, roster.map(it -> it.getMembersList().indexOf(key)).orElse(0));
+    up.put(link, member);
     down.remove(link);
-    return seat;
+    return member;
   }
 
   private void probe(KeyLink link) {
     LockSupport.parkNanos(PROBE_PAUSE.toNanos());
-    var _ = attempt(link, this::seat);
+    var _ = attempt(link, this::attest);
     probed.remove(link);
   }
 
-  /** Side by side. Those that fail are left out of the result. */
+  /** Runs the request on the links concurrently, and leaves failed ones out of the result. */
   private <T> List<T> onEach(List<KeyLink> some, Function<KeyLink, T> request) {
     Stream<Optional<T>> results =
         some.size() == 1
@@ -110,7 +110,7 @@ final class Panel {
       return Optional.of(request.apply(link));
     } catch (Refusal refusal) {
       up.remove(link);
-      link.forget();
+      link.reset();
       if (down.put(link, refusal) == null && roster.isPresent()) {
         notices.accept("The key manager " + link.name() + " is left out: " + refusal.getMessage());
       }

@@ -21,13 +21,9 @@ import java.util.Deque;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Builds a snapshot's tree from a walk, beside its parent's. It reads only the files that differ.
- */
-final class Scanner implements SourceWalk.Visitor, AutoCloseable {
-  /**
-   * Some file systems count time in steps of two seconds, so a later write may leave it as it was.
-   */
+/** Builds a snapshot's tree from a walk. It reads only the files that differ from the parent. */
+final class SnapshotScanner implements SourceWalk.Visitor, AutoCloseable {
+  /** Some file systems count time in steps of two seconds, so a write may not change the time. */
   private static final Duration CLOCK_STEP = Duration.ofSeconds(3);
 
   private static final long MAX_WAITING_BYTES = 8 << 20;
@@ -35,12 +31,12 @@ final class Scanner implements SourceWalk.Visitor, AutoCloseable {
   private final BlockWriter blocks;
   private final ContentWriter content;
   private final BackupListener listener;
-  private final Entries entries = new Entries();
+  private final EntryFactory entries = new EntryFactory();
   private final ReadAhead steps = new ReadAhead();
   private final Entry parentRoot;
-  private final boolean namesFiles;
+  private final boolean reportsFiles;
 
-  /** The parent has the last word on a file that has not changed since before this time. */
+  /** The parent's entry is trusted for a file whose last change was before this time. */
   private final Instant settledBefore;
 
   private final Deque<Folder> open = new ArrayDeque<>();
@@ -48,13 +44,13 @@ final class Scanner implements SourceWalk.Visitor, AutoCloseable {
   private long filesRead;
 
   /** Another machine's inodes and times say nothing about this one's files. */
-  Scanner(
+  SnapshotScanner(
       BlockWriter blocks,
       Snapshot parent,
       boolean isOfThisHost,
-      boolean namesFiles,
+      boolean reportsFiles,
       BackupListener listener) {
-    this.namesFiles = namesFiles;
+    this.reportsFiles = reportsFiles;
     this.blocks = blocks;
     this.listener = listener;
     content = new ContentWriter(blocks, listener::progress);
@@ -63,7 +59,7 @@ final class Scanner implements SourceWalk.Visitor, AutoCloseable {
         isOfThisHost ? Times.instantOf(parent.getStarted()).minus(CLOCK_STEP) : Instant.MIN;
   }
 
-  /** Returns the root and the counts. */
+  /** Returns a snapshot that has only the root and the counts. */
   Snapshot finish() {
     steps.finish();
     return snapshot.build();
@@ -82,19 +78,19 @@ final class Scanner implements SourceWalk.Visitor, AutoCloseable {
             .setFollowed(folder != null && source.follows());
     try {
       if (folder != null) {
-        Entries.addAttributes(entry, folder);
+        EntryFactory.addAttributes(entry, folder);
       } else if (source.follows()) {
-        // Not for a mount point, whose file system may hang.
-        Entries.addAttributesIfReadable(entry, source);
+        // A mount point is skipped, because its file system may hang.
+        EntryFactory.addAttributesIfReadable(entry, source);
       }
     } catch (IOException e) {
-      problem(source.shown(), e);
+      problem(source.displayPath(), e);
     }
     open.push(new Folder(entry));
   }
 
   @Override
-  public void enterImaginary(ByteString name) {
+  public void enterSynthetic(ByteString name) {
     open.push(
         new Folder(
             Entry.newBuilder().setName(name).setMode(FileStatus.S_IFDIR | 0755).setPassed(true)));
@@ -121,7 +117,7 @@ final class Scanner implements SourceWalk.Visitor, AutoCloseable {
     FileStatus status = source.status();
     if (status.changed().isBefore(settledBefore)
         && entries.describes(old, status)
-        && blocks.inherit(old.getContent())) {
+        && blocks.reuseBlocksOf(old.getContent())) {
       Entry same = entries.renumbered(old, status);
       steps.add(() -> add(folder, same));
       listener.progress(status.identity().isFile() ? status.size() : 0);
@@ -133,7 +129,7 @@ final class Scanner implements SourceWalk.Visitor, AutoCloseable {
     }
   }
 
-  /** For a file that has no place on a disk. It is for its owner only. */
+  /** Adds a stream as a file that only its owner may read and write. */
   void addStream(ByteString name, InputStream stream, Instant time) throws IOException {
     Entry.Builder entry =
         Entry.newBuilder()
@@ -158,14 +154,14 @@ final class Scanner implements SourceWalk.Visitor, AutoCloseable {
 
   private void read(SourceFile source, Folder folder, Entry old) throws IOException {
     if (old.getSize() > PackFormat.MAX_BLOCK_BYTES) {
-      // A full index may have lost them.
-      blocks.offerAll(old.getContent());
+      // A full index may have evicted the file's old blocks.
+      blocks.addAllToIndex(old.getContent());
     }
     Descriptor file = source.openFile();
     FileStatus before;
     try {
       before = file.status();
-      Entries.requireType(before, FileStatus.S_IFREG);
+      EntryFactory.requireType(before, FileStatus.S_IFREG);
     } catch (IOException e) {
       file.close();
       throw e;
@@ -179,19 +175,19 @@ final class Scanner implements SourceWalk.Visitor, AutoCloseable {
             content,
             (entry, problem) -> {
               if (problem != null) {
-                problem(source.shown(), problem);
+                problem(source.displayPath(), problem);
               }
               if (entry != null) {
                 filesRead++;
-                if (namesFiles) {
-                  listener.read(source.shown().toString(), entry.getSize());
+                if (reportsFiles) {
+                  listener.read(source.displayPath().toString(), entry.getSize());
                 }
                 add(folder, entry.build());
               }
             }),
         before.size());
     if (before.size() > MAX_WAITING_BYTES) {
-      // Files that were opened meanwhile would wait for it so long that they might change.
+      // Otherwise the files opened next would wait so long that they might change.
       steps.finish();
     }
   }
@@ -220,8 +216,7 @@ final class Scanner implements SourceWalk.Visitor, AutoCloseable {
     }
 
     /**
-     * Names come in order. The result is an empty entry if the parent has none, or is damaged
-     * there.
+     * Returns the parent's entry, or an empty one if it is missing or damaged. Names must ascend.
      */
     Entry inParent(ByteString name) {
       while (nextOld != null && !nextOld.getName().equals(name)) {

@@ -12,7 +12,7 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "restore",
     description = "Make a copy of an old version the current one. Every version stays.")
-public final class RestoreCommand implements Action {
+public final class RestoreVersionCommand implements Action {
   @Parameters(paramLabel = "BUCKET/KEY")
   String target = "";
 

@@ -2,7 +2,7 @@ package dev.hapax.cli.backup;
 
 import dev.hapax.cli.invocation.StopSignal;
 import dev.hapax.cli.output.Output;
-import dev.hapax.cli.output.RareWarnings;
+import dev.hapax.cli.output.ThrottledWarnings;
 import dev.hapax.mount.fuse.SnapshotMount;
 import dev.hapax.sdk.Backups;
 import dev.hapax.sdk.SnapshotInfo;
@@ -18,7 +18,7 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "mount",
     description = "Show all snapshots in an empty folder, read-only, until it is stopped.")
-final class MountCommand extends BackupAction {
+final class MountSnapshotsCommand extends BackupAction {
   @Parameters(index = "1", paramLabel = "MOUNTPOINT")
   Path mountPoint = Path.of("");
 
@@ -29,13 +29,13 @@ final class MountCommand extends BackupAction {
     SnapshotMount.requirePossible(mountPoint);
     Snapshots snapshots = backups.snapshots();
     List<SnapshotInfo> shown = filter.list(snapshots, output);
-    // A damaged snapshot may be the latest.
+    // After damage the latest is unknown, because a damaged snapshot may be the latest.
     Optional<SnapshotInfo> latest =
         shown.isEmpty() || output.hasFailed()
             ? Optional.empty()
             : Optional.of(filter.choose(snapshots, "latest"));
     try (var mount =
-        new SnapshotMount(snapshots, shown, latest, mountPoint, new RareWarnings(output))) {
+        new SnapshotMount(snapshots, shown, latest, mountPoint, new ThrottledWarnings(output))) {
       output.result(Output.fields("mountPoint", mountPoint), bucket + " is at " + mountPoint);
       StopSignal.awaitWhile(mount::isMounted);
     }

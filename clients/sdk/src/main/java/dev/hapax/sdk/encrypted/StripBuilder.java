@@ -7,11 +7,11 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 
-/** A strip's plain chunks, and the pieces of them that give its bytes. */
-final class CutStrip {
+/** A strip's plaintext chunks, and the pieces of them that make up its bytes. */
+final class StripBuilder {
   static final int ZEROS = 0;
 
-  /** Until the strip is complete. The framing then becomes its last chunk. */
+  /** Stands for the framing until the strip is complete and the framing becomes its last chunk. */
   private static final int FRAMING = -1;
 
   private final KeyRecipe.Builder recipe = KeyRecipe.newBuilder();
@@ -19,7 +19,7 @@ final class CutStrip {
   private final ByteArrayOutputStream framing = new ByteArrayOutputStream();
   private int length;
 
-  CutStrip(long position) {
+  StripBuilder(long position) {
     recipe.setPosition(position);
   }
 
@@ -53,7 +53,7 @@ final class CutStrip {
     add(ZEROS, 0, bytes);
   }
 
-  /** Compresses, pads and hashes each chunk. Once. */
+  /** Compresses, pads and hashes each chunk. It may be called only once. */
   PackedStrip pack(int level) {
     if (framing.size() > 0) {
       chunks.add(framing.toByteArray());

@@ -3,4 +3,4 @@ package dev.hapax.cli.sync;
 import java.time.Instant;
 
 /** What a bucket's listing says of an object. */
-record Listed(long size, String etag, Instant modified) {}
+record ListedObject(long size, String etag, Instant modified) {}

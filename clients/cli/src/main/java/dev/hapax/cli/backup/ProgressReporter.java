@@ -4,13 +4,13 @@ import dev.hapax.cli.output.Output;
 import dev.hapax.cli.output.Progress;
 import dev.hapax.sdk.BackupListener;
 
-/** Shows a bar, and names each file that has a problem. */
-class Reporter implements BackupListener {
+/** Shows a progress bar, and names each file that has a problem. */
+class ProgressReporter implements BackupListener {
   private final Output output;
   private final Progress bar;
   private final boolean showsBar;
 
-  Reporter(Output output) {
+  ProgressReporter(Output output) {
     this.output = output;
     bar = new Progress(output, 0);
     showsBar = output.wantsProgress();
