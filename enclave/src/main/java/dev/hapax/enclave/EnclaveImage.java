@@ -11,8 +11,8 @@ import dev.hapax.enclave.keymgr.RootKeeper;
 import dev.hapax.enclave.keys.Credentials;
 import dev.hapax.enclave.keys.KeySession;
 import dev.hapax.enclave.keys.Keyring;
-import dev.hapax.enclave.prover.Passes;
 import dev.hapax.enclave.prover.Prover;
+import dev.hapax.enclave.prover.ProverPasses;
 import dev.hapax.enclave.read.Reads;
 import dev.hapax.enclave.recipe.NoteBoxes;
 import dev.hapax.enclave.segment.Inspector;
@@ -33,7 +33,7 @@ public final class EnclaveImage {
 
   public static Enclave start(Role role, Platform platform) {
     var calls = new Dispatcher();
-    // Every session's report data ends in a hash, so evidence over zeros passes for none of them.
+    // The report data of every session ends in a hash, so no session accepts evidence over zeros.
     ByteString nothing = Bytes.wrap(new byte[64]);
     calls.on(
         Calls.DESCRIBE,
@@ -59,7 +59,7 @@ public final class EnclaveImage {
         cluster.register(calls);
         clients.register(calls);
         new Credentials(keyring).register(calls);
-        var passes = new Passes(platform, clients);
+        var passes = new ProverPasses(platform, clients);
         passes.register(calls);
         var uploads = new Uploads(keyring, clients, passes);
         uploads.register(calls);

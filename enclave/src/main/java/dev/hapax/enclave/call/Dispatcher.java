@@ -29,7 +29,7 @@ public final class Dispatcher implements Enclave {
         call.number(), bytes -> handler.apply(Format.ENCLAVE_CALL.parse(bytes, call.argument())));
   }
 
-  /** For a call that returns nothing. */
+  /** Registers a call that returns nothing. */
   public <A extends MessageLite> void accept(Call<A, None> call, Consumer<A> handler) {
     on(
         call,

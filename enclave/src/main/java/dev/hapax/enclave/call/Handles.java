@@ -8,7 +8,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 
-/** A bounded table of things that the host names by number between calls. */
+/** A bounded table of objects that the host names by number between calls. */
 public final class Handles<T> {
   private final Map<Long, T> open = new HashMap<>();
   private final String kind;
@@ -21,7 +21,7 @@ public final class Handles<T> {
     this.limit = limit;
   }
 
-  /** Random, so that a handle from before a restart names nothing. */
+  /** Returns a random id, so that a handle from before a restart names nothing. */
   public static long newId() {
     return Bytes.random(Long.BYTES).asReadOnlyByteBuffer().getLong();
   }

@@ -2,7 +2,7 @@ package dev.hapax.enclave.call;
 
 import dev.hapax.protocol.Refusal;
 
-/** Bytes that the host can make the enclave hold between calls. */
+/** A limit on the bytes that the host can make the enclave hold between calls. */
 public final class MemoryBudget {
   private final String use;
   private final long limit;

@@ -7,7 +7,7 @@ import dev.hapax.crypto.Handshake;
 import dev.hapax.crypto.Key;
 import dev.hapax.crypto.KeyRegression;
 import dev.hapax.enclave.call.Dispatcher;
-import dev.hapax.enclave.call.Recent;
+import dev.hapax.enclave.call.LruCache;
 import dev.hapax.enclave.keymgr.ChunkSecret;
 import dev.hapax.enclave.keymgr.RootKeeper;
 import dev.hapax.protocol.Bytes;
@@ -28,8 +28,8 @@ import dev.hapax.protocol.keys.Proof;
 import java.util.List;
 
 /**
- * The key manager that clients talk to. What a client has been granted travels with it in a ticket,
- * so any replica can serve any request, and a restart loses no session.
+ * Serves chunk keys to clients that encrypt for themselves. A client carries its grants in an
+ * encrypted ticket, so any replica can serve any request, and a restart loses no session.
  */
 public final class ChunkKeys {
   private static final int MAX_TENANTS = 50_000;
@@ -39,8 +39,8 @@ public final class ChunkKeys {
   private final RateLimits rates = new RateLimits();
   private final TunedZones tuned = new TunedZones();
 
-  /** The most revocations that any host has reported, so that a stale one admits nobody. */
-  private final Recent<ByteString, Integer> versions = new Recent<>(MAX_TENANTS);
+  /** Each tenant's highest revocation count so far. A host that reports less admits nobody. */
+  private final LruCache<ByteString, Integer> versions = new LruCache<>(MAX_TENANTS);
 
   public ChunkKeys(RootKeeper keeper) {
     this.keeper = keeper;
@@ -52,19 +52,19 @@ public final class ChunkKeys {
   }
 
   private KeyReply serve(ServeKeys request) {
-    var client =
-        new Client(Bytes.detach(request.getTenantId()), Bytes.sha256(request.getClientBytes()));
-    Refusal.require(client.tenantId().size() == Limits.ID_BYTES, "a tenant's id has 16 bytes");
+    var requester =
+        new Requester(Bytes.detach(request.getTenantId()), Bytes.sha256(request.getClientBytes()));
+    Refusal.require(requester.tenantId().size() == Limits.ID_BYTES, "a tenant's id has 16 bytes");
     return switch (request.getRequest().getRequestCase()) {
-      case GREETING -> greet(request, client);
-      case ENTRY -> enter(request, client);
-      case BATCH -> answer(request, client);
+      case GREETING -> greet(request, requester);
+      case ENTRY -> enter(request, requester);
+      case BATCH -> answer(request, requester);
       case REQUEST_NOT_SET ->
           throw Refusal.invalid("the request for keys is of no kind that this build knows");
     };
   }
 
-  private KeyReply greet(ServeKeys request, Client client) {
+  private KeyReply greet(ServeKeys request, Requester requester) {
     ChunkSecret secret = keeper.chunkSecretOf(request);
     Handshake.Response response =
         Sessions.respond(Sessions.Kind.CHUNK_KEYS, request.getRequest().getGreeting());
@@ -72,14 +72,14 @@ public final class ChunkKeys {
         keeper
             .proveTo(response.channel(), request.getDocuments())
             .setZoneDescriptor(secret.zone().encodedDescriptor())
-            .setTenantId(client.tenantId())
+            .setTenantId(requester.tenantId())
             .build();
     ByteString handshake = Sessions.reply(response, proof);
     Ticket ticket = Ticket.newBuilder().setSecret(Bytes.random(Key.BYTES)).build();
     Welcome welcome =
         Welcome.newBuilder()
             .setSecret(ticket.getSecret())
-            .setTicket(client.encrypt(secret, Format.ENTRY_TICKET, ticket))
+            .setTicket(requester.encrypt(secret, Format.ENTRY_TICKET, ticket))
             .setMemberKey(new GroupMember(secret).publicKey())
             .build();
     return KeyReply.newBuilder()
@@ -88,10 +88,12 @@ public final class ChunkKeys {
         .build();
   }
 
-  private KeyReply enter(ServeKeys request, Client client) {
+  private KeyReply enter(ServeKeys request, Requester requester) {
     ChunkSecret secret = keeper.chunkSecretOf(request);
     ByteString shared =
-        client.decrypt(secret, Format.ENTRY_TICKET, request.getRequest().getTicket()).getSecret();
+        requester
+            .decrypt(secret, Format.ENTRY_TICKET, request.getRequest().getTicket())
+            .getSecret();
     Aead boxes = Key.of(shared).derive("entry").aead();
     ByteString box = request.getRequest().getEntry();
     Entry entry = boxes.decrypt(Format.KEY_ENTRY, Entry.parser(), box);
@@ -100,13 +102,13 @@ public final class ChunkKeys {
     var member = new GroupMember(secret);
     Ticket.Builder ticket =
         entry.getGroup().isEmpty() ? member.alone() : member.join(entry.getGroup());
-    KeyRegression state = client.accessAt(secret, versionOf(request, client));
+    KeyRegression state = requester.accessAt(secret, versionOf(request, requester));
     Access.Builder access =
         Access.newBuilder()
             .setVersion(state.version())
             .setState(state.state())
             .setTicket(
-                client.encrypt(secret, Format.BATCH_TICKET, ticket.setSecret(shared).build()));
+                requester.encrypt(secret, Format.BATCH_TICKET, ticket.setSecret(shared).build()));
     if (entry.getWantsMountKeys()) {
       Refusal.forbidUnless(
           !request.getLimited(), "only an access key without limits gets the keys for a mount");
@@ -123,17 +125,17 @@ public final class ChunkKeys {
         .build();
   }
 
-  private KeyReply answer(ServeKeys request, Client client) {
+  private KeyReply answer(ServeKeys request, Requester requester) {
     Masked batch = request.getRequest().getBatch();
-    int version = versionOf(request, client);
+    int version = versionOf(request, requester);
     if (batch.getVersion() != version) {
       return KeyReply.newBuilder().setBatch(Masked.newBuilder().setVersion(version)).build();
     }
     KeyStream stream =
         streams
-            .find(batch.getNonce(), client, version)
-            .orElseGet(
-                () -> new KeyStream(keeper.chunkSecretOf(request), client, request.getRequest()));
+            .find(batch.getNonce(), requester, version)
+            .orElseGet(() ->
+                new KeyStream(keeper.chunkSecretOf(request), requester, request.getRequest()));
     Masked answer =
         stream.exchange(
             batch,
@@ -142,7 +144,7 @@ public final class ChunkKeys {
               List<ByteString> hashes = Bytes.split(query.getHashes(), SourceLimits.HASH_BYTES);
               stream.seeds().requireWellFormed(query, hashes.size());
               rates.take(
-                  client,
+                  requester,
                   hashes.size(),
                   stream.zone().source().getKeysPerSecond(),
                   request.getNowMillis());
@@ -158,9 +160,9 @@ public final class ChunkKeys {
     return KeyReply.newBuilder().setBatch(answer).build();
   }
 
-  private synchronized int versionOf(ServeKeys request, Client client) {
-    int version = Math.max(request.getRevocations(), versions.get(client.tenantId()).orElse(0));
-    versions.put(client.tenantId(), version);
+  private synchronized int versionOf(ServeKeys request, Requester requester) {
+    int version = Math.max(request.getRevocations(), versions.get(requester.tenantId()).orElse(0));
+    versions.put(requester.tenantId(), version);
     return version;
   }
 }

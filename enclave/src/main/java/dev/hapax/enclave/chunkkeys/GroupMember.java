@@ -19,8 +19,8 @@ import java.util.List;
 import java.util.Set;
 
 /**
- * A key manager among others that each have a root key of their own. The first member of each
- * subset makes that subset's key and deals it to the rest, so no party ever holds them all.
+ * One member of a group of key managers, each with its own root key. The first member of each
+ * subset makes that subset's key and deals it to the rest, so no party ever holds all keys.
  */
 final class GroupMember {
   private final Key secret;
@@ -40,7 +40,7 @@ final class GroupMember {
         .putSubsetKeys(Quorum.ALONE.everyone(), Bytes.wrap(secret.expand(Key.BYTES, "alone")));
   }
 
-  /** Anyone may ask: a key is for one roster only, and opens for that roster's members alone. */
+  /** Anyone may ask for this, since a key is bound to one roster and only members decrypt it. */
   List<Dealt> deal(Roster roster) {
     Quorum quorum = quorumOf(roster);
     int self = placeIn(roster);
@@ -64,7 +64,7 @@ final class GroupMember {
     return dealt;
   }
 
-  /** The keys depend on every byte of the group, so one with a forged envelope is another group. */
+  /** The keys depend on every byte of the group, so a forged envelope only makes another group. */
   Ticket.Builder join(ByteString encoded) {
     KeyGroup group = Format.KEY_GROUP.decode(encoded, KeyGroup.parser());
     Quorum quorum = quorumOf(group.getRoster());

@@ -16,7 +16,7 @@ import java.util.function.Function;
 
 /** The batches that a client sends under one nonce, and the answers to them. */
 final class KeyStream {
-  private final Client client;
+  private final Requester requester;
   private final ZoneKeys zone;
   private final SeedMaker seeds;
   private final MaskStream queries;
@@ -24,14 +24,14 @@ final class KeyStream {
   private int lastQueryBytes;
   private int lastAnswerBytes;
 
-  KeyStream(ChunkSecret secret, Client client, KeyRequest first) {
-    this.client = client;
+  KeyStream(ChunkSecret secret, Requester requester, KeyRequest first) {
+    this.requester = requester;
     zone = secret.zone();
-    Ticket ticket = client.decrypt(secret, Format.BATCH_TICKET, first.getTicket());
+    Ticket ticket = requester.decrypt(secret, Format.BATCH_TICKET, first.getTicket());
     seeds = new SeedMaker(ticket);
-    KeyRegression access = client.accessAt(secret, first.getBatch().getVersion());
+    KeyRegression access = requester.accessAt(secret, first.getBatch().getVersion());
     queries = MaskStream.ofQueries(ticket.getSecret(), access, first.getBatch().getNonce());
-    // Drawn here, or a host could replay a batch to two enclaves and have a mask used twice.
+    // The nonce is drawn here, or a host could replay a batch to two enclaves to reuse a mask.
     answers =
         MaskStream.ofAnswers(ticket.getSecret(), access, Bytes.random(MaskStream.NONCE_BYTES));
   }
@@ -40,15 +40,15 @@ final class KeyStream {
     return queries.nonce();
   }
 
-  boolean isOf(Client other, int version) {
-    return client.equals(other) && queries.version() == version;
+  boolean isOf(Requester other, int version) {
+    return requester.equals(other) && queries.version() == version;
   }
 
   ZoneKeys zone() {
     return zone;
   }
 
-  /** For the answerer, which runs under this stream's lock. */
+  /** Only the answerer of {@link #exchange} may use the result, under this stream's lock. */
   SeedMaker seeds() {
     return seeds;
   }
@@ -62,7 +62,7 @@ final class KeyStream {
     return answers.encrypt(answer, batch.getTag());
   }
 
-  /** For a next batch as long as the last. */
+  /** Computes the masks for a next batch that is as long as the last. */
   synchronized void prepare() {
     queries.prepare(lastQueryBytes);
     answers.prepare(lastAnswerBytes);

@@ -1,7 +1,7 @@
 package dev.hapax.enclave.chunkkeys;
 
 import com.google.protobuf.ByteString;
-import dev.hapax.enclave.call.Recent;
+import dev.hapax.enclave.call.LruCache;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.failure.Reason;
 
@@ -12,13 +12,13 @@ final class RateLimits {
 
   private static final int MAX_REMEMBERED = 65_536;
 
-  /** The moment, in seconds, at which each has paid for the keys that it has had. */
-  private final Recent<Client, Double> clients = new Recent<>(MAX_REMEMBERED);
+  /** The time, in seconds, at which each client has paid off the keys that it has received. */
+  private final LruCache<Requester, Double> clients = new LruCache<>(MAX_REMEMBERED);
 
-  private final Recent<ByteString, Double> tenants = new Recent<>(MAX_REMEMBERED);
+  private final LruCache<ByteString, Double> tenants = new LruCache<>(MAX_REMEMBERED);
 
-  /** A second's worth may be taken ahead, and one batch more. */
-  synchronized void take(Client client, int keys, int perSecond, long nowMillis) {
+  /** Refuses a client that is more than a second ahead. The last batch may take it past that. */
+  synchronized void take(Requester client, int keys, int perSecond, long nowMillis) {
     double now = nowMillis / 1000.0;
     double own = Math.max(now, clients.get(client).orElse(now));
     double shared = Math.max(now, tenants.get(client.tenantId()).orElse(now));

@@ -16,7 +16,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** One key manager's shares of chunks' seeds. Not for two threads at once. */
+/** Computes one key manager's shares of chunks' seeds. It is not thread-safe. */
 final class SeedMaker {
   private final Quorum quorum;
   private final int member;
@@ -44,7 +44,7 @@ final class SeedMaker {
         "the key managers that are asked must be a quorum, and include this one");
   }
 
-  /** If the chunks were counted, each has its newest copy in the list. */
+  /** Returns the shares. {@code newest} has each chunk's newest copy, if chunks were counted. */
   ByteString sharesOf(KeyQuery query, List<ByteString> hashes, List<Integer> newest) {
     List<Prf> own =
         quorum

@@ -15,14 +15,14 @@ import java.util.SequencedMap;
 
 /** The counters of the tuned zones that ask this key manager. They live in its memory only. */
 final class TunedZones {
-  /** Enough for ten zones of the default size. */
+  /** This is enough for ten zones of the default size. */
   private static final long MAX_BYTES = 192L << 20;
 
   private static final long IDLE_MILLIS = Duration.ofMinutes(10).toMillis();
 
-  private record Zone(TunedAtSource counters, Prf spreader, long usedMillis) {}
+  private record Zone(TunedAtSource counters, Prf hasher, long usedMillis) {}
 
-  /** The least recently used comes first. */
+  /** The least recently used zone comes first. */
   private final SequencedMap<ByteString, Zone> zones = new LinkedHashMap<>();
 
   /** Returns each chunk's newest copy. */
@@ -32,7 +32,7 @@ final class TunedZones {
         "the key manager's zone is not a tuned one, so it counts no chunks");
     Zone zone = use(keys, nowMillis);
     synchronized (zone.counters()) {
-      return hashes.stream().map(hash -> zone.counters().count(zone.spreader().of(hash))).toList();
+      return hashes.stream().map(hash -> zone.counters().count(zone.hasher().of(hash))).toList();
     }
   }
 
@@ -41,18 +41,18 @@ final class TunedZones {
     while (known == null
         && !zones.isEmpty()
         && heldBytes() + TunedAtSource.bytesFor(keys.privacy().getTuned()) > MAX_BYTES) {
-      // Zones that pushed each other out would count nothing, and so hide nothing.
+      // Zones that kept evicting each other would count nothing, and so hide nothing.
       if (nowMillis - requireNonNull(zones.firstEntry()).getValue().usedMillis() < IDLE_MILLIS) {
         throw Refusal.unavailable(
             "keymgr's " + (MAX_BYTES >> 20) + " MiB for the counters of tuned zones are in use");
       }
       zones.pollFirstEntry();
     }
-    // Keyed, so that no client can aim at the counters of another's chunk.
+    // The hash is keyed, so that no client can aim at the counters of another client's chunk.
     Zone zone =
         known == null
             ? new Zone(new TunedAtSource(keys.privacy().getTuned()), Key.random().prf(), nowMillis)
-            : new Zone(known.counters(), known.spreader(), nowMillis);
+            : new Zone(known.counters(), known.hasher(), nowMillis);
     zones.putLast(keys.id(), zone);
     return zone;
   }

@@ -26,13 +26,16 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A client's attested session: one request at a time, each named inside its frame. The host can
- * stop one, but cannot give it another name, other bytes or an earlier end.
+ * A client's attested session. It serves one request at a time, whose frame names the object. The
+ * host can stop a request, but cannot give it another name, other bytes or an earlier end.
  */
 public final class ClientSession {
   private static final int MAX_COMPOSE_BYTES = 4 * Limits.MAX_METADATA_BYTES;
 
-  /** What must come next. */
+  /** Identifies one request of a session. Ids are compared by identity. */
+  public static final class RequestId {}
+
+  /** The kind of message that must come next. */
   private enum Turn {
     REQUEST,
     BLOCKS,
@@ -48,10 +51,10 @@ public final class ClientSession {
   private Mode mode = Mode.SEALED;
   private Turn turn = Turn.REQUEST;
 
-  /** The ticket of the request that is under way: any object, known only by its identity. */
-  private @Nullable Object writing;
+  /** The request that is under way, if any. */
+  private @Nullable RequestId current;
 
-  private @Nullable Recipe made;
+  private @Nullable Recipe pendingRecipe;
   private boolean broken;
 
   ClientSession(Channel channel, ByteString tenantId, TenantKeys tenant) {
@@ -78,27 +81,27 @@ public final class ClientSession {
     return admitted;
   }
 
-  /** Returns the metadata that the client gave the object. The ticket names this write later. */
-  public synchronized Metadata beginPut(ObjectName name, ByteString frame, Object ticket) {
+  /** Returns the metadata that the client gave the object. */
+  public synchronized Metadata beginPut(ObjectName name, ByteString frame, RequestId requestId) {
     ClientMessage.Put put = receive(frame, ClientMessage.MessageCase.PUT).getPut();
     requireName(
         name,
         named(put.getBucket(), put.getKey()).setUploadId(put.getUploadId()).setPart(put.getPart()));
-    begin(mode == Mode.CLIENT_ENCRYPTED ? Turn.CLAIMS : Turn.BLOCKS, ticket);
+    begin(mode == Mode.CLIENT_ENCRYPTED ? Turn.CLAIMS : Turn.BLOCKS, requestId);
     return put.getMetadata();
   }
 
   public synchronized ClientMessage.Compose beginCompose(
-      ObjectName name, ByteString frame, Object ticket) {
+      ObjectName name, ByteString frame, RequestId requestId) {
     ClientMessage.Compose compose = receive(frame, ClientMessage.MessageCase.COMPOSE).getCompose();
     requireName(name, named(compose.getBucket(), compose.getKey()));
     Refusal.require(
         compose.getSerializedSize() <= MAX_COMPOSE_BYTES, "the names and metadata are too large");
-    begin(Turn.REPLY, ticket);
+    begin(Turn.REPLY, requestId);
     return compose;
   }
 
-  /** The host says which block it takes for the last, and the client must agree. */
+  /** Returns a block's data. The client must agree with the host on which block is the last. */
   public synchronized ByteString nextBlock(ByteString frame, boolean last) {
     ClientMessage.Block block = receive(frame, ClientMessage.MessageCase.BLOCK).getBlock();
     Refusal.require(
@@ -114,17 +117,17 @@ public final class ClientSession {
     return block.getData();
   }
 
-  /** Of a client-encrypted upload. */
-  public synchronized ClientMessage nextClaimOrSupply(ByteString frame, Object ticket) {
-    requireWriting(ticket);
+  /** Returns the next message of a client-encrypted upload. */
+  public synchronized ClientMessage nextClaimOrSupply(ByteString frame, RequestId requestId) {
+    requireCurrent(requestId);
     ClientMessage message =
         receive(frame, ClientMessage.MessageCase.CLAIM, ClientMessage.MessageCase.SUPPLY);
     broken = false;
     return message;
   }
 
-  public synchronized ByteString ask(Wanted wanted, Object ticket) {
-    requireWriting(ticket);
+  public synchronized ByteString ask(Wanted wanted, RequestId requestId) {
+    requireCurrent(requestId);
     return channel.send(
         Format.ENCLAVE_MESSAGE.encode(EnclaveMessage.newBuilder().setWanted(wanted).build()));
   }
@@ -136,22 +139,23 @@ public final class ClientSession {
         Format.ENCLAVE_MESSAGE.encode(EnclaveMessage.newBuilder().setPass(pass).build()));
   }
 
-  public synchronized VolumeEdit nextEdit(ByteString frame, Object ticket) {
-    requireWriting(ticket);
+  public synchronized VolumeEdit nextEdit(ByteString frame, RequestId requestId) {
+    requireCurrent(requestId);
     VolumeEdit edit = receive(frame, ClientMessage.MessageCase.VOLUME_EDIT).getVolumeEdit();
-    begin(Turn.REPLY, ticket);
+    begin(Turn.REPLY, requestId);
     return edit;
   }
 
-  public synchronized VolumeQuery beginQuery(ObjectName name, ByteString frame, Object ticket) {
+  public synchronized VolumeQuery beginQuery(
+      ObjectName name, ByteString frame, RequestId requestId) {
     VolumeQuery query = receive(frame, ClientMessage.MessageCase.VOLUME_QUERY).getVolumeQuery();
     requireName(name, named(VolumeLimits.BUCKET, query.getName()));
-    begin(Turn.REPLY, ticket);
+    begin(Turn.REPLY, requestId);
     return query;
   }
 
-  public synchronized ByteString answer(VolumeAnswer answer, Object ticket) {
-    requireWriting(ticket);
+  public synchronized ByteString answer(VolumeAnswer answer, RequestId requestId) {
+    requireCurrent(requestId);
     begin(Turn.REQUEST, null);
     return channel.send(
         Format.ENCLAVE_MESSAGE.encode(EnclaveMessage.newBuilder().setVolume(answer).build()));
@@ -165,14 +169,14 @@ public final class ClientSession {
     broken = true;
   }
 
-  public synchronized void made(Object ticket, Recipe recipe) {
-    requireWriting(ticket);
-    made = recipe.toBuilder().clearHeader().clearRoot().build();
+  public synchronized void setPendingRecipe(RequestId requestId, Recipe recipe) {
+    requireCurrent(requestId);
+    pendingRecipe = recipe.toBuilder().clearHeader().clearRoot().build();
   }
 
-  /** Only now may the next request come, so a reply cannot be taken for that of another. */
+  /** Ends a write. No request can begin before this, so no reply can pass for that of another. */
   synchronized ByteString confirm() {
-    Recipe recipe = made;
+    Recipe recipe = pendingRecipe;
     if (broken || recipe == null) {
       throw Refusal.invalid("the session has stored nothing");
     }
@@ -180,7 +184,7 @@ public final class ClientSession {
     return send(recipe, EnclaveMessage.newBuilder());
   }
 
-  /** Has the object opened, and returns the frame that tells the client of it. */
+  /** Opens the object, and returns the frame that describes it to the client. */
   public synchronized ByteString get(
       ObjectName name,
       ByteString frame,
@@ -193,12 +197,12 @@ public final class ClientSession {
     return found;
   }
 
-  /** An earlier write's handle may still be open, and must not speak for this one. */
-  private void requireWriting(Object ticket) {
-    Refusal.require(ticket.equals(writing), "the session has gone on to another request");
+  /** The handle of an earlier request may still be open, and must not act for the current one. */
+  private void requireCurrent(RequestId requestId) {
+    Refusal.require(requestId.equals(current), "the session has gone on to another request");
   }
 
-  /** Leaves the session broken until the caller has seen the message through. */
+  /** Marks the session as broken. The caller clears that once it has handled the message. */
   private ClientMessage receive(ByteString frame, ClientMessage.MessageCase... expected) {
     Refusal.require(!broken, "the session has failed");
     broken = true;
@@ -222,15 +226,15 @@ public final class ClientSession {
         .setVersion(recipe.getVersion())
         .setSize(recipe.getSize())
         .setModifiedMillis(recipe.getModifiedMillis());
-    // Padded, since the metadata's length is as secret here as in the header.
+    // The padding hides the metadata's length, which is as secret here as in the header.
     message.setPadding(Padme.fieldFor(message.build().getSerializedSize()));
     return channel.send(Format.ENCLAVE_MESSAGE.encode(message.build()));
   }
 
-  private void begin(Turn next, @Nullable Object ticket) {
+  private void begin(Turn next, @Nullable RequestId requestId) {
     turn = next;
-    writing = ticket;
-    made = null;
+    current = requestId;
+    pendingRecipe = null;
     broken = false;
   }
 

@@ -4,15 +4,15 @@ import dev.hapax.enclave.segment.AddressWord;
 import dev.hapax.protocol.Limits;
 
 /**
- * An exact set of addresses in fixed memory. It covers a range of segment ids. When it runs full it
- * halves the range and says nothing more about the rest, which a later survey takes.
+ * An exact set of addresses in fixed memory, which covers a range of segment ids. When the set is
+ * full, it halves the range and says nothing more about the rest. A later round covers that.
  */
 final class AddressSet {
   private static final long GOLDEN = 0x9e3779b97f4a7c15L;
 
   private final long[] keys;
 
-  /** 0 in a free slot. */
+  /** A free slot has no bits set. */
   private final long[] bits;
 
   private final long from;
@@ -25,7 +25,7 @@ final class AddressSet {
     this.from = from;
   }
 
-  /** Where the covered range ends. It only ever falls. */
+  /** Returns the end of the covered range, which only ever falls. */
   long reached() {
     return to;
   }
@@ -39,7 +39,7 @@ final class AddressSet {
     }
   }
 
-  /** Whether the set covers these addresses and some of them are not in it. */
+  /** Returns whether the set covers these addresses and lacks at least one of them. */
   boolean lacks(AddressWord word) {
     return covers(word.key()) && (word.bits() & ~bits[slotOf(word.key())]) != 0;
   }
@@ -56,7 +56,7 @@ final class AddressSet {
     bits[slot] |= added;
   }
 
-  /** The key's slot, or the free one where it belongs. */
+  /** Returns the key's slot, or the free slot where the key belongs. */
   private int slotOf(long key) {
     int slot = (int) Math.unsignedMultiplyHigh(key * GOLDEN, keys.length);
     while (bits[slot] != 0 && keys[slot] != key) {
@@ -65,7 +65,7 @@ final class AddressSet {
     return slot;
   }
 
-  /** Starts past a free slot, so that each entry is put back after all that probed before it. */
+  /** Rehashes from a free slot on, so each entry is put back after those that it probed past. */
   private void halve() {
     to = from + (to - from) / 2;
     int free = 0;

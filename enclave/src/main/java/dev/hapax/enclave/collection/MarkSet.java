@@ -4,7 +4,7 @@ import com.google.protobuf.ByteString;
 import dev.hapax.enclave.keys.ZoneKeys;
 import dev.hapax.enclave.segment.Address;
 import dev.hapax.enclave.segment.AddressWord;
-import dev.hapax.enclave.segment.Contents;
+import dev.hapax.enclave.segment.SegmentContents;
 import dev.hapax.enclave.segment.ShardMessages;
 import dev.hapax.protocol.Format;
 import dev.hapax.protocol.Limits;
@@ -19,8 +19,8 @@ import java.util.Optional;
 
 /**
  * The addresses that one shard must keep in one generation: those that marking found, and those
- * that the shard has handed out. It stays in here because its changes would show how often chunks
- * recur. For a scrub it holds the addresses that can be read instead.
+ * that the shard has handed out. The set stays in the enclave because its changes would show how
+ * often chunks recur. In a scrub it holds the readable addresses instead.
  */
 public final class MarkSet {
   private static final int FEWEST_SLOTS = 8;
@@ -37,10 +37,10 @@ public final class MarkSet {
 
   public static long bytesFor(OpenMarkSet request) {
     Refusal.require(
-        request.getSlots() >= FEWEST_SLOTS, "a survey needs " + FEWEST_SLOTS + " slots or more");
+        request.getSlots() >= FEWEST_SLOTS, "a mark set needs " + FEWEST_SLOTS + " slots or more");
     Refusal.require(
         request.getFrom() >= 0 && request.getFrom() <= Limits.MARK_SET_END,
-        "a survey cannot start there");
+        "a mark set cannot start there");
     return (long) request.getSlots() * Limits.MARK_SET_SLOT_BYTES;
   }
 
@@ -78,14 +78,14 @@ public final class MarkSet {
     return set.lacks(AddressWord.of(address));
   }
 
-  /** The host leaves out the pages that it knows to be damaged. */
-  public void markSound(ZoneKeys zone, List<DirectoryEntry> segments) {
-    var exchange = new ShardMessages(zone);
+  /** Adds what a scrub can read. The host leaves out the pages that it knows to be damaged. */
+  public void markReadable(ZoneKeys zone, List<DirectoryEntry> segments) {
+    var messages = new ShardMessages(zone);
     for (DirectoryEntry segment : segments) {
       if (Format.REFERENCES.isKindOf(segment.getManifest())) {
         set.add(AddressWord.ofPage(segment.getSegmentId()));
       } else {
-        contentsOf(exchange, segment).stream()
+        contentsOf(messages, segment).stream()
             .flatMap(contents -> contents.chunks().stream())
             .filter(chunk -> !chunk.lost())
             .forEach(chunk -> pin(chunk.address()));
@@ -95,12 +95,12 @@ public final class MarkSet {
 
   /** Returns a verdict on each segment that holds something dead. */
   public List<SegmentVerdict> sweep(ZoneKeys zone, List<DirectoryEntry> segments) {
-    var exchange = new ShardMessages(zone);
+    var messages = new ShardMessages(zone);
     List<SegmentVerdict> verdicts = new ArrayList<>();
     for (DirectoryEntry segment : segments) {
       if (!Format.REFERENCES.isKindOf(segment.getManifest())) {
-        contentsOf(exchange, segment)
-            .flatMap(it -> it.judge(exchange, chunk -> isDead(chunk.address())))
+        contentsOf(messages, segment)
+            .flatMap(it -> it.verdict(messages, chunk -> isDead(chunk.address())))
             .ifPresent(verdicts::add);
       } else if (set.lacks(AddressWord.ofPage(segment.getSegmentId()))) {
         verdicts.add(SegmentVerdict.newBuilder().setSegmentId(segment.getSegmentId()).build());
@@ -109,12 +109,12 @@ public final class MarkSet {
     return verdicts;
   }
 
-  /**
-   * Empty if the manifest is damaged. Such a segment is kept whole, and a scrub names its objects.
-   */
-  private static Optional<Contents> contentsOf(ShardMessages exchange, DirectoryEntry segment) {
+  /** Returns nothing for a damaged manifest. Its segment stays, and a scrub names its objects. */
+  private static Optional<SegmentContents> contentsOf(
+      ShardMessages messages, DirectoryEntry segment) {
     try {
-      return Optional.of(Contents.decrypt(exchange, segment.getSegmentId(), segment.getManifest()));
+      return Optional.of(
+          SegmentContents.decrypt(messages, segment.getSegmentId(), segment.getManifest()));
     } catch (Refusal refusal) {
       refusal.rethrowUnless(Reason.DAMAGED);
       return Optional.empty();

@@ -23,10 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 
-/**
- * Turns recipes and pages into marks for the shards. It needs no tenant's key, and shows no
- * address.
- */
+/** Turns recipes and pages into marks. It needs no tenant's key, and shows the host no address. */
 public final class Tracer {
   private static final int MAX_MANIFEST_BYTES = 2 << 20;
 
@@ -43,9 +40,9 @@ public final class Tracer {
   private TraceResult trace(Trace request) {
     int shards = Limits.checkedShards(request.getShards());
     ZoneKeys zone = keyring.zone(request.getZoneId());
-    var exchange = new ShardMessages(zone);
+    var messages = new ShardMessages(zone);
     var checks = new RecipeChecks(zone);
-    // By shard and key. Sorted and merged, so that they say nothing of order or repeats.
+    // Each shard's marks are sorted and merged, so that they show neither order nor repeats.
     Map<Integer, Map<Long, Long>> marks = new TreeMap<>();
     List<Segment> pages = new ArrayList<>();
     for (NamedRecipe named : request.getRecipesList()) {
@@ -63,7 +60,7 @@ public final class Tracer {
         "that is too much to trace at once");
     TraceResult.Builder traced = TraceResult.newBuilder();
     for (Segment page : pages) {
-      References references = exchange.decryptReferences(page.getId(), page.getManifest());
+      References references = messages.decryptReferences(page.getId(), page.getManifest());
       if (!references.getBodyHash().equals(Bytes.sha256(page.getBody()))) {
         traced.addDamagedIds(page.getId());
       }
@@ -71,12 +68,12 @@ public final class Tracer {
         int shard = Limits.shardOf(address.slot(), shards);
         add(marks, shard, AddressWord.of(address));
         if (request.getWithSenders()) {
-          add(marks, shard, AddressWord.of(address.heldBy(references.getSender())));
+          add(marks, shard, AddressWord.of(address.usedBy(references.getSender())));
         }
       }
       traced.addAllChildren(references.getPagesList());
     }
-    marks.forEach((shard, words) -> traced.putMarks(shard, exchange.encryptMarks(words)));
+    marks.forEach((shard, words) -> traced.putMarks(shard, messages.encryptMarks(words)));
     return traced.build();
   }
 

@@ -8,7 +8,7 @@ import dev.hapax.crypto.Channel;
 import dev.hapax.crypto.Handshake;
 import dev.hapax.enclave.call.Dispatcher;
 import dev.hapax.enclave.call.Handles;
-import dev.hapax.enclave.call.Recent;
+import dev.hapax.enclave.call.LruCache;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Calls;
 import dev.hapax.protocol.Format;
@@ -34,9 +34,9 @@ public final class KeyManager {
   private final Platform platform;
   private final RootKeeper keeper;
 
-  // Apart, so that a flood of greetings cannot push out the admitted sessions.
-  private final Recent<Long, Channel> greeted = new Recent<>(MAX_SESSIONS);
-  private final Recent<Long, Member> admitted = new Recent<>(MAX_SESSIONS);
+  // These sessions have their own table, so that a flood of greetings evicts no admitted one.
+  private final LruCache<Long, Channel> greeted = new LruCache<>(MAX_SESSIONS);
+  private final LruCache<Long, Member> admitted = new LruCache<>(MAX_SESSIONS);
 
   public KeyManager(Platform platform, RootKeeper keeper) {
     this.platform = platform;
@@ -82,7 +82,7 @@ public final class KeyManager {
         member.measurement().equals(platform.measurement())
             || root.charter().approves(member.measurement(), proof.getApproval()),
         "the cluster's owner has not approved the build " + Bytes.hex(member.measurement()));
-    // Without SGX evidence is only a claim, and a replica gets all that ingest gets.
+    // Without SGX anyone can write evidence, and a replica gets every key that ingest gets.
     Refusal.forbidUnless(
         role == Role.DEDUP || root.isIngestCredential(proof.getIngestCredential()),
         "the ingest credential is not this cluster's");

@@ -38,14 +38,14 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.UnaryOperator;
 
-/** The cluster's root key and identity: makes, wraps and unwraps zone and tenant secrets. */
+/** The cluster's root key and identity. It makes, wraps and unwraps zone and tenant secrets. */
 final class Root {
   private static final int MAX_ZONE_NAME_CHARS = 63;
 
   private static final List<Mode> OPEN_MODES =
       List.of(Mode.GATEWAY, Mode.SEALED, Mode.CLIENT_ENCRYPTED, Mode.VOLUME);
 
-  /** The operator can write to any gateway bucket, and so could test guesses against the zone. */
+  /** These omit gateway buckets, through which the operator could test guesses against the zone. */
   private static final List<Mode> PRIVATE_MODES =
       List.of(Mode.SEALED, Mode.CLIENT_ENCRYPTED, Mode.VOLUME);
 
@@ -65,7 +65,7 @@ final class Root {
   }
 
   static RootSecret generate(Platform platform, Owners owners, ByteString ingestCredentialHash) {
-    requireSound(owners.getOwnerKey(), owners.getShareHoldersList(), owners.getThreshold());
+    requireValidOwners(owners.getOwnerKey(), owners.getShareHoldersList(), owners.getThreshold());
     KeyPair identity = Signatures.generate();
     Charter charter =
         Charter.newBuilder()
@@ -175,19 +175,19 @@ final class Root {
         mountKeyOf(zone.getSubSecret()));
   }
 
-  /** With one more root key. The identity stays, and with it the cluster id that clients pin. */
+  /** Adds a root key. The identity stays, and so does the cluster id that clients pin. */
   RootSecret rotated() {
     return revised(rootKeys.rotated()).addCheckpointKeys(newKey()).build();
   }
 
-  /** The new root key is one that no withdrawn build and no replaced share holder gets. */
+  /** Applies amendments, and adds a root key that no withdrawn build or replaced holder gets. */
   RootSecret amended(List<Amendment> amendments, ByteString ownBuild) {
     ClusterCharter next = charter.updatedBy(amendments);
     Terms terms = next.terms();
     if (terms.getNumber() <= charter.terms().getNumber()) {
       throw new Refusal(Reason.CONFLICT, "the amendment does not follow the cluster's latest");
     }
-    requireSound(terms.getOwnerKey(), terms.getShareHoldersList(), terms.getThreshold());
+    requireValidOwners(terms.getOwnerKey(), terms.getShareHoldersList(), terms.getThreshold());
     Refusal.require(
         !terms.getWithdrawnBuildsList().contains(ownBuild),
         "keymgr runs that build; upgrade to an approved one first");
@@ -225,7 +225,8 @@ final class Root {
         .build();
   }
 
-  private static void requireSound(ByteString ownerKey, List<ByteString> holders, int threshold) {
+  private static void requireValidOwners(
+      ByteString ownerKey, List<ByteString> holders, int threshold) {
     Refusal.require(Signatures.isPublicKey(ownerKey), "the owner's key is not an Ed25519 key");
     ClusterCharter.requireShares(threshold, holders.size());
     Refusal.require(Set.copyOf(holders).size() == holders.size(), "two shares have one holder");

@@ -30,7 +30,7 @@ import dev.hapax.protocol.keys.Terms;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Where keymgr's root comes from: it is made here, unsealed, recovered, or sent by a peer. */
+/** Holds keymgr's root, which is made here, unsealed, recovered from shares or sent by a peer. */
 public final class RootKeeper {
   private final Platform platform;
   private final RootRecovery recovery = new RootRecovery();
@@ -51,7 +51,7 @@ public final class RootKeeper {
     return AcceptedKeys.newBuilder().setRoot(seal(root().secret())).build();
   }
 
-  /** Without its root, keymgr proves only its code. That is what a share holder needs to know. */
+  /** Without its root, keymgr proves only its code, which is all that a share holder checks. */
   public Proof.Builder proveTo(Channel channel, AttestationDocuments documents) {
     Proof.Builder proof = Sessions.prove(platform, channel, Role.KEYMGR, documents);
     ifLoaded()
@@ -99,7 +99,7 @@ public final class RootKeeper {
     return SharesNeeded.newBuilder().setRoot(seal(root().secret())).build();
   }
 
-  /** Does not put the root to use: the host does that once the result is safely stored. */
+  /** Makes a root but does not use it. The host loads the root once it is safely stored. */
   private CreatedRoot create(CreateRoot request) {
     requireHash(request.getIngestCredentialHash());
     RootSecret secret =
@@ -112,7 +112,7 @@ public final class RootKeeper {
         .build();
   }
 
-  /** As {@link #create}, it does not put the root to use. The holders get new shares. */
+  /** Makes the next root and new shares. As with {@link #create}, the host loads it later. */
   private CreatedRoot rotate(RotateRoot request) {
     RootSecret secret;
     if (request.getAmendmentsCount() > 0) {

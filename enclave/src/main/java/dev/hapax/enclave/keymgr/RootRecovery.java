@@ -21,7 +21,7 @@ import org.bouncycastle.crypto.threshold.ShamirSecretSplitter;
 import org.bouncycastle.crypto.threshold.ShamirSplitSecret;
 import org.bouncycastle.crypto.threshold.ShamirSplitSecretShare;
 
-/** Splits the root among its share holders (Shamir, over GF(256)), and gathers it again. */
+/** Splits the root among its share holders (Shamir, over GF(256)), and combines their shares. */
 final class RootRecovery {
   private final Map<Integer, ByteString> gathered = new HashMap<>();
   private Recovery gatheringFor = Recovery.getDefaultInstance();
@@ -52,7 +52,7 @@ final class RootRecovery {
     return recovery.build();
   }
 
-  /** Returns how many more shares it takes. */
+  /** Returns how many more shares are needed. */
   int add(Recovery recovery, RecoveryShare share) {
     int number = share.getNumber();
     Refusal.require(

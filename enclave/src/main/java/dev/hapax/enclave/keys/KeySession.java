@@ -25,9 +25,7 @@ import dev.hapax.protocol.keys.Terms;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/**
- * An enclave's end of its session with keymgr, and the membership of the cluster that it brings.
- */
+/** An enclave's end of its session with keymgr, which makes it a member of the cluster. */
 public final class KeySession {
   private record Starting(Handshake handshake, StartSession request) {}
 
@@ -59,7 +57,7 @@ public final class KeySession {
         .setSignature(ClusterCharter.signSession(memberKey.getPrivateKey(), client, role));
   }
 
-  /** The latest that this enclave has seen. */
+  /** Returns the latest terms of the charter that this enclave has seen. */
   public synchronized Terms terms() {
     return cluster == null ? Terms.getDefaultInstance() : cluster.terms();
   }

@@ -12,10 +12,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/**
- * The generations of one key. Position is generation, the last is in use, and a retired one is
- * empty.
- */
+/** The versions of one key, by number. The last is in use, and a retired version is empty. */
 public record KeyVersions(String name, List<ByteString> keys) {
   public int latest() {
     return keys.size() - 1;
@@ -39,7 +36,7 @@ public record KeyVersions(String name, List<ByteString> keys) {
     return keyVersion >= 0 && keyVersion <= latest() && keys.get(keyVersion).isEmpty();
   }
 
-  /** Seals under the latest key. */
+  /** Encrypts under the latest version. */
   public ByteString encrypt(Format format, byte[] plaintext, ByteString context) {
     return get(latest()).aead().encrypt(format, latest(), plaintext, context);
   }
@@ -51,7 +48,7 @@ public record KeyVersions(String name, List<ByteString> keys) {
   public KeyVersions rotated() {
     Refusal.require(
         keys.size() < Limits.MAX_KEY_VERSIONS,
-        "a " + name + " has at most " + Limits.MAX_KEY_VERSIONS + " generations");
+        "a " + name + " has at most " + Limits.MAX_KEY_VERSIONS + " versions");
     return new KeyVersions(
         name, Stream.concat(keys.stream(), Stream.of(Bytes.random(Key.BYTES))).toList());
   }

@@ -3,7 +3,7 @@ package dev.hapax.enclave.keys;
 import static java.util.Objects.requireNonNull;
 
 import com.google.protobuf.ByteString;
-import dev.hapax.enclave.call.Recent;
+import dev.hapax.enclave.call.LruCache;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.calls.AcceptedKeys;
 import dev.hapax.protocol.failure.Reason;
@@ -13,16 +13,16 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
 
-/** The keys that keymgr has released to this enclave. The host fetches again what drops out. */
+/** The keys that keymgr has released to this enclave. The host fetches evicted keys again. */
 public final class Keyring {
   private static final int MAX_ZONES = 10_000;
   private static final int MAX_TENANTS = 50_000;
 
-  /** Transfers that are under way share these, and so see a rotation. */
-  private final Recent<ByteString, ZoneKeys> zones = new Recent<>(MAX_ZONES);
+  /** Running transfers share these objects, and so see a rotation. */
+  private final LruCache<ByteString, ZoneKeys> zones = new LruCache<>(MAX_ZONES);
 
-  private final Recent<ByteString, AtomicReference<TenantSecret>> tenants =
-      new Recent<>(MAX_TENANTS);
+  private final LruCache<ByteString, AtomicReference<TenantSecret>> tenants =
+      new LruCache<>(MAX_TENANTS);
   private volatile List<ByteString> checkpointKeys = List.of();
 
   public synchronized AcceptedKeys add(KeyRelease release) {

@@ -19,10 +19,10 @@ public final class TenantKeys {
   private final Supplier<TenantSecret> secret;
   private final ZoneKeys zone;
 
-  /** Only an attested session has another than the gateway one. */
-  private final Mode served;
+  /** The only mode that these keys serve. It is GATEWAY except in an attested session. */
+  private final Mode servedMode;
 
-  /** A client's keys, a customer's key, or one that is empty. The first seals, and all open. */
+  /** A client's keys, a customer's key, or one empty key. The first encrypts, and all decrypt. */
   private final List<ByteString> ownKeys;
 
   private final ByteString senderSecret;
@@ -34,12 +34,12 @@ public final class TenantKeys {
   private TenantKeys(
       Supplier<TenantSecret> secret,
       ZoneKeys zone,
-      Mode served,
+      Mode servedMode,
       List<ByteString> ownKeys,
       ByteString senderSecret) {
     this.secret = secret;
     this.zone = zone;
-    this.served = served;
+    this.servedMode = servedMode;
     this.ownKeys = ownKeys;
     this.senderSecret = senderSecret;
   }
@@ -52,22 +52,22 @@ public final class TenantKeys {
     return zone;
   }
 
-  /** The tenant as one of its clients, whose keys came through an attested session. */
+  /** Returns the keys for a client that has sent its own through an attested session. */
   public TenantKeys forClient(ClientMessage.Hello hello, Mode mode) {
     List<ByteString> keys =
         Stream.concat(Stream.of(hello.getClientKey()), hello.getOlderKeysList().stream()).toList();
-    // A client of version 0.1.0 has no such secret, and one key for all its buckets.
+    // A client of version 0.1.0 has no sender secret, and one key for all its buckets.
     ByteString sender =
         hello.getSenderSecret().isEmpty() ? hello.getClientKey() : hello.getSenderSecret();
     return new TenantKeys(secret, zone, mode, checked(keys), Bytes.sha256(sender));
   }
 
-  /** The same client with the keys of another of its buckets or volumes. */
+  /** Returns the keys of the same client for another of its buckets or volumes. */
   public TenantKeys withKeys(List<ByteString> keys) {
-    return new TenantKeys(secret, zone, served, checked(keys), senderSecret);
+    return new TenantKeys(secret, zone, servedMode, checked(keys), senderSecret);
   }
 
-  /** The tenant with a key that came through the host, as S3's SSE-C sends it. Empty is none. */
+  /** Adds a customer's key (S3's SSE-C), which came through the host. An empty key means none. */
   public TenantKeys forCustomer(ByteString key) {
     Refusal.require(key.isEmpty() || key.size() == Key.BYTES, "a customer's key has 32 bytes");
     ByteString own = Bytes.detach(key);
@@ -79,11 +79,11 @@ public final class TenantKeys {
   }
 
   /**
-   * Tells apart those who must not learn of each other's uploads: tenants, the holders of different
-   * client or customer keys, and access keys with limits, which the host names.
+   * Returns the id of a sender. Senders must not learn of each other's uploads. They are tenants,
+   * holders of different client or customer keys, and limited access keys, which the host names.
    */
   public ByteString sender(ByteString limitedKey) {
-    ByteString kind = Bytes.of(served == Mode.GATEWAY ? 0 : 1);
+    ByteString kind = Bytes.of(servedMode == Mode.GATEWAY ? 0 : 1);
     return Key.of(secret.get().getSecret())
         .derive("sender")
         .prf()
@@ -94,7 +94,7 @@ public final class TenantKeys {
     return pageSecrets(secret.get()).latest();
   }
 
-  /** Call it before a client's frame is spent: the host may have to fetch keys and call again. */
+  /** Call this before decrypting a client's frame: the host may have to fetch keys and retry. */
   public void requirePageKeyVersion(int keyVersion) {
     pageSecrets(secret.get()).requireKnown(keyVersion);
   }
@@ -104,19 +104,19 @@ public final class TenantKeys {
         mode != Mode.MODE_UNSPECIFIED && mode != Mode.UNRECOGNIZED, "the bucket has no mode");
     Refusal.forbidUnless(
         zone.permits(mode), "the tenant's zone is private, and takes no gateway buckets");
-    // Or the host could have a client's upload sealed under a key that it may use itself.
-    if (mode != served) {
+    // Otherwise the host could have a client's upload encrypted under a key that the host may use.
+    if (mode != servedMode) {
       throw new Refusal(
           Reason.FORBIDDEN,
-          served == Mode.GATEWAY
+          servedMode == Mode.GATEWAY
               ? "a "
                   + Enums.dashed(mode)
                   + " bucket opens only through an attested session; use the hapax command or the SDK"
-              : "this attested session serves " + Enums.dashed(served) + " buckets only");
+              : "this attested session serves " + Enums.dashed(servedMode) + " buckets only");
     }
   }
 
-  /** Opens the tenant's headers or pages of one mode and of one further secret, if any. */
+  /** Returns the key for headers or pages of one mode, bound to {@code ownKey} if there is one. */
   public Key pageKey(Mode mode, int keyVersion, ByteString ownKey) {
     requireMode(mode);
     Key pageSecret = pageSecrets(secret.get()).get(keyVersion);

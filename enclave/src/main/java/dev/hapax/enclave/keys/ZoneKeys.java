@@ -39,7 +39,7 @@ public final class ZoneKeys {
     return new KeyVersions("data key", secret.getDataKeysList());
   }
 
-  /** Only the data keys can differ. */
+  /** Takes a later release, in which only the data keys can differ. */
   void update(ZoneSecret released) {
     secret = released;
   }
@@ -56,7 +56,7 @@ public final class ZoneKeys {
     return !descriptor.getMemberSigner().isEmpty();
   }
 
-  /** Any client will do, unless the zone is private. */
+  /** Refuses a client that a private zone has not admitted. An open zone admits every client. */
   public void requireMember(MemberProof proof, ByteString session, Terms terms) {
     ByteString signer = descriptor.getMemberSigner();
     if (!signer.isEmpty()) {
@@ -88,7 +88,7 @@ public final class ZoneKeys {
     return descriptor.getModesList().contains(mode);
   }
 
-  /** Kept, because deriving its table costs more than the rest of a small upload. */
+  /** The chunker is cached, since deriving its table costs more than the rest of a small upload. */
   public FastCdc chunker() {
     FastCdc known = chunker;
     if (known == null) {
@@ -102,7 +102,7 @@ public final class ZoneKeys {
     return Key.of(secret.getFingerprintKey()).derive("fingerprint").prf();
   }
 
-  /** A namespace of its own, so that no ciphertext from a client can pass for a plain chunk. */
+  /** Claims have their own namespace, so that no client's ciphertext passes for a plain chunk. */
   public Prf claimFingerprinter() {
     return Key.of(secret.getFingerprintKey()).derive("claimed fingerprint").prf();
   }

@@ -25,14 +25,12 @@ import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.Semaphore;
 
-/** An enclave as a process of its own: connects to its host and answers calls until that goes. */
+/** An enclave as a process. It connects to its host, and answers calls until the host is gone. */
 public final class EnclaveMain {
-  /**
-   * Under Gramine the manifest fixes the environment, so only a plain process can be given this.
-   */
+  /** Gramine's manifest fixes the environment, so only a plain process can be given this. */
   private static final String ATTESTATION_FOLDER = "HAPAX_ATTESTATION_FOLDER";
 
-  /** Of the requests being served, so that the host cannot fill the heap with them. */
+  /** Bounds the requests being served, so that the host cannot fill the heap with them. */
   private static final Semaphore REQUEST_BYTES = new Semaphore(2 * Lane.MAX_MESSAGE_BYTES, true);
 
   private EnclaveMain() {}
@@ -53,10 +51,10 @@ public final class EnclaveMain {
     lanes.forEach(lane -> new Thread(() -> serve(lane, enclave)).start());
   }
 
-  /** Inside SGX the host has no say: it cannot have a real enclave act as a simulated one. */
+  /** In SGX the host's settings are ignored, so it cannot make a real enclave a simulated one. */
   private static Platform platform(Launch launch) {
     String standIn = System.getenv(ATTESTATION_FOLDER);
-    // These files belong to one process, so a stand-in for them has a folder for each role.
+    // The real files belong to one process, so a stand-in has a folder for each role.
     Path folder =
         standIn == null
             ? Path.of("/dev/attestation")

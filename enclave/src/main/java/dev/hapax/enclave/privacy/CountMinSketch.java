@@ -8,7 +8,7 @@ import java.nio.IntBuffer;
 final class CountMinSketch {
   private static final int ROWS = 4;
 
-  /** The rows, and then the highest counter. */
+  /** Holds the rows, and after them the highest counter. */
   private final IntBuffer counters;
 
   private final int width;
@@ -32,7 +32,7 @@ final class CountMinSketch {
     if (raised < Integer.MAX_VALUE) {
       raised++;
     }
-    // Conservative update: a counter that is already higher owes that to other fingerprints.
+    // The update is conservative: a counter that is already higher owes that to other fingerprints.
     for (int row = 0; row < ROWS; row++) {
       raise(cell(fingerprint, row), raised);
     }

@@ -7,8 +7,8 @@ import java.nio.IntBuffer;
 import java.nio.LongBuffer;
 
 /**
- * A count for each of a fixed number of chunks. It knows a chunk by 64 bits of its fingerprint: two
- * that share them count together, which is never too low for either.
+ * A count for each of a fixed number of chunks. The key is 64 bits of the fingerprint. Two chunks
+ * that share those bits count together, so neither count is ever too low.
  */
 final class CountTable {
   private static final int KEY_AT = 8;
@@ -16,7 +16,7 @@ final class CountTable {
   private final int capacity;
   private final LongBuffer keys;
 
-  /** 0 in a free slot. After the slots comes the number in use. */
+  /** A free slot has the count 0. The number of used slots follows the last slot. */
   private final IntBuffer counts;
 
   CountTable(ByteBuffer memory, int capacity) {
@@ -57,7 +57,7 @@ final class CountTable {
     return counts.get(at);
   }
 
-  /** The key's slot, or the free one where it belongs. */
+  /** Returns the key's slot, or the free slot where the key belongs. */
   private int slotOf(long key) {
     int slot = (int) Math.unsignedMultiplyHigh(key, keys.capacity());
     for (int probes = 1; counts.get(slot) != 0 && keys.get(slot) != key; probes++) {

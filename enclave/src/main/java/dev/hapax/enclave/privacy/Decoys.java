@@ -11,20 +11,20 @@ import java.util.Set;
 import java.util.random.RandomGenerator;
 
 /**
- * Dummy look-ups. A made-up tag would give itself away, since it is never found and never written.
- * So these are real tags of the epoch, drawn from a sample of it with a long tail. Its head changes
- * slowly and passes for the most frequent chunks. Every other new tag spends a while in its tail,
- * so that no count can be taken for true.
+ * The tags for dummy look-ups. A made-up tag would stand out, since it is never found and never
+ * written. So dummies are real tags of the epoch, drawn from a sample with a long-tailed
+ * distribution. The sample's head changes slowly and passes for the most frequent chunks. Every
+ * other new tag spends a while in the tail, so the host can trust no count.
  */
 public final class Decoys<T> {
   private static final int TAGS_PER_ZONE = 256 * 1024;
   private static final int MOST_TAGS_PER_SHARD = 64 * 1024;
   private static final int TAIL_PER_HEAD = 32;
 
-  /** For a shared tag and a private one in a byte string. */
+  /** The size of a byte string with a shared tag and a private tag. */
   private static final int BYTES_PER_TAG = 88;
 
-  /** Draws that may meet a tag which is taken, for each dummy. */
+  /** A draw may hit a tag that is already in the batch, so each dummy gets several draws. */
   private static final int DRAWS_PER_DUMMY = 8;
 
   private final int percent;
@@ -32,7 +32,7 @@ public final class Decoys<T> {
   private final RandomGenerator random;
   private final List<T> sample = new ArrayList<>();
 
-  /** The last batch's dummies, and their places. */
+  /** The last batch's dummies, and their places in the sample. */
   private Map<T, Integer> drawn = Map.of();
 
   private long seen;
@@ -48,8 +48,8 @@ public final class Decoys<T> {
   }
 
   /**
-   * Returns the dummies for a batch of so many writes, none of them among its real tags. There are
-   * fewer than asked for while the sample is small.
+   * Returns the dummies for a batch of so many writes. None of them is among the real tags. While
+   * the sample is small, there are fewer than the zone asks for.
    */
   public Set<T> mixInto(Collection<T> realTags, int writes) {
     int wanted = (int) (((long) writes * percent + random.nextInt(100)) / 100);
@@ -67,7 +67,7 @@ public final class Decoys<T> {
     return drawn.keySet();
   }
 
-  /** A dummy that was not found has been collected, and would stand out if it came again. */
+  /** Replaces a dummy that was not found. It has been collected, and would stand out next time. */
   public void missed(T dummy) {
     Integer place = drawn.get(dummy);
     if (place != null) {
@@ -76,14 +76,14 @@ public final class Decoys<T> {
   }
 
   /**
-   * Takes each real tag after its look-up. Once the sample is full only new ones enter, or it would
-   * favour the chunks that are frequent already.
+   * Samples a real tag after its look-up. A full sample takes only new tags, or it would favour the
+   * chunks that are frequent already.
    */
   public void saw(T tag, boolean isNew) {
     if (!isNew && sample.size() == capacity) {
       return;
     }
-    // The head is an even sample of all that was seen.
+    // The head is a uniform sample of all tags seen.
     long place = random.nextLong(++seen);
     int head = capacity / TAIL_PER_HEAD;
     if (sample.size() < capacity) {

@@ -3,14 +3,14 @@ package dev.hapax.enclave.privacy;
 import com.google.protobuf.ByteString;
 import java.nio.ByteBuffer;
 
-/** HyperLogLog (Flajolet and others, 2007): how many distinct fingerprints there were, in 4 KiB. */
+/** Counts distinct fingerprints in 4 KiB, with HyperLogLog (Flajolet and others, 2007). */
 final class DistinctCount {
   static final int BYTES = 4096;
 
-  /** Three standard errors of 1.04 / sqrt(4096). */
+  /** The margin is three standard errors of 1.04 / sqrt(4096). */
   private static final double MARGIN = 0.95;
 
-  /** Past the bytes that the shard and the sketch use. */
+  /** The hash starts after the bytes that the shard and the sketch use. */
   private static final int HASH_AT = 20;
 
   private final ByteBuffer registers;
@@ -28,7 +28,7 @@ final class DistinctCount {
     }
   }
 
-  /** Errs on the low side, since space is granted by it. */
+  /** Returns an estimate that errs on the low side, since it decides how much space is granted. */
   long atLeast() {
     double sum = 0;
     int empty = 0;

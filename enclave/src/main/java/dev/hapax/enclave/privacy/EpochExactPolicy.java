@@ -6,7 +6,7 @@ import java.nio.ByteBuffer;
 import java.nio.IntBuffer;
 import java.util.random.RandomGenerator;
 
-/** S2Dedup's Exact: a new copy after t writes, counted in a table. A full table ends the epoch. */
+/** S2Dedup's Exact. A table counts writes, t to a copy, and a full table ends the epoch. */
 record EpochExactPolicy(Privacy.EpochExact settings, int shards) implements PrivacyPolicy {
   @Override
   public long counterBytes() {
@@ -22,7 +22,7 @@ record EpochExactPolicy(Privacy.EpochExact settings, int shards) implements Priv
       public int copyFor(ByteString fingerprint) {
         writesSoFar.put(0, writesSoFar.get(0) + 1);
         int count = table.add(fingerprint);
-        // One batch may be larger than the whole table. What is left over shares no copy.
+        // One batch may be larger than the whole table. Each write left over gets its own copy.
         return count == 0 ? -writesSoFar.get(0) : (count - 1) / settings.getThreshold();
       }
 

@@ -6,8 +6,8 @@ import java.nio.ByteBuffer;
 import java.util.random.RandomGenerator;
 
 /**
- * S2Dedup's Estimated: a new copy after t writes, counted by a sketch. Each write raises the
- * chunk's estimate, so however crowded the sketch is, no copy serves more than t.
+ * S2Dedup's Estimated. A sketch counts writes, and a chunk gets a new copy after t of them. Each
+ * write raises the chunk's estimate, so however crowded the sketch is, no copy serves more than t.
  */
 record EstimatedPolicy(Privacy.Estimated settings, int shards) implements PrivacyPolicy {
   @Override

@@ -9,7 +9,7 @@ record ExactPolicy(Privacy.Exact settings, int shards) implements PrivacyPolicy 
     return true;
   }
 
-  /** The factor keeps the cost of tagging the index again to a share of the look-ups' cost. */
+  /** The factor bounds the cost of retagging the index to a fraction of the look-ups' cost. */
   @Override
   public boolean isOver(Age age) {
     return settings.getLookups() > 0

@@ -3,9 +3,9 @@ package dev.hapax.enclave.privacy;
 import java.nio.ByteBuffer;
 import java.nio.LongBuffer;
 
-/** How many chunks have reached each count, and TED's balance parameter t for them. */
+/** Records how many chunks have reached each count, and solves TED's balance parameter t. */
 final class Frequencies {
-  /** Counts have a bucket each up to twice this. Above, each doubling has this many. */
+  /** Each count up to twice this has its own bucket. Above that, each doubling has this many. */
   private static final int STEPS = 64;
 
   private static final int BUCKETS = bucketOf(Integer.MAX_VALUE) + 1;
@@ -17,7 +17,7 @@ final class Frequencies {
     reached = Memory.take(memory, BYTES).asLongBuffer();
   }
 
-  /** Some chunk's count has risen to this. */
+  /** Records that a chunk's count has risen to this value. */
   void reached(int count) {
     int bucket = bucketOf(count);
     reached.put(bucket, reached.get(bucket) + 1);
@@ -28,8 +28,8 @@ final class Frequencies {
   }
 
   /**
-   * TED's equation 8: the least t at which the writes beyond each chunk's first t fill no more than
-   * so many extra copies of t writes each.
+   * Solves TED's equation 8. It returns the least t at which the writes beyond each chunk's first t
+   * fill at most {@code extraCopies} copies of t writes each.
    */
   int threshold(long extraCopies) {
     double beyond = 0;

@@ -5,11 +5,11 @@ import dev.hapax.enclave.segment.Address;
 import dev.hapax.enclave.segment.Indexed;
 import java.util.function.Predicate;
 
-/** The first phase: answers the most frequent chunks in here, so the host never sees them recur. */
+/** A look-up's first phase. It answers for the top-k chunks, so the host never sees them recur. */
 public final class HotChunks {
   private static final int COUNTERS_PER_ENTRY = 2;
 
-  /** Counts are halved this often, so that what was frequent long ago makes way. */
+  /** Counts are halved this often, so that chunks that were frequent long ago are evicted. */
   private static final int OCCURRENCES_PER_ENTRY = 32;
 
   private final CountMinSketch sketch;
@@ -29,7 +29,7 @@ public final class HotChunks {
         + CountMinSketch.bytesFor(sketchWidth(capacity));
   }
 
-  /** Returns the value or {@link Indexed#NONE}. A second look at one occurrence is not counted. */
+  /** Returns the value or {@link Indexed#NONE}. Only an occurrence's first look-up is counted. */
   public Indexed find(ByteString fingerprint, boolean count) {
     if (count && ++occurrences % halvingPeriod == 0) {
       sketch.halve();

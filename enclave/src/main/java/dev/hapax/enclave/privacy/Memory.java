@@ -5,7 +5,7 @@ import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 
-/** Tables are laid out one after another in plain bytes, so that saving them is copying those. */
+/** Lays tables out one after another in plain bytes, so that saving them is a copy. */
 public final class Memory {
   private Memory() {}
 
@@ -13,7 +13,7 @@ public final class Memory {
     return ByteBuffer.allocate(Math.toIntExact(bytes));
   }
 
-  /** The next bytes. Numbers in them are little-endian, as the processor has them. */
+  /** Takes the next bytes. Numbers in them are little-endian, as the processor has them. */
   static ByteBuffer take(ByteBuffer memory, long bytes) {
     ByteBuffer taken = memory.slice(memory.position(), Math.toIntExact(bytes));
     memory.position(memory.position() + taken.capacity());

@@ -9,21 +9,21 @@ import java.util.random.RandomGenerator;
 
 /**
  * Decides, for one zone on one shard, which copy of a chunk serves a write and when the epoch ends.
- * A tag stands for one copy in one epoch, so this decides all that a host can count.
+ * A tag stands for one copy in one epoch, so the policy decides all that a host can count.
  */
 public interface PrivacyPolicy {
-  /** What an epoch has been through on one shard. */
+  /** The totals of an epoch on one shard. */
   record Age(long chunks, long lookups, long indexEntries, long millis) {}
 
-  /** What a policy has counted in one epoch. Not for two threads at once. */
+  /** The counts that a policy keeps in one epoch. They are not thread-safe. */
   interface Counters {
     /** Counts a write of the chunk, and returns the copy that serves it. */
     int copyFor(ByteString fingerprint);
 
-    /** The last copy that the chunk was given, as far as the counters know. */
+    /** Returns the last copy that the chunk was given, as far as the counters know. */
     int newestCopy(ByteString fingerprint);
 
-    /** If not, the epoch must end before so many more writes. */
+    /** Returns false if the epoch must end before so many more writes. */
     boolean haveRoomFor(int writes);
   }
 
@@ -40,12 +40,12 @@ public interface PrivacyPolicy {
     };
   }
 
-  /** Whether chunks outlast an epoch: in top-k, and in an index that is tagged again. */
+  /** Returns whether chunks outlast an epoch, in top-k and in an index that is retagged. */
   default boolean keepsIndex() {
     return false;
   }
 
-  /** Whether it forgets its chunks as a matter of course, and not only when asked to. */
+  /** Returns whether the policy forgets its chunks routinely, and not only on request. */
   default boolean hasShortEpochs() {
     return !keepsIndex() && !savesCounters();
   }
@@ -54,24 +54,24 @@ public interface PrivacyPolicy {
     return false;
   }
 
-  /** After how long an epoch ends without any traffic; 0 for never. */
+  /** Returns the time after which an epoch ends even without traffic, or 0 for never. */
   default long lifeMillis() {
     return 0;
   }
 
-  /** 0 if it counts nothing, and every chunk has the one copy 0. */
+  /** Returns 0 for a policy that counts nothing, under which every chunk has only copy 0. */
   default long counterBytes() {
     return 0;
   }
 
-  /** Whether the host keeps the counters, sealed. If not, losing them ends the epoch. */
+  /** Returns whether the host keeps the counters, encrypted. If not, their loss ends the epoch. */
   default boolean savesCounters() {
     return false;
   }
 
   /**
-   * The counters keep all their state in the memory, which is zeros at an epoch's start. What they
-   * write there depends on the fingerprints alone, so counting those again restores it.
+   * Returns counters that keep all their state in {@code memory}, which is zeros at an epoch's
+   * start. That state depends only on the fingerprints, so counting them again restores it.
    */
   default Counters countIn(ByteBuffer memory, RandomGenerator random) {
     throw new IllegalStateException("this policy counts nothing");

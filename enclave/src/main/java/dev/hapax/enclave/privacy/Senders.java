@@ -7,16 +7,16 @@ import dev.hapax.protocol.keys.Mode;
 import dev.hapax.protocol.keys.Privacy;
 
 /**
- * An upload skips only the chunks that its own sender has sent before and still has. So neither its
- * time nor what it is asked for tells of anyone else's data.
+ * Decides who an upload's sender is. An upload skips only chunks that its own sender has sent and
+ * still has, so neither its time nor what it is asked for reveals anyone else's data.
  */
 public final class Senders {
-  /** The index remembers nothing of such an upload, so none of its chunks counts as its own. */
+  /** The sender of an upload that the index does not remember. No chunk counts as its own. */
   public static final long NONE = 0;
 
   private Senders() {}
 
-  /** Whether the zone's tenants have chosen speed, and may skip each other's chunks. */
+  /** Returns whether the zone's tenants have chosen speed, and may skip each other's chunks. */
   public static boolean trustEachOther(ZoneKeys zone) {
     return zone.privacy().getTrustedTenants() || zone.source().getCrossTenantClaims();
   }

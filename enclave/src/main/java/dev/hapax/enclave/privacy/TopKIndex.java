@@ -17,7 +17,7 @@ final class TopKIndex {
   static final int BYTES_PER_ENTRY = RECORD_BYTES + 5 * Integer.BYTES;
   private static final int END = -1;
 
-  /** Fingerprint, address and sender, by entry. */
+  /** Holds each entry's fingerprint, address and sender. */
   private final byte[] records;
 
   private final int[] counts;
@@ -37,7 +37,7 @@ final class TopKIndex {
     Arrays.fill(buckets, END);
   }
 
-  /** Returns the chunk's value or {@link Indexed#NONE}, and raises the count of one it holds. */
+  /** Returns the chunk's value or {@link Indexed#NONE}, and raises a known chunk's count. */
   Indexed find(ByteString fingerprint, int count) {
     int entry = entryOf(fingerprint.toByteArray());
     if (entry == END) {
@@ -68,7 +68,7 @@ final class TopKIndex {
   void offer(ByteString fingerprint, int count, Indexed value) {
     int entry = entryOf(fingerprint.toByteArray());
     if (entry != END) {
-      // It may have been forgotten.
+      // The entry may have lost its value to forget().
       value.write(valueOf(entry));
       return;
     }
@@ -99,7 +99,7 @@ final class TopKIndex {
     }
   }
 
-  /** The entry stays, without an address, and is the first to make way. */
+  /** The entry stays without an address, and is the first to be evicted. */
   private void forget(int entry) {
     Indexed.NONE.write(valueOf(entry));
     counts[entry] = 0;
@@ -122,7 +122,7 @@ final class TopKIndex {
     return entry;
   }
 
-  /** From the fingerprint's last bytes, which neither the shard nor the sketch uses. */
+  /** Uses the fingerprint's last bytes, which neither the shard nor the sketch uses. */
   private int bucketOf(byte[] bytes, int fingerprintAt) {
     int hash = ByteBuffer.wrap(bytes).getInt(fingerprintAt + Prf.BYTES - Integer.BYTES);
     return Math.floorMod(hash, buckets.length);

@@ -5,8 +5,8 @@ import dev.hapax.protocol.keys.Privacy;
 import java.util.SplittableRandom;
 
 /**
- * TED where its paper has it: the key manager counts a chunk's writes and says how many copies it
- * may have, and each copy has a key of its own. Not for two threads at once.
+ * TED at the key manager, as in its paper. The key manager counts a chunk's writes and says how
+ * many copies it may have, and each copy has its own key. This class is not thread-safe.
  */
 public final class TunedAtSource {
   private static final int MAX_WIDTH = 1 << 20;
@@ -35,7 +35,7 @@ public final class TunedAtSource {
     return counters.newestCopy(fingerprint);
   }
 
-  /** Key managers that disagree have no slack to share, so b itself is the ceiling here. */
+  /** Key managers that disagree make extra copies, so here the ceiling is b itself. */
   private static double blowupOf(Privacy.Tuned settings) {
     return 2 * settings.getBlowup() - TunedCounters.ceilingFor(settings.getBlowup());
   }

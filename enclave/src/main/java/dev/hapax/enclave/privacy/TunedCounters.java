@@ -10,17 +10,17 @@ final class TunedCounters implements PrivacyPolicy.Counters {
   /** t is solved again after this many writes, and more often at first. */
   private static final int WRITES_PER_SOLVING = 1024;
 
-  /** So that a write may always go to any copy. */
+  /** Some writes are always spread, so that a write may go to any copy. */
   private static final int LEAST_SPREAD_PERCENT = 10;
 
-  // The figures that last for the epoch.
+  // These are positions in {@link #figures}, which last for the whole epoch.
   private static final int WRITES = 0;
   private static final int THRESHOLD = 1;
   private static final int EXTRA_COPIES_ALLOWED = 2;
   private static final int EXTRA_COPIES_MADE = 3;
   private static final int EXTRA_COPIES_BEFORE_CLEARING = 4;
-  private static final int WRITES_AT_MARK = 5;
-  private static final int THRESHOLD_AT_MARK = 6;
+  private static final int WRITES_AT_SAMPLE = 5;
+  private static final int THRESHOLD_AT_SAMPLE = 6;
   private static final int SPREAD_PERCENT = 7;
   private static final int FIGURE_BYTES = 8 * Long.BYTES;
 
@@ -36,7 +36,7 @@ final class TunedCounters implements PrivacyPolicy.Counters {
   private final Frequencies frequencies;
   private final CountMinSketch sketch;
 
-  /** Of the chunks that have more than one. Exact, or a collision would make copies unbooked. */
+  /** Counts each chunk's extra copies exactly, since a collision would make unrecorded copies. */
   private final CountTable extraCopies;
 
   TunedCounters(ByteBuffer memory, double blowup, int width, RandomGenerator random) {
@@ -61,7 +61,7 @@ final class TunedCounters implements PrivacyPolicy.Counters {
 
   @Override
   public int copyFor(ByteString fingerprint) {
-    if (SourceMarks.isMarked(fingerprint)) {
+    if (CountedAtSource.isFlagged(fingerprint)) {
       return 0;
     }
     if (frequencies.chunks() >= width
@@ -96,9 +96,9 @@ final class TunedCounters implements PrivacyPolicy.Counters {
   }
 
   /**
-   * An even choice would leave the oldest copies far more frequent than the newest. So it gets only
-   * the share of writes that lets the old copies keep up with t. The rest go to the newest: to
-   * several, since a step in t makes a hot chunk's copies come in a burst.
+   * Picks a copy. A uniform choice would leave the oldest copies far more frequent than the newest,
+   * so it gets only the share of writes that lets old copies keep up with t. The rest go to the
+   * newest few, since a step in t creates a frequent chunk's copies in a burst.
    */
   private int anyCopyUpTo(int newest, boolean areFull) {
     boolean spread = areFull || random.nextInt(100) < figures.get(SPREAD_PERCENT);
@@ -113,39 +113,39 @@ final class TunedCounters implements PrivacyPolicy.Counters {
         THRESHOLD,
         frequencies.threshold(
             extraCopiesFor(blowup, chunks) - figures.get(EXTRA_COPIES_BEFORE_CLEARING)));
-    if (figures.get(WRITES) > figures.get(WRITES_AT_MARK) * 1.25) {
-      markGrowth();
+    if (figures.get(WRITES) > figures.get(WRITES_AT_SAMPLE) * 1.25) {
+      sampleGrowth();
     }
   }
 
-  /** If t grows as fast as the writes, no copies are being made and the old ones take them all. */
-  private void markGrowth() {
-    double share = growth(THRESHOLD, THRESHOLD_AT_MARK) / growth(WRITES, WRITES_AT_MARK);
+  /** If t grows as fast as the writes, no copies are being made, and old ones take all writes. */
+  private void sampleGrowth() {
+    double share = growth(THRESHOLD, THRESHOLD_AT_SAMPLE) / growth(WRITES, WRITES_AT_SAMPLE);
     figures.put(SPREAD_PERCENT, Math.clamp((long) (100 * share), LEAST_SPREAD_PERCENT, 100));
-    figures.put(WRITES_AT_MARK, figures.get(WRITES));
-    figures.put(THRESHOLD_AT_MARK, figures.get(THRESHOLD));
+    figures.put(WRITES_AT_SAMPLE, figures.get(WRITES));
+    figures.put(THRESHOLD_AT_SAMPLE, figures.get(THRESHOLD));
   }
 
-  private double growth(int figure, int atMark) {
-    return 1 - (double) figures.get(atMark) / figures.get(figure);
+  private double growth(int figure, int atSample) {
+    return 1 - (double) figures.get(atSample) / figures.get(figure);
   }
 
   /**
-   * TED solves t as if a chunk could have a fraction of a copy, and t lags behind the data. Whole
-   * copies so take more than b, but never more than this.
+   * Returns the most that the blowup may reach. TED solves t as if a chunk could have a fraction of
+   * a copy, and t lags behind the data, so whole copies take a little more than b.
    */
   static double ceilingFor(double blowup) {
     return blowup + Math.min(0.015, 0.3 * (blowup - 1));
   }
 
-  /** The slack keeps 20 times (1.05 - 1) from falling short of 1. */
+  /** The 1e-6 keeps rounding from making 20 times (1.05 - 1) less than 1. */
   static long extraCopiesFor(double blowup, long chunks) {
     return (long) ((blowup - 1) * chunks + 1e-6);
   }
 
   /**
-   * A crowded sketch would take every chunk for a frequent one. Counting starts again, while the
-   * epoch, its index and the copies booked all stay: a new epoch would store everything again.
+   * Restarts the counts, since a crowded sketch would take every chunk for a frequent one. The
+   * epoch, its index and the total of copies stay, since a new epoch would store everything again.
    */
   private void clear() {
     Memory.clear(clearable);
@@ -157,7 +157,7 @@ final class TunedCounters implements PrivacyPolicy.Counters {
     return figures.get(figure);
   }
 
-  /** As many as the blowup allows before the sketch is crowded, up to half of all. */
+  /** Returns how many chunks may get extra copies before the sketch is crowded: at most half. */
   private static int splitChunks(double blowup, int width) {
     return (int) (Math.min(ceilingFor(blowup) - 1, 0.5) * width) + 64;
   }

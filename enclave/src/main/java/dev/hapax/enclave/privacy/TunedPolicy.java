@@ -6,9 +6,8 @@ import java.util.random.RandomGenerator;
 
 /**
  * TED: a chunk gets a copy for every t writes, where t is solved for the blowup b as data arrives,
- * and a write goes to one of its copies at random. Unlike TED it favours the newer copies, and it
- * books each copy that it makes, so that a t which turns out too low cannot take the zone far past
- * b.
+ * and a write goes to one of its copies at random. Unlike TED, this policy favours newer copies. It
+ * also counts the copies that it makes, so a t that is too low cannot take the zone far past b.
  */
 record TunedPolicy(Privacy.Tuned settings, int shards) implements PrivacyPolicy {
   @Override

@@ -18,8 +18,8 @@ import dev.hapax.protocol.keys.AttestationDocuments;
 import dev.hapax.protocol.keys.KeyPair;
 
 /**
- * The role that runs on a client's machine (SGXDedup's client enclave). It vouches for no id but
- * those that it has hashed itself, so its signature shows that the client holds the chunks.
+ * The role that runs on a client's machine (SGXDedup's client enclave). It signs only ids that it
+ * has hashed itself, so its signature shows that the client holds the chunks.
  */
 public final class Prover {
   static final String PURPOSE = "ownership";

@@ -10,19 +10,19 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 
-/** As many of a volume's blocks as the segments of one step hold. */
+/** A read step over as many of a volume's blocks as fit the limit on a step's segments. */
 public final class BlockStep {
   private final ReadStep step;
 
-  /** It takes at least the first. */
+  /** Takes at least the first block. */
   public BlockStep(List<Extent> blocks, int shards) {
-    Set<HeldSegment> segments = new HashSet<>();
+    Set<ShardSegment> segments = new HashSet<>();
     step =
         new ReadStep(
             blocks.stream()
                 .takeWhile(it -> {
                   if (!it.isZeros()) {
-                    segments.add(HeldSegment.with(it.address(), shards));
+                    segments.add(ShardSegment.with(it.address(), shards));
                   }
                   return segments.size() <= Limits.MAX_STEP_SEGMENTS;
                 })
@@ -35,8 +35,8 @@ public final class BlockStep {
     return step.describe(0).getSegmentsList();
   }
 
-  /** Keeps no segment: the client has the cache. */
+  /** Caches no segment, because the client has a cache. */
   public ByteString assemble(ZoneKeys zone, List<ByteString> bodies) {
-    return step.assemble(new OpenedSegments(zone, new MemoryBudget("nothing", 0)), bodies);
+    return step.assemble(new SegmentCache(zone, new MemoryBudget("nothing", 0)), bodies);
   }
 }

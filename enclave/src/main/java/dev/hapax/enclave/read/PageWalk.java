@@ -14,17 +14,14 @@ import java.util.Optional;
 import java.util.function.LongConsumer;
 import java.util.function.Predicate;
 
-/**
- * Walks one object's page tree to the leaves of a range, asking the host for each page that it
- * lacks.
- */
+/** Walks an object's page tree to the leaves of a range, and asks the host for missing pages. */
 final class PageWalk {
   /**
-   * Only the tiny parts of a multipart upload lie so close, and the host knows where they begin.
+   * Only tiny multipart parts put so many leaves in a range, and the host knows where they begin.
    */
   private static final int MAX_LEAVES = 32;
 
-  // About what parsing adds to a page's own bytes.
+  // These estimate what parsing adds to a page's own bytes.
   private static final long EXTENT_BYTES = 32;
   private static final long CHILD_BYTES = 224;
 
@@ -62,15 +59,14 @@ final class PageWalk {
     this.release = release;
   }
 
-  /** Once {@link #gather} needs no more pages. They lie in a row, and one covers its position. */
+  /** Returns consecutive leaves around the position, once {@link #gather} needs no more pages. */
   List<Node> leaves() {
     return root.page().hasChildren() ? leaves : List.of(root);
   }
 
   /**
-   * Returns the next page that it needs, whose body the next call brings. It starts at the range's
-   * first leaf wherever the position lies, or the pages that it asks for would show where a leaf
-   * ends.
+   * Returns the next page that is needed, whose body the next call brings. The walk starts at the
+   * range's first leaf wherever the position lies, or its requests would show where a leaf ends.
    */
   Optional<SegmentRef> gather(long from, long to, long position, ByteString body) {
     if (from != gatheredFrom || (!leaves.isEmpty() && position < leaves.getFirst().start())) {

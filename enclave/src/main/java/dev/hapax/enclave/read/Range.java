@@ -1,14 +1,14 @@
 package dev.hapax.enclave.read;
 
-/** Bytes of an object, from the first position up to and without the second. */
+/** A range of an object's bytes. The end is exclusive. */
 record Range(long start, long end) {
-  /** The stretch of this size that has the position, and starts at a multiple of the size. */
+  /** Returns the range of this size that starts at a multiple of it and contains the position. */
   static Range aligned(long position, long size) {
     long start = position - position % size;
     return new Range(start, start + size);
   }
 
-  /** Its length is negative or zero if the two do not overlap. */
+  /** Returns the intersection. Its length is zero or less if the two do not overlap. */
   Range within(Range other) {
     return new Range(Math.max(start, other.start), Math.min(end, other.end));
   }

@@ -27,19 +27,19 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One opened object. In a client's read the host chooses only when and how much is sent. What a
- * step needs is that of a whole aligned stretch, so no choice of steps shows where a chunk begins.
+ * One opened object. In a client's read, the host chooses only when and how much is sent. Each step
+ * needs the segments of a whole aligned span, so no choice of steps shows where a chunk begins.
  */
 final class Read {
-  private static final int MIN_STRETCH_BYTES = 1 << 20;
-  private static final int MAX_STRETCH_BYTES = Limits.MAX_STEP_BYTES / 2;
+  private static final int MIN_SPAN_BYTES = 1 << 20;
+  private static final int MAX_SPAN_BYTES = Limits.MAX_STEP_BYTES / 2;
 
-  /** A host that is short of memory can have a stretch sent in such parts. */
+  /** A host that is short of memory can have a span sent in parts of this size. */
   private static final int PART_BYTES = 256 * 1024;
 
   private record Planned(Step step, long position) {}
 
-  private final OpenedSegments segments;
+  private final SegmentCache segments;
   private final Header header;
   private final @Nullable Key dataKey;
   private final Range asked;
@@ -51,7 +51,7 @@ final class Read {
   private long heldBytes;
   private boolean closed;
 
-  /** With a client's data key, nothing leaves this read but in boxes under it. */
+  /** If there is a client's data key, all data leaves this read encrypted under it. */
   Read(
       TenantKeys tenant,
       ObjectName name,
@@ -63,7 +63,7 @@ final class Read {
     Refusal.require(name.getMode() != Mode.VOLUME, "a volume is read by its blocks");
     this.dataKey = dataKey;
     this.memory = memory;
-    segments = new OpenedSegments(tenant.zone(), cache);
+    segments = new SegmentCache(tenant.zone(), cache);
     var codec = new RecipeCodec(tenant, name.getMode());
     header = codec.decryptHeader(name, recipe);
     this.asked = asked.within(new Range(0, header.getSize()));
@@ -88,12 +88,12 @@ final class Read {
       List.copyOf(planned.keySet()).forEach(this::done);
     }
     Refusal.require(planned.size() < Limits.MAX_OPEN_STEPS, "too many steps are unassembled");
-    // A short step has a short stretch, or its host would fetch many times what it sends.
-    int stretch = Math.clamp(Integer.highestOneBit(length), MIN_STRETCH_BYTES, MAX_STRETCH_BYTES);
+    // A short step has a short span, or the host would fetch many times what it sends.
+    int span = Math.clamp(Integer.highestOneBit(length), MIN_SPAN_BYTES, MAX_SPAN_BYTES);
     Range reach =
         dataKey == null
             ? new Range(position, position + 1)
-            : Range.aligned(position, stretch).within(asked);
+            : Range.aligned(position, span).within(asked);
     Optional<SegmentRef> needed =
         pages.gather(reach.start(), reach.end(), position, request.getPage());
     if (needed.isPresent()) {
@@ -102,7 +102,7 @@ final class Read {
     Step step =
         dataKey == null
             ? new ReadStep(pages.leaves(), new Range(position, position + length), shards)
-            : stepForClient(position, length, stretch, shards);
+            : stepForClient(position, length, span, shards);
     hold(step.heldBytes());
     planned.put(nextStep, new Planned(step, position));
     return Plan.newBuilder().setStep(step.describe(nextStep++)).build();
@@ -113,7 +113,7 @@ final class Read {
     Planned next = planned(request.getStep());
     CipherWarmUp.beforeTransferOf(next.position());
     ByteString data = next.step().assemble(segments, request.getBodiesList());
-    // Not before: after a failure the host may have the segments repaired, and try again.
+    // A failed step stays planned, so that the host can have its segments repaired and retry.
     done(request.getStep());
     return AssembleResult.newBuilder()
         .setData(
@@ -157,15 +157,15 @@ final class Read {
     heldBytes -= bytes;
   }
 
-  /** A stretch that needs too many segments is halved until it does not. */
-  private Step stepForClient(long position, int length, int stretch, int shards) {
+  /** Halves the span until it needs few enough segments. */
+  private Step stepForClient(long position, int length, int span, int shards) {
     List<PageWalk.Node> leaves = pages.leaves();
     Range known = new Range(leaves.getFirst().start(), leaves.getLast().end()).within(asked);
     Range part = Range.aligned(position, PART_BYTES);
     long end = Math.max(part.end(), Range.aligned(position + length, PART_BYTES).start());
-    for (int size = stretch; ; size /= 2) {
+    for (int size = span; ; size /= 2) {
       Range whole = Range.aligned(position, size).within(known);
-      // The end of the client's range need not be round.
+      // The end of the client's range need not be aligned.
       long sentTo = position + length >= whole.end() ? whole.end() : Math.min(end, whole.end());
       var sent = new Range(position, sentTo);
       boolean isRepeat = whole.start() < plannedTo;

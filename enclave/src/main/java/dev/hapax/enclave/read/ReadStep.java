@@ -20,37 +20,35 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** Extents, and the segments that must be opened to join them. */
+/** A list of extents, and the segments that must be decrypted to join them. */
 final class ReadStep implements Step {
   /** The extent's bytes from {@code skip} on, or a literal. */
-  private record Piece(Extent extent, int skip, int length, ByteString literal) {
-    Piece(Extent extent, int skip, int length) {
+  private record Slice(Extent extent, int skip, int length, ByteString literal) {
+    Slice(Extent extent, int skip, int length) {
       this(extent, skip, length, ByteString.EMPTY);
     }
   }
 
-  /** About what a piece holds, with its extent, its address and its share of the map. */
-  private static final long PIECE_BYTES = 200;
+  /** This estimates a slice's memory, with its extent, its address and its share of the map. */
+  private static final long SLICE_BYTES = 200;
 
   private static final ByteString ZEROS = Bytes.wrap(new byte[64 * 1024]);
 
-  private final List<Piece> pieces = new ArrayList<>();
+  private final List<Slice> slices = new ArrayList<>();
 
-  /** Positions in {@link #pieces}. It is sorted, since the order of first use is the object's. */
-  private final Map<HeldSegment, List<Integer>> bySegment = new TreeMap<>();
+  /** Each segment's positions in {@link #slices}. It is sorted to hide the order of first use. */
+  private final Map<ShardSegment, List<Integer>> bySegment = new TreeMap<>();
 
-  /**
-   * Those whose bytes the cache has counted as read. Counting them again would show their number.
-   */
-  private final Set<HeldSegment> counted = ConcurrentHashMap.newKeySet();
+  /** The segments that the cache has counted as read. A second count would show the bytes taken. */
+  private final Set<ShardSegment> counted = ConcurrentHashMap.newKeySet();
 
   private final boolean hasChecksums;
   private int length;
 
-  /** Of its bytes, those that it returns. */
+  /** The part of the step's bytes that is returned. */
   private Range sent = new Range(0, Integer.MAX_VALUE);
 
-  /** Takes the start of the range, as far as the leaves and a fair number of segments go. */
+  /** Covers the start of the range, as far as the leaves and a limit on segments allow. */
   ReadStep(List<PageWalk.Node> leaves, Range wanted, int shards) {
     // Without a cap, a short step through scattered chunks could need a segment for each.
     this(
@@ -72,13 +70,13 @@ final class ReadStep implements Step {
     }
   }
 
-  /** Whole extents. */
+  /** Covers whole extents. */
   ReadStep(List<Extent> extents, int shards, boolean hasChecksums) {
     this.hasChecksums = hasChecksums;
-    extents.forEach(extent -> add(new Piece(extent, 0, extent.length()), shards));
+    extents.forEach(extent -> add(new Slice(extent, 0, extent.length()), shards));
   }
 
-  /** It opens the whole range and returns a part. Empty if that needs too many segments. */
+  /** Plans to decrypt {@code whole} and send a part, unless that needs too many segments. */
   static Optional<ReadStep> of(
       List<PageWalk.Node> leaves, Range whole, Range sent, int shards, boolean isRepeat) {
     var step = new ReadStep(leaves, whole, shards, Limits.MAX_STEP_SEGMENTS);
@@ -97,11 +95,11 @@ final class ReadStep implements Step {
     return bySegment.size();
   }
 
-  /** Returns whether all of it fitted. */
+  /** Returns whether all wanted bytes fitted. */
   private boolean add(Page leaf, long offset, int wanted, int shards, int maxSegments) {
     if (leaf.hasLiteral()) {
       ByteString bytes = leaf.getLiteral().substring((int) offset, (int) offset + wanted);
-      add(new Piece(Extent.zeros(wanted), 0, wanted, Bytes.detach(bytes)), shards);
+      add(new Slice(Extent.zeros(wanted), 0, wanted, Bytes.detach(bytes)), shards);
       return true;
     }
     Extents columns = leaf.getExtents();
@@ -114,30 +112,30 @@ final class ReadStep implements Step {
       Extent extent = Extent.at(columns, row++);
       if (!extent.isZeros()
           && bySegment.size() == maxSegments
-          && !bySegment.containsKey(HeldSegment.with(extent.address(), shards))) {
+          && !bySegment.containsKey(ShardSegment.with(extent.address(), shards))) {
         return false;
       }
-      var piece = new Piece(extent, (int) skip, Math.min(extent.length() - (int) skip, left));
-      add(piece, shards);
-      left -= piece.length();
+      var slice = new Slice(extent, (int) skip, Math.min(extent.length() - (int) skip, left));
+      add(slice, shards);
+      left -= slice.length();
     }
     return true;
   }
 
-  private void add(Piece piece, int shards) {
-    if (!piece.extent().isZeros()) {
+  private void add(Slice slice, int shards) {
+    if (!slice.extent().isZeros()) {
       bySegment
           .computeIfAbsent(
-              HeldSegment.with(piece.extent().address(), shards), _ -> new ArrayList<>())
-          .add(pieces.size());
+              ShardSegment.with(slice.extent().address(), shards), _ -> new ArrayList<>())
+          .add(slices.size());
     }
-    pieces.add(piece);
-    length += piece.length();
+    slices.add(slice);
+    length += slice.length();
   }
 
   @Override
   public long heldBytes() {
-    return pieces.stream().mapToLong(it -> PIECE_BYTES + it.literal().size()).sum();
+    return slices.stream().mapToLong(it -> SLICE_BYTES + it.literal().size()).sum();
   }
 
   @Override
@@ -147,28 +145,28 @@ final class ReadStep implements Step {
     bySegment.forEach((segment, own) ->
         step.addSegments(
             SegmentRef.newBuilder()
-                .setSlot(pieces.get(own.getFirst()).extent().address().slot())
+                .setSlot(slices.get(own.getFirst()).extent().address().slot())
                 .setId(segment.id())));
     return step.build();
   }
 
-  /** The result points into the opened segments, so the reply is the only copy. */
+  /** The result points into the decrypted segments, so the reply is the only copy. */
   @Override
-  public ByteString assemble(OpenedSegments segments, List<ByteString> bodies) {
+  public ByteString assemble(SegmentCache segments, List<ByteString> bodies) {
     Refusal.require(bodies.size() == bySegment.size(), "the step needs one body for each segment");
-    ByteString[] found = new ByteString[pieces.size()];
+    ByteString[] found = new ByteString[slices.size()];
     Iterator<ByteString> body = bodies.iterator();
     bySegment.forEach((segment, own) -> {
-      int taken = own.stream().mapToInt(it -> pieces.get(it).length()).sum();
+      int taken = own.stream().mapToInt(it -> slices.get(it).length()).sum();
       List<ByteBuffer> chunks =
           segments.open(segment, body.next(), counted.contains(segment) ? 0 : taken);
       counted.add(segment);
       try {
-        // Scraps are copied, or a scattered step would hold many times its length.
-        boolean scraps = 2 * taken < chunks.stream().mapToInt(ByteBuffer::remaining).sum();
-        for (int piece : own) {
-          ByteString bytes = checked(pieces.get(piece), chunks);
-          found[piece] = scraps ? Bytes.detach(bytes) : bytes;
+        // Small shares are copied, or a scattered step would hold many times its length.
+        boolean usesLittle = 2 * taken < chunks.stream().mapToInt(ByteBuffer::remaining).sum();
+        for (int slice : own) {
+          ByteString bytes = checked(slices.get(slice), chunks);
+          found[slice] = usesLittle ? Bytes.detach(bytes) : bytes;
         }
       } catch (Refusal damaged) {
         segments.forget(segment);
@@ -177,12 +175,12 @@ final class ReadStep implements Step {
     });
     List<ByteString> data = new ArrayList<>();
     for (int i = 0; i < found.length; i++) {
-      Piece piece = pieces.get(i);
-      if (!piece.extent().isZeros() || !piece.literal().isEmpty()) {
-        data.add(piece.literal().isEmpty() ? found[i] : piece.literal());
+      Slice slice = slices.get(i);
+      if (!slice.extent().isZeros() || !slice.literal().isEmpty()) {
+        data.add(slice.literal().isEmpty() ? found[i] : slice.literal());
         continue;
       }
-      for (int left = piece.length(); left > 0; left -= ZEROS.size()) {
+      for (int left = slice.length(); left > 0; left -= ZEROS.size()) {
         data.add(ZEROS.substring(0, Math.min(left, ZEROS.size())));
       }
     }
@@ -190,16 +188,16 @@ final class ReadStep implements Step {
         .substring((int) sent.start(), (int) Math.min(length, sent.end()));
   }
 
-  /** The seals keep the host out; this check keeps a fault in our own code from becoming data. */
-  private ByteString checked(Piece piece, List<ByteBuffer> chunks) {
-    Extent extent = piece.extent();
+  /** The AEAD stops the host. This check stops a bug of our own from returning wrong data. */
+  private ByteString checked(Slice slice, List<ByteBuffer> chunks) {
+    Extent extent = slice.extent();
     int ordinal = extent.address().ordinal();
     if (ordinal < chunks.size()
         && extent.offset() + extent.length() <= chunks.get(ordinal).remaining()) {
       ByteBuffer bytes = chunks.get(ordinal).slice(extent.offset(), extent.length());
       if (!hasChecksums || Extent.checksumOf(bytes) == extent.checksum()) {
         return UnsafeByteOperations.unsafeWrap(
-            bytes.array(), bytes.arrayOffset() + piece.skip(), piece.length());
+            bytes.array(), bytes.arrayOffset() + slice.skip(), slice.length());
       }
     }
     throw Refusal.damaged("a chunk is not the one that its page describes");

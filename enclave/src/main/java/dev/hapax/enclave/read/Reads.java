@@ -19,9 +19,9 @@ import dev.hapax.protocol.recipe.ObjectName;
 import dev.hapax.protocol.sealed.ClientMessage;
 import dev.hapax.protocol.sealed.EnclaveMessage;
 
-/** The read calls. None of them returns a chunk except through a recipe that opens. */
+/** The read calls. They return a chunk only through a recipe that the caller's keys decrypt. */
 public final class Reads {
-  /** For pages and plans. An honest host's 256 reads of the largest objects stay below it. */
+  /** The budget for pages and plans. An honest host's 256 reads of the largest objects fit. */
   private static final long MEMORY_BYTES = 192L << 20;
 
   private static final long CACHE_BYTES = 64L << 20;
@@ -63,7 +63,7 @@ public final class Reads {
         .build();
   }
 
-  /** The data gets a key of its own, so that steps can be sealed side by side and in any order. */
+  /** The data gets its own key, so that steps can be encrypted in parallel and in any order. */
   private OpenObjectResult openForClient(OpenObject request) {
     ClientSession client = clients.of(request.getRequest());
     TenantKeys tenant = client.keys();

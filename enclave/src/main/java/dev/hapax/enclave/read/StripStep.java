@@ -20,13 +20,13 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** Whole strips of a client-encrypted object, with their chunks, for the client to open. */
+/** A read step over whole strips of a client-encrypted object, which the client decrypts. */
 final class StripStep implements Step {
   private static final int MAX_CHUNK_BYTES = Limits.MAX_STEP_BYTES / 4 * 3;
 
   private final Served.Builder served = Served.newBuilder();
 
-  /** Those of the strips that are sent. */
+  /** The extents of the strips that are sent. */
   private final List<Extent> extents = new ArrayList<>();
 
   private final ReadStep chunks;
@@ -58,8 +58,8 @@ final class StripStep implements Step {
   }
 
   /**
-   * It opens the chunks of the whole range, and sends the strips that touch the covered one. Empty
-   * if that is too much for one step.
+   * Plans to decrypt the chunks of {@code whole}, and to send the strips that touch {@code
+   * covered}. Returns nothing if that is too much for one step.
    */
   static Optional<StripStep> of(
       List<PageWalk.Node> leaves,
@@ -101,7 +101,7 @@ final class StripStep implements Step {
   }
 
   @Override
-  public ByteString assemble(OpenedSegments segments, List<ByteString> bodies) {
+  public ByteString assemble(SegmentCache segments, List<ByteString> bodies) {
     ByteString joined = chunks.assemble(segments, bodies);
     Served.Builder whole = served.clone();
     int at = 0;

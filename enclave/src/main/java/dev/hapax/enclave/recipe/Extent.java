@@ -49,7 +49,7 @@ public record Extent(Address address, int offset, int length, int checksum) {
         .build();
   }
 
-  /** The chunks that the columns name, each once and grouped by segment. */
+  /** Returns the chunks that the columns name, each once and grouped by segment. */
   public static List<Address> addressesIn(Extents columns) {
     long[] packed = new long[columns.getLengthsCount()];
     for (int row = 0; row < packed.length; row++) {
@@ -69,7 +69,7 @@ public record Extent(Address address, int offset, int length, int checksum) {
     return addresses;
   }
 
-  /** The extent in one row of the columns. It does not keep their page in memory. */
+  /** Returns the extent in one row. The result does not keep the page in memory. */
   public static Extent at(Extents columns, int row) {
     int idAt = columns.getSegments(row) * Limits.ID_BYTES;
     var address =

@@ -8,7 +8,7 @@ import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.recipe.ObjectName;
 import dev.hapax.protocol.recipe.Recipe;
 
-/** Vouches for a whole catalog record under a zone key. Not for two threads at once. */
+/** Computes the MAC of a whole catalog record under a zone key. It is not thread-safe. */
 public final class RecipeChecks {
   private static final int BYTES = 16;
 

@@ -29,9 +29,9 @@ import java.nio.ByteBuffer;
 import java.util.List;
 
 /**
- * Seals and opens the header and pages of a tenant's recipes. Outside gateway buckets only the
- * header is under the client's key. It holds the secret of the root page, and each page those of
- * its children, so a recipe gets another key without a change to any page.
+ * Encrypts and decrypts the header and pages of a tenant's recipes. Outside gateway buckets, only
+ * the header is under the client's key. The header holds the root page's secret, and each page
+ * those of its children, so a recipe can get another key without a change to any page.
  */
 public final class RecipeCodec {
   private static final int MAX_HEADER_BYTES = 3 * Limits.MAX_METADATA_BYTES;
@@ -40,22 +40,27 @@ public final class RecipeCodec {
   private final TenantKeys tenant;
   private final Mode mode;
 
-  /** Of the pages that it seals. It is empty in a gateway bucket. */
+  /** The secret of the pages that this codec encrypts. It is empty in a gateway bucket. */
   private final ByteString pageSecret;
 
-  /** As in an upload's request. With the tenant's keys it names the pages' sender. */
-  private ByteString limitedKey = ByteString.EMPTY;
+  /** The limited access key of the upload, if any. It helps to identify the pages' sender. */
+  private final ByteString limitedKey;
 
   public RecipeCodec(TenantKeys tenant, Mode mode) {
-    this(tenant, mode, mode == Mode.GATEWAY ? ByteString.EMPTY : Bytes.random(Key.BYTES));
+    this(tenant, mode, newPageSecret(mode), ByteString.EMPTY);
   }
 
-  public RecipeCodec(TenantKeys tenant, Mode mode, ByteString pageSecret) {
+  public RecipeCodec(TenantKeys tenant, Mode mode, ByteString pageSecret, ByteString limitedKey) {
     tenant.requireMode(mode);
     zone = tenant.zone();
     this.tenant = tenant;
     this.mode = mode;
     this.pageSecret = pageSecret;
+    this.limitedKey = Bytes.detach(limitedKey);
+  }
+
+  public static ByteString newPageSecret(Mode mode) {
+    return mode == Mode.GATEWAY ? ByteString.EMPTY : Bytes.random(Key.BYTES);
   }
 
   /** The result has bytes of its own, so that it does not keep the whole call in memory. */
@@ -64,11 +69,6 @@ public final class RecipeCodec {
     Refusal.require(
         header.getSerializedSize() <= MAX_HEADER_BYTES, "the name and metadata are too large");
     return Format.HEADER.parse(header.toByteString(), Header.parser());
-  }
-
-  /** Before any page is sealed. */
-  public void useLimitedKey(ByteString id) {
-    limitedKey = Bytes.detach(id);
   }
 
   public Segment encryptPage(Page page) {
@@ -82,7 +82,7 @@ public final class RecipeCodec {
         .build();
   }
 
-  /** How its parent names a page that this codec has sealed. */
+  /** Returns a parent's reference to a page that this codec has encrypted. */
   public Child childOf(Segment page, long size) {
     return childOf(page, size, pageSecret);
   }
@@ -98,7 +98,7 @@ public final class RecipeCodec {
         .build();
   }
 
-  /** Opens a page if it is the one that its parent names by hash. */
+  /** Decrypts a page, if it has the hash that its parent names. */
   public Page decryptPage(Child child, ByteString body) {
     return decryptPage(child.getPage().getId(), body, child.getHash(), child.getPageSecret());
   }
@@ -109,12 +109,12 @@ public final class RecipeCodec {
     return decryptPage(root.getId(), root.getBody(), header.getRootHash(), header.getPageSecret());
   }
 
-  /** Gives the tree under a root that this codec has sealed a name, a new version and metadata. */
+  /** Makes a recipe with a new version, over a root that this codec has encrypted. */
   public Recipe encryptRecipe(Header.Builder header, Segment root) {
     return encryptHeader(header.setVersion(Bytes.randomId()).setPageSecret(pageSecret), root);
   }
 
-  /** For a header that has its version and its root's secret. */
+  /** Makes a recipe from a header that already has its version and its root's secret. */
   public Recipe encryptHeader(Header.Builder header, Segment root) {
     ByteString ownKey = tenant.ownKeys().getFirst();
     byte[] plain = header.setRootHash(Bytes.sha256(root.getBody())).build().toByteArray();
@@ -142,13 +142,13 @@ public final class RecipeCodec {
         || header.getModifiedMillis() != recipe.getModifiedMillis()) {
       throw Refusal.damaged("the catalog record disagrees with its sealed header");
     }
-    // Version 0.1.0 sealed the pages under the client's key too.
+    // Version 0.1.0 encrypted the pages under the client's key too.
     return mode == Mode.GATEWAY || !header.getPageSecret().isEmpty()
         ? header
         : header.toBuilder().setPageSecret(ownKey).build();
   }
 
-  /** A recipe that names none of the keys is from version 0.1.0, and so under the oldest. */
+  /** A recipe that names none of the keys is from version 0.1.0, and so under the oldest key. */
   private ByteString keyOf(Recipe recipe) {
     List<ByteString> keys = tenant.ownKeys();
     return keys.subList(0, keys.size() - 1).stream()
@@ -166,7 +166,7 @@ public final class RecipeCodec {
     return secret.isEmpty() || !page.hasChildren() ? page : withSecrets(page, secret);
   }
 
-  /** A child may move to a page with another secret, so each must name its own. */
+  /** A child may move to a parent with another secret, so each child must name its own. */
   private static Page withSecrets(Page page, ByteString inherited) {
     Page.Builder filled = page.toBuilder();
     for (int i = 0; i < page.getChildren().getPagesCount(); i++) {

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 public final class TreeBuilder {
   private static final int FAN_OUT = 256;
 
-  /** The root lives in the catalog record. A larger one is stored, under a root of one child. */
+  /** The root lies in the catalog record. A larger page is stored, under a root with one child. */
   private static final int MAX_ROOT_BYTES = 4 * 1024;
 
   /** The pages must be stored before a recipe with this root is committed. */
@@ -41,33 +41,33 @@ public final class TreeBuilder {
   }
 
   public List<PageToStore> add(Child page) {
-    List<PageToStore> made = new ArrayList<>();
-    add(0, page, made);
-    return made;
+    List<PageToStore> newPages = new ArrayList<>();
+    add(0, page, newPages);
+    return newPages;
   }
 
-  /** The pages that have no parent yet. All others lie below them. */
+  /** Returns the pages that have no parent yet. All other pages lie below them. */
   public List<SegmentRef> tops() {
     return levels.stream().flatMap(List::stream).map(Child::getPage).toList();
   }
 
-  /** The tree of what was added and this last leaf, if any. The builder stays as it is. */
+  /** Returns the tree of the added pages and the last leaf, if any. The builder is unchanged. */
   public Tree finish(@Nullable Page lastLeaf, long lastSize) {
     var rest = new TreeBuilder(codec);
     levels.forEach(level -> rest.levels.add(new ArrayList<>(level)));
-    List<PageToStore> made = new ArrayList<>();
+    List<PageToStore> newPages = new ArrayList<>();
     if (lastLeaf != null) {
-      Segment sealed = codec.encryptPage(lastLeaf);
-      if (levels.isEmpty() && (lastLeaf.hasLiteral() || fitsCatalog(sealed))) {
-        return new Tree(sealed, made);
+      Segment encrypted = codec.encryptPage(lastLeaf);
+      if (levels.isEmpty() && (lastLeaf.hasLiteral() || fitsCatalog(encrypted))) {
+        return new Tree(encrypted, newPages);
       }
-      made.add(toStore(sealed));
-      rest.add(0, codec.childOf(sealed, lastSize), made);
+      newPages.add(toStore(encrypted));
+      rest.add(0, codec.childOf(encrypted, lastSize), newPages);
     }
-    return new Tree(rest.root(made), made);
+    return new Tree(rest.root(newPages), newPages);
   }
 
-  private Segment root(List<PageToStore> made) {
+  private Segment root(List<PageToStore> newPages) {
     for (int level = 0; ; level++) {
       if (levels.get(level).isEmpty()) {
         continue;
@@ -76,26 +76,26 @@ public final class TreeBuilder {
       if (level == levels.size() - 1 && fitsCatalog(page)) {
         return page;
       }
-      promote(level, page, made);
+      promote(level, page, newPages);
     }
   }
 
-  private void add(int level, Child page, List<PageToStore> made) {
+  private void add(int level, Child page, List<PageToStore> newPages) {
     if (level == levels.size()) {
       levels.add(new ArrayList<>());
     }
     List<Child> siblings = levels.get(level);
     siblings.add(page);
     if (siblings.size() == FAN_OUT) {
-      promote(level, parentOf(siblings), made);
+      promote(level, parentOf(siblings), newPages);
     }
   }
 
-  private void promote(int level, Segment parent, List<PageToStore> made) {
+  private void promote(int level, Segment parent, List<PageToStore> newPages) {
     long size = levels.get(level).stream().mapToLong(Child::getSize).sum();
     levels.get(level).clear();
-    made.add(toStore(parent));
-    add(level + 1, codec.childOf(parent, size), made);
+    newPages.add(toStore(parent));
+    add(level + 1, codec.childOf(parent, size), newPages);
   }
 
   private Segment parentOf(List<Child> children) {

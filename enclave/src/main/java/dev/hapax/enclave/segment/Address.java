@@ -8,7 +8,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 
-/** Where a chunk is. It names no shard or container, so moving bytes rewrites no recipe. */
+/** A chunk's address. It names no shard or container, so moving bytes rewrites no recipe. */
 public record Address(int slot, ByteString segmentId, int ordinal) {
   public static final int BYTES = 1 + Limits.ID_BYTES + Short.BYTES;
 
@@ -48,10 +48,10 @@ public record Address(int slot, ByteString segmentId, int ordinal) {
   }
 
   /**
-   * Stands in a survey for a sender's use of this chunk; for sender 0 it is the address itself. It
-   * keeps the bits by which surveys split their work, so one round judges both.
+   * Returns the address that stands in a mark set for a sender's use of this chunk. For sender 0
+   * that is this address. The bits that choose a round are unchanged, so one round covers both.
    */
-  public Address heldBy(long sender) {
+  public Address usedBy(long sender) {
     ByteBuffer id = ByteBuffer.wrap(segmentId.toByteArray());
     id.putLong(Long.BYTES, id.getLong(Long.BYTES) ^ (sender >>> Short.SIZE));
     return new Address(slot, Bytes.wrap(id.array()), ordinal);

@@ -5,9 +5,9 @@ import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Refusal;
 
 /**
- * Up to 64 chunks of one segment, as a survey holds them. The key is 53 bits of the segment's id
- * and the ordinal's upper ten; a page counts as chunk 0. Two ids that share those bits keep each
- * other's chunks, which wastes space and loses nothing.
+ * Up to 64 chunks of one segment, as a mark set holds them. The key is 53 bits of the segment's id
+ * and the ordinal's upper ten bits, and a page counts as chunk 0. Two ids that share those bits
+ * keep each other's chunks, which wastes space but loses nothing.
  */
 public record AddressWord(long key, long bits) {
   private static final int ORDINAL_BITS = 10;
@@ -22,12 +22,12 @@ public record AddressWord(long key, long bits) {
     return of(pageId, 0);
   }
 
-  /** Where a key's segment lies between 0 and {@link Limits#SURVEY_END}. */
+  /** Returns where a key's segment lies between 0 and {@link Limits#MARK_SET_END}. */
   public static long pointOf(long key) {
     return key >>> ORDINAL_BITS;
   }
 
-  /** From the id's second half, since a page's first byte chose its shard. */
+  /** Uses the id's second half, since a page's first byte chose its shard. */
   private static AddressWord of(ByteString segmentId, int ordinal) {
     long point =
         segmentId.substring(Long.BYTES).asReadOnlyByteBuffer().getLong()

@@ -3,7 +3,7 @@ package dev.hapax.enclave.segment;
 import java.nio.ByteBuffer;
 import java.util.function.Predicate;
 
-/** What an index has for a fingerprint: an address, and one sender of the chunk or 0. */
+/** An index's value for a fingerprint: an address, and one sender of the chunk or 0. */
 public record Indexed(Address address, long sender) {
   public static final int BYTES = Address.BYTES + Long.BYTES;
   public static final Indexed NONE = new Indexed(Address.NONE, 0);
@@ -22,8 +22,8 @@ public record Indexed(Address address, long sender) {
     return address.exists();
   }
 
-  /** Whether the chunk is dead, or its sender has let go of it. */
+  /** Returns whether the chunk is dead, or its sender no longer uses it. */
   public boolean isStale(Predicate<Address> isDead) {
-    return isDead.test(address) || isDead.test(address.heldBy(sender));
+    return isDead.test(address) || isDead.test(address.usedBy(sender));
   }
 }

@@ -23,7 +23,7 @@ import java.util.Map;
 
 /**
  * Checks a stored segment, and rewrites it for compaction, a new data key or a repair. A chunk
- * keeps its address through all of these, so no recipe changes. No plaintext leaves.
+ * keeps its address, so no recipe changes. No plaintext leaves the enclave.
  */
 public final class Inspector {
   private static final ByteBuffer ABSENT = ByteBuffer.allocate(0);
@@ -42,20 +42,21 @@ public final class Inspector {
     Refusal.require(request.getDonorsCount() <= Limits.MAX_DONORS, "there are too many donors");
     ZoneKeys zone = keyring.zone(request.getZoneId());
     zone.requireDataKeyVersion(request.getDataKey());
-    var exchange = new ShardMessages(zone);
+    var messages = new ShardMessages(zone);
     Segment segment = request.getSegment();
     if (Format.REFERENCES.isKindOf(segment.getManifest())) {
-      References references = exchange.decryptReferences(segment.getId(), segment.getManifest());
-      boolean sound = references.getBodyHash().equals(Bytes.sha256(segment.getBody()));
-      return InspectResult.newBuilder().setReadable(sound).setDamaged(!sound).build();
+      References references = messages.decryptReferences(segment.getId(), segment.getManifest());
+      boolean intact = references.getBodyHash().equals(Bytes.sha256(segment.getBody()));
+      return InspectResult.newBuilder().setReadable(intact).setDamaged(!intact).build();
     }
-    Contents stored = Contents.decrypt(exchange, segment.getId(), segment.getManifest());
+    SegmentContents stored =
+        SegmentContents.decrypt(messages, segment.getId(), segment.getManifest());
     Map<ByteString, ByteBuffer> found = chunksIn(zone, stored, segment.getBody());
     int own = found.size();
     if (request.getRewrite()) {
       request.getDonorsList().forEach(donor -> takeFrom(zone, donor, stored, found));
     }
-    Contents now =
+    SegmentContents now =
         stored.with(
             stored.chunks().stream()
                 .map(it -> it.withLost(!found.containsKey(it.fingerprint())))
@@ -63,9 +64,9 @@ public final class Inspector {
     InspectResult.Builder result =
         InspectResult.newBuilder().setReadable(own > 0).setDamaged(now.isDamaged());
     if (!now.equals(stored)) {
-      result.setManifest(now.encrypt(exchange));
+      result.setManifest(now.encrypt(messages));
     }
-    // Donors that had nothing to give are no reason to write.
+    // If the donors had none of the lost chunks, there is nothing new to write.
     if (request.getRewrite() && found.size() > (request.getDonorsCount() == 0 ? 0 : own)) {
       rewrite(zone, segment, now, own, byOrdinal(stored, found), result);
     }
@@ -73,32 +74,33 @@ public final class Inspector {
   }
 
   /**
-   * The host chooses which chunks of a segment are left. The size of any two compressed together
-   * would tell it whether they share text, and that of one where a sealed object's chunks end.
+   * The host chooses which chunks of a segment are left. The size of two chunks compressed together
+   * would tell it whether they share text. The size of one would show where a sealed object is cut.
    */
   private static void rewrite(
       ZoneKeys zone,
       Segment old,
-      Contents now,
+      SegmentContents now,
       int own,
       List<ByteBuffer> content,
       InspectResult.Builder result) {
     if (!now.sealed()) {
       result
           .setBody(
-              SegmentCodec.encrypt(zone, old.getId(), content, /* apart= */ false, Padding.USUAL))
+              SegmentCodec.encrypt(
+                  zone, old.getId(), content, /* separately= */ false, Padding.USUAL))
           .setContentBytes(SegmentCodec.contentBytes(content, Padding.USUAL));
     } else if (now.isWhole() && own == now.chunks().size()) {
-      // It stays compressed and padded as its upload decided.
+      // The body stays compressed and padded as its upload decided.
       result
-          .setBody(SegmentCodec.reseal(zone, old.getId(), old.getBody()))
+          .setBody(SegmentCodec.reencrypt(zone, old.getId(), old.getBody()))
           .setContentBytes(old.getContentBytes());
     } else {
-      // Only a body that opens, and that has every chunk that is kept, has a size that they fit in.
+      // The old size is enough only if the old body has every chunk that is kept.
       boolean onlyShrinks = own == content.stream().filter(ByteBuffer::hasRemaining).count();
       int limit = onlyShrinks ? old.getBody().size() - Aead.OVERHEAD : SegmentCodec.FULL_BYTES;
       ByteString body = SegmentCodec.encryptThinned(zone, old.getId(), content, limit);
-      // An estimate from sizes that the host has.
+      // The estimate uses only sizes that the host knows.
       long estimate =
           onlyShrinks
               ? (long) old.getContentBytes() * body.size() / old.getBody().size()
@@ -111,13 +113,13 @@ public final class Inspector {
    * A donor's manifest and body are both bound to its id, so a fingerprint vouches for the bytes.
    */
   private static void takeFrom(
-      ZoneKeys zone, Segment donor, Contents wanting, Map<ByteString, ByteBuffer> found) {
+      ZoneKeys zone, Segment donor, SegmentContents wanting, Map<ByteString, ByteBuffer> found) {
     Map<ByteString, ByteBuffer> offered =
         chunksIn(
             zone,
-            Contents.decrypt(new ShardMessages(zone), donor.getId(), donor.getManifest()),
+            SegmentContents.decrypt(new ShardMessages(zone), donor.getId(), donor.getManifest()),
             donor.getBody());
-    for (Contents.Entry chunk : wanting.chunks()) {
+    for (SegmentContents.Entry chunk : wanting.chunks()) {
       ByteBuffer bytes = offered.get(chunk.fingerprint());
       if (bytes != null) {
         found.putIfAbsent(chunk.fingerprint(), bytes);
@@ -125,9 +127,9 @@ public final class Inspector {
     }
   }
 
-  /** By fingerprint. It asks the body, not the manifest: a blob that was missing may be back. */
+  /** Returns the body's chunks by fingerprint, even lost ones: a missing blob may be back. */
   private static Map<ByteString, ByteBuffer> chunksIn(
-      ZoneKeys zone, Contents contents, ByteString body) {
+      ZoneKeys zone, SegmentContents contents, ByteString body) {
     Map<ByteString, ByteBuffer> found = new HashMap<>();
     List<ByteBuffer> chunks;
     try {
@@ -135,7 +137,7 @@ public final class Inspector {
     } catch (Refusal unreadable) {
       return found;
     }
-    for (Contents.Entry chunk : contents.chunks()) {
+    for (SegmentContents.Entry chunk : contents.chunks()) {
       int ordinal = chunk.address().ordinal();
       if (ordinal < chunks.size() && chunks.get(ordinal).hasRemaining()) {
         found.put(chunk.fingerprint(), chunks.get(ordinal));
@@ -144,10 +146,11 @@ public final class Inspector {
     return found;
   }
 
-  /** What is dropped or lost stays as an empty chunk, so that the others keep their ordinals. */
-  private static List<ByteBuffer> byOrdinal(Contents contents, Map<ByteString, ByteBuffer> found) {
+  /** A dropped or lost chunk becomes an empty one, so that the others keep their ordinals. */
+  private static List<ByteBuffer> byOrdinal(
+      SegmentContents contents, Map<ByteString, ByteBuffer> found) {
     List<ByteBuffer> chunks = new ArrayList<>();
-    for (Contents.Entry chunk : contents.chunks()) {
+    for (SegmentContents.Entry chunk : contents.chunks()) {
       chunks.addAll(Collections.nCopies(chunk.address().ordinal() - chunks.size(), ABSENT));
       chunks.add(found.getOrDefault(chunk.fingerprint(), ABSENT));
     }

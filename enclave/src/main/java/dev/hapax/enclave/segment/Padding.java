@@ -9,24 +9,24 @@ import dev.hapax.chunking.Packing;
 public record Padding(int unit) {
   public static final Padding USUAL = new Padding(1);
 
-  /** No size of one chunk shows more finely than this. */
+  /** The size of a single chunk never shows more finely than this. */
   static final int MIN_UNIT = 4096;
 
-  /** For the chunks' lengths, so that a chunk of exactly one unit does not take a second. */
+  /** Room for the chunks' lengths, so that a chunk of exactly one unit does not take a second. */
   static final int SLACK = 32;
 
   /** With 256 shards, one unit holds the longest chunk. */
   private static final int UNIT_PER_SHARD = 256;
 
   /**
-   * The host names the count, and more shards leave fewer chunks in a segment. The units are
-   * multiples of each other, or two would narrow a size down.
+   * The host names the shard count, and more shards leave fewer chunks in a segment. All units are
+   * multiples of each other, since two unrelated roundings would narrow a size down.
    */
   public static Padding forShards(int shards) {
     return new Padding(Math.max(MIN_UNIT, Integer.highestOneBit(UNIT_PER_SHARD * shards)));
   }
 
-  /** What a payload of this length takes. */
+  /** Returns the padded length of a payload. */
   int of(int length) {
     return Packing.paddedLength(
         unit == 1 ? length : Math.max(1, Math.ceilDiv(length - SLACK, unit)) * unit + SLACK);

@@ -9,39 +9,39 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 
-/** A segment's body: the number of chunks, their lengths and their bytes, packed and sealed. */
+/** A segment's body: the number of chunks, their lengths and bytes, compressed and encrypted. */
 public final class SegmentCodec {
-  /** Of chunks and their lengths, so that an incompressible segment pads to at most 256 KiB. */
+  /** The limit on chunks and their lengths. An incompressible segment then pads to 256 KiB. */
   public static final int MAX_CHUNK_BYTES = 255 * 1024;
 
-  /** Any segment fits in this. */
+  /** Every segment fits in this size. */
   static final int FULL_BYTES = Packing.paddedLength(Short.BYTES + MAX_CHUNK_BYTES);
 
   private SegmentCodec() {}
 
-  /** What a chunk takes of {@link #MAX_CHUNK_BYTES}. */
+  /** Returns how much of {@link #MAX_CHUNK_BYTES} a chunk takes. */
   public static int roomFor(int chunkLength) {
     return Integer.BYTES + chunkLength;
   }
 
-  /** If apart, each chunk is compressed on its own, which takes about a third more space. */
+  /** Compressing each chunk {@code separately} takes about a third more space. */
   public static ByteString encrypt(
       ZoneKeys zone,
       ByteString segmentId,
       List<ByteBuffer> chunks,
-      boolean apart,
+      boolean separately,
       Padding padding) {
     List<ByteBuffer> plain = withLengths(chunks);
     int level = zone.storage().getCompressionLevel();
     byte[] packed =
         Packing.padded(
-            apart ? Packing.packApart(plain, level) : Packing.pack(plain, level), padding::of);
+            separately ? Packing.packApart(plain, level) : Packing.pack(plain, level), padding::of);
     return encrypt(zone, segmentId, packed);
   }
 
   /**
-   * For what is left of a sealed segment. The host can try any choice of chunks, and from sums that
-   * were rounded afterwards it could solve for each chunk's size. So each is rounded by itself.
+   * Encrypts what is left of a sealed segment. The host can try any choice of chunks, and could
+   * solve rounded sums for each chunk's size. So each chunk's size is rounded before the sum.
    *
    * @param limit a size that the host knows already, and that the result need not pass
    */
@@ -56,8 +56,8 @@ public final class SegmentCodec {
       rounded += Math.ceilDiv(alone, Padding.MIN_UNIT) * Padding.MIN_UNIT + Padding.SLACK;
     }
     int size = Math.min(Packing.paddedLength(rounded), limit);
-    byte[] apart = Packing.packApart(plain, level);
-    byte[] packed = apart.length <= size ? apart : Packing.pack(plain, level);
+    byte[] separately = Packing.packApart(plain, level);
+    byte[] packed = separately.length <= size ? separately : Packing.pack(plain, level);
     return encrypt(
         zone, segmentId, Packing.padded(packed, _ -> packed.length <= size ? size : FULL_BYTES));
   }
@@ -71,8 +71,8 @@ public final class SegmentCodec {
     return plain;
   }
 
-  /** The same bytes under the latest data key. */
-  static ByteString reseal(ZoneKeys zone, ByteString segmentId, ByteString body) {
+  /** Returns the same body under the latest data key. */
+  static ByteString reencrypt(ZoneKeys zone, ByteString segmentId, ByteString body) {
     return encrypt(zone, segmentId, packedIn(zone, segmentId, body));
   }
 
@@ -82,7 +82,7 @@ public final class SegmentCodec {
   }
 
   /**
-   * Padded exactly as an uncompressed body is: two roundings of one length would narrow it down.
+   * Pads exactly as an uncompressed body does, since two roundings would narrow the length down.
    */
   public static int contentBytes(List<ByteBuffer> chunks, Padding padding) {
     return padding.of(Short.BYTES + chunks.stream().mapToInt(it -> roomFor(it.remaining())).sum());

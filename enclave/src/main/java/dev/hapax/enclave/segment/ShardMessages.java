@@ -19,10 +19,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 
-/** The boxes that ingest and dedup enclaves send each other. Not for two threads at once. */
+/** The boxes that ingest and dedup enclaves send each other. This class is not thread-safe. */
 public final class ShardMessages {
-  /** What an offer holds. */
-  public record Question(long sender, List<ByteString> fingerprints) {}
+  public record OfferContent(long sender, List<ByteString> fingerprints) {}
 
   private final ByteString zoneId;
   private final Aead aead;
@@ -42,22 +41,22 @@ public final class ShardMessages {
         .build();
   }
 
-  public Question decryptOffer(Offer offer) {
+  public OfferContent decryptOffer(Offer offer) {
     ByteString plain = Bytes.wrap(aead.decrypt(Format.OFFER, offer.getBox(), offer.getId()));
-    return new Question(
+    return new OfferContent(
         plain.asReadOnlyByteBuffer().getLong(),
         Bytes.split(plain.substring(Long.BYTES), Prf.BYTES));
   }
 
-  public Answer encryptAnswer(ByteString offerId, long generation, Answered answered) {
+  public Answer encryptAnswer(ByteString offerId, long generation, OfferAnswer answered) {
     return Answer.newBuilder()
         .setGeneration(generation)
         .setBox(aead.encrypt(Format.ANSWER, answered.encode(), offerId, Bytes.of(generation)))
         .build();
   }
 
-  public Answered decryptAnswer(ByteString offerId, Answer answer) {
-    return Answered.decode(
+  public OfferAnswer decryptAnswer(ByteString offerId, Answer answer) {
+    return OfferAnswer.decode(
         aead.decrypt(Format.ANSWER, answer.getBox(), offerId, Bytes.of(answer.getGeneration())));
   }
 

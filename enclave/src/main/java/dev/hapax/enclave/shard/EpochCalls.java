@@ -21,7 +21,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 
-/** The dedup role's calls that end a zone's epoch, tag its index again, and keep its counters. */
+/** The dedup role's calls that end a zone's epoch, retag its index, and keep its counters. */
 final class EpochCalls {
   private final Keyring keyring;
   private final Handles<Shard> shards;
@@ -54,7 +54,7 @@ final class EpochCalls {
       try {
         entries.add(next.retag(current, old));
       } catch (Refusal refusal) {
-        // A damaged entry answers no look-up. A later build's must not be lost.
+        // A damaged entry answers no look-up and is dropped. A later build's entry must stay.
         refusal.rethrowUnless(Reason.DAMAGED);
       }
     }

@@ -17,8 +17,8 @@ final class IndexCodec {
   static final int TAG_BYTES = 16;
 
   /**
-   * A chunk's shared entry names its first sender. Every other sender has a private one, under a
-   * fingerprint of its own.
+   * A chunk's shared entry names its first sender. Every other sender has a private entry, under a
+   * fingerprint that derives from the sender and the chunk.
    */
   record Value(ByteString fingerprint, Indexed indexed, boolean isPrivate) {
     static Value decrypt(Aead values, ByteString tag, ByteString box) {
@@ -29,7 +29,7 @@ final class IndexCodec {
           plain.hasRemaining() && plain.get() != 0);
     }
 
-    /** It holds the fingerprint, which is what a later epoch needs to tag it again. */
+    /** The value includes the fingerprint, which a later epoch needs to retag it. */
     LookupResult.Entry encrypt(Aead values, ByteString tag) {
       ByteBuffer plain = ByteBuffer.allocate(Prf.BYTES + Indexed.BYTES + 1);
       fingerprint.copyTo(plain);
@@ -52,12 +52,12 @@ final class IndexCodec {
     aead = valueAead(zone);
   }
 
-  /** The same in every epoch, so a sweep needs no tag key. */
+  /** This key is the same in every epoch, so a sweep needs no tag key. */
   static Aead valueAead(ZoneKeys zone) {
     return zone.epochKey().derive("index value").aead();
   }
 
-  /** What the sender's private entry for the copy goes by. */
+  /** Returns the name under which the sender's private entry for the copy is indexed. */
   Copy privateTo(long sender, Copy copy) {
     return new Copy(bySender.of(Bytes.of(sender).concat(copy.fingerprint())), copy.number());
   }
@@ -68,8 +68,8 @@ final class IndexCodec {
   }
 
   /**
-   * An entry of the epoch before, under this one's tag, in a zone with one copy of a chunk. One
-   * that no look-up could reach counts as damaged: it may have outlived its chunk.
+   * Gives an entry of the previous epoch this epoch's tag, in a zone with one copy of each chunk.
+   * An entry that no look-up could reach counts as damaged: it may have outlived its chunk.
    */
   LookupResult.Entry retag(IndexCodec before, LookupResult.Entry old) {
     Value value = Value.decrypt(aead, old.getTag(), old.getValue());

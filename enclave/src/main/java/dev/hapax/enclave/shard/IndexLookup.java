@@ -23,20 +23,20 @@ import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The second phase for one batch: asks the host's index for what the top-k index did not know. */
+/** A look-up's second phase. It asks the host's index for the chunks that top-k did not know. */
 final class IndexLookup {
-  private static final class Wanted {
+  private static final class WantedEntry {
     final ByteString fingerprint;
     final boolean isPrivate;
     Indexed value;
     boolean isChanged;
 
-    /** Of a shared entry: the tag of a private one that is looked up with it, if any. */
-    ByteString partner = ByteString.EMPTY;
+    /** The tag of the private entry that is looked up with this shared one, if any. */
+    ByteString privateTag = ByteString.EMPTY;
 
     ByteString tag = ByteString.EMPTY;
 
-    Wanted(ByteString fingerprint, boolean isPrivate, Indexed value) {
+    WantedEntry(ByteString fingerprint, boolean isPrivate, Indexed value) {
       this.fingerprint = fingerprint;
       this.isPrivate = isPrivate;
       this.value = value;
@@ -47,20 +47,20 @@ final class IndexLookup {
 
   private final IndexCodec codec;
   private final @Nullable HotChunks hot;
-  private final Map<Copy, Wanted> byCopy = new HashMap<>();
+  private final Map<Copy, WantedEntry> byCopy = new HashMap<>();
 
-  /** The private entry of each, or the shared one if top-k has named this sender. */
-  private final Map<Sent, Wanted> bySender = new HashMap<>();
+  /** Each sender's private entry, or the shared entry if top-k names that sender. */
+  private final Map<Sent, WantedEntry> bySender = new HashMap<>();
 
-  private final Map<ByteString, Wanted> byTag = new HashMap<>();
+  private final Map<ByteString, WantedEntry> byTag = new HashMap<>();
 
-  /** Real and dummy, in tag order, so that the host cannot tell which chunk followed which. */
+  /** The real and dummy tags. Sorting them hides which chunk followed which. */
   private final SortedSet<ByteString> tags =
       new TreeSet<>(ByteString.unsignedLexicographicalComparator());
 
-  private @Nullable Decoys<ByteString> decoys;
+  private @Nullable Decoys<ByteString> dummyTags;
 
-  /** Each is a shared tag, and after it the private tag that came with it. */
+  /** Each dummy is a shared tag, followed by the private tag that came with it. */
   private Set<ByteString> dummies = Set.of();
 
   private int changes;
@@ -70,8 +70,8 @@ final class IndexLookup {
     this.hot = hot;
   }
 
-  /** Before it is wanted: only the host's index can be corrected, so that must be asked. */
-  void distrustTopK(ByteString fingerprint) {
+  /** Call this before {@link #want} for a lost chunk, so that the host's entry gets corrected. */
+  void evictFromTopK(ByteString fingerprint) {
     if (hot != null) {
       hot.forget(fingerprint);
     }
@@ -79,7 +79,7 @@ final class IndexLookup {
 
   void want(Copy copy, long sender, boolean count) {
     Indexed known = inTopK(copy, count);
-    Wanted shared = byCopy.computeIfAbsent(copy, _ -> ask(copy, false, known));
+    WantedEntry shared = byCopy.computeIfAbsent(copy, _ -> ask(copy, false, known));
     if (sender != Senders.NONE) {
       bySender.computeIfAbsent(
           new Sent(copy, sender),
@@ -87,11 +87,12 @@ final class IndexLookup {
     }
   }
 
-  /** After all that is wanted. */
-  void mixIn(Decoys<ByteString> from, int writes) {
-    decoys = from;
+  /** Call this after the last {@link #want}. */
+  void addDummies(Decoys<ByteString> from, int writes) {
+    dummyTags = from;
     dummies =
-        from.mixInto(byTag.values().stream().map(it -> it.tag.concat(it.partner)).toList(), writes);
+        from.mixInto(
+            byTag.values().stream().map(it -> it.tag.concat(it.privateTag)).toList(), writes);
     dummies.forEach(dummy -> tags.addAll(Bytes.split(dummy, IndexCodec.TAG_BYTES)));
   }
 
@@ -99,15 +100,15 @@ final class IndexLookup {
     return tags;
   }
 
-  /** Of shared entries. */
+  /** Returns the number of shared entries that the host is asked for. */
   int realTags() {
     return (int) byTag.values().stream().filter(it -> !it.isPrivate).count();
   }
 
   /**
-   * Takes the host's value for each tag and returns how many failed their check. Such a chunk
-   * counts as unknown, so it is stored again and its entry replaced: failing would block it for
-   * good.
+   * Takes the host's value for each tag, and returns how many failed their check. Such a chunk
+   * counts as unknown, so it is stored again and its entry replaced. An error would block it
+   * forever.
    */
   int accept(List<ByteString> values) {
     Refusal.require(values.size() == tags.size(), "the look-up needs one value for each tag");
@@ -116,16 +117,16 @@ final class IndexLookup {
     Set<ByteString> absent = new HashSet<>();
     for (ByteString tag : tags) {
       ByteString value = next.next();
-      Wanted wanted = byTag.get(tag);
+      WantedEntry wanted = byTag.get(tag);
       if (wanted == null) {
         if (value.isEmpty()) {
           absent.add(tag);
         }
         continue;
       }
-      // Dummies bring their private tags along, or those would show the true counts.
-      if (decoys != null && !wanted.isPrivate) {
-        decoys.saw(Bytes.detach(tag.concat(wanted.partner)), value.isEmpty());
+      // A dummy includes its private tag, or the private tags would show the true counts.
+      if (dummyTags != null && !wanted.isPrivate) {
+        dummyTags.saw(Bytes.detach(tag.concat(wanted.privateTag)), value.isEmpty());
       }
       try {
         if (!value.isEmpty()) {
@@ -139,7 +140,7 @@ final class IndexLookup {
     }
     dummies.stream()
         .filter(dummy -> absent.contains(dummy.substring(0, IndexCodec.TAG_BYTES)))
-        .forEach(dummy -> requireNonNull(decoys).missed(dummy));
+        .forEach(dummy -> requireNonNull(dummyTags).missed(dummy));
     return damaged;
   }
 
@@ -147,22 +148,20 @@ final class IndexLookup {
     return requireNonNull(byCopy.get(copy)).value.address();
   }
 
-  /**
-   * A private entry only says that its sender has sent the chunk to where the shared one points.
-   */
+  /** A private entry counts only if it names the address that the shared entry names. */
   boolean hasSent(long sender, Copy copy) {
     Indexed shared = requireNonNull(byCopy.get(copy)).value;
     var sent = new Indexed(shared.address(), sender);
-    Wanted own = bySender.get(new Sent(copy, sender));
+    WantedEntry own = bySender.get(new Sent(copy, sender));
     return own != null && shared.exists() && (shared.equals(sent) || own.value.equals(sent));
   }
 
   /**
-   * Returns the copy's address: the one it had, or else this one. A new chunk and another sender's
-   * each change one entry.
+   * Returns the copy's known address, or else indexes it at {@code stored}. A new chunk and another
+   * sender's chunk each change exactly one entry.
    */
-  Address claim(Copy copy, long sender, Address stored) {
-    Wanted shared = requireNonNull(byCopy.get(copy));
+  Address putIfAbsent(Copy copy, long sender, Address stored) {
+    WantedEntry shared = requireNonNull(byCopy.get(copy));
     if (!shared.value.exists()) {
       change(shared, new Indexed(stored, sender));
     } else if (sender != Senders.NONE && !hasSent(sender, copy)) {
@@ -173,9 +172,9 @@ final class IndexLookup {
     return shared.value.address();
   }
 
-  /** The copy is no longer at this address. */
-  void disown(Copy copy, Address lost) {
-    Wanted wanted = requireNonNull(byCopy.get(copy));
+  /** Removes the copy's entry if that points at the lost address. */
+  void removeLost(Copy copy, Address lost) {
+    WantedEntry wanted = requireNonNull(byCopy.get(copy));
     if (wanted.value.address().equals(lost)) {
       change(wanted, Indexed.NONE);
     }
@@ -185,19 +184,19 @@ final class IndexLookup {
     return changes;
   }
 
-  /** With those that stand for the senders' use of them. */
+  /** Returns the chunks' addresses, and those that stand for their senders' use of them. */
   Stream<Address> addresses() {
     return Stream.concat(
         byCopy.keySet().stream().map(this::addressOf),
         bySender.keySet().stream()
             .filter(it -> hasSent(it.sender(), it.copy()))
-            .map(it -> addressOf(it.copy()).heldBy(it.sender())));
+            .map(it -> addressOf(it.copy()).usedBy(it.sender())));
   }
 
-  /** Offers what was learnt to the top-k index, and says what to change in the host's. */
+  /** Offers the results to top-k, and lists the changes to the host's index. */
   void finish(LookupResult.Builder result) {
     for (ByteString tag : tags) {
-      Wanted wanted = byTag.get(tag);
+      WantedEntry wanted = byTag.get(tag);
       if (wanted == null) {
         continue;
       }
@@ -215,14 +214,14 @@ final class IndexLookup {
   }
 
   /**
-   * Top-k counts only if it agrees with the shared entry, since anything else may have to change.
+   * Uses top-k's value only if it agrees with the shared entry. Otherwise it may have to change.
    */
-  private Wanted askPrivate(Copy copy, long sender, Wanted shared, boolean count) {
+  private WantedEntry askPrivate(Copy copy, long sender, WantedEntry shared, boolean count) {
     Copy own = codec.privateTo(sender, copy);
     Indexed known = shared.value.exists() ? inTopK(own, count) : Indexed.NONE;
-    Wanted wanted =
+    WantedEntry wanted =
         ask(own, true, known.address().equals(shared.value.address()) ? known : Indexed.NONE);
-    shared.partner = wanted.tag;
+    shared.privateTag = wanted.tag;
     return wanted;
   }
 
@@ -230,8 +229,8 @@ final class IndexLookup {
     return hot == null ? Indexed.NONE : hot.find(copy.fingerprint(), count);
   }
 
-  private Wanted ask(Copy copy, boolean isPrivate, Indexed known) {
-    var wanted = new Wanted(copy.fingerprint(), isPrivate, known);
+  private WantedEntry ask(Copy copy, boolean isPrivate, Indexed known) {
+    var wanted = new WantedEntry(copy.fingerprint(), isPrivate, known);
     if (!known.exists()) {
       wanted.tag = codec.tag(copy);
       byTag.put(wanted.tag, wanted);
@@ -240,7 +239,7 @@ final class IndexLookup {
     return wanted;
   }
 
-  private void change(Wanted wanted, Indexed value) {
+  private void change(WantedEntry wanted, Indexed value) {
     changes += wanted.isChanged ? 0 : 1;
     wanted.value = value;
     wanted.isChanged = true;

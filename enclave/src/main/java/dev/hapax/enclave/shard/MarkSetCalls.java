@@ -41,7 +41,7 @@ record MarkSetCalls(Keyring keyring, Handles<Shard> shards) {
           set.mark(keyring.zone(request.getTraced().getZoneId()), request.getTraced().getBox());
       case PAGES -> set.pinPages(request.getPages().getIdsList());
       case READABLE ->
-          set.markSound(
+          set.markReadable(
               keyring.zone(request.getReadable().getZoneId()),
               request.getReadable().getEntriesList());
       case ADDRESSES_NOT_SET -> throw Refusal.invalid("there is nothing to mark");

@@ -21,19 +21,17 @@ import dev.hapax.protocol.shard.Epoch;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/**
- * One shard's tables and its look-up in progress. The host reads its index between the two calls.
- */
+/** One shard's tables and its running look-up. The host reads its index between the two calls. */
 final class Shard {
   private static final int MAX_LOOKUP_CHUNKS = 32 * 1024;
 
-  /** About what a look-up holds for a chunk: two fingerprints, values and tags, in maps. */
+  /** This estimates a look-up's memory for a chunk: two fingerprints, values and tags, in maps. */
   private static final long LOOKUP_BYTES_PER_CHUNK = 768;
 
   private static final long LOOKUP_BYTES_PER_DUMMY = 256;
   private static final int DONORS_PER_LOST_CHUNK = 4;
 
-  private record Pending(Subject subject, IndexLookup lookup, long bytes) {}
+  private record Pending(LookupInput input, IndexLookup lookup, long bytes) {}
 
   private final int number;
   private final int shards;
@@ -59,22 +57,22 @@ final class Shard {
   synchronized Lookup begin(ZoneKeys zone, BeginLookup request) {
     Refusal.require(!closed, "the shard is closed");
     dropPending();
-    Subject subject = Subject.open(zone, new ShardMessages(zone), request, this::isOwn);
-    Refusal.require(subject.chunks() <= MAX_LOOKUP_CHUNKS, "the look-up is too large");
+    LookupInput input = LookupInput.open(zone, new ShardMessages(zone), request, this::isOwn);
+    Refusal.require(input.chunks() <= MAX_LOOKUP_CHUNKS, "the look-up is too large");
     Refusal.require(
-        subject.fingerprints().allMatch(this::isOwn), "a chunk was sent to the wrong shard");
+        input.fingerprints().allMatch(this::isOwn), "a chunk was sent to the wrong shard");
     ZoneEpoch epoch = epoch(zone, request.getEpoch(), request.getNowMillis());
-    // Segments whose chunks were counted with their offer go in under the epoch as it is.
-    int writes = subject.writes(epoch.countedIn());
+    // Segments that were counted with their offer are indexed without ending the epoch.
+    int writes = input.writes(epoch.countedIn());
     if (writes > 0) {
       epoch.endIfOver(request.getIndexEntries());
     }
-    if (!ZoneTables.areNeededFor(epoch) || writes + subject.lostChunks() == 0) {
-      return ask(subject, epoch, null);
+    if (!ZoneTables.areNeededFor(epoch) || writes + input.lostChunks() == 0) {
+      return ask(input, epoch, null);
     }
     try (TableMemory.Lease lease = tableMemory.lease(this, epoch)) {
-      return lease.tables.joinOrEnd(epoch, writes, request.getCountersLoaded())
-          ? ask(subject, epoch, lease.tables)
+      return lease.tables.bindToEpoch(epoch, writes, request.getCountersLoaded())
+          ? ask(input, epoch, lease.tables)
           : Lookup.newBuilder().setCountersNeeded(true).build();
     }
   }
@@ -88,9 +86,9 @@ final class Shard {
     IndexLookup lookup = begun.lookup();
     LookupResult.Builder result =
         LookupResult.newBuilder()
-            .setChunks(begun.subject().chunks())
+            .setChunks(begun.input().chunks())
             .setDamagedValues(lookup.accept(request.getValuesList()));
-    begun.subject().answer(lookup, request.getGeneration(), result);
+    begun.input().complete(lookup, request.getGeneration(), result);
     if (markSet != null) {
       // Whoever gets one of these addresses may commit it after marking has read the catalog.
       lookup.addresses().forEach(markSet::pin);
@@ -111,7 +109,7 @@ final class Shard {
     }
   }
 
-  /** Ends the survey before it, whose generation can then sweep no more. */
+  /** Ends the previous mark set, whose generation can then sweep no more. */
   synchronized void openMarkSet(OpenMarkSet request) {
     Refusal.require(!closed, "the shard is closed");
     closeMarkSet();
@@ -123,7 +121,7 @@ final class Shard {
   synchronized <T> T inMarkSet(long generation, Function<MarkSet, T> work) {
     if (markSet == null || markSet.generation() != generation) {
       throw new Refusal(
-          Reason.NO_SUCH_HANDLE, "the shard's enclave has no survey of this generation");
+          Reason.NO_SUCH_HANDLE, "the shard's enclave has no mark set of this generation");
     }
     return work.apply(markSet);
   }
@@ -160,38 +158,38 @@ final class Shard {
     return Limits.shardOf(Address.slotOf(fingerprint), shards) == number;
   }
 
-  private Lookup ask(Subject subject, ZoneEpoch epoch, @Nullable ZoneTables tables) {
+  private Lookup ask(LookupInput input, ZoneEpoch epoch, @Nullable ZoneTables tables) {
     // Top-k would carry a chunk from one epoch or copy into the next.
     var lookup = new IndexLookup(epoch.index(), epoch.policy().keepsIndex() ? hot : null);
-    long bytes = bytesFor(subject, epoch);
-    // Before anything is counted, so that a refusal leaves the counters as the epoch has them.
+    long bytes = bytesFor(input, epoch);
+    // Memory is taken before any counting, so a refusal leaves counters and epoch in step.
     lookupMemory.take(bytes);
-    pending = new Pending(subject, lookup, bytes);
+    pending = new Pending(input, lookup, bytes);
 
-    var tally = new Tally(epoch.countedIn(), tables);
-    subject.ask(lookup, tally);
-    int writes = tally.writes().size();
-    epoch.note(writes, lookup.realTags());
+    var counter = new BatchCounter(epoch.countedIn(), tables);
+    input.addTo(lookup, counter);
+    int writes = counter.writes().size();
+    epoch.addCounts(writes, lookup.realTags());
     Lookup.Builder begun = Lookup.newBuilder().setEpoch(epoch.encrypt());
     if (tables != null && epoch.zone().privacy().getDummyPercent() > 0 && writes > 0) {
-      lookup.mixIn(tables.decoys(), writes);
+      lookup.addDummies(tables.dummyTags(), writes);
     }
     if (tables != null && epoch.policy().savesCounters() && writes > 0) {
       begun
-          .setCounterRecord(tables.encryptBatch(epoch, tally.writes()))
+          .setCounterRecord(tables.encryptBatch(epoch, counter.writes()))
           .setCounterBytes(epoch.policy().counterBytes());
     }
     return begun.addAllTags(lookup.tags()).setTableBytesHeld(tableMemory.held()).build();
   }
 
-  private static long bytesFor(Subject subject, ZoneEpoch epoch) {
-    int donors = epoch.countedIn() == 0 ? 0 : DONORS_PER_LOST_CHUNK * subject.lostChunks();
+  private static long bytesFor(LookupInput input, ZoneEpoch epoch) {
+    int donors = epoch.countedIn() == 0 ? 0 : DONORS_PER_LOST_CHUNK * input.lostChunks();
     long percent = epoch.zone().privacy().getDummyPercent();
-    return (subject.chunks() + donors) * LOOKUP_BYTES_PER_CHUNK
+    return (input.chunks() + donors) * LOOKUP_BYTES_PER_CHUNK
         + (percent == 0
             ? 0
             : Decoys.bytesFor(epoch.shards())
-                + subject.chunks() * percent / 100 * LOOKUP_BYTES_PER_DUMMY);
+                + input.chunks() * percent / 100 * LOOKUP_BYTES_PER_DUMMY);
   }
 
   private void dropPending() {

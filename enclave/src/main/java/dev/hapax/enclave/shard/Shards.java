@@ -16,7 +16,7 @@ public final class Shards {
 
   private final Keyring keyring;
 
-  /** Twice the slots: a task may start again before its last run has closed. */
+  /** The limit is twice the slots, since a task may restart before its last run has closed. */
   private final Handles<Shard> shards = new Handles<>("shard", 2 * Limits.SLOTS, Shard::close);
 
   private final TableMemory memory = new TableMemory();

@@ -13,11 +13,11 @@ import java.util.Map;
 import java.util.Set;
 
 /**
- * The one budget for all of an enclave's tables. Top-k and surveys keep what they take. The tables
- * of the zones that were used least recently make way.
+ * The one budget for all of an enclave's tables. Top-k and mark sets keep what they take. The
+ * tables of the least recently used zones are evicted.
  */
 final class TableMemory {
-  /** Keeps a zone's tables from being dropped during a call. */
+  /** Keeps a zone's tables from being evicted during a call. */
   final class Lease implements AutoCloseable {
     final ZoneTables tables;
 
@@ -49,7 +49,7 @@ final class TableMemory {
     return held;
   }
 
-  /** Drops nothing unless that makes enough room. */
+  /** Evicts tables only if that makes enough room. */
   synchronized void take(long bytes) {
     if (bytes > limit - held) {
       List<Owner> toDrop = new ArrayList<>();
@@ -75,7 +75,7 @@ final class TableMemory {
     held -= bytes;
   }
 
-  /** The tables are new and belong to no epoch if the last ones had to make way. */
+  /** If the zone's tables were evicted, this returns new ones that belong to no epoch yet. */
   synchronized Lease lease(Shard shard, ZoneEpoch epoch) {
     var owner = new Owner(shard, epoch.zone().id());
     ZoneTables tables = zones.get(owner);

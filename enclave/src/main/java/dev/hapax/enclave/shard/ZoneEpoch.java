@@ -14,9 +14,9 @@ import dev.hapax.protocol.shard.EpochSecret;
 import java.util.Optional;
 
 /**
- * A zone's epoch on one shard, for the length of a call. The host stores it sealed and may lose it
- * or roll it back. That costs savings or privacy, never data: an epoch only decides under which
- * tags the index is kept.
+ * A zone's epoch on one shard, for the length of a call. The host stores it encrypted, and may lose
+ * it or roll it back. That costs savings or privacy but never data, since an epoch only decides
+ * under which tags the index is kept.
  */
 final class ZoneEpoch {
   private final ZoneKeys zone;
@@ -30,7 +30,7 @@ final class ZoneEpoch {
   private EpochSecret.Builder secret;
   private boolean isNew;
 
-  /** If the stored one is missing or damaged, the next begins: that keeps the zone writable. */
+  /** A missing or damaged epoch is replaced by the next, so that the zone stays writable. */
   ZoneEpoch(ZoneKeys zone, int shard, int shards, Epoch stored, long now) {
     this.zone = zone;
     this.shard = shard;
@@ -54,13 +54,13 @@ final class ZoneEpoch {
     return policy;
   }
 
-  long mark() {
+  long id() {
     return secret.getMark();
   }
 
-  /** What a manifest says if its chunks need no counting in this epoch. */
+  /** Returns the value that a manifest has if its chunks need no counting in this epoch. */
   long countedIn() {
-    return policy.counterBytes() == 0 ? 0 : mark();
+    return policy.counterBytes() == 0 ? 0 : id();
   }
 
   long chunks() {
@@ -84,7 +84,7 @@ final class ZoneEpoch {
     return zone.epochKey().derive("counters", secret.getSalt(), Bytes.of(shards)).aead();
   }
 
-  /** Before a batch is counted. Where the index is kept, this only begins the way to the next. */
+  /** Runs before a batch is counted. If the index is kept, this only starts the retagging. */
   void endIfOver(long indexEntries) {
     var age =
         new PrivacyPolicy.Age(
@@ -109,7 +109,7 @@ final class ZoneEpoch {
     begin(nextSalt());
   }
 
-  void note(int writes, int lookups) {
+  void addCounts(int writes, int lookups) {
     secret.setChunks(secret.getChunks() + writes).setLookups(secret.getLookups() + lookups);
   }
 

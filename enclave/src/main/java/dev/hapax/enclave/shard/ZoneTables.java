@@ -18,8 +18,8 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A zone's counters and decoys on one shard. The counters are only ever used when they have counted
- * exactly the writes that the epoch has, so they never undercount.
+ * A zone's counters and dummy tags on one shard. The counters are used only when they have counted
+ * exactly the epoch's writes, so they never undercount.
  */
 final class ZoneTables {
   private static final Cleaner CLEANER = Cleaner.create();
@@ -28,17 +28,17 @@ final class ZoneTables {
   private static final long UNUSABLE = -1;
 
   private final long bytes;
-  private final Supplier<Decoys<ByteString>> newDecoys;
+  private final Supplier<Decoys<ByteString>> newDummyTags;
 
-  /** Off the heap: it is gone the moment that it is dropped, and takes no more than its size. */
+  /** This lies off the heap, so that it is freed at once and takes no more than its size. */
   private final MemorySegment memory;
 
   private final Cleaner.Cleanable freeing;
   private final PrivacyPolicy.@Nullable Counters counters;
-  private Decoys<ByteString> decoys;
+  private Decoys<ByteString> dummyTags;
 
-  /** Of the epoch that the tables belong to; 0 for none yet. */
-  private long mark;
+  /** The id of the epoch that the tables belong to, or 0 for none yet. */
+  private long epochId;
 
   private long counted;
   private long loadedBytes;
@@ -48,8 +48,8 @@ final class ZoneTables {
     bytes = bytesFor(epoch);
     int percent = epoch.zone().privacy().getDummyPercent();
     int shards = epoch.shards();
-    newDecoys = () -> new Decoys<>(percent, shards, Bytes.randomness());
-    decoys = newDecoys.get();
+    newDummyTags = () -> new Decoys<>(percent, shards, Bytes.randomness());
+    dummyTags = newDummyTags.get();
     Arena arena = Arena.ofShared();
     memory = arena.allocate(epoch.policy().counterBytes(), Long.BYTES);
     counters =
@@ -77,27 +77,27 @@ final class ZoneTables {
     freeing.clean();
   }
 
-  /** A look-up may keep these past the lease, and then pays for them itself. */
-  Decoys<ByteString> decoys() {
-    return decoys;
+  /** A look-up may keep the result past the lease, and then counts it in its own budget. */
+  Decoys<ByteString> dummyTags() {
+    return dummyTags;
   }
 
   /**
-   * Makes the tables the epoch's, or else the epoch a new one. Returns false, and does neither, if
-   * the host should first load the counters that it keeps.
+   * Makes the tables match the epoch, and starts a new epoch if they cannot. Returns false and
+   * changes nothing if the host should first load the counters that it keeps.
    */
-  boolean joinOrEnd(ZoneEpoch epoch, int writes, boolean loaded) {
+  boolean bindToEpoch(ZoneEpoch epoch, int writes, boolean loaded) {
     boolean lost = counters != null && !match(epoch) && epoch.chunks() > 0;
     if (lost && epoch.policy().savesCounters()) {
       if (!loaded) {
         return false;
       }
-      requireStillHere(epoch);
+      requireNotEvicted(epoch);
     }
     if (lost || (counters != null && match(epoch) && !counters.haveRoomFor(writes))) {
       epoch.rotate();
     }
-    if (counters == null ? mark != epoch.mark() : !match(epoch)) {
+    if (counters == null ? epochId != epoch.id() : !match(epoch)) {
       reset(epoch);
     }
     return true;
@@ -112,14 +112,14 @@ final class ZoneTables {
     return counters == null ? 0 : counters.newestCopy(fingerprint);
   }
 
-  /** For the batch that was counted last. */
+  /** Returns the log record of the batch that was counted last. */
   ByteString encryptBatch(ZoneEpoch epoch, List<ByteString> fingerprints) {
     return encrypt(epoch, CounterRecord.newBuilder().setFingerprints(Bytes.join(fingerprints)));
   }
 
-  /** Every page is saved, changed or not: which ones change would show which chunks recur. */
+  /** Every page is saved, changed or not, since the changes would show which chunks recur. */
   CounterPage save(ZoneEpoch epoch, long offset) {
-    requireStillHere(epoch);
+    requireNotEvicted(epoch);
     Refusal.require(
         match(epoch) && offset >= 0 && offset < memory.byteSize(),
         "the enclave has no such counters to save");
@@ -134,12 +134,12 @@ final class ZoneTables {
         .build();
   }
 
-  /** Takes a whole copy, if there is one, and then the batches since, all in order. */
+  /** Takes a full copy of the counters, if there is one, and then the later batches in order. */
   void load(ZoneEpoch epoch, boolean first, List<ByteString> boxes) {
     if (first) {
       reset(epoch);
     }
-    requireStillHere(epoch);
+    requireNotEvicted(epoch);
     Aead aead = epoch.counterAead();
     for (ByteString box : boxes) {
       CounterRecord record = aead.decrypt(Format.COUNTER_RECORD, CounterRecord.parser(), box);
@@ -157,7 +157,7 @@ final class ZoneTables {
     fingerprints.forEach(this::copyFor);
   }
 
-  /** Until the last page, the count is kept below zero, which tells the copy that they are of. */
+  /** Until the last page the count is negative, and identifies the copy that is being loaded. */
   private void loadPage(CounterRecord record) {
     long whileLoading = UNUSABLE - record.getChunks();
     requireInOrder(
@@ -174,22 +174,22 @@ final class ZoneTables {
   }
 
   private boolean match(ZoneEpoch epoch) {
-    return mark == epoch.mark() && counted == epoch.chunks();
+    return epochId == epoch.id() && counted == epoch.chunks();
   }
 
   private void reset(ZoneEpoch epoch) {
-    if (mark != 0) {
+    if (epochId != 0) {
       memory.fill((byte) 0);
     }
-    decoys = newDecoys.get();
-    mark = epoch.mark();
+    dummyTags = newDummyTags.get();
+    epochId = epoch.id();
     counted = 0;
     loadedBytes = 0;
   }
 
-  /** Having just made way for another zone's is no reason to end an epoch. */
-  private void requireStillHere(ZoneEpoch epoch) {
-    if (mark != epoch.mark()) {
+  /** An eviction just after loading is no reason to end the epoch, so the host must retry. */
+  private void requireNotEvicted(ZoneEpoch epoch) {
+    if (epochId != epoch.id()) {
       throw Refusal.unavailable("the zone's counters have just made way for other tables");
     }
   }

@@ -16,10 +16,7 @@ import dev.hapax.protocol.recipe.Extents;
 import dev.hapax.protocol.recipe.Page;
 import java.nio.ByteBuffer;
 
-/**
- * The blocks of one write to a volume. They make one window, whose extents go into the volume's
- * tree.
- */
+/** The blocks of one write to a volume. They make one window, whose extents go into its tree. */
 final class BlockUpload extends StreamedUpload {
   BlockUpload(Start start, MemoryBudget memory, Slabs.Pool pool) {
     super(start, memory, pool);
@@ -47,12 +44,12 @@ final class BlockUpload extends StreamedUpload {
     }
   }
 
-  /** The bytes go at once. If a collection overtakes the write, its client sends it again. */
+  /** Frees the bytes at once. If a collection overtakes the write, the client sends it again. */
   @Override
   synchronized WindowPage makePage(MakePage request) {
-    WindowPage sealed = super.makePage(request);
+    WindowPage page = super.makePage(request);
     close();
-    return sealed;
+    return page;
   }
 
   @Override
@@ -60,7 +57,7 @@ final class BlockUpload extends StreamedUpload {
     throw Refusal.invalid("a volume's blocks are no object");
   }
 
-  /** One extent for each block. */
+  /** Returns one extent for each block. */
   synchronized Extents extents() {
     return lastLeaf()
         .orElseThrow(() -> Refusal.invalid("the blocks have not been stored"))

@@ -12,23 +12,23 @@ final class Chunk {
 
   private final ByteString fingerprint;
   private final int length;
-  private final boolean isApart;
+  private final boolean isTarFraming;
   private volatile ByteBuffer bytes;
   private volatile Address address = Address.NONE;
 
-  Chunk(Prf fingerprinter, ByteBuffer bytes, boolean isApart) {
+  Chunk(Prf fingerprinter, ByteBuffer bytes, boolean isTarFraming) {
     this(
         fingerprinter.of(bytes.array(), bytes.arrayOffset() + bytes.position(), bytes.remaining()),
         bytes.remaining(),
-        isApart);
+        isTarFraming);
     this.bytes = bytes;
   }
 
-  /** One whose bytes may come later. */
-  Chunk(ByteString fingerprint, int length, boolean isApart) {
+  /** Makes a chunk whose bytes may come later. */
+  Chunk(ByteString fingerprint, int length, boolean isTarFraming) {
     this.fingerprint = fingerprint;
     this.length = length;
-    this.isApart = isApart;
+    this.isTarFraming = isTarFraming;
     bytes = NO_BYTES;
   }
 
@@ -52,12 +52,12 @@ final class Chunk {
     return length;
   }
 
-  /** Whether it is a tar's headers, which die sooner than the chunks beside them. */
-  boolean isApart() {
-    return isApart;
+  /** Returns whether the chunk holds tar headers, which die sooner than the chunks beside them. */
+  boolean isTarFraming() {
+    return isTarFraming;
   }
 
-  /** A later window may still point here, and must not keep this one's memory alive. */
+  /** A later window may still use this chunk, and must not keep this window's memory alive. */
   void forgetBytes() {
     bytes = NO_BYTES;
   }
@@ -68,7 +68,7 @@ final class Chunk {
 
   Address address() {
     if (!address.exists()) {
-      throw Refusal.invalid("windows are sealed in order");
+      throw Refusal.invalid("windows' pages are made in order");
     }
     return address;
   }

@@ -13,22 +13,19 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/**
- * A window that the enclave has cut. Only {@link #hash} and a part's packing run without the
- * upload's lock.
- */
+/** A window that the enclave has cut. Only hashing and packing run without the upload's lock. */
 final class ChunkWindow extends UploadWindow {
   private final long heldBytes;
   private final List<Slabs> slabs;
 
-  /** Those that no open window had before. */
+  /** The chunks that no earlier open window has. */
   private final List<Chunk> own = new ArrayList<>();
 
-  private @Nullable List<Cuts> unhashed;
-  private final List<Stretch> stretches = new ArrayList<>();
+  private @Nullable List<CutPieces> unhashed;
+  private final List<PendingExtent> extents = new ArrayList<>();
   private boolean isMerged;
 
-  /** Of its first offer; 0 before that. */
+  /** The shard count of the first offer, or 0 before that. */
   private int firstShards;
 
   private int lastShards = 1;
@@ -36,11 +33,11 @@ final class ChunkWindow extends UploadWindow {
   private boolean isDiscarded;
   private int partsBeingPacked;
 
-  ChunkWindow(List<Cuts> steps, boolean last) {
-    super(steps.stream().mapToLong(Cuts::size).sum(), last);
+  ChunkWindow(List<CutPieces> steps, boolean last) {
+    super(steps.stream().mapToLong(CutPieces::size).sum(), last);
     unhashed = steps;
-    heldBytes = steps.stream().mapToLong(Cuts::heldBytes).sum();
-    slabs = steps.stream().map(Cuts::slabs).toList();
+    heldBytes = steps.stream().mapToLong(CutPieces::heldBytes).sum();
+    slabs = steps.stream().map(CutPieces::slabs).toList();
   }
 
   @Override
@@ -48,47 +45,47 @@ final class ChunkWindow extends UploadWindow {
     return heldBytes;
   }
 
-  /** Once hashed. */
+  /** Call this only after {@link #hash}. */
   boolean isOnePiece() {
-    return stretches.size() == 1;
+    return extents.size() == 1;
   }
 
   List<Chunk> ownChunks() {
     return own;
   }
 
-  /** Once; a second caller waits for the first. */
+  /** Hashes the window unless that is done. A later window's offer also calls this, and waits. */
   synchronized void hash(ZoneKeys zone) {
     if (unhashed != null) {
       Prf fingerprinter = zone.fingerprinter();
-      unhashed.forEach(step -> stretches.addAll(step.hash(fingerprinter)));
+      unhashed.forEach(step -> extents.addAll(step.hash(fingerprinter)));
       unhashed = null;
     }
   }
 
-  /** Once hashed, and after all earlier windows: shares what is in flight, and adds the rest. */
+  /** Merges the hashed chunks with those in flight. All earlier windows must have been merged. */
   void merge(Map<ByteString, Chunk> inFlight) {
     if (isMerged) {
       return;
     }
     isMerged = true;
-    stretches.replaceAll(stretch -> {
-      Chunk chunk = stretch.chunk();
+    extents.replaceAll(extent -> {
+      Chunk chunk = extent.chunk();
       if (chunk == null) {
-        return stretch;
+        return extent;
       }
       Chunk first = inFlight.putIfAbsent(chunk.fingerprint(), chunk);
       if (first == null) {
         own.add(chunk);
       }
-      return first == null ? stretch : stretch.in(first);
+      return first == null ? extent : extent.withChunk(first);
     });
   }
 
-  List<Window.Part> offer(WindowPart.Terms terms, int shards) {
-    // As splits do. The sizes of many unrelated groupings could be solved for single chunks.
+  List<Window.Part> offer(WindowPart.Settings settings, int shards) {
+    // A split only multiplies it. Sizes of many unrelated groupings would reveal single chunks.
     Refusal.require(
-        terms.mode() == Mode.GATEWAY || shards % lastShards == 0,
+        settings.mode() == Mode.GATEWAY || shards % lastShards == 0,
         "a window's shard count can only be multiplied");
     lastShards = shards;
     WindowPart.Attempt attempt =
@@ -98,7 +95,7 @@ final class ChunkWindow extends UploadWindow {
     if (firstShards == 0) {
       firstShards = shards;
     }
-    return split(own, shards, chunks -> new WindowPart(terms, chunks, attempt));
+    return split(own, shards, chunks -> new WindowPart(settings, chunks, attempt));
   }
 
   /** {@link #endPacking} must follow. */
@@ -113,7 +110,7 @@ final class ChunkWindow extends UploadWindow {
     recycleIfUnused();
   }
 
-  /** No packing can begin now. It waits for a hashing; the slabs go after the last packing. */
+  /** Ends the window. It waits for running hashing, and the slabs go after the last packing. */
   @Override
   synchronized void discard() {
     unhashed = null;
@@ -131,7 +128,7 @@ final class ChunkWindow extends UploadWindow {
   @Override
   Page page() {
     return Page.newBuilder()
-        .setExtents(Extent.toColumns(stretches.stream().map(Stretch::extent).toList()))
+        .setExtents(Extent.toColumns(extents.stream().map(PendingExtent::extent).toList()))
         .build();
   }
 }

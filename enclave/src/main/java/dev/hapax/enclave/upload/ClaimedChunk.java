@@ -3,7 +3,7 @@ package dev.hapax.enclave.upload;
 import com.google.protobuf.ByteString;
 import dev.hapax.crypto.Prf;
 import dev.hapax.enclave.keys.ZoneKeys;
-import dev.hapax.enclave.privacy.SourceMarks;
+import dev.hapax.enclave.privacy.CountedAtSource;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Refusal;
 import java.nio.ByteBuffer;
@@ -11,24 +11,24 @@ import java.nio.ByteBuffer;
 /** A client's ciphertext, named by its id. */
 record ClaimedChunk(ByteString id, Chunk content) {
 
-  /** Not for two threads at once. */
-  static final class Namer {
+  /** Fingerprints claimed chunks. It is not thread-safe. */
+  static final class Fingerprinter {
     private final Prf prf;
     private final boolean tuned;
 
-    Namer(ZoneKeys zone) {
+    Fingerprinter(ZoneKeys zone) {
       prf = zone.claimFingerprinter();
       tuned = zone.privacy().hasTuned();
     }
 
-    ClaimedChunk name(ByteString id, int length) {
+    ClaimedChunk chunkOf(ByteString id, int length) {
       ByteString fingerprint = prf.ofFields(id, Bytes.ofInt(length));
       return new ClaimedChunk(
-          id, new Chunk(tuned ? SourceMarks.markChunk(fingerprint) : fingerprint, length, false));
+          id, new Chunk(tuned ? CountedAtSource.flag(fingerprint) : fingerprint, length, false));
     }
   }
 
-  /** The id is computed here, so no client can put other bytes under it. */
+  /** The hash is checked here, so no client can store other bytes under an id. */
   void supply(ByteString bytes) {
     Refusal.require(
         bytes.size() == content.length() && Bytes.sha256(bytes).equals(id),

@@ -26,15 +26,15 @@ import java.util.function.Function;
 
 /** An upload that its client has cut and encrypted. Each claim is checked, and becomes a window. */
 final class ClaimedUpload extends Upload<ClaimedWindow> {
-  /** For an object of a few bytes. */
+  /** The slack lets an object of a few bytes pass the check on its stated size. */
   private static final int SLACK_BYTES = 1024;
 
-  private final ClaimedChunk.Namer namer;
+  private final ClaimedChunk.Fingerprinter fingerprinter;
   private long claimedBytes;
 
   ClaimedUpload(Start start, MemoryBudget memory) {
     super(start, memory);
-    namer = new ClaimedChunk.Namer(zone);
+    fingerprinter = new ClaimedChunk.Fingerprinter(zone);
   }
 
   synchronized FeedResult claim(Claim claim, boolean proven) {
@@ -53,7 +53,7 @@ final class ClaimedUpload extends Upload<ClaimedWindow> {
     Refusal.require(
         length > 0 || (claim.getLast() && size() == 0),
         "only an empty object has a claim without strips");
-    // Quota counts the size that the client states.
+    // The quota counts the size that the client states.
     Refusal.require(
         claimedBytes + stored <= 2 * (size() + length) + SLACK_BYTES,
         "the chunks are more than twice the size that they are said to hold");
@@ -74,8 +74,8 @@ final class ClaimedUpload extends Upload<ClaimedWindow> {
     return offerBy(number, shardsNow, (window, shards) -> window.offer(zone, sender, shards));
   }
 
-  /** The framer makes the question readable to the client alone. */
-  AskClientResult ask(AskClient request, Function<Wanted, ByteString> framer) {
+  /** Asks the client for chunks. {@code toFrame} encrypts the question for the client alone. */
+  AskClientResult ask(AskClient request, Function<Wanted, ByteString> toFrame) {
     BitSet places;
     int bytes;
     synchronized (this) {
@@ -89,7 +89,7 @@ final class ClaimedUpload extends Upload<ClaimedWindow> {
     byte[] bits = Arrays.copyOf(places.toByteArray(), SourceLimits.MAX_CLAIM_CHUNKS / Byte.SIZE);
     return AskClientResult.newBuilder()
         .setFrame(
-            framer.apply(
+            toFrame.apply(
                 Wanted.newBuilder()
                     .setWindow(request.getWindow())
                     .setPlaces(Bytes.wrap(bits))
@@ -118,9 +118,9 @@ final class ClaimedUpload extends Upload<ClaimedWindow> {
     return PackResult.newBuilder().addAllSegments(part.pack(toWrite)).build();
   }
 
-  /** A claim ends where a chunk does, and only the object's own end is public. */
+  /** Rounds the size down, since a claim ends where a chunk does, and that is not public. */
   private long shownSize() {
-    return hasAll() ? size() : size() - size() % Limits.SEALED_STEP_BYTES;
+    return hasLastBlock() ? size() : size() - size() % Limits.SEALED_STEP_BYTES;
   }
 
   private List<ClaimedChunk> chunksOf(Claim claim) {
@@ -138,12 +138,12 @@ final class ClaimedUpload extends Upload<ClaimedWindow> {
       Refusal.require(
           length >= SourceLimits.MIN_CHUNK_BYTES && length <= SourceLimits.MAX_CHUNK_BYTES,
           "a chunk has 256 bytes to 72 KiB");
-      chunks.add(namer.name(ids.get(i), length));
+      chunks.add(fingerprinter.chunkOf(ids.get(i), length));
     }
     return chunks;
   }
 
-  /** A copy, with no field that this build does not know. */
+  /** Checks a strip, and returns a copy without any field that this build does not know. */
   private static Strip checked(Strip strip, List<ClaimedChunk> chunks) {
     List<Integer> rows = strip.getChunksList();
     Refusal.require(

@@ -21,19 +21,19 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** A window of a client-encrypted upload: ids at first, and then the bytes that no claim covers. */
+/** A window of a client-encrypted upload. It has ids at first, and later the missing bytes. */
 final class ClaimedWindow extends UploadWindow {
-  /** About what a claimed chunk and a strip hold besides their bytes. */
-  private static final int CHUNK_NOTE_BYTES = 800;
+  /** These estimate the memory of a claimed chunk and of a strip, besides their bytes. */
+  private static final int CHUNK_OVERHEAD_BYTES = 800;
 
-  private static final int STRIP_NOTE_BYTES = 200;
+  private static final int STRIP_OVERHEAD_BYTES = 200;
 
   private final List<ClaimedChunk> chunks;
   private final List<Strip> strips;
   private final boolean proven;
   private final Deque<ClaimedChunk> wanted = new ArrayDeque<>();
 
-  /** Null until the client has been asked about the latest offer. */
+  /** This is null until the client has been asked about the latest offer. */
   private @Nullable Set<Chunk> toWrite;
 
   private long heldBytes;
@@ -44,8 +44,10 @@ final class ClaimedWindow extends UploadWindow {
     this.strips = strips;
     this.proven = proven;
     heldBytes =
-        (long) CHUNK_NOTE_BYTES * chunks.size()
-            + strips.stream().mapToLong(it -> STRIP_NOTE_BYTES + 2L * it.getSerializedSize()).sum();
+        (long) CHUNK_OVERHEAD_BYTES * chunks.size()
+            + strips.stream()
+                .mapToLong(it -> STRIP_OVERHEAD_BYTES + 2L * it.getSerializedSize())
+                .sum();
   }
 
   @Override
@@ -60,20 +62,23 @@ final class ClaimedWindow extends UploadWindow {
         zone.privacy().getAlwaysWrite()
             ? WindowPart.Skipping.NOTHING
             : proven ? WindowPart.Skipping.KNOWN : WindowPart.Skipping.OWN;
-    var terms = new WindowPart.Terms(zone, Mode.CLIENT_ENCRYPTED, sender, skipping, Padding.USUAL);
-    return split(contents(), shards, own -> new WindowPart(terms, own, WindowPart.Attempt.FIRST));
+    var settings =
+        new WindowPart.Settings(zone, Mode.CLIENT_ENCRYPTED, sender, skipping, Padding.USUAL);
+    return split(
+        contents(), shards, own -> new WindowPart(settings, own, WindowPart.Attempt.FIRST));
   }
 
   /**
-   * Returns the places of the chunks that the client must send. Without a proof, what only another
-   * sender has stored is asked for and written like what nobody has.
+   * Returns the places of the chunks that the client must send. Without a proof, a chunk that only
+   * another sender has stored is asked for and written like a new one.
    */
   BitSet ask(Map<Integer, Answer> answers, MemoryBudget memory) {
     Refusal.require(toWrite == null, "the client has been asked already");
     Set<Chunk> unknown = new HashSet<>();
     parts()
         .forEach((shard, part) ->
-            unknown.addAll(part.learn(answers.getOrDefault(shard, Answer.getDefaultInstance()))));
+            unknown.addAll(
+                part.applyAnswer(answers.getOrDefault(shard, Answer.getDefaultInstance()))));
     var places = new BitSet();
     for (int i = 0; i < chunks.size(); i++) {
       Chunk content = chunks.get(i).content();
@@ -91,7 +96,7 @@ final class ClaimedWindow extends UploadWindow {
     return places.stream().map(i -> chunks.get(i).content().length()).sum();
   }
 
-  /** Returns whether that was all. */
+  /** Returns whether the window now has all the chunks that were asked for. */
   boolean supply(List<ByteString> supplied) {
     Refusal.require(
         !supplied.isEmpty() && supplied.size() <= wanted.size(),

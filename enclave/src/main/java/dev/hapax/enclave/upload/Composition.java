@@ -26,46 +26,46 @@ import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** A new header over pages that exist: those of another object, or those of an upload's parts. */
+/** A new header over existing pages: those of another object, or those of an upload's parts. */
 final class Composition implements Write {
   private final ObjectName name;
   private final TenantKeys tenant;
   private final RecipeCodec codec;
   private final TreeBuilder tree;
 
-  /** What a sealed bucket's client asked for. The host chooses nothing but the moment. */
-  private final ClientMessage.@Nullable Compose asked;
+  /** The client's request, or null in a gateway bucket. The host can change nothing in it. */
+  private final ClientMessage.@Nullable Compose clientRequest;
 
   private @Nullable Metadata metadata;
   private ByteString uploadId = ByteString.EMPTY;
   private ByteString partsDigest = PartLists.empty();
   private int lastPart = -1;
   private long size;
-  private boolean spoilt;
+  private boolean failed;
 
   Composition(
       ObjectName name,
       TenantKeys tenant,
       @Nullable Metadata metadata,
-      ClientMessage.@Nullable Compose asked) {
+      ClientMessage.@Nullable Compose clientRequest) {
     Refusal.require(name.getMode() != Mode.VOLUME, "a volume is copied by a snapshot or clone");
     this.name = name;
     this.tenant = tenant;
     this.metadata = metadata;
-    this.asked = asked;
+    this.clientRequest = clientRequest;
     codec = new RecipeCodec(tenant, name.getMode());
     tree = new TreeBuilder(codec);
   }
 
   /** The host stores the parts' roots itself, beside the pages that this returns. */
   synchronized Pages add(List<NamedRecipe> parts) {
-    Refusal.require(!spoilt, "the composition has failed");
+    Refusal.require(!failed, "the composition has failed");
     parts.forEach(
         part -> tenant.requirePageKeyVersion(Format.keyVersionOf(part.getRecipe().getHeader())));
-    spoilt = true;
+    failed = true;
     Pages.Builder pages = Pages.newBuilder();
     parts.forEach(part -> pages.addAllPages(add(part.getName(), part.getRecipe())));
-    spoilt = false;
+    failed = false;
     return pages.build();
   }
 
@@ -80,10 +80,11 @@ final class Composition implements Write {
   public void close() {}
 
   private synchronized FinishUploadResult join(long modifiedMillis) {
-    Refusal.require(!spoilt && lastPart > 0, "an upload needs at least one part");
+    Refusal.require(!failed && lastPart > 0, "an upload needs at least one part");
     Refusal.forbidUnless(
-        asked == null
-            || (asked.getUploadId().equals(uploadId) && asked.getPartsDigest().equals(partsDigest)),
+        clientRequest == null
+            || (clientRequest.getUploadId().equals(uploadId)
+                && clientRequest.getPartsDigest().equals(partsDigest)),
         "the host names other parts than the client");
     TreeBuilder.Tree joined =
         tree.finish(size == 0 ? Page.newBuilder().setLiteral(ByteString.EMPTY).build() : null, 0);
@@ -97,20 +98,20 @@ final class Composition implements Write {
     Recipe recipe = source.getRecipe();
     Refusal.require(from.getUploadId().isEmpty(), "a part cannot be copied");
     Refusal.forbidUnless(
-        asked == null
-            || (asked.getUploadId().isEmpty()
-                && from.getBucket().equals(asked.getSourceBucket())
-                && from.getKey().equals(asked.getSourceKey())
-                && (asked.getSourceVersion().isEmpty()
-                    || asked.getSourceVersion().equals(recipe.getVersion()))),
+        clientRequest == null
+            || (clientRequest.getUploadId().isEmpty()
+                && from.getBucket().equals(clientRequest.getSourceBucket())
+                && from.getKey().equals(clientRequest.getSourceKey())
+                && (clientRequest.getSourceVersion().isEmpty()
+                    || clientRequest.getSourceVersion().equals(recipe.getVersion()))),
         "the host names another source than the client");
 
     RecipeCodec opener =
-        asked != null && asked.getSourceKeysCount() > 0
-            ? new RecipeCodec(tenant.withKeys(asked.getSourceKeysList()), name.getMode())
+        clientRequest != null && clientRequest.getSourceKeysCount() > 0
+            ? new RecipeCodec(tenant.withKeys(clientRequest.getSourceKeysList()), name.getMode())
             : codec;
     Header.Builder header = named(open(opener, from, recipe).toBuilder());
-    if (asked != null && asked.getReseal()) {
+    if (clientRequest != null && clientRequest.getReseal()) {
       Refusal.require(from.equals(name), "a version is resealed under its own name");
     } else {
       header.setVersion(Bytes.randomId()).setModifiedMillis(modifiedMillis);
@@ -135,7 +136,8 @@ final class Composition implements Write {
         "parts go in rising order");
     lastPart = part.getPart();
     if (lastPart == 0) {
-      Refusal.forbidUnless(asked == null, "a sealed upload's metadata comes from its client");
+      Refusal.forbidUnless(
+          clientRequest == null, "a sealed upload's metadata comes from its client");
       metadata = Objects.requireNonNullElse(metadata, header.getMetadata());
       return List.of();
     }
@@ -151,7 +153,7 @@ final class Composition implements Write {
                 recipe.getRoot(), header.getSize(), Bytes.detach(header.getPageSecret())));
   }
 
-  /** The page key tells tenants, modes and clients apart, so another's recipe does not open. */
+  /** Page keys differ between tenants, modes and clients, so another's recipe does not decrypt. */
   private static Header open(RecipeCodec opener, ObjectName source, Recipe recipe) {
     Header header = opener.decryptHeader(source, recipe);
     var _ = opener.decryptRoot(recipe, header);

@@ -12,12 +12,12 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The memory that holds one window's chunks. Windows live long enough for the garbage collector to
- * copy them, which took a sixth of an upload's CPU, so their slabs are used again.
+ * copy them, which took a sixth of an upload's CPU, so their slabs are reused.
  */
 final class Slabs {
   static final int SLAB_BYTES = 256 * 1024;
 
-  /** The slabs that no window has. It holds them weakly, so an idle enclave gives them up. */
+  /** The unused slabs. They are held weakly, so an idle enclave gives them up. */
   static final class Pool {
     private static final long MAX_SLABS = Limits.MAX_UPLOAD_MEMORY / SLAB_BYTES;
 
@@ -52,7 +52,7 @@ final class Slabs {
     this.pool = pool;
   }
 
-  /** A copy of a chunk, valid until {@link #recycle}. */
+  /** Returns a copy of a chunk, which is valid until {@link #recycle}. */
   ByteBuffer keep(byte[] buffer, int offset, int length) {
     // A small upload should not hold a whole slab.
     if (heldBytes < SLAB_BYTES) {
@@ -73,7 +73,7 @@ final class Slabs {
     return heldBytes;
   }
 
-  /** Only once nothing can read the chunks again: another tenant's bytes will take their place. */
+  /** Call this only once nothing can read the chunks: another tenant's bytes will replace them. */
   void recycle() {
     slabs.forEach(pool::give);
     slabs.clear();

@@ -25,10 +25,10 @@ import java.util.Map;
 
 /** An upload that comes as plain bytes, which the enclave cuts into windows of chunks. */
 sealed class StreamedUpload extends Upload<ChunkWindow> permits BlockUpload {
-  /** Keeps a page near 200 KiB at most, however small the members of a tar are. */
+  /** This keeps a page near 200 KiB at most, however small the members of a tar are. */
   private static final int WINDOW_PIECES = 12 * 1024;
 
-  /** The cutter's buffer and the framing's, which an upload of one block hardly needs. */
+  /** The buffers of the cutter and the framing. An upload of one block is not charged for them. */
   private static final int BUFFER_BYTES = 2 * Cutter.MAX_UNCUT_BYTES + FastCdc.MAX_BYTES;
 
   private final Slabs.Pool pool;
@@ -36,13 +36,13 @@ sealed class StreamedUpload extends Upload<ChunkWindow> permits BlockUpload {
   /** The chunks of the windows not yet released. A shard may not know these yet. */
   private final Map<ByteString, Chunk> inFlight = new HashMap<>();
 
-  /** What a flush would make a window of. */
-  private final List<Cuts> steps = new ArrayList<>();
+  /** The pieces that the next flush makes a window of. */
+  private final List<CutPieces> steps = new ArrayList<>();
 
   private Cutter cutter;
-  private Cuts filling;
+  private CutPieces filling;
 
-  /** All that was fed, while the object may yet live in its catalog record. */
+  /** All bytes so far, while the object is small enough to lie in its catalog record. */
   private ByteString tiny = ByteString.EMPTY;
 
   private long windowStart;
@@ -52,7 +52,7 @@ sealed class StreamedUpload extends Upload<ChunkWindow> permits BlockUpload {
     super(start, memory);
     this.pool = pool;
 
-    filling = newCuts();
+    filling = newPieces();
     cutter = newCutter();
   }
 
@@ -61,28 +61,28 @@ sealed class StreamedUpload extends Upload<ChunkWindow> permits BlockUpload {
     boolean last = request.getLast();
     requireRoomFor(data.size());
     Refusal.require(data.size() <= Limits.MAX_FEED_BYTES, "a block is at most 1 MiB");
-    // Waste in slabs and the notes on tiny pieces can add to the bytes themselves.
+    // Unused slab space and the overhead of tiny pieces can add to the bytes themselves.
     long mostHeld = 2L * (data.size() + Cutter.MAX_UNCUT_BYTES + Slabs.SLAB_BYTES);
     int buffers = last ? 0 : BUFFER_BYTES - bufferBytes;
     memory.take(mostHeld + buffers);
     bufferBytes += buffers;
-    Cuts cuts = filling;
-    long before = cuts.heldBytes();
+    CutPieces pieces = filling;
+    long before = pieces.heldBytes();
     grow(data.size(), last);
-    cut(data, last, cuts);
+    cut(data, last, pieces);
 
     FeedResult.Builder fed = FeedResult.newBuilder().setSize(size());
     boolean sealed = name().getMode() == Mode.SEALED;
     // Between two steps the host could close windows of a chunk or two, and see their sizes.
     boolean mayEnd = sealed ? size() % Limits.SEALED_STEP_BYTES == 0 : size() > Limits.SMALL_BYTES;
-    long bytes = cuts.size() + steps.stream().mapToLong(Cuts::size).sum();
+    long bytes = pieces.size() + steps.stream().mapToLong(CutPieces::size).sum();
     boolean full =
         (mayEnd && (sealed ? size() - windowStart : bytes) >= Limits.windowBytesFrom(windowStart))
-            || cuts.count() + steps.stream().mapToInt(Cuts::count).sum() >= WINDOW_PIECES;
-    if ((last || full || (mayEnd && (sealed || request.getFlush()))) && cuts.size() > 0) {
-      cuts.close();
-      steps.add(cuts);
-      filling = newCuts();
+            || pieces.count() + steps.stream().mapToInt(CutPieces::count).sum() >= WINDOW_PIECES;
+    if ((last || full || (mayEnd && (sealed || request.getFlush()))) && pieces.size() > 0) {
+      pieces.close();
+      steps.add(pieces);
+      filling = newPieces();
     }
     if ((last || full || request.getFlush()) && !steps.isEmpty()) {
       var window = new ChunkWindow(List.copyOf(steps), last);
@@ -90,16 +90,16 @@ sealed class StreamedUpload extends Upload<ChunkWindow> permits BlockUpload {
       fed.setWindow(add(window));
       windowStart += window.size();
     }
-    memory.giveBack(mostHeld - (cuts.heldBytes() - before));
+    memory.giveBack(mostHeld - (pieces.heldBytes() - before));
     return fed.build();
   }
 
-  /** Hashes outside the upload's lock, so that windows do so side by side while more is fed. */
+  /** Hashes outside the upload's lock, so that windows hash in parallel while more is fed. */
   @Override
   Window offer(long number, int shardsNow) {
     List<ChunkWindow> upToIt = windowsUpTo(number);
     CipherWarmUp.beforeTransferOf(upToIt.getLast().size());
-    // Its own first: the earlier ones are most likely being hashed by their own calls.
+    // This window comes first, since the earlier ones are probably being hashed by their own calls.
     upToIt.reversed().forEach(window -> window.hash(zone));
     synchronized (this) {
       return offerBy(
@@ -107,7 +107,7 @@ sealed class StreamedUpload extends Upload<ChunkWindow> permits BlockUpload {
           shardsNow,
           (window, shards) -> {
             upToIt.forEach(it -> it.merge(inFlight));
-            return window.offer(termsFor(window, shards), shards);
+            return window.offer(settingsFor(window, shards), shards);
           });
     }
   }
@@ -123,7 +123,7 @@ sealed class StreamedUpload extends Upload<ChunkWindow> permits BlockUpload {
     }
     try {
       return PackResult.newBuilder()
-          .addAllSegments(part.pack(part.learn(request.getAnswer())))
+          .addAllSegments(part.pack(part.applyAnswer(request.getAnswer())))
           .build();
     } finally {
       synchronized (this) {
@@ -142,11 +142,11 @@ sealed class StreamedUpload extends Upload<ChunkWindow> permits BlockUpload {
   public synchronized void close() {
     super.close();
     memory.giveBack(
-        steps.stream().mapToLong(Cuts::heldBytes).sum() + filling.heldBytes() + bufferBytes);
+        steps.stream().mapToLong(CutPieces::heldBytes).sum() + filling.heldBytes() + bufferBytes);
     steps.clear();
     bufferBytes = 0;
     cutter = newCutter();
-    filling = newCuts();
+    filling = newPieces();
   }
 
   void cut(ByteString data, boolean last, Cutter.Sink sink) {
@@ -160,10 +160,10 @@ sealed class StreamedUpload extends Upload<ChunkWindow> permits BlockUpload {
     }
   }
 
-  private WindowPart.Terms termsFor(ChunkWindow window, int shards) {
+  private WindowPart.Settings settingsFor(ChunkWindow window, int shards) {
     // The size of a whole object is public.
     boolean isOneChunk = window.isOnePiece() && window.isLast() && window.size() == size();
-    return new WindowPart.Terms(
+    return new WindowPart.Settings(
         zone,
         name().getMode(),
         sender,
@@ -185,7 +185,7 @@ sealed class StreamedUpload extends Upload<ChunkWindow> permits BlockUpload {
     return new Cutter(zone.chunker(), zone.storage().getTarAware());
   }
 
-  private Cuts newCuts() {
-    return new Cuts(zone.chunker(), new Slabs(pool));
+  private CutPieces newPieces() {
+    return new CutPieces(zone.chunker(), new Slabs(pool));
   }
 }

@@ -19,6 +19,7 @@ import dev.hapax.protocol.calls.ReleaseWindowResult;
 import dev.hapax.protocol.calls.Window;
 import dev.hapax.protocol.calls.WindowPage;
 import dev.hapax.protocol.failure.Reason;
+import dev.hapax.protocol.keys.Mode;
 import dev.hapax.protocol.recipe.Header;
 import dev.hapax.protocol.recipe.ObjectName;
 import dev.hapax.protocol.recipe.Page;
@@ -45,10 +46,10 @@ abstract sealed class Upload<W extends UploadWindow> implements Write
   private final TreeMap<Long, W> open = new TreeMap<>();
   private long nextWindow;
   private long size;
-  private boolean hasAll;
-  private boolean over;
+  private boolean hasLastBlock;
+  private boolean closed;
 
-  // Kept from the tree until the end, because it may turn out to be the root.
+  // The last leaf stays out of the tree until the end, because it may turn out to be the root.
   private @Nullable Page lastLeaf;
 
   Upload(Start start, MemoryBudget memory) {
@@ -58,20 +59,18 @@ abstract sealed class Upload<W extends UploadWindow> implements Write
     zone = tenant.zone();
     shards = start.shards();
     this.memory = memory;
-    recipes = new RecipeCodec(tenant, named.getName().getMode());
-    recipes.useLimitedKey(start.limitedKey());
-    sender = Senders.of(tenant, named.getName().getMode(), start.limitedKey());
+    Mode mode = named.getName().getMode();
+    recipes = new RecipeCodec(tenant, mode, RecipeCodec.newPageSecret(mode), start.limitedKey());
+    sender = Senders.of(tenant, mode, start.limitedKey());
     tree = new TreeBuilder(recipes);
   }
 
-  /** A window whose addresses may have been collected is offered again. */
+  /** Offers a window. The host offers it again if its addresses may have been collected. */
   abstract Window offer(long number, int shardsNow);
 
   abstract PackResult pack(Pack request);
 
-  /**
-   * May be called again: after a reopening of this window, or of one that it shares chunks with.
-   */
+  /** The host repeats this after it has reopened this window, or one that shares chunks with it. */
   synchronized WindowPage makePage(MakePage request) {
     W window = window(request.getWindow());
     Page page = window.toPage(request.getReceiptsList());
@@ -97,7 +96,7 @@ abstract sealed class Upload<W extends UploadWindow> implements Write
   @Override
   public synchronized FinishUploadResult finish(FinishUpload request) {
     boolean ready = open.values().stream().allMatch(window -> window.isLast() && lastLeaf != null);
-    Refusal.require(hasAll && ready && !over, "the upload is not ready to finish");
+    Refusal.require(hasLastBlock && ready && !closed, "the upload is not ready to finish");
     TreeBuilder.Tree whole =
         tree.finish(lastLeaf, open.values().stream().mapToLong(UploadWindow::size).sum());
     return FinishUploadResult.newBuilder()
@@ -111,12 +110,12 @@ abstract sealed class Upload<W extends UploadWindow> implements Write
   /** The handle may stay open, and must not hold what the budget no longer counts. */
   @Override
   public synchronized void close() {
-    over = true;
+    closed = true;
     open.values().forEach(this::drop);
     open.clear();
   }
 
-  // The rest is for subclasses, under the lock.
+  // Subclasses call the methods below under the upload's lock.
 
   void drop(W window) {
     window.discard();
@@ -124,7 +123,7 @@ abstract sealed class Upload<W extends UploadWindow> implements Write
   }
 
   final void requireRoomFor(long bytes) {
-    Refusal.require(!hasAll && !over, "the upload has had its last block");
+    Refusal.require(!hasLastBlock && !closed, "the upload has had its last block");
     Refusal.require(open.size() < Limits.MAX_OPEN_WINDOWS, "too many windows are open");
     if (size + bytes > Limits.MAX_OBJECT_BYTES) {
       throw new Refusal(Reason.TOO_LARGE, "an object is at most 64 TiB");
@@ -133,11 +132,11 @@ abstract sealed class Upload<W extends UploadWindow> implements Write
 
   final void grow(long bytes, boolean last) {
     size += bytes;
-    hasAll = last;
+    hasLastBlock = last;
   }
 
-  final boolean hasAll() {
-    return hasAll;
+  final boolean hasLastBlock() {
+    return hasLastBlock;
   }
 
   final long size() {
@@ -153,12 +152,12 @@ abstract sealed class Upload<W extends UploadWindow> implements Write
     return header.getName();
   }
 
-  /** Once the last window is sealed. */
+  /** Returns the last window's page, once that has been made. */
   final Optional<Page> lastLeaf() {
     return Optional.ofNullable(lastLeaf);
   }
 
-  /** For an object that has no window. */
+  /** Sets the only page of an object that has no window. */
   final void endWith(Page only) {
     lastLeaf = only;
   }

@@ -16,7 +16,7 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** A stretch of an upload that is offered together and becomes one leaf page. */
+/** A range of an upload that is offered together and becomes one leaf page. */
 abstract class UploadWindow {
   private final long size;
   private final boolean last;
@@ -31,10 +31,10 @@ abstract class UploadWindow {
 
   abstract long heldBytes();
 
-  /** Once every chunk has its address. */
+  /** Returns the leaf page. Every chunk must have its address. */
   abstract Page page();
 
-  /** Once the upload has forgotten the window. */
+  /** Frees the window, once the upload has dropped it. */
   abstract void discard();
 
   final long size() {
@@ -59,7 +59,7 @@ abstract class UploadWindow {
     return parts.entrySet().stream().map(part -> part.getValue().describe(part.getKey())).toList();
   }
 
-  /** By shard. */
+  /** Returns the parts by shard. */
   final Map<Integer, WindowPart> parts() {
     Refusal.require(isOffered, "the window has not been offered");
     return parts;
@@ -73,16 +73,16 @@ abstract class UploadWindow {
     return part;
   }
 
-  /** It may share chunks with an earlier window, which must have had its receipts. */
+  /** Makes the page. Earlier windows that share its chunks must have had their receipts. */
   final Page toPage(List<Receipt> receipts) {
     Map<ByteString, Receipt> bySegment = new HashMap<>();
     receipts.forEach(receipt -> bySegment.put(receipt.getSegmentId(), receipt));
-    parts().values().forEach(part -> part.settle(bySegment));
+    parts().values().forEach(part -> part.applyReceipts(bySegment));
     return page();
   }
 
-  final void keepLeaf(Segment sealed) {
-    leaf = sealed;
+  final void keepLeaf(Segment encrypted) {
+    leaf = encrypted;
   }
 
   final Segment leaf() {

@@ -6,10 +6,11 @@ import dev.hapax.enclave.call.Dispatcher;
 import dev.hapax.enclave.call.Handles;
 import dev.hapax.enclave.call.MemoryBudget;
 import dev.hapax.enclave.client.ClientSession;
+import dev.hapax.enclave.client.ClientSession.RequestId;
 import dev.hapax.enclave.client.ClientSessions;
 import dev.hapax.enclave.keys.Keyring;
 import dev.hapax.enclave.keys.TenantKeys;
-import dev.hapax.enclave.prover.Passes;
+import dev.hapax.enclave.prover.ProverPasses;
 import dev.hapax.enclave.recipe.RecipeCodec;
 import dev.hapax.protocol.Calls;
 import dev.hapax.protocol.Limits;
@@ -36,10 +37,10 @@ import org.jspecify.annotations.Nullable;
 public final class Uploads {
   /** A write to a volume whose blocks have their addresses. */
   public record StoredBlocks(
-      ClientSession client, Object ticket, ObjectName name, Extents blocks) {}
+      ClientSession client, RequestId requestId, ObjectName name, Extents blocks) {}
 
-  /** The client is null for a gateway bucket. The ticket ties the write to one of its requests. */
-  private record Open(Write write, @Nullable ClientSession client, Object ticket) {
+  /** The client is null for a gateway bucket. The id ties the write to one of its requests. */
+  private record Open(Write write, @Nullable ClientSession client, RequestId requestId) {
     <T> T as(Class<T> kind) {
       Refusal.require(kind.isInstance(write), "the upload is not of the kind that takes this call");
       return kind.cast(write);
@@ -48,7 +49,7 @@ public final class Uploads {
 
   private final Keyring keyring;
   private final ClientSessions clients;
-  private final Passes passes;
+  private final ProverPasses passes;
   private final Handles<Open> uploads =
       new Handles<>("upload", Limits.MAX_TRANSFERS, open -> open.write().close());
   private final MemoryBudget memory = new MemoryBudget("uploads", Limits.MAX_UPLOAD_MEMORY);
@@ -59,7 +60,7 @@ public final class Uploads {
 
   private final Slabs.Pool slabs = new Slabs.Pool();
 
-  public Uploads(Keyring keyring, ClientSessions clients, Passes passes) {
+  public Uploads(Keyring keyring, ClientSessions clients, ProverPasses passes) {
     this.keyring = keyring;
     this.clients = clients;
     this.passes = passes;
@@ -88,25 +89,25 @@ public final class Uploads {
             ? keyring.tenant(request.getName().getTenantId()).forCustomer(request.getCustomerKey())
             : client.keys();
     tenant.requirePageKeyVersion(request.getKeyVersion());
-    var ticket = new Object();
+    var requestId = new RequestId();
     Write write =
         request.getOfExistingPages()
-            ? newComposition(request, tenant, client, ticket)
-            : newUpload(request, tenant, client, ticket);
+            ? newComposition(request, tenant, client, requestId)
+            : newUpload(request, tenant, client, requestId);
     return BeginUploadResult.newBuilder()
-        .setUpload(uploads.add(new Open(write, client, ticket)))
+        .setUpload(uploads.add(new Open(write, client, requestId)))
         .setZoneId(tenant.zone().id())
         .build();
   }
 
   private Upload<?> newUpload(
-      BeginUpload request, TenantKeys tenant, @Nullable ClientSession client, Object ticket) {
+      BeginUpload request, TenantKeys tenant, @Nullable ClientSession client, RequestId requestId) {
     int shards = Limits.checkedShards(request.getShards());
     ObjectName name = request.getName();
     Metadata metadata =
         client == null
             ? request.getMetadata()
-            : client.beginPut(name, request.getRequest().getBytes(), ticket);
+            : client.beginPut(name, request.getRequest().getBytes(), requestId);
     var start =
         new Upload.Start(
             RecipeCodec.newHeader(name, metadata), shards, tenant, request.getLimitedKey());
@@ -118,12 +119,14 @@ public final class Uploads {
   }
 
   private static Composition newComposition(
-      BeginUpload request, TenantKeys tenant, @Nullable ClientSession client, Object ticket) {
+      BeginUpload request, TenantKeys tenant, @Nullable ClientSession client, RequestId requestId) {
     ObjectName name = request.getName();
     Refusal.require(
         name.getUploadId().isEmpty() && name.getPart() == 0, "a part cannot be composed");
     ClientMessage.Compose asked =
-        client == null ? null : client.beginCompose(name, request.getRequest().getBytes(), ticket);
+        client == null
+            ? null
+            : client.beginCompose(name, request.getRequest().getBytes(), requestId);
     boolean hasMetadata = asked == null ? request.hasMetadata() : asked.hasMetadata();
     Header header =
         RecipeCodec.newHeader(name, asked == null ? request.getMetadata() : asked.getMetadata());
@@ -149,7 +152,7 @@ public final class Uploads {
                       .setData(client.nextBlock(request.getData(), request.getLast()))
                       .build());
           case ClaimedUpload claimed -> {
-            ClientMessage message = client.nextClaimOrSupply(request.getData(), open.ticket());
+            ClientMessage message = client.nextClaimOrSupply(request.getData(), open.requestId());
             yield message.hasClaim()
                 ? claimed.claim(message.getClaim(), passes.proves(client, message.getClaim()))
                 : claimed.supply(message.getSupply());
@@ -167,24 +170,24 @@ public final class Uploads {
   private AskClientResult askClient(AskClient request) {
     Open open = uploads.get(request.getUpload());
     return open.as(ClaimedUpload.class)
-        .ask(request, wanted -> requireNonNull(open.client()).ask(wanted, open.ticket()));
+        .ask(request, wanted -> requireNonNull(open.client()).ask(wanted, open.requestId()));
   }
 
   private FinishUploadResult finish(FinishUpload request) {
     Open open = uploads.get(request.getUpload());
     FinishUploadResult finished = open.write().finish(request);
     if (open.client() != null) {
-      open.client().made(open.ticket(), finished.getRecipe());
+      open.client().setPendingRecipe(open.requestId(), finished.getRecipe());
     }
     return finished;
   }
 
-  /** A write to a volume ends here instead, and a volume task puts its blocks into the tree. */
+  /** Ends a write to a volume, in place of FINISH_UPLOAD. A volume task takes the blocks. */
   public StoredBlocks blocksOf(long handle) {
     Open open = uploads.get(handle);
     BlockUpload upload = open.as(BlockUpload.class);
     return new StoredBlocks(
-        requireNonNull(open.client()), open.ticket(), upload.name(), upload.extents());
+        requireNonNull(open.client()), open.requestId(), upload.name(), upload.extents());
   }
 
   private Upload<?> upload(long handle) {

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.protobuf.ByteString;
 import dev.hapax.enclave.keys.ZoneKeys;
 import dev.hapax.enclave.segment.Address;
-import dev.hapax.enclave.segment.Answered;
+import dev.hapax.enclave.segment.OfferAnswer;
 import dev.hapax.enclave.segment.Padding;
 import dev.hapax.enclave.segment.SegmentCodec;
 import dev.hapax.enclave.segment.ShardMessages;
@@ -40,7 +40,7 @@ final class WindowPart {
     REGROUPED
   }
 
-  /** Which chunks need not be written. If none, the shard is not asked. */
+  /** The chunks that need not be written. With NOTHING, the shard gets no offer. */
   enum Skipping {
     NOTHING,
     OWN,
@@ -48,21 +48,21 @@ final class WindowPart {
   }
 
   /**
-   * What holds for all the parts of a window.
+   * The settings that all parts of a window share.
    *
-   * @param padding for a sealed segment of few chunks
+   * @param padding the padding of a sealed segment with few chunks
    */
-  record Terms(ZoneKeys zone, Mode mode, long sender, Skipping skipping, Padding padding) {}
+  record Settings(ZoneKeys zone, Mode mode, long sender, Skipping skipping, Padding padding) {}
 
-  /** From this many on, a segment's size says little of any one chunk. */
+  /** With this many chunks or more, a segment's size says little about any one of them. */
   private static final int MANY_CHUNKS = 8;
 
-  /** Sixteen blocks. A read of one block opens all of them. */
+  /** A volume's segment has sixteen blocks, since a read of one block decrypts all of them. */
   private static final int VOLUME_SEGMENT_BYTES =
       16 * SegmentCodec.roomFor(VolumeLimits.BLOCK_BYTES);
 
   private final ZoneKeys zone;
-  private final Terms terms;
+  private final Settings settings;
   private final List<Chunk> chunks;
   private final @Nullable Offer offer;
   private final Map<ByteString, List<Chunk>> awaitingReceipt = new HashMap<>();
@@ -73,19 +73,19 @@ final class WindowPart {
   private boolean packed;
   private long countedIn;
 
-  WindowPart(Terms terms, List<Chunk> chunks, Attempt attempt) {
-    Mode mode = terms.mode();
+  WindowPart(Settings settings, List<Chunk> chunks, Attempt attempt) {
+    Mode mode = settings.mode();
     // A client's ciphertext does not compress, so no grouping of it tells the host anything.
     sealed = mode == Mode.SEALED || mode == Mode.VOLUME;
     segmentBytes = mode == Mode.VOLUME ? VOLUME_SEGMENT_BYTES : SegmentCodec.MAX_CHUNK_BYTES;
     this.attempt = attempt;
-    this.terms = terms;
-    zone = terms.zone();
+    this.settings = settings;
+    zone = settings.zone();
     this.chunks = chunks;
     offer =
-        terms.skipping() == Skipping.NOTHING
+        settings.skipping() == Skipping.NOTHING
             ? null
-            : new ShardMessages(zone).encryptOffer(terms.sender(), fingerprints(chunks));
+            : new ShardMessages(zone).encryptOffer(settings.sender(), fingerprints(chunks));
   }
 
   Window.Part describe(int shard) {
@@ -93,15 +93,15 @@ final class WindowPart {
     return (offer == null ? part : part.setOffer(offer)).build();
   }
 
-  /** Notes where the chunks are that may be skipped, and returns the others. */
-  synchronized List<Chunk> learn(Answer answer) {
+  /** Gives the chunks that may be skipped their addresses, and returns the others. */
+  synchronized List<Chunk> applyAnswer(Answer answer) {
     Refusal.require(!packed, "this part of the window is packed already");
     return offer == null
         ? chunks
-        : place(new ShardMessages(zone).decryptAnswer(offer.getId(), answer));
+        : placeSkippedChunks(new ShardMessages(zone).decryptAnswer(offer.getId(), answer));
   }
 
-  /** Returns, in segments, those of its chunks that are among the given ones. */
+  /** Returns segments that hold those of this part's chunks that are among the given ones. */
   synchronized List<Segment> pack(Collection<Chunk> among) {
     Refusal.require(!packed, "this part of the window is packed already");
     Set<Chunk> missing = new HashSet<>(among);
@@ -123,63 +123,63 @@ final class WindowPart {
       }
       runs(loose).forEach(run -> segments.add(segmentOf(run, true)));
     } else {
-      // The host names the count, and with each one could have other chunks compressed together.
-      boolean apart = sealed && attempt == Attempt.REGROUPED;
-      runsWithAnyOf(missing).forEach(run -> segments.add(segmentOf(run, apart)));
+      // The host names the shard count, and could vary it to have other chunks compressed together.
+      boolean separately = sealed && attempt == Attempt.REGROUPED;
+      runsWithAnyOf(missing).forEach(run -> segments.add(segmentOf(run, separately)));
     }
     packed = true;
     return segments;
   }
 
   /** Takes the packed chunks' addresses from the receipts, which are keyed by segment id. */
-  synchronized void settle(Map<ByteString, Receipt> receipts) {
+  synchronized void applyReceipts(Map<ByteString, Receipt> receipts) {
     Refusal.require(packed, "a part of the window has not been packed");
-    var exchange = new ShardMessages(zone);
+    var messages = new ShardMessages(zone);
     awaitingReceipt.forEach((id, run) -> {
       Receipt receipt = receipts.get(id);
       if (receipt == null) {
         throw Refusal.invalid("a segment of the window has no receipt");
       }
-      List<Address> addresses = exchange.decryptReceipt(receipt);
+      List<Address> addresses = messages.decryptReceipt(receipt);
       for (int i = 0; i < run.size(); i++) {
         run.get(i).placeAt(addresses.get(i));
       }
     });
   }
 
-  private Segment segmentOf(List<Chunk> run, boolean apart) {
+  private Segment segmentOf(List<Chunk> run, boolean separately) {
     ByteString id = Bytes.randomId();
     Manifest.Builder manifest =
         Manifest.newBuilder()
             .setFingerprints(Bytes.join(fingerprints(run)))
             .setOffered(offer != null)
             .setSealed(sealed)
-            .setSender(terms.sender())
+            .setSender(settings.sender())
             .setCountedIn(countedIn);
     if (countedIn != 0) {
       run.forEach(chunk -> manifest.addCopies(requireNonNull(copies.get(chunk))));
     }
     List<ByteBuffer> content = run.stream().map(Chunk::bytes).toList();
-    Padding padding = sealed && run.size() < MANY_CHUNKS ? terms.padding() : Padding.USUAL;
+    Padding padding = sealed && run.size() < MANY_CHUNKS ? settings.padding() : Padding.USUAL;
     awaitingReceipt.put(id, run);
     return Segment.newBuilder()
         .setId(id)
-        .setBody(SegmentCodec.encrypt(zone, id, content, apart, padding))
+        .setBody(SegmentCodec.encrypt(zone, id, content, separately, padding))
         .setContentBytes(SegmentCodec.contentBytes(content, padding))
         .setManifest(new ShardMessages(zone).encryptManifest(id, manifest.build()))
         .build();
   }
 
-  private List<Chunk> place(Answered answered) {
-    countedIn = answered.countedIn();
+  private List<Chunk> placeSkippedChunks(OfferAnswer answer) {
+    countedIn = answer.countedIn();
     List<Chunk> missing = new ArrayList<>();
     for (int i = 0; i < chunks.size(); i++) {
-      Answered.Place place = answered.places().get(i);
+      OfferAnswer.ChunkStatus status = answer.chunks().get(i);
       if (countedIn != 0) {
-        copies.put(chunks.get(i), place.copy());
+        copies.put(chunks.get(i), status.copy());
       }
-      if (place.own() || (terms.skipping() == Skipping.KNOWN && place.address().exists())) {
-        chunks.get(i).placeAt(place.address());
+      if (status.own() || (settings.skipping() == Skipping.KNOWN && status.address().exists())) {
+        chunks.get(i).placeAt(status.address());
       } else {
         missing.add(chunks.get(i));
       }
@@ -188,16 +188,16 @@ final class WindowPart {
   }
 
   /**
-   * The same runs whatever is missing. The host can reopen a window at will and make any chunks
-   * seem missing, and must not get to compare the compressed sizes of its choices.
+   * The runs are the same whatever is missing. The host can reopen a window at will and make any
+   * chunks seem missing, and must not get to compare the compressed sizes of its choices.
    */
   private List<List<Chunk>> runsWithAnyOf(Set<Chunk> wanted) {
     return runs(chunks).stream().filter(run -> run.stream().anyMatch(wanted::contains)).toList();
   }
 
-  /** Those that die sooner get segments of their own, which then go without compaction. */
+  /** Tar headers die sooner, so they get their own segments, which then go without compaction. */
   private List<List<Chunk>> runs(List<Chunk> chunks) {
-    return chunks.stream().collect(Collectors.partitioningBy(Chunk::isApart)).values().stream()
+    return chunks.stream().collect(Collectors.partitioningBy(Chunk::isTarFraming)).values().stream()
         .flatMap(alike -> evenRuns(alike).stream())
         .toList();
   }

@@ -1,7 +1,7 @@
 /**
- * Turns an object into segments and a recipe. An {@code Upload} is a row of windows. The host takes
- * each {@code UploadWindow} through the same calls: offer, pack each shard's {@code WindowPart},
- * seal it into a page, and release.
+ * Turns an object into segments and a recipe. An {@code Upload} is a sequence of windows. The host
+ * takes each {@code UploadWindow} through the same calls: it offers the window, packs each shard's
+ * {@code WindowPart}, makes the page, and releases the window.
  *
  * <ul>
  *   <li>{@code StreamedUpload} cuts plain bytes, for gateway and sealed buckets.

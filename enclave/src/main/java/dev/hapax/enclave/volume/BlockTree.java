@@ -38,7 +38,7 @@ final class BlockTree {
     this.pages = pages;
   }
 
-  /** The blocks below each entry of a page at this level. */
+  /** Returns the number of blocks below each entry of a page at this level. */
   static long blocksPerEntry(int level) {
     return 1L << (Integer.numberOfTrailingZeros(FAN_OUT) * level);
   }
@@ -47,7 +47,7 @@ final class BlockTree {
     return (int) (block / blocksPerEntry(level) % FAN_OUT);
   }
 
-  /** One for each block; valid only if no page is missing afterwards. */
+  /** Returns each block's extent. The result is valid only if no page is missing afterwards. */
   List<Extent> extentsOf(List<Run> runs) {
     List<Extent> extents = new ArrayList<>();
     for (Run run : runs) {
@@ -64,8 +64,8 @@ final class BlockTree {
   }
 
   /**
-   * Which blocks are zeros; valid only if no page is missing afterwards. It stops after the first
-   * 16 MiB that are neither all written nor all zeros.
+   * Returns which blocks are zeros, and stops after the first 16 MiB that are partly written. The
+   * result is valid only if no page is missing afterwards.
    */
   List<Run> mapOf(Run run) {
     List<Run> map = new ArrayList<>();

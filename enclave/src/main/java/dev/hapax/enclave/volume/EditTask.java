@@ -21,9 +21,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Makes a volume's next revision, or a new volume. The client says which, and on which revision.
- */
+/** Makes a new volume, or the next revision after the one that the client names. */
 final class EditTask extends VolumeTask {
   private static final int MAX_HEAD_BYTES = 128;
   private static final int PAGE_BYTES_AT_ONCE = 4 << 20;
@@ -64,7 +62,7 @@ final class EditTask extends VolumeTask {
     edit = new TreeEdit(runsOf(asked, old.head()), write.blocks(), pages);
   }
 
-  /** The volume that the edit starts from, if any. */
+  /** Returns the volume that the edit starts from, if any. */
   static Optional<ObjectName> baseOf(VolumeEdit asked, ObjectName name) {
     return asked.getHead().getRevision() == 0
         ? Optional.of(asked.getSource())
@@ -98,17 +96,17 @@ final class EditTask extends VolumeTask {
       throw Refusal.invalid("the task has failed");
     }
     VolumeStep.Builder step =
-        VolumeStep.newBuilder().addAllPages(pages.takeMade(PAGE_BYTES_AT_ONCE));
-    if (!pages.hasMade()) {
-      write.client().made(write.ticket(), recipe);
+        VolumeStep.newBuilder().addAllPages(pages.takeNewPages(PAGE_BYTES_AT_ONCE));
+    if (!pages.hasNewPages()) {
+      write.client().setPendingRecipe(write.requestId(), recipe);
       step.setRecipe(recipe);
     }
     return step;
   }
 
-  /** So a write that was given up for lost can never land on top of later ones. */
+  /** Checks the base, so that a write that was given up never lands on top of later ones. */
   private static void requireFollows(VolumeEdit asked, VolumeHead old) {
-    // Only its key can be replaced.
+    // The only change that a snapshot allows is a new key.
     boolean keepsBlocks =
         asked.getRunsCount() == 0
             && asked.getHead().equals(old.toBuilder().setRevision(old.getRevision() + 1).build());
@@ -124,7 +122,7 @@ final class EditTask extends VolumeTask {
         "an edit makes the next revision");
   }
 
-  /** What is cut off must not come back when the volume grows again. */
+  /** Adds a run of zeros if the volume shrinks, so that old data does not return when it grows. */
   private List<Run> runsOf(VolumeEdit asked, VolumeHead old) {
     List<Run> runs = asked.getRunsList();
     target.requireWithin(runs);

@@ -10,13 +10,13 @@ import java.util.LinkedHashMap;
 import java.util.Optional;
 
 /**
- * Volumes' opened pages, by the hash of their sealed bodies. Only who has opened a page's parent
- * knows that hash, so no tenant is ever served another's.
+ * Volumes' decrypted pages, by the hash of their ciphertext. A task takes that hash only from a
+ * parent that it has decrypted, so no tenant is ever served another's page.
  */
 final class PageCache {
   private static final long MAX_BYTES = 96L << 20;
 
-  // About what parsing adds to a page's own bytes.
+  // These estimate what parsing adds to a page's own bytes.
   private static final int PAGE_BYTES = 512;
   private static final int EXTENT_BYTES = 20;
   private static final int CHILD_BYTES = 232;

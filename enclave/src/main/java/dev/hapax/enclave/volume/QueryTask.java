@@ -22,7 +22,7 @@ final class QueryTask extends VolumeTask {
   private final List<Run> runs;
   private final boolean map;
   private final int shards;
-  private final Function<VolumeAnswer, ByteString> framer;
+  private final Function<VolumeAnswer, ByteString> toFrame;
   private @Nullable BlockStep blocks;
 
   QueryTask(
@@ -31,12 +31,12 @@ final class QueryTask extends VolumeTask {
       ZoneKeys zone,
       int shards,
       TaskPages pages,
-      Function<VolumeAnswer, ByteString> framer) {
+      Function<VolumeAnswer, ByteString> toFrame) {
     super(pages);
     this.zone = zone;
     this.volume = volume;
     this.shards = shards;
-    this.framer = framer;
+    this.toFrame = toFrame;
     runs = query.getRunsList();
     map = query.getMap();
     Refusal.forbidUnless(
@@ -73,6 +73,6 @@ final class QueryTask extends VolumeTask {
   }
 
   private VolumeStep.Builder reply(VolumeAnswer.Builder answer) {
-    return VolumeStep.newBuilder().setReply(framer.apply(answer.build()));
+    return VolumeStep.newBuilder().setReply(toFrame.apply(answer.build()));
   }
 }

@@ -28,11 +28,11 @@ final class TaskPages {
   private final PageCache cache;
   private final MemoryBudget memory;
 
-  /** Held here, or a busy cache could drop them faster than the host brings them. */
+  /** The task holds its pages, or a busy cache could evict them before all have arrived. */
   private final Map<ByteString, Page> held = new HashMap<>();
 
   private final Map<ByteString, Child> missing = new LinkedHashMap<>();
-  private final Deque<Segment> made = new ArrayDeque<>();
+  private final Deque<Segment> newPages = new ArrayDeque<>();
   private long heldBytes;
 
   TaskPages(RecipeCodec codec, PageCache cache, MemoryBudget memory) {
@@ -41,7 +41,7 @@ final class TaskPages {
     this.memory = memory;
   }
 
-  /** If it is not at hand, it is noted for the host to bring. */
+  /** Returns the page, or else notes it as missing for the host to bring. */
   Optional<Page> find(Child child) {
     Optional<Page> page =
         Optional.ofNullable(held.get(child.getHash()))
@@ -56,7 +56,7 @@ final class TaskPages {
     return missing.values().stream().map(Child::getPage).toList();
   }
 
-  /** After a failure the host may have them repaired, and bring them again. */
+  /** Takes the missing pages. After a failure the host may have them repaired and try again. */
   void supply(List<ByteString> bodies) {
     Refusal.require(bodies.size() == missing.size(), "the task needs one body for each page");
     Iterator<ByteString> body = bodies.iterator();
@@ -66,37 +66,37 @@ final class TaskPages {
     missing.clear();
   }
 
-  /** Seals a page that takes the place of another, or of none. */
+  /** Encrypts a page that replaces {@code old}, which may be an empty entry. */
   Child replace(Child old, Page page, long writtenBytes) {
-    Segment sealed = codec.encryptPage(page);
-    take(sealed.getSerializedSize());
-    made.add(sealed);
-    Child child = codec.childOf(sealed, writtenBytes);
+    Segment encrypted = codec.encryptPage(page);
+    take(encrypted.getSerializedSize());
+    newPages.add(encrypted);
+    Child child = codec.childOf(encrypted, writtenBytes);
     cache.remove(old.getHash());
-    // A copy, so that it keeps no part of the pages before it alive.
+    // The cache gets a copy, so that it keeps no part of the older pages in memory.
     cache.put(
         child.getHash(),
         page.hasChildren() ? Format.PAGE.parse(page.toByteString(), Page.parser()) : page);
     return child;
   }
 
-  /** The next of the new pages, each once. */
-  List<PageToStore> takeMade(int maxBytes) {
+  /** Removes and returns the next of the new pages. */
+  List<PageToStore> takeNewPages(int maxBytes) {
     List<PageToStore> pages = new ArrayList<>();
-    for (int bytes = 0; bytes < maxBytes && !made.isEmpty(); ) {
-      bytes += made.element().getSerializedSize();
-      pages.add(TreeBuilder.toStore(made.remove()));
+    for (int bytes = 0; bytes < maxBytes && !newPages.isEmpty(); ) {
+      bytes += newPages.element().getSerializedSize();
+      pages.add(TreeBuilder.toStore(newPages.remove()));
     }
     return pages;
   }
 
-  boolean hasMade() {
-    return !made.isEmpty();
+  boolean hasNewPages() {
+    return !newPages.isEmpty();
   }
 
   void close() {
     held.clear();
-    made.clear();
+    newPages.clear();
     memory.giveBack(heldBytes);
     heldBytes = 0;
   }

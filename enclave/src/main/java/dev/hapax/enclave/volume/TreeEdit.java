@@ -16,7 +16,7 @@ import java.util.stream.IntStream;
 
 /** Copy on write: makes new pages along the paths to the changed blocks, and shares all others. */
 final class TreeEdit {
-  /** The row is that of its first block among those that were written. */
+  /** {@code row} is the position of the change's first block among the written blocks. */
   private record Change(long first, long end, boolean zeros, int row) {}
 
   private interface EntryVisitor {
@@ -27,7 +27,7 @@ final class TreeEdit {
   private final Extents written;
   private final TaskPages pages;
 
-  /** The runs are in order and apart. */
+  /** The runs must be in order, and must not overlap. */
   TreeEdit(List<Run> runs, Extents written, TaskPages pages) {
     this.written = written;
     this.pages = pages;
@@ -120,7 +120,7 @@ final class TreeEdit {
     return Page.newBuilder().setExtents(Extent.toColumns(List.of(blocks))).build();
   }
 
-  /** Of a page at this level, each entry that some of the changes touch. */
+  /** Visits each entry of a page at this level that one of the changes touches. */
   private static void forEachEntry(
       int level, long first, List<Change> within, EntryVisitor visitor) {
     long span = BlockTree.blocksPerEntry(level);

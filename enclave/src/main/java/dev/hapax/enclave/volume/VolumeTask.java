@@ -14,7 +14,7 @@ abstract class VolumeTask {
     this.pages = pages;
   }
 
-  /** The bodies are those that the last step needed. */
+  /** Takes the bodies that the last step asked for, and returns the next step. */
   abstract VolumeStep.Builder next(List<ByteString> bodies);
 
   final synchronized VolumeStep.Builder advance(List<ByteString> bodies) {

@@ -5,6 +5,7 @@ import dev.hapax.enclave.call.Dispatcher;
 import dev.hapax.enclave.call.Handles;
 import dev.hapax.enclave.call.MemoryBudget;
 import dev.hapax.enclave.client.ClientSession;
+import dev.hapax.enclave.client.ClientSession.RequestId;
 import dev.hapax.enclave.client.ClientSessions;
 import dev.hapax.enclave.keys.TenantKeys;
 import dev.hapax.enclave.recipe.RecipeCodec;
@@ -63,18 +64,18 @@ public final class VolumeTasks {
     VolumeTask task;
     if (request.hasUpload()) {
       Uploads.StoredBlocks write = uploads.blocksOf(request.getUpload());
-      task = edit(request, tenant, client.nextEdit(frame, write.ticket()), write);
+      task = edit(request, tenant, client.nextEdit(frame, write.requestId()), write);
     } else {
       var codec = new RecipeCodec(tenant, Mode.VOLUME);
-      var ticket = new Object();
+      var requestId = new RequestId();
       task =
           new QueryTask(
-              client.beginQuery(base.getName(), frame, ticket),
+              client.beginQuery(base.getName(), frame, requestId),
               OpenVolume.of(codec, base),
               tenant.zone(),
               shards,
               new TaskPages(codec, cache, memory),
-              answer -> client.answer(answer, ticket));
+              answer -> client.answer(answer, requestId));
     }
     return VolumeStep.newBuilder().setTask(tasks.add(task)).build();
   }
@@ -94,7 +95,7 @@ public final class VolumeTasks {
     // A page whose children share one secret compresses better.
     RecipeCodec codec =
         keepsKey && base.isPresent()
-            ? new RecipeCodec(tenant, Mode.VOLUME, old.pageSecret())
+            ? new RecipeCodec(tenant, Mode.VOLUME, old.pageSecret(), ByteString.EMPTY)
             : new RecipeCodec(tenant, Mode.VOLUME);
     return new EditTask(
         asked, write, old, codec, new TaskPages(codec, cache, memory), request.getNowMillis());

@@ -38,7 +38,7 @@ final class UpkeepScript {
       epochs(host);
       keys(host.enclaves);
     } finally {
-      // A mutant may have opened a survey that takes all the memory.
+      // A mutant may have opened a mark set that takes all the memory.
       host.shards.forEach(MemoryShard::close);
     }
   }

@@ -11,13 +11,13 @@ import dev.hapax.protocol.keys.Recovery;
 import dev.hapax.protocol.keys.Role;
 import java.util.function.Supplier;
 
-/** Fetches the public documents that an enclave shows with its evidence, since it does no I/O. */
+/** Fetches the public documents that go with an enclave's evidence. An enclave does no I/O. */
 public final class DocumentSource implements Supplier<AttestationDocuments> {
   private final Description enclave;
   private final BlobStore blobs;
   private final Supplier<CollateralCache> collateral;
 
-  /** The cache is asked for only by an enclave in SGX. */
+  /** The collateral cache is used only if the enclave runs in SGX. */
   public DocumentSource(
       EnclaveClient enclave, BlobStore blobs, Supplier<CollateralCache> collateral) {
     this.enclave = enclave.description();

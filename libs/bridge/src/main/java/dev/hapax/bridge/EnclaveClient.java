@@ -16,7 +16,7 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 
-/** The host's typed view of its enclave. It times every call, which times every stage. */
+/** The host's typed view of its enclave. It times every call, and so every stage of the work. */
 public final class EnclaveClient {
   private final Enclave enclave;
   private final MeterRegistry metrics;

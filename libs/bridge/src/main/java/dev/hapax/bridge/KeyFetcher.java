@@ -16,9 +16,7 @@ import java.util.OptionalLong;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Supplier;
 
-/**
- * Carries keys, unreadable to it, from keymgr to this host's enclave whenever a call lacks them.
- */
+/** Relays encrypted keys from keymgr to this host's enclave whenever a call lacks them. */
 public final class KeyFetcher {
   private final EnclaveClient enclave;
   private final KeymgrClient keymgr;
@@ -26,7 +24,7 @@ public final class KeyFetcher {
   private final ByteString credential;
   private final Supplier<AttestationDocuments> documents;
 
-  /** Frames open only in order, so one fetch runs at a time. */
+  /** Frames decrypt only in order, so one fetch runs at a time. */
   private final ReentrantLock fetching = new ReentrantLock();
 
   private OptionalLong session = OptionalLong.empty();
@@ -49,12 +47,12 @@ public final class KeyFetcher {
     return documents.get();
   }
 
-  /** For a keymgr enclave that lacks the root key. */
+  /** Fetches the root key for a keymgr enclave that lacks it. */
   public SealedRoot fetchRoot() {
     return fetch(KeymgrRequest.Release.newBuilder()).getRoot();
   }
 
-  /** After a rotation of the zone's data key. */
+  /** Fetches a zone's keys again, after a rotation of its data key. */
   public void refreshZone(ByteString zoneId) {
     refresh(KeymgrRequest.Release.newBuilder().setZoneId(zoneId));
   }
@@ -104,7 +102,7 @@ public final class KeyFetcher {
     try {
       fetch(owner);
     } catch (Refusal refusal) {
-      // Whatever keymgr said of us is no verdict on the client who is waiting.
+      // Keymgr's refusal is about this node, so the waiting client must not take it as its own.
       Reason reason = refusal.reason() == Reason.DAMAGED ? Reason.DAMAGED : Reason.UNAVAILABLE;
       throw new Refusal(reason, "keys could not be fetched: " + refusal.getMessage(), refusal);
     } finally {
@@ -117,7 +115,7 @@ public final class KeyFetcher {
       try {
         return release(owner.setSession(session.getAsLong()));
       } catch (Refusal stale) {
-        // Either enclave has restarted, or a frame was lost. A new session mends that.
+        // Either enclave has restarted, or a frame was lost. A new session repairs that.
         session = OptionalLong.empty();
       }
     }

@@ -16,11 +16,11 @@ import dev.hapax.protocol.keymgr.OwnerRequest;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
 
-/** Requests to keymgr's host, over any transport of bytes. */
+/** Sends requests to keymgr's host, over any transport of bytes. */
 public final class KeymgrClient {
   private final UnaryOperator<byte[]> transport;
 
-  /** It never changes. */
+  /** The id is cached, since it never changes. */
   private volatile Optional<ByteString> clusterId = Optional.empty();
 
   public KeymgrClient(UnaryOperator<byte[]> transport) {
@@ -37,17 +37,17 @@ public final class KeymgrClient {
     return ask(KeymgrRequest.newBuilder().setCreateTenant(zoneId)).getId();
   }
 
-  /** Adds a data key, and returns its generation. */
+  /** Adds a data key, and returns its version. */
   public int rotateZone(ByteString zoneId) {
     return ask(KeymgrRequest.newBuilder().setRotateZone(zoneId)).getKeyVersion();
   }
 
-  /** The generation of the zone's latest data key. */
+  /** Returns the version of the zone's latest data key. */
   public int dataKeyOf(ByteString zoneId) {
     return ask(KeymgrRequest.newBuilder().setDescribeZone(zoneId)).getKeyVersion();
   }
 
-  /** Whatever is still under one of them is lost. */
+  /** Destroys the data keys below a version. Whatever is still under one of them is lost. */
   public void retireDataKeys(ByteString zoneId, int below) {
     ask(
         KeymgrRequest.newBuilder()
@@ -55,7 +55,7 @@ public final class KeymgrClient {
                 KeymgrRequest.RetireDataKeys.newBuilder().setZoneId(zoneId).setBelow(below)));
   }
 
-  /** Adds a page secret, and returns its generation. */
+  /** Adds a page secret, and returns its version. */
   public int rotateTenant(ByteString tenantId) {
     return ask(KeymgrRequest.newBuilder().setRotateTenant(tenantId)).getKeyVersion();
   }
@@ -65,7 +65,7 @@ public final class KeymgrClient {
     ask(KeymgrRequest.newBuilder().setRemoveTenant(tenantId));
   }
 
-  /** Empty if the tenant has been removed. */
+  /** Returns the id of the tenant's zone, or nothing if the tenant has been removed. */
   public Optional<ByteString> zoneOf(ByteString tenantId) {
     KeymgrReply tenant = ask(KeymgrRequest.newBuilder().setDescribeTenant(tenantId));
     return tenant.getRemoved() ? Optional.empty() : Optional.of(tenant.getId());
@@ -84,7 +84,7 @@ public final class KeymgrClient {
     return ask(KeymgrRequest.newBuilder().setOwner(request)).getOwner();
   }
 
-  /** Empty until the cluster has been initialised. */
+  /** Returns nothing until the cluster has been initialised. */
   public Optional<ByteString> clusterId() {
     if (clusterId.isEmpty()) {
       OwnerReply status =

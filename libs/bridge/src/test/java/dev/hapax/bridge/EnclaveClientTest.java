@@ -4,21 +4,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.hapax.protocol.Call;
 import dev.hapax.protocol.Calls;
 import dev.hapax.protocol.Format;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.calls.Description;
-import dev.hapax.protocol.calls.Handle;
 import dev.hapax.protocol.calls.None;
 import dev.hapax.protocol.keys.Role;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import org.junit.jupiter.api.Test;
 
 class EnclaveClientTest {
-  private static final Call<Handle, None> CLOSE =
-      new Call<>(2, "close", Handle.parser(), None.parser());
-
   private final SimpleMeterRegistry metrics = new SimpleMeterRegistry();
   private byte[] reply =
       Format.ENCLAVE_RESULT.encode(Description.newBuilder().setRole(Role.DEDUP).build());
@@ -40,9 +35,9 @@ class EnclaveClientTest {
   @Test
   void closingAHandleIgnoresOnlyThatTheEnclaveHasDied() {
     reply = Refusal.unavailable("it stopped").encode();
-    assertThatCode(() -> client.close(CLOSE, 1)).doesNotThrowAnyException();
+    assertThatCode(() -> client.close(1)).doesNotThrowAnyException();
 
     reply = Refusal.invalid("no such handle").encode();
-    assertThatThrownBy(() -> client.close(CLOSE, 1)).hasMessage("no such handle");
+    assertThatThrownBy(() -> client.close(1)).hasMessage("no such handle");
   }
 }

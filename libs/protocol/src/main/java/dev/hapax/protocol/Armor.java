@@ -32,8 +32,8 @@ public final class Armor {
   }
 
   /**
-   * Takes a file's bytes, in UTF-8 or, as some Windows tools save them, UTF-16. Returns the content
-   * with its kind and version.
+   * Decodes a file in UTF-8 or, as some Windows tools save it, UTF-16. Returns the content with its
+   * kind and version.
    */
   public static ByteString decode(byte[] file, Format format, Format... others) {
     boolean wide = file.length >= 2 && (file[0] & 0xfe) == 0xfe && (file[1] & 0xfe) == 0xfe;

@@ -5,20 +5,18 @@ import java.nio.ByteBuffer;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Catches the array that a byte string lends when it is written. Protobuf has no other way to it.
- */
+/** Captures the array that a byte string passes on when written. Protobuf has no getter for it. */
 final class ArrayView extends ByteOutput {
-  private @Nullable ByteBuffer lent;
+  private @Nullable ByteBuffer array;
 
-  /** Empty unless all the bytes came in one array. */
+  /** Returns nothing unless all the bytes came in one array. */
   Optional<ByteBuffer> ofLength(int length) {
-    return Optional.ofNullable(lent).filter(it -> it.remaining() == length);
+    return Optional.ofNullable(array).filter(it -> it.remaining() == length);
   }
 
   @Override
   public void writeLazy(byte[] value, int offset, int length) {
-    lent = ByteBuffer.wrap(value, offset, length);
+    array = ByteBuffer.wrap(value, offset, length);
   }
 
   @Override

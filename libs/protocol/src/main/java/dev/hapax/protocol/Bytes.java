@@ -24,12 +24,12 @@ public final class Bytes {
     return UnsafeByteOperations.unsafeWrap(bytes);
   }
 
-  /** A copy that does not keep alive the larger buffer that a parsed field points into. */
+  /** Returns a copy, so that the larger buffer that a parsed field points into can be freed. */
   public static ByteString detach(ByteString bytes) {
     return wrap(bytes.toByteArray());
   }
 
-  /** The array under the bytes, to read from, or a copy if they lie in several. */
+  /** Returns the array under the bytes for reading, or a copy if they lie in several arrays. */
   public static ByteBuffer viewOf(ByteString bytes) {
     var view = new ArrayView();
     try {
@@ -46,7 +46,7 @@ public final class Bytes {
     return wrap(bytes);
   }
 
-  /** For choices that nobody may foresee. */
+  /** Returns a cryptographically secure generator. */
   public static RandomGenerator randomness() {
     return RANDOM;
   }
@@ -55,7 +55,7 @@ public final class Bytes {
     return random(Limits.ID_BYTES);
   }
 
-  /** Big-endian, so that byte order is number order. */
+  /** Encodes big-endian, so that byte order is number order. */
   public static ByteString of(long value) {
     return wrap(ByteBuffer.allocate(Long.BYTES).putLong(value).array());
   }
@@ -64,7 +64,7 @@ public final class Bytes {
     return wrap(ByteBuffer.allocate(Integer.BYTES).putInt(value).array());
   }
 
-  /** The first key after this one in byte order. */
+  /** Returns the first key after this one in byte order. */
   public static ByteString successor(ByteString key) {
     return key.concat(wrap(new byte[1]));
   }
@@ -96,14 +96,14 @@ public final class Bytes {
     return MessageDigest.isEqual(one.toByteArray(), other.toByteArray());
   }
 
-  /** Changes the target, which is no longer than the source. */
+  /** Changes the target, which must be no longer than the source. */
   public static void xorInto(byte[] target, byte[] source) {
     for (int i = 0; i < target.length; i++) {
       target[i] ^= source[i];
     }
   }
 
-  /** Into pieces of one length, which share the bytes. */
+  /** Splits into pieces of one length, without a copy. */
   public static List<ByteString> split(ByteString joined, int each) {
     Refusal.require(joined.size() % each == 0, "a list of hashes or keys is cut short");
     List<ByteString> pieces = new ArrayList<>(joined.size() / each);
@@ -113,7 +113,7 @@ public final class Bytes {
     return pieces;
   }
 
-  /** Into one array. */
+  /** Copies the pieces into one array. */
   public static ByteString join(List<ByteString> pieces) {
     ByteBuffer joined = ByteBuffer.allocate(pieces.stream().mapToInt(ByteString::size).sum());
     pieces.forEach(piece -> piece.copyTo(joined));

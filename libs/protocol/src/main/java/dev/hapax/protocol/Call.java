@@ -3,7 +3,7 @@ package dev.hapax.protocol;
 import com.google.protobuf.MessageLite;
 import com.google.protobuf.Parser;
 
-/** One enclave call. On the wire: the call header, the number, then the argument. */
+/** One enclave call. A request is the format header, the call's number and the argument. */
 public record Call<A extends MessageLite, R extends MessageLite>(
     int number, String name, Parser<A> argument, Parser<R> result) {
 
@@ -11,7 +11,7 @@ public record Call<A extends MessageLite, R extends MessageLite>(
     return Format.ENCLAVE_CALL.encode(value, (byte) number);
   }
 
-  /** Saves an array, if the spare one is a request of the same length. */
+  /** Reuses {@code spare} if it has the request's length. */
   public byte[] encode(A value, byte[] spare) {
     return Format.ENCLAVE_CALL.encodeInto(spare, value, (byte) number);
   }
@@ -21,7 +21,7 @@ public record Call<A extends MessageLite, R extends MessageLite>(
     return send(enclave, encode(value));
   }
 
-  /** As {@link #invoke}, for a request that is encoded already. */
+  /** Does the same as {@link #invoke} for a request that is encoded already. */
   public R send(Enclave enclave, byte[] request) {
     return Format.ENCLAVE_RESULT.decodeReply(enclave.call(request), result);
   }

@@ -90,7 +90,7 @@ public final class Calls {
   public static final Call<None, Description> DESCRIBE =
       new Call<>(1, "describe", None.parser(), Description.parser());
 
-  // Every role of a cluster gets its keys from keymgr. A keymgr replica gets the root key so.
+  // Every role of a cluster fetches its keys from keymgr, and so does a keymgr replica.
 
   public static final Call<StartSession, Frame> START_SESSION =
       new Call<>(20, "start-session", StartSession.parser(), Frame.parser());
@@ -105,7 +105,7 @@ public final class Calls {
   public static final Call<Handle, None> CLOSE =
       new Call<>(37, "close", Handle.parser(), None.parser());
 
-  // Keymgr: the root key. Calls 1, 11 and 14 to 16 never change, since an upgrade makes them of the
+  // Keymgr: the root key. Calls 1, 11 and 14 to 16 never change, since an upgrade sends them to the
   // previous build.
 
   public static final Call<CreateRoot, CreatedRoot> CREATE_ROOT =

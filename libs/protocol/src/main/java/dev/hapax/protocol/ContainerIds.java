@@ -3,9 +3,9 @@ package dev.hapax.protocol;
 import com.google.protobuf.ByteString;
 
 /**
- * A container's id: its shard, five bytes of the generation that its writer had seen, and ten
- * random bytes. With the generation in the name, one number in a shard's state condemns every
- * container below it that the shard has not registered.
+ * A container's id has its shard, five bytes of the generation that its writer had seen, and ten
+ * random bytes. Because the id has the generation, a shard needs only one number, its floor, to
+ * condemn every unregistered container of an older generation.
  */
 public final class ContainerIds {
   private static final int GENERATION_BYTES = 5;

@@ -5,10 +5,7 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/**
- * An object's version as an ETag: random, and unlike an MD5, so that no client checks content by
- * it.
- */
+/** An object's version as an ETag. It is random, and unlike an MD5 so that no client checks it. */
 public final class ETags {
   private static final Pattern FORM = Pattern.compile("\"?v([0-9a-f]{32})\"?");
 
@@ -18,7 +15,7 @@ public final class ETags {
     return "\"v" + Bytes.hex(version) + "\"";
   }
 
-  /** Empty for a tag that is not ours. The quotes may be left out. */
+  /** Returns nothing for an ETag that this store did not make. The quotes may be left out. */
   public static Optional<ByteString> parse(String etag) {
     Matcher tag = FORM.matcher(etag);
     return tag.matches() ? Optional.of(ByteString.fromHex(tag.group(1))) : Optional.empty();

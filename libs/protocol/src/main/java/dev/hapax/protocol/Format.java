@@ -167,14 +167,14 @@ public enum Format {
     return new byte[] {kind, version};
   }
 
-  /** Which generation of its key a box claims, unchecked; 0 if it is too short to claim one. */
+  /** Returns the key version that a box claims, unchecked, or 0 if the box is too short. */
   public static int keyVersionOf(ByteString box) {
     return box.size() < HEADER_BYTES + Short.BYTES
         ? 0
         : Short.toUnsignedInt(box.substring(HEADER_BYTES).asReadOnlyByteBuffer().getShort());
   }
 
-  /** Whether the bytes claim to be of this kind, in any version. */
+  /** Returns whether the bytes claim to be of this kind, in any version. */
   public boolean isKindOf(ByteString bytes) {
     return !bytes.isEmpty() && bytes.byteAt(0) == kind;
   }
@@ -193,12 +193,12 @@ public enum Format {
     return bytes.substring(HEADER_BYTES);
   }
 
-  /** The header, then the prefix if any, then the message. */
+  /** Returns the header, then the prefix if any, then the message. */
   public byte[] encode(MessageLite message, byte... prefix) {
     return encodeInto(NO_BYTES, message, prefix);
   }
 
-  /** Writes over the array and returns it if it has the right length, and else a new one. */
+  /** Encodes into {@code spare} if that has the right length, and otherwise into a new array. */
   byte[] encodeInto(byte[] spare, MessageLite message, byte... prefix) {
     int start = HEADER_BYTES + prefix.length;
     int length = start + message.getSerializedSize();
@@ -223,7 +223,7 @@ public enum Format {
     return parse(body(bytes), parser);
   }
 
-  /** Like {@code decode}, but throws the refusal that the other side sent in place of a reply. */
+  /** Decodes a reply, or throws the refusal that the other side sent in its place. */
   public <T> T decodeReply(byte[] bytes, Parser<T> parser) {
     ByteString reply = UnsafeByteOperations.unsafeWrap(bytes);
     if (FAILURE.isKindOf(reply)) {

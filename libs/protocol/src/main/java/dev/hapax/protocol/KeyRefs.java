@@ -8,7 +8,7 @@ import dev.hapax.protocol.recipe.Recipe;
 import dev.hapax.protocol.sealed.HeldKeys;
 import java.util.List;
 
-/** Which client key a bucket's versions are under. Hosts go by public ids, and never see a key. */
+/** Tells which client key a bucket's versions are under. Hosts see only public ids, never a key. */
 public final class KeyRefs {
   public static final int SALT_BYTES = 16;
 
@@ -19,8 +19,8 @@ public final class KeyRefs {
   }
 
   /**
-   * Which of the bucket's keys a version needs. One that names none of them is from version 0.1.0,
-   * or from when the bucket had no key id, and so needs the oldest.
+   * Returns the id of the key that a version needs. A version that names none of the bucket's keys
+   * is from version 0.1.0, or from before the bucket had a key id, and needs the oldest.
    */
   public static ByteString idOf(Bucket bucket, ByteString named) {
     List<KeyRef> older = bucket.getOlderKeysList();
@@ -32,7 +32,7 @@ public final class KeyRefs {
         : older.getLast().getId();
   }
 
-  /** Either id may be empty, as in a bucket that was made without one. Then nothing is checked. */
+  /** Checks nothing if either id is empty, as in a bucket that was made without one. */
   public static void requireCurrent(Bucket bucket, ByteString id) {
     if (!id.isEmpty() && !bucket.getKeyId().isEmpty() && !id.equals(bucket.getKeyId())) {
       throw new Refusal(
@@ -40,7 +40,7 @@ public final class KeyRefs {
     }
   }
 
-  /** Comes before the enclave, which cannot tell a wrong key from a damaged recipe. */
+  /** The host checks this, since the enclave cannot tell a wrong key from a damaged recipe. */
   public static void requireOpens(HeldKeys held, Bucket bucket, Recipe recipe) {
     requireCurrent(bucket, held.getCurrentId());
     ByteString id =

@@ -17,8 +17,8 @@ public final class Lane {
   public static final int SHARED_BYTES = 2 << 20;
 
   /**
-   * Holds a whole window's segments, if one shard gets them all: 65 MiB, a sixteenth more of
-   * padding, and their manifests. The bodies of the largest read step take less.
+   * This fits a whole window's segments for one shard: 65 MiB, a sixteenth more of padding, and
+   * their manifests. The bodies of the largest read step take less.
    */
   public static final int MAX_MESSAGE_BYTES = 72 << 20;
 
@@ -60,7 +60,7 @@ public final class Lane {
     return length;
   }
 
-  /** Copies the message out before anything looks at it: the other side can still write there. */
+  /** Copies the message before anything reads it, since the other side can still write there. */
   public byte[] receive(int length) throws IOException {
     byte[] message = new byte[length];
     if (length <= INLINE_BYTES) {

@@ -5,28 +5,28 @@ import java.util.List;
 
 /** Sizes that hosts and enclaves must agree on. */
 public final class Limits {
-  /** Of a zone, tenant, segment, container, request or object version. */
+  /** The length of the id of a zone, tenant, segment, container, request or object version. */
   public static final int ID_BYTES = 16;
 
   public static final int SLOTS = 256;
 
-  /** Stands where a key's id would, before the subject of an OIDC token. */
+  /** An OIDC token's subject follows this prefix, in place of a key's id. */
   public static final String OIDC_PREFIX = "oidc:";
 
-  /** Stands where a key's id would, when the operator asks. */
+  /** This takes the place of a key's id when the operator asks. */
   public static final String OPERATOR = "operator";
 
   public static final String BUCKET_NAME = "[a-z0-9][a-z0-9._-]{0,62}";
   public static final String BUCKET_NAME_RULE =
       "a bucket name has 1 to 63 of a-z, 0-9, '.', '_' and '-', and starts with a letter or digit";
 
-  /** The keys of a bucket's backups. Replacing one needs the right to delete, and none expires. */
+  /** Backups' keys have this prefix. Replacing one needs the right to delete; none expires. */
   public static final String BACKUP_PREFIX = ".hapax-backup/";
 
   public static final int MAX_KEY_BYTES = 1024;
   public static final int MAX_METADATA_BYTES = 8 * 1024;
 
-  /** What S3 keeps with an object besides its content type and metadata. */
+  /** The headers that S3 keeps with an object, besides its content type and metadata. */
   public static final List<String> STORED_HEADERS =
       List.of(
           "cache-control",
@@ -38,13 +38,13 @@ public final class Limits {
   public static final int MAX_LIST_ENTRIES = 1000;
   public static final long MAX_OBJECT_BYTES = 64L << 40;
 
-  /** Up to here an object lives in its catalog record. */
+  /** An object of up to this size lies in its catalog record. */
   public static final int TINY_BYTES = 4 * 1024;
 
-  /** Up to here an upload is written whether known or not, so that its time tells nothing. */
+  /** An upload of up to this size is written even if known, so that its time tells nothing. */
   public static final int SMALL_BYTES = 256 * 1024;
 
-  /** Of every block but the last of a sealed upload. */
+  /** The size of every block of a sealed upload but the last. */
   public static final int SEALED_BLOCK_BYTES = 256 * 1024;
 
   /** A host can end a sealed upload's window only at a multiple of this. */
@@ -52,68 +52,68 @@ public final class Limits {
 
   public static final int MAX_CLIENT_SESSIONS = 4096;
 
-  /** Of a bucket. Rotations leave one behind for as long as locked versions are under it. */
+  /** The limit on a bucket's older keys. A key stays while locked versions are under it. */
   public static final int MAX_OLDER_KEYS = 64;
 
   public static final int MAX_SHARES = 16;
 
   public static final int MAX_FEED_BYTES = 1 << 20;
 
-  /** Of an upload's first windows. See {@link #windowBytesFrom}. */
+  /** The size of an upload's first windows. See {@link #windowBytesFrom}. */
   public static final int WINDOW_BYTES = 32 << 20;
 
-  /** Closed but not yet released, for one upload. */
+  /** The limit on one upload's windows that are closed but not yet released. */
   public static final int MAX_OPEN_WINDOWS = 6;
 
-  /** Of a stored segment or page. */
+  /** The limit on the body of a stored segment or page. */
   public static final int MAX_BODY_BYTES = 512 * 1024;
 
   /** Restores, repairs and sweeps take hundreds of segments' manifests at a time. */
   public static final int MAX_SEGMENT_CHUNKS = 128;
 
-  /** Of all the uploads in one enclave. */
+  /** The memory for all the uploads in one enclave. */
   public static final long MAX_UPLOAD_MEMORY = 384L << 20;
 
   public static final int MAX_STEP_BYTES = 8 << 20;
   public static final int MAX_STEP_SEGMENTS = 128;
 
-  /** Planned but not yet assembled, for one read. */
+  /** The limit on one read's steps that are planned but not yet assembled. */
   public static final int MAX_OPEN_STEPS = 4;
 
-  /** Uploads, and apart from them reads, in one enclave. */
+  /** An enclave holds this many uploads, this many reads and this many volume tasks. */
   public static final int MAX_TRANSFERS = 1024;
 
-  /** Entries of the top-k indexes in one enclave. */
+  /** The limit on the entries of the top-k indexes in one enclave. */
   public static final int MAX_TOP_K = 2 << 20;
 
-  /** For top-k, surveys and the policies' counters in one enclave. */
+  /** The memory for top-k, mark sets and the policies' counters in one enclave. */
   public static final long DEFAULT_TABLE_BYTES = 256L << 20;
 
   public static final long MAX_TABLE_BYTES = 512L << 20;
 
-  /** Index entries that are tagged again together. A last batch may have up to twice as many. */
+  /** This many index entries are retagged together. A last batch may have up to twice as many. */
   public static final int RETAG_BATCH = 16 * 1024;
 
-  /** Of a multipart upload. */
+  /** The limit on the parts of a multipart upload. */
   public static final int MAX_PARTS = 10_000;
 
-  /** Of the root key, of a zone's data key and of a tenant's page secret. */
+  /** This limits the versions of the root key, a zone's data key and a tenant's page secret. */
   public static final int MAX_KEY_VERSIONS = 4096;
 
-  /** A survey covers the segment ids from one point to another, between 0 and this. */
+  /** A mark set covers a range of segment ids, which lies between 0 and this. */
   public static final long MARK_SET_END = 1L << 53;
 
-  /** Of one survey slot, which holds up to 64 chunks of a segment. */
+  /** The size of one slot of a mark set, which holds up to 64 chunks of a segment. */
   public static final int MARK_SET_SLOT_BYTES = 16;
 
-  /** For one rebuild of a damaged segment. */
+  /** The limit on the segments that one repair of a damaged segment takes chunks from. */
   public static final int MAX_DONORS = 32;
 
   private Limits() {}
 
   /**
-   * A window costs four Kafka transactions, whatever its size, so those of a long upload are
-   * larger. A short one gains more from having several windows to work on at once.
+   * A window costs four Kafka transactions whatever its size, so a long upload has larger windows.
+   * A short upload gains more from having several windows to work on at once.
    */
   public static int windowBytesFrom(long position) {
     return position < 4L * WINDOW_BYTES ? WINDOW_BYTES : 2 * WINDOW_BYTES;

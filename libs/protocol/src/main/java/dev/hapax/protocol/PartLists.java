@@ -8,7 +8,7 @@ import java.util.List;
 public final class PartLists {
   private PartLists() {}
 
-  /** The digest of a list that has no parts yet. */
+  /** Returns the digest of a list that has no parts yet. */
   public static ByteString empty() {
     return ByteString.EMPTY;
   }

@@ -5,11 +5,11 @@ import dev.hapax.protocol.failure.Reason;
 import dev.hapax.protocol.recipe.Recipe;
 import java.util.Optional;
 
-/** What {@link Conditions} mean, in the order of RFC 9110, section 13.2.2. */
+/** Evaluates {@link Conditions} in the order of RFC 9110, section 13.2.2. */
 public final class Preconditions {
   private Preconditions() {}
 
-  /** For a write. */
+  /** Checks all conditions of a write. */
   public static void requireAll(Conditions conditions, Optional<Recipe> current) {
     requireUnchanged(conditions, current);
     if (conditions.hasNoneMatch() && isAmong(conditions.getNoneMatch(), current)) {
@@ -17,7 +17,7 @@ public final class Preconditions {
     }
   }
 
-  /** If-Match, or else If-Unmodified-Since. */
+  /** Checks If-Match, or else If-Unmodified-Since. */
   public static void requireUnchanged(Conditions conditions, Optional<Recipe> current) {
     if (conditions.hasMatch()) {
       if (!isAmong(conditions.getMatch(), current)) {

@@ -18,10 +18,10 @@ public final class Privacies {
   public static final double MAX_BLOWUP = 10;
   public static final int MAX_DUMMY_PERCENT = 400;
 
-  /** Of a sketch's width and a table's entries. */
+  /** The limit on a sketch's width and on a table's entries. */
   public static final int MAX_COUNTERS_PER_SHARD = 1 << 21;
 
-  /** What a zone's counters and decoys then take on one shard, at most. */
+  /** The most memory that a zone's counters and dummy tags take on one shard. */
   public static final long MAX_COUNTER_BYTES = 54L << 20;
 
   private Privacies() {}

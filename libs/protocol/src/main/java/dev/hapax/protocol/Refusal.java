@@ -21,7 +21,7 @@ public final class Refusal extends RuntimeException {
     this.reason = reason;
   }
 
-  /** Any other exception is a fault, whose message is not for the caller. */
+  /** Returns the refusal. Any other exception is a fault, whose message the caller must not see. */
   public static Refusal from(RuntimeException failure) {
     return failure instanceof Refusal refusal
         ? refusal
@@ -62,29 +62,27 @@ public final class Refusal extends RuntimeException {
     return reason;
   }
 
-  /** For a catch block that can deal with one reason only. */
+  /** Rethrows this refusal unless it has the one reason that a catch block handles. */
   public void rethrowUnless(Reason handled) {
     if (reason != handled) {
       throw this;
     }
   }
 
-  /** For a catch block that goes on past damage. */
+  /** Rethrows this refusal unless {@link #isDamage} holds. */
   public void rethrowUnlessDamage() {
     if (!isDamage()) {
       throw this;
     }
   }
 
-  /** Whether the operator should hear of it. The other refusals are the client's business. */
+  /** Returns whether the operator should hear of it. Other refusals concern only the client. */
   public boolean isFault() {
     return Set.of(Reason.INTERNAL, Reason.DAMAGED, Reason.UNKNOWN_VERSION, Reason.UNAVAILABLE)
         .contains(reason);
   }
 
-  /**
-   * For the read of something that should be there: whether it is missing or not as it was written.
-   */
+  /** Returns whether something that should be stored is missing, or is not as it was written. */
   public boolean isDamage() {
     return reason == Reason.DAMAGED
         || reason == Reason.NOT_FOUND
@@ -96,7 +94,7 @@ public final class Refusal extends RuntimeException {
     return String.valueOf(super.getMessage());
   }
 
-  /** The bytes to send in place of a reply. Decoding them as any format throws this again. */
+  /** Returns the bytes to send in place of a reply. {@link Format#decodeReply} throws them. */
   public byte[] encode() {
     return Format.FAILURE.encode(
         Failure.newBuilder().setReason(reason).setMessage(getMessage()).build());

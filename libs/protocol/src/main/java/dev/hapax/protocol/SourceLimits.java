@@ -2,37 +2,37 @@ package dev.hapax.protocol;
 
 import dev.hapax.protocol.keys.SourceTerms;
 
-/** What clients and enclaves must agree on for client-encrypted buckets. */
+/** The limits that clients and enclaves must agree on for client-encrypted buckets. */
 public final class SourceLimits {
-  /** Some 1 GiB a second of a source tree, and a guesser's whole speed. */
+  /** This allows about 1 GiB a second of a source tree, and is also the rate of a guesser. */
   public static final int DEFAULT_KEYS_PER_SECOND = 100_000;
 
   public static final int MAX_KEYS_PER_SECOND = 100_000_000;
   public static final int MAX_BATCH_KEYS = 2048;
 
-  /** Four short hashes of 32 bits. */
+  /** A chunk's hash is four short hashes of 32 bits. */
   public static final int HASH_BYTES = 16;
 
   public static final int ID_BYTES = 32;
 
   public static final int MIN_CHUNK_BYTES = 256;
 
-  /** Of a ciphertext: the largest chunk, padded, with its header and tag. */
+  /** The limit on a ciphertext: the largest chunk, padded, with its header and tag. */
   public static final int MAX_CHUNK_BYTES = 72 * 1024;
 
   public static final int MAX_CLAIM_CHUNKS = MAX_BATCH_KEYS;
   public static final int MAX_CLAIM_STRIPS = 1024;
   public static final int MAX_CLAIM_BYTES = 6 << 20;
 
-  /** Of a claim's message, and of one that supplies chunks. */
+  /** The limit on a message that holds a claim or supplies chunks. */
   public static final int MAX_FRAME_BYTES = 250 * 1024;
 
-  /** Claimed and not yet safe, for one upload. */
+  /** The limit on one upload's claims that are not durable yet. */
   public static final int MAX_OPEN_CLAIMS = Limits.MAX_OPEN_WINDOWS - 1;
 
   public static final int MAX_STRIP_CHUNKS = 64;
 
-  /** Of its length, and of its chunks together. */
+  /** This limits a strip's length, and the total length of its chunks. */
   public static final int MAX_STRIP_BYTES = 1 << 20;
 
   private SourceLimits() {}

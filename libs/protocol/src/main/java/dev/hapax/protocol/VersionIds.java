@@ -9,7 +9,7 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** How a version is named: its place among its key's versions, and the random id that it has. */
+/** Names a version by its place among its key's versions and by its random id. */
 public final class VersionIds {
   public static final String NULL = "null";
 
@@ -17,7 +17,7 @@ public final class VersionIds {
 
   private VersionIds() {}
 
-  /** Also for a null version, whose name would pass to the next one. */
+  /** Names even a null version exactly, since the name "null" would pass to its successor. */
   public static VersionId of(ByteString version, VersionState versionState) {
     return VersionId.newBuilder()
         .setSequence(versionState.getSequence())

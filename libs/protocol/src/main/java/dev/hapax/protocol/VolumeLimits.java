@@ -4,17 +4,17 @@ import com.google.protobuf.ByteString;
 import dev.hapax.protocol.failure.Reason;
 import dev.hapax.protocol.recipe.Recipe;
 
-/** What clients, hosts and enclaves must agree on for volumes. */
+/** The limits that clients, hosts and enclaves must agree on for volumes. */
 public final class VolumeLimits {
-  /** A volume is kept like an object, in a bucket whose name no bucket can have. */
+  /** A volume is kept like an object, in a bucket whose name no real bucket can have. */
   public static final String BUCKET = "+volumes";
 
   public static final int BLOCK_BYTES = 4096;
 
-  /** Of one write, which is applied whole or not at all. */
+  /** The limit on one write, which is applied whole or not at all. */
   public static final int MAX_WRITE_BYTES = 16 << 20;
 
-  /** Of a write or a read. */
+  /** The limit on the runs of one write or read. */
   public static final int MAX_RUNS = 4096;
 
   public static final int MAX_READ_BLOCKS = 1024;
@@ -39,7 +39,7 @@ public final class VolumeLimits {
     return new Refusal(Reason.NOT_FOUND, "there is no volume " + name);
   }
 
-  /** An empty one passes. */
+  /** Refuses a writer that has been replaced. An empty writer always passes. */
   public static void requireWriter(Recipe volume, ByteString writer) {
     if (!writer.isEmpty() && !writer.equals(volume.getVolume().getWriter())) {
       throw new Refusal(Reason.CONFLICT, "another writer has taken the volume over");

@@ -25,7 +25,7 @@ final class ChunkKeyRelay {
   private final WrappedKeys keys;
   private final ByteString ingestCredential;
 
-  /** One at a time, and none waits: masks that come late are of no use. */
+  /** One preparation runs at a time and none waits, since late masks are of no use. */
   private final Semaphore preparing = new Semaphore(0);
 
   ChunkKeyRelay(

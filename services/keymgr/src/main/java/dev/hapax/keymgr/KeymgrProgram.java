@@ -32,9 +32,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-/**
- * Keymgr as a program of its own. A replica that lacks the root key keeps asking its peers for it.
- */
+/** Keymgr as a program. A replica that lacks the root key keeps asking its peers for it. */
 @Command(name = "hapax keymgr", description = "Runs a replica of a cluster's key manager.")
 public final class KeymgrProgram extends Program {
   private static final Logger LOG = LoggerFactory.getLogger(KeymgrProgram.class);
@@ -102,13 +100,12 @@ public final class KeymgrProgram extends Program {
     serve(port, keymgr::handle);
     Gauge.builder("hapax.keymgr.has.root", () -> state == KeyState.READY ? 1 : 0).register(metrics);
     state = patiently("the blob store", keymgr::state);
-    parts.repeat(Duration.ofSeconds(1), () -> keepUp(keymgr, peers));
-    // A locked replica is not ready, so that a rolling update stops before the last that has the
-    // key.
+    parts.repeat(Duration.ofSeconds(1), () -> fetchRootIfLocked(keymgr, peers));
+    // A locked replica is not ready, so a rolling update stops before the last one with the key.
     readyWhen(() -> blobs.isUp() && state != KeyState.LOCKED);
   }
 
-  private void keepUp(KeymgrService keymgr, Peers peers) {
+  private void fetchRootIfLocked(KeymgrService keymgr, Peers peers) {
     try {
       state = keymgr.state();
       String why = "no peer has it";
@@ -151,7 +148,7 @@ public final class KeymgrProgram extends Program {
     lastWarning = warning;
   }
 
-  /** Without SGX, a file beside the sealed key stands in for the CPU's. */
+  /** Without SGX, a file beside the sealed root key stands in for the CPU's sealing key. */
   private ByteString sealingKey(Enclaves.Choice choice) throws IOException {
     if (choice.mode() == EnclaveMode.GRAMINE_SGX) {
       return ByteString.EMPTY;

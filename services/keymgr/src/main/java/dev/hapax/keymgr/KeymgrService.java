@@ -52,9 +52,7 @@ public final class KeymgrService {
     chunkKeys = new ChunkKeyRelay(enclave, documents, root, keys, ingestCredential);
   }
 
-  /**
-   * From now on, the masks for a client's next batch of chunk keys are computed while it is away.
-   */
+  /** Turns on computing the masks for a client's next batch of chunk keys ahead of time. */
   public void precomputeMasks() {
     chunkKeys.precomputeMasks();
   }
@@ -72,13 +70,13 @@ public final class KeymgrService {
     root.join(peer);
   }
 
-  /** The handler for this service's RPC server. */
+  /** Handles one request to this service's RPC server. */
   public byte[] handle(byte[] bytes) {
     KeymgrRequest request = Format.KEYMGR_REQUEST.decode(bytes, KeymgrRequest.parser());
     KeymgrReply.Builder reply = KeymgrReply.newBuilder();
     switch (request.getRequestCase()) {
       case ACCEPT_SESSION -> {
-        // An enclave without its root would accept the session all the same, as if for a share.
+        // This refuses without a root, since the enclave would accept the session as for a share.
         var _ = root.revision();
         root.reload();
         reply.setFrame(enclave.call(Calls.ACCEPT_SESSION, greeting(request.getAcceptSession())));
@@ -117,7 +115,7 @@ public final class KeymgrService {
     return reply.setState(root.state()).build();
   }
 
-  /** Enclaves and clients check it again. Checking here tells the owner of a wrong key now. */
+  /** Enclaves and clients check the approval again. This check reports a wrong key at once. */
   private void approve(Approval approval) {
     root.charter().requireNotWithdrawn(approval.getMeasurement());
     Refusal.forbidUnless(

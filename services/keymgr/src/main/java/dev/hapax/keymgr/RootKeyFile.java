@@ -36,7 +36,7 @@ final class RootKeyFile {
     return blobs.exists(BlobNames.CLUSTER);
   }
 
-  /** Whether a root key has been made or rotated since this record. */
+  /** Returns whether a root key has been made or rotated since this record. */
   boolean isPast(Optional<Recovery> known) {
     return known.isEmpty()
         ? clusterExists()
@@ -44,7 +44,7 @@ final class RootKeyFile {
             > known.get().getRevision();
   }
 
-  /** Empty only for a store that holds nothing at all: with data and no record, it refuses. */
+  /** Returns nothing only for an empty store. It refuses a store with data but no record. */
   Optional<Recovery> recovery() {
     if (clusterExists()) {
       return Optional.of(Format.RECOVERY.decode(blobs.read(BlobNames.CLUSTER), Recovery.parser()));
@@ -64,10 +64,7 @@ final class RootKeyFile {
     return Optional.empty();
   }
 
-  /**
-   * A new cluster's root, or a rotated one. Of two replicas that start from the same record, one is
-   * refused.
-   */
+  /** Stores a new or rotated root. If two replicas start from the same record, one is refused. */
   void write(CreatedRoot root, Optional<Recovery> before) throws IOException {
     Optional<ByteString> stored = before.map(_ -> blobs.read(BlobNames.CLUSTER));
     if (!stored.map(it -> Format.RECOVERY.decode(it, Recovery.parser())).equals(before)) {
@@ -89,7 +86,7 @@ final class RootKeyFile {
     return SealedRoot.newBuilder().setBox(Bytes.wrap(Files.readAllBytes(file))).build();
   }
 
-  /** Keeps the last one: it may be another build's, or another cluster's put here by mistake. */
+  /** Keeps the previous file, which may be another build's, or another cluster's by mistake. */
   void replace(SealedRoot sealed) throws IOException {
     if (Files.exists(file)) {
       DurableFiles.write(
@@ -116,9 +113,9 @@ final class RootKeyFile {
   }
 
   /**
-   * Holds a new key until the blob store has its record, so a crash between them is mendable. The
-   * name keeps the key of an init or rotation that never finished from being taken for a later
-   * one's.
+   * Returns the file that holds a new key until the blob store has its record, so that a crash
+   * between the two is repairable. The name keeps an unfinished attempt's key apart from later
+   * ones.
    */
   private Path pendingFor(Recovery cluster) {
     return file.resolveSibling(

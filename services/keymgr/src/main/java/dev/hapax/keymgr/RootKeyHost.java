@@ -66,7 +66,7 @@ final class RootKeyHost {
   }
 
   /**
-   * Looks again each time: another replica, or a write that failed late, may have made a newer one.
+   * Checks the blob store each time, since another replica or a late write may have replaced it.
    */
   synchronized Optional<Recovery> recovery() {
     if (file.isPast(recovery)) {
@@ -79,7 +79,7 @@ final class RootKeyHost {
     return recovery;
   }
 
-  /** Of the root key that the blob store's record names now. It rises with each rotation. */
+  /** Returns the root key's revision in the blob store's record. It rises with each rotation. */
   synchronized long revision() {
     return recovery().orElseThrow(this::notReady).getRevision();
   }
@@ -88,13 +88,13 @@ final class RootKeyHost {
     return ClusterCharter.of(recovery.orElseThrow(this::notReady));
   }
 
-  /** Loads the root again if the enclave has restarted. Needs no attestation for that. */
+  /** Loads the root again if the enclave has restarted, which needs no attestation. */
   <A extends MessageLite, R extends MessageLite> R callWithRoot(Call<A, R> call, A argument) {
     var _ = sealedRoot();
     try {
       return enclave.call(call, argument);
     } catch (Refusal refusal) {
-      // Only a wrapped key that was changed names a root key that was never made.
+      // Only a wrapped key that was tampered with names a root key that was never made.
       if (refusal.reason() == Reason.NEWER_KEY) {
         throw Refusal.damaged(refusal.getMessage());
       }
@@ -108,10 +108,7 @@ final class RootKeyHost {
     enclave.call(Calls.LOAD_ROOT, sealedRoot());
   }
 
-  /**
-   * Adds a root key, or drops all but the last. Either way the shares are new. Returns the new
-   * revision.
-   */
+  /** Adds a root key or drops all but the last, makes new shares, and returns the new revision. */
   synchronized long rotate(long from, RotateRoot request) throws IOException {
     if (recovery.orElseThrow(this::notReady).getRevision() != from) {
       throw BlobStore.changedMeanwhile(BlobNames.CLUSTER);
@@ -138,7 +135,7 @@ final class RootKeyHost {
     return root.getEvidence();
   }
 
-  /** Returns how many more shares it takes. */
+  /** Returns how many more shares are needed. */
   synchronized int submitShare(Frame frame) throws IOException {
     requireLocked();
     SubmitShare share =
@@ -149,24 +146,24 @@ final class RootKeyHost {
             .build();
     SharesNeeded needed = enclave.call(Calls.SUBMIT_SHARE, share);
     if (needed.hasRoot()) {
-      keep(needed.getRoot());
+      store(needed.getRoot());
     }
     return needed.getCount();
   }
 
-  /** It holds no lock while it waits for the peer, which may be this replica or be asking it. */
+  /** Holds no lock while it waits for the peer, which may be this replica or may be asking it. */
   void join(KeymgrClient peer) throws IOException {
     requireLocked();
     ByteString clusterId = charter().id();
-    keepIfCurrent(
+    storeIfCurrent(
         new KeyFetcher(enclave, peer, () -> clusterId, ingestCredential, documents).fetchRoot());
   }
 
-  private synchronized void keepIfCurrent(SealedRoot received) throws IOException {
+  private synchronized void storeIfCurrent(SealedRoot received) throws IOException {
     if (enclave.call(Calls.LOAD_ROOT, received).getRevision() != revision()) {
       throw Refusal.unavailable("the root key was rotated while it was on its way");
     }
-    keep(received);
+    store(received);
   }
 
   synchronized void requireLocked() {
@@ -218,7 +215,7 @@ final class RootKeyHost {
     }
   }
 
-  private void keep(SealedRoot fresh) throws IOException {
+  private void store(SealedRoot fresh) throws IOException {
     file.replace(fresh);
     if (hasOutdatedFile) {
       file.dropOthers();

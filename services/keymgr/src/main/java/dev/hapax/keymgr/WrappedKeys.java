@@ -23,8 +23,8 @@ import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The zones' and tenants' keys in the blob store. No key is released before it is durable. A change
- * is made only to the blob as it was read, so replicas cannot undo each other's, or put a key back
+ * The zones' and tenants' keys in the blob store. No key is released before it is durable. Each
+ * change is a compare-and-swap, so replicas cannot undo each other's changes, or put a key back
  * under a root key that is being retired.
  */
 final class WrappedKeys {
@@ -34,7 +34,7 @@ final class WrappedKeys {
   private final RootKeyHost root;
   private final ReentrantLock lock = new ReentrantLock(true);
 
-  /** The name of the last key that the running rotation has rewrapped; null if none runs. */
+  /** The name of the last key that the running rotation has rewrapped, or null if none runs. */
   private @Nullable String rewrappedTo;
 
   /** The root key's revision that the running rotation made. */
@@ -60,7 +60,7 @@ final class WrappedKeys {
     }
   }
 
-  /** It adds a root key. The next rotation rewraps all keys, and drops the older ones. */
+  /** Adds a root key. The next rotation rewraps all keys, and drops the older root keys. */
   void amend(RotateRoot request) throws IOException {
     Refusal.require(request.getAmendmentsCount() > 0, "the request has no amendment");
     lock.lock();
@@ -112,7 +112,9 @@ final class WrappedKeys {
         yield reply;
       }
       case ROTATE_ROOT ->
-          request.getRotateRoot() ? startRotation(revision, reply) : goOnRotating(revision, reply);
+          request.getRotateRoot()
+              ? startRotation(revision, reply)
+              : continueRotation(revision, reply);
       case ACCEPT_SESSION, ADMIT_SESSION, OWNER, SERVE_KEYS, REQUEST_NOT_SET ->
           throw new Refusal(Reason.NOT_IMPLEMENTED, "unknown keymgr request");
     };
@@ -126,8 +128,8 @@ final class WrappedKeys {
     return reply;
   }
 
-  /** The old root keys go only once every key has been rewrapped. Until then both open. */
-  private KeymgrReply.Builder goOnRotating(long revision, KeymgrReply.Builder reply)
+  /** The old root keys go only once every key has been rewrapped. Until then, old and new work. */
+  private KeymgrReply.Builder continueRotation(long revision, KeymgrReply.Builder reply)
       throws IOException {
     if (rewrappedTo == null || revision != rotatedTo) {
       throw Refusal.unavailable("keymgr has restarted, or finished another rotation; rotate again");
@@ -192,7 +194,7 @@ final class WrappedKeys {
     return key;
   }
 
-  /** Another replica's rotation may have listed the keys before this one was there. */
+  /** Fails if the root has changed, since that rotation's listing may have missed this key. */
   private ByteString create(long revision, WrappedKey key) {
     blobs.replace(nameOf(key), Optional.empty(), encode(key));
     if (root.revision() != revision) {

@@ -9,7 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 
-/** How to start an enclave process. */
+/** The command that starts an enclave process. */
 public record EnclaveCommand(List<String> arguments, Path folder) {
   /** The Gramine manifest has the same flags, with fixed thread counts. */
   private static final List<String> JVM_FLAGS =
@@ -25,7 +25,7 @@ public record EnclaveCommand(List<String> arguments, Path folder) {
           "--enable-native-access=ALL-UNNAMED",
           "--sun-misc-unsafe-memory-access=allow");
 
-  /** The enclave jar on the JVM that runs the host. */
+  /** Runs the enclave jar on the JVM that runs the host. */
   public static EnclaveCommand plainJvm(Path jar) {
     List<String> arguments = new ArrayList<>();
     arguments.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());

@@ -33,7 +33,7 @@ final class EnclaveProcess implements AutoCloseable {
   /** Loading and measuring an SGX enclave can take minutes. */
   private static final Duration START_TIMEOUT = Duration.ofMinutes(10);
 
-  /** No call does I/O or more than a moment's work, so one that takes this long never ends. */
+  /** No call does I/O or more than a moment's work, so a call that takes this long is stuck. */
   private static final Duration CALL_TIMEOUT = Duration.ofSeconds(60);
 
   private final Process process;
@@ -71,7 +71,7 @@ final class EnclaveProcess implements AutoCloseable {
       lane.send(request);
       return lane.receive();
     } catch (IOException e) {
-      // The lane is out of step for good. Closing all makes those who wait for one fail at once.
+      // The lane is out of step for good. Closing all lanes makes the waiting calls fail at once.
       close();
       throw e;
     } finally {
@@ -105,7 +105,7 @@ final class EnclaveProcess implements AutoCloseable {
           socket.close();
         }
       } catch (SocketTimeoutException notYet) {
-        // Look at the process again.
+        // The loop checks again whether the process is alive.
       }
     }
     return List.copyOf(lanes.values());
@@ -137,7 +137,7 @@ final class EnclaveProcess implements AutoCloseable {
 
   @Override
   public void close() {
-    // Through the handle: Process.destroy would close the output before its last lines are read.
+    // Process.destroy would close the output before its last lines are read, so the handle is used.
     process.toHandle().destroyForcibly();
     for (Socket socket : sockets) {
       try {

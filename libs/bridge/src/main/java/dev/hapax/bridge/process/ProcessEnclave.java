@@ -20,12 +20,12 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * An enclave in a child process, started again whenever it dies. A call in flight then fails as
- * unavailable. The new enclave has no keys and no handles, and its callers get those again.
+ * An enclave in a child process, which is restarted whenever it dies. A call in flight then fails
+ * as unavailable. The new enclave has no keys and no handles, so its callers get those again.
  */
 public final class ProcessEnclave implements Enclave, AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(ProcessEnclave.class);
-  private static final Duration RESTART_PATIENCE = Duration.ofSeconds(30);
+  private static final Duration RESTART_TIMEOUT = Duration.ofSeconds(30);
   private static final Duration RETRY_PAUSE = Duration.ofSeconds(2);
 
   private final EnclaveCommand command;
@@ -35,7 +35,7 @@ public final class ProcessEnclave implements Enclave, AutoCloseable {
   private volatile CompletableFuture<EnclaveProcess> current = new CompletableFuture<>();
   private volatile boolean closed;
 
-  /** Returns at once, so that several can start side by side. */
+  /** Returns at once, so that several enclaves can start in parallel. */
   public ProcessEnclave(EnclaveCommand command, Launch launch) {
     Refusal.require(
         System.getProperty("os.name", "").equals("Linux"),
@@ -68,7 +68,7 @@ public final class ProcessEnclave implements Enclave, AutoCloseable {
       return new Refusal(Reason.TOO_LARGE, "the call is too large for the enclave").encode();
     }
     try {
-      return current.get(RESTART_PATIENCE.toMillis(), TimeUnit.MILLISECONDS).call(request);
+      return current.get(RESTART_TIMEOUT.toMillis(), TimeUnit.MILLISECONDS).call(request);
     } catch (IOException | TimeoutException e) {
       return Refusal.unavailable("the " + role + " enclave stopped and is starting again").encode();
     } catch (ExecutionException e) {

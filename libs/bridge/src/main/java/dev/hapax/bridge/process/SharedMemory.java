@@ -18,7 +18,7 @@ final class SharedMemory implements AutoCloseable {
   private static final int PROTECT_READ_WRITE = 3;
   private static final int MAP_SHARED = 1;
 
-  /** As on 64-bit Linux. */
+  /** The signatures are those of 64-bit Linux. */
   @SuppressWarnings("IdentifierName")
   interface Libc extends Library {
     int open(String path, int flags, int mode) throws LastErrorException;
@@ -51,7 +51,7 @@ final class SharedMemory implements AutoCloseable {
     } catch (LastErrorException e) {
       throw Refusal.unavailable("cannot make shared memory in /dev/shm: " + e.getMessage());
     }
-    // Reserved now: touching a page that a full /dev/shm cannot supply would kill the process.
+    // The space is reserved now, since touching a page of a full /dev/shm would kill the process.
     Pointer mapped =
         libc.posix_fallocate(descriptor, 0, size) == 0
             ? libc.mmap(null, size, PROTECT_READ_WRITE, MAP_SHARED, descriptor, 0)
@@ -62,7 +62,7 @@ final class SharedMemory implements AutoCloseable {
       throw Refusal.unavailable("/dev/shm has no room for " + (size >> 20) + " MiB");
     }
     bytes = mapped.getByteBuffer(0, size);
-    // Unmapped only when no lane can touch it any more.
+    // The memory is unmapped only when no lane can touch it any more.
     Libc unmapper = libc;
     CLEANER.register(bytes, () -> unmapper.munmap(mapped, size));
   }
@@ -79,7 +79,7 @@ final class SharedMemory implements AutoCloseable {
     return "/dev/shm/" + name;
   }
 
-  /** Once both sides have mapped it. The memory then goes with them, however they end. */
+  /** Removes the name once both sides have mapped it. The memory goes when both have ended. */
   @Override
   public void close() {
     libc.unlink(path());

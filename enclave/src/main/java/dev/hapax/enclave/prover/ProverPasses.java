@@ -17,12 +17,12 @@ import dev.hapax.protocol.encrypted.Claim;
 import dev.hapax.protocol.encrypted.ProverKey;
 import dev.hapax.protocol.encrypted.ProverPass;
 
-/** Ingest's side of proofs of ownership: attests a prover once, and then knows it by its pass. */
-public final class Passes {
+/** Ingest's side of proofs of ownership. It attests a prover once, and issues it a pass. */
+public final class ProverPasses {
   private final Platform platform;
   private final ClientSessions clients;
 
-  public Passes(Platform platform, ClientSessions clients) {
+  public ProverPasses(Platform platform, ClientSessions clients) {
     this.platform = platform;
     this.clients = clients;
   }
@@ -38,7 +38,7 @@ public final class Passes {
         });
   }
 
-  /** Whether the claim has a proof. One that does not hold is refused. */
+  /** Returns whether the claim has a proof, and refuses a proof that is not valid. */
   public boolean proves(ClientSession client, Claim claim) {
     if (claim.getProof().isEmpty()) {
       return false;
@@ -73,7 +73,7 @@ public final class Passes {
         .build();
   }
 
-  /** It covers this build, so the provers of one that had a flaw end with it. */
+  /** The tag covers this build, so the passes of a flawed build end with that build. */
   private ByteString tagOf(TenantKeys tenant, ByteString publicKey) {
     Refusal.forbidUnless(
         tenant.zone().source().getCrossTenantClaims(),

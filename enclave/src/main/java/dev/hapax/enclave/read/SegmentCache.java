@@ -10,13 +10,13 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The segments that one read has opened but not used up. A shard's segment spans more of the stream
- * than a step does, so without this it would be decompressed once for each.
+ * The segments that one read has decrypted but not used up. A shard's segment spans more of the
+ * stream than a step does, so without this cache each step would decompress it again.
  *
- * <p>It is not shared between reads: a quick answer would tell a tenant what another has just read.
+ * <p>Reads share no cache, since a quick answer would tell a tenant what another has just read.
  */
-final class OpenedSegments {
-  /** A segment of chunks and one of tar headers for each of 64 shards. */
+final class SegmentCache {
+  /** This holds a segment of chunks and one of tar headers for each of 64 shards. */
   private static final long MAX_BYTES = 32L << 20;
 
   private static final class Opened {
@@ -35,18 +35,18 @@ final class OpenedSegments {
 
   private final ZoneKeys zone;
   private final MemoryBudget memory;
-  private final LinkedHashMap<HeldSegment, Opened> byLastUse = new LinkedHashMap<>();
+  private final LinkedHashMap<ShardSegment, Opened> byLastUse = new LinkedHashMap<>();
   private long heldBytes;
   private boolean closed;
 
-  /** When the budget is used up, reads go on without. */
-  OpenedSegments(ZoneKeys zone, MemoryBudget memory) {
+  /** When the budget is used up, reads go on without caching. */
+  SegmentCache(ZoneKeys zone, MemoryBudget memory) {
     this.zone = zone;
     this.memory = memory;
   }
 
-  /** The chunks by ordinal, for a step that takes so many bytes of them. */
-  List<ByteBuffer> open(HeldSegment segment, ByteString body, int taken) {
+  /** Returns the chunks by ordinal, for a step that uses {@code taken} bytes of them. */
+  List<ByteBuffer> open(ShardSegment segment, ByteString body, int taken) {
     List<ByteBuffer> known = take(segment, taken);
     if (known != null) {
       return known;
@@ -57,8 +57,8 @@ final class OpenedSegments {
     return opened.chunks;
   }
 
-  /** After a failed check: the host may have the segment repaired, and bring it again. */
-  synchronized void forget(HeldSegment segment) {
+  /** Drops a segment. After a failed check, the host may have it repaired and bring it again. */
+  synchronized void forget(ShardSegment segment) {
     Opened gone = byLastUse.remove(segment);
     if (gone != null) {
       heldBytes -= gone.heldBytes;
@@ -71,7 +71,7 @@ final class OpenedSegments {
     List.copyOf(byLastUse.keySet()).forEach(this::forget);
   }
 
-  private synchronized @Nullable List<ByteBuffer> take(HeldSegment segment, int taken) {
+  private synchronized @Nullable List<ByteBuffer> take(ShardSegment segment, int taken) {
     Opened opened = byLastUse.get(segment);
     if (opened == null) {
       return null;
@@ -85,7 +85,7 @@ final class OpenedSegments {
     return opened.chunks;
   }
 
-  private synchronized void keep(HeldSegment segment, Opened opened) {
+  private synchronized void keep(ShardSegment segment, Opened opened) {
     if (closed || opened.unreadBytes <= 0 || byLastUse.containsKey(segment)) {
       return;
     }

@@ -7,7 +7,7 @@ import dev.hapax.enclave.keys.ZoneKeys;
 import dev.hapax.enclave.privacy.PrivacyPolicy;
 import dev.hapax.enclave.privacy.Senders;
 import dev.hapax.enclave.segment.Address;
-import dev.hapax.enclave.segment.Contents;
+import dev.hapax.enclave.segment.SegmentContents;
 import dev.hapax.enclave.segment.ShardMessages;
 import dev.hapax.protocol.calls.BeginLookup;
 import dev.hapax.protocol.calls.LookupResult;
@@ -22,40 +22,42 @@ import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
-/** The index gets the chunks that these segments yield, and loses those that they no longer do. */
-final class Written implements Subject {
-  private final ShardMessages exchange;
-  private final boolean again;
+/** A look-up that indexes the chunks of stored segments, and unindexes their lost chunks. */
+final class WrittenSegments implements LookupInput {
+  private final ShardMessages messages;
+  private final boolean registeredBefore;
   private final boolean takesFixedTime;
-  private final List<Contents> segments = new ArrayList<>();
+  private final List<SegmentContents> segments = new ArrayList<>();
   private final List<ByteString> retiredIds = new ArrayList<>();
 
-  /** Their manifests must say which copies they hold, or damage could not find their entries. */
-  private final List<Contents> givenCopies = new ArrayList<>();
+  /** These need manifests that name their copies, or a repair could not find their entries. */
+  private final List<SegmentContents> givenCopies = new ArrayList<>();
 
   private final Map<Copy, List<Copy>> donors = new HashMap<>();
 
-  Written(
+  WrittenSegments(
       ZoneKeys zone,
-      ShardMessages exchange,
+      ShardMessages messages,
       BeginLookup.Written request,
       Predicate<ByteString> isOwn) {
-    this.exchange = exchange;
-    again = request.getAgain();
-    takesFixedTime = !again && (zone.privacy().getAlwaysWrite() || !Senders.trustEachOther(zone));
+    this.messages = messages;
+    registeredBefore = request.getAgain();
+    takesFixedTime =
+        !registeredBefore && (zone.privacy().getAlwaysWrite() || !Senders.trustEachOther(zone));
     if (request.getInherited() && PrivacyPolicy.of(zone.privacy(), 1).hasShortEpochs()) {
-      // Indexing them would link their epochs to the new shard's first.
+      // Indexing these segments would link their epochs to the new shard's first epoch.
       return;
     }
     for (DirectoryEntry entry : request.getEntriesList()) {
-      Contents contents = Contents.decrypt(exchange, entry.getSegmentId(), entry.getManifest());
-      if (again) {
-        // From before a split, it may also hold chunks that are now another shard's.
+      SegmentContents contents =
+          SegmentContents.decrypt(messages, entry.getSegmentId(), entry.getManifest());
+      if (registeredBefore) {
+        // A segment from before a split may also hold chunks that are now another shard's.
         contents =
             contents.with(
                 contents.chunks().stream().filter(it -> isOwn.test(it.fingerprint())).toList());
       }
-      // A restore may come upon garbage under a retired key. No upload may be pointed at that.
+      // A restore may find garbage under a retired key, and no upload may be pointed at it.
       if (zone.isRetired(entry.getDataKey())) {
         retiredIds.add(entry.getSegmentId());
       } else {
@@ -71,7 +73,7 @@ final class Written implements Subject {
 
   @Override
   public Stream<ByteString> fingerprints() {
-    return entries().map(Contents.Entry::fingerprint);
+    return entries().map(SegmentContents.Entry::fingerprint);
   }
 
   @Override
@@ -88,99 +90,97 @@ final class Written implements Subject {
   }
 
   @Override
-  public void ask(IndexLookup lookup, Tally tally) {
-    lost().forEach(chunk -> lookup.distrustTopK(chunk.fingerprint()));
+  public void addTo(IndexLookup lookup, BatchCounter counter) {
+    lost().forEach(chunk -> lookup.evictFromTopK(chunk.fingerprint()));
     for (int i = 0; i < segments.size(); i++) {
-      boolean counts = isUncounted(segments.get(i), tally.countedIn());
+      boolean counts = isUncounted(segments.get(i), counter.countedIn());
       if (counts) {
-        segments.set(i, count(segments.get(i), tally));
+        segments.set(i, count(segments.get(i), counter));
       }
       long sender = senderOf(segments.get(i));
       segments.get(i).chunks().forEach(chunk -> lookup.want(Copy.of(chunk), sender, counts));
     }
-    lost().forEach(chunk -> donors.computeIfAbsent(Copy.of(chunk), tally::donorsFor));
+    lost().forEach(chunk -> donors.computeIfAbsent(Copy.of(chunk), counter::donorsFor));
     donors
         .values()
         .forEach(copies -> copies.forEach(copy -> lookup.want(copy, Senders.NONE, false)));
   }
 
   @Override
-  public void answer(IndexLookup lookup, long generation, LookupResult.Builder result) {
-    lost().forEach(chunk -> lookup.disown(Copy.of(chunk), chunk.address()));
-    for (Contents segment : segments) {
+  public void complete(IndexLookup lookup, long generation, LookupResult.Builder result) {
+    lost().forEach(chunk -> lookup.removeLost(Copy.of(chunk), chunk.address()));
+    for (SegmentContents segment : segments) {
       List<Address> addresses =
           segment.chunks().stream()
               .filter(chunk -> !chunk.lost())
-              .map(chunk -> lookup.claim(Copy.of(chunk), senderOf(segment), chunk.address()))
+              .map(chunk -> lookup.putIfAbsent(Copy.of(chunk), senderOf(segment), chunk.address()))
               .toList();
       // An upload takes a receipt's addresses by position, so it must have one for every chunk.
-      if (!again && segment.isWhole()) {
-        result.addReceipts(exchange.encryptReceipt(segment.segmentId(), generation, addresses));
+      if (!registeredBefore && segment.isWhole()) {
+        result.addReceipts(messages.encryptReceipt(segment.segmentId(), generation, addresses));
         surplusOf(segment, lookup).ifPresent(result::addSurplus);
       }
     }
     segments.stream()
-        .filter(Contents::isDamaged)
+        .filter(SegmentContents::isDamaged)
         .forEach(segment -> result.addSegmentRepairs(repair(lookup, segment)));
     result.addAllRetiredIds(retiredIds);
-    for (Contents segment : givenCopies) {
+    for (SegmentContents segment : givenCopies) {
       result
           .addManifestsBuilder()
           .setSegmentId(segment.segmentId())
-          .setManifest(segment.encrypt(exchange));
+          .setManifest(segment.encrypt(messages));
     }
     if (takesFixedTime) {
       result.setIdleWrites(Math.max(0, chunks() - lookup.changes()));
     }
   }
 
-  /**
-   * A manifest names only the first sender. If that alone came back, it would learn that it was.
-   */
-  private long senderOf(Contents segment) {
-    return again ? Senders.NONE : segment.sender();
+  /** A manifest names only the first sender. If it alone kept its right, it would learn that. */
+  private long senderOf(SegmentContents segment) {
+    return registeredBefore ? Senders.NONE : segment.sender();
   }
 
   /**
-   * No receipt has named the chunks that the index had elsewhere, so nothing can need them. What is
-   * left of a sealed segment is compressed chunk by chunk, which pays only if half of it goes.
+   * Drops the chunks that the index had elsewhere. No receipt names them, so nothing needs them.
+   * The rest of a sealed segment is compressed chunk by chunk, which pays only if half of it goes.
    */
-  private Optional<SegmentVerdict> surplusOf(Contents segment, IndexLookup lookup) {
+  private Optional<SegmentVerdict> surplusOf(SegmentContents segment, IndexLookup lookup) {
     return segment
-        .judge(exchange, chunk -> !lookup.addressOf(Copy.of(chunk)).equals(chunk.address()))
+        .verdict(messages, chunk -> !lookup.addressOf(Copy.of(chunk)).equals(chunk.address()))
         .filter(it -> !segment.sealed() || it.getDropped() >= it.getKept());
   }
 
-  /** A copy that was given in an earlier epoch is no copy of this one. */
-  private boolean isUncounted(Contents segment, long countedIn) {
-    return !again && (!segment.offered() || segment.countedIn() != countedIn);
+  /** A copy number from an earlier epoch means nothing in this one. */
+  private boolean isUncounted(SegmentContents segment, long countedIn) {
+    return !registeredBefore && (!segment.offered() || segment.countedIn() != countedIn);
   }
 
-  private Contents count(Contents segment, Tally tally) {
-    Contents counted =
+  private SegmentContents count(SegmentContents segment, BatchCounter counter) {
+    SegmentContents counted =
         segment.counted(
-            tally.countedIn(),
+            counter.countedIn(),
             segment.chunks().stream()
-                .map(chunk -> chunk.withCopy(tally.count(chunk.fingerprint()).number()))
+                .map(chunk -> chunk.withCopy(counter.count(chunk.fingerprint()).number()))
                 .toList());
-    if (tally.countedIn() != 0) {
+    if (counter.countedIn() != 0) {
       givenCopies.add(counted);
     }
     return counted;
   }
 
-  private Stream<Contents.Entry> entries() {
+  private Stream<SegmentContents.Entry> entries() {
     return segments.stream().flatMap(it -> it.chunks().stream());
   }
 
-  private Stream<Contents.Entry> lost() {
-    return entries().filter(Contents.Entry::lost);
+  private Stream<SegmentContents.Entry> lost() {
+    return entries().filter(SegmentContents.Entry::lost);
   }
 
-  private SegmentRepair repair(IndexLookup lookup, Contents segment) {
+  private SegmentRepair repair(IndexLookup lookup, SegmentContents segment) {
     List<ByteString> donorIds =
         segment.chunks().stream()
-            .filter(Contents.Entry::lost)
+            .filter(SegmentContents.Entry::lost)
             .flatMap(chunk ->
                 requireNonNull(donors.get(Copy.of(chunk))).stream()
                     .map(lookup::addressOf)

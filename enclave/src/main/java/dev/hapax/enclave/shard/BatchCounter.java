@@ -6,14 +6,14 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Gives the writes of one batch their copies, and remembers them for the counters' record. */
-final class Tally {
+/** Assigns a copy to each write of one batch, and lists the writes for the counters' log. */
+final class BatchCounter {
   private final long countedIn;
   private final @Nullable ZoneTables tables;
   private final List<ByteString> writes = new ArrayList<>();
 
-  /** Without tables, every chunk has the one copy 0. */
-  Tally(long countedIn, @Nullable ZoneTables tables) {
+  /** Without tables, every chunk has only copy 0. */
+  BatchCounter(long countedIn, @Nullable ZoneTables tables) {
     this.countedIn = countedIn;
     this.tables = tables;
   }
@@ -31,7 +31,7 @@ final class Tally {
     return new Copy(fingerprint, tables == null ? 0 : tables.copyFor(fingerprint));
   }
 
-  /** The copies of a lost chunk that an upload since is likely to have stored or found. */
+  /** Returns the copies of a lost chunk that a later upload is likely to have stored or found. */
   List<Copy> donorsFor(Copy lost) {
     int newest = tables == null ? 0 : tables.newestCopy(lost.fingerprint());
     return IntStream.of(lost.number(), newest, Math.max(0, newest - 1), 0, countedIn == 0 ? 0 : 1)

@@ -9,8 +9,8 @@ import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.chunkkeys.Ticket;
 import dev.hapax.protocol.failure.Reason;
 
-/** Whom the host says that a request is from: a tenant, and the hash of one of its keys' ids. */
-record Client(ByteString tenantId, ByteString name) {
+/** The client that a request is from, by the host's word: a tenant and the hash of a key's id. */
+record Requester(ByteString tenantId, ByteString name) {
   ByteString encrypt(ChunkSecret secret, Format kind, Ticket ticket) {
     return tickets(secret).encrypt(kind, ticket.toByteArray(), tenantId, name);
   }
@@ -24,7 +24,7 @@ record Client(ByteString tenantId, ByteString name) {
     }
   }
 
-  /** All clients of a tenant share it. */
+  /** Returns the access key of this version, which all clients of the tenant share. */
   KeyRegression accessAt(ChunkSecret secret, int version) {
     return KeyRegression.at(secret.key().derive("access", tenantId), version);
   }

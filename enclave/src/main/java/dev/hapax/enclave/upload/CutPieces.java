@@ -9,30 +9,31 @@ import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 
-/** What the cutter has made of a window's bytes, before any of it is hashed. */
-final class Cuts implements Cutter.Sink {
-  /** About what a window holds for each of its pieces, besides their bytes. */
+/** The pieces that the cutter has made of a window's bytes, before they are hashed. */
+final class CutPieces implements Cutter.Sink {
+  /** This estimates a window's memory for each piece, besides its bytes. */
   private static final int PIECE_BYTES = 200;
 
   private sealed interface Piece {}
 
   private record Content(ByteBuffer bytes) implements Piece {}
 
-  private record Framed(int length) implements Piece {}
+  private record TarFraming(int length) implements Piece {}
 
   private record Zeros(int length) implements Piece {}
 
   private final List<Piece> pieces = new ArrayList<>();
-  private final List<ByteBuffer> ofFraming = new ArrayList<>();
+  private final List<ByteBuffer> framingChunkBytes = new ArrayList<>();
   private final Slabs slabs;
   private final Framing framing;
   private long size;
 
-  Cuts(FastCdc chunker, Slabs slabs) {
+  CutPieces(FastCdc chunker, Slabs slabs) {
     this.slabs = slabs;
     framing =
         new Framing(
-            chunker, (buffer, offset, length) -> ofFraming.add(slabs.keep(buffer, offset, length)));
+            chunker,
+            (buffer, offset, length) -> framingChunkBytes.add(slabs.keep(buffer, offset, length)));
   }
 
   @Override
@@ -44,10 +45,10 @@ final class Cuts implements Cutter.Sink {
   @Override
   public void framing(byte[] buffer, int offset, int length) {
     framing.add(buffer, offset, length);
-    if (!pieces.isEmpty() && pieces.getLast() instanceof Framed(int before)) {
-      pieces.set(pieces.size() - 1, new Framed(before + length));
+    if (!pieces.isEmpty() && pieces.getLast() instanceof TarFraming(int before)) {
+      pieces.set(pieces.size() - 1, new TarFraming(before + length));
     } else {
-      pieces.add(new Framed(length));
+      pieces.add(new TarFraming(length));
     }
     size += length;
   }
@@ -78,37 +79,38 @@ final class Cuts implements Cutter.Sink {
     return slabs.heldBytes() + (long) PIECE_BYTES * pieces.size();
   }
 
-  /** After the last piece. */
+  /** Call this after the last piece. */
   void close() {
     framing.flush();
   }
 
-  /** In stream order. */
-  List<Stretch> hash(Prf fingerprinter) {
+  /** Returns the extents in stream order. */
+  List<PendingExtent> hash(Prf fingerprinter) {
     Iterator<Chunk> framingChunks =
-        ofFraming.stream().map(it -> new Chunk(fingerprinter, it, true)).iterator();
+        framingChunkBytes.stream().map(it -> new Chunk(fingerprinter, it, true)).iterator();
     Chunk current = null;
     int used = 0;
-    List<Stretch> stretches = new ArrayList<>(pieces.size());
+    List<PendingExtent> extents = new ArrayList<>(pieces.size());
     for (Piece piece : pieces) {
       switch (piece) {
         case Content(ByteBuffer bytes) ->
-            stretches.add(Stretch.of(new Chunk(fingerprinter, bytes, false), 0, bytes.remaining()));
-        case Zeros(int length) -> stretches.add(Stretch.zeros(length));
-        case Framed(int length) -> {
+            extents.add(
+                PendingExtent.of(new Chunk(fingerprinter, bytes, false), 0, bytes.remaining()));
+        case Zeros(int length) -> extents.add(PendingExtent.zeros(length));
+        case TarFraming(int length) -> {
           for (int left = length; left > 0; ) {
             if (current == null || used == current.length()) {
               current = framingChunks.next();
               used = 0;
             }
             int taken = Math.min(left, current.length() - used);
-            stretches.add(Stretch.of(current, used, taken));
+            extents.add(PendingExtent.of(current, used, taken));
             used += taken;
             left -= taken;
           }
         }
       }
     }
-    return stretches;
+    return extents;
   }
 }

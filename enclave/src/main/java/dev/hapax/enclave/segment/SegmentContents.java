@@ -11,11 +11,8 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 
-/**
- * A segment's manifest, chunk by chunk. Once thinned, it leaves out the chunks that collection
- * dropped.
- */
-public record Contents(
+/** A segment's decrypted manifest. A thinned one omits the chunks that collection dropped. */
+public record SegmentContents(
     ByteString segmentId,
     List<Entry> chunks,
     boolean offered,
@@ -34,9 +31,10 @@ public record Contents(
     }
   }
 
-  public static Contents decrypt(ShardMessages exchange, ByteString segmentId, ByteString box) {
-    Manifest manifest = exchange.decryptManifest(segmentId, box);
-    // A copy, or it would keep the whole request alive.
+  public static SegmentContents decrypt(
+      ShardMessages messages, ByteString segmentId, ByteString box) {
+    Manifest manifest = messages.decryptManifest(segmentId, box);
+    // The id is copied, or it would keep the whole request in memory.
     ByteString id = Bytes.detach(segmentId);
     Set<Integer> lost = Set.copyOf(manifest.getLostList());
     List<Entry> chunks = new ArrayList<>();
@@ -50,7 +48,7 @@ public record Contents(
               new Address(Address.slotOf(fingerprint), id, ordinal),
               lost.contains(ordinal)));
     }
-    return new Contents(
+    return new SegmentContents(
         id,
         chunks,
         manifest.getOffered(),
@@ -60,8 +58,8 @@ public record Contents(
         manifest.getSender());
   }
 
-  public Contents with(List<Entry> others) {
-    return new Contents(
+  public SegmentContents with(List<Entry> others) {
+    return new SegmentContents(
         segmentId,
         others,
         offered,
@@ -71,12 +69,12 @@ public record Contents(
         sender);
   }
 
-  /** Its chunks with the copies that they got in the epoch of this mark. */
-  public Contents counted(long mark, List<Entry> withCopies) {
-    return new Contents(segmentId, withCopies, offered, sealed, thinned, mark, sender);
+  /** Returns these contents with the copies that the chunks were given in this epoch. */
+  public SegmentContents counted(long epochId, List<Entry> withCopies) {
+    return new SegmentContents(segmentId, withCopies, offered, sealed, thinned, epochId, sender);
   }
 
-  /** Whether it has every chunk that its upload put in it. */
+  /** Returns whether the segment still has every chunk that its upload put in it. */
   public boolean isWhole() {
     return !thinned && !isDamaged();
   }
@@ -85,9 +83,9 @@ public record Contents(
     return chunks.stream().anyMatch(Entry::lost);
   }
 
-  /** Empty if none of its chunks is dead. */
-  public Optional<SegmentVerdict> judge(ShardMessages exchange, Predicate<Entry> isDead) {
-    Contents kept = with(chunks.stream().filter(isDead.negate()).toList());
+  /** Says what to drop from the segment. Returns nothing if no chunk is dead. */
+  public Optional<SegmentVerdict> verdict(ShardMessages messages, Predicate<Entry> isDead) {
+    SegmentContents kept = with(chunks.stream().filter(isDead.negate()).toList());
     int dropped = chunks.size() - kept.chunks.size();
     if (dropped == 0) {
       return Optional.empty();
@@ -98,12 +96,12 @@ public record Contents(
             .setKept(kept.chunks.size())
             .setDropped(dropped)
             .setDamaged(kept.isDamaged())
-            .setManifest(kept.chunks.isEmpty() ? ByteString.EMPTY : kept.encrypt(exchange))
+            .setManifest(kept.chunks.isEmpty() ? ByteString.EMPTY : kept.encrypt(messages))
             .build());
   }
 
-  /** Without the sender, which counts only when the segment arrives. */
-  public ByteString encrypt(ShardMessages exchange) {
+  /** Leaves out the sender, which matters only when the segment arrives. */
+  public ByteString encrypt(ShardMessages messages) {
     Manifest.Builder manifest =
         Manifest.newBuilder()
             .setFingerprints(Bytes.join(chunks.stream().map(Entry::fingerprint).toList()))
@@ -120,6 +118,6 @@ public record Contents(
         manifest.addLost(chunk.address().ordinal());
       }
     }
-    return exchange.encryptManifest(segmentId, manifest.build());
+    return messages.encryptManifest(segmentId, manifest.build());
   }
 }

@@ -4,11 +4,11 @@ import java.util.LinkedHashMap;
 import java.util.Optional;
 
 /** A map that forgets its least recently used entry when it is full. */
-public final class Recent<K, V> {
+public final class LruCache<K, V> {
   private final LinkedHashMap<K, V> entries = new LinkedHashMap<>(16, 0.75f, true);
   private final int limit;
 
-  public Recent(int limit) {
+  public LruCache(int limit) {
     this.limit = limit;
   }
 
