@@ -11,6 +11,7 @@ import dev.hapax.protocol.Calls;
 import dev.hapax.protocol.Enclave;
 import dev.hapax.protocol.calls.DeriveCredential;
 import dev.hapax.protocol.calls.DerivedCredential;
+import dev.hapax.protocol.calls.None;
 import dev.hapax.protocol.calls.Notes;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -68,5 +69,25 @@ class BindingsTest {
       assertThatThrownBy(() -> Calls.DECRYPT_NOTES.invoke(ingest, other.build()))
           .hasMessageContaining("fails its check");
     }
+  }
+
+  @Test
+  void aCheckpointPartComesAloneAndIsNoTenantsNote() {
+    enclaves.releaseCheckpointKeys();
+    Notes.Builder part = Notes.newBuilder().setCheckpoint(None.getDefaultInstance());
+    part.addNotesBuilder().setContent(Bytes.of(2));
+    Notes.Note box = Calls.ENCRYPT_NOTES.invoke(ingest, part.build()).getNotes(0);
+    Notes one = part.setNotes(0, box).build();
+    assertThat(Calls.DECRYPT_NOTES.invoke(ingest, one).getNotes(0).getContent())
+        .isEqualTo(Bytes.of(2));
+
+    // Parts are compressed, so many small boxes in one call could fill the heap.
+    Notes two = one.toBuilder().addNotes(box).build();
+    assertThatThrownBy(() -> Calls.DECRYPT_NOTES.invoke(ingest, two))
+        .hasMessageContaining("too many notes");
+    Notes asNote =
+        one.toBuilder().setTenant(Notes.TenantKey.newBuilder().setTenantId(tenant)).build();
+    assertThatThrownBy(() -> Calls.DECRYPT_NOTES.invoke(ingest, asNote))
+        .hasMessageContaining("expected note");
   }
 }
