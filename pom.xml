@@ -27,6 +27,7 @@
     <module>libs/cluster</module>
     <module>libs/tls</module>
     <module>libs/posix</module>
+    <module>libs/api</module>
     <module>libs/http</module>
     <module>libs/s3</module>
     <module>enclave</module>
@@ -101,6 +102,11 @@
       <dependency>
         <groupId>dev.hapax</groupId>
         <artifactId>hapax-messaging</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.hapax</groupId>
+        <artifactId>hapax-api</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

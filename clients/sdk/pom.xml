@@ -40,6 +40,10 @@
     </dependency>
     <dependency>
       <groupId>dev.hapax</groupId>
+      <artifactId>hapax-api</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.hapax</groupId>
       <artifactId>hapax-posix</artifactId>
     </dependency>
     <dependency>

@@ -31,6 +31,10 @@
     </dependency>
     <dependency>
       <groupId>dev.hapax</groupId>
+      <artifactId>hapax-api</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.hapax</groupId>
       <artifactId>hapax-s3</artifactId>
     </dependency>
     <dependency>

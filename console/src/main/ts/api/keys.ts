@@ -1,5 +1,5 @@
 import type { Requester } from "./request";
-import type { AccessKey, KeyLimits, Secrets } from "./types";
+import type { AccessKey, IssuedKey, KeyLimits, KeyList } from "./types";
 
 /** One tenant's access keys. The tenant and the operator reach them under different paths. */
 export class KeysApi {
@@ -9,10 +9,10 @@ export class KeysApi {
   ) {}
 
   async list(): Promise<AccessKey[]> {
-    return (await this.requester.json<{ keys: AccessKey[] }>("GET", this.path)).keys;
+    return (await this.requester.json<KeyList>("GET", this.path)).keys;
   }
 
-  create(key: KeyLimits & { label: string }): Promise<Secrets> {
+  create(key: KeyLimits): Promise<IssuedKey> {
     return this.requester.json("POST", this.path, { json: key });
   }
 

@@ -2,17 +2,26 @@ import { KeysApi } from "./keys";
 import { PAGE_SIZE, pageOf } from "./paging";
 import type { Requester } from "./request";
 import type {
+  DamagePage,
   DamagedObject,
+  History,
   Job,
+  JobList,
+  NewTenant,
+  NewZone,
   Page,
   Sample,
   Secrets,
   Shard,
+  ShardList,
   Stats,
+  Switch,
   Tenant,
   TenantLimits,
+  TenantPage,
   Zone,
-  ZoneOnShard,
+  ZonePage,
+  ZoneState,
 } from "./types";
 
 export class OperatorApi {
@@ -24,12 +33,11 @@ export class OperatorApi {
 
   async history(span: string): Promise<Sample[]> {
     const query = { span };
-    return (await this.requester.json<{ samples: Sample[] }>("GET", "admin/history", { query }))
-      .samples;
+    return (await this.requester.json<History>("GET", "admin/history", { query })).samples;
   }
 
   async shards(): Promise<Shard[]> {
-    return (await this.requester.json<{ shards: Shard[] }>("GET", "admin/shards")).shards;
+    return (await this.requester.json<ShardList>("GET", "admin/shards")).shards;
   }
 
   tenants(): Promise<Page<Tenant>> {
@@ -37,7 +45,7 @@ export class OperatorApi {
       this.requester,
       "admin/tenants",
       { limit: PAGE_SIZE },
-      (it: { tenants: Tenant[] }) => it.tenants,
+      (it: TenantPage) => it.tenants,
     );
   }
 
@@ -49,11 +57,11 @@ export class OperatorApi {
     return new KeysApi(this.requester, `admin/tenants/${encodeURIComponent(tenant)}/keys`);
   }
 
-  createTenant(json: { name: string; zone: string; quotaBytes: number | null }): Promise<Secrets> {
+  createTenant(json: NewTenant): Promise<Secrets> {
     return this.requester.json("POST", "admin/tenants", { json });
   }
 
-  async changeTenant(name: string, json: Partial<TenantLimits>): Promise<void> {
+  async changeTenant(name: string, json: TenantLimits): Promise<void> {
     await this.requester.send("PATCH", `admin/tenants/${encodeURIComponent(name)}`, { json });
   }
 
@@ -62,19 +70,14 @@ export class OperatorApi {
   }
 
   zones(): Promise<Page<Zone>> {
-    return pageOf(
-      this.requester,
-      "admin/zones",
-      { limit: PAGE_SIZE },
-      (it: { zones: Zone[] }) => it.zones,
-    );
+    return pageOf(this.requester, "admin/zones", { limit: PAGE_SIZE }, (it: ZonePage) => it.zones);
   }
 
-  zone(name: string): Promise<Zone & { shards: ZoneOnShard[] }> {
+  zone(name: string): Promise<ZoneState> {
     return this.requester.json("GET", `admin/zones/${encodeURIComponent(name)}`);
   }
 
-  async createZone(json: Pick<Zone, "name" | "privacy" | "tarAware">): Promise<void> {
+  async createZone(json: NewZone): Promise<void> {
     await this.requester.send("POST", "admin/zones", { json });
   }
 
@@ -83,7 +86,7 @@ export class OperatorApi {
   }
 
   async jobs(): Promise<Job[]> {
-    return (await this.requester.json<{ jobs: Job[] }>("GET", "admin/jobs")).jobs;
+    return (await this.requester.json<JobList>("GET", "admin/jobs")).jobs;
   }
 
   async startJob(kind: "gc" | "scrub"): Promise<void> {
@@ -95,19 +98,14 @@ export class OperatorApi {
   }
 
   async isCollectionOn(): Promise<boolean> {
-    return (await this.requester.json<{ enabled: boolean }>("GET", "admin/collection")).enabled;
+    return (await this.requester.json<Switch>("GET", "admin/collection")).enabled;
   }
 
   async damagedBlobs(): Promise<string[]> {
-    return (await this.requester.json<{ blobs: string[] }>("GET", "admin/damaged")).blobs;
+    return (await this.requester.json<DamagePage>("GET", "admin/damaged")).blobs;
   }
 
   damaged(): Promise<Page<DamagedObject>> {
-    return pageOf(
-      this.requester,
-      "admin/damaged",
-      {},
-      (it: { damaged: DamagedObject[] }) => it.damaged,
-    );
+    return pageOf(this.requester, "admin/damaged", {}, (it: DamagePage) => it.damaged);
   }
 }

@@ -1,7 +1,16 @@
 import { KeysApi } from "./keys";
 import { PAGE_SIZE, pageOf } from "./paging";
 import { ApiError, type Requester } from "./request";
-import type { Bucket, Page, StoredObject, Usage, Version } from "./types";
+import type {
+  Bucket,
+  BucketList,
+  ObjectPage,
+  Page,
+  StoredObject,
+  Usage,
+  Version,
+  VersionPage,
+} from "./types";
 
 export const IF_VERSIONING = "X-Hapax-If-Versioning";
 
@@ -28,7 +37,7 @@ export class TenantApi {
   constructor(readonly requester: Requester) {}
 
   async buckets(): Promise<Bucket[]> {
-    return (await this.requester.json<{ buckets: Bucket[] }>("GET", "buckets")).buckets;
+    return (await this.requester.json<BucketList>("GET", "buckets")).buckets;
   }
 
   async bucket(name: string): Promise<Bucket> {
@@ -55,7 +64,7 @@ export class TenantApi {
       this.requester,
       `${bucketPath(bucket)}/objects`,
       { prefix, delimiter: "/", limit: PAGE_SIZE },
-      (it: { prefixes: string[]; objects: StoredObject[] }) => [...it.prefixes, ...it.objects],
+      (it: ObjectPage) => [...it.prefixes, ...it.objects],
     );
   }
 
@@ -64,7 +73,7 @@ export class TenantApi {
       this.requester,
       `${bucketPath(bucket)}/versions`,
       { prefix, delimiter: "/", limit: PAGE_SIZE },
-      (it: { prefixes: string[]; versions: Version[] }) => [...it.prefixes, ...it.versions],
+      (it: VersionPage) => [...it.prefixes, ...it.versions],
     );
   }
 

@@ -8,7 +8,7 @@ import { live } from "../ui/live";
 import { pagedTable, table } from "../ui/table";
 import { badge, button, type Fact, facts, heading, note, progress, row } from "../ui/widgets";
 
-const POLICIES = {
+const POLICIES: Record<Zone["privacy"]["policy"], string> = {
   exact: "exact: keeps every chunk once",
   epoch: "epoch: forgets what it has, every so often",
   estimated: "estimated: copies frequent chunks, by a sketch",

@@ -9,7 +9,7 @@ import { live } from "../ui/live";
 import { table } from "../ui/table";
 import { badge, button, heading, note, row } from "../ui/widgets";
 
-const ACTIONS = ["read", "write", "delete", "manage"];
+const ACTIONS = ["read", "write", "delete", "manage"] as const;
 
 export function keysPage({ tenant, identity }: Visit): Child[] {
   return keysView("Keys", tenant.keys(), identity.accessKeyId, identity.accessKeyId === null);

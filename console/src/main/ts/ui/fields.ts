@@ -46,13 +46,13 @@ export function linesField(label: string, hint: string): Field<string[]> {
   };
 }
 
-export function choiceField(label: string, choices: Record<string, string>): Field<string> {
+export function choiceField<T extends string>(label: string, choices: Record<T, string>): Field<T> {
   const select = h(
     "select",
     {},
-    ...Object.entries(choices).map(([value, text]) => h("option", { value }, text)),
+    ...Object.entries<string>(choices).map(([value, text]) => h("option", { value }, text)),
   );
-  return { element: labelled(label, select), value: () => select.value };
+  return { element: labelled(label, select), value: () => select.value as T };
 }
 
 export function checkField(label: string, checked = false): Field<boolean> {

@@ -20,8 +20,9 @@ import java.util.Map;
 final class Rehearsal {
   private static final String ANSWER =
       """
-      {"simulated":false,"prefixes":["a/"],
-       "buckets":[{"name":"b","mode":"gateway","created":"2026-01-01T00:00:00Z"}],
+      {"simulated":false,"measurement":"","prefixes":["a/"],
+       "buckets":[{"name":"b","mode":"gateway","created":"2026-01-01T00:00:00Z",
+                   "versioning":"off","objectLock":false}],
        "objects":[{"key":"k","size":1,"etag":"e","modified":"2026-01-01T00:00:00.1Z"}]}\
       """;
 

@@ -1,15 +1,12 @@
 package dev.hapax.sdk;
 
+import dev.hapax.api.AccessKeyApi;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.failure.Reason;
-import dev.hapax.sdk.transport.Json;
 import dev.hapax.sdk.transport.Rest;
 import dev.hapax.sdk.transport.Retries;
-import dev.hapax.sdk.transport.Routes;
 import java.time.Instant;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
 
@@ -37,48 +34,44 @@ public final class AccessKeys {
     }
   }
 
-  private static final String OWN = "/v1/keys";
-
   private final Supplier<Rest> rest;
-  private final String path;
   private final Retries retries;
 
-  AccessKeys(Buckets buckets, Retries retries) {
-    this(buckets::checkedRest, OWN, retries);
-  }
+  /** The tenant that the operator acts for. It is empty when a tenant acts for itself. */
+  private final Optional<String> tenant;
 
-  AccessKeys(Supplier<Rest> rest, String path, Retries retries) {
+  AccessKeys(Supplier<Rest> rest, Optional<String> tenant, Retries retries) {
     this.rest = rest;
-    this.path = path;
+    this.tenant = tenant;
     this.retries = retries;
   }
 
-  /** Not tried again, since each attempt makes one. */
+  /** Makes a key. The request is not retried, since each attempt would make one. */
   public Issued create(String label, KeyLimits limits) {
-    Map<String, Object> fields =
-        new HashMap<>(
-            Map.of(
-                "label",
-                label,
-                "buckets",
-                limits.buckets(),
-                "prefixes",
-                limits.prefixes(),
-                "actions",
-                limits.actions(),
-                "expires",
-                limits.expires()));
-    fields.values().removeIf(List.of()::equals);
+    var body =
+        new AccessKeyApi.KeyLimits(
+            Optional.of(label),
+            unlessEmpty(limits.buckets()),
+            unlessEmpty(limits.prefixes()),
+            unlessEmpty(limits.actions()),
+            limits.expires());
     return Retries.once(() -> {
-      Json key = rest.get().json("POST", path, fields);
-      return new Issued(infoOf(key), key.get("secretAccessKey").text(), key.get("token").text());
+      var call =
+          tenant
+              .map(AccessKeyApi.CREATE_TENANT_ACCESS_KEY::at)
+              .orElse(AccessKeyApi.CREATE_ACCESS_KEY.at());
+      AccessKeyApi.IssuedKey issued = rest.get().call(call.with(body));
+      return new Issued(infoOf(issued.key()), issued.secretAccessKey(), issued.token());
     });
   }
 
-  /** Oldest first, expired ones too. */
+  /** Returns the keys, oldest first, including expired ones. */
   public List<Listed> list() {
-    return retries.get(() ->
-        rest.get().json("GET", path, null).list("keys").stream().map(AccessKeys::infoOf).toList());
+    return retries.get(() -> {
+      var call =
+          tenant.map(AccessKeyApi.TENANT_ACCESS_KEYS::at).orElse(AccessKeyApi.ACCESS_KEYS.at());
+      return rest.get().call(call).keys().stream().map(AccessKeys::infoOf).toList();
+    });
   }
 
   /**
@@ -87,35 +80,36 @@ public final class AccessKeys {
    */
   public Listed renew(String accessKeyId) {
     return retries.get(() -> {
-      Refusal.forbidUnless(path.equals(OWN), "the operator cannot renew a tenant's key");
-      return infoOf(
-          rest.get().json("POST", path + "/" + Routes.escape(accessKeyId) + "/renew", Map.of()));
+      Refusal.forbidUnless(tenant.isEmpty(), "the operator cannot renew a tenant's key");
+      return infoOf(rest.get().call(AccessKeyApi.RENEW_ACCESS_KEY.at(accessKeyId)));
     });
   }
 
   public void revoke(String accessKeyId) {
-    retries.delete(
-        () -> rest.get().json("DELETE", path + "/" + Routes.escape(accessKeyId), null),
-        Reason.NOT_FOUND);
+    var call =
+        Retries.once(() ->
+            tenant.isPresent()
+                ? AccessKeyApi.REVOKE_TENANT_ACCESS_KEY.at(tenant.get(), accessKeyId)
+                : AccessKeyApi.REVOKE_ACCESS_KEY.at(accessKeyId));
+    retries.delete(() -> rest.get().run(call), Reason.NOT_FOUND);
   }
 
-  private static Listed infoOf(Json key) {
+  private static Listed infoOf(AccessKeyApi.AccessKey key) {
+    AccessKeyApi.KeyLimits limits = key.limits();
     return new Listed(
-        key.get("accessKeyId").text(),
-        key.get("label").text(),
-        key.get("created").instant(),
+        key.accessKeyId(),
+        limits.label().orElse(""),
+        key.created(),
         new KeyLimits(
-            texts(key, "buckets"),
-            texts(key, "prefixes"),
-            texts(key, "actions"),
-            key.optional("expires").map(Json::instant)),
-        key.optional("subject").map(Json::text),
-        key.optional("renewableUntil").map(Json::instant));
+            limits.buckets().orElse(List.of()),
+            limits.prefixes().orElse(List.of()),
+            limits.actions().orElse(List.of()),
+            limits.expires()),
+        key.subject(),
+        key.renewableUntil());
   }
 
-  private static List<String> texts(Json key, String field) {
-    return key.optional(field).isEmpty()
-        ? List.of()
-        : key.list(field).stream().map(Json::text).toList();
+  private static Optional<List<String>> unlessEmpty(List<String> list) {
+    return list.isEmpty() ? Optional.empty() : Optional.of(list);
   }
 }

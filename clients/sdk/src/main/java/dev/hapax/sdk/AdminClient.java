@@ -1,17 +1,23 @@
 package dev.hapax.sdk;
 
+import dev.hapax.api.Call;
+import dev.hapax.api.JobApi;
+import dev.hapax.api.Param;
+import dev.hapax.api.StatsApi;
+import dev.hapax.api.TenantApi;
+import dev.hapax.api.ZoneApi;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.failure.Reason;
 import dev.hapax.sdk.transport.Failures;
-import dev.hapax.sdk.transport.Json;
 import dev.hapax.sdk.transport.Rest;
 import dev.hapax.sdk.transport.Retries;
-import dev.hapax.sdk.transport.Routes;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /**
@@ -23,6 +29,9 @@ public final class AdminClient implements AutoCloseable {
   private static final Duration FIRST_POLL = Duration.ofMillis(50);
   private static final Duration SLOWEST_POLL = Duration.ofSeconds(1);
 
+  /** A page of tenants, each with all of its fields, as {@link #tenant} returns them. */
+  private record TenantFields(List<Map<String, Object>> tenants, Optional<String> next) {}
+
   private final Rest rest;
   private final Retries retries;
 
@@ -31,94 +40,80 @@ public final class AdminClient implements AutoCloseable {
     retries = Retries.once(settings::retries);
   }
 
-  /** Not tried again: the answer holds secrets that are shown only once. */
+  /** Makes a tenant. The request is not retried, since its secrets are shown only once. */
   public Map<String, Object> createTenant(Map<String, ?> fields) {
-    return Retries.once(() -> rest.json("POST", "/v1/admin/tenants", fields).fields());
+    return Retries.once(() -> rest.fields(TenantApi.CREATE_TENANT.at().withFields(fields)));
   }
 
-  /** Its limits, its usage and its meter. */
+  /** Returns the tenant's limits, usage and meter. */
   public Map<String, Object> tenant(String tenant) {
-    return retries.get(
-        () -> rest.json("GET", "/v1/admin/tenants/" + Routes.escape(tenant), null).fields());
+    return retries.get(() -> rest.fields(TenantApi.SHOW_TENANT.at(tenant)));
   }
 
-  /** All of them by name, fetched a page at a time. */
+  /** Returns all tenants by name, fetched a page at a time. */
   public Stream<Map<String, Object>> tenants() {
-    return Pages.of(
-        retries,
-        after -> rest.json("GET", Pages.from("/v1/admin/tenants", after), null),
-        "tenants",
-        Json::fields);
+    Function<String, TenantFields> fetch =
+        after ->
+            retries.get(() ->
+                rest.call(
+                    TenantApi.LIST_TENANTS.at().query(Param.AFTER, after), TenantFields.class));
+    return Pages.from(fetch.apply(""), page -> page.next().map(fetch))
+        .flatMap(page -> page.tenants().stream());
   }
 
   /** Changes the given fields only. An empty optional lifts a limit. */
   public Map<String, Object> changeTenant(String tenant, Map<String, ?> fields) {
-    return retries.get(
-        () -> rest.json("PATCH", "/v1/admin/tenants/" + Routes.escape(tenant), fields).fields());
+    return retries.get(() -> rest.fields(TenantApi.CHANGE_TENANT.at(tenant).withFields(fields)));
   }
 
-  /** The tenant's keys, as for one that has lost its token. */
+  /** Returns the tenant's keys, with which the operator can replace a lost token. */
   public AccessKeys accessKeys(String tenant) {
-    String path = "/v1/admin/tenants/" + Retries.once(() -> Routes.escape(tenant)) + "/keys";
-    return new AccessKeys(() -> rest, path, retries);
+    return new AccessKeys(() -> rest, Optional.of(tenant), retries);
   }
 
   public Map<String, Object> createZone(Map<String, ?> fields) {
-    return Retries.once(() -> rest.json("POST", "/v1/admin/zones", fields).fields());
+    return Retries.once(() -> rest.fields(ZoneApi.CREATE_ZONE.at().withFields(fields)));
   }
 
-  /** Its policy, and its epoch on each shard. */
+  /** Returns the zone's policy, and its epoch on each shard. */
   public Map<String, Object> zone(String zone) {
-    return retries.get(
-        () -> rest.json("GET", "/v1/admin/zones/" + Routes.escape(zone), null).fields());
+    return retries.get(() -> rest.fields(ZoneApi.GET_ZONE.at(zone)));
   }
 
   public Map<String, Object> rotateEpoch(String zone, boolean wait) {
-    String path = "/v1/admin/zones/" + Routes.escape(zone) + "/rotate-epoch?wait=" + wait;
-    return retries.get(() -> rest.json("POST", path, null).fields());
+    return retries.get(() -> rest.fields(ZoneApi.ROTATE_EPOCH.at(zone).query(Param.WAIT, wait)));
   }
 
   public Map<String, Object> stats() {
-    return retries.get(() -> rest.json("GET", "/v1/admin/stats", null).fields());
+    return retries.get(() -> rest.fields(StatsApi.STATS.at()));
   }
 
   /**
-   * For good: its key is destroyed, so no restore brings it back. Locked versions are in the way;
-   * those in governance mode or under a legal hold can be bypassed.
+   * Removes a tenant and destroys its key, so no restore brings it back. Locked versions are in the
+   * way; those in governance mode or under a legal hold can be bypassed.
    */
   public void removeTenant(String tenant, boolean bypassGovernance) {
+    var call = Retries.once(() -> TenantApi.REMOVE_TENANT.at(tenant));
     retries.delete(
-        () ->
-            rest.json(
-                "DELETE",
-                "/v1/admin/tenants/"
-                    + Routes.escape(tenant)
-                    + "?bypassGovernance="
-                    + bypassGovernance,
-                null),
-        Reason.NOT_FOUND);
+        () -> rest.run(call.query(Param.BYPASS_GOVERNANCE, bypassGovernance)), Reason.NOT_FOUND);
   }
 
-  /** Returns the new key's generation. Not tried again, since each attempt makes one. */
+  /** Returns the new key's generation. The request is not retried, since each attempt makes one. */
   public long rotateTenantKey(String tenant) {
-    return rotateKey("tenants", tenant);
+    return Retries.once(() -> rest.call(TenantApi.ROTATE_TENANT_KEY.at(tenant)).generation());
   }
 
-  /**
-   * Likewise, for the zone's data key. Stored data stays under the old until {@link
-   * #startReencrypt}.
-   */
+  /** Rotates the zone's data key. Stored data keeps the old one until {@link #startReencrypt}. */
   public long rotateZoneKey(String zone) {
-    return rotateKey("zones", zone);
+    return Retries.once(() -> rest.call(ZoneApi.ROTATE_DATA_KEY.at(zone)).generation());
   }
 
   public boolean isCollectionOn() {
-    return retries.get(
-        () -> rest.json("GET", "/v1/admin/collection", null).get("enabled").isTrue());
+    return call(JobApi.COLLECTION.at()).enabled();
   }
 
   public void setCollectionOn(boolean on) {
-    retries.run(() -> rest.json("PUT", "/v1/admin/collection", Map.of("enabled", on)));
+    var _ = call(JobApi.SWITCH_COLLECTION.at().with(new JobApi.Switch(on)));
   }
 
   /**
@@ -126,41 +121,40 @@ public final class AdminClient implements AutoCloseable {
    * bytesPerSecond}.
    */
   public JobInfo startGc(Map<String, ?> fields) {
-    return start("gc", fields);
+    return infoOf(call(JobApi.COLLECT.at().withFields(fields)));
   }
 
   /** Takes the fields of {@link #startGc}. */
   public JobInfo startReencrypt(String zone, Map<String, ?> fields) {
-    return start("zones/" + Retries.once(() -> Routes.escape(zone)) + "/reencrypt", fields);
+    return infoOf(call(Retries.once(() -> JobApi.REENCRYPT.at(zone)).withFields(fields)));
   }
 
   /** Takes {@code bytesPerSecond}. */
   public JobInfo startScrub(Map<String, ?> fields) {
-    return start("scrub", fields);
+    return infoOf(call(JobApi.SCRUB.at().withFields(fields)));
   }
 
-  /** To a multiple of the present count. It cannot be undone. */
+  /** Raises the shard count to a multiple of the present one. A split cannot be undone. */
   public JobInfo startSplit(int shards) {
-    return start("split", Map.of("shards", shards));
+    return infoOf(call(JobApi.SPLIT.at().with(new JobApi.Split(shards))));
   }
 
   public JobInfo startLifecycle() {
-    return start("lifecycle", Map.of());
+    return infoOf(call(JobApi.LIFECYCLE.at()));
   }
 
   public JobInfo startCheckpoint() {
-    return start("checkpoints", Map.of());
+    return infoOf(call(JobApi.CHECKPOINT.at()));
   }
 
   public JobInfo startRotateRoot() {
-    return start("rotate-root", Map.of());
+    return infoOf(call(JobApi.ROTATE_ROOT.at()));
   }
 
-  /** From the given checkpoint, or else the newest that is whole. The root key must be there. */
+  /** Restores the given checkpoint, or else the newest whole one. Keymgr must have the root key. */
   public JobInfo startRestore(OptionalLong checkpoint) {
-    return start(
-        "restore",
-        checkpoint.isPresent() ? Map.of("checkpoint", checkpoint.getAsLong()) : Map.of());
+    var body = new JobApi.Restore(checkpoint.stream().boxed().findFirst());
+    return infoOf(call(JobApi.RESTORE.at().with(body)));
   }
 
   /** Polls until the job is done or has failed, and returns it. The listener sees it as it runs. */
@@ -182,78 +176,53 @@ public final class AdminClient implements AutoCloseable {
   }
 
   public JobInfo job(long id) {
-    return retries.get(() -> jobOf(rest.json("GET", "/v1/admin/jobs/" + id, null)));
+    return infoOf(call(JobApi.JOB.at(id)));
   }
 
-  /** The last ten of each kind, newest first. */
+  /** Returns the last ten jobs of each kind, newest first. */
   public List<JobInfo> jobs() {
-    return retries.get(() ->
-        rest.json("GET", "/v1/admin/jobs", null).list("jobs").stream()
-            .map(AdminClient::jobOf)
-            .toList());
+    return call(JobApi.JOBS.at()).jobs().stream().map(AdminClient::infoOf).toList();
   }
 
   public JobInfo cancel(long id) {
-    return retries.get(() -> jobOf(rest.json("DELETE", "/v1/admin/jobs/" + id, null)));
+    return infoOf(call(JobApi.CANCEL_JOB.at(id)));
   }
 
-  /** Newest first. */
+  /** Returns the checkpoints, newest first. */
   public List<CheckpointInfo> checkpoints() {
-    return retries.get(() ->
-        rest.json("GET", "/v1/admin/checkpoints", null).list("checkpoints").stream()
-            .map(it ->
-                new CheckpointInfo(it.get("number").number(), it.get("completeUpTo").instant()))
-            .toList());
+    return call(JobApi.CHECKPOINTS.at()).checkpoints().stream()
+        .map(it -> new CheckpointInfo(it.number(), it.completeUpTo()))
+        .toList();
   }
 
-  /** What the latest scrub has found, in the order of tenants, fetched a page at a time. */
+  /** Returns what the latest scrub has found, by tenant, fetched a page at a time. */
   public Stream<DamagedObject> damaged() {
-    return Pages.of(
-        retries,
-        after -> rest.json("GET", Pages.from("/v1/admin/damaged", after), null),
-        "damaged",
-        it ->
+    return Pages.of(retries, () -> rest, JobApi.DAMAGED.at(), page -> page.next().orElse(null))
+        .flatMap(page -> page.damaged().stream())
+        .map(it ->
             new DamagedObject(
-                it.get("tenant").text(),
-                it.get("bucket").text(),
-                it.get("key").text(),
-                it.optional("versionId").map(Json::text),
-                it.list("blobs").stream().map(Json::text).toList(),
-                it.get("remedy").text()));
+                it.tenant(), it.bucket(), it.key(), it.versionId(), it.blobs(), it.remedy()));
   }
 
-  /** Up to 1,000 blobs that are known to be damaged or missing now. */
+  /** Returns up to 1,000 blobs that are known to be damaged or missing now. */
   public List<String> damagedBlobs() {
-    return retries.get(() ->
-        rest.json("GET", "/v1/admin/damaged", null).list("blobs").stream()
-            .map(Json::text)
-            .toList());
+    return call(JobApi.DAMAGED.at()).blobs();
   }
 
-  private long rotateKey(String kind, String name) {
-    return Retries.once(() ->
-        rest.json("POST", "/v1/admin/" + kind + "/" + Routes.escape(name) + "/rotate-key", Map.of())
-            .get("generation")
-            .number());
+  private <A extends Record> A call(Call<?, A> call) {
+    return retries.get(() -> rest.call(call));
   }
 
-  private JobInfo start(String route, Map<String, ?> fields) {
-    return retries.get(() -> jobOf(rest.json("POST", "/v1/admin/" + route, fields)));
-  }
-
-  private static JobInfo jobOf(Json json) {
+  private static JobInfo infoOf(JobApi.Job job) {
     return new JobInfo(
-        json.get("id").number(),
-        json.get("kind").text(),
-        json.get("state").text(),
-        json.get("started").instant(),
-        json.get("updated").instant(),
-        json.optional("progress")
-            .map(it ->
-                new JobInfo.Progress(
-                    it.get("phase").text(), it.get("done").number(), it.get("total").number())),
-        json.optional("error").map(Json::text),
-        json.get("figures").fields());
+        job.id(),
+        job.kind(),
+        job.state(),
+        job.started(),
+        job.updated(),
+        job.progress().map(it -> new JobInfo.Progress(it.phase(), it.done(), it.total())),
+        job.error(),
+        job.figures());
   }
 
   @Override

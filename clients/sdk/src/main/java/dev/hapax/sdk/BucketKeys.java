@@ -1,15 +1,13 @@
 package dev.hapax.sdk;
 
-import dev.hapax.protocol.Bytes;
+import dev.hapax.api.BucketApi;
 import dev.hapax.protocol.Format;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.failure.Reason;
-import dev.hapax.sdk.transport.KeyJson;
+import dev.hapax.protocol.keys.KeyRef;
 import dev.hapax.sdk.transport.Retries;
-import dev.hapax.sdk.transport.Routes;
 import dev.hapax.sdk.trust.KeyFiles;
 import dev.hapax.sdk.trust.KeySet;
-import java.util.Map;
 
 /** Shares and rotates the key of a sealed or client-encrypted bucket. Each bucket has its own. */
 public final class BucketKeys {
@@ -44,11 +42,11 @@ public final class BucketKeys {
       KeySet old = buckets.reopen(bucket).keys();
       requireOwn(old, takeOver);
       // Rotations that were cut short would otherwise use up the room for older keys.
-      buckets.checkedRest().json("DELETE", Routes.bucketPath(bucket) + "/keys/unused", null);
+      buckets.checkedRest().run(BucketApi.DROP_UNUSED_BUCKET_KEYS.at(bucket));
       KeySet next = buckets.sessions().keyring().next(old.mode(), bucket);
-      Map<String, Object> body = KeyJson.fieldsOf(next.current().ref());
-      body.put("replaces", Bytes.hex(old.currentId()));
-      buckets.checkedRest().json("POST", Routes.bucketPath(bucket) + "/keys", body);
+      KeyRef key = next.current().ref();
+      var body = new BucketApi.NextKey(key.getId(), key.getSalt(), old.currentId());
+      buckets.checkedRest().run(BucketApi.ROTATE_BUCKET_KEY.at(bucket).with(body));
       buckets.sessions().keyring().pinCurrent(next);
     });
     return reseal(bucket);

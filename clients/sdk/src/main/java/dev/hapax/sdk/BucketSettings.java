@@ -1,10 +1,10 @@
 package dev.hapax.sdk;
 
-import dev.hapax.sdk.transport.Json;
+import dev.hapax.api.BucketApi;
+import dev.hapax.api.json.Json;
 import dev.hapax.sdk.transport.LifecycleJson;
 import dev.hapax.sdk.transport.Retries;
-import dev.hapax.sdk.transport.Routes;
-import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 
 /**
@@ -22,17 +22,18 @@ public final class BucketSettings {
 
   public BucketProtection protection(String bucket) {
     return retries.get(() -> {
-      Json json = buckets.checkedRest().json("GET", Routes.bucketPath(bucket), null);
+      BucketApi.Bucket found = buckets.checkedRest().call(BucketApi.GET_BUCKET.at(bucket));
       return new BucketProtection(
-          json.get("versioning").constant(Versioning.class),
-          json.get("objectLock").isTrue(),
-          json.optional("defaultRetention").map(BucketSettings::defaultRetention));
+          Json.constant(Versioning.class, found.versioning()),
+          found.objectLock(),
+          Optional.ofNullable(found.defaultRetention()).map(BucketSettings::fromApi));
     });
   }
 
-  /** It can be enabled or suspended, but not turned off. */
+  /** Enables or suspends versioning. It cannot be turned off again. */
   public void setVersioning(String bucket, Versioning versioning) {
-    change(bucket, "versioning", versioning);
+    Optional<String> state = Optional.of(versioning.toString());
+    change(bucket, new BucketApi.Setting(state, Optional.empty(), Optional.empty()));
   }
 
   /**
@@ -40,36 +41,40 @@ public final class BucketSettings {
    * retention of new versions. Those that exist keep theirs.
    */
   public void setObjectLock(String bucket, Optional<DefaultRetention> retention) {
-    change(bucket, "lock", Map.of("defaultRetention", retention.map(BucketSettings::fieldsOf)));
+    var lock = new BucketApi.Lock(retention.map(BucketSettings::toApi).orElse(null));
+    change(bucket, new BucketApi.Setting(Optional.empty(), Optional.of(lock), Optional.empty()));
   }
 
   public Lifecycle lifecycle(String bucket) {
-    return retries.get(() ->
-        LifecycleJson.parse(
-            buckets.checkedRest().json("GET", Routes.bucketPath(bucket) + "/lifecycle", null)));
+    return retries.get(() -> {
+      BucketApi.Lifecycle found = buckets.checkedRest().call(BucketApi.GET_LIFECYCLE.at(bucket));
+      var rules = found.rules().stream().map(LifecycleJson::fromApi).toList();
+      return new Lifecycle(rules, found.s3TransitionMinimumVaries());
+    });
   }
 
   /** Replaces all of the bucket's rules. */
   public void setLifecycle(String bucket, Lifecycle lifecycle) {
-    change(bucket, "lifecycle", LifecycleJson.fieldsOf(lifecycle));
+    var rules = lifecycle.rules().stream().map(LifecycleJson::toApi).toList();
+    var body = new BucketApi.Lifecycle(rules, lifecycle.s3TransitionMinimumVaries());
+    change(bucket, new BucketApi.Setting(Optional.empty(), Optional.empty(), Optional.of(body)));
   }
 
-  private void change(String bucket, String setting, Object value) {
-    retries.run(() ->
-        buckets.checkedRest().json("PATCH", Routes.bucketPath(bucket), Map.of(setting, value)));
+  private void change(String bucket, BucketApi.Setting body) {
+    retries.run(() -> buckets.checkedRest().run(BucketApi.CONFIGURE_BUCKET.at(bucket).with(body)));
   }
 
-  private static DefaultRetention defaultRetention(Json json) {
+  private static DefaultRetention fromApi(BucketApi.DefaultRetention retention) {
     return new DefaultRetention(
-        json.get("mode").constant(RetentionMode.class),
-        json.optional("days").map(Json::smallNumber).orElse(0),
-        json.optional("years").map(Json::smallNumber).orElse(0));
+        Json.constant(RetentionMode.class, retention.mode()),
+        Objects.requireNonNullElse(retention.days(), 0),
+        Objects.requireNonNullElse(retention.years(), 0));
   }
 
-  private static Map<String, Object> fieldsOf(DefaultRetention retention) {
-    return Map.of(
-        "mode", retention.mode(),
-        "days", Optional.of(retention.days()).filter(it -> it != 0),
-        "years", Optional.of(retention.years()).filter(it -> it != 0));
+  private static BucketApi.DefaultRetention toApi(DefaultRetention retention) {
+    return new BucketApi.DefaultRetention(
+        retention.mode().toString(),
+        retention.days() == 0 ? null : retention.days(),
+        retention.years() == 0 ? null : retention.years());
   }
 }

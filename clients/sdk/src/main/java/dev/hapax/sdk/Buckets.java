@@ -1,17 +1,20 @@
 package dev.hapax.sdk;
 
+import com.google.protobuf.ByteString;
+import dev.hapax.api.BucketApi;
+import dev.hapax.api.NodeApi;
+import dev.hapax.api.json.Json;
+import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Enums;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.failure.Reason;
+import dev.hapax.protocol.keys.KeyRef;
 import dev.hapax.protocol.keys.Mode;
 import dev.hapax.sdk.encrypted.ChunkEncryption;
 import dev.hapax.sdk.encrypted.EncryptedTransfers;
 import dev.hapax.sdk.transport.GatewayTransfers;
-import dev.hapax.sdk.transport.Json;
-import dev.hapax.sdk.transport.KeyJson;
 import dev.hapax.sdk.transport.ObjectRef;
 import dev.hapax.sdk.transport.Rest;
-import dev.hapax.sdk.transport.Routes;
 import dev.hapax.sdk.transport.SealedTransfers;
 import dev.hapax.sdk.transport.SessionPool;
 import dev.hapax.sdk.transport.SessionTransfers;
@@ -21,11 +24,13 @@ import dev.hapax.sdk.trust.Keystore;
 import dev.hapax.sdk.trust.PinnedTenant;
 import dev.hapax.sdk.trust.ServerTrust;
 import dev.hapax.sdk.trust.TenantKeyring;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Makes buckets, and decides how each is reached. A pin always wins over what the server says. */
 final class Buckets implements AutoCloseable {
@@ -57,40 +62,40 @@ final class Buckets implements AutoCloseable {
    */
   Rest checkedRest() {
     if (!claimChecked && !trust.allowsSimulated()) {
-      trust.requireAcceptable(rest.json("GET", "/v1/attestation", null).get("simulated").isTrue());
+      trust.requireAcceptable(rest.call(NodeApi.ATTESTATION.at()).simulated());
     }
     claimChecked = true;
     return rest;
   }
 
   boolean create(String name, BucketMode mode, boolean objectLock) {
-    String path = Routes.bucketPath(name);
+    var call = BucketApi.CREATE_BUCKET.at(name);
     known.remove(name);
-    Map<String, Object> body = new HashMap<>(Map.of("mode", mode.toString()));
-    if (objectLock) {
-      body.put("objectLock", true);
-    }
     if (mode == BucketMode.GATEWAY) {
       requireNotSealedOnly(name);
       PinnedTenant tenant = tenantForGateway();
       requirePinAllows(tenant, name, mode);
-      boolean created = rest.status("PUT", path, body) == 201;
+      var body = new BucketApi.NewBucket("gateway", Optional.empty(), Optional.empty(), objectLock);
+      boolean created = rest.run(call.with(body)).statusCode() == 201;
       tenant.pinMode(name, Mode.GATEWAY);
       return created;
     }
     TenantKeyring keyring = sessions.keyring();
     requirePinAllows(keyring.tenant(), name, mode);
-    Optional<Json> existing = find(name).filter(it -> modeOf(it) == mode);
+    Optional<BucketApi.Bucket> existing = find(name).filter(it -> modeOf(it) == mode);
     if (existing.isEmpty()) {
       KeySet keys = keyring.next(onWire(mode), name);
       // A private zone refuses here, before there is a bucket that nobody can write to.
       sessions.join(keys);
-      body.putAll(KeyJson.fieldsOf(keys.current().ref()));
-      if (rest.status("PUT", path, body) == 201) {
+      KeyRef key = keys.current().ref();
+      var body =
+          new BucketApi.NewBucket(
+              mode.toString(), Optional.of(key.getId()), Optional.of(key.getSalt()), objectLock);
+      if (rest.run(call.with(body)).statusCode() == 201) {
         keyring.pinAlone(keys);
         return true;
       }
-    } else if (objectLock && !existing.get().get("objectLock").isTrue()) {
+    } else if (objectLock && !existing.get().objectLock()) {
       throw new Refusal(Reason.ALREADY_EXISTS, "the bucket exists, without object lock");
     }
     // First, so that the host cannot name another mode when it is asked again.
@@ -109,7 +114,7 @@ final class Buckets implements AutoCloseable {
   }
 
   void delete(String name) {
-    checkedRest().json("DELETE", Routes.bucketPath(name), null);
+    checkedRest().run(BucketApi.DELETE_BUCKET.at(name));
     known.remove(name);
   }
 
@@ -122,12 +127,12 @@ final class Buckets implements AutoCloseable {
 
   List<BucketInfo> list() {
     return listed().stream()
-        .map(bucket ->
+        .map(it ->
             new BucketInfo(
-                bucket.get("name").text(),
-                modeOf(bucket),
-                bucket.get("created").instant(),
-                bucket.optional("keyId").map(Json::text)))
+                it.name(),
+                modeOf(it),
+                it.created(),
+                Optional.ofNullable(it.keyId()).map(Bytes::hex)))
         .toList();
   }
 
@@ -168,7 +173,7 @@ final class Buckets implements AutoCloseable {
   }
 
   private Transfers choose(String name) {
-    Json bucket =
+    BucketApi.Bucket bucket =
         find(name)
             .orElseThrow(() -> new Refusal(Reason.NO_SUCH_BUCKET, "there is no bucket " + name));
     BucketMode mode = modeOf(bucket);
@@ -178,7 +183,7 @@ final class Buckets implements AutoCloseable {
     }
     TenantKeyring keyring = sessions.keyring();
     requirePinAllows(keyring.tenant(), name, mode);
-    KeySet keys = keyring.open(onWire(mode), name, KeyJson.refsOf(bucket));
+    KeySet keys = keyring.open(onWire(mode), name, keysOf(bucket));
     return mode == BucketMode.SEALED
         ? new SealedTransfers(rest, sessions, keys)
         : new EncryptedTransfers(rest, sessions, keys, chunks);
@@ -220,20 +225,33 @@ final class Buckets implements AutoCloseable {
         "the bucket " + name + " would be a gateway one, and HAPAX_SEALED_ONLY is set");
   }
 
-  private List<Json> listed() {
-    return checkedRest().json("GET", "/v1/buckets", null).list("buckets");
+  private List<BucketApi.Bucket> listed() {
+    return checkedRest().call(BucketApi.LIST_BUCKETS.at()).buckets();
   }
 
-  private Optional<Json> find(String name) {
-    return listed().stream().filter(it -> it.get("name").text().equals(name)).findFirst();
+  private Optional<BucketApi.Bucket> find(String name) {
+    return listed().stream().filter(it -> it.name().equals(name)).findFirst();
   }
 
   private static Mode onWire(BucketMode mode) {
     return Mode.valueOf(mode.name());
   }
 
-  private static BucketMode modeOf(Json bucket) {
-    return bucket.get("mode").constant(BucketMode.class);
+  private static BucketMode modeOf(BucketApi.Bucket bucket) {
+    return Json.constant(BucketMode.class, bucket.mode());
+  }
+
+  /** Returns the bucket's keys, the current one first. */
+  private static List<KeyRef> keysOf(BucketApi.Bucket bucket) {
+    Stream<KeyRef> older = bucket.olderKeys().stream().map(it -> keyOf(it.id(), it.salt()));
+    return Stream.concat(Stream.of(keyOf(bucket.keyId(), bucket.keySalt())), older).toList();
+  }
+
+  private static KeyRef keyOf(@Nullable ByteString id, @Nullable ByteString salt) {
+    return KeyRef.newBuilder()
+        .setId(Objects.requireNonNullElse(id, ByteString.EMPTY))
+        .setSalt(Objects.requireNonNullElse(salt, ByteString.EMPTY))
+        .build();
   }
 
   @Override

@@ -1,5 +1,8 @@
 package dev.hapax.sdk;
 
+import dev.hapax.api.ObjectApi;
+import dev.hapax.api.Param;
+import dev.hapax.api.TenantApi;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.failure.Reason;
 import dev.hapax.protocol.keys.Mode;
@@ -10,12 +13,9 @@ import dev.hapax.sdk.resume.FilePuts;
 import dev.hapax.sdk.resume.Journals;
 import dev.hapax.sdk.settings.Setting;
 import dev.hapax.sdk.transport.Failures;
-import dev.hapax.sdk.transport.GatewayTransfers;
-import dev.hapax.sdk.transport.Json;
 import dev.hapax.sdk.transport.ObjectRef;
 import dev.hapax.sdk.transport.Rest;
 import dev.hapax.sdk.transport.Retries;
-import dev.hapax.sdk.transport.Routes;
 import dev.hapax.sdk.transport.UploadSource;
 import dev.hapax.sdk.trust.Counterpart;
 import dev.hapax.sdk.trust.Keystore;
@@ -31,6 +31,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiFunction;
+import java.util.function.Function;
 import java.util.function.LongConsumer;
 import java.util.stream.Stream;
 
@@ -205,7 +206,7 @@ public final class HapaxClient implements AutoCloseable {
   }
 
   public AccessKeys accessKeys() {
-    return new AccessKeys(buckets, retries);
+    return new AccessKeys(buckets::checkedRest, Optional.empty(), retries);
   }
 
   public Volumes volumes() {
@@ -254,33 +255,31 @@ public final class HapaxClient implements AutoCloseable {
   /** One page of up to 1,000 entries. Empty strings mean no prefix, no delimiter and the start. */
   public ObjectPage list(String bucket, String prefix, String delimiter, String after) {
     return retries.get(() -> {
-      String path =
-          "%s/objects?prefix=%s&delimiter=%s&after=%s"
-              .formatted(
-                  Routes.bucketPath(bucket),
-                  Routes.escape(prefix),
-                  Routes.escape(delimiter),
-                  Routes.escape(after));
-      Json page = buckets.checkedRest().json("GET", path, null);
+      var call = ObjectApi.LIST_OBJECTS.at(bucket).query(Param.PREFIX, prefix);
+      ObjectApi.ObjectPage page =
+          buckets
+              .checkedRest()
+              .call(call.query(Param.DELIMITER, delimiter).query(Param.AFTER, after));
       return new ObjectPage(
-          page.list("objects").stream().map(GatewayTransfers::summary).toList(),
-          page.list("prefixes").stream().map(Json::text).toList(),
-          page.optional("next").map(Json::text));
+          page.objects().stream()
+              .map(
+                  it -> new ObjectInfo(it.key(), it.size(), it.etag(), it.modified(), "", Map.of()))
+              .toList(),
+          page.prefixes(),
+          Optional.ofNullable(page.next()));
     });
   }
 
   /** Every object under the prefix, fetched a page at a time. */
   public Stream<ObjectInfo> listAll(String bucket, String prefix) {
-    return Stream.iterate(
-            Optional.of(list(bucket, prefix, "", "")),
-            Optional::isPresent,
-            page -> page.orElseThrow().next().map(after -> list(bucket, prefix, "", after)))
-        .flatMap(page -> page.orElseThrow().objects().stream());
+    Function<String, ObjectPage> fetch = after -> list(bucket, prefix, "", after);
+    return Pages.from(fetch.apply(""), page -> page.next().map(fetch))
+        .flatMap(page -> page.objects().stream());
   }
 
   /** The fields of {@code GET /v1/usage}. */
   public Map<String, Object> usage() {
-    return retries.get(() -> buckets.checkedRest().json("GET", "/v1/usage", null).fields());
+    return retries.get(() -> buckets.checkedRest().fields(TenantApi.USAGE.at()));
   }
 
   private BucketMode modeOf(String bucket) {

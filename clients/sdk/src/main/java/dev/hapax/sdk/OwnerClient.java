@@ -1,6 +1,7 @@
 package dev.hapax.sdk;
 
 import com.google.protobuf.ByteString;
+import dev.hapax.api.NodeApi;
 import dev.hapax.attestation.EvidenceVerifier;
 import dev.hapax.attestation.session.ClusterCharter;
 import dev.hapax.attestation.session.OwnerKeys;
@@ -72,8 +73,7 @@ public final class OwnerClient implements AutoCloseable {
           new Refusal(Reason.ALREADY_EXISTS, "this cluster has its root key already"));
     }
     return Retries.once(() -> {
-      trust.requireReadyForFirstContact(
-          rest.json("GET", "/v1/attestation", null).get("simulated").isTrue());
+      trust.requireReadyForFirstContact(rest.call(NodeApi.ATTESTATION.at()).simulated());
       write(keys, folder);
       OwnerReply reply = ask(OwnerRequest.newBuilder().setInit(keys.publicPart()));
       ClusterCharter charter = ClusterCharter.parse(reply.getRecovery().getCharter());
@@ -184,7 +184,7 @@ public final class OwnerClient implements AutoCloseable {
 
   /** The host's word only spares the owner an outage. It approves nothing. */
   private void requireRunningBuildAmong(ClusterCharter charter, List<ByteString> kept) {
-    String running = rest.json("GET", "/v1/attestation", null).get("measurement").text();
+    String running = rest.call(NodeApi.ATTESTATION.at()).measurement();
     Refusal.require(
         charter.fields().getSimulated()
             || Stream.concat(Stream.of(charter.fields().getFirstMeasurement()), kept.stream())
@@ -261,7 +261,7 @@ public final class OwnerClient implements AutoCloseable {
 
   private OwnerReply ask(OwnerRequest.Builder request) {
     return Format.OWNER_REPLY.decode(
-        rest.post("/v1/admin/keymgr", Format.OWNER_REQUEST.encode(request.build())),
+        rest.post(NodeApi.KEYMGR.path(), Format.OWNER_REQUEST.encode(request.build())),
         OwnerReply.parser());
   }
 

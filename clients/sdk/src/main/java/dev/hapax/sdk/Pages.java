@@ -1,40 +1,30 @@
 package dev.hapax.sdk;
 
-import dev.hapax.sdk.transport.Json;
+import dev.hapax.api.Call;
+import dev.hapax.api.Param;
+import dev.hapax.sdk.transport.Rest;
 import dev.hapax.sdk.transport.Retries;
-import dev.hapax.sdk.transport.Routes;
-import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** Listings whose pages each name the {@code next}, to be passed as {@code after}. */
+/** Listings that come a page at a time. */
 final class Pages {
-  private record Page<T>(List<T> items, Optional<String> next) {}
-
   private Pages() {}
 
-  /** The first page is fetched at once, with an empty {@code after}, and the rest when needed. */
-  static <T> Stream<T> of(
-      Retries retries, Function<String, Json> fetch, String field, Function<Json, T> item) {
-    Function<String, Page<T>> pageAfter =
-        after ->
-            retries.get(() -> {
-              Json json = fetch.apply(after);
-              return new Page<>(
-                  json.list(field).stream().map(item).toList(),
-                  json.optional("next").map(next -> next.value().toString()));
-            });
-    return Stream.iterate(
-            Optional.of(pageAfter.apply("")),
-            Optional::isPresent,
-            page -> page.orElseThrow().next().map(pageAfter))
-        .flatMap(page -> page.orElseThrow().items().stream());
+  /** Returns the pages of a call. Each page names the {@code after} of the next, or has null. */
+  static <P extends Record> Stream<P> of(
+      Retries retries, Supplier<Rest> rest, Call<?, P> call, Function<P, @Nullable String> next) {
+    Function<String, P> fetch =
+        after -> retries.get(() -> rest.get().call(call.query(Param.AFTER, after)));
+    return from(fetch.apply(""), page -> Optional.ofNullable(next.apply(page)).map(fetch));
   }
 
-  static String from(String path, String after) {
-    return after.isEmpty()
-        ? path
-        : path + (path.contains("?") ? "&" : "?") + "after=" + Routes.escape(after);
+  /** Returns the first page and those that follow it, which are fetched when they are needed. */
+  static <P> Stream<P> from(P first, Function<P, Optional<P>> next) {
+    return Stream.iterate(Optional.of(first), Optional::isPresent, page -> page.flatMap(next))
+        .map(Optional::orElseThrow);
   }
 }

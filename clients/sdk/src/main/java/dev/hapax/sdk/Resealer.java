@@ -1,12 +1,12 @@
 package dev.hapax.sdk;
 
+import com.google.protobuf.ByteString;
+import dev.hapax.api.BucketApi;
+import dev.hapax.api.ObjectApi;
 import dev.hapax.protocol.Bytes;
-import dev.hapax.sdk.transport.Json;
 import dev.hapax.sdk.transport.ObjectRef;
 import dev.hapax.sdk.transport.Retries;
-import dev.hapax.sdk.transport.Routes;
 import dev.hapax.sdk.transport.SessionTransfers;
-import dev.hapax.sdk.transport.VersionJson;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -28,7 +28,7 @@ final class Resealer {
   private final Retries retries;
   private final String bucket;
   private final SessionTransfers transfers;
-  private final String keyId;
+  private final ByteString keyId;
   private final List<String> failures = new ArrayList<>();
   private final AtomicLong resealed = new AtomicLong();
   private final AtomicLong locked = new AtomicLong();
@@ -39,34 +39,32 @@ final class Resealer {
     this.retries = retries;
     this.bucket = bucket;
     transfers = retries.get(() -> buckets.reopen(bucket));
-    keyId = Retries.once(() -> Bytes.hex(transfers.keys().current().ref().getId()));
+    keyId = Retries.once(() -> transfers.keys().current().ref().getId());
   }
 
   KeyRotation run() {
-    for (Optional<String> from = Optional.of(""); from.isPresent(); ) {
-      String query = from.get();
-      from = retries.get(() -> reencryptPage(query));
+    for (var next = Optional.of(VersionPage.Position.START); next.isPresent(); ) {
+      VersionPage.Position after = next.get();
+      next = retries.get(() -> resealPage(after));
     }
     retries.run(() -> {
-      buckets.checkedRest().json("DELETE", Routes.bucketPath(bucket) + "/keys/unused", null);
+      buckets.checkedRest().run(BucketApi.DROP_UNUSED_BUCKET_KEYS.at(bucket));
       // A host that went on listing an old key could have a leaver forge objects under it.
       if (locked.get() + failed == 0) {
         buckets.sessions().keyring().pinAlone(transfers.keys());
       }
       var _ = buckets.reopen(bucket);
     });
-    return new KeyRotation(keyId, resealed.get(), locked.get(), failed, failures);
+    return new KeyRotation(Bytes.hex(keyId), resealed.get(), locked.get(), failed, failures);
   }
 
-  /** Returns the query of the next page. */
-  private Optional<String> reencryptPage(String query) {
-    Json page =
-        buckets.checkedRest().json("GET", Routes.bucketPath(bucket) + "/versions" + query, null);
+  /** Returns where the next page starts. */
+  private Optional<VersionPage.Position> resealPage(VersionPage.Position after) {
+    ObjectApi.VersionPage page = buckets.checkedRest().call(Versions.listing(bucket, after));
     List<VersionInfo> due =
-        page.list("versions").stream()
-            .filter(it -> !it.optional("keyId").map(Json::text).equals(Optional.of(keyId)))
-            .map(VersionJson::version)
-            .filter(it -> !it.deleteMarker())
+        page.versions().stream()
+            .filter(it -> !it.deleteMarker() && !keyId.equals(it.keyId()))
+            .map(Versions::infoOf)
             .toList();
     due.stream()
         .gather(Gatherers.mapConcurrent(AT_ONCE, this::reseal))
@@ -76,11 +74,7 @@ final class Resealer {
             failures.add(why);
           }
         });
-    return VersionJson.page(page)
-        .next()
-        .map(it ->
-            "?after=%s&afterVersion=%s"
-                .formatted(Routes.escape(it.key()), Routes.escape(it.versionId())));
+    return Versions.nextOf(page);
   }
 
   /** Returns why it has failed. */

@@ -1,15 +1,17 @@
 package dev.hapax.sdk;
 
+import dev.hapax.api.ObjectApi;
+import dev.hapax.api.Param;
 import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.failure.Reason;
 import dev.hapax.sdk.resume.Journals;
-import dev.hapax.sdk.transport.Json;
 import dev.hapax.sdk.transport.Retries;
-import dev.hapax.sdk.transport.Routes;
 import dev.hapax.sdk.transport.UploadSource;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** Multipart uploads, step by step. {@link HapaxClient#putFile} takes these steps for a file. */
@@ -55,47 +57,27 @@ public final class Uploads {
   /** Frees the quota that its parts take. */
   public void abort(String bucket, String id) {
     retries.delete(
-        () -> buckets.checkedRest().json("DELETE", Routes.uploadPath(bucket, id), null),
+        () -> buckets.checkedRest().run(ObjectApi.ABORT_UPLOAD.at(bucket, id)),
         Reason.NO_SUCH_UPLOAD);
     retries.run(() -> journals.forget(id));
   }
 
   /** The unfinished uploads to keys under the prefix, fetched a page at a time. */
   public Stream<UploadInfo> list(String bucket, String prefix) {
-    String path =
-        Retries.once(() -> Routes.bucketPath(bucket) + "/uploads?prefix=" + Routes.escape(prefix));
-    return Pages.of(
-        retries,
-        after -> buckets.checkedRest().json("GET", Pages.from(path, after), null),
-        "uploads",
-        Uploads::upload);
+    var call = Retries.once(() -> ObjectApi.LIST_UPLOADS.at(bucket).query(Param.PREFIX, prefix));
+    return Pages.of(retries, buckets::checkedRest, call, ObjectApi.UploadPage::next)
+        .flatMap(page -> page.uploads().stream())
+        .map(it -> new UploadInfo(it.id(), it.key(), it.size(), it.created(), it.modified()));
   }
 
   public List<ListedPart> parts(String bucket, String id) {
-    String path = Retries.once(() -> Routes.uploadPath(bucket, id));
-    return Pages.of(
-            retries,
-            after -> buckets.checkedRest().json("GET", Pages.from(path, after), null),
-            "parts",
-            Uploads::part)
+    var call = Retries.once(() -> ObjectApi.LIST_PARTS.at(bucket, id));
+    Function<Integer, ObjectApi.PartPage> fetch =
+        after -> retries.get(() -> buckets.checkedRest().call(call.query(Param.AFTER_PART, after)));
+    return Pages.from(fetch.apply(0), page -> Optional.ofNullable(page.next()).map(fetch))
+        .flatMap(page -> page.parts().stream())
+        .map(it -> new ListedPart(it.number(), it.size(), it.etag(), it.modified()))
         .limit(Limits.MAX_PARTS)
         .toList();
-  }
-
-  private static UploadInfo upload(Json json) {
-    return new UploadInfo(
-        json.get("id").text(),
-        json.get("key").text(),
-        json.get("size").number(),
-        json.get("created").instant(),
-        json.get("modified").instant());
-  }
-
-  private static ListedPart part(Json json) {
-    return new ListedPart(
-        (int) json.get("number").number(),
-        json.get("size").number(),
-        json.get("etag").text(),
-        json.get("modified").instant());
   }
 }

@@ -1,17 +1,24 @@
 package dev.hapax.sdk;
 
+import dev.hapax.api.Call;
+import dev.hapax.api.ObjectApi;
+import dev.hapax.api.Param;
+import dev.hapax.api.json.Json;
+import dev.hapax.protocol.ETags;
 import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.VersionIds;
 import dev.hapax.protocol.failure.Reason;
+import dev.hapax.protocol.object.VersionId;
 import dev.hapax.sdk.transport.Failures;
-import dev.hapax.sdk.transport.GatewayTransfers;
 import dev.hapax.sdk.transport.ObjectRef;
 import dev.hapax.sdk.transport.Retries;
-import dev.hapax.sdk.transport.Routes;
-import dev.hapax.sdk.transport.VersionJson;
 import java.net.http.HttpHeaders;
-import java.util.Map;
+import java.time.Instant;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /**
@@ -32,32 +39,20 @@ public final class Versions {
   public VersionPage list(
       String bucket, String prefix, String delimiter, VersionPage.Position after, int limit) {
     return retries.get(() -> {
-      String path =
-          "%s/versions?prefix=%s&delimiter=%s&limit=%s&after=%s%s"
-              .formatted(
-                  Routes.bucketPath(bucket),
-                  Routes.escape(prefix),
-                  Routes.escape(delimiter),
-                  limit,
-                  Routes.escape(after.key()),
-                  after.versionId().isEmpty()
-                      ? ""
-                      : "&afterVersion=" + Routes.escape(after.versionId()));
-      return VersionJson.page(buckets.checkedRest().json("GET", path, null));
+      var call =
+          listing(bucket, after).query(Param.PREFIX, prefix).query(Param.DELIMITER, delimiter);
+      ObjectApi.VersionPage page = buckets.checkedRest().call(call.query(Param.LIMIT, limit));
+      return new VersionPage(
+          page.versions().stream().map(Versions::infoOf).toList(), page.prefixes(), nextOf(page));
     });
   }
 
   /** Every version under the prefix, fetched a page at a time. */
   public Stream<VersionInfo> listAll(String bucket, String prefix) {
-    return Stream.iterate(
-            Optional.of(
-                list(bucket, prefix, "", VersionPage.Position.START, Limits.MAX_LIST_ENTRIES)),
-            Optional::isPresent,
-            page ->
-                page.orElseThrow()
-                    .next()
-                    .map(after -> list(bucket, prefix, "", after, Limits.MAX_LIST_ENTRIES)))
-        .flatMap(page -> page.orElseThrow().versions().stream());
+    Function<VersionPage.Position, VersionPage> fetch =
+        after -> list(bucket, prefix, "", after, Limits.MAX_LIST_ENTRIES);
+    return Pages.from(fetch.apply(VersionPage.Position.START), page -> page.next().map(fetch))
+        .flatMap(page -> page.versions().stream());
   }
 
   /** The versions of one key, newest first. */
@@ -154,54 +149,77 @@ public final class Versions {
       String versionId,
       Optional<Retention> retention,
       boolean bypassGovernance) {
-    lock(
-        new ObjectRef(bucket, key, versionId),
-        Map.of(
-            "retention",
-            retention.map(Retention::mode),
-            "retainUntil",
-            retention.map(Retention::until)),
-        bypassGovernance);
+    var change =
+        new ObjectApi.VersionLock(
+            Optional.of(retention.map(it -> it.mode().toString())),
+            Optional.of(retention.map(Retention::until)),
+            Optional.empty());
+    lock(new ObjectRef(bucket, key, versionId), change, bypassGovernance);
   }
 
   /** Only a key that may manage can lift it. */
   public void setLegalHold(String bucket, String key, String versionId, boolean on) {
-    lock(
-        new ObjectRef(bucket, key, versionId),
-        Map.of("legalHold", on),
-        /* bypassGovernance= */ false);
+    var change = new ObjectApi.VersionLock(Optional.empty(), Optional.empty(), Optional.of(on));
+    lock(new ObjectRef(bucket, key, versionId), change, /* bypassGovernance= */ false);
   }
 
   private VersionInfo describe(ObjectRef object) {
     return retries.get(
-        () -> VersionJson.version(buckets.checkedRest().json("GET", object.versionPath(), null)));
+        () -> infoOf(buckets.checkedRest().call(object.call(ObjectApi.GET_VERSION))));
   }
 
   private Deletion delete(ObjectRef object, boolean bypassGovernance) {
-    return retries
-        .deleteAndGet(
-            () -> {
-              HttpHeaders answer =
-                  buckets
-                      .checkedRest()
-                      .headers("DELETE", object.objectPath() + bypass(bypassGovernance));
-              return new Deletion(
-                  answer.firstValue(GatewayTransfers.VERSION_HEADER),
-                  answer.firstValue("X-Hapax-Delete-Marker").isPresent());
-            },
-            object.versionId().isPresent() ? Reason.NO_SUCH_VERSION : Reason.NO_SUCH_OBJECT)
-        .orElse(new Deletion(Optional.empty(), false));
+    Supplier<Deletion> attempt =
+        () -> {
+          var call =
+              object.call(ObjectApi.DELETE_OBJECT).query(Param.BYPASS_GOVERNANCE, bypassGovernance);
+          HttpHeaders answer = buckets.checkedRest().run(call).headers();
+          return new Deletion(
+              answer.firstValue(Param.VERSION_ID.wireName()),
+              answer.firstValue(Param.DELETE_MARKER.wireName()).isPresent());
+        };
+    Reason gone = object.versionId().isPresent() ? Reason.NO_SUCH_VERSION : Reason.NO_SUCH_OBJECT;
+    return retries.deleteAndGet(attempt, gone).orElse(new Deletion(Optional.empty(), false));
   }
 
-  private void lock(ObjectRef version, Map<String, ?> change, boolean bypassGovernance) {
-    retries.run(() ->
-        buckets
-            .checkedRest()
-            .json("PATCH", version.versionPath() + bypass(bypassGovernance), change));
+  private void lock(ObjectRef version, ObjectApi.VersionLock change, boolean bypassGovernance) {
+    retries.run(() -> {
+      var call = version.call(ObjectApi.LOCK_VERSION).with(change);
+      buckets.checkedRest().run(call.query(Param.BYPASS_GOVERNANCE, bypassGovernance));
+    });
   }
 
-  /** It follows the version in a query. */
-  private static String bypass(boolean asked) {
-    return asked ? "&bypassGovernance=true" : "";
+  static Call<Void, ObjectApi.VersionPage> listing(String bucket, VersionPage.Position after) {
+    return ObjectApi.LIST_VERSIONS
+        .at(bucket)
+        .query(Param.AFTER, after.key())
+        .query(Param.AFTER_VERSION, after.versionId());
+  }
+
+  static Optional<VersionPage.Position> nextOf(ObjectApi.VersionPage page) {
+    String version = Objects.requireNonNullElse(page.nextVersion(), "");
+    return Optional.ofNullable(page.next()).map(key -> new VersionPage.Position(key, version));
+  }
+
+  static VersionInfo infoOf(ObjectApi.Version listed) {
+    // A listed "null" would be an id that no read can hold the host to.
+    VersionId id =
+        VersionIds.parse(listed.version())
+            .filter(it -> !it.getVersion().isEmpty())
+            .orElseThrow(Json::unexpected);
+    Optional<Instant> until = Optional.ofNullable(listed.retainUntil());
+    return new VersionInfo(
+        listed.key(),
+        VersionIds.text(id),
+        listed.latest(),
+        listed.deleteMarker(),
+        listed.nullVersion(),
+        listed.size(),
+        listed.deleteMarker() ? Optional.empty() : Optional.of(ETags.of(id.getVersion())),
+        listed.modified(),
+        Optional.ofNullable(listed.retention())
+            .map(it -> Json.constant(RetentionMode.class, it))
+            .map(mode -> new Retention(mode, until.orElseThrow(Json::unexpected))),
+        listed.legalHold());
   }
 }

@@ -1,6 +1,7 @@
 package dev.hapax.sdk;
 
 import com.google.protobuf.ByteString;
+import dev.hapax.api.VolumeApi;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Format;
 import dev.hapax.protocol.Refusal;
@@ -10,7 +11,6 @@ import dev.hapax.protocol.keys.Mode;
 import dev.hapax.protocol.sealed.SessionMessage;
 import dev.hapax.protocol.volume.VolumeEdit;
 import dev.hapax.protocol.volume.VolumeHead;
-import dev.hapax.sdk.transport.Json;
 import dev.hapax.sdk.transport.Retries;
 import dev.hapax.sdk.trust.KeyFiles;
 import dev.hapax.sdk.trust.KeySet;
@@ -84,11 +84,9 @@ public final class Volumes {
 
   /** By name. */
   public List<VolumeInfo> list() {
-    return Pages.of(
-            retries,
-            after -> buckets.checkedRest().json("GET", Pages.from("/v1/volumes", after), null),
-            "volumes",
-            Volumes::infoOf)
+    return Pages.of(retries, buckets::checkedRest, VolumeApi.LIST_VOLUMES.at(), it -> it.next())
+        .flatMap(page -> page.volumes().stream())
+        .map(Volumes::infoOf)
         .toList();
   }
 
@@ -96,7 +94,7 @@ public final class Volumes {
   public void delete(String name) {
     Optional<PinnedTenant> tenant = retries.get(buckets::pinnedTenant);
     retries.delete(
-        () -> buckets.checkedRest().json("DELETE", VolumeCalls.pathOf(name), null),
+        () -> buckets.checkedRest().run(VolumeApi.DELETE_VOLUME.at(VolumeLimits.checkedName(name))),
         Reason.NOT_FOUND);
     retries.run(() -> tenant.ifPresent(it -> it.pinDeleted(Mode.VOLUME, name)));
   }
@@ -153,14 +151,9 @@ public final class Volumes {
     });
   }
 
-  private static VolumeInfo infoOf(Json json) {
+  private static VolumeInfo infoOf(VolumeApi.Volume it) {
     return new VolumeInfo(
-        json.get("name").text(),
-        json.get("size").number(),
-        json.get("written").number(),
-        json.get("snapshot").isTrue(),
-        json.get("created").instant(),
-        json.get("modified").instant());
+        it.name(), it.size(), it.written(), it.snapshot(), it.created(), it.modified());
   }
 
   private void make(String name, String source, VolumeHead.Builder head) {

@@ -1,10 +1,6 @@
 package dev.hapax.http;
 
-import static java.util.Objects.requireNonNull;
-
 import com.google.protobuf.ByteString;
-import com.google.protobuf.Parser;
-import dev.hapax.protocol.Format;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.failure.Reason;
 import io.netty.buffer.Unpooled;
@@ -33,7 +29,7 @@ import reactor.netty.http.server.WebsocketServerSpec;
 
 /** One request and its response, for a handler that blocks on its own virtual thread. */
 public final class Exchange implements AutoCloseable {
-  private static final int MAX_JSON_BYTES = 64 * 1024;
+  public static final int MAX_SHORT_BODY_BYTES = 64 * 1024;
   private static final int WRITE_BYTES = 512 * 1024;
 
   private static final Duration MAX_DRAIN = Duration.ofSeconds(2);
@@ -49,7 +45,7 @@ public final class Exchange implements AutoCloseable {
   private final HttpServerResponse response;
   private final Target target;
   private final RequestBody body;
-  private Map<String, String> variables = Map.of();
+
   private boolean answered;
   private Traffic traffic = Traffic.UNWATCHED;
   private final Map<String, String> notes = new LinkedHashMap<>();
@@ -74,21 +70,9 @@ public final class Exchange implements AutoCloseable {
     return target;
   }
 
-  public void matched(Map<String, String> pathVariables) {
-    variables = pathVariables;
-  }
-
-  public String variable(String name) {
-    return Target.decode(requireNonNull(variables.get(name)));
-  }
-
-  /** For a name in a header, which is encoded as in a URL. */
+  /** Decodes a name that is percent-encoded as in a URL. */
   public static String percentDecoded(String text) {
     return Target.decode(text);
-  }
-
-  public Optional<String> parameter(String name) {
-    return Optional.ofNullable(target.parameters().get(name));
   }
 
   public HttpHeaders headers() {
@@ -145,29 +129,11 @@ public final class Exchange implements AutoCloseable {
     isLast = condition;
   }
 
-  /** An empty body counts as an empty object. */
-  public JsonObject json() {
-    return json(MAX_JSON_BYTES);
-  }
-
-  public JsonObject json(int maxBytes) {
-    return JsonObject.parse(shortBody(maxBytes));
-  }
-
-  /** A body that does not parse is the client's mistake, and not damage in the store. */
-  public <T> T message(Format format, Parser<T> parser) {
-    try {
-      return format.decode(shortBody(), parser);
-    } catch (Refusal refusal) {
-      throw refusal.isFault() ? Refusal.invalid(refusal.getMessage()) : refusal;
-    }
-  }
-
   public byte[] shortBody() {
-    return shortBody(MAX_JSON_BYTES);
+    return shortBody(MAX_SHORT_BODY_BYTES);
   }
 
-  private byte[] shortBody(int maxBytes) {
+  public byte[] shortBody(int maxBytes) {
     byte[] bytes = new byte[Math.clamp(contentLength().orElse(maxBytes), 0, maxBytes) + 1];
     int length = 0;
     for (int read = 0;
@@ -188,10 +154,6 @@ public final class Exchange implements AutoCloseable {
   public void send(int status) {
     start(status);
     flush(response.send());
-  }
-
-  public void sendJson(int status, Object value) {
-    send(status, "application/json", JsonObject.write(value));
   }
 
   public void send(int status, String contentType, byte[] content) {

@@ -10,15 +10,10 @@ import dev.hapax.ingest.front.common.Requests;
 import dev.hapax.ingest.front.rest.HttpFront;
 import dev.hapax.ingest.front.rest.Router;
 import dev.hapax.ingest.front.rest.access.AccessKeyRoutes;
-import dev.hapax.ingest.front.rest.access.IdentityRoutes;
-import dev.hapax.ingest.front.rest.admin.AccountRoutes;
-import dev.hapax.ingest.front.rest.admin.JobAnswers;
+import dev.hapax.ingest.front.rest.admin.JobRoutes;
 import dev.hapax.ingest.front.rest.admin.OwnerRoutes;
-import dev.hapax.ingest.front.rest.admin.RotationRoutes;
-import dev.hapax.ingest.front.rest.admin.SplitRoutes;
 import dev.hapax.ingest.front.rest.admin.StatsRoutes;
-import dev.hapax.ingest.front.rest.admin.TenancyRoutes;
-import dev.hapax.ingest.front.rest.admin.UpkeepRoutes;
+import dev.hapax.ingest.front.rest.admin.TenantRoutes;
 import dev.hapax.ingest.front.rest.admin.ZoneRoutes;
 import dev.hapax.ingest.front.rest.node.ConsoleRoutes;
 import dev.hapax.ingest.front.rest.node.StatusRoutes;
@@ -63,17 +58,13 @@ import org.springframework.context.annotation.Import;
   Deleter.class,
   ClusterKeys.class,
   AccessKeyRoutes.class,
-  IdentityRoutes.class,
   ConsoleRoutes.class,
   VersionRoutes.class,
-  JobAnswers.class,
   Accounts.class,
   ObjectRoutes.class,
   UploadRoutes.class,
   BucketRoutes.class,
-  UpkeepRoutes.class,
-  RotationRoutes.class,
-  AccountRoutes.class,
+  JobRoutes.class,
   ZoneRoutes.class,
   StatsRoutes.class,
   OwnerRoutes.class,
@@ -82,9 +73,8 @@ import org.springframework.context.annotation.Import;
   VolumeStore.class,
   VolumeRequests.VolumeContext.class,
   VolumeRoutes.class,
-  SplitRoutes.class,
   Admission.class,
-  TenancyRoutes.class,
+  TenantRoutes.class,
   Requests.class,
   S3Listener.class,
   Router.class,

@@ -2,7 +2,7 @@ package dev.hapax.cli.output;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.hapax.sdk.transport.Json;
+import dev.hapax.api.json.Json;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;

@@ -1,6 +1,7 @@
 package dev.hapax.sdk.chunkkeys;
 
 import com.google.protobuf.ByteString;
+import dev.hapax.api.NodeApi;
 import dev.hapax.attestation.session.Sessions;
 import dev.hapax.crypto.Aead;
 import dev.hapax.crypto.Handshake;
@@ -228,7 +229,7 @@ public final class KeyLink implements AutoCloseable {
 
   private KeyReply post(KeyRequest.Builder request) {
     return Format.KEY_REPLY.decode(
-        rest.post("/v1/chunk-keys", Format.KEY_REQUEST.encode(request.build()), TIMEOUT),
+        rest.post(NodeApi.CHUNK_KEYS.path(), Format.KEY_REQUEST.encode(request.build()), TIMEOUT),
         KeyReply.parser());
   }
 

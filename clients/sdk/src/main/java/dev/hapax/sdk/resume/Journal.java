@@ -2,17 +2,16 @@ package dev.hapax.sdk.resume;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.hapax.api.json.Json;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.failure.Reason;
 import dev.hapax.sdk.StoredPart;
-import dev.hapax.sdk.transport.Json;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -29,6 +28,13 @@ final class Journal implements AutoCloseable {
 
   /** The digest is a hash of plaintext, so it must never leave this machine. */
   record Entry(StoredPart part, String digest) {}
+
+  private record HeaderLine(long version, String bucket, String upload, String terms) {}
+
+  private record PartLine(int part, long size, String etag, String sha256) {}
+
+  /** Every version of the header has this field, whatever else changes. */
+  private record Versioned(long version) {}
 
   private final LockedFile file;
   private final FileChannel channel;
@@ -60,18 +66,12 @@ final class Journal implements AutoCloseable {
 
   void begin(Upload begun) throws IOException {
     clear();
-    append(
-        Map.of(
-            "version", VERSION,
-            "bucket", begun.bucket(),
-            "upload", begun.id(),
-            "terms", begun.terms()));
+    append(new HeaderLine(VERSION, begun.bucket(), begun.id(), begun.terms()));
     upload = Optional.of(begun);
   }
 
   void add(StoredPart part, String digest) throws IOException {
-    append(
-        Map.of("part", part.number(), "size", part.size(), "etag", part.etag(), "sha256", digest));
+    append(new PartLine(part.number(), part.size(), part.etag(), digest));
     entries.put(part.number(), new Entry(part, digest));
   }
 
@@ -91,7 +91,7 @@ final class Journal implements AutoCloseable {
     }
   }
 
-  private void append(Map<String, ?> fields) throws IOException {
+  private void append(Record fields) throws IOException {
     ByteBuffer line = ByteBuffer.wrap((Json.write(fields) + "\n").getBytes(UTF_8));
     while (line.hasRemaining()) {
       channel.write(line);
@@ -117,22 +117,14 @@ final class Journal implements AutoCloseable {
 
   private boolean accept(byte[] line) {
     try {
-      Json json = Json.parse(line);
       if (upload.isEmpty()) {
-        requireKnown(json.get("version").number());
-        upload =
-            Optional.of(
-                new Upload(
-                    json.get("bucket").text(),
-                    json.get("upload").text(),
-                    json.get("terms").text()));
+        requireKnown(Json.read(line, Versioned.class).version());
+        HeaderLine header = Json.read(line, HeaderLine.class);
+        upload = Optional.of(new Upload(header.bucket(), header.upload(), header.terms()));
       } else {
-        var part =
-            new StoredPart(
-                (int) json.get("part").number(),
-                json.get("size").number(),
-                json.get("etag").text());
-        entries.put(part.number(), new Entry(part, json.get("sha256").text()));
+        PartLine it = Json.read(line, PartLine.class);
+        entries.put(
+            it.part(), new Entry(new StoredPart(it.part(), it.size(), it.etag()), it.sha256()));
       }
       return true;
     } catch (Refusal refusal) {

@@ -1,6 +1,7 @@
 package dev.hapax.sdk.resume;
 
 import com.google.protobuf.ByteString;
+import dev.hapax.api.json.Json;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.ETags;
 import dev.hapax.protocol.Refusal;
@@ -13,7 +14,6 @@ import dev.hapax.sdk.ObjectInfo;
 import dev.hapax.sdk.ObjectStream;
 import dev.hapax.sdk.PutOptions;
 import dev.hapax.sdk.transport.Failures;
-import dev.hapax.sdk.transport.Json;
 import dev.hapax.sdk.transport.Retries;
 import java.io.IOException;
 import java.util.List;

@@ -1,12 +1,18 @@
 package dev.hapax.sdk.transport;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.hapax.api.ObjectApi;
+import dev.hapax.api.ObjectMetadata;
+import dev.hapax.api.Param;
+import dev.hapax.api.json.Json;
 import dev.hapax.protocol.ETags;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.VersionIds;
 import dev.hapax.protocol.failure.Reason;
+import dev.hapax.protocol.recipe.Metadata;
 import dev.hapax.sdk.BucketMode;
 import dev.hapax.sdk.CopyOptions;
 import dev.hapax.sdk.MultipartUpload;
@@ -25,23 +31,17 @@ import java.time.Duration;
 import java.time.ZonedDateTime;
 import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeParseException;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 
 /** Objects of gateway buckets, over plain REST. */
 public final class GatewayTransfers implements Transfers {
-  public static final String VERSION_HEADER = "X-Hapax-Version";
-
-  private static final String META = "x-hapax-meta-";
-
   /** Above this, a round trip that may spare the whole body is worth its time. */
   private static final long ASK_FIRST_BYTES = 1 << 20;
 
-  private record Answer(Json json, Optional<String> versionId) {}
+  private record Answer(byte[] json, Optional<String> versionId) {}
 
   private final Rest rest;
   private final Duration patience;
@@ -53,16 +53,6 @@ public final class GatewayTransfers implements Transfers {
   GatewayTransfers(Rest rest, Duration patience) {
     this.patience = patience;
     this.rest = rest;
-  }
-
-  public static ObjectInfo summary(Json json) {
-    return new ObjectInfo(
-        json.get("key").text(),
-        json.get("size").number(),
-        json.get("etag").text(),
-        json.get("modified").instant(),
-        "",
-        Map.of());
   }
 
   @Override
@@ -78,17 +68,12 @@ public final class GatewayTransfers implements Transfers {
   @Override
   public ObjectInfo copy(
       Transfers ofSource, ObjectRef source, String bucket, String key, CopyOptions options) {
-    Routes.requireValid(source.bucket(), source.key());
-    HttpRequest.Builder request =
-        writeRequest(bucket, key, options.target())
-            .header("X-Hapax-Copy-Source", source.bucket() + "/" + Routes.escape(source.key()))
-            .header("X-Hapax-Copy-Metadata", options.replacesMetadata() ? "replace" : "keep");
-    source
-        .version()
-        .ifPresent(it -> request.header("X-Hapax-Copy-Source-Version", VersionIds.text(it)));
-    options
-        .ifSourceMatch()
-        .ifPresent(etag -> request.header("X-Hapax-Copy-Source-If-Match", quoted(etag)));
+    String from = Param.BUCKET.encode(source.bucket()) + "/" + Param.KEY.encode(source.key());
+    HttpRequest.Builder request = writeRequest(bucket, key, options.target());
+    set(request, Param.COPY_SOURCE, from);
+    set(request, Param.COPY_METADATA, options.replacesMetadata() ? "replace" : "keep");
+    source.version().ifPresent(it -> set(request, Param.COPY_SOURCE_VERSION, VersionIds.text(it)));
+    options.ifSourceMatch().ifPresent(it -> set(request, Param.COPY_SOURCE_IF_MATCH, quoted(it)));
     return stored(
         key,
         answerOf(rest.send(request.timeout(Rest.TIMEOUT).PUT(BodyPublishers.noBody()))),
@@ -97,44 +82,44 @@ public final class GatewayTransfers implements Transfers {
 
   @Override
   public String createUpload(String bucket, String key, PutOptions options) {
-    Transfers.requireValid(options);
-    Routes.requireValid(bucket, key);
-    Map<String, Object> body =
-        Map.of("key", key, "contentType", options.contentType(), "metadata", options.metadata());
-    return rest.json("POST", Routes.bucketPath(bucket) + "/uploads", body).get("id").text();
+    var _ = Transfers.metadataOf(options);
+    ObjectRef.requireValid(bucket, key);
+    var upload =
+        new ObjectApi.NewUpload(
+            key, Optional.of(options.contentType()), Optional.of(options.metadata()));
+    return rest.call(ObjectApi.CREATE_UPLOAD.at(bucket).with(upload)).id();
   }
 
   @Override
   public StoredPart putPart(MultipartUpload upload, int number, UploadSource source) {
-    String path = Routes.uploadPath(upload.bucket(), upload.id()) + "/parts/" + number;
-    Json part = send(rest.request(path), source).json();
-    return new StoredPart(number, part.get("size").number(), part.get("etag").text());
+    String target = ObjectApi.PUT_PART.at(upload.bucket(), upload.id(), number).target();
+    ObjectApi.Part part =
+        Json.read(send(rest.request(target), source).json(), ObjectApi.Part.class);
+    return new StoredPart(number, part.size(), part.etag());
   }
 
   @Override
   public ObjectInfo complete(MultipartUpload upload, List<StoredPart> parts) {
-    List<?> listed =
-        parts.stream().map(part -> Map.of("number", part.number(), "etag", part.etag())).toList();
-    HttpRequest.Builder request =
-        rest.jsonRequest(
-            "POST",
-            Routes.uploadPath(upload.bucket(), upload.id()) + "/complete",
-            Map.of("parts", listed));
-    return stored(
-        upload.key(),
-        answerOf(rest.send(withConditions(request, upload.options()))),
-        upload.options());
+    List<ObjectApi.PartRef> listed =
+        parts.stream()
+            .map(it ->
+                new ObjectApi.PartRef(it.number(), it.etag(), Optional.empty(), Optional.empty()))
+            .toList();
+    var call = ObjectApi.COMPLETE_UPLOAD.at(upload.bucket(), upload.id());
+    HttpRequest.Builder request = rest.request(call.with(new ObjectApi.Completion(listed)));
+    Answer answer = answerOf(rest.send(withConditions(request, upload.options())));
+    return stored(upload.key(), answer, upload.options());
   }
 
   @Override
   public Reading get(ObjectRef object, long start, long length) {
     String key = object.key();
-    String path = object.objectPath();
+    String path = object.call(ObjectApi.GET_OBJECT).target();
     HttpRequest.Builder request = rest.request(path).timeout(Rest.TIMEOUT);
     if (start > 0 || length < Long.MAX_VALUE) {
       // One byte even if none is wanted: the answer to a HEAD could not say why it failed.
       long last = start + Math.clamp(length - 1, 0, Long.MAX_VALUE - start);
-      request.header("Range", "bytes=" + start + "-" + last);
+      set(request, Param.RANGE, "bytes=" + start + "-" + last);
     }
     try {
       return new Body(key, rest.send(request));
@@ -145,19 +130,23 @@ public final class GatewayTransfers implements Transfers {
   }
 
   private HttpRequest.Builder writeRequest(String bucket, String key, PutOptions options) {
-    Transfers.requireValid(options);
-    HttpRequest.Builder request = rest.request(Routes.objectPath(bucket, key));
-    if (!options.contentType().isEmpty()) {
-      request.header("Content-Type", options.contentType());
-    }
-    options.metadata().forEach((name, value) -> request.header(META + name, value));
+    Map<String, String> headers = ObjectMetadata.toHeaders(Transfers.metadataOf(options));
+    // The JDK's client can send only ASCII in a header.
+    boolean escaped = !headers.values().stream().allMatch(US_ASCII.newEncoder()::canEncode);
+    var call = ObjectApi.PUT_OBJECT.at(bucket, key).query(Param.ESCAPED_METADATA, escaped);
+    HttpRequest.Builder request = rest.request(call.target());
+    headers.forEach((name, value) -> request.header(name, escaped ? Param.escape(value) : value));
     return withConditions(request, options);
   }
 
   private static HttpRequest.Builder withConditions(
       HttpRequest.Builder request, PutOptions options) {
-    options.ifMatch().ifPresent(etag -> request.header("If-Match", quoted(etag)));
-    return options.onlyIfNew() ? request.header("If-None-Match", "*") : request;
+    options.ifMatch().ifPresent(etag -> set(request, Param.IF_MATCH, quoted(etag)));
+    return options.onlyIfNew() ? request.header(Param.IF_NONE_MATCH.wireName(), "*") : request;
+  }
+
+  private static void set(HttpRequest.Builder request, Param header, String value) {
+    request.header(header.wireName(), value);
   }
 
   private static String quoted(String etag) {
@@ -180,11 +169,11 @@ public final class GatewayTransfers implements Transfers {
 
   private Answer answerOf(HttpResponse<InputStream> response) {
     return new Answer(
-        Json.parse(rest.bytesOf(response)), response.headers().firstValue(VERSION_HEADER));
+        rest.bytesOf(response), response.headers().firstValue(Param.VERSION_ID.wireName()));
   }
 
   private static ObjectInfo stored(String key, Answer answer, PutOptions options) {
-    ObjectInfo stored = summary(answer.json());
+    ObjectApi.StoredObject stored = Json.read(answer.json(), ObjectApi.StoredObject.class);
     return new ObjectInfo(
         key,
         stored.size(),
@@ -219,17 +208,11 @@ public final class GatewayTransfers implements Transfers {
       body = response.body();
       watchdog = new Watchdog(patience, this::close);
       HttpHeaders headers = response.headers();
-      Map<String, String> metadata = new HashMap<>();
-      headers
-          .map()
-          .forEach((header, values) -> {
-            String name = header.toLowerCase(Locale.ROOT);
-            if (name.startsWith(META)) {
-              metadata.put(
-                  name.substring(META.length()),
-                  new String(values.getFirst().getBytes(ISO_8859_1), UTF_8));
-            }
-          });
+      // The JDK's client gives each byte of a header as one char.
+      Metadata metadata =
+          ObjectMetadata.fromHeaders(
+              headers.map().keySet(),
+              it -> new String(headers.firstValue(it).orElseThrow().getBytes(ISO_8859_1), UTF_8));
       try {
         String size =
             headers
@@ -251,9 +234,9 @@ public final class GatewayTransfers implements Transfers {
                         headers.firstValue("Last-Modified").orElse(""),
                         DateTimeFormatter.RFC_1123_DATE_TIME)
                     .toInstant(),
-                headers.firstValue("Content-Type").orElse(""),
-                metadata,
-                headers.firstValue(VERSION_HEADER));
+                metadata.getContentType(),
+                metadata.getUserMap(),
+                headers.firstValue(Param.VERSION_ID.wireName()));
       } catch (NumberFormatException | DateTimeParseException e) {
         close();
         throw Json.unexpected();

@@ -1,70 +1,59 @@
 package dev.hapax.sdk.transport;
 
-import dev.hapax.sdk.Lifecycle;
+import dev.hapax.api.BucketApi;
+import dev.hapax.api.json.Json;
 import dev.hapax.sdk.LifecycleRule;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Optional;
 
-/** Lifecycle rules as the REST API writes them. */
+/** Converts lifecycle rules between the SDK's form and the REST API's. */
 public final class LifecycleJson {
   private LifecycleJson() {}
 
-  public static Lifecycle parse(Json json) {
-    return new Lifecycle(
-        json.list("rules").stream().map(LifecycleJson::rule).toList(),
-        json.get("s3TransitionMinimumVaries").isTrue());
+  public static Map<String, ?> fieldsOf(LifecycleRule rule) {
+    return Json.fieldsOf(toApi(rule));
   }
 
-  public static Map<String, Object> fieldsOf(Lifecycle lifecycle) {
-    return Map.of(
-        "rules",
-        lifecycle.rules().stream().map(LifecycleJson::fieldsOf).toList(),
-        "s3TransitionMinimumVaries",
-        lifecycle.s3TransitionMinimumVaries());
-  }
-
-  public static Map<String, Object> fieldsOf(LifecycleRule rule) {
+  public static BucketApi.LifecycleRule toApi(LifecycleRule rule) {
     LifecycleRule.Filter filter = rule.filter();
     LifecycleRule.Actions actions = rule.actions();
-    Map<String, Object> fields = new LinkedHashMap<>();
-    fields.put("id", rule.id());
-    fields.put("enabled", rule.enabled());
-    fields.put("prefix", filter.prefix());
-    fields.put(
-        "tags",
+    return new BucketApi.LifecycleRule(
+        rule.id(),
+        rule.enabled(),
+        filter.prefix().orElse(null),
         filter.tags().entrySet().stream()
-            .map(it -> Map.of("key", it.getKey(), "value", it.getValue()))
-            .toList());
-    fields.put("largerThan", filter.largerThan());
-    fields.put("smallerThan", filter.smallerThan());
-    fields.put("s3Form", filter.s3Form());
-    fields.put("expireDays", actions.expireDays());
-    fields.put("expireOn", actions.expireOn());
-    fields.put("expireMarkers", actions.expireMarkers());
-    fields.put("noncurrentDays", actions.noncurrentDays());
-    fields.put("keepNoncurrent", actions.keepNoncurrent());
-    fields.put("abortUploadDays", actions.abortUploadDays());
-    return fields;
+            .map(it -> new BucketApi.Tag(it.getKey(), it.getValue()))
+            .toList(),
+        filter.largerThan().orElse(null),
+        filter.smallerThan().orElse(null),
+        filter.s3Form().toString(),
+        actions.expireDays().orElse(null),
+        actions.expireOn().orElse(null),
+        actions.expireMarkers().orElse(null),
+        actions.noncurrentDays().orElse(null),
+        actions.keepNoncurrent().orElse(null),
+        actions.abortUploadDays().orElse(null));
   }
 
-  private static LifecycleRule rule(Json json) {
+  public static LifecycleRule fromApi(BucketApi.LifecycleRule rule) {
     Map<String, String> tags = new LinkedHashMap<>();
-    json.list("tags").forEach(tag -> tags.put(tag.get("key").text(), tag.get("value").text()));
+    rule.tags().forEach(tag -> tags.put(tag.key(), tag.value()));
     return new LifecycleRule(
-        json.get("id").text(),
-        json.get("enabled").isTrue(),
+        rule.id(),
+        rule.enabled(),
         new LifecycleRule.Filter(
-            json.optional("prefix").map(Json::text),
+            Optional.ofNullable(rule.prefix()),
             tags,
-            json.optional("largerThan").map(Json::number),
-            json.optional("smallerThan").map(Json::number),
-            json.get("s3Form").constant(LifecycleRule.S3Form.class)),
+            Optional.ofNullable(rule.largerThan()),
+            Optional.ofNullable(rule.smallerThan()),
+            Json.constant(LifecycleRule.S3Form.class, rule.s3Form())),
         new LifecycleRule.Actions(
-            json.optional("expireDays").map(Json::smallNumber),
-            json.optional("expireOn").map(Json::date),
-            json.optional("expireMarkers").map(Json::isTrue),
-            json.optional("noncurrentDays").map(Json::smallNumber),
-            json.optional("keepNoncurrent").map(Json::smallNumber),
-            json.optional("abortUploadDays").map(Json::smallNumber)));
+            Optional.ofNullable(rule.expireDays()),
+            Optional.ofNullable(rule.expireOn()),
+            Optional.ofNullable(rule.expireMarkers()),
+            Optional.ofNullable(rule.noncurrentDays()),
+            Optional.ofNullable(rule.keepNoncurrent()),
+            Optional.ofNullable(rule.abortUploadDays())));
   }
 }

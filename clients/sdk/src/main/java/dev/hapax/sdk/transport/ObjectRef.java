@@ -1,6 +1,10 @@
 package dev.hapax.sdk.transport;
 
 import com.google.protobuf.ByteString;
+import dev.hapax.api.Call;
+import dev.hapax.api.Endpoint;
+import dev.hapax.api.ObjectApi;
+import dev.hapax.api.Param;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.VersionIds;
 import dev.hapax.protocol.object.VersionId;
@@ -16,12 +20,16 @@ public record ObjectRef(String bucket, String key, Optional<String> versionId) {
     this(bucket, key, Optional.of(versionId));
   }
 
-  public String objectPath() {
-    return Routes.objectPath(bucket, key) + query();
+  /** Checks a name that travels outside a path, so that every mode refuses the same names. */
+  static void requireValid(String bucket, String key) {
+    var _ = ObjectApi.GET_OBJECT.at(bucket, key);
   }
 
-  public String versionPath() {
-    return Routes.versionPath(bucket, key) + query();
+  /** Starts a call of the endpoint on this version. */
+  public <B, A> Call<B, A> call(Endpoint<B, A> endpoint) {
+    return endpoint
+        .at(bucket, key)
+        .query(Param.VERSION, version().map(VersionIds::text).orElse(""));
   }
 
   /** Refuses an id that no server could have given. */
@@ -39,9 +47,5 @@ public record ObjectRef(String bucket, String key, Optional<String> versionId) {
    */
   Optional<ByteString> sealedVersion() {
     return version().map(VersionId::getVersion).filter(it -> !it.isEmpty());
-  }
-
-  private String query() {
-    return version().map(it -> "?version=" + VersionIds.text(it)).orElse("");
   }
 }

@@ -1,6 +1,9 @@
 package dev.hapax.sdk.transport;
 
 import com.google.protobuf.ByteString;
+import dev.hapax.api.Call;
+import dev.hapax.api.NodeApi;
+import dev.hapax.api.json.Json;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.failure.Reason;
@@ -9,7 +12,6 @@ import java.io.InputStream;
 import java.net.ConnectException;
 import java.net.URI;
 import java.net.http.HttpClient;
-import java.net.http.HttpHeaders;
 import java.net.http.HttpRequest;
 import java.net.http.HttpRequest.BodyPublishers;
 import java.net.http.HttpResponse;
@@ -17,7 +19,7 @@ import java.net.http.WebSocket;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.time.Duration;
-import java.util.Locale;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;
@@ -26,7 +28,6 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import javax.net.ssl.SSLHandshakeException;
-import org.jspecify.annotations.Nullable;
 
 /** HTTP requests with a token. A problem from the server, or a failure on the way, is a refusal. */
 public final class Rest implements AutoCloseable {
@@ -59,25 +60,27 @@ public final class Rest implements AutoCloseable {
     return Bytes.hex(Bytes.sha256(ByteString.copyFromUtf8(token)).substring(0, 8));
   }
 
-  public Json json(String method, String path, @Nullable Object body) {
-    return json(jsonRequest(method, path, body));
+  /** Makes a call whose answer is a record. */
+  public <A extends Record> A call(Call<?, A> call) {
+    return call(call, call.endpoint().answer());
   }
 
-  Json json(HttpRequest.Builder request) {
-    return Json.parse(bytesOf(send(request)));
+  public <T> T call(Call<?, ?> call, Class<T> answer) {
+    return Json.read(bytesOf(send(request(call))), answer);
   }
 
-  /** For a request whose answer has no body. */
-  public HttpHeaders headers(String method, String path) {
-    HttpResponse<InputStream> response = send(jsonRequest(method, path, null));
+  /**
+   * Makes a call and returns all fields of its answer, also those that this client does not know.
+   */
+  public Map<String, Object> fields(Call<?, ?> call) {
+    return Json.readFields(bytesOf(send(request(call))));
+  }
+
+  /** Makes a call for its effect. Only the status and headers of the answer are left to read. */
+  public HttpResponse<?> run(Call<?, ?> call) {
+    HttpResponse<InputStream> response = send(request(call));
     bytesOf(response);
-    return response.headers();
-  }
-
-  public int status(String method, String path, Object body) {
-    HttpResponse<InputStream> response = send(jsonRequest(method, path, body));
-    bytesOf(response);
-    return response.statusCode();
+    return response;
   }
 
   public byte[] post(String path, byte[] body) {
@@ -91,6 +94,19 @@ public final class Rest implements AutoCloseable {
   HttpRequest.Builder request(String path) {
     return HttpRequest.newBuilder(URI.create(server + path))
         .header("Authorization", "Bearer " + token);
+  }
+
+  /** A call that waits for a job has no time limit. */
+  HttpRequest.Builder request(Call<?, ?> call) {
+    String target = call.target();
+    String method = call.endpoint().method();
+    HttpRequest.Builder request =
+        target.endsWith("wait=true") ? request(target) : request(target).timeout(TIMEOUT);
+    return call.body() == null
+        ? request.method(method, BodyPublishers.noBody())
+        : request
+            .header("Content-Type", "application/json")
+            .method(method, BodyPublishers.ofString(Json.write(call.body())));
   }
 
   HttpResponse<InputStream> send(HttpRequest.Builder request) {
@@ -176,26 +192,15 @@ public final class Rest implements AutoCloseable {
 
   static Refusal problem(int status, byte[] body) {
     try {
-      Json problem = Json.parse(body);
-      String code = problem.get("code").text().toUpperCase(Locale.ROOT).replace('-', '_');
-      return new Refusal(Reason.valueOf(code), problem.get("detail").text());
-    } catch (Refusal | IllegalArgumentException notOurs) {
+      NodeApi.Problem problem = Json.read(body, NodeApi.Problem.class);
+      return new Refusal(Json.constant(Reason.class, problem.code()), problem.detail());
+    } catch (Refusal unknown) {
       // From a proxy, or from a newer server.
       boolean passing = status == 429 || (status >= 502 && status <= 504);
       return new Refusal(
           passing ? Reason.UNAVAILABLE : Reason.INTERNAL,
           "the server answered with status " + status);
     }
-  }
-
-  HttpRequest.Builder jsonRequest(String method, String path, @Nullable Object body) {
-    HttpRequest.Builder request =
-        path.endsWith("wait=true") ? request(path) : request(path).timeout(TIMEOUT);
-    return body == null
-        ? request.method(method, BodyPublishers.noBody())
-        : request
-            .header("Content-Type", "application/json")
-            .method(method, BodyPublishers.ofString(Json.write(body)));
   }
 
   @Override

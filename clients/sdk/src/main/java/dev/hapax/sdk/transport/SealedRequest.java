@@ -1,6 +1,8 @@
 package dev.hapax.sdk.transport;
 
 import com.google.protobuf.ByteString;
+import dev.hapax.api.Param;
+import dev.hapax.api.json.Json;
 import dev.hapax.crypto.Padme;
 import dev.hapax.protocol.ETags;
 import dev.hapax.protocol.PartLists;
@@ -120,7 +122,9 @@ public record SealedRequest(SessionMessage.Builder clear, ClientMessage.Builder 
         new SealedRequest(
             SessionMessage.newBuilder().setCopy(clear),
             ClientMessage.newBuilder().setCompose(secret));
-    return options.replacesMetadata() ? request.with(metadataOf(options.target())) : request;
+    return options.replacesMetadata()
+        ? request.with(Transfers.metadataOf(options.target()))
+        : request;
   }
 
   /** Changes this request. */
@@ -136,14 +140,6 @@ public record SealedRequest(SessionMessage.Builder clear, ClientMessage.Builder 
     return this;
   }
 
-  static Metadata metadataOf(PutOptions options) {
-    Transfers.requireValid(options);
-    return Metadata.newBuilder()
-        .setContentType(options.contentType())
-        .putAllUser(options.metadata())
-        .build();
-  }
-
   private static SealedRequest put(
       SessionMessage.Put.Builder clear, OptionalLong size, ClientMessage.Put.Builder secret) {
     size.ifPresent(clear::setSize);
@@ -152,8 +148,7 @@ public record SealedRequest(SessionMessage.Builder clear, ClientMessage.Builder 
   }
 
   static ByteString idOf(MultipartUpload upload) {
-    var _ = Routes.uploadPath(upload.bucket(), upload.id());
-    return ByteString.fromHex(upload.id());
+    return Param.uploadId(upload.id());
   }
 
   private static Conditions conditionsOf(PutOptions options) {

@@ -3,6 +3,7 @@ package dev.hapax.sdk.transport;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.protobuf.ByteString;
+import dev.hapax.api.NodeApi;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Format;
 import dev.hapax.protocol.Limits;
@@ -39,7 +40,7 @@ final class SessionSocket implements AutoCloseable {
 
   SessionSocket(Rest rest) {
     this.rest = rest;
-    socket = finish(rest.openSocket("/v1/session", new Listener()));
+    socket = finish(rest.openSocket(NodeApi.SESSION.path(), new Listener()));
   }
 
   void send(SessionMessage.Builder message) {

@@ -1,6 +1,7 @@
 package dev.hapax.sdk.transport;
 
 import com.google.protobuf.ByteString;
+import dev.hapax.api.ObjectApi;
 import dev.hapax.crypto.Key;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.ETags;
@@ -19,7 +20,6 @@ import dev.hapax.sdk.trust.ServerTrust;
 import java.nio.ByteBuffer;
 import java.time.Instant;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 
 /**
@@ -75,9 +75,9 @@ public abstract class SessionTransfers implements Transfers {
 
   @Override
   public final ObjectInfo put(String bucket, String key, UploadSource source, PutOptions options) {
-    Routes.requireValid(bucket, key);
+    ObjectRef.requireValid(bucket, key);
     ByteString stream = Bytes.randomId();
-    Metadata metadata = SealedRequest.metadataOf(options);
+    Metadata metadata = Transfers.metadataOf(options);
     SealedRequest request =
         SealedRequest.put(bucket, key, source.size(), options)
             .with(wrap(metadata, bucket, key, stream));
@@ -87,9 +87,9 @@ public abstract class SessionTransfers implements Transfers {
   @Override
   public final ObjectInfo copy(
       Transfers ofSource, ObjectRef source, String bucket, String key, CopyOptions options) {
-    Routes.requireValid(source.bucket(), source.key());
-    Routes.requireValid(bucket, key);
-    Metadata metadata = SealedRequest.metadataOf(options.target());
+    ObjectRef.requireValid(source.bucket(), source.key());
+    ObjectRef.requireValid(bucket, key);
+    Metadata metadata = Transfers.metadataOf(options.target());
     var from = (SessionTransfers) ofSource;
     SealedRequest request = SealedRequest.copy(from.keys, source, bucket, key, options);
     return infoOf(key, copy(from, source, request), metadata);
@@ -107,12 +107,11 @@ public abstract class SessionTransfers implements Transfers {
   /** The host gets only the key. The metadata goes to the enclave, with the completion. */
   @Override
   public final String createUpload(String bucket, String key, PutOptions options) {
-    Transfers.requireValid(options);
-    Routes.requireValid(bucket, key);
+    var _ = Transfers.metadataOf(options);
+    ObjectRef.requireValid(bucket, key);
     var _ = keys.current();
-    return rest.json("POST", Routes.bucketPath(bucket) + "/uploads", Map.of("key", key))
-        .get("id")
-        .text();
+    var upload = new ObjectApi.NewUpload(key, Optional.empty(), Optional.empty());
+    return rest.call(ObjectApi.CREATE_UPLOAD.at(bucket).with(upload)).id();
   }
 
   @Override
@@ -129,7 +128,7 @@ public abstract class SessionTransfers implements Transfers {
 
   @Override
   public final ObjectInfo complete(MultipartUpload upload, List<StoredPart> parts) {
-    Metadata metadata = SealedRequest.metadataOf(upload.options());
+    Metadata metadata = Transfers.metadataOf(upload.options());
     SealedRequest request =
         SealedRequest.complete(upload, parts)
             .with(wrap(metadata, upload.bucket(), upload.key(), SealedRequest.idOf(upload)));
@@ -138,7 +137,7 @@ public abstract class SessionTransfers implements Transfers {
 
   @Override
   public final Reading get(ObjectRef object, long start, long length) {
-    Routes.requireValid(object.bucket(), object.key());
+    ObjectRef.requireValid(object.bucket(), object.key());
     return sessions.begin(
         keys,
         session -> {

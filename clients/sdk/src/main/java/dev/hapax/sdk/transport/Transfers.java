@@ -1,8 +1,9 @@
 package dev.hapax.sdk.transport;
 
+import dev.hapax.api.ObjectMetadata;
 import dev.hapax.protocol.ETags;
-import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.recipe.Metadata;
 import dev.hapax.sdk.BucketMode;
 import dev.hapax.sdk.CopyOptions;
 import dev.hapax.sdk.MultipartUpload;
@@ -10,7 +11,6 @@ import dev.hapax.sdk.ObjectInfo;
 import dev.hapax.sdk.PutOptions;
 import dev.hapax.sdk.StoredPart;
 import java.util.List;
-import java.util.Map;
 
 /** One attempt at moving an object, in the way of one bucket mode. */
 public interface Transfers {
@@ -44,22 +44,15 @@ public interface Transfers {
     void close();
   }
 
-  /** The same rules in every mode, so that an object can move between buckets. */
-  static void requireValid(PutOptions options) {
+  /** Checks the options by the server's rules, in every mode, and returns their metadata. */
+  static Metadata metadataOf(PutOptions options) {
     var _ = options.ifMatch().map(ETags::version);
-    int bytes = options.contentType().length();
-    Refusal.require(options.contentType().matches("[ -~]*"), "a content type is printable ASCII");
-    for (Map.Entry<String, String> entry : options.metadata().entrySet()) {
-      Refusal.require(
-          entry.getKey().matches("[a-z0-9._-]+"), "a metadata name has a-z, 0-9, '.', '_' and '-'");
-      String value = entry.getValue();
-      Refusal.require(
-          value.matches("[ -~]*") && value.equals(value.strip()),
-          "a metadata value is printable ASCII, with no space at its ends");
-      bytes += entry.getKey().length() + value.length();
-    }
+    Metadata metadata = ObjectMetadata.checked(options.contentType(), options.metadata());
+    // The JDK's client would read a tab in a header back as a space.
     Refusal.require(
-        bytes <= Limits.MAX_METADATA_BYTES,
-        "content type and metadata have at most " + Limits.MAX_METADATA_BYTES + " bytes");
+        metadata.getUserMap().equals(options.metadata())
+            && !ObjectMetadata.toHeaders(metadata).toString().contains("\t"),
+        "a metadata name is in lower case, and a value has no tab");
+    return metadata;
   }
 }

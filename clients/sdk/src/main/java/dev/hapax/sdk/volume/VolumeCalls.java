@@ -1,6 +1,7 @@
 package dev.hapax.sdk.volume;
 
 import com.google.protobuf.ByteString;
+import dev.hapax.api.VolumeApi;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.VolumeLimits;
@@ -12,14 +13,12 @@ import dev.hapax.protocol.volume.VolumeAnswer;
 import dev.hapax.protocol.volume.VolumeEdit;
 import dev.hapax.protocol.volume.VolumeHead;
 import dev.hapax.protocol.volume.VolumeQuery;
-import dev.hapax.sdk.transport.KeyJson;
 import dev.hapax.sdk.transport.Rest;
-import dev.hapax.sdk.transport.Routes;
 import dev.hapax.sdk.transport.SessionPool;
 import dev.hapax.sdk.trust.KeySet;
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
+import java.util.Objects;
 import java.util.function.Supplier;
 
 /** Single attempts at the requests on volumes, over attested sessions. */
@@ -38,10 +37,6 @@ public final class VolumeCalls {
     this.sessions = sessions;
   }
 
-  public static String pathOf(String name) {
-    return "/v1/volumes/" + Routes.escape(VolumeLimits.checkedName(name));
-  }
-
   /** Returns a set with the volume's current key. */
   public KeySet keysOf(String name) {
     KeyRef current = currentKeyOf(name);
@@ -54,12 +49,15 @@ public final class VolumeCalls {
   }
 
   private KeyRef currentKeyOf(String name) {
-    return KeyJson.refsOf(rest.json("GET", pathOf(name), null)).getFirst();
+    VolumeApi.Volume volume = rest.call(VolumeApi.SHOW_VOLUME.at(VolumeLimits.checkedName(name)));
+    ByteString salt = Objects.requireNonNullElse(volume.keySalt(), ByteString.EMPTY);
+    return KeyRef.newBuilder().setId(volume.keyId()).setSalt(salt).build();
   }
 
   /** Makes this id the volume's writer, which fences any other, and returns the id. */
   public ByteString takeOver(String name, ByteString writer) {
-    rest.json("PUT", pathOf(name) + "/writer", Map.of("id", Bytes.hex(writer)));
+    var call = VolumeApi.TAKE_OVER_VOLUME.at(VolumeLimits.checkedName(name));
+    rest.run(call.with(new VolumeApi.Writer(writer)));
     return writer;
   }
 

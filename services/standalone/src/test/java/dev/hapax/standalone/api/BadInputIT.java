@@ -128,7 +128,7 @@ class BadInputIT {
         "tenants | {'name':'a'} more | 400 | invalid | not valid JSON",
         "tenants | {'name':'a','name':'b'} | 400 | invalid | not valid JSON",
         "tenants | [] | 400 | invalid | JSON object",
-        "tenants | {} | 400 | invalid | needs a name",
+        "tenants | {} | 400 | invalid | name is missing",
         "tenants | {'name':'a','quota':1} | 400 | invalid | unknown field quota",
         "tenants | {'name':'a','\\ud800':1} | 400 | invalid | \"\"",
         "tenants | {'name':'a','quotaBytes':-1} | 400 | invalid | quotaBytes",

@@ -26,7 +26,7 @@ class ProtectionRoutesIT {
 
     Map.of(
             "{'id':'a'}", "at least one action",
-            "{'expireDays':1}", "ID",
+            "{'expireDays':1}", "id is missing",
             "{'id':'a','expireDays':0}", "expireDays must be",
             "{'id':'a','expireDays':1,'prefx':'logs/'}", "unknown field prefx",
             "{'id':'a','expireDays':1,'expireOn':'2999-01-01'}", "not several",

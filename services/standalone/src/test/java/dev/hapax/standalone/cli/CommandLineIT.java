@@ -4,6 +4,7 @@ import static dev.hapax.standalone.fixture.Content.random;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.hapax.standalone.fixture.RawConnection;
 import dev.hapax.standalone.fixture.SharedServer;
 import dev.hapax.standalone.fixture.Tenant;
 import java.io.IOException;
@@ -41,6 +42,16 @@ final class CommandLineIT {
     cli.run(0, "put piped b/again/");
     assertThat(Arrays.mismatch(cli.pipe(0, new byte[0], "get b/again/piped -"), bytes))
         .isEqualTo(-1);
+  }
+
+  @Test
+  void metadataOutsideAsciiComesBackAsItWasGiven() throws Exception {
+    cli.pipe(0, new byte[1], "put - files/key --meta title=ἅπαξ-voilà");
+    assertThat(cli.run(0, "get files/key copy --json")).contains("\"title\":\"ἅπαξ-voilà\"");
+    try (RawConnection connection = tenant.connect()) {
+      assertThat(connection.request("GET", Tenant.path("key")).reply().header("X-Hapax-Meta-Title"))
+          .isEqualTo("ἅπαξ-voilà");
+    }
   }
 
   @Test

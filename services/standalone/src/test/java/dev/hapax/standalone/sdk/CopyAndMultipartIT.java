@@ -63,6 +63,30 @@ class CopyAndMultipartIT {
   }
 
   @Test
+  void metadataOutsideAsciiSurvivesAPutACopyAndAMultipartUpload() {
+    PutOptions options =
+        PutOptions.NONE
+            .withContentType("text/plain; name=à")
+            .withMetadata("title!", "ἅπαξ 🙂 100% + voilà");
+    hapax.put("b", "put", Content.ofBytes(new byte[1]), options);
+    hapax.copy(
+        "b",
+        "put",
+        "b",
+        "copy",
+        CopyOptions.NONE.replacingMetadata(options.contentType(), options.metadata()));
+    MultipartUpload upload = uploads.create("b", "parts", options);
+    uploads.complete(upload, List.of(uploads.putPart(upload, 1, Content.ofBytes(new byte[1]))));
+
+    for (String key : List.of("put", "copy", "parts")) {
+      assertThat(hapax.head("b", key).contentType()).isEqualTo(options.contentType());
+      assertThat(hapax.head("b", key).metadata()).isEqualTo(options.metadata());
+    }
+    assertFails(
+        "invalid", "no tab", () -> uploads.create("b", "tab", options.withMetadata("n", "a\tb")));
+  }
+
+  @Test
   void aCopyOutlivesItsSourceAndKeepsOrReplacesMetadata() {
     String source = "é/a b+%.";
     hapax.createBucket("other", mode);

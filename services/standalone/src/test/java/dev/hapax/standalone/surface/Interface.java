@@ -15,7 +15,7 @@ public enum Interface {
   SDK,
   CHART;
 
-  static final String OPENAPI = "services/ingest/src/main/resources/openapi.json";
+  static final String OPENAPI = "libs/api/src/main/resources/openapi.json";
   static final String VALUES = "helm/hapax/values.schema.json";
 
   /** In a frozen version's folder. */

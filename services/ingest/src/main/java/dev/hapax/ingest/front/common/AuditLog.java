@@ -1,8 +1,8 @@
 package dev.hapax.ingest.front.common;
 
+import dev.hapax.api.AccessKeyApi;
 import dev.hapax.host.log.Logs;
 import dev.hapax.http.Exchange;
-import dev.hapax.ingest.front.rest.access.AccessKeyRoutes;
 import dev.hapax.messaging.Time;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -35,7 +35,7 @@ public final class AuditLog {
   private static final Set<String> READING = Set.of("GET", "HEAD", "OPTIONS");
 
   /** It changes nothing, but a tenant should be able to learn who has looked at its keys. */
-  private static final String OPERATOR_LISTS_KEYS = "GET " + AccessKeyRoutes.OPERATORS_PATH;
+  private static final String OPERATOR_LISTS_KEYS = "GET " + AccessKeyApi.TENANT_ACCESS_KEYS.path();
 
   private final boolean wantsAll;
   private final Allowance ofStrangers;

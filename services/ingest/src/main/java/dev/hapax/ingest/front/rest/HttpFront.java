@@ -70,9 +70,7 @@ public final class HttpFront implements HttpHandler {
     exchange.serve(
         () -> {
           requests.begin(exchange);
-          Router.Endpoint endpoint = router.match(exchange);
-          route.set(exchange.method() + " " + endpoint.path());
-          endpoint.serve(exchange);
+          router.serve(exchange, path -> route.set(exchange.method() + " " + path));
         },
         failure -> {
           Faults.log(route.toString(), failure);

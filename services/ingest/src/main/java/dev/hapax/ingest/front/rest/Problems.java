@@ -1,7 +1,7 @@
 package dev.hapax.ingest.front.rest;
 
+import dev.hapax.api.NodeApi;
 import dev.hapax.http.Exchange;
-import dev.hapax.http.JsonObject;
 import dev.hapax.ingest.front.common.Requests;
 import dev.hapax.protocol.Enums;
 import dev.hapax.protocol.Refusal;
@@ -13,9 +13,6 @@ import org.springframework.http.HttpStatus;
 final class Problems {
   /** The headers that explain a refusal. */
   private static final Set<String> KEPT = Set.of("Allow", Requests.ID_HEADER);
-
-  /** The type is the default one, so the title is the status's. The code tells causes apart. */
-  record Problem(String type, String title, int status, String detail, String code) {}
 
   private Problems() {}
 
@@ -31,10 +28,11 @@ final class Problems {
       exchange.setHeader("Retry-After", 1);
     }
     String code = Enums.dashed(refusal.reason());
+    // With the default type, the title is that of the status. The code tells causes apart.
     var problem =
-        new Problem(
+        new NodeApi.Problem(
             "about:blank", status.getReasonPhrase(), status.value(), refusal.getMessage(), code);
-    exchange.send(status.value(), "application/problem+json", JsonObject.write(problem));
+    exchange.send(status.value(), "application/problem+json", Router.bytesOf(problem));
   }
 
   static HttpStatus statusOf(Reason reason) {

@@ -1,7 +1,11 @@
 package dev.hapax.ingest.front.rest;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.hapax.api.Endpoint;
+import dev.hapax.api.Param;
+import dev.hapax.api.json.Json;
 import dev.hapax.http.Exchange;
 import dev.hapax.http.Target;
 import dev.hapax.ingest.front.common.Admission;
@@ -10,53 +14,35 @@ import dev.hapax.ingest.operations.access.Caller;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.failure.Reason;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.function.BiConsumer;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 
 /**
- * The table of routes. A route is written as {@code "GET /a/{name}?one&two"}: its method, path and
- * query parameters. Each is added with who may call it, so none can forget to check.
+ * Finds the handler of each request. It checks the token that the endpoint declares before the
+ * handler runs, so no handler can forget to.
  */
 public final class Router {
   private static final Pattern VARIABLE = Pattern.compile("\\{(\\w+)}");
   private static final Pattern BEARER = Pattern.compile("(?i)Bearer +(\\S+)");
 
-  /** A feature's routes. */
+  /** A feature's handlers. */
   public interface Routes {
     void addTo(Router router);
   }
 
-  /** The gate checks the token and returns what to run. */
-  record Endpoint(
-      String method,
-      String path,
-      Pattern pattern,
-      List<String> parameters,
-      Function<Exchange, Runnable> gate) {
-    boolean serves(String requested) {
-      return method.equals(requested) || (method.equals("GET") && requested.equals("HEAD"));
-    }
-
-    void serve(Exchange exchange) {
-      Runnable handler = gate.apply(exchange);
-      for (String name : exchange.target().parameters().keySet()) {
-        Refusal.require(
-            parameters.contains(name),
-            "unknown query parameter " + name + "; known here are " + parameters);
-      }
-      handler.run();
-    }
-  }
+  record Binding<B>(Endpoint<B, ?> endpoint, Pattern path, Consumer<RestRequest<B>> handler) {}
 
   private final Authenticator tokens;
   private final Admission admission;
-  private final List<Endpoint> endpoints = new ArrayList<>();
+  private final List<Binding<?>> bindings = new ArrayList<>();
 
   public Router(Authenticator tokens, Admission admission, List<Routes> features) {
     this.admission = admission;
@@ -64,64 +50,54 @@ public final class Router {
     features.forEach(feature -> feature.addTo(this));
   }
 
-  public void forAnyone(String route, Consumer<Exchange> handler) {
-    add(route, exchange -> () -> handler.accept(exchange));
-  }
-
-  public void forTenant(String route, BiConsumer<Exchange, Caller> handler) {
-    addForTenant(route, Router::bearer, handler);
-  }
-
-  /** A browser's form cannot set a header, so the token may be its field, as RFC 6750 allows. */
-  public void forTenantsForm(String route, BiConsumer<Exchange, Caller> handler) {
-    addForTenant(route, Router::bearerInForm, handler);
-  }
-
-  public void forAnyToken(String route, BiConsumer<Exchange, Authenticator.Bearer> handler) {
-    add(
-        route,
-        exchange -> {
-          Authenticator.Bearer bearer = tokens.bearerOf(bearer(exchange));
-          if (!bearer.isOperator()) {
-            admission.admit(exchange, bearer.caller().orElseThrow());
-          }
-          return () -> handler.accept(exchange, bearer);
+  /** Adds a handler whose result is sent as JSON. */
+  public <B, A extends Record> void json(
+      Endpoint<B, A> endpoint, Function<RestRequest<B>, A> handler) {
+    raw(
+        endpoint,
+        request -> {
+          byte[] answer = bytesOf(handler.apply(request));
+          request.exchange().send(request.status().get(), "application/json", answer);
         });
   }
 
-  public void forAdmin(String route, Consumer<Exchange> handler) {
-    add(
-        route,
-        exchange -> {
-          exchange.note("actor", tokens.admin(bearer(exchange)));
-          return () -> handler.accept(exchange);
-        });
+  /** Adds a handler whose answer has no body. */
+  public <B> void empty(Endpoint<B, Void> endpoint, Consumer<RestRequest<B>> handler) {
+    raw(endpoint, handler.andThen(request -> request.exchange().send(request.status().get())));
   }
 
-  /** Every route, in the form in which it was added. */
-  public List<String> routes() {
-    return endpoints.stream()
-        .map(it ->
-            it.method
-                + " "
-                + it.path
-                + (it.parameters.isEmpty() ? "" : "?" + String.join("&", it.parameters)))
-        .toList();
+  /** Adds a handler that sends its own answer. */
+  public <B> void raw(Endpoint<B, ?> endpoint, Consumer<RestRequest<B>> handler) {
+    // A key may hold slashes, so it takes the rest of the path.
+    String pattern =
+        VARIABLE
+            .matcher(endpoint.path().replace(".", "\\."))
+            .replaceAll(it -> it.group(1).equals("key") ? "(?<key>.*)" : "(?<$1>[^/]+)");
+    bindings.add(new Binding<>(endpoint, Pattern.compile(pattern, Pattern.DOTALL), handler));
   }
 
-  Endpoint match(Exchange exchange) {
-    List<String> allowed = new ArrayList<>();
-    for (Endpoint endpoint : endpoints) {
-      Matcher path = endpoint.pattern().matcher(exchange.target().path());
-      if (!path.matches()) {
-        continue;
+  static byte[] bytesOf(Record answer) {
+    return (Json.write(answer) + "\n").getBytes(UTF_8);
+  }
+
+  List<Binding<?>> bindings() {
+    return bindings;
+  }
+
+  /** Serves the request. The listener is given the matched endpoint's path before that. */
+  void serve(Exchange exchange, Consumer<String> onMatch) {
+    Set<String> allowed = new LinkedHashSet<>();
+    for (Binding<?> binding : bindings) {
+      Matcher path = binding.path().matcher(exchange.target().path());
+      if (path.matches()) {
+        String method = binding.endpoint().method();
+        allowed.addAll(method.equals("GET") ? List.of("GET", "HEAD") : List.of(method));
+        if (allowed.contains(exchange.method())) {
+          onMatch.accept(binding.endpoint().path());
+          serve(binding, exchange, path);
+          return;
+        }
       }
-      if (endpoint.serves(exchange.method())) {
-        exchange.matched(
-            path.namedGroups().keySet().stream().collect(Collectors.toMap(it -> it, path::group)));
-        return endpoint;
-      }
-      allowed.add(endpoint.method().equals("GET") ? "GET, HEAD" : endpoint.method());
     }
     if (allowed.isEmpty()) {
       throw new Refusal(Reason.NOT_FOUND, "there is no such route; /v1/openapi.json lists them");
@@ -130,31 +106,37 @@ public final class Router {
     throw new Refusal(Reason.METHOD_NOT_ALLOWED, "this route takes " + String.join(", ", allowed));
   }
 
-  private void addForTenant(
-      String route, Function<Exchange, String> token, BiConsumer<Exchange, Caller> handler) {
-    add(
-        route,
-        exchange -> {
-          Caller caller = tokens.tenant(token.apply(exchange));
-          admission.admit(exchange, caller);
-          return () -> handler.accept(exchange, caller);
-        });
-  }
-
-  private void add(String route, Function<Exchange, Runnable> gate) {
-    String[] parts = route.split("[ ?&]", -1);
-    // A key may hold slashes, so it takes the rest of the path.
-    String pattern =
-        VARIABLE
-            .matcher(parts[1].replace(".", "\\."))
-            .replaceAll(it -> it.group(1).equals("key") ? "(?<key>.*)" : "(?<$1>[^/]+)");
-    endpoints.add(
-        new Endpoint(
-            parts[0],
-            parts[1],
-            Pattern.compile(pattern, Pattern.DOTALL),
-            List.of(parts).subList(2, parts.length),
-            gate));
+  private <B> void serve(Binding<B> binding, Exchange exchange, Matcher path) {
+    Endpoint<B, ?> endpoint = binding.endpoint();
+    Optional<Caller> tenant = Optional.empty();
+    boolean isOperator = endpoint.access() == Endpoint.Access.ADMIN;
+    switch (endpoint.access()) {
+      case ANYONE -> {}
+      case ADMIN -> exchange.note("actor", tokens.admin(bearer(exchange)));
+      case TENANT -> tenant = Optional.of(tokens.tenant(bearer(exchange)));
+      case TENANT_FORM -> tenant = Optional.of(tokens.tenant(bearerInForm(exchange)));
+      case ANY_TOKEN -> {
+        Authenticator.Bearer bearer = tokens.bearerOf(bearer(exchange));
+        tenant = bearer.caller();
+        isOperator = bearer.isOperator();
+      }
+    }
+    if (!isOperator && endpoint.access() != Endpoint.Access.ANYONE) {
+      admission.admit(exchange, tenant.orElseThrow());
+    }
+    List<String> known =
+        endpoint.parameters().stream().filter(it -> !it.isHeader()).map(Param::wireName).toList();
+    for (String name : exchange.target().parameters().keySet()) {
+      Refusal.require(
+          known.contains(name), "unknown query parameter " + name + "; known here are " + known);
+    }
+    var status = new AtomicInteger(endpoint.statuses().getFirst());
+    var request = new RestRequest<>(endpoint, exchange, path, tenant, isOperator, status);
+    if (endpoint.body() == Endpoint.NoFields.class) {
+      // The handler has no use for such a body, but a field in it must be refused.
+      var _ = request.body();
+    }
+    binding.handler().accept(request);
   }
 
   private static String bearerInForm(Exchange exchange) {

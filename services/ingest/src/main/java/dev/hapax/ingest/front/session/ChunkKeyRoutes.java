@@ -1,8 +1,9 @@
 package dev.hapax.ingest.front.session;
 
+import dev.hapax.api.NodeApi;
 import dev.hapax.cluster.Cluster;
-import dev.hapax.http.Exchange;
 import dev.hapax.ingest.front.common.Admission;
+import dev.hapax.ingest.front.rest.RestRequest;
 import dev.hapax.ingest.front.rest.Router;
 import dev.hapax.ingest.operations.access.Authenticator;
 import dev.hapax.ingest.operations.access.Caller;
@@ -13,30 +14,20 @@ import dev.hapax.protocol.catalog.Scope;
 import dev.hapax.protocol.catalog.Tenant;
 import dev.hapax.protocol.chunkkeys.KeyRequest;
 
-/**
- * Relays clients' requests for chunk keys to keymgr's enclave. Nothing in them is for this host.
- */
-public final class ChunkKeyRoutes implements Router.Routes {
-  private final Cluster cluster;
-  private final Authenticator authenticator;
-  private final Admission admission;
-
-  public ChunkKeyRoutes(Cluster cluster, Authenticator authenticator, Admission admission) {
-    this.cluster = cluster;
-    this.authenticator = authenticator;
-    this.admission = admission;
-  }
-
+/** Relays clients' requests for chunk keys to keymgr's enclave. This host cannot read them. */
+public record ChunkKeyRoutes(Cluster cluster, Authenticator authenticator, Admission admission)
+    implements Router.Routes {
   @Override
   public void addTo(Router router) {
-    router.forTenant("POST /v1/chunk-keys", this::relay);
+    router.raw(NodeApi.CHUNK_KEYS, this::relay);
   }
 
-  private void relay(Exchange exchange, Caller caller) {
+  private void relay(RestRequest<byte[]> http) {
+    Caller caller = http.caller();
     Refusal.forbidUnless(
         caller.may(Scope.Action.WRITE), "only a key that may write gets chunk keys");
-    KeyRequest request = exchange.message(Format.KEY_REQUEST, KeyRequest.parser());
-    // An entry earns the next access key, so a token that is only remembered will not do for it.
+    KeyRequest request = http.message(Format.KEY_REQUEST, KeyRequest.parser());
+    // An entry earns the next access key, so its token is checked in the catalog, not the cache.
     Tenant tenant =
         request.hasEntry() ? authenticator.checkAfresh(caller) : admission.tenantOf(caller);
     ServeKeys serve =
@@ -47,9 +38,7 @@ public final class ChunkKeyRoutes implements Router.Routes {
             .setLimited(!caller.limitedSender().isEmpty())
             .setRevocations(tenant.getRevocations())
             .build();
-    exchange.send(
-        200,
-        "application/octet-stream",
-        Format.KEY_REPLY.encode(cluster.keymgr().serveKeys(serve)));
+    byte[] reply = Format.KEY_REPLY.encode(cluster.keymgr().serveKeys(serve));
+    http.exchange().send(200, "application/octet-stream", reply);
   }
 }

@@ -1,5 +1,6 @@
 package dev.hapax.ingest.front.session;
 
+import dev.hapax.api.NodeApi;
 import dev.hapax.cluster.Cluster;
 import dev.hapax.http.Exchange;
 import dev.hapax.ingest.front.common.Admission;
@@ -61,7 +62,7 @@ public final class SessionRoutes implements Router.Routes {
 
   @Override
   public void addTo(Router router) {
-    router.forTenant("GET /v1/session", this::open);
+    router.raw(NodeApi.SESSION, it -> open(it.exchange(), it.caller()));
   }
 
   private void open(Exchange exchange, Caller caller) {

@@ -2,6 +2,8 @@ package dev.hapax.ingest.front.rest;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.hapax.api.Endpoint;
+import dev.hapax.api.Param;
 import dev.hapax.ingest.front.rest.node.ConsoleRoutes;
 import java.io.InputStream;
 import java.lang.reflect.Constructor;
@@ -52,7 +54,18 @@ class OpenApiTest {
 
     assertThat(described)
         .isNotEmpty()
-        .containsExactlyInAnyOrderElementsOf(new Router(null, null, apiFeatures()).routes());
+        .containsExactlyInAnyOrderElementsOf(
+            new Router(null, null, apiFeatures())
+                .bindings().stream().map(it -> routeOf(it.endpoint())).toList());
+  }
+
+  private static String routeOf(Endpoint<?, ?> endpoint) {
+    String query =
+        endpoint.parameters().stream()
+            .filter(it -> !it.isHeader())
+            .map(Param::wireName)
+            .collect(Collectors.joining("&"));
+    return endpoint.method() + " " + endpoint.path() + (query.isEmpty() ? "" : "?" + query);
   }
 
   /**

@@ -1,111 +1,77 @@
 package dev.hapax.ingest.front.rest.admin;
 
-import dev.hapax.http.JsonObject;
+import dev.hapax.api.ZoneApi;
+import dev.hapax.api.json.Json;
 import dev.hapax.protocol.Enums;
 import dev.hapax.protocol.Privacies;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.keys.Privacy;
-import java.util.LinkedHashMap;
-import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 
-/** A zone's privacy policy as JSON. */
+/** Converts a zone's privacy policy between the REST API's form and the stored one. */
 final class Policies {
   private Policies() {}
 
-  static Privacy read(JsonObject json, int shards) {
-    return policy(json, shards).toBuilder()
-        .setDummyPercent(whole(json, "dummyPercent", 0, Privacies.MAX_DUMMY_PERCENT, 0))
-        .setAlwaysWrite(json.flag("alwaysWrite").orElse(false))
-        .setTrustedTenants(json.flag("trustedTenants").orElse(false))
+  /** Fills in the defaults, and refuses a setting that belongs to another policy. */
+  static Privacy parse(ZoneApi.Privacy asked, int shards) {
+    int threshold = asked.threshold().orElse(Privacies.DEFAULT_THRESHOLD);
+    int width = counters(asked.sketchWidth(), "sketchWidth", shards);
+    Privacy policy =
+        switch (asked.policy()) {
+          case "exact" ->
+              Privacies.exact(
+                  asked.rotateLookups().orElse(Privacies.DEFAULT_EPOCH_LENGTH),
+                  asked.rotateFactor().orElse(Privacies.DEFAULT_ROTATE_FACTOR));
+          case "epoch" ->
+              Privacies.epoch(
+                  asked.epochChunks().orElse(Privacies.DEFAULT_EPOCH_LENGTH),
+                  asked.epochSeconds().orElse(Privacies.DEFAULT_EPOCH_SECONDS));
+          case "estimated" -> Privacies.estimated(threshold, width);
+          case "epoch-exact" ->
+              Privacies.epochExact(
+                  threshold, counters(asked.tableEntries(), "tableEntries", shards));
+          case "tuned" -> Privacies.tuned(asked.blowup().orElse(Privacies.DEFAULT_BLOWUP), width);
+          default -> throw new IllegalArgumentException(asked.policy());
+        };
+    Set<String> known = Json.fieldsOf(describe(policy, false)).keySet();
+    for (String name : Json.fieldsOf(asked).keySet()) {
+      Refusal.require(known.contains(name), "unknown field " + name + "; known here are " + known);
+    }
+    return policy.toBuilder()
+        .setDummyPercent(asked.dummyPercent().orElse(0))
+        .setAlwaysWrite(asked.alwaysWrite().orElse(false))
+        .setTrustedTenants(asked.trustedTenants().orElse(false))
         .build();
   }
 
-  static Map<String, Object> write(Privacy privacy, boolean crossTenantClaims) {
-    Map<String, Object> json = new LinkedHashMap<>();
-    json.put("policy", Enums.dashed(privacy.getPolicyCase()));
-    switch (privacy.getPolicyCase()) {
-      case EXACT -> {
-        json.put("rotateLookups", privacy.getExact().getLookups());
-        json.put("rotateFactor", privacy.getExact().getFactor());
-      }
-      case EPOCH -> {
-        json.put("epochChunks", privacy.getEpoch().getChunks());
-        json.put("epochSeconds", privacy.getEpoch().getSeconds());
-      }
-      case ESTIMATED -> {
-        json.put("threshold", privacy.getEstimated().getThreshold());
-        json.put("sketchWidth", privacy.getEstimated().getSketchWidth());
-      }
-      case EPOCH_EXACT -> {
-        json.put("threshold", privacy.getEpochExact().getThreshold());
-        json.put("tableEntries", privacy.getEpochExact().getTableEntries());
-      }
-      case TUNED -> {
-        json.put("blowup", privacy.getTuned().getBlowup());
-        json.put("sketchWidth", privacy.getTuned().getSketchWidth());
-      }
-      case POLICY_NOT_SET -> {}
-    }
-    json.put("dummyPercent", privacy.getDummyPercent());
-    json.put("alwaysWrite", privacy.getAlwaysWrite());
-    json.put("trustedTenants", privacy.getTrustedTenants() || crossTenantClaims);
-    return json;
+  static ZoneApi.Privacy describe(Privacy privacy, boolean crossTenantClaims) {
+    Optional<Privacy> any = Optional.of(privacy);
+    var exact = any.filter(Privacy::hasExact).map(Privacy::getExact);
+    var epoch = any.filter(Privacy::hasEpoch).map(Privacy::getEpoch);
+    var estimated = any.filter(Privacy::hasEstimated).map(Privacy::getEstimated);
+    var epochExact = any.filter(Privacy::hasEpochExact).map(Privacy::getEpochExact);
+    var tuned = any.filter(Privacy::hasTuned).map(Privacy::getTuned);
+    return new ZoneApi.Privacy(
+        Enums.dashed(privacy.getPolicyCase()),
+        exact.map(it -> it.getLookups()),
+        exact.map(it -> it.getFactor()),
+        epoch.map(it -> it.getChunks()),
+        epoch.map(it -> it.getSeconds()),
+        estimated.map(it -> it.getThreshold()).or(() -> epochExact.map(it -> it.getThreshold())),
+        tuned.map(it -> it.getBlowup()),
+        estimated
+            .map(it -> (long) it.getSketchWidth())
+            .or(() -> tuned.map(it -> (long) it.getSketchWidth())),
+        epochExact.map(it -> (long) it.getTableEntries()),
+        Optional.of(privacy.getDummyPercent()),
+        Optional.of(privacy.getAlwaysWrite()),
+        Optional.of(privacy.getTrustedTenants() || crossTenantClaims));
   }
 
-  private static Privacy policy(JsonObject json, int shards) {
-    return switch (json.text("policy")
-        .orElseThrow(() -> Refusal.invalid("privacy needs a policy"))) {
-      case "exact" -> {
-        allow(json, "rotateLookups", "rotateFactor");
-        yield Privacies.exact(
-            json.number("rotateLookups", 0, Long.MAX_VALUE).orElse(Privacies.DEFAULT_EPOCH_LENGTH),
-            whole(
-                json,
-                "rotateFactor",
-                0,
-                Privacies.MAX_ROTATE_FACTOR,
-                Privacies.DEFAULT_ROTATE_FACTOR));
-      }
-      case "epoch" -> {
-        allow(json, "epochChunks", "epochSeconds");
-        yield Privacies.epoch(
-            json.number("epochChunks", 1, Long.MAX_VALUE).orElse(Privacies.DEFAULT_EPOCH_LENGTH),
-            json.number("epochSeconds", 1, Privacies.MAX_EPOCH_SECONDS)
-                .orElse(Privacies.DEFAULT_EPOCH_SECONDS));
-      }
-      case "estimated" -> {
-        allow(json, "threshold", "sketchWidth");
-        yield Privacies.estimated(threshold(json), counters(json, "sketchWidth", shards));
-      }
-      case "epoch-exact" -> {
-        allow(json, "threshold", "tableEntries");
-        yield Privacies.epochExact(threshold(json), counters(json, "tableEntries", shards));
-      }
-      case "tuned" -> {
-        allow(json, "blowup", "sketchWidth");
-        yield Privacies.tuned(
-            json.decimal("blowup", 1, Privacies.MAX_BLOWUP).orElse(Privacies.DEFAULT_BLOWUP),
-            counters(json, "sketchWidth", shards));
-      }
-      default ->
-          throw Refusal.invalid("policy must be exact, epoch, estimated, epoch-exact or tuned");
-    };
-  }
-
-  private static void allow(JsonObject json, String setting, String another) {
-    json.withOnly("policy", setting, another, "dummyPercent", "alwaysWrite", "trustedTenants");
-  }
-
-  private static int threshold(JsonObject json) {
-    return whole(json, "threshold", 1, Privacies.MAX_THRESHOLD, Privacies.DEFAULT_THRESHOLD);
-  }
-
-  private static int counters(JsonObject json, String field, int shards) {
-    return whole(
-        json, field, 1, Privacies.MAX_COUNTERS_PER_SHARD * shards, Privacies.DEFAULT_COUNTERS);
-  }
-
-  private static int whole(JsonObject json, String field, int least, int most, int otherwise) {
-    return json.number(field, least, most).map(Math::toIntExact).orElse(otherwise);
+  private static int counters(Optional<Long> asked, String field, int shards) {
+    long most = (long) Privacies.MAX_COUNTERS_PER_SHARD * shards;
+    Refusal.require(asked.orElse(0L) <= most, field + " must be a whole number from 1 to " + most);
+    return asked.map(Math::toIntExact).orElse(Privacies.DEFAULT_COUNTERS);
   }
 }

@@ -2,11 +2,15 @@ package dev.hapax.ingest.front.rest.admin;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.hapax.api.NodeApi;
+import dev.hapax.api.Param;
+import dev.hapax.api.StatsApi;
+import dev.hapax.api.json.Json;
 import dev.hapax.cluster.CatalogClient;
 import dev.hapax.cluster.Cluster;
 import dev.hapax.cluster.Route;
 import dev.hapax.cluster.ShardClient;
-import dev.hapax.http.Exchange;
+import dev.hapax.ingest.front.rest.RestRequest;
 import dev.hapax.ingest.front.rest.Router;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.catalog.CatalogQuery;
@@ -19,110 +23,67 @@ import dev.hapax.protocol.shard.ShardResult;
 import dev.hapax.protocol.shard.ShardStats;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
+import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 
-/**
- * The operator's view of the whole store. No tenant may see it: it shows what others have stored.
- */
-public final class StatsRoutes implements Router.Routes {
-  record ShardSummary(
-      long storedBytes,
-      long uncompressedBytes,
-      long containers,
-      long segments,
-      long indexEntries,
-      long damagedSegments) {}
-
-  record ShardState(
-      int shard,
-      long lag,
-      long offeredChunks,
-      long lookups,
-      long storedBytes,
-      long indexEntries,
-      long damagedSegments) {}
-
-  record Size(
-      String time,
-      long logicalBytes,
-      long uploadBytes,
-      long deletedBytes,
-      long uncompressedBytes,
-      long storedBytes) {}
-
-  record Stats(
-      long logicalBytes,
-      long uploadBytes,
-      long deletedBytes,
-      long uncompressedBytes,
-      long storedBytes,
-      long objects,
-      long buckets,
-      long indexEntries,
-      long damagedSegments,
-      List<ShardSummary> shards) {}
-
-  private final Cluster cluster;
-  private final CatalogClient catalog;
-  private final ShardClient shards;
-  private final PrometheusMeterRegistry metrics;
-
-  public StatsRoutes(
-      Cluster cluster, CatalogClient catalog, ShardClient shards, PrometheusMeterRegistry metrics) {
-    this.cluster = cluster;
-    this.catalog = catalog;
-    this.shards = shards;
-    this.metrics = metrics;
-  }
+/** The sizes of the whole store, and the node's metrics. */
+public record StatsRoutes(
+    Cluster cluster, CatalogClient catalog, ShardClient shards, PrometheusMeterRegistry metrics)
+    implements Router.Routes {
+  private static final String METRICS_TYPE = "text/plain; version=0.0.4; charset=utf-8";
 
   @Override
   public void addTo(Router router) {
-    router.forAdmin("GET /v1/admin/stats", exchange -> exchange.sendJson(200, stats()));
-    router.forAdmin("GET /v1/admin/shards", this::shards);
-    router.forAdmin("GET /v1/admin/history?span", this::history);
-    router.forAdmin(
-        "GET /actuator/prometheus",
-        exchange ->
-            exchange.send(
-                200, "text/plain; version=0.0.4; charset=utf-8", metrics.scrape().getBytes(UTF_8)));
+    router.json(StatsApi.STATS, _ -> stats());
+    router.json(StatsApi.LIST_SHARDS, _ -> new StatsApi.ShardList(ofEachShard(this::stateOf)));
+    router.json(StatsApi.SIZE_HISTORY, this::history);
+    router.raw(
+        NodeApi.METRICS,
+        it -> it.exchange().send(200, METRICS_TYPE, metrics.scrape().getBytes(UTF_8)));
   }
 
-  private Stats stats() {
+  private StatsApi.Stats stats() {
     List<CatalogResult> totals = catalog.partitions().stream().map(catalog::totals).toList();
     List<Usage> usage = totals.stream().map(CatalogResult::getUsage).toList();
-    List<ShardSummary> perShard =
-        IntStream.range(0, shards.refreshLayout().count()).mapToObj(this::summary).toList();
-    return new Stats(
-        usage.stream().mapToLong(Usage::getLogicalBytes).sum(),
-        usage.stream().mapToLong(Usage::getPartBytes).sum(),
-        totals.stream().mapToLong(CatalogResult::getDeletedBytes).sum(),
-        perShard.stream().mapToLong(ShardSummary::uncompressedBytes).sum(),
-        perShard.stream().mapToLong(ShardSummary::storedBytes).sum(),
+    List<StatsApi.ShardSizes> perShard = ofEachShard(this::sizesOf);
+    return new StatsApi.Stats(
+        new StatsApi.Sizes(
+            usage.stream().mapToLong(Usage::getLogicalBytes).sum(),
+            usage.stream().mapToLong(Usage::getPartBytes).sum(),
+            totals.stream().mapToLong(CatalogResult::getDeletedBytes).sum(),
+            perShard.stream().mapToLong(StatsApi.ShardSizes::uncompressedBytes).sum(),
+            perShard.stream().mapToLong(StatsApi.ShardSizes::storedBytes).sum()),
         usage.stream().mapToLong(Usage::getObjects).sum(),
         usage.stream().mapToLong(Usage::getBuckets).sum(),
-        perShard.stream().mapToLong(ShardSummary::indexEntries).sum(),
-        perShard.stream().mapToLong(ShardSummary::damagedSegments).sum(),
+        perShard.stream().mapToLong(StatsApi.ShardSizes::indexEntries).sum(),
+        perShard.stream().mapToLong(StatsApi.ShardSizes::damagedSegments).sum(),
         perShard);
   }
 
-  /** Unlike the stats, it does not wait for a shard that is behind: that is what it is to show. */
-  private void shards(Exchange exchange) {
-    List<ShardState> states =
-        IntStream.range(0, shards.refreshLayout().count()).mapToObj(this::stateOf).toList();
-    exchange.sendJson(200, Map.of("shards", states));
+  private <T> List<T> ofEachShard(IntFunction<T> query) {
+    return IntStream.range(0, shards.refreshLayout().count()).mapToObj(query).toList();
   }
 
-  private ShardState stateOf(int shard) {
-    ShardResult result =
-        shards.query(
-            shard,
-            false,
-            ShardQuery.newBuilder().setStats(ShardQuery.Stats.newBuilder().setWithActivity(true)));
+  private StatsApi.ShardSizes sizesOf(int shard) {
+    ShardStats stats = shards.stats(shard, true);
+    return new StatsApi.ShardSizes(
+        stats.getStoredBytes(),
+        stats.getUncompressedBytes(),
+        stats.getContainers(),
+        stats.getSegments(),
+        stats.getIndexEntries(),
+        stats.getDamagedSegments());
+  }
+
+  /** This query does not wait for a shard that lags, because it is there to show the lag. */
+  private StatsApi.Shard stateOf(int shard) {
+    ShardQuery.Stats.Builder query = ShardQuery.Stats.newBuilder().setWithActivity(true);
+    ShardResult result = shards.query(shard, false, ShardQuery.newBuilder().setStats(query));
     ShardActivity activity = result.getActivity();
     ShardStats stats = result.getStats();
-    return new ShardState(
+    return new StatsApi.Shard(
         shard,
         activity.getLag(),
         activity.getOfferedChunks(),
@@ -132,42 +93,26 @@ public final class StatsRoutes implements Router.Routes {
         stats.getDamagedSegments());
   }
 
-  private void history(Exchange exchange) {
-    Span span =
-        switch (exchange.parameter("span").orElse("day")) {
-          case "hour" -> Span.HOUR;
-          case "day" -> Span.DAY;
-          case "month" -> Span.MONTH;
-          case "year" -> Span.YEAR;
-          default -> throw Refusal.invalid("span must be hour, day, month or year");
-        };
+  private StatsApi.History history(RestRequest<Void> request) {
+    String span = request.find(Param.SPAN).orElse("day");
+    Refusal.require(span.matches("hour|day|month|year"), "span must be hour, day, month or year");
     CatalogQuery.ListSizes.Builder query =
-        CatalogQuery.ListSizes.newBuilder().setSpan(span).setNowMillis(cluster.time().millis());
-    List<Size> sizes =
-        catalog
-            .query(Route.CLUSTER_STATE, CatalogQuery.newBuilder().setSizes(query))
-            .getSizesList()
-            .stream()
-            .map(it ->
-                new Size(
-                    Instant.ofEpochMilli(it.getMillis()).toString(),
-                    it.getLogicalBytes(),
-                    it.getUploadBytes(),
-                    it.getDeletedBytes(),
-                    it.getUncompressedBytes(),
-                    it.getStoredBytes()))
-            .toList();
-    exchange.sendJson(200, Map.of("samples", sizes));
-  }
-
-  private ShardSummary summary(int shard) {
-    ShardStats stats = shards.stats(shard, true);
-    return new ShardSummary(
-        stats.getStoredBytes(),
-        stats.getUncompressedBytes(),
-        stats.getContainers(),
-        stats.getSegments(),
-        stats.getIndexEntries(),
-        stats.getDamagedSegments());
+        CatalogQuery.ListSizes.newBuilder()
+            .setSpan(Json.constant(Span.class, span))
+            .setNowMillis(cluster.time().millis());
+    CatalogResult found =
+        catalog.query(Route.CLUSTER_STATE, CatalogQuery.newBuilder().setSizes(query));
+    List<StatsApi.Sample> samples = new ArrayList<>();
+    for (var sample : found.getSizesList()) {
+      var sizes =
+          new StatsApi.Sizes(
+              sample.getLogicalBytes(),
+              sample.getUploadBytes(),
+              sample.getDeletedBytes(),
+              sample.getUncompressedBytes(),
+              sample.getStoredBytes());
+      samples.add(new StatsApi.Sample(Instant.ofEpochMilli(sample.getMillis()), sizes));
+    }
+    return new StatsApi.History(samples);
   }
 }

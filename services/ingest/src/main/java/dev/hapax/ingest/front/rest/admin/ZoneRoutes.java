@@ -1,17 +1,17 @@
 package dev.hapax.ingest.front.rest.admin;
 
-import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import com.google.protobuf.ByteString;
+import dev.hapax.api.Param;
+import dev.hapax.api.TenantApi;
+import dev.hapax.api.ZoneApi;
 import dev.hapax.cluster.ShardClient;
-import dev.hapax.http.Exchange;
-import dev.hapax.http.JsonObject;
-import dev.hapax.ingest.front.rest.RouteParameters;
+import dev.hapax.cluster.upkeep.Upkeep;
+import dev.hapax.ingest.front.rest.RestRequest;
 import dev.hapax.ingest.front.rest.Router;
 import dev.hapax.ingest.operations.access.Accounts;
 import dev.hapax.messaging.Waiting;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Privacies;
-import dev.hapax.protocol.SourceLimits;
 import dev.hapax.protocol.Storages;
 import dev.hapax.protocol.calls.CreateZone;
 import dev.hapax.protocol.catalog.Zone;
@@ -21,152 +21,109 @@ import dev.hapax.protocol.shard.ShardReply;
 import dev.hapax.protocol.shard.ZoneRecord;
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
 
-/** The operator's routes for zones and their epochs. */
-public final class ZoneRoutes implements Router.Routes {
+/** Zones, their epochs and their data keys. */
+public record ZoneRoutes(Accounts accounts, ShardClient shards, Upkeep upkeep)
+    implements Router.Routes {
   private static final Duration ROTATION_TIMEOUT = Duration.ofDays(1);
-
-  /** An Ed25519 key in its X.509 encoding. */
-  private static final int SIGNER_BYTES = 44;
-
-  record ZoneSummary(
-      String name,
-      String id,
-      Map<String, Object> privacy,
-      int compressionLevel,
-      boolean tarAware,
-      boolean crossTenantClaims,
-      int keysPerSecond) {
-    static ZoneSummary of(Zone zone) {
-      return new ZoneSummary(
-          zone.getName(),
-          Bytes.hex(zone.getId()),
-          Policies.write(zone.getPrivacy(), zone.getSource().getCrossTenantClaims()),
-          zone.getStorage().getCompressionLevel(),
-          zone.getStorage().getTarAware(),
-          zone.getSource().getCrossTenantClaims(),
-          zone.getSource().getKeysPerSecond());
-    }
-  }
-
-  record ZonePage(List<ZoneSummary> zones, @Nullable String next) {}
-
-  record ZoneState(@JsonUnwrapped ZoneSummary zone, List<OnShard> shards) {}
-
-  /** It is rotating until the next epoch has its entries and the last one's are gone. */
-  record OnShard(int epoch, long indexEntries, boolean rotating, long retaggedEntries) {}
-
-  /** The epochs are by shard: each counts its own. */
-  record Rotation(String zone, String state, List<Integer> epochs) {}
-
-  private final Accounts accounts;
-  private final ShardClient shards;
-
-  public ZoneRoutes(Accounts accounts, ShardClient shards) {
-    this.accounts = accounts;
-    this.shards = shards;
-  }
 
   @Override
   public void addTo(Router router) {
-    router.forAdmin("POST /v1/admin/zones", this::create);
-    router.forAdmin("GET /v1/admin/zones?after&limit", this::list);
-    router.forAdmin("GET /v1/admin/zones/{zone}", this::describe);
-    router.forAdmin("POST /v1/admin/zones/{zone}/rotate-epoch?wait", this::rotateEpoch);
+    router.json(ZoneApi.CREATE_ZONE, this::create);
+    router.json(ZoneApi.LIST_ZONES, this::list);
+    router.json(ZoneApi.GET_ZONE, this::show);
+    router.json(ZoneApi.ROTATE_EPOCH, this::rotateEpoch);
+    router.json(ZoneApi.ROTATE_DATA_KEY, this::rotateKey);
   }
 
-  private void create(Exchange exchange) {
-    JsonObject json =
-        exchange
-            .json()
-            .withOnly(
-                "name",
-                "privacy",
-                "compressionLevel",
-                "tarAware",
-                "memberSigner",
-                "crossTenantClaims",
-                "keysPerSecond");
+  private ZoneApi.Zone create(RestRequest<ZoneApi.NewZone> request) {
+    ZoneApi.NewZone body = request.body();
+    ZoneApi.ZoneSettings settings = body.settings();
     CreateZone.Builder asked =
         CreateZone.newBuilder()
-            .setName(AccountRoutes.name(json))
+            .setName(body.name())
             .setPrivacy(
-                json.object("privacy")
-                    .map(it -> Policies.read(it, shards.count()))
+                body.privacy()
+                    .map(it -> Policies.parse(it, shards.count()))
                     .orElse(Privacies.exact()))
-            .setStorage(
-                Storages.of(
-                    json.number("compressionLevel", 0, Storages.MAX_COMPRESSION_LEVEL)
-                        .map(Long::intValue)
-                        .orElse(Storages.DEFAULT_COMPRESSION_LEVEL),
-                    json.flag("tarAware").orElse(true)))
-            .setMemberSigner(json.hex("memberSigner", SIGNER_BYTES).orElse(ByteString.EMPTY));
+            .setStorage(Storages.of(settings.compressionLevel(), settings.tarAware()))
+            .setMemberSigner(body.memberSigner().orElse(ByteString.EMPTY));
     asked
         .getSourceBuilder()
-        .setCrossTenantClaims(json.flag("crossTenantClaims").orElse(false))
-        .setKeysPerSecond(
-            json.number("keysPerSecond", 1, SourceLimits.MAX_KEYS_PER_SECOND)
-                .orElse(0L)
-                .intValue());
+        .setCrossTenantClaims(settings.crossTenantClaims())
+        .setKeysPerSecond(settings.keysPerSecond());
     Zone zone = accounts.createZone(asked.build());
-    exchange.note("created", zone.getName());
-    exchange.sendJson(201, ZoneSummary.of(zone));
+    request.exchange().note("created", zone.getName());
+    return describe(zone);
   }
 
-  private void list(Exchange exchange) {
-    int limit = RouteParameters.limit(exchange);
-    List<Zone> found = accounts.zonesAfter(exchange.parameter("after").orElse(""), limit + 1);
-    exchange.sendJson(
-        200,
-        new ZonePage(
-            found.stream().limit(limit).map(ZoneSummary::of).toList(),
-            found.size() > limit ? found.get(limit - 1).getName() : null));
+  private ZoneApi.ZonePage list(RestRequest<Void> request) {
+    int limit = request.limit();
+    List<Zone> found = accounts.zonesAfter(request.get(Param.AFTER), limit + 1);
+    return new ZoneApi.ZonePage(
+        found.stream().limit(limit).map(ZoneRoutes::describe).toList(),
+        found.size() > limit ? found.get(limit - 1).getName() : null);
   }
 
-  private void describe(Exchange exchange) {
-    Zone zone = accounts.zone(exchange.variable("zone"));
-    List<OnShard> onShards =
-        IntStream.range(0, shards.refreshLayout().count())
-            .mapToObj(shard -> record(zone, shard))
-            .map(it ->
-                new OnShard(
-                    it.getEpoch().getNumber(),
-                    it.getEntries(),
-                    it.getEpoch().getRetagging() || !it.getDropFrom().isEmpty(),
-                    it.getRetagging().getEntries()))
-            .toList();
-    exchange.sendJson(200, new ZoneState(ZoneSummary.of(zone), onShards));
+  private ZoneApi.ZoneState show(RestRequest<Void> request) {
+    Zone zone = accounts.zone(request.get(Param.ZONE));
+    IntStream all = IntStream.range(0, shards.refreshLayout().count());
+    return new ZoneApi.ZoneState(
+        describe(zone), all.mapToObj(shard -> describe(onShard(zone, shard))).toList());
   }
 
-  /** The shards see it through by themselves, whatever becomes of this request or this node. */
-  private void rotateEpoch(Exchange exchange) {
-    boolean wait = JobAnswers.waits(exchange);
-    Zone zone = accounts.zone(exchange.variable("zone"));
+  /** The shards finish a rotation by themselves, whatever becomes of this request or this node. */
+  private ZoneApi.Rotation rotateEpoch(RestRequest<Void> request) {
+    boolean wait = request.flag(Param.WAIT);
+    Zone zone = accounts.zone(request.get(Param.ZONE));
     ShardCommand.Builder rotate =
         ShardCommand.newBuilder()
             .setRotateEpoch(ShardCommand.RotateEpoch.newBuilder().setZoneId(zone.getId()));
     List<Integer> epochs = shards.runEverywhere(rotate).stream().map(ShardReply::getEpoch).toList();
-    if (!wait) {
-      exchange.sendJson(202, new Rotation(zone.getName(), "running", epochs));
-      return;
+    if (wait) {
+      IntStream.range(0, epochs.size())
+          .forEach(shard ->
+              Waiting.until(
+                  () -> hasOnlyFrom(onShard(zone, shard), epochs.get(shard)),
+                  ROTATION_TIMEOUT,
+                  "the old epoch's entries to be dropped"));
+      request.setStatus(200);
     }
-    IntStream.range(0, epochs.size())
-        .forEach(shard ->
-            Waiting.until(
-                () -> hasOnlyFrom(record(zone, shard), epochs.get(shard)),
-                ROTATION_TIMEOUT,
-                "the old epoch's entries to be dropped"));
-    exchange.sendJson(200, new Rotation(zone.getName(), "done", epochs));
+    return new ZoneApi.Rotation(zone.getName(), wait ? "done" : "running", epochs);
   }
 
-  private ZoneRecord record(Zone zone, int shard) {
+  private TenantApi.RotatedKey rotateKey(RestRequest<?> request) {
+    Zone zone = accounts.zone(request.get(Param.ZONE));
+    return new TenantApi.RotatedKey(zone.getName(), upkeep.rotateKey(zone));
+  }
+
+  private ZoneRecord onShard(Zone zone, int shard) {
     return shards.query(shard, true, ShardQuery.newBuilder().setZone(zone.getId())).getZone();
   }
 
   private static boolean hasOnlyFrom(ZoneRecord zone, int epoch) {
     return zone.getEpoch().getNumber() >= epoch && zone.getDropFrom().isEmpty();
+  }
+
+  private static ZoneApi.Zone describe(Zone zone) {
+    boolean claims = zone.getSource().getCrossTenantClaims();
+    var settings =
+        new ZoneApi.ZoneSettings(
+            zone.getStorage().getCompressionLevel(),
+            zone.getStorage().getTarAware(),
+            claims,
+            zone.getSource().getKeysPerSecond());
+    return new ZoneApi.Zone(
+        zone.getName(),
+        Bytes.hex(zone.getId()),
+        Policies.describe(zone.getPrivacy(), claims),
+        settings);
+  }
+
+  private static ZoneApi.ZoneOnShard describe(ZoneRecord zone) {
+    boolean rotating = zone.getEpoch().getRetagging() || !zone.getDropFrom().isEmpty();
+    return new ZoneApi.ZoneOnShard(
+        zone.getEpoch().getNumber(), zone.getEntries(), rotating, zone.getRetagging().getEntries());
   }
 }

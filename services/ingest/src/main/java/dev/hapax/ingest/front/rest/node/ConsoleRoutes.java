@@ -1,13 +1,13 @@
 package dev.hapax.ingest.front.rest.node;
 
+import dev.hapax.api.Endpoint;
 import dev.hapax.http.Exchange;
-import dev.hapax.ingest.front.rest.Resources;
 import dev.hapax.ingest.front.rest.Router;
 import java.util.function.Consumer;
 
-/** Serves the console's files. It has no route of its own besides: it uses the public API. */
+/** Serves the console's files. For all else the console uses the public API. */
 public final class ConsoleRoutes implements Router.Routes {
-  /** Nothing from elsewhere, no inline script, and no way for a string to become markup. */
+  /** The policy allows no other origin, no inline script, and no string that becomes markup. */
   private static final String POLICY =
       String.join(
           "; ",
@@ -25,15 +25,20 @@ public final class ConsoleRoutes implements Router.Routes {
 
   @Override
   public void addTo(Router router) {
-    router.forAnyone("GET /", ConsoleRoutes::redirect);
-    router.forAnyone("GET /console", ConsoleRoutes::redirect);
-    router.forAnyone("GET /console/", file("index.html", "text/html"));
-    router.forAnyone("GET /console/console.js", file("console.js", "text/javascript"));
-    router.forAnyone("GET /console/console.css", file("console.css", "text/css"));
-    router.forAnyone("GET /console/icon.svg", file("icon.svg", "image/svg+xml"));
+    add(router, "/", ConsoleRoutes::redirect);
+    add(router, "/console", ConsoleRoutes::redirect);
+    add(router, "/console/", file("index.html", "text/html"));
+    add(router, "/console/console.js", file("console.js", "text/javascript"));
+    add(router, "/console/console.css", file("console.css", "text/css"));
+    add(router, "/console/icon.svg", file("icon.svg", "image/svg+xml"));
   }
 
-  /** Relative, as every link in the console is, so that a proxy may add a prefix. */
+  private static void add(Router router, String path, Consumer<Exchange> handler) {
+    var endpoint = Endpoint.route(Endpoint.Access.ANYONE, "GET " + path, "The console");
+    router.raw(endpoint, request -> handler.accept(request.exchange()));
+  }
+
+  /** The location is relative, as every link in the console is, so a proxy may add a prefix. */
   private static void redirect(Exchange exchange) {
     exchange.setHeader("Location", "console/");
     exchange.send(302);

@@ -2,116 +2,128 @@ package dev.hapax.ingest.front.rest.objects;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.protobuf.ByteString;
+import dev.hapax.api.ObjectApi;
+import dev.hapax.api.ObjectMetadata;
+import dev.hapax.api.Param;
 import dev.hapax.http.ByteRange;
 import dev.hapax.http.Exchange;
-import dev.hapax.ingest.front.rest.RouteParameters;
+import dev.hapax.http.HttpDates;
+import dev.hapax.http.WireText;
+import dev.hapax.ingest.front.rest.RestRequest;
 import dev.hapax.ingest.front.rest.Router;
 import dev.hapax.ingest.operations.access.Caller;
 import dev.hapax.ingest.operations.compose.Copier;
 import dev.hapax.ingest.operations.download.Download;
 import dev.hapax.ingest.operations.download.Downloader;
+import dev.hapax.ingest.operations.objects.Buckets;
 import dev.hapax.ingest.operations.objects.Deleter;
 import dev.hapax.ingest.operations.objects.ShownVersions;
 import dev.hapax.ingest.operations.upload.Uploader;
 import dev.hapax.messaging.CommandSender;
 import dev.hapax.protocol.ETags;
 import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.VersionIds;
 import dev.hapax.protocol.calls.BeginUpload;
 import dev.hapax.protocol.calls.OpenObject;
 import dev.hapax.protocol.catalog.CatalogCommand;
 import dev.hapax.protocol.catalog.CatalogReply;
 import dev.hapax.protocol.catalog.CatalogResult;
+import dev.hapax.protocol.catalog.Listing;
 import dev.hapax.protocol.failure.Reason;
+import dev.hapax.protocol.object.VersionId;
 import dev.hapax.protocol.recipe.ObjectName;
 import dev.hapax.protocol.recipe.Recipe;
 import dev.hapax.protocol.sealed.HeldKeys;
+import java.io.InputStream;
 import java.net.URLEncoder;
+import java.time.Instant;
 import java.util.Optional;
 
-/** Writing, copying, reading and deleting one object. */
-public final class ObjectRoutes implements Router.Routes {
-  private static final String PATH = "/v1/buckets/{bucket}/objects/{key}";
-
-  private final Uploader uploader;
-  private final Copier copier;
-  private final Downloader downloader;
-  private final Deleter deleter;
-
-  public ObjectRoutes(Uploader uploader, Copier copier, Downloader downloader, Deleter deleter) {
-    this.copier = copier;
-    this.uploader = uploader;
-    this.downloader = downloader;
-    this.deleter = deleter;
-  }
-
+/** Lists, writes, copies, reads and deletes objects. */
+public record ObjectRoutes(
+    Buckets buckets, Uploader uploader, Copier copier, Downloader downloader, Deleter deleter)
+    implements Router.Routes {
   @Override
   public void addTo(Router router) {
-    router.forTenant("PUT " + PATH, this::put);
-    router.forTenant("GET " + PATH + "?version", this::get);
-    router.forTenant("DELETE " + PATH + "?version&bypassGovernance", this::delete);
-    router.forTenantsForm("POST /v1/buckets/{bucket}/downloads/{key}?version", this::download);
+    router.json(ObjectApi.LIST_OBJECTS, this::list);
+    router.json(ObjectApi.PUT_OBJECT, this::put);
+    router.raw(ObjectApi.GET_OBJECT, this::get);
+    router.empty(ObjectApi.DELETE_OBJECT, this::delete);
+    router.raw(ObjectApi.DOWNLOAD_OBJECT, this::download);
   }
 
-  private void put(Exchange exchange, Caller caller) {
-    ObjectName name = RouteParameters.object(exchange, caller);
+  private ObjectApi.ObjectPage list(RestRequest<Void> request) {
+    Listing page = buckets.objects(request.caller(), request.keyRange());
+    return new ObjectApi.ObjectPage(
+        page.getObjectsList().stream()
+            .map(it -> describe(it.getKey(), it.getSize(), it.getVersion(), it.getModifiedMillis()))
+            .toList(),
+        page.getPrefixesList(),
+        page.hasNext() ? page.getNext() : null);
+  }
+
+  private ObjectApi.StoredObject put(RestRequest<InputStream> request) {
+    Exchange exchange = request.exchange();
+    ObjectName name = request.object();
     UploadHeaders.requirePlainBody(exchange);
-    var request =
+    var target =
         new Uploader.Request(
-            caller, name, Validators.conditions(exchange, caller), exchange.contentLength());
-    if (exchange.header(UploadHeaders.COPY_SOURCE).isPresent()) {
-      ObjectSummary.send(exchange, name.getKey(), copy(exchange, request));
-      return;
+            request.caller(), name, ConditionHeaders.read(request), exchange.contentLength());
+    if (request.find(Param.COPY_SOURCE).isPresent()) {
+      return answerWrite(request, name.getKey(), copy(request, target));
     }
-    UploadHeaders.requireNoCopy(exchange);
-    ObjectSummary.send(
-        exchange,
-        name.getKey(),
-        uploader.put(request, MetadataHeaders.read(exchange), exchange.body()));
+    UploadHeaders.requireNoCopy(request);
+    Uploader.Stored stored = uploader.put(target, UploadHeaders.metadata(request), exchange.body());
+    return answerWrite(request, name.getKey(), stored);
   }
 
-  private Uploader.Stored copy(Exchange exchange, Uploader.Request target) {
+  private Uploader.Stored copy(RestRequest<?> request, Uploader.Request target) {
     Refusal.require(
-        target.size().orElse(0) == 0 && exchange.shortBody().length == 0, "a copy has no body");
+        target.size().orElse(0) == 0 && request.exchange().shortBody().length == 0,
+        "a copy has no body");
     BeginUpload.Builder begin = BeginUpload.newBuilder();
-    UploadHeaders.copyMetadata(exchange).ifPresent(begin::setMetadata);
+    UploadHeaders.copyMetadata(request).ifPresent(begin::setMetadata);
     return copier.copy(
         target,
-        UploadHeaders.copySource(exchange, target.caller()),
-        UploadHeaders.copySourceVersion(exchange),
-        Validators.ofCopySource(exchange),
+        UploadHeaders.copySource(request),
+        request.version(Param.COPY_SOURCE_VERSION),
+        ConditionHeaders.ofCopySource(request),
         HeldKeys.getDefaultInstance(),
         begin);
   }
 
-  /** A script would have to hold the whole object in memory. A form's answer goes to disk. */
-  private void download(Exchange exchange, Caller caller) {
-    String key = exchange.variable("key");
-    String name = key.substring(key.lastIndexOf('/') + 1);
-    exchange.setHeader(
-        "Content-Disposition",
-        "attachment; filename*=UTF-8''"
-            + URLEncoder.encode(name, UTF_8).replace("+", "%20").replace("*", "%2A"));
-    exchange.setHeader("Cache-Control", "no-store");
-    get(exchange, caller);
+  /** A browser writes a form's answer to disk, while a script would have to hold it in memory. */
+  private void download(RestRequest<Void> request) {
+    String key = request.get(Param.KEY);
+    String name = URLEncoder.encode(key.substring(key.lastIndexOf('/') + 1), UTF_8);
+    String disposition =
+        "attachment; filename*=UTF-8''" + name.replace("+", "%20").replace("*", "%2A");
+    request.exchange().setHeader("Content-Disposition", disposition);
+    request.exchange().setHeader("Cache-Control", "no-store");
+    get(request);
   }
 
-  private void get(Exchange exchange, Caller caller) {
-    ObjectName name = RouteParameters.object(exchange, caller);
-    CatalogResult found =
-        downloader.find(caller, name, RouteParameters.version(exchange, "version"));
+  private void get(RestRequest<Void> request) {
+    Exchange exchange = request.exchange();
+    Caller caller = request.caller();
+    ObjectName name = request.object();
+    CatalogResult found = downloader.find(caller, name, request.version(Param.VERSION));
     try (Download object = downloader.open(caller, name, found, OpenObject.newBuilder())) {
       Recipe recipe = object.recipe();
-      ShownVersions.ofRead(found).ifPresent(it -> RouteParameters.sendVersion(exchange, it));
-      exchange.setHeader("ETag", ETags.of(recipe.getVersion()));
-      exchange.setHeader("Last-Modified", Validators.lastModified(recipe));
-      if (Validators.isNotModified(exchange, caller, recipe)) {
+      setVersion(request, ShownVersions.ofRead(found));
+      request.setHeader(Param.ETAG, ETags.of(recipe.getVersion()));
+      request.setHeader(Param.LAST_MODIFIED, HttpDates.format(recipe.getModifiedMillis()));
+      if (ConditionHeaders.isNotModified(request, recipe)) {
         exchange.send(304);
         return;
       }
-      Optional<ByteRange> range = range(exchange, recipe);
+      Optional<ByteRange> range = range(request, recipe);
       ByteRange part = range.orElse(new ByteRange(0, recipe.getSize()));
       int status = range.isPresent() ? 206 : 200;
-      MetadataHeaders.write(exchange, object.metadata());
+      exchange.setHeader("Content-Type", "application/octet-stream");
+      ObjectMetadata.toHeaders(object.metadata())
+          .forEach((header, value) -> exchange.setHeader(header, WireText.encode(value)));
       exchange.setHeader("Accept-Ranges", "bytes");
       exchange.setHeader("Content-Length", part.length());
       if (exchange.method().equals("HEAD") || part.length() == 0) {
@@ -123,15 +135,15 @@ public final class ObjectRoutes implements Router.Routes {
     }
   }
 
-  private static Optional<ByteRange> range(Exchange exchange, Recipe recipe) {
+  private static Optional<ByteRange> range(RestRequest<?> request, Recipe recipe) {
     long size = recipe.getSize();
+    // If-Range takes no date: two versions may share a second, and must not be spliced.
+    boolean applies =
+        request.find(Param.IF_RANGE).map(ETags.of(recipe.getVersion())::equals).orElse(true);
     Optional<ByteRange> range =
-        exchange
-            .header("Range")
-            .filter(_ -> Validators.rangeApplies(exchange, recipe))
-            .flatMap(header -> ByteRange.parse(header, size));
+        request.find(Param.RANGE).filter(_ -> applies).flatMap(it -> ByteRange.parse(it, size));
     if (range.isPresent()) {
-      exchange.setHeader("Content-Range", range.get().within(size));
+      request.exchange().setHeader("Content-Range", range.get().within(size));
       if (range.get().length() == 0) {
         throw new Refusal(
             Reason.RANGE_NOT_SATISFIABLE, "the range lies outside the object's " + size + " bytes");
@@ -140,20 +152,36 @@ public final class ObjectRoutes implements Router.Routes {
     return range;
   }
 
-  private void delete(Exchange exchange, Caller caller) {
+  private void delete(RestRequest<Void> request) {
     CatalogCommand.DeleteObject.Builder delete =
         CatalogCommand.DeleteObject.newBuilder()
-            .setName(RouteParameters.object(exchange, caller))
-            .setConditions(Validators.conditions(exchange, caller));
-    RouteParameters.version(exchange, "version").ifPresent(delete::setVersion);
+            .setName(request.object())
+            .setConditions(ConditionHeaders.read(request));
+    request.version(Param.VERSION).ifPresent(delete::setVersion);
     CatalogReply deleted =
-        CommandSender.reply(
-            deleter.start(caller, delete, RouteParameters.bypassesGovernance(exchange)));
-    ShownVersions.ofChange(deleted.getVersion(), deleted.getVersionState())
-        .ifPresent(it -> RouteParameters.sendVersion(exchange, it));
+        CommandSender.reply(deleter.start(request.caller(), delete, request.bypassesGovernance()));
+    setVersion(request, ShownVersions.ofChange(deleted.getVersion(), deleted.getVersionState()));
     if (deleted.getVersionState().getMarker()) {
-      exchange.setHeader("X-Hapax-Delete-Marker", true);
+      request.setHeader(Param.DELETE_MARKER, true);
     }
-    exchange.send(204);
+  }
+
+  /** Sets the status and headers for an object that has been stored, and returns the body. */
+  static ObjectApi.StoredObject answerWrite(
+      RestRequest<?> request, String key, Uploader.Stored stored) {
+    Recipe recipe = stored.recipe();
+    request.setStatus(stored.created() ? 201 : 200);
+    request.setHeader(Param.ETAG, ETags.of(recipe.getVersion()));
+    setVersion(request, ShownVersions.ofWrite(recipe));
+    return describe(key, recipe.getSize(), recipe.getVersion(), recipe.getModifiedMillis());
+  }
+
+  private static void setVersion(RestRequest<?> request, Optional<VersionId> version) {
+    version.ifPresent(it -> request.setHeader(Param.VERSION_ID, VersionIds.text(it)));
+  }
+
+  private static ObjectApi.StoredObject describe(
+      String key, long size, ByteString version, long millis) {
+    return new ObjectApi.StoredObject(key, size, ETags.of(version), Instant.ofEpochMilli(millis));
   }
 }

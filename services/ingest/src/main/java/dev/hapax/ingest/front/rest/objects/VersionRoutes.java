@@ -1,10 +1,11 @@
 package dev.hapax.ingest.front.rest.objects;
 
+import dev.hapax.api.ObjectApi;
+import dev.hapax.api.Param;
+import dev.hapax.api.json.Json;
 import dev.hapax.cluster.CatalogClient;
 import dev.hapax.cluster.Cluster;
-import dev.hapax.http.Exchange;
-import dev.hapax.http.JsonObject;
-import dev.hapax.ingest.front.rest.RouteParameters;
+import dev.hapax.ingest.front.rest.RestRequest;
 import dev.hapax.ingest.front.rest.Router;
 import dev.hapax.ingest.operations.access.Caller;
 import dev.hapax.ingest.operations.objects.Buckets;
@@ -24,100 +25,93 @@ import dev.hapax.protocol.object.VersionState;
 import dev.hapax.protocol.recipe.ObjectName;
 import dev.hapax.protocol.recipe.Recipe;
 import java.time.Instant;
-import java.util.List;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 
-/** Listing versions and delete markers, and locking a version. It works in every mode. */
-public final class VersionRoutes implements Router.Routes {
-  record VersionSummary(
-      String key,
-      String version,
-      boolean latest,
-      boolean deleteMarker,
-      boolean nullVersion,
-      long size,
-      String modified,
-      @Nullable String retention,
-      @Nullable String retainUntil,
-      boolean legalHold,
-      @Nullable String keyId) {}
-
-  record VersionPage(
-      List<VersionSummary> versions,
-      List<String> prefixes,
-      @Nullable String next,
-      @Nullable String nextVersion) {}
-
-  private static final String VERSION = "/v1/buckets/{bucket}/versions/{key}";
-
-  private final Buckets buckets;
-  private final CatalogClient catalog;
-  private final Cluster cluster;
-
-  public VersionRoutes(Buckets buckets, CatalogClient catalog, Cluster cluster) {
-    this.buckets = buckets;
-    this.catalog = catalog;
-    this.cluster = cluster;
-  }
-
+/** Lists versions and delete markers, and locks versions, in buckets of every mode. */
+public record VersionRoutes(Buckets buckets, CatalogClient catalog, Cluster cluster)
+    implements Router.Routes {
   @Override
   public void addTo(Router router) {
-    router.forTenant(
-        "GET /v1/buckets/{bucket}/versions?prefix&delimiter&after&afterVersion&limit", this::list);
-    router.forTenant("GET " + VERSION + "?version", this::show);
-    router.forTenant("PATCH " + VERSION + "?version&bypassGovernance", this::lock);
+    router.json(ObjectApi.LIST_VERSIONS, this::list);
+    router.json(ObjectApi.GET_VERSION, this::show);
+    router.empty(ObjectApi.LOCK_VERSION, this::lock);
   }
 
-  private void show(Exchange exchange, Caller caller) {
-    ObjectName name = RouteParameters.object(exchange, caller);
-    caller.require(Scope.Action.READ, name);
-    Optional<VersionId> named = RouteParameters.version(exchange, "version");
-    Recipe version = find(caller, name, named);
-    boolean latest =
-        named.isEmpty()
-            || catalog
-                .findVersion(caller.route(), name, Optional.empty())
-                .getRecipe()
-                .getVersion()
-                .equals(version.getVersion());
-    exchange.sendJson(
-        200,
-        summarise(
-            Listing.Entry.newBuilder()
-                .setKey(name.getKey())
-                .setVersion(version.getVersion())
-                .setSize(version.getSize())
-                .setModifiedMillis(version.getModifiedMillis())
-                .setVersionState(version.getVersionState())
-                .setLatest(latest)
-                .setKeyId(version.getKeyId())
-                .build()));
-  }
-
-  private void lock(Exchange exchange, Caller caller) {
-    ObjectName name = RouteParameters.object(exchange, caller);
-    caller.require(Scope.Action.WRITE, name);
-    JsonObject json = exchange.json().withOnly("retention", "retainUntil", "legalHold");
-    Optional<Boolean> hold = json.flag("legalHold");
+  private ObjectApi.VersionPage list(RestRequest<Void> request) {
+    CatalogQuery.ListVersions.Builder query =
+        CatalogQuery.ListVersions.newBuilder().setRange(request.keyRange());
+    request.version(Param.AFTER_VERSION).ifPresent(query::setAfterVersion);
     Refusal.require(
-        hold.isPresent()
-            ? !json.has("retention") && !json.has("retainUntil")
-            : json.has("retention"),
+        !query.hasAfterVersion() || !query.getRange().getAfter().isEmpty(),
+        "afterVersion needs after");
+    Listing page = buckets.versions(request.caller(), query);
+    return new ObjectApi.VersionPage(
+        page.getObjectsList().stream().map(VersionRoutes::describe).toList(),
+        page.getPrefixesList(),
+        page.hasNext() ? page.getNext() : null,
+        page.hasNextVersion() ? VersionIds.text(page.getNextVersion()) : null);
+  }
+
+  private ObjectApi.Version show(RestRequest<Void> request) {
+    Caller caller = request.caller();
+    ObjectName name = request.object();
+    caller.require(Scope.Action.READ, name);
+    Optional<VersionId> named = request.version(Param.VERSION);
+    Recipe version = find(caller, name, named);
+    Recipe latest =
+        named.isEmpty()
+            ? version
+            : catalog.findVersion(caller.route(), name, Optional.empty()).getRecipe();
+    return describe(
+        Listing.Entry.newBuilder()
+            .setKey(name.getKey())
+            .setVersion(version.getVersion())
+            .setSize(version.getSize())
+            .setModifiedMillis(version.getModifiedMillis())
+            .setVersionState(version.getVersionState())
+            .setLatest(latest.getVersion().equals(version.getVersion()))
+            .setKeyId(version.getKeyId())
+            .build());
+  }
+
+  private void lock(RestRequest<ObjectApi.VersionLock> request) {
+    Caller caller = request.caller();
+    ObjectName name = request.object();
+    caller.require(Scope.Action.WRITE, name);
+    ObjectApi.VersionLock body = request.body();
+    Refusal.require(
+        body.legalHold().isPresent()
+            ? body.retention().isEmpty() && body.retainUntil().isEmpty()
+            : body.retention().isPresent(),
         "give either retention and retainUntil, or legalHold");
     CatalogCommand.AmendVersion.Builder change = CatalogCommand.AmendVersion.newBuilder();
-    hold.ifPresentOrElse(
-        change::setLegalHold,
-        () -> change.setRetention(LockJson.retention(json, cluster.time().millis())));
-    Recipe version = find(caller, name, RouteParameters.version(exchange, "version"));
-    new VersionEditor(catalog, caller)
-        .apply(
-            change.setName(name).setVersion(VersionIds.of(version)),
-            RouteParameters.bypassesGovernance(exchange));
-    exchange.send(204);
+    body.legalHold()
+        .ifPresentOrElse(change::setLegalHold, () -> change.setRetention(retentionOf(body)));
+    change
+        .setName(name)
+        .setVersion(VersionIds.of(find(caller, name, request.version(Param.VERSION))));
+    new VersionEditor(catalog, caller).apply(change, request.bypassesGovernance());
   }
 
-  /** The named version or else the latest, which may be a delete marker. */
+  /** A null retention without an end lifts the version's retention. */
+  private Retention retentionOf(ObjectApi.VersionLock body) {
+    Optional<String> mode = body.retention().orElseThrow();
+    Optional<Long> until = body.retainUntil().flatMap(it -> it).map(Instant::toEpochMilli);
+    if (mode.isEmpty() && until.isEmpty()) {
+      return Retention.getDefaultInstance();
+    }
+    Refusal.require(
+        mode.orElse("").matches("governance|compliance"),
+        "a retention's mode must be governance or compliance");
+    Refusal.require(
+        until.orElse(0L) > cluster.time().millis(), "a retention must end in the future");
+    return Retention.newBuilder()
+        .setMode(Json.constant(Retention.Mode.class, mode.orElseThrow()))
+        .setUntilMillis(until.orElseThrow())
+        .build();
+  }
+
+  /** Returns the named version or else the latest, which may be a delete marker. */
   private Recipe find(Caller caller, ObjectName name, Optional<VersionId> named) {
     CatalogResult found = catalog.findVersion(caller.route(), name, named);
     if (!found.hasRecipe()) {
@@ -128,39 +122,22 @@ public final class VersionRoutes implements Router.Routes {
     return found.getRecipe();
   }
 
-  private void list(Exchange exchange, Caller caller) {
-    CatalogQuery.ListVersions.Builder query =
-        CatalogQuery.ListVersions.newBuilder().setRange(RouteParameters.range(exchange));
-    RouteParameters.version(exchange, "afterVersion").ifPresent(query::setAfterVersion);
-    Refusal.require(
-        !query.hasAfterVersion() || !query.getRange().getAfter().isEmpty(),
-        "afterVersion needs after");
-    Listing page = buckets.versions(caller, query);
-    exchange.sendJson(
-        200,
-        new VersionPage(
-            page.getObjectsList().stream().map(VersionRoutes::summarise).toList(),
-            page.getPrefixesList(),
-            page.hasNext() ? page.getNext() : null,
-            page.hasNextVersion() ? VersionIds.text(page.getNextVersion()) : null));
-  }
-
-  private static VersionSummary summarise(Listing.Entry entry) {
-    VersionState versionState = entry.getVersionState();
-    Retention retention = versionState.getRetention();
+  private static ObjectApi.Version describe(Listing.Entry entry) {
+    VersionState state = entry.getVersionState();
+    Retention retention = state.getRetention();
     boolean retained = retention.getMode() != Retention.Mode.NONE;
-    return new VersionSummary(
+    return new ObjectApi.Version(
         entry.getKey(),
-        // Never S3's "null", which would name the next such version once this one is replaced.
-        VersionIds.text(VersionIds.of(entry.getVersion(), versionState)),
+        // The id is never S3's "null", which would name this version's replacement too.
+        VersionIds.text(VersionIds.of(entry.getVersion(), state)),
         entry.getLatest(),
-        versionState.getMarker(),
-        !versionState.getVersioned(),
+        state.getMarker(),
+        !state.getVersioned(),
         entry.getSize(),
-        Instant.ofEpochMilli(entry.getModifiedMillis()).toString(),
+        Instant.ofEpochMilli(entry.getModifiedMillis()),
         retained ? Enums.dashed(retention.getMode()) : null,
-        retained ? Instant.ofEpochMilli(retention.getUntilMillis()).toString() : null,
-        versionState.getLegalHold(),
-        BucketKeyRoutes.hexOrNull(entry.getKeyId()));
+        retained ? Instant.ofEpochMilli(retention.getUntilMillis()) : null,
+        state.getLegalHold(),
+        BucketRoutes.unlessEmpty(entry.getKeyId()));
   }
 }

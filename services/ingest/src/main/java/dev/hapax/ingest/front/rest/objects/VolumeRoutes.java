@@ -1,15 +1,10 @@
 package dev.hapax.ingest.front.rest.objects;
 
-import com.google.protobuf.ByteString;
-import dev.hapax.http.Exchange;
-import dev.hapax.ingest.front.rest.RouteParameters;
+import dev.hapax.api.Param;
+import dev.hapax.api.VolumeApi;
+import dev.hapax.ingest.front.rest.RestRequest;
 import dev.hapax.ingest.front.rest.Router;
-import dev.hapax.ingest.operations.access.Caller;
-import dev.hapax.ingest.operations.objects.Names;
 import dev.hapax.ingest.operations.volume.VolumeStore;
-import dev.hapax.protocol.Bytes;
-import dev.hapax.protocol.Limits;
-import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.VolumeLimits;
 import dev.hapax.protocol.catalog.CatalogCommand;
 import dev.hapax.protocol.catalog.CatalogResult;
@@ -19,93 +14,62 @@ import dev.hapax.protocol.recipe.Recipe;
 import dev.hapax.protocol.volume.VolumeState;
 import java.time.Instant;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
-/** What needs no attested session: listing and deleting volumes, and fencing their writers. */
-public final class VolumeRoutes implements Router.Routes {
-  record Summary(
-      String name,
-      long size,
-      long written,
-      boolean snapshot,
-      String created,
-      String modified,
-      String keyId,
-      @Nullable String keySalt) {}
-
-  record VolumePage(List<Summary> volumes, @Nullable String next) {}
-
-  private final VolumeStore store;
-
-  public VolumeRoutes(VolumeStore store) {
-    this.store = store;
-  }
-
+/** Lists and deletes volumes, and fences their writers. None of this needs an attested session. */
+public record VolumeRoutes(VolumeStore store) implements Router.Routes {
   @Override
   public void addTo(Router router) {
-    router.forTenant("GET /v1/volumes?after&limit", this::list);
-    router.forTenant("GET /v1/volumes/{volume}", this::show);
-    router.forTenant("DELETE /v1/volumes/{volume}", this::delete);
-    router.forTenant("PUT /v1/volumes/{volume}/writer", this::takeOver);
+    router.json(VolumeApi.LIST_VOLUMES, this::list);
+    router.json(VolumeApi.SHOW_VOLUME, this::show);
+    router.empty(VolumeApi.DELETE_VOLUME, this::delete);
+    router.empty(VolumeApi.TAKE_OVER_VOLUME, this::takeOver);
   }
 
-  private void list(Exchange exchange, Caller caller) {
-    int limit = RouteParameters.limit(exchange);
-    List<Summary> volumes =
-        store
-            .list(caller, Names.keySized(exchange.parameter("after").orElse(""), "after"), limit)
-            .entrySet()
-            .stream()
-            .map(it -> summaryOf(it.getKey(), it.getValue()))
+  private VolumeApi.VolumePage list(RestRequest<Void> request) {
+    int limit = request.limit();
+    List<VolumeApi.Volume> volumes =
+        store.list(request.caller(), request.keyPart(Param.AFTER), limit).entrySet().stream()
+            .map(it -> describe(it.getKey(), it.getValue()))
             .toList();
-    exchange.sendJson(
-        200, new VolumePage(volumes, volumes.size() == limit ? volumes.getLast().name() : null));
+    return new VolumeApi.VolumePage(
+        volumes, volumes.size() == limit ? volumes.getLast().name() : null);
   }
 
-  private void show(Exchange exchange, Caller caller) {
-    ObjectName name = VolumeStore.nameOf(caller, Scope.Action.READ, exchange.variable("volume"));
-    CatalogResult found = store.find(caller, name);
+  private VolumeApi.Volume show(RestRequest<Void> request) {
+    ObjectName name = nameOf(request, Scope.Action.READ);
+    CatalogResult found = store.find(request.caller(), name);
     if (!found.hasRecipe()) {
       throw VolumeLimits.missing(name.getKey());
     }
-    exchange.sendJson(200, summaryOf(name.getKey(), found.getRecipe()));
+    return describe(name.getKey(), found.getRecipe());
   }
 
-  private void delete(Exchange exchange, Caller caller) {
-    store.run(
-        caller,
-        CatalogCommand.newBuilder()
-            .setDeleteVolume(
-                VolumeStore.nameOf(caller, Scope.Action.DELETE, exchange.variable("volume"))));
-    exchange.send(204);
+  private void delete(RestRequest<Void> request) {
+    ObjectName name = nameOf(request, Scope.Action.DELETE);
+    store.run(request.caller(), CatalogCommand.newBuilder().setDeleteVolume(name));
   }
 
-  private void takeOver(Exchange exchange, Caller caller) {
-    ObjectName name = VolumeStore.nameOf(caller, Scope.Action.WRITE, exchange.variable("volume"));
-    ByteString writer =
-        exchange
-            .json()
-            .withOnly("id")
-            .hex("id", Limits.ID_BYTES)
-            .orElseThrow(() -> Refusal.invalid("id is missing"));
-    store.run(
-        caller,
-        CatalogCommand.newBuilder()
-            .setTakeOverVolume(
-                CatalogCommand.TakeOverVolume.newBuilder().setName(name).setWriter(writer)));
-    exchange.send(204);
+  private void takeOver(RestRequest<VolumeApi.Writer> request) {
+    ObjectName name = nameOf(request, Scope.Action.WRITE);
+    CatalogCommand.TakeOverVolume.Builder takeOver =
+        CatalogCommand.TakeOverVolume.newBuilder().setName(name).setWriter(request.body().id());
+    store.run(request.caller(), CatalogCommand.newBuilder().setTakeOverVolume(takeOver));
   }
 
-  private static Summary summaryOf(String name, Recipe recipe) {
+  private static ObjectName nameOf(RestRequest<?> request, Scope.Action action) {
+    return VolumeStore.nameOf(request.caller(), action, request.get(Param.VOLUME));
+  }
+
+  private static VolumeApi.Volume describe(String name, Recipe recipe) {
     VolumeState state = recipe.getVolume();
-    return new Summary(
+    return new VolumeApi.Volume(
         name,
         state.getHead().getCapacity(),
         recipe.getSize(),
         state.getHead().getReadOnly(),
-        Instant.ofEpochMilli(state.getCreatedMillis()).toString(),
-        Instant.ofEpochMilli(recipe.getModifiedMillis()).toString(),
-        Bytes.hex(state.getKeyId()),
-        state.getKeySalt().isEmpty() ? null : Bytes.hex(state.getKeySalt()));
+        Instant.ofEpochMilli(state.getCreatedMillis()),
+        Instant.ofEpochMilli(recipe.getModifiedMillis()),
+        state.getKeyId(),
+        BucketRoutes.unlessEmpty(state.getKeySalt()));
   }
 }
