@@ -17,6 +17,10 @@
   <dependencies>
     <dependency>
       <groupId>dev.hapax</groupId>
+      <artifactId>hapax-api</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.hapax</groupId>
       <artifactId>hapax-bridge</artifactId>
     </dependency>
     <dependency>

@@ -26,7 +26,7 @@ public final class AccessKeys {
       Optional<String> subject,
       Optional<Instant> renewableUntil) {}
 
-  /** The secrets are shown this once: one for S3, and the token for all else. */
+  /** A new key. The secret is for S3 and the token for all else, and both are shown only once. */
   public record Issued(Listed info, String secretAccessKey, String token) {
     @Override
     public String toString() {

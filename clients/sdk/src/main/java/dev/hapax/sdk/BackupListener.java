@@ -1,6 +1,6 @@
 package dev.hapax.sdk;
 
-/** Hears how a backup, a restore or a check is getting on. It may be called on any thread. */
+/** A listener for the progress of a backup, restore or check. Any thread may call it. */
 public interface BackupListener {
   BackupListener NONE = new BackupListener() {};
 
@@ -10,13 +10,13 @@ public interface BackupListener {
   /** A dry run has read this file, since it is new or may have changed. */
   default void read(String path, long size) {}
 
-  /** So many more bytes of files are done. */
+  /** Reports that this many more bytes of files are done. */
   default void progress(long bytes) {}
 
-  /** About how many there are in all. */
+  /** Reports an estimate of the bytes in all. */
   default void total(long bytes) {}
 
-  /** A backup has to walk its folders twice to find that out. */
+  /** Returns whether to call {@link #total}, for which a backup must walk its folders twice. */
   default boolean wantsTotal() {
     return false;
   }

@@ -29,8 +29,8 @@ public final class Backups {
   }
 
   /**
-   * Needs Linux. A file that cannot be read, or changes meanwhile, does not stop it: see {@link
-   * SnapshotInfo#problems}. If it is cut short, the same call sends only what is still missing.
+   * Backs up the paths, on Linux only. A file that cannot be read or that changes is counted in
+   * {@link SnapshotInfo#problems}. After an interruption, the same call sends only what is missing.
    *
    * @throws IOException if one of these very paths is missing, or none can be opened
    */
@@ -59,7 +59,7 @@ public final class Backups {
     }
   }
 
-  /** Those that there are now. */
+  /** Returns the snapshots that exist now. */
   public Snapshots snapshots() {
     return Failures.get(() -> new Snapshots(repository, profile));
   }
@@ -69,7 +69,7 @@ public final class Backups {
     return Failures.get(() -> new Forget(repository, options).byPolicy(policy, filter));
   }
 
-  /** The same for snapshots with these ids. */
+  /** Removes the snapshots with these ids, and frees their space. */
   public ForgetResult forget(List<String> ids, ForgetOptions options) {
     return Failures.get(() -> new Forget(repository, options).byIds(ids));
   }
@@ -83,8 +83,8 @@ public final class Backups {
   }
 
   /**
-   * Takes the server's word for what there is now, as after a disaster recovery. Returns the ids of
-   * the snapshots that this profile has seen, and that are gone.
+   * Accepts the server's present snapshots, as after a disaster recovery. Returns the ids of the
+   * snapshots that this profile has seen, and that are gone.
    */
   public List<String> accept() {
     return Failures.get(() -> new Accept(repository).run());

@@ -20,8 +20,8 @@ public final class BucketKeys {
   }
 
   /**
-   * One secret line of text for {@link ClientKeys#importFrom}, which opens this bucket and nothing
-   * else. An empty passphrase stands for none.
+   * Returns one secret line of text for {@link ClientKeys#importFrom}, which opens this bucket and
+   * nothing else. An empty passphrase stands for none.
    */
   public String share(String bucket, char[] passphrase) {
     return retries.get(() -> {

@@ -7,10 +7,10 @@ public enum BucketMode {
   /** The ingest host sees content on its way in and out. */
   GATEWAY,
 
-  /** Only this client and the enclave see it. */
+  /** Only this client and the enclave see the content. */
   SEALED,
 
-  /** It is encrypted before it leaves this client, which sends only what the server lacks. */
+  /** This client encrypts the content, and sends only what the server lacks. */
   CLIENT_ENCRYPTED;
 
   @Override

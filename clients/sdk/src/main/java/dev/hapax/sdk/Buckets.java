@@ -57,9 +57,7 @@ final class Buckets implements AutoCloseable {
     return sessions;
   }
 
-  /**
-   * For requests outside a session. The host serves those, so its own word on the enclave will do.
-   */
+  /** Returns the client for plain requests, once the host's claim about its enclave is accepted. */
   Rest checkedRest() {
     if (!claimChecked && !trust.allowsSimulated()) {
       trust.requireAcceptable(rest.call(NodeApi.ATTESTATION.at()).simulated());
@@ -98,7 +96,7 @@ final class Buckets implements AutoCloseable {
     } else if (objectLock && !existing.get().objectLock()) {
       throw new Refusal(Reason.ALREADY_EXISTS, "the bucket exists, without object lock");
     }
-    // First, so that the host cannot name another mode when it is asked again.
+    // The mode is pinned first, so that the host cannot name another when it is asked again.
     keyring.tenant().pinMode(name, onWire(mode));
     KeySet keys = reopen(name).keys();
     var _ = keys.current();
@@ -106,7 +104,7 @@ final class Buckets implements AutoCloseable {
     return false;
   }
 
-  /** Empty for a profile that pins no tenant. */
+  /** Returns the tenant that the profile has pinned, if there is one. */
   Optional<PinnedTenant> pinnedTenant() {
     return keystore.hasAnyKey()
         ? Optional.of(sessions.keyring().tenant())
@@ -118,7 +116,7 @@ final class Buckets implements AutoCloseable {
     known.remove(name);
   }
 
-  /** The user's word replaces the bucket's pin. */
+  /** Replaces the bucket's pin with the mode that the user has given. */
   void accept(String name, BucketMode mode, boolean legacyKey) {
     Refusal.require(!legacyKey || mode != BucketMode.GATEWAY, "a gateway bucket has no key");
     sessions.keyring().tenant().accept(name, onWire(mode), legacyKey);
@@ -145,7 +143,7 @@ final class Buckets implements AutoCloseable {
     return transfers;
   }
 
-  /** With the keys that the bucket has now. */
+  /** Returns the bucket's transfers with the keys that it has now. */
   SessionTransfers reopen(String name) {
     known.remove(name);
     if (transfersOf(name) instanceof SessionTransfers inSessions) {
@@ -189,7 +187,7 @@ final class Buckets implements AutoCloseable {
         : new EncryptedTransfers(rest, sessions, keys, chunks);
   }
 
-  /** Only the host says that it is a gateway one, and it gains the content by that. */
+  /** Only the host says that a bucket is a gateway one, and a lie would give it the content. */
   private void requireAcceptedAsGateway(String name) {
     requireNotSealedOnly(name);
     if (keystore.hasAnyKey()) {
@@ -209,7 +207,9 @@ final class Buckets implements AutoCloseable {
         : sessions.tenants().unchecked(sessions.attest());
   }
 
-  /** As a sealed one, a client-encrypted bucket's content would reach the enclave. */
+  /**
+   * A client-encrypted bucket that passed for a sealed one would show its content to the enclave.
+   */
   private static void requirePinAllows(PinnedTenant tenant, String name, BucketMode mode) {
     Mode pinned = tenant.modeOf(name).orElse(Mode.GATEWAY);
     ServerTrust.demand(

@@ -60,22 +60,22 @@ public final class ClientKeys {
     });
   }
 
-  /** Public. */
+  /** Returns the key's id, which is public. */
   public String id() {
     return Retries.once(() -> Keystore.idOf(keystore.requireKey()));
   }
 
-  /** Public: the id that version 0.1.0 gave the key, if that made it. */
+  /** Returns the public id that version 0.1.0 gave the key, if that version made it. */
   public Optional<String> legacyId() {
     return Retries.once(() -> Keystore.legacyIdOf(keystore.requireKey()));
   }
 
-  /** Public: what the operator needs to make a zone private to this key. */
+  /** Returns the public key that the operator needs to make a zone private to this key. */
   public String zoneSigner() {
     return Retries.once(() -> Bytes.hex(keystore.requireKey().getSigner().getPublicKey()));
   }
 
-  /** The secret key, with the pins, memberships and shared keys, as one line of text. */
+  /** Returns the secret key, with the pins, memberships and shared keys, as one line of text. */
   public String export() {
     return export(new char[0]);
   }
@@ -98,7 +98,7 @@ public final class ClientKeys {
         });
   }
 
-  /** It asks for the passphrase only if the file has one. */
+  /** Imports a file, and asks for the passphrase only if the file has one. */
   public String importFrom(byte[] exported, Supplier<char[]> passphrase) {
     return Retries.once(() -> {
       ByteString content = KeyFiles.decode(exported, passphrase);
@@ -110,7 +110,7 @@ public final class ClientKeys {
     });
   }
 
-  /** As a private zone's signer: a membership for another client's key, as one line of text. */
+  /** Signs a private zone's membership for another client's key, and returns it as one line. */
   public String admit(String zoneId, String keyId) {
     return Retries.once(() -> {
       Membership.Builder membership =

@@ -1,13 +1,13 @@
 package dev.hapax.sdk;
 
 import com.google.protobuf.ByteString;
+import dev.hapax.api.Units;
 import dev.hapax.attestation.VerifierSettings;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.sdk.prover.ProverLauncher;
 import dev.hapax.sdk.settings.Setting;
 import dev.hapax.sdk.settings.SettingsFile;
-import dev.hapax.sdk.settings.Sizes;
 import dev.hapax.sdk.transport.Rest;
 import dev.hapax.sdk.transport.Retries;
 import dev.hapax.sdk.trust.Keystore;
@@ -33,7 +33,7 @@ import java.util.stream.Stream;
 public final class ClientSettings {
   private static final Pattern PROFILE = Pattern.compile("[A-Za-z0-9][A-Za-z0-9._-]{0,62}");
 
-  /** What would admit another server, or be sent to it, if it went with another URL. */
+  /** These settings belong to one server: they hold its tokens, or widen what is trusted. */
   private static final Set<String> FOR_ONE_SERVER =
       Stream.of(
               Setting.HAPAX_TOKEN,
@@ -108,12 +108,12 @@ public final class ClientSettings {
     return new ClientSettings(changed, stillSaved, folder, notices);
   }
 
-  /** Hears of retries and new pins, each as a sentence for a person. */
+  /** Sets a listener that is told of retries and new pins, each as a sentence for a person. */
   public ClientSettings withNotices(Consumer<String> listener) {
     return new ClientSettings(values, savedForUrl, folder, listener);
   }
 
-  /** The profile's folder, with its settings, key and pins. */
+  /** Returns the profile's folder, with its settings, key and pins. */
   public Path folder() {
     return folder;
   }
@@ -124,7 +124,7 @@ public final class ClientSettings {
         .filter(value -> !value.isEmpty());
   }
 
-  /** Another profile's own settings. No variable joins them: it is for another server. */
+  /** Returns another profile's settings without the variables, since it is for another server. */
   ClientSettings ofProfile(String name) {
     Path other = folder.resolveSibling(checkedProfile(name));
     return new ClientSettings(savedIn(other), FOR_ONE_SERVER, other, notices);
@@ -152,7 +152,7 @@ public final class ClientSettings {
   }
 
   long partBytes() {
-    long bytes = Sizes.parse(valueOf(Setting.HAPAX_PART_SIZE)).orElse(0);
+    long bytes = Units.size(valueOf(Setting.HAPAX_PART_SIZE)).orElse(0);
     Refusal.require(bytes >= 1 << 20, "HAPAX_PART_SIZE must be a size of 1M or more, such as 256M");
     return bytes;
   }

@@ -13,7 +13,7 @@ public interface Content {
   /** Throws if the bytes cannot be had again. The upload closes the stream. */
   InputStream open() throws IOException;
 
-  /** If it is given, an upload of any other size fails and stores nothing. */
+  /** Returns the size if it is known. An upload of any other size fails and stores nothing. */
   OptionalLong size();
 
   static Content ofBytes(byte[] bytes) {

@@ -4,7 +4,7 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * A version that a read, a cycle or a scrub could not read or mend.
+ * A version that a read, a cycle or a scrub could not read or repair.
  *
  * @param key empty for an unfinished upload
  * @param blobs some of the damaged blobs that it needs, where they are known

@@ -21,16 +21,18 @@ public interface Disk extends AutoCloseable {
 
   void write(long position, ByteBuffer from);
 
-  /** Whole blocks give their space back. */
+  /** Writes zeros. Whole blocks give their space back. */
   void zero(long position, long length);
 
-  /** Covers the writes that have returned, from any thread. */
+  /** Makes durable the writes that have returned, from any thread. */
   void flush();
 
-  /** From the position on. It covers at least one byte, and may stop before the length. */
+  /**
+   * Maps the bytes from the position on. It covers at least one, and may stop before the length.
+   */
   List<Stretch> map(long position, long length);
 
-  /** Flushes first. */
+  /** Flushes the disk, and then closes it. */
   @Override
   void close();
 }

@@ -5,9 +5,9 @@ public record FileChange(Kind kind, SnapshotFile file) {
   public enum Kind {
     ADDED,
     REMOVED,
-    /** Its content or its type. */
+    /** The file's content or type has changed. */
     MODIFIED,
-    /** Only its mode, owner, time or attributes. */
+    /** Only the file's mode, owner, time or attributes have changed. */
     METADATA
   }
 }

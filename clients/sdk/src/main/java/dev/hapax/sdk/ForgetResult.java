@@ -9,7 +9,7 @@ public record ForgetResult(List<Decision> decisions, long freedBytes) {
   public static final String LOCKED = "locked";
 
   /**
-   * On one snapshot. It has gone if there is no reason to keep it.
+   * The decision on one snapshot, which is removed if there is no reason to keep it.
    *
    * @param snapshot empty if it is damaged
    */

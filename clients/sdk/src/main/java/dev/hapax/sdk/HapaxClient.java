@@ -87,7 +87,7 @@ public final class HapaxClient implements AutoCloseable {
     return attest(TenantTrust::check);
   }
 
-  /** The same, but it pins the token's tenant even if the profile is pinned to another. */
+  /** Attests, and pins the token's tenant even if the profile is pinned to another. */
   public Attestation acceptTenant() {
     return attest(TenantTrust::accept);
   }
@@ -110,7 +110,7 @@ public final class HapaxClient implements AutoCloseable {
     return createBucket(name, BucketMode.SEALED);
   }
 
-  /** Returns false if it was there already. */
+  /** Makes a bucket, and returns false if it was there already. */
   public boolean createBucket(String name, BucketMode mode) {
     return retries.get(() -> buckets.create(name, mode, /* objectLock= */ false));
   }
@@ -120,12 +120,12 @@ public final class HapaxClient implements AutoCloseable {
     return createBucketWithObjectLock(name, BucketMode.SEALED);
   }
 
-  /** With versioning and object lock, for good. Refuses a bucket that is there without them. */
+  /** Makes a bucket with versioning and object lock. It refuses one that exists without them. */
   public boolean createBucketWithObjectLock(String name, BucketMode mode) {
     return retries.get(() -> buckets.create(name, mode, /* objectLock= */ true));
   }
 
-  /** It must be empty. */
+  /** Deletes a bucket, which must be empty. */
   public void deleteBucket(String name) {
     Optional<PinnedTenant> tenant = retries.get(buckets::pinnedTenant);
     retries.delete(() -> buckets.delete(name), Reason.NO_SUCH_BUCKET);
@@ -140,7 +140,7 @@ public final class HapaxClient implements AutoCloseable {
     return retries.get(buckets::list);
   }
 
-  /** In one request. For a file that may be large, see {@link #putFile}. */
+  /** Stores an object in one request. For a file that may be large, see {@link #putFile}. */
   public ObjectInfo put(String bucket, String key, Content content, PutOptions options) {
     var source = new UploadSource(content);
     return retries.get(
@@ -159,7 +159,7 @@ public final class HapaxClient implements AutoCloseable {
     return putFile(bucket, key, file, options, _ -> {});
   }
 
-  /** The listener hears, on any thread, how far into the file the upload has got. */
+  /** Stores a file, and tells the listener on any thread how far into it the upload has got. */
   public ObjectInfo putFile(
       String bucket, String key, Path file, PutOptions options, LongConsumer progress)
       throws IOException {
@@ -172,7 +172,7 @@ public final class HapaxClient implements AutoCloseable {
     }
   }
 
-  /** For a regular file that the caller has opened, and closes. */
+  /** Stores a regular file that the caller has opened, and closes. */
   public ObjectInfo putFile(
       String bucket, String key, FileChannel file, PutOptions options, LongConsumer progress)
       throws IOException {
@@ -213,7 +213,7 @@ public final class HapaxClient implements AutoCloseable {
     return new Volumes(buckets, volumeCalls, retries);
   }
 
-  /** The backups in a sealed or client-encrypted bucket. */
+  /** Returns the backups in a sealed or client-encrypted bucket. */
   public Backups backups(String bucket) {
     return retries.get(() -> {
       Refusal.require(
@@ -252,7 +252,7 @@ public final class HapaxClient implements AutoCloseable {
     var _ = versions().deleteCurrent(bucket, key);
   }
 
-  /** One page of up to 1,000 entries. Empty strings mean no prefix, no delimiter and the start. */
+  /** Lists up to 1,000 entries. Empty strings mean no prefix, no delimiter and the start. */
   public ObjectPage list(String bucket, String prefix, String delimiter, String after) {
     return retries.get(() -> {
       var call = ObjectApi.LIST_OBJECTS.at(bucket).query(Param.PREFIX, prefix);
@@ -270,14 +270,14 @@ public final class HapaxClient implements AutoCloseable {
     });
   }
 
-  /** Every object under the prefix, fetched a page at a time. */
+  /** Lists every object under the prefix, fetched a page at a time. */
   public Stream<ObjectInfo> listAll(String bucket, String prefix) {
     Function<String, ObjectPage> fetch = after -> list(bucket, prefix, "", after);
     return Pages.from(fetch.apply(""), page -> page.next().map(fetch))
         .flatMap(page -> page.objects().stream());
   }
 
-  /** The fields of {@code GET /v1/usage}. */
+  /** Returns the fields of {@code GET /v1/usage}. */
   public Map<String, Object> usage() {
     return retries.get(() -> buckets.checkedRest().fields(TenantApi.USAGE.at()));
   }

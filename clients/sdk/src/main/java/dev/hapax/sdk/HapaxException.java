@@ -10,8 +10,8 @@ public final class HapaxException extends RuntimeException {
   }
 
   /**
-   * As in the server's problems: {@code no-such-object}, {@code precondition-failed}, {@code
-   * unavailable} and so on. A server that fails attestation is {@code untrusted}.
+   * Returns the code, as in the server's problems: {@code no-such-object}, {@code unavailable} and
+   * so on. A server that fails attestation is {@code untrusted}.
    */
   public String code() {
     return code;

@@ -21,7 +21,7 @@ public record JobInfo(
     Optional<Progress> progress,
     Optional<String> error,
     Map<String, Object> figures) {
-  /** In the phase's own unit. The total is an estimate, or 0. */
+  /** A job's progress, in the phase's own unit. The total is an estimate, or 0. */
   public record Progress(String phase, long done, long total) {}
 
   public boolean isRunning() {
@@ -32,7 +32,7 @@ public record JobInfo(
     return state.equals("done");
   }
 
-  /** Zero if the job has not counted it. */
+  /** Returns a figure, or zero if the job has not counted it. */
   public long count(String figure) {
     return figures.get(figure) instanceof Long count ? count : 0;
   }

@@ -18,10 +18,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 
-/**
- * Groups of key managers. Each member is a server of its own, which a profile of this client
- * reaches.
- */
+/** Groups of key managers. Each member is its own server, which a client profile reaches. */
 public final class KeyGroups {
   private KeyGroups() {}
 
@@ -50,7 +47,7 @@ public final class KeyGroups {
         });
   }
 
-  /** Without a group, the server's own key manager. */
+  /** Returns the group's key managers, or without a group the server's own. */
   static KeyManagers managersOf(ClientSettings settings, ByteString zoneId) {
     Optional<Path> file = settings.get("HAPAX_KEY_GROUP").map(Path::of);
     if (file.isEmpty() && settings.get("HAPAX_KEY_MANAGERS").isEmpty()) {

@@ -13,10 +13,10 @@ public record LifecycleRule(String id, boolean enabled, Filter filter, Actions a
   public enum S3Form {
     FILTER,
 
-    /** Inside an And, even if it has only one test. */
+    /** The tests stand inside an And, even if there is only one. */
     AND,
 
-    /** As a Prefix in place of the Filter. */
+    /** A Prefix stands in place of the Filter. */
     PREFIX;
 
     @Override

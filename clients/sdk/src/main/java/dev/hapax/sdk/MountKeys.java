@@ -17,19 +17,19 @@ public final class MountKeys {
     this.settings = settings;
   }
 
-  /** From the part of the profile's key that never leaves it. */
+  /** Derives a key from the part of the profile's key that never leaves it. */
   public byte[] ofProfile() {
     return Retries.once(() ->
         Key.of(new Keystore(settings.folder()).requireKey().getRecipeSecret())
             .expand(Key.BYTES, "mount"));
   }
 
-  /** From keymgr's enclave. */
+  /** Fetches the tenant's key from keymgr's enclave. */
   public byte[] ofTenant() {
     return ask(Access::getTenantMountKey);
   }
 
-  /** Likewise, for the members of a private zone. */
+  /** Fetches the key that the members of a private zone share. */
   public byte[] ofZone() {
     return ask(Access::getZoneMountKey);
   }

@@ -21,7 +21,7 @@ public final class ObjectStream extends InputStream {
   private final ObjectInfo info;
   private final boolean versionNamed;
 
-  /** By its id if it has one, so that a newer version does not end the read. */
+  /** This names the version by its id if it has one, so a newer version does not end the read. */
   private final ObjectRef opened;
 
   private final long end;

@@ -84,7 +84,7 @@ public final class OwnerClient implements AutoCloseable {
               && made.getShareHoldersList().equals(asked.getShareHoldersList())
               && made.getThreshold() == threshold,
           "the cluster was made for other keys than ours");
-      // Again, now by the evidence and not by the host's word.
+      // The check is repeated with the evidence, since the first took the host's word.
       trust.requireReadyForFirstContact(reply.getEvidence().hasSimulated());
       EvidenceVerifier.Attested maker =
           trust.check(
@@ -182,7 +182,7 @@ public final class OwnerClient implements AutoCloseable {
             }));
   }
 
-  /** The host's word only spares the owner an outage. It approves nothing. */
+  /** Takes the host's word, since this check only spares the owner an outage. */
   private void requireRunningBuildAmong(ClusterCharter charter, List<ByteString> kept) {
     String running = rest.call(NodeApi.ATTESTATION.at()).measurement();
     Refusal.require(
@@ -218,7 +218,7 @@ public final class OwnerClient implements AutoCloseable {
     });
   }
 
-  /** With the pinned amendments, so that a host cannot have the owner sign an older state again. */
+  /** Returns the charter with its pinned amendments, so the owner never signs an older state. */
   private ClusterCharter charterOf(KeyPair owner) {
     OwnerReply status = current();
     Refusal.require(status.hasRecovery(), "the cluster has no root key yet");

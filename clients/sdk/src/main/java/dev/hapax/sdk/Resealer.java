@@ -20,7 +20,7 @@ final class Resealer {
   private static final int MAX_FAILURES = 100;
   private static final Set<String> GONE = Set.of("no-such-version", "no-such-object");
 
-  /** These would end every other version's request too. */
+  /** These failures would end every other version's request too. */
   private static final Set<String> FATAL =
       Set.of("unavailable", "not-ready", "timeout", "untrusted", "unauthenticated", "key-rotated");
 
@@ -49,7 +49,7 @@ final class Resealer {
     }
     retries.run(() -> {
       buckets.checkedRest().run(BucketApi.DROP_UNUSED_BUCKET_KEYS.at(bucket));
-      // A host that went on listing an old key could have a leaver forge objects under it.
+      // A host that went on listing an old key could let a former member forge objects under it.
       if (locked.get() + failed == 0) {
         buckets.sessions().keyring().pinAlone(transfers.keys());
       }
@@ -77,7 +77,7 @@ final class Resealer {
     return Versions.nextOf(page);
   }
 
-  /** Returns why it has failed. */
+  /** Reseals one version, and returns the reason if that fails. */
   private Optional<String> reseal(VersionInfo version) {
     try {
       retries.run(

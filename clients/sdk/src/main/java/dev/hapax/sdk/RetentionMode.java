@@ -4,10 +4,10 @@ import dev.hapax.protocol.Enums;
 
 /** Who can delete a version before its retention ends. */
 public enum RetentionMode {
-  /** A key that may manage, if it asks to bypass the retention. */
+  /** A key that may manage can, if it asks to bypass the retention. */
   GOVERNANCE,
 
-  /** Nobody. */
+  /** Nobody can. */
   COMPLIANCE;
 
   @Override

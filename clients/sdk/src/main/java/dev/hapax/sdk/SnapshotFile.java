@@ -20,7 +20,7 @@ public interface SnapshotFile {
     SPECIAL
   }
 
-  /** From the snapshot's root, with {@code \xNN} for each byte that is not UTF-8. */
+  /** Returns the path from the snapshot's root, with {@code \xNN} for bytes that are not UTF-8. */
   String path();
 
   byte[] rawPath();
@@ -29,7 +29,7 @@ public interface SnapshotFile {
 
   Type type();
 
-  /** With the type, as in Linux's {@code st_mode}. */
+  /** Returns the permissions and the type, as in Linux's {@code st_mode}. */
   int mode();
 
   int uid();
@@ -40,22 +40,22 @@ public interface SnapshotFile {
 
   Instant modified();
 
-  /** Of a device: its major number times 2^32, plus its minor. */
+  /** Returns a device's major number times 2^32, plus its minor. */
   long device();
 
   byte[] linkTarget();
 
-  /** Of its extended attributes, among which are its ACLs. */
+  /** Returns the names of the extended attributes, which include the ACLs. */
   List<byte[]> attributeNames();
 
   Optional<byte[]> attribute(byte[] name);
 
-  /** In the byte order of their names, and read as they are needed. */
+  /** Returns the children in the byte order of their names, and reads them as they are needed. */
   Stream<SnapshotFile> children();
 
   Optional<SnapshotFile> child(byte[] name);
 
-  /** It follows no link, and fails as {@code not-found}. */
+  /** Finds a file below this one. It follows no link, and fails as {@code not-found}. */
   SnapshotFile resolve(String path);
 
   /**
@@ -64,6 +64,6 @@ public interface SnapshotFile {
    */
   void forEachBelow(List<String> patterns, Consumer<SnapshotFile> each);
 
-  /** A regular file's bytes, from this position on. */
+  /** Opens a regular file's bytes, from this position on. */
   InputStream open(long position);
 }

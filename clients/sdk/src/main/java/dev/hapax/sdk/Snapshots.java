@@ -24,10 +24,7 @@ import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/**
- * A bucket's snapshots as of one moment, from {@link Backups#snapshots}. Safe to share between
- * threads.
- */
+/** A bucket's snapshots at one moment, from {@link Backups#snapshots}. It is thread-safe. */
 public final class Snapshots {
   private record Readers(Packs packs, Trees trees, PackReader content) {}
 
@@ -45,7 +42,7 @@ public final class Snapshots {
     history.noticeInactive(repository.notices());
   }
 
-  /** Oldest first. It fails if any is damaged. */
+  /** Lists the snapshots, oldest first, and fails if any is damaged. */
   public List<SnapshotInfo> list(SnapshotFilter filter) {
     return list(
         filter,
@@ -54,12 +51,12 @@ public final class Snapshots {
         });
   }
 
-  /** The same, but it goes on past those that are damaged. */
+  /** Lists the snapshots, oldest first, and gives the listener those that are damaged. */
   public List<SnapshotInfo> list(SnapshotFilter filter, Consumer<HapaxException> damaged) {
     return Failures.get(() ->
         history
             .readAll((snapshot, damage) -> {
-              // It may just have been forgotten.
+              // A missing snapshot may just have been forgotten.
               if (damage.reason() != Reason.NOT_FOUND || repository.history().has(snapshot)) {
                 damaged.accept(Failures.of(damage));
               }
@@ -71,12 +68,12 @@ public final class Snapshots {
             .toList());
   }
 
-  /** By its id, or by the start of that. */
+  /** Finds a snapshot by its id, or by the start of its id. */
   public SnapshotInfo find(String id) {
     return Failures.get(() -> history.find(id).info());
   }
 
-  /** One that is dated in the future counts only if there is no other. */
+  /** Returns the newest snapshot. One dated in the future counts only if there is no other. */
   public SnapshotInfo latest(SnapshotFilter filter) {
     List<SnapshotInfo> newestFirst = list(filter).reversed();
     Instant soon = Instant.now().plus(Duration.ofDays(1));
@@ -94,7 +91,7 @@ public final class Snapshots {
                             filter.equals(SnapshotFilter.ALL) ? "" : "such "))));
   }
 
-  /** The folder that holds all of it. */
+  /** Returns the folder that holds the whole snapshot. */
   public SnapshotFile root(SnapshotInfo snapshot) {
     return Failures.get(() -> rootOf(snapshot));
   }
@@ -105,7 +102,7 @@ public final class Snapshots {
   }
 
   /**
-   * Needs Linux. It replaces what the target has under the same names, and leaves the rest.
+   * Restores, on Linux only. It replaces the target's files of the same names, and leaves the rest.
    *
    * @throws IncompleteRestoreException at the end, if it has named any file to the listener
    */

@@ -26,7 +26,7 @@ public final class Uploads {
     this.journals = journals;
   }
 
-  /** The conditions are checked by {@link #complete}. */
+  /** Starts an upload. Its conditions are checked by {@link #complete}. */
   public MultipartUpload create(String bucket, String key, PutOptions options) {
     String id = retries.get(() -> buckets.transfersOf(bucket).createUpload(bucket, key, options));
     return new MultipartUpload(bucket, key, id, options);
@@ -54,7 +54,7 @@ public final class Uploads {
     return retries.get(() -> buckets.transfersOf(upload.bucket()).complete(upload, rising));
   }
 
-  /** Frees the quota that its parts take. */
+  /** Drops an upload, and frees the quota that its parts take. */
   public void abort(String bucket, String id) {
     retries.delete(
         () -> buckets.checkedRest().run(ObjectApi.ABORT_UPLOAD.at(bucket, id)),
@@ -62,7 +62,7 @@ public final class Uploads {
     retries.run(() -> journals.forget(id));
   }
 
-  /** The unfinished uploads to keys under the prefix, fetched a page at a time. */
+  /** Lists the unfinished uploads to keys under the prefix, fetched a page at a time. */
   public Stream<UploadInfo> list(String bucket, String prefix) {
     var call = Retries.once(() -> ObjectApi.LIST_UPLOADS.at(bucket).query(Param.PREFIX, prefix));
     return Pages.of(retries, buckets::checkedRest, call, ObjectApi.UploadPage::next)

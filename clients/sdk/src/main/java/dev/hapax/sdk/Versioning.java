@@ -4,7 +4,7 @@ import dev.hapax.protocol.Enums;
 
 /** Whether a bucket keeps the versions that writes and deletes replace. */
 public enum Versioning {
-  /** It never has. A bucket cannot go back to this. */
+  /** Versioning has never been on. A bucket cannot go back to this. */
   OFF,
 
   ENABLED,

@@ -35,7 +35,7 @@ public final class Versions {
     this.retries = retries;
   }
 
-  /** One page of up to {@code limit} entries, and at most 1,000. An empty string sets nothing. */
+  /** Lists up to {@code limit} entries, and at most 1,000. An empty string sets nothing. */
   public VersionPage list(
       String bucket, String prefix, String delimiter, VersionPage.Position after, int limit) {
     return retries.get(() -> {
@@ -47,7 +47,7 @@ public final class Versions {
     });
   }
 
-  /** Every version under the prefix, fetched a page at a time. */
+  /** Lists every version under the prefix, fetched a page at a time. */
   public Stream<VersionInfo> listAll(String bucket, String prefix) {
     Function<VersionPage.Position, VersionPage> fetch =
         after -> list(bucket, prefix, "", after, Limits.MAX_LIST_ENTRIES);
@@ -55,12 +55,12 @@ public final class Versions {
         .flatMap(page -> page.versions().stream());
   }
 
-  /** The versions of one key, newest first. */
+  /** Lists the versions of one key, newest first. */
   public Stream<VersionInfo> history(String bucket, String key) {
     return listAll(bucket, key).takeWhile(it -> it.key().equals(key));
   }
 
-  /** The key's newest version, which may be a delete marker. */
+  /** Returns the key's newest version, which may be a delete marker. */
   public VersionInfo latest(String bucket, String key) {
     return describe(new ObjectRef(bucket, key));
   }
@@ -84,7 +84,7 @@ public final class Versions {
     }
   }
 
-  /** As {@link HapaxClient#copy}, from that version of the source. */
+  /** Copies as {@link HapaxClient#copy} does, from that version of the source. */
   public ObjectInfo copy(
       String sourceBucket,
       String sourceKey,
@@ -127,7 +127,9 @@ public final class Versions {
     return latest(bucket, key);
   }
 
-  /** As {@link HapaxClient#delete}, and says which delete marker was added, if any. */
+  /**
+   * Deletes as {@link HapaxClient#delete} does, and returns the delete marker, if one was added.
+   */
   public Deletion deleteCurrent(String bucket, String key) {
     return delete(new ObjectRef(bucket, key), /* bypassGovernance= */ false);
   }
@@ -142,7 +144,7 @@ public final class Versions {
     return delete(new ObjectRef(bucket, key, versionId), bypassGovernance);
   }
 
-  /** Sets or extends it. To shorten or lift one, it must be in governance mode and be bypassed. */
+  /** Sets or extends a retention. Shortening or lifting one needs governance mode and a bypass. */
   public void setRetention(
       String bucket,
       String key,
@@ -157,7 +159,7 @@ public final class Versions {
     lock(new ObjectRef(bucket, key, versionId), change, bypassGovernance);
   }
 
-  /** Only a key that may manage can lift it. */
+  /** Sets or lifts a legal hold. Only a key that may manage can lift one. */
   public void setLegalHold(String bucket, String key, String versionId, boolean on) {
     var change = new ObjectApi.VersionLock(Optional.empty(), Optional.empty(), Optional.of(on));
     lock(new ObjectRef(bucket, key, versionId), change, /* bypassGovernance= */ false);

@@ -36,7 +36,7 @@ public final class Volumes {
     this.retries = retries;
   }
 
-  /** It takes no space until it is written. The size is a multiple of 4 KiB. */
+  /** Makes a volume, which takes no space until it is written. The size is a multiple of 4 KiB. */
   public void create(String name, long size) {
     make(
         name,
@@ -44,14 +44,12 @@ public final class Volumes {
         VolumeHead.newBuilder().setCapacity(Retries.once(() -> VolumeLimits.checkedSize(size))));
   }
 
-  /**
-   * A volume that cannot change, with all that the source's writer has flushed. Nothing is copied.
-   */
+  /** Makes a read-only volume of all that the source's writer has flushed. Nothing is copied. */
   public void snapshot(String source, String name) {
     make(name, source, VolumeHead.newBuilder().setReadOnly(true));
   }
 
-  /** Likewise, but it can be written. */
+  /** Makes a writable volume of all that the source's writer has flushed. Nothing is copied. */
   public void clone(String source, String name) {
     make(name, source, VolumeHead.newBuilder());
   }
@@ -82,7 +80,7 @@ public final class Volumes {
     });
   }
 
-  /** By name. */
+  /** Lists the volumes and snapshots by name. */
   public List<VolumeInfo> list() {
     return Pages.of(retries, buckets::checkedRest, VolumeApi.LIST_VOLUMES.at(), it -> it.next())
         .flatMap(page -> page.volumes().stream())
@@ -90,7 +88,7 @@ public final class Volumes {
         .toList();
   }
 
-  /** Its snapshots and clones stay. A writer's later writes fail. */
+  /** Deletes a volume, but not its snapshots and clones. A writer's later writes fail. */
   public void delete(String name) {
     Optional<PinnedTenant> tenant = retries.get(buckets::pinnedTenant);
     retries.delete(
@@ -99,7 +97,7 @@ public final class Volumes {
     retries.run(() -> tenant.ifPresent(it -> it.pinDeleted(Mode.VOLUME, name)));
   }
 
-  /** As {@link BucketKeys#share}. It opens none of the volume's snapshots or clones. */
+  /** Shares as {@link BucketKeys#share} does. The share opens none of the snapshots or clones. */
   public String share(String name, char[] passphrase) {
     return retries.get(
         () -> KeyFiles.encode(Format.SHARED_KEY, keyring().share(calls.keysOf(name)), passphrase));
@@ -131,7 +129,7 @@ public final class Volumes {
     });
   }
 
-  /** As {@link BucketKeys#accept}. */
+  /** Accepts the volume's key despite any pin, as {@link BucketKeys#accept} does. */
   public void accept(String name, boolean legacyKey) {
     retries.run(() -> keyring().tenant().accept(name, Mode.VOLUME, legacyKey));
   }
@@ -145,7 +143,7 @@ public final class Volumes {
    */
   public Disk open(String name, long cacheBytes, Duration patience) {
     return retries.get(() -> {
-      // First, so that a call that cannot succeed fences nobody.
+      // This is checked first, so that a call that cannot succeed fences nobody.
       CachedDisk.requireEnoughCache(cacheBytes);
       return new CachedDisk(new RemoteVolume(calls, name), cacheBytes, patience, retries.notices());
     });

@@ -11,8 +11,8 @@ public record ByteRange(long start, long length) {
   private static final BigInteger LARGEST = BigInteger.valueOf(Long.MAX_VALUE);
 
   /**
-   * Empty means the whole object: RFC 9110 has a server ignore a header that is malformed, or that
-   * asks for several ranges. A length of 0 means that the range cannot be satisfied.
+   * Returns nothing for the whole object: RFC 9110 has a server ignore a header that is malformed,
+   * or that asks for several ranges. A length of 0 means that the range cannot be satisfied.
    */
   public static Optional<ByteRange> parse(String header, long size) {
     Matcher range = SINGLE.matcher(header);
@@ -35,7 +35,7 @@ public record ByteRange(long start, long length) {
         new ByteRange(first, first >= size ? 0 : Math.min(last, size - 1) - first + 1));
   }
 
-  /** The value of Content-Range. */
+  /** Returns the value of Content-Range. */
   public String within(long size) {
     return "bytes " + (length == 0 ? "*" : start + "-" + (start + length - 1)) + "/" + size;
   }

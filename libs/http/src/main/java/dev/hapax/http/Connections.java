@@ -19,7 +19,7 @@ final class Connections {
           ? shareOf(unix.getMaxFileDescriptorCount())
           : 20_000;
 
-  /** With its running requests: the next one may begin before the last one's thread has ended. */
+  /** Counts each one's running requests. The next may begin before the last one's thread ends. */
   private final Map<Channel, Integer> open = new HashMap<>();
 
   private final SequencedSet<Channel> idle = new LinkedHashSet<>();
@@ -34,7 +34,7 @@ final class Connections {
     synchronized (this) {
       open.put(channel, 0);
       idle.add(channel);
-      // That is the new one itself if all the others are busy.
+      // The new connection is itself the oldest idle one if all the others are busy.
       surplus = open.size() > MAX ? idle.getFirst() : null;
       if (surplus != null) {
         closed(surplus);

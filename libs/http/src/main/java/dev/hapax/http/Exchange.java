@@ -79,13 +79,13 @@ public final class Exchange implements AutoCloseable {
     return request.requestHeaders();
   }
 
-  /** A repeated header comes as one list. */
+  /** Returns a header's value. A repeated header's values are joined by commas. */
   public Optional<String> header(String name) {
     List<String> values = headers().getAll(name);
     return values.isEmpty() ? Optional.empty() : Optional.of(String.join(", ", values));
   }
 
-  /** Empty for a chunked body. */
+  /** Returns the announced length, or nothing for a chunked body. */
   public OptionalLong contentLength() {
     return headers().contains("Transfer-Encoding")
         ? OptionalLong.empty()
@@ -93,20 +93,20 @@ public final class Exchange implements AutoCloseable {
   }
 
   public Source body() {
-    return (buffer, offset, length, patience) -> {
-      int read = body.read(buffer, offset, length, patience);
+    return (buffer, offset, length, timeout) -> {
+      int read = body.read(buffer, offset, length, timeout);
       traffic.received(Math.max(0, read));
       return read;
     };
   }
 
-  /** The address of the client, or of its proxy. */
+  /** Returns the address of the client, or of its proxy. */
   public String peer() {
     InetSocketAddress address = request.remoteAddress();
     return address == null ? "" : address.getAddress().getHostAddress();
   }
 
-  /** For the audit log: never content or a secret. */
+  /** Adds a field to the audit log's entry. It must never hold content or a secret. */
   public void note(String name, String value) {
     notes.put(name, value);
   }
@@ -119,7 +119,7 @@ public final class Exchange implements AutoCloseable {
     traffic = watcher;
   }
 
-  /** Runs once the request is over, however it ends; the last one first. */
+  /** Runs the action when the request ends, however it ends. The last one added runs first. */
   public void atEnd(Runnable action) {
     atEnd.push(action);
   }
@@ -167,7 +167,7 @@ public final class Exchange implements AutoCloseable {
             : response.sendByteArray(Mono.just(content)).then());
   }
 
-  /** For the server's own pages alone: it lifts the sandbox that every other answer is in. */
+  /** Sends one of the server's own pages, without the sandbox that every other answer is in. */
   public void sendPage(String contentSecurityPolicy, String contentType, byte[] content) {
     policy = contentSecurityPolicy;
     send(200, contentType, content);
@@ -227,13 +227,13 @@ public final class Exchange implements AutoCloseable {
   }
 
   /**
-   * Runs the handler. If that fails, the second argument hears of it and returns what sends the
-   * error, which is run unless the response has begun.
+   * Runs the handler. If that fails, {@code onFailure} is given the failure and returns the action
+   * that sends the error, which is run unless the response has begun.
    */
   public void serve(Runnable handler, Function<RuntimeException, Runnable> onFailure) {
     try {
       try {
-        MalformedHead.refuseIfSo(this);
+        MalformedHead.requireWellFormed(this);
         handler.run();
       } catch (ClientGone gone) {
         throw gone;
@@ -262,7 +262,7 @@ public final class Exchange implements AutoCloseable {
         .forEach(headers::remove);
   }
 
-  /** The only way left to say that a response is incomplete: it stays short of its length. */
+  /** Closes the connection, which is the only way to say that a begun response is incomplete. */
   private void abort() {
     response.withConnection(connection -> connection.channel().close().isDone());
   }
@@ -278,16 +278,16 @@ public final class Exchange implements AutoCloseable {
     }
   }
 
-  /** Many clients read no answer until they have sent all. Give them a moment to finish. */
+  /** Reads the rest of the body for a moment, since many clients read no answer until then. */
   private boolean drained() {
     if (!body.isStarted() && header("Expect").isPresent()) {
       return false;
     }
-    byte[] waste = new byte[8192];
+    byte[] discarded = new byte[8192];
     long deadline = System.nanoTime() + MAX_DRAIN.toNanos();
     try {
       while (System.nanoTime() - deadline < 0) {
-        if (body.read(waste, 0, waste.length, Duration.ofMillis(100)) < 0) {
+        if (body.read(discarded, 0, discarded.length, Duration.ofMillis(100)) < 0) {
           return true;
         }
       }

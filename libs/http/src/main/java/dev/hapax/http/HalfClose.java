@@ -30,7 +30,7 @@ final class HalfClose extends ChannelDuplexHandler {
           HalfClose handler = channel.pipeline().get(HalfClose.class);
           if (handler != null) {
             handler.onCutOff = action;
-            handler.review(channel);
+            handler.closeOrNotify(channel);
           }
         });
   }
@@ -38,10 +38,10 @@ final class HalfClose extends ChannelDuplexHandler {
   @Override
   public void channelRead(ChannelHandlerContext context, Object message) {
     if (message instanceof LastHttpContent last && last.decoderResult().isFailure()) {
-      // A malformed chunk. The decoder drops all that follows, so the input ends here.
+      // A chunk was malformed. The decoder drops all that follows, so the input ends here.
       last.release();
       inputEnded = true;
-      review(context.channel());
+      closeOrNotify(context.channel());
       return;
     }
     if (message instanceof HttpRequest) {
@@ -65,7 +65,7 @@ final class HalfClose extends ChannelDuplexHandler {
   @Override
   public void write(ChannelHandlerContext context, Object message, ChannelPromise promise) {
     if (message instanceof HttpResponse response && response.status().code() == 101) {
-      // It is no longer HTTP, and a WebSocket has its own way to close.
+      // The connection is now a WebSocket, which has its own way to close.
       context.channel().config().setOption(ChannelOption.ALLOW_HALF_CLOSURE, false);
     }
     boolean interim = message instanceof HttpResponse response && response.status().code() < 200;
@@ -75,7 +75,7 @@ final class HalfClose extends ChannelDuplexHandler {
       var _ =
           written.addListener(_ -> {
             answersOwed--;
-            review(context.channel());
+            closeOrNotify(context.channel());
           });
     }
     var _ = context.write(message, written);
@@ -85,12 +85,12 @@ final class HalfClose extends ChannelDuplexHandler {
   public void userEventTriggered(ChannelHandlerContext context, Object event) {
     if (event instanceof ChannelInputShutdownEvent) {
       inputEnded = true;
-      review(context.channel());
+      closeOrNotify(context.channel());
     }
     context.fireUserEventTriggered(event);
   }
 
-  private void review(Channel channel) {
+  private void closeOrNotify(Channel channel) {
     if (inputEnded && answersOwed <= 0) {
       var _ = channel.close();
     } else if (inputEnded && answersOwed == 1 && midRequest && onCutOff != null) {

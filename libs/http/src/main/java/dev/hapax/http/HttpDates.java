@@ -19,7 +19,7 @@ public final class HttpDates {
     return FORM.format(Instant.ofEpochMilli(millis));
   }
 
-  /** Empty if it is no date. */
+  /** Returns the seconds since 1970, or nothing if the text is no date. */
   public static Optional<Long> seconds(String text) {
     return Optional.ofNullable(DateFormatter.parseHttpDate(text))
         .map(date -> date.toInstant().getEpochSecond());

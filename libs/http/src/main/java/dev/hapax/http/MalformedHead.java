@@ -19,10 +19,10 @@ import io.netty.util.ReferenceCountUtil;
  * problem like any other. Reactor Netty's own answer would be empty.
  */
 final class MalformedHead extends ChannelInboundHandlerAdapter {
-  /** No client can send a name with a space. */
+  /** The header's name has a space, so no client can send it. */
   private static final String CAUSE = "malformed because";
 
-  static void refuseIfSo(Exchange exchange) {
+  static void requireWellFormed(Exchange exchange) {
     String cause = exchange.headers().get(CAUSE);
     if (cause != null) {
       throw Refusal.invalid(cause);
@@ -44,7 +44,7 @@ final class MalformedHead extends ChannelInboundHandlerAdapter {
     context.fireChannelRead(LastHttpContent.EMPTY_LAST_CONTENT);
   }
 
-  /** Not the parser's message, which may quote metadata. */
+  /** The parser's own message is not used, since it may quote metadata. */
   private static String describe(Throwable failure) {
     return switch (failure) {
       case TooLongHttpLineException _ -> "the URL is too long; a key has at most 1024 bytes";

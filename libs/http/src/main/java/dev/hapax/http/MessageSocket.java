@@ -23,8 +23,8 @@ public final class MessageSocket {
   private final WebsocketOutbound outbound;
   private final Traffic traffic;
 
-  /** An empty one marks the end. */
-  private final BlockingQueue<Optional<byte[]>> registrar = new LinkedBlockingQueue<>();
+  /** An empty element marks the end of the messages. */
+  private final BlockingQueue<Optional<byte[]>> queue = new LinkedBlockingQueue<>();
 
   private final BaseSubscriber<byte[]> inbound =
       new BaseSubscriber<>() {
@@ -35,17 +35,17 @@ public final class MessageSocket {
 
         @Override
         protected void hookOnNext(byte[] message) {
-          registrar.add(Optional.of(message));
+          queue.add(Optional.of(message));
         }
 
         @Override
         protected void hookOnComplete() {
-          registrar.add(Optional.empty());
+          queue.add(Optional.empty());
         }
 
         @Override
         protected void hookOnError(Throwable cause) {
-          registrar.add(Optional.empty());
+          queue.add(Optional.empty());
         }
       };
 
@@ -59,15 +59,15 @@ public final class MessageSocket {
         .subscribe(inbound);
   }
 
-  /** Empty if none came within the patience. It ends the handler once the client has gone. */
-  public Optional<byte[]> receive(Duration patience) {
+  /** Returns the next message, or nothing after the timeout. It throws if the client has gone. */
+  public Optional<byte[]> receive(Duration timeout) {
     try {
-      Optional<byte[]> arrival = registrar.poll(patience.toMillis(), TimeUnit.MILLISECONDS);
+      Optional<byte[]> arrival = queue.poll(timeout.toMillis(), TimeUnit.MILLISECONDS);
       if (arrival == null) {
         return Optional.empty();
       }
       if (arrival.isEmpty()) {
-        registrar.add(arrival);
+        queue.add(arrival);
         throw new Exchange.ClientGone(new EOFException());
       }
       traffic.received(arrival.get().length);

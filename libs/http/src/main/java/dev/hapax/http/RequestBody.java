@@ -13,9 +13,7 @@ import org.reactivestreams.Subscription;
 import reactor.core.publisher.BaseSubscriber;
 import reactor.netty.http.server.HttpServerRequest;
 
-/**
- * A request's body, read by a blocking thread. Netty reads the socket only as fast as that does.
- */
+/** A request's body for a thread that blocks. Netty reads no faster than that thread does. */
 final class RequestBody extends BaseSubscriber<ByteBuf> implements Source, AutoCloseable {
 
   private static final int BUFFERS_AHEAD = 4;
@@ -31,7 +29,7 @@ final class RequestBody extends BaseSubscriber<ByteBuf> implements Source, AutoC
 
   private final HttpServerRequest request;
   private final OptionalLong announced;
-  private final BlockingQueue<Arrival> registrar = new LinkedBlockingQueue<>();
+  private final BlockingQueue<Arrival> queue = new LinkedBlockingQueue<>();
   private @Nullable Arrival current;
   private boolean started;
   private boolean closed;
@@ -44,15 +42,15 @@ final class RequestBody extends BaseSubscriber<ByteBuf> implements Source, AutoC
     this.announced = announced;
   }
 
-  /** Until then, a client that sent {@code Expect: 100-continue} holds its body back. */
+  /** A client that sent {@code Expect: 100-continue} holds its body back until reading starts. */
   boolean isStarted() {
     return started;
   }
 
   @Override
-  public int read(byte[] buffer, int offset, int length, Duration patience) {
+  public int read(byte[] buffer, int offset, int length, Duration timeout) {
     if (current == null) {
-      current = next(patience);
+      current = next(timeout);
     }
     return switch (current) {
       case null -> 0;
@@ -70,16 +68,16 @@ final class RequestBody extends BaseSubscriber<ByteBuf> implements Source, AutoC
     };
   }
 
-  private @Nullable Arrival next(Duration patience) {
+  private @Nullable Arrival next(Duration timeout) {
     if (!started) {
       started = true;
       lastArrivalNanos = System.nanoTime();
       request.withConnection(
-          it -> HalfClose.whenCutOff(it.channel(), () -> registrar.add(End.CUT_OFF)));
+          it -> HalfClose.whenCutOff(it.channel(), () -> queue.add(End.CUT_OFF)));
       request.receive().subscribe(this);
     }
     try {
-      Arrival arrival = registrar.poll(patience.toMillis(), TimeUnit.MILLISECONDS);
+      Arrival arrival = queue.poll(timeout.toMillis(), TimeUnit.MILLISECONDS);
       if (arrival != null) {
         lastArrivalNanos = System.nanoTime();
       } else if (System.nanoTime() - lastArrivalNanos > Serving.MAX_SILENCE.toNanos()) {
@@ -114,19 +112,19 @@ final class RequestBody extends BaseSubscriber<ByteBuf> implements Source, AutoC
   @Override
   protected synchronized void hookOnNext(ByteBuf bytes) {
     if (!closed) {
-      registrar.add(new Data(bytes.retainedSlice()));
+      queue.add(new Data(bytes.retainedSlice()));
     }
   }
 
   @Override
   protected void hookOnComplete() {
-    registrar.add(End.COMPLETE);
+    queue.add(End.COMPLETE);
   }
 
   @Override
   protected void hookOnError(Throwable cause) {
-    // Not logged: a parser's message may quote the body.
-    registrar.add(End.CUT_OFF);
+    // The cause is not logged, since a parser's message may quote the body.
+    queue.add(End.CUT_OFF);
   }
 
   @Override
@@ -135,9 +133,9 @@ final class RequestBody extends BaseSubscriber<ByteBuf> implements Source, AutoC
     if (started) {
       cancel();
     }
-    for (Arrival left = current == null ? registrar.poll() : current;
+    for (Arrival left = current == null ? queue.poll() : current;
         left != null;
-        left = registrar.poll()) {
+        left = queue.poll()) {
       if (left instanceof Data(ByteBuf bytes)) {
         bytes.release();
       }

@@ -22,9 +22,7 @@ import reactor.netty.http.server.HttpServerResponse;
 
 /** What every HTTP port has in common: its limits, and a virtual thread for each request. */
 public final class Serving {
-  /**
-   * Within a transfer, either way. Long, because the program at the other end of a pipe may pause.
-   */
+  /** The longest pause in a transfer. It is long, since a program that feeds a pipe may pause. */
   public static final Duration MAX_SILENCE = Duration.ofMinutes(10);
 
   private static final Connections CONNECTIONS = new Connections();
@@ -54,7 +52,6 @@ public final class Serving {
     });
   }
 
-  /** What a client may be told of a failure. */
   /** With a key manager, the port speaks TLS only. */
   public static HttpServer tune(HttpServer server, Optional<KeyManager> tls) {
     if (tls.isEmpty()) {
@@ -74,8 +71,7 @@ public final class Serving {
         .httpRequestDecoder(
             it -> it.maxInitialLineLength(16 * 1024).maxHeaderSize(32 * 1024).maxChunkSize(1 << 20))
         .idleTimeout(Duration.ofMinutes(2))
-        // A burst is accepted faster than idle connections are closed, so it has a bound of its
-        // own.
+        // A burst is accepted faster than idle connections are closed, so it needs this bound.
         .maxConnections(Connections.MAX + Connections.MAX / 2)
         .childOption(ChannelOption.ALLOW_HALF_CLOSURE, true)
         .childOption(

@@ -1,6 +1,6 @@
 package dev.hapax.http;
 
-/** Hears of the bytes of a request's bodies as they pass. It may wait, which slows them down. */
+/** A listener for the bytes of a request's bodies. It may block, which slows them down. */
 public interface Traffic {
   Traffic UNWATCHED = new Traffic() {};
 

@@ -6,6 +6,7 @@ import dev.hapax.cluster.ShardClient;
 import dev.hapax.cluster.upkeep.UpkeepSettings;
 import dev.hapax.ingest.front.common.Admission;
 import dev.hapax.ingest.front.common.AuditLog;
+import dev.hapax.ingest.front.common.RequestRecorder;
 import dev.hapax.ingest.front.common.Requests;
 import dev.hapax.ingest.front.rest.HttpFront;
 import dev.hapax.ingest.front.rest.Router;
@@ -22,8 +23,8 @@ import dev.hapax.ingest.front.rest.objects.ObjectRoutes;
 import dev.hapax.ingest.front.rest.objects.UploadRoutes;
 import dev.hapax.ingest.front.rest.objects.VersionRoutes;
 import dev.hapax.ingest.front.rest.objects.VolumeRoutes;
+import dev.hapax.ingest.front.s3.Backend;
 import dev.hapax.ingest.front.s3.ClusterKeys;
-import dev.hapax.ingest.front.s3.S3Listener;
 import dev.hapax.ingest.front.session.ChunkKeyRoutes;
 import dev.hapax.ingest.front.session.SessionRoutes;
 import dev.hapax.ingest.operations.access.Accounts;
@@ -38,6 +39,7 @@ import dev.hapax.ingest.operations.upload.Uploader;
 import dev.hapax.ingest.operations.volume.VolumeRequests;
 import dev.hapax.ingest.operations.volume.VolumeStore;
 import dev.hapax.s3.S3Server;
+import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Clock;
 import org.springframework.boot.SpringBootConfiguration;
 import org.springframework.boot.web.server.reactive.ReactiveWebServerFactory;
@@ -76,7 +78,7 @@ import org.springframework.context.annotation.Import;
   Admission.class,
   TenantRoutes.class,
   Requests.class,
-  S3Listener.class,
+  Backend.class,
   Router.class,
   HttpFront.class
 })
@@ -118,8 +120,14 @@ class IngestBeans {
   }
 
   @Bean
-  S3Server s3Server(IngestService.Settings settings, ClusterKeys keys, S3Listener watch) {
+  S3Server s3Server(
+      IngestService.Settings settings,
+      ClusterKeys keys,
+      Requests requests,
+      AuditLog audit,
+      MeterRegistry metrics) {
+    var recorder = new RequestRecorder(requests, audit, metrics, "hapax.s3.requests", "operation");
     return new S3Server(
-        settings.s3(), settings.tls(), settings.s3Domains(), keys, Clock.systemUTC(), watch);
+        settings.s3(), settings.tls(), settings.s3Domains(), keys, Clock.systemUTC(), recorder);
   }
 }

@@ -1,5 +1,6 @@
 package dev.hapax.cli.admin;
 
+import dev.hapax.api.Units;
 import dev.hapax.cli.invocation.Action;
 import dev.hapax.cli.invocation.Invocation;
 import dev.hapax.cli.output.Failure;
@@ -7,7 +8,6 @@ import dev.hapax.cli.output.Output;
 import dev.hapax.cli.tenant.EnvFile;
 import dev.hapax.sdk.AdminClient;
 import dev.hapax.sdk.ClientSettings;
-import dev.hapax.sdk.settings.Sizes;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
@@ -65,13 +65,13 @@ final class TenantCommands {
     Map<String, Object> fields() {
       Map<String, Object> fields = new LinkedHashMap<>();
       quotaBytes.ifPresent(
-          it -> fields.put("quotaBytes", limit(it, "--quota-bytes", Sizes.parse(it))));
+          it -> fields.put("quotaBytes", limit(it, "--quota-bytes", Units.size(it))));
       quotaObjects.ifPresent(
           it -> fields.put("quotaObjects", limit(it, "--quota-objects", count(it))));
       requests.ifPresent(
           it -> fields.put("requestsPerSecond", limit(it, "--requests-per-second", count(it))));
       bytes.ifPresent(
-          it -> fields.put("bytesPerSecond", limit(it, "--bytes-per-second", Sizes.parse(it))));
+          it -> fields.put("bytesPerSecond", limit(it, "--bytes-per-second", Units.size(it))));
       concurrent.ifPresent(
           it -> fields.put("concurrentRequests", limit(it, "--concurrent-requests", count(it))));
       return fields;

@@ -35,7 +35,7 @@ public enum Setting {
     this.meaning = meaning;
   }
 
-  /** Its value while it is not set; empty if it has none. */
+  /** Returns the default value, or an empty string if there is none. */
   public String fallback() {
     return fallback;
   }

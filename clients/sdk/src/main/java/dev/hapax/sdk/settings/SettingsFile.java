@@ -9,7 +9,7 @@ import java.util.regex.Pattern;
 
 /** Files of {@code NAME=value} lines, as {@code tenant.env} and a profile's settings are. */
 public final class SettingsFile {
-  /** In a profile's folder. */
+  /** The name of the settings file in a profile's folder. */
   public static final String NAME = "settings.env";
 
   /** People edit these files: allow a byte order mark, {@code export}, quotes and a comment. */

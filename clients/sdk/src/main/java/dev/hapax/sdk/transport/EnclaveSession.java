@@ -21,14 +21,14 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.concurrent.locks.ReentrantLock;
 
-/** An attested session that ends inside an ingest enclave. Nothing is sent before it has passed. */
+/** An attested session with an ingest enclave. Nothing is sent before attestation passes. */
 public final class EnclaveSession implements AutoCloseable {
   private final SessionSocket socket;
   private final Channel channel;
   private final Counterpart counterpart;
   private final ReentrantLock sending = new ReentrantLock();
 
-  /** What the host said beside the enclave's latest message. */
+  /** The version's sequence number, which the host sent beside the enclave's latest message. */
   private volatile OptionalLong sequence = OptionalLong.empty();
 
   private volatile Optional<KeySet> served = Optional.empty();
@@ -55,9 +55,9 @@ public final class EnclaveSession implements AutoCloseable {
     return channel.transcript();
   }
 
-  /** For each message, in either direction. */
-  public void setPatience(Duration patience) {
-    socket.setPatience(patience);
+  /** Sets the time limit of each message, in either direction. */
+  public void setTimeout(Duration timeout) {
+    socket.setTimeout(timeout);
   }
 
   SessionSocket socket() {
@@ -85,7 +85,7 @@ public final class EnclaveSession implements AutoCloseable {
     return served.filter(keys::equals).isPresent();
   }
 
-  /** The first part is for the host, and the second for the enclave alone. */
+  /** Sends a message whose clear part is for the host, and whose secret part is for the enclave. */
   public void send(SessionMessage.Builder clear, ClientMessage.Builder secret) {
     sending.lock();
     try {
@@ -99,7 +99,7 @@ public final class EnclaveSession implements AutoCloseable {
     return open(socket.receiveMessage());
   }
 
-  /** Empty for the host's word to go ahead. */
+  /** Returns the enclave's next message, or nothing if the host only says to go ahead. */
   public Optional<EnclaveMessage> receiveAny() {
     return Optional.of(socket.receiveMessage())
         .filter(it -> !it.getFrame().isEmpty())
@@ -107,8 +107,8 @@ public final class EnclaveSession implements AutoCloseable {
   }
 
   /**
-   * The id of the version that the latest message told of, if it has one. The host gives only its
-   * place among the key's versions, so a wrong id finds no version and never another.
+   * Returns the id of the version in the latest message, if it has one. The host gives only its
+   * sequence number, so a wrong id finds no version and never another.
    */
   Optional<String> versionIdOf(EnclaveMessage latest) {
     return sequence.stream()

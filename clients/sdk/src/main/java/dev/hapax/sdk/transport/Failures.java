@@ -5,7 +5,7 @@ import dev.hapax.protocol.Refusal;
 import dev.hapax.sdk.HapaxException;
 import java.util.function.Supplier;
 
-/** Inside the SDK a failure is a refusal, a type that its callers must not come to depend on. */
+/** Turns the internal {@link Refusal} into the public {@link HapaxException}. */
 public final class Failures {
   private Failures() {}
 

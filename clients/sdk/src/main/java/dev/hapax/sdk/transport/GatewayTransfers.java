@@ -44,14 +44,14 @@ public final class GatewayTransfers implements Transfers {
   private record Answer(byte[] json, Optional<String> versionId) {}
 
   private final Rest rest;
-  private final Duration patience;
+  private final Duration timeout;
 
   public GatewayTransfers(Rest rest) {
     this(rest, Rest.TIMEOUT);
   }
 
-  GatewayTransfers(Rest rest, Duration patience) {
-    this.patience = patience;
+  GatewayTransfers(Rest rest, Duration timeout) {
+    this.timeout = timeout;
     this.rest = rest;
   }
 
@@ -117,7 +117,7 @@ public final class GatewayTransfers implements Transfers {
     String path = object.call(ObjectApi.GET_OBJECT).target();
     HttpRequest.Builder request = rest.request(path).timeout(Rest.TIMEOUT);
     if (start > 0 || length < Long.MAX_VALUE) {
-      // One byte even if none is wanted: the answer to a HEAD could not say why it failed.
+      // At least one byte is asked for, since the answer to a HEAD could not say why it failed.
       long last = start + Math.clamp(length - 1, 0, Long.MAX_VALUE - start);
       set(request, Param.RANGE, "bytes=" + start + "-" + last);
     }
@@ -155,13 +155,13 @@ public final class GatewayTransfers implements Transfers {
 
   private Answer send(HttpRequest.Builder request, UploadSource source) {
     var sent = new CompletableFuture<CompletableFuture<HttpResponse<InputStream>>>();
-    try (var watchdog = new Watchdog(patience, () -> sent.join().cancel(true));
+    try (var watchdog = new Watchdog(timeout, () -> sent.join().cancel(true));
         UploadSource.Attempt body = source.open()) {
-      // Chunked even if the size is known: a file that grows must fail before the body is complete.
+      // The body is always chunked, so that a file that grows fails before the body is complete.
       request
           .expectContinue(source.size().orElse(Long.MAX_VALUE) > ASK_FIRST_BYTES)
           .PUT(BodyPublishers.ofInputStream(() -> watched(body, watchdog)));
-      watchdog.waiting();
+      watchdog.start();
       sent.complete(rest.start(request));
       return answerOf(rest.finish(sent.join()));
     }
@@ -189,11 +189,11 @@ public final class GatewayTransfers implements Transfers {
     return new FilterInputStream(content) {
       @Override
       public int read(byte[] buffer, int offset, int length) throws IOException {
-        watchdog.resting();
+        watchdog.pause();
         try {
           return content.read(buffer, offset, length);
         } finally {
-          watchdog.waiting();
+          watchdog.start();
         }
       }
     };
@@ -206,7 +206,7 @@ public final class GatewayTransfers implements Transfers {
 
     Body(String key, HttpResponse<InputStream> response) {
       body = response.body();
-      watchdog = new Watchdog(patience, this::close);
+      watchdog = new Watchdog(timeout, this::close);
       HttpHeaders headers = response.headers();
       // The JDK's client gives each byte of a header as one char.
       Metadata metadata =
@@ -250,7 +250,7 @@ public final class GatewayTransfers implements Transfers {
 
     @Override
     public int read(byte[] buffer, int offset, int length) {
-      watchdog.waiting();
+      watchdog.start();
       try {
         int read = body.read(buffer, offset, length);
         if (read < 0) {
@@ -260,14 +260,14 @@ public final class GatewayTransfers implements Transfers {
       } catch (IOException e) {
         throw rest.unreachable(e);
       } finally {
-        watchdog.resting();
+        watchdog.pause();
       }
     }
 
     @Override
     public void close() {
       watchdog.close();
-      Rest.giveUp(body);
+      Rest.abort(body);
     }
   }
 }

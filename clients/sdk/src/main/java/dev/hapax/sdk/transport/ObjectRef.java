@@ -42,8 +42,8 @@ public record ObjectRef(String bucket, String key, Optional<String> versionId) {
   }
 
   /**
-   * The half of the id that is sealed into the version's header, so that the host cannot put
-   * another version in its place. The id {@code null} has no such half.
+   * Returns the half of the id that the version's encrypted header holds, so that the host cannot
+   * put another version in its place. The id {@code null} has no such half.
    */
   Optional<ByteString> sealedVersion() {
     return version().map(VersionId::getVersion).filter(it -> !it.isEmpty());

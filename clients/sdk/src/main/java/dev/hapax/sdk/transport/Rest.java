@@ -38,7 +38,7 @@ public final class Rest implements AutoCloseable {
   private final String token;
   private final HttpClient http;
 
-  /** With a file of certificate authorities, it trusts only those. */
+  /** If a file of certificate authorities is given, the client trusts only those. */
   public Rest(URI server, String token, Optional<Path> authorities) {
     Refusal.require(token.matches("\\p{Graph}+"), "the token has a character that no token has");
     this.server = server;
@@ -87,8 +87,8 @@ public final class Rest implements AutoCloseable {
     return post(path, body, TIMEOUT);
   }
 
-  public byte[] post(String path, byte[] body, Duration patience) {
-    return bytesOf(send(request(path).timeout(patience).POST(BodyPublishers.ofByteArray(body))));
+  public byte[] post(String path, byte[] body, Duration timeout) {
+    return bytesOf(send(request(path).timeout(timeout).POST(BodyPublishers.ofByteArray(body))));
   }
 
   HttpRequest.Builder request(String path) {
@@ -154,17 +154,17 @@ public final class Rest implements AutoCloseable {
                 response.request().timeout().orElse(TIMEOUT),
                 () -> {
                   overdue.set(true);
-                  giveUp(body);
+                  abort(body);
                 })) {
-      watchdog.waiting();
+      watchdog.start();
       return body.readNBytes(MAX_REPLY_BYTES);
     } catch (IOException e) {
       throw overdue.get() ? silent() : unreachable(e);
     }
   }
 
-  /** A read that is waiting for the body fails. */
-  static void giveUp(InputStream body) {
+  /** Closes the body, which fails any read that is waiting for it. */
+  static void abort(InputStream body) {
     try {
       body.close();
     } catch (IOException e) {
@@ -195,10 +195,10 @@ public final class Rest implements AutoCloseable {
       NodeApi.Problem problem = Json.read(body, NodeApi.Problem.class);
       return new Refusal(Json.constant(Reason.class, problem.code()), problem.detail());
     } catch (Refusal unknown) {
-      // From a proxy, or from a newer server.
-      boolean passing = status == 429 || (status >= 502 && status <= 504);
+      // The answer came from a proxy, or from a newer server.
+      boolean isTransient = status == 429 || (status >= 502 && status <= 504);
       return new Refusal(
-          passing ? Reason.UNAVAILABLE : Reason.INTERNAL,
+          isTransient ? Reason.UNAVAILABLE : Reason.INTERNAL,
           "the server answered with status " + status);
     }
   }

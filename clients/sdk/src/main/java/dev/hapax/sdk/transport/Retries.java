@@ -9,11 +9,11 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 
-/** Tries again what may pass, with growing pauses, and turns refusals into the SDK's exception. */
+/** Retries transient failures with growing pauses, and turns refusals into the SDK's exception. */
 public record Retries(int retries, Consumer<String> notices) {
   private static final long FIRST_PAUSE_MILLIS = 250;
   private static final long LONGEST_PAUSE_MILLIS = 8000;
-  private static final Set<Reason> PASSING =
+  private static final Set<Reason> TRANSIENT =
       Set.of(
           Reason.UNAVAILABLE,
           Reason.NOT_READY,
@@ -28,9 +28,9 @@ public record Retries(int retries, Consumer<String> notices) {
     return new Retries(0, _ -> {}).get(action);
   }
 
-  /** Whether the same request may succeed in a moment. */
+  /** Returns whether the same request may succeed in a moment. */
   public static boolean mayPass(Refusal refusal) {
-    return PASSING.contains(refusal.reason());
+    return TRANSIENT.contains(refusal.reason());
   }
 
   public <T> T get(Supplier<T> action) {
@@ -44,7 +44,7 @@ public record Retries(int retries, Consumer<String> notices) {
         }
         notices.accept("Trying again: " + refusal.getMessage());
         try {
-          // Jitter, so that clients that failed together do not return together.
+          // The jitter keeps clients that failed together from returning together.
           Thread.sleep(pause + ThreadLocalRandom.current().nextLong(pause / 4));
         } catch (InterruptedException e) {
           Thread.currentThread().interrupt();
@@ -74,7 +74,7 @@ public record Retries(int retries, Consumer<String> notices) {
             gone);
   }
 
-  /** The same, for a delete that has an answer. It is empty if that answer was lost. */
+  /** Runs a delete as {@link #delete} does, and returns its answer unless that was lost. */
   public <T> Optional<T> deleteAndGet(Supplier<T> action, Reason gone) {
     var attempts = new AtomicInteger();
     return get(() -> {

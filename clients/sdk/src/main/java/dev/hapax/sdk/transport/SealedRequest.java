@@ -69,7 +69,7 @@ public record SealedRequest(SessionMessage.Builder clear, ClientMessage.Builder 
                     .setPartsDigest(PartLists.digest(versions))));
   }
 
-  /** The version's id has the half that the enclave holds the host to. */
+  /** The version must be named by its full id, whose random half the enclave checks. */
   static SealedRequest reseal(ObjectRef object) {
     return new SealedRequest(
         SessionMessage.newBuilder()
@@ -127,7 +127,7 @@ public record SealedRequest(SessionMessage.Builder clear, ClientMessage.Builder 
         : request;
   }
 
-  /** Changes this request. */
+  /** Adds the metadata to this request, and pads it to hide its length. */
   public SealedRequest with(Metadata metadata) {
     if (secret.hasPut()) {
       ClientMessage.Put.Builder put = secret.getPutBuilder().setMetadata(metadata).clearPadding();

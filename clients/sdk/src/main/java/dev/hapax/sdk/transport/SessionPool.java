@@ -31,7 +31,7 @@ public final class SessionPool implements AutoCloseable {
   private final Keystore keystore;
   private final Runnable onRotation;
 
-  /** The one that was used last comes first. */
+  /** The session that was used last comes first. */
   private final Deque<EnclaveSession> idle = new ArrayDeque<>();
 
   /** The listener runs when the server says that a bucket's key has been replaced. */
@@ -54,14 +54,12 @@ public final class SessionPool implements AutoCloseable {
     }
   }
 
-  /** It opens a session only for a token that has not been pinned. */
+  /** Returns the tenant's keys. It opens a session only for a token that has not been pinned. */
   public TenantKeyring keyring() {
     return new TenantKeyring(keystore, tenants.known().orElseGet(() -> tenants.check(attest())));
   }
 
-  /**
-   * Keeps a session for the next request. Refuses if the zone has not admitted the profile's key.
-   */
+  /** Opens a session for later use. It refuses if the zone has not admitted the profile's key. */
   public void join(KeySet keys) {
     giveBack(take(keys));
   }
@@ -76,17 +74,14 @@ public final class SessionPool implements AutoCloseable {
         });
   }
 
-  /**
-   * For a request that goes on after the call. Whoever ends it gives the session back, or closes
-   * it.
-   */
+  /** Starts a request that outlasts the call. The caller gives the session back, or closes it. */
   <T> T begin(KeySet keys, Function<EnclaveSession, T> request) {
     EnclaveSession session = take(keys);
     try {
       return request.apply(session);
     } catch (RuntimeException e) {
       if (e.getCause() instanceof TimeoutException) {
-        // The idle ones may lead to the same silent node.
+        // The idle sessions may lead to the same silent node.
         close();
       }
       if (e instanceof Refusal refusal && refusal.reason() == Reason.KEY_ROTATED) {
@@ -113,7 +108,7 @@ public final class SessionPool implements AutoCloseable {
   }
 
   private EnclaveSession take(KeySet keys) {
-    // A host that is in league with a leaver would not say so.
+    // The profile's pins decide, since a host that helps a former member would hide a rotation.
     if (keystore.hasSeenPast(keys)) {
       onRotation.run();
       throw keys.mode() == Mode.VOLUME

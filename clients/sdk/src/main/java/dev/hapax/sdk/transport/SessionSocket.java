@@ -31,12 +31,12 @@ final class SessionSocket implements AutoCloseable {
 
   private final Rest rest;
 
-  /** Messages, and last a failure. */
-  private final BlockingQueue<byte[]> registrar = new LinkedBlockingQueue<>();
+  /** The queue holds the messages that have arrived, and after them any failure. */
+  private final BlockingQueue<byte[]> queue = new LinkedBlockingQueue<>();
 
   private final WebSocket socket;
-  private volatile Duration toReceive = Rest.TIMEOUT;
-  private volatile Duration toSend = Rest.TIMEOUT.multipliedBy(2);
+  private volatile Duration receiveTimeout = Rest.TIMEOUT;
+  private volatile Duration sendTimeout = Rest.TIMEOUT.multipliedBy(2);
 
   SessionSocket(Rest rest) {
     this.rest = rest;
@@ -61,16 +61,16 @@ final class SessionSocket implements AutoCloseable {
     return receiveMessage().getFrame();
   }
 
-  /** With what the host says beside the frame. */
+  /** Returns the next frame with the fields that the host has put beside it. */
   SessionMessage receiveMessage() {
     try {
-      byte[] message = registrar.poll(toReceive.toMillis(), TimeUnit.MILLISECONDS);
+      byte[] message = queue.poll(receiveTimeout.toMillis(), TimeUnit.MILLISECONDS);
       if (message == null) {
         throw rest.unreachable(new TimeoutException("no answer came in time"));
       }
       if (Format.FAILURE.isKindOf(Bytes.wrap(message))) {
-        // It stays, for a second thread that waits.
-        registrar.add(message);
+        // The failure goes back into the queue, for a second thread that waits.
+        queue.add(message);
       } else {
         socket.request(1);
       }
@@ -81,13 +81,13 @@ final class SessionSocket implements AutoCloseable {
     }
   }
 
-  void setPatience(Duration patience) {
-    toReceive = patience;
-    toSend = patience;
+  void setTimeout(Duration timeout) {
+    receiveTimeout = timeout;
+    sendTimeout = timeout;
   }
 
   boolean isSilent() {
-    return registrar.isEmpty();
+    return queue.isEmpty();
   }
 
   /** While the client sends, all that the server may say is that it has failed. */
@@ -100,7 +100,7 @@ final class SessionSocket implements AutoCloseable {
 
   private WebSocket finish(CompletableFuture<WebSocket> step) {
     try {
-      return step.get(toSend.toMillis(), TimeUnit.MILLISECONDS);
+      return step.get(sendTimeout.toMillis(), TimeUnit.MILLISECONDS);
     } catch (ExecutionException e) {
       if (e.getCause() instanceof WebSocketHandshakeException refused) {
         throw Rest.problem(
@@ -119,7 +119,7 @@ final class SessionSocket implements AutoCloseable {
   @Override
   public void close() {
     socket.abort();
-    registrar.add(Refusal.unavailable("the session was closed").encode());
+    queue.add(Refusal.unavailable("the session was closed").encode());
   }
 
   private final class Listener implements WebSocket.Listener {
@@ -129,7 +129,7 @@ final class SessionSocket implements AutoCloseable {
     public @Nullable CompletionStage<?> onBinary(WebSocket from, ByteBuffer part, boolean last) {
       int length = message.position() + part.remaining();
       if (length > MAX_MESSAGE_BYTES) {
-        registrar.add(Refusal.damaged("the server sent an oversized message").encode());
+        queue.add(Refusal.damaged("the server sent an oversized message").encode());
         return null;
       }
       if (length > message.capacity()) {
@@ -139,7 +139,7 @@ final class SessionSocket implements AutoCloseable {
       }
       message.put(part);
       if (last) {
-        registrar.add(Arrays.copyOf(message.array(), length));
+        queue.add(Arrays.copyOf(message.array(), length));
         message.clear();
       } else {
         from.request(1);
@@ -155,7 +155,7 @@ final class SessionSocket implements AutoCloseable {
 
     @Override
     public void onError(WebSocket from, Throwable cause) {
-      registrar.add(rest.unreachable(cause).encode());
+      queue.add(rest.unreachable(cause).encode());
     }
   }
 }

@@ -22,12 +22,9 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 
-/**
- * The requests on one bucket, in attested sessions. Each mode says how content and metadata travel
- * in them.
- */
+/** The requests on one bucket, in attested sessions. A subclass encodes content and metadata. */
 public abstract class SessionTransfers implements Transfers {
-  /** Sends an upload's content once the server has said to go ahead, and returns its last word. */
+  /** Sends an upload's content, and returns the enclave's answer. */
   public interface Sender {
     EnclaveMessage send(UploadSource.Attempt body);
   }
@@ -39,7 +36,7 @@ public abstract class SessionTransfers implements Transfers {
 
   public record Found(Metadata metadata, Decoder decoder) {}
 
-  /** The enclave's word on an object, and the id of that version. */
+  /** The enclave's description of an object, and the id of that version. */
   protected record Reply(EnclaveMessage message, Optional<String> versionId) {
     Reply(EnclaveSession session, EnclaveMessage latest) {
       this(latest, session.versionIdOf(latest));
@@ -61,14 +58,14 @@ public abstract class SessionTransfers implements Transfers {
   }
 
   /**
-   * The session is between requests.
+   * Returns the sender of one upload. The session is between requests.
    *
    * @param stream names the upload: random, or a multipart upload's id
    * @param part 0 for a whole object
    */
   protected abstract Sender senderFor(EnclaveSession session, ByteString stream, int part);
 
-  /** What the enclave is given in place of an object's metadata. */
+  /** Returns what the enclave is given in place of an object's metadata. */
   protected abstract Metadata wrap(Metadata metadata, String bucket, String key, ByteString stream);
 
   protected abstract Found unwrap(EnclaveMessage found, String bucket, String key);

@@ -13,7 +13,7 @@ import javax.net.ssl.SSLContext;
 import javax.net.ssl.TrustManager;
 import javax.net.ssl.TrustManagerFactory;
 
-/** Whom a connection trusts, where that is not the JDK's list. */
+/** The TLS contexts that do not use the JDK's list of authorities. */
 final class TlsContexts {
   private TlsContexts() {}
 
@@ -35,7 +35,7 @@ final class TlsContexts {
     }
   }
 
-  /** For a server without TLS, where loading the trust store would only slow the start. */
+  /** A server without TLS gets this one, since loading the trust store would slow the start. */
   static SSLContext trustingNobody() {
     try {
       SSLContext context = SSLContext.getInstance("TLS");

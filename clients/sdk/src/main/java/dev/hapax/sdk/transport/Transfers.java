@@ -18,7 +18,7 @@ public interface Transfers {
 
   ObjectInfo put(String bucket, String key, UploadSource source, PutOptions options);
 
-  /** Both buckets are of this mode. */
+  /** Copies an object. Both buckets must be of this mode. */
   ObjectInfo copy(
       Transfers ofSource, ObjectRef source, String bucket, String key, CopyOptions options);
 
@@ -35,9 +35,7 @@ public interface Transfers {
   interface Reading extends AutoCloseable {
     ObjectInfo info();
 
-    /**
-     * Returns at least one byte. The caller asks for none past the range, so an end is a failure.
-     */
+    /** Reads at least one byte. The caller asks for none past the range, so an end is a failure. */
     int read(byte[] buffer, int offset, int length);
 
     @Override

@@ -9,9 +9,7 @@ import java.util.OptionalLong;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/**
- * An upload's content across its attempts. Keeps a failure to read apart from a failure to send.
- */
+/** An upload's content across its attempts. It tells a failed read from a failed send. */
 public final class UploadSource {
   private final Content content;
   private volatile @Nullable Refusal lastFailure;
@@ -37,9 +35,7 @@ public final class UploadSource {
     return content.size();
   }
 
-  /**
-   * The bytes of one attempt. They are opened by the first read, so a refusal before it costs none.
-   */
+  /** Starts an attempt. Its first read opens the content, so an earlier refusal uses none up. */
   Attempt open() {
     return new Attempt();
   }
@@ -95,7 +91,7 @@ public final class UploadSource {
         try {
           stream = content.open();
         } catch (IOException e) {
-          // A stream that cannot be had again: what ended the last attempt is the real cause.
+          // The stream cannot be opened again, so the last attempt's failure is the real cause.
           readFailure = lastFailure;
           throw e;
         }

@@ -7,18 +7,18 @@ import java.time.Duration;
  * request, which for a large object has no sensible limit.
  */
 final class Watchdog implements AutoCloseable {
-  private static final long RESTING = Long.MIN_VALUE;
+  private static final long PAUSED = Long.MIN_VALUE;
 
   private final Thread thread;
-  private volatile long waitingSince = RESTING;
+  private volatile long waitingSince = PAUSED;
 
-  Watchdog(Duration patience, Runnable abort) {
+  Watchdog(Duration timeout, Runnable abort) {
     thread =
         Thread.ofVirtual()
             .start(() -> {
               try {
-                while (!isOverdue(patience)) {
-                  Thread.sleep(patience.dividedBy(10));
+                while (!isOverdue(timeout)) {
+                  Thread.sleep(timeout.dividedBy(10));
                 }
                 abort.run();
               } catch (InterruptedException closed) {
@@ -27,19 +27,19 @@ final class Watchdog implements AutoCloseable {
             });
   }
 
-  /** From now on it is the server's turn. */
-  void waiting() {
+  /** Starts the clock, because the client now waits for the server. */
+  void start() {
     waitingSince = System.nanoTime();
   }
 
-  /** Now it is the caller's, who may take as long as it likes. */
-  void resting() {
-    waitingSince = RESTING;
+  /** Stops the clock, because the caller may take as long as it likes. */
+  void pause() {
+    waitingSince = PAUSED;
   }
 
-  private boolean isOverdue(Duration patience) {
+  private boolean isOverdue(Duration timeout) {
     long since = waitingSince;
-    return since != RESTING && System.nanoTime() - since > patience.toNanos();
+    return since != PAUSED && System.nanoTime() - since > timeout.toNanos();
   }
 
   @Override

@@ -76,7 +76,7 @@ public final class VolumeCalls {
     return sessions.use(
         volume,
         session -> {
-          session.setPatience(QUERY_TIMEOUT);
+          session.setTimeout(QUERY_TIMEOUT);
           session.send(
               SessionMessage.newBuilder().setReadVolume(clear),
               ClientMessage.newBuilder()
@@ -101,7 +101,7 @@ public final class VolumeCalls {
         sessions.use(
             volume,
             session -> {
-              session.setPatience(WRITE_TIMEOUT);
+              session.setTimeout(WRITE_TIMEOUT);
               session.send(
                   SessionMessage.newBuilder().setWriteVolume(clear),
                   ClientMessage.newBuilder()

@@ -31,17 +31,17 @@ public final class Admission {
 
   private static final Duration READ_AGAIN_AFTER = Duration.ofSeconds(2);
 
-  /** So a change of limits, or a suspension, takes at most this long to reach the other nodes. */
+  /** A change of limits, or a suspension, takes at most this long to reach the other nodes. */
   private static final Duration TRUSTED_FOR = Duration.ofSeconds(5);
 
   private static final int TENANTS_PER_REPORT = 1000;
 
-  private record Known(TenantGate gate, AtomicLong readNanos, ReentrantLock reading) {}
+  private record CachedTenant(TenantGate gate, AtomicLong readNanos, ReentrantLock reading) {}
 
   private final CatalogClient catalog;
   private final Time time;
   private final MeterRegistry metrics;
-  private final Map<ByteString, Known> tenants = new ConcurrentHashMap<>();
+  private final Map<ByteString, CachedTenant> tenants = new ConcurrentHashMap<>();
   private final ReentrantLock reporting = new ReentrantLock();
 
   public Admission(Cluster cluster, CatalogClient catalog, MeterRegistry metrics) {
@@ -50,7 +50,7 @@ public final class Admission {
     this.metrics = metrics;
   }
 
-  /** For a request whose caller has been proven. */
+  /** Admits a request whose caller has been authenticated, or refuses it. */
   public void admit(Exchange exchange, Caller caller) {
     exchange.note("actor", caller.actor());
     TenantGate gate = gateOf(caller);
@@ -60,39 +60,36 @@ public final class Admission {
     exchange.watch(gate);
   }
 
-  /** For each request within a session that has been admitted. */
+  /** Admits one more request within a session that has been admitted. */
   public void admitNext(Caller caller) {
     gateOf(caller).pass();
   }
 
-  /** As it was up to five seconds ago. */
+  /** Returns the tenant's record, which may be up to five seconds old. */
   public Tenant tenantOf(Caller caller) {
     return gateOf(caller).tenant();
   }
 
-  /** After a change that this node has made. */
-  public void follow(Tenant tenant) {
+  /** Applies at once a change that this node has made. */
+  public void update(Tenant tenant) {
     Optional.ofNullable(tenants.get(tenant.getId()))
         .ifPresent(it -> {
           it.readNanos().set(time.nanos());
-          it.gate().follow(tenant);
+          it.gate().update(tenant);
         });
   }
 
-  /**
-   * Traffic whose report fails is not sent again, since it may have arrived: a tenant is never
-   * billed twice.
-   */
+  /** Reports the traffic. A failed report may have arrived, so it is never sent again. */
   public void report() {
     reporting.lock();
     try {
       Map<Integer, CatalogCommand.AddTraffic.Builder> byPartition = new TreeMap<>();
-      tenants.forEach((id, known) -> {
-        Meter traffic = known.gate().takeUnreported();
+      tenants.forEach((id, cached) -> {
+        Meter traffic = cached.gate().takeUnreported();
         if (!traffic.equals(Meter.getDefaultInstance())) {
           byPartition
               .computeIfAbsent(
-                  catalog.partitionOf(Route.of(known.gate().tenant().getName())),
+                  catalog.partitionOf(Route.of(cached.gate().tenant().getName())),
                   _ -> CatalogCommand.AddTraffic.newBuilder())
               .addEntriesBuilder()
               .setTenantId(id)
@@ -122,44 +119,41 @@ public final class Admission {
     }
   }
 
-  /**
-   * One request reads the limits again when they are due. The others go by the old ones, unless
-   * those are too old.
-   */
+  /** Refreshes stale limits in one request, while the others use them until they are too old. */
   private TenantGate gateOf(Caller caller) {
-    Known known = tenants.get(caller.tenantId());
+    CachedTenant cached = tenants.get(caller.tenantId());
     long now = time.nanos();
-    if (known == null) {
+    if (cached == null) {
       Tenant tenant = read(caller);
       return tenants
           .computeIfAbsent(
               caller.tenantId(),
               _ ->
-                  new Known(
+                  new CachedTenant(
                       new TenantGate(tenant, time, metrics),
                       new AtomicLong(now),
                       new ReentrantLock()))
           .gate();
     }
-    long age = now - known.readNanos().get();
-    if (age > READ_AGAIN_AFTER.toNanos() && known.reading().tryLock()) {
+    long age = now - cached.readNanos().get();
+    if (age > READ_AGAIN_AFTER.toNanos() && cached.reading().tryLock()) {
       try {
-        readAgain(caller, known, now);
+        readAgain(caller, cached, now);
       } finally {
-        known.reading().unlock();
+        cached.reading().unlock();
       }
     } else if (age > TRUSTED_FOR.toNanos()) {
-      readAgain(caller, known, now);
+      readAgain(caller, cached, now);
     }
-    return known.gate();
+    return cached.gate();
   }
 
-  private void readAgain(Caller caller, Known known, long now) {
+  private void readAgain(Caller caller, CachedTenant cached, long now) {
     Tenant tenant = read(caller);
     // An answer that was overtaken must not undo a later one.
-    if (known.readNanos().getAndAccumulate(now, (old, own) -> own - old > 0 ? own : old) - now
+    if (cached.readNanos().getAndAccumulate(now, (old, own) -> own - old > 0 ? own : old) - now
         <= 0) {
-      known.gate().follow(tenant);
+      cached.gate().update(tenant);
     }
   }
 

@@ -24,31 +24,31 @@ public final class AuditLog {
 
   private static final int MAX_DENIED_PATH = 200;
 
-  /** Its end is what the operator's own proxies added. */
+  /** The header's end is kept, since that is what the operator's own proxies added. */
   private static final int MAX_FORWARDED_FOR = 200;
 
-  /** Object data, as opposed to what governs it. */
+  /** Matches the actions on object data, as opposed to those on its locks, keys and settings. */
   private static final Pattern ON_DATA =
       Pattern.compile(
           "\\w+ /v1/buckets/\\{bucket}/(?!versions/|keys).*|(Put|Post|Copy|Delete)Objects?(Tagging)?|\\w*(MultipartUpload|UploadPart)\\w*");
 
   private static final Set<String> READING = Set.of("GET", "HEAD", "OPTIONS");
 
-  /** It changes nothing, but a tenant should be able to learn who has looked at its keys. */
+  /** This route changes nothing, but a tenant should be able to learn who has seen its keys. */
   private static final String OPERATOR_LISTS_KEYS = "GET " + AccessKeyApi.TENANT_ACCESS_KEYS.path();
 
-  private final boolean wantsAll;
-  private final Allowance ofStrangers;
-  private final Allowance ofTenants;
+  private final boolean logsAll;
+  private final TokenBucket anonymousDenials;
+  private final TokenBucket tenantDenials;
 
   /**
-   * Otherwise only changes to tenants, keys, buckets, locks and the cluster, the operator's
-   * listings of keys, and whatever is denied.
+   * Unless it logs all, it logs changes to tenants, keys, buckets, locks and the cluster, the
+   * operator's listings of keys, and whatever is denied.
    */
-  public AuditLog(boolean wantsAll, Time time) {
-    this.wantsAll = wantsAll;
-    ofStrangers = new Allowance(DENIALS_PER_SECOND, time);
-    ofTenants = new Allowance(DENIALS_PER_SECOND, time);
+  public AuditLog(boolean logsAll, Time time) {
+    this.logsAll = logsAll;
+    anonymousDenials = new TokenBucket(DENIALS_PER_SECOND, time);
+    tenantDenials = new TokenBucket(DENIALS_PER_SECOND, time);
   }
 
   /** The action is a route, or one of S3's operations. */
@@ -57,14 +57,14 @@ public final class AuditLog {
     boolean isKnown = exchange.notes().containsKey("actor");
     boolean wanted =
         denied
-            ? (isKnown && wantsAll) || (isKnown ? ofTenants : ofStrangers).tryTakeOne()
+            ? (isKnown && logsAll) || (isKnown ? tenantDenials : anonymousDenials).tryTakeOne()
             : isKnown
                 && exchange.status() != 429
-                && (wantsAll || isChange(action, exchange) || action.equals(OPERATOR_LISTS_KEYS));
+                && (logsAll || isChange(action, exchange) || action.equals(OPERATOR_LISTS_KEYS));
     if (wanted) {
       String path = exchange.target().path();
       Map<String, String> fields = new LinkedHashMap<>(exchange.notes());
-      // Not the query, which may hold a signature.
+      // The query is left out, since it may hold a signature.
       fields.put(
           "path", denied ? path.substring(0, Math.min(path.length(), MAX_DENIED_PATH)) : path);
       fields.put("status", Integer.toString(exchange.status()));

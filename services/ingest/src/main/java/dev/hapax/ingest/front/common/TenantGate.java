@@ -11,14 +11,14 @@ import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One tenant on this node: its limits, the requests that it has running, and the traffic that the
  * catalog has yet to hear of.
  */
 final class TenantGate implements Traffic {
-  /** The bucket's unit, as it cannot fill faster than one in a nanosecond. */
+  /** Bytes are counted in KiB, since a bucket gains at most one token a nanosecond. */
   private static final int KIB = 1024;
 
   /** Past this, one more transfer would only slow the others until they time out. */
@@ -29,19 +29,21 @@ final class TenantGate implements Traffic {
 
   private static final Duration SLOW_REFUSAL = Duration.ofSeconds(1);
 
+  private record Denial(String outcome, Reason reason, String why) {}
+
   private final Time time;
   private final MeterRegistry metrics;
   private final Counter admitted;
   private final Counter bytesIn;
   private final Counter bytesOut;
-  private final Allowance quickRefusals;
+  private final TokenBucket quickRefusals;
   private final AtomicLong running = new AtomicLong();
   private final AtomicLong unreportedRequests = new AtomicLong();
   private final AtomicLong unreportedIn = new AtomicLong();
   private final AtomicLong unreportedOut = new AtomicLong();
   private volatile Tenant tenant;
-  private volatile Optional<Allowance> requests = Optional.empty();
-  private volatile Optional<Allowance> kibibytes = Optional.empty();
+  private volatile Optional<TokenBucket> requests = Optional.empty();
+  private volatile Optional<TokenBucket> kibibytes = Optional.empty();
 
   TenantGate(Tenant tenant, Time time, MeterRegistry metrics) {
     this.tenant = tenant;
@@ -51,8 +53,8 @@ final class TenantGate implements Traffic {
     bytesIn = metrics.counter("hapax.tenant.bytes", "tenant", tenant.getName(), "direction", "in");
     bytesOut =
         metrics.counter("hapax.tenant.bytes", "tenant", tenant.getName(), "direction", "out");
-    quickRefusals = new Allowance(QUICK_REFUSALS_PER_SECOND, time);
-    follow(tenant);
+    quickRefusals = new TokenBucket(QUICK_REFUSALS_PER_SECOND, time);
+    update(tenant);
   }
 
   Tenant tenant() {
@@ -60,26 +62,25 @@ final class TenantGate implements Traffic {
   }
 
   /** A limit that stays the same keeps what has been taken of it. */
-  synchronized void follow(Tenant latest) {
+  synchronized void update(Tenant latest) {
     tenant = latest;
     requests = adjusted(requests, latest.getRequestsPerSecond());
     kibibytes = adjusted(kibibytes, Math.ceilDiv(latest.getBytesPerSecond(), KIB));
   }
 
-  /** Unless it refuses, {@link #leave} must follow. */
+  /** Admits a request. Unless this throws, the caller must call {@link #leave}. */
   void enter() {
     Tenant limits = tenant;
     long most = limits.hasConcurrentRequests() ? limits.getConcurrentRequests() : Long.MAX_VALUE;
     if (running.getAndUpdate(it -> it < most ? it + 1 : it) >= most) {
-      throw refuse(
-          "concurrency",
-          Reason.RATE_LIMITED,
-          "the tenant may have %d requests running at once".formatted(most));
+      String why = "the tenant may have %d requests running at once".formatted(most);
+      throw refuse(new Denial("concurrency", Reason.RATE_LIMITED, why));
     }
-    Optional<Supplier<Refusal>> refusal = findRefusal();
-    if (refusal.isPresent()) {
+    Denial denial = findDenial();
+    if (denial != null) {
+      // A refusal may pause, and should not count as a running request meanwhile.
       leave();
-      throw refusal.get().get();
+      throw refuse(denial);
     }
     count();
   }
@@ -88,12 +89,12 @@ final class TenantGate implements Traffic {
     running.decrementAndGet();
   }
 
-  /** For a further request in a session that has entered. */
+  /** Admits one more request within a session that has entered. */
   void pass() {
-    findRefusal()
-        .ifPresent(refusal -> {
-          throw refusal.get();
-        });
+    Denial denial = findDenial();
+    if (denial != null) {
+      throw refuse(denial);
+    }
     count();
   }
 
@@ -123,35 +124,26 @@ final class TenantGate implements Traffic {
     return metrics.counter("hapax.tenant.requests", "tenant", tenant.getName(), "outcome", outcome);
   }
 
-  /** Making the refusal may take a while, during which it should hold no place. */
-  private Optional<Supplier<Refusal>> findRefusal() {
+  private @Nullable Denial findDenial() {
     Tenant limits = tenant;
     if (limits.getSuspended()) {
-      return Optional.of(() -> refuse("suspended", Reason.SUSPENDED, "the tenant is suspended"));
+      return new Denial("suspended", Reason.SUSPENDED, "the tenant is suspended");
+    } else if (kibibytes.filter(it -> it.debt().compareTo(MAX_BYTE_DEBT) > 0).isPresent()) {
+      String why = "the tenant may move %d bytes a second".formatted(limits.getBytesPerSecond());
+      return new Denial("rate", Reason.RATE_LIMITED, why);
+    } else if (requests.filter(it -> !it.tryTakeOne()).isPresent()) {
+      String why = "the tenant may make " + limits.getRequestsPerSecond() + " requests a second";
+      return new Denial("rate", Reason.RATE_LIMITED, why);
     }
-    if (kibibytes.filter(it -> it.debt().compareTo(MAX_BYTE_DEBT) > 0).isPresent()) {
-      return Optional.of(() ->
-          refuse(
-              "rate",
-              Reason.RATE_LIMITED,
-              "the tenant may move %d bytes a second".formatted(limits.getBytesPerSecond())));
-    }
-    if (requests.filter(it -> !it.tryTakeOne()).isPresent()) {
-      return Optional.of(() ->
-          refuse(
-              "rate",
-              Reason.RATE_LIMITED,
-              "the tenant may make %d requests a second".formatted(limits.getRequestsPerSecond())));
-    }
-    return Optional.empty();
+    return null;
   }
 
-  private Refusal refuse(String outcome, Reason reason, String why) {
-    outcome(metrics, tenant, outcome).increment();
+  private Refusal refuse(Denial denial) {
+    outcome(metrics, tenant, denial.outcome()).increment();
     if (!quickRefusals.tryTakeOne()) {
       time.pause(SLOW_REFUSAL);
     }
-    return new Refusal(reason, why);
+    return new Refusal(denial.reason(), denial.why());
   }
 
   private void count() {
@@ -168,10 +160,10 @@ final class TenantGate implements Traffic {
     }
   }
 
-  private Optional<Allowance> adjusted(Optional<Allowance> old, long perSecond) {
+  private Optional<TokenBucket> adjusted(Optional<TokenBucket> old, long perSecond) {
     return perSecond == 0
         ? Optional.empty()
         : old.filter(it -> it.perSecond() == perSecond)
-            .or(() -> Optional.of(new Allowance(perSecond, time)));
+            .or(() -> Optional.of(new TokenBucket(perSecond, time)));
   }
 }

@@ -3,8 +3,7 @@ package dev.hapax.ingest.front.rest;
 import dev.hapax.http.Exchange;
 import dev.hapax.http.Serving;
 import dev.hapax.ingest.front.common.AuditLog;
-import dev.hapax.ingest.front.common.Faults;
-import dev.hapax.ingest.front.common.RequestTimes;
+import dev.hapax.ingest.front.common.RequestRecorder;
 import dev.hapax.ingest.front.common.Requests;
 import dev.hapax.protocol.Refusal;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -25,21 +24,15 @@ import reactor.core.publisher.Mono;
 import reactor.netty.http.server.HttpServerRequest;
 import reactor.netty.http.server.HttpServerResponse;
 
-/**
- * Hands each request from Netty to its route on a virtual thread, and turns failures into problems.
- */
+/** Hands each request to its route on a virtual thread, and turns failures into problems. */
 public final class HttpFront implements HttpHandler {
 
   private final Router router;
-  private final Requests requests;
-  private final AuditLog audit;
-  private final RequestTimes times;
+  private final RequestRecorder recorder;
 
   public HttpFront(Router router, Requests requests, AuditLog audit, MeterRegistry metrics) {
     this.router = router;
-    this.requests = requests;
-    this.audit = audit;
-    times = new RequestTimes(metrics, "hapax.http.requests", "route");
+    recorder = new RequestRecorder(requests, audit, metrics, "hapax.http.requests", "route");
   }
 
   public NettyReactiveWebServerFactory serverAt(
@@ -69,15 +62,14 @@ public final class HttpFront implements HttpHandler {
     var route = new AtomicReference<>("none");
     exchange.serve(
         () -> {
-          requests.begin(exchange);
+          recorder.began(exchange);
           router.serve(exchange, path -> route.set(exchange.method() + " " + path));
         },
         failure -> {
-          Faults.log(route.toString(), failure);
+          recorder.failed(route.toString(), failure);
           return () -> Problems.send(exchange, Refusal.from(failure));
         });
-    times.record(route.toString(), exchange.status(), Duration.ofNanos(System.nanoTime() - began));
-    audit.record(route.toString(), exchange);
+    recorder.served(route.toString(), exchange, Duration.ofNanos(System.nanoTime() - began));
   }
 
   private static boolean isUri(String target) {

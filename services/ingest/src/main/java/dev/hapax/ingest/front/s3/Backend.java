@@ -3,8 +3,8 @@ package dev.hapax.ingest.front.s3;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.protobuf.ByteString;
-import dev.hapax.bridge.KeyFetcher;
 import dev.hapax.cluster.CatalogClient;
+import dev.hapax.cluster.Cluster;
 import dev.hapax.cluster.NoteCodec;
 import dev.hapax.ingest.operations.access.Caller;
 import dev.hapax.ingest.operations.compose.Copier;
@@ -25,8 +25,8 @@ import java.util.OptionalLong;
 import java.util.function.UnaryOperator;
 
 /** The parts of ingest that REST uses too, and the translations that S3 needs around them. */
-record Backend(
-    KeyFetcher keys,
+public record Backend(
+    Cluster cluster,
     CatalogClient catalog,
     Buckets buckets,
     Uploader uploader,
@@ -36,10 +36,10 @@ record Backend(
     Deleter deleter) {
 
   NoteCodec notes(Caller caller, ByteString customerKey) {
-    return new NoteCodec(keys, caller.tenantId(), customerKey);
+    return new NoteCodec(cluster.keys(), caller.tenantId(), customerKey);
   }
 
-  /** The recipe gets the write's locks and tags, after whatever the last argument adds. */
+  /** Builds a write whose recipe gets the locks and tags after {@code annotate} has run. */
   Uploader.Request request(
       Caller caller, Write write, OptionalLong size, UnaryOperator<Recipe> annotate) {
     return new Uploader.Request(

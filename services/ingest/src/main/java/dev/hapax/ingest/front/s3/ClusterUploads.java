@@ -55,7 +55,7 @@ record ClusterUploads(Backend backend, Caller caller) implements UploadStore {
     NoteCodec notes = backend.notes(caller, customerKey);
     Checksum checksum =
         notes.digests(first.getPartsOrDefault(0, Recipe.getDefaultInstance())).getChecksum();
-    return new Running(
+    return new OpenUpload(
         backend.multiparts(),
         backend.uploader(),
         handle,
@@ -70,7 +70,7 @@ record ClusterUploads(Backend backend, Caller caller) implements UploadStore {
     return backend.buckets().allUploads(caller, bucket, prefix);
   }
 
-  private record Running(
+  private record OpenUpload(
       Multiparts multiparts,
       Uploader uploader,
       Multiparts.Handle handle,

@@ -49,10 +49,7 @@ final class FoundVersion implements Found {
     recipe = found.getRecipe();
   }
 
-  /**
-   * As a listing has it, so that a note that fails its check is in the way of no overwrite or
-   * delete.
-   */
+  /** Returns the entry as a listing would, so a damaged note blocks no overwrite or delete. */
   @Override
   public Entry entry() {
     if (entry == null) {
@@ -165,7 +162,7 @@ final class FoundVersion implements Found {
                   backend.request(
                       caller, write, OptionalLong.of(recipe.getSize()), UnaryOperator.identity()),
                   name,
-                  this::again,
+                  this::findAgain,
                   BeginUpload.newBuilder().setMetadata(write.metadata()));
       return Optional.of(Backend.entry(write.key(), copy.recipe(), opened.digests()));
     }
@@ -175,7 +172,7 @@ final class FoundVersion implements Found {
       download.close();
     }
 
-    private CatalogResult again() {
+    private CatalogResult findAgain() {
       CatalogResult same =
           backend.catalog().findVersion(caller.route(), name, Optional.of(VersionIds.of(recipe)));
       if (!same.hasRecipe()) {

@@ -71,7 +71,7 @@ class TenantGateTest {
     for (int i = 0; i < 10; i++) {
       gate.received(1 << 20);
       gate.sending(1 << 20);
-      gate.follow(gate.tenant());
+      gate.update(gate.tenant());
     }
 
     assertThat(time.millis()).isBetween(18_900L, 19_100L);

@@ -87,7 +87,7 @@ public record TenantRoutes(
     change.getTenantBuilder().setId(tenant.getId());
     catalog.run(Route.of(tenant.getName()), CatalogCommand.newBuilder().setChangeTenant(change));
     Account changed = account(tenant);
-    admission.follow(changed.getTenant());
+    admission.update(changed.getTenant());
     noteLimits(request, changed.getTenant());
     return describe(changed);
   }

@@ -6,11 +6,11 @@ import io.github.bucket4j.TimeMeter;
 import java.time.Duration;
 
 /** A rate with a burst of one second's worth. */
-final class Allowance {
+final class TokenBucket {
   private final long perSecond;
   private final Bucket bucket;
 
-  Allowance(long perSecond, Time time) {
+  TokenBucket(long perSecond, Time time) {
     this.perSecond = perSecond;
     bucket =
         Bucket.builder()
@@ -39,7 +39,7 @@ final class Allowance {
     return bucket.tryConsume(1);
   }
 
-  /** Takes them on credit, and returns how long to wait for them. */
+  /** Takes the tokens on credit, and returns how long the caller must wait for them. */
   Duration take(long units) {
     return Duration.ofNanos(bucket.consumeIgnoringRateLimits(units));
   }
