@@ -7,7 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
-/** The cluster, its model and everybody who acts on the two. */
+/** The simulated cluster, its model, and the clients and checkers that act on them. */
 final class Cast {
   final Run run;
   final Deployment deployment;

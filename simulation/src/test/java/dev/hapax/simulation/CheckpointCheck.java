@@ -14,7 +14,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
-/** On a quiet cluster: each usable checkpoint is whole, and is the catalog of its own moment. */
+/** Checks on a quiet cluster that each usable checkpoint is whole and matches the model. */
 record CheckpointCheck(Run simulation, Model model, CheckpointStore store, Progress progress) {
   /** Returns the versions that they hold. */
   Set<ByteString> run() {

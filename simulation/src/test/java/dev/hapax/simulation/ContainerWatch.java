@@ -8,10 +8,7 @@ import dev.hapax.protocol.shard.ShardStats;
 import java.nio.file.Files;
 import java.util.Objects;
 
-/**
- * After every step that changes a shard's holdings, each container that it has registered must be
- * on the disk. Reads notice a loss only if the chunks were new and their object outlives the spell.
- */
+/** Checks that each registered container is on the disk, after every step that changes a shard. Reads would notice a loss only if the chunks were new and their object outlived the traffic. */
 final class ContainerWatch {
   private final Run run;
   private final Deployment deployment;

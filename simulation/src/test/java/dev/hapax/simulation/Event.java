@@ -1,6 +1,6 @@
 package dev.hapax.simulation;
 
-/** What the seeds must reach between them, or their passing would mean little. */
+/** The events that the seeds must reach between them, or their passing would mean little. */
 enum Event {
   PUT,
   HOLD,

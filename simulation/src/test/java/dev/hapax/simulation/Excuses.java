@@ -6,7 +6,7 @@ import java.util.EnumSet;
 import java.util.Set;
 import java.util.function.Predicate;
 
-/** Decides which refusals are in order. Any other ends the run. */
+/** Decides which refusals the injected faults can explain. Any other refusal ends the run. */
 final class Excuses {
   private static final Set<Reason> OF_FAULTS =
       EnumSet.of(

@@ -14,7 +14,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 
-/** On a quiet cluster: nothing is lost, nothing stale is handed out, and nothing leaks. */
+/** Checks on a quiet cluster that nothing is lost, handed out stale, or leaked. */
 record FinalChecks(Cast cast) {
   void run() {
     cast.reader.readAll();

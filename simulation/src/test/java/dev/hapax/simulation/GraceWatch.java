@@ -9,11 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/**
- * Holds the cycles to their grace period: a version that a checkpoint has held stays in one for
- * that long after its deletion. It goes by the time that really passes, whatever the wall clock
- * does.
- */
+/** Checks the grace period: a version that a checkpoint has held stays in one for that long after its deletion. It goes by the time that really passes, whatever the wall clock does. */
 final class GraceWatch {
   private record Deletion(KeyHistory key, ByteString version, long nanos) {}
 

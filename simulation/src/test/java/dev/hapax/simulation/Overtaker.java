@@ -5,10 +5,7 @@ import dev.hapax.protocol.catalog.CatalogCommand;
 import dev.hapax.protocol.recipe.ObjectName;
 import java.time.Duration;
 
-/**
- * Runs a whole cycle while a message is held up. Chance alone lines that up too rarely, and it is
- * what generations, the condemn record and a copy's source check are for.
- */
+/** Runs a whole cycle while a message is held up. Chance alone lines that up too rarely, and it is what generations, condemnation and a copy's source check are for. */
 final class Overtaker {
   private static final int CYCLES_PER_SPELL = 2;
   private static final CollectionPolicy WITHOUT_GRACE =

@@ -4,7 +4,7 @@ import dev.hapax.messaging.Topics;
 import java.time.Duration;
 import java.util.random.RandomGenerator;
 
-/** What a seed draws before it starts. The rates are all zero in a seed without faults. */
+/** The parameters that a seed draws. The rates are all zero in a seed without faults. */
 record Setup(
     int shards,
     int catalogPartitions,

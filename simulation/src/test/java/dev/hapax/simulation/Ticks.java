@@ -1,6 +1,6 @@
 package dev.hapax.simulation;
 
-/** The model's time: it only orders events. */
+/** The model's time, which only orders events. */
 final class Ticks {
   private long last;
 

@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 
-/** One spell of clients, operators and faults, all at once. */
+/** One period in which clients, operators and faults all run at once. */
 final class Traffic {
   private static final int REQUESTS = 20;
   private static final int OPERATORS = 2;

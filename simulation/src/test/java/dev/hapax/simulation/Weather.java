@@ -4,7 +4,7 @@ import dev.hapax.simulation.world.SimulatedProcess;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 
-/** Turns the faults on and off, and strikes with those that hit a whole process or machine. */
+/** Turns faults on and off, and injects those that hit a whole process or machine. */
 final class Weather {
   private final Run run;
   private final Deployment deployment;

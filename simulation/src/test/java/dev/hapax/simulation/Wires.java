@@ -21,7 +21,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 
-/** Takes an ingest node's commands and queries to the logs, and counts the rare ones that pass. */
+/** Carries an ingest node's commands and queries to the logs, and counts rare events. */
 final class Wires {
   private final Run run;
   private final Deployment deployment;

@@ -54,7 +54,7 @@ public final class CatalogClient {
     return clock;
   }
 
-  /** One route to each partition, in order. */
+  /** Returns one route to each partition, in order. */
   public List<Route> partitions() {
     return IntStream.range(0, service.partitions()).mapToObj(Route::new).toList();
   }
@@ -63,12 +63,12 @@ public final class CatalogClient {
     return route.partition(service.partitions());
   }
 
-  /** Sees every command that was answered before it began. */
+  /** Runs a query that sees every command that was answered before the query began. */
   public CatalogResult query(Route route, CatalogQuery.Builder query) {
     return query(route, query, true);
   }
 
-  /** Does not wait for commands in flight, and may miss one that has just been answered. */
+  /** Runs a query without waiting for commands in flight, so it may miss a recent one. */
   public CatalogResult queryStale(Route route, CatalogQuery.Builder query) {
     return query(route, query, false);
   }
@@ -97,13 +97,13 @@ public final class CatalogClient {
     partitions().stream().map(route -> send(route, command)).toList().forEach(CommandSender::reply);
   }
 
-  /** The usage of all the partition's tenants, and what it knows of itself. */
+  /** Returns the usage of all the partition's tenants, and the partition's own record. */
   public CatalogResult totals(Route route) {
     return query(
         route, CatalogQuery.newBuilder().setTotals(CatalogQuery.Totals.getDefaultInstance()));
   }
 
-  /** The named version or else the latest, which may be a delete marker; with its bucket. */
+  /** Returns the bucket and the named or else the latest version, which may be a delete marker. */
   public CatalogResult findVersion(Route route, ObjectName name, Optional<VersionId> version) {
     CatalogQuery.FindVersion.Builder find = CatalogQuery.FindVersion.newBuilder().setName(name);
     version.ifPresent(find::setVersion);
@@ -130,21 +130,21 @@ public final class CatalogClient {
     }
   }
 
-  /** The ledger and the jobs. */
+  /** Returns the cluster state and the jobs. */
   public CatalogResult jobs() {
     return query(
         Route.CLUSTER_STATE,
         CatalogQuery.newBuilder().setJobs(CatalogQuery.Totals.getDefaultInstance()));
   }
 
-  /** By partition. */
+  /** Returns the usage of each partition. */
   public List<Usage> usage() {
     return partitions().stream().map(route -> totals(route).getUsage()).toList();
   }
 
-  /** For many commands at once. {@link CommandSender#reply} waits for one. */
+  /** Sends a command without waiting. {@link CommandSender#reply} waits for the reply. */
   public Future<CatalogReply> send(Route route, CatalogCommand.Builder command) {
-    // The clock itself sends the jobs' commands, and they need no time from it.
+    // The clock ticks through a job command, so those commands must not read the clock.
     if (!command.hasJob()) {
       long earliest = clock.earliestMillis();
       long latest = clock.latestMillis();

@@ -7,29 +7,21 @@ import java.time.Duration;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/**
- * This node's view of the cluster's clock, which the ledger keeps.
+/** This node's view of the cluster's clock, which is part of the cluster state.
  *
- * <p>The <em>steady time</em> gains only what a running node has measured, so no step of a system's
- * date moves it, and nor does a stop. It times the grace period and the meters.
+ * <p>The <em>steady time</em> gains only what a running node has measured, so neither a change of a system's date nor a stop moves it. It times the grace period and the meters.
  *
- * <p>The ledger also knows which date to expect at a steady time. While this system's date is far
- * from that, nobody knows which of the two is right. So whatever is created takes the later one,
- * and whatever expires goes by the earlier one.
- */
+ * <p>The cluster state also says which date to expect at a steady time. While this system's date is far from that, nobody knows which of the two is right. So whatever is created takes the later date, and whatever expires goes by the earlier date. */
 public final class ClusterClock {
   public static final Duration TICK_EVERY = Duration.ofSeconds(15);
 
-  /**
-   * No node runs further ahead of the ledger. So the steady time can gain at most this much more
-   * between two ticks than has really passed between them.
-   */
+  /** No node runs further ahead of the stored clock than this. So between two ticks the steady time gains at most this much more than has really passed. */
   public static final Duration MAX_LEAD = TICK_EVERY.multipliedBy(2);
 
   /** The system's date is believed while it is this close to the expected one. */
   private static final long TOLERANCE_MILLIS = Duration.ofMinutes(5).toMillis();
 
-  /** The ledger had reached this steady time, or would, at that reading of the node's timer. */
+  /** The stored clock's steady time at one reading of the node's timer. */
   private record Reading(long steadyMillis, long nanos, long offsetMillis) {
     long at(long nowNanos) {
       return steadyMillis + Math.min((nowNanos - nanos) / 1_000_000, MAX_LEAD.toMillis());
@@ -45,7 +37,7 @@ public final class ClusterClock {
     this.clusterState = clusterState;
   }
 
-  /** Brings the ledger's clock and this node's together, and returns the ledger's steady time. */
+  /** Synchronises the stored clock and this node's, and returns the stored steady time. */
   public long tick() {
     return exchange().steadyMillis();
   }
@@ -54,12 +46,12 @@ public final class ClusterClock {
     return reading().at(time.nanos());
   }
 
-  /** The date for what is created. */
+  /** Returns the date for whatever is created. */
   public long latestMillis() {
     return Math.max(time.millis(), expectedMillis() - TOLERANCE_MILLIS);
   }
 
-  /** The date for what expires. */
+  /** Returns the date for whatever expires. */
   public long earliestMillis() {
     return Math.min(time.millis(), expectedMillis() + TOLERANCE_MILLIS);
   }

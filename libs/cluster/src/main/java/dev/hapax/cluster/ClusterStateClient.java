@@ -10,7 +10,7 @@ import dev.hapax.protocol.jobs.Job;
 import dev.hapax.protocol.jobs.JobCommand;
 import java.util.List;
 
-/** The catalog's record of the cluster's jobs, and its ledger. */
+/** The client for the cluster state and the jobs, which the catalog's first partition keeps. */
 public final class ClusterStateClient {
 
   private final CatalogClient catalog;
@@ -35,12 +35,12 @@ public final class ClusterStateClient {
     return catalog.clock().steadyMillis();
   }
 
-  /** The last ten of each kind, oldest first. */
+  /** Returns the last ten jobs of each kind, oldest first. */
   public List<Job> jobs() {
     return catalog.jobs().getJobsList();
   }
 
-  /** Refused as a conflict if the ledger has neither. */
+  /** Changes the layout. The catalog refuses as CONFLICT if it has neither of the two. */
   public void changeLayout(ShardLayout from, ShardLayout to) {
     run(
         JobCommand.newBuilder()
@@ -50,12 +50,12 @@ public final class ClusterStateClient {
                     .setTo(to.toStored())));
   }
 
-  /** Higher than any before it. */
+  /** Returns a number that is higher than any drawn before. */
   public long drawNumber() {
     return run(JobCommand.newBuilder().setDrawNumber(nothing())).getNumber();
   }
 
-  /** What the last scrub has found so far, and what reads and cycles have found since it began. */
+  /** Returns the damage that the last scrub, and reads and cycles since its start, have found. */
   public DamagedObjects damaged(ByteString from) {
     return catalog
         .query(Route.CLUSTER_STATE, CatalogQuery.newBuilder().setDamaged(from))

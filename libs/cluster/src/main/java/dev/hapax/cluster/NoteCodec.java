@@ -20,10 +20,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/**
- * Has the enclave seal and open what lies beside a tenant's recipes: hashes, parts and tags. Tags
- * change without the customer's key, so they are never under it.
- */
+/** Has the enclave encrypt and decrypt the notes beside a recipe: digests, parts and tags. Tags can change without the customer's key, so they are never encrypted under that key. */
 public final class NoteCodec {
   private static final ByteString DIGESTS = ByteString.copyFromUtf8("digests");
   private static final ByteString PARTS = ByteString.copyFromUtf8("parts");
@@ -64,7 +61,7 @@ public final class NoteCodec {
         .build();
   }
 
-  /** The generation is the oldest of the tenant's key that may be used. */
+  /** Encrypts tags under the given version of the tenant's key, or a later one. */
   public ByteString encryptTags(ByteString version, Tags tags, int keyVersion) {
     return tags.getTagsCount() == 0
         ? ByteString.EMPTY
@@ -81,7 +78,7 @@ public final class NoteCodec {
     return withTags(target, tags(source.getVersion(), source.getVersionState()));
   }
 
-  /** It also shows whether a customer's key is the right one. Without that key it is empty. */
+  /** Returns the digests, which proves a customer's key right. Without that key they are empty. */
   public Digests digests(Recipe recipe) {
     if (recipe.getCustomerKeyed() && customerKey.isEmpty()) {
       return Digests.getDefaultInstance();
@@ -96,7 +93,7 @@ public final class NoteCodec {
     }
   }
 
-  /** By version. A note that does not open is left out, so that it hides no other object. */
+  /** Returns digests by version. A damaged note is left out, so that it hides no other object. */
   public Map<ByteString, Digests> digests(Map<ByteString, ByteString> notesByVersion) {
     List<ByteString> versions =
         notesByVersion.entrySet().stream()

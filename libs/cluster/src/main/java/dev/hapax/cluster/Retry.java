@@ -4,9 +4,9 @@ import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.failure.Reason;
 import java.util.function.Supplier;
 
-/** Does work again that a collection or a key's rotation has overtaken. */
+/** Repeats work that a collection, a split or a key's rotation has overtaken. */
 public final class Retry {
-  /** Only cycles that follow each other without a break could use these up. */
+  /** Only cycles that follow each other without a break could use up these attempts. */
   private static final int LIMIT = 20;
 
   private Retry() {}

@@ -34,7 +34,7 @@ public final class RevokedKeys {
     blobs.put(BlobNames.revokedKey(key), List.of());
   }
 
-  /** Refuses a tombstone of an unknown version, since passing over it could revive a key. */
+  /** Refuses a tombstone of an unknown version, since skipping it could revive a key. */
   public Set<String> idsOf(ByteString tenantId) {
     Set<String> ids = new HashSet<>();
     forEachIn(
@@ -46,7 +46,7 @@ public final class RevokedKeys {
     return ids;
   }
 
-  /** Revokes the keys that the catalog still takes, as it does after Kafka has gone back. */
+  /** Revokes the keys that the catalog still accepts, as it does if Kafka has lost recent data. */
   public void applyTo(CatalogClient catalog) {
     var tenants = new TenantLookup(catalog);
     forEachIn(
@@ -59,13 +59,9 @@ public final class RevokedKeys {
                         .ifPresent(tenant -> apply(key, catalog, Route.of(tenant.getName())))));
   }
 
-  /**
-   * Deletes those whose keys no checkpoint can hold. A checkpoint holds a bounded number of a
-   * tenant's keys, so the number of tombstones that stay is bounded too.
-   *
-   * @param finished a finished checkpoint's number; one with a higher number may be under way
-   * @param checkpoints the numbers of all that exist, listed after that one was finished
-   */
+  /** Deletes the tombstones whose keys no checkpoint can hold. A checkpoint holds a bounded number of a tenant's keys, so the number of tombstones that stay is bounded too.
+ * @param finished a finished checkpoint's number; one with a higher number may be under way
+ * @param checkpoints the numbers of all checkpoints, listed after {@code finished} was written */
   public void deleteUnneeded(long finished, List<Long> checkpoints, Runnable betweenBlobs) {
     forEachIn(
         BlobNames.REVOKED_KEYS,
@@ -78,7 +74,7 @@ public final class RevokedKeys {
         });
   }
 
-  /** Only for a tenant that no restore can bring back. */
+  /** Deletes a tenant's tombstones. No restore may be able to bring that tenant back. */
   public void deleteAllOf(ByteString tenantId) {
     forEachIn(BlobNames.revokedKeysOf(tenantId), blobs::delete);
   }

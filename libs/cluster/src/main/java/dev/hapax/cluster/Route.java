@@ -3,11 +3,9 @@ package dev.hapax.cluster;
 import com.google.protobuf.ByteString;
 import dev.hapax.protocol.Bytes;
 
-/**
- * Picks the catalog partition of a tenant or zone. It comes from the name, which is so kept unique.
- */
+/** Picks a tenant's or zone's catalog partition by its name, which keeps names unique. */
 public record Route(int hash) {
-  /** The first partition also has what belongs to the whole cluster: the ledger, jobs and sizes. */
+  /** The first partition also has the cluster state, the jobs and the size history. */
   public static final Route CLUSTER_STATE = new Route(0);
 
   public static Route of(String name) {

@@ -44,7 +44,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Offers and segments to the shards through Kafka, and reads straight from a shard's owner. */
+/** Sends offers and segments to the shards through Kafka, and queries their owners directly. */
 public final class ShardClient {
   /** Fewer bytes than this are better off sharing a container with other uploads. */
   public static final int DIRECT_CONTAINER_BYTES = 1 << 20;
@@ -68,7 +68,7 @@ public final class ShardClient {
   private final CatalogClient catalog;
   private final AtomicReference<@Nullable ShardLayout> known = new AtomicReference<>();
 
-  /** From {@code directBytes} on, it writes a shard's new segments to the blob store itself. */
+  /** New segments of {@code directBytes} or more go straight to the blob store. */
   public ShardClient(
       Topics topics,
       Cluster.Connection connection,
@@ -88,10 +88,7 @@ public final class ShardClient {
     storeTime = metrics.timer("hapax.shard.stores");
   }
 
-  /**
-   * As last seen. A shard refuses a write that goes by an old one, and a read by it fails its
-   * checks.
-   */
+  /** Returns the cached layout. If it is stale, shards refuse writes and reads fail checks. */
   public ShardLayout layout() {
     ShardLayout layout = known.get();
     return layout == null ? refreshLayout() : layout;
@@ -108,7 +105,7 @@ public final class ShardClient {
     return layout().count();
   }
 
-  /** The count is the one by which the chunks were sorted. */
+  /** Offers chunks to a shard. {@code count} is the shard count by which they were sorted. */
   public Future<Answer> offer(int shard, int count, Offer offer) {
     Timer.Sample sample = Timer.start();
     return command(shard, ShardCommand.newBuilder().setOffer(offer).setShards(count))
@@ -121,7 +118,7 @@ public final class ShardClient {
       int shard, SegmentBatch empty, List<Segment> segments) {
     int bytes = segments.stream().mapToInt(Segment::getSerializedSize).sum();
     boolean direct = directBytes.isPresent() && bytes >= directBytes.getAsInt();
-    // Evenly, or a little more than one container's worth would leave a tiny second one.
+    // The batches are even, or a little more than one container would leave a tiny second one.
     int batchBytes =
         direct ? Math.ceilDiv(bytes, Math.max(1, bytes / Container.MAX_BYTES)) : BATCH_BYTES;
     List<Future<ShardReply.Stored>> replies = new ArrayList<>();
@@ -150,7 +147,7 @@ public final class ShardClient {
     return CommandSender.reply(command(shard, command));
   }
 
-  /** The replies are by shard. It fails rather than miss a shard that a split has added. */
+  /** Returns the replies by shard. The call fails rather than miss a shard that a split added. */
   public List<ShardReply> runEverywhere(ShardCommand.Builder command) {
     int count = refreshLayout().count();
     command.setShards(count);
@@ -182,7 +179,7 @@ public final class ShardClient {
                 Collectors.mapping(SegmentRef::getId, Collectors.toList())));
   }
 
-  /** By id. A segment that its shard does not know is refused as NOT_FOUND. */
+  /** Returns the records by id. A shard refuses a segment that it does not know as NOT_FOUND. */
   public Map<ByteString, SegmentRecord> records(List<SegmentRef> segments) {
     Map<ByteString, SegmentRecord> records = new HashMap<>();
     idsByShard(segments)
@@ -227,7 +224,7 @@ public final class ShardClient {
         .thenApply(ShardClient::decode);
   }
 
-  /** Spares Kafka the bytes. As a writer's container does, it counts only once it is registered. */
+  /** Writes a container without going through Kafka. It counts only once it is registered. */
   private CompletableFuture<ShardReply> writeContainer(int shard, SegmentBatch batch) {
     var container = new Container();
     container.add(ByteString.EMPTY, batch);

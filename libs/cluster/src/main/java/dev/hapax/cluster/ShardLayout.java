@@ -6,15 +6,11 @@ import java.util.List;
 import java.util.OptionalInt;
 import java.util.stream.IntStream;
 
-/**
- * Which shard answers for which slot. A split multiplies the count, so each new shard takes its
- * slots from one parent.
- *
+/** The shard counts, which decide the shard of each slot. A split multiplies the count, so each child shard takes its slots from one parent.
  * @param counts every count that the cluster has had, the one in use last
- * @param next the count that an unfinished split leads to, or 0
- */
+ * @param next the count that an unfinished split leads to, or 0 */
 public record ShardLayout(List<Integer> counts, int next) {
-  /** The first count is for a cluster that has never been split, whose ledger has no layout. */
+  /** {@code firstCount} applies if the cluster has never been split, and so stores no layout. */
   public static ShardLayout of(Layout stored, int firstCount) {
     return new ShardLayout(
         stored.getCountsCount() == 0 ? List.of(firstCount) : List.copyOf(stored.getCountsList()),
@@ -31,14 +27,12 @@ public record ShardLayout(List<Integer> counts, int next) {
     return counts.getLast();
   }
 
-  /**
-   * While new shards take writes but may still lack some of their parents' segments: the old count.
-   */
+  /** Returns the old count while child shards take writes but may lack their parents' segments. */
   public OptionalInt former() {
     return next == count() ? OptionalInt.of(counts.get(counts.size() - 2)) : OptionalInt.empty();
   }
 
-  /** The other shards whose containers this one may have inherited. */
+  /** Returns the other shards whose containers this shard may have inherited. */
   public List<Integer> ancestorsOf(int shard) {
     return counts.stream()
         .map(count -> Limits.shardOf(shard, count))
@@ -47,7 +41,7 @@ public record ShardLayout(List<Integer> counts, int next) {
         .toList();
   }
 
-  /** The shards that may need a container of this writer, itself among them. */
+  /** Returns the shards that may need a container of this writer, including the writer. */
   public List<Integer> descendantsOf(int writer) {
     return IntStream.range(0, count())
         .filter(it -> it == writer || ancestorsOf(it).contains(writer))
@@ -55,7 +49,7 @@ public record ShardLayout(List<Integer> counts, int next) {
         .toList();
   }
 
-  /** Rises with each step of each split. */
+  /** Returns a number that rises with each step of each split. */
   int progress() {
     return 3 * counts.size() + (next == 0 ? 0 : next == count() ? -1 : 1);
   }

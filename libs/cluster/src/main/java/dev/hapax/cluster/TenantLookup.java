@@ -6,9 +6,7 @@ import dev.hapax.protocol.catalog.CatalogResult;
 import dev.hapax.protocol.catalog.Tenant;
 import java.util.Optional;
 
-/**
- * Finds a tenant by its id. It remembers the last one, since findings come in runs of one tenant.
- */
+/** Finds a tenant by its id. The last result is cached, since look-ups come in runs. */
 public final class TenantLookup {
   private final CatalogClient catalog;
   private ByteString lastId = ByteString.EMPTY;
@@ -18,7 +16,7 @@ public final class TenantLookup {
     this.catalog = catalog;
   }
 
-  /** Empty for one that has been removed. */
+  /** Returns nothing if the tenant has been removed. */
   public Optional<Tenant> find(ByteString id) {
     if (!id.equals(lastId)) {
       last =

@@ -60,7 +60,7 @@ public final class DedupProgram extends Program {
     Kafka kafka = kafkaFlags.clients(-1);
     var keymgr = new KeymgrClient(new AnyReplica(peers("keymgr", keymgrs, "--keymgr")));
     PartitionedService.Node node = state.node(node());
-    // It seals nothing.
+    // This enclave seals nothing to its CPU, so a random sealing secret will do.
     Enclaves enclaves =
         parts.keep(
             new Enclaves(enclave.choice(), List.of(Role.DEDUP), Bytes.random(Key.BYTES), metrics));

@@ -16,7 +16,7 @@ import dev.hapax.protocol.shard.ShardResult;
 import dev.hapax.protocol.shard.ShardTask;
 import java.util.function.IntFunction;
 
-/** What a shard's owner is asked directly: queries, which change nothing, and steps of tasks. */
+/** Answers the direct requests to a shard's owner: read-only queries, and steps of tasks. */
 public record ShardRequests(ShardTasks tasks, IntFunction<ShardActivity> activity) {
   public byte[] answer(int shard, StateView state, ByteString request) {
     return Format.SHARD_TASK.isKindOf(request)

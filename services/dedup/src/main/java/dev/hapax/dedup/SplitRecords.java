@@ -14,7 +14,7 @@ import dev.hapax.protocol.shard.ShardQuery;
 import java.util.List;
 import java.util.Map;
 
-/** Reads a page of a shard's records for the shards that a split makes from it. */
+/** Reads a page of a shard's records for its child shards to copy. */
 final class SplitRecords {
   private static final int CONTAINERS_PER_PAGE = 2000;
   private static final int BYTES_PER_PAGE = 4 << 20;

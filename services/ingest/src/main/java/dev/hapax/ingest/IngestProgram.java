@@ -142,7 +142,7 @@ public final class IngestProgram extends Program {
             /* isAlone= */ false);
     ByteString credential = SecretFile.readStrong(ingestCredential, "--ingest-credential-file");
     Kafka kafka = kafkaFlags.clients(replicas);
-    // It seals nothing.
+    // This enclave seals nothing to its CPU, so a random sealing secret will do.
     Enclaves enclaves =
         parts.keep(
             new Enclaves(enclave.choice(), List.of(Role.INGEST), Bytes.random(Key.BYTES), metrics));
@@ -152,7 +152,7 @@ public final class IngestProgram extends Program {
     IngestService ingest = parts.keep(new IngestService(settings, self, cluster, upkeep));
     parts.keep(() -> ingest.drain(delay, limit));
     boolean serves = patiently("the catalog", ingest.upkeep()::establishOrWait);
-    // Also without a root key or a catalog: the commands that bring those come through here.
+    // The node is ready without a root key or a catalog, since it serves the commands for both.
     readyWhen(blobs::isUp);
     if (cluster.enclave().description().getSimulated()) {
       LOG.warn(StatusRoutes.SIMULATED_WARNING);

@@ -50,13 +50,13 @@ public final class IngestService implements AutoCloseable {
       boolean auditsAll,
       OptionalInt directBytes,
       UpkeepSettings upkeep) {
-    /** Fails now, and not after the seconds that a start takes. */
+    /** Checks the ports at once, so that a conflict does not wait for the slow start. */
     public void requireFreePorts() {
       requireFree(rest, "--port");
       requireFree(s3, "--s3-port");
     }
 
-    /** Where a client on this machine finds a port. */
+    /** Returns the URL at which a client on this machine reaches the port. */
     public String url(int port) {
       String name = rest.getAddress().isAnyLocalAddress() ? "127.0.0.1" : rest.getHostString();
       return (tls.isPresent() ? "https://" : "http://")
@@ -76,11 +76,8 @@ public final class IngestService implements AutoCloseable {
     }
   }
 
-  /**
-   * What the process around the node gives it.
-   *
-   * @param isAlone whether the whole cluster stops with it
-   */
+  /** What the surrounding process gives the node.
+ * @param isAlone whether the whole cluster stops with this node */
   public record Host(ByteString adminTokenHash, BooleanSupplier ready, boolean isAlone) {}
 
   private final Host host;
@@ -102,7 +99,7 @@ public final class IngestService implements AutoCloseable {
             .bannerMode(Banner.Mode.OFF)
             .logStartupInfo(false)
             .registerShutdownHook(false)
-            // Not whatever application.properties lies in the working directory.
+            // Spring must not read an application.properties from the working directory.
             .properties("spring.config.location=optional:classpath:/hapax-ingest.properties")
             .initializers(starting -> {
               starting.getBeanFactory().registerSingleton("settings", settings);
@@ -131,7 +128,7 @@ public final class IngestService implements AutoCloseable {
     return upkeep;
   }
 
-  /** Once the cluster serves. */
+  /** Starts the periodic work. The cluster must already be serving. */
   public void startSchedule() {
     ClusterClock clock = cluster.catalog().clock();
     repeat(ClusterClock.TICK_EVERY, clock::tick, "The cluster's clock could not be moved on");

@@ -26,10 +26,7 @@ import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/**
- * Starts the jobs that are due. When each last ran is in the catalog, so restarts do not put them
- * off.
- */
+/** Starts the jobs that are due. The catalog records past jobs, so a restart delays none. */
 final class Schedule {
   private static final Logger LOG = LoggerFactory.getLogger(Schedule.class);
   private static final Duration LONGEST_TICK = Duration.ofSeconds(15);
@@ -85,10 +82,7 @@ final class Schedule {
     repeat(SURPLUS_TICK, this::collectSurplus);
   }
 
-  /**
-   * For a clean stop, once no more requests come: ends the jobs. The cluster's last node also
-   * writes a checkpoint.
-   */
+  /** Ends the jobs once no more requests come. The cluster's last node also writes a checkpoint. */
   void stop(boolean isLastNode) {
     boolean started = !threads.isEmpty();
     threads.forEach(Thread::interrupt);
@@ -158,7 +152,7 @@ final class Schedule {
         && isDue(Job.Kind.SPLIT, LONGEST_TICK, clusterState, jobs)) {
       attempt(() -> upkeep.start(new JobRequest.Split(splittingTo)));
     }
-    // The rarer one first, or frequent cycles could keep it out for good.
+    // The scrub is tried first, or frequent cycles could keep it out for good.
     if (isDue(Job.Kind.SCRUB, settings.scrubEvery(), clusterState, jobs)) {
       attempt(() -> upkeep.start(new JobRequest.Scrub(settings.policy().bytesPerSecond())));
     }
@@ -179,7 +173,7 @@ final class Schedule {
             >= wait;
   }
 
-  /** Only the date counts the time of a stop, but another node's date may be wrong. */
+  /** Only the date includes downtime, but another node's date may be wrong. */
   private long millisSince(Job job) {
     return job.getSteadyMillis() == 0 || job.getNode().getName().equals(nodeName)
         ? Math.abs(time.millis() - job.getUpdatedMillis())

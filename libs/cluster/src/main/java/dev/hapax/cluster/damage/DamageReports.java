@@ -41,24 +41,24 @@ public final class DamageReports {
     stateClient = cluster.state();
   }
 
-  /** The scrub's id is 0 for any other finder. */
+  /** Starts a batch for the scrub with this id. Every other finder passes 0. */
   public Batch batchOf(long scrub) {
     return new Batch(scrub);
   }
 
-  /** For a read that has failed on segments which their shards have found damaged. */
+  /** Reports a read that has failed on segments which their shards have found damaged. */
   public void segmentsAreDamaged(NamedRecipe read, List<SegmentRecord> segments) {
     boolean inRecipe =
         segments.stream().anyMatch(it -> Format.REFERENCES.isKindOf(it.getManifest()));
     report(() -> Optional.of(new Damage(read.getName(), read.getRecipe(), inRecipe, segments)));
   }
 
-  /** That is no damage if the version has been deleted and collected during the read. */
+  /** Reports a missing segment, unless the version was deleted during the read. */
   public void segmentIsMissing(NamedRecipe read) {
     report(() -> Optional.of(read).filter(this::stillStands).map(it -> damageTo(it, false)));
   }
 
-  /** That may also be a wrong key of the reader's, so the record is checked without any. */
+  /** Reports a recipe only if it also fails a check that the reader's key cannot affect. */
   public void recipeDoesNotOpen(NamedRecipe read) {
     report(() -> Optional.of(read).filter(this::failsItsCheck).map(it -> damageTo(it, true)));
   }
@@ -101,12 +101,12 @@ public final class DamageReports {
       finding.get().ifPresent(batch::add);
       batch.send();
     } catch (Refusal refusal) {
-      // The reader needs to hear of the damage, not of this.
+      // The reader must get the original damage, not this failure.
       LOG.warn("Damage could not be reported: {}", refusal.getMessage());
     }
   }
 
-  /** Findings that share their commands. It is for one thread. */
+  /** Findings that are sent together. A batch is not thread-safe. */
   public final class Batch {
     private final long scrub;
     private final TenantLookup tenants = new TenantLookup(catalog);
@@ -138,7 +138,7 @@ public final class DamageReports {
       }
     }
 
-    /** Returns how many objects a scrub has added to the list through this batch so far. */
+    /** Sends the findings, and returns how many objects this batch has added for a scrub so far. */
     public long send() {
       if (unsent.getEntriesCount() > 0) {
         JobCommand.Report.Builder report =

@@ -17,10 +17,7 @@ import java.util.concurrent.Semaphore;
 import java.util.stream.Gatherers;
 import java.util.stream.IntStream;
 
-/**
- * Has segments checked. Lost chunks leave the index, and come back from any copy that has arrived
- * since.
- */
+/** Has shards check segments, and rebuild damaged ones from copies that uploads have stored. */
 public final class Repairer {
   private static final Duration PATIENCE = Duration.ofMinutes(1);
 
@@ -33,10 +30,7 @@ public final class Repairer {
     this.shards = shards;
   }
 
-  /**
-   * For a read that has failed on one of these. Returns the records of those that stay damaged, and
-   * refuses as NOT_FOUND if one has no record at all.
-   */
+  /** Examines segments after a read has failed on one. Returns the records of those that stay damaged, and refuses as NOT_FOUND if one has no record at all. */
   public List<SegmentRecord> repair(List<SegmentRef> segments) {
     Waiting.acquire(turns, 1, PATIENCE, "other repairs");
     try {
@@ -54,7 +48,7 @@ public final class Repairer {
     return shards.records(segments).values().stream().filter(SegmentRecord::getDamaged).toList();
   }
 
-  /** The first damaged segments that each shard knows of, without their manifests. */
+  /** Returns the first damaged segments that each shard knows of, without their manifests. */
   public List<SegmentRecord> knownDamage() {
     return IntStream.range(0, shards.count())
         .mapToObj(shard ->

@@ -32,7 +32,7 @@ public interface Upkeep {
   /** Starts the scheduled jobs, once the cluster serves. */
   void startSchedule();
 
-  /** Returns the job as it began, or refuses as BUSY while another job is in the way. */
+  /** Starts a job and returns its first record. Refuses as BUSY while another is in the way. */
   Job start(JobRequest request);
 
   /** Waits for the job's turn and then for its end. */

@@ -2,10 +2,7 @@ package dev.hapax.cluster.upkeep;
 
 import java.time.Duration;
 
-/**
- * How often this node starts its jobs, and how a cycle runs unless a request says otherwise. Zero
- * is never.
- */
+/** How often this node starts each job (zero is never), and the default policy of a cycle. */
 public record UpkeepSettings(
     Duration checkpointEvery,
     Duration gcEvery,

@@ -29,7 +29,7 @@ public final class ContainerPacker {
   /** A record of the segments topic. */
   public record Sent(ByteString requestId, byte[] batch) {}
 
-  /** For the shard's partition of the topic. What was sent is consumed only once Kafka has this. */
+  /** A record for the shard's partition. Kafka must have it before the batch counts as consumed. */
   public record Notice(String topic, ByteString key, byte[] value) {}
 
   private final Topics.Service shards;
@@ -78,7 +78,7 @@ public final class ContainerPacker {
         new Notice(shards.commands(), Bytes.randomId(), Format.SHARD_COMMAND.encode(command)));
   }
 
-  /** Tells the waiting uploads, and goes on: they are the ones who can try again. */
+  /** Fails the waiting uploads instead of the writer, since only they can try again. */
   private List<Notice> refuse(int shard, List<ByteString> requestIds, Refusal refusal) {
     LOG.error("Could not store segments of shard {}", shard, refusal);
     return requestIds.stream()

@@ -35,11 +35,7 @@ import org.apache.kafka.common.errors.WakeupException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/**
- * Moves segments from Kafka into containers and then tells their shards, so that no stream thread
- * waits for the blob store. What arrives during one flush makes the next: containers grow with
- * load.
- */
+/** Moves segments from Kafka into containers and then tells their shards, so that no stream thread waits for the blob store. What arrives during one flush goes into the next, so containers grow with load. */
 public final class ContainerWriter implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(ContainerWriter.class);
   private static final int MAX_FLUSH_BYTES = 32 << 20;
@@ -51,7 +47,7 @@ public final class ContainerWriter implements AutoCloseable {
   /** Shards that are told together register their containers in one transaction. */
   private static final Duration MAX_WAIT_FOR_OTHERS = Duration.ofMillis(250);
 
-  /** Each commit is a sync. What it has not covered is written again after a crash, to no harm. */
+  /** Each offset commit is a sync. After a crash, later segments are harmlessly written again. */
   private static final Duration COMMIT_PERIOD = Duration.ofMillis(250);
 
   private static final Duration TIMEOUT = Duration.ofMinutes(2);
@@ -69,7 +65,7 @@ public final class ContainerWriter implements AutoCloseable {
   private boolean hasUncommitted;
   private long committedAt = System.nanoTime();
 
-  /** While it may not write, it leaves its shards' segments to the other nodes. */
+  /** While {@code mayWrite} is false, the writer leaves its partitions to the other nodes. */
   public ContainerWriter(
       Kafka kafka,
       Topics.Service shards,
@@ -220,7 +216,7 @@ public final class ContainerWriter implements AutoCloseable {
   private final class Assignment implements ConsumerRebalanceListener {
     @Override
     public void onPartitionsAssigned(Collection<TopicPartition> partitions) {
-      // Also if the rest fails: Kafka keeps the assignment, and does not call again.
+      // The flag is set even on failure, since Kafka keeps the assignment and never calls again.
       try {
         rewindPastEnd(partitions);
       } finally {

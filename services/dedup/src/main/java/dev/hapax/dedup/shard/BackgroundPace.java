@@ -2,14 +2,11 @@ package dev.hapax.dedup.shard;
 
 import java.time.Clock;
 
-/**
- * Keeps the work on old and coming epochs to a third of the time, over all the shards of a process.
- * It runs on their threads, and would otherwise leave uploads one command in between.
- */
+/** Limits the work on past and next epochs to a third of the time, over all shards of a process. That work runs on the shards' threads, and would otherwise starve uploads. */
 public final class BackgroundPace {
   private static final int SHARE = 3;
 
-  /** Short steps go back to back until they owe this much. */
+  /** Short steps run back to back until they owe this much rest. */
   private static final long FREE_MILLIS = 250;
 
   private static final long LONGEST_REST_MILLIS = 30_000;

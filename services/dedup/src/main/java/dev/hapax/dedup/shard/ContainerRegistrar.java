@@ -43,7 +43,7 @@ final class ContainerRegistrar {
     this.markSets = markSets;
   }
 
-  /** A repeat gets no reply: the first one committed with its effects. */
+  /** Registers a container. A repeat gets no reply, since the first reply was committed. */
   void register(ByteString requestId, ContainerWritten container, StateMachine.Replies to) {
     // An ingest node that wrote the container itself waits under the command's own id.
     StateMachine.Replies replies = (id, reply) -> to.send(id.isEmpty() ? requestId : id, reply);
@@ -72,7 +72,7 @@ final class ContainerRegistrar {
 
   private Optional<ShardReply.Stored> accept(ByteString containerId, Directory.Batch batch) {
     Generations generations = ShardTables.generations(state);
-    // Also keeps a late copy from bringing back a segment that has been collected.
+    // This check also keeps a late copy from bringing back a collected segment.
     if (batch.getGeneration() < generations.getFloor()) {
       throw tooLate();
     }
@@ -101,7 +101,7 @@ final class ContainerRegistrar {
                 .build());
       }
     }
-    // Locations first, so that whatever happens next no index entry points at nothing.
+    // Locations are stored first, so that no index entry can ever point at nothing.
     registry.add(added);
     markSets.pinPages(pageIds);
     ShardReply.Stored.Builder stored =
@@ -122,7 +122,7 @@ final class ContainerRegistrar {
     return Optional.of(stored.build());
   }
 
-  /** Once a key is required, no segment comes to lie under an older one, so that can be retired. */
+  /** Refuses a segment under an older data key than is required, so that key can be retired. */
   static void requireCurrentKey(StateView state, ByteString zoneId, DirectoryEntry entry) {
     if (entry.hasDataKey() && entry.getDataKey() < ShardTables.zone(state, zoneId).getDataKey()) {
       throw Refusal.outdated("the zone's data key was rotated meanwhile");

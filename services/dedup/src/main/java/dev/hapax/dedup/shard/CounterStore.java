@@ -25,7 +25,7 @@ import org.slf4j.LoggerFactory;
 final class CounterStore {
   private static final Logger LOG = LoggerFactory.getLogger(CounterStore.class);
 
-  /** What a small batch is charged, so that a load never reads very many. */
+  /** A small batch counts as this many bytes, so that a load never reads very many batches. */
   private static final int LEAST_BATCH_BYTES = 2048;
 
   private static final int BYTES_PER_CALL = 2 << 20;
@@ -40,7 +40,7 @@ final class CounterStore {
     this.loads = loads;
   }
 
-  /** If they turn out damaged, the enclave starts an epoch at the next look-up. */
+  /** Loads the counters. If they are damaged, the enclave starts an epoch at the next look-up. */
   void load(ByteString zoneId) {
     ZoneRecord zone = ShardTables.zone(state, zoneId);
     SavedCounters saved = zone.getCounters();
@@ -71,7 +71,7 @@ final class CounterStore {
     }
   }
 
-  /** Along with the epoch that the look-up returned. */
+  /** Stores a look-up's batch of counts. The look-up's epoch must be stored with it. */
   void append(ByteString zoneId, Lookup lookup) {
     ByteString record = lookup.getCounterRecord();
     if (!record.isEmpty()) {
@@ -85,7 +85,7 @@ final class CounterStore {
     }
   }
 
-  /** Replaces the batches with a whole copy once they are the larger. It can wait if it fails. */
+  /** Replaces the batches with a whole copy once they are larger. A failure only defers that. */
   void condense(ByteString zoneId, Lookup lookup) {
     if (lookup.getCounterRecord().isEmpty()) {
       return;

@@ -19,11 +19,11 @@ import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The host's half of a look-up: reads and writes values that it cannot open, under tags. */
+/** The host's half of a look-up. It reads and writes encrypted values under opaque tags. */
 final class FingerprintIndex {
   private static final Logger LOG = LoggerFactory.getLogger(FingerprintIndex.class);
 
-  /** How the shard came by some segments. Only an upload's count as writes. */
+  /** Where the segments to be indexed come from. Only an upload's chunks count as writes. */
   enum Origin {
     UPLOAD,
     OWN_RECORDS,
@@ -78,7 +78,7 @@ final class FingerprintIndex {
         .getAnswer();
   }
 
-  /** Makes the index agree with the manifests of segments that are located. */
+  /** Makes the index agree with the manifests of segments whose locations are stored. */
   LookupResult enter(ByteString zoneId, List<DirectoryEntry> segments, Origin origin) {
     return lookUp(
         BeginLookup.newBuilder()
@@ -159,7 +159,7 @@ final class FingerprintIndex {
         state, zoneId, zone.toBuilder().setEntries(zone.getEntries() + added).build());
   }
 
-  /** Deleting a key that was never there costs about what an entry does, and leaves nothing. */
+  /** Deleting a key that never existed costs about as much as a write, and leaves nothing. */
   private void idle(int writes) {
     List<ByteString> keys =
         Stream.generate(() -> ShardTables.NEVER_STORED.concat(Bytes.randomId()))

@@ -33,7 +33,7 @@ import org.slf4j.LoggerFactory;
 final class RecordImporter {
   private static final Logger LOG = LoggerFactory.getLogger(RecordImporter.class);
 
-  /** Their chunks must fit in one look-up. */
+  /** The chunks of this many segments must fit in one look-up. */
   private static final int SEGMENTS_PER_REINDEX = 200;
 
   private final State state;
@@ -48,7 +48,7 @@ final class RecordImporter {
     this.revisions = revisions;
   }
 
-  /** The containers come last, so that a bequest which fails on the way can be sent again. */
+  /** Imports a parent's records. Containers come last, so a failed batch can be sent again. */
   void accept(CopiedRecords copied) {
     Map<ByteString, SegmentRecord> added = new LinkedHashMap<>();
     List<Map.Entry<ByteString, SegmentRecord>> unindexed = new ArrayList<>();
@@ -96,7 +96,7 @@ final class RecordImporter {
         if (other == null) {
           added.put(id, record.build());
         } else if (restoring && other.getRevision() < entry.getRevision()) {
-          // Only while there is no index, which could point at chunks that this copy has dropped.
+          // A copy is replaced only before there is an index, which could name chunks that it lacks.
           registry.change(id, other, record);
         } else if (other.getDamaged() && !other.hasOriginal()) {
           registry.change(id, other, other.toBuilder().setOriginal(record.getLocation()));
@@ -109,7 +109,7 @@ final class RecordImporter {
     }
   }
 
-  /** Once all containers are there. Returns where to go on, or nothing at the end. */
+  /** Indexes a page of restored segments. Returns the next page's key, or empty at the end. */
   ByteString reindex(ByteString from) {
 
     Map<ByteString, SegmentRecord> page =
@@ -120,7 +120,7 @@ final class RecordImporter {
         : Bytes.successor(List.copyOf(page.keySet()).getLast());
   }
 
-  /** Before the index is made: from here on no copy of a segment replaces another. */
+  /** Ends a restore's adoptions before indexing. Afterwards no copy replaces another. */
   void inheritBelow(long generation) {
     Generations.Builder generations = ShardTables.generations(state).toBuilder();
     generations
@@ -130,7 +130,7 @@ final class RecordImporter {
     ShardTables.GENERATIONS.put(state, ByteString.EMPTY, generations.build());
   }
 
-  /** What a forebear wrote after the split has the same segment ids, but only its own chunks. */
+  /** What an ancestor wrote after the split has the same segment ids, but only its own chunks. */
   private boolean isForThisShard(ByteString containerId, Directory.Batch batch) {
     return batch.getShards() == 0
         || Limits.shardOf(shard, batch.getShards()) == ContainerIds.shardOf(containerId);
@@ -144,7 +144,7 @@ final class RecordImporter {
   private void indexZone(Map<ByteString, SegmentRecord> ofZone, FingerprintIndex.Origin origin) {
     try {
       LookupResult entered = revisions.enter(ofZone, origin);
-      // A scrub would take them for damage.
+      // A scrub would take segments under retired keys for damage.
       entered
           .getRetiredIdsList()
           .forEach(id -> registry.remove(id, requireNonNull(ofZone.get(id))));

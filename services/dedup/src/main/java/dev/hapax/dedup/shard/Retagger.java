@@ -45,7 +45,7 @@ final class Retagger {
     this.retagged = retagged;
   }
 
-  /** An entry that is written where the copying has passed waits for a later batch. */
+  /** Notes entries that are written behind the copy's cursor, so a later batch copies them. */
   static void noteWritten(
       State state, ByteString zoneId, ZoneRecord zone, List<LookupResult.Entry> entries) {
     if (isCopying(zone)) {
@@ -57,10 +57,7 @@ final class Retagger {
     }
   }
 
-  /**
-   * Spoils the copy, which would go on handing out the lost chunks' addresses. A sweep needs no
-   * such note: it reaches the copy after the index, and before any segment.
-   */
+  /** Invalidates the copy, which would go on handing out the lost chunks' addresses. A sweep need not do this, since it reaches the copy after the index and before any segment. */
   static void noteLoss(State state, ByteString zoneId) {
     if (isCopying(ShardTables.zone(state, zoneId))) {
       LOG.warn("The rotation of zone {} starts again, because of damage", Bytes.hex(zoneId));
@@ -71,7 +68,7 @@ final class Retagger {
     }
   }
 
-  /** A batch is never small unless the whole index is: the last takes up to two batches' worth. */
+  /** Copies one batch. The last takes up to two batches' worth, so that no batch is small. */
   Step step(ByteString zoneId, ZoneRecord zone) {
     ByteString prefix = ShardTables.indexPrefix(zoneId, zone.getEpoch().getNumber());
     Map<ByteString, ByteString> ahead = new LinkedHashMap<>();
@@ -106,9 +103,7 @@ final class Retagger {
         !isLast && !takenLate.isEmpty());
   }
 
-  /**
-   * Drops at most so much of a spoilt copy, and returns how much. Less means that it is all gone.
-   */
+  /** Drops up to {@code limit} entries of an invalid copy, and returns how many it dropped. */
   int undo(ByteString zoneId, ZoneRecord zone, int limit) {
     ByteString prefix = ShardTables.indexPrefix(zoneId, zone.getEpoch().getNumber() + 1);
     List<ByteString> dropped =
@@ -131,14 +126,14 @@ final class Retagger {
           Calls.RETAG, zoneId, zone.getEpoch(), epoch -> batch.setEpoch(epoch).build());
     } catch (Refusal refusal) {
       if (refusal.reason() == Reason.DAMAGED) {
-        // The epoch itself is. Starting again replaces it.
+        // The epoch's own record is damaged. Starting again replaces it.
         noteLoss(state, zoneId);
       }
       throw refusal;
     }
   }
 
-  /** Returns how many are new. */
+  /** Stores the entries, and returns how many are new. */
   private int store(ByteString zoneId, ZoneRecord zone, List<LookupResult.Entry> entries) {
     ByteString prefix = ShardTables.indexPrefix(zoneId, zone.getEpoch().getNumber() + 1);
     int added = 0;

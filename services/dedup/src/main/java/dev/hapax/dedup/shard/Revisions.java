@@ -14,7 +14,7 @@ import dev.hapax.protocol.shard.ShardReply;
 import java.util.List;
 import java.util.Map;
 
-/** Applies what the work on a shard's blobs has prepared: findings and moves. */
+/** Applies the results of a shard's tasks to its segments: findings of damage, and moves. */
 final class Revisions {
 
   private final State state;
@@ -27,9 +27,7 @@ final class Revisions {
     this.index = index;
   }
 
-  /**
-   * Lost chunks leave the index, so that their next upload stores them again and can be a donor.
-   */
+  /** Applies findings. Lost chunks leave the index, so that their next upload stores a donor. */
   ShardReply.SegmentRepairs revise(ShardCommand.Revise command) {
     ShardReply.SegmentRepairs.Builder repairs = ShardReply.SegmentRepairs.newBuilder();
     for (ShardCommand.Revise.Finding finding : command.getFindingsList()) {
@@ -45,11 +43,11 @@ final class Revisions {
       if (isNews && finding.getDamaged()) {
         Retagger.noteLoss(state, record.getZoneId());
       }
-      // Before the record changes: if this fails, the next check must find the same and try again.
+      // The index changes before the record, so that the next check retries if this fails.
       for (SegmentRepair repair :
           enter(Map.of(id, found.build()), FingerprintIndex.Origin.OWN_RECORDS)
               .getSegmentRepairsList()) {
-        // Its own id stands for the original body.
+        // The segment's own id stands for its original body.
         repairs.addSegmentRepairs(
             record.hasOriginal() ? repair.toBuilder().addDonorIds(id).build() : repair);
       }

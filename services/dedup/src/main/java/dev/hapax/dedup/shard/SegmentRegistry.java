@@ -63,7 +63,7 @@ final class SegmentRegistry {
     return true;
   }
 
-  /** Whether collection has passed the container's generation, so that its blob may be gone. */
+  /** Whether a sweep has passed the container's generation, so that its blob may be gone. */
   boolean isTooLate(ByteString containerId) {
     return ContainerIds.generationOf(containerId) < ShardTables.generations(state).getFloor();
   }
@@ -76,7 +76,7 @@ final class SegmentRegistry {
     ShardReply.Condemned.Builder condemned = ShardReply.Condemned.newBuilder();
     for (ByteString id : containerIds) {
       Optional<ContainerRecord> record = ShardTables.CONTAINERS.find(state, id);
-      // It has had its turn, even if damage has kept something in it.
+      // The container leaves the surplus list even if damage has kept a segment in it.
       if (ShardTables.SURPLUS.find(state, id).isPresent()) {
         ShardTables.SURPLUS.delete(state, id);
         countSurplus(-1);
@@ -105,7 +105,7 @@ final class SegmentRegistry {
     return condemned.build();
   }
 
-  /** After a container has been registered, and given all the segments that it will ever hold. */
+  /** Lists a container that has enough surplus. All its segments must have been registered. */
   void noteSurplus(ByteString id) {
     ContainerRecord container = ShardTables.CONTAINERS.find(state, id).orElseThrow();
     long surplus =
@@ -116,10 +116,7 @@ final class SegmentRegistry {
     }
   }
 
-  /**
-   * Compaction passes over a container that lies above the floor, such as one that surplus was
-   * moved to during this cycle.
-   */
+  /** Lists a swept segment's container as surplus if it lies above the floor, where compaction skips it. Surplus may have been compacted into such a container during this cycle. */
   void noteSwept(SegmentRecord segment) {
     ByteString id = segment.getLocation().getContainerId();
     if (!isTooLate(id) && ShardTables.SURPLUS.find(state, id).isEmpty()) {
@@ -161,9 +158,7 @@ final class SegmentRegistry {
     return record;
   }
 
-  /**
-   * The verdict goes into the manifest, so compaction needs no survey and a restart undoes nothing.
-   */
+  /** Stores a verdict in the manifest, so compaction needs no mark set and survives a restart. */
   void thin(SegmentRecord old, SegmentVerdict verdict) {
     ByteString id = verdict.getSegmentId();
     if (verdict.getKept() == 0) {

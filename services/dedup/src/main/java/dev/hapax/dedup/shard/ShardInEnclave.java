@@ -34,7 +34,7 @@ final class ShardInEnclave implements AutoCloseable {
   private OpenShard open = OpenShard.getDefaultInstance();
   private int markSetSlots;
 
-  /** None until the first call, which so finds that it must open the shard. */
+  /** The handle starts as 0, which makes the first call open the shard. */
   private long handle;
 
   ShardInEnclave(ShardMachine.Shared shared, int shard) {
@@ -45,7 +45,7 @@ final class ShardInEnclave implements AutoCloseable {
     this.shard = shard;
   }
 
-  /** The tables start anew if the share has changed. */
+  /** Sizes the tables for the slot assignment. They start empty if that changes their settings. */
   void serve(SlotAssignment slots) {
     int among = Math.max(slots.getShards(), slots.getNext());
     markSetSlots = Math.max(FEWEST_MARK_SET_SLOTS, Math.ceilDiv(sizes.markSetSlots(), among));

@@ -17,13 +17,10 @@ import java.util.Set;
 
 /** The commands of one shard. */
 public final class ShardMachine implements StateMachine {
-  /**
-   * The top-k entries and the survey's slots are split evenly among the shards. They and the
-   * policies' counters all come out of the table bytes.
-   */
+  /** The top-k entries and the mark set's slots are split evenly among the shards. They and the policies' counters all come out of the table bytes. */
   public record Sizes(int topK, int markSetSlots, long tableBytes, int retagBatch) {}
 
-  /** What the shards of a process share. The count is that of the topics when it started. */
+  /** What the shards of a process share. {@code shards} is the topics' count at its start. */
   public record Shared(
       EnclaveClient enclave,
       KeyFetcher keys,
@@ -50,7 +47,7 @@ public final class ShardMachine implements StateMachine {
     }
   }
 
-  /** They drop, move or bind what a split's heirs may have copied already. */
+  /** These commands drop, move or change what the child shards may already have copied. */
   private static final Set<ShardCommand.CommandCase> NOT_DURING_A_SPLIT =
       Set.of(
           ShardCommand.CommandCase.MARK_SET,
@@ -101,7 +98,7 @@ public final class ShardMachine implements StateMachine {
     switch (command.getCommandCase()) {
       case OFFER -> reply.setAnswer(index.answer(command.getOffer()));
       case CONTAINER_WRITTEN -> {
-        // Each of its batches gets a reply of its own.
+        // Each batch of the container gets a reply of its own.
         registrar.register(requestId, command.getContainerWritten(), replies);
         showSurplus();
         return;

@@ -34,16 +34,12 @@ import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 
-/**
- * A shard's part in a collection or a scrub. The survey lives only in memory and in the enclave,
- * and a generation opens only once. So after a restart, a rebalance or an aborted transaction,
- * which lose its pins, every later step of that cycle is refused.
- */
+/** A shard's part in a collection or a scrub. The mark set lives only in memory and in the enclave, and a generation opens only once. So after a restart, a rebalance or an aborted transaction, which lose its pins, every later step of that cycle is refused. */
 final class ShardMarkSet {
   private static final int INDEX_ENTRIES_PER_STEP = 4000;
   private static final int SEGMENTS_PER_STEP = 400;
 
-  /** The order of a sweep: once nothing hands a dead address out, its bytes may go. */
+  /** The stages of a sweep. A dead chunk's bytes may go only once nothing hands out its address. */
   private enum Stage {
     TOP_K,
     INDEX,
@@ -95,7 +91,7 @@ final class ShardMarkSet {
     return reply.setDone(stage == Stage.DONE).build();
   }
 
-  /** The enclave pins chunks by itself. A pin that fails ends the survey, and not the upload. */
+  /** The enclave pins chunks by itself. A pin that fails ends the cycle, and not the upload. */
   void pinPages(List<ByteString> ids) {
     if (open != 0 && !ids.isEmpty()) {
       try {
@@ -162,10 +158,7 @@ final class ShardMarkSet {
     }
   }
 
-  /**
-   * Of one epoch of one zone. Those of a past epoch all go: removing only the dead ones would show
-   * which of the next epoch's are the same.
-   */
+  /** Sweeps entries of one epoch of one zone. A past epoch loses all its entries, since removing only the dead ones would show which entries of the next epoch are the same. */
   private void sweepEntries(ByteString prefix, SweepIndex.Builder entries) {
     ByteString zoneId = ShardTables.zoneOf(state, prefix).orElse(null);
     if (zoneId == null
@@ -206,10 +199,7 @@ final class ShardMarkSet {
     }
   }
 
-  /**
-   * A damaged segment's manifest says which of its chunks are left. A damaged page has nothing
-   * left.
-   */
+  /** Marks what can be read: the chunks that each manifest still lists, and undamaged pages. */
   private void markSound(MarkSetReply.Builder reply) {
     Predicate<SegmentRecord> yields =
         it -> !it.getDamaged() || !Format.REFERENCES.isKindOf(it.getManifest());

@@ -23,57 +23,54 @@ import java.util.function.UnaryOperator;
 
 /** Everything in a shard's state. */
 public final class ShardTables {
-  /** By segment id. */
+  /** The segments' records, by segment id. */
   public static final Table<SegmentRecord> SEGMENTS =
       new Table<>('l', Format.SEGMENT_RECORD, SegmentRecord.parser());
 
-  /** By container id. */
+  /** The containers' records, by container id. */
   public static final Table<ContainerRecord> CONTAINERS =
       new Table<>('c', Format.CONTAINER_RECORD, ContainerRecord.parser());
 
   /** The ids of the segments whose record says that they are damaged. */
   public static final Table<None> DAMAGED = new Table<>('d', Format.FLAG, None.parser());
 
-  /**
-   * The ids of the earlier cluster's containers that have been condemned. The floor speaks for the
-   * rest.
-   */
+  /** The ids of condemned containers from before a restore. The floor covers all others. */
   public static final Table<None> CONDEMNED = new Table<>('x', Format.FLAG, None.parser());
 
   /** The ids of the containers that arrived with enough surplus to be rewritten without a cycle. */
   public static final Table<None> SURPLUS = new Table<>('u', Format.FLAG, None.parser());
 
-  /** By zone id. */
+  /** The zones' records, by zone id. */
   static final Table<ZoneRecord> ZONES = new Table<>('z', Format.ZONE_RECORD, ZoneRecord.parser());
 
   static final Table<Generations> GENERATIONS =
       new Table<>('g', Format.GENERATIONS, Generations.parser());
 
-  /** Under the empty key, from the shard's first split or restore on. */
+  /** One record under the empty key, which exists from the shard's first split or restore on. */
   static final Table<SlotAssignment> SLOT_ASSIGNMENT =
       new Table<>('p', Format.SLOT_ASSIGNMENT, SlotAssignment.parser());
 
-  /** By zone id and tag: the entries that came after the tagging for the next epoch had passed. */
+  /** The index entries, by zone id and tag, that were written behind the retagging cursor. */
   static final Table<None> LATE_TAGS = new Table<>('t', Format.FLAG, None.parser());
 
-  /** With a zone id and a position, the key of a box of that zone's counters. */
+  /** The prefix of a box of counters. A zone id and a position follow it. */
   static final ByteString COUNTERS = ByteString.copyFromUtf8("n");
 
-  /** What the keys of idle writes start with. No scan ends just before their tombstones. */
+  /** The prefix of dummy writes. No scan ends just before their tombstones. */
   static final ByteString NEVER_STORED = ByteString.copyFromUtf8("h");
 
-  /** What every index key starts with. */
+  /** The prefix of every index key. */
   static final ByteString INDEX = ByteString.copyFromUtf8("i");
 
   private static final Table<ShardStats> STATS =
       new Table<>('s', Format.SHARD_STATS, ShardStats.parser());
 
-  /** Enough to keep zones apart. If two did share it, they could only drop each other's entries. */
+  /** This many bytes tell zones apart. A collision could only make two drop each other's entries. */
   private static final int ZONE_PREFIX_BYTES = 8;
 
   private ShardTables() {}
 
-  /** An index key is this and a tag, so each epoch's entries lie together and older ones first. */
+  /** Returns the prefix before a tag. Each epoch's entries lie together, older epochs first. */
   static ByteString indexPrefix(ByteString zoneId, int epoch) {
     return Bytes.detach(
         INDEX.concat(zoneId.substring(0, ZONE_PREFIX_BYTES)).concat(Bytes.ofInt(epoch)));
@@ -95,7 +92,7 @@ public final class ShardTables {
     return ZONES.find(state, zoneId).orElse(ZoneRecord.getDefaultInstance());
   }
 
-  /** The default one for a shard that has the share that its cluster was made with. */
+  /** Returns the default instance if the shard has been neither split nor restored. */
   public static SlotAssignment slotAssignment(StateView state) {
     return SLOT_ASSIGNMENT
         .find(state, ByteString.EMPTY)
@@ -114,17 +111,14 @@ public final class ShardTables {
     return GENERATIONS.find(state, ByteString.EMPTY).orElse(Generations.getDefaultInstance());
   }
 
-  /**
-   * An earlier cluster's container that is not registered may hold data that a restore could not
-   * read.
-   */
+  /** Whether a container from before a restore is unregistered, and so may hold missing data. */
   public static boolean awaitsAdoption(StateView state, ByteString containerId) {
     return ContainerIds.generationOf(containerId) < generations(state).getInheritedBelow()
         && CONTAINERS.find(state, containerId).isEmpty()
         && CONDEMNED.find(state, containerId).isEmpty();
   }
 
-  /** The segments that lie in a container now, in its order. */
+  /** Returns the segments that lie in a container now, in the container's order. */
   public static Map<ByteString, SegmentRecord> segmentsIn(
       StateView state, ByteString containerId, ContainerRecord container) {
     Map<ByteString, SegmentRecord> located = new LinkedHashMap<>();
@@ -137,7 +131,7 @@ public final class ShardTables {
     return located;
   }
 
-  /** About how much of their bodies is still needed. */
+  /** Estimates how many bytes of the segments' bodies are still needed. */
   public static long liveBytes(Map<ByteString, SegmentRecord> segments) {
     return segments.values().stream()
         .mapToLong(it -> it.getLocation().getLength() - it.getGarbageBytes())

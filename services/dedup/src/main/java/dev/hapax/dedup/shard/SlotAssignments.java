@@ -10,16 +10,13 @@ import dev.hapax.protocol.shard.InitialState;
 import dev.hapax.protocol.shard.SlotAssignment;
 import dev.hapax.protocol.shard.Split;
 
-/**
- * Which slots a shard answers for, and its steps through a split. From the first step to the last
- * it drops and moves nothing, so whatever its heirs copy stays true.
- */
+/** A shard's slots, and its steps through a split. From the first step to the last the shard drops and moves nothing, so whatever its child shards copy stays true. */
 public final class SlotAssignments {
   private final State state;
   private final int firstCount;
   private final ShardInEnclave enclave;
 
-  /** The first count holds until the shard has a record of its own. */
+  /** {@code firstCount} applies until the shard has a record of its own. */
   SlotAssignments(State state, int firstCount, ShardInEnclave enclave) {
     this.state = state;
     this.firstCount = firstCount;
@@ -27,7 +24,7 @@ public final class SlotAssignments {
     enclave.serve(share());
   }
 
-  /** For what is only true of a whole layout. */
+  /** Refuses unless the shard has this count and no split is under way. */
   public static void requireSettledAt(StateView state, int shards) {
     SlotAssignment slots = ShardTables.slotAssignment(state);
     requireNoSplit(slots);
@@ -36,7 +33,7 @@ public final class SlotAssignments {
     }
   }
 
-  /** During a split, both counts may be right. */
+  /** Refuses a stale shard count. During a split, both counts are accepted. */
   void requireCurrent(int shards) {
     SlotAssignment slots = share();
     if (shards != 0 && shards != slots.getShards() && shards != slots.getNext()) {
@@ -48,15 +45,12 @@ public final class SlotAssignments {
     requireNoSplit(share());
   }
 
-  /**
-   * Once it has finished, the shard has had every bequest. One that comes again must not bring back
-   * what has been collected since.
-   */
+  /** Whether the split is still copying records. A batch that is repeated after the split must not bring back what has been collected since. */
   boolean awaitsCopiedRecords(int shards) {
     return shards != 0 && share().getNext() == shards;
   }
 
-  /** After a restore: its later containers must say which count they were written by. */
+  /** Stores the assignment after a restore, so that later containers name their shard count. */
   void record() {
     keep(share().toBuilder());
   }

@@ -13,10 +13,7 @@ import java.util.Map;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/**
- * Stores each zone's epoch and sees to what follows from it: ends it when its time is up, has the
- * index tagged for the next, and drops the entries of past ones.
- */
+/** Stores each zone's epoch and maintains it: ends the epoch when its time is up, has the index retagged for the next one, and drops the entries of past ones. */
 final class ZoneEpochs {
   private static final Logger LOG = LoggerFactory.getLogger(ZoneEpochs.class);
   private static final int ENTRIES_PER_ROUND = 20_000;
@@ -30,10 +27,10 @@ final class ZoneEpochs {
   private final BackgroundPace pace;
   private final Counter started;
 
-  /** When a zone next needs a round. It spares an idle shard the scan of all zones. */
+  /** The time at which a zone next needs work. It spares an idle shard the scan of all zones. */
   private long nextRoundMillis;
 
-  /** Or fast uploads could add entries for ever as quickly as they are copied. */
+  /** Work does not rest while it chases uploads, which could otherwise keep ahead for ever. */
   private boolean mustNotRest;
 
   ZoneEpochs(
@@ -118,7 +115,7 @@ final class ZoneEpochs {
     if (zone.getRetagging().getSpoilt()) {
       int dropped = retagger.undo(zoneId, zone, room);
       if (dropped < room) {
-        // Under a new key, or the host would see which entries the second attempt lacks.
+        // The retry uses a new key, or the host would see which entries it lacks.
         rotateInEnclave(zoneId);
         ShardTables.updateZone(state, zoneId, ZoneRecord.Builder::clearRetagging);
       }

@@ -49,7 +49,7 @@ final class Compaction {
     page.keySet().forEach(step::goOnAfter);
   }
 
-  /** Each step takes its containers off the list, so its cursor only says that more are left. */
+  /** Compacts listed containers. They leave the list, so the cursor only says that more remain. */
   static void dropSurplus(TaskStep step) {
     var compaction = new Compaction(step, ShardTask.Compact.getDefaultInstance());
     int segments = 0;
@@ -78,7 +78,7 @@ final class Compaction {
     }
     long floor = ShardTables.generations(step.state).getFloor();
     for (Map.Entry<ByteString, ContainerRecord> container : next(step, cursor).entrySet()) {
-      // Later ones cannot be condemned yet. They sort last.
+      // Containers at or above the floor cannot be condemned yet. They sort last.
       if (ContainerIds.generationOf(container.getKey()) >= floor || isFull()) {
         break;
       }
@@ -89,7 +89,7 @@ final class Compaction {
       step.goOnAfter(container.getKey());
     }
     if (!step.result.hasNext() && hasMoreAfter(cursor, floor)) {
-      // What was carried left no room. The next step starts at the same place without it.
+      // The carried containers left no room. The next step starts at the same place without them.
       step.goOnAfter(cursor.getAfter());
     } else if (step.result.hasNext() && !isFull()) {
       group.forEach(candidate -> step.result.getNextBuilder().addCarried(candidate.id()));
@@ -100,7 +100,7 @@ final class Compaction {
     }
   }
 
-  /** What there is no time for is carried into the next step. */
+  /** Moves the group's segments. Containers that there is no time for go to the next step. */
   private void moveGroup(Cursor cursor) {
     int moved = 0;
     while (moved < group.size() && (moved < 2 || !step.isOutOfTime())) {

@@ -15,7 +15,7 @@ import java.util.function.BiConsumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Goes through a shard's blobs by their listing, for those that its state does not know. */
+/** Lists a shard's blobs to find the containers that its state does not know. */
 final class Inventory {
   private static final Logger LOG = LoggerFactory.getLogger(Inventory.class);
   private static final int NAMES_PER_STEP = 2000;
@@ -35,7 +35,7 @@ final class Inventory {
     this.step = step;
   }
 
-  /** Left by a crash between a write and its record, or between a condemnation and its delete. */
+  /** Finds blobs left by a crash before their registration, or after their condemnation. */
   void findOrphans(Cursor cursor, boolean condemn) {
     forEach(
         cursor,
@@ -58,7 +58,7 @@ final class Inventory {
     if (frame.isPresent() && Salvage.fromOrphan(step, frame.get().directory())) {
       return true;
     }
-    // With a damaged directory it may hold any segment, so a later scrub must have found none lost.
+    // A damaged directory may hide any segment, so a later scrub must have found none lost.
     return frame.filter(Container.Frame::directoryIsSound).isEmpty()
         && (ContainerIds.generationOf(id) >= lastScrub
             || ShardTables.stats(step.state).getDamagedSegments() > 0);

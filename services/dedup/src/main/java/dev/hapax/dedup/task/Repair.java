@@ -42,7 +42,7 @@ final class Repair {
       boolean sound =
           segments.isEmpty()
               || hasSoundFrame(id, container.getValue())
-              // It may have been rewritten for its surplus since the segments were looked up.
+              // The container may have been rewritten for its surplus since the look-up above.
               || ShardTables.segmentsIn(step.state, id, container.getValue()).isEmpty();
       // Reads need no directory, but a restore does. The shard's records make a new one.
       if (sound) {
@@ -69,7 +69,7 @@ final class Repair {
     Refusal.require(
         segmentIds.size() <= Limits.MAX_STEP_SEGMENTS,
         "that is too many segments to examine at once");
-    // They are read one by one, since they may lie far apart in their containers.
+    // The segments are read one by one, since they may lie far apart in their containers.
     segmentIds.stream().takeWhile(_ -> !step.isOutOfTime()).forEach(this::examine);
   }
 

@@ -60,10 +60,7 @@ final class Salvage {
     return !copies.isEmpty();
   }
 
-  /**
-   * Writes a container with those segments of a damaged directory that pass their own checks. It
-   * stands in for the damaged one, so it has the same shard and generation.
-   */
+  /** Writes a container with those segments of a damaged directory that pass their own checks. The new container stands in for the damaged one, so it has the same shard and generation. */
   static Optional<ContainerWritten> fromDamagedDirectory(TaskStep step, Directory directory) {
     ByteString id = directory.getContainerId();
     Map<ByteString, Boolean> zones = new HashMap<>();

@@ -25,7 +25,7 @@ import org.slf4j.LoggerFactory;
 final class SegmentReader {
   private static final Logger LOG = LoggerFactory.getLogger(SegmentReader.class);
 
-  /** That is enough to find where a container is cut short, or a few bad sectors in it. */
+  /** This many halvings find where a container is cut short, or a few bad sectors in it. */
   private static final int MAX_HALVINGS = 32;
 
   private final BlobStore blobs;
@@ -56,7 +56,7 @@ final class SegmentReader {
     return bodies;
   }
 
-  /** A bad sector fails twice while the store answers otherwise. An outage is not damage. */
+  /** Returns nothing if a read fails twice while the store is up. An outage is not damage. */
   <T> Optional<T> unlessDamaged(Supplier<T> read) {
     for (int attempt = 0; attempt < 2; attempt++) {
       try {

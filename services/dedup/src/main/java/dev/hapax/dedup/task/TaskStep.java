@@ -29,11 +29,11 @@ import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** One step of upkeep: reads and checks segments, and gathers a new container and the commands. */
+/** One step of a task. It reads and checks segments, and then commits what it has gathered. */
 final class TaskStep {
   private static final Logger LOG = LoggerFactory.getLogger(TaskStep.class);
 
-  /** The asker gives up after 40 s, and the container that is being read has to be finished. */
+  /** The caller gives up after 40 s, and the step must still finish its container and commit. */
   private static final Duration MAX_TIME = Duration.ofSeconds(10);
 
   /** A segment as it was read from where its record says. */
@@ -71,7 +71,7 @@ final class TaskStep {
     return result.getBytesRead() + reader.bytesRead();
   }
 
-  /** Notes what is wrong with each of the segments, or no longer is. */
+  /** Checks the segments, and records new damage and damage that has gone. */
   void examine(Map<ByteString, SegmentRecord> segments) {
     for (Stored stored : read(segments)) {
       inspect(stored.record(), Inspect.newBuilder().setSegment(stored.segment()))
@@ -79,15 +79,12 @@ final class TaskStep {
     }
   }
 
-  /** Puts those that can be read in the new container. Damaged bytes stay where they are. */
+  /** Puts the readable segments in the new container. Damaged bytes stay where they are. */
   void move(Map<ByteString, SegmentRecord> segments) {
     read(segments).forEach(it -> move(it.segment(), it.record()));
   }
 
-  /**
-   * Takes segments from a container that is not registered, at the locations that their records
-   * have been given here. Only a whole copy is moved.
-   */
+  /** Copies segments out of an unregistered container, which the given records point into. Only an undamaged copy is taken. */
   void recover(Map<ByteString, SegmentRecord> copies) {
     for (Stored copy : read(copies)) {
       InspectResult found =
@@ -100,7 +97,7 @@ final class TaskStep {
     }
   }
 
-  /** Whether the body opens, and has what its manifest says. */
+  /** Whether the body decrypts, and has what its manifest says. */
   boolean passesItsCheck(Stored stored) {
     return inspect(stored.record(), Inspect.newBuilder().setSegment(stored.segment()))
         .filter(it -> it.getReadable() && it.getManifest().isEmpty())
@@ -120,7 +117,7 @@ final class TaskStep {
         && found.getDamaged() == record.getDamaged()) {
       place(stored, record, found);
     } else {
-      // The index must learn of it first. If it can be read, it moves next time.
+      // The index must learn of the damage first. A readable segment then moves next time.
       note(id, record, found);
     }
   }
@@ -224,10 +221,10 @@ final class TaskStep {
     moved.add(ByteString.EMPTY, batch, history.build());
   }
 
-  /** Also for damage that is known: the reply names the donors that have arrived since. */
+  /** Records a finding even if the damage is known, since the reply names new donors. */
   private void note(ByteString id, SegmentRecord record, InspectResult found) {
     if (ShardTables.SEGMENTS.find(state, id).filter(record::equals).isEmpty()) {
-      // It has moved or gone while it was read, so the finding is of nothing.
+      // The segment has moved or gone while it was read, so the finding is void.
       return;
     }
     if (found.getDamaged() && !record.getDamaged()) {
@@ -246,9 +243,7 @@ final class TaskStep {
     }
   }
 
-  /**
-   * Empty if the record itself is damaged. Then nothing can be said of the segment, and it stays.
-   */
+  /** Returns nothing if the record itself is damaged. The segment then stays as it is. */
   private Optional<InspectResult> inspect(SegmentRecord record, Inspect.Builder request) {
     request
         .setZoneId(record.getZoneId())

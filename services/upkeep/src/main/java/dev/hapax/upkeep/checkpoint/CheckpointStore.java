@@ -36,7 +36,7 @@ import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The catalog's checkpoints in the blob store, sealed by the enclave. */
+/** The catalog's checkpoints in the blob store, encrypted by the enclave. */
 public final class CheckpointStore {
   private static final Logger LOG = LoggerFactory.getLogger(CheckpointStore.class);
   private static final int NAMES_AT_ONCE = 1000;
@@ -49,7 +49,7 @@ public final class CheckpointStore {
     blobs = cluster.blobs();
   }
 
-  /** The shard count of the cluster that wrote the blob store's checkpoints. Needs no key. */
+  /** Returns the shard count of the cluster that wrote the checkpoints. This needs no key. */
   public static OptionalInt shardsIn(BlobStore blobs) {
     List<Integer> counts = ShardCounts.in(blobs);
     if (!counts.isEmpty()) {
@@ -68,20 +68,17 @@ public final class CheckpointStore {
     return OptionalInt.empty();
   }
 
-  /** Of every checkpoint that has its file, newest first. */
+  /** Returns the number of every checkpoint that has its file, newest first. */
   public List<Long> numbers() {
     return numbersIn(blobs);
   }
 
-  /**
-   * The checkpoints that a restore can use, newest first: the newest, and those that it names. One
-   * that it does not name was finished too late, and collection may have missed it.
-   */
+  /** Returns the checkpoints that a restore can use: the newest, then those that it names. Any other was finished too late, so a collection may have missed it. */
   public List<Checkpoint> usable() {
     return usableOrUnread().stream().filter(it -> !isUnread(it)).toList();
   }
 
-  /** A damaged file may be put back. Until then, only its checkpoint's number is known. */
+  /** Also returns the bare numbers of checkpoints whose damaged files may yet be put back. */
   List<Checkpoint> usableOrUnread() {
     List<Checkpoint> found = new ArrayList<>();
     Checkpoint newest = null;
@@ -108,7 +105,7 @@ public final class CheckpointStore {
     return blobs.exists(BlobNames.checkpoint(number));
   }
 
-  /** Tells by their numbers whether checkpoints can be read. It reads a shared base only once. */
+  /** Returns a test of whether a checkpoint can be read. It reads a shared base only once. */
   public LongPredicate wholeOnes(Runnable betweenParts) {
     Map<Long, Boolean> known = new HashMap<>();
     return number ->
@@ -121,7 +118,7 @@ public final class CheckpointStore {
             .isPresent();
   }
 
-  /** A partition's records in key order, as they were at the checkpoint. */
+  /** Returns a partition's records in key order, as they were at the checkpoint. */
   public Iterator<Records.Entry> records(Checkpoint checkpoint, int partition, Progress progress) {
     Iterator<Records.Entry> own = stored(checkpoint, partition, progress);
     return checkpoint.hasBase()
@@ -129,12 +126,12 @@ public final class CheckpointStore {
         : own;
   }
 
-  /** What the checkpoint's own parts hold. For a differential one, those are the changes. */
+  /** Returns what the checkpoint's own parts hold, which for a differential one is the changes. */
   public Iterator<Records.Entry> stored(Checkpoint checkpoint, int partition, Progress progress) {
     return entries(checkpoint, checkpoint, partition, progress);
   }
 
-  /** The source is the checkpoint or its base. */
+  /** Returns the entries of {@code source}, which is the checkpoint or its base. */
   Iterator<Records.Entry> entries(
       Checkpoint checkpoint, Checkpoint source, int partition, Progress progress) {
     return IntStream.range(0, source.getParts(partition))
@@ -205,10 +202,7 @@ public final class CheckpointStore {
                 CheckpointFile.newBuilder().setShards(shards).setBox(box).build())));
   }
 
-  /**
-   * The files go first, so that no checkpoint is left without its parts. A base keeps its parts for
-   * as long as a checkpoint rests on it, and one that is unread may rest on any older one.
-   */
+  /** The files go first, so that no checkpoint is left without its parts. A base keeps its parts for as long as a checkpoint rests on it, and an unreadable checkpoint may rest on any older one. */
   void deleteOlder(Checkpoint newest, List<Checkpoint> kept, long sparedUpTo) {
     Set<Long> bases =
         Stream.concat(Stream.of(newest), kept.stream())

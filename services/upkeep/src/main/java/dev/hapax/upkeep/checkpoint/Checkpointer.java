@@ -76,17 +76,13 @@ public final class Checkpointer {
     store.noteSweep(stateClient.drawNumber());
   }
 
-  /** Kafka may have gone back in time. A catalog that missed only revocations catches up. */
+  /** Checks the catalog, since Kafka may have lost recent data. Missed revocations are applied. */
   void reconcileCatalog() {
     requireCurrentCatalog();
     new RevokedKeys(cluster.blobs()).applyTo(catalog);
   }
 
-  /**
-   * Every cycle leaves a checkpoint and a note of its sweep in the blob store before it deletes. If
-   * this catalog never began one of those, the index may point at chunks that are gone, and what
-   * looks like garbage may be data.
-   */
+  /** Each cycle leaves a checkpoint and a note of its sweep in the blob store before it deletes. If this catalog never began one of those, the index may point at chunks that are gone, and what looks like garbage may be data. */
   private void requireCurrentCatalog() {
     long newest = store.numbers().stream().findFirst().orElse(0L);
     long swept = store.lastSweep();
@@ -157,7 +153,7 @@ public final class Checkpointer {
             .setTakenMillis(cluster.time().millis());
     progress.phase("write", 0);
     catalog.runEverywhere(CatalogCommand.newBuilder().setOpenSnapshot(draft.getNumber()));
-    // Read only now, so that it is later than every deletion that the snapshots show.
+    // The time is read only now, so that it is later than every deletion in the snapshots.
     draft.setSteadyMillis(catalog.clock().tick());
 
     Optional<Checkpoint> previous =
@@ -231,7 +227,7 @@ public final class Checkpointer {
     Checkpoint checkpoint =
         draft.toBuilder().addAllKept(kept.stream().map(Checkpoint::getNumber).toList()).build();
     store.write(checkpoint);
-    // Refused if a later checkpoint has begun. It may have missed this one, so none is dropped.
+    // A later checkpoint that has begun may have missed this one. Then this fails and drops none.
     catalog.runEverywhere(CatalogCommand.newBuilder().setCloseSnapshot(checkpoint.getNumber()));
     store.deleteOlder(checkpoint, kept, sparedUpTo);
     new RevokedKeys(cluster.blobs())
@@ -241,10 +237,7 @@ public final class Checkpointer {
     return checkpoint;
   }
 
-  /**
-   * Up to which number none may go: a cycle reads them all, and an operator may be copying the
-   * store.
-   */
+  /** Returns the number up to which checkpoints must stay for a cycle or an operator's copy. */
   private long spared() {
     boolean inCycle =
         stateClient.jobs().stream()

@@ -28,7 +28,7 @@ public final class RecordDiffs {
     this.nexts = nexts;
   }
 
-  /** The changes that turn the first run into the second. */
+  /** Returns the changes that turn the first run into the second. */
   public static Iterator<Records.Entry> between(
       Iterator<Records.Entry> from, Iterator<Records.Entry> to) {
     return pairs(from, to)

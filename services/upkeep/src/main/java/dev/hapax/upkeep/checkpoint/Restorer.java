@@ -61,10 +61,7 @@ public final class Restorer {
     revokedKeys = new RevokedKeys(cluster.blobs());
   }
 
-  /**
-   * For a node's start. A new catalog beside a blob store that holds data must neither serve nor
-   * collect, so it is made to wait for a restore. Returns whether the cluster serves.
-   */
+  /** Returns whether a starting node may serve. A new catalog beside a blob store that holds data must neither serve nor collect, so it is made to wait for a restore. */
   public boolean establishOrWait() {
     stateClient.run(JobCommand.newBuilder().setNodeStarted(cluster.node()));
     if (isEstablished()) {
@@ -77,7 +74,7 @@ public final class Restorer {
     if (fresh) {
       establish();
     } else if (!isEstablished()) {
-      // Asked again, since another node may have established the cluster and written those blobs.
+      // The check is repeated since another node may have set up the cluster and written the blobs.
       catalog.runEverywhere(CatalogCommand.newBuilder().setRestoring(true));
       return false;
     }
@@ -88,7 +85,7 @@ public final class Restorer {
     return stateClient.read().getEstablishedMillis() != 0;
   }
 
-  /** From the given checkpoint, or else from the newest that is whole. */
+  /** Returns the work of restoring the given checkpoint, or else the newest that is whole. */
   public JobRunner.Work restore(Optional<Long> number) {
     return new JobRunner.Work(
         Job.Kind.RESTORE, 0, progress -> restore(choose(number, progress), progress));
@@ -151,13 +148,13 @@ public final class Restorer {
                     .setCheckpoint(checkpoint.getNumber())
                     .setSteadyMillis(checkpoint.getSteadyMillis())
                     .setLastNumber(lastNumber.get())));
-    // So that the new cluster's containers can be told from the old one's by their names.
+    // The new generation tells the new cluster's containers from the old one's by their names.
     long generation = stateClient.drawNumber();
     progress.forEachShard(
         shards.count(),
         shard -> shards.run(shard, ShardCommand.newBuilder().setInheritBelow(generation)));
     catalog.runEverywhere(CatalogCommand.newBuilder().setCloseBelow(generation));
-    // The ledger that knew whether a removed tenant had been erased is gone.
+    // The cluster state that knew whether a removed tenant had been erased is gone.
     stateClient.run(JobCommand.newBuilder().setNoteRemoval(ClusterStateClient.nothing()));
     progress.phase("index", 0);
     progress.forEachShard(shards.count(), shard -> reindex(shard, progress));
@@ -172,7 +169,7 @@ public final class Restorer {
     establish();
   }
 
-  /** The latest, whatever the checkpoint's age: containers have been rewritten by it. */
+  /** Returns the latest layout whatever the checkpoint's age, since containers follow it. */
   private ShardLayout storedLayout() {
     return ShardLayout.of(
         Layout.newBuilder().addAllCounts(ShardCounts.in(cluster.blobs())).build(),

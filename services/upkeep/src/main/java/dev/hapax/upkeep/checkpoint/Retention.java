@@ -16,13 +16,13 @@ import java.util.stream.IntStream;
  * @param inheritedUpTo the numbers up to this one are from before a restore
  */
 record Retention(Checkpoint newest, List<Checkpoint> older, long inheritedUpTo) {
-  /** Ten days' worth, at one every 15 minutes. Each new checkpoint reads the files of them all. */
+  /** This is ten days' worth at one every 15 minutes. Each new checkpoint reads all their files. */
   private static final int MAX_WITHIN_GRACE = 1000;
 
-  /** These only wait for the next cycle, which drops them. */
+  /** Checkpoints past the grace period only wait for the next cycle, which drops them. */
   private static final int MAX_PAST_GRACE = 7;
 
-  /** A cycle keeps only those that the grace period needs. */
+  /** A cycle keeps only the checkpoints that the grace period needs. */
   List<Checkpoint> forCycle(Duration grace) {
     return thinned(older.subList(0, countWithin(grace)), MAX_WITHIN_GRACE);
   }
@@ -43,8 +43,7 @@ record Retention(Checkpoint newest, List<Checkpoint> older, long inheritedUpTo) 
     int count = 0;
     while (!grace.isZero() && count < older.size() && successorMillis > since) {
       Checkpoint checkpoint = older.get(count++);
-      // A restore may have brought back any of the earlier cluster's, so they all count from the
-      // first checkpoint after it. So do those that have no steady time.
+      // A restore may have brought back any of the earlier cluster's checkpoints, so they all count from the first checkpoint after it. So do those that have no steady time.
       if (checkpoint.getNumber() > inheritedUpTo && checkpoint.getSteadyMillis() != 0) {
         successorMillis = checkpoint.getSteadyMillis();
       }
@@ -52,9 +51,7 @@ record Retention(Checkpoint newest, List<Checkpoint> older, long inheritedUpTo) 
     return count;
   }
 
-  /**
-   * Drops those whose neighbours lie closest for their age, so that the gaps grow towards the past.
-   */
+  /** Drops the checkpoints whose neighbours lie closest for their age, so older gaps are wider. */
   private List<Checkpoint> thinned(List<Checkpoint> newestFirst, int limit) {
     List<Checkpoint> kept = new ArrayList<>(newestFirst);
     ToDoubleFunction<Integer> gap =

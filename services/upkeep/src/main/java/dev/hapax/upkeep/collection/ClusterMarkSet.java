@@ -23,7 +23,7 @@ import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** One generation's survey on every shard. See the shard's side for what ends it. */
+/** One generation's mark sets on all shards. A shard's restart or move ends its mark set. */
 final class ClusterMarkSet implements AutoCloseable {
   private final ShardClient shards;
   private final long generation;
@@ -36,7 +36,7 @@ final class ClusterMarkSet implements AutoCloseable {
     this.from = from;
   }
 
-  /** A survey has fixed memory. If a shard has more than fits, further rounds take the rest. */
+  /** A mark set has fixed memory. If a shard has more than fits, further rounds take the rest. */
   static void inRounds(
       ShardClient shards,
       ClusterStateClient stateClient,
@@ -56,7 +56,7 @@ final class ClusterMarkSet implements AutoCloseable {
     }
   }
 
-  /** Marks must be sorted by this. A shard refuses the survey once it has another. */
+  /** Returns the count to sort marks by. A shard with another count refuses the commands. */
   int shardCount() {
     return from.size();
   }
@@ -87,7 +87,7 @@ final class ClusterMarkSet implements AutoCloseable {
     untilDone(MarkSetCommand.newBuilder().setMarkSound(step()).build(), progress, _ -> {});
   }
 
-  /** After a failure. It only frees the enclaves' memory early, so nobody waits for it. */
+  /** Frees the enclaves' memory early after a failure. Nobody waits for the replies. */
   @Override
   public void close() {
     if (!closed) {

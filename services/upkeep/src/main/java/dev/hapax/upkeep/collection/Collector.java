@@ -59,14 +59,11 @@ public final class Collector {
         progress -> collect(policy, DataKey.getDefaultInstance(), progress));
   }
 
-  /**
-   * The cycle also rewrites every container that has the zone's chunks under an older key than
-   * this.
-   */
+  /** Runs a cycle, which also rewrites the zone's containers under older keys than the given one. */
   public void collect(CollectionPolicy policy, DataKey reencrypt, Progress progress) {
     long removals = stateClient.read().getRemovals();
     expire(policy, progress);
-    // First, since the copy that would heal a segment may be garbage itself.
+    // Repair comes first, since the copy that would heal a segment may be garbage itself.
     progress.phase("mend", 0);
     passes.everywhere(
         ShardTask.newBuilder().setExamineDamaged(ShardPasses.all()).build(),
@@ -88,7 +85,7 @@ public final class Collector {
           progress.add("bytesWritten", outcome.result().getBytesWritten());
           progress.add("bytesFreed", outcome.bytesDeleted() - outcome.result().getBytesWritten());
         };
-    // Before compaction, which needs room.
+    // Orphans go before compaction, which needs the room.
     progress.phase("orphans", 0);
     ShardTask orphans =
         ShardTask.newBuilder().setFindOrphans(true).setLastScrub(lastScrub()).build();
@@ -96,7 +93,7 @@ public final class Collector {
     progress.phase("compact", shards.sum(ShardStats::getContainers));
     passes.everywhere(ShardTask.newBuilder().setCompact(compact).build(), progress, tally);
     if (erase) {
-      // A shard that moved during a step may have condemned containers without reporting them.
+      // A step whose reply was lost may have condemned containers without reporting them.
       passes.everywhere(orphans, progress, tally);
       stateClient.run(JobCommand.newBuilder().setNoteErased(removals));
     }

@@ -9,14 +9,14 @@ import java.util.NavigableSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
 
-/** Gathers, by zone, the damaged records whose needs a cycle cannot tell. */
+/** Gathers, by zone, the damaged records and pages that a cycle cannot follow. */
 final class Exemptions {
   private static final int HASH_BYTES = 12;
 
-  /** With more than this in all, the ledger gets one hash for each zone. */
+  /** With more causes than this in all, the cluster state gets one hash for each zone. */
   private static final int MAX_LISTED = 1000;
 
-  /** With more in a zone, each cycle takes them for new ones, and so sweeps no segment there. */
+  /** With more causes in a zone, each cycle takes them for new, and sweeps no segment there. */
   private static final int MAX_KNOWN = 100_000;
 
   private final Map<ByteString, NavigableSet<ByteString>> causes = new TreeMap<>(Bytes::compare);

@@ -90,7 +90,7 @@ final class Marker implements RootWalker.Listener {
     exemptions.add(zoneId, cause);
   }
 
-  /** Where the base of a differential checkpoint is marked too, its changes are enough. */
+  /** If a differential checkpoint's base is marked too, only the changes need marking. */
   private Iterator<Records.Entry> toMark(Checkpoint checkpoint, int partition, Set<Long> marked) {
     return marked.contains(checkpoint.getBase().getNumber())
         ? store.stored(checkpoint, partition, progress)

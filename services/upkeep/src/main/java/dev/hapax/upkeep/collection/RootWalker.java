@@ -43,13 +43,13 @@ final class RootWalker {
   private static final int ROOTS_AT_ONCE = 1000;
   private static final int PAGES_AT_ONCE = 64;
 
-  /** Keeps one shard's marks, with those for the senders, within a Kafka record. */
+  /** This limit keeps one shard's marks, with those for the senders, within a Kafka record. */
   private static final int MANIFEST_BYTES_AT_ONCE = 256 * 1024;
 
   /** Copies share their pages. Forgetting one only means walking it again. */
   private static final int PAGES_REMEMBERED = 16_384;
 
-  /** Says what becomes of the walk's findings. */
+  /** Receives the walk's findings. */
   interface Listener {
     /** Returns false if some of the marked chunks or pages are lost. */
     boolean found(Map<Integer, Marks> marks);
@@ -61,11 +61,8 @@ final class RootWalker {
       return false;
     }
 
-    /**
-     * Nobody knows what lies below a record or a page. Its root is also reported as damaged.
-     *
-     * @param cause tells that record or page from all others
-     */
+    /** Reports that what lies below a record or page is unknown. Its root is reported as damaged.
+ * @param cause tells that record or page from all others */
     default void cannotFollow(ByteString zoneId, ByteString cause) {}
   }
 
@@ -108,7 +105,7 @@ final class RootWalker {
     this.listener = listener;
   }
 
-  /** Passes over what is no root, and over the roots of a tenant that has been removed. */
+  /** Queues a record. Skips records that are not roots, and the roots of removed tenants. */
   void add(Records.Entry entry) {
     if (!entry.hasOwner() || !findZone(entry.getOwner().getTenantId())) {
       return;
@@ -136,7 +133,7 @@ final class RootWalker {
     }
   }
 
-  /** The version that a root stands for, or the default one. */
+  /** Returns a root's recipe, or the default instance for a hold or a damaged record. */
   private static Recipe recipeIn(Records.Entry root) {
     try {
       return Format.RECIPE.decode(root.getValue(), Recipe.parser());
@@ -171,7 +168,7 @@ final class RootWalker {
       return;
     }
     if (roots.size() == 1) {
-      // It is walked once more, since a page may have moved between its look-up and its read.
+      // The root is walked once more, since a page may have moved between look-up and read.
       blame(roots.getFirst(), faultsBelow(roots));
     } else {
       walk(roots.subList(0, roots.size() / 2));
@@ -261,10 +258,7 @@ final class RootWalker {
     return taken.size();
   }
 
-  /**
-   * Halves the pages until it has the lost one. That is the cause, and not its root, which changes
-   * with every write to a volume.
-   */
+  /** Halves the pages to find the lost one. The page is reported as the cause, since its root changes with every write to a volume. */
   private void walkPastLoss(List<SegmentRef> pages, Faults faults) {
     if (pages.size() == 1) {
       listener.cannotFollow(zoneId, pages.getFirst().getId());
@@ -297,7 +291,7 @@ final class RootWalker {
     return trace;
   }
 
-  /** Empty if it cannot be read, so that it fails its check. */
+  /** Returns an empty body if it cannot be read, so that the page fails its check. */
   private ByteString bodyAt(Location location) {
     try {
       return Locations.isPlausible(location)
@@ -337,7 +331,7 @@ final class RootWalker {
     }
   }
 
-  /** Any other failure ends the job. */
+  /** Returns whether the work failed on damage. Any other failure ends the job. */
   private static boolean meetsDamage(Runnable work) {
     try {
       work.run();

@@ -21,9 +21,7 @@ import dev.hapax.upkeep.jobs.ShardPasses;
 import java.util.Map;
 import java.util.function.LongPredicate;
 
-/**
- * Reads every container and recipe, mends what it can, and names the objects that remain damaged.
- */
+/** Reads every container and recipe, repairs what it can, and names the objects that remain damaged. */
 public final class Scrubber {
   private final Cluster cluster;
   private final CatalogClient catalog;
@@ -77,9 +75,7 @@ public final class Scrubber {
             .count());
   }
 
-  /**
-   * Against the set of all that can be read, so a chunk that has gone without trace is noticed too.
-   */
+  /** Checks each recipe against the set of readable chunks, which also finds vanished ones. */
   private void checkObjects(ClusterMarkSet markSet, Progress progress) {
     progress.phase("chunks", shards.sum(ShardStats::getSegments));
     markSet.markSound(progress);

@@ -8,10 +8,7 @@ import dev.hapax.protocol.shard.ShardTask;
 import dev.hapax.upkeep.checkpoint.Checkpointer;
 import dev.hapax.upkeep.jobs.ShardPasses;
 
-/**
- * Frees the space of chunks that uploads have written although their shard had them. Nothing has
- * ever pointed at those, so it needs no marks and no grace period.
- */
+/** Frees the space of chunks that uploads have written although their shard had them. Nothing has ever pointed at those copies, so this needs no marks and no grace period. */
 public final class SurplusCollector {
   private static final ShardTask WORK =
       ShardTask.newBuilder().setDropSurplus(ShardPasses.all()).build();
@@ -28,7 +25,7 @@ public final class SurplusCollector {
     this.checkpointer = checkpointer;
   }
 
-  /** A bounded step on one shard. Returns whether it has left any work. */
+  /** Takes one bounded step on a shard, and returns whether work is left. */
   public boolean step(int shard) {
     return shards.stats(shard, false).getSurplusContainers() > 0
         && isAllowed()

@@ -28,7 +28,7 @@ public final class JobRunner {
   /** What a job does. It fails by throwing. */
   public record Work(Job.Kind kind, long bytesPerSecond, Consumer<Progress> body) {}
 
-  /** The job as it began. Waiting gives it as it ended, or throws why it failed. */
+  /** A job's first record, and its future last one. Waiting throws if the job fails. */
   public record Started(Job job, Future<Job> end) {
     public Job await() {
       return Waiting.get(end, NO_LIMIT, "the job");
@@ -48,7 +48,7 @@ public final class JobRunner {
     metrics = cluster.metrics();
   }
 
-  /** Refused as BUSY while another job is in the way. */
+  /** Starts a job, or refuses as BUSY while another job is in the way. */
   public Started start(Work work) {
     Job.Builder asked =
         Job.newBuilder()
@@ -66,7 +66,7 @@ public final class JobRunner {
     return new Started(job, Background.call(() -> run(work, progress)));
   }
 
-  /** Waits for its turn, with the callback as its sign of life, and then for its end. */
+  /** Waits for the job's turn, running the callback meanwhile, and then for the job's end. */
   public Job runInTurn(Work work, Runnable whileWaiting) {
     while (true) {
       Started started;
@@ -82,7 +82,7 @@ public final class JobRunner {
     }
   }
 
-  /** Each ends at its next step. Returns whether none is left. */
+  /** Tells each job to end at its next step, and returns whether none is left. */
   public boolean stopAll() {
     running
         .values()
@@ -109,7 +109,7 @@ public final class JobRunner {
       try {
         progress.end(Job.State.FAILED, why.getMessage());
       } catch (Refusal unrecorded) {
-        // It was cancelled, or the catalog is away and will give it up for dead.
+        // The job was cancelled, or the catalog is unreachable and will time the job out.
         why.addSuppressed(unrecorded);
       }
       throw new Refusal(

@@ -14,10 +14,7 @@ final class Pacer {
   /** A step that took longer was waiting for something, not working. */
   private static final Duration LONGEST_STEP = Duration.ofSeconds(2);
 
-  /**
-   * A small store's cycle is a few dozen steps that only wait for Kafka. Spacing those spares
-   * nobody.
-   */
+  /** A small store's cycle is a few dozen steps that only wait for Kafka, so they are not paced. */
   static final int FREE_LIGHT_STEPS = 64;
 
   private static final long LIGHT_STEP_BYTES = 1 << 20;
@@ -28,7 +25,7 @@ final class Pacer {
   private long notBefore;
   private long lightSteps;
 
-  /** A limit of 0 is none. */
+  /** A rate of 0 means no limit. */
   Pacer(Time time, long bytesPerSecond, BooleanSupplier busy) {
     this.time = time;
     this.bytesPerSecond = bytesPerSecond;

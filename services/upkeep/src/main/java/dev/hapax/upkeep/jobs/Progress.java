@@ -17,7 +17,7 @@ import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
-/** A running job's figures and pace. Reporting them is also how it learns that it must stop. */
+/** A running job's figures and pace. By reporting them the job also learns that it must stop. */
 public final class Progress {
   private static final Duration REPORT_PERIOD = Duration.ofSeconds(1);
   private static final Duration NO_LIMIT = Duration.ofDays(365);
@@ -75,7 +75,7 @@ public final class Progress {
     return step(work, _ -> 0);
   }
 
-  /** A few at a time. The first failure stops the others, and is thrown once they have stopped. */
+  /** Works on a few shards at a time. The first failure stops the rest, and is then thrown. */
   public void forEachShard(int shards, IntConsumer work) {
     var next = new AtomicInteger();
     List<Future<?>> workers = new ArrayList<>();
@@ -86,7 +86,7 @@ public final class Progress {
     report();
   }
 
-  /** Tells the catalog now and then that the job lives, and throws if it should not. */
+  /** Sends the catalog a heartbeat if one is due, and throws if the job must stop. */
   public void report() {
     RuntimeException why = stopped;
     if (why != null) {

@@ -39,13 +39,12 @@ public final class ShardPasses {
     return ShardTask.All.getDefaultInstance();
   }
 
-  /** Takes the work to its end on every shard. */
+  /** Runs the task to its end on every shard. */
   public void everywhere(ShardTask task, Progress progress, Consumer<Outcome> listener) {
     ShardLayout layout = shards.refreshLayout();
     progress.forEachShard(
         layout.count(), shard -> toItsEnd(shard, task.toBuilder(), progress, listener));
-    // Only a restore, or the scrub after one, looks for containers to adopt. That comes second,
-    // since a forebear's own pass may write a container in place of a damaged one.
+    // Only a restore, or the scrub after one, looks for containers to adopt. That comes second, since an ancestor's own pass may write a container in place of a damaged one.
     if (task.hasRestore() || (task.hasFindOrphans() && !task.getFindOrphans())) {
       progress.forEachShard(
           layout.count(),
@@ -71,7 +70,7 @@ public final class ShardPasses {
     } while (outcome.result().hasNext());
   }
 
-  /** Asks before it deletes blobs. Those that it may not delete are left to a cycle. */
+  /** Runs one step. If {@code mayDelete} says no, the condemned blobs are left to a cycle. */
   public Outcome step(int shard, ShardTask task, BooleanSupplier mayDelete) {
     ShardTaskResult result = shards.perform(shard, task);
     int rebuilt = repairer.rebuild(shard, result);

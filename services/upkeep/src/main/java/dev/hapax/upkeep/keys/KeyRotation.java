@@ -54,7 +54,7 @@ public final class KeyRotation {
         });
   }
 
-  /** Returns the generation that recipes are sealed under from now on. */
+  /** Returns the version of the key that recipes are encrypted under from now on. */
   public int rotate(Tenant tenant) {
     int keyVersion = keymgr.rotateTenant(tenant.getId());
     catalog.run(
@@ -67,7 +67,7 @@ public final class KeyRotation {
     return keyVersion;
   }
 
-  /** Returns the generation that segments are sealed under from now on. */
+  /** Returns the version of the key that segments are encrypted under from now on. */
   public int rotate(Zone zone) {
     return require(zone, keymgr.rotateZone(zone.getId())).getVersion();
   }

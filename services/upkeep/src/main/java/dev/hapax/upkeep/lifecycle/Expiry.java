@@ -16,10 +16,7 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
-/**
- * Says what a bucket's lifecycle rules delete at one moment. It is shown the versions in listing
- * order.
- */
+/** Decides what lifecycle rules delete at one moment. Versions must come in listing order. */
 final class Expiry {
   private static final long DAY = Duration.ofDays(1).toMillis();
 
@@ -33,9 +30,7 @@ final class Expiry {
     this.tagsOf = tagsOf;
   }
 
-  /**
-   * The command has no name yet. It holds only if the version is still as and where it was seen.
-   */
+  /** Returns a delete, without its name, that applies only if the version has not changed. */
   Optional<DeleteObject.Builder> decide(Lifecycle lifecycle, Listing.Entry version) {
     // Last night's snapshot may need a pack that is years old.
     if (version.getKey().startsWith(Limits.BACKUP_PREFIX)) {
@@ -70,7 +65,7 @@ final class Expiry {
             rulesFor(lifecycle, version.getKey()).anyMatch(isDue.and(rule -> fits(rule, version))));
   }
 
-  /** What all keys start with whose versions the rules can delete. Empty if they delete none. */
+  /** Returns the prefix of all keys that the rules can delete, or nothing if they delete none. */
   static Optional<String> reach(Lifecycle lifecycle) {
     return lifecycle.getRulesList().stream()
         .filter(Lifecycle.Rule::getEnabled)

@@ -29,10 +29,7 @@ import java.util.concurrent.Future;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
-/**
- * Applies every bucket's lifecycle rules. It runs here because only an enclave opens tags. Its
- * deletes are ordinary ones, so the catalog refuses those that a lock forbids.
- */
+/** Applies every bucket's lifecycle rules. The catalog cannot, because only an enclave decrypts tags. Its deletes are ordinary ones, so the catalog refuses those that a lock forbids. */
 public final class LifecycleJob {
   /** A version's tags may have 12 KiB. */
   private static final int PAGE = 250;
@@ -85,7 +82,7 @@ public final class LifecycleJob {
   private void expire(Target target, Progress progress) {
     var expiry =
         new Expiry(catalog.clock().earliestMillis(), version -> tagsOf(target, version, progress));
-    // The rules are read for each page, so that one that was taken back soon stops deleting.
+    // The rules are read for each page, so that a withdrawn rule soon stops deleting.
     Supplier<Lifecycle> rules =
         () ->
             catalog
@@ -153,7 +150,7 @@ public final class LifecycleJob {
     return pending;
   }
 
-  /** Tags that do not open match no rule. */
+  /** Tags that cannot be decrypted match no rule. */
   private List<Tag> tagsOf(Target target, Listing.Entry version, Progress progress) {
     try {
       return new NoteCodec(cluster.keys(), target.bucket().getTenantId(), ByteString.EMPTY)

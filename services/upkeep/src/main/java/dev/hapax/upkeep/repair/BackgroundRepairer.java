@@ -16,7 +16,7 @@ public final class BackgroundRepairer {
   private final Repairer repairer;
   private final ShardClient shards;
 
-  /** By shard: its figures when the last pass began. While they stand, no donor has arrived. */
+  /** Each shard's figures when its last pass began. While they are equal, no donor has arrived. */
   private final Map<Integer, ShardStats> passedAt = new HashMap<>();
 
   private final Map<Integer, Cursor> passes = new HashMap<>();
@@ -26,7 +26,7 @@ public final class BackgroundRepairer {
     shards = cluster.shards();
   }
 
-  /** A bounded step on each shard that has damage. For one thread. */
+  /** Takes one bounded step on each shard that has damage. Only one thread may call this. */
   public void step() {
     for (int shard = 0; shard < shards.count(); shard++) {
       if (!passes.containsKey(shard)) {

@@ -6,14 +6,11 @@ import dev.hapax.protocol.Limits;
 import java.util.List;
 import java.util.stream.IntStream;
 
-/**
- * The blob store's record of a cluster's splits. A restore needs it to know whose containers are
- * whose.
- */
+/** The blob store's record of splits. A restore needs it to assign containers to shards. */
 public final class ShardCounts {
   private ShardCounts() {}
 
-  /** In rising order. Empty for a cluster that has never been split. */
+  /** Returns the counts in rising order, or none if the cluster has never been split. */
   public static List<Integer> in(BlobStore blobs) {
     return blobs.list(BlobNames.SHARD_COUNTS, "", Limits.SLOTS).stream()
         .flatMap(blob ->

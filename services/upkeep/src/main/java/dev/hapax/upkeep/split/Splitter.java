@@ -24,11 +24,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/**
- * Raises the shard count while the cluster serves. No bytes move: each new shard copies its
- * parent's records, and the next collection sorts the chunks out. The cluster serves at every step,
- * and any node can go on from the ledger.
- */
+/** Raises the shard count while the cluster serves. No bytes move: each new shard copies its parent's records, and the next collection sorts the chunks out. The cluster serves at every step, and any node can go on from the cluster state. */
 public final class Splitter {
   private final Cluster cluster;
   private final ShardClient shards;
@@ -63,7 +59,7 @@ public final class Splitter {
     if (layout.count() < to) {
       layout = change(layout, layout.counts(), to);
       begin(layout.count(), to, progress);
-      // Before any write goes to the new shards, so that none stores a chunk again.
+      // The copy precedes all writes to the child shards, so that none stores a chunk again.
       copyRecords(layout.count(), to, Kind.CONDEMNATIONS, progress);
       copyRecords(layout.count(), to, Kind.CONTAINERS, progress);
       layout = change(layout, Stream.concat(layout.counts().stream(), Stream.of(to)).toList(), to);

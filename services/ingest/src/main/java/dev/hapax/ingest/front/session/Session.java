@@ -60,7 +60,7 @@ final class Session implements ClientFrames {
     volumes = new VolumeRequests(context.volumes(), caller);
   }
 
-  /** Any failure ends the session: a frame that was not opened leaves the two ends out of step. */
+  /** Serves requests until one fails. A skipped frame would leave the two ends out of step. */
   void run() {
     try {
       Frame reply = greet(receive(MAX_IDLE, () -> {}));
@@ -187,7 +187,7 @@ final class Session implements ClientFrames {
     send(confirmation());
   }
 
-  /** So that a write under a key that has been replaced is refused before its content is sent. */
+  /** Makes the catalog refuse a write under a replaced key before the content is sent. */
   private Conditions underCurrentKey(Conditions conditions) {
     return conditions.toBuilder().setBucketKeyId(keys.getCurrentId()).build();
   }
@@ -241,7 +241,7 @@ final class Session implements ClientFrames {
             .downloader()
             .find(caller, name, Optional.of(get.getVersion()).filter(_ -> get.hasVersion()));
     KeyRefs.requireOpens(keys, found.getBucket(), found.getRecipe());
-    // With the client's request, what is read comes in boxes that only the client can open.
+    // Given the client's frame, the enclave encrypts what it reads for that client alone.
     try (Download object =
         context.downloader().open(caller, name, found, OpenObject.newBuilder().setRequest(frame))) {
       send(object.reply(), ShownVersions.ofRead(found));

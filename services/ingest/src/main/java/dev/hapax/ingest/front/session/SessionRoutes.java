@@ -18,7 +18,7 @@ import dev.hapax.protocol.Limits;
 
 /** An attested session is one WebSocket, so it stays on its node behind any load balancer. */
 public final class SessionRoutes implements Router.Routes {
-  /** A block, or a list of 10,000 parts with a frame of metadata. */
+  /** A message holds a block, or a list of 10,000 parts with a frame of metadata. */
   private static final int MAX_MESSAGE_BYTES = Limits.SEALED_BLOCK_BYTES + 64 * 1024;
 
   record SessionContext(

@@ -33,7 +33,7 @@ public final class Accounts {
   public static final String DEFAULT = "default";
   private static final Pattern NAME = Pattern.compile("[A-Za-z0-9][A-Za-z0-9._-]{0,62}");
 
-  /** Shown once. Nothing stored can give the token back. */
+  /** A new key's secrets. They are shown once, since nothing stored can give the token back. */
   public record Access(String name, String token, String accessKeyId, String secretAccessKey) {}
 
   public record Issued(Credential credential, Access access) {}
@@ -70,7 +70,7 @@ public final class Accounts {
     return issued.access();
   }
 
-  /** With a member signer, the zone is private. */
+  /** Creates a zone, which is private if the request names a member signer. */
   public Zone createZone(CreateZone asked) {
     String name = checked(asked.getName());
     requireNew(findZone(name), "zone", name);
@@ -86,7 +86,7 @@ public final class Accounts {
     return zone;
   }
 
-  /** The settings are its quotas and limits. */
+  /** Creates a tenant with the quotas and limits in {@code settings}. */
   public Access createTenant(String name, String zone, Tenant settings) {
     requireNew(findTenant(checked(name)), "tenant", name);
     ByteString id = cluster.keymgr().createTenant(zone(zone).getId());
@@ -100,9 +100,7 @@ public final class Accounts {
     return issued.access();
   }
 
-  /**
-   * Access ends first, then the keys, then the records. If this fails it can be asked for again.
-   */
+  /** Removes the tenant's access, then its keys, then its records. A retry is safe. */
   public void remove(Tenant tenant, CatalogCommand.Bypass bypass) {
     Route route = Route.of(tenant.getName());
     catalog.run(
@@ -147,7 +145,7 @@ public final class Accounts {
         .orElseThrow(() -> new Refusal(Reason.NO_SUCH_ZONE, "there is no zone " + name));
   }
 
-  /** By name. */
+  /** Returns the zones whose names follow the given one, in order. */
   public List<Zone> zonesAfter(String name, int limit) {
     CatalogQuery.ListZones.Builder query =
         CatalogQuery.ListZones.newBuilder()
@@ -186,7 +184,7 @@ public final class Accounts {
     return result.hasTenant() ? Optional.of(result.getTenant()) : Optional.empty();
   }
 
-  /** The catalog decides; this only saves making keys that nothing would name. */
+  /** The catalog has the last word. This check only avoids making keys that nothing names. */
   private static void requireNew(Optional<?> existing, String kind, String name) {
     if (existing.isPresent()) {
       throw new Refusal(Reason.ALREADY_EXISTS, "there is already a " + kind + " named " + name);

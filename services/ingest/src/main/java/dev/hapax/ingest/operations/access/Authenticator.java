@@ -23,10 +23,10 @@ import java.util.function.Supplier;
 
 /** Decides who a bearer token or an access key belongs to. */
 public final class Authenticator {
-  /** So another node takes a revoked key for this much longer. */
+  /** Another node accepts a revoked key for up to this long. */
   private static final Duration REMEMBERED_FOR = Duration.ofSeconds(5);
 
-  /** The caller counts only once a signature has been checked with the secret. */
+  /** An access key's owner, who is authenticated only once a signature matches the secret. */
   public record Claim(Caller caller, String tenantName, String secret) {
     @Override
     public String toString() {
@@ -43,10 +43,10 @@ public final class Authenticator {
   private final Cluster cluster;
   private final ByteString adminTokenHash;
 
-  /** By the token's hash. */
+  /** Recently checked callers, by the hash of their token. */
   private final Cache<ByteString, Caller> tokens = newCache();
 
-  /** By key id. */
+  /** Recently found access keys, by key id. */
   private final Cache<String, Claim> claims = newCache();
 
   private final Optional<OidcTokens> oidc;
@@ -76,7 +76,7 @@ public final class Authenticator {
     return caller;
   }
 
-  /** Returns who it is, for the audit log. */
+  /** Requires an operator's token, and returns the operator's name for the audit log. */
   public String admin(String token) {
     if (Bytes.sameSecret(hashOf(token), adminTokenHash)) {
       return "admin";
@@ -94,7 +94,7 @@ public final class Authenticator {
   public Bearer bearerOf(String token) {
     Optional<Caller> caller = unlessForbidden(() -> tenant(token));
     boolean isOperator = unlessForbidden(() -> admin(token)).isPresent();
-    // If it is neither, the tenant's refusal says why.
+    // If the token is neither, the refusal for a tenant says why.
     return new Bearer(
         isOperator, isOperator || caller.isPresent() ? caller : Optional.of(tenant(token)));
   }
@@ -106,7 +106,7 @@ public final class Authenticator {
     return claim;
   }
 
-  /** For a session, which outlives the request that opened it. */
+  /** Checks a session's caller again, since a session outlives the request that opened it. */
   public void requireStillValid(Caller caller) {
     if (caller.isFederated()) {
       requireUnexpired(caller);
@@ -116,7 +116,7 @@ public final class Authenticator {
     }
   }
 
-  /** The caller's tenant as of one moment at which its key stood. Nothing remembered counts. */
+  /** Returns the caller's tenant as of a moment at which the key was valid. Uses no cache. */
   public Tenant checkAfresh(Caller caller) {
     CatalogQuery.Builder query = CatalogQuery.newBuilder();
     CatalogResult found =
@@ -131,7 +131,7 @@ public final class Authenticator {
     return found.getTenant();
   }
 
-  /** After a revocation or a renewal. */
+  /** Drops a key from the caches after its revocation or renewal. */
   public void forget(String keyId) {
     claims.invalidate(keyId);
     tokens.asMap().values().removeIf(it -> it.keyId().equals(keyId));
@@ -153,7 +153,7 @@ public final class Authenticator {
         : bound;
   }
 
-  /** The limits that the key's secrets are bound to. */
+  /** Returns the limits that the key's secrets are bound to. */
   public static Scope boundScopeOf(Credential credential) {
     return Format.CREDENTIAL.parse(credential.getScope(), Scope.parser());
   }

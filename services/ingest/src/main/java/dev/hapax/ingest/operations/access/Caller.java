@@ -12,11 +12,8 @@ import dev.hapax.protocol.catalog.Scope.Action;
 import dev.hapax.protocol.failure.Reason;
 import dev.hapax.protocol.recipe.ObjectName;
 
-/**
- * The tenant that a request speaks for, and what its key may do.
- *
- * @param hasOnlyLink whether it holds a URL or a form that the key has signed, and not the key
- */
+/** The tenant that a request speaks for, and what its key may do.
+ * @param hasOnlyLink whether the caller holds only a signed URL or form, and not the key */
 public record Caller(
     ByteString tenantId, Route route, String keyId, Scope scope, boolean hasOnlyLink) {
   public Caller(ByteString tenantId, Route route, String keyId, Scope scope) {
@@ -28,19 +25,17 @@ public record Caller(
     this(tenantId, route, "", Scope.getDefaultInstance());
   }
 
-  /**
-   * Whether an identity provider vouches for it. Its key id is then its subject, after a prefix.
-   */
+  /** Whether an identity provider vouches for the caller, whose key id then holds the subject. */
   public boolean isFederated() {
     return keyId.startsWith(Limits.OIDC_PREFIX);
   }
 
-  /** Of a federated caller. */
+  /** Returns the subject of a federated caller. */
   public String subject() {
     return keyId.substring(Limits.OIDC_PREFIX.length());
   }
 
-  /** For the audit log. */
+  /** Returns the caller's name for the audit log. */
   public String actor() {
     return isFederated() ? keyId : "key:" + keyId;
   }
@@ -61,10 +56,7 @@ public record Caller(
     return new Caller(tenantId, route, keyId, scope, true);
   }
 
-  /**
-   * Tells its uploads from those that it must not test guesses against. Empty if it may read all
-   * that its tenant has.
-   */
+  /** Returns an id that separates this caller's uploads from data that the caller must not test guesses against. The id is empty if the caller may read all of its tenant's data. */
   public ByteString limitedSender() {
     if (hasOnlyLink) {
       return Bytes.randomId();
@@ -78,7 +70,7 @@ public record Caller(
     Refusal.forbidUnless(sees(bucket), "the key is limited to other buckets");
   }
 
-  /** Somewhere in the bucket. */
+  /** Requires that the action is allowed on at least some keys of the bucket. */
   public void requireIn(Action action, String bucket) {
     requireSees(bucket);
     if (!may(action)) {
@@ -86,10 +78,7 @@ public record Caller(
     }
   }
 
-  /**
-   * On every key that starts with this one, so also for a listing's prefix. Empty is the whole
-   * bucket.
-   */
+  /** Requires the action on every key with this prefix. An empty prefix is the whole bucket. */
   public void require(Action action, String bucket, String key) {
     requireIn(action, bucket);
     if (scope.getPrefixesCount() > 0
@@ -102,7 +91,7 @@ public record Caller(
     require(action, name.getBucket(), name.getKey());
   }
 
-  /** Whether a condition holds tells something of the object, even if nothing is then written. */
+  /** A condition's outcome reveals something about the object, even if nothing is written. */
   public void requireMayCompare() {
     Refusal.forbidUnless(
         may(Action.READ),
@@ -130,7 +119,7 @@ public record Caller(
         "this needs a key that is limited to no bucket or prefix");
   }
 
-  /** A key with any limit could shed it by making another. */
+  /** A key with any limit could escape that limit by making another key. */
   public void requireNoLimits() {
     Refusal.forbidUnless(
         isFederated() || scope.equals(Scope.getDefaultInstance()),

@@ -33,10 +33,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/**
- * Checks the signed tokens of one OpenID Connect provider. Its keys are fetched at the first one,
- * so that a node starts without it.
- */
+/** Checks the signed tokens of one OpenID Connect provider. The provider's keys are fetched for the first token, so a node can start while the provider is down. */
 public final class OidcTokens {
   private static final Logger LOG = LoggerFactory.getLogger(OidcTokens.class);
   private static final Pattern FORM = Pattern.compile("[\\w-]+\\.[\\w-]+\\.[\\w-]*");
@@ -45,12 +42,9 @@ public final class OidcTokens {
   private static final Duration KEYS_OUTLAST_AN_OUTAGE = Duration.ofHours(1);
   private static final int MAX_SUBJECT_LENGTH = 255;
 
-  /**
-   * Whose tokens count, and what they must say.
-   *
-   * @param tenantClaim holds the name of a tenant
-   * @param adminRole if the roles claim has it, the token does for the admin token
-   */
+  /** The provider whose tokens are accepted, and the claims that they must have.
+ * @param tenantClaim the claim that holds the name of a tenant
+ * @param adminRole a token with this role in its roles claim counts as the admin token */
   public record Provider(
       URI issuer,
       String audience,
@@ -150,7 +144,7 @@ public final class OidcTokens {
         .build();
   }
 
-  /** Only public-key signatures: with a shared secret, whoever can check a token can make one. */
+  /** Accepts only public-key signatures, since any holder of a shared secret can forge tokens. */
   private DefaultJWTProcessor<SecurityContext> newProcessor(JWKSource<SecurityContext> keys) {
     Set<JWSAlgorithm> algorithms = new HashSet<>(JWSAlgorithm.Family.RSA);
     algorithms.addAll(List.of(JWSAlgorithm.ES256, JWSAlgorithm.ES384, JWSAlgorithm.ES512));

@@ -25,7 +25,7 @@ import dev.hapax.protocol.sealed.HeldKeys;
 import java.util.Optional;
 import java.util.function.Supplier;
 
-/** Copies an object by sealing a new header over its pages. No chunk is read or written. */
+/** Copies an object by encrypting a new header over its pages. No chunk is read or written. */
 public final class Copier {
   private final Cluster cluster;
   private final CatalogClient catalog;
@@ -39,7 +39,7 @@ public final class Copier {
     this.limits = limits;
   }
 
-  /** The last argument brings new metadata or a sealed bucket's frame, or neither. */
+  /** Copies the current version. The builder may carry new metadata or a client's frame. */
   public Uploader.Stored copy(
       Uploader.Request target, ObjectName source, Conditions ofSource, BeginUpload.Builder begin) {
     return copy(target, source, Optional.empty(), ofSource, HeldKeys.getDefaultInstance(), begin);
@@ -65,7 +65,7 @@ public final class Copier {
         begin);
   }
 
-  /** The finder gives the source's bucket and recipe, and is asked again if that goes meanwhile. */
+  /** Copies what the finder returns, and asks it again if that version goes meanwhile. */
   public Uploader.Stored copy(
       Uploader.Request target,
       ObjectName source,

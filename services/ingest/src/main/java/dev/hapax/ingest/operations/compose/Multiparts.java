@@ -37,14 +37,10 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.Function;
 
-/**
- * Multipart uploads. A part is stored like an object; completing joins their pages and moves no
- * chunk.
- */
+/** Multipart uploads. A part is stored like an object, and completion only joins pages. */
 public final class Multiparts {
   private static final int PARTS_AT_ONCE = 200;
 
-  /** Names an upload. */
   public record Handle(Caller caller, String bucket, ByteString id) {
     public ObjectName part(int number) {
       return caller.object(bucket, "").toBuilder().setUploadId(id).setPart(number).build();
@@ -112,7 +108,7 @@ public final class Multiparts {
         upload.caller().route(), CatalogCommand.newBuilder().setAbortMultipart(upload.part(0)));
   }
 
-  /** The upload, its bucket and tenant, and its parts from a number on. */
+  /** Returns the upload, its bucket and tenant, and its parts from the given number on. */
   public CatalogResult parts(Handle upload, int from, int limit) {
     upload.caller().requireIn(Scope.Action.WRITE, upload.bucket());
     CatalogResult page =
@@ -127,7 +123,7 @@ public final class Multiparts {
     return page;
   }
 
-  /** Parts that are not listed are dropped. The last argument brings a sealed bucket's frame. */
+  /** Joins the listed parts and drops the others. The builder may carry a client's frame. */
   public Completed complete(
       Handle upload, List<PartVersion> parts, Conditions conditions, BeginUpload.Builder begin) {
     return complete(
@@ -203,7 +199,7 @@ public final class Multiparts {
     }
   }
 
-  /** A part's root lies in its catalog record, which goes. It becomes a stored page. */
+  /** Returns the parts' roots as pages to store, since their catalog records will go. */
   private static List<PageToStore> rootsOf(List<NamedRecipe> parts) {
     return parts.stream()
         .map(NamedRecipe::getRecipe)

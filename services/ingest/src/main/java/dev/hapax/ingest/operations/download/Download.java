@@ -27,15 +27,12 @@ import java.util.concurrent.Future;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Drives one read through steps 3 to 5 of docs/architecture.md: the enclave plans a part of the
- * object, the {@link SegmentFetcher} brings its segments, and the enclave assembles them.
- */
+/** Takes steps 3 to 5 of a read. For each part of the object the enclave makes a plan, the {@link SegmentFetcher} fetches the planned segments, and the enclave assembles the bytes. */
 public final class Download implements AutoCloseable {
   private static final Duration TIMEOUT = Duration.ofMinutes(5);
   private static final int STEPS_AHEAD = 3;
 
-  /** Three of them, with their segments, are what a young collection has to copy. */
+  /** Steps are small since the JVM's young collections copy those in flight. */
   private static final int STEP_BYTES = Limits.MAX_STEP_BYTES / 2;
 
   private record Step(int length, int reserved, Future<ByteString> data) {}
@@ -49,7 +46,7 @@ public final class Download implements AutoCloseable {
   private final TransferLimits.Turn turn;
   private final Deque<Step> ahead = new ArrayDeque<>();
 
-  /** The one that the steps ahead were planned by. */
+  /** The shard layout by which the steps in flight were planned. */
   private @Nullable ShardLayout layout;
 
   private boolean plansAnew;
@@ -79,7 +76,7 @@ public final class Download implements AutoCloseable {
     return opened.getMetadata();
   }
 
-  /** The enclave's frame for the client of a sealed bucket. */
+  /** Returns the enclave's frame for the client of a sealed bucket. */
   public ByteString reply() {
     return opened.getReply();
   }
@@ -88,7 +85,7 @@ public final class Download implements AutoCloseable {
     pieces(start, length).forEachRemaining(sink);
   }
 
-  /** Checked bytes only, in order, while the next ones are being assembled. */
+  /** Returns the range's verified bytes in order, and assembles later pieces meanwhile. */
   public Iterator<ByteString> pieces(long start, long length) {
     return new Iterator<>() {
       private long planned = start;
@@ -125,7 +122,7 @@ public final class Download implements AutoCloseable {
     };
   }
 
-  /** Returns how far the steps now reach. */
+  /** Starts as many steps as memory allows, and returns the position that they reach. */
   private long planAhead(long from, long end) {
     long position = from;
     while (position < end && ahead.size() < STEPS_AHEAD) {

@@ -40,7 +40,7 @@ public final class Downloader {
     return new VersionFinder(cluster.catalog()).find(caller, name, version);
   }
 
-  /** For a version that has been found already, with its bucket. */
+  /** Step 2: opens a version that {@link #find} has returned. */
   public Download open(
       Caller caller, ObjectName name, CatalogResult found, OpenObject.Builder open) {
     caller.require(Scope.Action.READ, name);

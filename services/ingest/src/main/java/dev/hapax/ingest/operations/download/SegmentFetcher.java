@@ -33,7 +33,7 @@ import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Asks the shards where segments lie, and reads their sealed bodies from the blob store. */
+/** Takes step 4 of a read: asks the shards where segments lie, and reads their encrypted bodies from the blob store. */
 public final class SegmentFetcher {
   private static final Logger LOG = LoggerFactory.getLogger(SegmentFetcher.class);
   private static final Duration TIMEOUT = Duration.ofMinutes(1);
@@ -45,7 +45,7 @@ public final class SegmentFetcher {
   private final Timer readTime;
   private final Counter readBytes;
 
-  /** Enough for the largest step. It is never held while a client is waited for. */
+  /** This memory fits the largest step. No thread holds it while waiting for a client. */
   private final Semaphore memory =
       new Semaphore(Limits.MAX_STEP_SEGMENTS * Limits.MAX_BODY_BYTES, true);
 
@@ -62,10 +62,7 @@ public final class SegmentFetcher {
     return shards.layout();
   }
 
-  /**
-   * Lends the bodies, in the order of the references, to a function that must not keep them. It
-   * refuses as OUTDATED if the layout that they were chosen by is to blame for a failure.
-   */
+  /** Lends the bodies, in the order of the references, to a function that must not keep them. Refuses as OUTDATED if a read fails and the shard layout has changed since the plan. */
   public <T> T withBodies(
       NamedRecipe read,
       ShardLayout layout,
@@ -105,7 +102,7 @@ public final class SegmentFetcher {
     try {
       return repairer.repair(segments);
     } catch (Refusal refusal) {
-      // The reader needs to hear of the damage, not of this.
+      // The reader must get the original damage, not this failure.
 
       LOG.warn("Damage could not be examined: {}", refusal.getMessage());
       return List.of();
@@ -113,7 +110,7 @@ public final class SegmentFetcher {
   }
 
   private <T> T withBodiesAt(List<Location> locations, Function<List<ByteString>, T> use) {
-    // Until they compact it, the shards of a split have a segment at the same place.
+    // After a split, several shards have a segment at one location until they compact it.
     int bytes = locations.stream().distinct().mapToInt(Location::getLength).sum();
     Waiting.acquire(memory, bytes, TIMEOUT, "memory for reads");
     try {

@@ -14,12 +14,9 @@ import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.Semaphore;
 
-/**
- * What all uploads and downloads of a node share. Sizes follow the heap, so that no number of
- * clients can exhaust it: past them a transfer slows down, waits, or is refused.
- */
+/** The memory and permits that a node's transfers share. The sizes follow the heap, so no number of clients can exhaust it: past a limit a transfer slows down, waits, or is refused. */
 public final class TransferLimits {
-  /** What one transfer may hold without asking. */
+  /** A transfer may hold this many bytes without a reservation. */
   public static final int BASE_BYTES = 256 * 1024;
 
   private static final Duration PATIENCE = Duration.ofSeconds(10);
@@ -30,7 +27,7 @@ public final class TransferLimits {
   private final Semaphore awaitedBytes;
   private final LoadingCache<ByteString, Semaphore> awaitedByTenant;
 
-  /** A tenant's first step needs none of this, so a few tenants cannot take all from the others. */
+  /** A tenant's first step is exempt from this pool, so a few tenants cannot starve the others. */
   private final Semaphore furtherSteps;
 
   private final LoadingCache<ByteString, Semaphore> firstSteps =
@@ -44,7 +41,7 @@ public final class TransferLimits {
   public TransferLimits(long heapBytes) {
     // The enclave has a limit of its own, and holds up to 1.7 times a tar of tiny files.
     int share = Math.clamp(heapBytes / 5, 8 << 20, (int) (Limits.MAX_UPLOAD_MEMORY / 2));
-    // So that uploads too small to flush can never hold all of the share between them.
+    // With this limit, uploads that are too small to flush can never hold the whole share.
     transfers = share / 3 / BASE_BYTES;
     uploadBytes = new Semaphore(share, true);
     int awaited = Math.max(share / 2, VolumeLimits.MAX_WRITE_BYTES);
@@ -60,7 +57,7 @@ public final class TransferLimits {
     sessions = new Semaphore(transfers, true);
   }
 
-  /** A place among the running transfers. */
+  /** The permission to run one transfer or session. */
   public interface Turn extends AutoCloseable {
     @Override
     void close();
@@ -84,15 +81,12 @@ public final class TransferLimits {
     return uploads.availablePermits() < transfers || downloads.availablePermits() < transfers;
   }
 
-  /** Bytes fed to the enclave and not yet sealed into a page. */
+  /** Returns the pool for bytes that the enclave holds until their window is committed. */
   public Semaphore uploadBytes() {
     return uploadBytes;
   }
 
-  /**
-   * Upload memory for bytes that a client is yet to send. Slow clients can hold only half of it,
-   * and one tenant's a quarter.
-   */
+  /** Reserves upload memory for bytes that a client has yet to send. Slow clients can hold only half of the upload memory, and one tenant's clients a quarter. */
   public Awaited await(ByteString tenantId, int bytes) {
     var awaited = new Awaited(bytes);
     try {
@@ -116,10 +110,7 @@ public final class TransferLimits {
     return new Steps(awaitedByTenant.get(tenantId), firstSteps.get(tenantId));
   }
 
-  /**
-   * A sealed upload's bytes cannot move on before its client has sent the rest of their step. So
-   * that step counts as awaited, besides its upload memory. For one thread at a time.
-   */
+  /** The reservation for a sealed upload's open step, whose bytes cannot move on until the client has sent them all. They count as awaited bytes and as upload memory. It is not thread-safe. */
   public final class Steps {
     private final Semaphore ofTenant;
     private final Semaphore first;
@@ -160,7 +151,7 @@ public final class TransferLimits {
     }
   }
 
-  /** For one thread at a time. */
+  /** Memory that is reserved for a client's bytes. It is not thread-safe. */
   public static final class Awaited implements AutoCloseable {
     private final List<Semaphore> pools = new ArrayList<>();
     private int held;
@@ -180,7 +171,7 @@ public final class TransferLimits {
     }
   }
 
-  /** Bytes read ahead of a client. */
+  /** Returns the pool for bytes that are read ahead of a client. */
   public Semaphore downloadBytes() {
     return downloadBytes;
   }

@@ -17,9 +17,7 @@ import dev.hapax.protocol.catalog.Multipart;
 import dev.hapax.protocol.catalog.Scope.Action;
 import java.util.List;
 
-/**
- * A tenant's buckets and their listings, as far as the caller's key reaches. Both APIs come here.
- */
+/** A tenant's buckets and listings for both APIs, limited to what the caller's key allows. */
 public final class Buckets {
   private final CatalogClient catalog;
   private final Time time;
@@ -37,22 +35,20 @@ public final class Buckets {
         .toList();
   }
 
-  /** The bucket and its settings. */
+  /** Returns the bucket and its settings. */
   public CatalogResult find(Caller caller, String bucket) {
     caller.requireSees(bucket);
     return query(
         caller, CatalogQuery.newBuilder().setSettings(caller.object(Names.bucket(bucket), "")));
   }
 
-  /** They may name any key of the bucket, so the caller's key must reach all of it. */
+  /** Settings may name any object, so the caller's key must cover the whole bucket. */
   public BucketSettings settings(Caller caller, String bucket) {
     caller.require(caller.may(Action.MANAGE) ? Action.MANAGE : Action.READ, bucket, "");
     return find(caller, bucket).getSettings();
   }
 
-  /**
-   * Returns false if it was there. Tools ask before each upload, so any key that writes there may.
-   */
+  /** Returns false if the bucket exists. Tools call this before uploads, so any writer may. */
   public boolean create(Caller caller, Bucket.Builder bucket) {
     caller.requireIn(Action.WRITE, bucket.getName());
     if (bucket.hasLock()) {
@@ -69,7 +65,7 @@ public final class Buckets {
 
   public void delete(Caller caller, String bucket) {
     caller.require(Action.DELETE, bucket, "");
-    // Or it could shed the settings by making the bucket anew.
+    // Otherwise a key could get rid of the settings by creating the bucket again.
     if (!caller.may(Action.MANAGE)) {
       CatalogResult found = find(caller, bucket);
       Refusal.forbidUnless(
@@ -119,10 +115,7 @@ public final class Buckets {
     return query(caller, CatalogQuery.newBuilder().setListVersions(query)).getListing();
   }
 
-  /**
-   * An upload's id opens its parts' sizes and hashes to any key that may write there. So a key
-   * without read must know only the ids of the uploads that it began.
-   */
+  /** An upload's id reveals its parts' sizes and hashes to any key that may write there. So a key without read must know only the ids of the uploads that it began. */
   public CatalogResult uploads(Caller caller, CatalogQuery.ListUploads.Builder query) {
     caller.require(Action.READ, query.getBucket(), query.getPrefix());
     return query(

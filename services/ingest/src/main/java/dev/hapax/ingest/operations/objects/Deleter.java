@@ -8,9 +8,7 @@ import dev.hapax.protocol.catalog.CatalogReply;
 import dev.hapax.protocol.catalog.Scope;
 import java.util.concurrent.Future;
 
-/**
- * Deletes objects and versions for both APIs and for lifecycle rules. The catalog minds the locks.
- */
+/** Deletes objects and versions for both APIs. The catalog enforces the locks. */
 public final class Deleter {
   private final CatalogClient catalog;
 
@@ -28,7 +26,7 @@ public final class Deleter {
             .setBypass(bypassOf(caller, bypassGovernance)));
   }
 
-  /** Some tools always ask. Without the right they still delete what no lock holds. */
+  /** Some tools always ask for a bypass. Without the right they still delete unlocked versions. */
   public static CatalogCommand.Bypass bypassOf(Caller caller, boolean asked) {
     return asked && caller.may(Scope.Action.MANAGE)
         ? CatalogCommand.Bypass.GOVERNANCE

@@ -5,7 +5,7 @@ import dev.hapax.ingest.operations.access.Caller;
 import dev.hapax.protocol.catalog.CatalogCommand;
 import dev.hapax.protocol.catalog.Scope;
 
-/** Changes a version's tags or locks for both APIs, as far as the caller's key may. */
+/** Changes a version's tags or locks for both APIs, if the caller's key allows it. */
 public record VersionEditor(CatalogClient catalog, Caller caller) {
   public void apply(CatalogCommand.AmendVersion.Builder change, boolean bypassGovernance) {
     if (change.hasLegalHold() && !change.getLegalHold()) {

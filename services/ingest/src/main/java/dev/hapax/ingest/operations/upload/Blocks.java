@@ -2,11 +2,11 @@ package dev.hapax.ingest.operations.upload;
 
 import com.google.protobuf.ByteString;
 
-/** An upload's content, cut into what one call feeds the enclave. */
+/** An upload's content, as blocks that are fed to the enclave one call at a time. */
 public interface Blocks {
-  /** Valid until the next one is asked for. */
+  /** A block's data is valid only until the next block is requested. */
   record Block(ByteString data, boolean last) {}
 
-  /** Runs the callback about once a second while it waits. */
+  /** Returns the next block, and runs the callback about once a second while it waits. */
   Block next(Runnable whileWaiting);
 }

@@ -15,7 +15,7 @@ final class BodyBlocks implements Blocks {
 
   BodyBlocks(Source body, OptionalLong size) {
     this.body = body;
-    // One byte to spare, so that a short body and its end arrive in one block.
+    // The spare byte lets a short body and its end arrive in one block.
     block = new byte[Math.clamp(size.orElse(Integer.MAX_VALUE) + 1, 1, TransferLimits.BASE_BYTES)];
   }
 

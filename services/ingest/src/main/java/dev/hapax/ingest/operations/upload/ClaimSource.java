@@ -31,10 +31,10 @@ import java.util.function.Supplier;
 final class ClaimSource implements ContentSource {
   private static final Duration TIMEOUT = Serving.MAX_SILENCE;
 
-  /** Shorter, because memory is held meanwhile. */
+  /** This limit is shorter because the window holds memory while it waits. */
   private static final Duration SUPPLY_TIMEOUT = Duration.ofMinutes(2);
 
-  /** How many windows a client is asked for at once: enough to keep its link busy. */
+  /** A client is asked for this many windows at once, which keeps its link busy. */
   private static final int SUPPLYING = 2;
 
   private final Upload upload;
@@ -42,14 +42,14 @@ final class ClaimSource implements ContentSource {
   private final IntFunction<TransferLimits.Awaited> memory;
   private final SharedReader reader;
 
-  /** The enclave's frames open only in the order in which it made them. */
+  /** The client can decrypt the enclave's frames only in the order of their making. */
   private final ReentrantLock asking = new ReentrantLock();
 
   private final Set<Long> supplied = ConcurrentHashMap.newKeySet();
   private final Queue<Future<?>> inFlight = new ConcurrentLinkedQueue<>();
   private final AtomicLong claims = new AtomicLong();
 
-  /** Only the frame handler uses this. */
+  /** The newest windows' transfers. Only the frame handler uses this field. */
   private final Deque<Supplying> latest = new ArrayDeque<>();
 
   private volatile Optional<OpenWindow> last = Optional.empty();
@@ -92,7 +92,7 @@ final class ClaimSource implements ContentSource {
 
   private void open(Window claimed, int bytes) {
     List<Future<Boolean>> first = new ArrayList<>();
-    // In order, or later windows could hold all the memory that an earlier one waits for.
+    // Windows reserve in order, or later ones could hold the memory that an earlier one needs.
     Optional.ofNullable(latest.peekLast()).ifPresent(it -> first.add(it.hasMemory));
     if (latest.size() == SUPPLYING) {
       first.add(latest.remove().hasChunks);
@@ -140,7 +140,7 @@ final class ClaimSource implements ContentSource {
       this.first = first;
     }
 
-    /** After a collection it asks again without waiting. The enclave's own limit covers that. */
+    /** A redone window asks again without reserving. The enclave's own limit covers it. */
     @Override
     public void obtain(Supplier<AskClientResult> question) {
       boolean isFirst = !hasMemory.isDone();

@@ -5,9 +5,9 @@ import java.util.Optional;
 
 /** A client's session, as the upload in it sees it. */
 public interface ClientFrames extends Blocks {
-  /** Waits for about a second. */
+  /** Returns the client's next frame, or nothing after about a second. */
   Optional<ByteString> poll();
 
-  /** An empty frame says to go ahead. */
+  /** Sends a frame. An empty frame tells the client to go ahead. */
   void send(ByteString frame);
 }

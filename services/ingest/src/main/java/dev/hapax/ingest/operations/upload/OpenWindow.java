@@ -11,11 +11,11 @@ import java.util.function.Supplier;
 final class OpenWindow {
   /** The client of a client-encrypted upload, which sends chunks only when it is asked for them. */
   interface ChunkSupplier {
-    /** Has the enclave make the question, sends it, and waits for the chunks. */
+    /** Has the enclave build the request, sends it, and waits for the chunks. */
     void obtain(Supplier<AskClientResult> question);
   }
 
-  /** How far a window has got. The next window waits for each of these in turn. */
+  /** A window's milestones. The next window waits for each of them in turn. */
   record Progress(CompletableFuture<Boolean> hasPage, CompletableFuture<Boolean> isCommitted) {
     static Progress complete() {
       return new Progress(
@@ -36,7 +36,7 @@ final class OpenWindow {
 
   List<Receipt> receipts = List.of();
 
-  /** The oldest generation in which one of its chunks was given its address. */
+  /** The oldest generation in which one of the window's chunks was given its address. */
   long generation = SegmentSender.NO_GENERATION;
 
   OpenWindow(long number, int bytes, Optional<ChunkSupplier> supplier, Progress previous) {

@@ -22,11 +22,9 @@ import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.ToLongFunction;
 
-/**
- * Stores one write's segments and pages, and keeps up with the generations that the shards accept.
- */
+/** Stores one write's segments and pages, and tracks the shards' latest generation. */
 final class SegmentSender {
-  /** Stands for "nothing on a shard", and is later than every generation. */
+  /** This value means "nothing on a shard", and is later than every generation. */
   static final long NO_GENERATION = Long.MAX_VALUE;
 
   private final Cluster cluster;
@@ -56,7 +54,7 @@ final class SegmentSender {
         segments);
   }
 
-  /** Returns the oldest generation in which one of them was pinned. */
+  /** Stores the pages, and returns the oldest generation in which one of them was pinned. */
   long storePages(List<PageToStore> pages) {
 
     int count = shards.count();
@@ -81,7 +79,7 @@ final class SegmentSender {
     return await(pending, ShardReply.Stored::getGeneration);
   }
 
-  /** If the shard refuses as OUTDATED, it first learns all that the next attempt must go by. */
+  /** On an OUTDATED refusal, refreshes the generation, layout and keys for the retry. */
   private <T> T await(Future<T> pending, ToLongFunction<T> generation) {
     try {
       T reply = CommandSender.reply(pending);

@@ -11,10 +11,7 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Lets whichever thread needs a frame from the client read the next one, for all of them. So no
- * thread is reading once none waits, and the session's next request stays where it is.
- */
+/** Lets any thread that needs a frame read the client's next one on behalf of all. No thread reads unless one is waiting, so an upload never consumes the session's next request. */
 final class SharedReader {
   private final ClientFrames client;
   private final Consumer<ByteString> handler;
@@ -29,7 +26,7 @@ final class SharedReader {
     this.handler = handler;
   }
 
-  /** Only the handler may make the condition true. */
+  /** Reads frames until the condition holds. Only the handler may make it true. */
   void until(BooleanSupplier done, Duration limit, String what) {
     long deadline = System.nanoTime() + limit.toNanos();
     Runnable checkTime =
@@ -56,7 +53,7 @@ final class SharedReader {
     }
   }
 
-  /** Every wait then ends, within a second, with the first such cause. */
+  /** Ends every wait within a second. The first cause that is given is the one thrown. */
   void fail(RuntimeException cause) {
     failure.compareAndSet(null, cause);
   }
@@ -68,7 +65,7 @@ final class SharedReader {
     }
   }
 
-  /** Returns false if there is no need to read. */
+  /** Waits to become the reading thread. Returns false if the condition holds first. */
   private boolean takeTurn(BooleanSupplier done, Runnable checkTime) {
     lock.lock();
     try {

@@ -22,17 +22,17 @@ import java.util.concurrent.Semaphore;
  */
 final class StreamSource implements ContentSource {
 
-  /** A slow client's bytes move on after this long, so that it does not sit on shared memory. */
+  /** A slow client's bytes are flushed after this long, which frees their shared memory. */
   private static final Duration MAX_WINDOW_AGE = Duration.ofSeconds(2);
 
-  /** For a step of a sealed upload, while others wait for its memory. */
+  /** A sealed upload's step may take this long while other uploads wait for its memory. */
   private static final Duration MAX_STEP_AGE = Duration.ofMinutes(2);
 
   private final Upload upload;
   private final Blocks content;
   private final Semaphore memory;
 
-  /** Present for a sealed upload. */
+  /** Only a sealed upload has steps. */
   private final Optional<TransferLimits.Steps> steps;
 
   private final Time time;
@@ -42,7 +42,7 @@ final class StreamSource implements ContentSource {
   private int unflushedBytes;
   private long unflushedSince;
 
-  /** Of the open step: the bytes that a flush leaves behind, and the memory for those to come. */
+  /** The open step's bytes, which a flush leaves behind. {@code stepRoom} is the rest of it. */
   private int stepBytes;
 
   private int stepRoom;
@@ -114,7 +114,7 @@ final class StreamSource implements ContentSource {
     steps.ifPresent(TransferLimits.Steps::end);
   }
 
-  /** Also reports a window that has failed meanwhile. */
+  /** Flushes bytes that have waited too long, and throws if a window has failed meanwhile. */
   private void flushIfOld() {
     retire(Limits.MAX_OPEN_WINDOWS);
     if (time.nanos() - unflushedSince > MAX_WINDOW_AGE.toNanos()) {
@@ -131,12 +131,12 @@ final class StreamSource implements ContentSource {
   private void reserve(int bytes) {
     while (memory.hasQueuedThreads() || !memory.tryAcquire(bytes)) {
       if (inFlight.isEmpty()) {
-        // What this upload holds must be able to drain while it waits, or all could wait for ever.
+        // The bytes held must drain during the wait, or all uploads could wait for ever.
         flush();
         Waiting.acquire(memory, bytes, Upload.TIMEOUT, "memory for uploads");
         return;
       }
-      // Its own windows give memory back, so the open one need not be cut short.
+      // This upload's windows will free memory, so the open window need not be cut short.
       retire(inFlight.size() - 1);
     }
   }
@@ -181,7 +181,7 @@ final class StreamSource implements ContentSource {
     while (inFlight.size() > mayRemain || (!inFlight.isEmpty() && inFlight.element().isDone())) {
       Waiting.get(inFlight.remove(), Upload.TIMEOUT, "a part of the upload");
     }
-    // That time is the server's, and does not make the client a slow one.
+    // The server caused that wait, so it does not count against the client.
     long waited = time.nanos() - began;
     unflushedSince += waited;
     stepSince += waited;

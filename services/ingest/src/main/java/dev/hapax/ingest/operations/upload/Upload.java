@@ -58,12 +58,9 @@ import java.util.stream.Stream;
 public final class Upload implements AutoCloseable {
   static final Duration TIMEOUT = Duration.ofMinutes(10);
 
-  /**
-   * A window's page on its shard.
-   *
-   * @param generation the oldest in which the page or one of its chunks was given its address
-   * @param redoneBefore the value of {@link #redoneWindows} before the page was made
-   */
+  /** A window's page, once its shard has stored it.
+ * @param generation the oldest generation in which the page or one of its chunks was given its address
+ * @param redoneBefore the value of {@link #redoneWindows} before the page was made */
   private record StoredPage(SegmentRef page, long generation, int redoneBefore) {}
 
   private final Cluster cluster;
@@ -80,10 +77,10 @@ public final class Upload implements AutoCloseable {
 
   private OpenWindow.Progress latest = OpenWindow.Progress.complete();
 
-  /** These pages have no parent yet, and the hold keeps all that lies below them. */
+  /** The pages that have no parent yet. The hold keeps everything below them. */
   private volatile List<SegmentRef> tops = List.of();
 
-  /** The array is used again for each block, so that it stays in the processor's cache. */
+  /** The array is reused for each block, so that it stays in the processor's cache. */
   private byte[] feedRequest = new byte[0];
 
   Upload(
@@ -131,7 +128,7 @@ public final class Upload implements AutoCloseable {
   }
 
   private void storeChunks(OpenWindow window) {
-    // All its bytes count, so that a full disk says nothing of what other tenants have stored.
+    // Duplicates count too, so that a full disk reveals nothing about other tenants' data.
     try (Room.Claim _ = cluster.room().claim(window.bytes)) {
       // Step 2: offer. The shards deduplicate meanwhile, which is step 3.
       int shards = cluster.shards().count();
@@ -293,12 +290,12 @@ public final class Upload implements AutoCloseable {
             .build());
   }
 
-  /** Returns the oldest generation in which a shard has accepted one of the pages. */
+  /** Stores pages, and returns the oldest generation in which a shard accepted one. */
   public long storePages(List<PageToStore> pages) {
     return segments.storePages(pages);
   }
 
-  /** The catalog decides on conditions and quota, and the recipe takes the place of the hold. */
+  /** Commits the recipe in place of the hold. The catalog checks conditions and quota. */
   public Uploader.Stored commitRecipe(
       Uploader.Request request, Recipe recipe, PutObject.Builder put) {
     put.setName(name)
@@ -330,7 +327,7 @@ public final class Upload implements AutoCloseable {
     return cluster.enclave().call(call, argument);
   }
 
-  /** A source or a part may be under a newer key than the enclave has. */
+  /** Fetches keys as needed, since a copy's source or a part may be under a newer one. */
   private <A extends MessageLite, R extends MessageLite> R callWithKeys(
       Call<A, R> call, A argument) {
     return cluster.keys().callAsTenant(caller.tenantId(), call, argument);

@@ -34,7 +34,7 @@ final class UploadHold implements AutoCloseable {
     this.caller = caller;
   }
 
-  /** Refused as outdated if a collection has closed the generation that the new pages rest on. */
+  /** Holds the pages. The catalog refuses as OUTDATED if a cycle has closed the generation. */
   CatalogReply keep(List<SegmentRef> pages, long generation) {
     lock.lock();
     try {
@@ -60,12 +60,12 @@ final class UploadHold implements AutoCloseable {
     }
   }
 
-  /** Empty if the upload needed none. Call it once all windows but the last are done. */
+  /** Returns the id, or empty if there is no hold. Only the last window may still be open. */
   ByteString id() {
     return stands ? id : ByteString.EMPTY;
   }
 
-  /** The commit of the object has taken the hold's place. */
+  /** Notes that the object's commit has replaced the hold, so there is none to release. */
   void committed() {
     sent = false;
   }

@@ -72,11 +72,8 @@ public final class Uploader {
     }
   }
 
-  /**
-   * The blocks of a write to a volume, which the enclave keeps the addresses of under the upload.
-   *
-   * @param generation the oldest in which one of them was given its address
-   */
+  /** The stored blocks of a write to a volume. The enclave keeps their addresses in the upload.
+ * @param generation the oldest generation in which one of them was given its address */
   public record StoredBlocks(Upload upload, long generation) {}
 
   private final Cluster cluster;
@@ -100,7 +97,7 @@ public final class Uploader {
         (upload, _) -> stream(upload, new BodyBlocks(body, request.size()), Optional.empty()));
   }
 
-  /** The client is told to go ahead once the upload has been accepted. */
+  /** Stores an object from a session. The client sends once the upload is accepted. */
   public Stored putInSession(Request request, Frame clientRequest, ClientFrames client) {
     ByteString tenantId = request.caller().tenantId();
     return put(
@@ -156,7 +153,7 @@ public final class Uploader {
     return admit(request, catalog.query(request.caller().route(), checkOf(request)));
   }
 
-  /** A recipe of no bytes, which keeps metadata where only the enclave can read it. */
+  /** Returns a recipe without content, which keeps metadata that only the enclave can read. */
   public Recipe encryptMetadata(Request request, Metadata metadata, CatalogResult checked) {
     BeginUpload.Builder begin =
         BeginUpload.newBuilder().setMetadata(metadata).setCustomerKey(request.customerKey());
@@ -181,10 +178,7 @@ public final class Uploader {
     }
   }
 
-  /**
-   * Waiting for the commands in flight would be a third of a small upload's time. The commit checks
-   * everything again, so only a refusal has to be up to date.
-   */
+  /** Checks a small write against a stale query, since a fresh one would take a third of its time. The commit checks everything again, so only a refusal has to be up to date. */
   private Optional<CatalogResult> checkStale(Request request) {
     if (request.size().orElse(Long.MAX_VALUE) > Limits.SMALL_BYTES) {
       return Optional.empty();
@@ -198,7 +192,7 @@ public final class Uploader {
     return Optional.of(admit(request, seen)).filter(it -> it.getBucket().getMode() == Mode.GATEWAY);
   }
 
-  /** A part's key is known only from its upload. */
+  /** Checks a part's key, which only its multipart upload knows, and the free disk space. */
   private CatalogResult admit(Request request, CatalogResult checked) {
     for (Multipart upload : checked.getUploadsList()) {
       request.caller().require(Scope.Action.WRITE, request.name().getBucket(), upload.getKey());

@@ -49,7 +49,7 @@ public final class VolumeRequests {
   private final VolumeContext context;
   private final Caller caller;
 
-  /** Of the last read. A client that has written since names a higher revision. */
+  /** The version that was last read. A client that has written since names a higher revision. */
   private NamedRecipe lastRead = NamedRecipe.getDefaultInstance();
 
   public VolumeRequests(VolumeContext context, Caller caller) {
@@ -170,7 +170,7 @@ public final class VolumeRequests {
     return NamedRecipe.newBuilder().setName(name).setRecipe(found.getRecipe()).build();
   }
 
-  /** Returns the last step. */
+  /** Runs a task in the enclave, fetches the segments that it needs, and returns its last step. */
   private VolumeStep run(BeginVolumeTask.Builder begin, Consumer<List<PageToStore>> newPages) {
     ShardLayout layout = context.segments().layout();
     VolumeStep step =
@@ -206,7 +206,7 @@ public final class VolumeRequests {
       }
       return step;
     } catch (Refusal refusal) {
-      // A collection takes what only an earlier revision had.
+      // A collection may have removed what only an earlier revision needed.
       boolean overtaken =
           refusal.isDamage()
               && begin.hasBase()

@@ -13,7 +13,7 @@ import dev.hapax.protocol.recipe.Recipe;
 import java.util.SortedMap;
 import java.util.TreeMap;
 
-/** A tenant's volumes in the catalog, as far as the caller's key reaches. */
+/** A tenant's volumes in the catalog, limited to what the caller's key allows. */
 public final class VolumeStore {
   private final CatalogClient catalog;
 
@@ -30,7 +30,7 @@ public final class VolumeStore {
     return name;
   }
 
-  /** With no recipe if there is no such volume. */
+  /** The result has no recipe if there is no such volume. */
   public CatalogResult find(Caller caller, ObjectName name) {
     return catalog.query(caller.route(), CatalogQuery.newBuilder().setVolume(name));
   }
