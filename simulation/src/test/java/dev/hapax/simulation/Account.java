@@ -2,6 +2,7 @@ package dev.hapax.simulation;
 
 import dev.hapax.cluster.Route;
 import dev.hapax.ingest.operations.access.Caller;
+import dev.hapax.protocol.catalog.Scope;
 import dev.hapax.protocol.catalog.Tenant;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -39,7 +40,7 @@ final class Account {
   }
 
   Caller caller() {
-    return new Caller(tenant.getId(), Route.of(name()));
+    return new Caller(tenant.getId(), Route.of(name()), "", Scope.getDefaultInstance());
   }
 
   boolean isActive() {

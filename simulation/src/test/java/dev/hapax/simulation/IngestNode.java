@@ -8,16 +8,21 @@ import dev.hapax.cluster.Cluster;
 import dev.hapax.cluster.ClusterStateClient;
 import dev.hapax.cluster.ShardClient;
 import dev.hapax.ingest.operations.access.Accounts;
+import dev.hapax.ingest.operations.access.Caller;
 import dev.hapax.ingest.operations.compose.Copier;
 import dev.hapax.ingest.operations.compose.Multiparts;
+import dev.hapax.ingest.operations.download.Download;
 import dev.hapax.ingest.operations.download.Downloader;
 import dev.hapax.ingest.operations.download.SegmentFetcher;
 import dev.hapax.ingest.operations.limits.TransferLimits;
 import dev.hapax.ingest.operations.upload.Uploader;
 import dev.hapax.messaging.Topics;
 import dev.hapax.protocol.Bytes;
+import dev.hapax.protocol.calls.OpenObject;
+import dev.hapax.protocol.catalog.CatalogResult;
 import dev.hapax.protocol.jobs.Node;
 import dev.hapax.protocol.keys.Role;
+import dev.hapax.protocol.recipe.ObjectName;
 import dev.hapax.simulation.world.SimulatedProcess;
 import dev.hapax.upkeep.checkpoint.CheckpointStore;
 import dev.hapax.upkeep.checkpoint.Checkpointer;
@@ -30,6 +35,7 @@ import dev.hapax.upkeep.keys.KeyRotation;
 import dev.hapax.upkeep.repair.BackgroundRepairer;
 import dev.hapax.upkeep.split.Splitter;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.OptionalInt;
 
 /** One run of an ingest node, wired as in production but for HTTP and the schedule. */
@@ -97,5 +103,10 @@ final class IngestNode {
     surplus = new SurplusCollector(cluster, checkpointer);
     splitter = new Splitter(cluster);
     rotation = new KeyRotation(cluster, collector);
+  }
+
+  Download open(Caller caller, ObjectName name) {
+    CatalogResult found = downloader.find(caller, name, Optional.empty());
+    return downloader.open(caller, name, found, OpenObject.newBuilder());
   }
 }

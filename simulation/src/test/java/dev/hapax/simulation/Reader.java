@@ -45,7 +45,7 @@ final class Reader {
 
   private void read(IngestNode node, KeyHistory key, boolean whole) {
     long began = model.ticks.next();
-    try (Download download = node.downloader.open(key.account.caller(), key.name())) {
+    try (Download download = node.open(key.account.caller(), key.name())) {
       Write write = key.observeLabel(began, download.metadata().getContentType());
       compare(key, write, download, whole);
     } catch (Refusal refusal) {

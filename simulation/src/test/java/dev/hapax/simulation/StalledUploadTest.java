@@ -1,13 +1,16 @@
 package dev.hapax.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.protobuf.ByteString;
 import com.google.protobuf.MessageLite;
+import dev.hapax.http.Source;
 import dev.hapax.ingest.operations.access.Caller;
 import dev.hapax.ingest.operations.download.Download;
 import dev.hapax.ingest.operations.upload.Uploader;
 import dev.hapax.protocol.Bytes;
+import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.catalog.CatalogCommand;
 import dev.hapax.protocol.catalog.Conditions;
 import dev.hapax.protocol.recipe.Metadata;
@@ -21,6 +24,7 @@ import java.util.List;
 import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -33,6 +37,47 @@ class StalledUploadTest {
   @CsvSource({"1,false", "2,false", "3,false", "1,true", "2,true", "3,true"})
   void theObjectReadsBack(long seed, boolean secondCycleStallsBeforeItsSweep) {
     Simulation.run(seed, _ -> {}, cast -> play(cast, secondCycleStallsBeforeItsSweep));
+  }
+
+  /** The retry of the last window must not go on as if the earlier window had been committed. */
+  @Test
+  void aWindowThatRunsOutOfAttemptsFailsTheUpload() {
+    Simulation.run(1, _ -> {}, StalledUploadTest::refuseEveryHold);
+  }
+
+  private static boolean refuseEveryHold(Cast cast) {
+    Founding.found(cast);
+    var holdIsSent = new CompletableFuture<Boolean>();
+    var bodyHasEnded = new CompletableFuture<Boolean>();
+    cast.run.beforeSending =
+        command -> {
+          if (command instanceof CatalogCommand it && it.getPutHold().hasHold()) {
+            holdIsSent.complete(true);
+            cast.run.scheduler.await(bodyHasEnded);
+            throw Refusal.outdated("the hold is refused");
+          }
+        };
+    var content = new SlowSource(cast.run, Bytes.random(400_000), false);
+    // The body stalls before its end, so that its first window is flushed.
+    Source body =
+        (buffer, offset, length, patience) -> {
+          int read = content.read(buffer, offset, length, patience);
+          if (read < 0 && !holdIsSent.isDone()) {
+            cast.run.scheduler.pause(patience);
+            return 0;
+          }
+          if (read < 0) {
+            bodyHasEnded.complete(true);
+          }
+          return read;
+        };
+    Caller tenant = cast.model.accounts.getFirst().caller();
+    Uploader uploader = cast.deployment.ingest.getFirst().uploader;
+
+    assertThatThrownBy(
+            () -> uploader.put(requestFor(tenant, "a"), Metadata.getDefaultInstance(), body))
+        .hasMessage("the hold is refused");
+    return true;
   }
 
   private static boolean play(Cast cast, boolean stallCycle) {
@@ -74,7 +119,7 @@ class StalledUploadTest {
     second.await();
 
     List<ByteString> read = new ArrayList<>();
-    try (Download object = node.downloader.open(tenant, tenant.object(Account.BUCKET, "b"))) {
+    try (Download object = node.open(tenant, tenant.object(Account.BUCKET, "b"))) {
       object.read(0, content.size(), read::add);
     }
     assertThat(ByteString.copyFrom(read)).isEqualTo(content);
@@ -84,14 +129,18 @@ class StalledUploadTest {
 
   private static Uploader.Stored put(
       Cast cast, IngestNode node, Caller tenant, String key, ByteString content) {
-    var request =
-        new Uploader.Request(
-            tenant,
-            tenant.object(Account.BUCKET, key),
-            Conditions.getDefaultInstance(),
-            OptionalLong.empty());
     return node.uploader.put(
-        request, Metadata.getDefaultInstance(), new SlowSource(cast.run, content, false));
+        requestFor(tenant, key),
+        Metadata.getDefaultInstance(),
+        new SlowSource(cast.run, content, false));
+  }
+
+  private static Uploader.Request requestFor(Caller tenant, String key) {
+    return new Uploader.Request(
+        tenant,
+        tenant.object(Account.BUCKET, key),
+        Conditions.getDefaultInstance(),
+        OptionalLong.empty());
   }
 
   private static void delete(IngestNode node, Caller tenant, String key) {

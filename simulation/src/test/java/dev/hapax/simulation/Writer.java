@@ -9,6 +9,8 @@ import dev.hapax.protocol.catalog.Conditions;
 import dev.hapax.protocol.failure.Reason;
 import dev.hapax.protocol.recipe.Metadata;
 import dev.hapax.protocol.recipe.ObjectName;
+import dev.hapax.protocol.sealed.HeldKeys;
+import java.util.Optional;
 import java.util.OptionalLong;
 
 /** Puts, copies and deletes objects, and tells the model. */
@@ -52,7 +54,9 @@ record Writer(Run run, Requests requests) {
                     node.copier.copy(
                         request(target.account, target.name(), OptionalLong.empty()),
                         source.name(),
+                        Optional.empty(),
                         Conditions.getDefaultInstance(),
+                        HeldKeys.getDefaultInstance(),
                         BeginUpload.newBuilder().setMetadata(labelOf(write)));
                 target.acknowledge(write, stored.recipe().getVersion());
                 run.tally.count(Event.COPY);

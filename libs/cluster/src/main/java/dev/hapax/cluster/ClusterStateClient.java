@@ -11,13 +11,7 @@ import dev.hapax.protocol.jobs.JobCommand;
 import java.util.List;
 
 /** The client for the cluster state and the jobs, which the catalog's first partition keeps. */
-public final class ClusterStateClient {
-
-  private final CatalogClient catalog;
-
-  public ClusterStateClient(CatalogClient catalog) {
-    this.catalog = catalog;
-  }
+public record ClusterStateClient(CatalogClient catalog) {
 
   public static JobCommand.Nothing nothing() {
     return JobCommand.Nothing.getDefaultInstance();

@@ -20,21 +20,14 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Has the enclave encrypt and decrypt the notes beside a recipe: digests, parts and tags. Tags can change without the customer's key, so they are never encrypted under that key. */
-public final class NoteCodec {
+/**
+ * Has the enclave encrypt and decrypt the notes beside a recipe: digests, parts and tags. Tags can
+ * change without the customer's key, so they are never encrypted under that key.
+ */
+public record NoteCodec(KeyFetcher keys, ByteString tenantId, ByteString customerKey) {
   private static final ByteString DIGESTS = ByteString.copyFromUtf8("digests");
   private static final ByteString PARTS = ByteString.copyFromUtf8("parts");
   private static final ByteString TAGS = ByteString.copyFromUtf8("tags");
-
-  private final KeyFetcher keys;
-  private final ByteString tenantId;
-  private final ByteString customerKey;
-
-  public NoteCodec(KeyFetcher keys, ByteString tenantId, ByteString customerKey) {
-    this.keys = keys;
-    this.tenantId = tenantId;
-    this.customerKey = customerKey;
-  }
 
   /**
    * An object under a customer's key has no MD5: a listing lacks the key, and must show the same
@@ -116,9 +109,7 @@ public final class NoteCodec {
         opened.put(versions.get(i), Format.NOTE.parse(plain.get(i).getContent(), Digests.parser()));
       }
     } catch (Refusal refusal) {
-      if (!refusal.isDamage()) {
-        throw refusal;
-      }
+      refusal.rethrowUnlessDamage();
       if (versions.size() > 1) {
         notesByVersion.forEach((version, note) -> opened.putAll(digests(Map.of(version, note))));
       }

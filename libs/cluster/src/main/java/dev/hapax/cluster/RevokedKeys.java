@@ -21,14 +21,8 @@ import java.util.function.Consumer;
  * <p>A tombstone is an empty blob, and its name says everything. So damage to a blob's content
  * cannot bring a key back, and a listing is all that anyone reads.
  */
-public final class RevokedKeys {
+public record RevokedKeys(BlobStore blobs) {
   private static final int NAMES_AT_ONCE = 1000;
-
-  private final BlobStore blobs;
-
-  public RevokedKeys(BlobStore blobs) {
-    this.blobs = blobs;
-  }
 
   public void add(RevokedKey key) {
     blobs.put(BlobNames.revokedKey(key), List.of());
@@ -59,9 +53,13 @@ public final class RevokedKeys {
                         .ifPresent(tenant -> apply(key, catalog, Route.of(tenant.getName())))));
   }
 
-  /** Deletes the tombstones whose keys no checkpoint can hold. A checkpoint holds a bounded number of a tenant's keys, so the number of tombstones that stay is bounded too.
- * @param finished a finished checkpoint's number; one with a higher number may be under way
- * @param checkpoints the numbers of all checkpoints, listed after {@code finished} was written */
+  /**
+   * Deletes the tombstones whose keys no checkpoint can hold. A checkpoint holds a bounded number
+   * of a tenant's keys, so the number of tombstones that stay is bounded too.
+   *
+   * @param finished a finished checkpoint's number; one with a higher number may be under way
+   * @param checkpoints the numbers of all checkpoints, listed after {@code finished} was written
+   */
   public void deleteUnneeded(long finished, List<Long> checkpoints, Runnable betweenBlobs) {
     forEachIn(
         BlobNames.REVOKED_KEYS,

@@ -108,7 +108,7 @@ public final class ShardClient {
   /** Offers chunks to a shard. {@code count} is the shard count by which they were sorted. */
   public Future<Answer> offer(int shard, int count, Offer offer) {
     Timer.Sample sample = Timer.start();
-    return command(shard, ShardCommand.newBuilder().setOffer(offer).setShards(count))
+    return send(shard, ShardCommand.newBuilder().setOffer(offer).setShards(count))
         .whenComplete((_, _) -> sample.stop(offerTime))
         .thenApply(ShardReply::getAnswer);
   }
@@ -139,12 +139,14 @@ public final class ShardClient {
     return replies;
   }
 
-  public Future<ShardReply> send(int shard, ShardCommand.Builder command) {
-    return command(shard, command);
+  public CompletableFuture<ShardReply> send(int shard, ShardCommand.Builder command) {
+    return commands
+        .send(service.commands(), shard, Format.SHARD_COMMAND.encode(command.build()))
+        .thenApply(ShardClient::decode);
   }
 
   public ShardReply run(int shard, ShardCommand.Builder command) {
-    return CommandSender.reply(command(shard, command));
+    return CommandSender.reply(send(shard, command));
   }
 
   /** Returns the replies by shard. The call fails rather than miss a shard that a split added. */
@@ -232,13 +234,7 @@ public final class ShardClient {
     ContainerWritten written = container.writeTo(blobs, shard);
     sample.stop(writeTime);
     writtenBytes.increment((double) written.getSize());
-    return command(shard, ShardCommand.newBuilder().setContainerWritten(written));
-  }
-
-  private CompletableFuture<ShardReply> command(int shard, ShardCommand.Builder command) {
-    return commands
-        .send(service.commands(), shard, Format.SHARD_COMMAND.encode(command.build()))
-        .thenApply(ShardClient::decode);
+    return send(shard, ShardCommand.newBuilder().setContainerWritten(written));
   }
 
   private static ShardReply decode(byte[] reply) {

@@ -1,10 +1,7 @@
 package dev.hapax.ingest;
 
-import dev.hapax.cluster.CatalogClient;
 import dev.hapax.cluster.Cluster;
 import dev.hapax.cluster.Route;
-import dev.hapax.cluster.ShardClient;
-import dev.hapax.messaging.Time;
 import dev.hapax.protocol.Enums;
 import dev.hapax.protocol.catalog.CatalogCommand;
 import dev.hapax.protocol.catalog.CatalogResult;
@@ -14,7 +11,6 @@ import dev.hapax.protocol.jobs.JobCommand;
 import dev.hapax.protocol.jobs.SizeSample;
 import dev.hapax.protocol.shard.ShardStats;
 import io.micrometer.core.instrument.Gauge;
-import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -33,22 +29,16 @@ final class ClusterGauges {
 
   private static final long SAMPLE_EVERY_MILLIS = Duration.ofMinutes(1).toMillis();
 
-  private final Time time;
-  private final CatalogClient catalog;
-  private final ShardClient shards;
-  private final MeterRegistry metrics;
+  private final Cluster cluster;
   private final Map<List<String>, AtomicLong> values = new ConcurrentHashMap<>();
   private long sampledMinute;
 
   public ClusterGauges(Cluster cluster) {
-    time = cluster.time();
-    catalog = cluster.catalog();
-    shards = cluster.shards();
-    metrics = cluster.metrics();
+    this.cluster = cluster;
   }
 
   public void refresh() {
-    CatalogResult stateClient = catalog.jobs();
+    CatalogResult stateClient = cluster.catalog().jobs();
     set("hapax.collection.on", stateClient.getClusterState().getCollectionOff() ? 0 : 1);
     for (Job.Kind kind : SCHEDULED) {
       long millis =
@@ -59,20 +49,21 @@ final class ClusterGauges {
               .orElse(stateClient.getClusterState().getEstablishedMillis());
       set("hapax.job.last.done.timestamp.seconds", millis / 1000, "kind", Enums.dashed(kind));
     }
-    List<CatalogResult> totals = catalog.partitions().stream().map(catalog::totals).toList();
+    List<CatalogResult> totals =
+        cluster.catalog().partitions().stream().map(cluster.catalog()::totals).toList();
     List<Usage> usage = totals.stream().map(CatalogResult::getUsage).toList();
 
     set("hapax.objects", usage.stream().mapToLong(Usage::getObjects).sum());
     List<ShardStats> stats =
-        IntStream.range(0, shards.refreshLayout().count())
-            .mapToObj(it -> shards.stats(it, false))
+        IntStream.range(0, cluster.shards().refreshLayout().count())
+            .mapToObj(it -> cluster.shards().stats(it, false))
             .toList();
     set("hapax.shards", stats.size());
 
     set("hapax.damaged.segments", stats.stream().mapToLong(ShardStats::getDamagedSegments).sum());
     SizeSample size =
         SizeSample.newBuilder()
-            .setMillis(time.millis())
+            .setMillis(cluster.time().millis())
             .setLogicalBytes(usage.stream().mapToLong(Usage::getLogicalBytes).sum())
             .setDeletedBytes(totals.stream().mapToLong(CatalogResult::getDeletedBytes).sum())
             .setUploadBytes(usage.stream().mapToLong(Usage::getPartBytes).sum())
@@ -84,9 +75,11 @@ final class ClusterGauges {
     set("hapax.stored.bytes", size.getStoredBytes());
     long minute = size.getMillis() / SAMPLE_EVERY_MILLIS;
     if (minute != sampledMinute) {
-      catalog.run(
-          Route.CLUSTER_STATE,
-          CatalogCommand.newBuilder().setJob(JobCommand.newBuilder().setNoteSize(size)));
+      cluster
+          .catalog()
+          .run(
+              Route.CLUSTER_STATE,
+              CatalogCommand.newBuilder().setJob(JobCommand.newBuilder().setNoteSize(size)));
       sampledMinute = minute;
     }
   }
@@ -97,7 +90,7 @@ final class ClusterGauges {
             Stream.concat(Stream.of(name), Stream.of(labels)).toList(),
             _ -> {
               var gauge = new AtomicLong(value);
-              Gauge.builder(name, gauge::get).tags(labels).register(metrics);
+              Gauge.builder(name, gauge::get).tags(labels).register(cluster.metrics());
               return gauge;
             })
         .set(value);

@@ -1,11 +1,9 @@
 package dev.hapax.upkeep;
 
 import dev.hapax.cluster.Cluster;
-import dev.hapax.cluster.ClusterStateClient;
 import dev.hapax.cluster.upkeep.JobRequest;
 import dev.hapax.cluster.upkeep.Upkeep;
 import dev.hapax.cluster.upkeep.UpkeepSettings;
-import dev.hapax.messaging.Time;
 import dev.hapax.messaging.Waiting;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.failure.Reason;
@@ -34,10 +32,9 @@ final class Schedule {
   private static final Duration RETRY_AFTER = Duration.ofMinutes(30);
   private static final Duration STOP_TIMEOUT = Duration.ofSeconds(10);
 
+  private final Cluster cluster;
   private final UpkeepSettings settings;
-  private final Time time;
   private final String nodeName;
-  private final ClusterStateClient stateClient;
   private final JobRunner runner;
   private final Upkeep upkeep;
   private final Checkpointer checkpointer;
@@ -52,13 +49,12 @@ final class Schedule {
       Upkeep upkeep,
       JobRunner runner,
       Checkpointer checkpointer) {
+    this.cluster = cluster;
     this.settings = settings;
     this.upkeep = upkeep;
     this.runner = runner;
     this.checkpointer = checkpointer;
-    time = cluster.time();
     nodeName = cluster.node().getName();
-    stateClient = cluster.state();
     repairer = new BackgroundRepairer(cluster);
     surplus = new SurplusCollector(cluster, checkpointer);
   }
@@ -67,7 +63,7 @@ final class Schedule {
    * A cluster's first checkpoint is written before this returns, so that it can always be restored.
    */
   void start() {
-    if (stateClient.jobs().stream()
+    if (cluster.state().jobs().stream()
         .noneMatch(
             job -> job.getKind() == Job.Kind.CHECKPOINT && job.getState() == Job.State.DONE)) {
       attempt(() -> runner.runInTurn(checkpointer.checkpoint(), () -> {}));
@@ -114,30 +110,25 @@ final class Schedule {
             .start(() -> {
               while (!Thread.currentThread().isInterrupted()) {
                 attempt(() -> {
-                  time.pause(pause);
+                  cluster.time().pause(pause);
                   step.run();
                 });
               }
             }));
   }
 
+  /** Goes on until no shard has work left. A shard that fails does not hold up the others. */
   private void collectSurplus() {
-    for (boolean more = true; more; ) {
-      more = stepOnEveryShard();
+    var more = new AtomicBoolean(true);
+    while (more.getAndSet(false)) {
+      IntStream.range(0, surplus.shards())
+          .forEach(shard -> attempt(() -> more.compareAndSet(false, surplus.step(shard))));
     }
   }
 
-  /** Returns whether work is left. A shard that fails does not hold up the others. */
-  private boolean stepOnEveryShard() {
-    var more = new AtomicBoolean();
-    IntStream.range(0, surplus.shards())
-        .forEach(shard -> attempt(() -> more.compareAndSet(false, surplus.step(shard))));
-    return more.get();
-  }
-
   private void startWhatIsDue() {
-    ClusterState clusterState = stateClient.read();
-    List<Job> jobs = stateClient.jobs();
+    ClusterState clusterState = cluster.state().read();
+    List<Job> jobs = cluster.state().jobs();
     if (isDue(Job.Kind.CHECKPOINT, settings.checkpointEvery(), clusterState, jobs)
         && checkpointer.isBehind()) {
       attempt(() -> runner.start(checkpointer.checkpoint()));
@@ -169,15 +160,15 @@ final class Schedule {
     long wait = Math.min(every.toMillis(), unfinished ? RETRY_AFTER.toMillis() : Long.MAX_VALUE);
     return every.isPositive()
         && last.map(this::millisSince)
-                .orElse(Math.abs(time.millis() - clusterState.getEstablishedMillis()))
+                .orElse(Math.abs(cluster.time().millis() - clusterState.getEstablishedMillis()))
             >= wait;
   }
 
   /** Only the date includes downtime, but another node's date may be wrong. */
   private long millisSince(Job job) {
     return job.getSteadyMillis() == 0 || job.getNode().getName().equals(nodeName)
-        ? Math.abs(time.millis() - job.getUpdatedMillis())
-        : stateClient.steadyMillis() - job.getSteadyMillis();
+        ? Math.abs(cluster.time().millis() - job.getUpdatedMillis())
+        : cluster.state().steadyMillis() - job.getSteadyMillis();
   }
 
   private static void attempt(Runnable work) {

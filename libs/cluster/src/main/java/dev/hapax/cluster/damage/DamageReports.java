@@ -1,8 +1,6 @@
 package dev.hapax.cluster.damage;
 
-import dev.hapax.cluster.CatalogClient;
 import dev.hapax.cluster.Cluster;
-import dev.hapax.cluster.ClusterStateClient;
 import dev.hapax.cluster.Route;
 import dev.hapax.cluster.TenantLookup;
 import dev.hapax.protocol.Bytes;
@@ -26,20 +24,10 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Adds what reads, cycles and scrubs find to the operator's list of damaged objects. */
-public final class DamageReports {
+public record DamageReports(Cluster cluster) {
   private static final Logger LOG = LoggerFactory.getLogger(DamageReports.class);
   private static final int OBJECTS_PER_COMMAND = 200;
   private static final int BLOBS_PER_OBJECT = 8;
-
-  private final Cluster cluster;
-  private final CatalogClient catalog;
-  private final ClusterStateClient stateClient;
-
-  public DamageReports(Cluster cluster) {
-    this.cluster = cluster;
-    catalog = cluster.catalog();
-    stateClient = cluster.state();
-  }
 
   /** Starts a batch for the scrub with this id. Every other finder passes 0. */
   public Batch batchOf(long scrub) {
@@ -68,10 +56,11 @@ public final class DamageReports {
   }
 
   private boolean stillStands(NamedRecipe read) {
-    return new TenantLookup(catalog)
+    return new TenantLookup(cluster.catalog())
         .find(read.getName().getTenantId())
         .filter(tenant ->
-            catalog
+            cluster
+                .catalog()
                 .findVersion(
                     Route.of(tenant.getName()),
                     read.getName(),
@@ -109,7 +98,7 @@ public final class DamageReports {
   /** Findings that are sent together. A batch is not thread-safe. */
   public final class Batch {
     private final long scrub;
-    private final TenantLookup tenants = new TenantLookup(catalog);
+    private final TenantLookup tenants = new TenantLookup(cluster.catalog());
     private final DamagedObjects.Builder unsent = DamagedObjects.newBuilder();
     private long counted;
 
@@ -143,7 +132,7 @@ public final class DamageReports {
       if (unsent.getEntriesCount() > 0) {
         JobCommand.Report.Builder report =
             JobCommand.Report.newBuilder().setScrub(scrub).setObjects(unsent);
-        counted += stateClient.run(JobCommand.newBuilder().setReport(report)).getCount();
+        counted += cluster.state().run(JobCommand.newBuilder().setReport(report)).getCount();
         unsent.clear();
       }
       return counted;

@@ -23,25 +23,12 @@ import java.util.Map;
 import java.util.Optional;
 
 /** Registers the containers that uploads have filled, and answers those uploads. */
-final class ContainerRegistrar {
-  private final State state;
-  private final SegmentRegistry registry;
-  private final FingerprintIndex index;
-  private final ShardMarkSet markSets;
-  private final SlotAssignments shares;
-
-  ContainerRegistrar(
-      State state,
-      SegmentRegistry registry,
-      FingerprintIndex index,
-      ShardMarkSet markSets,
-      SlotAssignments shares) {
-    this.shares = shares;
-    this.state = state;
-    this.registry = registry;
-    this.index = index;
-    this.markSets = markSets;
-  }
+record ContainerRegistrar(
+    State state,
+    SegmentRegistry registry,
+    FingerprintIndex index,
+    ShardMarkSet markSets,
+    SlotAssignments shares) {
 
   /** Registers a container. A repeat gets no reply, since the first reply was committed. */
   void register(ByteString requestId, ContainerWritten container, StateMachine.Replies to) {

@@ -22,23 +22,13 @@ import org.slf4j.LoggerFactory;
  * the batches counted since. They commit with the look-ups that they count, so they never
  * undercount.
  */
-final class CounterStore {
+record CounterStore(State state, ShardInEnclave enclave, Counter loads) {
   private static final Logger LOG = LoggerFactory.getLogger(CounterStore.class);
 
   /** A small batch counts as this many bytes, so that a load never reads very many batches. */
   private static final int LEAST_BATCH_BYTES = 2048;
 
   private static final int BYTES_PER_CALL = 2 << 20;
-
-  private final State state;
-  private final ShardInEnclave enclave;
-  private final Counter loads;
-
-  CounterStore(State state, ShardInEnclave enclave, Counter loads) {
-    this.state = state;
-    this.enclave = enclave;
-    this.loads = loads;
-  }
 
   /** Loads the counters. If they are damaged, the enclave starts an epoch at the next look-up. */
   void load(ByteString zoneId) {

@@ -20,7 +20,14 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** The host's half of a look-up. It reads and writes encrypted values under opaque tags. */
-final class FingerprintIndex {
+record FingerprintIndex(
+    int shard,
+    State state,
+    ShardInEnclave enclave,
+    ZoneEpochs epochs,
+    CounterStore counters,
+    Clock clock,
+    ShardMetrics metrics) {
   private static final Logger LOG = LoggerFactory.getLogger(FingerprintIndex.class);
 
   /** Where the segments to be indexed come from. Only an upload's chunks count as writes. */
@@ -28,31 +35,6 @@ final class FingerprintIndex {
     UPLOAD,
     OWN_RECORDS,
     PARENT
-  }
-
-  private final int shard;
-  private final State state;
-  private final ShardInEnclave enclave;
-  private final ZoneEpochs epochs;
-  private final CounterStore counters;
-  private final Clock clock;
-  private final ShardMetrics metrics;
-
-  FingerprintIndex(
-      int shard,
-      State state,
-      ShardInEnclave enclave,
-      ZoneEpochs epochs,
-      CounterStore counters,
-      Clock clock,
-      ShardMetrics metrics) {
-    this.shard = shard;
-    this.state = state;
-    this.enclave = enclave;
-    this.epochs = epochs;
-    this.counters = counters;
-    this.clock = clock;
-    this.metrics = metrics;
   }
 
   /** Removes entries of any of the zone's epochs that point at nothing worth keeping. */

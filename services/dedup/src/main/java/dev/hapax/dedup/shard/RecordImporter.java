@@ -30,23 +30,11 @@ import org.slf4j.LoggerFactory;
  * Takes over containers that others wrote: a parent's in a split, and an earlier cluster's in a
  * restore or whenever one turns up after it.
  */
-final class RecordImporter {
+record RecordImporter(State state, int shard, SegmentRegistry registry, Revisions revisions) {
   private static final Logger LOG = LoggerFactory.getLogger(RecordImporter.class);
 
   /** The chunks of this many segments must fit in one look-up. */
   private static final int SEGMENTS_PER_REINDEX = 200;
-
-  private final State state;
-  private final int shard;
-  private final SegmentRegistry registry;
-  private final Revisions revisions;
-
-  RecordImporter(State state, int shard, SegmentRegistry registry, Revisions revisions) {
-    this.shard = shard;
-    this.state = state;
-    this.registry = registry;
-    this.revisions = revisions;
-  }
 
   /** Imports a parent's records. Containers come last, so a failed batch can be sent again. */
   void accept(CopiedRecords copied) {
@@ -96,7 +84,8 @@ final class RecordImporter {
         if (other == null) {
           added.put(id, record.build());
         } else if (restoring && other.getRevision() < entry.getRevision()) {
-          // A copy is replaced only before there is an index, which could name chunks that it lacks.
+          // A copy is replaced only before there is an index, which could name chunks that it
+          // lacks.
           registry.change(id, other, record);
         } else if (other.getDamaged() && !other.hasOriginal()) {
           registry.change(id, other, other.toBuilder().setOriginal(record.getLocation()));

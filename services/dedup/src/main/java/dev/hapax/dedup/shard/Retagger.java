@@ -27,23 +27,11 @@ import org.slf4j.LoggerFactory;
  * Copies a zone's index into its next epoch, a large batch at a time, while look-ups go on in the
  * current one. No look-up touches the copy, since that would show an old tag beside its new one.
  */
-final class Retagger {
+record Retagger(State state, ShardInEnclave enclave, int batchSize, Counter retagged) {
   private static final Logger LOG = LoggerFactory.getLogger(Retagger.class);
 
   /** The last step has the next epoch, which must be stored before another look-up. */
   record Step(int entries, Optional<Epoch> nextEpoch, boolean isChasingUploads) {}
-
-  private final State state;
-  private final ShardInEnclave enclave;
-  private final int batchSize;
-  private final Counter retagged;
-
-  Retagger(State state, ShardInEnclave enclave, int batchSize, Counter retagged) {
-    this.state = state;
-    this.enclave = enclave;
-    this.batchSize = batchSize;
-    this.retagged = retagged;
-  }
 
   /** Notes entries that are written behind the copy's cursor, so a later batch copies them. */
   static void noteWritten(
@@ -57,7 +45,10 @@ final class Retagger {
     }
   }
 
-  /** Invalidates the copy, which would go on handing out the lost chunks' addresses. A sweep need not do this, since it reaches the copy after the index and before any segment. */
+  /**
+   * Invalidates the copy, which would go on handing out the lost chunks' addresses. A sweep need
+   * not do this, since it reaches the copy after the index and before any segment.
+   */
   static void noteLoss(State state, ByteString zoneId) {
     if (isCopying(ShardTables.zone(state, zoneId))) {
       LOG.warn("The rotation of zone {} starts again, because of damage", Bytes.hex(zoneId));

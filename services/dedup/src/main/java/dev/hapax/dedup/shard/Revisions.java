@@ -15,17 +15,7 @@ import java.util.List;
 import java.util.Map;
 
 /** Applies the results of a shard's tasks to its segments: findings of damage, and moves. */
-final class Revisions {
-
-  private final State state;
-  private final SegmentRegistry registry;
-  private final FingerprintIndex index;
-
-  Revisions(State state, SegmentRegistry registry, FingerprintIndex index) {
-    this.state = state;
-    this.registry = registry;
-    this.index = index;
-  }
+record Revisions(State state, SegmentRegistry registry, FingerprintIndex index) {
 
   /** Applies findings. Lost chunks leave the index, so that their next upload stores a donor. */
   ShardReply.SegmentRepairs revise(ShardCommand.Revise command) {

@@ -18,18 +18,9 @@ import java.util.Map;
 import java.util.Optional;
 
 /** A shard's records of its containers and segments, and the statistics that follow them. */
-final class SegmentRegistry {
+record SegmentRegistry(State state, int shard) {
   /** Below this share, a few small uploads could have every container of a busy shard rewritten. */
   private static final int MIN_SURPLUS_PERCENT = 5;
-
-  private final State state;
-
-  private final int shard;
-
-  SegmentRegistry(State state, int shard) {
-    this.shard = shard;
-    this.state = state;
-  }
 
   /** Returns false for a container that is registered already. */
   boolean addContainer(ContainerWritten written) {
@@ -116,7 +107,10 @@ final class SegmentRegistry {
     }
   }
 
-  /** Lists a swept segment's container as surplus if it lies above the floor, where compaction skips it. Surplus may have been compacted into such a container during this cycle. */
+  /**
+   * Lists a swept segment's container as surplus if it lies above the floor, where compaction skips
+   * it. Surplus may have been compacted into such a container during this cycle.
+   */
   void noteSwept(SegmentRecord segment) {
     ByteString id = segment.getLocation().getContainerId();
     if (!isTooLate(id) && ShardTables.SURPLUS.find(state, id).isEmpty()) {

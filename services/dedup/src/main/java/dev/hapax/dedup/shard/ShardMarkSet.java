@@ -34,7 +34,11 @@ import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 
-/** A shard's part in a collection or a scrub. The mark set lives only in memory and in the enclave, and a generation opens only once. So after a restart, a rebalance or an aborted transaction, which lose its pins, every later step of that cycle is refused. */
+/**
+ * A shard's part in a collection or a scrub. The mark set lives only in memory and in the enclave,
+ * and a generation opens only once. So after a restart, a rebalance or an aborted transaction,
+ * which lose its pins, every later step of that cycle is refused.
+ */
 final class ShardMarkSet {
   private static final int INDEX_ENTRIES_PER_STEP = 4000;
   private static final int SEGMENTS_PER_STEP = 400;
@@ -86,7 +90,7 @@ final class ShardMarkSet {
             enclave.inMarkSet(Calls.CLOSE_MARK_SET, ByteString.EMPTY, id()).getReached());
         open = 0;
       }
-      case COMMAND_NOT_SET -> throw new Refusal(Reason.NOT_IMPLEMENTED, "unknown survey command");
+      case COMMAND_NOT_SET -> throw new Refusal(Reason.NOT_IMPLEMENTED, "unknown mark set command");
     }
     return reply.setDone(stage == Stage.DONE).build();
   }
@@ -158,7 +162,10 @@ final class ShardMarkSet {
     }
   }
 
-  /** Sweeps entries of one epoch of one zone. A past epoch loses all its entries, since removing only the dead ones would show which entries of the next epoch are the same. */
+  /**
+   * Sweeps entries of one epoch of one zone. A past epoch loses all its entries, since removing
+   * only the dead ones would show which entries of the next epoch are the same.
+   */
   private void sweepEntries(ByteString prefix, SweepIndex.Builder entries) {
     ByteString zoneId = ShardTables.zoneOf(state, prefix).orElse(null);
     if (zoneId == null

@@ -19,16 +19,10 @@ import java.util.Map;
  * Finds damage in a shard's containers, and rebuilds a damaged segment from other copies of its
  * chunks.
  */
-final class Repair {
+record Repair(TaskStep step) {
   private static final long BYTES_PER_STEP = 8 << 20;
   private static final int CONTAINERS_PER_STEP = 100;
   private static final int DAMAGED_PER_STEP = 64;
-
-  private final TaskStep step;
-
-  Repair(TaskStep step) {
-    this.step = step;
-  }
 
   void verify(Cursor cursor) {
     Map<ByteString, ContainerRecord> page =

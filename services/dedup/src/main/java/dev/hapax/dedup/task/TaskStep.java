@@ -84,7 +84,10 @@ final class TaskStep {
     read(segments).forEach(it -> move(it.segment(), it.record()));
   }
 
-  /** Copies segments out of an unregistered container, which the given records point into. Only an undamaged copy is taken. */
+  /**
+   * Copies segments out of an unregistered container, which the given records point into. Only an
+   * undamaged copy is taken.
+   */
   void recover(Map<ByteString, SegmentRecord> copies) {
     for (Stored copy : read(copies)) {
       InspectResult found =
@@ -253,9 +256,7 @@ final class TaskStep {
       return Optional.of(
           tasks.keys().callInZone(record.getZoneId(), Calls.INSPECT, request.build()));
     } catch (Refusal refusal) {
-      if (!refusal.isDamage()) {
-        throw refusal;
-      }
+      refusal.rethrowUnlessDamage();
       LOG.error(
           "Segment {} cannot be checked: {}",
           Bytes.hex(request.getSegment().getId()),

@@ -82,7 +82,11 @@ public final class Checkpointer {
     new RevokedKeys(cluster.blobs()).applyTo(catalog);
   }
 
-  /** Each cycle leaves a checkpoint and a note of its sweep in the blob store before it deletes. If this catalog never began one of those, the index may point at chunks that are gone, and what looks like garbage may be data. */
+  /**
+   * Each cycle leaves a checkpoint and a note of its sweep in the blob store before it deletes. If
+   * this catalog never began one of those, the index may point at chunks that are gone, and what
+   * looks like garbage may be data.
+   */
   private void requireCurrentCatalog() {
     long newest = store.numbers().stream().findFirst().orElse(0L);
     long swept = store.lastSweep();

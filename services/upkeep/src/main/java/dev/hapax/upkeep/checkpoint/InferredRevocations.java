@@ -24,21 +24,13 @@ import org.slf4j.LoggerFactory;
  * Version 0.1.0 revoked keys without writing tombstones. This class writes them for a restore, by
  * finding the keys of that version which a later checkpoint no longer has.
  */
-final class InferredRevocations {
+record InferredRevocations(CheckpointStore store, RevokedKeys revokedKeys) {
   private static final Logger LOG = LoggerFactory.getLogger(InferredRevocations.class);
 
   /** A tenant in one checkpoint: the keys that version 0.1.0 made, and its count of revocations. */
   private static final class TenantKeys {
     final Set<String> ids = new HashSet<>();
     int revocations;
-  }
-
-  private final CheckpointStore store;
-  private final RevokedKeys revokedKeys;
-
-  InferredRevocations(CheckpointStore store, RevokedKeys revokedKeys) {
-    this.store = store;
-    this.revokedKeys = revokedKeys;
   }
 
   void addTombstones(Checkpoint chosen, int partition, Progress progress) {
@@ -60,9 +52,7 @@ final class InferredRevocations {
           }
         });
       } catch (Refusal refusal) {
-        if (!refusal.isDamage()) {
-          throw refusal;
-        }
+        refusal.rethrowUnlessDamage();
         LOG.warn("Looking for revoked keys: {}", refusal.getMessage());
       }
     }

@@ -61,7 +61,10 @@ public final class Restorer {
     revokedKeys = new RevokedKeys(cluster.blobs());
   }
 
-  /** Returns whether a starting node may serve. A new catalog beside a blob store that holds data must neither serve nor collect, so it is made to wait for a restore. */
+  /**
+   * Returns whether a starting node may serve. A new catalog beside a blob store that holds data
+   * must neither serve nor collect, so it is made to wait for a restore.
+   */
   public boolean establishOrWait() {
     stateClient.run(JobCommand.newBuilder().setNodeStarted(cluster.node()));
     if (isEstablished()) {
@@ -240,9 +243,7 @@ public final class Restorer {
     try {
       return cluster.keymgr().zoneOf(tenantId).isEmpty();
     } catch (Refusal refusal) {
-      if (!refusal.isDamage()) {
-        throw refusal;
-      }
+      refusal.rethrowUnlessDamage();
       return false;
     }
   }

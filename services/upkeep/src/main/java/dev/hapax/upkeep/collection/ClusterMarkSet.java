@@ -49,7 +49,7 @@ final class ClusterMarkSet implements AutoCloseable {
         round.accept(markSet);
         from = markSet.finish();
         if (from.equals(markSet.from)) {
-          throw Refusal.unavailable("the shards' surveys have no room; raise --gc-memory");
+          throw Refusal.unavailable("the shards' mark sets have no room; raise --gc-memory");
         }
       }
       progress.add("rounds", 1);

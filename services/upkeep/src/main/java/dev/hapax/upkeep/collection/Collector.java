@@ -1,10 +1,7 @@
 package dev.hapax.upkeep.collection;
 
-import dev.hapax.cluster.CatalogClient;
 import dev.hapax.cluster.Cluster;
-import dev.hapax.cluster.ClusterStateClient;
 import dev.hapax.cluster.Route;
-import dev.hapax.cluster.ShardClient;
 import dev.hapax.cluster.damage.DamageReports;
 import dev.hapax.cluster.upkeep.CollectionPolicy;
 import dev.hapax.protocol.catalog.CatalogCommand;
@@ -31,10 +28,7 @@ public final class Collector {
   private static final Duration MAX_HOLD_AGE = Duration.ofDays(1);
 
   private final Cluster cluster;
-  private final CatalogClient catalog;
-  private final ShardClient shards;
   private final ShardPasses passes;
-  private final ClusterStateClient stateClient;
   private final Checkpointer checkpointer;
   private final CheckpointStore store;
 
@@ -42,10 +36,7 @@ public final class Collector {
 
   public Collector(Cluster cluster, Checkpointer checkpointer, CheckpointStore store) {
     this.cluster = cluster;
-    catalog = cluster.catalog();
-    shards = cluster.shards();
     passes = new ShardPasses(cluster);
-    stateClient = cluster.state();
     this.checkpointer = checkpointer;
     this.store = store;
 
@@ -59,9 +50,11 @@ public final class Collector {
         progress -> collect(policy, DataKey.getDefaultInstance(), progress));
   }
 
-  /** Runs a cycle, which also rewrites the zone's containers under older keys than the given one. */
+  /**
+   * Runs a cycle, which also rewrites the zone's containers under older keys than the given one.
+   */
   public void collect(CollectionPolicy policy, DataKey reencrypt, Progress progress) {
-    long removals = stateClient.read().getRemovals();
+    long removals = cluster.state().read().getRemovals();
     expire(policy, progress);
     // Repair comes first, since the copy that would heal a segment may be garbage itself.
     progress.phase("mend", 0);
@@ -70,11 +63,14 @@ public final class Collector {
         progress,
         it -> progress.add("segmentsRebuilt", it.rebuilt()));
     ClusterMarkSet.inRounds(
-        shards, stateClient, progress, markSet -> markAndSweep(markSet, policy, progress));
+        cluster.shards(),
+        cluster.state(),
+        progress,
+        markSet -> markAndSweep(markSet, policy, progress));
     checkpointer.noteSweep();
 
     // A removed tenant's chunks must go, however little of a container they take.
-    boolean erase = removals > stateClient.read().getRemovalsErased();
+    boolean erase = removals > cluster.state().read().getRemovalsErased();
     ShardTask.Compact.Builder compact =
         ShardTask.Compact.newBuilder()
             .setMaxGarbagePercent(erase ? 0 : policy.maxGarbagePercent())
@@ -90,12 +86,12 @@ public final class Collector {
     ShardTask orphans =
         ShardTask.newBuilder().setFindOrphans(true).setLastScrub(lastScrub()).build();
     passes.everywhere(orphans, progress, tally);
-    progress.phase("compact", shards.sum(ShardStats::getContainers));
+    progress.phase("compact", cluster.shards().sum(ShardStats::getContainers));
     passes.everywhere(ShardTask.newBuilder().setCompact(compact).build(), progress, tally);
     if (erase) {
       // A step whose reply was lost may have condemned containers without reporting them.
       passes.everywhere(orphans, progress, tally);
-      stateClient.run(JobCommand.newBuilder().setNoteErased(removals));
+      cluster.state().run(JobCommand.newBuilder().setNoteErased(removals));
     }
   }
 
@@ -104,20 +100,22 @@ public final class Collector {
    */
   private void markAndSweep(ClusterMarkSet markSet, CollectionPolicy policy, Progress progress) {
     progress.phase("checkpoint", 0);
-    catalog.runEverywhere(CatalogCommand.newBuilder().setCloseBelow(markSet.generation()));
+    cluster
+        .catalog()
+        .runEverywhere(CatalogCommand.newBuilder().setCloseBelow(markSet.generation()));
     Checkpointer.Roots roots = checkpointer.writeForCycle(policy.grace(), progress);
-    progress.phase("mark", catalog.usage().stream().mapToLong(Usage::getObjects).sum());
+    progress.phase("mark", cluster.catalog().usage().stream().mapToLong(Usage::getObjects).sum());
     var marker = new Marker(store, markSet, reports, progress);
     List<Exemption> exemptions =
         marker.mark(roots, new RootWalker(cluster, markSet.shardCount(), progress, marker));
     JobCommand.Builder exempt = JobCommand.newBuilder();
     exempt.getExemptBuilder().addAllExemptions(exemptions);
-    progress.phase("sweep", shards.sum(ShardStats::getSegments));
-    markSet.sweep(stateClient.run(exempt).getClusterState().getExemptionsList(), progress);
+    progress.phase("sweep", cluster.shards().sum(ShardStats::getSegments));
+    markSet.sweep(cluster.state().run(exempt).getClusterState().getExemptionsList(), progress);
   }
 
   private long lastScrub() {
-    return stateClient.jobs().stream()
+    return cluster.state().jobs().stream()
         .filter(job -> job.getKind() == Job.Kind.SCRUB && job.getState() == Job.State.DONE)
         .mapToLong(Job::getId)
         .max()
@@ -126,17 +124,18 @@ public final class Collector {
 
   private void expire(CollectionPolicy policy, Progress progress) {
     progress.phase("expire", 0);
-    long now = catalog.clock().earliestMillis();
+    long now = cluster.catalog().clock().earliestMillis();
     CatalogCommand.Expire.Builder expire =
         CatalogCommand.Expire.newBuilder()
             .setHoldsBeforeMillis(now - MAX_HOLD_AGE.toMillis())
             .setUploadsBeforeMillis(
                 policy.abandoned().isZero() ? Long.MAX_VALUE : now - policy.abandoned().toMillis())
             .setNode(cluster.node());
-    for (Route route : catalog.partitions()) {
+    for (Route route : cluster.catalog().partitions()) {
       do {
         CatalogReply reply =
-            progress.step(() -> catalog.run(route, CatalogCommand.newBuilder().setExpire(expire)));
+            progress.step(
+                () -> cluster.catalog().run(route, CatalogCommand.newBuilder().setExpire(expire)));
         progress.add("uploadsRemoved", reply.getCount());
         expire.setFrom(reply.getNext());
       } while (!expire.getFrom().isEmpty());

@@ -4,10 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.protobuf.ByteString;
 import dev.hapax.blobstore.BlobNames;
-import dev.hapax.cluster.CatalogClient;
 import dev.hapax.cluster.Cluster;
 import dev.hapax.cluster.Route;
-import dev.hapax.cluster.ShardClient;
 import dev.hapax.cluster.TenantLookup;
 import dev.hapax.cluster.damage.Damage;
 import dev.hapax.cluster.damage.Repairer;
@@ -61,8 +59,11 @@ final class RootWalker {
       return false;
     }
 
-    /** Reports that what lies below a record or page is unknown. Its root is reported as damaged.
- * @param cause tells that record or page from all others */
+    /**
+     * Reports that what lies below a record or page is unknown. Its root is reported as damaged.
+     *
+     * @param cause tells that record or page from all others
+     */
     default void cannotFollow(ByteString zoneId, ByteString cause) {}
   }
 
@@ -81,8 +82,6 @@ final class RootWalker {
   }
 
   private final Cluster cluster;
-  private final CatalogClient catalog;
-  private final ShardClient shards;
   private final Repairer repairer;
   private final int shardCount;
   private final Progress progress;
@@ -97,8 +96,6 @@ final class RootWalker {
 
   RootWalker(Cluster cluster, int shardCount, Progress progress, Listener listener) {
     this.cluster = cluster;
-    catalog = cluster.catalog();
-    shards = cluster.shards();
     repairer = new Repairer(cluster.shards());
     this.shardCount = shardCount;
     this.progress = progress;
@@ -148,11 +145,12 @@ final class RootWalker {
       tenantsKeyIsDamaged = meetsDamage(() -> tenantsZone = cluster.keymgr().zoneOf(id));
       if (tenantsKeyIsDamaged) {
         tenantsZone =
-            new TenantLookup(catalog)
+            new TenantLookup(cluster.catalog())
                 .find(id)
                 .map(Tenant::getZone)
                 .map(name ->
-                    catalog
+                    cluster
+                        .catalog()
                         .query(Route.of(name), CatalogQuery.newBuilder().setZone(name))
                         .getZone()
                         .getId());
@@ -238,9 +236,7 @@ final class RootWalker {
           progress.step(
               () -> trace(load(pages, trace), faults), _ -> trace.build().getSerializedSize());
     } catch (Refusal refusal) {
-      if (!refusal.isDamage()) {
-        throw refusal;
-      }
+      refusal.rethrowUnlessDamage();
       walkPastLoss(pages, faults);
       return pages.size();
     }
@@ -258,7 +254,10 @@ final class RootWalker {
     return taken.size();
   }
 
-  /** Halves the pages to find the lost one. The page is reported as the cause, since its root changes with every write to a volume. */
+  /**
+   * Halves the pages to find the lost one. The page is reported as the cause, since its root
+   * changes with every write to a volume.
+   */
   private void walkPastLoss(List<SegmentRef> pages, Faults faults) {
     if (pages.size() == 1) {
       listener.cannotFollow(zoneId, pages.getFirst().getId());
@@ -272,7 +271,7 @@ final class RootWalker {
 
   /** Adds the first of the pages, and as many of the others as fit. */
   private Trace.Builder load(List<SegmentRef> pages, Trace.Builder trace) {
-    Map<ByteString, SegmentRecord> records = shards.records(pages);
+    Map<ByteString, SegmentRecord> records = cluster.shards().records(pages);
     int manifestBytes = 0;
     for (SegmentRef page : pages) {
       SegmentRecord record = requireNonNull(records.get(page.getId()));
@@ -337,9 +336,7 @@ final class RootWalker {
       work.run();
       return false;
     } catch (Refusal refusal) {
-      if (!refusal.isDamage()) {
-        throw refusal;
-      }
+      refusal.rethrowUnlessDamage();
       return true;
     }
   }

@@ -1,10 +1,7 @@
 package dev.hapax.upkeep.collection;
 
-import dev.hapax.cluster.CatalogClient;
 import dev.hapax.cluster.Cluster;
-import dev.hapax.cluster.ClusterStateClient;
 import dev.hapax.cluster.Route;
-import dev.hapax.cluster.ShardClient;
 import dev.hapax.cluster.damage.Damage;
 import dev.hapax.cluster.damage.DamageReports;
 import dev.hapax.protocol.catalog.CatalogQuery;
@@ -21,23 +18,19 @@ import dev.hapax.upkeep.jobs.ShardPasses;
 import java.util.Map;
 import java.util.function.LongPredicate;
 
-/** Reads every container and recipe, repairs what it can, and names the objects that remain damaged. */
+/**
+ * Reads every container and recipe, repairs what it can, and names the objects that remain damaged.
+ */
 public final class Scrubber {
   private final Cluster cluster;
-  private final CatalogClient catalog;
-  private final ShardClient shards;
   private final ShardPasses passes;
-  private final ClusterStateClient stateClient;
   private final CheckpointStore checkpoints;
 
   private final DamageReports reports;
 
   public Scrubber(Cluster cluster, CheckpointStore checkpoints) {
     this.cluster = cluster;
-    catalog = cluster.catalog();
-    shards = cluster.shards();
     passes = new ShardPasses(cluster);
-    stateClient = cluster.state();
     this.checkpoints = checkpoints;
 
     reports = new DamageReports(cluster);
@@ -53,7 +46,7 @@ public final class Scrubber {
         ShardTask.newBuilder().setFindOrphans(false).build(),
         progress,
         it -> progress.add("unreadableContainers", it.result().getContainersFound()));
-    progress.phase("containers", shards.sum(ShardStats::getContainers));
+    progress.phase("containers", cluster.shards().sum(ShardStats::getContainers));
     passes.everywhere(
         ShardTask.newBuilder().setVerify(ShardPasses.all()).build(),
         progress,
@@ -64,8 +57,8 @@ public final class Scrubber {
         });
     progress.add("damagedObjects", 0);
     ClusterMarkSet.inRounds(
-        shards, stateClient, progress, markSet -> checkObjects(markSet, progress));
-    progress.add("damagedSegments", shards.sum(ShardStats::getDamagedSegments));
+        cluster.shards(), cluster.state(), progress, markSet -> checkObjects(markSet, progress));
+    progress.add("damagedSegments", cluster.shards().sum(ShardStats::getDamagedSegments));
     progress.phase("checkpoints", 0);
     LongPredicate isWhole = checkpoints.wholeOnes(progress::report);
     progress.add(
@@ -77,17 +70,21 @@ public final class Scrubber {
 
   /** Checks each recipe against the set of readable chunks, which also finds vanished ones. */
   private void checkObjects(ClusterMarkSet markSet, Progress progress) {
-    progress.phase("chunks", shards.sum(ShardStats::getSegments));
+    progress.phase("chunks", cluster.shards().sum(ShardStats::getSegments));
     markSet.markSound(progress);
-    progress.phase("objects", catalog.usage().stream().mapToLong(Usage::getObjects).sum());
+    progress.phase(
+        "objects", cluster.catalog().usage().stream().mapToLong(Usage::getObjects).sum());
     var findings = new Findings(markSet, reports.batchOf(progress.jobId()));
     var walker = new RootWalker(cluster, markSet.shardCount(), progress, findings);
-    for (Route route : catalog.partitions()) {
+    for (Route route : cluster.catalog().partitions()) {
       CatalogQuery.Scan.Builder scan = CatalogQuery.Scan.newBuilder();
       do {
         Records page =
-            progress.step(
-                () -> catalog.query(route, CatalogQuery.newBuilder().setScan(scan)).getRecords());
+            progress.step(() ->
+                cluster
+                    .catalog()
+                    .query(route, CatalogQuery.newBuilder().setScan(scan))
+                    .getRecords());
         page.getEntriesList().forEach(walker::add);
         scan.setFrom(page.getNext());
       } while (!scan.getFrom().isEmpty());

@@ -1,43 +1,42 @@
 package dev.hapax.upkeep.collection;
 
 import dev.hapax.cluster.Cluster;
-import dev.hapax.cluster.ClusterStateClient;
-import dev.hapax.cluster.ShardClient;
 import dev.hapax.protocol.jobs.ClusterState;
 import dev.hapax.protocol.shard.ShardTask;
 import dev.hapax.upkeep.checkpoint.Checkpointer;
 import dev.hapax.upkeep.jobs.ShardPasses;
 
-/** Frees the space of chunks that uploads have written although their shard had them. Nothing has ever pointed at those copies, so this needs no marks and no grace period. */
+/**
+ * Frees the space of chunks that uploads have written although their shard had them. Nothing has
+ * ever pointed at those copies, so this needs no marks and no grace period.
+ */
 public final class SurplusCollector {
   private static final ShardTask WORK =
       ShardTask.newBuilder().setDropSurplus(ShardPasses.all()).build();
 
-  private final ShardClient shards;
+  private final Cluster cluster;
   private final ShardPasses passes;
-  private final ClusterStateClient stateClient;
   private final Checkpointer checkpointer;
 
   public SurplusCollector(Cluster cluster, Checkpointer checkpointer) {
-    shards = cluster.shards();
+    this.cluster = cluster;
     passes = new ShardPasses(cluster);
-    stateClient = cluster.state();
     this.checkpointer = checkpointer;
   }
 
   /** Takes one bounded step on a shard, and returns whether work is left. */
   public boolean step(int shard) {
-    return shards.stats(shard, false).getSurplusContainers() > 0
+    return cluster.shards().stats(shard, false).getSurplusContainers() > 0
         && isAllowed()
         && passes.step(shard, WORK, this::prepareDeletion).result().hasNext();
   }
 
   public int shards() {
-    return shards.refreshLayout().count();
+    return cluster.shards().refreshLayout().count();
   }
 
   private boolean isAllowed() {
-    ClusterState clusterState = stateClient.read();
+    ClusterState clusterState = cluster.state().read();
     return !clusterState.getCollectionOff() && clusterState.getLayout().getNext() == 0;
   }
 

@@ -1,7 +1,6 @@
 package dev.hapax.upkeep.jobs;
 
 import dev.hapax.cluster.Cluster;
-import dev.hapax.cluster.ClusterStateClient;
 import dev.hapax.messaging.Background;
 import dev.hapax.messaging.Waiting;
 import dev.hapax.protocol.Enums;
@@ -9,7 +8,6 @@ import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.failure.Reason;
 import dev.hapax.protocol.jobs.Job;
 import dev.hapax.protocol.jobs.JobCommand;
-import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -36,16 +34,12 @@ public final class JobRunner {
   }
 
   private final Cluster cluster;
-  private final ClusterStateClient stateClient;
   private final BooleanSupplier isBusy;
-  private final MeterRegistry metrics;
   private final Map<Long, Progress> running = new ConcurrentHashMap<>();
 
   public JobRunner(Cluster cluster, BooleanSupplier isBusy) {
     this.cluster = cluster;
-    stateClient = cluster.state();
     this.isBusy = isBusy;
-    metrics = cluster.metrics();
   }
 
   /** Starts a job, or refuses as BUSY while another job is in the way. */
@@ -55,10 +49,10 @@ public final class JobRunner {
             .setKind(work.kind())
             .setNode(cluster.node())
             .setStartedMillis(cluster.time().millis());
-    Job job = stateClient.run(JobCommand.newBuilder().setStart(asked)).getJob();
+    Job job = cluster.state().run(JobCommand.newBuilder().setStart(asked)).getJob();
     var progress =
         new Progress(
-            stateClient,
+            cluster.state(),
             job,
             cluster.time(),
             new Pacer(cluster.time(), work.bytesPerSecond(), isBusy));
@@ -95,7 +89,7 @@ public final class JobRunner {
     try {
       work.body().accept(progress);
       Job done = progress.end(Job.State.DONE, "");
-      metrics.counter("hapax.jobs", "kind", kind, "state", "done").increment();
+      cluster.metrics().counter("hapax.jobs", "kind", kind, "state", "done").increment();
       return done;
     } catch (RuntimeException e) {
       Refusal why = Refusal.from(e);
@@ -105,7 +99,7 @@ public final class JobRunner {
           kind,
           why.getMessage(),
           e instanceof Refusal ? null : e);
-      metrics.counter("hapax.jobs", "kind", kind, "state", "failed").increment();
+      cluster.metrics().counter("hapax.jobs", "kind", kind, "state", "failed").increment();
       try {
         progress.end(Job.State.FAILED, why.getMessage());
       } catch (Refusal unrecorded) {

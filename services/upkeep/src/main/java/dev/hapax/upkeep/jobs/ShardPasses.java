@@ -2,9 +2,7 @@ package dev.hapax.upkeep.jobs;
 
 import com.google.protobuf.ByteString;
 import dev.hapax.blobstore.BlobNames;
-import dev.hapax.blobstore.BlobStore;
 import dev.hapax.cluster.Cluster;
-import dev.hapax.cluster.ShardClient;
 import dev.hapax.cluster.ShardLayout;
 import dev.hapax.cluster.damage.Repairer;
 import dev.hapax.protocol.ContainerIds;
@@ -25,14 +23,12 @@ public final class ShardPasses {
   public record Outcome(
       ShardTaskResult result, int containersDeleted, long bytesDeleted, int rebuilt) {}
 
-  private final ShardClient shards;
-  private final BlobStore blobs;
+  private final Cluster cluster;
   private final Repairer repairer;
 
   public ShardPasses(Cluster cluster) {
-    shards = cluster.shards();
-    blobs = cluster.blobs();
-    repairer = new Repairer(shards);
+    this.cluster = cluster;
+    repairer = new Repairer(cluster.shards());
   }
 
   public static ShardTask.All all() {
@@ -41,10 +37,11 @@ public final class ShardPasses {
 
   /** Runs the task to its end on every shard. */
   public void everywhere(ShardTask task, Progress progress, Consumer<Outcome> listener) {
-    ShardLayout layout = shards.refreshLayout();
+    ShardLayout layout = cluster.shards().refreshLayout();
     progress.forEachShard(
         layout.count(), shard -> toItsEnd(shard, task.toBuilder(), progress, listener));
-    // Only a restore, or the scrub after one, looks for containers to adopt. That comes second, since an ancestor's own pass may write a container in place of a damaged one.
+    // Only a restore, or the scrub after one, looks for containers to adopt. That comes second,
+    // since an ancestor's own pass may write a container in place of a damaged one.
     if (task.hasRestore() || (task.hasFindOrphans() && !task.getFindOrphans())) {
       progress.forEachShard(
           layout.count(),
@@ -72,14 +69,14 @@ public final class ShardPasses {
 
   /** Runs one step. If {@code mayDelete} says no, the condemned blobs are left to a cycle. */
   public Outcome step(int shard, ShardTask task, BooleanSupplier mayDelete) {
-    ShardTaskResult result = shards.perform(shard, task);
+    ShardTaskResult result = cluster.shards().perform(shard, task);
     int rebuilt = repairer.rebuild(shard, result);
     List<ByteString> unneeded =
         unneededByOthers(shard, result.getCondemned().getContainerIdsList());
     if (!unneeded.isEmpty() && !mayDelete.getAsBoolean()) {
       return new Outcome(result, 0, 0, rebuilt);
     }
-    unneeded.forEach(id -> blobs.delete(BlobNames.container(id)));
+    unneeded.forEach(id -> cluster.blobs().delete(BlobNames.container(id)));
     return new Outcome(result, unneeded.size(), result.getCondemned().getBytes(), rebuilt);
   }
 
@@ -91,7 +88,7 @@ public final class ShardPasses {
     if (condemned.isEmpty()) {
       return condemned;
     }
-    ShardLayout layout = shards.refreshLayout();
+    ShardLayout layout = cluster.shards().refreshLayout();
     Set<ByteString> needed = new HashSet<>();
     condemned.stream()
         .collect(Collectors.groupingBy(ContainerIds::shardOf, TreeMap::new, Collectors.toList()))
@@ -104,7 +101,8 @@ public final class ShardPasses {
                           .setShards(layout.count()));
           layout.descendantsOf(writer).stream()
               .filter(other -> other != shard)
-              .forEach(other -> needed.addAll(shards.query(other, true, needs).getNeededIdsList()));
+              .forEach(other ->
+                  needed.addAll(cluster.shards().query(other, true, needs).getNeededIdsList()));
         });
     return condemned.stream().filter(id -> !needed.contains(id)).toList();
   }

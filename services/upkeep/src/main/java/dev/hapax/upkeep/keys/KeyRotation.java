@@ -1,10 +1,7 @@
 package dev.hapax.upkeep.keys;
 
-import dev.hapax.bridge.KeymgrClient;
-import dev.hapax.cluster.CatalogClient;
 import dev.hapax.cluster.Cluster;
 import dev.hapax.cluster.Route;
-import dev.hapax.cluster.ShardClient;
 import dev.hapax.cluster.ShardLayout;
 import dev.hapax.cluster.upkeep.CollectionPolicy;
 import dev.hapax.protocol.Refusal;
@@ -24,16 +21,12 @@ import java.util.concurrent.atomic.AtomicLong;
 
 /** Rotates the root, tenant and data keys while the cluster serves, and retires old data keys. */
 public final class KeyRotation {
-  private final KeymgrClient keymgr;
-  private final CatalogClient catalog;
-  private final ShardClient shards;
+  private final Cluster cluster;
   private final ShardPasses passes;
   private final Collector collector;
 
   public KeyRotation(Cluster cluster, Collector collector) {
-    keymgr = cluster.keymgr();
-    catalog = cluster.catalog();
-    shards = cluster.shards();
+    this.cluster = cluster;
     passes = new ShardPasses(cluster);
     this.collector = collector;
   }
@@ -45,9 +38,9 @@ public final class KeyRotation {
         0,
         progress -> {
           progress.phase("rewrap", 0);
-          KeymgrReply reply = keymgr.rotateRoot(true);
+          KeymgrReply reply = cluster.keymgr().rotateRoot(true);
           while (!reply.getDone()) {
-            reply = progress.step(() -> keymgr.rotateRoot(false));
+            reply = progress.step(() -> cluster.keymgr().rotateRoot(false));
             progress.advance(reply.getRewrapped());
             progress.add("keysRewrapped", reply.getRewrapped());
           }
@@ -56,20 +49,22 @@ public final class KeyRotation {
 
   /** Returns the version of the key that recipes are encrypted under from now on. */
   public int rotate(Tenant tenant) {
-    int keyVersion = keymgr.rotateTenant(tenant.getId());
-    catalog.run(
-        Route.of(tenant.getName()),
-        CatalogCommand.newBuilder()
-            .setRequireTenantKey(
-                CatalogCommand.RequireTenantKey.newBuilder()
-                    .setTenantId(tenant.getId())
-                    .setKeyVersion(keyVersion)));
+    int keyVersion = cluster.keymgr().rotateTenant(tenant.getId());
+    cluster
+        .catalog()
+        .run(
+            Route.of(tenant.getName()),
+            CatalogCommand.newBuilder()
+                .setRequireTenantKey(
+                    CatalogCommand.RequireTenantKey.newBuilder()
+                        .setTenantId(tenant.getId())
+                        .setKeyVersion(keyVersion)));
     return keyVersion;
   }
 
   /** Returns the version of the key that segments are encrypted under from now on. */
   public int rotate(Zone zone) {
-    return require(zone, keymgr.rotateZone(zone.getId())).getVersion();
+    return require(zone, cluster.keymgr().rotateZone(zone.getId())).getVersion();
   }
 
   /**
@@ -80,8 +75,8 @@ public final class KeyRotation {
         Job.Kind.REENCRYPT,
         policy.bytesPerSecond(),
         progress -> {
-          ShardLayout layout = shards.refreshLayout();
-          DataKey latest = require(zone, keymgr.dataKeyOf(zone.getId()));
+          ShardLayout layout = cluster.shards().refreshLayout();
+          DataKey latest = require(zone, cluster.keymgr().dataKeyOf(zone.getId()));
           Refusal.require(
               latest.getVersion() > 0, "the zone has only its first data key; rotate that first");
           collector.collect(policy, latest, progress);
@@ -98,11 +93,11 @@ public final class KeyRotation {
                     + left
                     + " containers still need them; run a scrub, heal or delete what it names, and try again");
           }
-          if (!shards.refreshLayout().equals(layout)) {
+          if (!cluster.shards().refreshLayout().equals(layout)) {
             throw Refusal.outdated(
                 "the old keys are kept, because the shards were split meanwhile");
           }
-          keymgr.retireDataKeys(zone.getId(), latest.getVersion());
+          cluster.keymgr().retireDataKeys(zone.getId(), latest.getVersion());
           progress.add("retiredBelow", latest.getVersion());
         });
   }
@@ -113,7 +108,7 @@ public final class KeyRotation {
    */
   private DataKey require(Zone zone, int keyVersion) {
     DataKey key = DataKey.newBuilder().setZoneId(zone.getId()).setVersion(keyVersion).build();
-    shards.runEverywhere(ShardCommand.newBuilder().setRequireDataKey(key));
+    cluster.shards().runEverywhere(ShardCommand.newBuilder().setRequireDataKey(key));
     return key;
   }
 }

@@ -1,7 +1,6 @@
 package dev.hapax.upkeep.lifecycle;
 
 import com.google.protobuf.ByteString;
-import dev.hapax.cluster.CatalogClient;
 import dev.hapax.cluster.Cluster;
 import dev.hapax.cluster.NoteCodec;
 import dev.hapax.cluster.Route;
@@ -29,8 +28,11 @@ import java.util.concurrent.Future;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
-/** Applies every bucket's lifecycle rules. The catalog cannot, because only an enclave decrypts tags. Its deletes are ordinary ones, so the catalog refuses those that a lock forbids. */
-public final class LifecycleJob {
+/**
+ * Applies every bucket's lifecycle rules. The catalog cannot, because only an enclave decrypts
+ * tags. Its deletes are ordinary ones, so the catalog refuses those that a lock forbids.
+ */
+public record LifecycleJob(Cluster cluster) {
   /** A version's tags may have 12 KiB. */
   private static final int PAGE = 250;
 
@@ -43,16 +45,8 @@ public final class LifecycleJob {
           Reason.NO_SUCH_BUCKET,
           Reason.UNAUTHENTICATED);
 
-  private final Cluster cluster;
-  private final CatalogClient catalog;
-
   /** A bucket of a tenant, and the catalog partition that has it. */
   private record Target(Route route, ObjectName bucket) {}
-
-  public LifecycleJob(Cluster cluster) {
-    this.cluster = cluster;
-    catalog = cluster.catalog();
-  }
 
   public JobRunner.Work work() {
     return new JobRunner.Work(Job.Kind.LIFECYCLE, 0, this::run);
@@ -62,10 +56,10 @@ public final class LifecycleJob {
     progress.phase("versions", 0);
     Stream.of("buckets", "deleted", "locked", "uploadsAborted")
         .forEach(figure -> progress.add(figure, 0));
-    for (Route route : catalog.partitions()) {
+    for (Route route : cluster.catalog().partitions()) {
       CatalogQuery.Builder next = CatalogQuery.newBuilder().setExpiring(ByteString.EMPTY);
       do {
-        CatalogResult found = progress.step(() -> catalog.query(route, next));
+        CatalogResult found = progress.step(() -> cluster.catalog().query(route, next));
         if (found.hasBucket()) {
           ObjectName bucket =
               ObjectName.newBuilder()
@@ -81,22 +75,25 @@ public final class LifecycleJob {
 
   private void expire(Target target, Progress progress) {
     var expiry =
-        new Expiry(catalog.clock().earliestMillis(), version -> tagsOf(target, version, progress));
+        new Expiry(
+            cluster.catalog().clock().earliestMillis(),
+            version -> tagsOf(target, version, progress));
     // The rules are read for each page, so that a withdrawn rule soon stops deleting.
     Supplier<Lifecycle> rules =
         () ->
-            catalog
+            cluster
+                .catalog()
                 .query(target.route(), CatalogQuery.newBuilder().setSettings(target.bucket()))
                 .getSettings()
                 .getLifecycle();
     Lifecycle first = rules.get();
-    for (Multipart upload : catalog.allUploads(target.route(), target.bucket())) {
+    for (Multipart upload : cluster.catalog().allUploads(target.route(), target.bucket())) {
       if (expiry.abandons(first, upload)) {
         progress.report();
         CatalogCommand.Builder abort =
             CatalogCommand.newBuilder()
                 .setAbortMultipart(target.bucket().toBuilder().setUploadId(upload.getId()));
-        attempt(progress, "uploadsAborted", () -> catalog.run(target.route(), abort));
+        attempt(progress, "uploadsAborted", () -> cluster.catalog().run(target.route(), abort));
       }
     }
     CatalogQuery.ListVersions.Builder query =
@@ -112,7 +109,8 @@ public final class LifecycleJob {
       Listing page =
           progress.step(() -> {
             Listing listed =
-                catalog
+                cluster
+                    .catalog()
                     .query(target.route(), CatalogQuery.newBuilder().setListVersions(query))
                     .getListing();
             delete(target, listed.getObjectsList(), rules.get(), expiry)
@@ -141,11 +139,13 @@ public final class LifecycleJob {
                   .setMarkerVersion(Bytes.randomId()))
           .ifPresent(delete ->
               pending.add(
-                  catalog.send(
-                      target.route(),
-                      CatalogCommand.newBuilder()
-                          .setDeleteObject(delete)
-                          .setBypass(CatalogCommand.Bypass.NO_LOCK))));
+                  cluster
+                      .catalog()
+                      .send(
+                          target.route(),
+                          CatalogCommand.newBuilder()
+                              .setDeleteObject(delete)
+                              .setBypass(CatalogCommand.Bypass.NO_LOCK))));
     }
     return pending;
   }
@@ -157,9 +157,7 @@ public final class LifecycleJob {
           .tags(version.getVersion(), version.getVersionState())
           .getTagsList();
     } catch (Refusal refusal) {
-      if (!refusal.isDamage()) {
-        throw refusal;
-      }
+      refusal.rethrowUnlessDamage();
       progress.add("damagedTags", 1);
       return List.of();
     }

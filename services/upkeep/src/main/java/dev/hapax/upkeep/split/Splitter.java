@@ -1,8 +1,6 @@
 package dev.hapax.upkeep.split;
 
 import dev.hapax.cluster.Cluster;
-import dev.hapax.cluster.ClusterStateClient;
-import dev.hapax.cluster.ShardClient;
 import dev.hapax.cluster.ShardLayout;
 import dev.hapax.messaging.CommandSender;
 import dev.hapax.protocol.Enums;
@@ -24,21 +22,16 @@ import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Raises the shard count while the cluster serves. No bytes move: each new shard copies its parent's records, and the next collection sorts the chunks out. The cluster serves at every step, and any node can go on from the cluster state. */
-public final class Splitter {
-  private final Cluster cluster;
-  private final ShardClient shards;
-  private final ClusterStateClient stateClient;
-
-  public Splitter(Cluster cluster) {
-    this.cluster = cluster;
-    shards = cluster.shards();
-    stateClient = cluster.state();
-  }
+/**
+ * Raises the shard count while the cluster serves. No bytes move: each new shard copies its
+ * parent's records, and the next collection sorts the chunks out. The cluster serves at every step,
+ * and any node can go on from the cluster state.
+ */
+public record Splitter(Cluster cluster) {
 
   /** Starts a split, or goes on with the one that leads to this count. */
   public JobRunner.Work splitInto(int count) {
-    requirePossible(shards.refreshLayout(), count);
+    requirePossible(cluster.shards().refreshLayout(), count);
     return new JobRunner.Work(Job.Kind.SPLIT, 0, progress -> split(count, progress));
   }
 
@@ -54,7 +47,7 @@ public final class Splitter {
   }
 
   private void split(int to, Progress progress) {
-    ShardLayout layout = shards.refreshLayout();
+    ShardLayout layout = cluster.shards().refreshLayout();
     requirePossible(layout, to);
     if (layout.count() < to) {
       layout = change(layout, layout.counts(), to);
@@ -96,7 +89,9 @@ public final class Splitter {
   private void copyRecords(int from, int to, Kind kind, Progress progress) {
     progress.phase(
         Enums.dashed(kind),
-        IntStream.range(0, from).mapToLong(it -> shards.stats(it, true).getContainers()).sum());
+        IntStream.range(0, from)
+            .mapToLong(it -> cluster.shards().stats(it, true).getContainers())
+            .sum());
     progress.forEachShard(
         from,
         parent -> {
@@ -104,13 +99,13 @@ public final class Splitter {
           query.getCopyRecordsBuilder().setKind(kind);
           RecordPage page;
           do {
-            page = shards.query(parent, true, query).getRecords();
+            page = cluster.shards().query(parent, true, query).getRecords();
             for (CopiedRecords batch : page.getBatchesList()) {
               ShardCommand.Builder copy =
                   ShardCommand.newBuilder().setCopiedRecords(batch).setShards(to);
               progress.step(() ->
                   IntStream.iterate(parent + from, child -> child < to, child -> child + from)
-                      .mapToObj(child -> shards.send(child, copy))
+                      .mapToObj(child -> cluster.shards().send(child, copy))
                       .toList()
                       .stream()
                       .map(CommandSender::reply)
@@ -129,13 +124,14 @@ public final class Splitter {
   }
 
   private ShardReply run(int shard, Split split, Progress progress) {
-    return progress.step(() -> shards.run(shard, ShardCommand.newBuilder().setSplit(split)));
+    return progress.step(
+        () -> cluster.shards().run(shard, ShardCommand.newBuilder().setSplit(split)));
   }
 
   private ShardLayout change(ShardLayout layout, List<Integer> counts, int next) {
     var changed = new ShardLayout(counts, next);
-    stateClient.changeLayout(layout, changed);
-    shards.refreshLayout();
+    cluster.state().changeLayout(layout, changed);
+    cluster.shards().refreshLayout();
     return changed;
   }
 }

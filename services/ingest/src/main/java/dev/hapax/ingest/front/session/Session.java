@@ -46,14 +46,14 @@ final class Session implements ClientFrames {
 
   private static final Duration MAX_DRAIN = Duration.ofSeconds(5);
 
-  private final SessionRoutes.SessionContext context;
+  private final SessionRoutes context;
   private final MessageSocket socket;
   private final Caller caller;
   private final VolumeRequests volumes;
   private long handle;
   private HeldKeys keys = HeldKeys.getDefaultInstance();
 
-  Session(SessionRoutes.SessionContext context, MessageSocket socket, Caller caller) {
+  Session(SessionRoutes context, MessageSocket socket, Caller caller) {
     this.context = context;
     this.socket = socket;
     this.caller = caller;

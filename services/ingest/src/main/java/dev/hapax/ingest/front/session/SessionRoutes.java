@@ -17,48 +17,20 @@ import dev.hapax.ingest.operations.volume.VolumeRequests;
 import dev.hapax.protocol.Limits;
 
 /** An attested session is one WebSocket, so it stays on its node behind any load balancer. */
-public final class SessionRoutes implements Router.Routes {
+public record SessionRoutes(
+    Cluster cluster,
+    Uploader uploader,
+    Downloader downloader,
+    Copier copier,
+    Multiparts multiparts,
+    Authenticator authenticator,
+    Admission admission,
+    Requests requests,
+    TransferLimits limits,
+    VolumeRequests.VolumeContext volumes)
+    implements Router.Routes {
   /** A message holds a block, or a list of 10,000 parts with a frame of metadata. */
   private static final int MAX_MESSAGE_BYTES = Limits.SEALED_BLOCK_BYTES + 64 * 1024;
-
-  record SessionContext(
-      Cluster cluster,
-      Uploader uploader,
-      Downloader downloader,
-      Copier copier,
-      Multiparts multiparts,
-      Authenticator authenticator,
-      Admission admission,
-      Requests requests,
-      VolumeRequests.VolumeContext volumes) {}
-
-  private final SessionContext context;
-  private final TransferLimits limits;
-
-  public SessionRoutes(
-      Cluster cluster,
-      Uploader uploader,
-      Downloader downloader,
-      Copier copier,
-      Multiparts multiparts,
-      Authenticator authenticator,
-      Admission admission,
-      Requests requests,
-      TransferLimits limits,
-      VolumeRequests.VolumeContext volumes) {
-    context =
-        new SessionContext(
-            cluster,
-            uploader,
-            downloader,
-            copier,
-            multiparts,
-            authenticator,
-            admission,
-            requests,
-            volumes);
-    this.limits = limits;
-  }
 
   @Override
   public void addTo(Router router) {
@@ -67,7 +39,7 @@ public final class SessionRoutes implements Router.Routes {
 
   private void open(Exchange exchange, Caller caller) {
     try (TransferLimits.Turn _ = limits.startSession()) {
-      exchange.upgrade(MAX_MESSAGE_BYTES, socket -> new Session(context, socket, caller).run());
+      exchange.upgrade(MAX_MESSAGE_BYTES, socket -> new Session(this, socket, caller).run());
     }
   }
 }

@@ -12,17 +12,15 @@ import dev.hapax.protocol.catalog.Scope.Action;
 import dev.hapax.protocol.failure.Reason;
 import dev.hapax.protocol.recipe.ObjectName;
 
-/** The tenant that a request speaks for, and what its key may do.
- * @param hasOnlyLink whether the caller holds only a signed URL or form, and not the key */
+/**
+ * The tenant that a request speaks for, and what its key may do.
+ *
+ * @param hasOnlyLink whether the caller holds only a signed URL or form, and not the key
+ */
 public record Caller(
     ByteString tenantId, Route route, String keyId, Scope scope, boolean hasOnlyLink) {
   public Caller(ByteString tenantId, Route route, String keyId, Scope scope) {
     this(tenantId, route, keyId, scope, false);
-  }
-
-  /** The server itself, on the tenant's behalf. */
-  public Caller(ByteString tenantId, Route route) {
-    this(tenantId, route, "", Scope.getDefaultInstance());
   }
 
   /** Whether an identity provider vouches for the caller, whose key id then holds the subject. */
@@ -56,7 +54,10 @@ public record Caller(
     return new Caller(tenantId, route, keyId, scope, true);
   }
 
-  /** Returns an id that separates this caller's uploads from data that the caller must not test guesses against. The id is empty if the caller may read all of its tenant's data. */
+  /**
+   * Returns an id that separates this caller's uploads from data that the caller must not test
+   * guesses against. The id is empty if the caller may read all of its tenant's data.
+   */
   public ByteString limitedSender() {
     if (hasOnlyLink) {
       return Bytes.randomId();

@@ -1,6 +1,5 @@
 package dev.hapax.ingest.operations.compose;
 
-import dev.hapax.cluster.CatalogClient;
 import dev.hapax.cluster.Cluster;
 import dev.hapax.cluster.CustomerKeys;
 import dev.hapax.cluster.NoteCodec;
@@ -26,26 +25,12 @@ import java.util.Optional;
 import java.util.function.Supplier;
 
 /** Copies an object by encrypting a new header over its pages. No chunk is read or written. */
-public final class Copier {
-  private final Cluster cluster;
-  private final CatalogClient catalog;
-  private final Uploader uploader;
-  private final TransferLimits limits;
+public record Copier(Cluster cluster, Uploader uploader, TransferLimits limits) {
 
-  public Copier(Cluster cluster, Uploader uploader, TransferLimits limits) {
-    this.cluster = cluster;
-    catalog = cluster.catalog();
-    this.uploader = uploader;
-    this.limits = limits;
-  }
-
-  /** Copies the current version. The builder may carry new metadata or a client's frame. */
-  public Uploader.Stored copy(
-      Uploader.Request target, ObjectName source, Conditions ofSource, BeginUpload.Builder begin) {
-    return copy(target, source, Optional.empty(), ofSource, HeldKeys.getDefaultInstance(), begin);
-  }
-
-  /** Copies the named version of the source, or else its current one. */
+  /**
+   * Copies the named version of the source, or else its current one. The builder may carry new
+   * metadata or a client's frame.
+   */
   public Uploader.Stored copy(
       Uploader.Request target,
       ObjectName source,
@@ -57,7 +42,8 @@ public final class Copier {
         target,
         source,
         () -> {
-          CatalogResult found = new VersionFinder(catalog).find(target.caller(), source, version);
+          CatalogResult found =
+              new VersionFinder(cluster.catalog()).find(target.caller(), source, version);
           KeyRefs.requireOpens(sourceKeys, found.getBucket(), found.getRecipe());
           Preconditions.requireAll(ofSource, Optional.of(found.getRecipe()));
           return found;
@@ -107,21 +93,24 @@ public final class Copier {
   public void reseal(
       Uploader.Request target, VersionId version, HeldKeys keys, BeginUpload.Builder begin) {
     CatalogResult found =
-        new VersionFinder(catalog).find(target.caller(), target.name(), Optional.of(version));
+        new VersionFinder(cluster.catalog())
+            .find(target.caller(), target.name(), Optional.of(version));
     KeyRefs.requireOpens(keys, found.getBucket(), found.getRecipe());
     ObjectName name = target.name().toBuilder().setMode(found.getBucket().getMode()).build();
     NamedRecipe.Builder source =
         NamedRecipe.newBuilder().setName(name).setRecipe(found.getRecipe());
     try (Upload composed = uploader.beginCompose(target, found, begin)) {
       Recipe resealed = composed.finish(FinishUpload.newBuilder().setSource(source)).getRecipe();
-      catalog.run(
-          target.caller().route(),
-          CatalogCommand.newBuilder()
-              .setAmendVersion(
-                  CatalogCommand.AmendVersion.newBuilder()
-                      .setName(name)
-                      .setVersion(version)
-                      .setResealed(resealed.toBuilder().clearRoot())));
+      cluster
+          .catalog()
+          .run(
+              target.caller().route(),
+              CatalogCommand.newBuilder()
+                  .setAmendVersion(
+                      CatalogCommand.AmendVersion.newBuilder()
+                          .setName(name)
+                          .setVersion(version)
+                          .setResealed(resealed.toBuilder().clearRoot())));
     }
   }
 }

@@ -1,7 +1,6 @@
 package dev.hapax.ingest.operations.compose;
 
 import com.google.protobuf.ByteString;
-import dev.hapax.cluster.CatalogClient;
 import dev.hapax.cluster.Cluster;
 import dev.hapax.cluster.CustomerKeys;
 import dev.hapax.cluster.NoteCodec;
@@ -38,7 +37,7 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 
 /** Multipart uploads. A part is stored like an object, and completion only joins pages. */
-public final class Multiparts {
+public record Multiparts(Cluster cluster, Uploader uploader, TransferLimits limits) {
   private static final int PARTS_AT_ONCE = 200;
 
   public record Handle(Caller caller, String bucket, ByteString id) {
@@ -48,20 +47,6 @@ public final class Multiparts {
   }
 
   public record Completed(String key, Uploader.Stored stored) {}
-
-  private final Cluster cluster;
-  private final CatalogClient catalog;
-
-  private final Uploader uploader;
-  private final TransferLimits limits;
-
-  public Multiparts(Cluster cluster, Uploader uploader, TransferLimits limits) {
-    this.cluster = cluster;
-    catalog = cluster.catalog();
-
-    this.uploader = uploader;
-    this.limits = limits;
-  }
 
   public Multipart create(Caller caller, ObjectName object, Optional<Metadata> metadata) {
     return create(
@@ -78,7 +63,7 @@ public final class Multiparts {
     Refusal.require(
         metadata.isEmpty() || mode == Mode.GATEWAY,
         "a sealed bucket takes metadata only through a session, with the completion; for S3 tools there is hapax proxy");
-    long now = catalog.clock().latestMillis();
+    long now = cluster.catalog().clock().latestMillis();
     Multipart upload =
         Multipart.newBuilder()
             .setId(Bytes.randomId())
@@ -98,27 +83,31 @@ public final class Multiparts {
             .setUpload(upload);
     metadata.ifPresent(
         it -> create.setMetadata(uploader.encryptMetadata(request.named(first), it, checked)));
-    catalog.run(caller.route(), CatalogCommand.newBuilder().setCreateMultipart(create));
+    cluster.catalog().run(caller.route(), CatalogCommand.newBuilder().setCreateMultipart(create));
     return upload;
   }
 
   public void abort(Handle upload) {
     var _ = parts(upload, 0, 1);
-    catalog.run(
-        upload.caller().route(), CatalogCommand.newBuilder().setAbortMultipart(upload.part(0)));
+    cluster
+        .catalog()
+        .run(
+            upload.caller().route(), CatalogCommand.newBuilder().setAbortMultipart(upload.part(0)));
   }
 
   /** Returns the upload, its bucket and tenant, and its parts from the given number on. */
   public CatalogResult parts(Handle upload, int from, int limit) {
     upload.caller().requireIn(Scope.Action.WRITE, upload.bucket());
     CatalogResult page =
-        catalog.query(
-            upload.caller().route(),
-            CatalogQuery.newBuilder()
-                .setListParts(
-                    CatalogQuery.ListParts.newBuilder()
-                        .setFrom(upload.part(from))
-                        .setLimit(limit)));
+        cluster
+            .catalog()
+            .query(
+                upload.caller().route(),
+                CatalogQuery.newBuilder()
+                    .setListParts(
+                        CatalogQuery.ListParts.newBuilder()
+                            .setFrom(upload.part(from))
+                            .setLimit(limit)));
     upload.caller().require(Scope.Action.WRITE, upload.bucket(), page.getUploads(0).getKey());
     return page;
   }

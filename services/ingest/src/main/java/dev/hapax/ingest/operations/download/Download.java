@@ -27,7 +27,10 @@ import java.util.concurrent.Future;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Takes steps 3 to 5 of a read. For each part of the object the enclave makes a plan, the {@link SegmentFetcher} fetches the planned segments, and the enclave assembles the bytes. */
+/**
+ * Takes steps 3 to 5 of a read. For each part of the object the enclave makes a plan, the {@link
+ * SegmentFetcher} fetches the planned segments, and the enclave assembles the bytes.
+ */
 public final class Download implements AutoCloseable {
   private static final Duration TIMEOUT = Duration.ofMinutes(5);
   private static final int STEPS_AHEAD = 3;
@@ -122,6 +125,8 @@ public final class Download implements AutoCloseable {
     };
   }
 
+  // Step 3: plan.
+
   /** Starts as many steps as memory allows, and returns the position that they reach. */
   private long planAhead(long from, long end) {
     long position = from;
@@ -151,10 +156,7 @@ public final class Download implements AutoCloseable {
       limits.downloadBytes().release(reserved);
       throw e;
     }
-    Future<ByteString> data =
-        Background.call(() ->
-            segments.withBodies(
-                version, by, step.getSegmentsList(), bodies -> assemble(step, bodies)));
+    Future<ByteString> data = Background.call(() -> fetchAndAssemble(by, step));
     ahead.add(new Step(step.getLength(), reserved, data));
     return step.getLength();
   }
@@ -182,6 +184,14 @@ public final class Download implements AutoCloseable {
     }
     return plan.getStep();
   }
+
+  // Step 4: fetch.
+
+  private ByteString fetchAndAssemble(ShardLayout by, Plan.Step step) {
+    return segments.withBodies(version, by, step.getSegmentsList(), it -> assemble(step, it));
+  }
+
+  // Step 5: assemble.
 
   private ByteString assemble(Plan.Step step, List<ByteString> bodies) {
     Assemble request =

@@ -32,10 +32,7 @@ public final class Downloader {
     sent = cluster.metrics().counter("hapax.download.bytes");
   }
 
-  public Download open(Caller caller, ObjectName name) {
-    return open(caller, name, find(caller, name, Optional.empty()), OpenObject.newBuilder());
-  }
-
+  /** Step 1: finds the named version, or else the current one. */
   public CatalogResult find(Caller caller, ObjectName name, Optional<VersionId> version) {
     return new VersionFinder(cluster.catalog()).find(caller, name, version);
   }

@@ -33,10 +33,24 @@ import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Takes step 4 of a read: asks the shards where segments lie, and reads their encrypted bodies from the blob store. */
+/**
+ * Takes step 4 of a read: asks the shards where segments lie, and reads their encrypted bodies from
+ * the blob store.
+ */
 public final class SegmentFetcher {
   private static final Logger LOG = LoggerFactory.getLogger(SegmentFetcher.class);
   private static final Duration TIMEOUT = Duration.ofMinutes(1);
+
+  /** The attempts at a fetch, in order. Each follows only if the one before has met damage. */
+  private enum Attempt {
+    /** The shards answer without waiting for their commands in flight. */
+    STALE_LOCATIONS,
+    /** A segment may be newer than that answer, or may have moved since. */
+    FRESH_LOCATIONS,
+    /** The shards first examine the segments, and rebuild them if an upload has left donors. */
+    AFTER_REPAIR,
+    LAST
+  }
 
   private final ShardClient shards;
   private final Repairer repairer;
@@ -62,64 +76,33 @@ public final class SegmentFetcher {
     return shards.layout();
   }
 
-  /** Lends the bodies, in the order of the references, to a function that must not keep them. Refuses as OUTDATED if a read fails and the shard layout has changed since the plan. */
+  /**
+   * Lends the bodies, in the order of the references, to a function that must not keep them.
+   * Refuses as OUTDATED if a read fails and the shard layout has changed since the plan.
+   */
   public <T> T withBodies(
       NamedRecipe read,
       ShardLayout layout,
       List<SegmentRef> segments,
       Function<List<ByteString>, T> use) {
-    // The segment may be newer than what its shard had committed, or have moved since. If not, its
-    // shard must hear of the damage, and may have the chunks from a later upload.
     List<SegmentRecord> damaged = List.of();
-    for (int attempt = 0; ; attempt++) {
+    for (Attempt attempt : Attempt.values()) {
       try {
-        if (attempt == 2) {
+        if (attempt == Attempt.AFTER_REPAIR) {
           damaged = repair(segments);
         }
-        return withBodiesAt(locate(layout, segments, /* fresh= */ attempt > 0), use);
+        return withBodiesAt(locate(layout, segments, attempt != Attempt.STALE_LOCATIONS), use);
       } catch (Refusal refusal) {
-        if (!refusal.isDamage()) {
-          throw refusal;
-        }
-        if (attempt > 0 && !shards.refreshLayout().equals(layout)) {
+        refusal.rethrowUnlessDamage();
+        if (attempt != Attempt.STALE_LOCATIONS && !shards.refreshLayout().equals(layout)) {
           throw Refusal.outdated("the shards have been split meanwhile");
         }
-        if (attempt == 3) {
-          if (!damaged.isEmpty()) {
-            reports.segmentsAreDamaged(read, damaged);
-          } else if (refusal.reason() == Reason.NOT_FOUND) {
-            reports.segmentIsMissing(read);
-          }
-          throw refusal.reason() == Reason.NOT_FOUND
-              ? Refusal.damaged(refusal.getMessage())
-              : refusal;
+        if (attempt == Attempt.LAST) {
+          throw report(read, damaged, refusal);
         }
       }
     }
-  }
-
-  private List<SegmentRecord> repair(List<SegmentRef> segments) {
-    try {
-      return repairer.repair(segments);
-    } catch (Refusal refusal) {
-      // The reader must get the original damage, not this failure.
-
-      LOG.warn("Damage could not be examined: {}", refusal.getMessage());
-      return List.of();
-    }
-  }
-
-  private <T> T withBodiesAt(List<Location> locations, Function<List<ByteString>, T> use) {
-    // After a split, several shards have a segment at one location until they compact it.
-    int bytes = locations.stream().distinct().mapToInt(Location::getLength).sum();
-    Waiting.acquire(memory, bytes, TIMEOUT, "memory for reads");
-    try {
-      Map<Location, ByteString> bodies = new HashMap<>();
-      return use.apply(
-          locations.stream().map(it -> bodies.computeIfAbsent(it, this::read)).toList());
-    } finally {
-      memory.release(bytes);
-    }
+    throw new AssertionError("the last attempt returns or throws");
   }
 
   private List<Location> locate(ShardLayout layout, List<SegmentRef> segments, boolean fresh) {
@@ -163,6 +146,19 @@ public final class SegmentFetcher {
     return locations;
   }
 
+  private <T> T withBodiesAt(List<Location> locations, Function<List<ByteString>, T> use) {
+    // After a split, several shards have a segment at one location until they compact it.
+    int bytes = locations.stream().distinct().mapToInt(Location::getLength).sum();
+    Waiting.acquire(memory, bytes, TIMEOUT, "memory for reads");
+    try {
+      Map<Location, ByteString> bodies = new HashMap<>();
+      return use.apply(
+          locations.stream().map(it -> bodies.computeIfAbsent(it, this::read)).toList());
+    } finally {
+      memory.release(bytes);
+    }
+  }
+
   private ByteString read(Location location) {
     Timer.Sample sample = Timer.start();
     ByteString body =
@@ -173,5 +169,26 @@ public final class SegmentFetcher {
     sample.stop(readTime);
     readBytes.increment(body.size());
     return body;
+  }
+
+  private List<SegmentRecord> repair(List<SegmentRef> segments) {
+    try {
+      return repairer.repair(segments);
+    } catch (Refusal refusal) {
+      // The reader must get the original damage, not this failure.
+
+      LOG.warn("Damage could not be examined: {}", refusal.getMessage());
+      return List.of();
+    }
+  }
+
+  private Refusal report(NamedRecipe read, List<SegmentRecord> damaged, Refusal refusal) {
+    boolean isMissing = refusal.reason() == Reason.NOT_FOUND;
+    if (!damaged.isEmpty()) {
+      reports.segmentsAreDamaged(read, damaged);
+    } else if (isMissing) {
+      reports.segmentIsMissing(read);
+    }
+    return isMissing ? Refusal.damaged(refusal.getMessage()) : refusal;
   }
 }

@@ -1,9 +1,7 @@
 package dev.hapax.ingest.operations.objects;
 
-import dev.hapax.cluster.CatalogClient;
 import dev.hapax.cluster.Cluster;
 import dev.hapax.ingest.operations.access.Caller;
-import dev.hapax.messaging.Time;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.bucket.BucketChange;
 import dev.hapax.protocol.bucket.BucketSettings;
@@ -18,14 +16,7 @@ import dev.hapax.protocol.catalog.Scope.Action;
 import java.util.List;
 
 /** A tenant's buckets and listings for both APIs, limited to what the caller's key allows. */
-public final class Buckets {
-  private final CatalogClient catalog;
-  private final Time time;
-
-  public Buckets(Cluster cluster) {
-    catalog = cluster.catalog();
-    time = cluster.time();
-  }
+public record Buckets(Cluster cluster) {
 
   public List<Bucket> list(Caller caller) {
     return query(caller, CatalogQuery.newBuilder().setBuckets(caller.tenantId()))
@@ -57,8 +48,9 @@ public final class Buckets {
     CatalogCommand.CreateBucket.Builder create =
         CatalogCommand.CreateBucket.newBuilder()
             .setTenantId(caller.tenantId())
-            .setBucket(bucket.setCreatedMillis(time.millis()));
-    return catalog
+            .setBucket(bucket.setCreatedMillis(cluster.time().millis()));
+    return cluster
+        .catalog()
         .run(caller.route(), CatalogCommand.newBuilder().setCreateBucket(create))
         .getCreated();
   }
@@ -76,7 +68,7 @@ public final class Buckets {
         CatalogCommand.DeleteBucket.newBuilder()
             .setTenantId(caller.tenantId())
             .setBucket(Names.bucket(bucket));
-    catalog.run(caller.route(), CatalogCommand.newBuilder().setDeleteBucket(delete));
+    cluster.catalog().run(caller.route(), CatalogCommand.newBuilder().setDeleteBucket(delete));
   }
 
   public void configure(Caller caller, String bucket, BucketChange change) {
@@ -86,7 +78,9 @@ public final class Buckets {
             .setTenantId(caller.tenantId())
             .setBucket(Names.bucket(bucket))
             .setChange(change);
-    catalog.run(caller.route(), CatalogCommand.newBuilder().setConfigureBucket(configure));
+    cluster
+        .catalog()
+        .run(caller.route(), CatalogCommand.newBuilder().setConfigureBucket(configure));
   }
 
   /** Whoever replaces a bucket's key can make all that it holds unreadable. */
@@ -97,9 +91,11 @@ public final class Buckets {
 
   public void changeKeys(Caller caller, CatalogCommand.ChangeBucketKeys.Builder change) {
     requireEveryAction(caller, change.getBucket());
-    catalog.run(
-        caller.route(),
-        CatalogCommand.newBuilder().setChangeBucketKeys(change.setTenantId(caller.tenantId())));
+    cluster
+        .catalog()
+        .run(
+            caller.route(),
+            CatalogCommand.newBuilder().setChangeBucketKeys(change.setTenantId(caller.tenantId())));
   }
 
   public Listing objects(Caller caller, CatalogQuery.ListObjects.Builder range) {
@@ -115,7 +111,10 @@ public final class Buckets {
     return query(caller, CatalogQuery.newBuilder().setListVersions(query)).getListing();
   }
 
-  /** An upload's id reveals its parts' sizes and hashes to any key that may write there. So a key without read must know only the ids of the uploads that it began. */
+  /**
+   * An upload's id reveals its parts' sizes and hashes to any key that may write there. So a key
+   * without read must know only the ids of the uploads that it began.
+   */
   public CatalogResult uploads(Caller caller, CatalogQuery.ListUploads.Builder query) {
     caller.require(Action.READ, query.getBucket(), query.getPrefix());
     return query(
@@ -124,10 +123,10 @@ public final class Buckets {
 
   public List<Multipart> allUploads(Caller caller, String bucket, String prefix) {
     caller.require(Action.READ, Names.bucket(bucket), prefix);
-    return catalog.allUploads(caller.route(), caller.object(bucket, prefix));
+    return cluster.catalog().allUploads(caller.route(), caller.object(bucket, prefix));
   }
 
   private CatalogResult query(Caller caller, CatalogQuery.Builder query) {
-    return catalog.query(caller.route(), query);
+    return cluster.catalog().query(caller.route(), query);
   }
 }

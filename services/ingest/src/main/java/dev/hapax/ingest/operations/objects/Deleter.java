@@ -9,12 +9,7 @@ import dev.hapax.protocol.catalog.Scope;
 import java.util.concurrent.Future;
 
 /** Deletes objects and versions for both APIs. The catalog enforces the locks. */
-public final class Deleter {
-  private final CatalogClient catalog;
-
-  public Deleter(CatalogClient catalog) {
-    this.catalog = catalog;
-  }
+public record Deleter(CatalogClient catalog) {
 
   public Future<CatalogReply> start(
       Caller caller, CatalogCommand.DeleteObject.Builder delete, boolean bypassGovernance) {

@@ -1,10 +1,8 @@
 package dev.hapax.ingest.operations.upload;
 
 import com.google.protobuf.ByteString;
-import dev.hapax.cluster.CatalogClient;
 import dev.hapax.cluster.Cluster;
 import dev.hapax.cluster.Route;
-import dev.hapax.cluster.ShardClient;
 import dev.hapax.messaging.CommandSender;
 import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Refusal;
@@ -28,36 +26,34 @@ final class SegmentSender {
   static final long NO_GENERATION = Long.MAX_VALUE;
 
   private final Cluster cluster;
-  private final CatalogClient catalog;
-  private final ShardClient shards;
   private final Route route;
   private final ByteString zoneId;
   private final AtomicLong latest;
 
   public SegmentSender(Cluster cluster, Route route, ByteString zoneId, long generation) {
     this.cluster = cluster;
-    catalog = cluster.catalog();
-    shards = cluster.shards();
     this.route = route;
     this.zoneId = zoneId;
     latest = new AtomicLong(generation);
   }
 
   List<Future<ShardReply.Stored>> send(int shard, int count, List<Segment> segments) {
-    return shards.store(
-        shard,
-        SegmentBatch.newBuilder()
-            .setZoneId(zoneId)
-            .setGeneration(latest.get())
-            .setShards(count)
-            .build(),
-        segments);
+    return cluster
+        .shards()
+        .store(
+            shard,
+            SegmentBatch.newBuilder()
+                .setZoneId(zoneId)
+                .setGeneration(latest.get())
+                .setShards(count)
+                .build(),
+            segments);
   }
 
   /** Stores the pages, and returns the oldest generation in which one of them was pinned. */
   long storePages(List<PageToStore> pages) {
 
-    int count = shards.count();
+    int count = cluster.shards().count();
     Map<Integer, List<Segment>> byShard = new TreeMap<>();
     pages.forEach(page ->
         byShard
@@ -87,8 +83,9 @@ final class SegmentSender {
       return reply;
     } catch (Refusal refusal) {
       refusal.rethrowUnless(Reason.OUTDATED);
-      latest.accumulateAndGet(catalog.totals(route).getPartition().getGeneration(), Math::max);
-      shards.refreshLayout();
+      latest.accumulateAndGet(
+          cluster.catalog().totals(route).getPartition().getGeneration(), Math::max);
+      cluster.shards().refreshLayout();
       cluster.keys().refreshZone(zoneId);
       throw refusal;
     }

@@ -1,7 +1,6 @@
 package dev.hapax.ingest.operations.upload;
 
 import com.google.protobuf.ByteString;
-import dev.hapax.cluster.CatalogClient;
 import dev.hapax.cluster.Cluster;
 import dev.hapax.cluster.CustomerKeys;
 import dev.hapax.http.Source;
@@ -72,19 +71,20 @@ public final class Uploader {
     }
   }
 
-  /** The stored blocks of a write to a volume. The enclave keeps their addresses in the upload.
- * @param generation the oldest generation in which one of them was given its address */
+  /**
+   * The stored blocks of a write to a volume. The enclave keeps their addresses in the upload.
+   *
+   * @param generation the oldest generation in which one of them was given its address
+   */
   public record StoredBlocks(Upload upload, long generation) {}
 
   private final Cluster cluster;
-  private final CatalogClient catalog;
 
   private final TransferLimits limits;
   private final Counter received;
 
   public Uploader(Cluster cluster, TransferLimits limits) {
     this.cluster = cluster;
-    catalog = cluster.catalog();
 
     this.limits = limits;
     received = cluster.metrics().counter("hapax.upload.bytes");
@@ -150,7 +150,7 @@ public final class Uploader {
     if (size > Limits.MAX_OBJECT_BYTES) {
       throw new Refusal(Reason.TOO_LARGE, "an object is at most 64 TiB");
     }
-    return admit(request, catalog.query(request.caller().route(), checkOf(request)));
+    return admit(request, cluster.catalog().query(request.caller().route(), checkOf(request)));
   }
 
   /** Returns a recipe without content, which keeps metadata that only the enclave can read. */
@@ -178,14 +178,17 @@ public final class Uploader {
     }
   }
 
-  /** Checks a small write against a stale query, since a fresh one would take a third of its time. The commit checks everything again, so only a refusal has to be up to date. */
+  /**
+   * Checks a small write against a stale query, since a fresh one would take a third of its time.
+   * The commit checks everything again, so only a refusal has to be up to date.
+   */
   private Optional<CatalogResult> checkStale(Request request) {
     if (request.size().orElse(Long.MAX_VALUE) > Limits.SMALL_BYTES) {
       return Optional.empty();
     }
     CatalogResult seen;
     try {
-      seen = catalog.queryStale(request.caller().route(), checkOf(request));
+      seen = cluster.catalog().queryStale(request.caller().route(), checkOf(request));
     } catch (Refusal perhapsOutOfDate) {
       return Optional.empty();
     }

@@ -1,6 +1,7 @@
 package dev.hapax.ingest.operations.volume;
 
 import com.google.protobuf.ByteString;
+import com.google.protobuf.MessageLite;
 import dev.hapax.cluster.Cluster;
 import dev.hapax.cluster.ShardLayout;
 import dev.hapax.ingest.operations.access.Caller;
@@ -10,6 +11,7 @@ import dev.hapax.ingest.operations.upload.ClientFrames;
 import dev.hapax.ingest.operations.upload.Upload;
 import dev.hapax.ingest.operations.upload.Uploader;
 import dev.hapax.protocol.Bytes;
+import dev.hapax.protocol.Call;
 import dev.hapax.protocol.Calls;
 import dev.hapax.protocol.KeyRefs;
 import dev.hapax.protocol.Limits;
@@ -173,35 +175,15 @@ public final class VolumeRequests {
   /** Runs a task in the enclave, fetches the segments that it needs, and returns its last step. */
   private VolumeStep run(BeginVolumeTask.Builder begin, Consumer<List<PageToStore>> newPages) {
     ShardLayout layout = context.segments().layout();
-    VolumeStep step =
-        context
-            .cluster()
-            .keys()
-            .callAsTenant(
-                caller.tenantId(),
-                Calls.BEGIN_VOLUME_TASK,
-                begin.setShards(layout.count()).build());
+    begin.setShards(layout.count());
+    VolumeStep step = call(Calls.BEGIN_VOLUME_TASK, begin.build());
     long task = step.getTask();
     try {
       while (step.getReply().isEmpty() && !step.hasRecipe()) {
         step =
             context
                 .segments()
-                .withBodies(
-                    begin.getBase(),
-                    layout,
-                    step.getNeededList(),
-                    bodies ->
-                        context
-                            .cluster()
-                            .keys()
-                            .callAsTenant(
-                                caller.tenantId(),
-                                Calls.ADVANCE_VOLUME_TASK,
-                                AdvanceVolumeTask.newBuilder()
-                                    .setTask(task)
-                                    .addAllBodies(bodies)
-                                    .build()));
+                .withBodies(begin.getBase(), layout, step.getNeededList(), it -> advance(task, it));
         newPages.accept(step.getPagesList());
       }
       return step;
@@ -220,5 +202,15 @@ public final class VolumeRequests {
     } finally {
       context.cluster().enclave().close(task);
     }
+  }
+
+  private VolumeStep advance(long task, List<ByteString> bodies) {
+    return call(
+        Calls.ADVANCE_VOLUME_TASK,
+        AdvanceVolumeTask.newBuilder().setTask(task).addAllBodies(bodies).build());
+  }
+
+  private <A extends MessageLite> VolumeStep call(Call<A, VolumeStep> call, A argument) {
+    return context.cluster().keys().callAsTenant(caller.tenantId(), call, argument);
   }
 }

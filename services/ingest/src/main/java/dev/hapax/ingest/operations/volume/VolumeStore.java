@@ -14,12 +14,7 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 
 /** A tenant's volumes in the catalog, limited to what the caller's key allows. */
-public final class VolumeStore {
-  private final CatalogClient catalog;
-
-  public VolumeStore(CatalogClient catalog) {
-    this.catalog = catalog;
-  }
+public record VolumeStore(CatalogClient catalog) {
 
   public static ObjectName nameOf(Caller caller, Scope.Action action, String volume) {
     ObjectName name =

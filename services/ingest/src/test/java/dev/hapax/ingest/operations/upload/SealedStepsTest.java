@@ -18,6 +18,7 @@ import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.calls.BeginUploadResult;
 import dev.hapax.protocol.calls.None;
 import dev.hapax.protocol.catalog.CatalogResult;
+import dev.hapax.protocol.catalog.Scope;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.time.Duration;
 import java.util.Optional;
@@ -123,7 +124,7 @@ class SealedStepsTest {
     var upload =
         new Upload(
             cluster,
-            new Caller(ByteString.EMPTY, Route.of("")),
+            new Caller(ByteString.EMPTY, Route.of(""), "", Scope.getDefaultInstance()),
             null,
             CatalogResult.getDefaultInstance(),
             BeginUploadResult.getDefaultInstance(),
