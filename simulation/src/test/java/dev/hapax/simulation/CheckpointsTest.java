@@ -26,15 +26,15 @@ class CheckpointsTest {
   void onAQuietStoreDeletedDataStaysForAWholeDayAfterItsDeletionAndThenGoes() {
     withDeletedObject(
         Duration.ofHours(25),
-        cast -> {
+        testbed -> {
           for (Duration wait : List.of(Duration.ofMinutes(5), Duration.ofHours(23))) {
-            cast.operator.letPass(wait);
-            cast.operator.collect(DAILY);
-            assertThat(segments(cast)).isPositive();
+            testbed.operator.letPass(wait);
+            testbed.operator.collect(DAILY);
+            assertThat(segments(testbed)).isPositive();
           }
-          cast.operator.letPass(Duration.ofHours(2));
-          cast.operator.collect(DAILY);
-          assertThat(segments(cast)).isZero();
+          testbed.operator.letPass(Duration.ofHours(2));
+          testbed.operator.collect(DAILY);
+          assertThat(segments(testbed)).isZero();
         });
   }
 
@@ -42,24 +42,24 @@ class CheckpointsTest {
   void aClockThatJumpsAheadDoesNotShortenTheGracePeriodNotEvenAcrossARestart() {
     withDeletedObject(
         Duration.ZERO,
-        cast -> {
-          cast.operator.collect(DAILY);
-          cast.run.scheduler.clock().jumpWallClock(Duration.ofDays(365));
-          cast.operator.collect(DAILY);
-          cast.deployment.restartAll();
-          cast.operator.collect(DAILY);
-          assertThat(segments(cast)).isPositive();
+        testbed -> {
+          testbed.operator.collect(DAILY);
+          testbed.run.scheduler.clock().jumpWallClock(Duration.ofDays(365));
+          testbed.operator.collect(DAILY);
+          testbed.deployment.restartAll();
+          testbed.operator.collect(DAILY);
+          assertThat(segments(testbed)).isPositive();
         });
   }
 
   @Test
   void everyCheckpointOfTheLastDayStaysAndOlderOnesThinOutToSeven() {
-    Simulation.runScript(cast -> {
-      IngestNode node = cast.deployment.ingest.getFirst();
+    Simulation.runScript(testbed -> {
+      IngestNode node = testbed.deployment.ingest.getFirst();
       long oldest = node.checkpoints.numbers().getLast();
       for (int hour = 0; hour < 48; hour++) {
-        cast.operator.letPass(Duration.ofHours(1));
-        cast.operator.checkpoint();
+        testbed.operator.letPass(Duration.ofHours(1));
+        testbed.operator.checkpoint();
       }
       List<Checkpoint> kept = node.checkpoints.usable();
       assertThat(kept)
@@ -77,23 +77,24 @@ class CheckpointsTest {
 
   @Test
   void aCheckpointHoldsOnlyTheChangesUnlessItsBaseIsDamaged() {
-    Simulation.runScript(cast -> {
-      IngestNode node = cast.deployment.ingest.getFirst();
-      cast.model
+    Simulation.runScript(testbed -> {
+      IngestNode node = testbed.deployment.ingest.getFirst();
+      testbed
+          .model
           .activeKeys()
-          .forEach(key -> cast.writer.put(key, Bytes.random(4000), /* stalls= */ false));
-      cast.operator.collect(Operator.THOROUGH);
+          .forEach(key -> testbed.writer.put(key, Bytes.random(4000), /* stalls= */ false));
+      testbed.operator.collect(Operator.THOROUGH);
       Checkpoint whole = node.checkpoints.usable().getFirst();
-      cast.writer.delete(cast.model.accounts.getFirst().spare);
-      cast.operator.checkpoint();
+      testbed.writer.delete(testbed.model.accounts.getFirst().spare);
+      testbed.operator.checkpoint();
       Checkpoint changes = node.checkpoints.usable().getFirst();
       assertThat(changes.getBase().getNumber()).isEqualTo(whole.getNumber());
       assertThat(changes.getBytes()).isBetween(1L, 1000L);
-      cast.quieten();
+      testbed.quieten();
 
       int partition = whole.getPartsList().indexOf(1);
       node.blobs.delete(BlobNames.checkpointPart(whole.getNumber(), partition, 0));
-      cast.operator.checkpoint();
+      testbed.operator.checkpoint();
       assertThat(node.checkpoints.usable().getFirst().hasBase()).isFalse();
     });
   }
@@ -103,9 +104,9 @@ class CheckpointsTest {
   void aDamagedCheckpointKeepsItsDataForTheGracePeriod(String folder) {
     withDeletedObject(
         Duration.ZERO,
-        cast -> {
-          cast.quieten();
-          IngestNode node = cast.deployment.ingest.getFirst();
+        testbed -> {
+          testbed.quieten();
+          IngestNode node = testbed.deployment.ingest.getFirst();
           long number = node.checkpoints.numbers().getFirst();
           String name = node.blobs.list(folder, "", 100).getLast().name();
           ByteString backup = node.blobs.read(name);
@@ -114,16 +115,16 @@ class CheckpointsTest {
           for (int cycle = 0; cycle < 2; cycle++) {
             assertThat(cycle(node).getFiguresMap()).containsEntry("damagedCheckpoints", 1L);
           }
-          assertThat(segments(cast)).isPositive();
+          assertThat(segments(testbed)).isPositive();
           node.blobs.put(name, List.of(backup));
           assertThat(node.checkpoints.usable()).extracting(Checkpoint::getNumber).contains(number);
-          assertThat(node.checkpoints.wholeOnes(() -> {}).test(number)).isTrue();
+          assertThat(node.checkpoints.wholenessCheck(() -> {}).test(number)).isTrue();
 
           node.blobs.put(name, List.of(Bytes.random(backup.size())));
-          cast.operator.letPass(Duration.ofHours(25));
+          testbed.operator.letPass(Duration.ofHours(25));
           cycle(node);
           assertThat(node.checkpoints.numbers()).doesNotContain(number);
-          assertThat(segments(cast)).isZero();
+          assertThat(segments(testbed)).isZero();
         });
   }
 
@@ -133,32 +134,32 @@ class CheckpointsTest {
     Simulation.run(
         1,
         _ -> {},
-        cast -> {
-          Founding.found(cast);
-          IngestNode node = cast.deployment.ingest.getFirst();
-          KeyHistory key = cast.model.accounts.getFirst().spare;
-          cast.writer.put(key, Bytes.random(100_000), /* stalls= */ false);
-          cast.writer.delete(key);
+        testbed -> {
+          Bootstrap.run(testbed);
+          IngestNode node = testbed.deployment.ingest.getFirst();
+          KeyHistory key = testbed.model.accounts.getFirst().spare;
+          testbed.writer.put(key, Bytes.random(100_000), /* stalls= */ false);
+          testbed.writer.delete(key);
           node.blobs.put(BlobNames.checkpoint(1000), List.of(Bytes.random(100)));
-          List<String> files = cast.deployment.disk.files();
+          List<String> files = testbed.deployment.disk.files();
 
           assertThatThrownBy(node.restorer::establishOrWait).hasMessageContaining("old copy");
           assertThatThrownBy(() -> node.jobs.start(node.collector.cycle(Operator.THOROUGH)).await())
               .hasMessageContaining("old copy");
-          assertThat(cast.deployment.disk.files()).isEqualTo(files);
+          assertThat(testbed.deployment.disk.files()).isEqualTo(files);
           return true;
         });
   }
 
   /** The object is put and checkpointed, and deleted after the wait. */
-  private static void withDeletedObject(Duration wait, Consumer<Cast> test) {
-    Simulation.runScript(cast -> {
-      KeyHistory key = cast.model.accounts.getFirst().spare;
-      cast.writer.put(key, Bytes.random(100_000), /* stalls= */ false);
-      cast.operator.checkpoint();
-      cast.operator.letPass(wait);
-      cast.writer.delete(key);
-      test.accept(cast);
+  private static void withDeletedObject(Duration wait, Consumer<Testbed> test) {
+    Simulation.runScript(testbed -> {
+      KeyHistory key = testbed.model.accounts.getFirst().spare;
+      testbed.writer.put(key, Bytes.random(100_000), /* stalls= */ false);
+      testbed.operator.checkpoint();
+      testbed.operator.letPass(wait);
+      testbed.writer.delete(key);
+      test.accept(testbed);
     });
   }
 
@@ -166,7 +167,7 @@ class CheckpointsTest {
     return node.jobs.start(node.collector.cycle(DAILY)).await();
   }
 
-  private static long segments(Cast cast) {
-    return cast.deployment.askAnyNode(node -> node.shards.sum(ShardStats::getSegments));
+  private static long segments(Testbed testbed) {
+    return testbed.deployment.askAnyNode(node -> node.shards.sum(ShardStats::getSegments));
   }
 }

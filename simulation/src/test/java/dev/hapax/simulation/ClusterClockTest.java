@@ -14,50 +14,50 @@ class ClusterClockTest {
 
   @Test
   void steadyTimeFollowsWhatReallyPassesThroughJumpsAndRestarts() {
-    Simulation.runScript(cast -> {
-      long before = clockOf(cast).tick();
-      long began = cast.run.scheduler.clock().nanos();
+    Simulation.runScript(testbed -> {
+      long before = clockOf(testbed).tick();
+      long began = testbed.run.scheduler.clock().nanos();
       for (int days : new int[] {365, -730, 365}) {
-        cast.run.scheduler.clock().jumpWallClock(Duration.ofDays(days));
-        runFor(cast, Duration.ofMinutes(10));
-        cast.deployment.restartAll();
+        testbed.run.scheduler.clock().jumpWallClock(Duration.ofDays(days));
+        runFor(testbed, Duration.ofMinutes(10));
+        testbed.deployment.restartAll();
       }
-      long passed = (cast.run.scheduler.clock().nanos() - began) / 1_000_000;
-      assertThat(clockOf(cast).tick() - before).isBetween(passed - MINUTE, passed);
+      long passed = (testbed.run.scheduler.clock().nanos() - began) / 1_000_000;
+      assertThat(clockOf(testbed).tick() - before).isBetween(passed - MINUTE, passed);
     });
   }
 
   @ParameterizedTest
   @ValueSource(ints = {365, -365})
   void aStepOfTheDateCountsOnlyOnceItHasLasted(int days) {
-    Simulation.runScript(cast -> {
-      long old = cast.run.scheduler.clock().millis();
-      cast.run.scheduler.clock().jumpWallClock(Duration.ofDays(days));
-      cast.deployment.restartAll();
-      runFor(cast, Duration.ofMinutes(55));
-      long stepped = cast.run.scheduler.clock().millis();
+    Simulation.runScript(testbed -> {
+      long old = testbed.run.scheduler.clock().millis();
+      testbed.run.scheduler.clock().jumpWallClock(Duration.ofDays(days));
+      testbed.deployment.restartAll();
+      runFor(testbed, Duration.ofMinutes(55));
+      long stepped = testbed.run.scheduler.clock().millis();
       long expected = old + 55 * MINUTE;
-      assertThat(clockOf(cast).earliestMillis())
+      assertThat(clockOf(testbed).earliestMillis())
           .isCloseTo(Math.min(expected, stepped), within(6 * MINUTE));
-      assertThat(clockOf(cast).latestMillis())
+      assertThat(clockOf(testbed).latestMillis())
           .isCloseTo(Math.max(expected, stepped), within(6 * MINUTE));
 
-      runFor(cast, Duration.ofMinutes(70));
-      assertThat(clockOf(cast).earliestMillis())
-          .isEqualTo(clockOf(cast).latestMillis())
-          .isEqualTo(cast.run.scheduler.clock().millis());
+      runFor(testbed, Duration.ofMinutes(70));
+      assertThat(clockOf(testbed).earliestMillis())
+          .isEqualTo(clockOf(testbed).latestMillis())
+          .isEqualTo(testbed.run.scheduler.clock().millis());
     });
   }
 
-  private static void runFor(Cast cast, Duration time) {
+  private static void runFor(Testbed testbed, Duration time) {
     for (long ticks = time.dividedBy(ClusterClock.TICK_EVERY); ticks > 0; ticks--) {
-      cast.deployment.ingest.forEach(node -> node.catalog.clock().tick());
-      cast.run.scheduler.pause(ClusterClock.TICK_EVERY);
+      testbed.deployment.ingest.forEach(node -> node.catalog.clock().tick());
+      testbed.run.scheduler.pause(ClusterClock.TICK_EVERY);
     }
-    clockOf(cast).tick();
+    clockOf(testbed).tick();
   }
 
-  private static ClusterClock clockOf(Cast cast) {
-    return cast.deployment.ingest.getFirst().catalog.clock();
+  private static ClusterClock clockOf(Testbed testbed) {
+    return testbed.deployment.ingest.getFirst().catalog.clock();
   }
 }

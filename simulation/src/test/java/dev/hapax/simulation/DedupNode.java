@@ -30,7 +30,7 @@ final class DedupNode {
     process = run.scheduler.newProcess("dedup");
     enclave = new RestartableEnclave(run, Role.DEDUP);
     KeyFetcher keys = enclave.keyFetcher(keymgr);
-    Setup setup = run.setup;
+    SeedParameters setup = run.setup;
     shared =
         new ShardMachine.Shared(
             enclave.client,

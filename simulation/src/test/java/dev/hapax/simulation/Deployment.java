@@ -30,14 +30,14 @@ final class Deployment {
   DedupNode dedup;
 
   private final Run run;
-  private final Wires wires;
-  private Storage storage;
+  private final SimulatedTransport transport;
+  private SimulatedBlobStore storage;
   private boolean booting;
 
   Deployment(Run run) {
     this.run = run;
-    wires = new Wires(run, this);
-    Setup setup = run.setup;
+    transport = new SimulatedTransport(run, this);
+    SeedParameters setup = run.setup;
     catalog =
         new SimulatedLog(
             run.scheduler,
@@ -123,7 +123,7 @@ final class Deployment {
   private void boot() {
     booting = true;
     try {
-      storage = new Storage(run, disk);
+      storage = new SimulatedBlobStore(run, disk);
       keymgr = new KeymgrNode(run, disk, storage);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
@@ -136,11 +136,11 @@ final class Deployment {
   private void startDedup() {
     dedup =
         new DedupNode(
-            run, shards.partitions(), keymgr.client, storage, wires.toShards().commands());
+            run, shards.partitions(), keymgr.client, storage, transport.toShards().commands());
     segments.consumeIn(dedup.process, storage);
   }
 
   private IngestNode startIngest(int number) {
-    return new IngestNode(run, "ingest-" + number, wires, keymgr.client, storage);
+    return new IngestNode(run, "ingest-" + number, transport, keymgr.client, storage);
   }
 }

@@ -15,37 +15,37 @@ import java.util.List;
 import java.util.Set;
 
 /** Checks on a quiet cluster that nothing is lost, handed out stale, or leaked. */
-record FinalChecks(Cast cast) {
+record FinalChecks(Testbed testbed) {
   void run() {
-    cast.reader.readAll();
+    testbed.reader.readAll();
     uploadEverythingAgain();
-    cast.model.activeKeys().forEach(cast.writer::delete);
-    cast.operator.collectThoroughly();
+    testbed.model.activeKeys().forEach(testbed.writer::delete);
+    testbed.operator.collectThoroughly();
     requireEmptyShards();
     requireEmptyCatalog();
-    for (SimulatedLog log : cast.deployment.logs()) {
+    for (SimulatedLog log : testbed.deployment.logs()) {
       Run.check(log.machineFailures().isEmpty(), "a machine threw %s", log.machineFailures());
       Arrays.stream(LogFault.values())
-          .forEach(fault -> cast.run.tally.add(Event.LOG_FAULT, log.faults().count(fault)));
+          .forEach(fault -> testbed.run.tally.add(Event.LOG_FAULT, log.faults().count(fault)));
     }
   }
 
   /** Only this shows an index or top-k entry that points at what has been collected. */
   private void uploadEverythingAgain() {
     Set<String> zones = new HashSet<>();
-    for (Account account : cast.model.activeAccounts()) {
+    for (TenantModel account : testbed.model.activeAccounts()) {
       if (zones.add(account.tenant.getZone())) {
-        for (ByteString bytes : cast.pool.all()) {
-          cast.writer.put(account.spare, bytes, /* stalls= */ false);
-          cast.reader.read(account.spare);
+        for (ByteString bytes : testbed.pool.all()) {
+          testbed.writer.put(account.spare, bytes, /* stalls= */ false);
+          testbed.reader.read(account.spare);
         }
       }
     }
   }
 
   private void requireEmptyShards() {
-    for (int shard = 0; shard < cast.deployment.shards.partitions(); shard++) {
-      StateView state = cast.deployment.shards.committed(shard);
+    for (int shard = 0; shard < testbed.deployment.shards.partitions(); shard++) {
+      StateView state = testbed.deployment.shards.committed(shard);
       ShardStats stats = ShardTables.stats(state);
       Run.check(
           stats.equals(ShardStats.getDefaultInstance()), "shard %d still counts %s", shard, stats);
@@ -61,14 +61,14 @@ record FinalChecks(Cast cast) {
       }
     }
     List<String> left =
-        cast.deployment.disk.files().stream()
+        testbed.deployment.disk.files().stream()
             .filter(file -> file.contains(BlobNames.CONTAINERS))
             .toList();
     Run.check(left.isEmpty(), "the blob store still has %s", left);
   }
 
   private void requireEmptyCatalog() {
-    for (Usage usage : cast.deployment.askAnyNode(node -> node.catalog.usage())) {
+    for (Usage usage : testbed.deployment.askAnyNode(node -> node.catalog.usage())) {
       Run.check(
           usage.toBuilder().clearBuckets().build().equals(Usage.getDefaultInstance()),
           "the catalog still counts %s",

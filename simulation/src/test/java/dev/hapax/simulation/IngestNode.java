@@ -62,21 +62,23 @@ final class IngestNode {
   final BackgroundRepairer backgroundRepairer;
   final SurplusCollector surplus;
 
-  IngestNode(Run run, String name, Wires wires, KeymgrClient keymgr, BlobStore blobs) {
+  IngestNode(
+      Run run, String name, SimulatedTransport transport, KeymgrClient keymgr, BlobStore blobs) {
     process = run.scheduler.newProcess(name);
     this.blobs = blobs;
     enclave = new RestartableEnclave(run, Role.INGEST);
-    var topics = new Topics(wires.shardPartitions(), run.setup.catalogPartitions());
+    var topics = new Topics(transport.shardPartitions(), run.setup.catalogPartitions());
     var time = new SimulatedTime(run);
     OptionalInt directBytes =
         run.setup.directContainers() ? OptionalInt.of(1) : OptionalInt.empty();
-    catalog = new CatalogClient(topics, wires.toCatalog(), time, run.metrics);
-    shards = new ShardClient(topics, wires.toShards(), catalog, blobs, directBytes, run.metrics);
+    catalog = new CatalogClient(topics, transport.toCatalog(), time, run.metrics);
+    shards =
+        new ShardClient(topics, transport.toShards(), catalog, blobs, directBytes, run.metrics);
     var cluster =
         new Cluster(
             Node.newBuilder().setName(name).setRun(Bytes.randomId()).build(),
             topics,
-            wires::addPartitions,
+            transport::addPartitions,
             catalog,
             shards,
             keymgr,

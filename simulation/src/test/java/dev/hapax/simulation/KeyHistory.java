@@ -8,12 +8,12 @@ import java.util.function.Predicate;
 
 /** The model of one key: its writes, and which of them a reader may see when. */
 final class KeyHistory {
-  final Account account;
+  final TenantModel account;
   final String key;
-  private final Ticks ticks;
+  private final LogicalClock ticks;
   private final List<Write> writes = new ArrayList<>();
 
-  KeyHistory(Account account, String key, Ticks ticks) {
+  KeyHistory(TenantModel account, String key, LogicalClock ticks) {
     this.account = account;
     this.key = key;
     this.ticks = ticks;
@@ -21,7 +21,7 @@ final class KeyHistory {
   }
 
   ObjectName name() {
-    return account.caller().object(Account.BUCKET, key);
+    return account.caller().object(TenantModel.BUCKET, key);
   }
 
   Write beginPut() {

@@ -22,7 +22,7 @@ final class KeymgrNode {
   /** It holds a monitor while it writes, and waiting for a monitor cannot be replayed. */
   private final ReentrantLock oneAtATime = new ReentrantLock();
 
-  KeymgrNode(Run run, PowerCutDisk disk, Storage storage) throws IOException {
+  KeymgrNode(Run run, PowerCutDisk disk, SimulatedBlobStore storage) throws IOException {
     process = run.scheduler.newProcess("keymgr");
     enclave = new RestartableEnclave(run, Role.KEYMGR);
     service =

@@ -8,22 +8,22 @@ import java.util.Map;
 
 /** What the store should hold, in plain objects. */
 final class Model {
-  final Ticks ticks = new Ticks();
+  final LogicalClock ticks = new LogicalClock();
   final List<Zone> zones = new ArrayList<>();
-  final List<Account> accounts = new ArrayList<>();
+  final List<TenantModel> accounts = new ArrayList<>();
 
   /** By checkpoint: what each key may have held when its partition's snapshot opened. */
   private final Map<Long, Map<KeyHistory, List<Write>>> snapshots = new HashMap<>();
 
-  List<Account> activeAccounts() {
-    return accounts.stream().filter(Account::isActive).toList();
+  List<TenantModel> activeAccounts() {
+    return accounts.stream().filter(TenantModel::isActive).toList();
   }
 
   List<KeyHistory> activeKeys() {
     return activeAccounts().stream().flatMap(account -> account.allKeys().stream()).toList();
   }
 
-  void noteSnapshot(long number, Account account) {
+  void noteSnapshot(long number, TenantModel account) {
     account
         .allKeys()
         .forEach(key ->

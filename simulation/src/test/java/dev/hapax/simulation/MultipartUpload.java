@@ -40,7 +40,7 @@ final class MultipartUpload {
     Caller caller = key.account.caller();
     Multipart created =
         node.multiparts.create(caller, key.name(), Optional.of(Writer.labelOf(write)));
-    handle = new Multiparts.Handle(caller, Account.BUCKET, created.getId());
+    handle = new Multiparts.Handle(caller, TenantModel.BUCKET, created.getId());
   }
 
   void run() {
@@ -97,7 +97,7 @@ final class MultipartUpload {
         run.scheduler.spawn(
             "retry",
             () ->
-                Excuses.attempt(
+                ExpectedRefusals.attempt(
                     run,
                     "retry a part of " + key,
                     () -> upload(number),

@@ -14,7 +14,7 @@ enum Mutation {
           "generation < state.partition().getGeneration()",
           "false")),
   CONDEMN_RECORD(
-      new Edit("services/dedup", "ContainerRegistrar", "registry.isTooLate(id)", "false"),
+      new Edit("services/dedup", "ContainerRegistrar", "registry.isBelowFloor(id)", "false"),
       new Edit(
           "services/dedup",
           "ContainerRegistrar",
@@ -34,7 +34,7 @@ enum Mutation {
   GRACE_FROM_DELETION(
       new Edit(
           "services/upkeep",
-          "Retention",
+          "CheckpointRetention",
           "successorMillis > since",
           "older.get(count).getSteadyMillis() > since")),
   STEADY_GRACE(

@@ -29,10 +29,10 @@ final class Operator {
   private final Run run;
   private final Deployment deployment;
   private final Model model;
-  private final GraceWatch grace;
+  private final GracePeriodChecker grace;
   private int jobsRunning;
 
-  Operator(Run run, Deployment deployment, Model model, GraceWatch grace) {
+  Operator(Run run, Deployment deployment, Model model, GracePeriodChecker grace) {
     this.grace = grace;
     this.run = run;
     this.deployment = deployment;
@@ -63,7 +63,7 @@ final class Operator {
 
   /** As the schedule would, whatever job is running. */
   void dropSurplus() {
-    Excuses.attempt(
+    ExpectedRefusals.attempt(
         run,
         "drop the surplus",
         () ->
@@ -131,7 +131,7 @@ final class Operator {
 
   /** A job that is cancelled runs on until it next reports, so its successor overlaps it. */
   void cancelJobs() {
-    Excuses.attempt(
+    ExpectedRefusals.attempt(
         run,
         "cancel all jobs",
         () ->
@@ -175,7 +175,7 @@ final class Operator {
 
   void finishRemovals() {
     model.accounts.stream()
-        .filter(account -> account.status == Account.Status.BEING_REMOVED)
+        .filter(account -> account.status == TenantModel.Status.BEING_REMOVED)
         .forEach(this::remove);
   }
 
@@ -205,9 +205,9 @@ final class Operator {
         run.random.nextInt(run.setup.shards()), ShardCommand.newBuilder().setRotateEpoch(rotate));
   }
 
-  private void rotateTenant(Account account) {
+  private void rotateTenant(TenantModel account) {
     boolean done =
-        Excuses.attempt(
+        ExpectedRefusals.attempt(
             run,
             "rotate the key of " + account.name(),
             () -> deployment.onAnyNode(node -> node.rotation.rotate(account.tenant)),
@@ -229,19 +229,19 @@ final class Operator {
     }
   }
 
-  private void remove(Account account) {
-    account.status = Account.Status.BEING_REMOVED;
+  private void remove(TenantModel account) {
+    account.status = TenantModel.Status.BEING_REMOVED;
     if (act(
         "remove " + account.name(),
         Event.TENANT_REMOVAL,
         node -> node.accounts.remove(account.tenant, CatalogCommand.Bypass.NO_LOCK))) {
-      account.status = Account.Status.REMOVED;
+      account.status = TenantModel.Status.REMOVED;
     }
   }
 
   private boolean act(String what, Event event, Consumer<IngestNode> work) {
     boolean done =
-        Excuses.attempt(run, what, () -> deployment.onAnyNode(work), this::isDueToASplit);
+        ExpectedRefusals.attempt(run, what, () -> deployment.onAnyNode(work), this::isDueToASplit);
     run.tally.countIf(done, event);
     return done;
   }
@@ -250,7 +250,7 @@ final class Operator {
     List<Job> ended = new ArrayList<>();
     List<Job> started = new ArrayList<>();
     long overlaps = run.tally.of(Event.OVERLAPPING_JOBS);
-    Excuses.attempt(
+    ExpectedRefusals.attempt(
         run,
         "job " + event,
         () ->

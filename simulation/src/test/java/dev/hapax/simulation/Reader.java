@@ -13,9 +13,9 @@ final class Reader {
   private final Run run;
   private final Requests requests;
   private final Model model;
-  private final CatalogWatch watch;
+  private final CatalogChecker watch;
 
-  Reader(Run run, Requests requests, Model model, CatalogWatch watch) {
+  Reader(Run run, Requests requests, Model model, CatalogChecker watch) {
     this.run = run;
     this.requests = requests;
     this.model = model;

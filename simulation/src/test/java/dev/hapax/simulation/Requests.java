@@ -7,9 +7,9 @@ import java.util.function.Consumer;
 record Requests(Run run, Deployment deployment) {
   /** Returns whether it succeeded. */
   boolean attempt(String verb, KeyHistory key, Consumer<IngestNode> work) {
-    boolean removed = key.account.status == Account.Status.REMOVED;
+    boolean removed = key.account.status == TenantModel.Status.REMOVED;
     boolean done =
-        Excuses.attempt(
+        ExpectedRefusals.attempt(
             run,
             verb + " " + key,
             () -> deployment.onAnyNode(work),

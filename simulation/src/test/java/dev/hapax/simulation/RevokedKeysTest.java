@@ -25,7 +25,7 @@ import org.junit.jupiter.api.Test;
  * Revocations against checkpoints and restores, on the real services and a disk that loses power.
  */
 class RevokedKeysTest {
-  private Cast cast;
+  private Testbed testbed;
   private Tenant tenant;
   private String owner;
 
@@ -54,7 +54,7 @@ class RevokedKeysTest {
       revoke(stolen, owner);
       var sent = new StringBuilder();
       var openings = new AtomicInteger();
-      cast.run.beforeSending =
+      testbed.run.beforeSending =
           command -> {
             if (command instanceof CatalogCommand it) {
               sent.append(it.toByteString().toString(ISO_8859_1));
@@ -65,7 +65,7 @@ class RevokedKeysTest {
           };
 
       assertThatThrownBy(() -> restore(checkpoint)).hasMessageContaining("cut short");
-      cast.deployment.cutPower();
+      testbed.deployment.cutPower();
       node().jobs.start(node().restorer.restore(Optional.empty())).await();
 
       assertThat(sent).contains(owner).doesNotContain(stolen);
@@ -188,11 +188,11 @@ class RevokedKeysTest {
         1,
         _ -> {},
         given -> {
-          cast = given;
-          Founding.found(cast);
+          testbed = given;
+          Bootstrap.run(testbed);
           // The model follows neither keys nor these restores.
-          cast.run.lost = true;
-          tenant = cast.model.accounts.getFirst().tenant;
+          testbed.run.lost = true;
+          tenant = testbed.model.accounts.getFirst().tenant;
           owner = newKey(tenant);
           plot.run();
           return true;
@@ -200,7 +200,7 @@ class RevokedKeysTest {
   }
 
   private IngestNode node() {
-    return cast.deployment.ingest.getFirst();
+    return testbed.deployment.ingest.getFirst();
   }
 
   private Route route() {
@@ -246,7 +246,7 @@ class RevokedKeysTest {
   }
 
   private void restore(long checkpoint, Records more) {
-    cast.deployment.loseAllButBlobsAndKeys();
+    testbed.deployment.loseAllButBlobsAndKeys();
     assertThat(node().restorer.establishOrWait()).isFalse();
     node().catalog.run(route(), CatalogCommand.newBuilder().setRestore(more));
     node().jobs.start(node().restorer.restore(Optional.of(checkpoint))).await();

@@ -22,8 +22,8 @@ final class Run {
 
   final Scheduler scheduler;
   final RandomGenerator random;
-  final Setup setup;
-  final Tally tally = new Tally();
+  final SeedParameters setup;
+  final EventCounts tally = new EventCounts();
   final MeterRegistry metrics = new CompositeMeterRegistry();
 
   /** Whether faults strike now. While they do not, nothing may fail for their reasons. */
@@ -36,7 +36,7 @@ final class Run {
   boolean lost;
 
   /** Present during traffic. */
-  Optional<Overtaker> overtaker = Optional.empty();
+  Optional<OvertakingCycles> overtaker = Optional.empty();
 
   /** Lets a script hold up a command. */
   Consumer<MessageLite> beforeSending = _ -> {};
@@ -47,7 +47,7 @@ final class Run {
     this.scheduler = scheduler;
     this.trace = trace;
     random = scheduler.random();
-    setup = Setup.draw(random);
+    setup = SeedParameters.draw(random);
   }
 
   @SuppressWarnings("AnnotateFormatMethod") // Its annotation is only a transitive dependency.

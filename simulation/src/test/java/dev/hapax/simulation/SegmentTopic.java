@@ -86,7 +86,7 @@ final class SegmentTopic {
     Run.check(
         notice.topic().equals(run.setup.topics().dedup().commands()), "a container was refused");
     run.maybeStall();
-    run.overtaker.ifPresent(Overtaker::beforeRegistration);
+    run.overtaker.ifPresent(OvertakingCycles::beforeRegistration);
     shards.send(shard, notice.key(), notice.value());
   }
 }

@@ -14,7 +14,7 @@ import org.slf4j.LoggerFactory;
 /** One seed's run of the real services against the model. */
 public final class Simulation {
   /** Two runs of a seed have the same fingerprint. */
-  record Outcome(Tally tally, long fingerprint) {}
+  record Outcome(EventCounts tally, long fingerprint) {}
 
   static {
     // Faults make the services log a great deal.
@@ -32,13 +32,13 @@ public final class Simulation {
   }
 
   /** Runs the script on a new cluster, without faults. */
-  static void runScript(Consumer<Cast> script) {
+  static void runScript(Consumer<Testbed> script) {
     run(
         1,
         _ -> {},
-        cast -> {
-          Founding.found(cast);
-          script.accept(cast);
+        testbed -> {
+          Bootstrap.run(testbed);
+          script.accept(testbed);
           return true;
         });
   }
@@ -47,15 +47,15 @@ public final class Simulation {
     return run(seed, trace, Simulation::play);
   }
 
-  static Outcome run(long seed, Consumer<String> trace, Predicate<Cast> plot) {
+  static Outcome run(long seed, Consumer<String> trace, Predicate<Testbed> plot) {
     try (var scheduler = new Scheduler(seed)) {
       var run = new Run(scheduler, trace);
       run.note(run.setup.toString());
-      var cast = new Cast(run);
-      var containers = new ContainerWatch(run, cast.deployment);
-      CompletableFuture<Boolean> end = scheduler.spawn("plot", () -> plot.test(cast));
+      var testbed = new Testbed(run);
+      var containers = new ContainerChecker(run, testbed.deployment);
+      CompletableFuture<Boolean> end = scheduler.spawn("plot", () -> plot.test(testbed));
       scheduler.runUntil(() -> {
-        cast.watch.afterStep();
+        testbed.watch.afterStep();
         containers.afterStep();
         return end.isDone();
       });
@@ -67,56 +67,56 @@ public final class Simulation {
     }
   }
 
-  private static boolean play(Cast cast) {
-    Founding.found(cast);
-    for (int spellsLeft = cast.run.oneIn(4) ? 2 : 1; spellsLeft > 0; spellsLeft--) {
-      var traffic = new Traffic(cast);
+  private static boolean play(Testbed testbed) {
+    Bootstrap.run(testbed);
+    for (int spellsLeft = testbed.run.oneIn(4) ? 2 : 1; spellsLeft > 0; spellsLeft--) {
+      var traffic = new Traffic(testbed);
       traffic.start();
-      if (cast.run.oneIn(5)) {
-        new Disaster(cast).strike(traffic);
-        traffic = new Traffic(cast);
+      if (testbed.run.oneIn(5)) {
+        new DisasterScenario(testbed).strike(traffic);
+        traffic = new Traffic(testbed);
         traffic.start();
       }
       traffic.awaitEnd();
-      cast.quieten();
-      if (cast.run.oneIn(5)) {
-        damage(cast);
+      testbed.quieten();
+      if (testbed.run.oneIn(5)) {
+        damage(testbed);
       }
-      if (cast.run.oneIn(4)) {
-        deleteOnAQuietStore(cast);
+      if (testbed.run.oneIn(4)) {
+        deleteOnAQuietStore(testbed);
       }
     }
-    new FinalChecks(cast).run();
+    new FinalChecks(testbed).run();
     return true;
   }
 
   /** Traffic has many checkpoints and cycles without grace, so it seldom tests that period. */
-  private static void deleteOnAQuietStore(Cast cast) {
-    Run run = cast.run;
+  private static void deleteOnAQuietStore(Testbed testbed) {
+    Run run = testbed.run;
     var daily = new CollectionPolicy(Duration.ofDays(1), Duration.ofDays(1), 0, 0);
-    cast.operator.finishSplit();
-    cast.operator.checkpoint();
-    cast.operator.letPass(Duration.ofHours(run.random.nextInt(48)));
-    cast.writer.delete(run.pick(cast.model.activeKeys()));
+    testbed.operator.finishSplit();
+    testbed.operator.checkpoint();
+    testbed.operator.letPass(Duration.ofHours(run.random.nextInt(48)));
+    testbed.writer.delete(run.pick(testbed.model.activeKeys()));
     for (int cycles = run.random.nextInt(1, 4); cycles > 0; cycles--) {
-      cast.operator.letPass(Duration.ofHours(run.random.nextInt(12)));
+      testbed.operator.letPass(Duration.ofHours(run.random.nextInt(12)));
       if (run.oneIn(3)) {
         run.scheduler.clock().jumpWallClock(Duration.ofDays(30));
       }
-      cast.operator.collect(daily);
+      testbed.operator.collect(daily);
     }
-    cast.quieten();
+    testbed.quieten();
   }
 
-  private static void damage(Cast cast) {
-    cast.reader.readAll();
-    var damage = new Damage(cast);
+  private static void damage(Testbed testbed) {
+    testbed.reader.readAll();
+    var damage = new DamageScenario(testbed);
     damage.inflict();
-    if (cast.run.oneIn(3)) {
-      var traffic = new Traffic(cast);
+    if (testbed.run.oneIn(3)) {
+      var traffic = new Traffic(testbed);
       traffic.start();
       traffic.awaitEnd();
-      cast.quieten();
+      testbed.quieten();
     }
     damage.repair();
   }

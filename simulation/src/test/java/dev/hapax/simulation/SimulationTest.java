@@ -11,7 +11,7 @@ class SimulationTest {
 
   @Test
   void noSeedLosesOrChangesAnObjectAndTogetherTheyReachTheRarePaths() {
-    var tally = new Tally();
+    var tally = new EventCounts();
     for (long seed = 1; seed <= SEEDS; seed++) {
       tally.addAll(Simulation.run(seed, _ -> {}).tally());
     }

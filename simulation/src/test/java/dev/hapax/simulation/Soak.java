@@ -19,7 +19,7 @@ public final class Soak {
     long first = Long.parseLong(arguments[0]);
     long count = Long.parseLong(arguments[1]);
     Consumer<String> trace = count == 1 ? System.out::println : _ -> {};
-    var tally = new Tally();
+    var tally = new EventCounts();
     List<Long> failed = new ArrayList<>();
     long fingerprint = 0;
 

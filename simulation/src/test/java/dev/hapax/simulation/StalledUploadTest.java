@@ -36,7 +36,7 @@ class StalledUploadTest {
   @ParameterizedTest
   @CsvSource({"1,false", "2,false", "3,false", "1,true", "2,true", "3,true"})
   void theObjectReadsBack(long seed, boolean secondCycleStallsBeforeItsSweep) {
-    Simulation.run(seed, _ -> {}, cast -> play(cast, secondCycleStallsBeforeItsSweep));
+    Simulation.run(seed, _ -> {}, testbed -> play(testbed, secondCycleStallsBeforeItsSweep));
   }
 
   /** The retry of the last window must not go on as if the earlier window had been committed. */
@@ -45,25 +45,25 @@ class StalledUploadTest {
     Simulation.run(1, _ -> {}, StalledUploadTest::refuseEveryHold);
   }
 
-  private static boolean refuseEveryHold(Cast cast) {
-    Founding.found(cast);
+  private static boolean refuseEveryHold(Testbed testbed) {
+    Bootstrap.run(testbed);
     var holdIsSent = new CompletableFuture<Boolean>();
     var bodyHasEnded = new CompletableFuture<Boolean>();
-    cast.run.beforeSending =
+    testbed.run.beforeSending =
         command -> {
           if (command instanceof CatalogCommand it && it.getPutHold().hasHold()) {
             holdIsSent.complete(true);
-            cast.run.scheduler.await(bodyHasEnded);
+            testbed.run.scheduler.await(bodyHasEnded);
             throw Refusal.outdated("the hold is refused");
           }
         };
-    var content = new SlowSource(cast.run, Bytes.random(400_000), false);
+    var content = new SlowSource(testbed.run, Bytes.random(400_000), false);
     // The body stalls before its end, so that its first window is flushed.
     Source body =
         (buffer, offset, length, patience) -> {
           int read = content.read(buffer, offset, length, patience);
           if (read < 0 && !holdIsSent.isDone()) {
-            cast.run.scheduler.pause(patience);
+            testbed.run.scheduler.pause(patience);
             return 0;
           }
           if (read < 0) {
@@ -71,8 +71,8 @@ class StalledUploadTest {
           }
           return read;
         };
-    Caller tenant = cast.model.accounts.getFirst().caller();
-    Uploader uploader = cast.deployment.ingest.getFirst().uploader;
+    Caller tenant = testbed.model.accounts.getFirst().caller();
+    Uploader uploader = testbed.deployment.ingest.getFirst().uploader;
 
     assertThatThrownBy(
             () -> uploader.put(requestFor(tenant, "a"), Metadata.getDefaultInstance(), body))
@@ -80,17 +80,17 @@ class StalledUploadTest {
     return true;
   }
 
-  private static boolean play(Cast cast, boolean stallCycle) {
-    Founding.found(cast);
-    Scheduler scheduler = cast.run.scheduler;
-    IngestNode node = cast.deployment.ingest.getFirst();
-    Caller tenant = cast.model.accounts.getFirst().caller();
+  private static boolean play(Testbed testbed, boolean stallCycle) {
+    Bootstrap.run(testbed);
+    Scheduler scheduler = testbed.run.scheduler;
+    IngestNode node = testbed.deployment.ingest.getFirst();
+    Caller tenant = testbed.model.accounts.getFirst().caller();
     ByteString content = Bytes.random(400_000);
-    put(cast, node, tenant, "a", content);
+    put(testbed, node, tenant, "a", content);
 
     var commit =
-        new Gate(cast, command -> command instanceof CatalogCommand it && it.hasPutObject());
-    var upload = node.process.spawn("b", () -> put(cast, node, tenant, "b", content));
+        new Gate(testbed, command -> command instanceof CatalogCommand it && it.hasPutObject());
+    var upload = node.process.spawn("b", () -> put(testbed, node, tenant, "b", content));
     commit.awaitArrival();
     delete(node, tenant, "a");
     scheduler.clock().jumpWallClock(Duration.ofDays(2));
@@ -99,12 +99,12 @@ class StalledUploadTest {
 
     if (stallCycle) {
       // So that B's second try matches chunks that this cycle has not marked.
-      put(cast, node, tenant, "a", content);
+      put(testbed, node, tenant, "a", content);
       delete(node, tenant, "a");
     }
     var sweep =
         new Gate(
-            cast,
+            testbed,
             command ->
                 stallCycle && command instanceof ShardCommand it && it.getMarkSet().hasSweep());
     JobRunner.Started second = node.jobs.start(node.collector.cycle(Operator.THOROUGH));
@@ -119,26 +119,26 @@ class StalledUploadTest {
     second.await();
 
     List<ByteString> read = new ArrayList<>();
-    try (Download object = node.open(tenant, tenant.object(Account.BUCKET, "b"))) {
+    try (Download object = node.open(tenant, tenant.object(TenantModel.BUCKET, "b"))) {
       object.read(0, content.size(), read::add);
     }
     assertThat(ByteString.copyFrom(read)).isEqualTo(content);
-    assertThat(cast.run.tally.of(Event.REDONE_COMMIT)).isPositive();
+    assertThat(testbed.run.tally.of(Event.REDONE_COMMIT)).isPositive();
     return true;
   }
 
   private static Uploader.Stored put(
-      Cast cast, IngestNode node, Caller tenant, String key, ByteString content) {
+      Testbed testbed, IngestNode node, Caller tenant, String key, ByteString content) {
     return node.uploader.put(
         requestFor(tenant, key),
         Metadata.getDefaultInstance(),
-        new SlowSource(cast.run, content, false));
+        new SlowSource(testbed.run, content, false));
   }
 
   private static Uploader.Request requestFor(Caller tenant, String key) {
     return new Uploader.Request(
         tenant,
-        tenant.object(Account.BUCKET, key),
+        tenant.object(TenantModel.BUCKET, key),
         Conditions.getDefaultInstance(),
         OptionalLong.empty());
   }
@@ -149,7 +149,7 @@ class StalledUploadTest {
         CatalogCommand.newBuilder()
             .setDeleteObject(
                 CatalogCommand.DeleteObject.newBuilder()
-                    .setName(tenant.object(Account.BUCKET, key))));
+                    .setName(tenant.object(TenantModel.BUCKET, key))));
   }
 
   /** Holds up the senders of the commands that match. Of a commit, only the first. */
@@ -158,9 +158,9 @@ class StalledUploadTest {
     private final CompletableFuture<Boolean> reached = new CompletableFuture<>();
     private final CompletableFuture<Boolean> opened = new CompletableFuture<>();
 
-    Gate(Cast cast, Predicate<MessageLite> holds) {
-      scheduler = cast.run.scheduler;
-      cast.run.beforeSending =
+    Gate(Testbed testbed, Predicate<MessageLite> holds) {
+      scheduler = testbed.run.scheduler;
+      testbed.run.beforeSending =
           command -> {
             if (holds.test(command)
                 && (reached.complete(true) || command instanceof ShardCommand)) {

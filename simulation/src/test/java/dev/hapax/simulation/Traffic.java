@@ -20,21 +20,21 @@ final class Traffic {
    */
   private static final Duration OPERATORS_PATIENCE = Duration.ofSeconds(100);
 
-  private final Cast cast;
+  private final Testbed testbed;
   private final Run run;
   private final List<CompletableFuture<?>> actors = new ArrayList<>();
   private final SimulatedProcess outside;
   private boolean stopped;
 
-  Traffic(Cast cast) {
-    this.cast = cast;
-    run = cast.run;
+  Traffic(Testbed testbed) {
+    this.testbed = testbed;
+    run = testbed.run;
     outside = run.scheduler.currentProcess();
   }
 
   void start() {
-    cast.weather.storm();
-    run.overtaker = Optional.of(new Overtaker(cast, this));
+    testbed.faultInjector.storm();
+    run.overtaker = Optional.of(new OvertakingCycles(testbed, this));
     Duration pace = run.setup.pace();
     for (int client = 0; client < run.setup.clients(); client++) {
       repeat(REQUESTS / run.setup.clients(), pace, this::request);
@@ -43,10 +43,10 @@ final class Traffic {
       repeat(ACTIONS_PER_OPERATOR, pace.multipliedBy(3), this::operate);
     }
     for (int node = run.random.nextInt(3); node > 0; node--) {
-      repeat(4, pace.multipliedBy(2), cast.operator::dropSurplus);
+      repeat(4, pace.multipliedBy(2), testbed.operator::dropSurplus);
     }
     if (run.stormy) {
-      repeat(run.random.nextInt(3), pace.multipliedBy(4), cast.weather::strike);
+      repeat(run.random.nextInt(3), pace.multipliedBy(4), testbed.faultInjector::strike);
       repeat(run.random.nextInt(2), pace.multipliedBy(6), this::takeOver);
     }
   }
@@ -82,7 +82,7 @@ final class Traffic {
         var _ = run.scheduler.await(CompletableFuture.anyOf(actor, impatient));
         timer.cancel();
         if (!actor.isDone() && run.stormy) {
-          cast.operator.cancelJobs();
+          testbed.operator.cancelJobs();
         }
       }
       var _ = run.scheduler.await(actor);
@@ -106,32 +106,34 @@ final class Traffic {
   }
 
   private void request() {
-    Account account =
-        run.oneIn(10) ? run.pick(cast.model.accounts) : run.pick(cast.model.activeAccounts());
+    TenantModel account =
+        run.oneIn(10) ? run.pick(testbed.model.accounts) : run.pick(testbed.model.activeAccounts());
     KeyHistory key = run.pick(account.keys);
     switch (run.random.nextInt(16)) {
-      case 0, 1, 2, 3 -> cast.writer.delete(key);
+      case 0, 1, 2, 3 -> testbed.writer.delete(key);
       case 4, 5 -> {
-        cast.writer.copy(run.pick(account.keys), key);
-        cast.reader.read(key);
+        testbed.writer.copy(run.pick(account.keys), key);
+        testbed.reader.read(key);
       }
       case 6, 7 ->
-          cast.requests.attempt(
-              "upload in parts", key, node -> new MultipartUpload(run, cast.pool, node, key).run());
-      case 8 -> cast.reader.readRange(key);
-      case 9 -> cast.reader.read(key);
-      default -> cast.writer.put(key, cast.pool.draw(), !run.oneIn(4));
+          testbed.requests.attempt(
+              "upload in parts",
+              key,
+              node -> new MultipartUpload(run, testbed.pool, node, key).run());
+      case 8 -> testbed.reader.readRange(key);
+      case 9 -> testbed.reader.read(key);
+      default -> testbed.writer.put(key, testbed.pool.draw(), !run.oneIn(4));
     }
   }
 
   private void operate() {
-    if (cast.operator.doAnything()) {
-      cast.reader.readAll();
+    if (testbed.operator.doAnything()) {
+      testbed.reader.readAll();
     }
   }
 
   private void takeOver() {
-    cast.operator.cancelJobs();
+    testbed.operator.cancelJobs();
     if (!stopped) {
       operate();
     }

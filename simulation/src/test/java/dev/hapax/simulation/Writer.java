@@ -15,7 +15,7 @@ import java.util.OptionalLong;
 
 /** Puts, copies and deletes objects, and tells the model. */
 record Writer(Run run, Requests requests) {
-  static Uploader.Request request(Account account, ObjectName name, OptionalLong size) {
+  static Uploader.Request request(TenantModel account, ObjectName name, OptionalLong size) {
     return new Uploader.Request(account.caller(), name, Conditions.getDefaultInstance(), size);
   }
 

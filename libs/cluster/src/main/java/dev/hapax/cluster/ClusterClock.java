@@ -7,15 +7,23 @@ import java.time.Duration;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** This node's view of the cluster's clock, which is part of the cluster state.
+/**
+ * This node's view of the cluster's clock, which is part of the cluster state.
  *
- * <p>The <em>steady time</em> gains only what a running node has measured, so neither a change of a system's date nor a stop moves it. It times the grace period and the meters.
+ * <p>The <em>steady time</em> gains only what a running node has measured, so neither a change of a
+ * system's date nor a stop moves it. It times the grace period and the meters.
  *
- * <p>The cluster state also says which date to expect at a steady time. While this system's date is far from that, nobody knows which of the two is right. So whatever is created takes the later date, and whatever expires goes by the earlier date. */
+ * <p>The cluster state also says which date to expect at a steady time. While this system's date is
+ * far from that, nobody knows which of the two is right. So whatever is created takes the later
+ * date, and whatever expires goes by the earlier date.
+ */
 public final class ClusterClock {
   public static final Duration TICK_EVERY = Duration.ofSeconds(15);
 
-  /** No node runs further ahead of the stored clock than this. So between two ticks the steady time gains at most this much more than has really passed. */
+  /**
+   * No node runs further ahead of the stored clock than this. So between two ticks the steady time
+   * gains at most this much more than has really passed.
+   */
   public static final Duration MAX_LEAD = TICK_EVERY.multipliedBy(2);
 
   /** The system's date is believed while it is this close to the expected one. */
@@ -29,12 +37,12 @@ public final class ClusterClock {
   }
 
   private final Time time;
-  private final Function<JobCommand.Tick, Clock> clusterState;
+  private final Function<JobCommand.Tick, Clock> sendTick;
   private volatile @Nullable Reading last;
 
-  ClusterClock(Time time, Function<JobCommand.Tick, Clock> clusterState) {
+  ClusterClock(Time time, Function<JobCommand.Tick, Clock> sendTick) {
     this.time = time;
-    this.clusterState = clusterState;
+    this.sendTick = sendTick;
   }
 
   /** Synchronises the stored clock and this node's, and returns the stored steady time. */
@@ -71,7 +79,7 @@ public final class ClusterClock {
     long sentAt = time.nanos();
     long sent = known == null ? 0 : known.at(sentAt);
     Clock clock =
-        clusterState.apply(
+        sendTick.apply(
             JobCommand.Tick.newBuilder()
                 .setSteadyMillis(sent)
                 .setDateMillis(time.millis())

@@ -38,15 +38,15 @@ final class ClusterGauges {
   }
 
   public void refresh() {
-    CatalogResult stateClient = cluster.catalog().jobs();
-    set("hapax.collection.on", stateClient.getClusterState().getCollectionOff() ? 0 : 1);
+    CatalogResult jobs = cluster.catalog().jobs();
+    set("hapax.collection.on", jobs.getClusterState().getCollectionOff() ? 0 : 1);
     for (Job.Kind kind : SCHEDULED) {
       long millis =
-          stateClient.getJobsList().stream()
+          jobs.getJobsList().stream()
               .filter(job -> job.getKind() == kind && job.getState() == Job.State.DONE)
               .mapToLong(Job::getUpdatedMillis)
               .max()
-              .orElse(stateClient.getClusterState().getEstablishedMillis());
+              .orElse(jobs.getClusterState().getEstablishedMillis());
       set("hapax.job.last.done.timestamp.seconds", millis / 1000, "kind", Enums.dashed(kind));
     }
     List<CatalogResult> totals =

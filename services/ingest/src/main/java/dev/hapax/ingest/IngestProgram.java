@@ -147,7 +147,8 @@ public final class IngestProgram extends Program {
         parts.keep(
             new Enclaves(enclave.choice(), List.of(Role.INGEST), Bytes.random(Key.BYTES), metrics));
     WatchedBlobStore blobs = blobFlags.open(parts, metrics, /* holdsKeys= */ false);
-    Cluster cluster = reach(kafka, blobs, enclaves.get(Role.INGEST, blobs), credential, settings);
+    Cluster cluster =
+        connectToCluster(kafka, blobs, enclaves.get(Role.INGEST, blobs), credential, settings);
 
     IngestService ingest = parts.keep(new IngestService(settings, self, cluster, upkeep));
     parts.keep(() -> ingest.drain(delay, limit));
@@ -177,7 +178,7 @@ public final class IngestProgram extends Program {
         });
   }
 
-  private Cluster reach(
+  private Cluster connectToCluster(
       Kafka kafka,
       WatchedBlobStore blobs,
       Enclaves.Hosted hosted,

@@ -43,7 +43,7 @@ public record DamageReports(Cluster cluster) {
 
   /** Reports a missing segment, unless the version was deleted during the read. */
   public void segmentIsMissing(NamedRecipe read) {
-    report(() -> Optional.of(read).filter(this::stillStands).map(it -> damageTo(it, false)));
+    report(() -> Optional.of(read).filter(this::stillExists).map(it -> damageTo(it, false)));
   }
 
   /** Reports a recipe only if it also fails a check that the reader's key cannot affect. */
@@ -55,7 +55,7 @@ public record DamageReports(Cluster cluster) {
     return new Damage(read.getName(), read.getRecipe(), inRecipe, List.of());
   }
 
-  private boolean stillStands(NamedRecipe read) {
+  private boolean stillExists(NamedRecipe read) {
     return new TenantLookup(cluster.catalog())
         .find(read.getName().getTenantId())
         .filter(tenant ->

@@ -19,20 +19,23 @@ import java.util.stream.IntStream;
 
 /** Has shards check segments, and rebuild damaged ones from copies that uploads have stored. */
 public final class Repairer {
-  private static final Duration PATIENCE = Duration.ofMinutes(1);
+  private static final Duration TIMEOUT = Duration.ofMinutes(1);
 
   private final ShardClient shards;
 
   /** Reads of a damaged object must not crowd out everything else. */
-  private final Semaphore turns = new Semaphore(2, true);
+  private final Semaphore permits = new Semaphore(2, true);
 
   public Repairer(ShardClient shards) {
     this.shards = shards;
   }
 
-  /** Examines segments after a read has failed on one. Returns the records of those that stay damaged, and refuses as NOT_FOUND if one has no record at all. */
+  /**
+   * Examines segments after a read has failed on one. Returns the records of those that stay
+   * damaged, and refuses as NOT_FOUND if one has no record at all.
+   */
   public List<SegmentRecord> repair(List<SegmentRef> segments) {
-    Waiting.acquire(turns, 1, PATIENCE, "other repairs");
+    Waiting.acquire(permits, 1, TIMEOUT, "other repairs");
     try {
       shards
           .idsByShard(segments)
@@ -43,7 +46,7 @@ public final class Repairer {
                       shard,
                       ShardTask.newBuilder().setExamine(Ids.newBuilder().addAllIds(ids)).build())));
     } finally {
-      turns.release();
+      permits.release();
     }
     return shards.records(segments).values().stream().filter(SegmentRecord::getDamaged).toList();
   }

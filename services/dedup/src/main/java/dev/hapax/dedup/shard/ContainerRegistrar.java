@@ -27,8 +27,8 @@ record ContainerRegistrar(
     State state,
     SegmentRegistry registry,
     FingerprintIndex index,
-    ShardMarkSet markSets,
-    SlotAssignments shares) {
+    ShardMarkSet markSet,
+    SlotAssignments slots) {
 
   /** Registers a container. A repeat gets no reply, since the first reply was committed. */
   void register(ByteString requestId, ContainerWritten container, StateMachine.Replies to) {
@@ -36,7 +36,7 @@ record ContainerRegistrar(
     StateMachine.Replies replies = (id, reply) -> to.send(id.isEmpty() ? requestId : id, reply);
     ByteString id = container.getDirectory().getContainerId();
     List<Directory.Batch> batches = container.getDirectory().getBatchesList();
-    if (registry.isTooLate(id)) {
+    if (registry.isBelowFloor(id)) {
       batches.forEach(batch -> replies.send(batch.getRequestId(), tooLate().encode()));
       return;
     }
@@ -54,7 +54,7 @@ record ContainerRegistrar(
         replies.send(batch.getRequestId(), refusal.encode());
       }
     }
-    registry.noteSurplus(id);
+    registry.listIfSurplus(id);
   }
 
   private Optional<ShardReply.Stored> accept(ByteString containerId, Directory.Batch batch) {
@@ -63,7 +63,7 @@ record ContainerRegistrar(
     if (batch.getGeneration() < generations.getFloor()) {
       throw tooLate();
     }
-    shares.requireCurrent(batch.getShards());
+    slots.requireCurrent(batch.getShards());
     List<DirectoryEntry> ofChunks = new ArrayList<>();
     List<ByteString> pageIds = new ArrayList<>();
     Map<ByteString, SegmentRecord> added = new LinkedHashMap<>();
@@ -90,19 +90,19 @@ record ContainerRegistrar(
     }
     // Locations are stored first, so that no index entry can ever point at nothing.
     registry.add(added);
-    markSets.pinPages(pageIds);
+    markSet.pinPages(pageIds);
     ShardReply.Stored.Builder stored =
         ShardReply.Stored.newBuilder().setGeneration(generations.getCurrent());
     if (!ofChunks.isEmpty()) {
       LookupResult entered =
-          index.enter(batch.getZoneId(), ofChunks, FingerprintIndex.Origin.UPLOAD);
+          index.indexSegments(batch.getZoneId(), ofChunks, FingerprintIndex.Origin.UPLOAD);
       for (DirectoryEntry counted : entered.getManifestsList()) {
         SegmentRecord record = requireNonNull(added.get(counted.getSegmentId()));
         registry.change(
             counted.getSegmentId(), record, record.toBuilder().setManifest(counted.getManifest()));
       }
       for (SegmentVerdict surplus : entered.getSurplusList()) {
-        registry.thin(registry.segment(surplus.getSegmentId()).orElseThrow(), surplus);
+        registry.applyVerdict(registry.segment(surplus.getSegmentId()).orElseThrow(), surplus);
       }
       stored.addAllReceipts(entered.getReceiptsList());
     }

@@ -67,7 +67,7 @@ record CounterStore(State state, ShardInEnclave enclave, Counter loads) {
     if (!record.isEmpty()) {
       SavedCounters saved = ShardTables.zone(state, zoneId).getCounters();
       state.put(keyOf(zoneId, saved.getNext()), record);
-      keep(
+      save(
           zoneId,
           saved.toBuilder()
               .setNext(saved.getNext() + 1)
@@ -76,7 +76,7 @@ record CounterStore(State state, ShardInEnclave enclave, Counter loads) {
   }
 
   /** Replaces the batches with a whole copy once they are larger. A failure only defers that. */
-  void condense(ByteString zoneId, Lookup lookup) {
+  void consolidate(ByteString zoneId, Lookup lookup) {
     if (lookup.getCounterRecord().isEmpty()) {
       return;
     }
@@ -105,20 +105,20 @@ record CounterStore(State state, ShardInEnclave enclave, Counter loads) {
           "The counters of zone {} could not be copied yet: {}",
           Bytes.hex(zoneId),
           refusal.getMessage());
-      forget(zoneId, copy.build());
+      delete(zoneId, copy.build());
       return;
     }
-    forget(zoneId, old);
-    keep(zoneId, copy);
+    delete(zoneId, old);
+    save(zoneId, copy);
   }
 
-  void forget(ByteString zoneId, SavedCounters saved) {
+  void delete(ByteString zoneId, SavedCounters saved) {
     for (long position = saved.getFirst(); position < saved.getNext(); position++) {
       state.delete(keyOf(zoneId, position));
     }
   }
 
-  private void keep(ByteString zoneId, SavedCounters.Builder saved) {
+  private void save(ByteString zoneId, SavedCounters.Builder saved) {
     ShardTables.updateZone(state, zoneId, it -> it.setCounters(saved));
   }
 

@@ -61,7 +61,7 @@ record FingerprintIndex(
   }
 
   /** Makes the index agree with the manifests of segments whose locations are stored. */
-  LookupResult enter(ByteString zoneId, List<DirectoryEntry> segments, Origin origin) {
+  LookupResult indexSegments(ByteString zoneId, List<DirectoryEntry> segments, Origin origin) {
     return lookUp(
         BeginLookup.newBuilder()
             .setZoneId(zoneId)
@@ -88,8 +88,8 @@ record FingerprintIndex(
     LookupResult result = enclave.finish(values);
     store(zoneId, prefix, result.getEntriesList(), present);
     remove(state, zoneId, prefix, result.getRemovedTagsList());
-    idle(result.getIdleWrites());
-    counters.condense(zoneId, lookup);
+    writeDummies(result.getIdleWrites());
+    counters.consolidate(zoneId, lookup);
 
     if (request.hasOffer()) {
       metrics.countOffer(shard, result.getChunks(), lookup.getTagsCount());
@@ -119,7 +119,7 @@ record FingerprintIndex(
       counters.load(zoneId);
       lookup = enclave.begin(request.setCountersLoaded(true));
     }
-    epochs.keep(zoneId, lookup.getEpoch());
+    epochs.save(zoneId, lookup.getEpoch());
     counters.append(zoneId, lookup);
     return lookup;
   }
@@ -142,7 +142,7 @@ record FingerprintIndex(
   }
 
   /** Deleting a key that never existed costs about as much as a write, and leaves nothing. */
-  private void idle(int writes) {
+  private void writeDummies(int writes) {
     List<ByteString> keys =
         Stream.generate(() -> ShardTables.NEVER_STORED.concat(Bytes.randomId()))
             .limit(writes)

@@ -30,7 +30,7 @@ import org.slf4j.LoggerFactory;
  * Takes over containers that others wrote: a parent's in a split, and an earlier cluster's in a
  * restore or whenever one turns up after it.
  */
-record RecordImporter(State state, int shard, SegmentRegistry registry, Revisions revisions) {
+record RecordImporter(State state, int shard, SegmentRegistry registry, SegmentUpdater updater) {
   private static final Logger LOG = LoggerFactory.getLogger(RecordImporter.class);
 
   /** The chunks of this many segments must fit in one look-up. */
@@ -132,7 +132,7 @@ record RecordImporter(State state, int shard, SegmentRegistry registry, Revision
   /** A segment whose manifest is damaged can still be read. It only stays out of the index. */
   private void indexZone(Map<ByteString, SegmentRecord> ofZone, FingerprintIndex.Origin origin) {
     try {
-      LookupResult entered = revisions.enter(ofZone, origin);
+      LookupResult entered = updater.indexSegments(ofZone, origin);
       // A scrub would take segments under retired keys for damage.
       entered
           .getRetiredIdsList()

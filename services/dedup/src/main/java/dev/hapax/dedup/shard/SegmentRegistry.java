@@ -55,7 +55,7 @@ record SegmentRegistry(State state, int shard) {
   }
 
   /** Whether a sweep has passed the container's generation, so that its blob may be gone. */
-  boolean isTooLate(ByteString containerId) {
+  boolean isBelowFloor(ByteString containerId) {
     return ContainerIds.generationOf(containerId) < ShardTables.generations(state).getFloor();
   }
 
@@ -74,14 +74,14 @@ record SegmentRegistry(State state, int shard) {
       }
       if (record.isPresent()
           ? isInUse(id, record.get())
-          : !isTooLate(id) || ShardTables.awaitsAdoption(state, id)) {
+          : !isBelowFloor(id) || ShardTables.awaitsAdoption(state, id)) {
         continue;
       }
       if (ContainerIds.generationOf(id) < ShardTables.generations(state).getInheritedBelow()) {
         ShardTables.CONDEMNED.put(state, id, None.getDefaultInstance());
       }
       record.ifPresent(it -> {
-        if (isTooLate(id)) {
+        if (isBelowFloor(id)) {
           ShardTables.CONTAINERS.delete(state, id);
         } else {
           // Until the floor has passed it, only a record keeps a repeat from registering it again.
@@ -97,7 +97,7 @@ record SegmentRegistry(State state, int shard) {
   }
 
   /** Lists a container that has enough surplus. All its segments must have been registered. */
-  void noteSurplus(ByteString id) {
+  void listIfSurplus(ByteString id) {
     ContainerRecord container = ShardTables.CONTAINERS.find(state, id).orElseThrow();
     long surplus =
         container.getBodyBytes()
@@ -113,7 +113,7 @@ record SegmentRegistry(State state, int shard) {
    */
   void noteSwept(SegmentRecord segment) {
     ByteString id = segment.getLocation().getContainerId();
-    if (!isTooLate(id) && ShardTables.SURPLUS.find(state, id).isEmpty()) {
+    if (!isBelowFloor(id) && ShardTables.SURPLUS.find(state, id).isEmpty()) {
       listAsSurplus(id);
     }
   }
@@ -153,7 +153,7 @@ record SegmentRegistry(State state, int shard) {
   }
 
   /** Stores a verdict in the manifest, so compaction needs no mark set and survives a restart. */
-  void thin(SegmentRecord old, SegmentVerdict verdict) {
+  void applyVerdict(SegmentRecord old, SegmentVerdict verdict) {
     ByteString id = verdict.getSegmentId();
     if (verdict.getKept() == 0) {
       remove(id, old);

@@ -46,7 +46,7 @@ final class ShardInEnclave implements AutoCloseable {
   }
 
   /** Sizes the tables for the slot assignment. They start empty if that changes their settings. */
-  void serve(SlotAssignment slots) {
+  void configure(SlotAssignment slots) {
     int among = Math.max(slots.getShards(), slots.getNext());
     markSetSlots = Math.max(FEWEST_MARK_SET_SLOTS, Math.ceilDiv(sizes.markSetSlots(), among));
     OpenShard wanted =

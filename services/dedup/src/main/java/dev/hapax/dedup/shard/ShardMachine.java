@@ -17,7 +17,10 @@ import java.util.Set;
 
 /** The commands of one shard. */
 public final class ShardMachine implements StateMachine {
-  /** The top-k entries and the mark set's slots are split evenly among the shards. They and the policies' counters all come out of the table bytes. */
+  /**
+   * The top-k entries and the mark set's slots are split evenly among the shards. They and the
+   * policies' counters all come out of the table bytes.
+   */
   public record Sizes(int topK, int markSetSlots, long tableBytes, int retagBatch) {}
 
   /** What the shards of a process share. {@code shards} is the topics' count at its start. */
@@ -28,7 +31,7 @@ public final class ShardMachine implements StateMachine {
       Sizes sizes,
       Clock clock,
       ShardMetrics metrics,
-      BackgroundPace pace) {
+      BackgroundThrottle throttle) {
     public Shared(
         EnclaveClient enclave,
         KeyFetcher keys,
@@ -43,7 +46,7 @@ public final class ShardMachine implements StateMachine {
           sizes,
           clock,
           new ShardMetrics(metrics),
-          new BackgroundPace(clock));
+          new BackgroundThrottle(clock));
     }
   }
 
@@ -66,9 +69,9 @@ public final class ShardMachine implements StateMachine {
   private final ZoneEpochs epochs;
   private final FingerprintIndex index;
   private final SegmentRegistry registry;
-  private final ShardMarkSet markSets;
+  private final ShardMarkSet markSet;
   private final ContainerRegistrar registrar;
-  private final Revisions revisions;
+  private final SegmentUpdater updater;
   private final RecordImporter importer;
 
   public ShardMachine(Shared shared, int shard, State state) {
@@ -81,10 +84,10 @@ public final class ShardMachine implements StateMachine {
     epochs = new ZoneEpochs(state, enclave, counters, shared);
     index = new FingerprintIndex(shard, state, enclave, epochs, counters, shared.clock(), metrics);
     registry = new SegmentRegistry(state, shard);
-    markSets = new ShardMarkSet(state, enclave, registry);
-    registrar = new ContainerRegistrar(state, registry, index, markSets, slots);
-    revisions = new Revisions(state, registry, index);
-    importer = new RecordImporter(state, shard, registry, revisions);
+    markSet = new ShardMarkSet(state, enclave, registry);
+    registrar = new ContainerRegistrar(state, registry, index, markSet, slots);
+    updater = new SegmentUpdater(state, registry, index);
+    importer = new RecordImporter(state, shard, registry, updater);
   }
 
   @Override
@@ -100,24 +103,24 @@ public final class ShardMachine implements StateMachine {
       case CONTAINER_WRITTEN -> {
         // Each batch of the container gets a reply of its own.
         registrar.register(requestId, command.getContainerWritten(), replies);
-        showSurplus();
+        updateSurplusGauge();
         return;
       }
       case ROTATE_EPOCH -> reply.setEpoch(epochs.rotate(command.getRotateEpoch().getZoneId()));
-      case MARK_SET -> reply.setMarkSet(markSets.run(command.getMarkSet()));
+      case MARK_SET -> reply.setMarkSet(markSet.run(command.getMarkSet()));
       case CONDEMN -> {
         reply.setCondemned(registry.condemn(command.getCondemn().getIdsList()));
-        showSurplus();
+        updateSurplusGauge();
       }
-      case REVISE -> reply.setSegmentRepairs(revisions.revise(command.getRevise()));
-      case RELOCATE -> revisions.relocate(command.getRelocate());
+      case REVISE -> reply.setSegmentRepairs(updater.revise(command.getRevise()));
+      case RELOCATE -> updater.relocate(command.getRelocate());
       case REQUIRE_DATA_KEY -> requireDataKey(command.getRequireDataKey());
       case RESTORE -> importer.adopt(command.getRestore());
       case INHERIT_BELOW -> {
-        slots.record();
+        slots.saveCurrent();
         importer.inheritBelow(command.getInheritBelow());
       }
-      case SPLIT -> reply.setInitialState(slots.take(command.getSplit()));
+      case SPLIT -> reply.setInitialState(slots.takeStep(command.getSplit()));
       case COPIED_RECORDS -> {
         if (slots.awaitsCopiedRecords(command.getShards())) {
           importer.accept(command.getCopiedRecords());
@@ -132,7 +135,7 @@ public final class ShardMachine implements StateMachine {
   @Override
   public void maintain() {
     epochs.maintain();
-    showSurplus();
+    updateSurplusGauge();
   }
 
   @Override
@@ -146,7 +149,7 @@ public final class ShardMachine implements StateMachine {
     enclave.close();
   }
 
-  private void showSurplus() {
+  private void updateSurplusGauge() {
     metrics.surplusByShard().put(shard, ShardTables.stats(state).getSurplusContainers());
   }
 

@@ -84,7 +84,7 @@ final class ShardMarkSet {
           mark(command.getMark().getZoneId(), Mark.newBuilder().setTraced(command.getMark()));
       case CHECK -> reply.setMissing(lacksAny(command.getCheck()));
       case SWEEP -> sweep(command.getSweep().getExemptionsList(), reply);
-      case MARK_SOUND -> markSound(reply);
+      case MARK_SOUND -> markReadable(reply);
       case CLOSE -> {
         reply.setReached(
             enclave.inMarkSet(Calls.CLOSE_MARK_SET, ByteString.EMPTY, id()).getReached());
@@ -201,20 +201,20 @@ final class ShardMarkSet {
             .getVerdictsList()) {
       reply.setChunksDropped(reply.getChunksDropped() + verdict.getDropped());
       SegmentRecord swept = requireNonNull(segments.get(verdict.getSegmentId()));
-      registry.thin(swept, verdict);
+      registry.applyVerdict(swept, verdict);
       registry.noteSwept(swept);
     }
   }
 
   /** Marks what can be read: the chunks that each manifest still lists, and undamaged pages. */
-  private void markSound(MarkSetReply.Builder reply) {
-    Predicate<SegmentRecord> yields =
+  private void markReadable(MarkSetReply.Builder reply) {
+    Predicate<SegmentRecord> isReadable =
         it -> !it.getDamaged() || !Format.REFERENCES.isKindOf(it.getManifest());
     if (stage != Stage.DONE) {
       eachZoneOfNextSegments(
           reply,
           segments -> {
-            ZoneSegments readable = select(segments, yields);
+            ZoneSegments readable = select(segments, isReadable);
             mark(readable.getZoneId(), Mark.newBuilder().setReadable(readable));
           });
     }

@@ -10,7 +10,10 @@ import dev.hapax.protocol.shard.InitialState;
 import dev.hapax.protocol.shard.SlotAssignment;
 import dev.hapax.protocol.shard.Split;
 
-/** A shard's slots, and its steps through a split. From the first step to the last the shard drops and moves nothing, so whatever its child shards copy stays true. */
+/**
+ * A shard's slots, and its steps through a split. From the first step to the last the shard drops
+ * and moves nothing, so whatever its child shards copy stays true.
+ */
 public final class SlotAssignments {
   private final State state;
   private final int firstCount;
@@ -21,7 +24,7 @@ public final class SlotAssignments {
     this.state = state;
     this.firstCount = firstCount;
     this.enclave = enclave;
-    enclave.serve(share());
+    enclave.configure(current());
   }
 
   /** Refuses unless the shard has this count and no split is under way. */
@@ -35,27 +38,30 @@ public final class SlotAssignments {
 
   /** Refuses a stale shard count. During a split, both counts are accepted. */
   void requireCurrent(int shards) {
-    SlotAssignment slots = share();
+    SlotAssignment slots = current();
     if (shards != 0 && shards != slots.getShards() && shards != slots.getNext()) {
       throw outdated();
     }
   }
 
   void requireNoSplit() {
-    requireNoSplit(share());
+    requireNoSplit(current());
   }
 
-  /** Whether the split is still copying records. A batch that is repeated after the split must not bring back what has been collected since. */
+  /**
+   * Whether the split is still copying records. A batch that is repeated after the split must not
+   * bring back what has been collected since.
+   */
   boolean awaitsCopiedRecords(int shards) {
-    return shards != 0 && share().getNext() == shards;
+    return shards != 0 && current().getNext() == shards;
   }
 
   /** Stores the assignment after a restore, so that later containers name their shard count. */
-  void record() {
-    keep(share().toBuilder());
+  void saveCurrent() {
+    save(current().toBuilder());
   }
 
-  InitialState take(Split split) {
+  InitialState takeStep(Split split) {
     int to = split.getTo();
     switch (split.getStep()) {
       case BEGIN -> {
@@ -65,13 +71,13 @@ public final class SlotAssignments {
         return initialState();
       }
       case NARROW, FINISH -> {
-        if (share().getNext() == to) {
-          keep(
+        if (current().getNext() == to) {
+          save(
               SlotAssignment.newBuilder()
                   .setShards(to)
                   .setNext(split.getStep() == Split.Step.NARROW ? to : 0));
         }
-        Refusal.require(share().getShards() >= to, "the shard has not begun that split");
+        Refusal.require(current().getShards() >= to, "the shard has not begun that split");
       }
       case UNRECOGNIZED -> throw new Refusal(Reason.NOT_IMPLEMENTED, "unknown step of a split");
     }
@@ -80,7 +86,7 @@ public final class SlotAssignments {
 
   private void begin(Split split) {
     boolean isNew = split.hasInitialState();
-    keep(
+    save(
         SlotAssignment.newBuilder()
             .setShards(isNew ? split.getTo() : split.getFrom())
             .setNext(split.getTo()));
@@ -109,16 +115,16 @@ public final class SlotAssignments {
     return initialState.build();
   }
 
-  private SlotAssignment share() {
+  private SlotAssignment current() {
     SlotAssignment slots = ShardTables.slotAssignment(state);
     return slots.getShards() == 0
         ? SlotAssignment.newBuilder().setShards(firstCount).build()
         : slots;
   }
 
-  private void keep(SlotAssignment.Builder slots) {
+  private void save(SlotAssignment.Builder slots) {
     ShardTables.SLOT_ASSIGNMENT.put(state, ByteString.EMPTY, slots.build());
-    enclave.serve(slots.build());
+    enclave.configure(slots.build());
   }
 
   private static void requireNoSplit(SlotAssignment slots) {

@@ -13,7 +13,10 @@ import java.util.Map;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Stores each zone's epoch and maintains it: ends the epoch when its time is up, has the index retagged for the next one, and drops the entries of past ones. */
+/**
+ * Stores each zone's epoch and maintains it: ends the epoch when its time is up, has the index
+ * retagged for the next one, and drops the entries of past ones.
+ */
 final class ZoneEpochs {
   private static final Logger LOG = LoggerFactory.getLogger(ZoneEpochs.class);
   private static final int ENTRIES_PER_ROUND = 20_000;
@@ -24,7 +27,7 @@ final class ZoneEpochs {
   private final CounterStore counters;
   private final Retagger retagger;
   private final Clock clock;
-  private final BackgroundPace pace;
+  private final BackgroundThrottle throttle;
   private final Counter started;
 
   /** The time at which a zone next needs work. It spares an idle shard the scan of all zones. */
@@ -41,16 +44,16 @@ final class ZoneEpochs {
     retagger =
         new Retagger(state, enclave, shared.sizes().retagBatch(), shared.metrics().retagged());
     clock = shared.clock();
-    pace = shared.pace();
+    throttle = shared.throttle();
     started = shared.metrics().epochs();
   }
 
-  void keep(ByteString zoneId, Epoch epoch) {
+  void save(ByteString zoneId, Epoch epoch) {
     ZoneRecord old = ShardTables.zone(state, zoneId);
     ZoneRecord.Builder zone = old.toBuilder().setEpoch(epoch);
     if (old.hasEpoch() && epoch.getNumber() != old.getEpoch().getNumber()) {
       started.increment();
-      counters.forget(zoneId, old.getCounters());
+      counters.delete(zoneId, old.getCounters());
       zone.clearCounters().setEntries(old.getRetagging().getEntries()).clearRetagging();
       if (old.getDropFrom().isEmpty()) {
         zone.setDropFrom(ShardTables.indexPrefix(zoneId, old.getEpoch().getNumber()));
@@ -75,7 +78,7 @@ final class ZoneEpochs {
 
   void maintain() {
     long now = clock.millis();
-    if (now < nextRoundMillis || pace.isResting()) {
+    if (now < nextRoundMillis || throttle.isResting()) {
       return;
     }
     Map<ByteString, ZoneRecord> zones =
@@ -88,7 +91,7 @@ final class ZoneEpochs {
     for (Map.Entry<ByteString, ZoneRecord> zone : zones.entrySet()) {
       try {
         if (room > 0 && nextRound(zone.getValue()) <= now) {
-          room -= tend(zone.getKey(), zone.getValue(), room);
+          room -= advance(zone.getKey(), zone.getValue(), room);
         }
       } catch (Refusal refusal) {
         LOG.warn("An epoch is due but could not end yet: {}", refusal.getMessage());
@@ -99,12 +102,12 @@ final class ZoneEpochs {
       nextRoundMillis = now + RETRY_MILLIS;
     }
     if (!mustNotRest) {
-      pace.charge(now);
+      throttle.charge(now);
     }
   }
 
   /** Takes one step, and returns how many entries that moved or dropped. */
-  private int tend(ByteString zoneId, ZoneRecord zone, int room) {
+  private int advance(ByteString zoneId, ZoneRecord zone, int room) {
     if (!zone.getDropFrom().isEmpty()) {
       return dropPast(zoneId, zone, room);
     }
@@ -122,7 +125,7 @@ final class ZoneEpochs {
       return dropped;
     }
     Retagger.Step step = retagger.step(zoneId, zone);
-    step.nextEpoch().ifPresent(next -> keep(zoneId, next));
+    step.nextEpoch().ifPresent(next -> save(zoneId, next));
     mustNotRest |= step.isChasingUploads();
     return step.entries();
   }
@@ -140,7 +143,7 @@ final class ZoneEpochs {
     Epoch epoch =
         enclave.inEpoch(
             Calls.ROTATE_EPOCH, zoneId, ShardTables.zone(state, zoneId).getEpoch(), it -> it);
-    keep(zoneId, epoch);
+    save(zoneId, epoch);
     return epoch;
   }
 

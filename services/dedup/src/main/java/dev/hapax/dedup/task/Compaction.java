@@ -46,7 +46,7 @@ final class Compaction {
             page.entrySet().stream()
                 .filter(it -> needsOlder(step, it.getKey(), it.getValue(), key))
                 .count());
-    page.keySet().forEach(step::goOnAfter);
+    page.keySet().forEach(step::resumeAfter);
   }
 
   /** Compacts listed containers. They leave the list, so the cursor only says that more remain. */
@@ -64,7 +64,7 @@ final class Compaction {
           || compaction.isFull()
           || segments >= SEGMENTS_PER_STEP
           || !compaction.consider(id, record, true)) {
-        step.goOnAfter(ByteString.EMPTY);
+        step.resumeAfter(ByteString.EMPTY);
         break;
       }
       segments += record.getSegmentIdsCount();
@@ -72,7 +72,7 @@ final class Compaction {
     compaction.moveGroup(Cursor.getDefaultInstance());
   }
 
-  void from(Cursor cursor) {
+  void run(Cursor cursor) {
     for (ByteString id : cursor.getCarriedList()) {
       ShardTables.CONTAINERS.find(step.state, id).ifPresent(record -> consider(id, record, false));
     }
@@ -86,11 +86,11 @@ final class Compaction {
         break;
       }
       step.result.setContainersSeen(step.result.getContainersSeen() + 1);
-      step.goOnAfter(container.getKey());
+      step.resumeAfter(container.getKey());
     }
     if (!step.result.hasNext() && hasMoreAfter(cursor, floor)) {
       // The carried containers left no room. The next step starts at the same place without them.
-      step.goOnAfter(cursor.getAfter());
+      step.resumeAfter(cursor.getAfter());
     } else if (step.result.hasNext() && !isFull()) {
       group.forEach(candidate -> step.result.getNextBuilder().addCarried(candidate.id()));
       return;
@@ -109,7 +109,7 @@ final class Compaction {
       step.condemn(candidate.id());
     }
     if (moved < group.size() && !step.result.hasNext()) {
-      step.goOnAfter(cursor.getAfter());
+      step.resumeAfter(cursor.getAfter());
     }
     group.stream().skip(moved).forEach(it -> step.result.getNextBuilder().addCarried(it.id()));
   }

@@ -60,7 +60,10 @@ final class Salvage {
     return !copies.isEmpty();
   }
 
-  /** Writes a container with those segments of a damaged directory that pass their own checks. The new container stands in for the damaged one, so it has the same shard and generation. */
+  /**
+   * Writes a container with those segments of a damaged directory that pass their own checks. The
+   * new container stands in for the damaged one, so it has the same shard and generation.
+   */
   static Optional<ContainerWritten> fromDamagedDirectory(TaskStep step, Directory directory) {
     ByteString id = directory.getContainerId();
     Map<ByteString, Boolean> zones = new HashMap<>();
@@ -82,7 +85,7 @@ final class Salvage {
     }
 
     var container = new Container();
-    for (TaskStep.Stored stored : step.read(listed)) {
+    for (TaskStep.StoredSegment stored : step.read(listed)) {
       if (step.passesItsCheck(stored)) {
         SegmentRecord record = stored.record();
         DirectoryEntry.Builder history =

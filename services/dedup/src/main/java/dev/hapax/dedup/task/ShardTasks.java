@@ -26,15 +26,15 @@ public record ShardTasks(
     var step = new TaskStep(this, shard, state);
     Cursor cursor = task.getCursor();
     switch (task.getWorkCase()) {
-      case COMPACT -> new Compaction(step, task.getCompact()).from(cursor);
+      case COMPACT -> new Compaction(step, task.getCompact()).run(cursor);
       case DROP_SURPLUS -> Compaction.dropSurplus(step);
       case COUNT_OLDER -> Compaction.countOlder(step, task.getCountOlder(), cursor);
-      case VERIFY -> new Repair(step).verify(cursor);
-      case EXAMINE -> new Repair(step).examine(task.getExamine().getIdsList());
-      case EXAMINE_DAMAGED -> new Repair(step).examineDamaged(cursor);
-      case REBUILD -> new Repair(step).rebuild(task.getRebuild());
-      case FIND_ORPHANS -> new Inventory(step, task).findOrphans(cursor, task.getFindOrphans());
-      case RESTORE -> new Inventory(step, task).restore(cursor);
+      case VERIFY -> new RepairTask(step).verify(cursor);
+      case EXAMINE -> new RepairTask(step).examine(task.getExamine().getIdsList());
+      case EXAMINE_DAMAGED -> new RepairTask(step).examineDamaged(cursor);
+      case REBUILD -> new RepairTask(step).rebuild(task.getRebuild());
+      case FIND_ORPHANS -> new BlobInventory(step, task).findOrphans(cursor, task.getFindOrphans());
+      case RESTORE -> new BlobInventory(step, task).restore(cursor);
       case WORK_NOT_SET -> throw new Refusal(Reason.NOT_IMPLEMENTED, "unknown shard task");
     }
     return step.commit();

@@ -37,7 +37,7 @@ final class TaskStep {
   private static final Duration MAX_TIME = Duration.ofSeconds(10);
 
   /** A segment as it was read from where its record says. */
-  record Stored(Segment segment, SegmentRecord record) {}
+  record StoredSegment(Segment segment, SegmentRecord record) {}
 
   final int shard;
   final StateView state;
@@ -73,9 +73,9 @@ final class TaskStep {
 
   /** Checks the segments, and records new damage and damage that has gone. */
   void examine(Map<ByteString, SegmentRecord> segments) {
-    for (Stored stored : read(segments)) {
+    for (StoredSegment stored : read(segments)) {
       inspect(stored.record(), Inspect.newBuilder().setSegment(stored.segment()))
-          .ifPresent(found -> note(stored.segment().getId(), stored.record(), found));
+          .ifPresent(found -> addFinding(stored.segment().getId(), stored.record(), found));
     }
   }
 
@@ -89,19 +89,19 @@ final class TaskStep {
    * undamaged copy is taken.
    */
   void recover(Map<ByteString, SegmentRecord> copies) {
-    for (Stored copy : read(copies)) {
+    for (StoredSegment copy : read(copies)) {
       InspectResult found =
           inspect(copy.record(), Inspect.newBuilder().setSegment(copy.segment()).setRewrite(true))
               .filter(InspectResult::getReadable)
               .orElse(null);
       if (found != null && !found.getDamaged()) {
-        place(copy.segment(), copy.record(), found);
+        addToContainer(copy.segment(), copy.record(), found);
       }
     }
   }
 
   /** Whether the body decrypts, and has what its manifest says. */
-  boolean passesItsCheck(Stored stored) {
+  boolean passesItsCheck(StoredSegment stored) {
     return inspect(stored.record(), Inspect.newBuilder().setSegment(stored.segment()))
         .filter(it -> it.getReadable() && it.getManifest().isEmpty())
         .isPresent();
@@ -118,10 +118,10 @@ final class TaskStep {
     if (found.getReadable()
         && found.getManifest().isEmpty()
         && found.getDamaged() == record.getDamaged()) {
-      place(stored, record, found);
+      addToContainer(stored, record, found);
     } else {
       // The index must learn of the damage first. A readable segment then moves next time.
-      note(id, record, found);
+      addFinding(id, record, found);
     }
   }
 
@@ -135,7 +135,7 @@ final class TaskStep {
                 .addAllDonors(donors)
                 .setDataKey(newestKey))
         .filter(found -> !found.getBody().isEmpty())
-        .ifPresent(found -> place(stored, record, found));
+        .ifPresent(found -> addToContainer(stored, record, found));
   }
 
   /** The shard refuses this for a container that is still in use. */
@@ -143,18 +143,18 @@ final class TaskStep {
     condemn.addIds(containerId);
   }
 
-  void goOnAfter(ByteString key) {
+  void resumeAfter(ByteString key) {
     result.getNextBuilder().setAfter(key);
   }
 
   /** The body of a segment that cannot be read is empty. */
-  List<Stored> read(Map<ByteString, SegmentRecord> segments) {
+  List<StoredSegment> read(Map<ByteString, SegmentRecord> segments) {
     Map<Location, ByteString> bodies =
         reader.read(segments.values().stream().map(SegmentRecord::getLocation).toList());
-    List<Stored> read = new ArrayList<>();
+    List<StoredSegment> read = new ArrayList<>();
     segments.forEach((id, record) ->
         read.add(
-            new Stored(
+            new StoredSegment(
                 Segment.newBuilder()
                     .setId(id)
                     .setManifest(record.getManifest())
@@ -200,7 +200,7 @@ final class TaskStep {
     return CommandSender.reply(tasks.send(shard, command));
   }
 
-  private void place(Segment stored, SegmentRecord record, InspectResult found) {
+  private void addToContainer(Segment stored, SegmentRecord record, InspectResult found) {
     // A slice would keep its whole container in memory.
     Segment.Builder segment =
         stored.toBuilder()
@@ -225,7 +225,7 @@ final class TaskStep {
   }
 
   /** Records a finding even if the damage is known, since the reply names new donors. */
-  private void note(ByteString id, SegmentRecord record, InspectResult found) {
+  private void addFinding(ByteString id, SegmentRecord record, InspectResult found) {
     if (ShardTables.SEGMENTS.find(state, id).filter(record::equals).isEmpty()) {
       // The segment has moved or gone while it was read, so the finding is void.
       return;

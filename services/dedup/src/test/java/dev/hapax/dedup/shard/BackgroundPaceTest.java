@@ -6,7 +6,7 @@ import org.junit.jupiter.api.Test;
 
 class BackgroundPaceTest {
   private final SettableClock clock = new SettableClock();
-  private final BackgroundPace pace = new BackgroundPace(clock);
+  private final BackgroundThrottle pace = new BackgroundThrottle(clock);
 
   @Test
   void workGetsAThirdOfTheTime() {

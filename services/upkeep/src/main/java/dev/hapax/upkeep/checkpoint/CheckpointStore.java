@@ -73,19 +73,22 @@ public final class CheckpointStore {
     return numbersIn(blobs);
   }
 
-  /** Returns the checkpoints that a restore can use: the newest, then those that it names. Any other was finished too late, so a collection may have missed it. */
+  /**
+   * Returns the checkpoints that a restore can use: the newest, then those that it names. Any other
+   * was finished too late, so a collection may have missed it.
+   */
   public List<Checkpoint> usable() {
-    return usableOrUnread().stream().filter(it -> !isUnread(it)).toList();
+    return usableOrUnreadable().stream().filter(it -> !isUnreadable(it)).toList();
   }
 
   /** Also returns the bare numbers of checkpoints whose damaged files may yet be put back. */
-  List<Checkpoint> usableOrUnread() {
+  List<Checkpoint> usableOrUnreadable() {
     List<Checkpoint> found = new ArrayList<>();
     Checkpoint newest = null;
     for (long number : numbers()) {
       if (newest == null || newest.getKeptList().contains(number)) {
         found.add(read(number).orElse(Checkpoint.newBuilder().setNumber(number).build()));
-        if (newest == null && !isUnread(found.getLast())) {
+        if (newest == null && !isUnreadable(found.getLast())) {
           newest = found.getLast();
         }
       }
@@ -93,7 +96,7 @@ public final class CheckpointStore {
     return found;
   }
 
-  static boolean isUnread(Checkpoint checkpoint) {
+  static boolean isUnreadable(Checkpoint checkpoint) {
     return checkpoint.getId().isEmpty();
   }
 
@@ -106,7 +109,7 @@ public final class CheckpointStore {
   }
 
   /** Returns a test of whether a checkpoint can be read. It reads a shared base only once. */
-  public LongPredicate wholeOnes(Runnable betweenParts) {
+  public LongPredicate wholenessCheck(Runnable betweenParts) {
     Map<Long, Boolean> known = new HashMap<>();
     return number ->
         read(number)
@@ -202,14 +205,21 @@ public final class CheckpointStore {
                 CheckpointFile.newBuilder().setShards(shards).setBox(box).build())));
   }
 
-  /** The files go first, so that no checkpoint is left without its parts. A base keeps its parts for as long as a checkpoint rests on it, and an unreadable checkpoint may rest on any older one. */
-  void deleteOlder(Checkpoint newest, List<Checkpoint> kept, long sparedUpTo) {
+  /**
+   * The files go first, so that no checkpoint is left without its parts. A base keeps its parts for
+   * as long as a checkpoint rests on it, and an unreadable checkpoint may rest on any older one.
+   */
+  void deleteOlder(Checkpoint newest, List<Checkpoint> kept, long protectedUpTo) {
     Set<Long> bases =
         Stream.concat(Stream.of(newest), kept.stream())
             .map(it -> it.getBase().getNumber())
             .collect(Collectors.toSet());
     long newestUnread =
-        kept.stream().filter(it -> isUnread(it)).mapToLong(Checkpoint::getNumber).max().orElse(0);
+        kept.stream()
+            .filter(it -> isUnreadable(it))
+            .mapToLong(Checkpoint::getNumber)
+            .max()
+            .orElse(0);
     LongPredicate mayBeBase = number -> bases.contains(number) || number < newestUnread;
     for (String folder :
         List.of(BlobNames.CHECKPOINTS, BlobNames.CHECKPOINT_PARTS, BlobNames.SWEEPS)) {
@@ -217,7 +227,7 @@ public final class CheckpointStore {
           blobs,
           folder,
           (name, number) -> {
-            if (number > sparedUpTo
+            if (number > protectedUpTo
                 && number < newest.getNumber()
                 && !newest.getKeptList().contains(number)
                 && !(folder.equals(BlobNames.CHECKPOINT_PARTS) && mayBeBase.test(number))) {

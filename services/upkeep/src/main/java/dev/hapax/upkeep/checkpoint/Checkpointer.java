@@ -114,30 +114,33 @@ public final class Checkpointer {
   private void writeBetweenCycles(Progress progress) {
     Checkpoint draft = writeParts(progress, /* mayBeDifferential= */ true, () -> {});
     List<Checkpoint> older = olderThan(draft);
-    long sparedUpTo = spared();
+    long protectedUpTo = protectedUpTo();
     List<Checkpoint> wanted =
-        new Retention(draft, older, stateClient.read().getInheritedUpTo()).betweenCycles(grace);
+        new CheckpointRetention(draft, older, stateClient.read().getInheritedUpTo())
+            .betweenCycles(grace);
     finish(
         draft,
-        older.stream().filter(it -> it.getNumber() <= sparedUpTo || wanted.contains(it)).toList(),
-        sparedUpTo,
+        older.stream()
+            .filter(it -> it.getNumber() <= protectedUpTo || wanted.contains(it))
+            .toList(),
+        protectedUpTo,
         progress);
   }
 
-  private Roots writeForCycle(Duration grace, Progress progress, Runnable signOfLife) {
-    Checkpoint draft = writeParts(progress, /* mayBeDifferential= */ false, signOfLife);
+  private Roots writeForCycle(Duration grace, Progress progress, Runnable heartbeat) {
+    Checkpoint draft = writeParts(progress, /* mayBeDifferential= */ false, heartbeat);
     List<Checkpoint> kept =
-        new Retention(draft, olderThan(draft), stateClient.read().getInheritedUpTo())
+        new CheckpointRetention(draft, olderThan(draft), stateClient.read().getInheritedUpTo())
             .forCycle(grace);
     LongPredicate isWhole =
-        store.wholeOnes(() -> {
+        store.wholenessCheck(() -> {
           progress.report();
-          signOfLife.run();
+          heartbeat.run();
         });
     List<Checkpoint> whole = new ArrayList<>();
     List<Long> damaged = new ArrayList<>();
     for (Checkpoint checkpoint : kept) {
-      if (!CheckpointStore.isUnread(checkpoint) && isWhole.test(checkpoint.getNumber())) {
+      if (!CheckpointStore.isUnreadable(checkpoint) && isWhole.test(checkpoint.getNumber())) {
         whole.add(checkpoint);
       } else {
         damaged.add(checkpoint.getNumber());
@@ -147,7 +150,7 @@ public final class Checkpointer {
     return new Roots(whole, damaged);
   }
 
-  private Checkpoint writeParts(Progress progress, boolean mayBeDifferential, Runnable signOfLife) {
+  private Checkpoint writeParts(Progress progress, boolean mayBeDifferential, Runnable heartbeat) {
     reconcileCatalog();
     cluster.keys().refreshCheckpointKeys();
     Checkpoint.Builder draft =
@@ -169,8 +172,7 @@ public final class Checkpointer {
             .setBase(baseOf(it).toBuilder().clearKept())
             .setBytes(it.hasBase() ? it.getBytes() : 0));
     for (int partition = 0; partition < catalog.partitions().size(); partition++) {
-      Iterator<Records.Entry> records =
-          snapshot(draft.getNumber(), partition, progress, signOfLife);
+      Iterator<Records.Entry> records = snapshot(draft.getNumber(), partition, progress, heartbeat);
       if (previous.isPresent()) {
         records =
             RecordDiffs.between(
@@ -191,7 +193,7 @@ public final class Checkpointer {
   private boolean isWorthBuildingOn(Checkpoint previous, Progress progress) {
     return previous.getNumber() < progress.jobId()
         && (previous.hasBase() ? previous.getBytes() : 0) < baseOf(previous).getBytes()
-        && store.wholeOnes(progress::report).test(previous.getNumber());
+        && store.wholenessCheck(progress::report).test(previous.getNumber());
   }
 
   private static Checkpoint baseOf(Checkpoint checkpoint) {
@@ -199,7 +201,7 @@ public final class Checkpointer {
   }
 
   private Iterator<Records.Entry> snapshot(
-      long number, int partition, Progress progress, Runnable signOfLife) {
+      long number, int partition, Progress progress, Runnable heartbeat) {
     Function<ByteString, Records> pageFrom =
         key -> {
           CatalogQuery.Builder scan = CatalogQuery.newBuilder();
@@ -209,7 +211,7 @@ public final class Checkpointer {
                   .step(() -> catalog.query(catalog.partitions().get(partition), scan))
                   .getRecords();
           progress.advance(page.getEntriesCount());
-          signOfLife.run();
+          heartbeat.run();
           return page;
         };
     return Stream.iterate(
@@ -221,19 +223,19 @@ public final class Checkpointer {
   }
 
   private List<Checkpoint> olderThan(Checkpoint draft) {
-    return store.usableOrUnread().stream()
+    return store.usableOrUnreadable().stream()
         .filter(it -> it.getNumber() < draft.getNumber())
         .toList();
   }
 
   private Checkpoint finish(
-      Checkpoint draft, List<Checkpoint> kept, long sparedUpTo, Progress progress) {
+      Checkpoint draft, List<Checkpoint> kept, long protectedUpTo, Progress progress) {
     Checkpoint checkpoint =
         draft.toBuilder().addAllKept(kept.stream().map(Checkpoint::getNumber).toList()).build();
     store.write(checkpoint);
     // A later checkpoint that has begun may have missed this one. Then this fails and drops none.
     catalog.runEverywhere(CatalogCommand.newBuilder().setCloseSnapshot(checkpoint.getNumber()));
-    store.deleteOlder(checkpoint, kept, sparedUpTo);
+    store.deleteOlder(checkpoint, kept, protectedUpTo);
     new RevokedKeys(cluster.blobs())
         .deleteUnneeded(checkpoint.getNumber(), store.numbers(), progress::report);
     progress.add("checkpoint", checkpoint.getNumber());
@@ -242,7 +244,7 @@ public final class Checkpointer {
   }
 
   /** Returns the number up to which checkpoints must stay for a cycle or an operator's copy. */
-  private long spared() {
+  private long protectedUpTo() {
     boolean inCycle =
         stateClient.jobs().stream()
             .anyMatch(job ->

@@ -100,7 +100,7 @@ public final class Restorer {
         asked.or(
             () -> Optional.of(stateClient.read().getRestoredFrom()).filter(begun -> begun != 0));
     List<Checkpoint> usable = store.usable();
-    LongPredicate isWhole = store.wholeOnes(progress::report);
+    LongPredicate isWhole = store.wholenessCheck(progress::report);
     Checkpoint chosen =
         usable.stream()
             .filter(it ->
@@ -136,7 +136,7 @@ public final class Restorer {
         ShardLayout.of(Layout.getDefaultInstance(), cluster.topics().shards()), storedLayout());
     var lastNumber = new AtomicLong(store.highestNumber());
     progress.phase("containers", 0);
-    passes.everywhere(
+    passes.runOnAllShards(
         ShardTask.newBuilder().setRestore(ShardPasses.all()).build(),
         progress,
         outcome -> {

@@ -83,7 +83,7 @@ final class ClusterMarkSet implements AutoCloseable {
         reply -> progress.add("chunksDropped", reply.getChunksDropped()));
   }
 
-  void markSound(Progress progress) {
+  void markReadable(Progress progress) {
     untilDone(MarkSetCommand.newBuilder().setMarkSound(step()).build(), progress, _ -> {});
   }
 

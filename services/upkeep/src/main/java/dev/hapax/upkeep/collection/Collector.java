@@ -58,7 +58,7 @@ public final class Collector {
     expire(policy, progress);
     // Repair comes first, since the copy that would heal a segment may be garbage itself.
     progress.phase("mend", 0);
-    passes.everywhere(
+    passes.runOnAllShards(
         ShardTask.newBuilder().setExamineDamaged(ShardPasses.all()).build(),
         progress,
         it -> progress.add("segmentsRebuilt", it.rebuilt()));
@@ -85,12 +85,12 @@ public final class Collector {
     progress.phase("orphans", 0);
     ShardTask orphans =
         ShardTask.newBuilder().setFindOrphans(true).setLastScrub(lastScrub()).build();
-    passes.everywhere(orphans, progress, tally);
+    passes.runOnAllShards(orphans, progress, tally);
     progress.phase("compact", cluster.shards().sum(ShardStats::getContainers));
-    passes.everywhere(ShardTask.newBuilder().setCompact(compact).build(), progress, tally);
+    passes.runOnAllShards(ShardTask.newBuilder().setCompact(compact).build(), progress, tally);
     if (erase) {
       // A step whose reply was lost may have condemned containers without reporting them.
-      passes.everywhere(orphans, progress, tally);
+      passes.runOnAllShards(orphans, progress, tally);
       cluster.state().run(JobCommand.newBuilder().setNoteErased(removals));
     }
   }

@@ -142,7 +142,7 @@ final class RootWalker {
   /** A walk needs no tenant's key. So if that is damaged, the catalog tells the zone. */
   private boolean findZone(ByteString id) {
     if (!id.equals(tenantId)) {
-      tenantsKeyIsDamaged = meetsDamage(() -> tenantsZone = cluster.keymgr().zoneOf(id));
+      tenantsKeyIsDamaged = failsOnDamage(() -> tenantsZone = cluster.keymgr().zoneOf(id));
       if (tenantsKeyIsDamaged) {
         tenantsZone =
             new TenantLookup(cluster.catalog())
@@ -167,14 +167,14 @@ final class RootWalker {
     }
     if (roots.size() == 1) {
       // The root is walked once more, since a page may have moved between look-up and read.
-      blame(roots.getFirst(), faultsBelow(roots));
+      reportFaults(roots.getFirst(), faultsBelow(roots));
     } else {
       walk(roots.subList(0, roots.size() / 2));
       walk(roots.subList(roots.size() / 2, roots.size()));
     }
   }
 
-  private void blame(Records.Entry root, Faults faults) {
+  private void reportFaults(Records.Entry root, Faults faults) {
     if (faults.cannotFollowRecord) {
       ByteString version = recipeIn(root).getVersion();
       listener.cannotFollow(zoneId, version.isEmpty() ? root.getValue() : version);
@@ -182,7 +182,8 @@ final class RootWalker {
     // A page's shard can tell damage from an outage of the blob store.
     List<SegmentRecord> pages = new ArrayList<>();
     boolean inRecipe =
-        (!faults.pages.isEmpty() && meetsDamage(() -> pages.addAll(repairer.repair(faults.pages))))
+        (!faults.pages.isEmpty()
+                && failsOnDamage(() -> pages.addAll(repairer.repair(faults.pages))))
             || !pages.isEmpty()
             || faults.inRecord
             || faults.lacksPage
@@ -194,7 +195,7 @@ final class RootWalker {
 
   private Faults faultsBelow(List<Records.Entry> roots) {
     var faults = new Faults();
-    faults.cannotFollowRecord = meetsDamage(() -> walkRoots(roots, faults));
+    faults.cannotFollowRecord = failsOnDamage(() -> walkRoots(roots, faults));
     faults.count += faults.cannotFollowRecord ? 1 : 0;
     return faults;
   }
@@ -331,7 +332,7 @@ final class RootWalker {
   }
 
   /** Returns whether the work failed on damage. Any other failure ends the job. */
-  private static boolean meetsDamage(Runnable work) {
+  private static boolean failsOnDamage(Runnable work) {
     try {
       work.run();
       return false;

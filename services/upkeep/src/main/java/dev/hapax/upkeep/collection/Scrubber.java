@@ -42,12 +42,12 @@ public final class Scrubber {
 
   private void scrub(Progress progress) {
     progress.phase("adopt", 0);
-    passes.everywhere(
+    passes.runOnAllShards(
         ShardTask.newBuilder().setFindOrphans(false).build(),
         progress,
         it -> progress.add("unreadableContainers", it.result().getContainersFound()));
     progress.phase("containers", cluster.shards().sum(ShardStats::getContainers));
-    passes.everywhere(
+    passes.runOnAllShards(
         ShardTask.newBuilder().setVerify(ShardPasses.all()).build(),
         progress,
         outcome -> {
@@ -60,7 +60,7 @@ public final class Scrubber {
         cluster.shards(), cluster.state(), progress, markSet -> checkObjects(markSet, progress));
     progress.add("damagedSegments", cluster.shards().sum(ShardStats::getDamagedSegments));
     progress.phase("checkpoints", 0);
-    LongPredicate isWhole = checkpoints.wholeOnes(progress::report);
+    LongPredicate isWhole = checkpoints.wholenessCheck(progress::report);
     progress.add(
         "damagedCheckpoints",
         checkpoints.numbers().stream()
@@ -71,7 +71,7 @@ public final class Scrubber {
   /** Checks each recipe against the set of readable chunks, which also finds vanished ones. */
   private void checkObjects(ClusterMarkSet markSet, Progress progress) {
     progress.phase("chunks", cluster.shards().sum(ShardStats::getSegments));
-    markSet.markSound(progress);
+    markSet.markReadable(progress);
     progress.phase(
         "objects", cluster.catalog().usage().stream().mapToLong(Usage::getObjects).sum());
     var findings = new Findings(markSet, reports.batchOf(progress.jobId()));

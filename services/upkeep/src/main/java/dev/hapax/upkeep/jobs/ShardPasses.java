@@ -36,10 +36,10 @@ public final class ShardPasses {
   }
 
   /** Runs the task to its end on every shard. */
-  public void everywhere(ShardTask task, Progress progress, Consumer<Outcome> listener) {
+  public void runOnAllShards(ShardTask task, Progress progress, Consumer<Outcome> listener) {
     ShardLayout layout = cluster.shards().refreshLayout();
     progress.forEachShard(
-        layout.count(), shard -> toItsEnd(shard, task.toBuilder(), progress, listener));
+        layout.count(), shard -> runToEnd(shard, task.toBuilder(), progress, listener));
     // Only a restore, or the scrub after one, looks for containers to adopt. That comes second,
     // since an ancestor's own pass may write a container in place of a damaged one.
     if (task.hasRestore() || (task.hasFindOrphans() && !task.getFindOrphans())) {
@@ -49,11 +49,11 @@ public final class ShardPasses {
               layout
                   .ancestorsOf(shard)
                   .forEach(
-                      it -> toItsEnd(shard, task.toBuilder().setAncestor(it), progress, listener)));
+                      it -> runToEnd(shard, task.toBuilder().setAncestor(it), progress, listener)));
     }
   }
 
-  private void toItsEnd(
+  private void runToEnd(
       int shard, ShardTask.Builder task, Progress progress, Consumer<Outcome> listener) {
     Outcome outcome;
     do {

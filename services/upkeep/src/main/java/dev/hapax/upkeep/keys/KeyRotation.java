@@ -82,7 +82,7 @@ public final class KeyRotation {
           collector.collect(policy, latest, progress);
           progress.phase("retire", 0);
           var left = new AtomicLong();
-          passes.everywhere(
+          passes.runOnAllShards(
               ShardTask.newBuilder().setCountOlder(latest).build(),
               progress,
               it -> left.addAndGet(it.result().getContainersFound()));

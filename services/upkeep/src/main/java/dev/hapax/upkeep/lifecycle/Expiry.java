@@ -66,7 +66,7 @@ final class Expiry {
   }
 
   /** Returns the prefix of all keys that the rules can delete, or nothing if they delete none. */
-  static Optional<String> reach(Lifecycle lifecycle) {
+  static Optional<String> commonPrefix(Lifecycle lifecycle) {
     return lifecycle.getRulesList().stream()
         .filter(Lifecycle.Rule::getEnabled)
         .filter(it ->

@@ -98,14 +98,14 @@ public record LifecycleJob(Cluster cluster) {
     }
     CatalogQuery.ListVersions.Builder query =
         CatalogQuery.ListVersions.newBuilder().setWithTags(true);
-    Optional<String> reach = Expiry.reach(first);
+    Optional<String> prefix = Expiry.commonPrefix(first);
     query
         .getRangeBuilder()
         .setTenantId(target.bucket().getTenantId())
         .setBucket(target.bucket().getBucket())
-        .setPrefix(reach.orElse(""))
+        .setPrefix(prefix.orElse(""))
         .setLimit(PAGE);
-    for (boolean more = reach.isPresent(); more; ) {
+    for (boolean more = prefix.isPresent(); more; ) {
       Listing page =
           progress.step(() -> {
             Listing listed =

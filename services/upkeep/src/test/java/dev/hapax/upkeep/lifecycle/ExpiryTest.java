@@ -96,12 +96,12 @@ class ExpiryTest {
         Lifecycle.newBuilder()
             .addRules(rule().setUploadDays(1))
             .addRules(rule().setDays(1).setEnabled(false));
-    assertThat(Expiry.reach(rules.build())).isEmpty();
+    assertThat(Expiry.commonPrefix(rules.build())).isEmpty();
 
     rules
         .addRules(rule().setDays(1).setPrefix("logs/\uD800\uDC00"))
         .addRules(rule().setNoncurrentDays(1).setPrefix("logs/\uD800\uDC01"));
-    assertThat(Expiry.reach(rules.build())).contains("logs/");
+    assertThat(Expiry.commonPrefix(rules.build())).contains("logs/");
   }
 
   private static List<String> decisions(

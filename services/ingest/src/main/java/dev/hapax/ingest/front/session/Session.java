@@ -217,7 +217,7 @@ final class Session implements ClientFrames {
 
   @Override
   public Optional<ByteString> poll() {
-    return arrival().map(Session::contentOf);
+    return pollMessage().map(Session::contentOf);
   }
 
   private static ByteString contentOf(SessionMessage message) {
@@ -227,7 +227,7 @@ final class Session implements ClientFrames {
     return message.getFrame();
   }
 
-  private Optional<SessionMessage> arrival() {
+  private Optional<SessionMessage> pollMessage() {
     return socket
         .receive(POLL)
         .map(it -> Format.SESSION_MESSAGE.decode(it, SessionMessage.parser()));
@@ -252,17 +252,17 @@ final class Session implements ClientFrames {
     }
   }
 
-  private SessionMessage receive(Duration patience, Runnable whileWaiting) {
-    long deadline = System.nanoTime() + patience.toNanos();
+  private SessionMessage receive(Duration timeout, Runnable whileWaiting) {
+    long deadline = System.nanoTime() + timeout.toNanos();
     while (System.nanoTime() - deadline < 0) {
-      Optional<SessionMessage> message = arrival();
+      Optional<SessionMessage> message = pollMessage();
       if (message.isPresent()) {
         return message.get();
       }
       whileWaiting.run();
     }
     throw new Refusal(
-        Reason.TIMEOUT, "the session was silent for " + patience.toMinutes() + " minutes");
+        Reason.TIMEOUT, "the session was silent for " + timeout.toMinutes() + " minutes");
   }
 
   @Override

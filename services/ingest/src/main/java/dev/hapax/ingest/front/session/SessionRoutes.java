@@ -38,7 +38,7 @@ public record SessionRoutes(
   }
 
   private void open(Exchange exchange, Caller caller) {
-    try (TransferLimits.Turn _ = limits.startSession()) {
+    try (TransferLimits.Permit _ = limits.startSession()) {
       exchange.upgrade(MAX_MESSAGE_BYTES, socket -> new Session(this, socket, caller).run());
     }
   }

@@ -159,7 +159,7 @@ public final class Authenticator {
   }
 
   private Optional<OidcTokens.Identity> identityIn(String token) {
-    return oidc.filter(_ -> OidcTokens.isOne(token)).map(it -> it.check(token));
+    return oidc.filter(_ -> OidcTokens.looksLikeJwt(token)).map(it -> it.check(token));
   }
 
   private Caller callerOf(OidcTokens.Identity identity) {

@@ -33,7 +33,10 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Checks the signed tokens of one OpenID Connect provider. The provider's keys are fetched for the first token, so a node can start while the provider is down. */
+/**
+ * Checks the signed tokens of one OpenID Connect provider. The provider's keys are fetched for the
+ * first token, so a node can start while the provider is down.
+ */
 public final class OidcTokens {
   private static final Logger LOG = LoggerFactory.getLogger(OidcTokens.class);
   private static final Pattern FORM = Pattern.compile("[\\w-]+\\.[\\w-]+\\.[\\w-]*");
@@ -42,9 +45,12 @@ public final class OidcTokens {
   private static final Duration KEYS_OUTLAST_AN_OUTAGE = Duration.ofHours(1);
   private static final int MAX_SUBJECT_LENGTH = 255;
 
-  /** The provider whose tokens are accepted, and the claims that they must have.
- * @param tenantClaim the claim that holds the name of a tenant
- * @param adminRole a token with this role in its roles claim counts as the admin token */
+  /**
+   * The provider whose tokens are accepted, and the claims that they must have.
+   *
+   * @param tenantClaim the claim that holds the name of a tenant
+   * @param adminRole a token with this role in its roles claim counts as the admin token
+   */
   public record Provider(
       URI issuer,
       String audience,
@@ -67,7 +73,7 @@ public final class OidcTokens {
     this.provider = provider;
   }
 
-  static boolean isOne(String token) {
+  static boolean looksLikeJwt(String token) {
     return FORM.matcher(token).matches();
   }
 

@@ -60,7 +60,7 @@ public record Copier(Cluster cluster, Uploader uploader, TransferLimits limits) 
     target.caller().require(Scope.Action.READ, source);
     var notes = new NoteCodec(cluster.keys(), target.caller().tenantId(), target.customerKey());
     CatalogResult checked = uploader.check(target);
-    try (TransferLimits.Turn _ = limits.startUpload();
+    try (TransferLimits.Permit _ = limits.startUpload();
         Upload composed = uploader.beginCompose(target, checked, begin)) {
       return composed.untilAccepted(() -> {
         CatalogResult found = finder.get();

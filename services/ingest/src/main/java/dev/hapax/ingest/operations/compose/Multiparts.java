@@ -133,7 +133,7 @@ public record Multiparts(Cluster cluster, Uploader uploader, TransferLimits limi
     Uploader.Request target = request.apply(object);
     CustomerKeys.requireIff(first.getUploads(0).getCustomerKeyed(), target.customerKey());
     CatalogResult checked = uploader.check(target);
-    try (TransferLimits.Turn _ = limits.startUpload();
+    try (TransferLimits.Permit _ = limits.startUpload();
         Upload composed = uploader.beginCompose(target, checked, begin)) {
       if (first.containsParts(0)) {
         composed.addParts(List.of(named(upload, first, 0)));

@@ -46,13 +46,13 @@ public final class Download implements AutoCloseable {
   private final Counter sent;
   private final NamedRecipe version;
   private final OpenObjectResult opened;
-  private final TransferLimits.Turn turn;
+  private final TransferLimits.Permit permit;
   private final Deque<Step> ahead = new ArrayDeque<>();
 
   /** The shard layout by which the steps in flight were planned. */
   private @Nullable ShardLayout layout;
 
-  private boolean plansAnew;
+  private boolean mustReplan;
 
   Download(
       Cluster cluster,
@@ -61,14 +61,14 @@ public final class Download implements AutoCloseable {
       Counter sent,
       NamedRecipe version,
       OpenObjectResult opened,
-      TransferLimits.Turn turn) {
+      TransferLimits.Permit permit) {
     this.cluster = cluster;
     this.segments = segments;
     this.limits = limits;
     this.sent = sent;
     this.version = version;
     this.opened = opened;
-    this.turn = turn;
+    this.permit = permit;
   }
 
   public Recipe recipe() {
@@ -169,8 +169,9 @@ public final class Download implements AutoCloseable {
             .setPosition(position)
             .setLength(length)
             .setShards(by.count());
-    Plan plan = cluster.enclave().call(Calls.PLAN_READ, request.clone().setAnew(plansAnew).build());
-    plansAnew = false;
+    Plan plan =
+        cluster.enclave().call(Calls.PLAN_READ, request.clone().setAnew(mustReplan).build());
+    mustReplan = false;
     while (plan.hasPageNeeded()) {
       plan =
           segments.withBodies(
@@ -211,12 +212,12 @@ public final class Download implements AutoCloseable {
     ahead.forEach(step -> limits.downloadBytes().release(step.reserved()));
     ahead.clear();
     layout = null;
-    plansAnew = true;
+    mustReplan = true;
   }
 
   @Override
   public void close() {
-    try (turn) {
+    try (permit) {
       dropSteps();
       cluster.enclave().close(opened.getRead());
     }

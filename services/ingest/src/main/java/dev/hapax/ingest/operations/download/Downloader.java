@@ -48,13 +48,13 @@ public final class Downloader {
             .build();
     NamedRecipe version =
         NamedRecipe.newBuilder().setName(request.getName()).setRecipe(found.getRecipe()).build();
-    TransferLimits.Turn turn = limits.startDownload();
+    TransferLimits.Permit permit = limits.startDownload();
     try {
       OpenObjectResult opened =
           cluster.keys().callAsTenant(caller.tenantId(), Calls.OPEN_OBJECT, request);
-      return new Download(cluster, segments, limits, sent, version, opened, turn);
+      return new Download(cluster, segments, limits, sent, version, opened, permit);
     } catch (RuntimeException e) {
-      turn.close();
+      permit.close();
       if (e instanceof Refusal refusal && refusal.reason() == Reason.DAMAGED) {
         new DamageReports(cluster).recipeDoesNotOpen(version);
       }

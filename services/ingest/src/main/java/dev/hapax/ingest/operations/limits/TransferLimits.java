@@ -14,14 +14,17 @@ import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.Semaphore;
 
-/** The memory and permits that a node's transfers share. The sizes follow the heap, so no number of clients can exhaust it: past a limit a transfer slows down, waits, or is refused. */
+/**
+ * The memory and permits that a node's transfers share. The sizes follow the heap, so no number of
+ * clients can exhaust it: past a limit a transfer slows down, waits, or is refused.
+ */
 public final class TransferLimits {
   /** A transfer may hold this many bytes without a reservation. */
   public static final int BASE_BYTES = 256 * 1024;
 
-  private static final Duration PATIENCE = Duration.ofSeconds(10);
+  private static final Duration PERMIT_TIMEOUT = Duration.ofSeconds(10);
 
-  private static final Duration MEMORY_PATIENCE = Duration.ofMinutes(5);
+  private static final Duration MEMORY_TIMEOUT = Duration.ofMinutes(5);
 
   private final Semaphore uploadBytes;
   private final Semaphore awaitedBytes;
@@ -58,22 +61,22 @@ public final class TransferLimits {
   }
 
   /** The permission to run one transfer or session. */
-  public interface Turn extends AutoCloseable {
+  public interface Permit extends AutoCloseable {
     @Override
     void close();
   }
 
-  public Turn startUpload() {
-    return turn(uploads, "other uploads to finish");
+  public Permit startUpload() {
+    return acquire(uploads, "other uploads to finish");
   }
 
-  public Turn startDownload() {
-    return turn(downloads, "other downloads to finish");
+  public Permit startDownload() {
+    return acquire(downloads, "other downloads to finish");
   }
 
   /** An attested session buffers a few blocks even between its transfers. */
-  public Turn startSession() {
-    return turn(sessions, "other sessions to end");
+  public Permit startSession() {
+    return acquire(sessions, "other sessions to end");
   }
 
   /** Whether tenants are moving data, so that jobs should hold back. */
@@ -86,12 +89,15 @@ public final class TransferLimits {
     return uploadBytes;
   }
 
-  /** Reserves upload memory for bytes that a client has yet to send. Slow clients can hold only half of the upload memory, and one tenant's clients a quarter. */
-  public Awaited await(ByteString tenantId, int bytes) {
-    var awaited = new Awaited(bytes);
+  /**
+   * Reserves upload memory for bytes that a client has yet to send. Slow clients can hold only half
+   * of the upload memory, and one tenant's clients a quarter.
+   */
+  public Reservation reserve(ByteString tenantId, int bytes) {
+    var awaited = new Reservation(bytes);
     try {
       for (Semaphore pool : List.of(awaitedByTenant.get(tenantId), awaitedBytes, uploadBytes)) {
-        Waiting.acquire(pool, bytes, MEMORY_PATIENCE, "memory for uploads");
+        Waiting.acquire(pool, bytes, MEMORY_TIMEOUT, "memory for uploads");
         awaited.pools.add(pool);
       }
       return awaited;
@@ -106,17 +112,20 @@ public final class TransferLimits {
     return awaitedBytes.hasQueuedThreads();
   }
 
-  public Steps stepsOf(ByteString tenantId) {
-    return new Steps(awaitedByTenant.get(tenantId), firstSteps.get(tenantId));
+  public StepReservation stepsOf(ByteString tenantId) {
+    return new StepReservation(awaitedByTenant.get(tenantId), firstSteps.get(tenantId));
   }
 
-  /** The reservation for a sealed upload's open step, whose bytes cannot move on until the client has sent them all. They count as awaited bytes and as upload memory. It is not thread-safe. */
-  public final class Steps {
+  /**
+   * The reservation for a sealed upload's open step, whose bytes cannot move on until the client
+   * has sent them all. They count as awaited bytes and as upload memory. It is not thread-safe.
+   */
+  public final class StepReservation {
     private final Semaphore ofTenant;
     private final Semaphore first;
     private final Deque<Semaphore> held = new ArrayDeque<>();
 
-    private Steps(Semaphore ofTenant, Semaphore first) {
+    private StepReservation(Semaphore ofTenant, Semaphore first) {
       this.ofTenant = ofTenant;
       this.first = first;
     }
@@ -139,7 +148,7 @@ public final class TransferLimits {
     private void take(Semaphore pool, Runnable beforeWaiting) {
       if (pool.hasQueuedThreads() || !pool.tryAcquire(Limits.SEALED_STEP_BYTES)) {
         beforeWaiting.run();
-        Waiting.acquire(pool, Limits.SEALED_STEP_BYTES, MEMORY_PATIENCE, "memory for uploads");
+        Waiting.acquire(pool, Limits.SEALED_STEP_BYTES, MEMORY_TIMEOUT, "memory for uploads");
       }
       held.add(pool);
     }
@@ -152,11 +161,11 @@ public final class TransferLimits {
   }
 
   /** Memory that is reserved for a client's bytes. It is not thread-safe. */
-  public static final class Awaited implements AutoCloseable {
+  public static final class Reservation implements AutoCloseable {
     private final List<Semaphore> pools = new ArrayList<>();
     private int held;
 
-    private Awaited(int held) {
+    private Reservation(int held) {
       this.held = held;
     }
 
@@ -176,8 +185,8 @@ public final class TransferLimits {
     return downloadBytes;
   }
 
-  private static Turn turn(Semaphore places, String what) {
-    Waiting.acquire(places, 1, PATIENCE, what);
-    return places::release;
+  private static Permit acquire(Semaphore permits, String what) {
+    Waiting.acquire(permits, 1, PERMIT_TIMEOUT, what);
+    return permits::release;
   }
 }

@@ -35,11 +35,11 @@ final class ClaimSource implements ContentSource {
   private static final Duration SUPPLY_TIMEOUT = Duration.ofMinutes(2);
 
   /** A client is asked for this many windows at once, which keeps its link busy. */
-  private static final int SUPPLYING = 2;
+  private static final int MAX_TRANSFERS = 2;
 
   private final Upload upload;
   private final ClientFrames client;
-  private final IntFunction<TransferLimits.Awaited> memory;
+  private final IntFunction<TransferLimits.Reservation> memory;
   private final SharedReader reader;
 
   /** The client can decrypt the enclave's frames only in the order of their making. */
@@ -50,12 +50,12 @@ final class ClaimSource implements ContentSource {
   private final AtomicLong claims = new AtomicLong();
 
   /** The newest windows' transfers. Only the frame handler uses this field. */
-  private final Deque<Supplying> latest = new ArrayDeque<>();
+  private final Deque<ChunkTransfer> latest = new ArrayDeque<>();
 
   private volatile Optional<OpenWindow> last = Optional.empty();
   private volatile Runnable freeLast = () -> {};
 
-  ClaimSource(Upload upload, ClientFrames client, IntFunction<TransferLimits.Awaited> memory) {
+  ClaimSource(Upload upload, ClientFrames client, IntFunction<TransferLimits.Reservation> memory) {
     this.upload = upload;
     this.client = client;
     this.memory = memory;
@@ -67,7 +67,7 @@ final class ClaimSource implements ContentSource {
   public Optional<OpenWindow> feedAll() {
     while (last.isEmpty()) {
       long seen = claims.get();
-      reader.until(() -> claims.get() > seen || last.isPresent(), TIMEOUT, "its next claim");
+      reader.readUntil(() -> claims.get() > seen || last.isPresent(), TIMEOUT, "its next claim");
     }
     return last;
   }
@@ -94,14 +94,14 @@ final class ClaimSource implements ContentSource {
     List<Future<Boolean>> first = new ArrayList<>();
     // Windows reserve in order, or later ones could hold the memory that an earlier one needs.
     Optional.ofNullable(latest.peekLast()).ifPresent(it -> first.add(it.hasMemory));
-    if (latest.size() == SUPPLYING) {
+    if (latest.size() == MAX_TRANSFERS) {
       first.add(latest.remove().hasChunks);
     }
-    var supplying = new Supplying(claimed.getNumber(), bytes, first);
-    latest.add(supplying);
-    OpenWindow window = upload.open(claimed, bytes, Optional.of(supplying));
+    var transfer = new ChunkTransfer(claimed.getNumber(), bytes, first);
+    latest.add(transfer);
+    OpenWindow window = upload.open(claimed, bytes, Optional.of(transfer));
     if (claimed.getLast()) {
-      freeLast = supplying::end;
+      freeLast = transfer::end;
       last = Optional.of(window);
       return;
     }
@@ -114,7 +114,7 @@ final class ClaimSource implements ContentSource {
           } catch (RuntimeException e) {
             reader.fail(e);
           } finally {
-            supplying.end();
+            transfer.end();
           }
         }));
   }
@@ -126,15 +126,15 @@ final class ClaimSource implements ContentSource {
   }
 
   /** One window's chunks on their way from the client, and the memory that they take. */
-  private final class Supplying implements OpenWindow.ChunkSupplier {
+  private final class ChunkTransfer implements OpenWindow.ChunkSupplier {
     private final long number;
     private final int claimedBytes;
     private final List<Future<Boolean>> first;
     private final CompletableFuture<Boolean> hasMemory = new CompletableFuture<>();
     private final CompletableFuture<Boolean> hasChunks = new CompletableFuture<>();
-    private Optional<TransferLimits.Awaited> held = Optional.empty();
+    private Optional<TransferLimits.Reservation> held = Optional.empty();
 
-    Supplying(long number, int claimedBytes, List<Future<Boolean>> first) {
+    ChunkTransfer(long number, int claimedBytes, List<Future<Boolean>> first) {
       this.number = number;
       this.claimedBytes = claimedBytes;
       this.first = first;
@@ -152,7 +152,7 @@ final class ClaimSource implements ContentSource {
         held.orElseThrow().keep(asked.getWantedBytes());
       }
       if (!asked.getFrame().isEmpty()) {
-        reader.until(
+        reader.readUntil(
             () -> supplied.contains(number), SUPPLY_TIMEOUT, "the chunks that it was asked for");
         supplied.remove(number);
       }
@@ -160,7 +160,7 @@ final class ClaimSource implements ContentSource {
     }
 
     void end() {
-      held.ifPresent(TransferLimits.Awaited::close);
+      held.ifPresent(TransferLimits.Reservation::close);
       hasMemory.complete(false);
       hasChunks.complete(false);
     }

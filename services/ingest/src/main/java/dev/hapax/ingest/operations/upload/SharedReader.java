@@ -11,7 +11,10 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Lets any thread that needs a frame read the client's next one on behalf of all. No thread reads unless one is waiting, so an upload never consumes the session's next request. */
+/**
+ * Lets any thread that needs a frame read the client's next one on behalf of all. No thread reads
+ * unless one is waiting, so an upload never consumes the session's next request.
+ */
 final class SharedReader {
   private final ClientFrames client;
   private final Consumer<ByteString> handler;
@@ -27,7 +30,7 @@ final class SharedReader {
   }
 
   /** Reads frames until the condition holds. Only the handler may make it true. */
-  void until(BooleanSupplier done, Duration limit, String what) {
+  void readUntil(BooleanSupplier done, Duration limit, String what) {
     long deadline = System.nanoTime() + limit.toNanos();
     Runnable checkTime =
         () -> {

@@ -33,7 +33,7 @@ final class StreamSource implements ContentSource {
   private final Semaphore memory;
 
   /** Only a sealed upload has steps. */
-  private final Optional<TransferLimits.Steps> steps;
+  private final Optional<TransferLimits.StepReservation> steps;
 
   private final Time time;
   private final Deque<Future<?>> inFlight = new ArrayDeque<>();
@@ -52,7 +52,7 @@ final class StreamSource implements ContentSource {
       Upload upload,
       Blocks content,
       Semaphore memory,
-      Optional<TransferLimits.Steps> steps,
+      Optional<TransferLimits.StepReservation> steps,
       Time time) {
     this.steps = steps;
     this.content = content;
@@ -73,7 +73,7 @@ final class StreamSource implements ContentSource {
 
   @Override
   public void awaitWindows() {
-    retire(0);
+    awaitOldest(0);
   }
 
   private void feed(ByteString block, boolean isLast) {
@@ -95,7 +95,7 @@ final class StreamSource implements ContentSource {
   }
 
   /** A step gets all its memory at once, so that it never waits while it cannot drain. */
-  private void addToStep(TransferLimits.Steps limit, int bytes) {
+  private void addToStep(TransferLimits.StepReservation limit, int bytes) {
     if (stepRoom == 0) {
       limit.begin(this::flush);
       reserve(Limits.SEALED_STEP_BYTES);
@@ -111,12 +111,12 @@ final class StreamSource implements ContentSource {
     memory.release(stepRoom);
     stepRoom = 0;
     stepBytes = 0;
-    steps.ifPresent(TransferLimits.Steps::end);
+    steps.ifPresent(TransferLimits.StepReservation::end);
   }
 
   /** Flushes bytes that have waited too long, and throws if a window has failed meanwhile. */
   private void flushIfOld() {
-    retire(Limits.MAX_OPEN_WINDOWS);
+    awaitOldest(Limits.MAX_OPEN_WINDOWS);
     if (time.nanos() - unflushedSince > MAX_WINDOW_AGE.toNanos()) {
       flush();
     }
@@ -137,7 +137,7 @@ final class StreamSource implements ContentSource {
         return;
       }
       // This upload's windows will free memory, so the open window need not be cut short.
-      retire(inFlight.size() - 1);
+      awaitOldest(inFlight.size() - 1);
     }
   }
 
@@ -148,7 +148,7 @@ final class StreamSource implements ContentSource {
   }
 
   private void call(Feed.Builder feed) {
-    retire(Limits.MAX_OPEN_WINDOWS - 1);
+    awaitOldest(Limits.MAX_OPEN_WINDOWS - 1);
     FeedResult fed = upload.feed(feed);
     if (fed.hasWindow()) {
       // A window that is full takes the open step along, and one that is flushed does not.
@@ -176,7 +176,7 @@ final class StreamSource implements ContentSource {
         }));
   }
 
-  private void retire(int mayRemain) {
+  private void awaitOldest(int mayRemain) {
     long began = time.nanos();
     while (inFlight.size() > mayRemain || (!inFlight.isEmpty() && inFlight.element().isDone())) {
       Waiting.get(inFlight.remove(), Upload.TIMEOUT, "a part of the upload");

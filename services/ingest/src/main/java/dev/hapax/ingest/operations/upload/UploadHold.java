@@ -25,7 +25,7 @@ final class UploadHold implements AutoCloseable {
   private final ByteString id = Bytes.randomId();
   private final ReentrantLock lock = new ReentrantLock();
   private boolean sent;
-  private boolean stands;
+  private boolean exists;
   private boolean closed;
 
   UploadHold(Cluster cluster, Caller caller) {
@@ -52,8 +52,8 @@ final class UploadHold implements AutoCloseable {
               CatalogCommand.PutHold.newBuilder()
                   .setHold(hold)
                   .setGeneration(generation)
-                  .setFirst(!stands));
-      stands = true;
+                  .setFirst(!exists));
+      exists = true;
       return reply;
     } finally {
       lock.unlock();
@@ -62,7 +62,7 @@ final class UploadHold implements AutoCloseable {
 
   /** Returns the id, or empty if there is no hold. Only the last window may still be open. */
   ByteString id() {
-    return stands ? id : ByteString.EMPTY;
+    return exists ? id : ByteString.EMPTY;
   }
 
   /** Notes that the object's commit has replaced the hold, so there is none to release. */

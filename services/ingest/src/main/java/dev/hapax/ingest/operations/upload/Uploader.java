@@ -106,7 +106,7 @@ public final class Uploader {
         (upload, mode) -> {
           client.send(ByteString.EMPTY);
           return mode == Mode.CLIENT_ENCRYPTED
-              ? new ClaimSource(upload, client, bytes -> limits.await(tenantId, bytes))
+              ? new ClaimSource(upload, client, bytes -> limits.reserve(tenantId, bytes))
               : stream(upload, client, Optional.of(limits.stepsOf(tenantId)));
         });
   }
@@ -121,8 +121,8 @@ public final class Uploader {
       int bytes,
       Frame clientRequest,
       ClientFrames client) {
-    try (TransferLimits.Turn _ = limits.startUpload();
-        TransferLimits.Awaited _ = limits.await(caller.tenantId(), bytes)) {
+    try (TransferLimits.Permit _ = limits.startUpload();
+        TransferLimits.Reservation _ = limits.reserve(caller.tenantId(), bytes)) {
       Upload upload =
           begin(caller, name, volume, BeginUpload.newBuilder().setRequest(clientRequest));
       try {
@@ -170,7 +170,7 @@ public final class Uploader {
     Optional<CatalogResult> stale = begin.hasRequest() ? Optional.empty() : checkStale(request);
     CatalogResult checked = stale.orElseGet(() -> check(request));
     ObjectName name = nameIn(checked, request);
-    try (TransferLimits.Turn _ = limits.startUpload();
+    try (TransferLimits.Permit _ = limits.startUpload();
         Upload upload = begin(request.caller(), name, checked, begin);
         ContentSource source = sourceFor.apply(upload, name.getMode())) {
       return upload.commitObject(
@@ -235,7 +235,7 @@ public final class Uploader {
   }
 
   private ContentSource stream(
-      Upload upload, Blocks content, Optional<TransferLimits.Steps> steps) {
+      Upload upload, Blocks content, Optional<TransferLimits.StepReservation> steps) {
     return new StreamSource(upload, content, limits.uploadBytes(), steps, cluster.time());
   }
 

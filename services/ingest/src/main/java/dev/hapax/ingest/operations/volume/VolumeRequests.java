@@ -68,7 +68,7 @@ public final class VolumeRequests {
         || read.getMinRevision() > known.getRevision()) {
       lastRead = current(name, read.getKeyId(), read.getWriter());
     }
-    try (TransferLimits.Turn _ = context.limits().startDownload()) {
+    try (TransferLimits.Permit _ = context.limits().startDownload()) {
       return run(BeginVolumeTask.newBuilder().setRequest(request).setBase(lastRead), _ -> {})
           .getReply();
     }

@@ -90,7 +90,7 @@ class SealedStepsTest {
     for (int tenant = 1; tenant <= 3; tenant++) {
       limits.stepsOf(Bytes.of(tenant)).begin(() -> {});
     }
-    TransferLimits.Steps waiting = limits.stepsOf(Bytes.of(4));
+    TransferLimits.StepReservation waiting = limits.stepsOf(Bytes.of(4));
     var admitted = new CompletableFuture<Boolean>();
     Consumer<Runnable> stall =
         whileWaiting -> {

@@ -12,21 +12,21 @@ import java.util.Optional;
 import java.util.stream.IntStream;
 
 /** Damages a container, and checks that a scrub names its victims and that uploads heal them. */
-final class Damage {
+final class DamageScenario {
   /** An epoch that ends between an upload and a read hides the new chunks from the repair. */
   private static final int HEALING_ATTEMPTS = 3;
 
-  private final Cast cast;
+  private final Testbed testbed;
   private final Run run;
   private boolean hitPage;
 
-  Damage(Cast cast) {
-    this.cast = cast;
-    run = cast.run;
+  DamageScenario(Testbed testbed) {
+    this.testbed = testbed;
+    run = testbed.run;
   }
 
   void inflict() {
-    PowerCutDisk disk = cast.deployment.disk;
+    PowerCutDisk disk = testbed.deployment.disk;
     List<String> containers = disk.files().stream().filter(file -> idOf(file).isPresent()).toList();
     if (containers.isEmpty()) {
       return;
@@ -49,14 +49,14 @@ final class Damage {
   /** On a quiet cluster. Afterwards no read has an excuse any more. */
   void repair() {
     if (run.oneIn(2)) {
-      cast.reader.readAll();
+      testbed.reader.readAll();
     }
-    cast.operator.finishSplit();
+    testbed.operator.finishSplit();
     if (hitPage || run.oneIn(2)) {
-      cast.operator.collectThoroughly();
+      testbed.operator.collectThoroughly();
     }
     List<String> named = scrub();
-    List<KeyHistory> unreadable = cast.reader.readAll();
+    List<KeyHistory> unreadable = testbed.reader.readAll();
     Run.check(
         named.equals(unreadable.stream().map(KeyHistory::toString).sorted().toList()),
         "the scrub names %s, but %s cannot be read",
@@ -68,16 +68,16 @@ final class Damage {
         run.tally.count(Event.HEALING);
       } else {
         Run.check(hitPage, "%s was not healed by uploading its content again", key);
-        cast.writer.delete(key);
+        testbed.writer.delete(key);
       }
     }
-    cast.operator.collectThoroughly();
+    testbed.operator.collectThoroughly();
     run.damaged = false;
-    cast.operator.scrub();
+    testbed.operator.scrub();
   }
 
   private List<String> scrub() {
-    return cast.deployment.askAnyNode(node -> {
+    return testbed.deployment.askAnyNode(node -> {
       node.jobs.start(node.scrubber.scrub(0)).await();
       return node.stateClient.damaged(ByteString.EMPTY).getEntriesList().stream()
           .map(entry -> entry.getTenant() + "/" + entry.getKey())
@@ -90,7 +90,7 @@ final class Damage {
   private boolean heal(KeyHistory key) {
     KeyHistory spare =
         run.pick(
-                cast.model.activeAccounts().stream()
+                testbed.model.activeAccounts().stream()
                     .filter(other -> other.tenant.getZone().equals(key.account.tenant.getZone()))
                     .toList())
             .spare;
@@ -103,14 +103,14 @@ final class Damage {
     int attempts = key.account.tenant.getZone().equals("exact") ? 1 : HEALING_ATTEMPTS;
     for (int attempt = 0; attempt < attempts; attempt++) {
       for (ByteString part : parts) {
-        cast.writer.put(spare, part, /* stalls= */ false);
-        Run.check(cast.reader.read(spare), "a new upload rests on known damage");
+        testbed.writer.put(spare, part, /* stalls= */ false);
+        Run.check(testbed.reader.read(spare), "a new upload rests on known damage");
       }
-      cast.writer.delete(spare);
+      testbed.writer.delete(spare);
       if (run.oneIn(2)) {
-        cast.deployment.onAnyNode(node -> node.backgroundRepairer.step());
+        testbed.deployment.onAnyNode(node -> node.backgroundRepairer.step());
       }
-      if (cast.reader.read(key)) {
+      if (testbed.reader.read(key)) {
         return true;
       }
     }
@@ -119,8 +119,8 @@ final class Damage {
 
   /** After a split, the page may be an heir's, in a container that its parent wrote. */
   private boolean hasPage(ByteString id, int from, int to) {
-    return IntStream.range(0, cast.deployment.shards.partitions())
-        .mapToObj(cast.deployment.shards::committed)
+    return IntStream.range(0, testbed.deployment.shards.partitions())
+        .mapToObj(testbed.deployment.shards::committed)
         .anyMatch(state -> hasPage(state, id, from, to));
   }
 
@@ -133,8 +133,8 @@ final class Damage {
   }
 
   private static Optional<ByteString> idOf(String file) {
-    return file.startsWith(Storage.ROOT)
-        ? BlobNames.containerId(file.substring(Storage.ROOT.length() + 1))
+    return file.startsWith(SimulatedBlobStore.ROOT)
+        ? BlobNames.containerId(file.substring(SimulatedBlobStore.ROOT.length() + 1))
         : Optional.empty();
   }
 }

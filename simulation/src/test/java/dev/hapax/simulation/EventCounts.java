@@ -5,7 +5,7 @@ import java.util.Locale;
 import java.util.Map;
 
 /** How often each event happened, in one seed or in many. */
-final class Tally {
+final class EventCounts {
   private final Map<Event, Long> counts = new EnumMap<>(Event.class);
 
   void count(Event event) {
@@ -20,7 +20,7 @@ final class Tally {
     counts.merge(event, times, Long::sum);
   }
 
-  void addAll(Tally other) {
+  void addAll(EventCounts other) {
     other.counts.forEach(this::add);
   }
 

@@ -9,7 +9,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** The model of one tenant. It has one bucket. */
-final class Account {
+final class TenantModel {
   static final String BUCKET = "bucket";
 
   enum Status {
@@ -26,7 +26,7 @@ final class Account {
 
   Status status = Status.ACTIVE;
 
-  Account(Tenant tenant, int keyCount, Ticks ticks) {
+  TenantModel(Tenant tenant, int keyCount, LogicalClock ticks) {
     this.tenant = tenant;
     keys =
         IntStream.range(0, keyCount)

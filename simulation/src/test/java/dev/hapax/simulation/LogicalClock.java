@@ -1,7 +1,7 @@
 package dev.hapax.simulation;
 
 /** The model's time, which only orders events. */
-final class Ticks {
+final class LogicalClock {
   private long last;
 
   long next() {

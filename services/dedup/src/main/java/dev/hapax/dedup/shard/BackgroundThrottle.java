@@ -2,8 +2,11 @@ package dev.hapax.dedup.shard;
 
 import java.time.Clock;
 
-/** Limits the work on past and next epochs to a third of the time, over all shards of a process. That work runs on the shards' threads, and would otherwise starve uploads. */
-public final class BackgroundPace {
+/**
+ * Limits the work on past and next epochs to a third of the time, over all shards of a process.
+ * That work runs on the shards' threads, and would otherwise starve uploads.
+ */
+public final class BackgroundThrottle {
   private static final int SHARE = 3;
 
   /** Short steps run back to back until they owe this much rest. */
@@ -14,7 +17,7 @@ public final class BackgroundPace {
   private final Clock clock;
   private long restUntil;
 
-  public BackgroundPace(Clock clock) {
+  public BackgroundThrottle(Clock clock) {
     this.clock = clock;
   }
 

@@ -22,14 +22,14 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 
 /** Carries an ingest node's commands and queries to the logs, and counts rare events. */
-final class Wires {
+final class SimulatedTransport {
   private final Run run;
   private final Deployment deployment;
 
   /** Those whose last commit was refused as outdated. */
   private final Set<Thread> refusedSenders = new HashSet<>();
 
-  Wires(Run run, Deployment deployment) {
+  SimulatedTransport(Run run, Deployment deployment) {
     this.run = run;
     this.deployment = deployment;
   }

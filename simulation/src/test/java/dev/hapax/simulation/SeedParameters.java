@@ -5,7 +5,7 @@ import java.time.Duration;
 import java.util.random.RandomGenerator;
 
 /** The parameters that a seed draws. The rates are all zero in a seed without faults. */
-record Setup(
+record SeedParameters(
     int shards,
     int catalogPartitions,
     int topK,
@@ -20,10 +20,10 @@ record Setup(
     double logFaultRate,
     double stallRate,
     boolean directContainers) {
-  static Setup draw(RandomGenerator random) {
+  static SeedParameters draw(RandomGenerator random) {
     int shards = random.nextInt(1, 4);
     boolean faulty = random.nextInt(5) > 0;
-    return new Setup(
+    return new SeedParameters(
         shards,
         random.nextInt(1, 3),
         shards * oneOf(random, 0, 4, 512),

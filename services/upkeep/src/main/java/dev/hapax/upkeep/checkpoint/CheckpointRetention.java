@@ -15,7 +15,7 @@ import java.util.stream.IntStream;
  * @param older newest first
  * @param inheritedUpTo the numbers up to this one are from before a restore
  */
-record Retention(Checkpoint newest, List<Checkpoint> older, long inheritedUpTo) {
+record CheckpointRetention(Checkpoint newest, List<Checkpoint> older, long inheritedUpTo) {
   /** This is ten days' worth at one every 15 minutes. Each new checkpoint reads all their files. */
   private static final int MAX_WITHIN_GRACE = 1000;
 
@@ -43,7 +43,8 @@ record Retention(Checkpoint newest, List<Checkpoint> older, long inheritedUpTo) 
     int count = 0;
     while (!grace.isZero() && count < older.size() && successorMillis > since) {
       Checkpoint checkpoint = older.get(count++);
-      // A restore may have brought back any of the earlier cluster's checkpoints, so they all count from the first checkpoint after it. So do those that have no steady time.
+      // A restore may have brought back any of the earlier cluster's checkpoints, so they all count
+      // from the first checkpoint after it. So do those that have no steady time.
       if (checkpoint.getNumber() > inheritedUpTo && checkpoint.getSteadyMillis() != 0) {
         successorMillis = checkpoint.getSteadyMillis();
       }

@@ -7,7 +7,7 @@ import java.util.Set;
 import java.util.function.Predicate;
 
 /** Decides which refusals the injected faults can explain. Any other refusal ends the run. */
-final class Excuses {
+final class ExpectedRefusals {
   private static final Set<Reason> OF_FAULTS =
       EnumSet.of(
           Reason.UNAVAILABLE,
@@ -18,7 +18,7 @@ final class Excuses {
           Reason.OUTDATED,
           Reason.NO_SUCH_UPLOAD);
 
-  private Excuses() {}
+  private ExpectedRefusals() {}
 
   private static boolean isOfEmptyCatalog(Refusal refusal) {
     return refusal.reason() == Reason.NOT_READY || refusal.reason() == Reason.UNAUTHENTICATED;

@@ -16,8 +16,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Lists a shard's blobs to find the containers that its state does not know. */
-final class Inventory {
-  private static final Logger LOG = LoggerFactory.getLogger(Inventory.class);
+final class BlobInventory {
+  private static final Logger LOG = LoggerFactory.getLogger(BlobInventory.class);
   private static final int NAMES_PER_STEP = 2000;
   private static final int DIRECTORIES_PER_STEP = 100;
   private static final int DIRECTORY_BYTES_PER_STEP = 4 << 20;
@@ -29,7 +29,7 @@ final class Inventory {
 
   private final long lastScrub;
 
-  Inventory(TaskStep step, ShardTask request) {
+  BlobInventory(TaskStep step, ShardTask request) {
     writer = request.hasAncestor() ? request.getAncestor() : step.shard;
     lastScrub = request.getLastScrub();
     this.step = step;
@@ -104,7 +104,7 @@ final class Inventory {
     for (BlobStore.Listed blob :
         step.blobs.list(BlobNames.containersOf(writer), cursor.getAfter().toStringUtf8(), limit)) {
       BlobNames.containerId(blob.name()).ifPresent(id -> work.accept(id, blob));
-      step.goOnAfter(ByteString.copyFromUtf8(blob.name()));
+      step.resumeAfter(ByteString.copyFromUtf8(blob.name()));
       // A second orphan's segments might not fit in the new container's directory.
       if (step.bytesRead() >= DIRECTORY_BYTES_PER_STEP
           || step.reader.bytesRead() > 0

@@ -19,7 +19,7 @@ import java.util.Map;
  * Finds damage in a shard's containers, and rebuilds a damaged segment from other copies of its
  * chunks.
  */
-record Repair(TaskStep step) {
+record RepairTask(TaskStep step) {
   private static final long BYTES_PER_STEP = 8 << 20;
   private static final int CONTAINERS_PER_STEP = 100;
   private static final int DAMAGED_PER_STEP = 64;
@@ -47,7 +47,7 @@ record Repair(TaskStep step) {
       step.result
           .setContainersSeen(step.result.getContainersSeen() + 1)
           .setContainersFound(sound ? 0 : 1);
-      step.goOnAfter(id);
+      step.resumeAfter(id);
       segmentsSeen += segments.size();
       // The findings and the new directory must each fit in a Kafka record.
       if (!sound
@@ -74,7 +74,7 @@ record Repair(TaskStep step) {
                 step.state, ByteString.EMPTY, Bytes.successor(cursor.getAfter()), DAMAGED_PER_STEP)
             .keySet()) {
       examine(id);
-      step.goOnAfter(id);
+      step.resumeAfter(id);
       if (step.isOutOfTime()) {
         return;
       }

@@ -17,16 +17,16 @@ import java.util.Optional;
 import java.util.stream.IntStream;
 
 /** Compares the committed catalog with the model after every step that has changed it. */
-final class CatalogWatch {
+final class CatalogChecker {
   private final Run run;
   private final Deployment deployment;
   private final Model model;
-  private final GraceWatch grace;
+  private final GracePeriodChecker grace;
   private final ByteString[] positions;
   private final Map<Integer, List<ByteString>> compared = new HashMap<>();
   private final long[] snapshots;
 
-  CatalogWatch(Run run, Deployment deployment, Model model, GraceWatch grace) {
+  CatalogChecker(Run run, Deployment deployment, Model model, GracePeriodChecker grace) {
     this.grace = grace;
     this.run = run;
     this.deployment = deployment;
@@ -81,7 +81,7 @@ final class CatalogWatch {
             partition,
             CatalogQuery.newBuilder().setTotals(CatalogQuery.Totals.getDefaultInstance()));
     long snapshot = totals.getPartition().getSnapshot();
-    for (Account account : model.accounts) {
+    for (TenantModel account : model.accounts) {
       if (account.isActive() && partitionOf(account) == partition) {
         // First: the same transaction may have changed keys after it opened the snapshot.
         if (snapshot != snapshots[partition]) {
@@ -93,7 +93,7 @@ final class CatalogWatch {
     snapshots[partition] = snapshot;
   }
 
-  private void compare(Account account) {
+  private void compare(TenantModel account) {
     List<Listing.Entry> listed = list(account);
     for (KeyHistory key : account.allKeys()) {
       Optional<Listing.Entry> found =
@@ -116,11 +116,11 @@ final class CatalogWatch {
         listed);
   }
 
-  private List<Listing.Entry> list(Account account) {
+  private List<Listing.Entry> list(TenantModel account) {
     CatalogQuery.ListObjects.Builder all =
         CatalogQuery.ListObjects.newBuilder()
             .setTenantId(account.tenant.getId())
-            .setBucket(Account.BUCKET)
+            .setBucket(TenantModel.BUCKET)
             .setLimit(Limits.MAX_LIST_ENTRIES);
     return deployment
         .peek(partitionOf(account), CatalogQuery.newBuilder().setListObjects(all))
@@ -128,7 +128,7 @@ final class CatalogWatch {
         .getObjectsList();
   }
 
-  private int partitionOf(Account account) {
+  private int partitionOf(TenantModel account) {
     return account.caller().route().hash() % positions.length;
   }
 }

@@ -5,7 +5,7 @@ import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 
 /** Turns faults on and off, and injects those that hit a whole process or machine. */
-final class Weather {
+final class FaultInjector {
   private final Run run;
   private final Deployment deployment;
   private final SimulatedProcess outside;
@@ -14,7 +14,7 @@ final class Weather {
   /** The power fails before this many more changes to the disk; 0 for never. */
   private int changesUntilCut;
 
-  Weather(Run run, Deployment deployment, Runnable afterCrash) {
+  FaultInjector(Run run, Deployment deployment, Runnable afterCrash) {
     this.run = run;
     this.deployment = deployment;
     this.afterCrash = afterCrash;

@@ -9,15 +9,15 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 
 /** Loses the logs and all state in the middle of traffic, and restores from the blob store. */
-final class Disaster {
-  private final Cast cast;
+final class DisasterScenario {
+  private final Testbed testbed;
   private final Run run;
   private final Deployment deployment;
 
-  Disaster(Cast cast) {
-    this.cast = cast;
-    run = cast.run;
-    deployment = cast.deployment;
+  DisasterScenario(Testbed testbed) {
+    this.testbed = testbed;
+    run = testbed.run;
+    deployment = testbed.deployment;
   }
 
   void strike(Traffic traffic) {
@@ -28,8 +28,8 @@ final class Disaster {
     run.lost = true;
     deployment.loseAllButBlobsAndKeys();
     traffic.awaitEnd();
-    cast.awaitRecoveries();
-    cast.weather.calm();
+    testbed.awaitRecoveries();
+    testbed.faultInjector.calm();
     restore();
   }
 
@@ -59,32 +59,32 @@ final class Disaster {
     run.tally.countIf(clusterState.hasLayout(), Event.RESTORE_AFTER_SPLIT);
     run.tally.countIf(expected != usable.getFirst().getNumber(), Event.RESTORE_OF_OLDER);
 
-    cast.model.revertTo(expected);
-    cast.grace.noteRestore();
+    testbed.model.revertTo(expected);
+    testbed.grace.noteRestore();
     run.lost = false;
-    cast.watch.compareAll();
-    cast.operator.finishRemovals();
-    cast.model.accounts.stream()
+    testbed.watch.compareAll();
+    testbed.operator.finishRemovals();
+    testbed.model.accounts.stream()
         .filter(account -> !account.isActive())
-        .forEach(account -> cast.reader.read(account.spare));
-    cast.reader.readAll();
+        .forEach(account -> testbed.reader.read(account.spare));
+    testbed.reader.readAll();
     deployment.onAnyNode(
         node -> node.stateClient.run(JobCommand.newBuilder().setCollectionOn(true)));
   }
 
   private void restoreInStorm(Optional<Long> asked) {
-    cast.weather.storm();
+    testbed.faultInjector.storm();
     CompletableFuture<Boolean> attempt =
         run.scheduler.spawn(
-            "restore", () -> Excuses.attempt(run, "restore", () -> restoreFrom(asked)));
+            "restore", () -> ExpectedRefusals.attempt(run, "restore", () -> restoreFrom(asked)));
     if (run.oneIn(2)) {
       run.pauseUpTo(Duration.ofMillis(150));
       run.note("the power fails");
       deployment.cutPower();
     }
     var _ = run.scheduler.await(attempt);
-    cast.weather.calm();
-    cast.operator.cancelJobs();
+    testbed.faultInjector.calm();
+    testbed.operator.cancelJobs();
   }
 
   private void restoreFrom(Optional<Long> asked) {

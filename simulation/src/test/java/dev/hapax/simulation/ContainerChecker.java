@@ -8,14 +8,17 @@ import dev.hapax.protocol.shard.ShardStats;
 import java.nio.file.Files;
 import java.util.Objects;
 
-/** Checks that each registered container is on the disk, after every step that changes a shard. Reads would notice a loss only if the chunks were new and their object outlived the traffic. */
-final class ContainerWatch {
+/**
+ * Checks that each registered container is on the disk, after every step that changes a shard.
+ * Reads would notice a loss only if the chunks were new and their object outlived the traffic.
+ */
+final class ContainerChecker {
   private final Run run;
   private final Deployment deployment;
   private final ShardStats[] checked;
   private final ByteString[] positions;
 
-  ContainerWatch(Run run, Deployment deployment) {
+  ContainerChecker(Run run, Deployment deployment) {
     this.run = run;
     this.deployment = deployment;
     checked = new ShardStats[Operator.MAX_SHARDS];
@@ -47,7 +50,7 @@ final class ContainerWatch {
   private void requireOnDisk(ByteString id) {
     String name = BlobNames.container(id);
     Run.check(
-        Files.exists(deployment.disk.path(Storage.ROOT + "/" + name)),
+        Files.exists(deployment.disk.path(SimulatedBlobStore.ROOT + "/" + name)),
         "%s is registered, but gone",
         name);
   }

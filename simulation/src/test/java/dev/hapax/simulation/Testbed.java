@@ -8,40 +8,40 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
 /** The simulated cluster, its model, and the clients and checkers that act on them. */
-final class Cast {
+final class Testbed {
   final Run run;
   final Deployment deployment;
   final Model model = new Model();
-  final GraceWatch grace;
-  final CatalogWatch watch;
+  final GracePeriodChecker grace;
+  final CatalogChecker watch;
   final ContentPool pool;
   final Requests requests;
   final Reader reader;
   final Writer writer;
   final Operator operator;
-  final Weather weather;
+  final FaultInjector faultInjector;
 
   private final List<CompletableFuture<?>> recoveries = new ArrayList<>();
 
-  Cast(Run run) {
+  Testbed(Run run) {
     this.run = run;
     deployment = new Deployment(run);
-    grace = new GraceWatch(run, model);
-    watch = new CatalogWatch(run, deployment, model, grace);
+    grace = new GracePeriodChecker(run, model);
+    watch = new CatalogChecker(run, deployment, model, grace);
     pool = new ContentPool(run);
     requests = new Requests(run, deployment);
     reader = new Reader(run, requests, model, watch);
     writer = new Writer(run, requests);
     operator = new Operator(run, deployment, model, grace);
-    weather =
-        new Weather(
+    faultInjector =
+        new FaultInjector(
             run, deployment, () -> recoveries.add(run.scheduler.spawn("recovery", this::recover)));
   }
 
   /** Ends the faults and all that they left unfinished. From here on nothing has their excuse. */
   void quieten() {
     awaitRecoveries();
-    weather.calm();
+    faultInjector.calm();
     operator.cancelJobs();
     operator.finishRemovals();
     model.activeKeys().forEach(KeyHistory::settle);
@@ -58,7 +58,7 @@ final class Cast {
   }
 
   void awaitRecoveries() {
-    weather.cancelPowerCut();
+    faultInjector.cancelPowerCut();
     // Lets a power cut that has just been set off happen.
     run.scheduler.pause(Duration.ofSeconds(1));
     while (!recoveries.isEmpty()) {
@@ -68,7 +68,7 @@ final class Cast {
 
   private List<KeyHistory> recover() {
     for (IngestNode node : List.copyOf(deployment.ingest)) {
-      Excuses.attempt(
+      ExpectedRefusals.attempt(
           run,
           "announce " + node.process,
           () -> run.runIn(node.process, node.restorer::establishOrWait));

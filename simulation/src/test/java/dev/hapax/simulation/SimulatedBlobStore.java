@@ -12,14 +12,14 @@ import java.util.List;
  * The real blob store, from one boot to the next. Changes run in a process of its own, so a node
  * that is killed holds none of its locks, and that node's last write may land late.
  */
-final class Storage implements BlobStore {
+final class SimulatedBlobStore implements BlobStore {
   static final String ROOT = "/blobs";
 
   final SimulatedProcess process;
   private final Run run;
   private final BlobStore files;
 
-  Storage(Run run, PowerCutDisk disk) throws IOException {
+  SimulatedBlobStore(Run run, PowerCutDisk disk) throws IOException {
     this.run = run;
     process = run.scheduler.newProcess("storage");
     files = new FileBlobStore(disk.path(ROOT));

@@ -9,8 +9,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** Checks the grace period: a version that a checkpoint has held stays in one for that long after its deletion. It goes by the time that really passes, whatever the wall clock does. */
-final class GraceWatch {
+/**
+ * Checks the grace period: a version that a checkpoint has held stays in one for that long after
+ * its deletion. It goes by the time that really passes, whatever the wall clock does.
+ */
+final class GracePeriodChecker {
   private record Deletion(KeyHistory key, ByteString version, long nanos) {}
 
   private final Run run;
@@ -24,7 +27,7 @@ final class GraceWatch {
 
   private long skippedNanos;
 
-  GraceWatch(Run run, Model model) {
+  GracePeriodChecker(Run run, Model model) {
     this.run = run;
     this.model = model;
   }

@@ -16,13 +16,13 @@ import java.util.List;
 /**
  * Makes the root key, an exact zone and one of another policy, the tenants and a first checkpoint.
  */
-final class Founding {
-  private Founding() {}
+final class Bootstrap {
+  private Bootstrap() {}
 
-  static void found(Cast cast) {
-    Run run = cast.run;
-    cast.deployment.keymgr.initialise();
-    cast.deployment.onAnyNode(node -> {
+  static void run(Testbed testbed) {
+    Run run = testbed.run;
+    testbed.deployment.keymgr.initialise();
+    testbed.deployment.onAnyNode(node -> {
       Run.check(node.restorer.establishOrWait(), "a new cluster waits for a restore");
       for (Privacy privacy : List.of(exact(run), other(run))) {
         boolean alwaysWrite = run.oneIn(8);
@@ -32,7 +32,7 @@ final class Founding {
                 .setAlwaysWrite(alwaysWrite)
                 .setTrustedTenants(!alwaysWrite && run.oneIn(3));
         String name = privacy.hasExact() ? "exact" : "other";
-        cast.model.zones.add(
+        testbed.model.zones.add(
             node.accounts.createZone(
                 CreateZone.newBuilder()
                     .setName(name)
@@ -41,12 +41,13 @@ final class Founding {
                     .build()));
       }
       for (int number = 0; number < run.setup.tenants(); number++) {
-        Zone zone = cast.model.zones.get(run.random.nextInt(2));
+        Zone zone = testbed.model.zones.get(run.random.nextInt(2));
         Tenant tenant = addTenant(node, "tenant-" + number, zone);
-        cast.model.accounts.add(new Account(tenant, run.setup.keysPerTenant(), cast.model.ticks));
+        testbed.model.accounts.add(
+            new TenantModel(tenant, run.setup.keysPerTenant(), testbed.model.ticks));
       }
     });
-    cast.operator.checkpoint();
+    testbed.operator.checkpoint();
   }
 
   private static Privacy exact(Run run) {
@@ -70,7 +71,7 @@ final class Founding {
     CatalogCommand.CreateBucket.Builder bucket =
         CatalogCommand.CreateBucket.newBuilder()
             .setTenantId(tenant.getId())
-            .setBucket(Bucket.newBuilder().setName(Account.BUCKET).setMode(Mode.GATEWAY));
+            .setBucket(Bucket.newBuilder().setName(TenantModel.BUCKET).setMode(Mode.GATEWAY));
     node.catalog.run(Route.of(name), CatalogCommand.newBuilder().setCreateBucket(bucket));
     return tenant;
   }

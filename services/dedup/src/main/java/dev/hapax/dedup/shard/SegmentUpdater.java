@@ -15,7 +15,7 @@ import java.util.List;
 import java.util.Map;
 
 /** Applies the results of a shard's tasks to its segments: findings of damage, and moves. */
-record Revisions(State state, SegmentRegistry registry, FingerprintIndex index) {
+record SegmentUpdater(State state, SegmentRegistry registry, FingerprintIndex index) {
 
   /** Applies findings. Lost chunks leave the index, so that their next upload stores a donor. */
   ShardReply.SegmentRepairs revise(ShardCommand.Revise command) {
@@ -35,7 +35,7 @@ record Revisions(State state, SegmentRegistry registry, FingerprintIndex index) 
       }
       // The index changes before the record, so that the next check retries if this fails.
       for (SegmentRepair repair :
-          enter(Map.of(id, found.build()), FingerprintIndex.Origin.OWN_RECORDS)
+          indexSegments(Map.of(id, found.build()), FingerprintIndex.Origin.OWN_RECORDS)
               .getSegmentRepairsList()) {
         // The segment's own id stands for its original body.
         repairs.addSegmentRepairs(
@@ -50,7 +50,7 @@ record Revisions(State state, SegmentRegistry registry, FingerprintIndex index) 
 
   void relocate(ContainerWritten container) {
     Directory directory = container.getDirectory();
-    if (registry.isTooLate(directory.getContainerId())) {
+    if (registry.isBelowFloor(directory.getContainerId())) {
       throw ContainerRegistrar.tooLate();
     }
     for (Directory.Batch batch : directory.getBatchesList()) {
@@ -79,11 +79,12 @@ record Revisions(State state, SegmentRegistry registry, FingerprintIndex index) 
       }
     }
     // Another node may have moved the same segments first.
-    registry.noteSurplus(directory.getContainerId());
+    registry.listIfSurplus(directory.getContainerId());
   }
 
   /** Makes the index agree with the manifests of some segments of one zone. */
-  LookupResult enter(Map<ByteString, SegmentRecord> ofZone, FingerprintIndex.Origin origin) {
+  LookupResult indexSegments(
+      Map<ByteString, SegmentRecord> ofZone, FingerprintIndex.Origin origin) {
     List<DirectoryEntry> ofChunks =
         ofZone.entrySet().stream()
             .filter(it -> !Format.REFERENCES.isKindOf(it.getValue().getManifest()))
@@ -91,6 +92,6 @@ record Revisions(State state, SegmentRegistry registry, FingerprintIndex index) 
             .toList();
     return ofChunks.isEmpty()
         ? LookupResult.getDefaultInstance()
-        : index.enter(ofZone.values().iterator().next().getZoneId(), ofChunks, origin);
+        : index.indexSegments(ofZone.values().iterator().next().getZoneId(), ofChunks, origin);
   }
 }
