@@ -57,7 +57,7 @@ class StalledUploadTest {
             throw Refusal.outdated("the hold is refused");
           }
         };
-    var content = new SlowSource(testbed.run, Bytes.random(400_000), false);
+    var content = new SlowSource(testbed.run, Bytes.random(600_000), false);
     // The body stalls before its end, so that its first window is flushed.
     Source body =
         (buffer, offset, length, patience) -> {

@@ -179,7 +179,9 @@ final class StreamSource implements ContentSource {
   private void awaitOldest(int mayRemain) {
     long began = time.nanos();
     while (inFlight.size() > mayRemain || (!inFlight.isEmpty() && inFlight.element().isDone())) {
-      Waiting.get(inFlight.remove(), Upload.TIMEOUT, "a part of the upload");
+      // A failed window stays in the queue, or a retry of the last one would commit without it.
+      Waiting.get(inFlight.element(), Upload.TIMEOUT, "a part of the upload");
+      var _ = inFlight.remove();
     }
     // The server caused that wait, so it does not count against the client.
     long waited = time.nanos() - began;
