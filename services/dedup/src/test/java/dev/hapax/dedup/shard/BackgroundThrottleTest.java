@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import org.junit.jupiter.api.Test;
 
-class BackgroundPaceTest {
+class BackgroundThrottleTest {
   private final SettableClock clock = new SettableClock();
   private final BackgroundThrottle pace = new BackgroundThrottle(clock);
 
