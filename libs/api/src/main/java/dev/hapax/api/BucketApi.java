@@ -48,7 +48,10 @@ public interface BucketApi {
       boolean objectLock,
       @Nullable DefaultRetention defaultRetention) {}
 
-  record OlderKey(@Field(bytes = 16) ByteString id, @Field(bytes = 16) @Nullable ByteString salt) {}
+  record OlderKey(
+      @Field(value = "Empty if the bucket named no key.", bytes = 16, pattern = "([0-9a-f]{32})?")
+          ByteString id,
+      @Field(bytes = 16) @Nullable ByteString salt) {}
 
   record NewBucket(
       @Field(oneOf = MODES, orElse = "gateway") String mode,

@@ -182,7 +182,10 @@ final class Schemas {
     if (field.max() < Long.MAX_VALUE) {
       schema.put("max" + bound, field.max());
     }
-    String pattern = field.bytes() > 0 ? "[0-9a-fA-F]{" + 2 * field.bytes() + "}" : field.pattern();
+    String pattern =
+        field.pattern().isEmpty() && field.bytes() > 0
+            ? "[0-9a-fA-F]{" + 2 * field.bytes() + "}"
+            : field.pattern();
     if (!pattern.isEmpty()) {
       schema.put("pattern", "^" + pattern + "$");
     }

@@ -117,8 +117,9 @@ record Binder(boolean isStrict) {
       } else if (target == LocalDate.class) {
         LocalDate date = LocalDate.parse(text.strip());
         return fitsYear(date.getYear()) ? date : null;
-      } else if (target == ByteString.class && text.length() == 2 * field.bytes()) {
-        return ByteString.copyFrom(HexFormat.of().parseHex(text));
+      } else if (target == ByteString.class) {
+        boolean fits = text.length() == 2 * field.bytes() || (text.isEmpty() && !isStrict);
+        return fits ? ByteString.copyFrom(HexFormat.of().parseHex(text)) : null;
       }
     } catch (DateTimeException | IllegalArgumentException malformed) {
       return null;

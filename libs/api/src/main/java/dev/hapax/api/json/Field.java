@@ -20,7 +20,7 @@ public @interface Field {
   /** The values that a string, or each string of a list, may have, separated by spaces. */
   String oneOf() default "";
 
-  /** The length of a {@code ByteString}, which JSON holds in hex. */
+  /** The length of a {@code ByteString}, which JSON holds in hex. In an answer it may be empty. */
   int bytes() default 0;
 
   /** A regular expression for the document. The handler enforces it, with a clearer message. */

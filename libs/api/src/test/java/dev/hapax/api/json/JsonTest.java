@@ -99,6 +99,13 @@ class JsonTest {
   }
 
   @Test
+  void onlyAnAnswerMayHaveAnEmptyId() {
+    String json = "{'name':'a','id':''}";
+    assertThat(Json.read(bytes(json), Sample.class).id()).contains(ByteString.EMPTY);
+    assertThatThrownBy(() -> request(json)).hasMessage("id must be 2 hex digits");
+  }
+
+  @Test
   void anAnswerOfAnotherShapeIsNotTakenForOurs() {
     for (String json : List.of("", "<html>", "{'count':'1'}", "{'count':4294967297}")) {
       assertThatThrownBy(() -> Json.read(bytes(json), Inner.class))
