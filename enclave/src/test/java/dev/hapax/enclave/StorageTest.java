@@ -11,7 +11,7 @@ import dev.hapax.enclave.rig.MemoryHost;
 import dev.hapax.enclave.rig.Tars;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Limits;
-import dev.hapax.protocol.Storages;
+import dev.hapax.protocol.StorageSettings;
 import dev.hapax.protocol.calls.FeedResult;
 import dev.hapax.protocol.calls.Plan;
 import dev.hapax.protocol.failure.Reason;
@@ -31,7 +31,7 @@ class StorageTest {
   private static final List<ByteString> FILES = files(1, 400, 20_000);
 
   private final MemoryHost host = new MemoryHost(4, 0);
-  private final ObjectName name = host.newName(host.enclaves.newZone(Storages.defaults()));
+  private final ObjectName name = host.newName(host.enclaves.newZone(StorageSettings.defaults()));
 
   @Test
   void theNextVersionOfATarCostsItsHeadersAndWhatChanged() {
@@ -48,7 +48,7 @@ class StorageTest {
 
   @Test
   void aZoneMayCutTarsLikeOtherData() {
-    ObjectName plain = host.newName(host.enclaves.newZone(Storages.of(2, false)));
+    ObjectName plain = host.newName(host.enclaves.newZone(StorageSettings.of(2, false)));
     host.put(plain, Tars.of(1, FILES));
     assertThat(added(plain, Tars.of(2, FILES))).isGreaterThan(3_000_000);
   }
@@ -117,8 +117,8 @@ class StorageTest {
                 .collect(Collectors.joining()));
     List<Long> sizes =
         IntStream.of(0, 1, 19)
-            .mapToObj(
-                level -> added(host.newName(host.enclaves.newZone(Storages.of(level, true))), text))
+            .mapToObj(level ->
+                added(host.newName(host.enclaves.newZone(StorageSettings.of(level, true))), text))
             .toList();
     assertThat(sizes.get(0)).isGreaterThan(text.size());
     assertThat(sizes.get(1)).isLessThan(text.size() / 2);

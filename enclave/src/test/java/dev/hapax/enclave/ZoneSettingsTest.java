@@ -8,7 +8,7 @@ import dev.hapax.enclave.rig.HostUpload;
 import dev.hapax.enclave.rig.MemoryHost;
 import dev.hapax.enclave.rig.MemoryShard;
 import dev.hapax.protocol.Bytes;
-import dev.hapax.protocol.Privacies;
+import dev.hapax.protocol.PrivacySettings;
 import dev.hapax.protocol.calls.LookupResult;
 import dev.hapax.protocol.calls.Window;
 import dev.hapax.protocol.recipe.ObjectName;
@@ -34,7 +34,8 @@ class ZoneSettingsTest {
     MemoryShard shard = host.shards.getFirst();
     ObjectName name =
         host.newName(
-            host.enclaves.newZone(Privacies.exact().toBuilder().setDummyPercent(100).build()));
+            host.enclaves.newZone(
+                PrivacySettings.exact().toBuilder().setDummyPercent(100).build()));
     host.put(name, randomBytes(2, 4 << 20));
     int before = shard.index.size();
     host.put(name, DATA);
@@ -70,7 +71,7 @@ class ZoneSettingsTest {
     var host = new MemoryHost(1, topK);
     MemoryShard shard = host.shards.getFirst();
     ByteString zone =
-        host.enclaves.newZone(Privacies.exact().toBuilder().setAlwaysWrite(true).build());
+        host.enclaves.newZone(PrivacySettings.exact().toBuilder().setAlwaysWrite(true).build());
     List<Integer> writes = new ArrayList<>();
     List<Integer> bytes = new ArrayList<>();
     for (int upload = 0; upload < 2; upload++) {
@@ -79,7 +80,7 @@ class ZoneSettingsTest {
         assertThat(window.getParts(0).hasOffer()).isFalse();
         List<Segment> segments = started.pack(window, 0, Answer.getDefaultInstance());
         LookupResult result = shard.finish(shard.begin(zone, MemoryShard.written(segments)));
-        writes.add(result.getEntriesCount() + result.getIdleWrites());
+        writes.add(result.getEntriesCount() + result.getDummyWrites());
         bytes.add(segments.stream().mapToInt(Segment::getSerializedSize).sum());
       }
     }

@@ -5,7 +5,7 @@ import dev.hapax.lab.study.Family;
 import dev.hapax.lab.study.Settings;
 import dev.hapax.lab.study.Study;
 import dev.hapax.protocol.Limits;
-import dev.hapax.protocol.Privacies;
+import dev.hapax.protocol.PrivacySettings;
 import dev.hapax.protocol.Refusal;
 import java.util.ArrayList;
 import java.util.EnumSet;
@@ -75,7 +75,7 @@ final class StudyOptions {
       split = ",",
       paramLabel = "N",
       description =
-          "For epoch (" + Privacies.DEFAULT_EPOCH_LENGTH + " and a quarter of the input).")
+          "For epoch (" + PrivacySettings.DEFAULT_EPOCH_LENGTH + " and a quarter of the input).")
   List<Long> epochChunks = new ArrayList<>();
 
   @Option(
@@ -88,13 +88,13 @@ final class StudyOptions {
       names = "--sketch-width",
       paramLabel = "N",
       description = "For estimated and tuned, over all shards (${DEFAULT-VALUE}).")
-  int sketchWidth = Privacies.DEFAULT_COUNTERS;
+  int sketchWidth = PrivacySettings.DEFAULT_COUNTERS;
 
   @Option(
       names = "--table-entries",
       paramLabel = "N",
       description = "For epoch-exact, over all shards (${DEFAULT-VALUE}).")
-  int tableEntries = Privacies.DEFAULT_COUNTERS;
+  int tableEntries = PrivacySettings.DEFAULT_COUNTERS;
 
   @Option(
       names = "--seed",

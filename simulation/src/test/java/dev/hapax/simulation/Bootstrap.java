@@ -1,8 +1,8 @@
 package dev.hapax.simulation;
 
 import dev.hapax.cluster.Route;
-import dev.hapax.protocol.Privacies;
-import dev.hapax.protocol.Storages;
+import dev.hapax.protocol.PrivacySettings;
+import dev.hapax.protocol.StorageSettings;
 import dev.hapax.protocol.calls.CreateZone;
 import dev.hapax.protocol.catalog.Bucket;
 import dev.hapax.protocol.catalog.CatalogCommand;
@@ -37,7 +37,7 @@ final class Bootstrap {
                 CreateZone.newBuilder()
                     .setName(name)
                     .setPrivacy(settings)
-                    .setStorage(Storages.defaults())
+                    .setStorage(StorageSettings.defaults())
                     .build()));
       }
       for (int number = 0; number < run.setup.tenants(); number++) {
@@ -51,7 +51,7 @@ final class Bootstrap {
   }
 
   private static Privacy exact(Run run) {
-    return run.oneIn(2) ? Privacies.exact() : Privacies.exact(200, 1);
+    return run.oneIn(2) ? PrivacySettings.exact() : PrivacySettings.exact(200, 1);
   }
 
   private static Privacy other(Run run) {
@@ -59,10 +59,11 @@ final class Bootstrap {
     int counters = run.pick(List.of(100, 3000));
     return run.pick(
         List.of(
-            Privacies.epoch(run.pick(List.of(150, 1_000_000)), Duration.ofDays(1).toSeconds()),
-            Privacies.estimated(threshold, counters),
-            Privacies.epochExact(threshold, counters),
-            Privacies.tuned(1.5, counters)));
+            PrivacySettings.epoch(
+                run.pick(List.of(150, 1_000_000)), Duration.ofDays(1).toSeconds()),
+            PrivacySettings.estimated(threshold, counters),
+            PrivacySettings.epochExact(threshold, counters),
+            PrivacySettings.tuned(1.5, counters)));
   }
 
   private static Tenant addTenant(IngestNode node, String name, Zone zone) {

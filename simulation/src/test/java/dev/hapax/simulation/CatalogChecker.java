@@ -68,9 +68,7 @@ final class CatalogChecker {
     for (String table : List.of("P", "o", "u")) {
       ByteString prefix = ByteString.copyFromUtf8(table);
       state.scan(
-          prefix,
-          Table.pastAllWith(prefix),
-          (key, value) -> records.add(key) && records.add(value));
+          prefix, Table.prefixEnd(prefix), (key, value) -> records.add(key) && records.add(value));
     }
     return records;
   }

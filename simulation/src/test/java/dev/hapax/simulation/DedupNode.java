@@ -1,7 +1,7 @@
 package dev.hapax.simulation;
 
 import dev.hapax.blobstore.BlobStore;
-import dev.hapax.blobstore.Room;
+import dev.hapax.blobstore.DiskSpace;
 import dev.hapax.bridge.KeyFetcher;
 import dev.hapax.bridge.KeymgrClient;
 import dev.hapax.dedup.ShardRequests;
@@ -44,7 +44,7 @@ final class DedupNode {
             new ShardTasks(
                 keys,
                 blobs,
-                Room.UNLIMITED,
+                DiskSpace.UNLIMITED,
                 new SimulatedTime(run),
                 toShards,
                 new Topics(partitions, 1).dedup().commands()),

@@ -54,7 +54,7 @@ record FinalChecks(Testbed testbed) {
         ByteString prefix = ByteString.copyFromUtf8(table);
         state.scan(
             prefix,
-            Table.pastAllWith(prefix),
+            Table.prefixEnd(prefix),
             (_, _) -> {
               throw new AssertionError("a shard still has a record in the table " + table);
             });

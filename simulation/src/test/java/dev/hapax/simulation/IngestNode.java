@@ -1,7 +1,7 @@
 package dev.hapax.simulation;
 
 import dev.hapax.blobstore.BlobStore;
-import dev.hapax.blobstore.Room;
+import dev.hapax.blobstore.DiskSpace;
 import dev.hapax.bridge.KeymgrClient;
 import dev.hapax.cluster.CatalogClient;
 import dev.hapax.cluster.Cluster;
@@ -83,7 +83,7 @@ final class IngestNode {
             shards,
             keymgr,
             blobs,
-            Room.UNLIMITED,
+            DiskSpace.UNLIMITED,
             enclave.client,
             enclave.keyFetcher(keymgr),
             time,

@@ -28,7 +28,7 @@ final class MultipartUpload {
   private final IngestNode node;
   private final KeyHistory key;
   private final Write write;
-  private final Multiparts.Handle handle;
+  private final Multiparts.UploadRef handle;
   private final Map<Integer, Part> parts = new TreeMap<>();
 
   MultipartUpload(Run run, ContentPool pool, IngestNode node, KeyHistory key) {
@@ -40,7 +40,7 @@ final class MultipartUpload {
     Caller caller = key.account.caller();
     Multipart created =
         node.multiparts.create(caller, key.name(), Optional.of(Writer.labelOf(write)));
-    handle = new Multiparts.Handle(caller, TenantModel.BUCKET, created.getId());
+    handle = new Multiparts.UploadRef(caller, TenantModel.BUCKET, created.getId());
   }
 
   void run() {

@@ -24,7 +24,7 @@ import dev.hapax.sdk.RestoreOptions;
 import dev.hapax.sdk.Retention;
 import dev.hapax.sdk.VersionInfo;
 import dev.hapax.sdk.backup.create.BackupRun;
-import dev.hapax.sdk.backup.restore.KeptFolder;
+import dev.hapax.sdk.backup.restore.ProtectedFolder;
 import dev.hapax.sdk.backup.restore.Restore;
 import dev.hapax.sdk.backup.store.BackupBucket;
 import dev.hapax.sdk.backup.store.Packs;
@@ -117,7 +117,7 @@ final class BackupRehearsal {
                 last,
                 RestoreOptions.only("folder-1*"),
                 BackupListener.NONE,
-                new KeptFolder(source, _ -> {}))
+                new ProtectedFolder(source, _ -> {}))
             .into(folder.resolve("target"));
   }
 

@@ -90,7 +90,7 @@ final class Buckets implements AutoCloseable {
           new BucketApi.NewBucket(
               mode.toString(), Optional.of(key.getId()), Optional.of(key.getSalt()), objectLock);
       if (rest.run(call.with(body)).statusCode() == 201) {
-        keyring.pinAlone(keys);
+        keyring.pinAsOnlyKey(keys);
         return true;
       }
     } else if (objectLock && !existing.get().objectLock()) {
@@ -193,7 +193,7 @@ final class Buckets implements AutoCloseable {
     if (keystore.hasAnyKey()) {
       PinnedTenant tenant = sessions.keyring().tenant();
       requirePinAllows(tenant, name, BucketMode.GATEWAY);
-      ServerTrust.demand(
+      ServerTrust.requireTrusted(
           tenant.modeOf(name).isPresent(),
           ("the server says that %s is a gateway bucket, which its operator can read and change;"
                   + " if you made it so, run hapax bucket accept %1$s --mode gateway")
@@ -212,7 +212,7 @@ final class Buckets implements AutoCloseable {
    */
   private static void requirePinAllows(PinnedTenant tenant, String name, BucketMode mode) {
     Mode pinned = tenant.modeOf(name).orElse(Mode.GATEWAY);
-    ServerTrust.demand(
+    ServerTrust.requireTrusted(
         pinned == Mode.GATEWAY || pinned == onWire(mode),
         ("the bucket %s is pinned as %s, not as %s; only if you know that it was deleted, run"
                 + " hapax bucket accept %1$s --mode %3$s")
@@ -220,7 +220,7 @@ final class Buckets implements AutoCloseable {
   }
 
   private void requireNotSealedOnly(String name) {
-    ServerTrust.demand(
+    ServerTrust.requireTrusted(
         !sealedOnly,
         "the bucket " + name + " would be a gateway one, and HAPAX_SEALED_ONLY is set");
   }

@@ -55,7 +55,7 @@ public final class ClientKeys {
         });
     PrivateFiles.create(export, line + "\n");
     return Retries.once(() -> {
-      keystore.keepFirst(key);
+      keystore.storeIfAbsent(key);
       return Keystore.idOf(key);
     });
   }
@@ -131,7 +131,7 @@ public final class ClientKeys {
       Refusal.require(
           named.equals(ours) || legacyId().equals(Optional.of(named)),
           "that membership is for the key " + named + ", and this profile's is " + ours);
-      keystore.keep(membership);
+      keystore.store(membership);
       return Bytes.hex(membership.getZoneId());
     });
   }

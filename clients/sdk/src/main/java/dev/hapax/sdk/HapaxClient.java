@@ -6,10 +6,8 @@ import dev.hapax.api.TenantApi;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.failure.Reason;
 import dev.hapax.protocol.keys.Mode;
-import dev.hapax.sdk.backup.store.RemoteBucket;
 import dev.hapax.sdk.encrypted.ChunkEncryption;
 import dev.hapax.sdk.prover.ClientProver;
-import dev.hapax.sdk.resume.FilePuts;
 import dev.hapax.sdk.resume.Journals;
 import dev.hapax.sdk.settings.Setting;
 import dev.hapax.sdk.transport.Failures;
@@ -17,7 +15,7 @@ import dev.hapax.sdk.transport.ObjectRef;
 import dev.hapax.sdk.transport.Rest;
 import dev.hapax.sdk.transport.Retries;
 import dev.hapax.sdk.transport.UploadSource;
-import dev.hapax.sdk.trust.Counterpart;
+import dev.hapax.sdk.trust.AttestedPeer;
 import dev.hapax.sdk.trust.Keystore;
 import dev.hapax.sdk.trust.PinnedTenant;
 import dev.hapax.sdk.trust.ServerTrust;
@@ -92,9 +90,9 @@ public final class HapaxClient implements AutoCloseable {
     return attest(TenantTrust::accept);
   }
 
-  private Attestation attest(BiFunction<TenantTrust, Counterpart, PinnedTenant> pin) {
+  private Attestation attest(BiFunction<TenantTrust, AttestedPeer, PinnedTenant> pin) {
     return retries.get(() -> {
-      Counterpart enclave = buckets.sessions().attest();
+      AttestedPeer enclave = buckets.sessions().attest();
       var _ = pin.apply(buckets.sessions().tenants(), enclave);
       return enclave.describe();
     });

@@ -8,7 +8,7 @@ import dev.hapax.protocol.Format;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.chunkkeys.KeyGroup;
 import dev.hapax.protocol.chunkkeys.Roster;
-import dev.hapax.sdk.chunkkeys.KeyLink;
+import dev.hapax.sdk.chunkkeys.KeyManagerLink;
 import dev.hapax.sdk.chunkkeys.KeyManagers;
 import dev.hapax.sdk.transport.Retries;
 import dev.hapax.sdk.trust.Keystore;
@@ -31,18 +31,18 @@ public final class KeyGroups {
     return Retries.once(settings::retries)
         .get(() -> {
           var _ = new Quorum(quorum, profiles.size());
-          List<KeyLink> links = linksTo(settings, profiles, KeyLink.Terms.ANY);
+          List<KeyManagerLink> links = linksTo(settings, profiles, KeyManagerLink.Requirements.ANY);
           try {
             Roster roster =
                 Roster.newBuilder()
                     .setQuorum(quorum)
-                    .addAllMembers(links.stream().map(KeyLink::memberKey).toList())
+                    .addAllMembers(links.stream().map(KeyManagerLink::memberKey).toList())
                     .build();
             KeyGroup.Builder group = KeyGroup.newBuilder().setRoster(roster);
             links.forEach(link -> group.addAllDealt(link.deal(roster)));
             return Armor.encode(Format.KEY_GROUP, group.build());
           } finally {
-            links.forEach(KeyLink::close);
+            links.forEach(KeyManagerLink::close);
           }
         });
   }
@@ -52,7 +52,9 @@ public final class KeyGroups {
     Optional<Path> file = settings.get("HAPAX_KEY_GROUP").map(Path::of);
     if (file.isEmpty() && settings.get("HAPAX_KEY_MANAGERS").isEmpty()) {
       return new KeyManagers(
-          List.of(linkTo("keymgr", settings, new KeyLink.Terms(zoneId, ByteString.EMPTY))),
+          List.of(
+              linkTo(
+                  "keymgr", settings, new KeyManagerLink.Requirements(zoneId, ByteString.EMPTY))),
           Optional.empty(),
           settings.retries());
     }
@@ -66,7 +68,8 @@ public final class KeyGroups {
         linksTo(
             settings,
             profiles,
-            new KeyLink.Terms(ByteString.EMPTY, Bytes.wrap(Format.KEY_GROUP.encode(group)))),
+            new KeyManagerLink.Requirements(
+                ByteString.EMPTY, Bytes.wrap(Format.KEY_GROUP.encode(group)))),
         Optional.of(group.getRoster()),
         settings.retries());
   }
@@ -83,14 +86,15 @@ public final class KeyGroups {
     }
   }
 
-  private static List<KeyLink> linksTo(
-      ClientSettings settings, List<String> profiles, KeyLink.Terms terms) {
+  private static List<KeyManagerLink> linksTo(
+      ClientSettings settings, List<String> profiles, KeyManagerLink.Requirements terms) {
     Refusal.require(Set.copyOf(profiles).size() == profiles.size(), "a key manager is named twice");
     return profiles.stream().map(name -> linkTo(name, settings.ofProfile(name), terms)).toList();
   }
 
-  static KeyLink linkTo(String name, ClientSettings settings, KeyLink.Terms terms) {
-    return new KeyLink(
+  static KeyManagerLink linkTo(
+      String name, ClientSettings settings, KeyManagerLink.Requirements terms) {
+    return new KeyManagerLink(
         name,
         settings.rest("HAPAX_TOKEN"),
         settings.trust(),

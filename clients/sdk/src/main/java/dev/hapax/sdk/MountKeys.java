@@ -4,7 +4,7 @@ import com.google.protobuf.ByteString;
 import dev.hapax.crypto.Key;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.chunkkeys.Access;
-import dev.hapax.sdk.chunkkeys.KeyLink;
+import dev.hapax.sdk.chunkkeys.KeyManagerLink;
 import dev.hapax.sdk.transport.Retries;
 import dev.hapax.sdk.trust.Keystore;
 import java.util.function.Function;
@@ -37,7 +37,8 @@ public final class MountKeys {
   private byte[] ask(Function<Access, ByteString> which) {
     return Retries.once(settings::retries)
         .get(() -> {
-          try (KeyLink link = KeyGroups.linkTo("keymgr", settings, KeyLink.Terms.ANY)) {
+          try (KeyManagerLink link =
+              KeyGroups.linkTo("keymgr", settings, KeyManagerLink.Requirements.ANY)) {
             ByteString key = which.apply(link.mountKeys());
             Refusal.forbidUnless(
                 !key.isEmpty(), "only a private zone has a key for its tenants' mounts");

@@ -22,11 +22,11 @@ import dev.hapax.protocol.keymgr.OwnerRequest;
 import dev.hapax.protocol.keys.Amendment;
 import dev.hapax.protocol.keys.Approval;
 import dev.hapax.protocol.keys.Charter;
+import dev.hapax.protocol.keys.CharterTerms;
 import dev.hapax.protocol.keys.KeyPair;
 import dev.hapax.protocol.keys.Recovery;
 import dev.hapax.protocol.keys.RecoveryShare;
 import dev.hapax.protocol.keys.Role;
-import dev.hapax.protocol.keys.Terms;
 import dev.hapax.sdk.transport.Failures;
 import dev.hapax.sdk.transport.Rest;
 import dev.hapax.sdk.transport.Retries;
@@ -79,7 +79,7 @@ public final class OwnerClient implements AutoCloseable {
       ClusterCharter charter = ClusterCharter.parse(reply.getRecovery().getCharter());
       Charter made = charter.fields();
       Owners asked = keys.publicPart();
-      ServerTrust.demand(
+      ServerTrust.requireTrusted(
           made.getOwnerKey().equals(asked.getOwnerKey())
               && made.getShareHoldersList().equals(asked.getShareHoldersList())
               && made.getThreshold() == threshold,
@@ -108,7 +108,7 @@ public final class OwnerClient implements AutoCloseable {
               OwnerRequest.newBuilder()
                   .setGreet(Frame.newBuilder().setBytes(Sessions.greeting(handshake))));
       RecoveryShare share = open(reply.getRecovery(), holder);
-      Sessions.Reached keymgr = Sessions.complete(handshake, reply.getFrame().getBytes());
+      Sessions.UnverifiedSession keymgr = Sessions.complete(handshake, reply.getFrame().getBytes());
       // A real share opens only under its real charter. But anybody can seal a made-up one
       // to a holder, so this proves nothing about the cluster, and nothing is pinned.
       trust.check(
@@ -152,7 +152,7 @@ public final class OwnerClient implements AutoCloseable {
         ownerKeyFile,
         (_, terms) ->
             terms.addWithdrawnMembers(
-                Terms.Member.newBuilder()
+                CharterTerms.Member.newBuilder()
                     .setZoneId(ClientKeys.id(zoneId, "zone"))
                     .setKeyId(ClientKeys.id(keyId, "key"))));
   }
@@ -193,14 +193,15 @@ public final class OwnerClient implements AutoCloseable {
             .formatted(running));
   }
 
-  private OwnerReply amend(byte[] ownerKeyFile, BiConsumer<ClusterCharter, Terms.Builder> change) {
+  private OwnerReply amend(
+      byte[] ownerKeyFile, BiConsumer<ClusterCharter, CharterTerms.Builder> change) {
     KeyPair owner =
         Retries.once(() -> Armor.decode(Format.OWNER_KEY, ownerKeyFile, KeyPair.parser()));
     ClusterCharter charter = retries.get(() -> charterOf(owner));
     List<Amendment> amendments =
         Retries.once(() -> {
           trust.requireKnown(charter);
-          Terms.Builder terms = charter.terms().toBuilder();
+          CharterTerms.Builder terms = charter.terms().toBuilder();
           change.accept(charter, terms);
           return charter.amend(owner.getPrivateKey(), terms);
         });

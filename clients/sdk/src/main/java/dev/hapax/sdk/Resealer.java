@@ -51,7 +51,7 @@ final class Resealer {
       buckets.checkedRest().run(BucketApi.DROP_UNUSED_BUCKET_KEYS.at(bucket));
       // A host that went on listing an old key could let a former member forge objects under it.
       if (locked.get() + failed == 0) {
-        buckets.sessions().keyring().pinAlone(transfers.keys());
+        buckets.sessions().keyring().pinAsOnlyKey(transfers.keys());
       }
       var _ = buckets.reopen(bucket);
     });

@@ -2,7 +2,7 @@ package dev.hapax.sdk;
 
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.failure.Reason;
-import dev.hapax.sdk.backup.restore.KeptFolder;
+import dev.hapax.sdk.backup.restore.ProtectedFolder;
 import dev.hapax.sdk.backup.restore.Restore;
 import dev.hapax.sdk.backup.store.History;
 import dev.hapax.sdk.backup.store.PackReader;
@@ -39,7 +39,7 @@ public final class Snapshots {
 
     this.repository = repository;
     history = repository.history();
-    history.noticeInactive(repository.notices());
+    history.warnOfInactive(repository.notices());
   }
 
   /** Lists the snapshots, oldest first, and fails if any is damaged. */
@@ -116,7 +116,7 @@ public final class Snapshots {
               history.find(snapshot.id()).body(),
               options,
               listener,
-              new KeptFolder(Pins.folderIn(profile), repository.notices()))
+              new ProtectedFolder(Pins.folderIn(profile), repository.notices()))
           .into(target);
     } catch (Refusal refusal) {
       throw Failures.of(refusal);

@@ -124,7 +124,7 @@ public final class Volumes {
                   .setSourceKey(old.current().sessionKey())
                   .setBase(head)
                   .setHead(head.toBuilder().setRevision(head.getRevision() + 1)));
-      keyring().pinAlone(next);
+      keyring().pinAsOnlyKey(next);
       return Bytes.hex(next.currentId());
     });
   }
@@ -176,7 +176,7 @@ public final class Volumes {
           throw refusal;
         }
       }
-      keyring().pinAlone(keys);
+      keyring().pinAsOnlyKey(keys);
     });
   }
 

@@ -12,10 +12,10 @@ import dev.hapax.enclave.keymgr.ChunkSecret;
 import dev.hapax.enclave.keymgr.RootKeeper;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Calls;
+import dev.hapax.protocol.ClientEncryptionLimits;
 import dev.hapax.protocol.Format;
 import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Refusal;
-import dev.hapax.protocol.SourceLimits;
 import dev.hapax.protocol.calls.ServeKeys;
 import dev.hapax.protocol.chunkkeys.Access;
 import dev.hapax.protocol.chunkkeys.Entry;
@@ -141,7 +141,8 @@ public final class ChunkKeys {
             batch,
             query -> {
               streams.keep(stream);
-              List<ByteString> hashes = Bytes.split(query.getHashes(), SourceLimits.HASH_BYTES);
+              List<ByteString> hashes =
+                  Bytes.split(query.getHashes(), ClientEncryptionLimits.HASH_BYTES);
               stream.seeds().requireWellFormed(query, hashes.size());
               rates.take(
                   requester,

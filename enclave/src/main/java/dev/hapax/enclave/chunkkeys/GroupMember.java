@@ -8,7 +8,7 @@ import dev.hapax.enclave.keymgr.ChunkSecret;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Format;
 import dev.hapax.protocol.Refusal;
-import dev.hapax.protocol.chunkkeys.Dealt;
+import dev.hapax.protocol.chunkkeys.DealtKey;
 import dev.hapax.protocol.chunkkeys.KeyGroup;
 import dev.hapax.protocol.chunkkeys.Roster;
 import dev.hapax.protocol.chunkkeys.Ticket;
@@ -41,10 +41,10 @@ final class GroupMember {
   }
 
   /** Anyone may ask for this, since a key is bound to one roster and only members decrypt it. */
-  List<Dealt> deal(Roster roster) {
+  List<DealtKey> deal(Roster roster) {
     Quorum quorum = quorumOf(roster);
     int self = placeIn(roster);
-    List<Dealt> dealt = new ArrayList<>();
+    List<DealtKey> dealt = new ArrayList<>();
     quorum
         .answeredBy(self, quorum.everyone())
         .forEach(subset -> {
@@ -54,7 +54,7 @@ final class GroupMember {
               .filter(member -> member != self)
               .forEach(member ->
                   dealt.add(
-                      Dealt.newBuilder()
+                      DealtKey.newBuilder()
                           .setSubset(subset)
                           .setMember(member)
                           .setEnvelope(
@@ -105,7 +105,7 @@ final class GroupMember {
   }
 
   private static Envelope envelopeIn(KeyGroup group, int subset, int member) {
-    List<Dealt> own =
+    List<DealtKey> own =
         group.getDealtList().stream()
             .filter(it -> it.getSubset() == subset && it.getMember() == member)
             .toList();

@@ -7,8 +7,8 @@ import dev.hapax.crypto.Key;
 import dev.hapax.crypto.Prf;
 import dev.hapax.crypto.Quorum;
 import dev.hapax.protocol.Bytes;
+import dev.hapax.protocol.ClientEncryptionLimits;
 import dev.hapax.protocol.Refusal;
-import dev.hapax.protocol.SourceLimits;
 import dev.hapax.protocol.chunkkeys.KeyQuery;
 import dev.hapax.protocol.chunkkeys.Ticket;
 import java.nio.ByteBuffer;
@@ -30,8 +30,8 @@ final class SeedMaker {
 
   void requireWellFormed(KeyQuery query, int chunks) {
     Refusal.require(
-        chunks >= 1 && chunks <= SourceLimits.MAX_BATCH_KEYS,
-        "a batch has 1 to " + SourceLimits.MAX_BATCH_KEYS + " chunks");
+        chunks >= 1 && chunks <= ClientEncryptionLimits.MAX_BATCH_KEYS,
+        "a batch has 1 to " + ClientEncryptionLimits.MAX_BATCH_KEYS + " chunks");
     int choices = query.getThetasCount() + query.getCopiesCount();
     Refusal.require(
         choices == 0 || (choices == chunks && query.getThetasCount() * query.getCopiesCount() == 0),
@@ -52,7 +52,7 @@ final class SeedMaker {
             .mapToObj(subset -> requireNonNull(bySubset.get(subset)))
             .toList();
     ByteBuffer shares = ByteBuffer.allocate(hashes.size() * Prf.BYTES);
-    ByteBuffer input = ByteBuffer.allocate(SourceLimits.HASH_BYTES + Integer.BYTES);
+    ByteBuffer input = ByteBuffer.allocate(ClientEncryptionLimits.HASH_BYTES + Integer.BYTES);
     for (int i = 0; i < hashes.size(); i++) {
       int copy =
           !newest.isEmpty()

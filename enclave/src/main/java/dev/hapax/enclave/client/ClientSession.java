@@ -10,9 +10,9 @@ import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.VolumeLimits;
 import dev.hapax.protocol.encrypted.ProverKey;
 import dev.hapax.protocol.encrypted.ProverPass;
-import dev.hapax.protocol.encrypted.Wanted;
+import dev.hapax.protocol.encrypted.WantedChunks;
+import dev.hapax.protocol.keys.CharterTerms;
 import dev.hapax.protocol.keys.Mode;
-import dev.hapax.protocol.keys.Terms;
 import dev.hapax.protocol.recipe.Metadata;
 import dev.hapax.protocol.recipe.ObjectName;
 import dev.hapax.protocol.recipe.Recipe;
@@ -63,7 +63,7 @@ public final class ClientSession {
     this.tenant = tenant;
   }
 
-  synchronized void admit(ByteString frame, Terms terms) {
+  synchronized void admit(ByteString frame, CharterTerms terms) {
     Refusal.require(admitted == null, "the session has had its hello");
     ClientMessage.Hello hello = receive(frame, ClientMessage.MessageCase.HELLO).getHello();
     tenant.zone().requireMember(hello.getMember(), transcript(), terms);
@@ -126,7 +126,7 @@ public final class ClientSession {
     return message;
   }
 
-  public synchronized ByteString ask(Wanted wanted, RequestId requestId) {
+  public synchronized ByteString ask(WantedChunks wanted, RequestId requestId) {
     requireCurrent(requestId);
     return channel.send(
         Format.ENCLAVE_MESSAGE.encode(EnclaveMessage.newBuilder().setWanted(wanted).build()));

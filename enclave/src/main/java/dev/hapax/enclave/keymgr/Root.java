@@ -12,11 +12,11 @@ import dev.hapax.enclave.keys.KeyVersions;
 import dev.hapax.enclave.keys.TenantKeys;
 import dev.hapax.enclave.keys.ZoneKeys;
 import dev.hapax.protocol.Bytes;
+import dev.hapax.protocol.ClientEncryptionLimits;
 import dev.hapax.protocol.Format;
-import dev.hapax.protocol.Privacies;
+import dev.hapax.protocol.PrivacySettings;
 import dev.hapax.protocol.Refusal;
-import dev.hapax.protocol.SourceLimits;
-import dev.hapax.protocol.Storages;
+import dev.hapax.protocol.StorageSettings;
 import dev.hapax.protocol.calls.CreateZone;
 import dev.hapax.protocol.calls.Owners;
 import dev.hapax.protocol.calls.Rewrap;
@@ -25,12 +25,12 @@ import dev.hapax.protocol.calls.ServeKeys;
 import dev.hapax.protocol.failure.Reason;
 import dev.hapax.protocol.keys.Amendment;
 import dev.hapax.protocol.keys.Charter;
+import dev.hapax.protocol.keys.CharterTerms;
 import dev.hapax.protocol.keys.KeyPair;
 import dev.hapax.protocol.keys.Mode;
 import dev.hapax.protocol.keys.Role;
 import dev.hapax.protocol.keys.RootSecret;
 import dev.hapax.protocol.keys.TenantSecret;
-import dev.hapax.protocol.keys.Terms;
 import dev.hapax.protocol.keys.WrappedKey;
 import dev.hapax.protocol.keys.ZoneDescriptor;
 import dev.hapax.protocol.keys.ZoneSecret;
@@ -118,12 +118,14 @@ final class Root {
         ZoneDescriptor.newBuilder()
             .setName(request.getName())
             .setNonce(Bytes.randomId())
-            .setPrivacy(Privacies.checked(request.getPrivacy()))
+            .setPrivacy(PrivacySettings.checked(request.getPrivacy()))
             .addAllModes(signer.isEmpty() ? OPEN_MODES : PRIVATE_MODES)
             .setMemberSigner(signer)
-            .setSource(SourceLimits.checked(request.getSource()))
+            .setSource(ClientEncryptionLimits.checked(request.getSource()))
             .setStorage(
-                request.hasStorage() ? Storages.checked(request.getStorage()) : Storages.defaults())
+                request.hasStorage()
+                    ? StorageSettings.checked(request.getStorage())
+                    : StorageSettings.defaults())
             .build();
     ZoneSecret zone =
         ZoneSecret.newBuilder()
@@ -183,7 +185,7 @@ final class Root {
   /** Applies amendments, and adds a root key that no withdrawn build or replaced holder gets. */
   RootSecret amended(List<Amendment> amendments, ByteString ownBuild) {
     ClusterCharter next = charter.updatedBy(amendments);
-    Terms terms = next.terms();
+    CharterTerms terms = next.terms();
     if (terms.getNumber() <= charter.terms().getNumber()) {
       throw new Refusal(Reason.CONFLICT, "the amendment does not follow the cluster's latest");
     }

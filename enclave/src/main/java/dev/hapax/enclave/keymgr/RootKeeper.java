@@ -21,12 +21,12 @@ import dev.hapax.protocol.calls.SharesNeeded;
 import dev.hapax.protocol.calls.SubmitShare;
 import dev.hapax.protocol.failure.Reason;
 import dev.hapax.protocol.keys.AttestationDocuments;
+import dev.hapax.protocol.keys.CharterTerms;
 import dev.hapax.protocol.keys.KeyRelease;
 import dev.hapax.protocol.keys.Proof;
 import dev.hapax.protocol.keys.RecoveryShare;
 import dev.hapax.protocol.keys.Role;
 import dev.hapax.protocol.keys.RootSecret;
-import dev.hapax.protocol.keys.Terms;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -70,7 +70,7 @@ public final class RootKeeper {
     return root().chunkSecretOf(request);
   }
 
-  public Terms terms() {
+  public CharterTerms terms() {
     return root().charter().terms();
   }
 

@@ -17,11 +17,11 @@ import dev.hapax.protocol.calls.Frame;
 import dev.hapax.protocol.calls.StartSession;
 import dev.hapax.protocol.failure.Reason;
 import dev.hapax.protocol.keys.AttestationDocuments;
+import dev.hapax.protocol.keys.CharterTerms;
 import dev.hapax.protocol.keys.KeyPair;
 import dev.hapax.protocol.keys.KeyRelease;
 import dev.hapax.protocol.keys.Proof;
 import dev.hapax.protocol.keys.Role;
-import dev.hapax.protocol.keys.Terms;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -58,8 +58,8 @@ public final class KeySession {
   }
 
   /** Returns the latest terms of the charter that this enclave has seen. */
-  public synchronized Terms terms() {
-    return cluster == null ? Terms.getDefaultInstance() : cluster.terms();
+  public synchronized CharterTerms terms() {
+    return cluster == null ? CharterTerms.getDefaultInstance() : cluster.terms();
   }
 
   private synchronized Proof membership(AttestationDocuments documents) {
@@ -91,7 +91,7 @@ public final class KeySession {
     if (started == null) {
       throw Refusal.invalid("no session has been started");
     }
-    Sessions.Reached keymgr = Sessions.complete(started.handshake(), reply.getBytes());
+    Sessions.UnverifiedSession keymgr = Sessions.complete(started.handshake(), reply.getBytes());
     cluster = check(keymgr.channel(), keymgr.proof(), started.request().getClusterId());
     channel = keymgr.channel();
     Proof proof =

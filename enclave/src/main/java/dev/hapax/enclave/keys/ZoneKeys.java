@@ -8,12 +8,12 @@ import dev.hapax.crypto.Prf;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Format;
 import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.keys.CharterTerms;
+import dev.hapax.protocol.keys.ClientEncryptionSettings;
 import dev.hapax.protocol.keys.MemberProof;
 import dev.hapax.protocol.keys.Mode;
 import dev.hapax.protocol.keys.Privacy;
-import dev.hapax.protocol.keys.SourceTerms;
 import dev.hapax.protocol.keys.Storage;
-import dev.hapax.protocol.keys.Terms;
 import dev.hapax.protocol.keys.ZoneDescriptor;
 import dev.hapax.protocol.keys.ZoneSecret;
 import org.jspecify.annotations.Nullable;
@@ -57,7 +57,7 @@ public final class ZoneKeys {
   }
 
   /** Refuses a client that a private zone has not admitted. An open zone admits every client. */
-  public void requireMember(MemberProof proof, ByteString session, Terms terms) {
+  public void requireMember(MemberProof proof, ByteString session, CharterTerms terms) {
     ByteString signer = descriptor.getMemberSigner();
     if (!signer.isEmpty()) {
       ByteString keyId = Memberships.holderOf(proof, session);
@@ -67,12 +67,12 @@ public final class ZoneKeys {
       Refusal.forbidUnless(
           !terms
               .getWithdrawnMembersList()
-              .contains(Terms.Member.newBuilder().setZoneId(id).setKeyId(keyId).build()),
+              .contains(CharterTerms.Member.newBuilder().setZoneId(id).setKeyId(keyId).build()),
           "the cluster's owner has withdrawn the key " + Bytes.hex(keyId) + " from the zone");
     }
   }
 
-  public SourceTerms source() {
+  public ClientEncryptionSettings source() {
     return descriptor.getSource();
   }
 

@@ -14,12 +14,12 @@ final class CountMinSketch {
   private final int width;
 
   CountMinSketch(int width) {
-    this(Memory.allocate(bytesFor(width)), width);
+    this(TableBytes.allocate(bytesFor(width)), width);
   }
 
   CountMinSketch(ByteBuffer memory, int width) {
     this.width = width;
-    counters = Memory.take(memory, bytesFor(width)).asIntBuffer();
+    counters = TableBytes.take(memory, bytesFor(width)).asIntBuffer();
   }
 
   static long bytesFor(int width) {
@@ -64,6 +64,7 @@ final class CountMinSketch {
 
   /** A fingerprint is a keyed hash already. Its first bytes are skipped: they chose the shard. */
   private int cell(ByteString fingerprint, int row) {
-    return row * width + Math.floorMod(Memory.intAt(fingerprint, Integer.BYTES * (row + 1)), width);
+    return row * width
+        + Math.floorMod(TableBytes.intAt(fingerprint, Integer.BYTES * (row + 1)), width);
   }
 }

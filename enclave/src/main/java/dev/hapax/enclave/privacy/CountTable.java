@@ -22,8 +22,8 @@ final class CountTable {
   CountTable(ByteBuffer memory, int capacity) {
     this.capacity = capacity;
     long slots = slotsFor(capacity);
-    keys = Memory.take(memory, slots * Long.BYTES).asLongBuffer();
-    counts = Memory.take(memory, (slots + 1) * Integer.BYTES).asIntBuffer();
+    keys = TableBytes.take(memory, slots * Long.BYTES).asLongBuffer();
+    counts = TableBytes.take(memory, (slots + 1) * Integer.BYTES).asIntBuffer();
   }
 
   static long bytesFor(int capacity) {
@@ -32,7 +32,7 @@ final class CountTable {
 
   /** Returns the new count, or 0 for a new chunk that finds no room. */
   int add(ByteString fingerprint) {
-    long key = Memory.longAt(fingerprint, KEY_AT);
+    long key = TableBytes.longAt(fingerprint, KEY_AT);
     int slot = slotOf(key);
     if (counts.get(slot) == 0) {
       if (room() == 0) {
@@ -45,7 +45,7 @@ final class CountTable {
   }
 
   int get(ByteString fingerprint) {
-    return counts.get(slotOf(Memory.longAt(fingerprint, KEY_AT)));
+    return counts.get(slotOf(TableBytes.longAt(fingerprint, KEY_AT)));
   }
 
   int room() {

@@ -22,6 +22,6 @@ public final class CountedAtSource {
   }
 
   static boolean isFlagged(ByteString fingerprint) {
-    return Memory.longAt(fingerprint, FLAG_AT) == FLAG;
+    return TableBytes.longAt(fingerprint, FLAG_AT) == FLAG;
   }
 }

@@ -16,13 +16,13 @@ final class DistinctCount {
   private final ByteBuffer registers;
 
   DistinctCount(ByteBuffer memory) {
-    registers = Memory.take(memory, BYTES);
+    registers = TableBytes.take(memory, BYTES);
   }
 
   void add(ByteString fingerprint) {
-    int register = Memory.intAt(fingerprint, HASH_AT) & (BYTES - 1);
+    int register = TableBytes.intAt(fingerprint, HASH_AT) & (BYTES - 1);
     int rank =
-        Long.numberOfLeadingZeros(Memory.longAt(fingerprint, HASH_AT + Integer.BYTES) | 2) + 1;
+        Long.numberOfLeadingZeros(TableBytes.longAt(fingerprint, HASH_AT + Integer.BYTES) | 2) + 1;
     if (rank > registers.get(register)) {
       registers.put(register, (byte) rank);
     }

@@ -15,7 +15,7 @@ record EpochExactPolicy(Privacy.EpochExact settings, int shards) implements Priv
 
   @Override
   public Counters countIn(ByteBuffer memory, RandomGenerator random) {
-    IntBuffer writesSoFar = Memory.take(memory, Integer.BYTES).asIntBuffer();
+    IntBuffer writesSoFar = TableBytes.take(memory, Integer.BYTES).asIntBuffer();
     var table = new CountTable(memory, capacity());
     return new Counters() {
       @Override

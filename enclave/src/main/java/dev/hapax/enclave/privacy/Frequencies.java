@@ -14,7 +14,7 @@ final class Frequencies {
   private final LongBuffer reached;
 
   Frequencies(ByteBuffer memory) {
-    reached = Memory.take(memory, BYTES).asLongBuffer();
+    reached = TableBytes.take(memory, BYTES).asLongBuffer();
   }
 
   /** Records that a chunk's count has risen to this value. */

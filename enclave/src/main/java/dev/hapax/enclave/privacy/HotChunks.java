@@ -2,7 +2,7 @@ package dev.hapax.enclave.privacy;
 
 import com.google.protobuf.ByteString;
 import dev.hapax.enclave.segment.Address;
-import dev.hapax.enclave.segment.Indexed;
+import dev.hapax.enclave.segment.IndexedAddress;
 import java.util.function.Predicate;
 
 /** A look-up's first phase. It answers for the top-k chunks, so the host never sees them recur. */
@@ -29,8 +29,11 @@ public final class HotChunks {
         + CountMinSketch.bytesFor(sketchWidth(capacity));
   }
 
-  /** Returns the value or {@link Indexed#NONE}. Only an occurrence's first look-up is counted. */
-  public Indexed find(ByteString fingerprint, boolean count) {
+  /**
+   * Returns the value or {@link IndexedAddress#NONE}. Only an occurrence's first look-up is
+   * counted.
+   */
+  public IndexedAddress find(ByteString fingerprint, boolean count) {
     if (count && ++occurrences % halvingPeriod == 0) {
       sketch.halve();
       index.halve();
@@ -38,7 +41,7 @@ public final class HotChunks {
     return index.find(fingerprint, count ? sketch.add(fingerprint) : 0);
   }
 
-  public void offer(ByteString fingerprint, Indexed value) {
+  public void offer(ByteString fingerprint, IndexedAddress value) {
     index.offer(fingerprint, sketch.estimate(fingerprint), value);
   }
 

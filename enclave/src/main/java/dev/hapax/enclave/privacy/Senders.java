@@ -29,6 +29,6 @@ public final class Senders {
         privacy.hasEstimated() || privacy.hasEpochExact() || (privacy.hasTuned() && !claims);
     // Trust does not cover a claim, or a chunk's id would be enough to obtain it.
     boolean needless = privacy.getAlwaysWrite() || (trustEachOther(tenant.zone()) && !claims);
-    return counted || needless ? NONE : Memory.longAt(tenant.sender(limitedKey), 0) | 1;
+    return counted || needless ? NONE : TableBytes.longAt(tenant.sender(limitedKey), 0) | 1;
   }
 }

@@ -3,7 +3,7 @@ package dev.hapax.enclave.privacy;
 import com.google.protobuf.ByteString;
 import dev.hapax.crypto.Prf;
 import dev.hapax.enclave.segment.Address;
-import dev.hapax.enclave.segment.Indexed;
+import dev.hapax.enclave.segment.IndexedAddress;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.function.Predicate;
@@ -13,7 +13,7 @@ import java.util.function.Predicate;
  * is all primitive arrays, so its size is fixed and the garbage collector has nothing to trace.
  */
 final class TopKIndex {
-  private static final int RECORD_BYTES = Prf.BYTES + Indexed.BYTES;
+  private static final int RECORD_BYTES = Prf.BYTES + IndexedAddress.BYTES;
   static final int BYTES_PER_ENTRY = RECORD_BYTES + 5 * Integer.BYTES;
   private static final int END = -1;
 
@@ -37,15 +37,15 @@ final class TopKIndex {
     Arrays.fill(buckets, END);
   }
 
-  /** Returns the chunk's value or {@link Indexed#NONE}, and raises a known chunk's count. */
-  Indexed find(ByteString fingerprint, int count) {
+  /** Returns the chunk's value or {@link IndexedAddress#NONE}, and raises a known chunk's count. */
+  IndexedAddress find(ByteString fingerprint, int count) {
     int entry = entryOf(fingerprint.toByteArray());
     if (entry == END) {
-      return Indexed.NONE;
+      return IndexedAddress.NONE;
     }
     counts[entry] = Math.max(counts[entry], count);
     siftDown(heapPositions[entry]);
-    return Indexed.read(valueOf(entry));
+    return IndexedAddress.read(valueOf(entry));
   }
 
   void forget(ByteString fingerprint) {
@@ -57,7 +57,7 @@ final class TopKIndex {
 
   void forgetIf(Predicate<Address> isGone) {
     for (int entry = 0; entry < size; entry++) {
-      Indexed value = Indexed.read(valueOf(entry));
+      IndexedAddress value = IndexedAddress.read(valueOf(entry));
       if (value.exists() && value.isStale(isGone)) {
         forget(entry);
       }
@@ -65,7 +65,7 @@ final class TopKIndex {
   }
 
   /** Keeps the chunk if there is room, or if it is more frequent than the least frequent one. */
-  void offer(ByteString fingerprint, int count, Indexed value) {
+  void offer(ByteString fingerprint, int count, IndexedAddress value) {
     int entry = entryOf(fingerprint.toByteArray());
     if (entry != END) {
       // The entry may have lost its value to forget().
@@ -101,13 +101,13 @@ final class TopKIndex {
 
   /** The entry stays without an address, and is the first to be evicted. */
   private void forget(int entry) {
-    Indexed.NONE.write(valueOf(entry));
+    IndexedAddress.NONE.write(valueOf(entry));
     counts[entry] = 0;
     siftUp(heapPositions[entry]);
   }
 
   private ByteBuffer valueOf(int entry) {
-    return ByteBuffer.wrap(records, entry * RECORD_BYTES + Prf.BYTES, Indexed.BYTES);
+    return ByteBuffer.wrap(records, entry * RECORD_BYTES + Prf.BYTES, IndexedAddress.BYTES);
   }
 
   private int entryOf(byte[] fingerprint) {

@@ -18,7 +18,10 @@ public final class TunedAtSource {
     bytes = bytesFor(settings);
     counters =
         new TunedCounters(
-            Memory.allocate(bytes), blowupOf(settings), widthOf(settings), new SplittableRandom());
+            TableBytes.allocate(bytes),
+            blowupOf(settings),
+            widthOf(settings),
+            new SplittableRandom());
   }
 
   public static long bytesFor(Privacy.Tuned settings) {

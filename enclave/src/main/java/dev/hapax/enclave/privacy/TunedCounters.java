@@ -43,7 +43,7 @@ final class TunedCounters implements PrivacyPolicy.Counters {
     this.blowup = blowup;
     this.width = width;
     this.random = random;
-    figures = Memory.take(memory, FIGURE_BYTES).asLongBuffer();
+    figures = TableBytes.take(memory, FIGURE_BYTES).asLongBuffer();
     distinct = new DistinctCount(memory);
     clearable = memory.slice();
     frequencies = new Frequencies(memory);
@@ -148,7 +148,7 @@ final class TunedCounters implements PrivacyPolicy.Counters {
    * epoch, its index and the total of copies stay, since a new epoch would store everything again.
    */
   private void clear() {
-    Memory.clear(clearable);
+    TableBytes.clear(clearable);
     figures.put(EXTRA_COPIES_BEFORE_CLEARING, figures.get(EXTRA_COPIES_MADE));
   }
 

@@ -8,12 +8,12 @@ import dev.hapax.crypto.Signatures;
 import dev.hapax.enclave.call.Dispatcher;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Calls;
+import dev.hapax.protocol.ClientEncryptionLimits;
 import dev.hapax.protocol.Format;
 import dev.hapax.protocol.Refusal;
-import dev.hapax.protocol.SourceLimits;
 import dev.hapax.protocol.encrypted.ProverKey;
 import dev.hapax.protocol.encrypted.Vouch;
-import dev.hapax.protocol.encrypted.Vouched;
+import dev.hapax.protocol.encrypted.VouchResult;
 import dev.hapax.protocol.keys.AttestationDocuments;
 import dev.hapax.protocol.keys.KeyPair;
 
@@ -46,12 +46,13 @@ public final class Prover {
         .build();
   }
 
-  private Vouched vouch(Vouch request) {
+  private VouchResult vouch(Vouch request) {
     Refusal.require(
-        request.getChunksCount() <= SourceLimits.MAX_CLAIM_CHUNKS, "a claim has too many chunks");
+        request.getChunksCount() <= ClientEncryptionLimits.MAX_CLAIM_CHUNKS,
+        "a claim has too many chunks");
     KeyPair pair = aead().decrypt(Format.PROVER_KEY, KeyPair.parser(), request.getSealedKey());
     ByteString ids = Bytes.join(request.getChunksList().stream().map(Bytes::sha256).toList());
-    return Vouched.newBuilder()
+    return VouchResult.newBuilder()
         .setProof(Signatures.sign(pair.getPrivateKey(), PURPOSE, request.getTranscript(), ids))
         .build();
   }

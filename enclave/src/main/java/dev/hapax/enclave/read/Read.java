@@ -84,7 +84,7 @@ final class Read {
         position >= asked.start() && position < asked.end(), "the position is outside the range");
     Refusal.require(length > 0 && length <= Limits.MAX_STEP_BYTES, "a step is 1 byte to 8 MiB");
     int shards = request.getShards() == 0 ? 1 : Limits.checkedShards(request.getShards());
-    if (request.getAnew()) {
+    if (request.getDropPlanned()) {
       List.copyOf(planned.keySet()).forEach(this::done);
     }
     Refusal.require(planned.size() < Limits.MAX_OPEN_STEPS, "too many steps are unassembled");

@@ -8,7 +8,7 @@ import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Format;
 import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.calls.Plan;
-import dev.hapax.protocol.encrypted.Served;
+import dev.hapax.protocol.encrypted.ServedStrips;
 import dev.hapax.protocol.recipe.Strip;
 import dev.hapax.protocol.recipe.Strips;
 import java.util.ArrayList;
@@ -24,7 +24,7 @@ import java.util.stream.Stream;
 final class StripStep implements Step {
   private static final int MAX_CHUNK_BYTES = Limits.MAX_STEP_BYTES / 4 * 3;
 
-  private final Served.Builder served = Served.newBuilder();
+  private final ServedStrips.Builder served = ServedStrips.newBuilder();
 
   /** The extents of the strips that are sent. */
   private final List<Extent> extents = new ArrayList<>();
@@ -103,7 +103,7 @@ final class StripStep implements Step {
   @Override
   public ByteString assemble(SegmentCache segments, List<ByteString> bodies) {
     ByteString joined = chunks.assemble(segments, bodies);
-    Served.Builder whole = served.clone();
+    ServedStrips.Builder whole = served.clone();
     int at = 0;
     for (Extent extent : extents) {
       whole.addChunks(joined.substring(at, at + extent.length()));

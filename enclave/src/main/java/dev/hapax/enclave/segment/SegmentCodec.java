@@ -35,7 +35,8 @@ public final class SegmentCodec {
     int level = zone.storage().getCompressionLevel();
     byte[] packed =
         Packing.padded(
-            separately ? Packing.packApart(plain, level) : Packing.pack(plain, level), padding::of);
+            separately ? Packing.packSeparately(plain, level) : Packing.pack(plain, level),
+            padding::of);
     return encrypt(zone, segmentId, packed);
   }
 
@@ -52,11 +53,11 @@ public final class SegmentCodec {
     int level = zone.storage().getCompressionLevel();
     int rounded = plain.getFirst().remaining() + Padding.SLACK;
     for (ByteBuffer chunk : chunks.stream().filter(ByteBuffer::hasRemaining).toList()) {
-      int alone = Packing.payloadLength(Packing.packApart(List.of(chunk), level));
+      int alone = Packing.payloadLength(Packing.packSeparately(List.of(chunk), level));
       rounded += Math.ceilDiv(alone, Padding.MIN_UNIT) * Padding.MIN_UNIT + Padding.SLACK;
     }
     int size = Math.min(Packing.paddedLength(rounded), limit);
-    byte[] separately = Packing.packApart(plain, level);
+    byte[] separately = Packing.packSeparately(plain, level);
     byte[] packed = separately.length <= size ? separately : Packing.pack(plain, level);
     return encrypt(
         zone, segmentId, Packing.padded(packed, _ -> packed.length <= size ? size : FULL_BYTES));

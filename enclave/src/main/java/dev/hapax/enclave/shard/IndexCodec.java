@@ -5,7 +5,7 @@ import dev.hapax.crypto.Aead;
 import dev.hapax.crypto.Key;
 import dev.hapax.crypto.Prf;
 import dev.hapax.enclave.keys.ZoneKeys;
-import dev.hapax.enclave.segment.Indexed;
+import dev.hapax.enclave.segment.IndexedAddress;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Format;
 import dev.hapax.protocol.Refusal;
@@ -20,18 +20,18 @@ final class IndexCodec {
    * A chunk's shared entry names its first sender. Every other sender has a private entry, under a
    * fingerprint that derives from the sender and the chunk.
    */
-  record Value(ByteString fingerprint, Indexed indexed, boolean isPrivate) {
+  record Value(ByteString fingerprint, IndexedAddress indexed, boolean isPrivate) {
     static Value decrypt(Aead values, ByteString tag, ByteString box) {
       ByteBuffer plain = ByteBuffer.wrap(values.decrypt(Format.INDEX_VALUE, box, tag));
       return new Value(
           ByteString.copyFrom(plain, Prf.BYTES),
-          Indexed.read(plain),
+          IndexedAddress.read(plain),
           plain.hasRemaining() && plain.get() != 0);
     }
 
     /** The value includes the fingerprint, which a later epoch needs to retag it. */
     LookupResult.Entry encrypt(Aead values, ByteString tag) {
-      ByteBuffer plain = ByteBuffer.allocate(Prf.BYTES + Indexed.BYTES + 1);
+      ByteBuffer plain = ByteBuffer.allocate(Prf.BYTES + IndexedAddress.BYTES + 1);
       fingerprint.copyTo(plain);
       indexed.write(plain);
       plain.put((byte) (isPrivate ? 1 : 0));
@@ -84,7 +84,7 @@ final class IndexCodec {
     return value.encrypt(aead, tag);
   }
 
-  Indexed decrypt(ByteString tag, ByteString fingerprint, ByteString box) {
+  IndexedAddress decrypt(ByteString tag, ByteString fingerprint, ByteString box) {
     Value value = Value.decrypt(aead, tag, box);
     if (!value.fingerprint().equals(fingerprint)) {
       throw Refusal.damaged("index value is for another chunk");

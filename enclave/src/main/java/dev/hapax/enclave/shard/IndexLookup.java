@@ -3,11 +3,11 @@ package dev.hapax.enclave.shard;
 import static java.util.Objects.requireNonNull;
 
 import com.google.protobuf.ByteString;
-import dev.hapax.enclave.privacy.Decoys;
+import dev.hapax.enclave.privacy.DummyTags;
 import dev.hapax.enclave.privacy.HotChunks;
 import dev.hapax.enclave.privacy.Senders;
 import dev.hapax.enclave.segment.Address;
-import dev.hapax.enclave.segment.Indexed;
+import dev.hapax.enclave.segment.IndexedAddress;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.calls.LookupResult;
@@ -28,7 +28,7 @@ final class IndexLookup {
   private static final class WantedEntry {
     final ByteString fingerprint;
     final boolean isPrivate;
-    Indexed value;
+    IndexedAddress value;
     boolean isChanged;
 
     /** The tag of the private entry that is looked up with this shared one, if any. */
@@ -36,7 +36,7 @@ final class IndexLookup {
 
     ByteString tag = ByteString.EMPTY;
 
-    WantedEntry(ByteString fingerprint, boolean isPrivate, Indexed value) {
+    WantedEntry(ByteString fingerprint, boolean isPrivate, IndexedAddress value) {
       this.fingerprint = fingerprint;
       this.isPrivate = isPrivate;
       this.value = value;
@@ -58,7 +58,7 @@ final class IndexLookup {
   private final SortedSet<ByteString> tags =
       new TreeSet<>(ByteString.unsignedLexicographicalComparator());
 
-  private @Nullable Decoys<ByteString> dummyTags;
+  private @Nullable DummyTags<ByteString> dummyTags;
 
   /** Each dummy is a shared tag, followed by the private tag that came with it. */
   private Set<ByteString> dummies = Set.of();
@@ -78,7 +78,7 @@ final class IndexLookup {
   }
 
   void want(Copy copy, long sender, boolean count) {
-    Indexed known = inTopK(copy, count);
+    IndexedAddress known = inTopK(copy, count);
     WantedEntry shared = byCopy.computeIfAbsent(copy, _ -> ask(copy, false, known));
     if (sender != Senders.NONE) {
       bySender.computeIfAbsent(
@@ -88,10 +88,10 @@ final class IndexLookup {
   }
 
   /** Call this after the last {@link #want}. */
-  void addDummies(Decoys<ByteString> from, int writes) {
+  void addDummies(DummyTags<ByteString> from, int writes) {
     dummyTags = from;
     dummies =
-        from.mixInto(
+        from.drawFor(
             byTag.values().stream().map(it -> it.tag.concat(it.privateTag)).toList(), writes);
     dummies.forEach(dummy -> tags.addAll(Bytes.split(dummy, IndexCodec.TAG_BYTES)));
   }
@@ -126,7 +126,7 @@ final class IndexLookup {
       }
       // A dummy includes its private tag, or the private tags would show the true counts.
       if (dummyTags != null && !wanted.isPrivate) {
-        dummyTags.saw(Bytes.detach(tag.concat(wanted.privateTag)), value.isEmpty());
+        dummyTags.sample(Bytes.detach(tag.concat(wanted.privateTag)), value.isEmpty());
       }
       try {
         if (!value.isEmpty()) {
@@ -150,8 +150,8 @@ final class IndexLookup {
 
   /** A private entry counts only if it names the address that the shared entry names. */
   boolean hasSent(long sender, Copy copy) {
-    Indexed shared = requireNonNull(byCopy.get(copy)).value;
-    var sent = new Indexed(shared.address(), sender);
+    IndexedAddress shared = requireNonNull(byCopy.get(copy)).value;
+    var sent = new IndexedAddress(shared.address(), sender);
     WantedEntry own = bySender.get(new Sent(copy, sender));
     return own != null && shared.exists() && (shared.equals(sent) || own.value.equals(sent));
   }
@@ -163,11 +163,11 @@ final class IndexLookup {
   Address putIfAbsent(Copy copy, long sender, Address stored) {
     WantedEntry shared = requireNonNull(byCopy.get(copy));
     if (!shared.value.exists()) {
-      change(shared, new Indexed(stored, sender));
+      change(shared, new IndexedAddress(stored, sender));
     } else if (sender != Senders.NONE && !hasSent(sender, copy)) {
       change(
           requireNonNull(bySender.get(new Sent(copy, sender))),
-          new Indexed(shared.value.address(), sender));
+          new IndexedAddress(shared.value.address(), sender));
     }
     return shared.value.address();
   }
@@ -176,7 +176,7 @@ final class IndexLookup {
   void removeLost(Copy copy, Address lost) {
     WantedEntry wanted = requireNonNull(byCopy.get(copy));
     if (wanted.value.address().equals(lost)) {
-      change(wanted, Indexed.NONE);
+      change(wanted, IndexedAddress.NONE);
     }
   }
 
@@ -218,18 +218,21 @@ final class IndexLookup {
    */
   private WantedEntry askPrivate(Copy copy, long sender, WantedEntry shared, boolean count) {
     Copy own = codec.privateTo(sender, copy);
-    Indexed known = shared.value.exists() ? inTopK(own, count) : Indexed.NONE;
+    IndexedAddress known = shared.value.exists() ? inTopK(own, count) : IndexedAddress.NONE;
     WantedEntry wanted =
-        ask(own, true, known.address().equals(shared.value.address()) ? known : Indexed.NONE);
+        ask(
+            own,
+            true,
+            known.address().equals(shared.value.address()) ? known : IndexedAddress.NONE);
     shared.privateTag = wanted.tag;
     return wanted;
   }
 
-  private Indexed inTopK(Copy copy, boolean count) {
-    return hot == null ? Indexed.NONE : hot.find(copy.fingerprint(), count);
+  private IndexedAddress inTopK(Copy copy, boolean count) {
+    return hot == null ? IndexedAddress.NONE : hot.find(copy.fingerprint(), count);
   }
 
-  private WantedEntry ask(Copy copy, boolean isPrivate, Indexed known) {
+  private WantedEntry ask(Copy copy, boolean isPrivate, IndexedAddress known) {
     var wanted = new WantedEntry(copy.fingerprint(), isPrivate, known);
     if (!known.exists()) {
       wanted.tag = codec.tag(copy);
@@ -239,7 +242,7 @@ final class IndexLookup {
     return wanted;
   }
 
-  private void change(WantedEntry wanted, Indexed value) {
+  private void change(WantedEntry wanted, IndexedAddress value) {
     changes += wanted.isChanged ? 0 : 1;
     wanted.value = value;
     wanted.isChanged = true;

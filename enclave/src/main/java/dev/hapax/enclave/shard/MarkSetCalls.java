@@ -7,7 +7,7 @@ import dev.hapax.enclave.collection.MarkSet;
 import dev.hapax.enclave.keys.Keyring;
 import dev.hapax.enclave.privacy.Senders;
 import dev.hapax.enclave.segment.Address;
-import dev.hapax.enclave.segment.Indexed;
+import dev.hapax.enclave.segment.IndexedAddress;
 import dev.hapax.protocol.Calls;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.calls.CheckMarksResult;
@@ -76,7 +76,8 @@ record MarkSetCalls(Keyring keyring, Handles<Shard> shards) {
           result.addDeadTags(entry.getTag());
         } else {
           result.addEntries(
-              new IndexCodec.Value(value.fingerprint(), new Indexed(address, Senders.NONE), false)
+              new IndexCodec.Value(
+                      value.fingerprint(), new IndexedAddress(address, Senders.NONE), false)
                   .encrypt(values, entry.getTag()));
         }
       } catch (Refusal refusal) {

@@ -4,7 +4,7 @@ import com.google.protobuf.ByteString;
 import dev.hapax.enclave.call.MemoryBudget;
 import dev.hapax.enclave.collection.MarkSet;
 import dev.hapax.enclave.keys.ZoneKeys;
-import dev.hapax.enclave.privacy.Decoys;
+import dev.hapax.enclave.privacy.DummyTags;
 import dev.hapax.enclave.privacy.HotChunks;
 import dev.hapax.enclave.segment.Address;
 import dev.hapax.enclave.segment.ShardMessages;
@@ -188,7 +188,7 @@ final class Shard {
     return (input.chunks() + donors) * LOOKUP_BYTES_PER_CHUNK
         + (percent == 0
             ? 0
-            : Decoys.bytesFor(epoch.shards())
+            : DummyTags.bytesFor(epoch.shards())
                 + input.chunks() * percent / 100 * LOOKUP_BYTES_PER_DUMMY);
   }
 

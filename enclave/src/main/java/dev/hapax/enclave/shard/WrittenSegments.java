@@ -41,7 +41,7 @@ final class WrittenSegments implements LookupInput {
       BeginLookup.Written request,
       Predicate<ByteString> isOwn) {
     this.messages = messages;
-    registeredBefore = request.getAgain();
+    registeredBefore = request.getRegisteredBefore();
     takesFixedTime =
         !registeredBefore && (zone.privacy().getAlwaysWrite() || !Senders.trustEachOther(zone));
     if (request.getInherited() && PrivacyPolicy.of(zone.privacy(), 1).hasShortEpochs()) {
@@ -132,7 +132,7 @@ final class WrittenSegments implements LookupInput {
           .setManifest(segment.encrypt(messages));
     }
     if (takesFixedTime) {
-      result.setIdleWrites(Math.max(0, chunks() - lookup.changes()));
+      result.setDummyWrites(Math.max(0, chunks() - lookup.changes()));
     }
   }
 

@@ -3,7 +3,7 @@ package dev.hapax.enclave.shard;
 import com.google.protobuf.ByteString;
 import dev.hapax.crypto.Aead;
 import dev.hapax.crypto.Prf;
-import dev.hapax.enclave.privacy.Decoys;
+import dev.hapax.enclave.privacy.DummyTags;
 import dev.hapax.enclave.privacy.PrivacyPolicy;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Format;
@@ -28,14 +28,14 @@ final class ZoneTables {
   private static final long UNUSABLE = -1;
 
   private final long bytes;
-  private final Supplier<Decoys<ByteString>> newDummyTags;
+  private final Supplier<DummyTags<ByteString>> newDummyTags;
 
   /** This lies off the heap, so that it is freed at once and takes no more than its size. */
   private final MemorySegment memory;
 
   private final Cleaner.Cleanable freeing;
   private final PrivacyPolicy.@Nullable Counters counters;
-  private Decoys<ByteString> dummyTags;
+  private DummyTags<ByteString> dummyTags;
 
   /** The id of the epoch that the tables belong to, or 0 for none yet. */
   private long epochId;
@@ -48,7 +48,7 @@ final class ZoneTables {
     bytes = bytesFor(epoch);
     int percent = epoch.zone().privacy().getDummyPercent();
     int shards = epoch.shards();
-    newDummyTags = () -> new Decoys<>(percent, shards, Bytes.randomness());
+    newDummyTags = () -> new DummyTags<>(percent, shards, Bytes.randomness());
     dummyTags = newDummyTags.get();
     Arena arena = Arena.ofShared();
     memory = arena.allocate(epoch.policy().counterBytes(), Long.BYTES);
@@ -66,7 +66,7 @@ final class ZoneTables {
   static long bytesFor(ZoneEpoch epoch) {
     return OVERHEAD_BYTES
         + epoch.policy().counterBytes()
-        + (epoch.zone().privacy().getDummyPercent() > 0 ? Decoys.bytesFor(epoch.shards()) : 0);
+        + (epoch.zone().privacy().getDummyPercent() > 0 ? DummyTags.bytesFor(epoch.shards()) : 0);
   }
 
   long bytes() {
@@ -78,7 +78,7 @@ final class ZoneTables {
   }
 
   /** A look-up may keep the result past the lease, and then counts it in its own budget. */
-  Decoys<ByteString> dummyTags() {
+  DummyTags<ByteString> dummyTags() {
     return dummyTags;
   }
 

@@ -3,9 +3,9 @@ package dev.hapax.enclave.upload;
 import com.google.protobuf.ByteString;
 import dev.hapax.enclave.call.MemoryBudget;
 import dev.hapax.protocol.Bytes;
+import dev.hapax.protocol.ClientEncryptionLimits;
 import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Refusal;
-import dev.hapax.protocol.SourceLimits;
 import dev.hapax.protocol.calls.AskClient;
 import dev.hapax.protocol.calls.AskClientResult;
 import dev.hapax.protocol.calls.FeedResult;
@@ -14,7 +14,7 @@ import dev.hapax.protocol.calls.PackResult;
 import dev.hapax.protocol.calls.Window;
 import dev.hapax.protocol.encrypted.Claim;
 import dev.hapax.protocol.encrypted.Supply;
-import dev.hapax.protocol.encrypted.Wanted;
+import dev.hapax.protocol.encrypted.WantedChunks;
 import dev.hapax.protocol.recipe.Strip;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -39,8 +39,8 @@ final class ClaimedUpload extends Upload<ClaimedWindow> {
 
   synchronized FeedResult claim(Claim claim, boolean proven) {
     Refusal.require(
-        claim.getSerializedSize() <= SourceLimits.MAX_FRAME_BYTES
-            && claim.getStripsCount() <= SourceLimits.MAX_CLAIM_STRIPS,
+        claim.getSerializedSize() <= ClientEncryptionLimits.MAX_FRAME_BYTES
+            && claim.getStripsCount() <= ClientEncryptionLimits.MAX_CLAIM_STRIPS,
         "the claim is too large");
     List<ClaimedChunk> chunks = chunksOf(claim);
     List<Strip> strips = claim.getStripsList().stream().map(it -> checked(it, chunks)).toList();
@@ -49,7 +49,8 @@ final class ClaimedUpload extends Upload<ClaimedWindow> {
     long stored = chunkBytes + strips.stream().mapToLong(Strip::getSerializedSize).sum();
     requireRoomFor(length);
     Refusal.require(
-        chunkBytes <= SourceLimits.MAX_CLAIM_BYTES, "a claim's chunks have at most 6 MiB");
+        chunkBytes <= ClientEncryptionLimits.MAX_CLAIM_BYTES,
+        "a claim's chunks have at most 6 MiB");
     Refusal.require(
         length > 0 || (claim.getLast() && size() == 0),
         "only an empty object has a claim without strips");
@@ -75,7 +76,7 @@ final class ClaimedUpload extends Upload<ClaimedWindow> {
   }
 
   /** Asks the client for chunks. {@code toFrame} encrypts the question for the client alone. */
-  AskClientResult ask(AskClient request, Function<Wanted, ByteString> toFrame) {
+  AskClientResult ask(AskClient request, Function<WantedChunks, ByteString> toFrame) {
     BitSet places;
     int bytes;
     synchronized (this) {
@@ -86,11 +87,12 @@ final class ClaimedUpload extends Upload<ClaimedWindow> {
     if (places.isEmpty()) {
       return AskClientResult.getDefaultInstance();
     }
-    byte[] bits = Arrays.copyOf(places.toByteArray(), SourceLimits.MAX_CLAIM_CHUNKS / Byte.SIZE);
+    byte[] bits =
+        Arrays.copyOf(places.toByteArray(), ClientEncryptionLimits.MAX_CLAIM_CHUNKS / Byte.SIZE);
     return AskClientResult.newBuilder()
         .setFrame(
             toFrame.apply(
-                Wanted.newBuilder()
+                WantedChunks.newBuilder()
                     .setWindow(request.getWindow())
                     .setPlaces(Bytes.wrap(bits))
                     .build()))
@@ -124,19 +126,21 @@ final class ClaimedUpload extends Upload<ClaimedWindow> {
   }
 
   private List<ClaimedChunk> chunksOf(Claim claim) {
-    List<ByteString> ids = Bytes.split(Bytes.detach(claim.getIds()), SourceLimits.ID_BYTES);
+    List<ByteString> ids =
+        Bytes.split(Bytes.detach(claim.getIds()), ClientEncryptionLimits.ID_BYTES);
     Refusal.require(
         ids.size() == claim.getLengthsCount()
-            && ids.size() <= SourceLimits.MAX_CLAIM_CHUNKS
+            && ids.size() <= ClientEncryptionLimits.MAX_CLAIM_CHUNKS
             && new HashSet<>(ids).size() == ids.size(),
         "a claim has up to "
-            + SourceLimits.MAX_CLAIM_CHUNKS
+            + ClientEncryptionLimits.MAX_CLAIM_CHUNKS
             + " distinct ids, and a length for each");
     List<ClaimedChunk> chunks = new ArrayList<>();
     for (int i = 0; i < ids.size(); i++) {
       int length = claim.getLengths(i);
       Refusal.require(
-          length >= SourceLimits.MIN_CHUNK_BYTES && length <= SourceLimits.MAX_CHUNK_BYTES,
+          length >= ClientEncryptionLimits.MIN_CHUNK_BYTES
+              && length <= ClientEncryptionLimits.MAX_CHUNK_BYTES,
           "a chunk has 256 bytes to 72 KiB");
       chunks.add(fingerprinter.chunkOf(ids.get(i), length));
     }
@@ -148,11 +152,11 @@ final class ClaimedUpload extends Upload<ClaimedWindow> {
     List<Integer> rows = strip.getChunksList();
     Refusal.require(
         strip.getLength() > 0
-            && strip.getLength() <= SourceLimits.MAX_STRIP_BYTES
-            && rows.size() <= SourceLimits.MAX_STRIP_CHUNKS
+            && strip.getLength() <= ClientEncryptionLimits.MAX_STRIP_BYTES
+            && rows.size() <= ClientEncryptionLimits.MAX_STRIP_CHUNKS
             && rows.stream().allMatch(row -> row >= 0 && row < chunks.size())
             && rows.stream().mapToInt(row -> chunks.get(row).content().length()).sum()
-                <= SourceLimits.MAX_STRIP_BYTES,
+                <= ClientEncryptionLimits.MAX_STRIP_BYTES,
         "a strip has up to 1 MiB, in up to 64 of its claim's chunks");
     return Strip.newBuilder()
         .setLength(strip.getLength())

@@ -2,7 +2,7 @@ package dev.hapax.enclave.upload;
 
 import dev.hapax.chunking.Cutter;
 import dev.hapax.chunking.FastCdc;
-import dev.hapax.chunking.Framing;
+import dev.hapax.chunking.FramingCutter;
 import dev.hapax.crypto.Prf;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -25,13 +25,13 @@ final class CutPieces implements Cutter.Sink {
   private final List<Piece> pieces = new ArrayList<>();
   private final List<ByteBuffer> framingChunkBytes = new ArrayList<>();
   private final Slabs slabs;
-  private final Framing framing;
+  private final FramingCutter framing;
   private long size;
 
   CutPieces(FastCdc chunker, Slabs slabs) {
     this.slabs = slabs;
     framing =
-        new Framing(
+        new FramingCutter(
             chunker,
             (buffer, offset, length) -> framingChunkBytes.add(slabs.keep(buffer, offset, length)));
   }

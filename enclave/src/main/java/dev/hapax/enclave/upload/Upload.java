@@ -89,7 +89,10 @@ abstract sealed class Upload<W extends UploadWindow> implements Write
     List<PageToStore> parents = tree.add(window.leaf(), window.size());
     open.remove(number);
     drop(window);
-    return ReleaseWindowResult.newBuilder().addAllPages(parents).addAllTops(tree.tops()).build();
+    return ReleaseWindowResult.newBuilder()
+        .addAllPages(parents)
+        .addAllParentlessPages(tree.tops())
+        .build();
   }
 
   /** Keeps the last window's bytes, so that it can be reopened and the upload finished again. */

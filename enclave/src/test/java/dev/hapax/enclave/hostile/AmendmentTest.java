@@ -31,11 +31,11 @@ import dev.hapax.protocol.failure.Reason;
 import dev.hapax.protocol.keys.Amendment;
 import dev.hapax.protocol.keys.Approval;
 import dev.hapax.protocol.keys.AttestationDocuments;
+import dev.hapax.protocol.keys.CharterTerms;
 import dev.hapax.protocol.keys.KeyPair;
 import dev.hapax.protocol.keys.MemberProof;
 import dev.hapax.protocol.keys.Recovery;
 import dev.hapax.protocol.keys.Role;
-import dev.hapax.protocol.keys.Terms;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -169,7 +169,8 @@ class AmendmentTest {
         cluster.charter.amend(
             ownerKey,
             terms()
-                .addWithdrawnMembers(Terms.Member.newBuilder().setZoneId(zone).setKeyId(keyId))));
+                .addWithdrawnMembers(
+                    CharterTerms.Member.newBuilder().setZoneId(zone).setKeyId(keyId))));
     cluster.joinBoth();
 
     assertThatThrownBy(() -> new SealedClient(host, tenant).hello(key, membership))
@@ -180,7 +181,7 @@ class AmendmentTest {
         .hasMessageContaining("withdrawn");
   }
 
-  private Terms.Builder terms() {
+  private CharterTerms.Builder terms() {
     return cluster.charter.terms().toBuilder();
   }
 
@@ -188,7 +189,7 @@ class AmendmentTest {
     Owners owners = next.publicPart();
     return cluster.charter.amend(
         ownerKey,
-        Terms.newBuilder()
+        CharterTerms.newBuilder()
             .setOwnerKey(owners.getOwnerKey())
             .addAllShareHolders(owners.getShareHoldersList())
             .setThreshold(owners.getThreshold()));

@@ -21,7 +21,7 @@ import dev.hapax.protocol.Call;
 import dev.hapax.protocol.Calls;
 import dev.hapax.protocol.Enclave;
 import dev.hapax.protocol.Format;
-import dev.hapax.protocol.Privacies;
+import dev.hapax.protocol.PrivacySettings;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.VolumeLimits;
 import dev.hapax.protocol.calls.DeriveCredential;
@@ -34,12 +34,12 @@ import dev.hapax.protocol.chunkkeys.KeyQuery;
 import dev.hapax.protocol.chunkkeys.Roster;
 import dev.hapax.protocol.encrypted.Claim;
 import dev.hapax.protocol.failure.Reason;
+import dev.hapax.protocol.keys.ClientEncryptionSettings;
 import dev.hapax.protocol.keys.Mode;
 import dev.hapax.protocol.keys.Proof;
 import dev.hapax.protocol.keys.Recovery;
 import dev.hapax.protocol.keys.Role;
 import dev.hapax.protocol.keys.RootSecret;
-import dev.hapax.protocol.keys.SourceTerms;
 import dev.hapax.protocol.recipe.ObjectName;
 import dev.hapax.protocol.sealed.ClientMessage;
 import dev.hapax.protocol.volume.VolumeEdit;
@@ -187,7 +187,8 @@ class CallFuzzTest {
     var host = new MemoryHost(1, 0);
     ByteString zone =
         host.enclaves.newZone(
-            Privacies.tuned(1.5, 100), SourceTerms.newBuilder().setCrossTenantClaims(true));
+            PrivacySettings.tuned(1.5, 100),
+            ClientEncryptionSettings.newBuilder().setCrossTenantClaims(true));
     ObjectName name = new ClaimingClient(host, zone).name;
     KeyClient keys = KeyClient.in(host.enclaves, zone);
     Roster roster =
@@ -263,7 +264,8 @@ class CallFuzzTest {
   private static void claims(MemoryHost old) {
     var host = new MemoryHost(old.enclaves, 1, 0);
     ByteString zone =
-        host.enclaves.newZone(Samples.exact(), SourceTerms.newBuilder().setCrossTenantClaims(true));
+        host.enclaves.newZone(
+            Samples.exact(), ClientEncryptionSettings.newBuilder().setCrossTenantClaims(true));
     KeyClient keys = KeyClient.in(host.enclaves, zone);
     keys.ask(KeyClient.queryFor(1, 3));
     keys.prepareMasks();

@@ -26,11 +26,11 @@ import dev.hapax.protocol.chunkkeys.Entry;
 import dev.hapax.protocol.chunkkeys.KeyAnswer;
 import dev.hapax.protocol.chunkkeys.Masked;
 import dev.hapax.protocol.failure.Reason;
+import dev.hapax.protocol.keys.ClientEncryptionSettings;
 import dev.hapax.protocol.keys.KeyPair;
 import dev.hapax.protocol.keys.MemberProof;
 import dev.hapax.protocol.keys.Role;
 import dev.hapax.protocol.keys.RootSecret;
-import dev.hapax.protocol.keys.SourceTerms;
 import dev.hapax.protocol.keys.ZoneSecret;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -158,7 +158,8 @@ class ChunkKeysTest {
   void aClientGetsTheZonesRateAndATenantEightTimesThat() {
     ByteString tenant =
         cluster.newTenant(
-            cluster.newZone(Samples.exact(), SourceTerms.newBuilder().setKeysPerSecond(100)));
+            cluster.newZone(
+                Samples.exact(), ClientEncryptionSettings.newBuilder().setKeysPerSecond(100)));
     List<KeyClient> clients =
         IntStream.range(0, 20)
             .mapToObj(i ->

@@ -12,13 +12,13 @@ import dev.hapax.enclave.rig.HostCollection;
 import dev.hapax.enclave.rig.HostUpload;
 import dev.hapax.enclave.rig.MemoryHost;
 import dev.hapax.enclave.rig.Samples;
-import dev.hapax.protocol.Privacies;
+import dev.hapax.protocol.PrivacySettings;
 import dev.hapax.protocol.calls.Window;
 import dev.hapax.protocol.encrypted.Claim;
 import dev.hapax.protocol.failure.Reason;
+import dev.hapax.protocol.keys.ClientEncryptionSettings;
 import dev.hapax.protocol.keys.KeyPair;
 import dev.hapax.protocol.keys.Mode;
-import dev.hapax.protocol.keys.SourceTerms;
 import dev.hapax.protocol.recipe.ObjectName;
 import dev.hapax.protocol.recipe.Recipe;
 import java.util.List;
@@ -33,7 +33,8 @@ class ClaimsTest {
   private final MemoryHost host = new MemoryHost(1, 64);
   private final ByteString zone = host.enclaves.newZone(Samples.exact());
   private final ByteString sharing =
-      host.enclaves.newZone(Samples.exact(), SourceTerms.newBuilder().setCrossTenantClaims(true));
+      host.enclaves.newZone(
+          Samples.exact(), ClientEncryptionSettings.newBuilder().setCrossTenantClaims(true));
 
   @Test
   void aTenantSendsEachChunkOnce() {
@@ -149,12 +150,13 @@ class ClaimsTest {
 
   @Test
   void whereTheShardCountsNoClaimMatchesAndInATunedZoneAllDo() {
-    var counted = new ClaimingClient(host, host.enclaves.newZone(Privacies.estimated(15, 1000)));
+    var counted =
+        new ClaimingClient(host, host.enclaves.newZone(PrivacySettings.estimated(15, 1000)));
     counted.put(CHUNKS);
     counted.put(CHUNKS);
     assertThat(counted.wanted).hasSameSizeAs(CHUNKS);
 
-    var tuned = new ClaimingClient(host, host.enclaves.newZone(Privacies.tuned(2, 1000)));
+    var tuned = new ClaimingClient(host, host.enclaves.newZone(PrivacySettings.tuned(2, 1000)));
     tuned.put(CHUNKS);
     for (int i = 0; i < 20; i++) {
       tuned.put(CHUNKS);
@@ -167,7 +169,7 @@ class ClaimsTest {
   void aSupplyAcrossTheEndOfAnEpochTellsNothingOfOtherTenants(boolean tuned) {
     ByteString where =
         host.enclaves.newZone(
-            tuned ? Privacies.tuned(2, 1000) : Samples.epochs(1_000_000, 1_000_000));
+            tuned ? PrivacySettings.tuned(2, 1000) : Samples.epochs(1_000_000, 1_000_000));
     new ClaimingClient(host, where).put(CHUNKS.subList(0, 5));
     var guesser = new ClaimingClient(host, where);
     try (HostUpload upload = guesser.session.begin(guesser.name)) {

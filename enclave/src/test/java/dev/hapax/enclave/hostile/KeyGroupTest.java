@@ -12,7 +12,7 @@ import dev.hapax.enclave.rig.KeyedEnclaves;
 import dev.hapax.enclave.rig.Samples;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Format;
-import dev.hapax.protocol.chunkkeys.Dealt;
+import dev.hapax.protocol.chunkkeys.DealtKey;
 import dev.hapax.protocol.chunkkeys.Entry;
 import dev.hapax.protocol.chunkkeys.KeyGroup;
 import dev.hapax.protocol.chunkkeys.Roster;
@@ -86,7 +86,7 @@ class KeyGroupTest {
     ByteString share = shareOf(2, 0b0111);
 
     KeyGroup.Builder planted = group.toBuilder();
-    Dealt.Builder dealt = planted.getDealtBuilder(0);
+    DealtKey.Builder dealt = planted.getDealtBuilder(0);
     ByteString name =
         Bytes.sha256(group.getRoster().toByteString()).concat(Bytes.ofInt(dealt.getSubset()));
     dealt.setEnvelope(
@@ -106,7 +106,8 @@ class KeyGroupTest {
                       .setMembers(3, spy.getPublicKey())
                       .setMembers(outsider, Envelopes.generate().getPublicKey())
                       .build();
-              Dealt own = managers.get(2).enter(Entry.newBuilder().setDealFor(roster)).getDealt(0);
+              DealtKey own =
+                  managers.get(2).enter(Entry.newBuilder().setDealFor(roster)).getDealt(0);
               return Bytes.wrap(
                   Envelopes.decrypt(
                       spy.getPrivateKey(),

@@ -169,7 +169,11 @@ class ReadStepsTest {
   }
 
   private static PlanRead.Builder probe(long position, int shards) {
-    return PlanRead.newBuilder().setPosition(position).setLength(1).setShards(shards).setAnew(true);
+    return PlanRead.newBuilder()
+        .setPosition(position)
+        .setLength(1)
+        .setShards(shards)
+        .setDropPlanned(true);
   }
 
   private SealedClient client() {

@@ -9,7 +9,7 @@ import dev.hapax.enclave.rig.HostRead;
 import dev.hapax.enclave.rig.HostUpload;
 import dev.hapax.enclave.rig.MemoryHost;
 import dev.hapax.protocol.Bytes;
-import dev.hapax.protocol.Storages;
+import dev.hapax.protocol.StorageSettings;
 import dev.hapax.protocol.calls.Window;
 import dev.hapax.protocol.failure.Reason;
 import dev.hapax.protocol.recipe.ObjectName;
@@ -27,8 +27,8 @@ class ReusedMemoryTest {
   @Test
   void anUploadThatIsClosedWhileItIsPackedStoresItsOwnBytes() throws Exception {
     // Slow compression, so that the close and the other upload come in the middle of it.
-    ObjectName name = host.newName(host.enclaves.newZone(Storages.of(19, true)));
-    ObjectName other = host.newName(host.enclaves.newZone(Storages.defaults()));
+    ObjectName name = host.newName(host.enclaves.newZone(StorageSettings.of(19, true)));
+    ObjectName other = host.newName(host.enclaves.newZone(StorageSettings.defaults()));
     ByteString data = ByteString.copyFromUtf8(Bytes.hex(randomBytes(1, 1 << 20)));
     ByteString half = data.substring(1 << 20);
     HostUpload upload = host.begin(name);
@@ -55,7 +55,7 @@ class ReusedMemoryTest {
 
   @Test
   void aLaterWindowMayBeOfferedFirstButNoneSealedUnoffered() {
-    ObjectName name = host.newName(host.enclaves.newZone(Storages.defaults()));
+    ObjectName name = host.newName(host.enclaves.newZone(StorageSettings.defaults()));
     ByteString block = randomBytes(4, 600_000);
     HostUpload upload = host.begin(name);
     Window first = upload.feedOnly(block, true, false).getWindow();
@@ -70,7 +70,7 @@ class ReusedMemoryTest {
 
   @Test
   void aReadOpensASegmentOnceAndSharesItWithNoOther() {
-    ObjectName name = host.newName(host.enclaves.newZone(Storages.defaults()));
+    ObjectName name = host.newName(host.enclaves.newZone(StorageSettings.defaults()));
     ByteString data = randomBytes(5, 100_000);
     Recipe recipe = host.put(name, data);
     List<ByteString> noBody = List.of(ByteString.EMPTY);

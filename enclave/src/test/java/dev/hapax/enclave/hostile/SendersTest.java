@@ -7,7 +7,7 @@ import dev.hapax.enclave.rig.HostCollection;
 import dev.hapax.enclave.rig.MemoryHost;
 import dev.hapax.enclave.rig.MemoryShard;
 import dev.hapax.enclave.rig.Samples;
-import dev.hapax.protocol.Privacies;
+import dev.hapax.protocol.PrivacySettings;
 import dev.hapax.protocol.calls.BeginLookup;
 import dev.hapax.protocol.recipe.ObjectName;
 import dev.hapax.protocol.recipe.Recipe;
@@ -109,7 +109,7 @@ class SendersTest {
     shard.index.clear();
     shard.restart();
     BeginLookup.Builder again = MemoryShard.written(List.copyOf(host.segments.values()));
-    again.getWrittenBuilder().setAgain(true);
+    again.getWrittenBuilder().setRegisteredBefore(true);
     shard.finish(shard.begin(zone, again));
     long stored = host.segmentBytes();
     assertWritesOnce(guesser);
@@ -131,7 +131,7 @@ class SendersTest {
 
   @Test
   void whereWritesAreCountedNothingIsSkipped() {
-    ObjectName counted = host.newName(host.enclaves.newZone(Privacies.estimated(15, 1000)));
+    ObjectName counted = host.newName(host.enclaves.newZone(PrivacySettings.estimated(15, 1000)));
     host.put(counted, SECRET);
     long stored = host.segmentBytes();
     assertThat(writtenBy(counted)).isGreaterThan(SECRET.size());

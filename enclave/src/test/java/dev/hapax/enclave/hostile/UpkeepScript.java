@@ -12,7 +12,7 @@ import dev.hapax.enclave.rig.MemoryShard;
 import dev.hapax.enclave.rig.Samples;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Calls;
-import dev.hapax.protocol.Privacies;
+import dev.hapax.protocol.PrivacySettings;
 import dev.hapax.protocol.calls.None;
 import dev.hapax.protocol.calls.Notes;
 import dev.hapax.protocol.calls.Rewrap;
@@ -87,7 +87,8 @@ final class UpkeepScript {
     host.put(host.newName(exact), DATA);
     shard.rotate(exact);
     ByteString tuned =
-        host.enclaves.newZone(Privacies.tuned(1.5, 1000).toBuilder().setDummyPercent(50).build());
+        host.enclaves.newZone(
+            PrivacySettings.tuned(1.5, 1000).toBuilder().setDummyPercent(50).build());
     ObjectName name = host.newName(tuned);
     host.put(name, DATA);
     shard.saveCounters(tuned);

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.protobuf.ByteString;
 import dev.hapax.protocol.Bytes;
-import dev.hapax.protocol.Privacies;
+import dev.hapax.protocol.PrivacySettings;
 import dev.hapax.protocol.keys.Privacy;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -34,7 +34,7 @@ class CountingPoliciesTest {
   @CsvSource({"1, 100000", "1.05, 100000", "1.2, 100000", "1.05, 2000", "1.2, 2000"})
   void tunedNeverPassesItsCeiling(double blowup, int width) {
     var random = new Random(width);
-    PrivacyPolicy.Counters counters = counters(Privacies.tuned(blowup, width), 1);
+    PrivacyPolicy.Counters counters = counters(PrivacySettings.tuned(blowup, width), 1);
     Set<Stored> stored = new HashSet<>();
     int distinct = 20_000;
     for (int backup = 0; backup < 12; backup++) {
@@ -50,7 +50,7 @@ class CountingPoliciesTest {
 
   @Test
   void tunedStillSplitsAFrequentChunkLongAfterItsSketchHasFilled() {
-    PrivacyPolicy.Counters counters = counters(Privacies.tuned(1.1, 2000), 1);
+    PrivacyPolicy.Counters counters = counters(PrivacySettings.tuned(1.1, 2000), 1);
     CHUNKS.subList(1, 30_000).forEach(counters::copyFor);
     Map<Integer, Integer> writesByCopy = new HashMap<>();
     for (ByteString other : CHUNKS.subList(30_000, 40_000)) {
@@ -62,12 +62,12 @@ class CountingPoliciesTest {
 
   @Test
   void tunedPicksAtRandomButItsMemoryDependsOnTheChunksAlone() {
-    PrivacyPolicy policy = PrivacyPolicy.of(Privacies.tuned(1.2, 4000), 1);
+    PrivacyPolicy policy = PrivacyPolicy.of(PrivacySettings.tuned(1.2, 4000), 1);
     IntUnaryOperator chunkAt = write -> write % 2 == 0 ? write % 10 : write;
     List<ByteBuffer> memories = new ArrayList<>();
     List<List<Integer>> copies = new ArrayList<>();
     for (int seed = 0; seed < 2; seed++) {
-      memories.add(Memory.allocate(policy.counterBytes()));
+      memories.add(TableBytes.allocate(policy.counterBytes()));
       PrivacyPolicy.Counters counters = policy.countIn(memories.getLast(), new Random(seed));
       copies.add(
           IntStream.range(0, 5000)
@@ -82,8 +82,8 @@ class CountingPoliciesTest {
 
   @Test
   void estimatedHasNoRoomOnceACounterCouldStopRising() {
-    PrivacyPolicy policy = PrivacyPolicy.of(Privacies.estimated(2, 1), 1);
-    ByteBuffer memory = Memory.allocate(policy.counterBytes()).order(ByteOrder.LITTLE_ENDIAN);
+    PrivacyPolicy policy = PrivacyPolicy.of(PrivacySettings.estimated(2, 1), 1);
+    ByteBuffer memory = TableBytes.allocate(policy.counterBytes()).order(ByteOrder.LITTLE_ENDIAN);
     for (int at = 0; at < 4; at++) {
       memory.putInt(at * Integer.BYTES, Integer.MAX_VALUE - 3);
     }
@@ -96,7 +96,7 @@ class CountingPoliciesTest {
 
   @Test
   void epochExactGivesEachCopyExactlyItsWrites() {
-    PrivacyPolicy.Counters counters = counters(Privacies.epochExact(3, 40_000), 4);
+    PrivacyPolicy.Counters counters = counters(PrivacySettings.epochExact(3, 40_000), 4);
     for (int write = 0; write < 7; write++) {
       assertThat(CHUNKS.subList(0, 10_000).stream().map(counters::copyFor)).containsOnly(write / 3);
     }
@@ -107,19 +107,19 @@ class CountingPoliciesTest {
 
   @Test
   void theLargestTablesOfAShardAreWithinTheStatedLimit() {
-    int most = Privacies.MAX_COUNTERS_PER_SHARD;
+    int most = PrivacySettings.MAX_COUNTERS_PER_SHARD;
     assertThat(
             List.of(
-                Privacies.estimated(1, most),
-                Privacies.epochExact(1, most),
-                Privacies.tuned(10, most)))
+                PrivacySettings.estimated(1, most),
+                PrivacySettings.epochExact(1, most),
+                PrivacySettings.tuned(10, most)))
         .allMatch(it ->
-            PrivacyPolicy.of(it, 1).counterBytes() + Decoys.bytesFor(1)
-                < Privacies.MAX_COUNTER_BYTES);
+            PrivacyPolicy.of(it, 1).counterBytes() + DummyTags.bytesFor(1)
+                < PrivacySettings.MAX_COUNTER_BYTES);
   }
 
   private static PrivacyPolicy.Counters counters(Privacy privacy, int shards) {
     PrivacyPolicy policy = PrivacyPolicy.of(privacy, shards);
-    return policy.countIn(Memory.allocate(policy.counterBytes()), new Random(1));
+    return policy.countIn(TableBytes.allocate(policy.counterBytes()), new Random(1));
   }
 }

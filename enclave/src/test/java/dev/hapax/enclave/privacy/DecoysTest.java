@@ -12,7 +12,7 @@ import org.junit.jupiter.api.Test;
 
 class DecoysTest {
   private static final int BATCH = 512;
-  private final Decoys<Integer> decoys = new Decoys<>(100, 4, new Random(1));
+  private final DummyTags<Integer> decoys = new DummyTags<>(100, 4, new Random(1));
 
   @Test
   void overManyBatchesTheNoiseReachesFarBeyondAFewTags() {
@@ -20,10 +20,10 @@ class DecoysTest {
     int batches = 600;
     for (int batch = 0; batch < batches; batch++) {
       List<Integer> real = IntStream.range(batch * BATCH, (batch + 1) * BATCH).boxed().toList();
-      Set<Integer> dummies = decoys.mixInto(real, BATCH);
+      Set<Integer> dummies = decoys.drawFor(real, BATCH);
       assertThat(batch < 10 || dummies.size() == BATCH).isTrue();
       dummies.forEach(tag -> dummyLookups.merge(tag, 1, Integer::sum));
-      real.forEach(tag -> decoys.saw(tag, true));
+      real.forEach(tag -> decoys.sample(tag, true));
     }
 
     assertThat(dummyLookups).as("tags with a false count").hasSizeGreaterThan(batches * BATCH / 6);
@@ -37,13 +37,13 @@ class DecoysTest {
 
   @Test
   void aTagThatIsGoneDoesNotComeAgain() {
-    IntStream.range(0, 1000).forEach(tag -> decoys.saw(tag, true));
-    Set<Integer> gone = Set.copyOf(decoys.mixInto(List.of(), 1));
+    IntStream.range(0, 1000).forEach(tag -> decoys.sample(tag, true));
+    Set<Integer> gone = Set.copyOf(decoys.drawFor(List.of(), 1));
     gone.forEach(decoys::missed);
 
     assertThat(gone).hasSize(1);
     for (int batch = 0; batch < 50; batch++) {
-      assertThat(decoys.mixInto(List.of(), 400)).doesNotContainAnyElementsOf(gone);
+      assertThat(decoys.drawFor(List.of(), 400)).doesNotContainAnyElementsOf(gone);
     }
   }
 }

@@ -45,7 +45,7 @@ class FrequenciesTest {
   }
 
   private static Frequencies of(int... counts) {
-    var frequencies = new Frequencies(Memory.allocate(Frequencies.BYTES));
+    var frequencies = new Frequencies(TableBytes.allocate(Frequencies.BYTES));
     IntStream.of(counts)
         .flatMap(count -> IntStream.rangeClosed(1, count))
         .forEach(frequencies::reached);

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.protobuf.ByteString;
 import dev.hapax.enclave.segment.Address;
-import dev.hapax.enclave.segment.Indexed;
+import dev.hapax.enclave.segment.IndexedAddress;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
@@ -31,7 +31,7 @@ class TopKIndexTest {
         index.halve();
         counts.replaceAll((_, old) -> old / 2);
       } else if (random.nextBoolean()) {
-        Indexed expected = counts.containsKey(chunk) ? valueOf(chunk) : Indexed.NONE;
+        IndexedAddress expected = counts.containsKey(chunk) ? valueOf(chunk) : IndexedAddress.NONE;
         assertThat(index.find(chunks.get(chunk), count)).as("step %d", step).isEqualTo(expected);
         counts.computeIfPresent(chunk, (_, old) -> Math.max(old, count));
       } else {
@@ -49,7 +49,7 @@ class TopKIndexTest {
     }
   }
 
-  private static Indexed valueOf(int chunk) {
-    return new Indexed(new Address(chunk, randomBytes(chunk, 16), 60_000 + chunk), -chunk);
+  private static IndexedAddress valueOf(int chunk) {
+    return new IndexedAddress(new Address(chunk, randomBytes(chunk, 16), 60_000 + chunk), -chunk);
   }
 }

@@ -15,7 +15,7 @@ import dev.hapax.protocol.calls.Window;
 import dev.hapax.protocol.encrypted.Claim;
 import dev.hapax.protocol.encrypted.ProverKey;
 import dev.hapax.protocol.encrypted.ProverPass;
-import dev.hapax.protocol.encrypted.Served;
+import dev.hapax.protocol.encrypted.ServedStrips;
 import dev.hapax.protocol.encrypted.Supply;
 import dev.hapax.protocol.encrypted.Vouch;
 import dev.hapax.protocol.keys.AttestationDocuments;
@@ -158,7 +158,7 @@ public final class ClaimingClient implements AutoCloseable {
                 .decode(
                     aead.decrypt(
                         Format.SEALED_DATA, read.assemble(step, read.bodies(step)), Bytes.of(at)),
-                    Served.parser())
+                    ServedStrips.parser())
                 .getChunksList());
         at += step.getLength();
       }

@@ -125,7 +125,7 @@ public final class HostCollection {
     inspect(id, Inspect.newBuilder());
     MemoryShard shard = host.shards.getFirst();
     BeginLookup.Builder again = MemoryShard.written(List.of(host.segments.get(id)));
-    again.getWrittenBuilder().setAgain(true);
+    again.getWrittenBuilder().setRegisteredBefore(true);
     return shard.finish(shard.begin(zoneId, again)).getSegmentRepairsList().stream()
         .flatMap(repair -> repair.getDonorIdsList().stream())
         .map(host.segments::get)

@@ -9,9 +9,9 @@ import dev.hapax.crypto.KeyRegression;
 import dev.hapax.crypto.MaskStream;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Calls;
+import dev.hapax.protocol.ClientEncryptionLimits;
 import dev.hapax.protocol.Enclave;
 import dev.hapax.protocol.Format;
-import dev.hapax.protocol.SourceLimits;
 import dev.hapax.protocol.calls.PrepareMasks;
 import dev.hapax.protocol.calls.ServeKeys;
 import dev.hapax.protocol.chunkkeys.Access;
@@ -69,7 +69,7 @@ public final class KeyClient {
 
   public static KeyQuery.Builder queryFor(int seed, int chunks) {
     return KeyQuery.newBuilder()
-        .setHashes(Samples.randomBytes(seed, chunks * SourceLimits.HASH_BYTES))
+        .setHashes(Samples.randomBytes(seed, chunks * ClientEncryptionLimits.HASH_BYTES))
         .setAsked(1);
   }
 

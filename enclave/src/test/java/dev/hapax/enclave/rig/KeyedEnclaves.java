@@ -19,10 +19,10 @@ import dev.hapax.protocol.calls.Greeting;
 import dev.hapax.protocol.calls.ReleaseKeys;
 import dev.hapax.protocol.calls.Rewrap;
 import dev.hapax.protocol.calls.StartSession;
+import dev.hapax.protocol.keys.ClientEncryptionSettings;
 import dev.hapax.protocol.keys.Privacy;
 import dev.hapax.protocol.keys.Role;
 import dev.hapax.protocol.keys.RootSecret;
-import dev.hapax.protocol.keys.SourceTerms;
 import dev.hapax.protocol.keys.Storage;
 import dev.hapax.protocol.keys.WrappedKey;
 import java.util.HashMap;
@@ -133,7 +133,7 @@ public final class KeyedEnclaves {
     return load(Calls.CREATE_ZONE.invoke(keymgr, zone.setStorage(storage).build()));
   }
 
-  public ByteString newZone(Privacy privacy, SourceTerms.Builder source) {
+  public ByteString newZone(Privacy privacy, ClientEncryptionSettings.Builder source) {
     return load(
         Calls.CREATE_ZONE.invoke(
             keymgr,

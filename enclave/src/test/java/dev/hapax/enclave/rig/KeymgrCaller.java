@@ -32,7 +32,7 @@ public record KeymgrCaller(Enclave keymgr, long session, Channel channel, Proof 
             Greeting.newBuilder()
                 .setFrame(Frame.newBuilder().setBytes(Sessions.greeting(handshake)))
                 .build());
-    Sessions.Reached reached = Sessions.complete(handshake, reply.getBytes());
+    Sessions.UnverifiedSession reached = Sessions.complete(handshake, reply.getBytes());
     return new KeymgrCaller(keymgr, reply.getSession(), reached.channel(), reached.proof());
   }
 

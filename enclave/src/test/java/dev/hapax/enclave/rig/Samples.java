@@ -2,7 +2,7 @@ package dev.hapax.enclave.rig;
 
 import com.google.protobuf.ByteString;
 import dev.hapax.protocol.Bytes;
-import dev.hapax.protocol.Privacies;
+import dev.hapax.protocol.PrivacySettings;
 import dev.hapax.protocol.keys.Privacy;
 import java.util.List;
 import java.util.Random;
@@ -41,10 +41,10 @@ public final class Samples {
   }
 
   public static Privacy exact() {
-    return Privacies.exact();
+    return PrivacySettings.exact();
   }
 
   public static Privacy epochs(long chunks, long seconds) {
-    return Privacies.epoch(chunks, seconds);
+    return PrivacySettings.epoch(chunks, seconds);
   }
 }

@@ -46,7 +46,7 @@ public final class SealedClient implements AutoCloseable {
                 .setTenantId(tenantId)
                 .setFrame(Frame.newBuilder().setBytes(Sessions.greeting(handshake)))
                 .build());
-    Sessions.Reached reached = Sessions.complete(handshake, reply.getBytes());
+    Sessions.UnverifiedSession reached = Sessions.complete(handshake, reply.getBytes());
     session = reply.getSession();
     channel = reached.channel();
     proof = reached.proof();

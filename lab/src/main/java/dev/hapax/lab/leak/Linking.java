@@ -6,7 +6,7 @@ import dev.hapax.lab.scheme.Zone;
 import dev.hapax.lab.workload.Chunks;
 import dev.hapax.lab.workload.Version;
 import dev.hapax.protocol.Limits;
-import dev.hapax.protocol.Privacies;
+import dev.hapax.protocol.PrivacySettings;
 import it.unimi.dsi.fastutil.HashCommon;
 import it.unimi.dsi.fastutil.longs.Long2IntOpenHashMap;
 import java.util.Arrays;
@@ -31,7 +31,7 @@ public record Linking(
 
   public static Linking measure(
       Chunks chunks, Version before, Version after, ServerSettings server, long seed) {
-    var zone = new Zone(chunks, server.withoutTopK(), Privacies.exact(0, 0), seed);
+    var zone = new Zone(chunks, server.withoutTopK(), PrivacySettings.exact(0, 0), seed);
     TagTable tagTable = zone.tagTable();
     long[] oldPatterns = patterns(zone, before, chunks);
     int oldTags = tagTable.tags();

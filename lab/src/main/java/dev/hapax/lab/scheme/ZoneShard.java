@@ -1,12 +1,12 @@
 package dev.hapax.lab.scheme;
 
 import com.google.protobuf.ByteString;
-import dev.hapax.enclave.privacy.Decoys;
+import dev.hapax.enclave.privacy.DummyTags;
 import dev.hapax.enclave.privacy.HotChunks;
-import dev.hapax.enclave.privacy.Memory;
 import dev.hapax.enclave.privacy.PrivacyPolicy;
+import dev.hapax.enclave.privacy.TableBytes;
 import dev.hapax.enclave.segment.Address;
-import dev.hapax.enclave.segment.Indexed;
+import dev.hapax.enclave.segment.IndexedAddress;
 import dev.hapax.lab.workload.Chunks;
 import dev.hapax.protocol.Limits;
 import it.unimi.dsi.fastutil.HashCommon;
@@ -21,8 +21,9 @@ import org.jspecify.annotations.Nullable;
 /** One shard's part of a zone: what its enclave does with a batch, less the encryption. */
 final class ZoneShard {
   /** Top-k only has to tell a chunk that is stored from one that is not. */
-  private static final Indexed SOMEWHERE =
-      new Indexed(new Address(0, ByteString.copyFromUtf8("x".repeat(Limits.ID_BYTES)), 0), 0);
+  private static final IndexedAddress SOMEWHERE =
+      new IndexedAddress(
+          new Address(0, ByteString.copyFromUtf8("x".repeat(Limits.ID_BYTES)), 0), 0);
 
   private final Chunks chunks;
   private final TagTable tagTable;
@@ -34,7 +35,7 @@ final class ZoneShard {
   private final long orderKey;
 
   private PrivacyPolicy.@Nullable Counters counters;
-  private @Nullable Decoys<Integer> decoys;
+  private @Nullable DummyTags<Integer> dummyTags;
 
   // Tags are numbered in order, so a lower one is from before the epoch, or from a forgotten index.
   private int firstTagOfEpoch;
@@ -72,10 +73,10 @@ final class ZoneShard {
       indexEntries = 0;
     }
     if (policy.counterBytes() > 0) {
-      counters = policy.countIn(Memory.allocate(policy.counterBytes()), random);
+      counters = policy.countIn(TableBytes.allocate(policy.counterBytes()), random);
     }
     if (dummyPercent > 0) {
-      decoys = new Decoys<>(dummyPercent, shards, random);
+      dummyTags = new DummyTags<>(dummyPercent, shards, random);
     }
   }
 
@@ -101,13 +102,13 @@ final class ZoneShard {
         hot.offer(chunks.fingerprint(tagTable.chunkOf(tag)), SOMEWHERE);
       }
     }
-    if (decoys == null) {
+    if (dummyTags == null) {
       return real;
     }
-    tags.addAll(decoys.mixInto(tags, batch.size()));
+    tags.addAll(dummyTags.drawFor(tags, batch.size()));
     IntSet isNew = new IntOpenHashSet(newTags);
     for (int tag : real) {
-      decoys.saw(tag, isNew.contains(tag));
+      dummyTags.sample(tag, isNew.contains(tag));
     }
     return sorted(tags);
   }

@@ -5,7 +5,7 @@ import dev.hapax.lab.scheme.Scheme;
 import dev.hapax.lab.scheme.ServerSettings;
 import dev.hapax.lab.scheme.Zone;
 import dev.hapax.lab.workload.Chunks;
-import dev.hapax.protocol.Privacies;
+import dev.hapax.protocol.PrivacySettings;
 import dev.hapax.protocol.keys.Privacy;
 import java.util.List;
 import java.util.function.Function;
@@ -39,14 +39,15 @@ record Candidate(
       case CONVERGENT -> Stream.of(new Candidate(family, "", "", Baseline::convergent));
       case RANDOM -> Stream.of(new Candidate(family, "", "", Baseline::randomKeys));
       case MINHASH -> Stream.of(new Candidate(family, "", "", Baseline::minHash));
-      case EXACT, NO_TOP_K -> Stream.of(zone(family, "", "exact", Privacies.exact(), settings));
+      case EXACT, NO_TOP_K ->
+          Stream.of(zone(family, "", "exact", PrivacySettings.exact(), settings));
       case DUMMIES ->
           Stream.of(
               zone(
                   family,
                   dummies + "%",
                   "exact --dummy-percent " + dummies,
-                  Privacies.exact().toBuilder().setDummyPercent(dummies).build(),
+                  PrivacySettings.exact().toBuilder().setDummyPercent(dummies).build(),
                   settings));
       case EPOCH ->
           epochLengths(settings, workloadLength)
@@ -55,7 +56,7 @@ record Candidate(
                       family,
                       "n=" + chunks,
                       "epoch --epoch-chunks " + chunks,
-                      Privacies.epoch(chunks, Privacies.DEFAULT_EPOCH_SECONDS),
+                      PrivacySettings.epoch(chunks, PrivacySettings.DEFAULT_EPOCH_SECONDS),
                       settings));
       case ESTIMATED, EPOCH_EXACT ->
           settings.thresholds().stream()
@@ -65,8 +66,8 @@ record Candidate(
                       "t=" + t,
                       family.id() + " --threshold " + t,
                       family == Family.ESTIMATED
-                          ? Privacies.estimated(t, settings.sketchWidth())
-                          : Privacies.epochExact(t, settings.tableEntries()),
+                          ? PrivacySettings.estimated(t, settings.sketchWidth())
+                          : PrivacySettings.epochExact(t, settings.tableEntries()),
                       settings));
       case TUNED ->
           settings.blowups().stream()
@@ -75,20 +76,21 @@ record Candidate(
                       family,
                       "b=" + b,
                       "tuned --blowup " + b,
-                      Privacies.tuned(b, settings.sketchWidth()),
+                      PrivacySettings.tuned(b, settings.sketchWidth()),
                       settings));
     };
   }
 
   private static Stream<Long> epochLengths(Settings settings, long workloadLength) {
     return settings.epochChunks().isEmpty()
-        ? Stream.of(Privacies.DEFAULT_EPOCH_LENGTH, Math.ceilDiv(workloadLength, SHORT_EPOCHS))
+        ? Stream.of(
+            PrivacySettings.DEFAULT_EPOCH_LENGTH, Math.ceilDiv(workloadLength, SHORT_EPOCHS))
         : settings.epochChunks().stream();
   }
 
   private static Candidate zone(
       Family family, String parameter, String policy, Privacy asked, Settings settings) {
-    Privacy privacy = Privacies.checked(asked);
+    Privacy privacy = PrivacySettings.checked(asked);
     ServerSettings server =
         family == Family.EXACT ? settings.server() : settings.server().withoutTopK();
     return new Candidate(

@@ -1,6 +1,6 @@
 package dev.hapax.lab.study;
 
-import dev.hapax.protocol.Privacies;
+import dev.hapax.protocol.PrivacySettings;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -76,12 +76,15 @@ public record Recommendation(
   }
 
   private static Optional<String> counters(String what, int measured) {
-    return measured == Privacies.DEFAULT_COUNTERS
+    return measured == PrivacySettings.DEFAULT_COUNTERS
         ? Optional.empty()
         : Optional.of(
             "It was measured with %s of %s. A zone's default is %s, and its limit %s a shard."
                 .formatted(
-                    what, measured, Privacies.DEFAULT_COUNTERS, Privacies.MAX_COUNTERS_PER_SHARD));
+                    what,
+                    measured,
+                    PrivacySettings.DEFAULT_COUNTERS,
+                    PrivacySettings.MAX_COUNTERS_PER_SHARD));
   }
 
   private static String figures(Row row) {

@@ -2,7 +2,7 @@ package dev.hapax.lab.workload;
 
 import dev.hapax.chunking.Cutter;
 import dev.hapax.chunking.FastCdc;
-import dev.hapax.chunking.Framing;
+import dev.hapax.chunking.FramingCutter;
 import dev.hapax.protocol.Limits;
 import java.io.IOException;
 import java.io.InputStream;
@@ -12,12 +12,12 @@ final class DataReader implements Cutter.Sink {
   private final FastCdc chunker;
   private final Recorder recorder;
   private final byte[] block = new byte[Limits.MAX_FEED_BYTES];
-  private final Framing framing;
+  private final FramingCutter framing;
 
   DataReader(FastCdc chunker, Recorder recorder) {
     this.chunker = chunker;
     this.recorder = recorder;
-    framing = new Framing(chunker, recorder::addContent);
+    framing = new FramingCutter(chunker, recorder::addContent);
   }
 
   void read(InputStream data) throws IOException {

@@ -15,7 +15,7 @@ import dev.hapax.lab.leak.HostView;
 import dev.hapax.lab.workload.Workload;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Limits;
-import dev.hapax.protocol.Privacies;
+import dev.hapax.protocol.PrivacySettings;
 import dev.hapax.protocol.recipe.ObjectName;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
@@ -50,7 +50,7 @@ class RealEnclaveTest {
             .sorted()
             .toList();
 
-    var zone = new Zone(WORKLOAD.chunks(), server, Privacies.exact(), 1);
+    var zone = new Zone(WORKLOAD.chunks(), server, PrivacySettings.exact(), 1);
     int[] modelled = HostView.watch(zone, WORKLOAD.versions()).counts();
     assertThat(IntStream.of(modelled).sorted()).isEqualTo(real);
   }
@@ -62,7 +62,8 @@ class RealEnclaveTest {
       // The model leaves out the private tags, which such a zone does not have.
       ObjectName name =
           probe.newName(
-              enclaves.newZone(Privacies.exact().toBuilder().setTrustedTenants(true).build()));
+              enclaves.newZone(
+                  PrivacySettings.exact().toBuilder().setTrustedTenants(true).build()));
       probe.put(name, blocks(new int[] {-1, -1, -1}));
       long chunks = tags(probe).distinct().count();
       probe.shards.getFirst().close();

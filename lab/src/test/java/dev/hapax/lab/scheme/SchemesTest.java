@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.hapax.lab.Workloads;
 import dev.hapax.lab.leak.HostView;
 import dev.hapax.lab.workload.Workload;
-import dev.hapax.protocol.Privacies;
+import dev.hapax.protocol.PrivacySettings;
 import dev.hapax.protocol.keys.Privacy;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -17,32 +17,36 @@ class SchemesTest {
 
   @Test
   void theHostSeesNoOrderWithinABatch() {
-    int[] seen = watch(zone(Privacies.exact())).lastUpload();
+    int[] seen = watch(zone(PrivacySettings.exact())).lastUpload();
     assertThat(seen).containsExactlyInAnyOrder(range(0, 100));
     assertThat(IntStream.range(1, 100).filter(i -> seen[i] == seen[i - 1] + 1)).hasSizeLessThan(6);
   }
 
   @Test
   void exactKeepsItsSavingsAcrossAnEpochAndEpochDoesNot() {
-    Zone exact = zone(Privacies.exact(150, 1));
+    Zone exact = zone(PrivacySettings.exact(150, 1));
     assertThat(watch(exact).counts()).hasSize(200).containsOnly(1, 2);
     assertThat(exact.tagTable().storedChunks()).isEqualTo(100);
-    Zone epoch = zone(Privacies.epoch(150, 1000));
+    Zone epoch = zone(PrivacySettings.epoch(150, 1000));
     assertThat(watch(epoch).counts()).hasSize(200).containsOnly(1, 2);
     assertThat(epoch.tagTable().storedBytes()).isEqualTo(200 * 8192);
   }
 
   @Test
   void aThresholdSplitsAChunkAndAFullTableEndsTheEpoch() {
-    assertThat(watch(zone(Privacies.estimated(2, 1 << 16))).counts()).hasSize(200).contains(2);
-    assertThat(watch(zone(Privacies.epochExact(2, 1000))).counts()).hasSize(200).contains(2);
-    assertThat(watch(zone(Privacies.epochExact(2, 150))).counts()).hasSize(300).containsOnly(1);
+    assertThat(watch(zone(PrivacySettings.estimated(2, 1 << 16))).counts())
+        .hasSize(200)
+        .contains(2);
+    assertThat(watch(zone(PrivacySettings.epochExact(2, 1000))).counts()).hasSize(200).contains(2);
+    assertThat(watch(zone(PrivacySettings.epochExact(2, 150))).counts())
+        .hasSize(300)
+        .containsOnly(1);
   }
 
   @Test
   void dummiesAddLookUpsAndNoSpace() {
     Workload workload = Workloads.of(range(0, 1000));
-    Privacy privacy = Privacies.exact().toBuilder().setDummyPercent(50).build();
+    Privacy privacy = PrivacySettings.exact().toBuilder().setDummyPercent(50).build();
     var zone = new Zone(workload.chunks(), new ServerSettings(100, 1, 0), privacy, 1);
     // The first batch has no tags to draw from.
     assertThat(HostView.watch(zone, workload.versions()).lookups()).isEqualTo(1000 + 9 * 50);

@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 import dev.hapax.lab.leak.HostView;
 import dev.hapax.lab.workload.Workload;
 import dev.hapax.lab.workload.Zipf;
-import dev.hapax.protocol.Privacies;
+import dev.hapax.protocol.PrivacySettings;
 import java.util.Collections;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
@@ -32,7 +32,8 @@ class TedFiguresTest {
     assertThat(divergence(Baseline.convergent(workload.chunks()), workload))
         .isCloseTo(convergent, withinPercentage(15));
     var zone =
-        new Zone(workload.chunks(), AS_IN_THE_PAPER, Privacies.tuned(1.05, PAPER_SKETCH_WIDTH), 1);
+        new Zone(
+            workload.chunks(), AS_IN_THE_PAPER, PrivacySettings.tuned(1.05, PAPER_SKETCH_WIDTH), 1);
     assertThat(Math.round(10 * divergence(zone, workload)) / 10.0)
         .as("to the paper's one decimal")
         .isLessThanOrEqualTo(tuned);
@@ -47,7 +48,8 @@ class TedFiguresTest {
     double divergenceBefore = Double.MAX_VALUE;
     for (double b : new double[] {1.05, 1.1, 1.15, 1.2}) {
       var zone =
-          new Zone(workload.chunks(), SERVER, Privacies.tuned(b, PAPER_SKETCH_WIDTH / scale), 1);
+          new Zone(
+              workload.chunks(), SERVER, PrivacySettings.tuned(b, PAPER_SKETCH_WIDTH / scale), 1);
       double divergence = divergence(zone, workload);
       assertThat(divergence).isLessThan(divergenceBefore);
       assertThat(blowup(zone, workload)).isCloseTo(b, within(0.02));
@@ -68,7 +70,8 @@ class TedFiguresTest {
   private static double tunedDivergence(Workload workload) {
 
     return divergence(
-        new Zone(workload.chunks(), AS_IN_THE_PAPER, Privacies.tuned(1.2, 1 << 16), 1), workload);
+        new Zone(workload.chunks(), AS_IN_THE_PAPER, PrivacySettings.tuned(1.2, 1 << 16), 1),
+        workload);
   }
 
   private static double divergence(Scheme scheme, Workload workload) {

@@ -7,9 +7,9 @@ import static dev.hapax.api.Param.WAIT;
 
 import com.google.protobuf.ByteString;
 import dev.hapax.api.json.Field;
-import dev.hapax.protocol.Privacies;
-import dev.hapax.protocol.SourceLimits;
-import dev.hapax.protocol.Storages;
+import dev.hapax.protocol.ClientEncryptionLimits;
+import dev.hapax.protocol.PrivacySettings;
+import dev.hapax.protocol.StorageSettings;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -43,8 +43,8 @@ public interface ZoneApi {
       @Field(
               value = "zstd's level; 0 for no compression.",
               min = 0,
-              max = Storages.MAX_COMPRESSION_LEVEL,
-              orElse = "" + Storages.DEFAULT_COMPRESSION_LEVEL)
+              max = StorageSettings.MAX_COMPRESSION_LEVEL,
+              orElse = "" + StorageSettings.DEFAULT_COMPRESSION_LEVEL)
           int compressionLevel,
       @Field(value = "Cut tar archives at their members.", orElse = "true") boolean tarAware,
       @Field(
@@ -54,8 +54,8 @@ public interface ZoneApi {
       @Field(
               value = "Chunk keys for each client of client-encrypted buckets.",
               min = 1,
-              max = SourceLimits.MAX_KEYS_PER_SECOND,
-              orElse = "" + SourceLimits.DEFAULT_KEYS_PER_SECOND)
+              max = ClientEncryptionLimits.MAX_KEYS_PER_SECOND,
+              orElse = "" + ClientEncryptionLimits.DEFAULT_KEYS_PER_SECOND)
           int keysPerSecond) {}
 
   /** Each policy takes only its own two settings, and the last three. */
@@ -66,29 +66,32 @@ public interface ZoneApi {
       @Field(
               value = "For exact: they must also pass so many times the index's entries.",
               min = 0,
-              max = Privacies.MAX_ROTATE_FACTOR)
+              max = PrivacySettings.MAX_ROTATE_FACTOR)
           Optional<Integer> rotateFactor,
       @Field(value = "For epoch: the chunks that end one.", min = 1) Optional<Long> epochChunks,
       @Field(
               value = "For epoch: the time that ends one.",
               min = 1,
-              max = Privacies.MAX_EPOCH_SECONDS)
+              max = PrivacySettings.MAX_EPOCH_SECONDS)
           Optional<Long> epochSeconds,
       @Field(
               value = "For estimated and epoch-exact: the most writes that one copy serves.",
               min = 1,
-              max = Privacies.MAX_THRESHOLD)
+              max = PrivacySettings.MAX_THRESHOLD)
           Optional<Integer> threshold,
       @Field(
               value = "For tuned: stored chunks for each distinct one.",
               min = 1,
-              max = (long) Privacies.MAX_BLOWUP)
+              max = (long) PrivacySettings.MAX_BLOWUP)
           Optional<Double> blowup,
       @Field(value = "For estimated and tuned: the counters in a row.", min = 1)
           Optional<Long> sketchWidth,
       @Field(value = "For epoch-exact: the chunks that an epoch counts.", min = 1)
           Optional<Long> tableEntries,
-      @Field(value = "Dummy look-ups per 100 chunks.", min = 0, max = Privacies.MAX_DUMMY_PERCENT)
+      @Field(
+              value = "Dummy look-ups per 100 chunks.",
+              min = 0,
+              max = PrivacySettings.MAX_DUMMY_PERCENT)
           Optional<Integer> dummyPercent,
       @Field("Write even the chunks that a sender has sent before.") Optional<Boolean> alwaysWrite,
       @Field("Let an upload skip what any tenant has stored. Its time then shows what they have.")

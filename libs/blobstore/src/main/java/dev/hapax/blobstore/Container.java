@@ -31,7 +31,8 @@ public final class Container {
   private static final int TRAILER_BYTES = 2 * Integer.BYTES;
 
   /** A directory as it was read back, and whether it and the header passed their checks. */
-  public record Frame(Directory directory, boolean directoryIsSound, boolean headerIsSound) {
+  public record StoredDirectory(
+      Directory directory, boolean directoryIsSound, boolean headerIsSound) {
     public boolean sound() {
       return directoryIsSound && headerIsSound;
     }
@@ -108,7 +109,7 @@ public final class Container {
   }
 
   /** Also returns a directory that parses but fails its checksum. The caller must not trust it. */
-  public static Frame readFrame(BlobStore blobs, ByteString id, long size) {
+  public static StoredDirectory readDirectory(BlobStore blobs, ByteString id, long size) {
     String name = BlobNames.container(id);
     if (size < Format.HEADER_BYTES + TRAILER_BYTES) {
       throw Refusal.damaged("the container " + name + " is cut short");
@@ -120,7 +121,7 @@ public final class Container {
       throw Refusal.damaged("the container " + name + " does not end in a directory");
     }
     ByteString encoded = blobs.read(name, size - TRAILER_BYTES - length, length);
-    return new Frame(
+    return new StoredDirectory(
         Format.DIRECTORY.decode(encoded, Directory.parser()).toBuilder().setContainerId(id).build(),
         crcOf(encoded) == trailer.getInt(),
         blobs.read(name, 0, Format.HEADER_BYTES).equals(Bytes.wrap(Format.CONTAINER.header())));

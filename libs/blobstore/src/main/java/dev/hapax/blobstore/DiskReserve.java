@@ -9,7 +9,7 @@ import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.LongSupplier;
 
 /** Keeps tenants' writes out of the disk's last bytes, which Kafka, deletes and collection need. */
-public final class DiskReserve implements Room {
+public final class DiskReserve implements DiskSpace {
   /** Bytes lie in Kafka as well as in the blob store until they have been trimmed. */
   private static final int COPIES = 2;
 

@@ -12,11 +12,11 @@ import org.junit.jupiter.api.Test;
 
 class DiskReserveTest {
   private final AtomicLong free = new AtomicLong(1000);
-  private final Room room = new DiskReserve(free::get, 400, Duration.ZERO);
+  private final DiskSpace room = new DiskReserve(free::get, 400, Duration.ZERO);
 
   @Test
   void aClaimCountsTwiceUntilItIsClosed() {
-    try (Room.Claim _ = room.claim(200)) {
+    try (DiskSpace.Claim _ = room.claim(200)) {
       assertFull(() -> room.claim(101).close());
       room.claim(100).close();
     }
@@ -35,7 +35,7 @@ class DiskReserveTest {
   @Test
   void aClaimWaitsForWhatEarlierWritesGiveBack() {
     var polls = new AtomicInteger();
-    Room patient =
+    DiskSpace patient =
         new DiskReserve(() -> polls.incrementAndGet() == 2 ? 0 : 1000, 400, Duration.ofMinutes(1));
     patient.claim(1).close();
     patient.claim(1).close();

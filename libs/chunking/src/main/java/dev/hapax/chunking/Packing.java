@@ -41,7 +41,7 @@ public final class Packing {
   }
 
   /** Compresses each piece alone, so that no piece's size depends on another's content. */
-  public static byte[] packApart(List<ByteBuffer> pieces, int level) {
+  public static byte[] packSeparately(List<ByteBuffer> pieces, int level) {
     int length = lengthOf(pieces);
     byte[] raw = pad(RAW, length, pieces);
     if (level == 0) {

@@ -91,7 +91,7 @@ class CutterTest {
     byte[] data = randomBytes(6, 500_000);
     List<ByteBuffer> chunks = new ArrayList<>();
     var framing =
-        new Framing(
+        new FramingCutter(
             chunker(0),
             (buffer, offset, length) ->
                 chunks.add(ByteBuffer.wrap(Arrays.copyOfRange(buffer, offset, offset + length))));

@@ -150,7 +150,7 @@ public final class CatalogClient {
       long latest = clock.latestMillis();
       command
           .setNowMillis(latest)
-          .setDoubtMillis(latest - earliest)
+          .setClockUncertaintyMillis(latest - earliest)
           .setSteadyMillis(clock.steadyMillis());
     }
     byte[] bytes = Format.CATALOG_COMMAND.encode(command.setBasis(basis(route)).build());

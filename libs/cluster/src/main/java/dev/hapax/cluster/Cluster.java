@@ -1,7 +1,7 @@
 package dev.hapax.cluster;
 
 import dev.hapax.blobstore.BlobStore;
-import dev.hapax.blobstore.Room;
+import dev.hapax.blobstore.DiskSpace;
 import dev.hapax.bridge.EnclaveClient;
 import dev.hapax.bridge.KeyFetcher;
 import dev.hapax.bridge.KeymgrClient;
@@ -27,7 +27,7 @@ public record Cluster(
     ShardClient shards,
     KeymgrClient keymgr,
     BlobStore blobs,
-    Room room,
+    DiskSpace room,
     EnclaveClient enclave,
     KeyFetcher keys,
     Time time,

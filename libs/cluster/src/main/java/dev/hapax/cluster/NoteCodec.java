@@ -33,7 +33,7 @@ public record NoteCodec(KeyFetcher keys, ByteString tenantId, ByteString custome
    * An object under a customer's key has no MD5: a listing lacks the key, and must show the same
    * ETag.
    */
-  public Digests kept(Digests digests) {
+  public Digests digestsToStore(Digests digests) {
     return customerKey.isEmpty() ? digests : digests.toBuilder().clearMd5().build();
   }
 

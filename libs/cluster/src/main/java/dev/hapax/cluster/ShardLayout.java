@@ -6,9 +6,13 @@ import java.util.List;
 import java.util.OptionalInt;
 import java.util.stream.IntStream;
 
-/** The shard counts, which decide the shard of each slot. A split multiplies the count, so each child shard takes its slots from one parent.
+/**
+ * The shard counts, which decide the shard of each slot. A split multiplies the count, so each
+ * child shard takes its slots from one parent.
+ *
  * @param counts every count that the cluster has had, the one in use last
- * @param next the count that an unfinished split leads to, or 0 */
+ * @param next the count that an unfinished split leads to, or 0
+ */
 public record ShardLayout(List<Integer> counts, int next) {
   /** {@code firstCount} applies if the cluster has never been split, and so stores no layout. */
   public static ShardLayout of(Layout stored, int firstCount) {
@@ -28,7 +32,7 @@ public record ShardLayout(List<Integer> counts, int next) {
   }
 
   /** Returns the old count while child shards take writes but may lack their parents' segments. */
-  public OptionalInt former() {
+  public OptionalInt formerCount() {
     return next == count() ? OptionalInt.of(counts.get(counts.size() - 2)) : OptionalInt.empty();
   }
 

@@ -56,13 +56,13 @@ public final class BlobFlags {
   private @Nullable Path secretKey;
 
   /** Returns once the store has answered. */
-  public WatchedBlobStore open(Parts components, MeterRegistry metrics, boolean holdsKeys) {
+  public WatchedBlobStore open(Components components, MeterRegistry metrics, boolean holdsKeys) {
     Refusal.require(
         endpoint == null
             || (endpoint.toString().matches("https?://.*") && endpoint.getHost() != null),
         "--blob-endpoint must look like https://host:port");
     S3BlobStore store =
-        components.keep(
+        components.add(
             new S3BlobStore(
                 new S3Bucket(
                     bucket,
@@ -72,7 +72,7 @@ public final class BlobFlags {
                     credentials(),
                     authorities == null ? List.of() : Pem.trusting(authorities))));
     var watched = new WatchedBlobStore(store, metrics);
-    Program.patiently(
+    Program.retryWhileUnavailable(
         "the bucket " + bucket,
         () -> {
           if (holdsKeys) {

@@ -35,7 +35,10 @@ public final class KafkaFlags {
       Pattern.compile(
           "(ssl|sasl|security|socket|reconnect|connections)\\..*|client\\.(rack|dns\\.lookup)|request\\.timeout\\.ms");
 
-  /** With Kafka's default of 30 s, a frozen broker would stall everything. One transaction can wait for it in three roles in turn (leader, and both coordinators), and must end within 10 s. */
+  /**
+   * With Kafka's default of 30 s, a frozen broker would stall everything. One transaction can wait
+   * for it in three roles in turn (leader, and both coordinators), and must end within 10 s.
+   */
   private static final Map<String, Object> TIMEOUTS =
       Map.of(
           "request.timeout.ms",
@@ -145,12 +148,12 @@ public final class KafkaFlags {
     return checked(
         kafka,
         admin ->
-            Topics.establish(
+            Topics.createOrUpdate(
                 admin, shards, catalogPartitions, kafka.replicas(), TopicSettings.UNKNOWN_DISK));
   }
 
   private Topics checked(Kafka kafka, Function<Admin, Topics> find) {
-    return Program.patiently(
+    return Program.retryWhileUnavailable(
         "Kafka",
         () -> {
           try (Admin admin = kafka.admin()) {

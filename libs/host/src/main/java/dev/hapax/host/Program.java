@@ -87,7 +87,7 @@ public abstract class Program implements Callable<Integer> {
   @Option(names = "--log-format", paramLabel = "FORMAT", description = "json or text.")
   private String logFormat = "json";
 
-  protected final Parts parts = new Parts();
+  protected final Components components = new Components();
   protected final PrometheusMeterRegistry metrics = Jvm.newMetrics();
 
   private final String service;
@@ -117,7 +117,7 @@ public abstract class Program implements Callable<Integer> {
       Refusal.require(
           NODE_NAME.matcher(node).matches(), "--node has letters, digits, '.', '_' and '-'");
       Gauge.builder("hapax.ready", () -> isReady() ? 1 : 0).register(metrics);
-      parts.keep(
+      components.add(
           new OpsServer(
               address(opsPort, "--ops-port"),
               SecretFile.readStrong(metricsToken, "--metrics-token-file"),
@@ -138,7 +138,7 @@ public abstract class Program implements Callable<Integer> {
   }
 
   /** Retries for as long as a dependency is unavailable, since a cluster starts in any order. */
-  public static <T> T patiently(String what, Supplier<T> attempt) {
+  public static <T> T retryWhileUnavailable(String what, Supplier<T> attempt) {
     String logged = "";
     while (true) {
       try {
@@ -174,11 +174,11 @@ public abstract class Program implements Callable<Integer> {
 
   /** Opens the internal port. */
   protected final void serve(int port, UnaryOperator<byte[]> handler) throws IOException {
-    parts.keep(new RpcServer(address(port, "--port"), auth(), handler));
+    components.add(new RpcServer(address(port, "--port"), auth(), handler));
   }
 
   protected final Peers peers(String name, List<String> addresses, String flag) {
-    return parts.keep(
+    return components.add(
         new Peers(name, addresses.stream().map(it -> peer(it.strip(), flag)).toList(), auth()));
   }
 
@@ -202,6 +202,6 @@ public abstract class Program implements Callable<Integer> {
 
   private void stop() {
     stopping = true;
-    parts.close();
+    components.close();
   }
 }

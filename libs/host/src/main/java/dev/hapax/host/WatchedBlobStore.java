@@ -3,7 +3,7 @@ package dev.hapax.host;
 import com.google.protobuf.ByteString;
 import dev.hapax.blobstore.BlobNames;
 import dev.hapax.blobstore.BlobStore;
-import dev.hapax.blobstore.Room;
+import dev.hapax.blobstore.DiskSpace;
 import dev.hapax.messaging.Waiting;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.failure.Reason;
@@ -50,8 +50,8 @@ public final class WatchedBlobStore implements BlobStore {
   }
 
   /** A bucket has no size to watch. But while it is unreachable, uploads must not fill Kafka. */
-  public Room room() {
-    return new Room() {
+  public DiskSpace room() {
+    return new DiskSpace() {
       @Override
       public Claim claim(long bytes) {
         requireUp();

@@ -75,7 +75,7 @@ public record Topics(int shards, int catalogPartitions) {
    * Makes the topics that are missing, and updates the settings of the others. The counts are asked
    * for only where no topic tells them.
    */
-  public static Topics establish(
+  public static Topics createOrUpdate(
       Admin admin, IntSupplier shards, int catalogPartitions, short replicas, long diskBytes) {
     String ofCatalog = new Topics(1, 1).catalog().commands();
     Map<String, Integer> counts = partitionCounts(admin, List.of(SEGMENTS, ofCatalog));

@@ -78,7 +78,7 @@ import dev.hapax.protocol.calls.WindowPage;
 import dev.hapax.protocol.chunkkeys.KeyReply;
 import dev.hapax.protocol.encrypted.ProverKey;
 import dev.hapax.protocol.encrypted.Vouch;
-import dev.hapax.protocol.encrypted.Vouched;
+import dev.hapax.protocol.encrypted.VouchResult;
 import dev.hapax.protocol.keys.AttestationDocuments;
 import dev.hapax.protocol.keys.WrappedKey;
 import dev.hapax.protocol.shard.Epoch;
@@ -257,8 +257,8 @@ public final class Calls {
 
   public static final Call<AttestationDocuments, ProverKey> MAKE_PROVER_KEY =
       new Call<>(76, "make-prover-key", AttestationDocuments.parser(), ProverKey.parser());
-  public static final Call<Vouch, Vouched> VOUCH =
-      new Call<>(77, "vouch", Vouch.parser(), Vouched.parser());
+  public static final Call<Vouch, VouchResult> VOUCH =
+      new Call<>(77, "vouch", Vouch.parser(), VouchResult.parser());
 
   private Calls() {}
 }

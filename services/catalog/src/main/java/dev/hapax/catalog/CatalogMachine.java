@@ -81,7 +81,7 @@ public final class CatalogMachine implements StateMachine {
     CatalogReply.Builder reply = CatalogReply.newBuilder();
     var context =
         new Locks.CommandContext(
-            command.getNowMillis(), command.getDoubtMillis(), command.getBypass());
+            command.getNowMillis(), command.getClockUncertaintyMillis(), command.getBypass());
     tenantWhoseBytesMayChange(command)
         .ifPresent(id -> Meters.advance(state, id, command.getSteadyMillis()));
     switch (command.getCommandCase()) {

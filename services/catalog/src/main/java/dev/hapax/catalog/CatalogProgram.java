@@ -32,7 +32,7 @@ public final class CatalogProgram extends Program {
     Kafka kafka = kafkaFlags.clients(-1);
     PartitionedService.Node node = state.node(node());
     PartitionedService catalog =
-        parts.keep(CatalogService.start(kafka, kafkaFlags.awaitTopics(kafka), node));
+        components.add(CatalogService.start(kafka, kafkaFlags.awaitTopics(kafka), node));
     catalog.reportTo(metrics);
     serve(port, catalog::query);
     readyWhen(catalog::isReady);

@@ -17,7 +17,7 @@ import dev.hapax.protocol.catalog.Meter;
 import dev.hapax.protocol.catalog.Multipart;
 import dev.hapax.protocol.catalog.Partition;
 import dev.hapax.protocol.catalog.Purge;
-import dev.hapax.protocol.catalog.Shadow;
+import dev.hapax.protocol.catalog.SnapshotValue;
 import dev.hapax.protocol.catalog.Tenant;
 import dev.hapax.protocol.catalog.Usage;
 import dev.hapax.protocol.catalog.UsageOrBuilder;
@@ -63,7 +63,11 @@ final class CatalogTables {
   /** This holds each current version that is no delete marker, under {@link #objectKey}. */
   static final Table<Recipe> OBJECTS = new Table<>('o', Format.RECIPE, Recipe.parser());
 
-  /** This holds delete markers and each version that was ever noncurrent, under {@link VersionKeys}. A version that is current again stays here too, so a reader that reads the objects first misses none. */
+  /**
+   * This holds delete markers and each version that was ever noncurrent, under {@link VersionKeys}.
+   * A version that is current again stays here too, so a reader that reads the objects first misses
+   * none.
+   */
   static final Table<Recipe> VERSIONS = new Table<>('v', Format.RECIPE, Recipe.parser());
 
   /** This says which of {@link #VERSIONS} is an object's null version, under {@link #objectKey}. */
@@ -97,7 +101,8 @@ final class CatalogTables {
   static final Table<Partition> PARTITION = new Table<>('P', Format.PARTITION, Partition.parser());
 
   /** The key is a snapshot's number and the key whose old value is kept. */
-  static final Table<Shadow> SHADOWS = new Table<>('S', Format.SHADOW, Shadow.parser());
+  static final Table<SnapshotValue> SHADOWS =
+      new Table<>('S', Format.SHADOW, SnapshotValue.parser());
 
   /** The only record has the empty key. */
   static final Table<ClusterState> CLUSTER_STATE =

@@ -98,6 +98,6 @@ final class ObjectLister {
   }
 
   private ByteString past(String prefix) {
-    return Table.pastAllWith(bucket.concat(CatalogTables.text(prefix)));
+    return Table.prefixEnd(bucket.concat(CatalogTables.text(prefix)));
   }
 }

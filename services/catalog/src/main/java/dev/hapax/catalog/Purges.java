@@ -54,7 +54,7 @@ final class Purges {
   /** Deletes as much as this round's budget allows, and returns whether the purge has finished. */
   private boolean deleteBatch(ByteString prefix, ByteString from) {
     List<ByteString> deleted =
-        budget == 0 ? List.of() : state.deleteRange(from, Table.pastAllWith(prefix), budget);
+        budget == 0 ? List.of() : state.deleteRange(from, Table.prefixEnd(prefix), budget);
     budget -= deleted.size();
     if (budget > 0) {
       return true;

@@ -53,7 +53,7 @@ final class RecordScan {
     boolean inVersions = from.startsWith(versions);
     ByteString table = inVersions ? versions : CatalogTables.OBJECTS.keyOf(ByteString.EMPTY);
     Records page =
-        new RecordScan(state, table, Table.pastAllWith(table), from).readCurrent().result();
+        new RecordScan(state, table, Table.prefixEnd(table), from).readCurrent().result();
     return inVersions || !page.getNext().isEmpty()
         ? page
         : page.toBuilder().setNext(versions).build();

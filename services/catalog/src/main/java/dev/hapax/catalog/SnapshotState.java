@@ -5,7 +5,7 @@ import dev.hapax.messaging.state.State;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.catalog.Partition;
-import dev.hapax.protocol.catalog.Shadow;
+import dev.hapax.protocol.catalog.SnapshotValue;
 import dev.hapax.protocol.failure.Reason;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
@@ -92,7 +92,7 @@ final class SnapshotState implements State {
     }
     ByteString shadowKey = Bytes.of(partition.getSnapshot()).concat(key);
     if (partition.getSnapshotOpen() && CatalogTables.SHADOWS.find(state, shadowKey).isEmpty()) {
-      Shadow.Builder shadow = Shadow.newBuilder();
+      SnapshotValue.Builder shadow = SnapshotValue.newBuilder();
       Optional.ofNullable(state.get(key)).ifPresent(shadow::setValue);
       CatalogTables.SHADOWS.put(state, shadowKey, shadow.build());
     }

@@ -143,7 +143,7 @@ final class UploadCommands {
         command.getFrom().isEmpty()
             ? CatalogTables.HOLDS.keyOf(ByteString.EMPTY)
             : command.getFrom(),
-        Table.pastAllWith(CatalogTables.MULTIPARTS.keyOf(ByteString.EMPTY)),
+        Table.prefixEnd(CatalogTables.MULTIPARTS.keyOf(ByteString.EMPTY)),
         (key, value) -> page.put(key, value) == null && page.size() < EXPIRY_PAGE);
     CatalogReply.Builder reply = CatalogReply.newBuilder();
     page.forEach((key, value) -> {

@@ -100,7 +100,7 @@ final class VersionLister {
       Optional<String> afterCommonPrefix,
       ByteString after) {
     Function<String, ByteString> past =
-        prefix -> Table.pastAllWith(bucket.concat(encode.apply(prefix)));
+        prefix -> Table.prefixEnd(bucket.concat(encode.apply(prefix)));
     ByteString prefix = bucket.concat(encode.apply(range.getPrefix()));
     ByteString start = afterCommonPrefix.map(past).orElse(bucket.concat(after));
     Deque<ByteString> starts =

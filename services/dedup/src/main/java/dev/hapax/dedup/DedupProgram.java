@@ -62,9 +62,9 @@ public final class DedupProgram extends Program {
     PartitionedService.Node node = state.node(node());
     // This enclave seals nothing to its CPU, so a random sealing secret will do.
     Enclaves enclaves =
-        parts.keep(
+        components.add(
             new Enclaves(enclave.choice(), List.of(Role.DEDUP), Bytes.random(Key.BYTES), metrics));
-    WatchedBlobStore blobs = blobFlags.open(parts, metrics, /* holdsKeys= */ false);
+    WatchedBlobStore blobs = blobFlags.open(components, metrics, /* holdsKeys= */ false);
     Topics topics = kafkaFlags.awaitTopics(kafka);
     Enclaves.Hosted hosted = enclaves.get(Role.DEDUP, blobs);
     var shared =
@@ -76,9 +76,10 @@ public final class DedupProgram extends Program {
             SteadyClock.UTC,
             metrics);
     CommandSender commands =
-        parts.keep(patiently("Kafka", () -> new CommandSender(kafka, topics.dedup())));
+        components.add(
+            retryWhileUnavailable("Kafka", () -> new CommandSender(kafka, topics.dedup())));
     DedupService dedup =
-        parts.keep(
+        components.add(
             new DedupService(
                 kafka, topics, node, shared, blobs, blobs::isUp, blobs.room(), commands));
     dedup.reportTo(metrics);

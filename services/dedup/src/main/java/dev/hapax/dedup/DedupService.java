@@ -1,7 +1,7 @@
 package dev.hapax.dedup;
 
 import dev.hapax.blobstore.BlobStore;
-import dev.hapax.blobstore.Room;
+import dev.hapax.blobstore.DiskSpace;
 import dev.hapax.dedup.container.ContainerWriter;
 import dev.hapax.dedup.shard.ShardMachine;
 import dev.hapax.dedup.shard.ShardMetrics;
@@ -32,7 +32,7 @@ public final class DedupService implements AutoCloseable {
       ShardMachine.Shared shared,
       BlobStore blobs,
       BooleanSupplier blobsAreUp,
-      Room room,
+      DiskSpace room,
       Commands commands) {
     shards =
         new PartitionedService(

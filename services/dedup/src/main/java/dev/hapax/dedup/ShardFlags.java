@@ -4,7 +4,7 @@ import dev.hapax.dedup.shard.ShardMachine;
 import dev.hapax.host.Enclaves;
 import dev.hapax.host.Quantities;
 import dev.hapax.protocol.Limits;
-import dev.hapax.protocol.Privacies;
+import dev.hapax.protocol.PrivacySettings;
 import dev.hapax.protocol.Refusal;
 import picocli.CommandLine.Option;
 
@@ -38,7 +38,7 @@ public final class ShardFlags {
     Refusal.require(
         marks >= 64 << 10 && marks <= 128 << 20, "--gc-memory must be from 64K to 128M");
     long budget = Quantities.size(tableMemory, "--table-memory");
-    long least = Enclaves.topKBytes(topK) + marks + Privacies.MAX_COUNTER_BYTES;
+    long least = Enclaves.topKBytes(topK) + marks + PrivacySettings.MAX_COUNTER_BYTES;
     Refusal.require(
         least <= budget && budget <= Limits.MAX_TABLE_BYTES,
         "--table-memory must be from %dM to 512M; it holds --top-k, --gc-memory and any zone's counters"

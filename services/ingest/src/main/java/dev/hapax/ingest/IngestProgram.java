@@ -144,23 +144,23 @@ public final class IngestProgram extends Program {
     Kafka kafka = kafkaFlags.clients(replicas);
     // This enclave seals nothing to its CPU, so a random sealing secret will do.
     Enclaves enclaves =
-        parts.keep(
+        components.add(
             new Enclaves(enclave.choice(), List.of(Role.INGEST), Bytes.random(Key.BYTES), metrics));
-    WatchedBlobStore blobs = blobFlags.open(parts, metrics, /* holdsKeys= */ false);
+    WatchedBlobStore blobs = blobFlags.open(components, metrics, /* holdsKeys= */ false);
     Cluster cluster =
         connectToCluster(kafka, blobs, enclaves.get(Role.INGEST, blobs), credential, settings);
 
-    IngestService ingest = parts.keep(new IngestService(settings, self, cluster, upkeep));
-    parts.keep(() -> ingest.drain(delay, limit));
-    boolean serves = patiently("the catalog", ingest.upkeep()::establishOrWait);
+    IngestService ingest = components.add(new IngestService(settings, self, cluster, upkeep));
+    components.add(() -> ingest.drain(delay, limit));
+    boolean serves = retryWhileUnavailable("the catalog", ingest.upkeep()::establishOrWait);
     // The node is ready without a root key or a catalog, since it serves the commands for both.
     readyWhen(blobs::isUp);
     if (cluster.enclave().description().getSimulated()) {
       LOG.warn(StatusRoutes.SIMULATED_WARNING);
     }
-    patiently("the root key", cluster.keymgr()::requireClusterId);
+    retryWhileUnavailable("the root key", cluster.keymgr()::requireClusterId);
     if (!serves) {
-      patiently(
+      retryWhileUnavailable(
           "the restore",
           () ->
               Optional.of(ingest.upkeep().isEstablished())
@@ -170,7 +170,7 @@ public final class IngestProgram extends Program {
                           Reason.NOT_READY,
                           "the bucket holds data that this catalog lacks: run hapax admin restore")));
     }
-    patiently(
+    retryWhileUnavailable(
         "the first checkpoint",
         () -> {
           ingest.startSchedule();
@@ -215,7 +215,7 @@ public final class IngestProgram extends Program {
 
   private Cluster.Connection connect(Kafka kafka, Topics.Service service, Peers nodes) {
     return new Cluster.Connection(
-        parts.keep(patiently("Kafka", () -> new CommandSender(kafka, service))),
+        components.add(retryWhileUnavailable("Kafka", () -> new CommandSender(kafka, service))),
         new QueryClient(nodes));
   }
 }

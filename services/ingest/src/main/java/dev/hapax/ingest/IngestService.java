@@ -7,7 +7,7 @@ import dev.hapax.cluster.Cluster;
 import dev.hapax.cluster.ClusterClock;
 import dev.hapax.cluster.upkeep.Upkeep;
 import dev.hapax.cluster.upkeep.UpkeepSettings;
-import dev.hapax.host.Parts;
+import dev.hapax.host.Components;
 import dev.hapax.ingest.front.common.Admission;
 import dev.hapax.ingest.front.common.Requests;
 import dev.hapax.ingest.operations.access.Accounts;
@@ -76,14 +76,17 @@ public final class IngestService implements AutoCloseable {
     }
   }
 
-  /** What the surrounding process gives the node.
- * @param isAlone whether the whole cluster stops with this node */
+  /**
+   * What the surrounding process gives the node.
+   *
+   * @param isAlone whether the whole cluster stops with this node
+   */
   public record Host(ByteString adminTokenHash, BooleanSupplier ready, boolean isAlone) {}
 
   private final Host host;
   private final Cluster cluster;
   private final Upkeep upkeep;
-  private final Parts reports = new Parts();
+  private final Components reports = new Components();
 
   private final ConfigurableApplicationContext context;
 

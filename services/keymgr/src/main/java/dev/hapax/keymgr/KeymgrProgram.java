@@ -90,8 +90,8 @@ public final class KeymgrProgram extends Program {
     Peers peers = peers("keymgr", replicas, "--peers");
     Enclaves.Choice choice = enclave.choice();
     Enclaves enclaves =
-        parts.keep(new Enclaves(choice, List.of(Role.KEYMGR), sealingKey(choice), metrics));
-    WatchedBlobStore blobs = blobFlags.open(parts, metrics, /* holdsKeys= */ true);
+        components.add(new Enclaves(choice, List.of(Role.KEYMGR), sealingKey(choice), metrics));
+    WatchedBlobStore blobs = blobFlags.open(components, metrics, /* holdsKeys= */ true);
     Enclaves.Hosted hosted = enclaves.get(Role.KEYMGR, blobs);
     var keymgr = new KeymgrService(hosted.client(), hosted.documents(), blobs, folder, credential);
     if (precomputeMasks) {
@@ -99,8 +99,8 @@ public final class KeymgrProgram extends Program {
     }
     serve(port, keymgr::handle);
     Gauge.builder("hapax.keymgr.has.root", () -> state == KeyState.READY ? 1 : 0).register(metrics);
-    state = patiently("the blob store", keymgr::state);
-    parts.repeat(Duration.ofSeconds(1), () -> fetchRootIfLocked(keymgr, peers));
+    state = retryWhileUnavailable("the blob store", keymgr::state);
+    components.repeat(Duration.ofSeconds(1), () -> fetchRootIfLocked(keymgr, peers));
     // A locked replica is not ready, so a rolling update stops before the last one with the key.
     readyWhen(() -> blobs.isUp() && state != KeyState.LOCKED);
   }

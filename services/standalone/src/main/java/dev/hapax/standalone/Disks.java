@@ -1,7 +1,7 @@
 package dev.hapax.standalone;
 
 import dev.hapax.blobstore.DiskReserve;
-import dev.hapax.blobstore.Room;
+import dev.hapax.blobstore.DiskSpace;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.io.File;
@@ -11,7 +11,10 @@ import java.util.List;
 import java.util.OptionalLong;
 import java.util.stream.Stream;
 
-/** The file systems that a server writes to. There is one, unless a folder is linked or mounted elsewhere. */
+/**
+ * The file systems that a server writes to. There is one, unless a folder is linked or mounted
+ * elsewhere.
+ */
 final class Disks {
   private static final long SMALLEST_RESERVE = 64L << 20;
   private static final long LARGEST_RESERVE = 2L << 30;
@@ -37,7 +40,7 @@ final class Disks {
     return smallestBytes;
   }
 
-  Room room(OptionalLong reserve, MeterRegistry metrics) {
+  DiskSpace room(OptionalLong reserve, MeterRegistry metrics) {
     long bytes = reserve.orElse(Math.clamp(smallestBytes / 20, SMALLEST_RESERVE, LARGEST_RESERVE));
     Gauge.builder("hapax.disk.room.bytes", () -> freeBytes() - bytes).register(metrics);
     return new DiskReserve(this::freeBytes, bytes, TRIM_TIME);

@@ -2,9 +2,9 @@ package dev.hapax.standalone;
 
 import com.google.protobuf.ByteString;
 import dev.hapax.blobstore.BlobStore;
+import dev.hapax.blobstore.DiskSpace;
 import dev.hapax.blobstore.DurableFiles;
 import dev.hapax.blobstore.FileBlobStore;
-import dev.hapax.blobstore.Room;
 import dev.hapax.bridge.KeymgrClient;
 import dev.hapax.catalog.CatalogService;
 import dev.hapax.cluster.CatalogClient;
@@ -13,10 +13,10 @@ import dev.hapax.cluster.ShardClient;
 import dev.hapax.cluster.upkeep.Upkeep;
 import dev.hapax.dedup.DedupService;
 import dev.hapax.dedup.shard.ShardMachine;
+import dev.hapax.host.Components;
 import dev.hapax.host.Enclaves;
 import dev.hapax.host.Jvm;
 import dev.hapax.host.NativeRocksDb;
-import dev.hapax.host.Parts;
 import dev.hapax.ingest.IngestService;
 import dev.hapax.ingest.operations.access.Authenticator;
 import dev.hapax.keymgr.KeymgrService;
@@ -70,7 +70,7 @@ final class Standalone implements AutoCloseable {
   private final DataFolder folder;
   private final PrometheusMeterRegistry metrics = Jvm.newMetrics();
   private final HostAuth auth = new HostAuth(Bytes.random(32), Optional.empty());
-  private final Parts components = new Parts();
+  private final Components components = new Components();
   private volatile BooleanSupplier ready = () -> false;
   private String url = "";
   private String s3Url = "";
@@ -86,7 +86,7 @@ final class Standalone implements AutoCloseable {
     var blobs = new FileBlobStore(folder.blobs());
     folder.requireComplete(blobs, options.restore());
     var disks = new Disks(folder);
-    Room room = disks.room(options.reserve(), metrics);
+    DiskSpace room = disks.room(options.reserve(), metrics);
     if (!KafkaNode.isFormatted(folder.kafka())) {
       EmbeddedBroker.format(folder.kafka());
     }
@@ -214,7 +214,7 @@ final class Standalone implements AutoCloseable {
   private Topics topics(Kafka kafka, BlobStore blobs, Disks disks) {
     try (Admin admin = kafka.admin()) {
       Topics topics =
-          Topics.establish(
+          Topics.createOrUpdate(
               admin,
               () -> CheckpointStore.shardsIn(blobs).orElse(options.shards().orElse(DEFAULT_SHARDS)),
               CATALOG_PARTITIONS,
@@ -239,7 +239,7 @@ final class Standalone implements AutoCloseable {
   }
 
   private <T extends AutoCloseable> T keep(T part) {
-    return components.keep(part);
+    return components.add(part);
   }
 
   @Override

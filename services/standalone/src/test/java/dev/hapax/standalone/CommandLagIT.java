@@ -31,7 +31,7 @@ class CommandLagIT {
     try (var broker = new EmbeddedBroker(folder.resolve("kafka"));
         var admin = broker.clients().admin()) {
       Kafka kafka = broker.clients();
-      Topics.Service topics = Topics.establish(admin, () -> 2, 1, (short) 1, 1L << 30).dedup();
+      Topics.Service topics = Topics.createOrUpdate(admin, () -> 2, 1, (short) 1, 1L << 30).dedup();
       try (var service = start(kafka, topics);
           var producer = kafka.producer()) {
         var metrics = new SimpleMeterRegistry();

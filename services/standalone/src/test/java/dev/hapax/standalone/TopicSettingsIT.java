@@ -71,7 +71,7 @@ class TopicSettingsIT {
   }
 
   private Topics establish(long diskBytes) {
-    return Topics.establish(admin, () -> 16, 1, (short) 1, diskBytes);
+    return Topics.createOrUpdate(admin, () -> 16, 1, (short) 1, diskBytes);
   }
 
   private long get(String name) throws ExecutionException, InterruptedException {

@@ -55,7 +55,7 @@ final class ScrubCommands {
         "  " + object.versionId().map(it -> "Version " + it + ". ").orElse("") + object.remedy());
   }
 
-  @Command(name = "scrub", description = "Check all stored data, mend it, and name what is lost.")
+  @Command(name = "scrub", description = "Check all stored data, repair it, and name what is lost.")
   static final class Scrub implements AdminAction {
     @Option(
         names = "--rate",

@@ -106,7 +106,7 @@ public final class MountCommand implements Action {
   }
 
   private void serve(Invocation invocation, Path backing, Path mountPoint) throws IOException {
-    boolean isNew = !BackingFolder.isOne(backing);
+    boolean isNew = !BackingFolder.isBackingFolder(backing);
     if (isNew) {
       BackingFolder.requireEmpty(backing);
     }

@@ -7,7 +7,7 @@ import dev.hapax.cli.output.Failure;
 import dev.hapax.cli.output.Output;
 import dev.hapax.mount.folder.BackingFolder;
 import dev.hapax.mount.folder.Decryption;
-import dev.hapax.mount.folder.Upkeep;
+import dev.hapax.mount.folder.FolderMaintenance;
 import dev.hapax.mount.keys.KeySources;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -28,7 +28,7 @@ final class MountUpkeepCommands {
     @Mixin MountKeyOptions keys = new MountKeyOptions();
 
     /** Returns the number of files. */
-    abstract long run(Upkeep upkeep, KeySources sources) throws IOException;
+    abstract long run(FolderMaintenance upkeep, KeySources sources) throws IOException;
 
     boolean changesFolder() {
       return true;
@@ -41,7 +41,7 @@ final class MountUpkeepCommands {
           BackingFolder.open(backing, keys.outerKey(invocation), changesFolder())) {
         long files =
             run(
-                new Upkeep(folder, problem -> output.fail(Failure.failed(problem))),
+                new FolderMaintenance(folder, problem -> output.fail(Failure.failed(problem))),
                 keys.sources(invocation));
         output.confirm(Output.fields("files", files), "went through " + files + " files");
       }
@@ -53,7 +53,7 @@ final class MountUpkeepCommands {
       description = "Check every block, and finish the writes that a crash has cut short.")
   static final class Check extends OnFolder {
     @Override
-    long run(Upkeep upkeep, KeySources sources) throws IOException {
+    long run(FolderMaintenance upkeep, KeySources sources) throws IOException {
       return upkeep.check();
     }
   }
@@ -74,7 +74,7 @@ final class MountUpkeepCommands {
     }
 
     @Override
-    long run(Upkeep upkeep, KeySources sources) throws IOException {
+    long run(FolderMaintenance upkeep, KeySources sources) throws IOException {
       return Decryption.run(upkeep.folder(), target, !checksMetadataOnly, upkeep.problems());
     }
   }
@@ -93,7 +93,7 @@ final class MountUpkeepCommands {
     boolean despiteProblems;
 
     @Override
-    long run(Upkeep upkeep, KeySources sources) throws IOException {
+    long run(FolderMaintenance upkeep, KeySources sources) throws IOException {
       return upkeep.rekey(sources.outer(next), despiteProblems);
     }
   }
@@ -107,7 +107,7 @@ final class MountUpkeepCommands {
     String next = "";
 
     @Override
-    long run(Upkeep upkeep, KeySources sources) throws IOException {
+    long run(FolderMaintenance upkeep, KeySources sources) throws IOException {
       return upkeep.reencrypt(sources.inner(next));
     }
   }

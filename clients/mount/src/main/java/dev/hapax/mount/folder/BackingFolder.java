@@ -64,7 +64,7 @@ public final class BackingFolder implements Closeable {
     }
   }
 
-  public static boolean isOne(Path root) {
+  public static boolean isBackingFolder(Path root) {
     return Files.exists(fileIn(root));
   }
 
@@ -75,7 +75,7 @@ public final class BackingFolder implements Closeable {
     requireEmpty(root);
     Files.createDirectories(root.resolve(METADATA_FOLDER));
     try (FileChannel _ = lock(fileIn(root).resolveSibling("lock"))) {
-      Refusal.require(!isOne(root), root + " has been set up meanwhile");
+      Refusal.require(!isBackingFolder(root), root + " has been set up meanwhile");
       MountSettings settings =
           MountSettings.newBuilder()
               .setReservedSlots(layout.reservedSlots())
@@ -98,7 +98,8 @@ public final class BackingFolder implements Closeable {
 
   /** Without {@code changes} it takes no lock, and works on read-only storage. */
   public static BackingFolder open(Path root, OuterKey outer, boolean changes) throws IOException {
-    Refusal.require(isOne(root), root + " is no backing folder: it has no " + METADATA_FOLDER);
+    Refusal.require(
+        isBackingFolder(root), root + " is no backing folder: it has no " + METADATA_FOLDER);
     return new BackingFolder(root, outer, changes);
   }
 

@@ -1,6 +1,6 @@
 package dev.hapax.mount.format;
 
-import dev.hapax.posix.PinnedPath;
+import dev.hapax.posix.PathHandle;
 import dev.hapax.posix.SparseFiles;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -32,7 +32,7 @@ public final class BackingFile implements Backing {
     this(open(path, writable), writable);
   }
 
-  public BackingFile(PinnedPath path, boolean writable) throws IOException {
+  public BackingFile(PathHandle path, boolean writable) throws IOException {
     this(open(path, writable), writable);
   }
 
@@ -42,7 +42,7 @@ public final class BackingFile implements Backing {
   }
 
   /** The path must be this file's. */
-  public synchronized void makeWritable(PinnedPath path) throws IOException {
+  public synchronized void makeWritable(PathHandle path) throws IOException {
     if (!isWritable) {
       FileChannel writable = open(path, true);
       readOnly = channel;
@@ -120,7 +120,7 @@ public final class BackingFile implements Backing {
     try {
       return FileChannel.open(path, optionsFor(writable, LinkOption.NOFOLLOW_LINKS));
     } catch (AccessDeniedException denied) {
-      try (PinnedPath file = PinnedPath.of(path)) {
+      try (PathHandle file = PathHandle.of(path)) {
         return open(file, writable);
       }
     }
@@ -129,7 +129,7 @@ public final class BackingFile implements Backing {
   /**
    * Grants the owner access for a moment if need be: writes and sizes both need to read the file.
    */
-  private static FileChannel open(PinnedPath file, boolean writable) throws IOException {
+  private static FileChannel open(PathHandle file, boolean writable) throws IOException {
     try {
       return FileChannel.open(file.path(), optionsFor(writable));
     } catch (AccessDeniedException denied) {

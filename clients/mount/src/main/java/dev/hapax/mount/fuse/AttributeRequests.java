@@ -10,7 +10,7 @@ import dev.hapax.mount.format.Layout;
 import dev.hapax.mount.format.UnreadableException;
 import dev.hapax.mount.fuse.Nodes.Node;
 import dev.hapax.posix.FileStatus;
-import dev.hapax.posix.PinnedPath;
+import dev.hapax.posix.PathHandle;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.nio.file.FileStore;
@@ -34,14 +34,14 @@ record AttributeRequests(
   private static final int STATVFS_FIELDS = 14;
 
   void get(Request request, Node node) throws IOException {
-    try (PinnedPath pinned = nodes.pin(node)) {
+    try (PathHandle pinned = nodes.pin(node)) {
       request.attributes(shownFor(pinned));
     }
   }
 
   /** For a time that should be "now", the kernel has already put the current time into the stat. */
   void set(Request request, Node node, Stat wanted, int fields) throws IOException {
-    try (PinnedPath pinned = nodes.pin(node)) {
+    try (PathHandle pinned = nodes.pin(node)) {
       if ((fields & SET_MODE) != 0) {
         pinned.setMode(wanted.mode());
       }
@@ -79,7 +79,7 @@ record AttributeRequests(
   }
 
   /** Returns the status that programs see: the plaintext size, and the time of buffered writes. */
-  FileStatus shownFor(PinnedPath pinned) throws IOException {
+  FileStatus shownFor(PathHandle pinned) throws IOException {
     FileStatus stored = pinned.status();
     if (!stored.identity().isFile() && !stored.identity().isLink()) {
       return stored;
@@ -98,7 +98,7 @@ record AttributeRequests(
   /**
    * An unreadable file shows its stored size, so that it can still be listed, moved and removed.
    */
-  private long sizeOf(PinnedPath pinned, FileStatus stored) throws IOException {
+  private long sizeOf(PathHandle pinned, FileStatus stored) throws IOException {
     try {
       if (stored.identity().isLink()) {
         return names.targetOf(pinned.readLink()).length;

@@ -4,7 +4,7 @@ import dev.hapax.mount.format.BackingFile;
 import dev.hapax.mount.format.EncryptedFile;
 import dev.hapax.mount.fuse.Nodes.Node;
 import dev.hapax.posix.ErrnoException;
-import dev.hapax.posix.PinnedPath;
+import dev.hapax.posix.PathHandle;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
@@ -22,7 +22,7 @@ record ContentRequests(Nodes nodes, OpenFiles files, Consumer<String> failures) 
     if (files.find(node.identity).isPresent()) {
       info.keepCache();
     }
-    try (PinnedPath pinned = nodes.pin(node)) {
+    try (PathHandle pinned = nodes.pin(node)) {
       if (info.truncates()) {
         resize(node, pinned, 0);
       }
@@ -34,7 +34,7 @@ record ContentRequests(Nodes nodes, OpenFiles files, Consumer<String> failures) 
     }
   }
 
-  long open(Node node, PinnedPath pinned, boolean writable) throws IOException {
+  long open(Node node, PathHandle pinned, boolean writable) throws IOException {
     nodes.hold(node, pinned);
     try {
       return files.open(node.identity, pinned, writable);
@@ -86,7 +86,7 @@ record ContentRequests(Nodes nodes, OpenFiles files, Consumer<String> failures) 
     }
   }
 
-  void resize(Node node, PinnedPath pinned, long size) throws IOException {
+  void resize(Node node, PathHandle pinned, long size) throws IOException {
     long handle = files.open(node.identity, pinned, true);
     try {
       files.get(handle).written.set(null);
@@ -123,7 +123,7 @@ record ContentRequests(Nodes nodes, OpenFiles files, Consumer<String> failures) 
     request.done();
   }
 
-  void makeDurable(PinnedPath pinned) throws IOException {
+  void makeDurable(PathHandle pinned) throws IOException {
     Optional<OpenFiles.OpenFile> open = files.find(pinned.status().identity());
     if (open.isPresent()) {
       open.get().file.commit();
@@ -149,7 +149,7 @@ record ContentRequests(Nodes nodes, OpenFiles files, Consumer<String> failures) 
     if (written == null) {
       return;
     }
-    try (PinnedPath pinned = nodes.pin(node)) {
+    try (PathHandle pinned = nodes.pin(node)) {
       // If the storage has dropped the file, nothing that was written is kept.
       if (nodes.withStableNames(() -> pinned.status().links() == 0 && !node.isRemoved())) {
         throw new ErrnoException(ErrnoException.ENOENT, pinned.path());

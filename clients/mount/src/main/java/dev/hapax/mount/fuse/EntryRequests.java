@@ -6,7 +6,7 @@ import dev.hapax.mount.fuse.Nodes.Node;
 import dev.hapax.posix.ErrnoException;
 import dev.hapax.posix.FileStatus;
 import dev.hapax.posix.Libc;
-import dev.hapax.posix.PinnedPath;
+import dev.hapax.posix.PathHandle;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
@@ -28,7 +28,7 @@ record EntryRequests(
 
   /** Sends the reply, and returns whether the kernel has received the node. */
   private interface Answer {
-    boolean send(Node node, PinnedPath pinned) throws IOException;
+    boolean send(Node node, PathHandle pinned) throws IOException;
   }
 
   void lookUp(Request request, Node folder, byte[] name) throws IOException {
@@ -36,7 +36,7 @@ record EntryRequests(
   }
 
   void readLink(Request request, Node node) throws IOException {
-    try (PinnedPath link = nodes.pin(node)) {
+    try (PathHandle link = nodes.pin(node)) {
       request.link(names.targetOf(link.readLink()));
     }
   }
@@ -47,7 +47,7 @@ record EntryRequests(
         folder,
         name,
         backing -> {
-          try (var made = PinnedPath.of(Files.createDirectory(backing, initially("rwx------")))) {
+          try (var made = PathHandle.of(Files.createDirectory(backing, initially("rwx------")))) {
             // The folder keeps a setgid bit that it has inherited.
             made.setMode(mode | (made.status().mode() & SETGID));
           }
@@ -69,7 +69,7 @@ record EntryRequests(
   }
 
   void addName(Request request, Node node, Node folder, byte[] name) throws IOException {
-    try (PinnedPath existing = nodes.pin(node)) {
+    try (PathHandle existing = nodes.pin(node)) {
       make(request, folder, name, existing::linkAs);
     }
   }
@@ -92,7 +92,7 @@ record EntryRequests(
 
   void remove(Request request, Node folder, byte[] plainName) throws IOException {
     Name name = nameOf(folder, plainName);
-    try (PinnedPath parent = nodes.pin(folder)) {
+    try (PathHandle parent = nodes.pin(folder)) {
       Path backing = parent.path().resolve(name.stored());
       if (Files.isDirectory(backing, LinkOption.NOFOLLOW_LINKS)) {
         // The folder may be a program's working directory.
@@ -116,8 +116,8 @@ record EntryRequests(
     }
     Name from = nameOf(folder, name);
     Name to = newNameOf(newFolder, newName);
-    try (PinnedPath oldParent = nodes.pin(folder);
-        PinnedPath newParent = nodes.pin(newFolder)) {
+    try (PathHandle oldParent = nodes.pin(folder);
+        PathHandle newParent = nodes.pin(newFolder)) {
       Path source = oldParent.path().resolve(from.stored());
       Path target = newParent.path().resolve(to.stored());
       FileStatus.Identity moved = FileStatus.of(source).identity();
@@ -149,7 +149,7 @@ record EntryRequests(
 
   /** Removes a node's name. A program that has just looked the name up can still open the node. */
   private void displace(Name name, Path backing, Maker change) throws IOException {
-    try (PinnedPath displaced = PinnedPath.of(backing)) {
+    try (PathHandle displaced = PathHandle.of(backing)) {
       nodes.changingNames(() -> {
         FileStatus before = displaced.status();
         change.makeAt(backing);
@@ -165,7 +165,7 @@ record EntryRequests(
    * Programs rename over a file without a sync, and expect the old or new one to survive a crash.
    */
   private void makeDurable(Path backing) throws IOException {
-    try (PinnedPath pinned = PinnedPath.of(backing)) {
+    try (PathHandle pinned = PathHandle.of(backing)) {
       if (pinned.status().identity().isFile()) {
         contents.makeDurable(pinned);
       }
@@ -181,20 +181,20 @@ record EntryRequests(
   }
 
   private void make(Name name, Maker maker, Answer answer) throws IOException {
-    record Found(Node node, PinnedPath pinned) {}
+    record Found(Node node, PathHandle pinned) {}
     Found found;
-    try (PinnedPath folder = nodes.pin(name.folder())) {
+    try (PathHandle folder = nodes.pin(name.folder())) {
       Path backing = folder.path().resolve(name.stored());
       maker.makeAt(backing);
       found =
           nodes.withStableNames(() -> {
-            try (PinnedPath entry = PinnedPath.of(backing)) {
+            try (PathHandle entry = PathHandle.of(backing)) {
               return new Found(nodes.add(name, entry.status().identity()), entry.copy());
             }
           });
     }
     boolean arrived = false;
-    try (PinnedPath pinned = found.pinned()) {
+    try (PathHandle pinned = found.pinned()) {
       arrived = answer.send(found.node(), pinned);
     } finally {
       if (!arrived) {
@@ -212,7 +212,7 @@ record EntryRequests(
   }
 
   private static void createFile(Path backing, int mode) throws IOException {
-    try (var made = PinnedPath.of(Files.createFile(backing, initially("rw-------")))) {
+    try (var made = PathHandle.of(Files.createFile(backing, initially("rw-------")))) {
       made.setMode(mode);
     }
   }

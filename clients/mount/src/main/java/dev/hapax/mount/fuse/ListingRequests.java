@@ -8,7 +8,7 @@ import dev.hapax.mount.format.UnreadableException;
 import dev.hapax.mount.fuse.Nodes.Node;
 import dev.hapax.posix.ErrnoException;
 import dev.hapax.posix.FileStatus;
-import dev.hapax.posix.PinnedPath;
+import dev.hapax.posix.PathHandle;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
@@ -57,7 +57,7 @@ final class ListingRequests {
   }
 
   void sync(Request request, Node node) throws IOException {
-    try (PinnedPath folder = nodes.pin(node);
+    try (PathHandle folder = nodes.pin(node);
         FileChannel entries = FileChannel.open(folder.path())) {
       entries.force(true);
     }
@@ -70,12 +70,12 @@ final class ListingRequests {
 
   private final class BackingCursor extends FolderCursor implements Closeable {
     private final Node node;
-    private final PinnedPath folder;
+    private final PathHandle folder;
 
     private @Nullable DirectoryStream<Path> stream;
     private Iterator<Path> rest = Collections.emptyIterator();
 
-    BackingCursor(Node node, PinnedPath folder) {
+    BackingCursor(Node node, PathHandle folder) {
       this.node = node;
       this.folder = folder;
     }

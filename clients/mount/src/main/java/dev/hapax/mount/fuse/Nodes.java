@@ -7,7 +7,7 @@ import dev.hapax.mount.format.UnreadableException;
 import dev.hapax.posix.ErrnoException;
 import dev.hapax.posix.FileStatus;
 import dev.hapax.posix.FileStatus.Identity;
-import dev.hapax.posix.PinnedPath;
+import dev.hapax.posix.PathHandle;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -41,7 +41,7 @@ final class Nodes {
 
     private long lookups;
     private int holds;
-    private @Nullable PinnedPath held;
+    private @Nullable PathHandle held;
     private volatile boolean isRemoved;
 
     private Node(long id, Identity identity) {
@@ -75,7 +75,7 @@ final class Nodes {
 
   Nodes(Path backing, Names names) throws IOException {
     this.names = names;
-    PinnedPath folder = PinnedPath.of(backing);
+    PathHandle folder = PathHandle.of(backing);
     var root = new Node(ROOT, folder.status().identity());
     root.held = folder;
     root.holds = 1;
@@ -113,7 +113,7 @@ final class Nodes {
    * Follows no symbolic link, so the storage cannot lead a call out of the backing folder. If the
    * node has gone, ESTALE makes the kernel look its name up again.
    */
-  PinnedPath pin(Node node) throws IOException {
+  PathHandle pin(Node node) throws IOException {
     return withStableNames(() -> {
       List<Name> known;
       synchronized (this) {
@@ -123,7 +123,7 @@ final class Nodes {
         known = List.copyOf(node.names);
       }
       for (Name name : known) {
-        Optional<PinnedPath> found = follow(name, node.identity);
+        Optional<PathHandle> found = follow(name, node.identity);
         if (found.isPresent()) {
           return found.get();
         }
@@ -148,7 +148,7 @@ final class Nodes {
   }
 
   void forget(Node node, long lookups) throws IOException {
-    PinnedPath held;
+    PathHandle held;
     synchronized (this) {
       node.lookups -= lookups;
       if (node.lookups > 0 || node.isRoot()) {
@@ -163,7 +163,7 @@ final class Nodes {
   }
 
   /** Keeps the node within reach without a name, until it is released or forgotten. */
-  synchronized void hold(Node node, PinnedPath pinned) throws IOException {
+  synchronized void hold(Node node, PathHandle pinned) throws IOException {
     // Nothing would close the descriptor of a node that has been forgotten meanwhile.
     if (node.held == null && node.lookups > 0) {
       node.held = pinned.copy();
@@ -172,7 +172,7 @@ final class Nodes {
   }
 
   void release(Node node) throws IOException {
-    PinnedPath held;
+    PathHandle held;
     synchronized (this) {
       if (--node.holds > 0) {
         return;
@@ -238,9 +238,9 @@ final class Nodes {
         : path.isEmpty() ? "/" : path.toString();
   }
 
-  private Optional<PinnedPath> follow(Name name, Identity expected) throws IOException {
-    try (PinnedPath folder = pin(name.folder());
-        PinnedPath entry = PinnedPath.of(folder.path().resolve(name.stored()))) {
+  private Optional<PathHandle> follow(Name name, Identity expected) throws IOException {
+    try (PathHandle folder = pin(name.folder());
+        PathHandle entry = PathHandle.of(folder.path().resolve(name.stored()))) {
       return entry.status().identity().equals(expected)
           ? Optional.of(entry.copy())
           : Optional.empty();
@@ -266,7 +266,7 @@ final class Nodes {
   }
 
   /** Callers must not hold the table's lock, since closing a removed file frees its blocks. */
-  private static void close(@Nullable PinnedPath held) throws IOException {
+  private static void close(@Nullable PathHandle held) throws IOException {
     if (held != null) {
       held.close();
     }

@@ -7,7 +7,7 @@ import dev.hapax.mount.format.EncryptedFile;
 import dev.hapax.mount.format.FileKeys;
 import dev.hapax.mount.format.Layout;
 import dev.hapax.posix.FileStatus.Identity;
-import dev.hapax.posix.PinnedPath;
+import dev.hapax.posix.PathHandle;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.time.Instant;
@@ -58,7 +58,7 @@ final class OpenFiles {
     this.keys = keys;
   }
 
-  synchronized long open(Identity inode, PinnedPath path, boolean writable) throws IOException {
+  synchronized long open(Identity inode, PathHandle path, boolean writable) throws IOException {
     OpenFile open = byInode.get(inode);
     if (open == null) {
       var backing = new BackingFile(path, writable);

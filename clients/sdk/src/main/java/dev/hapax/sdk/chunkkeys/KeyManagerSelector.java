@@ -24,17 +24,18 @@ final class KeyManagerSelector {
   private static final Duration PROBE_PAUSE = Duration.ofSeconds(2);
 
   /** An attested key manager, and its index in the roster. */
-  record Member(KeyLink link, int index) {}
+  record Member(KeyManagerLink link, int index) {}
 
-  private final List<KeyLink> links;
+  private final List<KeyManagerLink> links;
   private final Optional<Roster> roster;
   private final Quorum quorum;
   private final Consumer<String> notices;
-  private final Map<KeyLink, Member> up = new ConcurrentHashMap<>();
-  private final Map<KeyLink, Refusal> down = new ConcurrentHashMap<>();
-  private final Set<KeyLink> probed = ConcurrentHashMap.newKeySet();
+  private final Map<KeyManagerLink, Member> up = new ConcurrentHashMap<>();
+  private final Map<KeyManagerLink, Refusal> down = new ConcurrentHashMap<>();
+  private final Set<KeyManagerLink> probed = ConcurrentHashMap.newKeySet();
 
-  KeyManagerSelector(List<KeyLink> links, Optional<Roster> roster, Consumer<String> notices) {
+  KeyManagerSelector(
+      List<KeyManagerLink> links, Optional<Roster> roster, Consumer<String> notices) {
     this.links = links;
     this.roster = roster;
     this.notices = notices;
@@ -62,7 +63,7 @@ final class KeyManagerSelector {
   }
 
   private List<Member> availableMembers() {
-    List<KeyLink> missing = links.stream().filter(it -> !up.containsKey(it)).toList();
+    List<KeyManagerLink> missing = links.stream().filter(it -> !up.containsKey(it)).toList();
     if (up.size() < quorum.needed()) {
       var _ = onEach(missing, this::attest);
     } else {
@@ -80,7 +81,7 @@ final class KeyManagerSelector {
     return members;
   }
 
-  private Member attest(KeyLink link) {
+  private Member attest(KeyManagerLink link) {
     ByteString key = link.memberKey();
     var member = new Member(link, roster.map(it -> it.getMembersList().indexOf(key)).orElse(0));
     up.put(link, member);
@@ -88,14 +89,14 @@ final class KeyManagerSelector {
     return member;
   }
 
-  private void probe(KeyLink link) {
+  private void probe(KeyManagerLink link) {
     LockSupport.parkNanos(PROBE_PAUSE.toNanos());
     var _ = attempt(link, this::attest);
     probed.remove(link);
   }
 
   /** Runs the request on the links concurrently, and leaves failed ones out of the result. */
-  private <T> List<T> onEach(List<KeyLink> some, Function<KeyLink, T> request) {
+  private <T> List<T> onEach(List<KeyManagerLink> some, Function<KeyManagerLink, T> request) {
     Stream<Optional<T>> results =
         some.size() == 1
             ? some.stream().map(link -> attempt(link, request))
@@ -105,7 +106,7 @@ final class KeyManagerSelector {
     return results.flatMap(Optional::stream).toList();
   }
 
-  private <T> Optional<T> attempt(KeyLink link, Function<KeyLink, T> request) {
+  private <T> Optional<T> attempt(KeyManagerLink link, Function<KeyManagerLink, T> request) {
     try {
       return Optional.of(request.apply(link));
     } catch (Refusal refusal) {
@@ -119,7 +120,7 @@ final class KeyManagerSelector {
   }
 
   private Refusal tooFew() {
-    List<Map.Entry<KeyLink, Refusal>> failed = List.copyOf(down.entrySet());
+    List<Map.Entry<KeyManagerLink, Refusal>> failed = List.copyOf(down.entrySet());
     if (failed.isEmpty()) {
       return Refusal.unavailable("the key managers come and go");
     }

@@ -7,8 +7,8 @@ import dev.hapax.crypto.Key;
 import dev.hapax.crypto.Prf;
 import dev.hapax.crypto.Quorum;
 import dev.hapax.protocol.Bytes;
+import dev.hapax.protocol.ClientEncryptionLimits;
 import dev.hapax.protocol.Refusal;
-import dev.hapax.protocol.SourceLimits;
 import dev.hapax.protocol.chunkkeys.KeyAnswer;
 import dev.hapax.protocol.chunkkeys.KeyQuery;
 import dev.hapax.protocol.chunkkeys.Roster;
@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Gets chunk keys from one key manager, or from a quorum of a group. It is thread-safe. */
 public final class KeyManagers implements AutoCloseable {
-  private final List<KeyLink> links;
+  private final List<KeyManagerLink> links;
 
   private final KeyManagerSelector selector;
   private final Retries retries;
@@ -30,7 +30,7 @@ public final class KeyManagers implements AutoCloseable {
   /** A secret that only the clients of these key managers share. It is the seed of a zero hash. */
   private volatile @Nullable Key commonSecret;
 
-  public KeyManagers(List<KeyLink> links, Optional<Roster> roster, Retries retries) {
+  public KeyManagers(List<KeyManagerLink> links, Optional<Roster> roster, Retries retries) {
     this.links = links;
     this.retries = retries;
 
@@ -52,7 +52,7 @@ public final class KeyManagers implements AutoCloseable {
     Prf blinder = commonSecret().derive("short hashes").prf();
     List<ByteString> hashes =
         fingerprints.stream()
-            .map(it -> blinder.of(it).substring(0, SourceLimits.HASH_BYTES))
+            .map(it -> blinder.of(it).substring(0, ClientEncryptionLimits.HASH_BYTES))
             .toList();
     List<ByteString> seeds =
         retries.get(() -> tuned ? countedSeeds(hashes) : seeds(hashes, List.of()));
@@ -68,7 +68,9 @@ public final class KeyManagers implements AutoCloseable {
           Key.of(
               retries
                   .get(() ->
-                      seeds(List.of(Bytes.wrap(new byte[SourceLimits.HASH_BYTES])), List.of()))
+                      seeds(
+                          List.of(Bytes.wrap(new byte[ClientEncryptionLimits.HASH_BYTES])),
+                          List.of()))
                   .getFirst());
       commonSecret = known;
     }
@@ -128,6 +130,6 @@ public final class KeyManagers implements AutoCloseable {
 
   @Override
   public void close() {
-    links.forEach(KeyLink::close);
+    links.forEach(KeyManagerLink::close);
   }
 }

@@ -1,10 +1,10 @@
 package dev.hapax.sdk.encrypted;
 
 import com.google.protobuf.ByteString;
+import dev.hapax.protocol.ClientEncryptionLimits;
 import dev.hapax.protocol.Refusal;
-import dev.hapax.protocol.SourceLimits;
 import dev.hapax.protocol.encrypted.Supply;
-import dev.hapax.protocol.encrypted.Wanted;
+import dev.hapax.protocol.encrypted.WantedChunks;
 import dev.hapax.protocol.sealed.ClientMessage;
 import dev.hapax.protocol.sealed.EnclaveMessage;
 import dev.hapax.protocol.sealed.SessionMessage;
@@ -29,7 +29,7 @@ final class ClaimSender implements AutoCloseable {
   /** A window's chunks stay until it is safe, as the enclave may want more after a collection. */
   private final NavigableMap<Long, List<ByteString>> open = new ConcurrentSkipListMap<>();
 
-  private final Semaphore room = new Semaphore(SourceLimits.MAX_OPEN_CLAIMS);
+  private final Semaphore room = new Semaphore(ClientEncryptionLimits.MAX_OPEN_CLAIMS);
   private final Semaphore unanswered = new Semaphore(0);
   private final FutureTask<EnclaveMessage> stored = new FutureTask<>(this::answer);
   private final Thread answering;
@@ -45,7 +45,7 @@ final class ClaimSender implements AutoCloseable {
               stored.run();
               // After a failure, the upload may be waiting for memory or for room.
               memory.releaseAll();
-              room.release(SourceLimits.MAX_OPEN_CLAIMS);
+              room.release(ClientEncryptionLimits.MAX_OPEN_CLAIMS);
             });
   }
 
@@ -92,7 +92,7 @@ final class ClaimSender implements AutoCloseable {
     }
   }
 
-  private void supply(Wanted wanted) {
+  private void supply(WantedChunks wanted) {
     List<ByteString> chunks = open.get(wanted.getWindow());
     BitSet places = BitSet.valueOf(wanted.getPlaces().toByteArray());
     if (chunks == null || places.length() > chunks.size()) {
@@ -103,7 +103,7 @@ final class ClaimSender implements AutoCloseable {
     int bytes = 0;
     for (int place : places.stream().toArray()) {
       ByteString chunk = chunks.get(place);
-      if (bytes + chunk.size() > SourceLimits.MAX_FRAME_BYTES) {
+      if (bytes + chunk.size() > ClientEncryptionLimits.MAX_FRAME_BYTES) {
         send(supply);
         bytes = 0;
       }
@@ -120,7 +120,9 @@ final class ClaimSender implements AutoCloseable {
   private void scale(double factor) {
     windowBytes =
         Math.clamp(
-            (long) (factor * windowBytes), MIN_WINDOW_BYTES / 2, SourceLimits.MAX_CLAIM_BYTES);
+            (long) (factor * windowBytes),
+            MIN_WINDOW_BYTES / 2,
+            ClientEncryptionLimits.MAX_CLAIM_BYTES);
   }
 
   private void send(Supply.Builder supply) {

@@ -9,7 +9,7 @@ import dev.hapax.protocol.sealed.EnclaveMessage;
 import dev.hapax.sdk.chunkkeys.KeyManagers;
 import dev.hapax.sdk.prover.ClientProver;
 import dev.hapax.sdk.transport.UploadSource;
-import dev.hapax.sdk.trust.Counterpart;
+import dev.hapax.sdk.trust.AttestedPeer;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Supplier;
@@ -23,7 +23,7 @@ final class EncryptedUpload {
 
   /** What an upload works with. The key managers are contacted only if the object has chunks. */
   record Context(
-      Counterpart server,
+      AttestedPeer server,
       Supplier<KeyManagers> keys,
       RecipeBoxes boxes,
       int part,
@@ -91,7 +91,7 @@ final class EncryptedUpload {
   private void encrypt(boolean last) {
     WindowBuilder full = window;
     memory.take(full.chunkBytes(), encrypting::deliverAll);
-    Counterpart server = context.server();
+    AttestedPeer server = context.server();
     encrypting.start(() -> {
       List<ByteString> fingerprints = full.fingerprints();
       List<ByteString> keys =

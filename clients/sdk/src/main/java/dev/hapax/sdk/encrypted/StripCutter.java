@@ -2,14 +2,14 @@ package dev.hapax.sdk.encrypted;
 
 import dev.hapax.chunking.Cutter;
 import dev.hapax.chunking.FastCdc;
-import dev.hapax.protocol.SourceLimits;
+import dev.hapax.protocol.ClientEncryptionLimits;
 import java.util.Arrays;
 import java.util.function.Consumer;
 
 /** Gathers a stream's pieces into strips. In each strip, a tar's headers make one chunk. */
 final class StripCutter implements Cutter.Sink {
   private static final int MIN_BYTES = 128 * 1024;
-  private static final int MAX_BYTES = SourceLimits.MAX_STRIP_BYTES / 2;
+  private static final int MAX_BYTES = ClientEncryptionLimits.MAX_STRIP_BYTES / 2;
 
   private final Consumer<StripBuilder> sink;
   private StripBuilder strip = new StripBuilder(0);
@@ -24,7 +24,7 @@ final class StripCutter implements Cutter.Sink {
     // Content-defined ends let the chunks of headers recur after an insertion.
     endIf(
         (strip.length() >= MIN_BYTES && length % 7 == 0)
-            || strip.chunks() == SourceLimits.MAX_STRIP_CHUNKS - 1);
+            || strip.chunks() == ClientEncryptionLimits.MAX_STRIP_CHUNKS - 1);
   }
 
   @Override

@@ -6,12 +6,12 @@ import dev.hapax.chunking.Packing;
 import dev.hapax.crypto.ChunkCipher;
 import dev.hapax.crypto.Key;
 import dev.hapax.protocol.Bytes;
+import dev.hapax.protocol.ClientEncryptionLimits;
 import dev.hapax.protocol.Format;
 import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Refusal;
-import dev.hapax.protocol.SourceLimits;
 import dev.hapax.protocol.encrypted.KeyRecipe;
-import dev.hapax.protocol.encrypted.Served;
+import dev.hapax.protocol.encrypted.ServedStrips;
 import dev.hapax.protocol.failure.Reason;
 import dev.hapax.protocol.recipe.Strip;
 import dev.hapax.sdk.transport.SessionTransfers;
@@ -51,7 +51,7 @@ final class StripDecoder implements SessionTransfers.Decoder {
   }
 
   private ByteBuffer decodeUnchecked(byte[] content, long position) {
-    Served served = Format.SERVED_STRIPS.decode(content, Served.parser());
+    ServedStrips served = Format.SERVED_STRIPS.decode(content, ServedStrips.parser());
     List<PlacedStrip> strips = new ArrayList<>();
     long end = served.getStart();
     for (Strip strip : served.getStripsList()) {
@@ -74,7 +74,7 @@ final class StripDecoder implements SessionTransfers.Decoder {
             && served.getLength() > 0
             && position + served.getLength() <= end
             && end - served.getStart()
-                <= Limits.MAX_STEP_BYTES + 2L * SourceLimits.MAX_STRIP_BYTES);
+                <= Limits.MAX_STEP_BYTES + 2L * ClientEncryptionLimits.MAX_STRIP_BYTES);
     byte[] bytes = new byte[(int) (end - served.getStart())];
     IntStream.range(0, strips.size())
         .parallel()
@@ -103,7 +103,7 @@ final class StripDecoder implements SessionTransfers.Decoder {
     previous = strip;
   }
 
-  private static void decrypt(PlacedStrip placed, Strip strip, Served served, byte[] into) {
+  private static void decrypt(PlacedStrip placed, Strip strip, ServedStrips served, byte[] into) {
     KeyRecipe recipe = placed.recipe();
     List<ByteString> keys = Bytes.split(recipe.getKeys(), Key.BYTES);
     require(

@@ -7,7 +7,7 @@ import dev.hapax.crypto.Aead;
 import dev.hapax.crypto.ChunkCipher;
 import dev.hapax.crypto.Key;
 import dev.hapax.protocol.Bytes;
-import dev.hapax.protocol.SourceLimits;
+import dev.hapax.protocol.ClientEncryptionLimits;
 import dev.hapax.protocol.encrypted.Claim;
 import dev.hapax.protocol.encrypted.KeyRecipe;
 import dev.hapax.sdk.prover.ClientProver;
@@ -21,7 +21,7 @@ import java.util.stream.IntStream;
 final class WindowBuilder {
   // Upper bounds on a claim's bytes for each strip, for each chunk, and for its proof.
   private static final int STRIP_BYTES = Aead.OVERHEAD + 40;
-  private static final int CHUNK_BYTES = Key.BYTES + SourceLimits.ID_BYTES + 5;
+  private static final int CHUNK_BYTES = Key.BYTES + ClientEncryptionLimits.ID_BYTES + 5;
   private static final int PROOF_BYTES = 512;
 
   /** A claim, and the ciphertexts that it names. */
@@ -42,11 +42,11 @@ final class WindowBuilder {
   }
 
   boolean hasRoomFor(PackedStrip strip, int maxChunkBytes) {
-    return strips.size() < SourceLimits.MAX_CLAIM_STRIPS
-        && chunks.size() + strip.chunks().size() <= SourceLimits.MAX_CLAIM_CHUNKS
+    return strips.size() < ClientEncryptionLimits.MAX_CLAIM_STRIPS
+        && chunks.size() + strip.chunks().size() <= ClientEncryptionLimits.MAX_CLAIM_CHUNKS
         && chunkBytes + strip.chunks().stream().mapToInt(WindowBuilder::encryptedBytes).sum()
             <= maxChunkBytes
-        && claimBytes + claimBytesOf(strip) <= SourceLimits.MAX_FRAME_BYTES;
+        && claimBytes + claimBytesOf(strip) <= ClientEncryptionLimits.MAX_FRAME_BYTES;
   }
 
   void add(PackedStrip strip) {

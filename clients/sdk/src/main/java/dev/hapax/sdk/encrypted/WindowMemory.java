@@ -1,6 +1,6 @@
 package dev.hapax.sdk.encrypted;
 
-import dev.hapax.protocol.SourceLimits;
+import dev.hapax.protocol.ClientEncryptionLimits;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.concurrent.Semaphore;
@@ -16,7 +16,8 @@ final class WindowMemory implements AutoCloseable {
 
   static Semaphore shareOfHeap() {
     return new Semaphore(
-        Math.clamp(Runtime.getRuntime().maxMemory() / 4, SourceLimits.MAX_CLAIM_BYTES, 1 << 30),
+        Math.clamp(
+            Runtime.getRuntime().maxMemory() / 4, ClientEncryptionLimits.MAX_CLAIM_BYTES, 1 << 30),
         true);
   }
 

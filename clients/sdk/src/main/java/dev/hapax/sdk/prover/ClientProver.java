@@ -14,7 +14,7 @@ import dev.hapax.protocol.encrypted.Vouch;
 import dev.hapax.protocol.sealed.ClientMessage;
 import dev.hapax.protocol.sealed.SessionMessage;
 import dev.hapax.sdk.transport.EnclaveSession;
-import dev.hapax.sdk.trust.Counterpart;
+import dev.hapax.sdk.trust.AttestedPeer;
 import dev.hapax.sdk.trust.ServerTrust;
 import java.util.List;
 import java.util.concurrent.locks.ReentrantLock;
@@ -42,7 +42,7 @@ public final class ClientProver implements AutoCloseable {
 
   /** The session must be idle, because the prover may have to enrol through it. */
   public Voucher voucherFor(EnclaveSession session) {
-    Counterpart server = session.counterpart();
+    AttestedPeer server = session.counterpart();
     ProverLauncher.Kind kind = launcher.kindFor(server.enclave().simulated());
     if (kind == ProverLauncher.Kind.OFF || !server.zone().getSource().getCrossTenantClaims()) {
       return (_, _) -> {};

@@ -20,14 +20,14 @@ import java.util.TreeMap;
  * What the server has confirmed of one upload: a line of JSON for the upload, and one for each
  * part. A line that a crash has torn is dropped, and its part is sent again.
  */
-final class Journal implements AutoCloseable {
+public final class Journal implements AutoCloseable {
   private static final long VERSION = 1;
 
   /** The terms are a digest of all that must be unchanged for the upload to be resumed. */
-  record Upload(String bucket, String id, String terms) {}
+  public record Upload(String bucket, String id, String terms) {}
 
   /** The digest is a hash of plaintext, so it must never leave this machine. */
-  record Entry(StoredPart part, String digest) {}
+  public record Entry(StoredPart part, String digest) {}
 
   private record HeaderLine(long version, String bucket, String upload, String terms) {}
 
@@ -41,7 +41,7 @@ final class Journal implements AutoCloseable {
   private final SortedMap<Integer, Entry> entries = new TreeMap<>();
   private Optional<Upload> upload = Optional.empty();
 
-  Journal(LockedFile file) throws IOException {
+  public Journal(LockedFile file) throws IOException {
     this.file = file;
     channel = file.channel();
     try {
@@ -52,30 +52,30 @@ final class Journal implements AutoCloseable {
     }
   }
 
-  Optional<Upload> upload() {
+  public Optional<Upload> upload() {
     return upload;
   }
 
-  Optional<Entry> entry(int number) {
+  public Optional<Entry> entry(int number) {
     return Optional.ofNullable(entries.get(number));
   }
 
-  List<StoredPart> parts() {
+  public List<StoredPart> parts() {
     return entries.values().stream().map(Entry::part).toList();
   }
 
-  void begin(Upload begun) throws IOException {
+  public void begin(Upload begun) throws IOException {
     clear();
     append(new HeaderLine(VERSION, begun.bucket(), begun.id(), begun.terms()));
     upload = Optional.of(begun);
   }
 
-  void add(StoredPart part, String digest) throws IOException {
+  public void add(StoredPart part, String digest) throws IOException {
     append(new PartLine(part.number(), part.size(), part.etag(), digest));
     entries.put(part.number(), new Entry(part, digest));
   }
 
-  void clear() throws IOException {
+  public void clear() throws IOException {
     channel.truncate(0);
     entries.clear();
     upload = Optional.empty();

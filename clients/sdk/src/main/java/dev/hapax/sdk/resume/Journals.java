@@ -42,7 +42,7 @@ public final class Journals {
   }
 
   /** Opens the object's journal, and waits while another put holds it. */
-  Journal open(String bucket, String key) throws IOException {
+  public Journal open(String bucket, String key) throws IOException {
     for (boolean first = true; ; first = false) {
       Optional<LockedFile> file = LockedFile.tryOpen(folder, nameOf(bucket, key));
       if (file.isPresent()) {
@@ -61,7 +61,7 @@ public final class Journals {
   }
 
   /** Aborts an upload that another put supersedes. The callback returns whether it is gone. */
-  void discard(String bucket, String key, Predicate<Journal.Upload> abort) {
+  public void discard(String bucket, String key, Predicate<Journal.Upload> abort) {
     String name = nameOf(bucket, key);
     if (Files.exists(folder.resolve(name))) {
       removeWhere(name::equals, (_, upload) -> abort.test(upload));
@@ -69,7 +69,7 @@ public final class Journals {
   }
 
   /** Removes old journals. Another token's upload is left for the server to drop. */
-  void discardStale(Predicate<Journal.Upload> abort) {
+  public void discardStale(Predicate<Journal.Upload> abort) {
     long before = Instant.now().minus(STALE_AFTER).toEpochMilli();
     removeWhere(
         name -> folder.resolve(name).toFile().lastModified() < before,

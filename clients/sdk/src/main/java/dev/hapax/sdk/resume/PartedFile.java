@@ -16,32 +16,32 @@ import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** An open file, cut into parts that are numbered from 1. */
-final class PartedFile {
+public final class PartedFile {
   private static final int BUFFER_BYTES = 256 * 1024;
 
   private final FileChannel channel;
   private final long size;
   private final long partBytes;
 
-  PartedFile(FileChannel channel, long leastPartBytes) throws IOException {
+  public PartedFile(FileChannel channel, long leastPartBytes) throws IOException {
     this.channel = channel;
     size = channel.size();
     partBytes = Math.max(leastPartBytes, Math.ceilDiv(size, Limits.MAX_PARTS));
   }
 
-  long size() {
+  public long size() {
     return size;
   }
 
-  long partBytes() {
+  public long partBytes() {
     return partBytes;
   }
 
-  int parts() {
+  public int parts() {
     return Math.toIntExact(Math.max(1, Math.ceilDiv(size, partBytes)));
   }
 
-  long endOf(int number) {
+  public long endOf(int number) {
     return Math.min(size, number * partBytes);
   }
 
@@ -49,20 +49,20 @@ final class PartedFile {
    * Returns a part. The listener is given the file position that reading has reached. An {@link
    * UncheckedIOException} from the listener fails the read, and so the upload.
    */
-  Part part(int number, LongConsumer progress) {
+  public Part part(int number, LongConsumer progress) {
     return new Part(number, progress);
   }
 
-  boolean hasChangedSize() throws IOException {
+  public boolean hasChangedSize() throws IOException {
     return channel.size() != size;
   }
 
-  static IOException changed() {
+  public static IOException changed() {
     return new IOException("the file changed while it was being read; put it again");
   }
 
   /** Returns the digest of the part's current bytes. */
-  String digestOf(int number) throws IOException {
+  public String digestOf(int number) throws IOException {
     Part part = part(number, _ -> {});
     try (InputStream bytes = part.open()) {
       byte[] buffer = new byte[(int) Math.min(BUFFER_BYTES, size + 1)];
@@ -74,7 +74,7 @@ final class PartedFile {
   }
 
   /** Returns the digest of the stream's next bytes, as many as the part has. */
-  String digestOf(int number, InputStream other) throws IOException {
+  public String digestOf(int number, InputStream other) throws IOException {
     MessageDigest digest = Bytes.newSha256();
     byte[] buffer = new byte[BUFFER_BYTES];
     for (long left = endOf(number) - endOf(number - 1); left > 0; left -= BUFFER_BYTES) {
@@ -83,7 +83,7 @@ final class PartedFile {
     return HexFormat.of().formatHex(digest.digest());
   }
 
-  final class Part implements Content {
+  public final class Part implements Content {
     private final int number;
     private final LongConsumer progress;
     private volatile @Nullable MessageDigest lastReading;
@@ -108,7 +108,7 @@ final class PartedFile {
     }
 
     /** Returns the digest of the bytes that the last attempt read. */
-    String digest() {
+    public String digest() {
       return HexFormat.of().formatHex(Objects.requireNonNull(lastReading).digest());
     }
   }

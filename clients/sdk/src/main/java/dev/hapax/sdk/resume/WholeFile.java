@@ -10,17 +10,17 @@ import java.util.function.LongConsumer;
  * A file of one part, as the content of one request. The server stores an object only when its
  * stream has ended, so the stream ends only if a second reading of the file gives the same bytes.
  */
-final class WholeFile implements Content {
+public final class WholeFile implements Content {
   private final PartedFile file;
   private final LongConsumer progress;
   private volatile boolean hasChanged;
 
-  WholeFile(PartedFile file, LongConsumer progress) {
+  public WholeFile(PartedFile file, LongConsumer progress) {
     this.file = file;
     this.progress = progress;
   }
 
-  boolean hasChanged() {
+  public boolean hasChanged() {
     return hasChanged;
   }
 

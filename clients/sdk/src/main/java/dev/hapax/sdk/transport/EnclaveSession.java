@@ -12,7 +12,7 @@ import dev.hapax.protocol.object.VersionId;
 import dev.hapax.protocol.sealed.ClientMessage;
 import dev.hapax.protocol.sealed.EnclaveMessage;
 import dev.hapax.protocol.sealed.SessionMessage;
-import dev.hapax.sdk.trust.Counterpart;
+import dev.hapax.sdk.trust.AttestedPeer;
 import dev.hapax.sdk.trust.KeySet;
 import dev.hapax.sdk.trust.ServerTrust;
 import java.time.Duration;
@@ -25,7 +25,7 @@ import java.util.concurrent.locks.ReentrantLock;
 public final class EnclaveSession implements AutoCloseable {
   private final SessionSocket socket;
   private final Channel channel;
-  private final Counterpart counterpart;
+  private final AttestedPeer counterpart;
   private final ReentrantLock sending = new ReentrantLock();
 
   /** The version's sequence number, which the host sent beside the enclave's latest message. */
@@ -38,16 +38,16 @@ public final class EnclaveSession implements AutoCloseable {
     try {
       Handshake handshake = Sessions.Kind.CLIENT.handshake();
       socket.send(SessionMessage.newBuilder().setFrame(Sessions.greeting(handshake)));
-      Sessions.Reached reached = Sessions.complete(handshake, socket.receive());
+      Sessions.UnverifiedSession reached = Sessions.complete(handshake, socket.receive());
       channel = reached.channel();
-      counterpart = Counterpart.check(trust, reached, Role.INGEST);
+      counterpart = AttestedPeer.check(trust, reached, Role.INGEST);
     } catch (RuntimeException e) {
       socket.close();
       throw e;
     }
   }
 
-  public Counterpart counterpart() {
+  public AttestedPeer counterpart() {
     return counterpart;
   }
 

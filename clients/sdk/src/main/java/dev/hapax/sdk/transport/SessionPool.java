@@ -3,7 +3,7 @@ package dev.hapax.sdk.transport;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.failure.Reason;
 import dev.hapax.protocol.keys.Mode;
-import dev.hapax.sdk.trust.Counterpart;
+import dev.hapax.sdk.trust.AttestedPeer;
 import dev.hapax.sdk.trust.KeySet;
 import dev.hapax.sdk.trust.Keystore;
 import dev.hapax.sdk.trust.PinnedTenant;
@@ -48,7 +48,7 @@ public final class SessionPool implements AutoCloseable {
   }
 
   /** Checks the enclave and its cluster, but not the tenant. It needs no key. */
-  public Counterpart attest() {
+  public AttestedPeer attest() {
     try (var session = new EnclaveSession(rest, trust)) {
       return session.counterpart();
     }
@@ -133,9 +133,9 @@ public final class SessionPool implements AutoCloseable {
   private EnclaveSession open(KeySet keys) {
     var session = new EnclaveSession(rest, trust);
     try {
-      Counterpart enclave = session.counterpart();
+      AttestedPeer enclave = session.counterpart();
       PinnedTenant tenant = tenants.check(enclave);
-      ServerTrust.demand(
+      ServerTrust.requireTrusted(
           tenant.clusterId().equals(keys.clusterId()) && tenant.id().equals(keys.tenantId()),
           "the server now gives this token another tenant");
       session.hello(keys, enclave.memberProof(keystore, tenant, session.transcript()));

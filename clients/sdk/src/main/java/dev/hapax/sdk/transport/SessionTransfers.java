@@ -175,7 +175,7 @@ public abstract class SessionTransfers implements Transfers {
                     .setStart(start)
                     .setLength(length)));
     EnclaveMessage found = session.receive();
-    ServerTrust.demand(
+    ServerTrust.requireTrusted(
         object.sealedVersion().map(found.getVersion()::equals).orElse(true),
         "the server gave another version of the object than the one that was asked for");
     return found;

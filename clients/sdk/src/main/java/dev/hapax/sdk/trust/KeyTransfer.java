@@ -69,7 +69,7 @@ public final class KeyTransfer {
         export.getFilesMap().keySet().stream().allMatch(EXPORTED.asMatchPredicate()),
         "the export holds an unknown kind of file");
     export.getFilesMap().forEach(this::requireSameCluster);
-    keystore.keepFirst(export.getKey());
+    keystore.storeIfAbsent(export.getKey());
     // Sorting puts a cluster's own pin before the stubs under its URLs.
     new TreeMap<>(export.getFilesMap()).forEach(this::merge);
     return Keystore.idOf(export.getKey());
@@ -98,7 +98,7 @@ public final class KeyTransfer {
         share.getMode() == Mode.VOLUME
             ? Mode.VOLUME
             : tenant.modeOf(share.getName(), "").orElse(Mode.GATEWAY);
-    ServerTrust.demand(
+    ServerTrust.requireTrusted(
         pinned == Mode.GATEWAY || pinned == share.getMode(),
         "the %s is pinned as %s; only if you know that it was deleted, run %s"
             .formatted(
@@ -134,7 +134,7 @@ public final class KeyTransfer {
       ByteString theirs = Format.CLUSTER_PIN.decode(content, ClusterPin.parser()).getClusterId();
       PrivateFiles.read(folder.resolve(name), Format.CLUSTER_PIN, ClusterPin.parser())
           .ifPresent(ours ->
-              ServerTrust.demand(
+              ServerTrust.requireTrusted(
                   ours.getClusterId().equals(theirs),
                   "the export has the cluster %s at a URL where this profile has met %s; import it into a new profile"
                       .formatted(Bytes.hex(theirs), Bytes.hex(ours.getClusterId()))));

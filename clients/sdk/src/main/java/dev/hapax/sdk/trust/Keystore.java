@@ -89,7 +89,7 @@ public final class Keystore {
   }
 
   /** Stores the key unless the profile has another. The caller must have backed the key up. */
-  public void keepFirst(ClientKey key) {
+  public void storeIfAbsent(ClientKey key) {
     ByteString line = ByteString.copyFromUtf8(Armor.encode(Format.CLIENT_KEY, key) + "\n");
     if (!PrivateFiles.writeNew(keyFile, line) && !requireKey().equals(key)) {
       throw hasAnother(requireKey());
@@ -119,7 +119,7 @@ public final class Keystore {
         .map(bytes -> Format.MEMBERSHIP.decode(bytes, Membership.parser()));
   }
 
-  public void keep(Membership membership) {
+  public void store(Membership membership) {
     Refusal.require(membership.getZoneId().size() == Limits.ID_BYTES, "a zone id has 16 bytes");
     PrivateFiles.write(
         membershipFile(membership.getZoneId()), Bytes.wrap(Format.MEMBERSHIP.encode(membership)));

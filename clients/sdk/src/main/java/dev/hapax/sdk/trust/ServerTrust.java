@@ -26,7 +26,7 @@ public record ServerTrust(
     List<ByteString> measurements,
     Consumer<String> notices) {
 
-  public static void demand(boolean condition, String message) {
+  public static void requireTrusted(boolean condition, String message) {
     if (!condition) {
       throw new Refusal(Reason.UNTRUSTED, message);
     }
@@ -37,13 +37,13 @@ public record ServerTrust(
   }
 
   public void requireAcceptable(boolean simulated) {
-    demand(
+    requireTrusted(
         !simulated || !seenSgx(),
         "the enclave is simulated, and this server has shown real SGX before");
-    demand(
+    requireTrusted(
         !simulated || verifier.allowSimulated(),
         "the enclave is simulated, so its host can read everything; set HAPAX_ALLOW_SIMULATED=true to accept that");
-    demand(
+    requireTrusted(
         !simulated || measurements.isEmpty(),
         "the enclave is simulated, so it cannot prove a build, and HAPAX_MEASUREMENTS is set");
   }
@@ -51,10 +51,10 @@ public record ServerTrust(
   /** Refuses early what {@link #check} would refuse only after a cluster had been made. */
   public void requireReadyForFirstContact(boolean simulated) {
     requireAcceptable(simulated);
-    demand(
+    requireTrusted(
         simulated || !measurements.isEmpty(),
         "set HAPAX_MEASUREMENTS to the build that is to make the root key");
-    demand(
+    requireTrusted(
         clusterId.isEmpty() && pins.cluster().isEmpty(),
         "a cluster is pinned for this server; to replace it, run hapax attest --forget");
   }
@@ -74,7 +74,7 @@ public record ServerTrust(
   public void requireKnown(ClusterCharter charter) {
     boolean simulated = charter.fields().getSimulated();
     requireAcceptable(simulated);
-    demand(
+    requireTrusted(
         simulated || clusterId.isPresent() || pins.cluster(charter.id()).isPresent(),
         "this profile has not pinned the cluster; set HAPAX_CLUSTER_ID to the id that hapax admin init printed");
   }
@@ -114,7 +114,7 @@ public record ServerTrust(
       throw new Refusal(Reason.UNTRUSTED, refusal.getMessage(), refusal);
     }
     requireExpected(charter);
-    demand(
+    requireTrusted(
         builds(charter).isEmpty() || builds(charter).contains(enclave.measurement()),
         "the enclave runs the build "
             + Bytes.hex(enclave.measurement())
@@ -127,10 +127,10 @@ public record ServerTrust(
   /** Refuses any cluster but the one that is configured or pinned, if there is one. */
   public void requireExpected(ClusterCharter charter) {
     String id = Bytes.hex(charter.id());
-    demand(
+    requireTrusted(
         clusterId.map(charter.id()::equals).orElse(true),
         "the server is the cluster " + id + ", not the one in HAPAX_CLUSTER_ID");
-    demand(
+    requireTrusted(
         pins.cluster().map(it -> it.getClusterId().equals(charter.id())).orElse(true),
         "the server is now the cluster "
             + id
@@ -141,7 +141,7 @@ public record ServerTrust(
   public void pin(ClusterCharter charter, EvidenceVerifier.Attested enclave) {
     Optional<ClusterPin> pin = pins.cluster(charter.id());
     String id = Bytes.hex(charter.id());
-    demand(
+    requireTrusted(
         enclave.simulated() || pin.isPresent() || clusterId.isPresent(),
         "this is the first contact with the cluster %s, build %s; check the id with the cluster's owner, and set it as HAPAX_CLUSTER_ID"
             .formatted(id, Bytes.hex(enclave.measurement())));

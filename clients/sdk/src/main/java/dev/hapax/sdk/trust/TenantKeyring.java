@@ -46,7 +46,7 @@ public record TenantKeyring(Keystore keystore, PinnedTenant tenant) {
     if (currentId.equals(newest.getId())) {
       requireNoRollback(mode, name, newest, pin);
     }
-    ServerTrust.demand(
+    ServerTrust.requireTrusted(
         !newest.getSalt().isEmpty()
             || mode == Mode.VOLUME
             || tenant.modeOf(name).equals(Optional.of(mode)),
@@ -67,7 +67,7 @@ public record TenantKeyring(Keystore keystore, PinnedTenant tenant) {
     ByteString salt =
         Bytes.of(Math.max(last + 1, System.currentTimeMillis()))
             .concat(Bytes.random(KeyRefs.SALT_BYTES - Long.BYTES));
-    ServerTrust.demand(
+    ServerTrust.requireTrusted(
         Bytes.compare(salt, pinned) > 0,
         "the key of the "
             + KeySet.describe(mode, name)
@@ -82,7 +82,7 @@ public record TenantKeyring(Keystore keystore, PinnedTenant tenant) {
   }
 
   /** Bars reads under earlier keys too, whatever the server lists. */
-  public void pinAlone(KeySet keys) {
+  public void pinAsOnlyKey(KeySet keys) {
     ByteString salt = keys.current().ref().getSalt();
     pin(keys.mode(), keys.name(), salt, salt);
   }
@@ -113,7 +113,7 @@ public record TenantKeyring(Keystore keystore, PinnedTenant tenant) {
   }
 
   private static void requireNoRollback(Mode mode, String name, KeyRef current, BucketPin pin) {
-    ServerTrust.demand(
+    ServerTrust.requireTrusted(
         Bytes.compare(current.getSalt(), pin.getKeySalt()) >= 0,
         ("the %s is under an older key than this profile has seen, and a leaver may have that key;"
                 + " if the server was restored to an earlier state, run %s")
@@ -131,7 +131,7 @@ public record TenantKeyring(Keystore keystore, PinnedTenant tenant) {
             // A bucket that was made through REST may name no key.
             .filter(it -> ref.equals(KeyRef.getDefaultInstance()) || it.ref().equals(ref));
     // The legacy secret opens the buckets of other clusters too, and its id is public.
-    ServerTrust.demand(
+    ServerTrust.requireTrusted(
         own.filter(it -> it.root().isEmpty()).isEmpty() || tenant.mayHaveLegacyKey(),
         ("the server asks for the secret with which version 0.1.0 sealed all of this profile's buckets;"
                 + " only if you made the %s in this very cluster, run %s --legacy-key")

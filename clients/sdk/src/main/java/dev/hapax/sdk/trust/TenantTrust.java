@@ -32,12 +32,12 @@ public final class TenantTrust {
   }
 
   /** Pins the first tenant and zone, and refuses any other afterwards. */
-  public PinnedTenant check(Counterpart enclave) {
+  public PinnedTenant check(AttestedPeer enclave) {
     TenantPins shown = pinsOf(enclave);
     if (shown.hasToken(tokenId)) {
       return unchecked(enclave);
     }
-    ServerTrust.demand(
+    ServerTrust.requireTrusted(
         admitsNewToken(enclave, shown),
         ("the server gives this token the tenant %s in the zone %s, and this profile is pinned to another"
                 + " tenant or zone; use a profile for each tenant, or if you meant this one too, run"
@@ -46,7 +46,7 @@ public final class TenantTrust {
     return accept(enclave);
   }
 
-  public PinnedTenant accept(Counterpart enclave) {
+  public PinnedTenant accept(AttestedPeer enclave) {
     TenantPins shown = pinsOf(enclave);
     if (shown.pin().isEmpty()) {
       notices.accept(
@@ -62,12 +62,12 @@ public final class TenantTrust {
   }
 
   /** Skips the check, which suits a profile that has no key to keep from another tenant. */
-  public PinnedTenant unchecked(Counterpart enclave) {
+  public PinnedTenant unchecked(AttestedPeer enclave) {
     return new PinnedTenant(pins, pinsOf(enclave), tokenId);
   }
 
   /** With several tenants pinned, only the user knows which one a new token is meant for. */
-  private boolean admitsNewToken(Counterpart enclave, TenantPins shown) {
+  private boolean admitsNewToken(AttestedPeer enclave, TenantPins shown) {
     List<TenantPins> pinned = pins.tenantsOf(enclave.charter().id());
     if (pinned.stream().anyMatch(it -> it.hasToken(tokenId))) {
       return false;
@@ -82,7 +82,7 @@ public final class TenantTrust {
         : pinned.equals(List.of(shown));
   }
 
-  private TenantPins pinsOf(Counterpart enclave) {
+  private TenantPins pinsOf(AttestedPeer enclave) {
     return pins.tenant(enclave.charter().id(), enclave.tenantId());
   }
 }

@@ -33,7 +33,7 @@ class TenantKeyringTest {
 
   @BeforeEach
   void keepKey() {
-    new Keystore(profile).keepFirst(OF_FIRST_RELEASE);
+    new Keystore(profile).storeIfAbsent(OF_FIRST_RELEASE);
     keyring = keyringOf(CLUSTER, TENANT);
   }
 
@@ -85,7 +85,7 @@ class TenantKeyringTest {
     List<KeyRef> both = List.of(rotated.current().ref(), old);
     assertThat(keyring.open(Mode.SEALED, "b", both).keys()).hasSize(2);
 
-    keyring.pinAlone(rotated);
+    keyring.pinAsOnlyKey(rotated);
 
     assertThat(keyring.open(Mode.SEALED, "b", both).keys()).isEqualTo(rotated.keys());
   }
@@ -112,7 +112,7 @@ class TenantKeyringTest {
   @Test
   void theKeyOfADeletedBucketIsNotUsedAgainEvenAfterAGatewayOne() {
     KeySet shared = keyring.next(Mode.SEALED, "b");
-    keyring.pinAlone(shared);
+    keyring.pinAsOnlyKey(shared);
     keyring.tenant().pinDeleted(Mode.SEALED, "b");
     assertThat(keyring.tenant().modeOf("b")).isEmpty();
     keyring.tenant().pinMode("b", Mode.GATEWAY);
@@ -130,11 +130,11 @@ class TenantKeyringTest {
     Pins.importCluster(profile, ClusterPin.newBuilder().setClusterId(CLUSTER).build());
     keyring.tenant().pins().pin(Bytes.randomId(), Optional.empty());
     KeySet old = keyring.next(Mode.SEALED, "b");
-    keyring.pinAlone(old);
+    keyring.pinAsOnlyKey(old);
     KeyExport staleExport = own.transfer().export(OF_FIRST_RELEASE);
     SharedKey staleShare = keyring.share(old);
     KeySet rotated = keyring.next(Mode.SEALED, "b");
-    keyring.pinAlone(rotated);
+    keyring.pinAsOnlyKey(rotated);
     var laptop = new Keystore(others.resolve("laptop"));
     var colleague = new Keystore(others.resolve("colleague"));
 
@@ -159,7 +159,7 @@ class TenantKeyringTest {
     assertThatThrownBy(() -> keyring.open(Mode.SEALED, "b", List.of(disguised, old)))
         .hasMessageContaining("older key");
     KeySet shuffled = keyring.open(Mode.SEALED, "b", List.of(current, old, current));
-    keyring.pinAlone(rotated);
+    keyring.pinAsOnlyKey(rotated);
     assertThat(keyring.keystore().hasSeenPast(shuffled)).isTrue();
   }
 

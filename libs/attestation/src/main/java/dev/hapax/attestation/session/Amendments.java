@@ -7,7 +7,7 @@ import dev.hapax.protocol.Format;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.keys.Amendment;
 import dev.hapax.protocol.keys.Charter;
-import dev.hapax.protocol.keys.Terms;
+import dev.hapax.protocol.keys.CharterTerms;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -18,7 +18,7 @@ import java.util.stream.Stream;
  * @param ownerChanges the amendments that replaced the owner key
  * @param terms the terms that hold now
  */
-public record Amendments(List<Amendment> list, List<Amendment> ownerChanges, Terms terms) {
+public record Amendments(List<Amendment> list, List<Amendment> ownerChanges, CharterTerms terms) {
   private static final String PURPOSE = "amendment";
   private static final int MAX_AMENDMENTS = 32;
 
@@ -30,8 +30,8 @@ public record Amendments(List<Amendment> list, List<Amendment> ownerChanges, Ter
         list.size() <= MAX_AMENDMENTS
             && list.stream().mapToInt(Amendment::getSerializedSize).sum() <= MAX_BYTES,
         "a cluster has at most 31 changes of its owner key, and 64 KiB of amendments");
-    Terms terms =
-        Terms.newBuilder()
+    CharterTerms terms =
+        CharterTerms.newBuilder()
             .setOwnerKey(charter.getOwnerKey())
             .addAllShareHolders(charter.getShareHoldersList())
             .setThreshold(charter.getThreshold())
@@ -53,7 +53,7 @@ public record Amendments(List<Amendment> list, List<Amendment> ownerChanges, Ter
               clusterId,
               amendment.getTerms()),
           "the amendment is not signed by this cluster's owner");
-      Terms next = Format.TERMS.decode(amendment.getTerms(), Terms.parser());
+      CharterTerms next = Format.TERMS.decode(amendment.getTerms(), CharterTerms.parser());
       Refusal.require(next.getNumber() > terms.getNumber(), "the amendments are out of order");
       checked.add(amendment);
       if (!next.getOwnerKey().equals(terms.getOwnerKey())) {
@@ -66,7 +66,7 @@ public record Amendments(List<Amendment> list, List<Amendment> ownerChanges, Ter
 
   /** Returns the changes of owner key, followed by a new amendment with the changed terms. */
   List<Amendment> followedBy(
-      ByteString clusterId, ByteString ownerPrivateKey, Terms.Builder changed) {
+      ByteString clusterId, ByteString ownerPrivateKey, CharterTerms.Builder changed) {
     ByteString encoded =
         Bytes.wrap(Format.TERMS.encode(changed.setNumber(terms.getNumber() + 1).build()));
     Amendment next =

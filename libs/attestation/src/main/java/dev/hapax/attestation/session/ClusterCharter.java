@@ -12,10 +12,10 @@ import dev.hapax.protocol.failure.Reason;
 import dev.hapax.protocol.keys.Amendment;
 import dev.hapax.protocol.keys.Approval;
 import dev.hapax.protocol.keys.Charter;
+import dev.hapax.protocol.keys.CharterTerms;
 import dev.hapax.protocol.keys.Proof;
 import dev.hapax.protocol.keys.Recovery;
 import dev.hapax.protocol.keys.Role;
-import dev.hapax.protocol.keys.Terms;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -55,7 +55,7 @@ public record ClusterCharter(ByteString encoded, Charter fields, Amendments amen
     return Bytes.sha256(encoded);
   }
 
-  public Terms terms() {
+  public CharterTerms terms() {
     return amendments.terms();
   }
 
@@ -74,7 +74,7 @@ public record ClusterCharter(ByteString encoded, Charter fields, Amendments amen
                 .filter(it -> !other.terms().getWithdrawnBuildsList().contains(it)),
             terms().getWithdrawnMembersList().stream()
                 .filter(it -> !other.terms().getWithdrawnMembersList().contains(it))
-                .map(Terms.Member::getKeyId))
+                .map(CharterTerms.Member::getKeyId))
         .findFirst()
         .ifPresent(id -> {
           throw new Refusal(
@@ -83,7 +83,7 @@ public record ClusterCharter(ByteString encoded, Charter fields, Amendments amen
     return other;
   }
 
-  public List<Amendment> amend(ByteString ownerPrivateKey, Terms.Builder changed) {
+  public List<Amendment> amend(ByteString ownerPrivateKey, CharterTerms.Builder changed) {
     return amendments.followedBy(id(), ownerPrivateKey, changed);
   }
 

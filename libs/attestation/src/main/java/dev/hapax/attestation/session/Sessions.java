@@ -26,7 +26,7 @@ public final class Sessions {
   }
 
   /** An initiator's channel, and the responder's proof, which has not been checked yet. */
-  public record Reached(Channel channel, Proof proof) {}
+  public record UnverifiedSession(Channel channel, Proof proof) {}
 
   private Sessions() {}
 
@@ -43,11 +43,11 @@ public final class Sessions {
     return versioned(response.reply().concat(response.channel().send(Format.PROOF.encode(proof))));
   }
 
-  public static Reached complete(Handshake handshake, ByteString reply) {
+  public static UnverifiedSession complete(Handshake handshake, ByteString reply) {
     ByteString bytes = Format.HANDSHAKE.body(reply);
     Refusal.require(bytes.size() > Handshake.REPLY_BYTES, "the handshake's reply is cut short");
     Channel channel = handshake.complete(bytes.substring(0, Handshake.REPLY_BYTES));
-    return new Reached(
+    return new UnverifiedSession(
         channel,
         Format.PROOF.decode(
             channel.receive(bytes.substring(Handshake.REPLY_BYTES)), Proof.parser()));
@@ -58,7 +58,11 @@ public final class Sessions {
     return reportData(channel.transcript(), "role " + speaker.getNumber());
   }
 
-  /** Returns what an enclave vouches for when it asks for keys. A replica has keymgr's own role. If this equalled a responder's data, a host could send keymgr's evidence back and get the root key. */
+  /**
+   * Returns what an enclave vouches for when it asks for keys. A replica has keymgr's own role. If
+   * this equalled a responder's data, a host could send keymgr's evidence back and get the root
+   * key.
+   */
   public static ByteString joinReportData(Channel channel, Role joiner) {
     return reportData(channel.transcript(), "join as role " + joiner.getNumber());
   }

@@ -44,7 +44,9 @@ public final class Repairer {
                   shard,
                   shards.perform(
                       shard,
-                      ShardTask.newBuilder().setExamine(Ids.newBuilder().addAllIds(ids)).build())));
+                      ShardTask.newBuilder()
+                          .setCheckSegments(Ids.newBuilder().addAllIds(ids))
+                          .build())));
     } finally {
       permits.release();
     }

@@ -29,7 +29,7 @@ public record Table<T extends MessageLite>(char letter, Format format, Parser<T>
       StateView state, ByteString prefix, ByteString from, BiPredicate<ByteString, T> visitor) {
     state.scan(
         keyOf(from),
-        pastAllWith(keyOf(prefix)),
+        prefixEnd(keyOf(prefix)),
         (key, value) -> visitor.test(key.substring(1), format.decode(value, parser)));
   }
 
@@ -43,7 +43,7 @@ public record Table<T extends MessageLite>(char letter, Format format, Parser<T>
   /**
    * Returns the first key after all that start with the prefix, which must have a byte below 0xff.
    */
-  public static ByteString pastAllWith(ByteString prefix) {
+  public static ByteString prefixEnd(ByteString prefix) {
     int last = prefix.size() - 1;
     while (prefix.byteAt(last) == (byte) 0xff) {
       last--;

@@ -67,12 +67,12 @@ public final class PartitionedService implements AutoCloseable {
   }
 
   /** Answers from committed state. */
-  public interface Answers {
+  public interface QueryHandler {
     byte[] answer(int partition, StateView state, ByteString query);
   }
 
   private final Topics.Service service;
-  private final Answers queries;
+  private final QueryHandler queries;
   private final Node node;
   private final Map<Integer, StateView> committedViews = new ConcurrentHashMap<>();
   private final Admin admin;
@@ -87,7 +87,7 @@ public final class PartitionedService implements AutoCloseable {
       Topics.Service service,
       Node node,
       StateMachine.Factory machines,
-      Answers queries) {
+      QueryHandler queries) {
     this.service = service;
     this.queries = queries;
     this.node = node;

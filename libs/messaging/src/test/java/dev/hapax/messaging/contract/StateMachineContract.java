@@ -346,7 +346,7 @@ public abstract class StateMachineContract {
     List<String> entries = new ArrayList<>();
     state.scan(
         bytes(prefix),
-        Table.pastAllWith(bytes(prefix)),
+        Table.prefixEnd(bytes(prefix)),
         (key, value) ->
             entries.add(key.toStringUtf8().replace(prefix, "") + "=" + value.toStringUtf8()));
     return String.join(" ", entries);

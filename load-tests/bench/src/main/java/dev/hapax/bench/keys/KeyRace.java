@@ -4,8 +4,8 @@ import com.google.protobuf.ByteString;
 import dev.hapax.attestation.VerifierSettings;
 import dev.hapax.bench.link.ShapedLink;
 import dev.hapax.protocol.Bytes;
-import dev.hapax.protocol.SourceLimits;
-import dev.hapax.sdk.chunkkeys.KeyLink;
+import dev.hapax.protocol.ClientEncryptionLimits;
+import dev.hapax.sdk.chunkkeys.KeyManagerLink;
 import dev.hapax.sdk.chunkkeys.KeyManagers;
 import dev.hapax.sdk.transport.Rest;
 import dev.hapax.sdk.transport.Retries;
@@ -43,12 +43,12 @@ public final class KeyRace {
             List.of(),
             _ -> {});
     var link =
-        new KeyLink(
+        new KeyManagerLink(
             "keymgr",
             new Rest(server, token, Optional.empty()),
             trust,
             keystore,
-            KeyLink.Terms.ANY);
+            KeyManagerLink.Requirements.ANY);
     try (var keymgr = new KeyManagers(List.of(link), Optional.empty(), new Retries(0, _ -> {}));
         var rsa = new BlindRsa();
         var shaped = new ShapedLink(rsa.port(), bitsPerSecond);
@@ -74,7 +74,7 @@ public final class KeyRace {
       keys +=
           source
               .apply(
-                  LongStream.range(keys, keys + SourceLimits.MAX_BATCH_KEYS)
+                  LongStream.range(keys, keys + ClientEncryptionLimits.MAX_BATCH_KEYS)
                       .mapToObj(it -> Bytes.sha256(Bytes.of(it)))
                       .toList())
               .size();

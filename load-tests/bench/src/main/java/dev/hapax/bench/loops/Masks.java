@@ -5,7 +5,7 @@ import dev.hapax.crypto.Key;
 import dev.hapax.crypto.KeyRegression;
 import dev.hapax.crypto.MaskStream;
 import dev.hapax.protocol.Bytes;
-import dev.hapax.protocol.SourceLimits;
+import dev.hapax.protocol.ClientEncryptionLimits;
 import dev.hapax.protocol.chunkkeys.Masked;
 import java.util.concurrent.TimeUnit;
 import org.openjdk.jmh.annotations.Benchmark;
@@ -19,8 +19,8 @@ import org.openjdk.jmh.annotations.Setup;
 /** What speculation can save: an operation seals a whole batch of chunk keys, query and answer. */
 public class Masks extends Loop {
   private static final byte[] QUERY =
-      new byte[SourceLimits.MAX_BATCH_KEYS * SourceLimits.HASH_BYTES];
-  private static final byte[] ANSWER = new byte[SourceLimits.MAX_BATCH_KEYS * Key.BYTES];
+      new byte[ClientEncryptionLimits.MAX_BATCH_KEYS * ClientEncryptionLimits.HASH_BYTES];
+  private static final byte[] ANSWER = new byte[ClientEncryptionLimits.MAX_BATCH_KEYS * Key.BYTES];
 
   @Param({"false", "true"})
   public boolean ahead;

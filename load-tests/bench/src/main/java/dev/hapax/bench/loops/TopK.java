@@ -4,7 +4,7 @@ import com.google.protobuf.ByteString;
 import dev.hapax.crypto.Prf;
 import dev.hapax.enclave.privacy.HotChunks;
 import dev.hapax.enclave.segment.Address;
-import dev.hapax.enclave.segment.Indexed;
+import dev.hapax.enclave.segment.IndexedAddress;
 import dev.hapax.protocol.Limits;
 import java.util.ArrayList;
 import java.util.List;
@@ -18,8 +18,9 @@ public class TopK extends Loop {
   /** One shard's part of the default. */
   private static final int CAPACITY = 131_072;
 
-  private static final Indexed SOMEWHERE =
-      new Indexed(new Address(1, ByteString.copyFromUtf8("x".repeat(Limits.ID_BYTES)), 1), 1);
+  private static final IndexedAddress SOMEWHERE =
+      new IndexedAddress(
+          new Address(1, ByteString.copyFromUtf8("x".repeat(Limits.ID_BYTES)), 1), 1);
 
   /** All of the first fit; of the second, most miss. */
   @Param({"65536", "1048576"})
@@ -41,14 +42,14 @@ public class TopK extends Loop {
   }
 
   @Benchmark
-  public Indexed findWithoutSketch() {
+  public IndexedAddress findWithoutSketch() {
     return hot.find(nextFingerprint(), false);
   }
 
   @Benchmark
-  public Indexed countFindAndOffer() {
+  public IndexedAddress countFindAndOffer() {
     ByteString fingerprint = nextFingerprint();
-    Indexed found = hot.find(fingerprint, true);
+    IndexedAddress found = hot.find(fingerprint, true);
     if (!found.exists()) {
       hot.offer(fingerprint, SOMEWHERE);
     }

@@ -3,7 +3,7 @@ package dev.hapax.enclave.keys;
 import com.google.protobuf.ByteString;
 import dev.hapax.crypto.Key;
 import dev.hapax.protocol.Format;
-import dev.hapax.protocol.Storages;
+import dev.hapax.protocol.StorageSettings;
 import dev.hapax.protocol.keys.ZoneDescriptor;
 import dev.hapax.protocol.keys.ZoneSecret;
 
@@ -14,7 +14,7 @@ public final class ThrowawayZone {
   public static ZoneKeys keys() {
     ByteString key = ByteString.copyFrom(new byte[Key.BYTES]);
     ZoneDescriptor descriptor =
-        ZoneDescriptor.newBuilder().setName("bench").setStorage(Storages.defaults()).build();
+        ZoneDescriptor.newBuilder().setName("bench").setStorage(StorageSettings.defaults()).build();
     return new ZoneKeys(
         ZoneSecret.newBuilder()
             .setZoneDescriptor(ByteString.copyFrom(Format.ZONE_DESCRIPTOR.encode(descriptor)))

@@ -68,7 +68,7 @@ record FingerprintIndex(
             .setWritten(
                 BeginLookup.Written.newBuilder()
                     .addAllEntries(segments)
-                    .setAgain(origin != Origin.UPLOAD)
+                    .setRegisteredBefore(origin != Origin.UPLOAD)
                     .setInherited(origin == Origin.PARENT)));
   }
 
@@ -88,7 +88,7 @@ record FingerprintIndex(
     LookupResult result = enclave.finish(values);
     store(zoneId, prefix, result.getEntriesList(), present);
     remove(state, zoneId, prefix, result.getRemovedTagsList());
-    writeDummies(result.getIdleWrites());
+    writeDummies(result.getDummyWrites());
     counters.consolidate(zoneId, lookup);
 
     if (request.hasOffer()) {

@@ -55,7 +55,9 @@ record Retagger(State state, ShardInEnclave enclave, int batchSize, Counter reta
       ShardTables.updateZone(
           state,
           zoneId,
-          zone -> zone.setRetagging(zone.getRetagging().toBuilder().setSpoilt(true).clearCursor()));
+          zone ->
+              zone.setRetagging(
+                  zone.getRetagging().toBuilder().setInvalidated(true).clearCursor()));
     }
   }
 
@@ -65,7 +67,7 @@ record Retagger(State state, ShardInEnclave enclave, int batchSize, Counter reta
     Map<ByteString, ByteString> ahead = new LinkedHashMap<>();
     state.scan(
         prefix.concat(zone.getRetagging().getCursor()),
-        Table.pastAllWith(prefix),
+        Table.prefixEnd(prefix),
         (key, value) ->
             ahead.put(key.substring(prefix.size()), value) == null && ahead.size() < 2 * batchSize);
     List<ByteString> late = lateTags(zoneId, 2 * batchSize - ahead.size());
@@ -99,7 +101,7 @@ record Retagger(State state, ShardInEnclave enclave, int batchSize, Counter reta
     ByteString prefix = ShardTables.indexPrefix(zoneId, zone.getEpoch().getNumber() + 1);
     List<ByteString> dropped =
         state.deleteRange(
-            prefix.concat(zone.getRetagging().getCursor()), Table.pastAllWith(prefix), limit);
+            prefix.concat(zone.getRetagging().getCursor()), Table.prefixEnd(prefix), limit);
     ShardTables.countEntries(state, -dropped.size());
     Retagging.Builder progress = zone.getRetagging().toBuilder().clearEntries();
     if (!dropped.isEmpty()) {
@@ -152,6 +154,6 @@ record Retagger(State state, ShardInEnclave enclave, int batchSize, Counter reta
   }
 
   private static boolean isCopying(ZoneRecord zone) {
-    return zone.getEpoch().getRetagging() && !zone.getRetagging().getSpoilt();
+    return zone.getEpoch().getRetagging() && !zone.getRetagging().getInvalidated();
   }
 }

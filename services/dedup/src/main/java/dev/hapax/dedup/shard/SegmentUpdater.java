@@ -18,9 +18,9 @@ import java.util.Map;
 record SegmentUpdater(State state, SegmentRegistry registry, FingerprintIndex index) {
 
   /** Applies findings. Lost chunks leave the index, so that their next upload stores a donor. */
-  ShardReply.SegmentRepairs revise(ShardCommand.Revise command) {
+  ShardReply.SegmentRepairs revise(ShardCommand.RecordFindings command) {
     ShardReply.SegmentRepairs.Builder repairs = ShardReply.SegmentRepairs.newBuilder();
-    for (ShardCommand.Revise.Finding finding : command.getFindingsList()) {
+    for (ShardCommand.RecordFindings.Finding finding : command.getFindingsList()) {
       ByteString id = finding.getSegmentId();
       SegmentRecord record =
           registry.segment(id).filter(it -> it.getRevision() == finding.getRevision()).orElse(null);

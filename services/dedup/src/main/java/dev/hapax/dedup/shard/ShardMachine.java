@@ -55,7 +55,7 @@ public final class ShardMachine implements StateMachine {
       Set.of(
           ShardCommand.CommandCase.MARK_SET,
           ShardCommand.CommandCase.CONDEMN,
-          ShardCommand.CommandCase.REVISE,
+          ShardCommand.CommandCase.RECORD_FINDINGS,
           ShardCommand.CommandCase.RELOCATE,
           ShardCommand.CommandCase.REQUIRE_DATA_KEY,
           ShardCommand.CommandCase.RESTORE,
@@ -112,7 +112,7 @@ public final class ShardMachine implements StateMachine {
         reply.setCondemned(registry.condemn(command.getCondemn().getIdsList()));
         updateSurplusGauge();
       }
-      case REVISE -> reply.setSegmentRepairs(updater.revise(command.getRevise()));
+      case RECORD_FINDINGS -> reply.setSegmentRepairs(updater.revise(command.getRecordFindings()));
       case RELOCATE -> updater.relocate(command.getRelocate());
       case REQUIRE_DATA_KEY -> requireDataKey(command.getRequireDataKey());
       case RESTORE -> importer.adopt(command.getRestore());

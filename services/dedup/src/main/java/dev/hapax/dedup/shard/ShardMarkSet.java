@@ -84,7 +84,7 @@ final class ShardMarkSet {
           mark(command.getMark().getZoneId(), Mark.newBuilder().setTraced(command.getMark()));
       case CHECK -> reply.setMissing(lacksAny(command.getCheck()));
       case SWEEP -> sweep(command.getSweep().getExemptionsList(), reply);
-      case MARK_SOUND -> markReadable(reply);
+      case MARK_READABLE -> markReadable(reply);
       case CLOSE -> {
         reply.setReached(
             enclave.inMarkSet(Calls.CLOSE_MARK_SET, ByteString.EMPTY, id()).getReached());
@@ -143,7 +143,7 @@ final class ShardMarkSet {
     List<ByteString> keys = new ArrayList<>();
     state.scan(
         cursor.isEmpty() ? ShardTables.INDEX : cursor,
-        Table.pastAllWith(ShardTables.INDEX),
+        Table.prefixEnd(ShardTables.INDEX),
         (key, value) -> {
           ByteString prefix = ShardTables.prefixOf(key);
           byPrefix

@@ -115,7 +115,7 @@ final class ZoneEpochs {
       rotateInEnclave(zoneId);
       return 0;
     }
-    if (zone.getRetagging().getSpoilt()) {
+    if (zone.getRetagging().getInvalidated()) {
       int dropped = retagger.undo(zoneId, zone, room);
       if (dropped < room) {
         // The retry uses a new key, or the host would see which entries it lacks.

@@ -54,12 +54,12 @@ final class BlobInventory {
 
   /** Returns whether the orphan has to stay. */
   private boolean salvage(ByteString id, BlobStore.Listed blob) {
-    Optional<Container.Frame> frame = frameOf(id, blob);
+    Optional<Container.StoredDirectory> frame = frameOf(id, blob);
     if (frame.isPresent() && Salvage.fromOrphan(step, frame.get().directory())) {
       return true;
     }
     // A damaged directory may hide any segment, so a later scrub must have found none lost.
-    return frame.filter(Container.Frame::directoryIsSound).isEmpty()
+    return frame.filter(Container.StoredDirectory::directoryIsSound).isEmpty()
         && (ContainerIds.generationOf(id) >= lastScrub
             || ShardTables.stats(step.state).getDamagedSegments() > 0);
   }
@@ -77,8 +77,8 @@ final class BlobInventory {
     result
         .setContainersSeen(result.getContainersSeen() + 1)
         .setGeneration(Math.max(result.getGeneration(), ContainerIds.generationOf(id)));
-    Optional<Container.Frame> frame = frameOf(id, blob);
-    if (frame.filter(Container.Frame::directoryIsSound).isPresent()) {
+    Optional<Container.StoredDirectory> frame = frameOf(id, blob);
+    if (frame.filter(Container.StoredDirectory::directoryIsSound).isPresent()) {
       step.adopt(
           ContainerWritten.newBuilder()
               .setDirectory(frame.orElseThrow().directory())
@@ -96,8 +96,8 @@ final class BlobInventory {
         .ifPresent(step::adopt);
   }
 
-  private Optional<Container.Frame> frameOf(ByteString id, BlobStore.Listed blob) {
-    return step.reader.unlessDamaged(() -> Container.readFrame(step.blobs, id, blob.size()));
+  private Optional<Container.StoredDirectory> frameOf(ByteString id, BlobStore.Listed blob) {
+    return step.reader.unlessDamaged(() -> Container.readDirectory(step.blobs, id, blob.size()));
   }
 
   private void forEach(Cursor cursor, int limit, BiConsumer<ByteString, BlobStore.Listed> work) {

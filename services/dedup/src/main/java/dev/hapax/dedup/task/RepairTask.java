@@ -111,8 +111,8 @@ record RepairTask(TaskStep step) {
 
   private boolean hasSoundFrame(ByteString id, ContainerRecord container) {
     return step.reader
-        .unlessDamaged(() -> Container.readFrame(step.blobs, id, container.getSize()))
-        .filter(Container.Frame::sound)
+        .unlessDamaged(() -> Container.readDirectory(step.blobs, id, container.getSize()))
+        .filter(Container.StoredDirectory::sound)
         .isPresent();
   }
 }

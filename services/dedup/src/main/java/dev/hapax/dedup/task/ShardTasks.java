@@ -1,7 +1,7 @@
 package dev.hapax.dedup.task;
 
 import dev.hapax.blobstore.BlobStore;
-import dev.hapax.blobstore.Room;
+import dev.hapax.blobstore.DiskSpace;
 import dev.hapax.bridge.KeyFetcher;
 import dev.hapax.messaging.Commands;
 import dev.hapax.messaging.Time;
@@ -21,17 +21,18 @@ import java.util.concurrent.Future;
  * reads committed state, may write a container, and then commits its changes as commands.
  */
 public record ShardTasks(
-    KeyFetcher keys, BlobStore blobs, Room room, Time time, Commands commands, String topic) {
+    KeyFetcher keys, BlobStore blobs, DiskSpace room, Time time, Commands commands, String topic) {
   public ShardTaskResult perform(int shard, StateView state, ShardTask task) {
     var step = new TaskStep(this, shard, state);
     Cursor cursor = task.getCursor();
     switch (task.getWorkCase()) {
       case COMPACT -> new Compaction(step, task.getCompact()).run(cursor);
       case DROP_SURPLUS -> Compaction.dropSurplus(step);
-      case COUNT_OLDER -> Compaction.countOlder(step, task.getCountOlder(), cursor);
+      case COUNT_UNDER_OLDER_KEYS ->
+          Compaction.countOlder(step, task.getCountUnderOlderKeys(), cursor);
       case VERIFY -> new RepairTask(step).verify(cursor);
-      case EXAMINE -> new RepairTask(step).examine(task.getExamine().getIdsList());
-      case EXAMINE_DAMAGED -> new RepairTask(step).examineDamaged(cursor);
+      case CHECK_SEGMENTS -> new RepairTask(step).examine(task.getCheckSegments().getIdsList());
+      case CHECK_DAMAGED -> new RepairTask(step).examineDamaged(cursor);
       case REBUILD -> new RepairTask(step).rebuild(task.getRebuild());
       case FIND_ORPHANS -> new BlobInventory(step, task).findOrphans(cursor, task.getFindOrphans());
       case RESTORE -> new BlobInventory(step, task).restore(cursor);

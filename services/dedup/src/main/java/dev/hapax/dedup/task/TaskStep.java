@@ -50,7 +50,8 @@ final class TaskStep {
   private final long startedNanos;
   private final Container moved = new Container();
 
-  private final ShardCommand.Revise.Builder revise = ShardCommand.Revise.newBuilder();
+  private final ShardCommand.RecordFindings.Builder revise =
+      ShardCommand.RecordFindings.newBuilder();
   private final List<ContainerWritten> adopted = new ArrayList<>();
   private final Ids.Builder condemn = Ids.newBuilder();
 
@@ -186,7 +187,7 @@ final class TaskStep {
     }
     if (revise.getFindingsCount() > 0) {
       result.addAllRepairs(
-          run(ShardCommand.newBuilder().setRevise(revise))
+          run(ShardCommand.newBuilder().setRecordFindings(revise))
               .getSegmentRepairs()
               .getSegmentRepairsList());
     }
@@ -238,7 +239,7 @@ final class TaskStep {
     }
     if (found.getDamaged() || record.getDamaged()) {
       revise.addFindings(
-          ShardCommand.Revise.Finding.newBuilder()
+          ShardCommand.RecordFindings.Finding.newBuilder()
               .setSegmentId(id)
               .setRevision(record.getRevision())
               .setDamaged(found.getDamaged())

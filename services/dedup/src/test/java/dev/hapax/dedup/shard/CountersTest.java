@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.protobuf.ByteString;
-import dev.hapax.protocol.Privacies;
+import dev.hapax.protocol.PrivacySettings;
 import dev.hapax.protocol.calls.Lookup;
 import java.util.ArrayList;
 import java.util.List;
@@ -31,7 +31,7 @@ class CountersTest {
   @ParameterizedTest
   @CsvSource({"500, 3", "20000, 0", "20000, 160"})
   void aRestartLosesNoCountAndNoSavings(int width, int uploadsBefore) {
-    var writer = new ZoneWriter(shard, Privacies.estimated(uploadsBefore + 3, width));
+    var writer = new ZoneWriter(shard, PrivacySettings.estimated(uploadsBefore + 3, width));
     long entries = writer.put(SMALL);
     for (int i = 0; i < uploadsBefore; i++) {
       writer.put(SMALL);
@@ -50,7 +50,7 @@ class CountersTest {
 
   @Test
   void damagedCountersEndTheEpochAndAreDropped() {
-    var writer = new ZoneWriter(shard, Privacies.tuned(1, 5000));
+    var writer = new ZoneWriter(shard, PrivacySettings.tuned(1, 5000));
     long entries = writer.put(DATA);
     assertThat(writer.put(DATA)).isZero();
     shard.state.entries.compute(
@@ -64,7 +64,7 @@ class CountersTest {
 
   @Test
   void exactCountersEndTheirEpochAtARestartAndWhenTheyAreFull() {
-    var writer = new ZoneWriter(shard, Privacies.epochExact(15, 100));
+    var writer = new ZoneWriter(shard, PrivacySettings.epochExact(15, 100));
     long entries = writer.put(DATA);
     assertThat(writer.put(DATA)).isZero();
     shard.restart();
@@ -79,7 +79,7 @@ class CountersTest {
   @Test
   void zonesTakeTurnsWithinTheBudgetAndKeepTheirCounts() {
     List<ZoneWriter> writers =
-        Stream.generate(() -> new ZoneWriter(shard, Privacies.estimated(2, 25_000)))
+        Stream.generate(() -> new ZoneWriter(shard, PrivacySettings.estimated(2, 25_000)))
             .limit(5)
             .toList();
     for (int round = 0; round < 4; round++) {
@@ -94,7 +94,7 @@ class CountersTest {
         .allMatch(it -> it <= BUDGET)
         .anyMatch(it -> it > BUDGET / 2);
 
-    var tooLarge = new ZoneWriter(shard, Privacies.estimated(2, 70_000));
+    var tooLarge = new ZoneWriter(shard, PrivacySettings.estimated(2, 70_000));
     assertThatThrownBy(() -> tooLarge.put(DATA))
         .hasMessageContaining("1 MiB for tables are in use");
   }
@@ -104,7 +104,7 @@ class CountersTest {
   @ValueSource(ints = {20_000, 270_000})
   void aDamagedLaterCopyLeavesTheIndexAndHasTheFirstAsItsDonor(int size) {
     ByteString data = randomBytes(4, size);
-    var writer = new ZoneWriter(shard, Privacies.estimated(2, 5000));
+    var writer = new ZoneWriter(shard, PrivacySettings.estimated(2, 5000));
     ZoneWriter.Started first = writer.start(data);
     writer.finish(first);
     writer.put(data);

@@ -5,7 +5,7 @@ import static dev.hapax.enclave.rig.Samples.randomBytes;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.protobuf.ByteString;
-import dev.hapax.protocol.Privacies;
+import dev.hapax.protocol.PrivacySettings;
 import dev.hapax.protocol.calls.Lookup;
 import dev.hapax.protocol.keys.Privacy;
 import java.util.ArrayList;
@@ -46,17 +46,18 @@ class PolicyPropertiesTest {
 
   static Stream<Arguments> policies() {
     Map<String, Privacy> policies = new LinkedHashMap<>();
-    policies.put("exact", Privacies.exact(300, 2));
-    policies.put("epoch", Privacies.epoch(400, 3600));
-    policies.put("estimated", Privacies.estimated(T, 1024));
-    policies.put("estimated, crowded", Privacies.estimated(T, 8));
+    policies.put("exact", PrivacySettings.exact(300, 2));
+    policies.put("epoch", PrivacySettings.epoch(400, 3600));
+    policies.put("estimated", PrivacySettings.estimated(T, 1024));
+    policies.put("estimated, crowded", PrivacySettings.estimated(T, 8));
     policies.put(
         "estimated, always writing",
-        Privacies.estimated(T, 1024).toBuilder().setAlwaysWrite(true).build());
-    policies.put("epoch-exact", Privacies.epochExact(T, 1024));
-    policies.put("epoch-exact, smaller than a batch", Privacies.epochExact(T, 20));
+        PrivacySettings.estimated(T, 1024).toBuilder().setAlwaysWrite(true).build());
+    policies.put("epoch-exact", PrivacySettings.epochExact(T, 1024));
+    policies.put("epoch-exact, smaller than a batch", PrivacySettings.epochExact(T, 20));
     policies.put(
-        "tuned, with dummies", Privacies.tuned(2, 1024).toBuilder().setDummyPercent(50).build());
+        "tuned, with dummies",
+        PrivacySettings.tuned(2, 1024).toBuilder().setDummyPercent(50).build());
     return policies.entrySet().stream()
         .flatMap(it ->
             IntStream.range(0, SEEDS)

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.protobuf.ByteString;
 import dev.hapax.protocol.Bytes;
-import dev.hapax.protocol.Privacies;
+import dev.hapax.protocol.PrivacySettings;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -21,7 +21,7 @@ class RetaggingTest {
 
   private final ShardPartition shard =
       new ShardPartition(new ShardMachine.Sizes(0, 1024, 0, BATCH));
-  private final ZoneWriter writer = new ZoneWriter(shard, Privacies.exact());
+  private final ZoneWriter writer = new ZoneWriter(shard, PrivacySettings.exact());
   private final ByteString zone = writer.zone;
 
   @Test
@@ -115,7 +115,8 @@ class RetaggingTest {
   void anEpochEndsWhenItsLookUpsHavePassedBothLimits(int limitInEntries, int factor, int uploads) {
     // The zones cut differently, so the limit is only near that many times this one's entries.
     long about = writer.put(DATA);
-    var other = new ZoneWriter(shard, Privacies.exact(limitInEntries * about + about / 2, factor));
+    var other =
+        new ZoneWriter(shard, PrivacySettings.exact(limitInEntries * about + about / 2, factor));
     int done = 0;
     while (!shard.zone(other.zone).getEpoch().getRetagging() && done++ < 20) {
       other.put(DATA);

@@ -6,8 +6,8 @@ import com.google.protobuf.ByteString;
 import dev.hapax.blobstore.BlobNames;
 import dev.hapax.blobstore.BlobStore;
 import dev.hapax.blobstore.Container;
+import dev.hapax.blobstore.DiskSpace;
 import dev.hapax.blobstore.FileBlobStore;
-import dev.hapax.blobstore.Room;
 import dev.hapax.dedup.task.ShardTasks;
 import dev.hapax.enclave.rig.Samples;
 import dev.hapax.messaging.Time;
@@ -136,7 +136,8 @@ class SlowStoreTest implements Time {
   }
 
   private void runToItsEnd(ShardTask work) {
-    var tasks = new ShardTasks(shard.keys(), blobs, Room.UNLIMITED, this, this::send, "commands");
+    var tasks =
+        new ShardTasks(shard.keys(), blobs, DiskSpace.UNLIMITED, this, this::send, "commands");
     ShardTask.Builder next = work.toBuilder();
     ShardTaskResult result;
     do {

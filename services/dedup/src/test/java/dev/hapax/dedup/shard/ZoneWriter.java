@@ -98,7 +98,7 @@ final class ZoneWriter {
             .getManifest();
     ShardCommand.Builder revise = ShardCommand.newBuilder();
     revise
-        .getReviseBuilder()
+        .getRecordFindingsBuilder()
         .addFindingsBuilder()
         .setSegmentId(segmentId)
         .setRevision(record.getRevision())

@@ -95,7 +95,7 @@ public final class ClusterCommand implements Callable<Integer> {
             + cluster.folder().root().resolve("logs")
             + ".");
     cluster.start();
-    FirstUse.prepare(cluster, shares, System.out::println);
+    ClusterSetup.prepare(cluster, shares, System.out::println);
     cluster.members().forEach(it -> System.out.printf("  %-10s pid %d%n", it.name(), it.pid()));
     System.out.println(StatusRoutes.SIMULATED_WARNING);
     System.out.printf(

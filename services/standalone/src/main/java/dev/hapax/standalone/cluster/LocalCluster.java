@@ -27,9 +27,12 @@ import java.util.stream.IntStream;
 public final class LocalCluster implements AutoCloseable {
   private static final List<Integer> REPLICAS = List.of(1, 2);
 
-  /** The options for the cluster's processes.
- * @param jvmFlags for each Java process, by its name
- * @param moreFlags for each service's process, by its name; they replace the cluster's own */
+  /**
+   * The options for the cluster's processes.
+   *
+   * @param jvmFlags for each Java process, by its name
+   * @param moreFlags for each service's process, by its name; they replace the cluster's own
+   */
   public record Options(
       Path seaweedFs,
       Function<String, List<String>> jvmFlags,
@@ -38,7 +41,7 @@ public final class LocalCluster implements AutoCloseable {
   private final ClusterFolder folder;
   private final Options options;
   private final SeaweedFs store;
-  private final SequencedMap<String, Member> members = new LinkedHashMap<>();
+  private final SequencedMap<String, ClusterProcess> members = new LinkedHashMap<>();
 
   public LocalCluster(ClusterFolder folder, Options options) throws IOException {
     this.folder = folder;
@@ -56,15 +59,15 @@ public final class LocalCluster implements AutoCloseable {
 
   /** Returns when all processes are ready. They wait for each other by themselves. */
   public void start() {
-    members.values().forEach(Member::start);
-    members.values().forEach(Member::awaitReady);
+    members.values().forEach(ClusterProcess::start);
+    members.values().forEach(ClusterProcess::awaitReady);
   }
 
-  public Collection<Member> members() {
+  public Collection<ClusterProcess> members() {
     return members.values();
   }
 
-  public Member member(String name) {
+  public ClusterProcess member(String name) {
     return requireNonNull(members.get(name));
   }
 
@@ -104,8 +107,8 @@ public final class LocalCluster implements AutoCloseable {
   /** Kills all processes. */
   @Override
   public void close() {
-    members.reversed().values().forEach(Member::close);
-    store.tidyUp();
+    members.reversed().values().forEach(ClusterProcess::close);
+    store.deleteSockets();
   }
 
   private void addBroker(int node) {
@@ -116,7 +119,7 @@ public final class LocalCluster implements AutoCloseable {
     List.of("kafka-cluster", "kafka-password").forEach(folder::secretFile);
     members.put(
         name,
-        new Member(
+        new ClusterProcess(
             name,
             java(
                 name,
@@ -140,7 +143,7 @@ public final class LocalCluster implements AutoCloseable {
     URI readiness = URI.create("http://" + folder.address(name + "-ops") + "/readyz");
     members.put(
         name,
-        new Member(
+        new ClusterProcess(
             name,
             java(
                 name,

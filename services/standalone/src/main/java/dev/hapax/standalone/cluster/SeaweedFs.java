@@ -26,7 +26,7 @@ public final class SeaweedFs {
   private static final List<String> PARTS = List.of("master", "volume", "filer", "s3");
 
   private final ClusterFolder folder;
-  private final Member member;
+  private final ClusterProcess member;
 
   public SeaweedFs(ClusterFolder folder, Path program) throws IOException {
     this.folder = folder;
@@ -69,10 +69,10 @@ public final class SeaweedFs {
                 folder.secret("blob-access-key"),
                 "AWS_SECRET_ACCESS_KEY",
                 folder.secret("blob-secret-key")));
-    member = new Member("seaweedfs", builder, folder.logOf("seaweedfs"), this::hasBucket);
+    member = new ClusterProcess("seaweedfs", builder, folder.logOf("seaweedfs"), this::hasBucket);
   }
 
-  public Member member() {
+  public ClusterProcess member() {
     return member;
   }
 
@@ -93,7 +93,7 @@ public final class SeaweedFs {
   }
 
   /** Deletes the sockets that SeaweedFS leaves in /tmp. No flag can move them. */
-  public void tidyUp() {
+  public void deleteSockets() {
     for (String part : PARTS) {
       var _ =
           new File(

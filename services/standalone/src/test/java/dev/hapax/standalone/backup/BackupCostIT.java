@@ -20,7 +20,6 @@ import dev.hapax.sdk.SnapshotFilter;
 import dev.hapax.sdk.SnapshotInfo;
 import dev.hapax.sdk.Snapshots;
 import dev.hapax.sdk.backup.store.Log;
-import dev.hapax.sdk.backup.store.RemoteBucket;
 import dev.hapax.standalone.fixture.Admin;
 import dev.hapax.standalone.fixture.Relay;
 import dev.hapax.standalone.fixture.SdkSettings;

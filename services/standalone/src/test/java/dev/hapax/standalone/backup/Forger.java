@@ -15,7 +15,6 @@ import dev.hapax.sdk.PutOptions;
 import dev.hapax.sdk.backup.store.BackupBucket;
 import dev.hapax.sdk.backup.store.Log;
 import dev.hapax.sdk.backup.store.PackFormat;
-import dev.hapax.sdk.backup.store.RemoteBucket;
 import dev.hapax.sdk.backup.store.StoredSnapshot;
 import java.util.stream.Stream;
 

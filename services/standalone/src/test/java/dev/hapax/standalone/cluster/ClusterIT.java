@@ -134,7 +134,7 @@ class ClusterIT {
     String token = cluster.newTenant("after-rotation", "default");
     cluster.call(token, "PUT", OBJECTS + "key", oneMebibyte());
     cluster.call(token, "GET", OBJECTS + "key", NONE).expect(200).expectBody(oneMebibyte());
-    cluster.processes.members().forEach(Member::awaitReady);
+    cluster.processes.members().forEach(ClusterProcess::awaitReady);
   }
 
   @Test

@@ -52,7 +52,7 @@ final class Faults {
   }
 
   Outcome strike(Kind kind, String service) {
-    Member victim = cluster.processes.member(busiestOf(service));
+    ClusterProcess victim = cluster.processes.member(busiestOf(service));
     long began = System.nanoTime();
     switch (kind) {
       case KILL -> victim.close();
@@ -77,7 +77,7 @@ final class Faults {
       case CUT_OFF -> cluster.cableOf(victim.name()).mend();
     }
     Duration afterHealing = timeUntilAllWorks(cluster.processes.urls());
-    cluster.processes.members().forEach(Member::awaitReady);
+    cluster.processes.members().forEach(ClusterProcess::awaitReady);
     return new Outcome(kind, victim.name(), afterFault, afterHealing);
   }
 
@@ -91,7 +91,7 @@ final class Faults {
           default -> Comparator.naturalOrder();
         };
     return cluster.processes.members().stream()
-        .map(Member::name)
+        .map(ClusterProcess::name)
         .filter(it -> it.startsWith(service))
         .max(byUse)
         .orElseThrow();
@@ -156,7 +156,7 @@ final class Faults {
         .allMatch(Optional::isPresent);
   }
 
-  private static void signal(String name, Member member) {
+  private static void signal(String name, ClusterProcess member) {
     try {
       assertThat(
               new ProcessBuilder("sh", "-c", "kill -" + name + " " + member.pid())

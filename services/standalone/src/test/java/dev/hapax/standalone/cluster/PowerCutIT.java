@@ -53,15 +53,15 @@ class PowerCutIT {
 
         // In every other round the services live through the brokers' absence.
         boolean cutsStores = round % 2 == 1;
-        List<Member> victims = members(cutsStores ? BROKERS + "|" + STORES : BROKERS);
+        List<ClusterProcess> victims = members(cutsStores ? BROKERS + "|" + STORES : BROKERS);
         victims.forEach(it -> ProcessHandle.of(it.pid()).ifPresent(ProcessHandle::destroyForcibly));
         writers.stop();
-        victims.forEach(Member::close);
+        victims.forEach(ClusterProcess::close);
         lostBytes += ofBrokers.losePower(random) + (cutsStores ? ofStores.losePower(random) : 0);
 
         long cutAt = System.nanoTime();
-        victims.forEach(Member::start);
-        victims.forEach(Member::awaitReady);
+        victims.forEach(ClusterProcess::start);
+        victims.forEach(ClusterProcess::awaitReady);
         List<Writers.Outcome> acknowledged = writers.acknowledged();
         Writers.verify(cluster, acknowledged);
         all.addAll(acknowledged);
@@ -72,13 +72,13 @@ class PowerCutIT {
       assertThat(lostBytes).as("unsynced bytes that the cuts dropped").isPositive();
 
       // RocksDB could hide a write that Kafka has lost.
-      members(STORES).forEach(Member::close);
-      for (Member member : members(STORES)) {
+      members(STORES).forEach(ClusterProcess::close);
+      for (ClusterProcess member : members(STORES)) {
         Folders.delete(ofStores.mountPoint.resolve(member.name()));
         Files.createDirectory(ofStores.mountPoint.resolve(member.name()));
         member.start();
       }
-      members(STORES).forEach(Member::awaitReady);
+      members(STORES).forEach(ClusterProcess::awaitReady);
       cluster.job("gc", "{'graceSeconds':0}");
       assertThat(cluster.job("scrub", "").required("damaged")).isEmpty();
       Writers.verify(cluster, all);
@@ -88,14 +88,14 @@ class PowerCutIT {
   }
 
   private void keepOn(VolatileDisk disk, String names) throws IOException {
-    for (Member member : members(names)) {
+    for (ClusterProcess member : members(names)) {
       Files.createSymbolicLink(
           cluster.folder.root().resolve(member.name()),
           Files.createDirectory(disk.mountPoint.resolve(member.name())));
     }
   }
 
-  private List<Member> members(String names) {
+  private List<ClusterProcess> members(String names) {
     return cluster.processes.members().stream().filter(it -> it.name().matches(names)).toList();
   }
 }

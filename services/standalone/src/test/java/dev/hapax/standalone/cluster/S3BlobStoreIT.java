@@ -6,7 +6,7 @@ import dev.hapax.blobstore.BlobStore;
 import dev.hapax.blobstore.S3BlobStore;
 import dev.hapax.blobstore.S3Bucket;
 import dev.hapax.blobstore.contract.BlobStoreContract;
-import dev.hapax.host.Parts;
+import dev.hapax.host.Components;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.failure.Reason;
 import java.io.IOException;
@@ -27,7 +27,7 @@ class S3BlobStoreIT extends BlobStoreContract {
   private static SeaweedFs seaweedFs;
 
   private final S3Bucket bucket = seaweedFs.bucket(Bytes.hex(Bytes.randomId()));
-  private final Parts opened = new Parts();
+  private final Components opened = new Components();
 
   @BeforeAll
   static void start(@TempDir Path folder) throws IOException {
@@ -39,7 +39,7 @@ class S3BlobStoreIT extends BlobStoreContract {
   @AfterAll
   static void stop() {
     seaweedFs.member().close();
-    seaweedFs.tidyUp();
+    seaweedFs.deleteSockets();
   }
 
   @AfterEach
@@ -49,7 +49,7 @@ class S3BlobStoreIT extends BlobStoreContract {
 
   @Override
   protected S3BlobStore open() {
-    return opened.keep(new S3BlobStore(bucket));
+    return opened.add(new S3BlobStore(bucket));
   }
 
   @Test
@@ -71,7 +71,7 @@ class S3BlobStoreIT extends BlobStoreContract {
   @Test
   void aRequestThatStallsIsMadeAgain() throws IOException {
     open().put("a", List.of(CONTENT));
-    Cable cable = opened.keep(new Cable(seaweedFs.url().getPort()));
+    Cable cable = opened.add(new Cable(seaweedFs.url().getPort()));
     cable.cut();
     var _ =
         CompletableFuture.runAsync(
@@ -82,7 +82,7 @@ class S3BlobStoreIT extends BlobStoreContract {
   }
 
   private BlobStore at(String name, URI url) {
-    return opened.keep(
+    return opened.add(
         new S3BlobStore(
             new S3Bucket(
                 name,

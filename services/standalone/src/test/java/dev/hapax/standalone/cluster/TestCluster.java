@@ -76,7 +76,7 @@ final class TestCluster implements AutoCloseable {
   void start() throws IOException {
     processes.start();
     Path data = folder.root();
-    FirstUse.prepare(
+    ClusterSetup.prepare(
         processes,
         new RecoveryFiles(Path.of(data + "-recovery"), data, /* isChosen= */ true),
         _ -> {});

@@ -148,7 +148,7 @@ class ClientEncryptedIT {
   }
 
   private static HapaxClient clientWith(ClientKey key, ClientSettings settings) {
-    new Keystore(settings.folder()).keepFirst(key);
+    new Keystore(settings.folder()).storeIfAbsent(key);
     var hapax = new HapaxClient(settings);
     hapax.bucketKeys().accept("b", BucketMode.CLIENT_ENCRYPTED, /* legacyKey= */ true);
     return hapax;

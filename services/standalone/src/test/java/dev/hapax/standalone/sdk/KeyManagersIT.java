@@ -18,7 +18,7 @@ import dev.hapax.sdk.Content;
 import dev.hapax.sdk.HapaxClient;
 import dev.hapax.sdk.KeyGroups;
 import dev.hapax.sdk.PutOptions;
-import dev.hapax.sdk.chunkkeys.KeyLink;
+import dev.hapax.sdk.chunkkeys.KeyManagerLink;
 import dev.hapax.sdk.chunkkeys.KeyManagers;
 import dev.hapax.sdk.transport.Rest;
 import dev.hapax.sdk.transport.Retries;
@@ -154,7 +154,7 @@ class KeyManagersIT {
             Format.KEY_GROUP,
             Files.readAllBytes(Path.of(settings.get("HAPAX_KEY_GROUP").orElseThrow())),
             KeyGroup.parser());
-    List<KeyLink> links = new ArrayList<>();
+    List<KeyManagerLink> links = new ArrayList<>();
     for (int i = 0; i < NAMES.size(); i++) {
       URI url = URI.create(relays.get(i).url());
       var keystore = new Keystore(settings.folder().resolveSibling(NAMES.get(i)));
@@ -166,12 +166,13 @@ class KeyManagersIT {
               List.of(),
               _ -> {});
       links.add(
-          new KeyLink(
+          new KeyManagerLink(
               NAMES.get(i),
               new Rest(url, tenants.get(i).token(), Optional.empty()),
               trust,
               keystore,
-              new KeyLink.Terms(ByteString.EMPTY, Bytes.wrap(Format.KEY_GROUP.encode(group)))));
+              new KeyManagerLink.Requirements(
+                  ByteString.EMPTY, Bytes.wrap(Format.KEY_GROUP.encode(group)))));
     }
     return new KeyManagers(links, Optional.of(group.getRoster()), new Retries(0, _ -> {}));
   }

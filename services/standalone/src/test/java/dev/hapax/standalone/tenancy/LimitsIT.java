@@ -3,7 +3,7 @@ package dev.hapax.standalone.tenancy;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.hapax.host.Parts;
+import dev.hapax.host.Components;
 import dev.hapax.sdk.BucketMode;
 import dev.hapax.sdk.HapaxClient;
 import dev.hapax.sdk.PutOptions;
@@ -90,9 +90,9 @@ class LimitsIT {
 
   @Test
   void aNodeThatIsFullSaysSoAndRecovers(Tenant tenant) throws IOException {
-    try (var stalled = new Parts()) {
+    try (var stalled = new Components()) {
       for (int i = 0; i < 4200; i++) {
-        stalled.keep(tenant.connect()).request("POST", "/v1/keys", "Content-Length: 2");
+        stalled.add(tenant.connect()).request("POST", "/v1/keys", "Content-Length: 2");
       }
 
       Reply full =

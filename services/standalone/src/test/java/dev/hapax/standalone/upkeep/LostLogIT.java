@@ -211,7 +211,7 @@ class LostLogIT {
   private Directory directoryOf(Path container) throws IOException {
     Path blobs = server.data().resolve("blobs");
     ByteString id = BlobNames.containerId(blobs.relativize(container).toString()).orElseThrow();
-    return Container.readFrame(new FileBlobStore(blobs), id, Files.size(container)).directory();
+    return Container.readDirectory(new FileBlobStore(blobs), id, Files.size(container)).directory();
   }
 
   private static void flipInDirectory(Path container, ByteString id) throws IOException {

@@ -84,7 +84,7 @@ final class ClusterMarkSet implements AutoCloseable {
   }
 
   void markReadable(Progress progress) {
-    untilDone(MarkSetCommand.newBuilder().setMarkSound(step()).build(), progress, _ -> {});
+    untilDone(MarkSetCommand.newBuilder().setMarkReadable(step()).build(), progress, _ -> {});
   }
 
   /** Frees the enclaves' memory early after a failure. Nobody waits for the replies. */

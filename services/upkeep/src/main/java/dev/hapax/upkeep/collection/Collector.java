@@ -59,7 +59,7 @@ public final class Collector {
     // Repair comes first, since the copy that would heal a segment may be garbage itself.
     progress.phase("mend", 0);
     passes.runOnAllShards(
-        ShardTask.newBuilder().setExamineDamaged(ShardPasses.all()).build(),
+        ShardTask.newBuilder().setCheckDamaged(ShardPasses.all()).build(),
         progress,
         it -> progress.add("segmentsRebuilt", it.rebuilt()));
     ClusterMarkSet.inRounds(

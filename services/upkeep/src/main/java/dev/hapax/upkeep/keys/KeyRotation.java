@@ -83,7 +83,7 @@ public final class KeyRotation {
           progress.phase("retire", 0);
           var left = new AtomicLong();
           passes.runOnAllShards(
-              ShardTask.newBuilder().setCountOlder(latest).build(),
+              ShardTask.newBuilder().setCountUnderOlderKeys(latest).build(),
               progress,
               it -> left.addAndGet(it.result().getContainersFound()));
           if (left.get() > 0) {

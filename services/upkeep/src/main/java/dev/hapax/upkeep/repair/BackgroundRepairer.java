@@ -37,7 +37,7 @@ public final class BackgroundRepairer {
       }
       ShardTask task =
           ShardTask.newBuilder()
-              .setExamineDamaged(ShardPasses.all())
+              .setCheckDamaged(ShardPasses.all())
               .setCursor(passes.getOrDefault(shard, Cursor.getDefaultInstance()))
               .build();
       ShardTaskResult result = shards.perform(shard, task);

@@ -57,8 +57,8 @@ public record Splitter(Cluster cluster) {
       copyRecords(layout.count(), to, Kind.CONTAINERS, progress);
       layout = change(layout, Stream.concat(layout.counts().stream(), Stream.of(to)).toList(), to);
     }
-    if (layout.former().isPresent()) {
-      int from = layout.former().getAsInt();
+    if (layout.formerCount().isPresent()) {
+      int from = layout.formerCount().getAsInt();
       takeStep(Split.Step.NARROW, from, to, progress);
       copyRecords(from, to, Kind.RECENT_CONTAINERS, progress);
       takeStep(Split.Step.FINISH, from, to, progress);

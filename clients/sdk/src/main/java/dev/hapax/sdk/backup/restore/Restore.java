@@ -55,7 +55,7 @@ public final class Restore {
 
   private final Packs packs;
   private final Snapshot snapshot;
-  private final KeptFolder kept;
+  private final ProtectedFolder kept;
   private final Trees trees;
   private final RestoreOptions options;
   private final BackupListener listener;
@@ -75,7 +75,7 @@ public final class Restore {
       Snapshot snapshot,
       RestoreOptions options,
       BackupListener listener,
-      KeptFolder kept) {
+      ProtectedFolder kept) {
     this.snapshot = snapshot;
     this.kept = kept;
     this.packs = packs;

@@ -30,7 +30,7 @@ final class TargetFolder {
    *
    * @param salt varies temporary names, since the snapshot may hold those of an earlier restore
    */
-  record Shared(Problems problems, KeptFolder kept, ByteString salt) {}
+  record Shared(Problems problems, ProtectedFolder kept, ByteString salt) {}
 
   private final Entry entry;
   private final TreePath path;

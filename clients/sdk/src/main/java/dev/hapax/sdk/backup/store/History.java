@@ -43,7 +43,7 @@ public record History(LogState state, List<StoredSnapshot> snapshots, List<Store
   }
 
   /** Warns of forgotten snapshots that exist, as after an interrupted forget or a forged record. */
-  public void noticeInactive(Consumer<String> notices) {
+  public void warnOfInactive(Consumer<String> notices) {
     Set<ByteString> active = Set.copyOf(state.getSnapshotsList());
     snapshots.stream()
         .filter(it -> !active.contains(it.rawId()))

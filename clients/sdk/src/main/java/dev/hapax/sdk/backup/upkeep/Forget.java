@@ -117,7 +117,7 @@ public final class Forget {
     Sweep sweep =
         withHistory(history -> {
           history.strays().forEach(StoredSnapshot::delete);
-          history.noticeInactive(repository.notices());
+          history.warnOfInactive(repository.notices());
           plan.packs.listAgain();
           // A walk that has failed cannot be continued, so a retry starts a new one.
           LiveBlocks live =

@@ -66,9 +66,9 @@ record ClusterObjects(Backend backend, Caller caller) implements ObjectStore {
             caller,
             write,
             content.size(),
-            recipe -> notes.withDigests(recipe, notes.kept(content.digests())));
+            recipe -> notes.withDigests(recipe, notes.digestsToStore(content.digests())));
     Recipe stored = backend.uploader().put(request, write.metadata(), content).recipe();
-    return Backend.entry(write.key(), stored, notes.kept(content.digests()));
+    return Backend.entry(write.key(), stored, notes.digestsToStore(content.digests()));
   }
 
   @Override

@@ -47,7 +47,7 @@ record ClusterUploads(Backend backend, Caller caller) implements UploadStore {
 
   @Override
   public Upload find(String bucket, String key, ByteString id, ByteString customerKey) {
-    var handle = new Multiparts.Handle(caller, Names.bucket(bucket), id);
+    var handle = new Multiparts.UploadRef(caller, Names.bucket(bucket), id);
     CatalogResult first = backend.multiparts().parts(handle, 0, 1);
     if (!first.getUploads(0).getKey().equals(key)) {
       throw new Refusal(Reason.NO_SUCH_UPLOAD, "the upload is for another key");
@@ -73,7 +73,7 @@ record ClusterUploads(Backend backend, Caller caller) implements UploadStore {
   private record OpenUpload(
       Multiparts multiparts,
       Uploader uploader,
-      Multiparts.Handle handle,
+      Multiparts.UploadRef handle,
       Multipart upload,
       NoteCodec notes,
       ByteString customerKey,
@@ -137,9 +137,10 @@ record ClusterUploads(Backend backend, Caller caller) implements UploadStore {
                       OptionalLong.empty(),
                       customerKey,
                       recipe ->
-                          notes.withParts(notes.withDigests(recipe, notes.kept(digests)), table)),
+                          notes.withParts(
+                              notes.withDigests(recipe, notes.digestsToStore(digests)), table)),
               BeginUpload.newBuilder());
-      return Backend.entry(done.key(), done.stored().recipe(), notes.kept(digests));
+      return Backend.entry(done.key(), done.stored().recipe(), notes.digestsToStore(digests));
     }
 
     @Override

@@ -29,7 +29,7 @@ public record ChunkKeyRoutes(Cluster cluster, Authenticator authenticator, Admis
     KeyRequest request = http.message(Format.KEY_REQUEST, KeyRequest.parser());
     // An entry earns the next access key, so its token is checked in the catalog, not the cache.
     Tenant tenant =
-        request.hasEntry() ? authenticator.checkAfresh(caller) : admission.tenantOf(caller);
+        request.hasEntry() ? authenticator.checkUncached(caller) : admission.tenantOf(caller);
     ServeKeys serve =
         ServeKeys.newBuilder()
             .setRequest(request)

@@ -192,8 +192,8 @@ final class Session implements ClientFrames {
     return conditions.toBuilder().setBucketKeyId(keys.getCurrentId()).build();
   }
 
-  private Multiparts.Handle upload(String bucket, ByteString id) {
-    return new Multiparts.Handle(caller, Names.bucket(bucket), id);
+  private Multiparts.UploadRef upload(String bucket, ByteString id) {
+    return new Multiparts.UploadRef(caller, Names.bucket(bucket), id);
   }
 
   private void confirm(Uploader.Stored stored) {

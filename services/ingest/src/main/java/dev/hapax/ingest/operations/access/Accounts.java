@@ -8,10 +8,10 @@ import dev.hapax.cluster.ClusterStateClient;
 import dev.hapax.cluster.RevokedKeys;
 import dev.hapax.cluster.Route;
 import dev.hapax.protocol.Bytes;
-import dev.hapax.protocol.Privacies;
+import dev.hapax.protocol.ClientEncryptionLimits;
+import dev.hapax.protocol.PrivacySettings;
 import dev.hapax.protocol.Refusal;
-import dev.hapax.protocol.SourceLimits;
-import dev.hapax.protocol.Storages;
+import dev.hapax.protocol.StorageSettings;
 import dev.hapax.protocol.calls.CreateZone;
 import dev.hapax.protocol.calls.DerivedCredential;
 import dev.hapax.protocol.catalog.CatalogCommand;
@@ -56,8 +56,8 @@ public final class Accounts {
       createZone(
           CreateZone.newBuilder()
               .setName(DEFAULT)
-              .setPrivacy(Privacies.exact())
-              .setStorage(Storages.defaults())
+              .setPrivacy(PrivacySettings.exact())
+              .setStorage(StorageSettings.defaults())
               .build());
     }
     Optional<Tenant> tenant = findTenant(DEFAULT);
@@ -80,7 +80,7 @@ public final class Accounts {
             .setId(cluster.keymgr().createZone(asked))
             .setPrivacy(asked.getPrivacy())
             .setStorage(asked.getStorage())
-            .setSource(SourceLimits.checked(asked.getSource()))
+            .setSource(ClientEncryptionLimits.checked(asked.getSource()))
             .build();
     catalog.run(Route.of(name), CatalogCommand.newBuilder().setCreateZone(zone));
     return zone;

@@ -27,7 +27,7 @@ public final class Authenticator {
   private static final Duration REMEMBERED_FOR = Duration.ofSeconds(5);
 
   /** An access key's owner, who is authenticated only once a signature matches the secret. */
-  public record Claim(Caller caller, String tenantName, String secret) {
+  public record AccessKeyOwner(Caller caller, String tenantName, String secret) {
     @Override
     public String toString() {
       return "a claim to " + caller.keyId();
@@ -47,7 +47,7 @@ public final class Authenticator {
   private final Cache<ByteString, Caller> tokens = newCache();
 
   /** Recently found access keys, by key id. */
-  private final Cache<String, Claim> claims = newCache();
+  private final Cache<String, AccessKeyOwner> claims = newCache();
 
   private final Optional<OidcTokens> oidc;
 
@@ -99,8 +99,8 @@ public final class Authenticator {
         isOperator, isOperator || caller.isPresent() ? caller : Optional.of(tenant(token)));
   }
 
-  public Optional<Claim> accessKey(String keyId) {
-    Optional<Claim> claim =
+  public Optional<AccessKeyOwner> accessKey(String keyId) {
+    Optional<AccessKeyOwner> claim =
         Optional.ofNullable(claims.getIfPresent(keyId)).or(() -> find(keyId).map(this::claim));
     claim.ifPresent(it -> requireUnexpired(it.caller()));
     return claim;
@@ -117,7 +117,7 @@ public final class Authenticator {
   }
 
   /** Returns the caller's tenant as of a moment at which the key was valid. Uses no cache. */
-  public Tenant checkAfresh(Caller caller) {
+  public Tenant checkUncached(Caller caller) {
     CatalogQuery.Builder query = CatalogQuery.newBuilder();
     CatalogResult found =
         catalog.query(
@@ -193,10 +193,10 @@ public final class Authenticator {
     return token.derive(cluster.keys(), known.caller().tenantId(), known.credential().getScope());
   }
 
-  private Claim claim(Known known) {
+  private AccessKeyOwner claim(Known known) {
     Caller caller = known.caller();
     var claim =
-        new Claim(
+        new AccessKeyOwner(
             caller,
             known.tenantName(),
             derive(new Token(caller.keyId(), ""), known).getSecretAccessKey());

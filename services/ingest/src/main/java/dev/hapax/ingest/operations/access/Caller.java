@@ -42,7 +42,7 @@ public record Caller(
     return ObjectName.newBuilder().setTenantId(tenantId).setBucket(bucket).setKey(key).build();
   }
 
-  public boolean sees(String bucket) {
+  public boolean maySeeBucket(String bucket) {
     return scope.getBucketsCount() == 0 || scope.getBucketsList().contains(bucket);
   }
 
@@ -68,7 +68,7 @@ public record Caller(
   }
 
   public void requireSees(String bucket) {
-    Refusal.forbidUnless(sees(bucket), "the key is limited to other buckets");
+    Refusal.forbidUnless(maySeeBucket(bucket), "the key is limited to other buckets");
   }
 
   /** Requires that the action is allowed on at least some keys of the bucket. */

@@ -40,7 +40,7 @@ import java.util.function.Function;
 public record Multiparts(Cluster cluster, Uploader uploader, TransferLimits limits) {
   private static final int PARTS_AT_ONCE = 200;
 
-  public record Handle(Caller caller, String bucket, ByteString id) {
+  public record UploadRef(Caller caller, String bucket, ByteString id) {
     public ObjectName part(int number) {
       return caller.object(bucket, "").toBuilder().setUploadId(id).setPart(number).build();
     }
@@ -73,7 +73,7 @@ public record Multiparts(Cluster cluster, Uploader uploader, TransferLimits limi
             .setTouchedMillis(now)
             .build();
     ObjectName first =
-        new Handle(caller, object.getBucket(), upload.getId())
+        new UploadRef(caller, object.getBucket(), upload.getId())
             .part(0).toBuilder().setMode(mode).build();
     CatalogCommand.CreateMultipart.Builder create =
         CatalogCommand.CreateMultipart.newBuilder()
@@ -87,7 +87,7 @@ public record Multiparts(Cluster cluster, Uploader uploader, TransferLimits limi
     return upload;
   }
 
-  public void abort(Handle upload) {
+  public void abort(UploadRef upload) {
     var _ = parts(upload, 0, 1);
     cluster
         .catalog()
@@ -96,7 +96,7 @@ public record Multiparts(Cluster cluster, Uploader uploader, TransferLimits limi
   }
 
   /** Returns the upload, its bucket and tenant, and its parts from the given number on. */
-  public CatalogResult parts(Handle upload, int from, int limit) {
+  public CatalogResult parts(UploadRef upload, int from, int limit) {
     upload.caller().requireIn(Scope.Action.WRITE, upload.bucket());
     CatalogResult page =
         cluster
@@ -114,7 +114,7 @@ public record Multiparts(Cluster cluster, Uploader uploader, TransferLimits limi
 
   /** Joins the listed parts and drops the others. The builder may carry a client's frame. */
   public Completed complete(
-      Handle upload, List<PartVersion> parts, Conditions conditions, BeginUpload.Builder begin) {
+      UploadRef upload, List<PartVersion> parts, Conditions conditions, BeginUpload.Builder begin) {
     return complete(
         upload,
         parts,
@@ -123,7 +123,7 @@ public record Multiparts(Cluster cluster, Uploader uploader, TransferLimits limi
   }
 
   public Completed complete(
-      Handle upload,
+      UploadRef upload,
       List<PartVersion> parts,
       Function<ObjectName, Uploader.Request> request,
       BeginUpload.Builder begin) {
@@ -168,7 +168,8 @@ public record Multiparts(Cluster cluster, Uploader uploader, TransferLimits limi
   }
 
   /** Reads the parts anew each time, since 10,000 recipes are too many to keep. */
-  private void inBatches(Handle upload, List<PartVersion> parts, Consumer<List<NamedRecipe>> use) {
+  private void inBatches(
+      UploadRef upload, List<PartVersion> parts, Consumer<List<NamedRecipe>> use) {
     for (int next = 0; next < parts.size(); ) {
       CatalogResult page = parts(upload, parts.get(next).getNumber(), PARTS_AT_ONCE);
       int lastInPage =
@@ -201,7 +202,7 @@ public record Multiparts(Cluster cluster, Uploader uploader, TransferLimits limi
         .toList();
   }
 
-  private static NamedRecipe named(Handle upload, CatalogResult page, int number) {
+  private static NamedRecipe named(UploadRef upload, CatalogResult page, int number) {
     return NamedRecipe.newBuilder()
         .setName(upload.part(number).toBuilder().setMode(page.getBucket().getMode()))
         .setRecipe(page.getPartsOrThrow(number))

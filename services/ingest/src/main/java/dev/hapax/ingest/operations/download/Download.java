@@ -170,7 +170,7 @@ public final class Download implements AutoCloseable {
             .setLength(length)
             .setShards(by.count());
     Plan plan =
-        cluster.enclave().call(Calls.PLAN_READ, request.clone().setAnew(mustReplan).build());
+        cluster.enclave().call(Calls.PLAN_READ, request.clone().setDropPlanned(mustReplan).build());
     mustReplan = false;
     while (plan.hasPageNeeded()) {
       plan =

@@ -107,9 +107,9 @@ public final class SegmentFetcher {
 
   private List<Location> locate(ShardLayout layout, List<SegmentRef> segments, boolean fresh) {
     Map<SegmentRef, Location> found =
-        ask(layout.count(), segments, fresh, layout.former().isPresent());
+        ask(layout.count(), segments, fresh, layout.formerCount().isPresent());
     layout
-        .former()
+        .formerCount()
         .ifPresent(count ->
             found.putAll(
                 ask(

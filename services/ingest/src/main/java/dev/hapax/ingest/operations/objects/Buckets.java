@@ -22,7 +22,7 @@ public record Buckets(Cluster cluster) {
     return query(caller, CatalogQuery.newBuilder().setBuckets(caller.tenantId()))
         .getBucketsList()
         .stream()
-        .filter(it -> caller.sees(it.getName()))
+        .filter(it -> caller.maySeeBucket(it.getName()))
         .toList();
   }
 

@@ -1,7 +1,7 @@
 package dev.hapax.ingest.operations.upload;
 
 import com.google.protobuf.MessageLite;
-import dev.hapax.blobstore.Room;
+import dev.hapax.blobstore.DiskSpace;
 import dev.hapax.cluster.Cluster;
 import dev.hapax.cluster.Retry;
 import dev.hapax.ingest.operations.access.Caller;
@@ -58,9 +58,13 @@ import java.util.stream.Stream;
 public final class Upload implements AutoCloseable {
   static final Duration TIMEOUT = Duration.ofMinutes(10);
 
-  /** A window's page, once its shard has stored it.
- * @param generation the oldest generation in which the page or one of its chunks was given its address
- * @param redoneBefore the value of {@link #redoneWindows} before the page was made */
+  /**
+   * A window's page, once its shard has stored it.
+   *
+   * @param generation the oldest generation in which the page or one of its chunks was given its
+   *     address
+   * @param redoneBefore the value of {@link #redoneWindows} before the page was made
+   */
   private record StoredPage(SegmentRef page, long generation, int redoneBefore) {}
 
   private final Cluster cluster;
@@ -129,7 +133,7 @@ public final class Upload implements AutoCloseable {
 
   private void storeChunks(OpenWindow window) {
     // Duplicates count too, so that a full disk reveals nothing about other tenants' data.
-    try (Room.Claim _ = cluster.room().claim(window.bytes)) {
+    try (DiskSpace.Claim _ = cluster.room().claim(window.bytes)) {
       // Step 2: offer. The shards deduplicate meanwhile, which is step 3.
       int shards = cluster.shards().count();
       List<Window.Part> parts =
@@ -208,7 +212,7 @@ public final class Upload implements AutoCloseable {
           call(
               Calls.RELEASE_WINDOW,
               ReleaseWindow.newBuilder().setUpload(handle).setWindow(window.number).build());
-      tops = released.getTopsList();
+      tops = released.getParentlessPagesList();
       if (released.getPagesCount() > 0) {
         untilAccepted(() -> hold.keep(tops, storePages(released.getPagesList())));
       }

@@ -3,7 +3,7 @@ package dev.hapax.ingest.front.rest.admin;
 import dev.hapax.api.ZoneApi;
 import dev.hapax.api.json.Json;
 import dev.hapax.protocol.Enums;
-import dev.hapax.protocol.Privacies;
+import dev.hapax.protocol.PrivacySettings;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.keys.Privacy;
 import java.util.Optional;
@@ -15,23 +15,24 @@ final class Policies {
 
   /** Fills in the defaults, and refuses a setting that belongs to another policy. */
   static Privacy parse(ZoneApi.Privacy asked, int shards) {
-    int threshold = asked.threshold().orElse(Privacies.DEFAULT_THRESHOLD);
+    int threshold = asked.threshold().orElse(PrivacySettings.DEFAULT_THRESHOLD);
     int width = counters(asked.sketchWidth(), "sketchWidth", shards);
     Privacy policy =
         switch (asked.policy()) {
           case "exact" ->
-              Privacies.exact(
-                  asked.rotateLookups().orElse(Privacies.DEFAULT_EPOCH_LENGTH),
-                  asked.rotateFactor().orElse(Privacies.DEFAULT_ROTATE_FACTOR));
+              PrivacySettings.exact(
+                  asked.rotateLookups().orElse(PrivacySettings.DEFAULT_EPOCH_LENGTH),
+                  asked.rotateFactor().orElse(PrivacySettings.DEFAULT_ROTATE_FACTOR));
           case "epoch" ->
-              Privacies.epoch(
-                  asked.epochChunks().orElse(Privacies.DEFAULT_EPOCH_LENGTH),
-                  asked.epochSeconds().orElse(Privacies.DEFAULT_EPOCH_SECONDS));
-          case "estimated" -> Privacies.estimated(threshold, width);
+              PrivacySettings.epoch(
+                  asked.epochChunks().orElse(PrivacySettings.DEFAULT_EPOCH_LENGTH),
+                  asked.epochSeconds().orElse(PrivacySettings.DEFAULT_EPOCH_SECONDS));
+          case "estimated" -> PrivacySettings.estimated(threshold, width);
           case "epoch-exact" ->
-              Privacies.epochExact(
+              PrivacySettings.epochExact(
                   threshold, counters(asked.tableEntries(), "tableEntries", shards));
-          case "tuned" -> Privacies.tuned(asked.blowup().orElse(Privacies.DEFAULT_BLOWUP), width);
+          case "tuned" ->
+              PrivacySettings.tuned(asked.blowup().orElse(PrivacySettings.DEFAULT_BLOWUP), width);
           default -> throw new IllegalArgumentException(asked.policy());
         };
     Set<String> known = Json.fieldsOf(describe(policy, false)).keySet();
@@ -70,8 +71,8 @@ final class Policies {
   }
 
   private static int counters(Optional<Long> asked, String field, int shards) {
-    long most = (long) Privacies.MAX_COUNTERS_PER_SHARD * shards;
+    long most = (long) PrivacySettings.MAX_COUNTERS_PER_SHARD * shards;
     Refusal.require(asked.orElse(0L) <= most, field + " must be a whole number from 1 to " + most);
-    return asked.map(Math::toIntExact).orElse(Privacies.DEFAULT_COUNTERS);
+    return asked.map(Math::toIntExact).orElse(PrivacySettings.DEFAULT_COUNTERS);
   }
 }

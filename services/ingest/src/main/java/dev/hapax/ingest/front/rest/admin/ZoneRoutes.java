@@ -11,8 +11,8 @@ import dev.hapax.ingest.front.rest.Router;
 import dev.hapax.ingest.operations.access.Accounts;
 import dev.hapax.messaging.Waiting;
 import dev.hapax.protocol.Bytes;
-import dev.hapax.protocol.Privacies;
-import dev.hapax.protocol.Storages;
+import dev.hapax.protocol.PrivacySettings;
+import dev.hapax.protocol.StorageSettings;
 import dev.hapax.protocol.calls.CreateZone;
 import dev.hapax.protocol.catalog.Zone;
 import dev.hapax.protocol.shard.ShardCommand;
@@ -46,8 +46,8 @@ public record ZoneRoutes(Accounts accounts, ShardClient shards, Upkeep upkeep)
             .setPrivacy(
                 body.privacy()
                     .map(it -> Policies.parse(it, shards.count()))
-                    .orElse(Privacies.exact()))
-            .setStorage(Storages.of(settings.compressionLevel(), settings.tarAware()))
+                    .orElse(PrivacySettings.exact()))
+            .setStorage(StorageSettings.of(settings.compressionLevel(), settings.tarAware()))
             .setMemberSigner(body.memberSigner().orElse(ByteString.EMPTY));
     asked
         .getSourceBuilder()

@@ -70,7 +70,7 @@ public record UploadRoutes(Multiparts multiparts, Uploader uploader, Buckets buc
   }
 
   private ObjectApi.PartPage parts(RestRequest<Void> request) {
-    Multiparts.Handle upload = handle(request);
+    Multiparts.UploadRef upload = handle(request);
     String after = request.find(Param.AFTER_PART).orElse("0");
     int first = after.equals("0") ? 1 : partNumber(after) + 1;
     CatalogResult page = multiparts.parts(upload, first, request.limit());
@@ -98,7 +98,7 @@ public record UploadRoutes(Multiparts multiparts, Uploader uploader, Buckets buc
   }
 
   private ObjectApi.StoredObject complete(RestRequest<ObjectApi.Completion> request) {
-    Multiparts.Handle upload = handle(request);
+    Multiparts.UploadRef upload = handle(request);
     UploadHeaders.requireNoMetadata(
         request, "metadata goes with the start of the upload, not with its completion");
     List<PartVersion> parts =
@@ -114,8 +114,8 @@ public record UploadRoutes(Multiparts multiparts, Uploader uploader, Buckets buc
     return PartVersion.newBuilder().setNumber(part.number()).setVersion(version).build();
   }
 
-  private static Multiparts.Handle handle(RestRequest<?> request) {
-    return new Multiparts.Handle(
+  private static Multiparts.UploadRef handle(RestRequest<?> request) {
+    return new Multiparts.UploadRef(
         request.caller(), request.bucket(), Param.uploadId(request.get(Param.UPLOAD)));
   }
 

@@ -1,4 +1,4 @@
-package dev.hapax.sdk.resume;
+package dev.hapax.sdk;
 
 import com.google.protobuf.ByteString;
 import dev.hapax.api.json.Json;
@@ -6,13 +6,7 @@ import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.ETags;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.failure.Reason;
-import dev.hapax.sdk.BucketMode;
-import dev.hapax.sdk.HapaxClient;
-import dev.hapax.sdk.HapaxException;
-import dev.hapax.sdk.MultipartUpload;
-import dev.hapax.sdk.ObjectInfo;
-import dev.hapax.sdk.ObjectStream;
-import dev.hapax.sdk.PutOptions;
+import dev.hapax.sdk.resume.PartedFile;
 import dev.hapax.sdk.transport.Failures;
 import dev.hapax.sdk.transport.Retries;
 import java.io.IOException;
@@ -22,7 +16,8 @@ import java.util.Set;
 import java.util.TreeMap;
 
 /** The object that a file is to become. */
-record Target(HapaxClient client, String bucket, String key, BucketMode mode, PutOptions options) {
+record UploadTarget(
+    HapaxClient client, String bucket, String key, BucketMode mode, PutOptions options) {
   private static final String DEFAULT_TYPE = "application/octet-stream";
   private static final Set<String> NOT_THERE = Set.of("no-such-object", "damaged");
 

@@ -6,8 +6,8 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 
 /** Lays tables out one after another in plain bytes, so that saving them is a copy. */
-public final class Memory {
-  private Memory() {}
+public final class TableBytes {
+  private TableBytes() {}
 
   public static ByteBuffer allocate(long bytes) {
     return ByteBuffer.allocate(Math.toIntExact(bytes));

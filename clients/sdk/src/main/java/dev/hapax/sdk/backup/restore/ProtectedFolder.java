@@ -8,7 +8,7 @@ import java.nio.file.Path;
 import java.util.function.Consumer;
 
 /** The folder of the restoring profile's pins. A restore skips it, lest it roll the pins back. */
-public record KeptFolder(Path path, Consumer<String> notices) {
+public record ProtectedFolder(Path path, Consumer<String> notices) {
   boolean is(FileStatus status) throws IOException {
     boolean isIt =
         status

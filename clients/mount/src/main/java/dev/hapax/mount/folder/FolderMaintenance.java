@@ -18,7 +18,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 
 /** Checks a backing folder, and changes its keys. Each can be cut short and run again. */
-public record Upkeep(BackingFolder folder, Consumer<String> problems) {
+public record FolderMaintenance(BackingFolder folder, Consumer<String> problems) {
   private record Outcome(long files, boolean isClean) {}
 
   private interface Job {
@@ -42,7 +42,7 @@ public record Upkeep(BackingFolder folder, Consumer<String> problems) {
     Outcome outcome = onEveryFile(file -> MetadataRekey.run(file, old, next));
     if (!outcome.isClean() && !despiteProblems) {
       throw Refusal.damaged(
-          "those stay under the old key; mend or remove them and run this again, or add --despite-problems");
+          "those stay under the old key; repair or remove them and run this again, or add --despite-problems");
     }
     folder.finishRekey(next);
     return outcome.files();

@@ -13,7 +13,7 @@ import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** One process of a local cluster. It can be started again after it has ended. */
-public final class Member implements AutoCloseable {
+public final class ClusterProcess implements AutoCloseable {
   private static final Duration STOP_TIMEOUT = Duration.ofSeconds(90);
   private static final Duration START_TIMEOUT = Duration.ofMinutes(5);
 
@@ -23,7 +23,7 @@ public final class Member implements AutoCloseable {
   private final BooleanSupplier serves;
   private volatile @Nullable Process process;
 
-  Member(String name, ProcessBuilder builder, Path log, BooleanSupplier serves) {
+  ClusterProcess(String name, ProcessBuilder builder, Path log, BooleanSupplier serves) {
     this.name = name;
     this.builder =
         builder
@@ -50,7 +50,7 @@ public final class Member implements AutoCloseable {
     return requireNonNull(process).pid();
   }
 
-  public Member start() {
+  public ClusterProcess start() {
     try {
       process = builder.start();
       return this;

@@ -1,10 +1,9 @@
-package dev.hapax.sdk.resume;
+package dev.hapax.sdk;
 
-import dev.hapax.sdk.BucketMode;
-import dev.hapax.sdk.HapaxClient;
-import dev.hapax.sdk.HapaxException;
-import dev.hapax.sdk.ObjectInfo;
-import dev.hapax.sdk.PutOptions;
+import dev.hapax.sdk.resume.Journal;
+import dev.hapax.sdk.resume.Journals;
+import dev.hapax.sdk.resume.PartedFile;
+import dev.hapax.sdk.resume.WholeFile;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.util.Set;
@@ -17,7 +16,7 @@ import java.util.function.LongConsumer;
  *
  * @param modes gives a bucket's mode, once the bucket has passed the client's checks
  */
-public record FilePuts(
+record FilePuts(
     HapaxClient client,
     Function<String, BucketMode> modes,
     Journals journals,
@@ -25,7 +24,7 @@ public record FilePuts(
     Consumer<String> notices) {
   private static final Set<String> GONE = Set.of("no-such-upload", "no-such-bucket");
 
-  public ObjectInfo put(
+  ObjectInfo put(
       String bucket, String key, FileChannel channel, PutOptions options, LongConsumer progress)
       throws IOException {
     var file = new PartedFile(channel, partBytes);
@@ -37,7 +36,7 @@ public record FilePuts(
         journals.discard(bucket, key, this::tryAbort);
         return client.put(bucket, key, whole, options);
       }
-      var target = new Target(client, bucket, key, modes.apply(bucket), options);
+      var target = new UploadTarget(client, bucket, key, modes.apply(bucket), options);
       try (Journal journal = journals.open(bucket, key)) {
         journals.discardStale(this::tryAbort);
         return new ResumableUpload(this, target, file, journal, progress).run();

@@ -12,14 +12,14 @@ import org.jspecify.annotations.Nullable;
  * A handle on a file, folder or symbolic link that survives any rename, removal or swap. Java
  * cannot work on a descriptor, so the handle's path goes through Linux's {@code /proc}.
  */
-public final class PinnedPath implements Closeable {
+public final class PathHandle implements Closeable {
   private static final int O_PATH_AND_CLOEXEC = Descriptor.O_PATH | Descriptor.O_CLOEXEC;
   private static final int AT_SYMLINK_FOLLOW = 0x400;
 
   private final int descriptor;
   private final Path path;
 
-  private PinnedPath(Path target, int flags) throws IOException {
+  private PathHandle(Path target, int flags) throws IOException {
     try (Arena arena = Arena.ofConfined()) {
       descriptor = Libc.call(target, "open", Libc.string(arena, target), flags);
     }
@@ -27,13 +27,13 @@ public final class PinnedPath implements Closeable {
   }
 
   /** If the path names a symbolic link, it is the link that is pinned. */
-  public static PinnedPath of(Path path) throws IOException {
-    return new PinnedPath(path, O_PATH_AND_CLOEXEC | Descriptor.O_NOFOLLOW);
+  public static PathHandle of(Path path) throws IOException {
+    return new PathHandle(path, O_PATH_AND_CLOEXEC | Descriptor.O_NOFOLLOW);
   }
 
   /** Returns a copy, which must be closed separately. */
-  public PinnedPath copy() throws IOException {
-    return new PinnedPath(path, O_PATH_AND_CLOEXEC);
+  public PathHandle copy() throws IOException {
+    return new PathHandle(path, O_PATH_AND_CLOEXEC);
   }
 
   /** A call that follows this path ends at what is pinned, even if that is a symbolic link. */

@@ -1,16 +1,9 @@
-package dev.hapax.sdk.backup.store;
+package dev.hapax.sdk;
 
 import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.failure.Reason;
-import dev.hapax.sdk.Content;
-import dev.hapax.sdk.HapaxClient;
-import dev.hapax.sdk.HapaxException;
-import dev.hapax.sdk.ObjectStream;
-import dev.hapax.sdk.PutOptions;
-import dev.hapax.sdk.Retention;
-import dev.hapax.sdk.VersionInfo;
-import dev.hapax.sdk.VersionPage;
+import dev.hapax.sdk.backup.store.BackupBucket;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.util.Optional;
@@ -19,7 +12,7 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /** The backups' objects on a server. */
-public final class RemoteBucket implements BackupBucket {
+final class RemoteBucket implements BackupBucket {
   private final HapaxClient client;
   private final String name;
 

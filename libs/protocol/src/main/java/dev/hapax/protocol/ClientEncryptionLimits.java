@@ -1,9 +1,9 @@
 package dev.hapax.protocol;
 
-import dev.hapax.protocol.keys.SourceTerms;
+import dev.hapax.protocol.keys.ClientEncryptionSettings;
 
 /** The limits that clients and enclaves must agree on for client-encrypted buckets. */
-public final class SourceLimits {
+public final class ClientEncryptionLimits {
   /** This allows about 1 GiB a second of a source tree, and is also the rate of a guesser. */
   public static final int DEFAULT_KEYS_PER_SECOND = 100_000;
 
@@ -35,17 +35,17 @@ public final class SourceLimits {
   /** This limits a strip's length, and the total length of its chunks. */
   public static final int MAX_STRIP_BYTES = 1 << 20;
 
-  private SourceLimits() {}
+  private ClientEncryptionLimits() {}
 
   /**
    * Refuses a value out of range, fills in the default, and copies only what this build enforces.
    */
-  public static SourceTerms checked(SourceTerms asked) {
+  public static ClientEncryptionSettings checked(ClientEncryptionSettings asked) {
     int rate = asked.getKeysPerSecond() == 0 ? DEFAULT_KEYS_PER_SECOND : asked.getKeysPerSecond();
     Refusal.require(
         rate > 0 && rate <= MAX_KEYS_PER_SECOND,
         "the keys a second must be from 1 to " + MAX_KEYS_PER_SECOND);
-    return SourceTerms.newBuilder()
+    return ClientEncryptionSettings.newBuilder()
         .setCrossTenantClaims(asked.getCrossTenantClaims())
         .setKeysPerSecond(rate)
         .build();

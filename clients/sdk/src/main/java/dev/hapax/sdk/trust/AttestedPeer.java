@@ -22,14 +22,15 @@ import java.util.List;
 import java.util.Optional;
 
 /** A remote enclave that has passed every check, with the tenant and zone that it serves. */
-public record Counterpart(
+public record AttestedPeer(
     ClusterCharter charter,
     EvidenceVerifier.Attested enclave,
     ByteString tenantId,
     ByteString zoneId,
     ZoneDescriptor zone) {
   /** Checks the enclave's proof, and pins the cluster if it is new. */
-  public static Counterpart check(ServerTrust trust, Sessions.Reached reached, Role role) {
+  public static AttestedPeer check(
+      ServerTrust trust, Sessions.UnverifiedSession reached, Role role) {
     Proof proof = reached.proof();
     ClusterCharter charter = trust.latest(proof.getCharter(), proof.getAmendmentsList());
     EvidenceVerifier.Attested enclave =
@@ -39,11 +40,11 @@ public record Counterpart(
             Sessions.reportData(reached.channel(), role),
             proof.getApproval(),
             () -> charter.requireMember(reached.channel(), role, proof));
-    ServerTrust.demand(
+    ServerTrust.requireTrusted(
         proof.getTenantId().size() == Limits.ID_BYTES,
         "the enclave does not prove which tenant it serves; upgrade the server first");
     trust.pin(charter, enclave);
-    return new Counterpart(
+    return new AttestedPeer(
         charter,
         enclave,
         Bytes.detach(proof.getTenantId()),

@@ -16,7 +16,7 @@ import java.util.random.RandomGenerator;
  * distribution. The sample's head changes slowly and passes for the most frequent chunks. Every
  * other new tag spends a while in the tail, so the host can trust no count.
  */
-public final class Decoys<T> {
+public final class DummyTags<T> {
   private static final int TAGS_PER_ZONE = 256 * 1024;
   private static final int MOST_TAGS_PER_SHARD = 64 * 1024;
   private static final int TAIL_PER_HEAD = 32;
@@ -37,7 +37,7 @@ public final class Decoys<T> {
 
   private long seen;
 
-  public Decoys(int percent, int shards, RandomGenerator random) {
+  public DummyTags(int percent, int shards, RandomGenerator random) {
     this.percent = percent;
     this.random = random;
     capacity = capacityFor(shards);
@@ -51,7 +51,7 @@ public final class Decoys<T> {
    * Returns the dummies for a batch of so many writes. None of them is among the real tags. While
    * the sample is small, there are fewer than the zone asks for.
    */
-  public Set<T> mixInto(Collection<T> realTags, int writes) {
+  public Set<T> drawFor(Collection<T> realTags, int writes) {
     int wanted = (int) (((long) writes * percent + random.nextInt(100)) / 100);
     Set<T> real = new HashSet<>(realTags);
     drawn = new HashMap<>();
@@ -79,7 +79,7 @@ public final class Decoys<T> {
    * Samples a real tag after its look-up. A full sample takes only new tags, or it would favour the
    * chunks that are frequent already.
    */
-  public void saw(T tag, boolean isNew) {
+  public void sample(T tag, boolean isNew) {
     if (!isNew && sample.size() == capacity) {
       return;
     }

@@ -1,10 +1,10 @@
 package dev.hapax.blobstore;
 
 /** Says whether the disk has room for a write. It refuses as INSUFFICIENT_STORAGE. */
-public interface Room {
+public interface DiskSpace {
   /** This never refuses, and serves a store that is not on this machine's disks. */
-  Room UNLIMITED =
-      new Room() {
+  DiskSpace UNLIMITED =
+      new DiskSpace() {
         @Override
         public Claim claim(long bytes) {
           return () -> {};

@@ -4,7 +4,7 @@ import dev.hapax.protocol.keys.Privacy;
 import java.time.Duration;
 
 /** A zone's privacy settings: their defaults and their limits. */
-public final class Privacies {
+public final class PrivacySettings {
   public static final long DEFAULT_EPOCH_LENGTH = 4_000_000;
   public static final int DEFAULT_ROTATE_FACTOR = 10;
   public static final long DEFAULT_EPOCH_SECONDS = Duration.ofDays(30).toSeconds();
@@ -24,7 +24,7 @@ public final class Privacies {
   /** The most memory that a zone's counters and dummy tags take on one shard. */
   public static final long MAX_COUNTER_BYTES = 54L << 20;
 
-  private Privacies() {}
+  private PrivacySettings() {}
 
   public static Privacy exact() {
     return exact(DEFAULT_EPOCH_LENGTH, DEFAULT_ROTATE_FACTOR);

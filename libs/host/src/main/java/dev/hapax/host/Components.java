@@ -9,13 +9,15 @@ import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The components that a process has started. They stop in reverse order, though a kill is safe too. */
-public final class Parts implements AutoCloseable {
-  private static final Logger LOG = LoggerFactory.getLogger(Parts.class);
+/**
+ * The components that a process has started. They stop in reverse order, though a kill is safe too.
+ */
+public final class Components implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Components.class);
 
   private final Deque<AutoCloseable> running = new ConcurrentLinkedDeque<>();
 
-  public <T extends AutoCloseable> T keep(T part) {
+  public <T extends AutoCloseable> T add(T part) {
     running.push(part);
     return part;
   }

@@ -3,13 +3,13 @@ package dev.hapax.protocol;
 import dev.hapax.protocol.keys.Storage;
 
 /** A zone's storage settings: their defaults and their limits. */
-public final class Storages {
+public final class StorageSettings {
   /** Level 3 saves 1% more of a source tree, and takes a fifth longer. */
   public static final int DEFAULT_COMPRESSION_LEVEL = 2;
 
   public static final int MAX_COMPRESSION_LEVEL = 19;
 
-  private Storages() {}
+  private StorageSettings() {}
 
   public static Storage defaults() {
     return of(DEFAULT_COMPRESSION_LEVEL, true);

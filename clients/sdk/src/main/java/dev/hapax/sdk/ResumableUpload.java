@@ -1,12 +1,9 @@
-package dev.hapax.sdk.resume;
+package dev.hapax.sdk;
 
 import static java.util.stream.Collectors.toSet;
 
-import dev.hapax.sdk.HapaxException;
-import dev.hapax.sdk.MultipartUpload;
-import dev.hapax.sdk.ObjectInfo;
-import dev.hapax.sdk.StoredPart;
-import dev.hapax.sdk.Uploads;
+import dev.hapax.sdk.resume.Journal;
+import dev.hapax.sdk.resume.PartedFile;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Optional;
@@ -27,13 +24,13 @@ final class ResumableUpload {
 
   private final FilePuts puts;
   private final Uploads uploads;
-  private final Target target;
+  private final UploadTarget target;
   private final PartedFile file;
   private final Journal journal;
   private final LongConsumer progress;
 
   ResumableUpload(
-      FilePuts puts, Target target, PartedFile file, Journal journal, LongConsumer progress) {
+      FilePuts puts, UploadTarget target, PartedFile file, Journal journal, LongConsumer progress) {
     this.puts = puts;
     uploads = puts.client().uploads();
     this.target = target;

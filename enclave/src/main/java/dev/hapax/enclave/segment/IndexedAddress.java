@@ -4,13 +4,13 @@ import java.nio.ByteBuffer;
 import java.util.function.Predicate;
 
 /** An index's value for a fingerprint: an address, and one sender of the chunk or 0. */
-public record Indexed(Address address, long sender) {
+public record IndexedAddress(Address address, long sender) {
   public static final int BYTES = Address.BYTES + Long.BYTES;
-  public static final Indexed NONE = new Indexed(Address.NONE, 0);
+  public static final IndexedAddress NONE = new IndexedAddress(Address.NONE, 0);
 
   /** A value that version 0.1.0 stored ends after the address. */
-  public static Indexed read(ByteBuffer bytes) {
-    return new Indexed(Address.read(bytes), bytes.hasRemaining() ? bytes.getLong() : 0);
+  public static IndexedAddress read(ByteBuffer bytes) {
+    return new IndexedAddress(Address.read(bytes), bytes.hasRemaining() ? bytes.getLong() : 0);
   }
 
   public void write(ByteBuffer bytes) {

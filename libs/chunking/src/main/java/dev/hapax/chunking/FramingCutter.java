@@ -4,7 +4,7 @@ package dev.hapax.chunking;
  * Cuts a tar's framing as a stream of its own. Headers change with every version; together they
  * compress well, and leave their members' chunks as they were.
  */
-public final class Framing {
+public final class FramingCutter {
   /** Receives each chunk, and must copy the bytes that it keeps. */
   public interface Sink {
     void chunk(byte[] buffer, int offset, int length);
@@ -15,7 +15,7 @@ public final class Framing {
   private byte[] pending = new byte[0];
   private int size;
 
-  public Framing(FastCdc chunker, Sink sink) {
+  public FramingCutter(FastCdc chunker, Sink sink) {
     this.chunker = chunker;
     this.sink = sink;
   }

@@ -28,12 +28,12 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
 /** Sets up a new local cluster: it makes the root key, and a default zone and tenant. */
-public final class FirstUse {
+public final class ClusterSetup {
   private final LocalCluster cluster;
   private final ClusterFolder folder;
   private final HttpClient http;
 
-  private FirstUse(LocalCluster cluster) {
+  private ClusterSetup(LocalCluster cluster) {
     this.cluster = cluster;
     folder = cluster.folder();
     http =
@@ -50,7 +50,7 @@ public final class FirstUse {
    */
   public static void prepare(
       LocalCluster cluster, RecoveryFiles recovery, Consumer<String> listener) throws IOException {
-    var first = new FirstUse(cluster);
+    var first = new ClusterSetup(cluster);
     try (HttpClient _ = first.http) {
       first.makeRootKey(recovery, listener);
       first.makeTenant();
@@ -68,12 +68,12 @@ public final class FirstUse {
                   .setOwner(Format.OWNER_REPLY.decode(reply, OwnerReply.parser()))
                   .build());
         });
-    boolean isNew = Program.patiently("keymgr", keymgr::clusterId).isEmpty();
+    boolean isNew = Program.retryWhileUnavailable("keymgr", keymgr::clusterId).isEmpty();
     recovery.moveOutOfData(keymgr, listener);
     if (isNew) {
       recovery.initialise(keymgr);
     }
-    Program.patiently("keymgr", () -> recovery.reminder(keymgr)).ifPresent(listener);
+    Program.retryWhileUnavailable("keymgr", () -> recovery.reminder(keymgr)).ifPresent(listener);
     write("admin.env", "HAPAX_ADMIN_TOKEN=" + folder.secret("admin-token") + "\n");
   }
 
@@ -83,12 +83,13 @@ public final class FirstUse {
     }
     byte[] named = "{\"name\":\"default\"}".getBytes(UTF_8);
     try {
-      var _ = Program.patiently("the zone", () -> post("zones", named));
+      var _ = Program.retryWhileUnavailable("the zone", () -> post("zones", named));
     } catch (Refusal refusal) {
       refusal.rethrowUnless(Reason.ALREADY_EXISTS);
     }
     JsonNode access =
-        JsonMapper.shared().readTree(Program.patiently("the tenant", () -> post("tenants", named)));
+        JsonMapper.shared()
+            .readTree(Program.retryWhileUnavailable("the tenant", () -> post("tenants", named)));
     write(
         "tenant.env",
         "HAPAX_TOKEN=%s\nAWS_ENDPOINT_URL=%s\nAWS_ACCESS_KEY_ID=%s\nAWS_SECRET_ACCESS_KEY=%s\nAWS_CA_BUNDLE=%s\n"

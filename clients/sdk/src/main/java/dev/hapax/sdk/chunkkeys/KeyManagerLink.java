@@ -13,7 +13,7 @@ import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Format;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.chunkkeys.Access;
-import dev.hapax.protocol.chunkkeys.Dealt;
+import dev.hapax.protocol.chunkkeys.DealtKey;
 import dev.hapax.protocol.chunkkeys.Entry;
 import dev.hapax.protocol.chunkkeys.KeyAnswer;
 import dev.hapax.protocol.chunkkeys.KeyQuery;
@@ -25,7 +25,7 @@ import dev.hapax.protocol.chunkkeys.Welcome;
 import dev.hapax.protocol.failure.Reason;
 import dev.hapax.protocol.keys.Role;
 import dev.hapax.sdk.transport.Rest;
-import dev.hapax.sdk.trust.Counterpart;
+import dev.hapax.sdk.trust.AttestedPeer;
 import dev.hapax.sdk.trust.Keystore;
 import dev.hapax.sdk.trust.PinnedTenant;
 import dev.hapax.sdk.trust.ServerTrust;
@@ -40,7 +40,7 @@ import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
 /** A client's attested connection to one key manager. It is thread-safe. */
-public final class KeyLink implements AutoCloseable {
+public final class KeyManagerLink implements AutoCloseable {
   /** This timeout exceeds the time that a cluster takes to fail over to another replica. */
   private static final Duration TIMEOUT = Duration.ofSeconds(15);
 
@@ -53,11 +53,11 @@ public final class KeyLink implements AutoCloseable {
    * @param zoneId the bucket's zone, for a key manager that acts alone
    * @param group an encoded key group, whose roster names its members
    */
-  public record Terms(ByteString zoneId, ByteString group) {
-    public static final Terms ANY = new Terms(ByteString.EMPTY, ByteString.EMPTY);
+  public record Requirements(ByteString zoneId, ByteString group) {
+    public static final Requirements ANY = new Requirements(ByteString.EMPTY, ByteString.EMPTY);
   }
 
-  private record Attested(Counterpart keymgr, PinnedTenant tenant, Welcome welcome) {}
+  private record Attested(AttestedPeer keymgr, PinnedTenant tenant, Welcome welcome) {}
 
   private record Granted(Attested attested, KeyRegression access, ByteString ticket) {}
 
@@ -90,12 +90,13 @@ public final class KeyLink implements AutoCloseable {
   private final Rest rest;
   private final ServerTrust trust;
   private final Keystore keystore;
-  private final Terms requirements;
+  private final Requirements requirements;
   private final Queue<QueryStream> idle = new ArrayBlockingQueue<>(16);
   private final ReentrantLock grantLock = new ReentrantLock();
   private volatile @Nullable Granted granted;
 
-  public KeyLink(String name, Rest rest, ServerTrust trust, Keystore keystore, Terms requirements) {
+  public KeyManagerLink(
+      String name, Rest rest, ServerTrust trust, Keystore keystore, Requirements requirements) {
     this.name = name;
     this.rest = rest;
     this.trust = trust;
@@ -113,11 +114,11 @@ public final class KeyLink implements AutoCloseable {
   }
 
   /** Gets the manager's keys for a group. It may deal only for its own subsets. */
-  public List<Dealt> deal(Roster roster) {
-    List<Dealt> dealt =
+  public List<DealtKey> deal(Roster roster) {
+    List<DealtKey> dealt =
         enter(granted().attested(), Entry.newBuilder().setDealFor(roster)).getDealtList();
     int place = roster.getMembersList().indexOf(memberKey());
-    ServerTrust.demand(
+    ServerTrust.requireTrusted(
         dealt.stream().allMatch(it -> Quorum.firstOf(it.getSubset()) == place),
         "the key manager " + name + " has dealt keys that are not its to deal");
     return dealt;
@@ -200,9 +201,9 @@ public final class KeyLink implements AutoCloseable {
   private Attested attest() {
     Handshake handshake = Sessions.Kind.CHUNK_KEYS.handshake();
     KeyReply reply = post(KeyRequest.newBuilder().setGreeting(Sessions.greeting(handshake)));
-    Sessions.Reached reached = Sessions.complete(handshake, reply.getHandshake());
-    Counterpart keymgr = Counterpart.check(trust, reached, Role.KEYMGR);
-    ServerTrust.demand(
+    Sessions.UnverifiedSession reached = Sessions.complete(handshake, reply.getHandshake());
+    AttestedPeer keymgr = AttestedPeer.check(trust, reached, Role.KEYMGR);
+    ServerTrust.requireTrusted(
         requirements.zoneId().isEmpty() || requirements.zoneId().equals(keymgr.zoneId()),
         "the key manager serves another zone than the bucket's");
     return new Attested(
