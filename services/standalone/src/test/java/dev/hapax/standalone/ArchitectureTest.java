@@ -1,11 +1,18 @@
 package dev.hapax.standalone;
 
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideOutsideOfPackages;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.Architectures.layeredArchitecture;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 
+import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import com.tngtech.archunit.library.dependencies.SliceAssignment;
+import com.tngtech.archunit.library.dependencies.SliceIdentifier;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -17,8 +24,12 @@ class ArchitectureTest {
       new ClassFileImporter()
           .withImportOption(location -> !location.contains("-tests.jar"))
           .withImportOption(new ImportOption.DoNotIncludeTests())
+          // These are protobuf's generated classes, which take most of the time to import.
+          .withImportOption(
+              location -> !location.matches(Pattern.compile(".*/hapax/protocol/[a-z]+/.*")))
           .importPackages("dev.hapax");
 
+  private static final String SDK = "dev.hapax.sdk";
   private static final String[] TRUSTED =
       ours("enclave", "protocol", "crypto", "chunking", "attestation");
 
@@ -27,9 +38,59 @@ class ArchitectureTest {
       ours("enclave.launch", "attestation.sgx", "attestation.collateral");
 
   @ParameterizedTest
-  @ValueSource(strings = {"ingest", "dedup", "catalog", "keymgr"})
+  @ValueSource(strings = {"ingest", "dedup", "catalog", "keymgr", "upkeep"})
   void onlyStandaloneImportsAService(String service) {
     assertImportedOnlyBy(ours(service), ours(service, "standalone"));
+  }
+
+  @Test
+  void noImportRunsUpwardsInIngest() {
+    layeredArchitecture()
+        .consideringOnlyDependenciesInLayers()
+        .layer("program")
+        .definedBy("dev.hapax.ingest")
+        .layer("fronts")
+        .definedBy(ours("ingest.front"))
+        .layer("operations")
+        .definedBy(ours("ingest.operations"))
+        .layer("cluster")
+        .definedBy(ours("cluster"))
+        .whereLayer("program")
+        .mayNotBeAccessedByAnyLayer()
+        .whereLayer("fronts")
+        .mayOnlyBeAccessedByLayers("program")
+        .whereLayer("operations")
+        .mayOnlyBeAccessedByLayers("program", "fronts")
+        .check(CLASSES);
+    classes()
+        .that()
+        .resideInAPackage("dev.hapax.ingest.*..")
+        .should()
+        .resideInAnyPackage(ours("ingest.front", "ingest.operations"))
+        .check(CLASSES);
+  }
+
+  /**
+   * The SDK's documented names put its entry points and the values that they pass into one package.
+   * Its internals lie between those two, so each half counts as a package.
+   */
+  @Test
+  void noPackagesFormACycle() {
+    SliceAssignment packages =
+        new SliceAssignment() {
+          @Override
+          public SliceIdentifier getIdentifierOf(JavaClass type) {
+            String name = type.getPackageName();
+            return SliceIdentifier.of(
+                name, name.equals(SDK) && !isEntryPoint(type) ? "values" : "");
+          }
+
+          @Override
+          public String getDescription() {
+            return "packages";
+          }
+        };
+    slices().assignedFrom(packages).should().beFreeOfCycles().check(CLASSES);
   }
 
   @Test
@@ -45,6 +106,13 @@ class ArchitectureTest {
   @Test
   void onlyIngestImportsSpring() {
     assertImportedOnlyBy(new String[] {"org.springframework.."}, ours("ingest"));
+  }
+
+  @Test
+  void onlyOnePackageAndTheBrokersUseKafkasInternals() {
+    assertImportedOnlyBy(
+        new String[] {"org.apache.kafka..internals..", "kafka.."},
+        ours("messaging.internals", "standalone.kafka"));
   }
 
   /** A list of what is allowed also keeps out the library that nobody has thought of yet. */
@@ -103,8 +171,17 @@ class ArchitectureTest {
         .should()
         .dependOnClassesThat()
         .resideInAnyPackage(
-            "org.apache.kafka..", "kafka..", "org.rocksdb..", "dev.hapax.messaging.streams..")
+            "org.apache.kafka..",
+            "kafka..",
+            "org.rocksdb..",
+            "dev.hapax.messaging.streams..",
+            "dev.hapax.messaging.internals..")
         .check(CLASSES);
+  }
+
+  private static boolean isEntryPoint(JavaClass type) {
+    return type.getTransitiveDependenciesFromSelf().stream()
+        .anyMatch(it -> it.getTargetClass().getPackageName().startsWith(SDK + "."));
   }
 
   private static void assertImportedOnlyBy(String[] imported, String[] importers) {
