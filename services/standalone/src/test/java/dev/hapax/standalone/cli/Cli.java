@@ -17,11 +17,12 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
 import tools.jackson.databind.json.JsonMapper;
 
 /** The packaged client as a child process, with a folder and a config of its own. */
 public final class Cli {
-  private static final Path JAR =
+  static final Path JAR =
       Path.of("../../clients/cli/target/hapax-cli.jar").toAbsolutePath().normalize();
   private static final List<String> JAVA =
       List.of(
@@ -78,9 +79,17 @@ public final class Cli {
     return this;
   }
 
-  /** Splits the command at spaces, expects the exit code, and returns stdout. */
+  /**
+   * Splits the command at spaces, expects the exit code, and returns stdout. The command shares its
+   * JVM with the folder's other commands, unless it has a launcher or another locale.
+   */
   public String run(int exitCode, String command) throws Exception {
-    return new String(pipe(exitCode, new byte[0], command), UTF_8);
+    if (!launcher.isEmpty() || !"C.UTF-8".equals(variables.get("LC_ALL"))) {
+      return new String(pipe(exitCode, new byte[0], command), UTF_8);
+    }
+    int actual = ResidentClient.in(home).run(variables, command.split(" ", -1));
+    assertThat(actual).as("%s, which said %s", command, errors()).isEqualTo(exitCode);
+    return new String(Files.readAllBytes(home.resolve("last.out")), UTF_8);
   }
 
   public String field(String name, String command) throws Exception {
@@ -103,10 +112,11 @@ public final class Cli {
 
   /** The words that start the client. */
   public static List<String> program() throws IOException {
-    List<String> words = new ArrayList<>(JAVA);
-    words.addAll(ClassArchive.ofClient(JAVA, JAR));
-    words.addAll(List.of("-jar", JAR.toString()));
-    return words;
+    return Stream.concat(java().stream(), Stream.of("-jar", JAR.toString())).toList();
+  }
+
+  static List<String> java() throws IOException {
+    return Stream.concat(JAVA.stream(), ClassArchive.ofClient(JAVA, JAR).stream()).toList();
   }
 
   /** For a command that runs beside others. It prints to NAME.out and NAME.err. */
@@ -124,6 +134,7 @@ public final class Cli {
     return builder.start();
   }
 
+  /** Runs the command in a process of its own. */
   public byte[] pipe(int exitCode, byte[] input, String command) throws Exception {
     Process process = start(command, "last");
     try {
