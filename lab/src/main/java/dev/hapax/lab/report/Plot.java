@@ -93,7 +93,9 @@ final class Plot {
     }
   }
 
-  /** Puts the label at the marker's first free corner. If none is free, only the tooltip shows it. */
+  /**
+   * Puts the label at the marker's first free corner. If none is free, only the tooltip shows it.
+   */
   private void drawLabel(Row row) {
     if (row.parameter().isEmpty()) {
       return;

@@ -14,10 +14,13 @@ import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A part of the report, in the words that the terminal and the page share.
+/**
+ * A part of the report, in the words that the terminal and the page share.
+ *
  * @param table the heading and then the rows, or nothing
  * @param wordColumns the number of leading text columns; the rest hold numbers
- * @param command a command for the user to run, or empty */
+ * @param command a command for the user to run, or empty
+ */
 record Section(
     String title, List<List<String>> table, int wordColumns, List<String> notes, String command) {
 

@@ -19,8 +19,11 @@ public record Results(
 
   public record Input(String name, String readAs, int chunks, int distinctChunks, long bytes) {}
 
-  /** The version that the attacks try to recover.
- * @param chunks the number of distinct chunks in the last version
- * @param shared how many of those the known version has too, which bounds what an attack can name */
+  /**
+   * The version that the attacks try to recover.
+   *
+   * @param chunks the number of distinct chunks in the last version
+   * @param shared how many of those the known version has too, which bounds what an attack can name
+   */
   public record Target(String known, int chunks, int shared) {}
 }

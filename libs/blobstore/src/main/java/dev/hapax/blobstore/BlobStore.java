@@ -19,7 +19,10 @@ public interface BlobStore {
   /** Stores the parts as one blob, whole or not at all. On return it survives a power cut. */
   void put(String name, List<ByteString> parts);
 
-  /** Replaces a small blob if it still has the old content (or, if that is empty, is missing). Otherwise it refuses as CONFLICT. A store that several writers use must do this atomically. */
+  /**
+   * Replaces a small blob if it still has the old content (or, if that is empty, is missing).
+   * Otherwise it refuses as CONFLICT. A store that several writers use must do this atomically.
+   */
   default void replace(String name, Optional<ByteString> old, ByteString content) {
     if (!old.equals(exists(name) ? Optional.of(read(name)) : Optional.empty())) {
       throw changedMeanwhile(name);
@@ -41,8 +44,12 @@ public interface BlobStore {
 
   boolean isEmpty();
 
-  /** Lists, in name order, the first blobs at any depth below the folder that follow a name. Stores differ on the order of b/c and b-c, so {@link BlobNames} never puts such a pair in one folder.
- * @param after empty, or a blob's name. Given a folder's name, SeaweedFS skips that folder. */
+  /**
+   * Lists, in name order, the first blobs at any depth below the folder that follow a name. Stores
+   * differ on the order of b/c and b-c, so {@link BlobNames} never puts such a pair in one folder.
+   *
+   * @param after empty, or a blob's name. Given a folder's name, SeaweedFS skips that folder.
+   */
   List<Listed> list(String folder, String after, int limit);
 
   /** Deleting what is not there is no error. On return a power cut cannot bring it back. */

@@ -40,7 +40,10 @@ public final class FileBlobStore implements BlobStore {
   private final ReentrantLock replacing = new ReentrantLock();
   private final Set<Path> durableFolders = ConcurrentHashMap.newKeySet();
 
-  /** Writers share this lock. Removing an empty folder excludes them, since one may be about to use it. */
+  /**
+   * Writers share this lock. Removing an empty folder excludes them, since one may be about to use
+   * it.
+   */
   private final ReadWriteLock folders = new ReentrantReadWriteLock();
 
   /** Removes what a crash left half-written. */

@@ -16,7 +16,9 @@ import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 
-/** One page of the files below a folder. Its memory is bounded by the page's size, not the folder's. */
+/**
+ * One page of the files below a folder. Its memory is bounded by the page's size, not the folder's.
+ */
 final class FolderListing {
   private final String after;
   private final int limit;

@@ -15,7 +15,9 @@ public final class Channel {
     this.transcript = transcript;
   }
 
-  /** The transcript covers both ephemeral keys, so whoever vouches for it is this channel's peer. */
+  /**
+   * The transcript covers both ephemeral keys, so whoever vouches for it is this channel's peer.
+   */
   public ByteString transcript() {
     return transcript;
   }

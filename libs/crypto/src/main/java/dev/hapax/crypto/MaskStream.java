@@ -9,7 +9,11 @@ import java.security.GeneralSecurityException;
 import javax.crypto.Cipher;
 import javax.crypto.spec.IvParameterSpec;
 
-/** One direction of a channel: AES-256-CTR, then HMAC-SHA256. Its masks do not depend on the messages, so they can be computed ahead (SGXDedup's speculative encryption). The sender draws the nonce. This class is not thread-safe. */
+/**
+ * One direction of a channel: AES-256-CTR, then HMAC-SHA256. Its masks do not depend on the
+ * messages, so they can be computed ahead (SGXDedup's speculative encryption). The sender draws the
+ * nonce. This class is not thread-safe.
+ */
 public final class MaskStream {
   public static final int NONCE_BYTES = 16;
   private static final int BLOCK_BYTES = 16;

@@ -19,7 +19,10 @@ public final class Padme {
     return (length + mask) & ~mask;
   }
 
-  /** Returns a protobuf field that pads a message of up to 256 KiB. The field has 128 bytes or more, so that its own header has the same size for every message. */
+  /**
+   * Returns a protobuf field that pads a message of up to 256 KiB. The field has 128 bytes or more,
+   * so that its own header has the same size for every message.
+   */
   public static ByteString fieldFor(int messageLength) {
     return ByteString.copyFrom(new byte[128 + padded(messageLength) - messageLength]);
   }

@@ -3,7 +3,13 @@ package dev.hapax.crypto;
 import dev.hapax.protocol.Refusal;
 import java.util.stream.IntStream;
 
-/** A threshold PRF that any {@code needed} members can compute from replicated keys (Micali and Sidney, CRYPTO 1995; Naor, Pinkas and Reingold, EUROCRYPT 1999). Each subset of {@code members - needed + 1} has a key that all its members hold, and the function is the XOR of one PRF under each key. Enough members meet every subset; fewer miss the one that the others form. Sets are bit masks. */
+/**
+ * A threshold PRF that any {@code needed} members can compute from replicated keys (Micali and
+ * Sidney, CRYPTO 1995; Naor, Pinkas and Reingold, EUROCRYPT 1999). Each subset of {@code members -
+ * needed + 1} has a key that all its members hold, and the function is the XOR of one PRF under
+ * each key. Enough members meet every subset; fewer miss the one that the others form. Sets are bit
+ * masks.
+ */
 public record Quorum(int needed, int members) {
   /** The number of keys grows with the binomial: 35 for four of seven. */
   public static final int MAX_MEMBERS = 7;

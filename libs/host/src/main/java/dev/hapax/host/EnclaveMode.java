@@ -25,7 +25,9 @@ public enum EnclaveMode {
     return this == GRAMINE_DIRECT || this == GRAMINE_SGX;
   }
 
-  /** Refuses, naming what is missing, if this mode cannot run. It never falls back to a weaker one. */
+  /**
+   * Refuses, naming what is missing, if this mode cannot run. It never falls back to a weaker one.
+   */
   public void requireAvailable(Path image) {
     if (!isGramine()) {
       Refusal.require(Files.isRegularFile(image), "the enclave jar " + image + " is missing");

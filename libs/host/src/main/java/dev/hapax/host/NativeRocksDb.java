@@ -7,7 +7,9 @@ import java.util.stream.Stream;
 import org.rocksdb.NativeLibraryLoader;
 import org.rocksdb.RocksDB;
 
-/** Loads RocksDB's library. By default each killed process would leave a copy in the temp folder. */
+/**
+ * Loads RocksDB's library. By default each killed process would leave a copy in the temp folder.
+ */
 public final class NativeRocksDb {
   private NativeRocksDb() {}
 

@@ -14,7 +14,9 @@ import dev.hapax.protocol.catalog.Usage;
 final class Meters {
   private static final double MILLIS_PER_HOUR = 3_600_000;
 
-  /** This spares a busy tenant a write for each object. A change may count from this much earlier. */
+  /**
+   * This spares a busy tenant a write for each object. A change may count from this much earlier.
+   */
   private static final long RESOLUTION_MILLIS = 1000;
 
   private Meters() {}

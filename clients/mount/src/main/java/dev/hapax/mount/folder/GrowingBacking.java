@@ -6,7 +6,10 @@ import dev.hapax.mount.format.Layout;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 
-/** A backing file that grows by a one-block hole before its first write. Maintenance restores a file's time, so only its size tells rsync, or a backup, that it must be copied again. */
+/**
+ * A backing file that grows by a one-block hole before its first write. Maintenance restores a
+ * file's time, so only its size tells rsync, or a backup, that it must be copied again.
+ */
 final class GrowingBacking implements Backing {
   private final BackingFile file;
   private boolean hasGrown;

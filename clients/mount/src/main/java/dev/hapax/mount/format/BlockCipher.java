@@ -11,7 +11,10 @@ import javax.crypto.Cipher;
 import javax.crypto.spec.IvParameterSpec;
 import javax.crypto.spec.SecretKeySpec;
 
-/** Convergent encryption of one block. A block's key is its HMAC under the inner key, so a key covers only one plaintext, and also checks it. This class is not thread-safe. */
+/**
+ * Convergent encryption of one block. A block's key is its HMAC under the inner key, so a key
+ * covers only one plaintext, and also checks it. This class is not thread-safe.
+ */
 final class BlockCipher {
   /** This stands for the key of a block of zeros, which is not encrypted. */
   static final ByteString NO_KEY = Bytes.wrap(new byte[Key.BYTES]);

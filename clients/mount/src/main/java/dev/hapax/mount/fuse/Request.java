@@ -9,7 +9,10 @@ import dev.hapax.posix.NativeLibrary;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 
-/** One request of the kernel, with libfuse's functions to answer it. It takes one answer. A method returns false if its answer did not arrive, because the calling program was interrupted. */
+/**
+ * One request of the kernel, with libfuse's functions to answer it. It takes one answer. A method
+ * returns false if its answer did not arrive, because the calling program was interrupted.
+ */
 final class Request implements AutoCloseable {
   private static final double CACHED_SECONDS = 1;
 

@@ -50,7 +50,9 @@ final class Session {
     Thread.ofPlatform().daemon().start(() -> libfuse.call("fuse_session_loop_mt_31", address));
   }
 
-  /** Refuses if a mount cannot work. The message suggests the other command, which needs no mount. */
+  /**
+   * Refuses if a mount cannot work. The message suggests the other command, which needs no mount.
+   */
   static void requirePossible(Path mountPoint, String otherCommand) throws IOException {
     Refusal.require(
         Files.exists(Path.of("/dev/fuse")),
@@ -71,7 +73,9 @@ final class Session {
     }
   }
 
-  /** Makes the kernel drop a name from its cache. A thread that serves a request must not call this. */
+  /**
+   * Makes the kernel drop a name from its cache. A thread that serves a request must not call this.
+   */
   void invalidate(long folder, byte[] name) {
     try (Arena arena = Arena.ofConfined()) {
       long text = NativeLibrary.newString(arena, name);

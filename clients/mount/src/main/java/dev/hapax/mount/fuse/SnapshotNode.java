@@ -46,7 +46,9 @@ sealed interface SnapshotNode {
         special);
   }
 
-  /** Derives an inode number that stays the same when the kernel forgets a file and finds it again. */
+  /**
+   * Derives an inode number that stays the same when the kernel forgets a file and finds it again.
+   */
   private static long inodeOf(long parent, byte[] name) {
     return Bytes.sha256(Bytes.of(parent).concat(Bytes.wrap(name))).asReadOnlyByteBuffer().getLong()
         >>> 1;

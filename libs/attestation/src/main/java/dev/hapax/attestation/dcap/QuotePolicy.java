@@ -3,8 +3,12 @@ package dev.hapax.attestation.dcap;
 import dev.hapax.protocol.Refusal;
 import java.util.Set;
 
-/** The conditions under which a verifier accepts a genuine quote.
- * @param minimumEvaluationNumber the lowest {@code tcbEvaluationDataNumber} of collateral. Unlike expiry, it holds against a host that lies about the time. */
+/**
+ * The conditions under which a verifier accepts a genuine quote.
+ *
+ * @param minimumEvaluationNumber the lowest {@code tcbEvaluationDataNumber} of collateral. Unlike
+ *     expiry, it holds against a host that lies about the time.
+ */
 public record QuotePolicy(Set<TcbStatus> allowedStatuses, int minimumEvaluationNumber) {
   public static final QuotePolicy DEFAULT =
       new QuotePolicy(Set.of(TcbStatus.UP_TO_DATE, TcbStatus.SW_HARDENING_NEEDED), 0);

@@ -7,10 +7,13 @@ import dev.hapax.protocol.recipe.Recipe;
 import dev.hapax.protocol.shard.SegmentRecord;
 import java.util.List;
 
-/** A version that cannot be read whole.
+/**
+ * A version that cannot be read whole.
+ *
  * @param recipe the default instance if the record is a hold, or cannot be parsed
  * @param inRecipe whether the damage is in its recipe, and not in its chunks
- * @param segments the damaged segments that it needs, as far as they are known */
+ * @param segments the damaged segments that it needs, as far as they are known
+ */
 public record Damage(
     ObjectName owner, Recipe recipe, boolean inRecipe, List<SegmentRecord> segments) {
   /** Returns the blobs that would repair the segments if they were put back. */

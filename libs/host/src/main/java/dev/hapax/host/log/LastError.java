@@ -16,7 +16,9 @@ public final class LastError extends UnsynchronizedAppenderBase<ILoggingEvent> {
 
   private String message = "it gave no reason";
 
-  /** The last root cause of each exception class, so that follow-on errors cannot hide the first. */
+  /**
+   * The last root cause of each exception class, so that follow-on errors cannot hide the first.
+   */
   private final SequencedMap<String, String> causes = new LinkedHashMap<>();
 
   LastError() {}

@@ -50,7 +50,10 @@ public final class Logs {
     context.getLogger("org.apache.kafka.streams.StreamsConfig").setLevel(Level.ERROR);
   }
 
-  /** Sets up standalone's logs. Hapax's own events also go to the terminal, and the audit log has its own files. The result remembers Kafka's last errors. */
+  /**
+   * Sets up standalone's logs. Hapax's own events also go to the terminal, and the audit log has
+   * its own files. The result remembers Kafka's last errors.
+   */
   public static LastError toFolder(Path folder) {
     Level level = "info".equalsIgnoreCase(System.getenv("HAPAX_LOG")) ? Level.INFO : Level.WARN;
     var logs = new Logs(level, level);

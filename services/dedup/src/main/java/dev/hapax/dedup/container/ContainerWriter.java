@@ -35,7 +35,11 @@ import org.apache.kafka.common.errors.WakeupException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Moves segments from Kafka into containers and then tells their shards, so that no stream thread waits for the blob store. What arrives during one flush goes into the next, so containers grow with load. */
+/**
+ * Moves segments from Kafka into containers and then tells their shards, so that no stream thread
+ * waits for the blob store. What arrives during one flush goes into the next, so containers grow
+ * with load.
+ */
 public final class ContainerWriter implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(ContainerWriter.class);
   private static final int MAX_FLUSH_BYTES = 32 << 20;

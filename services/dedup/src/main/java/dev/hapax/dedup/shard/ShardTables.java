@@ -65,7 +65,9 @@ public final class ShardTables {
   private static final Table<ShardStats> STATS =
       new Table<>('s', Format.SHARD_STATS, ShardStats.parser());
 
-  /** This many bytes tell zones apart. A collision could only make two drop each other's entries. */
+  /**
+   * This many bytes tell zones apart. A collision could only make two drop each other's entries.
+   */
   private static final int ZONE_PREFIX_BYTES = 8;
 
   private ShardTables() {}
