@@ -11,6 +11,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.hapax.protocol.backup.LogRecord;
 import dev.hapax.protocol.backup.LogState;
+import dev.hapax.sdk.BackupBuckets;
 import dev.hapax.sdk.BackupResult;
 import dev.hapax.sdk.ForgetOptions;
 import dev.hapax.sdk.ForgetResult;
@@ -168,7 +169,7 @@ class BackupCostIT {
     try (Machine machine = Machine.withBucket(tenant, home)) {
       machine.write("file", random(1, KIB));
       SnapshotInfo snapshot = machine.backUp().snapshot();
-      var log = new Log(new RemoteBucket(machine.client, BUCKET));
+      var log = new Log(BackupBuckets.of(machine.client, BUCKET));
       LogState state = log.readFromCheckpoint();
       while (state.getNumber() < 260) {
         state = log.append(state, LogRecord.getDefaultInstance()).orElseThrow();

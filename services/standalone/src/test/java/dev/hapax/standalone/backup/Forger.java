@@ -10,6 +10,7 @@ import dev.hapax.protocol.backup.Entry;
 import dev.hapax.protocol.backup.LogRecord;
 import dev.hapax.protocol.backup.Node;
 import dev.hapax.protocol.backup.Snapshot;
+import dev.hapax.sdk.BackupBuckets;
 import dev.hapax.sdk.Content;
 import dev.hapax.sdk.PutOptions;
 import dev.hapax.sdk.backup.store.BackupBucket;
@@ -21,7 +22,7 @@ import java.util.stream.Stream;
 /** Writes what no honest client would, with a machine's key. */
 record Forger(Machine machine) {
   private BackupBucket bucket() {
-    return new RemoteBucket(machine.client, BUCKET);
+    return BackupBuckets.of(machine.client, BUCKET);
   }
 
   void put(String name, byte[] bytes) {
