@@ -112,7 +112,7 @@ class ArchitectureTest {
   void onlyOnePackageAndTheBrokersUseKafkasInternals() {
     assertImportedOnlyBy(
         new String[] {"org.apache.kafka..internals..", "kafka.."},
-        ours("messaging.internals", "standalone.kafka"));
+        ours("messaging.internals", "standalone"));
   }
 
   /** A list of what is allowed also keeps out the library that nobody has thought of yet. */
