@@ -127,7 +127,7 @@ final class DamageScenario {
   private static boolean hasPage(StateView state, ByteString id, int from, int to) {
     return ShardTables.CONTAINERS.find(state, id).stream()
         .flatMap(container -> ShardTables.segmentsIn(state, id, container).values().stream())
-        .filter(segment -> Format.REFERENCES.isKindOf(segment.getManifest()))
+        .filter(segment -> Format.isPage(segment.getManifest()))
         .map(SegmentRecord::getLocation)
         .anyMatch(page -> page.getOffset() < to && from < page.getOffset() + page.getLength());
   }

@@ -36,7 +36,7 @@ final class DedupNode {
             enclave.client,
             keys,
             partitions,
-            new ShardMachine.Sizes(setup.topK(), setup.markSetSlots(), 0, setup.retagBatch()),
+            new ShardMachine.Sizes(setup.topK(), setup.markSetEntries(), 0, setup.retagBatch()),
             run.scheduler.clock().withZone(ZoneOffset.UTC),
             run.metrics);
     queries =

@@ -9,7 +9,7 @@ record SeedParameters(
     int shards,
     int catalogPartitions,
     int topK,
-    int markSetSlots,
+    int markSetEntries,
     int retagBatch,
     int ingestNodes,
     int tenants,

@@ -5,7 +5,7 @@ import java.util.function.Consumer;
 
 /** What a server offers its connections. */
 record Export(String name, Disk disk, Consumer<String> failures, RequestRoom room) {
-  /** Of a read or write. Clients assume this much of a server that names no limit. */
+  /** The limit on a read or write. Clients assume this much of a server that names no limit. */
   static final int MAX_PAYLOAD_BYTES = 32 << 20;
 
   static final String ALLOCATION = "base:allocation";

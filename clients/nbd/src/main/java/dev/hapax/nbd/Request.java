@@ -21,7 +21,7 @@ record Request(int flags, int type, long cookie, long offset, long length) {
   static final int REQ_ONE = 1 << 3;
   static final int FAST_ZERO = 1 << 4;
 
-  /** After the magic. */
+  /** Reads a request whose magic number has been consumed. */
   static Request read(ByteBuf in) {
     return new Request(
         in.readUnsignedShort(),

@@ -2,7 +2,7 @@ package dev.hapax.sdk;
 
 import dev.hapax.protocol.Enums;
 
-/** Whether a bucket keeps the versions that writes and deletes replace. */
+/** Says whether a bucket keeps the versions that writes and deletes replace. */
 public enum Versioning {
   /** Versioning has never been on. A bucket cannot go back to this. */
   OFF,

@@ -147,7 +147,7 @@ public final class ChunkKeys {
               rates.take(
                   requester,
                   hashes.size(),
-                  stream.zone().source().getKeysPerSecond(),
+                  stream.zone().clientEncryption().getKeysPerSecond(),
                   request.getNowMillis());
               List<Integer> newest =
                   query.getThetasCount() == 0

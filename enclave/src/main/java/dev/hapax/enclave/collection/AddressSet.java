@@ -12,16 +12,16 @@ final class AddressSet {
 
   private final long[] keys;
 
-  /** A free slot has no bits set. */
+  /** A free entry has no bits set. */
   private final long[] bits;
 
   private final long from;
   private long to = Limits.MARK_SET_END;
   private int size;
 
-  AddressSet(int slots, long from) {
-    keys = new long[slots];
-    bits = new long[slots];
+  AddressSet(int entries, long from) {
+    keys = new long[entries];
+    bits = new long[entries];
     this.from = from;
   }
 
@@ -41,7 +41,7 @@ final class AddressSet {
 
   /** Returns whether the set covers these addresses and lacks at least one of them. */
   boolean lacks(AddressWord word) {
-    return covers(word.key()) && (word.bits() & ~bits[slotOf(word.key())]) != 0;
+    return covers(word.key()) && (word.bits() & ~bits[entryOf(word.key())]) != 0;
   }
 
   private boolean covers(long key) {
@@ -50,22 +50,22 @@ final class AddressSet {
   }
 
   private void put(long key, long added) {
-    int slot = slotOf(key);
-    size += bits[slot] == 0 ? 1 : 0;
-    keys[slot] = key;
-    bits[slot] |= added;
+    int entry = entryOf(key);
+    size += bits[entry] == 0 ? 1 : 0;
+    keys[entry] = key;
+    bits[entry] |= added;
   }
 
-  /** Returns the key's slot, or the free slot where the key belongs. */
-  private int slotOf(long key) {
-    int slot = (int) Math.unsignedMultiplyHigh(key * GOLDEN, keys.length);
-    while (bits[slot] != 0 && keys[slot] != key) {
-      slot = (slot + 1) % keys.length;
+  /** Returns the key's entry, or the free entry where the key belongs. */
+  private int entryOf(long key) {
+    int entry = (int) Math.unsignedMultiplyHigh(key * GOLDEN, keys.length);
+    while (bits[entry] != 0 && keys[entry] != key) {
+      entry = (entry + 1) % keys.length;
     }
-    return slot;
+    return entry;
   }
 
-  /** Rehashes from a free slot on, so each entry is put back after those that it probed past. */
+  /** Rehashes from a free entry on, so each key is put back after those that it probed past. */
   private void halve() {
     to = from + (to - from) / 2;
     int free = 0;
@@ -73,13 +73,13 @@ final class AddressSet {
       free++;
     }
     for (int step = 1; step < keys.length; step++) {
-      int slot = (free + step) % keys.length;
-      long held = bits[slot];
+      int entry = (free + step) % keys.length;
+      long held = bits[entry];
       if (held != 0) {
-        bits[slot] = 0;
+        bits[entry] = 0;
         size--;
-        if (covers(keys[slot])) {
-          put(keys[slot], held);
+        if (covers(keys[entry])) {
+          put(keys[entry], held);
         }
       }
     }

@@ -23,7 +23,7 @@ import java.util.Optional;
  * often chunks recur. In a scrub it holds the readable addresses instead.
  */
 public final class MarkSet {
-  private static final int FEWEST_SLOTS = 8;
+  private static final int FEWEST_ENTRIES = 8;
 
   private final long generation;
   private final long bytes;
@@ -37,11 +37,12 @@ public final class MarkSet {
 
   public static long bytesFor(OpenMarkSet request) {
     Refusal.require(
-        request.getSlots() >= FEWEST_SLOTS, "a mark set needs " + FEWEST_SLOTS + " slots or more");
+        request.getSlots() >= FEWEST_ENTRIES,
+        "a mark set needs " + FEWEST_ENTRIES + " slots or more");
     Refusal.require(
         request.getFrom() >= 0 && request.getFrom() <= Limits.MARK_SET_END,
         "a mark set cannot start there");
-    return (long) request.getSlots() * Limits.MARK_SET_SLOT_BYTES;
+    return (long) request.getSlots() * Limits.MARK_SET_ENTRY_BYTES;
   }
 
   public long generation() {
@@ -82,7 +83,7 @@ public final class MarkSet {
   public void markReadable(ZoneKeys zone, List<DirectoryEntry> segments) {
     var messages = new ShardMessages(zone);
     for (DirectoryEntry segment : segments) {
-      if (Format.REFERENCES.isKindOf(segment.getManifest())) {
+      if (Format.isPage(segment.getManifest())) {
         set.add(AddressWord.ofPage(segment.getSegmentId()));
       } else {
         contentsOf(messages, segment).stream()
@@ -98,7 +99,7 @@ public final class MarkSet {
     var messages = new ShardMessages(zone);
     List<SegmentVerdict> verdicts = new ArrayList<>();
     for (DirectoryEntry segment : segments) {
-      if (!Format.REFERENCES.isKindOf(segment.getManifest())) {
+      if (!Format.isPage(segment.getManifest())) {
         contentsOf(messages, segment)
             .flatMap(it -> it.verdict(messages, chunk -> isDead(chunk.address())))
             .ifPresent(verdicts::add);

@@ -72,7 +72,7 @@ public final class ZoneKeys {
     }
   }
 
-  public ClientEncryptionSettings source() {
+  public ClientEncryptionSettings clientEncryption() {
     return descriptor.getSource();
   }
 

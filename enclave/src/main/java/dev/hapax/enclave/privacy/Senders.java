@@ -18,7 +18,7 @@ public final class Senders {
 
   /** Returns whether the zone's tenants have chosen speed, and may skip each other's chunks. */
   public static boolean trustEachOther(ZoneKeys zone) {
-    return zone.privacy().getTrustedTenants() || zone.source().getCrossTenantClaims();
+    return zone.privacy().getTrustedTenants() || zone.clientEncryption().getCrossTenantClaims();
   }
 
   public static long of(TenantKeys tenant, Mode mode, ByteString limitedKey) {
@@ -26,7 +26,11 @@ public final class Senders {
     boolean claims = mode == Mode.CLIENT_ENCRYPTED;
     // Where writes are counted, whether a repeat finds its copy depends on the writes of others.
     boolean counted =
-        privacy.hasEstimated() || privacy.hasEpochExact() || (privacy.hasTuned() && !claims);
+        switch (privacy.getPolicyCase()) {
+          case ESTIMATED, EPOCH_EXACT -> true;
+          case TUNED -> !claims;
+          case EXACT, EPOCH, POLICY_NOT_SET -> false;
+        };
     // Trust does not cover a claim, or a chunk's id would be enough to obtain it.
     boolean needless = privacy.getAlwaysWrite() || (trustEachOther(tenant.zone()) && !claims);
     return counted || needless ? NONE : TableBytes.longAt(tenant.sender(limitedKey), 0) | 1;

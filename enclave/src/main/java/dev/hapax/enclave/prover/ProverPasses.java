@@ -76,7 +76,7 @@ public final class ProverPasses {
   /** The tag covers this build, so the passes of a flawed build end with that build. */
   private ByteString tagOf(TenantKeys tenant, ByteString publicKey) {
     Refusal.forbidUnless(
-        tenant.zone().source().getCrossTenantClaims(),
+        tenant.zone().clientEncryption().getCrossTenantClaims(),
         "the zone has no crossTenantClaims, so it takes no proofs");
     return tenant.proverPassKey().prf().ofFields(platform.measurement(), publicKey);
   }

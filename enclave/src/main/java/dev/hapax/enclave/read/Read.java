@@ -41,7 +41,7 @@ final class Read {
 
   private final SegmentCache segments;
   private final Header header;
-  private final @Nullable Key dataKey;
+  private final @Nullable Key readKey;
   private final Range asked;
   private final PageWalk pages;
   private final Map<Long, Planned> planned = new HashMap<>();
@@ -51,17 +51,17 @@ final class Read {
   private long heldBytes;
   private boolean closed;
 
-  /** If there is a client's data key, all data leaves this read encrypted under it. */
+  /** A session's read has a key of its own, and all its data leaves encrypted under that key. */
   Read(
       TenantKeys tenant,
       ObjectName name,
       Recipe recipe,
-      @Nullable Key dataKey,
+      @Nullable Key readKey,
       Range asked,
       MemoryBudget memory,
       MemoryBudget cache) {
     Refusal.require(name.getMode() != Mode.VOLUME, "a volume is read by its blocks");
-    this.dataKey = dataKey;
+    this.readKey = readKey;
     this.memory = memory;
     segments = new SegmentCache(tenant.zone(), cache);
     var codec = new RecipeCodec(tenant, name.getMode());
@@ -91,7 +91,7 @@ final class Read {
     // A short step has a short span, or the host would fetch many times what it sends.
     int span = Math.clamp(Integer.highestOneBit(length), MIN_SPAN_BYTES, MAX_SPAN_BYTES);
     Range reach =
-        dataKey == null
+        readKey == null
             ? new Range(position, position + 1)
             : Range.aligned(position, span).within(asked);
     Optional<SegmentRef> needed =
@@ -100,7 +100,7 @@ final class Read {
       return Plan.newBuilder().setPageNeeded(needed.get()).build();
     }
     Step step =
-        dataKey == null
+        readKey == null
             ? new ReadStep(pages.leaves(), new Range(position, position + length), shards)
             : stepForClient(position, length, span, shards);
     hold(step.heldBytes());
@@ -117,9 +117,9 @@ final class Read {
     done(request.getStep());
     return AssembleResult.newBuilder()
         .setData(
-            dataKey == null
+            readKey == null
                 ? data
-                : dataKey
+                : readKey
                     .aead()
                     .encrypt(Format.SEALED_DATA, data.toByteArray(), Bytes.of(next.position())))
         .build();

@@ -39,7 +39,10 @@ final class ReadStep implements Step {
   /** Each segment's positions in {@link #slices}. It is sorted to hide the order of first use. */
   private final Map<ShardSegment, List<Integer>> bySegment = new TreeMap<>();
 
-  /** The segments that the cache has counted as read. A second count would show the bytes taken. */
+  /**
+   * The segments that the cache has counted as read. If a repeat counted again, the host could
+   * count the repeats until an eviction, and so learn the sizes of the chunks that the step takes.
+   */
   private final Set<ShardSegment> counted = ConcurrentHashMap.newKeySet();
 
   private final boolean hasChecksums;

@@ -68,7 +68,7 @@ public final class Reads {
     ClientSession client = clients.of(request.getRequest());
     TenantKeys tenant = client.keys();
     tenant.requirePageKeyVersion(Format.keyVersionOf(request.getRecipe().getHeader()));
-    ByteString dataKey = Bytes.random(Key.BYTES);
+    ByteString readKey = Bytes.random(Key.BYTES);
     OpenObjectResult.Builder opened = OpenObjectResult.newBuilder();
     ByteString found =
         client.get(
@@ -81,12 +81,12 @@ public final class Reads {
                       tenant,
                       request.getName(),
                       request.getRecipe(),
-                      Key.of(dataKey),
+                      Key.of(readKey),
                       rangeOf(asked),
                       memory,
                       cache);
               opened.setRead(reads.add(read));
-              return EnclaveMessage.newBuilder().setMetadata(read.metadata()).setDataKey(dataKey);
+              return EnclaveMessage.newBuilder().setMetadata(read.metadata()).setDataKey(readKey);
             });
     return opened.setReply(found).build();
   }

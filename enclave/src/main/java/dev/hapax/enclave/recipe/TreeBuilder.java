@@ -47,7 +47,7 @@ public final class TreeBuilder {
   }
 
   /** Returns the pages that have no parent yet. All other pages lie below them. */
-  public List<SegmentRef> tops() {
+  public List<SegmentRef> parentlessPages() {
     return levels.stream().flatMap(List::stream).map(Child::getPage).toList();
   }
 

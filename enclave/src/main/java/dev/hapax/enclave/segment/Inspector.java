@@ -44,7 +44,7 @@ public final class Inspector {
     zone.requireDataKeyVersion(request.getDataKey());
     var messages = new ShardMessages(zone);
     Segment segment = request.getSegment();
-    if (Format.REFERENCES.isKindOf(segment.getManifest())) {
+    if (Format.isPage(segment.getManifest())) {
       References references = messages.decryptReferences(segment.getId(), segment.getManifest());
       boolean intact = references.getBodyHash().equals(Bytes.sha256(segment.getBody()));
       return InspectResult.newBuilder().setReadable(intact).setDamaged(!intact).build();

@@ -98,7 +98,7 @@ public final class ShardMessages {
 
   /** Takes the bits of each {@link AddressWord} by its key. */
   public Marks encryptMarks(Map<Long, Long> words) {
-    ByteBuffer plain = ByteBuffer.allocate(words.size() * Limits.MARK_SET_SLOT_BYTES);
+    ByteBuffer plain = ByteBuffer.allocate(words.size() * Limits.MARK_SET_ENTRY_BYTES);
     words.forEach((key, bits) -> plain.putLong(key).putLong(bits));
     return Marks.newBuilder()
         .setZoneId(zoneId)

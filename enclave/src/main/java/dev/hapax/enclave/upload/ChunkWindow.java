@@ -33,11 +33,11 @@ final class ChunkWindow extends UploadWindow {
   private boolean isDiscarded;
   private int partsBeingPacked;
 
-  ChunkWindow(List<CutPieces> steps, boolean last) {
-    super(steps.stream().mapToLong(CutPieces::size).sum(), last);
-    unhashed = steps;
-    heldBytes = steps.stream().mapToLong(CutPieces::heldBytes).sum();
-    slabs = steps.stream().map(CutPieces::slabs).toList();
+  ChunkWindow(List<CutPieces> strides, boolean last) {
+    super(strides.stream().mapToLong(CutPieces::size).sum(), last);
+    unhashed = strides;
+    heldBytes = strides.stream().mapToLong(CutPieces::heldBytes).sum();
+    slabs = strides.stream().map(CutPieces::slabs).toList();
   }
 
   @Override
@@ -58,7 +58,7 @@ final class ChunkWindow extends UploadWindow {
   synchronized void hash(ZoneKeys zone) {
     if (unhashed != null) {
       Prf fingerprinter = zone.fingerprinter();
-      unhashed.forEach(step -> extents.addAll(step.hash(fingerprinter)));
+      unhashed.forEach(stride -> extents.addAll(stride.hash(fingerprinter)));
       unhashed = null;
     }
   }

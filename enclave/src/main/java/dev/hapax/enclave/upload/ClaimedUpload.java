@@ -122,7 +122,7 @@ final class ClaimedUpload extends Upload<ClaimedWindow> {
 
   /** Rounds the size down, since a claim ends where a chunk does, and that is not public. */
   private long shownSize() {
-    return hasLastBlock() ? size() : size() - size() % Limits.SEALED_STEP_BYTES;
+    return hasLastBlock() ? size() : size() - size() % Limits.SEALED_STRIDE_BYTES;
   }
 
   private List<ClaimedChunk> chunksOf(Claim claim) {

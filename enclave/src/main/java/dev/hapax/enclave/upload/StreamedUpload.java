@@ -37,7 +37,7 @@ sealed class StreamedUpload extends Upload<ChunkWindow> permits BlockUpload {
   private final Map<ByteString, Chunk> inFlight = new HashMap<>();
 
   /** The pieces that the next flush makes a window of. */
-  private final List<CutPieces> steps = new ArrayList<>();
+  private final List<CutPieces> strides = new ArrayList<>();
 
   private Cutter cutter;
   private CutPieces filling;
@@ -73,20 +73,21 @@ sealed class StreamedUpload extends Upload<ChunkWindow> permits BlockUpload {
 
     FeedResult.Builder fed = FeedResult.newBuilder().setSize(size());
     boolean sealed = name().getMode() == Mode.SEALED;
-    // Between two steps the host could close windows of a chunk or two, and see their sizes.
-    boolean mayEnd = sealed ? size() % Limits.SEALED_STEP_BYTES == 0 : size() > Limits.SMALL_BYTES;
-    long bytes = pieces.size() + steps.stream().mapToLong(CutPieces::size).sum();
+    // Between two strides the host could close windows of a chunk or two, and see their sizes.
+    boolean mayEnd =
+        sealed ? size() % Limits.SEALED_STRIDE_BYTES == 0 : size() > Limits.SMALL_BYTES;
+    long bytes = pieces.size() + strides.stream().mapToLong(CutPieces::size).sum();
     boolean full =
         (mayEnd && (sealed ? size() - windowStart : bytes) >= Limits.windowBytesFrom(windowStart))
-            || pieces.count() + steps.stream().mapToInt(CutPieces::count).sum() >= WINDOW_PIECES;
+            || pieces.count() + strides.stream().mapToInt(CutPieces::count).sum() >= WINDOW_PIECES;
     if ((last || full || (mayEnd && (sealed || request.getFlush()))) && pieces.size() > 0) {
       pieces.close();
-      steps.add(pieces);
+      strides.add(pieces);
       filling = newPieces();
     }
-    if ((last || full || request.getFlush()) && !steps.isEmpty()) {
-      var window = new ChunkWindow(List.copyOf(steps), last);
-      steps.clear();
+    if ((last || full || request.getFlush()) && !strides.isEmpty()) {
+      var window = new ChunkWindow(List.copyOf(strides), last);
+      strides.clear();
       fed.setWindow(add(window));
       windowStart += window.size();
     }
@@ -142,8 +143,8 @@ sealed class StreamedUpload extends Upload<ChunkWindow> permits BlockUpload {
   public synchronized void close() {
     super.close();
     memory.giveBack(
-        steps.stream().mapToLong(CutPieces::heldBytes).sum() + filling.heldBytes() + bufferBytes);
-    steps.clear();
+        strides.stream().mapToLong(CutPieces::heldBytes).sum() + filling.heldBytes() + bufferBytes);
+    strides.clear();
     bufferBytes = 0;
     cutter = newCutter();
     filling = newPieces();

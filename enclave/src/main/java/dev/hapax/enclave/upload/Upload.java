@@ -91,7 +91,7 @@ abstract sealed class Upload<W extends UploadWindow> implements Write
     drop(window);
     return ReleaseWindowResult.newBuilder()
         .addAllPages(parents)
-        .addAllParentlessPages(tree.tops())
+        .addAllParentlessPages(tree.parentlessPages())
         .build();
   }
 

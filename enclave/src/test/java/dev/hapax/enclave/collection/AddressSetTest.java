@@ -20,8 +20,8 @@ class AddressSetTest {
   /** Each round takes what fits from where the last ended, as a cycle does. */
   @ParameterizedTest
   @ValueSource(ints = {8, 13, 64, 4096})
-  void theRoundsTogetherFindExactlyWhatWasNotAdded(int slots) {
-    var random = new Random(slots);
+  void theRoundsTogetherFindExactlyWhatWasNotAdded(int entries) {
+    var random = new Random(entries);
     List<AddressWord> live = new ArrayList<>();
     Set<AddressWord> dead = new HashSet<>();
     for (int segment = 0; segment < 300; segment++) {
@@ -33,7 +33,7 @@ class AddressSetTest {
     List<AddressWord> found = new ArrayList<>();
     int rounds = 0;
     for (long from = 0; from < Limits.MARK_SET_END; rounds++) {
-      var set = new AddressSet(slots, from);
+      var set = new AddressSet(entries, from);
       Collections.shuffle(live, random);
       live.forEach(set::add);
       assertThat(live).noneMatch(set::lacks);
@@ -42,6 +42,6 @@ class AddressSetTest {
       from = set.reached();
     }
     assertThat(found).containsExactlyInAnyOrderElementsOf(dead);
-    assertThat(rounds).isBetween(slots < 4096 ? 2 : 1, 1 + 3000 / slots);
+    assertThat(rounds).isBetween(entries < 4096 ? 2 : 1, 1 + 3000 / entries);
   }
 }

@@ -40,12 +40,12 @@ class ChunkSizesTest {
       SealedClient.admitted(host, name, Samples.randomBytes(1, Key.BYTES));
 
   @Test
-  void aFlushAfterEveryBlockEndsAWindowOnlyAtEachStep() {
+  void aFlushAfterEveryBlockEndsAWindowOnlyAtEachStride() {
     assertThat(blocksThatEndAWindow(1)).containsExactly(16, 32);
   }
 
   @Test
-  void aFlushBetweenStepsLeavesTheOpenStepBehind() {
+  void aFlushBetweenStridesLeavesTheOpenStrideBehind() {
     assertThat(blocksThatEndAWindow(7)).containsExactly(21, 35);
   }
 
@@ -168,7 +168,7 @@ class ChunkSizesTest {
       if (fed.hasWindow()) {
         upload.complete(fed.getWindow());
         ends.add(block);
-        assertThat(host.segmentBytes() / (double) Limits.SEALED_STEP_BYTES)
+        assertThat(host.segmentBytes() / (double) Limits.SEALED_STRIDE_BYTES)
             .isBetween(ends.size() - 0.1, ends.size() + 0.1);
       }
     }

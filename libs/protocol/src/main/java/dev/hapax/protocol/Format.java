@@ -174,6 +174,11 @@ public enum Format {
         : Short.toUnsignedInt(box.substring(HEADER_BYTES).asReadOnlyByteBuffer().getShort());
   }
 
+  /** Returns whether a manifest is a page's, and not that of a segment of chunks. */
+  public static boolean isPage(ByteString manifest) {
+    return REFERENCES.isKindOf(manifest);
+  }
+
   /** Returns whether the bytes claim to be of this kind, in any version. */
   public boolean isKindOf(ByteString bytes) {
     return !bytes.isEmpty() && bytes.byteAt(0) == kind;

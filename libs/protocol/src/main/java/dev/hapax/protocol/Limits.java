@@ -47,8 +47,8 @@ public final class Limits {
   /** The size of every block of a sealed upload but the last. */
   public static final int SEALED_BLOCK_BYTES = 256 * 1024;
 
-  /** A host can end a sealed upload's window only at a multiple of this. */
-  public static final int SEALED_STEP_BYTES = 4 << 20;
+  /** A host can end a sealed upload's window only after a whole stride of this size. */
+  public static final int SEALED_STRIDE_BYTES = 4 << 20;
 
   public static final int MAX_CLIENT_SESSIONS = 4096;
 
@@ -103,8 +103,8 @@ public final class Limits {
   /** A mark set covers a range of segment ids, which lies between 0 and this. */
   public static final long MARK_SET_END = 1L << 53;
 
-  /** The size of one slot of a mark set, which holds up to 64 chunks of a segment. */
-  public static final int MARK_SET_SLOT_BYTES = 16;
+  /** The size of one entry of a mark set, which holds up to 64 chunks of a segment. */
+  public static final int MARK_SET_ENTRY_BYTES = 16;
 
   /** The limit on the segments that one repair of a damaged segment takes chunks from. */
   public static final int MAX_DONORS = 32;

@@ -2,9 +2,7 @@ package dev.hapax.protocol;
 
 import dev.hapax.protocol.shard.Location;
 
-/**
- * A location comes from a store that the operator can change, so it is checked before it is read.
- */
+/** A location comes from a store that the operator can change, so it is checked before use. */
 public final class Locations {
   private Locations() {}
 

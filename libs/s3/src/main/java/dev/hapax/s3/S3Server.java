@@ -45,7 +45,7 @@ public final class S3Server implements AutoCloseable {
 
   /** Hears how requests end. */
   public interface Listener {
-    /** Of every failure that did not arise in the protocol itself. */
+    /** Hears of every failure that did not arise in the protocol itself. */
     void failed(String operation, RuntimeException failure);
 
     /** Returns the request's id. It is called first, and may refuse. */

@@ -44,6 +44,6 @@ public final class ShardFlags {
         "--table-memory must be from %dM to 512M; it holds --top-k, --gc-memory and any zone's counters"
             .formatted(Math.ceilDiv(least, 1 << 20)));
     return new ShardMachine.Sizes(
-        topK, (int) (marks / Limits.MARK_SET_SLOT_BYTES), budget, Limits.RETAG_BATCH);
+        topK, (int) (marks / Limits.MARK_SET_ENTRY_BYTES), budget, Limits.RETAG_BATCH);
   }
 }

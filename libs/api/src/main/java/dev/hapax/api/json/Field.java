@@ -29,9 +29,9 @@ public @interface Field {
   /** The value of a field that is left out: a string as it is, and anything else as JSON. */
   String orElse() default "";
 
-  /** Whether an optional field refuses null, which otherwise counts as left out. */
+  /** Says whether an optional field refuses null, which otherwise counts as left out. */
   boolean refusesNull() default false;
 
-  /** Whether this record's fields stand directly in the enclosing object. */
+  /** Says whether this record's fields stand directly in the enclosing object. */
   boolean inline() default false;
 }

@@ -36,8 +36,7 @@ public record DamageReports(Cluster cluster) {
 
   /** Reports a read that has failed on segments which their shards have found damaged. */
   public void segmentsAreDamaged(NamedRecipe read, List<SegmentRecord> segments) {
-    boolean inRecipe =
-        segments.stream().anyMatch(it -> Format.REFERENCES.isKindOf(it.getManifest()));
+    boolean inRecipe = segments.stream().anyMatch(it -> Format.isPage(it.getManifest()));
     report(() -> Optional.of(new Damage(read.getName(), read.getRecipe(), inRecipe, segments)));
   }
 

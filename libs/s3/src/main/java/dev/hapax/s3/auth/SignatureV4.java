@@ -168,7 +168,7 @@ final class SignatureV4 {
     throw Signatures.mismatch();
   }
 
-  /** Or whoever holds a presigned upload could turn it into a copy, or lock what it stores. */
+  /** Unsigned headers would let a presigned upload's holder make it a copy, or lock its object. */
   private static void requireSigned(S3Request request, Set<String> signed) {
     for (String name : request.sentHeaders().keySet()) {
       boolean matters =

@@ -44,7 +44,7 @@ final class AwsChunks implements Source {
     hash = Hasher.of(chain.isPresent() ? Checksum.Algorithm.SHA256 : Checksum.Algorithm.NONE);
   }
 
-  /** Once the end has been read. */
+  /** Returns the trailer, which is known once the body's end has been read. */
   Map<String, String> trailer() {
     return trailer;
   }

@@ -60,7 +60,7 @@ public final class Form {
     }
   }
 
-  /** By lower-case name. */
+  /** Returns the fields by their lower-case names. */
   public Map<String, String> fields() {
     return fields;
   }

@@ -22,7 +22,7 @@ final class Input {
     this.source = source;
   }
 
-  /** Whether all has been taken. */
+  /** Returns whether the whole body has been consumed. */
   boolean isOver() {
     return ended && start == end;
   }

@@ -22,9 +22,7 @@ import java.util.Set;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Hashes content as it passes, and at its end holds it to every hash and length that was announced.
- */
+/** Hashes content as it passes, and at its end checks every announced hash and length. */
 public final class Payload implements Content {
   private static final int MD5_BYTES = 16;
 
@@ -48,7 +46,7 @@ public final class Payload implements Content {
     signedHash = Hasher.of(signed ? Algorithm.SHA256 : Algorithm.NONE);
   }
 
-  /** For content that is in the store already. */
+  /** Wraps content that is in the store already, and so needs no check. */
   public static Payload unchecked(Source source, long size, Algorithm algorithm) {
     return new Payload(source, OptionalLong.of(size), algorithm, false);
   }
@@ -122,7 +120,7 @@ public final class Payload implements Content {
           "x-amz-content-sha256 must be a SHA-256 in hex, UNSIGNED-PAYLOAD or a STREAMING form with HMAC");
     }
     if (request.has("x-amz-trailer") || request.has("x-amz-decoded-content-length")) {
-      // Or the framing would be stored as content.
+      // Without that form, the framing would be stored as content.
       throw S3Error.badRequest(
           "an aws-chunked body needs a STREAMING form in x-amz-content-sha256");
     }

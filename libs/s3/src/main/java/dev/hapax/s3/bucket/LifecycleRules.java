@@ -54,7 +54,7 @@ public final class LifecycleRules {
     }
   }
 
-  /** Whether it has what S3 calls an Expiration. */
+  /** Returns whether the rule has what S3 calls an Expiration. */
   static boolean expires(Lifecycle.RuleOrBuilder rule) {
     return rule.getDays() > 0 || rule.hasDateMillis() || rule.hasLoneMarkers();
   }

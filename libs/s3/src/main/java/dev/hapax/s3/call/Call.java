@@ -19,7 +19,7 @@ import java.util.concurrent.Semaphore;
 
 /** A request whose signature is good, and the store as its signer may use it. */
 public final class Call implements AutoCloseable {
-  /** Of a setting or a set of tags. */
+  /** The limit on the XML of a setting or of a set of tags. */
   public static final int SHORT_XML_BYTES = 64 * 1024;
 
   private static final int FREE_XML_BYTES = 4096;

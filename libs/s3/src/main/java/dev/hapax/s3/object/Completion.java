@@ -28,7 +28,7 @@ import java.util.TreeMap;
  * Holds a completion's list of parts to those that are stored, and works out the object's hashes.
  */
 final class Completion {
-  /** For 10,000 parts with their checksums. */
+  /** This holds 10,000 parts with their checksums. */
   private static final int MAX_XML_BYTES = 4 << 20;
 
   private static final long MIN_PART_BYTES = 5 << 20;

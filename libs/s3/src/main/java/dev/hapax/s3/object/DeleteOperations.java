@@ -25,7 +25,7 @@ import java.util.function.Supplier;
 public final class DeleteOperations {
   private static final int MAX_KEYS = 1000;
 
-  /** For that many of the longest keys, with some of them escaped. */
+  /** This holds 1,000 of the longest keys, with some of them escaped. */
   private static final int MAX_XML_BYTES = 2 << 20;
 
   /** What the version must have, or nothing is deleted. */

@@ -20,6 +20,6 @@ public interface AccessKeys {
     }
   }
 
-  /** Empty if there is none. One that has expired is refused. */
+  /** Returns the key, or empty if there is none. An expired key is refused. */
   Optional<AccessKey> find(String keyId);
 }

@@ -9,15 +9,15 @@ import java.util.List;
 
 /** A tenant's buckets. */
 public interface BucketStore {
-  /** In the order of their names. */
+  /** Returns the buckets in the order of their names. */
   List<Bucket> list();
 
   void requireExists(String name);
 
-  /** With its versioning and object lock. */
+  /** Returns the bucket with its versioning and object lock. */
   Bucket find(String name);
 
-  /** For its tags, CORS rules and default encryption. */
+  /** Returns the bucket's tags, CORS rules and default encryption. */
   BucketSettings settings(String name);
 
   Lifecycle lifecycle(String name);

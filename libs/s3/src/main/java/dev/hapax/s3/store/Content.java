@@ -8,6 +8,6 @@ import java.util.OptionalLong;
 public interface Content extends Source {
   OptionalLong size();
 
-  /** Once the end has been read. */
+  /** Returns the digests, which are known once the content's end has been read. */
   Digests digests();
 }

@@ -12,18 +12,18 @@ import java.util.Optional;
 public interface Found {
   /** A version whose content can be read. */
   interface Opened extends AutoCloseable {
-    /** With the digests that the customer's key opens. */
+    /** Returns the entry with the digests that the customer's key opens. */
     Entry entry();
 
     Metadata metadata();
 
-    /** Empty unless it was joined from parts. */
+    /** Returns the table of parts, which is empty unless the version was joined from parts. */
     PartTable parts();
 
-    /** At most once. Only checked bytes come, each piece valid until the next is asked for. */
+    /** Call this at most once. It yields checked pieces, each valid until the next is asked for. */
     Iterator<ByteString> read(long start, long length);
 
-    /** Copies without moving content. Empty if the two cannot share it. */
+    /** Copies without moving content, or returns empty if source and target cannot share it. */
     Optional<Entry> shareWith(Write write);
 
     @Override

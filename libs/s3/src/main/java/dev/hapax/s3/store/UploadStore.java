@@ -19,7 +19,7 @@ public interface UploadStore {
 
     Entry putPart(int number, Content content);
 
-    /** By number, from the first above the given one. */
+    /** Returns the parts by number, from the first whose number is above {@code after}. */
     SortedMap<Integer, Entry> parts(int after, int limit);
 
     Entry complete(
@@ -34,6 +34,6 @@ public interface UploadStore {
   /** Storing a part and completing need the customer's key, if the upload began with one. */
   Upload find(String bucket, String key, ByteString id, ByteString customerKey);
 
-  /** In any order. */
+  /** The result may be in any order. */
   List<Multipart> list(String bucket, String prefix);
 }

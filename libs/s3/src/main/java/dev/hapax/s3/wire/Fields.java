@@ -6,10 +6,10 @@ import java.util.Set;
 
 /** Named texts that describe a request: its headers, or the fields of its form. */
 public interface Fields {
-  /** In lower case. */
+  /** Returns the names in lower case. */
   Set<String> names();
 
-  /** By its name in lower case. */
+  /** Returns a field's value. The name must be in lower case. */
   Optional<String> get(String name);
 
   default boolean has(String name) {

@@ -66,7 +66,7 @@ public final class S3Request implements Fields {
     return exchange.method();
   }
 
-  /** Empty if it names none. */
+  /** Returns the bucket's name, which is empty if the request names no bucket. */
   public String bucket() {
     return bucket;
   }

@@ -45,7 +45,7 @@ public final class Texts {
     return TIME.format(Instant.ofEpochMilli(millis));
   }
 
-  /** Of an ISO 8601 time with its zone. Empty for anything else. */
+  /** Parses an ISO 8601 time with its zone, and returns empty for anything else. */
   public static Optional<Long> millis(String time) {
     try {
       return Optional.of(OffsetDateTime.parse(time.strip()))
@@ -68,7 +68,7 @@ public final class Texts {
     }
   }
 
-  /** For text from a query or form that will be sent as a header. */
+  /** Checks text from a query or form that will be sent as a header. */
   public static String headerValue(String name, String text) {
     if (text.chars().anyMatch(it -> (it < ' ' && it != '\t') || it == 0x7f)) {
       throw S3Error.badArgument(name + " has a control character");

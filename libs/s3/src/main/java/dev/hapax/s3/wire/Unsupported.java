@@ -11,7 +11,7 @@ public final class Unsupported {
   public static final String KMS =
       "SSE-KMS; every object is encrypted, and SSE-C takes a key of your own";
 
-  /** By the start of a header's name. */
+  /** Maps the start of a header's name to the feature that it asks for. */
   private static final Map<String, String> HEADERS =
       Map.of(
           "x-amz-grant-", ACLS,

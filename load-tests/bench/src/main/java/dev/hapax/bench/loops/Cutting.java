@@ -34,7 +34,7 @@ public class Cutting extends Loop {
     }
   }
 
-  /** With the search for tar headers and zeros, and the seams between blocks. */
+  /** This includes the search for tar headers and zeros, and the seams between blocks. */
   @Benchmark
   public void cutter(Blackhole results) {
     var cutter = new Cutter(chunker, true);

@@ -72,7 +72,7 @@ public final class Tally {
     }
   }
 
-  /** Of the named operations taken together. */
+  /** Returns the latency of the named operations taken together. */
   public synchronized Latency latency(String... names) {
     Histogram all = new Histogram(DIGITS);
     for (String name : names) {

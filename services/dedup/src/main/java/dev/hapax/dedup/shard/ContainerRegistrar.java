@@ -69,7 +69,7 @@ record ContainerRegistrar(
     Map<ByteString, SegmentRecord> added = new LinkedHashMap<>();
     for (DirectoryEntry entry : batch.getEntriesList()) {
       boolean known = registry.segment(entry.getSegmentId()).isPresent();
-      if (Format.REFERENCES.isKindOf(entry.getManifest())) {
+      if (Format.isPage(entry.getManifest())) {
         // A page is stored again when its commit was refused. It only needs a new pin.
         pageIds.add(entry.getSegmentId());
       } else if (known) {

@@ -54,7 +54,7 @@ record SegmentRegistry(State state, int shard) {
     return true;
   }
 
-  /** Whether a sweep has passed the container's generation, so that its blob may be gone. */
+  /** Returns whether a sweep has passed the container's generation, so its blob may be gone. */
   boolean isBelowFloor(ByteString containerId) {
     return ContainerIds.generationOf(containerId) < ShardTables.generations(state).getFloor();
   }

@@ -87,7 +87,7 @@ record SegmentUpdater(State state, SegmentRegistry registry, FingerprintIndex in
       Map<ByteString, SegmentRecord> ofZone, FingerprintIndex.Origin origin) {
     List<DirectoryEntry> ofChunks =
         ofZone.entrySet().stream()
-            .filter(it -> !Format.REFERENCES.isKindOf(it.getValue().getManifest()))
+            .filter(it -> !Format.isPage(it.getValue().getManifest()))
             .map(it -> SegmentRegistry.entryOf(it.getKey(), it.getValue()))
             .toList();
     return ofChunks.isEmpty()

@@ -24,7 +24,7 @@ import java.util.function.Supplier;
 
 /** A shard's tables in the enclave. A restarted enclave gets new ones. */
 final class ShardInEnclave implements AutoCloseable {
-  private static final int FEWEST_MARK_SET_SLOTS = 8;
+  private static final int FEWEST_MARK_SET_ENTRIES = 8;
 
   private final EnclaveClient enclave;
   private final KeyFetcher keys;
@@ -32,7 +32,7 @@ final class ShardInEnclave implements AutoCloseable {
   private final Clock clock;
   private final int shard;
   private OpenShard open = OpenShard.getDefaultInstance();
-  private int markSetSlots;
+  private int markSetEntries;
 
   /** The handle starts as 0, which makes the first call open the shard. */
   private long handle;
@@ -48,7 +48,7 @@ final class ShardInEnclave implements AutoCloseable {
   /** Sizes the tables for the slot assignment. They start empty if that changes their settings. */
   void configure(SlotAssignment slots) {
     int among = Math.max(slots.getShards(), slots.getNext());
-    markSetSlots = Math.max(FEWEST_MARK_SET_SLOTS, Math.ceilDiv(sizes.markSetSlots(), among));
+    markSetEntries = Math.max(FEWEST_MARK_SET_ENTRIES, Math.ceilDiv(sizes.markSetEntries(), among));
     OpenShard wanted =
         OpenShard.newBuilder()
             .setShard(shard)
@@ -71,9 +71,7 @@ final class ShardInEnclave implements AutoCloseable {
     return enclave.call(Calls.FINISH_LOOKUP, request.setShard(handle).build());
   }
 
-  /**
-   * Makes a call about a zone's epoch. The request is built anew if the shard has to be reopened.
-   */
+  /** Makes a call about a zone's epoch. The request is rebuilt if the shard is reopened. */
   <A extends MessageLite, R extends MessageLite> R inEpoch(
       Call<A, R> call, ByteString zoneId, Epoch epoch, Function<StoredEpoch, A> request) {
     StoredEpoch.Builder stored =
@@ -84,7 +82,7 @@ final class ShardInEnclave implements AutoCloseable {
 
   void openMarkSet(long generation, long from) {
     OpenMarkSet.Builder request =
-        OpenMarkSet.newBuilder().setGeneration(generation).setFrom(from).setSlots(markSetSlots);
+        OpenMarkSet.newBuilder().setGeneration(generation).setFrom(from).setSlots(markSetEntries);
     var _ = reopening(() -> enclave.call(Calls.OPEN_MARK_SET, request.setShard(handle).build()));
   }
 

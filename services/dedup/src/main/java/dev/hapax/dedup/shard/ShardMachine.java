@@ -18,10 +18,10 @@ import java.util.Set;
 /** The commands of one shard. */
 public final class ShardMachine implements StateMachine {
   /**
-   * The top-k entries and the mark set's slots are split evenly among the shards. They and the
+   * The entries of top-k and of the mark set are split evenly among the shards. They and the
    * policies' counters all come out of the table bytes.
    */
-  public record Sizes(int topK, int markSetSlots, long tableBytes, int retagBatch) {}
+  public record Sizes(int topK, int markSetEntries, long tableBytes, int retagBatch) {}
 
   /** What the shards of a process share. {@code shards} is the topics' count at its start. */
   public record Shared(

@@ -209,7 +209,7 @@ final class ShardMarkSet {
   /** Marks what can be read: the chunks that each manifest still lists, and undamaged pages. */
   private void markReadable(MarkSetReply.Builder reply) {
     Predicate<SegmentRecord> isReadable =
-        it -> !it.getDamaged() || !Format.REFERENCES.isKindOf(it.getManifest());
+        it -> !it.getDamaged() || !Format.isPage(it.getManifest());
     if (stage != Stage.DONE) {
       eachZoneOfNextSegments(
           reply,

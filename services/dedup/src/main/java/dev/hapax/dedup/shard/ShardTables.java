@@ -101,7 +101,7 @@ public final class ShardTables {
         .orElse(SlotAssignment.getDefaultInstance());
   }
 
-  /** Whether the shard has the container, or may yet register it. */
+  /** Returns whether the shard has the container, or may yet register it. */
   public static boolean needs(StateView state, int shard, ByteString containerId) {
     return CONTAINERS.find(state, containerId).isPresent()
         || awaitsAdoption(state, containerId)
@@ -113,7 +113,7 @@ public final class ShardTables {
     return GENERATIONS.find(state, ByteString.EMPTY).orElse(Generations.getDefaultInstance());
   }
 
-  /** Whether a container from before a restore is unregistered, and so may hold missing data. */
+  /** Returns whether a container from before a restore is unregistered, and may hold lost data. */
   public static boolean awaitsAdoption(StateView state, ByteString containerId) {
     return ContainerIds.generationOf(containerId) < generations(state).getInheritedBelow()
         && CONTAINERS.find(state, containerId).isEmpty()

@@ -85,7 +85,7 @@ record RepairTask(TaskStep step) {
     ShardTables.SEGMENTS.find(step.state, id).ifPresent(record -> step.examine(Map.of(id, record)));
   }
 
-  /** The segment keeps its id and ordinals, so this heals every recipe that names it. */
+  /** The segment keeps its id and ordinals, so this repairs every recipe that names it. */
   void rebuild(SegmentRepair repair) {
     ByteString id = repair.getSegmentId();
     SegmentRecord record =

@@ -101,7 +101,7 @@ final class TaskStep {
     }
   }
 
-  /** Whether the body decrypts, and has what its manifest says. */
+  /** Returns whether the body decrypts, and has what its manifest says. */
   boolean passesItsCheck(StoredSegment stored) {
     return inspect(stored.record(), Inspect.newBuilder().setSegment(stored.segment()))
         .filter(it -> it.getReadable() && it.getManifest().isEmpty())

@@ -25,9 +25,7 @@ import java.util.function.Function;
 import java.util.function.LongPredicate;
 import java.util.stream.Stream;
 
-/**
- * Writes a checkpoint of the catalog while it serves, and drops the ones that are no longer wanted.
- */
+/** Writes a checkpoint of the catalog while it serves, and drops those no longer wanted. */
 public final class Checkpointer {
   /**
    * The checkpoints that a cycle keeps. Any other is gone or will never be used.
@@ -102,7 +100,7 @@ public final class Checkpointer {
     }
   }
 
-  /** Whether the catalog has changed since the newest checkpoint. */
+  /** Returns whether the catalog has changed since the newest checkpoint. */
   public boolean isBehind() {
     long newest = store.numbers().stream().findFirst().orElse(Long.MAX_VALUE);
     return catalog.partitions().stream()

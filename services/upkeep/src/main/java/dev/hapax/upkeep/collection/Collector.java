@@ -24,14 +24,13 @@ import java.util.function.Consumer;
 
 /** A cycle of collection: mark and sweep while uploads and reads go on, and then compaction. */
 public final class Collector {
-  /** A running upload commits a page for every 256 KiB at the slowest. */
+  /** Even a slow upload renews its hold every few MiB, so one that takes a day has stalled. */
   private static final Duration MAX_HOLD_AGE = Duration.ofDays(1);
 
   private final Cluster cluster;
   private final ShardPasses passes;
   private final Checkpointer checkpointer;
   private final CheckpointStore store;
-
   private final DamageReports reports;
 
   public Collector(Cluster cluster, Checkpointer checkpointer, CheckpointStore store) {
@@ -39,7 +38,6 @@ public final class Collector {
     passes = new ShardPasses(cluster);
     this.checkpointer = checkpointer;
     this.store = store;
-
     reports = new DamageReports(cluster);
   }
 
@@ -50,14 +48,12 @@ public final class Collector {
         progress -> collect(policy, DataKey.getDefaultInstance(), progress));
   }
 
-  /**
-   * Runs a cycle, which also rewrites the zone's containers under older keys than the given one.
-   */
+  /** Runs a cycle, which also rewrites the zone's containers under keys older than this one. */
   public void collect(CollectionPolicy policy, DataKey reencrypt, Progress progress) {
     long removals = cluster.state().read().getRemovals();
     expire(policy, progress);
-    // Repair comes first, since the copy that would heal a segment may be garbage itself.
-    progress.phase("mend", 0);
+    // Repair comes first, since the copy that would repair a segment may be garbage itself.
+    progress.phase("repair", 0);
     passes.runOnAllShards(
         ShardTask.newBuilder().setCheckDamaged(ShardPasses.all()).build(),
         progress,
@@ -95,9 +91,7 @@ public final class Collector {
     }
   }
 
-  /**
-   * The shards pin from here on. Whatever the catalog accepts without a pin is in the checkpoint.
-   */
+  /** The shards pin from here on, and the checkpoint has all that was accepted without a pin. */
   private void markAndSweep(ClusterMarkSet markSet, CollectionPolicy policy, Progress progress) {
     progress.phase("checkpoint", 0);
     cluster

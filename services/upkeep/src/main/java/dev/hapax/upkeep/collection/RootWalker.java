@@ -54,7 +54,7 @@ final class RootWalker {
 
     void damaged(Damage damage);
 
-    /** Whether the marks should also say which senders still have each chunk. */
+    /** Returns whether the marks should also say which senders still have each chunk. */
     default boolean wantsSenders() {
       return false;
     }

@@ -18,9 +18,7 @@ import dev.hapax.upkeep.jobs.ShardPasses;
 import java.util.Map;
 import java.util.function.LongPredicate;
 
-/**
- * Reads every container and recipe, repairs what it can, and names the objects that remain damaged.
- */
+/** Reads every container and recipe, repairs what it can, and names the objects still damaged. */
 public final class Scrubber {
   private final Cluster cluster;
   private final ShardPasses passes;

@@ -67,9 +67,7 @@ public final class KeyRotation {
     return require(zone, cluster.keymgr().rotateZone(zone.getId())).getVersion();
   }
 
-  /**
-   * Runs a cycle that rewrites what is under the zone's older data keys, and then destroys those.
-   */
+  /** Runs a cycle that rewrites what is under the zone's older data keys, and destroys those. */
   public JobRunner.Work reencrypt(Zone zone, CollectionPolicy policy) {
     return new JobRunner.Work(
         Job.Kind.REENCRYPT,

@@ -11,7 +11,7 @@ import dev.hapax.upkeep.jobs.ShardPasses;
 import java.util.HashMap;
 import java.util.Map;
 
-/** Heals known damage from new uploads without waiting for a read, a scrub or a cycle. */
+/** Repairs known damage from new uploads without waiting for a read, a scrub or a cycle. */
 public final class BackgroundRepairer {
   private final Repairer repairer;
   private final ShardClient shards;

@@ -21,7 +21,7 @@ final class TenantGate implements Traffic {
   /** Bytes are counted in KiB, since a bucket gains at most one token a nanosecond. */
   private static final int KIB = 1024;
 
-  /** Past this, one more transfer would only slow the others until they time out. */
+  /** Past this limit, one more transfer would only slow the others until they time out. */
   private static final Duration MAX_BYTE_DEBT = Duration.ofSeconds(4);
 
   /** A client that ignores Retry-After would otherwise spend the node's processor on refusals. */

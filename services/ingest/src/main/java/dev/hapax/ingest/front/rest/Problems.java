@@ -9,7 +9,7 @@ import dev.hapax.protocol.failure.Reason;
 import java.util.Set;
 import org.springframework.http.HttpStatus;
 
-/** Refusals as RFC 9457 problems. */
+/** Turns refusals into RFC 9457 problems. */
 final class Problems {
   /** The headers that explain a refusal. */
   private static final Set<String> KEPT = Set.of("Allow", Requests.ID_HEADER);

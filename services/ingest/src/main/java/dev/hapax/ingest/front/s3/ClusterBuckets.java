@@ -12,7 +12,7 @@ import dev.hapax.protocol.keys.Mode;
 import dev.hapax.s3.store.BucketStore;
 import java.util.List;
 
-/** A caller's buckets, for S3. Those that it makes are gateway buckets. */
+/** Serves a caller's buckets to the S3 front, which makes only gateway buckets. */
 record ClusterBuckets(Buckets buckets, Caller caller) implements BucketStore {
   @Override
   public List<Bucket> list() {

@@ -29,7 +29,7 @@ import java.util.concurrent.Future;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
-/** A caller's objects, for S3. */
+/** Serves a caller's objects to the S3 front. */
 record ClusterObjects(Backend backend, Caller caller) implements ObjectStore {
   @Override
   public Page list(Range range) {

@@ -30,7 +30,7 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 
-/** A caller's multipart uploads, for S3. */
+/** Serves a caller's multipart uploads to the S3 front. */
 record ClusterUploads(Backend backend, Caller caller) implements UploadStore {
   @Override
   public ByteString create(Write write, Checksum checksum) {

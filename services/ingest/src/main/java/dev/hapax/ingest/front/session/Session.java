@@ -36,9 +36,7 @@ import java.util.OptionalLong;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/**
- * Relays one client's attested session to the enclave. It sees names and sizes, and nothing else.
- */
+/** Relays one client's attested session to the enclave. It sees only names and sizes. */
 final class Session implements ClientFrames {
   private static final Logger LOG = LoggerFactory.getLogger(Session.class);
   private static final Duration POLL = Duration.ofSeconds(1);

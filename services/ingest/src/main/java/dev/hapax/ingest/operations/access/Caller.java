@@ -23,7 +23,7 @@ public record Caller(
     this(tenantId, route, keyId, scope, false);
   }
 
-  /** Whether an identity provider vouches for the caller, whose key id then holds the subject. */
+  /** Returns whether an identity provider vouches for the caller. Its key id is then a subject. */
   public boolean isFederated() {
     return keyId.startsWith(Limits.OIDC_PREFIX);
   }

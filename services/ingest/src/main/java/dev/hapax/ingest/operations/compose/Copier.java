@@ -5,7 +5,7 @@ import dev.hapax.cluster.CustomerKeys;
 import dev.hapax.cluster.NoteCodec;
 import dev.hapax.ingest.operations.download.VersionFinder;
 import dev.hapax.ingest.operations.limits.TransferLimits;
-import dev.hapax.ingest.operations.upload.Upload;
+import dev.hapax.ingest.operations.upload.UploadDriver;
 import dev.hapax.ingest.operations.upload.Uploader;
 import dev.hapax.protocol.KeyRefs;
 import dev.hapax.protocol.Preconditions;
@@ -61,7 +61,7 @@ public record Copier(Cluster cluster, Uploader uploader, TransferLimits limits) 
     var notes = new NoteCodec(cluster.keys(), target.caller().tenantId(), target.customerKey());
     CatalogResult checked = uploader.check(target);
     try (TransferLimits.Permit _ = limits.startUpload();
-        Upload composed = uploader.beginCompose(target, checked, begin)) {
+        UploadDriver composed = uploader.beginCompose(target, checked, begin)) {
       return composed.untilAccepted(() -> {
         CatalogResult found = finder.get();
         Refusal.require(
@@ -99,7 +99,7 @@ public record Copier(Cluster cluster, Uploader uploader, TransferLimits limits) 
     ObjectName name = target.name().toBuilder().setMode(found.getBucket().getMode()).build();
     NamedRecipe.Builder source =
         NamedRecipe.newBuilder().setName(name).setRecipe(found.getRecipe());
-    try (Upload composed = uploader.beginCompose(target, found, begin)) {
+    try (UploadDriver composed = uploader.beginCompose(target, found, begin)) {
       Recipe resealed = composed.finish(FinishUpload.newBuilder().setSource(source)).getRecipe();
       cluster
           .catalog()

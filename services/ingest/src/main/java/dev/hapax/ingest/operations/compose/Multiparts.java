@@ -6,7 +6,7 @@ import dev.hapax.cluster.CustomerKeys;
 import dev.hapax.cluster.NoteCodec;
 import dev.hapax.ingest.operations.access.Caller;
 import dev.hapax.ingest.operations.limits.TransferLimits;
-import dev.hapax.ingest.operations.upload.Upload;
+import dev.hapax.ingest.operations.upload.UploadDriver;
 import dev.hapax.ingest.operations.upload.Uploader;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Limits;
@@ -134,7 +134,7 @@ public record Multiparts(Cluster cluster, Uploader uploader, TransferLimits limi
     CustomerKeys.requireIff(first.getUploads(0).getCustomerKeyed(), target.customerKey());
     CatalogResult checked = uploader.check(target);
     try (TransferLimits.Permit _ = limits.startUpload();
-        Upload composed = uploader.beginCompose(target, checked, begin)) {
+        UploadDriver composed = uploader.beginCompose(target, checked, begin)) {
       if (first.containsParts(0)) {
         composed.addParts(List.of(named(upload, first, 0)));
       }

@@ -30,11 +30,11 @@ public final class TransferLimits {
   private final Semaphore awaitedBytes;
   private final LoadingCache<ByteString, Semaphore> awaitedByTenant;
 
-  /** A tenant's first step is exempt from this pool, so a few tenants cannot starve the others. */
-  private final Semaphore furtherSteps;
+  /** A tenant's first stride is exempt from this pool, so a few tenants cannot starve others. */
+  private final Semaphore furtherStrides;
 
-  private final LoadingCache<ByteString, Semaphore> firstSteps =
-      Caffeine.newBuilder().weakValues().build(_ -> new Semaphore(Limits.SEALED_STEP_BYTES));
+  private final LoadingCache<ByteString, Semaphore> firstStrides =
+      Caffeine.newBuilder().weakValues().build(_ -> new Semaphore(Limits.SEALED_STRIDE_BYTES));
   private final Semaphore downloadBytes;
   private final Semaphore uploads;
   private final Semaphore downloads;
@@ -53,7 +53,7 @@ public final class TransferLimits {
         Caffeine.newBuilder()
             .weakValues()
             .build(_ -> new Semaphore(Math.max(awaited / 2, VolumeLimits.MAX_WRITE_BYTES), true));
-    furtherSteps = new Semaphore(awaited / 2, true);
+    furtherStrides = new Semaphore(awaited / 2, true);
     downloadBytes = new Semaphore(share / 3);
     uploads = new Semaphore(transfers, true);
     downloads = new Semaphore(transfers, true);
@@ -79,7 +79,7 @@ public final class TransferLimits {
     return acquire(sessions, "other sessions to end");
   }
 
-  /** Whether tenants are moving data, so that jobs should hold back. */
+  /** Returns whether tenants are moving data, so that jobs should hold back. */
   public boolean isBusy() {
     return uploads.availablePermits() < transfers || downloads.availablePermits() < transfers;
   }
@@ -107,55 +107,55 @@ public final class TransferLimits {
     }
   }
 
-  /** Whether a tenant that is within its own share waits for what slow clients hold. */
+  /** Returns whether a tenant that is within its own share waits for what slow clients hold. */
   public boolean isAwaitedMemoryScarce() {
     return awaitedBytes.hasQueuedThreads();
   }
 
-  public StepReservation stepsOf(ByteString tenantId) {
-    return new StepReservation(awaitedByTenant.get(tenantId), firstSteps.get(tenantId));
+  public StrideReservation stridesOf(ByteString tenantId) {
+    return new StrideReservation(awaitedByTenant.get(tenantId), firstStrides.get(tenantId));
   }
 
   /**
-   * The reservation for a sealed upload's open step, whose bytes cannot move on until the client
+   * The reservation for a sealed upload's open stride, whose bytes cannot move on until the client
    * has sent them all. They count as awaited bytes and as upload memory. It is not thread-safe.
    */
-  public final class StepReservation {
+  public final class StrideReservation {
     private final Semaphore ofTenant;
     private final Semaphore first;
     private final Deque<Semaphore> held = new ArrayDeque<>();
 
-    private StepReservation(Semaphore ofTenant, Semaphore first) {
+    private StrideReservation(Semaphore ofTenant, Semaphore first) {
       this.ofTenant = ofTenant;
       this.first = first;
     }
 
     public void begin(Runnable beforeWaiting) {
       take(ofTenant, beforeWaiting);
-      if (first.tryAcquire(Limits.SEALED_STEP_BYTES)) {
+      if (first.tryAcquire(Limits.SEALED_STRIDE_BYTES)) {
         held.add(first);
       } else {
-        take(furtherSteps, beforeWaiting);
+        take(furtherStrides, beforeWaiting);
       }
       take(awaitedBytes, beforeWaiting);
     }
 
-    /** Whether a tenant that is within its own share waits for what this upload holds. */
+    /** Returns whether a tenant that is within its own share waits for what this upload holds. */
     public boolean areScarce() {
       return held.stream().anyMatch(it -> !it.equals(ofTenant) && it.hasQueuedThreads());
     }
 
     private void take(Semaphore pool, Runnable beforeWaiting) {
-      if (pool.hasQueuedThreads() || !pool.tryAcquire(Limits.SEALED_STEP_BYTES)) {
+      if (pool.hasQueuedThreads() || !pool.tryAcquire(Limits.SEALED_STRIDE_BYTES)) {
         beforeWaiting.run();
-        Waiting.acquire(pool, Limits.SEALED_STEP_BYTES, MEMORY_TIMEOUT, "memory for uploads");
+        Waiting.acquire(pool, Limits.SEALED_STRIDE_BYTES, MEMORY_TIMEOUT, "memory for uploads");
       }
       held.add(pool);
     }
 
     public void end() {
       while (!held.isEmpty()) {
-        held.remove().release(Limits.SEALED_STEP_BYTES);
+        held.remove().release(Limits.SEALED_STRIDE_BYTES);
       }
     }
   }

@@ -37,7 +37,7 @@ final class ClaimSource implements ContentSource {
   /** A client is asked for this many windows at once, which keeps its link busy. */
   private static final int MAX_TRANSFERS = 2;
 
-  private final Upload upload;
+  private final UploadDriver upload;
   private final ClientFrames client;
   private final IntFunction<TransferLimits.Reservation> memory;
   private final SharedReader reader;
@@ -55,7 +55,8 @@ final class ClaimSource implements ContentSource {
   private volatile Optional<OpenWindow> last = Optional.empty();
   private volatile Runnable freeLast = () -> {};
 
-  ClaimSource(Upload upload, ClientFrames client, IntFunction<TransferLimits.Reservation> memory) {
+  ClaimSource(
+      UploadDriver upload, ClientFrames client, IntFunction<TransferLimits.Reservation> memory) {
     this.upload = upload;
     this.client = client;
     this.memory = memory;

@@ -18,22 +18,23 @@ import java.util.concurrent.Semaphore;
 
 /**
  * Feeds the content of a gateway or sealed upload, and keeps as many of its windows in flight as
- * the node's memory allows. A sealed upload's window can only close after a whole step of 4 MiB.
+ * the node's memory allows. A sealed upload's window closes only after a whole stride of 4 MiB, at
+ * the object's end, or when the enclave has cut 12,288 pieces.
  */
 final class StreamSource implements ContentSource {
 
   /** A slow client's bytes are flushed after this long, which frees their shared memory. */
   private static final Duration MAX_WINDOW_AGE = Duration.ofSeconds(2);
 
-  /** A sealed upload's step may take this long while other uploads wait for its memory. */
-  private static final Duration MAX_STEP_AGE = Duration.ofMinutes(2);
+  /** A sealed upload's stride may take this long while other uploads wait for its memory. */
+  private static final Duration MAX_STRIDE_AGE = Duration.ofMinutes(2);
 
-  private final Upload upload;
+  private final UploadDriver upload;
   private final Blocks content;
   private final Semaphore memory;
 
-  /** Only a sealed upload has steps. */
-  private final Optional<TransferLimits.StepReservation> steps;
+  /** Only a sealed upload has strides. */
+  private final Optional<TransferLimits.StrideReservation> strides;
 
   private final Time time;
   private final Deque<Future<?>> inFlight = new ArrayDeque<>();
@@ -42,19 +43,19 @@ final class StreamSource implements ContentSource {
   private int unflushedBytes;
   private long unflushedSince;
 
-  /** The open step's bytes, which a flush leaves behind. {@code stepRoom} is the rest of it. */
-  private int stepBytes;
+  /** The open stride's bytes, which a flush leaves behind. {@code strideRoom} is the rest of it. */
+  private int strideBytes;
 
-  private int stepRoom;
-  private long stepSince;
+  private int strideRoom;
+  private long strideSince;
 
   StreamSource(
-      Upload upload,
+      UploadDriver upload,
       Blocks content,
       Semaphore memory,
-      Optional<TransferLimits.StepReservation> steps,
+      Optional<TransferLimits.StrideReservation> strides,
       Time time) {
-    this.steps = steps;
+    this.strides = strides;
     this.content = content;
     this.upload = upload;
     this.memory = memory;
@@ -78,40 +79,41 @@ final class StreamSource implements ContentSource {
 
   private void feed(ByteString block, boolean isLast) {
     // A frame has a few bytes more than its block, which the enclave does not keep.
-    int bytes = steps.isEmpty() ? block.size() : Math.min(block.size(), Limits.SEALED_BLOCK_BYTES);
-    if (steps.isEmpty() || (isLast && stepRoom == 0)) {
+    int bytes =
+        strides.isEmpty() ? block.size() : Math.min(block.size(), Limits.SEALED_BLOCK_BYTES);
+    if (strides.isEmpty() || (isLast && strideRoom == 0)) {
       reserve(bytes);
     } else {
-      addToStep(steps.get(), bytes);
+      addToStride(strides.get(), bytes);
     }
     if (unflushedBytes == 0) {
       unflushedSince = time.nanos();
     }
     unflushedBytes += bytes;
-    if (isLast || stepRoom == 0) {
-      endStep();
+    if (isLast || strideRoom == 0) {
+      endStride();
     }
     call(Feed.newBuilder().setData(block).setLast(isLast));
   }
 
-  /** A step gets all its memory at once, so that it never waits while it cannot drain. */
-  private void addToStep(TransferLimits.StepReservation limit, int bytes) {
-    if (stepRoom == 0) {
+  /** A stride gets all its memory at once, so that it never waits while it cannot drain. */
+  private void addToStride(TransferLimits.StrideReservation limit, int bytes) {
+    if (strideRoom == 0) {
       limit.begin(this::flush);
-      reserve(Limits.SEALED_STEP_BYTES);
-      stepRoom = Limits.SEALED_STEP_BYTES;
-      stepSince = time.nanos();
+      reserve(Limits.SEALED_STRIDE_BYTES);
+      strideRoom = Limits.SEALED_STRIDE_BYTES;
+      strideSince = time.nanos();
     }
-    Refusal.require(bytes <= stepRoom, "every block but the last has 256 KiB");
-    stepRoom -= bytes;
-    stepBytes += bytes;
+    Refusal.require(bytes <= strideRoom, "every block but the last has 256 KiB");
+    strideRoom -= bytes;
+    strideBytes += bytes;
   }
 
-  private void endStep() {
-    memory.release(stepRoom);
-    stepRoom = 0;
-    stepBytes = 0;
-    steps.ifPresent(TransferLimits.StepReservation::end);
+  private void endStride() {
+    memory.release(strideRoom);
+    strideRoom = 0;
+    strideBytes = 0;
+    strides.ifPresent(TransferLimits.StrideReservation::end);
   }
 
   /** Flushes bytes that have waited too long, and throws if a window has failed meanwhile. */
@@ -120,9 +122,9 @@ final class StreamSource implements ContentSource {
     if (time.nanos() - unflushedSince > MAX_WINDOW_AGE.toNanos()) {
       flush();
     }
-    if (stepRoom > 0
-        && time.nanos() - stepSince > MAX_STEP_AGE.toNanos()
-        && steps.orElseThrow().areScarce()) {
+    if (strideRoom > 0
+        && time.nanos() - strideSince > MAX_STRIDE_AGE.toNanos()
+        && strides.orElseThrow().areScarce()) {
       throw Refusal.unavailable(
           "the upload has sent less than 4 MiB in two minutes, and others need its memory");
     }
@@ -133,7 +135,7 @@ final class StreamSource implements ContentSource {
       if (inFlight.isEmpty()) {
         // The bytes held must drain during the wait, or all uploads could wait for ever.
         flush();
-        Waiting.acquire(memory, bytes, Upload.TIMEOUT, "memory for uploads");
+        Waiting.acquire(memory, bytes, UploadDriver.TIMEOUT, "memory for uploads");
         return;
       }
       // This upload's windows will free memory, so the open window need not be cut short.
@@ -142,7 +144,7 @@ final class StreamSource implements ContentSource {
   }
 
   private void flush() {
-    if (unflushedBytes > stepBytes) {
+    if (unflushedBytes > strideBytes) {
       call(Feed.newBuilder().setFlush(true));
     }
   }
@@ -151,16 +153,16 @@ final class StreamSource implements ContentSource {
     awaitOldest(Limits.MAX_OPEN_WINDOWS - 1);
     FeedResult fed = upload.feed(feed);
     if (fed.hasWindow()) {
-      // A window that is full takes the open step along, and one that is flushed does not.
-      stepBytes = feed.getFlush() ? stepBytes : 0;
-      int bytes = unflushedBytes - stepBytes;
+      // A window that is full takes the open stride along, and one that is flushed does not.
+      strideBytes = feed.getFlush() ? strideBytes : 0;
+      int bytes = unflushedBytes - strideBytes;
       OpenWindow window = upload.open(fed.getWindow(), bytes, Optional.empty());
       if (fed.getWindow().getLast()) {
         last = Optional.of(window);
       } else {
         start(window, bytes);
-        unflushedBytes = stepBytes;
-        unflushedSince = stepSince;
+        unflushedBytes = strideBytes;
+        unflushedSince = strideSince;
       }
     }
   }
@@ -180,18 +182,18 @@ final class StreamSource implements ContentSource {
     long began = time.nanos();
     while (inFlight.size() > mayRemain || (!inFlight.isEmpty() && inFlight.element().isDone())) {
       // A failed window stays in the queue, or a retry of the last one would commit without it.
-      Waiting.get(inFlight.element(), Upload.TIMEOUT, "a part of the upload");
+      Waiting.get(inFlight.element(), UploadDriver.TIMEOUT, "a part of the upload");
       var _ = inFlight.remove();
     }
     // The server caused that wait, so it does not count against the client.
     long waited = time.nanos() - began;
     unflushedSince += waited;
-    stepSince += waited;
+    strideSince += waited;
   }
 
   @Override
   public void close() {
-    endStep();
+    endStride();
     memory.release(unflushedBytes);
     unflushedBytes = 0;
   }

@@ -60,7 +60,7 @@ final class UploadHold implements AutoCloseable {
     }
   }
 
-  /** Returns the id, or empty if there is no hold. Only the last window may still be open. */
+  /** Returns the id, or empty. Call this only after all earlier windows have committed. */
   ByteString id() {
     return exists ? id : ByteString.EMPTY;
   }

@@ -31,7 +31,7 @@ import java.util.OptionalLong;
 import java.util.function.BiFunction;
 import java.util.function.UnaryOperator;
 
-/** Checks a write and picks the source of its content. {@link Upload} does the rest. */
+/** Checks a write and picks the source of its content. {@link UploadDriver} does the rest. */
 public final class Uploader {
   /**
    * A write, apart from its metadata and content.
@@ -76,7 +76,7 @@ public final class Uploader {
    *
    * @param generation the oldest generation in which one of them was given its address
    */
-  public record StoredBlocks(Upload upload, long generation) {}
+  public record StoredBlocks(UploadDriver upload, long generation) {}
 
   private final Cluster cluster;
 
@@ -107,7 +107,7 @@ public final class Uploader {
           client.send(ByteString.EMPTY);
           return mode == Mode.CLIENT_ENCRYPTED
               ? new ClaimSource(upload, client, bytes -> limits.reserve(tenantId, bytes))
-              : stream(upload, client, Optional.of(limits.stepsOf(tenantId)));
+              : stream(upload, client, Optional.of(limits.stridesOf(tenantId)));
         });
   }
 
@@ -123,7 +123,7 @@ public final class Uploader {
       ClientFrames client) {
     try (TransferLimits.Permit _ = limits.startUpload();
         TransferLimits.Reservation _ = limits.reserve(caller.tenantId(), bytes)) {
-      Upload upload =
+      UploadDriver upload =
           begin(caller, name, volume, BeginUpload.newBuilder().setRequest(clientRequest));
       try {
         return new StoredBlocks(
@@ -136,7 +136,8 @@ public final class Uploader {
   }
 
   /** Begins a copy or a multipart completion. The builder brings metadata or a client's frame. */
-  public Upload beginCompose(Request target, CatalogResult checked, BeginUpload.Builder begin) {
+  public UploadDriver beginCompose(
+      Request target, CatalogResult checked, BeginUpload.Builder begin) {
     return begin(
         target.caller(),
         nameIn(checked, target),
@@ -157,7 +158,7 @@ public final class Uploader {
   public Recipe encryptMetadata(Request request, Metadata metadata, CatalogResult checked) {
     BeginUpload.Builder begin =
         BeginUpload.newBuilder().setMetadata(metadata).setCustomerKey(request.customerKey());
-    try (Upload upload = begin(request.caller(), request.name(), checked, begin)) {
+    try (UploadDriver upload = begin(request.caller(), request.name(), checked, begin)) {
       upload.feed(Feed.newBuilder().setLast(true));
       return request.finish(upload.finish(FinishUpload.newBuilder()).getRecipe());
     }
@@ -166,12 +167,12 @@ public final class Uploader {
   private Stored put(
       Request request,
       BeginUpload.Builder begin,
-      BiFunction<Upload, Mode, ContentSource> sourceFor) {
+      BiFunction<UploadDriver, Mode, ContentSource> sourceFor) {
     Optional<CatalogResult> stale = begin.hasRequest() ? Optional.empty() : checkStale(request);
     CatalogResult checked = stale.orElseGet(() -> check(request));
     ObjectName name = nameIn(checked, request);
     try (TransferLimits.Permit _ = limits.startUpload();
-        Upload upload = begin(request.caller(), name, checked, begin);
+        UploadDriver upload = begin(request.caller(), name, checked, begin);
         ContentSource source = sourceFor.apply(upload, name.getMode())) {
       return upload.commitObject(
           request, source, stale.stream().mapToInt(it -> it.getTenant().getKeyVersion()).findAny());
@@ -222,7 +223,7 @@ public final class Uploader {
                 .setSize(request.size().orElse(0)));
   }
 
-  private Upload begin(
+  private UploadDriver begin(
       Caller caller, ObjectName name, CatalogResult checked, BeginUpload.Builder begin) {
     begin
         .setName(name)
@@ -231,12 +232,12 @@ public final class Uploader {
         .setKeyVersion(checked.getTenant().getKeyVersion());
     BeginUploadResult begun =
         cluster.keys().callAsTenant(name.getTenantId(), Calls.BEGIN_UPLOAD, begin.build());
-    return new Upload(cluster, caller, name, checked, begun, received);
+    return new UploadDriver(cluster, caller, name, checked, begun, received);
   }
 
   private ContentSource stream(
-      Upload upload, Blocks content, Optional<TransferLimits.StepReservation> steps) {
-    return new StreamSource(upload, content, limits.uploadBytes(), steps, cluster.time());
+      UploadDriver upload, Blocks content, Optional<TransferLimits.StrideReservation> strides) {
+    return new StreamSource(upload, content, limits.uploadBytes(), strides, cluster.time());
   }
 
   private static ObjectName nameIn(CatalogResult checked, Request request) {

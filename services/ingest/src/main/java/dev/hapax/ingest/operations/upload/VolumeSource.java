@@ -10,7 +10,7 @@ import java.time.Duration;
 import java.util.Optional;
 
 /** Feeds the blocks of one write to a volume. They make at most one window. */
-record VolumeSource(Upload upload, ClientFrames client, int bytes, TransferLimits limits)
+record VolumeSource(UploadDriver upload, ClientFrames client, int bytes, TransferLimits limits)
     implements ContentSource {
   /** The client may be silent for this long before each 256 KiB, while it holds memory. */
   private static final Duration MAX_SILENCE = Duration.ofMinutes(1);

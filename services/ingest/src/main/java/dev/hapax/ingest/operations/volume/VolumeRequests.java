@@ -8,7 +8,7 @@ import dev.hapax.ingest.operations.access.Caller;
 import dev.hapax.ingest.operations.download.SegmentFetcher;
 import dev.hapax.ingest.operations.limits.TransferLimits;
 import dev.hapax.ingest.operations.upload.ClientFrames;
-import dev.hapax.ingest.operations.upload.Upload;
+import dev.hapax.ingest.operations.upload.UploadDriver;
 import dev.hapax.ingest.operations.upload.Uploader;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Call;
@@ -104,7 +104,7 @@ public final class VolumeRequests {
     CatalogResult volume = context.store().find(caller, name);
     Uploader.StoredBlocks blocks =
         context.uploader().putBlocks(caller, name, volume, write.getBytes(), request, client);
-    try (Upload _ = blocks.upload()) {
+    try (UploadDriver _ = blocks.upload()) {
       commit(write, name, blocks, beginEdit(write, request, client, blocks, baseName));
     }
   }

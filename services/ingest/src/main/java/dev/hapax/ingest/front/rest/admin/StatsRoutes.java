@@ -28,7 +28,7 @@ import java.util.List;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 
-/** The sizes of the whole store, and the node's metrics. */
+/** Serves the sizes of the whole store, and the node's metrics. */
 public record StatsRoutes(
     Cluster cluster, CatalogClient catalog, ShardClient shards, PrometheusMeterRegistry metrics)
     implements Router.Routes {

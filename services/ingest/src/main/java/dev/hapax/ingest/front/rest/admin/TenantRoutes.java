@@ -28,7 +28,7 @@ import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Tenants, their limits and their usage. A tenant sees only its own usage. */
+/** The routes for tenants, their limits and their usage. A tenant sees only its own usage. */
 public record TenantRoutes(
     CatalogClient catalog, Accounts accounts, Admission admission, Upkeep upkeep)
     implements Router.Routes {

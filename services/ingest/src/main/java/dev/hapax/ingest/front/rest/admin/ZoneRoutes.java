@@ -23,7 +23,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.stream.IntStream;
 
-/** Zones, their epochs and their data keys. */
+/** The routes for zones, their epochs and their data keys. */
 public record ZoneRoutes(Accounts accounts, ShardClient shards, Upkeep upkeep)
     implements Router.Routes {
   private static final Duration ROTATION_TIMEOUT = Duration.ofDays(1);

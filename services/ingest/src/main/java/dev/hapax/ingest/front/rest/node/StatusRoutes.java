@@ -9,7 +9,7 @@ import dev.hapax.protocol.calls.Description;
 import dev.hapax.protocol.failure.Reason;
 import java.util.function.BooleanSupplier;
 
-/** What anyone may ask: the node's health, its enclave's identity, and the API's description. */
+/** Tells anyone the node's health, its enclave's identity, and the API's description. */
 public record StatusRoutes(Cluster cluster, BooleanSupplier ready) implements Router.Routes {
   public static final String SIMULATED_WARNING =
       "The enclave is simulated: whoever is root on this machine can read keys and data.";

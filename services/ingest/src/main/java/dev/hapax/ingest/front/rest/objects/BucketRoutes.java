@@ -26,7 +26,7 @@ import java.util.HashSet;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** A tenant's buckets, their settings, and the public ids of their keys. */
+/** The routes for a tenant's buckets, their settings, and the public ids of their keys. */
 public record BucketRoutes(Buckets buckets) implements Router.Routes {
   /** This holds 1,000 lifecycle rules with every field spelled out. */
   private static final int MAX_SETTING_BYTES = 1 << 20;

@@ -31,7 +31,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 
-/** Multipart uploads. */
+/** The routes for multipart uploads. */
 public record UploadRoutes(Multiparts multiparts, Uploader uploader, Buckets buckets)
     implements Router.Routes {
   /** This holds 10,000 parts, however the list is indented. */

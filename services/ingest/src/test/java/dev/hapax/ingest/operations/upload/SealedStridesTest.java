@@ -30,8 +30,8 @@ import org.junit.jupiter.api.Timeout;
 
 /** The memory of a sealed upload that stalls after its first block. */
 @Timeout(60)
-class SealedStepsTest {
-  /** Slow clients may hold four steps of it. */
+class SealedStridesTest {
+  /** Slow clients may hold four strides of it. */
   private static final int MEMORY = 32 << 20;
 
   private final TransferLimits limits = new TransferLimits(5L * MEMORY);
@@ -57,7 +57,7 @@ class SealedStepsTest {
   void itMayTakeItsTimeWhileNobodyWaits() {
     upload(whileWaiting -> {
       assertThat(limits.uploadBytes().availablePermits())
-          .isEqualTo(MEMORY - Limits.SEALED_STEP_BYTES);
+          .isEqualTo(MEMORY - Limits.SEALED_STRIDE_BYTES);
       now += Duration.ofMinutes(9).toNanos();
       whileWaiting.run();
     });
@@ -71,7 +71,7 @@ class SealedStepsTest {
       try {
         while (true) {
           large
-              .stepsOf(Bytes.of(tenant))
+              .stridesOf(Bytes.of(tenant))
               .begin(() -> {
                 throw new IllegalStateException();
               });
@@ -81,16 +81,16 @@ class SealedStepsTest {
       }
     }
 
-    assertThatCode(() -> large.stepsOf(Bytes.of(3)).begin(() -> fail("it has to wait")))
+    assertThatCode(() -> large.stridesOf(Bytes.of(3)).begin(() -> fail("it has to wait")))
         .doesNotThrowAnyException();
   }
 
   @Test
   void afterTwoMinutesItMakesWayForAnotherTenant() {
     for (int tenant = 1; tenant <= 3; tenant++) {
-      limits.stepsOf(Bytes.of(tenant)).begin(() -> {});
+      limits.stridesOf(Bytes.of(tenant)).begin(() -> {});
     }
-    TransferLimits.StepReservation waiting = limits.stepsOf(Bytes.of(4));
+    TransferLimits.StrideReservation waiting = limits.stridesOf(Bytes.of(4));
     var admitted = new CompletableFuture<Boolean>();
     Consumer<Runnable> stall =
         whileWaiting -> {
@@ -122,7 +122,7 @@ class SealedStepsTest {
     var cluster =
         new Cluster(null, null, null, null, null, null, null, null, enclave, null, time, metrics);
     var upload =
-        new Upload(
+        new UploadDriver(
             cluster,
             new Caller(ByteString.EMPTY, Route.of(""), "", Scope.getDefaultInstance()),
             null,
@@ -143,7 +143,7 @@ class SealedStepsTest {
             upload,
             blocks,
             limits.uploadBytes(),
-            Optional.of(limits.stepsOf(ByteString.EMPTY)),
+            Optional.of(limits.stridesOf(ByteString.EMPTY)),
             time)) {
       assertThat(pipeline.feedAll()).isEmpty();
     }

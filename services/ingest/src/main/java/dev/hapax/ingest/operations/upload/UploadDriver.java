@@ -55,7 +55,7 @@ import java.util.stream.Stream;
  *
  * <p>A copy or a multipart completion has no content, and only takes step 6.
  */
-public final class Upload implements AutoCloseable {
+public final class UploadDriver implements AutoCloseable {
   static final Duration TIMEOUT = Duration.ofMinutes(10);
 
   /**
@@ -82,12 +82,12 @@ public final class Upload implements AutoCloseable {
   private OpenWindow.Progress latest = OpenWindow.Progress.complete();
 
   /** The pages that have no parent yet. The hold keeps everything below them. */
-  private volatile List<SegmentRef> tops = List.of();
+  private volatile List<SegmentRef> parentlessPages = List.of();
 
   /** The array is reused for each block, so that it stays in the processor's cache. */
   private byte[] feedRequest = new byte[0];
 
-  Upload(
+  UploadDriver(
       Cluster cluster,
       Caller caller,
       ObjectName name,
@@ -203,7 +203,8 @@ public final class Upload implements AutoCloseable {
               leaf = storePageOf(window);
             }
             return hold.keep(
-                Stream.concat(tops.stream(), Stream.of(leaf.page())).toList(), leaf.generation());
+                Stream.concat(parentlessPages.stream(), Stream.of(leaf.page())).toList(),
+                leaf.generation());
           });
       if (attempts.get() > 1) {
         redoneWindows.incrementAndGet();
@@ -212,9 +213,9 @@ public final class Upload implements AutoCloseable {
           call(
               Calls.RELEASE_WINDOW,
               ReleaseWindow.newBuilder().setUpload(handle).setWindow(window.number).build());
-      tops = released.getParentlessPagesList();
+      parentlessPages = released.getParentlessPagesList();
       if (released.getPagesCount() > 0) {
-        untilAccepted(() -> hold.keep(tops, storePages(released.getPagesList())));
+        untilAccepted(() -> hold.keep(parentlessPages, storePages(released.getPagesList())));
       }
       window.progress.isCommitted().complete(true);
     } catch (RuntimeException e) {
