@@ -101,7 +101,8 @@ class BackupCommandsIT {
   void aCommandsOutputIsStoredOnlyIfItSucceeds() throws Exception {
     shell.run("echo 'seq 200000; echo trouble >&2; exit $1' > dump.sh");
 
-    cli.run(1, "backup create vault --from-command db/dump.sql -- sh dump.sh 3");
+    // The child writes to the stderr of the client's process.
+    cli.pipe(1, new byte[0], "backup create vault --from-command db/dump.sql -- sh dump.sh 3");
     assertThat(cli.errors()).contains("trouble", "sh exited with 3, so no snapshot was made");
     cli.run(2, "backup create vault --from-command dump.sql pg_dump -h db");
     assertThat(cli.errors()).contains("put -- before the command");
