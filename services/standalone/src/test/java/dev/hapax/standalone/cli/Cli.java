@@ -81,10 +81,13 @@ public final class Cli {
 
   /**
    * Splits the command at spaces, expects the exit code, and returns stdout. The command shares its
-   * JVM with the folder's other commands, unless it has a launcher or another locale.
+   * JVM with the folder's other commands, unless it has a launcher or another locale, or starts a
+   * daemon.
    */
   public String run(int exitCode, String command) throws Exception {
-    if (!launcher.isEmpty() || !"C.UTF-8".equals(variables.get("LC_ALL"))) {
+    if (!launcher.isEmpty()
+        || command.contains("--daemon")
+        || !"C.UTF-8".equals(variables.get("LC_ALL"))) {
       return new String(pipe(exitCode, new byte[0], command), UTF_8);
     }
     int actual = ResidentClient.in(home).run(variables, command.split(" ", -1));
