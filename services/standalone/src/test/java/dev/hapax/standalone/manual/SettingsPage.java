@@ -92,7 +92,7 @@ final class SettingsPage {
         .containsExactlyInAnyOrderElementsOf(Variables.read().keySet());
     var page = new StringBuilder(HEAD);
     page.append(
-            "\n## Variables of clients\n\nThe SDK reads them too. [A profile](cli.md#settings-and-profiles) can hold them.\n")
+            "\n## Variables of clients\n\nThe SDK reads them too. [A profile](../using/cli.md#settings-and-profiles) can hold them.\n")
         .append(table("variable", ofClients))
         .append("\n## Other variables\n")
         .append(table("variable", OTHER_VARIABLES));
