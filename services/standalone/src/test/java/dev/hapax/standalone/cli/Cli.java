@@ -81,12 +81,12 @@ public final class Cli {
 
   /**
    * Splits the command at spaces, expects the exit code, and returns stdout. The command shares its
-   * JVM with the folder's other commands, unless it has a launcher or another locale, or starts a
-   * daemon.
+   * JVM with the folder's other commands, unless it depends on its process: a launcher and a locale
+   * do, and so does a mount, which loads libfuse and may start a daemon.
    */
   public String run(int exitCode, String command) throws Exception {
     if (!launcher.isEmpty()
-        || command.contains("--daemon")
+        || command.startsWith("mount ")
         || !"C.UTF-8".equals(variables.get("LC_ALL"))) {
       return new String(pipe(exitCode, new byte[0], command), UTF_8);
     }
