@@ -67,6 +67,8 @@ final class UpkeepServer implements ParameterResolver, AfterEachCallback {
   @Override
   public void afterEach(ExtensionContext context) throws IOException {
     Store store = context.getStore(ExtensionContext.Namespace.GLOBAL).get(Store.class, Store.class);
+    // A container that is rewritten for its surplus during the cycle would stay until the next one.
+    var _ = store.admin().settledBytes();
     store.tenants().forEach(store::remove);
     store.admin().collect();
     assertThat(store.server().containers()).isEmpty();
