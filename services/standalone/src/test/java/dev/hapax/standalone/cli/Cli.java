@@ -80,17 +80,14 @@ public final class Cli {
   }
 
   /**
-   * Splits the command at spaces, expects the exit code, and returns stdout. The command shares its
-   * JVM with the folder's other commands, unless it depends on its process: a launcher and a locale
-   * do, and so does a mount, which loads libfuse and may start a daemon.
+   * Splits the command at spaces, expects the exit code, and returns stdout. Commands with the same
+   * folder and variables share a JVM, unless they have a launcher or start a daemon.
    */
   public String run(int exitCode, String command) throws Exception {
-    if (!launcher.isEmpty()
-        || command.startsWith("mount ")
-        || !"C.UTF-8".equals(variables.get("LC_ALL"))) {
+    if (!launcher.isEmpty() || command.contains("--daemon")) {
       return new String(pipe(exitCode, new byte[0], command), UTF_8);
     }
-    int actual = ResidentClient.in(home).run(variables, command.split(" ", -1));
+    int actual = ResidentClient.in(home, variables).run(command.split(" ", -1));
     assertThat(actual).as("%s, which said %s", command, errors()).isEqualTo(exitCode);
     return new String(Files.readAllBytes(home.resolve("last.out")), UTF_8);
   }

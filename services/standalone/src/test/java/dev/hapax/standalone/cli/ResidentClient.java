@@ -13,20 +13,19 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 
-/**
- * A {@link CommandLoop} in a test's folder. A process cannot change its folder, so each has its
- * own.
- */
+/** A {@link CommandLoop}. A JVM cannot change its folder or its variables, so each pair has one. */
 final class ResidentClient {
   /** A test works in at most a few folders, and the loops of older tests are ended. */
   private static final int KEPT = 4;
 
-  private static final LinkedHashMap<Path, ResidentClient> BY_LAST_USE = new LinkedHashMap<>();
+  private record Setting(Path home, Map<String, String> variables) {}
+
+  private static final LinkedHashMap<Setting, ResidentClient> BY_LAST_USE = new LinkedHashMap<>();
 
   private final Process process;
   private final ObjectOutputStream commands;
 
-  private ResidentClient(Path home) throws IOException {
+  private ResidentClient(Path home, Map<String, String> variables) throws IOException {
     List<String> words = new ArrayList<>(Cli.java());
     Path testClasses = Path.of("target/test-classes").toAbsolutePath();
     words.addAll(
@@ -36,14 +35,16 @@ final class ResidentClient {
             .directory(home.toFile())
             .redirectError(ProcessBuilder.Redirect.INHERIT);
     builder.environment().clear();
-    builder.environment().put("LC_ALL", "C.UTF-8");
+    builder.environment().putAll(variables);
     process = builder.start();
     commands = new ObjectOutputStream(process.getOutputStream());
   }
 
-  static synchronized ResidentClient in(Path home) throws IOException {
-    ResidentClient known = BY_LAST_USE.get(home);
-    BY_LAST_USE.putLast(home, known == null ? new ResidentClient(home) : known);
+  static synchronized ResidentClient in(Path home, Map<String, String> variables)
+      throws IOException {
+    var setting = new Setting(home, Map.copyOf(variables));
+    ResidentClient known = BY_LAST_USE.get(setting);
+    BY_LAST_USE.putLast(setting, known == null ? new ResidentClient(home, variables) : known);
     if (BY_LAST_USE.size() > KEPT) {
       BY_LAST_USE.pollFirstEntry().getValue().commands.close();
     }
@@ -51,8 +52,8 @@ final class ResidentClient {
   }
 
   /** Returns the exit code, or -1 if the command has hung or has ended the JVM. */
-  synchronized int run(Map<String, String> variables, String[] arguments) throws IOException {
-    commands.writeObject(Map.copyOf(variables));
+  synchronized int run(String[] arguments) throws IOException {
+
     commands.writeObject(arguments);
     commands.flush();
     CompletableFuture<Void> watchdog =
