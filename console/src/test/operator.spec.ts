@@ -28,6 +28,8 @@ test("storage and shards show what deduplication and compression saved", async (
   admin,
   tenant,
 }) => {
+  const shards = async () => (await admin.call("GET", "admin/shards")).shards;
+  const before = await shards();
   // Hex compresses to half.
   const content = Buffer.from(noise(3, 8 * MIB).toString("hex"));
   for (const key of ["monday", "tuesday", "wednesday", "thursday"]) await tenant.put(key, content);
@@ -46,9 +48,13 @@ test("storage and shards show what deduplication and compression saved", async (
   await expect(page.getByLabel("Sizes over time").locator("tbody tr").nth(1)).toBeVisible();
 
   await follow(page, "Shards");
-  await expect(page.locator("td[data-title='Top-k hit rate']")).toHaveText(
-    Array(4).fill(/^[1-9]\d%$/),
+  const after = await shards();
+  await expect(page.locator("td[data-title='Look-ups per chunk']")).toHaveText(
+    after.map((it) => (it.lookups / it.offeredChunks).toFixed(2)),
   );
+  // The figures include earlier tests. Of these four uploads, the first took two for each chunk.
+  const added = (name) => after.reduce((sum, it, shard) => sum + it[name] - before[shard][name], 0);
+  expect(added("lookups") / added("offeredChunks")).toBeCloseTo(2 / 4, 1);
   await inspect(page, "shards");
 });
 

@@ -1,7 +1,7 @@
 import type { Shard } from "../api/types";
 import { linkTo, type Visit } from "../shell/visit";
 import { type Child, h } from "../ui/dom";
-import { bytes, count, percent } from "../ui/format";
+import { bytes, count, ratio } from "../ui/format";
 import { live } from "../ui/live";
 import { table } from "../ui/table";
 import { badge, heading, note } from "../ui/widgets";
@@ -26,9 +26,9 @@ export function shardsPage({ operator, signal }: Visit): Child[] {
             },
             { title: "Chunks offered", kind: "number", cell: (it) => count(it.offeredChunks) },
             {
-              title: "Top-k hit rate",
+              title: "Look-ups per chunk",
               kind: "number",
-              cell: (it) => percent(Math.max(0, it.offeredChunks - it.lookups), it.offeredChunks),
+              cell: (it) => ratio(it.lookups, it.offeredChunks),
             },
             { title: "Index entries", kind: "number", cell: (it) => count(it.indexEntries) },
             { title: "Stored", kind: "number", cell: (it) => bytes(it.storedBytes) },
@@ -49,7 +49,7 @@ export function shardsPage({ operator, signal }: Visit): Child[] {
     heading("Shards"),
     list.element,
     note(
-      "Lag is the commands that wait in Kafka. The hit rate is the share of offered chunks that the enclave answered by itself, since the shard's process started; dummy look-ups lower it. Each ",
+      "Lag is the commands that wait in Kafka. Look-ups go to the index on disk, and count from the start of the shard's process. A new chunk takes one or two, plus any dummies, and one that the enclave has in top-k takes none. Each ",
       h("a", { href: linkTo("zones") }, "zone"),
       " has its own epoch on each shard.",
     ),

@@ -27,8 +27,8 @@ export function count(amount: number): string {
   return amount.toLocaleString("en");
 }
 
-export function percent(part: number, whole: number): string {
-  return whole > 0 ? `${Math.round((100 * part) / whole)}%` : "–";
+export function ratio(part: number, whole: number): string {
+  return whole > 0 ? (part / whole).toFixed(2) : "–";
 }
 
 export function time(iso: string): HTMLElement {

@@ -44,7 +44,8 @@ public interface StatsApi {
       int shard,
       @Field("Commands that wait in Kafka.") long lag,
       @Field("Since the shard's process started, as is lookups.") long offeredChunks,
-      @Field("Those that top-k did not answer, and dummies.") long lookups,
+      @Field("Index entries read for them, up to two each, and dummies. Top-k saves them.")
+          long lookups,
       long storedBytes,
       long indexEntries,
       long damagedSegments) {}
