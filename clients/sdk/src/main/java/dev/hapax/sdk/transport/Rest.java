@@ -79,7 +79,8 @@ public final class Rest implements AutoCloseable {
   /** Makes a call for its effect. Only the status and headers of the answer are left to read. */
   public HttpResponse<?> run(Call<?, ?> call) {
     HttpResponse<InputStream> response = send(request(call));
-    bytesOf(response);
+    // A proxy or a sign-in page may answer 200 to anything, and that is no success.
+    var _ = Json.readFields(bytesOf(response));
     return response;
   }
 

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.hapax.api.AccessKeyApi;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.failure.Reason;
 import dev.hapax.sdk.Content;
@@ -76,6 +77,13 @@ class StalledServerTest {
         .hasMessageEndingWith("the server stopped answering")
         .isInstanceOfSatisfying(
             Refusal.class, it -> assertThat(it.reason()).isEqualTo(Reason.UNAVAILABLE));
+  }
+
+  @Test
+  void aWebPageIsNotTakenForASuccess() {
+    answerOnly("HTTP/1.1 200 OK\r\nContent-Length: 14\r\n\r\n<p>Sign in</p>");
+    assertThatThrownBy(() -> rest.run(AccessKeyApi.REVOKE_ACCESS_KEY.at("key")))
+        .hasMessageContaining("check HAPAX_URL");
   }
 
   private void answerOnly(String start) {

@@ -71,6 +71,14 @@ class CopyIT {
         .put("target", "", "X-Hapax-Copy-Source", "source")
         .expectProblem(400, "invalid", "BUCKET/KEY");
     tenant
+        .send(
+            "PUT",
+            Tenant.path("target") + "?escapedMetadata=maybe",
+            HttpRequest.BodyPublishers.noBody(),
+            "X-Hapax-Copy-Source",
+            "files/source")
+        .expectProblem(400, "invalid", "escapedMetadata");
+    tenant
         .put("target", "", "X-Hapax-Copy-Metadata", "keep")
         .expectProblem(400, "invalid", "X-Hapax-Copy-Source");
     tenant

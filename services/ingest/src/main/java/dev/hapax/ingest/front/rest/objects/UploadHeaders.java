@@ -84,6 +84,8 @@ final class UploadHeaders {
     Refusal.require(choice.equals("keep"), "X-Hapax-Copy-Metadata must be keep or replace");
     requireNoMetadata(
         request, "a copy keeps its source's metadata unless it has X-Hapax-Copy-Metadata: replace");
+    // The flag has nothing to act on here, but a malformed one is still refused.
+    var _ = request.flag(Param.ESCAPED_METADATA);
     return Optional.empty();
   }
 }
