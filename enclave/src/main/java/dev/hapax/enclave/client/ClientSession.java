@@ -67,9 +67,10 @@ public final class ClientSession {
     Refusal.require(admitted == null, "the session has had its hello");
     ClientMessage.Hello hello = receive(frame, ClientMessage.MessageCase.HELLO).getHello();
     tenant.zone().requireMember(hello.getMember(), transcript(), terms);
-    mode = hello.getMode() == Mode.MODE_UNSPECIFIED ? Mode.SEALED : hello.getMode();
+    mode = hello.getMode();
     Refusal.require(
-        mode != Mode.GATEWAY && mode != Mode.UNRECOGNIZED, "no session serves that mode");
+        mode != Mode.GATEWAY && mode != Mode.MODE_UNSPECIFIED && mode != Mode.UNRECOGNIZED,
+        "no session serves that mode");
     admitted = tenant.forClient(hello, mode);
     broken = false;
   }

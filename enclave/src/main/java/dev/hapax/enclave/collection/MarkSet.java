@@ -38,7 +38,7 @@ public final class MarkSet {
   public static long bytesFor(OpenMarkSet request) {
     Refusal.require(
         request.getSlots() >= FEWEST_ENTRIES,
-        "a mark set needs " + FEWEST_ENTRIES + " slots or more");
+        "a mark set needs " + FEWEST_ENTRIES + " entries or more");
     Refusal.require(
         request.getFrom() >= 0 && request.getFrom() <= Limits.MARK_SET_END,
         "a mark set cannot start there");

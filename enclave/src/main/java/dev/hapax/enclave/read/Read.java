@@ -83,7 +83,7 @@ final class Read {
     Refusal.require(
         position >= asked.start() && position < asked.end(), "the position is outside the range");
     Refusal.require(length > 0 && length <= Limits.MAX_STEP_BYTES, "a step is 1 byte to 8 MiB");
-    int shards = request.getShards() == 0 ? 1 : Limits.checkedShards(request.getShards());
+    int shards = Limits.checkedShards(request.getShards());
     if (request.getDropPlanned()) {
       List.copyOf(planned.keySet()).forEach(this::done);
     }

@@ -168,7 +168,7 @@ abstract sealed class Upload<W extends UploadWindow> implements Write
   /** Offers a window, for the first time or again. The splitter is given the shard count. */
   final Window offerBy(
       long number, int shardsNow, BiFunction<W, Integer, List<Window.Part>> splitter) {
-    int count = shardsNow == 0 ? shards : Math.max(shards, Limits.checkedShards(shardsNow));
+    int count = Math.max(shards, Limits.checkedShards(shardsNow));
     W window = window(number);
     if (window.isLast()) {
       lastLeaf = null;

@@ -53,6 +53,14 @@ class SealedBucketTest {
   }
 
   @Test
+  void aHelloMustNameAModeThatSessionsServe() {
+    for (Mode mode : List.of(Mode.MODE_UNSPECIFIED, Mode.GATEWAY)) {
+      var client = new SealedClient(host, name.getTenantId());
+      assertRefused(Reason.INVALID, () -> client.hello(CLIENT_KEY, ByteString.EMPTY, mode));
+    }
+  }
+
+  @Test
   void theHostsOwnHeaderDoesNotOpenTheClientsPages() {
     ByteString own = Samples.randomBytes(4, DATA.size());
     Recipe gateway = host.put(asGateway, own);

@@ -51,7 +51,7 @@ public final class HostRead implements AutoCloseable {
 
   /** Supplies the pages that the enclave asks for. */
   public Plan.Step plan(long position, int length) {
-    return plan(PlanRead.newBuilder().setPosition(position).setLength(length));
+    return plan(PlanRead.newBuilder().setPosition(position).setLength(length).setShards(1));
   }
 
   public Plan.Step plan(PlanRead.Builder request) {

@@ -167,12 +167,7 @@ public final class HostUpload implements AutoCloseable {
   }
 
   public Window reopen(Window window) {
-    return Calls.OFFER_WINDOW.invoke(
-        ingest,
-        OfferWindow.newBuilder()
-            .setUpload(begun.getUpload())
-            .setWindow(window.getNumber())
-            .build());
+    return regroup(window, host.shards.size());
   }
 
   /** As after a split. */

@@ -60,7 +60,7 @@ public final class SealedClient implements AutoCloseable {
   }
 
   public void hello(ByteString clientKey, ByteString membership) {
-    hello(clientKey, membership, Mode.MODE_UNSPECIFIED);
+    hello(clientKey, membership, Mode.SEALED);
   }
 
   public void hello(ByteString clientKey, ByteString membership, Mode mode) {
