@@ -41,6 +41,9 @@ final class Run {
   /** Lets a script hold up a command. */
   Consumer<MessageLite> beforeSending = _ -> {};
 
+  /** Lets a script have each shard query and task done twice, as if its first reply were lost. */
+  boolean losesFirstReplies;
+
   private final Consumer<String> trace;
 
   Run(Scheduler scheduler, Consumer<String> trace) {

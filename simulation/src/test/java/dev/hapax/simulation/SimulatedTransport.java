@@ -70,6 +70,9 @@ final class SimulatedTransport {
         new Queries() {
           @Override
           public <T> T ask(int shard, boolean fresh, byte[] query, Function<byte[], T> decoder) {
+            if (run.losesFirstReplies) {
+              var _ = deployment.dedup.answer(deployment.shards, shard, fresh, query);
+            }
             return decoder.apply(deployment.dedup.answer(deployment.shards, shard, fresh, query));
           }
         });

@@ -45,6 +45,42 @@ class StalledUploadTest {
     Simulation.run(1, _ -> {}, StalledUploadTest::refuseEveryHold);
   }
 
+  /** The second window shares the first one's chunks, but its own generation is not outdated. */
+  @Test
+  void aWindowTakesTheNewAddressesOfAnEarlierOneThatIsRedone() {
+    Simulation.runScript(StalledUploadTest::collectBetweenTwoWindows);
+  }
+
+  private static void collectBetweenTwoWindows(Testbed testbed) {
+    Scheduler scheduler = testbed.run.scheduler;
+    IngestNode node = testbed.deployment.ingest.getFirst();
+    Caller tenant = testbed.model.accounts.getFirst().caller();
+    ByteString half = Bytes.random(1 << 20);
+    var hold =
+        new Gate(
+            testbed, command -> command instanceof CatalogCommand it && it.getPutHold().hasHold());
+    var body = new RationedSource(testbed.run, half.concat(half));
+    var upload =
+        node.process.spawn(
+            "upload",
+            () -> node.uploader.put(requestFor(tenant, "a"), Metadata.getDefaultInstance(), body));
+
+    body.allow(half.size());
+    hold.awaitArrival();
+    node.jobs.start(node.collector.cycle(Operator.THOROUGH)).await();
+    assertThat(node.shards.sum(ShardStats::getStoredBytes)).isZero();
+    body.allow(half.size() - 1);
+    scheduler.pause(Duration.ofSeconds(30));
+    assertThat(node.shards.sum(ShardStats::getStoredBytes))
+        .as("what the second window has stored")
+        .isBetween(1L, half.size() / 2L);
+    hold.open();
+    body.allow(1);
+    scheduler.await(upload);
+
+    assertThat(read(node, tenant, "a", 2 * half.size())).isEqualTo(half.concat(half));
+  }
+
   private static boolean refuseEveryHold(Testbed testbed) {
     Bootstrap.run(testbed);
     var holdIsSent = new CompletableFuture<Boolean>();
@@ -118,11 +154,7 @@ class StalledUploadTest {
     sweep.open();
     second.await();
 
-    List<ByteString> read = new ArrayList<>();
-    try (Download object = node.open(tenant, tenant.object(TenantModel.BUCKET, "b"))) {
-      object.read(0, content.size(), read::add);
-    }
-    assertThat(ByteString.copyFrom(read)).isEqualTo(content);
+    assertThat(read(node, tenant, "b", content.size())).isEqualTo(content);
     assertThat(testbed.run.tally.of(Event.REDONE_COMMIT)).isPositive();
     return true;
   }
@@ -133,6 +165,14 @@ class StalledUploadTest {
         requestFor(tenant, key),
         Metadata.getDefaultInstance(),
         new SlowSource(testbed.run, content, false));
+  }
+
+  private static ByteString read(IngestNode node, Caller tenant, String key, int size) {
+    List<ByteString> pieces = new ArrayList<>();
+    try (Download object = node.open(tenant, tenant.object(TenantModel.BUCKET, key))) {
+      object.read(0, size, pieces::add);
+    }
+    return ByteString.copyFrom(pieces);
   }
 
   private static Uploader.Request requestFor(Caller tenant, String key) {

@@ -2,6 +2,7 @@ package dev.hapax.cluster;
 
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.failure.Reason;
+import java.util.function.IntFunction;
 import java.util.function.Supplier;
 
 /** Repeats work that a collection, a split or a key's rotation has overtaken. */
@@ -12,20 +13,29 @@ public final class Retry {
   private Retry() {}
 
   public static <T> T whileOutdated(Supplier<T> attempt) {
-    return whileOutdated(attempt, () -> {});
+    return whileOutdated(_ -> attempt.get());
   }
 
   /** The second argument runs between two attempts. */
   public static <T> T whileOutdated(Supplier<T> attempt, Runnable renew) {
+    return whileOutdated(number -> {
+      if (number > 1) {
+        renew.run();
+      }
+      return attempt.get();
+    });
+  }
+
+  /** Each attempt is given its number, from 1. */
+  public static <T> T whileOutdated(IntFunction<T> attempt) {
     for (int tried = 1; ; tried++) {
       try {
-        return attempt.get();
+        return attempt.apply(tried);
       } catch (Refusal refusal) {
         if (refusal.reason() != Reason.OUTDATED || tried == LIMIT) {
           throw refusal;
         }
       }
-      renew.run();
     }
   }
 }

@@ -66,7 +66,7 @@ final class Schedule {
     if (cluster.state().jobs().stream()
         .noneMatch(
             job -> job.getKind() == Job.Kind.CHECKPOINT && job.getState() == Job.State.DONE)) {
-      attempt(() -> runner.runInTurn(checkpointer.checkpoint(), () -> {}));
+      attempt(() -> upkeep.run(new JobRequest.WriteCheckpoint()));
     }
     repeat(
         tick(),
@@ -127,11 +127,12 @@ final class Schedule {
   }
 
   private void startWhatIsDue() {
-    ClusterState clusterState = cluster.state().read();
-    List<Job> jobs = cluster.state().jobs();
+    var records = cluster.catalog().jobs();
+    ClusterState clusterState = records.getClusterState();
+    List<Job> jobs = records.getJobsList();
     if (isDue(Job.Kind.CHECKPOINT, settings.checkpointEvery(), clusterState, jobs)
         && checkpointer.isBehind()) {
-      attempt(() -> runner.start(checkpointer.checkpoint()));
+      attempt(() -> upkeep.start(new JobRequest.WriteCheckpoint()));
     }
     if (isDue(Job.Kind.LIFECYCLE, settings.lifecycleEvery(), clusterState, jobs)
         && !clusterState.getCollectionOff()) {

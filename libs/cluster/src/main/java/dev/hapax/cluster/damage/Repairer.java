@@ -2,7 +2,6 @@ package dev.hapax.cluster.damage;
 
 import com.google.protobuf.ByteString;
 import dev.hapax.cluster.ShardClient;
-import dev.hapax.messaging.Waiting;
 import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.recipe.SegmentRef;
 import dev.hapax.protocol.shard.Ids;
@@ -11,45 +10,29 @@ import dev.hapax.protocol.shard.SegmentRepair;
 import dev.hapax.protocol.shard.ShardQuery;
 import dev.hapax.protocol.shard.ShardTask;
 import dev.hapax.protocol.shard.ShardTaskResult;
-import java.time.Duration;
 import java.util.List;
-import java.util.concurrent.Semaphore;
 import java.util.stream.Gatherers;
 import java.util.stream.IntStream;
 
 /** Has shards check segments, and rebuild damaged ones from copies that uploads have stored. */
-public final class Repairer {
-  private static final Duration TIMEOUT = Duration.ofMinutes(1);
-
-  private final ShardClient shards;
-
-  /** Reads of a damaged object must not crowd out everything else. */
-  private final Semaphore permits = new Semaphore(2, true);
-
-  public Repairer(ShardClient shards) {
-    this.shards = shards;
-  }
-
+public record Repairer(ShardClient shards) {
   /**
    * Examines segments after a read has failed on one. Returns the records of those that stay
    * damaged, and refuses as NOT_FOUND if one has no record at all.
    */
   public List<SegmentRecord> repair(List<SegmentRef> segments) {
-    Waiting.acquire(permits, 1, TIMEOUT, "other repairs");
-    try {
-      shards
-          .idsByShard(segments)
-          .forEach((shard, ids) ->
-              rebuild(
-                  shard,
-                  shards.perform(
-                      shard,
-                      ShardTask.newBuilder()
-                          .setCheckSegments(Ids.newBuilder().addAllIds(ids))
-                          .build())));
-    } finally {
-      permits.release();
-    }
+
+    shards
+        .idsByShard(segments)
+        .forEach((shard, ids) ->
+            rebuild(
+                shard,
+                shards.perform(
+                    shard,
+                    ShardTask.newBuilder()
+                        .setCheckSegments(Ids.newBuilder().addAllIds(ids))
+                        .build())));
+
     return shards.records(segments).values().stream().filter(SegmentRecord::getDamaged).toList();
   }
 

@@ -89,7 +89,7 @@ public final class KeyRotation {
                 Reason.CONFLICT,
                 "the old keys are kept, because "
                     + left
-                    + " containers still need them; run a scrub, heal or delete what it names, and try again");
+                    + " containers still need them; run a scrub, repair or delete what it names, and try again");
           }
           if (!cluster.shards().refreshLayout().equals(layout)) {
             throw Refusal.outdated(

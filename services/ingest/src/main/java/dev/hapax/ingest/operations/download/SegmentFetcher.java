@@ -63,6 +63,9 @@ public final class SegmentFetcher {
   private final Semaphore memory =
       new Semaphore(Limits.MAX_STEP_SEGMENTS * Limits.MAX_BODY_BYTES, true);
 
+  /** Reads of a damaged object must not crowd out everything else. */
+  private final Semaphore repairs = new Semaphore(2, true);
+
   public SegmentFetcher(Cluster cluster) {
     reports = new DamageReports(cluster);
     repairer = new Repairer(cluster.shards());
@@ -173,7 +176,12 @@ public final class SegmentFetcher {
 
   private List<SegmentRecord> repair(List<SegmentRef> segments) {
     try {
-      return repairer.repair(segments);
+      Waiting.acquire(repairs, 1, TIMEOUT, "other repairs");
+      try {
+        return repairer.repair(segments);
+      } finally {
+        repairs.release();
+      }
     } catch (Refusal refusal) {
       // The reader must get the original damage, not this failure.
 

@@ -30,7 +30,7 @@ final class SegmentSender {
   private final ByteString zoneId;
   private final AtomicLong latest;
 
-  public SegmentSender(Cluster cluster, Route route, ByteString zoneId, long generation) {
+  SegmentSender(Cluster cluster, Route route, ByteString zoneId, long generation) {
     this.cluster = cluster;
     this.route = route;
     this.zoneId = zoneId;

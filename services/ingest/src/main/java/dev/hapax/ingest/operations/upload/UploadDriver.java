@@ -45,6 +45,7 @@ import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.IntFunction;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
@@ -191,22 +192,23 @@ public final class UploadDriver implements AutoCloseable {
   /** Takes a window that is not the last through all steps, until the catalog holds its page. */
   void commitWindow(OpenWindow window) {
     try {
-      var attempts = new AtomicInteger();
-      untilAccepted(
-          Optional.of(window),
-          () -> {
-            attempts.incrementAndGet();
-            Waiting.get(window.previous.hasPage(), TIMEOUT, "an earlier part of the upload");
-            StoredPage leaf = storePageOf(window);
-            Waiting.get(window.previous.isCommitted(), TIMEOUT, "an earlier part of the upload");
-            if (leaf.redoneBefore() != redoneWindows.get()) {
-              leaf = storePageOf(window);
-            }
-            return hold.keep(
-                Stream.concat(parentlessPages.stream(), Stream.of(leaf.page())).toList(),
-                leaf.generation());
-          });
-      if (attempts.get() > 1) {
+      int attempts =
+          untilAccepted(
+              Optional.of(window),
+              attempt -> {
+                Waiting.get(window.previous.hasPage(), TIMEOUT, "an earlier part of the upload");
+                StoredPage leaf = storePageOf(window);
+                Waiting.get(
+                    window.previous.isCommitted(), TIMEOUT, "an earlier part of the upload");
+                if (leaf.redoneBefore() != redoneWindows.get()) {
+                  leaf = storePageOf(window);
+                }
+                hold.keep(
+                    Stream.concat(parentlessPages.stream(), Stream.of(leaf.page())).toList(),
+                    leaf.generation());
+                return attempt;
+              });
+      if (attempts > 1) {
         redoneWindows.incrementAndGet();
       }
       ReleaseWindowResult released =
@@ -254,14 +256,13 @@ public final class UploadDriver implements AutoCloseable {
   Uploader.Stored commitObject(
       Uploader.Request request, ContentSource source, OptionalInt staleKeyVersion) {
     Optional<OpenWindow> last = source.feedAll();
-    var attempts = new AtomicInteger();
     return untilAccepted(
         last,
-        () -> {
+        attempt -> {
           source.awaitWindows();
           last.ifPresent(this::makePage);
           PutObject.Builder put = PutObject.newBuilder().setHoldId(hold.id());
-          if (staleKeyVersion.isPresent() && attempts.getAndIncrement() == 0) {
+          if (staleKeyVersion.isPresent() && attempt == 1) {
             put.setKeyVersion(staleKeyVersion.getAsInt());
           } else if (staleKeyVersion.isPresent()) {
             cluster.keys().refreshTenant(caller.tenantId());
@@ -276,7 +277,7 @@ public final class UploadDriver implements AutoCloseable {
   /** Stores a volume's blocks, and returns the oldest generation of their addresses. */
   long storeBlocks(ContentSource source) {
     Optional<OpenWindow> only = source.feedAll();
-    untilAccepted(only, () -> only.map(this::makePage));
+    untilAccepted(only, _ -> only.map(this::makePage));
     return only.map(it -> it.generation).orElse(SegmentSender.NO_GENERATION);
   }
 
@@ -317,15 +318,15 @@ public final class UploadDriver implements AutoCloseable {
    * collection, a split or a key's rotation has overtaken. The enclave still has the window's bytes
    * then, so the window starts again from its offer.
    */
-  private <T> T untilAccepted(Optional<OpenWindow> window, Supplier<T> commit) {
-    return Retry.whileOutdated(() -> {
+  private <T> T untilAccepted(Optional<OpenWindow> window, IntFunction<T> commit) {
+    return Retry.whileOutdated(attempt -> {
       window.ifPresent(this::storeChunks);
-      return commit.get();
+      return commit.apply(attempt);
     });
   }
 
   public <T> T untilAccepted(Supplier<T> commit) {
-    return untilAccepted(Optional.empty(), commit);
+    return untilAccepted(Optional.empty(), _ -> commit.get());
   }
 
   private <A extends MessageLite, R extends MessageLite> R call(Call<A, R> call, A argument) {
