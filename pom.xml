@@ -55,8 +55,8 @@
     <bouncycastle.version>1.87</bouncycastle.version>
     <jmh.version>1.37</jmh.version>
     <protoc.version>4.36.2</protoc.version>
-    <!-- Off: records here carry byte arrays and are never compared; protobuf trips the finalizer check. -->
     <test.flags>"@${maven.multiModuleProjectDirectory}/.mvn/test-jvm.txt" "-XX:CompilerDirectivesFile=${maven.multiModuleProjectDirectory}/.mvn/test-compiler-directives.json" -XX:+UseSerialGC</test.flags>
+    <!-- Off: records here carry byte arrays and are never compared; protobuf trips the finalizer check. -->
     <errorprone.flags>-Xplugin:ErrorProne -XepExcludedPaths:.*/generated-sources/.* -XepOpt:NullAway:AnnotatedPackages=dev.hapax -Xep:ArrayRecordComponent:OFF -Xep:UnsafeFinalization:OFF</errorprone.flags>
   </properties>
 
@@ -327,6 +327,11 @@
                 <version>2.0.0</version>
               </googleJavaFormat>
             </java>
+            <!-- Outside target, so that a clean build does not format unchanged files again. -->
+            <upToDateChecking>
+              <enabled>true</enabled>
+              <indexFile>${maven.multiModuleProjectDirectory}/.cache/spotless/${project.artifactId}</indexFile>
+            </upToDateChecking>
           </configuration>
         </plugin>
       </plugins>

@@ -15,6 +15,7 @@
   <description>Every service and a Kafka broker in one process.</description>
 
   <properties>
+    <hapax.processGroups>bridge</hapax.processGroups>
     <hapax.skipProcess>false</hapax.skipProcess>
     <main.class>dev.hapax.standalone.Main</main.class>
   </properties>
@@ -174,14 +175,14 @@
               <forkCount>1</forkCount>
             </configuration>
           </execution>
-          <!-- The contract suite again, with each enclave in a process of its own. -->
+          <!-- Again with each enclave in a process: the tests that send it large calls, sessions and damage. -->
           <execution>
             <id>process</id>
             <goals>
               <goal>integration-test</goal>
             </goals>
             <configuration>
-              <groups>contract</groups>
+              <groups>${hapax.processGroups}</groups>
               <skipITs>${hapax.skipProcess}</skipITs>
               <reportNameSuffix>process</reportNameSuffix>
               <systemPropertyVariables>
@@ -195,6 +196,18 @@
   </build>
 
   <profiles>
+    <!-- bin/check's long form repeats the whole contract suite with enclave processes. -->
+    <profile>
+      <id>slow</id>
+      <activation>
+        <property>
+          <name>hapax.slow</name>
+        </property>
+      </activation>
+      <properties>
+        <hapax.processGroups>contract</hapax.processGroups>
+      </properties>
+    </profile>
     <!-- ClusterIT runs its jar, so it must be built first. -->
     <profile>
       <id>bench</id>

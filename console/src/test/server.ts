@@ -5,7 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { startProvider } from "./provider";
 
-const JAR = join(import.meta.dirname, "../../../services/standalone/target/hapax-standalone.jar");
+const ROOT = join(import.meta.dirname, "../../..");
 
 /** Starts the packaged server on an empty folder, and tells the tests where it is. */
 export default async function start() {
@@ -14,11 +14,11 @@ export default async function start() {
   const server = spawn(
     join(process.env.JAVA_HOME, "bin/java"),
     [
-      "-Xmx1g",
-      "-XX:+UseParallelGC",
-      "--sun-misc-unsafe-memory-access=allow",
+      `@${ROOT}/.mvn/test-jvm.txt`,
+      `-XX:CompilerDirectivesFile=${ROOT}/.mvn/test-compiler-directives.json`,
+      "-XX:+UseSerialGC",
       "-jar",
-      JAR,
+      `${ROOT}/services/standalone/target/hapax-standalone.jar`,
       "serve",
       "--data",
       data,

@@ -19,6 +19,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 @Tag("contract")
+@Tag("bridge")
 @ExtendWith(SharedServer.class)
 class RoundTripIT {
   @ParameterizedTest

@@ -21,6 +21,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 @Tag("contract")
+@Tag("bridge")
 @ExtendWith(SharedServer.class)
 class ContainerTamperingIT {
   enum Damage {

@@ -26,6 +26,7 @@ import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
 
 @Tag("contract")
+@Tag("bridge")
 @ExtendWith(SharedServer.class)
 class SealedBucketsIT {
   private static final byte[] SECRET = random(1, 3 * MIB);
