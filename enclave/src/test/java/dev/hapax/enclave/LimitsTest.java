@@ -52,16 +52,16 @@ class LimitsTest {
   }
 
   @Test
-  void blocksMetadataAndOpenWindowsAreBounded() {
+  void blocksMetadataAndPendingWindowsAreBounded() {
     Metadata large = Metadata.newBuilder().setContentType("x".repeat(30_000)).build();
     assertRefused(Reason.INVALID, () -> new HostUpload(host, name, large));
     HostUpload upload = host.begin(name);
     assertRefused(Reason.INVALID, () -> upload.flush(ZEROS.concat(Bytes.of(0))));
     List<Window> open =
-        Stream.generate(() -> upload.flush(ZEROS)).limit(Limits.MAX_OPEN_WINDOWS).toList();
+        Stream.generate(() -> upload.flush(ZEROS)).limit(Limits.MAX_PENDING_WINDOWS).toList();
     assertRefused(Reason.INVALID, () -> upload.flush(ZEROS));
     upload.complete(open.getFirst());
-    assertThat(upload.flush(ZEROS).getNumber()).isEqualTo(Limits.MAX_OPEN_WINDOWS);
+    assertThat(upload.flush(ZEROS).getNumber()).isEqualTo(Limits.MAX_PENDING_WINDOWS);
   }
 
   @Test

@@ -86,7 +86,7 @@ public final class Reads {
                       memory,
                       cache);
               opened.setRead(reads.add(read));
-              return EnclaveMessage.newBuilder().setMetadata(read.metadata()).setDataKey(readKey);
+              return EnclaveMessage.newBuilder().setMetadata(read.metadata()).setReadKey(readKey);
             });
     return opened.setReply(found).build();
   }

@@ -127,7 +127,7 @@ abstract sealed class Upload<W extends UploadWindow> implements Write
 
   final void requireRoomFor(long bytes) {
     Refusal.require(!hasLastBlock && !closed, "the upload has had its last block");
-    Refusal.require(open.size() < Limits.MAX_OPEN_WINDOWS, "too many windows are open");
+    Refusal.require(open.size() < Limits.MAX_PENDING_WINDOWS, "too many windows are open");
     if (size + bytes > Limits.MAX_OBJECT_BYTES) {
       throw new Refusal(Reason.TOO_LARGE, "an object is at most 64 TiB");
     }

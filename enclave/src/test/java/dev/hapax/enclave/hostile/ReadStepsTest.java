@@ -134,7 +134,7 @@ class ReadStepsTest {
     SealedClient client = client();
 
     try (HostRead read = host.open(name, recipe, client.getFrame(name, 1000, 50))) {
-      Aead aead = Key.of(client.receive(read.reply()).getDataKey()).aead();
+      Aead aead = Key.of(client.receive(read.reply()).getReadKey()).aead();
       assertRefused(Reason.INVALID, () -> read.plan(999, 1));
       assertRefused(Reason.INVALID, () -> read.plan(1050, 1));
       Plan.Step step = read.plan(1000, MIB);

@@ -114,9 +114,9 @@ class SealedBucketTest {
   void aBoxOfDataOpensOnlyAtItsPositionInItsRead() {
     SealedClient client = client(CLIENT_KEY);
     HostRead read = host.open(name, recipe, client.getFrame(name, 10, 10));
-    Aead aead = Key.of(client.receive(read.reply()).getDataKey()).aead();
+    Aead aead = Key.of(client.receive(read.reply()).getReadKey()).aead();
     Aead next =
-        Key.of(client.receive(host.open(name, recipe, client.getFrame(name)).reply()).getDataKey())
+        Key.of(client.receive(host.open(name, recipe, client.getFrame(name)).reply()).getReadKey())
             .aead();
     Plan.Step step = read.plan(10, 10);
     ByteString box = read.assemble(step, read.bodies(step));

@@ -149,7 +149,7 @@ public final class ClaimingClient implements AutoCloseable {
 
   public List<ByteString> get(Recipe recipe) {
     try (HostRead read = host.open(name, recipe, session.getFrame(name))) {
-      Aead aead = Key.of(session.receive(read.reply()).getDataKey()).aead();
+      Aead aead = Key.of(session.receive(read.reply()).getReadKey()).aead();
       List<ByteString> chunks = new ArrayList<>();
       for (long at = 0; at < recipe.getSize(); ) {
         Plan.Step step = read.plan(at, Limits.MAX_STEP_BYTES);

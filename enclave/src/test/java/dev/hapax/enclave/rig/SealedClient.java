@@ -157,7 +157,7 @@ public final class SealedClient implements AutoCloseable {
   public ByteString get(ObjectName name, Recipe recipe) {
     try (HostRead read = host.open(name, recipe, getFrame(name))) {
       EnclaveMessage found = receive(read.reply());
-      Aead aead = Key.of(found.getDataKey()).aead();
+      Aead aead = Key.of(found.getReadKey()).aead();
       ByteString data = ByteString.EMPTY;
       while (data.size() < found.getSize()) {
         Plan.Step step = read.plan(data.size(), Limits.MAX_STEP_BYTES);

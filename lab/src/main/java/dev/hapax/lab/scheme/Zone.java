@@ -23,13 +23,14 @@ public final class Zone implements Scheme {
     tagTable = new TagTable(chunks);
     var random = new SplittableRandom(seed);
     for (int shard = 0; shard < server.shards(); shard++) {
+      PrivacyPolicy policy = PrivacyPolicy.of(privacy, server.shards());
       shards.add(
           new ZoneShard(
               chunks,
               tagTable,
-              PrivacyPolicy.of(privacy, server.shards()),
+              policy,
               server.shards(),
-              privacy.hasExact() ? server.topKPerShard() : 0,
+              policy.keepsIndex() ? server.topKPerShard() : 0,
               privacy.getDummyPercent(),
               random.split()));
       batches.add(new IntArrayList());

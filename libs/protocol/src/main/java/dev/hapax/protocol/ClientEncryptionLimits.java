@@ -28,7 +28,7 @@ public final class ClientEncryptionLimits {
   public static final int MAX_FRAME_BYTES = 250 * 1024;
 
   /** The limit on one upload's claims that are not durable yet. */
-  public static final int MAX_OPEN_CLAIMS = Limits.MAX_OPEN_WINDOWS - 1;
+  public static final int MAX_OPEN_CLAIMS = Limits.MAX_PENDING_WINDOWS - 1;
 
   public static final int MAX_STRIP_CHUNKS = 64;
 

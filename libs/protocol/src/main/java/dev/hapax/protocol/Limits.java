@@ -63,7 +63,7 @@ public final class Limits {
   public static final int WINDOW_BYTES = 32 << 20;
 
   /** The limit on one upload's windows that are closed but not yet released. */
-  public static final int MAX_OPEN_WINDOWS = 6;
+  public static final int MAX_PENDING_WINDOWS = 6;
 
   /** The limit on the body of a stored segment or page. */
   public static final int MAX_BODY_BYTES = 512 * 1024;

@@ -86,7 +86,7 @@ public final class CatalogQueries {
         CatalogQuery.CheckPut put = query.getCheckPut();
         WriteTarget target = WriteTarget.of(state, put.getName());
         target.check(put.getConditions());
-        target.checkQuota(put.getSize()).ifPresent(result::setRoom);
+        target.checkQuota(put.getSize()).ifPresent(result::setQuotaLeft);
         if (target.isPart()) {
           result.addUploads(CatalogTables.multipart(state, put.getName()));
         }

@@ -163,7 +163,7 @@ class CatalogModelTest {
                   .ask(
                       CatalogQuery.newBuilder()
                           .setCheckPut(CatalogQuery.CheckPut.newBuilder().setName(name)))
-                  .getRoom())
+                  .getQuotaLeft())
           .isEqualTo(room(name));
     } else {
       assertThatThrownBy(() -> catalog.ask(get)).isInstanceOf(Refusal.class);

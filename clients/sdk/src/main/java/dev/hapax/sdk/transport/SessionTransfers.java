@@ -144,7 +144,7 @@ public abstract class SessionTransfers implements Transfers {
               sessions,
               session,
               infoOf(object.key(), new Reply(session, found), opened.metadata()),
-              Key.of(found.getDataKey()).aead(),
+              Key.of(found.getReadKey()).aead(),
               opened.decoder(),
               start,
               length);

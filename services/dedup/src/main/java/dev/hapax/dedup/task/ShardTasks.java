@@ -34,7 +34,8 @@ public record ShardTasks(
       case CHECK_SEGMENTS -> new RepairTask(step).examine(task.getCheckSegments().getIdsList());
       case CHECK_DAMAGED -> new RepairTask(step).examineDamaged(cursor);
       case REBUILD -> new RepairTask(step).rebuild(task.getRebuild());
-      case FIND_ORPHANS -> new BlobInventory(step, task).findOrphans(cursor, task.getFindOrphans());
+      case FIND_ORPHANS ->
+          new BlobInventory(step, task).findOrphans(cursor, task.getFindOrphans().getCondemn());
       case RESTORE -> new BlobInventory(step, task).restore(cursor);
       case WORK_NOT_SET -> throw new Refusal(Reason.NOT_IMPLEMENTED, "unknown shard task");
     }

@@ -237,7 +237,7 @@ public final class CheckpointStore {
     }
   }
 
-  void noteSweep(long number) {
+  void noteDeletion(long number) {
     blobs.put(BlobNames.sweep(number), List.of());
   }
 

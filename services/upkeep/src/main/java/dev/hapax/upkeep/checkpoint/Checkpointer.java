@@ -69,9 +69,9 @@ public final class Checkpointer {
     return roots.getFirst();
   }
 
-  /** A cycle calls this between its sweep and its first deletion of a container. */
-  public void noteSweep() {
-    store.noteSweep(stateClient.drawNumber());
+  /** A cycle, or the removal of surplus, calls this before it deletes a container. */
+  public void noteDeletion() {
+    store.noteDeletion(stateClient.drawNumber());
   }
 
   /** Checks the catalog, since Kafka may have lost recent data. Missed revocations are applied. */

@@ -63,7 +63,7 @@ public final class Collector {
         cluster.state(),
         progress,
         markSet -> markAndSweep(markSet, policy, progress));
-    checkpointer.noteSweep();
+    checkpointer.noteDeletion();
 
     // A removed tenant's chunks must go, however little of a container they take.
     boolean erase = removals > cluster.state().read().getRemovalsErased();
@@ -80,7 +80,10 @@ public final class Collector {
     // Orphans go before compaction, which needs the room.
     progress.phase("orphans", 0);
     ShardTask orphans =
-        ShardTask.newBuilder().setFindOrphans(true).setLastScrub(lastScrub()).build();
+        ShardTask.newBuilder()
+            .setFindOrphans(ShardTask.FindOrphans.newBuilder().setCondemn(true))
+            .setLastScrub(lastScrub())
+            .build();
     passes.runOnAllShards(orphans, progress, tally);
     progress.phase("compact", cluster.shards().sum(ShardStats::getContainers));
     passes.runOnAllShards(ShardTask.newBuilder().setCompact(compact).build(), progress, tally);

@@ -41,7 +41,9 @@ public final class Scrubber {
   private void scrub(Progress progress) {
     progress.phase("adopt", 0);
     passes.runOnAllShards(
-        ShardTask.newBuilder().setFindOrphans(false).build(),
+        ShardTask.newBuilder()
+            .setFindOrphans(ShardTask.FindOrphans.newBuilder().setCondemn(false))
+            .build(),
         progress,
         it -> progress.add("unreadableContainers", it.result().getContainersFound()));
     progress.phase("containers", cluster.shards().sum(ShardStats::getContainers));

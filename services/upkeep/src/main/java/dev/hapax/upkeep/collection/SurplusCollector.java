@@ -45,7 +45,7 @@ public final class SurplusCollector {
    * a copy of the store that begins after this check finds the containers that replace them.
    */
   private boolean prepareDeletion() {
-    checkpointer.noteSweep();
+    checkpointer.noteDeletion();
     return isAllowed();
   }
 }

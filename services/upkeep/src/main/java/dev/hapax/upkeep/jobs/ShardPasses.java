@@ -42,7 +42,7 @@ public final class ShardPasses {
         layout.count(), shard -> runToEnd(shard, task.toBuilder(), progress, listener));
     // Only a restore, or the scrub after one, looks for containers to adopt. That comes second,
     // since an ancestor's own pass may write a container in place of a damaged one.
-    if (task.hasRestore() || (task.hasFindOrphans() && !task.getFindOrphans())) {
+    if (task.hasRestore() || (task.hasFindOrphans() && !task.getFindOrphans().getCondemn())) {
       progress.forEachShard(
           layout.count(),
           shard ->

@@ -52,7 +52,7 @@ final class ClaimSource implements ContentSource {
   /** The newest windows' transfers. Only the frame handler uses this field. */
   private final Deque<ChunkTransfer> latest = new ArrayDeque<>();
 
-  private volatile Optional<OpenWindow> last = Optional.empty();
+  private volatile Optional<PendingWindow> last = Optional.empty();
   private volatile Runnable freeLast = () -> {};
 
   ClaimSource(
@@ -65,7 +65,7 @@ final class ClaimSource implements ContentSource {
   }
 
   @Override
-  public Optional<OpenWindow> feedAll() {
+  public Optional<PendingWindow> feedAll() {
     while (last.isEmpty()) {
       long seen = claims.get();
       reader.readUntil(() -> claims.get() > seen || last.isPresent(), TIMEOUT, "its next claim");
@@ -100,7 +100,7 @@ final class ClaimSource implements ContentSource {
     }
     var transfer = new ChunkTransfer(claimed.getNumber(), bytes, first);
     latest.add(transfer);
-    OpenWindow window = upload.open(claimed, bytes, Optional.of(transfer));
+    PendingWindow window = upload.track(claimed, bytes, Optional.of(transfer));
     if (claimed.getLast()) {
       freeLast = transfer::end;
       last = Optional.of(window);
@@ -127,7 +127,7 @@ final class ClaimSource implements ContentSource {
   }
 
   /** One window's chunks on their way from the client, and the memory that they take. */
-  private final class ChunkTransfer implements OpenWindow.ChunkSupplier {
+  private final class ChunkTransfer implements PendingWindow.ChunkSupplier {
     private final long number;
     private final int claimedBytes;
     private final List<Future<Boolean>> first;

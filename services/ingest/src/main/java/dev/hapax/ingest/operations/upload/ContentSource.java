@@ -5,7 +5,7 @@ import java.util.Optional;
 /** Feeds an upload's content to the enclave, within the node's memory limits. */
 interface ContentSource extends AutoCloseable {
   /** Starts the commit of each window as it closes, except for the last, which it returns. */
-  Optional<OpenWindow> feedAll();
+  Optional<PendingWindow> feedAll();
 
   /** Waits until every window before the last is committed. */
   void awaitWindows();

@@ -39,7 +39,7 @@ final class StreamSource implements ContentSource {
   private final Time time;
   private final Deque<Future<?>> inFlight = new ArrayDeque<>();
 
-  private Optional<OpenWindow> last = Optional.empty();
+  private Optional<PendingWindow> last = Optional.empty();
   private int unflushedBytes;
   private long unflushedSince;
 
@@ -63,7 +63,7 @@ final class StreamSource implements ContentSource {
   }
 
   @Override
-  public Optional<OpenWindow> feedAll() {
+  public Optional<PendingWindow> feedAll() {
     Blocks.Block block;
     do {
       block = content.next(this::flushIfOld);
@@ -118,7 +118,7 @@ final class StreamSource implements ContentSource {
 
   /** Flushes bytes that have waited too long, and throws if a window has failed meanwhile. */
   private void flushIfOld() {
-    awaitOldest(Limits.MAX_OPEN_WINDOWS);
+    awaitOldest(Limits.MAX_PENDING_WINDOWS);
     if (time.nanos() - unflushedSince > MAX_WINDOW_AGE.toNanos()) {
       flush();
     }
@@ -150,13 +150,13 @@ final class StreamSource implements ContentSource {
   }
 
   private void call(Feed.Builder feed) {
-    awaitOldest(Limits.MAX_OPEN_WINDOWS - 1);
+    awaitOldest(Limits.MAX_PENDING_WINDOWS - 1);
     FeedResult fed = upload.feed(feed);
     if (fed.hasWindow()) {
       // A window that is full takes the open stride along, and one that is flushed does not.
       strideBytes = feed.getFlush() ? strideBytes : 0;
       int bytes = unflushedBytes - strideBytes;
-      OpenWindow window = upload.open(fed.getWindow(), bytes, Optional.empty());
+      PendingWindow window = upload.track(fed.getWindow(), bytes, Optional.empty());
       if (fed.getWindow().getLast()) {
         last = Optional.of(window);
       } else {
@@ -167,7 +167,7 @@ final class StreamSource implements ContentSource {
     }
   }
 
-  private void start(OpenWindow window, int bytes) {
+  private void start(PendingWindow window, int bytes) {
     inFlight.add(
         Background.run(() -> {
           try {

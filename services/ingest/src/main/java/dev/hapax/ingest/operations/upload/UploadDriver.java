@@ -80,7 +80,7 @@ public final class UploadDriver implements AutoCloseable {
   /** A redone window gets new addresses, and later windows may share its chunks. */
   private final AtomicInteger redoneWindows = new AtomicInteger();
 
-  private OpenWindow.Progress latest = OpenWindow.Progress.complete();
+  private PendingWindow.Progress latest = PendingWindow.Progress.complete();
 
   /** The pages that have no parent yet. The hold keeps everything below them. */
   private volatile List<SegmentRef> parentlessPages = List.of();
@@ -100,7 +100,7 @@ public final class UploadDriver implements AutoCloseable {
     this.name = name;
     this.received = received;
     handle = begun.getUpload();
-    quotaLeft = checked.hasRoom() ? checked.getRoom() : Long.MAX_VALUE;
+    quotaLeft = checked.hasQuotaLeft() ? checked.getQuotaLeft() : Long.MAX_VALUE;
     segments =
         new SegmentSender(
             cluster, caller.route(), begun.getZoneId(), checked.getPartition().getGeneration());
@@ -126,13 +126,13 @@ public final class UploadDriver implements AutoCloseable {
   }
 
   /** The source calls this for each window that the enclave closes, in order. */
-  OpenWindow open(Window window, int bytes, Optional<OpenWindow.ChunkSupplier> supplier) {
-    var opened = new OpenWindow(window.getNumber(), bytes, supplier, latest);
-    latest = opened.progress;
-    return opened;
+  PendingWindow track(Window window, int bytes, Optional<PendingWindow.ChunkSupplier> supplier) {
+    var pending = new PendingWindow(window.getNumber(), bytes, supplier, latest);
+    latest = pending.progress;
+    return pending;
   }
 
-  private void storeChunks(OpenWindow window) {
+  private void storeChunks(PendingWindow window) {
     // Duplicates count too, so that a full disk reveals nothing about other tenants' data.
     try (DiskSpace.Claim _ = cluster.room().claim(window.bytes)) {
       // Step 2: offer. The shards deduplicate meanwhile, which is step 3.
@@ -159,7 +159,7 @@ public final class UploadDriver implements AutoCloseable {
         client.obtain(() -> call(Calls.ASK_CLIENT, ask.build()));
       });
 
-      // Step 4: pack the chunks that each shard lacks.
+      // Step 4: pack the chunks that this upload may not skip, even if a shard has them.
       long generation = SegmentSender.NO_GENERATION;
       List<Future<ShardReply.Stored>> batches = new ArrayList<>();
       for (Window.Part part : parts) {
@@ -190,7 +190,7 @@ public final class UploadDriver implements AutoCloseable {
   // Step 6: commit.
 
   /** Takes a window that is not the last through all steps, until the catalog holds its page. */
-  void commitWindow(OpenWindow window) {
+  void commitWindow(PendingWindow window) {
     try {
       int attempts =
           untilAccepted(
@@ -226,7 +226,7 @@ public final class UploadDriver implements AutoCloseable {
     }
   }
 
-  private StoredPage storePageOf(OpenWindow window) {
+  private StoredPage storePageOf(PendingWindow window) {
     int redoneBefore = redoneWindows.get();
     PageToStore page = makePage(window);
     window.progress.hasPage().complete(true);
@@ -237,7 +237,7 @@ public final class UploadDriver implements AutoCloseable {
   }
 
   /** The last window's page stays in the enclave, since it may turn out to be the root. */
-  private PageToStore makePage(OpenWindow window) {
+  private PageToStore makePage(PendingWindow window) {
     return call(
             Calls.MAKE_PAGE,
             MakePage.newBuilder()
@@ -255,7 +255,7 @@ public final class UploadDriver implements AutoCloseable {
    */
   Uploader.Stored commitObject(
       Uploader.Request request, ContentSource source, OptionalInt staleKeyVersion) {
-    Optional<OpenWindow> last = source.feedAll();
+    Optional<PendingWindow> last = source.feedAll();
     return untilAccepted(
         last,
         attempt -> {
@@ -276,7 +276,7 @@ public final class UploadDriver implements AutoCloseable {
 
   /** Stores a volume's blocks, and returns the oldest generation of their addresses. */
   long storeBlocks(ContentSource source) {
-    Optional<OpenWindow> only = source.feedAll();
+    Optional<PendingWindow> only = source.feedAll();
     untilAccepted(only, _ -> only.map(this::makePage));
     return only.map(it -> it.generation).orElse(SegmentSender.NO_GENERATION);
   }
@@ -318,7 +318,7 @@ public final class UploadDriver implements AutoCloseable {
    * collection, a split or a key's rotation has overtaken. The enclave still has the window's bytes
    * then, so the window starts again from its offer.
    */
-  private <T> T untilAccepted(Optional<OpenWindow> window, IntFunction<T> commit) {
+  private <T> T untilAccepted(Optional<PendingWindow> window, IntFunction<T> commit) {
     return Retry.whileOutdated(attempt -> {
       window.ifPresent(this::storeChunks);
       return commit.apply(attempt);

@@ -19,7 +19,7 @@ record VolumeSource(UploadDriver upload, ClientFrames client, int bytes, Transfe
   private static final Duration MAX_AGE = Duration.ofMinutes(2);
 
   @Override
-  public Optional<OpenWindow> feedAll() {
+  public Optional<PendingWindow> feedAll() {
     long began = System.nanoTime();
     client.send(ByteString.EMPTY);
     Blocks.Block block;
@@ -31,7 +31,7 @@ record VolumeSource(UploadDriver upload, ClientFrames client, int bytes, Transfe
       Refusal.require(fed.getSize() <= bytes, "the write is larger than was announced");
     } while (!block.last());
     return fed.hasWindow()
-        ? Optional.of(upload.open(fed.getWindow(), bytes, Optional.empty()))
+        ? Optional.of(upload.track(fed.getWindow(), bytes, Optional.empty()))
         : Optional.empty();
   }
 

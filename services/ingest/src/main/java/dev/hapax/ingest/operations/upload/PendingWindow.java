@@ -8,7 +8,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 
 /** A window whose bytes the enclave keeps until the catalog has accepted its page. */
-final class OpenWindow {
+final class PendingWindow {
   /** The client of a client-encrypted upload, which sends chunks only when it is asked for them. */
   interface ChunkSupplier {
     /** Has the enclave build the request, sends it, and waits for the chunks. */
@@ -39,7 +39,7 @@ final class OpenWindow {
   /** The oldest generation in which one of the window's chunks was given its address. */
   long generation = SegmentSender.NO_GENERATION;
 
-  OpenWindow(long number, int bytes, Optional<ChunkSupplier> supplier, Progress previous) {
+  PendingWindow(long number, int bytes, Optional<ChunkSupplier> supplier, Progress previous) {
     this.number = number;
     this.bytes = bytes;
     this.supplier = supplier;
