@@ -56,9 +56,10 @@ public final class TenantKeys {
   public TenantKeys forClient(ClientMessage.Hello hello, Mode mode) {
     List<ByteString> keys =
         Stream.concat(Stream.of(hello.getClientKey()), hello.getOlderKeysList().stream()).toList();
-    // A client of version 0.1.0 has no sender secret, and one key for all its buckets.
-    ByteString sender =
-        hello.getSenderSecret().isEmpty() ? hello.getClientKey() : hello.getSenderSecret();
+    ByteString sender = hello.getSenderSecret();
+    Refusal.require(
+        sender.size() == Key.BYTES,
+        "the client has sent no sender secret; upgrade it to the server's version");
     return new TenantKeys(secret, zone, mode, checked(keys), Bytes.sha256(sender));
   }
 

@@ -23,6 +23,9 @@ import java.util.function.Function;
 public final class NoteBoxes {
   private static final int MAX_BYTES = 4 << 20;
 
+  /** Whatever was encrypted must decrypt, and padding has made it larger. */
+  private static final int MAX_BOX_BYTES = 5 << 20;
+
   private final Keyring keyring;
 
   public NoteBoxes(Keyring keyring) {
@@ -35,6 +38,7 @@ public final class NoteBoxes {
   }
 
   private Notes encrypt(Notes request) {
+    Refusal.require(request.getSerializedSize() <= MAX_BYTES, "the notes are too large");
     if (request.hasCheckpoint()) {
       return each(
           request,
@@ -62,6 +66,7 @@ public final class NoteBoxes {
   }
 
   private Notes decrypt(Notes request) {
+    Refusal.require(request.getSerializedSize() <= MAX_BOX_BYTES, "the notes are too large");
     if (request.hasCheckpoint()) {
       return each(
           request,
@@ -96,9 +101,7 @@ public final class NoteBoxes {
   }
 
   private static Notes each(Notes request, int limit, Function<Notes.Note, ByteString> convert) {
-    Refusal.require(
-        request.getNotesCount() <= limit && request.getSerializedSize() <= MAX_BYTES,
-        "that is too many notes at once");
+    Refusal.require(request.getNotesCount() <= limit, "that is too many notes at once");
     Notes.Builder result = Notes.newBuilder();
     request
         .getNotesList()

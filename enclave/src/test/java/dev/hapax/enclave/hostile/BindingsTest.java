@@ -72,6 +72,17 @@ class BindingsTest {
   }
 
   @Test
+  void theLargestCheckpointPartDecryptsThoughPaddingHasGrownIt() {
+    enclaves.releaseCheckpointKeys();
+    ByteString content = Bytes.random((4 << 20) - 100);
+    Notes.Builder part = Notes.newBuilder().setCheckpoint(None.getDefaultInstance());
+    part.addNotesBuilder().setContent(content);
+    part.setNotes(0, Calls.ENCRYPT_NOTES.invoke(ingest, part.build()).getNotes(0));
+    assertThat(Calls.DECRYPT_NOTES.invoke(ingest, part.build()).getNotes(0).getContent())
+        .isEqualTo(content);
+  }
+
+  @Test
   void aCheckpointPartComesAloneAndIsNoTenantsNote() {
     enclaves.releaseCheckpointKeys();
     Notes.Builder part = Notes.newBuilder().setCheckpoint(None.getDefaultInstance());

@@ -14,6 +14,7 @@ import dev.hapax.enclave.rig.MemoryHost;
 import dev.hapax.enclave.rig.Samples;
 import dev.hapax.enclave.rig.SealedClient;
 import dev.hapax.protocol.Bytes;
+import dev.hapax.protocol.Calls;
 import dev.hapax.protocol.Format;
 import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.calls.Plan;
@@ -25,6 +26,7 @@ import dev.hapax.protocol.keys.Mode;
 import dev.hapax.protocol.recipe.Metadata;
 import dev.hapax.protocol.recipe.ObjectName;
 import dev.hapax.protocol.recipe.Recipe;
+import dev.hapax.protocol.sealed.ClientMessage;
 import dev.hapax.protocol.shard.Answer;
 import dev.hapax.protocol.shard.Receipt;
 import java.util.List;
@@ -58,6 +60,18 @@ class SealedBucketTest {
       var client = new SealedClient(host, name.getTenantId());
       assertRefused(Reason.INVALID, () -> client.hello(CLIENT_KEY, ByteString.EMPTY, mode));
     }
+  }
+
+  /** Otherwise all such clients of a tenant would be one sender, and skip each other's chunks. */
+  @Test
+  void aHelloWithoutASenderSecretIsRefused() {
+    var client = new SealedClient(host, name.getTenantId());
+    var hello = ClientMessage.Hello.newBuilder().setClientKey(CLIENT_KEY).setMode(Mode.SEALED);
+    assertRefused(
+        Reason.INVALID,
+        () ->
+            Calls.ADMIT_CLIENT.invoke(
+                host.enclaves.ingest(), client.frame(ClientMessage.newBuilder().setHello(hello))));
   }
 
   @Test

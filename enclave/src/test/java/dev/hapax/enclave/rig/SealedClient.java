@@ -78,6 +78,7 @@ public final class SealedClient implements AutoCloseable {
                 .setHello(
                     ClientMessage.Hello.newBuilder()
                         .setClientKey(clientKey)
+                        .setSenderSecret(clientKey)
                         .setMember(member)
                         .setMode(mode))));
   }
