@@ -81,6 +81,9 @@ public final class Rest implements AutoCloseable {
     HttpResponse<InputStream> response = send(request(call));
     // A proxy or a sign-in page may answer 200 to anything, and that is no success.
     var _ = Json.readFields(bytesOf(response));
+    if (!call.endpoint().statuses().contains(response.statusCode())) {
+      throw Json.unexpected();
+    }
     return response;
   }
 

@@ -23,6 +23,8 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 @Timeout(20)
 class StalledServerTest {
@@ -79,9 +81,10 @@ class StalledServerTest {
             Refusal.class, it -> assertThat(it.reason()).isEqualTo(Reason.UNAVAILABLE));
   }
 
-  @Test
-  void aWebPageIsNotTakenForASuccess() {
-    answerOnly("HTTP/1.1 200 OK\r\nContent-Length: 14\r\n\r\n<p>Sign in</p>");
+  @ParameterizedTest
+  @ValueSource(strings = {"<p>Sign in</p>", ""})
+  void aProxysOwnAnswerIsNotTakenForASuccess(String page) {
+    answerOnly("HTTP/1.1 200 OK\r\nContent-Length: " + page.length() + "\r\n\r\n" + page);
     assertThatThrownBy(() -> rest.run(AccessKeyApi.REVOKE_ACCESS_KEY.at("key")))
         .hasMessageContaining("check HAPAX_URL");
   }
