@@ -1,16 +1,14 @@
 package dev.hapax.lab.workload;
 
-import static java.nio.charset.StandardCharsets.UTF_16;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import java.io.BufferedInputStream;
 import java.io.BufferedReader;
+import java.io.ByteArrayInputStream;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.InputStreamReader;
-import java.nio.charset.Charset;
+import java.io.Reader;
 import java.util.zip.GZIPInputStream;
+import org.apache.commons.io.input.XmlStreamReader;
 
 /** A stream with any gzip undone, whose start can be seen before it is read. It may be a pipe. */
 record Source(InputStream bytes, boolean gzipped, byte[] head) implements Closeable {
@@ -31,16 +29,16 @@ record Source(InputStream bytes, boolean gzipped, byte[] head) implements Closea
     return new Source(stream, false, peek(stream));
   }
 
-  String headText() {
-    return new String(head, charset());
+  String headText() throws IOException {
+    return textOf(new ByteArrayInputStream(head)).readAllAsString();
   }
 
-  boolean isText() {
+  boolean isText() throws IOException {
     return headText().indexOf('\0') < 0;
   }
 
-  BufferedReader text() {
-    return new BufferedReader(new InputStreamReader(bytes, charset()));
+  BufferedReader text() throws IOException {
+    return new BufferedReader(textOf(bytes));
   }
 
   @Override
@@ -48,9 +46,9 @@ record Source(InputStream bytes, boolean gzipped, byte[] head) implements Closea
     bytes.close();
   }
 
-  /** A byte order mark tells UTF-16, which PowerShell writes, from UTF-8. */
-  private Charset charset() {
-    return head.length >= 2 && (head[0] & head[1] & 0xfe) == 0xfe ? UTF_16 : UTF_8;
+  /** The reader follows a byte order mark, which PowerShell writes, and else takes UTF-8. */
+  private static Reader textOf(InputStream stream) throws IOException {
+    return XmlStreamReader.builder().setInputStream(stream).get();
   }
 
   private static byte[] peek(BufferedInputStream stream) throws IOException {

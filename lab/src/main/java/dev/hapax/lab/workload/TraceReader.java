@@ -41,7 +41,7 @@ final class TraceReader {
     this.recorder = recorder;
   }
 
-  static boolean resembles(Source source) {
+  static boolean resembles(Source source) throws IOException {
     List<String> lines =
         source.headText().lines().map(TraceReader::tidy).filter(it -> !it.isEmpty()).toList();
     long traced =

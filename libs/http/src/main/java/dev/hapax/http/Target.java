@@ -1,8 +1,10 @@
 package dev.hapax.http;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import dev.hapax.protocol.Refusal;
+import io.netty.handler.codec.http.QueryStringDecoder;
 import java.util.HashMap;
-import java.util.HexFormat;
 import java.util.Map;
 import java.util.regex.Pattern;
 
@@ -34,20 +36,13 @@ public record Target(String path, String query) {
 
   /** Undoes percent-encoding. Netty gives each byte of the request as one char. */
   static String decode(String encoded) {
-    StringBuilder bytes = new StringBuilder();
-    for (int i = 0; i < encoded.length(); i++) {
-      char next = encoded.charAt(i);
-      if (next == '%') {
-        Refusal.require(
-            i + 2 < encoded.length()
-                && HexFormat.isHexDigit(encoded.charAt(i + 1))
-                && HexFormat.isHexDigit(encoded.charAt(i + 2)),
-            "the URL has a % without two hex digits after it; write a percent sign as %25");
-        next = (char) HexFormat.fromHexDigits(encoded, i + 1, i + 3);
-        i += 2;
-      }
-      bytes.append(next);
+    String bytes;
+    try {
+      bytes = QueryStringDecoder.decodeComponent(encoded.replace("+", "%2B"), ISO_8859_1);
+    } catch (IllegalArgumentException e) {
+      throw Refusal.invalid(
+          "the URL has a % without two hex digits after it; write a percent sign as %25");
     }
-    return WireText.decode(bytes.toString(), "the URL");
+    return WireText.decode(bytes, "the URL");
   }
 }

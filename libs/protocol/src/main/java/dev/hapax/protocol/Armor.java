@@ -1,7 +1,5 @@
 package dev.hapax.protocol;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.google.protobuf.ByteString;
 import com.google.protobuf.MessageLite;
 import com.google.protobuf.Parser;
@@ -31,15 +29,13 @@ public final class Armor {
     return format.decode(decode(file, format), parser);
   }
 
-  /**
-   * Decodes a file in UTF-8 or, as some Windows tools save it, UTF-16. Returns the content with its
-   * kind and version.
-   */
+  /** Returns the file's content, with its kind and version. */
   public static ByteString decode(byte[] file, Format format, Format... others) {
-    boolean wide = file.length >= 2 && (file[0] & 0xfe) == 0xfe && (file[1] & 0xfe) == 0xfe;
+    // The form is ASCII. Any other byte is an editor's: a byte order mark, a wide space, or
+    // UTF-16's zeros.
     String text =
-        new String(file, wide ? StandardCharsets.UTF_16 : UTF_8)
-            .replace("\ufeff", "")
+        new String(file, StandardCharsets.US_ASCII)
+            .replaceAll("[\\x00\\uFFFD]", "")
             .replaceAll("(?m)^\\h*#.*$", "")
             .replaceAll("[\\h\\v\"']", "")
             .toLowerCase(Locale.ROOT);

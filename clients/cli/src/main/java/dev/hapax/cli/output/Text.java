@@ -1,13 +1,13 @@
 package dev.hapax.cli.output;
 
-import static java.nio.charset.StandardCharsets.UTF_16;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import java.io.IOException;
+import java.io.Reader;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Locale;
 import java.util.regex.Pattern;
+import org.apache.commons.io.input.XmlStreamReader;
 
 /** Formats values for people. */
 public final class Text {
@@ -39,9 +39,10 @@ public final class Text {
     return time.truncatedTo(ChronoUnit.SECONDS).toString();
   }
 
-  /** Decodes UTF-8, or UTF-16 with a byte order mark, which some Windows tools save. */
-  public static String decode(byte[] file) {
-    boolean wide = file.length >= 2 && (file[0] & 0xfe) == 0xfe && (file[1] & 0xfe) == 0xfe;
-    return new String(file, wide ? UTF_16 : UTF_8).replace("\ufeff", "");
+  /** The reader follows a byte order mark, which some Windows tools save, and else takes UTF-8. */
+  public static String decode(byte[] file) throws IOException {
+    try (Reader text = XmlStreamReader.builder().setByteArray(file).get()) {
+      return text.readAllAsString();
+    }
   }
 }

@@ -4,13 +4,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.protobuf.ByteString;
 import dev.hapax.protocol.Bytes;
+import java.net.URLEncoder;
 import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.util.Base64;
-import java.util.HexFormat;
 import java.util.Locale;
 import java.util.Optional;
 
@@ -19,22 +19,16 @@ public final class Texts {
   private static final DateTimeFormatter TIME =
       DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH:mm:ss.SSS'Z'", Locale.ROOT)
           .withZone(ZoneOffset.UTC);
-  private static final HexFormat HEX = HexFormat.of().withUpperCase();
   private static final int LAST_YEAR = 9999;
 
   private Texts() {}
 
   /** Percent-encodes all but RFC 3986's unreserved characters. */
   public static String escape(String text) {
-    var escaped = new StringBuilder();
-    for (byte next : text.getBytes(UTF_8)) {
-      if (next > 0 && (Character.isLetterOrDigit(next) || "-._~".indexOf(next) >= 0)) {
-        escaped.append((char) next);
-      } else {
-        escaped.append('%').append(HEX.toHexDigits(next));
-      }
-    }
-    return escaped.toString();
+    return URLEncoder.encode(text, UTF_8)
+        .replace("+", "%20")
+        .replace("*", "%2A")
+        .replace("%7E", "~");
   }
 
   public static String escapePath(String path) {
