@@ -16,7 +16,6 @@
 
   <properties>
     <hapax.processGroups>bridge</hapax.processGroups>
-    <hapax.skipProcess>false</hapax.skipProcess>
     <main.class>dev.hapax.standalone.Main</main.class>
   </properties>
 
@@ -183,7 +182,6 @@
             </goals>
             <configuration>
               <groups>${hapax.processGroups}</groups>
-              <skipITs>${hapax.skipProcess}</skipITs>
               <reportNameSuffix>process</reportNameSuffix>
               <systemPropertyVariables>
                 <hapax.enclave>process</hapax.enclave>
