@@ -101,7 +101,7 @@ ingest:
   # TLS on both public ports. serverName is a name in the certificate, for `helm test`.
   tls: {secretName: "", serverName: ""}
   s3Domains: [] # BUCKET.DOMAIN names a bucket; ingress.s3Host is added
-  directContainers: false
+  directContainers: true # false sends all bytes through Kafka
   drainDelay: 5s # unready but serving, while load balancers catch up
   drainTimeout: 60s # for the requests in flight after that
   audit: changes # or all

@@ -10,7 +10,7 @@ jvmOptions: [-XX:TieredStopAtLevel=1]
 ingest:
   tls: {secretName: hapax-tls, serverName: hapax.test}
   s3Domains: [hapax.test]
-  directContainers: true
+  directContainers: false
   drainDelay: 1s
 keymgr: {replicas: 2}
 monitoring:

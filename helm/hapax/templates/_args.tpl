@@ -89,8 +89,8 @@
 {{- if $own.tls.secretName }}
 --tls=/etc/hapax/tls
 {{- end }}
-{{- if $own.directContainers }}
---direct-containers
+{{- if not $own.directContainers }}
+--no-direct-containers
 {{- end }}
 {{- end }}
 {{- end }}

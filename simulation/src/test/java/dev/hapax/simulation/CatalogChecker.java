@@ -16,7 +16,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.IntStream;
 
-/** Compares the committed catalog with the model after every step that has changed it. */
+/** Compares the catalog with the model after every step that has changed it. */
 final class CatalogChecker {
   private final Run run;
   private final Deployment deployment;
@@ -37,7 +37,7 @@ final class CatalogChecker {
 
   void afterStep() {
     for (int partition = 0; partition < positions.length && !run.lost; partition++) {
-      StateView state = deployment.catalog.committed(partition);
+      StateView state = deployment.catalog.answered(partition);
       ByteString position = state.get(StateView.POSITION_KEY);
       if (!Objects.equals(position, positions[partition])) {
         positions[partition] = position;

@@ -104,6 +104,7 @@ final class DamageScenario {
     for (int attempt = 0; attempt < attempts; attempt++) {
       for (ByteString part : parts) {
         testbed.writer.put(spare, part, /* stalls= */ false);
+        testbed.operator.destageAll();
         Run.check(testbed.reader.read(spare), "a new upload rests on known damage");
       }
       testbed.writer.delete(spare);

@@ -58,6 +58,11 @@ final class DedupNode {
   byte[] answer(SimulatedLog log, int shard, boolean fresh, byte[] query) {
     return run.callIn(
         process,
-        () -> log.ask(shard, fresh, state -> queries.answer(shard, state, Bytes.wrap(query))));
+        () ->
+            log.ask(
+                shard,
+                fresh,
+                queries.needsCommittedState(Bytes.wrap(query)),
+                state -> queries.answer(shard, state, Bytes.wrap(query))));
   }
 }

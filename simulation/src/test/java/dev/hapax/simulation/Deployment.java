@@ -47,6 +47,7 @@ final class Deployment {
     shards =
         new SimulatedLog(
             run.scheduler, "shards", setup.shards(), (shard, state) -> dedup.machine(shard, state));
+    catalog.requireRepeatableReplies();
     for (SimulatedLog log : logs()) {
       log.setMaintenancePeriod(Duration.ofSeconds(10));
       log.faults().setLongDelay(run.oneIn(2) ? Run.LONGEST_DELAY : setup.pace().multipliedBy(10));
@@ -73,11 +74,11 @@ final class Deployment {
     return run.callIn(node.process, () -> work.apply(node));
   }
 
-  /** Reads committed state without a step, so without any effect on the run. */
+  /** Reads the answered state without a step, so without any effect on the run. */
   CatalogResult peek(int partition, CatalogQuery.Builder query) {
     byte[] answer =
         CatalogQueries.answer(
-            catalog.committed(partition), Bytes.wrap(Format.CATALOG_QUERY.encode(query.build())));
+            catalog.answered(partition), Bytes.wrap(Format.CATALOG_QUERY.encode(query.build())));
     return Format.CATALOG_RESULT.decodeReply(answer, CatalogResult.parser());
   }
 

@@ -3,6 +3,7 @@ package dev.hapax.simulation;
 /** The events that the seeds must reach between them, or their passing would mean little. */
 enum Event {
   PUT,
+  DESTAGING,
   HOLD,
   COPY,
   COMPLETION,
@@ -37,6 +38,8 @@ enum Event {
   REENCRYPTION,
   TENANT_REMOVAL,
   LOG_FAULT,
+  CATALOG_REPLAY,
+  SHARD_REPLAY,
   CLOCK_JUMP,
   ENCLAVE_RESTART,
   KILL,

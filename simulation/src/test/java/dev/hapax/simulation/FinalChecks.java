@@ -23,6 +23,8 @@ record FinalChecks(Testbed testbed) {
     testbed.operator.collectThoroughly();
     requireEmptyShards();
     requireEmptyCatalog();
+    testbed.run.tally.add(Event.CATALOG_REPLAY, testbed.deployment.catalog.replayedAfterReply());
+    testbed.run.tally.add(Event.SHARD_REPLAY, testbed.deployment.shards.replayedAfterReply());
     for (SimulatedLog log : testbed.deployment.logs()) {
       Run.check(log.machineFailures().isEmpty(), "a machine threw %s", log.machineFailures());
       Arrays.stream(LogFault.values())
@@ -37,6 +39,7 @@ record FinalChecks(Testbed testbed) {
       if (zones.add(account.tenant.getZone())) {
         for (ByteString bytes : testbed.pool.all()) {
           testbed.writer.put(account.spare, bytes, /* stalls= */ false);
+          testbed.operator.destageAll();
           testbed.reader.read(account.spare);
         }
       }

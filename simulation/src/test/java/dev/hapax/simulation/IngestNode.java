@@ -34,6 +34,7 @@ import dev.hapax.upkeep.jobs.JobRunner;
 import dev.hapax.upkeep.keys.KeyRotation;
 import dev.hapax.upkeep.repair.BackgroundRepairer;
 import dev.hapax.upkeep.split.Splitter;
+import dev.hapax.upkeep.staging.Destager;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.OptionalInt;
@@ -61,6 +62,7 @@ final class IngestNode {
   final Splitter splitter;
   final BackgroundRepairer backgroundRepairer;
   final SurplusCollector surplus;
+  final Destager destager;
 
   IngestNode(
       Run run, String name, SimulatedTransport transport, KeymgrClient keymgr, BlobStore blobs) {
@@ -103,6 +105,7 @@ final class IngestNode {
     collector = new Collector(cluster, checkpointer, checkpoints);
     scrubber = new Scrubber(cluster, checkpoints);
     surplus = new SurplusCollector(cluster, checkpointer);
+    destager = new Destager(cluster);
     splitter = new Splitter(cluster);
     rotation = new KeyRotation(cluster, collector);
   }

@@ -77,6 +77,24 @@ final class Operator {
         this::isDueToASplit);
   }
 
+  /** As the schedule or a job would, whatever else is running. */
+  void destage() {
+    if (run.oneIn(2)) {
+      destageAll();
+    } else {
+      ExpectedRefusals.attempt(
+          run,
+          "destage",
+          () ->
+              deployment.onAnyNode(node -> node.catalog.partitions().forEach(node.destager::step)));
+    }
+  }
+
+  void destageAll() {
+    ExpectedRefusals.attempt(
+        run, "destage all", () -> deployment.onAnyNode(node -> node.destager.drain(() -> {})));
+  }
+
   private boolean hasSurplus(int shard) {
     return ShardTables.stats(deployment.shards.committed(shard)).getSurplusContainers() > 0;
   }

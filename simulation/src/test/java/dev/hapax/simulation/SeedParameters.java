@@ -19,7 +19,8 @@ record SeedParameters(
     boolean faulty,
     double logFaultRate,
     double stallRate,
-    boolean directContainers) {
+    boolean directContainers,
+    double stagingRate) {
   static SeedParameters draw(RandomGenerator random) {
     int shards = random.nextInt(1, 4);
     boolean faulty = random.nextInt(5) > 0;
@@ -37,7 +38,8 @@ record SeedParameters(
         faulty,
         faulty ? oneOf(random, 0, 1, 3, 10) / 1000.0 : 0,
         faulty ? oneOf(random, 0, 3, 15) / 100.0 : 0,
-        random.nextInt(4) == 0);
+        random.nextInt(2) == 0,
+        oneOf(random, 0, 0, 5, 10) / 10.0);
   }
 
   Topics topics() {

@@ -10,6 +10,7 @@ import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Format;
 import dev.hapax.protocol.catalog.CatalogCommand;
 import dev.hapax.protocol.catalog.CatalogQuery;
+import dev.hapax.protocol.catalog.CatalogResult;
 import dev.hapax.protocol.failure.Failure;
 import dev.hapax.protocol.failure.Reason;
 import dev.hapax.protocol.shard.ShardCommand;
@@ -54,11 +55,25 @@ final class SimulatedTransport {
               // Lets writes pass between a snapshot and its reading.
               run.pauseUpTo(run.setup.pace());
             }
-            return decoder.apply(
+            byte[] answer =
                 deployment.catalog.ask(
-                    partition, fresh, state -> CatalogQueries.answer(state, Bytes.wrap(query))));
+                    partition, fresh, state -> CatalogQueries.answer(state, Bytes.wrap(query)));
+            boolean isCheck =
+                Format.CATALOG_QUERY.decode(query, CatalogQuery.parser()).hasCheckPut();
+            return decoder.apply(
+                isCheck && !run.scheduler.chance(run.setup.stagingRate())
+                    ? withoutRoom(answer)
+                    : answer);
           }
         });
+  }
+
+  /** Answers a check as if the staging queue were full. */
+  private static byte[] withoutRoom(byte[] answer) {
+    return Format.CATALOG_RESULT.encode(
+        Format.CATALOG_RESULT.decodeReply(answer, CatalogResult.parser()).toBuilder()
+            .clearMayStage()
+            .build());
   }
 
   Cluster.Connection toShards() {
@@ -82,7 +97,10 @@ final class SimulatedTransport {
     CatalogCommand command = Format.CATALOG_COMMAND.decode(bytes, CatalogCommand.parser());
     run.beforeSending.accept(command);
     run.tally.countIf(command.getPutHold().hasHold(), Event.HOLD);
-    if (!command.hasPutObject() && !command.hasPutHold()) {
+    run.tally.countIf(
+        command.getDestage().getEntriesList().stream().anyMatch(it -> it.hasRoot()),
+        Event.DESTAGING);
+    if (!command.hasPutObject() && !command.hasPutHold() && !command.hasDestage()) {
       return deployment.catalog.send(partition, bytes);
     }
     run.maybeStall();

@@ -45,6 +45,9 @@ final class Traffic {
     for (int node = run.random.nextInt(3); node > 0; node--) {
       repeat(4, pace.multipliedBy(2), testbed.operator::dropSurplus);
     }
+    for (int node = run.setup.stagingRate() > 0 ? 2 : 0; node > 0; node--) {
+      repeat(4, pace.multipliedBy(2), testbed.operator::destage);
+    }
     if (run.stormy) {
       repeat(run.random.nextInt(3), pace.multipliedBy(4), testbed.faultInjector::strike);
       repeat(run.random.nextInt(2), pace.multipliedBy(6), this::takeOver);

@@ -31,9 +31,7 @@ record FilePuts(
     var whole = new WholeFile(file, progress);
     try {
       if (file.parts() == 1) {
-        // An earlier upload is aborted first, since its parts may take the quota that this
-        // needs.
-        journals.discard(bucket, key, this::tryAbort);
+        abortEarlier(bucket, key);
         return client.put(bucket, key, whole, options);
       }
       var target = new UploadTarget(client, bucket, key, modes.apply(bucket), options);
@@ -48,6 +46,11 @@ record FilePuts(
       }
       throw e;
     }
+  }
+
+  /** An unfinished upload to the key is aborted first, since its parts may take the quota. */
+  void abortEarlier(String bucket, String key) {
+    journals.discard(bucket, key, this::tryAbort);
   }
 
   void abort(Journal.Upload upload) {

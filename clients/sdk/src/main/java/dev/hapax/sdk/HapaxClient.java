@@ -191,6 +191,10 @@ public final class HapaxClient implements AutoCloseable {
         () -> buckets.copy(new ObjectRef(sourceBucket, sourceKey), bucket, key, options));
   }
 
+  public Batches batches() {
+    return new Batches(buckets, retries, filePuts);
+  }
+
   public Versions versions() {
     return new Versions(buckets, retries);
   }

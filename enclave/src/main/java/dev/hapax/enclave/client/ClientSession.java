@@ -172,7 +172,7 @@ public final class ClientSession {
 
   public synchronized void setPendingRecipe(RequestId requestId, Recipe recipe) {
     requireCurrent(requestId);
-    pendingRecipe = recipe.toBuilder().clearHeader().clearRoot().build();
+    pendingRecipe = recipe.toBuilder().clearHeader().clearRoot().clearTicket().build();
   }
 
   /** Ends a write. No request can begin before this, so no reply can pass for that of another. */

@@ -1,14 +1,19 @@
 package dev.hapax.enclave.keys;
 
 import com.google.protobuf.ByteString;
+import dev.hapax.crypto.Aead;
 import dev.hapax.crypto.Key;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Enums;
+import dev.hapax.protocol.Format;
 import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.failure.Reason;
 import dev.hapax.protocol.keys.Mode;
 import dev.hapax.protocol.keys.TenantSecret;
+import dev.hapax.protocol.recipe.Recipe;
+import dev.hapax.protocol.recipe.Segment;
+import dev.hapax.protocol.recipe.StagingTicket;
 import dev.hapax.protocol.sealed.ClientMessage;
 import java.util.List;
 import java.util.function.Supplier;
@@ -127,6 +132,37 @@ public final class TenantKeys {
         : pageSecret.derive("page", Bytes.of(mode.getNumber()), ownKey);
   }
 
+  /** Lets whichever enclave has the tenant's keys destage this root, and nothing else. */
+  public ByteString encryptTicket(StagingTicket.Builder ticket, Segment root) {
+    ticket.setMode(servedMode).setSenderSecret(senderSecret);
+    int keyVersion = Format.keyVersionOf(root.getBody());
+    return ticketKey(keyVersion)
+        .encrypt(
+            Format.STAGING_TICKET,
+            keyVersion,
+            ticket.build().toByteArray(),
+            Bytes.sha256(root.getBody()));
+  }
+
+  public StagingTicket decryptTicket(Recipe staged) {
+    ByteString box = staged.getTicket();
+    return ticketKey(Aead.keyVersionOf(Format.STAGING_TICKET, box))
+        .decrypt(
+            Format.STAGING_TICKET,
+            StagingTicket.parser(),
+            box,
+            Bytes.sha256(staged.getRoot().getBody()));
+  }
+
+  /**
+   * Returns the keys of a ticket's sender. They lack the client's key, so they open no sealed
+   * header.
+   */
+  public TenantKeys forTicket(StagingTicket ticket) {
+    return new TenantKeys(
+        secret, zone, ticket.getMode(), List.of(ByteString.EMPTY), ticket.getSenderSecret());
+  }
+
   public Key tokenKey(String keyId, ByteString scope) {
     return Key.of(secret.get().getSecret()).derive("token", ByteString.copyFromUtf8(keyId), scope);
   }
@@ -138,6 +174,10 @@ public final class TenantKeys {
 
   public Key proverPassKey() {
     return Key.of(secret.get().getSecret()).derive("prover pass");
+  }
+
+  private Aead ticketKey(int keyVersion) {
+    return pageSecrets(secret.get()).get(keyVersion).derive("staging ticket").aead();
   }
 
   private static List<ByteString> checked(List<ByteString> keys) {

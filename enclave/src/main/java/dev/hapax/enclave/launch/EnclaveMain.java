@@ -7,6 +7,7 @@ import dev.hapax.attestation.VerifierSettings;
 import dev.hapax.attestation.sgx.SgxPlatform;
 import dev.hapax.crypto.Key;
 import dev.hapax.enclave.EnclaveImage;
+import dev.hapax.protocol.Calls;
 import dev.hapax.protocol.Enclave;
 import dev.hapax.protocol.Format;
 import dev.hapax.protocol.Lane;
@@ -88,10 +89,15 @@ public final class EnclaveMain {
 
   private static void serve(Lane lane, Enclave enclave) {
     try {
+      // Only a feed's array may be reused, and feeds bring nearly all of the bytes.
+      byte[] lastFeed = new byte[0];
       while (true) {
         int length = lane.nextLength();
         REQUEST_BYTES.acquireUninterruptibly(length);
-        lane.send(enclave.call(lane.receive(length)));
+        byte[] request = lane.receive(lastFeed.length == length ? lastFeed : new byte[length]);
+        boolean isReusable = Calls.FEED.isCallOf(request) && length <= Lane.SHARED_BYTES;
+        lastFeed = isReusable ? request : new byte[0];
+        lane.send(enclave.call(request));
         REQUEST_BYTES.release(length);
       }
     } catch (IOException hostGone) {

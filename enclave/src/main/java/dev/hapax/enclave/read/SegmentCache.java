@@ -7,6 +7,7 @@ import dev.hapax.enclave.segment.SegmentCodec;
 import java.nio.ByteBuffer;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,6 +37,10 @@ final class SegmentCache {
   private final ZoneKeys zone;
   private final MemoryBudget memory;
   private final LinkedHashMap<ShardSegment, Opened> byLastUse = new LinkedHashMap<>();
+
+  /** Steps that need a segment at the same moment take turns, so that only one decompresses it. */
+  private final Object[] opening = Stream.generate(Object::new).limit(32).toArray();
+
   private long heldBytes;
   private boolean closed;
 
@@ -47,14 +52,16 @@ final class SegmentCache {
 
   /** Returns the chunks by ordinal, for a step that uses {@code taken} bytes of them. */
   List<ByteBuffer> open(ShardSegment segment, ByteString body, int taken) {
-    List<ByteBuffer> known = take(segment, taken);
-    if (known != null) {
-      return known;
+    synchronized (opening[Math.floorMod(segment.hashCode(), opening.length)]) {
+      List<ByteBuffer> known = take(segment, taken);
+      if (known != null) {
+        return known;
+      }
+      var opened = new Opened(SegmentCodec.decrypt(zone, segment.id(), body));
+      opened.unreadBytes -= taken;
+      keep(segment, opened);
+      return opened.chunks;
     }
-    var opened = new Opened(SegmentCodec.decrypt(zone, segment.id(), body));
-    opened.unreadBytes -= taken;
-    keep(segment, opened);
-    return opened.chunks;
   }
 
   /** Drops a segment. After a failed check, the host may have it repaired and bring it again. */

@@ -25,6 +25,7 @@ import dev.hapax.protocol.recipe.Recipe;
 import dev.hapax.protocol.recipe.References;
 import dev.hapax.protocol.recipe.Segment;
 import dev.hapax.protocol.recipe.SegmentRef;
+import dev.hapax.protocol.recipe.StagingTicket;
 import java.nio.ByteBuffer;
 import java.util.List;
 
@@ -35,6 +36,16 @@ import java.util.List;
  */
 public final class RecipeCodec {
   private static final int MAX_HEADER_BYTES = 3 * Limits.MAX_METADATA_BYTES;
+
+  /** What a destaged root takes over from the literal one. */
+  public record StagedRoot(ByteString id, int keyVersion, ByteString hash) {
+    public static StagedRoot of(Segment root) {
+      return new StagedRoot(
+          Bytes.detach(root.getId()),
+          Format.keyVersionOf(root.getBody()),
+          Bytes.sha256(root.getBody()));
+    }
+  }
 
   private final ZoneKeys zone;
   private final TenantKeys tenant;
@@ -72,9 +83,48 @@ public final class RecipeCodec {
   }
 
   public Segment encryptPage(Page page) {
-    ByteString id = Bytes.randomId();
-    ByteString body =
-        encrypt(Format.PAGE, ownKeyOf(pageSecret), Packing.pack(page.toByteArray()), id);
+    return encryptPage(page, Bytes.randomId(), tenant.pageKeyVersion());
+  }
+
+  /** The slot is the first byte of the page's id. */
+  public Segment encryptPageIn(ByteString slot, Page page) {
+    return encryptPage(
+        page,
+        Bytes.detach(slot.concat(Bytes.random(Limits.ID_BYTES - 1))),
+        tenant.pageKeyVersion());
+  }
+
+  /** Returns the ticket for a literal root that this codec has encrypted. */
+  public ByteString ticketFor(Segment root, int shards) {
+    return tenant.encryptTicket(
+        StagingTicket.newBuilder()
+            .setPageSecret(pageSecret)
+            .setLimitedKey(limitedKey)
+            .setShards(shards),
+        root);
+  }
+
+  /** Returns a staged root's content. This codec must have the secret of the root's ticket. */
+  public ByteString decryptStaged(Segment root) {
+    return decryptPage(root.getId(), root.getBody(), pageSecret).getLiteral();
+  }
+
+  /**
+   * Encrypts the root that takes a staged one's place. It keeps the id and the key's version, so
+   * the header and the recipe's check stay as they are.
+   */
+  public Segment encryptInPlaceOf(StagedRoot staged, Page page) {
+    return encryptPage(
+        page.toBuilder().setReplaces(staged.hash()).build(), staged.id(), staged.keyVersion());
+  }
+
+  private Segment encryptPage(Page page, ByteString id, int keyVersion) {
+    // A staged root is soon replaced, and its size should show no more than the object's does.
+    byte[] plain =
+        page.getLiteral().size() > Limits.TINY_BYTES
+            ? Packing.padOnly(page.toByteArray())
+            : Packing.pack(page.toByteArray());
+    ByteString body = encrypt(Format.PAGE, keyVersion, ownKeyOf(pageSecret), plain, id);
     return Segment.newBuilder()
         .setId(id)
         .setBody(body)
@@ -100,13 +150,18 @@ public final class RecipeCodec {
 
   /** Decrypts a page, if it has the hash that its parent names. */
   public Page decryptPage(Child child, ByteString body) {
-    return decryptPage(child.getPage().getId(), body, child.getHash(), child.getPageSecret());
+    requireNamed(Bytes.sha256(body).equals(child.getHash()));
+    return decryptPage(child.getPage().getId(), body, child.getPageSecret());
   }
 
   /** The header must have come from {@link #decryptHeader} for this recipe. */
   public Page decryptRoot(Recipe recipe, Header header) {
     Segment root = recipe.getRoot();
-    return decryptPage(root.getId(), root.getBody(), header.getRootHash(), header.getPageSecret());
+    Page page = decryptPage(root.getId(), root.getBody(), header.getPageSecret());
+    requireNamed(
+        header.getRootHash().equals(page.getReplaces())
+            || header.getRootHash().equals(Bytes.sha256(root.getBody())));
+    return page;
   }
 
   /** Makes a recipe with a new version, over a root that this codec has encrypted. */
@@ -123,7 +178,8 @@ public final class RecipeCodec {
             .setVersion(header.getVersion())
             .setSize(header.getSize())
             .setModifiedMillis(header.getModifiedMillis())
-            .setHeader(encrypt(Format.HEADER, ownKey, Packing.padOnly(plain)))
+            .setHeader(
+                encrypt(Format.HEADER, tenant.pageKeyVersion(), ownKey, Packing.padOnly(plain)))
             .setRoot(root)
             .setKeyId(mode == Mode.GATEWAY ? ByteString.EMPTY : Memberships.keyId(Key.of(ownKey)))
             .build();
@@ -157,10 +213,13 @@ public final class RecipeCodec {
         .orElse(keys.getLast());
   }
 
-  private Page decryptPage(ByteString id, ByteString body, ByteString hash, ByteString secret) {
-    if (!Bytes.sha256(body).equals(hash)) {
+  private static void requireNamed(boolean isNamed) {
+    if (!isNamed) {
       throw Refusal.damaged("a page is not the one that its recipe names");
     }
+  }
+
+  private Page decryptPage(ByteString id, ByteString body, ByteString secret) {
     ByteBuffer plain = Packing.unpack(decrypt(Format.PAGE, ownKeyOf(secret), body, id));
     Page page = Format.PAGE.parse(ByteString.copyFrom(plain), Page.parser());
     return secret.isEmpty() || !page.hasChildren() ? page : withSecrets(page, secret);
@@ -183,8 +242,7 @@ public final class RecipeCodec {
   }
 
   private ByteString encrypt(
-      Format format, ByteString ownKey, byte[] plain, ByteString... context) {
-    int keyVersion = tenant.pageKeyVersion();
+      Format format, int keyVersion, ByteString ownKey, byte[] plain, ByteString... context) {
     return tenant
         .pageKey(mode, keyVersion, ownKey)
         .aead()

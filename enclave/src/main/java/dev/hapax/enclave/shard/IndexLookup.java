@@ -55,8 +55,7 @@ final class IndexLookup {
   private final Map<ByteString, WantedEntry> byTag = new HashMap<>();
 
   /** The real and dummy tags. Sorting them hides which chunk followed which. */
-  private final SortedSet<ByteString> tags =
-      new TreeSet<>(ByteString.unsignedLexicographicalComparator());
+  private final SortedSet<ByteString> tags = new TreeSet<>(Bytes::compare);
 
   private @Nullable DummyTags<ByteString> dummyTags;
 

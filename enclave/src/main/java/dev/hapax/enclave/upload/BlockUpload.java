@@ -19,7 +19,7 @@ import java.nio.ByteBuffer;
 /** The blocks of one write to a volume. They make one window, whose extents go into its tree. */
 final class BlockUpload extends StreamedUpload {
   BlockUpload(Start start, MemoryBudget memory, Slabs.Pool pool) {
-    super(start, memory, pool);
+    super(start, memory, pool, /* mayStage= */ false);
   }
 
   @Override

@@ -117,7 +117,8 @@ final class Composition implements Write {
       header.setVersion(Bytes.randomId()).setModifiedMillis(modifiedMillis);
     }
     return FinishUploadResult.newBuilder()
-        .setRecipe(codec.encryptHeader(header, recipe.getRoot()))
+        .setRecipe(
+            codec.encryptHeader(header, recipe.getRoot()).toBuilder().setTicket(recipe.getTicket()))
         .build();
   }
 

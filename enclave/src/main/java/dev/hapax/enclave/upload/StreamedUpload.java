@@ -24,7 +24,7 @@ import java.util.List;
 import java.util.Map;
 
 /** An upload that comes as plain bytes, which the enclave cuts into windows of chunks. */
-sealed class StreamedUpload extends Upload<ChunkWindow> permits BlockUpload {
+sealed class StreamedUpload extends Upload<ChunkWindow> permits BlockUpload, Destaging {
   /** This keeps a page near 200 KiB at most, however small the members of a tar are. */
   private static final int WINDOW_PIECES = 12 * 1024;
 
@@ -32,6 +32,7 @@ sealed class StreamedUpload extends Upload<ChunkWindow> permits BlockUpload {
   private static final int BUFFER_BYTES = 2 * Cutter.MAX_UNCUT_BYTES + FastCdc.MAX_BYTES;
 
   private final Slabs.Pool pool;
+  private final boolean mayStage;
 
   /** The chunks of the windows not yet released. A shard may not know these yet. */
   private final Map<ByteString, Chunk> inFlight = new HashMap<>();
@@ -48,8 +49,9 @@ sealed class StreamedUpload extends Upload<ChunkWindow> permits BlockUpload {
   private long windowStart;
   private int bufferBytes;
 
-  StreamedUpload(Start start, MemoryBudget memory, Slabs.Pool pool) {
+  StreamedUpload(Start start, MemoryBudget memory, Slabs.Pool pool, boolean mayStage) {
     super(start, memory);
+    this.mayStage = mayStage;
     this.pool = pool;
 
     filling = newPieces();
@@ -63,13 +65,18 @@ sealed class StreamedUpload extends Upload<ChunkWindow> permits BlockUpload {
     Refusal.require(data.size() <= Limits.MAX_FEED_BYTES, "a block is at most 1 MiB");
     // Unused slab space and the overhead of tiny pieces can add to the bytes themselves.
     long mostHeld = 2L * (data.size() + Cutter.MAX_UNCUT_BYTES + Slabs.SLAB_BYTES);
-    int buffers = last ? 0 : BUFFER_BYTES - bufferBytes;
+    boolean stages = mayStage && last && size() == 0 && data.size() <= Limits.SMALL_BYTES;
+    int buffers = stages ? data.size() : last ? 0 : BUFFER_BYTES - bufferBytes;
     memory.take(mostHeld + buffers);
     bufferBytes += buffers;
     CutPieces pieces = filling;
     long before = pieces.heldBytes();
     grow(data.size(), last);
-    cut(data, last, pieces);
+    if (stages) {
+      endWith(Page.newBuilder().setLiteral(Bytes.detach(data)).build());
+    } else {
+      cut(data, last, pieces);
+    }
 
     FeedResult.Builder fed = FeedResult.newBuilder().setSize(size());
     boolean sealed = name().getMode() == Mode.SEALED;

@@ -23,6 +23,7 @@ import dev.hapax.protocol.keys.Mode;
 import dev.hapax.protocol.recipe.Header;
 import dev.hapax.protocol.recipe.ObjectName;
 import dev.hapax.protocol.recipe.Page;
+import dev.hapax.protocol.recipe.Recipe;
 import dev.hapax.protocol.recipe.Segment;
 import java.util.List;
 import java.util.Optional;
@@ -33,15 +34,17 @@ import org.jspecify.annotations.Nullable;
 /** One object on its way in: its open windows, and the recipe that they become. */
 abstract sealed class Upload<W extends UploadWindow> implements Write
     permits StreamedUpload, ClaimedUpload {
-  record Start(Header named, int shards, TenantKeys tenant, ByteString limitedKey) {}
+  record Start(
+      Header named, int shards, TenantKeys tenant, ByteString limitedKey, ByteString pageSecret) {}
 
   final ZoneKeys zone;
   final MemoryBudget memory;
   final long sender;
+  final RecipeCodec recipes;
 
   private final Header.Builder header;
   private final int shards;
-  private final RecipeCodec recipes;
+
   private final TreeBuilder tree;
   private final TreeMap<Long, W> open = new TreeMap<>();
   private long nextWindow;
@@ -60,7 +63,7 @@ abstract sealed class Upload<W extends UploadWindow> implements Write
     shards = start.shards();
     this.memory = memory;
     Mode mode = named.getName().getMode();
-    recipes = new RecipeCodec(tenant, mode, RecipeCodec.newPageSecret(mode), start.limitedKey());
+    recipes = new RecipeCodec(tenant, mode, start.pageSecret(), start.limitedKey());
     sender = Senders.of(tenant, mode, start.limitedKey());
     tree = new TreeBuilder(recipes);
   }
@@ -102,12 +105,15 @@ abstract sealed class Upload<W extends UploadWindow> implements Write
     Refusal.require(hasLastBlock && ready && !closed, "the upload is not ready to finish");
     TreeBuilder.Tree whole =
         tree.finish(lastLeaf, open.values().stream().mapToLong(UploadWindow::size).sum());
-    return FinishUploadResult.newBuilder()
-        .setRecipe(
-            recipes.encryptRecipe(
-                header.setSize(size).setModifiedMillis(request.getModifiedMillis()), whole.root()))
-        .addAllPages(whole.pages())
-        .build();
+    Recipe.Builder recipe =
+        recipes
+            .encryptRecipe(
+                header.setSize(size).setModifiedMillis(request.getModifiedMillis()), whole.root())
+            .toBuilder();
+    if (lastLeaf != null && lastLeaf.getLiteral().size() > Limits.TINY_BYTES) {
+      recipe.setTicket(recipes.ticketFor(whole.root(), shards));
+    }
+    return FinishUploadResult.newBuilder().setRecipe(recipe).addAllPages(whole.pages()).build();
   }
 
   /** The handle may stay open, and must not hold what the budget no longer counts. */
@@ -116,6 +122,7 @@ abstract sealed class Upload<W extends UploadWindow> implements Write
     closed = true;
     open.values().forEach(this::drop);
     open.clear();
+    lastLeaf = Optional.ofNullable(lastLeaf).filter(it -> !it.hasLiteral()).orElse(null);
   }
 
   // Subclasses call the methods below under the upload's lock.

@@ -90,10 +90,15 @@ public final class Uploads {
             : client.keys();
     tenant.requirePageKeyVersion(request.getKeyVersion());
     var requestId = new RequestId();
-    Write write =
-        request.getOfExistingPages()
-            ? newComposition(request, tenant, client, requestId)
-            : newUpload(request, tenant, client, requestId);
+    Write write;
+    if (request.hasStaged()) {
+      Refusal.require(client == null, "destaging needs no client");
+      write = Destaging.of(request.getStaged(), tenant, memory, slabs);
+    } else if (request.getOfExistingPages()) {
+      write = newComposition(request, tenant, client, requestId);
+    } else {
+      write = newUpload(request, tenant, client, requestId);
+    }
     return BeginUploadResult.newBuilder()
         .setUpload(uploads.add(new Open(write, client, requestId)))
         .setZoneId(tenant.zone().id())
@@ -110,11 +115,19 @@ public final class Uploads {
             : client.beginPut(name, request.getRequest().getBytes(), requestId);
     var start =
         new Upload.Start(
-            RecipeCodec.newHeader(name, metadata), shards, tenant, request.getLimitedKey());
+            RecipeCodec.newHeader(name, metadata),
+            shards,
+            tenant,
+            request.getLimitedKey(),
+            RecipeCodec.newPageSecret(name.getMode()));
     return switch (name.getMode()) {
       case CLIENT_ENCRYPTED -> new ClaimedUpload(start, claims);
       case VOLUME -> new BlockUpload(start, memory, slabs);
-      default -> new StreamedUpload(start, memory, slabs);
+      default -> {
+        // A part's root becomes a page of the object, and a ticket has no customer's key.
+        boolean canStage = name.getUploadId().isEmpty() && request.getCustomerKey().isEmpty();
+        yield new StreamedUpload(start, memory, slabs, request.getMayStage() && canStage);
+      }
     };
   }
 

@@ -4,6 +4,7 @@ import com.google.protobuf.ByteString;
 import dev.hapax.enclave.call.MemoryBudget;
 import dev.hapax.enclave.recipe.RecipeCodec;
 import dev.hapax.enclave.recipe.TreeBuilder;
+import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Format;
 import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Refusal;
@@ -33,6 +34,10 @@ final class TaskPages {
 
   private final Map<ByteString, Child> missing = new LinkedHashMap<>();
   private final Deque<Segment> newPages = new ArrayDeque<>();
+
+  /** An edit's pages share a slot, and so one shard stores them all in one container. */
+  private final ByteString slot = Bytes.random(1);
+
   private long heldBytes;
 
   TaskPages(RecipeCodec codec, PageCache cache, MemoryBudget memory) {
@@ -68,7 +73,7 @@ final class TaskPages {
 
   /** Encrypts a page that replaces {@code old}, which may be an empty entry. */
   Child replace(Child old, Page page, long writtenBytes) {
-    Segment encrypted = codec.encryptPage(page);
+    Segment encrypted = codec.encryptPageIn(slot, page);
     take(encrypted.getSerializedSize());
     newPages.add(encrypted);
     Child child = codec.childOf(encrypted, writtenBytes);

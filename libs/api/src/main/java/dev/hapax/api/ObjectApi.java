@@ -59,6 +59,11 @@ public interface ObjectApi {
           .gives(InputStream.class, 200, 206, 304);
   Endpoint<Void, Void> HEAD_OBJECT =
       read("HEAD", "An object's headers").gives(Void.class, 200, 206, 304);
+  Endpoint<Keys, Descriptions> DESCRIBE_OBJECTS =
+      tenant("POST /v1/buckets/{bucket}/descriptions", "What HEAD says, for up to 64 keys at once")
+          .takes(Keys.class)
+          .gives(Descriptions.class);
+
   Endpoint<Void, Void> DELETE_OBJECT =
       tenant("DELETE /v1/buckets/{bucket}/objects/{key}", "Delete an object or a version")
           .reads(VERSION, BYPASS_GOVERNANCE)
@@ -111,6 +116,17 @@ public interface ObjectApi {
 
   record ObjectPage(
       List<StoredObject> objects, List<String> prefixes, @Field(NEXT) @Nullable String next) {}
+
+  record Keys(List<String> keys) {}
+
+  record Description(
+      StoredObject object,
+      @Nullable String versionId,
+      String contentType,
+      Map<String, String> metadata) {}
+
+  record Descriptions(
+      @Field("An object that cannot be read is left out.") List<Description> objects) {}
 
   record Version(
       String key,

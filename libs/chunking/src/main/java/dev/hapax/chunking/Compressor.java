@@ -4,10 +4,11 @@ import com.github.luben.zstd.Zstd;
 import com.github.luben.zstd.ZstdCompressCtx;
 import com.github.luben.zstd.ZstdDecompressCtx;
 import java.nio.ByteBuffer;
+import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ArrayBlockingQueue;
 
-/** zstd with its tables and an output buffer, which are worth keeping between calls. */
+/** zstd with its tables and buffers, which are worth keeping between calls. */
 final class Compressor implements AutoCloseable {
   /** The pool of idle compressors. If threads need more, those are made and dropped after use. */
   private static final Queue<Compressor> IDLE = new ArrayBlockingQueue<>(8);
@@ -25,6 +26,7 @@ final class Compressor implements AutoCloseable {
 
   private final ZstdCompressCtx packer = new ZstdCompressCtx();
   private final ZstdDecompressCtx unpacker = new ZstdDecompressCtx();
+  private byte[] input = new byte[0];
   private byte[] output = new byte[0];
 
   private Compressor() {}
@@ -33,6 +35,16 @@ final class Compressor implements AutoCloseable {
   static Compressor borrow() {
     Compressor idle = IDLE.poll();
     return idle == null ? new Compressor() : idle;
+  }
+
+  /** Returns an array that starts with the pieces, and is valid until the next call of this. */
+  byte[] join(List<ByteBuffer> pieces, int length) {
+    if (input.length < length) {
+      input = new byte[length];
+    }
+    ByteBuffer joined = ByteBuffer.wrap(input);
+    pieces.forEach(piece -> joined.put(piece.duplicate()));
+    return input;
   }
 
   /** Tells whether the data looks random, and a quick zstd pass finds no repeats in it either. */

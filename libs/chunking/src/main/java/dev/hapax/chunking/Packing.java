@@ -27,17 +27,18 @@ public final class Packing {
   /** Packs the pieces as one. Level 0 does not compress. */
   public static byte[] pack(List<ByteBuffer> pieces, int level) {
     int length = lengthOf(pieces);
-    byte[] raw = pad(RAW, length, pieces);
-    if (level == 0) {
-      return raw;
-    }
-    try (Compressor zstd = Compressor.borrow()) {
-      if (zstd.isIncompressible(raw, HEADER_BYTES, length)) {
-        return raw;
+    if (level > 0) {
+      try (Compressor zstd = Compressor.borrow()) {
+        byte[] joined = zstd.join(pieces, length);
+        if (!zstd.isIncompressible(joined, 0, length)) {
+          ByteBuffer frame = zstd.compress(joined, 0, length, level);
+          if (frame.remaining() < length) {
+            return pad(ZSTD, length, List.of(frame));
+          }
+        }
       }
-      ByteBuffer frame = zstd.compress(raw, HEADER_BYTES, length, level);
-      return frame.remaining() < length ? pad(ZSTD, length, List.of(frame)) : raw;
     }
+    return pad(RAW, length, pieces);
   }
 
   /** Compresses each piece alone, so that no piece's size depends on another's content. */

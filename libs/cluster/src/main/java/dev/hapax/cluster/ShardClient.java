@@ -47,7 +47,7 @@ import org.jspecify.annotations.Nullable;
 /** Sends offers and segments to the shards through Kafka, and queries their owners directly. */
 public final class ShardClient {
   /** Fewer bytes than this are better off sharing a container with other uploads. */
-  public static final int DIRECT_CONTAINER_BYTES = 1 << 20;
+  public static final int DIRECT_CONTAINER_BYTES = 256 * 1024;
 
   /** Kafka's cost per byte falls with the size of its records. */
   private static final int BATCH_BYTES = 1 << 20;
@@ -230,11 +230,16 @@ public final class ShardClient {
   private CompletableFuture<ShardReply> writeContainer(int shard, SegmentBatch batch) {
     var container = new Container();
     container.add(ByteString.EMPTY, batch);
+    return CompletableFuture.supplyAsync(() -> write(container, shard), Thread::startVirtualThread)
+        .thenCompose(it -> send(shard, ShardCommand.newBuilder().setContainerWritten(it)));
+  }
+
+  private ContainerWritten write(Container container, int shard) {
     Timer.Sample sample = Timer.start();
     ContainerWritten written = container.writeTo(blobs, shard);
     sample.stop(writeTime);
     writtenBytes.increment((double) written.getSize());
-    return send(shard, ShardCommand.newBuilder().setContainerWritten(written));
+    return written;
   }
 
   private static ShardReply decode(byte[] reply) {

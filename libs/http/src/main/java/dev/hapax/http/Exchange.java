@@ -55,11 +55,11 @@ public final class Exchange implements AutoCloseable {
   /** Stored content is a user's text, never a page of this origin. */
   private String policy = "sandbox; default-src 'none'";
 
-  Exchange(HttpServerRequest request, HttpServerResponse response) {
+  Exchange(HttpServerRequest request, HttpServerResponse response, RequestBody body) {
     this.request = request;
     this.response = response;
     target = Target.of(request.uri());
-    body = new RequestBody(request, contentLength());
+    this.body = body;
   }
 
   public String method() {
@@ -87,9 +87,7 @@ public final class Exchange implements AutoCloseable {
 
   /** Returns the announced length, or nothing for a chunked body. */
   public OptionalLong contentLength() {
-    return headers().contains("Transfer-Encoding")
-        ? OptionalLong.empty()
-        : OptionalLong.of(header("Content-Length").map(Long::parseLong).orElse(0L));
+    return body.announcedLength();
   }
 
   public Source body() {

@@ -3,6 +3,7 @@ package dev.hapax.http;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.failure.Reason;
 import io.netty.buffer.ByteBuf;
+import io.netty.handler.codec.http.HttpHeaders;
 import java.time.Duration;
 import java.util.OptionalLong;
 import java.util.concurrent.BlockingQueue;
@@ -28,7 +29,7 @@ final class RequestBody extends BaseSubscriber<ByteBuf> implements Source, AutoC
   }
 
   private final HttpServerRequest request;
-  private final OptionalLong announced;
+
   private final BlockingQueue<Arrival> queue = new LinkedBlockingQueue<>();
   private @Nullable Arrival current;
   private boolean started;
@@ -37,9 +38,22 @@ final class RequestBody extends BaseSubscriber<ByteBuf> implements Source, AutoC
   private long buffersUsed;
   private long lastArrivalNanos;
 
-  RequestBody(HttpServerRequest request, OptionalLong announced) {
+  RequestBody(HttpServerRequest request) {
     this.request = request;
-    this.announced = announced;
+  }
+
+  /** Returns the announced length, or nothing for a chunked body. */
+  OptionalLong announcedLength() {
+    HttpHeaders headers = request.requestHeaders();
+    return headers.contains("Transfer-Encoding")
+        ? OptionalLong.empty()
+        : OptionalLong.of(Long.parseLong(headers.get("Content-Length", "0")));
+  }
+
+  /** Returns whether the client sends bytes without being asked for them. */
+  boolean isOnItsWay() {
+    HttpHeaders headers = request.requestHeaders();
+    return !headers.get("Content-Length", "0").equals("0") && !headers.contains("Expect");
   }
 
   /** A client that sent {@code Expect: 100-continue} holds its body back until reading starts. */
@@ -56,6 +70,7 @@ final class RequestBody extends BaseSubscriber<ByteBuf> implements Source, AutoC
       case null -> 0;
       case Data(ByteBuf bytes) -> take(bytes, buffer, offset, length);
       case End end -> {
+        OptionalLong announced = announcedLength();
         if (end == End.CUT_OFF || received != announced.orElse(received)) {
           String fault =
               announced.isPresent()
@@ -68,7 +83,8 @@ final class RequestBody extends BaseSubscriber<ByteBuf> implements Source, AutoC
     };
   }
 
-  private @Nullable Arrival next(Duration timeout) {
+  /** Begins to receive. On Netty's own thread, that saves the handler a round trip to it. */
+  void start() {
     if (!started) {
       started = true;
       lastArrivalNanos = System.nanoTime();
@@ -76,6 +92,10 @@ final class RequestBody extends BaseSubscriber<ByteBuf> implements Source, AutoC
           it -> HalfClose.whenCutOff(it.channel(), () -> queue.add(End.CUT_OFF)));
       request.receive().subscribe(this);
     }
+  }
+
+  private @Nullable Arrival next(Duration timeout) {
+    start();
     try {
       Arrival arrival = queue.poll(timeout.toMillis(), TimeUnit.MILLISECONDS);
       if (arrival != null) {

@@ -40,9 +40,13 @@ public final class Serving {
     Channel connection = requireNonNull(channel.get());
     return Mono.create(done -> {
       CONNECTIONS.requestBegan(connection);
+      var body = new RequestBody(request);
+      if (body.isOnItsWay()) {
+        body.start();
+      }
       Thread.ofVirtual()
           .start(() -> {
-            try (var exchange = new Exchange(request, response)) {
+            try (var exchange = new Exchange(request, response, body)) {
               handler.accept(exchange);
             } finally {
               CONNECTIONS.requestEnded(connection);

@@ -2,6 +2,7 @@ package dev.hapax.messaging;
 
 import com.google.protobuf.ByteString;
 import dev.hapax.protocol.Bytes;
+import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.failure.Reason;
 import java.time.Duration;
@@ -13,6 +14,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -26,12 +28,19 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Publishes a command under a random request id and waits for the reply with that key. Only
- * committed replies are read, so a reply means that the command's effects are durable.
+ * Publishes a command under a new request id and waits for the reply with that id. The reply comes
+ * early from the partition's owner, or through Kafka once it has committed.
  */
 public final class CommandSender implements Commands, AutoCloseable {
   public static final Duration REPLY_TIMEOUT = Duration.ofSeconds(60);
   private static final Logger LOG = LoggerFactory.getLogger(CommandSender.class);
+
+  private static final int ID_BYTES = Limits.ID_BYTES - Long.BYTES;
+
+  /** Each request id is this and a serial number. */
+  private final ByteString id = Bytes.random(ID_BYTES);
+
+  private final AtomicLong serial = new AtomicLong();
 
   private final KafkaProducer<byte[], byte[]> producer;
   private final KafkaConsumer<byte[], byte[]> replies;
@@ -45,7 +54,7 @@ public final class CommandSender implements Commands, AutoCloseable {
   private volatile boolean closing;
 
   public CommandSender(Kafka kafka, Topics.Service service) {
-    producer = kafka.producer();
+    producer = kafka.producer(service.partitions());
     replies = kafka.consumer(Map.of(ConsumerConfig.ISOLATION_LEVEL_CONFIG, "read_committed"));
     repliesTopic = service.replies();
     partitionsInUse = new AtomicInteger(service.partitions());
@@ -66,12 +75,21 @@ public final class CommandSender implements Commands, AutoCloseable {
     listener = Thread.ofPlatform().daemon().name(service.replies()).start(this::listen);
   }
 
+  public ByteString id() {
+    return id;
+  }
+
+  /** Returns the id of the sender that has made a request id. */
+  public static ByteString senderOf(ByteString requestId) {
+    return requestId.substring(0, Math.min(requestId.size(), ID_BYTES));
+  }
+
   /** The future fails after {@link #REPLY_TIMEOUT}; the command may still take effect then. */
   @Override
   public CompletableFuture<byte[]> send(String topic, int partition, byte[] command) {
-    ByteString id = Bytes.randomId();
+    ByteString requestId = id.concat(Bytes.of(serial.incrementAndGet()));
     var reply = new CompletableFuture<byte[]>();
-    waiting.put(id, reply);
+    waiting.put(requestId, reply);
     if (partitionsInUse.getAndAccumulate(partition + 1, Math::max) <= partition) {
       replies.wakeup();
     }
@@ -79,7 +97,7 @@ public final class CommandSender implements Commands, AutoCloseable {
       var _ =
           producer.send(
               new ProducerRecord<>(
-                  topic, partition, id.toByteArray(), command, RequestIds.headers()),
+                  topic, partition, requestId.toByteArray(), command, RequestIds.headers()),
               (_, failure) -> {
                 if (failure != null) {
                   reply.completeExceptionally(failure);
@@ -91,7 +109,7 @@ public final class CommandSender implements Commands, AutoCloseable {
     return reply
         .orTimeout(REPLY_TIMEOUT.toMillis(), TimeUnit.MILLISECONDS)
         .handle((bytes, failure) -> {
-          waiting.remove(id);
+          waiting.remove(requestId);
           if (failure != null) {
             String why = failure instanceof TimeoutException ? "timed out" : failure.getMessage();
             throw Refusal.unavailable("no reply from %s-%d: %s".formatted(topic, partition, why));
@@ -132,10 +150,15 @@ public final class CommandSender implements Commands, AutoCloseable {
 
   private void deliver(ConsumerRecord<byte[], byte[]> record) {
     if (record.key() != null && record.value() != null) {
-      CompletableFuture<byte[]> reply = waiting.get(Bytes.wrap(record.key()));
-      if (reply != null) {
-        reply.complete(record.value());
-      }
+      deliver(Bytes.wrap(record.key()), record.value());
+    }
+  }
+
+  /** The first reply to a request counts. */
+  public void deliver(ByteString requestId, byte[] reply) {
+    CompletableFuture<byte[]> pending = waiting.get(requestId);
+    if (pending != null) {
+      pending.complete(reply);
     }
   }
 

@@ -1,6 +1,7 @@
 package dev.hapax.messaging;
 
 import dev.hapax.messaging.internals.ReplacedClock;
+import dev.hapax.protocol.Limits;
 import java.util.HashMap;
 import java.util.Map;
 import org.apache.kafka.clients.admin.Admin;
@@ -53,12 +54,17 @@ public final class Kafka {
   }
 
   public KafkaProducer<byte[], byte[]> producer() {
+    return producer(Limits.SLOTS);
+  }
+
+  /** Each batch costs a sync, and those of all the partitions share the producer's 32 MiB. */
+  public KafkaProducer<byte[], byte[]> producer(int partitions) {
     Map<String, Object> settings = settings();
-    // Each request is a sync, and what is sent during one goes into the next. The short wait keeps
-    // a window's offers together, so that the shards answer them in one transaction.
-    settings.put(ProducerConfig.LINGER_MS_CONFIG, 1);
+    // Each request is a sync, and what is sent during one goes into the next.
+    settings.put(ProducerConfig.LINGER_MS_CONFIG, 0);
     settings.put(ProducerConfig.MAX_IN_FLIGHT_REQUESTS_PER_CONNECTION, 1);
-    settings.put(ProducerConfig.BATCH_SIZE_CONFIG, 128 << 10);
+    settings.put(
+        ProducerConfig.BATCH_SIZE_CONFIG, Math.clamp((4 << 20) / partitions, 128 << 10, 1 << 20));
     settings.put(ProducerConfig.MAX_REQUEST_SIZE_CONFIG, 2 * MAX_RECORD_BYTES);
     settings.put(ProducerConfig.MAX_BLOCK_MS_CONFIG, 30_000);
     settings.put(ProducerConfig.DELIVERY_TIMEOUT_MS_CONFIG, 45_000);

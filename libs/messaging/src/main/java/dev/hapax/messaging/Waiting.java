@@ -4,6 +4,8 @@ import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.failure.Reason;
 import java.time.Duration;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
@@ -61,6 +63,15 @@ public final class Waiting {
       Thread.sleep(time);
     } catch (InterruptedException e) {
       throw interrupted(what);
+    }
+  }
+
+  /** Returns the queue's next element, or nothing after the limit. */
+  public static <T> Optional<T> poll(BlockingQueue<T> queue, Duration limit) {
+    try {
+      return Optional.ofNullable(queue.poll(limit.toMillis(), TimeUnit.MILLISECONDS));
+    } catch (InterruptedException e) {
+      throw interrupted("a queue");
     }
   }
 

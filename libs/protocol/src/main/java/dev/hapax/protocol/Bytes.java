@@ -70,7 +70,15 @@ public final class Bytes {
   }
 
   public static int compare(ByteString one, ByteString other) {
-    return ByteString.unsignedLexicographicalComparator().compare(one, other);
+    // Protobuf's own comparator makes two iterators each time, and a look-up sorts thousands of
+    // tags.
+    int common = Math.min(one.size(), other.size());
+    for (int i = 0; i < common; i++) {
+      if (one.byteAt(i) != other.byteAt(i)) {
+        return Byte.compareUnsigned(one.byteAt(i), other.byteAt(i));
+      }
+    }
+    return Integer.compare(one.size(), other.size());
   }
 
   public static String hex(ByteString bytes) {

@@ -16,6 +16,10 @@ public record Call<A extends MessageLite, R extends MessageLite>(
     return Format.ENCLAVE_CALL.encodeInto(spare, value, (byte) number);
   }
 
+  public boolean isCallOf(byte[] request) {
+    return request.length > Format.HEADER_BYTES && request[Format.HEADER_BYTES] == (byte) number;
+  }
+
   /** Returns the result, or throws the enclave's refusal. */
   public R invoke(Enclave enclave, A value) {
     return send(enclave, encode(value));

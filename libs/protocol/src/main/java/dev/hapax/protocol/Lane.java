@@ -50,7 +50,9 @@ public final class Lane {
     }
   }
 
-  /** Waits for the next message. {@link #receive(int)} must follow. */
+  /**
+   * Waits for the next message. {@link #receive(byte[])} must follow, with an array of that length.
+   */
   public int nextLength() throws IOException {
     int length = input.readInt();
     if (length < 0 || length > MAX_MESSAGE_BYTES) {
@@ -61,8 +63,8 @@ public final class Lane {
   }
 
   /** Copies the message before anything reads it, since the other side can still write there. */
-  public byte[] receive(int length) throws IOException {
-    byte[] message = new byte[length];
+  public byte[] receive(byte[] message) throws IOException {
+    int length = message.length;
     if (length <= INLINE_BYTES) {
       input.readFully(message);
       return message;
@@ -78,7 +80,7 @@ public final class Lane {
   }
 
   public byte[] receive() throws IOException {
-    return receive(nextLength());
+    return receive(new byte[nextLength()]);
   }
 
   private void signal() throws IOException {

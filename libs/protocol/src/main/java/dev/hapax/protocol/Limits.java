@@ -41,7 +41,10 @@ public final class Limits {
   /** An object of up to this size lies in its catalog record. */
   public static final int TINY_BYTES = 4 * 1024;
 
-  /** An upload of up to this size is written even if known, so that its time tells nothing. */
+  /**
+   * An upload of up to this size is written even if known, so that its time tells nothing. It may
+   * be staged in its catalog record first.
+   */
   public static final int SMALL_BYTES = 256 * 1024;
 
   /** The size of every block of a sealed upload but the last. */
@@ -49,6 +52,12 @@ public final class Limits {
 
   /** A host can end a sealed upload's window only after a whole stride of this size. */
   public static final int SEALED_STRIDE_BYTES = 4 << 20;
+
+  /** The limit on the requests in a batch. */
+  public static final int MAX_BATCH = 64;
+
+  /** A session's message holds a block, a batch, or 10,000 parts with a frame of metadata. */
+  public static final int MAX_SESSION_MESSAGE_BYTES = SEALED_BLOCK_BYTES + 64 * 1024;
 
   public static final int MAX_CLIENT_SESSIONS = 4096;
 
@@ -78,7 +87,7 @@ public final class Limits {
   public static final int MAX_STEP_SEGMENTS = 128;
 
   /** The limit on one read's steps that are planned but not yet assembled. */
-  public static final int MAX_OPEN_STEPS = 4;
+  public static final int MAX_OPEN_STEPS = 8;
 
   /** An enclave holds this many uploads, this many reads and this many volume tasks. */
   public static final int MAX_TRANSFERS = 1024;
@@ -112,8 +121,8 @@ public final class Limits {
   private Limits() {}
 
   /**
-   * A window costs four Kafka transactions whatever its size, so a long upload has larger windows.
-   * A short upload gains more from having several windows to work on at once.
+   * A window costs the same round trips whatever its size, so a long upload has larger windows. A
+   * short upload gains more from having several windows to work on at once.
    */
   public static int windowBytesFrom(long position) {
     return position < 4L * WINDOW_BYTES ? WINDOW_BYTES : 2 * WINDOW_BYTES;

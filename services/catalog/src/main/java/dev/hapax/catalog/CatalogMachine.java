@@ -13,7 +13,12 @@ import dev.hapax.protocol.failure.Reason;
 import java.util.Optional;
 import java.util.Set;
 
-/** The commands of one catalog partition. Each checks everything before it changes anything. */
+/**
+ * The commands of one catalog partition. Each checks everything before it changes anything.
+ *
+ * <p>A command's effect and reply follow from the stored state and the command alone, which brings
+ * any time and randomness along. So a replay gives the same, and every command is answered early.
+ */
 public final class CatalogMachine implements StateMachine {
   /** A partition accepts only these commands while it is being restored. */
   private static final Set<CatalogCommand.CommandCase> WHILE_RESTORING =
@@ -31,6 +36,7 @@ public final class CatalogMachine implements StateMachine {
   private final TenantCommands tenants;
   private final UploadCommands uploads;
   private final BucketCommands buckets;
+  private final Staging staging;
   private final ObjectCommands objects;
   private final VolumeCommands volumes;
   private final Jobs jobs;
@@ -42,7 +48,8 @@ public final class CatalogMachine implements StateMachine {
     tenants = new TenantCommands(state, purges);
     uploads = new UploadCommands(state, purges);
     buckets = new BucketCommands(state, uploads);
-    objects = new ObjectCommands(state, uploads);
+    staging = new Staging(state, uploads);
+    objects = new ObjectCommands(state, uploads, staging);
     volumes = new VolumeCommands(state, uploads);
     jobs = new Jobs(state, purges);
   }
@@ -50,7 +57,13 @@ public final class CatalogMachine implements StateMachine {
   @Override
   public void apply(ByteString requestId, byte[] bytes, Replies replies) {
     CatalogCommand command = Format.CATALOG_COMMAND.decode(bytes, CatalogCommand.parser());
+    purges.renewBudget();
     replies.send(requestId, applied.once(command.getBasis(), requestId, () -> reply(command)));
+  }
+
+  @Override
+  public boolean mayAnswerEarly(byte[] command) {
+    return true;
   }
 
   @Override
@@ -103,7 +116,8 @@ public final class CatalogMachine implements StateMachine {
       case DELETE_BUCKET -> buckets.delete(command.getDeleteBucket());
       case CONFIGURE_BUCKET -> buckets.configure(command.getConfigureBucket());
       case CHANGE_BUCKET_KEYS -> buckets.changeKeys(command.getChangeBucketKeys());
-      case PUT_OBJECT -> reply = objects.put(command.getPutObject());
+      case PUT_OBJECT -> reply = objects.put(command.getPutObject(), command.getSteadyMillis());
+      case DESTAGE -> staging.destage(command.getDestage(), command.getSteadyMillis());
       case DELETE_OBJECT -> reply = objects.delete(command.getDeleteObject(), context);
       case AMEND_VERSION -> objects.amend(command.getAmendVersion(), context);
       case PUT_VOLUME -> volumes.put(command.getPutVolume());

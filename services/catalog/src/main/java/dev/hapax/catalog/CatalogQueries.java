@@ -19,7 +19,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 
-/** Reads of a catalog partition's committed state. A named record that is missing stays unset. */
+/** Reads of a catalog partition's state. A named record that is missing stays unset. */
 public final class CatalogQueries {
   private CatalogQueries() {}
 
@@ -91,6 +91,7 @@ public final class CatalogQueries {
           result.addUploads(CatalogTables.multipart(state, put.getName()));
         }
         result
+            .setMayStage(Staging.hasRoom(state))
             .setBucket(target.bucket())
             .setTenant(CatalogTables.tenant(state, put.getName().getTenantId()));
       }
@@ -98,7 +99,9 @@ public final class CatalogQueries {
       case TOTALS ->
           result
               .setUsage(CatalogTables.usage(state, ByteString.EMPTY))
-              .setDeletedBytes(CatalogTables.deletedBytes(state));
+              .setDeletedBytes(CatalogTables.deletedBytes(state))
+              .setStaging(Staging.queue(state));
+      case NEXT_STAGED -> result.addAllStaged(Staging.nextBatch(state, query.getNextStaged()));
       case LIST_UPLOADS -> UploadQueries.uploads(state, query.getListUploads(), result);
       case LIST_PARTS -> UploadQueries.parts(state, query.getListParts(), result);
       case SCAN -> result.setRecords(RecordScan.answer(state, query.getScan()));

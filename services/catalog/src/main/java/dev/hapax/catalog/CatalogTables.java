@@ -18,6 +18,8 @@ import dev.hapax.protocol.catalog.Multipart;
 import dev.hapax.protocol.catalog.Partition;
 import dev.hapax.protocol.catalog.Purge;
 import dev.hapax.protocol.catalog.SnapshotValue;
+import dev.hapax.protocol.catalog.StagedVersion;
+import dev.hapax.protocol.catalog.StagingQueue;
 import dev.hapax.protocol.catalog.Tenant;
 import dev.hapax.protocol.catalog.Usage;
 import dev.hapax.protocol.catalog.UsageOrBuilder;
@@ -93,6 +95,14 @@ final class CatalogTables {
 
   /** The key is {@link #partKey}. */
   static final Table<Recipe> PARTS = new Table<>('p', Format.RECIPE, Recipe.parser());
+
+  /** The only record has the empty key. */
+  static final Table<StagingQueue> STAGING_QUEUE =
+      new Table<>('q', Format.STAGING_QUEUE, StagingQueue.parser());
+
+  /** The key is the version's number in the staging queue. */
+  static final Table<StagedVersion> STAGED =
+      new Table<>('s', Format.STAGED_VERSION, StagedVersion.parser());
 
   /** The key is the prefix that is being deleted. */
   static final Table<Purge> PURGES = new Table<>('g', Format.PURGE, Purge.parser());

@@ -21,13 +21,15 @@ final class ObjectCommands {
 
   private final State state;
   private final UploadCommands uploads;
+  private final Staging staging;
 
-  ObjectCommands(State state, UploadCommands uploads) {
+  ObjectCommands(State state, UploadCommands uploads, Staging staging) {
+    this.staging = staging;
     this.state = state;
     this.uploads = uploads;
   }
 
-  CatalogReply.Builder put(CatalogCommand.PutObject command) {
+  CatalogReply.Builder put(CatalogCommand.PutObject command, long steadyMillis) {
     ObjectName name = command.getName();
     Recipe recipe = command.getRecipe();
     WriteTarget destination = WriteTarget.of(state, name);
@@ -45,6 +47,7 @@ final class ObjectCommands {
         command.hasParts() ? uploads.checkParts(name, command.getParts()).getPartBytes() : 0;
     destination.checkQuota(recipe.getSize() - freed);
     requirePagesKept(command);
+    staging.requireRoomFor(recipe);
     VersionState versionState = Locks.ofNew(recipe, destination.bucket());
     if (command.hasParts()) {
       uploads.abort(name.toBuilder().setUploadId(command.getParts().getUploadId()).build());
@@ -62,9 +65,10 @@ final class ObjectCommands {
         recipe.toBuilder()
             .setVersionState(versionState.toBuilder().setUploadId(command.getParts().getUploadId()))
             .build();
-    return describe(
-        reply,
-        new VersionHistoryWriter(state, name).add(locked, destination.bucket().getVersioning()));
+    Recipe added =
+        new VersionHistoryWriter(state, name).add(locked, destination.bucket().getVersioning());
+    staging.add(name, added, command.getNode(), steadyMillis);
+    return describe(reply, added);
   }
 
   CatalogReply.Builder delete(CatalogCommand.DeleteObject command, Locks.CommandContext context) {

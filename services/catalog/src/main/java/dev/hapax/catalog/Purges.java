@@ -37,8 +37,13 @@ final class Purges {
     return mayHaveWork;
   }
 
-  void maintain() {
+  /** Each command has a whole budget, so that its effect does not depend on earlier ones. */
+  void renewBudget() {
     budget = DELETES_PER_ROUND;
+  }
+
+  void maintain() {
+    renewBudget();
     if (mayHaveWork) {
       Map<ByteString, Purge> waiting =
           CatalogTables.PURGES.page(state, ByteString.EMPTY, ByteString.EMPTY, 100);

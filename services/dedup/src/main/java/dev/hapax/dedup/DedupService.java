@@ -41,15 +41,9 @@ public final class DedupService implements AutoCloseable {
             node,
             (shard, state) -> new ShardMachine(shared, shard, state),
             new ShardRequests(
-                    new ShardTasks(
-                        shared.keys(),
-                        blobs,
-                        room,
-                        Time.SYSTEM,
-                        commands,
-                        topics.dedup().commands()),
-                    shard -> activityOf(shard, shared.metrics()))
-                ::answer);
+                new ShardTasks(
+                    shared.keys(), blobs, room, Time.SYSTEM, commands, topics.dedup().commands()),
+                shard -> activityOf(shard, shared.metrics())));
     writer =
         new ContainerWriter(
             kafka, topics.dedup(), node, blobs, blobsAreUp, shared.metrics().registry());

@@ -4,6 +4,7 @@ import com.google.protobuf.ByteString;
 import dev.hapax.dedup.shard.ShardTables;
 import dev.hapax.dedup.shard.SlotAssignments;
 import dev.hapax.dedup.task.ShardTasks;
+import dev.hapax.messaging.state.QueryHandler;
 import dev.hapax.messaging.state.StateView;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Format;
@@ -17,7 +18,19 @@ import dev.hapax.protocol.shard.ShardTask;
 import java.util.function.IntFunction;
 
 /** Answers the direct requests to a shard's owner: read-only queries, and steps of tasks. */
-public record ShardRequests(ShardTasks tasks, IntFunction<ShardActivity> activity) {
+public record ShardRequests(ShardTasks tasks, IntFunction<ShardActivity> activity)
+    implements QueryHandler {
+  /** A replay keeps each segment's location, but not the rest of its record. */
+  @Override
+  public boolean needsCommittedState(ByteString request) {
+    if (Format.SHARD_TASK.isKindOf(request)) {
+      return true;
+    }
+    ShardQuery query = Format.SHARD_QUERY.decode(request, ShardQuery.parser());
+    return !query.hasLocate() && !query.hasStats();
+  }
+
+  @Override
   public byte[] answer(int shard, StateView state, ByteString request) {
     return Format.SHARD_TASK.isKindOf(request)
         ? Format.SHARD_TASK_RESULT.encode(

@@ -19,6 +19,7 @@ import dev.hapax.ingest.front.rest.admin.ZoneRoutes;
 import dev.hapax.ingest.front.rest.node.ConsoleRoutes;
 import dev.hapax.ingest.front.rest.node.StatusRoutes;
 import dev.hapax.ingest.front.rest.objects.BucketRoutes;
+import dev.hapax.ingest.front.rest.objects.DescriptionRoutes;
 import dev.hapax.ingest.front.rest.objects.ObjectRoutes;
 import dev.hapax.ingest.front.rest.objects.UploadRoutes;
 import dev.hapax.ingest.front.rest.objects.VersionRoutes;
@@ -64,6 +65,7 @@ import org.springframework.context.annotation.Import;
   VersionRoutes.class,
   Accounts.class,
   ObjectRoutes.class,
+  DescriptionRoutes.class,
   UploadRoutes.class,
   BucketRoutes.class,
   JobRoutes.class,

@@ -45,8 +45,12 @@ public final class IngestFlags {
 
   @Option(
       names = "--direct-containers",
-      description = "Let ingest write large uploads' containers itself, instead of through Kafka.")
-  private boolean directContainers;
+      negatable = true,
+      defaultValue = "true",
+      fallbackValue = "true",
+      description =
+          "Ingest writes large uploads' containers itself (the default). Otherwise their bytes go through Kafka.")
+  private boolean directContainers = true;
 
   @Option(
       names = "--audit",

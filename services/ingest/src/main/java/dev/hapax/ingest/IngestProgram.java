@@ -21,6 +21,7 @@ import dev.hapax.messaging.Kafka;
 import dev.hapax.messaging.Time;
 import dev.hapax.messaging.Topics;
 import dev.hapax.messaging.rpc.AnyReplica;
+import dev.hapax.messaging.rpc.EarlyReplyListener;
 import dev.hapax.messaging.rpc.Peers;
 import dev.hapax.messaging.rpc.QueryClient;
 import dev.hapax.protocol.Bytes;
@@ -214,8 +215,9 @@ public final class IngestProgram extends Program {
   }
 
   private Cluster.Connection connect(Kafka kafka, Topics.Service service, Peers nodes) {
-    return new Cluster.Connection(
-        components.add(retryWhileUnavailable("Kafka", () -> new CommandSender(kafka, service))),
-        new QueryClient(nodes));
+    CommandSender commands =
+        components.add(retryWhileUnavailable("Kafka", () -> new CommandSender(kafka, service)));
+    components.add(new EarlyReplyListener(nodes, commands));
+    return new Cluster.Connection(commands, new QueryClient(nodes));
   }
 }

@@ -21,13 +21,13 @@ import dev.hapax.ingest.IngestService;
 import dev.hapax.ingest.operations.access.Authenticator;
 import dev.hapax.keymgr.KeymgrService;
 import dev.hapax.messaging.CommandSender;
-import dev.hapax.messaging.Commands;
 import dev.hapax.messaging.Kafka;
 import dev.hapax.messaging.SteadyClock;
 import dev.hapax.messaging.Time;
 import dev.hapax.messaging.Topics;
 import dev.hapax.messaging.Waiting;
 import dev.hapax.messaging.rpc.AnyReplica;
+import dev.hapax.messaging.rpc.EarlyReplyListener;
 import dev.hapax.messaging.rpc.HostAuth;
 import dev.hapax.messaging.rpc.Peers;
 import dev.hapax.messaging.rpc.QueryClient;
@@ -206,9 +206,11 @@ final class Standalone implements AutoCloseable {
             .formatted(what, command, url, folder.adminEnv()));
   }
 
-  private Cluster.Connection connect(String name, Commands commands, UnaryOperator<byte[]> queries)
-      throws IOException {
-    return new Cluster.Connection(commands, new QueryClient(serve(name, queries)));
+  private Cluster.Connection connect(
+      String name, CommandSender commands, UnaryOperator<byte[]> queries) throws IOException {
+    Peers nodes = serve(name, queries);
+    keep(new EarlyReplyListener(nodes, commands));
+    return new Cluster.Connection(commands, new QueryClient(nodes));
   }
 
   private Topics topics(Kafka kafka, BlobStore blobs, Disks disks) {

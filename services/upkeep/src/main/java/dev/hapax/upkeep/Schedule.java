@@ -1,6 +1,7 @@
 package dev.hapax.upkeep;
 
 import dev.hapax.cluster.Cluster;
+import dev.hapax.cluster.Route;
 import dev.hapax.cluster.upkeep.JobRequest;
 import dev.hapax.cluster.upkeep.Upkeep;
 import dev.hapax.cluster.upkeep.UpkeepSettings;
@@ -13,6 +14,7 @@ import dev.hapax.upkeep.checkpoint.Checkpointer;
 import dev.hapax.upkeep.collection.SurplusCollector;
 import dev.hapax.upkeep.jobs.JobRunner;
 import dev.hapax.upkeep.repair.BackgroundRepairer;
+import dev.hapax.upkeep.staging.Destager;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
@@ -29,6 +31,7 @@ final class Schedule {
   private static final Logger LOG = LoggerFactory.getLogger(Schedule.class);
   private static final Duration LONGEST_TICK = Duration.ofSeconds(15);
   private static final Duration SURPLUS_TICK = Duration.ofSeconds(5);
+  private static final Duration STAGING_TICK = Duration.ofSeconds(1);
   private static final Duration RETRY_AFTER = Duration.ofMinutes(30);
   private static final Duration STOP_TIMEOUT = Duration.ofSeconds(10);
 
@@ -76,6 +79,7 @@ final class Schedule {
         });
     // The surplus has a thread of its own, since it has work for as long as uploads bring some.
     repeat(SURPLUS_TICK, this::collectSurplus);
+    repeat(STAGING_TICK, this::destage);
   }
 
   /** Ends the jobs once no more requests come. The cluster's last node also writes a checkpoint. */
@@ -126,6 +130,21 @@ final class Schedule {
     }
   }
 
+  /** Goes on until no partition has a batch that is due. */
+  private void destage() {
+    var destager = new Destager(cluster);
+    var more = new AtomicBoolean(true);
+    var failed = false;
+    while (more.getAndSet(false)) {
+      for (Route partition : cluster.catalog().partitions()) {
+        failed |= !attempt(() -> more.compareAndSet(false, destager.step(partition)));
+      }
+    }
+    if (failed) {
+      cluster.time().pause(SURPLUS_TICK);
+    }
+  }
+
   private void startWhatIsDue() {
     var records = cluster.catalog().jobs();
     ClusterState clusterState = records.getClusterState();
@@ -172,14 +191,17 @@ final class Schedule {
         : cluster.state().steadyMillis() - job.getSteadyMillis();
   }
 
-  private static void attempt(Runnable work) {
+  /** Returns whether the work succeeded. */
+  private static boolean attempt(Runnable work) {
     try {
       work.run();
+      return true;
     } catch (RuntimeException e) {
       boolean busy = e instanceof Refusal refusal && refusal.reason() == Reason.BUSY;
       if (!busy && !Thread.currentThread().isInterrupted()) {
         LOG.warn("Scheduled work failed: {}", e.getMessage(), e instanceof Refusal ? null : e);
       }
+      return false;
     }
   }
 }

@@ -2,6 +2,7 @@ package dev.hapax.simulation.world;
 
 import com.google.protobuf.ByteString;
 import dev.hapax.messaging.state.StateView;
+import dev.hapax.protocol.Bytes;
 import java.util.Comparator;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -11,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /** What a partition has committed. A reader that blocks goes on in the state as it is by then. */
 final class CommittedState implements StateView {
-  static final Comparator<ByteString> KEY_ORDER = ByteString.unsignedLexicographicalComparator();
+  static final Comparator<ByteString> KEY_ORDER = Bytes::compare;
 
   private final NavigableMap<ByteString, ByteString> entries = new TreeMap<>(KEY_ORDER);
 

@@ -8,7 +8,7 @@ public enum LogFault {
   LONG_DELAY,
   /** Per command: it arrives again within the long delay, under the same request id. */
   REPEAT,
-  /** Per committed reply: nobody hears it. */
+  /** Per reply, early or committed: nobody hears it. */
   LOST_REPLY,
   /** Per transaction that changed something: it is rolled back, and a new machine replays it. */
   ABORT,

@@ -1,21 +1,24 @@
 package dev.hapax.simulation.world;
 
+import com.google.protobuf.ByteString;
+import dev.hapax.messaging.state.LogApplier;
 import dev.hapax.messaging.state.StateMachine;
 import dev.hapax.messaging.state.StateView;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Format;
-import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.messaging.Position;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 
-/** The life of one machine: an actor that applies a partition's commands in transactions. */
-final class PartitionOwner {
-  private static final int MAX_COMMANDS_PER_TRANSACTION = 4;
+/** The life of one machine: an actor that runs the product's {@link LogApplier} in transactions. */
+final class PartitionOwner implements LogApplier.Log {
+  private static final int MAX_COMMANDS_AT_ONCE = 4;
   private static final int MAX_FAILURES_IN_A_ROW = 100;
   private static final Duration MAX_COMMIT_TIME = Duration.ofMillis(10);
+  private static final Duration MAX_COMMIT_INTERVAL = Duration.ofSeconds(2);
   private static final Duration MAX_HANDOVER_TIME = Duration.ofMillis(200);
   private static final Duration MAX_STALE_TIME = Duration.ofSeconds(10);
   private static final Duration PAUSE_AFTER_FAILURE = Duration.ofSeconds(1);
@@ -26,10 +29,13 @@ final class PartitionOwner {
   private final LogPartition partition;
   private final OverlayState state;
   private final List<LogRecord> uncommittedReplies = new ArrayList<>();
+
   private CompletableFuture<Void> work = new CompletableFuture<>();
-  private StateView committedView;
+  private LogApplier applier;
+  private Timer commitTimer;
   private int position;
   private boolean maintenanceDue;
+  private boolean commitDue;
   private boolean stale;
   private boolean stopping;
 
@@ -40,7 +46,6 @@ final class PartitionOwner {
     this.process = process;
     this.partition = partition;
     state = new OverlayState(partition.committed);
-    committedView = partition.committed;
     position = Math.toIntExact(state.position());
   }
 
@@ -52,14 +57,25 @@ final class PartitionOwner {
   }
 
   StateView committedView() {
-    return committedView;
+    return state.committed();
+  }
+
+  StateView answeredView() {
+    return state.shown();
+  }
+
+  /** An owner that has not started yet will commit with its marker. */
+  void requestCommit() {
+    if (applier != null) {
+      applier.requestCommit();
+    }
   }
 
   void wake() {
     work.complete(null);
   }
 
-  /** Takes effect after the transaction under way. */
+  /** Takes effect after the commands under way. What they have not committed is lost. */
   void stop() {
     stopping = true;
     wake();
@@ -69,17 +85,57 @@ final class PartitionOwner {
   void depose() {
     if (!stale && partition.owners.contains(this)) {
       stale = true;
-      committedView = state.detach();
+      state.detach();
       scheduler.clock().set(process, scheduler.upTo(MAX_STALE_TIME), true, this::stop);
       start(log, scheduler, process, partition);
     }
   }
 
+  @Override
+  public void appendMarker(ByteString marker) {
+    log.sendMarker(partition, marker);
+  }
+
+  @Override
+  public void replyOnCommit(ByteString requestId, byte[] reply) {
+    log.checkReply(partition, position, reply);
+    uncommittedReplies.add(new LogRecord(requestId, reply));
+  }
+
+  @Override
+  public boolean replyEarly(ByteString requestId, byte[] reply) {
+    log.publishEarly(partition, position, new LogRecord(requestId, reply));
+    return true;
+  }
+
+  @Override
+  public void setPosition(long offset) {
+    Position next = Position.newBuilder().setOffset(offset).build();
+    state.put(StateView.POSITION_KEY, Bytes.wrap(Format.POSITION.encode(next)));
+  }
+
+  @Override
+  public void showWrites() {
+    state.show();
+    partition.noteProgress(this);
+  }
+
+  @Override
+  public boolean hasHiddenWrites() {
+    return state.hasHiddenWrites();
+  }
+
+  @Override
+  public void commitSoon() {
+    commitDue = true;
+  }
+
   private void run() {
     try (StateMachine machine = log.factory().start(partition.number, state)) {
+      applier = new LogApplier(machine, this);
       scheduleMaintenance();
       while (awaitWork()) {
-        transact(machine);
+        work();
       }
     } catch (RuntimeException e) {
       log.machineFailed(e);
@@ -96,55 +152,64 @@ final class PartitionOwner {
   }
 
   private boolean awaitWork() {
-    while (!stopping && !maintenanceDue && position == partition.commands.size()) {
+    while (!stopping && !maintenanceDue && !commitDue && position == partition.commands.size()) {
       work = new CompletableFuture<>();
       work.join();
     }
     return !stopping;
   }
 
-  private void transact(StateMachine machine) {
+  private void work() {
     if (position < partition.commands.size()
         && !stale
         && log.faults().strikes(LogFault.STALE_OWNER)) {
       scheduler.clock().set(process, scheduler.upTo(MAX_COMMIT_TIME), false, this::depose);
     }
-    int room = 1 + scheduler.random().nextInt(MAX_COMMANDS_PER_TRANSACTION);
+    int room = 1 + scheduler.random().nextInt(MAX_COMMANDS_AT_ONCE);
     for (; room > 0 && position < partition.commands.size(); room--) {
-      apply(machine, partition.commands.get(position));
+      LogRecord record = partition.commands.get(position);
+      // A copy, since the command may be applied again.
+      applier.apply(
+          position, record.requestId(), record.bytes() == null ? null : record.bytes().clone());
+      position++;
       scheduler.yieldNow();
     }
     if (maintenanceDue) {
       maintenanceDue = false;
-      machine.maintain();
+      applier.maintain();
       scheduleMaintenance();
     }
-    if (state.hasWrites() || !uncommittedReplies.isEmpty()) {
+    if (commitDue) {
       scheduler.pause(scheduler.upTo(MAX_COMMIT_TIME));
       finishTransaction();
+    } else if (commitTimer == null && state.hasWrites()) {
+      commitTimer =
+          scheduler
+              .clock()
+              .set(
+                  process,
+                  scheduler.upTo(MAX_COMMIT_INTERVAL),
+                  false,
+                  () -> {
+                    commitDue = true;
+                    wake();
+                  });
     }
-  }
-
-  private void apply(StateMachine machine, LogRecord command) {
-    StateMachine.Replies replies = (id, reply) -> uncommittedReplies.add(new LogRecord(id, reply));
-    try {
-      // A copy, since the command may be applied again.
-      machine.apply(command.requestId(), command.bytes().clone(), replies);
-    } catch (Refusal refusal) {
-      replies.send(command.requestId(), refusal.encode());
-    }
-    Position next = Position.newBuilder().setOffset(++position).build();
-    state.put(StateView.POSITION_KEY, Bytes.wrap(Format.POSITION.encode(next)));
   }
 
   private void finishTransaction() {
+    commitDue = false;
+    Optional.ofNullable(commitTimer).ifPresent(Timer::cancel);
+    commitTimer = null;
     if (stale) {
       uncommittedReplies.clear();
     } else if (log.faults().strikes(LogFault.ABORT)) {
       stop();
     } else {
       state.commit();
-      partition.committedUpTo(position);
+      applier.committed();
+      partition.failuresInARow = 0;
+      partition.noteProgress(this);
       uncommittedReplies.forEach(log::publish);
       uncommittedReplies.clear();
       if (log.faults().strikes(LogFault.RESTART)) {

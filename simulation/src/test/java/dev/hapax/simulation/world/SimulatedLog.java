@@ -6,6 +6,7 @@ import dev.hapax.messaging.state.StateView;
 import dev.hapax.protocol.Bytes;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
@@ -23,6 +24,8 @@ public final class SimulatedLog {
   private StateMachine.Factory factory;
   private Duration maintenancePeriod = Duration.ofMillis(500);
   private SimulatedProcess machines;
+  private boolean hasRepeatableReplies;
+  private int replayedAfterReply;
 
   /** The machines are made as the scheduler runs, each on its partition's actor. */
   public SimulatedLog(
@@ -62,16 +65,22 @@ public final class SimulatedLog {
     }
   }
 
-  /** The first reply that commits from now on, or after a minute a refusal as unavailable. */
+  /** The first reply from now on, or after a minute a refusal as unavailable. */
   public CompletableFuture<byte[]> expect(ByteString requestId) {
     return replies.expect(requestId);
   }
 
   /** Runs the query on the caller's thread. Unless it is fresh, a stale owner may answer it. */
   public byte[] ask(int partition, boolean fresh, Function<StateView, byte[]> query) {
+    return ask(partition, fresh, /* needsCommit= */ false, query);
+  }
+
+  public byte[] ask(
+      int partition, boolean fresh, boolean needsCommit, Function<StateView, byte[]> query) {
     scheduler.yieldNow();
     LogPartition target = partitions.get(partition);
-    byte[] answer = query.apply(fresh ? target.freshView() : target.viewOfAnyOwner());
+    byte[] answer =
+        query.apply(fresh ? target.freshView(needsCommit) : target.viewOfAnyOwner(needsCommit));
     scheduler.yieldNow();
     return answer;
   }
@@ -79,6 +88,21 @@ public final class SimulatedLog {
   /** For checks between steps: a live view, with no waiting and no effect on the run. */
   public StateView committed(int partition) {
     return partitions.get(partition).committed;
+  }
+
+  /** Like {@link #committed}, but with the commands that have been answered early. */
+  public StateView answered(int partition) {
+    return partitions.get(partition).answered;
+  }
+
+  /** Fails the run if a replay answers a command otherwise than an early reply did. */
+  public void requireRepeatableReplies() {
+    hasRepeatableReplies = true;
+  }
+
+  /** Returns how many commands were applied again after an early reply. */
+  public int replayedAfterReply() {
+    return replayedAfterReply;
   }
 
   public int partitions() {
@@ -112,7 +136,7 @@ public final class SimulatedLog {
     maintenancePeriod = period;
   }
 
-  /** Closes the machine after its current transaction, and makes it anew. */
+  /** Closes the machine after its current commands, and makes it anew. */
   public void restart(int partition) {
     partitions.get(partition).owners.getLast().stop();
   }
@@ -145,6 +169,24 @@ public final class SimulatedLog {
 
   void machineFailed(RuntimeException failure) {
     machineFailures.add(failure);
+  }
+
+  void sendMarker(LogPartition target, ByteString marker) {
+    Duration delay = faults.strikes(LogFault.DELAY) ? scheduler.upTo(SHORT_DELAY) : Duration.ZERO;
+    append(target, new LogRecord(marker, null), delay);
+  }
+
+  void checkReply(LogPartition partition, int offset, byte[] reply) {
+    byte[] early = partition.earlyReplies.get(offset);
+    replayedAfterReply += early == null ? 0 : 1;
+    if (early != null && hasRepeatableReplies && !Arrays.equals(early, reply)) {
+      throw new AssertionError(name + " has answered command " + offset + " in two ways");
+    }
+  }
+
+  void publishEarly(LogPartition partition, int offset, LogRecord reply) {
+    partition.earlyReplies.put(offset, reply.bytes());
+    publish(reply);
   }
 
   void publish(LogRecord reply) {

@@ -142,7 +142,7 @@ class SimulatedLogTest {
 
     scheduler.pause(Duration.ofMillis(2200));
     assertThat(maintained).hasValue(4);
-    assertThat(log.committed(0).position()).isZero();
+    assertThat(log.committed(0).position()).as("only the new owner's marker").isOne();
     CompletableFuture<byte[]> reply = log.expect(otherId);
     log.send(0, Bytes.randomId(), COMMAND);
     assertThat(scheduler.await(reply)).containsExactly(42);

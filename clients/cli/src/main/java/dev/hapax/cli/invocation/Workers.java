@@ -18,6 +18,7 @@ public final class Workers {
   private final Output output;
   private final int count;
   private volatile boolean hasFatalFailure;
+  private boolean hasGivenUp;
 
   public Workers(Output output, int count) {
     if (count < 1 || count > 64) {
@@ -35,7 +36,10 @@ public final class Workers {
         T item = rest.next();
         free.acquireUninterruptibly();
         if (hasFatalFailure) {
-          output.warn("gave up on the rest");
+          if (!hasGivenUp) {
+            output.warn("gave up on the rest");
+          }
+          hasGivenUp = true;
           return;
         }
         threads.execute(() -> {

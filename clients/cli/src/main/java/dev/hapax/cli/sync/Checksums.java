@@ -23,14 +23,24 @@ final class Checksums {
 
   private Checksums() {}
 
-  /** A symbolic link's content is its target. */
   static String ofFile(Path path, FileStamp stamp) throws IOException {
-    try (InputStream content =
-        stamp.kind() == FileStamp.Kind.LINK
-            ? new ByteArrayInputStream(Libc.readLink(path))
-            : Files.newInputStream(path, NOFOLLOW_LINKS)) {
+    try (InputStream content = open(path, stamp)) {
       return of(content);
     }
+  }
+
+  /** Reads a small file. One that has grown gives a byte more than its stamp says. */
+  static byte[] read(Path path, FileStamp stamp) throws IOException {
+    try (InputStream content = open(path, stamp)) {
+      return content.readNBytes(Math.toIntExact(stamp.size() + 1));
+    }
+  }
+
+  /** A symbolic link's content is its target. */
+  private static InputStream open(Path path, FileStamp stamp) throws IOException {
+    return stamp.kind() == FileStamp.Kind.LINK
+        ? new ByteArrayInputStream(Libc.readLink(path))
+        : Files.newInputStream(path, NOFOLLOW_LINKS);
   }
 
   static boolean isRecordedIn(ObjectInfo object) {

@@ -16,6 +16,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -64,7 +65,16 @@ public final class SyncCommand implements Action {
               : LocalTree.empty();
       var cache = new SyncCache(invocation.settings().folder(), sides, output::notice);
       var report = new SyncReport(output, sides.upload(), dryRun);
-      var sync = new SyncContext(client, sides, local, list(client, sides), cache, report, dryRun);
+      var sync =
+          new SyncContext(
+              client,
+              sides,
+              local,
+              list(client, sides),
+              cache,
+              report,
+              dryRun,
+              new ConcurrentHashMap<>());
       local.unreadable().forEach(output::fail);
       SyncDirection direction =
           sides.upload() ? new SyncUpload(sync, delete) : new SyncDownload(sync, delete);

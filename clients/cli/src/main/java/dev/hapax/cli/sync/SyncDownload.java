@@ -77,6 +77,12 @@ final class SyncDownload implements SyncDirection {
   }
 
   @Override
+  public boolean compares(String name) {
+    return KeyPaths.isFolder(name)
+        || local(name).filter(it -> it.size() == sizeOf(name)).isPresent();
+  }
+
+  @Override
   public Difference copy(String name, Progress progress) throws IOException {
     Optional<String> obstructed = obstructedAbove(name, plan);
     if (obstructed.isEmpty()) {

@@ -1,5 +1,7 @@
 package dev.hapax.cli.sync;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.hapax.cli.files.FileStamp;
 import dev.hapax.cli.files.KeyPaths;
 import dev.hapax.cli.invocation.Workers;
@@ -11,9 +13,9 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 
 /** Takes a sync through its steps: folders, then files and links, then deletions. */
@@ -66,31 +68,22 @@ record SyncRun(SyncContext sync, SyncDirection direction, Workers workers, Outpu
   /** Folders come first, so that a private one is private before it holds anything. */
   private void copy(List<String> names) {
     var progress = new Progress(output, names.stream().mapToLong(direction::sizeOf).sum());
-    Workers.Work<String> copy =
-        name -> {
-          Difference difference = direction.copy(name, progress);
-          if (difference != Difference.CONTENT) {
-            progress.skip(direction.sizeOf(name));
-          }
-          sync.report().compared(name, difference);
-        };
-    Set<String> failed = ConcurrentHashMap.newKeySet();
-    names.stream().filter(KeyPaths::isFolder).forEach(failed::add);
+    var copier = new SyncCopier(sync, direction, workers, progress);
+    List<String> folders = names.stream().filter(KeyPaths::isFolder).toList();
+    Set<String> failed = copier.copy(folders);
+    Map<Boolean, List<String>> files =
+        names.stream()
+            .filter(name -> !KeyPaths.isFolder(name))
+            .collect(
+                Collectors.partitioningBy(
+                    name -> SyncPlan.withParents(name).anyMatch(failed::contains)));
     workers.forEach(
-        names.stream().filter(KeyPaths::isFolder),
-        name -> {
-          copy.on(name);
-          failed.remove(name);
+        requireNonNull(files.get(true)).stream(),
+        _ -> {
+          throw Failure.failed(
+              "it is left out, because its folder failed and may be a private one");
         });
-    workers.forEach(
-        names.stream().filter(name -> !KeyPaths.isFolder(name)),
-        name -> {
-          if (SyncPlan.withParents(name).anyMatch(failed::contains)) {
-            throw Failure.failed(
-                "it is left out, because its folder failed and may be a private one");
-          }
-          copy.on(name);
-        });
+    var _ = copier.copy(requireNonNull(files.get(false)));
   }
 
   /** Deletes files first, then folders from the deepest up, and stops after a round that failed. */

@@ -6,22 +6,29 @@ import static java.util.Objects.requireNonNull;
 import dev.hapax.cli.files.FileMetadata;
 import dev.hapax.cli.files.FileStamp;
 import dev.hapax.cli.files.FileStamp.Kind;
+import dev.hapax.cli.files.KeyPaths;
 import dev.hapax.cli.files.TargetFolder;
 import dev.hapax.cli.objects.Location;
 import dev.hapax.cli.output.Progress;
 import dev.hapax.cli.sync.SyncDirection.Difference;
 import dev.hapax.posix.Libc;
+import dev.hapax.protocol.Bytes;
+import dev.hapax.sdk.Batches;
 import dev.hapax.sdk.Content;
 import dev.hapax.sdk.CopyOptions;
 import dev.hapax.sdk.ObjectInfo;
 import dev.hapax.sdk.PutOptions;
+import dev.hapax.sdk.SmallObject;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -30,9 +37,20 @@ import java.util.TreeMap;
 import java.util.function.LongConsumer;
 
 /** A sync from a folder to a bucket. */
-record SyncUpload(SyncContext sync, boolean deletes) implements SyncDirection {
+record SyncUpload(SyncContext sync, boolean deletes, boolean takesBatches)
+    implements SyncDirection {
   /** A file, folder or link, with the metadata that its object is to have. */
   private record Source(String name, Path path, FileStamp stamp, Map<String, String> metadata) {}
+
+  /** A small file, folder or link that is ready to be sent. */
+  private record ReadFile(String name, SmallObject object, boolean showsEdits) {}
+
+  SyncUpload(SyncContext sync, boolean deletes) {
+    this(
+        sync,
+        deletes,
+        !sync.dryRun() && sync.client().batches().canPut(sync.sides().remote().bucket()));
+  }
 
   @Override
   public SyncPlan plan() {
@@ -64,6 +82,57 @@ record SyncUpload(SyncContext sync, boolean deletes) implements SyncDirection {
   @Override
   public long sizeOf(String name) {
     return sizeOf(listed(name));
+  }
+
+  @Override
+  public boolean compares(String name) {
+    ListedObject object = sync.remote().get(name);
+    return object != null && object.size() == sizeOf(name);
+  }
+
+  @Override
+  public boolean fitsBatch(String name) {
+    return takesBatches && !compares(name) && sizeOf(name) <= Batches.MAX_OBJECT_BYTES;
+  }
+
+  @Override
+  public Map<String, Difference> copyTogether(List<String> names) {
+    Map<String, ReadFile> byKey = new LinkedHashMap<>();
+    names.forEach(name -> readWhole(name).ifPresent(it -> byKey.put(it.object().key(), it)));
+    List<SmallObject> objects = byKey.values().stream().map(ReadFile::object).toList();
+    Map<String, Difference> copied = new LinkedHashMap<>();
+    for (ObjectInfo stored : sync.client().batches().put(sync.sides().remote().bucket(), objects)) {
+      ReadFile file = requireNonNull(byKey.get(stored.key()));
+      String name = file.name();
+      if (file.showsEdits()) {
+        sync.cache().add(name, stored.etag(), listed(name));
+      }
+      copied.put(name, KeyPaths.isFolder(name) ? Difference.METADATA : Difference.CONTENT);
+    }
+    return copied;
+  }
+
+  /** Returns nothing if the file cannot be read, or is no longer as it was listed. */
+  private Optional<ReadFile> readWhole(String name) {
+    FileStamp stamp = listed(name);
+    boolean isFolder = stamp.kind() == Kind.FOLDER;
+    boolean showsEdits = isFolder || SyncCache.isPast(stamp.changed());
+    try {
+      Path path = pathOf(name);
+      byte[] content = isFolder ? new byte[0] : Checksums.read(path, stamp);
+      if (content.length != sizeOf(stamp) || !FileStamp.of(path).equals(stamp)) {
+        return Optional.empty();
+      }
+      Map<String, String> metadata = FileMetadata.of(stamp).toMap();
+      if (!isFolder) {
+        metadata.put(Checksums.METADATA_NAME, Bytes.hex(Bytes.sha256(Bytes.wrap(content))));
+      }
+      var options = new PutOptions("", metadata, Optional.empty(), false);
+      var object = new SmallObject(sync.objectOf(name).key(), ByteBuffer.wrap(content), options);
+      return Optional.of(new ReadFile(name, object, showsEdits));
+    } catch (IOException e) {
+      return Optional.empty();
+    }
   }
 
   @Override

@@ -89,10 +89,15 @@ public final class EnclaveSession implements AutoCloseable {
   public void send(SessionMessage.Builder clear, ClientMessage.Builder secret) {
     sending.lock();
     try {
-      socket.send(clear.setFrame(channel.send(Format.CLIENT_MESSAGE.encode(secret.build()))));
+      socket.send(clear.setFrame(encrypt(secret.build())));
     } finally {
       sending.unlock();
     }
+  }
+
+  /** Frames must be sent in the order in which they were encrypted. */
+  ByteString encrypt(ClientMessage secret) {
+    return channel.send(Format.CLIENT_MESSAGE.encode(secret));
   }
 
   public EnclaveMessage receive() {
@@ -118,7 +123,7 @@ public final class EnclaveSession implements AutoCloseable {
         .findFirst();
   }
 
-  private EnclaveMessage open(SessionMessage message) {
+  EnclaveMessage open(SessionMessage message) {
     sequence =
         message.hasSequence() ? OptionalLong.of(message.getSequence()) : OptionalLong.empty();
     return Format.ENCLAVE_MESSAGE.decode(

@@ -35,6 +35,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 
 /** Objects of gateway buckets, over plain REST. */
 public final class GatewayTransfers implements Transfers {
@@ -126,6 +127,23 @@ public final class GatewayTransfers implements Transfers {
     } catch (Refusal refusal) {
       refusal.rethrowUnless(Reason.RANGE_NOT_SATISFIABLE);
       return new Body(key, rest.send(rest.request(path).timeout(Rest.TIMEOUT).HEAD()));
+    }
+  }
+
+  @Override
+  public void headAll(String bucket, List<String> keys, Consumer<ObjectInfo> listener) {
+    var call = ObjectApi.DESCRIBE_OBJECTS.at(bucket).with(new ObjectApi.Keys(keys));
+    for (ObjectApi.Description found : rest.call(call).objects()) {
+      ObjectApi.StoredObject object = found.object();
+      listener.accept(
+          new ObjectInfo(
+              object.key(),
+              object.size(),
+              object.etag(),
+              object.modified(),
+              found.contentType(),
+              found.metadata(),
+              Optional.ofNullable(found.versionId())));
     }
   }
 

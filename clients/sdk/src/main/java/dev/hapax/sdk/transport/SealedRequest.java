@@ -21,7 +21,7 @@ import dev.hapax.sdk.trust.KeySet;
 import java.util.List;
 import java.util.OptionalLong;
 
-/** A write in a session: what the host reads, and what the enclave holds the host to. */
+/** A request in a session: what the host reads, and what the enclave holds the host to. */
 public record SealedRequest(SessionMessage.Builder clear, ClientMessage.Builder secret) {
   static SealedRequest put(String bucket, String key, OptionalLong size, PutOptions options) {
 
@@ -32,6 +32,25 @@ public record SealedRequest(SessionMessage.Builder clear, ClientMessage.Builder 
             .setConditions(conditionsOf(options)),
         size,
         ClientMessage.Put.newBuilder().setBucket(bucket).setKey(key));
+  }
+
+  static SealedRequest get(ObjectRef object, long start, long length) {
+    SessionMessage.Get.Builder clear =
+        SessionMessage.Get.newBuilder()
+            .setBucket(object.bucket())
+            .setKey(object.key())
+            .setStart(start)
+            .setLength(length);
+    object.version().ifPresent(clear::setVersion);
+    return new SealedRequest(
+        SessionMessage.newBuilder().setGet(clear),
+        ClientMessage.newBuilder()
+            .setGet(
+                ClientMessage.Get.newBuilder()
+                    .setBucket(object.bucket())
+                    .setKey(object.key())
+                    .setStart(start)
+                    .setLength(length)));
   }
 
   static SealedRequest part(MultipartUpload upload, int number, OptionalLong size) {

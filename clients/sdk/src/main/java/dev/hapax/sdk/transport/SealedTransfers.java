@@ -1,6 +1,7 @@
 package dev.hapax.sdk.transport;
 
 import com.google.protobuf.ByteString;
+import com.google.protobuf.UnsafeByteOperations;
 import dev.hapax.crypto.CipherWarmUp;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Limits;
@@ -9,8 +10,14 @@ import dev.hapax.protocol.sealed.ClientMessage;
 import dev.hapax.protocol.sealed.EnclaveMessage;
 import dev.hapax.protocol.sealed.SessionMessage;
 import dev.hapax.sdk.BucketMode;
+import dev.hapax.sdk.ObjectInfo;
+import dev.hapax.sdk.SmallObject;
 import dev.hapax.sdk.trust.KeySet;
 import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.function.Consumer;
 
 /** Objects of sealed buckets: the enclave gets content and metadata as they are. */
 public final class SealedTransfers extends SessionTransfers {
@@ -21,6 +28,29 @@ public final class SealedTransfers extends SessionTransfers {
   @Override
   public BucketMode mode() {
     return BucketMode.SEALED;
+  }
+
+  /** Tells the listener of each object that has been stored. Each must fit in one block. */
+  public void putAll(String bucket, List<SmallObject> objects, Consumer<ObjectInfo> listener) {
+    var _ = keys().current();
+    RequestBatch batch = newBatch();
+    for (SmallObject object : objects) {
+      ObjectRef.requireValid(bucket, object.key());
+      ByteString content = UnsafeByteOperations.unsafeWrap(object.content());
+      Metadata metadata = Transfers.metadataOf(object.options());
+      ClientMessage.Block.Builder block =
+          ClientMessage.Block.newBuilder().setData(content).setLast(true);
+      batch.add(
+          SealedRequest.put(bucket, object.key(), OptionalLong.of(content.size()), object.options())
+              .with(metadata),
+          Optional.of(ClientMessage.newBuilder().setBlock(block).build()),
+          reply -> {
+            if (reply.message().getSize() == content.size()) {
+              listener.accept(infoOf(object.key(), reply, metadata));
+            }
+          });
+    }
+    batch.send();
   }
 
   @Override

@@ -7,9 +7,7 @@ import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.ETags;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.recipe.Metadata;
-import dev.hapax.protocol.sealed.ClientMessage;
 import dev.hapax.protocol.sealed.EnclaveMessage;
-import dev.hapax.protocol.sealed.SessionMessage;
 import dev.hapax.sdk.CopyOptions;
 import dev.hapax.sdk.MultipartUpload;
 import dev.hapax.sdk.ObjectInfo;
@@ -21,6 +19,7 @@ import java.nio.ByteBuffer;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 
 /** The requests on one bucket, in attested sessions. A subclass encodes content and metadata. */
 public abstract class SessionTransfers implements Transfers {
@@ -155,25 +154,34 @@ public abstract class SessionTransfers implements Transfers {
     return sessions.use(keys, session -> find(session, object, 0, 0));
   }
 
+  @Override
+  public final void headAll(String bucket, List<String> objectKeys, Consumer<ObjectInfo> listener) {
+    RequestBatch batch = newBatch();
+    for (String key : objectKeys) {
+      ObjectRef.requireValid(bucket, key);
+      batch.add(
+          SealedRequest.get(new ObjectRef(bucket, key), 0, 0),
+          Optional.empty(),
+          it -> listener.accept(infoOf(key, it, unwrap(it.message(), bucket, key).metadata())));
+    }
+    batch.send();
+  }
+
+  final RequestBatch newBatch() {
+    return new RequestBatch(exchange ->
+        sessions.use(
+            keys,
+            session -> {
+              exchange.accept(session);
+              return session;
+            }));
+  }
+
   /** The host picks the version. The enclave checks its name, and says which one it opened. */
   private static EnclaveMessage find(
       EnclaveSession session, ObjectRef object, long start, long length) {
-    SessionMessage.Get.Builder clear =
-        SessionMessage.Get.newBuilder()
-            .setBucket(object.bucket())
-            .setKey(object.key())
-            .setStart(start)
-            .setLength(length);
-    object.version().ifPresent(clear::setVersion);
-    session.send(
-        SessionMessage.newBuilder().setGet(clear),
-        ClientMessage.newBuilder()
-            .setGet(
-                ClientMessage.Get.newBuilder()
-                    .setBucket(object.bucket())
-                    .setKey(object.key())
-                    .setStart(start)
-                    .setLength(length)));
+    SealedRequest request = SealedRequest.get(object, start, length);
+    session.send(request.clear(), request.secret());
     EnclaveMessage found = session.receive();
     ServerTrust.requireTrusted(
         object.sealedVersion().map(found.getVersion()::equals).orElse(true),
@@ -210,7 +218,7 @@ public abstract class SessionTransfers implements Transfers {
         });
   }
 
-  private static ObjectInfo infoOf(String key, Reply reply, Metadata metadata) {
+  static ObjectInfo infoOf(String key, Reply reply, Metadata metadata) {
     EnclaveMessage object = reply.message();
     return new ObjectInfo(
         key,

@@ -11,6 +11,7 @@ import dev.hapax.sdk.ObjectInfo;
 import dev.hapax.sdk.PutOptions;
 import dev.hapax.sdk.StoredPart;
 import java.util.List;
+import java.util.function.Consumer;
 
 /** One attempt at moving an object, in the way of one bucket mode. */
 public interface Transfers {
@@ -31,6 +32,9 @@ public interface Transfers {
 
   /** The range is cut to the object's size. */
   Reading get(ObjectRef object, long start, long length);
+
+  /** Tells the listener of those objects that it can describe. It takes up to 64 keys. */
+  void headAll(String bucket, List<String> keys, Consumer<ObjectInfo> listener);
 
   interface Reading extends AutoCloseable {
     ObjectInfo info();

@@ -109,7 +109,12 @@ public final class VolumeCalls {
                           ClientMessage.Put.newBuilder()
                               .setBucket(VolumeLimits.BUCKET)
                               .setKey(clear.getName())));
-              var _ = session.receiveAny();
+              // A short write does not wait for the go-ahead, which would cost each flush a round
+              // trip.
+              boolean isShort = blocks.size() <= BLOCKS_PER_FRAME;
+              if (!isShort) {
+                var _ = session.receiveAny();
+              }
               for (int at = 0; at == 0 || at < blocks.size(); at += BLOCKS_PER_FRAME) {
                 boolean last = at + BLOCKS_PER_FRAME >= blocks.size();
                 ByteString data =
@@ -125,6 +130,9 @@ public final class VolumeCalls {
               session.send(
                   SessionMessage.newBuilder(),
                   ClientMessage.newBuilder().setVolumeEdit(edit.get()));
+              if (isShort) {
+                var _ = session.receiveAny();
+              }
               return session.receive();
             });
   }

@@ -19,10 +19,10 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.BlockingDeque;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.LinkedBlockingDeque;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -39,7 +39,10 @@ final class EnclaveProcess implements AutoCloseable {
   private final Process process;
   private final Thread outputReader;
   private final List<Socket> sockets = new CopyOnWriteArrayList<>();
-  private final BlockingQueue<Lane> idle = new LinkedBlockingQueue<>();
+
+  /** The lane that was used last goes first, since its memory is still in the processor's cache. */
+  private final BlockingDeque<Lane> idle = new LinkedBlockingDeque<>();
+
   private volatile String lastOutput = "";
 
   EnclaveProcess(EnclaveCommand command, Launch launch, int lanes) throws IOException {
@@ -75,7 +78,7 @@ final class EnclaveProcess implements AutoCloseable {
       close();
       throw e;
     } finally {
-      idle.add(lane);
+      idle.addFirst(lane);
     }
   }
 

@@ -34,7 +34,7 @@ final class CommittedView implements StateView {
   }
 
   static boolean precedes(ByteString key, ByteString other) {
-    return ByteString.unsignedLexicographicalComparator().compare(key, other) < 0;
+    return dev.hapax.protocol.Bytes.compare(key, other) < 0;
   }
 
   @Override

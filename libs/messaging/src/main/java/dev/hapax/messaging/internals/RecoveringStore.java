@@ -12,6 +12,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.IntFunction;
 import java.util.function.ObjIntConsumer;
 import org.apache.kafka.common.TopicPartition;
@@ -43,6 +44,7 @@ final class RecoveringStore extends RocksDBStore {
 
   private final ObjIntConsumer<RecoveringStore> opened;
   private final BatchReader batches = new BatchReader();
+  private volatile Consumer<Runnable> aroundCommit = Runnable::run;
   private int partition;
 
   /** At this time the store was last known to follow its changelog without a gap. */
@@ -82,7 +84,6 @@ final class RecoveringStore extends RocksDBStore {
   @Override
   public synchronized void put(Bytes key, byte @Nullable [] value) {
     uncommittedKeys.add(key);
-    StreamThreads.setUncommitted(true);
     super.put(key, value);
   }
 
@@ -103,13 +104,23 @@ final class RecoveringStore extends RocksDBStore {
     return values;
   }
 
-  /** A compaction that meets damage in the background makes every later write fail. */
+  /** Has each commit run through the function, which must run the commit that it is given. */
+  void aroundCommits(Consumer<Runnable> wrapper) {
+    aroundCommit = wrapper;
+  }
+
+  /** Kafka has committed the transaction by now. */
   @Override
-  public synchronized void commit(Map<TopicPartition, Long> changelogOffsets) {
+  public void commit(Map<TopicPartition, Long> changelogOffsets) {
+    aroundCommit.accept(() -> writeTransaction(changelogOffsets));
+    StreamThreads.noteCommit();
+  }
+
+  /** A compaction that meets damage in the background makes every later write fail. */
+  private synchronized void writeTransaction(Map<TopicPartition, Long> changelogOffsets) {
     try {
       super.commit(changelogOffsets);
       uncommittedKeys.clear();
-      StreamThreads.setUncommitted(false);
     } catch (RuntimeException e) {
       throw health().diagnose(e);
     }

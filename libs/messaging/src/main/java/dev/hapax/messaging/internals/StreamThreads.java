@@ -1,5 +1,6 @@
 package dev.hapax.messaging.internals;
 
+import java.time.Duration;
 import java.util.NavigableSet;
 import java.util.concurrent.ConcurrentSkipListSet;
 
@@ -9,7 +10,7 @@ import java.util.concurrent.ConcurrentSkipListSet;
 public final class StreamThreads {
   private static final ThreadLocal<NavigableSet<Integer>> PARTITIONS =
       ThreadLocal.withInitial(ConcurrentSkipListSet::new);
-  private static final ThreadLocal<Boolean> UNCOMMITTED = ThreadLocal.withInitial(() -> false);
+  private static final ThreadLocal<Long> COMMIT_NANOS = ThreadLocal.withInitial(System::nanoTime);
 
   private StreamThreads() {}
 
@@ -26,12 +27,11 @@ public final class StreamThreads {
     return node + thread.substring(thread.lastIndexOf('-'));
   }
 
-  /** Every command writes to a store, so the stores know when a transaction is open. */
-  static boolean hasUncommitted() {
-    return UNCOMMITTED.get();
+  public static Duration sinceLastCommit() {
+    return Duration.ofNanos(System.nanoTime() - COMMIT_NANOS.get());
   }
 
-  static void setUncommitted(boolean uncommitted) {
-    UNCOMMITTED.set(uncommitted);
+  static void noteCommit() {
+    COMMIT_NANOS.set(System.nanoTime());
   }
 }

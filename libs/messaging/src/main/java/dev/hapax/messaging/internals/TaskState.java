@@ -6,6 +6,7 @@ import dev.hapax.messaging.state.StateView;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Format;
 import dev.hapax.protocol.messaging.Position;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.apache.kafka.common.IsolationLevel;
@@ -22,7 +23,13 @@ public final class TaskState implements State {
   private final CommittedView committed;
   private final StoreHealth health;
   private final CommandCache cache = new CommandCache();
+  private final AnsweredView answered;
+
+  /** The store has these writes, but queries do not see them yet. */
+  private final List<AnsweredView.Write> hidden = new ArrayList<>();
+
   private boolean changedSincePosition;
+  private long uncommittedBytes;
 
   TaskState(KeyValueStore<byte[], byte[]> store, RecoveringStore rocksDb, StoreHealth health) {
     this.rocksDb = rocksDb;
@@ -30,6 +37,37 @@ public final class TaskState implements State {
     this.health = health;
     // The wrapper that Streams gives a task ignores the level, and would show uncommitted writes.
     committed = new CommittedView(rocksDb.readOnly(IsolationLevel.READ_COMMITTED), health);
+    answered = new AnsweredView(committed);
+  }
+
+  /** The listener runs on the task's thread after each commit. */
+  public void onCommit(Runnable listener) {
+    rocksDb.aroundCommits(commit -> {
+      // Otherwise a query could see a new record in RocksDB beside an older one that lies over it.
+      showWrites();
+      commit.run();
+      answered.clear();
+      uncommittedBytes = 0;
+      listener.run();
+    });
+  }
+
+  /** Returns the committed state and the writes that are shown. Any thread may read it. */
+  public StateView answered() {
+    return answered;
+  }
+
+  public void showWrites() {
+    answered.add(hidden);
+    hidden.clear();
+  }
+
+  public boolean hasHiddenWrites() {
+    return changedSincePosition || !hidden.isEmpty();
+  }
+
+  public long uncommittedBytes() {
+    return uncommittedBytes;
   }
 
   /** Any thread may read the result, until {@link #close}. */
@@ -42,7 +80,9 @@ public final class TaskState implements State {
   }
 
   public void close() {
+    rocksDb.aroundCommits(Runnable::run);
     committed.close();
+    answered.clear();
   }
 
   @Override
@@ -110,8 +150,14 @@ public final class TaskState implements State {
 
   @SuppressWarnings("NullAway") // Unlike delete, putting null does not read the old value first.
   private void flush() {
-    cache.flush((key, value) ->
-        store.put(key.toByteArray(), value.map(ByteString::toByteArray).orElse(null)));
+    cache.flush((key, value) -> {
+      byte[] keyBytes = key.toByteArray();
+      // The copy also frees the command that the value may point into.
+      Optional<byte[]> valueBytes = value.map(ByteString::toByteArray);
+      store.put(keyBytes, valueBytes.orElse(null));
+      hidden.add(new AnsweredView.Write(keyBytes, valueBytes.map(Bytes::wrap)));
+      uncommittedBytes += keyBytes.length + valueBytes.map(it -> it.length).orElse(0);
+    });
   }
 
   /** Returns the first key that the visitor's result does not depend on. */

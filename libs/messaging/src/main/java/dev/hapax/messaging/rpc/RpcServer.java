@@ -50,7 +50,8 @@ public final class RpcServer implements AutoCloseable {
         if (connections.size() > MAX_CONNECTIONS || listener.isClosed()) {
           drop(connection);
         } else {
-          Thread.ofVirtual().start(() -> serve(connection));
+          // A virtual thread would wake two others for each request, and RocksDB would pin it.
+          Thread.ofPlatform().daemon().name("rpc").start(() -> serve(connection));
         }
       } catch (IOException e) {
         if (!listener.isClosed()) {

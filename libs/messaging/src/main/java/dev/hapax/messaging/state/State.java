@@ -5,7 +5,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 
-/** What a command changes. Its changes and its replies commit together or not at all. */
+/** What a command changes. Its changes commit together or not at all. */
 public interface State extends StateView {
   void put(ByteString key, ByteString value);
 

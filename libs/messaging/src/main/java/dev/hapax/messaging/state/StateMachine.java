@@ -13,6 +13,20 @@ public interface StateMachine extends AutoCloseable {
    */
   void apply(ByteString requestId, byte[] command, Replies replies);
 
+  /**
+   * Returns whether the command may be answered before its changes commit. Then {@link #replay} has
+   * to keep every promise in the reply, also after a restart and in a later release. It starts from
+   * the same committed state, and gets the same commands of this kind.
+   */
+  default boolean mayAnswerEarly(byte[] command) {
+    return false;
+  }
+
+  /** Applies a command that another owner may have answered early. */
+  default void replay(ByteString requestId, byte[] command, Replies replies) {
+    apply(requestId, command, replies);
+  }
+
   /** Does a bounded amount of work: every two seconds, and twice a second while it is behind. */
   void maintain();
 

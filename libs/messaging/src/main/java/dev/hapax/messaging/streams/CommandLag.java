@@ -13,8 +13,8 @@ import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.common.TopicPartition;
 
 /**
- * Counts the commands that are in Kafka and not yet in committed state. The consumer's own figure
- * will not do: it leaves out what has been fetched, and stands still while its thread is stuck.
+ * Counts the commands that are in Kafka and not yet answered. The consumer's own figure will not
+ * do: it leaves out what has been fetched, and stands still while its thread is stuck.
  */
 final class CommandLag {
   /** A scrape of the metrics must not time out first. */

@@ -4,19 +4,19 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.protobuf.ByteString;
 import dev.hapax.messaging.RequestIds;
+import dev.hapax.messaging.internals.IdlePolling;
 import dev.hapax.messaging.internals.RecoveringStores;
 import dev.hapax.messaging.internals.StreamThreads;
 import dev.hapax.messaging.internals.TaskState;
+import dev.hapax.messaging.state.LogApplier;
 import dev.hapax.messaging.state.StateMachine;
-import dev.hapax.messaging.state.StateView;
 import dev.hapax.protocol.Bytes;
-import dev.hapax.protocol.Refusal;
-import dev.hapax.protocol.failure.Reason;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;
 import java.util.NavigableSet;
 import java.util.Optional;
+import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 import org.apache.kafka.streams.processor.Cancellable;
 import org.apache.kafka.streams.processor.PunctuationType;
@@ -36,39 +36,52 @@ final class MachineProcessor implements Processor<byte[], byte[], byte[], Machin
 
   private static final Duration BUSY_PERIOD = Duration.ofMillis(500);
 
+  /** An open transaction is held in memory three times, and is replayed after a crash. */
+  private static final long MAX_UNCOMMITTED_BYTES = 4 << 20;
+
   record Reply(int partition, byte[] bytes) {}
+
+  /** What the tasks of a service share. */
+  record Shared(
+      StateMachine.Factory machines,
+      RecoveringStores stores,
+      Map<Integer, OwnedPartition> owned,
+      Mailboxes mailboxes,
+      BiConsumer<Integer, ByteString> appendMarker) {}
 
   private record Task(
       ProcessorContext<byte[], Reply> context,
       TaskState state,
       StateMachine machine,
+      OwnedPartition owned,
       NavigableSet<Integer> partitionsOnThread) {}
 
-  private final StateMachine.Factory factory;
-  private final RecoveringStores stores;
-  private final Map<Integer, StateView> committedViews;
+  private final Shared shared;
   private @Nullable Task running;
   private @Nullable Cancellable maintenance;
+  private @Nullable Cancellable nextCommit;
   private boolean wasBehind;
 
-  MachineProcessor(
-      StateMachine.Factory factory,
-      RecoveringStores stores,
-      Map<Integer, StateView> committedViews) {
-    this.factory = factory;
-    this.stores = stores;
-    this.committedViews = committedViews;
+  MachineProcessor(Shared shared) {
+    this.shared = shared;
   }
 
   @Override
   public void init(ProcessorContext<byte[], Reply> context) {
     close();
     int partition = context.taskId().partition();
-    TaskState state = stores.stateOf(context);
-    running = new Task(context, state, factory.start(partition, state), StreamThreads.partitions());
+    TaskState state = shared.stores().stateOf(context);
+    StateMachine machine = shared.machines().start(partition, state);
+    var applier = new LogApplier(machine, new TaskLog(context, state, partition));
+    state.onCommit(() -> {
+      cancelNextCommit();
+      applier.committed();
+    });
+    var owned = new OwnedPartition(applier, state.answered(), state.committed());
+    running = new Task(context, state, machine, owned, StreamThreads.partitions());
     running.partitionsOnThread().add(partition);
     scheduleMaintenance(running);
-    committedViews.put(partition, state.committed());
+    shared.owned().put(partition, owned);
   }
 
   @Override
@@ -79,43 +92,21 @@ final class MachineProcessor implements Processor<byte[], byte[], byte[], Machin
       // The group's offsets were lost, and the state has this command already.
       return;
     }
-    // A record without a value is a read's barrier.
-    if (record.value() != null) {
-      apply(task, record, offset);
-    }
-    task.state().putPosition(offset + 1);
-    scheduleMaintenance(task);
-  }
-
-  private static void apply(Task task, Record<byte[], byte[]> record, long offset) {
-    int partition = task.context().taskId().partition();
-    // All tasks of a thread reply on its lowest partition. Each further partition in a transaction
-    // would cost three syncs, and no other thread's replies wait there.
-    StateMachine.Replies replies =
-        (id, reply) ->
-            task.context()
-                .forward(
-                    new Record<>(
-                        id.toByteArray(),
-                        new Reply(task.partitionsOnThread().first(), reply),
-                        record.timestamp()));
-    ByteString id = record.key() == null ? ByteString.EMPTY : Bytes.wrap(record.key());
     RequestIds.setFrom(Stream.of(record.headers()));
-    LOG.debug(
-        "Applying command {} of {} partition {}",
-        offset,
-        task.context().applicationId(),
-        partition);
-    try {
-      task.machine().apply(id, record.value(), replies);
-    } catch (Refusal refusal) {
-      if (refusal.reason() == Reason.DAMAGED || refusal.reason() == Reason.UNKNOWN_VERSION) {
-        LOG.error(
-            "Refused command {} of partition {}: {}", offset, partition, refusal.getMessage());
-      }
-      replies.send(id, refusal.encode());
+    if (record.value() != null && LOG.isDebugEnabled()) {
+      LOG.debug(
+          "Applying command {} of {} partition {}",
+          offset,
+          task.context().applicationId(),
+          task.context().taskId().partition());
     }
+    ByteString key = record.key() == null ? ByteString.EMPTY : Bytes.wrap(record.key());
+    task.owned().applier().apply(offset, key, record.value());
     RequestIds.set(Optional.empty());
+    if (task.state().uncommittedBytes() > MAX_UNCOMMITTED_BYTES) {
+      task.context().commit();
+    }
+    scheduleMaintenance(task);
   }
 
   private void maintain() {
@@ -123,7 +114,7 @@ final class MachineProcessor implements Processor<byte[], byte[], byte[], Machin
     // A query may have met damage. Failing the thread aborts the transaction and reopens the
     // store; on a TaskCorruptedException, Streams would commit it for the thread's other tasks.
     task.state().requireUndamaged();
-    task.machine().maintain();
+    task.owned().applier().maintain();
     task.state().endWithPosition();
     scheduleMaintenance(task);
   }
@@ -154,16 +145,85 @@ final class MachineProcessor implements Processor<byte[], byte[], byte[], Machin
     }
   }
 
+  private void cancelNextCommit() {
+    if (nextCommit != null) {
+      nextCommit.cancel();
+      nextCommit = null;
+    }
+  }
+
   @Override
   public void close() {
     Task task = running;
     running = null;
     cancelMaintenance();
+    cancelNextCommit();
     if (task != null) {
-      committedViews.remove(task.context().taskId().partition(), task.state().committed());
+      shared.owned().remove(task.context().taskId().partition(), task.owned());
       task.partitionsOnThread().remove(task.context().taskId().partition());
       task.state().close();
       task.machine().close();
+    }
+  }
+
+  private final class TaskLog implements LogApplier.Log {
+    private final ProcessorContext<byte[], Reply> context;
+    private final TaskState state;
+    private final int partition;
+
+    TaskLog(ProcessorContext<byte[], Reply> context, TaskState state, int partition) {
+      this.context = context;
+      this.state = state;
+      this.partition = partition;
+    }
+
+    @Override
+    public void appendMarker(ByteString marker) {
+      shared.appendMarker().accept(partition, marker);
+    }
+
+    /**
+     * All tasks of a thread reply on its lowest partition. Each further partition in a transaction
+     * would cost three syncs, and no other thread's replies wait there.
+     */
+    @Override
+    public void replyOnCommit(ByteString requestId, byte[] reply) {
+      int lowest = requireNonNull(running).partitionsOnThread().first();
+      context.forward(
+          new Record<>(
+              requestId.toByteArray(), new Reply(lowest, reply), context.currentSystemTimeMs()));
+    }
+
+    @Override
+    public boolean replyEarly(ByteString requestId, byte[] reply) {
+      return shared.mailboxes().offer(requestId, reply);
+    }
+
+    @Override
+    public void setPosition(long offset) {
+      state.putPosition(offset);
+    }
+
+    @Override
+    public void showWrites() {
+      state.showWrites();
+    }
+
+    @Override
+    public boolean hasHiddenWrites() {
+      return state.hasHiddenWrites();
+    }
+
+    @Override
+    public void commitSoon() {
+      long wait = IdlePolling.BETWEEN_COMMITS.minus(StreamThreads.sinceLastCommit()).toMillis();
+      if (wait <= 0) {
+        context.commit();
+      } else if (nextCommit == null) {
+        nextCommit =
+            context.schedule(
+                Duration.ofMillis(wait), PunctuationType.WALL_CLOCK_TIME, _ -> context.commit());
+      }
     }
   }
 }

@@ -1,6 +1,7 @@
 package dev.hapax.messaging.streams;
 
 import com.google.protobuf.ByteString;
+import dev.hapax.messaging.Background;
 import dev.hapax.messaging.Kafka;
 import dev.hapax.messaging.LogTrimmer;
 import dev.hapax.messaging.Topics;
@@ -9,16 +10,20 @@ import dev.hapax.messaging.internals.Changelog;
 import dev.hapax.messaging.internals.IdlePolling;
 import dev.hapax.messaging.internals.RecoveringStores;
 import dev.hapax.messaging.internals.StreamThreads;
+import dev.hapax.messaging.state.QueryHandler;
 import dev.hapax.messaging.state.StateMachine;
 import dev.hapax.messaging.state.StateView;
+import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Format;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.failure.Reason;
 import dev.hapax.protocol.messaging.PartitionQuery;
+import dev.hapax.protocol.messaging.ReplyPoll;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -28,7 +33,9 @@ import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.MemberToRemove;
 import org.apache.kafka.clients.admin.RemoveMembersFromConsumerGroupOptions;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerConfig;
+import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.apache.kafka.common.serialization.Serdes;
@@ -46,7 +53,7 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Runs a state machine for each partition of a command topic. Each command takes effect exactly
- * once, and queries read the committed state directly.
+ * once. Queries, and polls for early replies, come straight to the node.
  */
 public final class PartitionedService implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(PartitionedService.class);
@@ -66,16 +73,13 @@ public final class PartitionedService implements AutoCloseable {
     }
   }
 
-  /** Answers from committed state. */
-  public interface QueryHandler {
-    byte[] answer(int partition, StateView state, ByteString query);
-  }
-
   private final Topics.Service service;
   private final QueryHandler queries;
   private final Node node;
-  private final Map<Integer, StateView> committedViews = new ConcurrentHashMap<>();
+  private final Map<Integer, OwnedPartition> owned = new ConcurrentHashMap<>();
+  private final Mailboxes mailboxes = new Mailboxes();
   private final Admin admin;
+  private final Producer<byte[], byte[]> producer;
   private final ReadBarrier barrier;
   private final CommandLag lag;
   private final LogTrimmer trimmer;
@@ -92,10 +96,8 @@ public final class PartitionedService implements AutoCloseable {
     this.queries = queries;
     this.node = node;
     admin = kafka.admin();
-    barrier =
-        node.isAlone()
-            ? new EndOffsetBarrier(kafka, service.commands())
-            : new ReplicatedBarrier(kafka, service.commands());
+    producer = kafka.producer();
+    barrier = new ReadBarrier(producer, service.commands());
     lag = new CommandLag(admin, service.commands());
     trimmer = new LogTrimmer(admin, service.name(), node.trimPeriod());
     stores =
@@ -130,13 +132,12 @@ public final class PartitionedService implements AutoCloseable {
   }
 
   public boolean isReady() {
-    return streams.state() == KafkaStreams.State.RUNNING
-        && !(node.isAlone() && committedViews.isEmpty());
+    return streams.state() == KafkaStreams.State.RUNNING && !(node.isAlone() && owned.isEmpty());
   }
 
   /** The gauges have no tags, so a process may report only one service. */
   public void reportTo(MeterRegistry metrics) {
-    Gauge.builder("hapax.partitions.owned", committedViews::size).register(metrics);
+    Gauge.builder("hapax.partitions.owned", owned::size).register(metrics);
     Gauge.builder("hapax.partitions.standby", this::standbyCount).register(metrics);
     Gauge.builder("hapax.partitions", this::partitionCount).register(metrics);
     Gauge.builder("hapax.command.lag", this::greatestLag).register(metrics);
@@ -160,14 +161,16 @@ public final class PartitionedService implements AutoCloseable {
                 .sum());
   }
 
-  /** Returns how many of the partition's commands Kafka holds that its committed state does not. */
+  /** Returns how many of the partition's commands Kafka holds that have not been answered. */
   public long lagOf(int partition) {
-    return lag.greatestOf(Map.of(partition, viewOf(partition)));
+    return lag.greatestOf(Map.of(partition, partition(partition).answered()));
   }
 
   private double greatestLag() {
+    Map<Integer, StateView> states = new HashMap<>();
+    owned.forEach((number, partition) -> states.put(number, partition.answered()));
     try {
-      return (double) lag.greatestOf(Map.copyOf(committedViews));
+      return (double) lag.greatestOf(states);
     } catch (Refusal | InvalidStateStoreException unknown) {
       return Double.NaN;
     }
@@ -175,39 +178,62 @@ public final class PartitionedService implements AutoCloseable {
 
   /** Answers a request to this service's RPC server. */
   public byte[] query(byte[] request) {
+    if (Format.REPLY_POLL.isKindOf(Bytes.wrap(request))) {
+      ReplyPoll poll = Format.REPLY_POLL.decode(request, ReplyPoll.parser());
+      return Format.EARLY_REPLIES.encode(mailboxes.poll(poll.getSender()));
+    }
     PartitionQuery query = Format.PARTITION_QUERY.decode(request, PartitionQuery.parser());
-    int partition = query.getPartition();
     try {
-      StateView state = viewOf(partition);
-      if (query.getFresh()) {
-        // A node that has lost the partition cannot catch up, so it cannot answer from old state.
-        long end = Waiting.get(barrier.positionOf(partition), READ_TIMEOUT, "Kafka");
-        Waiting.until(() -> state.position() >= end, READ_TIMEOUT, service.name() + " to catch up");
-      }
-      return queries.answer(partition, state, query.getQuery());
+      return queries.answer(query.getPartition(), stateFor(query), query.getQuery());
     } catch (InvalidStateStoreException e) {
       throw new Refusal(Reason.NOT_OWNER, "the partition has moved", e);
     }
   }
 
-  private StateView viewOf(int partition) {
-    StateView view = committedViews.get(partition);
-    if (view == null) {
+  private StateView stateFor(PartitionQuery query) {
+    OwnedPartition partition = partition(query.getPartition());
+    boolean committed = queries.needsCommittedState(query.getQuery());
+    if (!query.getFresh()) {
+      return committed ? partition.committed() : partition.answered();
+    }
+    // A node that has lost the partition cannot pass the barrier, so it cannot answer from old
+    // state.
+    long end =
+        node.isAlone()
+            ? partition.lastAnswered()
+            : Waiting.get(barrier.positionOf(query.getPartition()), READ_TIMEOUT, "Kafka");
+    return committed ? partition.committedUpTo(end) : partition.answeredUpTo(end);
+  }
+
+  private OwnedPartition partition(int number) {
+    OwnedPartition partition = owned.get(number);
+    if (partition == null) {
       throw new Refusal(Reason.NOT_OWNER, "this node does not hold the partition");
     }
-    return view;
+    return partition;
+  }
+
+  /**
+   * The producer may block while it looks for the partition's leader, and a stream thread must not.
+   */
+  private void appendMarker(int partition, ByteString marker) {
+    var record =
+        new ProducerRecord<byte[], byte[]>(
+            service.commands(), partition, marker.toByteArray(), null);
+    var _ = Background.call(() -> producer.send(record));
   }
 
   @SuppressWarnings("removal") // The partitioner's only abstract method is the deprecated one.
   private Topology topology(StateMachine.Factory machines) {
+    var shared =
+        new MachineProcessor.Shared(machines, stores, owned, mailboxes, this::appendMarker);
     return new Topology()
         .addSource(
             "commands",
             new ByteArrayDeserializer(),
             new ByteArrayDeserializer(),
             service.commands())
-        .addProcessor(
-            "machine", () -> new MachineProcessor(machines, stores, committedViews), "commands")
+        .addProcessor("machine", () -> new MachineProcessor(shared), "commands")
         .addStateStore(
             Stores.keyValueStoreBuilder(stores, Serdes.ByteArray(), Serdes.ByteArray()), "machine")
         .<byte[], MachineProcessor.Reply>addSink(
@@ -238,8 +264,9 @@ public final class PartitionedService implements AutoCloseable {
     // restore.
     settings.put("enable.transactional.statestores", true);
 
-    // Under load this is how long commands gather, to share a commit's twenty or so syncs.
-    settings.put(StreamsConfig.COMMIT_INTERVAL_MS_CONFIG, 25);
+    // Commands that were answered early wait this long. All others ask for a commit.
+    settings.put(StreamsConfig.COMMIT_INTERVAL_MS_CONFIG, 1000);
+    settings.put(StreamsConfig.producerPrefix(ProducerConfig.LINGER_MS_CONFIG), 1000);
     settings.put(StreamsConfig.POLL_MS_CONFIG, 5);
     settings.put(StreamsConfig.STATESTORE_CACHE_MAX_BYTES_CONFIG, 0);
     settings.put(StreamsConfig.BUFFERED_RECORDS_PER_PARTITION_CONFIG, 256);
@@ -269,7 +296,7 @@ public final class PartitionedService implements AutoCloseable {
                 node.isAlone()
                     ? CloseOptions.GroupMembershipOperation.REMAIN_IN_GROUP
                     : CloseOptions.GroupMembershipOperation.LEAVE_GROUP));
-    barrier.close();
+    producer.close(Duration.ZERO);
     stores.close();
     admin.close(Duration.ZERO);
   }

@@ -32,6 +32,9 @@ public final class RocksDbTuning implements RocksDBConfigSetter {
     // Small buffers bound what a restart replays from the changelog.
     options.setWriteBufferSize(8L << 20);
     options.setArenaBlockSize(64L << 10);
+    // A miss would otherwise search each write buffer.
+    options.setMemtablePrefixBloomSizeRatio(0.02);
+    options.setMemtableWholeKeyFiltering(true);
     // Most index look-ups miss, so the last level needs its Bloom filter too.
     options.setOptimizeFiltersForHits(false);
     options.setKeepLogFileNum(2);

@@ -42,6 +42,8 @@ public abstract class StateMachineContract {
     void apply(Machine machine, ByteString requestId, StateMachine.Replies replies);
   }
 
+  private static final String EARLY = "+";
+
   private final List<Command> commands = new CopyOnWriteArrayList<>();
   private Log log;
 
@@ -147,6 +149,52 @@ public abstract class StateMachineContract {
     assertThat(textOf(reply)).isEqualTo("attempt 2");
     assertThat(textOf(next)).isEqualTo("2");
     assertThat(ask(0, true, it -> scan(it, "crash/"))).isEqualTo("before=1 during=2");
+  }
+
+  @Test
+  void whatWasAnsweredEarlyIsSeenAtOnceAndSurvivesACrash() {
+    awaitEarlyReplies(0);
+    call(0, it -> increment(it.state, "early/deleted"));
+    List<Boolean> replays = new CopyOnWriteArrayList<>();
+    var hanging = new CompletableFuture<Void>();
+
+    CompletableFuture<byte[]> reply =
+        sendEarly(
+            0,
+            it -> {
+              replays.add(it.isReplaying);
+              it.state.delete(bytes("early/deleted"));
+              return increment(it.state, "early/count");
+            });
+    CompletableFuture<byte[]> next =
+        sendEarly(
+            0,
+            it -> {
+              increment(it.state, "early/next");
+              scan(it.state, "early/");
+              if (hanging.complete(null)) {
+                log.hang();
+              }
+              return Boolean.toString(it.isReplaying);
+            });
+    log.await(hanging);
+
+    assertThat(textOf(reply)).isEqualTo("1");
+    assertThat(ask(0, false, it -> scan(it, "early/"))).isEqualTo("count=1");
+    assertThat(read(0, false, "early/deleted")).isEmpty();
+    log.crash();
+
+    assertThat(textOf(next)).as("a replay").isEqualTo("true");
+    assertThat(ask(0, true, it -> scan(it, "early/"))).isEqualTo("count=1 next=1");
+    assertThat(replays).isIn(List.of(false), List.of(false, true));
+  }
+
+  @Test
+  void aFreshQuerySeesEveryEarlyReply() {
+    for (int i = 1; i <= 20; i++) {
+      textOf(sendEarly(1, it -> increment(it.state, "fresh and early")));
+      assertThat(read(1, true, "fresh and early")).isEqualTo(Integer.toString(i));
+    }
   }
 
   @Test
@@ -294,8 +342,25 @@ public abstract class StateMachineContract {
   }
 
   private CompletableFuture<byte[]> sendCommand(int partition, Command command) {
+    return sendCommand(partition, "", command);
+  }
+
+  /** Sends a command that may be answered early, with the function's result. */
+  private CompletableFuture<byte[]> sendEarly(int partition, Function<Machine, String> command) {
+    return sendCommand(
+        partition, EARLY, (machine, id, replies) -> replies.send(id, utf8(command.apply(machine))));
+  }
+
+  /** Waits until the owner has committed its marker, and the sender listens to it. */
+  private void awaitEarlyReplies(int partition) {
+    until(
+        () -> textOf(sendEarly(partition, it -> Boolean.toString(it.isReplaying))).equals("false"));
+    call(partition, _ -> "");
+  }
+
+  private CompletableFuture<byte[]> sendCommand(int partition, String prefix, Command command) {
     commands.add(command);
-    return log.send(partition, utf8(Integer.toString(commands.size() - 1)));
+    return log.send(partition, utf8(prefix + (commands.size() - 1)));
   }
 
   /** Sends a command that replies with the function's result. */
@@ -365,6 +430,7 @@ public abstract class StateMachineContract {
     final State state;
     final Queue<Consumer<State>> maintenance = new ConcurrentLinkedQueue<>();
     volatile boolean closed;
+    boolean isReplaying;
 
     Machine(int partition, State state) {
       this.partition = partition;
@@ -374,6 +440,21 @@ public abstract class StateMachineContract {
     @Override
     public void apply(ByteString requestId, byte[] command, Replies replies) {
       commands.get(Integer.parseInt(new String(command, UTF_8))).apply(this, requestId, replies);
+    }
+
+    @Override
+    public boolean mayAnswerEarly(byte[] command) {
+      return new String(command, UTF_8).startsWith(EARLY);
+    }
+
+    @Override
+    public void replay(ByteString requestId, byte[] command, Replies replies) {
+      isReplaying = true;
+      try {
+        apply(requestId, command, replies);
+      } finally {
+        isReplaying = false;
+      }
     }
 
     @Override

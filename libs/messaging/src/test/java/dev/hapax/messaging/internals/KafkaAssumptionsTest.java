@@ -10,13 +10,13 @@ import dev.hapax.messaging.state.State;
 import dev.hapax.messaging.state.StateMachine;
 import dev.hapax.messaging.state.StateView;
 import dev.hapax.messaging.streams.PartitionedService;
-import dev.hapax.protocol.Bytes;
 import java.io.IOException;
 import java.lang.reflect.Method;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
@@ -110,17 +110,11 @@ class KafkaAssumptionsTest {
 
   @Test
   void theThreadThatWritesToAStoreCommitsIt() {
-    Function<State, Object> write =
-        state -> {
-          boolean before = StreamThreads.hasUncommitted();
-          state.put(Bytes.of(1), Bytes.of(1));
-          // A batched read pushes the command's cached writes down into the store.
-          state.getAll(List.of(Bytes.of(1)));
-          return List.of(before, StreamThreads.hasUncommitted());
-        };
-    onStreamThread(write);
-
-    assertThat(onStreamThread(write)).isEqualTo(List.of(false, true));
+    onStreamThread(StateView::position);
+    long sent = System.nanoTime();
+    onStreamThread(StateView::position);
+    var sinceCommit = (Duration) onStreamThread(_ -> StreamThreads.sinceLastCommit());
+    assertThat(sinceCommit).isLessThan(Duration.ofNanos(System.nanoTime() - sent));
   }
 
   @Test

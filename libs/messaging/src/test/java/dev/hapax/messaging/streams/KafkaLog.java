@@ -6,6 +6,7 @@ import dev.hapax.messaging.SharedBroker;
 import dev.hapax.messaging.Topics;
 import dev.hapax.messaging.Waiting;
 import dev.hapax.messaging.contract.Log;
+import dev.hapax.messaging.rpc.EarlyReplyListener;
 import dev.hapax.messaging.rpc.HostAuth;
 import dev.hapax.messaging.rpc.Peers;
 import dev.hapax.messaging.rpc.QueryClient;
@@ -38,6 +39,7 @@ final class KafkaLog implements Log {
   private final CommandSender sender;
   private final RpcServer server;
   private final Peers peers;
+  private final EarlyReplyListener listener;
   private final List<PartitionedService> crashed = new ArrayList<>();
   private final CompletableFuture<Void> closing = new CompletableFuture<>();
   private volatile Function<StateView, byte[]> query;
@@ -58,6 +60,7 @@ final class KafkaLog implements Log {
             auth,
             request -> service.query(request));
     peers = new Peers(topics.name(), List.of(server.address()), auth);
+    listener = new EarlyReplyListener(peers, sender);
   }
 
   @Override
@@ -142,6 +145,7 @@ final class KafkaLog implements Log {
   @Override
   public void close() {
     peers.close();
+    listener.close();
     sender.close();
     service.close();
     closing.complete(null);

@@ -15,7 +15,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
@@ -43,13 +42,6 @@ import org.slf4j.LoggerFactory;
 public final class ContainerWriter implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(ContainerWriter.class);
   private static final int MAX_FLUSH_BYTES = 32 << 20;
-  private static final Duration LINGER = Duration.ofMillis(2);
-
-  /** Waiting longer for a crowd of small uploads halves the containers, but saves no CPU. */
-  private static final Duration MAX_GATHERING = Duration.ofMillis(50);
-
-  /** Shards that are told together register their containers in one transaction. */
-  private static final Duration MAX_WAIT_FOR_OTHERS = Duration.ofMillis(250);
 
   /** Each offset commit is a sync. After a crash, later segments are harmlessly written again. */
   private static final Duration COMMIT_PERIOD = Duration.ofMillis(250);
@@ -143,17 +135,16 @@ public final class ContainerWriter implements AutoCloseable {
     List<ConsumerRecord<byte[], byte[]>> gathered = new ArrayList<>();
     ConsumerRecords<byte[], byte[]> polled =
         consumer.poll(hasUncommitted ? COMMIT_PERIOD : Duration.ofSeconds(1));
-    long deadline = System.nanoTime() + MAX_GATHERING.toNanos();
     long bytes = 0;
     while (!polled.isEmpty()) {
       for (ConsumerRecord<byte[], byte[]> record : polled) {
         gathered.add(record);
         bytes += record.serializedValueSize();
       }
-      if (bytes >= MAX_FLUSH_BYTES || System.nanoTime() - deadline > 0) {
+      if (bytes >= MAX_FLUSH_BYTES) {
         break;
       }
-      polled = consumer.poll(LINGER);
+      polled = consumer.poll(Duration.ZERO);
     }
     return gathered;
   }
@@ -164,30 +155,23 @@ public final class ContainerWriter implements AutoCloseable {
     }
     Map<Integer, List<ConsumerRecord<byte[], byte[]>>> byShard =
         records.stream().collect(Collectors.groupingBy(ConsumerRecord::partition));
-    var writing = new CountDownLatch(byShard.size());
+
     List<Future<?>> done = new ArrayList<>();
-    byShard.forEach((shard, own) -> done.add(flushes.submit(() -> flush(shard, own, writing))));
+    byShard.forEach((shard, own) -> done.add(flushes.submit(() -> flush(shard, own))));
     done.forEach(shard -> Waiting.get(shard, TIMEOUT, "the blob store"));
     hasUncommitted = true;
   }
 
-  private void flush(
-      int shard, List<ConsumerRecord<byte[], byte[]>> records, CountDownLatch writing) {
+  private void flush(int shard, List<ConsumerRecord<byte[], byte[]>> records) {
     RequestIds.setFrom(records.stream().map(ConsumerRecord::headers));
     LOG.debug("Writing {} batches of shard {}", records.size(), shard);
-    List<ContainerPacker.Notice> notices;
-    try {
-      notices =
-          packer.write(
-              shard,
-              records.stream()
-                  .filter(record -> record.key() != null && record.value() != null)
-                  .map(record -> new ContainerPacker.Sent(Bytes.wrap(record.key()), record.value()))
-                  .toList());
-    } finally {
-      writing.countDown();
-    }
-    Waiting.atMost(writing, MAX_WAIT_FOR_OTHERS);
+    List<ContainerPacker.Notice> notices =
+        packer.write(
+            shard,
+            records.stream()
+                .filter(record -> record.key() != null && record.value() != null)
+                .map(record -> new ContainerPacker.Sent(Bytes.wrap(record.key()), record.value()))
+                .toList());
     notices.stream()
         .map(it ->
             producer.send(

@@ -30,8 +30,15 @@ record ContainerRegistrar(
     ShardMarkSet markSet,
     SlotAssignments slots) {
 
+  /** What becomes of the chunks that the shard has already. */
+  enum Surplus {
+    DROPPED,
+    LEFT_TO_A_CYCLE
+  }
+
   /** Registers a container. A repeat gets no reply, since the first reply was committed. */
-  void register(ByteString requestId, ContainerWritten container, StateMachine.Replies to) {
+  void register(
+      ByteString requestId, ContainerWritten container, Surplus surplus, StateMachine.Replies to) {
     // An ingest node that wrote the container itself waits under the command's own id.
     StateMachine.Replies replies = (id, reply) -> to.send(id.isEmpty() ? requestId : id, reply);
     ByteString id = container.getDirectory().getContainerId();
@@ -45,7 +52,7 @@ record ContainerRegistrar(
     }
     for (Directory.Batch batch : batches) {
       try {
-        accept(id, batch)
+        accept(id, batch, surplus)
             .map(stored ->
                 Format.SHARD_REPLY.encode(ShardReply.newBuilder().setStored(stored).build()))
             .ifPresent(reply -> replies.send(batch.getRequestId(), reply));
@@ -57,7 +64,8 @@ record ContainerRegistrar(
     registry.listIfSurplus(id);
   }
 
-  private Optional<ShardReply.Stored> accept(ByteString containerId, Directory.Batch batch) {
+  private Optional<ShardReply.Stored> accept(
+      ByteString containerId, Directory.Batch batch, Surplus surplus) {
     Generations generations = ShardTables.generations(state);
     // This check also keeps a late copy from bringing back a collected segment.
     if (batch.getGeneration() < generations.getFloor()) {
@@ -101,8 +109,10 @@ record ContainerRegistrar(
         registry.change(
             counted.getSegmentId(), record, record.toBuilder().setManifest(counted.getManifest()));
       }
-      for (SegmentVerdict surplus : entered.getSurplusList()) {
-        registry.applyVerdict(registry.segment(surplus.getSegmentId()).orElseThrow(), surplus);
+      if (surplus == Surplus.DROPPED) {
+        for (SegmentVerdict verdict : entered.getSurplusList()) {
+          registry.applyVerdict(registry.segment(verdict.getSegmentId()).orElseThrow(), verdict);
+        }
       }
       stored.addAllReceipts(entered.getReceiptsList());
     }

@@ -90,8 +90,33 @@ public final class ShardMachine implements StateMachine {
     importer = new RecordImporter(state, shard, registry, updater);
   }
 
+  /**
+   * An upload's commands promise that some addresses hold their chunks, and that the open cycle
+   * spares those. A replay keeps every chunk, and a new owner refuses the rest of the cycle.
+   */
+  @Override
+  public boolean mayAnswerEarly(byte[] bytes) {
+    try {
+      ShardCommand command = Format.SHARD_COMMAND.decode(bytes, ShardCommand.parser());
+      return command.hasOffer() || command.hasContainerWritten();
+    } catch (Refusal unreadable) {
+      return false;
+    }
+  }
+
   @Override
   public void apply(ByteString requestId, byte[] bytes, Replies replies) {
+    run(requestId, bytes, replies, ContainerRegistrar.Surplus.DROPPED);
+  }
+
+  /** What looks like surplus here may be the copy whose address the other owner has handed out. */
+  @Override
+  public void replay(ByteString requestId, byte[] bytes, Replies replies) {
+    run(requestId, bytes, replies, ContainerRegistrar.Surplus.LEFT_TO_A_CYCLE);
+  }
+
+  private void run(
+      ByteString requestId, byte[] bytes, Replies replies, ContainerRegistrar.Surplus surplus) {
     ShardCommand command = Format.SHARD_COMMAND.decode(bytes, ShardCommand.parser());
     ShardReply.Builder reply = ShardReply.newBuilder();
     slots.requireCurrent(command.getShards());
@@ -102,7 +127,7 @@ public final class ShardMachine implements StateMachine {
       case OFFER -> reply.setAnswer(index.answer(command.getOffer()));
       case CONTAINER_WRITTEN -> {
         // Each batch of the container gets a reply of its own.
-        registrar.register(requestId, command.getContainerWritten(), replies);
+        registrar.register(requestId, command.getContainerWritten(), surplus, replies);
         updateSurplusGauge();
         return;
       }

@@ -16,6 +16,7 @@ import dev.hapax.protocol.jobs.ClusterState;
 import dev.hapax.protocol.jobs.Job;
 import dev.hapax.upkeep.jobs.JobRunner;
 import dev.hapax.upkeep.jobs.Progress;
+import dev.hapax.upkeep.staging.Destager;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Iterator;
@@ -110,6 +111,8 @@ public final class Checkpointer {
   }
 
   private void writeBetweenCycles(Progress progress) {
+    // A checkpoint would keep staged content for the whole grace period, without deduplication.
+    new Destager(cluster).drain(progress::report);
     Checkpoint draft = writeParts(progress, /* mayBeDifferential= */ true, () -> {});
     List<Checkpoint> older = olderThan(draft);
     long protectedUpTo = protectedUpTo();

@@ -18,6 +18,7 @@ import dev.hapax.upkeep.checkpoint.Checkpointer;
 import dev.hapax.upkeep.jobs.JobRunner;
 import dev.hapax.upkeep.jobs.Progress;
 import dev.hapax.upkeep.jobs.ShardPasses;
+import dev.hapax.upkeep.staging.Destager;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Consumer;
@@ -52,6 +53,7 @@ public final class Collector {
   public void collect(CollectionPolicy policy, DataKey reencrypt, Progress progress) {
     long removals = cluster.state().read().getRemovals();
     expire(policy, progress);
+    new Destager(cluster).drain(progress::report);
     // Repair comes first, since the copy that would repair a segment may be garbage itself.
     progress.phase("repair", 0);
     passes.runOnAllShards(

@@ -15,6 +15,7 @@ import dev.hapax.upkeep.checkpoint.CheckpointStore;
 import dev.hapax.upkeep.jobs.JobRunner;
 import dev.hapax.upkeep.jobs.Progress;
 import dev.hapax.upkeep.jobs.ShardPasses;
+import dev.hapax.upkeep.staging.Destager;
 import java.util.Map;
 import java.util.function.LongPredicate;
 
@@ -39,6 +40,8 @@ public final class Scrubber {
   }
 
   private void scrub(Progress progress) {
+    // A staged object may have the chunks that repair another.
+    new Destager(cluster).drain(progress::report);
     progress.phase("adopt", 0);
     passes.runOnAllShards(
         ShardTask.newBuilder()

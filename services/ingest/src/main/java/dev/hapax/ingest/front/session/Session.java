@@ -107,9 +107,15 @@ final class Session implements ClientFrames {
   private void serve(SessionMessage message) {
     requireNoStop();
     context.authenticator().requireStillValid(caller);
-    context.admission().admitNext(caller);
+    if (!message.hasBatch()) {
+      context.admission().admitNext(caller);
+    }
     switch (message.getRequestCase()) {
-      case PUT -> put(message.getPut(), frameOf(message));
+      case PUT ->
+          confirm(
+              context.uploader().putInSession(requestOf(message.getPut()), frameOf(message), this));
+      case BATCH ->
+          new SessionBatch(context, caller, this).serve(message.getBatch().getMessagesList());
       case GET -> get(message.getGet(), frameOf(message));
       case COPY -> copy(message.getCopy(), frameOf(message));
       case COMPLETE -> complete(message.getComplete(), frameOf(message));
@@ -126,17 +132,15 @@ final class Session implements ClientFrames {
     }
   }
 
-  private void put(SessionMessage.Put put, Frame frame) {
+  Uploader.Request requestOf(SessionMessage.Put put) {
     Refusal.require(put.getSize() >= 0, "the size is out of range");
-    var request =
-        new Uploader.Request(
-            caller,
-            put.getUploadId().isEmpty()
-                ? Names.object(caller, put.getBucket(), put.getKey())
-                : upload(put.getBucket(), put.getUploadId()).part(put.getPart()),
-            underCurrentKey(put.getConditions()),
-            put.hasSize() ? OptionalLong.of(put.getSize()) : OptionalLong.empty());
-    confirm(context.uploader().putInSession(request, frame, this));
+    return new Uploader.Request(
+        caller,
+        put.getUploadId().isEmpty()
+            ? Names.object(caller, put.getBucket(), put.getKey())
+            : upload(put.getBucket(), put.getUploadId()).part(put.getPart()),
+        underCurrentKey(put.getConditions()),
+        put.hasSize() ? OptionalLong.of(put.getSize()) : OptionalLong.empty());
   }
 
   private void copy(SessionMessage.Copy copy, Frame frame) {
@@ -198,7 +202,7 @@ final class Session implements ClientFrames {
     send(confirmation(), ShownVersions.ofWrite(stored.recipe()));
   }
 
-  private ByteString confirmation() {
+  ByteString confirmation() {
     return context
         .cluster()
         .enclave()
@@ -233,21 +237,32 @@ final class Session implements ClientFrames {
 
   private void get(SessionMessage.Get get, Frame frame) {
     Refusal.require(get.getStart() >= 0 && get.getLength() >= 0, "the range is out of range");
-    ObjectName name = Names.object(caller, get.getBucket(), get.getKey());
-    CatalogResult found =
-        context
-            .downloader()
-            .find(caller, name, Optional.of(get.getVersion()).filter(_ -> get.hasVersion()));
-    KeyRefs.requireOpens(keys, found.getBucket(), found.getRecipe());
-    // Given the client's frame, the enclave encrypts what it reads for that client alone.
-    try (Download object =
-        context.downloader().open(caller, name, found, OpenObject.newBuilder().setRequest(frame))) {
+    CatalogResult found = find(get);
+    try (Download object = open(get, found, frame)) {
       send(object.reply(), ShownVersions.ofRead(found));
       long length = Math.min(get.getLength(), object.recipe().getSize() - get.getStart());
       if (length > 0) {
         object.read(get.getStart(), length, this::send);
       }
     }
+  }
+
+  CatalogResult find(SessionMessage.Get get) {
+    return context
+        .downloader()
+        .find(
+            caller,
+            Names.object(caller, get.getBucket(), get.getKey()),
+            Optional.of(get.getVersion()).filter(_ -> get.hasVersion()));
+  }
+
+  /** Given the client's frame, the enclave encrypts what it reads for that client alone. */
+  Download open(SessionMessage.Get get, CatalogResult found, Frame frame) {
+    KeyRefs.requireOpens(keys, found.getBucket(), found.getRecipe());
+    ObjectName name = Names.object(caller, get.getBucket(), get.getKey());
+    return context
+        .downloader()
+        .open(caller, name, found, OpenObject.newBuilder().setRequest(frame));
   }
 
   private SessionMessage receive(Duration timeout, Runnable whileWaiting) {
@@ -269,12 +284,20 @@ final class Session implements ClientFrames {
   }
 
   private void send(ByteString frame, Optional<VersionId> version) {
-    SessionMessage.Builder message = SessionMessage.newBuilder().setFrame(frame);
-    version.map(VersionId::getSequence).ifPresent(message::setSequence);
-    socket.send(Format.SESSION_MESSAGE.encode(message.build()));
+    send(replyOf(frame, version));
   }
 
-  private Frame frameOf(SessionMessage message) {
+  void send(SessionMessage message) {
+    socket.send(Format.SESSION_MESSAGE.encode(message));
+  }
+
+  static SessionMessage replyOf(ByteString frame, Optional<VersionId> version) {
+    SessionMessage.Builder message = SessionMessage.newBuilder().setFrame(frame);
+    version.map(VersionId::getSequence).ifPresent(message::setSequence);
+    return message.build();
+  }
+
+  Frame frameOf(SessionMessage message) {
     return Frame.newBuilder().setSession(handle).setBytes(message.getFrame()).build();
   }
 }

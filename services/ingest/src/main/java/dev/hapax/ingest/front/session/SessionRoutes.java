@@ -29,9 +29,6 @@ public record SessionRoutes(
     TransferLimits limits,
     VolumeRequests.VolumeContext volumes)
     implements Router.Routes {
-  /** A message holds a block, or a list of 10,000 parts with a frame of metadata. */
-  private static final int MAX_MESSAGE_BYTES = Limits.SEALED_BLOCK_BYTES + 64 * 1024;
-
   @Override
   public void addTo(Router router) {
     router.raw(NodeApi.SESSION, it -> open(it.exchange(), it.caller()));
@@ -39,7 +36,8 @@ public record SessionRoutes(
 
   private void open(Exchange exchange, Caller caller) {
     try (TransferLimits.Permit _ = limits.startSession()) {
-      exchange.upgrade(MAX_MESSAGE_BYTES, socket -> new Session(this, socket, caller).run());
+      exchange.upgrade(
+          Limits.MAX_SESSION_MESSAGE_BYTES, socket -> new Session(this, socket, caller).run());
     }
   }
 }

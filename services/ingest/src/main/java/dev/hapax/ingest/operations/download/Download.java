@@ -5,10 +5,10 @@ import dev.hapax.cluster.Cluster;
 import dev.hapax.cluster.Retry;
 import dev.hapax.cluster.ShardLayout;
 import dev.hapax.ingest.operations.limits.TransferLimits;
-import dev.hapax.messaging.Background;
 import dev.hapax.messaging.Waiting;
 import dev.hapax.protocol.Calls;
 import dev.hapax.protocol.Limits;
+import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.calls.Assemble;
 import dev.hapax.protocol.calls.NamedRecipe;
 import dev.hapax.protocol.calls.OpenObjectResult;
@@ -23,7 +23,9 @@ import java.util.Deque;
 import java.util.Iterator;
 import java.util.List;
 import java.util.NoSuchElementException;
+import java.util.Optional;
 import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -33,12 +35,13 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Download implements AutoCloseable {
   private static final Duration TIMEOUT = Duration.ofMinutes(5);
-  private static final int STEPS_AHEAD = 3;
+
+  private static final int USUAL_STEPS_AHEAD = 3;
 
   /** Steps are small since the JVM's young collections copy those in flight. */
   private static final int STEP_BYTES = Limits.MAX_STEP_BYTES / 2;
 
-  private record Step(int length, int reserved, Future<ByteString> data) {}
+  private record Step(int length, int reserved, StepBodies bodies, Future<ByteString> data) {}
 
   private final Cluster cluster;
   private final SegmentFetcher segments;
@@ -106,7 +109,7 @@ public final class Download implements AutoCloseable {
         }
         // The last piece's memory counts until its reader comes back for more.
         if (given > start) {
-          limits.downloadBytes().release(ahead.remove().reserved());
+          release(ahead.remove());
         }
         ByteString data =
             Retry.whileOutdated(
@@ -130,13 +133,13 @@ public final class Download implements AutoCloseable {
   /** Starts as many steps as memory allows, and returns the position that they reach. */
   private long planAhead(long from, long end) {
     long position = from;
-    while (position < end && ahead.size() < STEPS_AHEAD) {
+    while (position < end && ahead.size() < stepsAhead()) {
       int wanted = (int) Math.min(end - position, STEP_BYTES);
       if (limits.downloadBytes().tryAcquire(wanted)) {
-        position += begin(position, wanted, wanted);
+        position += begin(position, wanted, wanted, end);
       } else if (ahead.isEmpty()) {
         // Slow clients hold the shared memory. Short steps keep this one moving without it.
-        position += begin(position, Math.min(wanted, TransferLimits.BASE_BYTES), 0);
+        position += begin(position, Math.min(wanted, TransferLimits.BASE_BYTES), 0, end);
       } else {
         break;
       }
@@ -144,8 +147,17 @@ public final class Download implements AutoCloseable {
     return position;
   }
 
+  /**
+   * More steps hide a slow blob store. With a quick one, they would only keep the collector busy.
+   */
+  private int stepsAhead() {
+    return segments.isSlow() && limits.hasMuchDownloadMemory()
+        ? Limits.MAX_OPEN_STEPS
+        : USUAL_STEPS_AHEAD;
+  }
+
   /** Starts a step that owns the reserved memory, and returns its length. */
-  private int begin(long position, int wanted, int reserved) {
+  private int begin(long position, int wanted, int reserved, long end) {
     ShardLayout by;
     Plan.Step step;
     try {
@@ -156,8 +168,16 @@ public final class Download implements AutoCloseable {
       limits.downloadBytes().release(reserved);
       throw e;
     }
-    Future<ByteString> data = Background.call(() -> fetchAndAssemble(by, step));
-    ahead.add(new Step(step.getLength(), reserved, data));
+    var bodies = new StepBodies(by, step.getSegmentsList(), limits.downloadBytes());
+    Optional<StepBodies> previous = Optional.ofNullable(ahead.peekLast()).map(Step::bodies);
+    var data = new FutureTask<>(() -> fetchAndAssemble(by, step, bodies, previous));
+    boolean isOnlyStep = ahead.isEmpty() && position + step.getLength() >= end;
+    ahead.add(new Step(step.getLength(), reserved, bodies, data));
+    if (isOnlyStep) {
+      data.run();
+    } else {
+      Thread.ofVirtual().start(data);
+    }
     return step.getLength();
   }
 
@@ -188,7 +208,16 @@ public final class Download implements AutoCloseable {
 
   // Step 4: fetch.
 
-  private ByteString fetchAndAssemble(ShardLayout by, Plan.Step step) {
+  private ByteString fetchAndAssemble(
+      ShardLayout by, Plan.Step step, StepBodies bodies, Optional<StepBodies> previous) {
+    try {
+      Optional<List<ByteString>> fetched = bodies.fetch(segments, previous);
+      if (fetched.isPresent()) {
+        return assemble(step, fetched.get());
+      }
+    } catch (Refusal refusal) {
+      refusal.rethrowUnlessDamage();
+    }
     return segments.withBodies(version, by, step.getSegmentsList(), it -> assemble(step, it));
   }
 
@@ -208,8 +237,13 @@ public final class Download implements AutoCloseable {
         .getData();
   }
 
+  private void release(Step step) {
+    limits.downloadBytes().release(step.reserved());
+    step.bodies().release();
+  }
+
   private void dropSteps() {
-    ahead.forEach(step -> limits.downloadBytes().release(step.reserved()));
+    ahead.forEach(this::release);
     ahead.clear();
     layout = null;
     mustReplan = true;

@@ -3,13 +3,12 @@ package dev.hapax.ingest.operations.download;
 import static java.util.Objects.requireNonNull;
 
 import com.google.protobuf.ByteString;
-import dev.hapax.blobstore.BlobNames;
-import dev.hapax.blobstore.BlobStore;
 import dev.hapax.cluster.Cluster;
 import dev.hapax.cluster.ShardClient;
 import dev.hapax.cluster.ShardLayout;
 import dev.hapax.cluster.damage.DamageReports;
 import dev.hapax.cluster.damage.Repairer;
+import dev.hapax.messaging.Background;
 import dev.hapax.messaging.Waiting;
 import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Locations;
@@ -20,8 +19,6 @@ import dev.hapax.protocol.recipe.SegmentRef;
 import dev.hapax.protocol.shard.Location;
 import dev.hapax.protocol.shard.SegmentRecord;
 import dev.hapax.protocol.shard.ShardQuery;
-import io.micrometer.core.instrument.Counter;
-import io.micrometer.core.instrument.Timer;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -55,9 +52,7 @@ public final class SegmentFetcher {
   private final ShardClient shards;
   private final Repairer repairer;
   private final DamageReports reports;
-  private final BlobStore blobs;
-  private final Timer readTime;
-  private final Counter readBytes;
+  private final BodyReader bodies;
 
   /** This memory fits the largest step. No thread holds it while waiting for a client. */
   private final Semaphore memory =
@@ -70,9 +65,7 @@ public final class SegmentFetcher {
     reports = new DamageReports(cluster);
     repairer = new Repairer(cluster.shards());
     shards = cluster.shards();
-    blobs = cluster.blobs();
-    readTime = cluster.metrics().timer("hapax.container.reads");
-    readBytes = cluster.metrics().counter("hapax.container.read.bytes");
+    bodies = new BodyReader(cluster.blobs(), cluster.metrics());
   }
 
   public ShardLayout layout() {
@@ -108,7 +101,15 @@ public final class SegmentFetcher {
     throw new AssertionError("the last attempt returns or throws");
   }
 
-  private List<Location> locate(ShardLayout layout, List<SegmentRef> segments, boolean fresh) {
+  boolean isSlow() {
+    return bodies.isSlow();
+  }
+
+  List<ByteString> read(List<Location> locations) {
+    return bodies.read(locations);
+  }
+
+  List<Location> locate(ShardLayout layout, List<SegmentRef> segments, boolean fresh) {
     Map<SegmentRef, Location> found =
         ask(layout.count(), segments, fresh, layout.formerCount().isPresent());
     layout
@@ -125,53 +126,46 @@ public final class SegmentFetcher {
 
   private Map<SegmentRef, Location> ask(
       int count, List<SegmentRef> segments, boolean fresh, boolean mayBeMissing) {
+    Map<Integer, List<SegmentRef>> byShard =
+        segments.stream()
+            .collect(
+                Collectors.groupingBy(
+                    it -> Limits.shardOf(it.getSlot(), count), TreeMap::new, Collectors.toList()));
     Map<SegmentRef, Location> locations = new HashMap<>();
-    segments.stream()
-        .collect(
-            Collectors.groupingBy(
-                it -> Limits.shardOf(it.getSlot(), count), TreeMap::new, Collectors.toList()))
-        .forEach((shard, own) -> {
-          ShardQuery.Locate.Builder locate =
-              ShardQuery.Locate.newBuilder().setMayBeMissing(mayBeMissing);
-          own.forEach(it -> locate.addSegmentIds(it.getId()));
-          List<Location> found =
-              shards
-                  .query(shard, fresh, ShardQuery.newBuilder().setLocate(locate))
-                  .getLocationsList();
-          for (int i = 0; i < own.size(); i++) {
-            if (found.size() == own.size() && Locations.isPlausible(found.get(i))) {
-              locations.put(own.get(i), found.get(i));
-            } else if (!mayBeMissing) {
-              throw Refusal.damaged("shard " + shard + " gave an impossible location");
-            }
-          }
-        });
+    Background.map(
+            List.copyOf(byShard.entrySet()),
+            it -> askShard(it.getKey(), it.getValue(), fresh, mayBeMissing),
+            TIMEOUT,
+            "a shard")
+        .forEach(locations::putAll);
+    return locations;
+  }
+
+  private Map<SegmentRef, Location> askShard(
+      int shard, List<SegmentRef> own, boolean fresh, boolean mayBeMissing) {
+    ShardQuery.Locate.Builder locate = ShardQuery.Locate.newBuilder().setMayBeMissing(mayBeMissing);
+    own.forEach(it -> locate.addSegmentIds(it.getId()));
+    List<Location> found =
+        shards.query(shard, fresh, ShardQuery.newBuilder().setLocate(locate)).getLocationsList();
+    Map<SegmentRef, Location> locations = new HashMap<>();
+    for (int i = 0; i < own.size(); i++) {
+      if (found.size() == own.size() && Locations.isPlausible(found.get(i))) {
+        locations.put(own.get(i), found.get(i));
+      } else if (!mayBeMissing) {
+        throw Refusal.damaged("shard " + shard + " gave an impossible location");
+      }
+    }
     return locations;
   }
 
   private <T> T withBodiesAt(List<Location> locations, Function<List<ByteString>, T> use) {
-    // After a split, several shards have a segment at one location until they compact it.
-    int bytes = locations.stream().distinct().mapToInt(Location::getLength).sum();
+    int bytes = BodyReader.bytesAt(locations);
     Waiting.acquire(memory, bytes, TIMEOUT, "memory for reads");
     try {
-      Map<Location, ByteString> bodies = new HashMap<>();
-      return use.apply(
-          locations.stream().map(it -> bodies.computeIfAbsent(it, this::read)).toList());
+      return use.apply(read(locations));
     } finally {
       memory.release(bytes);
     }
-  }
-
-  private ByteString read(Location location) {
-    Timer.Sample sample = Timer.start();
-    ByteString body =
-        blobs.read(
-            BlobNames.container(location.getContainerId()),
-            location.getOffset(),
-            location.getLength());
-    sample.stop(readTime);
-    readBytes.increment(body.size());
-    return body;
   }
 
   private List<SegmentRecord> repair(List<SegmentRef> segments) {

@@ -40,6 +40,7 @@ public final class TransferLimits {
   private final Semaphore downloads;
   private final Semaphore sessions;
   private final int transfers;
+  private final int allDownloadBytes;
 
   public TransferLimits(long heapBytes) {
     // The enclave has a limit of its own, and holds up to 1.7 times a tar of tiny files.
@@ -54,7 +55,8 @@ public final class TransferLimits {
             .weakValues()
             .build(_ -> new Semaphore(Math.max(awaited / 2, VolumeLimits.MAX_WRITE_BYTES), true));
     furtherStrides = new Semaphore(awaited / 2, true);
-    downloadBytes = new Semaphore(share / 3);
+    allDownloadBytes = share / 3;
+    downloadBytes = new Semaphore(allDownloadBytes);
     uploads = new Semaphore(transfers, true);
     downloads = new Semaphore(transfers, true);
     sessions = new Semaphore(transfers, true);
@@ -183,6 +185,11 @@ public final class TransferLimits {
   /** Returns the pool for bytes that are read ahead of a client. */
   public Semaphore downloadBytes() {
     return downloadBytes;
+  }
+
+  /** Returns whether a third of that pool would be left for other reads. */
+  public boolean hasMuchDownloadMemory() {
+    return downloadBytes.availablePermits() > allDownloadBytes / 3;
   }
 
   private static Permit acquire(Semaphore permits, String what) {

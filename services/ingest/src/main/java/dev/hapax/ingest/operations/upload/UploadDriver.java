@@ -5,6 +5,7 @@ import dev.hapax.blobstore.DiskSpace;
 import dev.hapax.cluster.Cluster;
 import dev.hapax.cluster.Retry;
 import dev.hapax.ingest.operations.access.Caller;
+import dev.hapax.messaging.CommandSender;
 import dev.hapax.messaging.Waiting;
 import dev.hapax.protocol.Call;
 import dev.hapax.protocol.Calls;
@@ -255,7 +256,28 @@ public final class UploadDriver implements AutoCloseable {
    */
   Uploader.Stored commitObject(
       Uploader.Request request, ContentSource source, OptionalInt staleKeyVersion) {
-    Optional<PendingWindow> last = source.feedAll();
+    return commitFed(request, source, source.feedAll(), staleKeyVersion);
+  }
+
+  /** Takes a source of one block. If that makes a window, the object is committed at once. */
+  Uploader.PreparedPut prepareCommit(
+      Uploader.Request request, ContentSource source, OptionalInt staleKeyVersion) {
+    Optional<PendingWindow> only = source.feedAll();
+    if (only.isPresent()) {
+      Uploader.Stored stored = commitFed(request, source, only, staleKeyVersion);
+      return () -> () -> stored;
+    }
+    PutObject.Builder put = PutObject.newBuilder();
+    staleKeyVersion.ifPresent(put::setKeyVersion);
+    Recipe recipe = finish(FinishUpload.newBuilder()).getRecipe();
+    return () -> sendRecipe(request, recipe, put);
+  }
+
+  private Uploader.Stored commitFed(
+      Uploader.Request request,
+      ContentSource source,
+      Optional<PendingWindow> last,
+      OptionalInt staleKeyVersion) {
     return untilAccepted(
         last,
         attempt -> {
@@ -304,13 +326,20 @@ public final class UploadDriver implements AutoCloseable {
   /** Commits the recipe in place of the hold. The catalog checks conditions and quota. */
   public Uploader.Stored commitRecipe(
       Uploader.Request request, Recipe recipe, PutObject.Builder put) {
+    Uploader.Stored stored = sendRecipe(request, recipe, put).get();
+    hold.committed();
+    return stored;
+  }
+
+  private Supplier<Uploader.Stored> sendRecipe(
+      Uploader.Request request, Recipe recipe, PutObject.Builder put) {
     put.setName(name)
+        .setNode(cluster.node().getName())
         .setConditions(caller.forWriteTo(name, request.conditions()))
         .setRecipe(request.finish(recipe));
-    CatalogReply reply =
-        cluster.catalog().run(caller.route(), CatalogCommand.newBuilder().setPutObject(put));
-    hold.committed();
-    return new Uploader.Stored(put.getRecipe(), reply);
+    Future<CatalogReply> reply =
+        cluster.catalog().send(caller.route(), CatalogCommand.newBuilder().setPutObject(put));
+    return () -> new Uploader.Stored(put.getRecipe(), CommandSender.reply(reply));
   }
 
   /**

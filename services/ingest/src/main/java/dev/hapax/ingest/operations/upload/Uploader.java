@@ -27,8 +27,10 @@ import dev.hapax.protocol.recipe.ObjectName;
 import dev.hapax.protocol.recipe.Recipe;
 import io.micrometer.core.instrument.Counter;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.OptionalLong;
 import java.util.function.BiFunction;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 
 /** Checks a write and picks the source of its content. {@link UploadDriver} does the rest. */
@@ -78,15 +80,29 @@ public final class Uploader {
    */
   public record StoredBlocks(UploadDriver upload, long generation) {}
 
+  /**
+   * A put that has ended in the enclave. A refusal that an ordinary put would retry is final here.
+   */
+  public interface PreparedPut {
+    /** Sends the commit. The result waits for the catalog's reply. */
+    Supplier<Stored> commit();
+  }
+
+  private interface Commit<T> {
+    T of(UploadDriver upload, Request request, ContentSource source, OptionalInt staleKeyVersion);
+  }
+
   private final Cluster cluster;
 
   private final TransferLimits limits;
+  private final RecentChecks recentChecks;
   private final Counter received;
 
   public Uploader(Cluster cluster, TransferLimits limits) {
     this.cluster = cluster;
 
     this.limits = limits;
+    recentChecks = new RecentChecks(cluster.catalog(), cluster.time());
     received = cluster.metrics().counter("hapax.upload.bytes");
   }
 
@@ -109,6 +125,21 @@ public final class Uploader {
               ? new ClaimSource(upload, client, bytes -> limits.reserve(tenantId, bytes))
               : stream(upload, client, Optional.of(limits.stridesOf(tenantId)));
         });
+  }
+
+  /** Takes a sealed object that comes in one block up to its commit. */
+  public PreparedPut preparePut(Request request, Frame clientRequest, ByteString block) {
+    return run(
+        request,
+        BeginUpload.newBuilder().setRequest(clientRequest),
+        (upload, mode) -> {
+          Refusal.require(mode == Mode.SEALED, "only a sealed bucket takes a batch of puts");
+          return stream(
+              upload,
+              _ -> new Blocks.Block(block, /* last= */ true),
+              Optional.of(limits.stridesOf(request.caller().tenantId())));
+        },
+        UploadDriver::prepareCommit);
   }
 
   /**
@@ -168,32 +199,42 @@ public final class Uploader {
       Request request,
       BeginUpload.Builder begin,
       BiFunction<UploadDriver, Mode, ContentSource> sourceFor) {
-    Optional<CatalogResult> stale = begin.hasRequest() ? Optional.empty() : checkStale(request);
+    return run(request, begin, sourceFor, UploadDriver::commitObject);
+  }
+
+  private <T> T run(
+      Request request,
+      BeginUpload.Builder begin,
+      BiFunction<UploadDriver, Mode, ContentSource> sourceFor,
+      Commit<T> commit) {
+    Optional<CatalogResult> stale = checkStale(request, begin.hasRequest());
     CatalogResult checked = stale.orElseGet(() -> check(request));
     ObjectName name = nameIn(checked, request);
     try (TransferLimits.Permit _ = limits.startUpload();
         UploadDriver upload = begin(request.caller(), name, checked, begin);
         ContentSource source = sourceFor.apply(upload, name.getMode())) {
-      return upload.commitObject(
-          request, source, stale.stream().mapToInt(it -> it.getTenant().getKeyVersion()).findAny());
+      return commit.of(
+          upload,
+          request,
+          source,
+          stale.stream().mapToInt(it -> it.getTenant().getKeyVersion()).findAny());
     }
   }
 
-  /**
-   * Checks a small write against a stale query, since a fresh one would take a third of its time.
-   * The commit checks everything again, so only a refusal has to be up to date.
-   */
-  private Optional<CatalogResult> checkStale(Request request) {
+  /** The commit checks everything again, so only a refusal has to be up to date. */
+  private Optional<CatalogResult> checkStale(Request request, boolean isInSession) {
     if (request.size().orElse(Long.MAX_VALUE) > Limits.SMALL_BYTES) {
       return Optional.empty();
     }
-    CatalogResult seen;
-    try {
-      seen = cluster.catalog().queryStale(request.caller().route(), checkOf(request));
-    } catch (Refusal perhapsOutOfDate) {
-      return Optional.empty();
-    }
-    return Optional.of(admit(request, seen)).filter(it -> it.getBucket().getMode() == Mode.GATEWAY);
+    ByteString keyId = request.conditions().getBucketKeyId();
+    // A bucket that was replaced meanwhile would have another key, so its mode is certain.
+    return recentChecks
+        .find(request.caller().route(), checkOf(request))
+        .filter(it ->
+            isInSession
+                ? !keyId.isEmpty() && keyId.equals(it.getBucket().getKeyId())
+                : it.getBucket().getMode() == Mode.GATEWAY)
+        .map(it -> admit(request, it));
   }
 
   /** Checks a part's key, which only its multipart upload knows, and the free disk space. */
@@ -228,6 +269,7 @@ public final class Uploader {
     begin
         .setName(name)
         .setLimitedKey(caller.limitedSender())
+        .setMayStage(checked.getMayStage())
         .setShards(cluster.shards().count())
         .setKeyVersion(checked.getTenant().getKeyVersion());
     BeginUploadResult begun =

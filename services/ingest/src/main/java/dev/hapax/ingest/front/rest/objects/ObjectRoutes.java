@@ -173,6 +173,10 @@ public record ObjectRoutes(
     request.setStatus(stored.created() ? 201 : 200);
     request.setHeader(Param.ETAG, ETags.of(recipe.getVersion()));
     setVersion(request, ShownVersions.ofWrite(recipe));
+    return describe(key, recipe);
+  }
+
+  static ObjectApi.StoredObject describe(String key, Recipe recipe) {
     return describe(key, recipe.getSize(), recipe.getVersion(), recipe.getModifiedMillis());
   }
 
