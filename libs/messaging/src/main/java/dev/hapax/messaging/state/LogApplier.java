@@ -64,6 +64,8 @@ public final class LogApplier {
           Format.OWNER_MARKER.encode(OwnerMarker.newBuilder().setId(Bytes.randomId()).build()));
 
   private boolean hasLatestMarker;
+  private boolean isOvertaken;
+
   private boolean awaitsCommit = true;
   private volatile long answeredUpTo = -1;
 
@@ -110,6 +112,11 @@ public final class LogApplier {
   /** The log calls this after each commit. */
   public void committed() {
     awaitsCommit = false;
+    if (isOvertaken) {
+      // Only the true owner can commit, so the other marker was a former owner's, long on its way.
+      isOvertaken = false;
+      log.appendMarker(marker);
+    }
   }
 
   /** Has everything that is in the log by now committed without delay. Any thread may call this. */
@@ -129,10 +136,8 @@ public final class LogApplier {
 
   private void passMarker(ByteString found) {
     boolean isOwn = found.equals(marker);
-    if (hasLatestMarker && !isOwn) {
-      // The other may be a former owner's, which was long on its way. The next commit tells.
-      log.appendMarker(marker);
-    }
+    isOvertaken = !isOwn && (hasLatestMarker || isOvertaken);
+
     hasLatestMarker = isOwn;
     awaitsCommit = true;
   }

@@ -68,8 +68,9 @@ class LogApplierTest {
   void anothersMarkerEndsEarlyRepliesUntilTheOwnerHasClaimedTheLogAgain() {
     takeOver();
     marker(FOREIGN_MARKER);
-    assertThat(markers).hasSize(2);
+    assertThat(markers).hasSize(1);
     applier.committed();
+    assertThat(markers).hasSize(2);
     assertThat(command("early")).containsExactly("replay", "on commit", "commit soon");
     takeOver();
     assertThat(command("early")).contains("apply", "at once");
