@@ -34,7 +34,13 @@ CLIENT_HEAP=-Xmx256m
 CLIENT_COLLECTOR=-XX:+UseSerialGC
 
 # G1 spends a tenth of a transfer's CPU on barriers and marking. Its short pauses pay on a larger heap.
-server_flags() { jvm_flags -Xmx1g -XX:+UseParallelGC "${SERVER_FLAGS[@]}"; }
+# A heap that starts small is collected in full several times during the first upload.
+server_flags() {
+  user_has_jvm_flags || printf '%s\n' -Xms1g
+  jvm_flags -Xmx1g -XX:+UseParallelGC "${SERVER_FLAGS[@]}"
+}
+
+user_has_jvm_flags() { [[ -n ${JAVA_TOOL_OPTIONS:-}${JDK_JAVA_OPTIONS:-}${HAPAX_JAVA_OPTS:-} ]]; }
 
 # The lab holds its whole input's fingerprints, so it may take what a machine can spare.
 lab_flags() { jvm_flags -XX:MaxRAMPercentage=50 "$CLIENT_COLLECTOR" "${CLIENT_FLAGS[@]}"; }
@@ -54,23 +60,30 @@ client_flags() {
   done
   case ${words[0]:-} in
     ls | mb | rm | usage | attest | key | access | profile | admin) printf '%s\n' -XX:TieredStopAtLevel=1 ;;
-    volume | mount) CLIENT_HEAP=-Xmx512m ;;
+    sync) compile_loops_only ;;
+    volume) CLIENT_HEAP=-Xmx512m && compile_loops_only ;;
+    mount) CLIENT_HEAP=-Xmx512m ;;
     backup) CLIENT_HEAP=-Xmx368m && backup_flags "${words[1]:-}" ;;
   esac
   jvm_flags "$CLIENT_HEAP" "$CLIENT_COLLECTOR" "${CLIENT_FLAGS[@]}"
 }
 
+# Some commands run much code for each file or block, on which the second compiler would spend a
+# third of the run. These keep it to the loops that hash, encrypt and cut. The JVM would announce
+# that, and then cannot explain a bad flag either, so they are left out when the user has given any.
+compile_loops_only() {
+  user_has_jvm_flags ||
+    printf '%s\n' -XX:+UnlockDiagnosticVMOptions -XX:-DisplayVMOutput "-XX:CompilerDirectivesFile=$LIB/loops-only.json" \
+      -XX:-C1Profile{Branches,Calls,Checkcasts,InlinedCalls}
+}
+
 # backup_flags SUBCOMMAND
-# A backup runs much code for each file, on which the second compiler would spend a third of the
-# run. These keep it to the loops that hash, encrypt and cut. The JVM would announce that, and then
-# cannot explain a bad flag either, so they are left out when the user has given any.
 backup_flags() {
-  if [[ -n ${JAVA_TOOL_OPTIONS:-}${JDK_JAVA_OPTIONS:-}${HAPAX_JAVA_OPTS:-} ]]; then
+  if user_has_jvm_flags; then
     CLIENT_HEAP=-Xmx512m # a third of it then holds no packs
     return
   fi
-  printf '%s\n' -XX:+UnlockDiagnosticVMOptions -XX:-DisplayVMOutput "-XX:CompilerDirectivesFile=$LIB/loops-only.json" \
-    -XX:-C1Profile{Branches,Calls,Checkcasts,InlinedCalls}
+  compile_loops_only
   # The packs of a new backup live long, and what the other commands read does not.
   if [[ $1 == create ]]; then printf '%s\n' -Xms128m -Xmn24m; else printf '%s\n' -Xms256m -Xmn144m; fi
 }

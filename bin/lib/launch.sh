@@ -26,7 +26,7 @@ exec_service() {
   exec "$JAVA_HOME/bin/java" "${flags[@]}" -cp "$BUILD/$JAR" "$class" "${@:2}"
 }
 
-# Where bin/train leaves its AOT cache, which fits one build and one JDK only.
+# The server's AOT cache fits one build and one JDK only.
 server_cache() { echo "$BUILD_CACHE/server-$(cksum <"$JAVA_HOME/release" | cut -d ' ' -f 1).aot"; }
 
 server_cache_flags() {
@@ -37,6 +37,29 @@ server_cache_flags() {
     # JDK 25 warns on stdout that some of the cached adapters do not link.
     printf '%s\n' -XX:+UnlockDiagnosticVMOptions -XX:-AOTAdapterCaching
   fi
+}
+
+# train_in_background ARGS...: makes the cache for the next start. With the user's own JVM flags,
+# the JVM might refuse it.
+train_in_background() {
+  [[ ${HAPAX_TRAIN:-} != false && " $* " != *" --help "* && " $* " != *" -h "* ]] || return 0
+  [[ -w $BUILD_CACHE && ! -f $(server_cache) ]] && ! user_has_jvm_flags && has_spare_memory || return 0
+  say "preparing a faster next start in the background, which takes a few minutes"
+  # Forked twice, because the JVM that takes over this process would never reap it.
+  (
+    {
+      source "$LIB/training.sh"
+      train_beside $$
+    } </dev/null >"$(server_cache).log" 2>&1 &
+  )
+}
+
+# Training runs a second server, and then a third JVM. Only Linux says how much memory is free.
+has_spare_memory() {
+  local needed_kib=$((4 << 20)) free_kib limit
+  free_kib=$(sed -n 's/^MemAvailable: *\([0-9]*\) kB/\1/p' /proc/meminfo 2>/dev/null) || return 1
+  limit=$(cat "/sys/fs/cgroup$(sed -n 's/^0:://p' /proc/self/cgroup)/memory.max" 2>/dev/null) || limit=max
+  ((${free_kib:-0} >= needed_kib)) && { [[ $limit == max ]] || ((limit / 1024 >= needed_kib)); }
 }
 
 exec_client() {

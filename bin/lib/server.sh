@@ -12,8 +12,13 @@ now_ms() { date +%s%3N; }
 # prepare_server [SERVE_ARGS...]: builds now, so that no start is charged for it and every start
 # runs the same code.
 prepare_server() {
-  have curl || die "this needs curl"
   prepare_launch
+  place_server "$@"
+}
+
+# place_server [SERVE_ARGS...]
+place_server() {
+  have curl || die "this needs curl"
   SERVE_ARGS=("$@")
   DATA=$WORK/data
   choose_port
@@ -31,10 +36,10 @@ free_port() {
   echo "$port"
 }
 
-# Returns at once; await_server waits.
+# Returns at once; await_server waits. EXEC_SERVER may name a function that starts another program.
 spawn_server() {
   SPAWNED_MS=$(now_ms)
-  exec_hapax serve --data "$DATA" --recovery-dir "$WORK/recovery" --port "$PORT" --s3-port 0 "${SERVE_ARGS[@]}" \
+  "${EXEC_SERVER:-exec_hapax}" serve --data "$DATA" --recovery-dir "$WORK/recovery" --port "$PORT" --s3-port 0 "${SERVE_ARGS[@]}" \
     </dev/null >>"$WORK/server.log" 2>&1 &
   SERVER_PID=$!
 }

@@ -33,7 +33,7 @@ fake_jdk() {
 # exec_sandboxed [NAME=VALUE...] COMMAND...
 exec_sandboxed() {
   exec env -i HOME="$TMP" PATH="$TMP/path" HAPAX_JDK_DIRS="$TMP/jvms" \
-    HAPAX_ADOPTIUM_API=file:///offline "$@"
+    HAPAX_ADOPTIUM_API=file:///offline HAPAX_TRAIN=false "$@"
 }
 
 # launch [NAME=VALUE...]: runs the launcher, with its output in the files `out` and `err`.

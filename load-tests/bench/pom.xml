@@ -24,6 +24,13 @@
       <artifactId>hapax-sdk</artifactId>
     </dependency>
     <dependency>
+      <!-- DistantStoreServer runs on the class path of the server under test. -->
+      <groupId>dev.hapax</groupId>
+      <artifactId>hapax-standalone</artifactId>
+      <version>${project.version}</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
       <!-- For the server's own version of RocksDB. -->
       <groupId>org.apache.kafka</groupId>
       <artifactId>kafka-streams</artifactId>

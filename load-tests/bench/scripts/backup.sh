@@ -79,12 +79,6 @@ backup_round() {
   rm -rf "$out" "$out-one"
 }
 
-# result_median STEP COLUMN: Hapax's, of the measured rounds.
-result_median() {
-  # shellcheck disable=SC2046 # a list of numbers
-  median $(awk -F '\t' -v step="$1" -v column="$2" '$1 == "hapax" && $2 == step && $7 > 0 { print $column }' "$SCRATCH/results")
-}
-
 report_backup_limits() {
   local one first second
   one=$(result_median "one file" 3)

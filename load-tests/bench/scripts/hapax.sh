@@ -1,12 +1,19 @@
 # shellcheck shell=bash
 # Hapax in the benchmark: a server of its own, driven with curl. steps.sh describes these functions.
 
+source "$LIB/training.sh"
 source "$ROOT/load-tests/lib/measure.sh"
 
 declare -A TOKENS
 RENEWALS=0
 
-hapax_prepare() { prepare_server "$@"; }
+# The server has its AOT cache, as it has from its second start on.
+hapax_prepare() {
+  prepare_launch
+  with_lock training train_if_needed
+  rm -rf "${WORK:?}"/*
+  place_server "$@"
+}
 
 # hapax_start [MORE_SERVE_ARGS...]: sets ADMIN.
 hapax_start() {

@@ -5,6 +5,7 @@ source "$ROOT/load-tests/bench/scripts/backup.sh"
 source "$ROOT/load-tests/bench/scripts/cluster.sh"
 source "$ROOT/load-tests/bench/scripts/collection.sh"
 source "$ROOT/load-tests/bench/scripts/corpus.sh"
+source "$ROOT/load-tests/bench/scripts/distant.sh"
 source "$ROOT/load-tests/bench/scripts/figures.sh"
 source "$ROOT/load-tests/bench/scripts/hapax.sh"
 source "$ROOT/load-tests/bench/scripts/images.sh"
@@ -13,6 +14,7 @@ source "$ROOT/load-tests/bench/scripts/jmh.sh"
 source "$ROOT/load-tests/bench/scripts/modes.sh"
 source "$ROOT/load-tests/bench/scripts/mount.sh"
 source "$ROOT/load-tests/bench/scripts/policies.sh"
+source "$ROOT/load-tests/bench/scripts/process.sh"
 source "$ROOT/load-tests/bench/scripts/random.sh"
 source "$ROOT/load-tests/bench/scripts/ranges.sh"
 source "$ROOT/load-tests/bench/scripts/restic.sh"
@@ -23,6 +25,7 @@ source "$ROOT/load-tests/bench/scripts/small.sh"
 source "$ROOT/load-tests/bench/scripts/source.sh"
 source "$ROOT/load-tests/bench/scripts/stages.sh"
 source "$ROOT/load-tests/bench/scripts/steps.sh"
+source "$ROOT/load-tests/bench/scripts/sync.sh"
 source "$ROOT/load-tests/bench/scripts/tars.sh"
 source "$ROOT/load-tests/bench/scripts/timing.sh"
 source "$ROOT/load-tests/bench/scripts/tools.sh"
@@ -33,7 +36,7 @@ source "$ROOT/load-tests/bench/scripts/zones.sh"
 # A part is a file in this folder that defines:
 #   needs_PART   install, build or fetch; all do so before any is measured
 #   bench_PART   measure and print, with its files in SCRATCH, and leave no server running
-ALL_PARTS=(tars random shards ranges small s3 versions images stages index)
+ALL_PARTS=(tars random shards distant ranges small sync process s3 versions images stages index)
 OTHER_PARTS=(backup modes source volumes mount collection policies timing cluster)
 
 if [[ ${1:-} == --jmh ]]; then

@@ -8,7 +8,7 @@ bench_random() {
   target up speed 1
   target down speed 1
   compare_random "default settings"
-  compare_random "with --direct-containers" --direct-containers
+  compare_random "with --no-direct-containers" --no-direct-containers
 }
 
 # compare_random TITLE [MORE_SERVE_ARGS...]

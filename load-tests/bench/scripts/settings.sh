@@ -11,7 +11,8 @@ read_settings() {
   RANDOM_BYTES=$(size_setting RANDOM_BYTES 2G)
   RANGES=$(count_setting RANGES 300) # in each object
   RANGE_OBJECT_BYTES=$(size_setting RANGE_OBJECT_BYTES 1G)
-  SMALL_OBJECTS=$(count_setting SMALL_OBJECTS 20000) # in each round
+  SMALL_OBJECTS=$(count_setting SMALL_OBJECTS 10000) # in each run
+  SYNC_FILES=$(count_setting SYNC_FILES 10000)
   FEW_ENTRIES=$(count_setting FEW_ENTRIES 2000000)
   MANY_ENTRIES=$(count_setting MANY_ENTRIES 20000000)
   UPLOADED_ENTRIES=$(count_setting UPLOADED_ENTRIES 200000) # of those; the rest skip Kafka

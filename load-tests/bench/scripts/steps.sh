@@ -86,6 +86,13 @@ add_up() {
   echo "$sums" >>"$SCRATCH/results"
 }
 
+# result_median STEP COLUMN [STORE]: of the measured rounds.
+result_median() {
+  # shellcheck disable=SC2046 # a list of numbers
+  median $(awk -F '\t' -v step="$1" -v column="$2" -v store="${3:-hapax}" \
+    '$1 == store && $2 == step && $7 > 0 { print $column }' "$SCRATCH/results")
+}
+
 # verify TENANT KEY FILE
 verify() {
   local store

@@ -11,7 +11,7 @@ needs_tars() {
 }
 
 bench_tars() {
-  local i cold
+  local i
   target "$(tar_step 0)" speed 1.3
   for ((i = 1; i < ${#TARS[@]}; i++)); do target "$(tar_step "$i")" speed 3; done
   target "$STORED_STEP" space 0.5
@@ -22,10 +22,24 @@ bench_tars() {
 
   heading "Source tars: medians of $ROUNDS, on a warm server"
   print_comparison
-  read -r -a cold < <(head -n 1 "$SCRATCH/results" | cut -f 3,4)
-  echo "On the cold server, the first tar took $(seconds "${cold[0]}") s and $(seconds "${cold[1]}") s of CPU."
   hapax_finish
   restic_finish
+  bench_cold_tar
+}
+
+bench_cold_tar() {
+  local warm
+  for ((ROUND = 1; ROUND <= ROUNDS; ROUND++)); do
+    hapax_start
+    cat "${TARS[0]}" >/dev/null
+    timed hapax_put first tar "${TARS[0]}"
+    record cold "$WALL_MS"
+    kill_server
+  done
+  warm=$(result_median "$(tar_step 0)" 3)
+  record warm "$warm"
+  report_speed "The first tar, as a new server's first upload" cold "$(stat -L -c %s "${TARS[0]}")"
+  report_speed_kept cold warm 80
 }
 
 tar_step() { echo "store ${TARS[$1]##*/}"; }

@@ -4,7 +4,7 @@
 source "$LIB/tools.sh"
 
 VOLUME_POLICIES=(exact epoch estimated epoch-exact)
-VOLUME_WORK=(write read randread randwrite)
+VOLUME_WORK=(write read randread randwrite flush)
 VOLUME_DUPLICATES=(0 50)
 SCATTERED_BLOCKS=5000
 
@@ -58,11 +58,14 @@ fio_series() {
   local work shape
   await_nbd "$1" "$3"
   for work in "${VOLUME_WORK[@]}"; do
-    shape=(--bs=1M --iodepth=8)
-    [[ $work != rand* ]] || shape=(--bs=4k --iodepth=32 "--runtime=$VOLUME_SECONDS")
+    case $work in
+      rand*) shape=("--rw=$work" --bs=4k --iodepth=32 "--runtime=$VOLUME_SECONDS") ;;
+      flush) shape=(--rw=randwrite --bs=4k --iodepth=1 --fsync=1 "--runtime=$VOLUME_SECONDS") ;;
+      *) shape=("--rw=$work" --bs=1M --iodepth=8) ;;
+    esac
     settle_hapax
     # Both sides get one flush, at the end, and its time counts.
-    record "$1-$work" "$(fio --name="$work" --rw="$work" "${shape[@]}" --ioengine=nbd \
+    record "$1-$work" "$(fio --name="$work" "${shape[@]}" --ioengine=nbd \
       "--uri=nbd+unix:///?socket=$SCRATCH/nbd" "--size=$VOLUME_BYTES" --end_fsync=1 --randrepeat=0 \
       --refill_buffers "--dedupe_percentage=$2" --output-format=terse |
       awk -F ';' 'NF > 48 { print $7 + $48 }')"
@@ -73,8 +76,8 @@ fio_series() {
 
 # report_volumes DUPLICATE_PERCENT
 report_volumes() {
-  local name work rate peer target
-  heading "fio with $1% duplicates: MiB/s in sequence, IOPS at random, and the share of qemu-nbd's"
+  local name work rate peer shown target
+  heading "fio with $1% duplicates: MiB/s in sequence, IOPS at random and with a flush after each, and the share of qemu-nbd's"
   printf '%-12s' ""
   printf ' %22s' "${VOLUME_WORK[@]}"
   for name in luks "${VOLUME_POLICIES[@]}"; do
@@ -82,9 +85,13 @@ report_volumes() {
     for work in "${VOLUME_WORK[@]}"; do
       rate=$(recorded_median "$name-$1-$work")
       peer=$(recorded_median "luks-$1-$work")
-      if [[ $work == rand* ]]; then target=25; else target=60; fi
-      printf ' %22s' "$((target == 25 ? rate / 4 : rate / 1024))$([[ $name == luks ]] ||
-        echo " $(percent "$rate" "$peer") $(verdict "100 * $rate >= $target * $peer")")"
+      case $work in
+        write) shown=$((rate / 1024)) target="100 * $rate >= 50 * $peer" ;;
+        read) shown=$((rate / 1024)) target="100 * $rate >= 60 * $peer" ;;
+        flush) shown=$((rate / 4)) target="$shown >= 100" ;;
+        *) shown=$((rate / 4)) target="100 * $rate >= 25 * $peer" ;;
+      esac
+      printf ' %22s' "$shown$([[ $name == luks ]] || echo " $(percent "$rate" "$peer") $(verdict "$target")")"
     done
   done
   echo

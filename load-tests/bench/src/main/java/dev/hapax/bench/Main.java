@@ -29,7 +29,8 @@ public final class Main {
         members SEED COUNT               a tar of distinct small members
         edit SEED PLACES FILE            the file, slightly changed
         put|get URL TOKEN SEED OBJECTS BYTES CONNECTIONS
-                                         prints wall and CPU ms; {} in URL is an object's number
+                                         prints wall and CPU ms, and the median request's microseconds;
+                                         {} in URL is an object's number
         index STORE SEED ENTRIES         adds noise to a stopped shard's index; prints its size
         blocks FILE                      prints its blocks of 4 KiB, and the distinct ones
         link PORT BITS FILE              a port of that speed before PORT; prints its URL, counts bytes in FILE
@@ -68,7 +69,12 @@ public final class Main {
             new ObjectLoad(
                 args[1], args[2], number(args[3]), count(args[4]), count(args[5]), count(args[6]));
         ObjectLoad.Cost cost = args[0].equals("put") ? load.put() : load.get();
-        new PrintStream(out).println(cost.wall().toMillis() + " " + cost.cpu().toMillis());
+        new PrintStream(out)
+            .printf(
+                "%d %d %d%n",
+                cost.wall().toMillis(),
+                cost.cpu().toMillis(),
+                cost.medianRequest().toNanos() / 1000);
       }
       case "index/3" ->
           new PrintStream(out)

@@ -1,5 +1,7 @@
 package dev.hapax.standalone;
 
+import dev.hapax.blobstore.BlobStore;
+import dev.hapax.blobstore.FileBlobStore;
 import dev.hapax.dedup.ShardFlags;
 import dev.hapax.host.EnclaveFlags;
 import dev.hapax.host.EnclaveMode;
@@ -86,6 +88,20 @@ final class ServeCommand implements Callable<Integer> {
           "Free disk space that uploads may not use (default: 5%% of the disk, from 64M to 2G).")
   private @Nullable String reserve;
 
+  interface BlobStores {
+    BlobStore openIn(Path folder) throws IOException;
+  }
+
+  private final BlobStores blobStores;
+
+  ServeCommand() {
+    this(FileBlobStore::new);
+  }
+
+  ServeCommand(BlobStores blobStores) {
+    this.blobStores = blobStores;
+  }
+
   @Override
   public Integer call() throws InterruptedException {
     try {
@@ -95,7 +111,7 @@ final class ServeCommand implements Callable<Integer> {
       explainFatalFaults(Logs.toFolder(folder.logs()));
       var server = new Standalone(options, folder);
       Runtime.getRuntime().addShutdownHook(new Thread(server::close, "shutdown"));
-      server.start(System.out::println);
+      server.start(blobStores.openIn(folder.blobs()), System.out::println);
       greet(server, folder);
     } catch (Refusal refusal) {
       System.err.println("hapax: " + refusal.getMessage());

@@ -4,7 +4,6 @@ import com.google.protobuf.ByteString;
 import dev.hapax.blobstore.BlobStore;
 import dev.hapax.blobstore.DiskSpace;
 import dev.hapax.blobstore.DurableFiles;
-import dev.hapax.blobstore.FileBlobStore;
 import dev.hapax.bridge.KeymgrClient;
 import dev.hapax.catalog.CatalogService;
 import dev.hapax.cluster.CatalogClient;
@@ -82,8 +81,7 @@ final class Standalone implements AutoCloseable {
   }
 
   /** The listener hears what the operator must do about the root key and its shares. */
-  void start(Consumer<String> listener) throws IOException {
-    var blobs = new FileBlobStore(folder.blobs());
+  void start(BlobStore blobs, Consumer<String> listener) throws IOException {
     folder.requireComplete(blobs, options.restore());
     var disks = new Disks(folder);
     DiskSpace room = disks.room(options.reserve(), metrics);

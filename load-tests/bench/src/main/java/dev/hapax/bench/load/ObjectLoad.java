@@ -5,6 +5,7 @@ import java.net.URI;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.SplittableRandom;
@@ -22,7 +23,7 @@ public final class ObjectLoad {
   private static final String NUMBER = "{}";
 
   /** The CPU is this client's own. */
-  public record Cost(Duration wall, Duration cpu) {}
+  public record Cost(Duration wall, Duration cpu, Duration medianRequest) {}
 
   private record Item(String target, byte[] content) {}
 
@@ -71,11 +72,14 @@ public final class ObjectLoad {
 
   private Cost run(Request request) throws IOException, InterruptedException {
     var next = new AtomicInteger();
+    long[] nanos = new long[items.size()];
     Callable<Boolean> worker =
         () -> {
           try (var connection = new Connection(server, token, objectBytes)) {
             for (int i = next.getAndIncrement(); i < items.size(); i = next.getAndIncrement()) {
+              long sent = System.nanoTime();
               request.send(connection, items.get(i).target(), items.get(i).content());
+              nanos[i] = System.nanoTime() - sent;
             }
             return true;
           } finally {
@@ -88,7 +92,10 @@ public final class ObjectLoad {
       for (Future<Boolean> done : threads.invokeAll(Collections.nCopies(connections, worker))) {
         done.get();
       }
-      return new Cost(Duration.ofNanos(System.nanoTime() - start), cpuSoFar().minus(cpuBefore));
+      Duration wall = Duration.ofNanos(System.nanoTime() - start);
+      Duration cpu = cpuSoFar().minus(cpuBefore);
+      Arrays.sort(nanos);
+      return new Cost(wall, cpu, Duration.ofNanos(nanos[nanos.length / 2]));
     } catch (ExecutionException e) {
       throw e.getCause() instanceof IOException failure ? failure : new IOException(e.getCause());
     }

@@ -62,6 +62,10 @@ final class SettingsPage {
               "",
               "More JVM flags. Unless they say otherwise, a server has a heap of 1 GiB and the parallel collector."),
           new Row(
+              "HAPAX_TRAIN",
+              "",
+              "With `false`, `hapax serve` makes no [AOT cache](server.md) for its next start."),
+          new Row(
               "HAPAX_JDK_DIRS",
               "",
               "Folders of JDKs, colon-separated, to search in place of the usual ones."),
