@@ -28,10 +28,6 @@
       <artifactId>hapax-mount</artifactId>
     </dependency>
     <dependency>
-      <groupId>commons-io</groupId>
-      <artifactId>commons-io</artifactId>
-    </dependency>
-    <dependency>
       <groupId>dev.hapax</groupId>
       <artifactId>hapax-s3</artifactId>
     </dependency>

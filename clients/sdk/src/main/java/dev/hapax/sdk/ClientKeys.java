@@ -14,6 +14,7 @@ import dev.hapax.sdk.transport.Retries;
 import dev.hapax.sdk.trust.KeyFiles;
 import dev.hapax.sdk.trust.Keystore;
 import dev.hapax.sdk.trust.PrivateFiles;
+import dev.hapax.sdk.trust.TextFiles;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.HexFormat;
@@ -125,7 +126,8 @@ public final class ClientKeys {
   /** Keeps a membership that {@link #admit} made for this key, and returns the zone's id. */
   public String join(byte[] text) {
     return Retries.once(() -> {
-      Membership membership = Armor.decode(Format.MEMBERSHIP, text, Membership.parser());
+      Membership membership =
+          Armor.decode(Format.MEMBERSHIP, TextFiles.decode(text), Membership.parser());
       String ours = Keystore.idOf(keystore.requireKey());
       String named = Bytes.hex(membership.getKeyId());
       Refusal.require(

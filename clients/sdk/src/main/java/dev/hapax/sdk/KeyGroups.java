@@ -13,6 +13,7 @@ import dev.hapax.sdk.chunkkeys.KeyManagers;
 import dev.hapax.sdk.transport.Retries;
 import dev.hapax.sdk.trust.Keystore;
 import dev.hapax.sdk.trust.PrivateFiles;
+import dev.hapax.sdk.trust.TextFiles;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
@@ -80,7 +81,8 @@ public final class KeyGroups {
             .orElseThrow(
                 () -> Refusal.invalid("HAPAX_KEY_GROUP names " + file + ", which does not exist"));
     try {
-      return Armor.decode(Format.KEY_GROUP, text.toByteArray(), KeyGroup.parser());
+      return Armor.decode(
+          Format.KEY_GROUP, TextFiles.decode(text.toByteArray()), KeyGroup.parser());
     } catch (Refusal refusal) {
       throw Refusal.invalid(file + ": " + refusal.getMessage());
     }

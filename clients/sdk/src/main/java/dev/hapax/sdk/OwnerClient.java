@@ -32,6 +32,7 @@ import dev.hapax.sdk.transport.Rest;
 import dev.hapax.sdk.transport.Retries;
 import dev.hapax.sdk.trust.PrivateFiles;
 import dev.hapax.sdk.trust.ServerTrust;
+import dev.hapax.sdk.trust.TextFiles;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -101,7 +102,8 @@ public final class OwnerClient implements AutoCloseable {
   /** Gives a locked keymgr one share, and returns how many more it needs. */
   public int recover(byte[] shareFile) {
     return retries.get(() -> {
-      KeyPair holder = Armor.decode(Format.SHARE_KEY, shareFile, KeyPair.parser());
+      KeyPair holder =
+          Armor.decode(Format.SHARE_KEY, TextFiles.decode(shareFile), KeyPair.parser());
       Handshake handshake = Sessions.Kind.KEYMGR.handshake();
       OwnerReply reply =
           ask(
@@ -128,7 +130,8 @@ public final class OwnerClient implements AutoCloseable {
   /** Lets the build with this measurement have the cluster's keys. */
   public void approve(byte[] ownerKeyFile, String measurement) {
     retries.run(() -> {
-      KeyPair owner = Armor.decode(Format.OWNER_KEY, ownerKeyFile, KeyPair.parser());
+      KeyPair owner =
+          Armor.decode(Format.OWNER_KEY, TextFiles.decode(ownerKeyFile), KeyPair.parser());
       ByteString build = ClientSettings.hash(measurement, "a measurement");
       ask(
           OwnerRequest.newBuilder()
@@ -196,7 +199,8 @@ public final class OwnerClient implements AutoCloseable {
   private OwnerReply amend(
       byte[] ownerKeyFile, BiConsumer<ClusterCharter, CharterTerms.Builder> change) {
     KeyPair owner =
-        Retries.once(() -> Armor.decode(Format.OWNER_KEY, ownerKeyFile, KeyPair.parser()));
+        Retries.once(
+            () -> Armor.decode(Format.OWNER_KEY, TextFiles.decode(ownerKeyFile), KeyPair.parser()));
     ClusterCharter charter = retries.get(() -> charterOf(owner));
     List<Amendment> amendments =
         Retries.once(() -> {

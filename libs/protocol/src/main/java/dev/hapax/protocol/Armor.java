@@ -3,7 +3,6 @@ package dev.hapax.protocol;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.MessageLite;
 import com.google.protobuf.Parser;
-import java.nio.charset.StandardCharsets;
 import java.util.HexFormat;
 import java.util.Locale;
 import java.util.regex.Matcher;
@@ -25,20 +24,14 @@ public final class Armor {
     return "hapax-" + label(format) + "-" + Bytes.hex(bytes.concat(checksum(bytes)));
   }
 
-  public static <T> T decode(Format format, byte[] file, Parser<T> parser) {
+  public static <T> T decode(Format format, String file, Parser<T> parser) {
     return format.decode(decode(file, format), parser);
   }
 
   /** Returns the file's content, with its kind and version. */
-  public static ByteString decode(byte[] file, Format format, Format... others) {
-    // The form is ASCII. Any other byte is an editor's: a byte order mark, a wide space, or
-    // UTF-16's zeros.
+  public static ByteString decode(String file, Format format, Format... others) {
     String text =
-        new String(file, StandardCharsets.US_ASCII)
-            .replaceAll("[\\x00\\uFFFD]", "")
-            .replaceAll("(?m)^\\h*#.*$", "")
-            .replaceAll("[\\h\\v\"']", "")
-            .toLowerCase(Locale.ROOT);
+        file.replaceAll("(?m)^\\h*#.*$", "").replaceAll("[\\h\\v\"']", "").toLowerCase(Locale.ROOT);
     Matcher parts = FORM.matcher(text);
     Refusal.require(
         parts.matches(),

@@ -5,8 +5,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.protobuf.ByteString;
 import dev.hapax.protocol.keys.KeyPair;
-import java.nio.charset.StandardCharsets;
-import java.util.List;
 import java.util.Locale;
 import org.junit.jupiter.api.Test;
 
@@ -19,15 +17,11 @@ class ArmorTest {
   @Test
   void aKeySurvivesMailAndEditors() {
     String mangled =
-        "\ufeff# a - comment\r\n \""
+        "# a - comment\r\n \""
             + TEXT.toUpperCase(Locale.ROOT).replaceAll("(.{20})", "$1\r\n\t")
             + "\"\n";
     assertThat(TEXT).startsWith(PREFIX + "8101");
-    for (var charset :
-        List.of(StandardCharsets.UTF_8, StandardCharsets.UTF_16LE, StandardCharsets.UTF_16BE)) {
-      assertThat(Armor.decode(Format.SHARE_KEY, mangled.getBytes(charset), KeyPair.parser()))
-          .isEqualTo(KEY);
-    }
+    assertThat(decode(mangled)).isEqualTo(KEY);
   }
 
   @Test
@@ -51,6 +45,6 @@ class ArmorTest {
   }
 
   private static KeyPair decode(String text) {
-    return Armor.decode(Format.SHARE_KEY, text.getBytes(StandardCharsets.UTF_8), KeyPair.parser());
+    return Armor.decode(Format.SHARE_KEY, text, KeyPair.parser());
   }
 }

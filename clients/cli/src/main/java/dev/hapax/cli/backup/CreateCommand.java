@@ -8,6 +8,7 @@ import dev.hapax.sdk.BackupOptions;
 import dev.hapax.sdk.BackupResult;
 import dev.hapax.sdk.Backups;
 import dev.hapax.sdk.SnapshotInfo;
+import dev.hapax.sdk.trust.TextFiles;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -190,7 +191,7 @@ final class CreateCommand extends BackupAction {
         if (bytes.length > MAX_EXCLUDE_FILE_BYTES) {
           throw Failure.usage(file + " has over 4 MiB, which is too much for a list of patterns");
         }
-        Text.decode(bytes)
+        TextFiles.decode(bytes)
             .lines()
             .map(String::strip)
             .filter(it -> !it.isEmpty() && !it.startsWith("#"))

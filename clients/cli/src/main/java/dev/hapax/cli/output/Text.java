@@ -1,13 +1,10 @@
 package dev.hapax.cli.output;
 
-import java.io.IOException;
-import java.io.Reader;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Locale;
 import java.util.regex.Pattern;
-import org.apache.commons.io.input.XmlStreamReader;
 
 /** Formats values for people. */
 public final class Text {
@@ -37,12 +34,5 @@ public final class Text {
 
   public static String time(Instant time) {
     return time.truncatedTo(ChronoUnit.SECONDS).toString();
-  }
-
-  /** The reader follows a byte order mark, which some Windows tools save, and else takes UTF-8. */
-  public static String decode(byte[] file) throws IOException {
-    try (Reader text = XmlStreamReader.builder().setByteArray(file).get()) {
-      return text.readAllAsString();
-    }
   }
 }

@@ -2,7 +2,7 @@ package dev.hapax.cli.profile;
 
 import dev.hapax.cli.files.SecretFiles;
 import dev.hapax.cli.output.Failure;
-import dev.hapax.cli.output.Text;
+import dev.hapax.sdk.trust.TextFiles;
 import java.io.Console;
 import java.io.IOException;
 import java.util.Optional;
@@ -31,7 +31,7 @@ public final class PassphraseOptions {
 
   static char[] firstLineOf(String file) throws IOException {
     return nonEmpty(
-        Text.decode(SecretFiles.read(file)).lines().findFirst().orElse("").toCharArray());
+        TextFiles.decode(SecretFiles.read(file)).lines().findFirst().orElse("").toCharArray());
   }
 
   static Console terminal() {

@@ -7,9 +7,9 @@ import dev.hapax.cli.invocation.Action;
 import dev.hapax.cli.invocation.Invocation;
 import dev.hapax.cli.output.Failure;
 import dev.hapax.cli.output.Output;
-import dev.hapax.cli.output.Text;
 import dev.hapax.sdk.ClientSettings;
 import dev.hapax.sdk.settings.SettingsFile;
+import dev.hapax.sdk.trust.TextFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -43,7 +43,7 @@ public final class ProfileCommands {
     public void runIn(Invocation invocation) throws IOException {
       Map<String, String> values = files.isEmpty() ? invocation.variables() : new HashMap<>();
       for (String file : files) {
-        values.putAll(SettingsFile.parse(file, Text.decode(SecretFiles.read(file))));
+        values.putAll(SettingsFile.parse(file, TextFiles.decode(SecretFiles.read(file))));
       }
       if (values.getOrDefault("HAPAX_URL", "").isBlank()) {
         throw Failure.usage("there is no HAPAX_URL to save");

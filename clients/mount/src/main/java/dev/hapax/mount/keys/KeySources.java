@@ -10,6 +10,7 @@ import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.client.MountKey;
 import dev.hapax.sdk.MountKeys;
 import dev.hapax.sdk.trust.PrivateFiles;
+import dev.hapax.sdk.trust.TextFiles;
 import java.nio.file.Path;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -50,9 +51,10 @@ public record KeySources(Supplier<MountKeys> profile, Supplier<Kmip> kmip) {
           Key.of(
               Armor.decode(
                       Format.MOUNT_KEY,
-                      PrivateFiles.read(Path.of(detail))
-                          .orElseThrow(() -> Refusal.invalid("there is no key file " + detail))
-                          .toByteArray(),
+                      TextFiles.decode(
+                          PrivateFiles.read(Path.of(detail))
+                              .orElseThrow(() -> Refusal.invalid("there is no key file " + detail))
+                              .toByteArray()),
                       MountKey.parser())
                   .getSecret());
       case "kmip" -> Key.of(kmip.get().get(detail));

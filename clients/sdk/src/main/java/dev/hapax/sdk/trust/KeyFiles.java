@@ -48,7 +48,8 @@ public final class KeyFiles {
    */
   public static ByteString decode(byte[] text, Supplier<char[]> passphrase) {
     ByteString content =
-        Armor.decode(text, Format.KEY_EXPORT, Format.SHARED_KEY, Format.PROTECTED_KEY);
+        Armor.decode(
+            TextFiles.decode(text), Format.KEY_EXPORT, Format.SHARED_KEY, Format.PROTECTED_KEY);
     if (!Format.PROTECTED_KEY.isKindOf(content)) {
       return content;
     }

@@ -66,7 +66,9 @@ public final class Keystore {
   public Optional<ClientKey> key() {
     try {
       return PrivateFiles.read(keyFile)
-          .map(text -> Armor.decode(Format.CLIENT_KEY, text.toByteArray(), ClientKey.parser()));
+          .map(text ->
+              Armor.decode(
+                  Format.CLIENT_KEY, TextFiles.decode(text.toByteArray()), ClientKey.parser()));
     } catch (Refusal refusal) {
       throw Refusal.invalid(keyFile + ": " + refusal.getMessage());
     }

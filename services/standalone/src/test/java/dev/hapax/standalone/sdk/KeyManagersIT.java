@@ -152,7 +152,7 @@ class KeyManagersIT {
     KeyGroup group =
         Armor.decode(
             Format.KEY_GROUP,
-            Files.readAllBytes(Path.of(settings.get("HAPAX_KEY_GROUP").orElseThrow())),
+            Files.readString(Path.of(settings.get("HAPAX_KEY_GROUP").orElseThrow())),
             KeyGroup.parser());
     List<KeyManagerLink> links = new ArrayList<>();
     for (int i = 0; i < NAMES.size(); i++) {
