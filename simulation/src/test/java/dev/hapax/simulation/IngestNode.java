@@ -100,12 +100,13 @@ final class IngestNode {
     jobs = new JobRunner(cluster, limits::isBusy);
     accounts = new Accounts(cluster);
     checkpoints = new CheckpointStore(cluster);
-    checkpointer = new Checkpointer(cluster, checkpoints, jobs, Duration.ofDays(1));
-    restorer = new Restorer(cluster, checkpoints, checkpointer);
-    collector = new Collector(cluster, checkpointer, checkpoints);
-    scrubber = new Scrubber(cluster, checkpoints);
-    surplus = new SurplusCollector(cluster, checkpointer);
     destager = new Destager(cluster);
+    checkpointer = new Checkpointer(cluster, checkpoints, jobs, Duration.ofDays(1), destager);
+    restorer = new Restorer(cluster, checkpoints, checkpointer);
+    collector = new Collector(cluster, checkpointer, checkpoints, destager);
+    scrubber = new Scrubber(cluster, checkpoints, destager);
+    surplus = new SurplusCollector(cluster, checkpointer);
+
     splitter = new Splitter(cluster);
     rotation = new KeyRotation(cluster, collector);
   }

@@ -7,7 +7,9 @@ import dev.hapax.sdk.transport.Failures;
 import dev.hapax.sdk.transport.Retries;
 import dev.hapax.sdk.transport.SealedTransfers;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Gatherers;
 
@@ -17,7 +19,7 @@ import java.util.stream.Gatherers;
  * retries and says why it fails.
  */
 public final class Batches {
-  /** A larger object is left out of a batch. */
+  /** A larger object is left out of a batch, as is a second one with the same key. */
   public static final int MAX_OBJECT_BYTES = 128 * 1024;
 
   private final Buckets buckets;
@@ -37,8 +39,11 @@ public final class Batches {
 
   /** Returns the objects that were stored. One that is left out may have been stored too. */
   public List<ObjectInfo> put(String bucket, List<SmallObject> objects) {
+    Set<String> keys = new HashSet<>();
     List<SmallObject> small =
-        objects.stream().filter(it -> it.content().remaining() <= MAX_OBJECT_BYTES).toList();
+        objects.stream()
+            .filter(it -> keys.add(it.key()) && it.content().remaining() <= MAX_OBJECT_BYTES)
+            .toList();
     return asFarAsItGoes(results -> {
       if (buckets.transfersOf(bucket) instanceof SealedTransfers sealed) {
         small.forEach(it -> files.abortEarlier(bucket, it.key()));

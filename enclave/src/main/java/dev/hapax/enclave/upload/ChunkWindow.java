@@ -4,6 +4,7 @@ import com.google.protobuf.ByteString;
 import dev.hapax.crypto.Prf;
 import dev.hapax.enclave.keys.ZoneKeys;
 import dev.hapax.enclave.recipe.Extent;
+import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.calls.Window;
 import dev.hapax.protocol.keys.Mode;
@@ -84,8 +85,9 @@ final class ChunkWindow extends UploadWindow {
 
   List<Window.Part> offer(WindowPart.Settings settings, int shards) {
     // A split only multiplies it. Sizes of many unrelated groupings would reveal single chunks.
+    // A part for each slot reveals none, since its padding holds the longest chunk.
     Refusal.require(
-        settings.mode() == Mode.GATEWAY || shards % lastShards == 0,
+        settings.mode() == Mode.GATEWAY || shards % lastShards == 0 || shards == Limits.SLOTS,
         "a window's shard count can only be multiplied");
     lastShards = shards;
     WindowPart.Attempt attempt =

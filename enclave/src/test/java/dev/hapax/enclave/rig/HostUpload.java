@@ -50,6 +50,11 @@ public final class HostUpload implements AutoCloseable {
     begun = Calls.BEGIN_UPLOAD.invoke(ingest, request.setShards(host.shards.size()).build());
   }
 
+  /** The second half of a staged object's upload. */
+  public static HostUpload ofStaged(MemoryHost host, ObjectName name, Recipe staged) {
+    return new HostUpload(host, BeginUpload.newBuilder().setName(name).setStaged(staged));
+  }
+
   public long handle() {
     return begun.getUpload();
   }

@@ -4,6 +4,7 @@ import com.google.protobuf.ByteString;
 import dev.hapax.protocol.calls.BeginUpload;
 import dev.hapax.protocol.calls.Frame;
 import dev.hapax.protocol.calls.OpenObject;
+import dev.hapax.protocol.calls.Window;
 import dev.hapax.protocol.keys.Mode;
 import dev.hapax.protocol.recipe.Metadata;
 import dev.hapax.protocol.recipe.ObjectName;
@@ -67,6 +68,19 @@ public final class MemoryHost {
   public HostUpload beginWithLimitedKey(ObjectName name, String keyId) {
     return new HostUpload(
         this, BeginUpload.newBuilder().setName(name).setLimitedKey(ByteString.copyFromUtf8(keyId)));
+  }
+
+  /** The upload is staged if it turns out to be small. */
+  public HostUpload beginStaging(BeginUpload.Builder request) {
+    return new HostUpload(this, request.setMayStage(true));
+  }
+
+  /** Returns the recipe with the root that names its stored chunks. */
+  public Recipe destage(ObjectName name, Recipe staged) {
+    try (HostUpload upload = HostUpload.ofStaged(this, name, staged)) {
+      upload.complete(upload.reopen(Window.newBuilder().setLast(true).build()));
+      return staged.toBuilder().setRoot(upload.finish().getRoot()).clearTicket().build();
+    }
   }
 
   public Recipe put(ObjectName name, ByteString data) {

@@ -38,6 +38,7 @@ import java.util.OptionalInt;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicIntegerArray;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
@@ -67,8 +68,9 @@ public final class ShardClient {
 
   private final CatalogClient catalog;
   private final AtomicReference<@Nullable ShardLayout> known = new AtomicReference<>();
+  private final AtomicIntegerArray batchesInFlight = new AtomicIntegerArray(Limits.SLOTS);
 
-  /** New segments of {@code directBytes} or more go straight to the blob store. */
+  /** With {@code directBytes}, batches of that size and lone ones go straight to the blob store. */
   public ShardClient(
       Topics topics,
       Cluster.Connection connection,
@@ -117,7 +119,9 @@ public final class ShardClient {
   public List<Future<ShardReply.Stored>> store(
       int shard, SegmentBatch empty, List<Segment> segments) {
     int bytes = segments.stream().mapToInt(Segment::getSerializedSize).sum();
-    boolean direct = directBytes.isPresent() && bytes >= directBytes.getAsInt();
+    // A lone batch would share its container with nothing, so Kafka would only delay it.
+    boolean isAlone = batchesInFlight.get(shard) == 0;
+    boolean direct = directBytes.isPresent() && (isAlone || bytes >= directBytes.getAsInt());
     // The batches are even, or a little more than one container would leave a tiny second one.
     int batchBytes =
         direct ? Math.ceilDiv(bytes, Math.max(1, bytes / Container.MAX_BYTES)) : BATCH_BYTES;
@@ -131,9 +135,15 @@ public final class ShardClient {
         size += segment.getSerializedSize();
       }
       Timer.Sample sample = Timer.start();
+      CompletableFuture<ShardReply> reply =
+          direct ? writeContainer(shard, batch.build()) : publish(shard, batch.build());
+      batchesInFlight.incrementAndGet(shard);
       replies.add(
-          (direct ? writeContainer(shard, batch.build()) : publish(shard, batch.build()))
-              .whenComplete((_, _) -> sample.stop(storeTime))
+          reply
+              .whenComplete((_, _) -> {
+                batchesInFlight.decrementAndGet(shard);
+                sample.stop(storeTime);
+              })
               .thenApply(ShardReply::getStored));
     }
     return replies;

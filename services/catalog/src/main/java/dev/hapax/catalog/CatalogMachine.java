@@ -17,9 +17,26 @@ import java.util.Set;
  * The commands of one catalog partition. Each checks everything before it changes anything.
  *
  * <p>A command's effect and reply follow from the stored state and the command alone, which brings
- * any time and randomness along. So a replay gives the same, and every command is answered early.
+ * any time and randomness along. So a replay gives the same, and the frequent commands are answered
+ * early.
  */
 public final class CatalogMachine implements StateMachine {
+  /**
+   * During an upgrade another release may replay these, so no release may refuse one that its
+   * predecessor accepted. A lost destaging only leaves its objects in their records.
+   */
+  private static final Set<CatalogCommand.CommandCase> ANSWERED_EARLY =
+      Set.of(
+          CatalogCommand.CommandCase.PUT_OBJECT,
+          CatalogCommand.CommandCase.DELETE_OBJECT,
+          CatalogCommand.CommandCase.PUT_HOLD,
+          CatalogCommand.CommandCase.CREATE_MULTIPART,
+          CatalogCommand.CommandCase.ABORT_MULTIPART,
+          CatalogCommand.CommandCase.PUT_VOLUME,
+          CatalogCommand.CommandCase.ADD_TRAFFIC,
+          CatalogCommand.CommandCase.JOB,
+          CatalogCommand.CommandCase.DESTAGE);
+
   /** A partition accepts only these commands while it is being restored. */
   private static final Set<CatalogCommand.CommandCase> WHILE_RESTORING =
       Set.of(
@@ -63,7 +80,12 @@ public final class CatalogMachine implements StateMachine {
 
   @Override
   public boolean mayAnswerEarly(byte[] command) {
-    return true;
+    try {
+      return ANSWERED_EARLY.contains(
+          Format.CATALOG_COMMAND.decode(command, CatalogCommand.parser()).getCommandCase());
+    } catch (Refusal unreadable) {
+      return false;
+    }
   }
 
   @Override

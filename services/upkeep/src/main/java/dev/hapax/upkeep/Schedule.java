@@ -41,6 +41,7 @@ final class Schedule {
   private final JobRunner runner;
   private final Upkeep upkeep;
   private final Checkpointer checkpointer;
+  private final Destager destager;
   private final BackgroundRepairer repairer;
   private final SurplusCollector surplus;
 
@@ -51,8 +52,10 @@ final class Schedule {
       UpkeepSettings settings,
       Upkeep upkeep,
       JobRunner runner,
-      Checkpointer checkpointer) {
+      Checkpointer checkpointer,
+      Destager destager) {
     this.cluster = cluster;
+    this.destager = destager;
     this.settings = settings;
     this.upkeep = upkeep;
     this.runner = runner;
@@ -132,7 +135,7 @@ final class Schedule {
 
   /** Goes on until no partition has a batch that is due. */
   private void destage() {
-    var destager = new Destager(cluster);
+
     var more = new AtomicBoolean(true);
     var failed = false;
     while (more.getAndSet(false)) {

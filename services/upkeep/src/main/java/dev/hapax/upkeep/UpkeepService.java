@@ -18,6 +18,7 @@ import dev.hapax.upkeep.jobs.JobRunner;
 import dev.hapax.upkeep.keys.KeyRotation;
 import dev.hapax.upkeep.lifecycle.LifecycleJob;
 import dev.hapax.upkeep.split.Splitter;
+import dev.hapax.upkeep.staging.Destager;
 import java.util.List;
 import java.util.OptionalInt;
 import java.util.function.BooleanSupplier;
@@ -50,14 +51,16 @@ public final class UpkeepService implements Upkeep {
   private UpkeepService(Cluster cluster, UpkeepSettings settings, BooleanSupplier isBusy) {
     runner = new JobRunner(cluster, isBusy);
     checkpoints = new CheckpointStore(cluster);
-    checkpointer = new Checkpointer(cluster, checkpoints, runner, settings.policy().grace());
+    var destager = new Destager(cluster);
+    checkpointer =
+        new Checkpointer(cluster, checkpoints, runner, settings.policy().grace(), destager);
     restorer = new Restorer(cluster, checkpoints, checkpointer);
-    collector = new Collector(cluster, checkpointer, checkpoints);
-    scrubber = new Scrubber(cluster, checkpoints);
+    collector = new Collector(cluster, checkpointer, checkpoints, destager);
+    scrubber = new Scrubber(cluster, checkpoints, destager);
     lifecycle = new LifecycleJob(cluster);
     splitter = new Splitter(cluster);
     rotation = new KeyRotation(cluster, collector);
-    schedule = new Schedule(cluster, settings, this, runner, checkpointer);
+    schedule = new Schedule(cluster, settings, this, runner, checkpointer, destager);
   }
 
   @Override

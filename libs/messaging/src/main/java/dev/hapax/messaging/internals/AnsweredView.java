@@ -3,8 +3,10 @@ package dev.hapax.messaging.internals;
 import com.google.protobuf.ByteString;
 import dev.hapax.messaging.state.StateView;
 import dev.hapax.protocol.Bytes;
+import java.util.ArrayDeque;
 import java.util.Arrays;
-import java.util.Iterator;
+import java.util.Comparator;
+import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -14,6 +16,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,6 +27,12 @@ final class AnsweredView implements StateView {
   /** A write without a value is a deletion. */
   record Write(byte[] key, Optional<ByteString> value) {}
 
+  private static final class Transaction {
+    final NavigableMap<byte[], Optional<ByteString>> writes = new TreeMap<>(KEY_ORDER);
+    @Nullable Transaction next;
+  }
+
+  private static final Comparator<byte[]> KEY_ORDER = Arrays::compareUnsigned;
   private static final int MAX_CACHED = 1024;
   private static final int MAX_CACHED_BYTES = 512;
 
@@ -33,15 +42,14 @@ final class AnsweredView implements StateView {
   private final Map<ByteString, Optional<ByteString>> cached = new ConcurrentHashMap<>();
 
   private final ReadWriteLock lock = new ReentrantReadWriteLock();
-  private final NavigableMap<byte[], Optional<ByteString>> uncommitted =
-      new TreeMap<>(Arrays::compareUnsigned);
+  private volatile Transaction open = new Transaction();
 
   AnsweredView(StateView committed) {
     this.committed = committed;
   }
 
   void add(List<Write> writes) {
-    holding(lock.writeLock(), () -> writes.forEach(it -> uncommitted.put(it.key(), it.value())));
+    holding(lock.writeLock(), () -> writes.forEach(it -> open.writes.put(it.key(), it.value())));
   }
 
   /** Call this once the committed state has all that was added. */
@@ -49,7 +57,8 @@ final class AnsweredView implements StateView {
     holding(
         lock.writeLock(),
         () -> {
-          uncommitted.clear();
+          open.next = new Transaction();
+          open = open.next;
           cached.clear();
         });
   }
@@ -58,25 +67,38 @@ final class AnsweredView implements StateView {
   public @Nullable ByteString get(ByteString key) {
     lock.readLock().lock();
     try {
-      Optional<ByteString> written = uncommitted.get(key.toByteArray());
+      Optional<ByteString> written = open.writes.get(key.toByteArray());
       return (written == null ? getCommitted(key) : written).orElse(null);
     } finally {
       lock.readLock().unlock();
     }
   }
 
+  /**
+   * A scan can be slow, so it holds up no command. RocksDB's iterator sees some commit from now on,
+   * and all writes from now on lie over it.
+   */
   @Override
   public void scan(ByteString from, ByteString to, Visitor visitor) {
     if (CommittedView.precedes(from, to)) {
-      holding(
-          lock.readLock(),
-          () -> {
-            var merge =
-                new Merge(uncommitted.subMap(from.toByteArray(), to.toByteArray()), visitor);
-            committed.scan(from, to, merge::visitCommitted);
-            merge.visitWritesBefore(to.toByteArray());
-          });
+      Transaction first = open;
+      var merge =
+          new Merge(() -> writesSince(first, from.toByteArray(), to.toByteArray()), visitor);
+      committed.scan(from, to, merge::visitCommitted);
+      merge.visitWritesBefore(to.toByteArray());
     }
+  }
+
+  private Map<byte[], Optional<ByteString>> writesSince(Transaction first, byte[] from, byte[] to) {
+    Map<byte[], Optional<ByteString>> writes = new TreeMap<>(KEY_ORDER);
+    holding(
+        lock.readLock(),
+        () -> {
+          for (Transaction each = first; each != null; each = each.next) {
+            writes.putAll(each.writes.subMap(from, to));
+          }
+        });
+    return writes;
   }
 
   private Optional<ByteString> getCommitted(ByteString key) {
@@ -101,35 +123,43 @@ final class AnsweredView implements StateView {
 
   /** Puts a range's uncommitted writes in their places among its committed records. */
   private static final class Merge {
-    private final Iterator<Map.Entry<byte[], Optional<ByteString>>> writes;
+    private final Supplier<Map<byte[], Optional<ByteString>>> source;
     private final Visitor visitor;
-    private Map.@Nullable Entry<byte[], Optional<ByteString>> next;
+    private @Nullable Deque<Map.Entry<byte[], Optional<ByteString>>> writes;
     private boolean goesOn = true;
 
-    Merge(Map<byte[], Optional<ByteString>> writes, Visitor visitor) {
-      this.writes = writes.entrySet().iterator();
+    Merge(Supplier<Map<byte[], Optional<ByteString>>> source, Visitor visitor) {
+      this.source = source;
       this.visitor = visitor;
-      advance();
     }
 
     boolean visitCommitted(ByteString key, ByteString value) {
       byte[] bytes = key.toByteArray();
       visitWritesBefore(bytes);
-      boolean isReplaced = next != null && Arrays.equals(next.getKey(), bytes);
+      boolean isReplaced = !writes().isEmpty() && Arrays.equals(writes().element().getKey(), bytes);
       goesOn = goesOn && (isReplaced || visitor.visit(key, value));
       return goesOn;
     }
 
     void visitWritesBefore(byte[] end) {
-      while (goesOn && next != null && Arrays.compareUnsigned(next.getKey(), end) < 0) {
-        ByteString key = Bytes.wrap(next.getKey());
-        goesOn = next.getValue().map(value -> visitor.visit(key, value)).orElse(true);
-        advance();
+      while (goesOn
+          && !writes().isEmpty()
+          && KEY_ORDER.compare(writes().element().getKey(), end) < 0) {
+        Map.Entry<byte[], Optional<ByteString>> write = writes().remove();
+        goesOn =
+            write
+                .getValue()
+                .map(value -> visitor.visit(Bytes.wrap(write.getKey()), value))
+                .orElse(true);
       }
     }
 
-    private void advance() {
-      next = writes.hasNext() ? writes.next() : null;
+    /** They are taken at their first use, when RocksDB's iterator is open. */
+    private Deque<Map.Entry<byte[], Optional<ByteString>>> writes() {
+      if (writes == null) {
+        writes = new ArrayDeque<>(source.get().entrySet());
+      }
+      return writes;
     }
   }
 }

@@ -11,6 +11,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.SplittableRandom;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
 
 class AnsweredViewTest {
@@ -43,6 +45,45 @@ class AnsweredViewTest {
             .as("seed %d", seed)
             .isEqualTo(Bytes.compare(from, to) < 0 ? scan(model, from, to, limit) : List.of());
       }
+    }
+  }
+
+  @Test
+  void commandsAndCommitsGoOnWhileAScanSeeksAndItStillSeesOneState() {
+    var key = new byte[] {1};
+    var movedKey = new byte[] {2};
+    var value = Optional.of(Bytes.of(7));
+    var slow = new SlowSeeking();
+    var view = new AnsweredView(slow);
+    view.add(List.of(new AnsweredView.Write(key, value)));
+    slow.meanwhile =
+        () -> {
+          view.clear();
+          view.add(
+              List.of(
+                  new AnsweredView.Write(key, Optional.empty()),
+                  new AnsweredView.Write(movedKey, value)));
+          slow.state.put(Bytes.wrap(movedKey), value.get());
+          view.clear();
+        };
+
+    assertThat(scan(view, ByteString.EMPTY, Bytes.wrap(new byte[] {3}), 9))
+        .containsExactly(Bytes.wrap(movedKey).concat(value.get()));
+  }
+
+  private static final class SlowSeeking implements StateView {
+    final MemoryState state = new MemoryState();
+    Runnable meanwhile;
+
+    @Override
+    public ByteString get(ByteString key) {
+      return state.get(key);
+    }
+
+    @Override
+    public void scan(ByteString from, ByteString to, Visitor visitor) {
+      CompletableFuture.runAsync(meanwhile).orTimeout(1, TimeUnit.MINUTES).join();
+      state.scan(from, to, visitor);
     }
   }
 

@@ -92,6 +92,18 @@ class ShardMachineTest {
   }
 
   @Test
+  void aReplayKeepsWhatLooksLikeSurplus() {
+    shard.register(container, batch);
+    ByteString second = ContainerIds.draw(0, 0);
+    Directory.Batch copy = ShardPartition.batch(zone, shard.segmentsOf(zone, DATA));
+
+    shard.replay(second, copy);
+
+    assertThat(locate(copy.getEntries(0).getSegmentId()).getContainerId()).isEqualTo(second);
+    assertThat(shard.stats().getSurplusContainers()).isZero();
+  }
+
+  @Test
   void whatACycleDropsFromAContainerThatItCannotCompactGoesAsSurplus() {
     shard.register(ContainerIds.draw(0, 1), batch);
     MarkSetCommand.Builder markSet = MarkSetCommand.newBuilder().setGeneration(1);

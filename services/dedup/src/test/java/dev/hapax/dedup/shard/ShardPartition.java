@@ -83,12 +83,23 @@ final class ShardPartition {
 
   /** Registers a container of 1,000 bytes, and returns the replies by request id. */
   Map<ByteString, byte[]> register(ByteString containerId, Directory.Batch... batches) {
+    return apply(registration(containerId, batches));
+  }
+
+  /** Registers it as a new owner does, whose predecessor may have answered the command. */
+  void replay(ByteString containerId, Directory.Batch batch) {
+    machine.replay(
+        ByteString.EMPTY,
+        Format.SHARD_COMMAND.encode(registration(containerId, batch).build()),
+        (_, _) -> {});
+  }
+
+  private static ShardCommand.Builder registration(
+      ByteString containerId, Directory.Batch... batches) {
     Directory.Builder directory =
         Directory.newBuilder().setContainerId(containerId).addAllBatches(List.of(batches));
-    return apply(
-        ShardCommand.newBuilder()
-            .setContainerWritten(
-                ContainerWritten.newBuilder().setDirectory(directory).setSize(1000)));
+    return ShardCommand.newBuilder()
+        .setContainerWritten(ContainerWritten.newBuilder().setDirectory(directory).setSize(1000));
   }
 
   /** A container of the cluster before this one. */

@@ -9,14 +9,16 @@ import dev.hapax.standalone.fixture.Server;
 import dev.hapax.standalone.fixture.Tenant;
 import java.io.IOException;
 import java.nio.file.Path;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class DirectContainersIT {
-  @Test
-  void largeUploadsPassKafkaByAndAreKeptAndCollectedLikeAnyOther(@TempDir Path home)
-      throws IOException {
-    try (Server server = new Server(home).start("--direct-containers", "--shards", "2")) {
+  @ParameterizedTest
+  @CsvSource({"--shards=2, 0, 1", "--no-direct-containers, 40, 42"})
+  void largeUploadsPassKafkaByUnlessToldOtherwise(
+      String flag, long minKafkaMib, long maxKafkaMib, @TempDir Path home) throws IOException {
+    try (Server server = new Server(home).start(flag)) {
       Tenant tenant = server.admin().newTenant();
       byte[] large = Content.random(1, 40 * MIB);
       tenant.put("large", large).expect(201);
@@ -28,7 +30,7 @@ class DirectContainersIT {
                   .mapToLong(it -> it.toFile().length())
                   .sum())
           .as("bytes in the segments topic")
-          .isLessThan(MIB);
+          .isBetween(minKafkaMib * MIB, maxKafkaMib * MIB);
 
       server.kill();
       server.start();

@@ -41,12 +41,15 @@ public final class Checkpointer {
   private final CheckpointStore store;
   private final ClusterStateClient stateClient;
   private final JobRunner jobs;
+  private final Destager destager;
 
   /** This is the scheduled cycles' grace period, which holds between cycles too. */
   private final Duration grace;
 
-  public Checkpointer(Cluster cluster, CheckpointStore store, JobRunner jobs, Duration grace) {
+  public Checkpointer(
+      Cluster cluster, CheckpointStore store, JobRunner jobs, Duration grace, Destager destager) {
     this.cluster = cluster;
+    this.destager = destager;
     catalog = cluster.catalog();
     this.store = store;
     stateClient = cluster.state();
@@ -112,7 +115,7 @@ public final class Checkpointer {
 
   private void writeBetweenCycles(Progress progress) {
     // A checkpoint would keep staged content for the whole grace period, without deduplication.
-    new Destager(cluster).drain(progress::report);
+    destager.drain(progress::report);
     Checkpoint draft = writeParts(progress, /* mayBeDifferential= */ true, () -> {});
     List<Checkpoint> older = olderThan(draft);
     long protectedUpTo = protectedUpTo();

@@ -32,10 +32,13 @@ public final class Collector {
   private final ShardPasses passes;
   private final Checkpointer checkpointer;
   private final CheckpointStore store;
+  private final Destager destager;
   private final DamageReports reports;
 
-  public Collector(Cluster cluster, Checkpointer checkpointer, CheckpointStore store) {
+  public Collector(
+      Cluster cluster, Checkpointer checkpointer, CheckpointStore store, Destager destager) {
     this.cluster = cluster;
+    this.destager = destager;
     passes = new ShardPasses(cluster);
     this.checkpointer = checkpointer;
     this.store = store;
@@ -53,7 +56,7 @@ public final class Collector {
   public void collect(CollectionPolicy policy, DataKey reencrypt, Progress progress) {
     long removals = cluster.state().read().getRemovals();
     expire(policy, progress);
-    new Destager(cluster).drain(progress::report);
+    destager.drain(progress::report);
     // Repair comes first, since the copy that would repair a segment may be garbage itself.
     progress.phase("repair", 0);
     passes.runOnAllShards(

@@ -24,11 +24,13 @@ public final class Scrubber {
   private final Cluster cluster;
   private final ShardPasses passes;
   private final CheckpointStore checkpoints;
+  private final Destager destager;
 
   private final DamageReports reports;
 
-  public Scrubber(Cluster cluster, CheckpointStore checkpoints) {
+  public Scrubber(Cluster cluster, CheckpointStore checkpoints, Destager destager) {
     this.cluster = cluster;
+    this.destager = destager;
     passes = new ShardPasses(cluster);
     this.checkpoints = checkpoints;
 
@@ -41,7 +43,7 @@ public final class Scrubber {
 
   private void scrub(Progress progress) {
     // A staged object may have the chunks that repair another.
-    new Destager(cluster).drain(progress::report);
+    destager.drain(progress::report);
     progress.phase("adopt", 0);
     passes.runOnAllShards(
         ShardTask.newBuilder()

@@ -4,6 +4,7 @@ import com.google.protobuf.ByteString;
 import dev.hapax.cluster.Cluster;
 import dev.hapax.messaging.CommandSender;
 import dev.hapax.protocol.Calls;
+import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.calls.BeginUpload;
 import dev.hapax.protocol.calls.BeginUploadResult;
@@ -135,9 +136,10 @@ final class DestagedBatch implements AutoCloseable {
       Pack pack = Pack.newBuilder().setUpload(upload.handle()).setShard(part.getShard()).build();
       List<Segment> packed = cluster.enclave().call(Calls.PACK, pack).getSegmentsList();
       packed.forEach(it -> upload.segmentIds().add(it.getId()));
+      // After a split, the enclave may group the chunks for more shards than there are.
+      int shard = Limits.shardOf(part.getShard(), shards);
       segments
-          .computeIfAbsent(
-              new Destination(begun.getZoneId(), part.getShard()), _ -> new ArrayList<>())
+          .computeIfAbsent(new Destination(begun.getZoneId(), shard), _ -> new ArrayList<>())
           .addAll(packed);
     }
   }

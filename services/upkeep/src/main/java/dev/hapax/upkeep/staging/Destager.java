@@ -4,11 +4,14 @@ import dev.hapax.blobstore.DiskSpace;
 import dev.hapax.cluster.Cluster;
 import dev.hapax.cluster.Retry;
 import dev.hapax.cluster.Route;
+import dev.hapax.messaging.Waiting;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.catalog.CatalogCommand;
 import dev.hapax.protocol.catalog.CatalogQuery;
 import dev.hapax.protocol.catalog.CatalogResult;
 import dev.hapax.protocol.catalog.StagedVersion;
+import java.time.Duration;
+import java.util.concurrent.Semaphore;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -16,8 +19,18 @@ import org.slf4j.LoggerFactory;
  * Moves the content of small objects from their catalog records into containers. It takes hundreds
  * at a time, so they share their containers and their round trips.
  */
-public record Destager(Cluster cluster) {
+public final class Destager {
   private static final Logger LOG = LoggerFactory.getLogger(Destager.class);
+  private static final Duration TURN_TIMEOUT = Duration.ofMinutes(1);
+
+  private final Cluster cluster;
+
+  /** A batch takes a third of the enclave's upload handles, so a node has one at a time. */
+  private final Semaphore turn = new Semaphore(1, true);
+
+  public Destager(Cluster cluster) {
+    this.cluster = cluster;
+  }
 
   /** Destages a batch of the partition if one is due, and returns whether another may be. */
   public boolean step(Route partition) {
@@ -42,6 +55,15 @@ public record Destager(Cluster cluster) {
   }
 
   private boolean step(Route partition, long dueBelow) {
+    Waiting.acquire(turn, 1, TURN_TIMEOUT, "another batch of small objects");
+    try {
+      return stepInTurn(partition, dueBelow);
+    } finally {
+      turn.release();
+    }
+  }
+
+  private boolean stepInTurn(Route partition, long dueBelow) {
     return Retry.whileOutdated(() -> {
       CatalogQuery.Builder query = CatalogQuery.newBuilder();
       query

@@ -3,17 +3,15 @@ package dev.hapax.ingest.front.session;
 import com.google.protobuf.ByteString;
 import dev.hapax.ingest.operations.access.Caller;
 import dev.hapax.ingest.operations.download.Download;
+import dev.hapax.ingest.operations.download.FindsAhead;
 import dev.hapax.ingest.operations.objects.ShownVersions;
 import dev.hapax.ingest.operations.upload.Uploader;
-import dev.hapax.messaging.Background;
-import dev.hapax.messaging.CommandSender;
 import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.catalog.CatalogResult;
 import dev.hapax.protocol.sealed.SessionMessage;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.Future;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 
@@ -25,8 +23,8 @@ record SessionBatch(SessionRoutes context, Caller caller, Session session) {
   /** The requests before a refused one are answered before the refusal ends the session. */
   void serve(List<SessionMessage> requests) {
     Refusal.require(
-        requests.size() <= Limits.MAX_BATCH,
-        "a batch has at most " + Limits.MAX_BATCH + " requests");
+        !requests.isEmpty() && requests.size() <= Limits.MAX_BATCH,
+        "a batch has 1 to " + Limits.MAX_BATCH + " requests");
     List<SessionMessage> replies = new ArrayList<>();
     try {
       if (requests.stream().allMatch(SessionMessage::hasPut)) {
@@ -46,6 +44,10 @@ record SessionBatch(SessionRoutes context, Caller caller, Session session) {
    * commit.
    */
   private void put(List<SessionMessage> requests, Consumer<SessionMessage> replies) {
+    // The commits of a batch may overtake each other.
+    Refusal.require(
+        requests.stream().map(it -> it.getPut().getKey()).distinct().count() == requests.size(),
+        "a batch names each key once");
     List<Uploader.PreparedPut> puts = new ArrayList<>();
     List<ByteString> confirmations = new ArrayList<>();
     try {
@@ -84,14 +86,14 @@ record SessionBatch(SessionRoutes context, Caller caller, Session session) {
     Refusal.require(
         requests.stream().allMatch(it -> it.hasGet() && it.getGet().getLength() == 0),
         "a batch has only puts, or only gets of no data");
-    List<Future<CatalogResult>> finds =
-        requests.stream().map(it -> Background.call(() -> session.find(it.getGet()))).toList();
-    for (int i = 0; i < requests.size(); i++) {
-      context.admission().admitNext(caller);
-      SessionMessage request = requests.get(i);
-      CatalogResult found = CommandSender.reply(finds.get(i));
-      try (Download object = session.open(request.getGet(), found, session.frameOf(request))) {
-        replies.accept(Session.replyOf(object.reply(), ShownVersions.ofRead(found)));
+    try (FindsAhead finds =
+        context.downloader().findAll(requests, it -> session.find(it.getGet()))) {
+      for (SessionMessage request : requests) {
+        context.admission().admitNext(caller);
+        CatalogResult found = finds.next();
+        try (Download object = session.open(request.getGet(), found, session.frameOf(request))) {
+          replies.accept(Session.replyOf(object.reply(), ShownVersions.ofRead(found)));
+        }
       }
     }
   }

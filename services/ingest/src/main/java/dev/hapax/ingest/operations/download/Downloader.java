@@ -16,7 +16,10 @@ import dev.hapax.protocol.failure.Reason;
 import dev.hapax.protocol.object.VersionId;
 import dev.hapax.protocol.recipe.ObjectName;
 import io.micrometer.core.instrument.Counter;
+import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Supplier;
 
 /** Takes steps 1 and 2 of a read: finds the object, and has the enclave decrypt its recipe. */
 public final class Downloader {
@@ -35,6 +38,12 @@ public final class Downloader {
   /** Step 1: finds the named version, or else the current one. */
   public CatalogResult find(Caller caller, ObjectName name, Optional<VersionId> version) {
     return new VersionFinder(cluster.catalog()).find(caller, name, version);
+  }
+
+  /** Runs {@link #find} for each of the items. */
+  public <T> FindsAhead findAll(List<T> items, Function<T, CatalogResult> find) {
+    return new FindsAhead(
+        items.stream().<Supplier<CatalogResult>>map(it -> () -> find.apply(it)).toList(), limits);
   }
 
   /** Step 2: opens a version that {@link #find} has returned. */

@@ -72,7 +72,9 @@ final class StepBodies {
       return Optional.of(
           segments.stream().map(it -> requireNonNull(found.get(keyOf(it)))).toList());
     } finally {
-      bodies.complete(Map.of());
+      if (bodies.complete(Map.of())) {
+        release();
+      }
     }
   }
 

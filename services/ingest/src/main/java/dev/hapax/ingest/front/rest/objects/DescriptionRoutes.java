@@ -7,10 +7,9 @@ import dev.hapax.ingest.front.rest.Router;
 import dev.hapax.ingest.operations.access.Caller;
 import dev.hapax.ingest.operations.download.Download;
 import dev.hapax.ingest.operations.download.Downloader;
+import dev.hapax.ingest.operations.download.FindsAhead;
 import dev.hapax.ingest.operations.objects.Names;
 import dev.hapax.ingest.operations.objects.ShownVersions;
-import dev.hapax.messaging.Background;
-import dev.hapax.messaging.CommandSender;
 import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.VersionIds;
@@ -23,7 +22,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.Future;
 
 /** Describes many objects at once, so that a comparison needs no request for each. */
 public record DescriptionRoutes(Downloader downloader, Admission admission)
@@ -48,25 +46,24 @@ public record DescriptionRoutes(Downloader downloader, Admission admission)
         keys.size() <= Limits.MAX_BATCH, "a request names at most " + Limits.MAX_BATCH + " keys");
     List<ObjectName> names = keys.stream().map(it -> Names.object(caller, bucket, it)).toList();
     names.forEach(it -> caller.require(Scope.Action.READ, it));
-    // The queries run side by side, and so share their wait for the end of the log.
-    List<Future<CatalogResult>> finds =
-        names.stream()
-            .map(it -> Background.call(() -> downloader.find(caller, it, Optional.empty())))
-            .toList();
+    request.exchange().note("keys", String.join("\n", keys));
     List<ObjectApi.Description> found = new ArrayList<>();
-    for (int i = 0; i < names.size(); i++) {
-      if (i > 0) {
-        admission.admitNext(caller);
+    try (FindsAhead finds =
+        downloader.findAll(names, it -> downloader.find(caller, it, Optional.empty()))) {
+      for (int i = 0; i < names.size(); i++) {
+        if (i > 0) {
+          admission.admitNext(caller);
+        }
+        describe(caller, names.get(i), finds).ifPresent(found::add);
       }
-      describe(caller, names.get(i), finds.get(i)).ifPresent(found::add);
     }
     return new ObjectApi.Descriptions(found);
   }
 
   private Optional<ObjectApi.Description> describe(
-      Caller caller, ObjectName name, Future<CatalogResult> find) {
+      Caller caller, ObjectName name, FindsAhead finds) {
     try {
-      CatalogResult found = CommandSender.reply(find);
+      CatalogResult found = finds.next();
       try (Download object = downloader.open(caller, name, found, OpenObject.newBuilder())) {
         return Optional.of(
             new ObjectApi.Description(
