@@ -54,6 +54,40 @@ test_launch_uses_a_cache_only_for_the_jdk_that_made_it() {
   assert_equal "" "$(reported flag | grep AOTCache || true)"
 }
 
+# The rehearsal needs a real server, so a stand-in reports how it was started.
+stand_in_for_training() {
+  local tool
+  for tool in mktemp renice; do ln -s "$(command -v "$tool")" "$TMP/path"; done
+  echo 'has_spare_memory() { true; }' >>"$REPO/bin/lib/launch.sh"
+  cat >>"$REPO/bin/lib/training.sh" <<'END'
+train() {
+  printf '%s\n' "work=$WORK" "settings=${!HAPAX_*}" "nice=$(cut -d ' ' -f 19 /proc/self/stat)" >"$HOME/report"
+  mv "$HOME/report" "$HOME/trained"
+  while :; do sleep 0.1; done
+}
+END
+}
+
+test_launch_trains_without_the_servers_settings_and_ends_with_it() {
+  [[ -r /proc/self/stat ]] || return 0
+  stand_in_for_training
+  exec_sandboxed STAY=1 HAPAX_TRAIN= HAPAX_LOG=info TMPDIR="$TMP" "$REPO/bin/hapax" serve >out 2>err &
+  eventually test -e trained
+  assert_equal "19|" "$(reported nice trained)|$(reported settings trained)"
+  assert_exists "$(reported work trained)"
+  kill $!
+  wait $! || true
+  eventually test ! -e "$(reported work trained)"
+}
+
+test_launch_does_not_train_when_told_or_with_own_flags() {
+  stand_in_for_training
+  launch
+  assert_fails grep background err
+  launch HAPAX_TRAIN= HAPAX_JAVA_OPTS=-Xmx2g
+  assert_fails grep background err
+}
+
 test_launch_accepts_another_collector() {
   assert_equal true "$(real_flag UseSerialGC JAVA_TOOL_OPTIONS=-XX:+UseSerialGC)"
 }

@@ -26,6 +26,7 @@ public interface StatsApi {
       @Field(inline = true) Sizes sizes,
       long objects,
       long buckets,
+      @Field("Small objects that wait in the catalog for their containers.") long stagedBytes,
       long indexEntries,
       long damagedSegments,
       List<ShardSizes> shards) {}

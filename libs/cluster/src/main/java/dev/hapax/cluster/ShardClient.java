@@ -44,11 +44,15 @@ import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Sends offers and segments to the shards through Kafka, and queries their owners directly. */
 public final class ShardClient {
   /** Fewer bytes than this are better off sharing a container with other uploads. */
   public static final int DIRECT_CONTAINER_BYTES = 256 * 1024;
+
+  private static final Logger LOG = LoggerFactory.getLogger(ShardClient.class);
 
   /** Kafka's cost per byte falls with the size of its records. */
   private static final int BATCH_BYTES = 1 << 20;
@@ -245,6 +249,7 @@ public final class ShardClient {
   }
 
   private ContainerWritten write(Container container, int shard) {
+    LOG.debug("Writing a container of shard {}", shard);
     Timer.Sample sample = Timer.start();
     ContainerWritten written = container.writeTo(blobs, shard);
     sample.stop(writeTime);

@@ -54,6 +54,7 @@ final class ClusterGauges {
     List<Usage> usage = totals.stream().map(CatalogResult::getUsage).toList();
 
     set("hapax.objects", usage.stream().mapToLong(Usage::getObjects).sum());
+    set("hapax.staged.bytes", totals.stream().mapToLong(it -> it.getStaging().getBytes()).sum());
     List<ShardStats> stats =
         IntStream.range(0, cluster.shards().refreshLayout().count())
             .mapToObj(it -> cluster.shards().stats(it, false))

@@ -49,7 +49,7 @@ public final class IngestFlags {
       defaultValue = "true",
       fallbackValue = "true",
       description =
-          "Ingest writes large uploads' containers itself (the default). Otherwise their bytes go through Kafka.")
+          "Ingest writes most containers itself (the default). With --no-direct-containers, all bytes go through Kafka.")
   private boolean directContainers = true;
 
   @Option(

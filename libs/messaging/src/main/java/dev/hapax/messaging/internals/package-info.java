@@ -9,7 +9,8 @@
  *   <li>A transaction's writes reach that database only in {@code RocksDBStore.commit}, given the
  *       setting {@code enable.transactional.statestores}. Queries read that database through the
  *       store's own {@code readOnly}, because the wrapper that a task gets ignores the isolation
- *       level.
+ *       level. {@link AnsweredView} lays the open transaction's writes over it, until that method
+ *       has returned.
  *   <li>A store's files are in the folder {@code rocksdb} of its task, and its changelog offset is
  *       in those files. Deleting that folder makes Streams restore the store.
  *   <li>That offset names the last record that the store has applied. {@link Changelog} reads that

@@ -164,7 +164,7 @@ class ClusterIT {
                       + it.required("message").stringValue().split(" ", 2)[0]));
     }
     assertThat(seen)
-        .contains("ingest Serving", "dedup Applying", "dedup Writing", "catalog Applying");
+        .contains("ingest Serving", "ingest Writing", "dedup Applying", "catalog Applying");
   }
 
   @Test

@@ -1,7 +1,6 @@
 package dev.hapax.standalone.dedup;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import dev.hapax.standalone.fixture.Content;
 import dev.hapax.standalone.fixture.Server;
@@ -29,9 +28,7 @@ class StagingIT {
       server.start();
       assertHoldsAll(tenant);
 
-      await()
-          .atMost(Server.PATIENCE)
-          .until(() -> server.admin().stat("storedBytes") >= OBJECTS * BYTES);
+      assertThat(server.admin().stat("storedBytes")).isGreaterThan(OBJECTS * BYTES);
       assertThat(server.containers().size()).isLessThan(OBJECTS / 8);
 
       server.admin().collect();

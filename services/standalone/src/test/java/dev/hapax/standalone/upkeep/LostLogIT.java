@@ -1,6 +1,5 @@
 package dev.hapax.standalone.upkeep;
 
-import static dev.hapax.standalone.fixture.Content.KIB;
 import static dev.hapax.standalone.fixture.Content.MIB;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -9,6 +8,7 @@ import com.google.protobuf.ByteString;
 import dev.hapax.blobstore.BlobNames;
 import dev.hapax.blobstore.Container;
 import dev.hapax.blobstore.FileBlobStore;
+import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.shard.Directory;
 import dev.hapax.standalone.fixture.Admin;
 import dev.hapax.standalone.fixture.Content;
@@ -204,8 +204,9 @@ class LostLogIT {
     IntStream.range(0, OBJECTS).forEach(it -> tenant.assertHolds("small-" + it, small(it)));
   }
 
+  /** This is too large for staging, so each object has a container of its own. */
   private static byte[] small(int seed) {
-    return Content.random(seed, 100 * KIB);
+    return Content.random(seed, Limits.SMALL_BYTES + 1);
   }
 
   private Directory directoryOf(Path container) throws IOException {

@@ -57,6 +57,7 @@ public record StatsRoutes(
             perShard.stream().mapToLong(StatsApi.ShardSizes::storedBytes).sum()),
         usage.stream().mapToLong(Usage::getObjects).sum(),
         usage.stream().mapToLong(Usage::getBuckets).sum(),
+        totals.stream().mapToLong(it -> it.getStaging().getBytes()).sum(),
         perShard.stream().mapToLong(StatsApi.ShardSizes::indexEntries).sum(),
         perShard.stream().mapToLong(StatsApi.ShardSizes::damagedSegments).sum(),
         perShard);
