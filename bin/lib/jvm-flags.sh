@@ -8,7 +8,7 @@ SERVER_FLAGS=(
   -XX:-HeapDumpOnOutOfMemoryError # a dump would put keys and plaintext on disk
   -XX:G1HeapRegionSize=16m        # if G1 is chosen: in smaller regions, transfer buffers are humongous
   # Kafka is a lot of code. Less inlining halves the time that the compiler takes from uploads.
-  -XX:FreqInlineSize=100 -XX:InlineSmallCode=1000 -XX:MaxInlineLevel=9
+  -XX:FreqInlineSize=50 -XX:InlineSmallCode=500 -XX:MaxInlineLevel=5
   # Netty unmasks a session's messages eight bytes at a time, and needs these inlined.
   -XX:CompileCommand=quiet '-XX:CompileCommand=inline,io.netty.buffer.*::*etLong'
 )
