@@ -48,6 +48,7 @@ train_in_background() {
   # Forked twice, because the JVM that takes over this process would never reap it.
   (
     {
+      # shellcheck source=/dev/null # it loads this file, and shellcheck would follow that for ever
       source "$LIB/training.sh"
       train_beside $$
     } </dev/null >"$(server_cache).log" 2>&1 &

@@ -1,6 +1,7 @@
 # shellcheck shell=bash
 # Hapax in the benchmark: a server of its own, driven with curl. steps.sh describes these functions.
 
+# shellcheck source=/dev/null # each further copy of the launcher costs shellcheck much memory
 source "$LIB/training.sh"
 source "$ROOT/load-tests/lib/measure.sh"
 

@@ -10,6 +10,7 @@ needs_tars() {
   load_corpus
 }
 
+# shellcheck disable=SC2153 # ROUNDS is a setting
 bench_tars() {
   local i
   target "$(tar_step 0)" speed 1.3
