@@ -109,8 +109,12 @@ final class RecoveringStore extends RocksDBStore {
     aroundCommit = wrapper;
   }
 
-  /** Kafka has committed the transaction by now. */
+  /**
+   * Kafka has committed the transaction by now. The wrapper waits for reads, so it runs without
+   * this store's lock.
+   */
   @Override
+  @SuppressWarnings("UnsynchronizedOverridesSynchronized")
   public void commit(Map<TopicPartition, Long> changelogOffsets) {
     aroundCommit.accept(() -> writeTransaction(changelogOffsets));
     StreamThreads.noteCommit();

@@ -220,7 +220,10 @@ public final class PartitionedService implements AutoCloseable {
     var record =
         new ProducerRecord<byte[], byte[]>(
             service.commands(), partition, marker.toByteArray(), null);
-    var _ = Background.call(() -> producer.send(record));
+    var _ =
+        Background.run(() -> {
+          var _ = producer.send(record);
+        });
   }
 
   @SuppressWarnings("removal") // The partitioner's only abstract method is the deprecated one.

@@ -1,5 +1,7 @@
 package dev.hapax.upkeep.staging;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.protobuf.ByteString;
 import dev.hapax.cluster.Cluster;
 import dev.hapax.messaging.CommandSender;
@@ -150,7 +152,7 @@ final class DestagedBatch implements AutoCloseable {
       return;
     }
     MakePage.Builder page = MakePage.newBuilder().setUpload(upload.handle());
-    upload.segmentIds().forEach(id -> page.addReceipts(receipts.get(id)));
+    upload.segmentIds().forEach(id -> page.addReceipts(requireNonNull(receipts.get(id))));
     var _ = cluster.enclave().call(Calls.MAKE_PAGE, page.build());
     FinishUpload finish = FinishUpload.newBuilder().setUpload(upload.handle()).build();
     upload
