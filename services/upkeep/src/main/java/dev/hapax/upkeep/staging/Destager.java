@@ -4,7 +4,6 @@ import dev.hapax.blobstore.DiskSpace;
 import dev.hapax.cluster.Cluster;
 import dev.hapax.cluster.Retry;
 import dev.hapax.cluster.Route;
-import dev.hapax.messaging.Waiting;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.catalog.CatalogCommand;
 import dev.hapax.protocol.catalog.CatalogQuery;
@@ -21,20 +20,24 @@ import org.slf4j.LoggerFactory;
  */
 public final class Destager {
   private static final Logger LOG = LoggerFactory.getLogger(Destager.class);
-  private static final Duration TURN_TIMEOUT = Duration.ofMinutes(1);
+  private static final Duration PAUSE = Duration.ofMillis(50);
+  private static final long MAX_PAUSES = Duration.ofMinutes(1).dividedBy(PAUSE);
 
   private final Cluster cluster;
 
   /** A batch takes a third of the enclave's upload handles, so a node has one at a time. */
-  private final Semaphore turn = new Semaphore(1, true);
+  private final Semaphore turn = new Semaphore(1);
 
   public Destager(Cluster cluster) {
     this.cluster = cluster;
   }
 
-  /** Destages a batch of the partition if one is due, and returns whether another may be. */
+  /**
+   * Destages a batch of the partition if one is due and the node has none under way. Returns
+   * whether another may be due.
+   */
   public boolean step(Route partition) {
-    return step(partition, 0);
+    return turn.tryAcquire() && stepAndRelease(partition, 0);
   }
 
   /**
@@ -42,20 +45,31 @@ public final class Destager {
    */
   public void drain(Runnable heartbeat) {
     try {
-      for (Route partition : cluster.catalog().partitions()) {
-        long end = cluster.catalog().totals(partition).getStaging().getNext();
-        while (cluster.catalog().totals(partition).getStaging().getFirst() < end
-            && step(partition, end)) {
-          heartbeat.run();
-        }
-      }
+      cluster.catalog().partitions().forEach(partition -> drain(partition, heartbeat));
     } catch (Refusal refusal) {
       LOG.warn("Small objects stay in the catalog for now: {}", refusal.getMessage());
     }
   }
 
-  private boolean step(Route partition, long dueBelow) {
-    Waiting.acquire(turn, 1, TURN_TIMEOUT, "another batch of small objects");
+  /** It does not queue for the turn, since the batch that has it may finish the work, or hang. */
+  private void drain(Route partition, Runnable heartbeat) {
+    long end = cluster.catalog().totals(partition).getStaging().getNext();
+    long pauses = 0;
+    while (cluster.catalog().totals(partition).getStaging().getFirst() < end) {
+      if (turn.tryAcquire()) {
+        if (!stepAndRelease(partition, end)) {
+          return;
+        }
+      } else if (pauses++ < MAX_PAUSES) {
+        cluster.time().pause(PAUSE);
+      } else {
+        throw Refusal.unavailable("gave up waiting for another batch of small objects");
+      }
+      heartbeat.run();
+    }
+  }
+
+  private boolean stepAndRelease(Route partition, long dueBelow) {
     try {
       return stepInTurn(partition, dueBelow);
     } finally {
