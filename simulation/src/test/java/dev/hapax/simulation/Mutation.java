@@ -41,7 +41,13 @@ enum Mutation {
       new Edit(
           "services/upkeep", "Checkpointer", "catalog.clock().tick()", "cluster.time().millis()")),
   SNAPSHOT_SHADOWS(
-      new Edit("services/catalog", "RecordScan", ".undoChangesSince(query.getSnapshot())", ""));
+      new Edit("services/catalog", "RecordScan", ".undoChangesSince(query.getSnapshot())", "")),
+  DESTAGE_GENERATION(
+      new Edit(
+          "services/catalog",
+          "Staging",
+          "uploads.requireOpenGeneration(command.getGeneration());",
+          ""));
 
   record Edit(String module, String className, String text, String replacement) {}
 

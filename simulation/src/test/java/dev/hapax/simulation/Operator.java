@@ -31,6 +31,7 @@ final class Operator {
   private final Model model;
   private final GracePeriodChecker grace;
   private int jobsRunning;
+  private int checkpointsRunning;
 
   Operator(Run run, Deployment deployment, Model model, GracePeriodChecker grace) {
     this.grace = grace;
@@ -99,13 +100,16 @@ final class Operator {
     return ShardTables.stats(deployment.shards.committed(shard)).getSurplusContainers() > 0;
   }
 
-  boolean isCollectingOrScrubbing() {
-    return jobsRunning > 0;
+  /** A new cycle would be refused, or would wait for a checkpoint that may be destaging. */
+  boolean isInTheWayOfACycle() {
+    return jobsRunning > 0 || checkpointsRunning > 0;
   }
 
   void checkpoint() {
+    checkpointsRunning++;
     job(Event.CHECKPOINT, node -> node.checkpointer.checkpoint())
         .ifPresent(job -> grace.noteCheckpoint(job.getId()));
+    checkpointsRunning--;
   }
 
   /** Returns whether the cycle was finished. */
@@ -167,6 +171,10 @@ final class Operator {
     int to = layout.getNext() != 0 ? layout.getNext() : count * run.random.nextInt(2, 4);
     if (to <= MAX_SHARDS && job(Event.SPLIT, node -> node.splitter.splitInto(to)).isPresent()) {
       run.tally.countIf(layout().getCountsCount() > 2, Event.SECOND_SPLIT);
+      // Two splits in one run are too rare by chance alone.
+      if (run.oneIn(3)) {
+        split();
+      }
     }
   }
 

@@ -36,13 +36,13 @@ final class OvertakingCycles {
           testbed.model.activeKeys().stream()
               .filter(key -> key.name().equals(source))
               .forEach(testbed.writer::delete));
-    } else if (testbed.run.oneIn(25)) {
+    } else if (testbed.run.oneIn(command.hasDestage() ? 4 : 25)) {
       overtake(() -> {});
     }
   }
 
   private void overtake(Runnable first) {
-    if (cyclesLeft > 0 && !testbed.operator.isCollectingOrScrubbing()) {
+    if (cyclesLeft > 0 && !testbed.operator.isInTheWayOfACycle()) {
       cyclesLeft--;
       traffic.interpose(() -> {
         first.run();
