@@ -158,18 +158,20 @@ public final class Download implements AutoCloseable {
 
   /** Starts a step that owns the reserved memory, and returns its length. */
   private int begin(long position, int wanted, int reserved, long end) {
+    Optional<StepBodies> previous = Optional.ofNullable(ahead.peekLast()).map(Step::bodies);
     ShardLayout by;
     Plan.Step step;
+    StepBodies bodies;
     try {
       by = layout == null ? segments.layout() : layout;
       layout = by;
       step = plan(by, position, wanted);
+      bodies = new StepBodies(segments, by, step.getSegmentsList(), limits.downloadBytes());
+      bodies.reserve(previous);
     } catch (RuntimeException e) {
       limits.downloadBytes().release(reserved);
       throw e;
     }
-    var bodies = new StepBodies(by, step.getSegmentsList(), limits.downloadBytes());
-    Optional<StepBodies> previous = Optional.ofNullable(ahead.peekLast()).map(Step::bodies);
     var data = new FutureTask<>(() -> fetchAndAssemble(by, step, bodies, previous));
     boolean isOnlyStep = ahead.isEmpty() && position + step.getLength() >= end;
     ahead.add(new Step(step.getLength(), reserved, bodies, data));
@@ -211,7 +213,7 @@ public final class Download implements AutoCloseable {
   private ByteString fetchAndAssemble(
       ShardLayout by, Plan.Step step, StepBodies bodies, Optional<StepBodies> previous) {
     try {
-      Optional<List<ByteString>> fetched = bodies.fetch(segments, previous);
+      Optional<List<ByteString>> fetched = bodies.fetch(previous);
       if (fetched.isPresent()) {
         return assemble(step, fetched.get());
       }

@@ -7,6 +7,7 @@ import dev.hapax.cluster.ShardLayout;
 import dev.hapax.messaging.Waiting;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Limits;
+import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.recipe.SegmentRef;
 import dev.hapax.protocol.shard.Location;
 import java.time.Duration;
@@ -18,6 +19,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
 
 /**
@@ -30,43 +32,65 @@ final class StepBodies {
   /** After a split, each shard has its own part of a segment under the same id. */
   private record Key(int shard, ByteString id) {}
 
+  private final SegmentFetcher fetcher;
   private final ShardLayout layout;
   private final List<SegmentRef> segments;
-  private final Set<Key> keys;
   private final Semaphore memory;
+  private final AtomicInteger heldBytes = new AtomicInteger();
 
-  /** This is empty if the fetch has failed, or had no memory. */
+  /** This is empty if a location or the memory was lacking. */
+  private Map<Key, Location> locations = Map.of();
+
+  /** This is empty if the fetch has failed. */
   private final CompletableFuture<Map<Key, ByteString>> bodies = new CompletableFuture<>();
 
-  private int heldBytes;
-  private boolean isReleased;
-
-  StepBodies(ShardLayout layout, List<SegmentRef> segments, Semaphore memory) {
+  StepBodies(
+      SegmentFetcher fetcher, ShardLayout layout, List<SegmentRef> segments, Semaphore memory) {
+    this.fetcher = fetcher;
     this.layout = layout;
     this.segments = segments;
     this.memory = memory;
-    keys = segments.stream().map(this::keyOf).collect(Collectors.toSet());
   }
 
   /**
-   * Returns the bodies in the order of the segments. It tries once and waits for no memory, so if
-   * it returns nothing the caller fetches them the careful way.
+   * Locates the bodies and takes their memory, if it is free. This comes before the next step is
+   * planned, which would otherwise take what this one needs.
    */
-  Optional<List<ByteString>> fetch(SegmentFetcher fetcher, Optional<StepBodies> previous) {
+  void reserve(Optional<StepBodies> previous) {
+    Map<Key, Location> found = new HashMap<>(locationsOf(previous));
+    found.keySet().retainAll(segments.stream().map(this::keyOf).collect(Collectors.toSet()));
+    int sharedBytes = found.values().stream().mapToInt(Location::getLength).sum();
+    List<SegmentRef> own = segments.stream().filter(it -> !found.containsKey(keyOf(it))).toList();
+    List<Location> located;
     try {
-      Set<Key> shared = previous.map(it -> it.keys).orElse(Set.of());
-      List<SegmentRef> own = segments.stream().filter(it -> !shared.contains(keyOf(it))).toList();
+      located = fetcher.locate(layout, own, /* fresh= */ false);
+    } catch (Refusal refusal) {
+      refusal.rethrowUnlessDamage();
+      return;
+    }
+    int bytes = sharedBytes + BodyReader.bytesAt(located);
+    if (memory.tryAcquire(bytes)) {
+      heldBytes.set(bytes);
+      Iterator<Location> next = located.iterator();
+      own.forEach(it -> found.put(keyOf(it), next.next()));
+      locations = found;
+    }
+  }
+
+  /**
+   * Returns the bodies in the order of the segments. It tries once, so if it returns nothing the
+   * caller fetches them the careful way.
+   */
+  Optional<List<ByteString>> fetch(Optional<StepBodies> previous) {
+    try {
+      if (locations.isEmpty()) {
+        return Optional.empty();
+      }
       Map<Key, ByteString> found = new HashMap<>();
-      if (!fetchInto(found, fetcher, own)) {
-        return Optional.empty();
-      }
-      if (own.size() < segments.size()) {
+      readInto(found, locationsOf(previous).keySet());
+      if (found.size() < locations.size()) {
         takeOver(found, Waiting.get(previous.orElseThrow().bodies, TIMEOUT, "an earlier step"));
-      }
-      List<SegmentRef> left =
-          segments.stream().filter(it -> !found.containsKey(keyOf(it))).toList();
-      if (!fetchInto(found, fetcher, left)) {
-        return Optional.empty();
+        readInto(found, found.keySet());
       }
       bodies.complete(found);
       return Optional.of(
@@ -78,36 +102,29 @@ final class StepBodies {
     }
   }
 
-  synchronized void release() {
-    isReleased = true;
-    memory.release(heldBytes);
-    heldBytes = 0;
+  void release() {
+    memory.release(heldBytes.getAndSet(0));
   }
 
-  private boolean fetchInto(
-      Map<Key, ByteString> found, SegmentFetcher fetcher, List<SegmentRef> wanted) {
-    List<Location> locations = fetcher.locate(layout, wanted, /* fresh= */ false);
-    if (!hold(BodyReader.bytesAt(locations))) {
-      return false;
-    }
-    Iterator<ByteString> read = fetcher.read(locations).iterator();
-    wanted.forEach(it -> found.put(keyOf(it), read.next()));
-    return true;
+  private static Map<Key, Location> locationsOf(Optional<StepBodies> step) {
+    return step.map(it -> it.locations).orElse(Map.of());
+  }
+
+  private void readInto(Map<Key, ByteString> found, Set<Key> except) {
+    List<Map.Entry<Key, Location>> wanted =
+        locations.entrySet().stream().filter(it -> !except.contains(it.getKey())).toList();
+    Iterator<ByteString> read =
+        fetcher.read(wanted.stream().map(Map.Entry::getValue).toList()).iterator();
+    wanted.forEach(it -> found.put(it.getKey(), read.next()));
   }
 
   /** Each body is copied, since it is a slice of a range that the earlier step accounts for. */
   private void takeOver(Map<Key, ByteString> found, Map<Key, ByteString> earlier) {
     earlier.forEach((key, body) -> {
-      if (keys.contains(key) && hold(body.size())) {
+      if (locations.containsKey(key)) {
         found.put(key, Bytes.detach(body));
       }
     });
-  }
-
-  private synchronized boolean hold(int bytes) {
-    boolean isHeld = !isReleased && memory.tryAcquire(bytes);
-    heldBytes += isHeld ? bytes : 0;
-    return isHeld;
   }
 
   private Key keyOf(SegmentRef segment) {
