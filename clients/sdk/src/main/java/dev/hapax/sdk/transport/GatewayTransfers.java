@@ -31,6 +31,7 @@ import java.time.Duration;
 import java.time.ZonedDateTime;
 import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeParseException;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -140,7 +141,8 @@ public final class GatewayTransfers implements Transfers {
               object.key(),
               object.size(),
               object.etag(),
-              object.modified(),
+              // A single request has its time from a header, which holds whole seconds.
+              object.modified().truncatedTo(ChronoUnit.SECONDS),
               found.contentType(),
               found.metadata(),
               Optional.ofNullable(found.versionId())));
