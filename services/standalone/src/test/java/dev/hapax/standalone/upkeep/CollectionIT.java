@@ -73,6 +73,9 @@ class CollectionIT {
         .forEach(i -> tenant.put("key" + i, Content.random(i % 2, 200 * KIB)).expect(201));
     String upload = tenant.beginUpload("{'key':'slow'}");
     tenant.putPart(upload, 1, Content.random(7, MIB)).expect(201);
+    // A container that is rewritten for its surplus during the cycle is too new to be merged.
+    var _ = store.admin().settledBytes();
+    assertThat(store.server().containers()).hasSizeGreaterThan(4);
     Path container = store.server().containers().getFirst();
     String name = container.getFileName().toString();
     Files.copy(
