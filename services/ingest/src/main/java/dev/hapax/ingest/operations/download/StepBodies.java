@@ -83,7 +83,7 @@ final class StepBodies {
    */
   Optional<List<ByteString>> fetch(Optional<StepBodies> previous) {
     try {
-      if (locations.isEmpty()) {
+      if (locations.isEmpty() && !segments.isEmpty()) {
         return Optional.empty();
       }
       Map<Key, ByteString> found = new HashMap<>();
