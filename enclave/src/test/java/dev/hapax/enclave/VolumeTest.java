@@ -15,6 +15,7 @@ import dev.hapax.enclave.rig.Samples;
 import dev.hapax.enclave.rig.Tap;
 import dev.hapax.enclave.rig.VolumeClient;
 import dev.hapax.protocol.Bytes;
+import dev.hapax.protocol.Format;
 import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.VolumeLimits;
 import dev.hapax.protocol.calls.NamedRecipe;
@@ -79,6 +80,15 @@ class VolumeTest {
         from = first + count;
       }
       volume = client.write(volume, Bytes.join(blocks), runs.toArray(Run[]::new));
+      VolumeQuery.Builder head = VolumeQuery.newBuilder().setName("v");
+      if (client.query(volume, head).getInlineBlocksCount() + 2 <= VolumeLimits.MAX_INLINE_BLOCKS) {
+        long first = centres.get(random.nextInt(centres.size())) - random.nextInt(150);
+        ByteString two = Samples.randomBytes(500 + step, 2 * BLOCK);
+        volume = client.writeInline(volume, two, zeros(first - 2, 1), data(first, 2));
+        model.remove(first - 2);
+        model.put(first, two.substring(0, BLOCK));
+        model.put(first + 1, two.substring(BLOCK));
+      }
       assertThat(volume.getRecipe().getSize()).isEqualTo((long) BLOCK * model.size());
       if (step % 13 == 0) {
         kept.put(volume, new TreeMap<>(model));
@@ -131,9 +141,44 @@ class VolumeTest {
   }
 
   @Test
-  void whatAShrinkCutsOffDoesNotComeBack() {
+  void inlineBlocksTakeNoSegmentAndTheirRootsSizeHidesTheirContent() {
+    NamedRecipe empty = client.create("v", 100 * BLOCK);
+    ByteString regular = ByteString.copyFromUtf8("a".repeat(BLOCK));
+
+    NamedRecipe volume = client.writeInline(empty, DATA, data(5, 1));
+
+    assertThat(client.read(volume, data(1, 1), data(4, 2)))
+        .isEqualTo(ZEROS.concat(ZEROS).concat(DATA));
+    assertThat(host.pages).isEmpty();
+    assertThat(host.segments).isEmpty();
+    ByteString root = volume.getRecipe().getRoot().getBody();
+    assertThat(Format.PAGE.isKindOf(root)).as("what version 0.1.0 would open").isFalse();
+    assertThat(client.writeInline(empty, regular, data(5, 1)).getRecipe().getRoot().getBody())
+        .hasSize(root.size());
+  }
+
+  @Test
+  void tooManyInlineBlocksAndThoseThatFitNoRunAreRefused() {
+    int most = VolumeLimits.MAX_INLINE_BLOCKS;
+    NamedRecipe full =
+        client.writeInline(
+            client.create("v", 100 * BLOCK), Samples.randomBytes(2, most * BLOCK), data(0, most));
+
+    assertThat(client.writeInline(full, DATA, data(3, 1)).getRecipe().getSize())
+        .isEqualTo((long) most * BLOCK);
+    assertRefused(Reason.INVALID, () -> newSession().writeInline(full, DATA, data(most, 1)));
+    assertRefused(Reason.INVALID, () -> newSession().writeInline(full, DATA, data(0, 2)));
+    assertRefused(Reason.INVALID, () -> newSession().writeInline(full, DATA, zeros(0, 1)));
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void whatAShrinkCutsOffDoesNotComeBack(boolean isInline) {
+    NamedRecipe empty = client.create("v", 100 * BLOCK);
     NamedRecipe volume =
-        client.write(client.create("v", 100 * BLOCK), DATA.concat(DATA), data(9, 2));
+        isInline
+            ? client.writeInline(empty, DATA.concat(DATA), data(9, 2))
+            : client.write(empty, DATA.concat(DATA), data(9, 2));
     for (int blocks : List.of(10, 100)) {
       VolumeEdit.Builder resize = after(volume);
       resize.getHeadBuilder().setCapacity((long) blocks * BLOCK);

@@ -119,12 +119,15 @@ public final class RecipeCodec {
   }
 
   private Segment encryptPage(Page page, ByteString id, int keyVersion) {
-    // A staged root is soon replaced, and its size should show no more than the object's does.
+    // A build that would overlook inline blocks refuses a box of their kind.
+    boolean hasBlocks = page.getInlineBlocksCount() > 0;
+    Format format = hasBlocks ? Format.ROOT_WITH_BLOCKS : Format.PAGE;
+    // A root with content is soon replaced, and its size should show only how much that is.
     byte[] plain =
-        page.getLiteral().size() > Limits.TINY_BYTES
+        hasBlocks || page.getLiteral().size() > Limits.TINY_BYTES
             ? Packing.padOnly(page.toByteArray())
             : Packing.pack(page.toByteArray());
-    ByteString body = encrypt(Format.PAGE, keyVersion, ownKeyOf(pageSecret), plain, id);
+    ByteString body = encrypt(format, keyVersion, ownKeyOf(pageSecret), plain, id);
     return Segment.newBuilder()
         .setId(id)
         .setBody(body)
@@ -220,8 +223,9 @@ public final class RecipeCodec {
   }
 
   private Page decryptPage(ByteString id, ByteString body, ByteString secret) {
-    ByteBuffer plain = Packing.unpack(decrypt(Format.PAGE, ownKeyOf(secret), body, id));
-    Page page = Format.PAGE.parse(ByteString.copyFrom(plain), Page.parser());
+    Format format = Format.ROOT_WITH_BLOCKS.isKindOf(body) ? Format.ROOT_WITH_BLOCKS : Format.PAGE;
+    ByteBuffer plain = Packing.unpack(decrypt(format, ownKeyOf(secret), body, id));
+    Page page = format.parse(ByteString.copyFrom(plain), Page.parser());
     return secret.isEmpty() || !page.hasChildren() ? page : withSecrets(page, secret);
   }
 

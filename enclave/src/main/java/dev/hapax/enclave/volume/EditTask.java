@@ -1,6 +1,7 @@
 package dev.hapax.enclave.volume;
 
 import com.google.protobuf.ByteString;
+import dev.hapax.enclave.recipe.Extent;
 import dev.hapax.enclave.recipe.RecipeCodec;
 import dev.hapax.enclave.upload.Uploads;
 import dev.hapax.protocol.Limits;
@@ -17,6 +18,7 @@ import dev.hapax.protocol.volume.VolumeHead;
 import dev.hapax.protocol.volume.VolumeState;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -30,6 +32,9 @@ final class EditTask extends VolumeTask {
   private final RecipeCodec codec;
   private final OpenVolume target;
   private final TreeEdit edit;
+  private final InlineBlocks inline;
+  private final List<Run> inlineRuns;
+  private final ByteString inlineData;
   private final long nowMillis;
   private boolean isApplied;
   private @Nullable Recipe recipe;
@@ -59,7 +64,17 @@ final class EditTask extends VolumeTask {
     long capacity =
         VolumeLimits.checkedSize(isNew ? old.head().getCapacity() : wanted.getCapacity());
     target = old.with(wanted.toBuilder().setCapacity(capacity).build());
-    edit = new TreeEdit(runsOf(asked, old.head()), write.blocks(), pages);
+    List<Run> runs = runsOf(asked, old.head());
+    inlineData = asked.getInlineData();
+    Predicate<Run> isInline = it -> !it.getZeros() && !inlineData.isEmpty();
+    inlineRuns = runs.stream().filter(isInline).toList();
+    Refusal.require(
+        inlineRuns.stream().mapToLong(Run::getCount).sum() * VolumeLimits.BLOCK_BYTES
+            == inlineData.size(),
+        "the runs are not of the inline blocks that were sent");
+    inline = new InlineBlocks(old.root());
+    inline.remove(runs);
+    edit = new TreeEdit(runs.stream().filter(isInline.negate()).toList(), write.blocks(), pages);
   }
 
   /** Returns the volume that the edit starts from, if any. */
@@ -76,16 +91,18 @@ final class EditTask extends VolumeTask {
     pages.supply(bodies);
     if (!isApplied) {
       edit.findPagesBelow(target.root());
+      List<Extent> hidden = new BlockTree(target.root(), pages).extentsOf(inlineRuns);
       if (!pages.missing().isEmpty()) {
         return VolumeStep.newBuilder().addAllNeeded(pages.missing());
       }
       isApplied = true;
-      Page root = edit.apply(target.root());
+      inline.add(inlineRuns, inlineData, hidden);
+      Page root = edit.apply(target.root()).toBuilder().addAllInlineBlocks(inline.all()).build();
       Header.Builder header =
           Header.newBuilder()
               .setName(write.name())
               .setVolume(target.head())
-              .setSize(TreeEdit.writtenBytesBelow(root))
+              .setSize(TreeEdit.writtenBytesBelow(root) + inline.addedBytes())
               .setModifiedMillis(nowMillis);
       recipe =
           codec.encryptRecipe(header, codec.encryptPage(root)).toBuilder()

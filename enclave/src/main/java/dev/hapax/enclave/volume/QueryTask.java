@@ -12,6 +12,7 @@ import dev.hapax.protocol.volume.Run;
 import dev.hapax.protocol.volume.VolumeAnswer;
 import dev.hapax.protocol.volume.VolumeQuery;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -20,6 +21,7 @@ final class QueryTask extends VolumeTask {
   private final ZoneKeys zone;
   private final OpenVolume volume;
   private final List<Run> runs;
+  private final InlineBlocks inline;
   private final boolean map;
   private final int shards;
   private final Function<VolumeAnswer, ByteString> toFrame;
@@ -38,6 +40,7 @@ final class QueryTask extends VolumeTask {
     this.shards = shards;
     this.toFrame = toFrame;
     runs = query.getRunsList();
+    inline = new InlineBlocks(volume.root());
     map = query.getMap();
     Refusal.forbidUnless(
         volume.head().getRevision() >= query.getMinRevision(),
@@ -54,13 +57,18 @@ final class QueryTask extends VolumeTask {
   VolumeStep.Builder next(List<ByteString> bodies) {
     VolumeAnswer.Builder answer = VolumeAnswer.newBuilder().setHead(volume.head());
     if (blocks != null) {
-      return reply(answer.setData(blocks.assemble(zone, bodies)));
+      return reply(answer.setData(withInline(blocks.assemble(zone, bodies))));
     }
     pages.supply(bodies);
     var tree = new BlockTree(volume.root(), pages);
-    List<Extent> extents = map ? List.of() : tree.extentsOf(runs);
+    List<Extent> extents = tree.extentsOf(readRuns());
     if (map) {
-      answer.addAllMap(tree.mapOf(runs.getFirst()));
+      answer.addAllMap(inline.overlay(tree.mapOf(runs.getFirst())));
+    } else if (runs.isEmpty()) {
+      answer.addAllInlineBlocks(inline.all());
+    } else {
+      // A hidden block is not fetched, so damage to it does no harm.
+      inline.among(runs).keySet().forEach(it -> extents.set(it, BlockTree.ZEROS));
     }
     if (!pages.missing().isEmpty()) {
       return VolumeStep.newBuilder().addAllNeeded(pages.missing());
@@ -68,8 +76,27 @@ final class QueryTask extends VolumeTask {
     blocks = new BlockStep(extents, shards);
     List<SegmentRef> segments = blocks.segments();
     return segments.isEmpty()
-        ? reply(answer.setData(blocks.assemble(zone, List.of())))
+        ? reply(answer.setData(withInline(blocks.assemble(zone, List.of()))))
         : VolumeStep.newBuilder().addAllNeeded(segments);
+  }
+
+  private List<Run> readRuns() {
+    return map ? List.of() : runs;
+  }
+
+  private ByteString withInline(ByteString data) {
+    ByteString patched = data;
+    for (Map.Entry<Integer, ByteString> block : inline.among(readRuns()).entrySet()) {
+      int at = block.getKey() * VolumeLimits.BLOCK_BYTES;
+      if (at < data.size()) {
+        patched =
+            patched
+                .substring(0, at)
+                .concat(block.getValue())
+                .concat(patched.substring(at + VolumeLimits.BLOCK_BYTES));
+      }
+    }
+    return patched;
   }
 
   private VolumeStep.Builder reply(VolumeAnswer.Builder answer) {

@@ -79,6 +79,14 @@ public final class VolumeClient implements AutoCloseable {
         blocks);
   }
 
+  public NamedRecipe writeInline(NamedRecipe volume, ByteString blocks, Run... runs) {
+    return edit(
+        volume.getName().getKey(),
+        Optional.of(volume),
+        after(volume).addAllRuns(List.of(runs)).setInlineData(blocks),
+        ByteString.EMPTY);
+  }
+
   public NamedRecipe edit(
       String name, Optional<NamedRecipe> base, VolumeEdit.Builder edit, ByteString blocks) {
     try (HostUpload upload = session.begin(named(name))) {

@@ -54,6 +54,7 @@ public enum Format {
   CHECKPOINT_PART(0x2a),
   NOTE(0x2b),
   STAGING_TICKET(0x2c),
+  ROOT_WITH_BLOCKS(0x2d),
   DIFFERENTIAL_CHECKPOINT(0x2f),
 
   OFFER(0x30, 2),
@@ -210,7 +211,7 @@ public enum Format {
   }
 
   /** Encodes into {@code spare} if that has the right length, and otherwise into a new array. */
-  byte[] encodeInto(byte[] spare, MessageLite message, byte... prefix) {
+  public byte[] encodeInto(byte[] spare, MessageLite message, byte... prefix) {
     int start = HEADER_BYTES + prefix.length;
     int length = start + message.getSerializedSize();
     byte[] bytes = spare.length == length ? spare : new byte[length];

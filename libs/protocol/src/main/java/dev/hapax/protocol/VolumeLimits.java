@@ -19,6 +19,9 @@ public final class VolumeLimits {
 
   public static final int MAX_READ_BLOCKS = 1024;
 
+  /** Each commit carries the blocks that lie in the volume's root, so they are few. */
+  public static final int MAX_INLINE_BLOCKS = 16;
+
   private VolumeLimits() {}
 
   public static String checkedName(String name) {

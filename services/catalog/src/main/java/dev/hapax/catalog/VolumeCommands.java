@@ -4,6 +4,7 @@ import com.google.protobuf.ByteString;
 import dev.hapax.messaging.state.State;
 import dev.hapax.messaging.state.StateView;
 import dev.hapax.protocol.Bytes;
+import dev.hapax.protocol.Format;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.VolumeLimits;
 import dev.hapax.protocol.catalog.Bucket;
@@ -41,12 +42,18 @@ final class VolumeCommands {
         CatalogTables.objectPrefix(
             CatalogTables.tenant(state, query.getTenantId()).getId(), VolumeLimits.BUCKET);
     Map<String, Recipe> volumes = new HashMap<>();
-    CatalogTables.OBJECTS
-        .page(state, all, Bytes.successor(all.concat(query.getAfterBytes())), query.getLimit())
-        .forEach((key, recipe) ->
-            volumes.put(
-                key.substring(all.size()).toStringUtf8(),
-                recipe.toBuilder().clearHeader().clearRoot().build()));
+    CatalogTables.OBJECTS.scan(
+        state,
+        all,
+        Bytes.successor(all.concat(query.getAfterBytes())),
+        (key, recipe) -> {
+          // The copy keeps none of the root's inline blocks in memory.
+          ByteString brief = recipe.toBuilder().clearHeader().clearRoot().build().toByteString();
+          volumes.put(
+              key.substring(all.size()).toStringUtf8(),
+              Format.RECIPE.parse(brief, Recipe.parser()));
+          return volumes.size() < query.getLimit();
+        });
     return volumes;
   }
 

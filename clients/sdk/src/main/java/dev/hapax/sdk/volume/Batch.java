@@ -5,11 +5,13 @@ import dev.hapax.protocol.volume.Run;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -71,6 +73,19 @@ final class Batch {
     long to = joined.isEmpty() ? end : Math.max(end, joined.lastEntry().getValue());
     joined.clear();
     zeros.put(from, to);
+  }
+
+  /** Applies a write in the form of {@link #runs} and {@link #blocks}. */
+  void putAll(List<Run> written, List<byte[]> data) {
+    Iterator<byte[]> next = data.iterator();
+    for (Run run : written) {
+      long end = run.getFirst() + run.getCount();
+      if (run.getZeros()) {
+        zero(run.getFirst(), end);
+      } else {
+        LongStream.range(run.getFirst(), end).forEach(block -> put(block, next.next()));
+      }
+    }
   }
 
   /** Adds the later batch's ranges of zeros, as far as there is room. */

@@ -3,6 +3,7 @@ package dev.hapax.sdk.volume;
 import com.google.protobuf.ByteString;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.VolumeLimits;
 import dev.hapax.protocol.failure.Reason;
 import dev.hapax.protocol.sealed.SessionMessage;
 import dev.hapax.protocol.volume.Run;
@@ -12,6 +13,8 @@ import dev.hapax.protocol.volume.VolumeHead;
 import dev.hapax.protocol.volume.VolumeQuery;
 import dev.hapax.sdk.trust.KeySet;
 import java.util.List;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** A volume on the server, as its one writer or a snapshot's reader sees it. */
@@ -27,6 +30,11 @@ public final class RemoteVolume implements BlockStore {
   /** Set after a failed write, which may have been committed, or may have met a resize. */
   private volatile boolean isInDoubt;
 
+  /**
+   * The blocks that lie in the root of {@link #head}. Only the write whose turn it is uses them.
+   */
+  private final SortedMap<Long, byte[]> inline = new TreeMap<>();
+
   private final AtomicLong attempts = new AtomicLong();
 
   public RemoteVolume(VolumeCalls calls, String name) {
@@ -37,7 +45,9 @@ public final class RemoteVolume implements BlockStore {
         calls.head(keys, ByteString.EMPTY).getReadOnly()
             ? ByteString.EMPTY
             : calls.takeOver(name, Bytes.randomId());
-    head = calls.head(keys, writer);
+    VolumeAnswer opened = calls.headAndInlineBlocks(keys, writer);
+    head = opened.getHead();
+    takeInlineBlocks(opened);
     size = head.getCapacity();
   }
 
@@ -64,12 +74,50 @@ public final class RemoteVolume implements BlockStore {
 
   @Override
   public void write(List<Run> runs, List<byte[]> blocks, Runnable awaitTurn) {
-    if (isInDoubt) {
+    boolean isSmall =
+        !blocks.isEmpty() && Math.max(blocks.size(), runs.size()) <= VolumeLimits.MAX_INLINE_BLOCKS;
+    if (isInDoubt || isSmall) {
       awaitTurn.run();
-      head = checked(calls.head(keys, writer), head);
+      settleDoubt();
+    }
+    if (isSmall) {
+      writeSmall(runs, blocks);
+    } else {
+      writeToTree(runs, blocks, awaitTurn);
+    }
+  }
+
+  /** Only the write whose turn it is may call this. */
+  private void settleDoubt() {
+    if (isInDoubt) {
+      VolumeAnswer now = calls.headAndInlineBlocks(keys, writer);
+      head = checked(now.getHead(), head);
+      takeInlineBlocks(now);
       isInDoubt = false;
     }
-    VolumeEdit.Builder edit = VolumeEdit.newBuilder().addAllRuns(runs);
+  }
+
+  /** The blocks stay in the root if they fit. If not, all that lie there go to the tree too. */
+  private void writeSmall(List<Run> runs, List<byte[]> blocks) {
+    var all = new Batch();
+    inline.forEach(all::put);
+    all.putAll(runs, blocks);
+    if (all.byBlock().size() > VolumeLimits.MAX_INLINE_BLOCKS) {
+      writeToTree(all.runs(), all.blocks(), () -> {});
+      return;
+    }
+    ByteString data = Bytes.join(blocks.stream().map(Bytes::wrap).toList());
+    commit(VolumeEdit.newBuilder().addAllRuns(runs).setInlineData(data), List.of(), () -> {});
+    inline.clear();
+    inline.putAll(all.byBlock());
+  }
+
+  private void writeToTree(List<Run> runs, List<byte[]> blocks, Runnable awaitTurn) {
+    commit(VolumeEdit.newBuilder().addAllRuns(runs), blocks, awaitTurn);
+    runs.forEach(it -> inline.subMap(it.getFirst(), it.getFirst() + it.getCount()).clear());
+  }
+
+  private void commit(VolumeEdit.Builder edit, List<byte[]> blocks, Runnable awaitTurn) {
     try {
       calls.write(
           keys,
@@ -91,6 +139,13 @@ public final class RemoteVolume implements BlockStore {
       throw e;
     }
     head = edit.getHead();
+  }
+
+  private void takeInlineBlocks(VolumeAnswer answer) {
+    inline.clear();
+    answer
+        .getInlineBlocksList()
+        .forEach(it -> inline.put(it.getNumber(), it.getData().toByteArray()));
   }
 
   private VolumeAnswer query(VolumeQuery.Builder query) {

@@ -63,11 +63,12 @@ public final class VolumeCalls {
 
   /** Returns the current head. It refuses if a writer is given and has been fenced. */
   public VolumeHead head(KeySet volume, ByteString writer) {
+    return headAndInlineBlocks(volume, writer).getHead();
+  }
+
+  VolumeAnswer headAndInlineBlocks(KeySet volume, ByteString writer) {
     return query(
-            volume,
-            SessionMessage.ReadVolume.newBuilder().setWriter(writer),
-            VolumeQuery.newBuilder())
-        .getHead();
+        volume, SessionMessage.ReadVolume.newBuilder().setWriter(writer), VolumeQuery.newBuilder());
   }
 
   VolumeAnswer query(

@@ -23,6 +23,8 @@ import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Random;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -30,6 +32,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 @ExtendWith(SharedServer.class)
 class VolumesIT {
+  private static final int BLOCK = 4096;
   private static final byte[] IMAGE = random(1, 8 * MIB);
 
   @TempDir Path config;
@@ -73,6 +76,47 @@ class VolumesIT {
       }
       assertThat(tenant.usage("logicalBytes")).isEqualTo(2 * MIB);
       assertThat(hapax.buckets()).extracting(BucketInfo::name).containsExactly("files");
+    }
+  }
+
+  @Test
+  void smallFlushesSurviveNewWritersSnapshotsResizesAndKeys(Tenant tenant) {
+    var random = new Random(1);
+    byte[] model = new byte[64 * BLOCK];
+    try (var hapax = new HapaxClient(SdkSettings.keyed(tenant, config))) {
+      Volumes volumes = hapax.volumes();
+      volumes.create("v", MIB);
+      for (int round = 1; round <= 4; round++) {
+        try (Disk disk = open(hapax, "v")) {
+          for (int step = 0; step < 30; step++) {
+            int length = BLOCK * (1 + random.nextInt(random.nextInt(8) == 0 ? 30 : 3));
+            int at = BLOCK * random.nextInt(1 + (model.length - length) / BLOCK);
+            byte[] bytes = step % 5 == 0 ? new byte[length] : random(random.nextInt(), length);
+            System.arraycopy(bytes, 0, model, at, length);
+            disk.write(at, ByteBuffer.wrap(bytes));
+            if (random.nextInt(3) > 0) {
+              disk.flush();
+            }
+            if (step == 15) {
+              volumes.resize("v", (long) round * MIB, false);
+            }
+          }
+        }
+        volumes.rotateKey("v", false);
+        volumes.snapshot("v", "s");
+
+        try (Disk snapshot = open(hapax, "s")) {
+          assertThat(read(snapshot, 0, model.length)).isEqualTo(model);
+          long written =
+              IntStream.range(0, model.length / BLOCK)
+                  .filter(it ->
+                      !Arrays.equals(
+                          model, it * BLOCK, (it + 1) * BLOCK, new byte[BLOCK], 0, BLOCK))
+                  .count();
+          assertThat(volumes.list()).extracting(VolumeInfo::written).containsOnly(written * BLOCK);
+        }
+        volumes.delete("s");
+      }
     }
   }
 
@@ -155,6 +199,33 @@ class VolumesIT {
         try (Disk disk = open(second, "v")) {
           assertThat(read(disk, 0, MIB)).isEqualTo(Arrays.copyOf(IMAGE, MIB));
         }
+      }
+    }
+  }
+
+  @Test
+  void smallFlushesWriteNoContainerAndSurviveAKillAndACycle(@TempDir Path home) throws IOException {
+    byte[] content = random(3, 10 * BLOCK);
+    try (Server server = new Server(home).start()) {
+      Tenant tenant = server.admin().newTenant();
+      try (var hapax = new HapaxClient(SdkSettings.keyed(tenant, config))) {
+        hapax.volumes().create("v", MIB);
+        try (Disk disk = open(hapax, "v")) {
+          for (int at = 0; at < content.length; at += BLOCK) {
+            write(disk, at, Arrays.copyOfRange(content, at, at + BLOCK));
+          }
+        }
+      }
+      assertThat(server.containers()).isEmpty();
+
+      server.kill();
+      server.start();
+      server.admin().collect();
+
+      assertThat(server.admin().scrub()).isEmpty();
+      try (var hapax = new HapaxClient(SdkSettings.of(tenant, config));
+          Disk disk = open(hapax, "v")) {
+        assertThat(read(disk, 0, content.length)).isEqualTo(content);
       }
     }
   }
