@@ -12,7 +12,7 @@
   </parent>
 
   <artifactId>hapax-http</artifactId>
-  <description>HTTP on Netty, for handlers that block on virtual threads.</description>
+  <description>HTTP on Netty, for handlers that block.</description>
 
   <dependencies>
     <dependency>

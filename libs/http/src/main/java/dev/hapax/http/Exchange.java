@@ -18,6 +18,7 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -27,8 +28,8 @@ import reactor.netty.http.server.HttpServerRequest;
 import reactor.netty.http.server.HttpServerResponse;
 import reactor.netty.http.server.WebsocketServerSpec;
 
-/** One request and its response, for a handler that blocks on its own virtual thread. */
-public final class Exchange implements AutoCloseable {
+/** One request and its response, for a handler that blocks on a thread of its own. */
+public final class Exchange {
   public static final int MAX_SHORT_BODY_BYTES = 64 * 1024;
   private static final int WRITE_BYTES = 512 * 1024;
 
@@ -47,6 +48,7 @@ public final class Exchange implements AutoCloseable {
   private final RequestBody body;
 
   private boolean answered;
+  private CompletableFuture<?> lastWrite = CompletableFuture.completedFuture(true);
   private Traffic traffic = Traffic.UNWATCHED;
   private final Map<String, String> notes = new LinkedHashMap<>();
   private final Deque<Runnable> atEnd = new ArrayDeque<>();
@@ -117,7 +119,7 @@ public final class Exchange implements AutoCloseable {
     traffic = watcher;
   }
 
-  /** Runs the action when the request ends, however it ends. The last one added runs first. */
+  /** Runs the action when the request ends, however it ends. It must not block. */
   public void atEnd(Runnable action) {
     atEnd.push(action);
   }
@@ -151,7 +153,7 @@ public final class Exchange implements AutoCloseable {
 
   public void send(int status) {
     start(status);
-    flush(response.send());
+    finish(response.send(), 0);
   }
 
   public void send(int status, String contentType, byte[] content) {
@@ -159,10 +161,11 @@ public final class Exchange implements AutoCloseable {
     setHeader("Content-Length", content.length);
     traffic.sending(method().equals("HEAD") ? 0 : content.length);
     start(status);
-    flush(
+    finish(
         method().equals("HEAD")
             ? response.send()
-            : response.sendByteArray(Mono.just(content)).then());
+            : response.sendByteArray(Mono.just(content)).then(),
+        content.length);
   }
 
   /** Sends one of the server's own pages, without the sandbox that every other answer is in. */
@@ -180,10 +183,9 @@ public final class Exchange implements AutoCloseable {
               .equals(response.responseHeaders().get("Content-Length"))) {
         traffic.sending(content.size());
         // All of a short body goes in one write with the headers.
-        flush(
-            response
-                .send(Mono.just(Unpooled.wrappedBuffer(content.asReadOnlyByteBuffer())))
-                .then());
+        finish(
+            response.send(Mono.just(Unpooled.wrappedBuffer(content.asReadOnlyByteBuffer()))).then(),
+            content.size());
         return;
       }
       flush(response.sendHeaders().then());
@@ -295,6 +297,15 @@ public final class Exchange implements AutoCloseable {
     }
   }
 
+  /** The handler does not wait for a short answer, which saves two hand-overs between threads. */
+  private void finish(Mono<Void> write, int bytes) {
+    if (bytes > MAX_SHORT_BODY_BYTES) {
+      flush(write);
+    } else {
+      lastWrite = write.toFuture().orTimeout(Serving.MAX_SILENCE.toMillis(), TimeUnit.MILLISECONDS);
+    }
+  }
+
   private static void flush(Mono<Void> write) {
     try {
       write.block(Serving.MAX_SILENCE);
@@ -303,9 +314,16 @@ public final class Exchange implements AutoCloseable {
     }
   }
 
-  @Override
-  public void close() {
+  /** Ends the request once the socket has taken the whole answer, and then runs the action. */
+  void end(Runnable then) {
     body.close();
-    atEnd.forEach(Runnable::run);
+    var _ =
+        lastWrite.whenComplete((_, failure) -> {
+          atEnd.forEach(Runnable::run);
+          if (failure != null) {
+            abort();
+          }
+          then.run();
+        });
   }
 }

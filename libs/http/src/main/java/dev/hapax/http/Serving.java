@@ -10,6 +10,10 @@ import io.netty.channel.ChannelOption;
 import io.netty.handler.ssl.SslContextBuilder;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.concurrent.Executor;
+import java.util.concurrent.SynchronousQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import javax.net.ssl.KeyManager;
@@ -20,7 +24,7 @@ import reactor.netty.http.server.HttpServer;
 import reactor.netty.http.server.HttpServerRequest;
 import reactor.netty.http.server.HttpServerResponse;
 
-/** What every HTTP port has in common: its limits, and a virtual thread for each request. */
+/** What every HTTP port has in common: its limits, and a thread for each request. */
 public final class Serving {
   /** The longest pause in a transfer. It is long, since a program that feeds a pipe may pause. */
   public static final Duration MAX_SILENCE = Duration.ofMinutes(10);
@@ -30,10 +34,26 @@ public final class Serving {
   /** Each read of a body costs a hand-over to its handler. */
   private static final int MAX_READ_BYTES = 256 * 1024;
 
+  private static final int PLATFORM_THREADS = 16;
+
+  /**
+   * A virtual thread wakes two others each time that it waits for a socket, which is a third of a
+   * small read's time. So requests get virtual threads only while the platform threads are busy.
+   */
+  private static final Executor HANDLERS =
+      new ThreadPoolExecutor(
+          0,
+          PLATFORM_THREADS,
+          1,
+          TimeUnit.MINUTES,
+          new SynchronousQueue<>(),
+          Thread.ofPlatform().daemon().name("request").factory(),
+          (task, _) -> Thread.startVirtualThread(task));
+
   private Serving() {}
 
   /** A cancelled request is not interrupted: it notices at its next read or write. */
-  public static Mono<Void> onVirtualThread(
+  public static Mono<Void> onOwnThread(
       HttpServerRequest request, HttpServerResponse response, Consumer<Exchange> handler) {
     var channel = new AtomicReference<Channel>();
     request.withConnection(it -> channel.set(it.channel()));
@@ -44,15 +64,17 @@ public final class Serving {
       if (body.isOnItsWay()) {
         body.start();
       }
-      Thread.ofVirtual()
-          .start(() -> {
-            try (var exchange = new Exchange(request, response, body)) {
-              handler.accept(exchange);
-            } finally {
-              CONNECTIONS.requestEnded(connection);
-              done.success();
-            }
+      var exchange = new Exchange(request, response, body);
+      HANDLERS.execute(() -> {
+        try {
+          handler.accept(exchange);
+        } finally {
+          exchange.end(() -> {
+            CONNECTIONS.requestEnded(connection);
+            done.success();
           });
+        }
+      });
     });
   }
 

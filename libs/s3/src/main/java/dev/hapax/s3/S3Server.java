@@ -81,7 +81,7 @@ public final class S3Server implements AutoCloseable {
         Serving.tune(HttpServer.create(), tls)
             .bindAddress(() -> address)
             .handle((request, response) ->
-                Serving.onVirtualThread(request, response, it -> new Served(it).run()))
+                Serving.onOwnThread(request, response, it -> new Served(it).run()))
             .bindNow();
   }
 

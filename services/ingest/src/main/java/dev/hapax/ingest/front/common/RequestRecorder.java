@@ -1,12 +1,14 @@
 package dev.hapax.ingest.front.common;
 
 import dev.hapax.http.Exchange;
+import dev.hapax.messaging.RequestIds;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.s3.S3Server;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
 import java.time.Duration;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.stream.LongStream;
@@ -62,5 +64,7 @@ public final class RequestRecorder implements S3Server.Listener {
   public void served(String action, Exchange exchange, Duration time) {
     timers.computeIfAbsent(new Key(action, exchange.status()), newTimer).record(time);
     audit.record(action, exchange);
+    // The thread may go on to another request.
+    RequestIds.set(Optional.empty());
   }
 }

@@ -24,7 +24,7 @@ import reactor.core.publisher.Mono;
 import reactor.netty.http.server.HttpServerRequest;
 import reactor.netty.http.server.HttpServerResponse;
 
-/** Hands each request to its route on a virtual thread, and turns failures into problems. */
+/** Hands each request to its route on a thread of its own, and turns failures into problems. */
 public final class HttpFront implements HttpHandler {
 
   private final Router router;
@@ -54,7 +54,7 @@ public final class HttpFront implements HttpHandler {
   }
 
   private Mono<Void> serve(HttpServerRequest request, HttpServerResponse response) {
-    return Serving.onVirtualThread(request, response, this::serve);
+    return Serving.onOwnThread(request, response, this::serve);
   }
 
   private void serve(Exchange exchange) {
