@@ -8,14 +8,17 @@ import dev.hapax.standalone.fixture.Server;
 import dev.hapax.standalone.fixture.Tenant;
 import java.io.IOException;
 import java.nio.file.Path;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ReadTrafficIT {
-  @Test
-  void aReadFetchesEachSegmentOnceThoughSegmentsSpanItsSteps(@TempDir Path home)
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aReadFetchesEachSegmentOnceThoughSegmentsSpanItsSteps(boolean isSlow, @TempDir Path home)
       throws IOException {
-    try (Server server = new Server(home).start("--shards", "16")) {
+    try (Server server = isSlow ? new Server(home).withSlowBlobStore() : new Server(home)) {
+      server.start("--shards", "16");
       Tenant tenant = server.admin().newTenant();
       byte[] content = Content.random(1, 48 * MIB);
       tenant.put("large", content).expect(201);
