@@ -37,6 +37,10 @@ CLIENT_COLLECTOR=-XX:+UseSerialGC
 # A heap that starts small is collected in full several times during the first upload.
 server_flags() {
   user_has_jvm_flags || printf '%s\n' -Xms1g
+  # Huge pages save a tenth of a small write's CPU. The JVM complains of the flag where there are none.
+  if grep -qsF '[madvise]' /sys/kernel/mm/transparent_hugepage/enabled; then
+    printf '%s\n' -XX:+UseTransparentHugePages
+  fi
   jvm_flags -Xmx1g -XX:+UseParallelGC "${SERVER_FLAGS[@]}"
 }
 
