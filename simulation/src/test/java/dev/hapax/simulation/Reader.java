@@ -2,6 +2,7 @@ package dev.hapax.simulation;
 
 import com.google.protobuf.ByteString;
 import dev.hapax.ingest.operations.download.Download;
+import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.failure.Reason;
 import java.util.ArrayList;
@@ -67,7 +68,7 @@ final class Reader {
     int end = whole ? size : run.random.nextInt(start, size + 1);
     List<ByteString> pieces = new ArrayList<>();
     try {
-      download.read(start, end - start, pieces::add);
+      download.read(start, end - start, it -> pieces.add(Bytes.detach(it)));
     } catch (Refusal refusal) {
       // A read is no root: an object that has been replaced may be collected under it.
       if (refusal.reason() == Reason.DAMAGED

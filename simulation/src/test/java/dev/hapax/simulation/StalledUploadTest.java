@@ -170,7 +170,7 @@ class StalledUploadTest {
   private static ByteString read(IngestNode node, Caller tenant, String key, int size) {
     List<ByteString> pieces = new ArrayList<>();
     try (Download object = node.open(tenant, tenant.object(TenantModel.BUCKET, key))) {
-      object.read(0, size, pieces::add);
+      object.read(0, size, it -> pieces.add(Bytes.detach(it)));
     }
     return ByteString.copyFrom(pieces);
   }

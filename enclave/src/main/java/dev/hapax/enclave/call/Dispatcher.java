@@ -47,6 +47,11 @@ public final class Dispatcher implements Enclave {
 
   @Override
   public byte[] call(byte[] request) {
+    return call(request, new byte[0]);
+  }
+
+  @Override
+  public byte[] call(byte[] request, byte[] spare) {
     try {
       Refusal.require(request.length <= Lane.MAX_MESSAGE_BYTES, "the call is too large");
       ByteString body = Format.ENCLAVE_CALL.body(Bytes.wrap(request));
@@ -56,7 +61,7 @@ public final class Dispatcher implements Enclave {
       if (handler == null) {
         throw Refusal.invalid("this enclave's role has no call " + number);
       }
-      return Format.ENCLAVE_RESULT.encode(handler.apply(body.substring(1)));
+      return Format.ENCLAVE_RESULT.encodeInto(spare, handler.apply(body.substring(1)));
     } catch (Refusal refusal) {
       return refusal.encode();
     } catch (RuntimeException e) {

@@ -40,13 +40,18 @@ public final class EnclaveClient {
   }
 
   public <R extends MessageLite> R send(Call<?, R> call, byte[] request) {
+    return send(call, request, new byte[0]);
+  }
+
+  /** The result may lie in {@code spare}. */
+  <R extends MessageLite> R send(Call<?, R> call, byte[] request, byte[] spare) {
     Timer timer =
         timers.computeIfAbsent(
             call.number(),
             _ -> metrics.timer("hapax.enclave.calls", "role", role, "call", call.name()));
     long start = System.nanoTime();
     try {
-      return call.send(enclave, request);
+      return call.send(enclave, request, spare);
     } finally {
       timer.record(System.nanoTime() - start, TimeUnit.NANOSECONDS);
     }

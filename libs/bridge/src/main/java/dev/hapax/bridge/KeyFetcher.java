@@ -67,23 +67,31 @@ public final class KeyFetcher {
 
   public <A extends MessageLite, R extends MessageLite> R callForCheckpoint(
       Call<A, R> call, A argument) {
-    return call(KeymgrRequest.Release.newBuilder(), call, argument);
+    return withKeys(KeymgrRequest.Release.newBuilder(), () -> enclave.call(call, argument));
   }
 
   public <A extends MessageLite, R extends MessageLite> R callInZone(
       ByteString zoneId, Call<A, R> call, A argument) {
-    return call(KeymgrRequest.Release.newBuilder().setZoneId(zoneId), call, argument);
+    return withKeys(
+        KeymgrRequest.Release.newBuilder().setZoneId(zoneId), () -> enclave.call(call, argument));
   }
 
   public <A extends MessageLite, R extends MessageLite> R callAsTenant(
       ByteString tenantId, Call<A, R> call, A argument) {
-    return call(KeymgrRequest.Release.newBuilder().setTenantId(tenantId), call, argument);
+    return callAsTenant(tenantId, call, argument, new byte[0]);
   }
 
-  private <A extends MessageLite, R extends MessageLite> R call(
-      KeymgrRequest.Release.Builder owner, Call<A, R> call, A argument) {
+  /** The result may lie in {@code spare}. */
+  public <A extends MessageLite, R extends MessageLite> R callAsTenant(
+      ByteString tenantId, Call<A, R> call, A argument, byte[] spare) {
+    return withKeys(
+        KeymgrRequest.Release.newBuilder().setTenantId(tenantId),
+        () -> enclave.send(call, call.encode(argument), spare));
+  }
+
+  private <R> R withKeys(KeymgrRequest.Release.Builder owner, Supplier<R> call) {
     try {
-      return enclave.call(call, argument);
+      return call.get();
     } catch (Refusal refusal) {
       if (refusal.reason() != Reason.KEYS_NEEDED && refusal.reason() != Reason.NEWER_KEY) {
         throw refusal;
@@ -91,7 +99,7 @@ public final class KeyFetcher {
     }
     refresh(owner);
     try {
-      return enclave.call(call, argument);
+      return call.get();
     } catch (Refusal refusal) {
       throw refusal.reason() == Reason.NEWER_KEY ? Refusal.damaged(refusal.getMessage()) : refusal;
     }

@@ -27,6 +27,11 @@ public record Call<A extends MessageLite, R extends MessageLite>(
 
   /** Does the same as {@link #invoke} for a request that is encoded already. */
   public R send(Enclave enclave, byte[] request) {
-    return Format.ENCLAVE_RESULT.decodeReply(enclave.call(request), result);
+    return send(enclave, request, new byte[0]);
+  }
+
+  /** The result may lie in {@code spare}. */
+  public R send(Enclave enclave, byte[] request, byte[] spare) {
+    return Format.ENCLAVE_RESULT.decodeReply(enclave.call(request, spare), result);
   }
 }

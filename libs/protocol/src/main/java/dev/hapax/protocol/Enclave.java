@@ -7,4 +7,9 @@ public interface Enclave {
    * which the enclave copies.
    */
   byte[] call(byte[] request);
+
+  /** May put the reply into {@code spare} if it has that length, which saves clearing an array. */
+  default byte[] call(byte[] request, byte[] spare) {
+    return call(request);
+  }
 }

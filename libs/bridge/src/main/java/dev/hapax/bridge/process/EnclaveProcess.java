@@ -68,11 +68,12 @@ final class EnclaveProcess implements AutoCloseable {
     return process.onExit();
   }
 
-  byte[] call(byte[] request) throws IOException, InterruptedException {
+  byte[] call(byte[] request, byte[] spare) throws IOException, InterruptedException {
     Lane lane = idle.take();
     try {
       lane.send(request);
-      return lane.receive();
+      int length = lane.nextLength();
+      return lane.receive(spare.length == length ? spare : new byte[length]);
     } catch (IOException e) {
       // The lane is out of step for good. Closing all lanes makes the waiting calls fail at once.
       close();

@@ -64,11 +64,16 @@ public final class ProcessEnclave implements Enclave, AutoCloseable {
 
   @Override
   public byte[] call(byte[] request) {
+    return call(request, new byte[0]);
+  }
+
+  @Override
+  public byte[] call(byte[] request, byte[] spare) {
     if (request.length > Lane.MAX_MESSAGE_BYTES) {
       return new Refusal(Reason.TOO_LARGE, "the call is too large for the enclave").encode();
     }
     try {
-      return current.get(RESTART_TIMEOUT.toMillis(), TimeUnit.MILLISECONDS).call(request);
+      return current.get(RESTART_TIMEOUT.toMillis(), TimeUnit.MILLISECONDS).call(request, spare);
     } catch (IOException | TimeoutException e) {
       return Refusal.unavailable("the " + role + " enclave stopped and is starting again").encode();
     } catch (ExecutionException e) {

@@ -6,6 +6,7 @@ import dev.hapax.cluster.Retry;
 import dev.hapax.cluster.ShardLayout;
 import dev.hapax.ingest.operations.limits.TransferLimits;
 import dev.hapax.messaging.Waiting;
+import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Calls;
 import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Refusal;
@@ -57,6 +58,9 @@ public final class Download implements AutoCloseable {
 
   private boolean mustReplan;
 
+  /** The array of a piece that its reader has done with. The next step that begins takes it. */
+  private byte[] spare = new byte[0];
+
   Download(
       Cluster cluster,
       SegmentFetcher segments,
@@ -87,15 +91,20 @@ public final class Download implements AutoCloseable {
     return opened.getReply();
   }
 
+  /** The sink must not keep a piece. */
   public void read(long start, long length, Consumer<ByteString> sink) {
     pieces(start, length).forEachRemaining(sink);
   }
 
-  /** Returns the range's verified bytes in order, and assembles later pieces meanwhile. */
+  /**
+   * Returns the range's verified bytes in order, and assembles later pieces meanwhile. A piece is
+   * overwritten once the next is asked for.
+   */
   public Iterator<ByteString> pieces(long start, long length) {
     return new Iterator<>() {
       private long planned = start;
       private long given = start;
+      private ByteString piece = ByteString.EMPTY;
 
       @Override
       public boolean hasNext() {
@@ -110,11 +119,15 @@ public final class Download implements AutoCloseable {
         // The last piece's memory counts until its reader comes back for more.
         if (given > start) {
           release(ahead.remove());
+          spare = Bytes.viewOf(piece).array();
+          piece = ByteString.EMPTY;
         }
-        ByteString data =
+        piece =
             Retry.whileOutdated(
                 () -> {
                   planned = planAhead(planned, start + length);
+                  // If no step has taken it, no reservation counts it.
+                  spare = new byte[0];
                   return Waiting.get(ahead.element().data(), TIMEOUT, "a part of the object");
                 },
                 () -> {
@@ -123,7 +136,7 @@ public final class Download implements AutoCloseable {
                 });
         given += ahead.element().length();
         sent.increment(ahead.element().length());
-        return data;
+        return piece;
       }
     };
   }
@@ -172,7 +185,9 @@ public final class Download implements AutoCloseable {
       limits.downloadBytes().release(reserved);
       throw e;
     }
-    var data = new FutureTask<>(() -> fetchAndAssemble(by, step, bodies, previous));
+    byte[] into = spare;
+    spare = new byte[0];
+    var data = new FutureTask<>(() -> fetchAndAssemble(by, step, bodies, previous, into));
     boolean isOnlyStep = ahead.isEmpty() && position + step.getLength() >= end;
     ahead.add(new Step(step.getLength(), reserved, bodies, data));
     if (isOnlyStep) {
@@ -211,21 +226,25 @@ public final class Download implements AutoCloseable {
   // Step 4: fetch.
 
   private ByteString fetchAndAssemble(
-      ShardLayout by, Plan.Step step, StepBodies bodies, Optional<StepBodies> previous) {
+      ShardLayout by,
+      Plan.Step step,
+      StepBodies bodies,
+      Optional<StepBodies> previous,
+      byte[] into) {
     try {
       Optional<List<ByteString>> fetched = bodies.fetch(previous);
       if (fetched.isPresent()) {
-        return assemble(step, fetched.get());
+        return assemble(step, fetched.get(), into);
       }
     } catch (Refusal refusal) {
       refusal.rethrowUnlessDamage();
     }
-    return segments.withBodies(version, by, step.getSegmentsList(), it -> assemble(step, it));
+    return segments.withBodies(version, by, step.getSegmentsList(), it -> assemble(step, it, into));
   }
 
   // Step 5: assemble.
 
-  private ByteString assemble(Plan.Step step, List<ByteString> bodies) {
+  private ByteString assemble(Plan.Step step, List<ByteString> bodies, byte[] into) {
     Assemble request =
         Assemble.newBuilder()
             .setRead(opened.getRead())
@@ -235,7 +254,7 @@ public final class Download implements AutoCloseable {
     // A segment may have come under a new data key since the object was opened.
     return cluster
         .keys()
-        .callAsTenant(version.getName().getTenantId(), Calls.ASSEMBLE, request)
+        .callAsTenant(version.getName().getTenantId(), Calls.ASSEMBLE, request, into)
         .getData();
   }
 
