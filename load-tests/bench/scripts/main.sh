@@ -5,6 +5,7 @@ source "$ROOT/load-tests/bench/scripts/backup.sh"
 source "$ROOT/load-tests/bench/scripts/cluster.sh"
 source "$ROOT/load-tests/bench/scripts/collection.sh"
 source "$ROOT/load-tests/bench/scripts/corpus.sh"
+source "$ROOT/load-tests/bench/scripts/deltas.sh"
 source "$ROOT/load-tests/bench/scripts/distant.sh"
 source "$ROOT/load-tests/bench/scripts/figures.sh"
 source "$ROOT/load-tests/bench/scripts/hapax.sh"
@@ -19,6 +20,7 @@ source "$ROOT/load-tests/bench/scripts/random.sh"
 source "$ROOT/load-tests/bench/scripts/ranges.sh"
 source "$ROOT/load-tests/bench/scripts/restic.sh"
 source "$ROOT/load-tests/bench/scripts/s3.sh"
+source "$ROOT/load-tests/bench/scripts/series.sh"
 source "$ROOT/load-tests/bench/scripts/settings.sh"
 source "$ROOT/load-tests/bench/scripts/shards.sh"
 source "$ROOT/load-tests/bench/scripts/small.sh"
@@ -36,7 +38,7 @@ source "$ROOT/load-tests/bench/scripts/zones.sh"
 # A part is a file in this folder that defines:
 #   needs_PART   install, build or fetch; all do so before any is measured
 #   bench_PART   measure and print, with its files in SCRATCH, and leave no server running
-ALL_PARTS=(tars random shards distant ranges small sync process s3 versions images stages index)
+ALL_PARTS=(tars random shards distant ranges small sync process s3 versions deltas images stages index)
 OTHER_PARTS=(backup modes source volumes mount collection policies timing cluster)
 
 if [[ ${1:-} == --jmh ]]; then

@@ -19,6 +19,8 @@ read_settings() {
   INDEX_UPLOAD_BYTES=$(size_setting INDEX_UPLOAD_BYTES 512M)
   VERSIONS=$(count_setting VERSIONS 30)
   VERSION_BYTES=$(size_setting VERSION_BYTES 512M)
+  DATABASE_ROWS=$(count_setting DATABASE_ROWS 400000)
+  DATABASE_NIGHTS=$(count_setting DATABASE_NIGHTS 60) # in the long series of --deltas
   NIGHTS=$(count_setting NIGHTS 30)
   LARGE_FILE_BYTES=$(size_setting LARGE_FILE_BYTES 2G)
   MANY_FILES=$(count_setting MANY_FILES 1000000) # a fifth of them in one folder

@@ -5,7 +5,7 @@ import { savings } from "./savings";
 
 const GRID_LINES = 4;
 
-/** Stacks both savings on what is stored. The legend has the figures of the sample under the pointer. */
+/** Stacks the savings on what is stored. The legend has the figures of the sample under the pointer. */
 export function sizeChart(samples: Sample[], now: Sample): HTMLElement {
   const all = [...samples, now];
   const start = Date.parse((samples[0] ?? now).time);
@@ -34,6 +34,7 @@ export function sizeChart(samples: Sample[], now: Sample): HTMLElement {
       svg("line", { class: "grid", x1: 0, x2: 100, y1: 100 * it, y2: 100 * it }),
     ),
     area("deduplication", (it) => savings(it).total),
+    area("deltas", (it) => it.uncompressedBytes + savings(it).deltas),
     area("compression", (it) => it.uncompressedBytes),
     area("stored", (it) => it.storedBytes),
     svg("polyline", { class: "logical", points: points((it) => it.logicalBytes) }),
@@ -53,6 +54,7 @@ export function sizeChart(samples: Sample[], now: Sample): HTMLElement {
       sample.uploadBytes > 0 && h("span", {}, `Unfinished uploads ${bytes(sample.uploadBytes)}`),
       other > 0 && h("span", {}, `Other ${bytes(other)}`),
       key("deduplication", "Deduplication", savings(sample).deduplication),
+      key("deltas", "Deltas", savings(sample).deltas),
       key("compression", "Compression", savings(sample).compression),
       key("stored", "Stored", sample.storedBytes),
       sample !== now && time(sample.time),

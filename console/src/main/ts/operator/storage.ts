@@ -51,7 +51,8 @@ export function storagePage({ operator, query, signal }: Visit): Child[] {
 
 /** What there is to store, and then where it went. */
 function sizeTiles(stats: Stats): HTMLElement[] {
-  const { total, other, deduplication, compression } = savings(stats);
+  const { total, other, deduplication, deltas, compression } = savings(stats);
+  const deduplicated = total - deduplication;
   const parts: Fact[] = [
     ["Logical", bytes(stats.logicalBytes), `objects: ${count(stats.objects)}`],
     ["Awaiting collection", bytes(stats.deletedBytes), "deleted since the last cycle"],
@@ -62,7 +63,8 @@ function sizeTiles(stats: Stats): HTMLElement[] {
   return [
     tiles(...parts),
     tiles(
-      ["Saved by deduplication", bytes(deduplication), ratio(total, stats.uncompressedBytes)],
+      ["Saved by deduplication", bytes(deduplication), ratio(total, deduplicated)],
+      ["Saved by deltas", bytes(deltas), ratio(deduplicated, stats.uncompressedBytes)],
       [
         "Saved by compression",
         bytes(compression),
@@ -89,6 +91,7 @@ function sampleTable(samples: Sample[]): HTMLElement {
         { title: "Unfinished uploads", kind: "number", cell: (it) => bytes(it.uploadBytes) },
         { title: "Other", kind: "number", cell: (it) => bytes(savings(it).other) },
         { title: "Deduplication", kind: "number", cell: (it) => bytes(savings(it).deduplication) },
+        { title: "Deltas", kind: "number", cell: (it) => bytes(savings(it).deltas) },
         { title: "Compression", kind: "number", cell: (it) => bytes(savings(it).compression) },
         { title: "Stored", kind: "number", cell: (it) => bytes(it.storedBytes) },
       ],

@@ -23,7 +23,7 @@ export function usagePage({ tenant, signal }: Visit): Child[] {
         ["Unfinished uploads", count(it.uploads), it.uploads > 0 && bytes(it.uploadBytes)],
       ),
       note(
-        "Sizes are those of your objects and their old versions, before deduplication and compression.",
+        "Sizes are those of your objects and their old versions, before deduplication, deltas and compression.",
       ),
       h("h2", {}, "Traffic so far"),
       tiles(

@@ -12,6 +12,7 @@ final class ContentPool {
   private static final int BLOCKS = 7;
   private static final int SMALL = 5;
   private static final int LARGE = 1;
+  private static final int LONGEST_EDIT = 200;
 
   private final Run run;
   private final List<ByteString> blocks;
@@ -36,6 +37,25 @@ final class ContentPool {
       case 2, 3 -> Bytes.random(Limits.TINY_BYTES + 1);
       default -> run.pick(small);
     };
+  }
+
+  /** Returns new bytes, just enough of them for an upload to be compared with its parent. */
+  ByteString newDocument() {
+    return Bytes.random(Limits.SMALL_BYTES + run.random.nextInt(10_000, 100_000));
+  }
+
+  /** Replaces a few short ranges by others of a different length. */
+  ByteString edit(ByteString document) {
+    ByteString edited = document;
+    for (int edits = run.random.nextInt(1, 6); edits > 0; edits--) {
+      int at = run.random.nextInt(edited.size() - LONGEST_EDIT);
+      edited =
+          edited
+              .substring(0, at)
+              .concat(Bytes.random(run.random.nextInt(1, LONGEST_EDIT)))
+              .concat(edited.substring(at + run.random.nextInt(LONGEST_EDIT)));
+    }
+    return flat(edited);
   }
 
   /** All that are shared and have chunks. */

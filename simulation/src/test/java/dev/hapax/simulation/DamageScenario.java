@@ -5,6 +5,7 @@ import dev.hapax.blobstore.BlobNames;
 import dev.hapax.dedup.shard.ShardTables;
 import dev.hapax.messaging.state.StateView;
 import dev.hapax.protocol.Format;
+import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.shard.SegmentRecord;
 import dev.hapax.simulation.world.PowerCutDisk;
 import java.util.List;
@@ -66,6 +67,8 @@ final class DamageScenario {
     for (KeyHistory key : unreadable) {
       if (heal(key)) {
         run.tally.count(Event.HEALING);
+      } else if (mayHaveDeltas(key)) {
+        replace(key);
       } else {
         Run.check(hitPage, "%s was not healed by uploading its content again", key);
         testbed.writer.delete(key);
@@ -94,12 +97,7 @@ final class DamageScenario {
                     .filter(other -> other.tenant.getZone().equals(key.account.tenant.getZone()))
                     .toList())
             .spare;
-    List<ByteString> parts =
-        key.visibleNow().stream()
-            .flatMap(write -> write.possibleContents().stream())
-            .flatMap(content -> content.parts().stream())
-            .distinct()
-            .toList();
+    List<ByteString> parts = partsOf(key);
     int attempts = key.account.tenant.getZone().equals("exact") ? 1 : HEALING_ATTEMPTS;
     for (int attempt = 0; attempt < attempts; attempt++) {
       for (ByteString part : parts) {
@@ -116,6 +114,26 @@ final class DamageScenario {
       }
     }
     return false;
+  }
+
+  private static List<ByteString> partsOf(KeyHistory key) {
+    return key.visibleNow().stream()
+        .flatMap(write -> write.possibleContents().stream())
+        .flatMap(content -> content.parts().stream())
+        .distinct()
+        .toList();
+  }
+
+  /** A delta copies from chunks that the object's own content does not have. */
+  private boolean mayHaveDeltas(KeyHistory key) {
+    return run.tenantsWithDeltas.contains(key.account.tenant.getId())
+        && partsOf(key).stream().anyMatch(it -> it.size() > Limits.SMALL_BYTES);
+  }
+
+  /** The damaged version is the parent of this upload. */
+  private void replace(KeyHistory key) {
+    testbed.writer.put(key, ByteString.copyFrom(partsOf(key)), /* stalls= */ false);
+    Run.check(testbed.reader.read(key), "%s has inherited its parent's damage", key);
   }
 
   /** After a split, the page may be an heir's, in a container that its parent wrote. */

@@ -93,8 +93,9 @@ final class IngestNode {
     var limits = new TransferLimits(1 << 30);
     stateClient = cluster.state();
     backgroundRepairer = new BackgroundRepairer(cluster);
-    uploader = new Uploader(cluster, limits);
-    downloader = new Downloader(cluster, new SegmentFetcher(cluster), limits);
+    var segments = new SegmentFetcher(cluster);
+    uploader = new Uploader(cluster, segments, limits);
+    downloader = new Downloader(cluster, segments, limits);
     copier = new Copier(cluster, uploader, limits);
     multiparts = new Multiparts(cluster, uploader, limits);
     jobs = new JobRunner(cluster, limits::isBusy);

@@ -23,6 +23,15 @@ enum Mutation {
   FILE_SYNC(new Edit("libs/blobstore", "DurableFiles", "file.force(true);", "")),
   FOLDER_SYNC(new Edit("libs/blobstore", "DurableFiles", "sync(parentOf(target));", "")),
   COPY_SOURCE_CHECK(new Edit("services/catalog", "ObjectCommands", "command.hasSource()", "false")),
+  PARENT_CHECK(
+      new Edit(
+          "services/catalog",
+          "ObjectCommands",
+          "uploads.requireSources(command.getParentsList());",
+          "")),
+  PARENT_CHECK_OF_HOLD(
+      new Edit(
+          "services/catalog", "UploadCommands", "requireSources(command.getParentsList());", "")),
   HOLD(new Edit("services/ingest", "UploadHold", ".addAllPages(pages)", "")),
   TOP_K_SWEEP(
       new Edit("enclave", "Shard", "hot.forgetIf(finished::isDead);", ""),

@@ -1,5 +1,6 @@
 package dev.hapax.simulation;
 
+import com.google.protobuf.ByteString;
 import com.google.protobuf.MessageLite;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.simulation.world.Scheduler;
@@ -7,9 +8,11 @@ import dev.hapax.simulation.world.SimulatedProcess;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -34,6 +37,9 @@ final class Run {
 
   /** From the loss of the catalog until its restore. */
   boolean lost;
+
+  /** The ids of the tenants that have sent the catalog a page with deltas. */
+  final Set<ByteString> tenantsWithDeltas = new HashSet<>();
 
   /** Present during traffic. */
   Optional<OvertakingCycles> overtaker = Optional.empty();

@@ -97,6 +97,13 @@ final class SimulatedTransport {
     CatalogCommand command = Format.CATALOG_COMMAND.decode(bytes, CatalogCommand.parser());
     run.beforeSending.accept(command);
     run.tally.countIf(command.getPutHold().hasHold(), Event.HOLD);
+    if (restsOnParents(command)) {
+      run.tally.count(Event.DELTAS);
+      run.tenantsWithDeltas.add(
+          command.hasPutHold()
+              ? command.getPutHold().getTenantId()
+              : command.getPutObject().getName().getTenantId());
+    }
     run.tally.countIf(
         command.getDestage().getEntriesList().stream().anyMatch(it -> it.hasRoot()),
         Event.DESTAGING);
@@ -107,6 +114,10 @@ final class SimulatedTransport {
     run.overtaker.ifPresent(overtaker -> overtaker.beforeCommit(command));
     Thread sender = Thread.currentThread();
     return deployment.catalog.send(partition, bytes).thenApply(reply -> countCommit(sender, reply));
+  }
+
+  static boolean restsOnParents(CatalogCommand command) {
+    return command.getPutObject().getParentsCount() + command.getPutHold().getParentsCount() > 0;
   }
 
   private byte[] countCommit(Thread sender, byte[] reply) {

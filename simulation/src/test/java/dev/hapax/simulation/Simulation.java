@@ -79,6 +79,9 @@ public final class Simulation {
       }
       traffic.awaitEnd();
       testbed.quieten();
+      if (testbed.run.oneIn(4)) {
+        new LostParentScenario(testbed).run();
+      }
       if (testbed.run.oneIn(5)) {
         damage(testbed);
       }

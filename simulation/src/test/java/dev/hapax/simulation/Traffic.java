@@ -1,5 +1,6 @@
 package dev.hapax.simulation;
 
+import com.google.protobuf.ByteString;
 import dev.hapax.simulation.world.SimulatedProcess;
 import dev.hapax.simulation.world.Timer;
 import java.time.Duration;
@@ -112,7 +113,7 @@ final class Traffic {
     TenantModel account =
         run.oneIn(10) ? run.pick(testbed.model.accounts) : run.pick(testbed.model.activeAccounts());
     KeyHistory key = run.pick(account.keys);
-    switch (run.random.nextInt(16)) {
+    switch (run.random.nextInt(17)) {
       case 0, 1, 2, 3 -> testbed.writer.delete(key);
       case 4, 5 -> {
         testbed.writer.copy(run.pick(account.keys), key);
@@ -125,7 +126,19 @@ final class Traffic {
               node -> new MultipartUpload(run, testbed.pool, node, key).run());
       case 8 -> testbed.reader.readRange(key);
       case 9 -> testbed.reader.read(key);
+      case 10 -> putVersions(key);
       default -> testbed.writer.put(key, testbed.pool.draw(), !run.oneIn(4));
+    }
+  }
+
+  /** The keys are numbered, so a version may have its parent under the key before its own. */
+  private void putVersions(KeyHistory first) {
+    KeyHistory key = first;
+    ByteString version = testbed.pool.newDocument();
+    for (int left = run.random.nextInt(2, 4); left > 0; left--) {
+      testbed.writer.put(key, version, run.oneIn(2));
+      version = testbed.pool.edit(version);
+      key = run.oneIn(4) ? run.pick(key.account.keys) : key;
     }
   }
 

@@ -29,6 +29,7 @@ import dev.hapax.sdk.backup.restore.Restore;
 import dev.hapax.sdk.backup.store.BackupBucket;
 import dev.hapax.sdk.backup.store.Packs;
 import dev.hapax.sdk.backup.store.Repository;
+import dev.hapax.sdk.transport.Hint;
 import dev.hapax.sdk.trust.BackupPin;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -163,7 +164,7 @@ final class BackupRehearsal {
     }
 
     @Override
-    public void add(String key, byte[] bytes, int length) {
+    public void add(String key, byte[] bytes, int length, List<Hint> hints) {
       objects.putIfAbsent(key, Arrays.copyOf(bytes, length));
     }
 

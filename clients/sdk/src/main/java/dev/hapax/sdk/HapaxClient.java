@@ -140,7 +140,10 @@ public final class HapaxClient implements AutoCloseable {
 
   /** Stores an object in one request. For a file that may be large, see {@link #putFile}. */
   public ObjectInfo put(String bucket, String key, Content content, PutOptions options) {
-    var source = new UploadSource(content);
+    return put(bucket, key, new UploadSource(content), options);
+  }
+
+  ObjectInfo put(String bucket, String key, UploadSource source, PutOptions options) {
     return retries.get(
         () -> source.attempt(() -> buckets.transfersOf(bucket).put(bucket, key, source, options)));
   }

@@ -4,8 +4,11 @@ import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.failure.Reason;
 import dev.hapax.sdk.backup.store.BackupBucket;
+import dev.hapax.sdk.transport.Hint;
+import dev.hapax.sdk.transport.UploadSource;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.Consumer;
@@ -59,13 +62,13 @@ final class RemoteBucket implements BackupBucket {
   }
 
   @Override
-  public void add(String key, byte[] bytes, int length) {
+  public void add(String key, byte[] bytes, int length, List<Hint> hints) {
     Content content =
         Content.of(() -> new ByteArrayInputStream(bytes, 0, length), OptionalLong.of(length));
+    var source = new UploadSource(content, hints);
     try {
       var _ =
-          call(
-              () -> client.put(name, Limits.BACKUP_PREFIX + key, content, PutOptions.NONE.ifNew()));
+          call(() -> client.put(name, Limits.BACKUP_PREFIX + key, source, PutOptions.NONE.ifNew()));
     } catch (Refusal refusal) {
       refusal.rethrowUnless(Reason.PRECONDITION_FAILED);
     }

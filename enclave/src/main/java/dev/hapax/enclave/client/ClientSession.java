@@ -13,7 +13,6 @@ import dev.hapax.protocol.encrypted.ProverPass;
 import dev.hapax.protocol.encrypted.WantedChunks;
 import dev.hapax.protocol.keys.CharterTerms;
 import dev.hapax.protocol.keys.Mode;
-import dev.hapax.protocol.recipe.Metadata;
 import dev.hapax.protocol.recipe.ObjectName;
 import dev.hapax.protocol.recipe.Recipe;
 import dev.hapax.protocol.sealed.ClientMessage;
@@ -82,14 +81,15 @@ public final class ClientSession {
     return admitted;
   }
 
-  /** Returns the metadata that the client gave the object. */
-  public synchronized Metadata beginPut(ObjectName name, ByteString frame, RequestId requestId) {
+  public synchronized ClientMessage.Put beginPut(
+      ObjectName name, ByteString frame, RequestId requestId) {
     ClientMessage.Put put = receive(frame, ClientMessage.MessageCase.PUT).getPut();
     requireName(
         name,
         named(put.getBucket(), put.getKey()).setUploadId(put.getUploadId()).setPart(put.getPart()));
+    Refusal.require(put.getHintsCount() <= Limits.MAX_HINTS, "there are too many hints");
     begin(mode == Mode.CLIENT_ENCRYPTED ? Turn.CLAIMS : Turn.BLOCKS, requestId);
-    return put.getMetadata();
+    return put;
   }
 
   public synchronized ClientMessage.Compose beginCompose(

@@ -1,14 +1,11 @@
 package dev.hapax.enclave.read;
 
 import com.google.protobuf.ByteString;
-import dev.hapax.enclave.call.MemoryBudget;
 import dev.hapax.enclave.keys.ZoneKeys;
 import dev.hapax.enclave.recipe.Extent;
-import dev.hapax.protocol.Limits;
+import dev.hapax.enclave.recipe.Row;
 import dev.hapax.protocol.recipe.SegmentRef;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
 
 /** A read step over as many of a volume's blocks as fit the limit on a step's segments. */
 public final class BlockStep {
@@ -16,19 +13,12 @@ public final class BlockStep {
 
   /** Takes at least the first block. */
   public BlockStep(List<Extent> blocks, int shards) {
-    Set<ShardSegment> segments = new HashSet<>();
-    step =
-        new ReadStep(
-            blocks.stream()
-                .takeWhile(it -> {
-                  if (!it.isZeros()) {
-                    segments.add(ShardSegment.with(it.address(), shards));
-                  }
-                  return segments.size() <= Limits.MAX_STEP_SEGMENTS;
-                })
-                .toList(),
-            shards,
-            /* hasChecksums= */ true);
+    step = new ReadStep(shards, /* hasChecksums= */ true);
+    for (Extent block : blocks) {
+      if (!step.add(Row.of(block))) {
+        break;
+      }
+    }
   }
 
   public List<SegmentRef> segments() {
@@ -37,6 +27,6 @@ public final class BlockStep {
 
   /** Caches no segment, because the client has a cache. */
   public ByteString assemble(ZoneKeys zone, List<ByteString> bodies) {
-    return step.assemble(new SegmentCache(zone, new MemoryBudget("nothing", 0)), bodies);
+    return step.assemble(SegmentCache.none(zone), bodies);
   }
 }

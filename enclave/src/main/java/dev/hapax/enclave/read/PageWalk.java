@@ -1,6 +1,7 @@
 package dev.hapax.enclave.read;
 
 import com.google.protobuf.ByteString;
+import dev.hapax.enclave.recipe.Leaf;
 import dev.hapax.enclave.recipe.RecipeCodec;
 import dev.hapax.protocol.recipe.Child;
 import dev.hapax.protocol.recipe.Page;
@@ -15,7 +16,7 @@ import java.util.function.LongConsumer;
 import java.util.function.Predicate;
 
 /** Walks an object's page tree to the leaves of a range, and asks the host for missing pages. */
-final class PageWalk {
+public final class PageWalk {
   /**
    * Only tiny multipart parts put so many leaves in a range, and the host knows where they begin.
    */
@@ -26,13 +27,22 @@ final class PageWalk {
   private static final long CHILD_BYTES = 224;
 
   /** A page and the range of the object that it covers. */
-  record Node(Page page, long start, long end) {
+  public record Node(Page page, Leaf leaf, long start, long end) {
+    public Node(Page page, long start, long end) {
+      this(
+          page.hasDeltas() ? page.toBuilder().clearDeltas().build() : page,
+          new Leaf(page),
+          start,
+          end);
+    }
+
     boolean covers(long position) {
       return position >= start && position < end;
     }
 
-    long heldBytes() {
+    public long heldBytes() {
       return page.getSerializedSize()
+          + leaf.deltaBytes()
           + EXTENT_BYTES
               * (page.getExtents().getLengthsCount()
                   + page.getStrips().getChunks().getLengthsCount())
@@ -52,7 +62,7 @@ final class PageWalk {
   private long gatheredFrom = -1;
   private long gatheredTo;
 
-  PageWalk(RecipeCodec codec, Node root, LongConsumer hold, LongConsumer release) {
+  public PageWalk(RecipeCodec codec, Node root, LongConsumer hold, LongConsumer release) {
     this.codec = codec;
     this.root = root;
     this.hold = hold;
@@ -60,7 +70,7 @@ final class PageWalk {
   }
 
   /** Returns consecutive leaves around the position, once {@link #gather} needs no more pages. */
-  List<Node> leaves() {
+  public List<Node> leaves() {
     return root.page().hasChildren() ? leaves : List.of(root);
   }
 
@@ -68,7 +78,7 @@ final class PageWalk {
    * Returns the next page that is needed, whose body the next call brings. The walk starts at the
    * range's first leaf wherever the position lies, or its requests would show where a leaf ends.
    */
-  Optional<SegmentRef> gather(long from, long to, long position, ByteString body) {
+  public Optional<SegmentRef> gather(long from, long to, long position, ByteString body) {
     if (from != gatheredFrom || (!leaves.isEmpty() && position < leaves.getFirst().start())) {
       dropLeaves(leaf -> !leaf.covers(from));
       gatheredFrom = from;

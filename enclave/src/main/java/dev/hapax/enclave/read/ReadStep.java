@@ -3,15 +3,18 @@ package dev.hapax.enclave.read;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.UnsafeByteOperations;
 import dev.hapax.enclave.recipe.Extent;
+import dev.hapax.enclave.recipe.Leaf;
+import dev.hapax.enclave.recipe.Row;
+import dev.hapax.enclave.segment.Address;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.calls.Plan;
-import dev.hapax.protocol.recipe.Extents;
-import dev.hapax.protocol.recipe.Page;
 import dev.hapax.protocol.recipe.SegmentRef;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
@@ -19,25 +22,41 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.ObjIntConsumer;
 
-/** A list of extents, and the segments that must be decrypted to join them. */
-final class ReadStep implements Step {
-  /** The extent's bytes from {@code skip} on, or a literal. */
-  private record Slice(Extent extent, int skip, int length, ByteString literal) {
-    Slice(Extent extent, int skip, int length) {
-      this(extent, skip, length, ByteString.EMPTY);
+/** A list of rows, and the segments that must be decrypted to join them. */
+public final class ReadStep implements Step {
+  /** The row's bytes from {@code skip} on, or a literal. */
+  private record Slice(Row row, int skip, int length, ByteString literal) {
+    Slice(Row row, int skip, int length) {
+      this(row, skip, length, ByteString.EMPTY);
     }
   }
 
-  /** This estimates a slice's memory, with its extent, its address and its share of the map. */
-  private static final long SLICE_BYTES = 200;
+  /** An extent that a slice needs, and its place in the slice's row. */
+  private record Use(int slice, int at, int ordinal, int offset, int length) {}
+
+  /** What the step takes from one segment. */
+  private static final class Share {
+    final List<Address> chunks = new ArrayList<>();
+    final List<Use> uses = new ArrayList<>();
+    int bytes;
+  }
+
+  // These estimate the memory of a slice, of a chunk that it names, and of a delta's extent.
+  private static final long SLICE_BYTES = 100;
+  private static final long CHUNK_BYTES = 150;
+  private static final long EXTENT_BYTES = 12;
 
   private static final ByteString ZEROS = Bytes.wrap(new byte[64 * 1024]);
 
+  private final int shards;
+  private final boolean hasChecksums;
   private final List<Slice> slices = new ArrayList<>();
+  private final Set<Address> chunks = new HashSet<>();
 
-  /** Each segment's positions in {@link #slices}. It is sorted to hide the order of first use. */
-  private final Map<ShardSegment, List<Integer>> bySegment = new TreeMap<>();
+  /** A slot of each segment. The map is sorted to hide the order of first use. */
+  private final Map<ShardSegment, Integer> slots = new TreeMap<>();
 
   /**
    * The segments that the cache has counted as read. If a repeat counted again, the host could
@@ -45,11 +64,15 @@ final class ReadStep implements Step {
    */
   private final Set<ShardSegment> counted = ConcurrentHashMap.newKeySet();
 
-  private final boolean hasChecksums;
   private int length;
 
   /** The part of the step's bytes that is returned. */
   private Range sent = new Range(0, Integer.MAX_VALUE);
+
+  public ReadStep(int shards, boolean hasChecksums) {
+    this.shards = shards;
+    this.hasChecksums = hasChecksums;
+  }
 
   /** Covers the start of the range, as far as the leaves and a limit on segments allow. */
   ReadStep(List<PageWalk.Node> leaves, Range wanted, int shards) {
@@ -62,21 +85,14 @@ final class ReadStep implements Step {
   }
 
   private ReadStep(List<PageWalk.Node> leaves, Range wanted, int shards, int maxSegments) {
-    hasChecksums = true;
+    this(shards, /* hasChecksums= */ true);
     for (PageWalk.Node leaf : leaves) {
       Range own = new Range(leaf.start(), leaf.end()).within(wanted);
       if (own.length() > 0
-          && !add(
-              leaf.page(), own.start() - leaf.start(), (int) own.length(), shards, maxSegments)) {
+          && !add(leaf, own.start() - leaf.start(), (int) own.length(), maxSegments)) {
         return;
       }
     }
-  }
-
-  /** Covers whole extents. */
-  ReadStep(List<Extent> extents, int shards, boolean hasChecksums) {
-    this.hasChecksums = hasChecksums;
-    extents.forEach(extent -> add(new Slice(extent, 0, extent.length()), shards));
   }
 
   /** Plans to decrypt {@code whole} and send a part, unless that needs too many segments. */
@@ -89,120 +105,188 @@ final class ReadStep implements Step {
 
   ReadStep repeated(boolean isRepeat) {
     if (isRepeat) {
-      counted.addAll(bySegment.keySet());
+      counted.addAll(slots.keySet());
     }
     return this;
   }
 
-  int segments() {
-    return bySegment.size();
+  public int length() {
+    return length;
+  }
+
+  /** Adds a whole row, unless the step would then need too many segments. */
+  public boolean add(Row row) {
+    return add(new Slice(row, 0, row.length()), Limits.MAX_STEP_SEGMENTS);
   }
 
   /** Returns whether all wanted bytes fitted. */
-  private boolean add(Page leaf, long offset, int wanted, int shards, int maxSegments) {
-    if (leaf.hasLiteral()) {
-      ByteString bytes = leaf.getLiteral().substring((int) offset, (int) offset + wanted);
-      add(new Slice(Extent.zeros(wanted), 0, wanted, Bytes.detach(bytes)), shards);
-      return true;
+  private boolean add(PageWalk.Node node, long offset, int wanted, int maxSegments) {
+    if (node.page().hasLiteral()) {
+      ByteString bytes = node.page().getLiteral().substring((int) offset, (int) offset + wanted);
+      return add(
+          new Slice(Row.of(Extent.zeros(wanted)), 0, wanted, Bytes.detach(bytes)), maxSegments);
     }
-    Extents columns = leaf.getExtents();
-    int row = 0;
+    Leaf leaf = node.leaf();
+    int number = 0;
     long skip = offset;
-    while (skip >= columns.getLengths(row)) {
-      skip -= columns.getLengths(row++);
+    while (skip >= leaf.lengthOf(number)) {
+      skip -= leaf.lengthOf(number++);
     }
     for (int left = wanted; left > 0; skip = 0) {
-      Extent extent = Extent.at(columns, row++);
-      if (!extent.isZeros()
-          && bySegment.size() == maxSegments
-          && !bySegment.containsKey(ShardSegment.with(extent.address(), shards))) {
+      Row row = leaf.row(number++);
+      var slice = new Slice(row, (int) skip, Math.min(row.length() - (int) skip, left));
+      if (!add(slice, maxSegments)) {
         return false;
       }
-      var slice = new Slice(extent, (int) skip, Math.min(extent.length() - (int) skip, left));
-      add(slice, shards);
       left -= slice.length();
     }
     return true;
   }
 
-  private void add(Slice slice, int shards) {
-    if (!slice.extent().isZeros()) {
-      bySegment
-          .computeIfAbsent(
-              ShardSegment.with(slice.extent().address(), shards), _ -> new ArrayList<>())
-          .add(slices.size());
+  /** The first row always fits, since no delta names more chunks than any step may have. */
+  private boolean add(Slice slice, int maxSegments) {
+    Set<Address> newChunks = new HashSet<>();
+    Map<ShardSegment, Integer> newSegments = new HashMap<>();
+    for (Extent extent : slice.row().extents()) {
+      Address chunk = extent.address();
+      if (!chunks.contains(chunk) && chunk.exists() && newChunks.add(chunk)) {
+        newSegments.putIfAbsent(ShardSegment.with(chunk, shards), chunk.slot());
+      }
     }
+    newSegments.keySet().removeIf(slots::containsKey);
+    if (!slots.isEmpty()
+        && !newSegments.isEmpty()
+        && slots.size() + newSegments.size() > maxSegments) {
+      return false;
+    }
+    chunks.addAll(newChunks);
+    slots.putAll(newSegments);
     slices.add(slice);
     length += slice.length();
+    return true;
   }
 
   @Override
   public long heldBytes() {
-    return slices.stream().mapToLong(it -> SLICE_BYTES + it.literal().size()).sum();
+    return CHUNK_BYTES * chunks.size()
+        + slices.stream()
+            .mapToLong(
+                it -> SLICE_BYTES + it.literal().size() + EXTENT_BYTES * it.row().delta().size())
+            .sum();
   }
 
   @Override
   public Plan.Step describe(long id) {
     Plan.Step.Builder step =
         Plan.Step.newBuilder().setId(id).setLength((int) Math.min(length, sent.length()));
-    bySegment.forEach((segment, own) ->
-        step.addSegments(
-            SegmentRef.newBuilder()
-                .setSlot(slices.get(own.getFirst()).extent().address().slot())
-                .setId(segment.id())));
+    slots.forEach((segment, slot) ->
+        step.addSegments(SegmentRef.newBuilder().setSlot(slot).setId(segment.id())));
     return step.build();
   }
 
   /** The result points into the decrypted segments, so the reply is the only copy. */
   @Override
   public ByteString assemble(SegmentCache segments, List<ByteString> bodies) {
-    Refusal.require(bodies.size() == bySegment.size(), "the step needs one body for each segment");
-    ByteString[] found = new ByteString[slices.size()];
-    Iterator<ByteString> body = bodies.iterator();
-    bySegment.forEach((segment, own) -> {
-      int taken = own.stream().mapToInt(it -> slices.get(it).length()).sum();
-      List<ByteBuffer> chunks =
-          segments.open(segment, body.next(), counted.contains(segment) ? 0 : taken);
-      counted.add(segment);
-      try {
-        // Small shares are copied, or a scattered step would hold many times its length.
-        boolean usesLittle = 2 * taken < chunks.stream().mapToInt(ByteBuffer::remaining).sum();
-        for (int slice : own) {
-          ByteString bytes = checked(slices.get(slice), chunks);
-          found[slice] = usesLittle ? Bytes.detach(bytes) : bytes;
-        }
-      } catch (Refusal damaged) {
-        segments.forget(segment);
-        throw damaged;
-      }
-    });
-    List<ByteString> data = new ArrayList<>();
-    for (int i = 0; i < found.length; i++) {
-      Slice slice = slices.get(i);
-      if (!slice.extent().isZeros() || !slice.literal().isEmpty()) {
-        data.add(slice.literal().isEmpty() ? found[i] : slice.literal());
-        continue;
-      }
-      for (int left = slice.length(); left > 0; left -= ZEROS.size()) {
-        data.add(ZEROS.substring(0, Math.min(left, ZEROS.size())));
-      }
-    }
-    return ByteString.copyFrom(data)
-        .substring((int) sent.start(), (int) Math.min(length, sent.end()));
+    return assemble(segments, bodies, (_, _) -> {});
   }
 
-  /** The AEAD stops the host. This check stops a bug of our own from returning wrong data. */
-  private ByteString checked(Slice slice, List<ByteBuffer> chunks) {
-    Extent extent = slice.extent();
-    int ordinal = extent.address().ordinal();
-    if (ordinal < chunks.size()
-        && extent.offset() + extent.length() <= chunks.get(ordinal).remaining()) {
-      ByteBuffer bytes = chunks.get(ordinal).slice(extent.offset(), extent.length());
-      if (!hasChecksums || Extent.checksumOf(bytes) == extent.checksum()) {
-        return UnsafeByteOperations.unsafeWrap(
-            bytes.array(), bytes.arrayOffset() + slice.skip(), slice.length());
+  /** Also reports the full length of each chunk that it takes bytes from. */
+  public ByteString assemble(
+      SegmentCache segments, List<ByteString> bodies, ObjIntConsumer<Address> chunkLengths) {
+    Refusal.require(bodies.size() == slots.size(), "the step needs one body for each segment");
+    ByteBuffer[] rows = new ByteBuffer[slices.size()];
+    Iterator<ByteString> body = bodies.iterator();
+    try {
+      shares()
+          .forEach((segment, share) -> {
+            List<ByteBuffer> opened =
+                segments.open(segment, body.next(), counted.contains(segment) ? 0 : share.bytes);
+            counted.add(segment);
+            for (Address chunk : share.chunks) {
+              requireDescribed(chunk.ordinal() < opened.size());
+              chunkLengths.accept(chunk, opened.get(chunk.ordinal()).remaining());
+            }
+            take(share, opened, rows);
+          });
+      return join(rows).substring((int) sent.start(), (int) Math.min(length, sent.end()));
+    } catch (Refusal damaged) {
+      slots.keySet().forEach(segments::forget);
+      throw damaged;
+    }
+  }
+
+  private Map<ShardSegment, Share> shares() {
+    Map<ShardSegment, Share> bySegment = new TreeMap<>();
+    Map<Address, Share> byChunk = new HashMap<>();
+    for (Address chunk : chunks) {
+      Share share = bySegment.computeIfAbsent(ShardSegment.with(chunk, shards), _ -> new Share());
+      share.chunks.add(chunk);
+      byChunk.put(chunk, share);
+    }
+    for (int number = 0; number < slices.size(); number++) {
+      Slice slice = slices.get(number);
+      int at = 0;
+      for (Extent extent : slice.row().extents()) {
+        Share share = byChunk.get(extent.address());
+        if (share != null) {
+          share.uses.add(
+              new Use(number, at, extent.address().ordinal(), extent.offset(), extent.length()));
+          share.bytes += Math.min(extent.length(), slice.length());
+        }
+        at += extent.length();
       }
     }
-    throw Refusal.damaged("a chunk is not the one that its page describes");
+    return bySegment;
+  }
+
+  private void take(Share share, List<ByteBuffer> opened, ByteBuffer[] rows) {
+    // Small shares are copied, or a scattered step would hold many times its length.
+    boolean usesLittle = 2 * share.bytes < opened.stream().mapToInt(ByteBuffer::remaining).sum();
+    for (Use use : share.uses) {
+      ByteBuffer chunk = opened.get(use.ordinal());
+      requireDescribed(use.offset() + use.length() <= chunk.remaining());
+      if (rows[use.slice()] == null) {
+        Row row = slices.get(use.slice()).row();
+        if (!usesLittle && !row.isDelta()) {
+          rows[use.slice()] = chunk.slice(use.offset(), use.length());
+          continue;
+        }
+        rows[use.slice()] = ByteBuffer.allocate(row.length());
+      }
+      System.arraycopy(
+          chunk.array(),
+          chunk.arrayOffset() + use.offset(),
+          rows[use.slice()].array(),
+          use.at(),
+          use.length());
+    }
+  }
+
+  private ByteString join(ByteBuffer[] rows) {
+    List<ByteString> data = new ArrayList<>();
+    for (int i = 0; i < rows.length; i++) {
+      Slice slice = slices.get(i);
+      if (!slice.literal().isEmpty()) {
+        data.add(slice.literal());
+      } else if (rows[i] != null) {
+        // The AEAD stops the host. This check stops a bug of our own from returning wrong data.
+        requireDescribed(
+            !hasChecksums || Extent.checksumOf(rows[i]) == slice.row().whole().checksum());
+        data.add(
+            UnsafeByteOperations.unsafeWrap(
+                rows[i].array(), rows[i].arrayOffset() + slice.skip(), slice.length()));
+      } else {
+        for (int left = slice.length(); left > 0; left -= ZEROS.size()) {
+          data.add(ZEROS.substring(0, Math.min(left, ZEROS.size())));
+        }
+      }
+    }
+    return ByteString.copyFrom(data);
+  }
+
+  private static void requireDescribed(boolean isDescribed) {
+    if (!isDescribed) {
+      throw Refusal.damaged("a chunk is not the one that its page describes");
+    }
   }
 }

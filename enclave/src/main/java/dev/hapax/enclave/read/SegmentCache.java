@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Reads share no cache, since a quick answer would tell a tenant what another has just read.
  */
-final class SegmentCache {
+public final class SegmentCache {
   /** This holds a segment of chunks and one of tar headers for each of 64 shards. */
   private static final long MAX_BYTES = 32L << 20;
 
@@ -29,6 +29,11 @@ final class SegmentCache {
       this.chunks = chunks;
       chunks.forEach(chunk -> unreadBytes += chunk.remaining());
       heldBytes = (int) unreadBytes + CHUNK_BYTES * chunks.size();
+    }
+
+    /** An edited object never reads the few bytes that its deltas have replaced. */
+    boolean isUsedUp() {
+      return unreadBytes <= heldBytes / 32;
     }
   }
 
@@ -48,6 +53,11 @@ final class SegmentCache {
   SegmentCache(ZoneKeys zone, MemoryBudget memory) {
     this.zone = zone;
     this.memory = memory;
+  }
+
+  /** Returns a cache that keeps nothing. */
+  public static SegmentCache none(ZoneKeys zone) {
+    return new SegmentCache(zone, new MemoryBudget("nothing", 0));
   }
 
   /** Returns the chunks by ordinal, for a step that uses {@code taken} bytes of them. */
@@ -84,7 +94,7 @@ final class SegmentCache {
       return null;
     }
     opened.unreadBytes -= taken;
-    if (opened.unreadBytes > 0) {
+    if (!opened.isUsedUp()) {
       byLastUse.putLast(segment, opened);
     } else {
       forget(segment);
@@ -93,7 +103,7 @@ final class SegmentCache {
   }
 
   private synchronized void keep(ShardSegment segment, Opened opened) {
-    if (closed || opened.unreadBytes <= 0 || byLastUse.containsKey(segment)) {
+    if (closed || opened.isUsedUp() || byLastUse.containsKey(segment)) {
       return;
     }
     while (heldBytes + opened.heldBytes > MAX_BYTES || !memory.tryTake(opened.heldBytes)) {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.protobuf.ByteString;
 import dev.hapax.enclave.recipe.Extent;
+import dev.hapax.enclave.recipe.Row;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Format;
 import dev.hapax.protocol.Limits;
@@ -30,6 +31,7 @@ final class StripStep implements Step {
   private final List<Extent> extents = new ArrayList<>();
 
   private final ReadStep chunks;
+  private final boolean fits;
   private long chunkBytes;
 
   private StripStep(List<PageWalk.Node> leaves, Range whole, Range covered, int shards) {
@@ -53,8 +55,10 @@ final class StripStep implements Step {
         }
       }
     }
-    List<Extent> all = Stream.concat(extents.stream(), unsent.stream()).toList();
-    chunks = new ReadStep(all, shards, /* hasChecksums= */ false);
+    chunks = new ReadStep(shards, /* hasChecksums= */ false);
+    fits =
+        chunkBytes <= MAX_CHUNK_BYTES
+            && Stream.concat(extents.stream(), unsent.stream()).map(Row::of).allMatch(chunks::add);
   }
 
   /**
@@ -70,10 +74,8 @@ final class StripStep implements Step {
       boolean isRepeat) {
     var step = new StripStep(leaves, whole, covered, shards);
     step.served.setLength((int) sent.length());
-    return Optional.of(step)
-        .filter(it ->
-            it.chunks.repeated(isRepeat).segments() <= Limits.MAX_STEP_SEGMENTS
-                && it.chunkBytes <= MAX_CHUNK_BYTES);
+    var _ = step.chunks.repeated(isRepeat);
+    return Optional.of(step).filter(it -> it.fits);
   }
 
   private void add(Strip strip, long start, List<Extent> own, Map<Extent, Integer> places) {

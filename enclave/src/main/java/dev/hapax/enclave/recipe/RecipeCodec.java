@@ -27,7 +27,10 @@ import dev.hapax.protocol.recipe.Segment;
 import dev.hapax.protocol.recipe.SegmentRef;
 import dev.hapax.protocol.recipe.StagingTicket;
 import java.nio.ByteBuffer;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
 
 /**
  * Encrypts and decrypts the header and pages of a tenant's recipes. Outside gateway buckets, only
@@ -119,9 +122,12 @@ public final class RecipeCodec {
   }
 
   private Segment encryptPage(Page page, ByteString id, int keyVersion) {
-    // A build that would overlook inline blocks refuses a box of their kind.
+    // A build that would overlook inline blocks or deltas refuses a box of their kind.
     boolean hasBlocks = page.getInlineBlocksCount() > 0;
-    Format format = hasBlocks ? Format.ROOT_WITH_BLOCKS : Format.PAGE;
+    Format format =
+        hasBlocks
+            ? Format.ROOT_WITH_BLOCKS
+            : page.hasDeltas() ? Format.LEAF_WITH_DELTAS : Format.PAGE;
     // A root with content is soon replaced, and its size should show only how much that is.
     byte[] plain =
         hasBlocks || page.getLiteral().size() > Limits.TINY_BYTES
@@ -223,7 +229,11 @@ public final class RecipeCodec {
   }
 
   private Page decryptPage(ByteString id, ByteString body, ByteString secret) {
-    Format format = Format.ROOT_WITH_BLOCKS.isKindOf(body) ? Format.ROOT_WITH_BLOCKS : Format.PAGE;
+    Format format =
+        Stream.of(Format.ROOT_WITH_BLOCKS, Format.LEAF_WITH_DELTAS)
+            .filter(it -> it.isKindOf(body))
+            .findAny()
+            .orElse(Format.PAGE);
     ByteBuffer plain = Packing.unpack(decrypt(format, ownKeyOf(secret), body, id));
     Page page = format.parse(ByteString.copyFrom(plain), Page.parser());
     return secret.isEmpty() || !page.hasChildren() ? page : withSecrets(page, secret);
@@ -262,11 +272,13 @@ public final class RecipeCodec {
 
   private References referencesOf(Page page, ByteString body) {
     Extents extents = page.hasStrips() ? page.getStrips().getChunks() : page.getExtents();
+    Set<Address> addresses = new LinkedHashSet<>(Extent.addressesIn(extents));
+    addresses.addAll(Extent.addressesIn(page.getDeltas().getChunks()));
     return References.newBuilder()
         .setBodyHash(Bytes.sha256(body))
         .setSender(
             extents.getLengthsCount() == 0 ? Senders.NONE : Senders.of(tenant, mode, limitedKey))
-        .setAddresses(Bytes.wrap(Address.encode(Extent.addressesIn(extents))))
+        .setAddresses(Bytes.wrap(Address.encode(addresses)))
         .addAllPages(
             page.getChildren().getPagesList().stream()
                 .filter(Child::hasPage)

@@ -7,9 +7,9 @@ import dev.hapax.protocol.recipe.Children;
 import dev.hapax.protocol.recipe.Page;
 import dev.hapax.protocol.recipe.Segment;
 import dev.hapax.protocol.recipe.SegmentRef;
+import dev.hapax.protocol.recipe.Strip;
 import java.util.ArrayList;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /** Builds a recipe's page tree from left to right, holding one unfinished page for each level. */
 public final class TreeBuilder {
@@ -35,11 +35,14 @@ public final class TreeBuilder {
         .build();
   }
 
-  /** Adds a page that the host stores itself, and returns the new pages above it. */
-  public List<PageToStore> add(Segment page, long size) {
-    return add(codec.childOf(page, size));
+  /** Returns the number of the object's bytes that a leaf describes. */
+  public static long sizeOf(Page leaf) {
+    return leaf.getLiteral().size()
+        + leaf.getExtents().getLengthsList().stream().mapToLong(Integer::longValue).sum()
+        + leaf.getStrips().getStripsList().stream().mapToLong(Strip::getLength).sum();
   }
 
+  /** Adds a page that the host stores itself, and returns the new pages above it. */
   public List<PageToStore> add(Child page) {
     List<PageToStore> newPages = new ArrayList<>();
     add(0, page, newPages);
@@ -51,18 +54,19 @@ public final class TreeBuilder {
     return levels.stream().flatMap(List::stream).map(Child::getPage).toList();
   }
 
-  /** Returns the tree of the added pages and the last leaf, if any. The builder is unchanged. */
-  public Tree finish(@Nullable Page lastLeaf, long lastSize) {
+  /** Returns the tree of the added pages and these last leaves. The builder is unchanged. */
+  public Tree finish(List<Page> lastLeaves) {
     var rest = new TreeBuilder(codec);
     levels.forEach(level -> rest.levels.add(new ArrayList<>(level)));
     List<PageToStore> newPages = new ArrayList<>();
-    if (lastLeaf != null) {
-      Segment encrypted = codec.encryptPage(lastLeaf);
-      if (levels.isEmpty() && (lastLeaf.hasLiteral() || fitsCatalog(encrypted))) {
+    for (Page leaf : lastLeaves) {
+      Segment encrypted = codec.encryptPage(leaf);
+      boolean isOnlyLeaf = levels.isEmpty() && lastLeaves.size() == 1;
+      if (isOnlyLeaf && (leaf.hasLiteral() || fitsCatalog(encrypted))) {
         return new Tree(encrypted, newPages);
       }
       newPages.add(toStore(encrypted));
-      rest.add(0, codec.childOf(encrypted, lastSize), newPages);
+      rest.add(0, codec.childOf(encrypted, sizeOf(leaf)), newPages);
     }
     return new Tree(rest.root(newPages), newPages);
   }

@@ -2,19 +2,28 @@ package dev.hapax.enclave.upload;
 
 import com.google.protobuf.ByteString;
 import dev.hapax.crypto.Prf;
+import dev.hapax.enclave.recipe.Extent;
 import dev.hapax.enclave.segment.Address;
 import dev.hapax.protocol.Refusal;
 import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.function.Supplier;
 
 /** One distinct chunk of an upload. Its repeats share this object, and so its address. */
 final class Chunk {
-  private static final ByteBuffer NO_BYTES = ByteBuffer.allocate(0);
+  /** Tar headers are not merged with equal content, since extents take only parts of them. */
+  record Key(ByteString fingerprint, boolean isTarFraming) {}
+
+  static final ByteBuffer NO_BYTES = ByteBuffer.allocate(0);
 
   private final ByteString fingerprint;
   private final int length;
   private final boolean isTarFraming;
   private volatile ByteBuffer bytes;
   private volatile Address address = Address.NONE;
+
+  /** If there are any, these extents have the chunk's bytes, and it has no address. */
+  private volatile List<Supplier<Extent>> delta = List.of();
 
   Chunk(Prf fingerprinter, ByteBuffer bytes, boolean isTarFraming) {
     this(
@@ -38,6 +47,10 @@ final class Chunk {
 
   boolean hasBytes() {
     return bytes.hasRemaining();
+  }
+
+  Key key() {
+    return new Key(fingerprint, isTarFraming);
   }
 
   ByteString fingerprint() {
@@ -64,6 +77,15 @@ final class Chunk {
 
   void placeAt(Address found) {
     address = found;
+    delta = List.of();
+  }
+
+  void replaceBy(List<Supplier<Extent>> extents) {
+    delta = extents;
+  }
+
+  List<Extent> delta() {
+    return delta.stream().map(Supplier::get).toList();
   }
 
   Address address() {

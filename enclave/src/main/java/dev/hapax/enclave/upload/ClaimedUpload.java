@@ -6,11 +6,11 @@ import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.ClientEncryptionLimits;
 import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Refusal;
-import dev.hapax.protocol.calls.AskClient;
-import dev.hapax.protocol.calls.AskClientResult;
 import dev.hapax.protocol.calls.FeedResult;
 import dev.hapax.protocol.calls.Pack;
 import dev.hapax.protocol.calls.PackResult;
+import dev.hapax.protocol.calls.PrepareWindow;
+import dev.hapax.protocol.calls.PrepareWindowResult;
 import dev.hapax.protocol.calls.Window;
 import dev.hapax.protocol.encrypted.Claim;
 import dev.hapax.protocol.encrypted.Supply;
@@ -76,7 +76,7 @@ final class ClaimedUpload extends Upload<ClaimedWindow> {
   }
 
   /** Asks the client for chunks. {@code toFrame} encrypts the question for the client alone. */
-  AskClientResult ask(AskClient request, Function<WantedChunks, ByteString> toFrame) {
+  PrepareWindowResult ask(PrepareWindow request, Function<WantedChunks, ByteString> toFrame) {
     BitSet places;
     int bytes;
     synchronized (this) {
@@ -85,11 +85,11 @@ final class ClaimedUpload extends Upload<ClaimedWindow> {
       bytes = window.bytesAt(places);
     }
     if (places.isEmpty()) {
-      return AskClientResult.getDefaultInstance();
+      return PrepareWindowResult.getDefaultInstance();
     }
     byte[] bits =
         Arrays.copyOf(places.toByteArray(), ClientEncryptionLimits.MAX_CLAIM_CHUNKS / Byte.SIZE);
-    return AskClientResult.newBuilder()
+    return PrepareWindowResult.newBuilder()
         .setFrame(
             toFrame.apply(
                 WantedChunks.newBuilder()

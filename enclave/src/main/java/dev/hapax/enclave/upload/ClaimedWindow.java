@@ -12,10 +12,10 @@ import dev.hapax.protocol.recipe.Page;
 import dev.hapax.protocol.recipe.Strip;
 import dev.hapax.protocol.recipe.Strips;
 import dev.hapax.protocol.shard.Answer;
+import dev.hapax.protocol.shard.Receipt;
 import java.util.ArrayDeque;
 import java.util.BitSet;
 import java.util.Deque;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -74,11 +74,7 @@ final class ClaimedWindow extends UploadWindow {
    */
   BitSet ask(Map<Integer, Answer> answers, MemoryBudget memory) {
     Refusal.require(toWrite == null, "the client has been asked already");
-    Set<Chunk> unknown = new HashSet<>();
-    parts()
-        .forEach((shard, part) ->
-            unknown.addAll(
-                part.applyAnswer(answers.getOrDefault(shard, Answer.getDefaultInstance()))));
+    Set<Chunk> unknown = missingChunks(answers);
     var places = new BitSet();
     for (int i = 0; i < chunks.size(); i++) {
       Chunk content = chunks.get(i).content();
@@ -118,13 +114,15 @@ final class ClaimedWindow extends UploadWindow {
 
   /** Extents have no checksum here: the client authenticates each chunk that it reads. */
   @Override
-  Page page() {
+  List<Page> pages(Map<ByteString, Receipt> receipts) {
     var _ = toWrite();
     List<Extent> extents =
         contents().stream().map(it -> new Extent(it.address(), 0, it.length(), 0)).toList();
-    return Page.newBuilder()
-        .setStrips(Strips.newBuilder().setChunks(Extent.toColumns(extents)).addAllStrips(strips))
-        .build();
+    return List.of(
+        Page.newBuilder()
+            .setStrips(
+                Strips.newBuilder().setChunks(Extent.toColumns(extents)).addAllStrips(strips))
+            .build());
   }
 
   @Override

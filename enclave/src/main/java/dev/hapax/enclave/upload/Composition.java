@@ -11,13 +11,13 @@ import dev.hapax.protocol.PartLists;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.calls.FinishUpload;
 import dev.hapax.protocol.calls.FinishUploadResult;
-import dev.hapax.protocol.calls.NamedRecipe;
 import dev.hapax.protocol.calls.PageToStore;
 import dev.hapax.protocol.calls.Pages;
 import dev.hapax.protocol.failure.Reason;
 import dev.hapax.protocol.keys.Mode;
 import dev.hapax.protocol.recipe.Header;
 import dev.hapax.protocol.recipe.Metadata;
+import dev.hapax.protocol.recipe.NamedRecipe;
 import dev.hapax.protocol.recipe.ObjectName;
 import dev.hapax.protocol.recipe.Page;
 import dev.hapax.protocol.recipe.Recipe;
@@ -87,7 +87,10 @@ final class Composition implements Write {
                 && clientRequest.getPartsDigest().equals(partsDigest)),
         "the host names other parts than the client");
     TreeBuilder.Tree joined =
-        tree.finish(size == 0 ? Page.newBuilder().setLiteral(ByteString.EMPTY).build() : null, 0);
+        tree.finish(
+            size == 0
+                ? List.of(Page.newBuilder().setLiteral(ByteString.EMPTY).build())
+                : List.of());
     Header.Builder header = Header.newBuilder().setSize(size).setModifiedMillis(modifiedMillis);
     Recipe recipe = codec.encryptRecipe(named(header), joined.root());
     return FinishUploadResult.newBuilder().setRecipe(recipe).addAllPages(joined.pages()).build();

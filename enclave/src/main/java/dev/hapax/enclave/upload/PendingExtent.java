@@ -1,7 +1,10 @@
 package dev.hapax.enclave.upload;
 
 import dev.hapax.enclave.recipe.Extent;
+import dev.hapax.enclave.recipe.Row;
+import dev.hapax.enclave.segment.Address;
 import java.nio.ByteBuffer;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** An extent whose chunk may have no address yet. A run of zeros has no chunk. */
@@ -18,6 +21,14 @@ record PendingExtent(@Nullable Chunk chunk, int offset, int length, int checksum
 
   PendingExtent withChunk(Chunk equal) {
     return new PendingExtent(equal, offset, length, checksum);
+  }
+
+  /** Only an extent that covers its whole chunk can have a delta. */
+  Row row() {
+    List<Extent> delta = chunk == null ? List.of() : chunk.delta();
+    return delta.isEmpty()
+        ? Row.of(extent())
+        : new Row(new Extent(Address.NONE, 0, length, checksum), delta);
   }
 
   Extent extent() {

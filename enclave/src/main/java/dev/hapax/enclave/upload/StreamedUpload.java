@@ -5,6 +5,7 @@ import dev.hapax.chunking.Cutter;
 import dev.hapax.chunking.FastCdc;
 import dev.hapax.crypto.CipherWarmUp;
 import dev.hapax.enclave.call.MemoryBudget;
+import dev.hapax.enclave.delta.Lineage;
 import dev.hapax.enclave.privacy.Senders;
 import dev.hapax.enclave.segment.Padding;
 import dev.hapax.protocol.Bytes;
@@ -14,14 +15,21 @@ import dev.hapax.protocol.calls.Feed;
 import dev.hapax.protocol.calls.FeedResult;
 import dev.hapax.protocol.calls.Pack;
 import dev.hapax.protocol.calls.PackResult;
+import dev.hapax.protocol.calls.PrepareWindow;
+import dev.hapax.protocol.calls.PrepareWindowResult;
 import dev.hapax.protocol.calls.Window;
 import dev.hapax.protocol.keys.Mode;
 import dev.hapax.protocol.recipe.Page;
+import dev.hapax.protocol.recipe.Segment;
+import dev.hapax.protocol.sealed.ClientMessage.Hint;
+import dev.hapax.protocol.shard.Answer;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** An upload that comes as plain bytes, which the enclave cuts into windows of chunks. */
 sealed class StreamedUpload extends Upload<ChunkWindow> permits BlockUpload, Destaging {
@@ -31,11 +39,14 @@ sealed class StreamedUpload extends Upload<ChunkWindow> permits BlockUpload, Des
   /** The buffers of the cutter and the framing. An upload of one block is not charged for them. */
   private static final int BUFFER_BYTES = 2 * Cutter.MAX_UNCUT_BYTES + FastCdc.MAX_BYTES;
 
+  /** This estimates the memory of a hint. */
+  private static final int HINT_BYTES = 56;
+
   private final Slabs.Pool pool;
   private final boolean mayStage;
 
   /** The chunks of the windows not yet released. A shard may not know these yet. */
-  private final Map<ByteString, Chunk> inFlight = new HashMap<>();
+  private final Map<Chunk.Key, Chunk> inFlight = new HashMap<>();
 
   /** The pieces that the next flush makes a window of. */
   private final List<CutPieces> strides = new ArrayList<>();
@@ -46,6 +57,8 @@ sealed class StreamedUpload extends Upload<ChunkWindow> permits BlockUpload, Des
   /** All bytes so far, while the object is small enough to lie in its catalog record. */
   private ByteString tiny = ByteString.EMPTY;
 
+  private @Nullable Lineage lineage;
+  private int hintBytes;
   private long windowStart;
   private int bufferBytes;
 
@@ -93,7 +106,7 @@ sealed class StreamedUpload extends Upload<ChunkWindow> permits BlockUpload, Des
       filling = newPieces();
     }
     if ((last || full || request.getFlush()) && !strides.isEmpty()) {
-      var window = new ChunkWindow(List.copyOf(strides), last);
+      var window = new ChunkWindow(windowStart, List.copyOf(strides), last);
       strides.clear();
       fed.setWindow(add(window));
       windowStart += window.size();
@@ -124,25 +137,58 @@ sealed class StreamedUpload extends Upload<ChunkWindow> permits BlockUpload, Des
   @Override
   PackResult pack(Pack request) {
     ChunkWindow window;
-    WindowPart part;
+    Function<Answer, List<Segment>> packer;
     synchronized (this) {
       window = window(request.getWindow());
-      part = window.beginPacking(request.getShard());
+      packer = window.beginPacking(request.getShard());
     }
     try {
-      return PackResult.newBuilder()
-          .addAllSegments(part.pack(part.applyAnswer(request.getAnswer())))
-          .build();
+      return PackResult.newBuilder().addAllSegments(packer.apply(request.getAnswer())).build();
     } finally {
-      synchronized (this) {
-        window.endPacking();
-      }
+      endReading(window);
     }
+  }
+
+  /** Lets the upload have parents, if its zone allows that. */
+  final synchronized void allowParents(List<Hint> hints) {
+    if (Lineage.isAllowedIn(zone)) {
+      int bytes = HINT_BYTES * hints.size();
+      memory.take(bytes);
+      hintBytes = bytes;
+      lineage = new Lineage(zone, recipes, hints);
+    }
+  }
+
+  final synchronized boolean takesParents() {
+    return lineage != null;
+  }
+
+  /** Takes a window's comparison with the upload's parents one step further. */
+  final PrepareWindowResult compare(PrepareWindow request, MemoryBudget budget) {
+    Refusal.require(request.getParentsCount() <= Limits.MAX_PARENTS, "there are too many parents");
+    ChunkWindow window;
+    WindowDeltas deltas;
+    synchronized (this) {
+      if (lineage == null) {
+        throw Refusal.invalid("this upload takes no parent");
+      }
+      window = window(request.getWindow());
+      deltas = window.beginComparing(request, lineage, budget);
+    }
+    try {
+      return deltas.advance(request.getBodiesList());
+    } finally {
+      endReading(window);
+    }
+  }
+
+  private synchronized void endReading(ChunkWindow window) {
+    window.endReading();
   }
 
   @Override
   void drop(ChunkWindow window) {
-    window.ownChunks().forEach(chunk -> inFlight.remove(chunk.fingerprint()));
+    window.ownChunks().forEach(chunk -> inFlight.remove(chunk.key()));
     super.drop(window);
   }
 
@@ -150,9 +196,14 @@ sealed class StreamedUpload extends Upload<ChunkWindow> permits BlockUpload, Des
   public synchronized void close() {
     super.close();
     memory.giveBack(
-        strides.stream().mapToLong(CutPieces::heldBytes).sum() + filling.heldBytes() + bufferBytes);
+        strides.stream().mapToLong(CutPieces::heldBytes).sum()
+            + filling.heldBytes()
+            + bufferBytes
+            + hintBytes);
     strides.clear();
     bufferBytes = 0;
+    hintBytes = 0;
+    lineage = null;
     cutter = newCutter();
     filling = newPieces();
   }

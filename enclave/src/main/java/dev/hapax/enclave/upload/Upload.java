@@ -20,16 +20,17 @@ import dev.hapax.protocol.calls.Window;
 import dev.hapax.protocol.calls.WindowPage;
 import dev.hapax.protocol.failure.Reason;
 import dev.hapax.protocol.keys.Mode;
+import dev.hapax.protocol.recipe.Child;
 import dev.hapax.protocol.recipe.Header;
 import dev.hapax.protocol.recipe.ObjectName;
 import dev.hapax.protocol.recipe.Page;
 import dev.hapax.protocol.recipe.Recipe;
 import dev.hapax.protocol.recipe.Segment;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.BiFunction;
-import org.jspecify.annotations.Nullable;
 
 /** One object on its way in: its open windows, and the recipe that they become. */
 abstract sealed class Upload<W extends UploadWindow> implements Write
@@ -52,8 +53,8 @@ abstract sealed class Upload<W extends UploadWindow> implements Write
   private boolean hasLastBlock;
   private boolean closed;
 
-  // The last leaf stays out of the tree until the end, because it may turn out to be the root.
-  private @Nullable Page lastLeaf;
+  // The last window's leaf stays out of the tree until the end, because it may be the root.
+  private List<Page> lastLeaves = List.of();
 
   Upload(Start start, MemoryBudget memory) {
     Header named = start.named();
@@ -76,20 +77,27 @@ abstract sealed class Upload<W extends UploadWindow> implements Write
   /** The host repeats this after it has reopened this window, or one that shares chunks with it. */
   synchronized WindowPage makePage(MakePage request) {
     W window = window(request.getWindow());
-    Page page = window.toPage(request.getReceiptsList());
+    List<Page> pages = window.toPages(request.getReceiptsList());
     if (window.isLast()) {
-      lastLeaf = page;
+      lastLeaves = pages;
       return WindowPage.getDefaultInstance();
     }
-    Segment leaf = recipes.encryptPage(page);
-    window.keepLeaf(leaf);
-    return WindowPage.newBuilder().setLeaf(TreeBuilder.toStore(leaf)).build();
+    WindowPage.Builder made = WindowPage.newBuilder();
+    List<Child> leaves = new ArrayList<>();
+    for (Page page : pages) {
+      Segment leaf = recipes.encryptPage(page);
+      leaves.add(recipes.childOf(leaf, TreeBuilder.sizeOf(page)));
+      made.addLeaves(TreeBuilder.toStore(leaf));
+    }
+    window.keepLeaves(leaves);
+    return made.build();
   }
 
   final synchronized ReleaseWindowResult release(long number) {
     W window = window(number);
     Refusal.require(open.firstKey() == number, "windows are released in order");
-    List<PageToStore> parents = tree.add(window.leaf(), window.size());
+    List<PageToStore> parents = new ArrayList<>();
+    window.leaves().forEach(leaf -> parents.addAll(tree.add(leaf)));
     open.remove(number);
     drop(window);
     return ReleaseWindowResult.newBuilder()
@@ -101,16 +109,16 @@ abstract sealed class Upload<W extends UploadWindow> implements Write
   /** Keeps the last window's bytes, so that it can be reopened and the upload finished again. */
   @Override
   public synchronized FinishUploadResult finish(FinishUpload request) {
-    boolean ready = open.values().stream().allMatch(window -> window.isLast() && lastLeaf != null);
+    boolean ready =
+        open.values().stream().allMatch(window -> window.isLast() && !lastLeaves.isEmpty());
     Refusal.require(hasLastBlock && ready && !closed, "the upload is not ready to finish");
-    TreeBuilder.Tree whole =
-        tree.finish(lastLeaf, open.values().stream().mapToLong(UploadWindow::size).sum());
+    TreeBuilder.Tree whole = tree.finish(lastLeaves);
     Recipe.Builder recipe =
         recipes
             .encryptRecipe(
                 header.setSize(size).setModifiedMillis(request.getModifiedMillis()), whole.root())
             .toBuilder();
-    if (lastLeaf != null && lastLeaf.getLiteral().size() > Limits.TINY_BYTES) {
+    if (lastLeaves.stream().anyMatch(it -> it.getLiteral().size() > Limits.TINY_BYTES)) {
       recipe.setTicket(recipes.ticketFor(whole.root(), shards));
     }
     return FinishUploadResult.newBuilder().setRecipe(recipe).addAllPages(whole.pages()).build();
@@ -122,7 +130,9 @@ abstract sealed class Upload<W extends UploadWindow> implements Write
     closed = true;
     open.values().forEach(this::drop);
     open.clear();
-    lastLeaf = Optional.ofNullable(lastLeaf).filter(it -> !it.hasLiteral()).orElse(null);
+    if (name().getMode() != Mode.VOLUME) {
+      lastLeaves = List.of();
+    }
   }
 
   // Subclasses call the methods below under the upload's lock.
@@ -162,14 +172,14 @@ abstract sealed class Upload<W extends UploadWindow> implements Write
     return header.getName();
   }
 
-  /** Returns the last window's page, once that has been made. */
+  /** Returns the page of a last window without deltas, once that has been made. */
   final Optional<Page> lastLeaf() {
-    return Optional.ofNullable(lastLeaf);
+    return lastLeaves.stream().findFirst();
   }
 
   /** Sets the only page of an object that has no window. */
   final void endWith(Page only) {
-    lastLeaf = only;
+    lastLeaves = List.of(only);
   }
 
   /** Offers a window, for the first time or again. The splitter is given the shard count. */
@@ -178,7 +188,7 @@ abstract sealed class Upload<W extends UploadWindow> implements Write
     int count = Math.max(shards, Limits.checkedShards(shardsNow));
     W window = window(number);
     if (window.isLast()) {
-      lastLeaf = null;
+      lastLeaves = List.of();
     }
     return Window.newBuilder()
         .setNumber(number)

@@ -15,17 +15,16 @@ import dev.hapax.enclave.recipe.RecipeCodec;
 import dev.hapax.protocol.Calls;
 import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Refusal;
-import dev.hapax.protocol.calls.AskClient;
-import dev.hapax.protocol.calls.AskClientResult;
 import dev.hapax.protocol.calls.BeginUpload;
 import dev.hapax.protocol.calls.BeginUploadResult;
 import dev.hapax.protocol.calls.Feed;
 import dev.hapax.protocol.calls.FeedResult;
 import dev.hapax.protocol.calls.FinishUpload;
 import dev.hapax.protocol.calls.FinishUploadResult;
+import dev.hapax.protocol.calls.PrepareWindow;
+import dev.hapax.protocol.calls.PrepareWindowResult;
 import dev.hapax.protocol.recipe.Extents;
 import dev.hapax.protocol.recipe.Header;
-import dev.hapax.protocol.recipe.Metadata;
 import dev.hapax.protocol.recipe.ObjectName;
 import dev.hapax.protocol.sealed.ClientMessage;
 import org.jspecify.annotations.Nullable;
@@ -58,6 +57,9 @@ public final class Uploads {
   private final MemoryBudget claims =
       new MemoryBudget("client-encrypted uploads", Limits.MAX_UPLOAD_MEMORY / 2);
 
+  /** A window for which this has no room is stored without deltas. */
+  private final MemoryBudget deltas = new MemoryBudget("deltas", 128L << 20);
+
   private final Slabs.Pool slabs = new Slabs.Pool();
 
   public Uploads(Keyring keyring, ClientSessions clients, ProverPasses passes) {
@@ -71,7 +73,7 @@ public final class Uploads {
     calls.on(Calls.FEED, this::feed);
     calls.on(
         Calls.OFFER_WINDOW, it -> upload(it.getUpload()).offer(it.getWindow(), it.getShards()));
-    calls.on(Calls.ASK_CLIENT, this::askClient);
+    calls.on(Calls.PREPARE_WINDOW, this::prepare);
     calls.on(Calls.PACK, it -> upload(it.getUpload()).pack(it));
     calls.on(Calls.MAKE_PAGE, it -> upload(it.getUpload()).makePage(it));
     calls.on(Calls.RELEASE_WINDOW, it -> upload(it.getUpload()).release(it.getWindow()));
@@ -102,6 +104,7 @@ public final class Uploads {
     return BeginUploadResult.newBuilder()
         .setUpload(uploads.add(new Open(write, client, requestId)))
         .setZoneId(tenant.zone().id())
+        .setTakesParents(write instanceof StreamedUpload streamed && streamed.takesParents())
         .build();
   }
 
@@ -109,13 +112,13 @@ public final class Uploads {
       BeginUpload request, TenantKeys tenant, @Nullable ClientSession client, RequestId requestId) {
     int shards = Limits.checkedShards(request.getShards());
     ObjectName name = request.getName();
-    Metadata metadata =
+    ClientMessage.Put put =
         client == null
-            ? request.getMetadata()
+            ? ClientMessage.Put.newBuilder().setMetadata(request.getMetadata()).build()
             : client.beginPut(name, request.getRequest().getBytes(), requestId);
     var start =
         new Upload.Start(
-            RecipeCodec.newHeader(name, metadata),
+            RecipeCodec.newHeader(name, put.getMetadata()),
             shards,
             tenant,
             request.getLimitedKey(),
@@ -126,7 +129,9 @@ public final class Uploads {
       default -> {
         // A part's root becomes a page of the object, and a ticket has no customer's key.
         boolean canStage = name.getUploadId().isEmpty() && request.getCustomerKey().isEmpty();
-        yield new StreamedUpload(start, memory, slabs, request.getMayStage() && canStage);
+        var upload = new StreamedUpload(start, memory, slabs, request.getMayStage() && canStage);
+        upload.allowParents(put.getHintsList());
+        yield upload;
       }
     };
   }
@@ -180,8 +185,11 @@ public final class Uploads {
     }
   }
 
-  private AskClientResult askClient(AskClient request) {
+  private PrepareWindowResult prepare(PrepareWindow request) {
     Open open = uploads.get(request.getUpload());
+    if (open.write() instanceof StreamedUpload streamed) {
+      return streamed.compare(request, deltas);
+    }
     return open.as(ClaimedUpload.class)
         .ask(request, wanted -> requireNonNull(open.client()).ask(wanted, open.requestId()));
   }

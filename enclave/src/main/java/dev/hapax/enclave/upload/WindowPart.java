@@ -52,7 +52,11 @@ final class WindowPart {
    *
    * @param padding the padding of a sealed segment with few chunks
    */
-  record Settings(ZoneKeys zone, Mode mode, long sender, Skipping skipping, Padding padding) {}
+  record Settings(ZoneKeys zone, Mode mode, long sender, Skipping skipping, Padding padding) {
+    Settings withoutOffer() {
+      return new Settings(zone, mode, sender, Skipping.NOTHING, padding);
+    }
+  }
 
   /** With this many chunks or more, a segment's size says little about any one of them. */
   private static final int MANY_CHUNKS = 8;

@@ -26,7 +26,6 @@ import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.VolumeLimits;
 import dev.hapax.protocol.calls.DeriveCredential;
 import dev.hapax.protocol.calls.Handle;
-import dev.hapax.protocol.calls.NamedRecipe;
 import dev.hapax.protocol.calls.None;
 import dev.hapax.protocol.chunkkeys.Entry;
 import dev.hapax.protocol.chunkkeys.KeyGroup;
@@ -40,6 +39,7 @@ import dev.hapax.protocol.keys.Proof;
 import dev.hapax.protocol.keys.Recovery;
 import dev.hapax.protocol.keys.Role;
 import dev.hapax.protocol.keys.RootSecret;
+import dev.hapax.protocol.recipe.NamedRecipe;
 import dev.hapax.protocol.recipe.ObjectName;
 import dev.hapax.protocol.sealed.ClientMessage;
 import dev.hapax.protocol.volume.VolumeEdit;
@@ -108,14 +108,16 @@ class CallFuzzTest {
           List.<Consumer<MemoryHost>>of(
               CallFuzzTest::keys,
               CallFuzzTest::transfers,
+              CallFuzzTest::versions,
               CallFuzzTest::claims,
               CallFuzzTest::volumes,
               UpkeepScript::run)) {
         seen.clear();
         script.accept(host);
         List<Call<?, ?>> made = List.copyOf(seen);
-        for (Call<?, ?> call : made) {
-          if (covered.add(call)) {
+        for (Call<?, ?> call : made.stream().distinct().toList()) {
+          // This call has two uses, in different scripts.
+          if (covered.add(call) || call.equals(Calls.PREPARE_WINDOW)) {
             target = Optional.of(call);
             skipped = mutator.below(Collections.frequency(made, call));
             check("after " + call.name(), () -> script.accept(host));
@@ -214,6 +216,25 @@ class CallFuzzTest {
   }
 
   @Test
+  void mutantsOfHints() {
+    var host = new MemoryHost(1, 0);
+    ObjectName name = host.newSealedName(host.enclaves.newZone(Samples.exact()));
+    ClientMessage.Hint whole =
+        ClientMessage.Hint.newBuilder().setLength(DATA.size()).setParentLength(DATA.size()).build();
+    try (SealedClient client = SealedClient.admitted(host, name, CLIENT_KEY)) {
+      List<NamedRecipe> parents = List.of(MemoryHost.named(name, client.put(name, DATA)));
+      for (int i = 0; i < ROUNDS * MUTANTS; i++) {
+        ByteString edited = Samples.edited(DATA, i, 5);
+        List<ClientMessage.Hint> hints =
+            List.of(
+                (ClientMessage.Hint) mutator.mutate(whole),
+                (ClientMessage.Hint) mutator.mutate(mutator.mutate(whole)));
+        assertThat(client.get(name, client.put(name, edited, parents, hints))).isEqualTo(edited);
+      }
+    }
+  }
+
+  @Test
   void mutantsOfVolumeRequests() {
     var host = new MemoryHost(1, 0);
     ObjectName tenant = host.newName(host.enclaves.newZone(Samples.exact()));
@@ -245,6 +266,15 @@ class CallFuzzTest {
       }
     }
     assertThat(faults).isEmpty();
+  }
+
+  private static void versions(MemoryHost old) {
+    var host = new MemoryHost(old.enclaves, 1, 0);
+    ObjectName name = host.newName(host.enclaves.newZone(Samples.exact()));
+    ByteString edited = Samples.edited(DATA, 3, 2);
+    assertThat(host.get(name, host.beginOver(name, host.put(name, DATA)).send(edited)))
+        .isEqualTo(edited);
+    host.shards.forEach(MemoryShard::close);
   }
 
   private static void volumes(MemoryHost old) {

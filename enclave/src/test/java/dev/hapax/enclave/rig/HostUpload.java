@@ -4,8 +4,6 @@ import com.google.protobuf.ByteString;
 import dev.hapax.protocol.Calls;
 import dev.hapax.protocol.Enclave;
 import dev.hapax.protocol.Limits;
-import dev.hapax.protocol.calls.AskClient;
-import dev.hapax.protocol.calls.AskClientResult;
 import dev.hapax.protocol.calls.BeginUpload;
 import dev.hapax.protocol.calls.BeginUploadResult;
 import dev.hapax.protocol.calls.Feed;
@@ -18,11 +16,14 @@ import dev.hapax.protocol.calls.MakePage;
 import dev.hapax.protocol.calls.OfferWindow;
 import dev.hapax.protocol.calls.Pack;
 import dev.hapax.protocol.calls.PageToStore;
+import dev.hapax.protocol.calls.PrepareWindow;
+import dev.hapax.protocol.calls.PrepareWindowResult;
 import dev.hapax.protocol.calls.ReleaseWindow;
 import dev.hapax.protocol.calls.SegmentVerdict;
 import dev.hapax.protocol.calls.Window;
 import dev.hapax.protocol.calls.WindowPage;
 import dev.hapax.protocol.recipe.Metadata;
+import dev.hapax.protocol.recipe.NamedRecipe;
 import dev.hapax.protocol.recipe.ObjectName;
 import dev.hapax.protocol.recipe.Recipe;
 import dev.hapax.protocol.recipe.Segment;
@@ -30,6 +31,8 @@ import dev.hapax.protocol.shard.Answer;
 import dev.hapax.protocol.shard.Receipt;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
 
 /** One upload. {@link #send} does it all; the other methods are its steps, to call in any order. */
 public final class HostUpload implements AutoCloseable {
@@ -38,6 +41,8 @@ public final class HostUpload implements AutoCloseable {
   private final BeginUploadResult begun;
   private final long session;
   private ByteString reply = ByteString.EMPTY;
+  private List<NamedRecipe> parents = List.of();
+  private long copiedBytes;
 
   public HostUpload(MemoryHost host, ObjectName name, Metadata metadata) {
     this(host, BeginUpload.newBuilder().setName(name).setMetadata(metadata));
@@ -57,6 +62,20 @@ public final class HostUpload implements AutoCloseable {
 
   public long handle() {
     return begun.getUpload();
+  }
+
+  public boolean takesParents() {
+    return begun.getTakesParents();
+  }
+
+  /** From now on, storing a window first compares it with these. */
+  public HostUpload withParents(List<NamedRecipe> earlier) {
+    parents = earlier;
+    return this;
+  }
+
+  public long copiedBytes() {
+    return copiedBytes;
   }
 
   /** Feeds the rest of the object, stores it and closes the upload. */
@@ -107,11 +126,41 @@ public final class HostUpload implements AutoCloseable {
   }
 
   /** Offers every part of a claimed window. */
-  public AskClientResult ask(Window window) {
-    AskClient.Builder ask =
-        AskClient.newBuilder().setUpload(begun.getUpload()).setWindow(window.getNumber());
-    window.getPartsList().forEach(part -> ask.putAnswers(part.getShard(), offer(part)));
-    return Calls.ASK_CLIENT.invoke(ingest, ask.build());
+  public PrepareWindowResult ask(Window window) {
+    return prepare(window, PrepareWindow.newBuilder().putAllAnswers(offerAll(window)));
+  }
+
+  public Map<Integer, Answer> offerAll(Window window) {
+    return window.getPartsList().stream()
+        .collect(Collectors.toMap(Window.Part::getShard, this::offer));
+  }
+
+  public PrepareWindowResult beginComparing(Window window, Map<Integer, Answer> answers) {
+    return prepare(
+        window, PrepareWindow.newBuilder().putAllAnswers(answers).addAllParents(parents));
+  }
+
+  public PrepareWindowResult bring(Window window, List<ByteString> bodies) {
+    host.comparedBytes += bodies.stream().mapToLong(ByteString::size).sum();
+    return prepare(window, PrepareWindow.newBuilder().addAllBodies(bodies));
+  }
+
+  /** Takes a comparison to its end, and stores its literals. */
+  public List<Receipt> compare(Window window, PrepareWindowResult from) {
+    PrepareWindowResult step = from;
+    while (step.getNeededCount() > 0) {
+      step = bring(window, step.getNeededList().stream().map(host::body).toList());
+    }
+    copiedBytes += step.getCopiedBytes();
+    List<Receipt> receipts = new ArrayList<>();
+    step.getLiteralsMap()
+        .forEach((shard, own) -> receipts.addAll(store(shard, own.getSegmentsList())));
+    return receipts;
+  }
+
+  private PrepareWindowResult prepare(Window window, PrepareWindow.Builder request) {
+    return Calls.PREPARE_WINDOW.invoke(
+        ingest, request.setUpload(begun.getUpload()).setWindow(window.getNumber()).build());
   }
 
   /** Packs and stores every part of a claimed window. */
@@ -156,10 +205,18 @@ public final class HostUpload implements AutoCloseable {
 
   /** Offers, packs and stores every part. */
   public List<Receipt> store(Window window) {
+    Map<Integer, Answer> answers = offerAll(window);
     List<Receipt> receipts = new ArrayList<>();
-    for (Window.Part part : window.getPartsList()) {
-      receipts.addAll(store(part.getShard(), pack(window, part.getShard(), offer(part))));
+    if (!parents.isEmpty()) {
+      receipts.addAll(compare(window, beginComparing(window, answers)));
     }
+    receipts.addAll(store(window, answers));
+    return receipts;
+  }
+
+  public List<Receipt> store(Window window, Map<Integer, Answer> answers) {
+    List<Receipt> receipts = new ArrayList<>();
+    answers.forEach((shard, answer) -> receipts.addAll(store(shard, pack(window, shard, answer))));
     return receipts;
   }
 
@@ -207,7 +264,7 @@ public final class HostUpload implements AutoCloseable {
                 .setWindow(window.getNumber())
                 .addAllReceipts(receipts)
                 .build());
-    keep(sealed.hasLeaf() ? List.of(sealed.getLeaf()) : List.of());
+    keep(sealed.getLeavesList());
   }
 
   public void complete(Window window) {

@@ -7,6 +7,7 @@ import dev.hapax.protocol.calls.OpenObject;
 import dev.hapax.protocol.calls.Window;
 import dev.hapax.protocol.keys.Mode;
 import dev.hapax.protocol.recipe.Metadata;
+import dev.hapax.protocol.recipe.NamedRecipe;
 import dev.hapax.protocol.recipe.ObjectName;
 import dev.hapax.protocol.recipe.Recipe;
 import dev.hapax.protocol.recipe.Segment;
@@ -29,6 +30,9 @@ public final class MemoryHost {
 
   /** Of all the segments that uploads have sent, kept or not. */
   public long writtenBytes;
+
+  /** Of all the pages and segments of parents that uploads have been brought. */
+  public long comparedBytes;
 
   /** The top-k capacity is for each shard; 0 turns it off. */
   public MemoryHost(int shardCount, int topK) {
@@ -85,6 +89,15 @@ public final class MemoryHost {
 
   public Recipe put(ObjectName name, ByteString data) {
     return begin(name).send(data);
+  }
+
+  /** Begins a new version of the object, whose parent is an earlier one. */
+  public HostUpload beginOver(ObjectName name, Recipe parent) {
+    return begin(name).withParents(List.of(named(name, parent)));
+  }
+
+  public static NamedRecipe named(ObjectName name, Recipe recipe) {
+    return NamedRecipe.newBuilder().setName(name).setRecipe(recipe).build();
   }
 
   public HostRead open(ObjectName name, Recipe recipe) {

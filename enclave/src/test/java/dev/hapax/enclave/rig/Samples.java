@@ -23,6 +23,22 @@ public final class Samples {
     return Bytes.wrap(changed);
   }
 
+  /** Replaces that many ranges of up to 40 bytes by others of a different length. */
+  public static ByteString edited(ByteString bytes, long seed, int edits) {
+    var random = new Random(seed);
+    ByteString.Output out = ByteString.newOutput();
+    int from = 0;
+    for (int at : random.ints(edits, 0, bytes.size() - 40).sorted().toArray()) {
+      if (at >= from) {
+        out.write(bytes.substring(from, at).toByteArray(), 0, at - from);
+        int length = random.nextInt(1, 40);
+        out.write(randomBytes(random.nextLong(), length).toByteArray(), 0, length);
+        from = at + random.nextInt(40);
+      }
+    }
+    return Bytes.detach(out.toByteString().concat(bytes.substring(from)));
+  }
+
   /** A box flipped, cut, extended, and with its halves swapped behind the header. */
   public static List<ByteString> damaged(ByteString bytes) {
     int half = bytes.size() / 2;

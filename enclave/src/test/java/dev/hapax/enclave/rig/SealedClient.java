@@ -21,10 +21,12 @@ import dev.hapax.protocol.keys.MemberProof;
 import dev.hapax.protocol.keys.Mode;
 import dev.hapax.protocol.keys.Proof;
 import dev.hapax.protocol.recipe.Metadata;
+import dev.hapax.protocol.recipe.NamedRecipe;
 import dev.hapax.protocol.recipe.ObjectName;
 import dev.hapax.protocol.recipe.Recipe;
 import dev.hapax.protocol.sealed.ClientMessage;
 import dev.hapax.protocol.sealed.EnclaveMessage;
+import java.util.List;
 
 /** A client's end of a session. {@link #put} and {@link #get} also play an honest host's part. */
 public final class SealedClient implements AutoCloseable {
@@ -140,7 +142,18 @@ public final class SealedClient implements AutoCloseable {
   }
 
   public Recipe put(ObjectName name, ByteString data, Metadata metadata) {
-    try (HostUpload upload = host.begin(name, putFrame(name, metadata))) {
+    return send(host.begin(name, putFrame(name, metadata)), data);
+  }
+
+  public Recipe put(
+      ObjectName name, ByteString data, List<NamedRecipe> parents, List<ClientMessage.Hint> hints) {
+    ClientMessage.Builder put = ClientMessage.newBuilder();
+    put.getPutBuilder().setBucket(name.getBucket()).setKey(name.getKey()).addAllHints(hints);
+    return send(host.begin(name, frame(put)).withParents(parents), data);
+  }
+
+  private Recipe send(HostUpload upload, ByteString data) {
+    try (upload) {
       for (int at = 0; at <= data.size(); at += Limits.SEALED_BLOCK_BYTES) {
         boolean last = data.size() - at < Limits.SEALED_BLOCK_BYTES;
         ByteString block = data.substring(at, last ? data.size() : at + Limits.SEALED_BLOCK_BYTES);

@@ -19,6 +19,8 @@ public interface StatsApi {
       long logicalBytes,
       @Field("The parts of unfinished multipart uploads.") long uploadBytes,
       @Field("Logical bytes deleted or replaced since collection last began.") long deletedBytes,
+      @Field("What the objects' deltas have copied from their parents, and so did not store.")
+          long copiedBytes,
       @Field("What storedBytes would be without compression.") long uncompressedBytes,
       long storedBytes) {}
 

@@ -3,8 +3,6 @@ package dev.hapax.protocol;
 import dev.hapax.protocol.calls.AcceptedKeys;
 import dev.hapax.protocol.calls.AddParts;
 import dev.hapax.protocol.calls.AdvanceVolumeTask;
-import dev.hapax.protocol.calls.AskClient;
-import dev.hapax.protocol.calls.AskClientResult;
 import dev.hapax.protocol.calls.Assemble;
 import dev.hapax.protocol.calls.AssembleResult;
 import dev.hapax.protocol.calls.BeginLookup;
@@ -51,6 +49,8 @@ import dev.hapax.protocol.calls.Pages;
 import dev.hapax.protocol.calls.Plan;
 import dev.hapax.protocol.calls.PlanRead;
 import dev.hapax.protocol.calls.PrepareMasks;
+import dev.hapax.protocol.calls.PrepareWindow;
+import dev.hapax.protocol.calls.PrepareWindowResult;
 import dev.hapax.protocol.calls.ReleaseKeys;
 import dev.hapax.protocol.calls.ReleaseWindow;
 import dev.hapax.protocol.calls.ReleaseWindowResult;
@@ -175,8 +175,8 @@ public final class Calls {
   public static final Call<OfferWindow, Window> OFFER_WINDOW =
       new Call<>(42, "offer-window", OfferWindow.parser(), Window.parser());
 
-  public static final Call<AskClient, AskClientResult> ASK_CLIENT =
-      new Call<>(74, "ask-client", AskClient.parser(), AskClientResult.parser());
+  public static final Call<PrepareWindow, PrepareWindowResult> PREPARE_WINDOW =
+      new Call<>(74, "prepare-window", PrepareWindow.parser(), PrepareWindowResult.parser());
   public static final Call<Pack, PackResult> PACK =
       new Call<>(34, "pack", Pack.parser(), PackResult.parser());
   public static final Call<MakePage, WindowPage> MAKE_PAGE =

@@ -55,6 +55,7 @@ public enum Format {
   NOTE(0x2b),
   STAGING_TICKET(0x2c),
   ROOT_WITH_BLOCKS(0x2d),
+  LEAF_WITH_DELTAS(0x2e),
   DIFFERENTIAL_CHECKPOINT(0x2f),
 
   OFFER(0x30, 2),

@@ -83,6 +83,11 @@ public final class Limits {
   /** The memory for all the uploads in one enclave. */
   public static final long MAX_UPLOAD_MEMORY = 384L << 20;
 
+  /** The limits on the parents that a client names for one upload, and on its hints. */
+  public static final int MAX_PARENTS = 64;
+
+  public static final int MAX_HINTS = 8192;
+
   public static final int MAX_STEP_BYTES = 8 << 20;
   public static final int MAX_STEP_SEGMENTS = 128;
 

@@ -95,6 +95,7 @@ public final class CatalogQueries {
             .setBucket(target.bucket())
             .setTenant(CatalogTables.tenant(state, put.getName().getTenantId()));
       }
+      case FIND_PARENTS -> new ParentFinder(state, query.getFindParents()).answer(result);
       case ACCOUNTS -> accounts(state, query.getAccounts(), result);
       case TOTALS ->
           result

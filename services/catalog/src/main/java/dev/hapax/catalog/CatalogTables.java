@@ -282,7 +282,8 @@ final class CatalogTables {
             .setObjects(-used.getObjects())
             .setBuckets(-used.getBuckets())
             .setUploads(-used.getUploads())
-            .setPartBytes(-used.getPartBytes()));
+            .setPartBytes(-used.getPartBytes())
+            .setCopiedBytes(-used.getCopiedBytes()));
     USAGE.delete(state, tenantId);
     METERS.delete(state, tenantId);
   }
@@ -312,6 +313,7 @@ final class CatalogTables {
               .setBuckets(old.getBuckets() + change.getBuckets())
               .setUploads(old.getUploads() + change.getUploads())
               .setPartBytes(old.getPartBytes() + change.getPartBytes())
+              .setCopiedBytes(old.getCopiedBytes() + change.getCopiedBytes())
               .build());
     }
   }

@@ -10,10 +10,10 @@ import dev.hapax.protocol.catalog.Bucket;
 import dev.hapax.protocol.catalog.CatalogCommand;
 import dev.hapax.protocol.catalog.CatalogReply;
 import dev.hapax.protocol.failure.Reason;
-import dev.hapax.protocol.object.VersionId;
 import dev.hapax.protocol.object.VersionState;
 import dev.hapax.protocol.recipe.ObjectName;
 import dev.hapax.protocol.recipe.Recipe;
+import java.util.List;
 import java.util.Optional;
 
 /** The commands on objects and their versions. */
@@ -172,16 +172,8 @@ final class ObjectCommands {
       uploads.requireOpenGeneration(command.getGeneration());
     }
     if (command.hasSource()) {
-      CatalogCommand.Source source = command.getSource();
-      VersionId version =
-          VersionId.newBuilder()
-              .setSequence(source.getSequence())
-              .setVersion(source.getVersion())
-              .build();
-      if (version.getVersion().isEmpty()
-          || new VersionHistory(state, source.getName()).find(version).isEmpty()) {
-        throw Refusal.outdated("the source changed while it was being copied");
-      }
+      uploads.requireSources(List.of(command.getSource()));
     }
+    uploads.requireSources(command.getParentsList());
   }
 }

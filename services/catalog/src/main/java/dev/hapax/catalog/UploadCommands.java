@@ -13,10 +13,12 @@ import dev.hapax.protocol.catalog.Hold;
 import dev.hapax.protocol.catalog.Multipart;
 import dev.hapax.protocol.catalog.Usage;
 import dev.hapax.protocol.failure.Reason;
+import dev.hapax.protocol.object.VersionId;
 import dev.hapax.protocol.recipe.ObjectName;
 import dev.hapax.protocol.recipe.PartVersion;
 import dev.hapax.protocol.recipe.Recipe;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
@@ -42,6 +44,21 @@ final class UploadCommands {
     }
   }
 
+  /** Collection keeps what a version names only while that version exists. */
+  void requireSources(List<CatalogCommand.Source> sources) {
+    for (CatalogCommand.Source source : sources) {
+      VersionId version =
+          VersionId.newBuilder()
+              .setSequence(source.getSequence())
+              .setVersion(source.getVersion())
+              .build();
+      if (version.getVersion().isEmpty()
+          || new VersionHistory(state, source.getName()).find(version).isEmpty()) {
+        throw Refusal.outdated("the source changed while it was being copied");
+      }
+    }
+  }
+
   void hold(CatalogCommand.PutHold command) {
     ByteString tenantId = command.getTenantId();
     if (!command.hasHold()) {
@@ -53,6 +70,7 @@ final class UploadCommands {
       requireHold(tenantId, command.getId());
     }
     requireOpenGeneration(command.getGeneration());
+    requireSources(command.getParentsList());
     CatalogTables.HOLDS.put(state, tenantId.concat(command.getId()), command.getHold());
   }
 

@@ -98,7 +98,10 @@ final class VersionHistoryWriter {
     CatalogTables.addUsage(
         state,
         name.getTenantId(),
-        Usage.newBuilder().setLogicalBytes(sign * version.getSize()).setObjects(sign));
+        Usage.newBuilder()
+            .setLogicalBytes(sign * version.getSize())
+            .setObjects(sign)
+            .setCopiedBytes(sign * version.getCopiedBytes()));
     if (sign > 0) {
       Locks.addToIndex(state, name.getTenantId(), version);
     } else {

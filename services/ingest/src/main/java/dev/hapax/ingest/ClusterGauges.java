@@ -68,10 +68,12 @@ final class ClusterGauges {
             .setLogicalBytes(usage.stream().mapToLong(Usage::getLogicalBytes).sum())
             .setDeletedBytes(totals.stream().mapToLong(CatalogResult::getDeletedBytes).sum())
             .setUploadBytes(usage.stream().mapToLong(Usage::getPartBytes).sum())
+            .setCopiedBytes(usage.stream().mapToLong(Usage::getCopiedBytes).sum())
             .setUncompressedBytes(stats.stream().mapToLong(ShardStats::getUncompressedBytes).sum())
             .setStoredBytes(stats.stream().mapToLong(ShardStats::getStoredBytes).sum())
             .build();
     set("hapax.logical.bytes", size.getLogicalBytes());
+    set("hapax.copied.bytes", size.getCopiedBytes());
     set("hapax.uncompressed.bytes", size.getUncompressedBytes());
     set("hapax.stored.bytes", size.getStoredBytes());
     long minute = size.getMillis() / SAMPLE_EVERY_MILLIS;

@@ -146,6 +146,24 @@ public record SealedRequest(SessionMessage.Builder clear, ClientMessage.Builder 
         : request;
   }
 
+  /** Adds hints to a put. The host sees only the parents' keys, sorted to hide their order. */
+  SealedRequest withHints(List<Hint> hints) {
+    List<String> parents = hints.stream().map(Hint::parent).distinct().sorted().toList();
+    clear.getPutBuilder().addAllParents(parents);
+    for (Hint hint : hints) {
+      secret
+          .getPutBuilder()
+          .addHints(
+              ClientMessage.Hint.newBuilder()
+                  .setStart(hint.start())
+                  .setLength(hint.length())
+                  .setParent(parents.indexOf(hint.parent()))
+                  .setParentStart(hint.parentStart())
+                  .setParentLength(hint.parentLength()));
+    }
+    return this;
+  }
+
   /** Adds the metadata to this request, and pads it to hide its length. */
   public SealedRequest with(Metadata metadata) {
     if (secret.hasPut()) {

@@ -8,6 +8,7 @@ import dev.hapax.protocol.ETags;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.recipe.Metadata;
 import dev.hapax.protocol.sealed.EnclaveMessage;
+import dev.hapax.sdk.BucketMode;
 import dev.hapax.sdk.CopyOptions;
 import dev.hapax.sdk.MultipartUpload;
 import dev.hapax.sdk.ObjectInfo;
@@ -76,6 +77,8 @@ public abstract class SessionTransfers implements Transfers {
     Metadata metadata = Transfers.metadataOf(options);
     SealedRequest request =
         SealedRequest.put(bucket, key, source.size(), options)
+            // The enclave cannot read a client-encrypted parent, so the host need not hear of it.
+            .withHints(mode() == BucketMode.SEALED ? source.hints() : List.of())
             .with(wrap(metadata, bucket, key, stream));
     return infoOf(key, upload(request, source, stream, 0), metadata);
   }

@@ -5,6 +5,7 @@ import dev.hapax.protocol.failure.Reason;
 import dev.hapax.sdk.Content;
 import java.io.IOException;
 import java.io.InputStream;
+import java.util.List;
 import java.util.OptionalLong;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -12,11 +13,17 @@ import org.jspecify.annotations.Nullable;
 /** An upload's content across its attempts. It tells a failed read from a failed send. */
 public final class UploadSource {
   private final Content content;
+  private final List<Hint> hints;
   private volatile @Nullable Refusal lastFailure;
   private volatile @Nullable Refusal readFailure;
 
   public UploadSource(Content content) {
+    this(content, List.of());
+  }
+
+  public UploadSource(Content content, List<Hint> hints) {
     this.content = content;
+    this.hints = Hint.withinLimits(hints);
   }
 
   public <T> T attempt(Supplier<T> upload) {
@@ -33,6 +40,10 @@ public final class UploadSource {
 
   OptionalLong size() {
     return content.size();
+  }
+
+  List<Hint> hints() {
+    return hints;
   }
 
   /** Starts an attempt. Its first read opens the content, so an earlier refusal uses none up. */

@@ -136,16 +136,15 @@ public final class BackupRun {
             .filter(it -> repository.log().isRunOpen(it.getRun(), stateOf(it), history.state()));
     ByteString run =
         resumed.map(JournalRecord::getRun).orElseGet(() -> Bytes.random(PackFormat.RUN_BYTES));
+    var packs = new Packs(repository.bucket());
     PackWriter.Store store =
-        (id, bytes, length, held) -> {
+        (id, bytes, length, held, edits) -> {
           if (!options.isDryRun()) {
-            Packs.add(repository.bucket(), id, bytes, length);
+            packs.add(id, bytes, length, edits);
             journal.addPack(held);
           }
         };
-    try (var blocks =
-            new BlockWriter(
-                new Packs(repository.bucket()), parentBody.getRoot().getContent(), run, store);
+    try (var blocks = new BlockWriter(packs, parentBody.getRoot().getContent(), run, store);
         var scanner =
             new SnapshotScanner(
                 blocks,

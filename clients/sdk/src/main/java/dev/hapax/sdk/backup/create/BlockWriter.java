@@ -4,6 +4,7 @@ import com.google.protobuf.ByteString;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Format;
 import dev.hapax.protocol.backup.Block;
+import dev.hapax.protocol.backup.Entry;
 import dev.hapax.protocol.backup.Node;
 import dev.hapax.sdk.backup.store.Hashes;
 import dev.hapax.sdk.backup.store.PackFormat;
@@ -14,6 +15,7 @@ import dev.hapax.sdk.backup.tree.Trees;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -75,13 +77,24 @@ final class BlockWriter implements AutoCloseable {
     return markUsed(
         find(hash, bytes.length)
             .filter(this::isWorthSharing)
-            .orElseGet(() -> add(content, bytes, 0, bytes.length, hash)));
+            .orElseGet(() -> {
+              List<Block> ranges = earlierBlocksOf(old).rangesFor(0, bytes.length, hash);
+              return remember(content.add(bytes, 0, bytes.length, hash, ranges));
+            }));
   }
 
-  /** Adds one block of a file that is not small. */
-  Block addBlock(byte[] bytes, int offset, int length) {
+  EarlierBlocks earlierBlocksOf(Node old) {
+    Trees.Cursor<Block> blocks = trees.blocksOf(Entry.newBuilder().setContent(old).build());
+    return new EarlierBlocks(() -> blocks.nextPastDamage(_ -> {}));
+  }
+
+  /** Adds one block of a file that is not small. It begins at {@code position} in the file. */
+  Block addBlock(byte[] bytes, int offset, int length, long position, EarlierBlocks earlier) {
     ByteString hash = Hashes.of(bytes, offset, length);
-    return markUsed(find(hash, length).orElseGet(() -> add(content, bytes, offset, length, hash)));
+    List<Block> ranges = earlier.rangesFor(position, length, hash);
+    return markUsed(
+        find(hash, length)
+            .orElseGet(() -> remember(content.add(bytes, offset, length, hash, ranges))));
   }
 
   private Optional<Block> find(ByteString hash, int length) {
@@ -114,7 +127,9 @@ final class BlockWriter implements AutoCloseable {
     byte[] bytes = Format.BACKUP_NODE.encode(node);
     ByteString hash = Hashes.of(bytes, 0, bytes.length);
     return markUsed(
-        index.find(hash, bytes.length).orElseGet(() -> add(nodes, bytes, 0, bytes.length, hash)));
+        index
+            .find(hash, bytes.length)
+            .orElseGet(() -> remember(nodes.add(bytes, 0, bytes.length, hash, List.of()))));
   }
 
   /** Reuses all blocks of a file of the parent. Returns false if any of them has been lost. */
@@ -167,8 +182,7 @@ final class BlockWriter implements AutoCloseable {
     }
   }
 
-  private Block add(PackWriter writer, byte[] bytes, int offset, int length, ByteString hash) {
-    Block added = writer.add(bytes, offset, length, hash);
+  private Block remember(Block added) {
     index.add(added);
     return added;
   }

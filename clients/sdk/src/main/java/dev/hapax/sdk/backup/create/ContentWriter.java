@@ -65,11 +65,12 @@ final class ContentWriter {
   }
 
   /** Reads only up to the size in the status, because a log may grow faster than it is read. */
-  void write(Descriptor file, FileStatus status, Entry.Builder entry) throws IOException {
+  void write(Descriptor file, FileStatus status, Entry.Builder entry, Node old) throws IOException {
     Source source = (offset, most, position) -> file.read(buffer, offset, most, position);
     long size = status.size();
     boolean mayHaveHoles = mayHaveHoles(status);
     var list = new TreeBuilder(blocks::addNode);
+    EarlierBlocks earlier = blocks.earlierBlocksOf(old);
     long position = 0;
     while (position < size) {
       long start =
@@ -84,7 +85,7 @@ final class ContentWriter {
           mayHaveHoles && start < size
               ? Math.clamp(file.nextHole(start).orElse(size), start + 1, size)
               : size;
-      position = cut(source, start, end, list, start == 0 && end == size ? entry : null);
+      position = cut(source, start, end, list, earlier, start == 0 && end == size ? entry : null);
       if (position < end) {
         break;
       }
@@ -92,7 +93,7 @@ final class ContentWriter {
     finish(entry, position, list);
   }
 
-  void write(InputStream stream, Entry.Builder entry) throws IOException {
+  void write(InputStream stream, Entry.Builder entry, Node old) throws IOException {
     var list = new TreeBuilder(blocks::addNode);
     long size =
         cut(
@@ -100,6 +101,7 @@ final class ContentWriter {
             0,
             Long.MAX_VALUE,
             list,
+            blocks.earlierBlocksOf(old),
             entry);
     finish(entry, size, list);
   }
@@ -113,7 +115,12 @@ final class ContentWriter {
 
   /** Returns the position reached. {@code whole} is the entry if the range is the whole file. */
   private long cut(
-      Source source, long from, long to, TreeBuilder list, Entry.@Nullable Builder whole)
+      Source source,
+      long from,
+      long to,
+      TreeBuilder list,
+      EarlierBlocks earlier,
+      Entry.@Nullable Builder whole)
       throws IOException {
     long position = from;
     int filled = 0;
@@ -142,7 +149,7 @@ final class ContentWriter {
                 Math.min(filled - at, PackFormat.MAX_BLOCK_BYTES),
                 MIN_BLOCK_BYTES,
                 MASK);
-        list.add(blocks.addBlock(buffer, at, length));
+        list.add(blocks.addBlock(buffer, at, length, position - filled + at, earlier));
         at += length;
       }
       filled -= at;

@@ -87,7 +87,7 @@ final class FileRead implements ReadAhead.Read {
 
   private void readLarge() {
     try {
-      content.write(file, before, entry);
+      content.write(file, before, entry, old);
       finish(entry.getSize());
       outcome.accept(entry, problem);
     } catch (IOException e) {

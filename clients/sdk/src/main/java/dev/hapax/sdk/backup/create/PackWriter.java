@@ -2,6 +2,7 @@ package dev.hapax.sdk.backup.create;
 
 import com.google.protobuf.ByteString;
 import dev.hapax.protocol.backup.Block;
+import dev.hapax.sdk.backup.store.Edit;
 import dev.hapax.sdk.backup.store.PackFormat;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -19,7 +20,7 @@ final class PackWriter implements AutoCloseable {
   private static final int MAX_UPLOADS = 3;
 
   interface Store {
-    void store(ByteString id, byte[] bytes, int length, List<Block> blocks);
+    void store(ByteString id, byte[] bytes, int length, List<Block> blocks, List<Edit> edits);
   }
 
   private final PackFormat format;
@@ -31,6 +32,7 @@ final class PackWriter implements AutoCloseable {
   private ByteString id = ByteString.EMPTY;
   private byte[] pack = new byte[0];
   private List<Block> blocks = new ArrayList<>();
+  private List<Edit> edits = new ArrayList<>();
   private int length;
   private long writtenBytes;
 
@@ -40,7 +42,8 @@ final class PackWriter implements AutoCloseable {
     this.store = store;
   }
 
-  Block add(byte[] bytes, int offset, int count, ByteString hash) {
+  /** {@code earlier} has the ranges of older packs that the block is probably an edit of. */
+  Block add(byte[] bytes, int offset, int count, ByteString hash, List<Block> earlier) {
     if (length + format.bytesFor(count) > format.maxBytes) {
       flush();
     }
@@ -58,6 +61,7 @@ final class PackWriter implements AutoCloseable {
             .setLength(count)
             .setHash(hash)
             .build());
+    earlier.forEach(it -> edits.add(new Edit(length + format.bytesBefore(), count, it)));
     length += format.bytesFor(count);
     return blocks.getLast();
   }
@@ -70,17 +74,19 @@ final class PackWriter implements AutoCloseable {
     ByteString fullId = id;
     byte[] full = pack;
     List<Block> held = blocks;
+    List<Edit> edited = edits;
     int padded = format.padded(length);
     Arrays.fill(full, length, padded, (byte) 0);
     uploads.add(
         CompletableFuture.supplyAsync(
             () -> {
-              store.store(fullId, full, padded, held);
+              store.store(fullId, full, padded, held, edited);
               return full;
             },
             threads));
     writtenBytes += padded;
     blocks = new ArrayList<>();
+    edits = new ArrayList<>();
     length = 0;
   }
 

@@ -136,7 +136,7 @@ final class SnapshotScanner implements SourceWalk.Visitor, AutoCloseable {
             .setName(name)
             .setMode(FileStatus.S_IFREG | 0600)
             .setModified(Times.of(time));
-    content.write(stream, entry);
+    content.write(stream, entry, open.getFirst().inParent(name).getContent());
     filesRead++;
     add(open.getFirst(), entry.build());
   }

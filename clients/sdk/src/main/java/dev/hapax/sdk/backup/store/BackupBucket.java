@@ -5,10 +5,12 @@ import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Limits;
 import dev.hapax.sdk.Retention;
 import dev.hapax.sdk.VersionInfo;
+import dev.hapax.sdk.transport.Hint;
 import java.io.DataInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.time.Instant;
+import java.util.List;
 import java.util.function.Consumer;
 
 /**
@@ -40,7 +42,11 @@ public interface BackupBucket {
   }
 
   /** Does nothing if the name is taken, as it is after an attempt whose answer was lost. */
-  void add(String key, byte[] bytes, int length);
+  void add(String key, byte[] bytes, int length, List<Hint> hints);
+
+  default void add(String key, byte[] bytes) {
+    add(key, bytes, bytes.length, List.of());
+  }
 
   /** Returns false if the version is locked. A missing version counts as deleted. */
   boolean delete(VersionInfo object);

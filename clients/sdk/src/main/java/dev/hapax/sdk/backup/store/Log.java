@@ -153,7 +153,7 @@ public final class Log {
               .clearHash());
     }
     byte[] bytes = Format.BACKUP_RECORD.encode(record.build());
-    bucket.add(nameOf(number), bytes, bytes.length);
+    bucket.add(nameOf(number), bytes);
     // The record is read back, as a reply can be lost and a delete marker can hide a rival
     // record.
     StoredRecord stored =

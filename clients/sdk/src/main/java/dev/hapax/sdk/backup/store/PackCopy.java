@@ -4,8 +4,10 @@ import com.google.protobuf.ByteString;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Format;
 import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.backup.Block;
 import dev.hapax.protocol.backup.PackMap;
 import dev.hapax.sdk.VersionInfo;
+import dev.hapax.sdk.transport.Hint;
 import java.nio.ByteBuffer;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -58,6 +60,14 @@ public final class PackCopy {
       position = part.getValue().position() + offset - part.getKey();
     }
     return length <= object.size() - position ? OptionalLong.of(position) : OptionalLong.empty();
+  }
+
+  Hint hintFor(Edit edit) {
+    Block earlier = edit.earlier();
+    long position =
+        positionOf(earlier.getOffset(), earlier.getLength()).orElseThrow(PackCopy::lacksPart);
+    return new Hint(
+        edit.offset(), edit.length(), object.key(), (int) position, (int) earlier.getLength());
   }
 
   /** Returns the header of a copy that holds these ranges. */

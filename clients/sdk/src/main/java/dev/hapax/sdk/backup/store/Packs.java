@@ -7,10 +7,12 @@ import dev.hapax.protocol.backup.Block;
 import dev.hapax.protocol.failure.Reason;
 import dev.hapax.sdk.Retention;
 import dev.hapax.sdk.RetentionMode;
+import dev.hapax.sdk.transport.Hint;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -36,12 +38,31 @@ public final class Packs {
     copies.putAll(list(FOLDER));
   }
 
-  public static void add(BackupBucket bucket, ByteString id, byte[] bytes, int length) {
-    bucket.add(FOLDER + Bytes.hex(id), bytes, length);
+  /** Stores a new pack, which this listing will not have. */
+  public void add(ByteString id, byte[] bytes, int length, List<Edit> edits) {
+    bucket.add(FOLDER + Bytes.hex(id), bytes, length, hintsFor(edits));
   }
 
-  public void addRewritten(ByteString id, byte[] bytes) {
-    bucket.add(FOLDER + Bytes.hex(id) + "-" + Bytes.hex(Bytes.randomId()), bytes, bytes.length);
+  public void addRewritten(ByteString id, byte[] bytes, List<Edit> edits) {
+    String key = FOLDER + Bytes.hex(id) + "-" + Bytes.hex(Bytes.randomId());
+    bucket.add(key, bytes, bytes.length, hintsFor(edits));
+  }
+
+  private List<Hint> hintsFor(List<Edit> edits) {
+    List<Hint> hints = new ArrayList<>();
+    Set<ByteString> damaged = new HashSet<>();
+    for (Edit edit : edits) {
+      ByteString pack = edit.earlier().getPack();
+      try {
+        if (!damaged.contains(pack)) {
+          hints.add(fromAnyCopy(pack, copy -> copy.hintFor(edit)));
+        }
+      } catch (Refusal refusal) {
+        refusal.rethrowUnlessDamage();
+        damaged.add(pack);
+      }
+    }
+    return hints;
   }
 
   public Set<ByteString> ids() {

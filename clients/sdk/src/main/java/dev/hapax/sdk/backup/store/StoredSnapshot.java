@@ -79,7 +79,7 @@ public final class StoredSnapshot {
             Format.BACKUP_SNAPSHOT.encode(
                 padded.setPadding(Padme.fieldFor(padded.build().getSerializedSize())).build()));
     String name = FOLDER + Log.digitsOf(number) + "-" + Bytes.hex(idOf(bytes));
-    bucket.add(name, bytes.toByteArray(), bytes.size());
+    bucket.add(name, bytes.toByteArray());
     StoredSnapshot stored =
         list(bucket, name).stream()
             .findAny()

@@ -5,10 +5,12 @@ import static java.util.Objects.requireNonNull;
 import com.google.protobuf.ByteString;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Refusal;
+import dev.hapax.protocol.backup.Block;
 import dev.hapax.protocol.backup.PackMap;
 import dev.hapax.protocol.failure.Reason;
 import dev.hapax.sdk.VersionInfo;
 import dev.hapax.sdk.backup.store.BackupBucket;
+import dev.hapax.sdk.backup.store.Edit;
 import dev.hapax.sdk.backup.store.PackCopy;
 import dev.hapax.sdk.backup.store.PackFormat;
 import dev.hapax.sdk.backup.store.PackReader;
@@ -131,7 +133,7 @@ final class Sweep {
     List<PackCopy> copies = packs.copiesOf(id);
     try {
       byte[] bytes = neededBytesOf(id, copies);
-      packs.addRewritten(id, bytes);
+      packs.addRewritten(id, bytes, editsOf(id));
       return delete(copies) - bytes.length;
     } catch (Refusal refusal) {
       if (refusal.reason() != Reason.QUOTA_EXCEEDED) {
@@ -144,6 +146,21 @@ final class Sweep {
       }
       return 0;
     }
+  }
+
+  /** Without these, the server would store whole what the old copy has as deltas. */
+  private List<Edit> editsOf(ByteString id) {
+    PackMap map = mapOf(id);
+    List<Edit> edits = new ArrayList<>();
+    int at = PackCopy.headerFor(map).length;
+    for (int i = 0; i < map.getOffsetsCount(); i++) {
+      int length = map.getLengths(i);
+      Block earlier =
+          Block.newBuilder().setPack(id).setOffset(map.getOffsets(i)).setLength(length).build();
+      edits.add(new Edit(at, length, earlier));
+      at += length;
+    }
+    return edits;
   }
 
   /** Requires all copies to agree, because a machine's key can add a forged copy and snapshot. */

@@ -135,12 +135,13 @@ final class Session implements ClientFrames {
   Uploader.Request requestOf(SessionMessage.Put put) {
     Refusal.require(put.getSize() >= 0, "the size is out of range");
     return new Uploader.Request(
-        caller,
-        put.getUploadId().isEmpty()
-            ? Names.object(caller, put.getBucket(), put.getKey())
-            : upload(put.getBucket(), put.getUploadId()).part(put.getPart()),
-        underCurrentKey(put.getConditions()),
-        put.hasSize() ? OptionalLong.of(put.getSize()) : OptionalLong.empty());
+            caller,
+            put.getUploadId().isEmpty()
+                ? Names.object(caller, put.getBucket(), put.getKey())
+                : upload(put.getBucket(), put.getUploadId()).part(put.getPart()),
+            underCurrentKey(put.getConditions()),
+            put.hasSize() ? OptionalLong.of(put.getSize()) : OptionalLong.empty())
+        .withParents(put.getParentsList());
   }
 
   private void copy(SessionMessage.Copy copy, Frame frame) {

@@ -14,7 +14,6 @@ import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.calls.BeginUpload;
 import dev.hapax.protocol.calls.FinishUpload;
 import dev.hapax.protocol.calls.FinishUploadResult;
-import dev.hapax.protocol.calls.NamedRecipe;
 import dev.hapax.protocol.calls.PageToStore;
 import dev.hapax.protocol.catalog.CatalogCommand;
 import dev.hapax.protocol.catalog.CatalogQuery;
@@ -24,6 +23,7 @@ import dev.hapax.protocol.catalog.Multipart;
 import dev.hapax.protocol.catalog.Scope;
 import dev.hapax.protocol.keys.Mode;
 import dev.hapax.protocol.recipe.Metadata;
+import dev.hapax.protocol.recipe.NamedRecipe;
 import dev.hapax.protocol.recipe.ObjectName;
 import dev.hapax.protocol.recipe.PartVersion;
 import dev.hapax.protocol.recipe.Recipe;
@@ -139,7 +139,14 @@ public record Multiparts(Cluster cluster, Uploader uploader, TransferLimits limi
         composed.addParts(List.of(named(upload, first, 0)));
       }
       List<PageToStore> parents = new ArrayList<>();
-      inBatches(upload, parts, batch -> parents.addAll(composed.addParts(batch)));
+      var copiedBytes = new AtomicLong();
+      inBatches(
+          upload,
+          parts,
+          batch -> {
+            parents.addAll(composed.addParts(batch));
+            batch.forEach(part -> copiedBytes.addAndGet(part.getRecipe().getCopiedBytes()));
+          });
       FinishUploadResult finished = composed.finish(FinishUpload.newBuilder());
       parents.addAll(finished.getPagesList());
       Recipe begun = first.getPartsOrDefault(0, Recipe.getDefaultInstance());
@@ -149,6 +156,7 @@ public record Multiparts(Cluster cluster, Uploader uploader, TransferLimits limi
                   begun,
                   finished.getRecipe().toBuilder()
                       .setVersionState(begun.getVersionState())
+                      .setCopiedBytes(copiedBytes.get())
                       .build());
       CatalogCommand.PutObject.Builder put =
           CatalogCommand.PutObject.newBuilder()

@@ -13,8 +13,8 @@ import dev.hapax.messaging.Waiting;
 import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.Locations;
 import dev.hapax.protocol.Refusal;
-import dev.hapax.protocol.calls.NamedRecipe;
 import dev.hapax.protocol.failure.Reason;
+import dev.hapax.protocol.recipe.NamedRecipe;
 import dev.hapax.protocol.recipe.SegmentRef;
 import dev.hapax.protocol.shard.Location;
 import dev.hapax.protocol.shard.SegmentRecord;
@@ -23,6 +23,7 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.Semaphore;
 import java.util.function.Function;
@@ -78,6 +79,20 @@ public final class SegmentFetcher {
    */
   public <T> T withBodies(
       NamedRecipe read,
+      ShardLayout layout,
+      List<SegmentRef> segments,
+      Function<List<ByteString>, T> use) {
+    return withBodies(Optional.of(read), layout, segments, use);
+  }
+
+  /** Does the same without naming an object in the reports of damage. */
+  public <T> T withBodies(
+      ShardLayout layout, List<SegmentRef> segments, Function<List<ByteString>, T> use) {
+    return withBodies(Optional.empty(), layout, segments, use);
+  }
+
+  private <T> T withBodies(
+      Optional<NamedRecipe> read,
       ShardLayout layout,
       List<SegmentRef> segments,
       Function<List<ByteString>, T> use) {
@@ -184,12 +199,12 @@ public final class SegmentFetcher {
     }
   }
 
-  private Refusal report(NamedRecipe read, List<SegmentRecord> damaged, Refusal refusal) {
+  private Refusal report(Optional<NamedRecipe> read, List<SegmentRecord> damaged, Refusal refusal) {
     boolean isMissing = refusal.reason() == Reason.NOT_FOUND;
     if (!damaged.isEmpty()) {
-      reports.segmentsAreDamaged(read, damaged);
+      read.ifPresent(it -> reports.segmentsAreDamaged(it, damaged));
     } else if (isMissing) {
-      reports.segmentIsMissing(read);
+      read.ifPresent(reports::segmentIsMissing);
     }
     return isMissing ? Refusal.damaged(refusal.getMessage()) : refusal;
   }

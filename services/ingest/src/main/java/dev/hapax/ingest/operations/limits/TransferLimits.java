@@ -39,6 +39,10 @@ public final class TransferLimits {
   private final Semaphore uploads;
   private final Semaphore downloads;
   private final Semaphore sessions;
+
+  /** Each comparison holds its parent's leaves in the enclave, which has room for this many. */
+  private final Semaphore comparisons = new Semaphore(8, true);
+
   private final int transfers;
   private final int allDownloadBytes;
 
@@ -70,6 +74,10 @@ public final class TransferLimits {
 
   public Permit startUpload() {
     return acquire(uploads, "other uploads to finish");
+  }
+
+  public Permit startComparison() {
+    return acquire(comparisons, "other uploads to read their parents");
   }
 
   public Permit startDownload() {

@@ -6,9 +6,9 @@ import dev.hapax.ingest.operations.limits.TransferLimits;
 import dev.hapax.messaging.Background;
 import dev.hapax.messaging.Waiting;
 import dev.hapax.protocol.Refusal;
-import dev.hapax.protocol.calls.AskClientResult;
 import dev.hapax.protocol.calls.Feed;
 import dev.hapax.protocol.calls.FeedResult;
+import dev.hapax.protocol.calls.PrepareWindowResult;
 import dev.hapax.protocol.calls.Window;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -143,12 +143,12 @@ final class ClaimSource implements ContentSource {
 
     /** A redone window asks again without reserving. The enclave's own limit covers it. */
     @Override
-    public void obtain(Supplier<AskClientResult> question) {
+    public void obtain(Supplier<PrepareWindowResult> question) {
       boolean isFirst = !hasMemory.isDone();
       if (isFirst) {
         reserve();
       }
-      AskClientResult asked = ask(question);
+      PrepareWindowResult asked = ask(question);
       if (isFirst) {
         held.orElseThrow().keep(asked.getWantedBytes());
       }
@@ -173,10 +173,10 @@ final class ClaimSource implements ContentSource {
       hasMemory.complete(true);
     }
 
-    private AskClientResult ask(Supplier<AskClientResult> question) {
+    private PrepareWindowResult ask(Supplier<PrepareWindowResult> question) {
       asking.lock();
       try {
-        AskClientResult asked = question.get();
+        PrepareWindowResult asked = question.get();
         if (!asked.getFrame().isEmpty()) {
           client.send(asked.getFrame());
         }

@@ -1,6 +1,6 @@
 package dev.hapax.ingest.operations.upload;
 
-import dev.hapax.protocol.calls.AskClientResult;
+import dev.hapax.protocol.calls.PrepareWindowResult;
 import dev.hapax.protocol.shard.Receipt;
 import java.util.List;
 import java.util.Optional;
@@ -12,7 +12,7 @@ final class PendingWindow {
   /** The client of a client-encrypted upload, which sends chunks only when it is asked for them. */
   interface ChunkSupplier {
     /** Has the enclave build the request, sends it, and waits for the chunks. */
-    void obtain(Supplier<AskClientResult> question);
+    void obtain(Supplier<PrepareWindowResult> question);
   }
 
   /** A window's milestones. The next window waits for each of them in turn. */
@@ -35,6 +35,9 @@ final class PendingWindow {
   final Progress progress = new Progress(new CompletableFuture<>(), new CompletableFuture<>());
 
   List<Receipt> receipts = List.of();
+
+  /** Only a window's first attempt has deltas. */
+  UploadParents.Deltas deltas = UploadParents.Deltas.NONE;
 
   /** The oldest generation in which one of the window's chunks was given its address. */
   long generation = SegmentSender.NO_GENERATION;

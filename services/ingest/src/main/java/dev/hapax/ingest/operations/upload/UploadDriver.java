@@ -11,17 +11,16 @@ import dev.hapax.protocol.Call;
 import dev.hapax.protocol.Calls;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.calls.AddParts;
-import dev.hapax.protocol.calls.AskClient;
 import dev.hapax.protocol.calls.BeginUploadResult;
 import dev.hapax.protocol.calls.Feed;
 import dev.hapax.protocol.calls.FeedResult;
 import dev.hapax.protocol.calls.FinishUpload;
 import dev.hapax.protocol.calls.FinishUploadResult;
 import dev.hapax.protocol.calls.MakePage;
-import dev.hapax.protocol.calls.NamedRecipe;
 import dev.hapax.protocol.calls.OfferWindow;
 import dev.hapax.protocol.calls.Pack;
 import dev.hapax.protocol.calls.PageToStore;
+import dev.hapax.protocol.calls.PrepareWindow;
 import dev.hapax.protocol.calls.ReleaseWindow;
 import dev.hapax.protocol.calls.ReleaseWindowResult;
 import dev.hapax.protocol.calls.Window;
@@ -30,6 +29,7 @@ import dev.hapax.protocol.catalog.CatalogCommand.PutObject;
 import dev.hapax.protocol.catalog.CatalogReply;
 import dev.hapax.protocol.catalog.CatalogResult;
 import dev.hapax.protocol.failure.Reason;
+import dev.hapax.protocol.recipe.NamedRecipe;
 import dev.hapax.protocol.recipe.ObjectName;
 import dev.hapax.protocol.recipe.Recipe;
 import dev.hapax.protocol.recipe.SegmentRef;
@@ -61,13 +61,13 @@ public final class UploadDriver implements AutoCloseable {
   static final Duration TIMEOUT = Duration.ofMinutes(10);
 
   /**
-   * A window's page, once its shard has stored it.
+   * A window's pages, once their shards have stored them.
    *
-   * @param generation the oldest generation in which the page or one of its chunks was given its
+   * @param generation the oldest generation in which a page or one of its chunks was given its
    *     address
-   * @param redoneBefore the value of {@link #redoneWindows} before the page was made
+   * @param redoneBefore the value of {@link #redoneWindows} before the pages were made
    */
-  private record StoredPage(SegmentRef page, long generation, int redoneBefore) {}
+  private record StoredPages(List<SegmentRef> pages, long generation, int redoneBefore) {}
 
   private final Cluster cluster;
   private final Caller caller;
@@ -76,6 +76,7 @@ public final class UploadDriver implements AutoCloseable {
   private final long quotaLeft;
   private final SegmentSender segments;
   private final UploadHold hold;
+  private final Optional<UploadParents> parents;
   private final Counter received;
 
   /** A redone window gets new addresses, and later windows may share its chunks. */
@@ -95,10 +96,12 @@ public final class UploadDriver implements AutoCloseable {
       ObjectName name,
       CatalogResult checked,
       BeginUploadResult begun,
+      Optional<UploadParents> parents,
       Counter received) {
     this.cluster = cluster;
     this.caller = caller;
     this.name = name;
+    this.parents = parents;
     this.received = received;
     handle = begun.getUpload();
     quotaLeft = checked.hasQuotaLeft() ? checked.getQuotaLeft() : Long.MAX_VALUE;
@@ -133,7 +136,7 @@ public final class UploadDriver implements AutoCloseable {
     return pending;
   }
 
-  private void storeChunks(PendingWindow window) {
+  private void storeChunks(PendingWindow window, int attempt) {
     // Duplicates count too, so that a full disk reveals nothing about other tenants' data.
     try (DiskSpace.Claim _ = cluster.room().claim(window.bytes)) {
       // Step 2: offer. The shards deduplicate meanwhile, which is step 3.
@@ -155,14 +158,25 @@ public final class UploadDriver implements AutoCloseable {
                   part.getShard(),
                   cluster.shards().offer(part.getShard(), shards, part.getOffer())));
       window.supplier.ifPresent(client -> {
-        AskClient.Builder ask = AskClient.newBuilder().setUpload(handle).setWindow(window.number);
-        answers.forEach((shard, answer) -> ask.putAnswers(shard, segments.awaitAnswer(answer)));
-        client.obtain(() -> call(Calls.ASK_CLIENT, ask.build()));
+        PrepareWindow ask = withAnswers(window, answers).build();
+        client.obtain(() -> call(Calls.PREPARE_WINDOW, ask));
       });
+      window.deltas = UploadParents.Deltas.NONE;
+      if (attempt > 1) {
+        parents.ifPresent(UploadParents::forget);
+      } else if (parents.isPresent() && !answers.isEmpty()) {
+        window.deltas = parents.get().compare(withAnswers(window, answers), shards);
+      }
 
       // Step 4: pack the chunks that this upload may not skip, even if a shard has them.
       long generation = SegmentSender.NO_GENERATION;
       List<Future<ShardReply.Stored>> batches = new ArrayList<>();
+      window
+          .deltas
+          .result()
+          .getLiteralsMap()
+          .forEach(
+              (shard, own) -> batches.addAll(segments.send(shard, shards, own.getSegmentsList())));
       for (Window.Part part : parts) {
         Pack.Builder pack =
             Pack.newBuilder().setUpload(handle).setWindow(window.number).setShard(part.getShard());
@@ -188,6 +202,14 @@ public final class UploadDriver implements AutoCloseable {
     }
   }
 
+  private PrepareWindow.Builder withAnswers(
+      PendingWindow window, Map<Integer, Future<Answer>> answers) {
+    PrepareWindow.Builder prepare =
+        PrepareWindow.newBuilder().setUpload(handle).setWindow(window.number);
+    answers.forEach((shard, answer) -> prepare.putAnswers(shard, segments.awaitAnswer(answer)));
+    return prepare;
+  }
+
   // Step 6: commit.
 
   /** Takes a window that is not the last through all steps, until the catalog holds its page. */
@@ -198,27 +220,30 @@ public final class UploadDriver implements AutoCloseable {
               Optional.of(window),
               attempt -> {
                 Waiting.get(window.previous.hasPage(), TIMEOUT, "an earlier part of the upload");
-                StoredPage leaf = storePageOf(window);
+                StoredPages leaves = storePagesOf(window);
                 Waiting.get(
                     window.previous.isCommitted(), TIMEOUT, "an earlier part of the upload");
-                if (leaf.redoneBefore() != redoneWindows.get()) {
-                  leaf = storePageOf(window);
+                if (leaves.redoneBefore() != redoneWindows.get()) {
+                  leaves = storePagesOf(window);
                 }
                 hold.keep(
-                    Stream.concat(parentlessPages.stream(), Stream.of(leaf.page())).toList(),
-                    leaf.generation());
+                    Stream.concat(parentlessPages.stream(), leaves.pages().stream()).toList(),
+                    leaves.generation(),
+                    window.deltas.sources());
                 return attempt;
               });
       if (attempts > 1) {
         redoneWindows.incrementAndGet();
       }
+      parents.ifPresent(it -> it.count(window.deltas));
       ReleaseWindowResult released =
           call(
               Calls.RELEASE_WINDOW,
               ReleaseWindow.newBuilder().setUpload(handle).setWindow(window.number).build());
       parentlessPages = released.getParentlessPagesList();
       if (released.getPagesCount() > 0) {
-        untilAccepted(() -> hold.keep(parentlessPages, storePages(released.getPagesList())));
+        untilAccepted(
+            () -> hold.keep(parentlessPages, storePages(released.getPagesList()), List.of()));
       }
       window.progress.isCommitted().complete(true);
     } catch (RuntimeException e) {
@@ -227,18 +252,24 @@ public final class UploadDriver implements AutoCloseable {
     }
   }
 
-  private StoredPage storePageOf(PendingWindow window) {
+  private StoredPages storePagesOf(PendingWindow window) {
     int redoneBefore = redoneWindows.get();
-    PageToStore page = makePage(window);
+    List<PageToStore> pages = makePages(window);
     window.progress.hasPage().complete(true);
-    return new StoredPage(
-        SegmentRef.newBuilder().setSlot(page.getSlot()).setId(page.getSegment().getId()).build(),
-        Math.min(window.generation, storePages(List.of(page))),
+    return new StoredPages(
+        pages.stream()
+            .map(it ->
+                SegmentRef.newBuilder()
+                    .setSlot(it.getSlot())
+                    .setId(it.getSegment().getId())
+                    .build())
+            .toList(),
+        Math.min(window.generation, storePages(pages)),
         redoneBefore);
   }
 
   /** The last window's page stays in the enclave, since it may turn out to be the root. */
-  private PageToStore makePage(PendingWindow window) {
+  private List<PageToStore> makePages(PendingWindow window) {
     return call(
             Calls.MAKE_PAGE,
             MakePage.newBuilder()
@@ -246,7 +277,7 @@ public final class UploadDriver implements AutoCloseable {
                 .setWindow(window.number)
                 .addAllReceipts(window.receipts)
                 .build())
-        .getLeaf();
+        .getLeavesList();
   }
 
   /**
@@ -282,7 +313,7 @@ public final class UploadDriver implements AutoCloseable {
         last,
         attempt -> {
           source.awaitWindows();
-          last.ifPresent(this::makePage);
+          last.ifPresent(this::makePages);
           PutObject.Builder put = PutObject.newBuilder().setHoldId(hold.id());
           if (staleKeyVersion.isPresent() && attempt == 1) {
             put.setKeyVersion(staleKeyVersion.getAsInt());
@@ -292,14 +323,19 @@ public final class UploadDriver implements AutoCloseable {
           FinishUploadResult finished = finish(FinishUpload.newBuilder());
           long ofPages = storePages(finished.getPagesList());
           put.setGeneration(Math.min(ofPages, last.map(it -> it.generation).orElse(ofPages)));
-          return commitRecipe(request, finished.getRecipe(), put);
+          UploadParents.Deltas deltas = last.map(it -> it.deltas).orElse(UploadParents.Deltas.NONE);
+          Recipe recipe = finished.getRecipe();
+          return commitRecipe(
+              request,
+              parents.map(it -> it.describe(recipe, deltas)).orElse(recipe),
+              put.addAllParents(deltas.sources()));
         });
   }
 
   /** Stores a volume's blocks, and returns the oldest generation of their addresses. */
   long storeBlocks(ContentSource source) {
     Optional<PendingWindow> only = source.feedAll();
-    untilAccepted(only, _ -> only.map(this::makePage));
+    untilAccepted(only, _ -> only.map(this::makePages));
     return only.map(it -> it.generation).orElse(SegmentSender.NO_GENERATION);
   }
 
@@ -344,12 +380,12 @@ public final class UploadDriver implements AutoCloseable {
 
   /**
    * This is the upload's one retry loop. A shard or the catalog refuses as OUTDATED what a
-   * collection, a split or a key's rotation has overtaken. The enclave still has the window's bytes
-   * then, so the window starts again from its offer.
+   * collection, a split, a key's rotation or the loss of a parent has overtaken. The enclave still
+   * has the window's bytes then, so the window starts again from its offer, without deltas.
    */
   private <T> T untilAccepted(Optional<PendingWindow> window, IntFunction<T> commit) {
     return Retry.whileOutdated(attempt -> {
-      window.ifPresent(this::storeChunks);
+      window.ifPresent(it -> storeChunks(it, attempt));
       return commit.apply(attempt);
     });
   }

@@ -34,8 +34,11 @@ final class UploadHold implements AutoCloseable {
     this.caller = caller;
   }
 
-  /** Holds the pages. The catalog refuses as OUTDATED if a cycle has closed the generation. */
-  CatalogReply keep(List<SegmentRef> pages, long generation) {
+  /**
+   * Holds the pages. The catalog refuses as OUTDATED if a cycle has closed the generation, or one
+   * of the parents that they copy from is gone.
+   */
+  CatalogReply keep(List<SegmentRef> pages, long generation, List<CatalogCommand.Source> parents) {
     lock.lock();
     try {
       if (closed) {
@@ -52,6 +55,7 @@ final class UploadHold implements AutoCloseable {
               CatalogCommand.PutHold.newBuilder()
                   .setHold(hold)
                   .setGeneration(generation)
+                  .addAllParents(parents)
                   .setFirst(!exists));
       exists = true;
       return reply;

@@ -5,6 +5,7 @@ import dev.hapax.cluster.Cluster;
 import dev.hapax.cluster.CustomerKeys;
 import dev.hapax.http.Source;
 import dev.hapax.ingest.operations.access.Caller;
+import dev.hapax.ingest.operations.download.SegmentFetcher;
 import dev.hapax.ingest.operations.limits.TransferLimits;
 import dev.hapax.protocol.Calls;
 import dev.hapax.protocol.Limits;
@@ -26,6 +27,7 @@ import dev.hapax.protocol.recipe.Metadata;
 import dev.hapax.protocol.recipe.ObjectName;
 import dev.hapax.protocol.recipe.Recipe;
 import io.micrometer.core.instrument.Counter;
+import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.OptionalLong;
@@ -41,6 +43,7 @@ public final class Uploader {
    * @param size a hint that lets a hopeless upload be refused before its body is sent
    * @param customerKey empty for none
    * @param annotate adds notes and locks to the finished recipe
+   * @param parents the keys that a client's hints refer to; without any, a parent is guessed
    */
   public record Request(
       Caller caller,
@@ -48,13 +51,28 @@ public final class Uploader {
       Conditions conditions,
       OptionalLong size,
       ByteString customerKey,
-      UnaryOperator<Recipe> annotate) {
+      UnaryOperator<Recipe> annotate,
+      List<String> parents) {
+    public Request(
+        Caller caller,
+        ObjectName name,
+        Conditions conditions,
+        OptionalLong size,
+        ByteString customerKey,
+        UnaryOperator<Recipe> annotate) {
+      this(caller, name, conditions, size, customerKey, annotate, List.of());
+    }
+
     public Request(Caller caller, ObjectName name, Conditions conditions, OptionalLong size) {
       this(caller, name, conditions, size, ByteString.EMPTY, UnaryOperator.identity());
     }
 
     public Request named(ObjectName other) {
-      return new Request(caller, other, conditions, size, customerKey, annotate);
+      return new Request(caller, other, conditions, size, customerKey, annotate, parents);
+    }
+
+    public Request withParents(List<String> keys) {
+      return new Request(caller, name, conditions, size, customerKey, annotate, keys);
     }
 
     public Recipe finish(Recipe recipe) {
@@ -93,14 +111,14 @@ public final class Uploader {
   }
 
   private final Cluster cluster;
-
+  private final SegmentFetcher segments;
   private final TransferLimits limits;
   private final RecentChecks recentChecks;
   private final Counter received;
 
-  public Uploader(Cluster cluster, TransferLimits limits) {
+  public Uploader(Cluster cluster, SegmentFetcher segments, TransferLimits limits) {
     this.cluster = cluster;
-
+    this.segments = segments;
     this.limits = limits;
     recentChecks = new RecentChecks(cluster.catalog(), cluster.time());
     received = cluster.metrics().counter("hapax.upload.bytes");
@@ -211,7 +229,8 @@ public final class Uploader {
     CatalogResult checked = stale.orElseGet(() -> check(request));
     ObjectName name = nameIn(checked, request);
     try (TransferLimits.Permit _ = limits.startUpload();
-        UploadDriver upload = begin(request.caller(), name, checked, begin);
+        UploadDriver upload =
+            begin(request.caller(), name, checked, begin, parentsOf(request, name));
         ContentSource source = sourceFor.apply(upload, name.getMode())) {
       return commit.of(
           upload,
@@ -264,8 +283,23 @@ public final class Uploader {
                 .setSize(request.size().orElse(0)));
   }
 
+  private Optional<UploadParents> parentsOf(Request request, ObjectName name) {
+    return UploadParents.areAllowedFor(request.caller())
+        ? Optional.of(new UploadParents(cluster, segments, limits, request, name))
+        : Optional.empty();
+  }
+
   private UploadDriver begin(
       Caller caller, ObjectName name, CatalogResult checked, BeginUpload.Builder begin) {
+    return begin(caller, name, checked, begin, Optional.empty());
+  }
+
+  private UploadDriver begin(
+      Caller caller,
+      ObjectName name,
+      CatalogResult checked,
+      BeginUpload.Builder begin,
+      Optional<UploadParents> parents) {
     begin
         .setName(name)
         .setLimitedKey(caller.limitedSender())
@@ -274,7 +308,14 @@ public final class Uploader {
         .setKeyVersion(checked.getTenant().getKeyVersion());
     BeginUploadResult begun =
         cluster.keys().callAsTenant(name.getTenantId(), Calls.BEGIN_UPLOAD, begin.build());
-    return new UploadDriver(cluster, caller, name, checked, begun, received);
+    return new UploadDriver(
+        cluster,
+        caller,
+        name,
+        checked,
+        begun,
+        parents.filter(_ -> begun.getTakesParents()),
+        received);
   }
 
   private ContentSource stream(

@@ -128,6 +128,7 @@ class SealedStridesTest {
             null,
             CatalogResult.getDefaultInstance(),
             BeginUploadResult.getDefaultInstance(),
+            Optional.empty(),
             metrics.counter("received"));
     var sent = new AtomicInteger();
     Blocks blocks =

@@ -53,6 +53,7 @@ public record StatsRoutes(
             usage.stream().mapToLong(Usage::getLogicalBytes).sum(),
             usage.stream().mapToLong(Usage::getPartBytes).sum(),
             totals.stream().mapToLong(CatalogResult::getDeletedBytes).sum(),
+            usage.stream().mapToLong(Usage::getCopiedBytes).sum(),
             perShard.stream().mapToLong(StatsApi.ShardSizes::uncompressedBytes).sum(),
             perShard.stream().mapToLong(StatsApi.ShardSizes::storedBytes).sum()),
         usage.stream().mapToLong(Usage::getObjects).sum(),
@@ -110,6 +111,7 @@ public record StatsRoutes(
               sample.getLogicalBytes(),
               sample.getUploadBytes(),
               sample.getDeletedBytes(),
+              sample.getCopiedBytes(),
               sample.getUncompressedBytes(),
               sample.getStoredBytes());
       samples.add(new StatsApi.Sample(Instant.ofEpochMilli(sample.getMillis()), sizes));
