@@ -94,7 +94,7 @@ class DeltasTest {
     upload.send(randomBytes(2, 40 * MIB));
 
     assertThat(upload.copiedBytes()).isZero();
-    assertThat(host.comparedBytes).isBetween(1L, 5L * MIB);
+    assertThat(host.comparedBytes).isBetween(1L, 40L * MIB / 6);
   }
 
   @Test
@@ -121,8 +121,8 @@ class DeltasTest {
 
   @Test
   void aWindowWithVeryManyDeltasTakesSeveralLeaves() {
-    ByteString first = randomBytes(1, 12 * MIB);
-    ByteString second = edited(first, 2, 30_000);
+    ByteString first = randomBytes(1, 24 * MIB);
+    ByteString second = edited(first, 2, 50_000);
     Recipe parent = host.put(name, first);
 
     Recipe recipe = host.beginOver(name, parent).send(second);

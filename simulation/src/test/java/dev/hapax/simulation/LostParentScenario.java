@@ -2,8 +2,8 @@ package dev.hapax.simulation;
 
 import com.google.protobuf.ByteString;
 import com.google.protobuf.MessageLite;
+import dev.hapax.cluster.upkeep.CollectionPolicy;
 import dev.hapax.protocol.catalog.CatalogCommand;
-import dev.hapax.upkeep.collection.CollectionPolicy;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 

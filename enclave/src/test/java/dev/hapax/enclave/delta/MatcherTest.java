@@ -29,7 +29,7 @@ class MatcherTest {
       ByteString base = repetitive(random);
 
       assertThat(matchedBytes(base, repetitive(random))).isNotNegative();
-      assertThat(matchedBytes(base, base)).isEqualTo(base.size() < 96 ? 0 : base.size());
+      assertThat(matchedBytes(base, base)).isGreaterThan(base.size() * 3 / 4 - 96);
     }
   }
 

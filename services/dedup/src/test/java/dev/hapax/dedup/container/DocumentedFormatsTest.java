@@ -10,6 +10,7 @@ import dev.hapax.blobstore.Container;
 import dev.hapax.blobstore.FileBlobStore;
 import dev.hapax.enclave.rig.HostUpload;
 import dev.hapax.enclave.rig.MemoryHost;
+import dev.hapax.enclave.rig.Samples;
 import dev.hapax.enclave.rig.Tars;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Format;
@@ -64,6 +65,21 @@ class DocumentedFormatsTest {
 
     var reader = new DocumentedReader(folder, host.enclaves.rootKey(), name.getTenantId());
     assertThat(reader.read(Bytes.wrap(Format.RECIPE.encode(recipe)))).isEqualTo(tar);
+  }
+
+  @Test
+  void anIndependentReaderGetsEditedVersionsBack() throws IOException, GeneralSecurityException {
+    ByteString version = randomBytes(1, 500_000);
+    Recipe recipe = host.put(name, version);
+    for (int seed = 2; seed <= 4; seed++) {
+      version = Samples.edited(version, seed, 20);
+      recipe = host.beginOver(name, recipe).send(version);
+    }
+    writeBlobs();
+
+    var reader = new DocumentedReader(folder, host.enclaves.rootKey(), name.getTenantId());
+    assertThat(recipe.getRoot().getBody().byteAt(0)).isEqualTo((byte) 0x2e);
+    assertThat(reader.read(Bytes.wrap(Format.RECIPE.encode(recipe)))).isEqualTo(version);
   }
 
   private void writeBlobs() throws IOException {

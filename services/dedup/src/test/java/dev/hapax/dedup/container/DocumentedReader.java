@@ -8,6 +8,7 @@ import dev.hapax.protocol.keys.TenantSecret;
 import dev.hapax.protocol.keys.WrappedKey;
 import dev.hapax.protocol.keys.ZoneSecret;
 import dev.hapax.protocol.recipe.Child;
+import dev.hapax.protocol.recipe.Deltas;
 import dev.hapax.protocol.recipe.Extents;
 import dev.hapax.protocol.recipe.Header;
 import dev.hapax.protocol.recipe.Manifest;
@@ -95,29 +96,62 @@ final class DocumentedReader {
       throws IOException, GeneralSecurityException {
     assertThat(MessageDigest.getInstance("SHA-256").digest(stored.getBody().toByteArray()))
         .isEqualTo(hash.toByteArray());
+    int kind = stored.getBody().byteAt(0) == 0x2e ? 0x2e : 0x22;
     Page page =
         Page.parseFrom(
-            unpack(DocumentedCrypto.open(pageKey, 0x22, stored.getBody(), stored.getId())));
+            unpack(DocumentedCrypto.open(pageKey, kind, stored.getBody(), stored.getId())));
+    assertThat(page.hasDeltas()).isEqualTo(kind == 0x2e);
     ByteString data = page.getLiteral();
     for (Child child : page.getChildren().getPagesList()) {
       data = data.concat(readPage(segments.get(child.getPage().getId()), child.getHash()));
     }
     Extents extents = page.getExtents();
+    Map<Integer, ByteString> deltas = readDeltas(page.getDeltas());
     for (int i = 0; i < extents.getLengthsCount(); i++) {
-      ByteString id =
-          extents.getSegmentIds().substring(16 * extents.getSegments(i)).substring(0, 16);
-      if (id.equals(ByteString.copyFrom(new byte[16]))) {
+      if (!deltas.containsKey(i) && idOf(extents, i).equals(ByteString.copyFrom(new byte[16]))) {
         data = data.concat(ByteString.copyFrom(new byte[extents.getLengths(i)]));
         continue;
       }
       ByteString bytes =
-          chunk(segments.get(id), extents.getOrdinals(i))
-              .substring(extents.getOffsets(i))
-              .substring(0, extents.getLengths(i));
+          deltas.containsKey(i)
+              ? deltas.get(i)
+              : bytesOf(extents, i, extents.getOffsets(i), extents.getLengths(i));
       assertThat(crc(bytes)).isEqualTo(extents.getChecksums(i));
       data = data.concat(bytes);
     }
     return data;
+  }
+
+  /** Returns the bytes of the rows that are deltas, by row. */
+  private Map<Integer, ByteString> readDeltas(Deltas deltas)
+      throws IOException, GeneralSecurityException {
+    Map<Integer, ByteString> rows = new HashMap<>();
+    Map<Integer, Integer> ends = new HashMap<>();
+    List<Integer> used = new ArrayList<>();
+    for (int row = 0; row < deltas.getCountsCount(); row++) {
+      for (int left = deltas.getCounts(row); left > 0; left--) {
+        int next = used.size();
+        int source = deltas.getSources(next);
+        int chunk =
+            source == 0 ? ends.size() : source == 1 ? used.get(Math.max(0, next - 2)) : source - 2;
+        int offset = ends.getOrDefault(chunk, 0) + deltas.getGaps(next);
+        int length = deltas.getLengths(next);
+        rows.merge(row, bytesOf(deltas.getChunks(), chunk, offset, length), ByteString::concat);
+        ends.put(chunk, offset + length);
+        used.add(chunk);
+      }
+    }
+    return rows;
+  }
+
+  private ByteString bytesOf(Extents extents, int row, int offset, int length)
+      throws IOException, GeneralSecurityException {
+    return chunk(segments.get(idOf(extents, row)), extents.getOrdinals(row))
+        .substring(offset, offset + length);
+  }
+
+  private static ByteString idOf(Extents extents, int row) {
+    return extents.getSegmentIds().substring(16 * extents.getSegments(row)).substring(0, 16);
   }
 
   private ByteString chunk(Segment segment, int ordinal)

@@ -3,6 +3,7 @@ package dev.hapax.standalone.compatibility;
 import static dev.hapax.standalone.compatibility.Site.DEFAULT;
 import static dev.hapax.standalone.fixture.Content.KIB;
 import static dev.hapax.standalone.fixture.Content.MIB;
+import static dev.hapax.standalone.fixture.Content.edited;
 import static dev.hapax.standalone.fixture.Content.joined;
 import static dev.hapax.standalone.fixture.Content.random;
 import static dev.hapax.standalone.fixture.SdkSettings.assertFails;
@@ -104,6 +105,26 @@ class FrozenDataIT {
         assertThat(read(client, name.get(1), name.get(2))).as("%s", name).isEqualTo(content);
       }
     });
+  }
+
+  @Test
+  void itsObjectsServeAsParents() throws Exception {
+    site.server().start(Site.flags());
+    acceptGatewayBuckets();
+    Admin admin = site.server().admin();
+    try (HapaxClient client = site.client(DEFAULT)) {
+      for (String bucket : List.of("files", "sealed")) {
+        byte[] later = edited(read(client, bucket, "large"), bucket.length());
+        long before = admin.settledBytes();
+
+        client.put(bucket, "large", Content.ofBytes(later), PutOptions.NONE);
+
+        assertThat(admin.settledBytes() - before).as("in %s", bucket).isLessThan(24 * KIB);
+        client.delete(bucket, "copy");
+        admin.collect();
+        assertThat(read(client, bucket, "large")).isEqualTo(later);
+      }
+    }
   }
 
   @Test
