@@ -58,6 +58,18 @@ test("storage and shards show what deduplication and compression saved", async (
   await inspect(page, "shards");
 });
 
+test("storage shows what deltas saved", async ({ page, admin, tenant }) => {
+  const content = noise(8, 8 * MIB);
+  await tenant.put("night-1", content);
+  // A change in every chunk leaves nothing to deduplicate.
+  for (let at = 0; at < content.length; at += 10_000) content[at]++;
+  await tenant.put("night-2", content);
+  await signIn(page, admin);
+  const tile = page.locator(`dt:text("Saved by deltas") + dd`).filter({ hasText: "MiB" });
+  expect(Math.abs(parseFloat(await tile.innerText()) - 8)).toBeLessThan(0.5);
+  await inspect(page, "storage-deltas");
+});
+
 test("the parts of storage add up while deleted data awaits collection", async ({
   page,
   admin,

@@ -60,6 +60,17 @@ class DeltasTest {
   }
 
   @Test
+  void aSmallVersionWithoutAnyAnchorIsComparedToItsEnd() {
+    ByteString first = randomBytes(1, 600_000);
+    Recipe parent = host.put(name, first);
+    long before = host.segmentBytes();
+
+    host.beginOver(name, parent).send(edited(first, 2, 300));
+
+    assertThat(host.segmentBytes() - before).isLessThan(30_000);
+  }
+
+  @Test
   void aTarWhoseMembersAllChangedAddsLittle() {
     List<ByteString> files =
         IntStream.range(0, 200).mapToObj(i -> randomBytes(i, 9000 + i)).toList();
@@ -107,7 +118,9 @@ class DeltasTest {
     }
     assertThat(host.segmentBytes()).as("of 200 MiB").isLessThan(12 * MIB);
     try (HostRead read = host.open(name, recipe)) {
-      assertThat(read.plan(0, version.size()).getLength()).isEqualTo(version.size());
+      assertThat(read.plan(0, version.size()).getLength())
+          .as("from 64 segments")
+          .isGreaterThan(version.size() / 4);
     }
 
     var collection = new HostCollection(host, zone);

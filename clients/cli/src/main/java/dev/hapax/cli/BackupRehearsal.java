@@ -169,6 +169,11 @@ final class BackupRehearsal {
     }
 
     @Override
+    public boolean takesHints() {
+      return true;
+    }
+
+    @Override
     public boolean delete(VersionInfo object) {
       objects.remove(object.versionId());
       return true;

@@ -143,6 +143,10 @@ public final class HapaxClient implements AutoCloseable {
     return put(bucket, key, new UploadSource(content), options);
   }
 
+  boolean takesHints(String bucket) {
+    return retries.get(() -> buckets.transfersOf(bucket).takesHints());
+  }
+
   ObjectInfo put(String bucket, String key, UploadSource source, PutOptions options) {
     return retries.get(
         () -> source.attempt(() -> buckets.transfersOf(bucket).put(bucket, key, source, options)));

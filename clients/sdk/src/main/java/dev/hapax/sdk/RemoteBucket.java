@@ -75,6 +75,11 @@ final class RemoteBucket implements BackupBucket {
   }
 
   @Override
+  public boolean takesHints() {
+    return call(() -> client.takesHints(name));
+  }
+
+  @Override
   public boolean delete(VersionInfo object) {
     try {
       var _ = call(() -> client.versions().delete(name, object.key(), object.versionId()));

@@ -19,7 +19,7 @@ import java.util.function.LongConsumer;
  */
 final class Alignment {
   /** The search reaches this far to each side of a chunk's expected place. */
-  private static final int MARGIN = 128 * 1024;
+  static final int MARGIN = 128 * 1024;
 
   /** Up to this distance, a chunk is also sought by its place before the next anchor. */
   private static final int NEAR = 1 << 20;

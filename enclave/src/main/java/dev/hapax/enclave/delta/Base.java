@@ -10,7 +10,10 @@ import dev.hapax.enclave.recipe.Extent;
 import dev.hapax.enclave.recipe.Row;
 import dev.hapax.enclave.segment.Address;
 import dev.hapax.protocol.recipe.SegmentRef;
+import java.nio.ByteBuffer;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -18,57 +21,68 @@ import java.util.NavigableMap;
 import java.util.Set;
 import java.util.TreeMap;
 
-/** Some rows of the parent, which are read in one step and joined for the matcher. */
+/** Some rows of the parent, which are read and joined for the matcher. */
 final class Base {
   private record Placed(long position, Row row) {}
 
-  private final ReadStep step;
   private final ParentRows parents;
+  private final int shards;
+  private final Deque<ReadStep> unread = new ArrayDeque<>();
   private final Set<Long> positions = new HashSet<>();
   private final NavigableMap<Integer, Placed> byOffset = new TreeMap<>();
 
   /** Copies from a chunk that is mostly dead would keep all of it from being collected. */
   private final Set<Address> mostlyDead = new HashSet<>();
 
+  private int length;
+  private ByteBuffer bytes = ByteBuffer.allocate(0);
+
   Base(ParentRows parents, int shards) {
     this.parents = parents;
-    step = new ReadStep(shards, /* hasChecksums= */ true);
+    this.shards = shards;
   }
 
-  /** Returns whether all the rows, which are keyed by position, have fitted. */
-  boolean add(Map<Long, Row> rows) {
-    for (Map.Entry<Long, Row> entry : rows.entrySet()) {
-      int offset = step.length();
-      if (!entry.getValue().isZeros() && !positions.contains(entry.getKey())) {
-        if (!step.add(entry.getValue())) {
-          return false;
+  /** The rows are keyed by position. */
+  void add(Map<Long, Row> rows) {
+    rows.forEach((position, row) -> {
+      if (!row.isZeros() && positions.add(position)) {
+        while (unread.isEmpty() || !unread.getLast().add(row)) {
+          unread.add(new ReadStep(shards, /* hasChecksums= */ true));
         }
-        positions.add(entry.getKey());
-        byOffset.put(offset, new Placed(entry.getKey(), entry.getValue()));
+        byOffset.put(length, new Placed(position, row));
+        length += row.length();
       }
-    }
-    return true;
+    });
   }
 
   int length() {
-    return step.length();
+    return length;
   }
 
+  /** Returns the segments that the next call of {@link #read} needs. */
   List<SegmentRef> segments() {
-    return step.describe(0).getSegmentsList();
+    return unread.isEmpty() ? List.of() : unread.element().describe(0).getSegmentsList();
   }
 
-  Matcher read(ZoneKeys zone, List<ByteString> bodies) {
-    return new Matcher(
-        step.assemble(
-                SegmentCache.none(zone),
-                bodies,
-                (chunk, length) -> {
-                  if (parents.usedBytesOf(chunk) < length / 2) {
-                    mostlyDead.add(chunk);
-                  }
-                })
-            .toByteArray());
+  /** Returns whether all rows have now been read. */
+  boolean read(ZoneKeys zone, List<ByteString> bodies) {
+    ByteString part = unread.element().assemble(SegmentCache.none(zone), bodies, this::noteLength);
+    var _ = unread.remove();
+    if (bytes.capacity() == 0) {
+      bytes = ByteBuffer.allocate(length);
+    }
+    part.copyTo(bytes);
+    return unread.isEmpty();
+  }
+
+  private void noteLength(Address chunk, int chunkLength) {
+    if (parents.usedBytesOf(chunk) < chunkLength / 2) {
+      mostlyDead.add(chunk);
+    }
+  }
+
+  Matcher matcher() {
+    return new Matcher(bytes.array());
   }
 
   /** Returns the position in the parent of an offset in the base. */

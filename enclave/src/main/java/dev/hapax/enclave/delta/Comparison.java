@@ -21,7 +21,12 @@ import java.util.OptionalLong;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
-/** Compares one window with its parents, in steps for which the host brings pages and segments. */
+/**
+ * Compares one window with its parents, in steps for which the host brings pages and segments.
+ *
+ * <p>No decision may depend on which segments hold the parent's chunks. Another tenant may have
+ * stored them first, and the time of the upload would show that.
+ */
 public final class Comparison {
   /** Anchors are sought this far to each side of the window's expected place. */
   private static final int REACH = 16 << 20;
@@ -37,8 +42,8 @@ public final class Comparison {
   /** Places in the parent cross the boundary in these units, so they locate no chunk. */
   private static final int GRAIN = Limits.SEALED_BLOCK_BYTES;
 
-  /** This estimates an instruction's memory, up to and in the window's page. */
-  private static final int INSTRUCTION_BYTES = 80;
+  /** Each row that a piece is compared with counts as this many bytes read, however short it is. */
+  private static final int ROW_COST = 16;
 
   private final Lineage lineage;
   private final Range window;
@@ -88,11 +93,14 @@ public final class Comparison {
       if (page.isPresent()) {
         return List.of(page.get());
       }
+      // The rows for a step's last piece add less than a quarter to it.
+      hold.accept(STEP_BYTES + STEP_BYTES / 4);
       alignment = align();
-    } else {
-      compare(requireNonNull(base), bodies, alignment);
+      base = plan(alignment);
+    } else if (requireNonNull(base).read(lineage.zone, bodies)) {
+      compare(base, alignment);
+      base = plan(alignment);
     }
-    base = plan(alignment);
     return base.segments();
   }
 
@@ -160,11 +168,10 @@ public final class Comparison {
     var next = new Base(parents, shards);
     inStep.clear();
     while (!missing.isEmpty() && next.length() < Math.min(allowance, STEP_BYTES)) {
-      Map<Long, Row> rows = aligned.rowsFor(missing.element());
-      if (!next.add(rows) && !inStep.isEmpty()) {
-        break;
-      }
       Piece piece = missing.remove();
+      Map<Long, Row> rows = aligned.rowsFor(piece);
+      allowance -= (long) ROW_COST * rows.size();
+      next.add(rows);
       if (!rows.isEmpty()) {
         inStep.add(piece);
       }
@@ -173,8 +180,9 @@ public final class Comparison {
     return next;
   }
 
-  private void compare(Base read, List<ByteString> bodies, Alignment aligned) {
-    Matcher matcher = read.read(lineage.zone, bodies);
+  private void compare(Base read, Alignment aligned) {
+    Matcher matcher = read.matcher();
+    long foundBytes = 0;
     for (Piece piece : inStep) {
       List<Matcher.Match> matches = matcher.match(piece.bytes());
       Delta delta = read.deltaOf(piece, matches);
@@ -183,12 +191,14 @@ public final class Comparison {
         Matcher.Match longest =
             matches.stream().max(Comparator.comparingInt(Matcher.Match::length)).orElseThrow();
         aligned.follow(piece.position() + longest.at(), read.positionOf(longest.from()));
-        allowance += (long) READ_PER_FOUND * matched;
+        foundBytes += matched;
       }
       if (delta.isWorthKeeping()) {
-        hold.accept((long) INSTRUCTION_BYTES * delta.instructions().size());
+        hold.accept(delta.heldBytes());
         deltas.add(delta);
       }
     }
+    // A short step reads mostly margins, and so could not earn the next one.
+    allowance += foundBytes == 0 ? 0 : READ_PER_FOUND * foundBytes + 2 * Alignment.MARGIN;
   }
 }

@@ -15,6 +15,9 @@ public record Delta(Piece piece, List<Instruction> instructions) {
 
   private static final int MIN_COPIED_PERCENT = 40;
 
+  /** This estimates an instruction's memory, up to and in the window's page. */
+  private static final long INSTRUCTION_BYTES = 80;
+
   public sealed interface Instruction {}
 
   public record Copy(Extent extent) implements Instruction {}
@@ -30,6 +33,10 @@ public record Delta(Piece piece, List<Instruction> instructions) {
 
   public int copiedBytes() {
     return piece.length() - literalBytes();
+  }
+
+  public long heldBytes() {
+    return INSTRUCTION_BYTES * instructions.size();
   }
 
   /** Returns the chunks that it copies from, with repeats. */

@@ -2,7 +2,6 @@ package dev.hapax.enclave.delta;
 
 import dev.hapax.enclave.keys.ZoneKeys;
 import dev.hapax.enclave.recipe.RecipeCodec;
-import dev.hapax.protocol.keys.Privacy;
 import dev.hapax.protocol.sealed.ClientMessage.Hint;
 import java.util.List;
 
@@ -19,15 +18,6 @@ public final class Lineage {
     this.zone = zone;
     this.codec = codec;
     this.hints = hints;
-  }
-
-  /** Every other policy spends space to hide that data recurs, which a delta would show. */
-  public static boolean isAllowedIn(ZoneKeys zone) {
-    Privacy privacy = zone.privacy();
-    return switch (privacy.getPolicyCase()) {
-      case EXACT, POLICY_NOT_SET -> !privacy.getAlwaysWrite();
-      case EPOCH, ESTIMATED, EPOCH_EXACT, TUNED -> false;
-    };
   }
 
   /** Returns how much further on the parent is than the host expected. */

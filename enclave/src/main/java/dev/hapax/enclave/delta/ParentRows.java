@@ -20,7 +20,10 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.LongConsumer;
 
-/** The rows in a range of each parent. Only recipes that the upload's own keys decrypt open. */
+/**
+ * The rows in a range of each parent. A parent must be under the upload's own key: with a replaced
+ * one, a former member could forge a parent out of guesses.
+ */
 final class ParentRows {
   /** This estimates a row's memory, here and in the alignment. */
   static final int ROW_BYTES = 400;
@@ -39,7 +42,7 @@ final class ParentRows {
     for (int parent = 0; parent < parents.size(); parent++) {
       NamedRecipe named = parents.get(parent);
       Range wanted = ranges.get(parent);
-      if (wanted != null && named.hasRecipe()) {
+      if (wanted != null && named.hasRecipe() && codec.isUnderCurrentKey(named.getRecipe())) {
         Header header = codec.decryptHeader(named.getName(), named.getRecipe());
         var root =
             new PageWalk.Node(codec.decryptRoot(named.getRecipe(), header), 0, header.getSize());

@@ -1,7 +1,6 @@
 package dev.hapax.enclave.delta;
 
 import dev.hapax.enclave.read.Range;
-import dev.hapax.enclave.segment.Address;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -18,8 +17,8 @@ import java.util.stream.IntStream;
 final class Rewriting {
   private static final int REGIONS = 64;
 
-  /** A region's deltas may copy from this many segments. */
-  private static final int MAX_SEGMENTS = 64;
+  /** A region's deltas may copy from one chunk each, and from this many more between them. */
+  private static final int MAX_FURTHER_CHUNKS = 64;
 
   /** Rewriting in turn may cost one byte for this many bytes of changed chunks. */
   private static final int CHANGED_PER_REWRITTEN = 32;
@@ -43,7 +42,7 @@ final class Rewriting {
         .filter(it -> bytesIn(it) * CHANGED_PER_REWRITTEN <= changedBytes)
         .ifPresent(List::clear);
     return regions.stream()
-        .filter(it -> segmentsIn(it) <= MAX_SEGMENTS)
+        .filter(it -> chunksIn(it) <= it.size() + MAX_FURTHER_CHUNKS)
         .flatMap(List::stream)
         .toList();
   }
@@ -70,7 +69,7 @@ final class Rewriting {
     return region.stream().mapToLong(it -> it.piece().length()).sum();
   }
 
-  private static long segmentsIn(List<Delta> region) {
-    return region.stream().flatMap(Delta::sources).map(Address::segmentId).distinct().count();
+  private static long chunksIn(List<Delta> region) {
+    return region.stream().flatMap(Delta::sources).distinct().count();
   }
 }

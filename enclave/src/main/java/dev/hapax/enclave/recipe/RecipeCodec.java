@@ -213,6 +213,11 @@ public final class RecipeCodec {
         : header.toBuilder().setPageSecret(ownKey).build();
   }
 
+  /** Returns whether {@link #decryptHeader} would try the client key that new recipes get. */
+  public boolean isUnderCurrentKey(Recipe recipe) {
+    return keyOf(recipe).equals(tenant.ownKeys().getFirst());
+  }
+
   /** A recipe that names none of the keys is from version 0.1.0, and so under the oldest key. */
   private ByteString keyOf(Recipe recipe) {
     List<ByteString> keys = tenant.ownKeys();

@@ -122,7 +122,9 @@ final class ChunkWindow extends UploadWindow {
         firstShards == 0
             ? WindowPart.Attempt.FIRST
             : firstShards == shards ? WindowPart.Attempt.REOPENED : WindowPart.Attempt.REGROUPED;
-    comparableWith = firstShards == 0 ? settings : null;
+    // A small upload's segments have less padding, which would show its literals' size.
+    boolean isComparable = firstShards == 0 && settings.skipping() != WindowPart.Skipping.NOTHING;
+    comparableWith = isComparable ? settings : null;
     dropDeltas();
     if (firstShards == 0) {
       firstShards = shards;

@@ -10,6 +10,7 @@ import dev.hapax.enclave.privacy.Senders;
 import dev.hapax.enclave.segment.Padding;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Limits;
+import dev.hapax.protocol.PrivacySettings;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.calls.Feed;
 import dev.hapax.protocol.calls.FeedResult;
@@ -151,7 +152,7 @@ sealed class StreamedUpload extends Upload<ChunkWindow> permits BlockUpload, Des
 
   /** Lets the upload have parents, if its zone allows that. */
   final synchronized void allowParents(List<Hint> hints) {
-    if (Lineage.isAllowedIn(zone)) {
+    if (PrivacySettings.allowsDeltas(zone.privacy())) {
       int bytes = HINT_BYTES * hints.size();
       memory.take(bytes);
       hintBytes = bytes;

@@ -9,6 +9,7 @@ import dev.hapax.enclave.call.MemoryBudget;
 import dev.hapax.enclave.delta.Comparison;
 import dev.hapax.enclave.delta.Delta;
 import dev.hapax.enclave.recipe.Extent;
+import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.calls.PackResult;
 import dev.hapax.protocol.calls.PrepareWindowResult;
@@ -71,11 +72,14 @@ final class WindowDeltas {
       // These come before the step has changed anything, so it can be tried again.
       if (refusal.isDamage() || refusal.reason() == Reason.NEWER_KEY) {
         comparison = running;
+      } else {
+        close();
       }
       throw refusal;
     }
     PrepareWindowResult.Builder result = PrepareWindowResult.newBuilder().addAllNeeded(needed);
     if (needed.isEmpty()) {
+      close();
       apply(running.finish(), result);
       running.shift().ifPresent(result::setShift);
     } else {
@@ -109,7 +113,7 @@ final class WindowDeltas {
 
   private List<Chunk> joinLiterals(List<Delta> deltas) {
     int length = deltas.stream().mapToInt(Delta::literalBytes).sum();
-    hold(length);
+    hold(length + deltas.stream().mapToLong(Delta::heldBytes).sum());
     ByteBuffer joined = ByteBuffer.allocate(length);
     for (Delta delta : deltas) {
       ByteBuffer bytes = delta.piece().bytes();
@@ -119,11 +123,13 @@ final class WindowDeltas {
         }
       }
     }
-    Prf fingerprinter = settings.zone().fingerprinter();
     List<Chunk> literals = new ArrayList<>();
     for (int at = 0; at < length; at += FastCdc.MAX_BYTES) {
-      ByteBuffer bytes = joined.slice(at, Math.min(FastCdc.MAX_BYTES, length - at));
-      literals.add(new Chunk(fingerprinter, bytes, /* isTarFraming= */ false));
+      int count = Math.min(FastCdc.MAX_BYTES, length - at);
+      // A true fingerprint would let the host test guesses of just the few bytes that changed.
+      var chunk = new Chunk(Bytes.random(Prf.BYTES), count, /* isTarFraming= */ false);
+      chunk.fill(joined.slice(at, count));
+      literals.add(chunk);
     }
     return literals;
   }
@@ -151,7 +157,9 @@ final class WindowDeltas {
 
   /** Ends the comparison, and returns those of the chunks that must still be written. */
   synchronized List<Chunk> withoutDeltas(List<Chunk> missing) {
-    comparison = null;
+    if (comparison != null) {
+      close();
+    }
     return missing.stream().filter(it -> !replaced.contains(it)).toList();
   }
 
@@ -159,6 +167,7 @@ final class WindowDeltas {
     return List.copyOf(literalParts);
   }
 
+  /** Ends the comparison, and gives back all memory that has been held so far. */
   synchronized void close() {
     comparison = null;
     memory.giveBack(heldBytes);

@@ -10,6 +10,7 @@ import dev.hapax.enclave.rig.HostUpload;
 import dev.hapax.enclave.rig.MemoryHost;
 import dev.hapax.enclave.rig.Samples;
 import dev.hapax.enclave.rig.SealedClient;
+import dev.hapax.enclave.rig.Tars;
 import dev.hapax.protocol.Limits;
 import dev.hapax.protocol.PrivacySettings;
 import dev.hapax.protocol.calls.PrepareWindowResult;
@@ -26,6 +27,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 /** A host chooses an upload's parent, and brings its segments. */
@@ -60,6 +62,62 @@ class ParentsTest {
     assertRefusedAsChanged(() ->
         SealedClient.admitted(host, sealed, randomBytes(4, 32))
             .put(sealed, SECOND, parents, List.of()));
+  }
+
+  @Test
+  void anObjectUnderAReplacedClientKeyIsNoParent() {
+    ObjectName sealed = name.toBuilder().setMode(Mode.SEALED).build();
+    Recipe forged = SealedClient.admitted(host, sealed, CLIENT_KEY).put(sealed, FIRST);
+    var client = new SealedClient(host, sealed.getTenantId());
+    client.helloAfterRotation(randomBytes(4, 32), CLIENT_KEY);
+    assertThat(client.get(sealed, forged)).isEqualTo(FIRST);
+
+    client.put(sealed, SECOND, List.of(MemoryHost.named(sealed, forged)), List.of());
+
+    assertThat(host.comparedBytes).isZero();
+  }
+
+  @Test
+  void equalLiteralsDoNotShowInTheIndex() {
+    Recipe parent = host.put(name, FIRST);
+    host.beginOver(name, parent).send(SECOND);
+    int entries = host.shards.getFirst().index.size();
+
+    host.beginOver(name, parent).send(SECOND);
+
+    assertThat(host.shards.getFirst().index).hasSize(entries + 1);
+  }
+
+  /** The time of an upload shows what it writes, and another tenant decides the segments. */
+  @Test
+  void whatIsCopiedDoesNotDependOnWhoStoredTheParentsChunksFirst() {
+    List<ByteString> files = IntStream.range(0, 400).mapToObj(i -> randomBytes(i, 1000)).toList();
+    ByteString filler = randomBytes(-1, 20 << 20);
+    List<Long> copied = new ArrayList<>();
+    for (boolean isKnown : List.of(false, true)) {
+      ByteString shared = host.enclaves.newZone(Samples.exact());
+      ObjectName other = host.newName(shared);
+      ObjectName own = host.newName(shared);
+      if (isKnown) {
+        files.forEach(file -> host.put(other, Tars.of(1, List.of(file, randomBytes(-2, 5000)))));
+      }
+      Recipe parent = host.put(own, Tars.of(1, files).concat(filler));
+
+      HostUpload upload = host.beginOver(own, parent);
+      upload.send(
+          Tars.of(1, files.stream().map(it -> Samples.flip(it, 500)).toList()).concat(filler));
+
+      copied.add(upload.copiedBytes());
+    }
+    assertThat(copied.getFirst()).isGreaterThan(300_000).isEqualTo(copied.getLast());
+  }
+
+  @Test
+  void aSmallUploadIsNotCompared() {
+    Recipe parent = host.put(name, FIRST);
+
+    assertRefused(
+        Reason.INVALID, () -> host.beginOver(name, parent).send(SECOND.substring(0, 10_000)));
   }
 
   @Test

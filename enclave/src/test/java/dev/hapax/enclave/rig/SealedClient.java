@@ -85,6 +85,18 @@ public final class SealedClient implements AutoCloseable {
                         .setMode(mode))));
   }
 
+  public void helloAfterRotation(ByteString clientKey, ByteString olderKey) {
+    ClientMessage.Builder hello = ClientMessage.newBuilder();
+    hello
+        .getHelloBuilder()
+        .setClientKey(clientKey)
+        .addOlderKeys(olderKey)
+        .setSenderSecret(clientKey)
+        .setMember(MemberProof.newBuilder().setSecret(clientKey))
+        .setMode(Mode.SEALED);
+    Calls.ADMIT_CLIENT.invoke(host.enclaves.ingest(), frame(hello));
+  }
+
   public Frame frame(ClientMessage.Builder message) {
     return Frame.newBuilder()
         .setSession(session)

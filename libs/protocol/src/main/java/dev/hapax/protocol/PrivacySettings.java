@@ -26,6 +26,14 @@ public final class PrivacySettings {
 
   private PrivacySettings() {}
 
+  /** Every other policy spends space to hide that data recurs, which a delta would show. */
+  public static boolean allowsDeltas(Privacy privacy) {
+    return switch (privacy.getPolicyCase()) {
+      case EXACT, POLICY_NOT_SET -> !privacy.getAlwaysWrite();
+      case EPOCH, ESTIMATED, EPOCH_EXACT, TUNED -> false;
+    };
+  }
+
   public static Privacy exact() {
     return exact(DEFAULT_EPOCH_LENGTH, DEFAULT_ROTATE_FACTOR);
   }

@@ -5,6 +5,7 @@ import dev.hapax.api.ObjectApi;
 import dev.hapax.crypto.Key;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.ETags;
+import dev.hapax.protocol.PrivacySettings;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.recipe.Metadata;
 import dev.hapax.protocol.sealed.EnclaveMessage;
@@ -53,6 +54,13 @@ public abstract class SessionTransfers implements Transfers {
     this.keys = keys;
   }
 
+  @Override
+  public final boolean takesHints() {
+    return mode() == BucketMode.SEALED
+        && sessions.use(
+            keys, it -> PrivacySettings.allowsDeltas(it.counterpart().zone().getPrivacy()));
+  }
+
   public final KeySet keys() {
     return keys;
   }
@@ -77,8 +85,7 @@ public abstract class SessionTransfers implements Transfers {
     Metadata metadata = Transfers.metadataOf(options);
     SealedRequest request =
         SealedRequest.put(bucket, key, source.size(), options)
-            // The enclave cannot read a client-encrypted parent, so the host need not hear of it.
-            .withHints(mode() == BucketMode.SEALED ? source.hints() : List.of())
+            .withHints(source.hints())
             .with(wrap(metadata, bucket, key, stream));
     return infoOf(key, upload(request, source, stream, 0), metadata);
   }

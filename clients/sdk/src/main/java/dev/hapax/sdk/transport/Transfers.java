@@ -19,6 +19,11 @@ public interface Transfers {
 
   ObjectInfo put(String bucket, String key, UploadSource source, PutOptions options);
 
+  /** Returns whether an upload's hints would be used. Others would only tell the host more. */
+  default boolean takesHints() {
+    return false;
+  }
+
   /** Copies an object. Both buckets must be of this mode. */
   ObjectInfo copy(
       Transfers ofSource, ObjectRef source, String bucket, String key, CopyOptions options);

@@ -48,6 +48,8 @@ public interface BackupBucket {
     add(key, bytes, bytes.length, List.of());
   }
 
+  boolean takesHints();
+
   /** Returns false if the version is locked. A missing version counts as deleted. */
   boolean delete(VersionInfo object);
 

@@ -49,6 +49,9 @@ public final class Packs {
   }
 
   private List<Hint> hintsFor(List<Edit> edits) {
+    if (edits.isEmpty() || !bucket.takesHints()) {
+      return List.of();
+    }
     List<Hint> hints = new ArrayList<>();
     Set<ByteString> damaged = new HashSet<>();
     for (Edit edit : edits) {

@@ -13,6 +13,7 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.Semaphore;
+import java.util.function.Supplier;
 
 /**
  * The memory and permits that a node's transfers share. The sizes follow the heap, so no number of
@@ -25,6 +26,9 @@ public final class TransferLimits {
   private static final Duration PERMIT_TIMEOUT = Duration.ofSeconds(10);
 
   private static final Duration MEMORY_TIMEOUT = Duration.ofMinutes(5);
+
+  /** Each comparison holds its parent's leaves in the enclave, which has room for this many. */
+  private static final int COMPARISONS = 8;
 
   private final Semaphore uploadBytes;
   private final Semaphore awaitedBytes;
@@ -40,8 +44,10 @@ public final class TransferLimits {
   private final Semaphore downloads;
   private final Semaphore sessions;
 
-  /** Each comparison holds its parent's leaves in the enclave, which has room for this many. */
-  private final Semaphore comparisons = new Semaphore(8, true);
+  private final Semaphore comparisons = new Semaphore(COMPARISONS, true);
+
+  private final LoadingCache<ByteString, Semaphore> comparisonsByTenant =
+      Caffeine.newBuilder().weakValues().build(_ -> new Semaphore(COMPARISONS / 2, true));
 
   private final int transfers;
   private final int allDownloadBytes;
@@ -76,8 +82,13 @@ public final class TransferLimits {
     return acquire(uploads, "other uploads to finish");
   }
 
-  public Permit startComparison() {
-    return acquire(comparisons, "other uploads to read their parents");
+  /** Runs a window's comparison with its parent. One tenant may have half of those that run. */
+  public <T> T compare(ByteString tenantId, Supplier<T> comparison) {
+    String what = "other uploads to read their parents";
+    try (Permit _ = acquire(comparisonsByTenant.get(tenantId), what);
+        Permit _ = acquire(comparisons, what)) {
+      return comparison.get();
+    }
   }
 
   public Permit startDownload() {

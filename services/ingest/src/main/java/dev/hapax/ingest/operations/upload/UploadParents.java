@@ -17,6 +17,7 @@ import dev.hapax.protocol.failure.Reason;
 import dev.hapax.protocol.recipe.NamedRecipe;
 import dev.hapax.protocol.recipe.ObjectName;
 import dev.hapax.protocol.recipe.Recipe;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
@@ -32,6 +33,9 @@ import org.slf4j.LoggerFactory;
  */
 final class UploadParents {
   private static final Logger LOG = LoggerFactory.getLogger(UploadParents.class);
+
+  /** A parent can be so scattered that reading it would hold up the upload, and others. */
+  private static final Duration MAX_TIME = Duration.ofSeconds(30);
 
   /** A window's deltas. Its page is safe only if the sources still exist when it commits. */
   record Deltas(PrepareWindowResult result, List<CatalogCommand.Source> sources) {
@@ -81,9 +85,7 @@ final class UploadParents {
       if (parents.getParentsCount() == 0 || layout.count() != shards) {
         return Deltas.NONE;
       }
-      try (TransferLimits.Permit _ = limits.startComparison()) {
-        return compare(window, parents, layout);
-      }
+      return limits.compare(name.getTenantId(), () -> compare(window, parents, layout));
     } catch (Refusal refusal) {
       if (refusal.reason() == Reason.OUTDATED) {
         throw refusal;
@@ -104,8 +106,12 @@ final class UploadParents {
             window
                 .addAllParents(parents.getParentsList())
                 .setParentStart(parents.getParentStart()));
+    long began = cluster.time().nanos();
     try {
       while (result.getNeededCount() > 0) {
+        if (cluster.time().nanos() - began > MAX_TIME.toNanos()) {
+          throw Refusal.unavailable("its parent takes too long to read");
+        }
         result =
             segments.withBodies(
                 layout,

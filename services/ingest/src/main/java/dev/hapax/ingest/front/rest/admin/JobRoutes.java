@@ -185,7 +185,7 @@ public record JobRoutes(Upkeep upkeep, UpkeepSettings settings, Cluster cluster,
                 blobs.isEmpty() ? "what is damaged or missing" : String.join(" and ", blobs),
                 object.getInRecipe()
                     ? "upload the object again under its key, and delete this version once it may go"
-                    : "upload the same content again, under the same key");
+                    : "upload the same content into an empty bucket, and if that is not enough, under this key");
     Optional<String> version = Optional.of(object.getVersionId()).filter(it -> !it.isEmpty());
     return new JobApi.DamagedObject(
         object.getTenant(), object.getBucket(), object.getKey(), version, blobs, remedy);
