@@ -20,10 +20,12 @@ bench_deltas() {
   done
   hapax_start
   compare_series "Nights of a SQLite file" 15 1 "${nights[@]}"
+  back_up_nights sealed "${nights[@]}"
+  back_up_nights client-encrypted "${nights[@]}"
   compare_series "Releases of typescript" 13 "" "${RELEASE_TARS[@]}"
   compare_series "Linux source tars" 22 2 "${TARS[@]}"
-  compare_unlike
   kill_server
+  compare_unlike
   long_series
 }
 
@@ -60,32 +62,54 @@ series_round() {
   for file; do verify first "${file##*/}" "$file" && verify second "${file##*/}" "$file"; done
 }
 
-# Random bytes over other random bytes, against the same under a new key.
+# back_up_nights MODE FILE...: the database keeps its path, as it does on a real machine.
+back_up_nights() {
+  local file first='' folder=$SCRATCH/backed-up
+  hapax_renew
+  rm -rf "$SCRATCH/config-first"
+  as_tenant first mb b --mode "$1"
+  mkdir -p "$folder"
+  for file in "${@:2}"; do
+    cp "$file" "$folder/database"
+    hapax_backup first "$folder"
+    settle_hapax
+    first=${first:-$(hapax_stored_bytes)}
+  done
+  as_tenant first backup dump b latest database | cmp - "$file" || die "the last night did not come back"
+  echo "With hapax backup into a $1 bucket, the later ones add $(mib $(($(hapax_stored_bytes) - first))) MiB."
+}
+
+# Random bytes over other random bytes, against as many under a new key.
 compare_unlike() {
-  local bytes=$((RANDOM_BYTES / 2))
-  noise parent "$bytes" >"$SCRATCH/parent"
-  noise unlike "$bytes" >"$SCRATCH/unlike"
+  local key bytes=$((RANDOM_BYTES / 4))
+  for key in parent with without; do noise "$key" "$bytes" >"$SCRATCH/$key"; done
   # The difference is smaller than that between two runs, so this takes more of them.
-  local ROUNDS=$((2 * ROUNDS + 1))
+  local ROUNDS=$((4 * ROUNDS + 1))
+  hapax_start
   each_round unlike_round
+  kill_server
   heading "$(mib "$bytes") MiB of random bytes: medians of $ROUNDS, on a warm server"
   report_speed "Without a parent" without "$bytes"
   report_speed "With a parent" with "$bytes"
   report_speed_kept with without 95
-  rm "$SCRATCH/parent" "$SCRATCH/unlike"
+  rm "$SCRATCH"/{parent,with,without}
 }
 
 unlike_round() {
   local key keys=(with without)
   ((ROUND % 2 == 0)) || keys=(without with)
+  hapax_renew
+  hapax_put first with "$SCRATCH/parent"
   for key in "${keys[@]}"; do
-    hapax_renew
-    hapax_put first with "$SCRATCH/parent"
     settle_hapax
-    timed hapax_put first "$key" "$SCRATCH/unlike"
+    timed hapax_put first "$key" "$SCRATCH/$key"
     record "$key" "$WALL_MS"
-    verify first "$key" "$SCRATCH/unlike"
   done
+  for key in "${keys[@]}"; do
+    verify first "$key" "$SCRATCH/$key"
+    delete_object "${TOKENS[first]}" "$key"
+  done
+  collect_now
 }
 
 long_series() {

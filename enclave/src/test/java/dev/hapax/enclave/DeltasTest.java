@@ -105,7 +105,7 @@ class DeltasTest {
     upload.send(randomBytes(2, 40 * MIB));
 
     assertThat(upload.copiedBytes()).isZero();
-    assertThat(host.comparedBytes).isBetween(1L, 40L * MIB / 6);
+    assertThat(host.comparedBytes).isBetween(1L, 40L * MIB / 10);
   }
 
   @Test

@@ -18,7 +18,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.Set;
 import java.util.function.LongConsumer;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,13 +30,16 @@ import org.jspecify.annotations.Nullable;
  * stored them first, and the time of the upload would show that.
  */
 public final class Comparison {
+  /** The deltas to keep, in the window's order, and the pieces that are better stored whole. */
+  public record Outcome(List<Delta> deltas, List<Piece> rewritten) {}
+
   /** Anchors are sought this far to each side of the window's expected place. */
   private static final int REACH = 16 << 20;
 
   private static final int STEP_BYTES = Limits.MAX_STEP_BYTES / 2;
 
   /** Without any sign of likeness, the window reads one byte of the parent for this many. */
-  private static final int WINDOW_PER_PROBED = 8;
+  private static final int WINDOW_PER_PROBED = 16;
 
   /** Each byte that is found again allows this many more to be read. */
   private static final int READ_PER_FOUND = 8;
@@ -104,8 +109,8 @@ public final class Comparison {
     return base.segments();
   }
 
-  /** Returns the deltas in the window's order. Call this once nothing more is needed. */
-  public List<Delta> finish() {
+  /** Call this once nothing more is needed. */
+  public Outcome finish() {
     Alignment aligned = requireNonNull(alignment);
     long changedBytes =
         deltas.stream()
@@ -114,7 +119,15 @@ public final class Comparison {
             .mapToLong(Piece::length)
             .sum();
     shift().ifPresent(_ -> lineage.foundAlike(aligned.shiftAt(window.end()) - parentStart));
-    return Rewriting.keep(deltas, window, changedBytes);
+    List<Delta> kept = Rewriting.keep(deltas, window, changedBytes);
+    Set<Long> positions =
+        kept.stream().map(it -> it.piece().position()).collect(Collectors.toSet());
+    return new Outcome(
+        kept,
+        deltas.stream()
+            .map(Delta::piece)
+            .filter(it -> !positions.contains(it.position()))
+            .toList());
   }
 
   /** Returns about how much further on the parent is at the window's end, if the two are alike. */

@@ -1,13 +1,13 @@
 package dev.hapax.enclave.delta;
 
 import dev.hapax.enclave.read.Range;
-import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Optional;
+import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.LongUnaryOperator;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 
 /**
  * Keeps a long series of versions from decaying. A version inherits its parent's extents, so now
@@ -15,58 +15,72 @@ import java.util.stream.IntStream;
  * the old segments then fall out of use together, and a read decrypts little that it does not need.
  */
 final class Rewriting {
-  private static final int REGIONS = 64;
+  private static final int REGIONS = 32;
 
   /** A region's deltas may copy from one chunk each, and from this many more between them. */
   private static final int MAX_FURTHER_CHUNKS = 64;
 
   /** Rewriting in turn may cost one byte for this many bytes of changed chunks. */
-  private static final int CHANGED_PER_REWRITTEN = 32;
+  private static final int CHANGED_PER_REWRITTEN = 16;
 
   private Rewriting() {}
 
   /** Returns the deltas to keep, in order. */
   static List<Delta> keep(List<Delta> deltas, Range window, long changedBytes) {
-    List<List<Delta>> regions =
-        new ArrayList<>(
-            deltas.stream()
-                .collect(
-                    Collectors.groupingBy(
-                        it -> (it.piece().position() - window.start()) * REGIONS / window.length(),
-                        TreeMap::new,
-                        Collectors.toList()))
-                .values());
-    // Data that changes all over would reach the limits everywhere at once. So each of its versions
+    long regionBytes = Math.ceilDiv(window.length(), REGIONS);
+    // Data that changes all over would reach the limit everywhere at once. So each of its versions
     // rewrites a region, and none has to pay for all of them.
-    nextInTurn(regions)
-        .filter(it -> bytesIn(it) * CHANGED_PER_REWRITTEN <= changedBytes)
-        .ifPresent(List::clear);
-    return regions.stream()
+    long turn = nextInTurn(deltas, window, regionBytes);
+    Map<Boolean, List<Delta>> byTurn =
+        deltas.stream()
+            .collect(
+                Collectors.partitioningBy(
+                    it -> positionOf(it) >= turn && positionOf(it) < turn + regionBytes));
+    long turnBytes = byTurn.get(true).stream().mapToLong(it -> it.piece().length()).sum();
+    List<Delta> left =
+        turnBytes * CHANGED_PER_REWRITTEN <= changedBytes ? byTurn.get(false) : deltas;
+    return left.stream()
+        .collect(
+            Collectors.groupingBy(
+                it -> (positionOf(it) - window.start()) / regionBytes,
+                TreeMap::new,
+                Collectors.toList()))
+        .values()
+        .stream()
         .filter(it -> chunksIn(it) <= it.size() + MAX_FURTHER_CHUNKS)
         .flatMap(List::stream)
         .toList();
   }
 
   /**
-   * A segment spans several regions, so neighbours should follow each other. The last turn was
-   * probably just before the steepest rise in extents.
+   * Each turn should begin where the last one ended, since a gap would keep a whole segment in use.
+   * That is where the number of extents rises most steeply.
    */
-  private static Optional<List<Delta>> nextInTurn(List<List<Delta>> regions) {
-    int[] extents = regions.stream().mapToInt(Rewriting::extentsIn).toArray();
-    return IntStream.range(0, extents.length)
+  private static long nextInTurn(List<Delta> deltas, Range window, long regionBytes) {
+    long[] positions = deltas.stream().mapToLong(Rewriting::positionOf).toArray();
+    long[] sums = new long[positions.length + 1];
+    for (int i = 0; i < positions.length; i++) {
+      sums[i + 1] = sums[i] + deltas.get(i).instructions().size();
+    }
+    // The turns wrap around, so the window's end counts as lying before its start.
+    LongUnaryOperator before =
+        position -> {
+          long laps = position < window.start() ? 1 : 0;
+          int found = Arrays.binarySearch(positions, position + laps * window.length());
+          return sums[found < 0 ? -found - 1 : found] - laps * sums[positions.length];
+        };
+    return Arrays.stream(positions)
         .boxed()
         .max(
-            Comparator.comparingInt(
-                it -> extents[it] - extents[Math.floorMod(it - 1, extents.length)]))
-        .map(regions::get);
+            Comparator.comparingLong(it ->
+                before.applyAsLong(it + regionBytes)
+                    - 2 * before.applyAsLong(it)
+                    + before.applyAsLong(it - regionBytes)))
+        .orElse(0L);
   }
 
-  private static int extentsIn(List<Delta> region) {
-    return region.stream().mapToInt(it -> it.instructions().size()).sum();
-  }
-
-  private static long bytesIn(List<Delta> region) {
-    return region.stream().mapToLong(it -> it.piece().length()).sum();
+  private static long positionOf(Delta delta) {
+    return delta.piece().position();
   }
 
   private static long chunksIn(List<Delta> region) {

@@ -14,7 +14,6 @@ import dev.hapax.protocol.recipe.SegmentRef;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
@@ -23,6 +22,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.ObjIntConsumer;
+import java.util.stream.Collectors;
 
 /** A list of rows, and the segments that must be decrypted to join them. */
 public final class ReadStep implements Step {
@@ -33,15 +33,10 @@ public final class ReadStep implements Step {
     }
   }
 
-  /** An extent that a slice needs, and its place in the slice's row. */
-  private record Use(int slice, int at, int ordinal, int offset, int length) {}
-
-  /** What the step takes from one segment. */
-  private static final class Share {
-    final List<Address> chunks = new ArrayList<>();
-    final List<Use> uses = new ArrayList<>();
-    int bytes;
-  }
+  /**
+   * A chunk's bytes. They are copied if the step uses little of the segment that they keep alive.
+   */
+  private record Opened(ByteBuffer bytes, boolean mustCopy) {}
 
   // These estimate the memory of a slice, of a chunk that it names, and of a delta's extent.
   private static final long SLICE_BYTES = 100;
@@ -53,7 +48,9 @@ public final class ReadStep implements Step {
   private final int shards;
   private final boolean hasChecksums;
   private final List<Slice> slices = new ArrayList<>();
-  private final Set<Address> chunks = new HashSet<>();
+
+  /** The number of bytes that the step takes from each chunk. */
+  private final Map<Address, Integer> chunks = new HashMap<>();
 
   /** A slot of each segment. The map is sorted to hide the order of first use. */
   private final Map<ShardSegment, Integer> slots = new TreeMap<>();
@@ -145,11 +142,14 @@ public final class ReadStep implements Step {
 
   /** The first row always fits, since no delta names more chunks than any step may have. */
   private boolean add(Slice slice, int maxSegments) {
-    Set<Address> newChunks = new HashSet<>();
-    Map<ShardSegment, Integer> newSegments = new HashMap<>();
+    Map<Address, Integer> used = new HashMap<>();
     for (Extent extent : slice.row().extents()) {
-      Address chunk = extent.address();
-      if (!chunks.contains(chunk) && chunk.exists() && newChunks.add(chunk)) {
+      used.merge(extent.address(), Math.min(extent.length(), slice.length()), Integer::sum);
+    }
+    used.keySet().removeIf(chunk -> !chunk.exists());
+    Map<ShardSegment, Integer> newSegments = new HashMap<>();
+    for (Address chunk : used.keySet()) {
+      if (!chunks.containsKey(chunk)) {
         newSegments.putIfAbsent(ShardSegment.with(chunk, shards), chunk.slot());
       }
     }
@@ -159,7 +159,7 @@ public final class ReadStep implements Step {
         && slots.size() + newSegments.size() > maxSegments) {
       return false;
     }
-    chunks.addAll(newChunks);
+    used.forEach((chunk, bytes) -> chunks.merge(chunk, bytes, Integer::sum));
     slots.putAll(newSegments);
     slices.add(slice);
     length += slice.length();
@@ -195,19 +195,29 @@ public final class ReadStep implements Step {
       SegmentCache segments, List<ByteString> bodies, ObjIntConsumer<Address> chunkLengths) {
     Refusal.require(bodies.size() == slots.size(), "the step needs one body for each segment");
     ByteBuffer[] rows = new ByteBuffer[slices.size()];
-    Iterator<ByteString> body = bodies.iterator();
     try {
-      shares()
-          .forEach((segment, share) -> {
-            List<ByteBuffer> opened =
-                segments.open(segment, body.next(), counted.contains(segment) ? 0 : share.bytes);
-            counted.add(segment);
-            for (Address chunk : share.chunks) {
-              requireDescribed(chunk.ordinal() < opened.size());
-              chunkLengths.accept(chunk, opened.get(chunk.ordinal()).remaining());
-            }
-            take(share, opened, rows);
-          });
+      Iterator<ByteString> body = bodies.iterator();
+      Map<Address, Opened> opened = new HashMap<>();
+      int openedBytes = 0;
+      for (Map.Entry<ShardSegment, List<Address>> entry : chunksBySegment().entrySet()) {
+        int used = entry.getValue().stream().mapToInt(chunks::get).sum();
+        boolean isCounted = counted.contains(entry.getKey());
+        List<ByteBuffer> all = segments.open(entry.getKey(), body.next(), isCounted ? 0 : used);
+        counted.add(entry.getKey());
+        int bytes = all.stream().mapToInt(ByteBuffer::remaining).sum();
+        for (Address chunk : entry.getValue()) {
+          requireDescribed(chunk.ordinal() < all.size());
+          chunkLengths.accept(chunk, all.get(chunk.ordinal()).remaining());
+          opened.put(chunk, new Opened(all.get(chunk.ordinal()), 2 * used < bytes));
+        }
+        openedBytes += bytes;
+        // Otherwise a scattered step would hold many times its length.
+        if (openedBytes > Limits.MAX_STEP_BYTES || !body.hasNext()) {
+          take(opened, rows);
+          opened.clear();
+          openedBytes = 0;
+        }
+      }
       return join(rows).substring((int) sent.start(), (int) Math.min(length, sent.end()));
     } catch (Refusal damaged) {
       slots.keySet().forEach(segments::forget);
@@ -215,50 +225,33 @@ public final class ReadStep implements Step {
     }
   }
 
-  private Map<ShardSegment, Share> shares() {
-    Map<ShardSegment, Share> bySegment = new TreeMap<>();
-    Map<Address, Share> byChunk = new HashMap<>();
-    for (Address chunk : chunks) {
-      Share share = bySegment.computeIfAbsent(ShardSegment.with(chunk, shards), _ -> new Share());
-      share.chunks.add(chunk);
-      byChunk.put(chunk, share);
-    }
-    for (int number = 0; number < slices.size(); number++) {
-      Slice slice = slices.get(number);
+  private Map<ShardSegment, List<Address>> chunksBySegment() {
+    return chunks.keySet().stream()
+        .collect(
+            Collectors.groupingBy(
+                it -> ShardSegment.with(it, shards), TreeMap::new, Collectors.toList()));
+  }
+
+  /** Fills in those parts of the rows that lie in the opened chunks. */
+  private void take(Map<Address, Opened> opened, ByteBuffer[] rows) {
+    for (int number = 0; number < rows.length; number++) {
+      Row row = slices.get(number).row();
       int at = 0;
-      for (Extent extent : slice.row().extents()) {
-        Share share = byChunk.get(extent.address());
-        if (share != null) {
-          share.uses.add(
-              new Use(number, at, extent.address().ordinal(), extent.offset(), extent.length()));
-          share.bytes += Math.min(extent.length(), slice.length());
+      for (Extent extent : row.extents()) {
+        Opened chunk = opened.get(extent.address());
+        if (chunk != null) {
+          ByteBuffer bytes = chunk.bytes();
+          requireDescribed(extent.offset() + extent.length() <= bytes.remaining());
+          if (!row.isDelta() && !chunk.mustCopy()) {
+            rows[number] = bytes.slice(extent.offset(), extent.length());
+          } else {
+            rows[number] = rows[number] == null ? ByteBuffer.allocate(row.length()) : rows[number];
+            int from = bytes.arrayOffset() + extent.offset();
+            System.arraycopy(bytes.array(), from, rows[number].array(), at, extent.length());
+          }
         }
         at += extent.length();
       }
-    }
-    return bySegment;
-  }
-
-  private void take(Share share, List<ByteBuffer> opened, ByteBuffer[] rows) {
-    // Small shares are copied, or a scattered step would hold many times its length.
-    boolean usesLittle = 2 * share.bytes < opened.stream().mapToInt(ByteBuffer::remaining).sum();
-    for (Use use : share.uses) {
-      ByteBuffer chunk = opened.get(use.ordinal());
-      requireDescribed(use.offset() + use.length() <= chunk.remaining());
-      if (rows[use.slice()] == null) {
-        Row row = slices.get(use.slice()).row();
-        if (!usesLittle && !row.isDelta()) {
-          rows[use.slice()] = chunk.slice(use.offset(), use.length());
-          continue;
-        }
-        rows[use.slice()] = ByteBuffer.allocate(row.length());
-      }
-      System.arraycopy(
-          chunk.array(),
-          chunk.arrayOffset() + use.offset(),
-          rows[use.slice()].array(),
-          use.at(),
-          use.length());
     }
   }
 

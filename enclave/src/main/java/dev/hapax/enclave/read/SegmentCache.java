@@ -33,7 +33,7 @@ public final class SegmentCache {
 
     /** An edited object never reads the few bytes that its deltas have replaced. */
     boolean isUsedUp() {
-      return unreadBytes <= heldBytes / 32;
+      return unreadBytes <= heldBytes / 16;
     }
   }
 

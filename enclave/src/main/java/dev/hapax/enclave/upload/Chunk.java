@@ -25,6 +25,8 @@ final class Chunk {
   /** If there are any, these extents have the chunk's bytes, and it has no address. */
   private volatile List<Supplier<Extent>> delta = List.of();
 
+  private volatile boolean isRewritten;
+
   Chunk(Prf fingerprinter, ByteBuffer bytes, boolean isTarFraming) {
     this(
         fingerprinter.of(bytes.array(), bytes.arrayOffset() + bytes.position(), bytes.remaining()),
@@ -68,6 +70,15 @@ final class Chunk {
   /** Returns whether the chunk holds tar headers, which die sooner than the chunks beside them. */
   boolean isTarFraming() {
     return isTarFraming;
+  }
+
+  /** Returns whether the chunk is like its parent's bytes, and is stored whole all the same. */
+  boolean isRewritten() {
+    return isRewritten;
+  }
+
+  void markRewritten() {
+    isRewritten = true;
   }
 
   /** A later window may still use this chunk, and must not keep this window's memory alive. */

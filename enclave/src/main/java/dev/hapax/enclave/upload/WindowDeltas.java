@@ -8,6 +8,7 @@ import dev.hapax.crypto.Prf;
 import dev.hapax.enclave.call.MemoryBudget;
 import dev.hapax.enclave.delta.Comparison;
 import dev.hapax.enclave.delta.Delta;
+import dev.hapax.enclave.delta.Piece;
 import dev.hapax.enclave.recipe.Extent;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Refusal;
@@ -80,7 +81,9 @@ final class WindowDeltas {
     PrepareWindowResult.Builder result = PrepareWindowResult.newBuilder().addAllNeeded(needed);
     if (needed.isEmpty()) {
       close();
-      apply(running.finish(), result);
+      Comparison.Outcome outcome = running.finish();
+      outcome.rewritten().forEach(piece -> chunkOf(piece).markRewritten());
+      apply(outcome.deltas(), result);
       running.shift().ifPresent(result::setShift);
     } else {
       comparison = running;
@@ -102,13 +105,17 @@ final class WindowDeltas {
     literals.forEach(Chunk::forgetBytes);
     int at = 0;
     for (Delta delta : deltas) {
-      Chunk chunk = requireNonNull(chunks.get(delta.piece().position()));
+      Chunk chunk = chunkOf(delta.piece());
       chunk.replaceBy(extentsOf(delta, literals, at));
       replaced.add(chunk);
       at += delta.literalBytes();
     }
     int copied = deltas.stream().mapToInt(Delta::copiedBytes).sum();
     result.setCopiedBytes((copied + COPIED_UNIT / 2) / COPIED_UNIT * COPIED_UNIT);
+  }
+
+  private Chunk chunkOf(Piece piece) {
+    return requireNonNull(chunks.get(piece.position()));
   }
 
   private List<Chunk> joinLiterals(List<Delta> deltas) {

@@ -111,7 +111,7 @@ final class WindowPart {
     Set<Chunk> missing = new HashSet<>(among);
     List<Segment> segments = new ArrayList<>();
     if (attempt == Attempt.FIRST && !sealed) {
-      runs(chunks.stream().filter(missing::contains).toList())
+      looseRuns(chunks.stream().filter(missing::contains).toList())
           .forEach(run -> segments.add(segmentOf(run, false)));
     } else if (attempt == Attempt.FIRST) {
       // The host can make any chunks seem missing, and must not choose which are compressed
@@ -125,7 +125,7 @@ final class WindowPart {
           loose.addAll(wanted);
         }
       }
-      runs(loose).forEach(run -> segments.add(segmentOf(run, true)));
+      looseRuns(loose).forEach(run -> segments.add(segmentOf(run, true)));
     } else {
       // The host names the shard count, and could vary it to have other chunks compressed together.
       boolean separately = sealed && attempt == Attempt.REGROUPED;
@@ -197,6 +197,13 @@ final class WindowPart {
    */
   private List<List<Chunk>> runsWithAnyOf(Set<Chunk> wanted) {
     return runs(chunks).stream().filter(run -> run.stream().anyMatch(wanted::contains)).toList();
+  }
+
+  /** Rewritten chunks lie far from the new ones, so a read would fetch a mixed segment twice. */
+  private List<List<Chunk>> looseRuns(List<Chunk> chunks) {
+    return chunks.stream().collect(Collectors.partitioningBy(Chunk::isRewritten)).values().stream()
+        .flatMap(alike -> runs(alike).stream())
+        .toList();
   }
 
   /** Tar headers die sooner, so they get their own segments, which then go without compaction. */
