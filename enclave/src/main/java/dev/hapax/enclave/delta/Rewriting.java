@@ -4,9 +4,9 @@ import dev.hapax.enclave.read.Range;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.LongUnaryOperator;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
 /**
@@ -31,15 +31,11 @@ final class Rewriting {
     // Data that changes all over would reach the limit everywhere at once. So each of its versions
     // rewrites a region, and none has to pay for all of them.
     long turn = nextInTurn(deltas, window, regionBytes);
-    Map<Boolean, List<Delta>> byTurn =
-        deltas.stream()
-            .collect(
-                Collectors.partitioningBy(
-                    it -> positionOf(it) >= turn && positionOf(it) < turn + regionBytes));
-    long turnBytes = byTurn.get(true).stream().mapToLong(it -> it.piece().length()).sum();
-    List<Delta> left =
-        turnBytes * CHANGED_PER_REWRITTEN <= changedBytes ? byTurn.get(false) : deltas;
-    return left.stream()
+    Predicate<Delta> isInTurn = it -> positionOf(it) >= turn && positionOf(it) < turn + regionBytes;
+    long turnBytes = deltas.stream().filter(isInTurn).mapToLong(it -> it.piece().length()).sum();
+    boolean isAffordable = turnBytes * CHANGED_PER_REWRITTEN <= changedBytes;
+    return deltas.stream()
+        .filter(it -> !(isAffordable && isInTurn.test(it)))
         .collect(
             Collectors.groupingBy(
                 it -> (positionOf(it) - window.start()) / regionBytes,
