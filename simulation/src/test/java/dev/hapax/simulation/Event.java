@@ -4,6 +4,7 @@ package dev.hapax.simulation;
 enum Event {
   PUT,
   DESTAGING,
+  LATE_DESTAGING,
   HOLD,
   DELTAS,
   PARENT_LOST,

@@ -80,7 +80,9 @@ public final class Simulation {
       traffic.awaitEnd();
       testbed.quieten();
       if (testbed.run.oneIn(4)) {
-        new LostParentScenario(testbed).run();
+        new HeldCycleScenario(testbed).loseParent();
+      } else if (testbed.run.oneIn(6)) {
+        new HeldCycleScenario(testbed).destageLate();
       }
       if (testbed.run.oneIn(5)) {
         damage(testbed);

@@ -8,6 +8,7 @@ import static dev.hapax.standalone.fixture.Content.joined;
 import static dev.hapax.standalone.fixture.Content.random;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.hapax.sdk.BackupBuckets;
 import dev.hapax.sdk.BackupOptions;
 import dev.hapax.sdk.BackupResult;
 import dev.hapax.sdk.BucketMode;
@@ -25,6 +26,8 @@ import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** A backup tells the enclave where each changed file was in the snapshot before. */
 @ExtendWith(SharedServer.class)
@@ -98,6 +101,19 @@ class BackupDeltasIT {
       assertThat(result.addedBytes()).isBetween(512L * KIB, 5L * MIB);
       assertThat(admin.settledBytes() - first).isLessThan(300 * KIB);
       assertThat(machine.restore(result.snapshot()).resolve("large")).hasBinaryContent(large);
+    }
+  }
+
+  /** Hints show the host which packs held the changed files. */
+  @ParameterizedTest
+  @CsvSource({"exact,SEALED,true", "epoch,SEALED,false", "exact,CLIENT_ENCRYPTED,false"})
+  void aBucketTakesHintsOnlyIfTheyWouldBeUsed(
+      String policy, BucketMode mode, boolean expected, Admin admin) throws IOException {
+    Tenant tenant = admin.newTenant(admin.newZone("{'policy':'" + policy + "'}"));
+    try (Machine machine = Machine.of(tenant, home)) {
+      machine.client.createBucket(BUCKET, mode);
+
+      assertThat(BackupBuckets.of(machine.client, BUCKET).takesHints()).isEqualTo(expected);
     }
   }
 
