@@ -4,7 +4,8 @@
  * {@code WindowPart}, makes the page, and releases the window.
  *
  * <ul>
- *   <li>{@code StreamedUpload} cuts plain bytes, for gateway and sealed buckets.
+ *   <li>{@code StreamedUpload} cuts plain bytes, for gateway and sealed buckets. Before the
+ *       packing, the host may have {@code WindowDeltas} compare a window with the upload's parent.
  *   <li>{@code BlockUpload} takes a volume's blocks as they are.
  *   <li>{@code ClaimedUpload} gets the ids of a client's ciphertexts, and asks for those it needs.
  * </ul>
