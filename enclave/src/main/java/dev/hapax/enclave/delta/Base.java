@@ -47,7 +47,8 @@ final class Base {
     rows.forEach((position, row) -> {
       if (!row.isZeros() && positions.add(position)) {
         while (unread.isEmpty() || !unread.getLast().add(row)) {
-          unread.add(new ReadStep(shards, /* hasChecksums= */ true));
+          // The matcher compares the very bytes that a read would get, so no checksum is needed.
+          unread.add(new ReadStep(shards, /* hasChecksums= */ false));
         }
         byOffset.put(length, new Placed(position, row));
         length += row.length();
@@ -76,7 +77,7 @@ final class Base {
   }
 
   private void noteLength(Address chunk, int chunkLength) {
-    if (parents.usedBytesOf(chunk) < chunkLength / 2) {
+    if (parents.usesLittleOf(chunk, chunkLength)) {
       mostlyDead.add(chunk);
     }
   }

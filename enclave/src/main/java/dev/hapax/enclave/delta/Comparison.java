@@ -57,6 +57,7 @@ public final class Comparison {
   private final LongConsumer hold;
   private final long parentStart;
   private final long firstShift;
+  private final boolean mayProbe;
   private final ParentRows parents;
   private final Deque<Piece> missing = new ArrayDeque<>();
   private final List<Piece> inStep = new ArrayList<>();
@@ -85,7 +86,12 @@ public final class Comparison {
     this.parentStart = rounded(Math.clamp(parentStart, 0, Limits.MAX_OBJECT_BYTES));
     firstShift = this.parentStart + lineage.drift();
     pieces.stream().filter(Piece::isMissing).forEach(missing::add);
-    parents = new ParentRows(lineage.codec, recipes, missing.isEmpty() ? Map.of() : ranges(), hold);
+    mayProbe = !missing.isEmpty() && lineage.hints.isEmpty() && lineage.mayProbe();
+    // Even loading the parent's pages slows an upload of which nothing is known.
+    boolean looks =
+        !missing.isEmpty()
+            && (mayProbe || !lineage.hints.isEmpty() || missing.size() < pieces.size());
+    parents = new ParentRows(lineage.codec, recipes, looks ? ranges() : Map.of(), hold);
   }
 
   /**
@@ -118,7 +124,11 @@ public final class Comparison {
             .filter(it -> !aligned.isAnchor(it))
             .mapToLong(Piece::length)
             .sum();
-    shift().ifPresent(_ -> lineage.foundAlike(aligned.shiftAt(window.end()) - parentStart));
+    if (shift().isPresent()) {
+      lineage.foundAlike(aligned.shiftAt(window.end()) - parentStart);
+    } else if (mayProbe) {
+      lineage.foundUnlike();
+    }
     List<Delta> kept = Rewriting.keep(deltas, window, changedBytes);
     Set<Long> positions =
         kept.stream().map(it -> it.piece().position()).collect(Collectors.toSet());
@@ -171,7 +181,7 @@ public final class Comparison {
     }
     var aligned = new Alignment(parents.in(0, reach()), firstShift, pieces);
     allowance = READ_PER_FOUND * aligned.anchoredBytes();
-    if (!missing.isEmpty() && (allowance > 0 || lineage.mayProbe())) {
+    if (allowance > 0 || mayProbe) {
       allowance += window.length() / WINDOW_PER_PROBED;
     }
     return aligned;

@@ -7,12 +7,17 @@ import java.util.List;
 
 /** What the comparisons of one upload's windows share, and what each leaves for the next. */
 public final class Lineage {
+  // After a probe that finds nothing, this many windows make none. The pause doubles each time.
+  private static final int MIN_PAUSE = 2;
+  private static final int MAX_PAUSE = 16;
+
   final ZoneKeys zone;
   final RecipeCodec codec;
   final List<Hint> hints;
 
   private long drift;
-  private int unlikeWindows;
+  private int pause;
+  private int windowsToSkip;
 
   public Lineage(ZoneKeys zone, RecipeCodec codec, List<Hint> hints) {
     this.zone = zone;
@@ -27,13 +32,18 @@ public final class Lineage {
 
   synchronized void foundAlike(long latestDrift) {
     drift = latestDrift;
-    unlikeWindows = 0;
+    pause = 0;
+    windowsToSkip = 0;
   }
 
-  /**
-   * Returns whether a window without anchors should look. Ever fewer do while none finds a match.
-   */
+  synchronized void foundUnlike() {
+    pause = Math.clamp(2L * pause, MIN_PAUSE, MAX_PAUSE);
+    windowsToSkip = pause;
+  }
+
+  /** Returns whether the next window should look at the parent without any sign of likeness. */
   synchronized boolean mayProbe() {
-    return Integer.bitCount(++unlikeWindows) == 1;
+    windowsToSkip = Math.max(windowsToSkip - 1, -1);
+    return windowsToSkip < 0;
   }
 }

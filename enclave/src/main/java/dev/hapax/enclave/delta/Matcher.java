@@ -13,10 +13,10 @@ final class Matcher {
   /** {@code length} bytes at {@code at} in the chunk equal those at {@code from} in the base. */
   record Match(int at, int from, int length) {}
 
-  /** The table has the hash of the 32 bytes at every sixteenth place of the base. */
+  /** The table has the hash of each 32 bytes of the base. */
   private static final int HASHED_BYTES = 32;
 
-  private static final int STRIDE = 16;
+  private static final int STRIDE = HASHED_BYTES;
 
   /** A shorter match saves too little for the extent and the segment that it adds to a read. */
   private static final int MIN_MATCH = 96;

@@ -77,10 +77,12 @@ final class ParentRows {
     long position = node.start();
     for (int number = 0; number < node.leaf().rows(); number++) {
       Row row = node.leaf().row(number);
-      for (Extent extent : row.extents()) {
+      for (Extent extent : row.delta()) {
         usedBytes.merge(extent.address(), extent.length(), Integer::sum);
       }
-      if (position < range.end() && position + row.length() > range.start()) {
+      // Only a tar's headers begin within a chunk, and no content is like them.
+      boolean isContent = row.whole().offset() == 0;
+      if (isContent && position < range.end() && position + row.length() > range.start()) {
         rows.put(position, row);
       }
       position += row.length();
@@ -101,8 +103,8 @@ final class ParentRows {
         : rows.subMap(reachesIn ? before.getKey() : range.start(), true, range.end(), false);
   }
 
-  /** Returns how many of the chunk's bytes the loaded leaves use. */
-  int usedBytesOf(Address chunk) {
-    return usedBytes.getOrDefault(chunk, 0);
+  /** Returns whether the loaded leaves' deltas copy from the chunk, but less than half of it. */
+  boolean usesLittleOf(Address chunk, int length) {
+    return usedBytes.getOrDefault(chunk, length) < length / 2;
   }
 }
