@@ -58,6 +58,7 @@ series_round() {
   for file; do hapax_put second "${file##*/}" "$file"; done
   settle_hapax
   record second-tenant $(($(hapax_stored_bytes) - before))
+  # shellcheck disable=SC2034 # verify reads it
   local STORES=(hapax)
   for file; do verify first "${file##*/}" "$file" && verify second "${file##*/}" "$file"; done
 }
@@ -95,6 +96,7 @@ compare_unlike() {
   rm "$SCRATCH"/{parent,with,without}
 }
 
+# shellcheck disable=SC2153 # each_round sets ROUND
 unlike_round() {
   local key keys=(with without)
   ((ROUND % 2 == 0)) || keys=(without with)
