@@ -13,8 +13,12 @@ import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Map;
 import java.util.concurrent.CountDownLatch;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -40,23 +44,45 @@ class CommandLagIT {
         Waiting.until(service::isReady, PATIENCE, "the service");
         var command = new ProducerRecord<byte[], byte[]>(topics.commands(), 1, null, new byte[1]);
 
+        long idleEnd = awaitMarker(service, admin, topics, 0);
+        long busyEnd = awaitMarker(service, admin, topics, 1);
+
         producer.send(command).get();
         Waiting.atMost(stuck, PATIENCE);
         for (int i = 0; i < 4; i++) {
           producer.send(command).get();
         }
         try {
-          assertThat(service.lagOf(1)).isEqualTo(5);
-          assertThat(service.lagOf(0)).isZero();
-          assertThat(gauge.value()).isEqualTo(5);
+          // The owner may have sent its marker twice, so the log says how many records wait.
+          assertThat(service.lagOf(1)).isBetween(5L, endOf(admin, topics, 1) - busyEnd);
+          assertThat(service.lagOf(0)).isBetween(0L, endOf(admin, topics, 0) - idleEnd);
+          assertThat((long) gauge.value()).isBetween(5L, endOf(admin, topics, 1) - busyEnd);
         } finally {
           freed.countDown();
         }
 
         Waiting.until(() -> service.lagOf(1) == 0, PATIENCE, "the commands");
-        assertThat(gauge.value()).isZero();
+        Waiting.until(() -> gauge.value() == 0, PATIENCE, "the gauge");
       }
     }
+  }
+
+  /** A new owner appends a marker in the background. Returns an offset past it that is answered. */
+  private static long awaitMarker(
+      PartitionedService service, Admin admin, Topics.Service topics, int partition) {
+    Waiting.until(() -> endOf(admin, topics, partition) > 0, PATIENCE, "the marker");
+    long end = endOf(admin, topics, partition);
+    Waiting.until(() -> service.lagOf(partition) == 0, PATIENCE, "the marker's commit");
+    return end;
+  }
+
+  private static long endOf(Admin admin, Topics.Service topics, int number) {
+    var partition = new TopicPartition(topics.commands(), number);
+    return Waiting.get(
+            admin.listOffsets(Map.of(partition, OffsetSpec.latest())).partitionResult(partition),
+            PATIENCE,
+            "Kafka")
+        .offset();
   }
 
   private PartitionedService start(Kafka kafka, Topics.Service topics) {
