@@ -226,7 +226,7 @@ test("jobs run with progress, can be cancelled, and a read or a scrub names what
   await page.getByRole("link", { name: "See which objects" }).click();
   await expect(rowOf(page, "<i>unlucky</i>")).toContainText(tenant.name);
   await expect(rowOf(page, "<i>unlucky</i>")).toContainText(
-    /Put containers\/\S+.* back from a copy of the blob store, or upload the same content again/,
+    /Put containers\/\S+.* back from a copy of the blob store, or upload the same content into an empty bucket/,
   );
   await expect(page.getByRole("table", { name: "Damaged blobs" })).toContainText(
     basename(written[0]),
