@@ -147,7 +147,8 @@ public record SealedRequest(SessionMessage.Builder clear, ClientMessage.Builder 
   }
 
   /** Adds hints to a put. The host sees only the parents' keys, sorted to hide their order. */
-  SealedRequest withHints(List<Hint> hints) {
+  SealedRequest withHints(List<Hint> all) {
+    List<Hint> hints = Hint.withinLimits(all);
     List<String> parents = hints.stream().map(Hint::parent).distinct().sorted().toList();
     clear.getPutBuilder().addAllParents(parents);
     for (Hint hint : hints) {

@@ -23,7 +23,7 @@ public final class UploadSource {
 
   public UploadSource(Content content, List<Hint> hints) {
     this.content = content;
-    this.hints = Hint.withinLimits(hints);
+    this.hints = hints;
   }
 
   public <T> T attempt(Supplier<T> upload) {

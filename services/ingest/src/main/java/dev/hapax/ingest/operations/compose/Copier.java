@@ -80,11 +80,7 @@ public record Copier(Cluster cluster, Uploader uploader, TransferLimits limits) 
             target,
             notes.carry(found.getRecipe(), copy),
             CatalogCommand.PutObject.newBuilder()
-                .setSource(
-                    CatalogCommand.Source.newBuilder()
-                        .setName(source)
-                        .setSequence(found.getRecipe().getVersionState().getSequence())
-                        .setVersion(found.getRecipe().getVersion())));
+                .setSource(VersionFinder.sourceOf(source, found.getRecipe())));
       });
     }
   }

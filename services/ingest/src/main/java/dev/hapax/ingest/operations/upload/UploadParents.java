@@ -4,6 +4,7 @@ import dev.hapax.cluster.Cluster;
 import dev.hapax.cluster.ShardLayout;
 import dev.hapax.ingest.operations.access.Caller;
 import dev.hapax.ingest.operations.download.SegmentFetcher;
+import dev.hapax.ingest.operations.download.VersionFinder;
 import dev.hapax.ingest.operations.limits.TransferLimits;
 import dev.hapax.protocol.Calls;
 import dev.hapax.protocol.Refusal;
@@ -137,12 +138,7 @@ final class UploadParents {
   private static List<CatalogCommand.Source> sourcesOf(CatalogResult parents) {
     return parents.getParentsList().stream()
         .filter(NamedRecipe::hasRecipe)
-        .map(it ->
-            CatalogCommand.Source.newBuilder()
-                .setName(it.getName())
-                .setVersion(it.getRecipe().getVersion())
-                .setSequence(it.getRecipe().getVersionState().getSequence())
-                .build())
+        .map(it -> VersionFinder.sourceOf(it.getName(), it.getRecipe()))
         .toList();
   }
 
