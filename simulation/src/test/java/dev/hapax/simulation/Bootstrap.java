@@ -66,7 +66,7 @@ final class Bootstrap {
             PrivacySettings.tuned(1.5, counters)));
   }
 
-  private static Tenant addTenant(IngestNode node, String name, Zone zone) {
+  static Tenant addTenant(IngestNode node, String name, Zone zone) {
     node.accounts.createTenant(name, zone.getName(), Tenant.getDefaultInstance());
     Tenant tenant = node.accounts.tenant(name);
     CatalogCommand.CreateBucket.Builder bucket =

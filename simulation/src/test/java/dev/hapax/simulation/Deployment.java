@@ -114,6 +114,10 @@ final class Deployment {
     cutPower();
   }
 
+  void slowDownReads(Duration each) {
+    storage.readTime = each;
+  }
+
   private void killAll() {
     ingest.forEach(node -> node.process.kill());
     ingest.clear();

@@ -6,6 +6,7 @@ import dev.hapax.blobstore.FileBlobStore;
 import dev.hapax.simulation.world.PowerCutDisk;
 import dev.hapax.simulation.world.SimulatedProcess;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.List;
 
 /**
@@ -16,6 +17,10 @@ final class SimulatedBlobStore implements BlobStore {
   static final String ROOT = "/blobs";
 
   final SimulatedProcess process;
+
+  /** Each read of a range takes this long. */
+  Duration readTime = Duration.ZERO;
+
   private final Run run;
   private final BlobStore files;
 
@@ -44,6 +49,9 @@ final class SimulatedBlobStore implements BlobStore {
   public ByteString read(String name, long offset, int length) {
     if (run.oneIn(8)) {
       run.maybeStall();
+    }
+    if (readTime.isPositive()) {
+      run.scheduler.pause(readTime);
     }
     run.scheduler.yieldNow();
     return files.read(name, offset, length);

@@ -159,7 +159,7 @@ class StalledUploadTest {
     return true;
   }
 
-  private static Uploader.Stored put(
+  static Uploader.Stored put(
       Testbed testbed, IngestNode node, Caller tenant, String key, ByteString content) {
     return node.uploader.put(
         requestFor(tenant, key),
@@ -167,7 +167,7 @@ class StalledUploadTest {
         new SlowSource(testbed.run, content, false));
   }
 
-  private static ByteString read(IngestNode node, Caller tenant, String key, int size) {
+  static ByteString read(IngestNode node, Caller tenant, String key, int size) {
     List<ByteString> pieces = new ArrayList<>();
     try (Download object = node.open(tenant, tenant.object(TenantModel.BUCKET, key))) {
       object.read(0, size, it -> pieces.add(Bytes.detach(it)));

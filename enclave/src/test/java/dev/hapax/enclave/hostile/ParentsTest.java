@@ -39,6 +39,7 @@ class ParentsTest {
   private final MemoryHost host = new MemoryHost(1, 0);
   private final ByteString zone = host.enclaves.newZone(Samples.exact());
   private final ObjectName name = host.newName(zone);
+  private final ObjectName sealed = name.toBuilder().setMode(Mode.SEALED).build();
 
   @Test
   void anotherTenantsObjectIsNoParent() {
@@ -54,7 +55,6 @@ class ParentsTest {
   /** Otherwise a host could test guesses against a sealed object with uploads of its own. */
   @Test
   void aSealedObjectIsAParentOnlyUnderItsOwnClientKey() {
-    ObjectName sealed = name.toBuilder().setMode(Mode.SEALED).build();
     Recipe secret = SealedClient.admitted(host, sealed, CLIENT_KEY).put(sealed, FIRST);
     List<NamedRecipe> parents = List.of(MemoryHost.named(sealed, secret));
 
@@ -66,7 +66,6 @@ class ParentsTest {
 
   @Test
   void anObjectUnderAReplacedClientKeyIsNoParent() {
-    ObjectName sealed = name.toBuilder().setMode(Mode.SEALED).build();
     Recipe forged = SealedClient.admitted(host, sealed, CLIENT_KEY).put(sealed, FIRST);
     var client = new SealedClient(host, sealed.getTenantId());
     client.helloAfterRotation(randomBytes(4, 32), CLIENT_KEY);
@@ -139,7 +138,7 @@ class ParentsTest {
 
   @Test
   void aChangedSegmentIsRefusedAndTheRightOneIsThenTaken() {
-    HostUpload upload = host.beginOver(name, host.put(name, FIRST));
+    HostUpload upload = beginOverFirst();
     Window window = upload.feedLast(SECOND);
     Map<Integer, Answer> answers = upload.offerAll(window);
     PrepareWindowResult step = upload.beginComparing(window, answers);
@@ -157,7 +156,7 @@ class ParentsTest {
 
   @Test
   void aComparisonThatIsLeftUnfinishedLosesNothing() {
-    HostUpload upload = host.beginOver(name, host.put(name, FIRST));
+    HostUpload upload = beginOverFirst();
     Window window = upload.feedLast(SECOND);
     Map<Integer, Answer> answers = upload.offerAll(window);
     PrepareWindowResult step = upload.beginComparing(window, answers);
@@ -170,7 +169,7 @@ class ParentsTest {
 
   @Test
   void aPageIsRefusedWithoutTheReceiptsForItsLiterals() {
-    HostUpload upload = host.beginOver(name, host.put(name, FIRST));
+    HostUpload upload = beginOverFirst();
     Window window = upload.feedLast(SECOND);
     Map<Integer, Answer> answers = upload.offerAll(window);
     upload.compare(window, upload.beginComparing(window, answers));
@@ -181,7 +180,7 @@ class ParentsTest {
   /** Comparisons with many parents in turn would show the host which ranges are like which. */
   @Test
   void aWindowIsComparedOnceAndAReopenedOneDoesNotNeedItsParent() {
-    HostUpload upload = host.beginOver(name, host.put(name, FIRST));
+    HostUpload upload = beginOverFirst();
     Window window = upload.feedLast(SECOND);
     upload.store(window);
     assertRefused(Reason.INVALID, () -> upload.beginComparing(window, upload.offerAll(window)));
@@ -197,7 +196,6 @@ class ParentsTest {
 
   @Test
   void openComparisonsFillTheirOwnBudgetAndClosingFreesIt() {
-    ObjectName sealed = name.toBuilder().setMode(Mode.SEALED).build();
     SealedClient client = SealedClient.admitted(host, sealed, CLIENT_KEY);
     List<NamedRecipe> parents =
         List.of(MemoryHost.named(sealed, client.put(sealed, randomBytes(5, 4 << 20))));
@@ -208,8 +206,12 @@ class ParentsTest {
         Reason.UNAVAILABLE,
         () -> client.put(sealed, FIRST, parents, Collections.nCopies(Limits.MAX_HINTS, all)));
 
-    HostUpload upload = host.beginOver(name, host.put(name, FIRST));
+    HostUpload upload = beginOverFirst();
     upload.send(SECOND);
     assertThat(upload.copiedBytes()).isPositive();
+  }
+
+  private HostUpload beginOverFirst() {
+    return host.beginOver(name, host.put(name, FIRST));
   }
 }

@@ -8,17 +8,24 @@ import static dev.hapax.standalone.fixture.Content.joined;
 import static dev.hapax.standalone.fixture.Content.random;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.hapax.protocol.Bytes;
+import dev.hapax.protocol.backup.Block;
 import dev.hapax.sdk.BackupBuckets;
 import dev.hapax.sdk.BackupOptions;
 import dev.hapax.sdk.BackupResult;
 import dev.hapax.sdk.BucketMode;
 import dev.hapax.sdk.SnapshotInfo;
+import dev.hapax.sdk.backup.store.BackupBucket;
+import dev.hapax.sdk.backup.store.Edit;
+import dev.hapax.sdk.backup.store.Packs;
 import dev.hapax.standalone.fixture.Admin;
 import dev.hapax.standalone.fixture.SharedServer;
 import dev.hapax.standalone.fixture.Tenant;
 import java.io.IOException;
+import java.lang.reflect.Proxy;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -106,15 +113,35 @@ class BackupDeltasIT {
 
   /** Hints show the host which packs held the changed files. */
   @ParameterizedTest
-  @CsvSource({"exact,SEALED,true", "epoch,SEALED,false", "exact,CLIENT_ENCRYPTED,false"})
-  void aBucketTakesHintsOnlyIfTheyWouldBeUsed(
-      String policy, BucketMode mode, boolean expected, Admin admin) throws IOException {
+  @CsvSource({"exact,SEALED,1", "epoch,SEALED,0", "exact,CLIENT_ENCRYPTED,0"})
+  void hintsAreSentOnlyIfTheyWouldBeUsed(String policy, BucketMode mode, int expected, Admin admin)
+      throws IOException {
     Tenant tenant = admin.newTenant(admin.newZone("{'policy':'" + policy + "'}"));
     try (Machine machine = Machine.of(tenant, home)) {
       machine.client.createBucket(BUCKET, mode);
+      List<Object> sent = new ArrayList<>();
+      BackupBucket bucket = recordingHints(BackupBuckets.of(machine.client, BUCKET), sent);
+      Block earlier = Block.newBuilder().setPack(Bytes.randomId()).setLength(KIB).build();
+      new Packs(bucket).add(earlier.getPack(), random(1, KIB), KIB, List.of());
 
-      assertThat(BackupBuckets.of(machine.client, BUCKET).takesHints()).isEqualTo(expected);
+      new Packs(bucket)
+          .add(Bytes.randomId(), random(2, KIB), KIB, List.of(new Edit(0, KIB, earlier)));
+
+      assertThat(sent).hasSize(expected);
     }
+  }
+
+  private static BackupBucket recordingHints(BackupBucket bucket, List<Object> sent) {
+    return (BackupBucket)
+        Proxy.newProxyInstance(
+            BackupBucket.class.getClassLoader(),
+            new Class<?>[] {BackupBucket.class},
+            (_, method, arguments) -> {
+              if (method.getName().equals("add") && arguments[3] instanceof List<?> hints) {
+                sent.addAll(hints);
+              }
+              return method.invoke(bucket, arguments);
+            });
   }
 
   private void editAll(int seed) throws IOException {

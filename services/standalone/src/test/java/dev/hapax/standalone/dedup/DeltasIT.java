@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.hapax.sdk.BucketMode;
 import dev.hapax.sdk.Content;
+import dev.hapax.sdk.CopyOptions;
 import dev.hapax.sdk.HapaxClient;
 import dev.hapax.sdk.PutOptions;
 import dev.hapax.standalone.fixture.Admin;
@@ -76,10 +77,29 @@ class DeltasIT {
     byte[] first = random(4, 12 * MIB);
     byte[] second = edited(first, 5);
     putInParts(s3, first);
+    long copied = admin.stat("copiedBytes");
 
     assertThat(addedBy(() -> putInParts(s3, second))).isLessThan(first.length / 10);
 
     s3.assertHolds("image", second);
+    assertThat(admin.stat("copiedBytes") - copied).isBetween(11L * MIB, 12L * MIB);
+  }
+
+  @Test
+  void aCopyAndANewClientKeyLeaveTheCountOfCopiedBytes(Tenant tenant, @TempDir Path home) {
+    try (var sdk = new HapaxClient(SdkSettings.keyed(tenant, home))) {
+      sdk.createBucket("vault", BucketMode.SEALED);
+      sdk.put("vault", "db", Content.ofBytes(FIRST), PutOptions.NONE);
+      long before = admin.stat("copiedBytes");
+      sdk.put("vault", "db", Content.ofBytes(SECOND), PutOptions.NONE);
+      long after = admin.stat("copiedBytes");
+
+      sdk.copy("vault", "db", "vault", "copy", CopyOptions.NONE);
+      assertThat(sdk.bucketKeys().rotate("vault", false).failures()).isEmpty();
+
+      assertThat(admin.stat("copiedBytes")).isEqualTo(after).isGreaterThan(before);
+      assertThat(SdkSettings.read(sdk, "vault", "copy")).isEqualTo(SECOND);
+    }
   }
 
   @Test
@@ -110,6 +130,15 @@ class DeltasIT {
     assertThat(addedBy(() -> writer.put("other", SECOND))).isGreaterThan(FIRST.length);
     assertThat(addedBy(() -> narrow.put("night-2", edited(FIRST, 3)))).isGreaterThan(FIRST.length);
     assertThat(addedBy(() -> narrow.put("night-2", edited(FIRST, 4)))).isLessThan(LITTLE);
+  }
+
+  @Test
+  void theHolderOfAPresignedUrlGetsNoParent(S3 s3) {
+    s3.put("db", FIRST);
+
+    assertThat(addedBy(() -> s3.putByLink("db", SECOND))).isGreaterThan(FIRST.length);
+
+    s3.assertHolds("db", SECOND);
   }
 
   @Test

@@ -10,18 +10,12 @@ import dev.hapax.standalone.fixture.S3;
 import dev.hapax.standalone.fixture.Server;
 import dev.hapax.standalone.fixture.Tenant;
 import java.io.IOException;
-import java.net.URI;
-import java.net.http.HttpClient;
-import java.net.http.HttpRequest;
-import java.net.http.HttpResponse;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.Arrays;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import software.amazon.awssdk.services.s3.presigner.S3Presigner;
 
 /** What an upload writes although its zone has it, and how that goes again. */
 class SurplusIT {
@@ -92,29 +86,13 @@ class SurplusIT {
   }
 
   @Test
-  void theHolderOfAPresignedUrlSkipsNothingOfItsSigner() throws Exception {
+  void theHolderOfAPresignedUrlSkipsNothingOfItsSigner() {
     S3 s3 = S3.of(first);
     s3.sdk().createBucket(it -> it.bucket(S3.BUCKET));
     s3.put("secret", CONTENT);
     long before = admin.metric("hapax_container_written_bytes_total");
 
-    try (S3Presigner presigner = s3.presigner(s3.url().toString());
-        HttpClient http = HttpClient.newHttpClient()) {
-      URI url =
-          presigner
-              .presignPutObject(it ->
-                  it.signatureDuration(Duration.ofMinutes(5))
-                      .putObjectRequest(put -> put.bucket(S3.BUCKET).key("guess")))
-              .url()
-              .toURI();
-      HttpRequest put =
-          HttpRequest.newBuilder(url)
-              .version(HttpClient.Version.HTTP_1_1)
-              .PUT(HttpRequest.BodyPublishers.ofByteArray(CONTENT))
-              .build();
-      assertThat(http.send(put, HttpResponse.BodyHandlers.discarding()).statusCode())
-          .isEqualTo(200);
-    }
+    s3.putByLink("guess", CONTENT);
 
     assertThat(admin.metric("hapax_container_written_bytes_total") - before).isGreaterThan(SIZE);
     s3.assertHolds("guess", CONTENT);
