@@ -98,6 +98,8 @@ class DeltasIT {
       assertThat(sdk.bucketKeys().rotate("vault", false).failures()).isEmpty();
 
       assertThat(admin.stat("copiedBytes")).isEqualTo(after).isGreaterThan(before);
+      sdk.delete("vault", "db");
+      assertThat(admin.stat("copiedBytes")).isEqualTo(before);
       assertThat(SdkSettings.read(sdk, "vault", "copy")).isEqualTo(SECOND);
     }
   }
