@@ -4,16 +4,16 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.protobuf.ByteString;
 import dev.hapax.enclave.keys.ZoneKeys;
-import dev.hapax.enclave.read.ReadStep;
-import dev.hapax.enclave.read.SegmentCache;
+import dev.hapax.enclave.read.ShardSegment;
 import dev.hapax.enclave.recipe.Extent;
 import dev.hapax.enclave.recipe.Row;
 import dev.hapax.enclave.segment.Address;
+import dev.hapax.enclave.segment.SegmentCodec;
+import dev.hapax.protocol.Limits;
+import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.recipe.SegmentRef;
 import java.nio.ByteBuffer;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Deque;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -25,17 +25,22 @@ import java.util.TreeMap;
 final class Base {
   private record Placed(long position, Row row) {}
 
+  /** An extent, and the offset in the base where its bytes go. */
+  private record Wanted(Extent extent, int offset) {}
+
   private final ParentRows parents;
   private final int shards;
-  private final Deque<ReadStep> unread = new ArrayDeque<>();
   private final Set<Long> positions = new HashSet<>();
   private final NavigableMap<Integer, Placed> byOffset = new TreeMap<>();
+
+  /** The map is sorted to hide the order of first use. */
+  private final NavigableMap<ShardSegment, List<Wanted>> unread = new TreeMap<>();
 
   /** Copies from a chunk that is mostly dead would keep all of it from being collected. */
   private final Set<Address> mostlyDead = new HashSet<>();
 
   private int length;
-  private ByteBuffer bytes = ByteBuffer.allocate(0);
+  private byte[] bytes = new byte[0];
 
   Base(ParentRows parents, int shards) {
     this.parents = parents;
@@ -46,12 +51,13 @@ final class Base {
   void add(Map<Long, Row> rows) {
     rows.forEach((position, row) -> {
       if (!row.isZeros() && positions.add(position)) {
-        while (unread.isEmpty() || !unread.getLast().add(row)) {
-          // The matcher compares the very bytes that a read would get, so no checksum is needed.
-          unread.add(new ReadStep(shards, /* hasChecksums= */ false));
-        }
         byOffset.put(length, new Placed(position, row));
-        length += row.length();
+        for (Extent extent : row.extents()) {
+          unread
+              .computeIfAbsent(ShardSegment.with(extent.address(), shards), _ -> new ArrayList<>())
+              .add(new Wanted(extent, length));
+          length += extent.length();
+        }
       }
     });
   }
@@ -62,28 +68,50 @@ final class Base {
 
   /** Returns the segments that the next call of {@link #read} needs. */
   List<SegmentRef> segments() {
-    return unread.isEmpty() ? List.of() : unread.element().describe(0).getSegmentsList();
+    return unread.values().stream()
+        .limit(Limits.MAX_STEP_SEGMENTS)
+        .map(it -> it.getFirst().extent().address())
+        .map(it -> SegmentRef.newBuilder().setSlot(it.slot()).setId(it.segmentId()).build())
+        .toList();
   }
 
-  /** Returns whether all rows have now been read. */
+  /**
+   * Returns whether all rows have now been read. The matcher compares the very bytes that a read
+   * would get, so no checksum is needed.
+   */
   boolean read(ZoneKeys zone, List<ByteString> bodies) {
-    ByteString part = unread.element().assemble(SegmentCache.none(zone), bodies, this::noteLength);
-    var _ = unread.remove();
-    if (bytes.capacity() == 0) {
-      bytes = ByteBuffer.allocate(length);
+    List<ShardSegment> asked = unread.keySet().stream().limit(Limits.MAX_STEP_SEGMENTS).toList();
+    Refusal.require(bodies.size() == asked.size(), "the step needs one body for each segment");
+    if (bytes.length == 0) {
+      bytes = new byte[length];
     }
-    part.copyTo(bytes);
+    // Little of each segment is needed, and one buffer for all stays in the processor's cache.
+    byte[] buffer = new byte[SegmentCodec.FULL_BYTES];
+    for (int i = 0; i < asked.size(); i++) {
+      List<ByteBuffer> chunks =
+          SegmentCodec.decrypt(zone, asked.get(i).id(), bodies.get(i), buffer);
+      requireNonNull(unread.get(asked.get(i))).forEach(wanted -> copy(wanted, chunks));
+    }
+    asked.forEach(unread::remove);
     return unread.isEmpty();
   }
 
-  private void noteLength(Address chunk, int chunkLength) {
-    if (parents.usesLittleOf(chunk, chunkLength)) {
-      mostlyDead.add(chunk);
+  private void copy(Wanted wanted, List<ByteBuffer> chunks) {
+    Extent extent = wanted.extent();
+    int ordinal = extent.address().ordinal();
+    if (ordinal >= chunks.size()
+        || extent.offset() + extent.length() > chunks.get(ordinal).remaining()) {
+      throw Refusal.damaged("a chunk is not the one that its page describes");
     }
+    ByteBuffer chunk = chunks.get(ordinal);
+    if (parents.usesLittleOf(extent.address(), chunk.remaining())) {
+      mostlyDead.add(extent.address());
+    }
+    chunk.get(extent.offset(), bytes, wanted.offset(), extent.length());
   }
 
   Matcher matcher() {
-    return new Matcher(bytes.array());
+    return new Matcher(bytes);
   }
 
   /** Returns the position in the parent of an offset in the base. */

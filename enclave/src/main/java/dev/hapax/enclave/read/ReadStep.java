@@ -21,11 +21,10 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.ObjIntConsumer;
 import java.util.stream.Collectors;
 
 /** A list of rows, and the segments that must be decrypted to join them. */
-public final class ReadStep implements Step {
+final class ReadStep implements Step {
   /** The row's bytes from {@code skip} on, or a literal. */
   private record Slice(Row row, int skip, int length, ByteString literal) {
     Slice(Row row, int skip, int length) {
@@ -66,7 +65,7 @@ public final class ReadStep implements Step {
   /** The part of the step's bytes that is returned. */
   private Range sent = new Range(0, Integer.MAX_VALUE);
 
-  public ReadStep(int shards, boolean hasChecksums) {
+  ReadStep(int shards, boolean hasChecksums) {
     this.shards = shards;
     this.hasChecksums = hasChecksums;
   }
@@ -107,12 +106,12 @@ public final class ReadStep implements Step {
     return this;
   }
 
-  public int length() {
+  int length() {
     return length;
   }
 
   /** Adds a whole row, unless the step would then need too many segments. */
-  public boolean add(Row row) {
+  boolean add(Row row) {
     return add(new Slice(row, 0, row.length()), Limits.MAX_STEP_SEGMENTS);
   }
 
@@ -187,12 +186,6 @@ public final class ReadStep implements Step {
   /** The result points into the decrypted segments, so the reply is the only copy. */
   @Override
   public ByteString assemble(SegmentCache segments, List<ByteString> bodies) {
-    return assemble(segments, bodies, (_, _) -> {});
-  }
-
-  /** Also reports the full length of each chunk that it takes bytes from. */
-  public ByteString assemble(
-      SegmentCache segments, List<ByteString> bodies, ObjIntConsumer<Address> chunkLengths) {
     Refusal.require(bodies.size() == slots.size(), "the step needs one body for each segment");
     ByteBuffer[] rows = new ByteBuffer[slices.size()];
     try {
@@ -207,7 +200,6 @@ public final class ReadStep implements Step {
         int bytes = all.stream().mapToInt(ByteBuffer::remaining).sum();
         for (Address chunk : entry.getValue()) {
           requireDescribed(chunk.ordinal() < all.size());
-          chunkLengths.accept(chunk, all.get(chunk.ordinal()).remaining());
           opened.put(chunk, new Opened(all.get(chunk.ordinal()), 2 * used < bytes));
         }
         openedBytes += bytes;

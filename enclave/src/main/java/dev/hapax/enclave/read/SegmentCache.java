@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Reads share no cache, since a quick answer would tell a tenant what another has just read.
  */
-public final class SegmentCache {
+final class SegmentCache {
   /** This holds a segment of chunks and one of tar headers for each of 64 shards. */
   private static final long MAX_BYTES = 32L << 20;
 
@@ -56,7 +56,7 @@ public final class SegmentCache {
   }
 
   /** Returns a cache that keeps nothing. */
-  public static SegmentCache none(ZoneKeys zone) {
+  static SegmentCache none(ZoneKeys zone) {
     return new SegmentCache(zone, new MemoryBudget("nothing", 0));
   }
 

@@ -6,8 +6,9 @@ import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Limits;
 
 /** A segment as one shard holds it. After a split, each shard has only its own slots' chunks. */
-record ShardSegment(ByteString id, int shard, int shards) implements Comparable<ShardSegment> {
-  static ShardSegment with(Address address, int shards) {
+public record ShardSegment(ByteString id, int shard, int shards)
+    implements Comparable<ShardSegment> {
+  public static ShardSegment with(Address address, int shards) {
     return new ShardSegment(address.segmentId(), Limits.shardOf(address.slot(), shards), shards);
   }
 

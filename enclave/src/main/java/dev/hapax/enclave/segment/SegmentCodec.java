@@ -15,7 +15,7 @@ public final class SegmentCodec {
   public static final int MAX_CHUNK_BYTES = 255 * 1024;
 
   /** Every segment fits in this size. */
-  static final int FULL_BYTES = Packing.paddedLength(Short.BYTES + MAX_CHUNK_BYTES);
+  public static final int FULL_BYTES = Packing.paddedLength(Short.BYTES + MAX_CHUNK_BYTES);
 
   private SegmentCodec() {}
 
@@ -91,7 +91,16 @@ public final class SegmentCodec {
 
   /** Returns the chunks by ordinal. */
   public static List<ByteBuffer> decrypt(ZoneKeys zone, ByteString segmentId, ByteString body) {
-    ByteBuffer plain = Packing.unpack(packedIn(zone, segmentId, body));
+    return chunksIn(Packing.unpack(packedIn(zone, segmentId, body)));
+  }
+
+  /** The chunks may lie in the buffer, which must have {@link #FULL_BYTES}. */
+  public static List<ByteBuffer> decrypt(
+      ZoneKeys zone, ByteString segmentId, ByteString body, byte[] buffer) {
+    return chunksIn(Packing.unpack(packedIn(zone, segmentId, body), _ -> buffer));
+  }
+
+  private static List<ByteBuffer> chunksIn(ByteBuffer plain) {
     int count = Short.toUnsignedInt(plain.getShort());
     List<ByteBuffer> chunks = new ArrayList<>(count);
     int offset = Short.BYTES + count * Integer.BYTES;

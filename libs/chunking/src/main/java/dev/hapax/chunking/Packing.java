@@ -7,6 +7,7 @@ import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.IntFunction;
 import java.util.function.IntUnaryOperator;
 
 /**
@@ -105,6 +106,11 @@ public final class Packing {
 
   /** The bytes must come from a decrypted box, since their lengths are trusted. */
   public static ByteBuffer unpack(byte[] packed) {
+    return unpack(packed, byte[]::new);
+  }
+
+  /** Decompresses into a buffer that has at least the length asked for. */
+  public static ByteBuffer unpack(byte[] packed, IntFunction<byte[]> bufferOf) {
     ByteBuffer bytes = ByteBuffer.wrap(packed);
     byte codec = bytes.get();
     int length = bytes.getInt();
@@ -115,12 +121,12 @@ public final class Packing {
     if (codec != ZSTD) {
       throw new Refusal(Reason.UNKNOWN_VERSION, "this build does not know codec " + codec);
     }
-    byte[] data = new byte[length];
+    byte[] data = bufferOf.apply(length);
     try (Compressor zstd = Compressor.borrow()) {
       if (zstd.decompress(packed, HEADER_BYTES, payloadLength, data) != length) {
         throw Refusal.damaged("compressed data has the wrong length");
       }
     }
-    return ByteBuffer.wrap(data);
+    return ByteBuffer.wrap(data).slice(0, length);
   }
 }
