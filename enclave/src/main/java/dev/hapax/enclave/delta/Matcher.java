@@ -63,7 +63,7 @@ final class Matcher {
         }
       }
       // Unlike data is crossed in ever longer hops. An odd hop still meets the table's stride.
-      at += (at - matchedTo) / 256 | 1;
+      at += (at - matchedTo) / 64 | 1;
     }
     return matches;
   }

@@ -28,22 +28,27 @@ final class CountMinSketch {
 
   /** Counts one occurrence and returns the new estimate, which stops at the largest int. */
   int add(ByteString fingerprint) {
-    int raised = estimate(fingerprint);
+    int[] cells = cellsOf(fingerprint);
+    int raised = leastOf(cells);
     if (raised < Integer.MAX_VALUE) {
       raised++;
     }
     // The update is conservative: a counter that is already higher owes that to other fingerprints.
-    for (int row = 0; row < ROWS; row++) {
-      raise(cell(fingerprint, row), raised);
+    for (int cell : cells) {
+      raise(cell, raised);
     }
     raise(ROWS * width, raised);
     return raised;
   }
 
   int estimate(ByteString fingerprint) {
+    return leastOf(cellsOf(fingerprint));
+  }
+
+  private int leastOf(int[] cells) {
     int least = Integer.MAX_VALUE;
-    for (int row = 0; row < ROWS; row++) {
-      least = Math.min(least, counters.get(cell(fingerprint, row)));
+    for (int cell : cells) {
+      least = Math.min(least, counters.get(cell));
     }
     return least;
   }
@@ -63,8 +68,12 @@ final class CountMinSketch {
   }
 
   /** A fingerprint is a keyed hash already. Its first bytes are skipped: they chose the shard. */
-  private int cell(ByteString fingerprint, int row) {
-    return row * width
-        + Math.floorMod(TableBytes.intAt(fingerprint, Integer.BYTES * (row + 1)), width);
+  private int[] cellsOf(ByteString fingerprint) {
+    ByteBuffer hashes = ByteBuffer.wrap(fingerprint.toByteArray());
+    int[] cells = new int[ROWS];
+    for (int row = 0; row < ROWS; row++) {
+      cells[row] = row * width + Math.floorMod(hashes.getInt(Integer.BYTES * (row + 1)), width);
+    }
+    return cells;
   }
 }
