@@ -162,7 +162,10 @@ final class DisasterRecoveryIT {
     }
     tenant.assertUnreadable("red\033[31m", random(4, MIB));
     assertThat(cli.run(1, "admin damaged"))
-        .contains("damaged  bob  files/red", "Put containers/", "upload the same content");
+        .contains(
+            "damaged  bob  files/red",
+            "Put containers/",
+            "upload the same content into an empty bucket");
     assertThat(cli.errors()).contains("damaged blobs: containers/");
     assertThat(cli.run(1, "admin scrub --rate 0").lines().filter(it -> it.startsWith("damaged ")))
         .containsExactly("damaged  bob  files/red\\u001b[31m");

@@ -72,7 +72,7 @@ class DamageIT {
         .satisfies(it -> {
           assertThat(it.required("key").stringValue()).isEqualTo("x");
           assertThat(it.required("remedy").stringValue())
-              .contains(blobName(store, container), "upload the same content");
+              .contains(blobName(store, container), "upload the same content into an empty bucket");
         });
     tenant.put("again", X).expect(201);
     await()
