@@ -21,6 +21,7 @@ import dev.hapax.protocol.sealed.ClientMessage.Hint;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -82,6 +83,26 @@ class DeltasTest {
 
     assertThat(host.segmentBytes() - before).isLessThan(before / 10);
     assertThat(host.get(name, recipe)).isEqualTo(second);
+  }
+
+  @Test
+  void aShortPieceThatRecursFarAwayDoesNotMisleadTheSearch() {
+    List<ByteString> files =
+        IntStream.range(0, 200)
+            .mapToObj(i -> randomBytes(i, 9000))
+            .collect(Collectors.toCollection(ArrayList::new));
+    List<ByteString> changed =
+        files.stream()
+            .map(it -> Samples.flip(it, 500))
+            .collect(Collectors.toCollection(ArrayList::new));
+    files.addLast(randomBytes(-1, 500));
+    changed.addFirst(files.getLast());
+    Recipe parent = host.put(name, Tars.of(1, files));
+    long before = host.segmentBytes();
+
+    host.beginOver(name, parent).send(Tars.of(2, changed));
+
+    assertThat(host.segmentBytes() - before).isLessThan(before / 10);
   }
 
   @Test

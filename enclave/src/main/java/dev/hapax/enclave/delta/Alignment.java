@@ -24,6 +24,9 @@ final class Alignment {
   /** Up to this distance, a chunk is also sought by its place before the next anchor. */
   private static final int NEAR = 1 << 20;
 
+  /** Shorter pieces, such as a tar's padding or the last bytes of a file, recur anywhere. */
+  private static final int MIN_ANCHOR_BYTES = 512;
+
   private record Anchor(long position, int length, long parentPosition) {
     long shift() {
       return parentPosition - position;
@@ -68,7 +71,7 @@ final class Alignment {
   private void findAnchors(List<Piece> pieces) {
     Map<Long, NavigableSet<Long>> places = new HashMap<>();
     rows.forEach((position, row) -> {
-      if (!row.isZeros()) {
+      if (!row.isZeros() && row.length() >= MIN_ANCHOR_BYTES) {
         places
             .computeIfAbsent(keyOf(row.length(), row.whole().checksum()), _ -> new TreeSet<>())
             .add(position);

@@ -31,7 +31,8 @@ final class Rewriting {
     // Data that changes all over would reach the limit everywhere at once. So each of its versions
     // rewrites a region, and none has to pay for all of them.
     long turn = nextInTurn(deltas, window, regionBytes);
-    Predicate<Delta> isInTurn = it -> positionOf(it) >= turn && positionOf(it) < turn + regionBytes;
+    Predicate<Delta> isInTurn =
+        it -> positionOf(it) >= turn && it.piece().end() <= turn + regionBytes;
     long turnBytes = deltas.stream().filter(isInTurn).mapToLong(it -> it.piece().length()).sum();
     boolean isAffordable = turnBytes * CHANGED_PER_REWRITTEN <= changedBytes;
     return deltas.stream()
