@@ -1,5 +1,6 @@
 package dev.hapax.simulation;
 
+import com.google.protobuf.ByteString;
 import dev.hapax.blobstore.BlobStore;
 import dev.hapax.blobstore.DiskSpace;
 import dev.hapax.bridge.KeymgrClient;
@@ -20,8 +21,10 @@ import dev.hapax.messaging.Topics;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.calls.OpenObject;
 import dev.hapax.protocol.catalog.CatalogResult;
+import dev.hapax.protocol.catalog.Conditions;
 import dev.hapax.protocol.jobs.Node;
 import dev.hapax.protocol.keys.Role;
+import dev.hapax.protocol.recipe.Metadata;
 import dev.hapax.protocol.recipe.ObjectName;
 import dev.hapax.simulation.world.SimulatedProcess;
 import dev.hapax.upkeep.checkpoint.CheckpointStore;
@@ -36,8 +39,11 @@ import dev.hapax.upkeep.repair.BackgroundRepairer;
 import dev.hapax.upkeep.split.Splitter;
 import dev.hapax.upkeep.staging.Destager;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.OptionalLong;
 
 /** One run of an ingest node, wired as in production but for HTTP and the schedule. */
 final class IngestNode {
@@ -63,9 +69,11 @@ final class IngestNode {
   final BackgroundRepairer backgroundRepairer;
   final SurplusCollector surplus;
   final Destager destager;
+  private final Run run;
 
   IngestNode(
       Run run, String name, SimulatedTransport transport, KeymgrClient keymgr, BlobStore blobs) {
+    this.run = run;
     process = run.scheduler.newProcess(name);
     this.blobs = blobs;
     enclave = new RestartableEnclave(run, Role.INGEST);
@@ -115,5 +123,28 @@ final class IngestNode {
   Download open(Caller caller, ObjectName name) {
     CatalogResult found = downloader.find(caller, name, Optional.empty());
     return downloader.open(caller, name, found, OpenObject.newBuilder());
+  }
+
+  Uploader.Stored put(Caller tenant, String key, ByteString content) {
+    return uploader.put(
+        requestFor(tenant, key),
+        Metadata.getDefaultInstance(),
+        new SlowSource(run, content, false));
+  }
+
+  ByteString read(Caller tenant, String key, int size) {
+    List<ByteString> pieces = new ArrayList<>();
+    try (Download object = open(tenant, tenant.object(TenantModel.BUCKET, key))) {
+      object.read(0, size, it -> pieces.add(Bytes.detach(it)));
+    }
+    return ByteString.copyFrom(pieces);
+  }
+
+  static Uploader.Request requestFor(Caller tenant, String key) {
+    return new Uploader.Request(
+        tenant,
+        tenant.object(TenantModel.BUCKET, key),
+        Conditions.getDefaultInstance(),
+        OptionalLong.empty());
   }
 }

@@ -1,7 +1,5 @@
 package dev.hapax.simulation;
 
-import static dev.hapax.simulation.StalledUploadTest.put;
-import static dev.hapax.simulation.StalledUploadTest.read;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.protobuf.ByteString;
@@ -25,14 +23,14 @@ class SlowParentTest {
       Caller tenant = newTenant(testbed, node);
       ByteString first = Bytes.random(1 << 20);
       ByteString second = editedThroughout(first);
-      put(testbed, node, tenant, "a", first);
+      node.put(tenant, "a", first);
 
       testbed.deployment.slowDownReads(Duration.ofSeconds(seconds));
-      Recipe stored = put(testbed, node, tenant, "a", second).recipe();
+      Recipe stored = node.put(tenant, "a", second).recipe();
       testbed.deployment.slowDownReads(Duration.ZERO);
 
       assertThat(stored.getCopiedBytes() > 0).isEqualTo(hasDeltas);
-      assertThat(read(node, tenant, "a", second.size())).isEqualTo(second);
+      assertThat(node.read(tenant, "a", second.size())).isEqualTo(second);
     });
   }
 

@@ -7,21 +7,16 @@ import com.google.protobuf.ByteString;
 import com.google.protobuf.MessageLite;
 import dev.hapax.http.Source;
 import dev.hapax.ingest.operations.access.Caller;
-import dev.hapax.ingest.operations.download.Download;
 import dev.hapax.ingest.operations.upload.Uploader;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.catalog.CatalogCommand;
-import dev.hapax.protocol.catalog.Conditions;
 import dev.hapax.protocol.recipe.Metadata;
 import dev.hapax.protocol.shard.ShardCommand;
 import dev.hapax.protocol.shard.ShardStats;
 import dev.hapax.simulation.world.Scheduler;
 import dev.hapax.upkeep.jobs.JobRunner;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
 import org.junit.jupiter.api.Test;
@@ -63,7 +58,9 @@ class StalledUploadTest {
     var upload =
         node.process.spawn(
             "upload",
-            () -> node.uploader.put(requestFor(tenant, "a"), Metadata.getDefaultInstance(), body));
+            () ->
+                node.uploader.put(
+                    IngestNode.requestFor(tenant, "a"), Metadata.getDefaultInstance(), body));
 
     body.allow(half.size());
     hold.awaitArrival();
@@ -78,7 +75,7 @@ class StalledUploadTest {
     body.allow(1);
     scheduler.await(upload);
 
-    assertThat(read(node, tenant, "a", 2 * half.size())).isEqualTo(half.concat(half));
+    assertThat(node.read(tenant, "a", 2 * half.size())).isEqualTo(half.concat(half));
   }
 
   private static boolean refuseEveryHold(Testbed testbed) {
@@ -110,8 +107,8 @@ class StalledUploadTest {
     Caller tenant = testbed.model.accounts.getFirst().caller();
     Uploader uploader = testbed.deployment.ingest.getFirst().uploader;
 
-    assertThatThrownBy(
-            () -> uploader.put(requestFor(tenant, "a"), Metadata.getDefaultInstance(), body))
+    assertThatThrownBy(() ->
+            uploader.put(IngestNode.requestFor(tenant, "a"), Metadata.getDefaultInstance(), body))
         .hasMessage("the hold is refused");
     return true;
   }
@@ -122,11 +119,11 @@ class StalledUploadTest {
     IngestNode node = testbed.deployment.ingest.getFirst();
     Caller tenant = testbed.model.accounts.getFirst().caller();
     ByteString content = Bytes.random(400_000);
-    put(testbed, node, tenant, "a", content);
+    node.put(tenant, "a", content);
 
     var commit =
         new Gate(testbed, command -> command instanceof CatalogCommand it && it.hasPutObject());
-    var upload = node.process.spawn("b", () -> put(testbed, node, tenant, "b", content));
+    var upload = node.process.spawn("b", () -> node.put(tenant, "b", content));
     commit.awaitArrival();
     delete(node, tenant, "a");
     scheduler.clock().jumpWallClock(Duration.ofDays(2));
@@ -135,7 +132,7 @@ class StalledUploadTest {
 
     if (stallCycle) {
       // So that B's second try matches chunks that this cycle has not marked.
-      put(testbed, node, tenant, "a", content);
+      node.put(tenant, "a", content);
       delete(node, tenant, "a");
     }
     var sweep =
@@ -154,33 +151,9 @@ class StalledUploadTest {
     sweep.open();
     second.await();
 
-    assertThat(read(node, tenant, "b", content.size())).isEqualTo(content);
+    assertThat(node.read(tenant, "b", content.size())).isEqualTo(content);
     assertThat(testbed.run.tally.of(Event.REDONE_COMMIT)).isPositive();
     return true;
-  }
-
-  static Uploader.Stored put(
-      Testbed testbed, IngestNode node, Caller tenant, String key, ByteString content) {
-    return node.uploader.put(
-        requestFor(tenant, key),
-        Metadata.getDefaultInstance(),
-        new SlowSource(testbed.run, content, false));
-  }
-
-  static ByteString read(IngestNode node, Caller tenant, String key, int size) {
-    List<ByteString> pieces = new ArrayList<>();
-    try (Download object = node.open(tenant, tenant.object(TenantModel.BUCKET, key))) {
-      object.read(0, size, it -> pieces.add(Bytes.detach(it)));
-    }
-    return ByteString.copyFrom(pieces);
-  }
-
-  private static Uploader.Request requestFor(Caller tenant, String key) {
-    return new Uploader.Request(
-        tenant,
-        tenant.object(TenantModel.BUCKET, key),
-        Conditions.getDefaultInstance(),
-        OptionalLong.empty());
   }
 
   private static void delete(IngestNode node, Caller tenant, String key) {

@@ -99,11 +99,9 @@ final class Base {
   private void copy(Wanted wanted, List<ByteBuffer> chunks) {
     Extent extent = wanted.extent();
     int ordinal = extent.address().ordinal();
-    if (ordinal >= chunks.size()
-        || extent.offset() + extent.length() > chunks.get(ordinal).remaining()) {
-      throw Refusal.damaged("a chunk is not the one that its page describes");
-    }
+    Extent.requireDescribed(ordinal < chunks.size());
     ByteBuffer chunk = chunks.get(ordinal);
+    Extent.requireDescribed(extent.offset() + extent.length() <= chunk.remaining());
     if (parents.usesLittleOf(extent.address(), chunk.remaining())) {
       mostlyDead.add(extent.address());
     }

@@ -199,7 +199,7 @@ final class ReadStep implements Step {
         counted.add(entry.getKey());
         int bytes = all.stream().mapToInt(ByteBuffer::remaining).sum();
         for (Address chunk : entry.getValue()) {
-          requireDescribed(chunk.ordinal() < all.size());
+          Extent.requireDescribed(chunk.ordinal() < all.size());
           opened.put(chunk, new Opened(all.get(chunk.ordinal()), 2 * used < bytes));
         }
         openedBytes += bytes;
@@ -233,7 +233,7 @@ final class ReadStep implements Step {
         Opened chunk = opened.get(extent.address());
         if (chunk != null) {
           ByteBuffer bytes = chunk.bytes();
-          requireDescribed(extent.offset() + extent.length() <= bytes.remaining());
+          Extent.requireDescribed(extent.offset() + extent.length() <= bytes.remaining());
           if (!row.isDelta() && !chunk.mustCopy()) {
             rows[number] = bytes.slice(extent.offset(), extent.length());
           } else {
@@ -255,7 +255,7 @@ final class ReadStep implements Step {
         data.add(slice.literal());
       } else if (rows[i] != null) {
         // The AEAD stops the host. This check stops a bug of our own from returning wrong data.
-        requireDescribed(
+        Extent.requireDescribed(
             !hasChecksums || Extent.checksumOf(rows[i]) == slice.row().whole().checksum());
         data.add(
             UnsafeByteOperations.unsafeWrap(
@@ -267,11 +267,5 @@ final class ReadStep implements Step {
       }
     }
     return ByteString.copyFrom(data);
-  }
-
-  private static void requireDescribed(boolean isDescribed) {
-    if (!isDescribed) {
-      throw Refusal.damaged("a chunk is not the one that its page describes");
-    }
   }
 }

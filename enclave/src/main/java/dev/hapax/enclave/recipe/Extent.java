@@ -4,6 +4,7 @@ import com.google.protobuf.ByteString;
 import dev.hapax.enclave.segment.Address;
 import dev.hapax.protocol.Bytes;
 import dev.hapax.protocol.Limits;
+import dev.hapax.protocol.Refusal;
 import dev.hapax.protocol.recipe.Extents;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -21,6 +22,13 @@ public record Extent(Address address, int offset, int length, int checksum) {
 
   public boolean isZeros() {
     return !address.exists();
+  }
+
+  /** Reports damage unless a chunk agrees with what an extent says of it. */
+  public static void requireDescribed(boolean isDescribed) {
+    if (!isDescribed) {
+      throw Refusal.damaged("a chunk is not the one that its page describes");
+    }
   }
 
   public static int checksumOf(ByteBuffer bytes) {
