@@ -108,7 +108,7 @@ class DeltasTest {
   @Test
   void laterWindowsFollowALargeInsertion() {
     ByteString first = randomBytes(1, 40 * MIB);
-    ByteString second = randomBytes(2, 3 * MIB).concat(edited(first, 3, 300));
+    ByteString second = randomBytes(2, 3 * MIB).concat(edited(first, 3, 200));
     Recipe parent = host.put(name, first);
     long before = host.segmentBytes();
 
